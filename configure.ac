@@ -26,6 +26,7 @@ AC_SUBST([WARN_CFLAGS])
 
 EFA_CHECK_FABRIC
 EFA_CHECK_LTTNG
+EFA_CHECK_LTTNG_CTL
 
 dnl Only the tests and the benchmark need these.
 AC_CHECK_HEADER([cmocka.h], [have_cmocka=yes], [have_cmocka=no], [
@@ -45,3 +46,4 @@ AC_CONFIG_FILES([
 AC_OUTPUT
 
 AC_MSG_NOTICE([tracepoints: $lttng_summary])
+AC_MSG_NOTICE([efa-trace record: $record_summary])

@@ -39,6 +39,7 @@ efa_lttng_under() {
 	LTTNG_USER_LIBS="-L$lttng_lib -Wl,-rpath,$lttng_lib -Wl,--push-state,--no-as-needed,-llttng-ust-tracepoint,-llttng-ust-common,--pop-state $LTTNG_LIBS"
 	# DT_RPATH, unlike DT_RUNPATH, also finds what liblttng-ust itself needs.
 	LTTNG_LIBS="-L$lttng_lib -Wl,-rpath,$lttng_lib -Wl,--disable-new-dtags $LTTNG_LIBS"
+	lttng_helpers=$lttng_lib/
 	lttng_summary="on, with the LTTng-UST under $[]1"
 }
 
@@ -60,6 +61,7 @@ EFA_TP_LTTNG=1
 LTTNG_LIBS="-llttng-ust -llttng-ust-common -ldl"
 LTTNG_USER_LIBS=$LTTNG_LIBS
 lttng_summary="on"
+lttng_helpers=
 AS_CASE([$with_lttng],
 	[no], [
 		EFA_TP_LTTNG=0
@@ -98,9 +100,39 @@ AS_IF([test "$EFA_TP_LTTNG" = 1], [
 	LIBS=$efa_save_LIBS
 ])
 
+AC_DEFINE_UNQUOTED([LTTNG_HELPER_PREFIX], ["$lttng_helpers"],
+	[The folder of LTTng's libraries with a slash, or nothing if the loader finds them.])
 AC_SUBST([EFA_TP_LTTNG])
 AC_SUBST([LTTNG_CPPFLAGS])
 AC_SUBST([LTTNG_LIBS])
 AC_SUBST([LTTNG_USER_LIBS])
 AM_CONDITIONAL([HAVE_LTTNG], [test "$EFA_TP_LTTNG" = 1])
+])
+
+dnl EFA_CHECK_LTTNG_CTL: looks for the library that `efa-trace record` drives LTTng with.
+dnl
+dnl Sets LTTNG_CTL_LIBS and record_summary. The rest of the product builds without it.
+AC_DEFUN([EFA_CHECK_LTTNG_CTL], [
+have_lttng_ctl=no
+record_summary=off
+LTTNG_CTL_LIBS=-llttng-ctl
+test -z "$lttng_helpers" || LTTNG_CTL_LIBS="-L$lttng_lib -Wl,-rpath,$lttng_lib -Wl,--disable-new-dtags $LTTNG_CTL_LIBS"
+AS_IF([test "$EFA_TP_LTTNG" = 1 && test "$enable_tools" != no], [
+	efa_save_CPPFLAGS=$CPPFLAGS
+	efa_save_LIBS=$LIBS
+	CPPFLAGS="$LTTNG_CPPFLAGS $CPPFLAGS"
+	LIBS="$LTTNG_CTL_LIBS $LIBS"
+	AC_MSG_CHECKING([for liblttng-ctl 2.13 or later])
+	AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <lttng/lttng.h>]],
+		[[return lttng_snapshot_output_set_local_path("/", 0);]])], [
+		have_lttng_ctl=yes
+		record_summary=on
+		AC_DEFINE([HAVE_LTTNG_CTL], [1], [Define if efa-trace can record.])
+	], [record_summary="off (install liblttng-ctl-dev or lttng-tools-devel, 2.13 or later)"])
+	AC_MSG_RESULT([$have_lttng_ctl])
+	CPPFLAGS=$efa_save_CPPFLAGS
+	LIBS=$efa_save_LIBS
+])
+AC_SUBST([LTTNG_CTL_LIBS])
+AM_CONDITIONAL([HAVE_LTTNG_CTL], [test "$have_lttng_ctl" = yes])
 ])

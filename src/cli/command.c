@@ -10,8 +10,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#define FLAGS_MAX 16
+#define FLAGS_MAX 24
 
 /* getopt_long() returns this plus a flag's index. */
 #define FIRST_FLAG 256
@@ -28,9 +29,15 @@ static _Noreturn void help(const struct command *command, const struct flag *fla
 {
 	printf("Usage: efa-trace %s %s\n\n%s\n\nOptions:\n", command->name, command->arguments,
 	       command->description);
-	for (; flags->name; flags++)
-		printf("  --%-13s %s\n", flags->name, flags->help);
-	printf("  %-15s %s\n\nExample:\n  %s\n", "-h, --help", "show this help", command->example);
+	for (; flags->name; flags++) {
+		int width = printf("  ");
+
+		if (flags->letter)
+			width += printf("-%c, ", flags->letter);
+		width += printf("--%s %s", flags->name, flags->value ?: "");
+		printf("%*s%s\n", width < 21 ? 21 - width : 1, "", flags->help);
+	}
+	printf("  %-18s %s\n\nExample:\n  %s\n", "-h, --help", "show this help", command->example);
 	exit(command_finish_output());
 }
 
@@ -45,28 +52,47 @@ void command_usage_error(const struct command *command, const char *format, ...)
 	exit(EXIT_USAGE);
 }
 
+static void take(const struct command *command, const struct flag *flag)
+{
+	struct problem problem;
+
+	if (flag->set)
+		*flag->set = true;
+	else if (!flag->parse(optarg, flag->place, &problem))
+		command_usage_error(command, "--%s %s: %s", flag->name, optarg, problem.text);
+}
+
 char **command_parse(const struct command *command, const struct flag *flags, int argc, char **argv)
 {
 	struct option options[FLAGS_MAX + 2] = { { "help", no_argument, NULL, 'h' } };
+	/* With the +, options after the first other argument are not ours. */
+	char letters[2 * FLAGS_MAX + 4] = "+:h", *end = strchr(letters, '\0');
 
-	for (int i = 0; i < FLAGS_MAX && flags[i].name; i++)
-		options[i + 1] =
-			(struct option){ flags[i].name, no_argument, NULL, FIRST_FLAG + i };
+	for (int i = 0; i < FLAGS_MAX && flags[i].name; i++) {
+		options[i + 1] = (struct option){ flags[i].name,
+						  flags[i].set ? no_argument : required_argument,
+						  NULL, flags[i].letter ?: FIRST_FLAG + i };
+		if (flags[i].letter)
+			end += sprintf(end, "%c%s", flags[i].letter, flags[i].set ? "" : ":");
+	}
 
 	opterr = 0;
 	for (;;) {
 		const char *argument = argv[optind];
-		/* With the +, options after the first other argument are not ours. */
-		int option = getopt_long(argc, argv, "+h", options, NULL);
+		int option = getopt_long(argc, argv, letters, options, NULL), i = 0;
 
 		if (option == -1)
 			return argv + optind;
 		if (option == 'h')
 			help(command, flags);
-		if (option < FIRST_FLAG)
+		if (option == ':' || (optarg && !strcmp(optarg, "--")))
+			command_usage_error(command, "%s needs a value", argument);
+		while (flags[i].name && options[i + 1].val != option)
+			i++;
+		if (!flags[i].name)
 			command_usage_error(command, "%s has no option %s", command->name,
 					    argument);
-		*flags[option - FIRST_FLAG].set = true;
+		take(command, &flags[i]);
 	}
 }
 

@@ -4,14 +4,21 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include <stdbool.h>
+#include "launch/text.h"
 
 #define EXIT_USAGE 2
 
-/* An option without a value. A list of them ends with a NULL name. */
+/* An option. A list of them ends with a NULL name. */
 struct flag {
 	const char *name, *help;
+	/* Its short form, or 0. */
+	char letter;
+	/* If it takes no value. */
 	bool *set;
+	/* If it takes one: its name in the help, and what stores it in `place` or says why not. */
+	const char *value;
+	bool (*parse)(const char *text, void *place, struct problem *problem);
+	void *place;
 };
 
 struct command {
@@ -23,7 +30,8 @@ struct command {
 	int (*run)(const struct command *command, int argc, char **argv);
 };
 
-extern const struct command soft_command, run_command, env_command;
+extern const struct command soft_command, run_command, env_command, check_command, record_command,
+	snapshot_command;
 
 /*
  * Sets the flags that are given, and returns the arguments after them, or after

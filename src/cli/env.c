@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* efa-trace env */
 
+#include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,17 +9,12 @@
 #include "cli/tracing.h"
 #include "launch/environment.h"
 
-/* Between single quotes, only a single quote means anything to a shell. */
 static void print_export(const char *name, const char *value)
 {
-	printf("export %s='", name);
-	for (; *value; value++) {
-		if (*value == '\'')
-			fputs("'\\''", stdout);
-		else
-			putchar(*value);
-	}
-	puts("'");
+	char *quoted = text_quote(value);
+
+	printf("export %s=%s\n", name, quoted);
+	free(quoted);
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -27,12 +23,15 @@ static int run(const struct command *command, int argc, char **argv)
 	const struct flag flags[] = { TRACING_FLAGS(options), { 0 } };
 	char **rest = command_parse(command, flags, argc, argv);
 	struct environment environment;
+	struct problem problem;
 	bool built;
 
 	if (*rest)
 		command_usage_error(command, "env runs nothing: to run %s, use `efa-trace run`",
 				    *rest);
-	built = environment_build(&environment, &options);
+	built = environment_build(&environment, &options, &problem);
+	if (!built)
+		warnx("%s", problem.text);
 	for (size_t i = 0; built && i < environment.count; i++)
 		print_export(environment.variables[i].name, environment.variables[i].value);
 	environment_free(&environment);

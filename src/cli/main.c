@@ -10,7 +10,13 @@
 #include "cli/command.h"
 #include "efa_tp_config.h"
 
-static const struct command *const commands[] = { &soft_command, &run_command, &env_command, NULL };
+static const struct command *const commands[] = { &record_command,
+						  &snapshot_command,
+						  &check_command,
+						  &soft_command,
+						  &run_command,
+						  &env_command,
+						  NULL };
 
 static void usage(FILE *out)
 {
@@ -18,7 +24,7 @@ static void usage(FILE *out)
 	      "Traces libfabric's EFA provider with LTTng.\n\nCommands:\n",
 	      out);
 	for (const struct command *const *command = commands; *command; command++)
-		fprintf(out, "  %-6s %s\n", (*command)->name, (*command)->summary);
+		fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
 	fputs("\n`efa-trace COMMAND --help` tells more, and `efa-trace --version` the version.\n",
 	      out);
 }

@@ -4,11 +4,16 @@
 #ifndef CLI_TRACING_H
 #define CLI_TRACING_H
 
+#define SOFT_FLAG(options)                                                    \
+	{                                                                     \
+		"soft", "use the software EFA device", .set = &(options).soft \
+	}
+
 #define TRACING_FLAGS(options)                                                            \
-	{ "soft", "use the software EFA device", &(options).soft },                       \
+	SOFT_FLAG(options),                                                               \
 	{                                                                                 \
 		"force-verbs", "turn off data path direct, which hides a card's packets", \
-			&(options).force_verbs                                            \
+			.set = &(options).force_verbs                                     \
 	}
 
 #endif /* CLI_TRACING_H */

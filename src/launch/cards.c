@@ -24,17 +24,22 @@ static bool has_efa_driver(const char *devices, const char *name)
 	return efa;
 }
 
-bool efa_device_present(void)
+unsigned int efa_cards(void)
 {
 	char *devices = text_format("%s/class/infiniband", getenv("SYSFS_PATH") ?: "/sys");
-	bool present = strstr(getenv("LD_PRELOAD") ?: "", SOFT_DEVICE_FILE);
 	DIR *dir = opendir(devices);
 	const struct dirent *entry;
+	unsigned int cards = 0;
 
-	while (dir && !present && (entry = readdir(dir)))
-		present = has_efa_driver(devices, entry->d_name);
+	while (dir && (entry = readdir(dir)))
+		cards += has_efa_driver(devices, entry->d_name);
 	if (dir)
 		closedir(dir);
 	free(devices);
-	return present;
+	return cards;
+}
+
+bool efa_device_present(void)
+{
+	return strstr(getenv("LD_PRELOAD") ?: "", soft_device_part.file) || efa_cards();
 }

@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* How many cards the kernel's efa driver has. */
+unsigned int efa_cards(void);
+
 /* True with a card in this machine, or with the software device preloaded already. */
 bool efa_device_present(void);
 

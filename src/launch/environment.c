@@ -6,30 +6,28 @@
 #include "launch/environment.h"
 
 #include <err.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "efa_tp_config.h"
 #include "launch/libfabric.h"
 #include "launch/parts.h"
-#include "launch/text.h"
+#include "launch/program.h"
 
 #define HOOK "efa_tp"
-
-/* As a shell has them. */
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
 
 /* Starts a variable off with the user's value, and returns where that is kept. */
 static char **inherit(struct environment *environment, const char *name)
 {
-	char **value = &environment->variables[environment->count].value;
+	size_t i = 0;
 
-	environment->variables[environment->count++].name = name;
-	*value = text_format("%s", getenv(name) ?: "");
-	return value;
+	while (i < environment->count && strcmp(environment->variables[i].name, name) != 0)
+		i++;
+	if (i == environment->count) {
+		environment->variables[environment->count++].name = name;
+		environment->variables[i].value = text_format("%s", getenv(name) ?: "");
+	}
+	return &environment->variables[i].value;
 }
 
 static void replace(char **value, char *text)
@@ -38,23 +36,28 @@ static void replace(char **value, char *text)
 	*value = text;
 }
 
-/* Frees the folder if a list of folders could not hold its name. */
-static char *listable(char *folder, const char *separators)
+/* Returns NULL also if a list of folders could not hold the name. */
+static char *listable_folder(const struct part *part, const char *separators,
+			     struct problem *problem)
 {
+	char *folder = part_folder(part, problem);
 	const char *separator = folder ? strpbrk(folder, separators) : NULL;
 
 	if (!separator)
 		return folder;
-	warnx("a search path cannot name %s, because of the '%c': move efa-trace to another folder",
-	      folder, *separator);
+	problem_set(
+		problem,
+		"a search path cannot name %s, because of the '%c': move efa-trace to another folder",
+		folder, *separator);
 	free(folder);
 	return NULL;
 }
 
 /* After the user's preloads: a sanitizer's runtime has to stay first. */
-static bool add_soft_device(struct environment *environment)
+static bool add_preload(struct environment *environment, const struct part *part,
+			struct problem *problem)
 {
-	char *folder = listable(soft_device_folder(), ":;");
+	char *folder = listable_folder(part, ":;", problem);
 	char *library, **asan;
 
 	if (!folder)
@@ -62,9 +65,9 @@ static bool add_soft_device(struct environment *environment)
 	/* LD_PRELOAD is split at spaces too, and LD_LIBRARY_PATH is not. */
 	if (strchr(folder, ' ')) {
 		text_list_add(inherit(environment, "LD_LIBRARY_PATH"), ":", folder);
-		library = text_format("%s", SOFT_DEVICE_FILE);
+		library = text_format("%s", part->file);
 	} else {
-		library = text_format("%s/%s", folder, SOFT_DEVICE_FILE);
+		library = text_format("%s/%s", folder, part->file);
 	}
 	text_list_add(inherit(environment, "LD_PRELOAD"), ": ", library);
 	free(library);
@@ -75,6 +78,30 @@ static bool add_soft_device(struct environment *environment)
 	if (!strstr(*asan, "verify_asan_link_order"))
 		text_list_add(asan, ":", "verify_asan_link_order=0");
 	return true;
+}
+
+/* Preloads each of LTTng's helpers whose events a pattern asks for by the provider's name. */
+static void add_helpers(struct environment *environment, const char *events)
+{
+	static const struct {
+		const char *provider, *library;
+	} helpers[] = {
+		{ "lttng_ust_cyg_profile_fast", "liblttng-ust-cyg-profile-fast.so.1" },
+		{ "lttng_ust_cyg_profile", "liblttng-ust-cyg-profile.so.1" },
+		{ "lttng_ust_libc", "liblttng-ust-libc-wrapper.so.1" },
+		{ "lttng_ust_pthread", "liblttng-ust-pthread-wrapper.so.1" },
+		{ "lttng_ust_dl", "liblttng-ust-dl.so.1" },
+	};
+	char **preload = inherit(environment, "LD_PRELOAD");
+
+	for (size_t i = 0; i < sizeof(helpers) / sizeof(helpers[0]); i++) {
+		char *library = text_format("%s%s", LTTNG_HELPER_PREFIX, helpers[i].library);
+
+		/* Both kinds of function tracing define the same hooks, and the first wins. */
+		if (strstr(events, helpers[i].provider))
+			text_list_add(preload, ": ", library);
+		free(library);
+	}
 }
 
 /* Whether FI_PROVIDER_PATH has a folder, and not only "+LIBRARY" entries. */
@@ -104,16 +131,17 @@ static void add_provider_folder(struct environment *environment, const char *fol
 	free(folders);
 }
 
-static bool add_plugin(struct environment *environment, const struct launch_options *options)
+static bool add_plugin(struct environment *environment, const struct launch_options *options,
+		       struct problem *problem)
 {
 	char *folder;
 	char **hooks;
 
-	if (!EFA_TP_LTTNG) {
-		warnx("this build has no tracepoints: rebuild it with `./configure --with-lttng && make`");
-		return false;
-	}
-	folder = listable(plugin_folder(), ":");
+	if (!EFA_TP_LTTNG)
+		return problem_set(
+			problem,
+			"this build has no tracepoints: rebuild it with `./configure --with-lttng && make`");
+	folder = listable_folder(&plugin_part, ":", problem);
 	if (!folder)
 		return false;
 	add_provider_folder(environment, folder, options->command ? options->command[0] : NULL);
@@ -123,16 +151,35 @@ static bool add_plugin(struct environment *environment, const struct launch_opti
 	hooks = inherit(environment, "FI_HOOK");
 	if (!text_list_has(*hooks, ";", HOOK))
 		replace(hooks, text_format("%s%s%s", HOOK, **hooks ? ";" : "", *hooks));
-	if (options->force_verbs)
-		replace(inherit(environment, "FI_EFA_USE_DATA_PATH_DIRECT"), text_format("0"));
 	return true;
 }
 
-bool environment_build(struct environment *environment, const struct launch_options *options)
+bool environment_build(struct environment *environment, const struct launch_options *options,
+		       struct problem *problem)
 {
 	environment->count = 0;
-	return (!options->trace || add_plugin(environment, options)) &&
-	       (!options->soft || add_soft_device(environment));
+	if (options->trace && !add_plugin(environment, options, problem))
+		return false;
+	if (options->force_verbs)
+		environment_set(environment, "FI_EFA_USE_DATA_PATH_DIRECT", "0");
+	if (options->trace && options->events && *options->events) {
+		if (!add_preload(environment, &join_part, problem))
+			return false;
+		add_helpers(environment, options->events);
+	}
+	return !options->soft || add_preload(environment, &soft_device_part, problem);
+}
+
+void environment_set(struct environment *environment, const char *name, const char *value)
+{
+	replace(inherit(environment, name), text_format("%s", value));
+}
+
+void environment_apply(const struct environment *environment)
+{
+	for (size_t i = 0; i < environment->count; i++)
+		if (setenv(environment->variables[i].name, environment->variables[i].value, 1))
+			err(EXIT_FAILURE, "cannot set %s", environment->variables[i].name);
 }
 
 void environment_free(struct environment *environment)
@@ -144,20 +191,13 @@ void environment_free(struct environment *environment)
 int launch(const struct launch_options *options)
 {
 	struct environment environment;
-	bool ready = environment_build(&environment, options);
-	int error;
+	struct problem problem;
+	bool ready = environment_build(&environment, options, &problem);
 
-	for (size_t i = 0; ready && i < environment.count; i++) {
-		ready = !setenv(environment.variables[i].name, environment.variables[i].value, 1);
-		if (!ready)
-			warn("cannot set %s", environment.variables[i].name);
-	}
+	if (ready)
+		environment_apply(&environment);
+	else
+		warnx("%s", problem.text);
 	environment_free(&environment);
-	if (!ready)
-		return EXIT_FAILURE;
-
-	execvp(options->command[0], options->command);
-	error = errno;
-	warn("cannot run %s", options->command[0]);
-	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	return ready ? program_exec(options->command) : EXIT_FAILURE;
 }

@@ -4,16 +4,17 @@
 #ifndef LAUNCH_ENVIRONMENT_H
 #define LAUNCH_ENVIRONMENT_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "launch/text.h"
 
 struct launch_options {
 	bool trace, soft, force_verbs;
+	/* The patterns of `record --event`, or NULL. */
+	const char *events;
 	/* The command and its arguments, or NULL if it is not known. */
 	char **command;
 };
 
-#define ENVIRONMENT_MAX 8
+#define ENVIRONMENT_MAX 12
 
 /* The variables to set. Their values include what the user had in them. */
 struct environment {
@@ -24,8 +25,12 @@ struct environment {
 	} variables[ENVIRONMENT_MAX];
 };
 
-/* Returns false after a message. Free the result either way. */
-bool environment_build(struct environment *environment, const struct launch_options *options);
+/* Free the result even if this fails. */
+bool environment_build(struct environment *environment, const struct launch_options *options,
+		       struct problem *problem);
+void environment_set(struct environment *environment, const char *name, const char *value);
+/* Sets the variables in this process. */
+void environment_apply(const struct environment *environment);
 void environment_free(struct environment *environment);
 
 /* Becomes the command. Otherwise returns an exit status, after a message. */

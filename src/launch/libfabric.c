@@ -17,19 +17,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "launch/program.h"
 #include "launch/text.h"
-
-#define SONAME "libfabric.so.1"
 
 /* Does not return. With --list the loader maps the libraries and runs none of their code. */
 static void exec_loader(const char *program, int output)
 {
 	/* Last, so that a libfabric which the user preloads wins here too. */
-	char *preload = text_format("%s:%s", getenv("LD_PRELOAD") ?: "", SONAME);
+	char *preload = text_format("%s:%s", getenv("LD_PRELOAD") ?: "", LIBFABRIC_SONAME);
 	int null = open("/dev/null", O_WRONLY);
 	Dl_info loader;
 
@@ -83,51 +81,17 @@ static char *libfabric_of(const char *program)
 	return file;
 }
 
-/* Calls `visit` with each folder of a variable such as PATH, until it returns true. */
-static void each_folder(const char *variable, bool (*visit)(const char *folder, void *), void *arg)
-{
-	char *list = text_format("%s", getenv(variable) ?: "");
-
-	for (char *rest = *list ? list : NULL, *folder; (folder = strsep(&rest, ":"));)
-		if (visit(*folder ? folder : ".", arg))
-			break;
-	free(list);
-}
-
-struct search {
-	const char *command;
-	char *program;
-};
-
-static bool find_program(const char *folder, void *arg)
-{
-	struct search *search = arg;
-	char *path = text_format("%s/%s", folder, search->command);
-	struct stat status;
-
-	if (!stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK))
-		search->program = realpath(path, NULL);
-	free(path);
-	return search->program;
-}
-
 void libfabric_add_default_folder(char **list, const char *command)
 {
-	struct search search = { .command = command };
-	char *library, *folder;
+	char *program = command ? program_path(command) : NULL;
+	char *library = libfabric_of(program), *folder;
 
-	if (command && strchr(command, '/'))
-		search.program = realpath(command, NULL);
-	else if (command)
-		each_folder("PATH", find_program, &search);
-	library = libfabric_of(search.program);
-	free(search.program);
-
+	free(program);
 	/* A script, for one, has no libraries to list. */
 	if (!library) {
-		search.program = realpath("/proc/self/exe", NULL);
-		library = libfabric_of(search.program);
-		free(search.program);
+		program = realpath("/proc/self/exe", NULL);
+		library = libfabric_of(program);
+		free(program);
 	}
 	if (!library)
 		return;

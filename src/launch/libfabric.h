@@ -4,6 +4,8 @@
 #ifndef LAUNCH_LIBFABRIC_H
 #define LAUNCH_LIBFABRIC_H
 
+#define LIBFABRIC_SONAME "libfabric.so.1"
+
 /* Adds the default folder of the libfabric that `command`, which may be NULL, would load. */
 void libfabric_add_default_folder(char **list, const char *command);
 

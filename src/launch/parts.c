@@ -5,13 +5,16 @@
 
 #include "launch/parts.h"
 
-#include <err.h>
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "launch/text.h"
+const struct part plugin_part = { "libefa_tp-fi.so", "prov/efa/.libs", "libfabric" };
+const struct part soft_device_part = { "libefa_soft.so", "soft/.libs", "efa-trace" };
+const struct part join_part = { "libefa_join.so", "src/recorder/.libs", "efa-trace" };
+const struct part recorder_part = { "efa-recorder", "src/recorder", "efa-trace" };
+const struct part notes_part = { "libefa_notes.so", "prov/efa/.libs", "efa-trace" };
 
 /* Returns the configured library folder as seen from `bin`, which stands for BINDIR. */
 static char *library_folder(const char *bin)
@@ -47,37 +50,39 @@ static char *folder_with(const char *parent, const char *child, const char *file
 	return found;
 }
 
-static char *find(const char *file, const char *when_built, const char *when_installed)
+char *part_folder(const struct part *part, struct problem *problem)
 {
 	char *command = realpath("/proc/self/exe", NULL);
 	char *bin, *lib, *found;
 
 	if (!command) {
-		warn("cannot tell where efa-trace is installed: /proc/self/exe");
+		problem_set(problem,
+			    "cannot tell where efa-trace is installed: /proc/self/exe: %m");
 		return NULL;
 	}
 	bin = dirname(command);
 	lib = library_folder(bin);
-	found = folder_with(bin, when_built, file);
+	found = folder_with(bin, part->built, part->file);
 	if (!found)
-		found = folder_with(lib, when_installed, file);
+		found = folder_with(lib, part->installed, part->file);
 	/* bin may be a link to somewhere else entirely. */
 	if (!found)
-		found = folder_with(LIBDIR, when_installed, file);
+		found = folder_with(LIBDIR, part->installed, part->file);
 	if (!found)
-		warnx("%s is missing from %s%s: run `make install` again, or copy the whole installation",
-		      file, lib, when_installed);
+		problem_set(
+			problem,
+			"%s is missing from %s%s: run `make install` again, or copy the whole installation",
+			part->file, lib, part->installed);
 	free(lib);
 	free(command);
 	return found;
 }
 
-char *plugin_folder(void)
+char *part_path(const struct part *part, struct problem *problem)
 {
-	return find(PLUGIN_FILE, "prov/efa/.libs", "libfabric");
-}
+	char *folder = part_folder(part, problem);
+	char *path = folder ? text_format("%s/%s", folder, part->file) : NULL;
 
-char *soft_device_folder(void)
-{
-	return find(SOFT_DEVICE_FILE, "soft/.libs", "efa-trace");
+	free(folder);
+	return path;
 }

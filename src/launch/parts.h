@@ -1,14 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds the libraries that belong to this copy of efa-trace. */
+/* Finds the libraries and programs that belong to this copy of efa-trace. */
 
 #ifndef LAUNCH_PARTS_H
 #define LAUNCH_PARTS_H
 
-#define PLUGIN_FILE "libefa_tp-fi.so"
-#define SOFT_DEVICE_FILE "libefa_soft.so"
+#include "launch/text.h"
 
-/* Each returns the folder that holds the file, to be freed, or NULL after a message. */
-char *plugin_folder(void);
-char *soft_device_folder(void);
+struct part {
+	/* The folders are under the build tree, and under the installed library folder. */
+	const char *file, *built, *installed;
+};
+
+extern const struct part plugin_part, soft_device_part, join_part, recorder_part, notes_part;
+
+/* Each returns a name to be freed, or NULL. */
+char *part_folder(const struct part *part, struct problem *problem);
+char *part_path(const struct part *part, struct problem *problem);
 
 #endif /* LAUNCH_PARTS_H */

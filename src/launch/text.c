@@ -5,6 +5,7 @@
 
 #include "launch/text.h"
 
+#include <ctype.h>
 #include <err.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -23,6 +24,65 @@ char *text_format(const char *format, ...)
 	if (len < 0)
 		errx(EXIT_FAILURE, "out of memory");
 	return text;
+}
+
+bool problem_set(struct problem *problem, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(problem->text, sizeof(problem->text), format, args);
+	va_end(args);
+	return false;
+}
+
+void *memory_resize(void *memory, size_t count, size_t size)
+{
+	memory = reallocarray(memory, count ?: 1, size);
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory");
+	return memory;
+}
+
+bool text_copy_into(char *buffer, size_t size, const char *text)
+{
+	return (size_t)snprintf(buffer, size, "%s", text) < size;
+}
+
+/* Between single quotes, only a single quote means anything to a shell. */
+char *text_quote(const char *text)
+{
+	char *quoted = memory_resize(NULL, strlen(text) + 1, 4), *end = quoted;
+
+	*end++ = '\'';
+	for (; *text; text++) {
+		if (*text == '\'')
+			end = stpcpy(end, "'\\'");
+		*end++ = *text;
+	}
+	stpcpy(end, "'");
+	return quoted;
+}
+
+char *text_word(const char *text)
+{
+	for (const char *c = text; *c; c++)
+		if (!isalnum((unsigned char)*c) && !strchr("/._-+:@", *c))
+			return text_quote(text);
+	return text_format("%s", text);
+}
+
+struct size_text text_size(uint64_t bytes)
+{
+	const char *unit = "KMGTPE";
+	double value = (double)bytes / 1024;
+	struct size_text size;
+
+	for (; value >= 1000; value /= 1024)
+		unit++;
+	snprintf(size.text, sizeof(size.text), "%.*f %ciB", value < 10 && value != (int)value,
+		 value, *unit);
+	return size;
 }
 
 bool text_list_has(const char *list, const char *separators, const char *item)

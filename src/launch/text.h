@@ -5,6 +5,36 @@
 #define LAUNCH_TEXT_H
 
 #include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Why something failed, for the caller to print or to pass on. */
+struct problem {
+	char text[1024];
+};
+
+/* Returns false. */
+bool problem_set(struct problem *problem, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+/* Like realloc(), for `count` items. */
+void *memory_resize(void *memory, size_t count, size_t size);
+
+/* Cuts `text` short if it must, and then returns false. */
+#define text_copy(array, text) text_copy_into(array, sizeof(array), text)
+bool text_copy_into(char *buffer, size_t size, const char *text);
+
+/* Returns `text` in single quotes, as one word for a shell, for the caller to free. */
+char *text_quote(const char *text);
+
+/* The same, but with no quotes where none are needed. */
+char *text_word(const char *text);
+
+/* Such as "1.5 MiB". */
+struct size_text {
+	char text[16];
+};
+struct size_text text_size(uint64_t bytes);
 
 /* Returns a formatted string for the caller to free. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -27,6 +27,7 @@ static const struct scenario {
 	{ "waits", play_waits },       { "unreachable", play_unreachable },
 	{ "silenced", play_silenced }, { "killed", play_killed },
 	{ "limits", play_limits },     { "churn", play_churn },
+	{ "hang", play_hang },	       { "steady", play_steady },
 	{ "children", play_children }, { "no-context", play_no_context },
 };
 

@@ -72,9 +72,11 @@ static void ring_gives_the_oldest_of_equal_ids(void **state)
 	test_free(ring);
 }
 
+static struct efa_tp_ledger ledger;
+
 static void pending_survives_withdrawals_anywhere(void **state)
 {
-	struct efa_tp_pending *pending = efa_tp_pending_new();
+	struct efa_tp_pending *pending = calloc(1, sizeof(*pending));
 	struct list list = { .seed = 2 };
 
 	(void)state;
@@ -85,7 +87,7 @@ static void pending_survives_withdrawals_anywhere(void **state)
 
 		if (added) {
 			op.context = added->key;
-			assert_true(efa_tp_pending_add(pending, &op, NULL));
+			assert_true(efa_tp_pending_add(pending, &op, &ledger, 0));
 		} else if (below(&list, 3)) {
 			taken = take_oldest_of_a_key(&list);
 			efa_tp_pending_answer(
@@ -95,7 +97,7 @@ static void pending_survives_withdrawals_anywhere(void **state)
 			taken = take_at(&list, below(&list, list.count));
 			op.context = taken.key;
 			op.op = taken.number;
-			efa_tp_pending_withdraw(pending, &op, NULL);
+			efa_tp_pending_withdraw(pending, &op, &ledger);
 		}
 	}
 	free(pending);
@@ -103,14 +105,14 @@ static void pending_survives_withdrawals_anywhere(void **state)
 
 static void a_search_that_gives_up_is_a_guess(void **state)
 {
-	struct efa_tp_pending *pending = efa_tp_pending_new();
+	struct efa_tp_pending *pending = calloc(1, sizeof(*pending));
 	struct efa_tp_op op = { .kind = EFA_TP_RECV, .flags = EFA_TP_TAGGED };
 	struct efa_tp_answer answer = { .receive = true, .has_tag = true };
 	struct efa_tp_pending_op found;
 
 	(void)state;
 	for (op.op = op.tag = 1; op.op <= 66; op.tag = ++op.op)
-		assert_true(efa_tp_pending_add(pending, &op, NULL));
+		assert_true(efa_tp_pending_add(pending, &op, &ledger, 0));
 	for (answer.tag = 1; answer.tag <= 66; answer.tag++) {
 		assert_int_equal(efa_tp_pending_answer(pending, &answer, &found),
 				 answer.tag == 1 ? 2 : 1);

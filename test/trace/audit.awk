@@ -71,6 +71,8 @@ $1 == "packet_done" || $1 == "packet_error" && f["kind"] != "recv" {
 }
 $1 == "handle_tx_completion" { completions-- }
 
+$1 == "record_options" && f["events"] == "" { without_classic = 1 }
+
 END {
 	$0 = ""
 	for (family in numbered)
@@ -88,7 +90,7 @@ END {
 	for (which in travelling)
 		if (travelling[which] < 0 || travelling[which] && which !~ /HANDSHAKE/)
 			wrong("sent less received is " travelling[which] " for " which)
-	if (sends || receives || posts || completions)
+	if (!without_classic && (sends || receives || posts || completions))
 		wrong("classic events differ in number: " sends " " receives " " posts " " completions)
 	print faults + 0, "faults in", operations + 0, "operations and", packets + 0, "packets"
 }

@@ -268,6 +268,44 @@ struct efa_tp_card_info {
 	uint8_t card, software;
 };
 
+struct efa_tp_options_info {
+	const char *version, *host, *job, *command, *level, *events, *filter, *ranks;
+	uint64_t delay, duration, max_size, stall, buffer;
+	uint32_t cpus;
+	uint8_t flight, force_verbs, software;
+};
+
+struct efa_tp_clock_info {
+	const char *moment;
+	uint64_t time, realtime, error;
+	int64_t sync_error;
+};
+
+struct efa_tp_counter_info {
+	const char *nic, *gid, *sysfs, *name;
+	uint64_t value, first;
+};
+
+struct efa_tp_exit_info {
+	int32_t pid, rank, code, signal;
+	uint8_t orderly;
+};
+
+struct efa_tp_snapshot_info {
+	const char *reason, *asked_by;
+	uint64_t time, pending;
+	uint32_t number;
+	uint8_t setup_overwritten;
+};
+
+struct efa_tp_pending_info {
+	uint64_t time, context, len, tag, ignore;
+	uint32_t ep, op, peer;
+	int32_t pid;
+	uint16_t flags;
+	uint8_t kind;
+};
+
 #endif /* EFA_TP_DEF_TYPES */
 
 #define EFA_TP_DEC(type, name) lttng_ust_field_integer(type, name, e->name)
@@ -522,6 +560,50 @@ EFA_TP_CLASS(trouble,
 	lttng_ust_field_integer(int64_t, size, size))
 EFA_TP_EVENT(trouble, setup_failed)
 EFA_TP_EVENT(trouble, setup_untraced)
+
+/* What `efa-trace record` adds, from a process of its own on each node. */
+
+#define EFA_TP_ARGS_options const struct efa_tp_options_info *, e
+EFA_TP_SINGLE(record_options, options,
+	EFA_TP_TEXT(version) EFA_TP_TEXT(host) EFA_TP_TEXT(job) EFA_TP_TEXT(command)
+	EFA_TP_TEXT(level) EFA_TP_TEXT(events) EFA_TP_TEXT(filter) EFA_TP_TEXT(ranks)
+	EFA_TP_DEC(uint64_t, delay) EFA_TP_DEC(uint64_t, duration) EFA_TP_DEC(uint64_t, max_size)
+	EFA_TP_DEC(uint8_t, flight) EFA_TP_DEC(uint64_t, stall) EFA_TP_DEC(uint8_t, force_verbs)
+	EFA_TP_DEC(uint8_t, software) EFA_TP_DEC(uint64_t, buffer) EFA_TP_DEC(uint32_t, cpus))
+
+#define EFA_TP_ARGS_clock const struct efa_tp_clock_info *, e
+EFA_TP_SINGLE(record_clock, clock,
+	EFA_TP_TEXT(moment) EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint64_t, realtime)
+	EFA_TP_DEC(uint64_t, error) EFA_TP_DEC(int64_t, sync_error))
+
+#define EFA_TP_ARGS_counter const struct efa_tp_counter_info *, e
+EFA_TP_SINGLE(record_counter, counter,
+	EFA_TP_TEXT(nic) EFA_TP_TEXT(gid) EFA_TP_TEXT(sysfs) EFA_TP_TEXT(name)
+	EFA_TP_DEC(uint64_t, value) EFA_TP_DEC(uint64_t, first))
+
+#define EFA_TP_ARGS_window uint8_t, open, const char *, reason
+EFA_TP_SINGLE(record_window, window,
+	lttng_ust_field_integer(uint8_t, open, open)
+	lttng_ust_field_string(reason, reason))
+
+#define EFA_TP_ARGS_exit const struct efa_tp_exit_info *, e
+EFA_TP_SINGLE(record_exit, exit,
+	EFA_TP_DEC(int32_t, pid) EFA_TP_DEC(int32_t, rank) EFA_TP_DEC(uint8_t, orderly))
+EFA_TP_SINGLE(record_status, exit,
+	EFA_TP_DEC(int32_t, pid) EFA_TP_DEC(int32_t, rank)
+	EFA_TP_DEC(int32_t, code) EFA_TP_DEC(int32_t, signal))
+
+#define EFA_TP_ARGS_snapshot const struct efa_tp_snapshot_info *, e
+EFA_TP_SINGLE(record_snapshot, snapshot,
+	EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint32_t, number) EFA_TP_TEXT(reason)
+	EFA_TP_TEXT(asked_by) EFA_TP_DEC(uint64_t, pending) EFA_TP_DEC(uint8_t, setup_overwritten))
+
+#define EFA_TP_ARGS_pending const struct efa_tp_pending_info *, e
+EFA_TP_SINGLE(record_pending, pending,
+	EFA_TP_DEC(int32_t, pid) EFA_TP_DEC(uint32_t, ep) EFA_TP_DEC(uint32_t, op)
+	EFA_TP_DEC(uint64_t, time) EFA_TP_ENUM(kind, kind) EFA_TP_HEX(uint16_t, flags)
+	EFA_TP_DEC(int32_t, peer) EFA_TP_FIELDS_buffer
+	EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, ignore))
 
 #endif /* EFA_TP_STANDALONE */
 

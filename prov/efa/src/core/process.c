@@ -13,9 +13,10 @@
 #include <rdma/fabric.h>
 
 #include "core/call.h"
-#include "core/rank.h"
+#include "core/recorder.h"
 #include "core/setup.h"
 #include "core/tracer.h"
+#include "link/rank.h"
 
 /* How many troubles a late session is told of: the latest ones. */
 #define TROUBLES 32
@@ -131,6 +132,7 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
 	efa_tp_records_forget();
+	efa_tp_recorder_forget();
 	self.info.process = 0;
 	efa_tp_unlock();
 	efa_tp_tracer_after_fork(true);

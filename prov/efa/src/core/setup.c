@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "core/recorder.h"
 #include "core/tracer.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -91,7 +92,8 @@ void efa_tp_records_repeat(void)
 
 void efa_tp_setup_toggled(void)
 {
-	efa_tp_tracer_resume();
+	if (efa_tp_tracer_resume())
+		efa_tp_recorder_join();
 	efa_tp_lock();
 	catch_up();
 	efa_tp_unlock();

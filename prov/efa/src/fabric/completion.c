@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The end of an operation: wrappers of the calls that read a completion queue. */
 
+#include "core/recorder.h"
 #include "fabric/objects.h"
 
 /* Each format is a prefix of struct fi_cq_tagged_entry. */
@@ -97,7 +98,7 @@ static void describe_received(struct efa_tp_op *op, const struct completion *c,
 
 	if (!tagged)
 		return;
-	if (began->op && !began->ignore && !(began->flags & EFA_TP_CLAIM))
+	if (op->op && !began->ignore && !(began->flags & EFA_TP_CLAIM))
 		op->tag = began->tag;
 	else if (c->format == FI_CQ_FORMAT_TAGGED)
 		op->tag = c->entry->tag;
@@ -113,13 +114,13 @@ static EFA_TP_OUTLINE void report(struct efa_tp_queue *queue, const struct compl
 	struct efa_tp_op op;
 
 	/* Only what the events read: clearing it all takes longer than the rest. */
-	op.op = began->op;
+	op.op = efa_tp_load(&began->op);
 	op.kind = began->kind;
 	op.len = EFA_TP_NONE64;
 	op.flags = guessed ? EFA_TP_END_GUESSED : 0;
 	op.tag = op.data = 0;
 	if (began->kind == EFA_TP_RECV ||
-	    (!began->op && (c->flags & FI_RECV || is_remote_write(c->flags))))
+	    (!op.op && (c->flags & FI_RECV || is_remote_write(c->flags))))
 		describe_received(&op, c, began);
 	else
 		describe_sent(&op, began);
@@ -162,6 +163,7 @@ static EFA_TP_OUTLINE void entries_read(struct efa_tp_queue *queue, const char *
 
 	if (efa_tp_load(&queue->domain->user_ids))
 		sources = NULL;
+	efa_tp_pending_moved(queue->pending);
 	for (ssize_t i = 0; i < count; i++) {
 		c.entry = (const void *)(entries + i * entry_sizes[c.format]);
 		c.flags = c.format >= FI_CQ_FORMAT_MSG ? c.entry->flags : 0;
@@ -216,10 +218,14 @@ static ssize_t cq_readerr(struct fid_cq *cq, struct fi_cq_err_entry *buf, uint64
 	ssize_t ret = efa_tp_outermost(outermost,
 				       efa_tp_real(queue->ops, fi_ops_cq)->readerr(cq, buf, flags));
 
+	if (!outermost || ret <= 0)
+		return ret;
 	/* An error entry starts like a tagged one, whatever the queue's format. */
-	if (outermost && ret > 0)
-		completed(queue, &(struct completion){ (const void *)buf, FI_CQ_FORMAT_TAGGED,
-						       buf->flags, EFA_TP_NONE32, true });
+	completed(queue, &(struct completion){ (const void *)buf, FI_CQ_FORMAT_TAGGED, buf->flags,
+					       EFA_TP_NONE32, true });
+	/* A cancelled receive and a peek that found nothing are everyday answers. */
+	if (buf->err != FI_ECANCELED && buf->err != FI_ENOMSG)
+		efa_tp_recorder_error();
 	return ret;
 }
 

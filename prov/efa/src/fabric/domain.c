@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "core/process.h"
+#include "core/recorder.h"
 #include "core/tracer.h"
 #include "fabric/objects.h"
 
@@ -184,6 +185,7 @@ void efa_tp_domain_open(struct fid_domain *fid, const struct fi_info *info,
 	domain->has_memory_kinds = api_version >= FI_VERSION(1, 10);
 	efa_tp_table_swap(&domain->fid_ops, &fid->fid.ops, &fid_ops);
 	efa_tp_record_publish(&domain->record, announce);
+	efa_tp_recorder_domain(&domain->info);
 	if (untraced) {
 		efa_tp_untraced(untraced, FI_ENOSYS);
 		return;

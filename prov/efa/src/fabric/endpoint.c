@@ -2,6 +2,7 @@
 /* Endpoints, from open to close: what they are bound to, and how their operations complete. */
 
 #include "core/process.h"
+#include "core/recorder.h"
 #include "core/tracer.h"
 #include "fabric/objects.h"
 
@@ -133,6 +134,8 @@ static void enabled(struct efa_tp_endpoint *ep, const struct efa_tp_enabling *en
 	ep->info.time = efa_tp_now();
 	ep->info.packets = packets_of(enabling);
 	efa_tp_record_publish(&ep->record, announce);
+	if (ep->info.packets == EFA_TP_PACKETS_DATA_PATH_DIRECT)
+		efa_tp_recorder_packets_hidden();
 	/* From here on, not polling is a gap. */
 	if (!efa_tp_load(&ep->domain->polling.last))
 		efa_tp_poll_ended(&ep->domain->polling, false);

@@ -78,7 +78,8 @@ static void refused(struct efa_tp_endpoint *ep, struct efa_tp_op *op, uint64_t s
 void efa_tp_op_returned(struct efa_tp_endpoint *ep, struct efa_tp_op *op, fi_addr_t fi_addr,
 			bool injected, uint64_t start, ssize_t ret)
 {
-	struct efa_tp_spin *spin = &efa_tp_side_of(ep, op->kind)->spin;
+	struct efa_tp_side *side = efa_tp_side_of(ep, op->kind);
+	struct efa_tp_spin *spin = &side->spin;
 
 	/* A session may have started during the call. */
 	if (!start)
@@ -91,6 +92,8 @@ void efa_tp_op_returned(struct efa_tp_endpoint *ep, struct efa_tp_op *op, fi_add
 		if (efa_tp_load(&spin->calls))
 			efa_tp_spin_ended(spin, ep->ledger, op->op);
 		accepted(ep->ledger, op, fi_addr, injected);
+		if (op->flags & EFA_TP_SILENT && side->queue)
+			efa_tp_pending_moved(side->queue->pending);
 	}
 	if (efa_tp_call.deferred)
 		efa_tp_work_flush(&efa_tp_call, ret >= 0);

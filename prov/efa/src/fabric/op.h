@@ -131,7 +131,7 @@ EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_endpoint *ep,
 			   efa_tp_peer(request->fi_addr) :
 			   EFA_TP_NONE32;
 	if (!(op->flags & EFA_TP_SILENT) &&
-	    !(queue && efa_tp_pending_add(queue->pending, op, ep->ledger)))
+	    !(queue && efa_tp_pending_add(queue->pending, op, ep->ledger, start)))
 		op->flags |= EFA_TP_UNTRACKED;
 	return start;
 }

@@ -11,13 +11,6 @@
 /* How many later operations with the same context are searched for a second that fits. */
 #define RIVALS 64
 
-struct efa_tp_pending *efa_tp_pending_new(void)
-{
-	struct efa_tp_pending *pending = malloc(sizeof(*pending));
-
-	return pending ? memset(pending, 0, offsetof(struct efa_tp_pending, ops)) : NULL;
-}
-
 static bool try_lock(struct efa_tp_bucket *bucket)
 {
 	return !atomic_exchange_explicit(&bucket->locked, true, memory_order_acquire);
@@ -87,6 +80,7 @@ static inline void remove_op(struct efa_tp_pending *pending, struct efa_tp_bucke
 	uint32_t next = efa_tp_load(&pending->ops[index].next);
 	uint32_t previous = pending->ops[index].previous;
 
+	efa_tp_store(&pending->ops[index].op, 0);
 	if (previous)
 		efa_tp_store(&pending->ops[previous].next, next);
 	else
@@ -103,7 +97,7 @@ static inline void remove_op(struct efa_tp_pending *pending, struct efa_tp_bucke
 }
 
 bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *op,
-			struct efa_tp_ledger *ledger)
+			struct efa_tp_ledger *ledger, uint64_t time)
 {
 	struct efa_tp_bucket *bucket = lock_bucket(pending, op->context, op->kind == EFA_TP_RECV);
 	uint32_t index = bucket->spare ? bucket->spare : get_index(pending);
@@ -114,17 +108,21 @@ bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *
 		return false;
 	}
 	bucket->spare = 0;
+	/* A recorder that sees any of what follows also sees that the entry was freed. */
+	EFA_TP_FENCE_FOR_LINK(memory_order_release);
 	entry->context = op->context;
 	entry->tag = op->tag;
 	entry->ignore = op->ignore;
 	entry->len = op->len;
 	entry->ledger = ledger;
-	entry->op = op->op;
+	entry->time = time;
+	entry->ep = ledger->id;
 	entry->peer = op->peer;
 	entry->flags = op->flags;
 	entry->kind = op->kind;
 	entry->previous = bucket->tail;
 	efa_tp_store(&entry->next, 0);
+	atomic_store_explicit(&entry->op, op->op, memory_order_release);
 
 	if (bucket->tail)
 		efa_tp_store(&pending->ops[bucket->tail].next, index);
@@ -144,7 +142,7 @@ static void remove_matching(struct efa_tp_pending *pending, struct efa_tp_bucket
 		const struct efa_tp_pending_op *entry = &pending->ops[index];
 
 		previous = entry->previous;
-		if (entry->ledger != ledger || (op && entry->op != op))
+		if (entry->ledger != ledger || (op && efa_tp_load(&entry->op) != op))
 			continue;
 		remove_op(pending, bucket, index);
 		if (op)

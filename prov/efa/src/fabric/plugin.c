@@ -7,6 +7,7 @@
 #include <pthread.h>
 
 #include "core/process.h"
+#include "core/recorder.h"
 #include "core/tracer.h"
 #include "fabric/objects.h"
 #include "verbs/tap.h"
@@ -110,6 +111,7 @@ static int hook(struct fi_fabric_attr *attr, struct fid_fabric **result, void *c
 	/* FI_HOOK may name us twice. */
 	if (fid->fid.ops->close == fabric_close || !efa_tp_tracer_resume())
 		return 0;
+	efa_tp_recorder_join();
 	start(context);
 
 	fabric = calloc(1, sizeof(*fabric));
@@ -136,5 +138,6 @@ struct fi_provider *fi_prov_ini(void)
 		.cleanup = cleanup,
 	};
 
+	efa_tp_recorder_join();
 	return &provider;
 }

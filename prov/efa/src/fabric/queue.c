@@ -2,6 +2,7 @@
 /* Completion queues, from open to close. */
 
 #include "core/process.h"
+#include "core/recorder.h"
 #include "core/tracer.h"
 #include "fabric/objects.h"
 
@@ -19,7 +20,7 @@ static int queue_close(struct fid *fid)
 		return ret;
 	efa_tp_record_drop(&queue->record);
 	efa_tp_ledger_close(queue->ledger);
-	free(queue->pending);
+	efa_tp_recorder_table_free(queue->pending);
 	free(queue);
 	return 0;
 }
@@ -62,7 +63,7 @@ void efa_tp_queue_open(struct efa_tp_domain *domain, struct fid_cq *fid,
 	queue = calloc(1, sizeof(*queue));
 	if (!queue)
 		goto no_memory;
-	queue->pending = efa_tp_pending_new();
+	queue->pending = efa_tp_recorder_table();
 	if (!queue->pending)
 		goto free_queue;
 	queue->ledger = efa_tp_ledger_open();
@@ -86,7 +87,7 @@ void efa_tp_queue_open(struct efa_tp_domain *domain, struct fid_cq *fid,
 	return;
 
 free_pending:
-	free(queue->pending);
+	efa_tp_recorder_table_free(queue->pending);
 free_queue:
 	free(queue);
 no_memory:

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "core/process.h"
+#include "core/recorder.h"
 #include "core/tracer.h"
 #include "verbs/objects.h"
 
@@ -49,6 +50,7 @@ struct efa_tp_card *efa_tp_card(struct ibv_context *context)
 	uint32_t process = efa_tp_process();
 	struct efa_tp_card *card;
 	union ibv_gid gid = { 0 };
+	bool is_new;
 
 	if (efa_tp_verbs.query_gid && !efa_tp_object(context))
 		efa_tp_verbs.query_gid(context, 1, 0, &gid);
@@ -57,11 +59,14 @@ struct efa_tp_card *efa_tp_card(struct ibv_context *context)
 	card = context->ops.post_recv == efa_tp_post_recv ? efa_tp_object(context) :
 							    wrap(context, &gid);
 	/* A forked child announces anew the cards that it inherited. */
-	if (card && card->info.process != process) {
+	is_new = card && card->info.process != process;
+	if (is_new) {
 		card->info.process = process;
 		card->info.time = efa_tp_now();
 		efa_tp_record_add(&card->record, announce);
 	}
 	efa_tp_unlock();
+	if (is_new)
+		efa_tp_recorder_card(&card->info);
 	return card;
 }

@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The plug-in's messages to the recorder, and the tables that it shares with it. */
+
+#include "core/recorder.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/process.h"
+#include "core/setup.h"
+#include "link/message.h"
+#include "link/rank.h"
+#include "link/table.h"
+
+#define SHARED_MAX 1024
+
+static char recorder[sizeof(struct sockaddr_un)];
+
+/* The pid that has joined, and the recorder's answer: 0 once it has stopped answering. */
+static _Atomic pid_t joined;
+static atomic_int role;
+static atomic_bool failed;
+
+/* Under the set-up lock. Not on the heap, of which a forked child may lack pages. */
+static struct efa_tp_pending *shared[SHARED_MAX];
+
+/* The program may clear its environment later. */
+__attribute__((constructor)) static void find_recorder(void)
+{
+	snprintf(recorder, sizeof(recorder), "%s", secure_getenv(EFA_TP_RECORDER_VARIABLE) ?: "");
+}
+
+static bool call(struct efa_tp_message *message, bool answered, int *fd)
+{
+	int saved_errno = errno;
+	bool done = efa_tp_link_call(recorder, message, answered, fd);
+
+	/* A recorder that hangs holds the job up only once. */
+	if (!done && errno == ETIMEDOUT)
+		role = 0;
+	errno = saved_errno;
+	return done;
+}
+
+static bool has_role(int wanted)
+{
+	return role & wanted && joined == getpid();
+}
+
+void efa_tp_recorder_join(void)
+{
+	struct efa_tp_message message = { .type = EFA_TP_JOIN, .value = 1 };
+
+	if (!*recorder || joined == getpid())
+		return;
+	message.rank = efa_tp_rank().rank;
+	role = call(&message, true, NULL) ? message.value : 0;
+	failed = false;
+	joined = getpid();
+}
+
+void efa_tp_recorder_domain(const struct efa_tp_domain_info *domain)
+{
+	struct efa_tp_message message = { .type = EFA_TP_DOMAIN, .value = domain->software };
+
+	snprintf(message.name, sizeof(message.name), "%s", domain->provider);
+	if (has_role(EFA_TP_JOINED_RECORDED))
+		call(&message, false, NULL);
+}
+
+void efa_tp_recorder_card(const struct efa_tp_card_info *card)
+{
+	struct efa_tp_message message = { .type = EFA_TP_CARD };
+
+	snprintf(message.name, sizeof(message.name), "%s", card->name);
+	snprintf(message.gid, sizeof(message.gid), "%s", card->gid);
+	snprintf(message.text, sizeof(message.text), "%s", card->sysfs);
+	if (has_role(EFA_TP_JOINED_RECORDED))
+		call(&message, true, NULL);
+}
+
+void efa_tp_recorder_packets_hidden(void)
+{
+	if (has_role(EFA_TP_JOINED_RECORDED))
+		call(&(struct efa_tp_message){ .type = EFA_TP_HIDDEN }, false, NULL);
+}
+
+void efa_tp_recorder_error(void)
+{
+	if (!failed && has_role(EFA_TP_JOINED_FLIGHT) && !atomic_exchange(&failed, true))
+		call(&(struct efa_tp_message){ .type = EFA_TP_ERROR }, false, NULL);
+}
+
+/* The recorder is not the parent, so this is how it tells an exit from a crash. */
+__attribute__((destructor)) static void leave(void)
+{
+	if (has_role(EFA_TP_JOINED_RECORDED))
+		call(&(struct efa_tp_message){ .type = EFA_TP_LEAVING }, false, NULL);
+}
+
+/* With `fd` -1, private zeros. With `at`, in place of what is there. */
+static struct efa_tp_pending *map(void *at, int fd)
+{
+	void *table = mmap(
+		at, sizeof(struct efa_tp_pending), PROT_READ | PROT_WRITE,
+		(fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED) | (at ? MAP_FIXED : 0), fd, 0);
+
+	return table == MAP_FAILED ? NULL : table;
+}
+
+/* Under the set-up lock. Returns the place that holds `table`, or NULL. */
+static struct efa_tp_pending **place_of(const struct efa_tp_pending *table)
+{
+	for (size_t i = 0; i < SHARED_MAX; i++)
+		if (shared[i] == table)
+			return &shared[i];
+	return NULL;
+}
+
+/* The recorder sizes the file: here, a limit on file sizes would raise a signal. */
+static struct efa_tp_pending *share(void)
+{
+	struct efa_tp_pending **place, *table = NULL;
+	int fd;
+
+	if (!call(&(struct efa_tp_message){ .type = EFA_TP_TABLE }, true, &fd) || fd < 0)
+		return NULL;
+	efa_tp_lock();
+	place = place_of(NULL);
+	if (place)
+		table = *place = map(NULL, fd);
+	efa_tp_unlock();
+	close(fd);
+	return table;
+}
+
+struct efa_tp_pending *efa_tp_recorder_table(void)
+{
+	struct efa_tp_pending *table;
+
+	if (has_role(EFA_TP_JOINED_FLIGHT)) {
+		table = share();
+		if (table)
+			return table;
+		efa_tp_untraced("a queue's pending operations, in snapshots", ENOMEM);
+	}
+	return map(NULL, -1);
+}
+
+void efa_tp_recorder_table_free(struct efa_tp_pending *table)
+{
+	struct efa_tp_pending **place;
+
+	efa_tp_lock();
+	place = place_of(table);
+	if (place)
+		*place = NULL;
+	table->closed = true;
+	munmap(table, sizeof(*table));
+	efa_tp_unlock();
+}
+
+void efa_tp_recorder_forget(void)
+{
+	for (size_t i = 0; *recorder && i < SHARED_MAX; i++) {
+		if (shared[i])
+			map(shared[i], -1);
+		shared[i] = NULL;
+	}
+}

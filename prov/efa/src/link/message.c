@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The socket between a process and its recorder. Safe in the child of a fork. */
+
+#include "link/message.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stddef.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+union descriptor {
+	struct cmsghdr header;
+	char room[CMSG_SPACE(sizeof(int))];
+};
+
+socklen_t efa_tp_link_address(struct sockaddr_un *address, const char *name)
+{
+	size_t len = strnlen(name, sizeof(address->sun_path) - 1);
+
+	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
+	memcpy(address->sun_path + 1, name, len);
+	return offsetof(struct sockaddr_un, sun_path) + 1 + len;
+}
+
+pid_t efa_tp_link_peer(int link)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	if (getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &size) || peer.uid != geteuid()) {
+		errno = EACCES;
+		return -1;
+	}
+	return peer.pid;
+}
+
+int efa_tp_link_open(const char *name, bool wait)
+{
+	int link = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | (wait ? 0 : SOCK_NONBLOCK), 0);
+	struct timeval patience = { .tv_sec = EFA_TP_PATIENCE_MS / 1000 };
+	struct sockaddr_un address;
+	socklen_t len = efa_tp_link_address(&address, name);
+
+	if (link < 0)
+		return -1;
+	setsockopt(link, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
+	if (!TEMP_FAILURE_RETRY(connect(link, (struct sockaddr *)&address, len)) &&
+	    efa_tp_link_peer(link) >= 0)
+		return link;
+	close(link);
+	return -1;
+}
+
+bool efa_tp_link_send(int link, struct efa_tp_message *message, int fd)
+{
+	union descriptor control = { .room = { 0 } };
+	struct iovec body = { message, sizeof(*message) };
+	struct msghdr header = { .msg_iov = &body, .msg_iovlen = 1 };
+
+	message->version = EFA_TP_LINK_VERSION;
+	if (fd >= 0) {
+		control.header.cmsg_len = CMSG_LEN(sizeof(fd));
+		control.header.cmsg_level = SOL_SOCKET;
+		control.header.cmsg_type = SCM_RIGHTS;
+		memcpy(CMSG_DATA(&control.header), &fd, sizeof(fd));
+		header.msg_control = &control;
+		header.msg_controllen = sizeof(control);
+	}
+	return TEMP_FAILURE_RETRY(sendmsg(link, &header, MSG_NOSIGNAL)) == sizeof(*message);
+}
+
+static int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+/* A profiler's signals must not put the deadline off for ever. */
+static bool readable(int link, int timeout_ms)
+{
+	int64_t deadline = now_ms() + timeout_ms;
+	int ready;
+
+	while ((ready = poll(&(struct pollfd){ link, POLLIN, 0 }, 1, timeout_ms)) < 0 &&
+	       errno == EINTR && (timeout_ms = deadline - now_ms()) > 0)
+		;
+	return ready > 0;
+}
+
+bool efa_tp_link_receive(int link, struct efa_tp_message *message, int *fd, int timeout_ms)
+{
+	union descriptor control = { .room = { 0 } };
+	struct iovec body = { message, sizeof(*message) };
+	struct msghdr header = { .msg_iov = &body,
+				 .msg_iovlen = 1,
+				 .msg_control = &control,
+				 .msg_controllen = fd ? sizeof(control) : 0 };
+
+	if (!readable(link, timeout_ms)) {
+		errno = ETIMEDOUT;
+		return false;
+	}
+	if (recvmsg(link, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) != sizeof(*message) ||
+	    message->version != EFA_TP_LINK_VERSION) {
+		errno = EPIPE;
+		return false;
+	}
+	message->name[sizeof(message->name) - 1] = '\0';
+	message->gid[sizeof(message->gid) - 1] = '\0';
+	message->text[sizeof(message->text) - 1] = '\0';
+	if (fd && control.header.cmsg_len == CMSG_LEN(sizeof(*fd)))
+		memcpy(fd, CMSG_DATA(&control.header), sizeof(*fd));
+	else if (fd)
+		*fd = -1;
+	return true;
+}
+
+bool efa_tp_link_call(const char *name, struct efa_tp_message *message, bool answered, int *fd)
+{
+	int link = efa_tp_link_open(name, answered);
+	bool done;
+
+	if (link < 0)
+		return false;
+	message->pid = getpid();
+	done = efa_tp_link_send(link, message, -1) &&
+	       (!answered || efa_tp_link_receive(link, message, fd, EFA_TP_PATIENCE_MS));
+	close(link);
+	return done;
+}

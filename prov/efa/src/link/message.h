@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * What a job's processes and their node's recorder say to each other.
+ *
+ * The recorder listens on an abstract socket. A traced process connects anew for
+ * each message, so that it holds no descriptor which the program could close or pass on.
+ */
+
+#ifndef EFA_TP_MESSAGE_H
+#define EFA_TP_MESSAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+/* Holds the socket's name. */
+#define EFA_TP_RECORDER_VARIABLE "EFA_TP_RECORDER"
+
+/* Rises with any change to this file or to link/table.h. */
+#define EFA_TP_LINK_VERSION 1
+
+/* How long anyone waits for an answer. Hundreds of ranks may be in the queue. */
+#define EFA_TP_PATIENCE_MS 60000
+
+enum efa_tp_message_type {
+	/* From a traced process. `value` is 1 from the plug-in. The answer's is EFA_TP_JOINED_*. */
+	EFA_TP_JOIN = 1,
+	/* It opened a domain of the provider `name`. `value` is 1 on the software device. */
+	EFA_TP_DOMAIN,
+	/* It uses the card `name`, with `text` its folder in sysfs. Answered after a sample. */
+	EFA_TP_CARD,
+	/* Data path direct hides an endpoint's packets. The recorder passes this to a wrapper. */
+	EFA_TP_HIDDEN,
+	/* The answer brings the descriptor of a struct efa_tp_pending, all zeros. */
+	EFA_TP_TABLE,
+	/* It read its first error completion. */
+	EFA_TP_ERROR,
+	/* It is in exit(). */
+	EFA_TP_LEAVING,
+
+	/*
+	 * From a wrapper, which is `efa-trace record` and stays connected. The answer's
+	 * `value` is the number of LTTng's streams, and `text` is LTTNG_HOME if that must be
+	 * set. If nothing is recorded, they are 0 and the cause.
+	 */
+	EFA_TP_HELLO,
+	/* Its command is about to get the signal `value`. */
+	EFA_TP_SIGNALLED,
+	/* The command `pid` ended with wait status `value`. The answer's is 1 for the last out. */
+	EFA_TP_ENDED,
+};
+
+enum {
+	EFA_TP_JOINED_RECORDED = 0x1,
+	EFA_TP_JOINED_FLIGHT = 0x2
+};
+
+struct efa_tp_message {
+	uint32_t version, type;
+	/* The pid is the sender's own view of it, as LTTng has it. */
+	int32_t pid, rank, value;
+	char name[64], gid[48], text[1024];
+};
+
+/* Returns the address's length. */
+socklen_t efa_tp_link_address(struct sockaddr_un *address, const char *name);
+
+/* Returns the pid at the other end, or -1 if that is another user's: anyone can reach the name. */
+pid_t efa_tp_link_peer(int link);
+
+/* Returns a connected socket, or -1. With `wait` false, nothing that is done with it blocks. */
+int efa_tp_link_open(const char *name, bool wait);
+
+/* `fd` is a descriptor to pass along, or -1. */
+bool efa_tp_link_send(int link, struct efa_tp_message *message, int fd);
+
+/*
+ * Sets errno to ETIMEDOUT, or else to EPIPE, if it fails. `fd`, unless NULL,
+ * gets the descriptor that came along, or -1.
+ */
+bool efa_tp_link_receive(int link, struct efa_tp_message *message, int *fd, int timeout_ms);
+
+/* Sends one message on a connection of its own. With `answered`, the answer replaces it. */
+bool efa_tp_link_call(const char *name, struct efa_tp_message *message, bool answered, int *fd);
+
+#endif /* EFA_TP_MESSAGE_H */

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * libefa_join.so, which `record --event` preloads. Events of other providers can fire
+ * before libfabric loads the plug-in, or in a process that never does.
+ */
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "link/message.h"
+#include "link/rank.h"
+
+static char recorder[sizeof(struct sockaddr_un)];
+static int rank;
+
+static void join(void)
+{
+	struct efa_tp_message message = { .type = EFA_TP_JOIN, .rank = rank };
+	int saved_errno = errno;
+
+	if (*recorder && !efa_tp_link_call(recorder, &message, true, NULL))
+		*recorder = '\0';
+	errno = saved_errno;
+}
+
+__attribute__((constructor)) static void start(void)
+{
+	snprintf(recorder, sizeof(recorder), "%s", secure_getenv(EFA_TP_RECORDER_VARIABLE) ?: "");
+	rank = efa_tp_rank().rank;
+	join();
+	/* Under liblttng-ust-fork, a child is a new process to LTTng. */
+	pthread_atfork(NULL, NULL, join);
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The layout of a queue's pending operations: one flat block that links by index.
+ *
+ * Under the flight recorder it is shared memory, which the recorder reads while the
+ * process runs, hangs or is dead. The recorder takes no lock, and follows no link.
+ */
+
+#ifndef EFA_TP_LINK_TABLE_H
+#define EFA_TP_LINK_TABLE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define EFA_TP_PENDING_BUCKET_BITS 12
+/* 131,072 operations fit, even if each bucket holds a spare. */
+#define EFA_TP_PENDING_MAX (131072 + (1 << EFA_TP_PENDING_BUCKET_BITS))
+
+/* gcc refuses fences under ThreadSanitizer, which cannot see the other process anyway. */
+#ifdef __SANITIZE_THREAD__
+#define EFA_TP_FENCE_FOR_LINK atomic_signal_fence
+#else
+#define EFA_TP_FENCE_FOR_LINK atomic_thread_fence
+#endif
+
+struct efa_tp_pending_op {
+	uint64_t context, tag, ignore, len;
+	/* When it began, or 0 if no event needed the clock. */
+	uint64_t time;
+	/* For the process alone. */
+	struct efa_tp_ledger *ledger;
+	/* 0 in a free entry, and written last. A copy is whole if this was the same around it. */
+	_Atomic uint32_t op;
+	uint32_t ep, peer;
+	/* In a bucket or in the free list. Index 0 ends either. */
+	_Atomic uint32_t next;
+	/* In a bucket. */
+	uint32_t previous;
+	uint16_t flags;
+	uint8_t kind;
+};
+
+/* Oldest first. Threads meet on a bucket's lock only if their contexts hash alike. */
+struct efa_tp_bucket {
+	atomic_bool locked;
+	uint32_t head, tail;
+	/* A free index, kept here because a context is soon used again. */
+	uint32_t spare;
+};
+
+struct efa_tp_pending {
+	/* The first free index, under a count of changes that tells a stale value apart. */
+	_Atomic uint64_t free;
+	/* The highest index ever used: pages beyond it are untouched. */
+	_Atomic uint32_t used;
+	/* An operation has finished since the recorder last cleared this. */
+	atomic_bool moved;
+	atomic_bool closed;
+	struct efa_tp_bucket buckets[1 << EFA_TP_PENDING_BUCKET_BITS];
+	struct efa_tp_pending_op ops[EFA_TP_PENDING_MAX + 1];
+};
+
+#endif /* EFA_TP_LINK_TABLE_H */

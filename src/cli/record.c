@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* efa-trace record */
+
+#include "config.h"
+
+#include <string.h>
+
+#include "cli/command.h"
+#include "cli/tracing.h"
+#include "cli/values.h"
+#include "record/ranks.h"
+#include "record/record.h"
+
+/* LTTng's limit on the name of an event. */
+#define EVENT_NAME_MAX 255
+
+/* The metadata and a packet for each CPU need room too. */
+#define MAX_SIZE_MIN (256 << 10)
+
+static bool parse_level(const char *text, void *packets, struct problem *problem)
+{
+	*(bool *)packets = !strcmp(text, "packets");
+	return *(bool *)packets || !strcmp(text, "ops") ||
+	       problem_set(problem, "the levels are ops and packets");
+}
+
+static bool append(char *list, const char *separator, const char *text, struct problem *problem)
+{
+	if (strlen(list) + strlen(separator) + strlen(text) >= SETTING_SIZE)
+		return problem_set(problem, "that is over the limit of %d bytes", SETTING_SIZE - 1);
+	stpcpy(stpcpy(strchr(list, '\0'), *list ? separator : ""), text);
+	return true;
+}
+
+static bool parse_events(const char *text, void *list, struct problem *problem)
+{
+	for (const char *name = text;; name++) {
+		size_t len = strcspn(name, ",");
+
+		if (!len || len > EVENT_NAME_MAX || strcspn(name, " \t\n") < len ||
+		    strcspn(name, ":*") >= len)
+			return problem_set(problem,
+					   "give names such as efa:post_send or 'my_provider:*'");
+		name += len;
+		if (!*name)
+			return append(list, ",", text, problem);
+	}
+}
+
+static bool parse_filter(const char *text, void *filter, struct problem *problem)
+{
+	if (*(char *)filter)
+		return problem_set(problem,
+				   "give one filter, and join its conditions with && or ||");
+	return append(filter, "", text, problem);
+}
+
+static bool parse_ranks(const char *text, void *list, struct problem *problem)
+{
+	if (!ranks_valid(text))
+		return problem_set(problem, "give ranks such as 0,4,16-31");
+	return append(list, ",", text, problem);
+}
+
+static bool parse_max_size(const char *text, void *size, struct problem *problem)
+{
+	return value_size(text, size, problem) &&
+	       (*(uint64_t *)size >= MAX_SIZE_MIN ||
+		problem_set(problem, "a trace needs at least %s", text_size(MAX_SIZE_MIN).text));
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	struct record_options options = { .output = DEFAULT_OUTPUT, .settings.packets = true };
+	struct settings *settings = &options.settings;
+	const struct flag flags[] = {
+		{ "output", "the trace's folder (" DEFAULT_OUTPUT "); if it holds one, DIR.2", 'o',
+		  NULL, "DIR", value_text, &options.output },
+		{ "level", "ops, or packets for both (the default)", .value = "LEVEL", parse_level,
+		  &settings->packets },
+		{ "event", "also record these events, of any LTTng provider", .value = "GLOB",
+		  parse_events, settings->events },
+		{ "filter", "record only events that pass this LTTng filter", .value = "EXPR",
+		  parse_filter, settings->filter },
+		{ "ranks", "record only these ranks, such as 0,16-31", .value = "LIST", parse_ranks,
+		  settings->ranks },
+		{ "delay", "leave out the job's first TIME", .value = "TIME", value_time,
+		  &settings->delay },
+		{ "duration", "record for this long", .value = "TIME", value_positive_time,
+		  &settings->duration },
+		{ "max-size", "stop when a node's trace has this size", .value = "SIZE",
+		  parse_max_size, &settings->max_size },
+		{ "buffer", "memory for events, for each CPU", .value = "SIZE", value_size,
+		  &settings->buffer },
+		{ "flight", "keep only the recent past, and save it upon trouble",
+		  .set = &settings->flight },
+		{ "stall", "with --flight, also save when nothing finishes this long",
+		  .value = "SECONDS", value_positive_time, &settings->stall },
+		{ "strict", "do not run CMD if it cannot be recorded", .set = &options.strict },
+		TRACING_FLAGS(*settings),
+		{ 0 },
+	};
+
+	options.command = command_parse_program(command, flags, argc, argv);
+	if (settings->stall && !settings->flight)
+		command_usage_error(command, "--stall needs --flight");
+	return record(&options);
+}
+
+const struct command record_command = {
+	.name = "record",
+	.arguments = "[-o DIR] [--level ops|packets] [--flight] [OPTION]... -- CMD [ARG]...",
+	.summary = "run a command and record its EFA traffic",
+	.description =
+		"Runs CMD and records its use of libfabric as a CTF trace. On one machine, put it\n"
+		"before the launcher; on several, after it, so that it runs once for each rank.",
+	.example = "mpirun -n 64 efa-trace record -o ~/trace -- ./app",
+	.run = run,
+};

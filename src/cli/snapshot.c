@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* efa-trace snapshot */
+
+#include "cli/command.h"
+#include "record/record.h"
+#include "record/snapshot.h"
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	const struct flag flags[] = { { 0 } };
+	char **rest = command_parse(command, flags, argc, argv);
+
+	if (rest[0] && (rest[1] || !*rest[0]))
+		command_usage_error(command, "snapshot takes one folder");
+	return snapshot(rest[0] ?: DEFAULT_OUTPUT) ?: command_finish_output();
+}
+
+const struct command snapshot_command = {
+	.name = "snapshot",
+	.arguments = "[DIR]",
+	.summary = "save the flight recorder of a running job",
+	.description =
+		"Has each node of the job that records in DIR with --flight save its recent past\n"
+		"there, and prints the snapshot's folder. It works from any machine that sees DIR.\n"
+		"DIR is " DEFAULT_OUTPUT " by default. The job carries on.",
+	.example = "babeltrace2 \"$(efa-trace snapshot ~/trace)\"",
+	.run = run,
+};

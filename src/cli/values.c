@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Numbers with units. */
+
+#include "config.h"
+
+#include "cli/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct unit {
+	const char *name;
+	double factor;
+};
+
+static const struct unit time_units[] = {
+	{ "", 1e9 },	 { "ns", 1 },	   { "us", 1e3 }, { "µs", 1e3 },
+	{ "ms", 1e6 },	 { "s", 1e9 },	   { "m", 60e9 }, { "min", 60e9 },
+	{ "h", 3600e9 }, { "d", 86400e9 }, { 0 },
+};
+
+#define SIZE_UNIT(letter, factor)                   \
+	{ letter, factor }, { letter "B", factor }, \
+	{                                           \
+		letter "iB", factor                 \
+	}
+
+static const struct unit size_units[] = {
+	{ "", 1 },
+	{ "B", 1 },
+	SIZE_UNIT("K", 0x1p10),
+	SIZE_UNIT("M", 0x1p20),
+	SIZE_UNIT("G", 0x1p30),
+	SIZE_UNIT("T", 0x1p40),
+	{ 0 },
+};
+
+static bool parse_number(const char *text, const struct unit *unit, uint64_t *place)
+{
+	const char *rest = text + strspn(text, "0123456789.");
+	char *end;
+	double value = strtod(text, &end);
+
+	if (end == text || end != rest)
+		return false;
+	rest += strspn(rest, " ");
+	while (unit->name && strcasecmp(unit->name, rest) != 0)
+		unit++;
+	/* With room to add two, and a reading of the clock. */
+	if (!unit->name || value * unit->factor > 0x1p61)
+		return false;
+	*place = (uint64_t)(value * unit->factor * 2 + 1) / 2;
+	return true;
+}
+
+bool value_text(const char *text, void *place, struct problem *problem)
+{
+	*(const char **)place = text;
+	return *text || problem_set(problem, "the value is empty");
+}
+
+bool value_time(const char *text, void *place, struct problem *problem)
+{
+	return parse_number(text, time_units, place) ||
+	       problem_set(problem, "give a time such as 30, 500ms, 10min or 2h");
+}
+
+bool value_positive_time(const char *text, void *place, struct problem *problem)
+{
+	return value_time(text, place, problem) &&
+	       (*(uint64_t *)place || problem_set(problem, "give a time above 0"));
+}
+
+bool value_size(const char *text, void *place, struct problem *problem)
+{
+	return (parse_number(text, size_units, place) && *(uint64_t *)place) ||
+	       problem_set(problem, "give a size such as 512K, 100M or 2G");
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Parsers for the values of options; see struct flag. */
+
+#ifndef CLI_VALUES_H
+#define CLI_VALUES_H
+
+#include "launch/text.h"
+
+/* Into a const char *. */
+bool value_text(const char *text, void *place, struct problem *problem);
+
+/* Into a uint64_t of ns. A bare number counts seconds. */
+bool value_time(const char *text, void *place, struct problem *problem);
+
+/* The same, where 0 makes no sense. */
+bool value_positive_time(const char *text, void *place, struct problem *problem);
+
+/* Into a uint64_t of bytes, above 0. As in LTTng, K is 1,024. */
+bool value_size(const char *text, void *place, struct problem *problem);
+
+#endif /* CLI_VALUES_H */

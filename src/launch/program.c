@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finds, inspects and runs programs. */
+
+#include "config.h"
+
+#include "launch/program.h"
+
+#include <dirent.h>
+#include <elf.h>
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "launch/text.h"
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+
+/* Where execvp() looks if PATH is not set. */
+#define DEFAULT_PATH "/bin:/usr/bin"
+
+static void each_of(const char *folders, bool (*visit)(const char *folder, void *), void *arg)
+{
+	char *list = text_format("%s", folders);
+
+	for (char *rest = list, *folder; (folder = strsep(&rest, ":"));)
+		if (visit(*folder ? folder : ".", arg))
+			break;
+	free(list);
+}
+
+void each_folder(const char *variable, bool (*visit)(const char *folder, void *), void *arg)
+{
+	const char *folders = getenv(variable);
+
+	if (folders && *folders)
+		each_of(folders, visit, arg);
+}
+
+struct search {
+	const char *command;
+	char *program;
+};
+
+static char *if_runnable(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK) ?
+		       realpath(path, NULL) :
+		       NULL;
+}
+
+static bool find_program(const char *folder, void *arg)
+{
+	struct search *search = arg;
+	char *path = text_format("%s/%s", folder, search->command);
+
+	search->program = if_runnable(path);
+	free(path);
+	return search->program;
+}
+
+char *program_path(const char *command)
+{
+	struct search search = { .command = command };
+
+	if (strchr(command, '/'))
+		return if_runnable(command);
+	each_of(getenv("PATH") ?: DEFAULT_PATH, find_program, &search);
+	return search.program;
+}
+
+bool program_is_static(const char *command)
+{
+	char *path = program_path(command);
+	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	Elf64_Ehdr file;
+	Elf64_Phdr segment;
+	bool is_static = fd >= 0 && read(fd, &file, sizeof(file)) == sizeof(file) &&
+			 !memcmp(file.e_ident, ELFMAG, SELFMAG) &&
+			 file.e_ident[EI_CLASS] == ELFCLASS64;
+
+	for (size_t i = 0; is_static && i < file.e_phnum; i++)
+		is_static = pread(fd, &segment, sizeof(segment),
+				  file.e_phoff + i * file.e_phentsize) == sizeof(segment) &&
+			    segment.p_type != PT_INTERP;
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	return is_static;
+}
+
+int program_exec(char **command)
+{
+	int error;
+
+	execvp(command[0], command);
+	error = errno;
+	warn("cannot run %s", command[0]);
+	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+/* closefrom() came with glibc 2.34, which is newer than many clusters. */
+void program_close_from(int first)
+{
+	DIR *dir = opendir("/proc/self/fd");
+	const struct dirent *entry;
+
+	if (!dir)
+		return;
+	while ((entry = readdir(dir))) {
+		int fd = strtol(entry->d_name, NULL, 10);
+
+		if (fd >= first && fd != dirfd(dir))
+			close(fd);
+	}
+	closedir(dir);
+}

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Shares out /dev/shm among the CPUs. */
+
+#include "config.h"
+
+#include "record/buffers.h"
+
+#include <sys/param.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define KIB UINT64_C(1024)
+#define MIB (1024 * KIB)
+
+/* 100 ms of a ping-pong at full rate, on a node so busy that the consumer must wait its turn. */
+#define EVENTS_DEFAULT (16 * MIB)
+/* LTTng fills the buffers with zeros before the job starts, and the job's memory pays for them. */
+#define ALL_CPUS_DEFAULT (512 * MIB)
+
+/* An event must fit into a packet, and record_options can take over 6 KiB. */
+#define PACKET_MIN (8 * KIB)
+#define PACKET_MAX MIB
+#define PACKETS_MIN 2
+#define PACKETS_MAX 4096
+
+/* A flight recorder forgets a packet at a time, and each snapshot closes one. */
+#define PACKETS 16
+#define PACKETS_IN_FLIGHT 64
+
+static uint64_t power_below(uint64_t number)
+{
+	return UINT64_C(1) << (63 - __builtin_clzll(number | 1));
+}
+
+static uint64_t page_size(void)
+{
+	return sysconf(_SC_PAGESIZE);
+}
+
+static struct ring ring_of(uint64_t size, const struct settings *settings)
+{
+	uint64_t packet = MIN(size / (settings->flight ? PACKETS_IN_FLIGHT : PACKETS), PACKET_MAX);
+
+	/* A trace is cut to size between packets. */
+	if (settings->max_size)
+		packet = MIN(packet, power_below(settings->max_size / PACKETS));
+	packet = MAX(packet, MAX(PACKET_MIN, page_size()));
+	return (struct ring){ packet, MIN(MAX(size / packet, PACKETS_MIN), PACKETS_MAX) };
+}
+
+/* A ring that overwrites has one packet more, and each has its bookkeeping. */
+static uint64_t cost(struct ring ring, bool flight)
+{
+	return ring_size(ring) + flight * ring.packet_size + 2 * page_size() + 512 * ring.packets;
+}
+
+static void lay_out(struct buffers *buffers, const struct settings *settings, uint64_t events,
+		    uint64_t quiet)
+{
+	bool flight = settings->flight;
+
+	buffers->events = ring_of(events, settings);
+	buffers->quiet = ring_of(quiet, settings);
+	/* While a snapshot is saved, there is one more ring of that size. */
+	buffers->bytes = buffers->cpus * (cost(buffers->events, flight) +
+					  (flight ? 3 : 1) * cost(buffers->quiet, flight));
+}
+
+bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsigned int cpus,
+		  uint64_t room, struct problem *problem)
+{
+	uint64_t usual = MIN(EVENTS_DEFAULT, power_below(ALL_CPUS_DEFAULT / cpus));
+	uint64_t events = settings->buffer ? power_below(2 * settings->buffer - 1) : usual;
+	uint64_t quiet = usual / (settings->flight ? 8 : 4);
+	/* MPI and libfabric need /dev/shm too. */
+	uint64_t share = settings->buffer ? room / 4 * 3 : room / 4;
+
+	if (settings->flight && settings->max_size) {
+		events = MIN(events, power_below(settings->max_size / 2 / cpus));
+		quiet = MIN(quiet, power_below(settings->max_size / 8 / cpus));
+	}
+	*buffers = (struct buffers){ .cpus = cpus, .channels = settings->flight ? 3 : 2 };
+	for (;;) {
+		lay_out(buffers, settings, events, quiet);
+		if (buffers->bytes <= share || MAX(events, quiet) <= PACKET_MIN)
+			break;
+		buffers->cramped = true;
+		if (quiet > events / 8 && quiet > PACKET_MIN)
+			quiet /= 2;
+		else
+			events /= 2;
+	}
+	return buffers->bytes <= room / 2 || buffers->bytes <= share ||
+	       problem_set(problem,
+			   SHM_FOLDER
+			   " has %s free, too little for the buffers of %u CPUs: give it at "
+			   "least %s (with Docker, --shm-size)",
+			   text_size(room).text, cpus, text_size(2 * buffers->bytes).text);
+}
+
+uint64_t room_in(const char *folder)
+{
+	struct statvfs disk;
+
+	/* A file system with no limit has no blocks. */
+	return statvfs(folder, &disk) || !disk.f_blocks ? UINT64_MAX :
+							  (uint64_t)disk.f_bavail * disk.f_frsize;
+}
+
+/* LTTng makes rings for every CPU that could come online, whichever the job may use. */
+bool buffers_choose(struct buffers *buffers, const struct settings *settings,
+		    struct problem *problem)
+{
+	if (access(SHM_FOLDER, W_OK))
+		return problem_set(problem, "LTTng keeps its buffers in " SHM_FOLDER ": %m");
+	return buffers_plan(buffers, settings, sysconf(_SC_NPROCESSORS_CONF), room_in(SHM_FOLDER),
+			    problem);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The sizes of LTTng's ring buffers, of which each channel has one for each CPU. */
+
+#ifndef RECORD_BUFFERS_H
+#define RECORD_BUFFERS_H
+
+#include "launch/text.h"
+#include "record/order.h"
+
+#define SHM_FOLDER "/dev/shm"
+
+struct ring {
+	/* Both are powers of two. */
+	uint64_t packet_size, packets;
+};
+
+struct buffers {
+	/* `quiet` is for set-up. A flight recorder has two of those. */
+	struct ring events, quiet;
+	unsigned int cpus, channels;
+	/* Of all rings together. */
+	uint64_t bytes;
+	/* They would be larger with more room. */
+	bool cramped;
+};
+
+static inline uint64_t ring_size(struct ring ring)
+{
+	return ring.packet_size * ring.packets;
+}
+
+/* Fits them into `room` bytes, and leaves most of that to the job. */
+bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsigned int cpus,
+		  uint64_t room, struct problem *problem);
+
+/* The same for this node. */
+bool buffers_choose(struct buffers *buffers, const struct settings *settings,
+		    struct problem *problem);
+
+/* Returns the bytes that are free to this user, or UINT64_MAX if that is not known. */
+uint64_t room_in(const char *folder);
+
+#endif /* RECORD_BUFFERS_H */

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Readings of the clocks, and naps. */
+
+#ifndef RECORD_CLOCK_H
+#define RECORD_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
+
+static inline uint64_t clock_read(clockid_t clock)
+{
+	struct timespec time;
+
+	clock_gettime(clock, &time);
+	return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static inline uint64_t clock_now(void)
+{
+	return clock_read(CLOCK_MONOTONIC);
+}
+
+static inline struct timespec clock_span(uint64_t ns)
+{
+	return (struct timespec){ ns / SECOND, ns % SECOND };
+}
+
+static inline void clock_nap(uint64_t ns)
+{
+	struct timespec span = clock_span(ns);
+
+	nanosleep(&span, NULL);
+}
+
+#endif /* RECORD_CLOCK_H */

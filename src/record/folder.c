@@ -1,0 +1,208 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Tells this job's folder from an earlier one's, while all ranks ask at once. */
+
+#include "config.h"
+
+#include "record/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fts.h>
+#include <ftw.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/nodes.h"
+#include "record/state.h"
+
+#define RUNS_MAX 10000
+
+/* Room for what LTTng adds to the name. */
+#define NAME_LEN_MAX (PATH_MAX - 512)
+
+/* How far a folder is searched for a trace that we did not make. */
+#define SEARCH_DEPTH 8
+#define SEARCH_ENTRIES 10000
+
+/* The user may record the kernel beside the job, into folders whose names start so. */
+#define KERNEL_FOLDER "kernel"
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
+{
+	(void)status;
+	(void)type;
+	(void)where;
+	remove(path);
+	return 0;
+}
+
+void folder_remove(const char *path)
+{
+	nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Like mkdir -p. Returns 0 or an errno. */
+static int make_folders(char *path)
+{
+	int error = 0;
+
+	for (char *end = path; *end && !error;) {
+		char kept;
+
+		end += 1 + strcspn(end + 1, "/");
+		kept = *end;
+		*end = '\0';
+		if (access(path, F_OK) && mkdir(path, 0777) && errno != EEXIST)
+			error = errno;
+		*end = kept;
+	}
+	return error;
+}
+
+static bool name_run(struct folder *folder, const char *wanted, unsigned int run)
+{
+	char *base = text_format("%s", wanted), *real = NULL;
+	const char *last;
+	int len;
+
+	for (size_t end = strlen(base); end > 1 && base[end - 1] == '/';)
+		base[--end] = '\0';
+	last = strrchr(base, '/') ? strrchr(base, '/') + 1 : base;
+	if (run > 1 && (!strcmp(last, ".") || !strcmp(last, "..")))
+		real = realpath(base, NULL);
+	/* A name must not look like an option in the commands that we suggest. */
+	len = snprintf(folder->shown, sizeof(folder->shown), run == 1 ? "%s%s" : "%s%s.%u",
+		       *base == '-' ? "./" : "", real ?: base, run);
+	free(real);
+	free(base);
+	errno = ENAMETOOLONG;
+	return len < NAME_LEN_MAX;
+}
+
+static bool resolve(struct folder *folder, const char *job)
+{
+	if (!realpath(folder->shown, folder->path))
+		return false;
+	errno = ENAMETOOLONG;
+	return snprintf(folder->state, sizeof(folder->state), "%s/" STATE_FOLDER "/%s",
+			folder->path, job) < NAME_LEN_MAX;
+}
+
+static bool holds_a_trace(struct folder *folder)
+{
+	FTS *walk = fts_open((char *[]){ folder->path, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	bool found = false;
+	FTSENT *entry;
+
+	if (!walk)
+		return false;
+	for (int seen = 0; !found && seen < SEARCH_ENTRIES && (entry = fts_read(walk)); seen++) {
+		if (entry->fts_level == SEARCH_DEPTH ||
+		    (entry->fts_level == 1 &&
+		     !strncmp(entry->fts_name, KERNEL_FOLDER, strlen(KERNEL_FOLDER))))
+			fts_set(walk, entry, FTS_SKIP);
+		found = entry->fts_info == FTS_F && !strcmp(entry->fts_name, "metadata");
+	}
+	fts_close(walk);
+	return found;
+}
+
+/*
+ * Of those who rename a folder that is not empty to one name, only the first succeeds.
+ * So the state folder never exists without the name of its job in it.
+ */
+static int make_state(const struct job *job, const char *state)
+{
+	char *draft = text_format("%s.%d.%" PRIx64, state, getpid(), clock_read(CLOCK_REALTIME));
+	char *inner = text_format("%s/%s", draft, job->id);
+	int error = mkdir(draft, 0777) || mkdir(inner, 0777) || rename(draft, state) ? errno : 0;
+
+	if (error)
+		folder_remove(draft);
+	free(inner);
+	free(draft);
+	return error == ENOTEMPTY || error == EEXIST ? 0 : error;
+}
+
+/* Returns 0, EEXIST if the folder is another job's, or what else is wrong. */
+static int claim(struct folder *folder, const struct job *job)
+{
+	char *state = text_format("%s/" STATE_FOLDER, folder->path);
+	int error = 0;
+
+	/* A trace that turns up in the search may be from a quicker node of this job. */
+	if (access(state, F_OK))
+		error = holds_a_trace(folder) ? 0 : make_state(job, state);
+	free(state);
+	if (error)
+		return error;
+	if (access(folder->state, F_OK))
+		return EEXIST;
+
+	/* With no launcher, commands that overlap in time are one job. */
+	if (job->rank < 0)
+		return nodes_all_gone(folder) ? EEXIST : 0;
+	/* A launcher may give each run the same identity, but no run has a rank twice. */
+	return state_create(state_file(folder, "rank.%d", job->rank), NULL, 0) ? 0 : errno;
+}
+
+bool folder_claim(struct folder *folder, const char *wanted, const struct job *job,
+		  struct problem *problem)
+{
+	int error = EEXIST;
+
+	for (unsigned int run = 1; error == EEXIST && run <= RUNS_MAX; run++) {
+		error = name_run(folder, wanted, run) ? make_folders(folder->shown) : errno;
+		if (!error)
+			error = resolve(folder, job->id) ? claim(folder, job) : errno;
+	}
+	if (!error)
+		return true;
+	*folder->state = '\0';
+	return problem_set(problem, "cannot write in %.900s: %s", folder->shown, strerror(error));
+}
+
+static bool find_state(struct folder *folder)
+{
+	char *state = text_format("%s/" STATE_FOLDER, folder->shown);
+	DIR *dir = opendir(state);
+	const struct dirent *entry;
+	bool found = false;
+
+	free(state);
+	if (!dir)
+		return false;
+	while (!found && (entry = readdir(dir)))
+		found = *entry->d_name != '.' && resolve(folder, entry->d_name);
+	closedir(dir);
+	return found;
+}
+
+bool folder_find_live(struct folder *folder, const char *wanted, struct problem *problem)
+{
+	for (unsigned int run = 1; run <= RUNS_MAX; run++) {
+		if (!name_run(folder, wanted, run) || access(folder->shown, R_OK)) {
+			if (run == 1)
+				return problem_set(problem, "cannot read %.900s: %m", wanted);
+			break;
+		}
+		if (find_state(folder) && nodes_any_live(folder))
+			return true;
+	}
+	return problem_set(
+		problem,
+		"no job is recording in %s: give the folder of a running `efa-trace record --flight`",
+		wanted);
+}
+
+bool folder_first_to_say(const struct folder *folder, const char *topic, bool otherwise)
+{
+	if (!*folder->state)
+		return otherwise;
+	return state_create(state_file(folder, "said.%s", topic), NULL, 0) ||
+	       (errno != EEXIST && otherwise);
+}

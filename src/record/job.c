@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Identities, as hashes of all that must be equal. */
+
+#include "config.h"
+
+#include "record/job.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "link/rank.h"
+
+/* Only the innermost launcher counts: an outer one's variables differ from node to node. */
+static const struct launcher {
+	/* The variable that gave the rank; see link/rank.c. */
+	const char *rank;
+	const char *identity[4], *local_rank[2];
+} launchers[] = {
+	{ "RANK",
+	  { "TORCHELASTIC_RUN_ID", "MASTER_ADDR", "MASTER_PORT", "SLURM_JOB_ID" },
+	  { "LOCAL_RANK" } },
+	{ "OMPI_COMM_WORLD_RANK",
+	  { "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports" },
+	  { "OMPI_COMM_WORLD_LOCAL_RANK" } },
+	{ "PMI_RANK", { "PMI_JOBID", "SLURM_JOB_ID" }, { "MPI_LOCALRANKID", "SLURM_LOCALID" } },
+	{ "SLURM_PROCID",
+	  { "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT" },
+	  { "SLURM_LOCALID" } },
+	{ "PMIX_RANK", { "PMIX_NAMESPACE" }, { NULL } },
+};
+
+#define count_of(array) (sizeof(array) / sizeof((array)[0]))
+
+/* FNV-1a. */
+#define HASH_START UINT64_C(0xcbf29ce484222325)
+
+static void mix(uint64_t *hash, const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		*hash = (*hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+}
+
+static void mix_text(uint64_t *hash, const char *text)
+{
+	mix(hash, text, strlen(text) + 1);
+}
+
+static void mix_number(uint64_t *hash, uint64_t number)
+{
+	mix(hash, &number, sizeof(number));
+}
+
+static const char *variable(const char *name)
+{
+	return name ? getenv(name) : NULL;
+}
+
+struct job job_find(void)
+{
+	struct efa_tp_rank rank = efa_tp_rank();
+	struct job job = { .rank = rank.rank, .first_on_node = true };
+	uint64_t hash = HASH_START;
+
+	mix_text(&hash, rank.source);
+	mix_number(&hash, rank.ranks);
+	for (const struct launcher *launcher = launchers;
+	     launcher < launchers + count_of(launchers); launcher++) {
+		const char *local;
+
+		if (strcmp(launcher->rank, rank.source) != 0)
+			continue;
+		for (size_t i = 0; i < count_of(launcher->identity); i++)
+			mix_text(&hash, variable(launcher->identity[i]) ?: "");
+		local = variable(launcher->local_rank[0]) ?: variable(launcher->local_rank[1]);
+		job.first_on_node = !local || !strcmp(local, "0");
+	}
+	snprintf(job.id, sizeof(job.id), "%016" PRIx64, hash);
+	return job;
+}
+
+static void mix_settings(uint64_t *hash, const struct settings *s)
+{
+	const uint64_t numbers[] = { s->delay,	 s->duration, s->stall, s->max_size,   s->buffer,
+				     s->packets, s->flight,   s->soft,	s->force_verbs };
+
+	mix(hash, numbers, sizeof(numbers));
+	mix_text(hash, s->events);
+	mix_text(hash, s->filter);
+	mix_text(hash, s->ranks);
+}
+
+void job_name_socket(struct order *order)
+{
+	/* Containers can share a network, and so the socket, while they differ in these. */
+	const char *const places[] = { order->folder.state, "/dev/shm", "/proc/self/ns/pid",
+				       "/proc/self/ns/time" };
+	uint64_t hash = HASH_START;
+	struct utsname system;
+	struct stat place;
+
+	uname(&system);
+	mix_text(&hash, system.nodename);
+	mix_number(&hash, geteuid());
+	mix_settings(&hash, &order->settings);
+	for (size_t i = 0; i < count_of(places); i++) {
+		if (stat(places[i], &place))
+			continue;
+		mix_number(&hash, place.st_dev);
+		mix_number(&hash, place.st_ino);
+	}
+	snprintf(order->socket, sizeof(order->socket), "efa-trace.%016" PRIx64, hash);
+}

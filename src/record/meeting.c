@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Whoever binds the socket's name starts the recorder, and all others wait in its queue.
+ * An abstract name needs no file, and is gone with the process that held it.
+ */
+
+#include "config.h"
+
+#include "record/meeting.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "launch/parts.h"
+#include "launch/program.h"
+#include "record/clock.h"
+#include "record/folder.h"
+
+/* The kernel lowers this to its own limit. */
+#define BACKLOG 65535
+
+/* A recorder that is finishing hangs up on newcomers. So does one that cannot run. */
+#define HANG_UPS_MAX 20
+
+static int bind_name(const char *name)
+{
+	int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	struct sockaddr_un address;
+	socklen_t len = efa_tp_link_address(&address, name);
+
+	if (listener < 0 ||
+	    (!bind(listener, (struct sockaddr *)&address, len) && !listen(listener, BACKLOG)))
+		return listener;
+	close(listener);
+	return -1;
+}
+
+/* A launcher waits for its tasks' pipes to close, and signals their groups and children. */
+static _Noreturn void become_recorder(const char *program, int listener, int order)
+{
+	int null = open("/dev/null", O_RDWR);
+
+	if (setsid() < 0 || fork() || dup2(order, STDIN_FILENO) < 0 ||
+	    dup2(null, STDOUT_FILENO) < 0 || dup2(null, STDERR_FILENO) < 0 ||
+	    dup2(listener, ORDER_LISTENER) < 0)
+		_exit(EXIT_SUCCESS);
+	fcntl(ORDER_LISTENER, F_SETFD, 0);
+	program_close_from(ORDER_LISTENER + 1);
+	/* Those are meant for the job. */
+	unsetenv("LD_PRELOAD");
+	execl(program, program, NULL);
+	_exit(EXIT_FAILURE);
+}
+
+static bool start_recorder(struct order *order, int listener, struct problem *problem)
+{
+	char *notes = part_path(&notes_part, problem);
+	char *program = notes ? part_path(&recorder_part, problem) : NULL;
+	pid_t child = -1;
+	int ends[2];
+
+	text_copy(order->notes, notes ?: "");
+	free(notes);
+	if (!program)
+		return false;
+	if (!socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends)) {
+		if (write(ends[1], order, sizeof(*order)) == sizeof(*order))
+			child = fork();
+		if (!child)
+			become_recorder(program, listener, ends[0]);
+		close(ends[0]);
+		close(ends[1]);
+	}
+	free(program);
+	if (child < 0)
+		return problem_set(problem, "cannot start the recorder: %m");
+	waitpid(child, NULL, 0);
+	return true;
+}
+
+static int say_hello(const char *name)
+{
+	int link = efa_tp_link_open(name, true);
+
+	/* If this fails, so does the wait for the answer. */
+	if (link >= 0)
+		efa_tp_link_send(link, &(struct efa_tp_message){ .type = EFA_TP_HELLO }, -1);
+	return link;
+}
+
+static int reach(struct order *order, struct problem *problem)
+{
+	uint64_t deadline = clock_now() + EFA_TP_PATIENCE_MS * MILLISECOND;
+
+	for (;;) {
+		int listener = bind_name(order->socket);
+		/* First into the queue: a recorder that finds no wrapper ends. */
+		int link = say_hello(order->socket);
+		bool started = listener < 0 || link < 0 || start_recorder(order, listener, problem);
+
+		if (listener >= 0)
+			close(listener);
+		if (!started) {
+			close(link);
+			return -1;
+		}
+		if (link >= 0)
+			return link;
+		if (errno != ECONNREFUSED || clock_now() > deadline) {
+			problem_set(problem, "cannot reach the recorder at @%s: %m", order->socket);
+			return -1;
+		}
+		/* Another wrapper is between bind() and listen(), or a recorder has just ended. */
+		clock_nap(MILLISECOND);
+	}
+}
+
+bool meeting_join(struct meeting *meeting, const char *output, const struct job *job,
+		  struct problem *problem)
+{
+	struct order *order = &meeting->order;
+
+#ifndef HAVE_LTTNG_CTL
+	return problem_set(problem, "this build lacks liblttng-ctl: install liblttng-ctl-dev or "
+				    "lttng-tools-devel, then configure and make again");
+#endif
+	text_copy(order->job, job->id);
+	for (int tries = 0; tries < HANG_UPS_MAX; tries++) {
+		bool answered;
+
+		/* With no rank, a hang-up means that the job in that folder is over. */
+		if ((!tries || job->rank < 0) &&
+		    !folder_claim(&order->folder, output, job, problem))
+			return false;
+		job_name_socket(order);
+		meeting->link = reach(order, problem);
+		if (meeting->link < 0)
+			return false;
+		answered = efa_tp_link_receive(meeting->link, &meeting->welcome, NULL,
+					       EFA_TP_PATIENCE_MS);
+		if (answered && meeting->welcome.value)
+			return true;
+		close(meeting->link);
+		if (answered)
+			return problem_set(problem, "%s", meeting->welcome.text);
+		if (errno == ETIMEDOUT)
+			return problem_set(problem, "LTTng has not started after %d s",
+					   EFA_TP_PATIENCE_MS / 1000);
+	}
+	return problem_set(problem, "%s ends as it starts: run it by hand to see why",
+			   recorder_part.file);
+}

@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Which nodes record in a folder, and what they recorded. */
+
+#include "config.h"
+
+#include "record/nodes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "link/message.h"
+#include "record/state.h"
+
+/* A node that has not beaten for this many seconds is dead. */
+#define SILENCE 60
+
+static struct state_file record_of(const struct folder *folder, const char *name)
+{
+	return state_file(folder, "node.%s", name);
+}
+
+static struct state_file beat_of(const struct folder *folder, const char *name)
+{
+	return state_file(folder, "live.%s", name);
+}
+
+static void get_host(char host[HOST_NAME_MAX + 1])
+{
+	if (gethostname(host, HOST_NAME_MAX + 1) || !*host)
+		stpcpy(host, "host");
+	for (char *c = host; *c; c++)
+		if (*c == '/' || (*c == '.' && c == host))
+			*c = '_';
+}
+
+/* The beat comes first, so that no one sees a node without it and takes the job for over. */
+static int take_name(const struct node *node, const struct folder *folder)
+{
+	char *trace = text_format("%s/%s", folder->path, node->name);
+	bool taken = !access(trace, F_OK);
+	int error;
+
+	free(trace);
+	if (taken)
+		return EEXIST;
+	if (!state_create(beat_of(folder, node->name), NULL, 0))
+		return errno;
+	if (state_create(record_of(folder, node->name), node, sizeof(*node)))
+		return 0;
+	error = errno;
+	unlink(beat_of(folder, node->name).path);
+	return error;
+}
+
+bool node_enter(struct node *node, const struct order *order, struct problem *problem)
+{
+	int error = EEXIST;
+
+	*node = (struct node){ .flight = order->settings.flight };
+	get_host(node->host);
+	text_copy(node->socket, order->socket);
+	for (unsigned int n = 1; error == EEXIST; n++) {
+		snprintf(node->name, sizeof(node->name), n == 1 ? "%s" : "%s.%u", node->host, n);
+		error = take_name(node, &order->folder);
+	}
+	return !error ||
+	       problem_set(problem, "cannot write in %s: %s", order->folder.shown, strerror(error));
+}
+
+void node_beat(const struct node *node, const struct folder *folder)
+{
+	utimensat(AT_FDCWD, beat_of(folder, node->name).path, NULL, 0);
+}
+
+void node_leave(const struct node *node, const struct folder *folder)
+{
+	state_rewrite(record_of(folder, node->name), node, sizeof(*node));
+	unlink(beat_of(folder, node->name).path);
+}
+
+void node_withdraw(const struct node *node, const struct folder *folder)
+{
+	unlink(record_of(folder, node->name).path);
+	unlink(beat_of(folder, node->name).path);
+}
+
+static bool read_node(const struct folder *folder, const char *name, struct node *node)
+{
+	bool whole = state_read(record_of(folder, name), node, sizeof(*node));
+
+	text_copy(node->name, name);
+	node->host[sizeof(node->host) - 1] = '\0';
+	node->socket[sizeof(node->socket) - 1] = '\0';
+	node->outcome.provider[sizeof(node->outcome.provider) - 1] = '\0';
+	return whole;
+}
+
+/* Returns 0 if the file is missing. Opening it gets past the cache of NFS. */
+static time_t changed_at(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+	time_t time = fd >= 0 && !fstat(fd, &status) ? status.st_mtime : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return time;
+}
+
+static bool is_listening(const char *socket)
+{
+	int link = efa_tp_link_open(socket, false);
+
+	if (link < 0)
+		return errno != ECONNREFUSED;
+	close(link);
+	return true;
+}
+
+bool node_is_live(const struct folder *folder, const char *name, struct node *node)
+{
+	time_t beat = changed_at(beat_of(folder, name).path);
+	char host[HOST_NAME_MAX + 1];
+
+	if (!beat)
+		return false;
+	get_host(host);
+	if (read_node(folder, name, node) && !strcmp(node->host, host))
+		return is_listening(node->socket);
+	/* Nodes' clocks may differ, so ask the file system for the time. */
+	utimensat(AT_FDCWD, folder->state, NULL, 0);
+	return changed_at(folder->state) - beat < SILENCE;
+}
+
+static bool is_live(const struct folder *folder, const char *name, void *node)
+{
+	return node_is_live(folder, name, node);
+}
+
+bool nodes_any_live(const struct folder *folder)
+{
+	struct node node;
+
+	return state_each(folder, "live.", is_live, &node);
+}
+
+static bool any(const struct folder *folder, const char *name, void *unused)
+{
+	(void)folder;
+	(void)name;
+	(void)unused;
+	return true;
+}
+
+bool nodes_all_gone(const struct folder *folder)
+{
+	return state_each(folder, "node.", any, NULL) && !nodes_any_live(folder);
+}
+
+struct total {
+	struct outcome outcome;
+	char *hosts;
+	unsigned int host_count;
+};
+
+static bool add_node(const struct folder *folder, const char *name, void *arg)
+{
+	struct total *total = arg;
+	struct outcome *sum = &total->outcome;
+	struct node node;
+	const struct outcome *part = &node.outcome;
+
+	read_node(folder, name, &node);
+	sum->bytes += part->bytes;
+	sum->lost += part->lost;
+	sum->saw |= part->saw;
+	sum->loaded += part->loaded;
+	sum->left_out += part->left_out;
+	sum->traced += part->traced;
+	sum->cut += part->cut;
+	sum->finished += part->finished;
+	sum->killed += !part->finished;
+	if (part->buffer > sum->buffer)
+		sum->buffer = part->buffer;
+	if (*part->provider)
+		text_copy(sum->provider, part->provider);
+	total->host_count += !text_list_has(total->hosts, "/", node.host);
+	text_list_add(&total->hosts, "/", node.host);
+	return false;
+}
+
+struct outcome nodes_total(const struct folder *folder, unsigned int *hosts)
+{
+	struct total total = { .hosts = text_format("%s", "") };
+
+	state_each(folder, "node.", add_node, &total);
+	free(total.hosts);
+	*hosts = total.host_count;
+	return total.outcome;
+}

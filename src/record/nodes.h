@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * What each node's recorder leaves in the state folder: node.NODE holds its struct
+ * node, and live.NODE is touched for as long as it records.
+ */
+
+#ifndef RECORD_NODES_H
+#define RECORD_NODES_H
+
+#include "launch/text.h"
+#include "record/clock.h"
+#include "record/order.h"
+
+#define NODE_BEAT (5 * SECOND)
+#define NODE_NAME_SIZE 96
+
+enum {
+	SAW_EFA = 0x1,
+	SAW_SOFTWARE = 0x2,
+	/* Something other than set-up is in the trace. */
+	SAW_EVENTS = 0x4,
+	/* The delay ran out. */
+	SAW_WINDOW = 0x8,
+	SAW_MAX_SIZE = 0x10,
+	SAW_FULL_DISK = 0x20,
+	/* LTTng's daemon, or the session, went away. */
+	SAW_LTTNG_END = 0x40,
+	/* The buffers are smaller than they would be with more room in /dev/shm. */
+	SAW_SMALL_SHM = 0x80,
+};
+
+/* What a node recorded, or all nodes together. */
+struct outcome {
+	uint64_t bytes, lost, buffer;
+	uint32_t saw;
+	/* Processes: that loaded the plug-in; of those, left out by rank; that opened a domain. */
+	uint32_t loaded, left_out, traced;
+	/* Streams that end before the session did. */
+	uint32_t cut;
+	/* Recorders: that ran to their end, and that did not. */
+	uint32_t finished, killed;
+	/* A provider other than efa that was chosen, or "". */
+	char provider[64];
+};
+
+struct node {
+	/* That of its folder: the host's, with a number if that was taken. */
+	char name[NODE_NAME_SIZE];
+	char host[HOST_NAME_MAX + 1], socket[SOCKET_NAME_SIZE];
+	bool flight;
+	struct outcome outcome;
+};
+
+bool node_enter(struct node *node, const struct order *order, struct problem *problem);
+void node_beat(const struct node *node, const struct folder *folder);
+/* Publishes the outcome. */
+void node_leave(const struct node *node, const struct folder *folder);
+/* For a node that could not start: it counts for nothing. */
+void node_withdraw(const struct node *node, const struct folder *folder);
+
+/* Whether the node still records. Fills in `node` if so. */
+bool node_is_live(const struct folder *folder, const char *name, struct node *node);
+bool nodes_any_live(const struct folder *folder);
+
+/* Whether nodes have recorded here, and none still does. */
+bool nodes_all_gone(const struct folder *folder);
+
+/* Adds up all outcomes, and counts the hosts. */
+struct outcome nodes_total(const struct folder *folder, unsigned int *hosts);
+
+#endif /* RECORD_NODES_H */

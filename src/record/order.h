@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the first wrapper on a node hands to the recorder that it starts. No part is a pointer. */
+
+#ifndef RECORD_ORDER_H
+#define RECORD_ORDER_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SETTING_SIZE 2048
+
+/* The user's choices. Times are in ns and sizes in bytes; 0 and "" are the defaults. */
+struct settings {
+	uint64_t delay, duration, stall, max_size, buffer;
+	bool packets, flight, soft, force_verbs;
+	/* Lists have commas. */
+	char events[SETTING_SIZE], filter[SETTING_SIZE], ranks[SETTING_SIZE];
+};
+
+/* A trace's folder, as one job sees it. */
+struct folder {
+	/* Its real name, and the name to show the user. */
+	char path[PATH_MAX], shown[PATH_MAX];
+	/* Where the job's processes leave word for each other. */
+	char state[PATH_MAX];
+};
+
+#define JOB_ID_SIZE 17
+#define SOCKET_NAME_SIZE 32
+
+struct order {
+	struct settings settings;
+	struct folder folder;
+	char job[JOB_ID_SIZE], socket[SOCKET_NAME_SIZE];
+	/* Without its arguments, which may hold secrets. */
+	char command[NAME_MAX + 1];
+	/* The file of libefa_notes.so. */
+	char notes[PATH_MAX];
+};
+
+/* The recorder finds the order on its standard input, and its listening socket here. */
+#define ORDER_LISTENER 3
+
+#endif /* RECORD_ORDER_H */

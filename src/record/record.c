@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Joins the recorder, runs the command, and says what came of it. */
+
+#include "config.h"
+
+#include "record/record.h"
+
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "launch/environment.h"
+#include "launch/program.h"
+#include "record/child.h"
+#include "record/clock.h"
+#include "record/folder.h"
+#include "record/meeting.h"
+#include "record/summary.h"
+
+/* With LTTng's own 3 s, a rank on a crowded node could start before it is traced. */
+#define REGISTER_TIMEOUT_MS "30000"
+
+/* How long a job's end waits for the trace to be written. */
+#define FINISH_PATIENCE (120 * SECOND)
+
+/* Otherwise a socket of ours could become the stderr that was closed. The command sees none. */
+static void fill_standard_descriptors(void)
+{
+	int fd;
+
+	while ((fd = open("/dev/null", O_RDWR | O_CLOEXEC)) >= 0 && fd <= STDERR_FILENO)
+		;
+	if (fd >= 0)
+		close(fd);
+}
+
+/* LTTng opens two descriptors for each stream: on a large node, most of the usual 1,024. */
+static void make_room_for(unsigned int streams)
+{
+	rlim_t needed = 2 * (rlim_t)streams;
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || needed < limit.rlim_cur / 8)
+		return;
+	limit.rlim_cur =
+		limit.rlim_max - limit.rlim_cur > needed ? limit.rlim_cur + needed : limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static bool prepare(struct meeting *meeting, const struct record_options *options,
+		    const struct launch_options *launching, const struct job *job,
+		    struct problem *problem)
+{
+	struct environment environment;
+	bool ready = environment_build(&environment, launching, problem) &&
+		     meeting_join(meeting, options->output, job, problem);
+
+	if (ready) {
+		environment_set(&environment, EFA_TP_RECORDER_VARIABLE, meeting->order.socket);
+		if (*meeting->welcome.text)
+			environment_set(&environment, "LTTNG_HOME", meeting->welcome.text);
+		if (!getenv("LTTNG_UST_REGISTER_TIMEOUT"))
+			environment_set(&environment, "LTTNG_UST_REGISTER_TIMEOUT",
+					REGISTER_TIMEOUT_MS);
+		environment_apply(&environment);
+		make_room_for(meeting->welcome.value);
+	}
+	environment_free(&environment);
+	return ready;
+}
+
+static bool asks_to_end(int signal)
+{
+	struct sigaction action;
+
+	return (signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
+		signal == SIGXCPU) &&
+	       !sigaction(signal, NULL, &action) && action.sa_handler != SIG_IGN;
+}
+
+static void tell(const struct meeting *meeting, struct efa_tp_message message)
+{
+	if (meeting->link >= 0)
+		efa_tp_link_send(meeting->link, &message, -1);
+}
+
+/* Waits for a signal or a message. Returns true with the answer to EFA_TP_ENDED. */
+static bool listen_once(struct meeting *meeting, const struct child *child, int timeout_ms,
+			struct efa_tp_message *message)
+{
+	struct pollfd sources[] = { { meeting->link, POLLIN, 0 }, { child->signals, POLLIN, 0 } };
+
+	if (poll(sources, 2, timeout_ms) <= 0 || !sources[0].revents)
+		return false;
+	if (!efa_tp_link_receive(meeting->link, message, NULL, 0)) {
+		close(meeting->link);
+		meeting->link = -1;
+		return false;
+	}
+	if (message->type == EFA_TP_HIDDEN &&
+	    folder_first_to_say(&meeting->order.folder, "hidden", true))
+		warnx("libfabric's data path direct hides this job's packets, so only its operations "
+		      "are recorded. --force-verbs turns that path off, which changes the job's timing");
+	return message->type == EFA_TP_ENDED;
+}
+
+/* Returns the command's wait status. */
+static int attend(struct meeting *meeting, struct child *child)
+{
+	struct efa_tp_message message;
+	int status, signal;
+
+	for (;;) {
+		while ((signal = child_next_signal(child))) {
+			if (asks_to_end(signal))
+				tell(meeting, (struct efa_tp_message){ .type = EFA_TP_SIGNALLED,
+								       .value = signal });
+			child_pass_signal(child, signal);
+		}
+		if (child_ended(child, &status))
+			return status;
+		listen_once(meeting, child, -1, &message);
+	}
+}
+
+/*
+ * A launcher may end the node's processes as soon as its ranks are gone, so the last
+ * rank stays until the trace is whole. Returns whether this one should speak for the node.
+ */
+static bool see_out(struct meeting *meeting, const struct child *child)
+{
+	uint64_t start = clock_now();
+	struct efa_tp_message message;
+
+	while (meeting->link >= 0) {
+		bool interrupted = false;
+
+		if (listen_once(meeting, child, 1000, &message))
+			return message.value;
+		/* One Ctrl-C can arrive twice: from the terminal, and from a launcher. */
+		for (int signal; (signal = child_next_signal(child));)
+			interrupted |= signal == SIGINT && clock_now() > start + SECOND;
+		if (interrupted || clock_now() > start + FINISH_PATIENCE) {
+			if (folder_first_to_say(&meeting->order.folder, "late", true))
+				warnx("the trace in %s is still being written",
+				      meeting->order.folder.shown);
+			return false;
+		}
+	}
+	/* The recorder was killed. Its warden holds the socket, unanswered, until all is in order.
+	 */
+	efa_tp_link_call(meeting->order.socket, &(struct efa_tp_message){ .type = EFA_TP_ENDED },
+			 true, NULL);
+	return true;
+}
+
+static int run_unrecorded(const struct record_options *options, struct launch_options *launching,
+			  const struct folder *folder, const struct job *job,
+			  const struct problem *problem)
+{
+	/* Under --strict, a launcher may kill the rank that was to speak before it has. */
+	if (job->rank < 0 || options->strict ||
+	    folder_first_to_say(folder, "failed", job->first_on_node))
+		warnx("cannot record, so %s %s: %s", options->command[0],
+		      options->strict ? "does not run" : "runs untraced", problem->text);
+	launching->trace = false;
+	return options->strict ? EXIT_FAILURE : launch(launching);
+}
+
+int record(const struct record_options *options)
+{
+	const struct settings *settings = &options->settings;
+	struct launch_options launching = { .trace = true,
+					    .soft = settings->soft,
+					    .force_verbs = settings->force_verbs,
+					    .events = settings->events,
+					    .command = options->command };
+	struct meeting meeting = { .order.settings = *settings };
+	char *program = program_path(options->command[0]);
+	struct job job = job_find();
+	struct problem problem;
+	struct child child;
+	int status;
+
+	/* A mistyped command leaves no folder behind. */
+	if (!program)
+		return program_exec(options->command);
+	free(program);
+	fill_standard_descriptors();
+	text_copy(meeting.order.command, basename(options->command[0]));
+	if (!prepare(&meeting, options, &launching, &job, &problem))
+		return run_unrecorded(options, &launching, &meeting.order.folder, &job, &problem);
+	if (!child_start(&child, options->command)) {
+		problem_set(&problem, "cannot start another process: %m");
+		return run_unrecorded(options, &launching, &meeting.order.folder, &job, &problem);
+	}
+
+	status = attend(&meeting, &child);
+	tell(&meeting,
+	     (struct efa_tp_message){
+		     .type = EFA_TP_ENDED, .pid = child.pid, .rank = job.rank, .value = status });
+	if (see_out(&meeting, &child))
+		summary_print(&meeting.order, options->command[0]);
+	return child_imitate(status);
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The files that ask for a snapshot, and those that answer. */
+
+#include "config.h"
+
+#include "record/requests.h"
+
+#include <unistd.h>
+
+#include "record/state.h"
+
+/* A file is created first and written next. */
+#define WRITING_TIME (50 * MILLISECOND)
+
+const struct reason_text reason_texts[REASONS] = {
+	[REASON_UNKNOWN] = { "unknown", "for a reason that was lost" },
+	[REASON_REQUEST] = { "request", "on request" },
+	[REASON_ERROR] = { "error", "at the first error completion" },
+	[REASON_STALL] = { "stall", "on a stall" },
+	[REASON_SIGNAL] = { "signal", "when the job was told to end" },
+	[REASON_CRASH] = { "crash", "when a process was killed or crashed" },
+	[REASON_FAILURE] = { "failure", "when the job failed" },
+};
+
+static struct state_file request_file(const struct folder *folder, unsigned int number)
+{
+	return state_file(folder, "snapshot.%u", number);
+}
+
+static struct state_file answer_file(const struct folder *folder, unsigned int number,
+				     const char *node, bool saved)
+{
+	return state_file(folder, "%ssaved.%u.%s", saved ? "" : "un", number, node);
+}
+
+static bool read_patiently(struct state_file file, void *content, size_t size)
+{
+	if (state_read(file, content, size))
+		return true;
+	clock_nap(WRITING_TIME);
+	return state_read(file, content, size);
+}
+
+unsigned int requests_count(const struct folder *folder)
+{
+	unsigned int count = 0;
+
+	while (state_exists(folder, request_file(folder, count + 1)))
+		count++;
+	return count;
+}
+
+bool request_post(const struct folder *folder, unsigned int number, const struct request *request)
+{
+	return state_create(request_file(folder, number), request, sizeof(*request));
+}
+
+bool request_read(const struct folder *folder, unsigned int number, struct request *request)
+{
+	if (!state_exists(folder, request_file(folder, number)))
+		return false;
+	read_patiently(request_file(folder, number), request, sizeof(*request));
+	if (request->reason >= REASONS)
+		request->reason = REASON_UNKNOWN;
+	request->node[sizeof(request->node) - 1] = '\0';
+	return true;
+}
+
+void request_answer(const struct folder *folder, unsigned int number, const char *node,
+		    const struct problem *problem)
+{
+	state_create(answer_file(folder, number, node, !problem), problem,
+		     problem ? sizeof(*problem) : 0);
+}
+
+enum answer request_answer_of(const struct folder *folder, unsigned int number, const char *node,
+			      struct problem *problem)
+{
+	struct state_file failure = answer_file(folder, number, node, false);
+
+	if (state_exists(folder, answer_file(folder, number, node, true)))
+		return ANSWER_SAVED;
+	if (access(failure.path, F_OK))
+		return ANSWER_NONE;
+	if (!read_patiently(failure, problem, sizeof(*problem)))
+		problem_set(problem, "it cannot write in the folder: is the disk full?");
+	problem->text[sizeof(problem->text) - 1] = '\0';
+	return ANSWER_FAILED;
+}
+
+char *request_folder(const char *parent, unsigned int number)
+{
+	return text_format("%s/snapshot-%u", parent, number);
+}

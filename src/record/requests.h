@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Requests for snapshots. Anyone creates snapshot.N in the state folder, for N from 1.
+ * Each node then writes DIR/snapshot-N/NODE, and answers saved.N.NODE or unsaved.N.NODE.
+ */
+
+#ifndef RECORD_REQUESTS_H
+#define RECORD_REQUESTS_H
+
+#include "record/nodes.h"
+
+enum reason {
+	REASON_UNKNOWN,
+	REASON_REQUEST,
+	REASON_ERROR,
+	REASON_STALL,
+	REASON_SIGNAL,
+	REASON_CRASH,
+	REASON_FAILURE,
+	REASONS,
+};
+
+/* For the trace, and for people. */
+extern const struct reason_text {
+	const char *name, *phrase;
+} reason_texts[REASONS];
+
+struct request {
+	uint32_t reason;
+	/* The node that asked, or "" for `efa-trace snapshot`. */
+	char node[NODE_NAME_SIZE];
+};
+
+/* Returns the number of the latest request, or 0. */
+unsigned int requests_count(const struct folder *folder);
+
+/* Fails with EEXIST if another has taken the number. */
+bool request_post(const struct folder *folder, unsigned int number, const struct request *request);
+bool request_read(const struct folder *folder, unsigned int number, struct request *request);
+
+/* `problem` is NULL if the node has saved its part. */
+void request_answer(const struct folder *folder, unsigned int number, const char *node,
+		    const struct problem *problem);
+
+enum answer {
+	ANSWER_NONE,
+	ANSWER_SAVED,
+	ANSWER_FAILED
+};
+enum answer request_answer_of(const struct folder *folder, unsigned int number, const char *node,
+			      struct problem *problem);
+
+/* Returns the snapshot's folder under `parent`, to be freed. */
+char *request_folder(const char *parent, unsigned int number);
+
+#endif /* RECORD_REQUESTS_H */

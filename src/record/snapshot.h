@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Asks a running job for a snapshot. */
+
+#ifndef RECORD_SNAPSHOT_H
+#define RECORD_SNAPSHOT_H
+
+/* Prints the snapshot's folder once every node has answered. Returns an exit status. */
+int snapshot(const char *wanted);
+
+#endif /* RECORD_SNAPSHOT_H */

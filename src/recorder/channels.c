@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Turns the settings into LTTng's rules. No event is in two channels, and so recorded twice. */
+
+#include "config.h"
+
+#include "recorder/channels.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ERRORS "efa:op_error"
+
+static const char *const of_snapshots[] = { "efa:record_pending", "efa:record_snapshot", NULL };
+static const char *const of_memory[] = { "efa:setup_region*", "efa:setup_pin", NULL };
+/* They say where each library lies, without which a function's address has no name. */
+static const char *const of_libraries[] = { "lttng_ust_statedump:*", "lttng_ust_lib:*", NULL };
+
+struct plan {
+	struct session *session;
+	const struct settings *settings;
+	struct problem *problem;
+	/* The patterns that the traffic's channel leaves to others. */
+	const char *elsewhere[8];
+	size_t count;
+};
+
+static bool add_all(struct session *session, const char *channel, const char *const *patterns,
+		    struct problem *problem)
+{
+	for (; *patterns; patterns++)
+		if (!session_add_events(session, channel, *patterns, NULL, NULL, problem))
+			return false;
+	return true;
+}
+
+static bool add_elsewhere(struct plan *plan, const char *channel, const char *pattern,
+			  const char *const *except)
+{
+	plan->elsewhere[plan->count++] = pattern;
+	return session_add_events(plan->session, channel, pattern, except, NULL, plan->problem);
+}
+
+/* A cancelled receive and a peek that found nothing are traffic, and can be very many. */
+static bool add_errors(struct plan *plan)
+{
+	char *everyday = text_format("(status == %d || status == %d)", ECANCELED, ENOMSG);
+	char *real = text_format("!%s", everyday);
+	char *filtered = text_format("%s && (%s)", everyday,
+				     *plan->settings->filter ? plan->settings->filter : "1");
+	bool added = session_add_events(plan->session, CHANNEL_RARE, ERRORS, NULL, real,
+					plan->problem) &&
+		     session_add_events(plan->session, CHANNEL_EVENTS, ERRORS, NULL, filtered,
+					plan->problem);
+
+	free(filtered);
+	free(real);
+	free(everyday);
+	return added;
+}
+
+static bool add_quiet(struct plan *plan)
+{
+	bool flight = plan->settings->flight;
+
+	if (flight)
+		plan->elsewhere[plan->count++] = ERRORS;
+	if (strstr(plan->settings->events, "lttng_ust_cyg_profile"))
+		for (const char *const *pattern = of_libraries; *pattern; pattern++)
+			if (!add_elsewhere(plan, CHANNEL_SETUP, *pattern, NULL))
+				return false;
+	return add_elsewhere(plan, CHANNEL_SETUP, "efa:setup_*", flight ? of_memory : NULL) &&
+	       add_elsewhere(plan, flight ? CHANNEL_RARE : CHANNEL_SETUP, "efa:record_*",
+			     of_snapshots) &&
+	       (!flight || add_all(plan->session, CHANNEL_RARE, of_memory, plan->problem));
+}
+
+static bool add_traffic(struct plan *plan, const char *pattern)
+{
+	const char *filter = plan->settings->filter;
+	/* LTTng applies exclusions only to a pattern with a star. */
+	bool has_star = strchr(pattern, '*');
+
+	for (size_t i = 0; !has_star && i < plan->count; i++)
+		if (!fnmatch(plan->elsewhere[i], pattern, 0))
+			return true;
+	return session_add_events(plan->session, CHANNEL_EVENTS, pattern,
+				  has_star ? plan->elsewhere : NULL, *filter ? filter : NULL,
+				  plan->problem);
+}
+
+bool channels_add(struct session *session, const struct settings *settings,
+		  const struct buffers *buffers, struct problem *problem)
+{
+	enum when_full when_full = settings->flight ? FULL_OVERWRITES : FULL_DISCARDS;
+	struct plan plan = { .session = session, .settings = settings, .problem = problem };
+	char *patterns = text_format("efa:op_*,efa:wait_*,%s,%s",
+				     settings->packets ? "efa:packet_*" : "", settings->events);
+	bool added =
+		session_add_channel(session, CHANNEL_EVENTS, buffers->events, when_full, problem) &&
+		session_add_channel(session, CHANNEL_SETUP, buffers->quiet, when_full, problem) &&
+		(!settings->flight ||
+		 session_add_channel(session, CHANNEL_RARE, buffers->quiet, when_full, problem)) &&
+		add_quiet(&plan);
+
+	for (char *rest = patterns, *pattern; added && (pattern = strsep(&rest, ","));)
+		added = !*pattern || add_traffic(&plan, pattern);
+	free(patterns);
+	return added && (!settings->flight || add_errors(&plan));
+}
+
+bool channels_add_pending(struct session *session, struct ring ring, struct problem *problem)
+{
+	return session_add_channel(session, CHANNEL_PENDING, ring, FULL_BLOCKS, problem) &&
+	       add_all(session, CHANNEL_PENDING, of_snapshots, problem);
+}

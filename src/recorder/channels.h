@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Which events go into which channel. */
+
+#ifndef RECORDER_CHANNELS_H
+#define RECORDER_CHANNELS_H
+
+#include "recorder/session.h"
+
+/* The job's traffic. It alone is filtered, and turned on and off. */
+#define CHANNEL_EVENTS "events"
+/* What the traffic refers to. No flood of traffic can push it out. */
+#define CHANNEL_SETUP "setup"
+/* In flight: what is too frequent to sit beside set-up for days, and too rare to lose. */
+#define CHANNEL_RARE "rare"
+/* In a session of its own, beside each snapshot. */
+#define CHANNEL_PENDING "pending"
+
+bool channels_add(struct session *session, const struct settings *settings,
+		  const struct buffers *buffers, struct problem *problem);
+bool channels_add_pending(struct session *session, struct ring ring, struct problem *problem);
+
+#endif /* RECORDER_CHANNELS_H */

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Accepts connections and reads them. No client can make the recorder wait. */
+
+#include "config.h"
+
+#include "recorder/clients.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "launch/text.h"
+#include "record/clock.h"
+
+void clients_init(struct clients *clients, int listener)
+{
+	*clients = (struct clients){ .listener = listener };
+	fcntl(listener, F_SETFL, O_NONBLOCK);
+}
+
+void clients_wait(struct clients *clients, int other, int timeout_ms)
+{
+	struct pollfd *sources = memory_resize(NULL, clients->count + 2, sizeof(*sources));
+
+	for (size_t i = 0; i < clients->count; i++)
+		sources[i] = (struct pollfd){ clients->each[i].link, POLLIN, 0 };
+	sources[clients->count] = (struct pollfd){ clients->listener, POLLIN, 0 };
+	sources[clients->count + 1] = (struct pollfd){ other, POLLIN, 0 };
+	poll(sources, clients->count + 2, timeout_ms);
+	for (size_t i = 0; i < clients->count; i++)
+		clients->each[i].stirred = sources[i].revents;
+	free(sources);
+}
+
+static void accept_all(struct clients *clients)
+{
+	int link;
+
+	while ((link = accept4(clients->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0) {
+		struct client client = { .link = link, .pid = efa_tp_link_peer(link) };
+
+		if (client.pid < 0) {
+			close(link);
+			continue;
+		}
+		clients->each = memory_resize(clients->each, clients->count + 1, sizeof(client));
+		clients->each[clients->count++] = client;
+	}
+	/* Out of descriptors, the socket stays readable. */
+	if (errno != EAGAIN)
+		clock_nap(10 * MILLISECOND);
+}
+
+static void hang_up(struct client *client)
+{
+	close(client->link);
+	client->link = -1;
+}
+
+/* Keeps the order, which is that in which each process sent its messages. */
+static void sweep(struct clients *clients)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < clients->count; i++)
+		if (clients->each[i].link >= 0)
+			clients->each[kept++] = clients->each[i];
+	clients->count = kept;
+}
+
+void clients_read(struct clients *clients,
+		  bool (*handle)(struct client *, const struct efa_tp_message *, void *), void *arg)
+{
+	struct efa_tp_message message;
+
+	accept_all(clients);
+	for (size_t i = 0; i < clients->count; i++) {
+		struct client *client = &clients->each[i];
+
+		while (client->link >= 0 && (client->stirred || client->role == CLIENT_CALLER)) {
+			bool received = efa_tp_link_receive(client->link, &message, NULL, 0);
+
+			if (!received && errno == ETIMEDOUT)
+				break;
+			clients->lost_wrapper |= !received && client->role == CLIENT_RUNNING;
+			if (!received || !handle(client, &message, arg))
+				hang_up(client);
+		}
+	}
+	sweep(clients);
+}
+
+struct client *clients_find(const struct clients *clients, enum client_role role)
+{
+	for (size_t i = 0; i < clients->count; i++)
+		if (clients->each[i].role == role && clients->each[i].link >= 0)
+			return &clients->each[i];
+	return NULL;
+}
+
+void clients_dismiss(struct clients *clients, bool last)
+{
+	for (size_t i = 0; i < clients->count; i++) {
+		struct client *client = &clients->each[i];
+
+		if (client->role != CLIENT_ENDED)
+			continue;
+		efa_tp_link_send(client->link,
+				 &(struct efa_tp_message){ .type = EFA_TP_ENDED, .value = last },
+				 -1);
+		hang_up(client);
+		last = false;
+	}
+	sweep(clients);
+}
+
+static bool refuse(struct client *client, const struct efa_tp_message *message, void *answer)
+{
+	if (message->type == EFA_TP_HELLO)
+		efa_tp_link_send(client->link, answer, -1);
+	return false;
+}
+
+void clients_refuse(struct clients *clients, const char *cause)
+{
+	struct efa_tp_message answer = { .type = EFA_TP_HELLO };
+
+	text_copy(answer.text, cause);
+	clients_read(clients, refuse, &answer);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The hardware counters of the cards that the job uses. No software event shows what they count. */
+
+#ifndef RECORDER_COUNTERS_H
+#define RECORDER_COUNTERS_H
+
+#include "recorder/notes.h"
+
+struct counters {
+	const struct notes *notes;
+	struct card *cards;
+	size_t count;
+};
+
+/* Takes the first sample, unless the card is known. */
+void counters_add_card(struct counters *counters, const struct efa_tp_message *card);
+
+/* Notes those that have changed, or `all`. */
+void counters_sample(struct counters *counters, bool all);
+
+#endif /* RECORDER_COUNTERS_H */

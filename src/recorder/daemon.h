@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The LTTng session daemon that a node records with.
+ *
+ * A user who runs one keeps it, and with it the view of the job from their own sessions.
+ * Otherwise the recorder starts one that lives in /dev/shm, since the home folder may be
+ * shared with other nodes. Root's would be the system's, whatever LTTNG_HOME says, so it
+ * gets a mount namespace; where that is forbidden, all of root's jobs share the system's.
+ */
+
+#ifndef RECORDER_DAEMON_H
+#define RECORDER_DAEMON_H
+
+#include <sys/types.h>
+
+#include "launch/text.h"
+
+struct daemon {
+	/* LTTNG_HOME of a daemon of our own, or "". */
+	char home[64];
+	/* A pidfd for that daemon, or -1. */
+	int process;
+	pid_t pid;
+	/* A shared lock on the system's daemon, or -1. */
+	int lock;
+};
+
+/* A daemon of our own ends with the calling process. Stop it even if this fails. */
+bool daemon_start(struct daemon *daemon, struct problem *problem);
+
+/* A child of the starter may call this. */
+void daemon_stop(struct daemon *daemon);
+
+#endif /* RECORDER_DAEMON_H */

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Alarms, stalls and requests. One cause gives one snapshot, however many ranks feel it. */
+
+#include "config.h"
+
+#include "recorder/flight.h"
+
+#include <sys/wait.h>
+
+/* When one rank dies, its launcher ends the others within a second or two. */
+#define AFTERMATH (5 * SECOND)
+
+/* A job that stalls every hour must not fill the disk. Its end is saved all the same. */
+#define AUTOMATIC_MAX 16
+
+#define REQUEST_CHECK (250 * MILLISECOND)
+/* How often a process is looked at within --stall, at most. */
+#define STALL_CHECKS 16
+
+static bool is_end(enum reason reason)
+{
+	return reason == REASON_SIGNAL || reason == REASON_CRASH || reason == REASON_FAILURE;
+}
+
+static void save(struct flight *flight, const struct request *request)
+{
+	saving_snapshot(flight->processes, flight->counters,
+			++flight->processes->recording->requests, request);
+	flight->automatic += request->reason != REASON_REQUEST;
+	flight->error_saved |= request->reason == REASON_ERROR;
+	if (request->reason == REASON_STALL)
+		flight->stall_saved = clock_now();
+	if (is_end(request->reason))
+		flight->end_saved = clock_now();
+}
+
+void flight_serve_requests(struct flight *flight)
+{
+	const struct recording *recording = flight->processes->recording;
+	struct request request;
+
+	while (recording->node.flight &&
+	       request_read(&recording->order.folder, recording->requests + 1, &request))
+		save(flight, &request);
+}
+
+static bool is_covered(const struct flight *flight, enum reason reason)
+{
+	if (reason == REASON_ERROR)
+		return flight->error_saved;
+	return is_end(reason) && flight->end_saved && clock_now() < flight->end_saved + AFTERMATH;
+}
+
+/* If another node has just taken the number, the two causes share its snapshot. */
+static void raise_alarm(struct flight *flight, enum reason reason)
+{
+	const struct recording *recording = flight->processes->recording;
+	struct request request = { .reason = reason };
+
+	if (!recording->node.flight || is_covered(flight, reason))
+		return;
+	text_copy(request.node, recording->node.name);
+	request_post(&recording->order.folder, recording->requests + 1, &request);
+	save(flight, &request);
+}
+
+void flight_alarm(struct flight *flight, enum reason reason)
+{
+	if (flight->automatic < AUTOMATIC_MAX || reason == REASON_ERROR)
+		raise_alarm(flight, reason);
+}
+
+void flight_command_ended(struct flight *flight, int status)
+{
+	if (status)
+		raise_alarm(flight, WIFSIGNALED(status) ? REASON_CRASH : REASON_FAILURE);
+}
+
+/* A process that was waiting already at the last such snapshot is in that one. */
+static bool finds_stall(struct flight *flight, uint64_t stall, uint64_t now)
+{
+	bool found = false;
+
+	for (struct process *process = flight->processes->first; process; process = process->next) {
+		if (process->state != PROCESS_ALIVE || tables_moved(&process->tables) ||
+		    !tables_any_pending(&process->tables))
+			process->waiting_since = 0;
+		else if (!process->waiting_since)
+			process->waiting_since = now;
+		else if (process->waiting_since > flight->stall_saved)
+			found |= now - process->waiting_since >= stall;
+	}
+	return found;
+}
+
+void flight_tick(struct flight *flight, uint64_t now)
+{
+	uint64_t stall = flight->processes->recording->order.settings.stall;
+
+	if (now >= flight->next_request_check) {
+		flight->next_request_check = now + REQUEST_CHECK;
+		flight_serve_requests(flight);
+	}
+	if (stall && now >= flight->next_stall_check) {
+		flight->next_stall_check = now + stall / STALL_CHECKS;
+		if (finds_stall(flight, stall, now))
+			flight_alarm(flight, REASON_STALL);
+	}
+}

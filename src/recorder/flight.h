@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Decides when the flight recorder is saved. Without --flight, nothing here does anything. */
+
+#ifndef RECORDER_FLIGHT_H
+#define RECORDER_FLIGHT_H
+
+#include "recorder/saving.h"
+
+struct flight {
+	struct processes *processes;
+	struct counters *counters;
+	/* When the latest snapshot was saved for a stall, and for an end of any kind; or 0. */
+	uint64_t stall_saved, end_saved;
+	bool error_saved;
+	/* Snapshots that nobody asked for. */
+	unsigned int automatic;
+	uint64_t next_stall_check, next_request_check;
+};
+
+/* Something has happened on this node. Unless a snapshot covers it, all nodes save one. */
+void flight_alarm(struct flight *flight, enum reason reason);
+
+/* The same, for a wrapper's command that has ended with this wait status. */
+void flight_command_ended(struct flight *flight, int status);
+
+/* Saves what other nodes, or the user, have asked for. */
+void flight_serve_requests(struct flight *flight);
+
+/* Looks for stalls and requests, as often as those need. */
+void flight_tick(struct flight *flight, uint64_t now);
+
+#endif /* RECORDER_FLIGHT_H */

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* One loop, in one thread: messages, the ends of processes, and the passing of time. */
+
+#include "config.h"
+
+#include "recorder/keeper.h"
+
+#include <signal.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "recorder/flight.h"
+#include "recorder/window.h"
+
+#define TICK (100 * MILLISECOND)
+/* Each reading is a command to the card. */
+#define SAMPLE SECOND
+
+struct keeper {
+	struct recording *recording;
+	struct clients *clients;
+	struct processes processes;
+	struct counters counters;
+	struct window window;
+	struct flight flight;
+	bool told_of_hidden;
+	uint64_t next_tick, next_sample, next_beat;
+};
+
+static void answer(const struct client *client, uint32_t type, int value, int fd)
+{
+	efa_tp_link_send(client->link, &(struct efa_tp_message){ .type = type, .value = value },
+			 fd);
+}
+
+static void give_table(const struct client *client, struct process *process)
+{
+	int fd = tables_add(&process->tables);
+
+	answer(client, EFA_TP_TABLE, 0, fd);
+	if (fd >= 0)
+		close(fd);
+}
+
+/* Only a wrapper has the job's stderr. */
+static void tell_of_hidden(struct keeper *keeper)
+{
+	const struct client *wrapper = clients_find(keeper->clients, CLIENT_RUNNING) ?:
+					       clients_find(keeper->clients, CLIENT_ENDED);
+
+	if (!wrapper || keeper->told_of_hidden || !keeper->recording->order.settings.packets)
+		return;
+	answer(wrapper, EFA_TP_HIDDEN, 0, -1);
+	keeper->told_of_hidden = true;
+}
+
+static void hear_process(struct keeper *keeper, const struct client *client,
+			 const struct efa_tp_message *message)
+{
+	struct process *process = processes_find(&keeper->processes, client->pid);
+
+	if (message->type == EFA_TP_JOIN)
+		answer(client, EFA_TP_JOIN,
+		       processes_join(&keeper->processes, client->pid, message), -1);
+	if (!process)
+		return;
+	switch (message->type) {
+	case EFA_TP_DOMAIN:
+		processes_opened(&keeper->processes, process, message);
+		break;
+	case EFA_TP_CARD:
+		counters_add_card(&keeper->counters, message);
+		answer(client, EFA_TP_CARD, 0, -1);
+		break;
+	case EFA_TP_HIDDEN:
+		tell_of_hidden(keeper);
+		break;
+	case EFA_TP_TABLE:
+		give_table(client, process);
+		break;
+	case EFA_TP_ERROR:
+		flight_alarm(&keeper->flight, REASON_ERROR);
+		break;
+	case EFA_TP_LEAVING:
+		process->leaving = true;
+		break;
+	default:
+		break;
+	}
+}
+
+static void welcome(const struct recording *recording, struct client *client)
+{
+	struct efa_tp_message message = {
+		.type = EFA_TP_HELLO,
+		.value = recording->buffers.cpus * recording->buffers.channels,
+	};
+
+	text_copy(message.text, recording->daemon.home);
+	efa_tp_link_send(client->link, &message, -1);
+	client->role = CLIENT_RUNNING;
+}
+
+static bool hear(struct client *client, const struct efa_tp_message *message, void *arg)
+{
+	struct keeper *keeper = arg;
+
+	if (message->type == EFA_TP_HELLO) {
+		welcome(keeper->recording, client);
+	} else if (client->role == CLIENT_CALLER) {
+		hear_process(keeper, client, message);
+		return false;
+	} else if (message->type == EFA_TP_SIGNALLED) {
+		flight_alarm(&keeper->flight, REASON_SIGNAL);
+	} else if (message->type == EFA_TP_ENDED) {
+		keeper->recording->notes->status(message->pid, message->rank, message->value);
+		client->role = CLIENT_ENDED;
+		client->status = message->value;
+	}
+	return true;
+}
+
+static bool is_due(uint64_t *next, uint64_t period, uint64_t now)
+{
+	if (now < *next)
+		return false;
+	*next = now + period;
+	return true;
+}
+
+static void keep_time(struct keeper *keeper)
+{
+	uint64_t now = clock_now();
+
+	if (!is_due(&keeper->next_tick, TICK, now) && now < keeper->window.change_at)
+		return;
+	window_tick(&keeper->window, now);
+	flight_tick(&keeper->flight, now);
+	if (is_due(&keeper->next_sample, SAMPLE, now))
+		counters_sample(&keeper->counters, false);
+	if (is_due(&keeper->next_beat, NODE_BEAT, now))
+		node_beat(&keeper->recording->node, &keeper->recording->order.folder);
+}
+
+/* Returns whether a command is still running under a wrapper. */
+static bool take_round(struct keeper *keeper, bool may_wait)
+{
+	uint64_t now = clock_now(), until = MIN(keeper->next_tick, keeper->window.change_at);
+	struct clients *clients = keeper->clients;
+
+	clients_wait(clients, keeper->processes.exits,
+		     may_wait && until > now ? (until - now) / MILLISECOND + 1 : 0);
+	processes_notice_ends(&keeper->processes);
+	clients_read(clients, hear, keeper);
+	if (processes_settle_ends(&keeper->processes))
+		flight_alarm(&keeper->flight, REASON_CRASH);
+	for (size_t i = 0; i < clients->count; i++) {
+		flight_command_ended(&keeper->flight, clients->each[i].status);
+		clients->each[i].status = 0;
+	}
+	if (clients->lost_wrapper)
+		flight_command_ended(&keeper->flight, SIGKILL);
+	clients->lost_wrapper = false;
+	keep_time(keeper);
+	return clients_find(clients, CLIENT_RUNNING);
+}
+
+void keeper_run(struct recording *recording, struct clients *clients)
+{
+	struct keeper keeper = { .recording = recording,
+				 .clients = clients,
+				 .counters.notes = recording->notes };
+
+	processes_init(&keeper.processes, recording);
+	keeper.flight =
+		(struct flight){ .processes = &keeper.processes, .counters = &keeper.counters };
+	window_start(&keeper.window, recording, clock_now());
+
+	/* The second round takes what the last command's processes said as they ended. */
+	while (take_round(&keeper, true) || take_round(&keeper, false))
+		clients_dismiss(clients, false);
+
+	flight_serve_requests(&keeper.flight);
+	counters_sample(&keeper.counters, true);
+	recording_note_clocks(recording, "end");
+	recording->node.outcome.finished = 1;
+	recording_close(recording);
+	clients_dismiss(clients, true);
+}

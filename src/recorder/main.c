@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * efa-recorder, which the first `efa-trace record` on a node starts.
+ *
+ * It is two processes. The keeper serves the job. Its parent, the warden, only waits:
+ * if the keeper is killed, it ends the session and leaves the trace readable.
+ */
+
+#include "config.h"
+
+#include <err.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "recorder/keeper.h"
+#include "recorder/saving.h"
+
+/* Enough for the largest node. LTTng's daemons start by closing each one that there could be. */
+#define DESCRIPTORS 16384
+
+/* We have inherited all from one rank, and so would LTTng's daemons. */
+static void shed_inheritance(void)
+{
+	static const int ignored[] = { SIGINT,	SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1, SIGUSR2,
+				       SIGPIPE, SIGALRM, SIGTSTP, SIGXCPU, SIGXFSZ };
+	struct rlimit limit;
+	cpu_set_t cpus;
+
+	/* What is sent to a whole job ends its ranks, and we end after those. */
+	for (size_t i = 0; i < sizeof(ignored) / sizeof(ignored[0]); i++)
+		signal(ignored[i], SIG_IGN);
+	signal(SIGCHLD, SIG_DFL);
+
+	/* The consumer must not compete with that rank for its core. A cpuset still applies. */
+	memset(&cpus, 0xff, sizeof(cpus));
+	sched_setaffinity(0, sizeof(cpus), &cpus);
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
+		limit.rlim_cur = limit.rlim_max < DESCRIPTORS ? limit.rlim_max : DESCRIPTORS;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+	/* The job's folder is no place for a core file of LTTng's. */
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	fcntl(ORDER_LISTENER, F_SETFD, FD_CLOEXEC);
+}
+
+static _Noreturn void keep(struct recording *recording, struct clients *clients)
+{
+	struct problem problem;
+
+	if (recording_open_notes(recording, &problem))
+		keeper_run(recording, clients);
+	else
+		clients_refuse(clients, problem.text);
+	/* LTTng-UST's destructor would only wait for a daemon that is gone. */
+	_exit(EXIT_SUCCESS);
+}
+
+int main(void)
+{
+	static struct recording recording;
+	static struct clients clients;
+	struct problem problem;
+	int status = -1;
+	pid_t keeper;
+
+	if (recv(STDIN_FILENO, &recording.order, sizeof(recording.order),
+		 MSG_DONTWAIT | MSG_TRUNC) != sizeof(recording.order))
+		errx(EXIT_FAILURE,
+		     "this program works, but only `efa-trace record` of the same build can use it");
+	shed_inheritance();
+	clients_init(&clients, ORDER_LISTENER);
+	if (!recording_open(&recording, &problem)) {
+		clients_refuse(&clients, problem.text);
+		return EXIT_FAILURE;
+	}
+
+	keeper = fork();
+	if (!keeper)
+		keep(&recording, &clients);
+	prctl(PR_SET_NAME, "efa-warden");
+	if (keeper > 0)
+		waitpid(keeper, &status, 0);
+	if (status) {
+		if (recording.node.flight)
+			saving_remains(&recording);
+		recording_close(&recording);
+	}
+	/* The daemon has ended. If nobody else waits for it, it would seem to live on. */
+	while (waitpid(-1, NULL, WNOHANG) > 0)
+		;
+	return status ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The efa:record_* events.
+ *
+ * LTTng-UST looks for its daemon as it loads, and starts threads. So these live in a
+ * module, which the recorder loads once the daemon runs and it has no more to fork.
+ */
+
+#ifndef RECORDER_NOTES_H
+#define RECORDER_NOTES_H
+
+#include <sys/types.h>
+
+#include "link/message.h"
+#include "link/table.h"
+#include "record/buffers.h"
+#include "record/nodes.h"
+
+struct clock_sample {
+	uint64_t time, realtime, error;
+	int64_t sync_error;
+};
+
+struct notes {
+	/* Whether a session records them. */
+	bool (*heard)(void);
+	/* The trace's clock. */
+	uint64_t (*now)(void);
+	void (*options)(const struct order *order, const struct node *node,
+			const struct buffers *buffers);
+	void (*clock)(const char *moment, const struct clock_sample *sample);
+	/* `card` is the EFA_TP_CARD that named it. */
+	void (*counter)(const struct efa_tp_message *card, const char *name, uint64_t value,
+			uint64_t first);
+	void (*window)(bool open, const char *reason);
+	void (*exit)(pid_t pid, int rank, bool orderly);
+	/* Of a wrapper's command, as waitpid() gives it. */
+	void (*status)(pid_t pid, int rank, int status);
+	void (*snapshot)(uint64_t time, unsigned int number, const char *reason,
+			 const char *asked_by, uint64_t pending, bool setup_overwritten);
+	void (*pending)(pid_t pid, const struct efa_tp_pending_op *op);
+};
+
+#define NOTES_SYMBOL "efa_trace_notes"
+extern const struct notes efa_trace_notes;
+
+#endif /* RECORDER_NOTES_H */

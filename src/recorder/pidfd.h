@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Watching a process that is not our child. */
+
+#ifndef RECORDER_PIDFD_H
+#define RECORDER_PIDFD_H
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The same on x86-64 and Arm, for headers that are older than the kernel. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
+/* Returns a descriptor that is readable once the process has ended, or -1 before Linux 5.3. */
+static inline int pidfd_of(pid_t pid)
+{
+	return syscall(SYS_pidfd_open, pid, 0);
+}
+
+#endif /* RECORDER_PIDFD_H */

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Keeps LTTng's pid tracker equal to the job, since it does not follow children itself. */
+
+#include "config.h"
+
+#include "recorder/processes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+
+#include "record/ranks.h"
+#include "recorder/pidfd.h"
+
+/* A job that runs for days may start and lose any number. */
+#define DEAD_MAX 1024
+
+void processes_init(struct processes *processes, struct recording *recording)
+{
+	*processes =
+		(struct processes){ .recording = recording, .exits = epoll_create1(EPOLL_CLOEXEC) };
+}
+
+struct process *processes_find(const struct processes *processes, pid_t outer_pid)
+{
+	struct process *process = processes->first;
+
+	while (process && (process->outer_pid != outer_pid || process->state == PROCESS_DEAD))
+		process = process->next;
+	return process;
+}
+
+static struct process *add(struct processes *processes, pid_t outer_pid, pid_t pid)
+{
+	struct process *process = memory_resize(NULL, 1, sizeof(*process));
+
+	*process = (struct process){ .next = processes->first,
+				     .pid = pid,
+				     .outer_pid = outer_pid,
+				     .pidfd = pidfd_of(outer_pid) };
+	epoll_ctl(processes->exits, EPOLL_CTL_ADD, process->pidfd,
+		  &(struct epoll_event){ EPOLLIN | EPOLLONESHOT, { .ptr = process } });
+	return processes->first = process;
+}
+
+/* A process can join again after exec, and then have another rank: a launcher's child does. */
+int processes_join(struct processes *processes, pid_t outer_pid, const struct efa_tp_message *join)
+{
+	struct process *process =
+		processes_find(processes, outer_pid) ?: add(processes, outer_pid, join->pid);
+	struct recording *recording = processes->recording;
+	struct outcome *outcome = &recording->node.outcome;
+	bool wanted = ranks_have(recording->order.settings.ranks, join->rank);
+
+	process->rank = join->rank;
+	if (wanted && !process->recorded)
+		process->recorded = session_track(&recording->session, process->pid);
+	else if (!wanted && process->recorded)
+		session_untrack(&recording->session, process->pid);
+	process->recorded &= wanted;
+	if (join->value && !process->loaded) {
+		process->loaded = true;
+		outcome->loaded++;
+		outcome->left_out += !wanted;
+	}
+	if (!process->recorded)
+		return 0;
+	return EFA_TP_JOINED_RECORDED | (recording->node.flight ? EFA_TP_JOINED_FLIGHT : 0);
+}
+
+void processes_opened(struct processes *processes, struct process *process,
+		      const struct efa_tp_message *domain)
+{
+	struct outcome *outcome = &processes->recording->node.outcome;
+
+	outcome->traced += !process->traced;
+	process->traced = true;
+	if (domain->value)
+		outcome->saw |= SAW_SOFTWARE;
+	if (!strcmp(domain->name, "efa"))
+		outcome->saw |= SAW_EFA;
+	else
+		text_copy(outcome->provider, domain->name);
+}
+
+void processes_notice_ends(struct processes *processes)
+{
+	struct epoll_event event;
+
+	while (epoll_wait(processes->exits, &event, 1, 0) > 0)
+		((struct process *)event.data.ptr)->state = PROCESS_ENDING;
+}
+
+/* Returns whether it crashed. */
+static bool bury(struct recording *recording, struct process *process)
+{
+	bool crashed;
+
+	/* Its pid may go to another job. */
+	if (process->recorded)
+		session_untrack(&recording->session, process->pid);
+	if (process->traced)
+		recording->notes->exit(process->pid, process->rank, process->leaving);
+	close(process->pidfd);
+	process->state = PROCESS_DEAD;
+	tables_release(&process->tables, false);
+	crashed = process->tables.count && !process->leaving;
+	tables_release(&process->tables, !tables_any_pending(&process->tables));
+	return crashed;
+}
+
+bool processes_settle_ends(struct processes *processes)
+{
+	unsigned int dead = 0;
+	bool crashed = false;
+
+	for (struct process **link = &processes->first, *process; (process = *link);) {
+		if (process->state == PROCESS_ENDING)
+			crashed |= bury(processes->recording, process);
+		if (process->state == PROCESS_DEAD &&
+		    (!process->tables.count || ++dead > DEAD_MAX)) {
+			*link = process->next;
+			tables_release(&process->tables, true);
+			free(process);
+		} else {
+			link = &process->next;
+		}
+	}
+	return crashed;
+}
+
+static bool is_stopped(pid_t pid)
+{
+	char *path = text_format("/proc/%d/status", pid);
+	FILE *status = fopen(path, "re");
+	char line[256], state = 0;
+
+	free(path);
+	if (!status)
+		return false;
+	while (fgets(line, sizeof(line), status) && sscanf(line, "State: %c", &state) != 1)
+		;
+	fclose(status);
+	return state == 'T' || state == 't';
+}
+
+bool processes_any_stopped(const struct processes *processes)
+{
+	for (const struct process *process = processes->first; process; process = process->next)
+		if (process->recorded && process->state == PROCESS_ALIVE &&
+		    is_stopped(process->outer_pid))
+			return true;
+	return false;
+}

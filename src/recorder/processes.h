@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The job's processes on this node, from when they announce themselves. */
+
+#ifndef RECORDER_PROCESSES_H
+#define RECORDER_PROCESSES_H
+
+#include "recorder/recording.h"
+#include "recorder/tables.h"
+
+struct process {
+	struct process *next;
+	/* As it sees itself, and as we see it: they differ across a pid namespace. */
+	pid_t pid, outer_pid;
+	int rank, pidfd;
+	/* It is in the session; has loaded the plug-in; has opened a domain; is in exit(). */
+	bool recorded, loaded, traced, leaving;
+	enum {
+		PROCESS_ALIVE,
+		PROCESS_ENDING,
+		PROCESS_DEAD
+	} state;
+	struct tables tables;
+	/* Since when it has had operations pending and none finishing, or 0. */
+	uint64_t waiting_since;
+};
+
+struct processes {
+	struct recording *recording;
+	/* Newest first. The dead stay only if they left operations pending. */
+	struct process *first;
+	/* Readable when one has ended. */
+	int exits;
+};
+
+void processes_init(struct processes *processes, struct recording *recording);
+
+/* Deals with an EFA_TP_JOIN, and returns the value of its answer. */
+int processes_join(struct processes *processes, pid_t outer_pid, const struct efa_tp_message *join);
+
+/* Returns NULL unless it has joined. */
+struct process *processes_find(const struct processes *processes, pid_t outer_pid);
+
+/* Deals with an EFA_TP_DOMAIN. */
+void processes_opened(struct processes *processes, struct process *process,
+		      const struct efa_tp_message *domain);
+
+/*
+ * Ends are taken in two steps, so that a process's last messages can be read in between.
+ * The second returns whether one was killed, or crashed, with a queue open.
+ */
+void processes_notice_ends(struct processes *processes);
+bool processes_settle_ends(struct processes *processes);
+
+/* Whether one is halted by a signal or a debugger. */
+bool processes_any_stopped(const struct processes *processes);
+
+#endif /* RECORDER_PROCESSES_H */

@@ -1,0 +1,216 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The calls into liblttng-ctl. */
+
+#include "config.h"
+
+#include "recorder/session.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <lttng/lttng.h>
+
+#include "record/clock.h"
+
+/* If the whole node dies, what is older than this is on disk. */
+#define FLUSH_US 1000000
+
+/*
+ * Without a timer, the metadata that every reader needs is written only when a process
+ * or the session ends. Writing it also puts LTTng to sleep for 200 ms, best while the job runs.
+ */
+#define METADATA "metadata"
+#define METADATA_FLUSH_US 100000
+
+#define WRITING_PATIENCE (100 * SECOND)
+
+/* No event has this name. */
+#define NO_EVENT "efa:record_nothing"
+
+static struct lttng_domain user_space = { .type = LTTNG_DOMAIN_UST,
+					  .buf_type = LTTNG_BUFFER_PER_UID };
+
+/* `result` is 0 or more, or minus an enum lttng_error_code. */
+static bool done(int result, const char *what, struct problem *problem)
+{
+	return result >= 0 ||
+	       problem_set(problem, "LTTng cannot %s: %s", what, lttng_strerror(result));
+}
+
+/* The same for the calls that return the code itself. */
+static bool done_ext(enum lttng_error_code code, const char *what, struct problem *problem)
+{
+	return done(code == LTTNG_OK ? 0 : -(int)code, what, problem);
+}
+
+static bool enable_channel(struct session *session, const char *name, struct ring ring,
+			   enum when_full when_full, struct problem *problem)
+{
+	struct lttng_channel *channel = lttng_channel_create(&user_space);
+	int result;
+
+	if (!channel)
+		return done(-LTTNG_ERR_NOMEM, "make a channel", problem);
+	text_copy(channel->name, name);
+	channel->attr.subbuf_size = ring.packet_size;
+	channel->attr.num_subbuf = ring.packets;
+	channel->attr.overwrite = when_full == FULL_OVERWRITES;
+	channel->attr.switch_timer_interval = when_full == FULL_DISCARDS ? FLUSH_US : 0;
+	if (!strcmp(name, METADATA))
+		channel->attr.switch_timer_interval = METADATA_FLUSH_US;
+	lttng_channel_set_monitor_timer_interval(channel, 0);
+	lttng_channel_set_blocking_timeout(channel, when_full == FULL_BLOCKS ? 10 * FLUSH_US : 0);
+	result = lttng_enable_channel(session->handle, channel);
+	lttng_channel_destroy(channel);
+	return done(result, "make a channel", problem);
+}
+
+bool session_create(struct session *session, const char *path, struct problem *problem)
+{
+	struct lttng_session_descriptor *descriptor;
+	enum lttng_error_code code = LTTNG_ERR_INVALID;
+	uint64_t page = sysconf(_SC_PAGESIZE);
+
+	*session = (struct session){ 0 };
+	snprintf(session->name, sizeof(session->name), "efa-trace-%d-%" PRIx64, getpid(),
+		 clock_read(CLOCK_REALTIME));
+	descriptor = path ? lttng_session_descriptor_local_create(session->name, path) :
+			    lttng_session_descriptor_snapshot_create(session->name);
+	if (descriptor)
+		code = lttng_create_session_ext(descriptor);
+	lttng_session_descriptor_destroy(descriptor);
+	if (!done_ext(code, "create a session", problem))
+		return false;
+	session->handle = lttng_create_handle(session->name, &user_space);
+
+	if (path &&
+	    !enable_channel(session, METADATA, (struct ring){ page, 2 }, FULL_DISCARDS, problem))
+		return false;
+	code = lttng_session_get_tracker_handle(session->name, LTTNG_DOMAIN_UST,
+						LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID,
+						&session->tracker);
+	if (code == LTTNG_OK && lttng_process_attr_tracker_handle_set_tracking_policy(
+					session->tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET))
+		code = LTTNG_ERR_UNK;
+	return done_ext(code, "tell processes apart", problem);
+}
+
+bool session_add_channel(struct session *session, const char *channel, struct ring ring,
+			 enum when_full when_full, struct problem *problem)
+{
+	struct lttng_event_context pid = { .ctx = LTTNG_EVENT_CONTEXT_VPID };
+	struct lttng_event_context tid = { .ctx = LTTNG_EVENT_CONTEXT_VTID };
+
+	return enable_channel(session, channel, ring, when_full, problem) &&
+	       done(lttng_add_context(session->handle, &pid, NULL, channel), "add vpid", problem) &&
+	       done(lttng_add_context(session->handle, &tid, NULL, channel), "add vtid", problem);
+}
+
+static struct lttng_event rule_for(const char *pattern)
+{
+	struct lttng_event rule = { .type = LTTNG_EVENT_TRACEPOINT,
+				    .loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL,
+				    .loglevel = -1 };
+
+	text_copy(rule.name, pattern);
+	return rule;
+}
+
+bool session_add_events(struct session *session, const char *channel, const char *pattern,
+			const char *const *except, const char *filter, struct problem *problem)
+{
+	struct lttng_event rule = rule_for(pattern);
+	int count = 0, result;
+
+	while (except && except[count])
+		count++;
+	result = lttng_enable_event_with_exclusions(session->handle, &rule, channel, filter, count,
+						    (char **)except);
+	if (result == -LTTNG_ERR_FILTER_INVAL)
+		return problem_set(
+			problem,
+			"LTTng does not accept --filter '%.800s': see `man lttng-event-rule`",
+			filter);
+	return result == -LTTNG_ERR_UST_EVENT_ENABLED || done(result, "enable events", problem);
+}
+
+bool session_start(struct session *session, struct problem *problem)
+{
+	return done(lttng_start_tracing(session->name), "start the session", problem);
+}
+
+bool session_track(struct session *session, pid_t pid)
+{
+	enum lttng_process_attr_tracker_handle_status status =
+		lttng_process_attr_virtual_process_id_tracker_handle_add_pid(session->tracker, pid);
+
+	return status == LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_OK ||
+	       status == LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_EXISTS;
+}
+
+void session_untrack(struct session *session, pid_t pid)
+{
+	lttng_process_attr_virtual_process_id_tracker_handle_remove_pid(session->tracker, pid);
+}
+
+bool session_switch_channel(struct session *session, const char *name, bool on)
+{
+	struct lttng_channel *channel;
+	int result;
+
+	if (!on)
+		return lttng_disable_channel(session->handle, name) >= 0;
+	channel = lttng_channel_create(&user_space);
+	if (!channel)
+		return false;
+	text_copy(channel->name, name);
+	result = lttng_enable_channel(session->handle, channel);
+	lttng_channel_destroy(channel);
+	return result >= 0;
+}
+
+/*
+ * A process acknowledges the request first, and repeats its events next. But one
+ * thread serves its requests, so it has finished when it has answered another.
+ */
+void session_repeat_setup(struct session *session, const char *channel)
+{
+	struct lttng_event rule = rule_for(NO_EVENT);
+
+	lttng_regenerate_statedump(session->name);
+	lttng_enable_event(session->handle, &rule, channel);
+	lttng_disable_event(session->handle, NO_EVENT, channel);
+}
+
+bool session_snapshot(struct session *session, const char *path, struct problem *problem)
+{
+	struct lttng_snapshot_output *output = lttng_snapshot_output_create();
+	int result = -LTTNG_ERR_INVALID;
+
+	if (output && !lttng_snapshot_output_set_name("recent", output) &&
+	    !lttng_snapshot_output_set_local_path(path, output))
+		result = lttng_snapshot_record(session->name, output, 0);
+	lttng_snapshot_output_destroy(output);
+	return done(result, "save a snapshot", problem);
+}
+
+/* The library's own ways to wait sleep for 200 ms at a time. */
+bool session_end(struct session *session)
+{
+	uint64_t start = clock_now();
+	bool was_running;
+
+	if (!session->handle)
+		return false;
+	was_running = lttng_stop_tracing_no_wait(session->name) >= 0;
+	while (lttng_data_pending(session->name) > 0 && clock_now() < start + WRITING_PATIENCE)
+		clock_nap(MILLISECOND + (clock_now() - start) / 16);
+	lttng_destroy_session_ext(session->name, NULL);
+	lttng_process_attr_tracker_handle_destroy(session->tracker);
+	lttng_destroy_handle(session->handle);
+	session->handle = NULL;
+	return was_running;
+}

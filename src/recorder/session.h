@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* An LTTng session, through liblttng-ctl. It records only the processes that it is told of. */
+
+#ifndef RECORDER_SESSION_H
+#define RECORDER_SESSION_H
+
+#include <sys/types.h>
+
+#include "record/buffers.h"
+
+struct session {
+	char name[64];
+	struct lttng_handle *handle;
+	struct lttng_process_attr_tracker_handle *tracker;
+};
+
+/* What a channel does when its ring is full. */
+enum when_full {
+	FULL_DISCARDS,
+	FULL_OVERWRITES,
+	FULL_BLOCKS
+};
+
+/* With `path` NULL, it writes only snapshots. End it even if this fails. */
+bool session_create(struct session *session, const char *path, struct problem *problem);
+bool session_add_channel(struct session *session, const char *channel, struct ring ring,
+			 enum when_full when_full, struct problem *problem);
+
+/* `except` is a list of patterns that ends with NULL. It and `filter` may be NULL. */
+bool session_add_events(struct session *session, const char *channel, const char *pattern,
+			const char *const *except, const char *filter, struct problem *problem);
+
+bool session_start(struct session *session, struct problem *problem);
+
+/* Once this returns, the process's events are recorded. */
+bool session_track(struct session *session, pid_t pid);
+void session_untrack(struct session *session, pid_t pid);
+
+bool session_switch_channel(struct session *session, const char *channel, bool on);
+
+/* Has every process repeat its set-up events, and waits for that. `channel` is any channel. */
+void session_repeat_setup(struct session *session, const char *channel);
+
+bool session_snapshot(struct session *session, const char *path, struct problem *problem);
+
+/* Returns once all is on disk. Returns false if someone else had ended the session. */
+bool session_end(struct session *session);
+
+#endif /* RECORDER_SESSION_H */

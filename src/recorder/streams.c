@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Measures a trace, and cuts its streams back to whole packets. */
+
+#include "config.h"
+
+#include "recorder/streams.h"
+
+#include <fcntl.h>
+#include <fts.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "recorder/channels.h"
+
+#define METADATA "metadata"
+#define METADATA_ROOM (256 << 10)
+
+#define PACKET_MAGIC 0xc1fc1fc1
+
+/* How LTTng-UST starts a packet on a 64-bit machine. Sizes are in bits. */
+struct header {
+	uint32_t magic;
+	uint8_t uuid[16];
+	uint32_t stream_class;
+	uint64_t stream, begin, end, content_size, packet_size, number, discarded;
+	uint32_t cpu;
+};
+
+#define HEADER_SIZE (offsetof(struct header, cpu) + sizeof(uint32_t))
+
+/* An index file has a header, and an entry for each packet. */
+#define INDEX_HEADER_SIZE 16
+#define INDEX_ENTRY_SIZE 72
+
+struct stream {
+	char *path, *index;
+	/* Of the packets that stay. */
+	uint64_t size, packets, lost;
+};
+
+/* A packet of traffic. */
+struct packet {
+	uint64_t begin, size, lost;
+	size_t stream;
+};
+
+struct trace {
+	struct survey survey;
+	uint64_t stopped;
+	struct stream *streams;
+	size_t stream_count;
+	/* Listed only if the trace is too large. */
+	bool too_large;
+	struct packet *packets;
+	size_t packet_count, packet_room;
+};
+
+static void each_file(const char *folder, void (*visit)(const FTSENT *file, void *), void *arg)
+{
+	FTS *walk = fts_open((char *[]){ (char *)folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+	const FTSENT *entry;
+
+	if (!walk)
+		return;
+	while ((entry = fts_read(walk)))
+		if (entry->fts_info == FTS_F)
+			visit(entry, arg);
+	fts_close(walk);
+}
+
+static void add_size(const FTSENT *file, void *size)
+{
+	*(uint64_t *)size += file->fts_statp->st_size;
+}
+
+uint64_t streams_size(const char *folder)
+{
+	uint64_t size = 0;
+
+	each_file(folder, add_size, &size);
+	return size;
+}
+
+static void reserve(const FTSENT *file, void *unused)
+{
+	int fd = strcmp(file->fts_name, METADATA) ? -1 : open(file->fts_path, O_WRONLY | O_CLOEXEC);
+
+	(void)unused;
+	if (fd < 0)
+		return;
+	fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, METADATA_ROOM);
+	close(fd);
+}
+
+void streams_reserve_metadata(const char *folder)
+{
+	each_file(folder, reserve, NULL);
+}
+
+static bool read_header(int fd, uint64_t offset, uint64_t file_size, struct header *header)
+{
+	return pread(fd, header, HEADER_SIZE, offset) == HEADER_SIZE &&
+	       header->magic == PACKET_MAGIC && header->packet_size / 8 >= HEADER_SIZE &&
+	       header->packet_size / 8 <= file_size - offset;
+}
+
+static void list_packet(struct trace *trace, struct packet packet)
+{
+	if (trace->packet_count == trace->packet_room) {
+		trace->packet_room = 2 * trace->packet_room + 1024;
+		trace->packets = memory_resize(trace->packets, trace->packet_room, sizeof(packet));
+	}
+	trace->packets[trace->packet_count++] = packet;
+}
+
+static void walk_stream(struct trace *trace, struct stream *stream, int fd, uint64_t file_size,
+			bool traffic)
+{
+	struct header header;
+	uint64_t end = 0;
+
+	for (; read_header(fd, stream->size, file_size, &header); stream->packets++) {
+		if (traffic && header.content_size / 8 > HEADER_SIZE)
+			trace->survey.has_events = true;
+		if (!traffic && !stream->packets && header.number)
+			trace->survey.setup_overwritten = true;
+		if (traffic && trace->too_large)
+			list_packet(trace, (struct packet){ header.begin, header.packet_size / 8,
+							    header.discarded - stream->lost,
+							    trace->stream_count });
+		stream->size += header.packet_size / 8;
+		stream->lost = header.discarded;
+		end = header.end;
+	}
+	/* Stopping a session closes a packet in every stream, even an empty one. */
+	trace->survey.cut += end < trace->stopped;
+}
+
+static void add_stream(const FTSENT *file, void *arg)
+{
+	struct trace *trace = arg;
+	struct stream stream = { 0 };
+	int fd;
+
+	/* Streams are called CHANNEL_CPU. */
+	if (!strchr(file->fts_name, '_') || strchr(file->fts_name, '.'))
+		return;
+	fd = open(file->fts_path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	walk_stream(trace, &stream, fd, file->fts_statp->st_size,
+		    !strncmp(file->fts_name, CHANNEL_EVENTS "_", strlen(CHANNEL_EVENTS "_")));
+	close(fd);
+	stream.path = text_format("%s", file->fts_path);
+	stream.index = text_format("%.*sindex/%s.idx", file->fts_pathlen - file->fts_namelen,
+				   file->fts_path, file->fts_name);
+	trace->streams = memory_resize(trace->streams, trace->stream_count + 1, sizeof(stream));
+	trace->streams[trace->stream_count++] = stream;
+}
+
+static int by_begin(const void *left, const void *right)
+{
+	const struct packet *a = left, *b = right;
+
+	return (a->begin > b->begin) - (a->begin < b->begin);
+}
+
+/* All traffic from before the first packet that goes is kept, on every CPU. */
+static void drop_latest(struct trace *trace, uint64_t excess)
+{
+	if (!trace->packets)
+		return;
+	qsort(trace->packets, trace->packet_count, sizeof(struct packet), by_begin);
+	for (uint64_t dropped = 0; dropped < excess && trace->packet_count;) {
+		const struct packet *packet = &trace->packets[--trace->packet_count];
+		struct stream *stream = &trace->streams[packet->stream];
+
+		stream->size -= packet->size;
+		stream->lost -= packet->lost;
+		stream->packets--;
+		dropped += packet->size;
+		trace->survey.trimmed = true;
+	}
+}
+
+/* Readers do without an index, but not with one that is wrong. */
+static void cut_stream(const struct stream *stream)
+{
+	struct stat file;
+
+	if (!stat(stream->path, &file) && (uint64_t)file.st_size != stream->size &&
+	    truncate(stream->path, stream->size))
+		return;
+	if (!stat(stream->index, &file) &&
+	    (uint64_t)file.st_size != INDEX_HEADER_SIZE + stream->packets * INDEX_ENTRY_SIZE)
+		unlink(stream->index);
+}
+
+struct survey streams_mend(const char *folder, uint64_t stopped, uint64_t max_size)
+{
+	uint64_t size = max_size ? streams_size(folder) : 0;
+	struct trace trace = { .stopped = stopped, .too_large = size > max_size };
+
+	each_file(folder, add_stream, &trace);
+	drop_latest(&trace, size - max_size);
+	for (size_t i = 0; i < trace.stream_count; i++) {
+		cut_stream(&trace.streams[i]);
+		trace.survey.lost += trace.streams[i].lost;
+		free(trace.streams[i].path);
+		free(trace.streams[i].index);
+	}
+	free(trace.streams);
+	free(trace.packets);
+	trace.survey.bytes = streams_size(folder);
+	return trace.survey;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The pending operations of one process, in memory that it shares with us. */
+
+#ifndef RECORDER_TABLES_H
+#define RECORDER_TABLES_H
+
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "link/table.h"
+
+/* One for each completion queue. */
+struct tables {
+	struct efa_tp_pending **each;
+	size_t count;
+};
+
+/* Copies of operations, from any number of processes. */
+struct pending_list {
+	struct pending_copy {
+		pid_t pid;
+		struct efa_tp_pending_op op;
+	} * each;
+	size_t count, room;
+};
+
+/* Returns the descriptor of a new table, for the caller to close, or -1. */
+int tables_add(struct tables *tables);
+
+/* Lets go of those whose queue has closed, or of `all`. */
+void tables_release(struct tables *tables, bool all);
+
+/* Whether an operation has finished since the last call. */
+bool tables_moved(const struct tables *tables);
+
+bool tables_any_pending(const struct tables *tables);
+void tables_copy_pending(const struct tables *tables, pid_t pid, struct pending_list *list);
+
+#endif /* RECORDER_TABLES_H */

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Jobs that go on until the test makes the file JOURNAL.go. Each says when it is under way. */
+
+#include "client.h"
+
+#include <sys/wait.h>
+
+#define HANG_TAG 0xABC0000000000000
+
+static long setting(const char *name, long otherwise)
+{
+	const char *text = getenv(name);
+
+	return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+static void bounce(struct link *link, size_t len)
+{
+	struct op *incoming = recv_one(link, BUFFER_SIZE / 2, len);
+
+	if (me)
+		await_success(link, incoming);
+	await_success(link, send_one(link, 0, len));
+	await_success(link, incoming);
+}
+
+/* The child cancels its own copy of the receive, and the parent's stays pending. */
+static void cancel_in_child(struct link *link, struct op *op)
+{
+	struct fi_cq_err_entry entry[2] = { 0 };
+	pid_t child = fork();
+	int status;
+
+	if (!child)
+		_exit(fi_cancel(&link->ep->fid, op) || fi_cq_readerr(link->cq, entry, 0) != 1);
+	require(waitpid(child, &status, 0) == child && !status);
+}
+
+/*
+ * Process 0 posts RECEIVES receives that nothing matches. Both then make ROUNDS round
+ * trips and REGIONS registrations, and from there on only poll.
+ */
+void play_hang(void)
+{
+	struct link link = { .caps = FI_MSG | FI_TAGGED };
+	long receives = me ? 0 : setting("RECEIVES", 3);
+	struct op *ops = calloc(receives + 1, sizeof(*ops));
+	struct fid_mr *mr;
+
+	require(ops);
+	link_open(&link);
+	for (long i = 0; i < receives; i++)
+		post(&link, fi_trecv(link.ep, link.buffer, 100 + i, link.desc, FI_ADDR_UNSPEC,
+				     HANG_TAG + i, 0, &ops[i]));
+	for (long i = setting("ROUNDS", 10); i; i--)
+		bounce(&link, 64);
+	for (long i = setting("REGIONS", 0); i; i--) {
+		check(fi_mr_reg(link.domain, link.buffer, 4096, FI_SEND, 0, 0, 0, &mr, NULL));
+		check(fi_close(&mr->fid));
+	}
+	if (receives && setting("FORK", 0))
+		cancel_in_child(&link, ops);
+	meet(&link);
+	result("under way as %d", getpid());
+	for (; !signalled("go"); usleep(1000))
+		progress(&link);
+	for (long i = 0; i < receives; i++) {
+		check(fi_cancel(&link.ep->fid, &ops[i]));
+		await(&link, &ops[i]);
+	}
+	link_close(&link);
+	free(ops);
+}
+
+/* A round trip every NAP µs, with a receive of process 0 pending throughout. */
+void play_steady(void)
+{
+	struct link link = { .caps = FI_MSG | FI_TAGGED };
+	long nap = setting("NAP", 1000), rounds = 0;
+	static struct op idle;
+	bool over = false, theirs = false;
+
+	link_open(&link);
+	if (!me)
+		post(&link, fi_trecv(link.ep, link.buffer, 8, link.desc, FI_ADDR_UNSPEC, HANG_TAG,
+				     0, &idle));
+	for (; !over && !theirs; usleep(nap)) {
+		bounce(&link, 64);
+		if (++rounds == 10)
+			result("under way as %d", getpid());
+		over = rounds >= 10 && signalled("go");
+		exchange(&link, &over, &theirs, sizeof(over));
+	}
+	result("%ld rounds", rounds);
+	link_close(&link);
+}

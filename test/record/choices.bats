@@ -1,0 +1,179 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# The options that choose what is recorded, and what is said when that is little or nothing.
+# shellcheck disable=SC2154 # bats sets stderr.
+
+load common
+
+@test "--level ops leaves out the packets" {
+	record -o trace --level ops -- "$CLIENT" messages "$JOURNAL"
+	read_trace trace
+	trace_matches_journal
+	same "$(count 'packet_.*') $(events record_options level)" "0 ops"
+}
+
+@test "--event adds classic events, and records none twice" {
+	record -o some --event efa:post_send,efa:setup_process --event 'efa:*_completion' -- \
+		"$CLIENT" messages "$JOURNAL"
+	read_trace some
+	same "$(count post_send) $(count post_recv)" "$(count 'packet_send.*') 0"
+	same "$(count handle_rx_completion)" "$(count 'packet_recv.*')"
+	same "$(events record_options events)" "efa:post_send,efa:setup_process,efa:*_completion"
+
+	rm "$JOURNAL"
+	record -o all --event 'efa:*' -- "$CLIENT" messages "$JOURNAL"
+	read_trace all
+	trace_matches_journal
+	same "$(count record_options) $(count setup_endpoint)" "1 2"
+	same "$(count send_begin_msg_context)" "$(count 'op_send.*')"
+}
+
+@test "--event records other providers and function calls, in a program without libfabric" {
+	cc -finstrument-functions -o foreign "$BATS_TEST_DIRNAME/foreign.c" -llttng-ust
+	record -o trace --event 'lttng_ust_tracef:*' --event 'lttng_ust_cyg_profile:func_entry' -- ./foreign
+	said_once "next: babeltrace2 trace"
+	read_trace trace
+	same "$(events lttng_ust_tracef:event msg | paste -sd,)" "square 1,square 4,square 9"
+	same "$(events lttng_ust_cyg_profile:func_entry addr | tally | grep -c '\(^\|,\)3 0x')" 1
+	same "$(count lttng_ust_statedump:bin_info "path=$(pwd -P)/foreign")" 1
+}
+
+@test "a user's own preload of LTTng does not upset the recorder" {
+	LIMITED+=(env "LD_PRELOAD=$RUNTIME liblttng-ust-fork.so.1")
+	record -o trace -- "$CLIENT" fork "$JOURNAL"
+	read_trace trace
+	trace_matches_journal
+}
+
+@test "--filter applies to the traffic, and not to the set-up" {
+	record -o trace --filter 'len >= 65536' -- "$CLIENT" messages "$JOURNAL"
+	read_trace trace
+	same "$(over_events trace/operations.awk | grep -c ' send ')" "$(count op_send)"
+	(($(count op_send) > 0))
+	same "$(events 'op_.*|packet_.*' len | awk '$1 < 65536' | wc -l)" 0
+	same "$(count setup_endpoint) $(events record_options filter)" "2 len >= 65536"
+
+	record -o none --filter 'len == 12345' -- "$CLIENT" messages "$JOURNAL"
+	said_once "no event passed --filter"
+}
+
+@test "--ranks records those ranks alone" {
+	mpicc -O1 -o traffic "$SOURCE/test/trace/traffic.c"
+	record -o around --ranks 1,3-9 -- "${MPIRUN[@]}" -n 4 ./traffic 4096
+	said_once "from 2 processes"
+	"${LIMITED[@]}" "${MPIRUN[@]}" -n 4 "${RECORD[@]}" -o each --ranks 1 --ranks 3-9 -- ./traffic 4096 3>&-
+	for folder in around each; do
+		read_trace "$folder"
+		same "$(events setup_process rank | sort -u | paste -sd,)" 1,3
+		same "$(events 'op_.*' vpid | sort -u)" "$(events setup_process pid | sort -u)"
+		same "$(events record_options ranks)" 1,3-9
+	done
+
+	record -o none --ranks 5 -- "$CLIENT" messages "$JOURNAL"
+	said_once "no process that used libfabric has a rank in --ranks 5"
+}
+
+window_has_closed() {
+	babeltrace2 trace 2>/dev/null | grep -q 'record_window.* open = 0'
+}
+
+@test "--delay and --duration record a stretch of the traffic, and all of the set-up" {
+	start_client --delay 2 --duration 300ms steady
+	eventually window_has_closed
+	release_client
+	read_trace trace
+	same "$(events record_window open reason | paste -sd,)" "1 delay,0 duration"
+	same "$(events record_options delay duration)" "2000000000 300000000"
+	same "$(count setup_endpoint)" 2
+	local start opened closed
+	start=$(events record_clock moment=start time)
+	opened=$(events record_window open=1 at) closed=$(events record_window open=0 at)
+	((opened - start >= 2000000000 && closed - opened >= 300000000))
+	(($(events op_send at | head -n 1) - start >= 2000000000))
+	(($(count op_send) > 0 && $(count op_send) < $(grep -c ' send ' "$JOURNAL")))
+
+	record -o early --delay 1h -- "$CLIENT" messages "$JOURNAL"
+	said_once "the job ended within --delay"
+}
+
+@test "--max-size keeps the start of the trace, within that size" {
+	record -o trace --max-size 2M -- "${PINGPONG[@]}" 50000
+	said_once "stopped at --max-size"
+	size=$(find trace -type f ! -path '*/.efa-trace/*' -exec cat {} + | wc -c)
+	((size <= 2097152 && size > 1500000))
+	read_trace trace
+	same "$(events record_options max_size) $(count setup_endpoint)" "2097152 2"
+	same "$(count 'op_.*' seq=1)" 2
+}
+
+@test "lost events are counted as babeltrace2 counts them, and a flag is named" {
+	in_background "${RECORD[@]}" -o trace --buffer 16K -- "${PINGPONG[@]}" 20000
+	finish 0
+	lost=$(babeltrace2 trace 2>&1 >/dev/null | awk '/discarded [0-9]+ event/ { n += $4 } END { print n }')
+	((lost > 0))
+	said_once "lost $lost events (try --buffer 1M, or --level ops)"
+}
+
+@test "the clocks are sampled at the start and at the end" {
+	before=$(date +%s%N)
+	record -o trace -- "$CLIENT" messages "$JOURNAL"
+	after=$(date +%s%N)
+	read_trace trace
+	same "$(events record_clock moment | paste -sd,)" start,end
+	read -r start_time start_real < <(events record_clock moment=start time realtime)
+	read -r end_time end_real < <(events record_clock moment=end time realtime)
+	((before < start_real && start_real < end_real && end_real < after))
+	((start_time < $(events setup_process at | head -n 1) && $(events op_end at | tail -n 1) < end_time))
+}
+
+@test "data path direct is told of once, and only --force-verbs changes it" {
+	use_libfabric2
+	LIMITED+=(env "LD_PRELOAD=$RUNTIME $BUILD/test/trace/.libs/direct_path.so")
+	EFA_SOFT_NODE=one record -o hidden -- "$CLIENT" messages "$JOURNAL"
+	same "$(grep -c 'data path direct hides.*--force-verbs' said) $(wc -l <said)" "1 2"
+	read_trace hidden
+	same "$(events setup_endpoint packets | tally)" "2 hidden_by_data_path_direct"
+
+	EFA_SOFT_NODE=one record -o ops --level ops -- "$CLIENT" messages "$JOURNAL"
+	said_once recorded
+	record -o forced --force-verbs -- "$CLIENT" messages "$JOURNAL"
+	said_once recorded
+	read_trace forced
+	same "$(events setup_endpoint packets | tally) $(events record_options force_verbs)" "2 headers 1"
+}
+
+@test "no variable of the provider is set unasked" {
+	record -- env >recorded
+	same "$(grep -E '^(FI|EFA|RDMAV|IBV)_' recorded | grep -vxFf <(env) | cut -d= -f1 | sort | paste -sd,)" \
+		EFA_TP_RECORDER,FI_HOOK,FI_PROVIDER_PATH
+}
+
+@test "an empty trace is explained" {
+	record -- true
+	said_once "recorded no traffic in efa-trace.out: true never opened libfabric" "next: efa-trace check"
+	cc -static -x c -o static - <<<'int main(void) { return 0; }'
+	record -- ./static
+	said_once "./static is linked statically"
+	RECORD=(env SYSFS_PATH=/nowhere "$EFA_TRACE" record)
+	run ! record -- fi_info -p efa
+	said_once "fi_info loaded libfabric but opened no provider" "no EFA card (--soft"
+}
+
+@test "a wrong value is wrong usage, and nothing runs" {
+	while IFS='|' read -r arguments message; do
+		# shellcheck disable=SC2086
+		run -2 --separate-stderr "$EFA_TRACE" record $arguments -- touch ran
+		contains "$stderr" "$message"
+	done <<-'END'
+		--level all|the levels are ops and packets
+		--delay soon|give a time such as
+		--duration 0|give a time above 0
+		--max-size 1K|a trace needs at least 256 KiB
+		--buffer lots|give a size such as
+		--ranks 3-1|give ranks such as
+		--event post_send|give names such as efa:post_send
+		--filter a --filter b|give one filter
+		--stall 5|--stall needs --flight
+		-o|-o needs a value
+	END
+	same "$(ls)" "$(ls -d separate-stderr* 2>/dev/null)"
+}

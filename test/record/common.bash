@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# What the tests of `efa-trace record` share. Each ends by checking that nothing still runs.
+# shellcheck disable=SC2034 # The bats files use the variables.
+
+load "$SOURCE/test/lib"
+load "$SOURCE/test/session"
+load "$SOURCE/test/jobs"
+
+setup() {
+	prepare_jobs
+	# No daemon of the user's is there. Every process that the test starts inherits the mark.
+	export LTTNG_HOME=$BATS_TEST_TMPDIR LSAN_OPTIONS=detect_leaks=0
+	MARK=STARTED_BY_TEST=$BATS_TEST_TMPDIR
+	EFA_TRACE=$BUILD/efa-trace CLIENT=$BUILD/test/bin/client
+	RUNTIME=$(sanitizer_runtime)
+	LIMITED=(timeout -k 5 100 env "$MARK" ${RUNTIME:+"LD_PRELOAD=$RUNTIME"})
+	RECORD=("$EFA_TRACE" record --soft)
+}
+
+teardown() {
+	local left
+	eventually nothing_runs && return
+	left=$(ours)
+	ps -o pid,stat,args -p "${left//$'\n'/,}"
+	# shellcheck disable=SC2086
+	kill -KILL $left
+	return 1
+}
+
+# ours [NAME]: prints the pids of the processes that this test started, directly or not.
+ours() {
+	local file
+	for file in $(grep -lszxF -- "$MARK" /proc/[0-9]*/environ | tr -d '\0'); do
+		file=${file%/environ}
+		[[ -n ${1-} && $(cat "$file/comm" 2>/dev/null) != "$1" ]] || echo "${file#/proc/}"
+	done
+}
+
+nothing_runs() {
+	[[ -z $(ours) ]]
+}
+
+needs_root() {
+	unshare --mount true 2>/dev/null || skip "this needs root, and namespaces"
+}
+
+# record ARGUMENT...: leaves its stderr in the file `said`.
+record() {
+	"${LIMITED[@]}" "${RECORD[@]}" "$@" 2>said 3>&-
+}
+
+# in_background COMMAND...: as a terminal's job, in a group of its own. Sets JOB, and PID to the
+# command's own. Output goes to the files `out` and `said`.
+in_background() {
+	rm -f pid "$JOURNAL" "$JOURNAL.go"
+	: >out
+	# shellcheck disable=SC2016
+	"${LIMITED[@]}" env --default-signal setsid --wait sh -c 'echo $$ >pid; exec "$@"' sh "$@" \
+		>>out 2>said 3>&- &
+	JOB=$!
+	eventually test -s pid
+	PID=$(<pid)
+}
+
+has_lines() {
+	(($(grep -c -- "$2" "${3:-out}") >= $1))
+}
+
+# start_client [OPTION]... SCENARIO: returns once both of its processes are under way. Sets PIDS.
+start_client() {
+	in_background "${RECORD[@]}" -o trace "${@:1:$#-1}" -- "$CLIENT" "${!#}" "$JOURNAL"
+	await_client
+}
+
+await_client() {
+	eventually has_lines 2 'under way'
+	mapfile -t PIDS < <(sort out | sed -n 's/.*under way as //p')
+}
+
+# finish STATUS: waits for the job in the background.
+finish() {
+	local status=0
+	wait "$JOB" || status=$?
+	same "$status" "$1" || fail "it said: $(<said)"
+}
+
+release_client() {
+	touch "$JOURNAL.go"
+	finish 0
+}
+
+# said_once PART...: efa-trace printed one line, which has each part.
+said_once() {
+	local part
+	same "$(grep -c '^efa-trace: ' said)" 1 || fail "it said: $(<said)" || return
+	for part; do
+		contains "$(grep '^efa-trace: ' said)" "$part" || return
+	done
+}
+
+# count_trace FOLDER: for one too large to print. Sets COUNTED to babeltrace2's number of events,
+# and GAPS to that of the places where events or packets were lost.
+count_trace() {
+	babeltrace2 "$1" --component sink.utils.counter --params step=+0 >counts
+	COUNTED=$(awk '/ Event message/ { print $1 }' counts)
+	GAPS=$(awk '/ Discarded / { gaps += $1 } END { print gaps }' counts)
+}
+
+# Both ends of fi_pingpong, as one command.
+# shellcheck disable=SC2016
+PINGPONG=(bash -c 'source "$SOURCE/scripts/lib/port.bash"; port=$(free_port)
+	fi_pingpong -p efa -e rdm -S 64 -I "$1" -B "$port" >/dev/null & wait_for_port "$port" $!
+	fi_pingpong -p efa -e rdm -S 64 -I "$1" -P "$port" 127.0.0.1 && wait $!' pingpong)

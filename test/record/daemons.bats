@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Root and an ordinary user, each with a daemon of their own and without.
+# shellcheck disable=SC2016 # Scripts for other shells.
+
+load common
+
+# Makes the rest of the test run as a user without privileges, on a copy that they can read.
+as_user() {
+	USER_HOME=$(mktemp -d /tmp/efa-user.XXXXXX)
+	(cd "$BUILD" && cp -P --parents efa-trace test/bin/client src/recorder/efa-recorder \
+		{prov/efa,soft,src/recorder}/.libs/*.so* "$USER_HOME")
+	if ((EUID == 0)); then
+		chown -R 65532:65532 "$USER_HOME"
+		LIMITED+=(setpriv --reuid 65532 --regid 65532 --clear-groups)
+	fi
+	export HOME=$USER_HOME LTTNG_HOME=$USER_HOME
+	CLIENT=$USER_HOME/test/bin/client JOURNAL=$USER_HOME/journal
+	RECORD=("$USER_HOME/efa-trace" record --soft)
+	cd "$USER_HOME" || return
+}
+
+# As in a container that is not privileged.
+as_confined_root() {
+	needs_root
+	LIMITED+=(setpriv --bounding-set -sys_admin)
+}
+
+eval "checked_$(declare -f teardown)"
+teardown() {
+	[[ ! -s daemon.pid ]] || kill "$(<daemon.pid)"
+	checked_teardown
+	[[ -z ${USER_HOME-} ]] || rm -r "$USER_HOME"
+}
+
+limited() {
+	"${LIMITED[@]}" "$@" 3>&-
+}
+
+# One job starts, a second comes and goes, and the first carries on.
+jobs_stay_apart() {
+	start_client steady
+	limited "${RECORD[@]}" -o other -- "$CLIENT" rma "$PWD/other.journal" >/dev/null 2>other.said
+	limited "${RECORD[0]}" run --soft -- "$CLIENT" atomics "$PWD/unrecorded.journal" >/dev/null
+	release_client
+	said_once "from 2 processes"
+	read_trace trace
+	same "$(events 'op_.*|setup_.*' vpid | sort -u)" "$(printf '%s\n' "${PIDS[@]}" | sort)"
+	same "$(count op_send)" "$(grep -c ' send ' "$JOURNAL")"
+	read_trace other
+	JOURNAL=other.journal trace_matches_journal
+}
+
+# The user's session is the current one, sees the job, and is as it was.
+own_session_is_untouched() {
+	limited lttng-sessiond --no-kernel --daemonize --pidfile "$PWD/daemon.pid"
+	limited sh -ec 'lttng create mine --output "$PWD/mine"; lttng enable-event -u efa:op_write; lttng start' >/dev/null
+	before=$(limited sh -c 'lttng list; lttng status')
+	jobs_stay_apart
+	same "$(limited sh -c 'lttng list; lttng status')" "$before"
+	limited lttng destroy >/dev/null
+	read_trace mine
+	same "$(count op_write)" "$(grep -c ' write ' other.journal)"
+}
+
+@test "root: two jobs at once stay apart" {
+	needs_root
+	jobs_stay_apart
+}
+
+@test "root: the system's daemon and its sessions are untouched" {
+	needs_root
+	own_session_is_untouched
+}
+
+@test "root without namespaces: two jobs share the system's daemon, and the last stops it" {
+	as_confined_root
+	jobs_stay_apart
+	run ! lttng --no-sessiond list
+}
+
+@test "root without namespaces: the user's daemon and sessions are untouched" {
+	as_confined_root
+	own_session_is_untouched
+}
+
+@test "a user: two jobs at once stay apart, and nothing is written in the home folder" {
+	as_user
+	jobs_stay_apart
+	[[ ! -e .lttng && ! -e .lttngrc && ! -e lttng-traces ]]
+}
+
+@test "a user: their own daemon and sessions are untouched" {
+	as_user
+	own_session_is_untouched
+}
+
+@test "a user: a recorder that is killed leaves no session in their daemon" {
+	as_user
+	limited lttng-sessiond --no-kernel --daemonize --pidfile "$PWD/daemon.pid"
+	start_client hang
+	contains "$(limited lttng list)" efa-trace-
+	kill -KILL "$(ours efa-recorder)"
+	release_client
+	[[ $(limited lttng list) != *efa-trace-* ]]
+	read_trace trace
+	same "$(count op_send)" 20
+}
+
+@test "a user: a snapshot, and a folder that is not theirs" {
+	as_user
+	start_client --flight hang
+	limited "${RECORD[0]}" snapshot trace
+	release_client
+	read_trace trace/snapshot-1
+	same "$(count record_pending)" 3
+	record -o /usr/trace -- true
+	said_once "runs untraced: cannot write in /usr/trace: Permission denied"
+}

@@ -1,0 +1,185 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# However a job or its recorder ends, the trace is readable and no session is left.
+# shellcheck disable=SC2016 # Scripts for other shells.
+
+load common
+
+# The daemon's folder, as the job's first process has it.
+note_home() {
+	DAEMON_HOME=$(tr '\0' '\n' <"/proc/${PIDS[0]}/environ" | sed -n 's/^LTTNG_HOME=//p')
+	[[ -d $DAEMON_HOME/.lttng ]]
+}
+
+recorder_has_gone() {
+	[[ -z $(ours efa-recorder; ours efa-warden; ours lttng-sessiond; ours lttng-consumerd) &&
+		! -e $DAEMON_HOME ]]
+}
+
+# The `hang` scenario has made its ten round trips.
+holds_the_round_trips() {
+	eventually recorder_has_gone
+	read_trace trace
+	same "$(count op_send) $(count setup_endpoint)" "20 2"
+}
+
+@test "Ctrl-C" {
+	start_client hang
+	note_home
+	kill -INT -- "-$PID"
+	wait "$JOB" && return 1
+	said_once "from 2 processes"
+	holds_the_round_trips
+	same "$(count record_clock moment=end)" 1
+}
+
+@test "SIGTERM to every process, the recorder's included, as from Slurm" {
+	start_client hang
+	note_home
+	# shellcheck disable=SC2046
+	kill -TERM $(ours | sort -rn)
+	wait "$JOB" && return 1
+	said_once "from 2 processes"
+	holds_the_round_trips
+}
+
+start_ranks() {
+	mpicc -O1 -o forever "$BATS_TEST_DIRNAME/forever.c"
+	in_background "$@"
+	await_client
+	note_home
+}
+
+holds_both_ranks() {
+	eventually recorder_has_gone
+	read_trace trace
+	same "$(events op_send_inject tag=0x.*7A000 vpid | sort | uniq -c | awk '{ print $1 }' | paste -sd,)" 100,100
+}
+
+@test "SIGTERM to mpirun, with the recorder in each rank" {
+	start_ranks "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace -- ./forever
+	kill -TERM "$PID"
+	wait "$JOB" && return 1
+	holds_both_ranks
+}
+
+@test "SIGTERM to the recorder around mpirun" {
+	start_ranks "${RECORD[@]}" -o trace -- "${MPIRUN[@]}" -n 2 ./forever
+	kill -TERM "$PID"
+	wait "$JOB" && return 1
+	said_once "from 2 processes"
+	holds_both_ranks
+}
+
+@test "kill -9 of a rank" {
+	start_ranks "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace -- ./forever
+	kill -KILL "${PIDS[1]}"
+	finish 137
+	holds_both_ranks
+	same "$(events record_status rank=1 pid code signal)" "${PIDS[1]} -1 9"
+	same "$(events record_exit rank=1 pid orderly)" "${PIDS[1]} 0"
+}
+
+has_grown() {
+	(($(du -sk trace | cut -f1) > 4096))
+}
+
+@test "kill -9 of a job at full rate, which may be inside an event" {
+	for _ in 1 2 3; do
+		rm -rf trace
+		in_background "${RECORD[@]}" -o trace -- "${PINGPONG[@]}" 100000000
+		eventually has_grown
+		# shellcheck disable=SC2046
+		kill -KILL $(ours fi_pingpong)
+		wait "$JOB" && return 1
+		said_once "from 2 processes"
+		count_trace trace
+		((COUNTED > 10000))
+	done
+}
+
+@test "kill -9 of the wrapper: the recording ends, and the job goes on" {
+	start_client hang
+	note_home
+	kill -KILL "$PID"
+	holds_the_round_trips
+	kill -0 "${PIDS[@]}"
+	touch "$JOURNAL.go"
+	eventually has_lines 3 ' error ' "$JOURNAL"
+}
+
+@test "kill -9 of the wrapper's whole group" {
+	start_client hang
+	note_home
+	kill -KILL -- "-$PID"
+	holds_the_round_trips
+}
+
+is_on_disk() {
+	(($(babeltrace2 trace 2>/dev/null | grep -c efa:op_send:) == 20))
+}
+
+# killing MESSAGE NAME...: the job ends well all the same.
+killing() {
+	start_client hang
+	note_home
+	[[ $2 == efa-recorder && $# == 2 ]] || eventually is_on_disk
+	# shellcheck disable=SC2046
+	kill -KILL $(for name in "${@:2}"; do ours "$name"; done)
+	release_client
+	said_once "$1"
+	# With both of its processes gone, nobody is left to remove the daemon's sockets.
+	(($# == 2)) || rm -r "$DAEMON_HOME"
+	holds_the_round_trips
+}
+
+@test "kill -9 of the node's recorder" {
+	killing "whose recorder was killed" efa-recorder
+}
+
+@test "kill -9 of its warden" {
+	killing "stopped early" efa-warden
+}
+
+@test "kill -9 of both" {
+	killing "whose recorder was killed" efa-warden efa-recorder
+}
+
+@test "kill -9 of LTTng's daemon" {
+	killing "LTTng's daemon or session was ended" lttng-sessiond
+}
+
+@test "kill -9 of LTTng's consumer" {
+	killing " early" lttng-consumerd
+}
+
+# on_disk SIZE SCRIPT ARGUMENT...: runs the script with a small file system at `disk`, and
+# copies what it leaves there to `copy`.
+on_disk() {
+	needs_root
+	mkdir disk
+	"${LIMITED[@]}" unshare --mount sh -ec "mount -t tmpfs -o size=$1 none disk; $2; cp -r disk copy" \
+		sh "${@:3}" >out 2>said 3>&-
+}
+
+@test "a trace that fills its disk stops, and stays readable" {
+	on_disk 6M '"$@"' "${RECORD[@]}" -o disk/trace -- "${PINGPONG[@]}" 100000
+	said_once "the disk is nearly full"
+	contains "$(<out)" "=100k"
+	count_trace copy
+	((COUNTED > 10000))
+}
+
+@test "so does one whose disk is filled by another" {
+	on_disk 6M '"$@"' "${RECORD[@]}" -o disk/trace -- sh -c \
+		'"$@"; sleep 1.5; ! cat /dev/zero >disk/filler 2>/dev/null; "$@"' sh "$CLIENT" messages "$JOURNAL"
+	said_once "the disk is nearly full"
+	rm copy/filler
+	read_trace copy
+	(($(count op_send) >= 40))
+}
+
+@test "on a disk that is full already, the job runs untraced" {
+	on_disk 1M '! cat /dev/zero >disk/filler 2>/dev/null; "$@"' "${RECORD[@]}" -o disk/trace -- echo ran
+	same "$(<out)" ran
+	said_once "runs untraced: the disk of disk/trace has only 0 KiB free"
+}

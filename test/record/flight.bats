@@ -1,0 +1,183 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# The flight recorder: when it is saved, and that a snapshot stands alone.
+# Runs on each libfabric.
+# shellcheck disable=SC2016,SC2154 # Scripts for other shells; bats sets stderr.
+
+load common
+
+snapshot() {
+	"${LIMITED[@]}" "$EFA_TRACE" snapshot "$@" 3>&-
+}
+
+snapshots() {
+	find trace -maxdepth 1 -name 'snapshot-*' | wc -l
+}
+
+# The three receives of the `hang` scenario, and all that they refer to.
+stands_alone() {
+	read_trace "$1"
+	same "$(events record_pending pid kind len tag | sort)" "$(
+		for i in 0 1 2; do echo "${PIDS[0]} recv 10$i 0xABC000000000000$i"; done)"
+	same "$(events record_pending ep | sort -u)" "$(events setup_endpoint "vpid=${PIDS[0]}" ep | sort -u)"
+	same "$(events record_snapshot reason pending)" "$2 3"
+	for event in setup_{process,domain,queue,endpoint,address,card,qp,handle}; do
+		same "$(events "$event" vpid | sort -u)" "$(printf '%s\n' "${PIDS[@]}" | sort)"
+	done
+	same "$(events setup_region len=4194304 vpid | sort -u | wc -l)" 2
+	same "$(events record_options flight | sort -u)" 1
+	(($(count record_clock moment=start) && $(count record_counter)))
+}
+
+@test "on request, with operations whose start is long forgotten" {
+	ROUNDS=5000 start_client --flight --buffer 64K hang
+	same "$(ls trace)" ""
+	same "$(snapshot trace)" trace/snapshot-1
+	stands_alone trace/snapshot-1 request
+	same "$(count op_recv 'tag=0xABC.*')" 0
+	(($(count op_send) > 0 && $(count op_send) < 10000))
+	(($(events record_pending time | sort -n | tail -n 1) < $(events op_send at | head -n 1)))
+	same "$(events record_snapshot setup_overwritten)" 0
+
+	same "$(snapshot trace/)" trace/snapshot-2
+	stands_alone trace/snapshot-2 request
+	release_client
+	said_once "saved 2 snapshots from 2 processes (software device) in trace, the last on request" \
+		"next: babeltrace2 trace/snapshot-2"
+	babeltrace2 trace >/dev/null
+}
+
+@test "set-up that has been pushed out by later registrations comes back" {
+	REGIONS=30000 start_client --flight --max-size 4M hang
+	snapshot trace
+	stands_alone trace/snapshot-1 request
+	same "$(events record_snapshot setup_overwritten)" 1
+	(($(du -sk trace | cut -f1) <= 4096))
+	release_client
+}
+
+@test "more pending operations than any ring holds" {
+	FI_EFA_RX_SIZE=32768 RECEIVES=20000 start_client --flight --max-size 4M hang
+	snapshot trace
+	read_trace trace
+	same "$(events record_pending len | sort -n)" "$(seq 100 20099)"
+	kill -KILL "${PIDS[0]}"
+	finish 137
+}
+
+@test "from a job that is stopped" {
+	start_client --flight hang
+	kill -STOP "${PIDS[@]}"
+	snapshot trace
+	kill -CONT "${PIDS[@]}"
+	stands_alone trace/snapshot-1 request
+	same "$(events record_pending op context | sort)" "$(events op_recv 'tag=0xABC.*' op context | sort)"
+	release_client
+}
+
+@test "on the first error completion" {
+	PEER_FAULTS=silent_after=4 EFA_SOFT_FAULTS=timeout=50ms record -o trace --flight -- \
+		"$CLIENT" silenced "$JOURNAL"
+	said_once "saved 1 snapshot " "at the first error completion"
+	read_trace trace/snapshot-1
+	same "$(events record_snapshot reason) $(events op_error kind)" "error send"
+	same "$(events packet_error vendor=13 vendor | sort -u)" 13
+}
+
+@test "a job that ends well saves nothing, though it cancels, and peeks in vain" {
+	start_client --flight hang
+	release_client
+	said_once "saved no snapshot in trace: nothing called for one"
+	same "$(grep -c ' error ' "$JOURNAL") $(snapshots)" "3 0"
+}
+
+has_saved() {
+	compgen -G "trace/.efa-trace/*/saved.$1.*" >/dev/null
+}
+
+@test "on a stall, once" {
+	start_client --flight --stall 1 hang
+	eventually has_saved 1
+	stands_alone trace/snapshot-1 stall
+	(($(events record_snapshot time) - $(events op_end "vpid=${PIDS[0]}" at | tail -n 1) >= 1000000000))
+	sleep 2
+	release_client
+	said_once "saved 1 snapshot " "on a stall"
+}
+
+@test "neither a job that moves nor one with nothing pending has stalled" {
+	start_client --flight --stall 2 steady
+	sleep 3
+	release_client
+	same "$(snapshots)" 0
+	rm -r trace
+	RECEIVES=0 start_client --flight --stall 0.5 hang
+	sleep 1.5
+	release_client
+	same "$(snapshots)" 0
+}
+
+@test "when the job is killed, with what the dead had pending" {
+	start_client --flight hang
+	kill -KILL "${PIDS[0]}"
+	finish 137
+	said_once "saved 1 snapshot " "when a process was killed or crashed"
+	stands_alone trace/snapshot-1 crash
+}
+
+@test "when a process crashes under a command that carries on" {
+	in_background "${RECORD[@]}" -o trace --flight -- sh -c 'ulimit -c 0; "$@"; true' sh "$CLIENT" hang "$JOURNAL"
+	await_client
+	kill -KILL "${PIDS[0]}"
+	finish 0
+	stands_alone trace/snapshot-1 crash
+	same "$(events record_exit orderly | sort -u)" 0
+}
+
+@test "when the job is told to end, when it fails, and when its wrapper is killed" {
+	start_client --flight hang
+	kill -TERM "$PID"
+	wait "$JOB" && return 1
+	said_once "saved 1 snapshot " "when the job was told to end"
+	stands_alone trace/snapshot-1 signal
+
+	run -3 record -o failed --flight -- sh -c '"$@"; exit 3' sh "$CLIENT" messages "$JOURNAL"
+	said_once "saved 1 snapshot " "when the job failed"
+
+	rm -r trace
+	start_client --flight hang
+	kill -KILL "$PID"
+	eventually has_saved 1
+	stands_alone trace/snapshot-1 crash
+	touch "$JOURNAL.go"
+}
+
+@test "when the node's recorder is killed, its warden saves the rings" {
+	start_client --flight hang
+	kill -KILL "$(ours efa-recorder)"
+	release_client
+	said_once "saved 1 snapshot " "whose recorder was killed"
+	read_trace trace/snapshot-1
+	same "$(count op_send) $(count setup_endpoint)" "20 2"
+}
+
+@test "a forked child does not disturb its parent's table" {
+	FORK=1 start_client --flight hang
+	snapshot trace
+	release_client
+	read_trace trace/snapshot-1
+	same "$(events record_pending pid len | sort | paste -sd,)" "${PIDS[0]} 100,${PIDS[0]} 101,${PIDS[0]} 102"
+}
+
+@test "snapshot follows a job to DIR.2, and says why when there is none to save" {
+	run -1 --separate-stderr snapshot trace
+	contains "$stderr" "cannot read trace: No such file"
+	start_client hang
+	run -1 --separate-stderr snapshot trace
+	contains "$stderr" "runs without --flight"
+	release_client
+	run -1 --separate-stderr snapshot trace
+	contains "$stderr" "no job is recording in trace"
+	start_client --flight hang
+	same "$(snapshot trace)" trace.2/snapshot-1
+	release_client
+}

@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Whose trace goes where: odd names, earlier traces, and jobs that run at the same time.
+# shellcheck disable=SC2016 # Scripts for other shells.
+
+load common
+
+fingerprint() {
+	(cd "$1" && find . -type f -exec cksum {} + | sort)
+}
+
+@test "spaces, accents, quotes and a leading dash in DIR, and the next command can be pasted" {
+	for folder in "mes tracés/l'été \$(x) 100%s #1" -dash; do
+		rm -f "$JOURNAL"
+		record -o "$folder" -- "$CLIENT" messages "$JOURNAL"
+		read_trace "./$folder"
+		trace_matches_journal
+		same "$(eval "$(sed 's/.*; next: //' said)" | wc -l)" "$(wc -l <"$EVENTS")"
+
+		run -1 record -o "$folder" --flight -- sh -c '"$@"; exit 1' sh "$CLIENT" messages "$JOURNAL"
+		same "$(eval "$(sed 's/.*; next: //' said)" | grep -c 'efa:setup_endpoint:')" 2
+	done
+}
+
+@test "an earlier trace stays as it is, and the next goes beside it" {
+	record -o trace -- "$CLIENT" rma "$JOURNAL"
+	before=$(fingerprint trace)
+	for next in trace.2 trace.3; do
+		rm "$JOURNAL"
+		record -o trace/ -- "$CLIENT" messages "$JOURNAL"
+		said_once "in $next; next: babeltrace2 $next"
+		read_trace "$next"
+		trace_matches_journal
+	done
+	same "$(fingerprint trace)" "$before"
+}
+
+@test "so does a trace that lttng made, but other files and a kernel trace may share DIR" {
+	mkdir -p old/a/b logs
+	cp -r "$SOURCE/test/fixtures/schema-1/trace" old/a/b
+	before=$(fingerprint old)
+	record -o old -- true
+	said_once "in old.2"
+	same "$(fingerprint old)" "$before"
+
+	echo text >logs/job.log
+	cp -r "$SOURCE/test/fixtures/schema-1/trace" logs/kernel-node1
+	record -o logs -- true
+	said_once "in logs:"
+}
+
+# ranks COUNT VARIABLE COMMAND...: a launcher, as far as a rank can tell.
+ranks() {
+	local rank pids=()
+	for ((rank = 0; rank < $1; rank++)); do
+		"${LIMITED[@]}" env "$2=$rank" "${@:3}" 3>&- &
+		pids+=("$!")
+	done 2>>said
+	for rank in "${pids[@]}"; do
+		wait "$rank"
+	done
+}
+
+# Waits until $1 ranks have come, since ranks that never overlap need not share a recorder.
+BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; done' sh)
+
+@test "srun, and torchrun, whose runs all have the same name: each run gets one folder" {
+	for run in "" .2; do
+		SLURM_JOB_ID=77 SLURM_STEP_ID=${run#.}0 SLURM_NTASKS=4 \
+			ranks 4 SLURM_PROCID "${RECORD[@]}" -o srun -- "${BARRIER[@]}" 4 "a$run"
+		TORCHELASTIC_RUN_ID=none MASTER_ADDR=127.0.0.1 MASTER_PORT=29500 WORLD_SIZE=4 \
+			ranks 4 RANK "${RECORD[@]}" -o torch -- "${BARRIER[@]}" 4 "b$run"
+	done
+	same "$(echo srun* torch*) $(wc -l <said)" "srun srun.2 torch torch.2 4"
+	for folder in srun srun.2 torch torch.2; do
+		read_trace "$folder"
+		same "$(count record_options) $(events record_status rank | sort | paste -sd,)" "1 0,1,2,3"
+	done
+}
+
+@test "a rank that starts after the others have ended still joins their folder" {
+	for rank in 0 1; do
+		PMI_RANK=$rank PMI_SIZE=2 record -o trace -- "$CLIENT" messages "$JOURNAL"
+	done
+	said_once "from 4 processes" "in trace;"
+	read_trace trace
+	trace_matches_journal
+}
+
+@test "200 ranks that start at the same instant share one daemon and one session" {
+	mkfifo gun
+	: >said
+	export HOME=$PWD/home SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_NTASKS=200
+	unset LTTNG_HOME
+	mkdir home
+	exec 8<>gun
+	cc -o foreign "$BATS_TEST_DIRNAME/foreign.c" -llttng-ust
+	ranks 200 SLURM_PROCID sh -c 'echo >>loaded; read -r _ <gun; exec "$@"' sh \
+		"${RECORD[@]}" -o trace --event 'lttng_ust_tracef:*' -- \
+		sh -c './foreign && echo "$LTTNG_HOME" >>homes && read -r _ <gun' &
+	touch loaded homes
+	eventually has_lines 200 '' loaded
+	# Each rank's second read must not take another's starting shot.
+	mv gun fired
+	mkfifo gun
+	exec 9<>gun
+	printf '\n%.0s' {1..200} >&8
+	eventually has_lines 200 '' homes
+	same "$(sort -u homes | wc -l) $(ours lttng-sessiond | wc -l)" "1 1"
+	printf '\n%.0s' {1..200} >&9
+	wait $!
+	said_once "in trace;"
+	same "$(echo trace*) $(ls trace) $(ls -A home)" "trace $(hostname) "
+	read_trace trace
+	same "$(events record_status code=0 rank | sort -n)" "$(seq 0 199)"
+	same "$(count lttng_ust_tracef:event)" 600
+}
+
+@test "with no launcher, commands that overlap are one job" {
+	start_client hang
+	"${LIMITED[@]}" "${RECORD[@]}" -o trace -- "$CLIENT" messages second 2>second.said 3>&-
+	release_client
+	same "$(<second.said)" ""
+	said_once "from 4 processes" "in trace;"
+}
+
+@test "a folder that is removed under a running job is told of" {
+	record -o trace -- rm -r trace
+	said_once "trace was moved or removed while the job ran"
+}

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The arithmetic of `record`: values, lists of ranks, and buffers on nodes that we do not have. */
+
+#include "../unit.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/values.h"
+#include "record/buffers.h"
+#include "record/ranks.h"
+
+#define MIB (UINT64_C(1) << 20)
+
+static uint64_t parsed(bool (*parse)(const char *, void *, struct problem *), const char *text)
+{
+	struct problem problem;
+	uint64_t value = 0;
+
+	return parse(text, &value, &problem) ? value : UINT64_MAX;
+}
+
+TEST(values_take_units)
+{
+	static const char *const wrong[] = { "",
+					     "-1",
+					     "1e3",
+					     "0x10",
+					     "inf",
+					     "nan",
+					     "1.2.3",
+					     " 1",
+					     "1,5",
+					     "1 parsec",
+					     "99999999999999999999" };
+
+	assert_int_equal(parsed(value_time, "30"), 30000000000);
+	assert_int_equal(parsed(value_time, "0.3"), 300000000);
+	assert_int_equal(parsed(value_time, "500ms"), 500000000);
+	assert_int_equal(parsed(value_time, "2 min"), 120000000000);
+	assert_int_equal(parsed(value_time, "0"), 0);
+	assert_int_equal(parsed(value_positive_time, "0"), UINT64_MAX);
+	assert_int_equal(parsed(value_size, "4096"), 4096);
+	assert_int_equal(parsed(value_size, "512k"), 524288);
+	assert_int_equal(parsed(value_size, "1.5GiB"), 1610612736);
+	assert_int_equal(parsed(value_size, "0M"), UINT64_MAX);
+	for (size_t i = 0; i < sizeof(wrong) / sizeof(wrong[0]); i++) {
+		assert_int_equal(parsed(value_time, wrong[i]), UINT64_MAX);
+		assert_int_equal(parsed(value_size, wrong[i]), UINT64_MAX);
+	}
+}
+
+TEST(ranks_are_lists_of_ranges)
+{
+	static const char *const wrong[] = { "",    ",",     "1,", "-1",  "3-",
+					     "4-2", "1-2-3", "a",  "1 2", "4294967296" };
+
+	for (int rank = -1; rank < 40; rank++) {
+		assert_int_equal(ranks_have("0,4,16-31", rank),
+				 rank == 0 || rank == 4 || (rank >= 16 && rank <= 31));
+		assert_true(ranks_have("", rank));
+	}
+	for (size_t i = 0; i < sizeof(wrong) / sizeof(wrong[0]); i++)
+		assert_false(ranks_valid(wrong[i]));
+}
+
+static void assert_ring(struct ring ring)
+{
+	assert_true(ring.packets >= 2 && ring.packet_size >= 8192);
+	assert_int_equal(__builtin_popcountll(ring.packets), 1);
+	assert_int_equal(__builtin_popcountll(ring.packet_size), 1);
+}
+
+TEST(buffers_leave_most_of_the_room)
+{
+	static struct settings settings;
+	struct problem problem;
+	struct buffers b;
+
+	for (int flight = 0; flight < 2; flight++) {
+		settings.flight = flight;
+		for (unsigned int cpus = 1; cpus <= 896; cpus++) {
+			for (uint64_t room = MIB; room < 1024 * 1024 * MIB; room *= 3) {
+				if (!buffers_plan(&b, &settings, cpus, room, &problem)) {
+					assert_true(room / cpus < MIB / 2 ||
+						    sysconf(_SC_PAGESIZE) > 4096);
+					continue;
+				}
+				assert_ring(b.events);
+				assert_ring(b.quiet);
+				assert_true(cpus * (ring_size(b.events) +
+						    (b.channels - 1) * ring_size(b.quiet)) <=
+					    room / 2);
+				assert_true(cpus * ring_size(b.events) <= 512 * MIB);
+			}
+		}
+	}
+}
+
+TEST(buffers_suit_a_large_node_in_docker)
+{
+	static struct settings settings;
+	struct problem problem;
+	struct buffers b;
+
+	assert_true(buffers_plan(&b, &settings, 192, 1024 * 1024 * MIB, &problem));
+	assert_int_equal(ring_size(b.events), 2 * MIB);
+	assert_false(b.cramped);
+	assert_true(buffers_plan(&b, &settings, 192, 64 * MIB, &problem));
+	assert_true(b.cramped);
+	assert_false(buffers_plan(&b, &settings, 192, 4 * MIB, &problem));
+	assert_non_null(strstr(problem.text, "--shm-size"));
+
+	settings.buffer = 24 * MIB;
+	assert_true(buffers_plan(&b, &settings, 192, 1024 * 1024 * MIB, &problem));
+	assert_int_equal(ring_size(b.events), 32 * MIB);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(values_take_units),
+		cmocka_unit_test(ranks_are_lists_of_ranges),
+		cmocka_unit_test(buffers_leave_most_of_the_room),
+		cmocka_unit_test(buffers_suit_a_large_node_in_docker),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
