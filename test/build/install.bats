@@ -46,11 +46,16 @@ traces_from() {
 	wait "$server"
 	stop_session
 	(($(count send_begin_msg_context) >= 10))
+
+	timeout 60 "$1/bin/efa-trace" record --soft --strict -o recorded --event efa:post_send -- \
+		"$BUILD/test/bin/client" messages journal >/dev/null 3>&-
+	read_trace recorded
+	same "$(count record_options) $(count op_send)" "1 $(grep -c ' send ' journal)"
 }
 
 @test "make install puts each file in its place" {
 	for file in bin/efa-trace include/efa-trace/efa_tp.h lib/libefa_tp.so lib/pkgconfig/efa-tp.pc \
-		lib/libfabric/libefa_tp-fi.so lib/efa-trace/libefa_soft.so; do
+		lib/libfabric/libefa_tp-fi.so lib/efa-trace/{libefa_{soft,join,notes}.so,efa-recorder}; do
 		[[ -f $PREFIX/$file ]] || fail "missing: $file"
 	done
 }

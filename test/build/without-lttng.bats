@@ -80,6 +80,14 @@ code_of() {
 	contains "$("$OFF/efa-trace" --version)" "without LTTng"
 }
 
+@test "record runs its command all the same, and check says how to rebuild" {
+	run -0 --separate-stderr "$OFF/efa-trace" record -- echo ran
+	same "$output" ran
+	contains "$stderr" "runs untraced: this build has no tracepoints"
+	run -1 timeout 60 "$OFF/efa-trace" check --soft
+	contains "$output" "./configure --with-lttng && make"
+}
+
 @test "soft still works, even where the plug-in is asked for" {
 	run -0 timeout 60 "$OFF/efa-trace" soft -- fi_info -p efa
 	contains "$output" "provider: efa"
