@@ -38,7 +38,7 @@ load common
 }
 
 @test "a user's own preload of LTTng does not upset the recorder" {
-	LIMITED+=(env "LD_PRELOAD=$RUNTIME liblttng-ust-fork.so.1")
+	within env "LD_PRELOAD=$RUNTIME liblttng-ust-fork.so.1"
 	record -o trace -- "$CLIENT" fork "$JOURNAL"
 	read_trace trace
 	trace_matches_journal
@@ -127,7 +127,7 @@ window_has_closed() {
 
 @test "data path direct is told of once, and only --force-verbs changes it" {
 	use_libfabric2
-	LIMITED+=(env "LD_PRELOAD=$RUNTIME $BUILD/test/trace/.libs/direct_path.so")
+	within env "LD_PRELOAD=$RUNTIME $BUILD/test/trace/.libs/direct_path.so"
 	EFA_SOFT_NODE=one record -o hidden -- "$CLIENT" messages "$JOURNAL"
 	same "$(grep -c 'data path direct hides.*--force-verbs' said) $(wc -l <said)" "1 2"
 	read_trace hidden

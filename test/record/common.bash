@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # What the tests of `efa-trace record` share. Each ends by checking that nothing still runs.
-# shellcheck disable=SC2034 # The bats files use the variables.
+# shellcheck disable=SC2034,SC2119 # The bats files use the variables.
 
 load "$SOURCE/test/lib"
 load "$SOURCE/test/session"
@@ -27,6 +27,7 @@ teardown() {
 	return 1
 }
 
+# shellcheck disable=SC2120
 # ours [NAME]: prints the pids of the processes that this test started, directly or not.
 ours() {
 	local file
@@ -38,6 +39,11 @@ ours() {
 
 nothing_runs() {
 	[[ -z $(ours) ]]
+}
+
+# within COMMAND...: the rest of the test runs its programs through this one.
+within() {
+	LIMITED+=("$@")
 }
 
 needs_root() {

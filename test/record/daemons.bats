@@ -11,7 +11,7 @@ as_user() {
 		{prov/efa,soft,src/recorder}/.libs/*.so* "$USER_HOME")
 	if ((EUID == 0)); then
 		chown -R 65532:65532 "$USER_HOME"
-		LIMITED+=(setpriv --reuid 65532 --regid 65532 --clear-groups)
+		within setpriv --reuid 65532 --regid 65532 --clear-groups
 	fi
 	export HOME=$USER_HOME LTTNG_HOME=$USER_HOME
 	CLIENT=$USER_HOME/test/bin/client JOURNAL=$USER_HOME/journal
@@ -22,7 +22,7 @@ as_user() {
 # As in a container that is not privileged.
 as_confined_root() {
 	needs_root
-	LIMITED+=(setpriv --bounding-set -sys_admin)
+	within setpriv --bounding-set -sys_admin
 }
 
 eval "checked_$(declare -f teardown)"

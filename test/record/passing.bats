@@ -40,7 +40,7 @@ load common
 }
 
 @test "ignored and blocked signals stay so" {
-	LIMITED+=(env --ignore-signal=HUP --ignore-signal=CHLD --block-signal=USR1)
+	within env --ignore-signal=HUP --ignore-signal=CHLD --block-signal=USR1
 	same "$(record -- grep '^Sig[BI]' /proc/self/status)" "$("${LIMITED[@]}" grep '^Sig[BI]' /proc/self/status)"
 	run -3 record -- sh -c 'exit 3'
 }
@@ -70,6 +70,7 @@ load common
 	mkfifo keys
 	printf 'exec %s\n' "${RECORD[*]@Q} -- sh -c 'read -r line; echo \"got \$line\"; exec \"\$0\"' ${BUILD@Q}/test/bin/signals" >session
 	SHELL=/bin/bash "${LIMITED[@]}" env --default-signal script -qefc 'source session' /dev/null <>keys >out 2>said 3>&- &
+	# shellcheck disable=SC2034 # For finish().
 	JOB=$!
 	echo hello >keys
 	eventually has_lines 1 ready
