@@ -78,8 +78,10 @@ struct size_text text_size(uint64_t bytes)
 	double value = (double)bytes / 1024;
 	struct size_text size;
 
-	for (; value >= 1000; value /= 1024)
+	while (value >= 1000) {
+		value /= 1024;
 		unit++;
+	}
 	snprintf(size.text, sizeof(size.text), "%.*f %ciB", value < 10 && value != (int)value,
 		 value, *unit);
 	return size;

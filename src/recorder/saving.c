@@ -26,12 +26,25 @@ struct snapshot {
 	struct problem problem;
 };
 
+/* LTTng writes the metadata last, and without that a reader refuses all that lies beside it. */
+static void discard(struct snapshot *snapshot, const char *path)
+{
+	const struct recording *recording = snapshot->recording;
+
+	if (room_in(recording->order.folder.path) < ring_size(recording->buffers.events))
+		problem_set(&snapshot->problem, "the disk is full");
+	folder_remove(path);
+}
+
 static bool save_rings(struct snapshot *snapshot)
 {
 	bool saved =
 		session_snapshot(&snapshot->recording->session, snapshot->path, &snapshot->problem);
 
-	snapshot->survey = streams_mend(snapshot->path, 0, 0);
+	if (saved)
+		snapshot->survey = streams_mend(snapshot->path, 0, 0);
+	else
+		discard(snapshot, snapshot->path);
 	return saved;
 }
 
@@ -85,9 +98,8 @@ static bool save_pending(struct snapshot *snapshot)
 		saved = (survey.bytes && !survey.cut && !survey.lost) ||
 			problem_set(problem, "LTTng did not write all pending operations");
 	}
-	/* Its metadata may be cut, which would keep a reader from the rest. */
 	if (!saved)
-		folder_remove(path);
+		discard(snapshot, path);
 	free(path);
 	return saved;
 }
@@ -97,8 +109,6 @@ static void conclude(struct snapshot *snapshot, bool saved)
 	struct recording *recording = snapshot->recording;
 	const struct folder *folder = &recording->order.folder;
 
-	if (!saved && room_in(folder->path) < recording->buffers.bytes)
-		problem_set(&snapshot->problem, "the disk is full");
 	request_answer(folder, snapshot->number, recording->node.name,
 		       saved ? NULL : &snapshot->problem);
 	free(snapshot->pending.each);

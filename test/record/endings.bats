@@ -178,6 +178,12 @@ on_disk() {
 	(($(count op_send) >= 40))
 }
 
+@test "a snapshot that does not fit is told of, and gives the room back" {
+	on_disk 2M '! "$@"' "${RECORD[@]}" -o disk/trace --flight -- sh -c '"$@"; exit 1' sh "${PINGPONG[@]}" 20000
+	said_once "tried to save 1 snapshot" "the disk is full"
+	(($(du -sk copy | cut -f1) < 100))
+}
+
 @test "on a disk that is full already, the job runs untraced" {
 	on_disk 1M '! cat /dev/zero >disk/filler 2>/dev/null; "$@"' "${RECORD[@]}" -o disk/trace -- echo ran
 	same "$(<out)" ran
