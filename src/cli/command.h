@@ -4,7 +4,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "launch/text.h"
+#include "base/text.h"
 
 #define EXIT_USAGE 2
 

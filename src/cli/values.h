@@ -4,7 +4,7 @@
 #ifndef CLI_VALUES_H
 #define CLI_VALUES_H
 
-#include "launch/text.h"
+#include "base/text.h"
 
 /* Into a const char *. */
 bool value_text(const char *text, void *place, struct problem *problem);

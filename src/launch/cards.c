@@ -11,7 +11,7 @@
 #include <string.h>
 
 #include "launch/parts.h"
-#include "launch/text.h"
+#include "base/text.h"
 
 static bool has_efa_driver(const char *devices, const char *name)
 {

@@ -4,7 +4,7 @@
 #ifndef LAUNCH_ENVIRONMENT_H
 #define LAUNCH_ENVIRONMENT_H
 
-#include "launch/text.h"
+#include "base/text.h"
 
 struct launch_options {
 	bool trace, soft, force_verbs;

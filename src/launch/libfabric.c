@@ -21,7 +21,7 @@
 #include <unistd.h>
 
 #include "launch/program.h"
-#include "launch/text.h"
+#include "base/text.h"
 
 /* Does not return. With --list the loader maps the libraries and runs none of their code. */
 static void exec_loader(const char *program, int output)

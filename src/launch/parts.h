@@ -4,7 +4,7 @@
 #ifndef LAUNCH_PARTS_H
 #define LAUNCH_PARTS_H
 
-#include "launch/text.h"
+#include "base/text.h"
 
 struct part {
 	/* The folders are under the build tree, and under the installed library folder. */

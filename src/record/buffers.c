@@ -61,9 +61,11 @@ static void lay_out(struct buffers *buffers, const struct settings *settings, ui
 
 	buffers->events = ring_of(events, settings);
 	buffers->quiet = ring_of(quiet, settings);
-	/* While a snapshot is saved, there is one more ring of that size. */
-	buffers->bytes = buffers->cpus * (cost(buffers->events, flight) +
-					  (flight ? 3 : 1) * cost(buffers->quiet, flight));
+	/* While a snapshot is saved, there is one more ring, of up to SIDE_RINGS times that size.
+	 */
+	buffers->bytes =
+		buffers->cpus * (cost(buffers->events, flight) +
+				 (flight ? 2 + SIDE_RINGS : 1) * cost(buffers->quiet, flight));
 }
 
 bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsigned int cpus,
@@ -79,7 +81,7 @@ bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsi
 		events = MIN(events, power_below(settings->max_size / 2 / cpus));
 		quiet = MIN(quiet, power_below(settings->max_size / 8 / cpus));
 	}
-	*buffers = (struct buffers){ .cpus = cpus, .channels = settings->flight ? 3 : 2 };
+	*buffers = (struct buffers){ .cpus = cpus };
 	for (;;) {
 		lay_out(buffers, settings, events, quiet);
 		if (buffers->bytes <= share || MAX(events, quiet) <= PACKET_MIN)

@@ -4,10 +4,13 @@
 #ifndef RECORD_BUFFERS_H
 #define RECORD_BUFFERS_H
 
-#include "launch/text.h"
+#include "base/text.h"
 #include "record/order.h"
 
 #define SHM_FOLDER "/dev/shm"
+
+/* See recorder/saving.c. */
+#define SIDE_RINGS 2
 
 struct ring {
 	/* Both are powers of two. */
@@ -17,7 +20,7 @@ struct ring {
 struct buffers {
 	/* `quiet` is for set-up. A flight recorder has two of those. */
 	struct ring events, quiet;
-	unsigned int cpus, channels;
+	unsigned int cpus;
 	/* Of all rings together. */
 	uint64_t bytes;
 	/* They would be larger with more room. */

@@ -12,7 +12,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "launch/program.h"
+
+/* A command may first put its terminal in order. */
+#define STOP_PATIENCE (5 * SECOND)
 
 /* The command is not killed with us: a job must outlive its recorder. */
 bool child_start(struct child *child, char **command)
@@ -20,6 +24,7 @@ bool child_start(struct child *child, char **command)
 	struct sigaction on_child;
 	sigset_t all, mask;
 
+	*child = (struct child){ 0 };
 	sigfillset(&all);
 	/* A terminal sends these to the whole group, and the shell must see us stop too. */
 	sigdelset(&all, SIGTTIN);
@@ -61,16 +66,20 @@ void child_pass_signal(struct child *child, int signal)
 {
 	if (!sentinel_got(&child->sentinel, signal) || getpgid(child->pid) != getpgrp())
 		kill(child->pid, signal);
-	if (signal == SIGTSTP) {
-		sigset_t stop;
+	if (signal == SIGTSTP || signal == SIGCONT)
+		child->stop_until = signal == SIGTSTP ? clock_now() + STOP_PATIENCE : 0;
+}
 
-		/* Unlike SIGSTOP, this does nothing where it does nothing to the command. */
-		sigemptyset(&stop);
-		sigaddset(&stop, signal);
-		raise(signal);
-		sigprocmask(SIG_UNBLOCK, &stop, NULL);
-		sigprocmask(SIG_BLOCK, &stop, NULL);
-	}
+/*
+ * The shell must see us stop if the command obeys Ctrl-Z. We follow no other stop:
+ * a debugger that stops the command alone would not have us go on.
+ */
+static void follow_stop(struct child *child)
+{
+	if (!child->stopped || clock_now() > child->stop_until)
+		return;
+	child->stop_until = 0;
+	raise(SIGSTOP);
 }
 
 bool child_ended(struct child *child, int *status)
@@ -78,12 +87,17 @@ bool child_ended(struct child *child, int *status)
 	pid_t pid;
 
 	/* As the first process of a container, we also inherit every orphan. */
-	while ((pid = waitpid(-1, status, WNOHANG)) > 0 && pid != child->pid)
-		;
-	if (pid <= 0)
-		return false;
-	sentinel_stop(&child->sentinel);
-	return true;
+	while ((pid = waitpid(-1, status, WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
+		if (pid != child->pid)
+			continue;
+		if (WIFEXITED(*status) || WIFSIGNALED(*status)) {
+			sentinel_stop(&child->sentinel);
+			return true;
+		}
+		child->stopped = WIFSTOPPED(*status);
+	}
+	follow_stop(child);
+	return false;
 }
 
 int child_imitate(int status)

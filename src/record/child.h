@@ -5,6 +5,7 @@
 #define RECORD_CHILD_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "record/sentinel.h"
@@ -14,6 +15,9 @@ struct child {
 	/* Readable when child_next_signal() has something. */
 	int signals;
 	struct sentinel sentinel;
+	bool stopped;
+	/* Until then, its stopping is an answer to SIGTSTP. */
+	uint64_t stop_until;
 };
 
 /* From here on, this process gets signals only through `signals`. */

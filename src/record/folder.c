@@ -21,6 +21,9 @@
 
 #define RUNS_MAX 10000
 
+/* How long after the others have ended a rank may still start, where runs look alike. */
+#define STRAGGLER_SECONDS 2
+
 /* Room for what LTTng adds to the name. */
 #define NAME_LEN_MAX (PATH_MAX - 512)
 
@@ -77,6 +80,7 @@ static bool name_run(struct folder *folder, const char *wanted, unsigned int run
 	/* A name must not look like an option in the commands that we suggest. */
 	len = snprintf(folder->shown, sizeof(folder->shown), run == 1 ? "%s%s" : "%s%s.%u",
 		       *base == '-' ? "./" : "", real ?: base, run);
+	folder->moved_on = run > 1;
 	free(real);
 	free(base);
 	errno = ENAMETOOLONG;
@@ -145,7 +149,10 @@ static int claim(struct folder *folder, const struct job *job)
 
 	/* With no launcher, commands that overlap in time are one job. */
 	if (job->rank < 0)
-		return nodes_all_gone(folder) ? EEXIST : 0;
+		return nodes_all_gone(folder, 0) ? EEXIST : 0;
+	/* The run before may have been given up before this rank started. */
+	if (job->repeats && nodes_all_gone(folder, STRAGGLER_SECONDS))
+		return EEXIST;
 	/* A launcher may give each run the same identity, but no run has a rank twice. */
 	return state_create(state_file(folder, "rank.%d", job->rank), NULL, 0) ? 0 : errno;
 }

@@ -4,7 +4,7 @@
 #ifndef RECORD_FOLDER_H
 #define RECORD_FOLDER_H
 
-#include "launch/text.h"
+#include "base/text.h"
 #include "record/job.h"
 
 /* Takes the first that holds no other job's trace. Every rank arrives at the same. */

@@ -20,18 +20,25 @@ static const struct launcher {
 	/* The variable that gave the rank; see link/rank.c. */
 	const char *rank;
 	const char *identity[4], *local_rank[2];
+	bool repeats;
 } launchers[] = {
 	{ "RANK",
 	  { "TORCHELASTIC_RUN_ID", "MASTER_ADDR", "MASTER_PORT", "SLURM_JOB_ID" },
-	  { "LOCAL_RANK" } },
+	  { "LOCAL_RANK" },
+	  true },
 	{ "OMPI_COMM_WORLD_RANK",
 	  { "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports" },
-	  { "OMPI_COMM_WORLD_LOCAL_RANK" } },
-	{ "PMI_RANK", { "PMI_JOBID", "SLURM_JOB_ID" }, { "MPI_LOCALRANKID", "SLURM_LOCALID" } },
+	  { "OMPI_COMM_WORLD_LOCAL_RANK" },
+	  false },
+	{ "PMI_RANK",
+	  { "PMI_JOBID", "SLURM_JOB_ID" },
+	  { "MPI_LOCALRANKID", "SLURM_LOCALID" },
+	  true },
 	{ "SLURM_PROCID",
 	  { "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT" },
-	  { "SLURM_LOCALID" } },
-	{ "PMIX_RANK", { "PMIX_NAMESPACE" }, { NULL } },
+	  { "SLURM_LOCALID" },
+	  false },
+	{ "PMIX_RANK", { "PMIX_NAMESPACE" }, { NULL }, false },
 };
 
 #define count_of(array) (sizeof(array) / sizeof((array)[0]))
@@ -77,6 +84,7 @@ struct job job_find(void)
 		for (size_t i = 0; i < count_of(launcher->identity); i++)
 			mix_text(&hash, variable(launcher->identity[i]) ?: "");
 		local = variable(launcher->local_rank[0]) ?: variable(launcher->local_rank[1]);
+		job.repeats = launcher->repeats;
 		job.first_on_node = !local || !strcmp(local, "0");
 	}
 	snprintf(job.id, sizeof(job.id), "%016" PRIx64, hash);

@@ -9,6 +9,8 @@
 struct job {
 	/* The same in every rank. With some launchers, also in the next run. */
 	char id[JOB_ID_SIZE];
+	/* The launcher is one that gives every run the same ID. */
+	bool repeats;
 	/* -1 with no launcher. */
 	int rank;
 	/* False only if another rank is known to be the node's first. */

@@ -16,7 +16,7 @@
 
 #include "launch/parts.h"
 #include "launch/program.h"
-#include "record/clock.h"
+#include "base/clock.h"
 #include "record/folder.h"
 
 /* The kernel lowers this to its own limit. */

@@ -4,7 +4,7 @@
 #ifndef RECORD_MEETING_H
 #define RECORD_MEETING_H
 
-#include "launch/text.h"
+#include "base/text.h"
 #include "link/message.h"
 #include "record/job.h"
 

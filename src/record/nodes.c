@@ -89,7 +89,7 @@ void node_withdraw(const struct node *node, const struct folder *folder)
 	unlink(beat_of(folder, node->name).path);
 }
 
-static bool read_node(const struct folder *folder, const char *name, struct node *node)
+bool node_read(const struct folder *folder, const char *name, struct node *node)
 {
 	bool whole = state_read(record_of(folder, name), node, sizeof(*node));
 
@@ -122,44 +122,57 @@ static bool is_listening(const char *socket)
 	return true;
 }
 
-bool node_is_live(const struct folder *folder, const char *name, struct node *node)
+/* Nodes' clocks may differ, so this asks the file system for the time. */
+static time_t seconds_since(const struct folder *folder, time_t time)
+{
+	utimensat(AT_FDCWD, folder->state, NULL, 0);
+	return changed_at(folder->state) - time;
+}
+
+bool node_is_live(const struct folder *folder, const char *name)
 {
 	time_t beat = changed_at(beat_of(folder, name).path);
 	char host[HOST_NAME_MAX + 1];
+	struct node node;
 
 	if (!beat)
 		return false;
 	get_host(host);
-	if (read_node(folder, name, node) && !strcmp(node->host, host))
-		return is_listening(node->socket);
-	/* Nodes' clocks may differ, so ask the file system for the time. */
-	utimensat(AT_FDCWD, folder->state, NULL, 0);
-	return changed_at(folder->state) - beat < SILENCE;
+	if (node_read(folder, name, &node) && !strcmp(node.host, host))
+		return is_listening(node.socket);
+	return seconds_since(folder, beat) < SILENCE;
 }
 
-static bool is_live(const struct folder *folder, const char *name, void *node)
+static bool is_live(const struct folder *folder, const char *name, void *unused)
 {
-	return node_is_live(folder, name, node);
+	(void)unused;
+	return node_is_live(folder, name);
 }
 
 bool nodes_any_live(const struct folder *folder)
 {
-	struct node node;
-
-	return state_each(folder, "live.", is_live, &node);
+	return state_each(folder, "live.", is_live, NULL);
 }
 
-static bool any(const struct folder *folder, const char *name, void *unused)
+static bool note_change(const struct folder *folder, const char *name, void *latest)
 {
-	(void)folder;
-	(void)name;
-	(void)unused;
-	return true;
+	time_t time = changed_at(record_of(folder, name).path);
+
+	if (time > *(time_t *)latest)
+		*(time_t *)latest = time;
+	return false;
 }
 
-bool nodes_all_gone(const struct folder *folder)
+/* A node that comes in between is seen the second time. */
+bool nodes_all_gone(const struct folder *folder, unsigned int seconds)
 {
-	return state_each(folder, "node.", any, NULL) && !nodes_any_live(folder);
+	time_t latest = 0;
+
+	if (nodes_any_live(folder))
+		return false;
+	state_each(folder, "node.", note_change, &latest);
+	return latest && (!seconds || seconds_since(folder, latest) >= seconds) &&
+	       !nodes_any_live(folder);
 }
 
 struct total {
@@ -175,13 +188,15 @@ static bool add_node(const struct folder *folder, const char *name, void *arg)
 	struct node node;
 	const struct outcome *part = &node.outcome;
 
-	read_node(folder, name, &node);
+	node_read(folder, name, &node);
 	sum->bytes += part->bytes;
 	sum->lost += part->lost;
 	sum->saw |= part->saw;
 	sum->loaded += part->loaded;
 	sum->left_out += part->left_out;
 	sum->traced += part->traced;
+	sum->running += part->running;
+	sum->streams += part->streams;
 	sum->cut += part->cut;
 	sum->finished += part->finished;
 	sum->killed += !part->finished;

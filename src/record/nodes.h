@@ -7,8 +7,8 @@
 #ifndef RECORD_NODES_H
 #define RECORD_NODES_H
 
-#include "launch/text.h"
-#include "record/clock.h"
+#include "base/text.h"
+#include "base/clock.h"
 #include "record/order.h"
 
 #define NODE_BEAT (5 * SECOND)
@@ -27,6 +27,8 @@ enum {
 	SAW_LTTNG_END = 0x40,
 	/* The buffers are smaller than they would be with more room in /dev/shm. */
 	SAW_SMALL_SHM = 0x80,
+	/* A snapshot may lack some set-up. */
+	SAW_INCOMPLETE = 0x100,
 };
 
 /* What a node recorded, or all nodes together. */
@@ -35,8 +37,11 @@ struct outcome {
 	uint32_t saw;
 	/* Processes: that loaded the plug-in; of those, left out by rank; that opened a domain. */
 	uint32_t loaded, left_out, traced;
-	/* Streams that end before the session did. */
-	uint32_t cut;
+	/* Those of the last kind that outlived a job that ended well. */
+	uint32_t running;
+	/* Files of events, of the trace or the latest snapshot; those that end before the session
+	 * did. */
+	uint32_t streams, cut;
 	/* Recorders: that ran to their end, and that did not. */
 	uint32_t finished, killed;
 	/* A provider other than efa that was chosen, or "". */
@@ -58,12 +63,14 @@ void node_leave(const struct node *node, const struct folder *folder);
 /* For a node that could not start: it counts for nothing. */
 void node_withdraw(const struct node *node, const struct folder *folder);
 
-/* Whether the node still records. Fills in `node` if so. */
-bool node_is_live(const struct folder *folder, const char *name, struct node *node);
+/* Returns false, with zeros, if the node has not said all about itself yet. */
+bool node_read(const struct folder *folder, const char *name, struct node *node);
+
+bool node_is_live(const struct folder *folder, const char *name);
 bool nodes_any_live(const struct folder *folder);
 
-/* Whether nodes have recorded here, and none still does. */
-bool nodes_all_gone(const struct folder *folder);
+/* Whether nodes have recorded here, and none has in the last `seconds`. */
+bool nodes_all_gone(const struct folder *folder, unsigned int seconds);
 
 /* Adds up all outcomes, and counts the hosts. */
 struct outcome nodes_total(const struct folder *folder, unsigned int *hosts);

@@ -24,6 +24,8 @@ struct folder {
 	char path[PATH_MAX], shown[PATH_MAX];
 	/* Where the job's processes leave word for each other. */
 	char state[PATH_MAX];
+	/* The folder that was asked for is an earlier run's. */
+	bool moved_on;
 };
 
 #define JOB_ID_SIZE 17

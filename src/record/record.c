@@ -18,7 +18,7 @@
 #include "launch/environment.h"
 #include "launch/program.h"
 #include "record/child.h"
-#include "record/clock.h"
+#include "base/clock.h"
 #include "record/folder.h"
 #include "record/meeting.h"
 #include "record/summary.h"
@@ -40,10 +40,11 @@ static void fill_standard_descriptors(void)
 		close(fd);
 }
 
-/* LTTng opens two descriptors for each stream: on a large node, most of the usual 1,024. */
-static void make_room_for(unsigned int streams)
+/* LTTng's descriptors are not to come out of the job's share. */
+static void make_room_for_lttng(void)
 {
-	rlim_t needed = 2 * (rlim_t)streams;
+	long cpus = sysconf(_SC_NPROCESSORS_CONF);
+	rlim_t needed = cpus * EFA_TP_FDS_PER_CPU;
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_NOFILE, &limit) || needed < limit.rlim_cur / 8)
@@ -68,8 +69,12 @@ static bool prepare(struct meeting *meeting, const struct record_options *option
 		if (!getenv("LTTNG_UST_REGISTER_TIMEOUT"))
 			environment_set(&environment, "LTTNG_UST_REGISTER_TIMEOUT",
 					REGISTER_TIMEOUT_MS);
+		/* For the set-up that a snapshot asks for again. No other channel of ours blocks.
+		 */
+		if (options->settings.flight)
+			environment_set(&environment, "LTTNG_UST_ALLOW_BLOCKING", "1");
 		environment_apply(&environment);
-		make_room_for(meeting->welcome.value);
+		make_room_for_lttng();
 	}
 	environment_free(&environment);
 	return ready;

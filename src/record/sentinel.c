@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 #include "launch/program.h"
-#include "record/clock.h"
+#include "base/clock.h"
 
 #define NAME "efa-sentinel"
 

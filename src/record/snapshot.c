@@ -16,86 +16,94 @@
 
 #define PATIENCE (120 * SECOND)
 
-struct crew {
-	struct node *nodes;
-	size_t count;
+struct poll {
+	unsigned int number, asked, saved;
+	uint64_t deadline;
+	bool aloud;
 };
 
-static bool enlist(const struct folder *folder, const char *name, void *arg)
-{
-	struct crew *crew = arg;
-	struct node node;
-
-	if (node_is_live(folder, name, &node) && node.flight) {
-		crew->nodes = memory_resize(crew->nodes, crew->count + 1, sizeof(node));
-		crew->nodes[crew->count++] = node;
-	}
-	return false;
-}
-
-static bool await(const struct folder *folder, unsigned int number, const char *name,
-		  uint64_t deadline, struct problem *problem)
+static bool await(const struct folder *folder, const char *name, const struct poll *poll,
+		  struct problem *problem)
 {
 	for (;;) {
-		struct node node;
-		bool live = node_is_live(folder, name, &node);
-		enum answer answer = request_answer_of(folder, number, name, problem);
+		bool live = node_is_live(folder, name);
+		enum answer answer = request_answer_of(folder, poll->number, name, problem);
 
 		if (answer != ANSWER_NONE)
 			return answer == ANSWER_SAVED;
 		if (!live)
-			return problem_set(problem, "its recorder has ended");
-		if (clock_now() > deadline)
+			return problem_set(problem, "its recorder is gone");
+		if (clock_now() > poll->deadline)
 			return problem_set(problem, "its recorder does not answer");
 		clock_nap(50 * MILLISECOND);
 	}
 }
 
-static int ask(const struct folder *folder, const struct crew *crew)
+static bool is_in_flight(const struct folder *folder, const char *name, void *unused)
 {
-	unsigned int number = requests_count(folder) + 1;
-	uint64_t deadline = clock_now() + PATIENCE;
+	struct node node;
+
+	(void)unused;
+	return node_read(folder, name, &node) && node.flight;
+}
+
+/* A node that has died still has its live file, and is named as missing. */
+static bool hear_node(const struct folder *folder, const char *name, void *arg)
+{
+	struct poll *poll = arg;
 	struct problem problem;
-	size_t saved = 0;
+
+	if (!is_in_flight(folder, name, NULL))
+		return false;
+	poll->asked++;
+	if (await(folder, name, poll, &problem))
+		poll->saved++;
+	else if (poll->aloud)
+		warnx("the snapshot lacks %s: %s", name, problem.text);
+	return false;
+}
+
+void snapshot_await(const struct folder *folder, unsigned int number, uint64_t patience)
+{
+	state_each(folder, "live.", hear_node,
+		   &(struct poll){ .number = number, .deadline = clock_now() + patience });
+}
+
+static int ask(const struct folder *folder)
+{
+	struct poll poll = { .number = requests_count(folder) + 1,
+			     .deadline = clock_now() + PATIENCE,
+			     .aloud = true };
 	char *path;
 
-	for (; !request_post(folder, number, &(struct request){ .reason = REASON_REQUEST });
-	     number++) {
+	for (; !request_post(folder, poll.number, &(struct request){ .reason = REASON_REQUEST });
+	     poll.number++) {
 		if (errno != EEXIST) {
 			warn("cannot write in %s", folder->shown);
 			return EXIT_FAILURE;
 		}
 	}
-	for (size_t i = 0; i < crew->count; i++) {
-		if (await(folder, number, crew->nodes[i].name, deadline, &problem))
-			saved++;
-		else
-			warnx("the snapshot lacks %s: %s", crew->nodes[i].name, problem.text);
-	}
-	path = request_folder(folder->shown, number);
-	if (saved)
+	state_each(folder, "live.", hear_node, &poll);
+	path = request_folder(folder->shown, poll.number);
+	if (poll.saved)
 		puts(path);
+	else if (!poll.asked)
+		warnx("the job has just ended: %s is there if it had time to save it", path);
 	free(path);
-	return saved == crew->count ? EXIT_SUCCESS : EXIT_FAILURE;
+	return poll.saved && poll.saved == poll.asked ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int snapshot(const char *wanted)
 {
-	struct crew crew = { 0 };
 	struct problem problem;
 	struct folder folder;
-	int status = EXIT_FAILURE;
 
-	if (!folder_find_live(&folder, wanted, &problem)) {
+	if (!folder_find_live(&folder, wanted, &problem))
 		warnx("%s", problem.text);
-		return status;
-	}
-	state_each(&folder, "live.", enlist, &crew);
-	if (crew.count)
-		status = ask(&folder, &crew);
-	else
+	else if (!state_each(&folder, "live.", is_in_flight, NULL))
 		warnx("the job in %s runs without --flight: it writes its events there as they come",
 		      folder.shown);
-	free(crew.nodes);
-	return status;
+	else
+		return ask(&folder);
+	return EXIT_FAILURE;
 }

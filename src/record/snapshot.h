@@ -4,6 +4,11 @@
 #ifndef RECORD_SNAPSHOT_H
 #define RECORD_SNAPSHOT_H
 
+#include "record/order.h"
+
+/* Returns once each live node has answered the request, or after `patience` ns. */
+void snapshot_await(const struct folder *folder, unsigned int number, uint64_t patience);
+
 /* Prints the snapshot's folder once every node has answered. Returns an exit status. */
 int snapshot(const char *wanted);
 

@@ -38,8 +38,36 @@ static void say_next(struct summary *s, const char *path)
 {
 	char *word = text_word(path);
 
-	say(s, "; next: " READER " %s", word);
+	say(s, "; next: ");
+	/* It opens every stream at once. */
+	if (s->outcome.streams > 900)
+		say(s, "ulimit -n %" PRIu32 "; ", s->outcome.streams + 100);
+	say(s, READER " %s", word);
 	free(word);
+}
+
+static void say_folder(struct summary *s)
+{
+	const struct folder *folder = &s->order->folder;
+
+	say(s, " in %s%s", folder->shown, folder->moved_on ? " (beside an earlier run's)" : "");
+}
+
+static bool all_left_out(const struct outcome *o)
+{
+	return o->loaded && o->left_out == o->loaded;
+}
+
+static void say_never_opened(struct summary *s)
+{
+	bool launches = text_list_has("mpirun mpiexec srun", " ", s->order->command);
+
+	say(s,
+	    "%s never opened libfabric, unless as another user, in another namespace or with its environment cleared",
+	    s->command);
+	if (getenv("OMPI_COMM_WORLD_RANK") || launches)
+		say(s, " (Open MPI may need `--mca pml cm --mca mtl ofi`%s)",
+		    launches ? "; for other nodes, put `efa-trace record` after the launcher" : "");
 }
 
 /* For a job in which no process opened a domain. */
@@ -47,7 +75,7 @@ static void say_why_no_traffic(struct summary *s)
 {
 	const struct outcome *o = &s->outcome;
 
-	if (o->loaded && o->left_out == o->loaded)
+	if (all_left_out(o))
 		say(s, "no process that used libfabric has a rank in --ranks %s",
 		    s->order->settings.ranks);
 	else if (o->loaded && !efa_device_present())
@@ -64,10 +92,7 @@ static void say_why_no_traffic(struct summary *s)
 		    "shared libfabric)",
 		    s->command);
 	else
-		say(s,
-		    "%s never opened libfabric (if it is a launcher for other nodes, put "
-		    "`efa-trace record` after it)",
-		    s->command);
+		say_never_opened(s);
 }
 
 static void say_source(struct summary *s)
@@ -103,6 +128,11 @@ static void say_caveats(struct summary *s)
 		    o->provider);
 	if (o->lost)
 		say_losses(s);
+	if (o->running)
+		say(s, "; %" PRIu32 " process%s went on after %s, unrecorded", o->running,
+		    plural(o->running, "es"), s->command);
+	if (o->saw & SAW_INCOMPLETE)
+		say(s, "; some set-up of dead or stopped processes may be missing");
 	if (o->saw & SAW_MAX_SIZE)
 		say(s, "; stopped at --max-size");
 	if (o->saw & SAW_FULL_DISK)
@@ -120,60 +150,85 @@ static void say_caveats(struct summary *s)
 		    o->cut, o->cut == 1 ? " ends" : "s end");
 }
 
-static void say_trace(struct summary *s)
+static const char *why_only_setup(const struct summary *s)
 {
 	const struct settings *settings = &s->order->settings;
+
+	if (!(s->outcome.saw & SAW_WINDOW))
+		return "the job ended within --delay";
+	if (s->outcome.saw & SAW_MAX_SIZE)
+		return "that alone fills --max-size";
+	if (*settings->filter)
+		return "no event passed --filter";
+	return settings->delay || settings->duration ?
+		       "nothing happened in the time that was recorded" :
+		       "no operation was seen";
+}
+
+static void say_trace(struct summary *s)
+{
 	const struct outcome *o = &s->outcome;
 	bool has_events = o->saw & SAW_EVENTS;
 
 	if (!has_events && !o->traced && !o->killed) {
-		say(s, "recorded no traffic in %s: ", s->order->folder.shown);
+		say(s, "recorded no traffic");
+		say_folder(s);
+		say(s, ": ");
 		say_why_no_traffic(s);
 		say_caveats(s);
-		say(s, "; next: efa-trace check%s", settings->soft ? " --soft" : "");
+		if (!all_left_out(o))
+			say(s, "; next: efa-trace check%s",
+			    s->order->settings.soft ? " --soft" : "");
 		return;
 	}
 	say(s, "recorded %s", o->bytes ? text_size(o->bytes).text : "a trace");
 	say_source(s);
-	say(s, " in %s", s->order->folder.shown);
+	say_folder(s);
 	if (!has_events && !o->killed)
-		say(s, "; it holds only set-up: %s",
-		    !(o->saw & SAW_WINDOW) ? "the job ended within --delay" :
-		    *settings->filter	   ? "no event passed --filter" :
-		    settings->delay || settings->duration ?
-					"nothing happened between --delay and --duration" :
-					"no operation was seen");
+		say(s, "; it holds only set-up: %s", why_only_setup(s));
 	say_caveats(s);
 	say_next(s, s->order->folder.shown);
 }
 
-struct failure {
+/* The snapshot that is worth reading first. */
+struct choice {
 	unsigned int number, saved;
-	struct problem problem;
+	struct request request;
+	/* A node that could not save its part, and why. */
 	char node[NODE_NAME_SIZE];
+	struct problem problem;
 };
 
 static bool count_answer(const struct folder *folder, const char *node, void *arg)
 {
-	struct failure *failure = arg;
-	enum answer answer = request_answer_of(folder, failure->number, node, &failure->problem);
+	struct choice *choice = arg;
+	enum answer answer = request_answer_of(folder, choice->number, node, &choice->problem);
 
-	failure->saved += answer == ANSWER_SAVED;
+	choice->saved += answer == ANSWER_SAVED;
 	if (answer == ANSWER_FAILED)
-		text_copy(failure->node, node);
+		text_copy(choice->node, node);
 	return false;
+}
+
+/* An error is more likely the cause than is the end that follows. */
+static void choose(const struct folder *folder, unsigned int count, struct choice *choice)
+{
+	while (choice->number < count && choice->request.reason != REASON_ERROR)
+		request_read(folder, ++choice->number, &choice->request);
+	state_each(folder, "node.", count_answer, choice);
 }
 
 static void say_flight(struct summary *s)
 {
 	const struct folder *folder = &s->order->folder;
-	struct failure last = { .number = requests_count(folder) };
-	struct request request;
+	unsigned int count = requests_count(folder);
+	bool had_traffic = s->outcome.traced || s->outcome.killed;
+	struct choice choice = { 0 };
 	char *path;
 
-	if (!request_read(folder, last.number, &request)) {
+	if (!count) {
 		say(s, "saved no snapshot in %s: ", folder->shown);
-		if (s->outcome.traced || s->outcome.killed)
+		if (had_traffic)
 			say(s,
 			    "nothing called for one (without --flight, the whole run is recorded)");
 		else
@@ -181,21 +236,27 @@ static void say_flight(struct summary *s)
 		say_caveats(s);
 		return;
 	}
-	state_each(folder, "node.", count_answer, &last);
-	say(s, "%s %u snapshot%s", last.saved ? "saved" : "tried to save", last.number,
-	    plural(last.number, "s"));
+	choose(folder, count, &choice);
+	say(s, "%s %u snapshot%s", choice.saved ? "saved" : "tried to save", count,
+	    plural(count, "s"));
 	say_source(s);
-	say(s, " in %s, %s%s", folder->shown, last.number > 1 ? "the last " : "",
-	    reason_texts[request.reason].phrase);
-	if (*last.node)
-		say(s, "; it lacks %s: %s", last.node, last.problem.text);
-	if (!s->outcome.traced && !s->outcome.killed) {
+	say_folder(s);
+	say(s, ", %s%s",
+	    count == 1		   ? "" :
+	    choice.number == count ? "the last " :
+				     "one ",
+	    reason_texts[choice.request.reason].phrase);
+	if (*choice.node)
+		say(s, "; it lacks %s: %s", choice.node, choice.problem.text);
+	else if (choice.saved < s->hosts)
+		say(s, "; it has only %u of the nodes, since the others had ended", choice.saved);
+	if (!had_traffic) {
 		say(s, "; it holds no traffic: ");
 		say_why_no_traffic(s);
 	}
 	say_caveats(s);
-	path = request_folder(folder->shown, last.number);
-	if (last.saved)
+	path = request_folder(folder->shown, choice.number);
+	if (choice.saved)
 		say_next(s, path);
 	free(path);
 }

@@ -13,7 +13,8 @@
 #define ERRORS "efa:op_error"
 
 static const char *const of_snapshots[] = { "efa:record_pending", "efa:record_snapshot", NULL };
-static const char *const of_memory[] = { "efa:setup_region*", "efa:setup_pin", NULL };
+static const char *const in_bulk[] = { "efa:setup_region*", "efa:setup_pin", "efa:setup_address*",
+				       "efa:setup_handle", NULL };
 /* They say where each library lies, without which a function's address has no name. */
 static const char *const of_libraries[] = { "lttng_ust_statedump:*", "lttng_ust_lib:*", NULL };
 
@@ -70,10 +71,10 @@ static bool add_quiet(struct plan *plan)
 		for (const char *const *pattern = of_libraries; *pattern; pattern++)
 			if (!add_elsewhere(plan, CHANNEL_SETUP, *pattern, NULL))
 				return false;
-	return add_elsewhere(plan, CHANNEL_SETUP, "efa:setup_*", flight ? of_memory : NULL) &&
+	return add_elsewhere(plan, CHANNEL_SETUP, "efa:setup_*", flight ? in_bulk : NULL) &&
 	       add_elsewhere(plan, flight ? CHANNEL_RARE : CHANNEL_SETUP, "efa:record_*",
 			     of_snapshots) &&
-	       (!flight || add_all(plan->session, CHANNEL_RARE, of_memory, plan->problem));
+	       (!flight || add_all(plan->session, CHANNEL_RARE, in_bulk, plan->problem));
 }
 
 static bool add_traffic(struct plan *plan, const char *pattern)
@@ -110,8 +111,10 @@ bool channels_add(struct session *session, const struct settings *settings,
 	return added && (!settings->flight || add_errors(&plan));
 }
 
-bool channels_add_pending(struct session *session, struct ring ring, struct problem *problem)
+bool channels_add_side(struct session *session, struct ring ring, struct problem *problem)
 {
-	return session_add_channel(session, CHANNEL_PENDING, ring, FULL_BLOCKS, problem) &&
-	       add_all(session, CHANNEL_PENDING, of_snapshots, problem);
+	static const char *const patterns[] = { "efa:record_*", "efa:setup_*", NULL };
+
+	return session_add_channel(session, CHANNEL_SIDE, ring, FULL_BLOCKS, problem) &&
+	       add_all(session, CHANNEL_SIDE, patterns, problem);
 }

@@ -10,13 +10,13 @@
 #define CHANNEL_EVENTS "events"
 /* What the traffic refers to. No flood of traffic can push it out. */
 #define CHANNEL_SETUP "setup"
-/* In flight: what is too frequent to sit beside set-up for days, and too rare to lose. */
+/* In flight: what may be too much to sit beside set-up for days, and is too rare to lose. */
 #define CHANNEL_RARE "rare"
 /* In a session of its own, beside each snapshot. */
-#define CHANNEL_PENDING "pending"
+#define CHANNEL_SIDE "state"
 
 bool channels_add(struct session *session, const struct settings *settings,
 		  const struct buffers *buffers, struct problem *problem);
-bool channels_add_pending(struct session *session, struct ring ring, struct problem *problem);
+bool channels_add_side(struct session *session, struct ring ring, struct problem *problem);
 
 #endif /* RECORDER_CHANNELS_H */

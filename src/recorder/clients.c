@@ -11,8 +11,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "launch/text.h"
-#include "record/clock.h"
+#include "base/text.h"
+#include "base/clock.h"
+
+#define SPEECH_MS 2000
 
 void clients_init(struct clients *clients, int listener)
 {
@@ -110,6 +112,9 @@ void clients_dismiss(struct clients *clients, bool last)
 		efa_tp_link_send(client->link,
 				 &(struct efa_tp_message){ .type = EFA_TP_ENDED, .value = last },
 				 -1);
+		/* The first prints the last line, and then exits. */
+		if (last)
+			poll(&(struct pollfd){ client->link, POLLIN, 0 }, 1, SPEECH_MS);
 		hang_up(client);
 		last = false;
 	}

@@ -24,7 +24,7 @@
 
 #include "launch/program.h"
 #include "record/buffers.h"
-#include "record/clock.h"
+#include "base/clock.h"
 #include "record/folder.h"
 #include "recorder/pidfd.h"
 
@@ -61,10 +61,10 @@ static _Noreturn void become_daemon(const char *program, const char *home, int l
 	setpgid(0, 0);
 	sigemptyset(&blocked);
 	if (*home) {
-		/* Slurm sends SIGTERM to every process of a job, and we need the daemon after that.
-		 */
+		/* Slurm signals every process of a job, and we need the daemon after that. */
 		sigaddset(&blocked, SIGTERM);
-		prctl(PR_SET_PDEATHSIG, SIGINT);
+		sigaddset(&blocked, SIGINT);
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	}
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 	/* Loading from a folder with no sessions keeps the user's saved ones from starting. */

@@ -13,7 +13,7 @@
 
 #include <sys/types.h>
 
-#include "launch/text.h"
+#include "base/text.h"
 
 struct daemon {
 	/* LTTNG_HOME of a daemon of our own, or "". */

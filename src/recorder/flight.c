@@ -7,11 +7,16 @@
 
 #include <sys/wait.h>
 
+#include "record/snapshot.h"
+
 /* When one rank dies, its launcher ends the others within a second or two. */
 #define AFTERMATH (5 * SECOND)
 
 /* A job that stalls every hour must not fill the disk. Its end is saved all the same. */
 #define AUTOMATIC_MAX 16
+
+/* Once a failed rank's wrapper exits, its launcher may kill every node at once. */
+#define OTHERS_PATIENCE (20 * SECOND)
 
 #define REQUEST_CHECK (250 * MILLISECOND)
 /* How often a process is looked at within --stall, at most. */
@@ -56,12 +61,17 @@ static void raise_alarm(struct flight *flight, enum reason reason)
 {
 	const struct recording *recording = flight->processes->recording;
 	struct request request = { .reason = reason };
+	bool posted;
 
 	if (!recording->node.flight || is_covered(flight, reason))
 		return;
 	text_copy(request.node, recording->node.name);
-	request_post(&recording->order.folder, recording->requests + 1, &request);
+	posted = request_post(&recording->order.folder, recording->requests + 1, &request);
 	save(flight, &request);
+	if (posted && is_end(reason)) {
+		snapshot_await(&recording->order.folder, recording->requests, OTHERS_PATIENCE);
+		flight->end_saved = clock_now();
+	}
 }
 
 void flight_alarm(struct flight *flight, enum reason reason)

@@ -16,6 +16,12 @@
 /* Each reading is a command to the card. */
 #define SAMPLE SECOND
 
+/*
+ * mpirun follows SIGTERM with SIGKILL as soon as one rank is gone. If all wrappers
+ * leave together, the last line is printed before that.
+ */
+#define HOLD (2 * SECOND)
+
 struct keeper {
 	struct recording *recording;
 	struct clients *clients;
@@ -24,7 +30,11 @@ struct keeper {
 	struct window window;
 	struct flight flight;
 	bool told_of_hidden;
-	uint64_t next_tick, next_sample, next_beat;
+	uint64_t next_tick, next_sample;
+	/* Ranks that have ended wait for the others until then. */
+	uint64_t hold_until;
+	/* A command has failed, or been told to end. */
+	bool troubled;
 };
 
 static void answer(const struct client *client, uint32_t type, int value, int fd)
@@ -91,10 +101,7 @@ static void hear_process(struct keeper *keeper, const struct client *client,
 
 static void welcome(const struct recording *recording, struct client *client)
 {
-	struct efa_tp_message message = {
-		.type = EFA_TP_HELLO,
-		.value = recording->buffers.cpus * recording->buffers.channels,
-	};
+	struct efa_tp_message message = { .type = EFA_TP_HELLO, .value = 1 };
 
 	text_copy(message.text, recording->daemon.home);
 	efa_tp_link_send(client->link, &message, -1);
@@ -112,10 +119,13 @@ static bool hear(struct client *client, const struct efa_tp_message *message, vo
 		return false;
 	} else if (message->type == EFA_TP_SIGNALLED) {
 		flight_alarm(&keeper->flight, REASON_SIGNAL);
+		keeper->hold_until = clock_now() + HOLD;
+		keeper->troubled = true;
 	} else if (message->type == EFA_TP_ENDED) {
 		keeper->recording->notes->status(message->pid, message->rank, message->value);
 		client->role = CLIENT_ENDED;
 		client->status = message->value;
+		keeper->troubled |= message->value != 0;
 	}
 	return true;
 }
@@ -138,8 +148,6 @@ static void keep_time(struct keeper *keeper)
 	flight_tick(&keeper->flight, now);
 	if (is_due(&keeper->next_sample, SAMPLE, now))
 		counters_sample(&keeper->counters, false);
-	if (is_due(&keeper->next_beat, NODE_BEAT, now))
-		node_beat(&keeper->recording->node, &keeper->recording->order.folder);
 }
 
 /* Returns whether a command is still running under a wrapper. */
@@ -178,12 +186,15 @@ void keeper_run(struct recording *recording, struct clients *clients)
 
 	/* The second round takes what the last command's processes said as they ended. */
 	while (take_round(&keeper, true) || take_round(&keeper, false))
-		clients_dismiss(clients, false);
+		if (clock_now() > keeper.hold_until)
+			clients_dismiss(clients, false);
 
 	flight_serve_requests(&keeper.flight);
 	counters_sample(&keeper.counters, true);
 	recording_note_clocks(recording, "end");
 	recording->node.outcome.finished = 1;
+	recording->node.outcome.running =
+		keeper.troubled ? 0 : processes_running(&keeper.processes);
 	recording_close(recording);
 	clients_dismiss(clients, true);
 }

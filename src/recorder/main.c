@@ -59,8 +59,25 @@ static _Noreturn void keep(struct recording *recording, struct clients *clients)
 		keeper_run(recording, clients);
 	else
 		clients_refuse(clients, problem.text);
+	sessions_see_off();
 	/* LTTng-UST's destructor would only wait for a daemon that is gone. */
 	_exit(EXIT_SUCCESS);
+}
+
+/* The keeper may be writing for a long time, and must not seem dead to other nodes meanwhile. */
+static int watch(const struct recording *recording, pid_t keeper)
+{
+	struct timespec beat = clock_span(NODE_BEAT);
+	int status = -1;
+	sigset_t ended;
+
+	sigemptyset(&ended);
+	sigaddset(&ended, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &ended, NULL);
+	while (!waitpid(keeper, &status, WNOHANG))
+		if (sigtimedwait(&ended, NULL, &beat) < 0)
+			node_beat(&recording->node, &recording->order.folder);
+	return status;
 }
 
 int main(void)
@@ -87,7 +104,7 @@ int main(void)
 		keep(&recording, &clients);
 	prctl(PR_SET_NAME, "efa-warden");
 	if (keeper > 0)
-		waitpid(keeper, &status, 0);
+		status = watch(&recording, keeper);
 	if (status) {
 		if (recording.node.flight)
 			saving_remains(&recording);

@@ -93,7 +93,7 @@ static void note_status(pid_t pid, int rank, int status)
 }
 
 static void note_snapshot(uint64_t time, unsigned int number, const char *reason,
-			  const char *asked_by, uint64_t pending, bool setup_overwritten)
+			  const char *asked_by, uint64_t pending, unsigned int incomplete)
 {
 	const struct efa_tp_snapshot_info info = {
 		.time = time,
@@ -101,7 +101,7 @@ static void note_snapshot(uint64_t time, unsigned int number, const char *reason
 		.reason = reason,
 		.asked_by = asked_by,
 		.pending = pending,
-		.setup_overwritten = setup_overwritten,
+		.incomplete = incomplete,
 	};
 
 	efa_tracepoint(record_snapshot, &info);

@@ -37,7 +37,7 @@ struct notes {
 	/* Of a wrapper's command, as waitpid() gives it. */
 	void (*status)(pid_t pid, int rank, int status);
 	void (*snapshot)(uint64_t time, unsigned int number, const char *reason,
-			 const char *asked_by, uint64_t pending, bool setup_overwritten);
+			 const char *asked_by, uint64_t pending, unsigned int incomplete);
 	void (*pending)(pid_t pid, const struct efa_tp_pending_op *op);
 };
 

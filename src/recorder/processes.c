@@ -92,13 +92,23 @@ void processes_notice_ends(struct processes *processes)
 		((struct process *)event.data.ptr)->state = PROCESS_ENDING;
 }
 
-/* Returns whether it crashed. */
-static bool bury(struct recording *recording, struct process *process)
+/* Processes in different pid namespaces can have the same. */
+static bool is_in_use(const struct processes *processes, pid_t pid)
 {
+	for (const struct process *process = processes->first; process; process = process->next)
+		if (process->pid == pid && process->recorded && process->state == PROCESS_ALIVE)
+			return true;
+	return false;
+}
+
+/* Returns whether it crashed. */
+static bool bury(const struct processes *processes, struct process *process)
+{
+	struct recording *recording = processes->recording;
 	bool crashed;
 
 	/* Its pid may go to another job. */
-	if (process->recorded)
+	if (process->recorded && !is_in_use(processes, process->pid))
 		session_untrack(&recording->session, process->pid);
 	if (process->traced)
 		recording->notes->exit(process->pid, process->rank, process->leaving);
@@ -117,7 +127,7 @@ bool processes_settle_ends(struct processes *processes)
 
 	for (struct process **link = &processes->first, *process; (process = *link);) {
 		if (process->state == PROCESS_ENDING)
-			crashed |= bury(processes->recording, process);
+			crashed |= bury(processes, process);
 		if (process->state == PROCESS_DEAD &&
 		    (!process->tables.count || ++dead > DEAD_MAX)) {
 			*link = process->next;
@@ -145,11 +155,16 @@ static bool is_stopped(pid_t pid)
 	return state == 'T' || state == 't';
 }
 
-bool processes_any_stopped(const struct processes *processes)
+bool process_can_answer(const struct process *process)
 {
+	return process->state == PROCESS_ALIVE && !is_stopped(process->outer_pid);
+}
+
+unsigned int processes_running(const struct processes *processes)
+{
+	unsigned int count = 0;
+
 	for (const struct process *process = processes->first; process; process = process->next)
-		if (process->recorded && process->state == PROCESS_ALIVE &&
-		    is_stopped(process->outer_pid))
-			return true;
-	return false;
+		count += process->traced && !process->leaving && process->state == PROCESS_ALIVE;
+	return count;
 }

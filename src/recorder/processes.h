@@ -51,7 +51,10 @@ void processes_opened(struct processes *processes, struct process *process,
 void processes_notice_ends(struct processes *processes);
 bool processes_settle_ends(struct processes *processes);
 
-/* Whether one is halted by a signal or a debugger. */
-bool processes_any_stopped(const struct processes *processes);
+/* Whether it is alive, and not halted by a signal or a debugger. */
+bool process_can_answer(const struct process *process);
+
+/* How many of those that opened a domain are alive. */
+unsigned int processes_running(const struct processes *processes);
 
 #endif /* RECORDER_PROCESSES_H */

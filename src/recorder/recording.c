@@ -111,8 +111,9 @@ bool recording_open_notes(struct recording *recording, struct problem *problem)
 	if (!recording->notes->heard()) {
 		problem_set(
 			problem,
-			"LTTng's session gets no events: lttng-tools and LTTng-UST must have the "
-			"same minor version, and " SHM_FOLDER " room for %s",
+			"LTTng's session gets no events: lttng-tools and LTTng-UST must have the same minor "
+			"version, `ulimit -n` must allow 1024 files, and " SHM_FOLDER
+			" must have room for %s",
 			text_size(recording->buffers.bytes).text);
 		return abandon(recording);
 	}
@@ -158,6 +159,7 @@ void recording_close(struct recording *recording)
 		survey = streams_mend(recording->path, stopped, recording->order.settings.max_size);
 		outcome->bytes = survey.bytes;
 		outcome->lost = survey.lost;
+		outcome->streams = survey.streams;
 		outcome->cut = survey.cut;
 		outcome->saw |=
 			(survey.has_events ? SAW_EVENTS : 0) | (survey.trimmed ? SAW_MAX_SIZE : 0);

@@ -23,6 +23,8 @@ struct snapshot {
 	uint64_t time;
 	struct pending_list pending;
 	struct survey survey;
+	/* Processes whose set-up may not all be there. */
+	unsigned int incomplete;
 	struct problem problem;
 };
 
@@ -49,54 +51,61 @@ static bool save_rings(struct snapshot *snapshot)
 }
 
 /*
- * Mostly the quiet rings still hold everything, and the job need not be disturbed.
- * A process that is stopped would keep LTTng's daemon waiting, and then be dropped by it.
+ * A process repeats its set-up for each session that it is added to. One that is stopped
+ * would keep LTTng's daemon waiting, and then be dropped by it.
  */
-static bool save_rings_with_setup(struct snapshot *snapshot, const struct processes *processes)
+static void repeat_setup(struct snapshot *snapshot, struct session *side,
+			 const struct processes *processes, struct counters *counters)
 {
-	bool saved = save_rings(snapshot);
-
-	if (!saved || !snapshot->survey.setup_overwritten)
-		return saved;
-	folder_remove(snapshot->path);
-	if (!processes_any_stopped(processes))
-		session_repeat_setup(&snapshot->recording->session, CHANNEL_SETUP);
+	for (const struct process *process = processes->first; process; process = process->next)
+		if (process->recorded && process->traced)
+			snapshot->incomplete +=
+				!process_can_answer(process) || !session_track(side, process->pid);
 	recording_note_start(snapshot->recording);
-	return save_rings(snapshot);
+	counters_sample(counters, true);
 }
 
-/* There may be more of them than any ring holds, so they go to disk through a session of their own.
+/*
+ * Pending operations, and set-up that its rings have forgotten, may be more than any ring
+ * holds. So they go to disk through a session on the side, which makes its writers wait.
+ * Mostly the rings have forgotten nothing, and the job is left undisturbed.
  */
-static bool save_pending(struct snapshot *snapshot)
+static bool save_state(struct snapshot *snapshot, const struct processes *processes,
+		       struct counters *counters)
 {
 	const struct notes *notes = snapshot->recording->notes;
 	const struct pending_list *pending = &snapshot->pending;
 	struct ring ring = snapshot->recording->buffers.quiet;
-	char *path = text_format("%s/pending", snapshot->path);
+	char *path = text_format("%s/" CHANNEL_SIDE, snapshot->path);
+	bool forgotten = snapshot->survey.setup_overwritten, saved;
 	struct problem *problem = &snapshot->problem;
-	struct session session;
+	struct session side;
 	uint64_t stopped;
-	bool saved;
 
-	while (ring.packets > 2 && ring_size(ring) / 4 > pending->count * NOTE_SIZE)
+	ring.packets *= SIDE_RINGS;
+	while (!forgotten && ring.packets > 2 && ring_size(ring) / 4 > pending->count * NOTE_SIZE)
 		ring.packets /= 2;
-	saved = session_create(&session, path, problem) &&
-		channels_add_pending(&session, ring, problem) && session_start(&session, problem);
-	if (saved && session_track(&session, getpid())) {
+	saved = session_create(&side, path, problem) && channels_add_side(&side, ring, problem) &&
+		session_start(&side, problem);
+	if (saved && session_track(&side, getpid())) {
+		if (forgotten)
+			repeat_setup(snapshot, &side, processes, counters);
 		notes->snapshot(snapshot->time, snapshot->number,
 				reason_texts[snapshot->request->reason].name,
-				snapshot->request->node, pending->count,
-				snapshot->survey.setup_overwritten);
+				snapshot->request->node, pending->count, snapshot->incomplete);
 		for (size_t i = 0; i < pending->count; i++)
 			notes->pending(pending->each[i].pid, &pending->each[i].op);
 	}
+	/* One thread of a process repeats its set-up and then hears of the stop, in that order. */
 	stopped = notes->now();
-	session_end(&session);
+	session_end(&side);
 	if (saved) {
 		struct survey survey = streams_mend(path, stopped, 0);
 
-		saved = (survey.bytes && !survey.cut && !survey.lost) ||
-			problem_set(problem, "LTTng did not write all pending operations");
+		snapshot->survey.streams += survey.streams;
+		saved = (survey.streams && !survey.cut && !survey.lost) ||
+			problem_set(problem,
+				    "LTTng did not write all pending operations and set-up");
 	}
 	if (!saved)
 		discard(snapshot, path);
@@ -109,6 +118,9 @@ static void conclude(struct snapshot *snapshot, bool saved)
 	struct recording *recording = snapshot->recording;
 	const struct folder *folder = &recording->order.folder;
 
+	recording->node.outcome.streams = snapshot->survey.streams;
+	if (snapshot->incomplete)
+		recording->node.outcome.saw |= SAW_INCOMPLETE;
 	request_answer(folder, snapshot->number, recording->node.name,
 		       saved ? NULL : &snapshot->problem);
 	free(snapshot->pending.each);
@@ -130,7 +142,7 @@ void saving_snapshot(struct processes *processes, struct counters *counters, uns
 		tables_copy_pending(&process->tables, process->pid, &snapshot.pending);
 	counters_sample(counters, true);
 	recording_note_clocks(recording, "snapshot");
-	conclude(&snapshot, save_rings_with_setup(&snapshot, processes) && save_pending(&snapshot));
+	conclude(&snapshot, save_rings(&snapshot) && save_state(&snapshot, processes, counters));
 }
 
 void saving_remains(struct recording *recording)

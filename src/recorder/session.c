@@ -13,7 +13,7 @@
 
 #include <lttng/lttng.h>
 
-#include "record/clock.h"
+#include "base/clock.h"
 
 /* If the whole node dies, what is older than this is on disk. */
 #define FLUSH_US 1000000
@@ -26,9 +26,6 @@
 #define METADATA_FLUSH_US 100000
 
 #define WRITING_PATIENCE (100 * SECOND)
-
-/* No event has this name. */
-#define NO_EVENT "efa:record_nothing"
 
 static struct lttng_domain user_space = { .type = LTTNG_DOMAIN_UST,
 					  .buf_type = LTTNG_BUFFER_PER_UID };
@@ -109,22 +106,15 @@ bool session_add_channel(struct session *session, const char *channel, struct ri
 	       done(lttng_add_context(session->handle, &tid, NULL, channel), "add vtid", problem);
 }
 
-static struct lttng_event rule_for(const char *pattern)
+bool session_add_events(struct session *session, const char *channel, const char *pattern,
+			const char *const *except, const char *filter, struct problem *problem)
 {
 	struct lttng_event rule = { .type = LTTNG_EVENT_TRACEPOINT,
 				    .loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL,
 				    .loglevel = -1 };
-
-	text_copy(rule.name, pattern);
-	return rule;
-}
-
-bool session_add_events(struct session *session, const char *channel, const char *pattern,
-			const char *const *except, const char *filter, struct problem *problem)
-{
-	struct lttng_event rule = rule_for(pattern);
 	int count = 0, result;
 
+	text_copy(rule.name, pattern);
 	while (except && except[count])
 		count++;
 	result = lttng_enable_event_with_exclusions(session->handle, &rule, channel, filter, count,
@@ -172,19 +162,6 @@ bool session_switch_channel(struct session *session, const char *name, bool on)
 	return result >= 0;
 }
 
-/*
- * A process acknowledges the request first, and repeats its events next. But one
- * thread serves its requests, so it has finished when it has answered another.
- */
-void session_repeat_setup(struct session *session, const char *channel)
-{
-	struct lttng_event rule = rule_for(NO_EVENT);
-
-	lttng_regenerate_statedump(session->name);
-	lttng_enable_event(session->handle, &rule, channel);
-	lttng_disable_event(session->handle, NO_EVENT, channel);
-}
-
 bool session_snapshot(struct session *session, const char *path, struct problem *problem)
 {
 	struct lttng_snapshot_output *output = lttng_snapshot_output_create();
@@ -195,6 +172,29 @@ bool session_snapshot(struct session *session, const char *path, struct problem 
 		result = lttng_snapshot_record(session->name, output, 0);
 	lttng_snapshot_output_destroy(output);
 	return done(result, "save a snapshot", problem);
+}
+
+/* LTTng confirms a session's end half a second after all is written. These are the latest ends. */
+static struct lttng_destruction_handle *ends[8];
+static unsigned int end_count;
+
+static struct lttng_destruction_handle **see_off_oldest(void)
+{
+	struct lttng_destruction_handle **end =
+		&ends[end_count++ % (sizeof(ends) / sizeof(ends[0]))];
+
+	if (*end) {
+		lttng_destruction_handle_wait_for_completion(*end, 2000);
+		lttng_destruction_handle_destroy(*end);
+		*end = NULL;
+	}
+	return end;
+}
+
+void sessions_see_off(void)
+{
+	for (size_t i = 0; i < sizeof(ends) / sizeof(ends[0]); i++)
+		see_off_oldest();
 }
 
 /* The library's own ways to wait sleep for 200 ms at a time. */
@@ -208,7 +208,7 @@ bool session_end(struct session *session)
 	was_running = lttng_stop_tracing_no_wait(session->name) >= 0;
 	while (lttng_data_pending(session->name) > 0 && clock_now() < start + WRITING_PATIENCE)
 		clock_nap(MILLISECOND + (clock_now() - start) / 16);
-	lttng_destroy_session_ext(session->name, NULL);
+	lttng_destroy_session_ext(session->name, see_off_oldest());
 	lttng_process_attr_tracker_handle_destroy(session->tracker);
 	lttng_destroy_handle(session->handle);
 	session->handle = NULL;

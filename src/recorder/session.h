@@ -38,12 +38,12 @@ void session_untrack(struct session *session, pid_t pid);
 
 bool session_switch_channel(struct session *session, const char *channel, bool on);
 
-/* Has every process repeat its set-up events, and waits for that. `channel` is any channel. */
-void session_repeat_setup(struct session *session, const char *channel);
-
 bool session_snapshot(struct session *session, const char *path, struct problem *problem);
 
 /* Returns once all is on disk. Returns false if someone else had ended the session. */
 bool session_end(struct session *session);
+
+/* Before exit: a daemon logs an error for each ended session whose last word nobody awaits. */
+void sessions_see_off(void);
 
 #endif /* RECORDER_SESSION_H */

@@ -39,12 +39,16 @@ struct stream {
 	char *path, *index;
 	/* Of the packets that stay. */
 	uint64_t size, packets, lost;
+	/* How many of those packets hold events. */
+	uint64_t filled;
+	bool traffic;
 };
 
 /* A packet of traffic. */
 struct packet {
 	uint64_t begin, size, lost;
 	size_t stream;
+	bool filled;
 };
 
 struct trace {
@@ -52,8 +56,8 @@ struct trace {
 	uint64_t stopped;
 	struct stream *streams;
 	size_t stream_count;
-	/* Listed only if the trace is too large. */
-	bool too_large;
+	/* Listed only if there is a limit. */
+	bool limited;
 	struct packet *packets;
 	size_t packet_count, packet_room;
 };
@@ -76,11 +80,25 @@ static void add_size(const FTSENT *file, void *size)
 	*(uint64_t *)size += file->fts_statp->st_size;
 }
 
-uint64_t streams_size(const char *folder)
+static uint64_t streams_size(const char *folder)
 {
 	uint64_t size = 0;
 
 	each_file(folder, add_size, &size);
+	return size;
+}
+
+static void add_size_unless_idle(const FTSENT *file, void *size)
+{
+	if (file->fts_statp->st_size > sysconf(_SC_PAGESIZE))
+		add_size(file, size);
+}
+
+uint64_t streams_size_so_far(const char *folder)
+{
+	uint64_t size = 0;
+
+	each_file(folder, add_size_unless_idle, &size);
 	return size;
 }
 
@@ -116,21 +134,21 @@ static void list_packet(struct trace *trace, struct packet packet)
 	trace->packets[trace->packet_count++] = packet;
 }
 
-static void walk_stream(struct trace *trace, struct stream *stream, int fd, uint64_t file_size,
-			bool traffic)
+static void walk_stream(struct trace *trace, struct stream *stream, int fd, uint64_t file_size)
 {
 	struct header header;
 	uint64_t end = 0;
 
 	for (; read_header(fd, stream->size, file_size, &header); stream->packets++) {
-		if (traffic && header.content_size / 8 > HEADER_SIZE)
-			trace->survey.has_events = true;
-		if (!traffic && !stream->packets && header.number)
+		bool filled = header.content_size / 8 > HEADER_SIZE;
+
+		if (!stream->traffic && !stream->packets && header.number)
 			trace->survey.setup_overwritten = true;
-		if (traffic && trace->too_large)
+		if (stream->traffic && trace->limited)
 			list_packet(trace, (struct packet){ header.begin, header.packet_size / 8,
 							    header.discarded - stream->lost,
-							    trace->stream_count });
+							    trace->stream_count, filled });
+		stream->filled += filled;
 		stream->size += header.packet_size / 8;
 		stream->lost = header.discarded;
 		end = header.end;
@@ -139,10 +157,29 @@ static void walk_stream(struct trace *trace, struct stream *stream, int fd, uint
 	trace->survey.cut += end < trace->stopped;
 }
 
+/* Readers do without an index, but not with one that is wrong. Returns whether the stream stays. */
+static bool cut_stream(const struct stream *stream)
+{
+	bool stays = stream->filled || stream->lost;
+	struct stat file;
+
+	if (!stays)
+		unlink(stream->path);
+	else if (!stat(stream->path, &file) && (uint64_t)file.st_size != stream->size)
+		stays = !truncate(stream->path, stream->size) || unlink(stream->path);
+	if (!stays ||
+	    (!stat(stream->index, &file) &&
+	     (uint64_t)file.st_size != INDEX_HEADER_SIZE + stream->packets * INDEX_ENTRY_SIZE))
+		unlink(stream->index);
+	return stays;
+}
+
 static void add_stream(const FTSENT *file, void *arg)
 {
 	struct trace *trace = arg;
-	struct stream stream = { 0 };
+	size_t packets_before = trace->packet_count;
+	struct stream stream = { .traffic = !strncmp(file->fts_name, CHANNEL_EVENTS "_",
+						     strlen(CHANNEL_EVENTS "_")) };
 	int fd;
 
 	/* Streams are called CHANNEL_CPU. */
@@ -151,12 +188,13 @@ static void add_stream(const FTSENT *file, void *arg)
 	fd = open(file->fts_path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return;
-	walk_stream(trace, &stream, fd, file->fts_statp->st_size,
-		    !strncmp(file->fts_name, CHANNEL_EVENTS "_", strlen(CHANNEL_EVENTS "_")));
+	walk_stream(trace, &stream, fd, file->fts_statp->st_size);
 	close(fd);
 	stream.path = text_format("%s", file->fts_path);
 	stream.index = text_format("%.*sindex/%s.idx", file->fts_pathlen - file->fts_namelen,
 				   file->fts_path, file->fts_name);
+	if (!cut_stream(&stream))
+		trace->packet_count = packets_before;
 	trace->streams = memory_resize(trace->streams, trace->stream_count + 1, sizeof(stream));
 	trace->streams[trace->stream_count++] = stream;
 }
@@ -181,36 +219,29 @@ static void drop_latest(struct trace *trace, uint64_t excess)
 		stream->size -= packet->size;
 		stream->lost -= packet->lost;
 		stream->packets--;
+		stream->filled -= packet->filled;
 		dropped += packet->size;
-		trace->survey.trimmed = true;
+		trace->survey.trimmed |= packet->filled;
 	}
-}
-
-/* Readers do without an index, but not with one that is wrong. */
-static void cut_stream(const struct stream *stream)
-{
-	struct stat file;
-
-	if (!stat(stream->path, &file) && (uint64_t)file.st_size != stream->size &&
-	    truncate(stream->path, stream->size))
-		return;
-	if (!stat(stream->index, &file) &&
-	    (uint64_t)file.st_size != INDEX_HEADER_SIZE + stream->packets * INDEX_ENTRY_SIZE)
-		unlink(stream->index);
 }
 
 struct survey streams_mend(const char *folder, uint64_t stopped, uint64_t max_size)
 {
-	uint64_t size = max_size ? streams_size(folder) : 0;
-	struct trace trace = { .stopped = stopped, .too_large = size > max_size };
+	struct trace trace = { .stopped = stopped, .limited = max_size };
+	uint64_t size;
 
 	each_file(folder, add_stream, &trace);
-	drop_latest(&trace, size - max_size);
+	size = streams_size(folder);
+	if (max_size && size > max_size)
+		drop_latest(&trace, size - max_size);
 	for (size_t i = 0; i < trace.stream_count; i++) {
-		cut_stream(&trace.streams[i]);
-		trace.survey.lost += trace.streams[i].lost;
-		free(trace.streams[i].path);
-		free(trace.streams[i].index);
+		const struct stream *stream = &trace.streams[i];
+
+		trace.survey.streams += cut_stream(stream);
+		trace.survey.has_events |= stream->traffic && stream->filled;
+		trace.survey.lost += stream->lost;
+		free(stream->path);
+		free(stream->index);
 	}
 	free(trace.streams);
 	free(trace.packets);

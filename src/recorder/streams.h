@@ -9,8 +9,8 @@
 
 struct survey {
 	uint64_t bytes, lost;
-	/* Streams that end before the session did. */
-	unsigned int cut;
+	/* Streams that are left; that end before the session did. */
+	unsigned int streams, cut;
 	/* The traffic's channel is not empty. */
 	bool has_events;
 	/* A ring of another channel had forgotten its first events. */
@@ -19,15 +19,17 @@ struct survey {
 	bool trimmed;
 };
 
-uint64_t streams_size(const char *folder);
+/* While LTTng writes. Leaves out the one empty packet of each idle CPU, which is removed later. */
+uint64_t streams_size_so_far(const char *folder);
 
 /* Sets room aside, so that the metadata is whole even if the disk fills. */
 void streams_reserve_metadata(const char *folder);
 
 /*
  * Once LTTng has let go: removes any packet that is not whole, for which a reader would
- * reject the whole trace, and then the latest traffic beyond `max_size`. `stopped` is when
- * the session stopped, in the trace's clock. Either may be 0.
+ * reject the whole trace; the streams of idle CPUs, each of which costs it a descriptor; and
+ * then the latest traffic beyond `max_size`. `stopped` is when the session stopped, in the trace's
+ * clock. Either may be 0.
  */
 struct survey streams_mend(const char *folder, uint64_t stopped, uint64_t max_size);
 

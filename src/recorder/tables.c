@@ -11,7 +11,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "launch/text.h"
+#include "base/text.h"
 
 #define TABLE_SIZE sizeof(struct efa_tp_pending)
 

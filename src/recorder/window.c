@@ -64,7 +64,7 @@ void window_tick(struct window *window, uint64_t now)
 		return;
 	else if (now >= window->change_at)
 		close_window(window, "duration", 0);
-	else if (path && max_size && streams_size(path) >= max_size)
+	else if (path && max_size && streams_size_so_far(path) >= max_size)
 		close_window(window, "max_size", SAW_MAX_SIZE);
 	else if (path && room_in(path) < window->reserve)
 		close_window(window, "disk", SAW_FULL_DISK);

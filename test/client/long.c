@@ -36,9 +36,27 @@ static void cancel_in_child(struct link *link, struct op *op)
 	require(waitpid(child, &status, 0) == child && !status);
 }
 
+/* Queue pairs that do not exist, on a card that does not either. */
+static void insert_strangers(struct link *link, long count)
+{
+	enum {
+		QPN = 16
+	};
+	char name[256];
+	size_t size = sizeof(name);
+	fi_addr_t peer;
+
+	check(fi_getname(&link->ep->fid, name, &size));
+	name[QPN - 2] ^= 0x55;
+	for (long i = 0; i < count; i++) {
+		memcpy(name + QPN, &(uint16_t){ 100 + i }, sizeof(uint16_t));
+		require(fi_av_insert(link->av, name, 1, &peer, 0, NULL) == 1);
+	}
+}
+
 /*
  * Process 0 posts RECEIVES receives that nothing matches. Both then make ROUNDS round
- * trips and REGIONS registrations, and from there on only poll.
+ * trips and REGIONS registrations, insert ADDRESSES, and from there on only poll.
  */
 void play_hang(void)
 {
@@ -58,6 +76,8 @@ void play_hang(void)
 		check(fi_mr_reg(link.domain, link.buffer, 4096, FI_SEND, 0, 0, 0, &mr, NULL));
 		check(fi_close(&mr->fid));
 	}
+	insert_strangers(&link, setting("ADDRESSES", 0));
+	result("the next descriptor is %d", dup(STDOUT_FILENO));
 	if (receives && setting("FORK", 0))
 		cancel_in_child(&link, ops);
 	meet(&link);

@@ -20,7 +20,7 @@ rows() {
 		lttng list --userspace --fields
 	stop_daemon
 	diff <(rows fields | tr ' ' '\n' | awk '/^(op|wait|packet|setup|record|post|handle|data_path)_.*|_context$/ &&
-			$0 != "op_type" && $0 != "setup_overwritten" { event = $0; next } { print event, $0 }' | sort) \
+			$0 != "op_type" { event = $0; next } { print event, $0 }' | sort) \
 		<(awk '/ \(loglevel: / { event = $1 }
 			event ~ /^efa:/ && $1 == "field:" { print substr(event, 5), $2 }' <<<"$output" | sort -u)
 	(($(rows fields | wc -l) > 14))

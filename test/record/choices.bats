@@ -150,6 +150,8 @@ window_has_closed() {
 @test "an empty trace is explained" {
 	record -- true
 	said_once "recorded no traffic in efa-trace.out: true never opened libfabric" "next: efa-trace check"
+	record -- mpirun --allow-run-as-root --mca oob_tcp_if_include lo -n 1 true
+	said_once "Open MPI may need \`--mca pml cm --mca mtl ofi\`"
 	cc -static -x c -o static - <<<'int main(void) { return 0; }'
 	record -- ./static
 	said_once "./static is linked statically"

@@ -18,6 +18,10 @@ setup() {
 }
 
 teardown() {
+	leave_nothing
+}
+
+leave_nothing() {
 	local left
 	eventually nothing_runs && return
 	left=$(ours)
@@ -88,6 +92,13 @@ finish() {
 	local status=0
 	wait "$JOB" || status=$?
 	same "$status" "$1" || fail "it said: $(<said)"
+}
+
+# The job in the background has failed by itself, and not at the test's time limit.
+finish_badly() {
+	local status=0
+	wait "$JOB" || status=$?
+	((status && status != 124)) || fail "the status is $status"
 }
 
 release_client() {

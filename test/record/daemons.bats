@@ -25,11 +25,9 @@ as_confined_root() {
 	within setpriv --bounding-set -sys_admin
 }
 
-eval "checked_$(declare -f teardown)"
 teardown() {
 	[[ ! -s daemon.pid ]] || kill "$(<daemon.pid)"
-	checked_teardown
-	[[ -z ${USER_HOME-} ]] || rm -r "$USER_HOME"
+	leave_nothing && rm -rf "${USER_HOME-}"
 }
 
 limited() {
@@ -52,12 +50,13 @@ jobs_stay_apart() {
 
 # The user's session is the current one, sees the job, and is as it was.
 own_session_is_untouched() {
-	limited lttng-sessiond --no-kernel --daemonize --pidfile "$PWD/daemon.pid"
+	limited lttng-sessiond --no-kernel --background --pidfile "$PWD/daemon.pid" >daemon.log 2>&1
 	limited sh -ec 'lttng create mine --output "$PWD/mine"; lttng enable-event -u efa:op_write; lttng start' >/dev/null
 	before=$(limited sh -c 'lttng list; lttng status')
 	jobs_stay_apart
 	same "$(limited sh -c 'lttng list; lttng status')" "$before"
 	limited lttng destroy >/dev/null
+	run ! grep efa-trace daemon.log
 	read_trace mine
 	same "$(count op_write)" "$(grep -c ' write ' other.journal)"
 }

@@ -26,7 +26,7 @@ holds_the_round_trips() {
 	start_client hang
 	note_home
 	kill -INT -- "-$PID"
-	wait "$JOB" && return 1
+	finish_badly
 	said_once "from 2 processes"
 	holds_the_round_trips
 	same "$(count record_clock moment=end)" 1
@@ -37,7 +37,7 @@ holds_the_round_trips() {
 	note_home
 	# shellcheck disable=SC2046
 	kill -TERM $(ours | sort -rn)
-	wait "$JOB" && return 1
+	finish_badly
 	said_once "from 2 processes"
 	holds_the_round_trips
 }
@@ -58,14 +58,15 @@ holds_both_ranks() {
 @test "SIGTERM to mpirun, with the recorder in each rank" {
 	start_ranks "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace -- ./forever
 	kill -TERM "$PID"
-	wait "$JOB" && return 1
+	finish_badly
+	said_once "from 2 processes"
 	holds_both_ranks
 }
 
 @test "SIGTERM to the recorder around mpirun" {
 	start_ranks "${RECORD[@]}" -o trace -- "${MPIRUN[@]}" -n 2 ./forever
 	kill -TERM "$PID"
-	wait "$JOB" && return 1
+	finish_badly
 	said_once "from 2 processes"
 	holds_both_ranks
 }
@@ -79,6 +80,13 @@ holds_both_ranks() {
 	same "$(events record_exit rank=1 pid orderly)" "${PIDS[1]} 0"
 }
 
+@test "processes that outlive the command are told of" {
+	record -o trace -- sh -c '"$@" >out & until [ "$(grep -c "under way" out)" = 2 ]; do sleep 0.05; done' \
+		sh "$CLIENT" hang "$JOURNAL"
+	touch "$JOURNAL.go"
+	said_once "2 processes went on after sh, unrecorded"
+}
+
 has_grown() {
 	(($(du -sk trace | cut -f1) > 4096))
 }
@@ -90,7 +98,7 @@ has_grown() {
 		eventually has_grown
 		# shellcheck disable=SC2046
 		kill -KILL $(ours fi_pingpong)
-		wait "$JOB" && return 1
+		finish_badly
 		said_once "from 2 processes"
 		count_trace trace
 		((COUNTED > 10000))

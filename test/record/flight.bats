@@ -36,7 +36,7 @@ stands_alone() {
 	same "$(count op_recv 'tag=0xABC.*')" 0
 	(($(count op_send) > 0 && $(count op_send) < 10000))
 	(($(events record_pending time | sort -n | tail -n 1) < $(events op_send at | head -n 1)))
-	same "$(events record_snapshot setup_overwritten)" 0
+	same "$(events record_snapshot incomplete) $(count setup_endpoint)" "0 2"
 
 	same "$(snapshot trace/)" trace/snapshot-2
 	stands_alone trace/snapshot-2 request
@@ -50,9 +50,16 @@ stands_alone() {
 	REGIONS=30000 start_client --flight --max-size 4M hang
 	snapshot trace
 	stands_alone trace/snapshot-1 request
-	same "$(events record_snapshot setup_overwritten)" 1
+	same "$(events record_snapshot incomplete)" 0
 	(($(du -sk trace | cut -f1) <= 4096))
-	release_client
+
+	# The dead cannot repeat theirs. Their endpoints were never in that ring.
+	kill -KILL "${PIDS[0]}"
+	finish 137
+	said_once "some set-up of dead or stopped processes may be missing"
+	read_trace trace/snapshot-2
+	(($(events record_snapshot incomplete) >= 1))
+	same "$(events setup_endpoint vpid | sort -u | wc -l)" 2
 }
 
 @test "more pending operations than any ring holds" {
@@ -76,8 +83,8 @@ stands_alone() {
 
 @test "on the first error completion" {
 	PEER_FAULTS=silent_after=4 EFA_SOFT_FAULTS=timeout=50ms record -o trace --flight -- \
-		"$CLIENT" silenced "$JOURNAL"
-	said_once "saved 1 snapshot " "at the first error completion"
+		sh -c '"$@"; exit 1' sh "$CLIENT" silenced "$JOURNAL" || same "$?" 1
+	said_once "saved 2 snapshots " "one at the first error completion" "next: babeltrace2 trace/snapshot-1"
 	read_trace trace/snapshot-1
 	same "$(events record_snapshot reason) $(events op_error kind)" "error send"
 	same "$(events packet_error vendor=13 vendor | sort -u)" 13
@@ -136,7 +143,7 @@ has_saved() {
 @test "when the job is told to end, when it fails, and when its wrapper is killed" {
 	start_client --flight hang
 	kill -TERM "$PID"
-	wait "$JOB" && return 1
+	finish_badly
 	said_once "saved 1 snapshot " "when the job was told to end"
 	stands_alone trace/snapshot-1 signal
 
@@ -149,6 +156,14 @@ has_saved() {
 	eventually has_saved 1
 	stands_alone trace/snapshot-1 crash
 	touch "$JOURNAL.go"
+}
+
+@test "when SIGINT goes to every process, LTTng's daemon included" {
+	start_client --flight hang
+	# shellcheck disable=SC2046
+	kill -INT $(ours lttng-sessiond; ours lttng-consumerd; ours efa-recorder; ours efa-warden) "$PID"
+	finish_badly
+	stands_alone trace/snapshot-1 signal
 }
 
 @test "when the node's recorder is killed, its warden saves the rings" {

@@ -27,7 +27,7 @@ fingerprint() {
 	for next in trace.2 trace.3; do
 		rm "$JOURNAL"
 		record -o trace/ -- "$CLIENT" messages "$JOURNAL"
-		said_once "in $next; next: babeltrace2 $next"
+		said_once "in $next (beside an earlier run's); next: babeltrace2 $next"
 		read_trace "$next"
 		trace_matches_journal
 	done
@@ -79,11 +79,22 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 
 @test "a rank that starts after the others have ended still joins their folder" {
 	for rank in 0 1; do
-		PMI_RANK=$rank PMI_SIZE=2 record -o trace -- "$CLIENT" messages "$JOURNAL"
+		SLURM_PROCID=$rank SLURM_NTASKS=2 SLURM_JOB_ID=5 SLURM_STEP_ID=0 record -o trace -- "$CLIENT" messages "$JOURNAL"
 	done
 	said_once "from 4 processes" "in trace;"
 	read_trace trace
 	trace_matches_journal
+}
+
+@test "a launch that was given up takes no ranks from the next run of the same name" {
+	export TORCHELASTIC_RUN_ID=none WORLD_SIZE=2
+	RANK=0 record -o trace -- true
+	before=$(fingerprint trace)
+	sleep 3
+	ranks 2 RANK "${RECORD[@]}" -o trace -- "${BARRIER[@]}" 2 arrived
+	same "$(fingerprint trace)" "$before"
+	read_trace trace.2
+	same "$(events record_status rank | sort | paste -sd,)" 0,1
 }
 
 @test "200 ranks that start at the same instant share one daemon and one session" {

@@ -88,12 +88,27 @@ release_node() {
 @test "a crash on one is saved on both" {
 	start_nodes --flight
 	kill -KILL "$(sed -n '/^0: under way/ { s/.* //p; q }' out)"
-	both_saved() { (($(find trace/.efa-trace -name 'saved.1.*' | wc -l) == 2)); }
-	eventually both_saved
+	# The launcher may end every node as soon as it sees this.
+	wait -n "${NODES[@]}" || true
+	same "$(find trace/.efa-trace -name 'saved.1.*' | wc -l)" 2
 	touch journal{0,1}.go
 	wait "${NODES[@]}" || true
 	read_trace trace/snapshot-1
 	same "$(events record_snapshot reason asked_by | sort -u | grep -c '^crash node[01]$')" 1
 	same "$(count record_snapshot) $(count record_pending)" "2 6"
 	said_once "saved 1 snapshot "
+}
+
+@test "a node that has died is named as missing from a snapshot" {
+	start_nodes --flight
+	# As its files would be some minutes after a loss of power.
+	state=$(echo trace/.efa-trace/*)
+	cp "$state/node.node1" "$state/node.node2"
+	touch -d '5 minutes ago' "$state/live.node2"
+	run -1 "${LIMITED[@]}" "$EFA_TRACE" snapshot trace
+	contains "$output" "the snapshot lacks node2: its recorder is gone"
+	same "$(ls trace/snapshot-1)" $'node0\nnode1'
+	release_node 1
+	release_node 0
+	said_once "on 1 node, whose recorder was killed"
 }

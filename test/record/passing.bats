@@ -82,6 +82,26 @@ load common
 	same "$(tr -d '\r^C' <out | grep -cx 2)" 1
 }
 
+is_stopped() {
+	grep -q '^State:.T' "/proc/$1/status"
+}
+
+@test "Ctrl-Z stops the wrapper only if it stops the command" {
+	in_background "${RECORD[@]}" -- "$BUILD/test/bin/signals"
+	eventually has_lines 1 ready
+	kill -TSTP "$PID"
+	eventually has_lines 1 "^$(kill -l TSTP)\$"
+	kill -USR2 "$PID"
+	finish 7
+
+	in_background "${RECORD[@]}" -- sh -c 'trap "kill -STOP $$; exit 4" TSTP; echo ready; while :; do sleep 0.02; done'
+	eventually has_lines 1 ready
+	kill -TSTP "$PID"
+	eventually is_stopped "$PID"
+	kill -CONT "$PID"
+	finish 4
+}
+
 # cannot_record CAUSE OPTION...
 cannot_record() {
 	rm -f "$JOURNAL"

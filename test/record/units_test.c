@@ -89,7 +89,7 @@ TEST(buffers_leave_most_of_the_room)
 				assert_ring(b.events);
 				assert_ring(b.quiet);
 				assert_true(cpus * (ring_size(b.events) +
-						    (b.channels - 1) * ring_size(b.quiet)) <=
+						    (1 + flight) * ring_size(b.quiet)) <=
 					    room / 2);
 				assert_true(cpus * ring_size(b.events) <= 512 * MIB);
 			}

@@ -294,8 +294,7 @@ struct efa_tp_exit_info {
 struct efa_tp_snapshot_info {
 	const char *reason, *asked_by;
 	uint64_t time, pending;
-	uint32_t number;
-	uint8_t setup_overwritten;
+	uint32_t number, incomplete;
 };
 
 struct efa_tp_pending_info {
@@ -596,7 +595,7 @@ EFA_TP_SINGLE(record_status, exit,
 #define EFA_TP_ARGS_snapshot const struct efa_tp_snapshot_info *, e
 EFA_TP_SINGLE(record_snapshot, snapshot,
 	EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint32_t, number) EFA_TP_TEXT(reason)
-	EFA_TP_TEXT(asked_by) EFA_TP_DEC(uint64_t, pending) EFA_TP_DEC(uint8_t, setup_overwritten))
+	EFA_TP_TEXT(asked_by) EFA_TP_DEC(uint64_t, pending) EFA_TP_DEC(uint32_t, incomplete))
 
 #define EFA_TP_ARGS_pending const struct efa_tp_pending_info *, e
 EFA_TP_SINGLE(record_pending, pending,

@@ -4,9 +4,12 @@
 #include "core/recorder.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/select.h>
 #include <unistd.h>
 
 #include "core/process.h"
@@ -50,16 +53,41 @@ static bool has_role(int wanted)
 	return role & wanted && joined == getpid();
 }
 
+/* Takes each free number that select() can watch, so that LTTng's descriptors land above. */
+static void take_low_descriptors(fd_set *taken)
+{
+	long cpus = sysconf(_SC_NPROCESSORS_CONF);
+	struct rlimit limit;
+	int first, fd;
+
+	FD_ZERO(taken);
+	if (cpus <= EFA_TP_LARGE_NODE || getrlimit(RLIMIT_NOFILE, &limit) ||
+	    limit.rlim_cur < (rlim_t)(FD_SETSIZE + cpus * EFA_TP_FDS_PER_CPU))
+		return;
+	first = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	for (fd = first; fd >= 0 && fd < FD_SETSIZE; fd = fcntl(first, F_DUPFD_CLOEXEC, 0))
+		FD_SET(fd, taken);
+	if (fd >= 0)
+		close(fd);
+}
+
 void efa_tp_recorder_join(void)
 {
 	struct efa_tp_message message = { .type = EFA_TP_JOIN, .value = 1 };
+	int saved_errno = errno;
+	fd_set taken;
 
 	if (!*recorder || joined == getpid())
 		return;
+	take_low_descriptors(&taken);
 	message.rank = efa_tp_rank().rank;
 	role = call(&message, true, NULL) ? message.value : 0;
 	failed = false;
 	joined = getpid();
+	for (int fd = 0; fd < FD_SETSIZE; fd++)
+		if (FD_ISSET(fd, &taken))
+			close(fd);
+	errno = saved_errno;
 }
 
 void efa_tp_recorder_domain(const struct efa_tp_domain_info *domain)

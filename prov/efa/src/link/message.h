@@ -23,6 +23,13 @@
 /* How long anyone waits for an answer. Hundreds of ranks may be in the queue. */
 #define EFA_TP_PATIENCE_MS 60000
 
+/*
+ * LTTng opens up to so many descriptors in a process for each of the node's CPUs. On a
+ * node with over so many CPUs, that is most of those that select() can watch.
+ */
+#define EFA_TP_FDS_PER_CPU 8
+#define EFA_TP_LARGE_NODE 64
+
 enum efa_tp_message_type {
 	/* From a traced process. `value` is 1 from the plug-in. The answer's is EFA_TP_JOINED_*. */
 	EFA_TP_JOIN = 1,
@@ -41,8 +48,7 @@ enum efa_tp_message_type {
 
 	/*
 	 * From a wrapper, which is `efa-trace record` and stays connected. The answer's
-	 * `value` is the number of LTTng's streams, and `text` is LTTNG_HOME if that must be
-	 * set. If nothing is recorded, they are 0 and the cause.
+	 * `value` is 1, with LTTNG_HOME in `text` if that must be set; or 0, with the cause.
 	 */
 	EFA_TP_HELLO,
 	/* Its command is about to get the signal `value`. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Strings for a command that runs briefly: running out of memory ends it. */
 
-#ifndef LAUNCH_TEXT_H
-#define LAUNCH_TEXT_H
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -45,4 +45,4 @@ bool text_list_has(const char *list, const char *separators, const char *item);
 /* Adds `item` to the end of the allocated `*list`, unless it is there. */
 void text_list_add(char **list, const char *separators, const char *item);
 
-#endif /* LAUNCH_TEXT_H */
+#endif /* BASE_TEXT_H */

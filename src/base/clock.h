@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Readings of the clocks, and naps. */
 
-#ifndef RECORD_CLOCK_H
-#define RECORD_CLOCK_H
+#ifndef BASE_CLOCK_H
+#define BASE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
@@ -35,4 +35,4 @@ static inline void clock_nap(uint64_t ns)
 	nanosleep(&span, NULL);
 }
 
-#endif /* RECORD_CLOCK_H */
+#endif /* BASE_CLOCK_H */

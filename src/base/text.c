@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "launch/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <err.h>
