@@ -28,6 +28,17 @@ EFA_CHECK_FABRIC
 EFA_CHECK_LTTNG
 EFA_CHECK_LTTNG_CTL
 
+dnl The command reads CTF 2 with Jansson, and answers SQL with SQLite.
+AS_IF([test "$enable_tools" != no], [
+	efa_remedy="or give --disable-tools to build only what runs inside the traced process"
+	AC_CHECK_HEADER([jansson.h], [],
+		[AC_MSG_ERROR([Jansson is missing: install libjansson-dev or jansson-devel, $efa_remedy])])
+	AC_CHECK_DECL([SQLITE_DBCONFIG_DQS_DML], [],
+		[AC_MSG_ERROR([SQLite 3.29 or later is missing: install libsqlite3-dev or sqlite-devel, $efa_remedy])],
+		[#include <sqlite3.h>])
+])
+AC_SUBST([READ_LIBS], ["-ljansson -lsqlite3"])
+
 dnl Only the tests and the benchmark need these.
 AC_CHECK_HEADER([cmocka.h], [have_cmocka=yes], [have_cmocka=no], [
 #include <setjmp.h>

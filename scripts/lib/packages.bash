@@ -4,10 +4,11 @@
 # shellcheck disable=SC2034 # For the scripts.
 {
 	DEMO_PACKAGES=(gcc libc6-dev make autoconf automake libtool pkg-config liblttng-ust-dev
-		liblttng-ctl-dev lttng-tools babeltrace2 libfabric-dev libfabric-bin libibverbs-dev)
+		liblttng-ctl-dev lttng-tools babeltrace2 libfabric-dev libfabric-bin libibverbs-dev
+		libjansson-dev libsqlite3-dev)
 	MPI_PACKAGES=(openmpi-bin libopenmpi-dev)
 	TEST_PACKAGES=("${DEMO_PACKAGES[@]}" "${MPI_PACKAGES[@]}" netpipe-openmpi ibverbs-utils bats
-		libcmocka-dev g++ clang)
+		libcmocka-dev g++ clang jq sqlite3)
 }
 
 # install_packages PACKAGE...: installs those that are missing.

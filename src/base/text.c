@@ -44,6 +44,15 @@ void *memory_resize(void *memory, size_t count, size_t size)
 	return memory;
 }
 
+void *memory_zeros(size_t count, size_t size)
+{
+	void *memory = calloc(count ?: 1, size);
+
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory");
+	return memory;
+}
+
 bool text_copy_into(char *buffer, size_t size, const char *text)
 {
 	return (size_t)snprintf(buffer, size, "%s", text) < size;

@@ -19,6 +19,7 @@ bool problem_set(struct problem *problem, const char *format, ...)
 
 /* Like realloc(), for `count` items. */
 void *memory_resize(void *memory, size_t count, size_t size);
+void *memory_zeros(size_t count, size_t size);
 
 /* Cuts `text` short if it must, and then returns false. */
 #define text_copy(array, text) text_copy_into(array, sizeof(array), text)

@@ -62,8 +62,11 @@ static void take(const struct command *command, const struct flag *flag)
 		command_usage_error(command, "--%s %s: %s", flag->name, optarg, problem.text);
 }
 
-char **command_parse(const struct command *command, const struct flag *flags, int argc, char **argv)
+/* With `mixed`, the other arguments are gathered at the front of argv as they come. */
+static char **parse(const struct command *command, const struct flag *flags, int argc, char **argv,
+		    bool mixed)
 {
+	int others = 0;
 	struct option options[FLAGS_MAX + 2] = { { "help", no_argument, NULL, 'h' } };
 	/* With the +, options after the first other argument are not ours. */
 	char letters[2 * FLAGS_MAX + 4] = "+:h", *end = strchr(letters, '\0');
@@ -77,12 +80,17 @@ char **command_parse(const struct command *command, const struct flag *flags, in
 	}
 
 	opterr = 0;
+	*letters = mixed ? '-' : '+';
 	for (;;) {
 		const char *argument = argv[optind];
 		int option = getopt_long(argc, argv, letters, options, NULL), i = 0;
 
 		if (option == -1)
-			return argv + optind;
+			return memmove(argv + optind - others, argv, others * sizeof(*argv));
+		if (option == 1) {
+			argv[others++] = optarg;
+			continue;
+		}
 		if (option == 'h')
 			help(command, flags);
 		if (option == ':' || (optarg && !strcmp(optarg, "--")))
@@ -94,6 +102,17 @@ char **command_parse(const struct command *command, const struct flag *flags, in
 					    argument);
 		take(command, &flags[i]);
 	}
+}
+
+char **command_parse(const struct command *command, const struct flag *flags, int argc, char **argv)
+{
+	return parse(command, flags, argc, argv, false);
+}
+
+char **command_parse_mixed(const struct command *command, const struct flag *flags, int argc,
+			   char **argv)
+{
+	return parse(command, flags, argc, argv, true);
 }
 
 char **command_parse_program(const struct command *command, const struct flag *flags, int argc,

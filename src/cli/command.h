@@ -31,7 +31,8 @@ struct command {
 };
 
 extern const struct command soft_command, run_command, env_command, check_command, record_command,
-	snapshot_command;
+	snapshot_command, info_command, dump_command, latency_command, path_command, query_command,
+	export_command;
 
 /*
  * Sets the flags that are given, and returns the arguments after them, or after
@@ -39,6 +40,10 @@ extern const struct command soft_command, run_command, env_command, check_comman
  */
 char **command_parse(const struct command *command, const struct flag *flags, int argc,
 		     char **argv);
+
+/* The same, where options may come before and after the other arguments. */
+char **command_parse_mixed(const struct command *command, const struct flag *flags, int argc,
+			   char **argv);
 
 /* The same, where those arguments are a command that must be there. */
 char **command_parse_program(const struct command *command, const struct flag *flags, int argc,

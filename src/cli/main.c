@@ -13,6 +13,12 @@
 static const struct command *const commands[] = { &record_command,
 						  &snapshot_command,
 						  &check_command,
+						  &info_command,
+						  &dump_command,
+						  &latency_command,
+						  &path_command,
+						  &query_command,
+						  &export_command,
 						  &soft_command,
 						  &run_command,
 						  &env_command,
@@ -21,7 +27,7 @@ static const struct command *const commands[] = { &record_command,
 static void usage(FILE *out)
 {
 	fputs("Usage: efa-trace COMMAND [OPTION]...\n\n"
-	      "Traces libfabric's EFA provider with LTTng.\n\nCommands:\n",
+	      "Traces libfabric's EFA provider with LTTng, and reads any CTF trace.\n\nCommands:\n",
 	      out);
 	for (const struct command *const *command = commands; *command; command++)
 		fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);

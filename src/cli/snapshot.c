@@ -23,6 +23,6 @@ const struct command snapshot_command = {
 		"Has each node of the job that records in DIR with --flight save its recent past\n"
 		"there, and prints the snapshot's folder. It works from any machine that sees DIR.\n"
 		"DIR is " DEFAULT_OUTPUT " by default. The job carries on.",
-	.example = "babeltrace2 \"$(efa-trace snapshot ~/trace)\"",
+	.example = "efa-trace dump \"$(efa-trace snapshot ~/trace)\"",
 	.run = run,
 };

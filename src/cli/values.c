@@ -71,6 +71,15 @@ bool value_positive_time(const char *text, void *place, struct problem *problem)
 	       (*(uint64_t *)place || problem_set(problem, "give a time above 0"));
 }
 
+bool value_count(const char *text, void *place, struct problem *problem)
+{
+	unsigned long count = text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
+
+	*(unsigned int *)place = count;
+	return (count && count <= 1000000) ||
+	       problem_set(problem, "give a number from 1 to 1000000");
+}
+
 bool value_size(const char *text, void *place, struct problem *problem)
 {
 	return (parse_number(text, size_units, place) && *(uint64_t *)place) ||

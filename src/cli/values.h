@@ -15,6 +15,9 @@ bool value_time(const char *text, void *place, struct problem *problem);
 /* The same, where 0 makes no sense. */
 bool value_positive_time(const char *text, void *place, struct problem *problem);
 
+/* Into an unsigned int above 0. */
+bool value_count(const char *text, void *place, struct problem *problem);
+
 /* Into a uint64_t of bytes, above 0. As in LTTng, K is 1,024. */
 bool value_size(const char *text, void *place, struct problem *problem);
 

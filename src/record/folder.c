@@ -7,7 +7,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fts.h>
 #include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,6 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/presence.h"
 #include "record/nodes.h"
 #include "record/state.h"
 
@@ -26,10 +26,6 @@
 
 /* Room for what LTTng adds to the name. */
 #define NAME_LEN_MAX (PATH_MAX - 512)
-
-/* How far a folder is searched for a trace that we did not make. */
-#define SEARCH_DEPTH 8
-#define SEARCH_ENTRIES 10000
 
 /* The user may record the kernel beside the job, into folders whose names start so. */
 #define KERNEL_FOLDER "kernel"
@@ -96,25 +92,6 @@ static bool resolve(struct folder *folder, const char *job)
 			folder->path, job) < NAME_LEN_MAX;
 }
 
-static bool holds_a_trace(struct folder *folder)
-{
-	FTS *walk = fts_open((char *[]){ folder->path, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-	bool found = false;
-	FTSENT *entry;
-
-	if (!walk)
-		return false;
-	for (int seen = 0; !found && seen < SEARCH_ENTRIES && (entry = fts_read(walk)); seen++) {
-		if (entry->fts_level == SEARCH_DEPTH ||
-		    (entry->fts_level == 1 &&
-		     !strncmp(entry->fts_name, KERNEL_FOLDER, strlen(KERNEL_FOLDER))))
-			fts_set(walk, entry, FTS_SKIP);
-		found = entry->fts_info == FTS_F && !strcmp(entry->fts_name, "metadata");
-	}
-	fts_close(walk);
-	return found;
-}
-
 /*
  * Of those who rename a folder that is not empty to one name, only the first succeeds.
  * So the state folder never exists without the name of its job in it.
@@ -140,7 +117,7 @@ static int claim(struct folder *folder, const struct job *job)
 
 	/* A trace that turns up in the search may be from a quicker node of this job. */
 	if (access(state, F_OK))
-		error = holds_a_trace(folder) ? 0 : make_state(job, state);
+		error = holds_a_trace(folder->path, KERNEL_FOLDER) ? 0 : make_state(job, state);
 	free(state);
 	if (error)
 		return error;

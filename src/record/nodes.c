@@ -196,7 +196,6 @@ static bool add_node(const struct folder *folder, const char *name, void *arg)
 	sum->left_out += part->left_out;
 	sum->traced += part->traced;
 	sum->running += part->running;
-	sum->streams += part->streams;
 	sum->cut += part->cut;
 	sum->finished += part->finished;
 	sum->killed += !part->finished;

@@ -39,9 +39,8 @@ struct outcome {
 	uint32_t loaded, left_out, traced;
 	/* Those of the last kind that outlived a job that ended well. */
 	uint32_t running;
-	/* Files of events, of the trace or the latest snapshot; those that end before the session
-	 * did. */
-	uint32_t streams, cut;
+	/* Streams that end before the session did. */
+	uint32_t cut;
 	/* Recorders: that ran to their end, and that did not. */
 	uint32_t finished, killed;
 	/* A provider other than efa that was chosen, or "". */

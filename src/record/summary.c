@@ -17,8 +17,6 @@
 #include "record/requests.h"
 #include "record/state.h"
 
-#define READER "babeltrace2"
-
 struct summary {
 	const struct order *order;
 	const char *command;
@@ -38,11 +36,7 @@ static void say_next(struct summary *s, const char *path)
 {
 	char *word = text_word(path);
 
-	say(s, "; next: ");
-	/* It opens every stream at once. */
-	if (s->outcome.streams > 900)
-		say(s, "ulimit -n %" PRIu32 "; ", s->outcome.streams + 100);
-	say(s, READER " %s", word);
+	say(s, "; next: efa-trace info %s", word);
 	free(word);
 }
 

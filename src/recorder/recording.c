@@ -159,7 +159,6 @@ void recording_close(struct recording *recording)
 		survey = streams_mend(recording->path, stopped, recording->order.settings.max_size);
 		outcome->bytes = survey.bytes;
 		outcome->lost = survey.lost;
-		outcome->streams = survey.streams;
 		outcome->cut = survey.cut;
 		outcome->saw |=
 			(survey.has_events ? SAW_EVENTS : 0) | (survey.trimmed ? SAW_MAX_SIZE : 0);

@@ -102,7 +102,6 @@ static bool save_state(struct snapshot *snapshot, const struct processes *proces
 	if (saved) {
 		struct survey survey = streams_mend(path, stopped, 0);
 
-		snapshot->survey.streams += survey.streams;
 		saved = (survey.streams && !survey.cut && !survey.lost) ||
 			problem_set(problem,
 				    "LTTng did not write all pending operations and set-up");
@@ -118,7 +117,6 @@ static void conclude(struct snapshot *snapshot, bool saved)
 	struct recording *recording = snapshot->recording;
 	const struct folder *folder = &recording->order.folder;
 
-	recording->node.outcome.streams = snapshot->survey.streams;
 	if (snapshot->incomplete)
 		recording->node.outcome.saw |= SAW_INCOMPLETE;
 	request_answer(folder, snapshot->number, recording->node.name,

@@ -8,16 +8,20 @@ fingerprint() {
 	(cd "$1" && find . -type f -exec cksum {} + | sort)
 }
 
+next_command() {
+	PATH=$BUILD:$PATH eval "$(sed 's/.*; next: //' said) --format json"
+}
+
 @test "spaces, accents, quotes and a leading dash in DIR, and the next command can be pasted" {
 	for folder in "mes tracés/l'été \$(x) 100%s #1" -dash; do
 		rm -f "$JOURNAL"
 		record -o "$folder" -- "$CLIENT" messages "$JOURNAL"
 		read_trace "./$folder"
 		trace_matches_journal
-		same "$(eval "$(sed 's/.*; next: //' said)" | wc -l)" "$(wc -l <"$EVENTS")"
+		same "$(next_command | jq .events)" "$(wc -l <"$EVENTS")"
 
 		run -1 record -o "$folder" --flight -- sh -c '"$@"; exit 1' sh "$CLIENT" messages "$JOURNAL"
-		same "$(eval "$(sed 's/.*; next: //' said)" | grep -c 'efa:setup_endpoint:')" 2
+		same "$(next_command | jq '.by_name["efa:setup_endpoint"]')" 2
 	done
 }
 
@@ -27,7 +31,7 @@ fingerprint() {
 	for next in trace.2 trace.3; do
 		rm "$JOURNAL"
 		record -o trace/ -- "$CLIENT" messages "$JOURNAL"
-		said_once "in $next (beside an earlier run's); next: babeltrace2 $next"
+		said_once "in $next (beside an earlier run's); next: efa-trace info $next"
 		read_trace "$next"
 		trace_matches_journal
 	done

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Each thread counts by class, and the counts are merged by name afterwards. */
+
+#include "config.h"
+
+#include "analysis/census.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "ctf/scan.h"
+
+/* Between two threads' parts. */
+#define CACHE_LINE 128
+
+struct part {
+	const struct filter *filter;
+	const struct ctf_origin *origins;
+	uint64_t *by_class;
+	int64_t first, last;
+	/* Each key is a layout's index above a pid. */
+	struct map processes;
+	char apart[CACHE_LINE];
+};
+
+static uint64_t process_key(size_t place, uint64_t pid)
+{
+	return (uint64_t)place << 32 | (uint32_t)pid;
+}
+
+static void count_packet(struct ctf_cursor *cursor, void *arg)
+{
+	struct part *part = arg;
+	const struct ctf_event *event = &cursor->event;
+	int64_t first = part->first, last = part->last;
+	uint64_t previous = UINT64_MAX;
+
+	while (ctf_cursor_next(cursor)) {
+		size_t class = event->class->index;
+		const struct ctf_origin *origin = &part->origins[class];
+		uint64_t pid;
+
+		if (part->filter && filter_judge(part->filter, event) != PASSES)
+			continue;
+		part->by_class[class]++;
+		if (event->time != CTF_NO_TIME)
+			first = MIN(first, event->time);
+		last = MAX(last, event->time);
+		pid = (uint32_t)(origin->pid ? ctf_field_integer(event, origin->pid) :
+					       origin->trace_pid.integer);
+		if (pid != previous && (origin->pid || origin->trace_pid.kind))
+			map_add(&part->processes,
+				process_key(event->class->stream->layout->index, previous = pid));
+	}
+	part->first = first;
+	part->last = last;
+}
+
+static size_t host_of(struct census *census, const struct ctf_layout *layout)
+{
+	return names_add(&census->hosts, ctf_setting(layout, "hostname") ?: "");
+}
+
+static void merge(struct census *census, const struct ctf_trace *trace, const struct part *part)
+{
+	for (size_t i = 0; i < trace->class_count; i++) {
+		const struct ctf_event_class *class = trace->classes[i];
+
+		if (!part->by_class[i])
+			continue;
+		census->events += part->by_class[i];
+		census->by_name[names_add(&census->names, class->name)] += part->by_class[i];
+		census->by_host[host_of(census, class->stream->layout)] += part->by_class[i];
+	}
+	for (size_t i = 0; i < part->processes.count; i++) {
+		uint64_t key = part->processes.keys[i];
+
+		map_add(&census->processes,
+			process_key(host_of(census, trace->layouts[key >> 32]), key));
+	}
+	census->first = MIN(census->first, part->first);
+	census->last = MAX(census->last, part->last);
+}
+
+void census_take(struct census *census, struct ctf_reading *reading, const struct filter *filter)
+{
+	const struct ctf_trace *trace = reading->trace;
+	struct part *parts = memory_resize(NULL, reading->threads, sizeof(*parts));
+	struct ctf_origin *origins = ctf_origins(trace);
+
+	*census = (struct census){ .first = INT64_MAX,
+				   .last = CTF_NO_TIME,
+				   .by_name = memory_zeros(trace->class_count, sizeof(uint64_t)),
+				   .by_host = memory_zeros(trace->layout_count, sizeof(uint64_t)) };
+	for (unsigned int i = 0; i < reading->threads; i++)
+		parts[i] = (struct part){ filter, origins,
+					  memory_zeros(trace->class_count +
+							       CACHE_LINE / sizeof(uint64_t),
+						       sizeof(uint64_t)),
+					  .first = INT64_MAX, .last = CTF_NO_TIME };
+	ctf_scan(reading, count_packet, parts, sizeof(*parts));
+	for (unsigned int i = 0; i < reading->threads; i++) {
+		merge(census, trace, &parts[i]);
+		free(parts[i].by_class);
+		map_free(&parts[i].processes);
+	}
+	if (census->last == CTF_NO_TIME)
+		census->first = CTF_NO_TIME;
+	free(origins);
+	free(parts);
+}
+
+void census_free(struct census *census)
+{
+	names_free(&census->names);
+	names_free(&census->hosts);
+	map_free(&census->processes);
+	free(census->by_name);
+	free(census->by_host);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What a trace holds: how many events of each name, from where, and over what time. */
+
+#ifndef ANALYSIS_CENSUS_H
+#define ANALYSIS_CENSUS_H
+
+#include "base/map.h"
+#include "filter/filter.h"
+
+struct census {
+	uint64_t events;
+	/* CTF_NO_TIME if no event has a time. */
+	int64_t first, last;
+	/* Those that have events. A trace that names no host has "". */
+	struct names names, hosts;
+	uint64_t *by_name, *by_host;
+	/* Each key is a host's number above a pid of 32 bits. */
+	struct map processes;
+};
+
+/* Decodes every event, on all of the reading's threads. */
+void census_take(struct census *census, struct ctf_reading *reading, const struct filter *filter);
+void census_free(struct census *census);
+
+#endif /* ANALYSIS_CENSUS_H */

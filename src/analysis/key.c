@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Reads keys, and hashes their values. */
+
+#include "analysis/key.h"
+
+#include "base/map.h"
+
+static struct reference *read_name(struct key *key, const char **text)
+{
+	struct reference *reference;
+
+	*text += strspn(*text, " ");
+	reference = reference_parse(&key->arena, text);
+	*text += strspn(*text, " ");
+	return reference;
+}
+
+bool key_parse(struct key *key, const char *text, struct problem *problem)
+{
+	do {
+		struct key_part *part = arena_push(&key->arena, key->parts, key->count);
+		const char *start = text;
+
+		part->sides[0] = read_name(key, &text);
+		/* Each side is bound by itself. */
+		text = *text == '=' ? text + 1 : start;
+		part->sides[1] = read_name(key, &text);
+		if (!part->sides[0] || !part->sides[1] || (*text && *text != ','))
+			return problem_set(
+				problem,
+				"give fields such as vpid,wr_id, or msg_ctx=context for one with two names");
+	} while (*text++);
+	return true;
+}
+
+bool key_bind(struct key *key, int side, const struct ctf_trace *trace, const bool *classes,
+	      struct problem *problem)
+{
+	for (size_t i = 0; i < key->count; i++) {
+		struct reference *reference = key->parts[i].sides[side];
+
+		if (!reference_bind(reference, &key->arena, trace, classes, problem))
+			return false;
+		for (size_t j = 0; j < trace->class_count && !reference->part_count; j++) {
+			const struct ctf_field *field = reference->bindings[j].field;
+
+			if (field && (!classes || classes[j]) &&
+			    (field->type->kind == CTF_ARRAY || field->type->kind == CTF_STRUCT))
+				return problem_set(
+					problem,
+					"the field '%s' of %s has parts: name those, as in %s%s",
+					field->name, trace->classes[j]->name, field->name,
+					field->type->kind == CTF_ARRAY ? "[0]" : ".member");
+		}
+	}
+	return true;
+}
+
+static const struct reference *name_in(const struct key_part *part, int side,
+				       const struct ctf_event_class *class)
+{
+	return part->sides[reference_is_in(part->sides[side], class) ? side : !side];
+}
+
+bool key_is_in(const struct key *key, int side, const struct ctf_event_class *class)
+{
+	for (size_t i = 0; i < key->count; i++)
+		if (!reference_is_in(name_in(&key->parts[i], side, class), class))
+			return false;
+	return true;
+}
+
+struct ctf_value key_value(const struct key *key, size_t part, int side,
+			   const struct ctf_event *event, struct buffer *scratch)
+{
+	return reference_value(name_in(&key->parts[part], side, event->class), event, scratch);
+}
+
+bool key_fingerprint(const struct key *key, int side, const struct ctf_event *event,
+		     struct fingerprint *fingerprint, struct buffer *scratch)
+{
+	*fingerprint = (struct fingerprint){ { 0x243f6a8885a308d3, 0x13198a2e03707344 } };
+	for (size_t i = 0; i < key->count; i++) {
+		struct ctf_value value = key_value(key, i, side, event, scratch);
+
+		if (value.kind == VALUE_NONE || value.kind == VALUE_COMPOUND)
+			return false;
+		for (uint64_t *word = fingerprint->words; word < fingerprint->words + 2; word++)
+			*word = value.kind == VALUE_TEXT ? hash_text(*word, value.text, value.len) :
+							   hash_mix(*word, value.integer);
+	}
+	return true;
+}
+
+void key_free(struct key *key)
+{
+	arena_free(&key->arena);
+}

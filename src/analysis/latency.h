@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The time from one event to the next other with the same key. */
+
+#ifndef ANALYSIS_LATENCY_H
+#define ANALYSIS_LATENCY_H
+
+#include "analysis/histogram.h"
+#include "analysis/key.h"
+#include "base/map.h"
+#include "filter/filter.h"
+
+enum {
+	FROM,
+	TO
+};
+
+/* Further values share one group. */
+#define LATENCY_GROUPS_MAX 4096
+
+struct latency_question {
+	/* By class index, for FROM and TO. The reading must want them all. */
+	const bool *classes[2];
+	const struct key *key;
+	/* A pair counts if this passes on a side and fails on neither. */
+	const struct filter *filter;
+	/* NULL, or what to group by: in the first event if that has it. */
+	const struct reference *by;
+	/* Where several wait with one key. */
+	bool oldest_first;
+	/* How many of the slowest to keep, of those that take longer than `over`. */
+	size_t keep;
+	int64_t over;
+	/* Puts a value into words, for the name of a group or a pair. */
+	void (*describe)(const struct ctf_value *value, struct buffer *out);
+};
+
+struct slow_pair {
+	int64_t from, duration;
+	/* The key's values. */
+	char *key;
+	size_t group;
+};
+
+struct latency {
+	struct durations all;
+	uint64_t unmatched[2], over_count;
+	/* Of the unmatched first events, those that were given up; see WAITING_MAX. */
+	uint64_t given_up;
+	struct names groups;
+	struct durations *by_group;
+	/* Slowest first. */
+	struct slow_pair *slowest;
+	size_t slow_count;
+};
+
+void latency_measure(struct latency *latency, struct ctf_reading *reading,
+		     const struct latency_question *question);
+void latency_free(struct latency *latency);
+
+#endif /* ANALYSIS_LATENCY_H */

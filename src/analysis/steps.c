@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Each key waits with its message's first and latest event. */
+
+#include "config.h"
+
+#include "analysis/steps.h"
+
+#include <stdlib.h>
+
+#include "analysis/waiting.h"
+#include "ctf/merge.h"
+
+static int64_t between(int64_t from, int64_t to)
+{
+	return (int64_t)((uint64_t)to - (uint64_t)from);
+}
+
+/* A waiter's `kind` is the name of the latest event, and its `group` that of the first. */
+static void count_step(struct steps *steps, struct map *kinds, const struct waiter *latest,
+		       uint32_t name, int64_t time)
+{
+	uint64_t kind = (uint64_t)latest->kind << 32 | name;
+	struct step *step;
+
+	if (kinds->count == STEPS_MAX && map_find(kinds, kind) == STEPS_MAX) {
+		steps->left_out++;
+		return;
+	}
+	step = &steps->each[map_add(kinds, kind)];
+	steps->count = kinds->count;
+	step->from = steps->names.each[latest->kind];
+	step->to = steps->names.each[name];
+	step->offset_sum += between(latest->since, time);
+	durations_add(&step->durations, between(latest->time, time));
+}
+
+static int by_offset(const void *left, const void *right)
+{
+	const struct step *a = left, *b = right;
+	__int128 first = a->offset_sum / a->durations.histogram.count;
+	__int128 second = b->offset_sum / b->durations.histogram.count;
+
+	return (first > second) - (first < second) ?:
+		       strcmp(a->from, b->from)	   ?:
+						     strcmp(a->to, b->to);
+}
+
+void steps_measure(struct steps *steps, struct ctf_reading *reading, const struct filter *filter,
+		   const struct key *key, const bool *starts)
+{
+	const struct ctf_trace *trace = reading->trace;
+	uint32_t *names = memory_resize(NULL, trace->class_count, sizeof(*names));
+	struct ctf_merge *merge = ctf_merge_open(reading);
+	struct waiting waiting = { 0 };
+	struct buffer scratch = { 0 };
+	struct map kinds = { 0 };
+
+	*steps = (struct steps){ .each = memory_zeros(STEPS_MAX, sizeof(struct step)) };
+	for (size_t i = 0; i < trace->class_count; i++)
+		names[i] = names_add(&steps->names, trace->classes[i]->name);
+	for (const struct ctf_event *event; (event = filter_next(filter, merge));) {
+		uint32_t name = names[event->class->index];
+		struct fingerprint fingerprint;
+		struct waiter latest;
+		bool known;
+
+		if (!key_fingerprint(key, 0, event, &fingerprint, &scratch))
+			continue;
+		known = waiting_take(&waiting, fingerprint, false, &latest);
+		if (starts ? starts[event->class->index] : !known || latest.group == name) {
+			latest = (struct waiter){ .since = event->time, .group = name };
+			steps->messages++;
+		} else if (known) {
+			count_step(steps, &kinds, &latest, name, event->time);
+		} else {
+			continue;
+		}
+		latest.time = event->time;
+		latest.kind = name;
+		waiting_add(&waiting, fingerprint, latest);
+	}
+	qsort(steps->each, steps->count, sizeof(*steps->each), by_offset);
+	steps->given_up = waiting.given_up;
+	ctf_merge_close(merge);
+	waiting_free(&waiting);
+	buffer_free(&scratch);
+	map_free(&kinds);
+	free(names);
+}
+
+void steps_free(struct steps *steps)
+{
+	for (size_t i = 0; i < steps->count; i++)
+		histogram_free(&steps->each[i].durations.histogram);
+	free(steps->each);
+	names_free(&steps->names);
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A list of blocks, each of which is used from its end down. */
+
+#include "base/arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define BLOCK_SIZE 16384
+#define ALIGNMENT 8
+
+struct arena_block {
+	struct arena_block *next;
+	_Alignas(ALIGNMENT) char room[];
+};
+
+void *arena_take(struct arena *arena, size_t size)
+{
+	size = (size + ALIGNMENT - 1) & -ALIGNMENT;
+	if (!arena->blocks || size > arena->left) {
+		size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+		struct arena_block *block = memory_resize(NULL, 1, sizeof(*block) + room);
+
+		block->next = arena->blocks;
+		*arena = (struct arena){ block, room };
+	}
+	arena->left -= size;
+	return memset(arena->blocks->room + arena->left, 0, size);
+}
+
+char *arena_text(struct arena *arena, const char *text, size_t len)
+{
+	return memcpy(arena_take(arena, len + 1), text, len);
+}
+
+/* The room is the next power of two, so it need not be kept. */
+void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)
+{
+	void *larger;
+
+	if (count & (count - 1))
+		return items;
+	larger = arena_take(arena, (count ? 2 * count : 1) * size);
+	return count ? memcpy(larger, items, count * size) : larger;
+}
+
+void arena_free(struct arena *arena)
+{
+	for (struct arena_block *next; arena->blocks; arena->blocks = next) {
+		next = arena->blocks->next;
+		free(arena->blocks);
+	}
+}

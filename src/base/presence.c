@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Looks for a file called metadata. */
+
+#include "config.h"
+
+#include "base/presence.h"
+
+#include <fts.h>
+#include <string.h>
+
+#define DEPTH 8
+#define ENTRIES 10000
+
+bool holds_a_trace(const char *folder, const char *except)
+{
+	FTS *walk = fts_open((char *[]){ (char *)folder, NULL },
+			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	bool found = false;
+	FTSENT *entry;
+
+	if (!walk)
+		return false;
+	for (int seen = 0; !found && seen < ENTRIES && (entry = fts_read(walk)); seen++) {
+		if (entry->fts_level == DEPTH ||
+		    (entry->fts_level == 1 && except &&
+		     !strncmp(entry->fts_name, except, strlen(except))))
+			fts_set(walk, entry, FTS_SKIP);
+		found = entry->fts_level && entry->fts_info == FTS_F &&
+			!strcmp(entry->fts_name, "metadata");
+	}
+	fts_close(walk);
+	return found;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* efa-trace query */
+
+#include "sql/query.h"
+
+#include "cli/reading.h"
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	static struct reader reader;
+	const struct flag flags[] = { FORMAT_FLAG(reader), READING_FLAGS(reader), { 0 } };
+	char **arguments = command_parse_mixed(command, flags, argc, argv), **last = arguments;
+	struct problem problem;
+	const char *sql;
+
+	while (*last && last[1])
+		last++;
+	sql = *last;
+	/* No statement is a single word, but a folder's name is likely to be. */
+	if (!sql || !strpbrk(sql, " \t\n("))
+		command_usage_error(command, "query needs an SQL statement, last and in quotes");
+	*last = NULL;
+	reader_open(&reader, command, arguments, true);
+	reader_start(&reader, true);
+	if (!sql_query(&reader.reading, reader.filter, sql, reader.format, &problem))
+		reader_fail(&problem);
+	return reader_close(&reader, false);
+}
+
+const struct command query_command = {
+	.name = "query",
+	.arguments = "[TRACE] SQL [OPTION]...",
+	.summary = "run SQL on a trace",
+	.description =
+		"Runs SQLite's SQL straight on the trace. The tables are events(time_ns, host, cpu,\n"
+		"pid, tid, name, fields, context), and one for each name of an event, with a column\n"
+		"for each field. percentile(X, P) takes P from 0 to 100.",
+	.example =
+		"efa-trace query ~/trace 'SELECT pid, percentile(len, 99) FROM \"efa:op_send\" GROUP BY pid'",
+	.run = run,
+};

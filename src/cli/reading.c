@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finds the trace, applies the options, and tells of what is missing from it. */
+
+#include "config.h"
+
+#include "cli/reading.h"
+
+#include <dirent.h>
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analysis/key.h"
+#include "base/presence.h"
+#include "cli/progress.h"
+#include "output/escape.h"
+
+/* A copy that stopped halfway can leave thousands of files cut. */
+#define WARNINGS_SHOWN 20
+
+/* Beyond these, the disk is the limit, and each has buffers of its own. */
+#define THREADS_MAX 64
+
+bool reader_parse_format(const char *text, void *place, struct problem *problem)
+{
+	static const char *const names[] = {
+		[FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"
+	};
+
+	for (enum format format = 0; format <= FORMAT_JSON; format++) {
+		*(enum format *)place = format;
+		if (!strcmp(text, names[format]))
+			return true;
+	}
+	return problem_set(problem, "the formats are text, csv and json");
+}
+
+bool reader_parse_where(const char *text, void *place, struct problem *problem)
+{
+	struct filter **filter = place;
+
+	if (*filter)
+		return problem_set(problem,
+				   "give one expression, and join its conditions with && or ||");
+	*filter = filter_parse(text, problem);
+	return *filter;
+}
+
+bool reader_parse_events(const char *text, void *place, struct problem *problem)
+{
+	char **list = place, *old = *list;
+
+	*list = text_format("%s%s%s", old ?: "", old ? "," : "", text);
+	free(old);
+	return *text || problem_set(problem, "the value is empty");
+}
+
+bool reader_parse_key(const char *text, void *place, struct problem *problem)
+{
+	return key_parse(place, text, problem);
+}
+
+/* Names in a message may come from the trace. */
+static void tell(const char *first, const char *second)
+{
+	struct buffer line = { 0 };
+
+	escape_for_terminal(first, strlen(first), &line);
+	buffer_put(&line, *first ? ": " : "");
+	escape_for_terminal(second, strlen(second), &line);
+	warnx("%s", buffer_text(&line));
+	buffer_free(&line);
+}
+
+static void warn_of(const char *path, const char *text)
+{
+	/* Under the lock of the progress line. */
+	static unsigned int shown;
+
+	progress_pause();
+	if (shown++ < WARNINGS_SHOWN)
+		tell(path, text);
+	progress_resume();
+}
+
+void reader_fail(const struct problem *problem)
+{
+	progress_stop();
+	tell("", problem->text);
+	exit(EXIT_FAILURE);
+}
+
+static bool is_newer(const struct timespec *a, const struct timespec *b)
+{
+	return a->tv_sec > b->tv_sec || (a->tv_sec == b->tv_sec && a->tv_nsec > b->tv_nsec);
+}
+
+static char *newest_trace(void)
+{
+	DIR *dir = access("metadata", F_OK) ? opendir(".") : NULL;
+	struct timespec latest = { .tv_sec = INT64_MIN };
+	const struct dirent *entry;
+	char *newest = NULL;
+
+	if (!dir)
+		return text_format(".");
+	while ((entry = readdir(dir))) {
+		struct stat status;
+
+		if (*entry->d_name == '.' || stat(entry->d_name, &status) ||
+		    !S_ISDIR(status.st_mode) || !is_newer(&status.st_mtim, &latest) ||
+		    !holds_a_trace(entry->d_name, NULL))
+			continue;
+		free(newest);
+		newest = text_format("%s", entry->d_name);
+		latest = status.st_mtim;
+	}
+	closedir(dir);
+	return newest;
+}
+
+static unsigned int usable_cpus(void)
+{
+	cpu_set_t cpus;
+
+	return sched_getaffinity(0, sizeof(cpus), &cpus) ? THREADS_MAX : CPU_COUNT(&cpus);
+}
+
+static bool apply_options(struct reader *reader, bool filters_events, struct problem *problem)
+{
+	struct ctf_trace *trace = reader->trace;
+	struct ctf_reading *reading = &reader->reading;
+	unsigned int threads = reader->threads ?: usable_cpus();
+
+	*reading = (struct ctf_reading)CTF_WHOLE(trace);
+	reading->threads = MIN(threads, THREADS_MAX);
+	reading->wanted = reader->wanted = memory_zeros(trace->class_count, sizeof(bool));
+	if ((reader->events && !classes_named(trace, reader->events, reader->wanted, problem)) ||
+	    (reader->filter && !filter_bind(reader->filter, trace, problem)) ||
+	    !moment_in(&reader->begin, trace, &reading->begin, problem) ||
+	    !moment_in(&reader->end, trace, &reading->end, problem))
+		return false;
+	for (size_t i = 0; i < trace->class_count; i++)
+		reader->wanted[i] =
+			(reader->wanted[i] || !reader->events) &&
+			(!filters_events || filter_may_pass(reader->filter, trace->classes[i]));
+	return reading->begin <= reading->end || problem_set(problem, "--begin is after --end");
+}
+
+void reader_open(struct reader *reader, const struct command *command, char **arguments,
+		 bool filters_events)
+{
+	struct problem problem;
+
+	if (arguments[0] && arguments[1])
+		command_usage_error(
+			command,
+			"%s reads one folder, which may hold many traces; '%s' is one too many",
+			command->name, arguments[1]);
+	/* A closed pipe ends us quietly, whatever our parent has chosen for itself. */
+	signal(SIGPIPE, SIG_DFL);
+	reader->folder = arguments[0];
+	if (!reader->folder) {
+		reader->folder = reader->newest = newest_trace();
+		if (!reader->folder)
+			errx(EXIT_FAILURE,
+			     "there is no trace here: give its folder, or make one with `efa-trace record`");
+		tell("reading the newest trace here", reader->folder);
+	}
+	reader->trace = ctf_trace_open(reader->folder, warn_of, &problem);
+	if (!reader->trace || !apply_options(reader, filters_events, &problem))
+		reader_fail(&problem);
+}
+
+void reader_start(struct reader *reader, bool streams)
+{
+	if (!streams || !isatty(STDOUT_FILENO))
+		progress_start(&reader->reading);
+}
+
+void reader_need_times(struct reader *reader)
+{
+	for (size_t i = 0; i < reader->trace->class_count; i++) {
+		const struct ctf_event_class *class = reader->trace->classes[i];
+		struct problem problem;
+
+		if (reader->wanted[i] && !class->stream->clock) {
+			problem_set(&problem, "the event %s has no time", class->name);
+			reader_fail(&problem);
+		}
+	}
+}
+
+int reader_close(struct reader *reader, bool has_told)
+{
+	uint64_t events = reader->reading.lost_events, packets = reader->reading.lost_packets;
+	unsigned int warnings = reader->trace->warnings;
+	int status;
+
+	progress_stop();
+	status = command_finish_output();
+	if (warnings > WARNINGS_SHOWN)
+		warnx("and %u more warnings of that kind", warnings - WARNINGS_SHOWN);
+	if (events && !has_told)
+		warnx("the tracer lost %" PRIu64 " event%s, so this result may be incomplete",
+		      events, events == 1 ? "" : "s");
+	if (packets && !has_told)
+		warnx("the trace lacks %" PRIu64
+		      " packet%s, each of an unknown number of events, so this result may be incomplete",
+		      packets, packets == 1 ? "" : "s");
+	ctf_trace_close(reader->trace);
+	filter_free(reader->filter);
+	free(reader->events);
+	free(reader->wanted);
+	free(reader->newest);
+	return status;
+}

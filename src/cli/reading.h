@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the sub-commands that read a trace share: their options, and how they begin and end. */
+
+#ifndef CLI_READING_H
+#define CLI_READING_H
+
+#include "cli/command.h"
+#include "cli/moment.h"
+#include "cli/values.h"
+#include "filter/filter.h"
+#include "output/table.h"
+
+struct reader {
+	/* The options. */
+	enum format format;
+	struct filter *filter;
+	char *events;
+	struct moment begin, end;
+	unsigned int threads;
+
+	/* Once it is open. A command may narrow `wanted`, which is the reading's. */
+	const char *folder;
+	struct ctf_trace *trace;
+	struct ctf_reading reading;
+	bool *wanted;
+	char *newest;
+};
+
+bool reader_parse_format(const char *text, void *place, struct problem *problem);
+bool reader_parse_where(const char *text, void *place, struct problem *problem);
+bool reader_parse_events(const char *text, void *place, struct problem *problem);
+/* Into a struct key. */
+bool reader_parse_key(const char *text, void *place, struct problem *problem);
+
+/* clang-format off */
+#define FORMAT_FLAG(reader) \
+	{ "format", "text (the default), csv or json", .value = "FORMAT", reader_parse_format, &(reader).format }
+#define READING_FLAGS(reader) \
+	{ "where", "only events that pass this LTTng filter", .value = "EXPR", reader_parse_where, &(reader).filter }, \
+	{ "event", "only events with these names", .value = "GLOB", reader_parse_events, &(reader).events }, \
+	{ "begin", "from this time: 1.5s after the first event, or 10:15:42.1", .value = "TIME", moment_parse, &(reader).begin }, \
+	{ "end", "up to this time", .value = "TIME", moment_parse, &(reader).end }, \
+	{ "threads", "use this many, and not one for each CPU", .value = "N", value_count, &(reader).threads }
+/* clang-format on */
+
+/*
+ * Opens the trace in `arguments`, which is one folder or none. With `filters_events`, classes
+ * that cannot pass --where are not wanted. Exits if it fails.
+ */
+void reader_open(struct reader *reader, const struct command *command, char **arguments,
+		 bool filters_events);
+
+/* Shows progress from here on: with `streams`, only if the results do not go to the terminal too.
+ */
+void reader_start(struct reader *reader, bool streams);
+
+/* Exits unless every wanted event has a time. */
+void reader_need_times(struct reader *reader);
+
+/* Ends the command with a message, and status 1. */
+_Noreturn void reader_fail(const struct problem *problem);
+
+/* Tells of what the trace lacks, unless the command `has_told`. Returns the exit status. */
+int reader_close(struct reader *reader, bool has_told);
+
+#endif /* CLI_READING_H */

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The stages from metadata to a layout. Any of them can give up, by a jump. */
+
+#ifndef CTF_BUILDER_H
+#define CTF_BUILDER_H
+
+#include <setjmp.h>
+
+#include "ctf/layout.h"
+#include "ctf/limits.h"
+
+struct ctf_builder {
+	struct ctf_layout *layout;
+	/* For the parsers' types, which share their parts. The layout gets copies. */
+	struct arena scratch;
+	jmp_buf failure;
+	struct problem *problem;
+	/* Where a parser is, for messages; "" afterwards. */
+	const char *unit;
+	unsigned int place;
+	/* The metadata ended too early. */
+	bool cut;
+	size_t types;
+	/* What a stage holds that no arena owns, and how to free it. */
+	void *held;
+	void (*release)(void *held);
+};
+
+_Noreturn void ctf_fail(struct ctf_builder *builder, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
+/* Counts `count` more against CTF_TYPES_MAX. */
+void ctf_spend(struct ctf_builder *builder, size_t count);
+
+/* For parsers. */
+struct ctf_type *ctf_new_type(struct ctf_builder *builder, enum ctf_kind kind);
+struct ctf_member *ctf_new_member(struct ctf_builder *builder, struct ctf_type *parent);
+void ctf_set_align(struct ctf_builder *builder, struct ctf_type *type, uint64_t align);
+void ctf_set_bits(struct ctf_builder *builder, struct ctf_type *type, uint64_t bits);
+void ctf_check_depth(struct ctf_builder *builder, unsigned int depth);
+
+/* Each parser adds a declaration to the layout only once it is whole. */
+void ctf_parse_tsdl(struct ctf_builder *builder, const char *text, size_t size);
+void ctf_parse_json(struct ctf_builder *builder, const char *text, size_t size);
+
+/* Gives each scope types of its own, in which every location has become a slot. */
+void ctf_resolve(struct ctf_builder *builder);
+
+/* Works out sizes, and the programs. */
+void ctf_compile(struct ctf_builder *builder);
+
+#endif /* CTF_BUILDER_H */

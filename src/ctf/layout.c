@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Unwraps a metadata file, runs the stages on it, and looks things up in the result. */
+
+#include "ctf/layout.h"
+
+#include <byteswap.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ctf/builder.h"
+
+#define PACKET_MAGIC 0x75d11d57
+#define RECORD_SEPARATOR '\x1e'
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Offsets in the header of a metadata packet. That of CTF 2 is longer. */
+enum {
+	CONTENT_SIZE = 24,
+	PACKET_SIZE = 28,
+	SCHEMES = 32,
+	MAJOR = 35,
+	HEADER_1 = 37,
+	HEADER_2 = 44
+};
+
+static uint32_t word_at(const char *bytes, bool swapped)
+{
+	uint32_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return swapped ? bswap_32(word) : word;
+}
+
+static bool is_packet(const char *bytes, size_t size)
+{
+	return size >= sizeof(uint32_t) &&
+	       (word_at(bytes, false) == PACKET_MAGIC || word_at(bytes, true) == PACKET_MAGIC);
+}
+
+/* Joins the packets' contents, and returns their size. */
+static size_t unwrap(struct ctf_builder *builder, const char *bytes, size_t size, char *text)
+{
+	size_t len = 0;
+
+	for (size_t at = 0; at < size;) {
+		const char *packet = bytes + at;
+		size_t left = size - at, header, content, total;
+		bool swapped;
+
+		if (left < HEADER_1 || (packet[MAJOR] == 2 && left < HEADER_2)) {
+			builder->cut = true;
+			break;
+		}
+		swapped = word_at(packet, false) != PACKET_MAGIC;
+		header = packet[MAJOR] == 2 ? HEADER_2 : HEADER_1;
+		content = word_at(packet + CONTENT_SIZE, swapped) / 8;
+		total = word_at(packet + PACKET_SIZE, swapped) / 8;
+		if (!is_packet(packet, left) || content < header || total < content)
+			ctf_fail(builder, "there is no valid packet at byte %zu", at);
+		if (packet[SCHEMES] || packet[SCHEMES + 1])
+			ctf_fail(builder, "it is compressed or encrypted");
+		builder->cut = content > left;
+		content = builder->cut ? left : content;
+		memcpy(text + len, packet + header, content - header);
+		len += content - header;
+		at += total;
+	}
+	return len;
+}
+
+static void parse(struct ctf_builder *builder, const char *text, size_t size)
+{
+	size_t start = 0;
+
+	if (size > CTF_METADATA_MAX)
+		ctf_fail(builder, "it is over %d MiB, which is the limit", CTF_METADATA_MAX >> 20);
+	if (is_packet(text, size)) {
+		char *joined = arena_take(&builder->scratch, size);
+
+		size = unwrap(builder, text, size, joined);
+		text = joined;
+	}
+	if (size >= strlen(BYTE_ORDER_MARK) &&
+	    !memcmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))) {
+		text += strlen(BYTE_ORDER_MARK);
+		size -= strlen(BYTE_ORDER_MARK);
+	}
+	while (start < size && isspace((unsigned char)text[start]))
+		start++;
+	if (start == size)
+		ctf_fail(builder, "it is empty: the tracer was stopped before it wrote any");
+	if (text[start] == RECORD_SEPARATOR)
+		ctf_parse_json(builder, text + start, size - start);
+	else
+		ctf_parse_tsdl(builder, text, size);
+}
+
+static void let_go(struct ctf_builder *builder)
+{
+	if (builder->held)
+		builder->release(builder->held);
+	builder->held = NULL;
+}
+
+/* What was whole before a cut may well describe every event. */
+static bool build(struct ctf_builder *builder, const char *bytes, size_t size)
+{
+	if (!setjmp(builder->failure))
+		parse(builder, bytes, size);
+	else if (!builder->cut || !builder->layout->event_count)
+		return false;
+	builder->unit = "";
+	builder->types = 0;
+	if (setjmp(builder->failure))
+		return false;
+	ctf_resolve(builder);
+	ctf_compile(builder);
+	return true;
+}
+
+struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *cut,
+				    struct problem *problem)
+{
+	struct ctf_layout *layout = memory_resize(NULL, 1, sizeof(*layout));
+	struct ctf_builder builder = { .layout = layout, .problem = problem, .unit = "" };
+	bool built;
+
+	*layout = (struct ctf_layout){ 0 };
+	built = build(&builder, bytes, size);
+	*cut = builder.cut;
+	let_go(&builder);
+	arena_free(&builder.scratch);
+	if (built)
+		return layout;
+	ctf_layout_free(layout);
+	return NULL;
+}
+
+void ctf_layout_free(struct ctf_layout *layout)
+{
+	if (layout)
+		arena_free(&layout->arena);
+	free(layout);
+}
+
+const char *ctf_setting(const struct ctf_layout *layout, const char *name)
+{
+	for (size_t i = 0; i < layout->environment_count; i++)
+		if (!strcmp(layout->environment[i].name, name))
+			return layout->environment[i].value;
+	return NULL;
+}
+
+/* IDs mostly count from 0, and are then their own index. */
+#define find_by_id(items, count, wanted)                                             \
+	({                                                                           \
+		size_t low = 0, high = (count);                                      \
+                                                                                     \
+		if ((wanted) < high && (items)[wanted].id == (wanted))               \
+			low = high = (wanted);                                       \
+		while (low < high) {                                                 \
+			size_t middle = (low + high) / 2;                            \
+                                                                                     \
+			if ((items)[middle].id < (wanted))                           \
+				low = middle + 1;                                    \
+			else                                                         \
+				high = middle;                                       \
+		}                                                                    \
+		low < (count) && (items)[low].id == (wanted) ? &(items)[low] : NULL; \
+	})
+
+const struct ctf_stream_class *ctf_stream_class(const struct ctf_layout *layout, uint64_t id)
+{
+	return find_by_id(layout->streams, layout->stream_count, id);
+}
+
+const struct ctf_event_class *ctf_event_class(const struct ctf_stream_class *stream, uint64_t id)
+{
+	return find_by_id(stream->events, stream->event_count, id);
+}

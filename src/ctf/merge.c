@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A heap of streams, by the time of each one's next event. */
+
+#include "config.h"
+
+#include "ctf/merge.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Shared out among the streams. */
+#define MEMORY (48 << 20)
+#define STRIDE_MIN 2048
+#define STRIDE_MAX (128 << 10)
+
+/* Each needs two descriptors of the usual 1,024, and a query may have many merges. */
+#define OPEN_STREAMS 32
+
+struct source {
+	struct ctf_walker walker;
+	struct ctf_cursor cursor;
+};
+
+struct entry {
+	int64_t time;
+	struct source *source;
+};
+
+struct ctf_merge {
+	struct source *sources;
+	struct entry *heap;
+	size_t count;
+	bool started;
+};
+
+static void close_source(struct source *source)
+{
+	ctf_window_free(&source->walker.window);
+	ctf_cursor_free(&source->cursor);
+}
+
+static bool advance(struct source *source)
+{
+	struct ctf_packet packet;
+
+	while (!ctf_cursor_next(&source->cursor)) {
+		if (!ctf_walker_next(&source->walker, &packet)) {
+			close_source(source);
+			return false;
+		}
+		ctf_cursor_enter(&source->cursor, &packet);
+	}
+	return true;
+}
+
+static bool is_before(const struct entry *a, const struct entry *b)
+{
+	return a->time < b->time || (a->time == b->time && a->source < b->source);
+}
+
+static void sink(struct ctf_merge *merge, size_t place, struct entry entry)
+{
+	struct entry *heap = merge->heap;
+
+	for (size_t child; (child = 2 * place + 1) < merge->count; place = child) {
+		child += child + 1 < merge->count && is_before(&heap[child + 1], &heap[child]);
+		if (is_before(&entry, &heap[child]))
+			break;
+		heap[place] = heap[child];
+	}
+	heap[place] = entry;
+}
+
+struct ctf_merge *ctf_merge_open(struct ctf_reading *reading)
+{
+	return ctf_merge_share(reading, 1);
+}
+
+struct ctf_merge *ctf_merge_share(struct ctf_reading *reading, unsigned int parts)
+{
+	const struct ctf_trace *trace = reading->trace;
+	struct ctf_merge *merge = memory_resize(NULL, 1, sizeof(*merge));
+	size_t streams = trace->stream_count;
+	size_t stride = MIN(MAX(MEMORY / parts / MAX(streams, 1), STRIDE_MIN), STRIDE_MAX);
+
+	*merge = (struct ctf_merge){ .sources = memory_resize(NULL, streams, sizeof(struct source)),
+				     .heap = memory_resize(NULL, streams, sizeof(struct entry)) };
+	for (size_t i = 0; i < streams; i++) {
+		struct source *source = &merge->sources[i];
+		bool closes = merge->count >= OPEN_STREAMS / parts;
+
+		*source = (struct source){
+			.walker = { reading, &trace->streams[i], .window.closes = closes },
+			.cursor = { reading, stride, .event.window.closes = closes },
+		};
+		if (advance(source))
+			merge->heap[merge->count++] =
+				(struct entry){ source->cursor.event.time, source };
+	}
+	for (size_t i = merge->count / 2; i--;)
+		sink(merge, i, merge->heap[i]);
+	return merge;
+}
+
+const struct ctf_event *ctf_merge_next(struct ctf_merge *merge)
+{
+	if (merge->started && merge->count) {
+		struct source *source = merge->heap->source;
+
+		if (advance(source))
+			sink(merge, 0, (struct entry){ source->cursor.event.time, source });
+		else
+			sink(merge, 0, merge->heap[--merge->count]);
+	}
+	merge->started = true;
+	return merge->count ? &merge->heap->source->cursor.event : NULL;
+}
+
+void ctf_merge_close(struct ctf_merge *merge)
+{
+	for (size_t i = 0; i < merge->count; i++)
+		close_source(merge->heap[i].source);
+	free(merge->heap);
+	free(merge->sources);
+	free(merge);
+}

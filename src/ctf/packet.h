@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Walks a stream's packets by their headers. No index file is needed, so none can be wrong. */
+
+#ifndef CTF_PACKET_H
+#define CTF_PACKET_H
+
+#include "ctf/window.h"
+
+/* One pass over a trace: what is wanted of it, and what it found on the way. */
+struct ctf_reading {
+	struct ctf_trace *trace;
+	/* Both count. An event with no time is always within. */
+	int64_t begin, end;
+	/* By class index. NULL for all. */
+	const bool *wanted;
+	unsigned int threads;
+
+	/* What the tracer says that it dropped within that time. */
+	_Atomic uint64_t lost_events, lost_packets;
+	/* Of the trace's `bytes`. */
+	_Atomic uint64_t bytes_done;
+};
+
+#define CTF_WHOLE(trace_)                                                             \
+	{                                                                             \
+		.trace = (trace_), .begin = INT64_MIN, .end = INT64_MAX, .threads = 1 \
+	}
+
+struct ctf_packet {
+	struct ctf_file *file;
+	/* In bytes; in bits. The latter ends early if the file does. */
+	uint64_t offset, content;
+	bool cut;
+	/* It gives the clock's whole value, so it can be decoded without the packet before it. */
+	bool stands_alone;
+};
+
+/* Set the first two, and window.closes if need be. */
+struct ctf_walker {
+	struct ctf_reading *reading;
+	const struct ctf_stream *stream;
+	struct ctf_window window;
+	size_t file;
+	uint64_t offset;
+	/* Of the latest packet, if `started`. */
+	bool started;
+	struct ctf_roles last;
+};
+
+/* Passes over packets that are outside the reading's time, or are copies. */
+bool ctf_walker_next(struct ctf_walker *walker, struct ctf_packet *packet);
+
+/* Fills in what a file's first packet tells. Returns false, after a warning, if it has none. */
+bool ctf_identify(struct ctf_trace *trace, struct ctf_file *file);
+
+#endif /* CTF_PACKET_H */

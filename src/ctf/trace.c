@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Puts the files that were found together into streams. */
+
+#include "config.h"
+
+#include "ctf/trace.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ctf/packet.h"
+#include "ctf/search.h"
+
+void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)
+{
+	struct problem problem;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(problem.text, sizeof(problem.text), format, args);
+	va_end(args);
+	trace->warnings++;
+	trace->warn(path, problem.text);
+}
+
+void ctf_warn_of_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
+			const char *cause, const char *effect)
+{
+	if (!atomic_exchange(&file->warned, true))
+		ctf_warn(trace, file->path, "at byte %" PRIu64 ": %s; %s", offset, cause, effect);
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+/* Rotation and snapshots give one trace several folders, each with the same UUID. */
+static int compare_streams(const struct ctf_file *a, const struct ctf_file *b)
+{
+	return memcmp(a->layout->uuid, b->layout->uuid, sizeof(a->layout->uuid))	       ?:
+		       (a->layout->has_uuid ? 0 : compare(a->layout->index, b->layout->index)) ?:
+		       compare(a->stream_class, b->stream_class)			       ?:
+		       compare(a->stream, b->stream);
+}
+
+/* Of two copies of a file, the longer is read and the other passed over. */
+static int by_stream(const void *left, const void *right)
+{
+	const struct ctf_file *a = left, *b = right;
+
+	return compare_streams(a, b)			     ?:
+		       compare(a->has_stream, b->has_stream) ?:
+		       (a->has_stream ? compare(a->begin, b->begin) ?: compare(b->size, a->size) : 0) ?:
+		       strcmp(a->path, b->path);
+}
+
+static void form_streams(struct ctf_trace *trace)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < trace->file_count; i++)
+		if (ctf_identify(trace, &trace->files[i]))
+			memmove(&trace->files[kept++], &trace->files[i], sizeof(*trace->files));
+	trace->file_count = kept;
+	if (kept)
+		qsort(trace->files, kept, sizeof(*trace->files), by_stream);
+	for (size_t i = 0; i < kept; i++) {
+		struct ctf_file *file = &trace->files[i];
+
+		if (!i || !file->has_stream || !file[-1].has_stream ||
+		    compare_streams(file, file - 1))
+			arena_push(&trace->arena, trace->streams, trace->stream_count)->files =
+				file;
+		trace->streams[trace->stream_count - 1].file_count++;
+		file->base = trace->bytes;
+		trace->bytes += file->size;
+	}
+}
+
+struct ctf_trace *ctf_trace_open(const char *folder,
+				 void (*warn)(const char *path, const char *text),
+				 struct problem *problem)
+{
+	struct ctf_trace *trace = memory_resize(NULL, 1, sizeof(*trace));
+
+	*trace = (struct ctf_trace){ .warn = warn };
+	if (!ctf_search(trace, folder, problem)) {
+		ctf_trace_close(trace);
+		return NULL;
+	}
+	for (size_t i = 0; i < trace->layout_count; i++) {
+		struct ctf_layout *layout = trace->layouts[i];
+
+		layout->index = i;
+		for (size_t j = 0; j < layout->event_count; j++) {
+			layout->events[j].index = trace->class_count;
+			*arena_push(&trace->arena, trace->classes, trace->class_count) =
+				&layout->events[j];
+		}
+	}
+	form_streams(trace);
+	return trace;
+}
+
+void ctf_trace_close(struct ctf_trace *trace)
+{
+	for (size_t i = 0; i < trace->layout_count; i++)
+		ctf_layout_free(trace->layouts[i]);
+	arena_free(&trace->arena);
+	free(trace);
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* All CTF traces under one folder, as streams that may each span several files. */
+
+#ifndef CTF_TRACE_H
+#define CTF_TRACE_H
+
+#include <stdatomic.h>
+
+#include "ctf/layout.h"
+
+struct ctf_file {
+	const char *path;
+	/* When the trace was opened. What is written later is left out. */
+	uint64_t size;
+	/* The sizes of the files before it, together. */
+	uint64_t base;
+	const struct ctf_layout *layout;
+	/* From its first packet. */
+	uint64_t stream_class, stream, begin;
+	bool has_stream;
+	/* Damage in it has been told of. */
+	atomic_bool warned;
+};
+
+struct ctf_stream {
+	/* In order of time. */
+	struct ctf_file *files;
+	size_t file_count;
+};
+
+struct ctf_trace {
+	struct arena arena;
+	struct ctf_layout **layouts;
+	/* Each one's `index` is its place here. */
+	const struct ctf_event_class **classes;
+	struct ctf_file *files;
+	/* Of events with equal times, that of the earlier stream comes first. */
+	struct ctf_stream *streams;
+	size_t layout_count, class_count, file_count, stream_count;
+	uint64_t bytes;
+	/* Is told of whatever is left out, from any thread. */
+	void (*warn)(const char *path, const char *text);
+	atomic_uint warnings;
+};
+
+/* Returns NULL if nothing there can be read. */
+struct ctf_trace *ctf_trace_open(const char *folder,
+				 void (*warn)(const char *path, const char *text),
+				 struct problem *problem);
+void ctf_trace_close(struct ctf_trace *trace);
+
+void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* The same, once for each file, however often it is read. */
+void ctf_warn_of_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
+			const char *cause, const char *effect);
+
+#endif /* CTF_TRACE_H */

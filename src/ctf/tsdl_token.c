@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* TSDL's tokens and constants, which are C's. */
+
+#include "ctf/tsdl.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PATH_MAX_LEN 4096
+
+static bool starts(const struct tsdl *tsdl, const char *at, const char *text)
+{
+	return (size_t)(tsdl->end - at) >= strlen(text) && !memcmp(at, text, strlen(text));
+}
+
+/* A comment that does not end runs to the end. */
+static const char *skip_blank(const struct tsdl *tsdl, const char *at, unsigned int *line)
+{
+	for (const char *closer = NULL; at < tsdl->end; at++) {
+		*line += *at == '\n';
+		if (closer && starts(tsdl, at, closer)) {
+			at += strlen(closer) - 1;
+			closer = NULL;
+		} else if (!closer && (starts(tsdl, at, "/*") || starts(tsdl, at, "//"))) {
+			closer = *++at == '*' ? "*/" : "\n";
+		} else if (!closer && *at && !isspace((unsigned char)*at)) {
+			break;
+		}
+	}
+	return at;
+}
+
+static void read_number(const struct tsdl *tsdl, struct token *token)
+{
+	char digits[32] = "", *end;
+
+	memcpy(digits, token->text, token->len < sizeof(digits) ? token->len : 0);
+	errno = 0;
+	token->number = strtoull(digits, &end, 0);
+	/* At the very end, it may be the start of a number that was cut. */
+	if ((errno || end == digits || end[strspn(end, "uUlL")]) &&
+	    token->text + token->len < tsdl->end)
+		ctf_fail(tsdl->builder, "'%.*s' is not a number of up to 64 bits",
+			 (int)(token->len < 40 ? token->len : 40), token->text);
+}
+
+static const char *scan(const struct tsdl *tsdl, struct token *token, unsigned int *line)
+{
+	const char *start = skip_blank(tsdl, tsdl->next, line), *at = start;
+
+	*token = (struct token){ .kind = TOKEN_END, .text = start };
+	if (at == tsdl->end)
+		return at;
+	if (*at == '"') {
+		for (at++; at < tsdl->end && *at != '"'; at++)
+			at += *at == '\\' && at + 1 < tsdl->end;
+		if (at == tsdl->end)
+			return at;
+		*token = (struct token){ .kind = TOKEN_STRING, start + 1, at - start - 1 };
+		return at + 1;
+	}
+	while (at < tsdl->end && (isalnum((unsigned char)*at) || *at == '_'))
+		at++;
+	if (at > start) {
+		token->kind = isdigit((unsigned char)*start) ? TOKEN_NUMBER : TOKEN_WORD;
+	} else {
+		token->kind = TOKEN_SIGN;
+		at += starts(tsdl, at, "...") ? 3 : starts(tsdl, at, ":=") ? 2 : 1;
+	}
+	token->len = at - start;
+	if (token->kind == TOKEN_NUMBER)
+		read_number(tsdl, token);
+	return at;
+}
+
+void tsdl_advance(struct tsdl *tsdl)
+{
+	tsdl->next = scan(tsdl, &tsdl->token, &tsdl->builder->place);
+	/* Whatever fails from here on does so for lack of the rest. */
+	tsdl->builder->cut |= tsdl->next == tsdl->end;
+}
+
+struct token tsdl_peek(const struct tsdl *tsdl)
+{
+	unsigned int line = 0;
+	struct token token;
+
+	scan(tsdl, &token, &line);
+	return token;
+}
+
+bool token_is(const struct token *token, const char *text)
+{
+	return token->kind != TOKEN_STRING && token->len == strlen(text) &&
+	       !memcmp(token->text, text, token->len);
+}
+
+bool tsdl_accept(struct tsdl *tsdl, const char *text)
+{
+	if (!token_is(&tsdl->token, text))
+		return false;
+	tsdl_advance(tsdl);
+	return true;
+}
+
+void tsdl_unexpected(struct tsdl *tsdl, const char *wanted)
+{
+	const struct token *token = &tsdl->token;
+
+	if (token->kind == TOKEN_END)
+		ctf_fail(tsdl->builder, "it is cut short, where %s should come", wanted);
+	ctf_fail(tsdl->builder, "found '%.*s' where %s should come",
+		 (int)(token->len < 40 ? token->len : 40), token->text, wanted);
+}
+
+void tsdl_expect(struct tsdl *tsdl, const char *text)
+{
+	if (!tsdl_accept(tsdl, text))
+		tsdl_unexpected(tsdl, text);
+}
+
+/* In place: no escape is shorter than what it stands for. */
+static void unescape(char *text)
+{
+	static const char letters[] = "abfnrtv", codes[] = "\a\b\f\n\r\t\v";
+	char *out = text;
+
+	for (const char *in = text; *in;) {
+		const char *letter;
+		bool hex;
+		char digits[4] = "", *end;
+
+		if (*in != '\\' || !in[1]) {
+			*out++ = *in++;
+			continue;
+		}
+		letter = strchr(letters, *++in);
+		hex = *in == 'x' && isxdigit((unsigned char)in[1]);
+		if (hex || (*in >= '0' && *in <= '7')) {
+			in += hex;
+			memcpy(digits, in, strnlen(in, 3 - hex));
+			*out++ = strtol(digits, &end, hex ? 16 : 8);
+			in += end - digits;
+		} else {
+			*out++ = letter ? codes[letter - letters] : *in;
+			in++;
+		}
+	}
+	*out = '\0';
+}
+
+const char *tsdl_word(struct tsdl *tsdl)
+{
+	char *word;
+
+	if (tsdl->token.kind != TOKEN_WORD && tsdl->token.kind != TOKEN_STRING)
+		tsdl_unexpected(tsdl, "a name");
+	word = arena_text(&tsdl->builder->layout->arena, tsdl->token.text, tsdl->token.len);
+	unescape(word);
+	tsdl_advance(tsdl);
+	return word;
+}
+
+const char *tsdl_path(struct tsdl *tsdl)
+{
+	char path[PATH_MAX_LEN];
+	size_t len = 0;
+
+	do {
+		if (tsdl->token.kind != TOKEN_WORD || tsdl->token.len >= sizeof(path) - len)
+			tsdl_unexpected(tsdl, "a name of up to 4,095 bytes");
+		memcpy(path + len, tsdl->token.text, tsdl->token.len);
+		len += tsdl->token.len;
+		path[len++] = '.';
+		tsdl_advance(tsdl);
+	} while (tsdl_accept(tsdl, "."));
+	return arena_text(&tsdl->builder->scratch, path, len - 1);
+}
+
+struct tsdl_value tsdl_value(struct tsdl *tsdl)
+{
+	struct tsdl_value value = { .negative = tsdl_accept(tsdl, "-"), .text = "" };
+
+	if (value.negative || tsdl_accept(tsdl, "+") || tsdl->token.kind == TOKEN_NUMBER) {
+		if (tsdl->token.kind != TOKEN_NUMBER)
+			tsdl_unexpected(tsdl, "a number");
+		value.is_number = true;
+		value.number = value.negative ? -tsdl->token.number : tsdl->token.number;
+		value.text = arena_text(&tsdl->builder->scratch, tsdl->token.text, tsdl->token.len);
+		tsdl_advance(tsdl);
+	} else {
+		value.text = tsdl->token.kind == TOKEN_STRING ? tsdl_word(tsdl) : tsdl_path(tsdl);
+	}
+	return value;
+}
+
+uint64_t tsdl_number(struct tsdl *tsdl, const struct tsdl_value *value)
+{
+	if (!value->is_number)
+		ctf_fail(tsdl->builder, "found '%.40s' where a number should come", value->text);
+	return value->number;
+}
+
+int tsdl_choice(struct tsdl *tsdl, const struct tsdl_value *value, const char *choices)
+{
+	int index = 0;
+
+	for (const char *choice = choices;; choice++) {
+		size_t len = strcspn(choice, " |");
+
+		if (len == strlen(value->text) && !strncasecmp(choice, value->text, len))
+			return index;
+		choice += len;
+		if (!*choice)
+			ctf_fail(tsdl->builder, "'%.40s' is not one of %s", value->text, choices);
+		index += *choice == '|';
+	}
+}

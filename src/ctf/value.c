@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finds fields by name, and reads them. */
+
+#include "config.h"
+
+#include "ctf/value.h"
+
+#include <iconv.h>
+#include <stdlib.h>
+
+/* What does not convert ends the text. */
+static void convert(struct ctf_value *value, struct buffer *scratch)
+{
+	static const char *const encodings[2][2] = { { "UTF-16LE", "UTF-16BE" },
+						     { "UTF-32LE", "UTF-32BE" } };
+	iconv_t converter = iconv_open(
+		"UTF-8", encodings[value->type->unit == 4][value->type->order == CTF_BIG]);
+	size_t left = value->len, room = 2 * left;
+	char *in = (char *)value->text, *out;
+
+	scratch->len = 0;
+	value->text = out = buffer_reserve(scratch, room);
+	if (converter != (iconv_t)-1) {
+		iconv(converter, &in, &left, &out, &room);
+		iconv_close(converter);
+	}
+	value->len = out - value->text;
+}
+
+struct ctf_value ctf_read_value(struct ctf_bits *bits, const struct ctf_type *type,
+				struct buffer *scratch)
+{
+	struct ctf_value value = { .kind = VALUE_COMPOUND, .type = type };
+
+	if (type->kind <= CTF_BOOLEAN) {
+		value.kind = type->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
+		value.integer = ctf_read_integer(bits, type);
+		if (type->kind == CTF_BOOLEAN)
+			value.integer = value.integer != 0;
+	} else if (type->kind == CTF_REAL) {
+		value.kind = VALUE_REAL;
+		value.real = ctf_read_real(bits, type);
+	} else if (type->kind <= CTF_TEXT) {
+		value.kind = VALUE_TEXT;
+		value.text = ctf_read_text(bits, type, &value.len);
+		if (type->unit > 1)
+			convert(&value, scratch);
+	} else if (type->kind >= CTF_VARIANT) {
+		const struct ctf_member *option = ctf_choose(bits, type);
+
+		return option ? ctf_read_value(bits, option->type, scratch) :
+				(struct ctf_value){ 0 };
+	}
+	return value;
+}
+
+const char *ctf_label(const struct ctf_type *type, uint64_t value)
+{
+	for (size_t i = 0; i < type->labels.count; i++)
+		if (ctf_in_range(&type->labels.each[i], value))
+			return type->labels.each[i].label;
+	return NULL;
+}
+
+static const struct ctf_field *find_in(const struct ctf_program *program, const char *name,
+				       bool context_only)
+{
+	for (size_t i = program->field_count; i--;)
+		if (!(context_only && program->fields[i].scope == CTF_PAYLOAD) &&
+		    !strcmp(program->fields[i].name, name))
+			return &program->fields[i];
+	return NULL;
+}
+
+const struct ctf_field *ctf_find_field(const struct ctf_event_class *class, const char *name,
+				       bool context_only)
+{
+	return find_in(&class->program, name, context_only) ?:
+		       find_in(&class->stream->packet_program, name, true);
+}
+
+static const struct ctf_field *integer_context(const struct ctf_event_class *class,
+					       const char *name)
+{
+	const struct ctf_field *field = ctf_find_field(class, name, true);
+
+	return field && field->type->kind == CTF_INTEGER ? field : NULL;
+}
+
+struct ctf_origin ctf_origin_of(const struct ctf_event_class *class)
+{
+	const struct ctf_layout *layout = class->stream->layout;
+	const char *pid = ctf_setting(layout, "vpid");
+
+	return (struct ctf_origin){
+		.cpu = integer_context(class, "cpu_id"),
+		.pid = integer_context(class, "vpid") ?: integer_context(class, "pid"),
+		.tid = integer_context(class, "vtid") ?: integer_context(class, "tid"),
+		.host = value_of_text(ctf_setting(layout, "hostname")),
+		.trace_pid = pid ? value_signed(strtoll(pid, NULL, 10)) : (struct ctf_value){ 0 },
+	};
+}
+
+struct ctf_origin *ctf_origins(const struct ctf_trace *trace)
+{
+	struct ctf_origin *origins = memory_resize(NULL, trace->class_count, sizeof(*origins));
+
+	for (size_t i = 0; i < trace->class_count; i++)
+		origins[i] = ctf_origin_of(trace->classes[i]);
+	return origins;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A stretch of one packet in memory, and what decoding it needs. */
+
+#ifndef CTF_WINDOW_H
+#define CTF_WINDOW_H
+
+#include "ctf/bits.h"
+#include "ctf/trace.h"
+
+/* Starts as all zeros. */
+struct ctf_window {
+	struct ctf_bits bits;
+	struct ctf_roles roles;
+	/* Where each step of the latest program started. */
+	uint64_t *starts;
+
+	/* In the file, of the first byte. */
+	uint64_t offset;
+	uint8_t *buffer;
+	size_t room, slot_room, start_room;
+	/* With thousands of streams, not each can keep its file open. */
+	bool closes;
+	const struct ctf_file *open_file;
+	int fd;
+};
+
+/* Sets bits.error if the file does not give `size` bytes. The position is left as it is. */
+void ctf_window_load(struct ctf_window *window, const struct ctf_file *file, uint64_t offset,
+		     size_t size);
+
+/*
+ * Loads `size` bytes of the packet at `offset`, or more if it must, and decodes its header and
+ * context. Returns NULL, with bits.error set, if that fails.
+ */
+const struct ctf_stream_class *ctf_window_head(struct ctf_window *window,
+					       const struct ctf_file *file, uint64_t offset,
+					       size_t size);
+
+void ctf_window_free(struct ctf_window *window);
+
+#endif /* CTF_WINDOW_H */

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* --where: LTTng's filter expressions, applied to a trace that has been recorded. */
+
+#ifndef FILTER_FILTER_H
+#define FILTER_FILTER_H
+
+#include "filter/reference.h"
+
+#define FILTER_TERMS_MAX 4096
+#define FILTER_NESTING_MAX 64
+
+enum operation {
+	OP_CONSTANT,
+	OP_FIELD,
+	OP_PLUS,
+	OP_MINUS,
+	OP_NOT,
+	OP_INVERT,
+	OP_SHIFT_LEFT,
+	OP_SHIFT_RIGHT,
+	OP_BIT_AND,
+	OP_BIT_XOR,
+	OP_BIT_OR,
+	OP_LESS,
+	OP_LESS_EQUAL,
+	OP_GREATER,
+	OP_GREATER_EQUAL,
+	OP_EQUAL,
+	OP_UNEQUAL,
+	OP_AND,
+	OP_OR,
+};
+
+struct term {
+	enum operation operation;
+	const struct term *left, *right;
+	/* A text is a pattern, with its backslashes. */
+	struct ctf_value constant;
+	struct reference *field;
+};
+
+struct filter {
+	struct arena arena;
+	const struct term *root;
+	struct reference **fields;
+	size_t field_count;
+};
+
+/* A condition on a field that the event lacks is unknown, as with NULL in SQL. */
+enum verdict_on_event {
+	FAILS,
+	UNKNOWN,
+	PASSES
+};
+
+/* Returns NULL if the text is no expression. */
+struct filter *filter_parse(const char *text, struct problem *problem);
+
+/* Fails if no class has one of its fields. */
+bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct problem *problem);
+
+/* False if every event of the class lacks a field that passing needs. */
+bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *class);
+
+/* With no filter, every event passes. Threads may share a filter. */
+enum verdict_on_event filter_judge(const struct filter *filter, const struct ctf_event *event);
+
+void filter_free(struct filter *filter);
+
+/* Returns the next event in order of time that passes, or NULL. */
+struct ctf_merge;
+const struct ctf_event *filter_next(const struct filter *filter, struct ctf_merge *merge);
+
+#endif /* FILTER_FILTER_H */

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A field as the user names it: len, $ctx.vpid, $app.provider:name, or a part such as ip.bytes[2].
+ */
+
+#ifndef FILTER_REFERENCE_H
+#define FILTER_REFERENCE_H
+
+#include "ctf/value.h"
+
+struct reference {
+	const char *name;
+	bool context_only;
+	/* A member's name, or else an index. */
+	struct part_of_field {
+		const char *member;
+		uint64_t index;
+	} * parts;
+	size_t part_count;
+	/* By class index, once it is bound. */
+	struct binding {
+		const struct ctf_field *field;
+		/* For what the trace's environment says, such as hostname. */
+		struct ctf_value constant;
+	} * bindings;
+};
+
+/* Reads one from the start of `*text`, and moves that on. Returns NULL if none is there. */
+struct reference *reference_parse(struct arena *arena, const char **text);
+
+/* `classes` is by class index, or NULL for all. Fails, with the nearest name, if none of them has
+ * it. */
+bool reference_bind(struct reference *reference, struct arena *arena, const struct ctf_trace *trace,
+		    const bool *classes, struct problem *problem);
+
+static inline bool reference_is_in(const struct reference *reference,
+				   const struct ctf_event_class *class)
+{
+	const struct binding *binding = &reference->bindings[class->index];
+
+	return binding->field || binding->constant.kind;
+}
+
+struct ctf_value reference_value(const struct reference *reference, const struct ctf_event *event,
+				 struct buffer *scratch);
+
+/*
+ * Marks in `classes` those whose name fits a pattern of the list, which has commas. Fails, with
+ * the nearest name, if a pattern fits none.
+ */
+bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *classes,
+		   struct problem *problem);
+
+/* As in LTTng: `*` stands for any text, and a backslash keeps the next character as it is. */
+bool pattern_fits(const char *pattern, size_t pattern_len, const char *text, size_t len);
+
+#endif /* FILTER_REFERENCE_H */

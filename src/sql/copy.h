@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * A copy of one table in a temporary file, with indexes. SQLite makes none for a virtual
+ * table, so a join would otherwise read the whole trace again for each row.
+ */
+
+#ifndef SQL_COPY_H
+#define SQL_COPY_H
+
+#include "sql/source.h"
+
+/* Starts as all zeros. */
+struct sql_copy {
+	sqlite3 *db;
+};
+
+/*
+ * Returns a statement that selects the rows in which each of the `columns` equals its
+ * parameter, or NULL. The event's place follows its columns. The first call makes the copy.
+ */
+sqlite3_stmt *sql_copy_select(struct sql_copy *copy, struct sql_source *source,
+			      const struct sql_table *table, const int *columns, int count);
+
+#endif /* SQL_COPY_H */

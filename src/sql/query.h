@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* SQL over a trace, with no import step. */
+
+#ifndef SQL_QUERY_H
+#define SQL_QUERY_H
+
+#include "filter/filter.h"
+#include "output/table.h"
+
+/* Runs each statement, and prints the rows of those that have columns. */
+bool sql_query(struct ctf_reading *reading, const struct filter *filter, const char *sql,
+	       enum format format, struct problem *problem);
+
+/* Writes the same tables into a file, which appears only once it is whole. */
+bool sql_export(struct ctf_reading *reading, const struct filter *filter, const char *path,
+		uint64_t *events, struct problem *problem);
+
+#endif /* SQL_QUERY_H */

@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Classes with one name share a table, which has the fields of them all. */
+
+#include "config.h"
+
+#include "sql/schema.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "output/json.h"
+
+/* SQLite's own limit is 2,000. */
+#define COLUMNS_MAX 1900
+
+/* SQL does not tell names apart by case. One that is taken gets a number. */
+static const char *unique(struct arena *arena, struct names *taken, const char *prefix,
+			  const char *name, const char *suffix)
+{
+	for (unsigned int n = 1;; n++) {
+		char *candidate = n == 1 ? text_format("%s%s%s", prefix, name, suffix) :
+					   text_format("%s%s%s_%u", prefix, name, suffix, n);
+		const char *kept = arena_text(arena, candidate, strlen(candidate));
+		size_t before = names_count(taken);
+		bool is_new;
+
+		for (char *c = candidate; *c; c++)
+			*c = tolower((unsigned char)*c);
+		is_new = names_add(taken, candidate) == before;
+		free(candidate);
+		if (is_new)
+			return kept;
+	}
+}
+
+static struct sql_column common_column(enum event_column which)
+{
+	bool is_text = which == EVENT_HOST || which >= EVENT_NAME;
+
+	return (struct sql_column){ event_columns[which].name, is_text ? "TEXT" : "INTEGER",
+				    .common = which };
+}
+
+static const char *type_of(const struct ctf_type *type)
+{
+	return type->kind <= CTF_BOOLEAN ? "INTEGER" :
+	       type->kind == CTF_REAL	 ? "REAL" :
+	       type->kind <= CTF_STRUCT	 ? "TEXT" :
+					   "";
+}
+
+static void add_field(struct arena *arena, struct sql_table *table, struct sql_column column)
+{
+	for (size_t i = 0; i < table->column_count; i++) {
+		struct sql_column *other = &table->columns[i];
+
+		if (other->field && !strcmp(other->field, column.field) &&
+		    other->is_context == column.is_context && other->is_label == column.is_label) {
+			other->type = strcmp(other->type, column.type) ? "" : other->type;
+			return;
+		}
+	}
+	if (table->column_count < COLUMNS_MAX)
+		*arena_push(arena, table->columns, table->column_count) = column;
+}
+
+static void add_fields(struct arena *arena, struct sql_table *table,
+		       const struct ctf_program *program, bool contexts)
+{
+	for (size_t i = 0; i < program->field_count; i++) {
+		const struct ctf_field *field = &program->fields[i];
+		struct sql_column column = { field->name,   type_of(field->type),
+					     EVENT_COLUMNS, field->name,
+					     contexts,	    false };
+
+		if ((field->scope != CTF_PAYLOAD) != contexts)
+			continue;
+		add_field(arena, table, column);
+		column.type = "TEXT";
+		column.is_label = true;
+		if (field->type->is_enum)
+			add_field(arena, table, column);
+	}
+}
+
+/* The payload keeps its names. A common column or a context that has one of them gets ctx_ in
+ * front. */
+static void name_columns(struct arena *arena, struct sql_table *table)
+{
+	struct names taken = { 0 };
+
+	names_add(&taken, "_rowid_");
+	for (int pass = 0; pass < 2; pass++) {
+		for (size_t i = 0; i < table->column_count; i++) {
+			struct sql_column *column = &table->columns[i];
+			bool clashes = pass && !column->is_label &&
+				       names_find(&taken, column->name) < names_count(&taken);
+
+			if (pass == (!column->field || column->is_context || column->is_label))
+				column->name =
+					unique(arena, &taken, clashes ? "ctx_" : "", column->name,
+					       column->is_label ? "_label" : "");
+		}
+	}
+	names_free(&taken);
+}
+
+static const struct ctf_field *field_for(const struct ctf_event_class *class,
+					 const struct sql_column *column)
+{
+	const struct ctf_field *field =
+		column->field ? ctf_find_field(class, column->field, column->is_context) : NULL;
+
+	return field && (column->is_context || field->scope == CTF_PAYLOAD) &&
+			       (!column->is_label || field->type->is_enum) ?
+		       field :
+		       NULL;
+}
+
+static void add_table(struct sql_schema *schema, struct names *taken, const char *name,
+		      const char *event)
+{
+	struct arena *arena = &schema->arena;
+	struct sql_table *table = arena_push(arena, schema->tables, schema->table_count);
+
+	/* SQLite keeps such names for itself. */
+	table->name = unique(arena, taken,
+			     strncasecmp(name, "sqlite_", strlen("sqlite_")) ? "" : "_", name, "");
+	table->event = event;
+	for (enum event_column which = 0; which < (event ? EVENT_NAME : EVENT_COLUMNS); which++)
+		*arena_push(arena, table->columns, table->column_count) = common_column(which);
+}
+
+void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace)
+{
+	struct names events = { 0 }, taken = { 0 };
+	struct arena *arena = &schema->arena;
+
+	*schema = (struct sql_schema){ .trace = trace, .origins = ctf_origins(trace) };
+	schema->classes = arena_take(arena, trace->class_count * sizeof(*schema->classes));
+	add_table(schema, &taken, "events", NULL);
+	names_add(&taken, "losses");
+	for (size_t i = 0; i < trace->class_count; i++) {
+		const struct ctf_event_class *class = trace->classes[i];
+		size_t number = schema->classes[i].table = 1 + names_add(&events, class->name);
+
+		if (number == schema->table_count)
+			add_table(schema, &taken, class->name, class->name);
+		add_fields(arena, &schema->tables[number], &class->program, false);
+		add_fields(arena, &schema->tables[number], &class->program, true);
+		add_fields(arena, &schema->tables[number], &class->stream->packet_program, true);
+	}
+	for (size_t i = 1; i < schema->table_count; i++)
+		name_columns(arena, &schema->tables[i]);
+	for (size_t i = 0; i < trace->class_count; i++) {
+		struct sql_class *class = &schema->classes[i];
+		const struct sql_table *table = &schema->tables[class->table];
+
+		class->fields = arena_take(arena, table->column_count * sizeof(void *));
+		for (size_t j = 0; j < table->column_count; j++)
+			class->fields[j] = field_for(trace->classes[i], &table->columns[j]);
+	}
+	names_free(&events);
+	names_free(&taken);
+}
+
+void sql_schema_free(struct sql_schema *schema)
+{
+	arena_free(&schema->arena);
+	buffer_free(&schema->scratch);
+	free(schema->origins);
+}
+
+struct ctf_value sql_cell(struct sql_schema *schema, const struct sql_table *table, size_t index,
+			  const struct ctf_event *event)
+{
+	const struct sql_column *column = &table->columns[index];
+	const struct ctf_field *field;
+	struct ctf_value value;
+	struct ctf_bits bits;
+
+	if (!column->field)
+		return event_cell(event, schema->origins, column->common, &schema->scratch);
+	field = schema->classes[event->class->index].fields[index];
+	if (!field)
+		return (struct ctf_value){ 0 };
+	if (column->is_label)
+		return value_of_text(ctf_label(field->type, ctf_field_integer(event, field)));
+	bits = ctf_field_bits(event, field);
+	value = ctf_read_value(&bits, field->type, &schema->scratch);
+	if (value.kind != VALUE_COMPOUND)
+		return value;
+	schema->scratch.len = 0;
+	json_put_field(event, field, &schema->scratch);
+	return (struct ctf_value){ .kind = VALUE_TEXT,
+				   .text = schema->scratch.data,
+				   .len = schema->scratch.len };
+}
+
+char *sql_declaration(const struct sql_table *table)
+{
+	sqlite3_str *text = sqlite3_str_new(NULL);
+
+	sqlite3_str_appendf(text, "CREATE TABLE \"%w\"", table->name);
+	for (size_t i = 0; i < table->column_count; i++)
+		sqlite3_str_appendf(text, "%s\"%w\" %s", i ? ", " : " (", table->columns[i].name,
+				    table->columns[i].type);
+	sqlite3_str_appendall(text, ")");
+	return sqlite3_str_finish(text);
+}
+
+sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool by_place)
+{
+	char *declaration = sql_declaration(table), *statement;
+	sqlite3_str *text = sqlite3_str_new(NULL);
+	sqlite3_stmt *insert = NULL;
+
+	sqlite3_str_appendf(text, "INSERT INTO \"%w\" (_rowid_", table->name);
+	for (size_t i = 0; i < table->column_count; i++)
+		sqlite3_str_appendf(text, ", \"%w\"", table->columns[i].name);
+	sqlite3_str_appendf(text, ") VALUES (%s", by_place ? "?1" : "NULL");
+	for (size_t i = 0; i < table->column_count; i++)
+		sqlite3_str_appendf(text, ", ?%d", (int)i + 2);
+	sqlite3_str_appendall(text, ")");
+	statement = sqlite3_str_finish(text);
+	if (sqlite3_exec(db, declaration, NULL, NULL, NULL) == SQLITE_OK)
+		sqlite3_prepare_v2(db, statement, -1, &insert, NULL);
+	sqlite3_free(statement);
+	sqlite3_free(declaration);
+	return insert;
+}
+
+bool sql_insert(sqlite3_stmt *insert, struct sql_schema *schema, const struct sql_table *table,
+		const struct ctf_event *event)
+{
+	sqlite3_bind_int64(insert, 1, ctf_event_place(event));
+	for (size_t i = 0; i < table->column_count; i++) {
+		struct ctf_value cell = sql_cell(schema, table, i, event);
+
+		if (value_is_integer(&cell))
+			sqlite3_bind_int64(insert, i + 2, cell.integer);
+		else if (cell.kind == VALUE_REAL)
+			sqlite3_bind_double(insert, i + 2, cell.real);
+		else if (cell.kind == VALUE_TEXT)
+			sqlite3_bind_text(insert, i + 2, cell.text, cell.len, SQLITE_TRANSIENT);
+		else
+			sqlite3_bind_null(insert, i + 2);
+	}
+	sqlite3_step(insert);
+	return sqlite3_reset(insert) == SQLITE_OK;
+}

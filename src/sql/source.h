@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Where the rows of the virtual tables come from. */
+
+#ifndef SQL_SOURCE_H
+#define SQL_SOURCE_H
+
+#include "ctf/merge.h"
+#include "filter/filter.h"
+#include "sql/schema.h"
+
+struct sql_source {
+	struct sql_schema schema;
+	/* Bounds every pass. It gets the most that any pass found lost, and each one's progress. */
+	struct ctf_reading *reading;
+	const struct filter *filter;
+};
+
+/* One pass over the rows of a table. Its reading may be narrowed before the first row. */
+struct sql_pass {
+	struct sql_source *source;
+	struct ctf_reading reading;
+	bool *wanted;
+	struct ctf_merge *merge;
+};
+
+void sql_pass_begin(struct sql_pass *pass, struct sql_source *source,
+		    const struct sql_table *table);
+const struct ctf_event *sql_pass_next(struct sql_pass *pass);
+/* Does nothing to one that is all zeros, and leaves it so. */
+void sql_pass_end(struct sql_pass *pass);
+
+#endif /* SQL_SOURCE_H */

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Fuzzes the parsers of both kinds of metadata, and the stages after them. */
+
+#include "ctf/layout.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct problem problem;
+	bool cut;
+
+	ctf_layout_free(ctf_layout_parse((const char *)data, size, &cut, &problem));
+	return 0;
+}
