@@ -4,6 +4,7 @@
 #include "output/durations.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -52,7 +53,7 @@ void durations_draw(const struct durations *durations)
 		int width = (bins[bin] * strlen(BAR) + most - 1) / most;
 
 		printf("from %8s  %10" PRIu64 "%s%.*s\n",
-		       duration_text(bin ? INT64_C(1) << (bin - 1) : 0).text, bins[bin],
-		       width ? "  " : "", width, BAR);
+		       duration_text((int64_t)ldexp(0.5, bin)).text, bins[bin], width ? "  " : "",
+		       width, BAR);
 	}
 }

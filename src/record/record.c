@@ -41,7 +41,7 @@ static void fill_standard_descriptors(void)
 }
 
 /* LTTng's descriptors are not to come out of the job's share. */
-static void make_room_for_lttng(void)
+static void make_room_for_tracer(void)
 {
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);
 	rlim_t needed = cpus * EFA_TP_FDS_PER_CPU;
@@ -74,7 +74,7 @@ static bool prepare(struct meeting *meeting, const struct record_options *option
 		if (options->settings.flight)
 			environment_set(&environment, "LTTNG_UST_ALLOW_BLOCKING", "1");
 		environment_apply(&environment);
-		make_room_for_lttng();
+		make_room_for_tracer();
 	}
 	environment_free(&environment);
 	return ready;

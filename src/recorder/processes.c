@@ -5,6 +5,7 @@
 
 #include "recorder/processes.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,6 +132,8 @@ bool processes_settle_ends(struct processes *processes)
 		if (process->state == PROCESS_DEAD &&
 		    (!process->tables.count || ++dead > DEAD_MAX)) {
 			*link = process->next;
+			processes->crashed_and_gone +=
+				process->recorded && process->traced && !process->leaving;
 			tables_release(&process->tables, true);
 			free(process);
 		} else {
@@ -155,9 +158,11 @@ static bool is_stopped(pid_t pid)
 	return state == 'T' || state == 't';
 }
 
+/* It may have died since the ends were last noticed. */
 bool process_can_answer(const struct process *process)
 {
-	return process->state == PROCESS_ALIVE && !is_stopped(process->outer_pid);
+	return process->state == PROCESS_ALIVE && !is_stopped(process->outer_pid) &&
+	       !poll(&(struct pollfd){ .fd = process->pidfd, .events = POLLIN }, 1, 0);
 }
 
 unsigned int processes_running(const struct processes *processes)

@@ -28,6 +28,8 @@ struct processes {
 	struct recording *recording;
 	/* Newest first. The dead stay only if they left operations pending. */
 	struct process *first;
+	/* Recorded ones that ended without exit(), and are no longer in that list. */
+	unsigned int crashed_and_gone;
 	/* Readable when one has ended. */
 	int exits;
 };

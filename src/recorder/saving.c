@@ -57,6 +57,7 @@ static bool save_rings(struct snapshot *snapshot)
 static void repeat_setup(struct snapshot *snapshot, struct session *side,
 			 const struct processes *processes, struct counters *counters)
 {
+	snapshot->incomplete = processes->crashed_and_gone;
 	for (const struct process *process = processes->first; process; process = process->next)
 		if (process->recorded && process->traced)
 			snapshot->incomplete +=

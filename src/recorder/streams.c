@@ -142,7 +142,7 @@ static void walk_stream(struct trace *trace, struct stream *stream, int fd, uint
 	for (; read_header(fd, stream->size, file_size, &header); stream->packets++) {
 		bool filled = header.content_size / 8 > HEADER_SIZE;
 
-		if (!stream->traffic && !stream->packets && header.number)
+		if (!stream->traffic && ((!stream->packets && header.number) || header.discarded))
 			trace->survey.setup_overwritten = true;
 		if (stream->traffic && trace->limited)
 			list_packet(trace, (struct packet){ header.begin, header.packet_size / 8,

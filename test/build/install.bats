@@ -50,7 +50,7 @@ traces_from() {
 	timeout 60 "$1/bin/efa-trace" record --soft --strict -o recorded --event efa:post_send -- \
 		"$BUILD/test/bin/client" messages journal >/dev/null 3>&-
 	read_trace recorded
-	same "$(count record_options) $(count op_send)" "1 $(grep -c ' send ' journal)"
+	same "$(count record_options) $(count 'op_send.*')" "1 $(grep -c ' send ' journal)"
 }
 
 @test "make install puts each file in its place" {

@@ -55,8 +55,8 @@ static void insert_strangers(struct link *link, long count)
 }
 
 /*
- * Process 0 posts RECEIVES receives that nothing matches. Both then make ROUNDS round
- * trips and REGIONS registrations, insert ADDRESSES, and from there on only poll.
+ * Process 0 posts RECEIVES receives that nothing matches. Both then make ROUNDS round trips,
+ * process 0 REGIONS registrations, and both insert ADDRESSES and from there on only poll.
  */
 void play_hang(void)
 {
@@ -72,7 +72,7 @@ void play_hang(void)
 				     HANG_TAG + i, 0, &ops[i]));
 	for (long i = setting("ROUNDS", 10); i; i--)
 		bounce(&link, 64);
-	for (long i = setting("REGIONS", 0); i; i--) {
+	for (long i = me ? 0 : setting("REGIONS", 0); i; i--) {
 		check(fi_mr_reg(link.domain, link.buffer, 4096, FI_SEND, 0, 0, 0, &mr, NULL));
 		check(fi_close(&mr->fid));
 	}
