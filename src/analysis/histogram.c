@@ -113,6 +113,29 @@ void durations_add(struct durations *durations, int64_t ns)
 	histogram_add(&durations->histogram, (double)ns);
 }
 
+void durations_merge(struct durations *durations, const struct durations *other)
+{
+	struct histogram *histogram = &durations->histogram;
+	const struct histogram *theirs = &other->histogram;
+
+	if (!theirs->count)
+		return;
+	durations->min = histogram->count ? MIN(durations->min, other->min) : other->min;
+	durations->max = histogram->count ? MAX(durations->max, other->max) : other->max;
+	durations->sum += other->sum;
+	histogram->min = (double)durations->min;
+	histogram->max = (double)durations->max;
+	histogram->count += theirs->count;
+	for (const struct histogram_row *part = theirs->rows;
+	     part < theirs->rows + theirs->row_count; part++) {
+		struct histogram_row *row = row_of(histogram, part->key);
+
+		row->count += part->count;
+		for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++)
+			row->buckets[i] += part->buckets[i];
+	}
+}
+
 int64_t durations_mean(const struct durations *durations)
 {
 	return durations->sum / (__int128)durations->histogram.count;

@@ -45,6 +45,8 @@ struct durations {
 
 void durations_add(struct durations *durations, int64_t ns);
 
+void durations_merge(struct durations *durations, const struct durations *other);
+
 /* There must be some. Below 256 ns, a percentile is exact. */
 int64_t durations_mean(const struct durations *durations);
 int64_t durations_percentile(const struct durations *durations, double percent);

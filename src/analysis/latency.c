@@ -90,8 +90,7 @@ static void count_pair(struct pairing *pairing, const struct waiter *first,
 		keep_slow(pairing, event, (struct slow_pair){ first->time, duration, NULL, group });
 }
 
-static void take_second(struct pairing *pairing, const struct ctf_event *event,
-			enum verdict_on_event verdict)
+static void take_second(struct pairing *pairing, const struct ctf_event *event, uint32_t open)
 {
 	const struct latency_question *question = pairing->question;
 	struct fingerprint key;
@@ -99,25 +98,24 @@ static void take_second(struct pairing *pairing, const struct ctf_event *event,
 
 	if (!key_fingerprint(question->key, TO, event, &key, &pairing->scratch) ||
 	    !waiting_take(&pairing->waiting, key, question->oldest_first, &first)) {
-		pairing->latency->unmatched[TO] += verdict != FAILS;
+		pairing->latency->unmatched[TO] += open != FILTER_FAILED;
 		return;
 	}
-	pairing->latency->unmatched[FROM] -= first.kind != FAILS;
-	if (first.kind != FAILS && verdict != FAILS && (first.kind == PASSES || verdict == PASSES))
+	pairing->latency->unmatched[FROM] -= first.kind != FILTER_FAILED;
+	if (first.kind != FILTER_FAILED && open != FILTER_FAILED && !(first.kind & open))
 		count_pair(pairing, &first, event);
 }
 
-static void take_first(struct pairing *pairing, const struct ctf_event *event,
-		       enum verdict_on_event verdict)
+static void take_first(struct pairing *pairing, const struct ctf_event *event, uint32_t open)
 {
 	const struct latency_question *question = pairing->question;
-	struct waiter first = { .time = event->time, .kind = verdict, .group = NO_GROUP };
+	struct waiter first = { .time = event->time, .kind = open, .group = NO_GROUP };
 	struct fingerprint key;
 
-	pairing->latency->unmatched[FROM] += verdict != FAILS;
+	pairing->latency->unmatched[FROM] += open != FILTER_FAILED;
 	if (!key_fingerprint(question->key, FROM, event, &key, &pairing->scratch))
 		return;
-	if (question->by && verdict != FAILS && reference_is_in(question->by, event->class))
+	if (question->by && open != FILTER_FAILED && reference_is_in(question->by, event->class))
 		first.group = group_of(pairing, event);
 	waiting_add(&pairing->waiting, key, first);
 }
@@ -136,13 +134,13 @@ void latency_measure(struct latency *latency, struct ctf_reading *reading,
 		.slowest = memory_resize(NULL, 2 * question->keep + 1, sizeof(struct slow_pair)),
 	};
 	for (const struct ctf_event *event; (event = ctf_merge_next(merge));) {
-		enum verdict_on_event verdict = filter_judge(question->filter, event);
+		uint32_t open = filter_open_parts(question->filter, event);
 
 		/* In this order, an event that is of both kinds pairs with the one before it. */
 		if (question->classes[TO][event->class->index])
-			take_second(&pairing, event, verdict);
+			take_second(&pairing, event, open);
 		if (question->classes[FROM][event->class->index])
-			take_first(&pairing, event, verdict);
+			take_first(&pairing, event, open);
 	}
 	cut_slowest(&pairing);
 	latency->given_up = pairing.waiting.given_up;

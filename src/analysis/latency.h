@@ -21,7 +21,7 @@ struct latency_question {
 	/* By class index, for FROM and TO. The reading must want them all. */
 	const bool *classes[2];
 	const struct key *key;
-	/* A pair counts if this passes on a side and fails on neither. */
+	/* A pair counts if each part of this passes on a side, and fails on neither. */
 	const struct filter *filter;
 	/* NULL, or what to group by: in the first event if that has it. */
 	const struct reference *by;

@@ -7,6 +7,7 @@
 
 #include <err.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -80,8 +81,19 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
 	buffer->len += len;
 }
 
+static void (*_Atomic before_flush)(void);
+
+void buffer_before_flush(void (*call)(void))
+{
+	before_flush = call;
+}
+
 void buffer_flush(struct buffer *buffer)
 {
+	void (*call)(void) = buffer->len ? atomic_exchange(&before_flush, NULL) : NULL;
+
+	if (call)
+		call();
 	if (buffer->len && fwrite(buffer->data, buffer->len, 1, stdout) != 1)
 		err(EXIT_FAILURE, "cannot write the output");
 	buffer->len = 0;

@@ -56,6 +56,9 @@ void buffer_format(struct buffer *buffer, const char *format, ...)
 /* Writes it to stdout and empties it: now, or only once it is large. Exits if that fails. */
 void buffer_flush(struct buffer *buffer);
 
+/* Has `call` made once, before the next flush. */
+void buffer_before_flush(void (*call)(void));
+
 static inline void buffer_spill(struct buffer *buffer)
 {
 	if (buffer->len > 60 << 10)

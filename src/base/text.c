@@ -87,6 +87,10 @@ struct size_text text_size(uint64_t bytes)
 	double value = (double)bytes / 1024;
 	struct size_text size;
 
+	if (bytes < 1024) {
+		snprintf(size.text, sizeof(size.text), "%u B", (unsigned int)bytes);
+		return size;
+	}
 	while (value >= 1000) {
 		value /= 1024;
 		unit++;

@@ -1,44 +1,94 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* efa-trace export */
 
+#include "config.h"
+
 #include <err.h>
 #include <inttypes.h>
 
 #include "cli/progress.h"
-#include "cli/reading.h"
+#include "cli/study.h"
+#include "export/perfetto.h"
 #include "sql/query.h"
+
+enum {
+	TO_SQLITE,
+	TO_PERFETTO,
+	BY_NAME
+};
+
+static bool parse_format(const char *text, void *place, struct problem *problem)
+{
+	return value_choice(text, (const char *[]){ "sqlite", "perfetto" }, BY_NAME, place,
+			    problem);
+}
+
+static int to_sqlite(struct reader *reader, const struct command *command, char **arguments,
+		     const char *path)
+{
+	struct problem problem;
+	uint64_t events;
+
+	reader_open(reader, command, arguments, true);
+	reader_start(reader, false);
+	if (!sql_export(&reader->reading, reader->filter, path, &events, &problem))
+		reader_fail(&problem);
+	progress_stop();
+	warnx("wrote %" PRIu64 " events to %s", events, path);
+	return reader_close(reader, false);
+}
+
+static int to_perfetto(struct study *study, const struct command *command, char **arguments,
+		       const char *path)
+{
+	struct problem problem;
+	uint64_t messages;
+
+	if (study->reader.events)
+		command_usage_error(
+			command,
+			"Perfetto gets messages and not events, so choose them with --where");
+	study->filter = study->reader.filter;
+	study->reader.filter = NULL;
+	study_open(study, command, arguments);
+	if (!perfetto_export(&study->model, &study->selection, path, &messages, &problem))
+		reader_fail(&problem);
+	progress_stop();
+	warnx("wrote %" PRIu64 " messages%s to %s, which ui.perfetto.dev opens", messages,
+	      study->model.job.software ? " (software device)" : "", path);
+	return study_close(study, false);
+}
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	static struct reader reader;
+	static struct study study;
+	unsigned int format = BY_NAME;
 	const char *path = NULL;
 	const struct flag flags[] = {
 		{ "output", "the file to write, or to replace", 'o', NULL, "FILE", value_text,
 		  &path },
-		READING_FLAGS(reader),
+		{ "format", "sqlite, or perfetto, which is the default for FILE.json",
+		  .value = "FORMAT", parse_format, &format },
+		READING_FLAGS(study.reader),
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
-	struct problem problem;
-	uint64_t events;
 
 	if (!path)
 		command_usage_error(command, "export needs -o and the name of a file");
-	reader_open(&reader, command, arguments, true);
-	reader_start(&reader, false);
-	if (!sql_export(&reader.reading, reader.filter, path, &events, &problem))
-		reader_fail(&problem);
-	progress_stop();
-	warnx("wrote %" PRIu64 " events to %s", events, path);
-	return reader_close(&reader, false);
+	if (format == TO_PERFETTO ||
+	    (format == BY_NAME && !strcmp(strrchr(path, '.') ?: "", ".json")))
+		return to_perfetto(&study, command, arguments, path);
+	return to_sqlite(&study.reader, command, arguments, path);
 }
 
 const struct command export_command = {
 	.name = "export",
 	.arguments = "[TRACE] -o FILE [OPTION]...",
-	.summary = "write a trace as a SQLite file",
+	.summary = "write a trace as a SQLite file, or for Perfetto",
 	.description =
-		"Writes the tables of `efa-trace query` into a SQLite file, for other programs.",
-	.example = "efa-trace export ~/trace -o trace.db --event 'efa:op_*'",
+		"Writes the tables of `efa-trace query` into a SQLite file. For Perfetto, writes a track\n"
+		"for each rank and an arrow for each message; --where then chooses messages.",
+	.example = "efa-trace export ~/trace -o trace.json --begin 2s --end 2.1s",
 	.run = run,
 };

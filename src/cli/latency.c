@@ -62,6 +62,10 @@ static bool bind_names(struct options *options, bool *classes[2], struct problem
 	}
 	for (size_t i = 0; i < trace->class_count; i++)
 		reader->wanted[i] &= classes[FROM][i] || classes[TO][i];
+	if (!filter_parts_may_pass(reader->filter, trace, reader->wanted))
+		return problem_set(
+			problem,
+			"--where has a condition that neither event has the fields for; `efa-trace query` can compare one event's with the other's");
 	return !options->by ||
 	       reference_bind(options->by, &options->arena, trace, reader->wanted, problem);
 }
@@ -282,7 +286,8 @@ const struct command latency_command = {
 	.description =
 		"Pairs each event B with an earlier A that has the same key, and gives the\n"
 		"distribution of the times between. A key is compared across all processes and\n"
-		"hosts, so add vpid or hostname to one that is not unique.",
+		"hosts, so add vpid or hostname to one that is not unique. An event's time is when\n"
+		"it was written, which for efa:op_send and its kin is when the call returned.",
 	.example =
 		"efa-trace latency ~/trace --from efa:op_recv --to efa:op_end --key ep,op --over 1ms",
 	.run = run,

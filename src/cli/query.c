@@ -34,7 +34,8 @@ const struct command query_command = {
 	.description =
 		"Runs SQLite's SQL straight on the trace. The tables are events(time_ns, host, cpu,\n"
 		"pid, tid, name, fields, context), and one for each name of an event, with a column\n"
-		"for each field. percentile(X, P) takes P from 0 to 100.",
+		"for each field. An EFA trace also has messages, ops, packets, endpoints, nics and\n"
+		"regions. The table columns lists them all. percentile(X, P) takes P from 0 to 100.",
 	.example =
 		"efa-trace query ~/trace 'SELECT pid, percentile(len, 99) FROM \"efa:op_send\" GROUP BY pid'",
 	.run = run,

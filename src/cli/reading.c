@@ -34,12 +34,7 @@ bool reader_parse_format(const char *text, void *place, struct problem *problem)
 		[FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"
 	};
 
-	for (enum format format = 0; format <= FORMAT_JSON; format++) {
-		*(enum format *)place = format;
-		if (!strcmp(text, names[format]))
-			return true;
-	}
-	return problem_set(problem, "the formats are text, csv and json");
+	return value_choice(text, names, FORMAT_JSON + 1, place, problem);
 }
 
 bool reader_parse_where(const char *text, void *place, struct problem *problem)
@@ -181,8 +176,9 @@ void reader_open(struct reader *reader, const struct command *command, char **ar
 
 void reader_start(struct reader *reader, bool streams)
 {
-	if (!streams || !isatty(STDOUT_FILENO))
-		progress_start(&reader->reading);
+	progress_start(&reader->reading);
+	if (streams && isatty(STDOUT_FILENO))
+		buffer_before_flush(progress_stop);
 }
 
 void reader_need_times(struct reader *reader)

@@ -38,6 +38,8 @@ bool reader_parse_key(const char *text, void *place, struct problem *problem);
 #define READING_FLAGS(reader) \
 	{ "where", "only events that pass this LTTng filter", .value = "EXPR", reader_parse_where, &(reader).filter }, \
 	{ "event", "only events with these names", .value = "GLOB", reader_parse_events, &(reader).events }, \
+	RANGE_FLAGS(reader)
+#define RANGE_FLAGS(reader) \
 	{ "begin", "from this time: 1.5s after the first event, or 10:15:42.1", .value = "TIME", moment_parse, &(reader).begin }, \
 	{ "end", "up to this time", .value = "TIME", moment_parse, &(reader).end }, \
 	{ "threads", "use this many, and not one for each CPU", .value = "N", value_count, &(reader).threads }
@@ -50,8 +52,7 @@ bool reader_parse_key(const char *text, void *place, struct problem *problem);
 void reader_open(struct reader *reader, const struct command *command, char **arguments,
 		 bool filters_events);
 
-/* Shows progress from here on: with `streams`, only if the results do not go to the terminal too.
- */
+/* Shows progress from here on: with `streams`, only until results come to the terminal. */
 void reader_start(struct reader *reader, bool streams);
 
 /* Exits unless every wanted event has a time. */

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
+
 struct unit {
 	const char *name;
 	double factor;
@@ -84,4 +86,27 @@ bool value_size(const char *text, void *place, struct problem *problem)
 {
 	return (parse_number(text, size_units, place) && *(uint64_t *)place) ||
 	       problem_set(problem, "give a size such as 512K, 100M or 2G");
+}
+
+bool value_choice(const char *text, const char *const *names, unsigned int count, void *place,
+		  struct problem *problem)
+{
+	struct buffer list = { 0 };
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (names[i] && !strcmp(text, names[i])) {
+			*(unsigned int *)place = i;
+			return true;
+		}
+	}
+	for (unsigned int i = 0; i < count; i++)
+		if (names[i])
+			buffer_format(&list, "%s%s",
+				      !list.len	    ? "" :
+				      i + 1 < count ? ", " :
+						      " or ",
+				      names[i]);
+	problem_set(problem, "give %s", buffer_text(&list));
+	buffer_free(&list);
+	return false;
 }

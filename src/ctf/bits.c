@@ -33,6 +33,8 @@ static uint64_t read_variable(struct ctf_bits *bits, const struct ctf_type *type
 		bits->position += 8;
 		value |= (uint64_t)(byte & 0x7f) << shift;
 		*size = shift + 7 < 64 ? shift + 7 : 64;
+		if (shift == 63 && byte != 0 && byte != (type->is_signed ? 0x7f : 1))
+			break;
 		if (!(byte & 0x80))
 			return value;
 	}

@@ -27,7 +27,7 @@ static bool give_up(struct ctf_cursor *cursor, uint64_t position, const char *ca
 			cursor->reading->trace, cursor->packet.file,
 			cursor->event.window.offset + position / 8,
 			cause == ctf_too_short ? "an event runs past the end of its packet" : cause,
-			"the rest of the packet is left out");
+			CTF_BAD_EVENT);
 	cursor->stream = NULL;
 	return false;
 }
@@ -92,14 +92,17 @@ static __attribute__((noinline)) uint64_t read_header(struct ctf_window *window,
 	return window->roles.values[CTF_EVENT_CLASS];
 }
 
-static inline void decode(struct ctf_event *event, const struct ctf_stream_class *stream)
+/* Returns the clock as the header leaves it: a later field can move it on, but not for this event.
+ */
+static inline uint64_t decode(struct ctf_event *event, const struct ctf_stream_class *stream)
 {
 	struct ctf_window *window = &event->window;
-	uint64_t id;
+	uint64_t id, cycles;
 
 	window->bits.empties = 0;
 	if (!read_short_header(window, &stream->short_header, &id))
 		id = read_header(window, stream);
+	cycles = window->roles.values[CTF_CLOCK];
 	event->class = id < stream->event_count && stream->events[id].id == id ?
 			       &stream->events[id] :
 			       ctf_event_class(stream, id);
@@ -107,6 +110,7 @@ static inline void decode(struct ctf_event *event, const struct ctf_stream_class
 		ctf_run(&window->bits, &event->class->program, window->starts);
 	else if (!window->bits.error)
 		window->bits.error = "the metadata lacks this kind of event";
+	return cycles;
 }
 
 /* Moves the window on to the event at `start`, and makes it longer if that is not enough. */
@@ -127,6 +131,12 @@ static __attribute__((noinline)) bool recover(struct ctf_cursor *cursor, uint64_
 	return !bits->error || give_up(cursor, bits->position, bits->error);
 }
 
+static bool was_given(const struct ctf_cursor *cursor)
+{
+	return cursor->packet.content - content_left(cursor) + cursor->event.window.bits.position <=
+	       cursor->packet.skip;
+}
+
 bool ctf_cursor_next(struct ctf_cursor *cursor)
 {
 	const struct ctf_stream_class *stream = cursor->stream;
@@ -139,17 +149,17 @@ bool ctf_cursor_next(struct ctf_cursor *cursor)
 		return false;
 	while (bits->position < bits->end || bits->position < content_left(cursor)) {
 		uint64_t start = bits->position, clock_before = *clock;
-
-		decode(event, stream);
+		uint64_t cycles = decode(event, stream);
 		if (__builtin_expect(bits->error || bits->position == start, 0)) {
 			*clock = clock_before;
 			if (!recover(cursor, start))
 				return false;
 			continue;
 		}
-		if (reading->wanted && !reading->wanted[event->class->index])
+		if ((reading->wanted && !reading->wanted[event->class->index]) ||
+		    (cursor->packet.skip && was_given(cursor)))
 			continue;
-		event->time = stream->clock ? ctf_clock_ns(stream->clock, *clock) : CTF_NO_TIME;
+		event->time = stream->clock ? ctf_clock_ns(stream->clock, cycles) : CTF_NO_TIME;
 		if (!stream->clock ||
 		    (event->time >= reading->begin && event->time <= reading->end))
 			return true;

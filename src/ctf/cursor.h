@@ -23,7 +23,7 @@ struct ctf_event {
 	} head;
 };
 
-/* Set the first two, and event.window.closes if need be. */
+/* Set the first two. */
 struct ctf_cursor {
 	struct ctf_reading *reading;
 	/* The bytes that are read at a time. */

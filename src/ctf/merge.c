@@ -13,9 +13,6 @@
 #define STRIDE_MIN 2048
 #define STRIDE_MAX (128 << 10)
 
-/* Each needs two descriptors of the usual 1,024, and a query may have many merges. */
-#define OPEN_STREAMS 32
-
 struct source {
 	struct ctf_walker walker;
 	struct ctf_cursor cursor;
@@ -76,24 +73,41 @@ struct ctf_merge *ctf_merge_open(struct ctf_reading *reading)
 	return ctf_merge_share(reading, 1);
 }
 
+static bool has_wanted(const struct ctf_reading *reading, const struct ctf_stream *stream)
+{
+	for (const struct ctf_file *file = stream->files; file < stream->files + stream->file_count;
+	     file++) {
+		const struct ctf_stream_class *class =
+			ctf_stream_class(file->layout, file->stream_class);
+
+		for (size_t i = 0; i < class->event_count; i++)
+			if (reading->wanted[class->events[i].index])
+				return true;
+	}
+	return false;
+}
+
 struct ctf_merge *ctf_merge_share(struct ctf_reading *reading, unsigned int parts)
 {
-	const struct ctf_trace *trace = reading->trace;
+	return ctf_merge_some(reading, NULL, reading->trace->stream_count, parts);
+}
+
+struct ctf_merge *ctf_merge_some(struct ctf_reading *reading, const struct ctf_stream **streams,
+				 size_t count, size_t parts)
+{
 	struct ctf_merge *merge = memory_resize(NULL, 1, sizeof(*merge));
-	size_t streams = trace->stream_count;
-	size_t stride = MIN(MAX(MEMORY / parts / MAX(streams, 1), STRIDE_MIN), STRIDE_MAX);
+	size_t stride = MIN(MAX(MEMORY / parts / MAX(count, 1), STRIDE_MIN), STRIDE_MAX);
 
-	*merge = (struct ctf_merge){ .sources = memory_resize(NULL, streams, sizeof(struct source)),
-				     .heap = memory_resize(NULL, streams, sizeof(struct entry)) };
-	for (size_t i = 0; i < streams; i++) {
+	*merge = (struct ctf_merge){ .sources = memory_resize(NULL, count, sizeof(struct source)),
+				     .heap = memory_resize(NULL, count, sizeof(struct entry)) };
+	for (size_t i = 0; i < count; i++) {
+		const struct ctf_stream *stream =
+			streams ? streams[i] : &reading->trace->streams[i];
 		struct source *source = &merge->sources[i];
-		bool closes = merge->count >= OPEN_STREAMS / parts;
 
-		*source = (struct source){
-			.walker = { reading, &trace->streams[i], .window.closes = closes },
-			.cursor = { reading, stride, .event.window.closes = closes },
-		};
-		if (advance(source))
+		*source = (struct source){ .walker = { reading, stream },
+					   .cursor = { reading, stride } };
+		if ((!streams || has_wanted(reading, stream)) && advance(source))
 			merge->heap[merge->count++] =
 				(struct entry){ source->cursor.event.time, source };
 	}

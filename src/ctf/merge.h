@@ -8,9 +8,12 @@
 
 struct ctf_merge *ctf_merge_open(struct ctf_reading *reading);
 
-/* The same for one of `parts` that are open together, and share the memory and the descriptors of
- * one. */
+/* The same for one of `parts` that are open together, and share the memory of one. */
 struct ctf_merge *ctf_merge_share(struct ctf_reading *reading, unsigned int parts);
+
+/* The same for some of the streams. Those whose channel has no wanted event are not read at all. */
+struct ctf_merge *ctf_merge_some(struct ctf_reading *reading, const struct ctf_stream **streams,
+				 size_t count, size_t parts);
 
 /* Returns NULL after the last. An event lasts until the next call. */
 const struct ctf_event *ctf_merge_next(struct ctf_merge *merge);

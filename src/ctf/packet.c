@@ -17,12 +17,10 @@ static void warn_of_head(struct ctf_trace *trace, struct ctf_file *file, uint64_
 			 const char *error)
 {
 	if (error == ctf_too_short)
-		ctf_warn_of_damage(trace, file, file->size, CUT,
-				   "every whole event before is read");
+		ctf_warn_of_damage(trace, file, file->size, CUT, CTF_CUT);
 	else
 		ctf_warn_of_damage(trace, file, offset, error,
-				   offset ? "the rest of the file is left out" :
-					    "the file is left out");
+				   offset ? CTF_BAD_PACKET : CTF_BAD_FILE);
 }
 
 bool ctf_identify(struct ctf_trace *trace, struct ctf_file *file)
@@ -131,8 +129,13 @@ static bool take(struct ctf_walker *walker, const struct ctf_stream_class *strea
 	uint64_t begin = now->values[CTF_CLOCK], end = now->values[CTF_END_CLOCK];
 	bool timed = now->bits[CTF_CLOCK] == 64 && now->bits[CTF_END_CLOCK];
 
-	if (is_copy(walker))
-		return false;
+	if (is_copy(walker)) {
+		if (!walker->cut_at ||
+		    memcmp(now->values, walker->last.values, sizeof(now->values)) != 0)
+			return false;
+		packet->skip = walker->cut_at;
+	}
+	walker->cut_at = packet->cut ? MAX(packet->content, packet->skip) : 0;
 	if (!timed ||
 	    overlaps(walker->reading, stream,
 		     walker->started ? MIN(begin, walker->last.values[CTF_END_CLOCK]) : begin, end))

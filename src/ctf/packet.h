@@ -30,12 +30,14 @@ struct ctf_packet {
 	struct ctf_file *file;
 	/* In bytes; in bits. The latter ends early if the file does. */
 	uint64_t offset, content;
+	/* A copy that was cut has given the events that end by this bit. */
+	uint64_t skip;
 	bool cut;
 	/* It gives the clock's whole value, so it can be decoded without the packet before it. */
 	bool stands_alone;
 };
 
-/* Set the first two, and window.closes if need be. */
+/* Set the first two. */
 struct ctf_walker {
 	struct ctf_reading *reading;
 	const struct ctf_stream *stream;
@@ -45,6 +47,8 @@ struct ctf_walker {
 	/* Of the latest packet, if `started`. */
 	bool started;
 	struct ctf_roles last;
+	/* Where it was cut, or 0. */
+	uint64_t cut_at;
 };
 
 /* Passes over packets that are outside the reading's time, or are copies. */

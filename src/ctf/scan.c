@@ -6,7 +6,8 @@
 #include "ctf/scan.h"
 
 #include <pthread.h>
-#include <stdlib.h>
+
+#include "base/parallel.h"
 
 /* Small enough to stay in a core's own cache between the kernel's copy and our look. */
 #define STRIDE (128 << 10)
@@ -14,17 +15,12 @@
 struct scan {
 	struct ctf_reading *reading;
 	void (*visit)(struct ctf_cursor *cursor, void *part);
+	char *parts;
+	size_t part_size;
 	pthread_mutex_t lock;
 	/* Under the lock. */
 	struct ctf_walker walker;
 	size_t streams_begun;
-};
-
-struct worker {
-	struct scan *scan;
-	void *part;
-	pthread_t thread;
-	bool started;
 };
 
 /* Where a packet needs the clock of the one before it, `rest` gets the whole stream. */
@@ -49,46 +45,31 @@ static bool take_packet(struct scan *scan, struct ctf_packet *packet, struct ctf
 	return found;
 }
 
-static void *work(void *arg)
+static void work(void *arg, size_t task, unsigned int worker)
 {
-	const struct worker *worker = arg;
-	struct scan *scan = worker->scan;
+	struct scan *scan = arg;
 	struct ctf_cursor cursor = { .reading = scan->reading, .stride = STRIDE };
 	struct ctf_walker rest = { 0 };
 	struct ctf_packet packet;
 
+	(void)task;
 	while (take_packet(scan, &packet, &rest)) {
 		cursor.event.window.roles.values[CTF_CLOCK] = 0;
 		do {
 			ctf_cursor_enter(&cursor, &packet);
-			scan->visit(&cursor, worker->part);
+			scan->visit(&cursor, scan->parts + worker * scan->part_size);
 		} while (rest.stream && ctf_walker_next(&rest, &packet));
 		ctf_window_free(&rest.window);
 		rest = (struct ctf_walker){ 0 };
 	}
 	ctf_cursor_free(&cursor);
-	return NULL;
 }
 
-/* If a thread cannot start, the others do its share. */
 void ctf_scan(struct ctf_reading *reading, void (*visit)(struct ctf_cursor *cursor, void *part),
 	      void *parts, size_t part_size)
 {
-	struct scan scan = { .reading = reading,
-			     .visit = visit,
-			     .lock = PTHREAD_MUTEX_INITIALIZER };
-	struct worker *workers = memory_resize(NULL, reading->threads, sizeof(*workers));
+	struct scan scan = { reading, visit, parts, part_size, .lock = PTHREAD_MUTEX_INITIALIZER };
 
-	for (unsigned int i = 0; i < reading->threads; i++) {
-		workers[i] =
-			(struct worker){ .scan = &scan, .part = (char *)parts + i * part_size };
-		workers[i].started =
-			i && !pthread_create(&workers[i].thread, NULL, work, &workers[i]);
-	}
-	work(workers);
-	for (unsigned int i = 1; i < reading->threads; i++)
-		if (workers[i].started)
-			pthread_join(workers[i].thread, NULL);
+	parallel_run(reading->threads, reading->threads, work, &scan);
 	ctf_window_free(&scan.walker.window);
-	free(workers);
 }

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "ctf/limits.h"
+#include "ctf/share.h"
 
 #define METADATA "metadata"
 
@@ -24,6 +25,7 @@ struct search {
 	struct ctf_trace *trace;
 	/* The folders seen so far: links may lead to one twice. */
 	void *seen;
+	struct index parts;
 	/* What could not be used. The first is told of last, since it may be all there is to say.
 	 */
 	char *failed_path;
@@ -105,7 +107,8 @@ static struct ctf_layout *load_layout(struct search *search, const char *path, s
 		ctf_warn(trace, path,
 			 "it is cut short at byte %zu, so the last kinds of event are unknown",
 			 size);
-	return *arena_push(&trace->arena, trace->layouts, trace->layout_count) = layout;
+	return *arena_push(&trace->arena, trace->layouts, trace->layout_count) =
+		       ctf_share(layout, &trace->arena, &search->parts);
 }
 
 static int by_identity(const void *left, const void *right)
@@ -183,8 +186,11 @@ static void search_folder(struct search *search, const char *folder, unsigned in
 	for (int i = 0; i < count; i++) {
 		char *path = text_format("%s/%s", folder, entries[i]->d_name);
 
-		if (stat(path, &status))
+		if (stat(path, &status)) {
 			status.st_mode = 0;
+			if (place.layout)
+				ctf_warn(search->trace, path, "%m; it is left out");
+		}
 		if (S_ISDIR(status.st_mode) && is_new(search, &status))
 			search_folder(search, path, depth + 1);
 		else if (S_ISREG(status.st_mode) && strcmp(path, metadata) != 0)
@@ -229,6 +235,7 @@ bool ctf_search(struct ctf_trace *trace, const char *folder, struct problem *pro
 	is_new(&search, &status);
 	search_folder(&search, root, 0);
 	tdestroy(search.seen, free);
+	index_free(&search.parts, NULL);
 	free(root);
 
 	if (!search.failed_path)

@@ -27,10 +27,18 @@ void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...
 }
 
 void ctf_warn_of_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
-			const char *cause, const char *effect)
+			const char *cause, enum ctf_damage damage)
 {
-	if (!atomic_exchange(&file->warned, true))
-		ctf_warn(trace, file->path, "at byte %" PRIu64 ": %s; %s", offset, cause, effect);
+	static const char *const effects[] = {
+		[CTF_CUT] = "every whole event before is read",
+		[CTF_BAD_EVENT] = "the rest of the packet is left out",
+		[CTF_BAD_PACKET] = "the rest of the file is left out",
+		[CTF_BAD_FILE] = "the file is left out",
+	};
+
+	if (!(atomic_fetch_or(&file->warned, 1U << damage) & 1U << damage))
+		ctf_warn(trace, file->path, "at byte %" PRIu64 ": %s; %s", offset, cause,
+			 effects[damage]);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -38,11 +46,18 @@ static int compare(uint64_t a, uint64_t b)
 	return (a > b) - (a < b);
 }
 
+/* Machines that were started from one image can give their traces one UUID. */
+static int compare_hosts(const struct ctf_layout *a, const struct ctf_layout *b)
+{
+	return a == b ? 0 :
+			strcmp(ctf_setting(a, "hostname") ?: "", ctf_setting(b, "hostname") ?: "");
+}
+
 /* Rotation and snapshots give one trace several folders, each with the same UUID. */
 static int compare_streams(const struct ctf_file *a, const struct ctf_file *b)
 {
 	return memcmp(a->layout->uuid, b->layout->uuid, sizeof(a->layout->uuid))	       ?:
-		       (a->layout->has_uuid ? 0 : compare(a->layout->index, b->layout->index)) ?:
+		       (a->layout->has_uuid ? compare_hosts(a->layout, b->layout) : compare(a->layout->index, b->layout->index)) ?:
 		       compare(a->stream_class, b->stream_class)			       ?:
 		       compare(a->stream, b->stream);
 }
@@ -108,8 +123,6 @@ struct ctf_trace *ctf_trace_open(const char *folder,
 
 void ctf_trace_close(struct ctf_trace *trace)
 {
-	for (size_t i = 0; i < trace->layout_count; i++)
-		ctf_layout_free(trace->layouts[i]);
 	arena_free(&trace->arena);
 	free(trace);
 }

@@ -18,8 +18,8 @@ struct ctf_file {
 	/* From its first packet. */
 	uint64_t stream_class, stream, begin;
 	bool has_stream;
-	/* Damage in it has been told of. */
-	atomic_bool warned;
+	/* A bit for each kind of damage in it that has been told of. */
+	atomic_uint warned;
 };
 
 struct ctf_stream {
@@ -52,8 +52,15 @@ void ctf_trace_close(struct ctf_trace *trace);
 void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-/* The same, once for each file, however often it is read. */
+enum ctf_damage {
+	CTF_CUT,
+	CTF_BAD_EVENT,
+	CTF_BAD_PACKET,
+	CTF_BAD_FILE,
+};
+
+/* The same, once for each file and kind, however often it is read. */
 void ctf_warn_of_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
-			const char *cause, const char *effect);
+			const char *cause, enum ctf_damage damage);
 
 #endif /* CTF_TRACE_H */

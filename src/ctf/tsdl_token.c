@@ -53,8 +53,9 @@ static const char *scan(const struct tsdl *tsdl, struct token *token, unsigned i
 	*token = (struct token){ .kind = TOKEN_END, .text = start };
 	if (at == tsdl->end)
 		return at;
-	if (*at == '"') {
-		for (at++; at < tsdl->end && *at != '"'; at++)
+	/* A character constant serves as a string. */
+	if (*at == '"' || *at == '\'') {
+		for (at++; at < tsdl->end && *at != *start; at++)
 			at += *at == '\\' && at + 1 < tsdl->end;
 		if (at == tsdl->end)
 			return at;

@@ -9,16 +9,35 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "ctf/limits.h"
 
 #define STREAM_MAGIC 0xc1fc1fc1
 
+/* Descriptors belong to the whole process, however many passes it has open. */
+static atomic_uint descriptors_kept;
+
+#define DESCRIPTORS_MAX 256
+
+static bool may_keep_file(void)
+{
+	struct rlimit limit;
+
+	if (descriptors_kept >= DESCRIPTORS_MAX || getrlimit(RLIMIT_NOFILE, &limit) ||
+	    descriptors_kept >= limit.rlim_cur / 4)
+		return false;
+	descriptors_kept++;
+	return true;
+}
+
 static void close_file(struct ctf_window *window)
 {
-	if (window->open_file && window->fd >= 0)
+	if (window->open_file) {
 		close(window->fd);
+		descriptors_kept--;
+	}
 	window->open_file = NULL;
 }
 
@@ -35,15 +54,15 @@ void ctf_window_load(struct ctf_window *window, const struct ctf_file *file, uin
 	if (window->open_file != file) {
 		close_file(window);
 		window->fd = open(file->path, O_RDONLY | O_CLOEXEC);
-		window->open_file = file;
+		window->open_file = window->fd >= 0 && may_keep_file() ? file : NULL;
 	}
 	if (window->fd >= 0)
 		got = TEMP_FAILURE_RETRY(pread(window->fd, window->buffer, size, offset));
 	window->bits.error = got < 0		? strerror(errno) :
 			     (size_t)got < size ? "the file has shrunk" :
 						  NULL;
-	if (window->closes || got < 0)
-		close_file(window);
+	if (!window->open_file && window->fd >= 0)
+		close(window->fd);
 	got = MAX(got, 0);
 	memset(window->buffer + got, 0, CTF_BITS_SLACK);
 	window->offset = offset;

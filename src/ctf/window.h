@@ -19,7 +19,6 @@ struct ctf_window {
 	uint8_t *buffer;
 	size_t room, slot_room, start_room;
 	/* With thousands of streams, not each can keep its file open. */
-	bool closes;
 	const struct ctf_file *open_file;
 	int fd;
 };

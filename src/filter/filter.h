@@ -8,6 +8,7 @@
 
 #define FILTER_TERMS_MAX 4096
 #define FILTER_NESTING_MAX 64
+#define FILTER_PARTS_MAX 31
 
 enum operation {
 	OP_CONSTANT,
@@ -44,6 +45,9 @@ struct filter {
 	const struct term *root;
 	struct reference **fields;
 	size_t field_count;
+	/* What && joins at the top, or the whole. */
+	const struct term *parts[FILTER_PARTS_MAX];
+	size_t part_count;
 };
 
 /* A condition on a field that the event lacks is unknown, as with NULL in SQL. */
@@ -56,7 +60,7 @@ enum verdict_on_event {
 /* Returns NULL if the text is no expression. */
 struct filter *filter_parse(const char *text, struct problem *problem);
 
-/* Fails if no class has one of its fields. */
+/* Fails if no class has one of its fields, or if one is compared with what it can never be. */
 bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct problem *problem);
 
 /* False if every event of the class lacks a field that passing needs. */
@@ -64,6 +68,26 @@ bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *
 
 /* With no filter, every event passes. Threads may share a filter. */
 enum verdict_on_event filter_judge(const struct filter *filter, const struct ctf_event *event);
+
+/* For a filter over two events. Returns a bit for each part that this one leaves unknown. */
+#define FILTER_FAILED UINT32_MAX
+uint32_t filter_open_parts(const struct filter *filter, const struct ctf_event *event);
+
+/* Whether each part can be true of one of `classes`, which is by index. */
+bool filter_parts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
+			   const bool *classes);
+
+/* For rows in place of events. */
+struct filter_column {
+	const char *name;
+	bool is_text;
+	/* If not NULL, the only texts that it has, of which some may be NULL. */
+	const char *const *labels;
+	size_t label_count;
+};
+bool filter_bind_columns(struct filter *filter, const struct filter_column *columns, size_t count,
+			 struct problem *problem);
+bool filter_passes_row(const struct filter *filter, const struct ctf_value *cells);
 
 void filter_free(struct filter *filter);
 

@@ -10,13 +10,11 @@
 
 static const struct ctf_value unknown;
 
-bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct problem *problem)
-{
-	for (size_t i = 0; i < filter->field_count; i++)
-		if (!reference_bind(filter->fields[i], &filter->arena, trace, NULL, problem))
-			return false;
-	return true;
-}
+/* One of the two. */
+struct subject {
+	const struct ctf_event *event;
+	const struct ctf_value *cells;
+};
 
 static bool may_be_known(const struct term *term, const struct ctf_event_class *class)
 {
@@ -125,6 +123,7 @@ static struct ctf_value compare(enum operation operation, const struct ctf_value
 							 left >= right);
 }
 
+/* As in LTTng, the result is signed. */
 static struct ctf_value combine_bits(enum operation operation, const struct ctf_value *a,
 				     const struct ctf_value *b)
 {
@@ -133,15 +132,15 @@ static struct ctf_value combine_bits(enum operation operation, const struct ctf_
 		return unknown;
 	switch (operation) {
 	case OP_SHIFT_LEFT:
-		return value_unsigned(a->integer << b->integer);
+		return value_signed(a->integer << b->integer);
 	case OP_SHIFT_RIGHT:
-		return value_unsigned(a->integer >> b->integer);
+		return value_signed(a->integer >> b->integer);
 	case OP_BIT_AND:
-		return value_unsigned(a->integer & b->integer);
+		return value_signed(a->integer & b->integer);
 	case OP_BIT_XOR:
-		return value_unsigned(a->integer ^ b->integer);
+		return value_signed(a->integer ^ b->integer);
 	default:
-		return value_unsigned(a->integer | b->integer);
+		return value_signed(a->integer | b->integer);
 	}
 }
 
@@ -150,7 +149,7 @@ static struct ctf_value apply_unary(enum operation operation, const struct ctf_v
 	if (operation == OP_NOT)
 		return value_of_truth(PASSES - truth_of(value));
 	if (operation == OP_INVERT)
-		return value_is_integer(value) ? value_unsigned(~value->integer) : unknown;
+		return value_is_integer(value) ? value_signed(~value->integer) : unknown;
 	if (!is_number(value))
 		return unknown;
 	if (operation == OP_PLUS)
@@ -162,7 +161,7 @@ static struct ctf_value apply_unary(enum operation operation, const struct ctf_v
 
 /* Only a field itself can give text, so two buffers are enough: one for each side of a comparison.
  */
-static struct ctf_value evaluate(const struct term *term, const struct ctf_event *event,
+static struct ctf_value evaluate(const struct term *term, const struct subject *subject,
 				 struct buffer scratch[2], int side)
 {
 	enum operation operation = term->operation;
@@ -172,19 +171,21 @@ static struct ctf_value evaluate(const struct term *term, const struct ctf_event
 	if (operation == OP_CONSTANT)
 		return term->constant;
 	if (operation == OP_FIELD)
-		return reference_value(term->field, event, &scratch[side]);
-	left = evaluate(term->left, event, scratch, 0);
+		return subject->cells ?
+			       subject->cells[term->field->column] :
+			       reference_value(term->field, subject->event, &scratch[side]);
+	left = evaluate(term->left, subject, scratch, 0);
 	if (!term->right)
 		return apply_unary(operation, &left);
 	if (operation >= OP_AND) {
 		truth = truth_of(&left);
 		if (truth == (operation == OP_AND ? FAILS : PASSES))
 			return value_of_truth(truth);
-		right = evaluate(term->right, event, scratch, 1);
+		right = evaluate(term->right, subject, scratch, 1);
 		other = truth_of(&right);
 		return value_of_truth(operation == OP_AND ? MIN(truth, other) : MAX(truth, other));
 	}
-	right = evaluate(term->right, event, scratch, 1);
+	right = evaluate(term->right, subject, scratch, 1);
 	if (operation <= OP_BIT_OR)
 		return combine_bits(operation, &left, &right);
 	if (operation < OP_EQUAL)
@@ -195,19 +196,56 @@ static struct ctf_value evaluate(const struct term *term, const struct ctf_event
 	return value_of_truth(operation == OP_EQUAL ? truth : PASSES - truth);
 }
 
-enum verdict_on_event filter_judge(const struct filter *filter, const struct ctf_event *event)
+static enum verdict_on_event judge(const struct term *term, struct subject subject)
 {
 	struct buffer scratch[2] = { 0 };
-	struct ctf_value value;
+	struct ctf_value value = evaluate(term, &subject, scratch, 0);
 
-	if (!filter)
-		return PASSES;
-	value = evaluate(filter->root, event, scratch, 0);
 	if (scratch[0].data || scratch[1].data) {
 		buffer_free(&scratch[0]);
 		buffer_free(&scratch[1]);
 	}
 	return truth_of(&value);
+}
+
+enum verdict_on_event filter_judge(const struct filter *filter, const struct ctf_event *event)
+{
+	return filter ? judge(filter->root, (struct subject){ .event = event }) : PASSES;
+}
+
+bool filter_passes_row(const struct filter *filter, const struct ctf_value *cells)
+{
+	return judge(filter->root, (struct subject){ .cells = cells }) == PASSES;
+}
+
+uint32_t filter_open_parts(const struct filter *filter, const struct ctf_event *event)
+{
+	uint32_t open = 0;
+
+	for (size_t i = 0; filter && i < filter->part_count; i++) {
+		enum verdict_on_event verdict =
+			judge(filter->parts[i], (struct subject){ .event = event });
+
+		if (verdict == FAILS)
+			return FILTER_FAILED;
+		open |= (uint32_t)(verdict == UNKNOWN) << i;
+	}
+	return open;
+}
+
+bool filter_parts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
+			   const bool *classes)
+{
+	for (size_t i = 0; filter && i < filter->part_count; i++) {
+		size_t j = 0;
+
+		while (j < trace->class_count &&
+		       !(classes[j] && may_be(filter->parts[i], trace->classes[j], true)))
+			j++;
+		if (j == trace->class_count)
+			return false;
+	}
+	return true;
 }
 
 const struct ctf_event *filter_next(const struct filter *filter, struct ctf_merge *merge)

@@ -166,6 +166,13 @@ struct filter *filter_parse(const char *text, struct problem *problem)
 	filter->root = read_binary(&parser, 0);
 	if (filter->root && peek(&parser))
 		filter->root = refuse(&parser, "an operator such as && should come");
+	for (const struct term *rest = filter->root; rest;) {
+		bool splits =
+			rest->operation == OP_AND && filter->part_count < FILTER_PARTS_MAX - 1;
+
+		filter->parts[filter->part_count++] = splits ? rest->right : rest;
+		rest = splits ? rest->left : NULL;
+	}
 	if (filter->root)
 		return filter;
 	filter_free(filter);

@@ -51,6 +51,22 @@ static const char *read_word(struct arena *arena, const char **text)
 	return len ? arena_text(arena, *text - len, len) : NULL;
 }
 
+/* It records perf:cpu:cache-misses as perf_cpu_cache_misses. */
+static const char *read_context_name(struct arena *arena, const char **text)
+{
+	size_t len = word_len(*text);
+	char *name;
+
+	while (len && ((*text)[len] == ':' || ((*text)[len] == '-' && memchr(*text, ':', len))) &&
+	       word_len(*text + len + 1))
+		len += 1 + word_len(*text + len + 1);
+	name = len ? arena_text(arena, *text, len) : NULL;
+	for (char *sign = name; sign && (sign = strpbrk(sign, ":-"));)
+		*sign = '_';
+	*text += len;
+	return name;
+}
+
 struct reference *reference_parse(struct arena *arena, const char **text)
 {
 	struct reference *reference = arena_new(arena, struct reference);
@@ -58,7 +74,9 @@ struct reference *reference_parse(struct arena *arena, const char **text)
 	bool application = accept(&at, "$app.");
 
 	reference->context_only = application || accept(&at, "$ctx.");
-	reference->name = application ? read_application_name(arena, &at) : read_word(arena, &at);
+	reference->name = application		  ? read_application_name(arena, &at) :
+			  reference->context_only ? read_context_name(arena, &at) :
+						    read_word(arena, &at);
 	if (!reference->name)
 		return NULL;
 	for (;;) {
@@ -68,8 +86,9 @@ struct reference *reference_parse(struct arena *arena, const char **text)
 		if (*at == '.' && word_len(at + 1)) {
 			at++;
 			part.member = read_word(arena, &at);
-		} else if (*at == '[' && isdigit((unsigned char)at[1])) {
+		} else if (*at == '[' && isdigit((unsigned char)at[1 + strspn(at + 1, " ")])) {
 			part.index = strtoull(at + 1, &end, 0);
+			end += strspn(end, " ");
 			if (*end != ']')
 				break;
 			at = end + 1;

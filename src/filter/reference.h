@@ -22,6 +22,8 @@ struct reference {
 		/* For what the trace's environment says, such as hostname. */
 		struct ctf_value constant;
 	} * bindings;
+	/* Instead, where it is bound to the columns of rows. */
+	size_t column;
 };
 
 /* Reads one from the start of `*text`, and moves that on. Returns NULL if none is there. */

@@ -70,6 +70,10 @@ static void hold(struct table *table, size_t column, const struct ctf_value *cel
 		buffer_char(held, '-');
 	else if (kind == COLUMN_DURATION)
 		buffer_put(held, duration_text(cell->integer).text);
+	else if (kind == COLUMN_HEX)
+		buffer_hex(held, cell->integer);
+	else if (kind == COLUMN_SIZE)
+		buffer_put(held, text_size(cell->integer).text);
 	else if (kind == COLUMN_TIME)
 		pretty_time(cell->integer, held);
 	else
@@ -77,7 +81,9 @@ static void hold(struct table *table, size_t column, const struct ctf_value *cel
 	buffer_char(held, '\0');
 	if (table->rows < ROWS_FOR_WIDTHS) {
 		shape->width = MAX(shape->width, MIN(width_of(held->data + start), WIDTH_MAX));
-		shape->has_text |= cell->kind == VALUE_TEXT && !is_heading;
+		shape->has_text |=
+			kind == COLUMN_TEXT || (cell->kind == VALUE_TEXT && !is_heading &&
+						kind != COLUMN_DURATION && kind != COLUMN_SIZE);
 	}
 }
 
@@ -94,6 +100,9 @@ static void release(struct table *table)
 		buffer_format(&table->out, "%*s%s%*s%s", shape->has_text ? 0 : padding, "", text,
 			      shape->has_text && !last ? padding : 0, "", last ? "\n" : "  ");
 		at += strlen(text) + 1;
+		for (struct buffer *out = &table->out;
+		     last && !*text && out->len > 1 && out->data[out->len - 2] == ' ';)
+			out->data[--out->len - 1] = '\n';
 	}
 	table->held.len = 0;
 }

@@ -18,6 +18,10 @@ struct column {
 	const char *name;
 	enum column_kind {
 		COLUMN_PLAIN,
+		COLUMN_TEXT,
+		/* People get hex digits; units. */
+		COLUMN_HEX,
+		COLUMN_SIZE,
 		/* Both in ns. People get units, and the time of day. */
 		COLUMN_DURATION,
 		COLUMN_TIME,

@@ -12,13 +12,21 @@
 /* Starts as all zeros. */
 struct sql_copy {
 	sqlite3 *db;
+	/* For its user: stands for the events that it has. */
+	uint64_t names;
+};
+
+/* `relation` is a SQLITE_INDEX_CONSTRAINT_*. */
+struct sql_condition {
+	int column, relation;
 };
 
 /*
- * Returns a statement that selects the rows in which each of the `columns` equals its
- * parameter, or NULL. The event's place follows its columns. The first call makes the copy.
+ * Returns a statement that selects the rows that meet each condition with its parameter, or
+ * NULL. The event's place follows its columns. The first call makes the copy, from `pass`.
  */
-sqlite3_stmt *sql_copy_select(struct sql_copy *copy, struct sql_source *source,
-			      const struct sql_table *table, const int *columns, int count);
+sqlite3_stmt *sql_copy_select(struct sql_copy *copy, struct sql_pass *pass,
+			      const struct sql_table *table, const struct sql_condition *conditions,
+			      int count);
 
 #endif /* SQL_COPY_H */

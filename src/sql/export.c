@@ -1,17 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Fills all tables in one pass. */
+/* Fills the tables of all events in one pass, and those of the model in another. */
 
 #include "config.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "ctf/merge.h"
+#include "export/draft.h"
 #include "sql/query.h"
+#include "sql/records.h"
 #include "sql/schema.h"
 
 static bool copy_events(sqlite3_stmt **inserts, struct sql_schema *schema,
@@ -45,24 +43,51 @@ static bool note_losses(sqlite3 *db, const struct ctf_reading *reading)
 	return done;
 }
 
-static bool fill(const char *draft, struct ctf_reading *reading, const struct filter *filter,
-		 uint64_t *events, struct problem *problem)
+/* A trace of something else has none of these tables. */
+static int add_records(sqlite3 *db, struct ctf_reading *reading)
 {
+	struct ctf_reading own = { reading->trace, reading->begin, reading->end,
+				   .threads = reading->threads };
+	struct problem problem;
+	struct model model;
+	int code;
+
+	if (!model_open(&model, &own, &problem))
+		return SQLITE_OK;
+	code = sql_add_records(db, &model, (1U << RECORD_KINDS) - 1);
+	model_close(&model);
+	return code;
+}
+
+struct order {
+	struct ctf_reading *reading;
+	const struct filter *filter;
+	uint64_t events;
+};
+
+static bool fill(const char *draft, void *arg, struct problem *problem)
+{
+	struct order *order = arg;
 	struct sql_schema schema;
 	sqlite3_stmt **inserts;
 	sqlite3 *db;
 	bool done = !sqlite3_open(draft, &db) &&
 		    !sqlite3_exec(db, "PRAGMA journal_mode = OFF; BEGIN", NULL, NULL, NULL);
+	int code = SQLITE_OK;
 
-	sql_schema_make(&schema, reading->trace);
+	sql_schema_make(&schema, order->reading->trace);
 	inserts = memory_zeros(schema.table_count, sizeof(void *));
 	for (size_t i = 0; done && i < schema.table_count; i++) {
 		inserts[i] = sql_create(db, &schema.tables[i], false);
 		done = inserts[i];
 	}
-	done = (done && copy_events(inserts, &schema, reading, filter, events) &&
-		note_losses(db, reading) && !sqlite3_exec(db, "COMMIT", NULL, NULL, NULL)) ||
-	       problem_set(problem, "%s", sqlite3_errmsg(db));
+	done = done &&
+	       copy_events(inserts, &schema, order->reading, order->filter, &order->events) &&
+	       note_losses(db, order->reading);
+	if (done)
+		code = add_records(db, order->reading);
+	done = (done && !code && !sqlite3_exec(db, "COMMIT", NULL, NULL, NULL)) ||
+	       problem_set(problem, "%s", code ? sqlite3_errstr(code) : sqlite3_errmsg(db));
 	for (size_t i = 0; i < schema.table_count; i++)
 		sqlite3_finalize(inserts[i]);
 	sqlite3_close(db);
@@ -74,24 +99,9 @@ static bool fill(const char *draft, struct ctf_reading *reading, const struct fi
 bool sql_export(struct ctf_reading *reading, const struct filter *filter, const char *path,
 		uint64_t *events, struct problem *problem)
 {
-	/* SQLite gives a meaning to names such as :memory: and file:x. */
-	char *draft = text_format("%s%s.%d.part", *path == '/' ? "" : "./", path, getpid());
-	struct problem cause;
-	struct stat status;
-	bool done = stat(path, &status) || S_ISREG(status.st_mode) ||
-		    problem_set(&cause, "it is not a regular file");
-	int fd = done ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
+	struct order order = { reading, filter, 0 };
+	bool done = draft_write(path, fill, &order, problem);
 
-	*events = 0;
-	if (fd >= 0) {
-		close(fd);
-		done = fill(draft, reading, filter, events, &cause) &&
-		       (!rename(draft, path) || problem_set(&cause, "%m"));
-		if (!done)
-			unlink(draft);
-	} else if (done) {
-		done = problem_set(&cause, "%m");
-	}
-	free(draft);
-	return done || problem_set(problem, "cannot write %.400s: %.400s", path, cause.text);
+	*events = order.events;
+	return done;
 }

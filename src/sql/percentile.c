@@ -11,10 +11,13 @@
 
 #define EXACT_MAX (1 << 20)
 
+/* 0.4% of a time since 1970 is months, so such values are counted from the first. */
+#define TIMES_FROM (INT64_C(1) << 60)
+
 struct state {
 	struct histogram histogram;
 	/* Holds any integer or double as it is. */
-	long double *values;
+	long double *values, base;
 	double percent;
 	bool has_reals;
 };
@@ -25,6 +28,8 @@ static void add(sqlite3_context *context, int count, sqlite3_value **arguments)
 	int type = sqlite3_value_numeric_type(arguments[0]),
 	    percent_type = sqlite3_value_numeric_type(arguments[1]);
 	double percent = sqlite3_value_double(arguments[1]);
+	long double value = type == SQLITE_FLOAT ? (long double)sqlite3_value_double(arguments[0]) :
+						   (long double)sqlite3_value_int64(arguments[0]);
 	uint64_t before;
 
 	(void)count;
@@ -40,14 +45,14 @@ static void add(sqlite3_context *context, int count, sqlite3_value **arguments)
 	}
 	state->percent = percent;
 	state->has_reals |= type == SQLITE_FLOAT;
-	histogram_add(&state->histogram, sqlite3_value_double(arguments[0]));
+	if (!before && type == SQLITE_INTEGER && sqlite3_value_int64(arguments[0]) > TIMES_FROM)
+		state->base = sqlite3_value_int64(arguments[0]);
+	histogram_add(&state->histogram, (double)(value - state->base));
 	if (before >= EXACT_MAX)
 		return;
 	if (!(before & (before - 1)))
 		state->values = memory_resize(state->values, 2 * before, sizeof(*state->values));
-	state->values[before] = type == SQLITE_FLOAT ?
-					(long double)sqlite3_value_double(arguments[0]) :
-					(long double)sqlite3_value_int64(arguments[0]);
+	state->values[before] = value;
 }
 
 static int rising(const void *left, const void *right)
@@ -69,7 +74,7 @@ static void finish(sqlite3_context *context)
 		qsort(state->values, count, sizeof(*state->values), rising);
 		result = state->values[percentile_rank(count, state->percent) - 1];
 	} else {
-		result = histogram_percentile(&state->histogram, state->percent);
+		result = state->base + histogram_percentile(&state->histogram, state->percent);
 	}
 	if (state->has_reals || result > INT64_MAX)
 		sqlite3_result_double(context, (double)result);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "sql/percentile.h"
+#include "sql/records.h"
 #include "sql/virtual.h"
 
 #define NO_TABLE "no such table: "
@@ -21,6 +22,7 @@ static bool explain(sqlite3 *db, const struct sql_schema *schema, const char *sq
 	bool is_table = !strncmp(message, NO_TABLE, strlen(NO_TABLE));
 	bool is_column = !strncmp(message, NO_COLUMN, strlen(NO_COLUMN));
 	struct names names = { 0 };
+	bool is_event = false;
 
 	for (size_t i = 0; i < schema->table_count; i++) {
 		const struct sql_table *table = &schema->tables[i];
@@ -31,10 +33,22 @@ static bool explain(sqlite3 *db, const struct sql_schema *schema, const char *sq
 		     is_column && strcasestr(sql, table->name) && j < table->column_count; j++)
 			names_add(&names, table->columns[j].name);
 	}
+	for (const struct record_table *table = record_tables; table < record_tables + RECORD_KINDS;
+	     table++) {
+		if (is_table)
+			names_add(&names, table->name);
+		for (size_t j = 0; is_column && strcasestr(sql, table->name) && j < table->count;
+		     j++)
+			names_add(&names, table->columns[j].name);
+	}
 	if (name && (is_table || is_column))
 		nearest = names_nearest(
 			&names, is_column && strchr(name, '.') ? strrchr(name, '.') + 1 : name + 2);
-	if (nearest)
+	for (size_t i = 0; name && is_column && i < schema->table_count; i++)
+		is_event |= !strcmp(name + 2, schema->tables[i].name);
+	if (is_event)
+		problem_set(problem, "%s; a text takes single quotes", message);
+	else if (nearest)
 		problem_set(problem, "%s; the nearest is \"%s\"", message, nearest);
 	else if (strstr(message, "near \":"))
 		problem_set(problem, "%s; a name such as \"efa:op_send\" needs its double quotes",
@@ -87,28 +101,111 @@ static bool print_rows(sqlite3_stmt *statement, enum format format)
 	return code == SQLITE_DONE;
 }
 
+struct session {
+	sqlite3 *db;
+	struct sql_source source;
+	/* A bit for each of the model's tables that has been filled. */
+	unsigned int filled;
+};
+
+static int list_column(sqlite3_stmt *insert, const char *table, const char *name, const char *type)
+{
+	const char *texts[] = { table, name, type };
+
+	for (int i = 0; i < 3; i++)
+		sqlite3_bind_text(insert, i + 1, texts[i], -1, SQLITE_STATIC);
+	sqlite3_step(insert);
+	return sqlite3_reset(insert);
+}
+
+static int list_columns(struct session *session)
+{
+	const struct sql_schema *schema = &session->source.schema;
+	sqlite3_stmt *insert = NULL;
+	int code =
+		sqlite3_exec(session->db, "CREATE TABLE columns (table_name TEXT, name TEXT, type TEXT)", NULL, NULL, NULL) ?:
+			sqlite3_prepare_v2(session->db, "INSERT INTO columns VALUES (?, ?, ?)", -1,
+					   &insert, NULL);
+
+	for (const struct record_table *table = record_tables; table < record_tables + RECORD_KINDS;
+	     table++)
+		for (size_t i = 0; !code && i < table->count; i++)
+			code = list_column(insert, table->name, table->columns[i].name,
+					   table->columns[i].kind == COLUMN_TEXT ? "TEXT" :
+										   "INTEGER");
+	for (const struct sql_table *table = schema->tables;
+	     table < schema->tables + schema->table_count; table++)
+		for (size_t i = 0; !code && i < table->column_count; i++)
+			code = list_column(insert, table->name, table->columns[i].name,
+					   table->columns[i].type);
+	sqlite3_finalize(insert);
+	return code;
+}
+
+/* One pass fills all that the statements mention. */
+static bool fill_records(struct session *session, const char *sql, struct problem *problem)
+{
+	unsigned int kinds = 0;
+	struct model model;
+	int code;
+
+	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
+		kinds |= strcasestr(sql, record_tables[kind].name) ? 1U << kind & ~session->filled :
+								     0;
+	session->filled |= kinds;
+	if (!model_open(&model, session->source.reading, problem))
+		return false;
+	sqlite3_exec(session->db, "SAVEPOINT filling", NULL, NULL, NULL);
+	code = sql_add_records(session->db, &model, kinds) ?:
+		       sqlite3_exec(session->db, "RELEASE filling", NULL, NULL, NULL);
+	model_close(&model);
+	return !code || problem_set(problem, "cannot keep the table in a file under TMPDIR: %s",
+				    sqlite3_errstr(code));
+}
+
+/* Some tables are made only when a statement turns out to need them. */
+static bool make_missing(struct session *session, const char *sql, struct problem *problem)
+{
+	const char *message = sqlite3_errmsg(session->db);
+	const char *name =
+		strncmp(message, NO_TABLE, strlen(NO_TABLE)) ? "" : message + strlen(NO_TABLE);
+
+	if (!strcasecmp(name, "columns"))
+		return !list_columns(session) ||
+		       explain(session->db, &session->source.schema, sql, problem);
+	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
+		if (!strcasecmp(name, record_tables[kind].name) && !(session->filled & 1U << kind))
+			return fill_records(session, sql, problem);
+	return explain(session->db, &session->source.schema, sql, problem);
+}
+
 bool sql_query(struct ctf_reading *reading, const struct filter *filter, const char *sql,
 	       enum format format, struct problem *problem)
 {
-	struct sql_source source = { .reading = reading, .filter = filter };
-	sqlite3 *db;
+	struct session session = { .source = { .reading = reading, .filter = filter } };
 	bool done;
 
-	sql_schema_make(&source.schema, reading->trace);
-	/* Otherwise a misspelt "column" would be taken for a string. */
-	done = (!sqlite3_open(":memory:", &db) &&
-		!sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL) &&
-		!sql_attach_tables(db, &source) && !sql_attach_percentile(db)) ||
-	       problem_set(problem, "SQLite cannot start: %s", sqlite3_errmsg(db));
-	for (const char *rest = sql; done && *rest;) {
+	sql_schema_make(&session.source.schema, reading->trace);
+	/* With no name, it is a file that goes when it is closed. A misspelt "column" is to be no
+	 * string. */
+	done = (!sqlite3_open("", &session.db) &&
+		!sqlite3_db_config(session.db, SQLITE_DBCONFIG_DQS_DML, 0, NULL) &&
+		!sql_attach_tables(session.db, &session.source) &&
+		!sql_attach_percentile(session.db)) ||
+	       problem_set(problem, "SQLite cannot start: %s", sqlite3_errmsg(session.db));
+	for (const char *rest = sql, *next; done && *rest;) {
 		sqlite3_stmt *statement = NULL;
 
-		done = (!sqlite3_prepare_v2(db, rest, -1, &statement, &rest) &&
-			(!statement || print_rows(statement, format))) ||
-		       explain(db, &source.schema, sql, problem);
+		if (sqlite3_prepare_v2(session.db, rest, -1, &statement, &next)) {
+			done = make_missing(&session, sql, problem);
+			continue;
+		}
+		done = !statement || print_rows(statement, format) ||
+		       explain(session.db, &session.source.schema, sql, problem);
 		sqlite3_finalize(statement);
+		rest = next;
 	}
-	sqlite3_close(db);
-	sql_schema_free(&source.schema);
+	sqlite3_close(session.db);
+	sql_schema_free(&session.source.schema);
 	return done;
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "output/json.h"
+#include "output/records.h"
 
 /* SQLite's own limit is 2,000. */
 #define COLUMNS_MAX 1900
@@ -140,6 +141,9 @@ void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace)
 	schema->classes = arena_take(arena, trace->class_count * sizeof(*schema->classes));
 	add_table(schema, &taken, "events", NULL);
 	names_add(&taken, "losses");
+	names_add(&taken, "columns");
+	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
+		names_add(&taken, record_tables[kind].name);
 	for (size_t i = 0; i < trace->class_count; i++) {
 		const struct ctf_event_class *class = trace->classes[i];
 		size_t number = schema->classes[i].table = 1 + names_add(&events, class->name);
@@ -230,6 +234,20 @@ sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool by_pla
 	return insert;
 }
 
+void sql_bind_cell(sqlite3_stmt *insert, size_t column, const struct ctf_value *cell)
+{
+	int place = (int)column + 2;
+
+	if (value_is_integer(cell))
+		sqlite3_bind_int64(insert, place, cell->integer);
+	else if (cell->kind == VALUE_REAL)
+		sqlite3_bind_double(insert, place, cell->real);
+	else if (cell->kind == VALUE_TEXT)
+		sqlite3_bind_text(insert, place, cell->text, cell->len, SQLITE_TRANSIENT);
+	else
+		sqlite3_bind_null(insert, place);
+}
+
 bool sql_insert(sqlite3_stmt *insert, struct sql_schema *schema, const struct sql_table *table,
 		const struct ctf_event *event)
 {
@@ -237,14 +255,7 @@ bool sql_insert(sqlite3_stmt *insert, struct sql_schema *schema, const struct sq
 	for (size_t i = 0; i < table->column_count; i++) {
 		struct ctf_value cell = sql_cell(schema, table, i, event);
 
-		if (value_is_integer(&cell))
-			sqlite3_bind_int64(insert, i + 2, cell.integer);
-		else if (cell.kind == VALUE_REAL)
-			sqlite3_bind_double(insert, i + 2, cell.real);
-		else if (cell.kind == VALUE_TEXT)
-			sqlite3_bind_text(insert, i + 2, cell.text, cell.len, SQLITE_TRANSIENT);
-		else
-			sqlite3_bind_null(insert, i + 2);
+		sql_bind_cell(insert, i, &cell);
 	}
 	sqlite3_step(insert);
 	return sqlite3_reset(insert) == SQLITE_OK;

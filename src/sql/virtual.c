@@ -25,8 +25,10 @@ struct module {
 struct virtual_table {
 	sqlite3_vtab base;
 	struct module module;
-	struct sql_copy copy;
+	/* Of the events with the names that were first asked for, and of all. */
+	struct sql_copy copies[2];
 	unsigned int searches;
+	bool has_checked_name;
 };
 
 struct cursor {
@@ -36,13 +38,9 @@ struct cursor {
 	const struct ctf_event *event;
 	sqlite3_stmt *select;
 	bool from_copy, at_end;
-	/* The plan that `select` is for. */
+	/* What `select` is for. */
 	const char *plan;
-};
-
-/* A plan is a string of these. */
-struct condition {
-	int column, relation;
+	struct sql_copy *copy;
 };
 
 static int connect_table(sqlite3 *db, void *module, int argc, const char *const *argv,
@@ -68,7 +66,8 @@ static int connect_table(sqlite3 *db, void *module, int argc, const char *const 
 
 static int disconnect_table(sqlite3_vtab *base)
 {
-	sqlite3_close(((struct virtual_table *)base)->copy.db);
+	for (int i = 0; i < 2; i++)
+		sqlite3_close(((struct virtual_table *)base)->copies[i].db);
 	free(base);
 	return SQLITE_OK;
 }
@@ -85,6 +84,11 @@ static bool is_of_use(const struct virtual_table *table, sqlite3_index_info *inf
 
 	if (!constraint->usable || constraint->iColumn < 0)
 		return false;
+#if SQLITE_VERSION_NUMBER >= 3038000
+	/* SQLite would ask for a pass for each value of the list. */
+	if (sqlite3_vtab_in(info, i, -1) && common_of(table, constraint->iColumn) != EVENT_NAME)
+		return false;
+#endif
 	if (relation == SQLITE_INDEX_CONSTRAINT_EQ)
 		return !sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY");
 	if (common_of(table, constraint->iColumn) == EVENT_NAME)
@@ -95,6 +99,7 @@ static bool is_of_use(const struct virtual_table *table, sqlite3_index_info *inf
 		relation == SQLITE_INDEX_CONSTRAINT_LT || relation == SQLITE_INDEX_CONSTRAINT_LE);
 }
 
+/* A plan is the text of its conditions. */
 static int plan(sqlite3_vtab *base, sqlite3_index_info *info)
 {
 	const struct virtual_table *table = (struct virtual_table *)base;
@@ -153,11 +158,34 @@ static void narrow_names(struct sql_pass *pass, int relation, sqlite3_value *val
 	}
 }
 
-static int fail_with_copy(struct virtual_table *table)
+/* SQL has no such error, but an empty answer would mislead. */
+static void check_name(struct virtual_table *table, sqlite3_value *value)
 {
+	struct ctf_trace *trace = table->module.source->reading->trace;
+	const char *text = (const char *)sqlite3_value_text(value);
+	struct names names = { 0 };
+
+	for (size_t i = 0; i < trace->class_count; i++)
+		names_add(&names, trace->classes[i]->name);
+	if (text && names_count(&names) && names_find(&names, text) == names_count(&names)) {
+		char *warning =
+			text_format("the trace has no event '%.200s': the nearest is '%.200s'",
+				    text, names_nearest(&names, text));
+
+		trace->warn("", warning);
+		free(warning);
+	}
+	table->has_checked_name = true;
+	names_free(&names);
+}
+
+static int fail_with_copy(struct cursor *cursor)
+{
+	struct virtual_table *table = (struct virtual_table *)cursor->base.pVtab;
+
 	table->base.zErrMsg =
 		sqlite3_mprintf("cannot index %s for a join, in a file under TMPDIR: %s",
-				table->module.table->name, sqlite3_errmsg(table->copy.db));
+				table->module.table->name, sqlite3_errmsg(cursor->copy->db));
 	return SQLITE_ERROR;
 }
 
@@ -173,34 +201,38 @@ static int next_row(sqlite3_vtab_cursor *base)
 	}
 	code = sqlite3_step(cursor->select);
 	cursor->at_end = code != SQLITE_ROW;
-	return code == SQLITE_ROW || code == SQLITE_DONE ?
-		       SQLITE_OK :
-		       fail_with_copy((struct virtual_table *)base->pVtab);
+	return code == SQLITE_ROW || code == SQLITE_DONE ? SQLITE_OK : fail_with_copy(cursor);
 }
 
-static bool start_from_copy(struct cursor *cursor, const char *plan_text,
-			    const struct condition *conditions, int count, sqlite3_value **values)
+/* The pass has been narrowed by names alone. */
+static int start_from_copy(struct cursor *cursor, const char *plan_text,
+			   const struct sql_condition *conditions, int count,
+			   sqlite3_value **values)
 {
 	struct virtual_table *table = (struct virtual_table *)cursor->base.pVtab;
-	int columns[CONDITIONS_MAX], places[CONDITIONS_MAX], equal = 0;
+	uint64_t names = hash_text(0, (const char *)cursor->pass.wanted,
+				   cursor->pass.reading.trace->class_count);
+	struct sql_copy *copy = &table->copies[table->copies->db && table->copies->names != names];
 
-	for (int i = 0; i < count; i++) {
-		columns[equal] = conditions[i].column;
-		places[equal] = i;
-		equal += conditions[i].relation == SQLITE_INDEX_CONSTRAINT_EQ;
+	if (copy == table->copies) {
+		copy->names = names;
+	} else if (!copy->db) {
+		sql_pass_end(&cursor->pass);
+		sql_pass_begin(&cursor->pass, table->module.source, table->module.table);
 	}
-	if (cursor->plan != plan_text) {
+	if (cursor->plan != plan_text || cursor->copy != copy) {
 		sqlite3_finalize(cursor->select);
-		cursor->select = sql_copy_select(&table->copy, table->module.source,
-						 table->module.table, columns, equal);
+		cursor->select = sql_copy_select(copy, &cursor->pass, table->module.table,
+						 conditions, count);
 		cursor->plan = plan_text;
+		cursor->copy = copy;
 	}
 	if (!cursor->select)
-		return false;
+		return fail_with_copy(cursor);
 	sqlite3_reset(cursor->select);
-	for (int i = 0; i < equal; i++)
-		sqlite3_bind_value(cursor->select, i + 1, values[places[i]]);
-	return true;
+	for (int i = 0; i < count; i++)
+		sqlite3_bind_value(cursor->select, i + 1, values[i]);
+	return next_row(&cursor->base);
 }
 
 static int start(sqlite3_vtab_cursor *base, int number, const char *plan_text, int count,
@@ -208,31 +240,32 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *plan_text, i
 {
 	struct virtual_table *table = (struct virtual_table *)base->pVtab;
 	struct cursor *cursor = (struct cursor *)base;
-	struct condition conditions[CONDITIONS_MAX];
+	struct sql_condition conditions[CONDITIONS_MAX];
 	char *rest = (char *)plan_text;
 	bool searches = false;
 
 	(void)number;
+	sql_pass_end(&cursor->pass);
+	sql_pass_begin(&cursor->pass, table->module.source, table->module.table);
 	for (int i = 0; i < count; i++) {
 		conditions[i].column = strtol(rest, &rest, 10);
 		conditions[i].relation = strtol(rest, &rest, 10);
-		searches |= conditions[i].relation == SQLITE_INDEX_CONSTRAINT_EQ &&
-			    common_of(table, conditions[i].column) != EVENT_NAME;
+		if (common_of(table, conditions[i].column) != EVENT_NAME) {
+			searches = true;
+			continue;
+		}
+		narrow_names(&cursor->pass, conditions[i].relation, values[i]);
+		if (conditions[i].relation == SQLITE_INDEX_CONSTRAINT_EQ &&
+		    !table->has_checked_name)
+			check_name(table, values[i]);
 	}
-	sql_pass_end(&cursor->pass);
-	cursor->from_copy = searches && (table->copy.db || ++table->searches > PASSES_BEFORE_COPY);
+	cursor->from_copy =
+		searches && (table->copies->db || ++table->searches > PASSES_BEFORE_COPY);
 	if (cursor->from_copy)
-		return start_from_copy(cursor, plan_text, conditions, count, values) ?
-			       next_row(base) :
-			       fail_with_copy(table);
-
-	sql_pass_begin(&cursor->pass, table->module.source, table->module.table);
-	for (int i = 0; i < count; i++) {
+		return start_from_copy(cursor, plan_text, conditions, count, values);
+	for (int i = 0; i < count; i++)
 		if (common_of(table, conditions[i].column) == EVENT_TIME)
 			narrow_time(&cursor->pass.reading, conditions[i].relation, values[i]);
-		else if (common_of(table, conditions[i].column) == EVENT_NAME)
-			narrow_names(&cursor->pass, conditions[i].relation, values[i]);
-	}
 	return next_row(base);
 }
 

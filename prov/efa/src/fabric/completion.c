@@ -106,6 +106,25 @@ static void describe_received(struct efa_tp_op *op, const struct completion *c,
 		op->flags |= EFA_TP_END_NO_TAG;
 }
 
+/* Threads that spin on one queue write nothing here, once it is set. */
+EFA_TP_INLINE void found_nothing(struct efa_tp_queue *queue)
+{
+	uint64_t idle = EFA_TP_IDLE | efa_tp_load(&efa_tp_load(&queue->receiver)->ops);
+
+	if (efa_tp_load(&queue->idle) != idle)
+		efa_tp_store(&queue->idle, idle);
+}
+
+/* It lets a reader that has lost events tell that this receive took no message from before. */
+static bool is_after_idle(struct efa_tp_queue *queue, const struct efa_tp_ledger *ledger,
+			  uint32_t op)
+{
+	uint64_t idle = efa_tp_load(&queue->idle);
+
+	return idle &&
+	       (!op || (ledger == efa_tp_load(&queue->receiver) && (int32_t)(idle - op) >= 0));
+}
+
 static EFA_TP_OUTLINE void report(struct efa_tp_queue *queue, const struct completion *c,
 				  const struct efa_tp_pending_op *began, bool guessed)
 {
@@ -124,6 +143,8 @@ static EFA_TP_OUTLINE void report(struct efa_tp_queue *queue, const struct compl
 		describe_received(&op, c, began);
 	else
 		describe_sent(&op, began);
+	if (op.flags & EFA_TP_END_RECV && is_after_idle(queue, ledger, op.op))
+		op.flags |= EFA_TP_END_AFTER_IDLE;
 	if (!ledger) {
 		ledger = efa_tp_load(&queue->receiver);
 		if (!(op.flags & EFA_TP_END_RECV)) {
@@ -154,6 +175,7 @@ EFA_TP_INLINE void completed(struct efa_tp_queue *queue, const struct completion
 	if (efa_tracepoint_enabled(op_end) || efa_tracepoint_enabled(op_error) ||
 	    efa_tracepoint_enabled(op_remote_write))
 		report(queue, c, &began, candidates > 1);
+	efa_tp_store(&queue->idle, 0);
 }
 
 static EFA_TP_OUTLINE void entries_read(struct efa_tp_queue *queue, const char *entries,
@@ -185,6 +207,8 @@ static EFA_TP_OUTLINE void entries_read(struct efa_tp_queue *queue, const char *
 		ret = real->function(cq, buf, __VA_ARGS__);                                \
 		if (ret > 0)                                                               \
 			entries_read(queue, buf, ret, sources);                            \
+		else if (ret == -FI_EAGAIN && count && efa_tracepoint_enabled(op_end))     \
+			found_nothing(queue);                                              \
 		efa_tp_poll_ended(&queue->domain->polling, blocks);                        \
 		efa_tp_leave(&efa_tp_call);                                                \
 		return ret;                                                                \

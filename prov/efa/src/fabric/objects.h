@@ -44,6 +44,8 @@ struct efa_tp_domain {
 	char name[EFA_TP_NAME_SIZE], nic[EFA_TP_NAME_SIZE];
 };
 
+#define EFA_TP_IDLE (UINT64_C(1) << 32)
+
 struct efa_tp_queue {
 	struct efa_tp_table fid_ops, ops;
 	struct efa_tp_record record;
@@ -57,6 +59,9 @@ struct efa_tp_queue {
 	uintptr_t receiver_bits;
 	/* The only receiver's ledger, or else the queue's own. */
 	struct efa_tp_ledger *_Atomic receiver;
+	/* If a read has found nothing since the last completion: EFA_TP_IDLE, and the receiver's
+	 * `ops` then. */
+	_Atomic uint64_t idle;
 };
 
 /* One direction of an endpoint. */

@@ -1,0 +1,205 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Which group a message is in, and what a group keeps of it. */
+
+#include "config.h"
+
+#include "analysis/groups.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Below this, size makes no difference to a packet's time. */
+#define SMALL 64
+
+static uint64_t largest_of(enum grouping by, uint64_t bytes)
+{
+	unsigned int bits = bytes <= 1 ? 0 : 64 - __builtin_clzll(bytes - 1);
+
+	if (bits > 62)
+		return NO_SIZE;
+	if (by == BY_SIZE)
+		return bytes ? UINT64_C(1) << bits : 0;
+	return MAX(UINT64_C(1) << (bits + bits % 2), SMALL);
+}
+
+uint64_t group_least_size(enum grouping by, uint64_t largest)
+{
+	if (by == BY_SIZE)
+		return largest ? largest / 2 + 1 : 0;
+	return largest > SMALL ? largest / 4 + 1 : 0;
+}
+
+static void key_of(const struct groups *groups, const struct message *message, uint64_t key[2])
+{
+	const char *nic = message->from->domain->nic;
+
+	key[0] = key[1] = 0;
+	switch (groups->by) {
+	case BY_PEER:
+		key[1] = (uintptr_t)process_of(message->to);
+		/* fallthrough */
+	case BY_RANK:
+		key[0] = (uintptr_t)process_of(message->from);
+		break;
+	case BY_NIC:
+		key[1] = hash_text(0, nic, strlen(nic));
+		/* fallthrough */
+	case BY_HOST:
+		key[0] = host_of(message->from)->number;
+		break;
+	case BY_TAG:
+		key[0] = message->tagged ? TAG_ONE : TAG_NONE;
+		key[1] = message->tagged ? message->tag : 0;
+		break;
+	default:
+		key[0] = groups->by == BY_PROTOCOL ? 0 : largest_of(groups->by, message->bytes);
+		key[1] = groups->by == BY_SIZE ? 0 : message->protocol;
+	}
+}
+
+static struct group *group_like(struct groups *groups, const uint64_t key[2],
+				const struct endpoint *from, const struct endpoint *to)
+{
+	bool is_other = groups->has_others && key[0] == TAG_ONE && key[1] >= groups->others_from;
+	uint64_t a = is_other ? TAG_OTHERS : key[0], b = is_other ? 0 : key[1];
+	struct group *group = index_get(&groups->each, a, b);
+
+	if (!group) {
+		group = memory_resize(NULL, 1, sizeof(*group));
+		*group = (struct group){ { a, b }, from, to, .has_mpi_tag = true };
+		if (groups->by == BY_SIZE_AND_PROTOCOL)
+			group->phases = memory_zeros(PHASES, sizeof(*group->phases));
+		index_put(&groups->each, a, b, group);
+	}
+	return group;
+}
+
+void group_merge(struct group *sum, const struct group *part)
+{
+	sum->has_mpi_tag &= part->has_mpi_tag;
+	sum->bytes += part->bytes;
+	durations_merge(&sum->latency, &part->latency);
+	if (part->phases && !sum->phases)
+		sum->phases = memory_zeros(PHASES, sizeof(*sum->phases));
+	for (enum phase phase = 0; phase < PHASES; phase++) {
+		sum->sums[phase].count += part->sums[phase].count;
+		sum->sums[phase].sum += part->sums[phase].sum;
+		if (part->phases)
+			durations_merge(&sum->phases[phase], &part->phases[phase]);
+	}
+}
+
+void group_clear(struct group *group)
+{
+	histogram_free(&group->latency.histogram);
+	for (enum phase phase = 0; group->phases && phase < PHASES; phase++)
+		histogram_free(&group->phases[phase].histogram);
+	free(group->phases);
+}
+
+static void free_group(void *group)
+{
+	group_clear(group);
+	free(group);
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int by_key(const void *left, const void *right, void *arg)
+{
+	const struct group *a = *(struct group *const *)left, *b = *(struct group *const *)right;
+	enum grouping by = *(enum grouping *)arg;
+
+	if (by == BY_RANK || by == BY_PEER)
+		return process_compare(process_of(a->from), process_of(b->from)) ?:
+			       process_compare(process_of(a->to), process_of(b->to));
+	return compare(a->key[0], b->key[0]) ?:
+		       by == BY_NIC ? strverscmp(a->from->domain->nic, b->from->domain->nic) :
+				      compare(a->key[1], b->key[1]);
+}
+
+static struct group **sort(struct groups *groups)
+{
+	struct group **sorted = memory_zeros(groups->each.count + 1, sizeof(void *));
+
+	for (size_t i = 0, at = 0; i < groups->each.count; i++)
+		sorted[i] = index_next(&groups->each, &at);
+	qsort_r(sorted, groups->each.count, sizeof(void *), by_key, &groups->by);
+	return sorted;
+}
+
+/* The lowest tags of the whole are among the lowest of each part, so the result does not depend on
+ * the parts. */
+static void fold_tags(struct groups *groups)
+{
+	struct group **sorted = sort(groups);
+	size_t tags = 0;
+
+	for (struct group **next = sorted, *group; (group = *next); next++) {
+		if (group->key[0] != TAG_ONE)
+			continue;
+		if (tags++ == TAG_GROUPS_MAX &&
+		    (!groups->has_others || group->key[1] < groups->others_from)) {
+			groups->has_others = true;
+			groups->others_from = group->key[1];
+		}
+		if (groups->has_others && group->key[1] >= groups->others_from) {
+			index_take(&groups->each, TAG_ONE, group->key[1]);
+			group_merge(group_like(groups, group->key, group->from, group->to), group);
+			free_group(group);
+		}
+	}
+	free(sorted);
+}
+
+void groups_add(struct groups *groups, const struct message *message)
+{
+	struct group *group;
+	uint64_t key[2];
+
+	key_of(groups, message, key);
+	group = group_like(groups, key, message->from, message->to);
+	group->has_mpi_tag &= message_has_mpi_tag(message);
+	group->bytes += message->bytes == NO_SIZE ? 0 : message->bytes;
+	durations_add(&group->latency, message->received - message->send);
+	for (enum phase phase = 0; phase < PHASES; phase++) {
+		int64_t time = message_phase(message, phase);
+
+		if (time == NO_TIME)
+			continue;
+		group->sums[phase].count++;
+		group->sums[phase].sum += time;
+		if (group->phases)
+			durations_add(&group->phases[phase], time);
+	}
+	if (groups->by == BY_TAG && groups->each.count > 2 * (size_t)TAG_GROUPS_MAX)
+		fold_tags(groups);
+}
+
+void groups_merge(struct groups *groups, const struct groups *other)
+{
+	const struct group *part;
+
+	if (other->has_others &&
+	    (!groups->has_others || other->others_from < groups->others_from)) {
+		groups->has_others = true;
+		groups->others_from = other->others_from;
+	}
+	for (size_t at = 0; (part = index_next(&other->each, &at));)
+		group_merge(group_like(groups, part->key, part->from, part->to), part);
+}
+
+struct group **groups_sorted(struct groups *groups)
+{
+	if (groups->by == BY_TAG)
+		fold_tags(groups);
+	return sort(groups);
+}
+
+void groups_free(struct groups *groups)
+{
+	index_free(&groups->each, free_group);
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A sink of the model that keeps what has one ID. */
+
+#include "config.h"
+
+#include "analysis/journey.h"
+
+#include <stdlib.h>
+
+static void add(struct journey *journey, struct stage stage)
+{
+	if (stage.time != NO_TIME)
+		*arena_push(&journey->arena, journey->stages, journey->count) = stage;
+}
+
+static void take_op(void *part, const struct op *op)
+{
+	struct journey *journey = part;
+
+	if (op_message_id(journey->job, op) != journey->id)
+		return;
+	add(journey, (struct stage){ op->begin, STAGE_SEND, op->endpoint, .bytes = op->bytes });
+	if (!(op->flags & FLAG_SILENT))
+		add(journey, (struct stage){ op->end, STAGE_SENT, op->endpoint, NULL, NO_SIZE,
+					     op->status, op->vendor });
+}
+
+static void take_packet(void *part, const struct packet *packet)
+{
+	struct journey *journey = part;
+
+	if (packet->message == journey->id)
+		add(journey, (struct stage){ packet->time, packet->sent ? STAGE_POST : STAGE_POLL,
+					     packet->endpoint, packet->type, packet->bytes,
+					     packet->status, packet->vendor });
+}
+
+static void take_message(void *part, const struct message *message)
+{
+	struct journey *journey = part;
+
+	if (message->id == journey->id) {
+		journey->message = *message;
+		journey->is_joined = true;
+	}
+}
+
+/* A message knows the times of its first packet even where the packets do not know their message.
+ */
+static void add_first_packet(struct journey *journey, enum stage_kind kind,
+			     const struct endpoint *endpoint, int64_t time)
+{
+	for (size_t i = 0; i < journey->count; i++)
+		if (journey->stages[i].kind == kind && journey->stages[i].endpoint == endpoint)
+			return;
+	add(journey, (struct stage){ time, kind, endpoint, .bytes = NO_SIZE });
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct stage *a = left, *b = right;
+
+	return (a->time > b->time) - (a->time < b->time) ?:
+		       (int)a->kind - (int)b->kind	 ?:
+		       (a->bytes < b->bytes) - (a->bytes > b->bytes);
+}
+
+void journey_follow(struct journey *journey, struct model *model, uint64_t id)
+{
+	const struct message *message = &journey->message;
+
+	*journey = (struct journey){ .job = &model->job, .id = id };
+	model_run(model,
+		  &(struct sink){ .op = take_op, .packet = take_packet, .message = take_message },
+		  journey, 0, 1);
+	if (journey->is_joined) {
+		add_first_packet(journey, STAGE_POST, message->from, message->posted);
+		add_first_packet(journey, STAGE_POLL, message->to, message->arrived);
+		add(journey,
+		    (struct stage){ message->asked, STAGE_RECEIVE, message->to, .bytes = NO_SIZE });
+		add(journey, (struct stage){ message->received, STAGE_RECEIVED, message->to,
+					     .bytes = message->bytes });
+	}
+	if (journey->count)
+		qsort(journey->stages, journey->count, sizeof(*journey->stages), by_time);
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Each thread keeps its own first, in a list that fills to twice its length between two cuts. */
+
+#include "config.h"
+
+#include "analysis/ranking.h"
+
+#include <stdlib.h>
+
+/* The greater comes first. */
+static int64_t weight_of(const struct message *message, enum order order)
+{
+	switch (order) {
+	case ORDER_LATENCY:
+		return message->received - message->send;
+	case ORDER_BYTES:
+		return message->bytes == NO_SIZE ? NO_TIME : (int64_t)(message->bytes & INT64_MAX);
+	case ORDER_SEND:
+		return -message->send;
+	case ORDER_ID:
+		return -(int64_t)(message->id & INT64_MAX);
+	default:
+		return message_phase(message, (enum phase)order);
+	}
+}
+
+/* What is unknown comes last either way. */
+static int in_order(const void *left, const void *right, void *arg)
+{
+	const struct ranking *ranking = arg;
+	const struct message *a = left, *b = right;
+	int64_t first = weight_of(a, ranking->order), second = weight_of(b, ranking->order);
+	int sign = ranking->reversed && first != NO_TIME && second != NO_TIME ? -1 : 1;
+
+	return sign * ((first < second) - (first > second)) ?: (a->id > b->id) - (a->id < b->id);
+}
+
+static void cut(struct ranking *ranking)
+{
+	if (ranking->count)
+		qsort_r(ranking->each, ranking->count, sizeof(*ranking->each), in_order, ranking);
+	if (ranking->count > ranking->limit) {
+		ranking->count = ranking->limit;
+		ranking->last = ranking->each[ranking->count];
+		ranking->has_last = true;
+	}
+}
+
+static void add(struct ranking *ranking, const struct message *message)
+{
+	if (ranking->has_last && in_order(message, &ranking->last, ranking) >= 0)
+		return;
+	if (ranking->count == ranking->room) {
+		ranking->room = ranking->room + ranking->room / 2 + 16;
+		ranking->each = memory_resize(ranking->each, ranking->room, sizeof(*message));
+	}
+	ranking->each[ranking->count++] = *message;
+	if (ranking->count / 2 > ranking->limit)
+		cut(ranking);
+}
+
+static void take_message(void *part, const struct message *message)
+{
+	struct ranking *ranking = part;
+
+	if (selection_keeps(ranking->selection, message)) {
+		ranking->total++;
+		add(ranking, message);
+	}
+}
+
+void ranking_make(struct ranking *ranking, struct model *model)
+{
+	unsigned int threads = model->reading->threads;
+	struct ranking *parts = memory_resize(NULL, threads, sizeof(*parts));
+
+	for (unsigned int i = 0; i < threads; i++)
+		parts[i] = *ranking;
+	model_run(model, &(struct sink){ .message = take_message }, parts, sizeof(*parts), threads);
+	*ranking = *parts;
+	for (struct ranking *part = parts + 1; part < parts + threads; part++) {
+		ranking->total += part->total;
+		for (size_t i = 0; i < part->count; i++)
+			add(ranking, &part->each[i]);
+		free(part->each);
+	}
+	cut(ranking);
+	free(parts);
+}

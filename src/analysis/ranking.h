@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The first messages in some order. */
+
+#ifndef ANALYSIS_RANKING_H
+#define ANALYSIS_RANKING_H
+
+#include "analysis/report.h"
+
+/* The phases come first. The last two rise, and the others fall. */
+enum order {
+	ORDER_LATENCY = PHASES,
+	ORDER_BYTES,
+	ORDER_SEND,
+	ORDER_ID,
+	ORDERS,
+};
+
+/* Set the first four. */
+struct ranking {
+	const struct selection *selection;
+	enum order order;
+	bool reversed;
+	size_t limit;
+
+	struct message *each;
+	size_t count, room;
+	/* All that were selected. */
+	uint64_t total;
+	/* Once some have been left out: what is not before this is not among the first. */
+	struct message last;
+	bool has_last;
+};
+
+void ranking_make(struct ranking *ranking, struct model *model);
+
+#endif /* ANALYSIS_RANKING_H */

@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A sink of the model that only counts. */
+
+#include "config.h"
+
+#include "analysis/report.h"
+
+#include <rdma/fi_errno.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+static struct pair *pair_of(struct report *report, const struct process *from,
+			    const struct process *to)
+{
+	struct pair *pair = index_get(&report->pairs, (uintptr_t)from, (uintptr_t)to);
+
+	if (!pair) {
+		pair = memory_zeros(1, sizeof(*pair));
+		pair->from = from;
+		pair->to = to;
+		index_put(&report->pairs, (uintptr_t)from, (uintptr_t)to, pair);
+	}
+	return pair;
+}
+
+static void add_pair(struct pair *sum, const struct pair *part)
+{
+	sum->count += part->count;
+	sum->bytes += part->bytes;
+	sum->sum += part->sum;
+	sum->max = MAX(sum->max, part->max);
+}
+
+static void count_clocks(struct report *report, const struct message *message)
+{
+	report->counts.crossing++;
+	report->counts.blurred += message_is_blurred(message);
+	if (message->clock_error == CLOCK_UNKNOWN)
+		report->counts.unbounded++;
+	else
+		durations_add(&report->clock_errors, message->clock_error);
+}
+
+static void take_message(void *part, const struct message *message)
+{
+	struct report *report = part;
+	int64_t latency = message->received - message->send;
+
+	if (!selection_keeps(report->selection, message))
+		return;
+	groups_add(&report->groups, message);
+	if (report->regrouped.by != BY_SIZE_AND_PROTOCOL)
+		groups_add(&report->regrouped, message);
+	add_pair(pair_of(report, process_of(message->from), process_of(message->to)),
+		 &(struct pair){ .count = 1,
+				 message->bytes == NO_SIZE ? 0 : message->bytes,
+				 latency,
+				 latency });
+	report->counts.exact += message->exact;
+	report->counts.arrivals += message->arrived != NO_TIME;
+	report->counts.unexpected += message_phase(message, PHASE_UNMATCHED) > 0;
+	report->counts.unpolled_ns += message->unpolled;
+	if (host_of(message->from) != host_of(message->to))
+		count_clocks(report, message);
+	report->first = MIN(report->first, message->send);
+	report->last = MAX(report->last, message->received);
+}
+
+static void take_op(void *part, const struct op *op)
+{
+	struct counts *counts = &((struct report *)part)->counts;
+
+	counts->ops[op->kind]++;
+	if (op->end == NO_TIME)
+		++*(op->maybe_ended ? &counts->maybe_ended : &counts->unfinished[op->kind]);
+	/* A cancelled receive and a peek that found nothing are everyday answers. */
+	counts->failed += op->status > 0 && op->status != FI_ECANCELED && op->status != FI_ENOMSG;
+}
+
+static void take_stray(void *part, const struct stray *stray)
+{
+	((struct report *)part)->counts.strays[stray->kind == OP_RECV][stray->cause]++;
+}
+
+static void take_region(void *part, const struct region *region)
+{
+	struct counts *counts = &((struct report *)part)->counts;
+
+	counts->regions++;
+	counts->region_bytes += region->bytes;
+	counts->region_ns += region->begin == NO_TIME ? 0 : region->duration;
+}
+
+static void merge(struct report *report, struct report *other)
+{
+	const struct pair *pair;
+
+	groups_merge(&report->groups, &other->groups);
+	groups_merge(&report->regrouped, &other->regrouped);
+	for (size_t at = 0; (pair = index_next(&other->pairs, &at));)
+		add_pair(pair_of(report, pair->from, pair->to), pair);
+	for (size_t i = 0; i < sizeof(report->counts) / sizeof(uint64_t); i++)
+		((uint64_t *)&report->counts)[i] += ((const uint64_t *)&other->counts)[i];
+	durations_merge(&report->clock_errors, &other->clock_errors);
+	report->first = MIN(report->first, other->first);
+	report->last = MAX(report->last, other->last);
+}
+
+void report_make(struct report *report, struct model *model, const struct selection *selection,
+		 enum grouping by)
+{
+	static const struct sink sink = {
+		.op = take_op, .message = take_message, .stray = take_stray, .region = take_region
+	};
+	unsigned int threads = model->reading->threads;
+	struct report *parts = memory_resize(NULL, threads, sizeof(*parts));
+
+	*report = (struct report){ selection, .regrouped.by = by, .first = INT64_MAX,
+				   .last = NO_TIME };
+	for (unsigned int i = 0; i < threads; i++)
+		parts[i] = *report;
+	model_run(model, &sink, parts, sizeof(*parts), threads);
+	for (unsigned int i = 0; i < threads; i++) {
+		merge(report, &parts[i]);
+		report_free(&parts[i]);
+	}
+	if (report->last == NO_TIME)
+		report->first = NO_TIME;
+	free(parts);
+}
+
+void report_free(struct report *report)
+{
+	groups_free(&report->groups);
+	groups_free(&report->regrouped);
+	index_free(&report->pairs, free);
+	histogram_free(&report->clock_errors.histogram);
+}
+
+static int slowest_first(const void *left, const void *right)
+{
+	const struct pair *a = *(const struct pair *const *)left,
+			  *b = *(const struct pair *const *)right;
+	__int128 first = a->sum / a->count, second = b->sum / b->count;
+
+	return (first < second) - (first > second)	 ?:
+		       process_compare(a->from, b->from) ?:
+							   process_compare(a->to, b->to);
+}
+
+const struct pair **report_slowest_pairs(const struct report *report, size_t *count)
+{
+	const struct pair **pairs = memory_resize(NULL, report->pairs.count, sizeof(void *));
+
+	for (size_t i = 0, at = 0; i < report->pairs.count; i++)
+		pairs[i] = index_next(&report->pairs, &at);
+	qsort(pairs, report->pairs.count, sizeof(void *), slowest_first);
+	*count = MIN(*count, report->pairs.count);
+	return pairs;
+}

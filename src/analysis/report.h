@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The figures of a job's messages and operations. Two reports of parts of a job merge into that of
+ * both. */
+
+#ifndef ANALYSIS_REPORT_H
+#define ANALYSIS_REPORT_H
+
+#include "analysis/groups.h"
+
+/* Says which messages count. With no `keeps`, all do. */
+struct selection {
+	bool (*keeps)(const struct message *message, const void *arg);
+	const void *arg;
+};
+
+static inline bool selection_keeps(const struct selection *selection, const struct message *message)
+{
+	return !selection->keeps || selection->keeps(message, selection->arg);
+}
+
+/* From one process to another. There can be very many, so it has no histogram. */
+struct pair {
+	const struct process *from, *to;
+	uint64_t count, bytes;
+	__int128 sum;
+	int64_t max;
+};
+
+/* Each member is a sum. */
+struct counts {
+	uint64_t exact;
+	/* Messages whose arrival is seen, and of those the ones that came before their receive. */
+	uint64_t arrivals, unexpected;
+	/* Messages between hosts; those with no bound on the clocks; those that it is too wide for.
+	 */
+	uint64_t crossing, unbounded, blurred;
+	uint64_t unpolled_ns;
+	/* By side, with sends first, and by cause. */
+	uint64_t strays[2][STRAY_CAUSES];
+	uint64_t ops[OP_KINDS], unfinished[OP_KINDS], maybe_ended, failed;
+	uint64_t regions, region_bytes, region_ns;
+};
+
+struct report {
+	const struct selection *selection;
+	/* Always by size and protocol; as asked, if `regrouped.by` is something else. */
+	struct groups groups, regrouped;
+	struct index pairs;
+	struct counts counts;
+	struct durations clock_errors;
+	/* Of the messages, or else NO_TIME. */
+	int64_t first, last;
+	char apart[64];
+};
+
+void report_make(struct report *report, struct model *model, const struct selection *selection,
+		 enum grouping by);
+void report_free(struct report *report);
+
+/* Returns the `*count` with the highest mean, which may then be fewer, for the caller to free. */
+const struct pair **report_slowest_pairs(const struct report *report, size_t *count);
+
+/* Whether the part of its time that spans both hosts is shorter than their clocks' error. */
+static inline bool message_is_blurred(const struct message *message)
+{
+	int64_t wire = message_phase(message, PHASE_WIRE);
+
+	return (wire == NO_TIME ? message->received - message->send : wire) < message->clock_error;
+}
+
+#endif /* ANALYSIS_REPORT_H */

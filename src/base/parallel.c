@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The caller is worker 0. */
+
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/text.h"
+
+struct tasks {
+	void (*run)(void *arg, size_t task, unsigned int worker);
+	void *arg;
+	size_t count;
+	atomic_size_t next;
+	atomic_uint workers;
+};
+
+static void work_as(struct tasks *tasks, unsigned int worker)
+{
+	for (size_t task; (task = tasks->next++) < tasks->count;)
+		tasks->run(tasks->arg, task, worker);
+}
+
+static void *work(void *arg)
+{
+	struct tasks *tasks = arg;
+
+	work_as(tasks, ++tasks->workers);
+	return NULL;
+}
+
+void parallel_run(unsigned int threads, size_t count,
+		  void (*run)(void *arg, size_t task, unsigned int worker), void *arg)
+{
+	struct tasks tasks = { .run = run, .arg = arg, .count = count };
+	pthread_t *others = memory_resize(NULL, threads, sizeof(*others));
+	unsigned int started = 0;
+
+	for (size_t i = 1; i < MIN(threads, count); i++)
+		started += !pthread_create(&others[started], NULL, work, &tasks);
+	work_as(&tasks, 0);
+	while (started)
+		pthread_join(others[--started], NULL);
+	free(others);
+}

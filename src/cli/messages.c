@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* efa-trace messages */
+
+#include "config.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analysis/ranking.h"
+#include "cli/progress.h"
+#include "cli/study.h"
+#include "output/listing.h"
+
+#define SHOWN 20
+
+static bool parse_sort(const char *text, void *place, struct problem *problem)
+{
+	static const char *const names[ORDERS] = { "queued",  "wire",  "unmatched", "transfer",
+						   "latency", "bytes", "send",	    "id" };
+	size_t len = strlen(text);
+	/* As the column is called. */
+	char *name = text_format(
+		"%.*s", (int)(len > 3 && !strcmp(text + len - 3, "_ns") ? len - 3 : len), text);
+	bool found = value_choice(name, names, ORDERS, place, problem);
+
+	free(name);
+	return found;
+}
+
+static bool parse_id(const char *text, void *place, struct problem *problem)
+{
+	uint64_t *id = place;
+	char *end;
+
+	errno = 0;
+	*id = strtoull(text, &end, 10);
+	return (isdigit((unsigned char)*text) && !*end && !errno && *id != NO_MESSAGE) ||
+	       problem_set(problem, "give a number from the column id");
+}
+
+static void follow(struct study *study, uint64_t id)
+{
+	struct journey journey;
+	struct problem problem;
+
+	journey_follow(&journey, &study->model, id);
+	progress_stop();
+	if (!journey.count) {
+		problem_set(&problem,
+			    "the trace has no message %" PRIu64
+			    ": `efa-trace messages` lists those that it has",
+			    id);
+		reader_fail(&problem);
+	}
+	listing_print_journey(&journey, study->reader.format);
+	arena_free(&journey.arena);
+}
+
+static void list(struct study *study, struct ranking *ranking)
+{
+	ranking_make(ranking, &study->model);
+	progress_stop();
+	listing_print(&study->model.job, ranking->each, ranking->count, study->reader.format);
+	if (study->reader.format == FORMAT_TEXT && !ranking->total)
+		puts(study->filter ?
+			     "No message passes --where." :
+			     "No send could be joined to a receive: `efa-trace report` says why.");
+	else if (study->reader.format == FORMAT_TEXT)
+		printf("%zu of %" PRIu64 " messages. --id shows the steps of one.\n",
+		       ranking->count, ranking->total);
+	free(ranking->each);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	static struct study study;
+	unsigned int order = ORDER_LATENCY, limit = 0;
+	uint64_t id = NO_MESSAGE;
+	bool reversed = false;
+	const struct flag flags[] = {
+		{ "id", "show each step of this message", .value = "N", parse_id, &id },
+		{ "sort",
+		  "latency (the default), queued, wire, unmatched, transfer, bytes, send or id",
+		  .value = "WHAT", parse_sort, &order },
+		{ "reverse", "the fastest, smallest or latest first", .set = &reversed },
+		{ "limit", "list up to so many (20 in text, and else all)", .value = "N",
+		  value_count, &limit },
+		STUDY_FLAGS(study),
+		{ 0 },
+	};
+	char **arguments = command_parse_mixed(command, flags, argc, argv);
+
+	if (id != NO_MESSAGE && study.filter)
+		command_usage_error(command,
+				    "--id names one message, so --where has none to choose from");
+	study_open(&study, command, arguments);
+	if (id != NO_MESSAGE)
+		follow(&study, id);
+	else
+		list(&study,
+		     &(struct ranking){ &study.selection, order, reversed,
+					.limit = limit ?:
+							 study.reader.format == FORMAT_TEXT ?
+							 SHOWN :
+							 SIZE_MAX });
+	study_tell_of_device(&study);
+	return study_close(&study, false);
+}
+
+const struct command messages_command = {
+	.name = "messages",
+	.arguments = "[TRACE] [OPTION]...",
+	.summary = "list messages, slowest first, or follow one",
+	.description =
+		"Lists each send that is joined to its receive, with its time in four phases. With\n"
+		"--id, shows one message's calls and packets on both ranks.",
+	.example =
+		"efa-trace messages ~/trace --where 'dst_rank == 3 && protocol == \"eager\"' --sort wire",
+	.run = run,
+};

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* efa-trace report */
+
+#include "config.h"
+
+#include "cli/progress.h"
+#include "cli/study.h"
+#include "output/summary.h"
+
+#define GROUPS_SHOWN 32
+
+static bool parse_by(const char *text, void *place, struct problem *problem)
+{
+	static const char *const names[GROUPINGS] = { NULL,  "rank", "peer",	 "host",
+						      "nic", "size", "protocol", "tag" };
+
+	return value_choice(text, names, GROUPINGS, place, problem);
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	static struct study study;
+	unsigned int by = BY_SIZE_AND_PROTOCOL, limit = GROUPS_SHOWN;
+	const struct flag flags[] = {
+		{ "by", "group by rank, peer, host, nic, size, protocol or tag", .value = "WHAT",
+		  parse_by, &by },
+		{ "limit", "in text, show up to so many groups (32)", .value = "N", value_count,
+		  &limit },
+		STUDY_FLAGS(study),
+		{ 0 },
+	};
+	struct report report;
+
+	study_open(&study, command, command_parse_mixed(command, flags, argc, argv));
+	report_make(&report, &study.model, &study.selection, by);
+	progress_stop();
+	summary_print(&study.model, &report, study.reader.format, limit);
+	if (study.reader.format == FORMAT_CSV)
+		study_tell_of_device(&study);
+	report_free(&report);
+	return study_close(&study, study.reader.format != FORMAT_CSV);
+}
+
+const struct command report_command = {
+	.name = "report",
+	.arguments = "[TRACE] [OPTION]...",
+	.summary = "say where a job's messages spent their time",
+	.description =
+		"Joins each send to its receive, and gives on one screen their number, latency and\n"
+		"phases, what went wrong, and what the trace could not see. A rank, host or nic\n"
+		"is the sender's; a peer is a sender with its receiver.",
+	.example = "efa-trace report ~/trace --by peer --where 'bytes >= 65536'",
+	.run = run,
+};

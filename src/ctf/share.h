@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Keeps each type and program once. With a trace for each process, thousands of layouts have the
+ * same. */
+
+#ifndef CTF_SHARE_H
+#define CTF_SHARE_H
+
+#include "base/index.h"
+#include "ctf/layout.h"
+
+/* Returns a copy in `arena`, with the parts that `parts` has from earlier calls. Frees `layout`. */
+struct ctf_layout *ctf_share(struct ctf_layout *layout, struct arena *arena, struct index *parts);
+
+#endif /* CTF_SHARE_H */

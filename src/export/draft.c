@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The draft lies beside the file, so that renaming it cannot fail halfway. */
+
+#include "config.h"
+
+#include "export/draft.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char *_Atomic unfinished;
+
+static void abandon(int signal)
+{
+	if (unfinished)
+		unlink(unfinished);
+	raise(signal);
+}
+
+static void catch_signals(void)
+{
+	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
+	struct sigaction old;
+
+	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
+		if (!sigaction(signals[i], NULL, &old) && old.sa_handler != SIG_IGN)
+			sigaction(signals[i],
+				  &(struct sigaction){ .sa_handler = abandon,
+						       .sa_flags = SA_RESETHAND },
+				  NULL);
+}
+
+bool draft_write(const char *path,
+		 bool (*fill)(const char *draft, void *arg, struct problem *problem), void *arg,
+		 struct problem *problem)
+{
+	/* SQLite gives a meaning to names such as :memory: and file:x. */
+	char *draft = text_format("%s%s.%d.part", *path == '/' ? "" : "./", path, getpid());
+	struct problem cause;
+	struct stat status;
+	bool done = stat(path, &status) || S_ISREG(status.st_mode) ||
+		    problem_set(&cause, "it is not a regular file");
+	int fd;
+
+	catch_signals();
+	unfinished = draft;
+	fd = done ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
+	if (fd >= 0) {
+		close(fd);
+		done = fill(draft, arg, &cause) &&
+		       (!rename(draft, path) || problem_set(&cause, "%m"));
+		if (!done)
+			unlink(draft);
+	} else if (done) {
+		done = problem_set(&cause, "%m");
+	}
+	unfinished = NULL;
+	free(draft);
+	return done || problem_set(problem, "cannot write %.400s: %.400s", path, cause.text);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A file that gets its name only once it is whole. */
+
+#ifndef EXPORT_DRAFT_H
+#define EXPORT_DRAFT_H
+
+#include "base/text.h"
+
+/* `fill` gets the name of an empty file. That is removed if it fails, or if a signal ends the
+ * process. */
+bool draft_write(const char *path,
+		 bool (*fill)(const char *draft, void *arg, struct problem *problem), void *arg,
+		 struct problem *problem);
+
+#endif /* EXPORT_DRAFT_H */

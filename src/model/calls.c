@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Operations, from their start to their end. */
+
+#include "config.h"
+
+#include <sys/param.h>
+
+#include "model/scribe.h"
+
+/* Events give the low 32 bits of a number that is near the latest. */
+static uint64_t whole_number(const struct port *port, uint32_t op)
+{
+	int64_t number = port->op + (int32_t)(op - (uint32_t)port->op);
+
+	return !op ? 0 : number > 0 && port->op ? (uint64_t)number : op;
+}
+
+struct call *call_numbered(const struct port *port, uint32_t op)
+{
+	return index_get(&port->scribe->calls, port->endpoint->id, op);
+}
+
+void call_release(struct call *call)
+{
+	struct scribe *scribe = call->port->scribe;
+
+	if (call->open || call->listed)
+		return;
+	if (call->indexed)
+		index_take(&scribe->calls, call->port->endpoint->id, (uint32_t)call->op.number);
+	free(call);
+}
+
+bool call_races(struct last_call *last, const struct call *call)
+{
+	const struct op *op = &call->op;
+	bool races = call->port->threaded && last->any &&
+		     !((last->tag ^ op->tag) & ~(last->ignore | op->ignore)) &&
+		     (last->tid != op->tid || op->begin < last->returned);
+
+	*last = (struct last_call){ op->tag, op->ignore, call->returned, op->tid, true };
+	return races;
+}
+
+static void report(struct scribe *scribe, const struct op *op)
+{
+	const struct outlet *outlet = &scribe->outlet;
+
+	if (outlet->sink->op && outlet_wants(outlet, op->begin == NO_TIME ? op->end : op->begin))
+		outlet->sink->op(outlet->part, op);
+}
+
+/* The room that FI_MSG_PREFIX asks for is no part of a message. */
+static uint64_t payload(const struct port *port, enum op_kind kind, uint64_t len)
+{
+	return len != NO_SIZE && kind <= OP_RECV && len >= port->endpoint->prefix ?
+		       len - port->endpoint->prefix :
+		       len;
+}
+
+static void give_up(struct call *call)
+{
+	call->op.maybe_ended = call->op.flags & FLAG_UNTRACKED ||
+			       call->port->lost_at > MAX(call->returned, call->seen_pending);
+	if (call->open)
+		report(call->port->scribe, &call->op);
+	call->open = false;
+}
+
+static struct call *start(struct port *port, const struct event *event, enum op_kind kind,
+			  int64_t begin)
+{
+	static const struct call blank = { .op = { .end = NO_TIME, .status = NO_STATUS },
+					   .open = true,
+					   .indexed = true };
+	struct call *call = memory_resize(NULL, 1, sizeof(*call)), *other;
+	struct op *op = &call->op;
+
+	*call = blank;
+	call->port = port;
+	call->channel = channel_at_address(port, event, field(event, F_peer));
+	call->data = field(event, F_data);
+	call->returned = port->scribe->now;
+	op->endpoint = port->endpoint;
+	op->peer = call->channel ? call->channel->endpoint : NULL;
+	op->number = whole_number(port, field(event, F_op));
+	op->context = field(event, F_context);
+	op->flags = field(event, F_flags);
+	op->tag = op->flags & FLAG_TAGGED ? field(event, F_tag) : 0;
+	op->ignore = op->flags & FLAG_TAGGED ? field(event, F_ignore) : 0;
+	op->bytes = payload(port, kind, field(event, F_len));
+	op->begin = begin;
+	op->tid = field(event, F_vtid);
+	op->kind = kind;
+	other = index_put(&port->scribe->calls, port->endpoint->id, (uint32_t)op->number, call);
+	if (other) {
+		other->indexed = false;
+		give_up(other);
+		call_release(other);
+	}
+	return call;
+}
+
+static void end(struct port *port, struct call *call, const struct ending *ending)
+{
+	struct op *op = &call->op;
+	bool goes_on =
+		op->kind == OP_RECV && op->flags & FLAG_MULTI_RECV && ending->flags & END_OPEN;
+
+	if (op->kind != OP_RECV) {
+		sending_end(port, call, ending);
+	} else {
+		receiving_end(port, call, ending);
+		if (!ending->status || ending->status == FI_ETRUNC) {
+			call->received =
+				ending->len == NO_SIZE ? NO_SIZE : call->received + ending->len;
+			op->bytes = call->received;
+			op->tag = ending->flags & END_NO_TAG ? op->tag : ending->tag;
+			op->peer = op->peer ?: call->source ? call->source->endpoint : NULL;
+		}
+	}
+	if (goes_on)
+		return;
+	op->end = ending->time;
+	op->status = ending->status;
+	op->vendor = ending->vendor;
+	report(port->scribe, op);
+	call->open = false;
+	call_release(call);
+}
+
+void calls_begin(struct port *port, const struct event *event)
+{
+	struct scribe *scribe = port->scribe;
+	struct call *call =
+		start(port, event, event->shape->detail, MIN(moment32(scribe, event), scribe->now));
+	struct op *op = &call->op;
+	struct ending *early =
+		port->threaded ?
+			index_take(&scribe->passing, thing_key(THING_EARLY_END, port->endpoint->id),
+				   (uint32_t)op->number) :
+			NULL;
+
+	port->op = MAX(port->op, op->number);
+	port->op_after_loss = port->op_after_loss ?: op->number;
+	if (op->kind == OP_RECV)
+		receiving_begin(call);
+	else
+		sending_begin(call);
+	if (early) {
+		end(port, call, early);
+		free(early);
+	} else if (op->flags & FLAG_SILENT) {
+		op->end = scribe->now;
+		op->status = op->flags & FLAG_INJECT ? 0 : NO_STATUS;
+		report(scribe, op);
+		call->open = false;
+		call_release(call);
+	}
+}
+
+static void end_orphan(struct port *port, const struct ending *ending)
+{
+	bool received = ending->flags & END_RECV;
+
+	if (received)
+		receiving_end(port, NULL, ending);
+	else
+		sending_end(port, NULL, ending);
+	if (!ending->remote_write)
+		report(port->scribe,
+		       &(struct op){ .endpoint = port->endpoint,
+				     .peer = ending->channel ? ending->channel->endpoint : NULL,
+				     .number = ending->op,
+				     .context = ending->context,
+				     .tag = ending->tag,
+				     .bytes = ending->len,
+				     .begin = NO_TIME,
+				     .end = ending->time,
+				     .status = ending->status,
+				     .vendor = ending->vendor,
+				     .flags = ending->flags & END_NO_TAG ?
+						      0 :
+						      ending->flags & FLAG_TAGGED,
+				     .kind = received ? OP_RECV : ending->kind });
+}
+
+void calls_end(struct port *port, const struct event *event)
+{
+	struct scribe *scribe = port->scribe;
+	uint16_t flags = field(event, F_flags);
+	bool remote_write = event->shape->kind == EV_REMOTE_WRITE;
+	struct ending ending = {
+		.op = whole_number(port, field(event, F_op)),
+		.tag = field(event, F_tag),
+		.data = field(event, F_data),
+		.len = payload(port, flags & END_RECV && !remote_write ? OP_RECV : OP_WRITE,
+			       field(event, F_len)),
+		.context = field(event, F_context),
+		.channel = channel_at_address(port, event, field(event, F_peer)),
+		.time = scribe->now,
+		.status = field(event, F_status) & INT32_MAX,
+		.vendor = field(event, F_vendor),
+		.flags = flags,
+		.kind = field(event, F_kind) % OP_KINDS,
+		.remote_write = remote_write,
+	};
+	struct call *call = call_numbered(port, ending.op);
+
+	if (call && call->open) {
+		end(port, call, &ending);
+	} else if (ending.op && !call && port->threaded && port->lost_at == NO_TIME) {
+		/* One thread has read the completion before another's call returned. */
+		free(index_put(
+			&scribe->passing, thing_key(THING_EARLY_END, port->endpoint->id),
+			(uint32_t)ending.op,
+			memcpy(memory_resize(NULL, 1, sizeof(ending)), &ending, sizeof(ending))));
+	} else {
+		end_orphan(port, &ending);
+	}
+	if (flags & END_RECV || port->endpoint->tx_queue == port->endpoint->rx_queue)
+		port->latest_end = scribe->now;
+}
+
+/* A snapshot's note of an operation. One whose start was to be seen, and is not pending, has ended
+ * since. */
+void calls_pending(struct port *port, const struct event *event)
+{
+	uint64_t time = field(event, F_time), number = whole_number(port, field(event, F_op));
+	struct call *call = call_numbered(port, number);
+
+	if (!call && (!port->op || !port->op_after_loss || number < port->op_after_loss ||
+		      number > port->op)) {
+		call = start(port, event, field(event, F_kind) % OP_KINDS,
+			     time && time != UINT64_MAX ? moment(port->scribe, event, time) :
+							  NO_TIME);
+		call->op.tid = 0;
+	}
+	if (call)
+		call->seen_pending = port->scribe->now;
+}
+
+void calls_finish(struct scribe *scribe)
+{
+	struct call *call;
+
+	for (size_t at = 0; (call = index_next(&scribe->calls, &at));)
+		give_up(call);
+	index_free(&scribe->calls, free);
+}

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The inside of a job's directory: what numbers in events stand for, and since when. */
+
+#ifndef MODEL_DIRECTORY_H
+#define MODEL_DIRECTORY_H
+
+#include "model/job.h"
+
+/* The first word of a key of host.objects, with the object's or its owner's ID below it. */
+enum object {
+	OBJECT_PROCESS,
+	OBJECT_DOMAIN,
+	OBJECT_ENDPOINT,
+	/* The first endpoint that receives on it. */
+	OBJECT_QUEUE,
+	OBJECT_TABLE,
+	/* These have a second word: the peer; the card; the card and the handle; the GID. */
+	OBJECT_ADDRESS,
+	OBJECT_CARD,
+	OBJECT_HANDLE,
+	OBJECT_NIC,
+};
+
+static inline uint64_t object_key(enum object kind, uint32_t id)
+{
+	return (uint64_t)kind << 32 | id;
+}
+
+static inline void *host_object(const struct host *host, enum object kind, uint32_t id,
+				uint64_t part)
+{
+	return index_get(&host->objects, object_key(kind, id), part);
+}
+
+/* One meaning of a number that may be reused. Times are on the clock of the host that told of it.
+ */
+struct meaning {
+	int64_t since;
+	/* Of an address: a hash of its text. Of a handle: the GID. Of a queue pair: its key. */
+	uint64_t value;
+	uint32_t peer;
+	struct meaning *earlier;
+};
+
+/* Returns NULL if it is there already. */
+struct meaning *meaning_add(struct job *job, struct index *index, uint64_t a, uint64_t b,
+			    int64_t since, uint64_t value);
+
+/* The one at `time`, or else the first, or NULL. Lowers `*until` to when the next begins. */
+const struct meaning *meaning_at(const struct meaning *latest, int64_t time, int64_t *until);
+
+/* The same number for a stranger, whether its address or its packets name it. */
+uint32_t stranger_at(uint64_t gid, uint32_t qpn);
+
+/* What the set-up events of a host leave to be settled once all are read. */
+struct loose_ends {
+	struct qp {
+		const struct host *host;
+		uint32_t ep, qkey;
+		uint16_t qpn;
+		uint8_t card;
+		int64_t time;
+	} * qps;
+	size_t qp_count;
+};
+
+/* A process, as its set-up events identify it. */
+struct known_process {
+	struct process process;
+	uint32_t id;
+};
+
+static inline uint32_t process_id(const struct process *process)
+{
+	return ((const struct known_process *)process)->id;
+}
+
+/* setup.c */
+void setup_read(struct job *job, struct host *host, struct ctf_reading *reading,
+		struct loose_ends *ends);
+
+/* peers.c: numbers the endpoints, and finds the one behind each address and queue pair. */
+void peers_settle(struct job *job, const struct loose_ends *ends);
+
+/* Calls `visit` for each address in a table, with the host that has the table. */
+void peers_each(const struct job *job,
+		void (*visit)(void *arg, const struct host *host, uint32_t table,
+			      struct meaning *address),
+		void *arg);
+
+/* Who has that queue pair at about `time`. With a qkey of all bits set, the time alone decides. */
+uint32_t peer_at_queue_pair(const struct job *job, uint64_t gid, uint32_t qpn, uint32_t qkey,
+			    int64_t time, int64_t *until);
+
+#endif /* MODEL_DIRECTORY_H */

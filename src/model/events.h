@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The events that the model reads, and quick access to their fields. docs/events.md defines them.
+ */
+
+#ifndef MODEL_EVENTS_H
+#define MODEL_EVENTS_H
+
+#include "ctf/value.h"
+
+enum event_kind {
+	EV_NONE,
+
+	/* Read first, for the job's directory. */
+	EV_PROCESS,
+	EV_DOMAIN,
+	EV_ENDPOINT,
+	EV_ADDRESS,
+	EV_CARD,
+	EV_QP,
+	EV_HANDLE,
+	EV_UNTRACED,
+	EV_OPTIONS,
+	EV_CLOCK,
+	EV_COUNTER,
+	EV_WINDOW,
+	EV_SNAPSHOT,
+
+	/* Numbered in an endpoint's series of operations. */
+	EV_BEGIN,
+	EV_REFUSED,
+	EV_CANCEL,
+	EV_END,
+	EV_ERROR,
+	EV_REMOTE_WRITE,
+	EV_BUSY,
+
+	/* In its series of packets. */
+	EV_POST,
+	EV_DONE,
+	EV_ARRIVAL,
+	EV_SOURCE,
+	EV_FAILURE,
+
+	EV_GAP,
+	EV_CLOSED,
+	EV_PENDING,
+	EV_REGION,
+	EV_REGION_CLOSED,
+
+	/* Those of a libfabric that was built with LTTng. */
+	EV_CLASSIC_CALL,
+	EV_CLASSIC_POST,
+	EV_CLASSIC_LENGTH,
+	EV_CLASSIC_RESULT,
+	EV_CLASSIC_DONE,
+	EV_RDM_CALL,
+	EV_RDM_SEND,
+	EV_RDM_HANDSHAKE,
+	EV_RDM_POLL,
+	EV_RDM_SENT,
+	EV_RDM_SEND_END,
+	EV_RDM_EXPECTED,
+	EV_RDM_UNEXPECTED,
+	EV_RDM_MATCHED,
+	EV_RDM_READING,
+	EV_RDM_RECV_END,
+};
+
+enum op_kind {
+	OP_UNKNOWN,
+	OP_SEND,
+	OP_RECV,
+	OP_READ,
+	OP_WRITE,
+	OP_ATOMIC,
+	OP_KINDS,
+};
+
+enum protocol {
+	PROTOCOL_UNKNOWN,
+	PROTOCOL_EAGER,
+	PROTOCOL_MEDIUM,
+	PROTOCOL_LONGCTS,
+	PROTOCOL_LONGREAD,
+	PROTOCOL_RUNTREAD,
+	PROTOCOL_WRITE,
+	PROTOCOL_DIRECT,
+	PROTOCOL_SHM,
+	PROTOCOLS,
+};
+
+enum {
+	FLAG_TAGGED = 0x1,
+	FLAG_DATA = 0x2,
+	FLAG_INJECT = 0x8,
+	FLAG_SILENT = 0x10,
+	FLAG_MULTI_RECV = 0x20,
+	FLAG_PEEK = 0x40,
+	FLAG_CLAIM = 0x80,
+	FLAG_DISCARD = 0x100,
+	FLAG_UNTRACKED = 0x8000,
+
+	END_RECV = 0x4,
+	END_OPEN = 0x8,
+	END_GUESSED = 0x10,
+	END_NO_TAG = 0x20,
+	END_NO_DATA = 0x40,
+	END_AFTER_IDLE = 0x80,
+};
+
+/* clang-format off */
+#define EACH_FIELD(apply) \
+	apply(ep) apply(seq) apply(op) apply(time32) apply(flags) apply(peer) apply(context) \
+	apply(len) apply(tag) apply(data) apply(ignore) apply(vtid) apply(wr) apply(card) apply(qpn) \
+	apply(ah) apply(peer_qpn) apply(type) apply(msg_id) apply(send_id) apply(recv_id) \
+	apply(has_data) apply(qkey) apply(kind) apply(status) apply(vendor) apply(time) \
+	apply(duration) apply(calls) apply(ongoing) apply(domain) apply(id) apply(last_op_seq) \
+	apply(last_packet_seq) apply(region) apply(addr) apply(key) apply(access) apply(memory) \
+	apply(process) apply(pid) apply(rank) apply(ranks) apply(libfabric_major) \
+	apply(libfabric_minor) apply(software) apply(caps) apply(table) apply(tx_queue) \
+	apply(rx_queue) apply(packets) apply(prefix) apply(delay) apply(sync_error) apply(value) \
+	apply(first) apply(open) apply(vpid) apply(msg_ctx) apply(ctx) apply(wr_id) apply(length) \
+	apply(total_len) apply(size) apply(pkt_type)
+/* clang-format on */
+
+#define FIELD_CONSTANT(name) F_##name,
+enum field {
+	EACH_FIELD(FIELD_CONSTANT) FIELDS
+};
+
+/* Where an integer lies in the events of one class. With a mask of 0, they lack it. */
+struct spot {
+	uint32_t step, byte;
+	uint64_t mask;
+};
+
+struct shape {
+	uint8_t kind;
+	/* What else its name says: an op_kind, a protocol, or FLAG_TAGGED. */
+	uint8_t detail;
+	/* Some field is not in whole little-endian bytes, so `fields` must serve for all. */
+	bool awkward;
+	struct spot spots[FIELDS];
+	const struct ctf_field *fields[FIELDS], *gid;
+};
+
+/* By class index, with NULL for a class that the model does not read. Classes of one form share
+ * one. */
+const struct shape **shapes_of(const struct ctf_trace *trace, struct arena *arena);
+
+struct event {
+	const struct ctf_event *raw;
+	const struct shape *shape;
+};
+
+static inline bool has_field(const struct event *event, enum field field)
+{
+	return event->shape->spots[field].mask;
+}
+
+/* The field's bits with no sign extended, or 0 if the event lacks it. */
+static inline uint64_t field(const struct event *event, enum field field)
+{
+	const struct ctf_window *window = &event->raw->window;
+	const struct spot *spot = &event->shape->spots[field];
+	uint64_t word;
+
+	if (__builtin_expect(event->shape->awkward, 0))
+		return spot->mask ? ctf_field_integer(event->raw, event->shape->fields[field]) &
+					    spot->mask :
+				    0;
+	memcpy(&word, window->bits.data + window->starts[spot->step] / 8 + spot->byte,
+	       sizeof(word));
+	return le64toh(word) & spot->mask;
+}
+
+/* Returns 0 if neither the event nor its trace says. */
+uint32_t event_pid(const struct event *event);
+
+/* Returns a copy, which is empty if the event lacks such a field. */
+const char *field_text(const struct event *event, const char *name, struct buffer *out);
+
+/* Stands for a card's address, from its bytes or from its text. 0 is none. */
+uint64_t gid_of_event(const struct event *event);
+uint64_t gid_of_text(const char *text);
+
+/* The types of EFA's RDM protocol that the model treats by name. */
+enum {
+	PACKET_CTS = 3,
+	PACKET_CTSDATA = 4,
+	PACKET_READRSP = 5,
+	PACKET_EOR = 7,
+	PACKET_RECEIPT = 10,
+	PACKET_READ_NACK = 11,
+	PACKET_FIRST_REQUEST = 64,
+};
+
+struct packet_type {
+	const char *name;
+	/* Of a request: what it starts, and how. */
+	uint8_t kind, protocol;
+	bool tagged;
+};
+
+extern const struct packet_type packet_types[256];
+
+/* NULL for the unknown. */
+extern const char *const op_kind_names[OP_KINDS], *const protocol_names[PROTOCOLS];
+
+#endif /* MODEL_EVENTS_H */

@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Divides a trace's streams among hosts, and reads the directory from them. */
+
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "model/directory.h"
+
+/* What one layout holds. */
+struct member {
+	const struct ctf_layout *layout;
+	const char *name;
+	int64_t origin;
+	bool has_packets;
+};
+
+static int by_host(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	return strverscmp(a->name, b->name) ?: (a->origin > b->origin) - (a->origin < b->origin);
+}
+
+/* Returns false if it has no event for the model. */
+static bool describe(const struct job *job, const struct ctf_layout *layout, struct member *member)
+{
+	*member = (struct member){ .name = ctf_setting(layout, "hostname") ?: "" };
+	for (const struct ctf_event_class *class = layout->events;
+	     class < layout->events + layout->event_count; class ++) {
+		if (!job->shapes[class->index])
+			continue;
+		member->layout = layout;
+		member->origin = class->stream->clock->origin_ns;
+		member->has_packets |= job->shapes[class->index]->kind == EV_ARRIVAL;
+	}
+	return member->layout;
+}
+
+/* One name with clocks that started at other times is two boots, or two machines. */
+static void find_hosts(struct job *job)
+{
+	const struct ctf_trace *trace = job->trace;
+	struct member *members = memory_resize(NULL, trace->layout_count, sizeof(*members));
+	size_t *numbers = memory_zeros(trace->layout_count, sizeof(*numbers)), count = 0;
+	struct host *host = NULL;
+
+	for (size_t i = 0; i < trace->layout_count; i++)
+		count += describe(job, trace->layouts[i], &members[count]);
+	qsort(members, count, sizeof(*members), by_host);
+	for (const struct member *member = members; member < members + count; member++) {
+		if (!host || strcmp(host->name, member->name) != 0 ||
+		    (uint64_t)member->origin - host->origin > SECOND) {
+			host = arena_push(&job->arena, job->hosts, job->host_count);
+			*host = (struct host){ member->name, job->host_count - 1, member->origin,
+					       .sync_error = -1 };
+		}
+		host->has_packets |= member->has_packets;
+		numbers[member->layout->index] = job->host_count;
+	}
+	for (const struct ctf_stream *stream = trace->streams;
+	     stream < trace->streams + trace->stream_count; stream++) {
+		size_t number = numbers[stream->files->layout->index];
+
+		host = number ? &job->hosts[number - 1] : NULL;
+		if (host)
+			*arena_push(&job->arena, host->streams, host->stream_count) = stream;
+	}
+	free(numbers);
+	free(members);
+}
+
+static bool has_kind(const struct job *job, enum event_kind first, enum event_kind last)
+{
+	for (size_t i = 0; i < job->trace->class_count; i++)
+		if (job->shapes[i] && job->shapes[i]->kind >= first && job->shapes[i]->kind <= last)
+			return true;
+	return false;
+}
+
+/* Packet headers alone tell of losses, so this decodes no event. */
+static bool has_losses(const struct job *job)
+{
+	struct ctf_reading reading = CTF_WHOLE(job->trace);
+	struct ctf_packet packet;
+
+	for (const struct host *host = job->hosts; host < job->hosts + job->host_count; host++) {
+		for (size_t i = 0; i < host->stream_count; i++) {
+			struct ctf_walker walker = { .reading = &reading,
+						     .stream = host->streams[i] };
+
+			while (ctf_walker_next(&walker, &packet))
+				;
+			ctf_window_free(&walker.window);
+		}
+	}
+	return reading.lost_events || reading.lost_packets || job->trace->warnings;
+}
+
+static void read_directory(struct job *job)
+{
+	bool *wanted = memory_zeros(job->trace->class_count, sizeof(bool));
+	struct ctf_reading reading = CTF_WHOLE(job->trace);
+	struct loose_ends ends = { 0 };
+
+	for (size_t i = 0; i < job->trace->class_count; i++) {
+		enum event_kind kind = job->shapes[i] ? job->shapes[i]->kind : EV_NONE;
+
+		wanted[i] = job->classic ? kind == EV_CLASSIC_CALL || kind == EV_RDM_CALL :
+					   kind && kind < EV_BEGIN;
+	}
+	reading.wanted = wanted;
+	for (size_t i = 0; i < job->host_count; i++)
+		setup_read(job, &job->hosts[i], &reading, &ends);
+	peers_settle(job, &ends);
+	free(wanted);
+}
+
+bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem)
+{
+	*job = (struct job){ .trace = trace };
+	job->shapes = shapes_of(job->trace, &job->arena);
+	job->classic = !has_kind(job, EV_PROCESS, EV_FAILURE);
+	job->has_gaps = has_kind(job, EV_GAP, EV_GAP);
+	find_hosts(job);
+	read_directory(job);
+	job->lossy |= has_losses(job);
+	if (!job->classic || job->endpoint_count)
+		return true;
+	if (job->host_count)
+		problem_set(
+			problem,
+			"the trace does not say which process made which call: record it after "
+			"`lttng add-context --userspace --type vpid --type vtid`, with the events efa:* and efa_rdm:*");
+	else
+		problem_set(
+			problem,
+			"the trace has no events of libfabric's EFA provider: `efa-trace record` makes "
+			"one that has, and `efa-trace info` says what this one holds");
+	job_close(job);
+	return false;
+}
+
+int process_compare(const struct process *a, const struct process *b)
+{
+	return (a->rank > b->rank) - (a->rank < b->rank)	   ?:
+		       (int)a->host->number - (int)b->host->number ?:
+		       (a->pid > b->pid) - (a->pid < b->pid)	   ?:
+		       (process_id(a) > process_id(b)) - (process_id(a) < process_id(b));
+}
+
+void job_close(struct job *job)
+{
+	for (size_t i = 0; i < job->host_count; i++)
+		index_free(&job->hosts[i].objects, NULL);
+	index_free(&job->by_address, NULL);
+	index_free(&job->queue_pairs, NULL);
+	names_free(&job->left_out);
+	arena_free(&job->arena);
+}

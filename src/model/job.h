@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The directory of a job: its hosts, processes, cards and endpoints, and who is who. */
+
+#ifndef MODEL_JOB_H
+#define MODEL_JOB_H
+
+#include "base/index.h"
+#include "base/map.h"
+#include "model/events.h"
+
+/* A peer is an endpoint's number. From STRANGER on, it is one that the trace lacks. */
+#define STRANGER 0x80000000U
+#define ANYONE UINT32_MAX
+
+#define NO_TIME CTF_NO_TIME
+#define NO_SIZE UINT64_MAX
+
+/* The traces of one machine, which share a clock and a space of IDs. */
+struct host {
+	const char *name;
+	uint32_t number;
+	int64_t origin;
+	const struct ctf_stream **streams;
+	size_t stream_count;
+	bool has_packets, delayed;
+	/* The kernel's bound on the error of the wall clock, or -1. */
+	int64_t sync_error;
+	/* What the set-up events define; see enum object. */
+	struct index objects;
+};
+
+struct process {
+	const struct host *host;
+	/* -1 for the unknown. */
+	int32_t pid, rank, ranks;
+	const char *command;
+	/* Such as 117 for 1.17, or 0. */
+	unsigned int libfabric;
+	bool open_mpi;
+};
+
+/* By rank, and then by host and pid. */
+int process_compare(const struct process *a, const struct process *b);
+
+enum endpoint_type {
+	ENDPOINT_UNKNOWN,
+	ENDPOINT_MSG,
+	ENDPOINT_DGRAM,
+	ENDPOINT_RDM,
+};
+
+/* The values of setup_endpoint.packets. */
+enum packets_seen {
+	PACKETS_NO_CARD,
+	PACKETS_HEADERS,
+	PACKETS_NO_HEADERS,
+	PACKETS_DATA_PATH_DIRECT,
+	PACKETS_UNTAPPED,
+};
+
+/* No text is NULL, but any may be empty. */
+struct domain {
+	uint32_t id;
+	const struct process *process;
+	const char *provider, *fabric, *nic;
+	bool software;
+};
+
+struct endpoint {
+	/* In the job, by host and then by time; on its host. */
+	uint32_t number, id;
+	const struct domain *domain;
+	const char *address;
+	/* On its host's clock. */
+	int64_t born;
+	uint64_t gid, caps;
+	uint32_t table, tx_queue, rx_queue, prefix;
+	uint8_t type, packets;
+	/* Its set-up was recorded as it happened; also, or only, later. */
+	bool witnessed, repeated;
+	/* The trace has its packets; they have headers. */
+	bool tapped, headers;
+	/* It is not RDM on the fabric efa: each message is one packet. */
+	bool direct;
+	/* Its messages may overtake each other. */
+	bool unordered;
+	/* Another endpoint is on its card, and so can send through shared memory. */
+	bool has_neighbours;
+	/* One that the trace lacks may send to it. */
+	bool has_strangers;
+	/* The only one that knows its address, or ANYONE. */
+	uint32_t sender;
+	/* A peer's write names just the queue. This is the first endpoint on it, which others may
+	 * share. */
+	uint32_t first_on_queue;
+	bool shares_queue;
+	/* The next with the same address. */
+	const struct endpoint *namesake;
+};
+
+static inline const struct process *process_of(const struct endpoint *endpoint)
+{
+	return endpoint->domain->process;
+}
+
+static inline const struct host *host_of(const struct endpoint *endpoint)
+{
+	return endpoint->domain->process->host;
+}
+
+enum counter {
+	COUNTER_RETRANS_PKTS,
+	COUNTER_RETRANS_TIMEOUT_EVENTS,
+	COUNTER_UNRESPONSIVE_REMOTE_EVENTS,
+	COUNTER_IMPAIRED_REMOTE_CONN_EVENTS,
+	COUNTER_RX_DROPS,
+	COUNTERS,
+};
+
+extern const char *const counter_names[COUNTERS];
+
+struct nic {
+	const struct host *host;
+	const char *name, *gid;
+	bool software;
+	/* How much each rose during the job, or -1 if it was not sampled. */
+	int64_t rises[COUNTERS];
+};
+
+struct job {
+	struct arena arena;
+	struct ctf_trace *trace;
+	const struct shape **shapes;
+	/* By name. */
+	struct host *hosts;
+	struct process **processes;
+	struct endpoint **endpoints;
+	struct nic **nics;
+	size_t host_count, process_count, endpoint_count, nic_count;
+	/* Those that the trace has, and those that the launcher spoke of. */
+	size_t ranks_seen, ranks;
+
+	/* It has only libfabric's own events, so each process counts as one endpoint. */
+	bool classic;
+	/* Events are known to be missing, whatever the sequence numbers say. */
+	bool lossy;
+	bool software, snapshot, has_gaps;
+	/* Some endpoint shows no headers. */
+	bool has_blind;
+	/* What `record` was told to leave out, and what the plug-in could not trace, in words. */
+	struct names left_out;
+	/* A message's ID is its send's number times this, plus its endpoint's. */
+	uint64_t id_factor;
+
+	/* By address; by GID and number. */
+	struct index by_address, queue_pairs;
+};
+
+/* Reads the set-up events. Fails if the trace has no event that the model can use. */
+bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem);
+void job_close(struct job *job);
+
+/* Returns NULL for a stranger, and for anyone. */
+static inline const struct endpoint *job_endpoint(const struct job *job, uint32_t peer)
+{
+	return peer < job->endpoint_count ? job->endpoints[peer] : NULL;
+}
+
+static inline uint64_t job_message_id(const struct job *job, uint32_t sender, uint64_t op)
+{
+	return op * job->id_factor + sender;
+}
+
+#endif /* MODEL_JOB_H */

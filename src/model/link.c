@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Lower convex hulls. That of two hulls is that of all their points, so they can be merged. */
+
+#include "config.h"
+
+#include "model/link.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct link *sightings_link(struct sightings *sightings, uint32_t from, uint32_t to)
+{
+	struct link *link = index_get(&sightings->links, from, to);
+
+	if (!link) {
+		link = memory_zeros(1, sizeof(*link));
+		link->from = from;
+		link->to = to;
+		index_put(&sightings->links, from, to, link);
+	}
+	return link;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct point *a = left, *b = right;
+
+	return (a->left > b->left) - (a->left < b->left) ?:
+							   (a->took > b->took) - (a->took < b->took);
+}
+
+static bool is_below(const struct point *a, const struct point *middle, const struct point *b)
+{
+	return ((__int128)middle->took - a->took) * (b->left - a->left) <
+	       ((__int128)b->took - a->took) * (middle->left - a->left);
+}
+
+void link_reduce(struct link *link)
+{
+	struct point *points = link->points;
+	size_t kept = 0;
+
+	if (link->count)
+		qsort(points, link->count, sizeof(*points), by_time);
+	for (size_t i = 0; i < link->count; i++) {
+		if (kept && points[kept - 1].left == points[i].left)
+			continue;
+		while (kept > 1 && !is_below(&points[kept - 2], &points[kept - 1], &points[i]))
+			kept--;
+		points[kept++] = points[i];
+	}
+	link->count = kept;
+}
+
+static void push(struct link *link, struct point point)
+{
+	if (link->count == link->room) {
+		link_reduce(link);
+		link->room = 2 * link->count + 8;
+		link->points = memory_resize(link->points, link->room, sizeof(point));
+	}
+	link->points[link->count++] = point;
+}
+
+void link_add(struct link *link, int64_t left, int64_t reached)
+{
+	link->seen++;
+	link->sum += left;
+	push(link, (struct point){ left, reached - left });
+}
+
+double link_limit(const struct link *link, int64_t time)
+{
+	double limit = INFINITY;
+
+	for (const struct point *point = link->points; point < link->points + link->count;
+	     point++) {
+		double after = (double)time - (double)point->left;
+
+		limit = fmin(limit, (double)point->took + DRIFT_MAX * fabs(after));
+		if (point > link->points && point[-1].left <= time && time <= point->left)
+			limit = fmin(limit, (double)point->took +
+						    ((double)point->took - (double)point[-1].took) *
+							    (double)(time - point->left) /
+							    (double)(point->left - point[-1].left));
+	}
+	return limit;
+}
+
+static void free_link(void *link)
+{
+	free(((struct link *)link)->points);
+	free(link);
+}
+
+void sightings_merge(struct sightings *sightings, struct sightings *other)
+{
+	const struct link *theirs;
+
+	for (size_t at = 0; (theirs = index_next(&other->links, &at));) {
+		struct link *link = sightings_link(sightings, theirs->from, theirs->to);
+
+		link->seen += theirs->seen;
+		link->sum += theirs->sum;
+		for (size_t i = 0; i < theirs->count; i++)
+			push(link, theirs->points[i]);
+	}
+	sightings_free(other);
+}
+
+void sightings_free(struct sightings *sightings)
+{
+	index_free(&sightings->links, free_link);
+}

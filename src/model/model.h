@@ -1,0 +1,174 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * A trace's events as operations, packets and messages. docs/messages.md says how they are joined.
+ * Times are in ns on one clock for all hosts, and NO_TIME where the trace does not show them.
+ */
+
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "model/clocks.h"
+
+#define NO_STATUS (-1)
+#define NO_MESSAGE UINT64_MAX
+
+#define VENDOR_NOT_READY 10
+
+struct op {
+	const struct endpoint *endpoint;
+	/* NULL if it is from anyone, or a stranger. */
+	const struct endpoint *peer;
+	/* Counts the endpoint's calls. 0 if it is not known. */
+	uint64_t number;
+	/* Once a receive has ended, `tag` and `bytes` are those of what came. */
+	uint64_t context, tag, ignore, bytes;
+	/* One that brings no completion ends as its call returns. */
+	int64_t begin, end;
+	int32_t tid, status, vendor;
+	uint16_t flags;
+	uint8_t kind;
+	/* It has no end, but events were lost after it began. */
+	bool maybe_ended;
+};
+
+/* Whether it completes something at its peer. */
+static inline bool op_is_message(const struct op *op)
+{
+	return op->kind == OP_SEND || (op->kind == OP_WRITE && op->flags & FLAG_DATA);
+}
+
+struct packet {
+	const struct endpoint *endpoint, *peer;
+	const char *type;
+	uint64_t bytes, message;
+	int64_t time;
+	/* An enum ibv_wc_status, or NO_STATUS for a post whose completion is not in the trace. */
+	int32_t status, vendor;
+	bool sent;
+};
+
+struct message {
+	uint64_t id;
+	const struct endpoint *from, *to;
+	uint64_t send_op, recv_op, tag, data, bytes;
+	/* The send's call; the first packet's post, and its poll; the receive's call, and its end.
+	 */
+	int64_t send, posted, arrived, asked, received;
+	/* How much of the time from `posted` to `arrived` lies in the receiver's last gap between
+	 * polls. */
+	int64_t unpolled;
+	/* How far one host's times may be off from the other's, or CLOCK_UNKNOWN. */
+	int64_t clock_error;
+	uint8_t protocol;
+	bool exact, tagged, has_data;
+	/* The trace has the receiver's gaps, without which `unpolled` says nothing. */
+	bool shows_gaps;
+};
+
+/* Open MPI keeps its tag in the low 32 bits, in the one layout that also sends immediate data. */
+static inline bool message_has_mpi_tag(const struct message *message)
+{
+	return message->tagged && message->has_data && process_of(message->from)->open_mpi;
+}
+
+/* The ID that its message has, or would have if it were joined; or NO_MESSAGE. */
+static inline uint64_t op_message_id(const struct job *job, const struct op *op)
+{
+	return op_is_message(op) && op->number && op->endpoint->number != ANYONE ?
+		       job_message_id(job, op->endpoint->number, op->number) :
+		       NO_MESSAGE;
+}
+
+enum phase {
+	PHASE_QUEUED,
+	PHASE_WIRE,
+	PHASE_UNMATCHED,
+	PHASE_TRANSFER,
+	PHASES,
+};
+
+extern const char *const phase_names[PHASES];
+
+/* Returns NO_TIME if it cannot be seen. */
+static inline int64_t message_phase(const struct message *message, enum phase phase)
+{
+	int64_t matched = message->asked > message->arrived ? message->asked : message->arrived;
+
+	if (phase == PHASE_QUEUED)
+		return message->posted == NO_TIME ? NO_TIME : message->posted - message->send;
+	if (message->arrived == NO_TIME || (phase == PHASE_WIRE && message->posted == NO_TIME))
+		return NO_TIME;
+	return phase == PHASE_WIRE	? message->arrived - message->posted :
+	       phase == PHASE_UNMATCHED ? matched - message->arrived :
+					  message->received - matched;
+}
+
+enum stray_cause {
+	/* Several of the other side fit it. */
+	STRAY_AMBIGUOUS,
+	/* Events are missing, and with them the certainty of which one it is. */
+	STRAY_LOST,
+	/* The other side's process is not in the trace. */
+	STRAY_UNTRACED,
+	/* A send that no receive had completed with when the trace ended. */
+	STRAY_UNRECEIVED,
+	STRAY_CAUSES,
+};
+
+/* A send, or a completed receive, that is in no message. */
+struct stray {
+	/* OP_SEND or OP_RECV. */
+	uint8_t kind, cause;
+	int64_t time;
+};
+
+struct region {
+	const struct domain *domain;
+	uint64_t number, address, bytes, access, key;
+	int64_t begin, duration, closed;
+	uint8_t memory;
+};
+
+/* What is only counted. Each member is a sum. */
+struct tally {
+	uint64_t packets_sent, packets_received;
+	/* Packets that the receiver was not ready for, and those that failed otherwise. */
+	uint64_t not_ready, packet_errors;
+	/* Calls that failed, and those that gave -FI_EAGAIN, with the time that was spent on those.
+	 */
+	uint64_t refused, busy_calls, busy_ns;
+	/* Places where an endpoint's sequence numbers show that events are missing. */
+	uint64_t gaps;
+};
+
+/* Each may be NULL. They are called from several threads, each with a `part` of its own. */
+struct sink {
+	void (*op)(void *part, const struct op *op);
+	void (*packet)(void *part, const struct packet *packet);
+	void (*message)(void *part, const struct message *message);
+	void (*stray)(void *part, const struct stray *stray);
+	void (*region)(void *part, const struct region *region);
+};
+
+struct model {
+	struct job job;
+	struct clocks clocks;
+	/* Its time range chooses by when a thing began. */
+	struct ctf_reading *reading;
+	/* Of the latest run. */
+	struct tally tally;
+};
+
+/* Reads the directory, and aligns the clocks. */
+bool model_open(struct model *model, struct ctf_reading *reading, struct problem *problem);
+
+/*
+ * `parts` has one `part_size` for each of `threads`. What the sink gets does not depend on how many
+ * those are, but its order and the part that it goes to do.
+ */
+void model_run(struct model *model, const struct sink *sink, void *parts, size_t part_size,
+	       unsigned int threads);
+
+void model_close(struct model *model);
+
+#endif /* MODEL_MODEL_H */

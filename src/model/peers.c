@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Connects the hosts' set-up: which endpoint each address and each queue pair belongs to. */
+
+#include "config.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "model/directory.h"
+
+#define NO_KEY UINT32_MAX
+
+struct table {
+	/* The endpoints that use it, and one of them. */
+	size_t users;
+	uint32_t user;
+	bool has_strangers;
+};
+
+struct meaning *meaning_add(struct job *job, struct index *index, uint64_t a, uint64_t b,
+			    int64_t since, uint64_t value)
+{
+	struct meaning *latest = index_get(index, a, b), **link = &latest, *meaning;
+
+	while (*link && (*link)->since > since)
+		link = &(*link)->earlier;
+	if (*link && (*link)->since == since && (*link)->value == value)
+		return NULL;
+	meaning = arena_new(&job->arena, struct meaning);
+	*meaning = (struct meaning){ since, value, ANYONE, *link };
+	*link = meaning;
+	index_put(index, a, b, latest);
+	return meaning;
+}
+
+const struct meaning *meaning_at(const struct meaning *latest, int64_t time, int64_t *until)
+{
+	for (; latest && latest->earlier && latest->since > time; latest = latest->earlier)
+		*until = MIN(*until, latest->since);
+	return latest;
+}
+
+uint32_t stranger_at(uint64_t gid, uint32_t qpn)
+{
+	return STRANGER | (hash_mix(gid, qpn) >> 34);
+}
+
+uint32_t peer_at_queue_pair(const struct job *job, uint64_t gid, uint32_t qpn, uint32_t qkey,
+			    int64_t time, int64_t *until)
+{
+	const struct meaning *qp = index_get(&job->queue_pairs, gid, qpn);
+
+	if (qkey == NO_KEY)
+		qp = meaning_at(qp, time, until);
+	while (qkey != NO_KEY && qp && qp->value != qkey)
+		qp = qp->earlier;
+	return qp ? qp->peer : stranger_at(gid, qpn);
+}
+
+void peers_each(const struct job *job,
+		void (*visit)(void *arg, const struct host *host, uint32_t table,
+			      struct meaning *address),
+		void *arg)
+{
+	for (const struct host *host = job->hosts; host < job->hosts + job->host_count; host++) {
+		for (size_t i = 0; i < host->objects.room; i++) {
+			const struct index_slot *slot = &host->objects.slots[i];
+
+			for (struct meaning *address =
+				     slot->a >> 32 == OBJECT_ADDRESS ? slot->item : NULL;
+			     address; address = address->earlier)
+				visit(arg, host, slot->a, address);
+		}
+	}
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct endpoint *a = *(struct endpoint *const *)left,
+			      *b = *(struct endpoint *const *)right;
+
+	return (int)host_of(a)->number - (int)host_of(b)->number ?:
+		       (a->born > b->born) - (a->born < b->born) ?:
+								   (a->id > b->id) - (a->id < b->id);
+}
+
+static void join_table(struct job *job, struct host *host, const struct endpoint *endpoint)
+{
+	struct table *table = host_object(host, OBJECT_TABLE, endpoint->table, 0) ?:
+				      arena_new(&job->arena, struct table);
+
+	table->users++;
+	table->user = endpoint->number;
+	index_put(&host->objects, object_key(OBJECT_TABLE, endpoint->table), 0, table);
+}
+
+static void join_queue(struct host *host, struct endpoint *endpoint)
+{
+	struct endpoint *first =
+		endpoint->rx_queue ? host_object(host, OBJECT_QUEUE, endpoint->rx_queue, 0) : NULL;
+
+	endpoint->first_on_queue = (first ?: endpoint)->number;
+	if (first)
+		first->shares_queue = endpoint->shares_queue = true;
+	else
+		index_put(&host->objects, object_key(OBJECT_QUEUE, endpoint->rx_queue), 0,
+			  endpoint);
+}
+
+static void enter(struct job *job, struct endpoint *endpoint, struct index *cards)
+{
+	struct host *host = &job->hosts[host_of(endpoint)->number];
+	struct endpoint *neighbour =
+		endpoint->gid ? index_put(cards, endpoint->gid, 0, endpoint) : NULL;
+	bool is_efa = !strcmp(endpoint->domain->provider, "efa");
+
+	endpoint->direct = is_efa && (endpoint->type == ENDPOINT_DGRAM ||
+				      !strcmp(endpoint->domain->fabric, "efa-direct"));
+	/* With a prefix, a receive may be zero-copy, which has no header to restore the order by.
+	 */
+	endpoint->unordered = endpoint->direct || (is_efa && endpoint->prefix);
+	endpoint->headers = host->has_packets && endpoint->packets == PACKETS_HEADERS;
+	endpoint->tapped =
+		endpoint->headers || (host->has_packets && endpoint->packets == PACKETS_NO_HEADERS);
+	job->has_blind |= !endpoint->headers;
+	if (neighbour)
+		neighbour->has_neighbours = endpoint->has_neighbours = true;
+	if (*endpoint->address)
+		endpoint->namesake = index_put(
+			&job->by_address,
+			hash_text(0, endpoint->address, strlen(endpoint->address)), 0, endpoint);
+	join_table(job, host, endpoint);
+	join_queue(host, endpoint);
+}
+
+/* Addresses of shm and of loopback mean something on one host only, and are reused there. */
+static const struct endpoint *owner_of(const struct job *job, const struct host *host,
+				       const struct meaning *address)
+{
+	const struct endpoint *latest = index_get(&job->by_address, address->value, 0),
+			      *found = NULL;
+
+	for (const struct endpoint *other = latest; other; other = other->namesake)
+		if (host_of(other) == host && (!found || found->born > address->since))
+			found = other;
+	return found ?: latest && !latest->namesake ? latest : NULL;
+}
+
+struct senders {
+	struct job *job;
+	/* By endpoint: someone knows its address. */
+	bool *known;
+};
+
+static void resolve(void *arg, const struct host *host, uint32_t table_id, struct meaning *address)
+{
+	const struct senders *senders = arg;
+	const struct endpoint *found = owner_of(senders->job, host, address);
+	struct table *table = host_object(host, OBJECT_TABLE, table_id, 0);
+	struct endpoint *owner = found ? senders->job->endpoints[found->number] : NULL;
+
+	if (owner)
+		address->peer = owner->number;
+	if (!table)
+		return;
+	table->has_strangers |= !owner;
+	if (!owner)
+		return;
+	owner->sender = table->users == 1 && (!senders->known[owner->number] ||
+					      owner->sender == table->user) ?
+				table->user :
+				ANYONE;
+	senders->known[owner->number] = true;
+}
+
+static void count_ranks(struct job *job)
+{
+	struct map ranks = { 0 };
+
+	for (size_t i = 0; i < job->process_count; i++) {
+		const struct process *process = job->processes[i];
+
+		if (process->rank >= 0)
+			map_add(&ranks, process->rank);
+		job->ranks = MAX((int64_t)job->ranks, process->ranks);
+	}
+	job->ranks_seen = ranks.count;
+	map_free(&ranks);
+}
+
+static void add_queue_pair(struct job *job, const struct qp *qp)
+{
+	const struct endpoint *endpoint = host_object(qp->host, OBJECT_ENDPOINT, qp->ep, 0);
+	const struct nic *card = endpoint ?
+					 host_object(qp->host, OBJECT_CARD,
+						     process_id(process_of(endpoint)), qp->card) :
+					 NULL;
+	struct meaning *meaning = card ? meaning_add(job, &job->queue_pairs, gid_of_text(card->gid),
+						     qp->qpn, qp->time, qp->qkey) :
+					 NULL;
+
+	if (meaning)
+		meaning->peer = endpoint->number;
+}
+
+void peers_settle(struct job *job, const struct loose_ends *ends)
+{
+	struct senders senders = { job, memory_zeros(job->endpoint_count, sizeof(bool)) };
+	struct index cards = { 0 };
+
+	if (job->endpoint_count)
+		qsort(job->endpoints, job->endpoint_count, sizeof(void *), by_place);
+	for (job->id_factor = 10; job->id_factor < job->endpoint_count;)
+		job->id_factor *= 10;
+	for (size_t i = 0; i < job->endpoint_count; i++) {
+		job->endpoints[i]->number = i;
+		enter(job, job->endpoints[i], &cards);
+	}
+	for (size_t i = 0; i < ends->qp_count; i++)
+		add_queue_pair(job, &ends->qps[i]);
+	peers_each(job, resolve, &senders);
+	count_ranks(job);
+	for (size_t i = 0; i < job->endpoint_count; i++) {
+		struct endpoint *endpoint = job->endpoints[i];
+		const struct table *table =
+			host_object(host_of(endpoint), OBJECT_TABLE, endpoint->table, 0);
+
+		endpoint->has_strangers = table->has_strangers || job->ranks_seen < job->ranks;
+		if (endpoint->has_strangers)
+			endpoint->sender = ANYONE;
+	}
+	index_free(&cards, NULL);
+	free(senders.known);
+}

@@ -1,0 +1,272 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * In each round, every host reads on a little, while the joiners take the halves of earlier rounds
+ * up to the time that all hosts have reached. So memory holds a slice of time, and no result
+ * depends on its length.
+ */
+
+#include "config.h"
+
+#include <sys/param.h>
+
+#include "base/parallel.h"
+#include "ctf/merge.h"
+#include "model/scribe.h"
+
+/* Halves in a round: in all, and at least for each host. */
+#define BUDGET 16384
+#define HOST_BUDGET_MIN 256
+
+/* Each looks at every half, to find its own. */
+#define JOINERS_MAX 8
+
+#define END_OF_TIME INT64_MAX
+
+struct source {
+	struct scribe scribe;
+	struct ctf_merge *merge;
+	/* Read, and not yet taken. */
+	const struct ctf_event *next;
+	/* No half that is still to come is earlier. */
+	int64_t reached;
+	/* For the joiners, and from this round. */
+	struct halves ready, fresh;
+};
+
+struct head {
+	int64_t at;
+	const struct half *half, *end;
+	size_t host;
+};
+
+struct joiner {
+	void *state;
+	struct outlet outlet;
+	struct head *heap;
+};
+
+struct rounds {
+	struct model *model;
+	const struct meeting *meeting;
+	struct source *sources;
+	struct joiner *joiners;
+	size_t source_count, joiner_count, budget;
+	char *parts;
+	size_t part_size;
+	/* The joiners take what is earlier. */
+	int64_t limit;
+};
+
+static void read_on(struct rounds *rounds, struct source *source)
+{
+	const struct shape **shapes = rounds->model->job.shapes;
+	struct scribe *scribe = &source->scribe;
+	/* Whoever holds the others up must go on, however much it has waiting. */
+	size_t room = source->reached <= rounds->limit ?
+			      rounds->budget :
+			      rounds->budget - MIN(rounds->budget, source->ready.count);
+
+	for (; source->next; source->next = ctf_merge_next(source->merge)) {
+		struct event event = { source->next, shapes[source->next->class->index] };
+		int64_t time = clock_align(scribe->clock, event.raw->time);
+
+		source->reached = MAX(source->reached, time);
+		if (source->fresh.count >= room)
+			return;
+		scribe->now = source->reached;
+		scribe_take(scribe, &event);
+	}
+	if (source->reached != END_OF_TIME)
+		scribe_finish(scribe);
+	source->reached = END_OF_TIME;
+}
+
+static bool is_before(const struct head *a, const struct head *b)
+{
+	return a->at < b->at || (a->at == b->at && a->host < b->host);
+}
+
+static void sink_head(struct head *heap, size_t count, size_t place)
+{
+	struct head head = heap[place];
+
+	for (size_t child; (child = 2 * place + 1) < count; place = child) {
+		child += child + 1 < count && is_before(&heap[child + 1], &heap[child]);
+		if (is_before(&head, &heap[child]))
+			break;
+		heap[place] = heap[child];
+	}
+	heap[place] = head;
+}
+
+/* Moves on to the joiner's next half, from the one in hand on. */
+static bool find_own(const struct rounds *rounds, size_t number, struct head *head)
+{
+	for (; head->half < head->end && head->half->at < rounds->limit; head->half++) {
+		head->at = head->half->at;
+		if (rounds->joiner_count == 1 || head->half->to % rounds->joiner_count == number ||
+		    head->half->kind == HALF_LOSSY)
+			return true;
+	}
+	return false;
+}
+
+static void join(struct rounds *rounds, size_t number)
+{
+	struct joiner *joiner = &rounds->joiners[number];
+	struct head *heap = joiner->heap;
+	size_t count = 0;
+
+	for (size_t i = 0; i < rounds->source_count; i++) {
+		const struct halves *ready = &rounds->sources[i].ready;
+
+		heap[count] =
+			(struct head){ 0, ready->each,
+				       ready->count ? ready->each + ready->count : ready->each, i };
+		count += find_own(rounds, number, &heap[count]);
+	}
+	for (size_t i = count / 2; i--;)
+		sink_head(heap, count, i);
+	while (count) {
+		rounds->meeting->take(joiner->state, heap->half++);
+		if (!find_own(rounds, number, heap))
+			*heap = heap[--count];
+		if (count > 1)
+			sink_head(heap, count, 0);
+	}
+}
+
+/* Hosts come first, so that a lone one stays on the caller's thread and in its cache. */
+static void run_task(void *arg, size_t task, unsigned int worker)
+{
+	struct rounds *rounds = arg;
+	void *part = rounds->parts ? rounds->parts + worker * rounds->part_size : NULL;
+
+	if (task < rounds->source_count) {
+		rounds->sources[task].scribe.outlet.part = part;
+		read_on(rounds, &rounds->sources[task]);
+	} else {
+		rounds->joiners[task - rounds->source_count].outlet.part = part;
+		join(rounds, task - rounds->source_count);
+	}
+}
+
+static void pass_on(struct source *source, int64_t limit)
+{
+	struct halves *ready = &source->ready, *fresh = &source->fresh, spare = *ready;
+	size_t left = 0;
+
+	while (left < ready->count && ready->each[ready->count - left - 1].at >= limit)
+		left++;
+	if (!left) {
+		*ready = *fresh;
+		*fresh = spare;
+	} else {
+		memmove(ready->each, ready->each + ready->count - left, left * sizeof(struct half));
+		ready->count = left + fresh->count;
+		ready->room = MAX(ready->room, ready->count);
+		ready->each = memory_resize(ready->each, ready->room, sizeof(struct half));
+		if (fresh->count)
+			memcpy(ready->each + left, fresh->each, fresh->count * sizeof(struct half));
+	}
+	fresh->count = 0;
+}
+
+static bool is_wanted(const struct job *job, const struct shape *shape, const struct sink *sink)
+{
+	if (!shape || shape->kind < EV_BEGIN || job->classic != (shape->kind >= EV_CLASSIC_CALL))
+		return false;
+	return sink->region || (shape->kind != EV_REGION && shape->kind != EV_REGION_CLOSED);
+}
+
+static void add_tally(struct tally *sum, const struct tally *part)
+{
+	for (size_t i = 0; i < sizeof(*sum) / sizeof(uint64_t); i++)
+		((uint64_t *)sum)[i] += ((const uint64_t *)part)[i];
+}
+
+static void open_source(struct rounds *rounds, size_t number, struct ctf_reading *reading,
+			struct outlet outlet)
+{
+	const struct job *job = &rounds->model->job;
+	struct source *source = &rounds->sources[number];
+	const struct host *host = &job->hosts[number];
+
+	source->scribe = (struct scribe){ job, host, &rounds->model->clocks.each[number], outlet,
+					  .halves = &source->fresh };
+	source->merge = ctf_merge_some(reading, host->streams, host->stream_count, job->host_count);
+	source->next = ctf_merge_next(source->merge);
+}
+
+static void run(struct rounds *rounds, unsigned int threads, struct ctf_reading *reading)
+{
+	for (bool is_last = false; !is_last;) {
+		int64_t limit = END_OF_TIME;
+
+		is_last = rounds->limit == END_OF_TIME;
+		parallel_run(threads, rounds->source_count + rounds->joiner_count, run_task,
+			     rounds);
+		for (struct source *source = rounds->sources;
+		     source < rounds->sources + rounds->source_count; source++) {
+			pass_on(source, rounds->limit);
+			limit = MIN(limit, source->reached);
+		}
+		rounds->limit = limit;
+		rounds->model->reading->bytes_done = reading->bytes_done;
+	}
+}
+
+/* The whole trace is read whatever range is asked for, since earlier events decide how later ones
+ * join. */
+void rounds_run(struct model *model, const struct meeting *meeting, const struct sink *sink,
+		void *parts, size_t part_size, unsigned int threads)
+{
+	const struct job *job = &model->job;
+	struct outlet outlet = { sink, parts, model->reading->begin, model->reading->end };
+	bool *wanted = memory_zeros(job->trace->class_count, sizeof(bool));
+	struct ctf_reading reading = CTF_WHOLE(job->trace);
+	struct rounds rounds = {
+		.model = model,
+		.meeting = meeting,
+		.source_count = job->host_count,
+		.joiner_count = MIN(MAX(threads / 2, 1), JOINERS_MAX),
+		.budget = MAX(BUDGET / MAX(job->host_count, 1), HOST_BUDGET_MIN),
+		.parts = parts,
+		.part_size = part_size,
+	};
+
+	for (size_t i = 0; i < job->trace->class_count; i++)
+		wanted[i] = is_wanted(job, job->shapes[i], sink);
+	reading.wanted = wanted;
+	rounds.sources = memory_zeros(rounds.source_count, sizeof(*rounds.sources));
+	rounds.joiners = memory_zeros(rounds.joiner_count, sizeof(*rounds.joiners));
+	for (size_t i = 0; i < rounds.source_count; i++)
+		open_source(&rounds, i, &reading, outlet);
+	for (struct joiner *joiner = rounds.joiners; joiner < rounds.joiners + rounds.joiner_count;
+	     joiner++) {
+		joiner->outlet = outlet;
+		joiner->state = meeting->open(model, &joiner->outlet);
+		joiner->heap = memory_zeros(rounds.source_count, sizeof(*joiner->heap));
+	}
+
+	run(&rounds, threads, &reading);
+
+	model->tally = (struct tally){ 0 };
+	model->reading->lost_events = reading.lost_events;
+	model->reading->lost_packets = reading.lost_packets;
+	for (struct joiner *joiner = rounds.joiners; joiner < rounds.joiners + rounds.joiner_count;
+	     joiner++) {
+		meeting->close(joiner->state, meeting->arg);
+		free(joiner->heap);
+	}
+	for (struct source *source = rounds.sources; source < rounds.sources + rounds.source_count;
+	     source++) {
+		add_tally(&model->tally, &source->scribe.tally);
+		ctf_merge_close(source->merge);
+		free(source->ready.each);
+		free(source->fresh.each);
+	}
+	free(rounds.joiners);
+	free(rounds.sources);
+	free(wanted);
+}

@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Hands each event to the part that reads it, and notices from the sequence numbers what is
+ * missing. */
+
+#include "config.h"
+
+#include "model/scribe.h"
+
+#include <sys/param.h>
+
+/* Stopping and starting a session takes longer. */
+#define PAUSE_NS 5000000
+
+struct half *half_add(struct scribe *scribe, enum half_kind kind, uint32_t to, uint32_t from)
+{
+	struct halves *halves = scribe->halves;
+	static const struct half blank = { .packet = NO_TIME };
+	struct half *half;
+
+	if (halves->count == halves->room) {
+		halves->room = 2 * halves->room + 64;
+		halves->each = memory_resize(halves->each, halves->room, sizeof(*half));
+	}
+	half = &halves->each[halves->count++];
+	*half = blank;
+	half->at = scribe->now;
+	half->to = half->target = to;
+	half->from = from;
+	half->kind = kind;
+	return half;
+}
+
+void port_lost(struct port *port, bool sending, bool receiving)
+{
+	struct scribe *scribe = port->scribe;
+	struct channel *channel;
+
+	if (sending) {
+		if (!scribe->told_of_loss)
+			half_add(scribe, HALF_LOSSY, ANYONE, ANYONE);
+		scribe->told_of_loss = true;
+		port->lost_at = scribe->now;
+		SLIST_FOREACH(channel, &port->channels, link)
+		sending_forget(channel);
+	}
+	if (!receiving)
+		return;
+	if (port->endpoint->number != ANYONE)
+		half_add(scribe, HALF_LOSS, port->endpoint->number, ANYONE);
+	receiving_forget(port);
+	if (port->first_on_queue != port)
+		port_lost(port->first_on_queue, false, true);
+}
+
+static void lose_ops(struct port *port)
+{
+	port->op_after_loss = 0;
+	port_lost(port, true, true);
+}
+
+static void lose_packets(struct port *port)
+{
+	port_lost(port, true, true);
+	arriving_forget(port);
+	if (port->first_on_queue != port)
+		arriving_forget(port->first_on_queue);
+}
+
+/* Threads draw numbers and write events in different orders, so only LTTng can say that theirs are
+ * lost. */
+static bool has_gap(struct port *port, uint32_t *seq, const struct event *event)
+{
+	int32_t step = field(event, F_seq) - *seq, tid = field(event, F_vtid);
+
+	port->threaded |= step <= 0 || (port->tid && tid != port->tid);
+	port->tid = tid;
+	if (step > 0)
+		*seq += step;
+	if (step <= 1 || (port->threaded && !port->scribe->job->lossy))
+		return false;
+	port->scribe->tally.gaps++;
+	return true;
+}
+
+/* An event that no session has enabled takes no number, but an operation does. */
+static bool was_unrecorded(const struct port *port, const struct event *event)
+{
+	const struct endpoint *endpoint = port->endpoint;
+	uint32_t op = field(event, F_op) - field(event, F_calls);
+
+	if (port->latest_event == NO_TIME)
+		return op != 1 && (!endpoint->witnessed || port->scribe->host->delayed);
+	return endpoint->repeated && event->shape->kind == EV_BEGIN && !port->just_spun &&
+	       !port->threaded && op != (uint32_t)(port->op + 1) &&
+	       port->scribe->now - port->latest_event > PAUSE_NS;
+}
+
+static void take_op(struct port *port, const struct event *event)
+{
+	struct scribe *scribe = port->scribe;
+	enum event_kind kind = event->shape->kind;
+
+	if (has_gap(port, &port->op_seq, event)) {
+		lose_ops(port);
+	} else if (was_unrecorded(port, event)) {
+		lose_ops(port);
+		arriving_forget(port);
+	}
+	port->latest_event = scribe->now;
+	port->just_spun = kind == EV_BUSY || kind == EV_REFUSED;
+
+	if (kind == EV_BEGIN) {
+		calls_begin(port, event);
+	} else if (kind >= EV_END && kind <= EV_REMOTE_WRITE) {
+		calls_end(port, event);
+	} else if (outlet_wants(&scribe->outlet, scribe->now)) {
+		scribe->tally.refused += kind == EV_REFUSED;
+		if (kind == EV_BUSY && !field(event, F_ongoing)) {
+			scribe->tally.busy_calls += field(event, F_calls);
+			scribe->tally.busy_ns += field(event, F_duration);
+		}
+	}
+}
+
+static void take_packet(struct port *port, const struct event *event)
+{
+	struct scribe *scribe = port->scribe;
+	bool counts = outlet_wants(&scribe->outlet, scribe->now);
+	struct channel *channel = NULL;
+	uint64_t first = 0;
+
+	if (has_gap(port, &port->packet_seq, event))
+		lose_packets(port);
+	switch (event->shape->kind) {
+	case EV_POST:
+		scribe->tally.packets_sent += counts;
+		channel = sending_post(port, event, &first);
+		break;
+	case EV_ARRIVAL:
+		scribe->tally.packets_received += counts;
+		channel = arriving_packet(port, event);
+		break;
+	case EV_SOURCE:
+		port->source_gid = gid_of_event(event);
+		port->source_qkey = field(event, F_qkey);
+		port->source_seq = field(event, F_seq);
+		return;
+	case EV_FAILURE:
+		*(field(event, F_vendor) == VENDOR_NOT_READY ? &scribe->tally.not_ready :
+							       &scribe->tally.packet_errors) +=
+			counts;
+		break;
+	default:
+		break;
+	}
+	if (scribe->outlet.sink->packet)
+		packets_take(port, event, channel, first);
+}
+
+static void take_gap(struct scribe *scribe, const struct event *event)
+{
+	struct gap *gap =
+		index_get(&scribe->things, thing_key(THING_GAP, field(event, F_domain)), 0);
+
+	if (gap)
+		*gap = (struct gap){ moment(scribe, event, field(event, F_time)),
+				     moment(scribe, event,
+					    field(event, F_time) + field(event, F_duration)) };
+}
+
+static void close_port(struct port *port)
+{
+	struct channel *channel;
+
+	SLIST_FOREACH(channel, &port->channels, link)
+	sending_forget(channel);
+	arriving_forget(port);
+	receiving_forget(port);
+	if (port->endpoint->number != ANYONE && !port->closed && !port->endpoint->shares_queue)
+		half_add(port->scribe, HALF_CLOSED, port->endpoint->number, ANYONE);
+	port->closed = true;
+}
+
+static void take_closed(struct scribe *scribe, const struct event *event)
+{
+	struct port *port =
+		index_get(&scribe->things, thing_key(THING_PORT, field(event, F_id)), 0);
+
+	if (!port)
+		return;
+	if (port->op_seq != field(event, F_last_op_seq)) {
+		scribe->tally.gaps++;
+		lose_ops(port);
+	}
+	close_port(port);
+}
+
+void scribe_take(struct scribe *scribe, const struct event *event)
+{
+	enum event_kind kind = event->shape->kind;
+
+	if (kind <= EV_BUSY)
+		take_op(port_with(scribe, field(event, F_ep), event), event);
+	else if (kind <= EV_FAILURE)
+		take_packet(port_with(scribe, field(event, F_ep), event), event);
+	else if (kind == EV_GAP)
+		take_gap(scribe, event);
+	else if (kind == EV_CLOSED)
+		take_closed(scribe, event);
+	else if (kind == EV_PENDING)
+		calls_pending(port_with(scribe, field(event, F_ep), event), event);
+	else if (kind <= EV_REGION_CLOSED)
+		regions_take(scribe, event);
+	else
+		classic_take(scribe, event);
+}
+
+void scribe_finish(struct scribe *scribe)
+{
+	classic_finish(scribe);
+	packets_finish(scribe);
+	for (size_t i = 0; i < scribe->port_count; i++)
+		close_port(scribe->ports[i]);
+	calls_finish(scribe);
+	regions_finish(scribe);
+	index_free(&scribe->passing, free);
+	index_free(&scribe->things, NULL);
+	arena_free(&scribe->arena);
+}

@@ -1,0 +1,268 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Turns one host's events, in order of time, into operations, packets and halves. */
+
+#ifndef MODEL_SCRIBE_H
+#define MODEL_SCRIBE_H
+
+#include <stdlib.h>
+#include <sys/queue.h>
+
+#include <rdma/fi_errno.h>
+
+#include "model/half.h"
+
+struct call;
+TAILQ_HEAD(calls, call);
+
+/* An operation that is pending, or that a half has yet to tell of. */
+struct call {
+	struct op op;
+	struct port *port;
+	/* NULL for a receive from anyone, and where the peer is not known. */
+	struct channel *channel;
+	uint64_t data;
+	int64_t returned, seen_pending;
+	/* Why it is kept: it has not ended; it is in the lists. */
+	bool open, listed;
+	/* It can be found by its number. */
+	bool indexed;
+	/* A send is in its channel's `sends`. A receive is in that or the port's `open_to_all`, and
+	 * in `receives`. */
+	TAILQ_ENTRY(call) near, far;
+
+	/* Of a send: its place among those that use up a msg_id. A half has gone without its
+	 * packet. */
+	uint32_t ordinal;
+	bool told, overlaps;
+	/* Its end can tell the joiner something. */
+	bool end_matters;
+
+	/* Of a receive: what it asks for. Once it has a message, what it got. */
+	uint8_t traffic, half_flags;
+	bool ended;
+	uint64_t tag, ignore, len, received;
+	struct channel *source;
+	int64_t asked, end, idle;
+	struct arrival {
+		int64_t time, gap_begin, gap_end;
+	} arrival;
+	/* Receives that have ended, and wait for this one. */
+	struct call *waiters, *next_waiter;
+	/* A peek chooses a message, and a claim takes it. Each has the number of the other. */
+	uint64_t peek, claim;
+};
+
+/* An endpoint's dealings with one peer. */
+struct channel {
+	struct port *port;
+	uint32_t peer;
+	/* NULL for a stranger. */
+	const struct endpoint *endpoint;
+	SLIST_ENTRY(channel) link;
+
+	/* Those whose first packet has not been seen. A send's msg_id is `base` plus its ordinal.
+	 */
+	struct calls sends;
+	uint32_t send_count, ordinals, base;
+	bool anchored;
+	/* The peer is on this card; packets go there all the same; threads race to send there. */
+	bool is_near, by_device, racy;
+	struct last_call {
+		uint64_t tag, ignore;
+		int64_t returned;
+		int32_t tid;
+		bool any;
+	} last_send;
+
+	/* The provider's window, which puts requests back in order: the next msg_id, and those
+	 * beyond. */
+	uint32_t expected, held;
+	int64_t held_since;
+	bool expects, unsure;
+
+	struct calls receives;
+};
+
+/* Packets without a header, which complete receives in the order in which they came. */
+struct bare_packets {
+	STAILQ_HEAD(, bare_packet) list;
+	size_t count;
+	bool trusted;
+};
+
+/* An endpoint, or a queue whose events name no endpoint. */
+struct port {
+	struct scribe *scribe;
+	/* A stand-in, with the number ANYONE, if the set-up lacks it. */
+	const struct endpoint *endpoint;
+	/* Where the writes of peers to it are joined. */
+	struct port *first_on_queue;
+	const struct gap *gap;
+	SLIST_HEAD(, channel) channels;
+	bool closed;
+
+	uint32_t op_seq, packet_seq;
+	/* The latest operation that began, and the first since events were lost, or 0. */
+	uint64_t op, op_after_loss;
+	int64_t latest_event, lost_at;
+	int32_t tid;
+	bool threaded, just_spun;
+
+	struct calls receives, open_to_all;
+	size_t parked;
+	/* The receives up to this one have no place in those lists. */
+	uint64_t forgotten_up_to;
+	struct last_call last_receive;
+	bool racy;
+	/* The latest completion; the latest moment at which nothing was waiting to be completed. */
+	int64_t latest_end, idle;
+	/* For sends, and for writes. */
+	struct bare_packets bare[2];
+	int64_t forgot_arrivals;
+
+	/* What packet_source has said of the next packet. */
+	uint64_t source_gid;
+	uint32_t source_qkey, source_seq;
+	/* A finished RDMA read, which the next packet may name the message of. */
+	struct row *read;
+
+	/* The latest of each lookup. */
+	struct way *by_address, *by_packet;
+};
+
+struct gap {
+	int64_t begin, end;
+};
+
+/* The first word of a key of scribe.things, with the ID of the port or the domain below it. */
+enum thing {
+	THING_PORT,
+	THING_CHANNEL,
+	THING_ADDRESS_WAY,
+	THING_PACKET_WAY,
+	THING_GAP,
+	THING_EARLY_END,
+	THING_CLAIM,
+	THING_HELD,
+	/* This and the next three. */
+	THING_ALIAS,
+};
+
+struct scribe {
+	const struct job *job;
+	const struct host *host;
+	const struct host_clock *clock;
+	struct outlet outlet;
+	struct tally tally;
+	struct halves *halves;
+	/* The time of the event in hand. It never goes back. */
+	int64_t now;
+	bool told_of_loss;
+
+	struct arena arena;
+	struct port **ports, *latest_port;
+	size_t port_count;
+	/* By enum thing: those that are kept in the arena, and those that are each allocated. */
+	struct index things, passing;
+	/* By the ID of a port or a domain, and their own number. */
+	struct index calls, rows, regions;
+	struct classic *classic;
+};
+
+static inline uint64_t thing_key(enum thing kind, uint32_t id)
+{
+	return (uint64_t)kind << 32 | id;
+}
+
+/* For the things of one channel. */
+static inline uint64_t channel_key(const struct channel *channel, uint32_t number)
+{
+	return (uint64_t)channel->peer << 32 | number;
+}
+
+/* A moment that an event gives in the cycles of its clock. */
+static inline int64_t moment(const struct scribe *scribe, const struct event *event,
+			     uint64_t cycles)
+{
+	return clock_align(scribe->clock, ctf_clock_ns(event->raw->class->stream->clock, cycles));
+}
+
+static inline int64_t moment32(const struct scribe *scribe, const struct event *event)
+{
+	uint64_t cycles = event->raw->window.roles.values[CTF_CLOCK];
+
+	return moment(scribe, event, cycles - (uint32_t)(cycles - field(event, F_time32)));
+}
+
+/* scribe.c */
+void scribe_take(struct scribe *scribe, const struct event *event);
+void scribe_finish(struct scribe *scribe);
+/* Returns one that has no packet, for the caller to fill in before it asks for another. */
+struct half *half_add(struct scribe *scribe, enum half_kind kind, uint32_t to, uint32_t from);
+/* The endpoint's events have a hole: in what it sent, in what it received, or in both. */
+void port_lost(struct port *port, bool sending, bool receiving);
+
+/* ports.c. Each returns NULL where the trace does not say who the peer is. */
+struct port *port_with(struct scribe *scribe, uint32_t id, const struct event *event);
+struct channel *channel_to(struct port *port, uint32_t peer);
+struct channel *channel_at_address(struct port *port, const struct event *event, uint32_t address);
+struct channel *channel_of_packet(struct port *port, const struct event *event);
+/* An operation has named the peer of this packet. */
+void channel_confirm(struct channel *channel, const struct event *event);
+
+/* calls.c */
+void calls_begin(struct port *port, const struct event *event);
+void calls_end(struct port *port, const struct event *event);
+void calls_pending(struct port *port, const struct event *event);
+void calls_finish(struct scribe *scribe);
+struct call *call_numbered(const struct port *port, uint32_t op);
+/* Frees it once nothing keeps it. */
+void call_release(struct call *call);
+/* Whether another thread's call, with a tag that it shares, may have gone before or after it. */
+bool call_races(struct last_call *last, const struct call *call);
+
+/* What a completion says. */
+struct ending {
+	uint64_t op, tag, data, len, context;
+	struct channel *channel;
+	int64_t time;
+	int32_t status, vendor;
+	uint16_t flags;
+	uint8_t kind;
+	bool remote_write;
+};
+
+/* sending.c */
+void sending_begin(struct call *call);
+/* Returns the packet's channel, and sets `*first` to the number of the operation that it starts. */
+struct channel *sending_post(struct port *port, const struct event *event, uint64_t *first);
+/* `call` is NULL if its start is not in the trace. */
+void sending_end(struct port *port, struct call *call, const struct ending *ending);
+void sending_forget(struct channel *channel);
+
+/* arriving.c */
+struct channel *arriving_packet(struct port *port, const struct event *event);
+/* Returns the channel of the packet that this completion comes from, if that is known. */
+struct channel *arriving_completed(struct port *port, const struct ending *ending, int64_t idle,
+				   struct arrival *arrival);
+void arriving_forget(struct port *port);
+
+/* receiving.c */
+void receiving_begin(struct call *call);
+void receiving_end(struct port *port, struct call *call, const struct ending *ending);
+void receiving_forget(struct port *port);
+
+/* packets.c: rows, for a sink that wants them. */
+void packets_take(struct port *port, const struct event *event, struct channel *channel,
+		  uint64_t first);
+void packets_finish(struct scribe *scribe);
+
+/* regions.c */
+void regions_take(struct scribe *scribe, const struct event *event);
+void regions_finish(struct scribe *scribe);
+
+/* classic.c */
+void classic_take(struct scribe *scribe, const struct event *event);
+void classic_finish(struct scribe *scribe);
+
+#endif /* MODEL_SCRIBE_H */

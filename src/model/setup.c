@@ -1,0 +1,308 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Reads one host's set-up events. They come in any order, and may come several times. */
+
+#include "config.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "ctf/merge.h"
+#include "model/directory.h"
+
+/* An event that is written later than this after its moment is a repeat. */
+#define AT_ONCE 1000000
+
+/* Texts from a trace, which a report lists. */
+#define LEFT_OUT_MAX 16
+
+const char *const counter_names[COUNTERS] = { "retrans_pkts", "retrans_timeout_events",
+					      "unresponsive_remote_events",
+					      "impaired_remote_conn_events", "rx_drops" };
+
+struct setup {
+	struct job *job;
+	struct host *host;
+	struct loose_ends *ends;
+	struct event event;
+	struct buffer text;
+};
+
+static const char *text_of(struct setup *setup, const char *name)
+{
+	return field_text(&setup->event, name, &setup->text);
+}
+
+static const char *kept_text(struct setup *setup, const char *name)
+{
+	const char *text = text_of(setup, name);
+
+	return arena_text(&setup->job->arena, text, strlen(text));
+}
+
+static int64_t moment_of(const struct event *event)
+{
+	return ctf_clock_ns(event->raw->class->stream->clock, field(event, F_time));
+}
+
+static struct process *process_with(struct setup *setup, uint32_t id)
+{
+	struct known_process *known = host_object(setup->host, OBJECT_PROCESS, id, 0);
+	struct job *job = setup->job;
+
+	if (!known) {
+		known = arena_new(&job->arena, struct known_process);
+		*known = (struct known_process){ { setup->host, -1, -1, -1, .command = "" }, id };
+		index_put(&setup->host->objects, object_key(OBJECT_PROCESS, id), 0, known);
+		*arena_push(&job->arena, job->processes, job->process_count) = &known->process;
+	}
+	return &known->process;
+}
+
+static struct domain *domain_with(struct setup *setup, uint32_t id)
+{
+	struct domain *domain = host_object(setup->host, OBJECT_DOMAIN, id, 0);
+
+	if (!domain) {
+		struct known_process *nobody = arena_new(&setup->job->arena, struct known_process);
+
+		nobody->process = (struct process){ setup->host, -1, -1, -1, .command = "" };
+		domain = arena_new(&setup->job->arena, struct domain);
+		*domain = (struct domain){ id, &nobody->process, "", "", "", false };
+		index_put(&setup->host->objects, object_key(OBJECT_DOMAIN, id), 0, domain);
+	}
+	return domain;
+}
+
+static struct endpoint *add_endpoint(struct setup *setup, uint32_t id, const struct domain *domain,
+				     int64_t born)
+{
+	struct job *job = setup->job;
+	struct endpoint *endpoint = arena_new(&job->arena, struct endpoint);
+
+	*endpoint = (struct endpoint){
+		.id = id, .domain = domain, .address = "", .born = born, .sender = ANYONE
+	};
+	index_put(&setup->host->objects, object_key(OBJECT_ENDPOINT, id), 0, endpoint);
+	return *arena_push(&job->arena, job->endpoints, job->endpoint_count) = endpoint;
+}
+
+static void take_process(struct setup *setup, const struct event *event)
+{
+	struct process *process = process_with(setup, field(event, F_process));
+
+	process->pid = field(event, F_pid);
+	process->rank = field(event, F_rank);
+	process->ranks = field(event, F_ranks);
+	process->command = kept_text(setup, "command");
+	process->libfabric =
+		100 * field(event, F_libfabric_major) + field(event, F_libfabric_minor);
+	process->open_mpi = !strncmp(text_of(setup, "rank_source"), "OMPI_", strlen("OMPI_"));
+}
+
+static void take_domain(struct setup *setup, const struct event *event)
+{
+	struct domain *domain = domain_with(setup, field(event, F_domain));
+
+	domain->process = process_with(setup, field(event, F_process));
+	domain->provider = kept_text(setup, "provider");
+	domain->fabric = kept_text(setup, "fabric");
+	domain->nic = kept_text(setup, "nic");
+	domain->software = field(event, F_software);
+	setup->job->software |= domain->software;
+}
+
+/* Returns 0 for the address of another provider. */
+static uint64_t parse_address(const char *text, uint32_t *qpn)
+{
+	char gid[64];
+	int end = 0;
+
+	if (sscanf(text, "fi_addr_efa://[%63[^]]]:%n", gid, &end) != 1 || !end)
+		return 0;
+	*qpn = strtoul(text + end, NULL, 10);
+	return gid_of_text(gid);
+}
+
+static void take_endpoint(struct setup *setup, const struct event *event)
+{
+	struct endpoint *endpoint =
+		host_object(setup->host, OBJECT_ENDPOINT, field(event, F_ep), 0);
+	bool at_once = event->raw->time - moment_of(event) < AT_ONCE;
+	uint32_t qpn;
+
+	if (endpoint) {
+		endpoint->repeated = true;
+		return;
+	}
+	endpoint = add_endpoint(setup, field(event, F_ep),
+				domain_with(setup, field(event, F_domain)), moment_of(event));
+	endpoint->address = kept_text(setup, "address");
+	endpoint->gid = parse_address(endpoint->address, &qpn);
+	endpoint->caps = field(event, F_caps);
+	endpoint->table = field(event, F_table);
+	endpoint->tx_queue = field(event, F_tx_queue);
+	endpoint->rx_queue = field(event, F_rx_queue);
+	endpoint->prefix = field(event, F_prefix);
+	endpoint->type = MIN(field(event, F_type), ENDPOINT_RDM);
+	endpoint->packets = MIN(field(event, F_packets), PACKETS_UNTAPPED);
+	endpoint->witnessed = at_once;
+}
+
+static void take_address(struct setup *setup, const struct event *event)
+{
+	const char *text = text_of(setup, "address");
+	uint64_t hash = hash_text(0, text, strlen(text)), gid;
+	struct meaning *address = meaning_add(setup->job, &setup->host->objects,
+					      object_key(OBJECT_ADDRESS, field(event, F_table)),
+					      field(event, F_peer), moment_of(event), hash);
+	uint32_t qpn = 0;
+
+	if (address) {
+		gid = parse_address(text, &qpn);
+		address->peer = stranger_at(gid ?: hash, qpn);
+	}
+}
+
+static struct nic *nic_with(struct setup *setup, const char *name_field)
+{
+	uint64_t gid = gid_of_text(text_of(setup, "gid"));
+	struct nic *nic = host_object(setup->host, OBJECT_NIC, 0, gid);
+	struct job *job = setup->job;
+
+	if (!nic) {
+		nic = arena_new(&job->arena, struct nic);
+		*nic = (struct nic){ setup->host, kept_text(setup, name_field),
+				     kept_text(setup, "gid"), .software = false };
+		memset(nic->rises, -1, sizeof(nic->rises));
+		index_put(&setup->host->objects, object_key(OBJECT_NIC, 0), gid, nic);
+		*arena_push(&job->arena, job->nics, job->nic_count) = nic;
+	}
+	return nic;
+}
+
+static void take_card(struct setup *setup, const struct event *event)
+{
+	struct nic *nic = nic_with(setup, "name");
+
+	nic->software = field(event, F_software);
+	index_put(&setup->host->objects, object_key(OBJECT_CARD, field(event, F_process)),
+		  field(event, F_card), nic);
+}
+
+static void take_counter(struct setup *setup, const struct event *event)
+{
+	struct nic *nic = nic_with(setup, "nic");
+	const char *name = text_of(setup, "name");
+	int64_t rise = field(event, F_value) - field(event, F_first);
+
+	for (enum counter counter = 0; counter < COUNTERS; counter++)
+		if (!strcmp(name, counter_names[counter]))
+			nic->rises[counter] = MAX(nic->rises[counter], rise);
+}
+
+/* Returns whether the event has such a text. */
+static bool leave_out(struct setup *setup, const char *before, const char *name, const char *after)
+{
+	const char *text = text_of(setup, name);
+	char *words = text_format("%s%.200s%s", before, text, after);
+
+	if (*text && names_count(&setup->job->left_out) < LEFT_OUT_MAX)
+		names_add(&setup->job->left_out, words);
+	free(words);
+	return *text;
+}
+
+static void take_options(struct setup *setup, const struct event *event)
+{
+	setup->job->lossy |= leave_out(setup, "events that fail --filter '", "filter", "'");
+	leave_out(setup, "ranks outside --ranks ", "ranks", "");
+	setup->host->delayed |= field(event, F_delay) != 0;
+	if (setup->host->delayed)
+		names_add(&setup->job->left_out, "the traffic during --delay");
+	setup->job->lossy |= setup->host->delayed;
+}
+
+/* libfabric's own events know only the process. */
+static void take_call(struct setup *setup, const struct event *event)
+{
+	uint32_t pid = event_pid(event);
+	struct domain *domain;
+
+	if (!pid || host_object(setup->host, OBJECT_ENDPOINT, pid, 0))
+		return;
+	domain = domain_with(setup, pid);
+	domain->provider = "efa";
+	domain->fabric = event->shape->kind == EV_RDM_CALL ? "efa" : "efa-direct";
+	domain->process = process_with(setup, pid);
+	process_with(setup, pid)->pid = pid;
+	process_with(setup, pid)->command = kept_text(setup, "procname");
+	add_endpoint(setup, pid, domain, event->raw->time)->table = pid;
+}
+
+static void take(struct setup *setup, const struct event *event)
+{
+	struct job *job = setup->job;
+	struct host *host = setup->host;
+
+	switch (event->shape->kind) {
+	case EV_PROCESS:
+		return take_process(setup, event);
+	case EV_DOMAIN:
+		return take_domain(setup, event);
+	case EV_ENDPOINT:
+		return take_endpoint(setup, event);
+	case EV_ADDRESS:
+		return take_address(setup, event);
+	case EV_CARD:
+		return take_card(setup, event);
+	case EV_COUNTER:
+		return take_counter(setup, event);
+	case EV_OPTIONS:
+		return take_options(setup, event);
+	case EV_QP:
+		*arena_push(&job->arena, setup->ends->qps, setup->ends->qp_count) =
+			(struct qp){ host,
+				     field(event, F_ep),
+				     field(event, F_qkey),
+				     field(event, F_qpn),
+				     field(event, F_card),
+				     moment_of(event) };
+		break;
+	case EV_HANDLE:
+		meaning_add(job, &host->objects, object_key(OBJECT_HANDLE, field(event, F_process)),
+			    field(event, F_card) << 16 | field(event, F_ah), moment_of(event),
+			    gid_of_text(text_of(setup, "gid")));
+		break;
+	case EV_UNTRACED:
+		leave_out(setup, "", "what", "");
+		break;
+	case EV_WINDOW:
+		if (!field(event, F_open))
+			leave_out(setup, "the traffic after recording stopped, for ", "reason", "");
+		break;
+	case EV_CLOCK:
+		host->sync_error = MAX(host->sync_error,
+				       MIN((int64_t)field(event, F_sync_error), INT64_C(1) << 50));
+		break;
+	case EV_SNAPSHOT:
+		job->snapshot = job->lossy = true;
+		break;
+	default:
+		take_call(setup, event);
+	}
+}
+
+void setup_read(struct job *job, struct host *host, struct ctf_reading *reading,
+		struct loose_ends *ends)
+{
+	struct ctf_merge *merge = ctf_merge_some(reading, host->streams, host->stream_count, 1);
+	struct setup setup = { .job = job, .host = host, .ends = ends };
+
+	while ((setup.event.raw = ctf_merge_next(merge))) {
+		setup.event.shape = job->shapes[setup.event.raw->class->index];
+		take(&setup, &setup.event);
+	}
+	ctf_merge_close(merge);
+	buffer_free(&setup.text);
+}

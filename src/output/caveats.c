@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Each says what is missing, and where that helps, how to get it. */
+
+#include "config.h"
+
+#include "output/caveats.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "output/table.h"
+
+static __attribute__((format(printf, 2, 3))) void say(struct names *caveats, const char *format,
+						      ...)
+{
+	struct problem sentence;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(sentence.text, sizeof(sentence.text), format, args);
+	va_end(args);
+	names_add(caveats, sentence.text);
+}
+
+static void of_losses(const struct model *model, struct names *caveats)
+{
+	const struct job *job = &model->job;
+	uint64_t events = model->reading->lost_events, packets = model->reading->lost_packets;
+
+	if (events)
+		say(caveats, "%" PRIu64 " events that the tracer lost; a larger --buffer helps",
+		    events);
+	if (packets)
+		say(caveats, "%" PRIu64 " packets of events that the tracer lost", packets);
+	if (job->trace->warnings)
+		say(caveats, "the parts of the trace that are damaged");
+	if (job->snapshot)
+		say(caveats, "what came before the flight recorder's memory");
+	else if (model->tally.gaps && !job->lossy)
+		say(caveats, "events that were filtered out or not recorded, in %" PRIu64 " places",
+		    model->tally.gaps);
+	if (job->ranks_seen < job->ranks)
+		say(caveats, "%zu of the job's %zu ranks", job->ranks - job->ranks_seen,
+		    job->ranks);
+	for (size_t i = 0; i < names_count(&job->left_out); i++)
+		say(caveats, "%s", job->left_out.each[i]);
+}
+
+static void of_packets(const struct job *job, const struct report *report, struct names *caveats)
+{
+	const struct group *group;
+
+	for (size_t i = 0; i < job->endpoint_count; i++) {
+		const struct endpoint *endpoint = job->endpoints[i];
+
+		if (endpoint->packets == PACKETS_DATA_PATH_DIRECT)
+			say(caveats,
+			    "packets and phases, which data path direct hides; `record --force-verbs` shows them");
+		else if (endpoint->packets == PACKETS_NO_CARD)
+			say(caveats, "packets and phases on the provider %.40s, which is not EFA",
+			    endpoint->domain->provider);
+		else if (endpoint->packets == PACKETS_UNTAPPED)
+			say(caveats,
+			    "packets and phases, since the provider's calls to the card could not be followed");
+		else if (!endpoint->tapped)
+			say(caveats,
+			    "packets, protocols and phases; `record --level packets` shows them");
+	}
+	for (size_t at = 0; (group = index_next(&report->groups.each, &at));)
+		if (group->key[1] == PROTOCOL_SHM && group->from->tapped)
+			say(caveats,
+			    "the phases of messages within a node, which go through shared memory");
+	if (!job->endpoint_count)
+		say(caveats, "who sent to whom, for lack of the events efa:setup_*");
+}
+
+void caveats_of(const struct model *model, const struct report *report, struct names *caveats)
+{
+	const struct job *job = &model->job;
+
+	of_losses(model, caveats);
+	if (report->counts.unbounded)
+		say(caveats,
+		    "how far apart some hosts' clocks are, for lack of messages both ways between them");
+	if (model->clocks.unsteady > 0)
+		say(caveats,
+		    "the clocks' changes of pace: no steady drift fits, by %s, so their bound is an estimate; --begin and --end narrow it",
+		    duration_text((int64_t)model->clocks.unsteady).text);
+	if (job->classic)
+		say(caveats,
+		    "ranks, cards, errors, and tags beyond 32 bits, which libfabric's own events lack; nor do they say if the card was real");
+	else
+		of_packets(job, report, caveats);
+}

@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Programs get every column of the table `messages`. People get those that fit on a line. */
+
+#include "config.h"
+
+#include "output/listing.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "output/breakdown.h"
+#include "output/escape.h"
+
+/* Of more packets of one kind, people see the first and the last. */
+#define ALIKE_SHOWN 4
+
+#define BLURRED "~ marks a time that is shorter than the error of the two hosts' clocks."
+
+struct marked {
+	char text[40];
+};
+
+static struct ctf_value mark(int64_t time, bool is_blurred, struct marked *marked)
+{
+	if (time == NO_TIME || !is_blurred)
+		return value_of_time(time);
+	snprintf(marked->text, sizeof(marked->text), "~%s", duration_text(time).text);
+	return value_of_text(marked->text);
+}
+
+static void print_for_people(const struct job *job, const struct message *messages, size_t count)
+{
+	static const struct column columns[] = {
+		{ "id", COLUMN_PLAIN },
+		{ "from", COLUMN_TEXT },
+		{ "to", COLUMN_TEXT },
+		{ "tag", COLUMN_TEXT },
+		{ "bytes", COLUMN_PLAIN },
+		{ "protocol", COLUMN_TEXT },
+		{ "basis", COLUMN_TEXT },
+		{ "latency_ns", COLUMN_DURATION },
+		{ "queued_ns", COLUMN_DURATION },
+		{ "wire_ns", COLUMN_DURATION },
+		{ "unmatched_ns", COLUMN_DURATION },
+		{ "transfer_ns", COLUMN_DURATION },
+		{ "", COLUMN_TEXT },
+	};
+	struct table *table = table_open(FORMAT_TEXT, columns, sizeof(columns) / sizeof(*columns));
+	bool has_marks = false;
+
+	for (const struct message *m = messages; m < messages + count; m++) {
+		struct process_text from = process_text(job, process_of(m->from)),
+				    to = process_text(job, process_of(m->to));
+		struct tag_text tag = tag_text(m->tag, message_has_mpi_tag(m));
+		int64_t latency = m->received - m->send, wire = message_phase(m, PHASE_WIRE);
+		struct marked marked[2];
+
+		has_marks |= message_is_blurred(m);
+		table_row(table, (struct ctf_value[]){
+					 value_unsigned(m->id), value_of_text(from.text),
+					 value_of_text(to.text),
+					 value_if(m->tagged, value_of_text(tag.text)),
+					 value_of_size(m->bytes),
+					 value_of_text(protocol_names[m->protocol]),
+					 value_of_text(m->exact ? "exact" : "inferred"),
+					 mark(latency, latency < m->clock_error, &marked[0]),
+					 value_of_time(message_phase(m, PHASE_QUEUED)),
+					 mark(wire, message_is_blurred(m), &marked[1]),
+					 value_of_time(message_phase(m, PHASE_UNMATCHED)),
+					 value_of_time(message_phase(m, PHASE_TRANSFER)),
+					 value_of_text(m->unpolled > wire / 2 && m->unpolled ?
+							       "not polling" :
+							       "") });
+	}
+	table_close(table);
+	if (has_marks)
+		puts(BLURRED);
+}
+
+void listing_print(const struct job *job, const struct message *messages, size_t count,
+		   enum format format)
+{
+	const struct record_table *records = &record_tables[RECORD_MESSAGES];
+	struct ctf_value cells[RECORD_CELLS_MAX];
+	struct table *table;
+
+	if (format == FORMAT_TEXT)
+		return print_for_people(job, messages, count);
+	table = table_open(format, records->columns, records->count);
+	for (size_t i = 0; i < count; i++) {
+		message_cells(&messages[i], cells);
+		table_row(table, cells);
+	}
+	table_close(table);
+	if (format == FORMAT_JSON)
+		putchar('\n');
+}
+
+static bool are_alike(const struct stage *a, const struct stage *b)
+{
+	return a->kind == b->kind && a->endpoint == b->endpoint && a->type == b->type &&
+	       (a->status > 0) == (b->status > 0);
+}
+
+struct alike {
+	const struct stage *first, *last;
+	size_t count;
+};
+
+static struct alike *alike_of(struct alike *kinds, size_t *count, const struct stage *stage)
+{
+	for (size_t i = 0; i < *count; i++)
+		if (are_alike(kinds[i].first, stage))
+			return &kinds[i];
+	kinds[*count] = (struct alike){ .first = stage };
+	return &kinds[(*count)++];
+}
+
+static void describe(const struct stage *stage, const struct alike *alike, struct buffer *words)
+{
+	static const char *const verbs[] = { "begins the send",
+					     "posts",
+					     "polls",
+					     "posts the receive",
+					     "has the receive's completion",
+					     "has the send's completion" };
+
+	words->len = 0;
+	buffer_put(words, verbs[stage->kind]);
+	if (stage->kind == STAGE_POST || stage->kind == STAGE_POLL) {
+		if (alike->count > ALIKE_SHOWN)
+			buffer_format(words, " the %s of %zu",
+				      stage == alike->first ? "first" : "last", alike->count);
+		buffer_format(words, " %s", stage->type ?: "a packet");
+		if (stage->bytes != NO_SIZE)
+			buffer_format(words, ", %" PRIu64 " B", stage->bytes);
+	}
+	if (stage->status > 0 && stage->vendor == VENDOR_NOT_READY)
+		buffer_put(words, "; the receiver was not ready");
+	else if (stage->status > 0)
+		buffer_format(words, "; failed with status %d, vendor code %d", stage->status,
+			      stage->vendor);
+}
+
+static void print_stages_for_people(const struct journey *journey)
+{
+	static const struct column columns[] = { { "time_ns", COLUMN_TIME },
+						 { "step_ns", COLUMN_DURATION },
+						 { "who", COLUMN_TEXT },
+						 { "what", COLUMN_TEXT } };
+	struct table *table = table_open(FORMAT_TEXT, columns, sizeof(columns) / sizeof(*columns));
+	struct alike *kinds = memory_resize(NULL, journey->count, sizeof(*kinds));
+	const struct stage *end = journey->stages + journey->count, *previous = NULL;
+	struct buffer words = { 0 };
+	size_t count = 0;
+
+	for (const struct stage *stage = journey->stages; stage < end; stage++) {
+		struct alike *alike = alike_of(kinds, &count, stage);
+
+		alike->last = stage;
+		alike->count++;
+	}
+	for (const struct stage *stage = journey->stages; stage < end; stage++) {
+		const struct alike *alike = alike_of(kinds, &count, stage);
+		struct process_text who = process_text(journey->job, process_of(stage->endpoint));
+		int64_t step = previous ? stage->time - previous->time : NO_TIME;
+		bool crosses = previous && host_of(previous->endpoint) != host_of(stage->endpoint);
+		struct marked marked;
+
+		if (alike->count > ALIKE_SHOWN && stage != alike->first && stage != alike->last)
+			continue;
+		describe(stage, alike, &words);
+		table_row(
+			table,
+			(struct ctf_value[]){
+				value_signed(stage->time),
+				mark(step, crosses && step < journey->message.clock_error, &marked),
+				value_of_text(who.text), value_of_text(buffer_text(&words)) });
+		previous = stage;
+	}
+	table_close(table);
+	buffer_free(&words);
+	free(kinds);
+}
+
+static void print_stages(const struct journey *journey, enum format format)
+{
+	static const struct column columns[] = {
+		{ "time_ns", COLUMN_TIME }, { "step_ns", COLUMN_DURATION },
+		{ "host", COLUMN_TEXT },    { "pid", COLUMN_PLAIN },
+		{ "rank", COLUMN_PLAIN },   { "step", COLUMN_TEXT },
+		{ "type", COLUMN_TEXT },    { "bytes", COLUMN_PLAIN },
+		{ "status", COLUMN_PLAIN },
+	};
+	static const char *const names[] = { "send_begin", "packet_send", "packet_recv",
+					     "recv_begin", "recv_end",	  "send_end" };
+	struct table *table = table_open(format, columns, sizeof(columns) / sizeof(*columns));
+
+	for (const struct stage *stage = journey->stages; stage < journey->stages + journey->count;
+	     stage++) {
+		const struct process *process = process_of(stage->endpoint);
+
+		table_row(table,
+			  (struct ctf_value[]){
+				  value_signed(stage->time),
+				  value_of_time(stage > journey->stages ?
+							stage->time - stage[-1].time :
+							NO_TIME),
+				  value_of_name(process->host->name), value_of_number(process->pid),
+				  value_of_number(process->rank), value_of_text(names[stage->kind]),
+				  value_of_text(stage->type), value_of_size(stage->bytes),
+				  value_of_number(stage->status) });
+	}
+	table_close(table);
+}
+
+static void print_remarks(const struct message *message)
+{
+	if (message->unpolled)
+		printf("For %s of the wire time, the receiver was not polling.\n",
+		       duration_text(message->unpolled).text);
+	if (message->clock_error == CLOCK_UNKNOWN)
+		puts("How far the two hosts' clocks differ is not known.");
+	else if (message->clock_error)
+		printf("The two hosts' clocks agree within %s.\n",
+		       duration_text(message->clock_error).text);
+}
+
+void listing_print_journey(const struct journey *journey, enum format format)
+{
+	const struct record_table *records = &record_tables[RECORD_MESSAGES];
+	struct ctf_value cells[RECORD_CELLS_MAX];
+	struct buffer out = { 0 };
+
+	if (format == FORMAT_TEXT) {
+		if (journey->is_joined) {
+			print_for_people(journey->job, &journey->message, 1);
+			print_remarks(&journey->message);
+		} else {
+			puts("No receive could be joined to this send.");
+		}
+		putchar('\n');
+		return print_stages_for_people(journey);
+	}
+	if (format == FORMAT_JSON) {
+		buffer_put(&out, journey->is_joined ? "{\"message\":" : "{\"message\":null");
+		if (journey->is_joined) {
+			message_cells(&journey->message, cells);
+			row_as_json(records->columns, cells, records->count, &out);
+		}
+		buffer_put(&out, ",\n\"steps\":");
+		buffer_flush(&out);
+		buffer_free(&out);
+	}
+	print_stages(journey, format);
+	if (format == FORMAT_JSON)
+		puts("}");
+}

@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* docs/messages.md lists these columns. Each function fills them in the same order. */
+
+#include "config.h"
+
+#include "output/records.h"
+
+#include <stdio.h>
+
+#define NUMBER(name)               \
+	{                          \
+		name, COLUMN_PLAIN \
+	}
+#define TEXT(name)                \
+	{                         \
+		name, COLUMN_TEXT \
+	}
+#define HEX(name)                \
+	{                        \
+		name, COLUMN_HEX \
+	}
+#define TIME(name)                \
+	{                         \
+		name, COLUMN_TIME \
+	}
+#define SPAN(name)                    \
+	{                             \
+		name, COLUMN_DURATION \
+	}
+#define TABLE(name)                                         \
+	{                                                   \
+#name, name, sizeof(name) / sizeof(*(name)) \
+	}
+
+/* clang-format off */
+static const struct column ops[] = {
+	TEXT("host"), NUMBER("pid"), NUMBER("tid"), NUMBER("rank"), NUMBER("endpoint"), TEXT("nic"),
+	NUMBER("peer_rank"), TEXT("kind"), HEX("context"), HEX("tag"), NUMBER("bytes"),
+	TIME("begin_ns"), TIME("end_ns"), NUMBER("status"), NUMBER("op"), HEX("flags"),
+	NUMBER("vendor"), NUMBER("maybe_ended"), NUMBER("message_id"),
+}, packets[] = {
+	TEXT("host"), NUMBER("pid"), NUMBER("rank"), TEXT("nic"), NUMBER("peer_rank"),
+	TEXT("direction"), TEXT("type"), NUMBER("bytes"), TIME("time_ns"), NUMBER("status"),
+	NUMBER("message_id"), NUMBER("endpoint"), NUMBER("vendor"),
+}, messages[] = {
+	NUMBER("id"), NUMBER("src_rank"), NUMBER("dst_rank"), TEXT("src_host"), TEXT("dst_host"),
+	NUMBER("src_pid"), NUMBER("dst_pid"), HEX("tag"), NUMBER("bytes"), TEXT("protocol"),
+	TIME("send_ns"), TIME("recv_ns"), SPAN("latency_ns"), TEXT("basis"), SPAN("queued_ns"),
+	SPAN("wire_ns"), SPAN("unmatched_ns"), SPAN("transfer_ns"), SPAN("unpolled_ns"),
+	SPAN("clock_error_ns"), NUMBER("within_clock_error"), TIME("recv_begin_ns"),
+	NUMBER("mpi_tag"), HEX("data"), NUMBER("src_endpoint"), NUMBER("dst_endpoint"),
+	NUMBER("src_op"), NUMBER("dst_op"), TEXT("src_nic"), TEXT("dst_nic"),
+}, endpoints[] = {
+	TEXT("host"), NUMBER("pid"), NUMBER("rank"), NUMBER("endpoint"), TEXT("nic"),
+	TEXT("provider"), TEXT("fabric"), TEXT("type"), TEXT("address"), TEXT("packets"),
+	NUMBER("software"), TIME("begin_ns"), TEXT("command"),
+}, nics[] = {
+	TEXT("host"), TEXT("nic"), TEXT("gid"), NUMBER("software"), NUMBER("retrans_pkts"),
+	NUMBER("retrans_timeout_events"), NUMBER("unresponsive_remote_events"),
+	NUMBER("impaired_remote_conn_events"), NUMBER("rx_drops"),
+}, regions[] = {
+	TEXT("host"), NUMBER("pid"), NUMBER("rank"), TEXT("nic"), NUMBER("region"), HEX("address"),
+	NUMBER("bytes"), HEX("access"), HEX("key"), TEXT("memory"), TIME("begin_ns"),
+	SPAN("duration_ns"), TIME("end_ns"),
+};
+/* clang-format on */
+
+const struct record_table record_tables[RECORD_KINDS] = { TABLE(ops),	   TABLE(packets),
+							  TABLE(messages), TABLE(endpoints),
+							  TABLE(nics),	   TABLE(regions) };
+
+static const char *const bases[] = { "inferred", "exact" };
+
+#define FILL(cells, table, ...)                                                                  \
+	do {                                                                                     \
+		const struct ctf_value row[] = { __VA_ARGS__ };                                  \
+                                                                                                 \
+		_Static_assert(sizeof(row) / sizeof(*row) == sizeof(table) / sizeof(*(table)) && \
+				       sizeof(row) / sizeof(*row) <= RECORD_CELLS_MAX,           \
+			       "a cell for each column");                                        \
+		memcpy(cells, row, sizeof(row));                                                 \
+	} while (0)
+
+static struct ctf_value rank_of(const struct endpoint *endpoint)
+{
+	return value_of_number(endpoint ? process_of(endpoint)->rank : -1);
+}
+
+static struct ctf_value pid_of(const struct endpoint *endpoint)
+{
+	return value_of_number(process_of(endpoint)->pid);
+}
+
+static struct ctf_value host_name(const struct endpoint *endpoint)
+{
+	return value_of_name(host_of(endpoint)->name);
+}
+
+static struct ctf_value nic_name(const struct endpoint *endpoint)
+{
+	return value_of_name(endpoint->domain->nic);
+}
+
+static struct ctf_value id_of(uint64_t message)
+{
+	return value_if(message != NO_MESSAGE, value_unsigned(message));
+}
+
+void op_cells(const struct job *job, const struct op *op, struct ctf_value *cells)
+{
+	const struct endpoint *endpoint = op->endpoint;
+
+	FILL(cells, ops, host_name(endpoint), pid_of(endpoint),
+	     value_if(op->tid, value_signed(op->tid)), rank_of(endpoint),
+	     value_unsigned(endpoint->id), nic_name(endpoint), rank_of(op->peer),
+	     value_of_text(op_kind_names[op->kind]),
+	     value_if(op->begin != NO_TIME || op->context, value_unsigned(op->context)),
+	     value_if(op->flags & FLAG_TAGGED, value_unsigned(op->tag)), value_of_size(op->bytes),
+	     value_of_time(op->begin), value_of_time(op->end), value_of_number(op->status),
+	     value_if(op->number, value_unsigned(op->number)), value_unsigned(op->flags),
+	     value_if(op->status > 0, value_signed(op->vendor)), value_signed(op->maybe_ended),
+	     id_of(op_message_id(job, op)));
+}
+
+void packet_cells(const struct packet *packet, struct ctf_value *cells)
+{
+	const struct endpoint *endpoint = packet->endpoint;
+
+	FILL(cells, packets, host_name(endpoint), pid_of(endpoint), rank_of(endpoint),
+	     nic_name(endpoint), rank_of(packet->peer),
+	     value_of_text(packet->sent ? "send" : "recv"), value_of_text(packet->type),
+	     value_of_size(packet->bytes), value_of_time(packet->time),
+	     value_of_number(packet->status), id_of(packet->message), value_unsigned(endpoint->id),
+	     value_if(packet->status > 0, value_signed(packet->vendor)));
+}
+
+void message_cells(const struct message *m, struct ctf_value *cells)
+{
+	FILL(cells, messages, value_unsigned(m->id), rank_of(m->from), rank_of(m->to),
+	     host_name(m->from), host_name(m->to), pid_of(m->from), pid_of(m->to),
+	     value_if(m->tagged, value_unsigned(m->tag)), value_of_size(m->bytes),
+	     value_of_text(protocol_names[m->protocol]), value_signed(m->send),
+	     value_signed(m->received), value_signed(m->received - m->send),
+	     value_of_text(bases[m->exact]), value_of_time(message_phase(m, PHASE_QUEUED)),
+	     value_of_time(message_phase(m, PHASE_WIRE)),
+	     value_of_time(message_phase(m, PHASE_UNMATCHED)),
+	     value_of_time(message_phase(m, PHASE_TRANSFER)),
+	     value_if(message_phase(m, PHASE_WIRE) != NO_TIME && m->shows_gaps,
+		      value_signed(m->unpolled)),
+	     value_if(m->clock_error != CLOCK_UNKNOWN, value_signed(m->clock_error)),
+	     value_signed(message_is_blurred(m)), value_of_time(m->asked),
+	     value_if(message_has_mpi_tag(m), value_signed((int32_t)m->tag)),
+	     value_if(m->has_data, value_unsigned(m->data)), value_unsigned(m->from->id),
+	     value_unsigned(m->to->id), value_unsigned(m->send_op),
+	     value_if(m->recv_op, value_unsigned(m->recv_op)), nic_name(m->from), nic_name(m->to));
+}
+
+void endpoint_cells(const struct model *model, const struct endpoint *endpoint,
+		    struct ctf_value *cells)
+{
+	static const char *const types[] = { NULL, "msg", "dgram", "rdm" };
+	static const char *const seen[] = { "no_card", "headers", "no_headers",
+					    "hidden_by_data_path_direct", "untapped" };
+	const struct domain *domain = endpoint->domain;
+	bool is_described = !model->job.classic;
+
+	FILL(cells, endpoints, host_name(endpoint), pid_of(endpoint), rank_of(endpoint),
+	     value_unsigned(endpoint->id), nic_name(endpoint), value_of_name(domain->provider),
+	     value_of_name(domain->fabric), value_of_text(types[endpoint->type]),
+	     value_of_name(endpoint->address),
+	     value_if(is_described, value_of_text(seen[endpoint->packets])),
+	     value_if(is_described, value_signed(domain->software)),
+	     value_if(is_described,
+		      value_signed(clock_align(&model->clocks.each[host_of(endpoint)->number],
+					       endpoint->born))),
+	     value_of_name(process_of(endpoint)->command));
+}
+
+void nic_cells(const struct nic *nic, struct ctf_value *cells)
+{
+	FILL(cells, nics, value_of_name(nic->host->name), value_of_name(nic->name),
+	     value_of_name(nic->gid), value_signed(nic->software), value_of_number(nic->rises[0]),
+	     value_of_number(nic->rises[1]), value_of_number(nic->rises[2]),
+	     value_of_number(nic->rises[3]), value_of_number(nic->rises[4]));
+}
+
+void region_cells(const struct region *region, struct ctf_value *cells)
+{
+	static const char *const memories[256] = { "system", "cuda",   "rocr",
+						   "ze",     "neuron", "synapseai" };
+	const struct process *process = region->domain->process;
+
+	FILL(cells, regions, value_of_name(process->host->name), value_of_number(process->pid),
+	     value_of_number(process->rank), value_of_name(region->domain->nic),
+	     value_unsigned(region->number), value_unsigned(region->address),
+	     value_unsigned(region->bytes), value_unsigned(region->access),
+	     value_unsigned(region->key), value_of_text(memories[region->memory]),
+	     value_of_time(region->begin), value_of_time(region->duration),
+	     value_of_time(region->closed));
+}
+
+static bool passes(const struct message *message, const void *filter)
+{
+	struct ctf_value cells[RECORD_CELLS_MAX];
+
+	message_cells(message, cells);
+	return filter_passes_row(filter, cells);
+}
+
+bool selection_of(struct selection *selection, struct filter *filter, struct problem *problem)
+{
+	const struct record_table *table = &record_tables[RECORD_MESSAGES];
+	struct filter_column columns[RECORD_CELLS_MAX];
+
+	*selection = (struct selection){ filter ? passes : NULL, filter };
+	for (size_t i = 0; i < table->count; i++) {
+		const char *name = table->columns[i].name;
+
+		columns[i] =
+			!strcmp(name, "protocol") ?
+				(struct filter_column){ name, true, protocol_names, PROTOCOLS } :
+			!strcmp(name, "basis") ?
+				(struct filter_column){ name, true, bases, 2 } :
+				(struct filter_column){ name, .is_text = table->columns[i].kind ==
+									 COLUMN_TEXT };
+	}
+	return !filter || filter_bind_columns(filter, columns, table->count, problem);
+}
+
+struct process_text process_text(const struct job *job, const struct process *process)
+{
+	bool needs_host = job->host_count > 1;
+	struct process_text text;
+
+	if (process->rank >= 0 && job->ranks_seen == job->process_count)
+		snprintf(text.text, sizeof(text.text), "rank %d", process->rank);
+	else if (process->rank >= 0)
+		snprintf(text.text, sizeof(text.text), "rank %d (pid %d)", process->rank,
+			 process->pid);
+	else
+		snprintf(text.text, sizeof(text.text), "pid %d%s%.64s", process->pid,
+			 needs_host ? " on " : "", needs_host ? process->host->name : "");
+	return text;
+}

@@ -1,0 +1,240 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Adds a report up, and writes it for programs. */
+
+#include "config.h"
+
+#include "output/summary.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "output/breakdown.h"
+#include "output/caveats.h"
+#include "output/durations.h"
+#include "output/escape.h"
+#include "output/json.h"
+
+#define PAIRS 10
+
+static void put(struct buffer *out, const char *key, struct ctf_value value)
+{
+	buffer_format(out, "%s\"%s\":", out->data[out->len - 1] == '{' ? "" : ",", key);
+	json_put_scalar(&value, out);
+}
+
+static void put_count(struct buffer *out, const char *key, bool known, uint64_t count)
+{
+	put(out, key, value_if(known, value_unsigned(count)));
+}
+
+static void put_counts(struct buffer *out, const char *key, const char *const *names,
+		       const uint64_t *counts, size_t count)
+{
+	buffer_format(out, ",\n\"%s\":{", key);
+	for (size_t i = 0; i < count; i++)
+		if (names[i])
+			put_count(out, names[i], true, counts[i]);
+	buffer_char(out, '}');
+}
+
+static void put_durations(struct buffer *out, const struct durations *durations, size_t first)
+{
+	static const struct column columns[] = { DURATION_COLUMNS };
+	struct ctf_value cells[DURATION_CELLS];
+
+	duration_cells(durations, cells);
+	for (size_t i = first; i < DURATION_CELLS; i++)
+		put(out, columns[i].name, value_if(!i || durations->histogram.count, cells[i]));
+}
+
+static void put_texts(struct buffer *out, const char *key, const struct names *texts)
+{
+	buffer_format(out, ",\n\"%s\":[", key);
+	for (size_t i = 0; i < names_count(texts); i++) {
+		buffer_put(out, i ? "," : "");
+		escape_for_json(texts->each[i], strlen(texts->each[i]), out);
+	}
+	buffer_char(out, ']');
+}
+
+static void put_job(struct buffer *out, const struct summary *summary)
+{
+	const struct job *job = &summary->model->job;
+	struct names providers = { 0 };
+
+	buffer_format(out, "{\"software\":%s",
+		      job->classic  ? "null" :
+		      job->software ? "true" :
+				      "false");
+	put_count(out, "hosts", true, job->host_count);
+	put_count(out, "processes", job->process_count, job->process_count);
+	put_count(out, "ranks", job->ranks_seen, job->ranks_seen);
+	put_count(out, "nics", !job->classic, job->nic_count);
+	put(out, "begin_ns", value_of_time(summary->report->first));
+	put(out, "end_ns", value_of_time(summary->report->last));
+	for (size_t i = 0; i < job->endpoint_count; i++)
+		names_add(&providers, job->endpoints[i]->domain->provider);
+	put_texts(out, "providers", &providers);
+	names_free(&providers);
+}
+
+static void put_messages(struct buffer *out, const struct summary *summary)
+{
+	static const char *const causes[STRAY_CAUSES] = { "ambiguous", "lost", "untraced",
+							  "unreceived" };
+	const struct counts *counts = &summary->report->counts;
+	uint64_t messages = summary->all.latency.histogram.count;
+
+	put_count(out, "messages", true, messages);
+	put_count(out, "bytes", true, summary->all.bytes);
+	put_count(out, "exact", true, counts->exact);
+	put_count(out, "inferred", true, messages - counts->exact);
+	put_durations(out, &summary->all.latency, 1);
+	put_count(out, "unjoined_sends", true, summary->strays[0]);
+	put_count(out, "unjoined_receives", true, summary->strays[1]);
+	put_counts(out, "unjoined_sends_by_cause", causes, counts->strays[0], STRAY_CAUSES);
+	put_counts(out, "unjoined_receives_by_cause", causes, counts->strays[1], STRAY_UNRECEIVED);
+	buffer_put(out, ",\n\"phases\":{");
+	for (enum phase phase = 0; phase < PHASES; phase++) {
+		buffer_format(out, "%s\"%s\":{", phase ? ",\n" : "", phase_names[phase]);
+		put_durations(out,
+			      summary->all.phases ? &summary->all.phases[phase] :
+						    &(struct durations){ 0 },
+			      0);
+		buffer_char(out, '}');
+	}
+	buffer_char(out, '}');
+	put_count(out, "unpolled_ns", counts->arrivals && summary->model->job.has_gaps,
+		  counts->unpolled_ns);
+	put_count(out, "unexpected", counts->arrivals, counts->unexpected);
+}
+
+static void put_rest(struct buffer *out, const struct summary *summary)
+{
+	const struct counts *counts = &summary->report->counts;
+	const struct tally *tally = &summary->model->tally;
+	bool is_ours = !summary->model->job.classic, has_packets = tally->packets_sent;
+
+	put_counts(out, "ops", op_kind_names, counts->ops, OP_KINDS);
+	put_counts(out, "unfinished", op_kind_names, counts->unfinished, OP_KINDS);
+	put_count(out, "maybe_ended", true, counts->maybe_ended);
+	put_count(out, "errors", is_ours, counts->failed + tally->refused);
+	put_count(out, "packets", has_packets, tally->packets_sent);
+	put_count(out, "rnr_resends", has_packets, tally->not_ready);
+	put_count(out, "packet_errors", has_packets, tally->packet_errors);
+	put_count(out, "eagain_calls", is_ours, tally->busy_calls);
+	put_count(out, "eagain_ns", is_ours, tally->busy_ns);
+	put_count(out, "registrations", is_ours, counts->regions);
+	put_count(out, "registered_bytes", is_ours, counts->region_bytes);
+	put_count(out, "registration_ns", is_ours, counts->region_ns);
+	put_count(out, "lost_events", true, summary->model->reading->lost_events);
+	put_count(out, "lost_ctf_packets", true, summary->model->reading->lost_packets);
+	buffer_put(out, ",\n\"counters\":{");
+	for (enum counter counter = 0; counter < COUNTERS; counter++)
+		put(out, counter_names[counter], value_of_number(summary->counters[counter]));
+	buffer_char(out, '}');
+	put_texts(out, "not_seen", &summary->caveats);
+}
+
+static void put_clocks(struct buffer *out, const struct summary *summary)
+{
+	const struct durations *errors = &summary->report->clock_errors;
+	const struct counts *counts = &summary->report->counts;
+	const struct model *model = summary->model;
+
+	put(out, "clock_error_ns",
+	    value_if(!counts->unbounded, value_signed(counts->crossing ? errors->max : 0)));
+	put_count(out, "within_clock_error", true, counts->blurred);
+	buffer_put(out, ",\n\"clocks\":[");
+	for (size_t i = 0; i < model->job.host_count; i++) {
+		const struct host_clock *clock = &model->clocks.each[i];
+
+		buffer_put(out, i ? ",\n{" : "{");
+		put(out, "host", value_of_name(model->job.hosts[i].name));
+		put(out, "offset_ns", value_signed(-clock->offset));
+		buffer_format(out, ",\"drift_ppm\":%.3f}", 0 - 1e6 * clock->drift);
+	}
+	buffer_char(out, ']');
+}
+
+static void print_pairs(const struct report *report)
+{
+	static const struct column columns[] = {
+		{ "src_rank", COLUMN_PLAIN },	{ "dst_rank", COLUMN_PLAIN },
+		{ "src_host", COLUMN_TEXT },	{ "dst_host", COLUMN_TEXT },
+		{ "src_pid", COLUMN_PLAIN },	{ "dst_pid", COLUMN_PLAIN },
+		{ "count", COLUMN_PLAIN },	{ "bytes", COLUMN_PLAIN },
+		{ "mean_ns", COLUMN_DURATION }, { "max_ns", COLUMN_DURATION },
+	};
+	struct table *table = table_open(FORMAT_JSON, columns, sizeof(columns) / sizeof(*columns));
+	size_t count = PAIRS;
+	const struct pair **pairs = report_slowest_pairs(report, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct pair *pair = pairs[i];
+
+		table_row(table,
+			  (struct ctf_value[]){
+				  value_of_number(pair->from->rank),
+				  value_of_number(pair->to->rank),
+				  value_of_name(pair->from->host->name),
+				  value_of_name(pair->to->host->name),
+				  value_of_number(pair->from->pid), value_of_number(pair->to->pid),
+				  value_unsigned(pair->count), value_unsigned(pair->bytes),
+				  value_signed(pair->sum / pair->count), value_signed(pair->max) });
+	}
+	table_close(table);
+	free(pairs);
+}
+
+static void print_json(struct summary *summary)
+{
+	struct buffer out = { 0 };
+
+	put_job(&out, summary);
+	put_messages(&out, summary);
+	put_rest(&out, summary);
+	put_clocks(&out, summary);
+	buffer_put(&out, ",\n\"groups\":");
+	buffer_flush(&out);
+	buffer_free(&out);
+	breakdown_print(&summary->model->job, summary->groups, FORMAT_JSON, 0);
+	fputs(",\n\"slowest_pairs\":", stdout);
+	print_pairs(summary->report);
+	puts("}");
+}
+
+void summary_print(const struct model *model, struct report *report, enum format format,
+		   size_t limit)
+{
+	struct summary summary = { model, report,
+				   .groups = report->regrouped.by == BY_SIZE_AND_PROTOCOL ?
+						     &report->groups :
+						     &report->regrouped,
+				   limit };
+	const struct group *group;
+
+	for (size_t at = 0; (group = index_next(&report->groups.each, &at));)
+		group_merge(&summary.all, group);
+	for (enum counter counter = 0; counter < COUNTERS; counter++) {
+		summary.counters[counter] = -1;
+		for (size_t i = 0; i < model->job.nic_count; i++)
+			if (model->job.nics[i]->rises[counter] >= 0)
+				summary.counters[counter] =
+					(uint64_t)MAX(summary.counters[counter], 0) +
+					model->job.nics[i]->rises[counter];
+	}
+	for (int side = 0; side < 2; side++)
+		for (enum stray_cause cause = 0; cause < STRAY_CAUSES; cause++)
+			summary.strays[side] += report->counts.strays[side][cause];
+	caveats_of(model, report, &summary.caveats);
+	if (format == FORMAT_TEXT)
+		summary_as_text(&summary);
+	else if (format == FORMAT_JSON)
+		print_json(&summary);
+	else
+		breakdown_print(&model->job, summary.groups, FORMAT_CSV, 0);
+	names_free(&summary.caveats);
+	group_clear(&summary.all);
+}

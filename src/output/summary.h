@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A report on stdout. */
+
+#ifndef OUTPUT_SUMMARY_H
+#define OUTPUT_SUMMARY_H
+
+#include "analysis/report.h"
+#include "output/table.h"
+
+/* What the two forms share. */
+struct summary {
+	const struct model *model;
+	struct report *report;
+	/* All messages as one group; the groups to show, and at most how many for people. */
+	struct group all;
+	struct groups *groups;
+	size_t limit;
+	struct names caveats;
+	/* The rises of each counter over all cards, or -1. */
+	int64_t counters[COUNTERS];
+	uint64_t strays[2];
+};
+
+void summary_print(const struct model *model, struct report *report, enum format format,
+		   size_t limit);
+
+void summary_as_text(struct summary *summary);
+
+#endif /* OUTPUT_SUMMARY_H */

@@ -1,0 +1,278 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A report for people, on one screen. */
+
+#include "config.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "output/breakdown.h"
+#include "output/caveats.h"
+#include "output/escape.h"
+#include "output/summary.h"
+
+#define PAIRS 3
+#define NAMES_SHOWN 3
+
+static const char *plural(uint64_t count, const char *ending)
+{
+	return count == 1 ? "" : ending;
+}
+
+/* Prints the line, in which any text from the trace stays text, and empties it. */
+static void print_line(const char *label, struct buffer *line)
+{
+	struct buffer out = { 0 };
+
+	buffer_format(&out, "%-12s", label);
+	escape_for_terminal(buffer_text(line), line->len, &out);
+	buffer_char(&out, '\n');
+	buffer_flush(&out);
+	buffer_free(&out);
+	line->len = 0;
+}
+
+/* Frees the names. */
+static void put_names(struct buffer *line, struct names *names)
+{
+	for (size_t i = 0; i < names_count(names) && i <= NAMES_SHOWN; i++)
+		buffer_format(line, "%s%s", i ? ", " : "",
+			      i < NAMES_SHOWN ? names->each[i] : "...");
+	names_free(names);
+}
+
+static void put_item(struct buffer *line, uint64_t count, const char *what)
+{
+	if (count)
+		buffer_format(line, "%s%" PRIu64 " %s", line->len ? ", " : "", count, what);
+}
+
+static void print_job(const struct summary *summary, struct buffer *line)
+{
+	const struct job *job = &summary->model->job;
+	struct names commands = { 0 }, providers = { 0 };
+	size_t count = job->ranks_seen ?: job->process_count;
+
+	for (size_t i = 0; i < job->endpoint_count; i++) {
+		const struct domain *domain = job->endpoints[i]->domain;
+		unsigned int version = domain->process->libfabric;
+
+		if (*domain->process->command)
+			names_add(&commands, domain->process->command);
+		buffer_put(line, strcmp(domain->fabric, "efa-direct") ? domain->provider :
+									domain->fabric);
+		if (version)
+			buffer_format(line, " (libfabric %u.%u)", version / 100, version % 100);
+		names_add(&providers, buffer_text(line));
+		line->len = 0;
+	}
+	put_names(line, &commands);
+	buffer_format(line, "%s%zu %s%s on %zu host%s", line->len ? ": " : "", count,
+		      job->ranks_seen ? "rank" : "process",
+		      plural(count, job->ranks_seen ? "s" : "es"), job->host_count,
+		      plural(job->host_count, "s"));
+	if (summary->report->first != NO_TIME)
+		buffer_format(line, ", with messages over %s",
+			      duration_text(summary->report->last - summary->report->first).text);
+	print_line("job", line);
+	put_names(line, &providers);
+	if (job->nic_count)
+		buffer_format(line, ", %zu card%s", job->nic_count, plural(job->nic_count, "s"));
+	if (line->len)
+		print_line("provider", line);
+	if (job->software)
+		printf("%12s%s\n", "", SOFTWARE_DEVICE);
+}
+
+static void print_totals(const struct summary *summary, struct buffer *line)
+{
+	static const char *const causes[STRAY_CAUSES] = { "ambiguous", "for missing events",
+							  "with a peer that is not in the trace",
+							  "not received by the end" };
+	const struct counts *counts = &summary->report->counts;
+	uint64_t messages = summary->all.latency.histogram.count;
+
+	buffer_format(line, "%" PRIu64 " of %s", messages, text_size(summary->all.bytes).text);
+	put_item(line, counts->exact, "joined exactly");
+	put_item(line, messages - counts->exact, "inferred");
+	print_line("messages", line);
+	for (int side = 0; side < 2; side++) {
+		struct buffer list = { 0 };
+
+		for (enum stray_cause cause = 0; cause < STRAY_CAUSES; cause++)
+			put_item(&list, counts->strays[side][cause], causes[cause]);
+		if (list.len) {
+			buffer_format(line, "%s: %s", side ? "receives" : "sends",
+				      buffer_text(&list));
+			print_line(side && summary->strays[0] ? "" : "unjoined", line);
+		}
+		buffer_free(&list);
+	}
+}
+
+static void print_clocks(const struct summary *summary, struct buffer *line)
+{
+	const struct durations *errors = &summary->report->clock_errors;
+	const struct model *model = summary->model;
+	double offset = 0, drift = 0;
+
+	if (!errors->histogram.count)
+		return;
+	for (size_t i = 0; i < model->job.host_count; i++) {
+		offset = fmax(offset, fabs((double)model->clocks.each[i].offset));
+		drift = fmax(drift, fabs(model->clocks.each[i].drift));
+	}
+	buffer_format(
+		line, "moved by up to %s and %.1f ppm; now within %s (%s for half the messages)",
+		duration_text((int64_t)offset).text, 1e6 * drift, duration_text(errors->max).text,
+		duration_text(durations_percentile(errors, 50)).text);
+	print_line("clocks", line);
+}
+
+static void print_phases(const struct summary *summary)
+{
+	static const struct column columns[] = {
+		{ "phase", COLUMN_TEXT },	{ "share", COLUMN_SIZE },
+		{ "mean_ns", COLUMN_DURATION }, { "p50_ns", COLUMN_DURATION },
+		{ "p99_ns", COLUMN_DURATION },	{ "until", COLUMN_TEXT }
+	};
+	static const char *const ends[PHASES] = { "the first packet is posted",
+						  "the receiver polls it", "the receive is posted",
+						  "the receiver has its completion" };
+	const struct counts *counts = &summary->report->counts;
+	const struct group *all = &summary->all;
+	uint64_t seen = all->sums[PHASE_WIRE].count;
+	double total = 0;
+	struct table *table;
+
+	if (!seen)
+		return;
+	for (enum phase phase = 0; phase < PHASES; phase++)
+		total += (double)durations_mean(&all->phases[phase]);
+	putchar('\n');
+	table = table_open(FORMAT_TEXT, columns, sizeof(columns) / sizeof(*columns));
+	for (enum phase phase = 0; phase < PHASES; phase++) {
+		const struct durations *times = &all->phases[phase];
+		char share[16];
+
+		snprintf(share, sizeof(share), "%.0f%%",
+			 100 * (double)durations_mean(times) / fmax(total, 1));
+		table_row(table, (struct ctf_value[]){
+					 value_of_text(phase_names[phase]), value_of_text(share),
+					 value_signed(durations_mean(times)),
+					 value_signed(durations_percentile(times, 50)),
+					 value_signed(durations_percentile(times, 99)),
+					 value_of_text(ends[phase]) });
+	}
+	table_close(table);
+	if (seen < all->latency.histogram.count)
+		printf("These are of the %" PRIu64 " messages that show their phases.\n", seen);
+	if (100 * (double)counts->unpolled_ns >= (double)all->sums[PHASE_WIRE].sum &&
+	    counts->unpolled_ns)
+		printf("For %.0f%% of the wire time, the receiver was not polling.\n",
+		       100 * (double)counts->unpolled_ns / (double)all->sums[PHASE_WIRE].sum);
+}
+
+static void print_pairs(const struct summary *summary, struct buffer *line)
+{
+	const struct job *job = &summary->model->job;
+	size_t count = PAIRS;
+	const struct pair **pairs = report_slowest_pairs(summary->report, &count);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct pair *pair = pairs[i];
+
+		buffer_format(line, "%s to %s: mean %s, up to %s, over %" PRIu64 " message%s",
+			      process_text(job, pair->from).text, process_text(job, pair->to).text,
+			      duration_text(pair->sum / pair->count).text,
+			      duration_text(pair->max).text, pair->count, plural(pair->count, "s"));
+		print_line(i ? "" : "slowest", line);
+	}
+	free(pairs);
+}
+
+static void print_ops(const struct summary *summary, struct buffer *line)
+{
+	const struct counts *counts = &summary->report->counts;
+
+	for (enum op_kind kind = OP_SEND; kind < OP_KINDS; kind++) {
+		put_item(line, counts->ops[kind], op_kind_names[kind]);
+		if (counts->unfinished[kind])
+			buffer_format(line, " (%" PRIu64 " unfinished)", counts->unfinished[kind]);
+	}
+	put_item(line, counts->maybe_ended, "whose end may be lost");
+	buffer_put(line, line->len ? "" : "none");
+	print_line("operations", line);
+	if (counts->arrivals)
+		buffer_format(line, "%" PRIu64 " arrived before their receive was posted",
+			      counts->unexpected);
+	else
+		buffer_put(line, "unknown without packets");
+	print_line("unexpected", line);
+}
+
+static void print_trouble(const struct summary *summary, struct buffer *line)
+{
+	const struct counts *counts = &summary->report->counts;
+	const struct tally *tally = &summary->model->tally;
+	bool is_sampled = false;
+
+	put_item(line, tally->not_ready, "packets found the receiver not ready");
+	put_item(line, tally->busy_calls, "calls gave -FI_EAGAIN");
+	if (tally->busy_calls)
+		buffer_format(line, " over %s", duration_text(tally->busy_ns).text);
+	buffer_put(line, line->len	     ? "" :
+			 tally->packets_sent ? "none" :
+					       "none of calls; those of packets are unknown");
+	print_line("retries", line);
+	put_item(line, counts->failed, "in completions");
+	put_item(line, tally->refused, "in calls");
+	put_item(line, tally->packet_errors, "in packets");
+	buffer_put(line, line->len ? "" : "none");
+	print_line("errors", line);
+	buffer_format(line, "%" PRIu64 " registration%s of %s, in %s", counts->regions,
+		      plural(counts->regions, "s"), text_size(counts->region_bytes).text,
+		      duration_text(counts->region_ns).text);
+	print_line("memory", line);
+	for (enum counter counter = 0; counter < COUNTERS; counter++) {
+		is_sampled |= summary->counters[counter] >= 0;
+		put_item(line, summary->counters[counter] > 0 ? summary->counters[counter] : 0,
+			 counter_names[counter]);
+	}
+	buffer_put(line, line->len  ? "" :
+			 is_sampled ? "no hardware counter rose" :
+				      "the hardware counters were not sampled");
+	print_line("counters", line);
+}
+
+void summary_as_text(struct summary *summary)
+{
+	const struct counts *counts = &summary->report->counts;
+	struct buffer line = { 0 };
+
+	print_job(summary, &line);
+	print_totals(summary, &line);
+	print_clocks(summary, &line);
+	if (summary->all.latency.histogram.count) {
+		putchar('\n');
+		breakdown_print(&summary->model->job, summary->groups, FORMAT_TEXT, summary->limit);
+		print_phases(summary);
+	}
+	if (counts->blurred)
+		printf("For %" PRIu64 " of the %" PRIu64
+		       " messages between hosts, the %s is shorter than the clocks' error.\n",
+		       counts->blurred, counts->crossing,
+		       counts->arrivals ? "wire time" : "latency");
+	putchar('\n');
+	print_pairs(summary, &line);
+	print_ops(summary, &line);
+	if (!summary->model->job.classic)
+		print_trouble(summary, &line);
+	for (size_t i = 0; i < names_count(&summary->caveats); i++) {
+		buffer_put(&line, summary->caveats.each[i]);
+		print_line(i ? "" : "not seen", &line);
+	}
+	buffer_free(&line);
+}

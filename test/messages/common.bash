@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Records workloads that log which receive got which send, and holds the model against those logs.
+# shellcheck disable=SC2016,SC2034 # Scripts for other shells; the bats files use the variables.
+
+load "$SOURCE/test/record/common"
+
+efa_trace() {
+	timeout 100 "$EFA_TRACE" "$@"
+}
+
+# serial PROCESSES [OPTION OF RECORD]...: records the client into `trace`. See serial.c for its settings.
+# Each process has a host of its own with HOSTS, and the variables that AS_rank lists.
+serial() {
+	local rank pids=() own
+	rm -rf logs trace
+	mkdir logs
+	for ((rank = 0; rank < $1; rank++)); do
+		own=AS_$rank
+		read -ra own <<<"${!own-}"
+		"${LIMITED[@]}" ${HOSTS:+unshare --uts --net sh -c 'hostname "$0" && exec "$@"' "node$rank"} \
+			env SLURM_JOB_ID=9 SLURM_STEP_ID=0 "SLURM_NTASKS=$1" "SLURM_PROCID=$rank" "${own[@]}" \
+			"${RECORD[@]}" --strict -o trace "${@:2}" -- "$BUILD/test/bin/serial" logs 2>>said 3>&- &
+		pids+=($!)
+	done
+	for rank in "${pids[@]}"; do
+		wait "$rank" || (($? == ${STATUS:-0})) || fail "$(<said)" || return
+	done
+}
+
+# Makes the file `db` of the trace's messages and the logs. Its view `checked` has each message with
+# the serial numbers of its send and of its receive, which are found by the conditions given.
+load_truth() {
+	rm -f db
+	efa_trace query "${TRACE:-trace}" --format csv 'SELECT * FROM messages' >messages.csv 2>warnings
+	cat logs/*.log >log.csv
+	sqlite3 db <<-END
+		CREATE TABLE messages ($(head -n 1 messages.csv | sed 's/,/ INT, /g') INT);
+		CREATE TABLE log (side, pid INT, serial INT, op INT, bytes INT, before INT, after INT);
+		.import --csv --skip 1 messages.csv messages
+		.import --csv log.csv log
+		CREATE INDEX by_op ON log (side, pid, op, serial);
+		CREATE INDEX by_time ON log (side, pid, after);
+		CREATE TABLE checked AS SELECT *, (${1:-$SENT}) AS sent FROM messages m;
+		ALTER TABLE checked ADD right;
+		UPDATE checked AS m SET right = ${2:-$RECEIVED};
+	END
+}
+
+SENT="SELECT serial FROM log WHERE side = 'send' AND pid = src_pid AND op = src_op AND log.bytes = m.bytes"
+RECEIVED="EXISTS (SELECT 1 FROM log WHERE side = 'recv' AND pid = dst_pid AND op = 0 + dst_op AND serial = sent)"
+
+sql() {
+	sqlite3 -separator ' ' db "$1"
+}
+
+# Sets SENDS and JOINED, and fails if any join is wrong.
+none_is_wrong() {
+	same "wrong: $(sql 'SELECT id, bytes, protocol, basis FROM checked WHERE NOT right LIMIT 5')" "wrong: "
+	same "$(sql 'SELECT count(*) - count(DISTINCT sent) FROM checked')" 0
+	SENDS=$(grep -c '^send' log.csv)
+	JOINED=$(sql 'SELECT count(*) FROM checked')
+	echo "# joined $JOINED of $SENDS" >&3
+}
+
+all_are_right() {
+	none_is_wrong
+	same "$JOINED" "$SENDS" || fail "$(efa_trace report trace)"
+}
+
+# The clients' sizes keep well away from where the provider changes its protocol.
+each_has_its_protocol_and_phases() {
+	same "$(sql "SELECT id, bytes, protocol, basis FROM checked WHERE basis != 'exact' OR protocol != CASE
+		WHEN tag = '' AND data != '' THEN 'write' WHEN bytes < 8000 THEN 'eager' WHEN bytes < 65000 THEN 'medium'
+		WHEN bytes < 1000000 THEN 'longcts' ELSE '${1:-longread}' END LIMIT 5")" ""
+	same "$(sql "SELECT id FROM checked WHERE wire_ns = '' OR min(queued_ns, wire_ns, unmatched_ns, transfer_ns) < 0
+		OR queued_ns + wire_ns + unmatched_ns + transfer_ns != latency_ns OR latency_ns != recv_ns - send_ns LIMIT 5")" ""
+}
+
+# report KEY [OPTION]...: one value of the report's JSON.
+report() {
+	efa_trace report "${TRACE:-trace}" --format json "${@:2}" | jq -r "$1"
+}

@@ -1,0 +1,131 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Each join against the serial numbers in the payloads.
+# Runs on each libfabric.
+
+load common
+
+setup_file() {
+	mpicc -O1 -o "$BATS_FILE_TMPDIR/serial_mpi" "$SOURCE/test/messages/serial_mpi.c"
+}
+
+@test "with packets, every message is joined, exact and right, also when the card reorders and loses" {
+	EFA_SOFT_FAULTS=reorder=300us,loss=1% serial 3
+	load_truth
+	all_are_right
+	each_has_its_protocol_and_phases
+	same "$(sql 'SELECT group_concat(protocol) FROM (SELECT DISTINCT protocol FROM checked ORDER BY 1)')" eager,longcts,longread,medium,write
+	same "$(report '"\(.messages) \(.bytes) \(.unjoined_sends) \(.unjoined_receives)"')" \
+		"$(sql "SELECT count(*), sum(bytes), 0, 0 FROM log WHERE side = 'send'")"
+	(($(report .unexpected) > 0))
+}
+
+@test "so is each of many that are alike, from anyone, on a card without RDMA" {
+	UNDIRECTED=1 STYLES=0x12 TWINS=64 EFA_SOFT_RDMA=none EFA_SOFT_FAULTS=reorder=100us serial 3
+	load_truth
+	all_are_right
+	each_has_its_protocol_and_phases
+}
+
+@test "where libfabric's choice among alike ones cannot be known, they are counted as ambiguous" {
+	STYLES=0x3f TWINS=64 EFA_SOFT_FAULTS=reorder=100us serial 3
+	load_truth
+	none_is_wrong
+	same "$(report '"\(.unjoined_sends_by_cause.ambiguous) \(.unjoined_receives)"')" "$((SENDS - JOINED)) $((SENDS - JOINED))"
+	((JOINED > SENDS / 2))
+}
+
+@test "without packets, none is joined wrongly, and no phase is claimed" {
+	EFA_SOFT_FAULTS=reorder=300us serial 3 --level ops
+	load_truth
+	none_is_wrong
+	((JOINED > SENDS * 95 / 100))
+	same "$(sql "SELECT DISTINCT basis, queued_ns || wire_ns || unmatched_ns || transfer_ns FROM checked")" "inferred "
+
+	TWINS=64 STYLES=0xbf EFA_SOFT_FAULTS=reorder=300us serial 3 --level ops
+	load_truth
+	none_is_wrong
+	same "$(report '"\(.unjoined_sends_by_cause.ambiguous) \(.unjoined_receives)"')" "$((SENDS - JOINED)) $((SENDS - JOINED))"
+	((JOINED > SENDS / 3 && JOINED < SENDS))
+}
+
+@test "within a node they go by shared memory, beside those that cross the card" {
+	AS_0=EFA_SOFT_NODE=a AS_1=EFA_SOFT_NODE=a STYLES=0x1f serial 3
+	load_truth
+	none_is_wrong
+	((JOINED > SENDS * 98 / 100))
+	same "$(sql "SELECT DISTINCT src_rank + dst_rank = 1, protocol = 'shm', basis FROM checked ORDER BY 1")" $'0 0 exact\n1 1 inferred'
+
+	EFA_SOFT_NODE=a FI_EFA_ENABLE_SHM_TRANSFER=0 STYLES=0x1f ROUNDS=10 serial 2
+	load_truth
+	all_are_right
+	each_has_its_protocol_and_phases
+}
+
+@test "lost events cause no wrong join, and later messages are joined again" {
+	for level in packets ops; do
+		TWINS=64 STYLES=0x9f ROUNDS=600 EFA_SOFT_FAULTS=reorder=20us serial 2 --level "$level" --buffer 256K
+		for seed in 1 2 3; do
+			TRACE=holed
+			rm -rf holed
+			cp -r trace holed
+			"$SOURCE/test/messages/punch" "$seed" 6 holed
+			load_truth
+			none_is_wrong
+			(($(report .unjoined_receives_by_cause.lost) > 0))
+			[[ $level == ops ]] || ((JOINED > SENDS / 3))
+			contains "$(efa_trace report holed)" "events that the tracer lost"
+		done
+	done
+}
+
+@test "nor does a snapshot that begins in mid-traffic, or a rank that is not recorded" {
+	TWINS=64 STYLES=0x1f ROUNDS=600 EFA_SOFT_FAULTS=reorder=20us STATUS=1 serial 2 --flight --buffer 256K
+	load_truth
+	none_is_wrong
+	((JOINED > 100 && JOINED < SENDS / 2))
+
+	TWINS=64 STYLES=0x1f serial 3 --ranks 0,1 --level ops
+	load_truth
+	none_is_wrong
+	((JOINED > 10))
+	contains "$(efa_trace report trace)" "1 of the job's 3 ranks"
+}
+
+@test "efa-direct has no headers and no order, and shows its phases all the same" {
+	use_libfabric2
+	DIRECT=1 BANDS=4 STYLES=0x90 EFA_SOFT_FAULTS=reorder=100us serial 3
+	load_truth
+	none_is_wrong
+	((JOINED > SENDS * 95 / 100))
+	same "$(sql "SELECT DISTINCT protocol, basis, wire_ns != '' FROM checked ORDER BY 1")" $'direct inferred 1\nwrite exact 1'
+
+	DIRECT=1 TWINS=64 STYLES=0x10 EFA_SOFT_FAULTS=reorder=100us serial 2
+	load_truth
+	none_is_wrong
+}
+
+# check_mpi RANKS LEVEL. The program's tags are from 0 up, and those of Open MPI's collectives below.
+check_mpi() {
+	rm -rf logs trace
+	mkdir logs
+	record --strict --level "$2" -o trace -- "${MPIRUN[@]}" -n "$1" "$BATS_FILE_TMPDIR/serial_mpi" logs 16
+	local origin
+	origin=$(babeltrace2 -o ctf-metadata "$(dirname "$(find trace -name metadata)")" | sed -nE 's/^\toffset = ([0-9]+);/\1/p')
+	call_at() { echo "SELECT serial FROM (SELECT * FROM log WHERE side = '$1' AND pid = $2 AND after >= $3 - $origin ORDER BY after LIMIT 1) WHERE before <= $3 - $origin"; }
+	load_truth "$(call_at send src_pid send_ns)" "sent IS ($(call_at recv dst_pid recv_begin_ns)) AND sent NOT NULL"
+	sql 'DELETE FROM checked WHERE mpi_tag < 0'
+	all_are_right
+	same "$(report '"\(.ranks) \(.unjoined_sends) \(.unjoined_receives)"')" "$1 0 0"
+}
+
+@test "Open MPI with 4 ranks" {
+	check_mpi 4 packets
+	each_has_its_protocol_and_phases
+	check_mpi 4 ops
+}
+
+@test "Open MPI with 8 ranks" {
+	check_mpi 8 packets
+	each_has_its_protocol_and_phases
+	check_mpi 8 ops
+}
