@@ -5,7 +5,7 @@
 
 #include "cli/progress.h"
 #include "cli/study.h"
-#include "output/summary.h"
+#include "output/overview.h"
 
 #define GROUPS_SHOWN 32
 
@@ -34,7 +34,7 @@ static int run(const struct command *command, int argc, char **argv)
 	study_open(&study, command, command_parse_mixed(command, flags, argc, argv));
 	report_make(&report, &study.model, &study.selection, by);
 	progress_stop();
-	summary_print(&study.model, &report, study.reader.format, limit);
+	overview_print(&study.model, &report, study.reader.format, limit);
 	if (study.reader.format == FORMAT_CSV)
 		study_tell_of_device(&study);
 	report_free(&report);

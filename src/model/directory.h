@@ -49,6 +49,8 @@ struct meaning *meaning_add(struct job *job, struct index *index, uint64_t a, ui
 /* The one at `time`, or else the first, or NULL. Lowers `*until` to when the next begins. */
 const struct meaning *meaning_at(const struct meaning *latest, int64_t time, int64_t *until);
 
+uint64_t address_hash(const char *text);
+
 /* The same number for a stranger, whether its address or its packets name it. */
 uint32_t stranger_at(uint64_t gid, uint32_t qpn);
 

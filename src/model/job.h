@@ -88,7 +88,7 @@ struct endpoint {
 	bool has_neighbours;
 	/* One that the trace lacks may send to it. */
 	bool has_strangers;
-	/* The only one that knows its address, or ANYONE. */
+	/* The only other one that knows its address, or ANYONE. */
 	uint32_t sender;
 	/* A peer's write names just the queue. This is the first endpoint on it, which others may
 	 * share. */

@@ -40,6 +40,15 @@ const struct meaning *meaning_at(const struct meaning *latest, int64_t time, int
 	return latest;
 }
 
+/* libfabric 2's shm drops this from the addresses in its table. */
+#define SHM_SCHEME "fi_shm://"
+
+uint64_t address_hash(const char *text)
+{
+	text += strncmp(text, SHM_SCHEME, strlen(SHM_SCHEME)) ? 0 : strlen(SHM_SCHEME);
+	return hash_text(0, text, strlen(text));
+}
+
 uint32_t stranger_at(uint64_t gid, uint32_t qpn)
 {
 	return STRANGER | (hash_mix(gid, qpn) >> 34);
@@ -126,9 +135,8 @@ static void enter(struct job *job, struct endpoint *endpoint, struct index *card
 	if (neighbour)
 		neighbour->has_neighbours = endpoint->has_neighbours = true;
 	if (*endpoint->address)
-		endpoint->namesake = index_put(
-			&job->by_address,
-			hash_text(0, endpoint->address, strlen(endpoint->address)), 0, endpoint);
+		endpoint->namesake =
+			index_put(&job->by_address, address_hash(endpoint->address), 0, endpoint);
 	join_table(job, host, endpoint);
 	join_queue(host, endpoint);
 }
@@ -164,7 +172,7 @@ static void resolve(void *arg, const struct host *host, uint32_t table_id, struc
 	if (!table)
 		return;
 	table->has_strangers |= !owner;
-	if (!owner)
+	if (!owner || (table->users == 1 && table->user == owner->number))
 		return;
 	owner->sender = table->users == 1 && (!senders->known[owner->number] ||
 					      owner->sender == table->user) ?

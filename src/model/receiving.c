@@ -55,7 +55,9 @@ static struct half *tell(const struct call *call)
 {
 	const struct port *port = call->port;
 	struct half *half = half_add(port->scribe, HALF_RECEIVE, port->endpoint->number,
-				     call->source ? call->source->peer : port->endpoint->sender);
+				     call->source	   ? call->source->peer :
+				     port->sends_to_itself ? ANYONE :
+							     port->endpoint->sender);
 
 	half->traffic = call->traffic;
 	half->flags = call->half_flags | (port->racy ? HALF_UNORDERED : 0);

@@ -106,7 +106,7 @@ struct port {
 	uint64_t op, op_after_loss;
 	int64_t latest_event, lost_at;
 	int32_t tid;
-	bool threaded, just_spun;
+	bool threaded, just_spun, sends_to_itself;
 
 	struct calls receives, open_to_all;
 	size_t parked;

@@ -96,6 +96,7 @@ void sending_begin(struct call *call)
 	}
 	if (!op_is_message(op))
 		return;
+	call->port->sends_to_itself |= op->peer == op->endpoint;
 	if (!op->endpoint->tapped || !op->peer || !op->peer->tapped) {
 		tell(call);
 		return;

@@ -152,7 +152,7 @@ static void take_endpoint(struct setup *setup, const struct event *event)
 static void take_address(struct setup *setup, const struct event *event)
 {
 	const char *text = text_of(setup, "address");
-	uint64_t hash = hash_text(0, text, strlen(text)), gid;
+	uint64_t hash = address_hash(text), gid;
 	struct meaning *address = meaning_add(setup->job, &setup->host->objects,
 					      object_key(OBJECT_ADDRESS, field(event, F_table)),
 					      field(event, F_peer), moment_of(event), hash);

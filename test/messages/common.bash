@@ -67,11 +67,14 @@ all_are_right() {
 	same "$JOINED" "$SENDS" || fail "$(efa_trace report trace)"
 }
 
-# The clients' sizes keep well away from where the provider changes its protocol.
+# The clients' sizes keep well away from where the provider changes its protocol. It reads the longest
+# only at times, so babeltrace2 counts those.
 each_has_its_protocol_and_phases() {
-	same "$(sql "SELECT id, bytes, protocol, basis FROM checked WHERE basis != 'exact' OR protocol != CASE
+	same "$(sql "SELECT id, bytes, protocol, basis FROM checked WHERE basis != 'exact' OR protocol NOT GLOB CASE
 		WHEN tag = '' AND data != '' THEN 'write' WHEN bytes < 8000 THEN 'eager' WHEN bytes < 65000 THEN 'medium'
-		WHEN bytes < 1000000 THEN 'longcts' ELSE '${1:-longread}' END LIMIT 5")" ""
+		WHEN bytes < 1000000 THEN 'longcts' ELSE 'long*' END LIMIT 5")" ""
+	same "$(sql "SELECT count(*) FROM checked WHERE protocol = 'longread'")" \
+		"$(babeltrace2 trace | grep -c 'packet_recv_ids.*LONGREAD_...RTM' || true)"
 	same "$(sql "SELECT id FROM checked WHERE wire_ns = '' OR min(queued_ns, wire_ns, unmatched_ns, transfer_ns) < 0
 		OR queued_ns + wire_ns + unmatched_ns + transfer_ns != latency_ns OR latency_ns != recv_ns - send_ns LIMIT 5")" ""
 }

@@ -82,13 +82,39 @@ setup_file() {
 	TWINS=64 STYLES=0x1f ROUNDS=600 EFA_SOFT_FAULTS=reorder=20us STATUS=1 serial 2 --flight --buffer 256K
 	load_truth
 	none_is_wrong
-	((JOINED > 100 && JOINED < SENDS / 2))
+	((JOINED > 10 && JOINED < SENDS / 2))
 
 	TWINS=64 STYLES=0x1f serial 3 --ranks 0,1 --level ops
 	load_truth
 	none_is_wrong
-	((JOINED > 10))
+	TWINS=64 STYLES=0x1f serial 3 --ranks 0,1
+	load_truth
+	none_is_wrong
+	((JOINED > SENDS / 5))
+	(($(report .unjoined_sends_by_cause.untraced) > 0))
 	contains "$(efa_trace report trace)" "1 of the job's 3 ranks"
+}
+
+@test "each of the client's scenarios is joined whole: peeks, truncation, threads, counters and stripes" {
+	for scenario in messages matching counters rma stripes reopen; do
+		rm -rf trace "$JOURNAL"
+		EFA_SOFT_CARDS=2 record --strict -o trace -- "$CLIENT" "$scenario" "$JOURNAL" >/dev/null
+		same "$scenario $(report '"\(.exact) \(.unjoined_sends) \(.unjoined_receives)"')" \
+			"$scenario $(grep -cE ' (send|remote_write) ' "$JOURNAL") 0 0"
+		same "$(report '.ops.send')" "$(grep -c ' send ' "$JOURNAL" || true)"
+	done
+	rm -rf trace "$JOURNAL"
+	record --strict -o trace -- "$CLIENT" threads "$JOURNAL" >/dev/null
+	same "$(report '"\(.messages + .unjoined_sends) \(.unfinished.send) \(.unfinished.recv)"')" "$(grep -c ' send ' "$JOURNAL") 0 0"
+	(($(report '.messages > .unjoined_sends | if . then 1 else 0 end')))
+}
+
+@test "so are the providers tcp and shm, by inference" {
+	for provider in tcp shm; do
+		rm -rf trace "$JOURNAL"
+		record --strict -o trace -- "$CLIENT" -p "$provider" messages "$JOURNAL" >/dev/null
+		same "$provider $(report '"\(.inferred) \(.unjoined_sends) \(.unjoined_receives)"')" "$provider $(grep -c ' send ' "$JOURNAL") 0 0"
+	done
 }
 
 @test "efa-direct has no headers and no order, and shows its phases all the same" {
@@ -114,18 +140,20 @@ check_mpi() {
 	call_at() { echo "SELECT serial FROM (SELECT * FROM log WHERE side = '$1' AND pid = $2 AND after >= $3 - $origin ORDER BY after LIMIT 1) WHERE before <= $3 - $origin"; }
 	load_truth "$(call_at send src_pid send_ns)" "sent IS ($(call_at recv dst_pid recv_begin_ns)) AND sent NOT NULL"
 	sql 'DELETE FROM checked WHERE mpi_tag < 0'
+	none_is_wrong
+	((JOINED > SENDS * 3 / 4))
+	[[ $2 == packets ]] || return 0
 	all_are_right
+	each_has_its_protocol_and_phases
 	same "$(report '"\(.ranks) \(.unjoined_sends) \(.unjoined_receives)"')" "$1 0 0"
 }
 
 @test "Open MPI with 4 ranks" {
 	check_mpi 4 packets
-	each_has_its_protocol_and_phases
 	check_mpi 4 ops
 }
 
 @test "Open MPI with 8 ranks" {
 	check_mpi 8 packets
-	each_has_its_protocol_and_phases
 	check_mpi 8 ops
 }

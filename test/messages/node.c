@@ -91,6 +91,9 @@ void node_open(struct node *node, const char *folder)
 	check(fi_endpoint(domain, node->info, &node->ep, NULL));
 	check(fi_ep_bind(node->ep, &av->fid, 0));
 	check(fi_ep_bind(node->ep, &node->cq->fid, FI_TRANSMIT | FI_RECV));
+	if (!setting("DIRECT", 0))
+		check(fi_setopt(&node->ep->fid, FI_OPT_ENDPOINT, FI_OPT_MIN_MULTI_RECV,
+				&(size_t){ 1 }, sizeof(size_t)));
 	check(fi_enable(node->ep));
 	check(fi_getname(&node->ep->fid, node->board->each[node->me].name, &name_size));
 	node->desc = fi_mr_desc(mr);

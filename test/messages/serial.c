@@ -2,13 +2,15 @@
 /*
  * Usage: serial FOLDER, once for each SLURM_PROCID below SLURM_NTASKS.
  *
- * Plays ROUNDS rounds, which each process works out from SEED. STYLES has a bit for each enum
- * style. With TWINS, all messages have that size. With DELAY, it is instead a row of single
- * messages.
+ * Plays ROUNDS rounds, PAUSE µs apart, which each process works out from SEED. STYLES has a bit for
+ * each enum style. With TWINS, all messages have that size. With DELAY, it is instead a row of
+ * single messages.
  */
 
 #include "serial.h"
 
+#include <signal.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* What a round's receives ask for. Each leaves every message a receive that it fits. */
@@ -127,8 +129,6 @@ static void receive_all(struct node *node, const struct letter *letters, int cou
 	for (int i = 0; i < count; i++)
 		iov.iov_len += letters[i].len;
 	slot->expected = count;
-	check(fi_setopt(&node->ep->fid, FI_OPT_ENDPOINT, FI_OPT_MIN_MULTI_RECV, &(size_t){ 1 },
-			sizeof(size_t)));
 	if (count)
 		post(node, slot,
 		     fi_recvmsg(node->ep,
@@ -172,33 +172,49 @@ static void play_round(struct node *node, enum style style)
 	meet(node);
 }
 
-/* DELAY µs go by in the sender, with the packet held back by FI_MORE, or before the receive is
- * posted. */
+static char *guarded;
+
+static void stall(int signal)
+{
+	(void)signal;
+	usleep(setting("DELAY", 0));
+	mprotect(guarded, 1, PROT_READ | PROT_WRITE);
+}
+
+/* With IN_SENDER, the provider's copy of the payload stalls, as on a page that is swapped out. */
+static void send_slowly(struct node *node, const struct letter *letter)
+{
+	guarded = node->sends->buffer;
+	memcpy(guarded, &letter->serial, sizeof(letter->serial));
+	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = stall }, NULL);
+	if (setting("IN_SENDER", 0))
+		check(mprotect(guarded, 1, PROT_NONE));
+	post(node, node->sends, fi_tinject(node->ep, guarded, letter->len, letter->to, TAG));
+}
+
+/* The receiver lets DELAY µs go by once the message is there if it is LATE, and before it polls if
+ * ASLEEP. */
 static void play_delay(struct node *node, uint64_t serial)
 {
-	uint64_t delay = 1000 * setting("DELAY", 0);
-	struct letter letter = { 0, 1, 1, setting("TWINS", 64), 2 * serial },
-		      pusher = { 0, 1, 2, 8, 2 * serial + 1 };
-	struct iovec iov = { node->sends->buffer, letter.len };
-	bool in_sender = setting("IN_SENDER", 0);
+	struct letter letter = { 0, 1, 0, 64, serial };
+	struct slot *slot = node->receives;
 
-	node->pending += node->me ? 2 : 1;
-	if (node->me) {
-		progress_for(node, in_sender ? 0 : delay);
-		receive_letter(node, &node->receives[0], &letter, EXACT, true);
-		receive_letter(node, &node->receives[1], &pusher, EXACT, true);
-	} else {
-		memcpy(iov.iov_base, &letter.serial, sizeof(letter.serial));
-		post(node, node->sends,
-		     fi_tsendmsg(node->ep,
-				 &(struct fi_msg_tagged){ &iov, &node->desc, 1, 1, TAG + 1, 0,
-							  node->sends, 0 },
-				 FI_COMPLETION | (in_sender ? FI_MORE : 0)));
-		note(node, node->sends, letter.serial, letter.len);
-		for (uint64_t until = now() + delay; in_sender && now() < until;)
-			;
-		send_letter(node, &node->sends[1], &pusher, EXACT);
+	if (!node->me) {
+		send_slowly(node, &letter);
+		return meet(node);
 	}
+	for (slot->found = !setting("LATE", 0); !slot->found;) {
+		slot->is_peek = true;
+		post(node, slot,
+		     fi_trecvmsg(node->ep, &(struct fi_msg_tagged){ .tag = TAG, .context = slot },
+				 FI_PEEK | FI_COMPLETION));
+		while (slot->is_peek)
+			progress(node);
+	}
+	if (setting("LATE", 0) || setting("ASLEEP", 0))
+		usleep(setting("DELAY", 0));
+	node->pending++;
+	receive_letter(node, slot, &letter, EXACT, true);
 	meet(node);
 }
 
@@ -223,6 +239,7 @@ int main(int argc, char **argv)
 			play_delay(&node, round);
 		else
 			play_round(&node, style);
+		progress_for(&node, 1000 * setting("PAUSE", 0));
 	}
 	check(fi_close(&node.ep->fid));
 	return fclose(node.log) ? EXIT_FAILURE : setting("STATUS", 0);

@@ -7,13 +7,17 @@ load "$SOURCE/test/session"
 load "$SOURCE/test/jobs"
 
 setup() {
+	prepare_recording
+}
+
+prepare_recording() {
 	prepare_jobs
 	# No daemon of the user's is there. Every process that the test starts inherits the mark.
 	export LTTNG_HOME=$BATS_TEST_TMPDIR LSAN_OPTIONS=detect_leaks=0
 	MARK=STARTED_BY_TEST=$BATS_TEST_TMPDIR
 	EFA_TRACE=$BUILD/efa-trace CLIENT=$BUILD/test/bin/client
 	RUNTIME=$(sanitizer_runtime)
-	LIMITED=(timeout -k 5 100 env "$MARK" ${RUNTIME:+"LD_PRELOAD=$RUNTIME"})
+	LIMITED=(timeout -k 5 "${JOB_SECONDS:-100}" env "$MARK" ${RUNTIME:+"LD_PRELOAD=$RUNTIME"})
 	RECORD=("$EFA_TRACE" record --soft)
 }
 

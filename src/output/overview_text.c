@@ -11,7 +11,7 @@
 #include "output/breakdown.h"
 #include "output/caveats.h"
 #include "output/escape.h"
-#include "output/summary.h"
+#include "output/overview.h"
 
 #define PAIRS 3
 #define NAMES_SHOWN 3
@@ -49,9 +49,9 @@ static void put_item(struct buffer *line, uint64_t count, const char *what)
 		buffer_format(line, "%s%" PRIu64 " %s", line->len ? ", " : "", count, what);
 }
 
-static void print_job(const struct summary *summary, struct buffer *line)
+static void print_job(const struct overview *overview, struct buffer *line)
 {
-	const struct job *job = &summary->model->job;
+	const struct job *job = &overview->model->job;
 	struct names commands = { 0 }, providers = { 0 };
 	size_t count = job->ranks_seen ?: job->process_count;
 
@@ -73,9 +73,9 @@ static void print_job(const struct summary *summary, struct buffer *line)
 		      job->ranks_seen ? "rank" : "process",
 		      plural(count, job->ranks_seen ? "s" : "es"), job->host_count,
 		      plural(job->host_count, "s"));
-	if (summary->report->first != NO_TIME)
+	if (overview->report->first != NO_TIME)
 		buffer_format(line, ", with messages over %s",
-			      duration_text(summary->report->last - summary->report->first).text);
+			      duration_text(overview->report->last - overview->report->first).text);
 	print_line("job", line);
 	put_names(line, &providers);
 	if (job->nic_count)
@@ -86,15 +86,15 @@ static void print_job(const struct summary *summary, struct buffer *line)
 		printf("%12s%s\n", "", SOFTWARE_DEVICE);
 }
 
-static void print_totals(const struct summary *summary, struct buffer *line)
+static void print_totals(const struct overview *overview, struct buffer *line)
 {
 	static const char *const causes[STRAY_CAUSES] = { "ambiguous", "for missing events",
 							  "with a peer that is not in the trace",
 							  "not received by the end" };
-	const struct counts *counts = &summary->report->counts;
-	uint64_t messages = summary->all.latency.histogram.count;
+	const struct counts *counts = &overview->report->counts;
+	uint64_t messages = overview->all.latency.histogram.count;
 
-	buffer_format(line, "%" PRIu64 " of %s", messages, text_size(summary->all.bytes).text);
+	buffer_format(line, "%" PRIu64 " of %s", messages, text_size(overview->all.bytes).text);
 	put_item(line, counts->exact, "joined exactly");
 	put_item(line, messages - counts->exact, "inferred");
 	print_line("messages", line);
@@ -106,16 +106,16 @@ static void print_totals(const struct summary *summary, struct buffer *line)
 		if (list.len) {
 			buffer_format(line, "%s: %s", side ? "receives" : "sends",
 				      buffer_text(&list));
-			print_line(side && summary->strays[0] ? "" : "unjoined", line);
+			print_line(side && overview->strays[0] ? "" : "unjoined", line);
 		}
 		buffer_free(&list);
 	}
 }
 
-static void print_clocks(const struct summary *summary, struct buffer *line)
+static void print_clocks(const struct overview *overview, struct buffer *line)
 {
-	const struct durations *errors = &summary->report->clock_errors;
-	const struct model *model = summary->model;
+	const struct durations *errors = &overview->report->clock_errors;
+	const struct model *model = overview->model;
 	double offset = 0, drift = 0;
 
 	if (!errors->histogram.count)
@@ -131,7 +131,7 @@ static void print_clocks(const struct summary *summary, struct buffer *line)
 	print_line("clocks", line);
 }
 
-static void print_phases(const struct summary *summary)
+static void print_phases(const struct overview *overview)
 {
 	static const struct column columns[] = {
 		{ "phase", COLUMN_TEXT },	{ "share", COLUMN_SIZE },
@@ -141,8 +141,8 @@ static void print_phases(const struct summary *summary)
 	static const char *const ends[PHASES] = { "the first packet is posted",
 						  "the receiver polls it", "the receive is posted",
 						  "the receiver has its completion" };
-	const struct counts *counts = &summary->report->counts;
-	const struct group *all = &summary->all;
+	const struct counts *counts = &overview->report->counts;
+	const struct group *all = &overview->all;
 	uint64_t seen = all->sums[PHASE_WIRE].count;
 	double total = 0;
 	struct table *table;
@@ -175,11 +175,11 @@ static void print_phases(const struct summary *summary)
 		       100 * (double)counts->unpolled_ns / (double)all->sums[PHASE_WIRE].sum);
 }
 
-static void print_pairs(const struct summary *summary, struct buffer *line)
+static void print_pairs(const struct overview *overview, struct buffer *line)
 {
-	const struct job *job = &summary->model->job;
+	const struct job *job = &overview->model->job;
 	size_t count = PAIRS;
-	const struct pair **pairs = report_slowest_pairs(summary->report, &count);
+	const struct pair **pairs = report_slowest_pairs(overview->report, &count);
 
 	for (size_t i = 0; i < count; i++) {
 		const struct pair *pair = pairs[i];
@@ -193,9 +193,9 @@ static void print_pairs(const struct summary *summary, struct buffer *line)
 	free(pairs);
 }
 
-static void print_ops(const struct summary *summary, struct buffer *line)
+static void print_ops(const struct overview *overview, struct buffer *line)
 {
-	const struct counts *counts = &summary->report->counts;
+	const struct counts *counts = &overview->report->counts;
 
 	for (enum op_kind kind = OP_SEND; kind < OP_KINDS; kind++) {
 		put_item(line, counts->ops[kind], op_kind_names[kind]);
@@ -213,10 +213,10 @@ static void print_ops(const struct summary *summary, struct buffer *line)
 	print_line("unexpected", line);
 }
 
-static void print_trouble(const struct summary *summary, struct buffer *line)
+static void print_trouble(const struct overview *overview, struct buffer *line)
 {
-	const struct counts *counts = &summary->report->counts;
-	const struct tally *tally = &summary->model->tally;
+	const struct counts *counts = &overview->report->counts;
+	const struct tally *tally = &overview->model->tally;
 	bool is_sampled = false;
 
 	put_item(line, tally->not_ready, "packets found the receiver not ready");
@@ -237,8 +237,8 @@ static void print_trouble(const struct summary *summary, struct buffer *line)
 		      duration_text(counts->region_ns).text);
 	print_line("memory", line);
 	for (enum counter counter = 0; counter < COUNTERS; counter++) {
-		is_sampled |= summary->counters[counter] >= 0;
-		put_item(line, summary->counters[counter] > 0 ? summary->counters[counter] : 0,
+		is_sampled |= overview->counters[counter] >= 0;
+		put_item(line, overview->counters[counter] > 0 ? overview->counters[counter] : 0,
 			 counter_names[counter]);
 	}
 	buffer_put(line, line->len  ? "" :
@@ -247,18 +247,19 @@ static void print_trouble(const struct summary *summary, struct buffer *line)
 	print_line("counters", line);
 }
 
-void summary_as_text(struct summary *summary)
+void overview_as_text(struct overview *overview)
 {
-	const struct counts *counts = &summary->report->counts;
+	const struct counts *counts = &overview->report->counts;
 	struct buffer line = { 0 };
 
-	print_job(summary, &line);
-	print_totals(summary, &line);
-	print_clocks(summary, &line);
-	if (summary->all.latency.histogram.count) {
+	print_job(overview, &line);
+	print_totals(overview, &line);
+	print_clocks(overview, &line);
+	if (overview->all.latency.histogram.count) {
 		putchar('\n');
-		breakdown_print(&summary->model->job, summary->groups, FORMAT_TEXT, summary->limit);
-		print_phases(summary);
+		breakdown_print(&overview->model->job, overview->groups, FORMAT_TEXT,
+				overview->limit);
+		print_phases(overview);
 	}
 	if (counts->blurred)
 		printf("For %" PRIu64 " of the %" PRIu64
@@ -266,12 +267,12 @@ void summary_as_text(struct summary *summary)
 		       counts->blurred, counts->crossing,
 		       counts->arrivals ? "wire time" : "latency");
 	putchar('\n');
-	print_pairs(summary, &line);
-	print_ops(summary, &line);
-	if (!summary->model->job.classic)
-		print_trouble(summary, &line);
-	for (size_t i = 0; i < names_count(&summary->caveats); i++) {
-		buffer_put(&line, summary->caveats.each[i]);
+	print_pairs(overview, &line);
+	print_ops(overview, &line);
+	if (!overview->model->job.classic)
+		print_trouble(overview, &line);
+	for (size_t i = 0; i < names_count(&overview->caveats); i++) {
+		buffer_put(&line, overview->caveats.each[i]);
 		print_line(i ? "" : "not seen", &line);
 	}
 	buffer_free(&line);

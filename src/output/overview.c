@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "output/summary.h"
+#include "output/overview.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,9 +58,9 @@ static void put_texts(struct buffer *out, const char *key, const struct names *t
 	buffer_char(out, ']');
 }
 
-static void put_job(struct buffer *out, const struct summary *summary)
+static void put_job(struct buffer *out, const struct overview *overview)
 {
-	const struct job *job = &summary->model->job;
+	const struct job *job = &overview->model->job;
 	struct names providers = { 0 };
 
 	buffer_format(out, "{\"software\":%s",
@@ -71,50 +71,50 @@ static void put_job(struct buffer *out, const struct summary *summary)
 	put_count(out, "processes", job->process_count, job->process_count);
 	put_count(out, "ranks", job->ranks_seen, job->ranks_seen);
 	put_count(out, "nics", !job->classic, job->nic_count);
-	put(out, "begin_ns", value_of_time(summary->report->first));
-	put(out, "end_ns", value_of_time(summary->report->last));
+	put(out, "begin_ns", value_of_time(overview->report->first));
+	put(out, "end_ns", value_of_time(overview->report->last));
 	for (size_t i = 0; i < job->endpoint_count; i++)
 		names_add(&providers, job->endpoints[i]->domain->provider);
 	put_texts(out, "providers", &providers);
 	names_free(&providers);
 }
 
-static void put_messages(struct buffer *out, const struct summary *summary)
+static void put_messages(struct buffer *out, const struct overview *overview)
 {
 	static const char *const causes[STRAY_CAUSES] = { "ambiguous", "lost", "untraced",
 							  "unreceived" };
-	const struct counts *counts = &summary->report->counts;
-	uint64_t messages = summary->all.latency.histogram.count;
+	const struct counts *counts = &overview->report->counts;
+	uint64_t messages = overview->all.latency.histogram.count;
 
 	put_count(out, "messages", true, messages);
-	put_count(out, "bytes", true, summary->all.bytes);
+	put_count(out, "bytes", true, overview->all.bytes);
 	put_count(out, "exact", true, counts->exact);
 	put_count(out, "inferred", true, messages - counts->exact);
-	put_durations(out, &summary->all.latency, 1);
-	put_count(out, "unjoined_sends", true, summary->strays[0]);
-	put_count(out, "unjoined_receives", true, summary->strays[1]);
+	put_durations(out, &overview->all.latency, 1);
+	put_count(out, "unjoined_sends", true, overview->strays[0]);
+	put_count(out, "unjoined_receives", true, overview->strays[1]);
 	put_counts(out, "unjoined_sends_by_cause", causes, counts->strays[0], STRAY_CAUSES);
 	put_counts(out, "unjoined_receives_by_cause", causes, counts->strays[1], STRAY_UNRECEIVED);
 	buffer_put(out, ",\n\"phases\":{");
 	for (enum phase phase = 0; phase < PHASES; phase++) {
 		buffer_format(out, "%s\"%s\":{", phase ? ",\n" : "", phase_names[phase]);
 		put_durations(out,
-			      summary->all.phases ? &summary->all.phases[phase] :
-						    &(struct durations){ 0 },
+			      overview->all.phases ? &overview->all.phases[phase] :
+						     &(struct durations){ 0 },
 			      0);
 		buffer_char(out, '}');
 	}
 	buffer_char(out, '}');
-	put_count(out, "unpolled_ns", counts->arrivals && summary->model->job.has_gaps,
+	put_count(out, "unpolled_ns", counts->arrivals && overview->model->job.has_gaps,
 		  counts->unpolled_ns);
 	put_count(out, "unexpected", counts->arrivals, counts->unexpected);
 }
 
-static void put_rest(struct buffer *out, const struct summary *summary)
+static void put_rest(struct buffer *out, const struct overview *overview)
 {
-	const struct counts *counts = &summary->report->counts;
-	const struct tally *tally = &summary->model->tally;
-	bool is_ours = !summary->model->job.classic, has_packets = tally->packets_sent;
+	const struct counts *counts = &overview->report->counts;
+	const struct tally *tally = &overview->model->tally;
+	bool is_ours = !overview->model->job.classic, has_packets = tally->packets_sent;
 
 	put_counts(out, "ops", op_kind_names, counts->ops, OP_KINDS);
 	put_counts(out, "unfinished", op_kind_names, counts->unfinished, OP_KINDS);
@@ -128,20 +128,20 @@ static void put_rest(struct buffer *out, const struct summary *summary)
 	put_count(out, "registrations", is_ours, counts->regions);
 	put_count(out, "registered_bytes", is_ours, counts->region_bytes);
 	put_count(out, "registration_ns", is_ours, counts->region_ns);
-	put_count(out, "lost_events", true, summary->model->reading->lost_events);
-	put_count(out, "lost_ctf_packets", true, summary->model->reading->lost_packets);
+	put_count(out, "lost_events", true, overview->model->reading->lost_events);
+	put_count(out, "lost_ctf_packets", true, overview->model->reading->lost_packets);
 	buffer_put(out, ",\n\"counters\":{");
 	for (enum counter counter = 0; counter < COUNTERS; counter++)
-		put(out, counter_names[counter], value_of_number(summary->counters[counter]));
+		put(out, counter_names[counter], value_of_number(overview->counters[counter]));
 	buffer_char(out, '}');
-	put_texts(out, "not_seen", &summary->caveats);
+	put_texts(out, "not_seen", &overview->caveats);
 }
 
-static void put_clocks(struct buffer *out, const struct summary *summary)
+static void put_clocks(struct buffer *out, const struct overview *overview)
 {
-	const struct durations *errors = &summary->report->clock_errors;
-	const struct counts *counts = &summary->report->counts;
-	const struct model *model = summary->model;
+	const struct durations *errors = &overview->report->clock_errors;
+	const struct counts *counts = &overview->report->counts;
+	const struct model *model = overview->model;
 
 	put(out, "clock_error_ns",
 	    value_if(!counts->unbounded, value_signed(counts->crossing ? errors->max : 0)));
@@ -188,53 +188,53 @@ static void print_pairs(const struct report *report)
 	free(pairs);
 }
 
-static void print_json(struct summary *summary)
+static void print_json(struct overview *overview)
 {
 	struct buffer out = { 0 };
 
-	put_job(&out, summary);
-	put_messages(&out, summary);
-	put_rest(&out, summary);
-	put_clocks(&out, summary);
+	put_job(&out, overview);
+	put_messages(&out, overview);
+	put_rest(&out, overview);
+	put_clocks(&out, overview);
 	buffer_put(&out, ",\n\"groups\":");
 	buffer_flush(&out);
 	buffer_free(&out);
-	breakdown_print(&summary->model->job, summary->groups, FORMAT_JSON, 0);
+	breakdown_print(&overview->model->job, overview->groups, FORMAT_JSON, 0);
 	fputs(",\n\"slowest_pairs\":", stdout);
-	print_pairs(summary->report);
+	print_pairs(overview->report);
 	puts("}");
 }
 
-void summary_print(const struct model *model, struct report *report, enum format format,
-		   size_t limit)
+void overview_print(const struct model *model, struct report *report, enum format format,
+		    size_t limit)
 {
-	struct summary summary = { model, report,
-				   .groups = report->regrouped.by == BY_SIZE_AND_PROTOCOL ?
-						     &report->groups :
-						     &report->regrouped,
-				   limit };
+	struct overview overview = { model, report,
+				     .groups = report->regrouped.by == BY_SIZE_AND_PROTOCOL ?
+						       &report->groups :
+						       &report->regrouped,
+				     limit };
 	const struct group *group;
 
 	for (size_t at = 0; (group = index_next(&report->groups.each, &at));)
-		group_merge(&summary.all, group);
+		group_merge(&overview.all, group);
 	for (enum counter counter = 0; counter < COUNTERS; counter++) {
-		summary.counters[counter] = -1;
+		overview.counters[counter] = -1;
 		for (size_t i = 0; i < model->job.nic_count; i++)
 			if (model->job.nics[i]->rises[counter] >= 0)
-				summary.counters[counter] =
-					(uint64_t)MAX(summary.counters[counter], 0) +
+				overview.counters[counter] =
+					(uint64_t)MAX(overview.counters[counter], 0) +
 					model->job.nics[i]->rises[counter];
 	}
 	for (int side = 0; side < 2; side++)
 		for (enum stray_cause cause = 0; cause < STRAY_CAUSES; cause++)
-			summary.strays[side] += report->counts.strays[side][cause];
-	caveats_of(model, report, &summary.caveats);
+			overview.strays[side] += report->counts.strays[side][cause];
+	caveats_of(model, report, &overview.caveats);
 	if (format == FORMAT_TEXT)
-		summary_as_text(&summary);
+		overview_as_text(&overview);
 	else if (format == FORMAT_JSON)
-		print_json(&summary);
+		print_json(&overview);
 	else
-		breakdown_print(&model->job, summary.groups, FORMAT_CSV, 0);
-	names_free(&summary.caveats);
-	group_clear(&summary.all);
+		breakdown_print(&model->job, overview.groups, FORMAT_CSV, 0);
+	names_free(&overview.caveats);
+	group_clear(&overview.all);
 }

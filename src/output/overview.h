@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* A report on stdout. */
 
-#ifndef OUTPUT_SUMMARY_H
-#define OUTPUT_SUMMARY_H
+#ifndef OUTPUT_OVERVIEW_H
+#define OUTPUT_OVERVIEW_H
 
 #include "analysis/report.h"
 #include "output/table.h"
 
 /* What the two forms share. */
-struct summary {
+struct overview {
 	const struct model *model;
 	struct report *report;
 	/* All messages as one group; the groups to show, and at most how many for people. */
@@ -21,9 +21,9 @@ struct summary {
 	uint64_t strays[2];
 };
 
-void summary_print(const struct model *model, struct report *report, enum format format,
-		   size_t limit);
+void overview_print(const struct model *model, struct report *report, enum format format,
+		    size_t limit);
 
-void summary_as_text(struct summary *summary);
+void overview_as_text(struct overview *overview);
 
-#endif /* OUTPUT_SUMMARY_H */
+#endif /* OUTPUT_OVERVIEW_H */

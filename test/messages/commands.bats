@@ -1,0 +1,177 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# report, messages, diff, query and export, against the client's logs and babeltrace2.
+# shellcheck disable=SC2154 # bats sets stderr.
+
+load common
+
+setup_file() {
+	BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR prepare_recording
+	EFA_SOFT_FAULTS=loss=2% serial 3
+	load_truth
+}
+
+setup() {
+	prepare_recording
+	cp -r "$BATS_FILE_TMPDIR"/{trace,db} .
+}
+
+query() {
+	efa_trace query "${TRACE:-trace}" --format csv "$1" | sed 1d | tr , ' '
+}
+
+# groups BY KEYS: a line for each group of the report.
+groups() {
+	report ".groups[] | [$2] | join(\" \")" --by "$1"
+}
+
+@test "the report fits a screen, and says that the device was software" {
+	run -0 --separate-stderr efa_trace report trace
+	same "$stderr" ""
+	((${#lines[@]} <= 40 && $(wc -L <<<"$output") <= 100))
+	contains "$output" "serial: 3 ranks on 1 host"
+	contains "$output" "The device was software"
+	contains "$output" "$(sql "SELECT count(*) FROM log WHERE side = 'send'") joined exactly"
+	contains "$output" " retrans_pkts"
+	same "$(report '"\(.software) \(.registrations) \(.rnr_resends) \(.packets)"')" \
+		"true 3 $(babeltrace2 trace | grep -c 'packet_error.* vendor = 10 ' || true) $(babeltrace2 trace | grep -cE 'efa:packet_(send|read|write)')"
+	contains "$(efa_trace report trace --format csv 2>&1 >/dev/null)" "The device was software"
+}
+
+@test "--by regroups it, and --where and --begin choose" {
+	local sent="FROM log WHERE side = 'send'"
+	same "$(groups rank '.pid, .count, .bytes' | sort)" "$(sql "SELECT pid, count(*), sum(bytes) $sent GROUP BY pid" | sort)"
+	same "$(groups peer '.src_pid, .dst_pid, .count' | sort)" \
+		"$(sql "SELECT s.pid, r.pid, count(*) FROM log s JOIN log r USING (serial) WHERE s.side = 'send' AND r.side = 'recv' GROUP BY 1, 2" | sort)"
+	for by in host nic; do
+		same "$(groups "$by" '.host, .count')" "$HOSTNAME $(sql "SELECT count(*) $sent")"
+	done
+	groups size '.min_bytes, .max_bytes, .count' >sizes
+	(($(wc -l <sizes) > 8))
+	while read -r least most count; do
+		same "$count" "$(sql "SELECT count(*) $sent AND bytes BETWEEN $least AND $most")"
+	done <sizes
+	same "$(groups protocol '.protocol, .count, .max_ns' | sort)" "$(sql 'SELECT protocol, count(*), max(latency_ns) FROM messages GROUP BY 1')"
+	same "$(efa_trace report trace --by tag | grep -c '^0xFEDC00000000000[012] ')" 3
+	same "$(report .messages --where 'bytes > 10000 && protocol != "write"')" "$(sql "SELECT count(*) FROM messages WHERE bytes > 10000 AND protocol != 'write'")"
+	same "$(report .messages --begin "@$(sql 'SELECT send_ns FROM messages ORDER BY 1 DESC LIMIT 1 OFFSET 99')")" 100
+	for threads in 1 2 6; do
+		efa_trace report trace --by peer --format json --threads "$threads" | cksum
+	done | uniq >sums
+	same "$(wc -l <sums)" 1
+}
+
+@test "messages lists the slowest first, or in the order asked for" {
+	ids() { efa_trace messages trace --format json "$@" 2>/dev/null | jq '.[].id'; }
+	same "$(ids)" "$(sql 'SELECT id FROM messages ORDER BY latency_ns DESC, id')"
+	same "$(ids --sort wire --reverse --limit 7 --threads 4 --where 'src_rank == 1')" "$(sql 'SELECT id FROM messages WHERE src_rank = 1 ORDER BY wire_ns, id LIMIT 7')"
+	same "$(efa_trace messages trace | awk '/ rank / { print $1 }')" "$(ids --limit 20)"
+	run -1 efa_trace messages trace --where 'latency > 5'
+	contains "$output" "the nearest is 'latency_ns'"
+	run -1 efa_trace messages trace --where 'protocol == "eagre"'
+	contains "$output" 'the nearest is "eager"'
+	run -1 efa_trace messages trace --id 999999999
+	contains "$output" "no message 999999999"
+}
+
+@test "messages --id follows one over both ranks, with each of its packets" {
+	read -r id bytes latency < <(sql "SELECT id, bytes, latency_ns FROM messages WHERE protocol = 'longcts' ORDER BY id DESC LIMIT 1")
+	efa_trace messages trace --id "$id" --format json >path 2>/dev/null
+	steps() { jq -r "[.steps[] | select(.status == 0 and $1)] | $2" path; }
+	same "$(jq -r '[.steps[].step] | unique | join(" ")' path)" "packet_recv packet_send recv_begin recv_end send_begin send_end"
+	same "$(steps '.step == "packet_send"' 'map(.type) | sort')" "$(steps '.step == "packet_recv"' 'map(.type) | sort')"
+	# The packets carry the payload, and up to 100 bytes of header each.
+	extra=$(($(steps '.step == "packet_recv"' 'map(.bytes) | add') - bytes))
+	((extra > 0 && extra < 100 * $(steps '.step == "packet_recv"' length)))
+	same "$(jq '.steps | map(.step) as $s | .[($s | index("send_begin")) + 1:($s | index("recv_end")) + 1] | map(.step_ns) | add' path)" "$latency"
+	run -0 efa_trace messages trace --id "$id"
+	contains "$output" "posts CTS,"
+	contains "$output" "polls the last of"
+
+	id=$(sql "SELECT id FROM messages WHERE protocol = 'longread' LIMIT 1")
+	run -0 efa_trace messages trace --id "$id"
+	contains "$output" "posts RDMA_READ"
+	contains "$output" "polls EOR"
+}
+
+@test "query has the design's tables, and export writes them too" {
+	same "$(query "SELECT pid, op, bytes FROM ops WHERE kind IN ('send', 'write') AND end_ns >= begin_ns AND status = 0 ORDER BY 1, 2")" \
+		"$(sql "SELECT pid, op, bytes FROM log WHERE side = 'send' ORDER BY 1, 2")"
+	same "$(query "SELECT count(*) FROM packets WHERE direction = 'recv'")" "$(babeltrace2 trace | grep -cE 'efa:packet_(recv|remote_write)')"
+	same "$(query "SELECT count(*) FROM packets WHERE type GLOB '*RTM' AND (message_id IS NULL OR message_id NOT IN (SELECT id FROM messages))")" 0
+	same "$(query 'SELECT e.rank, e.provider, count(r.bytes), max(r.bytes) FROM endpoints e JOIN regions r USING (pid) GROUP BY 1')" \
+		"$(seq -f '%g efa 1 67108864' 0 2)"
+	same "$(query 'SELECT count(*), sum(retrans_pkts) > 0, count(impaired_remote_conn_events) FROM nics')" "3 1 0"
+	same "$(query "SELECT count(*) FROM columns WHERE table_name = 'messages' AND name GLOB '*_ns'")" 10
+
+	efa_trace export trace -o out.db
+	for table in 'ops(host, pid, tid, rank, endpoint, nic, peer_rank, kind, context, tag, bytes, begin_ns, end_ns, status)' \
+		'packets(host, pid, rank, nic, peer_rank, direction, type, bytes, time_ns, status, message_id)' \
+		'messages(id, src_rank, dst_rank, src_host, dst_host, src_pid, dst_pid, tag, bytes, protocol, send_ns, recv_ns, latency_ns, basis, queued_ns, wire_ns, unmatched_ns, transfer_ns)'; do
+		columns=${table#*(}
+		statement="SELECT ${columns%)} FROM ${table%(*}"
+		diff <(sqlite3 -csv out.db "$statement" | tr , ' ' | sort) <(query "$statement" | sort)
+	done
+}
+
+@test "export for Perfetto has a track for each rank, and an arrow for each message" {
+	efa_trace export trace -o out.json
+	same "$(jq -r '.traceEvents[] | select(.name == "process_name") | .args.name' out.json)" $'rank 0\nrank 1\nrank 2'
+	same "$(jq -r '[.traceEvents[] | select(.name == "message")] | group_by(.id)[] | "\(.[0].id) \(map(.ph) | add) \(.[0].pid - 1) \(.[1].pid - 1) \((.[1].ts - .[0].ts) * 1000 | round)"' out.json)" \
+		"$(sql "SELECT id, 'sf', src_rank, dst_rank, latency_ns FROM messages ORDER BY id")"
+	# An arrow is drawn only between slices that hold its ends.
+	jq -e '[.traceEvents[] | select(.ph == "X") | [.pid, .ts]] == [.traceEvents[] | select(.name == "message") | [.pid, .ts]]' out.json
+}
+
+@test "diff finds a slower device in its phase, and fails a gate on it" {
+	STYLES=1 BANDS=1 ROUNDS=10 EFA_SOFT_FAULTS=delay=1ms serial 2
+	mv trace before
+	STYLES=1 BANDS=1 ROUNDS=10 EFA_SOFT_FAULTS=delay=60ms serial 2
+	run -1 --separate-stderr efa_trace diff before trace --fail-over 10% --format json
+	contains "$stderr" "B is over 10% slower than A in 1 of 1 groups"
+	same "$(jq -r '.changes[] | select(.max_bytes == 64 and .verdict == "slower" and .b_p50_ns - .a_p50_ns > 3e7) | .measure' <<<"$output")" $'latency\nwire'
+	run -0 efa_trace diff before trace --fail-over 100000%
+	run -0 efa_trace diff trace before --fail-over 10%
+	contains "$output" faster
+	run -0 efa_trace diff trace trace --fail-over 0
+	[[ $output != *slower* ]]
+	run -1 efa_trace diff before trace --fail-over 10% --where 'bytes > 1000'
+	contains "$output" "nothing can be compared"
+	run -2 efa_trace diff before
+}
+
+@test "libfabric's own traces give the counts of their README, and no injected send is unfinished" {
+	local upstream=$SOURCE/../shared/traces checked=0
+	[[ -d $upstream ]] || skip "there is no folder ../shared/traces"
+	while read -r name sends receives; do
+		TRACE=$upstream/upstream/$name
+		same "$name $(query "SELECT sum(kind = 'send'), sum(kind = 'recv'), sum(end_ns IS NULL), (SELECT count(*) FROM messages) FROM ops")" "$name $sends $receives 0 $sends"
+		checked=$((checked + 1))
+	done < <(sed -nE 's/^\| ([a-z0-9-]+) \|.*\| ([0-9]+) \| ([0-9]+) \|$/\1 \2 \3/p' "$upstream/README.md")
+	same "$checked" 6
+	TRACE=$upstream/upstream/mpi4
+	same "$(report .unexpected)" 105
+	same "$(query "SELECT count(*) FROM messages WHERE protocol = 'longread'")" "$(babeltrace2 "$TRACE" | grep -c longread_read_posted)"
+	# The joins go by length and time, so the tags are a check on them.
+	same "$(query 'SELECT count(*) FROM messages m JOIN ops o ON o.message_id = m.id WHERE o.tag = m.tag')" 255
+	TRACE=$upstream/upstream/longcts
+	same "$(query 'SELECT protocol, count(*) FROM messages WHERE bytes = 262144')" "longcts 20"
+}
+
+@test "the fixture opens, a trace of something else is refused, and a cut one still gives a report" {
+	local fixture=$SOURCE/test/fixtures/schema-1
+	same "$(TRACE=$fixture report .messages)" "$(grep -cE ' (send|remote_write) ' "$fixture/journal")"
+	"$SOURCE/test/read/make-sample" odd odd
+	for command in report messages 'export -o x.json' 'query SELECT(1)FROM(ops)'; do
+		read -ra words <<<"$command"
+		run -1 efa_trace "${words[0]}" odd "${words[@]:1}"
+		contains "$output" "no events of libfabric's EFA provider"
+	done
+	for stream in trace/*/ust/uid/*/*/events_*; do
+		truncate -s $(($(stat -c %s "$stream") / 2 + 7)) "$stream"
+	done
+	cp -r "$BATS_FILE_TMPDIR/logs" .
+	load_truth
+	none_is_wrong
+	((JOINED > 0))
+	contains "$(efa_trace report trace 2>&1)" "the parts of the trace that are damaged"
+}
