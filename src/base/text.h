@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Why something failed, for the caller to print or to pass on. */
 struct problem {
@@ -20,6 +21,14 @@ bool problem_set(struct problem *problem, const char *format, ...)
 /* Like realloc(), for `count` items. */
 void *memory_resize(void *memory, size_t count, size_t size);
 void *memory_zeros(size_t count, size_t size);
+
+/* For a hot path. Where gcc sees memset() of such a size, it uses an instruction that is slow to
+ * start. */
+static inline void memory_clear(void *memory, size_t size)
+{
+	__asm__("" : "+r"(size));
+	memset(memory, 0, size);
+}
 
 /* Cuts `text` short if it must, and then returns false. */
 #define text_copy(array, text) text_copy_into(array, sizeof(array), text)

@@ -70,13 +70,13 @@ static void give_up(struct call *call)
 static struct call *start(struct port *port, const struct event *event, enum op_kind kind,
 			  int64_t begin)
 {
-	static const struct call blank = { .op = { .end = NO_TIME, .status = NO_STATUS },
-					   .open = true,
-					   .indexed = true };
 	struct call *call = memory_resize(NULL, 1, sizeof(*call)), *other;
 	struct op *op = &call->op;
 
-	*call = blank;
+	memory_clear(call, sizeof(*call));
+	call->open = call->indexed = true;
+	op->end = NO_TIME;
+	op->status = NO_STATUS;
 	call->port = port;
 	call->channel = channel_at_address(port, event, field(event, F_peer));
 	call->data = field(event, F_data);

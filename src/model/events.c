@@ -160,6 +160,9 @@ static void describe(struct shape *shape, const struct ctf_event_class *class)
 
 	for (enum field which = 0; which < FIELDS; which++)
 		find_spot(shape, class, which);
+	for (enum field which = 0; shape->awkward && which < FIELDS; which++)
+		shape->spots[which] =
+			(struct spot){ 0, which * sizeof(uint64_t), shape->spots[which].mask };
 	if (gid && gid->type->plain && gid->type->size == 8 * GID_SIZE && is_in_bytes(class, gid))
 		shape->gid = gid;
 }
@@ -208,6 +211,19 @@ const struct shape **shapes_of(const struct ctf_trace *trace, struct arena *aren
 	}
 	index_free(&forms, NULL);
 	return shapes;
+}
+
+void event_copy_fields(struct event *event)
+{
+	static const uint64_t start;
+
+	for (enum field which = 0; which < FIELDS; which++)
+		event->copies[which] = has_field(event, which) ?
+					       htole64(ctf_field_integer(
+						       event->raw, event->shape->fields[which])) :
+					       0;
+	event->data = (const uint8_t *)event->copies;
+	event->starts = &start;
 }
 
 uint32_t event_pid(const struct event *event)

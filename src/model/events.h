@@ -138,7 +138,8 @@ struct shape {
 	uint8_t kind;
 	/* What else its name says: an op_kind, a protocol, or FLAG_TAGGED. */
 	uint8_t detail;
-	/* Some field is not in whole little-endian bytes, so `fields` must serve for all. */
+	/* Some field is not in whole little-endian bytes, so all are decoded into `copies` first.
+	 */
 	bool awkward;
 	struct spot spots[FIELDS];
 	const struct ctf_field *fields[FIELDS], *gid;
@@ -151,7 +152,24 @@ const struct shape **shapes_of(const struct ctf_trace *trace, struct arena *aren
 struct event {
 	const struct ctf_event *raw;
 	const struct shape *shape;
+	const uint8_t *data;
+	const uint64_t *starts;
+	/* The fields of an awkward one. */
+	uint64_t copies[FIELDS];
 };
+
+void event_copy_fields(struct event *event);
+
+static inline void event_set(struct event *event, const struct shape **shapes,
+			     const struct ctf_event *raw)
+{
+	event->raw = raw;
+	event->shape = shapes[raw->class->index];
+	event->data = raw->window.bits.data;
+	event->starts = raw->window.starts;
+	if (event->shape->awkward)
+		event_copy_fields(event);
+}
 
 static inline bool has_field(const struct event *event, enum field field)
 {
@@ -159,18 +177,13 @@ static inline bool has_field(const struct event *event, enum field field)
 }
 
 /* The field's bits with no sign extended, or 0 if the event lacks it. */
-static inline uint64_t field(const struct event *event, enum field field)
+static inline __attribute__((always_inline)) uint64_t field(const struct event *event,
+							    enum field field)
 {
-	const struct ctf_window *window = &event->raw->window;
 	const struct spot *spot = &event->shape->spots[field];
 	uint64_t word;
 
-	if (__builtin_expect(event->shape->awkward, 0))
-		return spot->mask ? ctf_field_integer(event->raw, event->shape->fields[field]) &
-					    spot->mask :
-				    0;
-	memcpy(&word, window->bits.data + window->starts[spot->step] / 8 + spot->byte,
-	       sizeof(word));
+	memcpy(&word, event->data + event->starts[spot->step] / 8 + spot->byte, sizeof(word));
 	return le64toh(word) & spot->mask;
 }
 

@@ -65,15 +65,16 @@ static void read_on(struct rounds *rounds, struct source *source)
 	size_t room = source->reached <= rounds->limit ?
 			      rounds->budget :
 			      rounds->budget - MIN(rounds->budget, source->ready.count);
+	struct event event;
 
 	for (; source->next; source->next = ctf_merge_next(source->merge)) {
-		struct event event = { source->next, shapes[source->next->class->index] };
-		int64_t time = clock_align(scribe->clock, event.raw->time);
+		int64_t time = clock_align(scribe->clock, source->next->time);
 
 		source->reached = MAX(source->reached, time);
 		if (source->fresh.count >= room)
 			return;
 		scribe->now = source->reached;
+		event_set(&event, shapes, source->next);
 		scribe_take(scribe, &event);
 	}
 	if (source->reached != END_OF_TIME)

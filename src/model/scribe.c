@@ -14,7 +14,6 @@
 struct half *half_add(struct scribe *scribe, enum half_kind kind, uint32_t to, uint32_t from)
 {
 	struct halves *halves = scribe->halves;
-	static const struct half blank = { .packet = NO_TIME };
 	struct half *half;
 
 	if (halves->count == halves->room) {
@@ -22,7 +21,8 @@ struct half *half_add(struct scribe *scribe, enum half_kind kind, uint32_t to, u
 		halves->each = memory_resize(halves->each, halves->room, sizeof(*half));
 	}
 	half = &halves->each[halves->count++];
-	*half = blank;
+	memory_clear(half, sizeof(*half));
+	half->packet = NO_TIME;
 	half->at = scribe->now;
 	half->to = half->target = to;
 	half->from = from;

@@ -299,8 +299,8 @@ void setup_read(struct job *job, struct host *host, struct ctf_reading *reading,
 	struct ctf_merge *merge = ctf_merge_some(reading, host->streams, host->stream_count, 1);
 	struct setup setup = { .job = job, .host = host, .ends = ends };
 
-	while ((setup.event.raw = ctf_merge_next(merge))) {
-		setup.event.shape = job->shapes[setup.event.raw->class->index];
+	for (const struct ctf_event *raw; (raw = ctf_merge_next(merge));) {
+		event_set(&setup.event, job->shapes, raw);
 		take(&setup, &setup.event);
 	}
 	ctf_merge_close(merge);
