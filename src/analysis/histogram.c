@@ -35,7 +35,11 @@ static double value_of(uint64_t bits)
 static struct histogram_row *row_of(struct histogram *histogram, uint64_t key)
 {
 	size_t at = histogram->latest_row, count = histogram->row_count;
+	/* Rows mostly have no gaps between them. */
+	size_t guess = count ? at + (key - histogram->rows[at].key) : 0;
 
+	if (guess < count && histogram->rows[guess].key == key)
+		return &histogram->rows[histogram->latest_row = guess];
 	while (at && histogram->rows[at - 1].key >= key)
 		at--;
 	while (at < count && histogram->rows[at].key < key)

@@ -30,7 +30,7 @@ struct request {
 
 static uint64_t held_key(const struct channel *channel)
 {
-	return thing_key(THING_HELD, channel->port->endpoint->id);
+	return thing_key(THING_HELD, channel->port->id);
 }
 
 static struct half *tell(struct channel *channel, enum half_kind kind,

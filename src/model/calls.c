@@ -17,7 +17,7 @@ static uint64_t whole_number(const struct port *port, uint32_t op)
 
 struct call *call_numbered(const struct port *port, uint32_t op)
 {
-	return index_get(&port->scribe->calls, port->endpoint->id, op);
+	return index_get(&port->scribe->calls, port->id, op);
 }
 
 void call_release(struct call *call)
@@ -27,8 +27,9 @@ void call_release(struct call *call)
 	if (call->open || call->listed)
 		return;
 	if (call->indexed)
-		index_take(&scribe->calls, call->port->endpoint->id, (uint32_t)call->op.number);
-	free(call);
+		index_take(&scribe->calls, call->port->id, (uint32_t)call->op.number);
+	call->next_waiter = scribe->spare_calls;
+	scribe->spare_calls = call;
 }
 
 bool call_races(struct last_call *last, const struct call *call)
@@ -70,9 +71,10 @@ static void give_up(struct call *call)
 static struct call *start(struct port *port, const struct event *event, enum op_kind kind,
 			  int64_t begin)
 {
-	struct call *call = memory_resize(NULL, 1, sizeof(*call)), *other;
+	struct call *call = port->scribe->spare_calls ?: memory_zeros(1, sizeof(*call)), *other;
 	struct op *op = &call->op;
 
+	port->scribe->spare_calls = call->next_waiter;
 	memory_clear(call, sizeof(*call));
 	call->open = call->indexed = true;
 	op->end = NO_TIME;
@@ -92,7 +94,7 @@ static struct call *start(struct port *port, const struct event *event, enum op_
 	op->begin = begin;
 	op->tid = field(event, F_vtid);
 	op->kind = kind;
-	other = index_put(&port->scribe->calls, port->endpoint->id, (uint32_t)op->number, call);
+	other = index_put(&port->scribe->calls, port->id, (uint32_t)op->number, call);
 	if (other) {
 		other->indexed = false;
 		give_up(other);
@@ -136,10 +138,9 @@ void calls_begin(struct port *port, const struct event *event)
 		start(port, event, event->shape->detail, MIN(moment32(scribe, event), scribe->now));
 	struct op *op = &call->op;
 	struct ending *early =
-		port->threaded ?
-			index_take(&scribe->passing, thing_key(THING_EARLY_END, port->endpoint->id),
-				   (uint32_t)op->number) :
-			NULL;
+		port->threaded ? index_take(&scribe->passing, thing_key(THING_EARLY_END, port->id),
+					    (uint32_t)op->number) :
+				 NULL;
 
 	port->op = MAX(port->op, op->number);
 	port->op_after_loss = port->op_after_loss ?: op->number;
@@ -212,8 +213,7 @@ void calls_end(struct port *port, const struct event *event)
 	} else if (ending.op && !call && port->threaded && port->lost_at == NO_TIME) {
 		/* One thread has read the completion before another's call returned. */
 		free(index_put(
-			&scribe->passing, thing_key(THING_EARLY_END, port->endpoint->id),
-			(uint32_t)ending.op,
+			&scribe->passing, thing_key(THING_EARLY_END, port->id), (uint32_t)ending.op,
 			memcpy(memory_resize(NULL, 1, sizeof(ending)), &ending, sizeof(ending))));
 	} else {
 		end_orphan(port, &ending);
@@ -247,4 +247,8 @@ void calls_finish(struct scribe *scribe)
 	for (size_t at = 0; (call = index_next(&scribe->calls, &at));)
 		give_up(call);
 	index_free(&scribe->calls, free);
+	while ((call = scribe->spare_calls)) {
+		scribe->spare_calls = call->next_waiter;
+		free(call);
+	}
 }

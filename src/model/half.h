@@ -87,6 +87,15 @@ struct half {
 	};
 };
 
+/* Halves go to and fro between two cores' caches. Asking early hides most of that time. */
+static inline void half_fetch_ahead(const struct half *half)
+{
+	uintptr_t ahead = (uintptr_t)half + 16 * sizeof(*half);
+
+	__builtin_prefetch((const void *)ahead, 1);
+	__builtin_prefetch((const void *)(ahead + 64), 1);
+}
+
 struct halves {
 	struct half *each;
 	size_t count, room;

@@ -28,7 +28,7 @@ enum alias {
 static uint32_t *alias_of(const struct row *row, enum alias kind, uint32_t id, bool renew)
 {
 	struct port *port = row->channel->port;
-	uint64_t a = thing_key(THING_ALIAS + 2 * row->outgoing + kind, port->endpoint->id),
+	uint64_t a = thing_key(THING_ALIAS + 2 * row->outgoing + kind, port->id),
 		 b = channel_key(row->channel, id);
 	struct index *passing = &port->scribe->passing;
 	uint32_t *msg_id;
@@ -135,7 +135,7 @@ static struct row *describe(struct port *port, const struct event *event, struct
 
 static void complete(struct port *port, const struct event *event)
 {
-	struct row *row = index_take(&port->scribe->rows, port->endpoint->id, field(event, F_wr));
+	struct row *row = index_take(&port->scribe->rows, port->id, field(event, F_wr));
 
 	settle_read(port, NULL, 0);
 	if (!row)
@@ -162,7 +162,7 @@ void packets_take(struct port *port, const struct event *event, struct channel *
 	if (first)
 		row->packet.message = job_message_id(scribe->job, port->endpoint->number, first);
 	if (row->packet.sent)
-		row = index_put(&scribe->rows, port->endpoint->id, field(event, F_wr), row);
+		row = index_put(&scribe->rows, port->id, field(event, F_wr), row);
 	if (row)
 		hand_on(scribe, row);
 }

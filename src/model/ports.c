@@ -51,6 +51,7 @@ static struct port *open_port(struct scribe *scribe, uint32_t id, const struct e
 	struct port *port = arena_new(&scribe->arena, struct port);
 
 	port->scribe = scribe;
+	port->id = id;
 	port->endpoint = endpoint ?: stand_in(scribe, id, event);
 	port->gap = gap_of(scribe, port->endpoint->domain->id);
 	port->latest_event = port->lost_at = port->latest_end = port->idle = port->forgot_arrivals =
@@ -69,18 +70,16 @@ static struct port *open_port(struct scribe *scribe, uint32_t id, const struct e
 	return port;
 }
 
-struct port *port_with(struct scribe *scribe, uint32_t id, const struct event *event)
+struct port *port_find(struct scribe *scribe, uint32_t id, const struct event *event)
 {
-	if (!scribe->latest_port || scribe->latest_port->endpoint->id != id)
-		scribe->latest_port = index_get(&scribe->things, thing_key(THING_PORT, id), 0) ?:
-					      open_port(scribe, id, event);
-	return scribe->latest_port;
+	return index_get(&scribe->things, thing_key(THING_PORT, id), 0) ?:
+		       open_port(scribe, id, event);
 }
 
 struct channel *channel_to(struct port *port, uint32_t peer)
 {
 	struct scribe *scribe = port->scribe;
-	uint64_t key = thing_key(THING_CHANNEL, port->endpoint->id);
+	uint64_t key = thing_key(THING_CHANNEL, port->id);
 	struct channel *channel = index_get(&scribe->things, key, peer);
 
 	if (channel || peer == ANYONE || port->endpoint->number == ANYONE)
@@ -108,11 +107,11 @@ static struct way *way_with(struct port *port, struct way **latest, enum thing k
 
 	if (*latest && (*latest)->key == key)
 		return *latest;
-	*latest = index_get(&scribe->things, thing_key(kind, port->endpoint->id), key);
+	*latest = index_get(&scribe->things, thing_key(kind, port->id), key);
 	if (!*latest) {
 		*latest = arena_new(&scribe->arena, struct way);
 		**latest = (struct way){ key, INT64_MIN, NULL };
-		index_put(&scribe->things, thing_key(kind, port->endpoint->id), key, *latest);
+		index_put(&scribe->things, thing_key(kind, port->id), key, *latest);
 	}
 	return *latest;
 }

@@ -115,9 +115,8 @@ void receiving_begin(struct call *call)
 	if (peeks && !(op->flags & (FLAG_CLAIM | FLAG_DISCARD)))
 		return;
 	if (!peeks && op->flags & FLAG_CLAIM) {
-		uint64_t *peek =
-			index_take(&port->scribe->passing,
-				   thing_key(THING_CLAIM, port->endpoint->id), op->context);
+		uint64_t *peek = index_take(&port->scribe->passing,
+					    thing_key(THING_CLAIM, port->id), op->context);
 
 		call->peek = peek ? *peek : 0;
 		free(peek);

@@ -14,7 +14,7 @@
 #include "model/scribe.h"
 
 /* Halves in a round: in all, and at least for each host. */
-#define BUDGET 16384
+#define BUDGET 32768
 #define HOST_BUDGET_MIN 256
 
 /* Each looks at every half, to find its own. */
@@ -129,6 +129,7 @@ static void join(struct rounds *rounds, size_t number)
 	for (size_t i = count / 2; i--;)
 		sink_head(heap, count, i);
 	while (count) {
+		half_fetch_ahead(heap->half);
 		rounds->meeting->take(joiner->state, heap->half++);
 		if (!find_own(rounds, number, heap))
 			*heap = heap[--count];

@@ -21,6 +21,7 @@ struct half *half_add(struct scribe *scribe, enum half_kind kind, uint32_t to, u
 		halves->each = memory_resize(halves->each, halves->room, sizeof(*half));
 	}
 	half = &halves->each[halves->count++];
+	half_fetch_ahead(half);
 	memory_clear(half, sizeof(*half));
 	half->packet = NO_TIME;
 	half->at = scribe->now;
@@ -68,7 +69,7 @@ static void lose_packets(struct port *port)
 
 /* Threads draw numbers and write events in different orders, so only LTTng can say that theirs are
  * lost. */
-static bool has_gap(struct port *port, uint32_t *seq, const struct event *event)
+static inline bool has_gap(struct port *port, uint32_t *seq, const struct event *event)
 {
 	int32_t step = field(event, F_seq) - *seq, tid = field(event, F_vtid);
 
@@ -85,7 +86,9 @@ static bool has_gap(struct port *port, uint32_t *seq, const struct event *event)
 /* An event that no session has enabled takes no number, but an operation does. */
 static bool was_unrecorded(const struct port *port, const struct event *event)
 {
-	const struct endpoint *endpoint = port->endpoint;
+	/* A queue has been recorded for as long as its endpoints. */
+	const struct endpoint *endpoint =
+		(port->endpoint->number == ANYONE ? port->first_on_queue : port)->endpoint;
 	uint32_t op = field(event, F_op) - field(event, F_calls);
 
 	if (port->latest_event == NO_TIME)

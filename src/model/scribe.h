@@ -22,10 +22,12 @@ struct call {
 	struct channel *channel;
 	uint64_t data;
 	int64_t returned, seen_pending;
-	/* Why it is kept: it has not ended; it is in the lists. */
-	bool open, listed;
+	/* It has not ended. */
+	bool open;
 	/* It can be found by its number. */
 	bool indexed;
+	/* It is in the lists below, which keep it too. */
+	bool listed;
 	/* A send is in its channel's `sends`. A receive is in that or the port's `open_to_all`, and
 	 * in `receives`. */
 	TAILQ_ENTRY(call) near, far;
@@ -93,6 +95,7 @@ struct bare_packets {
 /* An endpoint, or a queue whose events name no endpoint. */
 struct port {
 	struct scribe *scribe;
+	uint32_t id;
 	/* A stand-in, with the number ANYONE, if the set-up lacks it. */
 	const struct endpoint *endpoint;
 	/* Where the writes of peers to it are joined. */
@@ -148,6 +151,8 @@ enum thing {
 	THING_ALIAS,
 };
 
+#define RECENT_PORTS 64
+
 struct scribe {
 	const struct job *job;
 	const struct host *host;
@@ -160,8 +165,12 @@ struct scribe {
 	bool told_of_loss;
 
 	struct arena arena;
-	struct port **ports, *latest_port;
+	struct port **ports;
 	size_t port_count;
+	/* By the low bits of their ID. */
+	struct port *recent_ports[RECENT_PORTS];
+	/* Freed ones, linked by `next_waiter`. */
+	struct call *spare_calls;
 	/* By enum thing: those that are kept in the arena, and those that are each allocated. */
 	struct index things, passing;
 	/* By the ID of a port or a domain, and their own number. */
@@ -203,12 +212,21 @@ struct half *half_add(struct scribe *scribe, enum half_kind kind, uint32_t to, u
 void port_lost(struct port *port, bool sending, bool receiving);
 
 /* ports.c. Each returns NULL where the trace does not say who the peer is. */
-struct port *port_with(struct scribe *scribe, uint32_t id, const struct event *event);
+struct port *port_find(struct scribe *scribe, uint32_t id, const struct event *event);
 struct channel *channel_to(struct port *port, uint32_t peer);
 struct channel *channel_at_address(struct port *port, const struct event *event, uint32_t address);
 struct channel *channel_of_packet(struct port *port, const struct event *event);
 /* An operation has named the peer of this packet. */
 void channel_confirm(struct channel *channel, const struct event *event);
+
+static inline struct port *port_with(struct scribe *scribe, uint32_t id, const struct event *event)
+{
+	struct port **recent = &scribe->recent_ports[id % RECENT_PORTS];
+
+	if (!*recent || (*recent)->id != id)
+		*recent = port_find(scribe, id, event);
+	return *recent;
+}
 
 /* calls.c */
 void calls_begin(struct port *port, const struct event *event);

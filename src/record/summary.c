@@ -36,7 +36,7 @@ static void say_next(struct summary *s, const char *path)
 {
 	char *word = text_word(path);
 
-	say(s, "; next: efa-trace info %s", word);
+	say(s, "; next: efa-trace report %s", word);
 	free(word);
 }
 

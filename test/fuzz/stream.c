@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * Fuzzes the decoding and the printing of a stream. The first byte chooses one of the
- * traces under $FUZZ_TRACES, called 0, 1 and so on, whose stream the rest replaces.
+ * traces under $FUZZ_TRACES, called 0, 1 and so on, whose stream the rest replaces. Its first
+ * half becomes a second stream, so that copies and merging are met. Our own events go on to the
+ * model.
  */
 
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "analysis/census.h"
+#include "analysis/report.h"
 #include "ctf/merge.h"
 #include "output/json.h"
 #include "output/pretty.h"
@@ -38,19 +41,47 @@ static uint64_t print_all(struct ctf_trace *trace)
 	return count;
 }
 
+static void take_packet(void *part, const struct packet *packet)
+{
+	(void)part;
+	(void)packet;
+}
+
+static void join_all(struct ctf_trace *trace)
+{
+	struct ctf_reading reading = CTF_WHOLE(trace);
+	struct problem problem;
+	struct report report;
+	struct model model;
+
+	if (!model_open(&model, &reading, &problem))
+		return;
+	report_make(&report, &model, &(struct selection){ 0 }, BY_TAG);
+	report_free(&report);
+	model_run(&model, &(struct sink){ .packet = take_packet }, NULL, 0, 1);
+	model_close(&model);
+}
+
+static bool put(const char *folder, const char *name, const uint8_t *data, size_t size)
+{
+	char *path = text_format("%s/%s", folder, name);
+	FILE *file = fopen(path, "w");
+
+	free(path);
+	if (file)
+		fwrite(data, 1, size, file);
+	return file && !fclose(file);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *folder = text_format("%s/%d", getenv("FUZZ_TRACES"), size ? data[0] : 0);
-	char *path = text_format("%s/stream", folder);
-	FILE *file = size ? fopen(path, "w") : NULL;
 	struct ctf_trace *trace = NULL;
 	struct problem problem;
 
-	if (file) {
-		fwrite(data + 1, 1, size - 1, file);
-		fclose(file);
+	if (size && put(folder, "stream", data + 1, size - 1) &&
+	    put(folder, "half", data + 1, size / 2))
 		trace = ctf_trace_open(folder, ignore, &problem);
-	}
 	if (trace) {
 		struct ctf_reading reading = CTF_WHOLE(trace);
 		struct census census;
@@ -60,9 +91,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (census.events != print_all(trace))
 			abort();
 		census_free(&census);
+		join_all(trace);
 		ctf_trace_close(trace);
 	}
-	free(path);
 	free(folder);
 	return 0;
 }

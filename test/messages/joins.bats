@@ -26,6 +26,13 @@ setup_file() {
 	each_has_its_protocol_and_phases
 }
 
+@test "so are writes with immediate data to endpoints that share a queue, as those of NCCL do" {
+	SHARED=1 STYLES=0x90 ROUNDS=15 serial 3
+	load_truth
+	all_are_right
+	each_has_its_protocol_and_phases
+}
+
 @test "where libfabric's choice among alike ones cannot be known, they are counted as ambiguous" {
 	STYLES=0x3f TWINS=64 EFA_SOFT_FAULTS=reorder=100us serial 3
 	load_truth

@@ -66,13 +66,28 @@ static void open_files(struct node *node, const char *folder)
 	check(node->log && node->board != MAP_FAILED ? 0 : -FI_EIO);
 }
 
+static struct fid_av *open_endpoint(struct node *node, struct fid_domain *domain)
+{
+	struct fid_av *av;
+
+	check(fi_av_open(domain, &(struct fi_av_attr){ .type = FI_AV_TABLE }, &av, NULL));
+	check(fi_endpoint(domain, node->info, &node->ep, NULL));
+	check(fi_ep_bind(node->ep, &av->fid, 0));
+	check(fi_ep_bind(node->ep, &node->cq->fid, FI_TRANSMIT | FI_RECV));
+	if (!setting("DIRECT", 0))
+		check(fi_setopt(&node->ep->fid, FI_OPT_ENDPOINT, FI_OPT_MIN_MULTI_RECV,
+				&(size_t){ 1 }, sizeof(size_t)));
+	check(fi_enable(node->ep));
+	return av;
+}
+
 void node_open(struct node *node, const char *folder)
 {
 	size_t size = (size_t)2 * SLOTS * SLOT_SIZE, name_size = sizeof(node->board->each->name);
 	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct fid_fabric *fabric;
 	struct fid_domain *domain;
-	struct fid_av *av;
+	struct fid_av *av = NULL;
 	struct fid_mr *mr;
 
 	open_files(node, folder);
@@ -84,17 +99,13 @@ void node_open(struct node *node, const char *folder)
 								 FI_CQ_FORMAT_DATA :
 								 FI_CQ_FORMAT_TAGGED },
 			 &node->cq, NULL));
-	check(fi_av_open(domain, &(struct fi_av_attr){ .type = FI_AV_TABLE }, &av, NULL));
 	check(fi_mr_reg(domain, memory, size,
 			FI_SEND | FI_RECV | FI_READ | FI_WRITE | FI_REMOTE_WRITE, 0, 7, 0, &mr,
 			NULL));
-	check(fi_endpoint(domain, node->info, &node->ep, NULL));
-	check(fi_ep_bind(node->ep, &av->fid, 0));
-	check(fi_ep_bind(node->ep, &node->cq->fid, FI_TRANSMIT | FI_RECV));
-	if (!setting("DIRECT", 0))
-		check(fi_setopt(&node->ep->fid, FI_OPT_ENDPOINT, FI_OPT_MIN_MULTI_RECV,
-				&(size_t){ 1 }, sizeof(size_t)));
-	check(fi_enable(node->ep));
+	/* With SHARED, an idle endpoint is on the queue first, so a peer's write does not name its
+	 * own. */
+	for (long i = setting("SHARED", 0); i >= 0; i--)
+		av = open_endpoint(node, domain);
 	check(fi_getname(&node->ep->fid, node->board->each[node->me].name, &name_size));
 	node->desc = fi_mr_desc(mr);
 	for (size_t i = 0; i < SLOTS; i++) {

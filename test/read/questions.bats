@@ -17,7 +17,8 @@ passing() {
 @test "--where has LTTng's operators and their order" {
 	same "$(passing 'len >= 1000 && len < 0x200000' --event 'efa:op_send*')" \
 		"$(events 'op_send.*' len | awk '$1 >= 1000 && $1 < 2097152' | wc -l)"
-	same "$(passing 'flags & 1 == 1' --event efa:op_recv)" "$(count op_recv 'flags=0x.*[13579BDF]')"
+	same "$(passing 'flags & 0x40 == 0x40' --event efa:op_recv)" "$(count op_recv 'flags=0x.*[4-7C-F].')"
+	same "$(passing '(peer | 0) < 0 && ~len < 0 && (flags & 0x40) != 1' --event efa:op_recv)" "$(count op_recv peer=-1)"
 	same "$(passing '!(peer != -1)' --event efa:op_recv)" "$(count op_recv peer=-1)"
 	same "$(passing 'tag >> 32 == 0xFEDCBA98 || 0' --event efa:op_send)" "$(count op_send 'tag=0xFEDCBA98........')"
 	same "$(passing 'tag > 0x8000000000000000' --event efa:op_send)" "$(count op_send 'tag=0x[89A-F]...............')"
@@ -35,7 +36,7 @@ passing() {
 
 @test "--where reaches into structures, arrays and variants" {
 	sample odd
-	same "$(value events info odd --where 'items[0].rows[1][0] == 3 && shape.x == -3')" 1
+	same "$(value events info odd --where 'items[0].rows[ 1 ][0] == 3 && shape.x == -3')" 1
 	same "$(value events info odd --where 'shape == "\"*" && text == "full" && hostname == "host" && vpid == 7')" 1
 	same "$(value events info odd --where 'h < -3.14 && g == 1.5')" 1
 }
@@ -53,6 +54,19 @@ passing() {
 	END
 	run -1 efa_trace dump "$FIXTURE" --where 'wrid == 1'
 	contains "$output" "no event has a field 'wrid': the nearest is 'wr_id'"
+	while IFS='|' read -r expression message; do
+		run -1 efa_trace info "$FIXTURE" --where "$expression"
+		contains "$output" "$message"
+	done <<-'END'
+		len == "64"|'len' is a number
+		provider == 5|'provider' is a text
+		type == "EAGR_TAGRTM"|the nearest is "EAGER_TAGRTM"
+		$ctx.perf:cpu:stalled-cycles > 0|a context 'perf_cpu_stalled_cycles'
+	END
+	run -0 efa_trace query "$FIXTURE" "SELECT 1 FROM events WHERE name = 'efa:op_sned'"
+	contains "$output" "the nearest is 'efa:op_send'"
+	run -1 efa_trace query "$FIXTURE" 'SELECT 1 FROM events WHERE name = "efa:op_send"'
+	contains "$output" "a text takes single quotes"
 	run -1 efa_trace latency "$FIXTURE" --from op_sned --to efa:op_end --key op
 	contains "$output" "the nearest is 'efa:op_send'"
 	run -1 efa_trace latency "$FIXTURE" --from efa:op_send --to efa:op_end --key contxt
@@ -95,6 +109,13 @@ SENDS=(latency "$FIXTURE" --from efa:op_send --to efa:op_end --key 'ep,op')
 		"$(awk '$1 > 100000 { print $1 }' ns.txt | tac)"
 	# Only the send has a context.
 	same "$(value count "${SENDS[@]}" --where 'context != 0 && len == 1000')" "$(grep -c ' 1000$' ns.txt)"
+}
+
+@test "latency: --where may ask something of each event, but cannot compare the two" {
+	local errors=(latency "$FIXTURE" --from efa:op_recv --to efa:op_error --key 'ep,op')
+	same "$(value count "${errors[@]}" --where 'ignore == 0 && status == 125')" "$(count op_error status=125)"
+	run -1 efa_trace "${errors[@]}" --where 'ignore == status'
+	contains "$output" "neither event has the fields"
 }
 
 # A trace of the events a { x } and b { y }, from lines of NAME TIME VALUE.
@@ -186,8 +207,19 @@ sql() {
 		SELECT count(*) FROM events WHERE name = 'EFA:OP_END' COLLATE NOCASE AND name GLOB '*op_*'
 		SELECT count(*) FROM "efa:op_end" WHERE op IN (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, '12') OR len = 24
 		SELECT count(*), sum(e.time_ns - s.time_ns) FROM "efa:op_send" s JOIN "efa:op_end" e USING (ep, op)
+		SELECT count(*) FROM "efa:op_send" s JOIN events e ON e.time_ns BETWEEN s.time_ns AND s.time_ns + 9000 AND e.name GLOB '*packet*'
+		SELECT count(*) FROM events a JOIN events b ON b.name = a.name AND b.time_ns = a.time_ns
 		SELECT count(*) FROM "efa:op_recv" r WHERE NOT EXISTS (SELECT 1 FROM "efa:op_end" e WHERE e.ep = r.ep AND e.op = r.op)
 	END
+}
+
+@test "query: many tables at once stay within the limit of open files" {
+	seq -f 'a 1 %.0f' 30 | handmade
+	for stream in {1..63}; do
+		cp trace/stream "trace/s$stream"
+	done
+	ulimit -n 256
+	same "$(efa_trace query trace --format csv "SELECT $(seq -f '(SELECT 0 * x FROM a LIMIT 1 OFFSET %g) +' 20) (SELECT count(*) FROM a)" 2>&1 | tail -n 1)" 1920
 }
 
 @test "export leaves the old file if it fails, and a field keeps its name" {
@@ -205,4 +237,9 @@ sql() {
 	SHELL=/bin/sh script -qec "'$BUILD/efa-trace' dump '$FIXTURE' | { sleep 2; cat >/dev/null; }" /dev/null </dev/null >screen
 	contains "$(<screen)" "efa-trace: read "
 	[[ $(<screen) == *$'\r\e[K' ]]
+
+	# Where the result goes to the terminal too, it lasts until then.
+	slow='WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n'
+	SHELL=/bin/sh script -qec "timeout --foreground 2 '$BUILD/efa-trace' query '$FIXTURE' '$slow'" /dev/null </dev/null >screen || true
+	contains "$(<screen)" "efa-trace: read "
 }
