@@ -5,11 +5,20 @@
 
 #include "analysis/diff.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static int64_t middle_half(const struct durations *durations)
 {
 	return durations_percentile(durations, 75) - durations_percentile(durations, 25);
+}
+
+/* Half the width of about a 95% confidence interval, as in the notch of a box plot. */
+static int64_t doubt_of_median(const struct durations *durations)
+{
+	return (int64_t)(1.57 * (double)middle_half(durations) /
+			 sqrt((double)durations->histogram.count));
 }
 
 static void compare(struct diff *diff, struct change change, const struct durations *a,
@@ -30,7 +39,9 @@ static void compare(struct diff *diff, struct change change, const struct durati
 		change.verdict = VERDICT_TOO_FEW;
 	} else {
 		rise = change.medians[1] - change.medians[0];
-		change.spread = middle_half(a) / 2 + middle_half(b) / 2;
+		/* A run that has become erratic must not hide behind its own width. */
+		change.spread = MIN(middle_half(a), middle_half(b)) + doubt_of_median(a) +
+				doubt_of_median(b);
 		change.verdict =
 			llabs(rise) <= change.spread ||
 					(double)llabs(rise) <=

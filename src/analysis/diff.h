@@ -29,7 +29,8 @@ struct change {
 	unsigned int protocol, phase;
 	uint64_t counts[2];
 	int64_t medians[2];
-	/* The mean of the two runs' ranges from the 25th to the 75th percentile. */
+	/* The steadier run's range from the 25th to the 75th percentile, and the uncertainty of
+	 * both medians. */
 	int64_t spread;
 	enum verdict verdict;
 };

@@ -16,8 +16,8 @@
 #include "output/breakdown.h"
 #include "output/caveats.h"
 
-static const char *const verdicts[] = { "same",	   "slower",	"faster",
-					"too few", "only in A", "only in B" };
+static const char *const verdicts[] = { "within spread", "slower",    "faster",
+					"too few",	 "only in A", "only in B" };
 
 struct comparison {
 	struct diff diff;
@@ -100,7 +100,7 @@ static void print_text(const struct comparison *comparison)
 				  value_of_text(verdicts[change->verdict]) });
 	}
 	table_close(table);
-	puts("A change counts if it exceeds the spread, which is the range of the middle half of the messages.");
+	puts("The spread is the steadier run's middle half, plus the uncertainty of the two medians.");
 }
 
 static void print_rows(const struct comparison *comparison, enum format format)
