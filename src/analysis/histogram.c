@@ -130,8 +130,7 @@ void durations_merge(struct durations *durations, const struct durations *other)
 	histogram->min = (double)durations->min;
 	histogram->max = (double)durations->max;
 	histogram->count += theirs->count;
-	for (const struct histogram_row *part = theirs->rows;
-	     part < theirs->rows + theirs->row_count; part++) {
+	for_each(part, theirs->rows, theirs->row_count) {
 		struct histogram_row *row = row_of(histogram, part->key);
 
 		row->count += part->count;

@@ -22,6 +22,11 @@ bool problem_set(struct problem *problem, const char *format, ...)
 void *memory_resize(void *memory, size_t count, size_t size);
 void *memory_zeros(size_t count, size_t size);
 
+/* Goes through an array, which may be NULL if it is empty. */
+#define for_each(item, array, count)                                                          \
+	for (__typeof__(&*(array)) item = (array), end_##item = item ? item + (count) : item; \
+	     item != end_##item; item++)
+
 /* For a hot path. Where gcc sees memset() of such a size, it uses an instruction that is slow to
  * start. */
 static inline void memory_clear(void *memory, size_t size)

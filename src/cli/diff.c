@@ -74,8 +74,7 @@ static void print_text(const struct comparison *comparison)
 	struct table *table = table_open(FORMAT_TEXT, columns, sizeof(columns) / sizeof(*columns));
 	const struct diff *diff = &comparison->diff;
 
-	for (const struct change *change = diff->each; change < diff->each + diff->count;
-	     change++) {
+	for_each(change, diff->each, diff->count) {
 		struct size_class_text size = size_class_text(change->size);
 		bool is_phase = change->phase != PHASES;
 		char percent[32];
@@ -116,8 +115,7 @@ static void print_rows(const struct comparison *comparison, enum format format)
 	struct table *table = table_open(format, columns, sizeof(columns) / sizeof(*columns));
 	const struct diff *diff = &comparison->diff;
 
-	for (const struct change *change = diff->each; change < diff->each + diff->count;
-	     change++) {
+	for_each(change, diff->each, diff->count) {
 		bool has_size = change->size != ALL_SIZES && change->size != NO_SIZE;
 		struct ctf_value percent = { .kind = VALUE_REAL,
 					     .real = round(10 * percent_of(change)) / 10 };

@@ -75,8 +75,7 @@ struct ctf_merge *ctf_merge_open(struct ctf_reading *reading)
 
 static bool has_wanted(const struct ctf_reading *reading, const struct ctf_stream *stream)
 {
-	for (const struct ctf_file *file = stream->files; file < stream->files + stream->file_count;
-	     file++) {
+	for_each(file, stream->files, stream->file_count) {
 		const struct ctf_stream_class *class =
 			ctf_stream_class(file->layout, file->stream_class);
 

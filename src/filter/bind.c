@@ -43,7 +43,7 @@ static void learn_from_column(struct nature *nature, const struct filter_column 
 {
 	nature->number = !column->is_text;
 	nature->text = column->is_text && !column->labels;
-	for (size_t i = 0; i < column->label_count; i++)
+	for (size_t i = 0; column->labels && i < column->label_count; i++)
 		if (column->labels[i])
 			names_add(&nature->labels, column->labels[i]);
 }

@@ -223,8 +223,7 @@ void arriving_forget(struct port *port)
 {
 	struct channel *channel;
 
-	SLIST_FOREACH(channel, &port->channels, link)
-	{
+	SLIST_FOREACH(channel, &port->channels, link) {
 		pass_held(channel, true);
 		channel->expects = false;
 		channel->unsure = true;

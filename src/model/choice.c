@@ -119,7 +119,7 @@ static void gather(const struct choice *choice, bool all)
 		gather_lane(choice, choice->route, all);
 	else
 		LIST_FOREACH(route, &choice->inbox->active, active_link)
-	gather_lane(choice, route, all);
+			gather_lane(choice, route, all);
 }
 
 static bool awaits_a_send(const struct choice *choice)
@@ -328,8 +328,7 @@ static struct route *route_by_rank(const struct inbox *inbox, const struct half 
 	if (!process_of(inbox->endpoint)->open_mpi || receive->traffic != TRAFFIC_TAGGED ||
 	    !(receive->flags & HALF_DATA))
 		return NULL;
-	LIST_FOREACH(route, &inbox->active, active_link)
-	{
+	LIST_FOREACH(route, &inbox->active, active_link) {
 		const struct lane *lane =
 			route->sender &&
 					(uint64_t)process_of(route->sender)->rank == receive->data ?

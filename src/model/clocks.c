@@ -213,8 +213,7 @@ static double repair(struct fit *fit)
 		const struct link *link = fit->links[i];
 
 		fit->weights[i] = INFINITY;
-		for (const struct point *point = link->points; point < link->points + link->count;
-		     point++)
+		for_each(point, link->points, link->count)
 			fit->weights[i] = fmin(fit->weights[i], shifted(fit, link, point->left,
 									(double)point->took));
 		worst = fmax(worst, -fit->weights[i]);

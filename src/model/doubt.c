@@ -78,9 +78,10 @@ void inbox_doubt(struct inbox *inbox)
 	for (route = LIST_FIRST(&inbox->routes); route && inbox->empty_lanes;
 	     route = LIST_NEXT(route, link))
 		lanes_free_empty(route);
-	while (!LIST_EMPTY(&inbox->ghosts)) {
-		inbox->lost_at = MAX(inbox->lost_at, LIST_FIRST(&inbox->ghosts)->settled);
-		ghosts_remove(inbox, LIST_FIRST(&inbox->ghosts));
+	for (struct ghosts *ghosts = LIST_FIRST(&inbox->ghosts), *next; ghosts; ghosts = next) {
+		next = LIST_NEXT(ghosts, link);
+		inbox->lost_at = MAX(inbox->lost_at, ghosts->settled);
+		ghosts_remove(inbox, ghosts);
 	}
 }
 

@@ -49,7 +49,7 @@ static void find_hosts(struct job *job)
 	for (size_t i = 0; i < trace->layout_count; i++)
 		count += describe(job, trace->layouts[i], &members[count]);
 	qsort(members, count, sizeof(*members), by_host);
-	for (const struct member *member = members; member < members + count; member++) {
+	for_each(member, members, count) {
 		if (!host || strcmp(host->name, member->name) != 0 ||
 		    (uint64_t)member->origin - host->origin > SECOND) {
 			host = arena_push(&job->arena, job->hosts, job->host_count);
@@ -59,8 +59,7 @@ static void find_hosts(struct job *job)
 		host->has_packets |= member->has_packets;
 		numbers[member->layout->index] = job->host_count;
 	}
-	for (const struct ctf_stream *stream = trace->streams;
-	     stream < trace->streams + trace->stream_count; stream++) {
+	for_each(stream, trace->streams, trace->stream_count) {
 		size_t number = numbers[stream->files->layout->index];
 
 		host = number ? &job->hosts[number - 1] : NULL;
@@ -85,7 +84,7 @@ static bool has_losses(const struct job *job)
 	struct ctf_reading reading = CTF_WHOLE(job->trace);
 	struct ctf_packet packet;
 
-	for (const struct host *host = job->hosts; host < job->hosts + job->host_count; host++) {
+	for_each(host, job->hosts, job->host_count) {
 		for (size_t i = 0; i < host->stream_count; i++) {
 			struct ctf_walker walker = { .reading = &reading,
 						     .stream = host->streams[i] };

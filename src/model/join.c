@@ -106,8 +106,7 @@ static void empty(struct inbox *inbox)
 	struct route *route;
 
 	decide(inbox, true);
-	LIST_FOREACH(route, &inbox->routes, link)
-	{
+	LIST_FOREACH(route, &inbox->routes, link) {
 		lanes_drop_all(route, route_epoch(route) || inbox->joiner->lossy ?
 					      STRAY_LOST :
 					      STRAY_UNRECEIVED);

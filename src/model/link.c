@@ -73,8 +73,7 @@ double link_limit(const struct link *link, int64_t time)
 {
 	double limit = INFINITY;
 
-	for (const struct point *point = link->points; point < link->points + link->count;
-	     point++) {
+	for_each(point, link->points, link->count) {
 		double after = (double)time - (double)point->left;
 
 		limit = fmin(limit, (double)point->took + DRIFT_MAX * fabs(after));

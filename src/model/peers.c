@@ -71,7 +71,7 @@ void peers_each(const struct job *job,
 			      struct meaning *address),
 		void *arg)
 {
-	for (const struct host *host = job->hosts; host < job->hosts + job->host_count; host++) {
+	for_each(host, job->hosts, job->host_count) {
 		for (size_t i = 0; i < host->objects.room; i++) {
 			const struct index_slot *slot = &host->objects.slots[i];
 

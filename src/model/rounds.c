@@ -208,8 +208,7 @@ static void run(struct rounds *rounds, unsigned int threads, struct ctf_reading 
 		is_last = rounds->limit == END_OF_TIME;
 		parallel_run(threads, rounds->source_count + rounds->joiner_count, run_task,
 			     rounds);
-		for (struct source *source = rounds->sources;
-		     source < rounds->sources + rounds->source_count; source++) {
+		for_each(source, rounds->sources, rounds->source_count) {
 			pass_on(source, rounds->limit);
 			limit = MIN(limit, source->reached);
 		}
@@ -244,8 +243,7 @@ void rounds_run(struct model *model, const struct meeting *meeting, const struct
 	rounds.joiners = memory_zeros(rounds.joiner_count, sizeof(*rounds.joiners));
 	for (size_t i = 0; i < rounds.source_count; i++)
 		open_source(&rounds, i, &reading, outlet);
-	for (struct joiner *joiner = rounds.joiners; joiner < rounds.joiners + rounds.joiner_count;
-	     joiner++) {
+	for_each(joiner, rounds.joiners, rounds.joiner_count) {
 		joiner->outlet = outlet;
 		joiner->state = meeting->open(model, &joiner->outlet);
 		joiner->heap = memory_zeros(rounds.source_count, sizeof(*joiner->heap));
@@ -256,13 +254,11 @@ void rounds_run(struct model *model, const struct meeting *meeting, const struct
 	model->tally = (struct tally){ 0 };
 	model->reading->lost_events = reading.lost_events;
 	model->reading->lost_packets = reading.lost_packets;
-	for (struct joiner *joiner = rounds.joiners; joiner < rounds.joiners + rounds.joiner_count;
-	     joiner++) {
+	for_each(joiner, rounds.joiners, rounds.joiner_count) {
 		meeting->close(joiner->state, meeting->arg);
 		free(joiner->heap);
 	}
-	for (struct source *source = rounds.sources; source < rounds.sources + rounds.source_count;
-	     source++) {
+	for_each(source, rounds.sources, rounds.source_count) {
 		add_tally(&model->tally, &source->scribe.tally);
 		ctf_merge_close(source->merge);
 		free(source->ready.each);

@@ -42,7 +42,7 @@ void port_lost(struct port *port, bool sending, bool receiving)
 		scribe->told_of_loss = true;
 		port->lost_at = scribe->now;
 		SLIST_FOREACH(channel, &port->channels, link)
-		sending_forget(channel);
+			sending_forget(channel);
 	}
 	if (!receiving)
 		return;
@@ -176,7 +176,7 @@ static void close_port(struct port *port)
 	struct channel *channel;
 
 	SLIST_FOREACH(channel, &port->channels, link)
-	sending_forget(channel);
+		sending_forget(channel);
 	arriving_forget(port);
 	receiving_forget(port);
 	if (port->endpoint->number != ANYONE && !port->closed && !port->endpoint->shares_queue)

@@ -120,8 +120,7 @@ static struct call *find(struct channel *channel, const struct event *event,
 
 	if (!is_write && (type->kind != OP_SEND || !channel->anchored))
 		return NULL;
-	TAILQ_FOREACH(call, &channel->sends, near)
-	{
+	TAILQ_FOREACH(call, &channel->sends, near) {
 		if (call->op.kind == OP_WRITE && is_write &&
 		    (type->kind || (uint32_t)call->data == field(event, F_data)))
 			return call;

@@ -49,7 +49,7 @@ static void print_for_people(const struct job *job, const struct message *messag
 	struct table *table = table_open(FORMAT_TEXT, columns, sizeof(columns) / sizeof(*columns));
 	bool has_marks = false;
 
-	for (const struct message *m = messages; m < messages + count; m++) {
+	for_each(m, messages, count) {
 		struct process_text from = process_text(job, process_of(m->from)),
 				    to = process_text(job, process_of(m->to));
 		struct tag_text tag = tag_text(m->tag, message_has_mpi_tag(m));
@@ -197,8 +197,7 @@ static void print_stages(const struct journey *journey, enum format format)
 					     "recv_begin", "recv_end",	  "send_end" };
 	struct table *table = table_open(format, columns, sizeof(columns) / sizeof(*columns));
 
-	for (const struct stage *stage = journey->stages; stage < journey->stages + journey->count;
-	     stage++) {
+	for_each(stage, journey->stages, journey->count) {
 		const struct process *process = process_of(stage->endpoint);
 
 		table_row(table,

@@ -33,8 +33,7 @@ static bool explain(sqlite3 *db, const struct sql_schema *schema, const char *sq
 		     is_column && strcasestr(sql, table->name) && j < table->column_count; j++)
 			names_add(&names, table->columns[j].name);
 	}
-	for (const struct record_table *table = record_tables; table < record_tables + RECORD_KINDS;
-	     table++) {
+	for_each(table, record_tables, RECORD_KINDS) {
 		if (is_table)
 			names_add(&names, table->name);
 		for (size_t j = 0; is_column && strcasestr(sql, table->name) && j < table->count;
@@ -127,14 +126,12 @@ static int list_columns(struct session *session)
 			sqlite3_prepare_v2(session->db, "INSERT INTO columns VALUES (?, ?, ?)", -1,
 					   &insert, NULL);
 
-	for (const struct record_table *table = record_tables; table < record_tables + RECORD_KINDS;
-	     table++)
+	for_each(table, record_tables, RECORD_KINDS)
 		for (size_t i = 0; !code && i < table->count; i++)
 			code = list_column(insert, table->name, table->columns[i].name,
 					   table->columns[i].kind == COLUMN_TEXT ? "TEXT" :
 										   "INTEGER");
-	for (const struct sql_table *table = schema->tables;
-	     table < schema->tables + schema->table_count; table++)
+	for_each(table, schema->tables, schema->table_count)
 		for (size_t i = 0; !code && i < table->column_count; i++)
 			code = list_column(insert, table->name, table->columns[i].name,
 					   table->columns[i].type);

@@ -72,7 +72,7 @@ setup_file() {
 	for level in packets ops; do
 		TWINS=64 STYLES=0x9f ROUNDS=600 EFA_SOFT_FAULTS=reorder=20us serial 2 --level "$level" --buffer 256K
 		for seed in 1 2 3; do
-			TRACE=holed
+			export TRACE=holed
 			rm -rf holed
 			cp -r trace holed
 			"$SOURCE/test/messages/punch" "$seed" 6 holed
