@@ -19,6 +19,7 @@ static void take_op(void *part, const struct op *op)
 
 	if (op_message_id(journey->job, op) != journey->id)
 		return;
+	journey->send = *op;
 	add(journey, (struct stage){ op->begin, STAGE_SEND, op->endpoint, .bytes = op->bytes });
 	if (!(op->flags & FLAG_SILENT))
 		add(journey, (struct stage){ op->end, STAGE_SENT, op->endpoint, NULL, NO_SIZE,

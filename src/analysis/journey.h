@@ -31,6 +31,7 @@ struct journey {
 	/* A send may be in the trace with no receive joined to it. */
 	bool is_joined;
 	struct message message;
+	struct op send;
 	/* In order of time. */
 	struct stage *stages;
 	size_t count;

@@ -66,15 +66,38 @@ static void take_message(void *part, const struct message *message)
 	report->last = MAX(report->last, message->received);
 }
 
+/* Receives are often posted for nothing, so any other operation is the better example. */
+static void keep_earlier(struct example *kept, const struct example *other)
+{
+	const struct op *a = &other->op, *b = &kept->op;
+	int64_t first = a->end == NO_TIME ? a->begin : a->end,
+		second = b->end == NO_TIME ? b->begin : b->end;
+	int order =
+		(a->end == NO_TIME ? (a->kind == OP_RECV) - (b->kind == OP_RECV) : 0)		?:
+			(first > second) - (first < second)					?:
+			(other->endpoint > kept->endpoint) - (other->endpoint < kept->endpoint) ?:
+			(a->number > b->number) - (a->number < b->number);
+
+	if (other->is_set && (!kept->is_set || order < 0))
+		*kept = *other;
+}
+
 static void take_op(void *part, const struct op *op)
 {
-	struct counts *counts = &((struct report *)part)->counts;
+	struct report *report = part;
+	struct counts *counts = &report->counts;
+	/* A cancelled receive and a peek that found nothing are everyday answers. */
+	bool failed = op->status > 0 && op->status != FI_ECANCELED && op->status != FI_ENOMSG;
+	bool unfinished = op->end == NO_TIME && !op->maybe_ended;
 
 	counts->ops[op->kind]++;
-	if (op->end == NO_TIME)
-		++*(op->maybe_ended ? &counts->maybe_ended : &counts->unfinished[op->kind]);
-	/* A cancelled receive and a peek that found nothing are everyday answers. */
-	counts->failed += op->status > 0 && op->status != FI_ECANCELED && op->status != FI_ENOMSG;
+	counts->failed += failed;
+	counts->unfinished[op->kind] += unfinished;
+	counts->maybe_ended += op->end == NO_TIME && op->maybe_ended;
+	if (failed || unfinished)
+		keep_earlier(failed ? &report->failed : &report->unfinished,
+			     &(struct example){ true, *op, *process_of(op->endpoint),
+						op->endpoint->id });
 }
 
 static void take_stray(void *part, const struct stray *stray)
@@ -101,6 +124,8 @@ static void merge(struct report *report, struct report *other)
 		add_pair(pair_of(report, pair->from, pair->to), pair);
 	for (size_t i = 0; i < sizeof(report->counts) / sizeof(uint64_t); i++)
 		((uint64_t *)&report->counts)[i] += ((const uint64_t *)&other->counts)[i];
+	keep_earlier(&report->failed, &other->failed);
+	keep_earlier(&report->unfinished, &other->unfinished);
 	durations_merge(&report->clock_errors, &other->clock_errors);
 	report->first = MIN(report->first, other->first);
 	report->last = MAX(report->last, other->last);

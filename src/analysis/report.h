@@ -41,12 +41,22 @@ struct counts {
 	uint64_t regions, region_bytes, region_ns;
 };
 
+/* The earliest operation of some kind. Its endpoint may be gone by the end, so its process is a
+ * copy. */
+struct example {
+	bool is_set;
+	struct op op;
+	struct process process;
+	uint32_t endpoint;
+};
+
 struct report {
 	const struct selection *selection;
 	/* Always by size and protocol; as asked, if `regrouped.by` is something else. */
 	struct groups groups, regrouped;
 	struct index pairs;
 	struct counts counts;
+	struct example failed, unfinished;
 	struct durations clock_errors;
 	/* Of the messages, or else NO_TIME. */
 	int64_t first, last;

@@ -23,8 +23,12 @@ struct comparison {
 	struct diff diff;
 	/* In percent, or negative for no gate. */
 	double gate;
-	bool software[2];
-	uint64_t gated, regressions;
+	const struct job *jobs[2];
+	/* Of each run: operations that failed or, but for receives, never ended; messages; unjoined
+	 * sends. */
+	uint64_t broken[2], messages[2], unjoined[2];
+	/* Groups that were compared, that regressed, and that A had enough of but B did not. */
+	uint64_t gated, regressions, missing;
 };
 
 static bool parse_percent(const char *text, void *place, struct problem *problem)
@@ -141,38 +145,93 @@ static void print_rows(const struct comparison *comparison, enum format format)
 
 static void print(const struct comparison *comparison, enum format format)
 {
-	const bool *software = comparison->software;
+	const char *remarks[2] = { device_remark(comparison->jobs[0]),
+				   device_remark(comparison->jobs[1]) };
 
-	if (format == FORMAT_JSON)
-		printf("{\"a_software\":%s,\"b_software\":%s,\"regressions\":%" PRIu64
-		       ",\n\"changes\":",
-		       software[0] ? "true" : "false", software[1] ? "true" : "false",
-		       comparison->regressions);
-	if (format == FORMAT_TEXT)
+	if (format == FORMAT_TEXT) {
 		print_text(comparison);
-	else
+	} else if (format == FORMAT_CSV) {
 		print_rows(comparison, format);
-	if (format == FORMAT_JSON)
+	} else {
+		for (int run = 0; run < 2; run++)
+			printf("%c\"%c_software\":%s,\"%c_messages\":%" PRIu64
+			       ",\"%c_unjoined_sends\":%" PRIu64 ",\"%c_broken_ops\":%" PRIu64,
+			       run ? ',' : '{', 'a' + run, software_as_json(comparison->jobs[run]),
+			       'a' + run, comparison->messages[run], 'a' + run,
+			       comparison->unjoined[run], 'a' + run, comparison->broken[run]);
+		printf(",\"regressions\":%" PRIu64 ",\n\"changes\":", comparison->regressions);
+		print_rows(comparison, format);
 		puts("}");
-	else if (software[0] || software[1])
-		fprintf(format == FORMAT_TEXT ? stdout : stderr, "%s: %s\n",
-			!software[1] ? "A" :
-			!software[0] ? "B" :
-				       "A and B",
-			SOFTWARE_DEVICE);
+		return;
+	}
+	for (int run = 0; run < 2; run++) {
+		FILE *out = format == FORMAT_TEXT ? stdout : stderr;
+		bool is_shared = remarks[0] && remarks[1] && !strcmp(remarks[0], remarks[1]);
+
+		if (comparison->broken[run] || comparison->unjoined[run])
+			fprintf(out,
+				"%c: %" PRIu64 " operations failed or never ended, and %" PRIu64
+				" sends are unjoined.\n",
+				'A' + run, comparison->broken[run], comparison->unjoined[run]);
+		if (remarks[run] && (run || !is_shared))
+			fprintf(out, "%s: %s\n",
+				is_shared ? "A and B" :
+				run	  ? "B" :
+					    "A",
+				remarks[run]);
+	}
 }
 
+/* A run that died early is often the faster. */
 static int judge(const struct comparison *comparison)
 {
-	if (comparison->gate >= 0 && !comparison->gated)
-		warnx("nothing can be compared: no size has %d joined messages in both runs",
-		      DIFF_COUNT_MIN);
-	else if (comparison->regressions)
+	if (comparison->gate < 0)
+		return EXIT_SUCCESS;
+	if (comparison->regressions)
 		warnx("B is over %g%% slower than A in %" PRIu64 " of %" PRIu64 " groups",
 		      comparison->gate, comparison->regressions, comparison->gated);
+	else if (comparison->broken[1] > comparison->broken[0])
+		warnx("in B, more operations failed or never ended than in A: `efa-trace report` names the first");
+	else if (!comparison->gated)
+		warnx("nothing can be compared: no size has %d joined messages in both runs",
+		      DIFF_COUNT_MIN);
+	else if (comparison->missing)
+		warnx("B has too few messages of a size that A has, so not all of A can be compared; --where leaves it out");
 	else
 		return EXIT_SUCCESS;
 	return EXIT_FAILURE;
+}
+
+static void note_run(struct comparison *comparison, int run, const struct model *model,
+		     const struct report *report)
+{
+	const struct counts *counts = &report->counts;
+	const struct group *group;
+
+	comparison->jobs[run] = &model->job;
+	comparison->broken[run] = counts->failed;
+	for (enum op_kind kind = 0; kind < OP_KINDS; kind++)
+		comparison->broken[run] += kind == OP_RECV ? 0 : counts->unfinished[kind];
+	for (enum stray_cause cause = 0; cause < STRAY_CAUSES; cause++)
+		comparison->unjoined[run] += counts->strays[0][cause];
+	for (size_t at = 0; (group = index_next(&report->groups.each, &at));)
+		comparison->messages[run] += group->latency.histogram.count;
+}
+
+static void count_changes(struct comparison *comparison)
+{
+	uint64_t size = ALL_SIZES;
+
+	for_each(change, comparison->diff.each, comparison->diff.count) {
+		/* The first of a size has all its protocols. Around the least count, chance would
+		 * decide. */
+		comparison->missing += change->size != size &&
+				       change->counts[0] >= 2 * DIFF_COUNT_MIN &&
+				       change->counts[1] < DIFF_COUNT_MIN;
+		comparison->gated += change_is_gated(change);
+		comparison->regressions += regresses(comparison, change);
+		size = change->size;
+	}
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -197,13 +256,10 @@ static int run(const struct command *command, int argc, char **argv)
 		report_make(&reports[run], &studies[run].model, &studies[run].selection,
 			    BY_SIZE_AND_PROTOCOL);
 		progress_stop();
-		comparison.software[run] = studies[run].model.job.software;
+		note_run(&comparison, run, &studies[run].model, &reports[run]);
 	}
 	diff_make(&comparison.diff, &reports[0].groups, &reports[1].groups);
-	for (size_t i = 0; i < comparison.diff.count; i++) {
-		comparison.gated += change_is_gated(&comparison.diff.each[i]);
-		comparison.regressions += regresses(&comparison, &comparison.diff.each[i]);
-	}
+	count_changes(&comparison);
 	print(&comparison, studies->reader.format);
 	/* They share it. */
 	studies[1].filter = NULL;

@@ -34,7 +34,7 @@ static int to_sqlite(struct reader *reader, const struct command *command, char 
 	if (!sql_export(&reader->reading, reader->filter, path, &events, &problem))
 		reader_fail(&problem);
 	progress_stop();
-	warnx("wrote %" PRIu64 " events to %s", events, path);
+	warnx("wrote %" PRIu64 " events to %s, for SQLite", events, path);
 	return reader_close(reader, false);
 }
 
@@ -76,8 +76,13 @@ static int run(const struct command *command, int argc, char **argv)
 
 	if (!path)
 		command_usage_error(command, "export needs -o and the name of a file");
+	if (!strcmp(path, "-"))
+		command_usage_error(
+			command,
+			"export writes a file; `efa-trace query` and `messages` write to stdout");
 	if (format == TO_PERFETTO ||
-	    (format == BY_NAME && !strcmp(strrchr(path, '.') ?: "", ".json")))
+	    (format == BY_NAME &&
+	     text_list_has(".json .pftrace .perfetto-trace", " ", strrchr(path, '.') ?: "none")))
 		return to_perfetto(&study, command, arguments, path);
 	return to_sqlite(&study.reader, command, arguments, path);
 }

@@ -41,6 +41,11 @@ static bool parse_id(const char *text, void *place, struct problem *problem)
 	       problem_set(problem, "give a number from the column id");
 }
 
+static bool is_ranged(const struct study *study)
+{
+	return study->reader.begin.kind || study->reader.end.kind;
+}
+
 static void follow(struct study *study, uint64_t id)
 {
 	struct journey journey;
@@ -51,8 +56,8 @@ static void follow(struct study *study, uint64_t id)
 	if (!journey.count) {
 		problem_set(&problem,
 			    "the trace has no message %" PRIu64
-			    ": `efa-trace messages` lists those that it has",
-			    id);
+			    "%s: `efa-trace messages` lists those that it has",
+			    id, is_ranged(study) ? " in that time" : "");
 		reader_fail(&problem);
 	}
 	listing_print_journey(&journey, study->reader.format);
@@ -65,8 +70,8 @@ static void list(struct study *study, struct ranking *ranking)
 	progress_stop();
 	listing_print(&study->model.job, ranking->each, ranking->count, study->reader.format);
 	if (study->reader.format == FORMAT_TEXT && !ranking->total)
-		puts(study->filter ?
-			     "No message passes --where." :
+		puts(study->filter || is_ranged(study) ?
+			     "No message is among those that were asked for." :
 			     "No send could be joined to a receive: `efa-trace report` says why.");
 	else if (study->reader.format == FORMAT_TEXT)
 		printf("%zu of %" PRIu64 " messages. --id shows the steps of one.\n",

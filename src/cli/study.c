@@ -27,8 +27,10 @@ void study_open(struct study *study, const struct command *command, char **argum
 
 void study_tell_of_device(const struct study *study)
 {
-	if (study->model.job.software && study->reader.format == FORMAT_TEXT)
-		puts(SOFTWARE_DEVICE);
+	const char *remark = device_remark(&study->model.job);
+
+	if (remark && study->reader.format == FORMAT_TEXT)
+		puts(remark);
 	else if (study->model.job.software)
 		warnx(SOFTWARE_DEVICE);
 }

@@ -53,7 +53,13 @@ static size_t track_of(struct writer *writer, const struct process *process)
 			"%s{\"ph\":\"M\",\"pid\":%zu,\"tid\":%zu,\"name\":\"%s_name\",\"args\":{\"name\":",
 			before || is_thread ? ",\n" : "\n", track, track,
 			is_thread ? "thread" : "process");
-		escape_for_json(name.text, strlen(name.text), out);
+		/* Perfetto shows nothing else that could say so. */
+		if (is_thread && writer->model->job.software)
+			buffer_put(out, "\"messages (software device)\"");
+		else if (is_thread)
+			buffer_put(out, "\"messages\"");
+		else
+			escape_for_json(name.text, strlen(name.text), out);
 		buffer_put(out, "}}");
 	}
 	return track;
@@ -137,6 +143,14 @@ static void take_op(void *part, const struct op *op)
 			      writer->ops);
 		put_argument(&writer->out, is_end ? "status" : "bytes",
 			     is_end ? value_of_number(op->status) : value_of_size(op->bytes));
+		if (!is_end) {
+			struct tag_text tag = tag_text(op->tag, false);
+
+			put_argument(&writer->out, "tag",
+				     value_if(op->flags & FLAG_TAGGED, value_of_text(tag.text)));
+			put_argument(&writer->out, "peer_rank",
+				     value_of_number(op->peer ? process_of(op->peer)->rank : -1));
+		}
 		buffer_put(&writer->out, "}}");
 	}
 	flush(writer);
@@ -153,7 +167,7 @@ static void put_start(struct writer *writer)
 	const struct job *job = &writer->model->job;
 	const struct process **processes = memory_resize(NULL, job->process_count, sizeof(void *));
 
-	writer->origin = job->endpoint_count ? INT64_MAX : 0;
+	writer->origin = job->endpoint_count ? INT64_MAX : clock_within(job->hosts->origin);
 	for (size_t i = 0; i < job->endpoint_count; i++)
 		writer->origin = MIN(
 			writer->origin,

@@ -64,6 +64,8 @@ static struct term *read_number(struct parser *parser)
 		value = (struct ctf_value){ .kind = VALUE_REAL, .real = strtod(parser->at, &end) };
 	}
 	end += strspn(end, "uUlL");
+	if (!errno && end != parser->at && *end && strchr("nmsKMG", *end))
+		return refuse(parser, "as in LTTng, a number has no unit: write 10 ms as 10e6");
 	if (errno || end == parser->at || isalnum((unsigned char)*end) || *end == '.')
 		return refuse(parser, "a number is malformed or too large");
 	parser->at = end;

@@ -115,7 +115,7 @@ static void take_request(struct channel *channel, const struct request *request)
 		hold(channel, request);
 		return;
 	}
-	/* A peer that was removed and inserted again counts from 0. */
+	/* A peer that the provider has forgotten unseen counts from 0. */
 	if (ahead) {
 		pass_held(channel, true);
 		if (request->msg_id || channel->unsure)
@@ -217,6 +217,13 @@ struct channel *arriving_completed(struct port *port, const struct ending *endin
 		*arrival = packet->arrival;
 	drop_first(bare);
 	return channel;
+}
+
+void arriving_restart(struct channel *channel)
+{
+	pass_held(channel, true);
+	channel->expected = 0;
+	channel->expects = true;
 }
 
 void arriving_forget(struct port *port)

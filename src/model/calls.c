@@ -32,17 +32,6 @@ void call_release(struct call *call)
 	scribe->spare_calls = call;
 }
 
-bool call_races(struct last_call *last, const struct call *call)
-{
-	const struct op *op = &call->op;
-	bool races = call->port->threaded && last->any &&
-		     !((last->tag ^ op->tag) & ~(last->ignore | op->ignore)) &&
-		     (last->tid != op->tid || op->begin < last->returned);
-
-	*last = (struct last_call){ op->tag, op->ignore, call->returned, op->tid, true };
-	return races;
-}
-
 static void report(struct scribe *scribe, const struct op *op)
 {
 	const struct outlet *outlet = &scribe->outlet;

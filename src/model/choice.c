@@ -52,8 +52,13 @@ static bool was_there(const struct parcel *parcel, const struct half *receive)
 				 parcel->send.send.begin - route_error(parcel->route, end) <= end;
 }
 
+/* Messages of several packets can end in any order, and a loose receive has only that to go by. */
 static bool is_unordered(const struct parcel *parcel, const struct half *receive)
 {
+	if (receive->flags & HALF_LOOSE &&
+	    (parcel->arrived ? parcel->protocol != PROTOCOL_EAGER : parcel->send.len > EAGER_MAX) &&
+	    fits(parcel, receive))
+		return true;
 	return receive->flags & HALF_UNORDERED || receive->traffic == TRAFFIC_WRITE ||
 	       (!parcel->arrived && parcel->send.flags & HALF_UNORDERED);
 }
@@ -104,7 +109,8 @@ static void gather_lane(const struct choice *choice, const struct route *route, 
 			continue;
 		if (is_unordered(parcel, receive) ?
 			    choice->joiner->candidate_count > before && ++beyond > OVERTAKERS_MAX :
-			    (found && parcel->sent) || !(receive->flags & HALF_LOOSE))
+			    (found && parcel->sent) ||
+				    !(receive->flags & (HALF_LOOSE | HALF_PASSING)))
 			break;
 	}
 }
@@ -349,8 +355,8 @@ static bool choose_for_sender(const struct choice *choice)
 	const struct lane *lane = lane_of(choice->route, receive->traffic, receive->tag);
 	struct parcel *first = lane ? TAILQ_FIRST(&lane->parcels) : NULL;
 	bool sure = is_sure(choice->route, lane);
-	bool is_plain = sure && first && !is_unordered(first, receive) &&
-			!ghosts_of(choice->inbox, receive);
+	bool is_plain = sure && first && !(receive->flags & HALF_LOOSE && !first->arrived) &&
+			!is_unordered(first, receive) && !ghosts_of(choice->inbox, receive);
 
 	if (is_plain && first->sent && fits(first, receive) && was_there(first, receive))
 		return take(choice, first);

@@ -120,7 +120,7 @@ void deliver(struct parcel *parcel, const struct half *receive)
 			 (receive->traffic == TRAFFIC_WRITE && arrived != NO_TIME),
 		.tagged = receive->traffic == TRAFFIC_TAGGED,
 		.has_data = send->flags & HALF_DATA,
-		.shows_gaps = joiner->job->has_gaps,
+		.shows_gaps = job_shows(joiner->job, EV_GAP),
 	};
 
 	if (arrived != NO_TIME && send->packet != NO_TIME)

@@ -10,9 +10,8 @@
 
 #include "model/join.h"
 
-/* libfabric's defaults: the longest medium message, and the longest that shm copies at once. */
+/* libfabric's default for the longest medium message. */
 #define MEDIUM_MAX 65536
-#define SHM_INJECT_MAX 4096
 
 enum length length_on(const struct route *route, uint64_t bytes)
 {
@@ -33,7 +32,7 @@ int64_t parcel_settled(const struct parcel *parcel)
 
 	if (parcel->arrived && parcel_length(parcel) == SHORT)
 		return parcel->latest;
-	if (parcel->protocol == PROTOCOL_SHM && send->len <= SHM_INJECT_MAX)
+	if (parcel->protocol == PROTOCOL_SHM && send->len <= EAGER_MAX)
 		return send->at;
 	if (parcel->send_end != NO_TIME)
 		return parcel->send_end;

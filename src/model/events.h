@@ -44,6 +44,8 @@ enum event_kind {
 	EV_GAP,
 	EV_CLOSED,
 	EV_PENDING,
+	EV_PIN,
+	EV_ADDRESS_REMOVED,
 	EV_REGION,
 	EV_REGION_CLOSED,
 
@@ -106,6 +108,7 @@ enum {
 	END_NO_TAG = 0x20,
 	END_NO_DATA = 0x40,
 	END_AFTER_IDLE = 0x80,
+	END_MAYBE_DATA = 0x100,
 };
 
 /* clang-format off */

@@ -12,6 +12,9 @@
 /* By when a packet that has left is taken to have arrived. */
 #define QUIET_NS 10000000
 
+/* A message up to this size is one packet, or one copy, on every path. */
+#define EAGER_MAX 4096
+
 enum half_kind {
 	HALF_SEND,
 	/* Of a send, where that can tell something: it failed, is long, or has no header. */
@@ -50,6 +53,9 @@ enum {
 	HALF_THREADED = 0x20,
 	/* An end with an error. A send or a receive that cannot be joined, and is only counted. */
 	HALF_FAILED = 0x40,
+	/* A receive that has not waited for an earlier one, whose message would be unlike its own.
+	 */
+	HALF_PASSING = 0x80,
 };
 
 struct half {
@@ -62,6 +68,8 @@ struct half {
 	uint8_t type;
 	uint16_t packet_len;
 	uint8_t protocol;
+	/* Why a send cannot be joined. */
+	uint8_t cause;
 	uint32_t msg_id;
 	/* A write's real receiver, where `to` is the first on its queue. */
 	uint32_t target;

@@ -70,14 +70,6 @@ static void find_hosts(struct job *job)
 	free(members);
 }
 
-static bool has_kind(const struct job *job, enum event_kind first, enum event_kind last)
-{
-	for (size_t i = 0; i < job->trace->class_count; i++)
-		if (job->shapes[i] && job->shapes[i]->kind >= first && job->shapes[i]->kind <= last)
-			return true;
-	return false;
-}
-
 /* Packet headers alone tell of losses, so this decodes no event. */
 static bool has_losses(const struct job *job)
 {
@@ -120,11 +112,13 @@ bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem)
 {
 	*job = (struct job){ .trace = trace };
 	job->shapes = shapes_of(job->trace, &job->arena);
-	job->classic = !has_kind(job, EV_PROCESS, EV_FAILURE);
-	job->has_gaps = has_kind(job, EV_GAP, EV_GAP);
+	for (size_t i = 0; i < trace->class_count; i++)
+		job->kinds |= job->shapes[i] ? UINT64_C(1) << job->shapes[i]->kind : 0;
+	job->classic = !(job->kinds & ((UINT64_C(2) << EV_FAILURE) - 1));
 	find_hosts(job);
 	read_directory(job);
-	job->lossy |= has_losses(job);
+	job->has_holes |= has_losses(job);
+	job->lossy |= job->has_holes;
 	if (!job->classic || job->endpoint_count)
 		return true;
 	if (job->host_count)
@@ -139,6 +133,14 @@ bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem)
 			"one that has, and `efa-trace info` says what this one holds");
 	job_close(job);
 	return false;
+}
+
+bool job_shows_packets(const struct job *job)
+{
+	for (size_t i = 0; i < job->endpoint_count; i++)
+		if (job->endpoints[i]->tapped)
+			return true;
+	return !job->endpoint_count && job_shows(job, EV_POST);
 }
 
 int process_compare(const struct process *a, const struct process *b)

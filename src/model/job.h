@@ -22,7 +22,9 @@ struct host {
 	int64_t origin;
 	const struct ctf_stream **streams;
 	size_t stream_count;
-	bool has_packets, delayed;
+	bool has_packets;
+	/* With --delay: when its traffic began to be recorded. */
+	int64_t window_opened;
 	/* The kernel's bound on the error of the wall clock, or -1. */
 	int64_t sync_error;
 	/* What the set-up events define; see enum object. */
@@ -76,8 +78,9 @@ struct endpoint {
 	uint64_t gid, caps;
 	uint32_t table, tx_queue, rx_queue, prefix;
 	uint8_t type, packets;
-	/* Its set-up was recorded as it happened; also, or only, later. */
-	bool witnessed, repeated;
+	/* Recording was on when it was enabled; so soon after that, that it may have been; its
+	 * set-up came again. */
+	bool witnessed, nearly_witnessed, repeated;
 	/* The trace has its packets; they have headers. */
 	bool tapped, headers;
 	/* It is not RDM on the fabric efa: each message is one packet. */
@@ -144,7 +147,11 @@ struct job {
 	bool classic;
 	/* Events are known to be missing, whatever the sequence numbers say. */
 	bool lossy;
-	bool software, snapshot, has_gaps;
+	/* Not just at the start. */
+	bool has_holes;
+	bool software, snapshot;
+	/* A bit for each enum event_kind that was being recorded. */
+	uint64_t kinds;
 	/* Some endpoint shows no headers. */
 	bool has_blind;
 	/* What `record` was told to leave out, and what the plug-in could not trace, in words. */
@@ -159,6 +166,19 @@ struct job {
 /* Reads the set-up events. Fails if the trace has no event that the model can use. */
 bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem);
 void job_close(struct job *job);
+
+static inline bool job_shows(const struct job *job, enum event_kind kind)
+{
+	return job->kinds >> kind & 1;
+}
+
+static inline bool job_shows_ops(const struct job *job)
+{
+	return job->classic || job_shows(job, EV_BEGIN);
+}
+
+/* Data path direct and other providers have none, though the events are on. */
+bool job_shows_packets(const struct job *job);
 
 /* Returns NULL for a stranger, and for anyone. */
 static inline const struct endpoint *job_endpoint(const struct job *job, uint32_t peer)

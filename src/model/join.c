@@ -9,6 +9,8 @@
  * is given up. */
 #define RECEIVES_MAX 65536
 #define PARCELS_MAX (1 << 19)
+/* The same where the receiver has lost events, and so may have taken them all. */
+#define DOUBTFUL_MAX 4096
 
 /* After this, no more is to come for a receiver that has closed. */
 #define AFTERMATH_NS 1000000000
@@ -107,9 +109,8 @@ static void empty(struct inbox *inbox)
 
 	decide(inbox, true);
 	LIST_FOREACH(route, &inbox->routes, link) {
-		lanes_drop_all(route, route_epoch(route) || inbox->joiner->lossy ?
-					      STRAY_LOST :
-					      STRAY_UNRECEIVED);
+		lanes_drop_all(route,
+			       inbox->joiner->job->has_holes ? STRAY_LOST : STRAY_UNRECEIVED);
 		lanes_free_empty(route);
 		requests_free(route);
 	}
@@ -123,6 +124,8 @@ static void take_loss(struct inbox *inbox, const struct half *half)
 
 	if (!route) {
 		inbox_doubt(inbox);
+		if (inbox->parcel_count > DOUBTFUL_MAX)
+			empty(inbox);
 		return;
 	}
 	route_doubt(route);

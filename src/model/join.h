@@ -17,7 +17,7 @@ struct parcel {
 	TAILQ_ENTRY(parcel) link;
 	struct route *route;
 	struct lane *lane;
-	bool sent, arrived, numbered, found_by_op;
+	bool sent, arrived, numbered, found_by_op, failed;
 	uint8_t protocol;
 	uint32_t msg_id, epoch;
 	/* Its first packet's poll, and the gap before; when it could be matched; its latest packet.

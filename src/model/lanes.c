@@ -86,8 +86,10 @@ static struct parcel *new_parcel(struct route *route)
 
 	parcel->route = route;
 	parcel->lane = NULL;
-	parcel->sent = parcel->arrived = parcel->numbered = parcel->found_by_op = false;
+	parcel->sent = parcel->arrived = parcel->numbered = parcel->found_by_op = parcel->failed =
+		false;
 	parcel->send_end = NO_TIME;
+	parcel->epoch = route_epoch(route);
 	route->inbox->parcel_count++;
 	return parcel;
 }
@@ -110,6 +112,10 @@ void parcel_remove(struct parcel *parcel)
 
 void parcel_drop(struct parcel *parcel, enum stray_cause cause)
 {
+	if (parcel->failed)
+		cause = STRAY_FAILED;
+	else if (cause == STRAY_UNRECEIVED && parcel->epoch != route_epoch(parcel->route))
+		cause = STRAY_LOST;
 	if (parcel->sent)
 		join_stray(parcel->route->inbox->joiner, OP_SEND, cause, parcel->send.send.begin);
 	parcel_remove(parcel);
@@ -123,7 +129,9 @@ static void clear_lanes(struct route *route, enum stray_cause cause, bool by_shm
 		for (struct parcel *parcel = TAILQ_FIRST(&lane->parcels), *next; parcel;
 		     parcel = next) {
 			next = TAILQ_NEXT(parcel, link);
-			if (!by_shm)
+			if (!by_shm && parcel->epoch != route_epoch(route))
+				parcel_hide(parcel);
+			else if (!by_shm)
 				parcel_drop(parcel, cause);
 			else if (parcel->protocol == PROTOCOL_SHM)
 				parcel_remove(parcel);
@@ -204,8 +212,7 @@ void lanes_take_send(struct route *route, const struct half *send)
 	struct parcel *parcel, *other;
 
 	if (send->flags & HALF_FAILED)
-		return join_stray(joiner, OP_SEND, joiner->lossy ? STRAY_LOST : STRAY_UNRECEIVED,
-				  send->send.begin);
+		return join_stray(joiner, OP_SEND, send->cause, send->send.begin);
 	if (send->flags & HALF_SHM && route->by_device)
 		return;
 	if (send->flags & HALF_SHM)
@@ -236,12 +243,17 @@ void lanes_take_send(struct route *route, const struct half *send)
 
 void lanes_take_send_end(struct route *route, const struct half *end)
 {
-	struct parcel *parcel = index_get(parcels_of(route), (uintptr_t)route | BY_OP, end->op);
+	struct parcel *parcel =
+		end->flags & HALF_NUMBERED ?
+			parcel_numbered(route, end->msg_id) :
+			index_get(parcels_of(route), (uintptr_t)route | BY_OP, end->op);
 	bool has_header = route->inbox->endpoint->headers && route->sender &&
 			  route->sender->headers && !route->by_shm;
 	int64_t time = end->at + route_error(route, end->at);
 
 	note_sender(route, end, has_header);
+	if (parcel && end->flags & HALF_FAILED)
+		parcel->failed = true;
 	if (parcel)
 		parcel->send_end = time;
 	else
@@ -279,7 +291,9 @@ void lanes_take_more(struct route *route, const struct half *arrival)
 	struct parcel *parcel = parcel_numbered(route, arrival->msg_id);
 
 	if (!parcel || !parcel->arrived) {
-		/* Its first packet came while events were being lost, or the peer counts anew. */
+		/* It has become a ghost, or its first packet came while events were being lost. */
+		if (!LIST_EMPTY(&route->inbox->ghosts))
+			return;
 		if (!route_epoch(route))
 			route_doubt(route);
 		route_hide(route, arrival->protocol == PROTOCOL_MEDIUM ? SHORT : LONG, arrival->at);

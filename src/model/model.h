@@ -110,6 +110,8 @@ enum stray_cause {
 	STRAY_LOST,
 	/* The other side's process is not in the trace. */
 	STRAY_UNTRACED,
+	/* A send that ended with an error. */
+	STRAY_FAILED,
 	/* A send that no receive had completed with when the trace ended. */
 	STRAY_UNRECEIVED,
 	STRAY_CAUSES,
@@ -137,6 +139,8 @@ struct tally {
 	/* Calls that failed, and those that gave -FI_EAGAIN, with the time that was spent on those.
 	 */
 	uint64_t refused, busy_calls, busy_ns;
+	/* Memory that the provider registered with the card, for itself or for the application. */
+	uint64_t pins, pinned_bytes, pin_ns;
 	/* Places where an endpoint's sequence numbers show that events are missing. */
 	uint64_t gaps;
 };

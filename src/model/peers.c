@@ -132,6 +132,8 @@ static void enter(struct job *job, struct endpoint *endpoint, struct index *card
 	endpoint->tapped =
 		endpoint->headers || (host->has_packets && endpoint->packets == PACKETS_NO_HEADERS);
 	job->has_blind |= !endpoint->headers;
+	if (endpoint->born < host->window_opened)
+		endpoint->witnessed = endpoint->nearly_witnessed = false;
 	if (neighbour)
 		neighbour->has_neighbours = endpoint->has_neighbours = true;
 	if (*endpoint->address)

@@ -64,6 +64,8 @@ static struct port *open_port(struct scribe *scribe, uint32_t id, const struct e
 		port->bare[i].trusted = true;
 	}
 	index_put(&scribe->things, thing_key(THING_PORT, id), 0, port);
+	port->next_user =
+		index_put(&scribe->things, thing_key(THING_USERS, port->endpoint->table), 0, port);
 	*arena_push(&scribe->arena, scribe->ports, scribe->port_count) = port;
 	port->first_on_queue =
 		first && first != endpoint ? port_with(scribe, first->id, event) : port;
@@ -93,7 +95,7 @@ struct channel *channel_to(struct port *port, uint32_t peer)
 			    (port->endpoint->gid && port->endpoint->gid == channel->endpoint->gid));
 	channel->anchored = port->lost_at == NO_TIME;
 	channel->expects = port->forgot_arrivals == NO_TIME;
-	channel->unsure = !channel->expects || !port->endpoint->witnessed || scribe->host->delayed;
+	channel->unsure = !channel->expects || !port->endpoint->witnessed;
 	TAILQ_INIT(&channel->sends);
 	TAILQ_INIT(&channel->receives);
 	SLIST_INSERT_HEAD(&port->channels, channel, link);
@@ -135,6 +137,24 @@ struct channel *channel_at_address(struct port *port, const struct event *event,
 					port->scribe->job->classic ? STRANGER | address :
 								     ANYONE);
 	return way->channel;
+}
+
+/* The provider forgets the peer, and with it both counts of msg_id. */
+void ports_remove_address(struct scribe *scribe, const struct event *event)
+{
+	struct port *port =
+		index_get(&scribe->things, thing_key(THING_USERS, field(event, F_table)), 0);
+
+	for (; port; port = port->next_user) {
+		struct channel *channel = channel_at_address(port, event, field(event, F_peer));
+
+		if (channel) {
+			sending_forget(channel);
+			channel->base = -channel->ordinals;
+			channel->anchored = true;
+			arriving_restart(channel);
+		}
+	}
 }
 
 static struct way *way_of_packet(struct port *port, const struct event *event)

@@ -10,26 +10,106 @@
 
 #include "model/scribe.h"
 
-/* When so many wait, the one that they wait for is taken to have lost its end. */
-#define PARKED_MAX 65536
+/* When so many wait, the one that they wait for is taken to have no message, or else to have lost
+ * its end. */
+#define PARKED_MAX 16384
+
+/* With more receives than this, counting those of each pattern is quicker than looking through
+ * them. */
+#define FEW_RECEIVES 32
 
 static struct calls *near_list(struct call *call)
 {
 	return call->channel ? &call->channel->receives : &call->port->open_to_all;
 }
 
-static void unlist(struct call *call)
+static uint64_t pattern_of(bool is_directed, enum traffic traffic, uint64_t tag, uint64_t ignore)
 {
-	TAILQ_REMOVE(near_list(call), call, near);
-	TAILQ_REMOVE(&call->port->receives, call, far);
-	call->listed = false;
+	return hash_mix(hash_mix(hash_mix(is_directed, 2 * traffic), ignore), tag & ~ignore);
 }
 
-static bool could_take(const struct call *earlier, const struct call *call)
+static uintptr_t pattern_count(const struct port *port, uint64_t pattern)
 {
-	return earlier->traffic == call->traffic &&
-	       !((earlier->tag ^ call->tag) & ~earlier->ignore) &&
-	       (!earlier->source || !call->source || earlier->source == call->source);
+	return (uintptr_t)index_get(&port->scribe->patterns, port->id, pattern);
+}
+
+static void count_pattern(struct call *call)
+{
+	struct port *port = call->port;
+	size_t mask = 0;
+
+	while (mask < MIN(port->mask_count, MASKS_MAX) && port->masks[mask] != call->ignore)
+		mask++;
+	if (mask < MASKS_MAX)
+		port->masks[mask] = call->ignore;
+	port->mask_count = MAX(port->mask_count, mask + 1);
+	call->pattern = pattern_of(call->channel, call->traffic, call->tag, call->ignore);
+	index_put(&port->scribe->patterns, port->id, call->pattern,
+		  (void *)(pattern_count(port, call->pattern) + 1));
+}
+
+/* It is in the lists already. */
+static void note_listed(struct call *call)
+{
+	struct port *port = call->port;
+
+	call->listed = true;
+	if (port->counts_patterns) {
+		count_pattern(call);
+	} else if (port->receive_count >= FEW_RECEIVES) {
+		port->counts_patterns = true;
+		TAILQ_FOREACH(call, &port->receives, far)
+			count_pattern(call);
+	}
+	port->receive_count++;
+}
+
+static void unlist(struct call *call)
+{
+	struct port *port = call->port;
+	uintptr_t count = port->counts_patterns ? pattern_count(port, call->pattern) : 0;
+
+	if (count > 1)
+		index_put(&port->scribe->patterns, port->id, call->pattern, (void *)(count - 1));
+	else if (count)
+		index_take(&port->scribe->patterns, port->id, call->pattern);
+	TAILQ_REMOVE(near_list(call), call, near);
+	TAILQ_REMOVE(&port->receives, call, far);
+	call->listed = false;
+	if (!--port->receive_count) {
+		port->counts_patterns = false;
+		port->mask_count = 0;
+	}
+}
+
+/* Whether another receive, from a given peer or else from anyone, may fit its tag. */
+static bool has_rivals(const struct call *call, bool directed)
+{
+	const struct port *port = call->port;
+	size_t count = 0;
+
+	if (!port->counts_patterns || port->mask_count > MASKS_MAX)
+		return true;
+	for (size_t i = 0; i < port->mask_count; i++) {
+		uint64_t pattern = pattern_of(directed, call->traffic, call->tag, port->masks[i]);
+
+		count += pattern_count(port, pattern) - (pattern == call->pattern);
+	}
+	return count;
+}
+
+/* One for a given peer may wait for the whole job. If it has a message that is short, it has ended
+ * before. */
+static bool holds_up(const struct call *earlier, struct call *call)
+{
+	if (earlier->traffic != call->traffic || (earlier->tag ^ call->tag) & ~earlier->ignore)
+		return false;
+	if (!earlier->source || call->source)
+		return !earlier->source || earlier->source == call->source;
+	if (earlier->ended || (call->len > EAGER_MAX && !earlier->is_passed))
+		return true;
+	call->half_flags |= HALF_PASSING;
+	return false;
 }
 
 /* Returns the nearest, so that many which wait form a chain. */
@@ -38,17 +118,19 @@ static struct call *blocker_of(struct call *call)
 	struct calls *others = call->channel ? &call->port->open_to_all :
 			       call->source  ? &call->source->receives :
 					       NULL;
-	struct call *earlier = call, *found = NULL;
+	struct call *earlier = call;
+	bool in_own = has_rivals(call, call->channel), in_others = has_rivals(call, !call->channel);
 
-	while ((earlier = others ? TAILQ_PREV(earlier, calls, near) :
+	while ((in_own || (in_others && !others)) &&
+	       (earlier = others ? TAILQ_PREV(earlier, calls, near) :
 				   TAILQ_PREV(earlier, calls, far)))
-		if (could_take(earlier, call))
+		if (holds_up(earlier, call))
 			return earlier;
-	for (earlier = others ? TAILQ_FIRST(others) : NULL;
+	for (earlier = others && in_others ? TAILQ_FIRST(others) : NULL;
 	     earlier && earlier->op.number < call->op.number; earlier = TAILQ_NEXT(earlier, near))
-		if (could_take(earlier, call))
-			found = earlier;
-	return found;
+		if (holds_up(earlier, call))
+			return earlier;
+	return NULL;
 }
 
 static struct half *tell(const struct call *call)
@@ -60,7 +142,7 @@ static struct half *tell(const struct call *call)
 							     port->endpoint->sender);
 
 	half->traffic = call->traffic;
-	half->flags = call->half_flags | (port->racy ? HALF_UNORDERED : 0);
+	half->flags = call->half_flags | (races_involve(call) ? HALF_UNORDERED : 0);
 	half->op = call->claim ?: call->op.number;
 	half->tag = call->tag;
 	half->data = call->data;
@@ -102,7 +184,26 @@ static void settle(struct call *call)
 		unlist(call);
 		call_release(call);
 	}
-	if (port->parked > PARKED_MAX)
+}
+
+static void relieve(struct port *port)
+{
+	struct call *call, *waiters = NULL;
+
+	TAILQ_FOREACH(call, &port->receives, far) {
+		call->is_passed |= !call->ended;
+		for (struct call *waiter; !call->ended && (waiter = call->waiters);
+		     port->parked--) {
+			call->waiters = waiter->next_waiter;
+			waiter->next_waiter = waiters;
+			waiters = waiter;
+		}
+	}
+	while ((call = waiters)) {
+		waiters = call->next_waiter;
+		settle(call);
+	}
+	if (port->parked > PARKED_MAX / 2)
 		port_lost(port, false, true);
 }
 
@@ -132,10 +233,23 @@ void receiving_begin(struct call *call)
 	call->ignore = op->ignore;
 	call->source = call->channel;
 	call->asked = op->begin;
-	port->racy |= call_races(&port->last_receive, call);
+	races_note(call);
 	TAILQ_INSERT_TAIL(near_list(call), call, near);
 	TAILQ_INSERT_TAIL(&port->receives, call, far);
-	call->listed = true;
+	note_listed(call);
+}
+
+/* libfabric 1.17 does not flag the data of an unexpected message, but Open MPI relies on it being
+ * there. */
+static bool has_data(const struct call *call, const struct ending *ending)
+{
+	const struct process *process = process_of(call->port->endpoint);
+
+	if (ending->status || ending->flags & END_NO_DATA || call->op.flags & FLAG_DISCARD)
+		return false;
+	return ending->flags & FLAG_DATA ||
+	       (ending->flags & END_MAYBE_DATA && process->open_mpi &&
+		call->port->tagged_sends == WITH_DATA && !(call->op.flags & FLAG_PEEK));
 }
 
 static void match(struct call *call, const struct ending *ending, int64_t idle)
@@ -152,11 +266,8 @@ static void match(struct call *call, const struct ending *ending, int64_t idle)
 	call->len = ending->status || call->op.flags & FLAG_DISCARD ? NO_SIZE : ending->len;
 	call->end = ending->time;
 	call->idle = idle == NO_TIME ? NO_TIME : MAX(idle, call->returned);
-	call->half_flags |=
-		((ending->flags & (FLAG_DATA | END_NO_DATA)) == FLAG_DATA && !ending->status ?
-			 HALF_DATA :
-			 0) |
-		(ending->flags & END_GUESSED ? HALF_LOOSE : 0);
+	call->half_flags |= (has_data(call, ending) ? HALF_DATA : 0) |
+			    (ending->flags & END_GUESSED ? HALF_LOOSE : 0);
 }
 
 static void take_write(struct port *port, const struct ending *ending, int64_t idle)
@@ -185,6 +296,7 @@ static struct call *part_of(struct call *whole)
 	part->half_flags = HALF_LOOSE;
 	TAILQ_INSERT_BEFORE(whole, part, near);
 	TAILQ_INSERT_BEFORE(whole, part, far);
+	note_listed(part);
 	return part;
 }
 
@@ -193,9 +305,16 @@ static void take_orphan(struct port *port, const struct ending *ending, int64_t 
 {
 	struct call orphan = { .port = port, .half_flags = HALF_FAILED };
 
-	if (!ending->op || (port->op_after_loss && ending->op >= port->op_after_loss &&
-			    ending->op > port->forgotten_up_to))
+	/* libfabric 2 gives a buffer back with its last message, which may end before others in it.
+	 */
+	if (!ending->op && !(ending->flags & FLAG_TAGGED) &&
+	    port->released.number > port->forgotten_up_to) {
+		orphan = (struct call){ port->released, port, .returned = port->released.begin,
+					.half_flags = HALF_LOOSE, .asked = port->released.begin };
+	} else if (!ending->op || (port->op_after_loss && ending->op >= port->op_after_loss &&
+				   ending->op > port->forgotten_up_to)) {
 		port_lost(port, false, true);
+	}
 	match(&orphan, ending, idle);
 	tell(&orphan);
 }
@@ -265,6 +384,10 @@ void receiving_end(struct port *port, struct call *call, const struct ending *en
 	} else {
 		take_message(call, ending, idle);
 	}
+	if (flags & FLAG_MULTI_RECV && !(ending->flags & END_OPEN))
+		port->released = call->op;
+	if (port->parked > PARKED_MAX)
+		relieve(port);
 }
 
 /* Those that have ended no longer know their place among those that have not. */

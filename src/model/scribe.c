@@ -72,12 +72,16 @@ static void lose_packets(struct port *port)
 static inline bool has_gap(struct port *port, uint32_t *seq, const struct event *event)
 {
 	int32_t step = field(event, F_seq) - *seq, tid = field(event, F_vtid);
+	const struct job *job = port->scribe->job;
 
 	port->threaded |= step <= 0 || (port->tid && tid != port->tid);
+	/* Nothing else can have kept one of the operations out of a whole trace of `record`. */
+	port->threaded |=
+		step > 1 && seq == &port->op_seq && job_shows(job, EV_OPTIONS) && !job->lossy;
 	port->tid = tid;
 	if (step > 0)
 		*seq += step;
-	if (step <= 1 || (port->threaded && !port->scribe->job->lossy))
+	if (step <= 1 || (port->threaded && !job->lossy))
 		return false;
 	port->scribe->tally.gaps++;
 	return true;
@@ -92,7 +96,8 @@ static bool was_unrecorded(const struct port *port, const struct event *event)
 	uint32_t op = field(event, F_op) - field(event, F_calls);
 
 	if (port->latest_event == NO_TIME)
-		return op != 1 && (!endpoint->witnessed || port->scribe->host->delayed);
+		return !endpoint->witnessed &&
+		       (op != 1 || (!endpoint->nearly_witnessed && endpoint->number != ANYONE));
 	return endpoint->repeated && event->shape->kind == EV_BEGIN && !port->just_spun &&
 	       !port->threaded && op != (uint32_t)(port->op + 1) &&
 	       port->scribe->now - port->latest_event > PAUSE_NS;
@@ -152,6 +157,7 @@ static void take_packet(struct port *port, const struct event *event)
 		*(field(event, F_vendor) == VENDOR_NOT_READY ? &scribe->tally.not_ready :
 							       &scribe->tally.packet_errors) +=
 			counts;
+		sending_failure(port, event);
 		break;
 	default:
 		break;
@@ -169,6 +175,15 @@ static void take_gap(struct scribe *scribe, const struct event *event)
 		*gap = (struct gap){ moment(scribe, event, field(event, F_time)),
 				     moment(scribe, event,
 					    field(event, F_time) + field(event, F_duration)) };
+}
+
+static void take_pin(struct scribe *scribe, const struct event *event)
+{
+	if (!outlet_wants(&scribe->outlet, scribe->now))
+		return;
+	scribe->tally.pins++;
+	scribe->tally.pinned_bytes += field(event, F_len);
+	scribe->tally.pin_ns += field(event, F_duration);
 }
 
 static void close_port(struct port *port)
@@ -212,6 +227,10 @@ void scribe_take(struct scribe *scribe, const struct event *event)
 		take_closed(scribe, event);
 	else if (kind == EV_PENDING)
 		calls_pending(port_with(scribe, field(event, F_ep), event), event);
+	else if (kind == EV_ADDRESS_REMOVED)
+		ports_remove_address(scribe, event);
+	else if (kind == EV_PIN)
+		take_pin(scribe, event);
 	else if (kind <= EV_REGION_CLOSED)
 		regions_take(scribe, event);
 	else
@@ -227,6 +246,7 @@ void scribe_finish(struct scribe *scribe)
 	calls_finish(scribe);
 	regions_finish(scribe);
 	index_free(&scribe->passing, free);
+	index_free(&scribe->patterns, NULL);
 	index_free(&scribe->things, NULL);
 	arena_free(&scribe->arena);
 }

@@ -42,6 +42,10 @@ struct call {
 	/* Of a receive: what it asks for. Once it has a message, what it got. */
 	uint8_t traffic, half_flags;
 	bool ended;
+	/* It has held up too many that are from anyone. */
+	bool is_passed;
+	/* The key that it is counted under, while the port counts patterns. */
+	uint64_t pattern;
 	uint64_t tag, ignore, len, received;
 	struct channel *source;
 	int64_t asked, end, idle;
@@ -67,14 +71,9 @@ struct channel {
 	struct calls sends;
 	uint32_t send_count, ordinals, base;
 	bool anchored;
-	/* The peer is on this card; packets go there all the same; threads race to send there. */
-	bool is_near, by_device, racy;
-	struct last_call {
-		uint64_t tag, ignore;
-		int64_t returned;
-		int32_t tid;
-		bool any;
-	} last_send;
+	/* The peer is on this card; packets go there all the same. */
+	bool is_near, by_device;
+	int64_t last_returned;
 
 	/* The provider's window, which puts requests back in order: the next msg_id, and those
 	 * beyond. */
@@ -92,6 +91,8 @@ struct bare_packets {
 	bool trusted;
 };
 
+#define MASKS_MAX 8
+
 /* An endpoint, or a queue whose events name no endpoint. */
 struct port {
 	struct scribe *scribe;
@@ -100,6 +101,8 @@ struct port {
 	const struct endpoint *endpoint;
 	/* Where the writes of peers to it are joined. */
 	struct port *first_on_queue;
+	/* The next with the same address table. */
+	struct port *next_user;
 	const struct gap *gap;
 	SLIST_HEAD(, channel) channels;
 	bool closed;
@@ -110,13 +113,25 @@ struct port {
 	int64_t latest_event, lost_at;
 	int32_t tid;
 	bool threaded, just_spun, sends_to_itself;
+	/* Which kinds there have been. */
+	enum {
+		WITH_DATA = 1,
+		WITHOUT_DATA = 2
+	} tagged_sends;
 
 	struct calls receives, open_to_all;
 	size_t parked;
 	/* The receives up to this one have no place in those lists. */
 	uint64_t forgotten_up_to;
-	struct last_call last_receive;
-	bool racy;
+	/* How many are listed. Once that is many: their masks, and whether `patterns` counts them.
+	 */
+	size_t receive_count, mask_count;
+	uint64_t masks[MASKS_MAX];
+	bool counts_patterns;
+	/* The buffer for many messages that was last given back. */
+	struct op released;
+	/* Of a port with threads; see races.c. */
+	struct races *races;
 	/* The latest completion; the latest moment at which nothing was waiting to be completed. */
 	int64_t latest_end, idle;
 	/* For sends, and for writes. */
@@ -144,6 +159,8 @@ enum thing {
 	THING_ADDRESS_WAY,
 	THING_PACKET_WAY,
 	THING_GAP,
+	/* By its table. */
+	THING_USERS,
 	THING_EARLY_END,
 	THING_CLAIM,
 	THING_HELD,
@@ -175,6 +192,8 @@ struct scribe {
 	struct index things, passing;
 	/* By the ID of a port or a domain, and their own number. */
 	struct index calls, rows, regions;
+	/* By port and pattern, a count in place of an item. */
+	struct index patterns;
 	struct classic *classic;
 };
 
@@ -216,6 +235,7 @@ struct port *port_find(struct scribe *scribe, uint32_t id, const struct event *e
 struct channel *channel_to(struct port *port, uint32_t peer);
 struct channel *channel_at_address(struct port *port, const struct event *event, uint32_t address);
 struct channel *channel_of_packet(struct port *port, const struct event *event);
+void ports_remove_address(struct scribe *scribe, const struct event *event);
 /* An operation has named the peer of this packet. */
 void channel_confirm(struct channel *channel, const struct event *event);
 
@@ -236,8 +256,10 @@ void calls_finish(struct scribe *scribe);
 struct call *call_numbered(const struct port *port, uint32_t op);
 /* Frees it once nothing keeps it. */
 void call_release(struct call *call);
-/* Whether another thread's call, with a tag that it shares, may have gone before or after it. */
-bool call_races(struct last_call *last, const struct call *call);
+
+/* races.c: the order of two threads' calls for one tag is not known. */
+void races_note(const struct call *call);
+bool races_involve(const struct call *call);
 
 /* What a completion says. */
 struct ending {
@@ -256,6 +278,7 @@ void sending_begin(struct call *call);
 struct channel *sending_post(struct port *port, const struct event *event, uint64_t *first);
 /* `call` is NULL if its start is not in the trace. */
 void sending_end(struct port *port, struct call *call, const struct ending *ending);
+void sending_failure(struct port *port, const struct event *event);
 void sending_forget(struct channel *channel);
 
 /* arriving.c */
@@ -263,6 +286,7 @@ struct channel *arriving_packet(struct port *port, const struct event *event);
 /* Returns the channel of the packet that this completion comes from, if that is known. */
 struct channel *arriving_completed(struct port *port, const struct ending *ending, int64_t idle,
 				   struct arrival *arrival);
+void arriving_restart(struct channel *channel);
 void arriving_forget(struct port *port);
 
 /* receiving.c */

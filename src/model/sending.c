@@ -50,7 +50,7 @@ static struct half *tell(struct call *call)
 	half->data = call->data;
 	half->len = op->bytes;
 	half->flags |= (op->flags & FLAG_DATA ? HALF_DATA : 0) | (shm ? HALF_SHM : 0) |
-		       (endpoint->unordered || channel->racy ? HALF_UNORDERED : 0);
+		       (endpoint->unordered || races_involve(call) ? HALF_UNORDERED : 0);
 	half->protocol = shm		      ? PROTOCOL_SHM :
 			 op->kind == OP_WRITE ? PROTOCOL_WRITE :
 			 endpoint->direct     ? PROTOCOL_DIRECT :
@@ -68,6 +68,9 @@ static void abandon(struct call *call, bool failed)
 
 		if (failed || (call->op.kind == OP_SEND && call->op.endpoint->headers)) {
 			half->flags |= HALF_FAILED;
+			half->cause = failed				    ? STRAY_FAILED :
+				      call->port->lost_at >= call->returned ? STRAY_LOST :
+									      STRAY_UNRECEIVED;
 			call->end_matters = false;
 		}
 	}
@@ -89,13 +92,16 @@ void sending_begin(struct call *call)
 	}
 	if (op->kind == OP_SEND || op->kind == OP_ATOMIC) {
 		call->ordinal = channel->ordinals++;
-		call->overlaps = channel->last_send.any && op->begin < channel->last_send.returned;
+		call->overlaps = op->begin < channel->last_returned;
+		channel->last_returned = call->returned;
 		if (call->overlaps && channel->send_count)
 			TAILQ_LAST(&channel->sends, calls)->overlaps = true;
-		channel->racy |= call_races(&channel->last_send, call);
+		races_note(call);
 	}
 	if (!op_is_message(op))
 		return;
+	if (op->flags & FLAG_TAGGED)
+		call->port->tagged_sends |= op->flags & FLAG_DATA ? WITH_DATA : WITHOUT_DATA;
 	call->port->sends_to_itself |= op->peer == op->endpoint;
 	if (!op->endpoint->tapped || !op->peer || !op->peer->tapped) {
 		tell(call);
@@ -196,6 +202,23 @@ void sending_end(struct port *port, struct call *call, const struct ending *endi
 	half = half_to(channel, HALF_SEND_END, call ? call->op.kind : OP_SEND, ending->op);
 	half->len = call ? call->op.bytes : ending->len;
 	half->flags |= ending->status ? HALF_FAILED : 0;
+}
+
+/* It is the only word of an injected send's failure that names the message. */
+void sending_failure(struct port *port, const struct event *event)
+{
+	bool is_final =
+		field(event, F_vendor) != VENDOR_NOT_READY && field(event, F_kind) == OP_SEND;
+	struct channel *channel =
+		is_final && packet_types[(uint8_t)field(event, F_type)].kind == OP_SEND ?
+			channel_of_packet(port, event) :
+			NULL;
+	struct half *half = channel ? half_to(channel, HALF_SEND_END, OP_SEND, 0) : NULL;
+
+	if (half) {
+		half->flags |= HALF_NUMBERED | HALF_FAILED;
+		half->msg_id = field(event, F_msg_id);
+	}
 }
 
 void sending_forget(struct channel *channel)

@@ -10,8 +10,10 @@
 #include "ctf/merge.h"
 #include "model/directory.h"
 
-/* An event that is written later than this after its moment is a repeat. */
+/* An event that is written later than this after its moment is a repeat, unless its thread was
+ * preempted. */
 #define AT_ONCE 1000000
+#define TIME_SLICES 50000000
 
 /* Texts from a trace, which a report lists. */
 #define LEFT_OUT_MAX 16
@@ -128,7 +130,7 @@ static void take_endpoint(struct setup *setup, const struct event *event)
 {
 	struct endpoint *endpoint =
 		host_object(setup->host, OBJECT_ENDPOINT, field(event, F_ep), 0);
-	bool at_once = event->raw->time - moment_of(event) < AT_ONCE;
+	uint64_t lateness = (uint64_t)event->raw->time - moment_of(event);
 	uint32_t qpn;
 
 	if (endpoint) {
@@ -146,7 +148,8 @@ static void take_endpoint(struct setup *setup, const struct event *event)
 	endpoint->prefix = field(event, F_prefix);
 	endpoint->type = MIN(field(event, F_type), ENDPOINT_RDM);
 	endpoint->packets = MIN(field(event, F_packets), PACKETS_UNTAPPED);
-	endpoint->witnessed = at_once;
+	endpoint->witnessed = lateness < AT_ONCE;
+	endpoint->nearly_witnessed = lateness < TIME_SLICES;
 }
 
 static void take_address(struct setup *setup, const struct event *event)
@@ -215,12 +218,13 @@ static bool leave_out(struct setup *setup, const char *before, const char *name,
 
 static void take_options(struct setup *setup, const struct event *event)
 {
-	setup->job->lossy |= leave_out(setup, "events that fail --filter '", "filter", "'");
+	setup->job->has_holes |= leave_out(setup, "events that fail --filter '", "filter", "'");
 	leave_out(setup, "ranks outside --ranks ", "ranks", "");
-	setup->host->delayed |= field(event, F_delay) != 0;
-	if (setup->host->delayed)
-		names_add(&setup->job->left_out, "the traffic during --delay");
-	setup->job->lossy |= setup->host->delayed;
+	if (!field(event, F_delay))
+		return;
+	names_add(&setup->job->left_out, "the traffic during --delay");
+	setup->job->lossy = true;
+	setup->host->window_opened = setup->host->window_opened ?: INT64_MAX;
 }
 
 /* libfabric's own events know only the process. */
@@ -278,7 +282,9 @@ static void take(struct setup *setup, const struct event *event)
 		leave_out(setup, "", "what", "");
 		break;
 	case EV_WINDOW:
-		if (!field(event, F_open))
+		if (field(event, F_open))
+			host->window_opened = event->raw->time;
+		else
 			leave_out(setup, "the traffic after recording stopped, for ", "reason", "");
 		break;
 	case EV_CLOCK:

@@ -17,6 +17,9 @@ struct size_class_text {
 };
 struct size_class_text size_class_text(uint64_t largest);
 
+/* Such as "send of 64 B to rank 1, tag 0x2A", and how it failed. */
+void op_in_words(const struct job *job, const struct op *op, struct buffer *out);
+
 /* Such as "0x2A (MPI 42)". */
 struct tag_text {
 	char text[48];

@@ -71,6 +71,10 @@ static void of_packets(const struct job *job, const struct report *report, struc
 		if (group->key[1] == PROTOCOL_SHM && group->from->tapped)
 			say(caveats,
 			    "the phases of messages within a node, which go through shared memory");
+	if (!job_shows_ops(job))
+		say(caveats, "operations, and so messages, for lack of the events efa:op_*");
+	if (!job_shows(job, EV_GAP))
+		say(caveats, "spins and gaps between polls, for lack of the events efa:wait_*");
 	if (!job->endpoint_count)
 		say(caveats, "who sent to whom, for lack of the events efa:setup_*");
 }
@@ -89,7 +93,7 @@ void caveats_of(const struct model *model, const struct report *report, struct n
 		    duration_text((int64_t)model->clocks.unsteady).text);
 	if (job->classic)
 		say(caveats,
-		    "ranks, cards, errors, and tags beyond 32 bits, which libfabric's own events lack; nor do they say if the card was real");
+		    "ranks, cards, errors, and tags beyond 32 bits, which libfabric's own events lack");
 	else
 		of_packets(job, report, caveats);
 }

@@ -8,6 +8,20 @@
 
 #define SOFTWARE_DEVICE "The device was software: these are not the times of an EFA card."
 
+static inline const char *software_as_json(const struct job *job)
+{
+	return job->software ? "true" : job_shows(job, EV_DOMAIN) ? "false" : "null";
+}
+
+/* Returns a sentence for under any times, or NULL for those of a card. */
+static inline const char *device_remark(const struct job *job)
+{
+	return job->software ? SOFTWARE_DEVICE :
+	       job_shows(job, EV_DOMAIN) ?
+			       NULL :
+			       "The trace does not say whether the device was a card or software.";
+}
+
 /* Adds them to `caveats`, the weightiest first. */
 void caveats_of(const struct model *model, const struct report *report, struct names *caveats);
 

@@ -230,14 +230,18 @@ void listing_print_journey(const struct journey *journey, enum format format)
 {
 	const struct record_table *records = &record_tables[RECORD_MESSAGES];
 	struct ctf_value cells[RECORD_CELLS_MAX];
-	struct buffer out = { 0 };
+	struct buffer out = { 0 }, line = { 0 };
 
 	if (format == FORMAT_TEXT) {
 		if (journey->is_joined) {
 			print_for_people(journey->job, &journey->message, 1);
 			print_remarks(&journey->message);
 		} else {
-			puts("No receive could be joined to this send.");
+			op_in_words(journey->job, &journey->send, &out);
+			escape_for_terminal(out.data, out.len, &line);
+			printf("No receive could be joined to this %s.\n", buffer_text(&line));
+			buffer_free(&line);
+			buffer_free(&out);
 		}
 		putchar('\n');
 		return print_stages_for_people(journey);

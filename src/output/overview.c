@@ -63,14 +63,11 @@ static void put_job(struct buffer *out, const struct overview *overview)
 	const struct job *job = &overview->model->job;
 	struct names providers = { 0 };
 
-	buffer_format(out, "{\"software\":%s",
-		      job->classic  ? "null" :
-		      job->software ? "true" :
-				      "false");
+	buffer_format(out, "{\"software\":%s", software_as_json(job));
 	put_count(out, "hosts", true, job->host_count);
 	put_count(out, "processes", job->process_count, job->process_count);
 	put_count(out, "ranks", job->ranks_seen, job->ranks_seen);
-	put_count(out, "nics", !job->classic, job->nic_count);
+	put_count(out, "nics", job_shows(job, EV_CARD), job->nic_count);
 	put(out, "begin_ns", value_of_time(overview->report->first));
 	put(out, "end_ns", value_of_time(overview->report->last));
 	for (size_t i = 0; i < job->endpoint_count; i++)
@@ -81,7 +78,7 @@ static void put_job(struct buffer *out, const struct overview *overview)
 
 static void put_messages(struct buffer *out, const struct overview *overview)
 {
-	static const char *const causes[STRAY_CAUSES] = { "ambiguous", "lost", "untraced",
+	static const char *const causes[STRAY_CAUSES] = { "ambiguous", "lost", "untraced", "failed",
 							  "unreceived" };
 	const struct counts *counts = &overview->report->counts;
 	uint64_t messages = overview->all.latency.histogram.count;
@@ -94,7 +91,7 @@ static void put_messages(struct buffer *out, const struct overview *overview)
 	put_count(out, "unjoined_sends", true, overview->strays[0]);
 	put_count(out, "unjoined_receives", true, overview->strays[1]);
 	put_counts(out, "unjoined_sends_by_cause", causes, counts->strays[0], STRAY_CAUSES);
-	put_counts(out, "unjoined_receives_by_cause", causes, counts->strays[1], STRAY_UNRECEIVED);
+	put_counts(out, "unjoined_receives_by_cause", causes, counts->strays[1], STRAY_FAILED);
 	buffer_put(out, ",\n\"phases\":{");
 	for (enum phase phase = 0; phase < PHASES; phase++) {
 		buffer_format(out, "%s\"%s\":{", phase ? ",\n" : "", phase_names[phase]);
@@ -105,7 +102,7 @@ static void put_messages(struct buffer *out, const struct overview *overview)
 		buffer_char(out, '}');
 	}
 	buffer_char(out, '}');
-	put_count(out, "unpolled_ns", counts->arrivals && overview->model->job.has_gaps,
+	put_count(out, "unpolled_ns", counts->arrivals && job_shows(&overview->model->job, EV_GAP),
 		  counts->unpolled_ns);
 	put_count(out, "unexpected", counts->arrivals, counts->unexpected);
 }
@@ -114,20 +111,29 @@ static void put_rest(struct buffer *out, const struct overview *overview)
 {
 	const struct counts *counts = &overview->report->counts;
 	const struct tally *tally = &overview->model->tally;
-	bool is_ours = !overview->model->job.classic, has_packets = tally->packets_sent;
+	const struct job *job = &overview->model->job;
+	bool has_packets = job_shows_packets(job), has_spins = job_shows(job, EV_BUSY),
+	     has_regions = job_shows(job, EV_REGION), has_pins = job_shows(job, EV_PIN);
 
-	put_counts(out, "ops", op_kind_names, counts->ops, OP_KINDS);
-	put_counts(out, "unfinished", op_kind_names, counts->unfinished, OP_KINDS);
-	put_count(out, "maybe_ended", true, counts->maybe_ended);
-	put_count(out, "errors", is_ours, counts->failed + tally->refused);
+	if (job_shows_ops(job)) {
+		put_counts(out, "ops", op_kind_names, counts->ops, OP_KINDS);
+		put_counts(out, "unfinished", op_kind_names, counts->unfinished, OP_KINDS);
+	} else {
+		buffer_put(out, ",\n\"ops\":null,\"unfinished\":null");
+	}
+	put_count(out, "maybe_ended", job_shows_ops(job), counts->maybe_ended);
+	put_count(out, "errors", job_shows(job, EV_ERROR), counts->failed + tally->refused);
 	put_count(out, "packets", has_packets, tally->packets_sent);
 	put_count(out, "rnr_resends", has_packets, tally->not_ready);
 	put_count(out, "packet_errors", has_packets, tally->packet_errors);
-	put_count(out, "eagain_calls", is_ours, tally->busy_calls);
-	put_count(out, "eagain_ns", is_ours, tally->busy_ns);
-	put_count(out, "registrations", is_ours, counts->regions);
-	put_count(out, "registered_bytes", is_ours, counts->region_bytes);
-	put_count(out, "registration_ns", is_ours, counts->region_ns);
+	put_count(out, "eagain_calls", has_spins, tally->busy_calls);
+	put_count(out, "eagain_ns", has_spins, tally->busy_ns);
+	put_count(out, "registrations", has_regions, counts->regions);
+	put_count(out, "registered_bytes", has_regions, counts->region_bytes);
+	put_count(out, "registration_ns", has_regions, counts->region_ns);
+	put_count(out, "pins", has_pins, tally->pins);
+	put_count(out, "pinned_bytes", has_pins, tally->pinned_bytes);
+	put_count(out, "pin_ns", has_pins, tally->pin_ns);
 	put_count(out, "lost_events", true, overview->model->reading->lost_events);
 	put_count(out, "lost_ctf_packets", true, overview->model->reading->lost_packets);
 	buffer_put(out, ",\n\"counters\":{");

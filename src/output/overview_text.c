@@ -69,10 +69,11 @@ static void print_job(const struct overview *overview, struct buffer *line)
 		line->len = 0;
 	}
 	put_names(line, &commands);
-	buffer_format(line, "%s%zu %s%s on %zu host%s", line->len ? ": " : "", count,
-		      job->ranks_seen ? "rank" : "process",
-		      plural(count, job->ranks_seen ? "s" : "es"), job->host_count,
-		      plural(job->host_count, "s"));
+	buffer_put(line, line->len ? ": " : "");
+	if (count)
+		buffer_format(line, "%zu %s%s ", count, job->ranks_seen ? "rank" : "process",
+			      plural(count, job->ranks_seen ? "s" : "es"));
+	buffer_format(line, "on %zu host%s", job->host_count, plural(job->host_count, "s"));
 	if (overview->report->first != NO_TIME)
 		buffer_format(line, ", with messages over %s",
 			      duration_text(overview->report->last - overview->report->first).text);
@@ -82,19 +83,28 @@ static void print_job(const struct overview *overview, struct buffer *line)
 		buffer_format(line, ", %zu card%s", job->nic_count, plural(job->nic_count, "s"));
 	if (line->len)
 		print_line("provider", line);
-	if (job->software)
-		printf("%12s%s\n", "", SOFTWARE_DEVICE);
+	if (device_remark(job))
+		printf("%12s%s\n", "", device_remark(job));
 }
 
 static void print_totals(const struct overview *overview, struct buffer *line)
 {
-	static const char *const causes[STRAY_CAUSES] = { "ambiguous", "for missing events",
-							  "with a peer that is not in the trace",
-							  "not received by the end" };
+	static const char *const causes[STRAY_CAUSES] = {
+		"ambiguous", "for missing events", "with a peer that the trace does not name",
+		"failed", "not received by the end"
+	};
 	const struct counts *counts = &overview->report->counts;
 	uint64_t messages = overview->all.latency.histogram.count;
 
-	buffer_format(line, "%" PRIu64 " of %s", messages, text_size(overview->all.bytes).text);
+	if (messages)
+		buffer_format(line, "%" PRIu64 " with %s in all", messages,
+			      text_size(overview->all.bytes).text);
+	else
+		buffer_put(line, overview->report->selection->keeps ||
+						 overview->model->reading->begin > INT64_MIN ||
+						 overview->model->reading->end < INT64_MAX ?
+					 "none of those that were asked for" :
+					 "none");
 	put_item(line, counts->exact, "joined exactly");
 	put_item(line, messages - counts->exact, "inferred");
 	print_line("messages", line);
@@ -193,6 +203,18 @@ static void print_pairs(const struct overview *overview, struct buffer *line)
 	free(pairs);
 }
 
+static void print_example(const struct overview *overview, const char *what,
+			  const struct example *example, struct buffer *line)
+{
+	const struct job *job = &overview->model->job;
+
+	if (!example->is_set)
+		return;
+	buffer_format(line, "first %s: %s, ", what, process_text(job, &example->process).text);
+	op_in_words(job, &example->op, line);
+	print_line("", line);
+}
+
 static void print_ops(const struct overview *overview, struct buffer *line)
 {
 	const struct counts *counts = &overview->report->counts;
@@ -203,39 +225,64 @@ static void print_ops(const struct overview *overview, struct buffer *line)
 			buffer_format(line, " (%" PRIu64 " unfinished)", counts->unfinished[kind]);
 	}
 	put_item(line, counts->maybe_ended, "whose end may be lost");
-	buffer_put(line, line->len ? "" : "none");
+	buffer_put(line, line->len			      ? "" :
+			 job_shows_ops(&overview->model->job) ? "none" :
+								"unknown");
 	print_line("operations", line);
+	print_example(overview, "unfinished", &overview->report->unfinished, line);
 	if (counts->arrivals)
 		buffer_format(line, "%" PRIu64 " arrived before their receive was posted",
 			      counts->unexpected);
 	else
-		buffer_put(line, "unknown without packets");
-	print_line("unexpected", line);
+		buffer_put(line, "unknown without their packets");
+	if (overview->all.latency.histogram.count)
+		print_line("unexpected", line);
+	line->len = 0;
+}
+
+/* Ends a line of items, of which there may be none. */
+static void print_items(const struct job *job, const char *label, bool is_shown,
+			struct buffer *line)
+{
+	buffer_put(line, line->len  ? "" :
+			 !is_shown  ? "unknown" :
+			 job->lossy ? "none in what was recorded" :
+				      "none");
+	print_line(label, line);
+}
+
+static void put_memory(struct buffer *line, uint64_t count, const char *what, uint64_t bytes,
+		       uint64_t ns)
+{
+	if (count)
+		buffer_format(line, "%s%" PRIu64 " %s (%s, %s)", line->len ? ", " : "", count, what,
+			      text_size(bytes).text, duration_text(ns).text);
 }
 
 static void print_trouble(const struct overview *overview, struct buffer *line)
 {
 	const struct counts *counts = &overview->report->counts;
 	const struct tally *tally = &overview->model->tally;
+	const struct job *job = &overview->model->job;
 	bool is_sampled = false;
 
-	put_item(line, tally->not_ready, "packets found the receiver not ready");
-	put_item(line, tally->busy_calls, "calls gave -FI_EAGAIN");
+	put_item(line, tally->not_ready, "for a receiver that was not ready");
+	put_item(line, tally->busy_calls, "for -FI_EAGAIN");
 	if (tally->busy_calls)
 		buffer_format(line, " over %s", duration_text(tally->busy_ns).text);
-	buffer_put(line, line->len	     ? "" :
-			 tally->packets_sent ? "none" :
-					       "none of calls; those of packets are unknown");
-	print_line("retries", line);
+	if (job_shows(job, EV_BUSY) && !job_shows_packets(job))
+		buffer_format(line, "%s; those of packets are unknown",
+			      line->len ? "" : "none of calls");
+	print_items(job, "retries", job_shows(job, EV_BUSY), line);
 	put_item(line, counts->failed, "in completions");
 	put_item(line, tally->refused, "in calls");
 	put_item(line, tally->packet_errors, "in packets");
-	buffer_put(line, line->len ? "" : "none");
-	print_line("errors", line);
-	buffer_format(line, "%" PRIu64 " registration%s of %s, in %s", counts->regions,
-		      plural(counts->regions, "s"), text_size(counts->region_bytes).text,
-		      duration_text(counts->region_ns).text);
-	print_line("memory", line);
+	print_items(job, "errors", job_shows(job, EV_ERROR), line);
+	print_example(overview, "failed", &overview->report->failed, line);
+	put_memory(line, counts->regions, "by the application", counts->region_bytes,
+		   counts->region_ns);
+	put_memory(line, tally->pins, "with the card in all", tally->pinned_bytes, tally->pin_ns);
+	print_items(job, "registered", job_shows(job, EV_REGION), line);
 	for (enum counter counter = 0; counter < COUNTERS; counter++) {
 		is_sampled |= overview->counters[counter] >= 0;
 		put_item(line, overview->counters[counter] > 0 ? overview->counters[counter] : 0,

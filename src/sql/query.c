@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "output/caveats.h"
 #include "sql/percentile.h"
 #include "sql/records.h"
 #include "sql/virtual.h"
@@ -152,6 +153,12 @@ static bool fill_records(struct session *session, const char *sql, struct proble
 	session->filled |= kinds;
 	if (!model_open(&model, session->source.reading, problem))
 		return false;
+	if (model.job.software)
+		model.job.trace->warn("", SOFTWARE_DEVICE);
+	if (session->source.filter)
+		model.job.trace->warn(
+			"",
+			"--where chooses events, and does not apply to the tables that are made of them: use WHERE");
 	sqlite3_exec(session->db, "SAVEPOINT filling", NULL, NULL, NULL);
 	code = sql_add_records(session->db, &model, kinds) ?:
 		       sqlite3_exec(session->db, "RELEASE filling", NULL, NULL, NULL);
@@ -167,6 +174,8 @@ static bool make_missing(struct session *session, const char *sql, struct proble
 	const char *name =
 		strncmp(message, NO_TABLE, strlen(NO_TABLE)) ? "" : message + strlen(NO_TABLE);
 
+	/* As a view has it. */
+	name += strncmp(name, "main.", strlen("main.")) ? 0 : strlen("main.");
 	if (!strcasecmp(name, "columns"))
 		return !list_columns(session) ||
 		       explain(session->db, &session->source.schema, sql, problem);

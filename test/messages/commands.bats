@@ -103,6 +103,8 @@ groups() {
 	same "$(query 'SELECT count(*), sum(retrans_pkts) > 0, count(impaired_remote_conn_events) FROM nics')" "3 1 0"
 	same "$(query "SELECT count(*) FROM columns WHERE table_name = 'messages' AND name GLOB '*_ns'")" 10
 
+	same "$(query 'CREATE VIEW v AS SELECT * FROM endpoints; SELECT count(*) FROM v')" 3
+
 	efa_trace export trace -o out.db
 	for table in 'ops(host, pid, tid, rank, endpoint, nic, peer_rank, kind, context, tag, bytes, begin_ns, end_ns, status)' \
 		'packets(host, pid, rank, nic, peer_rank, direction, type, bytes, time_ns, status, message_id)' \
@@ -118,6 +120,8 @@ groups() {
 	same "$(jq -r '.traceEvents[] | select(.name == "process_name") | .args.name' out.json)" $'rank 0\nrank 1\nrank 2'
 	same "$(jq -r '[.traceEvents[] | select(.name == "message")] | group_by(.id)[] | "\(.[0].id) \(map(.ph) | add) \(.[0].pid - 1) \(.[1].pid - 1) \((.[1].ts - .[0].ts) * 1000 | round)"' out.json)" \
 		"$(sql "SELECT id, 'sf', src_rank, dst_rank, latency_ns FROM messages ORDER BY id")"
+	same "$(jq '[.traceEvents[] | select(.ph == "e" and .name == "write")] | length' out.json)" "$(babeltrace2 trace | grep -c efa:op_write)"
+	contains "$(jq -r '.traceEvents[] | select(.name == "thread_name") | .args.name' out.json)" "software device"
 	# An arrow is drawn only between slices that hold its ends.
 	jq -e '[.traceEvents[] | select(.ph == "X") | [.pid, .ts]] == [.traceEvents[] | select(.name == "message") | [.pid, .ts]]' out.json
 }
@@ -137,6 +141,50 @@ groups() {
 	run -1 efa_trace diff before trace --fail-over 10% --where 'bytes > 1000'
 	contains "$output" "nothing can be compared"
 	run -2 efa_trace diff before
+}
+
+@test "diff holds a change against the spread, and says when there are too few" {
+	verdict() { efa_trace diff "$@" --format json | jq -r '.changes[] | select(.max_bytes == 64 and .measure == "latency") | .verdict'; }
+	STYLES=1 BANDS=1 ROUNDS=6 EFA_SOFT_FAULTS=reorder=100ms serial 2
+	mv trace before
+	STYLES=1 BANDS=1 ROUNDS=6 EFA_SOFT_FAULTS=reorder=100ms,delay=2ms serial 2
+	same "$(verdict before trace)" "within spread"
+	run -0 efa_trace diff before trace --fail-over 0
+	same "$(verdict before trace --where 'src_rank == 0 && tag == 0xFEDC000000000000 && bytes < 12')" "too few"
+}
+
+@test "a job that fails says where, and does not pass a gate" {
+	record -o good -- "$CLIENT" messages journal1 >/dev/null
+	record -o bad -- "$CLIENT" silenced journal2 >/dev/null || true
+	(($(grep -c ' error ' journal2) > 0))
+	same "$(TRACE=bad report '"\(.errors) \(.unjoined_sends_by_cause.failed) \(.unjoined_sends_by_cause.lost)"')" "$(grep -c ' error ' journal2) $(grep -c ' error ' journal2) 0"
+	[[ $(efa_trace report bad) == *"first failed: pid "*", send of "*" to pid "*"(vendor code "* ]]
+	run -1 efa_trace diff good bad --fail-over 100000%
+	contains "$output" "in B, more operations failed"
+}
+
+@test "what was not recorded is unknown, and the report says what is missing" {
+	same "$(report '"\(.pins) \(.eagain_calls) \(.not_seen)"')" \
+		"$(babeltrace2 trace | grep -c efa:setup_pin) $(babeltrace2 trace | sed -nE 's/.*wait_busy.* calls = ([0-9]+),.*ongoing = 0.*/\1/p' | awk '{ sum += $1 } END { print sum + 0 }') []"
+	metadata=$(find trace -name metadata)
+	babeltrace2 -o ctf-metadata "${metadata%/*}" | sed -E 's/"efa:(wait|setup|record|packet)_/"other:\1_/' >text
+	cp text "$metadata"
+	same "$(report '[.software, .nics, .eagain_calls, .registrations, .packets, .unexpected, .counters.rx_drops] | unique | .[]')" null
+	contains "$(report '.not_seen[]')" "for lack of the events efa:setup_*"
+	contains "$(efa_trace report trace)" "does not say whether the device was a card or software"
+}
+
+@test "--by nic and --by tag tell cards and tags apart" {
+	rm -r trace
+	EFA_SOFT_CARDS=2 record -o trace -- "$CLIENT" stripes journal >/dev/null
+	same "$(groups nic '.nic, .count')" "$(seq -f "efa_soft_%g $(($(grep -c ' remote_write ' journal) / 2))" 0 1)"
+	rm -r trace
+	# Each of its messages has the next tag.
+	record -o trace -- "${PINGPONG[@]:0:2}" "${PINGPONG[2]//-e rdm/-e rdm -m tagged}" pingpong 5000 >/dev/null
+	for threads in 1 4; do
+		same "$(report '.groups | "\(length) \(map(.count) | add) \(.[4095].tag) \(.[-1].others)"' --by tag --threads "$threads")" \
+			"4097 $(babeltrace2 trace | grep -c efa:op_send) 4095 1"
+	done
 }
 
 @test "libfabric's own traces give the counts of their README, and no injected send is unfinished" {

@@ -41,6 +41,24 @@ setup_file() {
 	((JOINED > SENDS / 2))
 }
 
+@test "alike messages of several packets in one buffer are ambiguous, since they end in any order" {
+	STYLES=0x40 TWINS=20000 ROUNDS=10 EFA_SOFT_FAULTS=reorder=1ms serial 2
+	same "$(report '"\(.messages + .unjoined_sends_by_cause.ambiguous) \(.messages + .unjoined_receives_by_cause.ambiguous) \(.messages < 80)"')" "160 160 true"
+}
+
+@test "a receive that waits for one peer throughout does not hold up those from anyone" {
+	IDLE_RECEIVE=1 STYLES=0x2 BANDS=4 ROUNDS=10 serial 3
+	load_truth
+	all_are_right
+}
+
+@test "after --delay, what had arrived before is not taken for what came since" {
+	BACKLOG=1 DELAY=1500000 ROUNDS=20 serial 2 --delay 1s
+	load_truth
+	none_is_wrong
+	same "$(report '.messages + .unjoined_receives')" 19
+}
+
 @test "without packets, none is joined wrongly, and no phase is claimed" {
 	EFA_SOFT_FAULTS=reorder=300us serial 3 --level ops
 	load_truth
@@ -148,7 +166,7 @@ check_mpi() {
 	load_truth "$(call_at send src_pid send_ns)" "sent IS ($(call_at recv dst_pid recv_begin_ns)) AND sent NOT NULL"
 	sql 'DELETE FROM checked WHERE mpi_tag < 0'
 	none_is_wrong
-	((JOINED > SENDS * 3 / 4))
+	((JOINED > SENDS * 95 / 100))
 	[[ $2 == packets ]] || return 0
 	all_are_right
 	each_has_its_protocol_and_phases

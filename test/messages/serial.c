@@ -218,9 +218,26 @@ static void play_delay(struct node *node, uint64_t serial)
 	meet(node);
 }
 
+/* The receiver makes its first call after DELAY µs, with one message waiting, and then stays one
+ * behind. */
+static void play_backlog(struct node *node, uint64_t serial)
+{
+	struct letter letter = { 0, 1, 0, 64, serial };
+
+	if (!node->me) {
+		send_letter(node, node->sends, &letter, UNTAGGED);
+	} else if (serial) {
+		node->pending++;
+		receive_letter(node, node->receives, &letter, UNTAGGED, true);
+	}
+	meet(node);
+	progress_for(node, serial ? 0 : 1000 * setting("DELAY", 0));
+}
+
 int main(int argc, char **argv)
 {
 	static struct node node;
+	static struct slot idle;
 	long styles = setting("STYLES", (1 << STYLES) - 1), rounds = setting("ROUNDS", 40);
 
 	node.me = setting("SLURM_PROCID", 0);
@@ -230,12 +247,19 @@ int main(int argc, char **argv)
 	plan[1] = whim[1] = setting("SEED", 1);
 	whim[2] = 1 + node.me;
 	node_open(&node, argv[1]);
+	/* It fits every tag, but no process sends to itself. */
+	if (setting("IDLE_RECEIVE", 0))
+		post(&node, &idle,
+		     fi_trecv(node.ep, node.receives->buffer, 8, node.desc, node.me, TAG, 0xFF,
+			      &idle));
 	for (long round = 0; round < rounds; round++) {
 		enum style style;
 
 		while (!(styles & 1 << (style = below(plan, STYLES))))
 			;
-		if (getenv("DELAY"))
+		if (setting("BACKLOG", 0))
+			play_backlog(&node, round);
+		else if (getenv("DELAY"))
 			play_delay(&node, round);
 		else
 			play_round(&node, style);

@@ -77,6 +77,8 @@ true_latencies_are_within_the_bound() {
 	(($(sql 'SELECT bound FROM errors ORDER BY bound LIMIT 1 OFFSET (SELECT count(*) / 2 FROM errors)') < 500000))
 	(($(TRACE=skewed report '.clocks[1].offset_ns - .clocks[0].offset_ns - 5e6 | fabs | floor') < 600000))
 	contains "$(efa_trace report skewed)" "now within"
+	same "$(efa_trace messages skewed --where within_clock_error --limit 5 | grep -c ' rank .*~')" \
+		"$(sql 'SELECT min(5, count(*)) FROM messages WHERE wire_ns < clock_error_ns')"
 	same "$(sql "SELECT count(*) FROM messages WHERE within_clock_error != (wire_ns < clock_error_ns)")" 0
 	for threads in 1 4; do
 		efa_trace messages skewed --format csv --threads "$threads" 2>/dev/null | cksum

@@ -30,7 +30,7 @@ check_ranks() {
 		RANK_OF[pid]=$rank
 	done < <(events setup_process pid rank)
 	same "$(point_to_point 'op_send.*')" "$(sed -n 's/^sent //p' output | sort)"
-	same "$(point_to_point op_end 'flags=0x[57]')" "$(sed -n 's/^received //p' output | sort)"
+	same "$(point_to_point op_end 'flags=0x.*[57]')" "$(sed -n 's/^received //p' output | sort)"
 	trace_is_sound
 }
 

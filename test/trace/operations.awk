@@ -23,7 +23,7 @@ function later(what, rest) {
 }
 
 $1 == "op_end" && !has(f["flags"], 4) { later("sent", "") }
-$1 == "op_end" && has(f["flags"], 4) { later("received", " " f["peer"] " " f["len"] " " f["data"]) }
+$1 == "op_end" && has(f["flags"], 4) { later("received", " " f["peer"] " " f["len"] " " (has(f["flags"], 2) ? f["data"] : "0x0")) }
 $1 == "op_error" { later("error", " " f["status"] " " f["vendor"]) }
 $1 == "op_cancel" { later("cancel", "") }
 $1 == "op_remote_write" { print f["vpid"], "remote_write", f["len"], f["data"] }

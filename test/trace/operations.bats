@@ -16,7 +16,7 @@ load common
 	# The receives ignore the low byte, so only the wire and the completion have the whole tag.
 	same "$(events 'packet_recv.*' 'type=.*TAGRTM' tag | sort -u)" \
 		"$(awk '$2 == "send" && $7 != "0x0" { print $7 }' "$JOURNAL" | sort -u)"
-	same "$(events op_end 'flags=0x[57]' tag | sort)" \
+	same "$(events op_end 'flags=0x.*[57]' tag | sort)" \
 		"$(awk '$2 == "send" && $7 != "0x0" { print $7 }' "$JOURNAL" | sort)"
 	run -1 grep -rl SECRET "$TRACE"
 }

@@ -59,7 +59,7 @@ finish() {
 	stop_session
 	set_up_is_told
 	# Each process's receive of 77 bytes was pending, and its buffers posted, before the start.
-	same "$(count op_recv len=77) $(count op_end flags=0x4 len=77 'op=[1-9].*')" "0 2"
+	same "$(count op_recv len=77) $(count op_end 'flags=0x8?4' len=77 'op=[1-9].*')" "0 2"
 	same "$(count packet_recv type=EAGER_MSGRTM)" 6
 }
 

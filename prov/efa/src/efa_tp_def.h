@@ -188,6 +188,7 @@ enum {
 	EFA_TP_END_NO_TAG = 0x20,
 	EFA_TP_END_NO_DATA = 0x40,
 	EFA_TP_END_AFTER_IDLE = 0x80,
+	EFA_TP_END_MAYBE_DATA = 0x100,
 };
 
 enum efa_tp_count {

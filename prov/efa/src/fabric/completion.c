@@ -98,6 +98,11 @@ static void describe_received(struct efa_tp_op *op, const struct completion *c,
 
 	if (!tagged)
 		return;
+	/* 1.17 gives an unexpected message its data, but not the flag. */
+	if (c->format >= FI_CQ_FORMAT_DATA && !(c->flags & FI_REMOTE_CQ_DATA)) {
+		op->flags |= EFA_TP_END_MAYBE_DATA;
+		op->data = c->entry->data;
+	}
 	if (op->op && !began->ignore && !(began->flags & EFA_TP_CLAIM))
 		op->tag = began->tag;
 	else if (c->format == FI_CQ_FORMAT_TAGGED)
