@@ -155,7 +155,7 @@ groups() {
 
 @test "a job that fails says where, and does not pass a gate" {
 	record -o good -- "$CLIENT" messages journal1 >/dev/null
-	record -o bad -- "$CLIENT" silenced journal2 >/dev/null || true
+	EFA_SOFT_FAULTS=timeout=50ms PEER_FAULTS=silent_after=4 record -o bad -- "$CLIENT" silenced journal2 >/dev/null
 	(($(grep -c ' error ' journal2) > 0))
 	same "$(TRACE=bad report '"\(.errors) \(.unjoined_sends_by_cause.failed) \(.unjoined_sends_by_cause.lost)"')" "$(grep -c ' error ' journal2) $(grep -c ' error ' journal2) 0"
 	[[ $(efa_trace report bad) == *"first failed: pid "*", send of "*" to pid "*"(vendor code "* ]]
@@ -178,12 +178,9 @@ groups() {
 	rm -r trace
 	EFA_SOFT_CARDS=2 record -o trace -- "$CLIENT" stripes journal >/dev/null
 	same "$(groups nic '.nic, .count')" "$(seq -f "efa_soft_%g $(($(grep -c ' remote_write ' journal) / 2))" 0 1)"
-	rm -r trace
-	# Each of its messages has the next tag.
-	record -o trace -- "${PINGPONG[@]:0:2}" "${PINGPONG[2]//-e rdm/-e rdm -m tagged}" pingpong 5000 >/dev/null
+	TAGS=1000000 STYLES=1 BANDS=1 ROUNDS=600 serial 2
 	for threads in 1 4; do
-		same "$(report '.groups | "\(length) \(map(.count) | add) \(.[4095].tag) \(.[-1].others)"' --by tag --threads "$threads")" \
-			"4097 $(babeltrace2 trace | grep -c efa:op_send) 4095 1"
+		same "$(report '.groups | "\(length) \(map(.count) | add) \(.[-1].others)"' --by tag --threads "$threads")" "4097 9600 1"
 	done
 }
 

@@ -27,7 +27,6 @@ enum style {
 };
 
 #define TAG 0xFEDC000000000000
-#define TAGS 3
 
 struct letter {
 	int from, to, tag;
@@ -146,7 +145,7 @@ static void play_round(struct node *node, enum style style)
 		struct letter letter = { .from = below(plan, node->count), .serial = ++serial };
 
 		letter.to = (letter.from + 1 + below(plan, node->count - 1)) % node->count;
-		letter.tag = below(plan, TAGS);
+		letter.tag = below(plan, setting("TAGS", 3));
 		letter.len = draw_size(style);
 		if (letter.from == node->me)
 			out[sends++] = letter;
