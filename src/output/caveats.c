@@ -86,7 +86,7 @@ void caveats_of(const struct model *model, const struct report *report, struct n
 	of_losses(model, caveats);
 	if (report->counts.unbounded)
 		say(caveats,
-		    "how far apart some hosts' clocks are, for lack of messages both ways between them");
+		    "how far apart some hosts' clocks are, which needs packets or unbroken messages both ways");
 	if (model->clocks.unsteady > 0)
 		say(caveats,
 		    "the clocks' changes of pace: no steady drift fits, by %s, so their bound is an estimate; --begin and --end narrow it",

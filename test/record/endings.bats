@@ -195,5 +195,5 @@ on_disk() {
 @test "on a disk that is full already, the job runs untraced" {
 	on_disk 1M '! cat /dev/zero >disk/filler 2>/dev/null; "$@"' "${RECORD[@]}" -o disk/trace -- echo ran
 	same "$(<out)" ran
-	said_once "runs untraced: the disk of disk/trace has only 0 KiB free"
+	said_once "runs untraced: the disk of disk/trace has only 0 B free"
 }

@@ -18,10 +18,10 @@ next_command() {
 		record -o "$folder" -- "$CLIENT" messages "$JOURNAL"
 		read_trace "./$folder"
 		trace_matches_journal
-		same "$(next_command | jq .events)" "$(wc -l <"$EVENTS")"
+		same "$(next_command | jq .messages)" "$(grep -c ' send ' "$JOURNAL")"
 
 		run -1 record -o "$folder" --flight -- sh -c '"$@"; exit 1' sh "$CLIENT" messages "$JOURNAL"
-		same "$(next_command | jq '.by_name["efa:setup_endpoint"]')" 2
+		same "$(next_command | jq .processes)" 2
 	done
 }
 
