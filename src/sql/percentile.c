@@ -17,7 +17,9 @@
 struct state {
 	struct histogram histogram;
 	/* Holds any integer or double as it is. */
-	long double *values, base;
+	long double *values;
+	/* SQLite aligns this structure too little to hold such a number. */
+	int64_t base;
 	double percent;
 	bool has_reals;
 };
@@ -74,7 +76,8 @@ static void finish(sqlite3_context *context)
 		qsort(state->values, count, sizeof(*state->values), rising);
 		result = state->values[percentile_rank(count, state->percent) - 1];
 	} else {
-		result = state->base + histogram_percentile(&state->histogram, state->percent);
+		result = (long double)state->base +
+			 histogram_percentile(&state->histogram, state->percent);
 	}
 	if (state->has_reals || result > INT64_MAX)
 		sqlite3_result_double(context, (double)result);
