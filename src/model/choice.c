@@ -394,7 +394,8 @@ bool choice_make(struct inbox *inbox, const struct half *receive, bool now)
 
 	is_blind = choice.joiner->job->has_blind || endpoint->has_neighbours ||
 		   receive->traffic == TRAFFIC_WRITE;
-	if ((is_blind || choice.joiner->lossy) && may_wait(&choice, NULL, GLANCE_NS))
+	if ((is_blind || (choice.joiner->lossy && receive->receive.end >= inbox->whole_until)) &&
+	    may_wait(&choice, NULL, GLANCE_NS))
 		return false;
 	choice.blind = is_blind && (choice.joiner->lossy || endpoint->has_strangers);
 	if (!choice.blind && !inbox->has_doubts)

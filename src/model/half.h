@@ -24,7 +24,8 @@ enum half_kind {
 	HALF_MORE,
 	/* A receive that has ended, after each earlier one that could have taken its message. */
 	HALF_RECEIVE,
-	/* The receiver has lost events: about one peer, or about ANYONE. */
+	/* The receiver has lost events: about one peer, or about ANYONE, and then `packet` is its
+	 * last before. */
 	HALF_LOSS,
 	/* Goes to every joiner, once for each host that has lost events. */
 	HALF_LOSSY,

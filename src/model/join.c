@@ -123,6 +123,8 @@ static void take_loss(struct inbox *inbox, const struct half *half)
 	struct route *route = half->from == ANYONE ? NULL : route_from(inbox, half->from);
 
 	if (!route) {
+		inbox->whole_until = half->packet;
+		decide(inbox, false);
 		inbox_doubt(inbox);
 		if (inbox->parcel_count > DOUBTFUL_MAX)
 			empty(inbox);

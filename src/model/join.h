@@ -95,6 +95,8 @@ struct inbox {
 	uint32_t epoch;
 	bool has_doubts;
 	int64_t lost_at, hidden[2];
+	/* No arrival before this is missing, unless a loss has been told of. */
+	int64_t whole_until;
 	int64_t closed_at;
 	STAILQ_HEAD(, label) labels;
 	size_t label_count;

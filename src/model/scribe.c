@@ -47,7 +47,8 @@ void port_lost(struct port *port, bool sending, bool receiving)
 	if (!receiving)
 		return;
 	if (port->endpoint->number != ANYONE)
-		half_add(scribe, HALF_LOSS, port->endpoint->number, ANYONE);
+		half_add(scribe, HALF_LOSS, port->endpoint->number, ANYONE)->packet =
+			port->latest_packet;
 	receiving_forget(port);
 	if (port->first_on_queue != port)
 		port_lost(port->first_on_queue, false, true);
@@ -139,6 +140,7 @@ static void take_packet(struct port *port, const struct event *event)
 
 	if (has_gap(port, &port->packet_seq, event))
 		lose_packets(port);
+	port->latest_packet = scribe->now;
 	switch (event->shape->kind) {
 	case EV_POST:
 		scribe->tally.packets_sent += counts;

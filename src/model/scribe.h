@@ -110,7 +110,7 @@ struct port {
 	uint32_t op_seq, packet_seq;
 	/* The latest operation that began, and the first since events were lost, or 0. */
 	uint64_t op, op_after_loss;
-	int64_t latest_event, lost_at;
+	int64_t latest_event, latest_packet, lost_at;
 	int32_t tid;
 	bool threaded, just_spun, sends_to_itself;
 	/* Which kinds there have been. */

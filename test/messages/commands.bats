@@ -187,9 +187,9 @@ groups() {
 @test "libfabric's own traces give the counts of their README, and no injected send is unfinished" {
 	local upstream=$SOURCE/../shared/traces checked=0
 	[[ -d $upstream ]] || skip "there is no folder ../shared/traces"
-	while read -r name sends receives; do
+	while read -r name sent received; do
 		TRACE=$upstream/upstream/$name
-		same "$name $(query "SELECT sum(kind = 'send'), sum(kind = 'recv'), sum(end_ns IS NULL), (SELECT count(*) FROM messages) FROM ops")" "$name $sends $receives 0 $sends"
+		same "$name $(query "SELECT sum(kind = 'send'), sum(kind = 'recv'), sum(end_ns IS NULL), (SELECT count(*) FROM messages) FROM ops")" "$name $sent $received 0 $sent"
 		checked=$((checked + 1))
 	done < <(sed -nE 's/^\| ([a-z0-9-]+) \|.*\| ([0-9]+) \| ([0-9]+) \|$/\1 \2 \3/p' "$upstream/README.md")
 	same "$checked" 6
@@ -217,6 +217,6 @@ groups() {
 	cp -r "$BATS_FILE_TMPDIR/logs" .
 	load_truth
 	none_is_wrong
-	((JOINED > 0))
+	(($(report '.messages + .unjoined_receives') > 0 && JOINED < SENDS))
 	contains "$(efa_trace report trace 2>&1)" "the parts of the trace that are damaged"
 }

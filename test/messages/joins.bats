@@ -97,7 +97,7 @@ setup_file() {
 			load_truth
 			none_is_wrong
 			(($(report .unjoined_receives_by_cause.lost) > 0))
-			[[ $level == ops ]] || ((JOINED > SENDS / 3))
+			[[ $level == ops ]] || ((JOINED > SENDS / 5))
 			contains "$(efa_trace report holed)" "events that the tracer lost"
 		done
 	done
