@@ -18,6 +18,7 @@ include soft/Makefile.include
 include src/Makefile.include
 include bench/Makefile.include
 include test/Makefile.include
+include test/doctor/Makefile.include
 include test/messages/Makefile.include
 include test/record/Makefile.include
 include test/soft/Makefile.include

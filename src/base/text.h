@@ -51,6 +51,17 @@ struct size_text {
 };
 struct size_text text_size(uint64_t bytes);
 
+/* Three digits and a unit, such as "12.5 us". */
+struct duration_text {
+	char text[32];
+};
+struct duration_text duration_text(int64_t ns);
+
+static inline const char *plural(uint64_t count, const char *ending)
+{
+	return count == 1 ? "" : ending;
+}
+
 /* Returns a formatted string for the caller to free. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -24,9 +24,8 @@ static bool has_efa_driver(const char *devices, const char *name)
 	return efa;
 }
 
-unsigned int efa_cards(void)
+unsigned int efa_cards_in(const char *devices)
 {
-	char *devices = text_format("%s/class/infiniband", getenv("SYSFS_PATH") ?: "/sys");
 	DIR *dir = opendir(devices);
 	const struct dirent *entry;
 	unsigned int cards = 0;
@@ -35,6 +34,14 @@ unsigned int efa_cards(void)
 		cards += has_efa_driver(devices, entry->d_name);
 	if (dir)
 		closedir(dir);
+	return cards;
+}
+
+unsigned int efa_cards(void)
+{
+	char *devices = text_format("%s/class/infiniband", getenv("SYSFS_PATH") ?: "/sys");
+	unsigned int cards = efa_cards_in(devices);
+
 	free(devices);
 	return cards;
 }

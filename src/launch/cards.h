@@ -9,6 +9,9 @@
 /* How many cards the kernel's efa driver has. */
 unsigned int efa_cards(void);
 
+/* The same, in a folder such as /sys/class/infiniband. */
+unsigned int efa_cards_in(const char *devices);
+
 /* True with a card in this machine, or with the software device preloaded already. */
 bool efa_device_present(void);
 

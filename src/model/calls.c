@@ -131,6 +131,9 @@ void calls_begin(struct port *port, const struct event *event)
 					    (uint32_t)op->number) :
 				 NULL;
 
+	if (!(op->flags & FLAG_PEEK))
+		pace_call(port->pace, op->begin, scribe->now,
+			  outlet_wants(&scribe->outlet, op->begin));
 	port->op = MAX(port->op, op->number);
 	port->op_after_loss = port->op_after_loss ?: op->number;
 	if (op->kind == OP_RECV)
@@ -207,6 +210,9 @@ void calls_end(struct port *port, const struct event *event)
 	} else {
 		end_orphan(port, &ending);
 	}
+	port->pace->polled = scribe->now;
+	if (ending.status != FI_ENOMSG)
+		pace_wake(port->pace, scribe->now, outlet_wants(&scribe->outlet, scribe->now));
 	if (flags & END_RECV || port->endpoint->tx_queue == port->endpoint->rx_queue)
 		port->latest_end = scribe->now;
 }
@@ -224,6 +230,8 @@ void calls_pending(struct port *port, const struct event *event)
 			     time && time != UINT64_MAX ? moment(port->scribe, event, time) :
 							  NO_TIME);
 		call->op.tid = 0;
+		if (call->op.begin > port->pace->active)
+			pace_resume(port->pace, call->op.begin);
 	}
 	if (call)
 		call->seen_pending = port->scribe->now;

@@ -414,6 +414,8 @@ void classic_take(struct scribe *scribe, const struct event *event)
 			     event, .pid = event_pid(event) };
 
 	step.port = port_with(scribe, step.pid, event);
+	step.port->pace->seen = scribe->now;
+	pace_call(step.port->pace, scribe->now, scribe->now, false);
 	step.thread = index_get(&step.classic->threads, step.pid, field(event, F_vtid));
 	if (!step.thread) {
 		step.thread = arena_new(&step.classic->arena, struct thread);

@@ -92,7 +92,7 @@ static int64_t later_by(int64_t time, int64_t shift)
 
 void deliver(struct parcel *parcel, const struct half *receive)
 {
-	const struct route *route = parcel->route;
+	struct route *route = parcel->route;
 	const struct joiner *joiner = route->inbox->joiner;
 	const struct half *send = &parcel->send;
 	struct request packet = first_packet(parcel, receive);
@@ -115,6 +115,10 @@ void deliver(struct parcel *parcel, const struct half *receive)
 		.asked = later_by(MIN(receive->receive.asked, receive->receive.end), shift),
 		.received = receive->receive.end + shift,
 		.clock_error = route_error(route, send->send.begin),
+		.sender_pause = send->send.pause,
+		.receiver_pause = receive->receive.pause,
+		.awaited = receive->receive.awaited,
+		.backlog = route->inbox->in_lanes,
 		.protocol = receive->protocol ?: parcel->protocol,
 		.exact = parcel->arrived ||
 			 (receive->traffic == TRAFFIC_WRITE && arrived != NO_TIME),
@@ -123,6 +127,7 @@ void deliver(struct parcel *parcel, const struct half *receive)
 		.shows_gaps = job_shows(joiner->job, EV_GAP),
 	};
 
+	route->has_delivered = true;
 	if (arrived != NO_TIME && send->packet != NO_TIME)
 		message.unpolled =
 			MAX(0, MIN(packet.gap_end, arrived) - MAX(packet.gap_begin, send->packet));

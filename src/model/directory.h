@@ -4,7 +4,7 @@
 #ifndef MODEL_DIRECTORY_H
 #define MODEL_DIRECTORY_H
 
-#include "model/job.h"
+#include "model/clocks.h"
 
 /* The first word of a key of host.objects, with the object's or its owner's ID below it. */
 enum object {
@@ -14,6 +14,9 @@ enum object {
 	/* The first endpoint that receives on it. */
 	OBJECT_QUEUE,
 	OBJECT_TABLE,
+	/* The latest process that has it. */
+	OBJECT_PID,
+	OBJECT_RANK,
 	/* These have a second word: the peer; the card; the card and the handle; the GID. */
 	OBJECT_ADDRESS,
 	OBJECT_CARD,
@@ -76,6 +79,18 @@ static inline uint32_t process_id(const struct process *process)
 {
 	return ((const struct known_process *)process)->id;
 }
+
+/* The field `time`, on the host's own clock. */
+static inline int64_t moment_of(const struct event *event)
+{
+	return ctf_clock_ns(event->raw->class->stream->clock, field(event, F_time));
+}
+
+/* fates.c */
+void fates_take_failure(struct job *job, struct process *process, const struct event *event,
+			const char *what);
+void fates_take_end(const struct host *host, const struct event *event);
+void fates_take_snapshot(struct host *host, const struct event *event, const char *reason);
 
 /* setup.c */
 void setup_read(struct job *job, struct host *host, struct ctf_reading *reading,

@@ -24,6 +24,10 @@ enum event_kind {
 	EV_COUNTER,
 	EV_WINDOW,
 	EV_SNAPSHOT,
+	EV_SETUP_FAILED,
+	EV_EXIT,
+	EV_STATUS,
+	EV_CARDS,
 
 	/* Numbered in an endpoint's series of operations. */
 	EV_BEGIN,
@@ -42,6 +46,8 @@ enum event_kind {
 	EV_FAILURE,
 
 	EV_GAP,
+	EV_IDLE,
+	EV_BLOCK,
 	EV_CLOSED,
 	EV_PENDING,
 	EV_PIN,
@@ -66,7 +72,10 @@ enum event_kind {
 	EV_RDM_MATCHED,
 	EV_RDM_READING,
 	EV_RDM_RECV_END,
+	EVENT_KINDS,
 };
+
+_Static_assert(EVENT_KINDS <= 64, "job.kinds has a bit for each");
 
 enum op_kind {
 	OP_UNKNOWN,
@@ -94,6 +103,7 @@ enum protocol {
 enum {
 	FLAG_TAGGED = 0x1,
 	FLAG_DATA = 0x2,
+	FLAG_MORE = 0x4,
 	FLAG_INJECT = 0x8,
 	FLAG_SILENT = 0x10,
 	FLAG_MULTI_RECV = 0x20,
@@ -118,12 +128,13 @@ enum {
 	apply(ah) apply(peer_qpn) apply(type) apply(msg_id) apply(send_id) apply(recv_id) \
 	apply(has_data) apply(qkey) apply(kind) apply(status) apply(vendor) apply(time) \
 	apply(duration) apply(calls) apply(ongoing) apply(domain) apply(id) apply(last_op_seq) \
-	apply(last_packet_seq) apply(region) apply(addr) apply(key) apply(access) apply(memory) \
+	apply(region) apply(addr) apply(key) apply(access) apply(memory) \
 	apply(process) apply(pid) apply(rank) apply(ranks) apply(libfabric_major) \
 	apply(libfabric_minor) apply(software) apply(caps) apply(table) apply(tx_queue) \
 	apply(rx_queue) apply(packets) apply(prefix) apply(delay) apply(sync_error) apply(value) \
 	apply(first) apply(open) apply(vpid) apply(msg_ctx) apply(ctx) apply(wr_id) apply(length) \
-	apply(total_len) apply(size) apply(pkt_type)
+	apply(total_len) apply(size) apply(pkt_type) apply(orderly) apply(code) apply(signal) \
+	apply(incomplete) apply(stall) apply(cards)
 /* clang-format on */
 
 #define FIELD_CONSTANT(name) F_##name,
@@ -206,9 +217,9 @@ enum {
 	PACKET_CTSDATA = 4,
 	PACKET_READRSP = 5,
 	PACKET_EOR = 7,
+	PACKET_HANDSHAKE = 9,
 	PACKET_RECEIPT = 10,
 	PACKET_READ_NACK = 11,
-	PACKET_FIRST_REQUEST = 64,
 };
 
 struct packet_type {

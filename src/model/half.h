@@ -82,6 +82,7 @@ struct half {
 			int64_t begin;
 			/* When the sender last found that it had lost events. */
 			int64_t lost_at;
+			struct span pause;
 		} send;
 		struct {
 			/* The call that chose the message, from start to return; the call that took
@@ -90,6 +91,9 @@ struct half {
 			/* Whatever reached the endpoint before this had been completed; or NO_TIME.
 			 */
 			int64_t idle;
+			/* As in a message. */
+			int64_t awaited;
+			struct span pause;
 		} receive;
 		/* For the joiner to free. */
 		struct packet *row;

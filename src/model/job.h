@@ -25,10 +25,35 @@ struct host {
 	bool has_packets;
 	/* With --delay: when its traffic began to be recorded. */
 	int64_t window_opened;
+	/* When --duration or a size ended that; the recording's end or latest snapshot. Or 0. */
+	int64_t window_closed, stopped;
 	/* The kernel's bound on the error of the wall clock, or -1. */
 	int64_t sync_error;
+	/* The value of --stall, or 0. */
+	int64_t stall;
+	/* It was recorded by `efa-trace record`; with --soft. */
+	bool has_recorder, has_soft_device;
+	/* Why a snapshot was saved; one says that it may lack set-up events. */
+	bool has_stalled, was_signalled, lacks_setup;
+	/* Its EFA cards, used or not, or 0 if that is not known. */
+	uint32_t cards;
 	/* What the set-up events define; see enum object. */
 	struct index objects;
+};
+
+/* How a process ended. Here and in the next, the time is on its host's clock. */
+struct fate {
+	int64_t time;
+	/* With `is_abrupt`, it did not run exit(). */
+	bool has_ended, is_abrupt, has_status;
+	int32_t code, signal;
+};
+
+struct setup_failure {
+	const char *what;
+	int64_t time;
+	uint64_t size;
+	int32_t status;
 };
 
 struct process {
@@ -39,6 +64,11 @@ struct process {
 	/* Such as 117 for 1.17, or 0. */
 	unsigned int libfabric;
 	bool open_mpi;
+	/* Its place in job.processes, from 1. 0 if the set-up lacks it. */
+	uint32_t number;
+	struct fate fate;
+	struct setup_failure *failures;
+	size_t failure_count;
 };
 
 /* By rank, and then by host and pid. */

@@ -93,6 +93,7 @@ static void take_receive(struct inbox *inbox, const struct half *half)
 
 	if (half->flags & HALF_FAILED) {
 		join_stray(inbox->joiner, OP_RECV, STRAY_LOST, half->receive.end);
+		leftovers_doubt(inbox, half->tag);
 		return;
 	}
 	if (!inbox->receive_count && choice_make(inbox, half, false))
@@ -109,6 +110,7 @@ static void empty(struct inbox *inbox)
 
 	decide(inbox, true);
 	LIST_FOREACH(route, &inbox->routes, link) {
+		leftovers_tell(route);
 		lanes_drop_all(route,
 			       inbox->joiner->job->has_holes ? STRAY_LOST : STRAY_UNRECEIVED);
 		lanes_free_empty(route);

@@ -36,6 +36,8 @@ struct lane {
 	uint8_t traffic;
 	/* The epoch in which a receive has shown that the lane holds just what is really there. */
 	uint32_t synced;
+	/* Receives of its tag that ended, but could not be given a place among the others. */
+	uint32_t maybe_taken;
 };
 
 /* Messages that a receive completes with at once, and those that it must fetch from their sender.
@@ -56,7 +58,7 @@ struct route {
 	size_t in_lanes;
 	struct parcels unarrived;
 	struct clock_bound bound;
-	bool by_device, by_shm, threaded;
+	bool by_device, by_shm, threaded, has_delivered;
 	int64_t latest_begin, sender_lost_at;
 	/* Rises whenever its lanes may have come to differ from the truth. */
 	uint32_t epoch;
@@ -90,7 +92,7 @@ struct inbox {
 	struct route *latest_route;
 	STAILQ_HEAD(, waiting_receive) receives;
 	LIST_HEAD(, ghosts) ghosts;
-	size_t receive_count, parcel_count, empty_lanes;
+	size_t receive_count, parcel_count, in_lanes, empty_lanes;
 	/* As in a route, for all of them. */
 	uint32_t epoch;
 	bool has_doubts;
@@ -171,6 +173,10 @@ bool choice_make(struct inbox *inbox, const struct half *receive, bool now);
 void deliver(struct parcel *parcel, const struct half *receive);
 void requests_add(struct route *route, const struct half *arrival);
 void requests_free(struct route *route);
+
+/* leftovers.c */
+void leftovers_doubt(struct inbox *inbox, uint64_t tag);
+void leftovers_tell(const struct route *route);
 
 /* labels.c: gives packets the ID of their message. */
 void labels_name(struct route *route, const struct half *send);

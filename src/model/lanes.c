@@ -59,6 +59,7 @@ static void enter_lane(struct parcel *parcel, enum traffic traffic, uint64_t tag
 	TAILQ_INSERT_TAIL(&lane->parcels, parcel, link);
 	parcel->lane = lane;
 	parcel->epoch = route_epoch(route);
+	route->inbox->in_lanes++;
 	if (!route->in_lanes++)
 		LIST_INSERT_HEAD(&route->inbox->active, route, active_link);
 }
@@ -69,6 +70,7 @@ static void leave_lane(struct parcel *parcel)
 	struct lane *lane = parcel->lane;
 
 	TAILQ_REMOVE(&lane->parcels, parcel, link);
+	route->inbox->in_lanes--;
 	if (!--route->in_lanes)
 		LIST_REMOVE(route, active_link);
 	if (!TAILQ_EMPTY(&lane->parcels))
@@ -277,7 +279,7 @@ void lanes_take_arrival(struct route *route, const struct half *arrival)
 	parcel = other_half(route, arrival->msg_id, false);
 	if (parcel->sent)
 		TAILQ_REMOVE(&route->unarrived, parcel, link);
-	parcel->arrived = true;
+	parcel->arrived = route->has_delivered = true;
 	parcel->protocol = arrival->protocol;
 	parcel->arrival = arrival->packet;
 	parcel->gap_begin = arrival->gap_begin;

@@ -4,6 +4,8 @@
 
 #include "config.h"
 
+#include <stdlib.h>
+
 #include "model/half.h"
 
 const char *const phase_names[PHASES] = { "queued", "wire", "unmatched", "transfer" };
@@ -24,6 +26,7 @@ bool model_open(struct model *model, struct ctf_reading *reading, struct problem
 	*model = (struct model){ .reading = reading };
 	if (!job_open(&model->job, reading->trace, problem))
 		return false;
+	model->paces = memory_zeros(model->job.process_count + 1, sizeof(*model->paces));
 	clocks_open(&model->clocks, &model->job);
 	if (model->job.classic)
 		survey_peers(model);
@@ -40,6 +43,7 @@ void model_run(struct model *model, const struct sink *sink, void *parts, size_t
 
 void model_close(struct model *model)
 {
+	free(model->paces);
 	clocks_close(&model->clocks);
 	job_close(&model->job);
 }

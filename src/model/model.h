@@ -8,6 +8,7 @@
 #define MODEL_MODEL_H
 
 #include "model/clocks.h"
+#include "model/pace.h"
 
 #define NO_STATUS (-1)
 #define NO_MESSAGE UINT64_MAX
@@ -59,6 +60,12 @@ struct message {
 	int64_t unpolled;
 	/* How far one host's times may be off from the other's, or CLOCK_UNKNOWN. */
 	int64_t clock_error;
+	/* The sender's latest before its call, and the receiver's before it had the message. */
+	struct span sender_pause, receiver_pause;
+	/* Since when the receiver had done nothing but wait. */
+	int64_t awaited;
+	/* Messages to the same endpoint that no receive had taken by then, with this one. */
+	uint32_t backlog;
 	uint8_t protocol;
 	bool exact, tagged, has_data;
 	/* The trace has the receiver's gaps, without which `unpolled` says nothing. */
@@ -124,6 +131,45 @@ struct stray {
 	int64_t time;
 };
 
+/* A message that no receive had taken when its receiver closed, or the trace ended. */
+struct leftover {
+	/* `from` is NULL for a stranger. */
+	const struct endpoint *from, *to;
+	/* If its send is not in the trace, the first is 0 and the last NO_SIZE. */
+	uint64_t send_op, tag, bytes;
+	int64_t send, posted, arrived;
+	bool tagged;
+	/* An earlier message of that sender has got there. */
+	bool follows_others;
+};
+
+enum incident_kind {
+	/* `count` calls in a row gave -FI_EAGAIN. */
+	INCIDENT_SPIN,
+	/* The peer had no buffer for `count` packets, and took none between them. */
+	INCIDENT_NOT_READY,
+	INCIDENT_PACKET_FAILED,
+	/* A call failed. */
+	INCIDENT_REFUSED,
+	/* The provider registered memory with the card. */
+	INCIDENT_PIN,
+};
+
+struct incident {
+	const struct process *process;
+	/* A pin has neither, and a peer may be unknown. */
+	const struct endpoint *endpoint, *peer;
+	struct span span;
+	uint64_t count, address, bytes;
+	int32_t status, vendor;
+	/* `type` is that of a packet. */
+	uint8_t kind, op_kind, type;
+	/* It never ended in success; it went on when last heard of. */
+	bool is_unresolved, is_ongoing;
+	/* It began before the peer's handshake had come. */
+	bool is_first_contact;
+};
+
 struct region {
 	const struct domain *domain;
 	uint64_t number, address, bytes, access, key;
@@ -145,13 +191,19 @@ struct tally {
 	uint64_t gaps;
 };
 
-/* Each may be NULL. They are called from several threads, each with a `part` of its own. */
+/*
+ * Each may be NULL. They are called from several threads, each with a `part` of its own. The
+ * operations, regions and incidents of one host come one at a time, and in the same order in every
+ * run. So do the messages and leftovers of one receiver.
+ */
 struct sink {
 	void (*op)(void *part, const struct op *op);
 	void (*packet)(void *part, const struct packet *packet);
 	void (*message)(void *part, const struct message *message);
 	void (*stray)(void *part, const struct stray *stray);
 	void (*region)(void *part, const struct region *region);
+	void (*leftover)(void *part, const struct leftover *leftover);
+	void (*incident)(void *part, const struct incident *incident);
 };
 
 struct model {
@@ -159,8 +211,9 @@ struct model {
 	struct clocks clocks;
 	/* Its time range chooses by when a thing began. */
 	struct ctf_reading *reading;
-	/* Of the latest run. */
+	/* Of the latest run. The paces are by process.number. */
 	struct tally tally;
+	struct pace *paces;
 };
 
 /* Reads the directory, and aligns the clocks. */

@@ -33,10 +33,10 @@ static const struct endpoint *stand_in(struct scribe *scribe, uint32_t id,
 	return endpoint;
 }
 
-static const struct gap *gap_of(struct scribe *scribe, uint32_t domain)
+static const struct span *gap_of(struct scribe *scribe, uint32_t domain)
 {
-	struct gap *gap = index_get(&scribe->things, thing_key(THING_GAP, domain), 0) ?:
-				  arena_new(&scribe->arena, struct gap);
+	struct span *gap = index_get(&scribe->things, thing_key(THING_GAP, domain), 0) ?:
+				   arena_new(&scribe->arena, struct span);
 
 	index_put(&scribe->things, thing_key(THING_GAP, domain), 0, gap);
 	return gap;
@@ -54,6 +54,7 @@ static struct port *open_port(struct scribe *scribe, uint32_t id, const struct e
 	port->id = id;
 	port->endpoint = endpoint ?: stand_in(scribe, id, event);
 	port->gap = gap_of(scribe, port->endpoint->domain->id);
+	port->pace = pace_of(scribe, process_of(port->endpoint));
 	port->latest_event = port->lost_at = port->latest_end = port->idle = port->forgot_arrivals =
 		NO_TIME;
 	port->op_after_loss = 1;
@@ -87,6 +88,7 @@ struct channel *channel_to(struct port *port, uint32_t peer)
 	if (channel || peer == ANYONE || port->endpoint->number == ANYONE)
 		return channel;
 	channel = arena_new(&scribe->arena, struct channel);
+	port->pace->peers++;
 	channel->port = port;
 	channel->peer = peer;
 	channel->endpoint = job_endpoint(scribe->job, peer);

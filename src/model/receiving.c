@@ -155,6 +155,8 @@ static struct half *tell(const struct call *call)
 	half->receive.asked = call->asked;
 	half->receive.end = call->end;
 	half->receive.idle = call->idle;
+	half->receive.awaited = call->awaited;
+	half->receive.pause = call->pause;
 	return half;
 }
 
@@ -265,6 +267,8 @@ static void match(struct call *call, const struct ending *ending, int64_t idle)
 	/* What is truncated or discarded may give any length. */
 	call->len = ending->status || call->op.flags & FLAG_DISCARD ? NO_SIZE : ending->len;
 	call->end = ending->time;
+	call->awaited = call->port->pace->quiet;
+	call->pause = call->port->pace->pause;
 	call->idle = idle == NO_TIME ? NO_TIME : MAX(idle, call->returned);
 	call->half_flags |= (has_data(call, ending) ? HALF_DATA : 0) |
 			    (ending->flags & END_GUESSED ? HALF_LOOSE : 0);

@@ -194,8 +194,13 @@ static void open_source(struct rounds *rounds, size_t number, struct ctf_reading
 	struct source *source = &rounds->sources[number];
 	const struct host *host = &job->hosts[number];
 
-	source->scribe = (struct scribe){ job, host, &rounds->model->clocks.each[number], outlet,
-					  .halves = &source->fresh };
+	source->scribe = (struct scribe){ job,
+					  host,
+					  &rounds->model->clocks.each[number],
+					  outlet,
+					  .halves = &source->fresh,
+					  .paces = rounds->model->paces };
+	pace_start(&source->scribe.nobodys_pace);
 	source->merge = ctf_merge_some(reading, host->streams, host->stream_count, job->host_count);
 	source->next = ctf_merge_next(source->merge);
 }
@@ -238,6 +243,8 @@ void rounds_run(struct model *model, const struct meeting *meeting, const struct
 
 	for (size_t i = 0; i < job->trace->class_count; i++)
 		wanted[i] = is_wanted(job, job->shapes[i], sink);
+	for_each(pace, model->paces, job->process_count + 1)
+		pace_start(pace);
 	reading.wanted = wanted;
 	rounds.sources = memory_zeros(rounds.source_count, sizeof(*rounds.sources));
 	rounds.joiners = memory_zeros(rounds.joiner_count, sizeof(*rounds.joiners));

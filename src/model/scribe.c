@@ -8,8 +8,10 @@
 
 #include <sys/param.h>
 
+#include "model/directory.h"
+
 /* Stopping and starting a session takes longer. */
-#define PAUSE_NS 5000000
+#define RESTART_NS 5000000
 
 struct half *half_add(struct scribe *scribe, enum half_kind kind, uint32_t to, uint32_t from)
 {
@@ -57,6 +59,9 @@ void port_lost(struct port *port, bool sending, bool receiving)
 static void lose_ops(struct port *port)
 {
 	port->op_after_loss = 0;
+	pace_resume(port->pace, port->scribe->now);
+	if (port->scribe->outlet.sink->incident)
+		incidents_finish(port, false);
 	port_lost(port, true, true);
 }
 
@@ -101,7 +106,23 @@ static bool was_unrecorded(const struct port *port, const struct event *event)
 		       (op != 1 || (!endpoint->nearly_witnessed && endpoint->number != ANYONE));
 	return endpoint->repeated && event->shape->kind == EV_BEGIN && !port->just_spun &&
 	       !port->threaded && op != (uint32_t)(port->op + 1) &&
-	       port->scribe->now - port->latest_event > PAUSE_NS;
+	       port->scribe->now - port->latest_event > RESTART_NS;
+}
+
+/* The time of a spin was spent waiting, though it ends with a call. */
+static void take_spin(struct port *port, const struct event *event, bool counts)
+{
+	struct scribe *scribe = port->scribe;
+	struct span spin = span_of(scribe, event);
+
+	if (field(event, F_ongoing))
+		return;
+	if (port->pace->quiet == NO_TIME || spin.begin > port->pace->quiet)
+		pace_call(port->pace, spin.begin, spin.begin, counts);
+	if (spin.end > port->pace->quiet)
+		pace_wake(port->pace, spin.end, counts);
+	scribe->tally.busy_calls += counts ? field(event, F_calls) : 0;
+	scribe->tally.busy_ns += counts ? field(event, F_duration) : 0;
 }
 
 static void take_op(struct port *port, const struct event *event)
@@ -115,19 +136,21 @@ static void take_op(struct port *port, const struct event *event)
 		lose_ops(port);
 		arriving_forget(port);
 	}
-	port->latest_event = scribe->now;
+	port->latest_event = port->pace->seen = scribe->now;
 	port->just_spun = kind == EV_BUSY || kind == EV_REFUSED;
 
 	if (kind == EV_BEGIN) {
 		calls_begin(port, event);
 	} else if (kind >= EV_END && kind <= EV_REMOTE_WRITE) {
 		calls_end(port, event);
-	} else if (outlet_wants(&scribe->outlet, scribe->now)) {
-		scribe->tally.refused += kind == EV_REFUSED;
-		if (kind == EV_BUSY && !field(event, F_ongoing)) {
-			scribe->tally.busy_calls += field(event, F_calls);
-			scribe->tally.busy_ns += field(event, F_duration);
-		}
+	} else {
+		bool counts = outlet_wants(&scribe->outlet, scribe->now);
+
+		scribe->tally.refused += counts && kind == EV_REFUSED;
+		if (kind == EV_BUSY)
+			take_spin(port, event, counts);
+		if (scribe->outlet.sink->incident)
+			incidents_of_op(port, event);
 	}
 }
 
@@ -140,7 +163,9 @@ static void take_packet(struct port *port, const struct event *event)
 
 	if (has_gap(port, &port->packet_seq, event))
 		lose_packets(port);
-	port->latest_packet = scribe->now;
+	port->latest_packet = port->pace->seen = scribe->now;
+	if (event->shape->kind != EV_POST)
+		port->pace->polled = scribe->now;
 	switch (event->shape->kind) {
 	case EV_POST:
 		scribe->tally.packets_sent += counts;
@@ -148,6 +173,7 @@ static void take_packet(struct port *port, const struct event *event)
 		break;
 	case EV_ARRIVAL:
 		scribe->tally.packets_received += counts;
+		port->pace->moved = scribe->now;
 		channel = arriving_packet(port, event);
 		break;
 	case EV_SOURCE:
@@ -162,25 +188,41 @@ static void take_packet(struct port *port, const struct event *event)
 		sending_failure(port, event);
 		break;
 	default:
-		break;
+		port->pace->moved = scribe->now;
 	}
+	if (scribe->outlet.sink->incident)
+		incidents_of_packet(port, event, channel);
 	if (scribe->outlet.sink->packet)
 		packets_take(port, event, channel, first);
 }
 
-static void take_gap(struct scribe *scribe, const struct event *event)
+static void take_polling(struct scribe *scribe, const struct event *event)
 {
-	struct gap *gap =
-		index_get(&scribe->things, thing_key(THING_GAP, field(event, F_domain)), 0);
+	uint32_t id = field(event, F_domain);
+	const struct domain *domain = host_object(scribe->host, OBJECT_DOMAIN, id, 0);
+	struct pace *pace = domain ? pace_of(scribe, domain->process) : &scribe->nobodys_pace;
+	struct span *gap = index_get(&scribe->things, thing_key(THING_GAP, id), 0), span;
 
+	pace->seen = scribe->now;
+	if (event->shape->kind == EV_BLOCK) {
+		pace->blocks = true;
+		pace->polled = scribe->now;
+		return;
+	}
+	span = span_of(scribe, event);
+	if (event->shape->kind == EV_IDLE) {
+		pace_idle(pace, scribe->now, span.end - span.begin);
+		return;
+	}
+	pace_gap(pace, span, outlet_wants(&scribe->outlet, scribe->now));
 	if (gap)
-		*gap = (struct gap){ moment(scribe, event, field(event, F_time)),
-				     moment(scribe, event,
-					    field(event, F_time) + field(event, F_duration)) };
+		*gap = span;
 }
 
 static void take_pin(struct scribe *scribe, const struct event *event)
 {
+	if (scribe->outlet.sink->incident)
+		incidents_of_pin(scribe, event);
 	if (!outlet_wants(&scribe->outlet, scribe->now))
 		return;
 	scribe->tally.pins++;
@@ -196,6 +238,8 @@ static void close_port(struct port *port)
 		sending_forget(channel);
 	arriving_forget(port);
 	receiving_forget(port);
+	if (port->scribe->outlet.sink->incident)
+		incidents_finish(port, true);
 	if (port->endpoint->number != ANYONE && !port->closed && !port->endpoint->shares_queue)
 		half_add(port->scribe, HALF_CLOSED, port->endpoint->number, ANYONE);
 	port->closed = true;
@@ -205,7 +249,15 @@ static void take_closed(struct scribe *scribe, const struct event *event)
 {
 	struct port *port =
 		index_get(&scribe->things, thing_key(THING_PORT, field(event, F_id)), 0);
+	const struct endpoint *endpoint =
+		host_object(scribe->host, OBJECT_ENDPOINT, field(event, F_id), 0);
 
+	if (endpoint) {
+		struct pace *pace = pace_of(scribe, process_of(endpoint));
+
+		pace->closed = pace->seen = scribe->now;
+		pace->closed_endpoints++;
+	}
 	if (!port)
 		return;
 	if (port->op_seq != field(event, F_last_op_seq)) {
@@ -223,8 +275,8 @@ void scribe_take(struct scribe *scribe, const struct event *event)
 		take_op(port_with(scribe, field(event, F_ep), event), event);
 	else if (kind <= EV_FAILURE)
 		take_packet(port_with(scribe, field(event, F_ep), event), event);
-	else if (kind == EV_GAP)
-		take_gap(scribe, event);
+	else if (kind <= EV_BLOCK)
+		take_polling(scribe, event);
 	else if (kind == EV_CLOSED)
 		take_closed(scribe, event);
 	else if (kind == EV_PENDING)
@@ -249,6 +301,7 @@ void scribe_finish(struct scribe *scribe)
 	regions_finish(scribe);
 	index_free(&scribe->passing, free);
 	index_free(&scribe->patterns, NULL);
+	index_free(&scribe->retries, NULL);
 	index_free(&scribe->things, NULL);
 	arena_free(&scribe->arena);
 }

@@ -48,7 +48,9 @@ struct call {
 	uint64_t pattern;
 	uint64_t tag, ignore, len, received;
 	struct channel *source;
-	int64_t asked, end, idle;
+	int64_t asked, end, idle, awaited;
+	/* Its process's latest before it began, or for a receive before it ended. */
+	struct span pause;
 	struct arrival {
 		int64_t time, gap_begin, gap_end;
 	} arrival;
@@ -82,6 +84,13 @@ struct channel {
 	bool expects, unsure;
 
 	struct calls receives;
+
+	/* Operations that were accepted for the peer; when its handshake came, or 0. */
+	uint64_t posts;
+	int64_t greeted;
+	/* Packets in a row that it was not ready for. */
+	uint64_t rebuffs;
+	struct span rebuffed;
 };
 
 /* Packets without a header, which complete receives in the order in which they came. */
@@ -103,7 +112,10 @@ struct port {
 	struct port *first_on_queue;
 	/* The next with the same address table. */
 	struct port *next_user;
-	const struct gap *gap;
+	const struct span *gap;
+	struct pace *pace;
+	/* Of sends and of receives, while they go on. */
+	struct incident spins[2];
 	SLIST_HEAD(, channel) channels;
 	bool closed;
 
@@ -148,10 +160,6 @@ struct port {
 	struct way *by_address, *by_packet;
 };
 
-struct gap {
-	int64_t begin, end;
-};
-
 /* The first word of a key of scribe.things, with the ID of the port or the domain below it. */
 enum thing {
 	THING_PORT,
@@ -177,6 +185,8 @@ struct scribe {
 	struct outlet outlet;
 	struct tally tally;
 	struct halves *halves;
+	/* The model's, and one for all processes that the set-up lacks. */
+	struct pace *paces, nobodys_pace;
 	/* The time of the event in hand. It never goes back. */
 	int64_t now;
 	bool told_of_loss;
@@ -194,6 +204,8 @@ struct scribe {
 	struct index calls, rows, regions;
 	/* By port and pattern, a count in place of an item. */
 	struct index patterns;
+	/* By port and `wr`, the channel of a packet for a peer that was not ready. */
+	struct index retries;
 	struct classic *classic;
 };
 
@@ -220,6 +232,20 @@ static inline int64_t moment32(const struct scribe *scribe, const struct event *
 	uint64_t cycles = event->raw->window.roles.values[CTF_CLOCK];
 
 	return moment(scribe, event, cycles - (uint32_t)(cycles - field(event, F_time32)));
+}
+
+/* What the fields `time` and `duration` say. */
+static inline struct span span_of(const struct scribe *scribe, const struct event *event)
+{
+	int64_t begin = moment(scribe, event, field(event, F_time)),
+		end = moment(scribe, event, field(event, F_time) + field(event, F_duration));
+
+	return (struct span){ begin, end > begin ? end : begin };
+}
+
+static inline struct pace *pace_of(struct scribe *scribe, const struct process *process)
+{
+	return process->number ? &scribe->paces[process->number] : &scribe->nobodys_pace;
 }
 
 /* scribe.c */
@@ -298,6 +324,13 @@ void receiving_forget(struct port *port);
 void packets_take(struct port *port, const struct event *event, struct channel *channel,
 		  uint64_t first);
 void packets_finish(struct scribe *scribe);
+
+/* incidents.c, for a sink that wants them. */
+void incidents_of_op(struct port *port, const struct event *event);
+void incidents_of_packet(struct port *port, const struct event *event, struct channel *channel);
+void incidents_of_pin(struct scribe *scribe, const struct event *event);
+/* Tells of what has not ended, or whose end may be lost. */
+void incidents_finish(struct port *port, bool was_seen_to_the_end);
 
 /* regions.c */
 void regions_take(struct scribe *scribe, const struct event *event);

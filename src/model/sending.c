@@ -56,6 +56,7 @@ static struct half *tell(struct call *call)
 			 endpoint->direct     ? PROTOCOL_DIRECT :
 						PROTOCOL_UNKNOWN;
 	half->send.begin = op->begin;
+	half->send.pause = call->pause;
 	call->told = call->end_matters = true;
 	return half;
 }
@@ -90,6 +91,8 @@ void sending_begin(struct call *call)
 				op->begin;
 		return;
 	}
+	channel->posts++;
+	call->pause = call->port->pace->pause;
 	if (op->kind == OP_SEND || op->kind == OP_ATOMIC) {
 		call->ordinal = channel->ordinals++;
 		call->overlaps = op->begin < channel->last_returned;

@@ -42,11 +42,6 @@ static const char *kept_text(struct setup *setup, const char *name)
 	return arena_text(&setup->job->arena, text, strlen(text));
 }
 
-static int64_t moment_of(const struct event *event)
-{
-	return ctf_clock_ns(event->raw->class->stream->clock, field(event, F_time));
-}
-
 static struct process *process_with(struct setup *setup, uint32_t id)
 {
 	struct known_process *known = host_object(setup->host, OBJECT_PROCESS, id, 0);
@@ -57,6 +52,7 @@ static struct process *process_with(struct setup *setup, uint32_t id)
 		*known = (struct known_process){ { setup->host, -1, -1, -1, .command = "" }, id };
 		index_put(&setup->host->objects, object_key(OBJECT_PROCESS, id), 0, known);
 		*arena_push(&job->arena, job->processes, job->process_count) = &known->process;
+		known->process.number = job->process_count;
 	}
 	return &known->process;
 }
@@ -100,6 +96,8 @@ static void take_process(struct setup *setup, const struct event *event)
 	process->libfabric =
 		100 * field(event, F_libfabric_major) + field(event, F_libfabric_minor);
 	process->open_mpi = !strncmp(text_of(setup, "rank_source"), "OMPI_", strlen("OMPI_"));
+	index_put(&setup->host->objects, object_key(OBJECT_PID, process->pid), 0, process);
+	index_put(&setup->host->objects, object_key(OBJECT_RANK, process->rank), 0, process);
 }
 
 static void take_domain(struct setup *setup, const struct event *event)
@@ -218,6 +216,9 @@ static bool leave_out(struct setup *setup, const char *before, const char *name,
 
 static void take_options(struct setup *setup, const struct event *event)
 {
+	setup->host->has_recorder = true;
+	setup->host->has_soft_device = field(event, F_software);
+	setup->host->stall = clock_within(field(event, F_stall));
 	setup->job->has_holes |= leave_out(setup, "events that fail --filter '", "filter", "'");
 	leave_out(setup, "ranks outside --ranks ", "ranks", "");
 	if (!field(event, F_delay))
@@ -225,6 +226,26 @@ static void take_options(struct setup *setup, const struct event *event)
 	names_add(&setup->job->left_out, "the traffic during --delay");
 	setup->job->lossy = true;
 	setup->host->window_opened = setup->host->window_opened ?: INT64_MAX;
+}
+
+static void take_window(struct setup *setup, const struct event *event)
+{
+	if (field(event, F_open)) {
+		setup->host->window_opened = event->raw->time;
+		return;
+	}
+	leave_out(setup, "the traffic after recording stopped, for ", "reason", "");
+	setup->host->window_closed = setup->host->window_closed ?: clock_within(event->raw->time);
+}
+
+static void take_clock(struct setup *setup, const struct event *event)
+{
+	struct host *host = setup->host;
+
+	host->sync_error =
+		MAX(host->sync_error, MIN((int64_t)field(event, F_sync_error), INT64_C(1) << 50));
+	if (!strcmp(text_of(setup, "moment"), "end"))
+		host->stopped = MAX(host->stopped, clock_within(event->raw->time));
 }
 
 /* libfabric's own events know only the process. */
@@ -282,17 +303,20 @@ static void take(struct setup *setup, const struct event *event)
 		leave_out(setup, "", "what", "");
 		break;
 	case EV_WINDOW:
-		if (field(event, F_open))
-			host->window_opened = event->raw->time;
-		else
-			leave_out(setup, "the traffic after recording stopped, for ", "reason", "");
-		break;
+		return take_window(setup, event);
 	case EV_CLOCK:
-		host->sync_error = MAX(host->sync_error,
-				       MIN((int64_t)field(event, F_sync_error), INT64_C(1) << 50));
-		break;
+		return take_clock(setup, event);
 	case EV_SNAPSHOT:
 		job->snapshot = job->lossy = true;
+		return fates_take_snapshot(host, event, text_of(setup, "reason"));
+	case EV_SETUP_FAILED:
+		return fates_take_failure(job, process_with(setup, field(event, F_process)), event,
+					  text_of(setup, "what"));
+	case EV_EXIT:
+	case EV_STATUS:
+		return fates_take_end(host, event);
+	case EV_CARDS:
+		host->cards = MAX(host->cards, field(event, F_cards));
 		break;
 	default:
 		take_call(setup, event);

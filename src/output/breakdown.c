@@ -6,7 +6,6 @@
 #include "output/breakdown.h"
 
 #include <inttypes.h>
-#include <rdma/fi_errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -33,38 +32,6 @@ struct size_class_text size_class_text(uint64_t largest)
 		snprintf(text.text, sizeof(text.text), "%s%u %s", largest ? "<= " : "",
 			 (unsigned int)(largest >> 10 * unit), units[unit]);
 	return text;
-}
-
-struct tag_text tag_text(uint64_t tag, bool has_mpi_tag)
-{
-	struct tag_text text;
-
-	snprintf(text.text, sizeof(text.text),
-		 has_mpi_tag ? "0x%" PRIX64 " (MPI %d)" : "0x%" PRIX64, tag, (int32_t)tag);
-	return text;
-}
-
-void op_in_words(const struct job *job, const struct op *op, struct buffer *out)
-{
-	buffer_format(out, "%s", op_kind_names[op->kind] ?: "an operation");
-	if (op->bytes != NO_SIZE && op->kind != OP_RECV)
-		buffer_format(out, " of %s", text_size(op->bytes).text);
-	if (op->peer)
-		buffer_format(out, " %s %s",
-			      op->kind == OP_RECV || op->kind == OP_READ ? "from" : "to",
-			      process_text(job, process_of(op->peer)).text);
-	if (op->flags & FLAG_TAGGED)
-		buffer_format(
-			out, ", tag %s",
-			tag_text(op->tag, op->peer && process_of(op->peer)->open_mpi &&
-						  (op->kind == OP_RECV || op->flags & FLAG_DATA))
-				.text);
-	/* libfabric's numbers are errno's, up to its own. */
-	if (op->status > 0 && op->status < FI_ERRNO_OFFSET)
-		buffer_format(out, ": %s (vendor code %d)", strerror(op->status), op->vendor);
-	else if (op->status > 0)
-		buffer_format(out, ": %serror %d (vendor code %d)",
-			      op->status == FI_ETRUNC ? "truncated, " : "", op->status, op->vendor);
 }
 
 static void put(struct row *row, const char *name, enum column_kind kind, struct ctf_value value)

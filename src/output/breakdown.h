@@ -17,13 +17,4 @@ struct size_class_text {
 };
 struct size_class_text size_class_text(uint64_t largest);
 
-/* Such as "send of 64 B to rank 1, tag 0x2A", and how it failed. */
-void op_in_words(const struct job *job, const struct op *op, struct buffer *out);
-
-/* Such as "0x2A (MPI 42)". */
-struct tag_text {
-	char text[48];
-};
-struct tag_text tag_text(uint64_t tag, bool has_mpi_tag);
-
 #endif /* OUTPUT_BREAKDOWN_H */

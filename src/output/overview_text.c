@@ -16,11 +16,6 @@
 #define PAIRS 3
 #define NAMES_SHOWN 3
 
-static const char *plural(uint64_t count, const char *ending)
-{
-	return count == 1 ? "" : ending;
-}
-
 /* Prints the line, in which any text from the trace stays text, and empties it. */
 static void print_line(const char *label, struct buffer *line)
 {

@@ -5,8 +5,6 @@
 
 #include "output/records.h"
 
-#include <stdio.h>
-
 #define NUMBER(name)               \
 	{                          \
 		name, COLUMN_PLAIN \
@@ -225,20 +223,4 @@ bool selection_of(struct selection *selection, struct filter *filter, struct pro
 									 COLUMN_TEXT };
 	}
 	return !filter || filter_bind_columns(filter, columns, table->count, problem);
-}
-
-struct process_text process_text(const struct job *job, const struct process *process)
-{
-	bool needs_host = job->host_count > 1;
-	struct process_text text;
-
-	if (process->rank >= 0 && job->ranks_seen == job->process_count)
-		snprintf(text.text, sizeof(text.text), "rank %d", process->rank);
-	else if (process->rank >= 0)
-		snprintf(text.text, sizeof(text.text), "rank %d (pid %d)", process->rank,
-			 process->pid);
-	else
-		snprintf(text.text, sizeof(text.text), "pid %d%s%.64s", process->pid,
-			 needs_host ? " on " : "", needs_host ? process->host->name : "");
-	return text;
 }

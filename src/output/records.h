@@ -6,6 +6,7 @@
 
 #include "analysis/report.h"
 #include "filter/filter.h"
+#include "model/words.h"
 #include "output/table.h"
 
 enum record_kind {
@@ -63,11 +64,5 @@ static inline struct ctf_value value_of_name(const char *name)
 {
 	return value_of_text(name && *name ? name : NULL);
 }
-
-/* Such as "rank 3", or "pid 4711" with its host if the job has several. */
-struct process_text {
-	char text[96];
-};
-struct process_text process_text(const struct job *job, const struct process *process);
 
 #endif /* OUTPUT_RECORDS_H */

@@ -31,23 +31,6 @@ struct table {
 	} * shapes;
 };
 
-struct duration_text duration_text(int64_t ns)
-{
-	static const char *const units[] = { "ns", "us", "ms", "s" };
-	double value = ns < 0 ? -(double)ns : (double)ns;
-	struct duration_text duration;
-	int unit = 0;
-
-	for (; unit < 3 && value >= 999.5; unit++)
-		value /= 1000;
-	snprintf(duration.text, sizeof(duration.text), "%s%.*f %s", ns < 0 ? "-" : "",
-		 !unit || value >= 99.95 ? 0 :
-		 value >= 9.995		 ? 1 :
-					   2,
-		 value, units[unit]);
-	return duration;
-}
-
 static size_t width_of(const char *text)
 {
 	size_t width = 0;

@@ -42,10 +42,4 @@ void row_as_csv(const struct ctf_value *cells, size_t count, struct buffer *out)
 void row_as_json(const struct column *columns, const struct ctf_value *cells, size_t count,
 		 struct buffer *out);
 
-/* Three digits and a unit, such as "12.5 us". */
-struct duration_text {
-	char text[32];
-};
-struct duration_text duration_text(int64_t ns);
-
 #endif /* OUTPUT_TABLE_H */

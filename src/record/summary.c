@@ -27,11 +27,6 @@ struct summary {
 
 #define say(summary, ...) fprintf((summary)->out, __VA_ARGS__)
 
-static const char *plural(uint64_t count, const char *ending)
-{
-	return count == 1 ? "" : ending;
-}
-
 static void say_next(struct summary *s, const char *path)
 {
 	char *word = text_word(path);

@@ -6,9 +6,12 @@
 #include "recorder/counters.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "launch/cards.h"
 
 /* An older driver lacks some. Those get no event, rather than a 0. */
 static const char *const names[] = {
@@ -60,6 +63,17 @@ static void sample(const struct notes *notes, struct card *card, bool all)
 	}
 }
 
+/* Only the cards that the job uses are announced, so this is what tells of the idle ones. */
+static void count_cards(struct counters *counters, struct efa_tp_message who)
+{
+	unsigned int count = efa_cards_in(dirname(who.text));
+
+	if (count > counters->in_node) {
+		counters->in_node = count;
+		counters->notes->cards(count);
+	}
+}
+
 void counters_add_card(struct counters *counters, const struct efa_tp_message *who)
 {
 	struct card *card;
@@ -77,10 +91,13 @@ void counters_add_card(struct counters *counters, const struct efa_tp_message *w
 		free(path);
 	}
 	sample(counters->notes, card, true);
+	count_cards(counters, *who);
 }
 
 void counters_sample(struct counters *counters, bool all)
 {
+	if (all && counters->in_node)
+		counters->notes->cards(counters->in_node);
 	for (size_t i = 0; i < counters->count; i++)
 		sample(counters->notes, &counters->cards[i], all);
 }

@@ -10,6 +10,8 @@ struct counters {
 	const struct notes *notes;
 	struct card *cards;
 	size_t count;
+	/* Used or not. 0 if that is not known. */
+	unsigned int in_node;
 };
 
 /* Takes the first sample, unless the card is known. */

@@ -68,6 +68,11 @@ static void note_counter(const struct efa_tp_message *card, const char *name, ui
 	efa_tracepoint(record_counter, &info);
 }
 
+static void note_cards(unsigned int count)
+{
+	efa_tracepoint(record_cards, count);
+}
+
 static void note_window(bool open, const char *reason)
 {
 	efa_tracepoint(record_window, open, reason);
@@ -132,6 +137,7 @@ const struct notes efa_trace_notes = {
 	.options = note_options,
 	.clock = note_clock,
 	.counter = note_counter,
+	.cards = note_cards,
 	.window = note_window,
 	.exit = note_exit,
 	.status = note_status,

@@ -32,6 +32,7 @@ struct notes {
 	/* `card` is the EFA_TP_CARD that named it. */
 	void (*counter)(const struct efa_tp_message *card, const char *name, uint64_t value,
 			uint64_t first);
+	void (*cards)(unsigned int count);
 	void (*window)(bool open, const char *reason);
 	void (*exit)(pid_t pid, int rank, bool orderly);
 	/* Of a wrapper's command, as waitpid() gives it. */

@@ -19,11 +19,11 @@ serial() {
 		read -ra own <<<"${!own-}"
 		"${LIMITED[@]}" ${HOSTS:+unshare --uts --net sh -c 'hostname "$0" && exec "$@"' "node$rank"} \
 			env SLURM_JOB_ID=9 SLURM_STEP_ID=0 "SLURM_NTASKS=$1" "SLURM_PROCID=$rank" "${own[@]}" \
-			"${RECORD[@]}" --strict -o trace "${@:2}" -- "$BUILD/test/bin/serial" logs 2>>said 3>&- &
+			"${RECORD[@]}" --strict -o trace "${@:2}" -- "$BUILD/test/bin/${PROGRAM:-serial}" logs 2>>said 3>&- &
 		pids+=($!)
 	done
 	for rank in "${pids[@]}"; do
-		wait "$rank" || (($? == ${STATUS:-0})) || fail "$(<said)" || return
+		wait "$rank" || [[ $? == "${STATUS:-0}" || ${STATUS-} == any ]] || fail "$(<said)" || return
 	done
 }
 

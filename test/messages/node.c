@@ -48,6 +48,8 @@ static struct fi_info *find(void)
 		FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
 	check(fi_getinfo(FI_VERSION(1, 17), NULL, NULL, 0, hints, &info));
 	fi_freeinfo(hints);
+	for (long card = setting("CARD", 0); card > 0; card--)
+		info = info->next;
 	info->tx_attr->op_flags = info->rx_attr->op_flags = 0;
 	return info;
 }
@@ -107,6 +109,8 @@ void node_open(struct node *node, const char *folder)
 	for (long i = setting("SHARED", 0); i >= 0; i--)
 		av = open_endpoint(node, domain);
 	check(fi_getname(&node->ep->fid, node->board->each[node->me].name, &name_size));
+	node->domain = domain;
+	node->av = av;
 	node->desc = fi_mr_desc(mr);
 	for (size_t i = 0; i < SLOTS; i++) {
 		node->receives[i] =

@@ -72,7 +72,9 @@ static void send_letter(struct node *node, struct slot *slot, const struct lette
 	else if (style == WRITES)
 		post(node, slot,
 		     fi_writedata(node->ep, slot->buffer, letter->len, node->desc, letter->serial,
-				  letter->to, node->board->each[letter->to].address,
+				  letter->to,
+				  node->board->each[letter->to].address +
+					  letter->serial % SLOTS * SLOT_SIZE,
 				  node->board->each[letter->to].key, slot));
 	else if (style == UNTAGGED || style == ONE_BUFFER)
 		post(node, slot,

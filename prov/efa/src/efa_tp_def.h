@@ -393,9 +393,14 @@ EFA_TP_SINGLE(op_counter, count,
 EFA_TP_SINGLE(wait_busy, wait,
 	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) EFA_TP_FIELDS_span EFA_TP_DEC(uint64_t, calls)
 	EFA_TP_ENUM(kind, kind) EFA_TP_DEC(int32_t, peer) EFA_TP_DEC(uint8_t, ongoing))
-EFA_TP_SINGLE(wait_gap, wait,
+
+#define EFA_TP_ARGS_polling EFA_TP_ARGS_wait
+#define EFA_TP_FIELDS_polling \
 	lttng_ust_field_integer(uint32_t, domain, e->ep) EFA_TP_DEC(uint32_t, seq)
-	EFA_TP_FIELDS_span)
+EFA_TP_CLASS(polling, EFA_TP_FIELDS_polling EFA_TP_FIELDS_span)
+EFA_TP_EVENT(polling, wait_gap)
+EFA_TP_EVENT(polling, wait_idle)
+EFA_TP_SINGLE(wait_block, wait, EFA_TP_FIELDS_polling)
 
 /* Packets. The types are those of EFA's RDM protocol, version 4. */
 
@@ -581,6 +586,10 @@ EFA_TP_SINGLE(record_clock, clock,
 EFA_TP_SINGLE(record_counter, counter,
 	EFA_TP_TEXT(nic) EFA_TP_TEXT(gid) EFA_TP_TEXT(sysfs) EFA_TP_TEXT(name)
 	EFA_TP_DEC(uint64_t, value) EFA_TP_DEC(uint64_t, first))
+
+#define EFA_TP_ARGS_cards uint32_t, cards
+EFA_TP_SINGLE(record_cards, cards,
+	lttng_ust_field_integer(uint32_t, cards, cards))
 
 #define EFA_TP_ARGS_window uint8_t, open, const char *, reason
 EFA_TP_SINGLE(record_window, window,

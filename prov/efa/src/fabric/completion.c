@@ -191,6 +191,7 @@ static EFA_TP_OUTLINE void entries_read(struct efa_tp_queue *queue, const char *
 	if (efa_tp_load(&queue->domain->user_ids))
 		sources = NULL;
 	efa_tp_pending_moved(queue->pending);
+	efa_tp_poll_found(&queue->domain->polling);
 	for (ssize_t i = 0; i < count; i++) {
 		c.entry = (const void *)(entries + i * entry_sizes[c.format]);
 		c.flags = c.format >= FI_CQ_FORMAT_MSG ? c.entry->flags : 0;

@@ -33,8 +33,10 @@ static uint64_t poll_counter(struct fid_cntr *fid, enum efa_tp_count what)
 	value = what == EFA_TP_COUNT_READ ? real->read(fid) : real->readerr(fid);
 	if (!call)
 		return value;
-	if (efa_tp_load(seen) != value && atomic_exchange(seen, value) != value)
+	if (efa_tp_load(seen) != value && atomic_exchange(seen, value) != value) {
+		efa_tp_poll_found(&domain->polling);
 		fire(counter, what, value);
+	}
 	efa_tp_poll_ended(&domain->polling, false);
 	efa_tp_leave(call);
 	return value;
@@ -62,8 +64,10 @@ static int counter_wait(struct fid_cntr *fid, uint64_t threshold, int timeout)
 	ret = efa_tp_real(counter->ops, fi_ops_cntr)->wait(fid, threshold, timeout);
 	if (!call)
 		return ret;
-	if (!ret)
+	if (!ret) {
+		efa_tp_poll_found(&domain->polling);
 		fire(counter, EFA_TP_COUNT_REACHED, threshold);
+	}
 	efa_tp_poll_ended(&domain->polling, true);
 	efa_tp_leave(call);
 	return ret;

@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The call sites of wait_busy and wait_gap. */
+/* The call sites of the events efa:wait_*. */
 
 #include "fabric/wait.h"
 
 /* A spin that never ends must show too: after this many ns, and each time that has doubled. */
 #define FIRST_REPORT_NS 1000000000
+
+/*
+ * A process that is killed cannot say whether it was polling, so it says so beforehand: after this
+ * many ns, and each time that has grown by a quarter. A day of waiting takes 60 events.
+ */
+#define FIRST_LOOK_NS 50000000
 
 static void report_spin(struct efa_tp_spin *spin, struct efa_tp_ledger *ledger, uint64_t calls,
 			uint32_t op, bool ongoing)
@@ -61,4 +67,33 @@ void efa_tp_poll_gap(struct efa_tp_polling *polling, struct efa_tp_ledger *ledge
 	if (last && !efa_tp_load(&polling->waiters) &&
 	    atomic_compare_exchange_strong(&polling->last, &last, now))
 		efa_tp_op_event(wait_gap, &gap, ledger);
+}
+
+void efa_tp_poll_look(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t now)
+{
+	uint64_t due = efa_tp_load(&polling->look_at), since = efa_tp_load(&polling->idle_since);
+	bool is_idle = since && since < now && !efa_tp_load(&polling->found);
+	struct efa_tp_wait idle = { .time = since, .duration = is_idle ? now - since : 0 };
+	uint64_t step = idle.duration / 4 > FIRST_LOOK_NS ? idle.duration / 4 : FIRST_LOOK_NS;
+
+	/* Of several threads, one looks. */
+	if (now <= due || !atomic_compare_exchange_strong(&polling->look_at, &due, now + step))
+		return;
+	efa_tp_store(&polling->blocked, false);
+	if (is_idle) {
+		efa_tp_op_event(wait_idle, &idle, ledger);
+	} else {
+		efa_tp_store(&polling->found, false);
+		efa_tp_store(&polling->idle_since, now);
+	}
+}
+
+void efa_tp_poll_blocks(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger)
+{
+	struct efa_tp_wait block = { 0 };
+
+	polling->waiters++;
+	if (efa_tracepoint_enabled(wait_block) && !efa_tp_load(&polling->blocked) &&
+	    !atomic_exchange(&polling->blocked, true))
+		efa_tp_op_event(wait_block, &block, ledger);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Summaries of waiting: spins on -FI_EAGAIN, and gaps between polls. */
+/* Summaries of waiting: spins on -FI_EAGAIN, gaps between polls, and polls that find nothing. */
 
 #ifndef EFA_TP_WAIT_H
 #define EFA_TP_WAIT_H
@@ -29,6 +29,10 @@ struct efa_tp_polling {
 	_Atomic uint64_t last;
 	/* Threads inside a call that blocks: they count as polling. */
 	atomic_uint waiters;
+	/* No poll has found anything since the first; the second is when to look again. */
+	_Atomic uint64_t idle_since, look_at;
+	/* Since the latest look. */
+	atomic_bool found, blocked;
 };
 
 /* Threads share polling.last, so it is written only when it is this far behind. */
@@ -37,19 +41,29 @@ struct efa_tp_polling {
 
 void efa_tp_poll_gap(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t last,
 		     uint64_t now);
+void efa_tp_poll_look(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t now);
+void efa_tp_poll_blocks(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger);
 
 EFA_TP_INLINE void efa_tp_poll_began(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger,
 				     bool blocks)
 {
 	efa_tp_setup_watch();
-	if (efa_tracepoint_enabled(wait_gap)) {
+	if (efa_tracepoint_enabled(wait_gap) || efa_tracepoint_enabled(wait_idle)) {
 		uint64_t now = efa_tp_now(), last = efa_tp_load(&polling->last);
 
 		if (efa_tp_unlikely(now > last + EFA_TP_GAP_NS))
 			efa_tp_poll_gap(polling, ledger, last, now);
+		if (efa_tp_unlikely(now > efa_tp_load(&polling->look_at)))
+			efa_tp_poll_look(polling, ledger, now);
 	}
 	if (blocks)
-		polling->waiters++;
+		efa_tp_poll_blocks(polling, ledger);
+}
+
+EFA_TP_INLINE void efa_tp_poll_found(struct efa_tp_polling *polling)
+{
+	if (!efa_tp_load(&polling->found))
+		efa_tp_store(&polling->found, true);
 }
 
 EFA_TP_INLINE void efa_tp_poll_ended(struct efa_tp_polling *polling, bool blocks)

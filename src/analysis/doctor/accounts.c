@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* An account is found by its two processes, its kind and its code. */
+
+#include "config.h"
+
+#include "analysis/doctor/accounts.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+static uint64_t number_of(const struct process *process)
+{
+	return process ? process->number : 0;
+}
+
+static bool is_worse(const struct entry *a, const struct entry *b)
+{
+	if (a->is_unresolved != b->is_unresolved)
+		return a->is_unresolved;
+	if (a->duration != b->duration)
+		return a->duration > b->duration;
+	return a->time != b->time ? a->time < b->time : a->mark < b->mark;
+}
+
+static void add(struct index *accounts, const struct account *part)
+{
+	uint64_t who = number_of(part->process) << 32 | number_of(part->other);
+	uint64_t what = (uint64_t)part->kind << 32 | (uint32_t)part->code;
+	struct account *account = index_get(accounts, who, what);
+
+	if (!account) {
+		account = memory_resize(NULL, 1, sizeof(*account));
+		*account = *part;
+		index_put(accounts, who, what, account);
+		return;
+	}
+	account->entries += part->entries;
+	account->count += part->count;
+	account->highest_mark = MAX(account->highest_mark, part->highest_mark);
+	account->total = time_sum(account->total, part->total);
+	account->absent = time_sum(account->absent, part->absent);
+	account->has_work |= part->has_work;
+	if (is_worse(&part->worst, &account->worst))
+		account->worst = part->worst;
+}
+
+void accounts_enter(struct index *accounts, enum account_kind kind, int32_t code,
+		    const struct process *process, const struct process *other,
+		    const struct entry *entry)
+{
+	int64_t duration = clock_within(entry->duration);
+
+	if (process->number)
+		add(accounts,
+		    &(struct account){ kind, code, process, number_of(other) ? other : NULL, 1,
+				       entry->count ?: 1, entry->mark, duration,
+				       duration >= ABSENCE_NS ? duration : 0, *entry,
+				       entry->is_work });
+}
+
+void accounts_merge(struct index *accounts, struct index *part)
+{
+	const struct account *account;
+
+	for (size_t at = 0; (account = index_next(part, &at));)
+		add(accounts, account);
+	index_free(part, free);
+}
+
+static int compare(int64_t a, int64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int by_key(const void *left, const void *right)
+{
+	const struct account *a = *(const struct account *const *)left,
+			     *b = *(const struct account *const *)right;
+	int order = compare(a->process->number, b->process->number) ?: compare(a->kind, b->kind);
+
+	return order							 ?:
+		       compare(number_of(a->other), number_of(b->other)) ?:
+									   compare(a->code, b->code);
+}
+
+const struct account **accounts_in_order(const struct index *accounts)
+{
+	const struct account **each = memory_resize(NULL, accounts->count, sizeof(void *));
+
+	for (size_t i = 0, at = 0; i < accounts->count; i++)
+		each[i] = index_next(accounts, &at);
+	qsort(each, accounts->count, sizeof(void *), by_key);
+	return each;
+}

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Sums of what happened between two processes. Those of parts of a job merge in any order. */
+
+#ifndef DOCTOR_ACCOUNTS_H
+#define DOCTOR_ACCOUNTS_H
+
+#include "model/model.h"
+
+/* Each says what `process` did, and `other` is its peer. */
+enum account_kind {
+	/* It paused before a send, while the other waited. */
+	ACCOUNT_LATE_SEND,
+	/* It paused while the other's message waited: before it posted the receive, or after. */
+	ACCOUNT_LATE_RECEIVE,
+	ACCOUNT_UNPOLLED,
+	/* The other waited for the rest of its long message. It paused with such a send pending. */
+	ACCOUNT_TRANSFER,
+	ACCOUNT_SEND_UNPOLLED,
+	/* Its messages waited for a receive, among a flood of others. */
+	ACCOUNT_FLOOD,
+	/* The code is 1 before the peer's handshake. */
+	ACCOUNT_SPIN,
+	ACCOUNT_NOT_READY,
+	/* The code is the vendor's; of a refusal, the status. */
+	ACCOUNT_OP_FAILED,
+	ACCOUNT_PACKET_FAILED,
+	ACCOUNT_REFUSED,
+	/* It registered memory again. The code is 1 where the provider did, with the card. */
+	ACCOUNT_REGISTERED,
+	ACCOUNT_KINDS,
+};
+
+/* One occasion. What does not apply is 0. */
+struct entry {
+	int64_t time, duration;
+	uint64_t count, bytes;
+	/* A message's ID; a backlog; an address. */
+	uint64_t mark;
+	int32_t status;
+	uint8_t op_kind, type;
+	/* It never ended well; it went on when last heard of; it was of the application's work. */
+	bool is_unresolved, is_ongoing, is_work;
+};
+
+struct account {
+	enum account_kind kind;
+	int32_t code;
+	/* `other` may be NULL. */
+	const struct process *process, *other;
+	uint64_t entries, count, highest_mark;
+	/* `absent` is the part in entries of ABSENCE_NS or more. */
+	int64_t total, absent;
+	/* The longest, or else the earliest. One that is unresolved comes before any other. */
+	struct entry worst;
+	bool has_work;
+};
+
+static inline int64_t time_sum(int64_t a, int64_t b)
+{
+	return a > TIME_MAX - b ? TIME_MAX : a + b;
+}
+
+void accounts_enter(struct index *accounts, enum account_kind kind, int32_t code,
+		    const struct process *process, const struct process *other,
+		    const struct entry *entry);
+
+/* Frees `part`. */
+void accounts_merge(struct index *accounts, struct index *part);
+
+/* By process, kind, other and code, for the caller to free. */
+const struct account **accounts_in_order(const struct index *accounts);
+
+#endif /* DOCTOR_ACCOUNTS_H */

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the doctor's examinations share. They run in the order in which they are declared here. */
+
+#ifndef DOCTOR_CASE_H
+#define DOCTOR_CASE_H
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "analysis/doctor/doctor.h"
+#include "analysis/doctor/evidence.h"
+
+/* An operation that was open at its process's end. */
+struct want {
+	const struct op *op;
+	/* `peer` is who would have to act, or NULL if that is not known. */
+	struct subject *owner, *peer;
+	/* The next that the same peer would have to act on. */
+	struct want *next;
+	/* The operation names no peer, so `peer` is a guess. */
+	bool is_guessed;
+	/* A receive that was posted for whatever may come. */
+	bool is_in_advance;
+	/* It stands for a call that is refused over and over. */
+	bool is_spin;
+};
+
+enum polling {
+	POLLING_UNKNOWN,
+	POLLS,
+	AWAY,
+};
+
+/* One process. */
+struct subject {
+	const struct process *process;
+	const struct pace *pace;
+	const struct endpoint **endpoints;
+	const struct account **accounts;
+	size_t endpoint_count, account_count;
+
+	/* Until when the trace knows of it. */
+	int64_t end;
+	/* It left then: in good order; by a fault of its own; with all of its host's trace. */
+	bool has_left, has_finished, has_crashed, has_vanished;
+	enum polling polling;
+	/* The latest first, and those in advance last. */
+	struct want *wants;
+	size_t want_count;
+	/* It has looked for a completion in vain for `waited`; and that was for one of its wants.
+	 */
+	bool is_idle, waits;
+	int64_t waited;
+	/* The wants of those that wait for it. */
+	struct want *awaited_by;
+
+	/* Its chain of waiting begins with `link`, and ends `depth` steps later. */
+	const struct want *link;
+	struct subject *origin;
+	unsigned int depth;
+	bool is_in_circle;
+	/* Of an origin: those whose chains end at it, and the longest of those. */
+	size_t followers;
+	const struct subject *farthest;
+
+	/* A finding tells what failed under it, and whose fault that is. */
+	enum blame blame;
+	/* One tells that it left too soon; holds others up; is slow. */
+	bool is_missed, is_blamed, is_straggler;
+	/* The receive that a message just failed to match. */
+	const struct want *mismatched;
+};
+
+struct doctor {
+	const struct model *model;
+	const struct job *job;
+	struct evidence evidence;
+	/* In the order of process_compare(); by process.number. */
+	struct subject *subjects, **by_number;
+	size_t count;
+	/* STUCK_NS, or less for a snapshot that a shorter --stall has saved. */
+	int64_t stuck;
+	struct diagnosis *diagnosis;
+	struct arena arena;
+};
+
+#define each_subject(subject, doctor) for_each(subject, (doctor)->subjects, (doctor)->count)
+
+/* Returns NULL for NULL, and for one that the set-up events lack. */
+static inline struct subject *subject_of(const struct doctor *doctor, const struct process *process)
+{
+	return process ? doctor->by_number[process->number] : NULL;
+}
+
+static inline struct subject *subject_at(const struct doctor *doctor,
+					 const struct endpoint *endpoint)
+{
+	return endpoint ? subject_of(doctor, process_of(endpoint)) : NULL;
+}
+
+static inline int64_t aligned(const struct doctor *doctor, const struct host *host, int64_t time)
+{
+	return clock_align(&doctor->model->clocks.each[host->number], time);
+}
+
+static inline int64_t age_of(const struct want *want)
+{
+	return want->op->begin == NO_TIME ? want->owner->waited :
+					    MAX(want->owner->end - want->op->begin, 0);
+}
+
+/* Someone, or the recorder, took the job for hung. */
+static inline bool was_given_up(const struct subject *subject)
+{
+	return (subject->has_left && !subject->has_finished) ||
+	       subject->process->host->has_stalled || subject->process->host->was_signalled;
+}
+
+/* Open MPI keeps negative tags for its collectives, and answers an MPI_Ssend with this bit set. */
+static inline bool is_mpi_collective(const struct process *process, uint64_t tag)
+{
+	return process->open_mpi && (int32_t)tag < 0;
+}
+
+static inline bool is_mpi_acknowledgement(const struct op *op)
+{
+	return process_of(op->endpoint)->open_mpi && op->kind == OP_RECV && op->tag >> 33 & 1;
+}
+
+static inline bool is_efa(const struct endpoint *endpoint)
+{
+	return !strcmp(endpoint->domain->provider, "efa");
+}
+
+/* Rare short pauses are the scheduler's doing. */
+static inline bool pauses_regularly(const struct subject *subject)
+{
+	const struct pace *pace = subject->pace;
+
+	return pace->pauses >= REPEATS && pace->pauses * RARE * MAX(pace->peers, 1) >= pace->calls;
+}
+
+/* Sorts them. Returns 0 for none. */
+int64_t low_median(int64_t *values, size_t count);
+
+void standing_find(struct doctor *doctor);
+void wants_find(struct doctor *doctor);
+void chains_follow(struct doctor *doctor);
+
+void examine_setup(struct doctor *doctor);
+void examine_failures(struct doctor *doctor);
+void examine_pressure(struct doctor *doctor);
+void examine_batches(struct doctor *doctor);
+void examine_mail(struct doctor *doctor);
+void examine_exits(struct doctor *doctor);
+void examine_waits(struct doctor *doctor);
+void examine_stragglers(struct doctor *doctor);
+void examine_lateness(struct doctor *doctor);
+void examine_cards(struct doctor *doctor);
+void examine_balance(struct doctor *doctor);
+void examine_trace(struct doctor *doctor);
+
+#endif /* DOCTOR_CASE_H */

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Follows each chain of waiting to its origin. From every process that does not wait, a search goes
+ * back along the wants. Whoever it does not reach waits only for others that wait: for a circle.
+ */
+
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "analysis/doctor/case.h"
+
+static bool counts(const struct want *want)
+{
+	return !want->is_in_advance || want->owner->wants->is_in_advance;
+}
+
+static bool names_a_peer(const struct subject *subject)
+{
+	for_each(want, subject->wants, subject->want_count)
+		if (want->peer && counts(want))
+			return true;
+	return false;
+}
+
+/* How likely it is to be a first cause. */
+enum suspicion {
+	SUSPECT_DEAD,
+	SUSPECT_AWAY,
+	SUSPECT_OTHER,
+	SUSPECT_NONE,
+};
+
+static enum suspicion suspicion_of(const struct subject *subject)
+{
+	if (subject->waits)
+		return names_a_peer(subject) ? SUSPECT_NONE : SUSPECT_OTHER;
+	if (subject->polling == AWAY && !subject->has_crashed)
+		return SUSPECT_AWAY;
+	return subject->has_left && !subject->has_finished ? SUSPECT_DEAD : SUSPECT_OTHER;
+}
+
+/* A receive from anyone waits for the first that died, or for the only one that does not wait. */
+static struct subject *likely_sender(const struct doctor *doctor, bool *do_all_wait)
+{
+	struct subject *dead = NULL, *other = NULL;
+	size_t others = doctor->job->ranks > doctor->job->ranks_seen ? 2 : 0;
+	int64_t last = 0;
+
+	each_subject(subject, doctor)
+		last = MAX(last, subject->end);
+	each_subject(subject, doctor) {
+		if (subject->waits || !subject->endpoint_count)
+			continue;
+		others++;
+		other = subject;
+		if (subject->has_left && !subject->has_finished &&
+		    (subject->has_crashed || last - subject->end >= BRIEF_NS) &&
+		    (!dead || subject->end < dead->end))
+			dead = subject;
+	}
+	*do_all_wait = !others;
+	return dead ?: others == 1 ? other : NULL;
+}
+
+/* Where all wait, any other will do. */
+static void guess_peers(struct doctor *doctor)
+{
+	bool do_all_wait;
+	struct subject *likely = likely_sender(doctor, &do_all_wait), *previous = NULL;
+
+	each_subject(subject, doctor)
+		previous = subject->waits ? subject : previous;
+	each_subject(subject, doctor) {
+		struct want *want = subject->wants;
+
+		if (!subject->waits)
+			continue;
+		if (!names_a_peer(subject) && want->op->kind == OP_RECV && !want->is_spin &&
+		    !want->op->endpoint->has_strangers) {
+			want->peer = do_all_wait && previous != subject ? previous : likely;
+			want->is_guessed = true;
+		}
+		previous = subject;
+	}
+}
+
+/* The queue has the origins. */
+static void search_back(struct subject **queue, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		for (const struct want *want = queue[i]->awaited_by; want; want = want->next) {
+			struct subject *waiter = want->owner, *origin = queue[i]->origin;
+
+			if (waiter->origin)
+				continue;
+			waiter->origin = origin;
+			waiter->link = want;
+			waiter->depth = queue[i]->depth + 1;
+			origin->followers++;
+			origin->farthest = waiter;
+			queue[count++] = waiter;
+		}
+	}
+}
+
+/* Each that is met on the way from `start` has no origin yet, and so waits for another such. */
+static void find_circle(struct subject *start, struct subject **queue)
+{
+	struct subject *lowest, *member;
+	size_t count = 0;
+
+	for (member = start; !member->link; member = member->link->peer)
+		for (member->link = member->wants; !member->link->peer;)
+			member->link++;
+	for (lowest = member; !member->is_in_circle; member = member->link->peer) {
+		member->is_in_circle = true;
+		lowest = MIN(lowest, member);
+		queue[count++] = member;
+	}
+	for_each(each, queue, count)
+		(*each)->origin = lowest;
+	search_back(queue, count);
+}
+
+void chains_follow(struct doctor *doctor)
+{
+	struct subject **queue = memory_zeros(doctor->count + 1, sizeof(void *));
+
+	guess_peers(doctor);
+	for (struct subject *subject = doctor->subjects + doctor->count;
+	     subject-- > doctor->subjects;) {
+		for_each(want, subject->wants, subject->waits ? subject->want_count : 0) {
+			if (want->peer && counts(want)) {
+				want->next = want->peer->awaited_by;
+				want->peer->awaited_by = want;
+			}
+		}
+	}
+	for (enum suspicion suspicion = 0; suspicion < SUSPECT_NONE; suspicion++) {
+		size_t count = 0;
+
+		each_subject(subject, doctor) {
+			if (suspicion_of(subject) == suspicion) {
+				subject->origin = queue[count++] = subject;
+				subject->link = subject->wants;
+			}
+		}
+		search_back(queue, count);
+	}
+	each_subject(subject, doctor)
+		if (!subject->origin)
+			find_circle(subject, queue);
+	free(queue);
+}

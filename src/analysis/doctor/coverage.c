@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* incomplete_trace, and what the trace gave no means to look for. */
+
+#include "config.h"
+
+#include "analysis/doctor/findings.h"
+
+enum lack {
+	LACKS_EVENTS,
+	LACKS_RANKS,
+	LACKS_BY_CHOICE,
+	LACKS_SETUP,
+};
+
+static struct finding *add(struct doctor *doctor, enum lack lack, const struct host *host)
+{
+	struct finding *finding = finding_add(
+		doctor, &(struct finding){ INCOMPLETE_TRACE, .symptom = lack, .stage = STAGE_TRACE,
+					   .host = host, .time = NO_TIME, .cost = NO_COST });
+
+	if (finding)
+		detail_command(finding, "info", "");
+	return finding;
+}
+
+static void examine_losses(struct doctor *doctor)
+{
+	const struct ctf_reading *reading = doctor->model->reading;
+	const struct job *job = doctor->job;
+	uint64_t events = reading->lost_events, packets = reading->lost_packets;
+	uint64_t gaps =
+		job->snapshot || names_count(&job->left_out) ? 0 : doctor->model->tally.gaps;
+	struct finding *finding;
+
+	if (!events && !(packets && !job->snapshot) && !job->trace->warnings && !gaps)
+		return;
+	finding = add(doctor, LACKS_EVENTS, NULL);
+	if (events || packets)
+		buffer_format(&finding->summary, "The tracer lost %s.",
+			      events ? COUNT(events, "event") : COUNT(packets, "buffer"));
+	else if (job->trace->warnings)
+		buffer_put(&finding->summary, "Parts of the trace are damaged or cut short.");
+	else
+		buffer_format(&finding->summary, "Events are missing in %s.", COUNT(gaps, "place"));
+	buffer_put(
+		&finding->evidence,
+		"Costs are too low, and an error or an unmatched message may be among what is missing. "
+		"An operation that began before a loss is not taken for stuck.");
+	finding->advice = events || packets ? "record with a larger --buffer, or with --level ops" :
+			  job->trace->warnings ? "copy the trace again, once the job has ended" :
+						 "record with no filter, and from the job's start";
+}
+
+static void put_missing_ranks(const struct doctor *doctor, struct buffer *out)
+{
+	int64_t next = 0;
+
+	each_subject(subject, doctor)
+		next += subject->process->rank == next;
+	buffer_format(out, "The trace lacks %zu of the job's %zu ranks, from rank %" PRId64 ".",
+		      doctor->job->ranks - doctor->job->ranks_seen, doctor->job->ranks, next);
+}
+
+static void examine_presence(struct doctor *doctor)
+{
+	const struct job *job = doctor->job;
+	struct finding *finding;
+
+	if (job->ranks_seen < job->ranks) {
+		finding = add(doctor, LACKS_RANKS, NULL);
+		put_missing_ranks(doctor, &finding->summary);
+		buffer_put(
+			&finding->evidence,
+			"A chain of waiting cannot be followed through those, and their exits, lateness and errors do not show.");
+		finding->advice =
+			"copy every node's folder; if there is none, see whether those ranks started and opened libfabric";
+	}
+	for (size_t i = 0; i < names_count(&job->left_out); i++) {
+		finding = add(doctor, LACKS_BY_CHOICE, NULL);
+		if (!finding)
+			continue;
+		buffer_format(&finding->summary, "The trace leaves out %s%s.",
+			      job->left_out.each[0],
+			      names_count(&job->left_out) > 1 ? ", and more" : "");
+		buffer_put(&finding->evidence,
+			   "A cause that lies there is not found, and costs are too low.");
+		finding->advice = "record the whole job, or use --flight to keep the trace small";
+		detail_command(finding, "report", "");
+	}
+	for_each(host, job->hosts, job->host_count) {
+		finding = host->lacks_setup ? add(doctor, LACKS_SETUP, host) : NULL;
+		if (!finding)
+			continue;
+		buffer_put(&finding->summary, "The snapshot may lack some set-up events.");
+		buffer_put(&finding->evidence,
+			   "A wait for a peer whose address is missing cannot be followed.");
+		finding->advice = "record with a larger --buffer";
+	}
+}
+
+static void list_unchecked(const struct job *job, struct names *unchecked)
+{
+	if (job->classic) {
+		names_add(unchecked, "most causes, which libfabric's own events do not show");
+		return;
+	}
+	if (!job_shows_ops(job))
+		names_add(unchecked, "waits and lateness, without efa:op_*");
+	if (!job_shows_packets(job))
+		names_add(unchecked,
+			  "receivers that were not ready, and unread errors, without packets");
+	if (!job_shows(job, EV_IDLE))
+		names_add(unchecked, "spins and absence, without efa:wait_*");
+	if (!job_shows(job, EV_COUNTER))
+		names_add(unchecked, "retransmits, without the cards' counters");
+	if (!job_shows(job, EV_OPTIONS))
+		names_add(unchecked, "killed processes, which only `efa-trace record` notes");
+}
+
+void examine_trace(struct doctor *doctor)
+{
+	examine_losses(doctor);
+	examine_presence(doctor);
+	list_unchecked(doctor->job, &doctor->diagnosis->unchecked);
+}

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Holds each message that is left against the receives that are left. */
+
+#include "config.h"
+
+#include "analysis/doctor/mail.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Of each, at one endpoint. The others are only counted. */
+#define COMPARED_MAX 1024
+
+struct phrase letter_phrase(const struct letter *letter)
+{
+	const struct leftover *leftover = letter->leftover;
+	struct phrase phrase =
+		tag_phrase(letter->receiver->process, leftover->tagged, leftover->tag);
+	size_t len = strlen(phrase.text);
+
+	if (leftover->bytes != NO_SIZE)
+		snprintf(phrase.text + len, sizeof(phrase.text) - len, " (%s)",
+			 text_size(leftover->bytes).text);
+	return phrase;
+}
+
+static unsigned int differences_of(const struct leftover *leftover, const struct op *op)
+{
+	const struct process *process = process_of(op->endpoint);
+	unsigned int differences = op->peer && op->peer != leftover->from ? DIFFERS_IN_SENDER : 0;
+
+	if (leftover->tagged != !!(op->flags & FLAG_TAGGED))
+		return differences | DIFFERS_IN_KIND;
+	if (!leftover->tagged || !((leftover->tag ^ op->tag) & ~op->ignore))
+		return differences;
+	if (is_mpi_collective(process, leftover->tag) != is_mpi_collective(process, op->tag) ||
+	    is_mpi_acknowledgement(op))
+		return differences | DIFFERS_IN_KIND;
+	return differences | DIFFERS_IN_TAG;
+}
+
+static void find_nearest(struct letter *letter)
+{
+	const struct leftover *leftover = letter->leftover;
+	unsigned int least = UINT_MAX;
+
+	for_each(want, letter->receiver->wants, MIN(letter->receiver->want_count, COMPARED_MAX)) {
+		const struct op *op = want->op;
+		unsigned int differences, distance;
+
+		if (op->kind != OP_RECV || want->is_spin || op->endpoint != leftover->to)
+			continue;
+		differences = differences_of(leftover, op);
+		distance = differences << 8 |
+			   (differences ?
+				    __builtin_popcountll((leftover->tag ^ op->tag) & ~op->ignore) :
+				    0);
+		if (distance < least) {
+			least = distance;
+			letter->nearest = want;
+			letter->differences = differences;
+		}
+	}
+}
+
+static struct letter letter_of(const struct doctor *doctor, const struct leftover *leftover)
+{
+	const struct endpoint *from = leftover->from, *to = leftover->to;
+	struct letter letter = { leftover, subject_at(doctor, from), subject_at(doctor, to),
+				 .time = MAX(MAX(leftover->send, leftover->arrived), 0),
+				 .is_visible = to->tapped && (!from || from->gid != to->gid) };
+
+	letter.age = MAX(letter.receiver->end - letter.time, 0);
+	find_nearest(&letter);
+	return letter;
+}
+
+/* Where no packet shows, a receiver that has polled since is taken to have it. */
+static bool has_arrived(const struct letter *letter)
+{
+	const struct subject *receiver = letter->receiver;
+
+	if (letter->leftover->arrived != NO_TIME)
+		return true;
+	return !letter->is_visible && !(letter->sender && letter->sender->blame) &&
+	       (receiver->pace->polled > letter->time || (receiver->is_idle && letter->age));
+}
+
+static void tell_of_flood(struct doctor *doctor, const struct letter *oldest, size_t count)
+{
+	const struct subject *receiver = oldest->receiver;
+	struct finding *finding = finding_add(
+		doctor, &(struct finding){ UNEXPECTED_FLOOD, .stage = STAGE_BUFFERS,
+					   .blame = BLAME_APPLICATION,
+					   .is_fatal = receiver->has_finished ||
+						       oldest->age >= doctor->stuck,
+					   .is_inferred = oldest->leftover->arrived == NO_TIME,
+					   .process = receiver->process,
+					   .peer = oldest->sender ? oldest->sender->process : NULL,
+					   .nic = oldest->leftover->to->domain->nic,
+					   .time = oldest->time, .cost = oldest->age });
+
+	if (!finding)
+		return;
+	buffer_format(&finding->summary, "%s still wait for a receive of %s.",
+		      COUNT(count, "message"), NAME(receiver->process));
+	buffer_format(&finding->evidence, "The oldest, %s from %s, has waited %s.",
+		      letter_phrase(oldest).text, NAME(finding->peer), LONG(oldest->age));
+	finding->advice = ADVICE_FLOOD;
+	detail_command(finding, "report", "--by peer");
+}
+
+static void examine_endpoint(struct doctor *doctor, const struct mail *mail)
+{
+	size_t compared = MIN(mail->leftover_count, COMPARED_MAX), count = 0, unmatched;
+	struct letter *letters = memory_resize(NULL, compared, sizeof(*letters));
+	const struct letter *oldest = letters;
+
+	for_each(leftover, mail->leftovers, compared) {
+		struct letter letter = letter_of(doctor, leftover);
+
+		if (has_arrived(&letter) && !is_matched(&letter))
+			letters[count++] = letter;
+		else if (!examine_unpolled(doctor, &letter))
+			examine_undelivered(doctor, &letter);
+	}
+	unmatched = count;
+	for_each(leftover, mail->leftovers + compared, count ? mail->leftover_count - compared : 0)
+		unmatched += leftover->arrived != NO_TIME || !letters->is_visible;
+	for_each(letter, letters, count) {
+		oldest = letter->age > oldest->age ? letter : oldest;
+		examine_unpolled(doctor, letter);
+		examine_unmatched(doctor, letter, unmatched);
+	}
+	if (unmatched >= FLOOD)
+		tell_of_flood(doctor, oldest, unmatched);
+	free(letters);
+}
+
+void examine_mail(struct doctor *doctor)
+{
+	each_subject(subject, doctor) {
+		for_each(endpoint, subject->endpoints, subject->endpoint_count)
+			if (doctor->evidence.mail[(*endpoint)->number].leftover_count)
+				examine_endpoint(doctor,
+						 &doctor->evidence.mail[(*endpoint)->number]);
+		examine_unserved(doctor, subject);
+	}
+}

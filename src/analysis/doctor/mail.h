@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A message that no receive has completed with, beside what its receiver had posted. */
+
+#ifndef DOCTOR_MAIL_H
+#define DOCTOR_MAIL_H
+
+#include "analysis/doctor/findings.h"
+
+enum {
+	DIFFERS_IN_TAG = 1,
+	DIFFERS_IN_SENDER = 2,
+	/* One is tagged and the other is not; or only one is of an MPI collective. */
+	DIFFERS_IN_KIND = 4,
+};
+
+struct letter {
+	const struct leftover *leftover;
+	/* `sender` is NULL for a stranger. */
+	struct subject *sender, *receiver;
+	/* The posted receive that fits best, or NULL, and how it does not. */
+	const struct want *nearest;
+	unsigned int differences;
+	/* When it arrived, or else when it was sent; and from then to its receiver's end. */
+	int64_t time, age;
+	/* The trace would show its packets. */
+	bool is_visible;
+};
+
+/* "a message of 64 B with tag 41". */
+struct phrase letter_phrase(const struct letter *letter);
+
+static inline bool is_matched(const struct letter *letter)
+{
+	return letter->nearest && !letter->differences;
+}
+
+/* For one that has arrived, and fits no receive. `count` is of all such at that endpoint. */
+void examine_unmatched(struct doctor *doctor, const struct letter *letter, size_t count);
+
+/* Each looks for why one is still on its way, and returns whether it found that. */
+bool examine_unpolled(struct doctor *doctor, const struct letter *letter);
+bool examine_undelivered(struct doctor *doctor, const struct letter *letter);
+
+/* For reads, writes and atomics, which leave no such message. */
+void examine_unserved(struct doctor *doctor, struct subject *subject);
+
+#endif /* DOCTOR_MAIL_H */

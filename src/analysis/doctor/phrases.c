@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The parts of sentences, and the commands, that findings share. */
+
+#include "config.h"
+
+#include <rdma/fi_errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "analysis/doctor/findings.h"
+
+/* A larger tag is more likely to be fields of bits. */
+#define DECIMAL_TAG_MAX 1000000
+
+static __attribute__((format(printf, 1, 2))) struct phrase phrase_of(const char *format, ...)
+{
+	struct phrase phrase;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(phrase.text, sizeof(phrase.text), format, args);
+	va_end(args);
+	return phrase;
+}
+
+struct phrase name_phrase(const struct doctor *doctor, const struct process *process)
+{
+	return phrase_of("%s", process ? process_text(doctor->job, process).text :
+					 "a peer that the trace lacks");
+}
+
+struct phrase count_phrase(uint64_t count, const char *noun)
+{
+	return phrase_of("%" PRIu64 " %s%s", count, noun,
+			 count == 1		       ? "" :
+			 noun[strlen(noun) - 1] == 's' ? "es" :
+							 "s");
+}
+
+/* libfabric's numbers are errno's, up to its own. */
+struct phrase status_phrase(int32_t status)
+{
+	if (status == FI_ETRUNC)
+		return phrase_of("the message was longer than the buffer");
+	return status < FI_ERRNO_OFFSET ? phrase_of("%s", strerror(status)) :
+					  phrase_of("libfabric's error %d", status);
+}
+
+struct phrase tag_phrase(const struct process *process, bool is_tagged, uint64_t tag)
+{
+	if (!is_tagged)
+		return phrase_of("an untagged message");
+	if (process->open_mpi)
+		return phrase_of(is_mpi_collective(process, tag) ?
+					 "a collective's message (tag %d)" :
+					 "MPI tag %d",
+				 (int32_t)tag);
+	return phrase_of(tag <= DECIMAL_TAG_MAX ? "tag %" PRIu64 : "tag 0x%" PRIX64, tag);
+}
+
+static struct phrase receive_phrase(const struct op *op, const char *peer)
+{
+	const struct process *process = process_of(op->endpoint);
+	uint64_t all = process->open_mpi ? INT32_MAX : UINT64_MAX;
+
+	if (is_mpi_acknowledgement(op))
+		return phrase_of("%s to match its MPI_Ssend with tag %d", peer, (int32_t)op->tag);
+	if (op->flags & FLAG_TAGGED && (op->ignore & all) == all)
+		return phrase_of("any tag from %s", peer);
+	return phrase_of("%s from %s%s", tag_phrase(process, op->flags & FLAG_TAGGED, op->tag).text,
+			 peer, op->flags & FLAG_PEEK ? ", by probing" : "");
+}
+
+struct phrase want_phrase(const struct doctor *doctor, const struct want *want)
+{
+	const struct op *op = want->op;
+	const char *kind = op_kind_names[op->kind] ?: "operation";
+	struct phrase peer = want->peer && !want->is_guessed ?
+				     name_phrase(doctor, want->peer->process) :
+			     op->kind == OP_RECV ? phrase_of("anyone") :
+						   name_phrase(doctor, NULL);
+	struct phrase size = { "" }, tag = { "" };
+
+	if (want->is_spin)
+		return op->kind == OP_RECV ?
+			       phrase_of("libfabric to accept a receive") :
+			       phrase_of("libfabric to accept its %s to %s", kind, peer.text);
+	if (op->kind == OP_RECV)
+		return receive_phrase(op, peer.text);
+	if (op->bytes != NO_SIZE)
+		size = phrase_of(" of %s", text_size(op->bytes).text);
+	if (op->flags & FLAG_TAGGED)
+		tag = phrase_of(" with %s", tag_phrase(want->owner->process, true, op->tag).text);
+	return phrase_of("its %s%s%s %s %s", kind, size.text, tag.text,
+			 op->kind == OP_READ ? "from" : "to", peer.text);
+}
+
+struct phrase leaving_phrase(const struct subject *subject)
+{
+	const struct fate *fate = &subject->process->fate;
+
+	if (subject->has_vanished)
+		return phrase_of("vanished with the rest of its host's trace");
+	if (fate->signal)
+		return phrase_of("was ended by signal %d (%s)", fate->signal,
+				 strsignal(fate->signal));
+	if (fate->has_status)
+		return phrase_of("exited with status %d", fate->code);
+	if (subject->has_finished)
+		return phrase_of(fate->has_ended ? "exited" : "closed its endpoints");
+	return phrase_of("was killed, or crashed");
+}
+
+struct phrase state_phrase(const struct subject *subject)
+{
+	const struct pace *pace = subject->pace;
+	int64_t latest = MAX(pace->active, pace->polled);
+
+	if (subject->is_missed)
+		return leaving_phrase(subject);
+	if (latest == NO_TIME)
+		return phrase_of("has made no call that the trace shows");
+	if (subject->polling == AWAY)
+		return phrase_of("has neither posted nor polled for %s",
+				 LONG(subject->end - latest));
+	if (subject->is_idle)
+		return phrase_of("polls, but has posted nothing for %s", LONG(subject->waited));
+	return subject->has_finished ? leaving_phrase(subject) :
+				       phrase_of("is busy with other work");
+}
+
+void detail_command(struct finding *finding, const char *command, const char *arguments)
+{
+	finding->command = command;
+	buffer_put(&finding->arguments, arguments);
+}
+
+/* Only numbers go into a command, so nothing of the trace needs quoting. */
+static struct phrase choice_of(const struct process *process)
+{
+	return process->rank >= 0 ? phrase_of("rank == %d", process->rank) :
+				    phrase_of("pid == %d", process->pid);
+}
+
+void detail_query(struct finding *finding, const char *select, const char *condition,
+		  const struct process *process)
+{
+	finding->command = "query";
+	buffer_format(&finding->arguments, "'SELECT %s", select);
+	if (condition)
+		buffer_format(&finding->arguments, " WHERE %s", condition);
+	if (process)
+		buffer_format(&finding->arguments, " %s %s", condition ? "AND" : "WHERE",
+			      choice_of(process).text);
+	buffer_char(&finding->arguments, '\'');
+}
+
+void detail_pending(struct finding *finding, const struct process *process)
+{
+	detail_query(finding, "* FROM ops", "end_ns IS NULL", process);
+}
+
+void detail_messages(struct finding *finding, const char *side, const struct process *process,
+		     const char *sort)
+{
+	finding->command = "messages";
+	buffer_format(&finding->arguments, "--where '%s_%s'", side, choice_of(process).text);
+	if (sort)
+		buffer_format(&finding->arguments, " --sort %s", sort);
+}

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* How each process stood when the trace last knew of it: there or gone, and polling or not. */
+
+#include "config.h"
+
+#include <signal.h>
+
+#include "analysis/doctor/case.h"
+
+/* The first efa:wait_idle comes within this time of the latest completion. */
+#define FIRST_IDLE_NS 100000000
+
+/* Without a recorder, or one that saw the end, a host is known of up to the job's latest event. */
+static int64_t *host_ends(struct doctor *doctor, int64_t *latest)
+{
+	const struct job *job = doctor->job;
+	int64_t *ends = arena_take(&doctor->arena, (job->host_count + 1) * sizeof(*ends));
+
+	*latest = 0;
+	each_subject(subject, doctor) {
+		int64_t *end = &ends[subject->process->host->number];
+
+		*end = MAX(*end, subject->pace->seen);
+		*latest = MAX(*latest, *end);
+	}
+	for_each(host, job->hosts, job->host_count) {
+		int64_t *end = &ends[host->number];
+
+		if (!host->has_recorder)
+			*end = *latest;
+		else if (host->window_closed)
+			*end = aligned(doctor, host, host->window_closed);
+		else if (host->stopped)
+			*end = MAX(*end, aligned(doctor, host, host->stopped));
+		if (host->has_stalled && host->stall > 0)
+			doctor->stuck = MIN(doctor->stuck, host->stall / 10 * 9);
+	}
+	return ends;
+}
+
+/* A launcher, a user or a time limit sends these. */
+static bool is_request_to_end(int signal)
+{
+	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGKILL ||
+	       signal == SIGQUIT || signal == SIGXCPU || signal == SIGALRM;
+}
+
+static void find_end(struct doctor *doctor, struct subject *subject, int64_t latest)
+{
+	const struct host *host = subject->process->host;
+	const struct fate *fate = &subject->process->fate;
+	const struct pace *pace = subject->pace;
+	int64_t died = aligned(doctor, host, fate->time);
+
+	if (subject->endpoint_count && pace->closed_endpoints >= subject->endpoint_count &&
+	    pace->closed <= subject->end) {
+		subject->end = pace->closed;
+		subject->has_left = subject->has_finished = true;
+	} else if (fate->has_ended && died <= subject->end) {
+		subject->end = died;
+		subject->has_left = true;
+		subject->has_finished = !fate->is_abrupt && !fate->signal && !fate->code;
+		subject->has_crashed = fate->signal ? !is_request_to_end(fate->signal) : fate->code;
+	} else if (host->has_recorder && !host->stopped && !host->window_closed &&
+		   latest - subject->end >= STUCK_NS) {
+		subject->has_left = subject->has_vanished = true;
+	}
+}
+
+static enum polling polling_of(const struct doctor *doctor, const struct subject *subject)
+{
+	const struct pace *pace = subject->pace;
+	int64_t known = MAX(pace->active, pace->polled);
+
+	if (known == NO_TIME)
+		return job_shows(doctor->job, EV_IDLE) && !doctor->job->lossy ? AWAY :
+										POLLING_UNKNOWN;
+	if (job_shows(doctor->job, EV_IDLE) &&
+	    subject->end - MAX(pace->may_have_polled, known + FIRST_IDLE_NS) < BRIEF_NS)
+		return POLLS;
+	if (!job_shows(doctor->job, EV_IDLE) || pace->blocks || doctor->job->has_holes)
+		return POLLING_UNKNOWN;
+	return subject->end - known >= doctor->stuck ? AWAY : POLLS;
+}
+
+/* For how long it has looked for a completion in vain. */
+static int64_t wait_of(const struct doctor *doctor, const struct subject *subject)
+{
+	const struct pace *pace = subject->pace;
+	bool may_have_waited = subject->polling == POLLS ||
+			       (subject->polling == POLLING_UNKNOWN &&
+				(pace->blocks || was_given_up(subject) ||
+				 (subject->process->host->has_recorder && !subject->has_finished)));
+	int64_t until = may_have_waited ? subject->end : pace->polled;
+
+	if (pace->active == NO_TIME || until <= pace->active)
+		return 0;
+	return until - pace->active - pace->longest_gap >= doctor->stuck ? until - pace->active : 0;
+}
+
+void standing_find(struct doctor *doctor)
+{
+	int64_t latest, *ends;
+
+	doctor->stuck = STUCK_NS;
+	ends = host_ends(doctor, &latest);
+	each_subject(subject, doctor) {
+		subject->end = ends[subject->process->host->number];
+		find_end(doctor, subject, latest);
+		subject->polling = polling_of(doctor, subject);
+		subject->waited = wait_of(doctor, subject);
+		subject->is_idle = subject->waited;
+	}
+}

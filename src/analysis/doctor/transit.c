@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Work that is stuck on its way: no_progress where one side does not poll, or else a silent card.
+ */
+
+#include "config.h"
+
+#include "analysis/doctor/mail.h"
+#include "analysis/doctor/vendor.h"
+
+static bool waits_for(const struct subject *waiter, const struct subject *awaited)
+{
+	return waiter && waiter->waits && waiter->link->peer == awaited;
+}
+
+/* Returns the finding, with all but its evidence. */
+static struct finding *add_absence(struct doctor *doctor, struct subject *away,
+				   const struct subject *other, enum stage stage, int64_t since)
+{
+	bool is_fatal = waits_for(other, away) ||
+			(stage == STAGE_NEGLECT && was_given_up(away) &&
+			 (!other || other->polling != AWAY || other->has_finished));
+	int64_t began = MAX(MAX(away->pace->active, away->pace->polled), since);
+	struct finding *finding;
+
+	if (away->end - began < doctor->stuck || (!is_fatal && stage != STAGE_NEGLECT))
+		return NULL;
+	away->is_blamed |= is_fatal;
+	finding = finding_add(
+		doctor,
+		&(struct finding){ NO_PROGRESS, .stage = stage, .blame = BLAME_APPLICATION,
+				   .is_fatal = is_fatal, .process = away->process,
+				   .peer = other ? other->process : NULL, .origin = away->process,
+				   .time = began, .cost = away->end - began,
+				   .interest = away->followers });
+	if (!finding)
+		return NULL;
+	buffer_format(&finding->summary, "%s %s, while work waits for it", NAME(away->process),
+		      STATE(away));
+	if (away->followers)
+		buffer_format(&finding->summary, " and it holds up %s",
+			      COUNT(away->followers, "other"));
+	buffer_char(&finding->summary, '.');
+	finding->advice = ADVICE_LOOK_INSIDE "; if it only computes, " ADVICE_POLL;
+	detail_pending(finding, NULL);
+	return finding;
+}
+
+bool examine_unpolled(struct doctor *doctor, const struct letter *letter)
+{
+	const struct leftover *leftover = letter->leftover;
+	struct subject *sender = letter->sender, *receiver = letter->receiver;
+	bool needs_sender = is_matched(letter) && sender && sender->polling == AWAY &&
+			    ((leftover->bytes != NO_SIZE && leftover->bytes > LONG_MESSAGE) ||
+			     (letter->is_visible && leftover->posted == NO_TIME));
+	struct subject *away = receiver->polling == AWAY ? receiver : needs_sender ? sender : NULL;
+	struct finding *finding;
+
+	if (!away)
+		return false;
+	finding = add_absence(doctor, away, away == receiver ? sender : receiver,
+			      is_matched(letter) ? STAGE_NEGLECT : STAGE_ABSENCE, letter->time);
+	if (finding && away == receiver)
+		buffer_format(&finding->evidence,
+			      "%s sent it %s, for which it has posted %s receive.",
+			      NAME(finding->peer), letter_phrase(letter).text,
+			      is_matched(letter) ? "a" : "no");
+	else if (finding)
+		buffer_format(&finding->evidence,
+			      "It began to send %s to %s, which waits for the rest.",
+			      letter_phrase(letter).text, NAME(finding->peer));
+	return true;
+}
+
+/* The card may try for longer than the job lasted. */
+bool examine_undelivered(struct doctor *doctor, const struct letter *letter)
+{
+	const struct leftover *leftover = letter->leftover;
+	const struct meaning *meaning =
+		vendor_meaning(leftover->follows_others ? VENDOR_LOST : VENDOR_UNREACHABLE);
+	struct subject *sender = letter->sender, *receiver = letter->receiver;
+	int64_t cost = receiver->end - MAX(leftover->posted, 0);
+	struct finding *finding;
+
+	if (!letter->is_visible || leftover->posted == NO_TIME || leftover->arrived != NO_TIME ||
+	    !sender || sender->blame || !receiver->is_idle || receiver->polling != POLLS ||
+	    cost < doctor->stuck || doctor->job->has_holes)
+		return false;
+	sender->blame = BLAME_NETWORK;
+	finding = finding_add(
+		doctor, &(struct finding){
+				meaning->kind, .stage = STAGE_NETWORK, .blame = BLAME_NETWORK,
+				.is_fatal = true, .is_inferred = true, .process = receiver->process,
+				.peer = sender->process, .origin = receiver->process,
+				.nic = leftover->to->domain->nic, .time = leftover->posted,
+				.cost = cost, .interest = INT64_MIN + cost });
+	if (!finding)
+		return true;
+	buffer_format(&finding->summary, "%s %s from %s, though it polls.", NAME(receiver->process),
+		      leftover->follows_others ? "no longer gets packets" :
+						 "has never had a packet",
+		      NAME(sender->process));
+	buffer_format(&finding->evidence,
+		      "The card took %s %s ago, and has neither delivered it nor given up.",
+		      letter_phrase(letter).text, LONG(cost));
+	finding->advice = meaning->advice;
+	detail_query(finding, "* FROM packets", "status IS NULL", sender->process);
+	return true;
+}
+
+void examine_unserved(struct doctor *doctor, struct subject *subject)
+{
+	const struct want *want = subject->waits ? subject->link : NULL;
+	struct finding *finding;
+
+	if (!want || !want->peer || want->peer->polling != AWAY ||
+	    (!want->is_spin && want->op->kind <= OP_RECV))
+		return;
+	finding = add_absence(doctor, want->peer, subject, STAGE_ABSENCE, want->op->begin);
+	if (finding)
+		buffer_format(&finding->evidence, "%s waits for %s.", NAME(subject->process),
+			      WANT(want));
+}

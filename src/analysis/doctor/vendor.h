@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What EFA's vendor codes mean: the card's, and from 4096 on libfabric's own. */
+
+#ifndef DOCTOR_VENDOR_H
+#define DOCTOR_VENDOR_H
+
+#include "analysis/doctor/doctor.h"
+
+#define VENDOR_FLUSHED 1
+#define VENDOR_TOO_SHORT 11
+#define VENDOR_LOST 13
+#define VENDOR_UNREACHABLE 15
+
+struct meaning {
+	int32_t code;
+	/* NULL for a code that is not known. */
+	const char *words;
+	enum finding_kind kind;
+	enum blame blame;
+	const char *advice;
+	/* A peer that has left gives this. */
+	bool may_be_gone;
+};
+
+const struct meaning *vendor_meaning(int32_t code);
+
+#endif /* DOCTOR_VENDOR_H */

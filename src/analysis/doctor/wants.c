@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What each process still wanted at its end, of whom, and whether it was waiting for that. */
+
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "analysis/doctor/case.h"
+
+static struct want *add(struct doctor *doctor, struct subject *subject, const struct op *op)
+{
+	struct want *want = arena_push(&doctor->arena, subject->wants, subject->want_count);
+	const struct endpoint *peer = op->peer;
+
+	if (!peer && op->kind == OP_RECV && !op->endpoint->has_strangers)
+		peer = job_endpoint(doctor->job, op->endpoint->sender);
+	*want = (struct want){ op, subject, .peer = subject_at(doctor, peer) };
+	return want;
+}
+
+static bool is_for_anyone(const struct op *op)
+{
+	return op->kind == OP_RECV && !op->peer && !(op->flags & FLAG_TAGGED);
+}
+
+/* It takes many messages, is one of a pool, or has been overtaken again and again. */
+static bool is_in_advance(const struct doings *doings, const struct op *op, size_t pool)
+{
+	return op->kind == OP_RECV &&
+	       (op->flags & FLAG_MULTI_RECV || (is_for_anyone(op) && pool >= REPEATS) ||
+		(doings->receives >= REPEATS &&
+		 doings->received[doings->receives % REPEATS] > op->begin));
+}
+
+static void add_open(struct doctor *doctor, struct subject *subject, const struct doings *doings)
+{
+	const struct op *peek = &doings->peek;
+	size_t pool = 0;
+
+	for_each(op, doings->open, doings->open_count)
+		pool += is_for_anyone(op);
+	for_each(op, doings->open, doings->open_count)
+		add(doctor, subject, op)->is_in_advance = is_in_advance(doings, op, pool);
+	if (peek->kind && peek->begin != NO_TIME &&
+	    peek->end - MAX(peek->begin, subject->pace->active) >= doctor->stuck)
+		add(doctor, subject, peek);
+}
+
+static void add_spin(struct doctor *doctor, struct subject *subject, const struct account *account)
+{
+	const struct subject *peer = subject_of(doctor, account->other);
+	const struct entry *spin = &account->worst;
+	struct op *op;
+
+	if (account->kind != ACCOUNT_SPIN || !spin->is_unresolved ||
+	    spin->duration < doctor->stuck || !subject->endpoint_count)
+		return;
+	op = arena_new(&doctor->arena, struct op);
+	*op = (struct op){ .endpoint = subject->endpoints[0],
+			   .peer = peer && peer->endpoint_count ? peer->endpoints[0] : NULL,
+			   .bytes = NO_SIZE,
+			   .begin = spin->time,
+			   .kind = spin->op_kind };
+	add(doctor, subject, op)->is_spin = true;
+	/* A spin is told of whenever its length has doubled. */
+	subject->waited = MIN(subject->end - spin->time, 2 * spin->duration);
+	subject->is_idle = true;
+	subject->polling = POLLS;
+}
+
+static int by_urgency(const void *left, const void *right)
+{
+	const struct want *a = left, *b = right;
+
+	if (a->is_in_advance != b->is_in_advance)
+		return a->is_in_advance - b->is_in_advance;
+	if (a->op->begin != b->op->begin)
+		return a->op->begin > b->op->begin ? -1 : 1;
+	return (a->op->number < b->op->number) - (a->op->number > b->op->number);
+}
+
+/* A long message takes its time, and is not stuck while its packets move. */
+static bool is_transferring(const struct doctor *doctor, const struct subject *subject)
+{
+	if (subject->pace->moved == NO_TIME || subject->end - subject->pace->moved >= doctor->stuck)
+		return false;
+	for_each(want, subject->wants, subject->want_count)
+		if (!want->is_in_advance && want->op->bytes > LONG_MESSAGE && !want->is_spin)
+			return true;
+	return false;
+}
+
+void wants_find(struct doctor *doctor)
+{
+	each_subject(subject, doctor) {
+		for_each(endpoint, subject->endpoints, subject->endpoint_count)
+			add_open(doctor, subject, &doctor->evidence.doings[(*endpoint)->number]);
+		for_each(account, subject->accounts, subject->account_count)
+			add_spin(doctor, subject, *account);
+		if (!subject->want_count)
+			continue;
+		qsort(subject->wants, subject->want_count, sizeof(struct want), by_urgency);
+		subject->waits = subject->is_idle && !is_transferring(doctor, subject) &&
+				 (!subject->wants->is_in_advance || was_given_up(subject));
+	}
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Reads what went wrong in a process's set-up, how it ended, and how its recording did. */
+
+#include "config.h"
+
+#include <sys/param.h>
+
+#include "model/directory.h"
+
+/* The plug-in repeats so many. Of more, a process is only known to have had at least these. */
+#define FAILURES_MAX 32
+
+void fates_take_failure(struct job *job, struct process *process, const struct event *event,
+			const char *what)
+{
+	int64_t time = clock_within(moment_of(event));
+
+	for_each(failure, process->failures, process->failure_count)
+		if (failure->time == time && !strcmp(failure->what, what))
+			return;
+	if (process->failure_count < FAILURES_MAX)
+		*arena_push(&job->arena, process->failures, process->failure_count) =
+			(struct setup_failure){ arena_text(&job->arena, what, strlen(what)), time,
+						field(event, F_size),
+						field(event, F_status) & INT32_MAX };
+}
+
+/* A wrapper's command may be a script, whose rank is then all that names the process. */
+void fates_take_end(const struct host *host, const struct event *event)
+{
+	struct process *process = host_object(host, OBJECT_PID, field(event, F_pid), 0);
+	struct fate *fate;
+
+	if (!process && event->shape->kind == EV_STATUS && (int32_t)field(event, F_rank) >= 0)
+		process = host_object(host, OBJECT_RANK, field(event, F_rank), 0);
+	if (!process)
+		return;
+	fate = &process->fate;
+	if (!fate->has_ended)
+		fate->time = clock_within(event->raw->time);
+	fate->has_ended = true;
+	if (event->shape->kind == EV_EXIT) {
+		fate->is_abrupt = !field(event, F_orderly);
+	} else {
+		fate->has_status = true;
+		fate->code = MAX((int32_t)field(event, F_code), 0);
+		fate->signal = MAX((int32_t)field(event, F_signal), 0);
+	}
+}
+
+void fates_take_snapshot(struct host *host, const struct event *event, const char *reason)
+{
+	host->stopped = MAX(host->stopped, clock_within(event->raw->time));
+	host->has_stalled |= !strcmp(reason, "stall");
+	host->was_signalled |= !strcmp(reason, "signal");
+	host->lacks_setup |= field(event, F_incomplete) > 0;
+}

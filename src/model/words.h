@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The model's things in words. Any text of the trace in them has yet to be escaped. */
+
+#ifndef MODEL_WORDS_H
+#define MODEL_WORDS_H
+
+#include "base/buffer.h"
+#include "model/model.h"
+
+/* Such as "rank 3", or "pid 4711" with its host if the job has several. */
+struct process_text {
+	char text[96];
+};
+struct process_text process_text(const struct job *job, const struct process *process);
+
+/* Such as "0x2A (MPI 42)". */
+struct tag_text {
+	char text[48];
+};
+struct tag_text tag_text(uint64_t tag, bool has_mpi_tag);
+
+/* Such as "send of 64 B to rank 1, tag 0x2A", and how it failed. */
+void op_in_words(const struct job *job, const struct op *op, struct buffer *out);
+
+#endif /* MODEL_WORDS_H */

@@ -1,0 +1,280 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* docs/doctor.md lists these keys. Text is made from the same cells as CSV and JSON. */
+
+#include "config.h"
+
+#include "output/diagnosis.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "output/caveats.h"
+#include "output/escape.h"
+#include "output/records.h"
+
+#define WIDTH 100
+/* Of the ranks that a finding covers, text spells out so many runs. */
+#define RUNS_SHOWN 6
+
+enum key {
+	KEY_KIND,
+	KEY_RANK,
+	KEY_SEVERITY,
+	KEY_BASIS,
+	KEY_CAUSE,
+	KEY_HOST,
+	KEY_NIC,
+	KEY_PID,
+	KEY_PEER_RANK,
+	KEY_CAUSE_RANK,
+	KEY_PROCESSES,
+	KEY_RANKS,
+	KEY_COST,
+	KEY_TIME,
+	KEY_SUMMARY,
+	KEY_EVIDENCE,
+	KEY_ADVICE,
+	KEY_COMMAND,
+	KEYS,
+};
+
+/* clang-format off */
+static const struct column columns[KEYS] = {
+	{ "kind", COLUMN_TEXT }, { "rank", COLUMN_PLAIN }, { "severity", COLUMN_TEXT }, { "basis", COLUMN_TEXT },
+	{ "cause", COLUMN_TEXT }, { "host", COLUMN_TEXT }, { "nic", COLUMN_TEXT }, { "pid", COLUMN_PLAIN },
+	{ "peer_rank", COLUMN_PLAIN }, { "cause_rank", COLUMN_PLAIN }, { "processes", COLUMN_PLAIN }, { "ranks", COLUMN_JSON },
+	{ "cost_ns", COLUMN_DURATION }, { "time_ns", COLUMN_TIME }, { "summary", COLUMN_TEXT },
+	{ "evidence", COLUMN_TEXT }, { "advice", COLUMN_TEXT }, { "command", COLUMN_TEXT },
+};
+/* clang-format on */
+
+static const char *const severities[] = { "note", "problem" }, *const bases[] = { "measured",
+										  "inferred" };
+
+struct row {
+	struct ctf_value cells[KEYS];
+	struct buffer ranks, advice, command;
+};
+
+bool diagnosis_bind(struct filter *filter, struct problem *problem)
+{
+	struct filter_column keys[KEYS];
+
+	for (enum key key = 0; key < KEYS; key++)
+		keys[key] = (struct filter_column){ columns[key].name,
+						    .is_text = columns[key].kind == COLUMN_TEXT ||
+							       key == KEY_RANKS };
+	keys[KEY_KIND].labels = finding_names;
+	keys[KEY_KIND].label_count = FINDING_KINDS;
+	keys[KEY_CAUSE].labels = blame_names;
+	keys[KEY_CAUSE].label_count = BLAMES;
+	keys[KEY_SEVERITY].labels = severities;
+	keys[KEY_BASIS].labels = bases;
+	keys[KEY_SEVERITY].label_count = keys[KEY_BASIS].label_count = 2;
+	return filter_bind_columns(filter, keys, KEYS, problem);
+}
+
+static struct ctf_value rank_of(const struct process *process)
+{
+	return value_of_number(process ? process->rank : -1);
+}
+
+static void fill(struct row *row, struct finding *finding, const char *folder)
+{
+	struct ctf_value *cells = row->cells;
+	int32_t latest = -1;
+
+	row->ranks.len = row->advice.len = row->command.len = 0;
+	buffer_char(&row->ranks, '[');
+	for_each(process, finding->processes, finding->process_count) {
+		if ((*process)->rank > latest)
+			buffer_format(&row->ranks, latest < 0 ? "%d" : ",%d", (*process)->rank);
+		latest = MAX(latest, (*process)->rank);
+	}
+	buffer_char(&row->ranks, ']');
+	buffer_format(&row->advice, "%c%s.", toupper(*finding->advice), finding->advice + 1);
+	buffer_format(&row->command, "efa-trace %s %s%s%s", finding->command, folder,
+		      finding->arguments.len ? " " : "", buffer_text(&finding->arguments));
+
+	cells[KEY_KIND] = value_of_text(finding_names[finding->kind]);
+	cells[KEY_RANK] = rank_of(finding->process);
+	cells[KEY_SEVERITY] = value_of_text(severities[finding->is_problem]);
+	cells[KEY_BASIS] = value_of_text(bases[finding->is_inferred]);
+	cells[KEY_CAUSE] = value_of_text(blame_names[finding->blame]);
+	cells[KEY_HOST] = value_of_name(finding->host ? finding->host->name : "");
+	cells[KEY_NIC] = value_of_name(finding->nic ?: "");
+	cells[KEY_PID] = value_of_number(finding->process ? finding->process->pid : -1);
+	cells[KEY_PEER_RANK] = rank_of(finding->peer);
+	cells[KEY_CAUSE_RANK] = rank_of(finding->origin);
+	cells[KEY_PROCESSES] = value_unsigned(finding->process_count);
+	cells[KEY_RANKS] = value_of_text(buffer_text(&row->ranks));
+	cells[KEY_COST] = value_of_number(finding->cost);
+	cells[KEY_TIME] = value_if(finding->time != NO_TIME, value_signed(finding->time));
+	cells[KEY_SUMMARY] = value_of_text(buffer_text(&finding->summary));
+	cells[KEY_EVIDENCE] = value_of_text(buffer_text(&finding->evidence));
+	cells[KEY_ADVICE] = value_of_text(buffer_text(&row->advice));
+	cells[KEY_COMMAND] = value_of_text(buffer_text(&row->command));
+}
+
+/* Empties `line`. What does not fit goes on below, after `indent`. */
+static void put_folded(struct buffer *line, const char *indent, struct buffer *out)
+{
+	struct buffer safe = { 0 };
+	size_t room = WIDTH;
+	const char *rest;
+
+	escape_for_terminal(line->data, line->len, &safe);
+	for (rest = buffer_text(&safe); strlen(rest) > room; room = WIDTH - strlen(indent)) {
+		const char *space = memrchr(rest + 2, ' ', room - 1);
+
+		if (!space)
+			break;
+		buffer_format(out, "%.*s\n%s", (int)(space - rest), rest, indent);
+		rest = space + 1;
+	}
+	buffer_format(out, "%s\n", rest);
+	buffer_free(&safe);
+	line->len = 0;
+}
+
+/* Such as "ranks 0-3, 7". */
+static void put_others(const struct finding *finding, struct buffer *out)
+{
+	const struct process *const *each = finding->processes;
+	size_t count = finding->process_count, at = 0;
+
+	buffer_format(out, " This covers %zu %s", count, each[0]->rank < 0 ? "processes" : "ranks");
+	for (unsigned int runs = 0; at < count && each[at]->rank >= 0 && runs < RUNS_SHOWN;
+	     runs++) {
+		int32_t first = each[at]->rank, last = first;
+
+		while (at < count && each[at]->rank >= 0 && each[at]->rank - last <= 1)
+			last = each[at++]->rank;
+		buffer_format(out, last > first ? "%s%d-%d" : "%s%d", runs ? ", " : ": ", first,
+			      last);
+	}
+	buffer_put(out, at && at < count ? " and more." : ".");
+}
+
+static void put_heading(const struct job *job, const struct finding *finding, struct buffer *line)
+{
+	const char *separator = ": ";
+
+	buffer_format(line, "%s %s", finding->is_problem ? "PROBLEM" : "Note",
+		      finding_names[finding->kind]);
+	if (finding->process) {
+		if (finding->process->rank >= 0)
+			buffer_format(line, ": %s", process_text(job, finding->process).text);
+		else
+			buffer_format(line, ": pid %d", finding->process->pid);
+		separator = " on ";
+	}
+	if (finding->host && *finding->host->name)
+		buffer_format(line, "%s%.64s", separator, finding->host->name);
+	if (finding->nic && *finding->nic)
+		buffer_format(line, ", %.64s", finding->nic);
+	buffer_put(line, " (");
+	if (finding->blame)
+		buffer_format(line, "%s, ", blame_names[finding->blame]);
+	buffer_put(line, bases[finding->is_inferred]);
+	if (finding->cost != NO_COST)
+		buffer_format(line, ", cost %s", duration_text(finding->cost).text);
+	buffer_char(line, ')');
+}
+
+/* A command is never folded, so that it can be copied. */
+static void put_text(const struct job *job, const struct finding *finding, const struct row *row,
+		     struct buffer *out)
+{
+	struct buffer line = { 0 };
+
+	put_heading(job, finding, &line);
+	put_folded(&line, "  ", out);
+	buffer_format(&line, "  %s %s", row->cells[KEY_SUMMARY].text,
+		      row->cells[KEY_EVIDENCE].text);
+	if (finding->process_count > 1)
+		put_others(finding, &line);
+	put_folded(&line, "  ", out);
+	buffer_format(&line, "  Try: %s.", finding->advice);
+	put_folded(&line, "       ", out);
+	buffer_put(out, "  See: ");
+	escape_for_terminal(row->command.data, row->command.len, out);
+	buffer_put(out, "\n\n");
+	buffer_free(&line);
+}
+
+static void put_verdict(const struct job *job, const struct diagnosis *diagnosis, size_t hidden,
+			struct buffer *out)
+{
+	struct buffer line = { 0 };
+	size_t problems = 0;
+
+	for_each(finding, diagnosis->findings, diagnosis->count)
+		problems += (*finding)->is_problem;
+	if (problems)
+		buffer_format(&line, "%zu problem%s", problems, plural(problems, "s"));
+	else
+		buffer_put(&line, "No problem found");
+	buffer_format(&line, " in %zu process%s over %s.", job->process_count,
+		      plural(job->process_count, "es"), duration_text(diagnosis->duration).text);
+	if (hidden)
+		buffer_format(&line, " --where hides %zu finding%s.", hidden, plural(hidden, "s"));
+	for (size_t i = 0; i < names_count(&diagnosis->unchecked); i++)
+		buffer_format(&line, "%s%s%s",
+			      i ? "; " : " Not looked for: ", diagnosis->unchecked.each[i],
+			      i + 1 == names_count(&diagnosis->unchecked) ? "." : "");
+	put_folded(&line, "", out);
+	buffer_free(&line);
+}
+
+static void open_json(const struct job *job, const struct diagnosis *diagnosis, struct buffer *out)
+{
+	buffer_format(out,
+		      "{\"software\":%s,\"processes\":%zu,\"duration_ns\":%" PRId64
+		      ",\"unchecked\":[",
+		      software_as_json(job), job->process_count, diagnosis->duration);
+	for (size_t i = 0; i < names_count(&diagnosis->unchecked); i++) {
+		buffer_put(out, i ? "," : "");
+		escape_for_json(diagnosis->unchecked.each[i], strlen(diagnosis->unchecked.each[i]),
+				out);
+	}
+	buffer_put(out, "],\"findings\":");
+	buffer_flush(out);
+}
+
+void diagnosis_print(const struct job *job, const struct diagnosis *diagnosis,
+		     const struct filter *filter, const char *folder, enum format format)
+{
+	char *word = text_word(folder);
+	struct buffer out = { 0 };
+	struct table *table = NULL;
+	struct row row = { 0 };
+	size_t hidden = 0;
+
+	if (format == FORMAT_JSON)
+		open_json(job, diagnosis, &out);
+	if (format != FORMAT_TEXT)
+		table = table_open(format, columns, KEYS);
+	for_each(finding, diagnosis->findings, diagnosis->count) {
+		fill(&row, *finding, word);
+		if (filter && !filter_passes_row(filter, row.cells))
+			hidden++;
+		else if (table)
+			table_row(table, row.cells);
+		else
+			put_text(job, *finding, &row, &out);
+	}
+	if (table)
+		table_close(table);
+	else
+		put_verdict(job, diagnosis, hidden, &out);
+	buffer_put(&out, format == FORMAT_JSON ? "}\n" : "");
+	buffer_flush(&out);
+	buffer_free(&out);
+	buffer_free(&row.ranks);
+	buffer_free(&row.advice);
+	buffer_free(&row.command);
+	free(word);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The doctor's findings on stdout. */
+
+#ifndef OUTPUT_DIAGNOSIS_H
+#define OUTPUT_DIAGNOSIS_H
+
+#include "analysis/doctor/doctor.h"
+#include "filter/filter.h"
+#include "output/table.h"
+
+/* Makes `filter` one over a finding's keys. */
+bool diagnosis_bind(struct filter *filter, struct problem *problem);
+
+/* `filter` may be NULL. The commands that show the detail name `folder`. */
+void diagnosis_print(const struct job *job, const struct diagnosis *diagnosis,
+		     const struct filter *filter, const char *folder, enum format format);
+
+#endif /* OUTPUT_DIAGNOSIS_H */

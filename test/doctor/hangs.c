@@ -1,0 +1,260 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Jobs that get stuck, or fail. Rank 1 is the receiver, where there is just one. */
+
+#include "patient.h"
+
+#include <signal.h>
+
+/* Rank 0 does as IDLE says: 0 polls, 1 sleeps, 2 ends, and any other is a signal that it dies of.
+ */
+static void idle(void)
+{
+	long how = setting("IDLE", 0);
+
+	if (how == 2)
+		exit(fi_close(&node.ep->fid));
+	if (how > 2 && !usleep(50000))
+		raise(how);
+	if (how)
+		doze();
+	hang();
+}
+
+/* Each waits for the one before it. */
+static void chain(void)
+{
+	greet();
+	if (!node.me)
+		idle();
+	receive_from(setting("UNDIRECTED", 0) ? ANYONE : (fi_addr_t)node.me - 1, 42, SHORT);
+}
+
+static void probe(void)
+{
+	greet();
+	if (!node.me)
+		idle();
+	for (struct fi_context2 context; !is_time_up(); usleep(200)) {
+		check(fi_trecvmsg(node.ep,
+				  &(struct fi_msg_tagged){ .tag = 42, .context = &context },
+				  FI_PEEK | FI_COMPLETION));
+		look();
+	}
+	hang();
+}
+
+static void wrong_tag(void)
+{
+	greet();
+	if (node.me == 1) {
+		receive_from(0, 42, SHORT);
+		return;
+	}
+	send_to(1, 41, setting("BYTES", SHORT));
+	if (setting("REPLY", 0))
+		receive_from(1, 43, SHORT);
+	await();
+	idle();
+}
+
+static void wrong_source(void)
+{
+	greet();
+	if (node.me == 1)
+		receive_from(2, 42, SHORT);
+	else if (!node.me)
+		send_to(1, 42, SHORT);
+	hang();
+}
+
+/* The message from rank 2 is only early: rank 2 would send the other once rank 0 let it. */
+static void early_message(void)
+{
+	greet();
+	if (!node.me)
+		doze();
+	if (node.me == 2)
+		send_to(1, 41, SHORT);
+	receive_from(node.me == 1 ? 2 : 0, 42, SHORT);
+}
+
+/* Rank 0 waits for the circle of all others. */
+static void circle(void)
+{
+	greet();
+	receive_from(setting("UNDIRECTED", 0) ? ANYONE : (fi_addr_t)node.me % (node.count - 1) + 1,
+		     42, SHORT);
+}
+
+static void head_to_head(void)
+{
+	greet();
+	send_to(!node.me, 42, LONG);
+}
+
+static void no_polling(void)
+{
+	greet();
+	if (node.me) {
+		receive_from(0, 42, LONG);
+		doze();
+	}
+	usleep(20000);
+	send_to(1, 42, LONG);
+}
+
+static void sender_not_polling(void)
+{
+	greet();
+	if (node.me) {
+		receive_from(0, 42, LONG);
+		return;
+	}
+	send_to(1, 42, LONG);
+	doze();
+}
+
+static void open_batch(void)
+{
+	greet();
+	if (node.me)
+		receive_from(0, 42, SHORT);
+	else
+		send_with(1, 42, SHORT, FI_MORE);
+	if (!node.me && setting("IDLE", 0))
+		doze();
+	await();
+}
+
+/* For a card that fails. */
+static void ping_pong(void)
+{
+	for (int i = 0; i < 100; i++) {
+		receive_from(!node.me, 42, SHORT);
+		if (node.me)
+			await();
+		send_to(!node.me, 42, SHORT);
+		await();
+	}
+}
+
+static void truncation(void)
+{
+	greet();
+	if (node.me)
+		receive_from(0, 42, SHORT);
+	else if (!usleep(20000))
+		send_to(1, 42, (size_t)2 * SHORT);
+}
+
+static void wrong_key(void)
+{
+	greet();
+	if (!node.me)
+		post(&node, node.sends,
+		     fi_read(node.ep, node.sends->buffer, LONG, node.desc, 1,
+			     node.board->each[1].address, node.board->each[1].key + 0x1000,
+			     node.sends));
+	hang();
+}
+
+static void send_to_the_dead(void)
+{
+	greet();
+	if (!node.me)
+		idle();
+	usleep(300000);
+	send_to(0, 42, SHORT);
+	hang();
+}
+
+/* Rank 0 never polls, so its queue fills. */
+static void spin(void)
+{
+	greet();
+	while (!node.me && !is_time_up())
+		if (fi_tinject(node.ep, "", 1, 1, 42))
+			usleep(200);
+	hang();
+}
+
+/* A read needs the peer's handshake. */
+static void no_handshake(void)
+{
+	if (node.me)
+		doze();
+	usleep(20000);
+	while (!is_time_up() && fi_read(node.ep, node.sends->buffer, SHORT, node.desc, 1,
+					node.board->each[1].address, node.board->each[1].key,
+					node.sends) == -FI_EAGAIN) {
+		look();
+		usleep(200);
+	}
+	hang();
+}
+
+/* Rank 1 takes nothing from its card. */
+static void no_buffers(void)
+{
+	greet();
+	if (node.me)
+		doze();
+	for (long i = 0; i < setting("MESSAGES", 600) && !is_time_up(); look())
+		i += !fi_tinject(node.ep, "", 1, 1, 42);
+	hang();
+}
+
+static void never_received(void)
+{
+	greet();
+	for (long i = 0; !node.me && i < setting("MESSAGES", 1); i++) {
+		send_to(1, 41, SHORT);
+		await();
+	}
+	meet(&node);
+	progress_for(&node, 50 * MS);
+	meet(&node);
+}
+
+/* Rank 1 asks for more than its card's faults allow. */
+static void too_many(void)
+{
+	struct fid_mr *mr;
+	struct fid_ep *ep;
+
+	greet();
+	if (!node.me)
+		return receive_from(1, 42, SHORT);
+	for (int i = 0; setting("REGIONS", 0) && i < 100; i++)
+		check(fi_mr_reg(node.domain, node.sends->buffer + (size_t)4096 * i, 4096, FI_SEND,
+				0, 0, 0, &mr, NULL));
+	for (int i = 0; i < 10; i++) {
+		check(fi_endpoint(node.domain, node.info, &ep, NULL));
+		check(fi_ep_bind(ep, &node.av->fid, 0));
+		check(fi_ep_bind(ep, &node.cq->fid, FI_TRANSMIT | FI_RECV));
+		check(fi_enable(ep));
+	}
+}
+
+const struct ailment hangs[] = {
+	{ "chain", chain },
+	{ "probe", probe },
+	{ "wrong_tag", wrong_tag },
+	{ "wrong_source", wrong_source },
+	{ "early_message", early_message },
+	{ "circle", circle },
+	{ "head_to_head", head_to_head },
+	{ "no_polling", no_polling },
+	{ "sender_not_polling", sender_not_polling },
+	{ "open_batch", open_batch },
+	{ "ping_pong", ping_pong },
+	{ "truncation", truncation },
+	{ "wrong_key", wrong_key },
+	{ "send_to_the_dead", send_to_the_dead },
+	{ "spin", spin },
+	{ "no_handshake", no_handshake },
+	{ "no_buffers", no_buffers },
+	{ "never_received", never_received },
+	{ "too_many", too_many },
+	{ NULL, NULL },
+};
