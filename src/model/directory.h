@@ -89,7 +89,7 @@ static inline int64_t moment_of(const struct event *event)
 /* fates.c */
 void fates_take_failure(struct job *job, struct process *process, const struct event *event,
 			const char *what);
-void fates_take_end(const struct host *host, const struct event *event);
+void fates_take_end(struct host *host, const struct event *event);
 void fates_take_snapshot(struct host *host, const struct event *event, const char *reason);
 
 /* setup.c */

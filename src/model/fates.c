@@ -26,15 +26,18 @@ void fates_take_failure(struct job *job, struct process *process, const struct e
 }
 
 /* A wrapper's command may be a script, whose rank is then all that names the process. */
-void fates_take_end(const struct host *host, const struct event *event)
+void fates_take_end(struct host *host, const struct event *event)
 {
 	struct process *process = host_object(host, OBJECT_PID, field(event, F_pid), 0);
 	struct fate *fate;
 
 	if (!process && event->shape->kind == EV_STATUS && (int32_t)field(event, F_rank) >= 0)
 		process = host_object(host, OBJECT_RANK, field(event, F_rank), 0);
-	if (!process)
+	if (!process) {
+		host->has_failed |=
+			(int32_t)field(event, F_code) > 0 || (int32_t)field(event, F_signal) > 0;
 		return;
+	}
 	fate = &process->fate;
 	if (!fate->has_ended)
 		fate->time = clock_within(event->raw->time);

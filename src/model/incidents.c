@@ -142,6 +142,17 @@ void incidents_of_pin(struct scribe *scribe, const struct event *event)
 		tell(scribe, &pin);
 }
 
+static void tell_if_held(const struct call *call)
+{
+	struct incident held = between(call->port, call->channel, INCIDENT_HELD);
+
+	held.span.begin = held.span.end = call->op.begin;
+	held.address = call->op.number;
+	held.bytes = call->op.bytes;
+	if (!call->told && call->port->lost_at < call->returned)
+		tell(call->port->scribe, &held);
+}
+
 void incidents_finish(struct port *port, bool was_seen_to_the_end)
 {
 	struct channel *channel;
@@ -150,6 +161,9 @@ void incidents_finish(struct port *port, bool was_seen_to_the_end)
 		spin->is_ongoing = spin->is_unresolved = was_seen_to_the_end;
 		end_spin(port, spin);
 	}
-	SLIST_FOREACH(channel, &port->channels, link)
+	SLIST_FOREACH(channel, &port->channels, link) {
 		end_rebuffs(channel, true);
+		if (was_seen_to_the_end && channel->send_count)
+			tell_if_held(TAILQ_LAST(&channel->sends, calls));
+	}
 }

@@ -35,6 +35,8 @@ struct host {
 	bool has_recorder, has_soft_device;
 	/* Why a snapshot was saved; one says that it may lack set-up events. */
 	bool has_stalled, was_signalled, lacks_setup;
+	/* A command that is none of its processes, such as their launcher, has ended badly. */
+	bool has_failed;
 	/* Its EFA cards, used or not, or 0 if that is not known. */
 	uint32_t cards;
 	/* What the set-up events define; see enum object. */

@@ -149,6 +149,8 @@ enum incident_kind {
 	/* The peer had no buffer for `count` packets, and took none between them. */
 	INCIDENT_NOT_READY,
 	INCIDENT_PACKET_FAILED,
+	/* Its latest message to a peer, whose operation is `address`, never had a packet. */
+	INCIDENT_HELD,
 	/* A call failed. */
 	INCIDENT_REFUSED,
 	/* The provider registered memory with the card. */

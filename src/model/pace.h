@@ -42,7 +42,7 @@ struct pace {
 	/* These are sums, within the range of time that was asked for. */
 	uint64_t calls, pauses;
 	/* Of `paused`, `absent` is in pauses of ABSENCE_NS or more. */
-	int64_t paused, absent, waited;
+	int64_t paused, absent, waited, longest_wait;
 };
 
 void pace_start(struct pace *pace);
@@ -74,8 +74,11 @@ static inline void pace_call(struct pace *pace, int64_t begin, int64_t returned,
 /* A completion, or the end of a spin. */
 static inline void pace_wake(struct pace *pace, int64_t now, bool counts)
 {
-	if (counts && pace->quiet != NO_TIME && now > pace->quiet)
+	if (counts && pace->quiet != NO_TIME && now > pace->quiet) {
 		pace->waited += now - pace->quiet;
+		if (now - pace->quiet > pace->longest_wait)
+			pace->longest_wait = now - pace->quiet;
+	}
 	pace_resume(pace, now);
 }
 

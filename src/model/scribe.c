@@ -234,12 +234,13 @@ static void close_port(struct port *port)
 {
 	struct channel *channel;
 
+	if (port->scribe->outlet.sink->incident)
+		incidents_finish(port, true);
+
 	SLIST_FOREACH(channel, &port->channels, link)
 		sending_forget(channel);
 	arriving_forget(port);
 	receiving_forget(port);
-	if (port->scribe->outlet.sink->incident)
-		incidents_finish(port, true);
 	if (port->endpoint->number != ANYONE && !port->closed && !port->endpoint->shares_queue)
 		half_add(port->scribe, HALF_CLOSED, port->endpoint->number, ANYONE);
 	port->closed = true;

@@ -31,7 +31,7 @@ static void say_next(struct summary *s, const char *path)
 {
 	char *word = text_word(path);
 
-	say(s, "; next: efa-trace report %s", word);
+	say(s, "; next: efa-trace doctor %s", word);
 	free(word);
 }
 

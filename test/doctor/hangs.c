@@ -171,25 +171,31 @@ static void send_to_the_dead(void)
 /* Rank 0 never polls, so its queue fills. */
 static void spin(void)
 {
+	static struct fi_context2 contexts[1024];
+
 	greet();
-	while (!node.me && !is_time_up())
-		if (fi_tinject(node.ep, "", 1, 1, 42))
-			usleep(200);
+	for (size_t sent = 0; !node.me && sent < 1024 && !is_time_up();)
+		sent += !fi_send(node.ep, node.sends->buffer, SHORT, node.desc, 1, &contexts[sent]);
+	if (!node.me)
+		doze();
 	hang();
 }
 
-/* A read needs the peer's handshake. */
+/* Such a write needs the peer's handshake. */
 static void no_handshake(void)
 {
+	static struct fi_context2 contexts[1024];
+	struct fi_rma_iov target = { node.board->each[1].address, SHORT, node.board->each[1].key };
+	struct iovec iov = { node.sends->buffer, SHORT };
+
 	if (node.me)
 		doze();
 	usleep(20000);
-	while (!is_time_up() && fi_read(node.ep, node.sends->buffer, SHORT, node.desc, 1,
-					node.board->each[1].address, node.board->each[1].key,
-					node.sends) == -FI_EAGAIN) {
-		look();
-		usleep(200);
-	}
+	for (size_t sent = 0; sent < 1024 && !is_time_up(); look())
+		sent += !fi_writemsg(node.ep,
+				     &(struct fi_msg_rma){ &iov, &node.desc, 1, 1, &target, 1,
+							   &contexts[sent], 0 },
+				     FI_COMPLETION | FI_DELIVERY_COMPLETE);
 	hang();
 }
 
@@ -221,6 +227,7 @@ static void too_many(void)
 {
 	struct fid_mr *mr;
 	struct fid_ep *ep;
+	struct fid_av *av;
 
 	greet();
 	if (!node.me)
@@ -230,7 +237,8 @@ static void too_many(void)
 				0, 0, 0, &mr, NULL));
 	for (int i = 0; i < 10; i++) {
 		check(fi_endpoint(node.domain, node.info, &ep, NULL));
-		check(fi_ep_bind(ep, &node.av->fid, 0));
+		check(fi_av_open(node.domain, &(struct fi_av_attr){ 0 }, &av, NULL));
+		check(fi_ep_bind(ep, &av->fid, 0));
 		check(fi_ep_bind(ep, &node.cq->fid, FI_TRANSMIT | FI_RECV));
 		check(fi_enable(ep));
 	}

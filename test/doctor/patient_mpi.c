@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -41,6 +42,9 @@ static void receive(int from, int tag)
 static void ail(const char *name)
 {
 	int culprit = size - 2;
+
+	puts("under way");
+	fflush(stdout);
 
 	if (!strcmp(name, "wrong_tag") && rank == culprit)
 		MPI_Send(out, 8, MPI_CHAR, rank + 1, 41, MPI_COMM_WORLD);

@@ -17,7 +17,7 @@ serial() {
 	for ((rank = 0; rank < $1; rank++)); do
 		own=AS_$rank
 		read -ra own <<<"${!own-}"
-		"${LIMITED[@]}" ${HOSTS:+unshare --uts --net sh -c 'hostname "$0" && exec "$@"' "node$rank"} \
+		"${LIMITED[@]}" ${HOSTS:+unshare --uts --net sh -c 'hostname "$0" && exec "$@"' "node$((rank / ${RANKS_PER_HOST:-1}))"} \
 			env SLURM_JOB_ID=9 SLURM_STEP_ID=0 "SLURM_NTASKS=$1" "SLURM_PROCID=$rank" "${own[@]}" \
 			"${RECORD[@]}" --strict -o trace "${@:2}" -- "$BUILD/test/bin/${PROGRAM:-serial}" logs 2>>said 3>&- &
 		pids+=($!)

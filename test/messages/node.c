@@ -110,7 +110,6 @@ void node_open(struct node *node, const char *folder)
 		av = open_endpoint(node, domain);
 	check(fi_getname(&node->ep->fid, node->board->each[node->me].name, &name_size));
 	node->domain = domain;
-	node->av = av;
 	node->desc = fi_mr_desc(mr);
 	for (size_t i = 0; i < SLOTS; i++) {
 		node->receives[i] =

@@ -50,7 +50,6 @@ struct node {
 	struct board *board;
 	struct fi_info *info;
 	struct fid_domain *domain;
-	struct fid_av *av;
 	struct fid_cq *cq;
 	struct fid_ep *ep;
 	void *desc;

@@ -10,7 +10,7 @@ load common
 	record -- "$CLIENT" messages "$JOURNAL" >traced
 	diff <(sort untraced) <(sort traced)
 	same "$(sed -E 's/[0-9]+ KiB/SIZE/' said)" \
-		"efa-trace: recorded SIZE from 2 processes (software device) in efa-trace.out; next: efa-trace report efa-trace.out"
+		"efa-trace: recorded SIZE from 2 processes (software device) in efa-trace.out; next: efa-trace doctor efa-trace.out"
 	same "$(ls efa-trace.out)" "$(hostname)"
 	read_trace efa-trace.out
 	trace_matches_journal

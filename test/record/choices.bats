@@ -30,7 +30,7 @@ load common
 @test "--event records other providers and function calls, in a program without libfabric" {
 	cc -finstrument-functions -o foreign "$BATS_TEST_DIRNAME/foreign.c" -llttng-ust
 	record -o trace --event 'lttng_ust_tracef:*' --event 'lttng_ust_cyg_profile:func_entry' -- ./foreign
-	said_once "next: efa-trace report trace"
+	said_once "next: efa-trace doctor trace"
 	read_trace trace
 	same "$(events lttng_ust_tracef:event msg | paste -sd,)" "square 1,square 4,square 9"
 	same "$(events lttng_ust_cyg_profile:func_entry addr | tally | grep -c '\(^\|,\)3 0x')" 1

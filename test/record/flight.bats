@@ -42,7 +42,7 @@ stands_alone() {
 	stands_alone trace/snapshot-2 request
 	release_client
 	said_once "saved 2 snapshots from 2 processes (software device) in trace, the last on request" \
-		"next: efa-trace report trace/snapshot-2"
+		"next: efa-trace doctor trace/snapshot-2"
 	babeltrace2 trace >/dev/null
 }
 
@@ -84,7 +84,7 @@ stands_alone() {
 @test "on the first error completion" {
 	PEER_FAULTS=silent_after=4 EFA_SOFT_FAULTS=timeout=50ms record -o trace --flight -- \
 		sh -c '"$@"; exit 1' sh "$CLIENT" silenced "$JOURNAL" || same "$?" 1
-	said_once "saved 2 snapshots " "one at the first error completion" "next: efa-trace report trace/snapshot-1"
+	said_once "saved 2 snapshots " "one at the first error completion" "next: efa-trace doctor trace/snapshot-1"
 	read_trace trace/snapshot-1
 	same "$(events record_snapshot reason) $(events op_error kind)" "error send"
 	same "$(events packet_error vendor=13 vendor | sort -u)" 13

@@ -31,7 +31,7 @@ next_command() {
 	for next in trace.2 trace.3; do
 		rm "$JOURNAL"
 		record -o trace/ -- "$CLIENT" messages "$JOURNAL"
-		said_once "in $next (beside an earlier run's); next: efa-trace report $next"
+		said_once "in $next (beside an earlier run's); next: efa-trace doctor $next"
 		read_trace "$next"
 		trace_matches_journal
 	done

@@ -26,7 +26,7 @@ on_large_node() {
 @test "idle CPUs leave no files, and use up none of --max-size" {
 	on_large_node
 	record -o trace --max-size 1M -- sh -c 'sleep 3; exec "$@"' sh "$CLIENT" messages "$JOURNAL" >/dev/null
-	said_once "next: efa-trace report trace"
+	said_once "next: efa-trace doctor trace"
 	[[ $(<said) != *stopped* ]]
 	(($(find trace -name 'events_*' ! -name '*.idx' | wc -l) <= $(nproc)))
 	read_trace trace

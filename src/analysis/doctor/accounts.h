@@ -25,6 +25,8 @@ enum account_kind {
 	ACCOUNT_OP_FAILED,
 	ACCOUNT_PACKET_FAILED,
 	ACCOUNT_REFUSED,
+	/* A message never went to the card. The mark is its operation. */
+	ACCOUNT_HELD,
 	/* It registered memory again. The code is 1 where the provider did, with the card. */
 	ACCOUNT_REGISTERED,
 	ACCOUNT_KINDS,

@@ -8,8 +8,12 @@
 /* Whether its receiver's side shows that it never left. Returns false where that is not known. */
 static bool is_seen_held(const struct doctor *doctor, const struct op *op, bool *has_gone)
 {
+	const struct subject *sender = subject_at(doctor, op->endpoint);
 	const struct mail *mail;
 
+	for_each(account, sender->accounts, sender->account_count)
+		if ((*account)->kind == ACCOUNT_HELD && (*account)->highest_mark == op->number)
+			return true;
 	if (op->kind != OP_SEND || !op->peer || op->peer->number == ANYONE)
 		return false;
 	mail = &doctor->evidence.mail[op->peer->number];

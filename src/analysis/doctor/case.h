@@ -78,6 +78,8 @@ struct doctor {
 	/* In the order of process_compare(); by process.number. */
 	struct subject *subjects, **by_number;
 	size_t count;
+	/* The first to end badly while others went on, or NULL. */
+	struct subject *first_dead;
 	/* STUCK_NS, or less for a snapshot that a shorter --stall has saved. */
 	int64_t stuck;
 	struct diagnosis *diagnosis;
@@ -107,6 +109,21 @@ static inline int64_t age_of(const struct want *want)
 {
 	return want->op->begin == NO_TIME ? want->owner->waited :
 					    MAX(want->owner->end - want->op->begin, 0);
+}
+
+/* Of one that never ended. It is told of whenever its length has doubled. */
+static inline int64_t spin_length(const struct subject *subject, const struct entry *spin)
+{
+	int64_t at_most = subject->end - spin->time;
+
+	return spin->is_ongoing && at_most / 2 <= spin->duration + BRIEF_NS ? at_most :
+									      spin->duration;
+}
+
+static inline bool is_stuck_spin(const struct doctor *doctor, const struct subject *subject,
+				 const struct entry *spin)
+{
+	return spin->is_unresolved && spin_length(subject, spin) >= doctor->stuck;
 }
 
 /* Someone, or the recorder, took the job for hung. */
@@ -140,10 +157,17 @@ static inline bool pauses_regularly(const struct subject *subject)
 	return pace->pauses >= REPEATS && pace->pauses * RARE * MAX(pace->peers, 1) >= pace->calls;
 }
 
+/* Any process may wait long once, as for the others to start. */
+static inline int64_t usual_waits(const struct subject *subject)
+{
+	return subject->pace->waited - subject->pace->longest_wait;
+}
+
 /* Sorts them. Returns 0 for none. */
 int64_t low_median(int64_t *values, size_t count);
 
 void standing_find(struct doctor *doctor);
+bool has_outlived(const struct subject *other, const struct subject *gone);
 void wants_find(struct doctor *doctor);
 void chains_follow(struct doctor *doctor);
 

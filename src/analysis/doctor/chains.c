@@ -43,24 +43,17 @@ static enum suspicion suspicion_of(const struct subject *subject)
 /* A receive from anyone waits for the first that died, or for the only one that does not wait. */
 static struct subject *likely_sender(const struct doctor *doctor, bool *do_all_wait)
 {
-	struct subject *dead = NULL, *other = NULL;
 	size_t others = doctor->job->ranks > doctor->job->ranks_seen ? 2 : 0;
-	int64_t last = 0;
+	struct subject *other = NULL;
 
-	each_subject(subject, doctor)
-		last = MAX(last, subject->end);
 	each_subject(subject, doctor) {
-		if (subject->waits || !subject->endpoint_count)
-			continue;
-		others++;
-		other = subject;
-		if (subject->has_left && !subject->has_finished &&
-		    (subject->has_crashed || last - subject->end >= BRIEF_NS) &&
-		    (!dead || subject->end < dead->end))
-			dead = subject;
+		if (!subject->waits && subject->endpoint_count) {
+			others++;
+			other = subject;
+		}
 	}
 	*do_all_wait = !others;
-	return dead ?: others == 1 ? other : NULL;
+	return doctor->first_dead ?: others == 1 ? other : NULL;
 }
 
 /* Where all wait, any other will do. */
@@ -74,14 +67,15 @@ static void guess_peers(struct doctor *doctor)
 	each_subject(subject, doctor) {
 		struct want *want = subject->wants;
 
-		if (!subject->waits)
+		if (!subject->waits &&
+		    (!want || !doctor->first_dead || subject == doctor->first_dead))
 			continue;
 		if (!names_a_peer(subject) && want->op->kind == OP_RECV && !want->is_spin &&
 		    !want->op->endpoint->has_strangers) {
 			want->peer = do_all_wait && previous != subject ? previous : likely;
 			want->is_guessed = true;
 		}
-		previous = subject;
+		previous = subject->waits ? subject : previous;
 	}
 }
 

@@ -76,7 +76,9 @@ static int64_t duration_of(const struct doctor *doctor)
 	each_subject(subject, doctor) {
 		if (subject->pace->first != NO_TIME)
 			begin = MIN(begin, subject->pace->first);
-		end = MAX(end, subject->waits ? subject->end : subject->pace->active);
+		if (subject->is_idle)
+			begin = MIN(begin, subject->end - subject->waited);
+		end = MAX(end, subject->is_idle ? subject->end : subject->pace->active);
 	}
 	begin = MAX(begin, reading->begin);
 	end = MIN(end, reading->end);

@@ -245,6 +245,7 @@ static void take_incident(void *arg, const struct incident *incident)
 		[INCIDENT_SPIN] = ACCOUNT_SPIN,
 		[INCIDENT_NOT_READY] = ACCOUNT_NOT_READY,
 		[INCIDENT_PACKET_FAILED] = ACCOUNT_PACKET_FAILED,
+		[INCIDENT_HELD] = ACCOUNT_HELD,
 		[INCIDENT_REFUSED] = ACCOUNT_REFUSED,
 	};
 	struct part *part = arg;

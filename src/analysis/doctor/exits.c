@@ -3,6 +3,7 @@
 
 #include "config.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 #include "analysis/doctor/findings.h"
@@ -17,17 +18,6 @@ struct need {
 	/* Work that was sent to it came back. */
 	const struct account *bounce;
 };
-
-/* A snapshot of a crash is saved at once, so those that are still there have outlived it. */
-static bool has_outlived(const struct subject *other, const struct subject *gone)
-{
-	if (other->end - gone->end >= BRIEF_NS)
-		return true;
-	if (gone->has_finished || other->end < gone->end)
-		return false;
-	return gone->has_crashed ? !other->has_crashed || other->end > gone->end :
-				   !other->has_left && !gone->process->host->was_signalled;
-}
 
 /* One that gave up a wait of its own is not why others were waiting already. */
 static bool is_owed(const struct want *want)
@@ -57,7 +47,7 @@ static void find_needs(struct doctor *doctor, const struct subject *subject, str
 
 		if ((account->kind == ACCOUNT_OP_FAILED ||
 		     account->kind == ACCOUNT_PACKET_FAILED) &&
-		    account->has_work && gone && gone->has_left &&
+		    account->has_work && gone && gone->has_left && !is_aftermath(account, gone) &&
 		    vendor_meaning(account->code)->may_be_gone &&
 		    gone->end - account->worst.time < BRIEF_NS)
 			needs[gone - doctor->subjects].bounce = account;
@@ -79,16 +69,16 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 						    NULL;
 	struct finding *finding = finding_add(
 		doctor,
-		&(struct finding){ RANK_EXITED, .stage = stage_of(gone),
-				   .blame = gone->has_vanished ? BLAME_ENVIRONMENT :
-					    gone->blame	       ?:
-								 BLAME_APPLICATION,
-				   .is_fatal = peer || gone->has_crashed,
-				   .is_inferred = gone->has_vanished || (want && want->is_guessed),
-				   .process = gone->process, .peer = peer, .origin = gone->process,
-				   .time = gone->end,
-				   .cost = want ? want->owner->end - gone->end : NO_COST,
-				   .interest = -gone->end });
+		&(struct finding){
+			RANK_EXITED, .stage = stage_of(gone),
+			.blame = gone->has_vanished ? BLAME_ENVIRONMENT :
+				 gone->blame	    ?:
+						      BLAME_APPLICATION,
+			.is_fatal = peer || gone->has_crashed || gone->process->fate.is_abrupt,
+			.is_inferred = gone->has_vanished || (want && want->is_guessed),
+			.process = gone->process, .peer = peer, .origin = gone->process,
+			.time = gone->end, .cost = want ? want->owner->end - gone->end : NO_COST,
+			.interest = -gone->end });
 
 	gone->is_missed = true;
 	if (!finding)
@@ -97,7 +87,7 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 	if (want) {
 		buffer_format(&finding->summary, " while %s waited for it.",
 			      need->waiters > 1 ? COUNT(need->waiters, "other") : NAME(peer));
-		buffer_format(&finding->evidence, "%s later, %s still waited for %s.",
+		buffer_format(&finding->evidence, "When last seen, %s later, %s waited for %s.",
 			      LONG(finding->cost), NAME(peer), WANT(want));
 	} else if (peer) {
 		buffer_format(&finding->summary, " while %s still sent to it.", NAME(peer));
@@ -122,30 +112,28 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 	detail_pending(finding, NULL);
 }
 
-static bool is_worth_telling(const struct subject *gone, const struct need *need, int64_t last)
+static bool is_worth_telling(const struct doctor *doctor, const struct subject *gone,
+			     const struct need *need)
 {
-	return need->want || need->bounce ||
-	       (!gone->waits && !gone->blame && gone->endpoint_count &&
-		(gone->has_crashed ?
-			 gone->process->fate.signal :
-			 gone->has_left && !gone->has_finished && last - gone->end >= STUCK_NS));
+	if (need->want || need->bounce)
+		return true;
+	return !gone->blame && (gone == doctor->first_dead ||
+				(gone->has_crashed && gone->process->fate.signal != SIGKILL));
 }
 
 /* Those that left later have probably been ended by the launcher, or by their own errors. */
 void examine_exits(struct doctor *doctor)
 {
 	struct need *needs = memory_zeros(doctor->count + 1, sizeof(*needs));
-	int64_t first = TIME_MAX, last = 0;
+	int64_t first = TIME_MAX;
 
-	each_subject(subject, doctor) {
+	each_subject(subject, doctor)
 		find_needs(doctor, subject, needs);
-		last = MAX(last, subject->end);
-	}
 	for (size_t i = 0; i < doctor->count; i++)
 		if (needs[i].want || needs[i].bounce)
 			first = MIN(first, doctor->subjects[i].end);
 	for (size_t i = 0; i < doctor->count; i++)
-		if (is_worth_telling(&doctor->subjects[i], &needs[i], last) &&
+		if (is_worth_telling(doctor, &doctor->subjects[i], &needs[i]) &&
 		    doctor->subjects[i].end - first < BRIEF_NS)
 			tell(doctor, &doctor->subjects[i], &needs[i]);
 	free(needs);

@@ -21,6 +21,8 @@ static bool matters(const struct doctor *doctor, const struct account *account)
 {
 	const struct subject *peer = subject_of(doctor, account->other);
 
+	if (is_aftermath(account, peer))
+		return false;
 	if (account->kind != ACCOUNT_PACKET_FAILED)
 		return account->kind == ACCOUNT_OP_FAILED;
 	return account->code != VENDOR_FLUSHED &&

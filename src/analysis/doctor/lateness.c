@@ -59,7 +59,7 @@ static struct finding *add(struct doctor *doctor, const struct subject *late,
 			   enum finding_kind kind, const struct charge *charge, int64_t cost,
 			   bool is_receiver)
 {
-	bool is_one_sided = charge->time / FACTOR >= late->pace->waited;
+	bool is_one_sided = charge->time / FACTOR >= usual_waits(late);
 	const struct entry *longest = &charge->worst->worst;
 	struct finding *finding;
 

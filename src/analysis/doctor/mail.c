@@ -84,7 +84,8 @@ static bool has_arrived(const struct letter *letter)
 	if (letter->leftover->arrived != NO_TIME)
 		return true;
 	return !letter->is_visible && !(letter->sender && letter->sender->blame) &&
-	       (receiver->pace->polled > letter->time || (receiver->is_idle && letter->age));
+	       (receiver->has_finished || receiver->pace->polled > letter->time ||
+		(receiver->is_idle && letter->age));
 }
 
 static void tell_of_flood(struct doctor *doctor, const struct letter *oldest, size_t count)

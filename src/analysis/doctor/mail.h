@@ -37,9 +37,9 @@ static inline bool is_matched(const struct letter *letter)
 /* For one that has arrived, and fits no receive. `count` is of all such at that endpoint. */
 void examine_unmatched(struct doctor *doctor, const struct letter *letter, size_t count);
 
-/* Each looks for why one is still on its way, and returns whether it found that. */
+/* Each looks for why one is still on its way. The first returns whether a side does not poll. */
 bool examine_unpolled(struct doctor *doctor, const struct letter *letter);
-bool examine_undelivered(struct doctor *doctor, const struct letter *letter);
+void examine_undelivered(struct doctor *doctor, const struct letter *letter);
 
 /* For reads, writes and atomics, which leave no such message. */
 void examine_unserved(struct doctor *doctor, struct subject *subject);

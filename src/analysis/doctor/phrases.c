@@ -106,7 +106,7 @@ struct phrase leaving_phrase(const struct subject *subject)
 				 strsignal(fate->signal));
 	if (fate->has_status)
 		return phrase_of("exited with status %d", fate->code);
-	if (subject->has_finished)
+	if (!fate->is_abrupt || subject->has_finished)
 		return phrase_of(fate->has_ended ? "exited" : "closed its endpoints");
 	return phrase_of("was killed, or crashed");
 }

@@ -11,7 +11,7 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 {
 	const struct subject *peer = subject_of(doctor, account->other);
 	const struct entry *spin = &account->worst;
-	bool is_stuck = spin->is_unresolved && spin->duration >= doctor->stuck;
+	bool is_stuck = is_stuck_spin(doctor, subject, spin);
 	bool never_polled = is_stuck && subject->pace->polled < spin->time + BRIEF_NS;
 	int64_t cost = is_stuck ? MAX(account->total, subject->waited) : account->total;
 	struct finding *finding;
@@ -56,6 +56,17 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 	detail_command(finding, "dump", "--event efa:wait_busy");
 }
 
+/* A receiver that has never polled may have no buffer at all. It then takes no storm to meet that.
+ */
+static bool is_side_effect(const struct subject *sender, const struct account *rebuffs)
+{
+	bool awaits_handshake = false;
+
+	for_each(account, sender->accounts, rebuffs->code ? sender->account_count : 0)
+		awaits_handshake |= (*account)->kind == ACCOUNT_SPIN && (*account)->code;
+	return rebuffs->code && (awaits_handshake || sender->pace->calls < REPEATS);
+}
+
 static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
 			    const struct account *account)
 {
@@ -71,11 +82,13 @@ static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
 		sender->blame = sender->blame ?: BLAME_APPLICATION;
 	finding = finding_add(
 		doctor,
-		&(struct finding){ RNR_STORM, .stage = STAGE_BUFFERS, .blame = BLAME_APPLICATION,
-				   .is_problem = is_substantial(doctor, cost), .is_fatal = is_stuck,
-				   .process = account->other ?: sender->process,
-				   .peer = account->other ? sender->process : NULL,
-				   .origin = account->other, .time = storm->time, .cost = cost });
+		&(struct finding){
+			RNR_STORM,
+			.stage = is_side_effect(sender, account) ? STAGE_SYMPTOM : STAGE_BUFFERS,
+			.blame = BLAME_APPLICATION, .is_problem = is_substantial(doctor, cost),
+			.is_fatal = is_stuck, .process = account->other ?: sender->process,
+			.peer = account->other ? sender->process : NULL, .origin = account->other,
+			.time = storm->time, .cost = cost });
 	if (!finding)
 		return;
 	buffer_format(&finding->summary, "%s %s no buffer for the packets of %s, for %s.",

@@ -38,11 +38,11 @@ static int64_t *host_ends(struct doctor *doctor, int64_t *latest)
 	return ends;
 }
 
-/* A launcher, a user or a time limit sends these. */
+/* A launcher, a user or a time limit sends these. A handler may turn them into any exit status. */
 static bool is_request_to_end(int signal)
 {
-	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGKILL ||
-	       signal == SIGQUIT || signal == SIGXCPU || signal == SIGALRM;
+	return signal == SIGTERM || signal == SIGINT || signal == SIGHUP || signal == SIGQUIT ||
+	       signal == SIGXCPU || signal == SIGALRM;
 }
 
 static void find_end(struct doctor *doctor, struct subject *subject, int64_t latest)
@@ -59,8 +59,9 @@ static void find_end(struct doctor *doctor, struct subject *subject, int64_t lat
 	} else if (fate->has_ended && died <= subject->end) {
 		subject->end = died;
 		subject->has_left = true;
-		subject->has_finished = !fate->is_abrupt && !fate->signal && !fate->code;
-		subject->has_crashed = fate->signal ? !is_request_to_end(fate->signal) : fate->code;
+		subject->has_finished = fate->has_status ? !fate->signal && !fate->code :
+							   !fate->is_abrupt && !host->has_failed;
+		subject->has_crashed = fate->signal && !is_request_to_end(fate->signal);
 	} else if (host->has_recorder && !host->stopped && !host->window_closed &&
 		   latest - subject->end >= STUCK_NS) {
 		subject->has_left = subject->has_vanished = true;
@@ -98,6 +99,36 @@ static int64_t wait_of(const struct doctor *doctor, const struct subject *subjec
 	return until - pace->active - pace->longest_gap >= doctor->stuck ? until - pace->active : 0;
 }
 
+/* Processes that are ended together differ a little. A snapshot of a crash is saved at once. */
+bool has_outlived(const struct subject *other, const struct subject *gone)
+{
+	int64_t after = other->end - gone->end;
+
+	if (gone->has_crashed && !other->has_crashed && after >= 0)
+		return true;
+	if (!other->has_left && !gone->has_finished && !gone->process->host->was_signalled &&
+	    (gone->process->fate.is_abrupt || !other->is_idle))
+		return after >= 0;
+	/* At the end of a long hang, each may give up in its own time. */
+	return after >= STUCK_NS || (after >= BRIEF_NS && after >= other->waited / FACTOR);
+}
+
+static void find_first_dead(struct doctor *doctor)
+{
+	const struct subject *survivor = NULL;
+
+	each_subject(subject, doctor)
+		if (!subject->has_crashed && subject->endpoint_count &&
+		    (!survivor || subject->end > survivor->end))
+			survivor = subject;
+	each_subject(subject, doctor)
+		if (survivor && subject != survivor && subject->has_left &&
+		    !subject->has_finished && subject->endpoint_count && !subject->is_idle &&
+		    has_outlived(survivor, subject) &&
+		    (!doctor->first_dead || subject->end < doctor->first_dead->end))
+			doctor->first_dead = subject;
+}
+
 void standing_find(struct doctor *doctor)
 {
 	int64_t latest, *ends;
@@ -111,4 +142,5 @@ void standing_find(struct doctor *doctor)
 		subject->waited = wait_of(doctor, subject);
 		subject->is_idle = subject->waited;
 	}
+	find_first_dead(doctor);
 }

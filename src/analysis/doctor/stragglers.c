@@ -79,7 +79,7 @@ static bool straggles(const struct doctor *doctor, const struct subject *subject
 
 	return is_comparable(subject, norm) && pauses_regularly(subject) && longest &&
 	       longest->duration <= cost_of(subject, norm) / FACTOR &&
-	       subject->pace->waited <= norm->waited / FACTOR &&
+	       usual_waits(subject) <= norm->waited / FACTOR &&
 	       is_noteworthy(doctor, cost_of(subject, norm));
 }
 

@@ -71,40 +71,49 @@ bool examine_unpolled(struct doctor *doctor, const struct letter *letter)
 	return true;
 }
 
-/* The card may try for longer than the job lasted. */
-bool examine_undelivered(struct doctor *doctor, const struct letter *letter)
+/* Its packet has not come, or both sides are ready and poll and yet it does not finish. */
+static bool is_in_network(const struct letter *letter)
 {
 	const struct leftover *leftover = letter->leftover;
+
+	if (letter->is_visible && leftover->arrived == NO_TIME)
+		return leftover->posted != NO_TIME;
+	return is_matched(letter) && leftover->from->gid != leftover->to->gid &&
+	       letter->receiver->waits && letter->sender->is_idle &&
+	       letter->sender->polling == POLLS;
+}
+
+/* The card may try for longer than the job lasted. */
+void examine_undelivered(struct doctor *doctor, const struct letter *letter)
+{
+	const struct leftover *leftover = letter->leftover;
+	bool was_heard = leftover->follows_others || leftover->arrived != NO_TIME;
 	const struct meaning *meaning =
-		vendor_meaning(leftover->follows_others ? VENDOR_LOST : VENDOR_UNREACHABLE);
+		vendor_meaning(was_heard ? VENDOR_LOST : VENDOR_UNREACHABLE);
 	struct subject *sender = letter->sender, *receiver = letter->receiver;
-	int64_t cost = receiver->end - MAX(leftover->posted, 0);
 	struct finding *finding;
 
-	if (!letter->is_visible || leftover->posted == NO_TIME || leftover->arrived != NO_TIME ||
-	    !sender || sender->blame || !receiver->is_idle || receiver->polling != POLLS ||
-	    cost < doctor->stuck || doctor->job->has_holes)
-		return false;
+	if (!sender || sender->blame || !receiver->is_idle || receiver->polling != POLLS ||
+	    letter->age < doctor->stuck || doctor->job->has_holes || !is_in_network(letter))
+		return;
 	sender->blame = BLAME_NETWORK;
 	finding = finding_add(
 		doctor, &(struct finding){
 				meaning->kind, .stage = STAGE_NETWORK, .blame = BLAME_NETWORK,
 				.is_fatal = true, .is_inferred = true, .process = receiver->process,
 				.peer = sender->process, .origin = receiver->process,
-				.nic = leftover->to->domain->nic, .time = leftover->posted,
-				.cost = cost, .interest = INT64_MIN + cost });
+				.nic = leftover->to->domain->nic, .time = letter->time,
+				.cost = letter->age, .interest = INT64_MIN + letter->age });
 	if (!finding)
-		return true;
+		return;
 	buffer_format(&finding->summary, "%s %s from %s, though it polls.", NAME(receiver->process),
-		      leftover->follows_others ? "no longer gets packets" :
-						 "has never had a packet",
+		      was_heard ? "no longer gets anything" : "has never had a message",
 		      NAME(sender->process));
 	buffer_format(&finding->evidence,
-		      "The card took %s %s ago, and has neither delivered it nor given up.",
-		      letter_phrase(letter).text, LONG(cost));
+		      "%s sent %s %s ago, which has neither got through nor failed.",
+		      NAME(sender->process), letter_phrase(letter).text, LONG(letter->age));
 	finding->advice = meaning->advice;
-	detail_query(finding, "* FROM packets", "status IS NULL", sender->process);
-	return true;
+	detail_pending(finding, NULL);
 }
 
 void examine_unserved(struct doctor *doctor, struct subject *subject)

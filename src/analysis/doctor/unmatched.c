@@ -3,6 +3,8 @@
 
 #include "config.h"
 
+#include <stdlib.h>
+
 #include "analysis/doctor/mail.h"
 
 /* Its receiver is left with a receive that it needs, and will get no further. */
@@ -73,6 +75,22 @@ static void put_difference(const struct letter *letter, struct buffer *out)
 	buffer_char(out, '.');
 }
 
+/* Its send, and what its receiver has pending. */
+static void detail_letter(const struct doctor *doctor, struct finding *finding,
+			  const struct letter *letter)
+{
+	const struct leftover *leftover = letter->leftover;
+	char *condition;
+
+	if (!leftover->send_op || !leftover->from)
+		return detail_query(finding, "* FROM packets", NULL, finding->process);
+	condition =
+		text_format("message_id == %" PRIu64 " OR end_ns IS NULL",
+			    job_message_id(doctor->job, leftover->from->number, leftover->send_op));
+	detail_query(finding, "* FROM ops", condition, finding->process);
+	free(condition);
+}
+
 static void tell(struct doctor *doctor, struct finding *finding, const struct letter *letter,
 		 size_t count)
 {
@@ -103,7 +121,7 @@ static void tell(struct doctor *doctor, struct finding *finding, const struct le
 	finding->advice =
 		want ? "make the send and the receive agree in tag, source and communicator" :
 		       "post a receive for each message that is sent";
-	detail_pending(finding, receiver);
+	detail_letter(doctor, finding, letter);
 }
 
 void examine_unmatched(struct doctor *doctor, const struct letter *letter, size_t count)

@@ -4,7 +4,7 @@
 #ifndef DOCTOR_VENDOR_H
 #define DOCTOR_VENDOR_H
 
-#include "analysis/doctor/doctor.h"
+#include "analysis/doctor/case.h"
 
 #define VENDOR_FLUSHED 1
 #define VENDOR_TOO_SHORT 11
@@ -23,5 +23,14 @@ struct meaning {
 };
 
 const struct meaning *vendor_meaning(int32_t code);
+
+/* When a hung job is ended, the first to go makes the packets of the others fail. */
+static inline bool is_aftermath(const struct account *failure, const struct subject *peer)
+{
+	const struct meaning *meaning = vendor_meaning(failure->code);
+
+	return meaning->may_be_gone && meaning->kind == COMPLETION_ERROR && peer &&
+	       peer->has_left && peer->waits && peer->end - failure->worst.time < BRIEF_NS;
+}
 
 #endif /* DOCTOR_VENDOR_H */

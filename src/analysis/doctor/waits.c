@@ -127,35 +127,43 @@ static void explain_wait(struct doctor *doctor, const struct want *want, struct 
 		else
 			buffer_format(out, " %s.", STATE(origin));
 	}
-	buffer_format(out, " %s has %s pending.", NAME(subject->process),
-		      COUNT(subject->want_count, "operation"));
+	if (subject->want_count > 1)
+		buffer_format(out, " %s has %zu operations pending.", NAME(subject->process),
+			      subject->want_count);
+}
+
+static enum blame blame_of(const struct subject *subject, bool has_origin)
+{
+	if (subject->blame || subject->origin->blame)
+		return subject->blame ?: subject->origin->blame;
+	return has_origin || subject->mismatched ? BLAME_APPLICATION : BLAME_UNKNOWN;
+}
+
+/* The nearer to the cause, and then the lower, the better an example. */
+static int64_t interest_of(const struct doctor *doctor, const struct subject *subject)
+{
+	int64_t steps = subject->mismatched ? 0 : 1 + subject->depth;
+
+	return -steps * (int64_t)doctor->count - (subject - doctor->subjects);
 }
 
 static void tell_of_wait(struct doctor *doctor, const struct want *want, bool is_fatal)
 {
 	const struct subject *subject = want->owner, *origin = subject->origin;
-	bool is_known = subject->waits && (origin != subject || origin->is_in_circle);
+	bool has_origin = subject->waits && (origin != subject || origin->is_in_circle);
+	int64_t cost = subject->waits ? subject->waited : age_of(want);
 	struct finding *finding = finding_add(
 		doctor,
-		&(struct finding){
-			UNFINISHED_OP, .stage = STAGE_WAIT,
-			.blame = subject->blame				 ?:
-					 origin->blame			 ?:
-					 is_known || subject->mismatched ? BLAME_APPLICATION :
-									   BLAME_UNKNOWN,
-			.is_fatal = is_fatal,
-			.is_inferred = subject->polling == POLLING_UNKNOWN || want->is_in_advance,
-			.process = subject->process,
-			.peer = want->peer ? want->peer->process : NULL,
-			.origin = is_known ? origin->process : NULL,
-			.nic = want->op->endpoint->domain->nic, .time = want->op->begin,
-			.cost = subject->waits ? subject->waited :
-				is_fatal       ? age_of(want) :
-						 NO_COST,
-			.interest = subject->mismatched ?
-					    1 :
-					    -(int64_t)(subject->depth * doctor->count) -
-						    (subject - doctor->subjects) });
+		&(struct finding){ UNFINISHED_OP, .stage = STAGE_WAIT,
+				   .blame = blame_of(subject, has_origin), .is_fatal = is_fatal,
+				   .is_inferred = subject->polling == POLLING_UNKNOWN ||
+						  want->is_in_advance,
+				   .process = subject->process,
+				   .peer = want->peer ? want->peer->process : NULL,
+				   .origin = has_origin ? origin->process : NULL,
+				   .nic = want->op->endpoint->domain->nic, .time = want->op->begin,
+				   .cost = is_fatal ? cost : NO_COST,
+				   .interest = interest_of(doctor, subject) });
 
 	if (!finding)
 		return;
@@ -163,10 +171,14 @@ static void tell_of_wait(struct doctor *doctor, const struct want *want, bool is
 		      subject->waits ? "waited" : "had an operation pending", LONG(age_of(want)),
 		      WANT(want));
 	explain_wait(doctor, want, &finding->evidence);
-	finding->advice =
-		!subject->waits && !subject->mismatched ?
-			"if this is a hang, it is outside libfabric: " ADVICE_LOOK_INSIDE :
-			"find why its peer did not make the matching call";
+	if (!subject->waits && !subject->mismatched)
+		finding->advice = "if this is a hang, it is outside libfabric: " ADVICE_LOOK_INSIDE;
+	else if (subject->mismatched || subject->blame || origin->blame || origin->is_missed ||
+		 origin->is_blamed || origin->is_in_circle)
+		finding->advice = "mend the cause that is named before this";
+	else
+		finding->advice =
+			"find why its peer has not made the matching call: " ADVICE_LOOK_INSIDE;
 	detail_pending(finding, subject->process);
 }
 

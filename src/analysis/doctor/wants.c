@@ -52,8 +52,8 @@ static void add_spin(struct doctor *doctor, struct subject *subject, const struc
 	const struct entry *spin = &account->worst;
 	struct op *op;
 
-	if (account->kind != ACCOUNT_SPIN || !spin->is_unresolved ||
-	    spin->duration < doctor->stuck || !subject->endpoint_count)
+	if (account->kind != ACCOUNT_SPIN || !is_stuck_spin(doctor, subject, spin) ||
+	    !subject->endpoint_count)
 		return;
 	op = arena_new(&doctor->arena, struct op);
 	*op = (struct op){ .endpoint = subject->endpoints[0],
@@ -62,8 +62,7 @@ static void add_spin(struct doctor *doctor, struct subject *subject, const struc
 			   .begin = spin->time,
 			   .kind = spin->op_kind };
 	add(doctor, subject, op)->is_spin = true;
-	/* A spin is told of whenever its length has doubled. */
-	subject->waited = MIN(subject->end - spin->time, 2 * spin->duration);
+	subject->waited = spin_length(subject, spin);
 	subject->is_idle = true;
 	subject->polling = POLLS;
 }

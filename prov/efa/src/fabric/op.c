@@ -67,6 +67,8 @@ static void refused(struct efa_tp_endpoint *ep, struct efa_tp_op *op, uint64_t s
 
 	if (!(op->flags & (EFA_TP_SILENT | EFA_TP_UNTRACKED)))
 		efa_tp_pending_withdraw(side->queue->pending, op, ep->ledger);
+	if (ret == -FI_EAGAIN && side->queue && !efa_tp_load(&side->queue->pending->spun))
+		efa_tp_store(&side->queue->pending->spun, true);
 	if (ret != -FI_EAGAIN) {
 		op->status = -ret;
 		efa_tp_op_event(op_refused, op, ep->ledger);

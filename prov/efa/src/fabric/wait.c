@@ -4,7 +4,7 @@
 #include "fabric/wait.h"
 
 /* A spin that never ends must show too: after this many ns, and each time that has doubled. */
-#define FIRST_REPORT_NS 1000000000
+#define FIRST_REPORT_NS 125000000
 
 /*
  * A process that is killed cannot say whether it was polling, so it says so beforehand: after this

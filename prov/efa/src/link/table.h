@@ -54,8 +54,9 @@ struct efa_tp_pending {
 	_Atomic uint64_t free;
 	/* The highest index ever used: pages beyond it are untouched. */
 	_Atomic uint32_t used;
-	/* An operation has finished since the recorder last cleared this. */
-	atomic_bool moved;
+	/* Since the recorder last cleared each: an operation has finished; a call got -FI_EAGAIN.
+	 */
+	atomic_bool moved, spun;
 	atomic_bool closed;
 	struct efa_tp_bucket buckets[1 << EFA_TP_PENDING_BUCKET_BITS];
 	struct efa_tp_pending_op ops[EFA_TP_PENDING_MAX + 1];

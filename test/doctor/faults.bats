@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Runs on each libfabric, since each has its own error codes and its own way with a full queue.
+# Jobs in which something fails.
+
+load common
+
+@test "a peer that never answers" {
+	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=unreachable HANG_MS=400 hung_patient 2 ping_pong
+	first_is peer_unreachable 1
+	found '.[0] | .basis, .cause, .peer_rank' "measured network 0"
+	says "Rank 1 never answered rank 0*The application read the error*security group"
+}
+
+@test "a peer that stops answering" {
+	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=silent_after=20 HANG_MS=400 hung_patient 2 ping_pong
+	first_is peer_lost 1
+	found '.[0] | .basis, .cause' "measured network"
+}
+
+@test "the same, where the job ends before the card gives up" {
+	EFA_SOFT_FAULTS=timeout=100s AS_1="EFA_SOFT_FAULTS=silent_after=20,timeout=100s HANG_MS=1200" patient 2 ping_pong
+	first_is peer_lost 1
+	found '.[0].basis' inferred
+	found 'map(select(.kind == "deadlock")) | length' 0
+}
+
+@test "an error that the application reads" {
+	hung_patient 2 truncation
+	first_is completion_error 1
+	says "longer than the buffer*The application read the error."
+}
+
+@test "an error that it never reads" {
+	UNREAD=1 hung_patient 2 wrong_key
+	first_is completion_error 0
+	says "the remote address or key is not valid*vendor code 7. The application never read"
+}
+
+@test "an error for a peer that has died is that peer's doing" {
+	IDLE=9 HANG_MS=500 patient 2 send_to_the_dead
+	problems_are rank_exited:0 completion_error:1
+}
+
+@test "a handshake that never comes" {
+	hung_patient 2 no_handshake
+	first_is backpressure 0
+	says "the handshake of rank 1 never came"
+	found '.[1] | .kind, .rank' "no_progress 1"
+}
+
+@test "a receiver with no buffer left" {
+	hung_patient 2 no_buffers
+	first_is rnr_storm 1
+	says "$(babeltrace2 trace | grep -c 'packet_error.*vendor = 10 ') packets came back"
+}
+
+@test "too many queue pairs" {
+	AS_1=EFA_SOFT_FAULTS=max_qp=4 HANG_MS=300 hung_patient 2 too_many
+	first_is setup_failed 1
+	says "fi_enable failed in rank 1*limit on queue pairs"
+}
+
+@test "too many registrations" {
+	AS_1=EFA_SOFT_FAULTS=max_mr=32 REGIONS=1 HANG_MS=300 patient 2 too_many
+	first_is setup_failed 1
+	says "fi_mr_reg failed in rank 1, for 4* KiB*locked memory*held $(babeltrace2 trace | grep -c "setup_region: .*vpid = $(jq .findings[0].pid findings.json),") registrations"
+}

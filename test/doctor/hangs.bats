@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Jobs that wait for ever, from a whole trace and from a snapshot. Each is ended after a second.
+
+load common
+
+@test "a receive whose sender never sends" {
+	IDLE=1 hung_patient 2 chain
+	first_is unfinished_op 1
+	found '.[0] | .basis, .cause, .host, .nic, .peer_rank, .cause_rank' "measured application $HOSTNAME efa_soft_0 0 0"
+	found length 1
+	says "Rank 1 has waited * for tag 42 from rank 0. Rank 0 has neither posted nor polled for"
+	costs_at_least 700
+}
+
+@test "the same where both give up and close, and where the wait is a loop of probes" {
+	ORDERLY=1 patient 2 chain
+	problems_are unfinished_op:1
+	patient 2 probe
+	problems_are unfinished_op:1
+	says "tag 42 from rank 0, by probing"
+}
+
+@test "a chain of waiting is followed to its first cause" {
+	IDLE=1 hung_patient 7 chain
+	first_is no_progress 0
+	says "holds up 6 others. Rank 6 waits for rank 5, which waits for rank 4, which waits for rank 3, which, through 2 others, waits for rank 0."
+	found '.[1] | .kind, .rank, .cause_rank, .ranks[]' "unfinished_op 1 0 1 2 3 4 5 6"
+	found length 2
+}
+
+@test "the wrong tag is the cause, and the wait its symptom" {
+	hung_patient 2 wrong_tag
+	first_is unmatched_message 1
+	found '.[] | .kind, .rank, .severity' "unmatched_message 1 problem unfinished_op 1 problem"
+	says "Rank 1 has waited * for tag 42 from rank 0, which sent tag 41 (64 B)*differ in the tag's bits 0x3"
+	costs_at_least 700
+}
+
+@test "the wrong tag comes before the circle that it makes, and before its sender's exit" {
+	REPLY=1 patient 2 wrong_tag --level ops
+	problems_are unmatched_message:1 deadlock:0 unfinished_op:1
+	found '.[0].basis' inferred
+	IDLE=2 patient 2 wrong_tag
+	problems_are unmatched_message:1 rank_exited:0 unfinished_op:1
+}
+
+@test "the wrong sender" {
+	patient 3 wrong_source
+	first_is unmatched_message 1
+	says "for tag 42 from rank 2, but rank 0 sent tag 42*differ in the sender."
+}
+
+@test "a message that is only early is not blamed for a hang" {
+	patient 3 early_message
+	problems_are no_progress:0 unfinished_op:2
+}
+
+@test "a message that is never received stops nothing" {
+	patient 2 never_received
+	first_is unmatched_message 1 note
+	says "No receive is posted."
+}
+
+@test "a circle is named by its lowest rank, and not by one that waits behind it" {
+	hung_patient 4 circle
+	first_is deadlock 1
+	found '.[0] | .basis, .ranks[]' "measured 1 2 3"
+	found '.[1] | .kind, .ranks[]' "unfinished_op 0 1 2 3"
+	says "Rank 1 waits for tag 42 from rank 2; rank 2 waits for tag 42 from rank 3; rank 3 waits for tag 42 from rank 1."
+}
+
+@test "a circle of long sends, and one of receives from anyone" {
+	patient 2 head_to_head
+	first_is deadlock 0
+	says "its send of 195 KiB with tag 42 to rank 1"
+	UNDIRECTED=1 patient 4 circle
+	first_is deadlock 0
+	found '.[0].basis' inferred
+}
+
+@test "a peer that is killed" {
+	IDLE=9 hung_patient 4 chain
+	first_is rank_exited 0
+	says "Rank 0 was ended by signal 9*rank 1 waited for tag 42 from rank 0. In all, it holds up 3 others"
+	problems_are rank_exited:0 unfinished_op:1
+}
+
+@test "a peer that is killed while the others wait for anyone" {
+	IDLE=9 UNDIRECTED=1 hung_patient 3 chain
+	first_is rank_exited 0
+}
+
+@test "a peer that ends in good order, but too soon" {
+	IDLE=2 hung_patient 2 chain
+	first_is rank_exited 0
+	says "Rank 0 exited with status 0 while rank 1 waited for it."
+}
+
+@test "a receiver that stops polling" {
+	hung_patient 2 no_polling
+	first_is no_progress 1
+	says "Rank 0 sent it tag 42 (195 KiB), for which it has posted a receive."
+	problems_are no_progress:1 unfinished_op:0
+}
+
+@test "a sender that stops polling" {
+	patient 2 sender_not_polling
+	problems_are no_progress:0 unfinished_op:1
+}
+
+@test "a batch that is left open, on both of libfabric 2's fabrics" {
+	use_libfabric2
+	hung_patient 2 open_batch
+	first_is open_batch 0
+	found '.[0].basis' measured
+	problems_are open_batch:0 unfinished_op:0
+	DIRECT=1 patient 2 open_batch --level ops
+	first_is open_batch 0
+	found '.[0].basis' inferred
+}
+
+@test "a spin on a full queue" {
+	use_libfabric2
+	AS_0=FI_EFA_TX_SIZE=64 hung_patient 2 spin
+	first_is backpressure 0
+	says "its queue towards rank 1 was full*It does not poll between them."
+}

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# No false alarm. HEALTHY_RUNS says how often each job is run.
+
+load common
+
+setup_file() {
+	mpicc -O1 -o "$BATS_FILE_TMPDIR/patient" "$SOURCE/test/doctor/patient_mpi.c"
+}
+
+# is_healthy COMMAND...: the runs take turns at the two levels.
+is_healthy() {
+	local run levels=(packets ops)
+	for ((run = 0; run < ${HEALTHY_RUNS:-20}; run++)); do
+		rm -rf trace
+		record --strict --level "${levels[run % 2]}" -o trace -- "$@" >out || fail "$(<said)" || return
+		diagnose
+		problems_are || return
+		(($(jq .duration_ns findings.json) > 0))
+	done
+}
+
+@test "fi_pingpong" {
+	is_healthy "${PINGPONG[@]}" 2000
+}
+
+@test "NetPIPE, with receives posted in advance" {
+	is_healthy "${MPIRUN[@]}" -n 2 NPopenmpi -a -n 10 -p 0 -u 1000000 -o np.out
+}
+
+@test "Open MPI with more ranks than cores" {
+	is_healthy "${MPIRUN[@]}" -n "$(($(nproc) < 8 ? $(nproc) + 2 : 8))" "$BATS_FILE_TMPDIR/patient"
+}
+
+@test "a job that is ended, or saved, in mid-flight" {
+	in_background "${RECORD[@]}" --strict --flight -o trace -- "${PINGPONG[@]}" 100000000
+	eventually efa_trace snapshot trace >/dev/null 2>&1
+	sleep 0.7
+	kill -TERM -- "-$PID"
+	finish_badly
+	for TRACE in trace/snapshot-*; do
+		diagnose
+		problems_are
+	done
+}

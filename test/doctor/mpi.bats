@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Open MPI jobs that hang or lag. The last rank but one is at fault; see patient_mpi.c.
+
+load common
+
+setup_file() {
+	mpicc -O1 -o "$BATS_FILE_TMPDIR/patient" "$SOURCE/test/doctor/patient_mpi.c"
+}
+
+# hang RANKS AILMENT: diagnoses the snapshot of its stall.
+hang() {
+	in_background "${RECORD[@]}" --strict -o trace --flight --stall "${STALL:-0.8}" -- \
+		"${MPIRUN[@]}" -n "$1" --mca odls_base_sigkill_timeout 0 "$BATS_FILE_TMPDIR/patient" "$2"
+	eventually has_lines "$1" 'under way'
+	sleep "${STALL:-0.8}"
+	TRACE=$(efa_trace snapshot trace)
+	kill -TERM "$PID"
+	finish_badly
+	diagnose
+}
+
+@test "the wrong tag, with all others waiting in a collective" {
+	hang 4 wrong_tag
+	first_is unmatched_message 3
+	says "Rank 3 has waited * for MPI tag 42 from rank 2, which sent MPI tag 41"
+	found '.[] | select(.kind == "unfinished_op") | .ranks[]' "0 1 2 3"
+}
+
+@test "MPI_Ssend head to head" {
+	hang 2 head_to_head
+	first_is deadlock 0
+	says "Rank 0 waits for rank 1 to match its MPI_Ssend with tag 42"
+}
+
+@test "64 ranks wait for one, and that fits on a screen" {
+	FI_EFA_RX_SIZE=64 FI_EFA_TX_SIZE=64 STALL=3 hang 64 absent
+	first_is no_progress 62
+	found '.[] | select(.kind == "unfinished_op") | .processes, .cause_rank' "63 62"
+	contains "$(<findings.txt)" "0-61, 63."
+	fits_a_screen
+}
+
+@test "a rank that is killed, and not those that mpirun then ends" {
+	run ! record --strict -o trace -- "${MPIRUN[@]}" -n 4 "$BATS_FILE_TMPDIR/patient" crash
+	diagnose
+	first_is rank_exited 2
+	found '.[0].ranks[]' 2
+}
+
+@test "a straggler in an allreduce" {
+	record --strict -o trace -- "${MPIRUN[@]}" -n 4 "$BATS_FILE_TMPDIR/patient" straggler
+	diagnose
+	first_is straggler 2
+}

@@ -1,0 +1,99 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# The forms of the doctor's answer, and its answer for traces that are not whole.
+# shellcheck disable=SC2154 # bats sets stderr.
+
+load common
+
+setup_file() {
+	BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR prepare_recording
+	IDLE=2 patient 2 wrong_tag
+	export HUNG=$PWD/trace
+}
+
+@test "text, CSV and JSON have the same findings, and say that the device was software" {
+	TRACE=$HUNG diagnose
+	same "$(jq .software findings.json)" true
+	same "$(grep -o '^PROBLEM [a-z_]*: rank .' findings.txt)" \
+		"$(jq -r '.findings[] | "PROBLEM \(.kind): rank \(.rank)"' findings.json)"
+	contains "$(tail -n 2 findings.txt)" "3 problems in 2 processes"
+	contains "$(tail -n 1 findings.txt)" "The device was software"
+	fits_a_screen
+	efa_trace doctor "$HUNG" --format csv >findings.csv 2>said
+	contains "$(<said)" "The device was software"
+	same "$(sqlite3 :memory: '.import --csv findings.csv f' 'SELECT kind, cost_ns, ranks, evidence FROM f')" \
+		"$(jq -r '.findings[] | "\(.kind)|\(.cost_ns)|\(.ranks)|\(.evidence)"' findings.json)"
+}
+
+@test "--where chooses findings, and names the key or kind that was meant" {
+	same "$(efa_trace doctor "$HUNG" --format json --where 'rank == 1 && kind != "unmatched_*"' | jq -r '.findings[].kind')" unfinished_op
+	contains "$(efa_trace doctor "$HUNG" --where 'severity == "note"')" "3 problems in 2 processes"
+	run -1 --separate-stderr efa_trace doctor "$HUNG" --where 'kind == "dedlock"'
+	contains "$stderr" deadlock
+	run -1 --separate-stderr efa_trace doctor "$HUNG" --where 'rnak == 1'
+	contains "$stderr" rank
+}
+
+@test "the commands that it gives work for a folder with any name" {
+	TRACE="it's a \$(trace);"
+	cp -r "$HUNG" "$TRACE"
+	diagnose
+	first_is unmatched_message 1
+	TRACE=./-x
+	cp -r "$HUNG" "$TRACE"
+	diagnose
+	first_is unmatched_message 1
+}
+
+@test "the answer does not depend on the number of threads" {
+	needs_root
+	HOSTS=1 NAP=1000 AS_2=NAP=10000 patient 4 ring
+	first_is straggler 2
+	same "$(efa_trace doctor trace --threads 1)" "$(efa_trace doctor trace --threads 3)"
+
+	rm -r trace/node1
+	diagnose
+	found '.[] | select(.kind == "incomplete_trace") | .severity, .summary' \
+		"note The trace lacks 1 of the job's 4 ranks, from rank 1."
+}
+
+@test "lost events are the first finding of a healthy job, and make no problem" {
+	record --strict --buffer 16K -o trace -- "${PINGPONG[@]}" 30000
+	count_trace trace
+	((GAPS > 0))
+	diagnose
+	found '.[0] | .kind, .severity' "incomplete_trace note"
+	says "The tracer lost"
+	problems_are
+}
+
+@test "a file that is cut short" {
+	local file
+	cp -r "$HUNG" trace
+	file=$(find trace -type f -name '*_[0-9]*' -size +0 ! -name '*.idx' | head -n 1)
+	truncate --size -10 "$file"
+	diagnose 2>said
+	contains "$(<said)" "$file"
+	found '.[] | select(.kind == "incomplete_trace") | .summary' "Parts of the trace are damaged or cut short."
+}
+
+@test "healthy traces of libfabric's own events have no problem, and it says what it could not look for" {
+	local trace count=0
+	for trace in "$SOURCE"/../shared/traces/upstream/*/; do
+		TRACE=$trace diagnose
+		problems_are
+		contains "$(<findings.txt)" "Not looked for: "
+		count=$((count + 1))
+	done
+	((count > 0))
+}
+
+@test "docs/doctor.md has a section for each kind, and the value of each threshold" {
+	local name value
+	for name in $(sed -nE 's/.*\] = "([a-z_]+)",/\1/p' "$SOURCE/src/analysis/doctor/doctor.c"); do
+		grep -q "^### .*\`$name\`" "$SOURCE/docs/doctor.md" || fail "no section for $name"
+	done
+	while read -r name value; do
+		[[ $name != *_NS ]] || value=$(awk "BEGIN { print $value / 1e6 }")
+		grep -q "^| \`$name\` | $value\b" "$SOURCE/docs/doctor.md" || fail "$name is not stated as $value"
+	done < <(sed -nE 's/^#define ([A-Z_]+) ([0-9]+)$/\1 \2/p' "$SOURCE"/src/{analysis/doctor/thresholds,model/pace}.h)
+}
