@@ -77,6 +77,8 @@ static void examine(struct doctor *doctor, const struct host *host, const struct
 	buffer_format(&finding->evidence, "%.64s moved %s of %s, for %s.", most->nic,
 		      text_size(most->bytes).text, text_size(bytes).text,
 		      COUNT(most->users, "process"));
+	if (cost != NO_COST)
+		buffer_put(&finding->evidence, " The cost is an estimate.");
 	finding->advice =
 		"give each rank the card nearest to its CPU or GPU, or run a rank for each card";
 	detail_command(finding, "report", "--by nic");

@@ -162,6 +162,8 @@ static void examine_counters(struct doctor *doctor, const struct nic *nic, const
 		separator = ", ";
 	}
 	buffer_put(&finding->evidence, ". A card counts for other jobs too.");
+	if (cost != NO_COST)
+		buffer_put(&finding->evidence, " The cost is an estimate.");
 	finding->advice =
 		"keep the hosts in one placement group; if one card stands out, replace its host";
 	detail_query(finding, "* FROM nics", NULL, NULL);

@@ -177,8 +177,7 @@ static void tell_of_wait(struct doctor *doctor, const struct want *want, bool is
 		 origin->is_blamed || origin->is_in_circle)
 		finding->advice = "mend the cause that is named before this";
 	else
-		finding->advice =
-			"find why its peer has not made the matching call: " ADVICE_LOOK_INSIDE;
+		finding->advice = "its peer has not made the matching call: " ADVICE_LOOK_INSIDE;
 	detail_pending(finding, subject->process);
 }
 
