@@ -7,8 +7,7 @@ load "$SOURCE/test/messages/common"
 # patient PROCESSES AILMENT [OPTION OF RECORD]...: see hangs.c and slow.c. Diagnoses `trace`.
 patient() {
 	PROGRAM=patient STATUS=any AILMENT=$2 serial "$1" "${@:3}"
-	[[ ! -d trace/snapshot-1 ]] || TRACE=trace/snapshot-1
-	diagnose
+	if [[ -d trace/snapshot-1 ]]; then diagnose trace/snapshot-1; else diagnose trace; fi
 }
 
 # The same, and at the same time under the flight recorder. The checks below then hold for both.
@@ -22,9 +21,10 @@ hung_patient() {
 	DIAGNOSES+=(flight/findings.json)
 }
 
+# diagnose TRACE
 diagnose() {
-	efa_trace doctor "${TRACE:-trace}" --format json >findings.json
-	efa_trace doctor "${TRACE:-trace}" >findings.txt
+	efa_trace doctor "$1" --format json >findings.json
+	efa_trace doctor "$1" >findings.txt
 	DIAGNOSES=(findings.json)
 }
 

@@ -10,6 +10,11 @@ load common
 	found length 1
 	says "Rank 1 has waited * for tag 42 from rank 0. Rank 0 has neither posted nor polled for"
 	costs_at_least 700
+
+	# Only the one that polls says so, at intervals that grow.
+	read_trace trace
+	same "$(events wait_idle 'duration=[2-9][0-9]{8}' vpid | sort -u)" "$(jq .findings[0].pid findings.json)"
+	(($(count wait_idle) <= 24 && $(events wait_idle duration | sort -n | tail -n 1) > 600000000))
 }
 
 @test "the same where both give up and close, and where the wait is a loop of probes" {

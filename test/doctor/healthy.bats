@@ -13,7 +13,7 @@ is_healthy() {
 	for ((run = 0; run < ${HEALTHY_RUNS:-20}; run++)); do
 		rm -rf trace
 		record --strict --level "${levels[run % 2]}" -o trace -- "$@" >out || fail "$(<said)" || return
-		diagnose
+		diagnose trace
 		problems_are || return
 		(($(jq .duration_ns findings.json) > 0))
 	done
@@ -37,8 +37,8 @@ is_healthy() {
 	sleep 0.7
 	kill -TERM -- "-$PID"
 	finish_badly
-	for TRACE in trace/snapshot-*; do
-		diagnose
+	for snapshot in trace/snapshot-*; do
+		diagnose "$snapshot"
 		problems_are
 	done
 }

@@ -7,16 +7,16 @@ setup_file() {
 	mpicc -O1 -o "$BATS_FILE_TMPDIR/patient" "$SOURCE/test/doctor/patient_mpi.c"
 }
 
-# hang RANKS AILMENT: diagnoses the snapshot of its stall.
+# hang RANKS AILMENT: diagnoses a snapshot from when it has hung for STALL seconds.
 hang() {
-	in_background "${RECORD[@]}" --strict -o trace --flight --stall "${STALL:-0.8}" -- \
+	in_background "${RECORD[@]}" --strict -o trace --flight -- \
 		"${MPIRUN[@]}" -n "$1" --mca odls_base_sigkill_timeout 0 "$BATS_FILE_TMPDIR/patient" "$2"
 	eventually has_lines "$1" 'under way'
 	sleep "${STALL:-0.8}"
-	TRACE=$(efa_trace snapshot trace)
+	snapshot=$(efa_trace snapshot trace)
 	kill -TERM "$PID"
 	finish_badly
-	diagnose
+	diagnose "$snapshot"
 }
 
 @test "the wrong tag, with all others waiting in a collective" {
@@ -42,13 +42,13 @@ hang() {
 
 @test "a rank that is killed, and not those that mpirun then ends" {
 	run ! record --strict -o trace -- "${MPIRUN[@]}" -n 4 "$BATS_FILE_TMPDIR/patient" crash
-	diagnose
+	diagnose trace
 	first_is rank_exited 2
 	found '.[0].ranks[]' 2
 }
 
 @test "a straggler in an allreduce" {
 	record --strict -o trace -- "${MPIRUN[@]}" -n 4 "$BATS_FILE_TMPDIR/patient" straggler
-	diagnose
+	diagnose trace
 	first_is straggler 2
 }

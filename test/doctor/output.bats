@@ -11,7 +11,7 @@ setup_file() {
 }
 
 @test "text, CSV and JSON have the same findings, and say that the device was software" {
-	TRACE=$HUNG diagnose
+	diagnose "$HUNG"
 	same "$(jq .software findings.json)" true
 	same "$(grep -o '^PROBLEM [a-z_]*: rank .' findings.txt)" \
 		"$(jq -r '.findings[] | "PROBLEM \(.kind): rank \(.rank)"' findings.json)"
@@ -34,14 +34,11 @@ setup_file() {
 }
 
 @test "the commands that it gives work for a folder with any name" {
-	TRACE="it's a \$(trace);"
-	cp -r "$HUNG" "$TRACE"
-	diagnose
-	first_is unmatched_message 1
-	TRACE=./-x
-	cp -r "$HUNG" "$TRACE"
-	diagnose
-	first_is unmatched_message 1
+	for folder in "it's a \$(trace);" ./-x; do
+		cp -r "$HUNG" "$folder"
+		diagnose "$folder"
+		first_is unmatched_message 1
+	done
 }
 
 @test "the answer does not depend on the number of threads" {
@@ -51,7 +48,7 @@ setup_file() {
 	same "$(efa_trace doctor trace --threads 1)" "$(efa_trace doctor trace --threads 3)"
 
 	rm -r trace/node1
-	diagnose
+	diagnose trace
 	found '.[] | select(.kind == "incomplete_trace") | .severity, .summary' \
 		"note The trace lacks 1 of the job's 4 ranks, from rank 1."
 }
@@ -60,7 +57,7 @@ setup_file() {
 	record --strict --buffer 16K -o trace -- "${PINGPONG[@]}" 30000
 	count_trace trace
 	((GAPS > 0))
-	diagnose
+	diagnose trace
 	found '.[0] | .kind, .severity' "incomplete_trace note"
 	says "The tracer lost"
 	problems_are
@@ -71,7 +68,7 @@ setup_file() {
 	cp -r "$HUNG" trace
 	file=$(find trace -type f -name '*_[0-9]*' -size +0 ! -name '*.idx' | head -n 1)
 	truncate --size -10 "$file"
-	diagnose 2>said
+	diagnose trace 2>said
 	contains "$(<said)" "$file"
 	found '.[] | select(.kind == "incomplete_trace") | .summary' "Parts of the trace are damaged or cut short."
 }
@@ -79,7 +76,7 @@ setup_file() {
 @test "healthy traces of libfabric's own events have no problem, and it says what it could not look for" {
 	local trace count=0
 	for trace in "$SOURCE"/../shared/traces/upstream/*/; do
-		TRACE=$trace diagnose
+		diagnose "$trace"
 		problems_are
 		contains "$(<findings.txt)" "Not looked for: "
 		count=$((count + 1))
@@ -89,9 +86,11 @@ setup_file() {
 
 @test "docs/doctor.md has a section for each kind, and the value of each threshold" {
 	local name value
-	for name in $(sed -nE 's/.*\] = "([a-z_]+)",/\1/p' "$SOURCE/src/analysis/doctor/doctor.c"); do
+	sed -nE 's/.*\] = "([a-z_]+)",/\1/p' "$SOURCE/src/analysis/doctor/doctor.c" >kinds
+	same "$(wc -l <kinds)" 21
+	while read -r name; do
 		grep -q "^### .*\`$name\`" "$SOURCE/docs/doctor.md" || fail "no section for $name"
-	done
+	done <kinds
 	while read -r name value; do
 		[[ $name != *_NS ]] || value=$(awk "BEGIN { print $value / 1e6 }")
 		grep -q "^| \`$name\` | $value\b" "$SOURCE/docs/doctor.md" || fail "$name is not stated as $value"

@@ -113,7 +113,7 @@ void doze(void)
 
 static const struct ailment *find(const struct ailment *list)
 {
-	while (list->name && strcmp(list->name, getenv("AILMENT") ?: ""))
+	while (list->name && strcmp(list->name, getenv("AILMENT") ?: "") != 0)
 		list++;
 	return list->name ? list : NULL;
 }

@@ -62,8 +62,9 @@ load common
 	read_trace silent
 	same "$(events record_counter name=retrans_timeout_events 'value=[1-9][0-9]*' gid | sort -u | wc -l)" 1
 
-	record -o clean -- "$CLIENT" messages "$JOURNAL"
+	EFA_SOFT_CARDS=3 record -o clean -- "$CLIENT" messages "$JOURNAL"
 	read_trace clean
+	same "$(events record_cards cards | sort -u)" 3
 	same "$(events record_counter name value | sort -u | paste -sd,)" \
 		"retrans_pkts 0,retrans_timeout_events 0,rx_drops 0,unresponsive_remote_events 0"
 }

@@ -161,9 +161,8 @@ static void examine(struct doctor *doctor, struct subject *subject, const size_t
 			continue;
 		if (account->kind == ACCOUNT_OP_FAILED)
 			index_put(&read, peer, 0, subject);
-		else if (index_get(&read, peer, 0))
-			continue;
-		else if (index_get(&read, 0, 0) && !is_silence(account))
+		else if (index_get(&read, peer, 0) ||
+			 (index_get(&read, 0, 0) && !is_silence(account)))
 			continue;
 		subject->blame = subject->blame				      ?:
 					 vendor_meaning(account->code)->blame ?:

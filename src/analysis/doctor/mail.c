@@ -64,10 +64,11 @@ static void find_nearest(struct letter *letter)
 	}
 }
 
-static struct letter letter_of(const struct doctor *doctor, const struct leftover *leftover)
+static struct letter letter_of(const struct doctor *doctor, struct subject *receiver,
+			       const struct leftover *leftover)
 {
 	const struct endpoint *from = leftover->from, *to = leftover->to;
-	struct letter letter = { leftover, subject_at(doctor, from), subject_at(doctor, to),
+	struct letter letter = { leftover, subject_at(doctor, from), receiver,
 				 .time = MAX(MAX(leftover->send, leftover->arrived), 0),
 				 .is_visible = to->tapped && (!from || from->gid != to->gid) };
 
@@ -112,14 +113,15 @@ static void tell_of_flood(struct doctor *doctor, const struct letter *oldest, si
 	detail_command(finding, "report", "--by peer");
 }
 
-static void examine_endpoint(struct doctor *doctor, const struct mail *mail)
+static void examine_endpoint(struct doctor *doctor, struct subject *receiver,
+			     const struct mail *mail)
 {
 	size_t compared = MIN(mail->leftover_count, COMPARED_MAX), count = 0, unmatched;
 	struct letter *letters = memory_resize(NULL, compared, sizeof(*letters));
 	const struct letter *oldest = letters;
 
 	for_each(leftover, mail->leftovers, compared) {
-		struct letter letter = letter_of(doctor, leftover);
+		struct letter letter = letter_of(doctor, receiver, leftover);
 
 		if (has_arrived(&letter) && !is_matched(&letter))
 			letters[count++] = letter;
@@ -144,7 +146,7 @@ void examine_mail(struct doctor *doctor)
 	each_subject(subject, doctor) {
 		for_each(endpoint, subject->endpoints, subject->endpoint_count)
 			if (doctor->evidence.mail[(*endpoint)->number].leftover_count)
-				examine_endpoint(doctor,
+				examine_endpoint(doctor, subject,
 						 &doctor->evidence.mail[(*endpoint)->number]);
 		examine_unserved(doctor, subject);
 	}

@@ -108,6 +108,11 @@ static void examine_failed_calls(struct doctor *doctor, struct subject *subject)
 			tell_of_failure(doctor, subject, failure);
 }
 
+static bool is_shm(const struct endpoint *endpoint)
+{
+	return !strcmp(endpoint->domain->provider, "shm");
+}
+
 /* Shared memory is the right choice for a job on one host. */
 static void examine_provider(struct doctor *doctor, const struct subject *subject, size_t on_efa)
 {
@@ -119,19 +124,18 @@ static void examine_provider(struct doctor *doctor, const struct subject *subjec
 	for_each(endpoint, subject->endpoints, subject->endpoint_count) {
 		if (is_efa(*endpoint))
 			return;
-		other = other && strcmp(other->domain->provider, "shm") ? other : *endpoint;
+		other = other && !is_shm(other) ? other : *endpoint;
 		operations += doctor->evidence.doings[(*endpoint)->number].ended;
 	}
 	if (!other || !*other->domain->provider)
 		return;
 	finding = finding_add(
-		doctor,
-		&(struct finding){ NOT_EFA, .stage = STAGE_SETUP, .blame = BLAME_ENVIRONMENT,
-				   .is_problem = strcmp(other->domain->provider, "shm") &&
-						 (on_efa || host->has_soft_device ||
-						  doctor->job->host_count > 1),
-				   .process = subject->process,
-				   .time = aligned(doctor, host, other->born), .cost = NO_COST });
+		doctor, &(struct finding){
+				NOT_EFA, .stage = STAGE_SETUP, .blame = BLAME_ENVIRONMENT,
+				.is_problem = !is_shm(other) && (on_efa || host->has_soft_device ||
+								 doctor->job->host_count > 1),
+				.process = subject->process,
+				.time = aligned(doctor, host, other->born), .cost = NO_COST });
 	if (!finding)
 		return;
 	buffer_format(&finding->summary, "%s uses the provider %.40s, and not EFA.",
