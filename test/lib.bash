@@ -35,9 +35,9 @@ sanitizer_runtime() {
 	ldd "$BUILD/soft/.libs/libefa_soft.so" | awk '/lib[at]san/ { print $3 }'
 }
 
-# eventually COMMAND...: waits, for at most 30 s, until COMMAND succeeds.
+# eventually COMMAND...: waits, for at most PATIENCE or 30 s, until COMMAND succeeds.
 eventually() {
-	local deadline=$((SECONDS + 30))
+	local deadline=$((SECONDS + ${PATIENCE:-30}))
 	until "$@"; do
 		((SECONDS < deadline)) || fail "gave up waiting for: $*" || return
 		sleep 0.02

@@ -162,7 +162,7 @@ void incidents_finish(struct port *port, bool was_seen_to_the_end)
 		end_spin(port, spin);
 	}
 	SLIST_FOREACH(channel, &port->channels, link) {
-		end_rebuffs(channel, true);
+		end_rebuffs(channel, was_seen_to_the_end);
 		if (was_seen_to_the_end && channel->send_count)
 			tell_if_held(TAILQ_LAST(&channel->sends, calls));
 	}

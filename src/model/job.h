@@ -108,6 +108,8 @@ struct endpoint {
 	/* On its host's clock. */
 	int64_t born;
 	uint64_t gid, caps;
+	/* Stands for the machine that has its card, or is 0 for another provider. */
+	uint64_t node;
 	uint32_t table, tx_queue, rx_queue, prefix;
 	uint8_t type, packets;
 	/* Recording was on when it was enabled; so soon after that, that it may have been; its
@@ -119,7 +121,7 @@ struct endpoint {
 	bool direct;
 	/* Its messages may overtake each other. */
 	bool unordered;
-	/* Another endpoint is on its card, and so can send through shared memory. */
+	/* Another endpoint is on its node, and so can send through shared memory. */
 	bool has_neighbours;
 	/* One that the trace lacks may send to it. */
 	bool has_strangers;
@@ -141,6 +143,13 @@ static inline const struct process *process_of(const struct endpoint *endpoint)
 static inline const struct host *host_of(const struct endpoint *endpoint)
 {
 	return endpoint->domain->process->host;
+}
+
+/* On one node, whatever their cards, the provider uses shared memory unless it is told not to. */
+static inline bool are_neighbours(const struct endpoint *a, const struct endpoint *b)
+{
+	return a && b && !a->direct &&
+	       (!strcmp(a->domain->provider, "shm") || (a->node && a->node == b->node));
 }
 
 enum counter {

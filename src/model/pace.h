@@ -79,6 +79,8 @@ static inline void pace_wake(struct pace *pace, int64_t now, bool counts)
 		if (now - pace->quiet > pace->longest_wait)
 			pace->longest_wait = now - pace->quiet;
 	}
+	if (pace->may_have_polled > now)
+		pace->may_have_polled = now;
 	pace_resume(pace, now);
 }
 

@@ -116,11 +116,11 @@ static void join_queue(struct host *host, struct endpoint *endpoint)
 			  endpoint);
 }
 
-static void enter(struct job *job, struct endpoint *endpoint, struct index *cards)
+static void enter(struct job *job, struct endpoint *endpoint, struct index *nodes)
 {
 	struct host *host = &job->hosts[host_of(endpoint)->number];
 	struct endpoint *neighbour =
-		endpoint->gid ? index_put(cards, endpoint->gid, 0, endpoint) : NULL;
+		endpoint->node ? index_put(nodes, endpoint->node, 0, endpoint) : NULL;
 	bool is_efa = !strcmp(endpoint->domain->provider, "efa");
 
 	endpoint->direct = is_efa && (endpoint->type == ENDPOINT_DGRAM ||
@@ -216,7 +216,7 @@ static void add_queue_pair(struct job *job, const struct qp *qp)
 void peers_settle(struct job *job, const struct loose_ends *ends)
 {
 	struct senders senders = { job, memory_zeros(job->endpoint_count, sizeof(bool)) };
-	struct index cards = { 0 };
+	struct index nodes = { 0 };
 
 	if (job->endpoint_count)
 		qsort(job->endpoints, job->endpoint_count, sizeof(void *), by_place);
@@ -224,7 +224,7 @@ void peers_settle(struct job *job, const struct loose_ends *ends)
 		job->id_factor *= 10;
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		job->endpoints[i]->number = i;
-		enter(job, job->endpoints[i], &cards);
+		enter(job, job->endpoints[i], &nodes);
 	}
 	for (size_t i = 0; i < ends->qp_count; i++)
 		add_queue_pair(job, &ends->qps[i]);
@@ -239,6 +239,6 @@ void peers_settle(struct job *job, const struct loose_ends *ends)
 		if (endpoint->has_strangers)
 			endpoint->sender = ANYONE;
 	}
-	index_free(&cards, NULL);
+	index_free(&nodes, NULL);
 	free(senders.known);
 }

@@ -92,9 +92,7 @@ struct channel *channel_to(struct port *port, uint32_t peer)
 	channel->port = port;
 	channel->peer = peer;
 	channel->endpoint = job_endpoint(scribe->job, peer);
-	channel->is_near = channel->endpoint && !port->endpoint->direct &&
-			   (!strcmp(port->endpoint->domain->provider, "shm") ||
-			    (port->endpoint->gid && port->endpoint->gid == channel->endpoint->gid));
+	channel->is_near = are_neighbours(port->endpoint, channel->endpoint);
 	channel->anchored = port->lost_at == NO_TIME;
 	channel->expects = port->forgot_arrivals == NO_TIME;
 	channel->unsure = !channel->expects || !port->endpoint->witnessed;

@@ -3,6 +3,7 @@
 
 #include "config.h"
 
+#include <arpa/inet.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -124,6 +125,18 @@ static uint64_t parse_address(const char *text, uint32_t *qpn)
 	return gid_of_text(gid);
 }
 
+/* The software device has many nodes on one host. The last byte of its GID is the card. */
+static uint64_t node_of(const struct endpoint *endpoint)
+{
+	char text[64], gid[sizeof(struct in6_addr)];
+
+	if (endpoint->domain->software &&
+	    sscanf(endpoint->address, "fi_addr_efa://[%63[^]]", text) == 1 &&
+	    inet_pton(AF_INET6, text, gid) == 1)
+		return hash_text(0, gid, sizeof(gid) - 1);
+	return endpoint->gid ? host_of(endpoint)->number + 1 : 0;
+}
+
 static void take_endpoint(struct setup *setup, const struct event *event)
 {
 	struct endpoint *endpoint =
@@ -139,6 +152,7 @@ static void take_endpoint(struct setup *setup, const struct event *event)
 				domain_with(setup, field(event, F_domain)), moment_of(event));
 	endpoint->address = kept_text(setup, "address");
 	endpoint->gid = parse_address(endpoint->address, &qpn);
+	endpoint->node = node_of(endpoint);
 	endpoint->caps = field(event, F_caps);
 	endpoint->table = field(event, F_table);
 	endpoint->tx_queue = field(event, F_tx_queue);

@@ -205,8 +205,14 @@ static void put_text(const struct job *job, const struct finding *finding, const
 	buffer_free(&line);
 }
 
+/* Beside stuck or failed work, what only cost a little time takes one line in all. */
+static bool is_aside(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+	return diagnosis->findings[0]->is_fatal && !finding->is_problem && finding->cost != NO_COST;
+}
+
 static void put_verdict(const struct job *job, const struct diagnosis *diagnosis, size_t hidden,
-			struct buffer *out)
+			size_t asides, struct buffer *out)
 {
 	struct buffer line = { 0 };
 	size_t problems = 0;
@@ -219,6 +225,10 @@ static void put_verdict(const struct job *job, const struct diagnosis *diagnosis
 		buffer_put(&line, "No problem found");
 	buffer_format(&line, " in %zu process%s over %s.", job->process_count,
 		      plural(job->process_count, "es"), duration_text(diagnosis->duration).text);
+	if (asides)
+		buffer_format(&line,
+			      " For %zu note%s on lost time: --where 'severity == \"note\"'.",
+			      asides, plural(asides, "s"));
 	if (hidden)
 		buffer_format(&line, " --where hides %zu finding%s.", hidden, plural(hidden, "s"));
 	for (size_t i = 0; i < names_count(&diagnosis->unchecked); i++)
@@ -251,7 +261,7 @@ void diagnosis_print(const struct job *job, const struct diagnosis *diagnosis,
 	struct buffer out = { 0 };
 	struct table *table = NULL;
 	struct row row = { 0 };
-	size_t hidden = 0;
+	size_t hidden = 0, asides = 0;
 
 	if (format == FORMAT_JSON)
 		open_json(job, diagnosis, &out);
@@ -263,13 +273,15 @@ void diagnosis_print(const struct job *job, const struct diagnosis *diagnosis,
 			hidden++;
 		else if (table)
 			table_row(table, row.cells);
+		else if (!filter && is_aside(diagnosis, *finding))
+			asides++;
 		else
 			put_text(job, *finding, &row, &out);
 	}
 	if (table)
 		table_close(table);
 	else
-		put_verdict(job, diagnosis, hidden, &out);
+		put_verdict(job, diagnosis, hidden, asides, &out);
 	buffer_put(&out, format == FORMAT_JSON ? "}\n" : "");
 	buffer_flush(&out);
 	buffer_free(&out);

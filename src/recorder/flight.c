@@ -93,7 +93,7 @@ static bool finds_stall(struct flight *flight, uint64_t stall, uint64_t now)
 
 	for (struct process *process = flight->processes->first; process; process = process->next) {
 		if (process->state != PROCESS_ALIVE || tables_moved(&process->tables) ||
-		    !tables_any_pending(&process->tables))
+		    !(tables_spun(&process->tables) || tables_any_pending(&process->tables)))
 			process->waiting_since = 0;
 		else if (!process->waiting_since)
 			process->waiting_since = now;

@@ -65,11 +65,17 @@ static uint32_t last_index(const struct efa_tp_pending *table)
 	return MIN(used, EFA_TP_PENDING_MAX);
 }
 
+bool tables_spun(const struct tables *tables)
+{
+	bool spun = false;
+
+	for (size_t i = 0; i < tables->count; i++)
+		spun |= atomic_exchange(&tables->each[i]->spun, false);
+	return spun;
+}
+
 bool tables_any_pending(const struct tables *tables)
 {
-	for (size_t i = 0; i < tables->count; i++)
-		if (atomic_exchange(&tables->each[i]->spun, false))
-			return true;
 	for (size_t i = 0; i < tables->count; i++)
 		for (uint32_t index = last_index(tables->each[i]); index; index--)
 			if (tables->each[i]->ops[index].op)

@@ -33,7 +33,9 @@ void tables_release(struct tables *tables, bool all);
 /* Whether an operation has finished since the last call. */
 bool tables_moved(const struct tables *tables);
 
-/* A call that has got -FI_EAGAIN since the last time counts. */
+/* Whether a call has got -FI_EAGAIN since the last time that this was asked. */
+bool tables_spun(const struct tables *tables);
+
 bool tables_any_pending(const struct tables *tables);
 void tables_copy_pending(const struct tables *tables, pid_t pid, struct pending_list *list);
 

@@ -14,7 +14,7 @@ patient() {
 hung_patient() {
 	local flight
 	mkdir flight
-	(cd flight && EFA_SOFT_FABRIC=$PWD patient "$@" --flight --stall 0.7) &
+	(cd flight && EFA_SOFT_FABRIC=$PWD HANG_MS=${HANG_MS:-1600} patient "$@" --flight --stall 0.6) &
 	flight=$!
 	patient "$@"
 	wait "$flight"
@@ -75,4 +75,20 @@ costs_at_least() {
 fits_a_screen() {
 	(($(wc -l <findings.txt) <= 24 && $(grep -v '^  See: ' findings.txt | wc -L) <= 100)) ||
 		fail "$(<findings.txt)"
+}
+
+build_mpi_patient() {
+	mpicc -O1 -o "$BATS_FILE_TMPDIR/patient" "$SOURCE/test/doctor/patient_mpi.c"
+}
+
+# hang RANKS AILMENT: diagnoses a snapshot from when it has hung for STALL seconds.
+hang() {
+	in_background "${RECORD[@]}" --strict -o trace --flight -- \
+		"${MPIRUN[@]}" -n "$1" --mca odls_base_sigkill_timeout 0 "$BATS_FILE_TMPDIR/patient" "$2"
+	PATIENCE=90 eventually has_lines "$1" 'under way'
+	sleep "${STALL:-0.8}"
+	snapshot=$(efa_trace snapshot trace)
+	kill -TERM "$PID"
+	finish_badly
+	diagnose "$snapshot"
 }

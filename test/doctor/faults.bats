@@ -45,13 +45,18 @@ load common
 	hung_patient 2 no_handshake
 	first_is backpressure 0
 	says "the handshake of rank 1 never came"
+	# The resends fill a flight recorder, which then cannot tell that the peer never polled.
+	DIAGNOSES=(findings.json)
 	found '.[1] | .kind, .rank' "no_progress 1"
 }
 
 @test "a receiver with no buffer left" {
 	hung_patient 2 no_buffers
 	first_is rnr_storm 1
-	says "$(babeltrace2 trace | grep -c 'packet_error.*vendor = 10 ') packets came back"
+	# A few may come back in start-up, which is normal.
+	all=$(babeltrace2 trace | grep -c 'packet_error.*vendor = 10 ')
+	told=$(jq -r '.findings[0].evidence | split(" ")[0]' findings.json)
+	((told <= all && told > all * 9 / 10)) || fail "$told of $all"
 }
 
 @test "too many queue pairs" {

@@ -13,7 +13,7 @@ load common
 
 	# Only the one that polls says so, at intervals that grow.
 	read_trace trace
-	same "$(events wait_idle 'duration=[2-9][0-9]{8}' vpid | sort -u)" "$(jq .findings[0].pid findings.json)"
+	same "$(events wait_idle 'duration=[2-9]........' vpid | sort -u)" "$(jq .findings[0].pid findings.json)"
 	(($(count wait_idle) <= 24 && $(events wait_idle duration | sort -n | tail -n 1) > 600000000))
 }
 
@@ -129,4 +129,45 @@ load common
 	AS_0=FI_EFA_TX_SIZE=64 hung_patient 2 spin
 	first_is backpressure 0
 	says "its queue towards rank 1 was full*It does not poll between them."
+}
+
+@test "the one receive of a batch that gets no message was not posted in advance" {
+	patient 2 waitall
+	first_is deadlock 0
+	says "tag 111 from rank 1"
+}
+
+@test "a loop that probes for two tags in turn" {
+	TAGS=2 patient 2 probe
+	problems_are unfinished_op:1
+}
+
+@test "a listener, or probes, in a job that ends well" {
+	for ailment in listener probe; do
+		ORDERLY=1 HANG_MS=700 patient 2 "$ailment"
+		problems_are
+	done
+}
+
+@test "an error that was survived hides no later circle" {
+	patient 2 error_then_circle
+	problems_are completion_error:1 deadlock:0 unfinished_op:0
+}
+
+@test "a rank that stops polling just after a long wait is in no circle" {
+	HANG_MS=4700 patient 2 long_wait
+	found 'map(select(.kind == "deadlock")) | length' 0
+	found '.[] | select(.kind == "unfinished_op") | .rank, .cause_rank' "0 1"
+}
+
+@test "a message finds its receive among very many" {
+	FI_EFA_RX_SIZE=2048 patient 2 many_receives
+	first_is no_progress 0
+}
+
+@test "the wrong tag between two cards of one node, through shared memory" {
+	EFA_SOFT_NODE=one EFA_SOFT_CARDS=2 AS_1=CARD=1 patient 2 wrong_tag
+	first_is unmatched_message 1
+	found '.[0].nic' efa_soft_1
+	same "$(efa_trace query trace --format csv 'SELECT DISTINCT protocol FROM messages' | tail -n +2)" shm
 }

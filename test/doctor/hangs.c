@@ -31,12 +31,15 @@ static void chain(void)
 
 static void probe(void)
 {
+	long turn = 0;
+
 	greet();
-	if (!node.me)
+	if (!node.me && !setting("ORDERLY", 0))
 		idle();
 	for (struct fi_context2 context; !is_time_up(); usleep(200)) {
 		check(fi_trecvmsg(node.ep,
-				  &(struct fi_msg_tagged){ .tag = 42, .context = &context },
+				  &(struct fi_msg_tagged){ .tag = 42 + turn++ % setting("TAGS", 1),
+							   .context = &context },
 				  FI_PEEK | FI_COMPLETION));
 		look();
 	}
@@ -244,7 +247,74 @@ static void too_many(void)
 	}
 }
 
+/* Each waits for twelve messages, and sends eleven. */
+static void waitall(void)
+{
+	greet();
+	for (int tag = 100; tag < 112; tag++)
+		receive_from(!node.me, tag, SHORT);
+	for (int tag = 100; tag < 111; tag++)
+		send_to(!node.me, tag, SHORT);
+}
+
+/* With ORDERLY, it is healthy: a receive is there for a message that need not come. */
+static void listener(void)
+{
+	receive_from(ANYONE, 7, SHORT);
+	node.pending--;
+	greet();
+	hang();
+}
+
+static void error_then_circle(void)
+{
+	greet();
+	if (node.me)
+		receive_from(0, 7, SHORT);
+	else
+		send_to(1, 7, 2UL * SHORT);
+	await();
+	greet();
+	receive_from(!node.me, 43, SHORT);
+}
+
+/* Rank 1 stops polling soon after a long wait. */
+static void long_wait(void)
+{
+	greet();
+	if (node.me) {
+		receive_from(0, 5, SHORT);
+		await();
+		receive_from(0, 6, SHORT);
+		doze();
+	}
+	usleep(3900000);
+	send_to(1, 5, SHORT);
+	receive_from(1, 7, SHORT);
+}
+
+/* A long message matches the oldest of very many receives, and its sender stops polling. */
+static void many_receives(void)
+{
+	static struct fi_context2 contexts[1100];
+
+	greet();
+	if (!node.me) {
+		send_to(1, 1000, LONG);
+		doze();
+	}
+	for (int i = 0; i < 1100; i++)
+		check(fi_trecv(node.ep, node.receives->buffer, LONG, node.desc, 0, 1000 + i, 0,
+			       &contexts[i]));
+	hang();
+}
+
 const struct ailment hangs[] = {
+	{ "waitall", waitall },
+	{ "listener", listener },
+	{ "error_then_circle", error_then_circle },
+	{ "long_wait", long_wait },
+	{ "many_receives", many_receives },
 	{ "chain", chain },
 	{ "probe", probe },
 	{ "wrong_tag", wrong_tag },

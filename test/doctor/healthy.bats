@@ -4,7 +4,7 @@
 load common
 
 setup_file() {
-	mpicc -O1 -o "$BATS_FILE_TMPDIR/patient" "$SOURCE/test/doctor/patient_mpi.c"
+	build_mpi_patient
 }
 
 # is_healthy COMMAND...: the runs take turns at the two levels.
@@ -32,8 +32,8 @@ is_healthy() {
 }
 
 @test "a job that is ended, or saved, in mid-flight" {
-	in_background "${RECORD[@]}" --strict --flight -o trace -- "${PINGPONG[@]}" 100000000
-	eventually efa_trace snapshot trace >/dev/null 2>&1
+	NAP=0 start_client --strict --flight steady
+	efa_trace snapshot trace >/dev/null
 	sleep 0.7
 	kill -TERM -- "-$PID"
 	finish_badly

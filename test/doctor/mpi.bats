@@ -4,19 +4,7 @@
 load common
 
 setup_file() {
-	mpicc -O1 -o "$BATS_FILE_TMPDIR/patient" "$SOURCE/test/doctor/patient_mpi.c"
-}
-
-# hang RANKS AILMENT: diagnoses a snapshot from when it has hung for STALL seconds.
-hang() {
-	in_background "${RECORD[@]}" --strict -o trace --flight -- \
-		"${MPIRUN[@]}" -n "$1" --mca odls_base_sigkill_timeout 0 "$BATS_FILE_TMPDIR/patient" "$2"
-	eventually has_lines "$1" 'under way'
-	sleep "${STALL:-0.8}"
-	snapshot=$(efa_trace snapshot trace)
-	kill -TERM "$PID"
-	finish_badly
-	diagnose "$snapshot"
+	build_mpi_patient
 }
 
 @test "the wrong tag, with all others waiting in a collective" {
@@ -30,14 +18,6 @@ hang() {
 	hang 2 head_to_head
 	first_is deadlock 0
 	says "Rank 0 waits for rank 1 to match its MPI_Ssend with tag 42"
-}
-
-@test "64 ranks wait for one, and that fits on a screen" {
-	FI_EFA_RX_SIZE=64 FI_EFA_TX_SIZE=64 STALL=3 hang 64 absent
-	first_is no_progress 62
-	found '.[] | select(.kind == "unfinished_op") | .processes, .cause_rank' "63 62"
-	contains "$(<findings.txt)" "0-61, 63."
-	fits_a_screen
 }
 
 @test "a rank that is killed, and not those that mpirun then ends" {

@@ -40,6 +40,7 @@ static void add(struct index *accounts, const struct account *part)
 	account->total = time_sum(account->total, part->total);
 	account->absent = time_sum(account->absent, part->absent);
 	account->has_work |= part->has_work;
+	account->latest = MAX(account->latest, part->latest);
 	if (is_worse(&part->worst, &account->worst))
 		account->worst = part->worst;
 }
@@ -55,7 +56,7 @@ void accounts_enter(struct index *accounts, enum account_kind kind, int32_t code
 		    &(struct account){ kind, code, process, number_of(other) ? other : NULL, 1,
 				       entry->count ?: 1, entry->mark, duration,
 				       duration >= ABSENCE_NS ? duration : 0, *entry,
-				       entry->is_work });
+				       entry->is_work, entry->time });
 }
 
 void accounts_merge(struct index *accounts, struct index *part)

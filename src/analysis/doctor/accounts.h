@@ -42,6 +42,8 @@ struct entry {
 	uint8_t op_kind, type;
 	/* It never ended well; it went on when last heard of; it was of the application's work. */
 	bool is_unresolved, is_ongoing, is_work;
+	/* Of a failure or a delay: the process's card and the other's, or NULL. */
+	const char *nics[2];
 };
 
 struct account {
@@ -55,6 +57,7 @@ struct account {
 	/* The longest, or else the earliest. One that is unresolved comes before any other. */
 	struct entry worst;
 	bool has_work;
+	int64_t latest;
 };
 
 static inline int64_t time_sum(int64_t a, int64_t b)

@@ -22,6 +22,17 @@ struct loads {
 	size_t count;
 };
 
+/* More cards shorten no other wait. */
+static int64_t transfers_of(const struct subject *subject)
+{
+	int64_t total = 0;
+
+	for_each(account, subject->accounts, subject->account_count)
+		if ((*account)->kind == ACCOUNT_TRANSFER)
+			total = time_sum(total, (*account)->total);
+	return total;
+}
+
 static void add(struct doctor *doctor, struct loads *loads, const struct subject *subject,
 		const struct endpoint *endpoint)
 {
@@ -41,7 +52,7 @@ static void add(struct doctor *doctor, struct loads *loads, const struct subject
 	load->users += load->latest != subject;
 	load->first = load->first ?: subject;
 	load->latest = subject;
-	load->waited = MAX(load->waited, subject->pace->waited);
+	load->waited = MAX(load->waited, MIN(subject->pace->waited, transfers_of(subject)));
 }
 
 /* Further cards help only processes that share one, and whose messages are long. */

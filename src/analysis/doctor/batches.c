@@ -21,9 +21,11 @@ static bool is_seen_held(const struct doctor *doctor, const struct op *op, bool 
 		if (leftover->from != op->endpoint || leftover->send_op != op->number)
 			continue;
 		*has_gone = leftover->posted != NO_TIME || leftover->arrived != NO_TIME;
-		return !*has_gone && op->endpoint->tapped && op->peer->gid != op->endpoint->gid;
+		return !*has_gone && op->endpoint->tapped &&
+		       !are_neighbours(op->endpoint, op->peer);
 	}
-	*has_gone = !doctor->job->lossy;
+	/* Messages that may overtake each other stay unjoined, and are no leftovers. */
+	*has_gone = !doctor->job->lossy && !op->endpoint->unordered;
 	return false;
 }
 

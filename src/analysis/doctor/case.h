@@ -67,6 +67,8 @@ struct subject {
 	enum blame blame;
 	/* One tells that it left too soon; holds others up; is slow. */
 	bool is_missed, is_blamed, is_straggler;
+	/* It spun before a peer's handshake had come. */
+	bool awaited_handshake;
 	/* The receive that a message just failed to match. */
 	const struct want *mismatched;
 };
@@ -124,6 +126,16 @@ static inline bool is_stuck_spin(const struct doctor *doctor, const struct subje
 				 const struct entry *spin)
 {
 	return spin->is_unresolved && spin_length(subject, spin) >= doctor->stuck;
+}
+
+/* A receive that it posted after then has succeeded, so what failed then has not stopped it. */
+static inline bool has_gone_on(const struct doctor *doctor, const struct subject *subject,
+			       int64_t time)
+{
+	for_each(endpoint, subject->endpoints, subject->endpoint_count)
+		if (doctor->evidence.doings[(*endpoint)->number].served > time)
+			return true;
+	return false;
 }
 
 /* Someone, or the recorder, took the job for hung. */

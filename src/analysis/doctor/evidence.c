@@ -24,6 +24,11 @@ static const struct process *process_if(const struct endpoint *endpoint)
 	return endpoint ? process_of(endpoint) : NULL;
 }
 
+static const char *nic_if(const struct endpoint *endpoint)
+{
+	return endpoint ? endpoint->domain->nic : NULL;
+}
+
 static void note_post(struct doings *doings, const struct op *op)
 {
 	struct post *latest = &doings->latest[op->kind == OP_RECV];
@@ -38,13 +43,13 @@ static void note_post(struct doings *doings, const struct op *op)
 		latest->op = *op;
 }
 
-static void note_peek(struct doings *doings, const struct op *op)
+/* A loop may probe for several things in turn. */
+static void note_peek(struct op *peek, const struct op *op, const struct pace *pace)
 {
-	struct op *peek = &doings->peek;
-
 	if (op->status != FI_ENOMSG)
 		peek->kind = OP_UNKNOWN;
-	else if (peek->kind && peek->tag == op->tag && peek->peer == op->peer)
+	else if (peek->kind &&
+		 (pace->active <= peek->begin || (peek->tag == op->tag && peek->peer == op->peer)))
 		peek->end = op->end;
 	else
 		*peek = *op;
@@ -72,7 +77,8 @@ static void take_op(void *arg, const struct op *op)
 		return;
 	doings = &part->evidence->doings[op->endpoint->number];
 	if (op->flags & FLAG_PEEK && op->end != NO_TIME)
-		return note_peek(doings, op);
+		return note_peek(&doings->peek, op,
+				 &part->evidence->model->paces[process_of(op->endpoint)->number]);
 	note_post(doings, op);
 	if (op->end == NO_TIME) {
 		doings->maybe_ended += op->maybe_ended;
@@ -81,24 +87,29 @@ static void take_op(void *arg, const struct op *op)
 		return;
 	}
 	if (op->status > 0) {
-		if (op->status != FI_ECANCELED)
+		if (op->status != FI_ECANCELED && op->status != FI_ENOMSG)
 			accounts_enter(
 				&part->accounts, ACCOUNT_OP_FAILED, op->vendor,
 				process_of(op->endpoint), process_if(op->peer),
-				&(struct entry){ op->end,
-						 op->begin == NO_TIME || op->kind == OP_RECV ?
-							 0 :
-							 op->end - op->begin,
-						 .bytes = op->bytes, .status = op->status,
-						 .op_kind = op->kind, .is_work = true });
+				&(struct entry){
+					op->end,
+					op->begin == NO_TIME || op->kind == OP_RECV ?
+						0 :
+						op->end - op->begin,
+					.bytes = op->bytes, .status = op->status,
+					.op_kind = op->kind, .is_work = true,
+					.nics = { nic_if(op->endpoint), nic_if(op->peer) } });
 		return;
 	}
 	doings->ended++;
-	if (op->kind == OP_RECV)
-		doings->received[doings->receives++ % REPEATS] = op->end;
+	if (op->kind == OP_RECV) {
+		if (!has_rounds_since(doings, 1, op->begin))
+			doings->rounds[doings->round_count++ % REPEATS] = op->end;
+		doings->served = MAX(doings->served, op->begin);
+	}
 	if (op->bytes == NO_SIZE)
 		return;
-	if (!op->peer || op->peer->gid != op->endpoint->gid)
+	if (!are_neighbours(op->endpoint, op->peer))
 		doings->bytes += op->bytes;
 	if (op->kind == OP_SEND && op->bytes > LONG_MESSAGE)
 		note_long_send(part, doings, op);
@@ -187,7 +198,7 @@ static void take_message(void *arg, const struct message *message)
 		       message->received, 0);
 	if (message->backlog >= FLOOD && message->asked > MAX(message->send, message->arrived))
 		charge(part, message, ACCOUNT_FLOOD, message->send, message->asked, 0);
-	if (message->asked <= message->send && message->from->gid != message->to->gid &&
+	if (message->asked <= message->send && message->protocol != PROTOCOL_SHM &&
 	    message->bytes != NO_SIZE)
 		note_speed(part, message);
 }
@@ -260,7 +271,8 @@ static void take_incident(void *arg, const struct incident *incident)
 			       incident->type,
 			       incident->is_unresolved,
 			       incident->is_ongoing,
-			       .is_work = !type->name || type->kind };
+			       .is_work = !type->name || type->kind,
+			       { nic_if(incident->endpoint), nic_if(incident->peer) } };
 	bool is_delay = incident->kind == INCIDENT_SPIN || incident->kind == INCIDENT_NOT_READY;
 
 	if (incident->kind == INCIDENT_PIN)

@@ -24,13 +24,25 @@ struct doings {
 		bool is_open;
 		struct op op;
 	} latest[2];
-	/* The ends of the latest receives, as a ring. */
-	int64_t received[REPEATS];
-	uint64_t receives;
+	/*
+	 * When the latest rounds began, as a ring. One begins with the end of a receive that was
+	 * posted in the round before, so a batch is one round.
+	 */
+	int64_t rounds[REPEATS];
+	uint64_t round_count;
+	/* When the latest receive that has succeeded was posted. */
+	int64_t served;
 	/* Operations that have ended; their bytes, other than through shared memory. */
 	uint64_t ended, bytes, maybe_ended;
 	int64_t counted_pause;
 };
+
+/* Whether so many rounds, up to REPEATS, have begun since then. */
+static inline bool has_rounds_since(const struct doings *doings, uint64_t rounds, int64_t time)
+{
+	return doings->round_count >= rounds &&
+	       doings->rounds[(doings->round_count - rounds) % REPEATS] > time;
+}
 
 /* The same, as its joiner tells. */
 struct mail {

@@ -59,12 +59,12 @@ static void tell_of_silence(struct doctor *doctor, const struct account *account
 	const struct process *culprit = is_own ? sender : silent;
 	struct finding *finding = finding_add(
 		doctor,
-		&(struct finding){ meaning->kind, .stage = STAGE_NETWORK, .blame = BLAME_NETWORK,
-				   .is_fatal = true, .process = culprit,
-				   .peer = is_own ? silent : sender,
-				   .origin = silent ? culprit : NULL, .time = account->worst.time,
-				   .cost = account->worst.duration ?: NO_COST,
-				   .interest = -account->worst.time });
+		&(struct finding){
+			meaning->kind, .stage = STAGE_NETWORK, .blame = BLAME_NETWORK,
+			.is_fatal = true, .process = culprit, .nic = account->worst.nics[!is_own],
+			.peer = is_own ? silent : sender, .origin = silent ? culprit : NULL,
+			.time = account->worst.time, .cost = account->worst.duration ?: NO_COST,
+			.interest = -account->worst.time });
 
 	subject_of(doctor, culprit)->blame = BLAME_NETWORK;
 	if (!finding)
@@ -97,6 +97,7 @@ static void tell_of_error(struct doctor *doctor, const struct account *account)
 										  STAGE_ERROR,
 			.blame = is_truncated ? BLAME_APPLICATION : meaning->blame,
 			.is_fatal = true, .process = is_rebuff ? account->other : account->process,
+			.nic = first->nics[is_rebuff],
 			.peer = is_rebuff ? account->process : account->other, .time = first->time,
 			.cost = first->duration ?: NO_COST, .interest = -first->time });
 
@@ -164,9 +165,9 @@ static void examine(struct doctor *doctor, struct subject *subject, const size_t
 		else if (index_get(&read, peer, 0) ||
 			 (index_get(&read, 0, 0) && !is_silence(account)))
 			continue;
-		subject->blame = subject->blame				      ?:
-					 vendor_meaning(account->code)->blame ?:
-										BLAME_APPLICATION;
+		if (!subject->blame &&
+		    (is_silence(account) || !has_gone_on(doctor, subject, account->latest)))
+			subject->blame = vendor_meaning(account->code)->blame ?: BLAME_APPLICATION;
 		if (is_silence(account))
 			tell_of_silence(doctor, account, failures);
 		else

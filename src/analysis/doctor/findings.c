@@ -44,6 +44,21 @@ void finding_cover(struct doctor *doctor, const struct finding *draft,
 			process;
 }
 
+/* Returns NULL if it uses none, or several. */
+static const char *only_card(const struct subject *subject)
+{
+	const char *card = NULL;
+
+	for_each(endpoint, subject->endpoints, subject->endpoint_count) {
+		const char *nic = (*endpoint)->domain->nic;
+
+		if (card && *nic && strcmp(card, nic) != 0)
+			return NULL;
+		card = *nic ? nic : card;
+	}
+	return card;
+}
+
 static void adopt(struct doctor *doctor, struct finding *finding, const struct finding *draft)
 {
 	const struct subject *subject = subject_of(doctor, draft->process);
@@ -59,9 +74,11 @@ static void adopt(struct doctor *doctor, struct finding *finding, const struct f
 	finding->summary.len = finding->evidence.len = finding->arguments.len = 0;
 	if (draft->process && !draft->host)
 		finding->host = draft->process->host;
-	for (size_t i = 0; subject && !finding->nic && i < subject->endpoint_count; i++)
-		if (*subject->endpoints[i]->domain->nic)
-			finding->nic = subject->endpoints[i]->domain->nic;
+	if (subject && !finding->nic)
+		finding->nic = only_card(subject);
+	/* Time that a process loses at several endpoints at once is counted at each. */
+	if (!draft->is_fatal)
+		finding->cost = MIN(finding->cost, doctor->diagnosis->duration);
 }
 
 struct finding *finding_add(struct doctor *doctor, const struct finding *draft)

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Of each, at one endpoint. The others are only counted. */
+/* Messages at one endpoint. The others are only counted. */
 #define COMPARED_MAX 1024
 
 struct phrase letter_phrase(const struct letter *letter)
@@ -45,7 +45,7 @@ static void find_nearest(struct letter *letter)
 	const struct leftover *leftover = letter->leftover;
 	unsigned int least = UINT_MAX;
 
-	for_each(want, letter->receiver->wants, MIN(letter->receiver->want_count, COMPARED_MAX)) {
+	for_each(want, letter->receiver->wants, letter->receiver->want_count) {
 		const struct op *op = want->op;
 		unsigned int differences, distance;
 
@@ -61,6 +61,8 @@ static void find_nearest(struct letter *letter)
 			letter->nearest = want;
 			letter->differences = differences;
 		}
+		if (!least)
+			return;
 	}
 }
 
@@ -70,7 +72,7 @@ static struct letter letter_of(const struct doctor *doctor, struct subject *rece
 	const struct endpoint *from = leftover->from, *to = leftover->to;
 	struct letter letter = { leftover, subject_at(doctor, from), receiver,
 				 .time = MAX(MAX(leftover->send, leftover->arrived), 0),
-				 .is_visible = to->tapped && (!from || from->gid != to->gid) };
+				 .is_visible = to->tapped && !are_neighbours(from, to) };
 
 	letter.age = MAX(letter.receiver->end - letter.time, 0);
 	find_nearest(&letter);

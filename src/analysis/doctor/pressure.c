@@ -16,6 +16,7 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 	int64_t cost = is_stuck ? MAX(account->total, subject->waited) : account->total;
 	struct finding *finding;
 
+	subject->awaited_handshake |= account->code;
 	if (!is_stuck && !is_noteworthy(doctor, cost))
 		return;
 	if (is_stuck)
@@ -26,7 +27,7 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 				   .blame = subject->blame ?: BLAME_APPLICATION,
 				   .is_problem = is_substantial(doctor, cost), .is_fatal = is_stuck,
 				   .process = subject->process, .peer = account->other,
-				   .time = spin->time, .cost = cost });
+				   .nic = spin->nics[0], .time = spin->time, .cost = cost });
 	if (!finding)
 		return;
 	buffer_format(&finding->summary, "%s %s on -FI_EAGAIN for %s", NAME(subject->process),
@@ -60,11 +61,7 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
  */
 static bool is_side_effect(const struct subject *sender, const struct account *rebuffs)
 {
-	bool awaits_handshake = false;
-
-	for_each(account, sender->accounts, rebuffs->code ? sender->account_count : 0)
-		awaits_handshake |= (*account)->kind == ACCOUNT_SPIN && (*account)->code;
-	return rebuffs->code && (awaits_handshake || sender->pace->calls < REPEATS);
+	return rebuffs->code && (sender->awaited_handshake || sender->pace->calls < REPEATS);
 }
 
 static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
@@ -88,7 +85,7 @@ static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
 			.blame = BLAME_APPLICATION, .is_problem = is_substantial(doctor, cost),
 			.is_fatal = is_stuck, .process = account->other ?: sender->process,
 			.peer = account->other ? sender->process : NULL, .origin = account->other,
-			.time = storm->time, .cost = cost });
+			.nic = storm->nics[!!account->other], .time = storm->time, .cost = cost });
 	if (!finding)
 		return;
 	buffer_format(&finding->summary, "%s %s no buffer for the packets of %s, for %s.",

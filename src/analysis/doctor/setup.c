@@ -77,7 +77,7 @@ static void tell_of_failure(struct doctor *doctor, struct subject *subject,
 				   .origin = subject->process, .time = time, .cost = NO_COST,
 				   .interest = -time });
 
-	if (stops_work(failure))
+	if (stops_work(failure) && !has_gone_on(doctor, subject, time))
 		subject->blame = is_limit ? BLAME_ENVIRONMENT : BLAME_APPLICATION;
 	if (!finding)
 		return;

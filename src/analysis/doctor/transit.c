@@ -78,7 +78,7 @@ static bool is_in_network(const struct letter *letter)
 
 	if (letter->is_visible && leftover->arrived == NO_TIME)
 		return leftover->posted != NO_TIME;
-	return is_matched(letter) && leftover->from->gid != leftover->to->gid &&
+	return is_matched(letter) && !are_neighbours(leftover->from, leftover->to) &&
 	       letter->receiver->waits && letter->sender->is_idle &&
 	       letter->sender->polling == POLLS;
 }
@@ -125,7 +125,11 @@ void examine_unserved(struct doctor *doctor, struct subject *subject)
 	    (!want->is_spin && want->op->kind <= OP_RECV))
 		return;
 	finding = add_absence(doctor, want->peer, subject, STAGE_ABSENCE, want->op->begin);
-	if (finding)
-		buffer_format(&finding->evidence, "%s waits for %s.", NAME(subject->process),
-			      WANT(want));
+	if (!finding)
+		return;
+	buffer_format(&finding->evidence, "%s waits for %s.", NAME(subject->process), WANT(want));
+	if (want->is_spin) {
+		finding->arguments.len = 0;
+		detail_command(finding, "dump", "--event efa:wait_busy");
+	}
 }

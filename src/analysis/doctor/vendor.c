@@ -48,7 +48,7 @@ static const struct meaning meanings[] = {
 	{ 4111, "the remote address is not in a registered region", CHECK_REMOTE },
 	{ 4113, "libfabric could not send its handshake", OF_CARD },
 	{ 4124, "the peer stopped answering", LOST },
-	{ 4126, "the peer never answered", UNREACHABLE },
+	{ 4126, "the peer's card answered, but its process sent no handshake", GONE },
 	{ 4127, "the peer aborted the transfer", GONE },
 };
 /* clang-format on */

@@ -23,13 +23,21 @@ static bool is_for_anyone(const struct op *op)
 	return op->kind == OP_RECV && !op->peer && !(op->flags & FLAG_TAGGED);
 }
 
-/* It takes many messages, is one of a pool, or has been overtaken again and again. */
-static bool is_in_advance(const struct doings *doings, const struct op *op, size_t pool)
+static bool has_ended_well(const struct subject *subject)
+{
+	return subject->has_finished && !was_given_up(subject);
+}
+
+/*
+ * It takes many messages, is one of a pool, or has been overtaken again and again. Where all has
+ * ended well, one round after its own shows that.
+ */
+static bool is_in_advance(const struct subject *subject, const struct doings *doings,
+			  const struct op *op, size_t pool)
 {
 	return op->kind == OP_RECV &&
 	       (op->flags & FLAG_MULTI_RECV || (is_for_anyone(op) && pool >= REPEATS) ||
-		(doings->receives >= REPEATS &&
-		 doings->received[doings->receives % REPEATS] > op->begin));
+		has_rounds_since(doings, has_ended_well(subject) ? 2 : REPEATS, op->begin));
 }
 
 static void add_open(struct doctor *doctor, struct subject *subject, const struct doings *doings)
@@ -40,8 +48,8 @@ static void add_open(struct doctor *doctor, struct subject *subject, const struc
 	for_each(op, doings->open, doings->open_count)
 		pool += is_for_anyone(op);
 	for_each(op, doings->open, doings->open_count)
-		add(doctor, subject, op)->is_in_advance = is_in_advance(doings, op, pool);
-	if (peek->kind && peek->begin != NO_TIME &&
+		add(doctor, subject, op)->is_in_advance = is_in_advance(subject, doings, op, pool);
+	if (peek->kind && peek->begin != NO_TIME && !has_ended_well(subject) &&
 	    peek->end - MAX(peek->begin, subject->pace->active) >= doctor->stuck)
 		add(doctor, subject, peek);
 }

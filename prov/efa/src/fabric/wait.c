@@ -6,12 +6,6 @@
 /* A spin that never ends must show too: after this many ns, and each time that has doubled. */
 #define FIRST_REPORT_NS 125000000
 
-/*
- * A process that is killed cannot say whether it was polling, so it says so beforehand: after this
- * many ns, and each time that has grown by a quarter. A day of waiting takes 60 events.
- */
-#define FIRST_LOOK_NS 50000000
-
 static void report_spin(struct efa_tp_spin *spin, struct efa_tp_ledger *ledger, uint64_t calls,
 			uint32_t op, bool ongoing)
 {
@@ -74,7 +68,8 @@ void efa_tp_poll_look(struct efa_tp_polling *polling, struct efa_tp_ledger *ledg
 	uint64_t due = efa_tp_load(&polling->look_at), since = efa_tp_load(&polling->idle_since);
 	bool is_idle = since && since < now && !efa_tp_load(&polling->found);
 	struct efa_tp_wait idle = { .time = since, .duration = is_idle ? now - since : 0 };
-	uint64_t step = idle.duration / 4 > FIRST_LOOK_NS ? idle.duration / 4 : FIRST_LOOK_NS;
+	uint64_t step =
+		idle.duration / 4 > EFA_TP_FIRST_LOOK_NS ? idle.duration / 4 : EFA_TP_FIRST_LOOK_NS;
 
 	/* Of several threads, one looks. */
 	if (now <= due || !atomic_compare_exchange_strong(&polling->look_at, &due, now + step))

@@ -39,6 +39,12 @@ struct efa_tp_polling {
 #define EFA_TP_POLL_RESOLUTION_NS 2000
 #define EFA_TP_GAP_NS 100000
 
+/*
+ * A process that is killed cannot say whether it was polling, so it says so beforehand: after this
+ * many ns, and each time that has grown by a quarter. A day of waiting takes 60 events.
+ */
+#define EFA_TP_FIRST_LOOK_NS 50000000
+
 void efa_tp_poll_gap(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t last,
 		     uint64_t now);
 void efa_tp_poll_look(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t now);
@@ -62,8 +68,13 @@ EFA_TP_INLINE void efa_tp_poll_began(struct efa_tp_polling *polling, struct efa_
 
 EFA_TP_INLINE void efa_tp_poll_found(struct efa_tp_polling *polling)
 {
-	if (!efa_tp_load(&polling->found))
-		efa_tp_store(&polling->found, true);
+	if (efa_tp_load(&polling->found))
+		return;
+	efa_tp_store(&polling->found, true);
+	/* A long wait has put the next look far off. */
+	if (efa_tp_load(&polling->look_at) >
+	    efa_tp_load(&polling->idle_since) + EFA_TP_FIRST_LOOK_NS)
+		efa_tp_store(&polling->look_at, 0);
 }
 
 EFA_TP_INLINE void efa_tp_poll_ended(struct efa_tp_polling *polling, bool blocks)
