@@ -28,7 +28,7 @@ EFA_CHECK_FABRIC
 EFA_CHECK_LTTNG
 EFA_CHECK_LTTNG_CTL
 
-dnl The command reads CTF 2 with Jansson, and answers SQL with SQLite.
+dnl The command reads CTF 2 with Jansson, answers SQL with SQLite, and names functions with libdw.
 AS_IF([test "$enable_tools" != no], [
 	efa_remedy="or give --disable-tools to build only what runs inside the traced process"
 	AC_CHECK_HEADER([jansson.h], [],
@@ -36,8 +36,10 @@ AS_IF([test "$enable_tools" != no], [
 	AC_CHECK_DECL([SQLITE_DBCONFIG_DQS_DML], [],
 		[AC_MSG_ERROR([SQLite 3.29 or later is missing: install libsqlite3-dev or sqlite-devel, $efa_remedy])],
 		[#include <sqlite3.h>])
+	AC_CHECK_HEADER([elfutils/libdwfl.h], [],
+		[AC_MSG_ERROR([libdw is missing: install libdw-dev or elfutils-devel, $efa_remedy])])
 ])
-AC_SUBST([READ_LIBS], ["-ljansson -lsqlite3"])
+AC_SUBST([READ_LIBS], ["-ljansson -lsqlite3 -ldw -ldl"])
 
 dnl Only the tests and the benchmark need these.
 AC_CHECK_HEADER([cmocka.h], [have_cmocka=yes], [have_cmocka=no], [

@@ -5,7 +5,7 @@
 {
 	DEMO_PACKAGES=(gcc libc6-dev make autoconf automake libtool pkg-config liblttng-ust-dev
 		liblttng-ctl-dev lttng-tools babeltrace2 libfabric-dev libfabric-bin libibverbs-dev
-		libjansson-dev libsqlite3-dev)
+		libjansson-dev libsqlite3-dev libdw-dev)
 	MPI_PACKAGES=(openmpi-bin libopenmpi-dev)
 	TEST_PACKAGES=("${DEMO_PACKAGES[@]}" "${MPI_PACKAGES[@]}" netpipe-openmpi ibverbs-utils bats
 		libcmocka-dev g++ clang jq sqlite3)

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Walks the packets' headers, and decodes only those packets that a gap follows. */
+
+#include "config.h"
+
+#include "analysis/system/gaps.h"
+
+#include <sys/param.h>
+
+#define STRIDE (128 << 10)
+
+static void add(struct gaps *gaps, int64_t from, int64_t to, struct arena *arena)
+{
+	if (from >= to)
+		return;
+	for (; gaps->count && from <= gaps->each[gaps->count - 1].to; gaps->count--) {
+		from = MIN(from, gaps->each[gaps->count - 1].from);
+		to = MAX(to, gaps->each[gaps->count - 1].to);
+	}
+	*arena_push(arena, gaps->each, gaps->count) = (struct gap){ from, to };
+}
+
+struct tail {
+	int64_t before_last, last;
+};
+
+/* `otherwise` stands in for events that the packet lacks. */
+static struct tail tail_of(struct ctf_cursor *cursor, const struct ctf_packet *packet,
+			   int64_t otherwise)
+{
+	struct tail tail = { otherwise, otherwise };
+
+	for (ctf_cursor_enter(cursor, packet); ctf_cursor_next(cursor);)
+		tail = (struct tail){ tail.last, cursor->event.time };
+	return tail;
+}
+
+/* Returns false if the packet does not tell its times. */
+static bool span_of(const struct ctf_walker *walker, const struct ctf_packet *packet,
+		    struct gap *span)
+{
+	const struct ctf_roles *roles = &walker->last;
+	const struct ctf_stream_class *class =
+		ctf_stream_class(packet->file->layout, packet->file->stream_class);
+
+	if (!class || !class->clock || roles->bits[CTF_CLOCK] != 64 || !roles->bits[CTF_END_CLOCK])
+		return false;
+	span->from = ctf_clock_ns(class->clock, roles->values[CTF_CLOCK]);
+	span->to = MAX(span->from, ctf_clock_ns(class->clock, roles->values[CTF_END_CLOCK]));
+	return true;
+}
+
+/*
+ * LTTng drops events while it has no packet to go on to. The packet that counts them was thus
+ * either full by then, or is the first after the wait. A small event can still fit where a
+ * larger one did not, so a full packet's last event is doubted too.
+ */
+void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct ctf_stream *stream,
+	       struct arena *arena)
+{
+	struct ctf_reading reading = CTF_WHOLE(range->trace);
+	struct ctf_walker walker = { .reading = &reading, .stream = stream };
+	struct ctf_cursor cursor = { .reading = &reading, .stride = STRIDE };
+	struct ctf_packet packet, last_filled = { 0 };
+	int64_t end = INT64_MIN;
+	bool is_cut = false;
+
+	while (ctf_walker_next(&walker, &packet)) {
+		uint64_t events = atomic_exchange(&reading.lost_events, 0);
+		uint64_t packets = atomic_exchange(&reading.lost_packets, 0);
+		struct gap span;
+		bool is_timed = span_of(&walker, &packet, &span);
+
+		if (!is_timed || (span.to >= range->begin &&
+				  (end == INT64_MIN ? span.from : end) <= range->end)) {
+			gaps->lost_events += events;
+			gaps->lost_packets += packets;
+		}
+		if (!is_timed)
+			continue;
+		if (packet.content > walker.window.bits.position)
+			last_filled = packet;
+		if (events || packets || is_cut || end == INT64_MIN)
+			add(gaps, end, span.from, arena);
+		if (events)
+			add(gaps, tail_of(&cursor, &packet, span.from).before_last, span.to, arena);
+		is_cut = packet.cut;
+		end = is_cut ? tail_of(&cursor, &packet, span.from).last : span.to;
+	}
+	gaps->last_event =
+		last_filled.file ? tail_of(&cursor, &last_filled, CTF_NO_TIME).last : CTF_NO_TIME;
+	if (end != INT64_MIN)
+		add(gaps, MAX(end, gaps->last_event), INT64_MAX, arena);
+	ctf_cursor_free(&cursor);
+	ctf_window_free(&walker.window);
+}
+
+/* Returns how many are over by then. */
+static size_t count_before(const struct gaps *gaps, int64_t time)
+{
+	size_t low = 0, high = gaps->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (gaps->each[middle].to <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+int64_t gaps_sure_until(const struct gaps *gaps, int64_t begin, int64_t end)
+{
+	size_t next = count_before(gaps, begin);
+
+	return next < gaps->count ? MIN(end, MAX(gaps->each[next].from, begin)) : end;
+}
+
+int64_t gaps_sure_since(const struct gaps *gaps, int64_t begin, int64_t end)
+{
+	size_t over = count_before(gaps, end);
+
+	if (over < gaps->count && gaps->each[over].from < end)
+		return end;
+	return over ? MAX(begin, gaps->each[over - 1].to) : begin;
+}

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The kernel's memory, charged to the thread that allocated it until it is freed. */
+
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "analysis/system/machine.h"
+
+/* A trace does not tell the size of a page. */
+#define PAGE_BYTES 4096
+/* Anything larger is damage. */
+#define ORDER_MAX 24
+#define BYTES_MAX ((uint64_t)PAGE_BYTES << ORDER_MAX)
+
+/* The places of the fields in the rules. */
+enum {
+	ADDRESS = 1,
+	SIZE,
+	TID
+};
+
+struct allocation {
+	const struct thread *thread;
+	int64_t bytes;
+};
+
+static void tell(struct machine *machine, const struct thread *thread, int64_t bytes)
+{
+	const struct pass *pass = &machine->pass;
+
+	if (pass_wants(pass, pass->now, pass->now))
+		machine->sink->memory(machine->arg,
+				      &(struct memory_change){ thread, pass->event->file->layout,
+							       pass->now, bytes });
+}
+
+static void release(struct machine *machine, struct allocation *allocation)
+{
+	if (allocation)
+		tell(machine, allocation->thread, -allocation->bytes);
+	free(allocation);
+}
+
+/* What an interrupt allocates is not the doing of the thread that it came upon. */
+static const struct thread *owner(struct machine *machine)
+{
+	const struct cpu *cpu = machine_cpu(machine);
+	const struct task *task =
+		cpu->is_known ? cpu->task : task_of(machine, pass_id(&machine->pass, TID));
+
+	return task && !cpu->depth ? task->thread : NULL;
+}
+
+/* An address that is given out again has been freed, even if the trace does not say so. */
+static void allocate(struct pass *pass, uint64_t bytes)
+{
+	struct machine *machine = machine_of(pass);
+	uint64_t address = pass_number(pass, ADDRESS);
+	struct allocation *allocation;
+
+	if (!address || !bytes || bytes > BYTES_MAX)
+		return;
+	allocation = memory_resize(NULL, 1, sizeof(*allocation));
+	*allocation = (struct allocation){ owner(machine), bytes };
+	release(machine,
+		index_put(&machine->allocations, pass->binding->host, address, allocation));
+	tell(machine, allocation->thread, allocation->bytes);
+}
+
+static void on_object(struct pass *pass)
+{
+	allocate(pass, pass_number(pass, SIZE));
+}
+
+static void on_pages(struct pass *pass)
+{
+	if (pass_number(pass, SIZE) <= ORDER_MAX)
+		allocate(pass, (uint64_t)PAGE_BYTES << pass_number(pass, SIZE));
+}
+
+static void on_free(struct pass *pass)
+{
+	struct machine *machine = machine_of(pass);
+
+	release(machine,
+		index_take(&machine->allocations, pass->binding->host, pass_number(pass, ADDRESS)));
+}
+
+/* clang-format off */
+#define THREAD { "tid", FIELD_CONTEXT | FIELD_OPTIONAL }
+
+const struct rule object_rules[] = {
+	KERNEL_RULE("kmem_kmalloc kmem_kmalloc_node kmem_cache_alloc kmem_cache_alloc_node", on_object,
+		    NEED("ptr"), NEED("bytes_alloc"), THREAD),
+	KERNEL_RULE("kmem_kfree kmem_cache_free", on_free, NEED("ptr")),
+	{ 0 },
+}, page_rules[] = {
+	KERNEL_RULE("kmem_mm_page_alloc mm_page_alloc", on_pages, NEED("page"), NEED("order"), THREAD),
+	KERNEL_RULE("kmem_mm_page_free mm_page_free", on_free, NEED("page")),
+	{ 0 },
+};
+/* clang-format on */
+
+void memory_choose_rules(struct machine *machine)
+{
+	struct pass *pass = &machine->pass;
+	size_t count = pass->reading->trace->class_count;
+	bool *has_objects;
+
+	pass_add_rules(pass, object_rules);
+	pass_add_rules(pass, page_rules);
+	has_objects = arena_take(&pass->arena, names_count(&pass->hosts) * sizeof(bool));
+	for_each(binding, pass->bindings, count)
+		if (binding->rule == &object_rules[0])
+			has_objects[binding->host] = true;
+	for_each(binding, pass->bindings, count)
+		if ((binding->rule == &page_rules[0] || binding->rule == &page_rules[1]) &&
+		    has_objects[binding->host])
+			binding->rule = NULL;
+}

@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Binds classes to rules, and merges the streams that have such classes. */
+
+#include "config.h"
+
+#include "analysis/system/pass.h"
+
+#include <sys/param.h>
+
+#include "ctf/merge.h"
+
+/* Times are kept within this, so that the difference of any two fits. */
+#define TIME_MAX (INT64_MAX / 2)
+/* A longer text is cut. */
+#define TEXT_MAX 4096
+
+/* Returns what a star stood for, or "", or NULL if the name is none of them. */
+static const char *match(const char *names, const char *name)
+{
+	for (size_t len; *names; names += len + (names[len] == ' ')) {
+		len = strcspn(names, " ");
+		if (names[len - 1] != '*') {
+			if (!strncmp(names, name, len) && !name[len])
+				return "";
+		} else if (!strncmp(names, name, len - 1) && !strchr(name + len - 1, ':')) {
+			return name + len - 1;
+		}
+	}
+	return NULL;
+}
+
+static const struct ctf_field *find_field(const struct ctf_event_class *class, const char *name,
+					  unsigned int flags)
+{
+	const struct ctf_field *field = ctf_find_field(class, name, flags & FIELD_CONTEXT);
+	const struct ctf_type *type = field ? field->type : NULL;
+
+	if (!field || (!(flags & FIELD_CONTEXT) && field->scope != CTF_PAYLOAD))
+		return NULL;
+	if (flags & FIELD_TEXT)
+		return (type->kind == CTF_STRING || type->kind == CTF_TEXT) && type->unit <= 1 ?
+			       field :
+			       NULL;
+	if (flags & FIELD_ARRAY)
+		return type->kind == CTF_ARRAY && type->element->kind == CTF_INTEGER ? field : NULL;
+	return type->kind <= CTF_BOOLEAN ? field : NULL;
+}
+
+static struct binding bind(const struct rule *rules, const struct ctf_event_class *class)
+{
+	for (const struct rule *rule = rules; class->stream->clock && rule->names; rule++) {
+		struct binding binding = { .rule = rule, .rest = match(rule->names, class->name) };
+		bool fits = binding.rest;
+
+		for (size_t i = 0; fits && i < RULE_FIELDS; i++) {
+			if (!rule->fields[i].name)
+				continue;
+			binding.fields[i] =
+				find_field(class, rule->fields[i].name, rule->fields[i].flags);
+			fits = binding.fields[i] || rule->fields[i].flags & FIELD_OPTIONAL;
+		}
+		if (fits)
+			return binding;
+	}
+	return (struct binding){ 0 };
+}
+
+bool rules_apply_to(const struct rule *rules, const struct ctf_trace *trace)
+{
+	for (size_t i = 0; i < trace->class_count; i++)
+		if (bind(rules, trace->classes[i]).rule)
+			return true;
+	return false;
+}
+
+void pass_open(struct pass *pass, struct ctf_reading *reading, struct arena *results)
+{
+	*pass = (struct pass){ .reading = reading, .results = results, .now = -TIME_MAX };
+	pass->bindings =
+		arena_take(&pass->arena, reading->trace->class_count * sizeof(*pass->bindings));
+}
+
+void pass_add_rules(struct pass *pass, const struct rule *rules)
+{
+	const struct ctf_trace *trace = pass->reading->trace;
+
+	for (size_t i = 0; i < trace->class_count; i++) {
+		struct binding *binding = &pass->bindings[i];
+
+		if (binding->rule)
+			continue;
+		*binding = bind(rules, trace->classes[i]);
+		if (binding->rule) {
+			binding->rest =
+				arena_text(pass->results, binding->rest, strlen(binding->rest));
+			binding->origin = ctf_origin_of(trace->classes[i]);
+			binding->host = names_add(&pass->hosts, binding->origin.host.text ?: "");
+		}
+	}
+}
+
+/* Returns those of each file's stream, by the file's place. */
+static const struct gaps **find_gaps(struct pass *pass)
+{
+	struct ctf_reading *reading = pass->reading;
+	const struct ctf_trace *trace = reading->trace;
+	const struct gaps **by_file = arena_take(&pass->arena, trace->file_count * sizeof(void *));
+	uint64_t events = 0, packets = 0;
+
+	for_each(stream, trace->streams, trace->stream_count) {
+		struct gaps *gaps = arena_new(&pass->arena, struct gaps);
+
+		gaps_find(gaps, reading, stream, &pass->arena);
+		events += gaps->lost_events;
+		packets += gaps->lost_packets;
+		for_each(file, stream->files, stream->file_count)
+			by_file[file - trace->files] = gaps;
+	}
+	reading->lost_events = MAX(reading->lost_events, events);
+	reading->lost_packets = MAX(reading->lost_packets, packets);
+	return by_file;
+}
+
+void pass_run(struct pass *pass)
+{
+	struct ctf_trace *trace = pass->reading->trace;
+	struct ctf_reading reading = CTF_WHOLE(trace);
+	const struct gaps **gaps = find_gaps(pass);
+	bool *wanted = arena_take(&pass->arena, trace->class_count * sizeof(bool));
+	const struct ctf_stream **streams =
+		arena_take(&pass->arena, trace->stream_count * sizeof(void *));
+	struct ctf_merge *merge;
+
+	for (size_t i = 0; i < trace->class_count; i++)
+		wanted[i] = pass->bindings[i].rule;
+	for (size_t i = 0; i < trace->stream_count; i++)
+		streams[i] = &trace->streams[i];
+	pass->ends = arena_take(&pass->arena, names_count(&pass->hosts) * sizeof(*pass->ends));
+	for_each(end, pass->ends, names_count(&pass->hosts))
+		*end = -TIME_MAX;
+	reading.wanted = wanted;
+	merge = ctf_merge_some(&reading, streams, trace->stream_count, 1);
+	while ((pass->event = ctf_merge_next(merge))) {
+		int64_t *end;
+
+		pass->binding = &pass->bindings[pass->event->class->index];
+		pass->gaps = gaps[pass->event->file - trace->files];
+		pass->now = MAX(pass->now, MIN(pass->event->time, TIME_MAX));
+		end = &pass->ends[pass->binding->host];
+		*end = MAX(*end, MAX(pass->now, MIN(pass->gaps->last_event, TIME_MAX)));
+		atomic_store_explicit(&pass->reading->bytes_done, reading.bytes_done,
+				      memory_order_relaxed);
+		pass->binding->rule->handle(pass);
+	}
+	ctf_merge_close(merge);
+}
+
+void pass_close(struct pass *pass)
+{
+	index_free(&pass->texts, NULL);
+	names_free(&pass->hosts);
+	arena_free(&pass->arena);
+}
+
+static bool is_same(const char *kept, const char *text, size_t len)
+{
+	return kept && !strncmp(kept, text, len) && !kept[len];
+}
+
+const char *pass_text(struct pass *pass, int field, const char *usual)
+{
+	const struct ctf_field *source = pass->binding->fields[field];
+	struct ctf_bits bits;
+	const char *text;
+	uint64_t hash;
+	char *kept;
+	size_t len;
+
+	if (!source)
+		return usual;
+	bits = ctf_field_bits(pass->event, source);
+	text = ctf_read_text(&bits, source->type, &len);
+	len = MIN(len, TEXT_MAX);
+	if (!len || is_same(usual, text, len))
+		return usual;
+	hash = hash_text(0, text, len);
+	kept = index_get(&pass->texts, hash, len);
+	if (!is_same(kept, text, len)) {
+		kept = arena_text(pass->results, text, len);
+		index_put(&pass->texts, hash, len, kept);
+	}
+	return kept;
+}
+
+size_t pass_array(const struct pass *pass, int field, uint64_t *elements, size_t room)
+{
+	const struct ctf_field *source = pass->binding->fields[field];
+	struct ctf_bits bits;
+	uint64_t count;
+
+	if (!source)
+		return 0;
+	bits = ctf_field_bits(pass->event, source);
+	count = ctf_enter(&bits, source->type);
+	count = MIN(count, room);
+	for (size_t i = 0; i < count; i++)
+		elements[i] = ctf_read_integer(&bits, source->type->element);
+	return count;
+}

@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What each thread is doing, from switches, wake-ups and system calls. */
+
+#include "config.h"
+
+#include <sys/param.h>
+
+#include "analysis/system/machine.h"
+
+/* Bits of `prev_state`. */
+#define STATE_SLEEPS 0x03
+#define STATE_EXITED 0x30
+#define STATE_REPORTED 0xff
+/* Before Linux 4.14, which has given the first to parked threads and the second to none. */
+#define OLD_STATE_DEAD 0x40
+#define OLD_STATE_PARKED 0x200
+
+/* The places of the fields in the rules. */
+enum {
+	TID = 1,
+	NAME,
+	PREV_STATE,
+	NEXT_TID,
+	NEXT_NAME
+};
+
+static void end_state(struct machine *machine, struct task *task)
+{
+	struct thread_state *state = &task->state;
+	struct pass *pass = &machine->pass;
+
+	if (state->activity == THREAD_UNKNOWN)
+		return;
+	state->end = pass_sure_until(pass, task->gaps, state->begin);
+	task->known_until = state->end;
+	if (state->end < pass->now)
+		task->syscall = NULL;
+	if (machine->sink->state && state->end > state->begin &&
+	    pass_wants(pass, state->begin, state->end))
+		machine->sink->state(machine->arg, state);
+}
+
+static void change_state(struct machine *machine, struct task *task, enum activity activity)
+{
+	end_state(machine, task);
+	task->state = (struct thread_state){ .thread = task->thread,
+					     .activity = activity,
+					     .begin = machine->pass.now,
+					     .cpu = task->cpu ? task->cpu->device : NULL,
+					     .syscall = task->syscall };
+	task->gaps = machine->pass.gaps;
+}
+
+void task_wait(struct machine *machine, struct task *task, enum activity activity)
+{
+	if (task->cpu) {
+		task->cpu->task = NULL;
+		task->cpu->is_known = false;
+		task->cpu->known_until = task->cpu->latest;
+		task->cpu = NULL;
+	}
+	change_state(machine, task, activity);
+}
+
+/* For a thread that has turned out not to be where it was thought to be, since nobody knows when.
+ */
+static void disbelieve(struct machine *machine, struct task *task)
+{
+	task->state.activity = THREAD_UNKNOWN;
+	task->syscall = NULL;
+	task_wait(machine, task, THREAD_UNKNOWN);
+}
+
+static enum activity activity_on(const struct cpu *cpu)
+{
+	return cpu->depth	  ? THREAD_INTERRUPTED :
+	       cpu->task->syscall ? THREAD_SYSCALL :
+				    THREAD_RUNNING;
+}
+
+void cpu_run(struct machine *machine, struct cpu *cpu, struct task *task)
+{
+	/* A CPU that has lost events has not yet had the chance to say so. */
+	if (task && task->cpu &&
+	    gaps_sure_until(task->gaps, task->state.begin, machine->pass.now) == machine->pass.now)
+		disbelieve(machine, task);
+	if (task)
+		task_wait(machine, task, THREAD_UNKNOWN);
+	cpu->task = task;
+	cpu->is_known = true;
+	cpu->known_until = machine->pass.now;
+	if (task) {
+		task->cpu = cpu;
+		change_state(machine, task, activity_on(cpu));
+	}
+}
+
+void cpu_update(struct machine *machine, struct cpu *cpu)
+{
+	struct task *task = cpu->task;
+
+	if (task &&
+	    (task->state.activity != activity_on(cpu) || task->state.syscall != task->syscall))
+		change_state(machine, task, activity_on(cpu));
+}
+
+/* The first thread to leave a CPU has been on it since the trace began, or since the last loss. */
+static void fill_in(struct machine *machine, struct cpu *cpu, struct task *task)
+{
+	struct pass *pass = &machine->pass;
+	int64_t since = gaps_sure_since(pass->gaps, machine->hosts[cpu->host].begin, pass->now);
+
+	if (task->state.activity != THREAD_UNKNOWN && task->state.begin < since &&
+	    pass_sure_until(pass, task->gaps, task->state.begin) < pass->now)
+		task_wait(machine, task, THREAD_UNKNOWN);
+	disbelieve(machine, task);
+	task->state = (struct thread_state){ .thread = task->thread,
+					     .activity = THREAD_RUNNING,
+					     .begin = MAX(MAX(since, cpu->known_until),
+							  task->known_until),
+					     .cpu = cpu->device };
+}
+
+/* A thread that is preempted has a bit above all states, whose place depends on the version. */
+static bool can_run(uint64_t state, unsigned long version)
+{
+	return !(state & STATE_REPORTED) && (state != OLD_STATE_PARKED || version < 3009);
+}
+
+static bool is_dead(const struct task *task, uint64_t state, unsigned long version)
+{
+	return state & STATE_EXITED || (version < 4014 && state & OLD_STATE_DEAD) ||
+	       (task->is_exiting && !(state & STATE_SLEEPS));
+}
+
+static struct task *named_task(struct pass *pass, int tid, int name)
+{
+	struct task *task = task_of(machine_of(pass), pass_id(pass, tid));
+
+	if (task)
+		task->thread->name = pass_text(pass, name, task->thread->name);
+	return task;
+}
+
+static void switch_out(struct machine *machine, const struct cpu *cpu, struct task *task,
+		       const struct task *next)
+{
+	uint64_t state = pass_number(&machine->pass, PREV_STATE);
+	unsigned long version = machine->hosts[cpu->host].version;
+
+	if (can_run(state, version)) {
+		task_wait(machine, task, THREAD_PREEMPTED);
+		task->state.successor = next ? next->thread : NULL;
+	} else if (is_dead(task, state, version)) {
+		task_retire(machine, task);
+	} else {
+		task_wait(machine, task, THREAD_BLOCKED);
+	}
+	task->state.cpu = cpu->device;
+}
+
+static void on_switch(struct pass *pass)
+{
+	struct machine *machine = machine_of(pass);
+	struct cpu *cpu = machine_cpu(machine);
+	struct task *prev = named_task(pass, TID, NAME);
+	struct task *next = named_task(pass, NEXT_TID, NEXT_NAME);
+
+	if (!cpu->is_known && prev) {
+		fill_in(machine, cpu, prev);
+	} else if (cpu->task != prev) {
+		if (cpu->task)
+			disbelieve(machine, cpu->task);
+		if (prev)
+			disbelieve(machine, prev);
+	}
+	if (prev && prev != next)
+		switch_out(machine, cpu, prev, next);
+	/* Only a real-time kernel switches within an interrupt. */
+	while (cpu->depth)
+		cpu_end_interrupt(machine, cpu);
+	if (!next || next != cpu->task)
+		cpu_run(machine, cpu, next);
+}
+
+static void on_wakeup(struct pass *pass)
+{
+	struct task *task;
+
+	machine_cpu(machine_of(pass));
+	task = named_task(pass, TID, NAME);
+	if (task && task->state.activity >= THREAD_BLOCKED)
+		task_wait(machine_of(pass), task, THREAD_READY);
+}
+
+static void set_syscall(struct pass *pass, const char *name)
+{
+	struct cpu *cpu = machine_cpu(machine_of(pass));
+
+	/* An interrupt makes no system calls, so the exit of one that is open has gone missing. */
+	cpu->depth = 0;
+	if (cpu->task) {
+		cpu->task->syscall = name;
+		cpu_update(machine_of(pass), cpu);
+	}
+}
+
+static void on_syscall(struct pass *pass)
+{
+	set_syscall(pass, pass->binding->rest);
+}
+
+static void on_syscall_exit(struct pass *pass)
+{
+	set_syscall(pass, NULL);
+}
+
+/* clang-format off */
+const struct rule schedule_rules[] = {
+	KERNEL_RULE("sched_switch", on_switch, NEED("prev_tid"), MAYBE_TEXT("prev_comm"),
+		    NEED("prev_state"), NEED("next_tid"), MAYBE_TEXT("next_comm")),
+	KERNEL_RULE("sched_waking sched_wakeup sched_wakeup_new", on_wakeup, NEED("tid"),
+		    MAYBE_TEXT("comm")),
+	KERNEL_RULE("syscall_entry_* compat_syscall_entry_* sys_* compat_sys_*", on_syscall, ),
+	KERNEL_RULE("syscall_exit_* compat_syscall_exit_* exit_syscall", on_syscall_exit, ),
+	{ 0 },
+};
+/* clang-format on */

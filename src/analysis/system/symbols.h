@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The names of the functions in one ELF file on this machine. */
+
+#ifndef SYSTEM_SYMBOLS_H
+#define SYSTEM_SYMBOLS_H
+
+#include "base/arena.h"
+#include "base/index.h"
+
+#define BUILD_ID_MAX 64
+
+/* In hex; empty if it is not known. */
+struct build_id {
+	char text[2 * BUILD_ID_MAX + 1];
+};
+
+struct build_id build_id_of(const uint8_t *bytes, size_t count);
+
+struct symbol {
+	const char *name;
+	uint64_t size;
+};
+
+/* Starts as all zeros. */
+struct symbols {
+	struct index by_address;
+	struct arena arena;
+};
+
+/* Returns NULL, or else why there are none. */
+const char *symbols_read(struct symbols *symbols, const char *path, const struct build_id *id);
+
+/* Returns the function that starts at an address of the file's own, or NULL. */
+static inline const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+{
+	return index_get(&symbols->by_address, address, 0);
+}
+
+/* Returns the name as its source has it, in `arena`. */
+const char *symbol_spelling(const struct symbol *symbol, struct arena *arena);
+
+void symbols_free(struct symbols *symbols);
+
+#endif /* SYSTEM_SYMBOLS_H */

@@ -1,0 +1,227 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Who the threads are: their births, IDs, names, parents and ends. */
+
+#include "config.h"
+
+#include "analysis/system/machine.h"
+
+/* Linux's MAX_PID_NS_LEVEL, and the first. */
+#define LEVELS_MAX 33
+/* Of lttng-modules' enum lttng_process_status. */
+#define STATUS_WAIT 5
+
+/* The places of the fields in the rules. */
+enum {
+	TID = 1,
+	PID,
+	NAME,
+	PPID,
+	STATUS,
+	VTID,
+	LEVEL
+};
+enum {
+	PARENT_TID = PPID,
+	PARENT_PID,
+	VTIDS
+};
+enum {
+	OLD_TID = PID
+};
+
+static struct task *living(const struct machine *machine, uint32_t host, int32_t tid)
+{
+	return index_get(&machine->living, host, (uint64_t)tid);
+}
+
+struct task *task_of(struct machine *machine, int32_t tid)
+{
+	struct pass *pass = &machine->pass;
+	struct kernel *kernel = machine->kernel;
+	struct task *task = living(machine, pass->binding->host, tid);
+	struct thread *thread;
+
+	if (task || tid <= 0)
+		return task;
+	thread = arena_new(&kernel->arena, struct thread);
+	*thread = (struct thread){ .number = kernel->thread_count,
+				   .layout = pass->event->file->layout,
+				   .pid = -1,
+				   .tid = tid,
+				   .vtid = -1,
+				   .name = "" };
+	task = arena_new(&pass->arena, struct task);
+	*task = (struct task){ .thread = thread,
+			       .state = { .activity = THREAD_UNKNOWN },
+			       .gaps = pass->gaps,
+			       .known_until = INT64_MIN,
+			       .host = pass->binding->host,
+			       .ppid = -1 };
+	*arena_push(&kernel->arena, kernel->threads, kernel->thread_count) = thread;
+	*arena_push(&pass->arena, machine->tasks, machine->task_count) = task;
+	index_put(&machine->living, task->host, tid, task);
+	return task;
+}
+
+/* A damaged trace could make a thread its own ancestor, which is looked for only this far. */
+#define ANCESTORS_MAX 1024
+
+static void link_task(struct machine *machine, struct task *task)
+{
+	struct thread *thread = task->thread;
+	const struct task *parent =
+		living(machine, task->host, thread->pid == thread->tid ? task->ppid : thread->pid);
+	const struct thread *above = parent ? parent->thread : NULL;
+
+	if (thread->parent || !parent)
+		return;
+	for (int steps = 0; above && above != thread && steps < ANCESTORS_MAX; steps++)
+		above = above->parent;
+	if (!above)
+		thread->parent = parent->thread;
+}
+
+void tasks_link(struct machine *machine)
+{
+	for_each(task, machine->tasks, machine->task_count)
+		if (living(machine, (*task)->host, (*task)->thread->tid) == *task)
+			link_task(machine, *task);
+}
+
+void task_retire(struct machine *machine, struct task *task)
+{
+	task_wait(machine, task, THREAD_UNKNOWN);
+	link_task(machine, task);
+	index_take(&machine->living, task->host, task->thread->tid);
+}
+
+/* The dump tells of each namespace that a thread is in, and it knows itself by the innermost. */
+static void note_vtid(const struct pass *pass, struct task *task)
+{
+	if (pass_id(pass, VTID) > 0 && pass_number(pass, LEVEL) >= task->level) {
+		task->level = pass_number(pass, LEVEL);
+		task->thread->vtid = pass_id(pass, VTID);
+	}
+}
+
+static struct task *subject(struct pass *pass)
+{
+	machine_cpu(machine_of(pass));
+	return task_of(machine_of(pass), pass_id(pass, TID));
+}
+
+static void on_dumped(struct pass *pass)
+{
+	struct task *task = subject(pass);
+
+	if (!task)
+		return;
+	if (pass_id(pass, PID) > 0)
+		task->thread->pid = pass_id(pass, PID);
+	task->thread->name = pass_text(pass, NAME, task->thread->name);
+	task->ppid = pass_id(pass, PPID);
+	note_vtid(pass, task);
+	link_task(machine_of(pass), task);
+	/* The dump does not tell a thread that runs from one that could. */
+	if (task->state.activity == THREAD_UNKNOWN && pass_number(pass, STATUS) == STATUS_WAIT)
+		task_wait(machine_of(pass), task, THREAD_BLOCKED);
+}
+
+static void on_namespace(struct pass *pass)
+{
+	struct task *task = subject(pass);
+
+	if (task)
+		note_vtid(pass, task);
+}
+
+/* Returns the one that the event names, if it is alive. */
+static struct task *known_subject(struct pass *pass)
+{
+	machine_cpu(machine_of(pass));
+	return living(machine_of(pass), pass->binding->host, pass_id(pass, TID));
+}
+
+static void on_fork(struct pass *pass)
+{
+	struct machine *machine = machine_of(pass);
+	struct task *former = known_subject(pass), *parent, *child;
+	uint64_t vtids[LEVELS_MAX];
+	size_t levels = pass_array(pass, VTIDS, vtids, LEVELS_MAX);
+
+	if (former)
+		task_retire(machine, former);
+	parent = task_of(machine, pass_id(pass, PARENT_TID));
+	child = task_of(machine, pass_id(pass, TID));
+	if (!child)
+		return;
+	if (parent && pass_id(pass, PARENT_PID) > 0)
+		parent->thread->pid = pass_id(pass, PARENT_PID);
+	if (pass_id(pass, PID) > 0)
+		child->thread->pid = pass_id(pass, PID);
+	if (levels && vtids[levels - 1] <= INT32_MAX) {
+		child->level = levels - 1;
+		child->thread->vtid = vtids[levels - 1];
+	}
+	child->thread->name = pass_text(pass, NAME, "");
+	child->ppid = pass_id(pass, PARENT_PID);
+	link_task(machine, child);
+	task_wait(machine, child, THREAD_READY);
+}
+
+/* A thread that is not its process's first takes over the ID of that one. */
+static void on_exec(struct pass *pass)
+{
+	struct machine *machine = machine_of(pass);
+	struct cpu *cpu = machine_cpu(machine);
+	struct task *task = task_of(machine, pass_id(pass, TID));
+	struct task *former = living(machine, cpu->host, pass_id(pass, OLD_TID));
+
+	if (!task)
+		return;
+	task->thread->pid = task->thread->tid;
+	if (former && former != task) {
+		bool was_here = former->cpu == cpu;
+
+		task->syscall = former->syscall;
+		task->is_exiting = false;
+		task_retire(machine, former);
+		if (was_here)
+			cpu_run(machine, cpu, task);
+	}
+}
+
+static void on_exiting(struct pass *pass)
+{
+	struct task *task = subject(pass);
+
+	if (task) {
+		task->thread->name = pass_text(pass, NAME, task->thread->name);
+		task->is_exiting = true;
+	}
+}
+
+/* This comes late, and the ID may be another's by then. */
+static void on_freed(struct pass *pass)
+{
+	struct task *task = known_subject(pass);
+
+	if (task && (task->is_exiting || task->state.activity >= THREAD_BLOCKED))
+		task_retire(machine_of(pass), task);
+}
+
+/* clang-format off */
+const struct rule task_rules[] = {
+	KERNEL_RULE("lttng_statedump_process_state", on_dumped, NEED("tid"), MAYBE("pid"),
+		    MAYBE_TEXT("name"), MAYBE("ppid"), MAYBE("status"), MAYBE("vtid"), MAYBE("ns_level")),
+	KERNEL_RULE("lttng_statedump_process_pid_ns", on_namespace, NEED("tid"), [VTID] = NEED("vtid"),
+		    MAYBE("ns_level")),
+	KERNEL_RULE("sched_process_fork", on_fork, NEED("child_tid"), MAYBE("child_pid"),
+		    MAYBE_TEXT("child_comm"), MAYBE("parent_tid"), MAYBE("parent_pid"),
+		    { "vtids", FIELD_ARRAY | FIELD_OPTIONAL }),
+	KERNEL_RULE("sched_process_exec", on_exec, NEED("tid"), MAYBE("old_tid")),
+	KERNEL_RULE("sched_process_exit", on_exiting, NEED("tid"), [NAME] = MAYBE_TEXT("comm")),
+	KERNEL_RULE("sched_process_free", on_freed, NEED("tid")),
+	{ 0 },
+};
+/* clang-format on */
