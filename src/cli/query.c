@@ -35,7 +35,9 @@ const struct command query_command = {
 		"Runs SQLite's SQL straight on the trace. The tables are events(time_ns, host, cpu,\n"
 		"pid, tid, name, fields, context), and one for each name of an event, with a column\n"
 		"for each field. An EFA trace also has messages, ops, packets, endpoints, nics and\n"
-		"regions. The table columns lists them all. percentile(X, P) takes P from 0 to 100.",
+		"regions; function tracing gives calls; and a kernel trace thread_states, interrupts,\n"
+		"kernel_memory and disk_io. The table columns lists them all. percentile(X, P) takes\n"
+		"P from 0 to 100.",
 	.example =
 		"efa-trace query ~/trace 'SELECT pid, percentile(len, 99) FROM \"efa:op_send\" GROUP BY pid'",
 	.run = run,

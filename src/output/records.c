@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* docs/messages.md lists these columns. Each function fills them in the same order. */
+/* docs/messages.md and docs/system.md list these columns. The functions keep their order. */
 
 #include "config.h"
 
@@ -60,12 +60,30 @@ static const struct column ops[] = {
 	TEXT("host"), NUMBER("pid"), NUMBER("rank"), TEXT("nic"), NUMBER("region"), HEX("address"),
 	NUMBER("bytes"), HEX("access"), HEX("key"), TEXT("memory"), TIME("begin_ns"),
 	SPAN("duration_ns"), TIME("end_ns"),
+}, calls[] = {
+	TEXT("host"), NUMBER("pid"), NUMBER("tid"), TEXT("thread"), TEXT("function"), HEX("address"),
+	TEXT("binary"), NUMBER("depth"), TIME("begin_ns"), TIME("end_ns"), SPAN("duration_ns"),
+	SPAN("self_ns"), NUMBER("returned"),
+}, thread_states[] = {
+	TEXT("host"), NUMBER("pid"), NUMBER("tid"), TEXT("thread"), TEXT("state"), NUMBER("cpu"),
+	TIME("begin_ns"), TIME("end_ns"), SPAN("duration_ns"), TEXT("syscall"),
+	NUMBER("preempted_by"),
+}, interrupts[] = {
+	TEXT("host"), NUMBER("cpu"), TEXT("kind"), NUMBER("irq"), TEXT("name"), TIME("begin_ns"),
+	TIME("end_ns"), SPAN("duration_ns"),
+}, kernel_memory[] = {
+	TEXT("host"), NUMBER("pid"), NUMBER("tid"), TEXT("thread"), TIME("time_ns"), NUMBER("bytes"),
+}, disk_io[] = {
+	TEXT("host"), TEXT("disk"), NUMBER("pid"), NUMBER("tid"), TEXT("direction"), NUMBER("sector"),
+	NUMBER("bytes"), TIME("begin_ns"), TIME("end_ns"),
 };
 /* clang-format on */
 
-const struct record_table record_tables[RECORD_KINDS] = { TABLE(ops),	   TABLE(packets),
-							  TABLE(messages), TABLE(endpoints),
-							  TABLE(nics),	   TABLE(regions) };
+const struct record_table record_tables[RECORD_KINDS] = {
+	TABLE(ops),	   TABLE(packets),	 TABLE(messages), TABLE(endpoints),
+	TABLE(nics),	   TABLE(regions),	 TABLE(calls),	  TABLE(thread_states),
+	TABLE(interrupts), TABLE(kernel_memory), TABLE(disk_io),
+};
 
 static const char *const bases[] = { "inferred", "exact" };
 
@@ -195,6 +213,68 @@ void region_cells(const struct region *region, struct ctf_value *cells)
 	     value_unsigned(region->key), value_of_text(memories[region->memory]),
 	     value_of_time(region->begin), value_of_time(region->duration),
 	     value_of_time(region->closed));
+}
+
+static struct ctf_value host_in(const struct ctf_layout *layout)
+{
+	return value_of_name(ctf_setting(layout, "hostname"));
+}
+
+static const struct thread *or_nobody(const struct thread *thread)
+{
+	static const struct thread nobody = { .pid = -1, .tid = -1 };
+
+	return thread ?: &nobody;
+}
+
+#define THREAD_CELLS(thread)                                            \
+	value_of_number((thread)->pid), value_of_number((thread)->tid), \
+		value_of_name((thread)->name)
+#define SPAN_CELLS(thing)                                         \
+	value_signed((thing)->begin), value_signed((thing)->end), \
+		value_signed((thing)->end - (thing)->begin)
+
+void call_cells(const struct call *call, struct ctf_value *cells)
+{
+	const struct function *function = call->path->function;
+
+	FILL(cells, calls, host_in(call->thread->layout), THREAD_CELLS(call->thread),
+	     value_of_text(function->name), value_unsigned(call->address),
+	     value_of_name(function->binary), value_unsigned(call->depth), SPAN_CELLS(call),
+	     value_signed(call->self), value_signed(call->has_returned));
+}
+
+void thread_state_cells(const struct thread_state *state, struct ctf_value *cells)
+{
+	FILL(cells, thread_states, host_in(state->thread->layout), THREAD_CELLS(state->thread),
+	     value_of_text(activity_names[state->activity]),
+	     value_of_number(state->cpu ? (int64_t)state->cpu->id : -1), SPAN_CELLS(state),
+	     value_of_name(state->syscall), value_of_number(or_nobody(state->successor)->tid));
+}
+
+void interrupt_cells(const struct interrupt *interrupt, struct ctf_value *cells)
+{
+	FILL(cells, interrupts, host_in(interrupt->cpu->layout), value_unsigned(interrupt->cpu->id),
+	     value_of_text(interrupt->is_soft ? "soft" : "hard"), value_signed(interrupt->irq),
+	     value_of_name(interrupt->name), SPAN_CELLS(interrupt));
+}
+
+void memory_change_cells(const struct memory_change *change, struct ctf_value *cells)
+{
+	FILL(cells, kernel_memory, host_in(change->layout), THREAD_CELLS(or_nobody(change->thread)),
+	     value_signed(change->time), value_signed(change->bytes));
+}
+
+void disk_request_cells(const struct disk_request *request, struct ctf_value *cells)
+{
+	const struct thread *thread = or_nobody(request->thread);
+
+	FILL(cells, disk_io, host_in(request->disk->layout), value_of_text(request->disk->name),
+	     value_of_number(thread->pid), value_of_number(thread->tid),
+	     value_of_text(request->is_write ? "write" : "read"), value_unsigned(request->sector),
+	     value_unsigned(request->bytes),
+	     value_if(request->begin != CTF_NO_TIME, value_signed(request->begin)),
+	     value_signed(request->end));
 }
 
 static bool passes(const struct message *message, const void *filter)

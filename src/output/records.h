@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The model's things as rows: the same columns for `messages`, for --where and for SQL. */
+/* What the model and the analyses find, as rows: the same columns for `messages`, for --where and
+ * for SQL. */
 
 #ifndef OUTPUT_RECORDS_H
 #define OUTPUT_RECORDS_H
 
 #include "analysis/report.h"
+#include "analysis/system/calls.h"
+#include "analysis/system/kernel.h"
 #include "filter/filter.h"
 #include "model/words.h"
 #include "output/table.h"
@@ -16,6 +19,11 @@ enum record_kind {
 	RECORD_ENDPOINTS,
 	RECORD_NICS,
 	RECORD_REGIONS,
+	RECORD_CALLS,
+	RECORD_THREAD_STATES,
+	RECORD_INTERRUPTS,
+	RECORD_KERNEL_MEMORY,
+	RECORD_DISK_IO,
 	RECORD_KINDS,
 };
 
@@ -34,6 +42,11 @@ void endpoint_cells(const struct model *model, const struct endpoint *endpoint,
 		    struct ctf_value *cells);
 void nic_cells(const struct nic *nic, struct ctf_value *cells);
 void region_cells(const struct region *region, struct ctf_value *cells);
+void call_cells(const struct call *call, struct ctf_value *cells);
+void thread_state_cells(const struct thread_state *state, struct ctf_value *cells);
+void interrupt_cells(const struct interrupt *interrupt, struct ctf_value *cells);
+void memory_change_cells(const struct memory_change *change, struct ctf_value *cells);
+void disk_request_cells(const struct disk_request *request, struct ctf_value *cells);
 
 /* Selects the messages that pass `filter`, which may be NULL. Fails if it names no column. */
 bool selection_of(struct selection *selection, struct filter *filter, struct problem *problem);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Fills the tables of all events in one pass, and those of the model in another. */
+/* Fills the tables of all events in one pass, and those of records in further ones. */
 
 #include "config.h"
 
@@ -43,8 +43,7 @@ static bool note_losses(sqlite3 *db, const struct ctf_reading *reading)
 	return done;
 }
 
-/* A trace of something else has none of these tables. */
-static int add_records(sqlite3 *db, struct ctf_reading *reading)
+static int add_model(sqlite3 *db, struct ctf_reading *reading)
 {
 	struct ctf_reading own = { reading->trace, reading->begin, reading->end,
 				   .threads = reading->threads };
@@ -54,8 +53,20 @@ static int add_records(sqlite3 *db, struct ctf_reading *reading)
 
 	if (!model_open(&model, &own, &problem))
 		return SQLITE_OK;
-	code = sql_add_records(db, &model, (1U << RECORD_KINDS) - 1);
+	code = sql_add_records(db, &model, MODEL_RECORDS);
 	model_close(&model);
+	return code;
+}
+
+/* A trace has only those of these tables that it has events for. */
+static int add_records(sqlite3 *db, struct ctf_reading *reading)
+{
+	int code = add_model(db, reading);
+
+	if (!code && calls_are_in(reading->trace))
+		code = sql_add_calls(db, reading);
+	if (!code && kernel_is_in(reading->trace))
+		code = sql_add_kernel(db, reading, KERNEL_RECORDS);
 	return code;
 }
 

@@ -104,7 +104,7 @@ static bool print_rows(sqlite3_stmt *statement, enum format format)
 struct session {
 	sqlite3 *db;
 	struct sql_source source;
-	/* A bit for each of the model's tables that has been filled. */
+	/* A bit for each table of records that has been filled. */
 	unsigned int filled;
 };
 
@@ -140,31 +140,72 @@ static int list_columns(struct session *session)
 	return code;
 }
 
-/* One pass fills all that the statements mention. */
-static bool fill_records(struct session *session, const char *sql, struct problem *problem)
+static bool is_kept(int code, struct problem *problem)
 {
-	unsigned int kinds = 0;
+	return !code || problem_set(problem, "cannot keep the table in a file under TMPDIR: %s",
+				    sqlite3_errstr(code));
+}
+
+static bool fill_model(struct session *session, unsigned int kinds, struct problem *problem)
+{
 	struct model model;
 	int code;
 
-	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
-		kinds |= strcasestr(sql, record_tables[kind].name) ? 1U << kind & ~session->filled :
-								     0;
-	session->filled |= kinds;
 	if (!model_open(&model, session->source.reading, problem))
 		return false;
 	if (model.job.software)
 		model.job.trace->warn("", SOFTWARE_DEVICE);
-	if (session->source.filter)
-		model.job.trace->warn(
+	code = sql_add_records(session->db, &model, kinds);
+	model_close(&model);
+	return is_kept(code, problem);
+}
+
+static bool fill_calls(struct session *session, struct problem *problem)
+{
+	if (!calls_are_in(session->source.reading->trace))
+		return problem_set(
+			problem,
+			"the trace has no calls: build with -finstrument-functions, and record with --event 'lttng_ust_cyg_profile:*'");
+	return is_kept(sql_add_calls(session->db, session->source.reading), problem);
+}
+
+static bool fill_kernel(struct session *session, unsigned int kinds, struct problem *problem)
+{
+	if (!kernel_is_in(session->source.reading->trace))
+		return problem_set(
+			problem,
+			"the trace has none of the kernel's events for this table: docs/system.md tells how to record them");
+	return is_kept(sql_add_kernel(session->db, session->source.reading, kinds), problem);
+}
+
+/* The pass that gives the `missing` table also fills the others that the statements mention. */
+static bool fill_records(struct session *session, enum record_kind missing, const char *sql,
+			 struct problem *problem)
+{
+	unsigned int kinds = 1U << missing;
+	bool done;
+
+	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
+		kinds |= strcasestr(sql, record_tables[kind].name) ? 1U << kind & ~session->filled :
+								     0;
+	sqlite3_exec(session->db, "SAVEPOINT filling", NULL, NULL, NULL);
+	if (1U << missing & MODEL_RECORDS) {
+		kinds &= MODEL_RECORDS;
+		done = fill_model(session, kinds, problem);
+	} else if (1U << missing & KERNEL_RECORDS) {
+		kinds &= KERNEL_RECORDS;
+		done = fill_kernel(session, kinds, problem);
+	} else {
+		kinds &= CALL_RECORDS;
+		done = fill_calls(session, problem);
+	}
+	if (done && session->source.filter && !session->filled)
+		session->source.reading->trace->warn(
 			"",
 			"--where chooses events, and does not apply to the tables that are made of them: use WHERE");
-	sqlite3_exec(session->db, "SAVEPOINT filling", NULL, NULL, NULL);
-	code = sql_add_records(session->db, &model, kinds) ?:
-		       sqlite3_exec(session->db, "RELEASE filling", NULL, NULL, NULL);
-	model_close(&model);
-	return !code || problem_set(problem, "cannot keep the table in a file under TMPDIR: %s",
-				    sqlite3_errstr(code));
+	session->filled |= kinds;
+	return done &&
+	       is_kept(sqlite3_exec(session->db, "RELEASE filling", NULL, NULL, NULL), problem);
 }
 
 /* Some tables are made only when a statement turns out to need them. */
@@ -181,7 +222,7 @@ static bool make_missing(struct session *session, const char *sql, struct proble
 		       explain(session->db, &session->source.schema, sql, problem);
 	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
 		if (!strcasecmp(name, record_tables[kind].name) && !(session->filled & 1U << kind))
-			return fill_records(session, sql, problem);
+			return fill_records(session, kind, sql, problem);
 	return explain(session->db, &session->source.schema, sql, problem);
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The model's tables. A message is known only once both its ends are read, so these are filled in
- * one go. */
+/* The tables that are made of several events. A row is known only once its last is read, so these
+ * are filled in one go. */
 
 #ifndef SQL_RECORDS_H
 #define SQL_RECORDS_H
@@ -9,7 +9,14 @@
 
 #include "output/records.h"
 
-/* `kinds` has a bit for each enum record_kind. Returns a result code of SQLite's. */
+/* Each has a bit for the kinds of records that one pass gives. */
+#define MODEL_RECORDS ((1U << RECORD_CALLS) - 1)
+#define CALL_RECORDS (1U << RECORD_CALLS)
+#define KERNEL_RECORDS ((1U << RECORD_KINDS) - (1U << RECORD_THREAD_STATES))
+
+/* Each makes those of `kinds` that are its own, and returns a result code of SQLite's. */
 int sql_add_records(sqlite3 *db, struct model *model, unsigned int kinds);
+int sql_add_calls(sqlite3 *db, struct ctf_reading *reading);
+int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, unsigned int kinds);
 
 #endif /* SQL_RECORDS_H */

@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Sinks of the analyses of calls and of the kernel that insert rows. */
+
+#include "config.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "sql/filling.h"
+
+static void take_call(void *arg, const struct call *call)
+{
+	struct filling *filling = arg;
+
+	call_cells(call, filling->cells);
+	filling_insert(filling, RECORD_CALLS);
+}
+
+int sql_add_calls(sqlite3 *db, struct ctf_reading *reading)
+{
+	struct calls calls = { 0 };
+	struct filling filling;
+
+	filling_begin(&filling, db, CALL_RECORDS);
+	if (!filling.code)
+		calls_run(&calls, reading, take_call, &filling);
+	if (calls.too_deep) {
+		char *text =
+			text_format("calls more than %d deep have no rows: %" PRIu64 " of them",
+				    CALLS_DEPTH_MAX, calls.too_deep);
+
+		reading->trace->warn("", text);
+		free(text);
+	}
+	calls_free(&calls);
+	return filling_end(&filling);
+}
+
+/*
+ * A thread's pid and a disk's name may come late in the trace. A first pass therefore inserts
+ * nothing, and the second takes its threads and disks, which have the same numbers.
+ */
+struct kernel_filling {
+	struct filling filling;
+	/* NULL during the first pass. */
+	const struct kernel *first;
+};
+
+static const struct thread *in_the_end(const struct kernel *first, const struct thread *thread)
+{
+	return thread && thread->number < first->thread_count ? first->threads[thread->number] :
+								thread;
+}
+
+static void take_state(void *arg, const struct thread_state *state)
+{
+	struct kernel_filling *all = arg;
+	struct thread_state row = *state;
+
+	if (!all->first)
+		return;
+	row.thread = in_the_end(all->first, row.thread);
+	thread_state_cells(&row, all->filling.cells);
+	filling_insert(&all->filling, RECORD_THREAD_STATES);
+}
+
+static void take_interrupt(void *arg, const struct interrupt *interrupt)
+{
+	struct kernel_filling *all = arg;
+
+	if (!all->first)
+		return;
+	interrupt_cells(interrupt, all->filling.cells);
+	filling_insert(&all->filling, RECORD_INTERRUPTS);
+}
+
+static void take_memory(void *arg, const struct memory_change *change)
+{
+	struct kernel_filling *all = arg;
+	struct memory_change row = *change;
+
+	if (!all->first)
+		return;
+	row.thread = in_the_end(all->first, row.thread);
+	memory_change_cells(&row, all->filling.cells);
+	filling_insert(&all->filling, RECORD_KERNEL_MEMORY);
+}
+
+static void take_disk(void *arg, const struct disk_request *request)
+{
+	struct kernel_filling *all = arg;
+	struct disk_request row = *request;
+
+	if (!all->first)
+		return;
+	row.thread = in_the_end(all->first, row.thread);
+	if (row.disk->number < all->first->disk_count)
+		row.disk = all->first->disks[row.disk->number];
+	disk_request_cells(&row, all->filling.cells);
+	filling_insert(&all->filling, RECORD_DISK_IO);
+}
+
+int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, unsigned int kinds)
+{
+	struct kernel_sink sink = {
+		.state = kinds & 1U << RECORD_THREAD_STATES ? take_state : NULL,
+		.interrupt = kinds & 1U << RECORD_INTERRUPTS ? take_interrupt : NULL,
+		.memory = kinds & 1U << RECORD_KERNEL_MEMORY ? take_memory : NULL,
+		.disk = kinds & 1U << RECORD_DISK_IO ? take_disk : NULL,
+	};
+	struct kernel first = { 0 }, second = { 0 };
+	struct kernel_filling all = { 0 };
+
+	filling_begin(&all.filling, db, kinds & KERNEL_RECORDS);
+	if (!all.filling.code) {
+		kernel_run(&first, reading, &sink, &all);
+		all.first = &first;
+		kernel_run(&second, reading, &sink, &all);
+	}
+	kernel_free(&first);
+	kernel_free(&second);
+	return filling_end(&all.filling);
+}
