@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Walks the packets' headers, and decodes only those packets that a gap follows. */
+/* Walks the packets' headers, and decodes only the first, the last and those before a gap. */
 
 #include "config.h"
 
@@ -18,6 +18,12 @@ static void add(struct gaps *gaps, int64_t from, int64_t to, struct arena *arena
 		to = MAX(to, gaps->each[gaps->count - 1].to);
 	}
 	*arena_push(arena, gaps->each, gaps->count) = (struct gap){ from, to };
+}
+
+static int64_t first_of(struct ctf_cursor *cursor, const struct ctf_packet *packet)
+{
+	ctf_cursor_enter(cursor, packet);
+	return ctf_cursor_next(cursor) ? cursor->event.time : CTF_NO_TIME;
 }
 
 struct tail {
@@ -65,6 +71,7 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 	int64_t end = INT64_MIN;
 	bool is_cut = false;
 
+	gaps->first_event = CTF_NO_TIME;
 	while (ctf_walker_next(&walker, &packet)) {
 		uint64_t events = atomic_exchange(&reading.lost_events, 0);
 		uint64_t packets = atomic_exchange(&reading.lost_packets, 0);
@@ -80,6 +87,8 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 			continue;
 		if (packet.content > walker.window.bits.position)
 			last_filled = packet;
+		if (gaps->first_event == CTF_NO_TIME)
+			gaps->first_event = first_of(&cursor, &packet);
 		if (events || packets || is_cut || end == INT64_MIN)
 			add(gaps, end, span.from, arena);
 		if (events)

@@ -13,8 +13,8 @@ struct gaps {
 		int64_t from, to;
 	} * each;
 	size_t count;
-	/* The time of its last event of any class, or CTF_NO_TIME. */
-	int64_t last_event;
+	/* The times of its first and last events of any class, or CTF_NO_TIME. */
+	int64_t first_event, last_event;
 	/* Within the caller's range. */
 	uint64_t lost_events, lost_packets;
 };

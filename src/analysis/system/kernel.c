@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Runs the parts of the kernel's analysis in one pass, and keeps the hosts and their CPUs. */
+/* Runs the parts of the kernel's analysis in one pass, and keeps the CPUs. */
 
 #include "config.h"
 
@@ -34,11 +34,9 @@ static struct cpu *add_cpu(struct machine *machine, uint32_t id)
 {
 	struct pass *pass = &machine->pass;
 	struct kernel *kernel = machine->kernel;
-	struct host *host = &machine->hosts[pass->binding->host];
 	struct cpu *cpu = arena_new(&pass->arena, struct cpu);
 
-	if (!host->has_begun)
-		*host = (struct host){ pass->now, true, version_of(pass->event->file->layout) };
+	cpu->version = version_of(pass->event->file->layout);
 	cpu->device = machine_add_device(machine, &kernel->cpus, &kernel->cpu_count, id);
 	cpu->host = pass->binding->host;
 	cpu->known_until = INT64_MIN;
@@ -80,12 +78,12 @@ static void finish(struct machine *machine)
 	struct cpu *cpu;
 
 	for (size_t at = 0; (cpu = index_next(&machine->cpus, &at));) {
-		pass->now = gaps_sure_until(cpu->gaps, cpu->latest, pass->ends[cpu->host]);
+		pass->now = gaps_sure_until(cpu->gaps, cpu->latest, pass->spans[cpu->host].end);
 		while (cpu->depth)
 			cpu_end_interrupt(machine, cpu);
 	}
 	for_each(task, machine->tasks, machine->task_count) {
-		pass->now = pass->ends[(*task)->host];
+		pass->now = pass->spans[(*task)->host].end;
 		pass->gaps = (*task)->gaps;
 		task_wait(machine, *task, THREAD_UNKNOWN);
 	}
@@ -106,7 +104,6 @@ void kernel_run(struct kernel *kernel, struct ctf_reading *reading, const struct
 		memory_choose_rules(&machine);
 	if (sink->disk)
 		pass_add_rules(pass, disk_rules);
-	machine.hosts = arena_take(&pass->arena, names_count(&pass->hosts) * sizeof(struct host));
 	pass_run(pass);
 	finish(&machine);
 	index_free(&machine.cpus, NULL);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the parts of the kernel's analysis share: the state of each host, CPU and thread. */
+/* What the parts of the kernel's analysis share: the state of each CPU and thread. */
 
 #ifndef SYSTEM_MACHINE_H
 #define SYSTEM_MACHINE_H
@@ -32,6 +32,8 @@ struct task {
 struct cpu {
 	struct device *device;
 	uint32_t host;
+	/* Linux's, as major * 1000 + minor. */
+	unsigned long version;
 	/* NULL while it is idle, or unless `is_known`. */
 	struct task *task;
 	bool is_known;
@@ -45,20 +47,11 @@ struct cpu {
 	size_t depth;
 };
 
-struct host {
-	/* The time of its first event, if `has_begun`. */
-	int64_t begin;
-	bool has_begun;
-	/* Linux's, as major * 1000 + minor. */
-	unsigned long version;
-};
-
 struct machine {
 	struct pass pass;
 	struct kernel *kernel;
 	const struct kernel_sink *sink;
 	void *arg;
-	struct host *hosts;
 	/* By host and ID. Those of tasks that have ended are gone. */
 	struct index cpus, living, disks;
 	/* By the number of their threads. */

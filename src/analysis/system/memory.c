@@ -42,14 +42,20 @@ static void release(struct machine *machine, struct allocation *allocation)
 	free(allocation);
 }
 
-/* What an interrupt allocates is not the doing of the thread that it came upon. */
+/*
+ * What an interrupt allocates is not the doing of the thread that it came upon. This changes no
+ * CPU, so that the threads' states are the same whether or not memory is asked for.
+ */
 static const struct thread *owner(struct machine *machine)
 {
-	const struct cpu *cpu = machine_cpu(machine);
+	const struct pass *pass = &machine->pass;
+	const struct cpu *cpu = index_get(&machine->cpus, pass->binding->host,
+					  (uint32_t)pass_number(pass, CPU_FIELD));
+	bool is_sure = cpu && gaps_sure_until(cpu->gaps, cpu->latest, pass->now) == pass->now;
 	const struct task *task =
-		cpu->is_known ? cpu->task : task_of(machine, pass_id(&machine->pass, TID));
+		is_sure && cpu->is_known ? cpu->task : task_of(machine, pass_id(pass, TID));
 
-	return task && !cpu->depth ? task->thread : NULL;
+	return task && !(is_sure && cpu->depth) ? task->thread : NULL;
 }
 
 /* An address that is given out again has been freed, even if the trace does not say so. */

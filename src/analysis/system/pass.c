@@ -121,6 +121,30 @@ static const struct gaps **find_gaps(struct pass *pass)
 	return by_file;
 }
 
+static void find_spans(struct pass *pass, const struct gaps **by_file)
+{
+	const struct ctf_trace *trace = pass->reading->trace;
+	struct host_span **by_layout =
+		arena_take(&pass->arena, trace->layout_count * sizeof(void *));
+
+	pass->spans = arena_take(&pass->arena, names_count(&pass->hosts) * sizeof(*pass->spans));
+	for_each(span, pass->spans, names_count(&pass->hosts))
+		*span = (struct host_span){ TIME_MAX, -TIME_MAX };
+	for (size_t i = 0; i < trace->class_count; i++)
+		if (pass->bindings[i].rule)
+			by_layout[trace->classes[i]->stream->layout->index] =
+				&pass->spans[pass->bindings[i].host];
+	for (size_t i = 0; i < trace->file_count; i++) {
+		struct host_span *span = by_layout[trace->files[i].layout->index];
+		const struct gaps *gaps = by_file[i];
+
+		if (span && gaps->first_event != CTF_NO_TIME) {
+			span->begin = MIN(span->begin, MAX(gaps->first_event, -TIME_MAX));
+			span->end = MAX(span->end, MIN(gaps->last_event, TIME_MAX));
+		}
+	}
+}
+
 void pass_run(struct pass *pass)
 {
 	struct ctf_trace *trace = pass->reading->trace;
@@ -135,19 +159,18 @@ void pass_run(struct pass *pass)
 		wanted[i] = pass->bindings[i].rule;
 	for (size_t i = 0; i < trace->stream_count; i++)
 		streams[i] = &trace->streams[i];
-	pass->ends = arena_take(&pass->arena, names_count(&pass->hosts) * sizeof(*pass->ends));
-	for_each(end, pass->ends, names_count(&pass->hosts))
-		*end = -TIME_MAX;
+	find_spans(pass, gaps);
 	reading.wanted = wanted;
 	merge = ctf_merge_some(&reading, streams, trace->stream_count, 1);
 	while ((pass->event = ctf_merge_next(merge))) {
-		int64_t *end;
+		struct host_span *span;
 
 		pass->binding = &pass->bindings[pass->event->class->index];
 		pass->gaps = gaps[pass->event->file - trace->files];
 		pass->now = MAX(pass->now, MIN(pass->event->time, TIME_MAX));
-		end = &pass->ends[pass->binding->host];
-		*end = MAX(*end, MAX(pass->now, MIN(pass->gaps->last_event, TIME_MAX)));
+		span = &pass->spans[pass->binding->host];
+		*span = (struct host_span){ MIN(span->begin, pass->now),
+					    MAX(span->end, pass->now) };
 		atomic_store_explicit(&pass->reading->bytes_done, reading.bytes_done,
 				      memory_order_relaxed);
 		pass->binding->rule->handle(pass);

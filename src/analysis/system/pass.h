@@ -57,8 +57,10 @@ struct pass {
 	/* By class index. Its owner may take rules away before pass_run(). */
 	struct binding *bindings;
 	struct names hosts;
-	/* By host: the time of the last event in the streams that were read. */
-	int64_t *ends;
+	/* By host: the first and last events, of any class, in the traces that rules apply to. */
+	struct host_span {
+		int64_t begin, end;
+	} * spans;
 
 	/* Of the event that is being handled. The time never goes back. */
 	const struct ctf_event *event;

@@ -11,7 +11,7 @@
 #define STATE_SLEEPS 0x03
 #define STATE_EXITED 0x30
 #define STATE_REPORTED 0xff
-/* Before Linux 4.14, which has given the first to parked threads and the second to none. */
+/* These two held until Linux 4.14, and the second from 3.9 on. */
 #define OLD_STATE_DEAD 0x40
 #define OLD_STATE_PARKED 0x200
 
@@ -108,7 +108,7 @@ void cpu_update(struct machine *machine, struct cpu *cpu)
 static void fill_in(struct machine *machine, struct cpu *cpu, struct task *task)
 {
 	struct pass *pass = &machine->pass;
-	int64_t since = gaps_sure_since(pass->gaps, machine->hosts[cpu->host].begin, pass->now);
+	int64_t since = gaps_sure_since(pass->gaps, pass->spans[cpu->host].begin, pass->now);
 
 	if (task->state.activity != THREAD_UNKNOWN && task->state.begin < since &&
 	    pass_sure_until(pass, task->gaps, task->state.begin) < pass->now)
@@ -146,12 +146,11 @@ static void switch_out(struct machine *machine, const struct cpu *cpu, struct ta
 		       const struct task *next)
 {
 	uint64_t state = pass_number(&machine->pass, PREV_STATE);
-	unsigned long version = machine->hosts[cpu->host].version;
 
-	if (can_run(state, version)) {
+	if (can_run(state, cpu->version)) {
 		task_wait(machine, task, THREAD_PREEMPTED);
 		task->state.successor = next ? next->thread : NULL;
-	} else if (is_dead(task, state, version)) {
+	} else if (is_dead(task, state, cpu->version)) {
 		task_retire(machine, task);
 	} else {
 		task_wait(machine, task, THREAD_BLOCKED);

@@ -81,14 +81,22 @@ static bool has_site(struct extent code, uint64_t site)
 	return site - 1 - code.address < code.size;
 }
 
+/* An inlined function gives the site of the one that it is in. */
+static bool is_inlined(const struct stack *stack, uint64_t site)
+{
+	return site && stack->depth && site == stack->frames[stack->depth - 1].site;
+}
+
 /* A call that comes from the code of an outer frame shows that the inner ones are gone. */
-static void unwind_to_site(struct stack *stack, uint64_t site)
+static void unwind_to_site(struct stack *stack, uint64_t address, uint64_t site)
 {
 	for (size_t depth = stack->depth; depth; depth = below(stack, depth)) {
 		const struct frame *frame = &stack->frames[depth - 1];
 
 		if (has_site(frame->own, site) || has_site(frame->outer, site)) {
-			unwind(stack, depth);
+			/* The next stays if this call is inlined in it, and not a repeat of it. */
+			unwind(stack, depth + (depth < stack->depth && frame[1].site == site &&
+					       frame[1].own.address != address));
 			return;
 		}
 	}
@@ -101,11 +109,10 @@ void stack_enter(struct stack *stack, uint64_t address, const struct code *code,
 			       .site = site,
 			       .begin = stack->all->pass->now };
 
-	/* An inlined function gives the site of the one that it is in. */
-	if (site && stack->depth && site == stack->frames[stack->depth - 1].site)
+	if (site && code->size && !is_inlined(stack, site))
+		unwind_to_site(stack, address, site);
+	if (is_inlined(stack, site))
 		frame.outer = stack->frames[stack->depth - 1].outer;
-	else if (site && code->size)
-		unwind_to_site(stack, site);
 	if (stack->depth == FRAMES_MAX)
 		unwind(stack, 0);
 	if (stack->depth == stack->room) {
