@@ -88,6 +88,8 @@ static void add_helpers(struct environment *environment, const char *events)
 	} helpers[] = {
 		{ "lttng_ust_cyg_profile_fast", "liblttng-ust-cyg-profile-fast.so.1" },
 		{ "lttng_ust_cyg_profile", "liblttng-ust-cyg-profile.so.1" },
+		/* Without it, a forked child's calls would have the IDs of its parent's thread. */
+		{ "lttng_ust_cyg_profile", "liblttng-ust-fork.so.1" },
 		{ "lttng_ust_libc", "liblttng-ust-libc-wrapper.so.1" },
 		{ "lttng_ust_pthread", "liblttng-ust-pthread-wrapper.so.1" },
 		{ "lttng_ust_dl", "liblttng-ust-dl.so.1" },
