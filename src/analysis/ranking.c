@@ -59,7 +59,7 @@ static void add(struct ranking *ranking, const struct message *message)
 		cut(ranking);
 }
 
-static void take_message(void *part, const struct message *message)
+void ranking_take(void *part, const struct message *message)
 {
 	struct ranking *ranking = part;
 
@@ -69,6 +69,18 @@ static void take_message(void *part, const struct message *message)
 	}
 }
 
+void ranking_gather(struct ranking *ranking, struct ranking *parts, size_t count)
+{
+	*ranking = *parts;
+	for_each(part, parts + 1, count - 1) {
+		ranking->total += part->total;
+		for (size_t i = 0; i < part->count; i++)
+			add(ranking, &part->each[i]);
+		free(part->each);
+	}
+	cut(ranking);
+}
+
 void ranking_make(struct ranking *ranking, struct model *model)
 {
 	unsigned int threads = model->reading->threads;
@@ -76,14 +88,7 @@ void ranking_make(struct ranking *ranking, struct model *model)
 
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = *ranking;
-	model_run(model, &(struct sink){ .message = take_message }, parts, sizeof(*parts), threads);
-	*ranking = *parts;
-	for (struct ranking *part = parts + 1; part < parts + threads; part++) {
-		ranking->total += part->total;
-		for (size_t i = 0; i < part->count; i++)
-			add(ranking, &part->each[i]);
-		free(part->each);
-	}
-	cut(ranking);
+	model_run(model, &(struct sink){ .message = ranking_take }, parts, sizeof(*parts), threads);
+	ranking_gather(ranking, parts, threads);
 	free(parts);
 }

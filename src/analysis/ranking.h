@@ -33,4 +33,9 @@ struct ranking {
 
 void ranking_make(struct ranking *ranking, struct model *model);
 
+/* Its two steps, for a run that is another's: a sink whose parts are rankings, and their merging.
+ */
+void ranking_take(void *part, const struct message *message);
+void ranking_gather(struct ranking *ranking, struct ranking *parts, size_t count);
+
 #endif /* ANALYSIS_RANKING_H */

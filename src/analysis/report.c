@@ -23,7 +23,7 @@ static struct pair *pair_of(struct report *report, const struct process *from,
 	return pair;
 }
 
-static void add_pair(struct pair *sum, const struct pair *part)
+void pair_add(struct pair *sum, const struct pair *part)
 {
 	sum->count += part->count;
 	sum->bytes += part->bytes;
@@ -51,7 +51,7 @@ static void take_message(void *part, const struct message *message)
 	groups_add(&report->groups, message);
 	if (report->regrouped.by != BY_SIZE_AND_PROTOCOL)
 		groups_add(&report->regrouped, message);
-	add_pair(pair_of(report, process_of(message->from), process_of(message->to)),
+	pair_add(pair_of(report, process_of(message->from), process_of(message->to)),
 		 &(struct pair){ .count = 1,
 				 message->bytes == NO_SIZE ? 0 : message->bytes,
 				 latency,
@@ -121,7 +121,7 @@ static void merge(struct report *report, struct report *other)
 	groups_merge(&report->groups, &other->groups);
 	groups_merge(&report->regrouped, &other->regrouped);
 	for (size_t at = 0; (pair = index_next(&other->pairs, &at));)
-		add_pair(pair_of(report, pair->from, pair->to), pair);
+		pair_add(pair_of(report, pair->from, pair->to), pair);
 	for (size_t i = 0; i < sizeof(report->counts) / sizeof(uint64_t); i++)
 		((uint64_t *)&report->counts)[i] += ((const uint64_t *)&other->counts)[i];
 	keep_earlier(&report->failed, &other->failed);

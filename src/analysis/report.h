@@ -26,6 +26,8 @@ struct pair {
 	int64_t max;
 };
 
+void pair_add(struct pair *sum, const struct pair *part);
+
 /* Each member is a sum. */
 struct counts {
 	uint64_t exact;

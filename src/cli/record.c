@@ -8,7 +8,6 @@
 #include "cli/command.h"
 #include "cli/tracing.h"
 #include "cli/values.h"
-#include "record/ranks.h"
 #include "record/record.h"
 
 /* LTTng's limit on the name of an event. */
@@ -57,9 +56,9 @@ static bool parse_filter(const char *text, void *filter, struct problem *problem
 
 static bool parse_ranks(const char *text, void *list, struct problem *problem)
 {
-	if (!ranks_valid(text))
-		return problem_set(problem, "give ranks such as 0,4,16-31");
-	return append(list, ",", text, problem);
+	const char *ranks;
+
+	return value_ranks(text, &ranks, problem) && append(list, ",", ranks, problem);
 }
 
 static bool parse_max_size(const char *text, void *size, struct problem *problem)

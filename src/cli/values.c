@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "record/ranks.h"
 
 struct unit {
 	const char *name;
@@ -109,4 +110,10 @@ bool value_choice(const char *text, const char *const *names, unsigned int count
 	problem_set(problem, "give %s", buffer_text(&list));
 	buffer_free(&list);
 	return false;
+}
+
+bool value_ranks(const char *text, void *place, struct problem *problem)
+{
+	*(const char **)place = text;
+	return ranks_valid(text) || problem_set(problem, "give ranks such as 0,4,16-31");
 }

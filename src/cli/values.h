@@ -26,4 +26,7 @@ bool value_choice(const char *text, const char *const *names, unsigned int count
 /* Into a uint64_t of bytes, above 0. As in LTTng, K is 1,024. */
 bool value_size(const char *text, void *place, struct problem *problem);
 
+/* Into a const char *, a list for ranks_have(). */
+bool value_ranks(const char *text, void *place, struct problem *problem);
+
 #endif /* CLI_VALUES_H */

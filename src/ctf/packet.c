@@ -89,15 +89,26 @@ static uint64_t rise(const struct ctf_walker *walker, enum ctf_role role)
 }
 
 /* A stream that starts in mid-session, as a snapshot does, counts losses from before its time. */
-static void count_losses(struct ctf_walker *walker)
+static void count_losses(struct ctf_walker *walker, const struct ctf_stream_class *stream,
+			 uint64_t begin, uint64_t end)
 {
 	const struct ctf_roles *now = &walker->window.roles;
+	struct ctf_reading *reading = walker->reading;
 	uint64_t numbers = rise(walker, CTF_PACKET_NUMBER);
+	struct ctf_loss loss = { stream->layout,
+				 .packets = walker->started && numbers ? numbers - 1 : 0 };
 
 	if (walker->started || !now->bits[CTF_PACKET_NUMBER] || !now->values[CTF_PACKET_NUMBER])
-		walker->reading->lost_events += rise(walker, CTF_DISCARDED);
-	if (walker->started && numbers)
-		walker->reading->lost_packets += numbers - 1;
+		loss.events = rise(walker, CTF_DISCARDED);
+	if (!loss.events && !loss.packets)
+		return;
+	reading->lost_events += loss.events;
+	reading->lost_packets += loss.packets;
+	if (!reading->take_loss || !stream->clock)
+		return;
+	loss.begin = ctf_clock_ns(stream->clock, begin);
+	loss.end = ctf_clock_ns(stream->clock, MAX(begin, end));
+	reading->take_loss(reading->loss_arg, &loss);
 }
 
 /* Older LTTng and barectf can put an event outside its packet's times. */
@@ -127,6 +138,7 @@ static bool take(struct ctf_walker *walker, const struct ctf_stream_class *strea
 {
 	const struct ctf_roles *now = &walker->window.roles;
 	uint64_t begin = now->values[CTF_CLOCK], end = now->values[CTF_END_CLOCK];
+	uint64_t since = walker->started ? MIN(begin, walker->last.values[CTF_END_CLOCK]) : begin;
 	bool timed = now->bits[CTF_CLOCK] == 64 && now->bits[CTF_END_CLOCK];
 
 	if (is_copy(walker)) {
@@ -136,10 +148,8 @@ static bool take(struct ctf_walker *walker, const struct ctf_stream_class *strea
 		packet->skip = walker->cut_at;
 	}
 	walker->cut_at = packet->cut ? MAX(packet->content, packet->skip) : 0;
-	if (!timed ||
-	    overlaps(walker->reading, stream,
-		     walker->started ? MIN(begin, walker->last.values[CTF_END_CLOCK]) : begin, end))
-		count_losses(walker);
+	if (!timed || overlaps(walker->reading, stream, since, end))
+		count_losses(walker, stream, timed ? since : begin, end);
 	walker->last = *now;
 	walker->started = true;
 	packet->stands_alone = !stream->clock || now->bits[CTF_CLOCK] == 64;

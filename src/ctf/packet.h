@@ -6,6 +6,13 @@
 
 #include "ctf/window.h"
 
+/* What one stream lacks, somewhere within this time. */
+struct ctf_loss {
+	const struct ctf_layout *layout;
+	int64_t begin, end;
+	uint64_t events, packets;
+};
+
 /* One pass over a trace: what is wanted of it, and what it found on the way. */
 struct ctf_reading {
 	struct ctf_trace *trace;
@@ -14,6 +21,9 @@ struct ctf_reading {
 	/* By class index. NULL for all. */
 	const bool *wanted;
 	unsigned int threads;
+	/* If not NULL, is told of each loss, from any thread. */
+	void (*take_loss)(void *arg, const struct ctf_loss *loss);
+	void *loss_arg;
 
 	/* What the tracer says that it dropped within that time. */
 	_Atomic uint64_t lost_events, lost_packets;

@@ -35,10 +35,57 @@ bool model_open(struct model *model, struct ctf_reading *reading, struct problem
 	return true;
 }
 
+/* One thread's part of each of two sinks. */
+struct tandem {
+	const struct sink *sinks[2];
+	void *parts[2];
+};
+
+#define TO_BOTH(kind)                                                           \
+	static void both_##kind(void *arg, const struct kind *item)             \
+	{                                                                       \
+		const struct tandem *tandem = arg;                              \
+                                                                                \
+		for (int i = 0; i < 2; i++)                                     \
+			if (tandem->sinks[i]->kind)                             \
+				tandem->sinks[i]->kind(tandem->parts[i], item); \
+	}
+
+TO_BOTH(op)
+TO_BOTH(packet)
+TO_BOTH(message)
+TO_BOTH(stray)
+TO_BOTH(region)
+TO_BOTH(leftover)
+TO_BOTH(incident)
+
+#define IF_WANTED(kind) .kind = sink->kind || rider.sink.kind ? both_##kind : NULL
+
+static void run_with_rider(struct model *model, const struct sink *sink, char *parts,
+			   size_t part_size, unsigned int threads)
+{
+	const struct rider rider = model->rider;
+	const struct sink both = { IF_WANTED(op),      IF_WANTED(packet), IF_WANTED(message),
+				   IF_WANTED(stray),   IF_WANTED(region), IF_WANTED(leftover),
+				   IF_WANTED(incident) };
+	struct tandem *tandems = memory_resize(NULL, threads, sizeof(*tandems));
+
+	for (unsigned int i = 0; i < threads; i++)
+		tandems[i] = (struct tandem){ { sink, &rider.sink },
+					      { parts + i * part_size,
+						(char *)rider.parts + i * rider.part_size } };
+	model->rider.parts = NULL;
+	rounds_run(model, &joining, &both, tandems, sizeof(*tandems), threads);
+	free(tandems);
+}
+
 void model_run(struct model *model, const struct sink *sink, void *parts, size_t part_size,
 	       unsigned int threads)
 {
-	rounds_run(model, &joining, sink, parts, part_size, threads);
+	if (model->rider.parts)
+		run_with_rider(model, sink, parts, part_size, threads);
+	else
+		rounds_run(model, &joining, sink, parts, part_size, threads);
 }
 
 void model_close(struct model *model)

@@ -38,6 +38,12 @@ static inline bool op_is_message(const struct op *op)
 	return op->kind == OP_SEND || (op->kind == OP_WRITE && op->flags & FLAG_DATA);
 }
 
+static inline bool op_has_mpi_tag(const struct op *op)
+{
+	return op->peer && process_of(op->peer)->open_mpi &&
+	       (op->kind == OP_RECV || op->flags & FLAG_DATA);
+}
+
 struct packet {
 	const struct endpoint *endpoint, *peer;
 	const char *type;
@@ -208,6 +214,13 @@ struct sink {
 	void (*incident)(void *part, const struct incident *incident);
 };
 
+/* A second sink, which is spared a pass of its own. */
+struct rider {
+	struct sink sink;
+	void *parts;
+	size_t part_size;
+};
+
 struct model {
 	struct job job;
 	struct clocks clocks;
@@ -216,6 +229,8 @@ struct model {
 	/* Of the latest run. The paces are by process.number. */
 	struct tally tally;
 	struct pace *paces;
+	/* If it has parts, it goes along on the next run, and on that alone. */
+	struct rider rider;
 };
 
 /* Reads the directory, and aligns the clocks. */

@@ -44,11 +44,7 @@ void op_in_words(const struct job *job, const struct op *op, struct buffer *out)
 			      op->kind == OP_RECV || op->kind == OP_READ ? "from" : "to",
 			      process_text(job, process_of(op->peer)).text);
 	if (op->flags & FLAG_TAGGED)
-		buffer_format(
-			out, ", tag %s",
-			tag_text(op->tag, op->peer && process_of(op->peer)->open_mpi &&
-						  (op->kind == OP_RECV || op->flags & FLAG_DATA))
-				.text);
+		buffer_format(out, ", tag %s", tag_text(op->tag, op_has_mpi_tag(op)).text);
 	/* libfabric's numbers are errno's, up to its own. */
 	if (op->status > 0 && op->status < FI_ERRNO_OFFSET)
 		buffer_format(out, ": %s (vendor code %d)", strerror(op->status), op->vendor);

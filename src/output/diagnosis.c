@@ -81,6 +81,12 @@ static struct ctf_value rank_of(const struct process *process)
 	return value_of_number(process ? process->rank : -1);
 }
 
+void finding_command(struct finding *finding, const char *folder, struct buffer *out)
+{
+	buffer_format(out, "efa-trace %s %s%s%s", finding->command, folder,
+		      finding->arguments.len ? " " : "", buffer_text(&finding->arguments));
+}
+
 static void fill(struct row *row, struct finding *finding, const char *folder)
 {
 	struct ctf_value *cells = row->cells;
@@ -95,8 +101,7 @@ static void fill(struct row *row, struct finding *finding, const char *folder)
 	}
 	buffer_char(&row->ranks, ']');
 	buffer_format(&row->advice, "%c%s.", toupper(*finding->advice), finding->advice + 1);
-	buffer_format(&row->command, "efa-trace %s %s%s%s", finding->command, folder,
-		      finding->arguments.len ? " " : "", buffer_text(&finding->arguments));
+	finding_command(finding, folder, &row->command);
 
 	cells[KEY_KIND] = value_of_text(finding_names[finding->kind]);
 	cells[KEY_RANK] = rank_of(finding->process);

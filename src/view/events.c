@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The events themselves: their counts over time by name and by host, their losses, and their rows.
+ */
+
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "ctf/scan.h"
+#include "output/pretty.h"
+#include "view/page.h"
+
+/* A longer value is cut. */
+#define VALUE_SHOWN 1000
+
+enum {
+	LOST_EVENTS,
+	LOST_PACKETS
+};
+
+/* Of a class. Those of one name and the same fields are one type. */
+struct sort {
+	uint32_t name, type, host;
+	struct ctf_origin origin;
+};
+
+struct gathering {
+	struct page *page;
+	struct sort *sorts;
+	struct shelf *shelf;
+	/* Under the shelf's lock. */
+	struct series losses;
+};
+
+struct part {
+	const struct gathering *gathering;
+	struct series by_name, by_host;
+	struct buffer row, text, scratch;
+	char apart[APART];
+};
+
+static bool is_shown(const struct ctf_field *field, const struct ctf_origin *origin)
+{
+	return field->scope == CTF_PAYLOAD ||
+	       (field != origin->cpu && field != origin->pid && field != origin->tid);
+}
+
+static void put_field(struct part *part, const struct ctf_event *event,
+		      const struct ctf_field *field)
+{
+	struct ctf_bits bits = ctf_field_bits(event, field);
+	struct ctf_value value = ctf_read_value(&bits, field->type, &part->scratch);
+	struct buffer *text = &part->text;
+
+	/* What JavaScript would print alike needs no quotes. */
+	if (value_is_integer(&value) && value.type->base == 10 && !value.type->is_enum &&
+	    value.integer <= UINT32_MAX)
+		return CELLS(&part->row, value);
+	text->len = 0;
+	if (value.kind == VALUE_COMPOUND)
+		json_put_field(event, field, text);
+	else
+		pretty_scalar(&value, text);
+	if (text->len > VALUE_SHOWN) {
+		text->len = VALUE_SHOWN;
+		buffer_put(text, "\u2026");
+	}
+	CELLS(&part->row, { VALUE_TEXT, .text = buffer_text(text), .len = text->len });
+}
+
+static void put_event(struct part *part, const struct ctf_event *event, const struct sort *sort,
+		      int64_t time)
+{
+	const struct ctf_program *program = &event->class->program;
+	struct buffer *row = &part->row;
+
+	buffer_char(row, '[');
+	CELLS(row, value_signed(time), value_unsigned(sort->type), value_unsigned(sort->host),
+	      ctf_origin_value(event, sort->origin.cpu), ctf_origin_pid(event, &sort->origin),
+	      ctf_origin_value(event, sort->origin.tid));
+	buffer_char(row, '[');
+	for_each(field, program->fields, program->field_count)
+		if (is_shown(field, &sort->origin))
+			put_field(part, event, field);
+	list_end(row, ']');
+	list_end(row, ']');
+}
+
+static void take_packet(struct ctf_cursor *cursor, void *arg)
+{
+	struct part *part = arg;
+	const struct page *page = part->gathering->page;
+	const struct ctf_layout *layout = cursor->packet.file->layout;
+	const struct ctf_event *event = &cursor->event;
+	struct shelf *shelf = part->gathering->shelf;
+
+	while (ctf_cursor_next(cursor)) {
+		const struct sort *sort = &part->gathering->sorts[event->class->index];
+		int64_t time = page_time_in(page, layout, event->time);
+		unsigned int tier;
+
+		if (!page_overlaps(page, time, time) ||
+		    (page->view->filter && filter_judge(page->view->filter, event) != PASSES) ||
+		    (page->view->has_rank &&
+		     !page_has_pid(page, layout, ctf_origin_pid(event, &sort->origin).integer)))
+			continue;
+		series_add(&part->by_name, sort->name, time, 1);
+		series_add(&part->by_host, sort->host, time, 1);
+		tier = shelf_tier(shelf, time, time);
+		if (shelf_wants(shelf, tier)) {
+			put_event(part, event, sort, time);
+			shelf_add(shelf, tier, &part->row);
+		}
+	}
+}
+
+/* A loss is known only to lie within a packet's time, which may reach beyond the page's. */
+static void take_loss(void *arg, const struct ctf_loss *loss)
+{
+	struct gathering *gathering = arg;
+	const struct page *page = gathering->page;
+	int64_t begin = MAX(page_time_in(page, loss->layout, loss->begin), 0);
+	int64_t end = MIN(page_time_in(page, loss->layout, loss->end), page->span);
+
+	pthread_mutex_lock(&gathering->shelf->lock);
+	series_spread(&gathering->losses, LOST_EVENTS, begin, end, (double)loss->events);
+	series_spread(&gathering->losses, LOST_PACKETS, begin, end, (double)loss->packets);
+	pthread_mutex_unlock(&gathering->shelf->lock);
+}
+
+static void put_names(struct names *names, const char *key, struct buffer *out)
+{
+	buffer_format(out, "\"%s\":[", key);
+	for_each(name, names->each, names_count(names))
+		CELLS(out, value_of_label(*name));
+	list_end(out, ']');
+	names_free(names);
+}
+
+static struct sort *sort_classes(struct page *page)
+{
+	const struct ctf_trace *trace = page->reading.trace;
+	struct sort *sorts = memory_resize(NULL, trace->class_count, sizeof(*sorts));
+	struct names names = { 0 }, types = { 0 }, hosts = { 0 };
+	struct buffer type = { 0 }, *out = &page->data;
+
+	for_each(class, trace->classes, trace->class_count) {
+		struct sort *sort = &sorts[(*class)->index];
+
+		sort->origin = ctf_origin_of(*class);
+		sort->name = names_add(&names, (*class)->name);
+		sort->host =
+			names_add(&hosts, ctf_setting((*class)->stream->layout, "hostname") ?: "");
+		type.len = 0;
+		CELLS(&type, value_unsigned(sort->name));
+		buffer_char(&type, '[');
+		for_each(field, (*class)->program.fields, (*class)->program.field_count)
+			if (is_shown(field, &sort->origin))
+				CELLS(&type, value_of_label(field->name));
+		list_end(&type, ']');
+		sort->type = names_add(&types, buffer_text(&type));
+	}
+	put_names(&names, "names", out);
+	put_names(&hosts, "hosts", out);
+	table_begin(out, "types", "name fields");
+	for_each(each, types.each, names_count(&types)) {
+		buffer_format(out, "[%s", *each);
+		list_end(out, ']');
+	}
+	table_end(out);
+	names_free(&types);
+	buffer_free(&type);
+	return sorts;
+}
+
+void events_put(struct page *page)
+{
+	struct ctf_reading *asked = page->view->reading;
+	struct gathering gathering = {
+		page, .shelf = page_shelf(page, "events", "time type host cpu pid tid values"),
+		series_over(page->span)
+	};
+	struct ctf_reading reading = { asked->trace,	      page->reading.begin,
+				       page->reading.end,     asked->wanted,
+				       asked->threads,	      take_loss,
+				       .loss_arg = &gathering };
+	struct part *parts = memory_resize(NULL, reading.threads, sizeof(*parts));
+	struct series by_name = series_over(page->span), by_host = by_name;
+	struct buffer *out = &page->data;
+
+	buffer_put(out, "\"events\":{");
+	gathering.sorts = sort_classes(page);
+	for_each(part, parts, reading.threads)
+		*part = (struct part){ &gathering, by_name, .by_host = by_host };
+	ctf_scan(&reading, take_packet, parts, sizeof(*parts));
+	for_each(part, parts, reading.threads) {
+		series_merge(&by_name, &part->by_name);
+		series_merge(&by_host, &part->by_host);
+		buffer_free(&part->row);
+		buffer_free(&part->text);
+		buffer_free(&part->scratch);
+	}
+	series_put(&by_name, "byName", out);
+	series_put(&by_host, "byHost", out);
+	series_put(&gathering.losses, "losses", out);
+	key_put(out, "lostEvents", value_unsigned(asked->lost_events = reading.lost_events));
+	key_put(out, "lostPackets", value_unsigned(asked->lost_packets = reading.lost_packets));
+	key_put(out, "isFiltered", value_signed(page->view->chooses_events));
+	list_end(out, '}');
+	free(gathering.sorts);
+	free(parts);
+}

@@ -1,0 +1,189 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Function tracing: the calls, their sums by function, and their sums by path for the flame graph.
+ */
+
+#include "config.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/system/calls.h"
+#include "view/page.h"
+
+/* Of each, the page names those that took longest. */
+#define FUNCTIONS_MAX 8000
+#define PATHS_MAX 30000
+#define THREADS_MAX 10000
+
+/* Of a function, a path or a thread. `total` is within the page's time. */
+struct sum {
+	int64_t total, self;
+	uint64_t count;
+	uint32_t depth;
+	struct durations *durations;
+};
+
+struct sums {
+	struct sum *each;
+	size_t count;
+};
+
+struct profile {
+	struct page *page;
+	struct shelf *shelf;
+	struct sums functions, paths, threads;
+	struct buffer row;
+	struct arena arena;
+};
+
+static struct sum *sum_at(struct profile *profile, struct sums *sums, size_t number)
+{
+	while (sums->count <= number)
+		(void)arena_push(&profile->arena, sums->each, sums->count);
+	return &sums->each[number];
+}
+
+static struct sum *add(struct profile *profile, struct sums *sums, size_t number, int64_t time)
+{
+	struct sum *sum = sum_at(profile, sums, number);
+
+	sum->count++;
+	sum->total = MIN(sum->total + time, TIME_MAX);
+	return sum;
+}
+
+static void take_call(void *arg, const struct call *call)
+{
+	struct profile *profile = arg;
+	const struct page *page = profile->page;
+	const struct thread *thread = call->thread;
+	int64_t begin = page_time_in(page, thread->layout, call->begin),
+		end = page_time_in(page, thread->layout, call->end);
+	unsigned int tier = shelf_tier(profile->shelf, begin, end);
+	int64_t share = page_share(page, begin, end);
+	struct sum *sum;
+
+	if (!page_overlaps(page, begin, end) || !page_has_pid(page, thread->layout, thread->pid))
+		return;
+	add(profile, &profile->paths, call->path->number, share);
+	sum = add(profile, &profile->threads, thread->number, share);
+	sum->depth = MAX(sum->depth, call->depth + 1);
+	sum = add(profile, &profile->functions, call->path->function->number, share);
+	sum->self = MIN(sum->self + MIN(clock_within(call->self), page->span), TIME_MAX);
+	sum->durations = sum->durations ?: memory_zeros(1, sizeof(*sum->durations));
+	durations_add(sum->durations, end - begin);
+	if (!shelf_wants(profile->shelf, tier))
+		return;
+	ROW(&profile->row, value_signed(begin), value_signed(end - begin),
+	    value_unsigned(thread->number), value_unsigned(call->depth),
+	    value_unsigned(call->path->function->number), value_signed(call->self),
+	    value_signed(call->has_returned));
+	shelf_add(profile->shelf, tier, &profile->row);
+}
+
+static bool *longest(struct profile *profile, struct sums *sums, size_t count, size_t most)
+{
+	sum_at(profile, sums, count);
+	return heaviest(&sums->each->total, sizeof(*sums->each), count, most);
+}
+
+/* The distribution is pairs of a power of two, and of how many lasted from that to the next. */
+static void put_function(const struct function *function, const struct sum *sum, struct buffer *out)
+{
+	const struct durations *durations = sum->durations;
+
+	buffer_char(out, '[');
+	CELLS(out, value_unsigned(function->number), value_of_label(function->name),
+	      value_of_label(function->binary ? basename(function->binary) : NULL),
+	      value_unsigned(sum->count), { VALUE_REAL, .real = (double)durations->sum },
+	      value_signed(sum->self), value_signed(durations->min),
+	      value_signed(durations_percentile(durations, 50)),
+	      value_signed(durations_percentile(durations, 99)), value_signed(durations->max));
+	buffer_char(out, '[');
+	for_each(row, durations->histogram.rows, durations->histogram.row_count)
+		CELLS(out, value_signed(ilogb(fmax(histogram_row_start(row), 1))),
+		      value_unsigned(row->count));
+	list_end(out, ']');
+	list_end(out, ']');
+}
+
+static void put_functions(struct profile *profile, const struct calls *calls, struct buffer *out)
+{
+	bool *is_kept = longest(profile, &profile->functions, calls->function_count, FUNCTIONS_MAX);
+	size_t left_out = 0;
+
+	table_begin(out, "functions", "number name binary count total self min p50 p99 max spread");
+	for (size_t i = 0; i < calls->function_count; i++) {
+		const struct sum *sum = &profile->functions.each[i];
+
+		if (!sum->count)
+			continue;
+		if (is_kept[i])
+			put_function(calls->functions[i], sum, out);
+		left_out += !is_kept[i];
+		histogram_free(&sum->durations->histogram);
+		free(sum->durations);
+	}
+	table_end(out);
+	key_put(out, "functionsLeftOut", value_unsigned(left_out));
+	free(is_kept);
+}
+
+static void put_paths(struct profile *profile, const struct calls *calls, struct buffer *out)
+{
+	bool *is_kept = longest(profile, &profile->paths, calls->path_count, PATHS_MAX);
+
+	table_begin(out, "paths", "number caller callee count total");
+	for (size_t i = 0; i < calls->path_count; i++) {
+		const struct call_path *path = calls->paths[i];
+		const struct sum *sum = &profile->paths.each[i];
+
+		if (is_kept[i] && sum->count)
+			ROW(out, value_unsigned(i),
+			    value_of_number(path->caller ? (int64_t)path->caller->number : -1),
+			    value_unsigned(path->function->number), value_unsigned(sum->count),
+			    value_signed(sum->total));
+	}
+	table_end(out);
+	free(is_kept);
+}
+
+static void put_threads(struct profile *profile, const struct calls *calls, struct buffer *out)
+{
+	bool *is_kept = longest(profile, &profile->threads, calls->thread_count, THREADS_MAX);
+
+	table_begin(out, "threads", "number host pid tid name depth");
+	for (size_t i = 0; i < calls->thread_count; i++) {
+		const struct thread *thread = calls->threads[i];
+
+		if (is_kept[i] && profile->threads.each[i].count)
+			ROW(out, value_unsigned(i), value_of_host(thread->layout),
+			    value_of_number(thread->pid), value_of_number(thread->tid),
+			    value_of_label(thread->name),
+			    value_unsigned(profile->threads.each[i].depth));
+	}
+	table_end(out);
+	free(is_kept);
+}
+
+void functions_put(struct page *page)
+{
+	struct profile profile = {
+		page, .shelf = page_shelf(page, "calls",
+					  "time duration thread depth callee self hasReturned")
+	};
+	struct buffer *out = &page->data;
+	struct calls calls = { 0 };
+
+	profile.shelf->keeps_long = true;
+	calls_run(&calls, &page->reading, take_call, &profile);
+	buffer_put(out, "\"profile\":{");
+	put_functions(&profile, &calls, out);
+	put_paths(&profile, &calls, out);
+	put_threads(&profile, &calls, out);
+	key_put(out, "strays", value_unsigned(calls.strays));
+	list_end(out, '}');
+	calls_free(&calls);
+	buffer_free(&profile.row);
+	arena_free(&profile.arena);
+}

@@ -1,0 +1,225 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A kernel trace: its threads, CPUs and disks, and what each did over time. */
+
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "analysis/system/kernel.h"
+#include "view/page.h"
+
+/* The page names those that ran longest, or else had most memory. */
+#define THREADS_MAX 20000
+
+struct usage {
+	int64_t weight, ran, preempted;
+	uint64_t allocated, freed;
+};
+
+struct machines {
+	struct page *page;
+	struct shelf *states, *interrupts;
+	/* Time by CPU; time and bytes by thread; bytes by disk. Memory of no known thread is the
+	 * first. */
+	struct series busy, serving, running, memory, read, written;
+	struct usage *threads;
+	size_t thread_count;
+	struct buffer row;
+	struct arena arena;
+};
+
+static struct usage *usage_at(struct machines *machines, size_t thread)
+{
+	while (machines->thread_count <= thread)
+		(void)arena_push(&machines->arena, machines->threads, machines->thread_count);
+	return &machines->threads[thread];
+}
+
+static bool is_of(const struct page *page, const struct thread *thread,
+		  const struct endpoint *endpoint)
+{
+	const struct process *process = process_of(endpoint);
+
+	return page->timebases[thread->layout->index].host == process->host &&
+	       (thread->pid == process->pid || thread->vtid == process->pid);
+}
+
+static bool delays_slowest(const struct page *page, const struct thread *thread, int64_t begin,
+			   int64_t end)
+{
+	for_each(message, page->slowest.each, page->slowest.count)
+		if (begin < page_time(page, message->received) &&
+		    end > page_time(page, message->send) &&
+		    (is_of(page, thread, message->from) || is_of(page, thread, message->to)))
+			return true;
+	return false;
+}
+
+/* Brings both onto the page's clock. Returns whether the page has that time of that host. */
+static bool place(const struct page *page, const struct ctf_layout *layout, int64_t *begin,
+		  int64_t *end)
+{
+	*end = page_time_in(page, layout, *end);
+	*begin = *begin == CTF_NO_TIME ? *end : page_time_in(page, layout, *begin);
+	return page_overlaps(page, *begin, *end) && !page->timebases[layout->index].is_left_out;
+}
+
+static void take_state(void *arg, const struct thread_state *state)
+{
+	struct machines *machines = arg;
+	const struct thread *thread = state->thread;
+	bool lacks_cpu = state->activity == THREAD_PREEMPTED || state->activity == THREAD_READY;
+	int64_t begin = state->begin, end = state->end, share;
+	struct usage *usage = usage_at(machines, thread->number);
+	unsigned int tier;
+
+	if (!place(machines->page, thread->layout, &begin, &end))
+		return;
+	share = page_share(machines->page, begin, end);
+	usage->weight = MAX(usage->weight, 1);
+	usage->preempted =
+		MIN(usage->preempted + (state->activity == THREAD_PREEMPTED ? share : 0), TIME_MAX);
+	if (is_on_cpu(state->activity)) {
+		usage->ran = MIN(usage->ran + share, TIME_MAX);
+		series_spread(&machines->running, thread->number, begin, end,
+			      (double)(end - begin));
+		if (state->cpu)
+			series_spread(&machines->busy, state->cpu->number, begin, end,
+				      (double)(end - begin));
+	}
+	tier = lacks_cpu && delays_slowest(machines->page, thread, begin, end) ?
+		       TIER_CHOSEN :
+		       shelf_tier(machines->states, begin, end);
+	if (!shelf_wants(machines->states, tier))
+		return;
+	ROW(&machines->row, value_signed(begin), value_signed(end - begin),
+	    value_unsigned(thread->number), value_unsigned(state->activity),
+	    value_of_number(state->cpu ? (int64_t)state->cpu->number : -1),
+	    value_of_number(state->successor ? (int64_t)state->successor->number : -1),
+	    value_of_label(state->syscall));
+	shelf_add(machines->states, tier, &machines->row);
+}
+
+static void take_interrupt(void *arg, const struct interrupt *interrupt)
+{
+	struct machines *machines = arg;
+	int64_t begin = interrupt->begin, end = interrupt->end;
+	unsigned int tier;
+
+	if (!place(machines->page, interrupt->cpu->layout, &begin, &end))
+		return;
+	series_spread(&machines->serving, interrupt->cpu->number, begin, end,
+		      (double)(end - begin));
+	tier = shelf_tier(machines->interrupts, begin, end);
+	if (!shelf_wants(machines->interrupts, tier))
+		return;
+	ROW(&machines->row, value_signed(begin), value_signed(end - begin),
+	    value_unsigned(interrupt->cpu->number), value_signed(interrupt->is_soft),
+	    value_signed(interrupt->irq), value_of_label(interrupt->name));
+	shelf_add(machines->interrupts, tier, &machines->row);
+}
+
+static void take_memory(void *arg, const struct memory_change *change)
+{
+	struct machines *machines = arg;
+	int64_t time = change->time, end = time;
+	struct usage *usage;
+
+	if (!place(machines->page, change->layout, &time, &end))
+		return;
+	series_add(&machines->memory, change->thread ? change->thread->number + 1 : 0, time,
+		   (double)change->bytes);
+	if (!change->thread)
+		return;
+	usage = usage_at(machines, change->thread->number);
+	usage->weight = MAX(usage->weight, 2);
+	usage->allocated += MAX(change->bytes, 0);
+	usage->freed -= MIN(change->bytes, 0);
+}
+
+static void take_request(void *arg, const struct disk_request *request)
+{
+	struct machines *machines = arg;
+	int64_t begin = request->begin, end = request->end;
+
+	if (place(machines->page, request->disk->layout, &begin, &end))
+		series_spread(request->is_write ? &machines->written : &machines->read,
+			      request->disk->number, begin, end, (double)request->bytes);
+}
+
+static void put_threads(struct machines *machines, const struct kernel *kernel, struct buffer *out)
+{
+	bool *is_kept;
+
+	usage_at(machines, kernel->thread_count);
+	for_each(usage, machines->threads, kernel->thread_count)
+		usage->weight += usage->ran;
+	is_kept = heaviest(&machines->threads->weight, sizeof(struct usage), kernel->thread_count,
+			   THREADS_MAX);
+	table_begin(out, "threads",
+		    "number host pid tid vtid name parent ran preempted allocated freed");
+	for (size_t i = 0; i < kernel->thread_count; i++) {
+		const struct thread *thread = kernel->threads[i];
+		const struct usage *usage = &machines->threads[i];
+
+		if (is_kept[i] && !machines->page->timebases[thread->layout->index].is_left_out)
+			ROW(out, value_unsigned(i), value_of_host(thread->layout),
+			    value_of_number(thread->pid), value_of_number(thread->tid),
+			    value_of_number(thread->vtid), value_of_label(thread->name),
+			    value_of_number(thread->parent ? (int64_t)thread->parent->number : -1),
+			    value_signed(usage->ran), value_signed(usage->preempted),
+			    value_unsigned(usage->allocated), value_unsigned(usage->freed));
+	}
+	table_end(out);
+	free(is_kept);
+}
+
+static void put_devices(const struct page *page, struct device *const *devices, size_t count,
+			const char *key, struct buffer *out)
+{
+	table_begin(out, key, "number host id name");
+	for_each(device, devices, count)
+		if (!page->timebases[(*device)->layout->index].is_left_out)
+			ROW(out, value_unsigned((*device)->number),
+			    value_of_host((*device)->layout), value_unsigned((*device)->id),
+			    value_of_label((*device)->name));
+	table_end(out);
+}
+
+void machines_put(struct page *page)
+{
+	static const struct kernel_sink sink = { take_state, take_interrupt, take_memory,
+						 take_request };
+	struct series none = series_over(page->span);
+	struct machines machines = {
+		page,
+		.states = page_shelf(page, "states",
+				     "time duration thread activity cpu successor syscall"),
+		page_shelf(page, "interrupts", "time duration cpu isSoft irq name"),
+		none,
+		none,
+		none,
+		none,
+		none,
+		none,
+	};
+	struct buffer *out = &page->data;
+	struct kernel kernel = { 0 };
+
+	machines.states->keeps_long = true;
+	kernel_run(&kernel, &page->reading, &sink, &machines);
+	buffer_put(out, "\"kernel\":{");
+	put_threads(&machines, &kernel, out);
+	put_devices(page, kernel.cpus, kernel.cpu_count, "cpus", out);
+	put_devices(page, kernel.disks, kernel.disk_count, "disks", out);
+	series_put(&machines.busy, "busy", out);
+	series_put(&machines.serving, "serving", out);
+	series_put(&machines.running, "running", out);
+	series_put(&machines.memory, "memory", out);
+	series_put(&machines.read, "read", out);
+	series_put(&machines.written, "written", out);
+	list_end(out, '}');
+	kernel_free(&kernel);
+	buffer_free(&machines.row);
+	arena_free(&machines.arena);
+}

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the job was, what is wrong with it, and which of its moments deserve detail. */
+
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "output/caveats.h"
+#include "output/diagnosis.h"
+#include "view/page.h"
+
+/* So many messages are always on the page, and around the first few it has all else. */
+#define SLOWEST 100
+#define SLOWEST_MOMENTS 4
+
+static bool page_has_message(const struct message *message, const void *page)
+{
+	return page_has_process(page, process_of(message->from)) ||
+	       page_has_process(page, process_of(message->to));
+}
+
+/* The page's two ends come last. */
+static void add_moment(struct page *page, int64_t time)
+{
+	struct moments *moments = &page->moments;
+
+	if (time != NO_TIME && moments->count < MOMENTS_MAX - 2)
+		moments->each[moments->count++] = MIN(MAX(page_time(page, time), 0), page->span);
+}
+
+void overview_examine(struct page *page)
+{
+	unsigned int threads = page->model->reading->threads;
+	struct ranking *parts = memory_resize(NULL, threads, sizeof(*parts));
+	struct ranking *slowest = &page->slowest;
+
+	page->selection =
+		(struct selection){ page->view->has_rank ? page_has_message : NULL, page };
+	for_each(part, parts, threads)
+		*part = (struct ranking){ &page->selection, ORDER_LATENCY, .limit = SLOWEST };
+	page->model->rider = (struct rider){ { .message = ranking_take }, parts, sizeof(*parts) };
+	doctor_examine(&page->diagnosis, page->model);
+	ranking_gather(slowest, parts, threads);
+	free(parts);
+
+	for_each(message, slowest->each, MIN(slowest->count, SLOWEST_MOMENTS)) {
+		add_moment(page, message->send);
+		add_moment(page, message->received);
+	}
+	for_each(finding, page->diagnosis.findings, page->diagnosis.count)
+		add_moment(page, (*finding)->time);
+}
+
+static void put_sentences(const struct names *sentences, const char *key, struct buffer *out)
+{
+	buffer_format(out, "\"%s\":[", key);
+	for_each(sentence, sentences->each, names_count(sentences))
+		CELLS(out, value_of_text(*sentence));
+	list_end(out, ']');
+}
+
+static void put_findings(struct page *page, const uint32_t *lanes)
+{
+	struct buffer *out = &page->data;
+	char *folder = text_word(page->view->folder);
+
+	table_begin(
+		out, "findings",
+		"kind isProblem isInferred cause lane host nic processes time cost summary evidence advice command");
+	for_each(each, page->diagnosis.findings, page->diagnosis.count) {
+		struct finding *finding = *each;
+		struct buffer command = { 0 };
+
+		finding_command(finding, folder, &command);
+		ROW(out, value_of_text(finding_names[finding->kind]),
+		    value_signed(finding->is_problem), value_signed(finding->is_inferred),
+		    value_of_text(blame_names[finding->blame]),
+		    value_of_number(finding->process ? (int64_t)lanes[finding->process->number] :
+						       -1),
+		    value_of_label(finding->host ? finding->host->name : NULL),
+		    value_of_label(finding->nic), value_unsigned(finding->process_count),
+		    value_if(finding->time != NO_TIME,
+			     value_signed(page_time(page, finding->time))),
+		    value_of_number(finding->cost), value_of_text(buffer_text(&finding->summary)),
+		    value_of_text(buffer_text(&finding->evidence)), value_of_text(finding->advice),
+		    value_of_text(buffer_text(&command)));
+		buffer_free(&command);
+	}
+	table_end(out);
+	put_sentences(&page->diagnosis.unchecked, "unchecked", out);
+	free(folder);
+}
+
+static void put_sizes(struct report *report, struct buffer *out)
+{
+	struct group **groups = groups_sorted(&report->regrouped), all = { 0 };
+
+	table_begin(out, "sizes", "size count bytes min p50 p99 max");
+	for (struct group **each = groups; *each; each++) {
+		const struct durations *latency = &(*each)->latency;
+
+		ROW(out, value_of_size((*each)->key[0]), value_unsigned(latency->histogram.count),
+		    value_unsigned((*each)->bytes), value_signed(latency->min),
+		    value_signed(durations_percentile(latency, 50)),
+		    value_signed(durations_percentile(latency, 99)), value_signed(latency->max));
+		group_merge(&all, *each);
+	}
+	table_end(out);
+	for (unsigned int percent = 50; percent < 100; percent += 49)
+		key_put(out, percent == 50 ? "p50" : "p99",
+			value_of_time(*groups ? durations_percentile(&all.latency, percent) :
+						NO_TIME));
+	table_begin(out, "phases", "count sum");
+	for_each(phase, all.sums, PHASES)
+		ROW(out, value_unsigned(phase->count), { VALUE_REAL, .real = (double)phase->sum });
+	table_end(out);
+	group_clear(&all);
+	free(groups);
+}
+
+void overview_put(struct page *page, struct report *report, const uint32_t *lanes)
+{
+	struct buffer *out = &page->data;
+	struct names caveats = { 0 };
+	uint64_t unjoined = 0;
+
+	key_put(out, "isSoftware", value_signed(page->model->job.software));
+	key_put(out, "device", value_of_text(device_remark(&page->model->job)));
+	for_each(strays, report->counts.strays[0], STRAY_CAUSES)
+		unjoined += *strays;
+	key_put(out, "unjoined", value_unsigned(unjoined));
+	caveats_of(page->model, report, &caveats);
+	put_sentences(&caveats, "caveats", out);
+	names_free(&caveats);
+	put_findings(page, lanes);
+	put_sizes(report, out);
+}

@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the parts of a page share. Each adds its summaries to the data, and its detail to shelves.
+ */
+
+#ifndef VIEW_PAGE_H
+#define VIEW_PAGE_H
+
+#include <sys/param.h>
+
+#include "analysis/doctor/doctor.h"
+#include "analysis/ranking.h"
+#include "view/rows.h"
+#include "view/series.h"
+#include "view/shelf.h"
+#include "view/view.h"
+
+/* Between two threads' parts. */
+#define APART 128
+
+/* How one layout's times get onto the page's clock, and whether it is of a chosen rank's host. */
+struct timebase {
+	/* NULL if its host has no process of the job. */
+	const struct host *host;
+	struct host_clock clock;
+	bool is_left_out;
+};
+
+struct page {
+	struct view *view;
+	/* NULL unless the trace is of libfabric. */
+	struct model *model;
+	/* By layout. */
+	struct timebase *timebases;
+	/* By host and pid: the processes that are not chosen. */
+	struct index left_out;
+	/* The view's, with room for the hosts' clocks to differ. */
+	struct ctf_reading reading;
+	int64_t begin, span;
+
+	struct diagnosis diagnosis;
+	struct selection selection;
+	struct ranking slowest;
+	struct moments moments;
+
+	struct buffer data;
+	struct shelf **shelves;
+	size_t shelf_count;
+	struct arena arena;
+};
+
+/* Of the model's, from the page's beginning. */
+static inline int64_t page_time(const struct page *page, int64_t time)
+{
+	return clock_within(time) - page->begin;
+}
+
+/* The same for a time as the trace has it. */
+static inline int64_t page_time_in(const struct page *page, const struct ctf_layout *layout,
+				   int64_t time)
+{
+	return clock_align(&page->timebases[layout->index].clock, time) - page->begin;
+}
+
+static inline bool page_overlaps(const struct page *page, int64_t begin, int64_t end)
+{
+	return end >= 0 && begin <= page->span;
+}
+
+/* How much of that time lies on the page. */
+static inline int64_t page_share(const struct page *page, int64_t begin, int64_t end)
+{
+	return MAX(MIN(end, page->span) - MAX(begin, 0), 0);
+}
+
+static inline bool page_has_process(const struct page *page, const struct process *process)
+{
+	return !page->view->has_rank || page->view->has_rank(page->view->ranks, process->rank);
+}
+
+/* A process that is no rank of the job goes with its host. */
+static inline bool page_has_pid(const struct page *page, const struct ctf_layout *layout,
+				int64_t pid)
+{
+	const struct timebase *timebase = &page->timebases[layout->index];
+
+	return !timebase->is_left_out &&
+	       !index_get(&page->left_out, (uintptr_t)timebase->host, pid);
+}
+
+struct shelf *page_shelf(struct page *page, const char *name, const char *columns);
+
+/* Finds the page's clock and its time. Fails if nothing is chosen. */
+bool timebases_find(struct page *page, struct problem *problem);
+
+/* Runs the doctor, and finds the slowest messages. */
+void overview_examine(struct page *page);
+/* `lanes` is by process.number. */
+void overview_put(struct page *page, struct report *report, const uint32_t *lanes);
+
+void events_put(struct page *page);
+void traffic_put(struct page *page);
+void functions_put(struct page *page);
+void machines_put(struct page *page);
+
+#endif /* VIEW_PAGE_H */

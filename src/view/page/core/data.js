@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// What efa-trace put into the page. Times are in ns from the page's beginning; null is unknown.
+
+/** @typedef {{width: number, strips: number[][]}} Series A strip is its first bin's number, then sums. */
+/** @typedef {{time: number, duration?: number}} Timed */
+/** @typedef {{time: number, duration: number}} Lasting */
+/**
+ * Rows in order of time. Unless `reach` is null, they are only those within it of a moment, those
+ * over `longest`, and, with `chosen`, those of the slowest messages.
+ * @template Row
+ * @typedef {{rows: Row[], reach: number | null, longest: number | null, chosen: number}} Detail
+ */
+/** @typedef {{time: number, type: number, host: number, cpu: number | null, pid: number | null, tid: number | null, values: (string | number)[]}} Event */
+/**
+ * @typedef {Lasting & {lack: number, lane: number, peer: number | null, kind: number, bytes: number | null, tag: string | null,
+ *   status: number | null, message: number | null, source: number | null, target: number | null}} Op
+ * @typedef {Lasting & {id: number, from: number, to: number, bytes: number | null, protocol: string | null, tag: string | null,
+ *   isExact: number, queued: number | null, wire: number | null, unmatched: number | null, transfer: number | null,
+ *   unpolled: number, clockError: number | null}} Message
+ * @typedef {{time: number, message: number, lane: number, isSent: number, type: string | null, bytes: number | null, vendor: number | null}} Packet
+ * @typedef {Lasting & {thread: number, depth: number, callee: number, self: number, hasReturned: number}} Call
+ * @typedef {Lasting & {thread: number, activity: number, cpu: number | null, successor: number | null, syscall: string | null}} State
+ * @typedef {Lasting & {cpu: number, isSoft: number, irq: number, name: string}} Interrupt
+ * @typedef {{name: string, rank: number | null, host: string, pid: number | null, command: string | null, isChosen: number}} Lane
+ * @typedef {{from: number, to: number, count: number, bytes: number, sum: number, max: number}} Cell
+ * @typedef {{size: number | null, count: number, bytes: number, min: number, p50: number, p99: number, max: number}} Size
+ * @typedef {{kind: string, isProblem: number, isInferred: number, cause: string | null, lane: number | null, host: string | null,
+ *   nic: string | null, processes: number, time: number | null, cost: number | null, summary: string, evidence: string,
+ *   advice: string, command: string}} Finding
+ * @typedef {{slowest: number[], lanes: Lane[], cards: {host: string, nic: string}[], activity: Series, sent: Series, received: Series,
+ *   block: number, matrix: Cell[], isSoftware: number, device: string | null, unjoined: number, caveats: string[], findings: Finding[],
+ *   unchecked: string[], sizes: Size[], p50: number | null, p99: number | null, phases: {count: number, sum: number}[]}} Job
+ * @typedef {{number: number, name: string, binary: string | null, count: number, total: number, self: number, min: number, p50: number,
+ *   p99: number, max: number, spread: number[]}} Callee
+ * @typedef {{number: number, host: string, pid: number | null, tid: number | null, name: string}} Thread
+ * @typedef {{functions: Callee[], functionsLeftOut: number, threads: (Thread & {depth: number})[], strays: number,
+ *   paths: {number: number, caller: number | null, callee: number, count: number, total: number}[]}} Profile
+ * @typedef {Thread & {vtid: number | null, parent: number | null, ran: number, preempted: number, allocated: number, freed: number}} Task
+ * @typedef {{number: number, host: string, id: number, name: string | null}} Device
+ * @typedef {{threads: Task[], cpus: Device[], disks: Device[], busy: Series, serving: Series, running: Series, memory: Series,
+ *   read: Series, written: Series}} Kernel
+ * @typedef {{names: string[], hosts: string[], types: {name: number, fields: string[]}[], byName: Series, byHost: Series,
+ *   losses: Series, lostEvents: number, lostPackets: number, isFiltered: number}} Events
+ * @typedef {{events: Event, ops: Op, messages: Message, packets: Packet, calls: Call, states: State, interrupts: Interrupt}} Rows
+ * @typedef {{columns: string, rows: unknown[][]}} Table
+ * @typedef {{version: string, folder: string, folderWord: string, ranks: string | null, zero: string, offset: number, span: number,
+ *   maxSize: number, moments: number[], warnings: number, events: Events, job?: Job, profile?: Profile, kernel?: Kernel,
+ *   detail: Record<string, Table & Omit<Detail<never>, 'rows'>>}} Data
+ */
+
+/** @param {Table} table */
+function objectsOf({ columns, rows }) {
+	const names = columns.split(' ');
+
+	return rows.map((cells) => {
+		/** @type {Record<string, unknown>} */
+		const row = {};
+
+		for (let i = 0; i < names.length; i++) row[names[i]] = cells[i];
+		return row;
+	});
+}
+
+function load() {
+	const all = JSON.parse(document.getElementById('data')?.textContent ?? '');
+
+	for (const part of [all.events, all.job, all.profile, all.kernel])
+		for (const key in part) if (part[key]?.columns) part[key] = objectsOf(part[key]);
+	return all;
+}
+
+/** @type {Data} */
+export const data = load();
+
+/**
+ * Returns a function that calls `make` only the first time.
+ * @template T
+ * @param {() => T} make
+ */
+export function once(make) {
+	/** @type {T | undefined} */
+	let made;
+
+	return () => (made ??= make());
+}
+
+/** @type {Map<string, Detail<Timed>>} */
+const unpacked = new Map();
+
+/**
+ * Of rows that begin together, the longer comes first, as a caller does.
+ * @template {keyof Rows} Kind
+ * @param {Kind} kind
+ */
+export function detailOf(kind) {
+	if (!unpacked.has(kind)) {
+		const table = data.detail[kind] ?? { columns: '', rows: [], reach: null, longest: null, chosen: 1 };
+		const rows = /** @type {Timed[]} */ (objectsOf(table));
+
+		rows.sort((a, b) => a.time - b.time || (b.duration ?? 0) - (a.duration ?? 0));
+		unpacked.set(kind, { ...table, rows });
+		table.rows = [];
+	}
+	return /** @type {Detail<Rows[Kind]>} */ (unpacked.get(kind));
+}
+
+/**
+ * @template {{number: number}} Row
+ * @param {Row[]} rows
+ */
+export function byNumber(rows) {
+	return new Map(rows.map((row) => [row.number, row]));
+}

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// Numbers as text. What is unknown is a dash.
+
+import { data } from './data.js';
+
+export const UNKNOWN = '\u2013';
+
+const TIME_UNITS = ['ns', '\u00b5s', 'ms', 's'];
+const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
+
+/**
+ * @param {number | null} value
+ * @param {number} base
+ * @param {string[]} units
+ */
+function scaled(value, base, units) {
+	let unit = 0;
+
+	if (value === null) return UNKNOWN;
+	for (; Math.abs(value) >= base - 0.5 && unit < units.length - 1; unit++) value /= base;
+	return `${unit && Math.abs(value) < 100 ? Number(value.toPrecision(3)) : Math.round(value)} ${units[unit]}`;
+}
+
+/** @param {number | null} ns */
+export function durationText(ns) {
+	return scaled(ns, 1000, TIME_UNITS);
+}
+
+/** @param {number | null} bytes */
+export function sizeText(bytes) {
+	return scaled(bytes, 1024, SIZE_UNITS);
+}
+
+/** @param {number | null} bytesPerSecond */
+export function rateText(bytesPerSecond) {
+	return `${sizeText(bytesPerSecond)}/s`;
+}
+
+/** @param {number | null} count */
+export function countText(count) {
+	return count === null ? UNKNOWN : whole.format(count);
+}
+
+/** @param {number | null} share of 1 */
+export function shareText(share) {
+	if (share === null || Number.isNaN(share)) return UNKNOWN;
+	return `${share && share < 0.1 ? Number((share * 100).toPrecision(2)) : Number((share * 100).toFixed(1))}%`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+	return `${countText(count)} ${noun}${count === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
+}
+
+/**
+ * In seconds from the trace's first event, as --begin counts.
+ * @param {number} time
+ */
+export function secondsText(time, digits = 9) {
+	return ((time + data.offset) / 1e9).toFixed(digits);
+}
+
+/** @param {number} time */
+export function momentText(time) {
+	return `${secondsText(time)} s`;
+}
+
+/**
+ * As SQL has it, which is more than a number holds.
+ * @param {number} time
+ */
+export function absoluteTime(time) {
+	return BigInt(data.zero) + BigInt(data.offset) + BigInt(Math.round(time));
+}
+
+/** @param {import('./data.js').Thread | undefined} thread */
+export function threadText(thread) {
+	return thread ? `${thread.name || 'thread'} ${thread.tid ?? ''}`.trim() : 'another thread';
+}

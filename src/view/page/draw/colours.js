@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// Colours that stay apart for colour-blind readers: Okabe and Ito's for kinds, and lightness for amounts.
+
+export const BLUE = '#0072b2';
+export const ORANGE = '#e69f00';
+export const GREEN = '#009e73';
+export const PURPLE = '#cc79a7';
+export const SKY = '#56b4e9';
+export const RED = '#d55e00';
+export const YELLOW = '#e5d72f';
+export const GREY = '#98a0ab';
+
+/** Red is kept for what is wrong, and grey for the rest. */
+export const KINDS = [BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW];
+
+/** The style sheet's. */
+export const theme = { name: '', paper: '', panel: '', rule: '', ink: '', faint: '', accent: '', chosen: '', alarm: '' };
+
+/** @param {string} name */
+export function setTheme(name) {
+	if (theme.name === name) return;
+	document.documentElement.dataset.theme = name;
+
+	const style = getComputedStyle(document.documentElement);
+
+	for (const key of Object.keys(theme)) Object.assign(theme, { [key]: style.getPropertyValue(`--${key}`) });
+	theme.name = name;
+}
+
+/**
+ * The more, the farther from the paper.
+ * @param {number} share from 0 to 1
+ */
+export function shade(share) {
+	const light = theme.name === 'dark' ? share : 1 - share;
+
+	return `hsl(${225 - 55 * light} ${70 - 15 * light}% ${24 + 60 * light}%)`;
+}
+
+/**
+ * A light colour, on which black text can be read.
+ * @param {number} number
+ */
+export function tint(number) {
+	return ['#8ecbee', '#f3c463', '#6fcdb2', '#e2abca', '#ece47c', '#b7c0cc'][number % 6];
+}

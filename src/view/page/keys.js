@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// The keys that work in every view. index.html lists them for the help.
+
+import { data } from './core/data.js';
+import { goTo, option, pan, period, reveal, select, setOption, setRange, state, zoom } from './core/state.js';
+import { theme } from './draw/colours.js';
+import { part } from './draw/dom.js';
+import { stepThroughSlowest } from './views/job.js';
+
+export function showHelp() {
+	/** @type {HTMLDialogElement} */ (part('#help')).showModal();
+}
+
+export function switchTheme() {
+	setOption('theme', theme.name === 'dark' ? 'light' : 'dark');
+}
+
+export function closeDetails() {
+	setOption('message', '');
+	setOption('event', '');
+}
+
+/** @param {number} direction */
+function extendSelection(direction) {
+	const [from, to] = state.range, [anchor, end] = state.selection ?? [(from + to) / 2, (from + to) / 2];
+
+	select([anchor, end + direction * Math.max((to - from) / 50, 1)]);
+}
+
+/** The box is there once the view is drawn. */
+function beginSearch() {
+	if (option('view') !== 'events') goTo('events');
+	requestAnimationFrame(() => part('#find-contents')?.focus());
+}
+
+/**
+ * @param {(step: number) => void} stepView
+ * @param {(event: KeyboardEvent) => boolean | undefined} offer gives the view the first say
+ */
+export function listenToKeys(stepView, offer) {
+	/** @type {Record<string, (event: KeyboardEvent) => void>} */
+	const actions = {
+		'+': () => zoom(0.5),
+		'=': () => zoom(0.5),
+		'-': () => zoom(2),
+		ArrowLeft: ({ shiftKey }) => (shiftKey ? extendSelection(-1) : pan(-0.2)),
+		ArrowRight: ({ shiftKey }) => (shiftKey ? extendSelection(1) : pan(0.2)),
+		0: () => setRange(0, data.span),
+		s: () => select(state.range),
+		z: () => state.selection && reveal(period()),
+		Escape() {
+			select(null);
+			closeDetails();
+		},
+		'[': () => stepView(-1),
+		']': () => stepView(1),
+		n: () => data.job && stepThroughSlowest(1),
+		p: () => data.job && stepThroughSlowest(-1),
+		'/': beginSearch,
+		f: () => part('#fit')?.click(),
+		t: switchTheme,
+		'?': showHelp,
+	};
+
+	addEventListener('keydown', (event) => {
+		const { target, key } = event;
+
+		if (target instanceof HTMLInputElement) return void (key === 'Escape' && target.blur());
+		if (((event.ctrlKey || event.altKey) && !event.getModifierState('AltGraph')) || event.metaKey || part('dialog[open]')) return;
+		if (offer(event)) event.preventDefault();
+		else if (key in actions) {
+			event.preventDefault();
+			actions[key](event);
+		}
+	});
+}

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// The views that this trace has data for.
+
+import { data } from '../core/data.js';
+import { cardsView } from './cards.js';
+import { controlFlowView } from './control-flow.js';
+import { countsView } from './counts.js';
+import { cpuView } from './cpu.js';
+import { disksView } from './disks.js';
+import { eventsView } from './events.js';
+import { flameChartView } from './flame-chart.js';
+import { flameGraphView } from './flame-graph.js';
+import { functionsView } from './functions.js';
+import { latencyView } from './latency.js';
+import { matrixView } from './matrix.js';
+import { memoryView } from './memory.js';
+import { overviewView } from './overview.js';
+import { resourcesView } from './resources.js';
+import { timelineView } from './timeline.js';
+
+const { job, profile, kernel } = data;
+
+/** @param {(import('../core/data.js').Series | undefined)[]} all */
+const hasAny = (...all) => all.some((series) => series?.strips.length);
+
+/** @type {[string, [import('./view.js').View, unknown][]][]} */
+const ALL = [
+	['EFA', [[overviewView, job && (job.lanes.length > 1 || job.findings.length)], [timelineView, hasAny(job?.activity)], [matrixView, job?.matrix.length],
+		[latencyView, job?.sizes.length], [cardsView, hasAny(job?.sent, job?.received)]]],
+	['Functions', [flameChartView, flameGraphView, functionsView].map((view) => [view, profile?.functions.length])],
+	['Kernel', [[cpuView, hasAny(kernel?.running)], [controlFlowView, hasAny(kernel?.running)], [resourcesView, hasAny(kernel?.busy, kernel?.serving)],
+		[memoryView, hasAny(kernel?.memory)], [disksView, hasAny(kernel?.read, kernel?.written)]]],
+	['Trace', [[eventsView, true], [countsView, true]]],
+];
+
+export const groups = ALL.map(([title, views]) => ({ title, views: views.filter(([, isThere]) => isThere).map(([view]) => view) })).filter(({ views }) => views.length);

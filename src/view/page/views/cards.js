@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// What each card sent and received. An operation's bytes are spread over its time.
+
+import { overlapping } from '../core/coverage.js';
+import { detailOf } from '../core/data.js';
+import { openFlows } from './flows.js';
+import { job } from './job.js';
+
+/**
+ * @param {import('../core/data.js').Series} series
+ * @param {'source' | 'target'} end
+ * @returns {import('../core/sums.js').Source}
+ */
+function cardSource(series, end) {
+	return {
+		series,
+		kind: 'ops',
+		rows(range, add) {
+			for (const op of overlapping(detailOf('ops').rows, range)) if (op[end] !== null) add(op[end], op.time, op.time + op.duration, op.bytes ?? 0);
+		},
+	};
+}
+
+/** @type {import('./view.js').View} */
+export const cardsView = {
+	id: 'cards',
+	title: 'Cards',
+	open: (root) => openFlows(root, 'card', job.cards.map(({ host, nic }, number) => ({ number, host, name: nic })),
+		[{ title: 'sent', source: cardSource(job.sent, 'source') }, { title: 'received', source: cardSource(job.received, 'target') }]),
+};

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// What the views of a job share: its lanes, its messages by ID, and the choosing of one.
+
+import { data, detailOf, once } from '../core/data.js';
+import { durationText, sizeText } from '../core/format.js';
+import { option, reveal, select, setOption } from '../core/state.js';
+import { BLUE, GREEN, ORANGE, PURPLE } from '../draw/colours.js';
+
+/** @import {Message} from '../core/data.js' */
+
+/** Only views that are there with a job use it. */
+export const job = /** @type {import('../core/data.js').Job} */ (data.job);
+
+export const PHASES = /** @type {const} */ ([
+	{ name: 'queued', colour: ORANGE },
+	{ name: 'wire', colour: BLUE },
+	{ name: 'unmatched', colour: PURPLE },
+	{ name: 'transfer', colour: GREEN },
+]);
+
+export const messagesById = once(() => new Map(detailOf('messages').rows.map((message) => [message.id, message])));
+
+export const slowestMessages = once(() => job.slowest.flatMap((id) => messagesById().get(id) ?? []));
+
+/** @param {number | null} lane */
+export function laneName(lane) {
+	return lane === null ? null : job.lanes[lane].name;
+}
+
+export function chosenMessage() {
+	return option('message') ? messagesById().get(Number(option('message'))) : undefined;
+}
+
+/** @param {Message} message */
+export function chooseMessage(message) {
+	setOption('event', '');
+	setOption('message', String(message.id));
+	select([message.time, message.time + message.duration]);
+}
+
+/** @param {Message} message */
+export function revealMessage(message) {
+	chooseMessage(message);
+	reveal([message.time, message.time + message.duration]);
+}
+
+/** @param {number} step */
+export function stepThroughSlowest(step) {
+	const all = slowestMessages(), place = all.findIndex((message) => message === chosenMessage());
+
+	if (all.length) revealMessage(all[place < 0 ? 0 : (place + step + all.length) % all.length]);
+}
+
+/**
+ * @param {Message} message
+ * @returns {import('../draw/gestures.js').Target}
+ */
+export function messageTarget(message) {
+	return {
+		title: `Message ${message.id}`,
+		facts: [['from', laneName(message.from)], ['to', laneName(message.to)], ['size', sizeText(message.bytes)],
+			['latency', durationText(message.duration)], ['protocol', message.protocol], ['tag', message.tag]],
+		pick: () => chooseMessage(message),
+	};
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// Each message's latency against its size, with the percentiles of all.
+
+import { beginningIn } from '../core/coverage.js';
+import { detailOf } from '../core/data.js';
+import { UNKNOWN, countText, durationText, sizeText } from '../core/format.js';
+import { period } from '../core/state.js';
+import { box, surface, write } from '../draw/canvas.js';
+import { BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW, theme } from '../draw/colours.js';
+import { el, legend } from '../draw/dom.js';
+import { pointAt } from '../draw/gestures.js';
+import { table } from '../draw/table.js';
+import { chosenMessage, job, messageTarget } from './job.js';
+import { periodText } from './view.js';
+
+/** @import {Message, Size} from '../core/data.js' */
+/** @import {Pen} from '../draw/canvas.js' */
+
+/** @type {Record<string, string>} */
+const PROTOCOLS = { eager: BLUE, medium: ORANGE, longcts: GREEN, longread: PURPLE, runtread: RED, write: YELLOW, direct: BLUE, shm: SKY };
+const LEFT = 76, BOTTOM = 42, TOP = 10, DOT = 4;
+
+/** @param {number | null} size */
+function sizeName(size) {
+	return size === null ? UNKNOWN : size ? `\u2264 ${sizeText(size)}` : '0 B';
+}
+
+/**
+ * Draws both logarithmic axes, and returns where a size and a latency lie.
+ * @param {Pen} pen
+ * @param {Size[]} sizes
+ * @param {number} width
+ * @param {number} height
+ */
+function drawPlane(pen, sizes, width, height) {
+	const octave = (/** @type {number | null} */ bytes) => (bytes ? Math.log2(bytes) : -1), decade = (/** @type {number} */ ns) => Math.log10(Math.max(ns, 1));
+	const left = octave(sizes[0].size) - 1, right = octave(sizes[sizes.length - 1].size) + 1, bottom = height - BOTTOM;
+	const low = Math.floor(decade(Math.min(...sizes.map(({ min }) => min)))), high = Math.floor(decade(Math.max(...sizes.map(({ max }) => max)))) + 1;
+	const x = (/** @type {number | null} */ bytes) => LEFT + ((octave(bytes) - left) / (right - left)) * (width - LEFT - 30);
+	const y = (/** @type {number} */ ns) => bottom - ((decade(ns) - low) / (high - low)) * (bottom - TOP);
+
+	for (let power = Math.max(left, -1); power <= right; power += Math.ceil(((right - left) * 70) / width)) {
+		const bytes = Math.floor(2 ** power);
+
+		box(pen, theme.rule, Math.round(x(bytes)), TOP, 1, bottom - TOP + 4);
+		write(pen, sizeText(bytes), x(bytes), bottom + 14, { align: 'center' });
+	}
+	for (let power = low; power <= high; power++) {
+		box(pen, theme.rule, LEFT - 4, Math.round(y(10 ** power)), width - LEFT - 26, 1);
+		write(pen, durationText(10 ** power), LEFT - 8, y(10 ** power), { align: 'right' });
+	}
+	write(pen, 'size of the message', (LEFT + width) / 2, height - 9, { align: 'center', colour: theme.ink });
+	pen.save();
+	pen.rotate(-Math.PI / 2);
+	write(pen, 'latency', -bottom / 2, 8, { align: 'center', colour: theme.ink });
+	pen.restore();
+	return { x, y };
+}
+
+/**
+ * Returns the messages that got a dot: one for each place.
+ * @param {Pen} pen
+ * @param {ReturnType<typeof drawPlane>} plane
+ * @param {Size[]} sizes
+ */
+function drawDots(pen, { x, y }, sizes) {
+	const taken = new Set(), chosen = chosenMessage();
+	const dots = beginningIn(detailOf('messages').rows, period()).filter(({ bytes, duration }) =>
+		bytes !== null && taken.size < taken.add(((x(bytes) >> 1) << 12) + (y(duration) >> 1)).size);
+
+	for (const { bytes, duration, protocol } of dots) box(pen, `${PROTOCOLS[protocol ?? ''] ?? GREY}b0`, x(bytes) - DOT / 2, y(duration) - DOT / 2, DOT, DOT);
+	Object.assign(pen, { strokeStyle: theme.ink, lineWidth: 1.5 });
+	for (const key of /** @type {const} */ (['p50', 'p99'])) {
+		pen.setLineDash(key === 'p50' ? [] : [4, 3]);
+		pen.beginPath();
+		for (const row of sizes) {
+			pen.moveTo(Math.min(x((row.size ?? 0) / 2) + 4, x(row.size) - 10), y(row[key]));
+			pen.lineTo(x(row.size) + 4, y(row[key]));
+		}
+		pen.stroke();
+	}
+	pen.setLineDash([]);
+	pen.strokeStyle = theme.alarm;
+	if (chosen) pen.strokeRect(x(chosen.bytes) - 6, y(chosen.duration) - 6, 12, 12);
+	return dots;
+}
+
+/** @type {import('./view.js').View} */
+export const latencyView = {
+	id: 'latency',
+	title: 'Latency by size',
+	kind: 'messages',
+	open(root) {
+		const { canvas, pen, clear } = surface('Latency by size'), scope = el('span', 'remark');
+		const sizes = job.sizes.filter(({ size }) => size !== null), protocols = new Set(detailOf('messages').rows.map(({ protocol }) => protocol));
+		/** @type {import('../draw/table.js').Column<Size>[]} */
+		const columns = [
+			{ title: 'size', value: ({ size }) => size, text: sizeName },
+			{ title: 'messages', value: ({ count }) => count, text: countText },
+			.../** @type {const} */ (['min', 'p50', 'p99', 'max']).map((key) => ({ title: key, value: (/** @type {Size} */ row) => row[key], text: durationText })),
+		];
+		const list = table('Sizes', columns), scroller = el('div', 'scroll sheet', canvas, el('h2', {}, 'All messages of the whole time'), list.element);
+		/** @type {import('../draw/gestures.js').Finder} */
+		let find = () => null;
+
+		list.show(job.sizes);
+		root.append(el('div', 'tools', legend([...protocols].map((name) => ({ name: name ?? 'protocol unknown', colour: PROTOCOLS[name ?? ''] ?? GREY }))), el('span', 'gap'), scope), scroller);
+		pointAt(canvas, (x, y) => find(x, y));
+		return {
+			draw() {
+				const height = sizes.length ? Math.max(scroller.clientHeight * 0.7, 260) : 0, width = clear(height);
+
+				scope.textContent = `Dots: messages sent in ${periodText()}. Lines: median and 99th percentile (dashed) of the whole time.`;
+				if (!sizes.length) return;
+
+				const plane = drawPlane(pen, sizes, width, height), dots = drawDots(pen, plane, sizes);
+
+				find = (x, y) => {
+					const distance = (/** @type {Message} */ { bytes, duration }) => Math.hypot(plane.x(bytes) - x, plane.y(duration) - y);
+					const [nearest] = dots.filter((dot) => distance(dot) < 2 * DOT).sort((a, b) => distance(a) - distance(b));
+
+					return nearest ? messageTarget(nearest) : null;
+				};
+			},
+		};
+	},
+};

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// Says where a view lacks detail, and gives the command that brings it back.
+
+import { covers, isWhole, windowsOf } from '../core/coverage.js';
+import { data } from '../core/data.js';
+import { durationText, secondsText, sizeText } from '../core/format.js';
+import { period, setRange, state } from '../core/state.js';
+import { button, el, part, refiller } from '../draw/dom.js';
+
+/** @import {Range} from '../core/coverage.js' */
+/** @import {Rows} from '../core/data.js' */
+
+const NOUNS = { events: 'events', ops: 'operations', messages: 'messages', packets: 'packets', calls: 'calls', states: 'thread states', interrupts: 'interrupts' };
+const refill = refiller(part('#notice'));
+
+/**
+ * @param {Range} range
+ * @param {string} [ranks]
+ */
+export function commandFor([from, to], ranks) {
+	const begin = from + data.offset > 0 ? ` --begin ${secondsText(Math.floor(from))}s` : '';
+
+	ranks ||= data.ranks ?? '';
+	return el('code', {}, `efa-trace view ${data.folderWord} -o detail.html${begin} --end ${secondsText(Math.ceil(to))}s${ranks && ` --ranks ${ranks}`}`);
+}
+
+/** @param {keyof Rows} kind */
+function showNearest(kind) {
+	const middle = (state.range[0] + state.range[1]) / 2, distance = (/** @type {Range} */ [begin, end]) => Math.abs((begin + end) / 2 - middle);
+
+	setRange(...windowsOf(kind).reduce((a, b) => (distance(a) <= distance(b) ? a : b)));
+}
+
+/**
+ * @param {keyof Rows | undefined} kind
+ * @param {string} [ranks]
+ */
+export function drawNotice(kind, ranks) {
+	const range = period();
+
+	part('#notice').hidden = !kind || (covers(kind, state.range) && covers(kind, range));
+	if (!kind || part('#notice').hidden) return;
+	refill([kind, range, ranks], () => {
+		const { reach, longest } = data.detail[kind], hasSome = (reach ?? 0) >= 0;
+
+		return [
+			`To fit in ${sizeText(data.maxSize)}, this page has ${hasSome ? `all ${NOUNS[kind]} only in the times marked green above` : `next to no ${NOUNS[kind]}`}`,
+			longest === null ? '. ' : `, and those over ${durationText(longest)}. `,
+			hasSome && button('Go to the nearest', () => showNearest(kind)),
+			isWhole(range) ? ' For another, select it and shorten this: ' : ' For this time: ',
+			commandFor(range, ranks),
+		];
+	});
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// The job in a few figures, the doctor's findings, and the slowest messages.
+
+import { data } from '../core/data.js';
+import { UNKNOWN, countText, counted, durationText, momentText, sizeText } from '../core/format.js';
+import { goTo, reveal, select, setOption } from '../core/state.js';
+import { sumOf } from '../core/sums.js';
+import { barChart, button, el } from '../draw/dom.js';
+import { table } from '../draw/table.js';
+import { PHASES, job, laneName, revealMessage, slowestMessages } from './job.js';
+
+/** @import {Finding, Message} from '../core/data.js' */
+
+const SLOWEST_SHOWN = 10;
+
+function figures() {
+	const lanes = job.lanes.filter(({ isChosen }) => isChosen), hosts = new Set(lanes.map(({ host }) => host)).size;
+
+	return el('div', 'figures', ...[
+		[lanes.some(({ rank }) => rank === null) ? 'processes' : 'ranks', countText(lanes.length)],
+		[hosts === 1 ? 'host' : 'hosts', countText(hosts)],
+		['messages', countText(sumOf(job.sizes.map(({ count }) => count)))],
+		['in all', sizeText(sumOf(job.sizes.map(({ bytes }) => bytes)))],
+		['median latency', durationText(job.p50)],
+		['99th percentile', durationText(job.p99)],
+	].map(([name, value]) => el('div', {}, el('b', {}, value), name)));
+}
+
+/**
+ * @param {Finding} finding
+ * @param {number} time
+ */
+function goToMoment({ cost, lane }, time) {
+	const end = Math.min(time + (cost ?? 0), data.span);
+
+	goTo('timeline');
+	setOption('lane', String(lane ?? ''));
+	select([time, end]);
+	reveal([time, end]);
+}
+
+/** @param {Finding} finding */
+function findingCard(finding) {
+	const { time, cost } = finding;
+	const where = [laneName(finding.lane), finding.host, finding.nic].filter(Boolean).join(', ');
+	const how = [finding.cause, finding.isInferred ? 'inferred' : 'measured', cost !== null && `cost ${durationText(cost)}`,
+		finding.processes > 1 && `in ${counted(finding.processes, 'process')}`];
+
+	return el('article', finding.isProblem ? 'finding problem' : 'finding',
+		el('div', 'tools', el('b', {}, `${finding.isProblem ? 'Problem' : 'Note'}: ${finding.kind}`), where,
+			el('span', 'remark', `(${how.filter(Boolean).join(', ')})`), el('span', 'gap'),
+			time !== null && button('Show the moment', () => goToMoment(finding, time), momentText(time))),
+		el('p', {}, `${finding.summary} ${finding.evidence}`),
+		el('p', {}, `Try: ${finding.advice}. `, el('code', {}, finding.command)));
+}
+
+function slowestTable() {
+	/** @type {import('../draw/table.js').Column<Message>[]} */
+	const columns = [
+		{ title: 'from', value: ({ from }) => laneName(from) },
+		{ title: 'to', value: ({ to }) => laneName(to) },
+		{ title: 'size', value: ({ bytes }) => bytes, text: sizeText },
+		{ title: 'protocol', value: ({ protocol }) => protocol ?? UNKNOWN },
+		{ title: 'latency', value: ({ duration }) => duration, text: durationText },
+	];
+	const slowest = table('Slowest messages', columns, {
+		pick: (message) => {
+			goTo('timeline');
+			revealMessage(message);
+		},
+	});
+
+	slowest.show(slowestMessages().slice(0, SLOWEST_SHOWN));
+	return slowest.element;
+}
+
+function phaseChart() {
+	if (!job.phases.some(({ count }) => count)) return el('p', 'remark', 'The trace does not show the phases.');
+	return barChart(job.phases.map(({ count, sum }, i) => ({ ...PHASES[i], value: count && sum / count, text: durationText(count ? sum / count : null) })));
+}
+
+function blindSpots() {
+	const spots = [...job.caveats, ...job.unchecked];
+
+	if (job.unjoined) spots.unshift(`the other end of ${counted(job.unjoined, 'send')}`);
+	return spots.length ? [el('h2', {}, 'Not seen'), el('ul', {}, ...spots.map((spot) => el('li', {}, spot)))] : [];
+}
+
+/** @type {import('./view.js').View} */
+export const overviewView = {
+	id: 'overview',
+	title: 'Overview',
+	open(root) {
+		root.append(el('div', 'scroll sheet', figures(), job.device && el('p', 'remark', job.device), el('h2', {}, 'Findings'),
+			!job.findings.some(({ isProblem }) => isProblem) && el('p', {}, 'The doctor found no problem.'), ...job.findings.map(findingCard),
+			el('div', 'columns', job.sizes.length > 0 && el('div', {}, el('h2', {}, 'Slowest messages'), slowestTable()),
+				el('div', {}, el('h2', {}, 'Mean time in each phase'), phaseChart(), ...blindSpots()))));
+		return { draw() {} };
+	},
+};

@@ -1,0 +1,14 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// What the views of function tracing share.
+
+import { byNumber, data } from '../core/data.js';
+
+/** Only views that are there with function tracing use it. */
+export const profile = /** @type {import('../core/data.js').Profile} */ (data.profile);
+
+export const callees = byNumber(data.profile?.functions ?? []);
+
+/** @param {number} callee */
+export function calleeName(callee) {
+	return callees.get(callee)?.name ?? '(left out)';
+}

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Brings every trace under the folder onto the job's one clock, and finds the page's time on it. */
+
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "ctf/scan.h"
+#include "view/page.h"
+
+struct bounds {
+	const struct page *page;
+	int64_t first, last;
+	char apart[APART];
+};
+
+static const struct host *host_with(const struct job *job, const struct ctf_layout *layout)
+{
+	const char *name = ctf_setting(layout, "hostname") ?: "";
+
+	for_each(host, job->hosts, layout->clock_count ? job->host_count : 0)
+		if (!strcmp(host->name, name) &&
+		    (uint64_t)layout->clocks->origin_ns - host->origin + SECOND <= 2 * SECOND)
+			return host;
+	return NULL;
+}
+
+/* Two sessions count the same monotonic clock, but each measures for itself when that began. */
+static void join_host(const struct page *page, const struct ctf_layout *layout,
+		      const bool *chosen_hosts, struct timebase *timebase)
+{
+	const struct host *host = host_with(&page->model->job, layout);
+
+	if (!host)
+		return;
+	*timebase = (struct timebase){ host, page->model->clocks.each[host->number],
+				       !chosen_hosts[host->number] };
+	if (!strcmp(ctf_setting(layout, "domain") ?: "", "kernel"))
+		timebase->clock.offset += host->origin - layout->clocks->origin_ns;
+}
+
+static bool join_hosts(struct page *page)
+{
+	const struct job *job = &page->model->job;
+	bool *chosen_hosts = arena_take(&page->arena, job->host_count + 1), has_any = false;
+
+	memset(chosen_hosts, !page->view->has_rank, job->host_count);
+	for_each(process, job->processes, job->process_count) {
+		if (page_has_process(page, *process))
+			has_any = chosen_hosts[(*process)->host->number] = true;
+		else
+			index_put(&page->left_out, (uintptr_t)(*process)->host, (*process)->pid,
+				  *process);
+	}
+	for_each(layout, job->trace->layouts, job->trace->layout_count)
+		join_host(page, *layout, chosen_hosts, &page->timebases[(*layout)->index]);
+	return has_any || !page->view->has_rank;
+}
+
+static int64_t skew_at(const struct page *page, int64_t time)
+{
+	int64_t skew = 0;
+
+	for_each(timebase, page->timebases, page->view->reading->trace->layout_count)
+		skew = MAX(skew, llabs(clock_align(&timebase->clock, time) - clock_within(time)));
+	return skew;
+}
+
+static void bound_packet(struct ctf_cursor *cursor, void *arg)
+{
+	struct bounds *bounds = arg;
+	const struct ctf_reading *asked = bounds->page->view->reading;
+
+	while (ctf_cursor_next(cursor)) {
+		int64_t time =
+			page_time_in(bounds->page, cursor->packet.file->layout, cursor->event.time);
+
+		if (time < asked->begin || time > asked->end)
+			continue;
+		bounds->first = MIN(bounds->first, time);
+		bounds->last = MAX(bounds->last, time);
+	}
+}
+
+bool timebases_find(struct page *page, struct problem *problem)
+{
+	const struct ctf_reading *asked = page->view->reading;
+	struct bounds all = { page, INT64_MAX, .last = -1 }, *parts;
+	struct ctf_reading *reading = &page->reading;
+
+	page->timebases = arena_take(&page->arena,
+				     (asked->trace->layout_count + 1) * sizeof(struct timebase));
+	if (page->model && !join_hosts(page))
+		return problem_set(problem, "the trace has none of the ranks %.100s",
+				   page->view->ranks);
+	*reading = (struct ctf_reading){ asked->trace, asked->begin, asked->end,
+					 .threads = asked->threads };
+	if (asked->begin > 0)
+		reading->begin -= skew_at(page, asked->begin);
+	if (asked->end < TIME_MAX)
+		reading->end += skew_at(page, asked->end);
+
+	parts = arena_take(&page->arena, asked->threads * sizeof(*parts));
+	for_each(part, parts, asked->threads)
+		*part = all;
+	ctf_scan(reading, bound_packet, parts, sizeof(*parts));
+	for_each(part, parts, asked->threads) {
+		all.first = MIN(all.first, part->first);
+		all.last = MAX(all.last, part->last);
+	}
+	if (all.last < 0)
+		return problem_set(problem, "there is no event%s, so no page is written",
+				   asked->begin == INT64_MIN && asked->end == INT64_MAX ?
+					   "" :
+					   " in that time");
+	page->begin = all.first;
+	page->span = MIN(MAX(all.last - all.first, 1), TIME_MAX / 2);
+	return true;
+}

@@ -1,0 +1,280 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The job's processes as lanes, its cards, and the operations, messages and packets between them.
+ */
+
+#include "config.h"
+
+#include <stdlib.h>
+
+#include "view/page.h"
+
+/* With more processes, a row or a column of the matrix stands for several. */
+#define MATRIX_SIDE 128
+
+struct traffic {
+	struct page *page;
+	/* By process.number, where 0 has the last lane; by endpoint, or -1. */
+	uint32_t *lanes;
+	int32_t *cards;
+	/* The IDs of the slowest. */
+	struct map chosen;
+	struct shelf *ops, *messages, *packets;
+};
+
+struct part {
+	const struct traffic *traffic;
+	/* Operations that began, by lane; bytes, by card. */
+	struct series activity, sent, received;
+	struct buffer row;
+	char apart[APART];
+};
+
+static struct ctf_value lane_of(const struct traffic *traffic, const struct endpoint *endpoint)
+{
+	return value_of_number(endpoint ? (int64_t)traffic->lanes[process_of(endpoint)->number] :
+					  -1);
+}
+
+static int32_t card_of(const struct traffic *traffic, const struct endpoint *endpoint)
+{
+	return endpoint && endpoint->number != ANYONE ? traffic->cards[endpoint->number] : -1;
+}
+
+static bool is_chosen(const struct traffic *traffic, uint64_t message)
+{
+	return map_find(&traffic->chosen, message) < traffic->chosen.count;
+}
+
+/* Receives may be posted by the thousand for all of a job, so one counts only where it begins or
+ * ends. */
+static unsigned int tier_of_op(const struct traffic *traffic, const struct op *op, int64_t begin,
+			       int64_t end)
+{
+	unsigned int first, last;
+
+	if (op->kind != OP_RECV)
+		return is_chosen(traffic, op_message_id(&traffic->page->model->job, op)) ?
+			       TIER_CHOSEN :
+			       shelf_tier(traffic->ops, begin, end);
+	first = shelf_tier(traffic->ops, begin, begin);
+	last = op->end == NO_TIME ? first : shelf_tier(traffic->ops, end, end);
+	return MIN(first, last);
+}
+
+static void take_op(void *arg, const struct op *op)
+{
+	struct part *part = arg;
+	const struct traffic *traffic = part->traffic;
+	const struct page *page = traffic->page;
+	int64_t begin = page_time(page, op->begin == NO_TIME ? op->end : op->begin);
+	int64_t end = op->end == NO_TIME ? page->span : page_time(page, op->end);
+	bool has_moved = op->kind != OP_RECV && op->end != NO_TIME && op->status <= 0 &&
+			 op->bytes != NO_SIZE && !are_neighbours(op->endpoint, op->peer);
+	int32_t source =
+		has_moved ? card_of(traffic, op->kind == OP_READ ? op->peer : op->endpoint) : -1;
+	int32_t target =
+		has_moved ? card_of(traffic, op->kind == OP_READ ? op->endpoint : op->peer) : -1;
+	uint64_t message = op_message_id(&page->model->job, op);
+	unsigned int tier;
+
+	if (!page_has_process(page, process_of(op->endpoint)) &&
+	    (op->kind == OP_RECV || !op->peer || !page_has_process(page, process_of(op->peer))))
+		return;
+	series_add(&part->activity, lane_of(traffic, op->endpoint).integer, begin, 1);
+	if (source >= 0)
+		series_spread(&part->sent, source, begin, end, (double)op->bytes);
+	if (target >= 0)
+		series_spread(&part->received, target, begin, end, (double)op->bytes);
+	tier = tier_of_op(traffic, op, begin, end);
+	if (!shelf_wants(traffic->ops, tier))
+		return;
+	ROW(&part->row, value_signed(begin), value_signed(end - begin),
+	    value_signed(op->begin == NO_TIME ? 3 :
+			 op->end != NO_TIME   ? 0 :
+						1 + op->maybe_ended),
+	    lane_of(traffic, op->endpoint), lane_of(traffic, op->peer), value_unsigned(op->kind),
+	    value_of_size(op->bytes),
+	    value_of_text(op->flags & FLAG_TAGGED ? tag_text(op->tag, op_has_mpi_tag(op)).text :
+						    NULL),
+	    value_of_number(op->status), value_if(message != NO_MESSAGE, value_unsigned(message)),
+	    value_of_number(source), value_of_number(target));
+	shelf_add(traffic->ops, tier, &part->row);
+}
+
+static void take_message(void *arg, const struct message *message)
+{
+	struct part *part = arg;
+	const struct traffic *traffic = part->traffic;
+	int64_t begin = page_time(traffic->page, message->send),
+		latency = message->received - message->send;
+	unsigned int tier = is_chosen(traffic, message->id) ?
+				    TIER_CHOSEN :
+				    shelf_tier(traffic->messages, begin, begin + latency);
+
+	if (!shelf_wants(traffic->messages, tier) ||
+	    !selection_keeps(&traffic->page->selection, message))
+		return;
+	ROW(&part->row, value_signed(begin), value_signed(latency), value_unsigned(message->id),
+	    lane_of(traffic, message->from), lane_of(traffic, message->to),
+	    value_of_size(message->bytes), value_of_text(protocol_names[message->protocol]),
+	    value_of_text(message->tagged ?
+				  tag_text(message->tag, message_has_mpi_tag(message)).text :
+				  NULL),
+	    value_signed(message->exact), value_of_time(message_phase(message, PHASE_QUEUED)),
+	    value_of_time(message_phase(message, PHASE_WIRE)),
+	    value_of_time(message_phase(message, PHASE_UNMATCHED)),
+	    value_of_time(message_phase(message, PHASE_TRANSFER)), value_signed(message->unpolled),
+	    value_if(message->clock_error != CLOCK_UNKNOWN, value_signed(message->clock_error)));
+	shelf_add(traffic->messages, tier, &part->row);
+}
+
+static void take_packet(void *arg, const struct packet *packet)
+{
+	struct part *part = arg;
+	const struct traffic *traffic = part->traffic;
+	int64_t time = page_time(traffic->page, packet->time);
+	unsigned int tier = is_chosen(traffic, packet->message) ?
+				    TIER_CHOSEN :
+				    shelf_tier(traffic->packets, time, time);
+
+	if (packet->message == NO_MESSAGE || !shelf_wants(traffic->packets, tier) ||
+	    !(page_has_process(traffic->page, process_of(packet->endpoint)) ||
+	      (packet->peer && page_has_process(traffic->page, process_of(packet->peer)))))
+		return;
+	ROW(&part->row, value_signed(time), value_unsigned(packet->message),
+	    lane_of(traffic, packet->endpoint), value_signed(packet->sent),
+	    value_of_text(packet->type), value_of_size(packet->bytes),
+	    value_if(packet->status > 0, value_signed(packet->vendor)));
+	shelf_add(traffic->packets, tier, &part->row);
+}
+
+static int by_process(const void *a, const void *b)
+{
+	return process_compare(*(const struct process *const *)a,
+			       *(const struct process *const *)b);
+}
+
+static void put_lanes(struct traffic *traffic)
+{
+	struct page *page = traffic->page;
+	const struct job *job = &page->model->job;
+	const struct process **order =
+		arena_take(&page->arena, (job->process_count + 1) * sizeof(void *));
+
+	for (size_t i = 0; i < job->process_count; i++)
+		order[i] = job->processes[i];
+	qsort(order, job->process_count, sizeof(void *), by_process);
+	traffic->lanes = arena_take(&page->arena, (job->process_count + 1) * sizeof(uint32_t));
+	traffic->lanes[0] = job->process_count;
+	table_begin(&page->data, "lanes", "name rank host pid command isChosen");
+	for_each(process, order, job->process_count) {
+		traffic->lanes[(*process)->number] = process - order;
+		ROW(&page->data, value_of_text(process_text(job, *process).text),
+		    value_of_number((*process)->rank), value_of_label((*process)->host->name),
+		    value_of_number((*process)->pid), value_of_label((*process)->command),
+		    value_signed(page_has_process(page, *process)));
+	}
+	ROW(&page->data, value_of_text("unknown"), { 0 }, value_of_text(""), { 0 }, { 0 },
+	    value_signed(0));
+	table_end(&page->data);
+}
+
+static void put_cards(struct traffic *traffic)
+{
+	struct page *page = traffic->page;
+	const struct job *job = &page->model->job;
+	struct map cards = { 0 };
+
+	traffic->cards = arena_take(&page->arena, (job->endpoint_count + 1) * sizeof(int32_t));
+	table_begin(&page->data, "cards", "host nic");
+	for_each(each, job->endpoints, job->endpoint_count) {
+		const struct endpoint *endpoint = *each;
+		const char *nic = endpoint->domain->nic;
+		size_t known = cards.count;
+
+		traffic->cards[endpoint->number] =
+			*nic ? (int32_t)map_add(&cards, hash_text(host_of(endpoint)->number, nic,
+								  strlen(nic))) :
+			       -1;
+		if (cards.count > known)
+			ROW(&page->data, value_of_label(host_of(endpoint)->name),
+			    value_of_label(nic));
+	}
+	table_end(&page->data);
+	map_free(&cards);
+}
+
+static void put_matrix(const struct traffic *traffic, const struct report *report)
+{
+	size_t block = traffic->page->model->job.process_count / (MATRIX_SIDE + 1) + 1,
+	       side = MATRIX_SIDE + 2;
+	struct pair *cells = memory_zeros(side * side, sizeof(*cells));
+	struct buffer *out = &traffic->page->data;
+	const struct pair *pair;
+
+	for (size_t at = 0; (pair = index_next(&report->pairs, &at));)
+		pair_add(&cells[traffic->lanes[pair->from->number] / block * side +
+				traffic->lanes[pair->to->number] / block],
+			 pair);
+	key_put(out, "block", value_unsigned(block));
+	table_begin(out, "matrix", "from to count bytes sum max");
+	for_each(cell, cells, side * side)
+		if (cell->count)
+			ROW(out, value_unsigned((cell - cells) / side),
+			    value_unsigned((cell - cells) % side), value_unsigned(cell->count),
+			    value_unsigned(cell->bytes), { VALUE_REAL, .real = (double)cell->sum },
+			    value_signed(cell->max));
+	table_end(out);
+	free(cells);
+}
+
+void traffic_put(struct page *page)
+{
+	unsigned int threads = page->model->reading->threads;
+	struct traffic traffic = {
+		page,
+		.ops = page_shelf(
+			page, "ops",
+			"time duration lack lane peer kind bytes tag status message source target"),
+		page_shelf(
+			page, "messages",
+			"time duration id from to bytes protocol tag isExact queued wire unmatched transfer unpolled clockError"),
+		page_shelf(page, "packets", "time message lane isSent type bytes vendor"),
+	};
+	struct series none = series_over(page->span);
+	struct part all = { &traffic, .activity = none, none, none },
+		    *parts = memory_resize(NULL, threads, sizeof(*parts));
+	struct buffer *out = &page->data;
+	struct report report;
+
+	buffer_put(out, "\"job\":{\"slowest\":[");
+	for_each(message, page->slowest.each, page->slowest.count) {
+		map_add(&traffic.chosen, message->id);
+		CELLS(out, value_unsigned(message->id));
+	}
+	list_end(out, ']');
+	put_lanes(&traffic);
+	put_cards(&traffic);
+
+	for_each(part, parts, threads)
+		*part = all;
+	page->model->rider = (struct rider){ { .op = take_op, take_packet, take_message },
+					     parts,
+					     sizeof(*parts) };
+	report_make(&report, page->model, &page->selection, BY_SIZE);
+	for_each(part, parts, threads) {
+		series_merge(&all.activity, &part->activity);
+		series_merge(&all.sent, &part->sent);
+		series_merge(&all.received, &part->received);
+		buffer_free(&part->row);
+	}
+	series_put(&all.activity, "activity", out);
+	series_put(&all.sent, "sent", out);
+	series_put(&all.received, "received", out);
+	put_matrix(&traffic, &report);
+	overview_put(page, &report, traffic.lanes);
+	list_end(out, '}');
+	report_free(&report);
+	map_free(&traffic.chosen);
+	free(parts);
+}

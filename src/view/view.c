@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Gathers the parts' data, and writes it into the page. */
+
+#include "config.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "analysis/system/calls.h"
+#include "analysis/system/kernel.h"
+#include "export/draft.h"
+#include "view/page.h"
+
+/* However small a page is asked for, the slowest messages fit. */
+#define DETAIL_MIN (128 << 10)
+
+/* What comes before the data, and after it. embed.awk makes them of the folder `page`. */
+extern const char page_head[], page_tail[];
+
+struct shelf *page_shelf(struct page *page, const char *name, const char *columns)
+{
+	struct shelf *shelf = arena_new(&page->arena, struct shelf);
+
+	*shelf = (struct shelf){ name, columns, &page->moments, page->view->max_size,
+				 .lock = PTHREAD_MUTEX_INITIALIZER };
+	return *arena_push(&page->arena, page->shelves, page->shelf_count) = shelf;
+}
+
+static void put_frame(struct page *page)
+{
+	const struct view *view = page->view;
+	struct moments *moments = &page->moments;
+	char *zero = text_format("%" PRId64, view->zero), *folder = text_word(view->folder);
+	struct buffer *out = &page->data;
+
+	moments->span = page->span;
+	moments->each[moments->count++] = 0;
+	moments->each[moments->count++] = page->span;
+	qsort(moments->each, moments->count, sizeof(int64_t), by_int64);
+
+	key_put(out, "version", value_of_text(PACKAGE_VERSION));
+	key_put(out, "folder", value_of_text(view->folder));
+	key_put(out, "folderWord", value_of_text(folder));
+	key_put(out, "ranks", value_of_text(view->ranks));
+	key_put(out, "zero", value_of_text(zero));
+	key_put(out, "offset", value_signed(page->begin - clock_within(view->zero)));
+	key_put(out, "span", value_signed(page->span));
+	key_put(out, "maxSize", value_unsigned(view->max_size));
+	buffer_put(out, "\"moments\":[");
+	for_each(moment, moments->each, moments->count)
+		CELLS(out, value_signed(*moment));
+	list_end(out, ']');
+	free(folder);
+	free(zero);
+}
+
+static void put_detail(struct page *page)
+{
+	struct view *view = page->view;
+	/* Each shelf also has a few keys. */
+	size_t taken = strlen(page_head) + strlen(page_tail) + page->data.len + 4096;
+
+	shelves_fit(page->shelves, page->shelf_count,
+		    MAX(view->max_size - MIN(view->max_size, taken), DETAIL_MIN));
+	view->is_whole = true;
+	buffer_put(&page->data, "\"detail\":{");
+	for_each(shelf, page->shelves, page->shelf_count) {
+		view->is_whole &= !(*shelf)->dropped;
+		shelf_put(*shelf, &page->data);
+	}
+	list_end(&page->data, '}');
+}
+
+static bool fill(const char *draft, void *arg, struct problem *problem)
+{
+	struct page *page = arg;
+	FILE *file = fopen(draft, "w");
+	bool has_failed;
+
+	if (!file)
+		return problem_set(problem, "%s", strerror(errno));
+	fputs(page_head, file);
+	fwrite(page->data.data, 1, page->data.len, file);
+	fputs(page_tail, file);
+	page->view->size = ftell(file);
+	has_failed = ferror(file);
+	return (!fclose(file) && !has_failed) || problem_set(problem, "%s", strerror(errno));
+}
+
+static void gather(struct page *page)
+{
+	const struct ctf_trace *trace = page->reading.trace;
+
+	buffer_char(&page->data, '{');
+	if (page->model)
+		overview_examine(page);
+	put_frame(page);
+	if (page->model)
+		traffic_put(page);
+	if (calls_are_in(trace))
+		functions_put(page);
+	if (kernel_is_in(trace))
+		machines_put(page);
+	events_put(page);
+	key_put(&page->data, "warnings", value_unsigned(trace->warnings));
+	put_detail(page);
+	list_end(&page->data, '}');
+	page->data.len--;
+}
+
+bool view_write(struct view *view, const char *path, struct problem *problem)
+{
+	struct page page = { .view = view };
+	struct problem no_job;
+	struct model model;
+	bool done;
+
+	page.model = model_open(&model, view->reading, &no_job) ? &model : NULL;
+	view->is_software = page.model && model.job.software;
+	if (view->has_rank && !(page.model && model.job.ranks_seen))
+		done = problem_set(problem,
+				   "--ranks needs a trace of a job with ranks, and this has none");
+	else
+		done = timebases_find(&page, problem);
+	if (done) {
+		gather(&page);
+		done = draft_write(path, fill, &page, problem);
+	}
+	diagnosis_free(&page.diagnosis);
+	free(page.slowest.each);
+	if (page.model)
+		model_close(&model);
+	index_free(&page.left_out, NULL);
+	buffer_free(&page.data);
+	arena_free(&page.arena);
+	return done;
+}
