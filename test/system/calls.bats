@@ -138,6 +138,27 @@ calls_trace() {
 	contains "$(<said)" "lost 7 events"
 }
 
+@test "a count of losses that falls is a loss, and a silent thread may have been where it happened" {
+	calls_trace lttng_ust_cyg_profile <<-EOF
+		100 0 lost count=9
+		110 0 1 entry 0xA
+		120 0 lost count=-4
+		130 0 1 entry 0xB
+		140 1 2 entry 0xC
+		150 1 3 entry 0xD
+		90000 0 lost count=5
+		90010 1 2 entry 0xE
+		90020 1 3 exit 0xD
+	EOF
+	has_rows trace 'SELECT function, depth, returned FROM calls ORDER BY 1' <<-EOF
+		0xA,0,0
+		0xB,0,0
+		0xC,0,0
+		0xD,0,1
+		0xE,0,0
+	EOF
+}
+
 @test "calls beyond the deepest count as its own time" {
 	awk 'BEGIN { for (i = 0; i < 10000; i++) print i + 1, 0, 1, i < 5000 ? "entry" : "exit", "0xA" }' |
 		calls_trace lttng_ust_cyg_profile

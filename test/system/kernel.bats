@@ -223,7 +223,8 @@ FIELD='function field(name, i) { for (i = 4; i <= NF; i++) if (index($i, name "=
 			}' events | sort -n |
 			has_rows "$trace" "SELECT tid, sum(duration_ns) FROM thread_states
 				WHERE state IN ('running', 'syscall', 'interrupted') GROUP BY 1"
-		grep -v 'prev_tid=0 ' events | grep -c 'prev_state=\(0\|1024\) ' |
+		# What the last event begins takes no time.
+		sed '$d; /prev_tid=0 /d' events | grep -c 'prev_state=\(0\|1024\) ' |
 			has_rows "$trace" "SELECT count(*) FROM thread_states WHERE state = 'preempted'"
 		awk '$3 == "irq_handler_entry:" { since[$2] = $1 }
 			$3 == "irq_handler_exit:" { count++; sum += $1 - since[$2] }

@@ -111,7 +111,8 @@ static uint64_t stand_in(struct run *run)
 	return (uintptr_t)pass_text(pass, THREAD_NAME, NULL);
 }
 
-static struct caller *caller_of(struct run *run)
+/* The event either leaves the function at `address`, or is a call from `site`. */
+static struct caller *caller_of(struct run *run, uint64_t address, uint64_t site)
 {
 	struct pass *pass = &run->pass;
 	struct process *process = process_of(pass);
@@ -126,7 +127,9 @@ static struct caller *caller_of(struct run *run)
 	}
 	thread = caller->stack.thread;
 	thread->name = pass_text(pass, THREAD_NAME, *thread->name ? thread->name : process->name);
-	if (pass_sure_until(pass, caller->gaps, caller->stack.latest) < pass->now)
+	if (pass_sure_until(pass, caller->gaps, caller->stack.latest) < pass->now ||
+	    (pass_may_hide(pass, caller->stack.latest) &&
+	     !stack_expects(&caller->stack, address, site)))
 		stack_abandon(&caller->stack);
 	caller->gaps = pass->gaps;
 	return caller;
@@ -135,20 +138,20 @@ static struct caller *caller_of(struct run *run)
 static void on_entry(struct pass *pass)
 {
 	struct run *run = pass_owner(pass, struct run);
-	struct caller *caller = caller_of(run);
-	uint64_t address = pass_number(pass, ADDRESS);
+	uint64_t address = pass_number(pass, ADDRESS), site = pass_number(pass, SITE);
+	struct caller *caller = caller_of(run, 0, site);
 
 	stack_enter(&caller->stack, address,
-		    image_code(&caller->process->image, &run->binaries, address),
-		    pass_number(pass, SITE));
+		    image_code(&caller->process->image, &run->binaries, address), site);
 	caller->stack.latest = pass->now;
 }
 
 static void on_return(struct pass *pass)
 {
-	struct caller *caller = caller_of(pass_owner(pass, struct run));
+	uint64_t address = pass_number(pass, ADDRESS);
+	struct caller *caller = caller_of(pass_owner(pass, struct run), address, 0);
 
-	stack_leave(&caller->stack, pass_number(pass, ADDRESS));
+	stack_leave(&caller->stack, address);
 	caller->stack.latest = pass->now;
 }
 

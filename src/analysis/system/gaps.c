@@ -69,6 +69,7 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 	struct ctf_cursor cursor = { .reading = &reading, .stride = STRIDE };
 	struct ctf_packet packet, last_filled = { 0 };
 	int64_t end = INT64_MIN;
+	uint64_t discarded = 0;
 	bool is_cut = false;
 
 	gaps->first_event = CTF_NO_TIME;
@@ -77,7 +78,11 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 		uint64_t packets = atomic_exchange(&reading.lost_packets, 0);
 		struct gap span;
 		bool is_timed = span_of(&walker, &packet, &span);
+		/* A packet that is finished late has too high a count, and the next one's then
+		 * falls. */
+		bool has_dropped = events || walker.last.values[CTF_DISCARDED] < discarded;
 
+		discarded = walker.last.values[CTF_DISCARDED];
 		if (!is_timed || (span.to >= range->begin &&
 				  (end == INT64_MIN ? span.from : end) <= range->end)) {
 			gaps->lost_events += events;
@@ -89,9 +94,10 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 			last_filled = packet;
 		if (gaps->first_event == CTF_NO_TIME)
 			gaps->first_event = first_of(&cursor, &packet);
-		if (events || packets || is_cut || end == INT64_MIN)
+		gaps->has_losses |= has_dropped || packets;
+		if (has_dropped || packets || is_cut || end == INT64_MIN)
 			add(gaps, end, span.from, arena);
-		if (events)
+		if (has_dropped)
 			add(gaps, tail_of(&cursor, &packet, span.from).before_last, span.to, arena);
 		is_cut = packet.cut;
 		end = is_cut ? tail_of(&cursor, &packet, span.from).last : span.to;

@@ -13,6 +13,7 @@ struct gaps {
 		int64_t from, to;
 	} * each;
 	size_t count;
+	bool has_losses;
 	/* The times of its first and last events of any class, or CTF_NO_TIME. */
 	int64_t first_event, last_event;
 	/* Within the caller's range. */

@@ -11,6 +11,8 @@
 
 /* Times are kept within this, so that the difference of any two fits. */
 #define TIME_MAX (INT64_MAX / 2)
+/* A thread takes longer than this to move to another CPU and back. */
+#define VISIT_NS 10000
 /* A longer text is cut. */
 #define TEXT_MAX 4096
 
@@ -129,7 +131,7 @@ static void find_spans(struct pass *pass, const struct gaps **by_file)
 
 	pass->spans = arena_take(&pass->arena, names_count(&pass->hosts) * sizeof(*pass->spans));
 	for_each(span, pass->spans, names_count(&pass->hosts))
-		*span = (struct host_span){ TIME_MAX, -TIME_MAX };
+		*span = (struct host_span){ .begin = TIME_MAX, .end = -TIME_MAX };
 	for (size_t i = 0; i < trace->class_count; i++)
 		if (pass->bindings[i].rule)
 			by_layout[trace->classes[i]->stream->layout->index] =
@@ -138,6 +140,8 @@ static void find_spans(struct pass *pass, const struct gaps **by_file)
 		struct host_span *span = by_layout[trace->files[i].layout->index];
 		const struct gaps *gaps = by_file[i];
 
+		if (span && gaps->has_losses && (!i || gaps != by_file[i - 1]))
+			*arena_push(&pass->arena, span->lossy, span->lossy_count) = gaps;
 		if (span && gaps->first_event != CTF_NO_TIME) {
 			span->begin = MIN(span->begin, MAX(gaps->first_event, -TIME_MAX));
 			span->end = MAX(span->end, MIN(gaps->last_event, TIME_MAX));
@@ -169,8 +173,8 @@ void pass_run(struct pass *pass)
 		pass->gaps = gaps[pass->event->file - trace->files];
 		pass->now = MAX(pass->now, MIN(pass->event->time, TIME_MAX));
 		span = &pass->spans[pass->binding->host];
-		*span = (struct host_span){ MIN(span->begin, pass->now),
-					    MAX(span->end, pass->now) };
+		span->begin = MIN(span->begin, pass->now);
+		span->end = MAX(span->end, pass->now);
 		atomic_store_explicit(&pass->reading->bytes_done, reading.bytes_done,
 				      memory_order_relaxed);
 		pass->binding->rule->handle(pass);
@@ -183,6 +187,16 @@ void pass_close(struct pass *pass)
 	index_free(&pass->texts, NULL);
 	names_free(&pass->hosts);
 	arena_free(&pass->arena);
+}
+
+bool pass_may_hide(const struct pass *pass, int64_t since)
+{
+	const struct host_span *span = &pass->spans[pass->binding->host];
+
+	for (size_t i = 0; pass->now - since >= VISIT_NS && i < span->lossy_count; i++)
+		if (gaps_sure_until(span->lossy[i], since, pass->now) < pass->now)
+			return true;
+	return false;
 }
 
 static bool is_same(const char *kept, const char *text, size_t len)

@@ -60,6 +60,9 @@ struct pass {
 	/* By host: the first and last events, of any class, in the traces that rules apply to. */
 	struct host_span {
 		int64_t begin, end;
+		/* Of those traces' streams that have losses. */
+		const struct gaps **lossy;
+		size_t lossy_count;
 	} * spans;
 
 	/* Of the event that is being handled. The time never goes back. */
@@ -131,5 +134,8 @@ static inline int64_t pass_sure_until(const struct pass *pass, const struct gaps
 
 	return gaps == pass->gaps ? until : gaps_sure_until(pass->gaps, since, until);
 }
+
+/* Whether a thread that was silent since then had the time to visit a CPU that lost its events. */
+bool pass_may_hide(const struct pass *pass, int64_t since);
 
 #endif /* SYSTEM_PASS_H */

@@ -140,6 +140,14 @@ void stack_leave(struct stack *stack, uint64_t address)
 		stack->all->calls->strays++;
 }
 
+bool stack_expects(const struct stack *stack, uint64_t address, uint64_t site)
+{
+	const struct frame *top = stack->depth ? &stack->frames[stack->depth - 1] : NULL;
+
+	return top && (address ? address == top->own.address :
+				 has_site(top->own, site) || has_site(top->outer, site));
+}
+
 void stack_abandon(struct stack *stack)
 {
 	unwind(stack, 0);

@@ -33,6 +33,9 @@ void stack_enter(struct stack *stack, uint64_t address, const struct code *code,
 /* With the address 0, it leaves the innermost. */
 void stack_leave(struct stack *stack, uint64_t address);
 
+/* Whether the innermost call has this address, or else this site in its code. Either may be 0. */
+bool stack_expects(const struct stack *stack, uint64_t address, uint64_t site);
+
 /* Ends all of its calls, as ones that have not returned. */
 void stack_abandon(struct stack *stack);
 
