@@ -11,7 +11,8 @@ check_PROGRAMS = $(UNIT_TESTS)
 check_LTLIBRARIES =
 noinst_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = autogen.sh COPYING LICENSES README.md docs scripts
+EXTRA_DIST = autogen.sh COPYING LICENSES README.md docs scripts eslint.config.js package.json \
+	package-lock.json tsconfig.json
 
 include prov/efa/Makefile.include
 include soft/Makefile.include

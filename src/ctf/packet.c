@@ -99,7 +99,10 @@ static void count_losses(struct ctf_walker *walker, const struct ctf_stream_clas
 				 .packets = walker->started && numbers ? numbers - 1 : 0 };
 
 	if (walker->started || !now->bits[CTF_PACKET_NUMBER] || !now->values[CTF_PACKET_NUMBER])
-		loss.events = rise(walker, CTF_DISCARDED);
+		loss.events = now->bits[CTF_DISCARDED] < 64 ?
+				      rise(walker, CTF_DISCARDED) :
+				      MAX(now->values[CTF_DISCARDED], walker->most_discarded) -
+					      walker->most_discarded;
 	if (!loss.events && !loss.packets)
 		return;
 	reading->lost_events += loss.events;
@@ -151,6 +154,8 @@ static bool take(struct ctf_walker *walker, const struct ctf_stream_class *strea
 	if (!timed || overlaps(walker->reading, stream, since, end))
 		count_losses(walker, stream, timed ? since : begin, end);
 	walker->last = *now;
+	if (now->bits[CTF_DISCARDED] == 64)
+		walker->most_discarded = MAX(walker->most_discarded, now->values[CTF_DISCARDED]);
 	walker->started = true;
 	packet->stands_alone = !stream->clock || now->bits[CTF_CLOCK] == 64;
 	return !timed || overlaps(walker->reading, stream, begin, end) ||

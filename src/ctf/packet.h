@@ -57,6 +57,8 @@ struct ctf_walker {
 	/* Of the latest packet, if `started`. */
 	bool started;
 	struct ctf_roles last;
+	/* The highest count of lost events so far. That of a packet can lag behind. */
+	uint64_t most_discarded;
 	/* Where it was cut, or 0. */
 	uint64_t cut_at;
 };

@@ -13,7 +13,7 @@ load common
 
 	# Only the one that polls says so, at intervals that grow.
 	read_trace trace
-	same "$(events wait_idle 'duration=[2-9]........' vpid | sort -u)" "$(jq .findings[0].pid findings.json)"
+	same "$(events wait_idle vpid | tail -n 3 | uniq)" "$(jq .findings[0].pid findings.json)"
 	(($(count wait_idle) <= 24 && $(events wait_idle duration | sort -n | tail -n 1) > 600000000))
 }
 

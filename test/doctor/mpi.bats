@@ -32,3 +32,32 @@ setup_file() {
 	diagnose trace
 	first_is straggler 2
 }
+
+@test "the wrong tag before a barrier, whose root receives from anyone" {
+	BARRIER=1 hang 4 wrong_tag
+	first_is unmatched_message 3
+}
+
+@test "one rank calls another collective" {
+	hang 4 other_collective
+	says "MPI_Barrier*MPI_Allreduce*Call the same collectives"
+}
+
+@test "a send that is skipped before a collective" {
+	hang 4 skipped_send
+	says "Rank 2 entered its collective without sending what rank 3 waits for"
+}
+
+@test "MPI_Abort" {
+	run ! "${LIMITED[@]}" "${MPIRUN[@]}" -n 4 "${RECORD[@]}" --strict -o trace -- "$BATS_FILE_TMPDIR/patient" abort
+	eventually nothing_runs
+	diagnose trace
+	first_is rank_exited 2
+	says "Rank 2 exited with status 3"
+}
+
+@test "a master that waits for workers that are all alike is no problem" {
+	record --strict -o trace -- "${MPIRUN[@]}" -n 4 "$BATS_FILE_TMPDIR/patient" farm
+	diagnose trace
+	problems_are
+}

@@ -38,6 +38,17 @@ static void receive(int from, int tag)
 	MPI_Recv(in, 8, MPI_CHAR, from, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+/* Healthy too: rank 0 only waits for the others, which work alike. */
+static void farm(void)
+{
+	for (int round = 0; round < 20; round++) {
+		for (int worker = 1; !rank && worker < size; worker++)
+			receive(worker, 1);
+		if (rank && !usleep(20000))
+			MPI_Send(out, 8, MPI_CHAR, 0, 1, MPI_COMM_WORLD);
+	}
+}
+
 /* The last but one is at fault, where one is. */
 static void ail(const char *name)
 {
@@ -58,6 +69,12 @@ static void ail(const char *name)
 		pause();
 	if (!strcmp(name, "crash") && rank == culprit && !usleep(200000))
 		raise(SIGKILL);
+	if (!strcmp(name, "abort") && rank == culprit && !usleep(100000))
+		MPI_Abort(MPI_COMM_WORLD, 3);
+	if (!strcmp(name, "skipped_send") && rank == culprit + 1)
+		receive(culprit, 42);
+	if (getenv("BARRIER") || (!strcmp(name, "other_collective") && rank == culprit))
+		MPI_Barrier(MPI_COMM_WORLD);
 	for (int round = 0; round < 30; round++) {
 		if (!strcmp(name, "straggler"))
 			usleep(rank == culprit ? 20000 : 2000);
@@ -71,7 +88,9 @@ int main(int argc, char **argv)
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &size);
 	MPI_Barrier(MPI_COMM_WORLD);
-	if (argc > 1)
+	if (argc > 1 && !strcmp(argv[1], "farm"))
+		farm();
+	else if (argc > 1)
 		ail(argv[1]);
 	else
 		healthy();

@@ -241,3 +241,13 @@ FIELD='function field(name, i) { for (i = 4; i <= NF; i++) if (index($i, name "=
 		END { for (ptr in held) left += held[ptr]; print sum "," left }' |
 		has_rows "$SHARED/public/tc-bug446190" 'SELECT sum(max(bytes, 0)), sum(bytes) FROM kernel_memory'
 }
+
+@test "a count of lost events that falls and rises again is counted once" {
+	kernel_trace trace node0 <<-END
+		1000 0 lost count=100
+		2000 0 lost count=-60
+		3000 0 lost count=65
+		4000 0 sched_wakeup tid=1
+	END
+	same "$("$BUILD/efa-trace" info trace --format json | jq .lost_events)" 105
+}

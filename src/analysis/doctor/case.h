@@ -84,6 +84,8 @@ struct doctor {
 	struct subject *first_dead;
 	/* STUCK_NS, or less for a snapshot that a shorter --stall has saved. */
 	int64_t stuck;
+	/* The median of what like processes paused for, or 0 if there are too few. */
+	int64_t usual_pause;
 	struct diagnosis *diagnosis;
 	struct arena arena;
 };
@@ -154,6 +156,13 @@ static inline bool is_mpi_collective(const struct process *process, uint64_t tag
 static inline bool is_mpi_acknowledgement(const struct op *op)
 {
 	return process_of(op->endpoint)->open_mpi && op->kind == OP_RECV && op->tag >> 33 & 1;
+}
+
+static inline bool is_in_collective(const struct subject *subject)
+{
+	const struct op *op = subject->waits ? subject->wants->op : NULL;
+
+	return op && op->flags & FLAG_TAGGED && is_mpi_collective(subject->process, op->tag);
 }
 
 static inline bool is_efa(const struct endpoint *endpoint)

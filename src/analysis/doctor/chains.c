@@ -56,14 +56,18 @@ static struct subject *likely_sender(const struct doctor *doctor, bool *do_all_w
 	return doctor->first_dead ?: others == 1 ? other : NULL;
 }
 
-/* Where all wait, any other will do. */
+/* Where all wait, a collective waits for one that is not in it, and else any other will do. */
 static void guess_peers(struct doctor *doctor)
 {
 	bool do_all_wait;
-	struct subject *likely = likely_sender(doctor, &do_all_wait), *previous = NULL;
+	struct subject *likely = likely_sender(doctor, &do_all_wait), *previous = NULL,
+		       *outsider = NULL;
 
-	each_subject(subject, doctor)
+	each_subject(subject, doctor) {
 		previous = subject->waits ? subject : previous;
+		outsider = !outsider && subject->waits && !is_in_collective(subject) ? subject :
+										       outsider;
+	}
 	each_subject(subject, doctor) {
 		struct want *want = subject->wants;
 
@@ -73,6 +77,8 @@ static void guess_peers(struct doctor *doctor)
 		if (!names_a_peer(subject) && want->op->kind == OP_RECV && !want->is_spin &&
 		    !want->op->endpoint->has_strangers) {
 			want->peer = do_all_wait && previous != subject ? previous : likely;
+			if (do_all_wait && outsider && is_in_collective(subject))
+				want->peer = outsider;
 			want->is_guessed = true;
 		}
 		previous = subject->waits ? subject : previous;

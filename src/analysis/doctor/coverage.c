@@ -104,6 +104,8 @@ static void list_unchecked(const struct job *job, struct names *unchecked)
 		names_add(unchecked, "most causes, which libfabric's own events do not show");
 		return;
 	}
+	if (job->snapshot)
+		names_add(unchecked, "causes from before the flight recorder's memory");
 	if (!job_shows_ops(job))
 		names_add(unchecked, "waits and lateness, without efa:op_*");
 	if (!job_shows_packets(job))

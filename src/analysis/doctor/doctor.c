@@ -78,7 +78,9 @@ static int64_t duration_of(const struct doctor *doctor)
 			begin = MIN(begin, subject->pace->first);
 		if (subject->is_idle)
 			begin = MIN(begin, subject->end - subject->waited);
-		end = MAX(end, subject->is_idle ? subject->end : subject->pace->active);
+		end = MAX(end, subject->is_idle || subject->process->host->has_stalled ?
+				       subject->end :
+				       subject->pace->active);
 	}
 	begin = MAX(begin, reading->begin);
 	end = MIN(end, reading->end);

@@ -108,6 +108,8 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 			"see whether the host went down or was reclaimed" :
 		gone->has_finished ?
 			"find why it left early; finish all transfers, and meet the others, before closing" :
+		gone->process->fate.has_status && gone->process->fate.signal != SIGKILL ?
+			"read its own output, or its core dump" :
 			"read its own output, and dmesg on its host for the out-of-memory killer";
 	detail_pending(finding, NULL);
 }

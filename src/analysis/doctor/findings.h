@@ -62,6 +62,7 @@ struct phrase count_phrase(uint64_t count, const char *noun);
 void detail_query(struct finding *finding, const char *select, const char *condition,
 		  const struct process *process);
 void detail_pending(struct finding *finding, const struct process *process);
+void detail_want(struct finding *finding, const struct want *want, const struct process *process);
 /* `side` is "src" or "dst". */
 void detail_messages(struct finding *finding, const char *side, const struct process *process,
 		     const char *sort);

@@ -41,14 +41,18 @@ static struct charge charge_of(const struct subject *subject, enum account_kind 
 	return most;
 }
 
+/* The pause before a first call is not in the pace's sum. */
+static int64_t paused_with(const struct subject *late, const struct charge *charge)
+{
+	return late->pace->paused + (charge->worst->code ? charge->worst->total : 0);
+}
+
 /* A message that lies unread harms its sender only if that has nothing else to do. */
 static int64_t harm_to(const struct subject *sender, const struct subject *late,
 		       const struct charge *charge)
 {
-	/* The pause before a first call is in neither sum. */
-	int64_t paused = late->pace->paused + (charge->worst->code ? charge->worst->total : 0);
 	int64_t ahead = sender ? MAX(sender->pace->waited - late->pace->waited,
-				     paused - sender->pace->paused) :
+				     paused_with(late, charge) - sender->pace->paused) :
 				 0;
 
 	return MAX(MIN(charge->time, ahead), 0);
@@ -60,6 +64,9 @@ static struct finding *add(struct doctor *doctor, const struct subject *late,
 			   bool is_receiver)
 {
 	bool is_one_sided = charge->time / FACTOR >= usual_waits(late);
+	/* A coordinator waits for workers that all pause alike. */
+	bool stands_out = !doctor->usual_pause || kind != LATE_SENDER ||
+			  is_substantial(doctor, paused_with(late, charge) - doctor->usual_pause);
 	const struct entry *longest = &charge->worst->worst;
 	struct finding *finding;
 
@@ -73,7 +80,8 @@ static struct finding *add(struct doctor *doctor, const struct subject *late,
 					    kind == NO_PROGRESS ? STAGE_NEGLECT :
 								  STAGE_LATENESS,
 				   .blame = BLAME_APPLICATION,
-				   .is_problem = is_one_sided && is_substantial(doctor, cost),
+				   .is_problem = is_one_sided && stands_out &&
+						 is_substantial(doctor, cost),
 				   .process = late->process, .peer = charge->worst->other,
 				   .origin = late->process, .time = longest->time, .cost = cost });
 	if (!finding)

@@ -52,6 +52,8 @@ static void find_nearest(struct letter *letter)
 		if (op->kind != OP_RECV || want->is_spin || op->endpoint != leftover->to)
 			continue;
 		differences = differences_of(leftover, op);
+		if (differences && is_mpi_acknowledgement(op))
+			continue;
 		distance = differences << 8 |
 			   (differences ?
 				    __builtin_popcountll((leftover->tag ^ op->tag) & ~op->ignore) :

@@ -48,8 +48,19 @@ struct phrase status_phrase(int32_t status)
 
 struct phrase tag_phrase(const struct process *process, bool is_tagged, uint64_t tag)
 {
+	/* Open MPI's tags for them go down from -10. Those that follow differ between its releases.
+	 */
+	static const char *const collectives[] = { "Allgather",	    "Allgatherv", "Allreduce",
+						   "Alltoall",	    "Alltoallv",  "Alltoallw",
+						   "Barrier",	    "Bcast",	  "Exscan",
+						   "Gather",	    "Gatherv",	  "Reduce",
+						   "Reduce_scatter" };
+	uint32_t collective = (uint32_t)-10 - (uint32_t)tag;
+
 	if (!is_tagged)
 		return phrase_of("an untagged message");
+	if (process->open_mpi && collective < sizeof(collectives) / sizeof(*collectives))
+		return phrase_of("a message of MPI_%s", collectives[collective]);
 	if (process->open_mpi)
 		return phrase_of(is_mpi_collective(process, tag) ?
 					 "a collective's message (tag %d)" :
@@ -158,6 +169,17 @@ void detail_query(struct finding *finding, const char *select, const char *condi
 void detail_pending(struct finding *finding, const struct process *process)
 {
 	detail_query(finding, "* FROM ops", "end_ns IS NULL", process);
+}
+
+/* A probe ends at once, and so is never pending. */
+void detail_want(struct finding *finding, const struct want *want, const struct process *process)
+{
+	if (want->op->flags & FLAG_PEEK)
+		detail_query(finding,
+			     "rank, peer_rank, tag, max(end_ns), count(*) AS probes FROM ops",
+			     "flags & 64", want->owner->process);
+	else
+		detail_pending(finding, process);
 }
 
 void detail_messages(struct finding *finding, const char *side, const struct process *process,

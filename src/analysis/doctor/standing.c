@@ -113,6 +113,23 @@ bool has_outlived(const struct subject *other, const struct subject *gone)
 	return after >= STUCK_NS || (after >= BRIEF_NS && after >= other->waited / FACTOR);
 }
 
+/* Where the others then die of the launcher's signal, an exit status is no handler's doing. */
+static void find_abort(struct doctor *doctor)
+{
+	struct subject *first = NULL;
+	bool has_victims = false;
+
+	each_subject(subject, doctor) {
+		if (subject->has_left && !subject->has_finished &&
+		    (!first || subject->end < first->end))
+			first = subject;
+		has_victims |= is_request_to_end(subject->process->fate.signal);
+	}
+	if (first && has_victims && first->process->fate.has_status &&
+	    !first->process->fate.signal && !first->is_idle)
+		first->has_crashed = true;
+}
+
 static void find_first_dead(struct doctor *doctor)
 {
 	const struct subject *survivor = NULL;
@@ -142,5 +159,6 @@ void standing_find(struct doctor *doctor)
 		subject->waited = wait_of(doctor, subject);
 		subject->is_idle = subject->waited;
 	}
+	find_abort(doctor);
 	find_first_dead(doctor);
 }

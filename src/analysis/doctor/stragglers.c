@@ -124,6 +124,7 @@ void examine_stragglers(struct doctor *doctor)
 		size_t slow, sound;
 	} *hosts = memory_zeros(doctor->job->host_count + 1, sizeof(*hosts));
 
+	doctor->usual_pause = norm.count >= PEERS_MIN ? norm.paused : 0;
 	for_each(subject, doctor->subjects, norm.count >= PEERS_MIN ? doctor->count : 0) {
 		subject->is_straggler = straggles(doctor, subject, &norm);
 		hosts[subject->process->host->number].slow += subject->is_straggler;

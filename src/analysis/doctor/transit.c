@@ -83,7 +83,16 @@ static bool is_in_network(const struct letter *letter)
 	       letter->sender->polling == POLLS;
 }
 
-/* The card may try for longer than the job lasted. */
+static bool is_pending(const struct subject *sender, const struct leftover *leftover)
+{
+	for_each(want, sender->wants, sender->want_count)
+		if (want->op->endpoint == leftover->from && want->op->number == leftover->send_op)
+			return true;
+	return false;
+}
+
+/* A snapshot may have forgotten the arrival, and so needs the send to be pending. The card may try
+ * for longer than the job lasted. */
 void examine_undelivered(struct doctor *doctor, const struct letter *letter)
 {
 	const struct leftover *leftover = letter->leftover;
@@ -94,7 +103,8 @@ void examine_undelivered(struct doctor *doctor, const struct letter *letter)
 	struct finding *finding;
 
 	if (!sender || sender->blame || !receiver->is_idle || receiver->polling != POLLS ||
-	    letter->age < doctor->stuck || doctor->job->has_holes || !is_in_network(letter))
+	    letter->age < doctor->stuck || doctor->job->has_holes || !is_in_network(letter) ||
+	    (doctor->job->lossy && !is_pending(sender, leftover)))
 		return;
 	sender->blame = BLAME_NETWORK;
 	finding = finding_add(

@@ -25,7 +25,8 @@ static bool is_held_up(const struct subject *awaited, const struct subject *rece
 {
 	const struct subject *origin = awaited->origin;
 
-	return awaited->waits && origin != receiver && origin != awaited &&
+	return awaited->waits && (!is_in_collective(awaited) || is_in_collective(receiver)) &&
+	       origin != receiver && origin != awaited &&
 	       !(origin->is_in_circle && receiver->is_in_circle && origin == receiver->origin);
 }
 
@@ -96,13 +97,13 @@ static void tell(struct doctor *doctor, struct finding *finding, const struct le
 {
 	const struct want *want = letter->nearest;
 	const struct process *receiver = letter->receiver->process;
+	bool names_sender = want && want->peer == letter->sender && !want->is_guessed;
 
 	if (finding->stage == STAGE_MISMATCH)
-		buffer_format(&finding->summary, "%s has waited %s for %s, %s%s sent %s.",
-			      NAME(receiver), LONG(finding->cost), WANT(want),
-			      want->peer == letter->sender ? "" : "but ",
-			      want->peer == letter->sender ? "which" : NAME(finding->peer),
-			      letter_phrase(letter).text);
+		buffer_format(
+			&finding->summary, "%s has waited %s for %s, %s%s sent %s.", NAME(receiver),
+			LONG(finding->cost), WANT(want), names_sender ? "" : "but ",
+			names_sender ? "which" : NAME(finding->peer), letter_phrase(letter).text);
 	else
 		buffer_format(&finding->summary, "%s has not received %s, which %s sent.",
 			      NAME(receiver), letter_phrase(letter).text, NAME(finding->peer));
@@ -121,6 +122,9 @@ static void tell(struct doctor *doctor, struct finding *finding, const struct le
 	finding->advice =
 		want ? "make the send and the receive agree in tag, source and communicator" :
 		       "post a receive for each message that is sent";
+	if (is_mpi_collective(receiver, letter->leftover->tag))
+		finding->advice =
+			"call the same collectives on all ranks, in the same order and with the same root";
 	detail_letter(doctor, finding, letter);
 }
 

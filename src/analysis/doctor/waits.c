@@ -8,6 +8,33 @@
 /* Of a chain or a circle, so many links are spelt out. */
 #define LINKS_SHOWN 4
 
+static void advise_on_circle(struct doctor *doctor, const struct subject *lowest,
+			     struct finding *finding)
+{
+	const struct subject *member = lowest;
+	bool names_anyone = false;
+
+	do {
+		const struct want *link = member->link;
+
+		names_anyone |= !link->is_guessed;
+		if (link->is_guessed || link->op->kind != OP_RECV ||
+		    is_mpi_acknowledgement(link->op) || is_in_collective(member) ||
+		    !is_in_collective(link->peer))
+			continue;
+		buffer_format(&finding->evidence,
+			      " %s entered its collective without sending what %s waits for.",
+			      NAME(link->peer->process), NAME(member->process));
+		finding->advice =
+			"find the send that was skipped, or that has another destination or tag";
+		return;
+	} while ((member = member->link->peer) != lowest);
+	finding->advice =
+		names_anyone ?
+			"post the receives before any wait, or use MPI_Sendrecv; call collectives in the same order on all ranks" :
+			"find who was to send first; if they compute between their polls, this may be no hang";
+}
+
 /* Where something has failed under a member, the circle only follows from that. */
 static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
 {
@@ -50,9 +77,8 @@ static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
 	if (lowest->followers)
 		buffer_format(&finding->evidence, " Behind them: %s.",
 			      COUNT(lowest->followers, "more waiting process"));
-	finding->advice =
-		"post the receives before any wait, or use MPI_Sendrecv; call collectives in the same order on all ranks";
-	detail_pending(finding, NULL);
+	advise_on_circle(doctor, lowest, finding);
+	detail_want(finding, lowest->link, NULL);
 }
 
 static void spell_chain(struct doctor *doctor, const struct subject *from, struct buffer *out)
@@ -70,6 +96,13 @@ static void spell_chain(struct doctor *doctor, const struct subject *from, struc
 			break;
 		}
 	}
+}
+
+static const char *advice_on_absence(const struct subject *origin)
+{
+	if (origin->process->open_mpi && origin->is_idle && !origin->want_count)
+		return "the one that is waited for may have left its loop early, and be in MPI_Finalize: " ADVICE_LOOK_INSIDE;
+	return "the one that is waited for has not made the matching call: " ADVICE_LOOK_INSIDE;
 }
 
 /* With one link, the waiter's own finding says all there is to say. */
@@ -96,7 +129,7 @@ static void tell_of_origin(struct doctor *doctor, const struct subject *origin)
 		      STATE(origin), COUNT(origin->followers, "other"));
 	spell_chain(doctor, farthest, &finding->evidence);
 	buffer_char(&finding->evidence, '.');
-	finding->advice = ADVICE_LOOK_INSIDE;
+	finding->advice = advice_on_absence(origin);
 	detail_pending(finding, NULL);
 }
 
@@ -177,8 +210,8 @@ static void tell_of_wait(struct doctor *doctor, const struct want *want, bool is
 		 origin->is_blamed || origin->is_in_circle)
 		finding->advice = "mend the cause that is named before this";
 	else
-		finding->advice = "its peer has not made the matching call: " ADVICE_LOOK_INSIDE;
-	detail_pending(finding, subject->process);
+		finding->advice = advice_on_absence(origin);
+	detail_want(finding, want, subject->process);
 }
 
 /* It left an operation lying. That is no sign of a hang, unless nothing else explains a stall. */
