@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// A page in Chromium, used as a person would use it. bench/view uses this too.
+
+import { execSync } from 'node:child_process';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+
+// Where the page's time axes begin and end.
+const GUTTER = 170, MARGIN = 16;
+
+export function launch() {
+	return chromium.launch({
+		executablePath: process.env.CHROMIUM ?? execSync('command -v chromium || command -v chromium-browser', { encoding: 'utf8' }).trim(),
+		args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
+	});
+}
+
+export class Viewer {
+	// `faults` gets every error, message on the console, dialog, and request other than for the file.
+	static async of(browser, file) {
+		const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, offline: true });
+		const viewer = Object.assign(new Viewer(), { page, url: pathToFileURL(file).href, faults: [] });
+
+		page.setDefaultTimeout(30000);
+		page.on('pageerror', (error) => viewer.faults.push(error.stack));
+		page.on('console', (message) => viewer.faults.push(message.text()));
+		page.on('dialog', (dialog) => viewer.faults.push(dialog.message()));
+		page.on('request', (request) => request.url().startsWith(viewer.url) || viewer.faults.push(request.url()));
+		return viewer;
+	}
+
+	// An array is a range of time.
+	async open(options = {}) {
+		const pairs = Object.entries(options).map(([name, value]) => [name, Array.isArray(value) ? value.join('_') : value]);
+
+		await this.page.goto(`${this.url}#${new URLSearchParams(pairs)}`);
+		await this.page.waitForSelector('body[data-view]');
+		await this.settle();
+	}
+
+	settle() {
+		return this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+	}
+
+	async press(...keys) {
+		for (const key of keys) {
+			await this.page.keyboard.press(key);
+			await this.settle();
+		}
+	}
+
+	async click(name) {
+		await this.page.getByRole('button', { name, exact: true }).first().click();
+		await this.settle();
+	}
+
+	async address() {
+		await this.page.waitForTimeout(250);
+
+		const options = Object.fromEntries(new URLSearchParams(await this.page.evaluate(() => location.hash.slice(1))));
+
+		for (const name of ['range', 'selection']) options[name] &&= options[name].split('_').map(Number);
+		return options;
+	}
+
+	text(selector) {
+		return this.page.locator(selector).first().innerText();
+	}
+
+	views() {
+		return this.page.locator('nav button').allInnerTexts();
+	}
+
+	// Each cell's title is its whole value.
+	async table(name) {
+		const table = this.page.getByRole('table', { name, exact: true }), more = table.locator('..').getByRole('button', { name: 'Show more' });
+
+		while (await more.count()) await more.click();
+		return table.locator('tbody tr').evaluateAll((rows) => rows.map((row) => [...row.cells].map(({ title, className }) => (className || !title ? title : Number(title)))));
+	}
+
+	// The texts of a chart of bars, by name.
+	bars(selector) {
+		return this.page.locator(selector).first().evaluate(({ children }) =>
+			Object.fromEntries([...children].flatMap((child, i) => (i % 3 ? [] : [[child.textContent, children[i + 2].textContent]]))));
+	}
+
+	// Gives the place on the screen of a time, and of a distance from the canvas's top.
+	async canvas(name, [from, to] = [0, 1]) {
+		const box = await this.page.getByRole('img', { name, exact: true }).boundingBox(), width = box.width - GUTTER - MARGIN;
+
+		return { ...box, columns: Math.floor(width / 4), at: (time, y) => [box.x + GUTTER + ((time - from) / (to - from)) * width, box.y + y] };
+	}
+
+	facts(selector) {
+		return this.page.locator(selector).evaluate((box) => (box.hidden ? {} : {
+			title: box.querySelector('b, h2').textContent,
+			...Object.fromEntries([...box.querySelectorAll('dt')].map((name) => [name.textContent, name.nextSibling.textContent])),
+		}));
+	}
+
+	async tip(place) {
+		await this.page.mouse.move(...place);
+		return this.facts('#tip');
+	}
+
+	// Goes down a canvas until `accepts` takes a tooltip.
+	async findTip(canvas, time, accepts, step = 6) {
+		for (let y = 2; y < canvas.height; y += step) {
+			const tip = await this.tip(canvas.at(time, y));
+
+			if (tip.title && accepts(tip)) return { ...tip, place: canvas.at(time, y) };
+		}
+		throw new Error(`no such tooltip at ${time}`);
+	}
+
+	async drag(from, to) {
+		await this.page.mouse.move(...from);
+		await this.page.mouse.down();
+		await this.page.mouse.move(...to, { steps: 3 });
+		await this.page.mouse.up();
+		await this.settle();
+	}
+}

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Writes pages, and has Chromium go through them. The checks are the functions of the .js files here.
+
+load "$SOURCE/test/system/common"
+
+# page TRACE [OPTION]...: writes page.html.
+page() {
+	PAGE_TRACE=$1
+	efa_trace view "$@" -o page.html 2>told || fail "$(<told)"
+}
+
+# passes CHECK...
+passes() {
+	[[ -d $SOURCE/node_modules/playwright-core ]] || skip "Playwright is missing: run \`npm ci\`"
+	timeout -k 5 200 node "$SOURCE/test/view/drive.js" "$PAGE_TRACE" page.html "$@" 3>&-
+}

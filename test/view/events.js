@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// Checks of the histogram and the table of events.
+
+import assert from 'node:assert/strict';
+import { efaTrace, near, row, rows, span, valueOf } from './truth.js';
+
+const number = (count) => count.toLocaleString('en');
+const cells = (viewer, selector = '') => viewer.page.locator(`[role=row]${selector}`).evaluateAll((all) => all.map((each) => [...each.children].map((cell) => cell.textContent)));
+const timeOf = ([seconds]) => Math.round(seconds * 1e9);
+
+export async function histogram(viewer) {
+	await viewer.open();
+
+	const { at, columns } = await viewer.canvas('events', [0, span]);
+	const columnOf = `min((time_ns - ZERO) * ${columns} / ${span}, ${columns - 1})`;
+	const [column] = row(`SELECT ${columnOf}, count(*) FROM events GROUP BY 1 ORDER BY 2 DESC LIMIT 1`);
+	const tip = await viewer.tip(at(((column + 0.5) * span) / columns, 40));
+
+	for (const [host, count] of rows(`SELECT host, count(*) FROM events WHERE ${columnOf} = ${column} GROUP BY 1`)) assert.equal(tip[host], number(count));
+}
+
+// LOST is how many the trace's makers say.
+export async function losses(viewer) {
+	await viewer.open();
+	assert.equal(JSON.parse(efaTrace('info', '--format', 'json')).lost_events, Number(process.env.LOST));
+	assert.ok((await viewer.text('#strip .legend')).includes(`${number(Number(process.env.LOST))} lost events`));
+
+	const { at, columns } = await viewer.canvas('events');
+	let lost = 0;
+
+	for (let i = 0; i < columns; i++) lost += valueOf((await viewer.tip(at((i + 0.5) / columns, 40)))['lost events'] ?? '0');
+	near(lost, Number(process.env.LOST), columns);
+}
+
+export async function eventTable(viewer) {
+	const first = rows('SELECT time_ns - ZERO, name, fields, CAST(time_ns AS TEXT) FROM events ORDER BY time_ns LIMIT 12');
+
+	await viewer.open({ view: 'events' });
+	assert.equal(await viewer.text('#tally'), `${number(row('SELECT count(*) FROM events')[0])} events`);
+	assert.deepEqual((await cells(viewer)).slice(0, 12).map((each) => [timeOf(each), each[4]]), first.map((each) => each.slice(0, 2)));
+
+	await viewer.page.getByRole('row').nth(2).click();
+	await viewer.settle();
+
+	const details = await viewer.facts('aside');
+
+	assert.deepEqual([details.title, details.time_ns], [first[2][1], first[2][3]]);
+	for (const [name, value] of Object.entries(JSON.parse(first[2][2])))
+		if (typeof value !== 'object' && !name.endsWith('_label') && !(`${name}_label` in JSON.parse(first[2][2])))
+			assert.equal(typeof value === 'number' ? Number(details[name]) : details[name], value, name);
+
+	await viewer.page.getByRole('row').nth(7).click({ modifiers: ['Shift'] });
+	await viewer.press('Shift+ArrowDown');
+	assert.deepEqual((await viewer.address()).selection, [first[2][0], first[8][0]]);
+	assert.equal((await cells(viewer, '[aria-selected=true]')).length, first.filter(([time]) => time >= first[2][0] && time <= first[8][0]).length);
+	await viewer.page.getByRole('grid').evaluate((grid) => grid.scrollTo(0, 1e9));
+	await viewer.settle();
+	assert.equal(timeOf((await cells(viewer)).at(-1)), span);
+}
+
+// The events TYPE whose field FIELD has one digit.
+export async function search(viewer) {
+	const { TYPE, FIELD } = process.env;
+	const times = rows(`SELECT time_ns - ZERO FROM events WHERE name = '${TYPE}' AND fields ->> '${FIELD}' BETWEEN 0 AND 9 ORDER BY 1`).flat();
+	const chosen = async () => timeOf((await cells(viewer, '[aria-current=true]'))[0]);
+
+	assert.ok(times.length > 2);
+	await viewer.open();
+	await viewer.press('/');
+	await viewer.page.keyboard.type(`\\b${FIELD}=(`);
+	await viewer.settle();
+	assert.equal(await viewer.text('#tally'), 'That is no regular expression');
+	await viewer.page.keyboard.type('\\d\\b)');
+	await viewer.page.getByLabel('Search type').fill(`^${TYPE}$`);
+	await viewer.press('Enter', 'Enter');
+	assert.ok((await viewer.text('#tally')).startsWith(`Match 2 of ${number(times.length)},`));
+	assert.equal(await chosen(), times[1]);
+	assert.match((await viewer.page.locator('[aria-current=true] mark').allInnerTexts()).join(), new RegExp(`^${TYPE},${FIELD}=\\d$`));
+	await viewer.click('Previous');
+	await viewer.press('p');
+	assert.equal(await chosen(), times.at(-1));
+	await viewer.click('Keep only matches');
+	assert.equal(await viewer.text('#tally'), `${number(times.length)} events`);
+	await viewer.page.getByTitle('Remove this filter').last().click();
+	await viewer.settle();
+	assert.equal(await viewer.text('#tally'), `${number(row(`SELECT count(*) FROM events WHERE name = '${TYPE}'`)[0])} events`);
+}

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// Checks of what all views share: time, selection, address, keys, themes, and the limit on size.
+
+import assert from 'node:assert/strict';
+import { execSync } from 'node:child_process';
+import { Viewer } from './browser.js';
+import { near, row, rows, sameRows, span, valueOf } from './truth.js';
+
+// VIEWS lists those that the trace has data for.
+export async function everyView(viewer) {
+	for (const options of [{}, { theme: 'dark', range: [span / 3, span / 2], selection: [span / 2.5, span / 2.2] }]) {
+		await viewer.open(options);
+		assert.equal((await viewer.views()).join(), process.env.VIEWS);
+		for (const name of await viewer.views()) {
+			assert.equal(await viewer.text('nav [aria-current]'), name);
+			assert.doesNotMatch(await viewer.text('main'), /NaN|undefined|null|Infinity/);
+			await viewer.press(']');
+		}
+	}
+}
+
+export async function mouse(viewer) {
+	await viewer.open();
+
+	const { at } = await viewer.canvas('events', [0, span]), slack = span / 300;
+
+	await viewer.drag(at(span / 4, 40), at(span / 2, 40));
+	(await viewer.address()).selection.forEach((time, i) => near(time, span / [4, 2][i], slack));
+	await viewer.page.keyboard.down('Shift');
+	await viewer.page.mouse.click(...at(span * 0.6, 40));
+	await viewer.page.keyboard.up('Shift');
+	(await viewer.address()).selection.forEach((time, i) => near(time, span * [0.25, 0.6][i], slack));
+	await viewer.page.mouse.dblclick(...at(span * 0.4, 40));
+
+	const { range, selection } = await viewer.address();
+
+	assert.ok(range[0] > span / 10 && range[0] < selection[0] && range[1] > selection[1] && range[1] < span * 0.8);
+	await viewer.click('All');
+	await viewer.page.mouse.move(...at(span * 0.8, 40));
+	await viewer.page.mouse.wheel(0, -300);
+
+	const [from, to] = (await viewer.address()).range;
+
+	assert.ok(to - from < span / 2);
+	near(from + 0.8 * (to - from), span * 0.8, slack);
+}
+
+export async function keys(viewer) {
+	const paper = () => viewer.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+
+	await viewer.open();
+	await viewer.press('+', 'ArrowRight', 's', 'Shift+ArrowLeft', 't', ']');
+
+	const address = await viewer.address(), dark = await paper(), shown = await viewer.text('main');
+
+	address.range.forEach((time, i) => near(time, span * [0.35, 0.85][i], 2));
+	address.selection.forEach((time, i) => near(time, span * [0.35, 0.84][i], 2));
+	await viewer.page.reload();
+	await viewer.page.waitForSelector('body[data-view]');
+	assert.deepEqual([await viewer.address(), await paper(), await viewer.text('main')], [address, dark, shown]);
+	await viewer.press('0', 'Escape', 't', '?');
+	assert.notEqual(await paper(), dark);
+	assert.match(await viewer.text('dialog[open]'), /Zoom in and out/);
+	await viewer.press('Escape');
+	assert.deepEqual(await viewer.address(), { theme: 'light', view: address.view, range: undefined, selection: undefined });
+	await viewer.open({ view: 'nothing', range: 'x_y', selection: '1e99_-5', event: '1e9', message: 'constructor', filter: 'type:(' });
+	assert.equal(await viewer.text('nav [aria-current]'), (await viewer.views())[0]);
+}
+
+// Every name and text in the trace is markup that would run a script.
+export async function markup(viewer) {
+	const texts = [];
+
+	await viewer.open({ event: 0 });
+	for (const name of await viewer.views()) {
+		await viewer.click(name);
+		await viewer.tip((await viewer.canvas('events')).at(0.001, 40));
+		texts.push(await viewer.text('body'));
+	}
+	for (const text of process.env.TEXTS.split('\n')) assert.ok(texts.join().includes(text), text);
+	assert.equal(await viewer.page.locator('img, u, script').count(), 2);
+}
+
+// The page is too small for the trace.
+export async function leftOut(viewer) {
+	await viewer.open({ view: 'events' });
+	assert.match(await viewer.text('#notice'), /has all events only in the times marked/);
+	await viewer.click('Go to the nearest');
+	assert.ok(await viewer.page.locator('#notice').isHidden());
+
+	const count = ([from, to]) => row(`SELECT count(*) FROM events WHERE time_ns - ZERO BETWEEN ${from} AND ${to}`)[0];
+
+	assert.equal(valueOf((await viewer.text('#tally')).split(' ')[0]), count((await viewer.address()).range));
+
+	// In the middle of the longest time without detail.
+	const moments = await viewer.page.evaluate(() => JSON.parse(document.getElementById('data').textContent).moments);
+	const [begin, end] = moments.slice(1).map((time, i) => [moments[i], time]).sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0];
+	const selection = [0.49, 0.51].map((share) => Math.round(begin + share * (end - begin)));
+
+	await viewer.open({ view: 'counts', selection });
+	assert.match(await viewer.text('#view'), /estimated from bins/);
+	await viewer.click('Events');
+	execSync(await viewer.text('#notice code'), { env: { ...process.env, PATH: `${process.env.BUILD}:${process.env.PATH}` }, stdio: 'pipe', timeout: 100000 });
+
+	const detail = await Viewer.of(viewer.page.context().browser(), 'detail.html');
+
+	await detail.open({ view: 'events' });
+	assert.ok(await detail.page.locator('#notice').isHidden());
+	assert.equal(valueOf((await detail.text('#tally')).split(' ')[0]), count(selection));
+	assert.deepEqual(detail.faults, []);
+}
+
+export async function counts(viewer) {
+	const selection = [Math.round(span * 0.6), span - 1];
+
+	await viewer.open({ view: 'counts', selection });
+
+	const isExact = !(await viewer.text('#view')).includes('estimated');
+	const expected = rows(`SELECT name, count(*), sum(time_ns - ZERO BETWEEN ${selection.join(' AND ')}) FROM events GROUP BY 1 ORDER BY 2 DESC`);
+	const actual = await viewer.table('Counts');
+
+	assert.equal(isExact, !process.env.PARTIAL);
+	sameRows(actual.map(([name, all, , some]) => [name, all, isExact && some]), expected.map(([name, all, some]) => [name, all, isExact && some]));
+	for (const [name, , , some] of actual) near(some, expected.find(([each]) => each === name)[2], isExact ? 0 : some / 10 + 20);
+	assert.equal(valueOf((await viewer.bars('.bars'))[expected[0][0]]), expected[0][1]);
+}

@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# The pages of traces that are not of EFA, and what the command refuses.
+
+load ../read/common
+load common
+
+FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
+
+@test "a program built with -finstrument-functions" {
+	record_nested trace 2>/dev/null
+	page trace
+	VIEWS=$FUNCTIONS passes everyView flameChart flameGraph functionTable
+	grep -q '"middle","nested",11,' page.html
+}
+
+@test "functions whose binary is missing" {
+	needs_shared
+	page "$SHARED/public/tc-glxgears-cyg-profile"
+	VIEWS=$FUNCTIONS passes everyView flameChart flameGraph functionTable mouse keys
+}
+
+@test "a kernel trace" {
+	needs_shared
+	page "$SHARED/public/tc-bug446190"
+	VIEWS="CPU usage,Control flow,Resources,Kernel memory,Events,Counts" TYPE=sched_switch FIELD=next_tid \
+		passes everyView cpuUsage controlFlow resources memory counts histogram eventTable search
+}
+
+@test "a trace with heavy losses" {
+	needs_shared
+	page "$SHARED/public/tc-hello-lost"
+	contains "$(<told)" "lost 967700 events"
+	VIEWS=Events,Counts LOST=967700 passes everyView losses histogram counts eventTable
+}
+
+@test "disks" {
+	kernel_trace trace node <<-END
+		1000000 0 lttng_statedump_block_device dev=8388608 diskname=sda
+		2000000 0 block_rq_issue dev=8388608 sector=0 nr_sector=2048 bytes=1048576 rwbs=1
+		3000000 1 block_rq_issue dev=8388624 sector=8 nr_sector=8 bytes=4096 rwbs=4
+		4000000 0 block_rq_complete dev=8388608 sector=0 nr_sector=2048 rwbs=1
+		5000000 1 block_rq_complete dev=8388624 sector=8 nr_sector=8 rwbs=4
+		6000000 0 block_rq_issue dev=8388608 sector=64 nr_sector=16 bytes=8192 rwbs=4
+		7000000 0 block_rq_complete dev=8388608 sector=64 nr_sector=16 rwbs=4
+	END
+	page trace
+	VIEWS=Disks,Events,Counts passes everyView disks
+}
+
+@test "markup in a field, a name, a host or the folder stays text" {
+	script='</script><script>alert(1)</script>' image='<!--<script><img/src=x/onerror=alert(2)>' folder='<img src=x onerror=alert(3)>'
+	kernel_trace "$folder" '<u>host' <<-END
+		1000 0 irq_handler_entry irq=1 name=$script
+		1100 0 irq_handler_exit irq=1
+		1200 0 sched_switch next_tid=7 next_comm=<u>thread
+		1300 0 sched_process_exec tid=7 old_tid=7 filename=$image
+		1400 0 sched_switch prev_tid=7 prev_comm=<u>thread
+	END
+	page "$folder"
+	TEXTS=$(printf '%s\n' "$script" "$image" "$folder" '<u>host' '<u>thread') passes markup
+}
+
+@test "every shared trace with a clock gets a page with all of its events, whatever the threads" {
+	needs_shared
+	for trace in "$SHARED"/{public,upstream}/*/; do
+		if ! efa_trace view "$trace" -o page.html --threads 3 2>told; then
+			contains "$(<told)" "has no time"
+			continue
+		fi
+		same "$trace $(grep '^{"version"' page.html | jq -c '[([.events.byName.strips[][1:][]] | add), (.detail.events.rows | length)] | unique')" \
+			"$trace [$(value events info "$trace" 2>/dev/null)]"
+	done
+}
+
+@test "--event, --where and a range choose what they say" {
+	page "$FIXTURE" --event 'efa:op_*' --where 'len > 100'
+	same "$(grep '^{"version"' page.html | jq '.detail.events.rows | length')" "$(efa_trace dump "$FIXTURE" --event 'efa:op_*' --where 'len > 100' | wc -l)"
+	run -1 efa_trace view "$FIXTURE" -o none.html --begin 1000s
+	contains "$output" "no event in that time"
+}
+
+@test "what cannot be done is refused, and an older file stays" {
+	echo old >page.html
+	kernel_trace trace node <<<'1000 0 sched_wakeup tid=1'
+	run -2 efa_trace view trace
+	contains "$output" "needs -o"
+	run -2 efa_trace view trace -o page.html --ranks 3-1
+	run -2 efa_trace view trace -o page.html --max-size 1G
+	run -1 efa_trace view trace -o page.html --ranks 0
+	contains "$output" "--ranks needs a trace of a job with ranks"
+	run -1 efa_trace view trace -o missing/page.html
+	contains "$output" "missing/page.html"
+	same "$(<page.html)" old
+	page trace
+	VIEWS=Events,Counts passes everyView
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// What `efa-trace query` and `doctor` say of the trace, and the holding of a page's texts against that.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+
+export const [trace, file, ...checks] = process.argv.slice(2);
+
+export function efaTrace(command, ...words) {
+	return execFileSync(`${process.env.BUILD}/efa-trace`, [command, trace, ...words], { encoding: 'utf8', timeout: 100000, maxBuffer: 1 << 28, stdio: 'pipe' });
+}
+
+// The page counts from this, which is too long for a number. In SQL it is ZERO.
+export const zero = efaTrace('dump', '--format', 'csv', '--end', '0s').split('\n')[1].split(',')[0];
+
+export function rows(sql) {
+	return JSON.parse(efaTrace('query', '--format', 'json', sql.replaceAll('ZERO', zero))).map(Object.values);
+}
+
+export const row = (sql) => rows(sql)[0];
+
+export const [span] = row('SELECT max(time_ns) - ZERO FROM events');
+
+export function sameRows(actual, expected) {
+	assert.ok(expected.length, 'the trace has such rows');
+	assert.deepEqual(actual.map(String).sort(), expected.map(String).sort());
+}
+
+export function near(actual, expected, slack) {
+	assert.ok(Math.abs(actual - expected) <= slack, `${actual} is not within ${slack} of ${expected}`);
+}
+
+const UNITS = { '': 1, ns: 1, '\u00b5s': 1e3, ms: 1e6, s: 1e9, B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40, '%': 0.01 };
+
+export function valueOf(text) {
+	const [, number, unit] = text.replaceAll(',', '').match(/(-?[\d.]+) ?([\w\u00b5%]*)/);
+
+	return number * UNITS[unit];
+}
+
+// A text has three digits.
+export function reads(text, expected, share = 0.006) {
+	near(valueOf(text), expected, Math.abs(expected) * share);
+}
