@@ -1,0 +1,303 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * What each rank would record of the job under Open MPI and libfabric 1.17, on the software device.
+ * A rank has a CPU, and so a file, to itself. Handshakes, memory and hardware counters are left
+ * out.
+ */
+
+#include <arpa/inet.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "generate.h"
+#include "generate_ctf.h"
+
+#define LAUNCH_REALTIME 1800000000000000000
+#define STEP_NS 1000 /* between set-up events; 65,534 peers must fit in READY_NS */
+#define RECORDER_PID 1000
+#define NIC "efa_soft_0"
+#define TAG 1
+#define SYNC_BIT 0x100000000 /* of Open MPI's tags; its receives ignore it */
+#define CONTEXT 0x550000000000
+
+/* A header carries the sender's address until the peer has answered. */
+#define FIRST_HEADER_BYTES 64
+#define HEADER_BYTES 28
+
+/* The values of efa_tp_def.h, which cannot be included without LTTng. */
+enum {
+	TAGGED = 0x1,
+	DATA = 0x2,
+	END_RECV = 0x4,
+	END_NO_DATA = 0x40,
+	END_AFTER_IDLE = 0x80
+};
+enum {
+	PACKETS_HEADERS = 1,
+	TYPE_RDM = 3,
+	FORMAT_TAGGED = 4,
+	EAGER_TAGRTM = 65
+};
+
+struct address {
+	uint8_t gid[16];
+	uint32_t qkey;
+	char gid_text[INET6_ADDRSTRLEN], text[96];
+};
+
+/* What the ranks' writers share, one after the other. */
+struct writer {
+	const struct job *job;
+	struct address *addresses;
+	struct news *news;
+	uint32_t *polled;
+	struct host host;
+	struct stream stream;
+};
+
+struct rank {
+	uint32_t number, process, domain, ep, table, queue;
+	uint32_t op_seq, packet_seq, domain_seq;
+	uint64_t last_poll;
+};
+
+static void make_address(struct address *address, uint32_t rank)
+{
+	const uint32_t words[] = { htonl(0xfe800000), htonl(0xefa), htonl(rank + 1), 0 };
+
+	memcpy(address->gid, words, sizeof(words));
+	address->qkey = scramble(rank) & INT32_MAX;
+	inet_ntop(AF_INET6, address->gid, address->gid_text, sizeof(address->gid_text));
+	snprintf(address->text, sizeof(address->text), "fi_addr_efa://[%s]:0:%" PRIu32,
+		 address->gid_text, address->qkey);
+}
+
+/* Handle 0 is the card's own. */
+static uint32_t handle_of(uint32_t peer)
+{
+	return peer + 1;
+}
+
+static uint32_t op_of(const struct job *job, uint32_t round, uint32_t call)
+{
+	return 2 * job->links * round + call + 1;
+}
+
+static uint32_t wr_of(const struct job *job, uint32_t round, uint32_t link)
+{
+	return job->links * round + link + 1;
+}
+
+static uint32_t packet_bytes(const struct job *job, uint32_t round)
+{
+	return job->bytes + (round ? HEADER_BYTES : FIRST_HEADER_BYTES);
+}
+
+static void write_setup(struct writer *writer, const struct rank *rank)
+{
+	static const uint32_t no_counters[6];
+	const struct job *job = writer->job;
+	const struct address *own = &writer->addresses[rank->number];
+	struct stream *out = &writer->stream;
+	uint64_t time = READY_NS - (job->peers + 1) * STEP_NS, made = writer->host.uptime + time;
+	char sysfs[80];
+
+	snprintf(sysfs, sizeof(sysfs), "/generated/%" PRIu32 "/sys/class/infiniband/" NIC,
+		 rank->number);
+	EMIT(out, time, SETUP_PROCESS, made, rank->process, 1, REF(writer->host.name), out->pid,
+	     REF("generated"), rank->number, job->ranks, REF("OMPI_COMM_WORLD_RANK"), 1, 17,
+	     REF("libfabric.so.1"));
+	EMIT(out, time, SETUP_DOMAIN, made, rank->process, rank->domain, REF("efa"), REF("efa"),
+	     REF(NIC "-rdm"), REF(NIC), 1);
+	EMIT(out, time, SETUP_QUEUE, made, rank->domain, rank->queue, FORMAT_TAGGED, 8192);
+	EMIT(out, time, SETUP_CARD, made, rank->process, 0, REF(NIC), REF(own->gid_text),
+	     REF(sysfs), 1);
+	EMIT(out, time, SETUP_QP, made, rank->ep, 0, 0, own->qkey);
+	EMIT(out, time, SETUP_HANDLE, made, rank->process, 0, 0, REF(own->gid_text));
+	EMIT(out, time, SETUP_ENDPOINT, made, rank->domain, rank->ep, TYPE_RDM, 0xa00000000010c08,
+	     REF(own->text), rank->table, rank->queue, rank->queue, REF(no_counters),
+	     PACKETS_HEADERS, 0);
+	for (uint32_t peer = 0; peer < job->peers; peer++) {
+		const struct address *other =
+			&writer->addresses[peer_rank(job, rank->number, peer)];
+
+		time += STEP_NS;
+		made += STEP_NS;
+		EMIT(out, time, SETUP_HANDLE, made, rank->process, 0, handle_of(peer),
+		     REF(other->gid_text));
+		EMIT(out, time, SETUP_ADDRESS, made, rank->table, peer, REF(other->text));
+	}
+}
+
+static void write_calls(struct writer *writer, struct rank *rank, uint32_t round)
+{
+	const struct job *job = writer->job;
+	struct stream *out = &writer->stream;
+
+	for (uint32_t call = 0; call < 2 * job->links; call++) {
+		uint64_t time = call_time(job, rank->number, round, call);
+		uint64_t began = writer->host.uptime + time, context = CONTEXT + call * 256;
+		uint32_t op = op_of(job, round, call), link = call - job->links;
+
+		/* A start is written as its call returns. */
+		time += CALL_NS * 3 / 4;
+		if (call < job->links) {
+			EMIT(out, time, OP_RECV, rank->ep, ++rank->op_seq, op, began, TAGGED,
+			     source_peer(job, call), context, job->bytes, TAG, SYNC_BIT);
+			continue;
+		}
+		EMIT(out, time, OP_SEND, rank->ep, ++rank->op_seq, op, began, TAGGED | DATA, link,
+		     context, job->bytes, TAG, rank->number);
+		if (job->has_packets)
+			EMIT(out, time, PACKET_SEND, rank->ep, ++rank->packet_seq, op,
+			     began + CALL_NS / 2, wr_of(job, round, link), 0, 0, handle_of(link), 0,
+			     packet_bytes(job, round), EAGER_TAGRTM, round);
+	}
+}
+
+static void write_news(struct writer *writer, struct rank *rank, const struct news *news)
+{
+	const struct job *job = writer->job;
+	struct stream *out = &writer->stream;
+	uint32_t peer = source_peer(job, news->link), sender = peer_rank(job, rank->number, peer);
+
+	switch (news->kind) {
+	case PACKET_ACKED:
+		EMIT(out, news->time, PACKET_DONE, rank->ep, ++rank->packet_seq,
+		     wr_of(job, news->round, news->link));
+		break;
+	case PACKET_CAME:
+		if (!news->round)
+			EMIT(out, news->time, PACKET_SOURCE, rank->ep, ++rank->packet_seq, 0, 0,
+			     handle_of(peer), 0, REF(writer->addresses[sender].gid),
+			     writer->addresses[sender].qkey);
+		EMIT(out, news->time, PACKET_RECV, rank->ep, ++rank->packet_seq, 0, 0,
+		     handle_of(peer), 0, packet_bytes(job, news->round), EAGER_TAGRTM, news->round,
+		     TAG);
+		break;
+	case SEND_ENDED:
+		EMIT(out, news->time, OP_END, rank->ep, ++rank->op_seq,
+		     op_of(job, news->round, job->links + news->link), TAGGED | END_NO_DATA,
+		     news->link, job->bytes, TAG, 0);
+		break;
+	case RECV_ENDED:
+		EMIT(out, news->time, OP_END, rank->ep, ++rank->op_seq,
+		     op_of(job, news->round, news->link),
+		     TAGGED | DATA | END_RECV | (news->is_after_idle ? END_AFTER_IDLE : 0), peer,
+		     job->bytes, TAG, sender);
+		break;
+	}
+}
+
+static void write_wait(struct writer *writer, struct rank *rank, uint32_t round)
+{
+	const struct job *job = writer->job;
+	uint64_t poll = call_time(job, rank->number, round, 2 * job->links);
+	size_t count = list_completions(job, rank->number, round, writer->news);
+
+	if (job->has_packets)
+		count = add_packets(job, rank->number, round, writer->polled, writer->news);
+	EMIT(&writer->stream, poll, WAIT_GAP, rank->domain, ++rank->domain_seq,
+	     writer->host.uptime + rank->last_poll, poll - rank->last_poll);
+	for (size_t i = 0; i < count; i++)
+		write_news(writer, rank, &writer->news[i]);
+	rank->last_poll = writer->news[count - 1].time;
+}
+
+/* All ranks close together, as after the barrier in MPI_Finalize(). */
+static uint64_t closing_time(const struct job *job)
+{
+	return job->end + STEP_NS;
+}
+
+static void write_rank(struct writer *writer, uint32_t number)
+{
+	const struct job *job = writer->job;
+	struct stream *out = &writer->stream;
+	uint32_t id = 100000 + 8 * out->cpu, pid = RECORDER_PID + 1 + out->cpu;
+	struct rank rank = { number,
+			     id,
+			     id + 1,
+			     id + 2,
+			     id + 3,
+			     id + 4,
+			     .last_poll = READY_NS - (job->peers + 1) * STEP_NS };
+	uint64_t end = closing_time(job);
+
+	memset(writer->polled, 0, job->links * sizeof(*writer->polled));
+	out->pid = pid;
+	write_setup(writer, &rank);
+	for (uint32_t round = 0; round < job->rounds; round++) {
+		write_calls(writer, &rank, round);
+		write_wait(writer, &rank, round);
+	}
+	EMIT(out, end, SETUP_CLOSED, rank.ep, rank.op_seq, rank.packet_seq);
+	EMIT(out, end, SETUP_CLOSED, rank.table, 0, 0);
+	EMIT(out, end, SETUP_CLOSED, rank.queue, 0, 0);
+	EMIT(out, end, SETUP_CLOSED, rank.domain, rank.domain_seq, 0);
+	out->pid = RECORDER_PID;
+	EMIT(out, end + STEP_NS, RECORD_EXIT, pid, number, 1);
+	EMIT(out, end + STEP_NS, RECORD_STATUS, pid, number, 0, 0);
+}
+
+static void write_clock(struct writer *writer, uint64_t time, const char *moment)
+{
+	EMIT(&writer->stream, time, RECORD_CLOCK, REF(moment), writer->host.uptime + time,
+	     writer->host.realtime + time, 30, -1);
+}
+
+static void write_host(struct writer *writer, uint32_t number)
+{
+	const struct job *job = writer->job;
+	const uint64_t uuid[] = { scramble(number), scramble(~number) };
+	uint32_t first = (uint64_t)number * job->ranks / job->hosts;
+	uint32_t cpus = (uint64_t)(number + 1) * job->ranks / job->hosts - first;
+	uint64_t end = closing_time(job) + 2 * STEP_NS;
+	struct stream *out = &writer->stream;
+	struct host *host = &writer->host;
+
+	snprintf(host->name, sizeof(host->name), "node%" PRIu32, number);
+	memcpy(host->uuid, uuid, sizeof(uuid));
+	host->uptime = uuid[0] % 1000000000000000;
+	host->realtime = LAUNCH_REALTIME + (number ? job->skew * number / (job->hosts - 1) : 0);
+	write_metadata(host, job->has_packets);
+	for (uint32_t cpu = 0; cpu < cpus; cpu++) {
+		stream_open(out, host, cpu);
+		if (!cpu) {
+			out->pid = RECORDER_PID;
+			EMIT(out, 0, RECORD_OPTIONS, REF("generated"), REF(host->name),
+			     REF("0000000000000efa"), REF("generated"),
+			     REF(job->has_packets ? "packets" : "ops"), REF(""), REF(""), REF(""),
+			     0, 0, 0, 0, 0, 0, 1, 16 << 20, cpus);
+			write_clock(writer, 0, "start");
+		}
+		write_rank(writer, first + cpu);
+		if (!cpu)
+			write_clock(writer, end, "end");
+		stream_close(out, end);
+	}
+}
+
+uint64_t write_job(const struct job *job)
+{
+	struct writer *writer = allocate(1, sizeof(*writer));
+	uint64_t events;
+
+	writer->job = job;
+	writer->addresses = allocate(job->ranks, sizeof(*writer->addresses));
+	/* On a link, one wait finds two completions, an acknowledgement, and at most every packet.
+	 */
+	writer->news = allocate((size_t)job->links * (3 + job->rounds), sizeof(*writer->news));
+	writer->polled = allocate(job->links, sizeof(*writer->polled));
+	for (uint32_t rank = 0; rank < job->ranks; rank++)
+		make_address(&writer->addresses[rank], rank);
+	for (uint32_t host = 0; host < job->hosts; host++)
+		write_host(writer, host);
+	events = writer->stream.events;
+	free(writer->polled);
+	free(writer->news);
+	free(writer->addresses);
+	free(writer);
+	return events;
+}

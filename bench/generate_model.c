@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Who sends to whom, and when. The durations are invented, and measure no hardware. */
+
+#include <err.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "generate.h"
+
+/* No wait reaches the 50 ms after which a real process would write wait_idle. */
+#define COMPUTE_NS 5000000
+#define COMPUTE_JITTER_NS 100000
+#define STRAGGLER_FACTOR 5
+#define WIRE_NS 15000
+#define WIRE_JITTER_NS 2000
+#define BYTES_PER_NS 10
+
+/* The mixing function of SplitMix64. */
+uint64_t scramble(uint64_t seed)
+{
+	seed += 0x9e3779b97f4a7c15;
+	seed = (seed ^ seed >> 30) * 0xbf58476d1ce4e5b9;
+	seed = (seed ^ seed >> 27) * 0x94d049bb133111eb;
+	return seed ^ seed >> 31;
+}
+
+void *allocate(size_t count, size_t size)
+{
+	void *memory = calloc(MAX(count, 1), size);
+
+	if (!memory)
+		errx(EXIT_FAILURE, "out of memory; ask for fewer ranks or rounds");
+	return memory;
+}
+
+uint32_t peer_rank(const struct job *job, uint32_t rank, uint32_t peer)
+{
+	return (rank + job->shifts[peer]) % job->ranks;
+}
+
+uint32_t source_peer(const struct job *job, uint32_t link)
+{
+	return job->peers - 1 - link;
+}
+
+uint64_t call_time(const struct job *job, uint32_t rank, uint32_t round, uint32_t call)
+{
+	return job->begins[(size_t)round * job->ranks + rank] + (uint64_t)call * CALL_NS;
+}
+
+static uint64_t arrival_time(const struct job *job, uint32_t sender, uint32_t round, uint32_t link)
+{
+	uint64_t sent = call_time(job, sender, round, job->links + link);
+
+	return sent + WIRE_NS + job->bytes / BYTES_PER_NS + scramble(sent) % WIRE_JITTER_NS;
+}
+
+/* The receiver's card acknowledges, whether or not its process polls. */
+static uint64_t ack_time(const struct job *job, uint32_t sender, uint32_t round, uint32_t link)
+{
+	return arrival_time(job, sender, round, link) + WIRE_NS;
+}
+
+static uint64_t inbound_time(const struct job *job, uint32_t rank, uint32_t round, uint32_t link)
+{
+	return arrival_time(job, peer_rank(job, rank, source_peer(job, link)), round, link);
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct news *a = left, *b = right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	if (a->kind != b->kind)
+		return a->kind < b->kind ? -1 : 1;
+	if (a->round != b->round)
+		return a->round < b->round ? -1 : 1;
+	return (a->link > b->link) - (a->link < b->link);
+}
+
+size_t list_completions(const struct job *job, uint32_t rank, uint32_t round, struct news *news)
+{
+	uint64_t now = call_time(job, rank, round, 2 * job->links);
+	size_t count = 0;
+
+	for (uint32_t link = 0; link < job->links; link++) {
+		news[count++] = (struct news){ ack_time(job, rank, round, link), SEND_ENDED, round,
+					       link, false };
+		news[count++] = (struct news){ inbound_time(job, rank, round, link), RECV_ENDED,
+					       round, link, false };
+	}
+	qsort(news, count, sizeof(*news), by_time);
+	for (size_t i = 0; i < count; i++) {
+		news[i].is_after_idle = news[i].time > now + POLL_NS;
+		news[i].time = now = MAX(news[i].time, now) + POLL_NS;
+	}
+	return count;
+}
+
+size_t add_packets(const struct job *job, uint32_t rank, uint32_t round, uint32_t *polled,
+		   struct news *news)
+{
+	size_t count = 2 * (size_t)job->links;
+	uint64_t first = call_time(job, rank, round, count), last = news[count - 1].time;
+
+	for (uint32_t link = 0; link < job->links; link++) {
+		uint64_t time = ack_time(job, rank, round, link);
+
+		news[count++] = (struct news){ MAX(time, first), PACKET_ACKED, round, link, false };
+		/* A peer that is ahead has sent for later rounds too. */
+		while (polled[link] < job->rounds &&
+		       (time = inbound_time(job, rank, polled[link], link)) <= last)
+			news[count++] = (struct news){ MAX(time, first), PACKET_CAME,
+						       polled[link]++, link, false };
+	}
+	qsort(news, count, sizeof(*news), by_time);
+	return count;
+}
+
+/* A halo is on a square grid whose rows run on into each other, so that any count fills it. */
+static void choose_peers(struct job *job)
+{
+	uint32_t row = 1;
+
+	while (job->pattern == HALO && (row + 1) * (row + 1) <= job->ranks)
+		row++;
+	job->shifts = allocate(job->ranks, sizeof(*job->shifts));
+	for (uint32_t shift = 1; shift < job->ranks; shift++) {
+		uint32_t distance = MIN(shift, job->ranks - shift);
+
+		if (job->pattern == ALLTOALL || distance == 1 || distance == row)
+			job->shifts[job->peers++] = shift;
+	}
+	job->links = job->pattern == RING ? 1 : job->peers;
+}
+
+static uint64_t compute_time(const struct job *job, uint32_t rank, uint32_t round)
+{
+	return COMPUTE_NS * (rank == job->straggler ? STRAGGLER_FACTOR : 1) +
+	       scramble((uint64_t)round << 32 | rank) % COMPUTE_JITTER_NS;
+}
+
+void plan_job(struct job *job)
+{
+	struct news *news;
+
+	choose_peers(job);
+	news = allocate(job->links, 2 * sizeof(*news));
+	job->begins = allocate((size_t)job->ranks * (job->rounds + 1), sizeof(*job->begins));
+	for (uint32_t rank = 0; rank < job->ranks; rank++)
+		job->begins[rank] = READY_NS + compute_time(job, rank, 0);
+	for (uint32_t round = 0; round < job->rounds; round++) {
+		uint64_t *next = job->begins + (size_t)(round + 1) * job->ranks;
+
+		for (uint32_t rank = 0; rank < job->ranks; rank++) {
+			uint64_t end = news[list_completions(job, rank, round, news) - 1].time;
+
+			next[rank] = end + compute_time(job, rank, round + 1);
+			job->end = MAX(job->end, end);
+		}
+	}
+	free(news);
+}
