@@ -15,13 +15,19 @@ struct bounds {
 	char apart[APART];
 };
 
+static int64_t origin_of(const struct ctf_layout *layout)
+{
+	return layout->stream_count && layout->streams->clock ? layout->streams->clock->origin_ns :
+								0;
+}
+
 static const struct host *host_with(const struct job *job, const struct ctf_layout *layout)
 {
 	const char *name = ctf_setting(layout, "hostname") ?: "";
 
-	for_each(host, job->hosts, layout->clock_count ? job->host_count : 0)
+	for_each(host, job->hosts, job->host_count)
 		if (!strcmp(host->name, name) &&
-		    (uint64_t)layout->clocks->origin_ns - host->origin + SECOND <= 2 * SECOND)
+		    (uint64_t)origin_of(layout) - host->origin + SECOND <= 2 * SECOND)
 			return host;
 	return NULL;
 }
@@ -37,7 +43,7 @@ static void join_host(const struct page *page, const struct ctf_layout *layout,
 	*timebase = (struct timebase){ host, page->model->clocks.each[host->number],
 				       !chosen_hosts[host->number] };
 	if (!strcmp(ctf_setting(layout, "domain") ?: "", "kernel"))
-		timebase->clock.offset += host->origin - layout->clocks->origin_ns;
+		timebase->clock.offset += host->origin - origin_of(layout);
 }
 
 static bool join_hosts(struct page *page)

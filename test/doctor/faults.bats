@@ -46,7 +46,7 @@ load common
 	first_is backpressure 0
 	says "the handshake of rank 1 never came"
 	# The resends fill a flight recorder, which then cannot tell that the peer never polled.
-	DIAGNOSES=(findings.json)
+	unset "DIAGNOSES[1]"
 	found '.[1] | .kind, .rank' "no_progress 1"
 }
 

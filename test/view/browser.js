@@ -59,7 +59,7 @@ export class Viewer {
 
 		const options = Object.fromEntries(new URLSearchParams(await this.page.evaluate(() => location.hash.slice(1))));
 
-		for (const name of ['range', 'selection']) options[name] &&= options[name].split('_').map(Number);
+		for (const name of ['range', 'selection']) if (options[name]) options[name] = options[name].split('_').map(Number);
 		return options;
 	}
 

@@ -62,7 +62,7 @@ export async function keys(viewer) {
 	assert.notEqual(await paper(), dark);
 	assert.match(await viewer.text('dialog[open]'), /Zoom in and out/);
 	await viewer.press('Escape');
-	assert.deepEqual(await viewer.address(), { theme: 'light', view: address.view, range: undefined, selection: undefined });
+	assert.deepEqual(await viewer.address(), { theme: 'light', view: address.view});
 	await viewer.open({ view: 'nothing', range: 'x_y', selection: '1e99_-5', event: '1e9', message: 'constructor', filter: 'type:(' });
 	assert.equal(await viewer.text('nav [aria-current]'), (await viewer.views())[0]);
 }

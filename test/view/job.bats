@@ -12,7 +12,7 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,Cards,Events,Counts"
 	record --strict -o trace -- "${MPIRUN[@]}" -n 4 ./serial_mpi logs 16
 	page trace
 	contains "$(<told)" "software device) for a browser, with every detail"
-	TYPE=efa:op_send FIELD=len passes everyView overview timeline slowest matrix latency cards histogram eventTable search counts
+	TYPE=efa:op_send FIELD=seq passes everyView overview timeline slowest matrix latency cards histogram eventTable search counts
 
 	page trace --ranks 0,3
 	RANKS=0,3 passes overview matrix

@@ -56,6 +56,22 @@ static struct norm norm_of(const struct doctor *doctor)
 	return norm;
 }
 
+/* In a large job, a delay reaches only the neighbours for a long while. */
+static struct norm norm_around(const struct doctor *doctor, const struct subject *subject,
+			       struct norm norm)
+{
+	int64_t *waited = memory_zeros(subject->account_count + 1, sizeof(*waited)), median;
+	size_t count = 0;
+
+	for_each(account, subject->accounts, subject->account_count)
+		if ((*account)->kind == ACCOUNT_LATE_SEND && !(*account)->code && (*account)->other)
+			waited[count++] = subject_of(doctor, (*account)->other)->pace->waited;
+	median = low_median(waited, count);
+	norm.waited = MAX(norm.waited, median);
+	free(waited);
+	return norm;
+}
+
 static int64_t cost_of(const struct subject *subject, const struct norm *norm)
 {
 	return MIN(subject->pace->paused - norm->paused, norm->waited - subject->pace->waited);
@@ -108,7 +124,7 @@ static void tell(struct doctor *doctor, const struct subject *subject, const str
 		      LONG(norm->waited - pace->waited));
 	buffer_format(
 		&finding->evidence,
-		"%s spent %s between its calls, in %s, and waited %s. The median of %zu processes spent %s, and waited %s.",
+		"%s spent %s between its calls, in %s, and waited %s. The median of %zu processes spent %s, and those that it held up waited %s.",
 		NAME(subject->process), LONG(pace->paused), COUNT(pace->pauses, "pause"),
 		LONG(pace->waited), norm->count, LONG(norm->paused), LONG(norm->waited));
 	finding->advice =
@@ -126,16 +142,19 @@ void examine_stragglers(struct doctor *doctor)
 
 	doctor->usual_pause = norm.count >= PEERS_MIN ? norm.paused : 0;
 	for_each(subject, doctor->subjects, norm.count >= PEERS_MIN ? doctor->count : 0) {
-		subject->is_straggler = straggles(doctor, subject, &norm);
+		struct norm own = norm_around(doctor, subject, norm);
+
+		subject->is_straggler = straggles(doctor, subject, &own);
 		hosts[subject->process->host->number].slow += subject->is_straggler;
 		hosts[subject->process->host->number].sound +=
 			!subject->is_straggler && is_comparable(subject, &norm);
 	}
 	each_subject(subject, doctor) {
 		uint32_t host = subject->process->host->number;
+		struct norm own = norm_around(doctor, subject, norm);
 
 		if (subject->is_straggler)
-			tell(doctor, subject, &norm, hosts[host].slow > 1 && !hosts[host].sound);
+			tell(doctor, subject, &own, hosts[host].slow > 1 && !hosts[host].sound);
 	}
 	free(hosts);
 }
