@@ -37,3 +37,10 @@ install_packages() {
 	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get -qq --no-install-recommends install "${missing[@]}" >/dev/null
 }
+
+# For the page's tests and linters. Ubuntu has Chromium only as a snap, so one that is there will do.
+install_browser() {
+	command -v "${CHROMIUM:-chromium}" >/dev/null || command -v chromium-browser >/dev/null || install_packages chromium
+	command -v npm >/dev/null || install_packages nodejs npm
+	[[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund --ignore-scripts
+}

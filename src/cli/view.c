@@ -20,7 +20,7 @@ static int run(const struct command *command, int argc, char **argv)
 		  &path },
 		{ "ranks", "only these ranks and their messages, such as 0,4,16-31",
 		  .value = "LIST", value_ranks, &view.ranks },
-		{ "max-size", "leave out detail beyond this size; 16M by default", .value = "SIZE",
+		{ "max-size", "leave out detail beyond this size; 12M by default", .value = "SIZE",
 		  value_size, &view.max_size },
 		READING_FLAGS(reader),
 		{ 0 },

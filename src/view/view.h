@@ -6,7 +6,7 @@
 
 #include "filter/filter.h"
 
-#define VIEW_SIZE (16 << 20)
+#define VIEW_SIZE (12 << 20)
 /* The data is one string, and those of JavaScript end at 512 MiB. */
 #define VIEW_SIZE_MAX (400 << 20)
 

@@ -16,7 +16,10 @@ export async function histogram(viewer) {
 	const [column] = row(`SELECT ${columnOf}, count(*) FROM events GROUP BY 1 ORDER BY 2 DESC LIMIT 1`);
 	const tip = await viewer.tip(at(((column + 0.5) * span) / columns, 40));
 
-	for (const [host, count] of rows(`SELECT host, count(*) FROM events WHERE ${columnOf} = ${column} GROUP BY 1`)) assert.equal(tip[host], number(count));
+	const hosts = rows(`SELECT host, count(*) FROM events WHERE ${columnOf} = ${column} GROUP BY 1`);
+
+	// The page moves each further host's events a little, onto the first one's clock.
+	for (const [host, count] of hosts) near(valueOf(tip[host]), count, hosts.length > 1 ? count / 5 : 0);
 }
 
 // LOST is how many the trace's makers say.

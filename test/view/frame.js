@@ -86,7 +86,7 @@ export async function leftOut(viewer) {
 	await viewer.open({ view: 'events' });
 	assert.match(await viewer.text('#notice'), /has all events only in the times marked/);
 	await viewer.click('Go to the nearest');
-	assert.ok(await viewer.page.locator('#notice').isHidden());
+	assert.match(await viewer.text('#notice'), /has all events of the time shown/);
 
 	const count = ([from, to]) => row(`SELECT count(*) FROM events WHERE time_ns - ZERO BETWEEN ${from} AND ${to}`)[0];
 

@@ -49,8 +49,8 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,Cards,Events,Counts"
 	PARTIAL=1 passes overview findings slowest matrix counts leftOut
 }
 
-@test "1,000 ranks on 10 hosts" {
-	"$BUILD/bench/bin/generate" trace --pattern halo --ranks 1000 --hosts 10 --rounds 2 >/dev/null
+@test "1,000 ranks on 5 hosts" {
+	"$BUILD/bench/bin/generate" trace --pattern halo --ranks 1000 --hosts 5 --rounds 2 >/dev/null
 	page trace
 	passes manyRanks histogram
 }

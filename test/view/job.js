@@ -100,10 +100,11 @@ export async function matrix(viewer) {
 		sameRows((await viewer.table('Pairs')).map((cells) => cells.map((cell, i) => (i === 4 ? Math.round(cell * cells[3]) : cell))), expected);
 		await viewer.click('mean latency');
 
-		const { x, y } = await viewer.canvas('Matrix'), tip = await viewer.tip([x + 70, y + 42 + 200]);
-		const pair = expected.find(([from, to]) => tip.title === `${from} \u2192 ${to}`);
+		// Of four ranks.
+		const { x, y, height } = await viewer.canvas('Matrix'), pair = expected.at(-1), middle = (name) => ((valueOf(name) + 0.5) * (height - 86)) / 4;
+		const tip = await viewer.tip([x + 64 + middle(pair[1]), y + 42 + middle(pair[0])]);
 
-		assert.equal(pair[1], 'rank 0');
+		assert.equal(tip.title, `${pair[0]} \u2192 ${pair[1]}`);
 		reads(tip['mean latency'], pair[4] / pair[3]);
 	}
 }

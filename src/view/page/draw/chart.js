@@ -65,7 +65,7 @@ function valuesOf({ source, grouping: { keys, groupOf }, convert, isLevel }, cou
  * @param {number} right
  */
 function valueAxis(pen, { title, height, text, isBinary, convert }, most, right) {
-	const bottom = height - AXIS_HEIGHT, least = (most || 1) / (height > 130 ? 4 : 2);
+	const bottom = height - AXIS_HEIGHT, least = (most || 1) / (height > 130 ? 5 : 3);
 	const step = Math.max(isBinary ? 2 ** Math.ceil(Math.log2(least)) : roundStep(least), convert ? 0 : 1), steps = Math.ceil(most / step - 1e-9) || 1;
 
 	for (let i = 0; i <= steps; i++) {

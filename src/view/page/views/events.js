@@ -156,7 +156,7 @@ function eventList() {
 function tally() {
 	const [first, end] = shownOf(passing()), [firstMatch, endMatch] = shownOf(matching());
 	const place = matching().indexOf(/** @type {Event} */ (chosenEvent()), firstMatch);
-	const all = `${counted(end - first, 'event')}${data.events.isFiltered ? ', of those that --where or --event chose' : ''}`;
+	const all = `${counted(end - first, 'event')}${covers('events', state.range) ? '' : ' on this page'}${data.events.isFiltered ? ', of those that --where or --event chose' : ''}`;
 
 	if (!conditionsOf(searches()).length) return all;
 	return `${place >= 0 && place < endMatch ? `Match ${countText(place - firstMatch + 1)} of` : 'Matches:'} ${countText(endMatch - firstMatch)}, in ${all}`;

@@ -121,6 +121,7 @@ export const matrixView = {
 		let cells = [];
 		let size = 1;
 
+		pairs.element.style.flexBasis = '560px';
 		root.append(el('div', 'tools', 'Colour by', ...buttons, scope), scroller);
 		pointAt(canvas, (x, y) => {
 			const cell = cells.find(({ from, to }) => from === Math.floor((y - TOP) / size) && to === Math.floor((x - LEFT) / size));

@@ -36,10 +36,13 @@ function showNearest(kind) {
  * @param {string} [ranks]
  */
 export function drawNotice(kind, ranks) {
-	const range = period();
+	const range = period(), notice = part('#notice');
 
-	part('#notice').hidden = !kind || (covers(kind, state.range) && covers(kind, range));
-	if (!kind || part('#notice').hidden) return;
+	// It stays while some detail is left out, so that the view below keeps still during a zoom.
+	notice.hidden = !kind || data.detail[kind].reach === null;
+	if (!kind || notice.hidden) return;
+	if (notice.classList.toggle('whole', covers(kind, state.range) && covers(kind, range)))
+		return refill(kind, () => [`This page has all ${NOUNS[kind]} of the time shown. It leaves out those away from the times marked green above.`]);
 	refill([kind, range, ranks], () => {
 		const { reach, longest } = data.detail[kind], hasSome = (reach ?? 0) >= 0;
 

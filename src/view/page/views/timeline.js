@@ -151,19 +151,18 @@ export const timelineView = {
 				return (x, y) => arrowAt(arrows, x, y);
 			},
 		});
-		/** @type {number | undefined} */
-		let followed;
+		let followed = '';
 
 		return {
 			draw() {
-				const place = marked();
+				const place = marked(), focus = `${place} ${option('lanes')}`;
 
 				board.draw();
 
 				const [first, end] = board.inSight();
 
-				if (place !== followed && place !== undefined && (place < first || place >= end)) board.scrollTo(place);
-				followed = place;
+				if (focus !== followed && place !== undefined && (place < first || place >= end)) board.scrollTo(place);
+				followed = focus;
 			},
 			ranks() {
 				const ranks = shown.slice(...board.inSight()).flatMap((lane) => job.lanes[lane].rank ?? []);

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// Usage: node view.js SMALL-PAGE PAGE...
+//
+// For each view: the time from opening the file until it is drawn, and the time from frame to frame
+// while it zooms in to a microsecond and out again. The screen allows no less than 16.7 ms.
+
+import { basename } from 'node:path';
+import { Viewer, launch } from '../test/view/browser.js';
+
+const STEPS = 30;
+
+// Towards a moment that has detail, as the one in the middle does.
+async function zoomFrames(steps) {
+	const { span, moments } = JSON.parse(document.getElementById('data').textContent);
+	const canvas = document.querySelector('[aria-label=events]'), box = canvas.getBoundingClientRect(), times = [];
+	const clientX = box.x + 170 + ((box.width - 186) * moments[moments.length >> 1]) / span, deltaY = (300 * Math.log(span / 1000)) / steps;
+	const frame = () => new Promise(requestAnimationFrame);
+
+	await new Promise((done) => setTimeout(done, 300));
+	await frame();
+	for (let i = 0; i < 2 * steps; i++) {
+		const before = performance.now();
+
+		canvas.dispatchEvent(new WheelEvent('wheel', { clientX, clientY: box.y + 40, deltaY: i < steps ? -deltaY : deltaY }));
+		await frame();
+		times.push(performance.now() - before);
+	}
+	return times.sort((a, b) => a - b);
+}
+
+async function measure(browser, file, view) {
+	const viewer = await Viewer.of(browser, file), before = performance.now();
+
+	await viewer.open({ view });
+
+	const drawn = performance.now() - before, frames = await viewer.page.evaluate(zoomFrames, STEPS);
+
+	await viewer.page.close();
+	if (viewer.faults.length) throw new Error(viewer.faults[0]);
+	return { drawn, median: frames[STEPS], slow: frames[Math.floor(frames.length * 0.95)] };
+}
+
+const [small, ...files] = process.argv.slice(2), browser = await launch(), results = [];
+
+for (const view of ['overview', 'timeline', 'matrix', 'latency', 'cards', 'events', 'counts']) {
+	const baseline = await measure(browser, small, view);
+
+	for (const file of files) {
+		const { drawn, median, slow } = await measure(browser, file, view);
+
+		results.push({
+			page: basename(file, '.html'), view, 'drawn (ms)': Math.round(drawn), 'x small': Number((drawn / baseline.drawn).toFixed(1)),
+			'frame (ms)': Math.round(median), 'x small frame': Number((median / baseline.median).toFixed(1)), 'p95 (ms)': Math.round(slow),
+		});
+	}
+}
+await browser.close();
+console.table(results);
