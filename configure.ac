@@ -41,6 +41,8 @@ AS_IF([test "$enable_tools" != no], [
 ])
 AC_SUBST([READ_LIBS], ["-ljansson -lsqlite3 -ldw -ldl"])
 
+EFA_CHECK_MPI
+
 dnl Only the tests and the benchmark need these.
 AC_CHECK_HEADER([cmocka.h], [have_cmocka=yes], [have_cmocka=no], [
 #include <setjmp.h>
@@ -60,3 +62,4 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([tracepoints: $lttng_summary])
 AC_MSG_NOTICE([efa-trace record: $record_summary])
+AC_MSG_NOTICE([efa-trace-mpi: $have_mpi])

@@ -61,7 +61,7 @@ static size_t host_of(struct census *census, const struct ctf_layout *layout)
 	return names_add(&census->hosts, ctf_setting(layout, "hostname") ?: "");
 }
 
-static void merge(struct census *census, const struct ctf_trace *trace, const struct part *part)
+static void name(struct census *census, const struct ctf_trace *trace, const struct part *part)
 {
 	for (size_t i = 0; i < trace->class_count; i++) {
 		const struct ctf_event_class *class = trace->classes[i];
@@ -78,8 +78,32 @@ static void merge(struct census *census, const struct ctf_trace *trace, const st
 		map_add(&census->processes,
 			process_key(host_of(census, trace->layouts[key >> 32]), key));
 	}
-	census->first = MIN(census->first, part->first);
-	census->last = MAX(census->last, part->last);
+	census->first = part->last == CTF_NO_TIME ? CTF_NO_TIME : part->first;
+	census->last = part->last;
+}
+
+static void carry_part(struct wire *wire, void *arg)
+{
+	struct part *part = arg;
+	int64_t first = (int64_t)wire_number(wire, part->first),
+		last = (int64_t)wire_number(wire, part->last);
+	size_t count = wire_number(wire, part->processes.count);
+	uint64_t *keys = wire_items(wire, part->processes.keys, count, sizeof(*keys));
+
+	part->first = MIN(part->first, first);
+	part->last = MAX(part->last, last);
+	for (size_t i = 0; i < count && wire_reads(wire); i++)
+		map_add(&part->processes, keys[i]);
+}
+
+static void add_part(struct part *sum, const struct part *part, size_t classes)
+{
+	for (size_t i = 0; i < classes; i++)
+		sum->by_class[i] += part->by_class[i];
+	for_each(key, part->processes.keys, part->processes.count)
+		map_add(&sum->processes, *key);
+	sum->first = MIN(sum->first, part->first);
+	sum->last = MAX(sum->last, part->last);
 }
 
 void census_take(struct census *census, struct ctf_reading *reading, const struct filter *filter)
@@ -88,8 +112,8 @@ void census_take(struct census *census, struct ctf_reading *reading, const struc
 	struct part *parts = memory_resize(NULL, reading->threads, sizeof(*parts));
 	struct ctf_origin *origins = ctf_origins(trace);
 
-	*census = (struct census){ .first = INT64_MAX,
-				   .last = CTF_NO_TIME,
+	*census = (struct census){ .bytes = team_total(trace->team, trace->bytes),
+				   .streams = team_total(trace->team, trace->stream_count),
 				   .by_name = memory_zeros(trace->class_count, sizeof(uint64_t)),
 				   .by_host = memory_zeros(trace->layout_count, sizeof(uint64_t)) };
 	for (unsigned int i = 0; i < reading->threads; i++)
@@ -99,13 +123,16 @@ void census_take(struct census *census, struct ctf_reading *reading, const struc
 						       sizeof(uint64_t)),
 					  .first = INT64_MAX, .last = CTF_NO_TIME };
 	ctf_scan(reading, count_packet, parts, sizeof(*parts));
+	for (unsigned int i = 1; i < reading->threads; i++)
+		add_part(parts, &parts[i], trace->class_count);
+	team_sum(trace->team, parts->by_class, trace->class_count);
+	team_reduce(trace->team, NULL, carry_part, parts);
+	ctf_pool_losses(reading);
+	name(census, trace, parts);
 	for (unsigned int i = 0; i < reading->threads; i++) {
-		merge(census, trace, &parts[i]);
 		free(parts[i].by_class);
 		map_free(&parts[i].processes);
 	}
-	if (census->last == CTF_NO_TIME)
-		census->first = CTF_NO_TIME;
 	free(origins);
 	free(parts);
 }

@@ -8,7 +8,7 @@
 #include "filter/filter.h"
 
 struct census {
-	uint64_t events;
+	uint64_t events, bytes, streams;
 	/* CTF_NO_TIME if no event has a time. */
 	int64_t first, last;
 	/* Those that have events. A trace that names no host has "". */
@@ -18,7 +18,7 @@ struct census {
 	struct map processes;
 };
 
-/* Decodes every event, on all of the reading's threads. */
+/* Decodes every event, on all of the reading's threads. In a team, the leader gets the result. */
 void census_take(struct census *census, struct ctf_reading *reading, const struct filter *filter);
 void census_free(struct census *census);
 

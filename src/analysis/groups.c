@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "model/carry.h"
+
 /* Below this, size makes no difference to a packet's time. */
 #define SMALL 64
 
@@ -36,10 +38,10 @@ static void key_of(const struct groups *groups, const struct message *message, u
 	key[0] = key[1] = 0;
 	switch (groups->by) {
 	case BY_PEER:
-		key[1] = (uintptr_t)process_of(message->to);
+		key[1] = process_name(process_of(message->to));
 		/* fallthrough */
 	case BY_RANK:
-		key[0] = (uintptr_t)process_of(message->from);
+		key[0] = process_name(process_of(message->from));
 		break;
 	case BY_NIC:
 		key[1] = hash_text(0, nic, strlen(nic));
@@ -179,17 +181,57 @@ void groups_add(struct groups *groups, const struct message *message)
 		fold_tags(groups);
 }
 
-void groups_merge(struct groups *groups, const struct groups *other)
+static void merge_others(struct groups *groups, const struct groups *other)
 {
-	const struct group *part;
-
 	if (other->has_others &&
 	    (!groups->has_others || other->others_from < groups->others_from)) {
 		groups->has_others = true;
 		groups->others_from = other->others_from;
 	}
+}
+
+void groups_merge(struct groups *groups, const struct groups *other)
+{
+	const struct group *part;
+
+	merge_others(groups, other);
 	for (size_t at = 0; (part = index_next(&other->each, &at));)
 		group_merge(group_like(groups, part->key, part->from, part->to), part);
+}
+
+struct cargo {
+	const struct job *job;
+	struct groups *groups;
+};
+
+static void carry_group(struct wire *wire, void *item, void *arg)
+{
+	const struct cargo *cargo = arg;
+	struct group *group = item;
+
+	carry_endpoint(wire, cargo->job, &group->from);
+	carry_endpoint(wire, cargo->job, &group->to);
+	durations_carry_within(wire, &group->latency);
+	if (group->phases && wire_reads(wire))
+		group->phases = memory_zeros(PHASES, sizeof(*group->phases));
+	for_each(phase, group->phases, PHASES) {
+		wire_copy(wire, *phase);
+		durations_carry_within(wire, phase);
+	}
+	if (wire_reads(wire)) {
+		group_merge(group_like(cargo->groups, group->key, group->from, group->to), group);
+		free(group->phases);
+	}
+}
+
+void groups_carry(struct wire *wire, const struct job *job, struct groups *groups)
+{
+	struct groups other = *groups;
+
+	wire_copy(wire, other);
+	merge_others(groups, &other);
+	wire_index(wire, &groups->each, sizeof(struct group), carry_group,
+		   &(struct cargo){ job, groups });
 }
 
 struct group **groups_sorted(struct groups *groups)

@@ -61,6 +61,9 @@ struct groups {
 void groups_add(struct groups *groups, const struct message *message);
 void groups_merge(struct groups *groups, const struct groups *other);
 
+/* Merges those that are read. */
+void groups_carry(struct wire *wire, const struct job *job, struct groups *groups);
+
 /* Returns them in the order of their keys, and then NULL, for the caller to free. */
 struct group **groups_sorted(struct groups *groups);
 void groups_free(struct groups *groups);

@@ -139,6 +139,25 @@ void durations_merge(struct durations *durations, const struct durations *other)
 	}
 }
 
+void durations_carry_within(struct wire *wire, struct durations *durations)
+{
+	struct histogram *histogram = &durations->histogram;
+
+	wire_array(wire, histogram->rows, histogram->row_count);
+	for_each(row, histogram->rows, histogram->row_count)
+		wire_array(wire, row->buckets, HISTOGRAM_BUCKETS);
+}
+
+void durations_carry(struct wire *wire, struct durations *durations)
+{
+	struct durations part = *durations;
+
+	wire_copy(wire, part);
+	durations_carry_within(wire, &part);
+	if (wire_reads(wire))
+		durations_merge(durations, &part);
+}
+
 int64_t durations_mean(const struct durations *durations)
 {
 	return durations->sum / (__int128)durations->histogram.count;

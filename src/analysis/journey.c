@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#include "model/carry.h"
+
 static void add(struct journey *journey, struct stage stage)
 {
 	if (stage.time != NO_TIME)
@@ -66,6 +68,32 @@ static int by_time(const void *left, const void *right)
 		       (a->bytes < b->bytes) - (a->bytes > b->bytes);
 }
 
+static void carry_journey(struct wire *wire, void *arg)
+{
+	struct journey *journey = arg;
+	const struct job *job = journey->job;
+
+	if (wire_number(wire, journey->is_joined)) {
+		journey->is_joined = true;
+		wire_copy(wire, journey->message);
+		carry_within_message(wire, job, &journey->message);
+	}
+	if (wire_number(wire, journey->send.number)) {
+		wire_copy(wire, journey->send);
+		carry_within_op(wire, job, &journey->send);
+	}
+	for (size_t i = 0, count = wire_number(wire, journey->count); i < count; i++) {
+		struct stage *stage =
+			wire_reads(wire) ?
+				arena_push(&journey->arena, journey->stages, journey->count) :
+				&journey->stages[i];
+
+		wire_copy(wire, *stage);
+		carry_endpoint(wire, job, &stage->endpoint);
+		carry_packet_name(wire, &stage->type);
+	}
+}
+
 void journey_follow(struct journey *journey, struct model *model, uint64_t id)
 {
 	const struct message *message = &journey->message;
@@ -74,6 +102,7 @@ void journey_follow(struct journey *journey, struct model *model, uint64_t id)
 	model_run(model,
 		  &(struct sink){ .op = take_op, .packet = take_packet, .message = take_message },
 		  journey, 0, 1);
+	team_reduce(model->job.trace->team, NULL, carry_journey, journey);
 	if (journey->is_joined) {
 		add_first_packet(journey, STAGE_POST, message->from, message->posted);
 		add_first_packet(journey, STAGE_POLL, message->to, message->arrived);

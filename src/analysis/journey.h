@@ -38,6 +38,7 @@ struct journey {
 	struct arena arena;
 };
 
+/* In a team, the leader gets the result. */
 void journey_follow(struct journey *journey, struct model *model, uint64_t id);
 
 #endif /* ANALYSIS_JOURNEY_H */

@@ -92,6 +92,37 @@ bool key_fingerprint(const struct key *key, int side, const struct ctf_event *ev
 	return true;
 }
 
+/* Each value of a part that only the metadata gives must be that of one reader. */
+static bool part_names_reader(const struct key_part *part, const struct ctf_trace *trace)
+{
+	struct index readers = { 0 };
+	bool names = true;
+
+	for (size_t i = 0; names && i < 2 * trace->class_count; i++) {
+		const struct binding *binding = &part->sides[i % 2]->bindings[i / 2];
+		const struct ctf_layout *layout = trace->classes[i / 2]->stream->layout, *other;
+
+		if (binding->field || binding->constant.kind != VALUE_TEXT) {
+			names = false;
+			break;
+		}
+		other = index_put(&readers,
+				  hash_text(0, binding->constant.text, binding->constant.len), 0,
+				  (void *)layout);
+		names = !other || other->reader == layout->reader;
+	}
+	index_free(&readers, NULL);
+	return names;
+}
+
+bool key_names_reader(const struct key *key, const struct ctf_trace *trace)
+{
+	for_each(part, key->parts, key->count)
+		if (part_names_reader(part, trace))
+			return true;
+	return false;
+}
+
 void key_free(struct key *key)
 {
 	arena_free(&key->arena);

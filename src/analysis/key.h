@@ -36,6 +36,9 @@ struct ctf_value key_value(const struct key *key, size_t part, int side,
 bool key_fingerprint(const struct key *key, int side, const struct ctf_event *event,
 		     struct fingerprint *fingerprint, struct buffer *scratch);
 
+/* Whether equal keys are always with one member of the trace's team, since they name the host. */
+bool key_names_reader(const struct key *key, const struct ctf_trace *trace);
+
 void key_free(struct key *key);
 
 #endif /* ANALYSIS_KEY_H */

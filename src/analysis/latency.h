@@ -53,6 +53,7 @@ struct latency {
 	size_t slow_count;
 };
 
+/* In a team, the leader gets the result. */
 void latency_measure(struct latency *latency, struct ctf_reading *reading,
 		     const struct latency_question *question);
 void latency_free(struct latency *latency);

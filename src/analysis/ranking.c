@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#include "model/carry.h"
+
 /* The greater comes first. */
 static int64_t weight_of(const struct message *message, enum order order)
 {
@@ -81,6 +83,30 @@ void ranking_gather(struct ranking *ranking, struct ranking *parts, size_t count
 	cut(ranking);
 }
 
+struct cargo {
+	const struct job *job;
+	struct ranking *ranking;
+};
+
+static void carry_ranking(struct wire *wire, void *arg)
+{
+	const struct cargo *cargo = arg;
+	struct ranking *ranking = cargo->ranking;
+
+	wire_sum(wire, &ranking->total);
+	for (size_t i = 0, count = wire_number(wire, ranking->count); i < count; i++) {
+		struct message message =
+			wire_reads(wire) ? (struct message){ 0 } : ranking->each[i];
+
+		wire_copy(wire, message);
+		carry_within_message(wire, cargo->job, &message);
+		if (wire_reads(wire))
+			add(ranking, &message);
+	}
+	if (wire_reads(wire))
+		cut(ranking);
+}
+
 void ranking_make(struct ranking *ranking, struct model *model)
 {
 	unsigned int threads = model->reading->threads;
@@ -90,5 +116,7 @@ void ranking_make(struct ranking *ranking, struct model *model)
 		parts[i] = *ranking;
 	model_run(model, &(struct sink){ .message = ranking_take }, parts, sizeof(*parts), threads);
 	ranking_gather(ranking, parts, threads);
+	team_reduce(model->job.trace->team, NULL, carry_ranking,
+		    &(struct cargo){ &model->job, ranking });
 	free(parts);
 }

@@ -31,6 +31,7 @@ struct ranking {
 	bool has_last;
 };
 
+/* In a team, the leader gets the result. */
 void ranking_make(struct ranking *ranking, struct model *model);
 
 /* Its two steps, for a run that is another's: a sink whose parts are rankings, and their merging.

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "model/carry.h"
+
 static struct pair *pair_of(struct report *report, const struct process *from,
 			    const struct process *to)
 {
@@ -76,7 +78,10 @@ static void keep_earlier(struct example *kept, const struct example *other)
 		(a->end == NO_TIME ? (a->kind == OP_RECV) - (b->kind == OP_RECV) : 0)		?:
 			(first > second) - (first < second)					?:
 			(other->endpoint > kept->endpoint) - (other->endpoint < kept->endpoint) ?:
-			(a->number > b->number) - (a->number < b->number);
+			(a->number > b->number) - (a->number < b->number)			?:
+			other->is_set && kept->is_set ?
+			(int)other->process.host->number - (int)kept->process.host->number :
+			0;
 
 	if (other->is_set && (!kept->is_set || order < 0))
 		*kept = *other;
@@ -131,6 +136,65 @@ static void merge(struct report *report, struct report *other)
 	report->last = MAX(report->last, other->last);
 }
 
+struct cargo {
+	struct job *job;
+	struct report *report;
+};
+
+/* A pair's messages are all with its receiver's reader, so the slowest of all are among those of
+ * each. */
+static void carry_pairs(struct wire *wire, const struct cargo *cargo)
+{
+	size_t count = SLOWEST_PAIRS_MAX;
+	const struct pair **slowest = report_slowest_pairs(cargo->report, &count);
+
+	count = wire_number(wire, count);
+	for (size_t i = 0; i < count; i++) {
+		struct pair pair = wire_reads(wire) ? (struct pair){ 0 } : *slowest[i];
+
+		wire_copy(wire, pair);
+		carry_process(wire, cargo->job, &pair.from);
+		carry_process(wire, cargo->job, &pair.to);
+		if (wire_reads(wire))
+			pair_add(pair_of(cargo->report, pair.from, pair.to), &pair);
+	}
+	free(slowest);
+}
+
+static void carry_example(struct wire *wire, struct job *job, struct example *kept)
+{
+	struct arena *passing = wire->arena;
+	struct example example = *kept;
+
+	wire_copy(wire, example);
+	if (!example.is_set)
+		return;
+	wire->arena = &job->arena;
+	carry_within_process(wire, job, &example.process);
+	wire->arena = passing;
+	carry_endpoint(wire, job, &example.op.peer);
+	keep_earlier(kept, &example);
+}
+
+static void carry_report(struct wire *wire, void *arg)
+{
+	const struct cargo *cargo = arg;
+	struct report *report = cargo->report;
+	int64_t first = (int64_t)wire_number(wire, report->first),
+		last = (int64_t)wire_number(wire, report->last);
+
+	report->first = MIN(report->first, first);
+	report->last = MAX(report->last, last);
+	groups_carry(wire, cargo->job, &report->groups);
+	groups_carry(wire, cargo->job, &report->regrouped);
+	carry_pairs(wire, cargo);
+	for (size_t i = 0; i < sizeof(report->counts) / sizeof(uint64_t); i++)
+		wire_sum(wire, &((uint64_t *)&report->counts)[i]);
+	carry_example(wire, cargo->job, &report->failed);
+	carry_example(wire, cargo->job, &report->unfinished);
+	durations_carry(wire, &report->clock_errors);
+}
+
 void report_make(struct report *report, struct model *model, const struct selection *selection,
 		 enum grouping by)
 {
@@ -149,6 +213,8 @@ void report_make(struct report *report, struct model *model, const struct select
 		merge(report, &parts[i]);
 		report_free(&parts[i]);
 	}
+	team_reduce(model->job.trace->team, NULL, carry_report,
+		    &(struct cargo){ &model->job, report });
 	if (report->last == NO_TIME)
 		report->first = NO_TIME;
 	free(parts);

@@ -65,6 +65,9 @@ struct report {
 	char apart[64];
 };
 
+/* In a team, the leader gets the result, with at least this many of the slowest pairs. */
+#define SLOWEST_PAIRS_MAX 10
+
 void report_make(struct report *report, struct model *model, const struct selection *selection,
 		 enum grouping by);
 void report_free(struct report *report);

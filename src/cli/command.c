@@ -17,6 +17,15 @@
 /* getopt_long() returns this plus a flag's index. */
 #define FIRST_FLAG 256
 
+const char *command_program;
+const struct team *command_team = &team_of_one;
+
+void command_leave_to_leader(void)
+{
+	if (!team_leads(command_team))
+		exit(EXIT_SUCCESS);
+}
+
 int command_finish_output(void)
 {
 	if (!fflush(stdout) && !ferror(stdout))
@@ -27,8 +36,9 @@ int command_finish_output(void)
 
 static _Noreturn void help(const struct command *command, const struct flag *flags)
 {
-	printf("Usage: efa-trace %s %s\n\n%s\n\nOptions:\n", command->name, command->arguments,
-	       command->description);
+	command_leave_to_leader();
+	printf("Usage: %s %s %s\n\n%s\n\nOptions:\n", command_program, command->name,
+	       command->arguments, command->description);
 	for (; flags->name; flags++) {
 		int width = printf("  ");
 
@@ -45,10 +55,11 @@ void command_usage_error(const struct command *command, const char *format, ...)
 {
 	va_list args;
 
+	command_leave_to_leader();
 	va_start(args, format);
 	vwarnx(format, args);
 	va_end(args);
-	fprintf(stderr, "Usage: efa-trace %s %s\n", command->name, command->arguments);
+	fprintf(stderr, "Usage: %s %s %s\n", command_program, command->name, command->arguments);
 	exit(EXIT_USAGE);
 }
 

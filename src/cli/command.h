@@ -4,6 +4,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include "base/team.h"
 #include "base/text.h"
 
 #define EXIT_USAGE 2
@@ -34,6 +35,16 @@ extern const struct command soft_command, run_command, env_command, check_comman
 	snapshot_command, info_command, dump_command, latency_command, path_command, query_command,
 	export_command, report_command, messages_command, diff_command, doctor_command,
 	view_command;
+
+/* Set once, before a sub-command runs: the program's name, and the processes that run it. */
+extern const char *command_program;
+extern const struct team *command_team;
+
+/*
+ * Ends the process quietly, unless it leads its team. Every member must come to this: once the
+ * leader has the result, or on a fault that all see. The leader then gives the exit status.
+ */
+void command_leave_to_leader(void);
 
 /*
  * Sets the flags that are given, and returns the arguments after them, or after

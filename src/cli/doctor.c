@@ -3,7 +3,6 @@
 
 #include "config.h"
 
-#include "cli/progress.h"
 #include "cli/study.h"
 #include "output/diagnosis.h"
 
@@ -26,7 +25,7 @@ static int run(const struct command *command, int argc, char **argv)
 		reader_fail(&problem);
 	study_open(&study, command, arguments);
 	doctor_examine(&diagnosis, &study.model);
-	progress_stop();
+	reader_stop();
 	diagnosis_print(&study.model.job, &diagnosis, filter, study.reader.folder,
 			study.reader.format);
 	if (study.reader.format != FORMAT_JSON)

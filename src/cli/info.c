@@ -9,7 +9,6 @@
 #include <time.h>
 
 #include "analysis/census.h"
-#include "cli/progress.h"
 #include "cli/reading.h"
 #include "output/escape.h"
 #include "output/pretty.h"
@@ -94,11 +93,10 @@ static void print_text(const struct reader *reader, const struct census *census)
 	buffer_put(&out, "\nspan       ");
 	put_span(census, &out);
 	buffer_format(&out,
-		      "\nsize       %s in %zu stream%s\nevents     %" PRIu64 "\nlost       %" PRIu64
-		      " events",
-		      text_size(reader->trace->bytes).text, reader->trace->stream_count,
-		      reader->trace->stream_count == 1 ? "" : "s", census->events,
-		      (uint64_t)reader->reading.lost_events);
+		      "\nsize       %s in %" PRIu64 " stream%s\nevents     %" PRIu64
+		      "\nlost       %" PRIu64 " events",
+		      text_size(census->bytes).text, census->streams, plural(census->streams, "s"),
+		      census->events, (uint64_t)reader->reading.lost_events);
 	if (reader->reading.lost_packets)
 		buffer_format(&out, ", and %" PRIu64 " packets of an unknown number",
 			      (uint64_t)reader->reading.lost_packets);
@@ -131,10 +129,10 @@ static void print_json(const struct reader *reader, const struct census *census)
 	buffer_format(&out,
 		      "{\"events\":%" PRIu64 ",\"lost_events\":%" PRIu64
 		      ",\"lost_ctf_packets\":%" PRIu64 ",\"warnings\":%u,\"bytes\":%" PRIu64
-		      ",\"streams\":%zu,",
+		      ",\"streams\":%" PRIu64 ",",
 		      census->events, (uint64_t)reader->reading.lost_events,
 		      (uint64_t)reader->reading.lost_packets, (unsigned int)reader->trace->warnings,
-		      reader->trace->bytes, reader->trace->stream_count);
+		      census->bytes, census->streams);
 	if (census->first == CTF_NO_TIME)
 		buffer_put(&out, "\"begin_ns\":null,\"end_ns\":null,");
 	else
@@ -160,7 +158,7 @@ static int run(const struct command *command, int argc, char **argv)
 	reader_open(&reader, command, command_parse_mixed(command, flags, argc, argv), true);
 	reader_start(&reader, false);
 	census_take(&census, &reader.reading, reader.filter);
-	progress_stop();
+	reader_stop();
 	if (reader.format == FORMAT_TEXT)
 		print_text(&reader, &census);
 	else if (reader.format == FORMAT_JSON)

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 
 #include "analysis/waiting.h"
-#include "cli/progress.h"
 #include "cli/reading.h"
 #include "output/durations.h"
 #include "output/json.h"
@@ -271,7 +270,7 @@ static int run(const struct command *command, int argc, char **argv)
 				.over = has_over(&options) ? (int64_t)options.over : INT64_MIN,
 				.describe = pretty_scalar,
 			});
-	progress_stop();
+	reader_stop();
 	print(&latency, &options);
 	latency_free(&latency);
 	key_free(&options.key);

@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 #include "analysis/ranking.h"
-#include "cli/progress.h"
 #include "cli/study.h"
 #include "output/listing.h"
 
@@ -52,7 +51,7 @@ static void follow(struct study *study, uint64_t id)
 	struct problem problem;
 
 	journey_follow(&journey, &study->model, id);
-	progress_stop();
+	reader_stop();
 	if (!journey.count) {
 		problem_set(&problem,
 			    "the trace has no message %" PRIu64
@@ -67,7 +66,7 @@ static void follow(struct study *study, uint64_t id)
 static void list(struct study *study, struct ranking *ranking)
 {
 	ranking_make(ranking, &study->model);
-	progress_stop();
+	reader_stop();
 	listing_print(&study->model.job, ranking->each, ranking->count, study->reader.format);
 	if (study->reader.format == FORMAT_TEXT && !ranking->total)
 		puts(study->filter || is_ranged(study) ?

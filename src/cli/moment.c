@@ -59,9 +59,9 @@ static int64_t first_time(struct ctf_trace *trace)
 
 	while ((event = ctf_merge_next(merge)) && event->time == CTF_NO_TIME)
 		;
-	time = event ? event->time : CTF_NO_TIME;
+	time = team_least(trace->team, event ? event->time : INT64_MAX);
 	ctf_merge_close(merge);
-	return time;
+	return time == INT64_MAX ? CTF_NO_TIME : time;
 }
 
 /* On the first event's day; or on the next, if that would be over twelve hours before it. */

@@ -21,6 +21,7 @@
 #include "base/presence.h"
 #include "cli/progress.h"
 #include "output/escape.h"
+#include "record/nodes.h"
 
 /* A copy that stopped halfway can leave thousands of files cut. */
 #define WARNINGS_SHOWN 20
@@ -85,9 +86,29 @@ static void warn_of(const char *path, const char *text)
 	progress_resume();
 }
 
-void reader_fail(const struct problem *problem)
+static void tell_of_missing_hosts(const struct reader *reader)
+{
+	struct names hosts = { 0 };
+	size_t present;
+
+	for_each(layout, reader->trace->layouts, reader->trace->layout_count)
+		names_add(&hosts, ctf_setting(*layout, "hostname") ?: "");
+	present = names_count(&hosts);
+	nodes_list_hosts(reader->folder, &hosts);
+	for (size_t i = present; i < names_count(&hosts); i++)
+		warn_of(hosts.each[i], "this host recorded a part of the job, which is missing");
+	names_free(&hosts);
+}
+
+void reader_stop(void)
 {
 	progress_stop();
+	command_leave_to_leader();
+}
+
+void reader_fail(const struct problem *problem)
+{
+	reader_stop();
 	tell("", problem->text);
 	exit(EXIT_FAILURE);
 }
@@ -119,6 +140,31 @@ static char *newest_trace(void)
 	}
 	closedir(dir);
 	return newest;
+}
+
+static void carry_choice(struct wire *wire, void *arg)
+{
+	char **folder = arg;
+	const char *text = *folder;
+
+	wire_text(wire, &text);
+	if (text && !*folder)
+		*folder = text_format("%s", text);
+}
+
+static char *choose_newest(void)
+{
+	char *folder = team_leads(command_team) ? newest_trace() : NULL;
+	struct arena arena = { 0 };
+
+	team_pool(command_team, &arena, carry_choice, &folder);
+	arena_free(&arena);
+	if (!folder)
+		reader_fail(&(struct problem){
+			"there is no trace here: give its folder, or make one with `efa-trace record`" });
+	if (team_leads(command_team))
+		tell("reading the newest trace here", folder);
+	return folder;
 }
 
 static unsigned int usable_cpus(void)
@@ -161,17 +207,12 @@ void reader_open(struct reader *reader, const struct command *command, char **ar
 			command->name, arguments[1]);
 	/* A closed pipe ends us quietly, whatever our parent has chosen for itself. */
 	signal(SIGPIPE, SIG_DFL);
-	reader->folder = arguments[0];
-	if (!reader->folder) {
-		reader->folder = reader->newest = newest_trace();
-		if (!reader->folder)
-			errx(EXIT_FAILURE,
-			     "there is no trace here: give its folder, or make one with `efa-trace record`");
-		tell("reading the newest trace here", reader->folder);
-	}
-	reader->trace = ctf_trace_open(reader->folder, warn_of, &problem);
+	reader->folder = arguments[0] ?: (reader->newest = choose_newest());
+	reader->trace = ctf_trace_open(reader->folder, command_team, warn_of, &problem);
 	if (!reader->trace || !apply_options(reader, filters_events, &problem))
 		reader_fail(&problem);
+	if (team_leads(command_team))
+		tell_of_missing_hosts(reader);
 }
 
 void reader_start(struct reader *reader, bool streams)
@@ -202,7 +243,10 @@ int reader_close(struct reader *reader, bool has_told)
 
 	progress_stop();
 	status = command_finish_output();
-	if (warnings > WARNINGS_SHOWN)
+	if (warnings > WARNINGS_SHOWN && command_team->size > 1)
+		warnx("there were %u such warnings, of which each rank shows up to %d", warnings,
+		      WARNINGS_SHOWN);
+	else if (warnings > WARNINGS_SHOWN)
 		warnx("and %u more warnings of that kind", warnings - WARNINGS_SHOWN);
 	if (events && !has_told)
 		warnx("the tracer lost %" PRIu64 " event%s, so this result may be incomplete",

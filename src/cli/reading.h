@@ -58,7 +58,10 @@ void reader_start(struct reader *reader, bool streams);
 /* Exits unless every wanted event has a time. */
 void reader_need_times(struct reader *reader);
 
-/* Ends the command with a message, and status 1. */
+/* Once the result is there: ends the progress, and each member of a team but its leader. */
+void reader_stop(void);
+
+/* Ends the command with a message, and status 1. In a team, all must come to the same. */
 _Noreturn void reader_fail(const struct problem *problem);
 
 /* Tells of what the trace lacks, unless the command `has_told`. Returns the exit status. */

@@ -3,7 +3,6 @@
 
 #include "config.h"
 
-#include "cli/progress.h"
 #include "cli/study.h"
 #include "output/overview.h"
 
@@ -33,7 +32,7 @@ static int run(const struct command *command, int argc, char **argv)
 
 	study_open(&study, command, command_parse_mixed(command, flags, argc, argv));
 	report_make(&report, &study.model, &study.selection, by);
-	progress_stop();
+	reader_stop();
 	overview_print(&study.model, &report, study.reader.format, limit);
 	if (study.reader.format == FORMAT_CSV)
 		study_tell_of_device(&study);

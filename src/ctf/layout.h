@@ -199,6 +199,8 @@ struct ctf_layout {
 	size_t slots, steps;
 	/* Counts the layouts of the traces that are read together. */
 	size_t index;
+	/* The member of the team that has its files. */
+	unsigned int reader;
 };
 
 /*

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/heap.h"
+
 /* Shared out among the streams. */
 #define MEMORY (48 << 20)
 #define STRIDE_MIN 2048
@@ -18,15 +20,9 @@ struct source {
 	struct ctf_cursor cursor;
 };
 
-struct entry {
-	int64_t time;
-	struct source *source;
-};
-
 struct ctf_merge {
 	struct source *sources;
-	struct entry *heap;
-	size_t count;
+	struct heap heap;
 	bool started;
 };
 
@@ -48,24 +44,6 @@ static bool advance(struct source *source)
 		ctf_cursor_enter(&source->cursor, &packet);
 	}
 	return true;
-}
-
-static bool is_before(const struct entry *a, const struct entry *b)
-{
-	return a->time < b->time || (a->time == b->time && a->source < b->source);
-}
-
-static void sink(struct ctf_merge *merge, size_t place, struct entry entry)
-{
-	struct entry *heap = merge->heap;
-
-	for (size_t child; (child = 2 * place + 1) < merge->count; place = child) {
-		child += child + 1 < merge->count && is_before(&heap[child + 1], &heap[child]);
-		if (is_before(&entry, &heap[child]))
-			break;
-		heap[place] = heap[child];
-	}
-	heap[place] = entry;
 }
 
 struct ctf_merge *ctf_merge_open(struct ctf_reading *reading)
@@ -98,7 +76,8 @@ struct ctf_merge *ctf_merge_some(struct ctf_reading *reading, const struct ctf_s
 	size_t stride = MIN(MAX(MEMORY / parts / MAX(count, 1), STRIDE_MIN), STRIDE_MAX);
 
 	*merge = (struct ctf_merge){ .sources = memory_resize(NULL, count, sizeof(struct source)),
-				     .heap = memory_resize(NULL, count, sizeof(struct entry)) };
+				     .heap.entries = memory_resize(NULL, count,
+								   sizeof(struct heap_entry)) };
 	for (size_t i = 0; i < count; i++) {
 		const struct ctf_stream *stream =
 			streams ? streams[i] : &reading->trace->streams[i];
@@ -107,33 +86,34 @@ struct ctf_merge *ctf_merge_some(struct ctf_reading *reading, const struct ctf_s
 		*source = (struct source){ .walker = { reading, stream },
 					   .cursor = { reading, stride } };
 		if ((!streams || has_wanted(reading, stream)) && advance(source))
-			merge->heap[merge->count++] =
-				(struct entry){ source->cursor.event.time, source };
+			merge->heap.entries[merge->heap.count++] =
+				(struct heap_entry){ source->cursor.event.time, source };
 	}
-	for (size_t i = merge->count / 2; i--;)
-		sink(merge, i, merge->heap[i]);
+	heap_arrange(&merge->heap);
 	return merge;
 }
 
 const struct ctf_event *ctf_merge_next(struct ctf_merge *merge)
 {
-	if (merge->started && merge->count) {
-		struct source *source = merge->heap->source;
+	struct heap *heap = &merge->heap;
+
+	if (merge->started && heap->count) {
+		struct source *source = heap->entries->item;
 
 		if (advance(source))
-			sink(merge, 0, (struct entry){ source->cursor.event.time, source });
+			heap_replace_first(heap, source->cursor.event.time, source);
 		else
-			sink(merge, 0, merge->heap[--merge->count]);
+			heap_remove_first(heap);
 	}
 	merge->started = true;
-	return merge->count ? &merge->heap->source->cursor.event : NULL;
+	return heap->count ? &((struct source *)heap->entries->item)->cursor.event : NULL;
 }
 
 void ctf_merge_close(struct ctf_merge *merge)
 {
-	for (size_t i = 0; i < merge->count; i++)
-		close_source(merge->heap[i].source);
-	free(merge->heap);
+	for_each(entry, merge->heap.entries, merge->heap.count)
+		close_source(entry->item);
+	free(merge->heap.entries);
 	free(merge->sources);
 	free(merge);
 }

@@ -36,6 +36,9 @@ struct ctf_reading {
 		.trace = (trace_), .begin = INT64_MIN, .end = INT64_MAX, .threads = 1 \
 	}
 
+/* After a team's pass, gives each member the losses and the warnings of all. */
+void ctf_pool_losses(struct ctf_reading *reading);
+
 struct ctf_packet {
 	struct ctf_file *file;
 	/* In bytes; in bits. The latter ends early if the file does. */

@@ -1,12 +1,34 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds the traces under a folder. */
+/* Fills in a trace's layouts and files from what is found under a folder. */
 
 #ifndef CTF_SEARCH_H
 #define CTF_SEARCH_H
 
 #include "ctf/trace.h"
 
-/* Adds their layouts and files to `trace`. Returns false if there is none that can be read. */
+/* Returns false if no trace there can be read. */
 bool ctf_search(struct ctf_trace *trace, const char *folder, struct problem *problem);
+
+/* Its steps, for a team. Set the first. */
+struct ctf_search {
+	struct ctf_trace *trace;
+	struct index parts;
+	/* What could not be used. The first is told of last, since it may be all there is to say.
+	 */
+	char *failed_path;
+	struct problem failure;
+};
+
+/* Each member takes these two with the same arguments, and the leader tells of faults. */
+void ctf_search_set_aside(void *search, const char *path, const char *cause);
+/* Returns NULL if it cannot be used. */
+struct ctf_layout *ctf_search_add_layout(struct ctf_search *search, const char *folder,
+					 const char *metadata, size_t size);
+
+/* Adds the folder's streams to the trace, unless `layout` is NULL. Returns their size. */
+uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *folder,
+			       const struct ctf_layout *layout);
+
+bool ctf_search_end(struct ctf_search *search, const char *folder, struct problem *problem);
 
 #endif /* CTF_SEARCH_H */

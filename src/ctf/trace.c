@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ctf/divide.h"
 #include "ctf/packet.h"
 #include "ctf/search.h"
 
@@ -24,6 +25,14 @@ void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...
 	va_end(args);
 	trace->warnings++;
 	trace->warn(path, problem.text);
+}
+
+void ctf_pool_warnings(struct ctf_trace *trace)
+{
+	unsigned int own = trace->warnings - trace->others_warnings;
+
+	trace->warnings = team_total(trace->team, own);
+	trace->others_warnings = trace->warnings - own;
 }
 
 void ctf_warn_of_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
@@ -54,12 +63,18 @@ static int compare_hosts(const struct ctf_layout *a, const struct ctf_layout *b)
 }
 
 /* Rotation and snapshots give one trace several folders, each with the same UUID. */
+int ctf_compare_layouts(const struct ctf_layout *a, const struct ctf_layout *b)
+{
+	return memcmp(a->uuid, b->uuid, sizeof(a->uuid)) ?:
+		       a->has_uuid			 ? compare_hosts(a, b) :
+							   compare(a->index, b->index);
+}
+
 static int compare_streams(const struct ctf_file *a, const struct ctf_file *b)
 {
-	return memcmp(a->layout->uuid, b->layout->uuid, sizeof(a->layout->uuid))	       ?:
-		       (a->layout->has_uuid ? compare_hosts(a->layout, b->layout) : compare(a->layout->index, b->layout->index)) ?:
-		       compare(a->stream_class, b->stream_class)			       ?:
-		       compare(a->stream, b->stream);
+	return ctf_compare_layouts(a->layout, b->layout)	 ?:
+		       compare(a->stream_class, b->stream_class) ?:
+								   compare(a->stream, b->stream);
 }
 
 /* Of two copies of a file, the longer is read and the other passed over. */
@@ -96,14 +111,14 @@ static void form_streams(struct ctf_trace *trace)
 	}
 }
 
-struct ctf_trace *ctf_trace_open(const char *folder,
+struct ctf_trace *ctf_trace_open(const char *folder, const struct team *team,
 				 void (*warn)(const char *path, const char *text),
 				 struct problem *problem)
 {
 	struct ctf_trace *trace = memory_resize(NULL, 1, sizeof(*trace));
 
-	*trace = (struct ctf_trace){ .warn = warn };
-	if (!ctf_search(trace, folder, problem)) {
+	*trace = (struct ctf_trace){ .team = team, .warn = warn };
+	if (!(team->size > 1 ? ctf_divide : ctf_search)(trace, folder, problem)) {
 		ctf_trace_close(trace);
 		return NULL;
 	}

@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 
+#include "base/team.h"
 #include "ctf/layout.h"
 
 struct ctf_file {
@@ -28,8 +29,10 @@ struct ctf_stream {
 	size_t file_count;
 };
 
+/* Each member of a team has all layouts and classes, but only its own files and streams. */
 struct ctf_trace {
 	struct arena arena;
+	const struct team *team;
 	struct ctf_layout **layouts;
 	/* Each one's `index` is its place here. */
 	const struct ctf_event_class **classes;
@@ -41,16 +44,24 @@ struct ctf_trace {
 	/* Is told of whatever is left out, from any thread. */
 	void (*warn)(const char *path, const char *text);
 	atomic_uint warnings;
+	/* Of those, the ones that ctf_pool_warnings() has brought from other members. */
+	unsigned int others_warnings;
 };
 
 /* Returns NULL if nothing there can be read. */
-struct ctf_trace *ctf_trace_open(const char *folder,
+struct ctf_trace *ctf_trace_open(const char *folder, const struct team *team,
 				 void (*warn)(const char *path, const char *text),
 				 struct problem *problem);
 void ctf_trace_close(struct ctf_trace *trace);
 
 void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+
+/* All members call this together. */
+void ctf_pool_warnings(struct ctf_trace *trace);
+
+/* The order of the streams of two layouts, where those are not of one trace. */
+int ctf_compare_layouts(const struct ctf_layout *a, const struct ctf_layout *b);
 
 enum ctf_damage {
 	CTF_CUT,

@@ -332,6 +332,7 @@ void clocks_open(struct clocks *clocks, const struct job *job)
 		clocks->slack[i].group = i;
 	if (!job->classic)
 		peers_each(job, sight_address, &all);
+	sightings_pool(&all.sightings, job->trace->team);
 	fit_open(&fit, clocks, &all.sightings);
 	repair(&fit);
 	fit_close(&fit);

@@ -45,6 +45,8 @@ struct link *sightings_link(struct sightings *sightings, uint32_t from, uint32_t
 void link_add(struct link *link, int64_t left, int64_t reached);
 /* Frees `other`. */
 void sightings_merge(struct sightings *sightings, struct sightings *other);
+/* Gives every member those of all. */
+void sightings_pool(struct sightings *sightings, const struct team *team);
 void sightings_free(struct sightings *sightings);
 
 /* The error between two hosts, at each of the two moments that the clocks were fitted to. */

@@ -6,6 +6,9 @@
 
 #include "model/clocks.h"
 
+/* Texts from a trace, which a report lists. */
+#define LEFT_OUT_MAX 16
+
 /* The first word of a key of host.objects, with the object's or its owner's ID below it. */
 enum object {
 	OBJECT_PROCESS,
@@ -65,6 +68,8 @@ struct loose_ends {
 		uint16_t qpn;
 		uint8_t card;
 		int64_t time;
+		/* Of the card, once its host has been read; or 0. */
+		uint64_t gid;
 	} * qps;
 	size_t qp_count;
 };
@@ -73,6 +78,8 @@ struct loose_ends {
 struct known_process {
 	struct process process;
 	uint32_t id;
+	/* The number of one of its endpoints, if it has any. */
+	uint32_t endpoint;
 };
 
 static inline uint32_t process_id(const struct process *process)
@@ -95,6 +102,9 @@ void fates_take_snapshot(struct host *host, const struct event *event, const cha
 /* setup.c */
 void setup_read(struct job *job, struct host *host, struct ctf_reading *reading,
 		struct loose_ends *ends);
+
+/* roster.c: adds what the other members of the team have read, and puts all in order. */
+void roster_complete(struct job *job, struct loose_ends *ends);
 
 /* peers.c: numbers the endpoints, and finds the one behind each address and queue pair. */
 void peers_settle(struct job *job, const struct loose_ends *ends);

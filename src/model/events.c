@@ -51,6 +51,13 @@ const struct packet_type packet_types[256] = {
 	MESSAGE(145, "RUNTREAD", PROTOCOL_RUNTREAD),
 };
 
+const char *packet_name(unsigned int type)
+{
+	static const char *const rdma[] = { "RDMA_READ", "RDMA_WRITE" };
+
+	return type < PACKET_RDMA_READ ? packet_types[type].name : rdma[type - PACKET_RDMA_READ];
+}
+
 #define CALLS(provider, kind)                                          \
 	{ provider ":send_begin_msg_context", kind, OP_SEND },         \
 		{ provider ":recv_begin_msg_context", kind, OP_RECV }, \

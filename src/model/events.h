@@ -231,6 +231,15 @@ struct packet_type {
 
 extern const struct packet_type packet_types[256];
 
+/* What has no header, and so no type, continues their numbers. */
+enum {
+	PACKET_RDMA_READ = 256,
+	PACKET_RDMA_WRITE,
+};
+
+/* Returns NULL for the unknown. */
+const char *packet_name(unsigned int type);
+
 /* NULL for the unknown. */
 extern const char *const op_kind_names[OP_KINDS], *const protocol_names[PROTOCOLS];
 

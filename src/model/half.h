@@ -31,6 +31,8 @@ enum half_kind {
 	HALF_LOSSY,
 	HALF_CLOSED,
 	HALF_PACKET,
+	/* It went to another member of the team. */
+	HALF_GONE,
 };
 
 /* Only messages of one kind compete for a receive. The tag of a write is its immediate data. */
@@ -114,6 +116,16 @@ struct halves {
 	size_t count, room;
 };
 
+/* Returns a new last one, for the caller to fill in. */
+static inline struct half *halves_push(struct halves *halves)
+{
+	if (halves->count == halves->room) {
+		halves->room = 2 * halves->room + 64;
+		halves->each = memory_resize(halves->each, halves->room, sizeof(struct half));
+	}
+	return &halves->each[halves->count++];
+}
+
 /* Where a host or a joiner puts its results. `part` changes from round to round. */
 struct outlet {
 	const struct sink *sink;
@@ -136,7 +148,7 @@ struct meeting {
 	void *arg;
 };
 
-/* rounds.c: reads all hosts side by side. */
+/* rounds.c: reads all hosts side by side, with the team. */
 void rounds_run(struct model *model, const struct meeting *meeting, const struct sink *sink,
 		void *parts, size_t part_size, unsigned int threads);
 

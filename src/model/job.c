@@ -20,7 +20,9 @@ static int by_host(const void *left, const void *right)
 {
 	const struct member *a = left, *b = right;
 
-	return strverscmp(a->name, b->name) ?: (a->origin > b->origin) - (a->origin < b->origin);
+	return strverscmp(a->name, b->name)			       ?:
+		       (int)a->layout->reader - (int)b->layout->reader ?:
+		       (a->origin > b->origin) - (a->origin < b->origin);
 }
 
 /* Returns false if it has no event for the model. */
@@ -51,10 +53,11 @@ static void find_hosts(struct job *job)
 	qsort(members, count, sizeof(*members), by_host);
 	for_each(member, members, count) {
 		if (!host || strcmp(host->name, member->name) != 0 ||
+		    host->reader != member->layout->reader ||
 		    (uint64_t)member->origin - host->origin > SECOND) {
 			host = arena_push(&job->arena, job->hosts, job->host_count);
 			*host = (struct host){ member->name, job->host_count - 1, member->origin,
-					       .sync_error = -1 };
+					       member->layout->reader, .sync_error = -1 };
 		}
 		host->has_packets |= member->has_packets;
 		numbers[member->layout->index] = job->host_count;
@@ -86,6 +89,7 @@ static bool has_losses(const struct job *job)
 			ctf_window_free(&walker.window);
 		}
 	}
+	ctf_pool_losses(&reading);
 	return reading.lost_events || reading.lost_packets || job->trace->warnings;
 }
 
@@ -102,8 +106,10 @@ static void read_directory(struct job *job)
 					   kind && kind < EV_BEGIN;
 	}
 	reading.wanted = wanted;
-	for (size_t i = 0; i < job->host_count; i++)
-		setup_read(job, &job->hosts[i], &reading, &ends);
+	for_each(host, job->hosts, job->host_count)
+		if (job_reads(job, host))
+			setup_read(job, host, &reading, &ends);
+	roster_complete(job, &ends);
 	peers_settle(job, &ends);
 	free(wanted);
 }

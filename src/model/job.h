@@ -20,6 +20,8 @@ struct host {
 	const char *name;
 	uint32_t number;
 	int64_t origin;
+	/* The member of the team that has its streams, and the numbers in its `objects`. */
+	unsigned int reader;
 	const struct ctf_stream **streams;
 	size_t stream_count;
 	bool has_packets;
@@ -39,6 +41,9 @@ struct host {
 	bool has_failed;
 	/* Its EFA cards, used or not, or 0 if that is not known. */
 	uint32_t cards;
+	/* Its part of job.left_out. */
+	const char **left_out;
+	size_t left_out_count;
 	/* What the set-up events define; see enum object. */
 	struct index objects;
 };
@@ -183,6 +188,8 @@ struct job {
 	size_t host_count, process_count, endpoint_count, nic_count;
 	/* Those that the trace has, and those that the launcher spoke of. */
 	size_t ranks_seen, ranks;
+	/* The others, such as "4,16-31". */
+	const char *missing_ranks;
 
 	/* It has only libfabric's own events, so each process counts as one endpoint. */
 	bool classic;
@@ -207,6 +214,11 @@ struct job {
 /* Reads the set-up events. Fails if the trace has no event that the model can use. */
 bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem);
 void job_close(struct job *job);
+
+static inline bool job_reads(const struct job *job, const struct host *host)
+{
+	return host->reader == job->trace->team->self;
+}
 
 static inline bool job_shows(const struct job *job, enum event_kind kind)
 {

@@ -92,19 +92,46 @@ static void free_link(void *link)
 	free(link);
 }
 
+static void add_link(struct sightings *sightings, const struct link *theirs)
+{
+	struct link *link = sightings_link(sightings, theirs->from, theirs->to);
+
+	link->seen += theirs->seen;
+	link->sum += theirs->sum;
+	for (size_t i = 0; i < theirs->count; i++)
+		push(link, theirs->points[i]);
+}
+
 void sightings_merge(struct sightings *sightings, struct sightings *other)
 {
 	const struct link *theirs;
 
-	for (size_t at = 0; (theirs = index_next(&other->links, &at));) {
-		struct link *link = sightings_link(sightings, theirs->from, theirs->to);
-
-		link->seen += theirs->seen;
-		link->sum += theirs->sum;
-		for (size_t i = 0; i < theirs->count; i++)
-			push(link, theirs->points[i]);
-	}
+	for (size_t at = 0; (theirs = index_next(&other->links, &at));)
+		add_link(sightings, theirs);
 	sightings_free(other);
+}
+
+static void carry_link(struct wire *wire, void *item, void *sightings)
+{
+	struct link *link = item;
+
+	wire_array(wire, link->points, link->count);
+	if (wire_reads(wire))
+		add_link(sightings, link);
+}
+
+static void carry_links(struct wire *wire, void *sightings)
+{
+	wire_index(wire, &((struct sightings *)sightings)->links, sizeof(struct link), carry_link,
+		   sightings);
+}
+
+void sightings_pool(struct sightings *sightings, const struct team *team)
+{
+	struct arena points = { 0 };
+
+	team_pool(team, &points, carry_links, sightings);
+	arena_free(&points);
 }
 
 void sightings_free(struct sightings *sightings)

@@ -17,6 +17,7 @@ static void align_clocks(struct model *model)
 
 	meeting.arg = &sightings;
 	rounds_run(model, &meeting, &(struct sink){ 0 }, NULL, 0, model->reading->threads);
+	sightings_pool(&sightings, model->job.trace->team);
 	clocks_fit(&model->clocks, &sightings);
 	sightings_free(&sightings);
 }
@@ -79,6 +80,17 @@ static void run_with_rider(struct model *model, const struct sink *sink, char *p
 	free(tandems);
 }
 
+static void carry_paces(struct wire *wire, void *arg)
+{
+	const struct model *model = arg;
+	const struct job *job = &model->job;
+	struct team_branch branch = team_carry_branch(wire, job->trace->team);
+
+	for_each(process, job->processes, job->process_count)
+		if (team_branch_has(branch, (*process)->host->reader))
+			wire_copy(wire, model->paces[(*process)->number]);
+}
+
 void model_run(struct model *model, const struct sink *sink, void *parts, size_t part_size,
 	       unsigned int threads)
 {
@@ -86,6 +98,7 @@ void model_run(struct model *model, const struct sink *sink, void *parts, size_t
 		run_with_rider(model, sink, parts, part_size, threads);
 	else
 		rounds_run(model, &joining, sink, parts, part_size, threads);
+	team_reduce(model->job.trace->team, NULL, carry_paces, model);
 }
 
 void model_close(struct model *model)

@@ -238,7 +238,8 @@ bool model_open(struct model *model, struct ctf_reading *reading, struct problem
 
 /*
  * `parts` has one `part_size` for each of `threads`. What the sink gets does not depend on how many
- * those are, but its order and the part that it goes to do.
+ * those are, but its order and the part that it goes to do. In a team, each member's sink gets what
+ * happened on its own hosts, with the messages that they received; only the leader has all paces.
  */
 void model_run(struct model *model, const struct sink *sink, void *parts, size_t part_size,
 	       unsigned int threads);

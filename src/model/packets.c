@@ -116,9 +116,9 @@ static struct row *describe(struct port *port, const struct event *event, struct
 	row->packet = (struct packet){
 		.endpoint = port->endpoint,
 		.peer = channel ? channel->endpoint : NULL,
-		.type = kind == OP_READ	 ? "RDMA_READ" :
-			kind == OP_WRITE ? "RDMA_WRITE" :
-					   packet_types[type].name,
+		.type = packet_name(kind == OP_READ  ? PACKET_RDMA_READ :
+				    kind == OP_WRITE ? PACKET_RDMA_WRITE :
+						       type),
 		.bytes = field(event, F_len),
 		.message = NO_MESSAGE,
 		.time = sent ? moment32(port->scribe, event) : port->scribe->now,

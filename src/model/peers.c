@@ -3,12 +3,16 @@
 
 #include "config.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "model/directory.h"
 
 #define NO_KEY UINT32_MAX
+
+/* About so many characters of a list are enough for a line. */
+#define MISSING_RANKS_TEXT 40
 
 struct table {
 	/* The endpoints that use it, and one of them. */
@@ -156,31 +160,98 @@ static const struct endpoint *owner_of(const struct job *job, const struct host 
 	return found ?: latest && !latest->namesake ? latest : NULL;
 }
 
+/* What the address tables tell of an endpoint. Each member only rises, so a team takes the most. */
+struct renown {
+	/* Of the others that know its address: the highest number, and the complement of the
+	 * lowest. */
+	int64_t highest, not_lowest;
+	/* Its own table has an address that is nobody's. */
+	int64_t knows_strangers;
+};
+
 struct senders {
 	struct job *job;
-	/* By endpoint: someone knows its address. */
-	bool *known;
+	/* By endpoint. */
+	struct renown *renown;
 };
 
 static void resolve(void *arg, const struct host *host, uint32_t table_id, struct meaning *address)
 {
 	const struct senders *senders = arg;
-	const struct endpoint *found = owner_of(senders->job, host, address);
+	const struct endpoint *owner = owner_of(senders->job, host, address);
 	struct table *table = host_object(host, OBJECT_TABLE, table_id, 0);
-	struct endpoint *owner = found ? senders->job->endpoints[found->number] : NULL;
+	struct renown *renown;
+	int64_t user;
 
 	if (owner)
 		address->peer = owner->number;
 	if (!table)
 		return;
 	table->has_strangers |= !owner;
-	if (!owner || (table->users == 1 && table->user == owner->number))
+	user = table->users == 1 ? table->user : ANYONE;
+	if (!owner || user == owner->number)
 		return;
-	owner->sender = table->users == 1 && (!senders->known[owner->number] ||
-					      owner->sender == table->user) ?
-				table->user :
-				ANYONE;
-	senders->known[owner->number] = true;
+	renown = &senders->renown[owner->number];
+	renown->highest = MAX(renown->highest, user);
+	renown->not_lowest = MAX(renown->not_lowest, ~user);
+}
+
+static void find_senders(struct job *job)
+{
+	size_t count = job->endpoint_count;
+	struct renown *renown = memory_resize(NULL, count, sizeof(*renown));
+
+	for (size_t i = 0; i < count; i++)
+		renown[i] = (struct renown){ INT64_MIN, INT64_MIN, false };
+	peers_each(job, resolve, &(struct senders){ job, renown });
+	for (size_t i = 0; i < count; i++) {
+		const struct endpoint *endpoint = job->endpoints[i];
+		const struct table *table =
+			host_object(host_of(endpoint), OBJECT_TABLE, endpoint->table, 0);
+
+		renown[i].knows_strangers = table->has_strangers;
+	}
+	team_most(job->trace->team, (int64_t *)renown, count * sizeof(*renown) / sizeof(int64_t));
+	for (size_t i = 0; i < count; i++) {
+		struct endpoint *endpoint = job->endpoints[i];
+
+		endpoint->has_strangers = renown[i].knows_strangers || job->ranks_seen < job->ranks;
+		if (!endpoint->has_strangers && renown[i].highest == ~renown[i].not_lowest)
+			endpoint->sender = renown[i].highest;
+	}
+	free(renown);
+}
+
+static int by_value(const void *left, const void *right)
+{
+	return (*(const uint64_t *)left > *(const uint64_t *)right) -
+	       (*(const uint64_t *)left < *(const uint64_t *)right);
+}
+
+/* It puts `seen` in order. */
+static void list_missing_ranks(struct job *job, uint64_t *seen)
+{
+	struct buffer list = { 0 };
+	uint64_t next = 0;
+
+	if (job->ranks_seen)
+		qsort(seen, job->ranks_seen, sizeof(*seen), by_value);
+	for (size_t i = 0; i <= job->ranks_seen && next < job->ranks; i++) {
+		uint64_t end = i < job->ranks_seen ? MIN(seen[i], job->ranks) : job->ranks;
+
+		if (end > next && list.len > MISSING_RANKS_TEXT) {
+			buffer_put(&list, " and more");
+			break;
+		}
+		if (end > next)
+			buffer_format(&list, "%s%" PRIu64, list.len ? "," : "", next);
+		if (end > next + 1)
+			buffer_format(&list, "-%" PRIu64, end - 1);
+		next = end + 1;
+	}
+	buffer_text(&list);
+	job->missing_ranks = arena_text(&job->arena, list.data, list.len);
+	buffer_free(&list);
 }
 
 static void count_ranks(struct job *job)
@@ -195,19 +266,16 @@ static void count_ranks(struct job *job)
 		job->ranks = MAX((int64_t)job->ranks, process->ranks);
 	}
 	job->ranks_seen = ranks.count;
+	list_missing_ranks(job, ranks.keys);
 	map_free(&ranks);
 }
 
 static void add_queue_pair(struct job *job, const struct qp *qp)
 {
 	const struct endpoint *endpoint = host_object(qp->host, OBJECT_ENDPOINT, qp->ep, 0);
-	const struct nic *card = endpoint ?
-					 host_object(qp->host, OBJECT_CARD,
-						     process_id(process_of(endpoint)), qp->card) :
-					 NULL;
-	struct meaning *meaning = card ? meaning_add(job, &job->queue_pairs, gid_of_text(card->gid),
-						     qp->qpn, qp->time, qp->qkey) :
-					 NULL;
+	struct meaning *meaning = qp->gid ? meaning_add(job, &job->queue_pairs, qp->gid, qp->qpn,
+							qp->time, qp->qkey) :
+					    NULL;
 
 	if (meaning)
 		meaning->peer = endpoint->number;
@@ -215,7 +283,6 @@ static void add_queue_pair(struct job *job, const struct qp *qp)
 
 void peers_settle(struct job *job, const struct loose_ends *ends)
 {
-	struct senders senders = { job, memory_zeros(job->endpoint_count, sizeof(bool)) };
 	struct index nodes = { 0 };
 
 	if (job->endpoint_count)
@@ -224,21 +291,12 @@ void peers_settle(struct job *job, const struct loose_ends *ends)
 		job->id_factor *= 10;
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		job->endpoints[i]->number = i;
+		((struct known_process *)process_of(job->endpoints[i]))->endpoint = i;
 		enter(job, job->endpoints[i], &nodes);
 	}
 	for (size_t i = 0; i < ends->qp_count; i++)
 		add_queue_pair(job, &ends->qps[i]);
-	peers_each(job, resolve, &senders);
 	count_ranks(job);
-	for (size_t i = 0; i < job->endpoint_count; i++) {
-		struct endpoint *endpoint = job->endpoints[i];
-		const struct table *table =
-			host_object(host_of(endpoint), OBJECT_TABLE, endpoint->table, 0);
-
-		endpoint->has_strangers = table->has_strangers || job->ranks_seen < job->ranks;
-		if (endpoint->has_strangers)
-			endpoint->sender = ANYONE;
-	}
+	find_senders(job);
 	index_free(&nodes, NULL);
-	free(senders.known);
 }

@@ -9,8 +9,10 @@
 
 #include <sys/param.h>
 
+#include "base/heap.h"
 #include "base/parallel.h"
 #include "ctf/merge.h"
+#include "model/courier.h"
 #include "model/scribe.h"
 
 /* Halves in a round: in all, and at least for each host. */
@@ -22,6 +24,7 @@
 
 #define END_OF_TIME INT64_MAX
 
+/* A host. If another member of the team reads it, it has only the halves that are `ready`. */
 struct source {
 	struct scribe scribe;
 	struct ctf_merge *merge;
@@ -34,15 +37,15 @@ struct source {
 };
 
 struct head {
-	int64_t at;
 	const struct half *half, *end;
-	size_t host;
 };
 
 struct joiner {
 	void *state;
 	struct outlet outlet;
-	struct head *heap;
+	/* By host. */
+	struct head *heads;
+	struct heap_entry *entries;
 };
 
 struct rounds {
@@ -50,7 +53,8 @@ struct rounds {
 	const struct meeting *meeting;
 	struct source *sources;
 	struct joiner *joiners;
-	size_t source_count, joiner_count, budget;
+	size_t source_count, own_count, joiner_count, budget;
+	struct courier courier;
 	char *parts;
 	size_t part_size;
 	/* The joiners take what is earlier. */
@@ -82,59 +86,41 @@ static void read_on(struct rounds *rounds, struct source *source)
 	source->reached = END_OF_TIME;
 }
 
-static bool is_before(const struct head *a, const struct head *b)
-{
-	return a->at < b->at || (a->at == b->at && a->host < b->host);
-}
-
-static void sink_head(struct head *heap, size_t count, size_t place)
-{
-	struct head head = heap[place];
-
-	for (size_t child; (child = 2 * place + 1) < count; place = child) {
-		child += child + 1 < count && is_before(&heap[child + 1], &heap[child]);
-		if (is_before(&head, &heap[child]))
-			break;
-		heap[place] = heap[child];
-	}
-	heap[place] = head;
-}
-
 /* Moves on to the joiner's next half, from the one in hand on. */
 static bool find_own(const struct rounds *rounds, size_t number, struct head *head)
 {
-	for (; head->half < head->end && head->half->at < rounds->limit; head->half++) {
-		head->at = head->half->at;
-		if (rounds->joiner_count == 1 || head->half->to % rounds->joiner_count == number ||
-		    head->half->kind == HALF_LOSSY)
+	for (; head->half < head->end && head->half->at < rounds->limit; head->half++)
+		if (head->half->kind != HALF_GONE &&
+		    (rounds->joiner_count == 1 || head->half->to % rounds->joiner_count == number ||
+		     head->half->kind == HALF_LOSSY))
 			return true;
-	}
 	return false;
 }
 
 static void join(struct rounds *rounds, size_t number)
 {
 	struct joiner *joiner = &rounds->joiners[number];
-	struct head *heap = joiner->heap;
-	size_t count = 0;
+	struct heap heap = { .entries = joiner->entries };
 
 	for (size_t i = 0; i < rounds->source_count; i++) {
 		const struct halves *ready = &rounds->sources[i].ready;
+		struct head *head = &joiner->heads[i];
 
-		heap[count] =
-			(struct head){ 0, ready->each,
-				       ready->count ? ready->each + ready->count : ready->each, i };
-		count += find_own(rounds, number, &heap[count]);
+		*head = (struct head){ ready->each,
+				       ready->count ? ready->each + ready->count : ready->each };
+		if (find_own(rounds, number, head))
+			heap.entries[heap.count++] = (struct heap_entry){ head->half->at, head };
 	}
-	for (size_t i = count / 2; i--;)
-		sink_head(heap, count, i);
-	while (count) {
-		half_fetch_ahead(heap->half);
-		rounds->meeting->take(joiner->state, heap->half++);
-		if (!find_own(rounds, number, heap))
-			*heap = heap[--count];
-		if (count > 1)
-			sink_head(heap, count, 0);
+	heap_arrange(&heap);
+	while (heap.count) {
+		struct head *head = heap.entries->item;
+
+		half_fetch_ahead(head->half);
+		rounds->meeting->take(joiner->state, head->half++);
+		if (!find_own(rounds, number, head))
+			heap_remove_first(&heap);
+		else if (heap.count > 1)
+			heap_replace_first(&heap, head->half->at, head);
 	}
 }
 
@@ -194,6 +180,10 @@ static void open_source(struct rounds *rounds, size_t number, struct ctf_reading
 	struct source *source = &rounds->sources[number];
 	const struct host *host = &job->hosts[number];
 
+	if (!job_reads(job, host)) {
+		source->reached = END_OF_TIME;
+		return;
+	}
 	source->scribe = (struct scribe){ job,
 					  host,
 					  &rounds->model->clocks.each[number],
@@ -201,12 +191,28 @@ static void open_source(struct rounds *rounds, size_t number, struct ctf_reading
 					  .halves = &source->fresh,
 					  .paces = rounds->model->paces };
 	pace_start(&source->scribe.nobodys_pace);
-	source->merge = ctf_merge_some(reading, host->streams, host->stream_count, job->host_count);
+	source->merge =
+		ctf_merge_some(reading, host->streams, host->stream_count, rounds->own_count);
 	source->next = ctf_merge_next(source->merge);
+}
+
+static struct halves *ready_of(void *rounds, uint32_t host)
+{
+	return &((struct rounds *)rounds)->sources[host].ready;
+}
+
+/* Halves stay with their reader until their round, so that it knows how far ahead it is. */
+static void trade(struct rounds *rounds)
+{
+	for (size_t i = 0; i < rounds->source_count; i++)
+		courier_collect(&rounds->courier, i, &rounds->sources[i].ready, rounds->limit);
+	courier_deliver(&rounds->courier, ready_of, rounds);
 }
 
 static void run(struct rounds *rounds, unsigned int threads, struct ctf_reading *reading)
 {
+	const struct team *team = reading->trace->team;
+
 	for (bool is_last = false; !is_last;) {
 		int64_t limit = END_OF_TIME;
 
@@ -217,7 +223,9 @@ static void run(struct rounds *rounds, unsigned int threads, struct ctf_reading 
 			pass_on(source, rounds->limit);
 			limit = MIN(limit, source->reached);
 		}
-		rounds->limit = limit;
+		rounds->limit = team_least(team, limit);
+		if (team->size > 1)
+			trade(rounds);
 		rounds->model->reading->bytes_done = reading->bytes_done;
 	}
 }
@@ -236,11 +244,13 @@ void rounds_run(struct model *model, const struct meeting *meeting, const struct
 		.meeting = meeting,
 		.source_count = job->host_count,
 		.joiner_count = MIN(MAX(threads / 2, 1), JOINERS_MAX),
-		.budget = MAX(BUDGET / MAX(job->host_count, 1), HOST_BUDGET_MIN),
 		.parts = parts,
 		.part_size = part_size,
 	};
 
+	for_each(host, job->hosts, job->host_count)
+		rounds.own_count += job_reads(job, host);
+	rounds.budget = MAX(BUDGET / MAX(rounds.own_count, 1), HOST_BUDGET_MIN);
 	for (size_t i = 0; i < job->trace->class_count; i++)
 		wanted[i] = is_wanted(job, job->shapes[i], sink);
 	for_each(pace, model->paces, job->process_count + 1)
@@ -253,24 +263,32 @@ void rounds_run(struct model *model, const struct meeting *meeting, const struct
 	for_each(joiner, rounds.joiners, rounds.joiner_count) {
 		joiner->outlet = outlet;
 		joiner->state = meeting->open(model, &joiner->outlet);
-		joiner->heap = memory_zeros(rounds.source_count, sizeof(*joiner->heap));
+		joiner->heads = memory_zeros(rounds.source_count, sizeof(*joiner->heads));
+		joiner->entries = memory_zeros(rounds.source_count, sizeof(*joiner->entries));
 	}
 
+	courier_open(&rounds.courier, job);
 	run(&rounds, threads, &reading);
+	courier_close(&rounds.courier);
+	ctf_pool_losses(&reading);
 
 	model->tally = (struct tally){ 0 };
 	model->reading->lost_events = reading.lost_events;
 	model->reading->lost_packets = reading.lost_packets;
 	for_each(joiner, rounds.joiners, rounds.joiner_count) {
 		meeting->close(joiner->state, meeting->arg);
-		free(joiner->heap);
+		free(joiner->heads);
+		free(joiner->entries);
 	}
 	for_each(source, rounds.sources, rounds.source_count) {
 		add_tally(&model->tally, &source->scribe.tally);
-		ctf_merge_close(source->merge);
+		if (source->merge)
+			ctf_merge_close(source->merge);
 		free(source->ready.each);
 		free(source->fresh.each);
 	}
+	team_sum(job->trace->team, (uint64_t *)&model->tally,
+		 sizeof(model->tally) / sizeof(uint64_t));
 	free(rounds.joiners);
 	free(rounds.sources);
 	free(wanted);

@@ -15,14 +15,8 @@
 
 struct half *half_add(struct scribe *scribe, enum half_kind kind, uint32_t to, uint32_t from)
 {
-	struct halves *halves = scribe->halves;
-	struct half *half;
+	struct half *half = halves_push(scribe->halves);
 
-	if (halves->count == halves->room) {
-		halves->room = 2 * halves->room + 64;
-		halves->each = memory_resize(halves->each, halves->room, sizeof(*half));
-	}
-	half = &halves->each[halves->count++];
 	half_fetch_ahead(half);
 	memory_clear(half, sizeof(*half));
 	half->packet = NO_TIME;

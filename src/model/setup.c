@@ -16,9 +16,6 @@
 #define AT_ONCE 1000000
 #define TIME_SLICES 50000000
 
-/* Texts from a trace, which a report lists. */
-#define LEFT_OUT_MAX 16
-
 const char *const counter_names[COUNTERS] = { "retrans_pkts", "retrans_timeout_events",
 					      "unresponsive_remote_events",
 					      "impaired_remote_conn_events", "rx_drops" };
@@ -50,7 +47,8 @@ static struct process *process_with(struct setup *setup, uint32_t id)
 
 	if (!known) {
 		known = arena_new(&job->arena, struct known_process);
-		*known = (struct known_process){ { setup->host, -1, -1, -1, .command = "" }, id };
+		*known = (struct known_process){ { setup->host, -1, -1, -1, .command = "" },
+						 .id = id };
 		index_put(&setup->host->objects, object_key(OBJECT_PROCESS, id), 0, known);
 		*arena_push(&job->arena, job->processes, job->process_count) = &known->process;
 		known->process.number = job->process_count;
@@ -216,14 +214,27 @@ static void take_counter(struct setup *setup, const struct event *event)
 			nic->rises[counter] = MAX(nic->rises[counter], rise);
 }
 
+static void note_left_out(struct setup *setup, const char *words)
+{
+	struct arena *arena = &setup->job->arena;
+	struct host *host = setup->host;
+
+	for_each(text, host->left_out, host->left_out_count)
+		if (!strcmp(*text, words))
+			return;
+	if (host->left_out_count < LEFT_OUT_MAX)
+		*arena_push(arena, host->left_out, host->left_out_count) =
+			arena_text(arena, words, strlen(words));
+}
+
 /* Returns whether the event has such a text. */
 static bool leave_out(struct setup *setup, const char *before, const char *name, const char *after)
 {
 	const char *text = text_of(setup, name);
 	char *words = text_format("%s%.200s%s", before, text, after);
 
-	if (*text && names_count(&setup->job->left_out) < LEFT_OUT_MAX)
-		names_add(&setup->job->left_out, words);
+	if (*text)
+		note_left_out(setup, words);
 	free(words);
 	return *text;
 }
@@ -237,7 +248,7 @@ static void take_options(struct setup *setup, const struct event *event)
 	leave_out(setup, "ranks outside --ranks ", "ranks", "");
 	if (!field(event, F_delay))
 		return;
-	names_add(&setup->job->left_out, "the traffic during --delay");
+	note_left_out(setup, "the traffic during --delay");
 	setup->job->lossy = true;
 	setup->host->window_opened = setup->host->window_opened ?: INT64_MAX;
 }
@@ -306,7 +317,7 @@ static void take(struct setup *setup, const struct event *event)
 				     field(event, F_qkey),
 				     field(event, F_qpn),
 				     field(event, F_card),
-				     moment_of(event) };
+				     .time = moment_of(event) };
 		break;
 	case EV_HANDLE:
 		meaning_add(job, &host->objects, object_key(OBJECT_HANDLE, field(event, F_process)),
@@ -337,16 +348,30 @@ static void take(struct setup *setup, const struct event *event)
 	}
 }
 
+static void find_card(struct qp *qp)
+{
+	const struct endpoint *endpoint = host_object(qp->host, OBJECT_ENDPOINT, qp->ep, 0);
+	const struct nic *card = endpoint ?
+					 host_object(qp->host, OBJECT_CARD,
+						     process_id(process_of(endpoint)), qp->card) :
+					 NULL;
+
+	qp->gid = card ? gid_of_text(card->gid) : 0;
+}
+
 void setup_read(struct job *job, struct host *host, struct ctf_reading *reading,
 		struct loose_ends *ends)
 {
 	struct ctf_merge *merge = ctf_merge_some(reading, host->streams, host->stream_count, 1);
 	struct setup setup = { .job = job, .host = host, .ends = ends };
+	size_t first_qp = ends->qp_count;
 
 	for (const struct ctf_event *raw; (raw = ctf_merge_next(merge));) {
 		event_set(&setup.event, job->shapes, raw);
 		take(&setup, &setup.event);
 	}
+	for (size_t i = first_qp; i < ends->qp_count; i++)
+		find_card(&ends->qps[i]);
 	ctf_merge_close(merge);
 	buffer_free(&setup.text);
 }

@@ -195,6 +195,29 @@ static void pair_ends(struct survey *survey)
 	}
 }
 
+static void carry_ends(struct wire *wire, void *arg)
+{
+	struct survey *survey = arg;
+
+	survey->is_too_large |= wire_number(wire, survey->is_too_large);
+	for (size_t i = 0, count = wire_number(wire, survey->count); i < count; i++) {
+		struct end *end =
+			wire_reads(wire) ? arena_new(&survey->arena, struct end) : survey->ends[i];
+
+		wire_copy(wire, *end);
+		if (wire_reads(wire))
+			*arena_push(&survey->arena, survey->ends, survey->count) = end;
+	}
+}
+
+static int by_owner(const void *left, const void *right)
+{
+	const struct end *a = *(struct end *const *)left, *b = *(struct end *const *)right;
+
+	return (a->endpoint > b->endpoint) - (a->endpoint < b->endpoint) ?:
+		       (a->address > b->address) - (a->address < b->address);
+}
+
 void survey_peers(struct model *model)
 {
 	static const struct meeting meeting = { .open = open_survey,
@@ -203,8 +226,14 @@ void survey_peers(struct model *model)
 	struct survey survey = { .model = model };
 
 	rounds_run(model, &meeting, &(struct sink){ 0 }, &survey, 0, 1);
-	if (!survey.is_too_large)
+	if (team_total(model->job.trace->team, survey.count) <= ENDS_MAX)
+		team_pool(model->job.trace->team, NULL, carry_ends, &survey);
+	else
+		survey.is_too_large = true;
+	if (!survey.is_too_large && survey.count) {
+		qsort(survey.ends, survey.count, sizeof(void *), by_owner);
 		pair_ends(&survey);
+	}
 	index_free(&survey.by_address, NULL);
 	arena_free(&survey.arena);
 }

@@ -41,8 +41,8 @@ static void of_losses(const struct model *model, struct names *caveats)
 		say(caveats, "events that were filtered out or not recorded, in %" PRIu64 " places",
 		    model->tally.gaps);
 	if (job->ranks_seen < job->ranks)
-		say(caveats, "%zu of the job's %zu ranks", job->ranks - job->ranks_seen,
-		    job->ranks);
+		say(caveats, "%zu of the job's %zu ranks: %s", job->ranks - job->ranks_seen,
+		    job->ranks, job->missing_ranks);
 	for (size_t i = 0; i < names_count(&job->left_out); i++)
 		say(caveats, "%s", job->left_out.each[i]);
 }

@@ -15,8 +15,6 @@
 #include "output/escape.h"
 #include "output/json.h"
 
-#define PAIRS 10
-
 static void put(struct buffer *out, const char *key, struct ctf_value value)
 {
 	buffer_format(out, "%s\"%s\":", out->data[out->len - 1] == '{' ? "" : ",", key);
@@ -174,7 +172,7 @@ static void print_pairs(const struct report *report)
 		{ "mean_ns", COLUMN_DURATION }, { "max_ns", COLUMN_DURATION },
 	};
 	struct table *table = table_open(FORMAT_JSON, columns, sizeof(columns) / sizeof(*columns));
-	size_t count = PAIRS;
+	size_t count = SLOWEST_PAIRS_MAX;
 	const struct pair **pairs = report_slowest_pairs(report, &count);
 
 	for (size_t i = 0; i < count; i++) {

@@ -175,6 +175,32 @@ bool nodes_all_gone(const struct folder *folder, unsigned int seconds)
 	       !nodes_any_live(folder);
 }
 
+static bool list_host(const struct folder *folder, const char *name, void *hosts)
+{
+	struct node node;
+
+	if (node_read(folder, name, &node))
+		names_add(hosts, node.host);
+	return false;
+}
+
+static bool list_hosts_of_job(const struct folder *jobs, const char *job, void *hosts)
+{
+	struct folder folder = { 0 };
+
+	if (*job != '.' && text_copy(folder.state, state_file(jobs, "%s", job).path))
+		state_each(&folder, "node.", list_host, hosts);
+	return false;
+}
+
+void nodes_list_hosts(const char *path, struct names *hosts)
+{
+	struct folder jobs = { 0 };
+
+	snprintf(jobs.state, sizeof(jobs.state), "%s/" STATE_FOLDER, path);
+	state_each(&jobs, "", list_hosts_of_job, hosts);
+}
+
 struct total {
 	struct outcome outcome;
 	char *hosts;

@@ -7,8 +7,9 @@
 #ifndef RECORD_NODES_H
 #define RECORD_NODES_H
 
-#include "base/text.h"
 #include "base/clock.h"
+#include "base/map.h"
+#include "base/text.h"
 #include "record/order.h"
 
 #define NODE_BEAT (5 * SECOND)
@@ -70,6 +71,10 @@ bool nodes_any_live(const struct folder *folder);
 
 /* Whether nodes have recorded here, and none has in the last `seconds`. */
 bool nodes_all_gone(const struct folder *folder, unsigned int seconds);
+
+/* For a reader of the trace in `path`: adds the hosts that have recorded there, as far as that is
+ * known. */
+void nodes_list_hosts(const char *path, struct names *hosts);
 
 /* Adds up all outcomes, and counts the hosts. */
 struct outcome nodes_total(const struct folder *folder, unsigned int *hosts);

@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct problem problem;
 	struct filter *filter = filter_parse(text, &problem);
 
-	trace = trace ?: ctf_trace_open(getenv("FUZZ_TRACES"), ignore, &problem);
+	trace = trace ?: ctf_trace_open(getenv("FUZZ_TRACES"), &team_of_one, ignore, &problem);
 	if (!trace)
 		abort();
 	if (filter && filter_bind(filter, trace, &problem)) {

@@ -81,7 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (size && put(folder, "stream", data + 1, size - 1) &&
 	    put(folder, "half", data + 1, size / 2))
-		trace = ctf_trace_open(folder, ignore, &problem);
+		trace = ctf_trace_open(folder, &team_of_one, ignore, &problem);
 	if (trace) {
 		struct ctf_reading reading = CTF_WHOLE(trace);
 		struct census census;

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "model/carry.h"
+
 static uint64_t number_of(const struct process *process)
 {
 	return process ? process->number : 0;
@@ -66,6 +68,30 @@ void accounts_merge(struct index *accounts, struct index *part)
 	for (size_t at = 0; (account = index_next(part, &at));)
 		add(accounts, account);
 	index_free(part, free);
+}
+
+struct cargo {
+	const struct job *job;
+	struct index *accounts;
+};
+
+static void carry_account(struct wire *wire, void *item, void *arg)
+{
+	const struct cargo *cargo = arg;
+	struct account *account = item;
+
+	carry_process(wire, cargo->job, &account->process);
+	carry_process(wire, cargo->job, &account->other);
+	wire_text(wire, &account->worst.nics[0]);
+	wire_text(wire, &account->worst.nics[1]);
+	if (wire_reads(wire))
+		add(cargo->accounts, account);
+}
+
+void accounts_carry(struct wire *wire, const struct job *job, struct index *accounts)
+{
+	wire_index(wire, accounts, sizeof(struct account), carry_account,
+		   &(struct cargo){ job, accounts });
 }
 
 static int compare(int64_t a, int64_t b)

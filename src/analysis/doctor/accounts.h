@@ -72,6 +72,9 @@ void accounts_enter(struct index *accounts, enum account_kind kind, int32_t code
 /* Frees `part`. */
 void accounts_merge(struct index *accounts, struct index *part);
 
+/* Merges those that are read. */
+void accounts_carry(struct wire *wire, const struct job *job, struct index *accounts);
+
 /* By process, kind, other and code, for the caller to free. */
 const struct account **accounts_in_order(const struct index *accounts);
 

@@ -94,6 +94,11 @@ void doctor_examine(struct diagnosis *diagnosis, struct model *model)
 
 	*diagnosis = (struct diagnosis){ 0 };
 	evidence_gather(&doctor.evidence, model);
+	evidence_reduce(&doctor.evidence);
+	if (!team_leads(model->job.trace->team)) {
+		evidence_free(&doctor.evidence);
+		return;
+	}
 	accounts = accounts_in_order(&doctor.evidence.accounts);
 	list_subjects(&doctor, accounts);
 	standing_find(&doctor);

@@ -158,7 +158,7 @@ void speed_add(struct speed *speed, const struct speed *part)
 				 time_sum(speed->total, part->total) };
 }
 
-static void add_speed(struct index *speeds, const struct speed *part)
+void speeds_add(struct index *speeds, const struct speed *part)
 {
 	struct speed *speed = index_get(speeds, part->endpoint->number, part->size);
 
@@ -176,8 +176,8 @@ static void note_speed(struct part *part, const struct message *message)
 		message->protocol == PROTOCOL_LONGREAD || message->protocol == PROTOCOL_RUNTREAD;
 	unsigned int size = message->bytes > 1 ? (65 - __builtin_clzll(message->bytes - 1)) / 2 : 0;
 
-	add_speed(&part->speeds,
-		  &(struct speed){ is_read ? message->to : message->from, size, 1, time, time });
+	speeds_add(&part->speeds,
+		   &(struct speed){ is_read ? message->to : message->from, size, 1, time, time });
 }
 
 static void take_message(void *arg, const struct message *message)
@@ -316,7 +316,7 @@ void evidence_gather(struct evidence *evidence, struct model *model)
 	for_each(part, parts, threads) {
 		accounts_merge(&evidence->accounts, &part->accounts);
 		for (size_t at = 0; (speed = index_next(&part->speeds, &at));)
-			add_speed(&evidence->speeds, speed);
+			speeds_add(&evidence->speeds, speed);
 		index_free(&part->speeds, free);
 	}
 	for_each(buffers, evidence->registered, job->process_count + 1)

@@ -64,6 +64,7 @@ struct speed {
 };
 
 void speed_add(struct speed *speed, const struct speed *part);
+void speeds_add(struct index *speeds, const struct speed *part);
 
 /* What a process had registered when its set-up first failed. */
 struct holding {
@@ -85,6 +86,8 @@ struct evidence {
 
 /* Runs the model. */
 void evidence_gather(struct evidence *evidence, struct model *model);
+/* dossier.c: brings that of all members to the leader. */
+void evidence_reduce(struct evidence *evidence);
 void evidence_free(struct evidence *evidence);
 
 #endif /* DOCTOR_EVIDENCE_H */

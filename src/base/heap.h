@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Merges series that are each in order of time: a heap of what each has next. */
+
+#ifndef BASE_HEAP_H
+#define BASE_HEAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The items are of one array. Of two with equal times, the earlier in it comes first. */
+struct heap_entry {
+	int64_t time;
+	void *item;
+};
+
+struct heap {
+	struct heap_entry *entries;
+	size_t count;
+};
+
+static inline bool heap_is_before(const struct heap_entry *a, const struct heap_entry *b)
+{
+	return a->time < b->time || (a->time == b->time && a->item < b->item);
+}
+
+/* Puts `entry` in `place`, or as far below as it belongs. */
+static inline void heap_sink(struct heap *heap, size_t place, struct heap_entry entry)
+{
+	struct heap_entry *entries = heap->entries;
+
+	for (size_t child; (child = 2 * place + 1) < heap->count; place = child) {
+		child += child + 1 < heap->count &&
+			 heap_is_before(&entries[child + 1], &entries[child]);
+		if (heap_is_before(&entry, &entries[child]))
+			break;
+		entries[place] = entries[child];
+	}
+	entries[place] = entry;
+}
+
+/* For entries that are in any order. */
+static inline void heap_arrange(struct heap *heap)
+{
+	for (size_t i = heap->count / 2; i--;)
+		heap_sink(heap, i, heap->entries[i]);
+}
+
+static inline void heap_replace_first(struct heap *heap, int64_t time, void *item)
+{
+	heap_sink(heap, 0, (struct heap_entry){ time, item });
+}
+
+static inline void heap_remove_first(struct heap *heap)
+{
+	heap->count--;
+	heap_sink(heap, 0, heap->entries[heap->count]);
+}
+
+#endif /* BASE_HEAP_H */

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Divides the traces under a folder among a team, whose members may each see other ones. */
+
+#ifndef CTF_DIVIDE_H
+#define CTF_DIVIDE_H
+
+#include "ctf/trace.h"
+
+/*
+ * Gives each member every layout, and the files of some hosts. It fails on all or on none, and the
+ * leader has the cause.
+ */
+bool ctf_divide(struct ctf_trace *trace, const char *folder, struct problem *problem);
+
+#endif /* CTF_DIVIDE_H */

@@ -1,0 +1,215 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Also says what a file is, where a user may have taken it for a trace. */
+
+#include "config.h"
+
+#include "ctf/walk.h"
+
+#include <libgen.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ctf/limits.h"
+
+struct walker {
+	const struct ctf_walk *walk;
+	/* The folders seen so far: links may lead to one twice. */
+	void *seen;
+	bool has_stopped;
+};
+
+static size_t read_start(const char *path, void *buffer, size_t size)
+{
+	FILE *file = fopen(path, "re");
+	size_t got = file ? fread(buffer, 1, size, file) : 0;
+
+	if (file)
+		fclose(file);
+	return got;
+}
+
+/* Returns what the file seems to be, if it is something that a user may take for a trace. */
+static const char *recognise(const char *path)
+{
+	static const char stream[] =
+		"it is a CTF stream, but its folder lacks the file `metadata`, "
+		"without which it cannot be read";
+	static const char archive[] = "it is an archive: unpack it, and give the folder";
+	static const struct {
+		size_t offset;
+		const char *magic, *meaning;
+	} kinds[] = {
+		{ 0, "\xc1\x1f\xfc\xc1", stream },
+		{ 0, "\xc1\xfc\x1f\xc1", stream },
+		{ 0, "\x1f\x8b", archive },
+		{ 0, "PK\3\4", archive },
+		{ 0, "BZh", archive },
+		{ 0, "\3757zXZ", archive },
+		{ 0, "\x28\xb5\x2f\xfd", archive },
+		{ 257, "ustar", archive },
+	};
+	char start[272] = "";
+
+	read_start(path, start, sizeof(start));
+	for (size_t i = 0; i < sizeof(kinds) / sizeof(kinds[0]); i++)
+		if (!memcmp(start + kinds[i].offset, kinds[i].magic, strlen(kinds[i].magic)))
+			return kinds[i].meaning;
+	return NULL;
+}
+
+char *ctf_read_metadata(const char *path, size_t *size, struct problem *problem)
+{
+	struct stat status;
+	char *bytes;
+
+	if (stat(path, &status) || access(path, R_OK)) {
+		problem_set(problem, "%m");
+		return NULL;
+	}
+	if (status.st_size > CTF_METADATA_MAX) {
+		problem_set(problem, "it is over %d MiB, which is the limit",
+			    CTF_METADATA_MAX >> 20);
+		return NULL;
+	}
+	bytes = memory_resize(NULL, status.st_size, 1);
+	*size = read_start(path, bytes, status.st_size);
+	return bytes;
+}
+
+static int by_identity(const void *left, const void *right)
+{
+	return memcmp(left, right, 2 * sizeof(uint64_t));
+}
+
+static bool is_new(struct walker *walker, const struct stat *folder)
+{
+	uint64_t *key = memory_resize(NULL, 2, sizeof(*key));
+	void **node;
+
+	key[0] = folder->st_dev;
+	key[1] = folder->st_ino;
+	node = tsearch(key, &walker->seen, by_identity);
+	if (node && *node == key)
+		return true;
+	free(key);
+	return false;
+}
+
+/* macOS adds ._NAME beside each file that it copies. */
+static int is_visible(const struct dirent *entry)
+{
+	return *entry->d_name != '.';
+}
+
+int ctf_list_folder(const char *folder, struct dirent ***entries)
+{
+	return scandir(folder, entries, is_visible, alphasort);
+}
+
+static bool has_metadata(const char *folder)
+{
+	char *path = text_format("%s/" CTF_METADATA, folder);
+	struct stat status;
+	bool found = !stat(path, &status) && S_ISREG(status.st_mode);
+
+	free(path);
+	return found;
+}
+
+static void walk_folder(struct walker *walker, const char *folder, unsigned int depth);
+
+/* Until `*is_explained`, a file is looked at for what it seems to be. */
+static void walk_entry(struct walker *walker, const char *path, unsigned int depth,
+		       bool *is_explained)
+{
+	const char *meaning;
+	struct stat status;
+
+	if (stat(path, &status))
+		return;
+	if (S_ISDIR(status.st_mode) && is_new(walker, &status)) {
+		walk_folder(walker, path, depth + 1);
+	} else if (S_ISREG(status.st_mode) && !*is_explained && (meaning = recognise(path))) {
+		walker->walk->take_failure(walker->walk->arg, path, meaning);
+		*is_explained = true;
+	}
+}
+
+static void walk_folder(struct walker *walker, const char *folder, unsigned int depth)
+{
+	const struct ctf_walk *walk = walker->walk;
+	unsigned int shares = !depth && walk->shares ? walk->shares : 1,
+		     share = walk->share % shares;
+	struct dirent **entries;
+	struct problem problem;
+	int count = depth > CTF_FOLDER_DEPTH_MAX ? -1 : ctf_list_folder(folder, &entries);
+	bool is_explained;
+
+	if (count < 0) {
+		if (depth > CTF_FOLDER_DEPTH_MAX)
+			problem_set(&problem, "it is over %d folders deep, which is the limit",
+				    CTF_FOLDER_DEPTH_MAX);
+		else
+			problem_set(&problem, "%m");
+		if (!share)
+			walk->take_failure(walk->arg, folder, problem.text);
+		return;
+	}
+	is_explained = has_metadata(folder);
+	if (is_explained && !share)
+		walker->has_stopped = !walk->take_trace(walk->arg, folder);
+	for (int i = 0; i < count; i++) {
+		/* The first share has all plain files, since only one of them is told of. */
+		bool is_file = entries[i]->d_type == DT_REG;
+
+		if (!walker->has_stopped &&
+		    (is_file ? !share && !is_explained : i % shares == share)) {
+			char *path = text_format("%s/%s", folder, entries[i]->d_name);
+
+			walk_entry(walker, path, depth, &is_explained);
+			free(path);
+		}
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+static bool explain_file(const char *path, struct problem *problem)
+{
+	char *copy = text_format("%s", path), *folder = dirname(copy);
+	char *metadata = text_format("%s/" CTF_METADATA, folder);
+
+	if (!access(metadata, F_OK))
+		problem_set(problem, "%s is one file of a trace: give its folder, %s", path,
+			    folder);
+	else
+		problem_set(problem, "%s: %s", path,
+			    recognise(path) ?: "it is a file, and a trace is a folder");
+	free(metadata);
+	free(copy);
+	return false;
+}
+
+bool ctf_walk(const struct ctf_walk *walk, const char *folder, struct problem *problem)
+{
+	struct walker walker = { .walk = walk };
+	struct stat status;
+	char *root;
+
+	if (stat(folder, &status))
+		return problem_set(problem, "cannot read %.900s: %m", folder);
+	if (!S_ISDIR(status.st_mode))
+		return S_ISREG(status.st_mode) ? explain_file(folder, problem) :
+						 problem_set(problem, "%s is not a folder", folder);
+	root = text_format("%s", folder);
+	for (size_t end = strlen(root); end > 1 && root[end - 1] == '/';)
+		root[--end] = '\0';
+	is_new(&walker, &status);
+	walk_folder(&walker, root, 0);
+	tdestroy(walker.seen, free);
+	free(root);
+	return true;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Takes each half to the member of a team that reads its receiver's host. */
+
+#ifndef MODEL_COURIER_H
+#define MODEL_COURIER_H
+
+#include "model/half.h"
+
+struct courier {
+	const struct job *job;
+	/* By endpoint, the member that joins its messages. */
+	uint32_t *joiners;
+	/* By member. */
+	struct wire *bags;
+	struct buffer *out, in;
+};
+
+void courier_open(struct courier *courier, const struct job *job);
+
+/* Of those before `limit`, it takes the ones for other members, and leaves them as HALF_GONE. */
+void courier_collect(struct courier *courier, uint32_t host, struct halves *halves, int64_t limit);
+
+/* All members trade. Each half that comes is added to `place(arg, host)`, for the host that told of
+ * it. */
+void courier_deliver(struct courier *courier, struct halves *(*place)(void *arg, uint32_t host),
+		     void *arg);
+
+void courier_close(struct courier *courier);
+
+#endif /* MODEL_COURIER_H */

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* efa-trace-mpi: makes its ranks a team, and sees to it that they end together. */
+
+#include "config.h"
+
+#include <err.h>
+#include <limits.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/map.h"
+#include "cli/program.h"
+#include "mpi/collective.h"
+
+/* A rank that fails waits so long for the others to fail too, as they do for a fault that all see.
+ */
+#define PATIENCE (3 * SECOND)
+
+static const struct command *const commands[] = { &doctor_command,   &report_command,
+						  &messages_command, &info_command,
+						  &latency_command,  NULL };
+
+/* Ending has a communicator of its own, since the others may be amid any call on the world's. */
+static MPI_Comm ending;
+
+static bool do_all_end(int status)
+{
+	uint64_t deadline = clock_read(CLOCK_MONOTONIC) + PATIENCE;
+	MPI_Request request;
+	int done = false;
+
+	MPI_Ibarrier(ending, &request);
+	for (; !status || clock_read(CLOCK_MONOTONIC) < deadline; usleep(1000))
+		if (MPI_Test(&request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done)
+			break;
+	return done;
+}
+
+static void end(int status, void *unused)
+{
+	char host[HOST_NAME_MAX + 1] = "";
+	int is_first_thread;
+
+	(void)unused;
+	fflush(stdout);
+	MPI_Is_thread_main(&is_first_thread);
+	if (is_first_thread && do_all_end(status)) {
+		MPI_Finalize();
+		return;
+	}
+	gethostname(host, HOST_NAME_MAX);
+	warnx("rank %u, on %s, has failed, and ends all others", command_team->self, host);
+	MPI_Abort(MPI_COMM_WORLD, status);
+}
+
+/* Structures go between ranks as they are, and ranks with other arguments would make other calls.
+ */
+static bool are_alike(int argc, char **argv)
+{
+	static const char build[] = PACKAGE_STRING " " __VERSION__;
+	uint64_t hash = hash_text(htobe64(sizeof(void *)), build, sizeof(build));
+	int64_t bounds[2];
+
+	for (int i = 1; i < argc; i++)
+		hash = hash_text(hash, argv[i], strlen(argv[i]) + 1);
+	bounds[0] = (int64_t)hash;
+	bounds[1] = ~bounds[0];
+	team_most(command_team, bounds, 2);
+	return bounds[0] == ~bounds[1];
+}
+
+int main(int argc, char **argv)
+{
+	static const struct program program = {
+		"efa-trace-mpi",
+		"Reads a large trace on many machines, under mpirun or srun. Each rank takes some of\n"
+		"the hosts, from a shared file system or its own disk. The results are efa-trace's.",
+		commands
+	};
+	int level;
+
+	MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+	MPI_Comm_dup(MPI_COMM_WORLD, &ending);
+	command_team = collective_team();
+	on_exit(end, NULL);
+	if (!are_alike(argc, argv)) {
+		command_leave_to_leader();
+		errx(EXIT_USAGE,
+		     "give every rank the same arguments, and the same build of this program");
+	}
+	return program_run(&program, argc, argv);
+}

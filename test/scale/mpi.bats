@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# efa-trace-mpi gives what efa-trace gives, which other tests hold to known answers.
+
+load "$SOURCE/test/doctor/common"
+
+LAUNCH=(timeout -k 5 60 mpirun --allow-run-as-root --oversubscribe --quiet --mca pml ob1 --mca btl 'self,vader'
+	--mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0)
+
+# together RANKS ARGUMENT...
+together() {
+	"${LAUNCH[@]}" -n "$1" "$BUILD/efa-trace-mpi" "${@:2}" </dev/null
+}
+
+# agree RANKS ARGUMENT...: leaves the JSON in `together`.
+agree() {
+	efa_trace "${@:2}" --format json >alone 2>/dev/null
+	together "$@" --format json >together 2>warnings || fail "$(<warnings)" || return
+	[[ -s alone ]] && diff alone together
+}
+
+generate() {
+	"$BUILD/bench/bin/generate" "$1" --pattern halo --ranks 60 --hosts 5 --rounds 60 --straggler 17 --skew 3000000 "${@:2}" >known.json
+}
+
+has_known_totals() {
+	same "$(jq -c '[.ranks, .hosts, .messages, .bytes]' together)" "$(jq -c '[.ranks, .hosts, .messages, .bytes]' known.json)"
+}
+
+@test "a generated job, on fewer ranks than hosts and on more" {
+	generate trace
+	agree 1 report trace
+	agree 2 report trace --by peer
+	has_known_totals
+	agree 7 report trace --by tag --begin 200ms --threads 3
+	agree 3 doctor trace
+	same "$(jq -c '.findings[0] | [.kind, .rank]' together)" '["straggler",17]'
+	agree 4 messages trace --sort wire --where 'dst_rank > 30'
+	agree 3 messages trace --id "$(jq 'map(select(.src_host != .dst_host))[0].id' together)"
+	agree 6 info trace
+	same "$(jq .events together)" "$(jq .events known.json)"
+}
+
+@test "latency pairs events across hosts, in the order of a single reader" {
+	generate trace --skew 0
+	agree 3 latency trace --from efa:op_send --to efa:op_end --key tag --by hostname --pair oldest --limit 50
+	(($(jq .count together) > 0))
+	agree 2 latency trace --from efa:op_recv --to efa:op_end --key hostname,ep,op --over 1ms
+	same "$(jq .count together)" "$(jq .messages known.json)"
+}
+
+@test "a recorded job with every protocol, whole and with lost events" {
+	needs_root
+	HOSTS=1 STYLES=0xf ROUNDS=30 serial 3
+	agree 3 report trace
+	same "$(jq .messages together)" "$(cat logs/*.log | grep -c '^send')"
+	agree 2 messages trace
+	agree 3 messages trace --id "$(jq 'map(select(.protocol == "longcts"))[0].id' together)"
+	truncate -s -3000 "$(find trace/node1 -type f -printf '%s %p\n' | sort -n | tail -n 1 | cut -d ' ' -f 2-)"
+	agree 3 doctor trace
+	contains "$(<warnings)" trace/node1/
+}
+
+@test "a hang whose ranks are on three hosts" {
+	needs_root
+	HOSTS=1 IDLE=1 patient 3 chain
+	agree 3 doctor trace
+	same "$(jq -c '.findings[0] | [.kind, .rank]' together)" '["no_progress",0]'
+	rm -r trace/node0
+	agree 2 report trace
+	contains "$(<warnings)" "node0: this host recorded a part of the job, which is missing"
+	contains "$(<together)" "1 of the job's 3 ranks: 0"
+}
+
+@test "libfabric's own events, and traces of other programs" {
+	agree 3 report "$SOURCE/../shared/traces/upstream/mpi4"
+	agree 3 info "$SOURCE/../shared/traces/public"
+}
+
+@test "each rank has a disk of its own, with two hosts, a copy of one, or nothing" {
+	local disk ranks=() hosts
+	generate trace
+	hosts=(trace/*)
+	mkdir -p a/trace b/trace c/trace d
+	cp -r "${hosts[@]:0:2}" a/trace
+	cp -r "${hosts[@]:2:2}" b/trace
+	cp -r "${hosts[@]:3:2}" c/trace
+	for disk in d a b b c; do
+		ranks+=(: -n 1 --wdir "$PWD/$disk" "$BUILD/efa-trace-mpi" report trace --format json)
+	done
+	"${LAUNCH[@]}" "${ranks[@]:1}" >together 2>warnings </dev/null
+	has_known_totals
+	efa_trace report trace --format json | diff - together
+	contains "$(<warnings)" "rank 0, on $HOSTNAME, has no part of the trace"
+}
+
+@test "a damaged node is named, and the others are reported" {
+	local hosts
+	generate trace
+	hosts=(trace/*)
+	find "${hosts[1]}" -name metadata -delete
+	echo nonsense >"$(find "${hosts[2]}" -name metadata)"
+	agree 3 report trace
+	same "$(jq .ranks together)" 36
+	contains "$(<together)" "24 of the job's 60 ranks: 12-35"
+	same "$(grep -c "${hosts[1]}" warnings) $(grep -c "${hosts[2]}" warnings)" "1 1"
+}
+
+@test "a fault that all ranks see is told once" {
+	generate trace --rounds 1
+	run -2 together 3 report trace --by colour
+	same "$(grep -c 'by colour' <<<"$output")" 1
+	run -1 together 3 info trace --where 'lenn > 1'
+	same "$output" "efa-trace-mpi: no event has a field 'lenn': the nearest is 'len'"
+	run -1 together 2 doctor nowhere
+	same "$output" "efa-trace-mpi: cannot read nowhere: No such file or directory"
+	run -2 "${LAUNCH[@]}" -n 1 "$BUILD/efa-trace-mpi" info trace : -n 1 "$BUILD/efa-trace-mpi" report trace
+	contains "$output" "give every rank the same arguments"
+}
+
+@test "a rank that fails alone ends the others" {
+	generate trace
+	cc -shared -fPIC -o starve.so "$SOURCE/test/scale/starve.c"
+	run -1 "${LAUNCH[@]}" -n 2 "$BUILD/efa-trace-mpi" report trace : \
+		-n 1 env "LD_PRELOAD=$PWD/starve.so" ASAN_OPTIONS=verify_asan_link_order=0 "$BUILD/efa-trace-mpi" report trace
+	contains "$output" "rank 2, on $HOSTNAME, has failed"
+	contains "$output" "memory"
+}
