@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <err.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,8 +23,17 @@ char *text_format(const char *format, ...)
 	len = vasprintf(&text, format, args);
 	va_end(args);
 	if (len < 0)
-		errx(EXIT_FAILURE, "out of memory");
+		run_out();
 	return text;
+}
+
+/* Threads tend to come here together, and only one may run exit(). */
+static _Noreturn void run_out(void)
+{
+	static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&first);
+	errx(EXIT_FAILURE, "out of memory");
 }
 
 bool problem_set(struct problem *problem, const char *format, ...)
@@ -40,7 +50,7 @@ void *memory_resize(void *memory, size_t count, size_t size)
 {
 	memory = reallocarray(memory, count ?: 1, size);
 	if (!memory)
-		errx(EXIT_FAILURE, "out of memory");
+		run_out();
 	return memory;
 }
 
@@ -49,7 +59,7 @@ void *memory_zeros(size_t count, size_t size)
 	void *memory = calloc(count ?: 1, size);
 
 	if (!memory)
-		errx(EXIT_FAILURE, "out of memory");
+		run_out();
 	return memory;
 }
 
