@@ -24,6 +24,9 @@ struct machines {
 	struct series busy, serving, running, memory, read, written;
 	struct usage *threads;
 	size_t thread_count;
+	/* From the first state to the last. Beside a job's trace, that may be less than the page.
+	 */
+	struct span watched;
 	struct buffer row;
 	struct arena arena;
 };
@@ -76,6 +79,8 @@ static void take_state(void *arg, const struct thread_state *state)
 	if (!place(machines->page, thread->layout, &begin, &end))
 		return;
 	share = page_share(machines->page, begin, end);
+	machines->watched.begin = MIN(machines->watched.begin, MAX(begin, 0));
+	machines->watched.end = MAX(machines->watched.end, MIN(end, machines->page->span));
 	usage->weight = MAX(usage->weight, 1);
 	usage->preempted =
 		MIN(usage->preempted + (state->activity == THREAD_PREEMPTED ? share : 0), TIME_MAX);
@@ -202,6 +207,7 @@ void machines_put(struct page *page)
 		none,
 		none,
 		none,
+		.watched.begin = page->span,
 	};
 	struct buffer *out = &page->data;
 	struct kernel kernel = { 0 };
@@ -209,6 +215,8 @@ void machines_put(struct page *page)
 	machines.states->keeps_long = true;
 	kernel_run(&kernel, &page->reading, &sink, &machines);
 	buffer_put(out, "\"kernel\":{");
+	buffer_put(out, "\"watched\":");
+	ROW(out, value_signed(machines.watched.begin), value_signed(machines.watched.end));
 	put_threads(&machines, &kernel, out);
 	put_devices(page, kernel.cpus, kernel.cpu_count, "cpus", out);
 	put_devices(page, kernel.disks, kernel.disk_count, "disks", out);

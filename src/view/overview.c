@@ -62,7 +62,6 @@ static void put_sentences(const struct names *sentences, const char *key, struct
 static void put_findings(struct page *page, const uint32_t *lanes)
 {
 	struct buffer *out = &page->data;
-	char *folder = text_word(page->view->folder);
 
 	table_begin(
 		out, "findings",
@@ -71,7 +70,7 @@ static void put_findings(struct page *page, const uint32_t *lanes)
 		struct finding *finding = *each;
 		struct buffer command = { 0 };
 
-		finding_command(finding, folder, &command);
+		finding_command(finding, page->folder_word, &command);
 		ROW(out, value_of_text(finding_names[finding->kind]),
 		    value_signed(finding->is_problem), value_signed(finding->is_inferred),
 		    value_of_text(blame_names[finding->blame]),
@@ -88,7 +87,6 @@ static void put_findings(struct page *page, const uint32_t *lanes)
 	}
 	table_end(out);
 	put_sentences(&page->diagnosis.unchecked, "unchecked", out);
-	free(folder);
 }
 
 static void put_sizes(struct report *report, struct buffer *out)

@@ -27,6 +27,8 @@ struct timebase {
 
 struct page {
 	struct view *view;
+	/* The trace's folder, for a shell. */
+	char *folder_word;
 	/* NULL unless the trace is of libfabric. */
 	struct model *model;
 	/* By layout. */
@@ -85,6 +87,27 @@ static inline bool page_has_pid(const struct page *page, const struct ctf_layout
 
 	return !timebase->is_left_out &&
 	       !index_get(&page->left_out, (uintptr_t)timebase->host, pid);
+}
+
+static inline bool view_has_range(const struct view *view)
+{
+	return view->reading->begin != INT64_MIN || view->reading->end != INT64_MAX;
+}
+
+/* The model chooses by when a thing began. After this it gives all, until `view_narrow`. */
+static inline struct span view_widen(struct view *view)
+{
+	struct span range = { view->reading->begin, view->reading->end };
+
+	view->reading->begin = INT64_MIN;
+	view->reading->end = INT64_MAX;
+	return range;
+}
+
+static inline void view_narrow(struct view *view, struct span range)
+{
+	view->reading->begin = range.begin;
+	view->reading->end = range.end;
 }
 
 struct shelf *page_shelf(struct page *page, const char *name, const char *columns);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "ctf/merge.h"
 #include "ctf/scan.h"
 #include "view/page.h"
 
@@ -76,17 +77,28 @@ static int64_t skew_at(const struct page *page, int64_t time)
 static void bound_packet(struct ctf_cursor *cursor, void *arg)
 {
 	struct bounds *bounds = arg;
-	const struct ctf_reading *asked = bounds->page->view->reading;
 
 	while (ctf_cursor_next(cursor)) {
 		int64_t time =
 			page_time_in(bounds->page, cursor->packet.file->layout, cursor->event.time);
 
-		if (time < asked->begin || time > asked->end)
+		if (cursor->event.time == CTF_NO_TIME)
 			continue;
 		bounds->first = MIN(bounds->first, time);
 		bounds->last = MAX(bounds->last, time);
 	}
+}
+
+static bool has_event(struct ctf_trace *trace, int64_t begin, int64_t end)
+{
+	struct ctf_reading reading = { trace, begin, end, .threads = 1 };
+	struct ctf_merge *merge = ctf_merge_open(&reading);
+	const struct ctf_event *event;
+
+	while ((event = ctf_merge_next(merge)) && event->time == CTF_NO_TIME)
+		;
+	ctf_merge_close(merge);
+	return event;
 }
 
 bool timebases_find(struct page *page, struct problem *problem)
@@ -115,11 +127,16 @@ bool timebases_find(struct page *page, struct problem *problem)
 		all.first = MIN(all.first, part->first);
 		all.last = MAX(all.last, part->last);
 	}
-	if (all.last < 0)
+	/* A time in which nothing happens is still shown, with what lasts through it. */
+	if (reading->begin > 0 && has_event(asked->trace, INT64_MIN, reading->begin - 1))
+		all.first = 0;
+	if (reading->end < TIME_MAX && has_event(asked->trace, reading->end + 1, INT64_MAX))
+		all.last = TIME_MAX;
+	all.first = MAX(all.first, asked->begin);
+	all.last = MIN(all.last, asked->end);
+	if (all.last < all.first)
 		return problem_set(problem, "there is no event%s, so no page is written",
-				   asked->begin == INT64_MIN && asked->end == INT64_MAX ?
-					   "" :
-					   " in that time");
+				   view_has_range(page->view) ? " in that time" : "");
 	page->begin = all.first;
 	page->span = MIN(MAX(all.last - all.first, 1), TIME_MAX / 2);
 	return true;

@@ -77,6 +77,8 @@ static void take_op(void *arg, const struct op *op)
 	uint64_t message = op_message_id(&page->model->job, op);
 	unsigned int tier;
 
+	if (!page_overlaps(page, begin, end))
+		return;
 	if (!page_has_process(page, process_of(op->endpoint)) &&
 	    (op->kind == OP_RECV || !op->peer || !page_has_process(page, process_of(op->peer))))
 		return;
@@ -112,6 +114,7 @@ static void take_message(void *arg, const struct message *message)
 				    shelf_tier(traffic->messages, begin, begin + latency);
 
 	if (!shelf_wants(traffic->messages, tier) ||
+	    !page_overlaps(traffic->page, begin, begin + latency) ||
 	    !selection_keeps(&traffic->page->selection, message))
 		return;
 	ROW(&part->row, value_signed(begin), value_signed(latency), value_unsigned(message->id),
@@ -138,6 +141,7 @@ static void take_packet(void *arg, const struct packet *packet)
 				    shelf_tier(traffic->packets, time, time);
 
 	if (packet->message == NO_MESSAGE || !shelf_wants(traffic->packets, tier) ||
+	    (tier != TIER_CHOSEN && !page_overlaps(traffic->page, time, time)) ||
 	    !(page_has_process(traffic->page, process_of(packet->endpoint)) ||
 	      (packet->peer && page_has_process(traffic->page, process_of(packet->peer)))))
 		return;
@@ -228,6 +232,23 @@ static void put_matrix(const struct traffic *traffic, const struct report *repor
 	free(cells);
 }
 
+/* The report is of what begins in the page's time, and the rows are of all that overlaps it. */
+static void gather(struct page *page, struct part *parts, struct report *report)
+{
+	static const struct sink sink = { .op = take_op, take_packet, take_message };
+	struct model *model = page->model;
+
+	if (view_has_range(page->view)) {
+		struct span range = view_widen(page->view);
+
+		model_run(model, &sink, parts, sizeof(*parts), model->reading->threads);
+		view_narrow(page->view, range);
+	} else {
+		model->rider = (struct rider){ sink, parts, sizeof(*parts) };
+	}
+	report_make(report, model, &page->selection, BY_SIZE);
+}
+
 void traffic_put(struct page *page)
 {
 	unsigned int threads = page->model->reading->threads;
@@ -258,10 +279,7 @@ void traffic_put(struct page *page)
 
 	for_each(part, parts, threads)
 		*part = all;
-	page->model->rider = (struct rider){ { .op = take_op, take_packet, take_message },
-					     parts,
-					     sizeof(*parts) };
-	report_make(&report, page->model, &page->selection, BY_SIZE);
+	gather(page, parts, &report);
 	for_each(part, parts, threads) {
 		series_merge(&all.activity, &part->activity);
 		series_merge(&all.sent, &part->sent);

@@ -23,7 +23,8 @@ struct shelf *page_shelf(struct page *page, const char *name, const char *column
 {
 	struct shelf *shelf = arena_new(&page->arena, struct shelf);
 
-	*shelf = (struct shelf){ name, columns, &page->moments, page->view->max_size,
+	*shelf = (struct shelf){ name, columns, &page->moments,
+				 MAX(page->view->max_size, DETAIL_MIN),
 				 .lock = PTHREAD_MUTEX_INITIALIZER };
 	return *arena_push(&page->arena, page->shelves, page->shelf_count) = shelf;
 }
@@ -32,7 +33,7 @@ static void put_frame(struct page *page)
 {
 	const struct view *view = page->view;
 	struct moments *moments = &page->moments;
-	char *zero = text_format("%" PRId64, view->zero), *folder = text_word(view->folder);
+	char *zero = text_format("%" PRId64, view->zero);
 	struct buffer *out = &page->data;
 
 	moments->span = page->span;
@@ -42,8 +43,9 @@ static void put_frame(struct page *page)
 
 	key_put(out, "version", value_of_text(PACKAGE_VERSION));
 	key_put(out, "folder", value_of_text(view->folder));
-	key_put(out, "folderWord", value_of_text(folder));
+	key_put(out, "folderWord", value_of_text(page->folder_word));
 	key_put(out, "ranks", value_of_text(view->ranks));
+	key_put(out, "isPart", value_signed(view_has_range(view)));
 	key_put(out, "zero", value_of_text(zero));
 	key_put(out, "offset", value_signed(page->begin - clock_within(view->zero)));
 	key_put(out, "span", value_signed(page->span));
@@ -52,7 +54,6 @@ static void put_frame(struct page *page)
 	for_each(moment, moments->each, moments->count)
 		CELLS(out, value_signed(*moment));
 	list_end(out, ']');
-	free(folder);
 	free(zero);
 }
 
@@ -110,14 +111,30 @@ static void gather(struct page *page)
 	page->data.len--;
 }
 
+/* A part of a trace has the clocks of the whole, so that a time is the same on every page. Only if
+ * no steady drift fits the whole are they fitted to the part. */
+static bool open_model(struct view *view, struct model *model)
+{
+	struct span range = view_widen(view);
+	struct problem no_job;
+	bool is_open = model_open(model, view->reading, &no_job);
+
+	view_narrow(view, range);
+	if (!is_open || model->clocks.unsteady <= 0 || !view_has_range(view))
+		return is_open;
+	model_close(model);
+	return model_open(model, view->reading, &no_job);
+}
+
 bool view_write(struct view *view, const char *path, struct problem *problem)
 {
-	struct page page = { .view = view };
-	struct problem no_job;
+	/* So that no command takes it for an option. */
+	char *folder = text_format("%s%s", *view->folder == '-' ? "./" : "", view->folder);
+	struct page page = { view, .folder_word = text_word(folder) };
 	struct model model;
 	bool done;
 
-	page.model = model_open(&model, view->reading, &no_job) ? &model : NULL;
+	page.model = open_model(view, &model) ? &model : NULL;
 	view->is_software = page.model && model.job.software;
 	if (view->has_rank && !(page.model && model.job.ranks_seen))
 		done = problem_set(problem,
@@ -135,5 +152,7 @@ bool view_write(struct view *view, const char *path, struct problem *problem)
 	index_free(&page.left_out, NULL);
 	buffer_free(&page.data);
 	arena_free(&page.arena);
+	free(page.folder_word);
+	free(folder);
 	return done;
 }

@@ -37,13 +37,13 @@
  *   paths: {number: number, caller: number | null, callee: number, count: number, total: number}[]}} Profile
  * @typedef {Thread & {vtid: number | null, parent: number | null, ran: number, preempted: number, allocated: number, freed: number}} Task
  * @typedef {{number: number, host: string, id: number, name: string | null}} Device
- * @typedef {{threads: Task[], cpus: Device[], disks: Device[], busy: Series, serving: Series, running: Series, memory: Series,
+ * @typedef {{watched: [number, number], threads: Task[], cpus: Device[], disks: Device[], busy: Series, serving: Series, running: Series, memory: Series,
  *   read: Series, written: Series}} Kernel
  * @typedef {{names: string[], hosts: string[], types: {name: number, fields: string[]}[], byName: Series, byHost: Series,
  *   losses: Series, lostEvents: number, lostPackets: number, isFiltered: number}} Events
  * @typedef {{events: Event, ops: Op, messages: Message, packets: Packet, calls: Call, states: State, interrupts: Interrupt}} Rows
  * @typedef {{columns: string, rows: unknown[][]}} Table
- * @typedef {{version: string, folder: string, folderWord: string, ranks: string | null, zero: string, offset: number, span: number,
+ * @typedef {{version: string, folder: string, folderWord: string, ranks: string | null, isPart: number, zero: string, offset: number, span: number,
  *   maxSize: number, moments: number[], warnings: number, events: Events, job?: Job, profile?: Profile, kernel?: Kernel,
  *   detail: Record<string, Table & Omit<Detail<never>, 'rows'>>}} Data
  */

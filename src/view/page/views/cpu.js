@@ -17,6 +17,8 @@ import { totalsText } from './view.js';
 export const cpuView = {
 	id: 'cpu',
 	title: 'CPU usage',
+	kind: 'states',
+	sums: true,
 	open(root) {
 		/** @type {import('../core/sums.js').Source} */
 		const source = {
@@ -47,11 +49,14 @@ export const cpuView = {
 		return {
 			draw() {
 				const { values, isExact } = totalsOf(source, period());
+				const [from, to] = period(), when = totalsText(isExact, source.series);
 
 				times = values;
-				length = period()[1] - period()[0];
-				heading.textContent = `${shareText(sumOf(times) / length / kernel.cpus.length)} busy in ${totalsText(isExact, source.series)}`;
-				list.show(ranked(times));
+				length = Math.min(to, kernel.watched[1]) - Math.max(from, kernel.watched[0]);
+				heading.textContent = length <= 0 ? `The kernel trace shows no thread in ${when}`
+					: `${shareText(sumOf(times) / length / kernel.cpus.length)} busy in ${when}${
+						durationText(length) === durationText(to - from) ? '' : `, of which the kernel trace shows ${durationText(length)}`}`;
+				list.show(length > 0 ? ranked(times) : []);
 				for (const chart of charts) chart.draw();
 			},
 		};

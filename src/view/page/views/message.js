@@ -19,7 +19,7 @@ import { commandFor } from './notice.js';
  * @param {Range} range
  */
 function hasAll(message, kind, range) {
-	return covers(kind, range) || (detailOf(kind).chosen > 0 && job.slowest.includes(message.id));
+	return (range[0] >= 0 && range[1] <= data.span && covers(kind, range)) || (detailOf(kind).chosen > 0 && job.slowest.includes(message.id));
 }
 
 /** @param {Message} message */
