@@ -2,7 +2,7 @@
 // Puts the page together, and draws it after each change.
 
 import { data } from './core/data.js';
-import { counted } from './core/format.js';
+import { counted, momentText } from './core/format.js';
 import { goTo, option, redraw, start } from './core/state.js';
 import { setTheme } from './draw/colours.js';
 import { button, el, fill, part, refiller, showTip } from './draw/dom.js';
@@ -27,7 +27,8 @@ function fillHeader() {
 	const { job, folder, ranks, warnings } = data;
 
 	document.title = `${folder} \u2013 efa-trace`;
-	fill(part('#title'), folder, ranks && `, ranks ${ranks}`, warnings > 0 && el('span', 'remark', ` (read with ${counted(warnings, 'warning')}, which efa-trace printed)`));
+	fill(part('#title'), folder, ranks && `, ranks ${ranks}`, data.isPart > 0 && `, from ${momentText(0)} to ${momentText(data.span)}`,
+		data.events.isFiltered > 0 && ', only the events that --where or --event chose', warnings > 0 && el('span', 'remark', ` (read with ${counted(warnings, 'warning')}, which efa-trace printed)`));
 	part('header b').title = `Version ${data.version}`;
 	if (job?.device) Object.assign(part('#device'), { textContent: job.isSoftware ? 'software device' : 'device unknown', title: job.device });
 	part('#theme').onclick = switchTheme;
@@ -58,7 +59,7 @@ function draw() {
 		for (const [each, tab] of tabs) tab.ariaCurrent = each === view ? 'page' : null;
 	}
 	drawDetails();
-	drawNotice(view.kind, current.ranks?.());
+	drawNotice(view, current.ranks?.());
 	drawStrip(view.kind);
 	current.draw();
 	document.body.dataset.view = view.id;

@@ -162,7 +162,12 @@ export function laneBoard(root, board) {
 	const toggle = button('Fit all lanes', () => setOption('lanes', fits() ? 'tall' : 'fit'), 'f'), remark = el('span', 'remark');
 	/** @type {import('./gestures.js').Finder} */
 	let find = () => null;
-	let laneHeight = board.laneHeight;
+
+	function heightOfLane() {
+		const even = scroller.clientHeight / tracks.length;
+
+		return Math.min(fits() ? even : Math.max(even, board.laneHeight), board.laneHeightMax);
+	}
 
 	toggle.id = 'fit';
 	canvas.className = 'pinned';
@@ -170,12 +175,11 @@ export function laneBoard(root, board) {
 	steerTime(canvas, (x, y) => find(x, y), false);
 
 	function draw() {
-		const height = scroller.clientHeight, even = height / tracks.length;
+		const height = scroller.clientHeight, laneHeight = heightOfLane();
 
-		laneHeight = Math.min(fits() ? even : Math.max(even, board.laneHeight), board.laneHeightMax);
 		spacer.style.height = `${Math.max(tracks.length * laneHeight - height, 0)}px`;
 		toggle.ariaPressed = String(fits());
-		toggle.hidden = even >= board.laneHeight;
+		toggle.hidden = height >= tracks.length * board.laneHeight;
 
 		const scale = timeScale(clear(height)), top = scroller.scrollTop;
 		/** @type {Frame} */
@@ -196,7 +200,7 @@ export function laneBoard(root, board) {
 		draw,
 		remark,
 		/** @returns {[number, number]} the first lane in sight, and the one after the last */
-		inSight: () => [Math.floor(scroller.scrollTop / laneHeight), Math.ceil((scroller.scrollTop + scroller.clientHeight) / laneHeight)],
-		scrollTo: (/** @type {number} */ lane) => scroller.scrollTo(0, (lane + 0.5) * laneHeight - scroller.clientHeight / 2),
+		inSight: () => [Math.floor(scroller.scrollTop / heightOfLane()), Math.ceil((scroller.scrollTop + scroller.clientHeight) / heightOfLane())],
+		scrollTo: (/** @type {number} */ lane) => scroller.scrollTo(0, (lane + 0.5) * heightOfLane() - scroller.clientHeight / 2),
 	};
 }

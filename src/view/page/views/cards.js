@@ -25,6 +25,8 @@ function cardSource(series, end) {
 export const cardsView = {
 	id: 'cards',
 	title: 'Cards',
+	kind: 'ops',
+	sums: true,
 	open: (root) => openFlows(root, 'card', job.cards.map(({ host, nic }, number) => ({ number, host, name: nic })),
 		[{ title: 'sent', source: cardSource(job.sent, 'source') }, { title: 'received', source: cardSource(job.received, 'target') }]),
 };

@@ -6,7 +6,7 @@ import { durationText } from '../core/format.js';
 import { option, setOption } from '../core/state.js';
 import { button, el } from '../draw/dom.js';
 import { laneBoard } from '../draw/lanes.js';
-import { ACTIVITIES, kernel, stateTarget, taskName, tasks } from './kernel.js';
+import { ACTIVITIES, isOnCpu, kernel, stateTarget, taskName, tasks } from './kernel.js';
 
 /** @import {Task} from '../core/data.js' */
 
@@ -42,14 +42,16 @@ function treeOf(hasSleepers) {
  */
 function openBoard(root, hasSleepers) {
 	const tree = treeOf(hasSleepers), places = new Map(tree.map(({ task }, place) => [task.number, place]));
-	/** @type {import('../draw/lanes.js').Layer<import('../core/data.js').State>} */
-	const layer = {
-		rows: () => detailOf('states').rows,
+	// Where several share a pixel, it shows that the thread ran, and not the wait before that.
+	const states = [false, true].map((runs) => detailOf('states').rows.filter((each) => isOnCpu(each) === runs));
+	/** @type {import('../draw/lanes.js').Layer<import('../core/data.js').State>[]} */
+	const layers = states.map((rows) => ({
+		rows: () => rows,
 		lane: ({ thread }) => places.get(thread),
 		band: [0.2, 0.85],
 		colour: ({ activity }) => ACTIVITIES[activity].colour,
 		tip: stateTarget,
-	};
+	}));
 
 	root.replaceChildren();
 
@@ -59,7 +61,7 @@ function openBoard(root, hasSleepers) {
 			label: taskName(task.number), thing: task.number, indent,
 			facts: [['host', task.host], ['pid', String(task.pid ?? 'unknown')], ['parent', task.parent !== null && taskName(task.parent)], ['CPU time', durationText(task.ran)]],
 		})),
-		laneHeight: 17, laneHeightMax: 30, layers: [layer], keys: ACTIVITIES, kind: 'states', summary: kernel.running,
+		laneHeight: 17, laneHeightMax: 30, layers, keys: ACTIVITIES, kind: 'states', summary: kernel.running,
 	});
 	const toggle = button('Threads that never ran', () => setOption('sleepers', hasSleepers ? '' : 'yes'));
 

@@ -42,6 +42,8 @@ function searchFor(name) {
 export const countsView = {
 	id: 'counts',
 	title: 'Counts',
+	kind: 'events',
+	sums: true,
 	open(root) {
 		const all = totalsOf(byName, [0, data.span]).values, total = sumOf(all), second = el('div');
 		let some = all, subtotal = total;

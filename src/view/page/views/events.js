@@ -2,7 +2,7 @@
 // The table of the events in the time shown. Only the rows in sight are elements.
 
 import { covers, placeOf } from '../core/coverage.js';
-import { data, detailOf } from '../core/data.js';
+import { detailOf } from '../core/data.js';
 import { countText, counted } from '../core/format.js';
 import { option, redraw, select, selected, setOption, state } from '../core/state.js';
 import { button, el, fill, refiller } from '../draw/dom.js';
@@ -156,7 +156,7 @@ function eventList() {
 function tally() {
 	const [first, end] = shownOf(passing()), [firstMatch, endMatch] = shownOf(matching());
 	const place = matching().indexOf(/** @type {Event} */ (chosenEvent()), firstMatch);
-	const all = `${counted(end - first, 'event')}${covers('events', state.range) ? '' : ' on this page'}${data.events.isFiltered ? ', of those that --where or --event chose' : ''}`;
+	const all = `${counted(end - first, 'event')}${covers('events', state.range) ? '' : ' on this page'}`;
 
 	if (!conditionsOf(searches()).length) return all;
 	return `${place >= 0 && place < endMatch ? `Match ${countText(place - firstMatch + 1)} of` : 'Matches:'} ${countText(endMatch - firstMatch)}, in ${all}`;

@@ -100,6 +100,8 @@ function pathName({ caller, callee }) {
 export const flameGraphView = {
 	id: 'flame-graph',
 	title: 'Flame graph',
+	kind: 'calls',
+	sums: true,
 	open(element) {
 		const { canvas, pen, clear } = surface('Flame graph'), scope = el('span', 'remark');
 		/** @type {ReturnType<typeof layOut>} */

@@ -58,6 +58,8 @@ function distribution({ name, count, spread }) {
 export const functionsView = {
 	id: 'functions',
 	title: 'Functions',
+	kind: 'calls',
+	sums: true,
 	open(root) {
 		const scope = el('span', 'remark'), chart = el('div', { id: 'distribution' });
 		/** @type {import('../draw/table.js').Column<Callee>[]} */
@@ -66,7 +68,10 @@ export const functionsView = {
 			{ title: 'calls', value: ({ count }) => count, text: countText },
 			.../** @type {const} */ (['total', 'self', 'min', 'p50', 'p99', 'max']).map((key) => ({ title: key, value: (/** @type {Callee} */ row) => row[key], text: durationText })),
 		];
-		const list = table('Functions', columns, { sortBy: 2, pick: ({ number }) => setOption('function', String(number)) });
+		const list = table('Functions', columns, { sortBy: 2, pick({ number }) {
+			setOption('function', String(number));
+			requestAnimationFrame(() => chart.scrollIntoView({ block: 'nearest' }));
+		} });
 		/** @type {Callee[]} */
 		let rows = [];
 		let shown = '';

@@ -31,10 +31,18 @@ export function chosenMessage() {
 	return option('message') ? messagesById().get(Number(option('message'))) : undefined;
 }
 
-/** @param {Message} message */
-export function chooseMessage(message) {
+/**
+ * For a view of the selection's messages, which selecting this one's time would empty.
+ * @param {Message} message
+ */
+export function showMessage(message) {
 	setOption('event', '');
 	setOption('message', String(message.id));
+}
+
+/** @param {Message} message */
+export function chooseMessage(message) {
+	showMessage(message);
 	select([message.time, message.time + message.duration]);
 }
 

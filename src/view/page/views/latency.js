@@ -10,7 +10,7 @@ import { BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW, theme } from '../d
 import { el, legend } from '../draw/dom.js';
 import { pointAt } from '../draw/gestures.js';
 import { table } from '../draw/table.js';
-import { chosenMessage, job, messageTarget } from './job.js';
+import { chosenMessage, job, messageTarget, showMessage } from './job.js';
 import { periodText } from './view.js';
 
 /** @import {Message, Size} from '../core/data.js' */
@@ -119,7 +119,7 @@ export const latencyView = {
 					const distance = (/** @type {Message} */ { bytes, duration }) => Math.hypot(plane.x(bytes) - x, plane.y(duration) - y);
 					const [nearest] = dots.filter((dot) => distance(dot) < 2 * DOT).sort((a, b) => distance(a) - distance(b));
 
-					return nearest ? messageTarget(nearest) : null;
+					return nearest ? { ...messageTarget(nearest), pick: () => showMessage(nearest) } : null;
 				};
 			},
 		};

@@ -11,7 +11,7 @@ import { shade, theme } from '../draw/colours.js';
 import { button, el } from '../draw/dom.js';
 import { pointAt } from '../draw/gestures.js';
 import { table } from '../draw/table.js';
-import { chooseMessage, job } from './job.js';
+import { job, showMessage } from './job.js';
 import { scopeOf } from './view.js';
 
 /** @import {Cell} from '../core/data.js' */
@@ -58,7 +58,7 @@ function chooseSlowest(cell) {
 	const [slowest] = beginningIn(detailOf('messages').rows, period())
 		.filter(({ from, to }) => blockOf(from) === cell.from && blockOf(to) === cell.to).sort((a, b) => b.duration - a.duration);
 
-	if (slowest) chooseMessage(slowest);
+	if (slowest) showMessage(slowest);
 }
 
 /**
@@ -110,6 +110,8 @@ function drawCells(pen, cells, { value, text }, side, size) {
 export const matrixView = {
 	id: 'matrix',
 	title: 'Matrix',
+	kind: 'messages',
+	sums: true,
 	open(root) {
 		const { canvas, pen, clear } = surface('Matrix'), scope = el('span', 'remark');
 		const side = Math.max(blockOf(job.lanes.length - 2), ...job.matrix.map(({ from, to }) => Math.max(from, to))) + 1;

@@ -32,17 +32,21 @@ function showNearest(kind) {
 }
 
 /**
- * @param {keyof Rows | undefined} kind
+ * @param {import('./view.js').View} view
  * @param {string} [ranks]
  */
-export function drawNotice(kind, ranks) {
+export function drawNotice({ kind, sums }, ranks) {
 	const range = period(), notice = part('#notice');
 
 	// It stays while some detail is left out, so that the view below keeps still during a zoom.
 	notice.hidden = !kind || data.detail[kind].reach === null;
 	if (!kind || notice.hidden) return;
-	if (notice.classList.toggle('whole', covers(kind, state.range) && covers(kind, range)))
-		return refill(kind, () => [`This page has all ${NOUNS[kind]} of the time shown. It leaves out those away from the times marked green above.`]);
+
+	const isSummed = sums && isWhole(range);
+
+	if (notice.classList.toggle('whole', isSummed || (covers(kind, range) && (sums || covers(kind, state.range)))))
+		return refill([kind, isSummed], () => [isSummed ? `These sums are of all ${NOUNS[kind]}. Those of a shorter time are exact only within the times marked green above.`
+			: `This page has all ${NOUNS[kind]} of this time. It leaves out those away from the times marked green above.`]);
 	refill([kind, range, ranks], () => {
 		const { reach, longest } = data.detail[kind], hasSome = (reach ?? 0) >= 0;
 
@@ -50,8 +54,7 @@ export function drawNotice(kind, ranks) {
 			`To fit in ${sizeText(data.maxSize)}, this page has ${hasSome ? `all ${NOUNS[kind]} only in the times marked green above` : `next to no ${NOUNS[kind]}`}`,
 			longest === null ? '. ' : `, and those over ${durationText(longest)}. `,
 			hasSome && button('Go to the nearest', () => showNearest(kind)),
-			isWhole(range) ? ' For another, select it and shorten this: ' : ' For this time: ',
-			commandFor(range, ranks),
+			...(isWhole(range) && !ranks ? [' Select any time for the command that brings it back.'] : [' For this time: ', commandFor(range, ranks)]),
 		];
 	});
 }

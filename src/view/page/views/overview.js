@@ -35,6 +35,7 @@ function goToMoment({ cost, lane }, time) {
 
 	goTo('timeline');
 	setOption('lane', String(lane ?? ''));
+	if (lane !== null) setOption('lanes', 'tall');
 	select([time, end]);
 	reveal([time, end]);
 }
@@ -49,7 +50,7 @@ function findingCard(finding) {
 	return el('article', finding.isProblem ? 'finding problem' : 'finding',
 		el('div', 'tools', el('b', {}, `${finding.isProblem ? 'Problem' : 'Note'}: ${finding.kind}`), where,
 			el('span', 'remark', `(${how.filter(Boolean).join(', ')})`), el('span', 'gap'),
-			time !== null && button('Show the moment', () => goToMoment(finding, time), momentText(time))),
+			time !== null && time <= data.span && time + (cost ?? 0) >= 0 && button('Show the moment', () => goToMoment(finding, time), momentText(time))),
 		el('p', {}, `${finding.summary} ${finding.evidence}`),
 		el('p', {}, `Try: ${finding.advice}. `, el('code', {}, finding.command)));
 }
@@ -92,7 +93,7 @@ export const overviewView = {
 	title: 'Overview',
 	open(root) {
 		root.append(el('div', 'scroll sheet', figures(), job.device && el('p', 'remark', job.device), el('h2', {}, 'Findings'),
-			!job.findings.some(({ isProblem }) => isProblem) && el('p', {}, 'The doctor found no problem.'), ...job.findings.map(findingCard),
+			!job.findings.some(({ isProblem }) => isProblem) && el('p', {}, `The doctor found no problem${data.isPart ? ' among the calls that began in this part of the trace' : ''}.`), ...job.findings.map(findingCard),
 			el('div', 'columns', job.sizes.length > 0 && el('div', {}, el('h2', {}, 'Slowest messages'), slowestTable()),
 				el('div', {}, el('h2', {}, 'Mean time in each phase'), phaseChart(), ...blindSpots()))));
 		return { draw() {} };

@@ -4,9 +4,11 @@
 import { overlapping } from '../core/coverage.js';
 import { data, detailOf } from '../core/data.js';
 import { countText, durationText, momentText, sizeText } from '../core/format.js';
-import { option, state } from '../core/state.js';
+import { option, reveal, state } from '../core/state.js';
+import { maxOf } from '../core/sums.js';
 import { GUTTER, MARGIN, box } from '../draw/canvas.js';
 import { BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW, theme } from '../draw/colours.js';
+import { button } from '../draw/dom.js';
 import { laneBoard } from '../draw/lanes.js';
 import { chooseMessage, chosenMessage, job, laneName, messageTarget, messagesById, slowestMessages } from './job.js';
 import { lacksCpu, laneOfThread, stateTarget } from './kernel.js';
@@ -111,6 +113,28 @@ function layersOf(places) {
 	return { layers, keys: waits.length ? [...keys, { name: 'waits for a CPU', colour: ORANGE }] : keys };
 }
 
+/** @returns {import('../core/coverage.js').Range} in which operations begin; a job's start and end may take far longer */
+function busyTime() {
+	const { width, strips } = job.activity, active = strips.filter((strip) => strip.length > 1);
+
+	return [width * active.reduce((least, [first]) => Math.min(least, first), Infinity), width * maxOf(active.map((strip) => strip[0] + strip.length - 1))];
+}
+
+/**
+ * As --ranks takes them. Lanes that are there only as peers are left out.
+ * @param {number[]} lanes
+ */
+function rankList(lanes) {
+	const ranks = new Set(lanes.flatMap((lane) => (job.lanes[lane].isChosen ? (job.lanes[lane].rank ?? []) : [])));
+
+	return [...ranks].filter((rank) => !ranks.has(rank - 1)).map((first) => {
+		let last = first;
+
+		while (ranks.has(last + 1)) last++;
+		return last > first ? `${first}-${last}` : first;
+	}).join();
+}
+
 /** @type {import('./view.js').View} */
 export const timelineView = {
 	id: 'timeline',
@@ -151,8 +175,10 @@ export const timelineView = {
 				return (x, y) => arrowAt(arrows, x, y);
 			},
 		});
+		const busy = busyTime();
 		let followed = '';
 
+		if (!data.isPart && busy[1] - busy[0] < data.span / 2) board.remark.after(button('Zoom to the operations', () => reveal(busy)));
 		return {
 			draw() {
 				const place = marked(), focus = `${place} ${option('lanes')}`;
@@ -165,9 +191,9 @@ export const timelineView = {
 				followed = focus;
 			},
 			ranks() {
-				const ranks = shown.slice(...board.inSight()).flatMap((lane) => job.lanes[lane].rank ?? []);
+				const lanes = shown.slice(...board.inSight());
 
-				return ranks.length && ranks.length < shown.length ? `${ranks[0]}-${ranks.at(-1)}` : '';
+				return lanes.length < shown.length ? rankList(lanes) : '';
 			},
 		};
 	},

@@ -12,6 +12,7 @@ import { period, state } from '../core/state.js';
  * @property {string} id
  * @property {string} title
  * @property {keyof import('../core/data.js').Rows} [kind] of the detail that it shows
+ * @property {boolean} [sums] it needs that only for a part of the time
  * @property {(root: HTMLElement) => Opened} open
  */
 
