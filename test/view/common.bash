@@ -9,6 +9,11 @@ page() {
 	efa_trace view "$@" -o page.html 2>told || fail "$(<told)"
 }
 
+# in_page FILTER: what jq makes of its data.
+in_page() {
+	grep '^{"version"' page.html | jq -cr "$1"
+}
+
 # passes CHECK...
 passes() {
 	[[ -d $SOURCE/node_modules/playwright-core ]] || skip "Playwright is missing: run \`npm ci\`"

@@ -29,10 +29,13 @@ export async function losses(viewer) {
 	assert.ok((await viewer.text('#strip .legend')).includes(`${number(Number(process.env.LOST))} lost events`));
 
 	const { at, columns } = await viewer.canvas('events');
-	let lost = 0;
+	// The real mouse would take a frame for each column.
+	const tips = await viewer.page.evaluate((places) => places.map(([clientX, clientY]) => {
+		document.elementFromPoint(clientX, clientY).dispatchEvent(new window.PointerEvent('pointermove', { clientX, clientY }));
+		return document.getElementById('tip').textContent.match(/lost eventsabout ([\d,]+)/)?.[1] ?? '0';
+	}), Array.from({ length: columns }, (_, i) => at((i + 0.5) / columns, 40)));
 
-	for (let i = 0; i < columns; i++) lost += valueOf((await viewer.tip(at((i + 0.5) / columns, 40)))['lost events'] ?? '0');
-	near(lost, Number(process.env.LOST), columns);
+	near(tips.reduce((sum, text) => sum + valueOf(text), 0), Number(process.env.LOST), columns);
 }
 
 export async function eventTable(viewer) {

@@ -86,7 +86,7 @@ export async function leftOut(viewer) {
 	await viewer.open({ view: 'events' });
 	assert.match(await viewer.text('#notice'), /has all events only in the times marked/);
 	await viewer.click('Go to the nearest');
-	assert.match(await viewer.text('#notice'), /has all events of the time shown/);
+	assert.match(await viewer.text('#notice'), /has all events of this time/);
 
 	const count = ([from, to]) => row(`SELECT count(*) FROM events WHERE time_ns - ZERO BETWEEN ${from} AND ${to}`)[0];
 
@@ -99,7 +99,6 @@ export async function leftOut(viewer) {
 
 	await viewer.open({ view: 'counts', selection });
 	assert.match(await viewer.text('#view'), /estimated from bins/);
-	await viewer.click('Events');
 	execSync(await viewer.text('#notice code'), { env: { ...process.env, PATH: `${process.env.BUILD}:${process.env.PATH}` }, stdio: 'pipe', timeout: 100000 });
 
 	const detail = await Viewer.of(viewer.page.context().browser(), 'detail.html');

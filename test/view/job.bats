@@ -22,6 +22,25 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,Cards,Events,Counts"
 	patient 2 wrong_tag
 	page trace
 	passes findings
+
+	# Long after it began, the receive still waits.
+	begin=$(rows trace 'SELECT max(begin_ns) FROM ops')
+	page trace --begin "@$((begin + 100000000))" --end "@$((begin + 100000010))"
+	same "$(in_page '[.span, (.detail.ops.rows[] | .[2], .[3])]')" "[10,1,1]"
+}
+
+@test "a part has all that overlaps it, at the same times as the whole, though the clocks differ" {
+	"$BUILD/bench/bin/generate" trace --pattern ring --ranks 4 --hosts 4 --rounds 100 --straggler 2 --skew 3000000 >/dev/null
+	IFS=, read -r id begin end < <(rows trace 'SELECT id, send_ns, recv_ns FROM messages WHERE src_rank = 3 ORDER BY send_ns LIMIT 1 OFFSET 50')
+	mv -- trace -trace
+	efa_trace view -o page.html --begin "@$begin" --end "@$end" -- -trace
+	same "$(in_page .folderWord)" ./-trace
+	same "$(in_page '.detail.messages.rows | sort_by(.[2])[] | .[:3] | @csv')" \
+		"$(rows ./-trace "SELECT send_ns - $begin, latency_ns, id FROM messages WHERE send_ns <= $end AND recv_ns >= $begin ORDER BY id")"
+	same "$(in_page "[.detail.packets.rows[] | select(.[1] == $id)] | length")" "$(rows ./-trace "SELECT count(*) FROM packets WHERE message_id = $id")"
+
+	page ./-trace --max-size 1
+	same "$(in_page '[(.job.slowest | length), .job.slowest - [.detail.messages.rows[][2]]]')" "[100,[]]"
 }
 
 @test "a kernel trace lines up with the job, and shows what preempted a slow message" {
@@ -51,6 +70,6 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,Cards,Events,Counts"
 
 @test "1,000 ranks on 5 hosts" {
 	"$BUILD/bench/bin/generate" trace --pattern halo --ranks 1000 --hosts 5 --rounds 2 >/dev/null
-	page trace
+	page trace --max-size 2M
 	passes manyRanks histogram
 }

@@ -124,6 +124,10 @@ export async function latency(viewer) {
 	const dot = await viewer.findTip({ height, at: (_, down) => [x + 76 + step, y + down] }, 0, ({ size }) => size === '0 B');
 
 	reads(dot.latency, row(`SELECT latency_ns FROM messages WHERE id = ${dot.title.split(' ')[1]}`)[0]);
+	await viewer.page.mouse.click(...dot.place);
+	await viewer.settle();
+	assert.equal((await viewer.facts('aside')).title, dot.title);
+	assert.match(await viewer.text('#view'), /messages sent in the whole time/);
 }
 
 export async function cards(viewer) {
@@ -148,8 +152,10 @@ export async function manyRanks(viewer) {
 	const canvas = await viewer.canvas('Timeline'), labelAt = async (y) => Number((await viewer.tip([canvas.x + 60, canvas.y + y])).title.split(' ')[1]);
 
 	near(await labelAt(canvas.height - 2), ranks, 6);
+	assert.doesNotMatch(await viewer.text('#notice'), /--ranks/);
 	await viewer.press('f');
 	assert.deepEqual([await labelAt(10), await labelAt(32)], [0, 1]);
+	assert.ok((await viewer.text('#notice code')).endsWith(` --ranks 0-${await labelAt(canvas.height - 1)}`));
 	await viewer.click('Matrix');
 
 	const pairs = await viewer.table('Pairs');
@@ -173,4 +179,12 @@ export async function preemption(viewer) {
 
 	assert.equal(tip.by, 'hog 77');
 	near(valueOf(tip.begins), sent + latency / 4, 2);
+
+	// The CPU is busy for as long as the kernel trace lasts.
+	await viewer.open({ view: 'cpu' });
+
+	const [busy, watched] = (await viewer.text('#view h2')).split('of which the kernel trace shows');
+
+	reads(busy, 1);
+	reads(watched, (latency * 3) / 4);
 }

@@ -11,6 +11,12 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 	page trace
 	VIEWS=$FUNCTIONS passes everyView flameChart flameGraph functionTable
 	grep -q '"middle","nested",11,' page.html
+
+	# A call that lasts beyond the page's time counts whole.
+	begin=$(rows trace 'SELECT begin_ns FROM calls ORDER BY self_ns DESC LIMIT 1')
+	range=(--begin "@$((begin + 1))" --end "@$((begin + 2))")
+	page trace "${range[@]}"
+	same "$(in_page '[.profile.functions.rows[][5]] | add')" "$(rows trace 'SELECT sum(self_ns) FROM calls' "${range[@]}")"
 }
 
 @test "functions whose binary is missing" {
@@ -67,14 +73,14 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 			contains "$(<told)" "has no time"
 			continue
 		fi
-		same "$trace $(grep '^{"version"' page.html | jq -c '[([.events.byName.strips[][1:][]] | add), (.detail.events.rows | length)] | unique')" \
+		same "$trace $(in_page '[([.events.byName.strips[][1:][]] | add), (.detail.events.rows | length)] | unique')" \
 			"$trace [$(value events info "$trace" 2>/dev/null)]"
 	done
 }
 
 @test "--event, --where and a range choose what they say" {
 	page "$FIXTURE" --event 'efa:op_*' --where 'len > 100'
-	same "$(grep '^{"version"' page.html | jq '.detail.events.rows | length')" "$(efa_trace dump "$FIXTURE" --event 'efa:op_*' --where 'len > 100' | wc -l)"
+	same "$(in_page '.detail.events.rows | length')" "$(efa_trace dump "$FIXTURE" --event 'efa:op_*' --where 'len > 100' | wc -l)"
 	run -1 efa_trace view "$FIXTURE" -o none.html --begin 1000s
 	contains "$output" "no event in that time"
 }
