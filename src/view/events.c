@@ -203,8 +203,10 @@ void events_put(struct page *page)
 	series_put(&by_name, "byName", out);
 	series_put(&by_host, "byHost", out);
 	series_put(&gathering.losses, "losses", out);
-	key_put(out, "lostEvents", value_unsigned(asked->lost_events = reading.lost_events));
-	key_put(out, "lostPackets", value_unsigned(asked->lost_packets = reading.lost_packets));
+	asked->lost_events = reading.lost_events;
+	asked->lost_packets = reading.lost_packets;
+	key_put(out, "lostEvents", value_unsigned(reading.lost_events));
+	key_put(out, "lostPackets", value_unsigned(reading.lost_packets));
 	key_put(out, "isFiltered", value_signed(page->view->chooses_events));
 	list_end(out, '}');
 	free(gathering.sorts);

@@ -74,7 +74,9 @@ static void coarsen(struct series *series, int64_t width)
 {
 	struct series fine = *series;
 
-	*series = (struct series){ fine.span, .width = width };
+	series->width = width;
+	series->strips = NULL;
+	series->count = series->bins = 0;
 	pour(series, &fine);
 }
 
