@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "cli/command.h"
 #include "cli/tracing.h"
 #include "cli/values.h"
@@ -16,11 +17,19 @@
 /* The metadata and a packet for each CPU need room too. */
 #define MAX_SIZE_MIN (256 << 10)
 
-static bool parse_level(const char *text, void *packets, struct problem *problem)
+#define INTERVAL_DEFAULT (30 * SECOND)
+#define INTERVAL_MIN (100 * MILLISECOND)
+
+static bool parse_level(const char *text, void *level, struct problem *problem)
 {
-	*(bool *)packets = !strcmp(text, "packets");
-	return *(bool *)packets || !strcmp(text, "ops") ||
-	       problem_set(problem, "the levels are ops and packets");
+	return value_choice(text, level_names, LEVELS, level, problem) ||
+	       problem_set(problem, "the levels are counters, ops and packets");
+}
+
+static bool parse_interval(const char *text, void *interval, struct problem *problem)
+{
+	return value_time(text, interval, problem) && (*(uint64_t *)interval >= INTERVAL_MIN ||
+						       problem_set(problem, "give at least 100ms"));
 }
 
 static bool append(char *list, const char *separator, const char *text, struct problem *problem)
@@ -70,13 +79,15 @@ static bool parse_max_size(const char *text, void *size, struct problem *problem
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct record_options options = { .output = DEFAULT_OUTPUT, .settings.packets = true };
+	struct record_options options = { .output = DEFAULT_OUTPUT };
 	struct settings *settings = &options.settings;
 	const struct flag flags[] = {
 		{ "output", "the trace's folder (" DEFAULT_OUTPUT "); if it holds one, DIR.2", 'o',
 		  NULL, "DIR", value_text, &options.output },
-		{ "level", "ops, or packets for both (the default)", .value = "LEVEL", parse_level,
-		  &settings->packets },
+		{ "level", "counters, ops, or packets for ops and packets (the default)",
+		  .value = "LEVEL", parse_level, &settings->level },
+		{ "interval", "write counters at least this often (30s)", .value = "TIME",
+		  parse_interval, &settings->interval },
 		{ "event", "also record these events, of any LTTng provider", .value = "GLOB",
 		  parse_events, settings->events },
 		{ "filter", "record only events that pass this LTTng filter", .value = "EXPR",
@@ -103,12 +114,22 @@ static int run(const struct command *command, int argc, char **argv)
 	options.command = command_parse_program(command, flags, argc, argv);
 	if (settings->stall && !settings->flight)
 		command_usage_error(command, "--stall needs --flight");
+	if (settings->interval && settings->level != LEVEL_COUNTERS)
+		command_usage_error(command, "--interval needs --level counters");
+	if (!settings_have_traffic(settings) &&
+	    (settings->delay || settings->duration || *settings->filter))
+		command_usage_error(
+			command,
+			"counters cover all of a run: --delay, --duration and --filter need another level, --flight or --event");
+	if (settings->level == LEVEL_COUNTERS && !settings->interval)
+		settings->interval = INTERVAL_DEFAULT;
 	return record(&options);
 }
 
 const struct command record_command = {
 	.name = "record",
-	.arguments = "[-o DIR] [--level ops|packets] [--flight] [OPTION]... -- CMD [ARG]...",
+	.arguments =
+		"[-o DIR] [--level counters|ops|packets] [--flight] [OPTION]... -- CMD [ARG]...",
 	.summary = "run a command and record its EFA traffic",
 	.description =
 		"Runs CMD and records its use of libfabric as a CTF trace. On one machine, put it\n"

@@ -58,14 +58,18 @@ static void lay_out(struct buffers *buffers, const struct settings *settings, ui
 		    uint64_t quiet)
 {
 	bool flight = settings->flight;
-
-	buffers->events = ring_of(events, settings);
-	buffers->quiet = ring_of(quiet, settings);
 	/* While a snapshot is saved, there is one more ring, of up to SIDE_RINGS times that size.
 	 */
-	buffers->bytes =
-		buffers->cpus * (cost(buffers->events, flight) +
-				 (flight ? 2 + SIDE_RINGS : 1) * cost(buffers->quiet, flight));
+	unsigned int quiet_rings = flight ? 2 + SIDE_RINGS : 1;
+
+	/* Beside a flight recorder, counters have their own copy of the set-up. */
+	if (settings->level == LEVEL_COUNTERS)
+		quiet_rings += 1 + flight;
+	buffers->events =
+		settings_have_traffic(settings) ? ring_of(events, settings) : (struct ring){ 0 };
+	buffers->quiet = ring_of(quiet, settings);
+	buffers->bytes = buffers->cpus * (cost(buffers->events, flight) +
+					  quiet_rings * cost(buffers->quiet, flight));
 }
 
 bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsigned int cpus,
@@ -77,6 +81,10 @@ bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsi
 	/* MPI and libfabric need /dev/shm too. */
 	uint64_t share = settings->buffer ? room / 4 * 3 : room / 4;
 
+	if (!settings_have_traffic(settings)) {
+		quiet = settings->buffer ? events : quiet;
+		events = 0;
+	}
 	if (settings->flight && settings->max_size) {
 		events = MIN(events, power_below(settings->max_size / 2 / cpus));
 		quiet = MIN(quiet, power_below(settings->max_size / 8 / cpus));

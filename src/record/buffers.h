@@ -18,7 +18,7 @@ struct ring {
 };
 
 struct buffers {
-	/* `quiet` is for set-up. A flight recorder has two of those. */
+	/* `quiet` is for set-up. A flight recorder has two of those, and counters add more. */
 	struct ring events, quiet;
 	unsigned int cpus;
 	/* Of all rings together. */

@@ -93,8 +93,9 @@ struct job job_find(void)
 
 static void mix_settings(uint64_t *hash, const struct settings *s)
 {
-	const uint64_t numbers[] = { s->delay,	 s->duration, s->stall, s->max_size,   s->buffer,
-				     s->packets, s->flight,   s->soft,	s->force_verbs };
+	const uint64_t numbers[] = { s->delay,	s->duration,   s->stall, s->max_size,
+				     s->buffer, s->interval,   s->level, s->flight,
+				     s->soft,	s->force_verbs };
 
 	mix(hash, numbers, sizeof(numbers));
 	mix_text(hash, s->events);

@@ -61,7 +61,8 @@ bool node_enter(struct node *node, const struct order *order, struct problem *pr
 {
 	int error = EEXIST;
 
-	*node = (struct node){ .flight = order->settings.flight };
+	*node = (struct node){ .flight = order->settings.flight,
+			       .counters = order->settings.level == LEVEL_COUNTERS };
 	get_host(node->host);
 	text_copy(node->socket, order->socket);
 	for (unsigned int n = 1; error == EEXIST; n++) {

@@ -51,7 +51,7 @@ struct node {
 	/* That of its folder: the host's, with a number if that was taken. */
 	char name[NODE_NAME_SIZE];
 	char host[HOST_NAME_MAX + 1], socket[SOCKET_NAME_SIZE];
-	bool flight;
+	bool flight, counters;
 	struct outcome outcome;
 };
 

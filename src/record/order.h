@@ -10,13 +10,43 @@
 
 #define SETTING_SIZE 2048
 
+enum level {
+	LEVEL_PACKETS,
+	LEVEL_OPS,
+	LEVEL_COUNTERS,
+	LEVELS
+};
+
+static const char *const level_names[LEVELS] = { "packets", "ops", "counters" };
+
 /* The user's choices. Times are in ns and sizes in bytes; 0 and "" are the defaults. */
 struct settings {
 	uint64_t delay, duration, stall, max_size, buffer;
-	bool packets, flight, soft, force_verbs;
+	/* Above 0 for counters. */
+	uint64_t interval;
+	/* An enum level. */
+	unsigned int level;
+	bool flight, soft, force_verbs;
 	/* Lists have commas. */
 	char events[SETTING_SIZE], filter[SETTING_SIZE], ranks[SETTING_SIZE];
 };
+
+/* Beside counters, a flight recorder keeps every detail. */
+static inline bool settings_have_ops(const struct settings *settings)
+{
+	return settings->level != LEVEL_COUNTERS || settings->flight;
+}
+
+static inline bool settings_have_packets(const struct settings *settings)
+{
+	return settings->level != LEVEL_OPS && settings_have_ops(settings);
+}
+
+/* Whether any event is recorded but set-up, notes and counters. */
+static inline bool settings_have_traffic(const struct settings *settings)
+{
+	return settings_have_ops(settings) || *settings->events;
+}
 
 /* A trace's folder, as one job sees it. */
 struct folder {

@@ -41,10 +41,12 @@ static void fill_standard_descriptors(void)
 }
 
 /* LTTng's descriptors are not to come out of the job's share. */
-static void make_room_for_tracer(void)
+static void make_room_for_tracer(const struct settings *settings)
 {
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);
-	rlim_t needed = cpus * EFA_TP_FDS_PER_CPU;
+	/* Counters in flight have six channels, where any other recording has at most four. */
+	bool both = settings->flight && settings->level == LEVEL_COUNTERS;
+	rlim_t needed = cpus * EFA_TP_FDS_PER_CPU * (both ? 3 : 2) / 2;
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_NOFILE, &limit) || needed < limit.rlim_cur / 8)
@@ -74,7 +76,7 @@ static bool prepare(struct meeting *meeting, const struct record_options *option
 		if (options->settings.flight)
 			environment_set(&environment, "LTTNG_UST_ALLOW_BLOCKING", "1");
 		environment_apply(&environment);
-		make_room_for_tracer();
+		make_room_for_tracer(&options->settings);
 	}
 	environment_free(&environment);
 	return ready;

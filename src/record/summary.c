@@ -105,7 +105,10 @@ static void say_losses(struct summary *s)
 		say(s, "give /dev/shm more room, or try ");
 	else
 		say(s, "try --buffer %" PRIu64 "M, or ", (o->buffer * 4 >> 20) ?: 1);
-	say(s, "%s)", s->order->settings.packets ? "--level ops" : "--filter or --ranks");
+	say(s, "%s)",
+	    s->order->settings.level == LEVEL_PACKETS ? "--level ops" :
+	    s->order->settings.level == LEVEL_OPS     ? "--filter or --ranks" :
+							"--ranks");
 }
 
 static void say_caveats(struct summary *s)
@@ -143,6 +146,8 @@ static const char *why_only_setup(const struct summary *s)
 {
 	const struct settings *settings = &s->order->settings;
 
+	if (settings->level == LEVEL_COUNTERS)
+		return "no operation was seen";
 	if (!(s->outcome.saw & SAW_WINDOW))
 		return "the job ended within --delay";
 	if (s->outcome.saw & SAW_MAX_SIZE)
@@ -235,6 +240,8 @@ static void say_flight(struct summary *s)
 	    choice.number == count ? "the last " :
 				     "one ",
 	    reason_texts[choice.request.reason].phrase);
+	if (s->order->settings.level == LEVEL_COUNTERS)
+		say(s, ", beside the whole run's counters");
 	if (*choice.node)
 		say(s, "; it lacks %s: %s", choice.node, choice.problem.text);
 	else if (choice.saved < s->hosts)
@@ -269,7 +276,8 @@ void summary_print(const struct order *order, const char *command)
 		return;
 	if (!s.hosts)
 		say(&s, "%s was moved or removed while the job ran", order->folder.shown);
-	else if (order->settings.flight)
+	else if (order->settings.flight &&
+		 (order->settings.level != LEVEL_COUNTERS || requests_count(&order->folder)))
 		say_flight(&s);
 	else
 		say_trace(&s);

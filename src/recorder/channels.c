@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define ERRORS "efa:op_error"
+#define COUNTS "efa:count_*"
 
 static const char *const of_snapshots[] = { "efa:record_pending", "efa:record_snapshot", NULL };
 static const char *const in_bulk[] = { "efa:setup_region*", "efa:setup_pin", "efa:setup_address*",
@@ -67,6 +68,8 @@ static bool add_quiet(struct plan *plan)
 
 	if (flight)
 		plan->elsewhere[plan->count++] = ERRORS;
+	if (plan->settings->level == LEVEL_COUNTERS)
+		plan->elsewhere[plan->count++] = COUNTS;
 	if (strstr(plan->settings->events, "lttng_ust_cyg_profile"))
 		for (const char *const *pattern = of_libraries; *pattern; pattern++)
 			if (!add_elsewhere(plan, CHANNEL_SETUP, *pattern, NULL))
@@ -91,15 +94,27 @@ static bool add_traffic(struct plan *plan, const char *pattern)
 				  plan->problem);
 }
 
+static bool add_counts(struct session *session, const struct buffers *buffers,
+		       const char *const *patterns, struct problem *problem)
+{
+	return session_add_channel(session, CHANNEL_COUNTS, buffers->quiet, FULL_BLOCKS, problem) &&
+	       add_all(session, CHANNEL_COUNTS, patterns, problem);
+}
+
 bool channels_add(struct session *session, const struct settings *settings,
 		  const struct buffers *buffers, struct problem *problem)
 {
+	static const char *const counts[] = { COUNTS, "efa:record_pending", NULL };
 	enum when_full when_full = settings->flight ? FULL_OVERWRITES : FULL_DISCARDS;
 	struct plan plan = { .session = session, .settings = settings, .problem = problem };
-	char *patterns = text_format("efa:op_*,efa:wait_*,%s,%s",
-				     settings->packets ? "efa:packet_*" : "", settings->events);
+	char *patterns = text_format(
+		"%s,%s,%s", settings_have_ops(settings) ? "efa:op_*,efa:wait_*" : "",
+		settings_have_packets(settings) ? "efa:packet_*" : "", settings->events);
 	bool added =
-		session_add_channel(session, CHANNEL_EVENTS, buffers->events, when_full, problem) &&
+		(!settings_have_traffic(settings) ||
+		 session_add_channel(session, CHANNEL_EVENTS, buffers->events, when_full,
+				     problem)) &&
+		(settings_have_ops(settings) || add_counts(session, buffers, counts, problem)) &&
 		session_add_channel(session, CHANNEL_SETUP, buffers->quiet, when_full, problem) &&
 		(!settings->flight ||
 		 session_add_channel(session, CHANNEL_RARE, buffers->quiet, when_full, problem)) &&
@@ -111,9 +126,20 @@ bool channels_add(struct session *session, const struct settings *settings,
 	return added && (!settings->flight || add_errors(&plan));
 }
 
+bool channels_add_totals(struct session *session, const struct buffers *buffers,
+			 struct problem *problem)
+{
+	return session_add_channel(session, CHANNEL_SETUP, buffers->quiet, FULL_DISCARDS,
+				   problem) &&
+	       session_add_events(session, CHANNEL_SETUP, "efa:setup_*", NULL, NULL, problem) &&
+	       session_add_events(session, CHANNEL_SETUP, "efa:record_*", of_snapshots, NULL,
+				  problem) &&
+	       add_counts(session, buffers, (const char *const[]){ COUNTS, NULL }, problem);
+}
+
 bool channels_add_side(struct session *session, struct ring ring, struct problem *problem)
 {
-	static const char *const patterns[] = { "efa:record_*", "efa:setup_*", NULL };
+	static const char *const patterns[] = { "efa:record_*", "efa:setup_*", COUNTS, NULL };
 
 	return session_add_channel(session, CHANNEL_SIDE, ring, FULL_BLOCKS, problem) &&
 	       add_all(session, CHANNEL_SIDE, patterns, problem);

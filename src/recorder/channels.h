@@ -12,11 +12,16 @@
 #define CHANNEL_SETUP "setup"
 /* In flight: what may be too much to sit beside set-up for days, and is too rare to lose. */
 #define CHANNEL_RARE "rare"
+/* Counters. Only the recorder writes here, so it can wait for room and lose nothing. */
+#define CHANNEL_COUNTS "counts"
 /* In a session of its own, beside each snapshot. */
 #define CHANNEL_SIDE "state"
 
 bool channels_add(struct session *session, const struct settings *settings,
 		  const struct buffers *buffers, struct problem *problem);
+/* For the session that keeps the counters beside a flight recorder. */
+bool channels_add_totals(struct session *session, const struct buffers *buffers,
+			 struct problem *problem);
 bool channels_add_side(struct session *session, struct ring ring, struct problem *problem);
 
 #endif /* RECORDER_CHANNELS_H */

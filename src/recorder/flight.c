@@ -29,7 +29,7 @@ static bool is_end(enum reason reason)
 
 static void save(struct flight *flight, const struct request *request)
 {
-	saving_snapshot(flight->processes, flight->counters,
+	saving_snapshot(flight->counting, flight->counters,
 			++flight->processes->recording->requests, request);
 	flight->automatic += request->reason != REASON_REQUEST;
 	flight->error_saved |= request->reason == REASON_ERROR;

@@ -9,6 +9,7 @@
 struct flight {
 	struct processes *processes;
 	struct counters *counters;
+	struct counting *counting;
 	/* When the latest snapshot was saved for a stall, and for an end of any kind; or 0. */
 	uint64_t stall_saved, end_saved;
 	bool error_saved;

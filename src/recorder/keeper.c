@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "recorder/flight.h"
+#include "recorder/gauges.h"
 #include "recorder/window.h"
 
 #define TICK (100 * MILLISECOND)
@@ -27,6 +28,7 @@ struct keeper {
 	struct clients *clients;
 	struct processes processes;
 	struct counters counters;
+	struct counting counting;
 	struct window window;
 	struct flight flight;
 	bool told_of_hidden;
@@ -43,11 +45,9 @@ static void answer(const struct client *client, uint32_t type, int value, int fd
 			 fd);
 }
 
-static void give_table(const struct client *client, struct process *process)
+static void give(const struct client *client, uint32_t type, int fd)
 {
-	int fd = tables_add(&process->tables);
-
-	answer(client, EFA_TP_TABLE, 0, fd);
+	answer(client, type, 0, fd);
 	if (fd >= 0)
 		close(fd);
 }
@@ -58,7 +58,8 @@ static void tell_of_hidden(struct keeper *keeper)
 	const struct client *wrapper = clients_find(keeper->clients, CLIENT_RUNNING) ?:
 					       clients_find(keeper->clients, CLIENT_ENDED);
 
-	if (!wrapper || keeper->told_of_hidden || !keeper->recording->order.settings.packets)
+	if (!wrapper || keeper->told_of_hidden ||
+	    !settings_have_packets(&keeper->recording->order.settings))
 		return;
 	answer(wrapper, EFA_TP_HIDDEN, 0, -1);
 	keeper->told_of_hidden = true;
@@ -86,7 +87,11 @@ static void hear_process(struct keeper *keeper, const struct client *client,
 		tell_of_hidden(keeper);
 		break;
 	case EFA_TP_TABLE:
-		give_table(client, process);
+		give(client, EFA_TP_TABLE, tables_add(&process->tables));
+		break;
+	case EFA_TP_TALLY:
+		give(client, EFA_TP_TALLY,
+		     tallies_add(&process->tallies, message, process->pid, process->rank));
 		break;
 	case EFA_TP_ERROR:
 		flight_alarm(&keeper->flight, REASON_ERROR);
@@ -114,6 +119,9 @@ static bool hear(struct client *client, const struct efa_tp_message *message, vo
 
 	if (message->type == EFA_TP_HELLO) {
 		welcome(keeper->recording, client);
+	} else if (message->type == EFA_TP_FIGURES) {
+		give(client, EFA_TP_FIGURES, gauges_read(&keeper->processes));
+		return false;
 	} else if (client->role == CLIENT_CALLER) {
 		hear_process(keeper, client, message);
 		return false;
@@ -138,13 +146,20 @@ static bool is_due(uint64_t *next, uint64_t period, uint64_t now)
 	return true;
 }
 
+static uint64_t next_duty(const struct keeper *keeper)
+{
+	return MIN(keeper->next_tick, MIN(keeper->window.change_at, keeper->counting.next_reading));
+}
+
 static void keep_time(struct keeper *keeper)
 {
 	uint64_t now = clock_now();
 
-	if (!is_due(&keeper->next_tick, TICK, now) && now < keeper->window.change_at)
+	if (now < next_duty(keeper))
 		return;
+	keeper->next_tick = now + TICK;
 	window_tick(&keeper->window, now);
+	counting_tick(&keeper->counting, now, !keeper->window.full);
 	flight_tick(&keeper->flight, now);
 	if (is_due(&keeper->next_sample, SAMPLE, now))
 		counters_sample(&keeper->counters, false);
@@ -153,13 +168,14 @@ static void keep_time(struct keeper *keeper)
 /* Returns whether a command is still running under a wrapper. */
 static bool take_round(struct keeper *keeper, bool may_wait)
 {
-	uint64_t now = clock_now(), until = MIN(keeper->next_tick, keeper->window.change_at);
+	uint64_t now = clock_now(), until = next_duty(keeper);
 	struct clients *clients = keeper->clients;
 
 	clients_wait(clients, keeper->processes.exits,
 		     may_wait && until > now ? (until - now) / MILLISECOND + 1 : 0);
 	processes_notice_ends(&keeper->processes);
 	clients_read(clients, hear, keeper);
+	counting_see_out(&keeper->counting, false);
 	if (processes_settle_ends(&keeper->processes))
 		flight_alarm(&keeper->flight, REASON_CRASH);
 	for (size_t i = 0; i < clients->count; i++) {
@@ -180,8 +196,10 @@ void keeper_run(struct recording *recording, struct clients *clients)
 				 .counters.notes = recording->notes };
 
 	processes_init(&keeper.processes, recording);
-	keeper.flight =
-		(struct flight){ .processes = &keeper.processes, .counters = &keeper.counters };
+	keeper.flight = (struct flight){ .processes = &keeper.processes,
+					 .counters = &keeper.counters,
+					 .counting = &keeper.counting };
+	counting_start(&keeper.counting, &keeper.processes, clock_now());
 	window_start(&keeper.window, recording, clock_now());
 
 	/* The second round takes what the last command's processes said as they ended. */
@@ -190,6 +208,7 @@ void keeper_run(struct recording *recording, struct clients *clients)
 			clients_dismiss(clients, false);
 
 	flight_serve_requests(&keeper.flight);
+	counting_see_out(&keeper.counting, true);
 	counters_sample(&keeper.counters, true);
 	recording_note_clocks(recording, "end");
 	recording->node.outcome.finished = 1;

@@ -33,7 +33,7 @@ static void note_options(const struct order *order, const struct node *node,
 		.host = node->host,
 		.job = order->job,
 		.command = order->command,
-		.level = settings->packets ? "packets" : "ops",
+		.level = level_names[settings->level],
 		.events = settings->events,
 		.filter = settings->filter,
 		.ranks = settings->ranks,
@@ -46,6 +46,7 @@ static void note_options(const struct order *order, const struct node *node,
 		.software = settings->soft,
 		.buffer = ring_size(buffers->events),
 		.cpus = buffers->cpus,
+		.interval = settings->interval,
 	};
 
 	efa_tracepoint(record_options, &info);
@@ -143,4 +144,5 @@ const struct notes efa_trace_notes = {
 	.status = note_status,
 	.snapshot = note_snapshot,
 	.pending = note_pending,
+	.tally = note_tally,
 };

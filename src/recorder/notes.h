@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The efa:record_* events.
+ * The efa:record_* and efa:count_* events.
  *
  * LTTng-UST looks for its daemon as it loads, and starts threads. So these live in a
  * module, which the recorder loads once the daemon runs and it has no more to fork.
@@ -11,10 +11,9 @@
 
 #include <sys/types.h>
 
-#include "link/message.h"
-#include "link/table.h"
 #include "record/buffers.h"
 #include "record/nodes.h"
+#include "recorder/tallies.h"
 
 struct clock_sample {
 	uint64_t time, realtime, error;
@@ -40,7 +39,15 @@ struct notes {
 	void (*snapshot)(uint64_t time, unsigned int number, const char *reason,
 			 const char *asked_by, uint64_t pending, unsigned int incomplete);
 	void (*pending)(pid_t pid, const struct efa_tp_pending_op *op);
+	/*
+	 * Writes a reading: `whole`, or else of the rows that have changed. Returns false, and
+	 * leaves the rest out, if LTTng has stopped taking events.
+	 */
+	bool (*tally)(struct tally *tally, bool whole);
 };
+
+/* readings.c, in the module. */
+bool note_tally(struct tally *tally, bool whole);
 
 #define NOTES_SYMBOL "efa_trace_notes"
 extern const struct notes efa_trace_notes;

@@ -56,9 +56,9 @@ int processes_join(struct processes *processes, pid_t outer_pid, const struct ef
 
 	process->rank = join->rank;
 	if (wanted && !process->recorded)
-		process->recorded = session_track(&recording->session, process->pid);
+		process->recorded = recording_track(recording, process->pid);
 	else if (!wanted && process->recorded)
-		session_untrack(&recording->session, process->pid);
+		recording_untrack(recording, process->pid);
 	process->recorded &= wanted;
 	if (join->value && !process->loaded) {
 		process->loaded = true;
@@ -67,7 +67,8 @@ int processes_join(struct processes *processes, pid_t outer_pid, const struct ef
 	}
 	if (!process->recorded)
 		return 0;
-	return EFA_TP_JOINED_RECORDED | (recording->node.flight ? EFA_TP_JOINED_FLIGHT : 0);
+	return EFA_TP_JOINED_RECORDED | (recording->node.flight ? EFA_TP_JOINED_FLIGHT : 0) |
+	       (recording->order.settings.level == LEVEL_COUNTERS ? EFA_TP_JOINED_COUNTED : 0);
 }
 
 void processes_opened(struct processes *processes, struct process *process,
@@ -110,7 +111,7 @@ static bool bury(const struct processes *processes, struct process *process)
 
 	/* Its pid may go to another job. */
 	if (process->recorded && !is_in_use(processes, process->pid))
-		session_untrack(&recording->session, process->pid);
+		recording_untrack(recording, process->pid);
 	if (process->traced)
 		recording->notes->exit(process->pid, process->rank, process->leaving);
 	close(process->pidfd);

@@ -5,7 +5,7 @@
 #define RECORDER_PROCESSES_H
 
 #include "recorder/recording.h"
-#include "recorder/tables.h"
+#include "recorder/tallies.h"
 
 struct process {
 	struct process *next;
@@ -20,6 +20,7 @@ struct process {
 		PROCESS_DEAD
 	} state;
 	struct tables tables;
+	struct tallies tallies;
 	/* Since when it has had operations pending and none finishing, or 0. */
 	uint64_t waiting_since;
 };

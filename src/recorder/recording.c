@@ -32,12 +32,20 @@ static bool has_disk(const struct folder *folder, struct problem *problem)
 
 static bool abandon(struct recording *recording)
 {
+	session_end(&recording->totals);
 	session_end(&recording->session);
 	daemon_stop(&recording->daemon);
 	if (recording->path)
 		folder_remove(recording->path);
 	node_withdraw(&recording->node, &recording->order.folder);
 	return false;
+}
+
+static bool open_totals(struct recording *recording, struct problem *problem)
+{
+	return session_create(&recording->totals, recording->path, problem) &&
+	       channels_add_totals(&recording->totals, &recording->buffers, problem) &&
+	       session_start(&recording->totals, problem);
 }
 
 bool recording_open(struct recording *recording, struct problem *problem)
@@ -51,18 +59,33 @@ bool recording_open(struct recording *recording, struct problem *problem)
 	if (!buffers_choose(&recording->buffers, settings, problem) || !has_disk(folder, problem) ||
 	    !node_enter(&recording->node, &recording->order, problem))
 		return false;
-	outcome->buffer = ring_size(recording->buffers.events);
+	outcome->buffer =
+		ring_size(recording->buffers.events) ?: ring_size(recording->buffers.quiet);
 	outcome->saw = recording->buffers.cramped ? SAW_SMALL_SHM : 0;
-	if (!settings->flight)
+	if (!settings->flight || settings->level == LEVEL_COUNTERS)
 		recording->path = text_format("%s/%s", folder->path, recording->node.name);
 
 	return (daemon_start(&recording->daemon, problem) &&
-		session_create(session, recording->path, problem) &&
+		session_create(session, settings->flight ? NULL : recording->path, problem) &&
 		channels_add(session, settings, &recording->buffers, problem) &&
 		(!settings->delay || session_switch_channel(session, CHANNEL_EVENTS, false) ||
 		 problem_set(problem, "LTTng cannot turn a channel off")) &&
-		session_start(session, problem)) ||
+		session_start(session, problem) &&
+		(!settings->flight || !recording->path || open_totals(recording, problem))) ||
 	       abandon(recording);
+}
+
+bool recording_track(struct recording *recording, pid_t pid)
+{
+	return session_track(&recording->session, pid) &&
+	       (!recording->totals.handle || session_track(&recording->totals, pid));
+}
+
+void recording_untrack(struct recording *recording, pid_t pid)
+{
+	session_untrack(&recording->session, pid);
+	if (recording->totals.handle)
+		session_untrack(&recording->totals, pid);
 }
 
 static struct clock_sample sample_clocks(const struct notes *notes)
@@ -104,7 +127,7 @@ static const struct notes *load_notes(const char *path, struct problem *problem)
  */
 bool recording_open_notes(struct recording *recording, struct problem *problem)
 {
-	session_track(&recording->session, getpid());
+	recording_track(recording, getpid());
 	recording->notes = load_notes(recording->order.notes, problem);
 	if (!recording->notes)
 		return abandon(recording);
@@ -152,6 +175,8 @@ void recording_close(struct recording *recording)
 	uint64_t stopped = recording->notes ? recording->notes->now() : 0;
 	struct survey survey;
 
+	if (recording->totals.handle && !session_end(&recording->totals))
+		outcome->saw |= SAW_LTTNG_END;
 	if (!session_end(&recording->session))
 		outcome->saw |= SAW_LTTNG_END;
 	daemon_stop(&recording->daemon);

@@ -15,7 +15,9 @@ struct recording {
 	struct buffers buffers;
 	struct daemon daemon;
 	struct session session;
-	/* The node's trace, or NULL in flight. */
+	/* For counters in flight, where `session` writes only snapshots: this one writes `path`. */
+	struct session totals;
+	/* The node's trace, or NULL if there are only snapshots. */
 	char *path;
 	/* The latest request for a snapshot that has been dealt with, or that came before us. */
 	unsigned int requests;
@@ -30,6 +32,10 @@ bool recording_open(struct recording *recording, struct problem *problem);
 
 /* The same. Afterwards, this process has threads. */
 bool recording_open_notes(struct recording *recording, struct problem *problem);
+
+/* As session_track(), for each session. */
+bool recording_track(struct recording *recording, pid_t pid);
+void recording_untrack(struct recording *recording, pid_t pid);
 
 /* Notes the user's choices, and the clocks as they were at the start. */
 void recording_note_start(const struct recording *recording);

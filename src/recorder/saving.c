@@ -67,11 +67,11 @@ static void repeat_setup(struct snapshot *snapshot, struct session *side,
 }
 
 /*
- * Pending operations, and set-up that its rings have forgotten, may be more than any ring
- * holds. So they go to disk through a session on the side, which makes its writers wait.
+ * Pending operations, counters, and set-up that its rings have forgotten, may be more than
+ * any ring holds. So they go to disk through a session on the side, which makes its writers wait.
  * Mostly the rings have forgotten nothing, and the job is left undisturbed.
  */
-static bool save_state(struct snapshot *snapshot, const struct processes *processes,
+static bool save_state(struct snapshot *snapshot, struct counting *counting,
 		       struct counters *counters)
 {
 	const struct notes *notes = snapshot->recording->notes;
@@ -79,18 +79,22 @@ static bool save_state(struct snapshot *snapshot, const struct processes *proces
 	struct ring ring = snapshot->recording->buffers.quiet;
 	char *path = text_format("%s/" CHANNEL_SIDE, snapshot->path);
 	bool forgotten = snapshot->survey.setup_overwritten, saved;
+	bool counted = snapshot->recording->order.settings.level == LEVEL_COUNTERS;
 	struct problem *problem = &snapshot->problem;
 	struct session side;
 	uint64_t stopped;
 
 	ring.packets *= SIDE_RINGS;
-	while (!forgotten && ring.packets > 2 && ring_size(ring) / 4 > pending->count * NOTE_SIZE)
+	while (!forgotten && !counted && ring.packets > 2 &&
+	       ring_size(ring) / 4 > pending->count * NOTE_SIZE)
 		ring.packets /= 2;
 	saved = session_create(&side, path, problem) && channels_add_side(&side, ring, problem) &&
 		session_start(&side, problem);
 	if (saved && session_track(&side, getpid())) {
 		if (forgotten)
-			repeat_setup(snapshot, &side, processes, counters);
+			repeat_setup(snapshot, &side, counting->processes, counters);
+		counting_repeat(counting);
+		snapshot->incomplete += counting->forgetful;
 		notes->snapshot(snapshot->time, snapshot->number,
 				reason_texts[snapshot->request->reason].name,
 				snapshot->request->node, pending->count, snapshot->incomplete);
@@ -127,9 +131,10 @@ static void conclude(struct snapshot *snapshot, bool saved)
 }
 
 /* The tables come first: an operation that begins after that has its start in the rings. */
-void saving_snapshot(struct processes *processes, struct counters *counters, unsigned int number,
+void saving_snapshot(struct counting *counting, struct counters *counters, unsigned int number,
 		     const struct request *request)
 {
+	const struct processes *processes = counting->processes;
 	struct recording *recording = processes->recording;
 	struct snapshot snapshot = { .recording = recording,
 				     .number = number,
@@ -141,7 +146,7 @@ void saving_snapshot(struct processes *processes, struct counters *counters, uns
 		tables_copy_pending(&process->tables, process->pid, &snapshot.pending);
 	counters_sample(counters, true);
 	recording_note_clocks(recording, "snapshot");
-	conclude(&snapshot, save_rings(&snapshot) && save_state(&snapshot, processes, counters));
+	conclude(&snapshot, save_rings(&snapshot) && save_state(&snapshot, counting, counters));
 }
 
 void saving_remains(struct recording *recording)

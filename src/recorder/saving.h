@@ -6,10 +6,10 @@
 
 #include "record/requests.h"
 #include "recorder/counters.h"
-#include "recorder/processes.h"
+#include "recorder/counting.h"
 
 /* Answers request `number`, whether or not that works. */
-void saving_snapshot(struct processes *processes, struct counters *counters, unsigned int number,
+void saving_snapshot(struct counting *counting, struct counters *counters, unsigned int number,
 		     const struct request *request);
 
 /* For the warden of a recorder that was killed: the rings alone are left to save. */

@@ -23,7 +23,9 @@
  * or the session ends. Writing it also puts LTTng to sleep for 200 ms, best while the job runs.
  */
 #define METADATA "metadata"
-#define METADATA_FLUSH_US 100000
+
+/* Also for counters, which come in bursts. A timer that finds nothing writes nothing. */
+#define QUICK_FLUSH_US 100000
 
 #define WRITING_PATIENCE (100 * SECOND)
 
@@ -56,8 +58,8 @@ static bool enable_channel(struct session *session, const char *name, struct rin
 	channel->attr.num_subbuf = ring.packets;
 	channel->attr.overwrite = when_full == FULL_OVERWRITES;
 	channel->attr.switch_timer_interval = when_full == FULL_DISCARDS ? FLUSH_US : 0;
-	if (!strcmp(name, METADATA))
-		channel->attr.switch_timer_interval = METADATA_FLUSH_US;
+	if (!strcmp(name, METADATA) || when_full == FULL_BLOCKS)
+		channel->attr.switch_timer_interval = QUICK_FLUSH_US;
 	lttng_channel_set_monitor_timer_interval(channel, 0);
 	lttng_channel_set_blocking_timeout(channel, when_full == FULL_BLOCKS ? 10 * FLUSH_US : 0);
 	result = lttng_enable_channel(session->handle, channel);

@@ -16,19 +16,28 @@
 #define TABLE_SIZE sizeof(struct efa_tp_pending)
 
 /* Pages cost nothing until they are touched, and never count against /dev/shm. */
-int tables_add(struct tables *tables)
+int tables_share(size_t size, void **memory)
 {
 	int fd = memfd_create("efa-trace", MFD_CLOEXEC);
-	void *table = MAP_FAILED;
 
 	if (fd < 0)
 		return -1;
-	if (!ftruncate(fd, TABLE_SIZE))
-		table = mmap(NULL, TABLE_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (table == MAP_FAILED) {
-		close(fd);
+	*memory = MAP_FAILED;
+	if (!ftruncate(fd, size))
+		*memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (*memory != MAP_FAILED)
+		return fd;
+	close(fd);
+	return -1;
+}
+
+int tables_add(struct tables *tables)
+{
+	void *table;
+	int fd = tables_share(TABLE_SIZE, &table);
+
+	if (fd < 0)
 		return -1;
-	}
 	tables_release(tables, false);
 	tables->each = memory_resize(tables->each, tables->count + 1, sizeof(table));
 	tables->each[tables->count++] = table;
@@ -72,6 +81,16 @@ bool tables_spun(const struct tables *tables)
 	for (size_t i = 0; i < tables->count; i++)
 		spun |= atomic_exchange(&tables->each[i]->spun, false);
 	return spun;
+}
+
+bool tables_polled(const struct tables *tables)
+{
+	bool polled = false;
+
+	for (size_t i = 0; i < tables->count; i++)
+		polled |= atomic_exchange(&tables->each[i]->polled, false) ||
+			  tables->each[i]->waiters;
+	return polled;
 }
 
 bool tables_any_pending(const struct tables *tables)

@@ -24,6 +24,9 @@ struct pending_list {
 	size_t count, room;
 };
 
+/* Maps `size` zeros. Returns their descriptor, for the caller to close, or -1. */
+int tables_share(size_t size, void **memory);
+
 /* Returns the descriptor of a new table, for the caller to close, or -1. */
 int tables_add(struct tables *tables);
 
@@ -35,6 +38,9 @@ bool tables_moved(const struct tables *tables);
 
 /* Whether a call has got -FI_EAGAIN since the last time that this was asked. */
 bool tables_spun(const struct tables *tables);
+
+/* Whether a queue has been read since then, or is being read. */
+bool tables_polled(const struct tables *tables);
 
 bool tables_any_pending(const struct tables *tables);
 void tables_copy_pending(const struct tables *tables, pid_t pid, struct pending_list *list);

@@ -22,13 +22,12 @@ static void opened(struct window *window, uint64_t now)
 }
 
 /* The note comes first here and last below, so that between the two nothing is missing. */
-static void close_window(struct window *window, const char *reason, uint32_t saw)
+static void close_window(struct window *window, const char *reason)
 {
 	struct recording *recording = window->recording;
 
 	recording->notes->window(false, reason);
 	session_switch_channel(&recording->session, CHANNEL_EVENTS, false);
-	recording->node.outcome.saw |= saw;
 	window->state = WINDOW_CLOSED;
 	window->change_at = UINT64_MAX;
 }
@@ -53,19 +52,35 @@ void window_start(struct window *window, struct recording *recording, uint64_t n
 		opened(window, now);
 }
 
-void window_tick(struct window *window, uint64_t now)
+/* A flight recorder goes on, whatever becomes of the counters beside it. */
+static void fill(struct window *window, const char *reason, uint32_t saw)
+{
+	window->full = true;
+	window->recording->node.outcome.saw |= saw;
+	if (window->state != WINDOW_CLOSED && !window->recording->node.flight)
+		close_window(window, reason);
+}
+
+static void watch_size(struct window *window)
 {
 	const char *path = window->recording->path;
 	uint64_t max_size = window->recording->order.settings.max_size;
 
+	if (!path || window->full)
+		return;
+	if (max_size && streams_size_so_far(path) >= max_size)
+		fill(window, "max_size", SAW_MAX_SIZE);
+	else if (room_in(path) < window->reserve)
+		fill(window, "disk", SAW_FULL_DISK);
+}
+
+void window_tick(struct window *window, uint64_t now)
+{
 	if (window->state == WINDOW_WAITING && now >= window->change_at)
 		open_window(window);
-	else if (window->state != WINDOW_OPEN)
-		return;
 	else if (now >= window->change_at)
-		close_window(window, "duration", 0);
-	else if (path && max_size && streams_size_so_far(path) >= max_size)
-		close_window(window, "max_size", SAW_MAX_SIZE);
-	else if (path && room_in(path) < window->reserve)
-		close_window(window, "disk", SAW_FULL_DISK);
+		close_window(window, "duration");
+	else if (window->state == WINDOW_OPEN ||
+		 window->recording->order.settings.level == LEVEL_COUNTERS)
+		watch_size(window);
 }

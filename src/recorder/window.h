@@ -17,6 +17,8 @@ struct window {
 	uint64_t change_at;
 	/* The bytes of the disk that are left to the job's own output. */
 	uint64_t reserve;
+	/* The node's trace has reached --max-size, or that reserve. */
+	bool full;
 };
 
 void window_start(struct window *window, struct recording *recording, uint64_t now);

@@ -19,7 +19,7 @@ rows() {
 	run -0 env LD_PRELOAD="$(sanitizer_runtime) $BUILD/prov/efa/.libs/libefa_tp.so" \
 		lttng list --userspace --fields
 	stop_daemon
-	diff <(rows fields | tr ' ' '\n' | awk '/^(op|wait|packet|setup|record|post|handle|data_path)_.*|_context$/ &&
+	diff <(rows fields | tr ' ' '\n' | awk '/^(op|wait|packet|setup|record|count|post|handle|data_path)_.*|_context$/ &&
 			$0 != "op_type" { event = $0; next } { print event, $0 }' | sort) \
 		<(awk '/ \(loglevel: / { event = $1 }
 			event ~ /^efa:/ && $1 == "field:" { print substr(event, 5), $2 }' <<<"$output" | sort -u)

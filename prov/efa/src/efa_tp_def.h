@@ -272,7 +272,7 @@ struct efa_tp_card_info {
 
 struct efa_tp_options_info {
 	const char *version, *host, *job, *command, *level, *events, *filter, *ranks;
-	uint64_t delay, duration, max_size, stall, buffer;
+	uint64_t delay, duration, max_size, stall, buffer, interval;
 	uint32_t cpus;
 	uint8_t flight, force_verbs, software;
 };
@@ -303,6 +303,47 @@ struct efa_tp_pending_info {
 	uint64_t time, context, len, tag, ignore;
 	uint32_t ep, op, peer;
 	int32_t pid;
+	uint16_t flags;
+	uint8_t kind;
+};
+
+/* What each event of one reading of an endpoint's counters starts with. */
+struct efa_tp_reading {
+	uint64_t time;
+	uint32_t ep;
+	int32_t pid;
+};
+
+struct efa_tp_count_endpoint {
+	uint64_t posted, pending, first, latest, polled;
+	uint32_t events, stale;
+	uint8_t state;
+};
+
+struct efa_tp_count_traffic {
+	const uint64_t *buckets;
+	uint64_t size, count, bytes, errors, timed, sum, min, max;
+	uint32_t peer;
+	uint16_t first_bucket, bucket_count;
+	uint8_t kind, precision;
+};
+
+struct efa_tp_count_error {
+	uint64_t count, first, latest;
+	uint32_t peer;
+	int32_t status, vendor;
+	uint8_t kind, refused;
+};
+
+struct efa_tp_count_busy {
+	uint64_t spins, calls, duration, longest, since, latest;
+	uint32_t peer;
+	uint8_t kind;
+};
+
+struct efa_tp_count_pending {
+	uint64_t count, since, context, len, tag, ignore;
+	uint32_t op, peer;
 	uint16_t flags;
 	uint8_t kind;
 };
@@ -575,7 +616,8 @@ EFA_TP_SINGLE(record_options, options,
 	EFA_TP_TEXT(level) EFA_TP_TEXT(events) EFA_TP_TEXT(filter) EFA_TP_TEXT(ranks)
 	EFA_TP_DEC(uint64_t, delay) EFA_TP_DEC(uint64_t, duration) EFA_TP_DEC(uint64_t, max_size)
 	EFA_TP_DEC(uint8_t, flight) EFA_TP_DEC(uint64_t, stall) EFA_TP_DEC(uint8_t, force_verbs)
-	EFA_TP_DEC(uint8_t, software) EFA_TP_DEC(uint64_t, buffer) EFA_TP_DEC(uint32_t, cpus))
+	EFA_TP_DEC(uint8_t, software) EFA_TP_DEC(uint64_t, buffer) EFA_TP_DEC(uint32_t, cpus)
+	EFA_TP_DEC(uint64_t, interval))
 
 #define EFA_TP_ARGS_clock const struct efa_tp_clock_info *, e
 EFA_TP_SINGLE(record_clock, clock,
@@ -614,6 +656,64 @@ EFA_TP_SINGLE(record_pending, pending,
 	EFA_TP_DEC(uint64_t, time) EFA_TP_ENUM(kind, kind) EFA_TP_HEX(uint16_t, flags)
 	EFA_TP_DEC(int32_t, peer) EFA_TP_FIELDS_buffer
 	EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, ignore))
+
+/* Counters, which the recorder reads from each process's memory. */
+
+EFA_TP_LABELS(counted_kind,
+	EFA_TP_LABEL(unknown, 0)
+	EFA_TP_LABEL(send, EFA_TP_SEND)
+	EFA_TP_LABEL(recv, EFA_TP_RECV)
+	EFA_TP_LABEL(read, EFA_TP_READ)
+	EFA_TP_LABEL(write, EFA_TP_WRITE)
+	EFA_TP_LABEL(atomic, EFA_TP_ATOMIC)
+	EFA_TP_LABEL(remote_write, 6))
+EFA_TP_LABELS(counted_state,
+	EFA_TP_LABEL(open, 0) EFA_TP_LABEL(closed, 1) EFA_TP_LABEL(ended, 2) EFA_TP_LABEL(outlived, 3))
+
+#define EFA_TP_ARGS_reading const struct efa_tp_reading *, r
+#define EFA_TP_FIELDS_reading \
+	lttng_ust_field_integer(int32_t, pid, r->pid) \
+	lttng_ust_field_integer(uint32_t, ep, r->ep) \
+	lttng_ust_field_integer(uint64_t, time, r->time)
+#define EFA_TP_FIELDS_row EFA_TP_FIELDS_reading EFA_TP_ENUM(counted_kind, kind)
+#define EFA_TP_FIELDS_amount EFA_TP_DEC(uint64_t, count) EFA_TP_DEC(uint64_t, bytes)
+#define EFA_TP_FIELDS_latency \
+	EFA_TP_DEC(uint64_t, timed) EFA_TP_DEC(uint64_t, sum) \
+	EFA_TP_DEC(uint64_t, min) EFA_TP_DEC(uint64_t, max) \
+	EFA_TP_DEC(uint8_t, precision) EFA_TP_DEC(uint16_t, first_bucket) \
+	lttng_ust_field_sequence(uint64_t, buckets, e->buckets, uint16_t, e->bucket_count)
+
+#define EFA_TP_ARGS_count_endpoint EFA_TP_ARGS_reading, const struct efa_tp_count_endpoint *, e
+EFA_TP_SINGLE(count_endpoint, count_endpoint,
+	EFA_TP_FIELDS_reading EFA_TP_ENUM(counted_state, state)
+	EFA_TP_DEC(uint32_t, events) EFA_TP_DEC(uint32_t, stale)
+	EFA_TP_DEC(uint64_t, posted) EFA_TP_DEC(uint64_t, pending)
+	EFA_TP_DEC(int64_t, first) EFA_TP_DEC(int64_t, latest) EFA_TP_DEC(int64_t, polled))
+
+#define EFA_TP_ARGS_count_traffic EFA_TP_ARGS_reading, const struct efa_tp_count_traffic *, e
+EFA_TP_SINGLE(count_size, count_traffic,
+	EFA_TP_FIELDS_row EFA_TP_DEC(int64_t, size) EFA_TP_FIELDS_amount EFA_TP_FIELDS_latency)
+EFA_TP_SINGLE(count_peer, count_traffic,
+	EFA_TP_FIELDS_row EFA_TP_DEC(int32_t, peer) EFA_TP_FIELDS_amount
+	EFA_TP_DEC(uint64_t, errors) EFA_TP_FIELDS_latency)
+
+#define EFA_TP_ARGS_count_error EFA_TP_ARGS_reading, const struct efa_tp_count_error *, e
+EFA_TP_SINGLE(count_error, count_error,
+	EFA_TP_FIELDS_row EFA_TP_DEC(int32_t, status) EFA_TP_DEC(int32_t, vendor)
+	EFA_TP_DEC(uint8_t, refused) EFA_TP_DEC(uint64_t, count) EFA_TP_DEC(int32_t, peer)
+	EFA_TP_DEC(uint64_t, first) EFA_TP_DEC(uint64_t, latest))
+
+#define EFA_TP_ARGS_count_busy EFA_TP_ARGS_reading, const struct efa_tp_count_busy *, e
+EFA_TP_SINGLE(count_busy, count_busy,
+	EFA_TP_FIELDS_row EFA_TP_DEC(uint64_t, spins) EFA_TP_DEC(uint64_t, calls)
+	EFA_TP_DEC(uint64_t, duration) EFA_TP_DEC(uint64_t, longest)
+	EFA_TP_DEC(int32_t, peer) EFA_TP_DEC(uint64_t, since) EFA_TP_DEC(uint64_t, latest))
+
+#define EFA_TP_ARGS_count_pending EFA_TP_ARGS_reading, const struct efa_tp_count_pending *, e
+EFA_TP_SINGLE(count_pending, count_pending,
+	EFA_TP_FIELDS_row EFA_TP_DEC(uint64_t, count) EFA_TP_DEC(uint64_t, since)
+	EFA_TP_DEC(uint32_t, op) EFA_TP_HEX(uint16_t, flags) EFA_TP_DEC(int32_t, peer)
+	EFA_TP_FIELDS_buffer EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, ignore))
 
 #endif /* EFA_TP_STANDALONE */
 

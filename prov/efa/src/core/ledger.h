@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * The identity and the running numbers of an endpoint, a queue, a counter or a
- * domain. A ledger holds no pointer that a reader needs, and is the place for
- * whatever else is to be counted by endpoint.
+ * domain.
  */
 
 #ifndef EFA_TP_LEDGER_H
@@ -16,6 +15,8 @@ struct efa_tp_ledger {
 	/* Packets count apart, so that a session without them sees no gaps. */
 	_Atomic uint32_t op_seq, packet_seq;
 	_Atomic uint32_t ops, posts;
+	/* Of an endpoint or a queue under `record --level counters`; otherwise NULL. */
+	struct efa_tp_tally *_Atomic tally;
 };
 
 /* Returns a number that no other caller on this host gets, and never 0. */
@@ -23,7 +24,7 @@ uint32_t efa_tp_unique_id(void);
 
 struct efa_tp_ledger *efa_tp_ledger_open(void);
 
-/* Fires setup_closed. */
+/* Fires setup_closed, and closes its tally. */
 void efa_tp_ledger_close(struct efa_tp_ledger *ledger);
 
 /* Counts from 1, and passes over 0 when it wraps: 0 stands for "not known". */

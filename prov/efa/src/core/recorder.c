@@ -16,9 +16,10 @@
 #include "core/setup.h"
 #include "link/message.h"
 #include "link/rank.h"
-#include "link/table.h"
+#include "link/tally.h"
 
 #define SHARED_MAX 1024
+#define TALLIES_MAX 2048
 
 static char recorder[sizeof(struct sockaddr_un)];
 
@@ -29,6 +30,10 @@ static atomic_bool failed;
 
 /* Under the set-up lock. Not on the heap, of which a forked child may lack pages. */
 static struct efa_tp_pending *shared[SHARED_MAX];
+static struct tally_place {
+	struct efa_tp_tally *at;
+	bool open;
+} tallies[TALLIES_MAX];
 
 /* The program may clear its environment later. */
 __attribute__((constructor)) static void find_recorder(void)
@@ -130,10 +135,10 @@ __attribute__((destructor)) static void leave(void)
 }
 
 /* With `fd` -1, private zeros. With `at`, in place of what is there. */
-static struct efa_tp_pending *map(void *at, int fd)
+static void *map(void *at, size_t size, int fd)
 {
 	void *table = mmap(
-		at, sizeof(struct efa_tp_pending), PROT_READ | PROT_WRITE,
+		at, size, PROT_READ | PROT_WRITE,
 		(fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED) | (at ? MAP_FIXED : 0), fd, 0);
 
 	return table == MAP_FAILED ? NULL : table;
@@ -159,7 +164,7 @@ static struct efa_tp_pending *share(void)
 	efa_tp_lock();
 	place = place_of(NULL);
 	if (place)
-		table = *place = map(NULL, fd);
+		table = *place = map(NULL, sizeof(*table), fd);
 	efa_tp_unlock();
 	close(fd);
 	return table;
@@ -169,13 +174,13 @@ struct efa_tp_pending *efa_tp_recorder_table(void)
 {
 	struct efa_tp_pending *table;
 
-	if (has_role(EFA_TP_JOINED_FLIGHT)) {
+	if (has_role(EFA_TP_JOINED_FLIGHT | EFA_TP_JOINED_COUNTED)) {
 		table = share();
 		if (table)
 			return table;
-		efa_tp_untraced("a queue's pending operations, in snapshots", ENOMEM);
+		efa_tp_untraced("a queue's pending operations, in snapshots and counters", ENOMEM);
 	}
-	return map(NULL, -1);
+	return map(NULL, sizeof(*table), -1);
 }
 
 void efa_tp_recorder_table_free(struct efa_tp_pending *table)
@@ -191,11 +196,65 @@ void efa_tp_recorder_table_free(struct efa_tp_pending *table)
 	efa_tp_unlock();
 }
 
+/* Under the set-up lock. If this fails, the address may go to another, and is not ours again. */
+static void remap_tally(struct tally_place *place, int fd)
+{
+	place->at = map(place->at, sizeof(*place->at), fd);
+	place->open = place->at && fd >= 0;
+}
+
+/* Under the set-up lock. */
+static struct efa_tp_tally *map_tally(int fd)
+{
+	for (struct tally_place *place = tallies; place < tallies + TALLIES_MAX; place++) {
+		if (!place->open) {
+			remap_tally(place, fd);
+			return place->at;
+		}
+	}
+	return NULL;
+}
+
+struct efa_tp_tally *efa_tp_recorder_tally(uint32_t id, const struct efa_tp_domain_info *domain)
+{
+	struct efa_tp_message message = { .type = EFA_TP_TALLY, .value = id };
+	struct efa_tp_tally *tally = NULL;
+	int fd;
+
+	if (!has_role(EFA_TP_JOINED_COUNTED))
+		return NULL;
+	snprintf(message.name, sizeof(message.name), "%s",
+		 *domain->nic ? domain->nic : domain->name);
+	snprintf(message.text, sizeof(message.text), "%s", program_invocation_short_name);
+	if (call(&message, true, &fd) && fd >= 0) {
+		efa_tp_lock();
+		tally = map_tally(fd);
+		efa_tp_unlock();
+		close(fd);
+	}
+	if (!tally)
+		efa_tp_untraced("the counters of an endpoint or a queue", ENOMEM);
+	return tally;
+}
+
+void efa_tp_recorder_tally_close(struct efa_tp_tally *tally)
+{
+	efa_tp_lock();
+	tally->closed = true;
+	for (struct tally_place *place = tallies; place < tallies + TALLIES_MAX; place++)
+		if (place->at == tally)
+			remap_tally(place, -1);
+	efa_tp_unlock();
+}
+
 void efa_tp_recorder_forget(void)
 {
 	for (size_t i = 0; *recorder && i < SHARED_MAX; i++) {
 		if (shared[i])
-			map(shared[i], -1);
+			map(shared[i], sizeof(*shared[i]), -1);
 		shared[i] = NULL;
 	}
+	for (size_t i = 0; *recorder && i < TALLIES_MAX; i++)
+		if (tallies[i].open)
+			map(tallies[i].at, sizeof(*tallies[i].at), -1);
 }

@@ -17,11 +17,17 @@ void efa_tp_recorder_card(const struct efa_tp_card_info *card);
 void efa_tp_recorder_packets_hidden(void);
 void efa_tp_recorder_error(void);
 
-/* Returns zeros, which a flight recorder can read, or NULL for lack of memory. */
+/* Returns zeros, which the recorder can read if it needs to, or NULL for lack of memory. */
 struct efa_tp_pending *efa_tp_recorder_table(void);
 void efa_tp_recorder_table_free(struct efa_tp_pending *table);
 
-/* Under the set-up lock, in a forked child: its tables become its own, and empty. */
+/* Returns zeros for the counts of the object `id`, or NULL if they are not to be kept. */
+struct efa_tp_tally *efa_tp_recorder_tally(uint32_t id, const struct efa_tp_domain_info *domain);
+
+/* Its memory stays, for a thread that is still counting. */
+void efa_tp_recorder_tally_close(struct efa_tp_tally *tally);
+
+/* Under the set-up lock, in a forked child: its tables and tallies become its own, and empty. */
 void efa_tp_recorder_forget(void);
 
 #endif /* EFA_TP_RECORDER_H */

@@ -19,6 +19,8 @@ struct completion {
 	uint64_t flags;
 	uint32_t source;
 	bool failed;
+	/* When it was read, if it is to be counted; otherwise 0. */
+	uint64_t time;
 };
 
 static bool is_remote_write(uint64_t flags)
@@ -130,6 +132,12 @@ static bool is_after_idle(struct efa_tp_queue *queue, const struct efa_tp_ledger
 	       (!op || (ledger == efa_tp_load(&queue->receiver) && (int32_t)(idle - op) >= 0));
 }
 
+static bool is_arrival(const struct completion *c, const struct efa_tp_pending_op *began)
+{
+	return began->kind == EFA_TP_RECV ||
+	       (!efa_tp_load(&began->op) && (c->flags & FI_RECV || is_remote_write(c->flags)));
+}
+
 static EFA_TP_OUTLINE void report(struct efa_tp_queue *queue, const struct completion *c,
 				  const struct efa_tp_pending_op *began, bool guessed)
 {
@@ -143,8 +151,7 @@ static EFA_TP_OUTLINE void report(struct efa_tp_queue *queue, const struct compl
 	op.len = EFA_TP_NONE64;
 	op.flags = guessed ? EFA_TP_END_GUESSED : 0;
 	op.tag = op.data = 0;
-	if (began->kind == EFA_TP_RECV ||
-	    (!op.op && (c->flags & FI_RECV || is_remote_write(c->flags))))
+	if (is_arrival(c, began))
 		describe_received(&op, c, began);
 	else
 		describe_sent(&op, began);
@@ -171,6 +178,54 @@ static EFA_TP_OUTLINE void report(struct efa_tp_queue *queue, const struct compl
 	}
 }
 
+/* A peek leaves its message, and libfabric 2 gives a buffer back with a completion of its own. */
+static bool took_message(const struct completion *c, const struct efa_tp_pending_op *began,
+			 uint64_t len)
+{
+	return (began->flags & (EFA_TP_PEEK | EFA_TP_DISCARD)) != EFA_TP_PEEK &&
+	       !(c->flags & FI_MULTI_RECV && !len);
+}
+
+/* Counts for the endpoint or the queue that report() names. */
+static EFA_TP_OUTLINE void tally_end(struct efa_tp_queue *queue, const struct completion *c,
+				     const struct efa_tp_pending_op *began)
+{
+	const struct fi_cq_err_entry *error = (const void *)c->entry;
+	bool arrival = is_arrival(c, began);
+	struct efa_tp_tally *tally = efa_tp_tally_of(
+		began->ledger ?: (arrival ? efa_tp_load(&queue->receiver) : queue->ledger));
+	uint32_t peer = arrival && c->source != EFA_TP_NONE32 ? c->source : began->peer;
+	uint64_t len = arrival && c->format >= FI_CQ_FORMAT_MSG ? c->entry->len : EFA_TP_NONE64;
+
+	if (!tally)
+		return;
+	if (c->failed) {
+		efa_tp_tally_failed(
+			tally,
+			&(struct efa_tp_op){ .kind = arrival ? EFA_TP_RECV : began->kind,
+					     .peer = peer,
+					     .status = error->err,
+					     .vendor = error->prov_errno },
+			false, c->time);
+		if (error->err != FI_ETRUNC || !arrival)
+			return;
+	}
+	if (!arrival) {
+		if (began->time)
+			efa_tp_tally_done(tally, began, c->time);
+	} else if (is_remote_write(c->flags)) {
+		efa_tp_tally_arrived(tally, EFA_TP_TALLY_REMOTE_WRITE, peer, len, 0, c->time);
+	} else if (took_message(c, began, len)) {
+		efa_tp_tally_arrived(tally, EFA_TP_RECV, peer, len,
+				     began->flags & EFA_TP_MULTI_RECV ? 0 : began->time, c->time);
+	}
+}
+
+static uint64_t time_to_count(const struct efa_tp_queue *queue)
+{
+	return efa_tp_load(&queue->tallied) ? efa_tp_now() : 0;
+}
+
 EFA_TP_INLINE void completed(struct efa_tp_queue *queue, const struct completion *c)
 {
 	/* An operation that is not in the table is 0, and has nothing known about it. */
@@ -180,13 +235,15 @@ EFA_TP_INLINE void completed(struct efa_tp_queue *queue, const struct completion
 	if (efa_tracepoint_enabled(op_end) || efa_tracepoint_enabled(op_error) ||
 	    efa_tracepoint_enabled(op_remote_write))
 		report(queue, c, &began, candidates > 1);
+	if (c->time)
+		tally_end(queue, c, &began);
 	efa_tp_store(&queue->idle, 0);
 }
 
 static EFA_TP_OUTLINE void entries_read(struct efa_tp_queue *queue, const char *entries,
 					ssize_t count, const fi_addr_t *sources)
 {
-	struct completion c = { .format = queue->info.format };
+	struct completion c = { .format = queue->info.format, .time = time_to_count(queue) };
 
 	if (efa_tp_load(&queue->domain->user_ids))
 		sources = NULL;
@@ -210,7 +267,10 @@ static EFA_TP_OUTLINE void entries_read(struct efa_tp_queue *queue, const char *
 		if (!efa_tp_enter())                                                       \
 			return real->function(cq, buf, __VA_ARGS__);                       \
 		efa_tp_poll_began(&queue->domain->polling, queue->domain->ledger, blocks); \
+		efa_tp_pending_polled(queue->pending, blocks);                             \
 		ret = real->function(cq, buf, __VA_ARGS__);                                \
+		if (blocks)                                                                \
+			efa_tp_pending_woken(queue->pending);                              \
 		if (ret > 0)                                                               \
 			entries_read(queue, buf, ret, sources);                            \
 		else if (ret == -FI_EAGAIN && count && efa_tracepoint_enabled(op_end))     \
@@ -252,7 +312,7 @@ static ssize_t cq_readerr(struct fid_cq *cq, struct fi_cq_err_entry *buf, uint64
 		return ret;
 	/* An error entry starts like a tagged one, whatever the queue's format. */
 	completed(queue, &(struct completion){ (const void *)buf, FI_CQ_FORMAT_TAGGED, buf->flags,
-					       EFA_TP_NONE32, true });
+					       EFA_TP_NONE32, true, time_to_count(queue) });
 	/* A cancelled receive and a peek that found nothing are everyday answers. */
 	if (buf->err != FI_ECANCELED && buf->err != FI_ENOMSG)
 		efa_tp_recorder_error();

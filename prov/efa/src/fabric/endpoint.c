@@ -61,11 +61,14 @@ static void wrap_tables(struct efa_tp_endpoint *ep)
 		efa_tp_queue_rewrap(ep->rx.queue);
 }
 
-static uint32_t bind_side(struct efa_tp_side *side, const struct fid *cq, uint64_t flags)
+static uint32_t bind_side(struct efa_tp_endpoint *ep, struct efa_tp_side *side,
+			  const struct fid *cq, uint64_t flags)
 {
 	side->bound = true;
 	side->selective = flags & FI_SELECTIVE_COMPLETION;
 	side->queue = efa_tp_queue(cq);
+	if (side->queue && efa_tp_tally_of(ep->ledger))
+		side->queue->tallied = true;
 	return side->queue ? side->queue->ledger->id : 0;
 }
 
@@ -74,9 +77,9 @@ static void bound(struct efa_tp_endpoint *ep, struct fid *other, uint64_t flags)
 	switch (other->fclass) {
 	case FI_CLASS_CQ:
 		if (flags & FI_TRANSMIT)
-			ep->info.tx_queue = bind_side(&ep->tx, other, flags);
+			ep->info.tx_queue = bind_side(ep, &ep->tx, other, flags);
 		if (flags & FI_RECV)
-			ep->info.rx_queue = bind_side(&ep->rx, other, flags);
+			ep->info.rx_queue = bind_side(ep, &ep->rx, other, flags);
 		if (flags & FI_RECV && ep->rx.queue)
 			efa_tp_queue_count_receiver(ep->rx.queue, ep->ledger, 1);
 		break;
@@ -215,6 +218,17 @@ static const struct fi_ops fid_ops = {
 	.control = ep_control,
 };
 
+static void start_counting(struct efa_tp_endpoint *ep)
+{
+	struct efa_tp_tally *tally = efa_tp_recorder_tally(ep->ledger->id, &ep->domain->info);
+
+	if (!tally)
+		return;
+	tally->of_endpoint = true;
+	tally->prefix = ep->info.prefix;
+	ep->ledger->tally = tally;
+}
+
 void efa_tp_endpoint_open(struct efa_tp_domain *domain, struct fid_ep *fid,
 			  const struct fi_info *info)
 {
@@ -240,6 +254,7 @@ void efa_tp_endpoint_open(struct efa_tp_domain *domain, struct fid_ep *fid,
 	};
 	if (info->ep_attr && info->mode & FI_MSG_PREFIX)
 		ep->info.prefix = info->ep_attr->msg_prefix_size;
+	start_counting(ep);
 	efa_tp_table_swap(&ep->fid_ops, &fid->fid.ops, &fid_ops);
 	wrap_tables(ep);
 }

@@ -22,6 +22,7 @@
 #include "core/setup.h"
 #include "fabric/pending.h"
 #include "fabric/table.h"
+#include "fabric/tally.h"
 #include "fabric/wait.h"
 
 /* Enough for the text of an address, and for the names of providers and cards. */
@@ -54,6 +55,8 @@ struct efa_tp_queue {
 	struct efa_tp_domain *domain;
 	struct efa_tp_ledger *ledger;
 	struct efa_tp_pending *pending;
+	/* The queue, or an endpoint that is bound to it, has a tally. */
+	atomic_bool tallied;
 	/* How many endpoints receive on this queue, and the XOR of their ledgers' addresses. */
 	unsigned int receivers;
 	uintptr_t receiver_bits;

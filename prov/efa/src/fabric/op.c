@@ -64,6 +64,7 @@ static void accepted(struct efa_tp_ledger *ledger, struct efa_tp_op *op, fi_addr
 static void refused(struct efa_tp_endpoint *ep, struct efa_tp_op *op, uint64_t start, ssize_t ret)
 {
 	struct efa_tp_side *side = efa_tp_side_of(ep, op->kind);
+	struct efa_tp_tally *tally = efa_tp_tally_of(ep->ledger);
 
 	if (!(op->flags & (EFA_TP_SILENT | EFA_TP_UNTRACKED)))
 		efa_tp_pending_withdraw(side->queue->pending, op, ep->ledger);
@@ -72,7 +73,10 @@ static void refused(struct efa_tp_endpoint *ep, struct efa_tp_op *op, uint64_t s
 	if (ret != -FI_EAGAIN) {
 		op->status = -ret;
 		efa_tp_op_event(op_refused, op, ep->ledger);
-	} else if (efa_tracepoint_enabled(wait_busy)) {
+		op->vendor = 0;
+		if (tally)
+			efa_tp_tally_failed(tally, op, true, start);
+	} else if (tally || efa_tracepoint_enabled(wait_busy)) {
 		efa_tp_spin_refused(&side->spin, ep->ledger, op, start);
 	}
 }

@@ -96,7 +96,7 @@ EFA_TP_INLINE bool efa_tp_classic_wanted(uint8_t kind)
 	       (kind == EFA_TP_WRITE && efa_tracepoint_enabled(write_begin_msg_context));
 }
 
-/* Fills in `op`, and returns the time if an event needs it. */
+/* Fills in `op`, and returns the time if an event or a latency needs it. */
 EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_endpoint *ep,
 				       const struct efa_tp_request *request, struct efa_tp_op *op)
 {
@@ -107,7 +107,8 @@ EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_endpoint *ep,
 
 	efa_tp_setup_watch();
 	if (efa_tp_op_wanted(request) || efa_tracepoint_enabled(op_refused) ||
-	    efa_tracepoint_enabled(wait_busy))
+	    efa_tracepoint_enabled(wait_busy) ||
+	    (request->style != EFA_TP_INJECTED && efa_tp_tally_of(ep->ledger)))
 		start = efa_tp_now();
 
 	call->ledger = ep->ledger;
@@ -140,8 +141,11 @@ EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_endpoint *ep,
 				    const struct efa_tp_request *request, struct efa_tp_op *op,
 				    uint64_t start, ssize_t ret)
 {
+	struct efa_tp_tally *tally = efa_tp_tally_of(ep->ledger);
 	uint8_t kind = request->op.kind;
 
+	if (tally && ret >= 0)
+		efa_tp_tally_accepted(tally, op);
 	if (start || ret < 0 || efa_tp_call.deferred || efa_tp_classic_wanted(kind) ||
 	    efa_tp_load(&efa_tp_side_of(ep, kind)->spin.calls))
 		efa_tp_op_returned(ep, op, request->fi_addr, request->style == EFA_TP_INJECTED,

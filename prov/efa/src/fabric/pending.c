@@ -3,36 +3,21 @@
 
 #include "fabric/pending.h"
 
-#include <sched.h>
-
-/* A holder needs some tens of ns, unless it has lost its CPU. */
-#define SPINS_BEFORE_YIELD 1000
+#include "core/latch.h"
+#include "fabric/tally.h"
 
 /* How many later operations with the same context are searched for a second that fits. */
 #define RIVALS 64
 
-static bool try_lock(struct efa_tp_bucket *bucket)
-{
-	return !atomic_exchange_explicit(&bucket->locked, true, memory_order_acquire);
-}
-
-static EFA_TP_OUTLINE void wait_for_lock(struct efa_tp_bucket *bucket)
-{
-	for (unsigned int spins = 0; !try_lock(bucket); spins++)
-		if (spins > SPINS_BEFORE_YIELD)
-			sched_yield();
-}
-
 static struct efa_tp_bucket *lock(struct efa_tp_bucket *bucket)
 {
-	if (efa_tp_unlikely(!try_lock(bucket)))
-		wait_for_lock(bucket);
+	efa_tp_latch(&bucket->locked);
 	return bucket;
 }
 
 static void unlock(struct efa_tp_bucket *bucket)
 {
-	atomic_store_explicit(&bucket->locked, false, memory_order_release);
+	efa_tp_unlatch(&bucket->locked);
 }
 
 /* Receives hash apart: many may wait with one context while sends with it come and go. */
@@ -144,6 +129,8 @@ static void remove_matching(struct efa_tp_pending *pending, struct efa_tp_bucket
 		previous = entry->previous;
 		if (entry->ledger != ledger || (op && efa_tp_load(&entry->op) != op))
 			continue;
+		if (!op && efa_tp_tally_of(ledger))
+			efa_tp_backlog_add(&efa_tp_tally_of(ledger)->abandoned[entry->kind], entry);
 		remove_op(pending, bucket, index);
 		if (op)
 			return;

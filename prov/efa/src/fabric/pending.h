@@ -31,6 +31,21 @@ static inline void efa_tp_pending_moved(struct efa_tp_pending *pending)
 		efa_tp_store(&pending->moved, true);
 }
 
+/* Lets counters tell a process that waits from one that is elsewhere. */
+static inline void efa_tp_pending_polled(struct efa_tp_pending *pending, bool blocks)
+{
+	if (efa_tp_unlikely(!efa_tp_load(&pending->polled)))
+		efa_tp_store(&pending->polled, true);
+	if (blocks)
+		pending->waiters++;
+}
+
+/* A read that `blocks` has returned. */
+static inline void efa_tp_pending_woken(struct efa_tp_pending *pending)
+{
+	pending->waiters--;
+}
+
 /* Call before the provider gets the operation: another thread may see it end at once. */
 bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *op,
 			struct efa_tp_ledger *ledger, uint64_t time);

@@ -70,6 +70,8 @@ void efa_tp_queue_open(struct efa_tp_domain *domain, struct fid_cq *fid,
 	if (!queue->ledger)
 		goto free_pending;
 
+	queue->ledger->tally = efa_tp_recorder_tally(queue->ledger->id, &domain->info);
+	queue->tallied = efa_tp_tally_of(queue->ledger);
 	queue->fid = fid;
 	queue->domain = domain;
 	queue->receiver = queue->ledger;

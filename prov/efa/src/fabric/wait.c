@@ -3,6 +3,8 @@
 
 #include "fabric/wait.h"
 
+#include "fabric/tally.h"
+
 /* A spin that never ends must show too: after this many ns, and each time that has doubled. */
 #define FIRST_REPORT_NS 125000000
 
@@ -26,6 +28,7 @@ static void report_spin(struct efa_tp_spin *spin, struct efa_tp_ledger *ledger, 
 void efa_tp_spin_refused(struct efa_tp_spin *spin, struct efa_tp_ledger *ledger,
 			 const struct efa_tp_op *op, uint64_t start)
 {
+	struct efa_tp_tally *tally = efa_tp_tally_of(ledger);
 	uint64_t now = efa_tp_now();
 	uint64_t calls, after;
 
@@ -37,6 +40,9 @@ void efa_tp_spin_refused(struct efa_tp_spin *spin, struct efa_tp_ledger *ledger,
 	}
 	efa_tp_store(&spin->last, now);
 	calls = ++spin->calls;
+	if (tally)
+		efa_tp_tally_busy(tally, efa_tp_load(&spin->kind), efa_tp_load(&spin->peer),
+				  calls == 1, efa_tp_load(&spin->since), now);
 
 	after = efa_tp_load(&spin->report_after);
 	if (now > efa_tp_load(&spin->since) + after &&

@@ -17,8 +17,8 @@
 /* Holds the socket's name. */
 #define EFA_TP_RECORDER_VARIABLE "EFA_TP_RECORDER"
 
-/* Rises with any change to this file or to link/table.h. */
-#define EFA_TP_LINK_VERSION 1
+/* Rises with any change to this file, link/table.h or link/tally.h. */
+#define EFA_TP_LINK_VERSION 2
 
 /* How long anyone waits for an answer. Hundreds of ranks may be in the queue. */
 #define EFA_TP_PATIENCE_MS 60000
@@ -41,6 +41,11 @@ enum efa_tp_message_type {
 	EFA_TP_HIDDEN,
 	/* The answer brings the descriptor of a struct efa_tp_pending, all zeros. */
 	EFA_TP_TABLE,
+	/*
+	 * The same for a struct efa_tp_tally. `value` is the ID of the endpoint or queue,
+	 * `name` its card, and `text` the program.
+	 */
+	EFA_TP_TALLY,
 	/* It read its first error completion. */
 	EFA_TP_ERROR,
 	/* It is in exit(). */
@@ -55,11 +60,15 @@ enum efa_tp_message_type {
 	EFA_TP_SIGNALLED,
 	/* The command `pid` ended with wait status `value`. The answer's is 1 for the last out. */
 	EFA_TP_ENDED,
+
+	/* From `efa-trace top`. The answer brings a file in memory; see record/figures.h. */
+	EFA_TP_FIGURES,
 };
 
 enum {
 	EFA_TP_JOINED_RECORDED = 0x1,
-	EFA_TP_JOINED_FLIGHT = 0x2
+	EFA_TP_JOINED_FLIGHT = 0x2,
+	EFA_TP_JOINED_COUNTED = 0x4
 };
 
 struct efa_tp_message {

@@ -2,8 +2,8 @@
 /*
  * The layout of a queue's pending operations: one flat block that links by index.
  *
- * Under the flight recorder it is shared memory, which the recorder reads while the
- * process runs, hangs or is dead. The recorder takes no lock, and follows no link.
+ * For the flight recorder and for counters it is shared memory, which the recorder reads
+ * while the process runs, hangs or is dead. It takes no lock, and follows no link.
  */
 
 #ifndef EFA_TP_LINK_TABLE_H
@@ -26,7 +26,7 @@
 
 struct efa_tp_pending_op {
 	uint64_t context, tag, ignore, len;
-	/* When it began, or 0 if no event needed the clock. */
+	/* When it began, or 0 if nothing needed the clock. */
 	uint64_t time;
 	/* For the process alone. */
 	struct efa_tp_ledger *ledger;
@@ -58,6 +58,10 @@ struct efa_tp_pending {
 	 */
 	atomic_bool moved, spun;
 	atomic_bool closed;
+	/* For counters: the queue has been read since the recorder last cleared this. */
+	atomic_bool polled;
+	/* Threads that are in a blocking read of it. */
+	atomic_uint waiters;
 	struct efa_tp_bucket buckets[1 << EFA_TP_PENDING_BUCKET_BITS];
 	struct efa_tp_pending_op ops[EFA_TP_PENDING_MAX + 1];
 };

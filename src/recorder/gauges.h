@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Adds tallies up for `efa-trace top`. */
+
+#ifndef RECORDER_GAUGES_H
+#define RECORDER_GAUGES_H
+
+#include "recorder/processes.h"
+
+/* Adds all but the pending operations. */
+void gauges_add(struct figures *figures, const struct tally *tally);
+
+/* Returns a file in memory, as record/figures.h has it, for the caller to close; or -1. */
+int gauges_read(struct processes *processes);
+
+#endif /* RECORDER_GAUGES_H */
