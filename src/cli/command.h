@@ -31,9 +31,9 @@ struct command {
 };
 
 extern const struct command soft_command, run_command, env_command, check_command, record_command,
-	snapshot_command, info_command, dump_command, latency_command, path_command, query_command,
-	export_command, report_command, messages_command, diff_command, doctor_command,
-	view_command;
+	snapshot_command, top_command, info_command, dump_command, latency_command, path_command,
+	query_command, export_command, report_command, messages_command, diff_command,
+	doctor_command, view_command;
 
 /*
  * Sets the flags that are given, and returns the arguments after them, or after

@@ -10,14 +10,25 @@
 #include "cli/command.h"
 #include "efa_tp_config.h"
 
-static const struct command *const commands[] = {
-	&record_command,   &snapshot_command, &check_command,
-	&doctor_command,   &report_command,   &view_command,
-	&messages_command, &diff_command,     &info_command,
-	&dump_command,	   &latency_command,  &path_command,
-	&query_command,	   &export_command,   &soft_command,
-	&run_command,	   &env_command,      NULL
-};
+static const struct command *const commands[] = { &record_command,
+						  &snapshot_command,
+						  &top_command,
+						  &check_command,
+						  &doctor_command,
+						  &report_command,
+						  &view_command,
+						  &messages_command,
+						  &diff_command,
+						  &info_command,
+						  &dump_command,
+						  &latency_command,
+						  &path_command,
+						  &query_command,
+						  &export_command,
+						  &soft_command,
+						  &run_command,
+						  &env_command,
+						  NULL };
 
 static void usage(FILE *out)
 {

@@ -166,7 +166,8 @@ static bool find_state(struct folder *folder)
 	return found;
 }
 
-bool folder_find_live(struct folder *folder, const char *wanted, struct problem *problem)
+bool folder_find_live(struct folder *folder, const char *wanted, const char *option,
+		      struct problem *problem)
 {
 	for (unsigned int run = 1; run <= RUNS_MAX; run++) {
 		if (!name_run(folder, wanted, run) || access(folder->shown, R_OK)) {
@@ -179,8 +180,8 @@ bool folder_find_live(struct folder *folder, const char *wanted, struct problem 
 	}
 	return problem_set(
 		problem,
-		"no job is recording in %s: give the folder of a running `efa-trace record --flight`",
-		wanted);
+		"no job is recording in %s: give the folder of a running `efa-trace record %s`",
+		wanted, option);
 }
 
 bool folder_first_to_say(const struct folder *folder, const char *topic, bool otherwise)

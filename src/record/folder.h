@@ -11,8 +11,9 @@
 bool folder_claim(struct folder *folder, const char *wanted, const struct job *job,
 		  struct problem *problem);
 
-/* Finds the first in which a job is recording now. */
-bool folder_find_live(struct folder *folder, const char *wanted, struct problem *problem);
+/* Finds the first in which a job is recording now. `option` is what the caller needs of it. */
+bool folder_find_live(struct folder *folder, const char *wanted, const char *option,
+		      struct problem *problem);
 
 /* Returns true to the first in the job that asks about `topic`; `otherwise` if it cannot tell. */
 bool folder_first_to_say(const struct folder *folder, const char *topic, bool otherwise);

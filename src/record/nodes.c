@@ -130,16 +130,22 @@ static time_t seconds_since(const struct folder *folder, time_t time)
 	return changed_at(folder->state) - time;
 }
 
+bool node_is_here(const struct node *node)
+{
+	char host[HOST_NAME_MAX + 1];
+
+	get_host(host);
+	return !strcmp(node->host, host);
+}
+
 bool node_is_live(const struct folder *folder, const char *name)
 {
 	time_t beat = changed_at(beat_of(folder, name).path);
-	char host[HOST_NAME_MAX + 1];
 	struct node node;
 
 	if (!beat)
 		return false;
-	get_host(host);
-	if (node_read(folder, name, &node) && !strcmp(node.host, host))
+	if (node_read(folder, name, &node) && node_is_here(&node))
 		return is_listening(node.socket);
 	return seconds_since(folder, beat) < SILENCE;
 }

@@ -65,6 +65,7 @@ void node_withdraw(const struct node *node, const struct folder *folder);
 /* Returns false, with zeros, if the node has not said all about itself yet. */
 bool node_read(const struct folder *folder, const char *name, struct node *node);
 
+bool node_is_here(const struct node *node);
 bool node_is_live(const struct folder *folder, const char *name);
 bool nodes_any_live(const struct folder *folder);
 

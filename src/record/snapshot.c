@@ -98,7 +98,7 @@ int snapshot(const char *wanted)
 	struct problem problem;
 	struct folder folder;
 
-	if (!folder_find_live(&folder, wanted, &problem))
+	if (!folder_find_live(&folder, wanted, "--flight", &problem))
 		warnx("%s", problem.text);
 	else if (!state_each(&folder, "live.", is_in_flight, NULL))
 		warnx("the job in %s runs without --flight: it writes its events there as they come",

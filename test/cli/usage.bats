@@ -17,14 +17,14 @@ refused() {
 	for option in --help -h help; do
 		run -0 --separate-stderr "$EFA_TRACE" "$option"
 		same "$stderr" ""
-		for command in record snapshot check doctor report view messages diff info dump latency path query export soft run env; do
+		for command in record snapshot top check doctor report view messages diff info dump latency path query export soft run env; do
 			contains "$output" $'\n'"  $command "
 		done
 	done
 }
 
 @test "each command's help has its usage, every option of that usage, and an example" {
-	for command in record snapshot check doctor report view messages diff info dump latency path query export soft run env; do
+	for command in record snapshot top check doctor report view messages diff info dump latency path query export soft run env; do
 		run -0 --separate-stderr "$EFA_TRACE" "$command" --help
 		same "$stderr" ""
 		contains "${lines[0]}" "Usage: efa-trace $command "

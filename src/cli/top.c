@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* efa-trace top */
+
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "cli/values.h"
+#include "record/record.h"
+#include "top/top.h"
+
+/* Each sample is work for the recorder, which the job's set-up calls wait for. */
+#define INTERVAL_MIN (10 * MILLISECOND)
+#define FILE_INTERVAL (10 * SECOND)
+
+static bool parse_format(const char *text, void *format, struct problem *problem)
+{
+	static const char *const names[] = { [FORMAT_TEXT] = "text",
+					     [FORMAT_CSV] = "csv",
+					     [FORMAT_JSON] = "json",
+					     [FORMAT_PROMETHEUS] = "prometheus" };
+
+	return value_choice(text, names, FORMAT_PROMETHEUS + 1, format, problem);
+}
+
+static bool parse_order(const char *text, void *order, struct problem *problem)
+{
+	static const char *const names[SORTS] = { "rank", "bytes", "latency", "oldest", "errors" };
+
+	return value_choice(text, names, SORTS, order, problem);
+}
+
+static bool parse_interval(const char *text, void *interval, struct problem *problem)
+{
+	return value_time(text, interval, problem) && (*(uint64_t *)interval >= INTERVAL_MIN ||
+						       problem_set(problem, "give at least 10ms"));
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+	struct top_options options = { 0 };
+	const struct flag flags[] = {
+		{ "format", "text, csv, json or prometheus", .value = "FORMAT", parse_format,
+		  &options.format },
+		{ "output", "for prometheus: keep this file up to date until the job ends", 'o',
+		  NULL, "FILE", value_text, &options.output },
+		{ "interval", "the time between updates (1s; with -o, 10s)", .value = "TIME",
+		  parse_interval, &options.interval },
+		{ "count", "stop after N updates (1, except on a terminal or with -o)", 'n', NULL,
+		  "N", value_count, &options.count },
+		{ "sort", "by rank, or the most bytes, latency, oldest or errors first",
+		  .value = "KEY", parse_order, &options.order },
+		{ 0 },
+	};
+	char **rest = command_parse_mixed(command, flags, argc, argv);
+	bool goes_on = options.output || (options.format == FORMAT_TEXT && isatty(STDOUT_FILENO));
+
+	if (rest[0] && (rest[1] || !*rest[0]))
+		command_usage_error(command, "top takes one folder");
+	if (options.output && options.format != FORMAT_PROMETHEUS)
+		command_usage_error(command, "-o needs --format prometheus");
+	options.folder = rest[0] ?: DEFAULT_OUTPUT;
+	if (!options.count && !goes_on)
+		options.count = 1;
+	if (!options.interval)
+		options.interval = options.output ? FILE_INTERVAL : SECOND;
+	return top(&options) ?: command_finish_output();
+}
+
+const struct command top_command = {
+	.name = "top",
+	.arguments = "[DIR] [--format FORMAT] [-o FILE] [OPTION]...",
+	.summary = "show a running job's rates, latencies, pending operations and errors",
+	.description =
+		"Shows this node's part of the job that records in DIR with --level counters. It\n"
+		"reads the job's counters in memory, so it works on one that hangs too. DIR is\n" DEFAULT_OUTPUT
+		" by default.",
+	.example = "efa-trace top ~/trace --format prometheus -o /var/lib/node_exporter/efa.prom",
+	.run = run,
+};

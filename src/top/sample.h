@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The counters of a running job on this node, at one moment. */
+
+#ifndef TOP_SAMPLE_H
+#define TOP_SAMPLE_H
+
+#include "base/buffer.h"
+#include "record/figures.h"
+#include "record/nodes.h"
+
+extern const char *const kind_names[EFA_TP_TALLY_KINDS];
+
+/* One process on one card. */
+struct source {
+	struct figures figures;
+	/* When they were read, in the trace's clock; by the recorder of this name. */
+	uint64_t time;
+	char node[NODE_NAME_SIZE];
+};
+
+struct sample {
+	/* By rank, pid and card. */
+	struct source *each;
+	size_t count;
+	/* Recorders of the job: that answered; that are here and keep no counters; on other hosts.
+	 */
+	unsigned int here, uncounted, elsewhere;
+	/* Set if one that is here did not answer. */
+	struct problem problem;
+};
+
+void sample_take(struct sample *sample, const struct folder *folder);
+void sample_free(struct sample *sample);
+
+/* Returns the same process and card in an earlier sample, or NULL. */
+const struct source *sample_find(const struct sample *sample, const struct source *source);
+
+/* Whether the process has had anything to do with this kind. */
+bool kind_is_used(const struct kind_figures *kind);
+
+/* How long the oldest operation has been pending; how long no queue has been read. */
+uint64_t source_oldest(const struct source *source, unsigned int kind);
+uint64_t source_unpolled(const struct source *source);
+
+/* For text from the job: adds it as printable ASCII, with any other byte as \xNN. */
+void put_plain(const char *text, struct buffer *out);
+
+#endif /* TOP_SAMPLE_H */

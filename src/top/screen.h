@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Rates as a table on stdout. */
+
+#ifndef TOP_SCREEN_H
+#define TOP_SCREEN_H
+
+#include "output/table.h"
+#include "top/rates.h"
+
+/* On a terminal, text replaces what was there, and is cut to its height. */
+void screen_show(const struct rates *rates, const struct sample *sample,
+		 const struct folder *folder, enum format format);
+
+#endif /* TOP_SCREEN_H */

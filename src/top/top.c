@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finds the job, and takes samples until it ends. */
+
+#include "config.h"
+
+#include "top/top.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "record/folder.h"
+#include "top/prometheus.h"
+
+static int explain_absence(const struct sample *sample, const struct folder *folder)
+{
+	if (*sample->problem.text)
+		warnx("%s", sample->problem.text);
+	else if (sample->uncounted)
+		warnx("the job in %s keeps no counters: record it with --level counters",
+		      folder->shown);
+	else if (sample->elsewhere)
+		warnx("the job in %s does not run on this node: run top on one of its own",
+		      folder->shown);
+	else
+		warnx("the job in %s has ended", folder->shown);
+	return EXIT_FAILURE;
+}
+
+/* Rates need two samples, and totals one. Leaves the latest in `sample`. */
+static void advance(struct sample *sample, const struct folder *folder,
+		    const struct top_options *options)
+{
+	struct sample before = *sample;
+	uint64_t start = clock_now();
+	struct rates rates;
+
+	clock_nap(options->interval);
+	sample_take(sample, folder);
+	if (sample->here && options->format != FORMAT_PROMETHEUS) {
+		rates_make(&rates, &before, sample, clock_now() - start, options->order);
+		screen_show(&rates, sample, folder, options->format);
+		rates_free(&rates);
+	}
+	sample_free(&before);
+}
+
+static int watch(struct sample *sample, const struct folder *folder,
+		 const struct top_options *options)
+{
+	bool totals = options->format == FORMAT_PROMETHEUS;
+	struct problem problem;
+
+	for (unsigned int done = 0; !options->count || done < options->count; done++) {
+		if (done || !totals)
+			advance(sample, folder, options);
+		if (!sample->here) {
+			/* Otherwise the collector would serve the last figures for ever. */
+			if (options->output)
+				unlink(options->output);
+			explain_absence(sample, folder);
+			return done && !*sample->problem.text ? EXIT_SUCCESS : EXIT_FAILURE;
+		}
+		if (totals && !prometheus_write(sample, folder, options->output, &problem)) {
+			warnx("%s", problem.text);
+			return EXIT_FAILURE;
+		}
+	}
+	return EXIT_SUCCESS;
+}
+
+int top(const struct top_options *options)
+{
+	struct problem problem;
+	struct folder folder;
+	struct sample sample;
+	int status;
+
+	if (!folder_find_live(&folder, options->folder, "--level counters", &problem)) {
+		warnx("%s", problem.text);
+		return EXIT_FAILURE;
+	}
+	sample_take(&sample, &folder);
+	status = sample.here ? watch(&sample, &folder, options) : explain_absence(&sample, &folder);
+	sample_free(&sample);
+	return status;
+}
