@@ -11,6 +11,10 @@
 		libcmocka-dev g++ clang jq sqlite3)
 }
 
+as_root() {
+	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # install_packages PACKAGE...: installs those that are missing.
 install_packages() {
 	local package missing=() sudo=()
@@ -36,6 +40,22 @@ install_packages() {
 	"${sudo[@]}" apt-get -qq update || true
 	"${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get -qq --no-install-recommends install "${missing[@]}" >/dev/null
+}
+
+# Sets PROMTOOL. Installing Debian's prometheus would start a server, so this only unpacks one file of it.
+install_promtool() {
+	local folder=$PWD/build/promtool
+	PROMTOOL=${PROMTOOL:-$(command -v promtool || echo "$folder/usr/bin/promtool")}
+	export PROMTOOL
+	[[ ! -x $PROMTOOL ]] && command -v apt-get >/dev/null || return 0
+	mkdir -p "$folder"
+	(
+		cd "$folder" || exit
+		apt-get -qq download prometheus 2>/dev/null ||
+			{ as_root apt-get -qq update || true; apt-get -qq download prometheus; }
+		dpkg-deb --fsys-tarfile prometheus_*.deb | tar -x ./usr/bin/promtool
+		rm prometheus_*.deb
+	)
 }
 
 # For the page's tests and linters. Ubuntu has Chromium only as a snap, so one that is there will do.

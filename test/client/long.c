@@ -114,3 +114,16 @@ void play_steady(void)
 	result("%ld rounds", rounds);
 	link_close(&link);
 }
+
+/* Process 0 gets a message that is too long, and both close their endpoint and wait. */
+void play_mishap(void)
+{
+	struct link link = { .caps = FI_MSG };
+
+	link_open(&link);
+	await(&link, me ? send_one(&link, 0, 64) : recv_one(&link, 0, 8));
+	link_close(&link);
+	result("under way as %d", getpid());
+	while (!signalled("go"))
+		usleep(10000);
+}

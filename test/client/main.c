@@ -29,6 +29,8 @@ static const struct scenario {
 	{ "limits", play_limits },     { "churn", play_churn },
 	{ "hang", play_hang },	       { "steady", play_steady },
 	{ "children", play_children }, { "no-context", play_no_context },
+	{ "crowd", play_crowd },       { "flood", play_flood },
+	{ "mishap", play_mishap },
 };
 
 void die(const char *file, int line, const char *what, long error)

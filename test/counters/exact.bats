@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Counters say what a full trace says.
+# Runs on each libfabric.
+# shellcheck disable=SC2016 # Scripts for other shells.
+
+load common
+
+# Each argument is the options and the scenario of one run of the client.
+PLAY=(bash -ec 'for scenario; do rm -f journal; "$BUILD/test/bin/client" $scenario journal >/dev/null; done' play)
+
+# Spins of several threads at once overlap, so their time is compared only where there is one.
+without_spins() {
+	grep -v '^busy'
+}
+
+@test "every row equals what the events of the same run add up to" {
+	EFA_SOFT_CARDS=2 record -o trace --level counters --interval 100ms --event 'efa:op_*,efa:wait_busy' -- \
+		"${PLAY[@]}" '-r messages' rma atomics matching stripes counters threads '-q 1 -l messages' killed
+	read_trace trace
+	totals >counted
+	diff <(without_spins <counted) <(over_events counters/expected.awk | without_spins | sort)
+	same "$(LATENCIES=1 over_events counters/expected.awk)" ""
+	same "$(awk '$1 == "size" { print $3 }' counted | sort -u | paste -sd' ')" "atomic read recv remote_write send write"
+	grep -q '^size [0-9]* recv -1 ' counted
+	grep -q '^error [0-9]* send ' counted
+	grep -q '^error [0-9]* recv 265 ' counted
+}
+
+@test "so does the time on -FI_EAGAIN" {
+	record -o trace --level counters --event 'efa:wait_busy' -- "${PLAY[@]}" waits
+	read_trace trace
+	same "$(totals | grep '^busy')" "$(over_events counters/expected.awk | sort)"
+	(($(events count_busy kind=send calls | sort -n | tail -n 1) >= 1000))
+}
+
+# Endpoints have other IDs in each run.
+by_size() {
+	awk '$1 == "size" { key = $3 " " $4; count[key] += $5; bytes[key] += $6; timed[key] += $7 }
+		END { for (key in count) print key, count[key], bytes[key], timed[key] }' | sort
+}
+
+@test "with no other event enabled, the counts are those of a full trace of another run" {
+	record -o full --level ops -- "${PLAY[@]}" messages rma atomics
+	read_trace full
+	over_events counters/expected.awk | by_size >expected
+	record -o trace --level counters -- "${PLAY[@]}" messages rma atomics
+	said_once "from 6 processes (software device) in trace; next: efa-trace doctor trace"
+	read_trace trace
+	diff <(totals | by_size) expected
+	same "$(cut -d' ' -f1 expected | uniq | paste -sd' ')" "atomic read recv remote_write send write"
+	same "$(count '(op|wait|packet)_.*')" 0
+	same "$(events record_options level interval)" "counters 30000000000"
+	same "$(events count_endpoint state=closed ep | sort)" "$(events setup_endpoint ep | sort -u)"
+	(($(count setup_address) && $(count record_counter name=retrans_pkts)))
+}

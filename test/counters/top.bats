@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# efa-trace top, on the terminal and for Prometheus.
+# shellcheck disable=SC2016,SC2154 # Programs of jq; bats sets stderr.
+
+load common
+
+QUICK=(--interval 10ms)
+
+promtool_accepts() {
+	"${PROMTOOL:-promtool}" check metrics <"$1"
+}
+
+# metric NAME PATTERN: prints the values in the file `metrics` whose labels match.
+metric() {
+	grep "^efa_trace_$1{.*$2" metrics | awk '{ print $NF }' | paste -sd' '
+}
+
+rows() {
+	top trace "${QUICK[@]}" --format json | jq -r "$1" | paste -sd' '
+}
+
+is_unpolled() {
+	[[ $(rows '.[] | select(.kind == "recv") | .unpolled_ns != null') == "$1" ]]
+}
+
+@test "a hung MPI job, with one rank stopped" {
+	mpicc -o forever "$SOURCE/test/record/forever.c"
+	in_background "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace --level counters -- ./forever
+	await_client
+	eventually eval '[[ $(rows "map(.pending) | add") == 2 ]]'
+	kill -STOP "${PIDS[1]}"
+	eventually is_unpolled "false true"
+	same "$(rows '.[] | [.rank, .pid, .kind, .count, .bytes, .ops_per_s, .pending, .oldest_ns > 0] | join(",")')" \
+		"0,${PIDS[0]},send,100,400,0,0,false 0,${PIDS[0]},recv,100,400,0,1,true 1,${PIDS[1]},send,100,400,0,0,false 1,${PIDS[1]},recv,100,400,0,1,true"
+
+	run -0 top trace "${QUICK[@]}" --sort oldest
+	same "${lines[0]}" "trace: 2 processes of forever on this node (software device)"
+	same "$(awk 'NR > 3 { print $1, $4 }' <<<"$output" | head -n 2 | paste -sd,)" "all send,all recv"
+	same "$(awk 'NR > 5 { print $4 }' <<<"$output" | paste -sd' ')" "recv recv send send"
+
+	top trace --format prometheus >metrics
+	promtool_accepts metrics
+	same "$(metric bytes_total 'rank="1".*kind="send"')" 400
+	same "$(metric latency_seconds_count 'kind="recv"')" "100 100"
+	same "$(metric latency_seconds_bucket 'kind="recv",le="68.719476736"')" "100 100"
+	same "$(metric pending_operations 'kind="recv"')" "1 1"
+
+	kill -KILL "${PIDS[@]}"
+	finish_badly
+	read_trace trace
+	same "$(total send), $(total recv)" "200 800, 200 800"
+	# A peer's number leads to its address, as in any trace.
+	same "$(events count_peer kind=send pid peer | sort -u)" "$(events setup_address vpid peer | sort -u |
+		grep -Fxf <(events count_peer kind=send pid peer))"
+}
+
+@test "rates and latencies of a job that runs, whose names stay text, in a file until it ends" {
+	local name=$'a"b\\c\n\e[2J\xff\xc2\x9b' watcher inode
+	cp "$CLIENT" "$name"
+	in_background "${RECORD[@]}" -o "$name.out" --level counters -- "./$name" steady "$JOURNAL"
+	await_client
+	ln -s "$name.out" trace
+	eventually eval '[[ $(rows "map(.ops_per_s > 0 and .p50_ns > 0 and .p99_ns >= .p50_ns and
+		(.bytes_per_s - 64 * .ops_per_s | fabs) < 64) | all") == true ]]'
+
+	top "$name.out" "${QUICK[@]}" >shown
+	contains "$(<shown)" 'a"b\c\x0a\x1b[2J\xff\xc2\x9b.out: 2 processes of a"b\c\x0a\x1b[2J'
+	same "$(tr -d ' -~\n' <shown)" ""
+
+	# A terminal of 9 lines has room for two of the four rows, beside the sums.
+	"${LIMITED[@]}" script -qec "stty rows 9; ${EFA_TRACE@Q} top trace --interval 10ms -n 2" /dev/null >shown 3>&-
+	same "$(grep -c $'\e\\[H\e\\[Jtrace: ' shown) $(grep -c '^and 2 more' shown)" "2 2"
+
+	mkdir collector
+	top trace "${QUICK[@]}" --format prometheus -o collector/efa.prom 2>ended &
+	watcher=$!
+	# The link keeps that version whole, since each update is a new file.
+	eventually ln collector/efa.prom metrics
+	inode=$(stat -c %i metrics)
+	eventually eval '[[ $(stat -c %i collector/efa.prom) != "$inode" ]]'
+	promtool_accepts metrics
+	contains "$(<metrics)" 'command="a\"b\\c\\x0a\\x1b[2J\\xff\\xc2\\x9b"'
+
+	run -1 top trace --format prometheus -o collector
+	contains "$output" "collector is no plain file"
+	run -1 top trace --format prometheus -o nowhere/efa.prom
+	contains "$output" "cannot write nowhere/efa.prom"
+	release_client
+	wait "$watcher"
+	contains "$(<ended)" "has ended"
+	same "$(ls collector)" ""
+}
+
+@test "errors show, and stay counted once their endpoint has closed" {
+	in_background "${RECORD[@]}" -o trace --level counters -- "$CLIENT" mishap "$JOURNAL"
+	await_client
+	same "$(rows '.[] | select(.errors > 0) | [.kind, .errors, .status, .count] | join(",")')" "recv,1,265,1"
+	contains "$(top trace "${QUICK[@]}")" "latest error: recv of pid ${PIDS[0]}, status 265"
+	release_client
+}
+
+@test "it says why there is nothing to show" {
+	run -1 top
+	contains "$output" "cannot read efa-trace.out"
+	run -2 top -o file
+	contains "$output" "-o needs --format prometheus"
+	in_background "${RECORD[@]}" -o trace -- sh -c 'echo up; until [ -e "$0" ]; do sleep 0.02; done' "$JOURNAL.go"
+	eventually has_lines 1 up
+	run -1 top trace
+	contains "$output" "keeps no counters: record it with --level counters"
+	release_client
+	run -1 top trace
+	contains "$output" "no job is recording in trace"
+}
