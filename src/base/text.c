@@ -13,6 +13,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Threads tend to come here together, and only one may run exit(). */
+static _Noreturn void run_out(void)
+{
+	static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&first);
+	errx(EXIT_FAILURE, "out of memory");
+}
+
 char *text_format(const char *format, ...)
 {
 	va_list args;
@@ -25,15 +34,6 @@ char *text_format(const char *format, ...)
 	if (len < 0)
 		run_out();
 	return text;
-}
-
-/* Threads tend to come here together, and only one may run exit(). */
-static _Noreturn void run_out(void)
-{
-	static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
-
-	pthread_mutex_lock(&first);
-	errx(EXIT_FAILURE, "out of memory");
 }
 
 bool problem_set(struct problem *problem, const char *format, ...)

@@ -32,9 +32,9 @@ struct command {
 };
 
 extern const struct command soft_command, run_command, env_command, check_command, record_command,
-	snapshot_command, info_command, dump_command, latency_command, path_command, query_command,
-	export_command, report_command, messages_command, diff_command, doctor_command,
-	view_command;
+	snapshot_command, top_command, info_command, dump_command, latency_command, path_command,
+	query_command, export_command, report_command, messages_command, diff_command,
+	doctor_command, view_command;
 
 /* Set once, before a sub-command runs: the program's name, and the processes that run it. */
 extern const char *command_program;

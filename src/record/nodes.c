@@ -61,7 +61,8 @@ bool node_enter(struct node *node, const struct order *order, struct problem *pr
 {
 	int error = EEXIST;
 
-	*node = (struct node){ .flight = order->settings.flight };
+	*node = (struct node){ .flight = order->settings.flight,
+			       .counters = order->settings.level == LEVEL_COUNTERS };
 	get_host(node->host);
 	text_copy(node->socket, order->socket);
 	for (unsigned int n = 1; error == EEXIST; n++) {
@@ -129,16 +130,22 @@ static time_t seconds_since(const struct folder *folder, time_t time)
 	return changed_at(folder->state) - time;
 }
 
+bool node_is_here(const struct node *node)
+{
+	char host[HOST_NAME_MAX + 1];
+
+	get_host(host);
+	return !strcmp(node->host, host);
+}
+
 bool node_is_live(const struct folder *folder, const char *name)
 {
 	time_t beat = changed_at(beat_of(folder, name).path);
-	char host[HOST_NAME_MAX + 1];
 	struct node node;
 
 	if (!beat)
 		return false;
-	get_host(host);
-	if (node_read(folder, name, &node) && !strcmp(node.host, host))
+	if (node_read(folder, name, &node) && node_is_here(&node))
 		return is_listening(node.socket);
 	return seconds_since(folder, beat) < SILENCE;
 }

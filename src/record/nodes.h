@@ -52,7 +52,7 @@ struct node {
 	/* That of its folder: the host's, with a number if that was taken. */
 	char name[NODE_NAME_SIZE];
 	char host[HOST_NAME_MAX + 1], socket[SOCKET_NAME_SIZE];
-	bool flight;
+	bool flight, counters;
 	struct outcome outcome;
 };
 
@@ -66,6 +66,7 @@ void node_withdraw(const struct node *node, const struct folder *folder);
 /* Returns false, with zeros, if the node has not said all about itself yet. */
 bool node_read(const struct folder *folder, const char *name, struct node *node);
 
+bool node_is_here(const struct node *node);
 bool node_is_live(const struct folder *folder, const char *name);
 bool nodes_any_live(const struct folder *folder);
 
