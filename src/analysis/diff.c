@@ -9,29 +9,49 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-static int64_t middle_half(const struct durations *durations)
+/* Of one run's times. Without a `count`, the rest is not set. */
+struct middle {
+	uint64_t count;
+	int64_t median;
+	/* From the 25th to the 75th percentile; how far the median's bucket may have moved it. */
+	int64_t half, error;
+};
+
+static struct middle middle_of(const struct durations *durations)
 {
-	return durations_percentile(durations, 75) - durations_percentile(durations, 25);
+	if (!durations || !durations->histogram.count)
+		return (struct middle){ 0 };
+	return (struct middle){ durations->histogram.count, durations_percentile(durations, 50),
+				durations_percentile(durations, 75) -
+					durations_percentile(durations, 25),
+				0 };
+}
+
+static struct middle middle_of_counted(const struct total *total)
+{
+	const struct timings *timings = total ? &total->timings : NULL;
+
+	if (!timings || !timings->count)
+		return (struct middle){ 0 };
+	return (struct middle){ timings->count, timings_percentile(timings, 50),
+				timings_percentile(timings, 75) - timings_percentile(timings, 25),
+				timings_error_at(timings, percentile_rank(timings->count, 50)) };
 }
 
 /* Half the width of about a 95% confidence interval, as in the notch of a box plot. */
-static int64_t doubt_of_median(const struct durations *durations)
+static int64_t doubt_of_median(struct middle middle)
 {
-	return (int64_t)(1.57 * (double)middle_half(durations) /
-			 sqrt((double)durations->histogram.count));
+	return (int64_t)(1.57 * (double)middle.half / sqrt((double)middle.count)) + middle.error;
 }
 
-static void compare(struct diff *diff, struct change change, const struct durations *a,
-		    const struct durations *b)
+static void compare(struct diff *diff, struct change change, struct middle a, struct middle b)
 {
-	const struct durations *runs[2] = { a, b };
 	int64_t rise;
 
-	for (int run = 0; run < 2; run++) {
-		change.counts[run] = runs[run] ? runs[run]->histogram.count : 0;
-		change.medians[run] =
-			change.counts[run] ? durations_percentile(runs[run], 50) : NO_TIME;
-	}
+	change.counts[0] = a.count;
+	change.counts[1] = b.count;
+	change.medians[0] = a.count ? a.median : NO_TIME;
+	change.medians[1] = b.count ? b.median : NO_TIME;
 	change.spread = NO_TIME;
 	if (!change.counts[0] || !change.counts[1]) {
 		change.verdict = change.counts[0] ? VERDICT_ONLY_A : VERDICT_ONLY_B;
@@ -40,8 +60,7 @@ static void compare(struct diff *diff, struct change change, const struct durati
 	} else {
 		rise = change.medians[1] - change.medians[0];
 		/* A run that has become erratic must not hide behind its own width. */
-		change.spread = MIN(middle_half(a), middle_half(b)) + doubt_of_median(a) +
-				doubt_of_median(b);
+		change.spread = MIN(a.half, b.half) + doubt_of_median(a) + doubt_of_median(b);
 		change.verdict =
 			llabs(rise) <= change.spread ||
 					(double)llabs(rise) <=
@@ -64,12 +83,12 @@ static void compare_groups(struct diff *diff, struct group **runs[2], uint64_t s
 			if ((size == ALL_SIZES || (*group)->key[0] == size) &&
 			    (protocol == ALL_PROTOCOLS || (*group)->key[1] == protocol))
 				group_merge(&sums[run], *group);
-	compare(diff, (struct change){ size, protocol, .phase = PHASES }, &sums[0].latency,
-		&sums[1].latency);
+	compare(diff, (struct change){ size, protocol, .phase = PHASES },
+		middle_of(&sums[0].latency), middle_of(&sums[1].latency));
 	for (enum phase phase = 0; phase < PHASES; phase++)
 		compare(diff, (struct change){ size, protocol, .phase = phase },
-			sums[0].phases ? &sums[0].phases[phase] : NULL,
-			sums[1].phases ? &sums[1].phases[phase] : NULL);
+			middle_of(sums[0].phases ? &sums[0].phases[phase] : NULL),
+			middle_of(sums[1].phases ? &sums[1].phases[phase] : NULL));
 	group_clear(&sums[0]);
 	group_clear(&sums[1]);
 }
@@ -105,6 +124,41 @@ void diff_make(struct diff *diff, struct groups *a, struct groups *b)
 		for (unsigned int protocol = 0; protocol < PROTOCOLS; protocol++)
 			if (protocols & 1U << protocol)
 				compare_groups(diff, runs, size, protocol);
+	}
+	free(runs[0]);
+	free(runs[1]);
+}
+
+/* Takes the next of a run, if it is of that kind and size. */
+static const struct total *take_total(struct total ***next, unsigned int kind, uint64_t size)
+{
+	return **next && (**next)->kind == kind && (**next)->size == size ? *(*next)++ : NULL;
+}
+
+void diff_make_counted(struct diff *diff, const struct totals *a, const struct totals *b)
+{
+	struct total **runs[2] = { totals_groups(a), totals_groups(b) },
+		     **next[2] = { runs[0], runs[1] };
+
+	*diff = (struct diff){ 0 };
+	for (unsigned int kind = 0; kind < COUNTED_KINDS; kind++) {
+		struct change change = { ALL_SIZES, ALL_PROTOCOLS, PHASES, .is_counted = true,
+					 .kind = kind };
+
+		compare(diff, change, middle_of_counted(&a->kinds[kind]),
+			middle_of_counted(&b->kinds[kind]));
+		for (;;) {
+			change.size = 0;
+			for_each(run, next, 2)
+				if (**run && (**run)->kind == kind &&
+				    (!change.size || (**run)->size < change.size))
+					change.size = (**run)->size;
+			if (!change.size)
+				break;
+			compare(diff, change,
+				middle_of_counted(take_total(&next[0], kind, change.size)),
+				middle_of_counted(take_total(&next[1], kind, change.size)));
+		}
 	}
 	free(runs[0]);
 	free(runs[1]);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What changed between the messages of two runs. */
+/* What changed between the messages of two runs, or between their counted operations. */
 
 #ifndef ANALYSIS_DIFF_H
 #define ANALYSIS_DIFF_H
 
-#include "analysis/groups.h"
+#include "analysis/totals.h"
 
 /* With fewer messages in either run, their spread is not known. */
 #define DIFF_COUNT_MIN 10
@@ -33,6 +33,9 @@ struct change {
 	 * both medians. */
 	int64_t spread;
 	enum verdict verdict;
+	/* It is not of messages, but of this kind's time from call to completion. */
+	bool is_counted;
+	uint8_t kind;
 };
 
 struct diff {
@@ -45,6 +48,9 @@ struct diff {
 
 /* The groups are by size and protocol. */
 void diff_make(struct diff *diff, struct groups *a, struct groups *b);
+
+/* For each kind, all its operations and then each size. The totals are by size and protocol. */
+void diff_make_counted(struct diff *diff, const struct totals *a, const struct totals *b);
 
 /* Whether it is the latency of some size, and could be compared. The mix of sizes would confound
  * that of all. */

@@ -13,7 +13,7 @@
 /* Below this, size makes no difference to a packet's time. */
 #define SMALL 64
 
-static uint64_t largest_of(enum grouping by, uint64_t bytes)
+uint64_t group_largest_size(enum grouping by, uint64_t bytes)
 {
 	unsigned int bits = bytes <= 1 ? 0 : 64 - __builtin_clzll(bytes - 1);
 
@@ -54,7 +54,8 @@ static void key_of(const struct groups *groups, const struct message *message, u
 		key[1] = message->tagged ? message->tag : 0;
 		break;
 	default:
-		key[0] = groups->by == BY_PROTOCOL ? 0 : largest_of(groups->by, message->bytes);
+		key[0] = groups->by == BY_PROTOCOL ? 0 :
+						     group_largest_size(groups->by, message->bytes);
 		key[1] = groups->by == BY_SIZE ? 0 : message->protocol;
 	}
 }

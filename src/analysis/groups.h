@@ -72,6 +72,9 @@ void groups_free(struct groups *groups);
 void group_merge(struct group *sum, const struct group *part);
 void group_clear(struct group *group);
 
+/* The largest size in the group that has this one, or NO_SIZE. */
+uint64_t group_largest_size(enum grouping by, uint64_t bytes);
+
 /* The least size in the group whose largest is this. */
 uint64_t group_least_size(enum grouping by, uint64_t largest);
 

@@ -24,6 +24,8 @@ struct comparison {
 	/* In percent, or negative for no gate. */
 	double gate;
 	const struct job *jobs[2];
+	/* It is of counters. */
+	bool is_counted;
 	/* Of each run: operations that failed or, but for receives, never ended; messages; unjoined
 	 * sends. */
 	uint64_t broken[2], messages[2], unjoined[2];
@@ -58,11 +60,23 @@ static bool regresses(const struct comparison *comparison, const struct change *
 
 static const char *protocol_of(const struct change *change)
 {
+	if (change->is_counted)
+		return NULL;
 	return change->protocol == ALL_PROTOCOLS ? "all" : protocol_names[change->protocol];
 }
 
 static const char *measure_of(const struct change *change)
 {
+	static const char *const completions[COUNTED_KINDS] = { "completion",
+								"send_completion",
+								"recv_completion",
+								"read_completion",
+								"write_completion",
+								"atomic_completion",
+								"remote_write_completion" };
+
+	if (change->is_counted)
+		return completions[change->kind];
 	return change->phase == PHASES ? "latency" : phase_names[change->phase];
 }
 
@@ -103,6 +117,8 @@ static void print_text(const struct comparison *comparison)
 				  value_of_text(verdicts[change->verdict]) });
 	}
 	table_close(table);
+	if (comparison->is_counted)
+		puts("These are counters: each time is an operation's, from its call until its completion is read.");
 	puts("The spread is the steadier run's middle half, plus the uncertainty of the two medians.");
 }
 
@@ -143,6 +159,20 @@ static void print_rows(const struct comparison *comparison, enum format format)
 	table_close(table);
 }
 
+static void print_run(const struct comparison *comparison, int run)
+{
+	char name = (char)('a' + run);
+
+	printf("%c\"%c_software\":%s,\"%c_messages\":%" PRIu64 ",\"%c_unjoined_sends\":",
+	       run ? ',' : '{', name, software_as_json(comparison->jobs[run]), name,
+	       comparison->messages[run], name);
+	if (comparison->is_counted)
+		fputs("null", stdout);
+	else
+		printf("%" PRIu64, comparison->unjoined[run]);
+	printf(",\"%c_broken_ops\":%" PRIu64, name, comparison->broken[run]);
+}
+
 static void print(const struct comparison *comparison, enum format format)
 {
 	const char *remarks[2] = { device_remark(comparison->jobs[0]),
@@ -154,11 +184,7 @@ static void print(const struct comparison *comparison, enum format format)
 		print_rows(comparison, format);
 	} else {
 		for (int run = 0; run < 2; run++)
-			printf("%c\"%c_software\":%s,\"%c_messages\":%" PRIu64
-			       ",\"%c_unjoined_sends\":%" PRIu64 ",\"%c_broken_ops\":%" PRIu64,
-			       run ? ',' : '{', 'a' + run, software_as_json(comparison->jobs[run]),
-			       'a' + run, comparison->messages[run], 'a' + run,
-			       comparison->unjoined[run], 'a' + run, comparison->broken[run]);
+			print_run(comparison, run);
 		printf(",\"regressions\":%" PRIu64 ",\n\"changes\":", comparison->regressions);
 		print_rows(comparison, format);
 		puts("}");
@@ -168,7 +194,10 @@ static void print(const struct comparison *comparison, enum format format)
 		FILE *out = format == FORMAT_TEXT ? stdout : stderr;
 		bool is_shared = remarks[0] && remarks[1] && !strcmp(remarks[0], remarks[1]);
 
-		if (comparison->broken[run] || comparison->unjoined[run])
+		if (comparison->is_counted && comparison->broken[run])
+			fprintf(out, "%c: %" PRIu64 " operations failed or never ended.\n",
+				'A' + run, comparison->broken[run]);
+		else if (comparison->broken[run] || comparison->unjoined[run])
 			fprintf(out,
 				"%c: %" PRIu64 " operations failed or never ended, and %" PRIu64
 				" sends are unjoined.\n",
@@ -193,8 +222,10 @@ static int judge(const struct comparison *comparison)
 	else if (comparison->broken[1] > comparison->broken[0])
 		warnx("in B, more operations failed or never ended than in A: `efa-trace report` names the first");
 	else if (!comparison->gated)
-		warnx("nothing can be compared: no size has %d joined messages in both runs",
-		      DIFF_COUNT_MIN);
+		warnx("nothing can be compared: no size has %d %s in both runs", DIFF_COUNT_MIN,
+		      comparison->is_counted ? "timed operations" : "joined messages");
+	else if (comparison->missing && comparison->is_counted)
+		warnx("B has too few operations of a kind and size that A has, so not all of A can be compared");
 	else if (comparison->missing)
 		warnx("B has too few messages of a size that A has, so not all of A can be compared; --where leaves it out");
 	else
@@ -202,13 +233,11 @@ static int judge(const struct comparison *comparison)
 	return EXIT_FAILURE;
 }
 
-static void note_run(struct comparison *comparison, int run, const struct model *model,
-		     const struct report *report)
+static void note_run(struct comparison *comparison, int run, const struct report *report)
 {
 	const struct counts *counts = &report->counts;
 	const struct group *group;
 
-	comparison->jobs[run] = &model->job;
 	comparison->broken[run] = counts->failed;
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++)
 		comparison->broken[run] += kind == OP_RECV ? 0 : counts->unfinished[kind];
@@ -218,6 +247,54 @@ static void note_run(struct comparison *comparison, int run, const struct model 
 		comparison->messages[run] += group->latency.histogram.count;
 }
 
+static void compare_messages(struct comparison *comparison, struct study *studies)
+{
+	struct report reports[2];
+
+	for (int run = 0; run < 2; run++) {
+		reader_start(&studies[run].reader, false);
+		report_make(&reports[run], &studies[run].model, &studies[run].selection,
+			    BY_SIZE_AND_PROTOCOL);
+		progress_stop();
+		note_run(comparison, run, &reports[run]);
+	}
+	diff_make(&comparison->diff, &reports[0].groups, &reports[1].groups);
+	for_each(report, reports, 2)
+		report_free(report);
+}
+
+static void compare_counters(struct comparison *comparison, struct study *studies)
+{
+	struct totals totals[2];
+	struct problem problem;
+
+	for (int run = 0; run < 2; run++) {
+		if (job_has_counters(comparison->jobs[run]))
+			continue;
+		problem_set(
+			&problem,
+			"%.400s has only counters, which time an operation from call to completion, and "
+			"%.400s has messages, timed from send to receive: record both at one --level",
+			studies[!run].reader.folder, studies[run].reader.folder);
+		reader_fail(&problem);
+	}
+	for (int run = 0; run < 2; run++) {
+		const struct totals_counts *counts = &totals[run].counts;
+
+		reader_start(&studies[run].reader, false);
+		study_count(&studies[run], &totals[run], BY_SIZE_AND_PROTOCOL);
+		progress_stop();
+		comparison->messages[run] = totals_messages(&totals[run]);
+		comparison->broken[run] = counts->failed;
+		for (enum op_kind kind = 0; kind < OP_KINDS && !totals_are_ranged(&totals[run]);
+		     kind++)
+			comparison->broken[run] += kind == OP_RECV ? 0 : counts->pending[kind];
+	}
+	diff_make_counted(&comparison->diff, &totals[0], &totals[1]);
+	for_each(each, totals, 2)
+		totals_free(each);
+}
+
 static void count_changes(struct comparison *comparison)
 {
 	uint64_t size = ALL_SIZES;
@@ -225,7 +302,7 @@ static void count_changes(struct comparison *comparison)
 	for_each(change, comparison->diff.each, comparison->diff.count) {
 		/* The first of a size has all its protocols. Around the least count, chance would
 		 * decide. */
-		comparison->missing += change->size != size &&
+		comparison->missing += change->size != size && change->size != ALL_SIZES &&
 				       change->counts[0] >= 2 * DIFF_COUNT_MIN &&
 				       change->counts[1] < DIFF_COUNT_MIN;
 		comparison->gated += change_is_gated(change);
@@ -245,7 +322,6 @@ static int run(const struct command *command, int argc, char **argv)
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
-	struct report reports[2];
 	int status = EXIT_SUCCESS;
 
 	if (!arguments[0] || !arguments[1] || arguments[2])
@@ -253,20 +329,20 @@ static int run(const struct command *command, int argc, char **argv)
 	studies[1] = studies[0];
 	for (int run = 0; run < 2; run++) {
 		study_open(&studies[run], command, (char *[]){ arguments[run], NULL });
-		report_make(&reports[run], &studies[run].model, &studies[run].selection,
-			    BY_SIZE_AND_PROTOCOL);
 		progress_stop();
-		note_run(&comparison, run, &studies[run].model, &reports[run]);
+		comparison.jobs[run] = &studies[run].model.job;
+		comparison.is_counted |= job_has_only_counters(comparison.jobs[run]);
 	}
-	diff_make(&comparison.diff, &reports[0].groups, &reports[1].groups);
+	if (comparison.is_counted)
+		compare_counters(&comparison, studies);
+	else
+		compare_messages(&comparison, studies);
 	count_changes(&comparison);
 	print(&comparison, studies->reader.format);
 	/* They share it. */
 	studies[1].filter = NULL;
-	for (int run = 0; run < 2; run++) {
-		report_free(&reports[run]);
+	for (int run = 0; run < 2; run++)
 		status |= study_close(&studies[run], false);
-	}
 	arena_free(&comparison.diff.arena);
 	return status | judge(&comparison);
 }
@@ -277,7 +353,8 @@ const struct command diff_command = {
 	.summary = "say what changed between two runs",
 	.description =
 		"Compares the median latency and phases of two traces' messages, by size and protocol,\n"
-		"and says which changes exceed the spread within the runs.",
+		"and says which changes exceed the spread within the runs. Of two traces of counters, it\n"
+		"compares each kind of operation's time from call to completion.",
 	.example = "efa-trace diff before after --fail-over 10%",
 	.run = run,
 };

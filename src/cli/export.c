@@ -51,6 +51,7 @@ static int to_perfetto(struct study *study, const struct command *command, char 
 	study->filter = study->reader.filter;
 	study->reader.filter = NULL;
 	study_open(study, command, arguments);
+	study_need_messages(study);
 	if (!perfetto_export(&study->model, &study->selection, path, &messages, &problem))
 		reader_fail(&problem);
 	progress_stop();

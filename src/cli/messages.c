@@ -101,6 +101,7 @@ static int run(const struct command *command, int argc, char **argv)
 		command_usage_error(command,
 				    "--id names one message, so --where has none to choose from");
 	study_open(&study, command, arguments);
+	study_need_messages(&study);
 	if (id != NO_MESSAGE)
 		follow(&study, id);
 	else

@@ -28,15 +28,20 @@ static int run(const struct command *command, int argc, char **argv)
 		STUDY_FLAGS(study),
 		{ 0 },
 	};
+	struct totals totals;
 	struct report report;
+	bool has_totals;
 
 	study_open(&study, command, command_parse_mixed(command, flags, argc, argv));
+	has_totals = study_count(&study, &totals, by);
 	report_make(&report, &study.model, &study.selection, by);
 	reader_stop();
-	overview_print(&study.model, &report, study.reader.format, limit);
+	overview_print(&study.model, &report, has_totals ? &totals : NULL, study.reader.format,
+		       limit);
 	if (study.reader.format == FORMAT_CSV)
 		study_tell_of_device(&study);
 	report_free(&report);
+	totals_free(&totals);
 	return study_close(&study, study.reader.format != FORMAT_CSV);
 }
 
@@ -47,7 +52,8 @@ const struct command report_command = {
 	.description =
 		"Joins each send to its receive, and gives on one screen their number, latency and\n"
 		"phases, what went wrong, and what the trace could not see. A rank, host or nic\n"
-		"is the sender's; a peer is a sender with its receiver.",
+		"is the sender's; a peer is a sender with its receiver. Of counters, it gives totals and\n"
+		"each operation's time from call to completion.",
 	.example = "efa-trace report ~/trace --by peer --where 'bytes >= 65536'",
 	.run = run,
 };

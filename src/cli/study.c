@@ -25,6 +25,46 @@ void study_open(struct study *study, const struct command *command, char **argum
 	}
 }
 
+static _Noreturn void refuse(const struct study *study, const char *cause)
+{
+	struct problem problem;
+
+	problem_set(&problem, "%.400s: %s", study->reader.folder, cause);
+	reader_fail(&problem);
+}
+
+void study_need_messages(const struct study *study)
+{
+	if (job_has_only_counters(&study->model.job))
+		refuse(study, ONLY_COUNTERS);
+}
+
+bool study_count(struct study *study, struct totals *totals, enum grouping by)
+{
+	const struct job *job = &study->model.job;
+	bool is_all = job_has_only_counters(job), has_readings;
+
+	*totals = (struct totals){ 0 };
+	if (!job_has_counters(job))
+		return false;
+	if (is_all && study->filter)
+		refuse(study,
+		       "the trace has only counters, and so no messages for --where to choose among: "
+		       "`report --by` groups them by rank, peer, host, nic or size");
+	if (is_all && !totals_can_group(by))
+		refuse(study,
+		       "the trace has only counters, which know no protocol or tag: group by rank, peer, "
+		       "host, nic or size, or record with --level packets");
+	totals_make(totals, &study->model, totals_can_group(by) ? by : BY_SIZE_AND_PROTOCOL);
+	has_readings =
+		!totals_are_ranged(totals) || team_any(job->trace->team, totals->counts.readings);
+	if (is_all && !has_readings)
+		refuse(study,
+		       "the trace has only counters, and no reading of them lies in that time: "
+		       "`dump --event efa:count_endpoint` lists those that it has");
+	return has_readings;
+}
+
 void study_tell_of_device(const struct study *study)
 {
 	const char *remark = device_remark(&study->model.job);

@@ -5,6 +5,7 @@
 #define CLI_STUDY_H
 
 #include "analysis/report.h"
+#include "analysis/totals.h"
 #include "cli/reading.h"
 
 struct study {
@@ -24,6 +25,15 @@ struct study {
 
 /* Opens the trace, and shows progress from here on. Exits if it fails. */
 void study_open(struct study *study, const struct command *command, char **arguments);
+
+/* Exits with a message if the trace has only counters. */
+void study_need_messages(const struct study *study);
+
+/*
+ * Adds up the counters, and returns whether there are any to show. Where they are all that the
+ * trace has, exits if they cannot give what was asked for.
+ */
+bool study_count(struct study *study, struct totals *totals, enum grouping by);
 
 /* Says that the device was software, if it was: after a text, or else on stderr. */
 void study_tell_of_device(const struct study *study);

@@ -72,10 +72,23 @@ enum event_kind {
 	EV_RDM_MATCHED,
 	EV_RDM_READING,
 	EV_RDM_RECV_END,
+
+	/* A part of a reading of counters. */
+	EV_COUNT,
 	EVENT_KINDS,
 };
 
 _Static_assert(EVENT_KINDS <= 64, "job.kinds has a bit for each");
+
+/* The `detail` of an EV_COUNT. */
+enum {
+	COUNT_SIZE,
+	COUNT_PEER,
+	COUNT_ERROR,
+	COUNT_BUSY,
+	COUNT_PENDING,
+	COUNT_ENDPOINT,
+};
 
 enum op_kind {
 	OP_UNKNOWN,
@@ -134,7 +147,10 @@ enum {
 	apply(rx_queue) apply(packets) apply(prefix) apply(delay) apply(sync_error) apply(value) \
 	apply(first) apply(open) apply(vpid) apply(msg_ctx) apply(ctx) apply(wr_id) apply(length) \
 	apply(total_len) apply(size) apply(pkt_type) apply(orderly) apply(code) apply(signal) \
-	apply(incomplete) apply(stall) apply(cards)
+	apply(incomplete) apply(stall) apply(cards) apply(interval) apply(count) apply(bytes) \
+	apply(errors) apply(sum) apply(min) apply(max) apply(precision) apply(first_bucket) \
+	apply(refused) apply(latest) apply(spins) apply(longest) apply(since) apply(state) \
+	apply(stale) apply(posted) apply(polled)
 /* clang-format on */
 
 #define FIELD_CONSTANT(name) F_##name,

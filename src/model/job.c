@@ -149,6 +149,14 @@ bool job_shows_packets(const struct job *job)
 	return !job->endpoint_count && job_shows(job, EV_POST);
 }
 
+bool job_has_counters(const struct job *job)
+{
+	for_each(host, job->hosts, job->host_count)
+		if (host->interval)
+			return job_shows(job, EV_COUNT);
+	return job_has_only_counters(job);
+}
+
 int process_compare(const struct process *a, const struct process *b)
 {
 	return (a->rank > b->rank) - (a->rank < b->rank)	   ?:

@@ -33,6 +33,8 @@ struct host {
 	int64_t sync_error;
 	/* The value of --stall, or 0. */
 	int64_t stall;
+	/* The most time between two readings of its counters, or 0 if it keeps none. */
+	int64_t interval;
 	/* It was recorded by `efa-trace record`; with --soft. */
 	bool has_recorder, has_soft_device;
 	/* Why a snapshot was saved; one says that it may lack set-up events. */
@@ -228,6 +230,14 @@ static inline bool job_shows(const struct job *job, enum event_kind kind)
 static inline bool job_shows_ops(const struct job *job)
 {
 	return job->classic || job_shows(job, EV_BEGIN);
+}
+
+/* A snapshot may have these events enabled without any, so the recorder's options decide. */
+bool job_has_counters(const struct job *job);
+
+static inline bool job_has_only_counters(const struct job *job)
+{
+	return !job_shows_ops(job) && job_shows(job, EV_COUNT) && !job->snapshot;
 }
 
 /* Data path direct and other providers have none, though the events are on. */

@@ -162,7 +162,8 @@ static void pass_on(struct source *source, int64_t limit)
 
 static bool is_wanted(const struct job *job, const struct shape *shape, const struct sink *sink)
 {
-	if (!shape || shape->kind < EV_BEGIN || job->classic != (shape->kind >= EV_CLASSIC_CALL))
+	if (!shape || shape->kind < EV_BEGIN || shape->kind == EV_COUNT ||
+	    job->classic != (shape->kind >= EV_CLASSIC_CALL))
 		return false;
 	return sink->region || (shape->kind != EV_REGION && shape->kind != EV_REGION_CLOSED);
 }

@@ -239,14 +239,24 @@ static bool leave_out(struct setup *setup, const char *before, const char *name,
 	return *text;
 }
 
+/* What limits the events of traffic does not apply to counters. */
+static bool is_whole_run(const struct setup *setup)
+{
+	return setup->host->interval && !job_shows_ops(setup->job);
+}
+
 static void take_options(struct setup *setup, const struct event *event)
 {
 	setup->host->has_recorder = true;
 	setup->host->has_soft_device = field(event, F_software);
 	setup->host->stall = clock_within(field(event, F_stall));
-	setup->job->has_holes |= leave_out(setup, "events that fail --filter '", "filter", "'");
+	if (!strcmp(text_of(setup, "level"), "counters"))
+		setup->host->interval = MAX(clock_within(field(event, F_interval)), 1);
+	if (!is_whole_run(setup))
+		setup->job->has_holes |=
+			leave_out(setup, "events that fail --filter '", "filter", "'");
 	leave_out(setup, "ranks outside --ranks ", "ranks", "");
-	if (!field(event, F_delay))
+	if (!field(event, F_delay) || is_whole_run(setup))
 		return;
 	note_left_out(setup, "the traffic during --delay");
 	setup->job->lossy = true;
@@ -255,6 +265,8 @@ static void take_options(struct setup *setup, const struct event *event)
 
 static void take_window(struct setup *setup, const struct event *event)
 {
+	if (is_whole_run(setup))
+		return;
 	if (field(event, F_open)) {
 		setup->host->window_opened = event->raw->time;
 		return;

@@ -22,4 +22,9 @@ struct tag_text tag_text(uint64_t tag, bool has_mpi_tag);
 /* Such as "send of 64 B to rank 1, tag 0x2A", and how it failed. */
 void op_in_words(const struct job *job, const struct op *op, struct buffer *out);
 
+/* For whoever asks for the messages of a trace that has only counters. */
+#define ONLY_COUNTERS                                                                  \
+	"the trace has only counters, and so no single message, operation or packet: " \
+	"`efa-trace report` gives their totals, and `record --level ops` or `--flight` keeps each"
+
 #endif /* MODEL_WORDS_H */

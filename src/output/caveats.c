@@ -36,7 +36,8 @@ static void of_losses(const struct model *model, struct names *caveats)
 	if (job->trace->warnings)
 		say(caveats, "the parts of the trace that are damaged");
 	if (job->snapshot)
-		say(caveats, "what came before the flight recorder's memory");
+		say(caveats, "what came before the flight recorder's memory%s",
+		    job_has_counters(job) ? ", but for its totals" : "");
 	else if (model->tally.gaps && !job->lossy)
 		say(caveats, "events that were filtered out or not recorded, in %" PRIu64 " places",
 		    model->tally.gaps);
@@ -79,11 +80,39 @@ static void of_packets(const struct job *job, const struct report *report, struc
 		say(caveats, "who sent to whom, for lack of the events efa:setup_*");
 }
 
-void caveats_of(const struct model *model, const struct report *report, struct names *caveats)
+static void of_counters(const struct job *job, const struct totals *totals, struct names *caveats)
+{
+	const struct totals_counts *counts = &totals->counts;
+
+	if (counts->cut_short && !job->snapshot)
+		say(caveats,
+		    "what %" PRIu64 " endpoint%s did after the last reading that reached the disk",
+		    counts->cut_short, plural(counts->cut_short, "s"));
+	if (counts->stale)
+		say(caveats,
+		    "some changes by peer of %" PRIu64
+		    " endpoint%s, whose rows take turns in the readings",
+		    counts->stale, plural(counts->stale, "s"));
+	if (totals->kinds[OP_RECV].unsized)
+		say(caveats, "the lengths of receives whose queue's format has none");
+	if (!job_has_only_counters(job))
+		return;
+	say(caveats,
+	    "single messages and their time from send to receive; `record --level ops` shows them");
+	say(caveats,
+	    "packets, protocols and phases; `record --level packets` or `--flight` shows them");
+}
+
+void caveats_of(const struct model *model, const struct report *report, const struct totals *totals,
+		struct names *caveats)
 {
 	const struct job *job = &model->job;
 
 	of_losses(model, caveats);
+	if (totals)
+		of_counters(job, totals, caveats);
+	if (job_has_only_counters(job))
+		return;
 	if (report->counts.unbounded)
 		say(caveats,
 		    "how far apart some hosts' clocks are, which needs packets or unbroken messages both ways");

@@ -5,6 +5,7 @@
 #define OUTPUT_CAVEATS_H
 
 #include "analysis/report.h"
+#include "analysis/totals.h"
 
 #define SOFTWARE_DEVICE "The device was software: these are not the times of an EFA card."
 
@@ -22,7 +23,8 @@ static inline const char *device_remark(const struct job *job)
 			       "The trace does not say whether the device was a card or software.";
 }
 
-/* Adds them to `caveats`, the weightiest first. */
-void caveats_of(const struct model *model, const struct report *report, struct names *caveats);
+/* Adds them to `caveats`, the weightiest first. `totals` is NULL without counters. */
+void caveats_of(const struct model *model, const struct report *report, const struct totals *totals,
+		struct names *caveats);
 
 #endif /* OUTPUT_CAVEATS_H */

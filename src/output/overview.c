@@ -14,6 +14,7 @@
 #include "output/durations.h"
 #include "output/escape.h"
 #include "output/json.h"
+#include "output/sums.h"
 
 static void put(struct buffer *out, const char *key, struct ctf_value value)
 {
@@ -34,6 +35,15 @@ static void put_counts(struct buffer *out, const char *key, const char *const *n
 		if (names[i])
 			put_count(out, names[i], true, counts[i]);
 	buffer_char(out, '}');
+}
+
+/* `keys` has a space between names. */
+static void put_nulls(struct buffer *out, const char *keys)
+{
+	for (int len; *keys; keys += len + !!keys[len]) {
+		len = (int)strcspn(keys, " ");
+		buffer_format(out, ",\"%.*s\":null", len, keys);
+	}
 }
 
 static void put_durations(struct buffer *out, const struct durations *durations, size_t first)
@@ -74,6 +84,34 @@ static void put_job(struct buffer *out, const struct overview *overview)
 	names_free(&providers);
 }
 
+/* These keys mean the same of counters as of events. */
+static void put_counted(struct buffer *out, const struct totals *totals)
+{
+	const struct totals_counts *counts = &totals->counts;
+	uint64_t ops[OP_KINDS];
+
+	for (enum op_kind kind = 0; kind < OP_KINDS; kind++)
+		ops[kind] = kind == OP_RECV ? counts->posted : totals->kinds[kind].count;
+	put_count(out, "messages", true, totals_messages(totals));
+	put(out, "bytes", value_of_size(totals_bytes(totals)));
+	put_counts(out, "ops", op_kind_names, ops, OP_KINDS);
+	if (totals_are_ranged(totals))
+		put_nulls(out, "unfinished");
+	else
+		put_counts(out, "unfinished", op_kind_names, counts->pending, OP_KINDS);
+	put_count(out, "errors", true, counts->failed + counts->refused);
+	put_count(out, "eagain_calls", true, counts->busy_calls);
+	put_count(out, "eagain_ns", true, counts->busy_ns);
+}
+
+static void put_unjoinable(struct buffer *out)
+{
+	put_durations(out, &(struct durations){ 0 }, 1);
+	put_nulls(out, "exact inferred unjoined_sends unjoined_receives unjoined_sends_by_cause "
+		       "unjoined_receives_by_cause phases unpolled_ns unexpected maybe_ended "
+		       "clock_error_ns within_clock_error clocks groups slowest_pairs");
+}
+
 static void put_messages(struct buffer *out, const struct overview *overview)
 {
 	static const char *const causes[STRAY_CAUSES] = { "ambiguous", "lost", "untraced", "failed",
@@ -105,13 +143,11 @@ static void put_messages(struct buffer *out, const struct overview *overview)
 	put_count(out, "unexpected", counts->arrivals, counts->unexpected);
 }
 
-static void put_rest(struct buffer *out, const struct overview *overview)
+static void put_ops(struct buffer *out, const struct overview *overview)
 {
 	const struct counts *counts = &overview->report->counts;
 	const struct tally *tally = &overview->model->tally;
 	const struct job *job = &overview->model->job;
-	bool has_packets = job_shows_packets(job), has_spins = job_shows(job, EV_BUSY),
-	     has_regions = job_shows(job, EV_REGION), has_pins = job_shows(job, EV_PIN);
 
 	if (job_shows_ops(job)) {
 		put_counts(out, "ops", op_kind_names, counts->ops, OP_KINDS);
@@ -121,11 +157,21 @@ static void put_rest(struct buffer *out, const struct overview *overview)
 	}
 	put_count(out, "maybe_ended", job_shows_ops(job), counts->maybe_ended);
 	put_count(out, "errors", job_shows(job, EV_ERROR), counts->failed + tally->refused);
+	put_count(out, "eagain_calls", job_shows(job, EV_BUSY), tally->busy_calls);
+	put_count(out, "eagain_ns", job_shows(job, EV_BUSY), tally->busy_ns);
+}
+
+static void put_rest(struct buffer *out, const struct overview *overview)
+{
+	const struct counts *counts = &overview->report->counts;
+	const struct tally *tally = &overview->model->tally;
+	const struct job *job = &overview->model->job;
+	bool has_packets = job_shows_packets(job), has_regions = job_shows(job, EV_REGION),
+	     has_pins = job_shows(job, EV_PIN);
+
 	put_count(out, "packets", has_packets, tally->packets_sent);
 	put_count(out, "rnr_resends", has_packets, tally->not_ready);
 	put_count(out, "packet_errors", has_packets, tally->packet_errors);
-	put_count(out, "eagain_calls", has_spins, tally->busy_calls);
-	put_count(out, "eagain_ns", has_spins, tally->busy_ns);
 	put_count(out, "registrations", has_regions, counts->regions);
 	put_count(out, "registered_bytes", has_regions, counts->region_bytes);
 	put_count(out, "registration_ns", has_regions, counts->region_ns);
@@ -192,27 +238,54 @@ static void print_pairs(const struct report *report)
 	free(pairs);
 }
 
+static void print_totals(const struct totals *totals, struct buffer *out)
+{
+	buffer_char(out, '{');
+	put(out, "begin_ns", value_of_time(totals->covered.begin));
+	put(out, "end_ns", value_of_time(totals->covered.end));
+	put_count(out, "readings", true, totals->counts.readings);
+	put_counted(out, totals);
+	put_count(out, "eagain_spins", true, totals->counts.spins);
+	buffer_put(out, ",\n\"groups\":");
+	buffer_flush(out);
+	sums_print_groups(totals, FORMAT_JSON, 0);
+	fputs(",\n\"slowest_peers\":", stdout);
+	sums_print_slowest(totals);
+	putchar('}');
+}
+
 static void print_json(struct overview *overview)
 {
 	struct buffer out = { 0 };
 
 	put_job(&out, overview);
-	put_messages(&out, overview);
-	put_rest(&out, overview);
-	put_clocks(&out, overview);
-	buffer_put(&out, ",\n\"groups\":");
+	if (job_has_only_counters(&overview->model->job)) {
+		put_counted(&out, overview->totals);
+		put_unjoinable(&out);
+		put_rest(&out, overview);
+	} else {
+		put_messages(&out, overview);
+		put_ops(&out, overview);
+		put_rest(&out, overview);
+		put_clocks(&out, overview);
+		buffer_put(&out, ",\n\"groups\":");
+		buffer_flush(&out);
+		breakdown_print(&overview->model->job, overview->groups, FORMAT_JSON, 0);
+		fputs(",\n\"slowest_pairs\":", stdout);
+		print_pairs(overview->report);
+	}
+	buffer_put(&out, ",\n\"totals\":");
+	if (overview->totals)
+		print_totals(overview->totals, &out);
+	buffer_put(&out, overview->totals ? "}\n" : "null}\n");
 	buffer_flush(&out);
 	buffer_free(&out);
-	breakdown_print(&overview->model->job, overview->groups, FORMAT_JSON, 0);
-	fputs(",\n\"slowest_pairs\":", stdout);
-	print_pairs(overview->report);
-	puts("}");
 }
 
-void overview_print(const struct model *model, struct report *report, enum format format,
-		    size_t limit)
+void overview_print(const struct model *model, struct report *report, const struct totals *totals,
+		    enum format format, size_t limit)
 {
-	struct overview overview = { model, report,
+	struct overview overview = { model, report, totals,
 				     .groups = report->regrouped.by == BY_SIZE_AND_PROTOCOL ?
 						       &report->groups :
 						       &report->regrouped,
@@ -232,11 +305,13 @@ void overview_print(const struct model *model, struct report *report, enum forma
 	for (int side = 0; side < 2; side++)
 		for (enum stray_cause cause = 0; cause < STRAY_CAUSES; cause++)
 			overview.strays[side] += report->counts.strays[side][cause];
-	caveats_of(model, report, &overview.caveats);
+	caveats_of(model, report, totals, &overview.caveats);
 	if (format == FORMAT_TEXT)
 		overview_as_text(&overview);
 	else if (format == FORMAT_JSON)
 		print_json(&overview);
+	else if (job_has_only_counters(&model->job))
+		sums_print_groups(totals, FORMAT_CSV, 0);
 	else
 		breakdown_print(&model->job, overview.groups, FORMAT_CSV, 0);
 	names_free(&overview.caveats);

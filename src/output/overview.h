@@ -5,12 +5,15 @@
 #define OUTPUT_OVERVIEW_H
 
 #include "analysis/report.h"
+#include "analysis/totals.h"
 #include "output/table.h"
 
 /* What the two forms share. */
 struct overview {
 	const struct model *model;
 	struct report *report;
+	/* NULL unless the trace has counters. */
+	const struct totals *totals;
 	/* All messages as one group; the groups to show, and at most how many for people. */
 	struct group all;
 	struct groups *groups;
@@ -21,8 +24,8 @@ struct overview {
 	uint64_t strays[2];
 };
 
-void overview_print(const struct model *model, struct report *report, enum format format,
-		    size_t limit);
+void overview_print(const struct model *model, struct report *report, const struct totals *totals,
+		    enum format format, size_t limit);
 
 void overview_as_text(struct overview *overview);
 

@@ -12,6 +12,7 @@
 #include "output/caveats.h"
 #include "output/escape.h"
 #include "output/overview.h"
+#include "output/sums.h"
 
 #define PAIRS 3
 #define NAMES_SHOWN 3
@@ -69,7 +70,7 @@ static void print_job(const struct overview *overview, struct buffer *line)
 		buffer_format(line, "%zu %s%s ", count, job->ranks_seen ? "rank" : "process",
 			      plural(count, job->ranks_seen ? "s" : "es"));
 	buffer_format(line, "on %zu host%s", job->host_count, plural(job->host_count, "s"));
-	if (overview->report->first != NO_TIME)
+	if (overview->report->first != NO_TIME && !overview->totals)
 		buffer_format(line, ", with messages over %s",
 			      duration_text(overview->report->last - overview->report->first).text);
 	print_line("job", line);
@@ -259,7 +260,6 @@ static void print_trouble(const struct overview *overview, struct buffer *line)
 	const struct counts *counts = &overview->report->counts;
 	const struct tally *tally = &overview->model->tally;
 	const struct job *job = &overview->model->job;
-	bool is_sampled = false;
 
 	put_item(line, tally->not_ready, "for a receiver that was not ready");
 	put_item(line, tally->busy_calls, "for -FI_EAGAIN");
@@ -274,6 +274,15 @@ static void print_trouble(const struct overview *overview, struct buffer *line)
 	put_item(line, tally->packet_errors, "in packets");
 	print_items(job, "errors", job_shows(job, EV_ERROR), line);
 	print_example(overview, "failed", &overview->report->failed, line);
+}
+
+static void print_cards(const struct overview *overview, struct buffer *line)
+{
+	const struct counts *counts = &overview->report->counts;
+	const struct tally *tally = &overview->model->tally;
+	const struct job *job = &overview->model->job;
+	bool is_sampled = false;
+
 	put_memory(line, counts->regions, "by the application", counts->region_bytes,
 		   counts->region_ns);
 	put_memory(line, tally->pins, "with the card in all", tally->pinned_bytes, tally->pin_ns);
@@ -289,14 +298,96 @@ static void print_trouble(const struct overview *overview, struct buffer *line)
 	print_line("counters", line);
 }
 
-void overview_as_text(struct overview *overview)
+static void print_slowest_peers(const struct totals *totals, struct buffer *line)
+{
+	struct total **slowest = totals_slowest_peers(totals);
+
+	for (size_t i = 0; i < PAIRS && slowest[i]; i++) {
+		const struct total *pair = slowest[i];
+
+		buffer_format(line, "%s %s %s: %" PRIu64 " %s%s completed in %s on average",
+			      process_text(totals->job, process_of(pair->endpoint)).text,
+			      pair->kind == OP_READ ? "from" : "to",
+			      process_text(totals->job, process_of(pair->peer)).text,
+			      pair->timings.count, counted_kind_name(pair->kind),
+			      plural(pair->timings.count, "s"),
+			      duration_text(timings_mean(&pair->timings)).text);
+		if (!totals->lacks_start)
+			buffer_format(line, ", up to %s", duration_text(pair->timings.max).text);
+		print_line(i ? "" : "slowest", line);
+	}
+	free(slowest);
+}
+
+static void print_counted_example(const struct overview *overview, const char *what,
+				  const struct op *op, struct buffer *line)
+{
+	if (op->endpoint)
+		print_example(overview, what,
+			      &(struct example){ true, *op, .process = *process_of(op->endpoint) },
+			      line);
+}
+
+static void print_counted_ops(const struct overview *overview, struct buffer *line)
+{
+	const struct totals *totals = overview->totals;
+	const struct totals_counts *counts = &totals->counts;
+
+	for (enum op_kind kind = OP_SEND; kind < OP_KINDS; kind++) {
+		put_item(line, kind == OP_RECV ? counts->posted : totals->kinds[kind].count,
+			 op_kind_names[kind]);
+		if (counts->pending[kind] && !totals_are_ranged(totals))
+			buffer_format(line, " (%" PRIu64 " unfinished)", counts->pending[kind]);
+	}
+	buffer_put(line, line->len ? "" : "none");
+	print_line("operations", line);
+	if (!totals_are_ranged(totals))
+		print_counted_example(overview, "unfinished", &totals->unfinished, line);
+	if (counts->busy_calls)
+		buffer_format(line, "%" PRIu64 " for -FI_EAGAIN over %s, in %" PRIu64 " spin%s",
+			      counts->busy_calls, duration_text((int64_t)counts->busy_ns).text,
+			      counts->spins, plural(counts->spins, "s"));
+	buffer_put(line, line->len ? "" : "none of calls");
+	print_line("retries", line);
+	put_item(line, counts->failed, "in completions");
+	put_item(line, counts->refused, "in calls");
+	buffer_put(line, line->len ? "" : "none");
+	print_line("errors", line);
+	print_counted_example(overview, "failed", &totals->failed, line);
+}
+
+static void print_counted(const struct overview *overview, struct buffer *line)
+{
+	const struct totals *totals = overview->totals;
+	uint64_t bytes = totals_bytes(totals);
+
+	if (totals->counts.readings)
+		buffer_format(line, "%s, from %" PRIu64 " reading%s of counters over %s",
+			      totals_are_ranged(totals) ? "what was added" : "the whole run",
+			      totals->counts.readings, plural(totals->counts.readings, "s"),
+			      duration_text(totals->covered.end - totals->covered.begin).text);
+	else
+		buffer_put(line, "none: no endpoint has a reading of its counters");
+	print_line("totals", line);
+	buffer_format(line, "%" PRIu64 " received", totals_messages(totals));
+	if (bytes != NO_SIZE && totals_messages(totals))
+		buffer_format(line, ", with %s in all", text_size(bytes).text);
+	print_line("messages", line);
+	if (totals->groups.each.count) {
+		putchar('\n');
+		sums_print_groups(totals, FORMAT_TEXT, overview->limit);
+		putchar('\n');
+	}
+	print_slowest_peers(totals, line);
+	print_counted_ops(overview, line);
+}
+
+static void print_joined(struct overview *overview, struct buffer *line)
 {
 	const struct counts *counts = &overview->report->counts;
-	struct buffer line = { 0 };
 
-	print_job(overview, &line);
-	print_totals(overview, &line);
-	print_clocks(overview, &line);
+	print_totals(overview, line);
+	print_clocks(overview, line);
 	if (overview->all.latency.histogram.count) {
 		putchar('\n');
 		breakdown_print(&overview->model->job, overview->groups, FORMAT_TEXT,
@@ -309,10 +400,27 @@ void overview_as_text(struct overview *overview)
 		       counts->blurred, counts->crossing,
 		       counts->arrivals ? "wire time" : "latency");
 	putchar('\n');
-	print_pairs(overview, &line);
-	print_ops(overview, &line);
+	print_pairs(overview, line);
+	print_ops(overview, line);
 	if (!overview->model->job.classic)
-		print_trouble(overview, &line);
+		print_trouble(overview, line);
+}
+
+void overview_as_text(struct overview *overview)
+{
+	const struct job *job = &overview->model->job;
+	struct buffer line = { 0 };
+
+	print_job(overview, &line);
+	if (overview->totals)
+		print_counted(overview, &line);
+	if (overview->totals && !job_has_only_counters(job))
+		printf("\n%-12s%s, which the totals include\n", "detail",
+		       job->snapshot ? "the last moments" : "the recorded events");
+	if (!job_has_only_counters(job))
+		print_joined(overview, &line);
+	if (!job->classic)
+		print_cards(overview, &line);
 	for (size_t i = 0; i < names_count(&overview->caveats); i++) {
 		buffer_put(&line, overview->caveats.each[i]);
 		print_line(i ? "" : "not seen", &line);

@@ -49,6 +49,12 @@ int sql_add_records(sqlite3 *db, struct model *model, unsigned int kinds)
 			     .message = kinds & 1U << RECORD_MESSAGES ? take_message : NULL,
 			     .region = kinds & 1U << RECORD_REGIONS ? take_region : NULL };
 
+	/* Of counters, `ops` would have just some of those that were left pending. */
+	if (job_has_only_counters(job) && (sink.op || sink.packet || sink.message)) {
+		job->trace->warn("",
+				 "the tables messages, ops and packets are empty: " ONLY_COUNTERS);
+		sink.op = NULL;
+	}
 	filling_begin(filling, db, kinds & MODEL_RECORDS);
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		endpoint_cells(model, job->endpoints[i], filling->cells);

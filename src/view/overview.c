@@ -127,7 +127,7 @@ void overview_put(struct page *page, struct report *report, const uint32_t *lane
 	for_each(strays, report->counts.strays[0], STRAY_CAUSES)
 		unjoined += *strays;
 	key_put(out, "unjoined", value_unsigned(unjoined));
-	caveats_of(page->model, report, &caveats);
+	caveats_of(page->model, report, NULL, &caveats);
 	put_sentences(&caveats, "caveats", out);
 	names_free(&caveats);
 	put_findings(page, lanes);

@@ -1,0 +1,359 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A sink of the readings that only adds. */
+
+#include "config.h"
+
+#include "analysis/totals.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "model/carry.h"
+
+static int compare(uint64_t a, uint64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static const struct endpoint *if_known(const struct endpoint *endpoint)
+{
+	return endpoint && endpoint->number != ANYONE ? endpoint : NULL;
+}
+
+static uint64_t name_of(const struct endpoint *endpoint)
+{
+	return endpoint ? process_name(process_of(endpoint)) : 0;
+}
+
+void total_merge(struct total *sum, const struct total *part)
+{
+	sum->count += part->count;
+	sum->bytes += part->bytes;
+	sum->errors += part->errors;
+	sum->unsized += part->unsized;
+	timings_merge(&sum->timings, &part->timings);
+}
+
+static void subtotals_add(struct subtotals *subtotals, const struct total *part)
+{
+	const struct endpoint *endpoint = part->endpoint;
+	enum grouping by = subtotals->by;
+	uint64_t a = 0, b = 0;
+	struct total *total;
+
+	if (by == BY_RANK || by == BY_PEER)
+		a = name_of(endpoint);
+	else if (by == BY_HOST || by == BY_NIC)
+		a = endpoint ? host_of(endpoint)->number + 1 : 0;
+	else
+		b = group_largest_size(by, part->size);
+	if (by == BY_PEER)
+		b = name_of(part->peer);
+	if (by == BY_NIC && endpoint)
+		b = hash_text(0, endpoint->domain->nic, strlen(endpoint->domain->nic));
+	a = a * COUNTED_KINDS + part->kind;
+	total = index_get(&subtotals->each, a, b);
+	if (!total) {
+		total = memory_resize(NULL, 1, sizeof(*total));
+		*total = (struct total){ part->kind, group_largest_size(by, part->size), endpoint,
+					 .peer = part->peer };
+		index_put(&subtotals->each, a, b, total);
+	}
+	total_merge(total, part);
+}
+
+static void free_total(void *total)
+{
+	timings_free(&((struct total *)total)->timings);
+	free(total);
+}
+
+/* The unknown comes last. */
+static int by_process(const struct endpoint *a, const struct endpoint *b)
+{
+	return a && b ? process_compare(process_of(a), process_of(b)) : !a - !b;
+}
+
+static int by_place(const struct endpoint *a, const struct endpoint *b, enum grouping by)
+{
+	if (!a || !b)
+		return !a - !b;
+	return compare(host_of(a)->number, host_of(b)->number) ?:
+		       by == BY_NIC ? strverscmp(a->domain->nic, b->domain->nic) :
+				      0;
+}
+
+static int by_key(const void *left, const void *right, void *arg)
+{
+	const struct total *a = *(struct total *const *)left, *b = *(struct total *const *)right;
+	enum grouping by = *(enum grouping *)arg;
+	int kinds = compare(a->kind, b->kind);
+
+	if (by == BY_RANK || by == BY_PEER)
+		return by_process(a->endpoint, b->endpoint) ?:
+			       by_process(a->peer, b->peer) ?:
+							      kinds;
+	if (by == BY_HOST || by == BY_NIC)
+		return by_place(a->endpoint, b->endpoint, by) ?: kinds;
+	return kinds ?: compare(a->size, b->size);
+}
+
+static int slowest_first(const void *left, const void *right, void *arg)
+{
+	const struct total *a = *(struct total *const *)left, *b = *(struct total *const *)right;
+
+	return compare(timings_mean(&b->timings), timings_mean(&a->timings)) ?:
+		       by_key(left, right, arg);
+}
+
+static struct total **sorted(const struct subtotals *subtotals,
+			     int (*order)(const void *, const void *, void *))
+{
+	struct total **each = memory_zeros(subtotals->each.count + 1, sizeof(void *));
+	enum grouping by = subtotals->by;
+
+	for (size_t i = 0, at = 0; i < subtotals->each.count; i++)
+		each[i] = index_next(&subtotals->each, &at);
+	qsort_r(each, subtotals->each.count, sizeof(void *), order, &by);
+	return each;
+}
+
+struct total **totals_groups(const struct totals *totals)
+{
+	return sorted(&totals->groups, by_key);
+}
+
+struct total **totals_slowest_peers(const struct totals *totals)
+{
+	struct total **each = sorted(&totals->pairs, slowest_first);
+
+	each[MIN(totals->pairs.each.count, SLOWEST_PEERS_MAX)] = NULL;
+	return each;
+}
+
+/* A pair is counted on one host, so those that are not the slowest by its end never will be. */
+static void keep_slowest(void *part)
+{
+	struct totals *totals = part;
+	struct total **slowest = totals_slowest_peers(totals);
+	struct subtotals kept = { .by = BY_PEER };
+
+	for (struct total **each = slowest; *each; each++)
+		subtotals_add(&kept, *each);
+	index_free(&totals->pairs.each, free_total);
+	totals->pairs = kept;
+	free(slowest);
+}
+
+static bool keeps(const struct totals *totals, const struct endpoint *endpoint)
+{
+	return !totals->keeps || totals->keeps(process_of(endpoint), totals->arg);
+}
+
+static struct total total_of(const struct transfers *transfers)
+{
+	return (struct total){ .kind = transfers->kind,
+			       .size = transfers->size,
+			       .endpoint = if_known(transfers->endpoint),
+			       .peer = transfers->peer,
+			       .count = transfers->count,
+			       .bytes = transfers->bytes,
+			       .errors = transfers->errors,
+			       .unsized = transfers->lacks_lengths ? transfers->count : 0,
+			       .timings = transfers->timings };
+}
+
+static void take_size(void *part, const struct transfers *transfers)
+{
+	struct totals *totals = part;
+	struct total total = total_of(transfers);
+
+	if (!keeps(totals, transfers->endpoint))
+		return;
+	total_merge(&totals->kinds[total.kind], &total);
+	if (totals->groups.by != BY_PEER)
+		subtotals_add(&totals->groups, &total);
+}
+
+/* A receive's time includes the wait for its sender's call, so it does not make a peer slow. */
+static void take_peer(void *part, const struct transfers *transfers)
+{
+	struct totals *totals = part;
+	struct total total = total_of(transfers);
+
+	if (!keeps(totals, transfers->endpoint))
+		return;
+	if (totals->groups.by == BY_PEER)
+		subtotals_add(&totals->groups, &total);
+	if (total.endpoint && total.peer && total.timings.count && !counted_is_arrival(total.kind))
+		subtotals_add(&totals->pairs, &total);
+}
+
+static uint64_t number_of(const struct endpoint *endpoint)
+{
+	return endpoint ? endpoint->number : ANYONE;
+}
+
+/* Receives are often posted for nothing, so any other operation is the better example. */
+static void keep_earlier(struct op *kept, const struct op *op)
+{
+	int order = (op->end == NO_TIME ? (op->kind == OP_RECV) - (kept->kind == OP_RECV) : 0) ?:
+			    compare(op->begin, kept->begin)				       ?:
+			    compare(number_of(op->endpoint), number_of(kept->endpoint))	       ?:
+			    compare(number_of(op->peer), number_of(kept->peer));
+
+	if (op->endpoint && op->endpoint->number != ANYONE && (!kept->endpoint || order < 0))
+		*kept = *op;
+}
+
+static void take_failures(void *part, const struct failures *failures)
+{
+	struct totals *totals = part;
+
+	if (!keeps(totals, failures->endpoint))
+		return;
+	*(failures->is_refusal ? &totals->counts.refused : &totals->counts.failed) +=
+		failures->count;
+	keep_earlier(&totals->failed, &(struct op){ .endpoint = failures->endpoint,
+						    .peer = failures->peer,
+						    .bytes = NO_SIZE,
+						    .begin = failures->span.begin,
+						    .end = failures->span.begin,
+						    .status = failures->status,
+						    .vendor = failures->vendor,
+						    .kind = failures->kind });
+}
+
+static void cover(struct totals *totals, struct span span)
+{
+	totals->covered.begin = MIN(totals->covered.begin, span.begin);
+	totals->covered.end = MAX(totals->covered.end, span.end);
+}
+
+static void take_outcome(void *part, const struct outcome *outcome)
+{
+	struct totals *totals = part;
+	struct totals_counts *counts = &totals->counts;
+
+	if (!keeps(totals, outcome->endpoint))
+		return;
+	counts->readings += outcome->readings;
+	counts->posted += outcome->posted;
+	counts->cut_short += !outcome->is_last;
+	counts->stale += outcome->has_stale_peers;
+	if (outcome->readings)
+		cover(totals, outcome->covered);
+	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
+		counts->spins += outcome->spins[kind].count;
+		counts->busy_calls += outcome->spins[kind].calls;
+		counts->busy_ns += outcome->spins[kind].duration;
+		counts->pending[kind] += outcome->pending[kind].count;
+		keep_earlier(&totals->unfinished, &outcome->pending[kind].oldest);
+	}
+}
+
+static void merge_plain(struct totals *totals, const struct totals *other)
+{
+	for (unsigned int kind = 0; kind < COUNTED_KINDS; kind++)
+		total_merge(&totals->kinds[kind], &other->kinds[kind]);
+	for (size_t i = 0; i < sizeof(totals->counts) / sizeof(uint64_t); i++)
+		((uint64_t *)&totals->counts)[i] += ((const uint64_t *)&other->counts)[i];
+	cover(totals, other->covered);
+	keep_earlier(&totals->failed, &other->failed);
+	keep_earlier(&totals->unfinished, &other->unfinished);
+}
+
+static void subtotals_merge(struct subtotals *subtotals, const struct subtotals *other)
+{
+	const struct total *total;
+
+	for (size_t at = 0; (total = index_next(&other->each, &at));)
+		subtotals_add(subtotals, total);
+}
+
+struct cargo {
+	const struct job *job;
+	struct subtotals *subtotals;
+};
+
+static void carry_total(struct wire *wire, void *item, void *arg)
+{
+	const struct cargo *cargo = arg;
+	struct total *total = item;
+
+	carry_endpoint(wire, cargo->job, &total->endpoint);
+	carry_endpoint(wire, cargo->job, &total->peer);
+	timings_carry_within(wire, &total->timings);
+	if (wire_reads(wire))
+		subtotals_add(cargo->subtotals, total);
+}
+
+static void carry_totals(struct wire *wire, void *arg)
+{
+	struct totals *totals = arg, other = *totals;
+
+	wire_copy(wire, other);
+	for_each(kind, other.kinds, COUNTED_KINDS)
+		timings_carry_within(wire, &kind->timings);
+	carry_within_op(wire, totals->job, &other.failed);
+	carry_within_op(wire, totals->job, &other.unfinished);
+	if (wire_reads(wire))
+		merge_plain(totals, &other);
+	wire_index(wire, &totals->groups.each, sizeof(struct total), carry_total,
+		   &(struct cargo){ totals->job, &totals->groups });
+	wire_index(wire, &totals->pairs.each, sizeof(struct total), carry_total,
+		   &(struct cargo){ totals->job, &totals->pairs });
+	keep_slowest(totals);
+}
+
+void totals_make(struct totals *totals, struct model *model, enum grouping by)
+{
+	static const struct readings_sink sink = { take_size, take_peer, take_failures,
+						   take_outcome, keep_slowest };
+	unsigned int threads = model->reading->threads;
+	struct totals *parts = memory_resize(NULL, threads, sizeof(*parts));
+
+	totals->job = &model->job;
+	totals->groups.by = by;
+	totals->pairs.by = BY_PEER;
+	totals->covered = (struct span){ INT64_MAX, NO_TIME };
+	totals->lacks_start = model->reading->begin > INT64_MIN;
+	totals->lacks_end = model->reading->end < INT64_MAX;
+	for_each(part, parts, threads)
+		*part = *totals;
+	readings_run(model, &sink, parts, sizeof(*parts), threads);
+	for_each(part, parts, threads) {
+		merge_plain(totals, part);
+		subtotals_merge(&totals->groups, &part->groups);
+		subtotals_merge(&totals->pairs, &part->pairs);
+		totals_free(part);
+	}
+	team_reduce(model->job.trace->team, NULL, carry_totals, totals);
+	if (totals->covered.end == NO_TIME)
+		totals->covered.begin = NO_TIME;
+	free(parts);
+}
+
+void totals_free(struct totals *totals)
+{
+	for_each(kind, totals->kinds, COUNTED_KINDS)
+		timings_free(&kind->timings);
+	index_free(&totals->groups.each, free_total);
+	index_free(&totals->pairs.each, free_total);
+}
+
+uint64_t totals_messages(const struct totals *totals)
+{
+	return totals->kinds[OP_RECV].count + totals->kinds[COUNTED_REMOTE_WRITE].count;
+}
+
+/* Where a queue's format has no length, the sends have it, provided that each has arrived. */
+uint64_t totals_bytes(const struct totals *totals)
+{
+	const struct total *received = &totals->kinds[OP_RECV], *sent = &totals->kinds[OP_SEND],
+			   *written = &totals->kinds[COUNTED_REMOTE_WRITE];
+
+	if (written->unsized || (received->unsized && received->count != sent->count))
+		return NO_SIZE;
+	return (received->unsized ? sent : received)->bytes + written->bytes;
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What a job's counters add up to. Those of parts of a job merge into those of both. */
+
+#ifndef ANALYSIS_TOTALS_H
+#define ANALYSIS_TOTALS_H
+
+#include "analysis/groups.h"
+#include "model/readings.h"
+
+/* The operations of one kind that have something in common. */
+struct total {
+	uint8_t kind;
+	/* By size: the largest, or NO_SIZE. */
+	uint64_t size;
+	/* Of one of them. Either is NULL if it is not known. */
+	const struct endpoint *endpoint, *peer;
+	uint64_t count, bytes, errors;
+	/* Of `count`, those whose length is not known. */
+	uint64_t unsized;
+	struct timings timings;
+};
+
+/* Starts as all zeros, but for `by`. A rank, host or card is that of the endpoint that counted. */
+struct subtotals {
+	enum grouping by;
+	struct index each;
+};
+
+/* Each member is a sum. */
+struct totals_counts {
+	uint64_t readings, posted, pending[OP_KINDS];
+	uint64_t failed, refused, spins, busy_calls, busy_ns;
+	/* Endpoints that have had no last reading; whose rows by peer lag. */
+	uint64_t cut_short, stale;
+};
+
+struct totals {
+	const struct job *job;
+	/* Only the endpoints of these count, if it is set. */
+	bool (*keeps)(const struct process *process, const void *arg);
+	const void *arg;
+	struct total kinds[COUNTED_KINDS];
+	struct subtotals groups;
+	/* By peer: those of the host in hand, and the slowest of the others. */
+	struct subtotals pairs;
+	struct totals_counts counts;
+	/* From the reading before the first in the range, to the last in it. */
+	struct span covered;
+	/* The earliest of each, if it has an endpoint. */
+	struct op failed, unfinished;
+	/* The range leaves out the start or the end of the run. */
+	bool lacks_start, lacks_end;
+	char apart[64];
+};
+
+#define SLOWEST_PEERS_MAX 10
+
+/* Protocol and tag are not among the groupings. */
+static inline bool totals_can_group(enum grouping by)
+{
+	return by != BY_PROTOCOL && by != BY_TAG;
+}
+
+/*
+ * Set `keeps` and `arg` first, and leave the rest as zeros. BY_SIZE_AND_PROTOCOL goes by the same
+ * sizes as it does for messages. In a team, the leader gets the result.
+ */
+void totals_make(struct totals *totals, struct model *model, enum grouping by);
+void totals_free(struct totals *totals);
+
+/* What was pending is known only of the end of the run. */
+static inline bool totals_are_ranged(const struct totals *totals)
+{
+	return totals->lacks_start || totals->lacks_end;
+}
+
+/* The messages that arrived. Their bytes are NO_SIZE if neither side shows them. */
+uint64_t totals_messages(const struct totals *totals);
+uint64_t totals_bytes(const struct totals *totals);
+
+/* Each returns them and then NULL, for the caller to free: by key, or the highest mean first. */
+struct total **totals_groups(const struct totals *totals);
+struct total **totals_slowest_peers(const struct totals *totals);
+
+/* `sum` starts as all zeros. */
+void total_merge(struct total *sum, const struct total *part);
+
+/* There must be some. */
+static inline int64_t timings_percentile(const struct timings *timings, double percent)
+{
+	return timings_at(timings, percentile_rank(timings->count, percent));
+}
+
+static inline int64_t timings_mean(const struct timings *timings)
+{
+	return (int64_t)(timings->sum / timings->count);
+}
+
+#endif /* ANALYSIS_TOTALS_H */
