@@ -53,7 +53,8 @@ void fates_take_end(struct host *host, const struct event *event)
 
 void fates_take_snapshot(struct host *host, const struct event *event, const char *reason)
 {
-	host->stopped = MAX(host->stopped, clock_within(event->raw->time));
+	host->saved = MAX(host->saved, clock_within(event->raw->time));
+	host->stopped = MAX(host->stopped, host->saved);
 	host->has_stalled |= !strcmp(reason, "stall");
 	host->was_signalled |= !strcmp(reason, "signal");
 	host->lacks_setup |= field(event, F_incomplete) > 0;

@@ -13,7 +13,8 @@ struct member {
 	const struct ctf_layout *layout;
 	const char *name;
 	int64_t origin;
-	bool has_packets;
+	/* A bit for each enum event_kind. */
+	uint64_t kinds;
 };
 
 static int by_host(const void *left, const void *right)
@@ -35,9 +36,38 @@ static bool describe(const struct job *job, const struct ctf_layout *layout, str
 			continue;
 		member->layout = layout;
 		member->origin = class->stream->clock->origin_ns;
-		member->has_packets |= job->shapes[class->index]->kind == EV_ARRIVAL;
+		member->kinds |= UINT64_C(1) << job->shapes[class->index]->kind;
 	}
 	return member->layout;
+}
+
+static bool is_of_whole_run(const struct member *member)
+{
+	return member->kinds >> EV_COUNT & 1 && !(member->kinds >> EV_SNAPSHOT & 1);
+}
+
+/*
+ * Beside a flight recorder, counters have a session of their own, with all set-up events. Some have
+ * nothing that tells a copy, so those are not read from the snapshots too.
+ */
+static void drop_copies(struct job *job, const struct member *members, size_t count,
+			const size_t *numbers)
+{
+	bool *has_whole_run = memory_zeros(job->host_count + 1, sizeof(bool));
+
+	for_each(member, members, count)
+		has_whole_run[numbers[member->layout->index]] |= is_of_whole_run(member);
+	for_each(member, members, count) {
+		if (!has_whole_run[numbers[member->layout->index]] || is_of_whole_run(member))
+			continue;
+		for_each(each, member->layout->events, member->layout->event_count) {
+			const struct shape **shape = &job->shapes[each->index];
+
+			if (*shape && ((*shape)->kind == EV_PIN || (*shape)->kind == EV_CLOSED))
+				*shape = NULL;
+		}
+	}
+	free(has_whole_run);
 }
 
 /* One name with clocks that started at other times is two boots, or two machines. */
@@ -59,7 +89,7 @@ static void find_hosts(struct job *job)
 			*host = (struct host){ member->name, job->host_count - 1, member->origin,
 					       member->layout->reader, .sync_error = -1 };
 		}
-		host->has_packets |= member->has_packets;
+		host->has_packets |= member->kinds >> EV_ARRIVAL & 1;
 		numbers[member->layout->index] = job->host_count;
 	}
 	for_each(stream, trace->streams, trace->stream_count) {
@@ -69,6 +99,8 @@ static void find_hosts(struct job *job)
 		if (host)
 			*arena_push(&job->arena, host->streams, host->stream_count) = stream;
 	}
+	if (job_shows(job, EV_SNAPSHOT))
+		drop_copies(job, members, count, numbers);
 	free(numbers);
 	free(members);
 }

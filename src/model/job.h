@@ -29,6 +29,8 @@ struct host {
 	int64_t window_opened;
 	/* When --duration or a size ended that; the recording's end or latest snapshot. Or 0. */
 	int64_t window_closed, stopped;
+	/* Its latest snapshot, or 0. */
+	int64_t saved;
 	/* The kernel's bound on the error of the wall clock, or -1. */
 	int64_t sync_error;
 	/* The value of --stall, or 0. */

@@ -116,7 +116,8 @@ static void put_sizes(struct report *report, struct buffer *out)
 	free(groups);
 }
 
-void overview_put(struct page *page, struct report *report, const uint32_t *lanes)
+void overview_put(struct page *page, struct report *report, const struct totals *totals,
+		  const uint32_t *lanes)
 {
 	struct buffer *out = &page->data;
 	struct names caveats = { 0 };
@@ -127,7 +128,7 @@ void overview_put(struct page *page, struct report *report, const uint32_t *lane
 	for_each(strays, report->counts.strays[0], STRAY_CAUSES)
 		unjoined += *strays;
 	key_put(out, "unjoined", value_unsigned(unjoined));
-	caveats_of(page->model, report, NULL, &caveats);
+	caveats_of(page->model, report, totals, &caveats);
 	put_sentences(&caveats, "caveats", out);
 	names_free(&caveats);
 	put_findings(page, lanes);

@@ -9,6 +9,7 @@
 
 #include "analysis/doctor/doctor.h"
 #include "analysis/ranking.h"
+#include "analysis/totals.h"
 #include "view/rows.h"
 #include "view/series.h"
 #include "view/shelf.h"
@@ -110,6 +111,27 @@ static inline void view_narrow(struct view *view, struct span range)
 	view->reading->end = range.end;
 }
 
+/* With more processes, a row or a column of a matrix stands for several. One is for the unknown. */
+#define MATRIX_SIDE 128
+#define MATRIX_ROOM ((size_t)MATRIX_SIDE + 2)
+
+static inline size_t matrix_block(const struct job *job)
+{
+	return job->process_count / (MATRIX_SIDE + 1) + 1;
+}
+
+/* Where the job's parts are on the page. */
+struct places {
+	/* By process.number, where 0 has the last lane; by endpoint, or -1. */
+	uint32_t *lanes;
+	int32_t *cards;
+};
+
+static inline int32_t card_of(const struct places *places, const struct endpoint *endpoint)
+{
+	return endpoint && endpoint->number != ANYONE ? places->cards[endpoint->number] : -1;
+}
+
 struct shelf *page_shelf(struct page *page, const char *name, const char *columns);
 
 /* Finds the page's clock and its time. Fails if nothing is chosen. */
@@ -117,8 +139,12 @@ bool timebases_find(struct page *page, struct problem *problem);
 
 /* Runs the doctor, and finds the slowest messages. */
 void overview_examine(struct page *page);
-/* `lanes` is by process.number. */
-void overview_put(struct page *page, struct report *report, const uint32_t *lanes);
+/* `totals` is NULL without counters, and `lanes` is by process.number. */
+void overview_put(struct page *page, struct report *report, const struct totals *totals,
+		  const uint32_t *lanes);
+
+/* Also makes `totals`, for the caller to free. */
+void counters_put(struct page *page, const struct places *places, struct totals *totals);
 
 void events_put(struct page *page);
 void traffic_put(struct page *page);

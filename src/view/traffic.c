@@ -8,14 +8,9 @@
 
 #include "view/page.h"
 
-/* With more processes, a row or a column of the matrix stands for several. */
-#define MATRIX_SIDE 128
-
 struct traffic {
 	struct page *page;
-	/* By process.number, where 0 has the last lane; by endpoint, or -1. */
-	uint32_t *lanes;
-	int32_t *cards;
+	struct places places;
 	/* The IDs of the slowest. */
 	struct map chosen;
 	struct shelf *ops, *messages, *packets;
@@ -31,13 +26,8 @@ struct part {
 
 static struct ctf_value lane_of(const struct traffic *traffic, const struct endpoint *endpoint)
 {
-	return value_of_number(endpoint ? (int64_t)traffic->lanes[process_of(endpoint)->number] :
-					  -1);
-}
-
-static int32_t card_of(const struct traffic *traffic, const struct endpoint *endpoint)
-{
-	return endpoint && endpoint->number != ANYONE ? traffic->cards[endpoint->number] : -1;
+	return value_of_number(
+		endpoint ? (int64_t)traffic->places.lanes[process_of(endpoint)->number] : -1);
 }
 
 static bool is_chosen(const struct traffic *traffic, uint64_t message)
@@ -70,14 +60,17 @@ static void take_op(void *arg, const struct op *op)
 	int64_t end = op->end == NO_TIME ? page->span : page_time(page, op->end);
 	bool has_moved = op->kind != OP_RECV && op->end != NO_TIME && op->status <= 0 &&
 			 op->bytes != NO_SIZE && !are_neighbours(op->endpoint, op->peer);
-	int32_t source =
-		has_moved ? card_of(traffic, op->kind == OP_READ ? op->peer : op->endpoint) : -1;
-	int32_t target =
-		has_moved ? card_of(traffic, op->kind == OP_READ ? op->endpoint : op->peer) : -1;
+	int32_t source = has_moved ? card_of(&traffic->places,
+					     op->kind == OP_READ ? op->peer : op->endpoint) :
+				     -1;
+	int32_t target = has_moved ? card_of(&traffic->places,
+					     op->kind == OP_READ ? op->endpoint : op->peer) :
+				     -1;
 	uint64_t message = op_message_id(&page->model->job, op);
 	unsigned int tier;
 
-	if (!page_overlaps(page, begin, end))
+	/* Of counters, there would be just some of those that were left pending. */
+	if (!page_overlaps(page, begin, end) || job_has_only_counters(&page->model->job))
 		return;
 	if (!page_has_process(page, process_of(op->endpoint)) &&
 	    (op->kind == OP_RECV || !op->peer || !page_has_process(page, process_of(op->peer))))
@@ -168,11 +161,12 @@ static void put_lanes(struct traffic *traffic)
 	for (size_t i = 0; i < job->process_count; i++)
 		order[i] = job->processes[i];
 	qsort(order, job->process_count, sizeof(void *), by_process);
-	traffic->lanes = arena_take(&page->arena, (job->process_count + 1) * sizeof(uint32_t));
-	traffic->lanes[0] = job->process_count;
+	traffic->places.lanes =
+		arena_take(&page->arena, (job->process_count + 1) * sizeof(uint32_t));
+	traffic->places.lanes[0] = job->process_count;
 	table_begin(&page->data, "lanes", "name rank host pid command isChosen");
 	for_each(process, order, job->process_count) {
-		traffic->lanes[(*process)->number] = process - order;
+		traffic->places.lanes[(*process)->number] = process - order;
 		ROW(&page->data, value_of_text(process_text(job, *process).text),
 		    value_of_number((*process)->rank), value_of_label((*process)->host->name),
 		    value_of_number((*process)->pid), value_of_label((*process)->command),
@@ -189,14 +183,15 @@ static void put_cards(struct traffic *traffic)
 	const struct job *job = &page->model->job;
 	struct map cards = { 0 };
 
-	traffic->cards = arena_take(&page->arena, (job->endpoint_count + 1) * sizeof(int32_t));
+	traffic->places.cards =
+		arena_take(&page->arena, (job->endpoint_count + 1) * sizeof(int32_t));
 	table_begin(&page->data, "cards", "host nic");
 	for_each(each, job->endpoints, job->endpoint_count) {
 		const struct endpoint *endpoint = *each;
 		const char *nic = endpoint->domain->nic;
 		size_t known = cards.count;
 
-		traffic->cards[endpoint->number] =
+		traffic->places.cards[endpoint->number] =
 			*nic ? (int32_t)map_add(&cards, hash_text(host_of(endpoint)->number, nic,
 								  strlen(nic))) :
 			       -1;
@@ -210,15 +205,14 @@ static void put_cards(struct traffic *traffic)
 
 static void put_matrix(const struct traffic *traffic, const struct report *report)
 {
-	size_t block = traffic->page->model->job.process_count / (MATRIX_SIDE + 1) + 1,
-	       side = MATRIX_SIDE + 2;
+	size_t block = matrix_block(&traffic->page->model->job), side = MATRIX_ROOM;
 	struct pair *cells = memory_zeros(side * side, sizeof(*cells));
 	struct buffer *out = &traffic->page->data;
 	const struct pair *pair;
 
 	for (size_t at = 0; (pair = index_next(&report->pairs, &at));)
-		pair_add(&cells[traffic->lanes[pair->from->number] / block * side +
-				traffic->lanes[pair->to->number] / block],
+		pair_add(&cells[traffic->places.lanes[pair->from->number] / block * side +
+				traffic->places.lanes[pair->to->number] / block],
 			 pair);
 	key_put(out, "block", value_unsigned(block));
 	table_begin(out, "matrix", "from to count bytes sum max");
@@ -266,6 +260,8 @@ void traffic_put(struct page *page)
 	struct part all = { &traffic, .activity = none, none, none },
 		    *parts = memory_resize(NULL, threads, sizeof(*parts));
 	struct buffer *out = &page->data;
+	bool has_totals = job_has_counters(&page->model->job);
+	struct totals totals = { 0 };
 	struct report report;
 
 	buffer_put(out, "\"job\":{\"slowest\":[");
@@ -290,8 +286,11 @@ void traffic_put(struct page *page)
 	series_put(&all.sent, "sent", out);
 	series_put(&all.received, "received", out);
 	put_matrix(&traffic, &report);
-	overview_put(page, &report, traffic.lanes);
+	if (has_totals)
+		counters_put(page, &traffic.places, &totals);
+	overview_put(page, &report, has_totals ? &totals : NULL, traffic.places.lanes);
 	list_end(out, '}');
+	totals_free(&totals);
 	report_free(&report);
 	map_free(&traffic.chosen);
 	free(parts);

@@ -24,7 +24,7 @@ static bool is_worse(const struct entry *a, const struct entry *b)
 	return a->time != b->time ? a->time < b->time : a->mark < b->mark;
 }
 
-static void add(struct index *accounts, const struct account *part)
+void accounts_add(struct index *accounts, const struct account *part)
 {
 	uint64_t who = number_of(part->process) << 32 | number_of(part->other);
 	uint64_t what = (uint64_t)part->kind << 32 | (uint32_t)part->code;
@@ -54,11 +54,11 @@ void accounts_enter(struct index *accounts, enum account_kind kind, int32_t code
 	int64_t duration = clock_within(entry->duration);
 
 	if (process->number)
-		add(accounts,
-		    &(struct account){ kind, code, process, number_of(other) ? other : NULL, 1,
-				       entry->count ?: 1, entry->mark, duration,
-				       duration >= ABSENCE_NS ? duration : 0, *entry,
-				       entry->is_work, entry->time });
+		accounts_add(accounts, &(struct account){ kind, code, process,
+							  number_of(other) ? other : NULL, 1,
+							  entry->count ?: 1, entry->mark, duration,
+							  duration >= ABSENCE_NS ? duration : 0,
+							  *entry, entry->is_work, entry->time });
 }
 
 void accounts_merge(struct index *accounts, struct index *part)
@@ -66,7 +66,7 @@ void accounts_merge(struct index *accounts, struct index *part)
 	const struct account *account;
 
 	for (size_t at = 0; (account = index_next(part, &at));)
-		add(accounts, account);
+		accounts_add(accounts, account);
 	index_free(part, free);
 }
 
@@ -85,7 +85,7 @@ static void carry_account(struct wire *wire, void *item, void *arg)
 	wire_text(wire, &account->worst.nics[0]);
 	wire_text(wire, &account->worst.nics[1]);
 	if (wire_reads(wire))
-		add(cargo->accounts, account);
+		accounts_add(cargo->accounts, account);
 }
 
 void accounts_carry(struct wire *wire, const struct job *job, struct index *accounts)

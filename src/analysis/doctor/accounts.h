@@ -29,6 +29,9 @@ enum account_kind {
 	ACCOUNT_HELD,
 	/* It registered memory again. The code is 1 where the provider did, with the card. */
 	ACCOUNT_REGISTERED,
+	/* Of counters: an endpoint often received from it. The code is 1 where that took longer
+	 * than from others. */
+	ACCOUNT_AWAITED,
 	ACCOUNT_KINDS,
 };
 
@@ -36,7 +39,7 @@ enum account_kind {
 struct entry {
 	int64_t time, duration;
 	uint64_t count, bytes;
-	/* A message's ID; a backlog; an address. */
+	/* A message's ID; a backlog; an address; the number of spins that were counted. */
 	uint64_t mark;
 	int32_t status;
 	uint8_t op_kind, type;
@@ -68,6 +71,8 @@ static inline int64_t time_sum(int64_t a, int64_t b)
 void accounts_enter(struct index *accounts, enum account_kind kind, int32_t code,
 		    const struct process *process, const struct process *other,
 		    const struct entry *entry);
+
+void accounts_add(struct index *accounts, const struct account *part);
 
 /* Frees `part`. */
 void accounts_merge(struct index *accounts, struct index *part);

@@ -72,7 +72,7 @@ static void examine(struct doctor *doctor, const struct host *host, const struct
 	}
 	if (!most || busy == cards || most->operations < REPEATS)
 		return;
-	if (most->users > 1 && most->bytes / most->operations > LONG_MESSAGE)
+	if (!doctor->is_counted && most->users > 1 && most->bytes / most->operations > LONG_MESSAGE)
 		cost = most->waited - most->waited / (int64_t)MIN(most->users, cards - busy + 1);
 	finding = finding_add(
 		doctor,

@@ -108,9 +108,12 @@ static void examine_speed(struct doctor *doctor, const struct card *card, const 
 		      NAME(finding->process));
 	buffer_format(&finding->evidence,
 		      "The fastest of its %s of up to %s took %s. The median card's took %s.",
-		      COUNT(worst->count, "message"),
+		      COUNT(worst->count, doctor->is_counted ? "send" : "message"),
 		      text_size(UINT64_C(1) << MIN(2 * (worst - card->speeds), 63)).text,
 		      LONG(worst->least), LONG(norms[worst - card->speeds]));
+	if (doctor->is_counted)
+		buffer_put(&finding->evidence,
+			   " A process that always reads its completions late looks the same.");
 	finding->advice =
 		"check that its host is in the others' placement group, or replace the host";
 	detail_command(finding, "report", "--by nic");

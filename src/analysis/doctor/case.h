@@ -77,6 +77,10 @@ struct doctor {
 	const struct model *model;
 	const struct job *job;
 	struct evidence evidence;
+	/* That is of counters, and not of events. */
+	bool is_counted;
+	/* By kind: a finding of less gravity than this is left to the other evidence. */
+	uint8_t least_gravity[FINDING_KINDS];
 	/* In the order of process_compare(); by process.number. */
 	struct subject *subjects, **by_number;
 	size_t count;
@@ -102,6 +106,11 @@ static inline struct subject *subject_at(const struct doctor *doctor,
 					 const struct endpoint *endpoint)
 {
 	return endpoint ? subject_of(doctor, process_of(endpoint)) : NULL;
+}
+
+static inline bool shows_polling(const struct doctor *doctor)
+{
+	return doctor->is_counted || job_shows(doctor->job, EV_IDLE);
 }
 
 static inline int64_t aligned(const struct doctor *doctor, const struct host *host, int64_t time)
@@ -200,6 +209,7 @@ void examine_mail(struct doctor *doctor);
 void examine_exits(struct doctor *doctor);
 void examine_waits(struct doctor *doctor);
 void examine_stragglers(struct doctor *doctor);
+void examine_laggards(struct doctor *doctor);
 void examine_lateness(struct doctor *doctor);
 void examine_cards(struct doctor *doctor);
 void examine_balance(struct doctor *doctor);

@@ -10,6 +10,7 @@ enum lack {
 	LACKS_RANKS,
 	LACKS_BY_CHOICE,
 	LACKS_SETUP,
+	LACKS_DETAIL,
 };
 
 static struct finding *add(struct doctor *doctor, enum lack lack, const struct host *host)
@@ -28,8 +29,9 @@ static void examine_losses(struct doctor *doctor)
 	const struct ctf_reading *reading = doctor->model->reading;
 	const struct job *job = doctor->job;
 	uint64_t events = reading->lost_events, packets = reading->lost_packets;
-	uint64_t gaps =
-		job->snapshot || names_count(&job->left_out) ? 0 : doctor->model->tally.gaps;
+	uint64_t gaps = job->snapshot || doctor->is_counted || names_count(&job->left_out) ?
+				0 :
+				doctor->model->tally.gaps;
 	struct finding *finding;
 
 	if (!events && !(packets && !job->snapshot) && !job->trace->warnings && !gaps)
@@ -44,9 +46,13 @@ static void examine_losses(struct doctor *doctor)
 		buffer_format(&finding->summary, "Events are missing in %s.", COUNT(gaps, "place"));
 	buffer_put(
 		&finding->evidence,
-		"Costs are too low, and an error or an unmatched message may be among what is missing. "
-		"An operation that began before a loss is not taken for stuck.");
-	finding->advice = events || packets ? "record with a larger --buffer, or with --level ops" :
+		doctor->is_counted ?
+			"Each reading of counters is a total, so only the loss of an endpoint's last one leaves anything out." :
+			"Costs are too low, and an error or an unmatched message may be among what is missing. "
+			"An operation that began before a loss is not taken for stuck.");
+	finding->advice = (events || packets) && doctor->is_counted ?
+				  "record with a larger --buffer" :
+			  events || packets ? "record with a larger --buffer, or with --level ops" :
 			  job->trace->warnings ? "copy the trace again, once the job has ended" :
 						 "record with no filter, and from the job's start";
 }
@@ -98,14 +104,56 @@ static void examine_presence(struct doctor *doctor)
 	}
 }
 
-static void list_unchecked(const struct job *job, struct names *unchecked)
+static void examine_level(struct doctor *doctor)
 {
+	struct finding *finding = add(doctor, LACKS_DETAIL, NULL);
+	const struct job *job = doctor->job;
+	size_t cut_short = 0;
+
+	for_each(doings, doctor->evidence.doings, job->endpoint_count)
+		cut_short += doings->counted.is_cut_short || !doings->counted.seen;
+	buffer_put(
+		&finding->summary,
+		job->snapshot ?
+			"The job went on after its latest snapshot, so this is from its counters." :
+			"The trace has only counters.");
+	buffer_put(
+		&finding->evidence,
+		"They show no single message, and so cannot tell one that was never sent from one that matched no receive, or a slow application from a slow network.");
+	if (cut_short)
+		buffer_format(&finding->evidence, " Of %s, the last reading is missing.",
+			      COUNT(cut_short, "endpoint"));
+	finding->advice =
+		job->snapshot ?
+			"give doctor a snapshot's own folder, for the detail of that moment" :
+			"add --flight for the last moments in full, or record with --level ops";
+	finding->command = "report";
+}
+
+static void list_unchecked(const struct doctor *doctor, struct names *unchecked)
+{
+	const struct job *job = doctor->job;
+
+	if (doctor->is_counted) {
+		names_add(
+			unchecked,
+			"unmatched messages, probes, lateness and open batches, which counters do not show");
+		names_add(unchecked,
+			  "receivers that were not ready, and unread errors, without packets");
+		if (!job_shows(job, EV_COUNTER))
+			names_add(unchecked, "retransmits, without the cards' counters");
+		return;
+	}
 	if (job->classic) {
 		names_add(unchecked, "most causes, which libfabric's own events do not show");
 		return;
 	}
 	if (job->snapshot)
-		names_add(unchecked, "causes from before the flight recorder's memory");
+		names_add(
+			unchecked,
+			job_has_counters(job) ?
+				"causes from before the flight recorder's memory that counters do not show" :
+				"causes from before the flight recorder's memory");
 	if (!job_shows_ops(job))
 		names_add(unchecked, "waits and lateness, without efa:op_*");
 	if (!job_shows_packets(job))
@@ -123,5 +171,7 @@ void examine_trace(struct doctor *doctor)
 {
 	examine_losses(doctor);
 	examine_presence(doctor);
-	list_unchecked(doctor->job, &doctor->diagnosis->unchecked);
+	if (doctor->is_counted)
+		examine_level(doctor);
+	list_unchecked(doctor, &doctor->diagnosis->unchecked);
 }

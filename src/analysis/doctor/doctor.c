@@ -49,7 +49,7 @@ static void list_subjects(struct doctor *doctor, const struct account **accounts
 	doctor->by_number = arena_take(&doctor->arena, (doctor->count + 1) * sizeof(void *));
 	for_each(process, job->processes, job->process_count)
 		*next++ = (struct subject){ *process,
-					    .pace = &doctor->model->paces[(*process)->number] };
+					    .pace = &doctor->evidence.paces[(*process)->number] };
 	qsort(doctor->subjects, doctor->count, sizeof(*next), by_process);
 	each_subject(subject, doctor)
 		doctor->by_number[subject->process->number] = subject;
@@ -87,42 +87,111 @@ static int64_t duration_of(const struct doctor *doctor)
 	return end > begin ? end - begin : 0;
 }
 
-void doctor_examine(struct diagnosis *diagnosis, struct model *model)
+/* Returns the accounts, for the caller to free. */
+static const struct account **prepare(struct doctor *doctor)
 {
-	struct doctor doctor = { model, &model->job, .diagnosis = diagnosis };
+	const struct account **accounts = accounts_in_order(&doctor->evidence.accounts);
+
+	list_subjects(doctor, accounts);
+	standing_find(doctor);
+	wants_find(doctor);
+	chains_follow(doctor);
+	doctor->diagnosis->duration = MAX(doctor->diagnosis->duration, duration_of(doctor));
+	return accounts;
+}
+
+static void examine_all(struct doctor *doctor)
+{
+	const struct account **accounts = prepare(doctor);
+
+	examine_setup(doctor);
+	examine_failures(doctor);
+	examine_pressure(doctor);
+	examine_batches(doctor);
+	examine_mail(doctor);
+	examine_exits(doctor);
+	examine_waits(doctor);
+	examine_stragglers(doctor);
+	examine_laggards(doctor);
+	examine_lateness(doctor);
+	examine_cards(doctor);
+	examine_balance(doctor);
+	examine_trace(doctor);
+	free(accounts);
+}
+
+/* The events tell how the job ended. Counters add what those have not shown of the whole run. */
+static void examine_both(struct doctor *of_events, struct doctor *of_counters)
+{
+	const struct diagnosis *diagnosis = of_events->diagnosis;
 	const struct account **accounts;
 
-	*diagnosis = (struct diagnosis){ 0 };
-	evidence_gather(&doctor.evidence, model);
-	evidence_reduce(&doctor.evidence);
-	if (!team_leads(model->job.trace->team)) {
-		evidence_free(&doctor.evidence);
-		return;
+	/* Each holds a card's whole run against its traffic. */
+	of_events->least_gravity[RETRANSMITS] = of_events->least_gravity[NIC_IMBALANCE] = GRAVITIES;
+	examine_all(of_events);
+	for_each(finding, diagnosis->findings, diagnosis->count) {
+		uint8_t *least = &of_counters->least_gravity[(*finding)->kind];
+
+		*least = MAX(*least, finding_gravity(*finding) + 1);
 	}
-	accounts = accounts_in_order(&doctor.evidence.accounts);
-	list_subjects(&doctor, accounts);
-	standing_find(&doctor);
-	wants_find(&doctor);
-	chains_follow(&doctor);
-	diagnosis->duration = duration_of(&doctor);
-
-	examine_setup(&doctor);
-	examine_failures(&doctor);
-	examine_pressure(&doctor);
-	examine_batches(&doctor);
-	examine_mail(&doctor);
-	examine_exits(&doctor);
-	examine_waits(&doctor);
-	examine_stragglers(&doctor);
-	examine_lateness(&doctor);
-	examine_cards(&doctor);
-	examine_balance(&doctor);
-	examine_trace(&doctor);
-	findings_finish(&doctor);
-
+	accounts = prepare(of_counters);
+	examine_failures(of_counters);
+	examine_pressure(of_counters);
+	examine_laggards(of_counters);
+	examine_cards(of_counters);
+	examine_balance(of_counters);
 	free(accounts);
-	evidence_free(&doctor.evidence);
-	arena_free(&doctor.arena);
+}
+
+static bool has_outlasted_snapshots(const struct doctor *of_counters)
+{
+	const struct job *job = of_counters->job;
+
+	for_each(process, job->processes, job->process_count) {
+		const struct host *host = (*process)->host;
+
+		if (host->stopped - host->saved >= STUCK_NS ||
+		    of_counters->evidence.paces[(*process)->number].active >=
+			    aligned(of_counters, host, host->saved) + STUCK_NS)
+			return true;
+	}
+	return false;
+}
+
+static void conclude(struct doctor *of_events, struct doctor *of_counters)
+{
+	const struct job *job = of_events->job;
+
+	if (of_counters)
+		counted_complete(&of_counters->evidence, &of_events->evidence);
+	if (!of_counters)
+		examine_all(of_events);
+	else if (!job->snapshot || has_outlasted_snapshots(of_counters))
+		examine_all(of_counters);
+	else
+		examine_both(of_events, of_counters);
+	findings_finish(of_events);
+}
+
+void doctor_examine(struct diagnosis *diagnosis, struct model *model)
+{
+	const struct job *job = &model->job;
+	struct doctor doctors[2] = { { model, job, .diagnosis = diagnosis },
+				     { model, job, .is_counted = true, .diagnosis = diagnosis } };
+	bool counts = job->snapshot ? job_has_counters(job) : job_has_only_counters(job);
+
+	*diagnosis = (struct diagnosis){ 0 };
+	evidence_gather(&doctors[0].evidence, model);
+	if (counts)
+		counted_gather(&doctors[1].evidence, model);
+	for_each(doctor, doctors, 1 + counts)
+		evidence_reduce(&doctor->evidence);
+	if (team_leads(job->trace->team))
+		conclude(&doctors[0], counts ? &doctors[1] : NULL);
+	for_each(doctor, doctors, 1 + counts) {
+		evidence_free(&doctor->evidence);
+		arena_free(&doctor->arena);
+	}
 }
 
 void diagnosis_free(struct diagnosis *diagnosis)

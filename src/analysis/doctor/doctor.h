@@ -76,6 +76,8 @@ struct finding {
 	enum blame blame;
 	/* With `is_fatal`, work is stuck or has failed, and that is always a problem. */
 	bool is_problem, is_fatal, is_inferred;
+	/* It rests on counters. */
+	bool is_counted;
 	/* The one that it tells of; the other side; where its chain of waiting ends. Or NULL. */
 	const struct process *process, *peer, *origin;
 	/* If they are not set, these are the process's own. */

@@ -19,16 +19,6 @@ struct part {
 	char apart[64];
 };
 
-static const struct process *process_if(const struct endpoint *endpoint)
-{
-	return endpoint ? process_of(endpoint) : NULL;
-}
-
-static const char *nic_if(const struct endpoint *endpoint)
-{
-	return endpoint ? endpoint->domain->nic : NULL;
-}
-
 static void note_post(struct doings *doings, const struct op *op)
 {
 	struct post *latest = &doings->latest[op->kind == OP_RECV];
@@ -174,10 +164,9 @@ static void note_speed(struct part *part, const struct message *message)
 	int64_t time = clock_within(message->received - message->send - message->unpolled);
 	bool is_read =
 		message->protocol == PROTOCOL_LONGREAD || message->protocol == PROTOCOL_RUNTREAD;
-	unsigned int size = message->bytes > 1 ? (65 - __builtin_clzll(message->bytes - 1)) / 2 : 0;
 
-	speeds_add(&part->speeds,
-		   &(struct speed){ is_read ? message->to : message->from, size, 1, time, time });
+	speeds_add(&part->speeds, &(struct speed){ is_read ? message->to : message->from,
+						   speed_size(message->bytes), 1, time, time });
 }
 
 static void take_message(void *arg, const struct message *message)
@@ -290,6 +279,29 @@ static void take_incident(void *arg, const struct incident *incident)
 		       incident->process, process_if(incident->peer), &entry);
 }
 
+void evidence_start(struct evidence *evidence, const struct model *model)
+{
+	const struct job *job = &model->job;
+
+	*evidence = (struct evidence){
+		memory_zeros(job->endpoint_count, sizeof(struct doings)),
+		memory_zeros(job->endpoint_count, sizeof(struct mail)),
+		.holdings = memory_zeros(job->process_count + 1, sizeof(struct holding)),
+		.model = model,
+		.arenas = memory_zeros(model->reading->threads, sizeof(struct arena)),
+	};
+}
+
+void evidence_merge(struct evidence *evidence, struct index *accounts, struct index *speeds)
+{
+	const struct speed *speed;
+
+	accounts_merge(&evidence->accounts, accounts);
+	for (size_t at = 0; (speed = index_next(speeds, &at));)
+		speeds_add(&evidence->speeds, speed);
+	index_free(speeds, free);
+}
+
 void evidence_gather(struct evidence *evidence, struct model *model)
 {
 	static const struct sink sink = { .op = take_op,
@@ -300,25 +312,15 @@ void evidence_gather(struct evidence *evidence, struct model *model)
 	const struct job *job = &model->job;
 	unsigned int threads = model->reading->threads;
 	struct part *parts = memory_zeros(threads, sizeof(*parts));
-	const struct speed *speed;
 
-	*evidence = (struct evidence){
-		memory_zeros(job->endpoint_count, sizeof(struct doings)),
-		memory_zeros(job->endpoint_count, sizeof(struct mail)),
-		.registered = memory_zeros(job->process_count + 1, sizeof(struct index)),
-		.holdings = memory_zeros(job->process_count + 1, sizeof(struct holding)),
-		.model = model,
-		.arenas = memory_zeros(threads, sizeof(struct arena)),
-	};
+	evidence_start(evidence, model);
+	evidence->paces = model->paces;
+	evidence->registered = memory_zeros(job->process_count + 1, sizeof(struct index));
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = (struct part){ evidence, .arena = &evidence->arenas[i] };
 	model_run(model, &sink, parts, sizeof(*parts), threads);
-	for_each(part, parts, threads) {
-		accounts_merge(&evidence->accounts, &part->accounts);
-		for (size_t at = 0; (speed = index_next(&part->speeds, &at));)
-			speeds_add(&evidence->speeds, speed);
-		index_free(&part->speeds, free);
-	}
+	for_each(part, parts, threads)
+		evidence_merge(evidence, &part->accounts, &part->speeds);
 	for_each(buffers, evidence->registered, job->process_count + 1)
 		index_free(buffers, NULL);
 	free(evidence->registered);

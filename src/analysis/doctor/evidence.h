@@ -10,6 +10,22 @@
 /* A longer message needs both its ends to poll. It is libfabric's default. */
 #define LONG_MESSAGE 65536
 
+/* What only counters tell of an endpoint. A time is 0 if there has been no such thing. */
+struct counted {
+	/* Its last reading; its first completion; its latest call or completion; its latest poll.
+	 */
+	int64_t seen, first, active, polled;
+	uint64_t calls, pending_receives;
+	/* Its receives that were timed, and what they took, but for the longest few. */
+	uint64_t receives;
+	int64_t received_in;
+	/* The number of its oldest pending send, if that is short; its peer has answered before. */
+	uint64_t short_send;
+	bool was_answered;
+	/* Some sender keeps it waiting longer than others do; the trace lacks its last reading. */
+	bool awaits_some, is_cut_short;
+};
+
 /* Of one endpoint, as its host tells. */
 struct doings {
 	struct op *open;
@@ -35,6 +51,7 @@ struct doings {
 	/* Operations that have ended; their bytes, other than through shared memory. */
 	uint64_t ended, bytes, maybe_ended;
 	int64_t counted_pause;
+	struct counted counted;
 };
 
 /* Whether so many rounds, up to REPEATS, have begun since then. */
@@ -63,6 +80,11 @@ struct speed {
 	int64_t least, total;
 };
 
+static inline unsigned int speed_size(uint64_t bytes)
+{
+	return bytes > 1 ? (65 - __builtin_clzll(bytes - 1)) / 2 : 0;
+}
+
 void speed_add(struct speed *speed, const struct speed *part);
 void speeds_add(struct index *speeds, const struct speed *part);
 
@@ -79,13 +101,31 @@ struct evidence {
 	/* By process.number: how often each buffer has been registered. */
 	struct index *registered;
 	struct holding *holdings;
+	const struct pace *paces;
 	const struct model *model;
 	/* One for each thread, which hold the arrays above. */
 	struct arena *arenas;
 };
 
+static inline const struct process *process_if(const struct endpoint *endpoint)
+{
+	return endpoint ? process_of(endpoint) : NULL;
+}
+
+static inline const char *nic_if(const struct endpoint *endpoint)
+{
+	return endpoint ? endpoint->domain->nic : NULL;
+}
+
+void evidence_start(struct evidence *evidence, const struct model *model);
+/* Takes in what one thread has gathered, and frees that. */
+void evidence_merge(struct evidence *evidence, struct index *accounts, struct index *speeds);
+
 /* Runs the model. */
 void evidence_gather(struct evidence *evidence, struct model *model);
+/* counted.c: the same from counters. The leader completes it with what the set-up events tell. */
+void counted_gather(struct evidence *evidence, struct model *model);
+void counted_complete(struct evidence *evidence, const struct evidence *of_events);
 /* dossier.c: brings that of all members to the leader. */
 void evidence_reduce(struct evidence *evidence);
 void evidence_free(struct evidence *evidence);

@@ -32,6 +32,8 @@ static bool matters(const struct doctor *doctor, const struct account *account)
 
 static void detail_failures(struct finding *finding, const struct account *account)
 {
+	if (finding->is_counted)
+		return detail_command(finding, "dump", "--event efa:count_error");
 	detail_query(finding, account->kind == ACCOUNT_OP_FAILED ? "* FROM ops" : "* FROM packets",
 		     "status > 0", account->process);
 }
@@ -144,7 +146,7 @@ static void tell_of_refusal(struct doctor *doctor, const struct account *account
 		      op_kind_names[account->worst.op_kind] ?: "request");
 	finding->advice =
 		"check the call's arguments against the endpoint's capabilities and limits";
-	detail_command(finding, "dump", "--event efa:op_refused");
+	detail_events(finding, "op_refused", "count_error");
 }
 
 /* A packet's failure is told of only where the application has read none for that peer. */

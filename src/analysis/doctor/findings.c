@@ -66,6 +66,7 @@ static void adopt(struct doctor *doctor, struct finding *finding, const struct f
 
 	*finding = *draft;
 	finding->is_problem |= draft->is_fatal;
+	finding->is_counted = doctor->is_counted;
 	finding->processes = old.processes;
 	finding->process_count = old.process_count;
 	finding->summary = old.summary;
@@ -87,6 +88,8 @@ struct finding *finding_add(struct doctor *doctor, const struct finding *draft)
 	struct finding *finding = alike(diagnosis, draft);
 	bool is_told = !finding || is_better(draft, finding);
 
+	if (finding_gravity(draft) < doctor->least_gravity[draft->kind])
+		return NULL;
 	if (!finding) {
 		finding = arena_new(&diagnosis->arena, struct finding);
 		*arena_push(&diagnosis->arena, diagnosis->findings, diagnosis->count) = finding;
@@ -116,11 +119,6 @@ static void list_once(struct finding *finding)
 	finding->process_count = count;
 }
 
-static int gravity(const struct finding *finding)
-{
-	return finding->is_problem + finding->is_fatal;
-}
-
 static bool can_cause(const struct finding *a, const struct finding *b)
 {
 	return a->stage != b->stage ? a->stage < b->stage : a->kind < b->kind;
@@ -129,14 +127,15 @@ static bool can_cause(const struct finding *a, const struct finding *b)
 /* Problems of slowness go by their cost, and one whose cost is unknown may have any. */
 static bool is_graver(const struct finding *a, const struct finding *b)
 {
-	if (gravity(a) != gravity(b))
-		return gravity(a) > gravity(b);
-	return gravity(a) == 1 ? (uint64_t)a->cost > (uint64_t)b->cost : can_cause(a, b);
+	if (finding_gravity(a) != finding_gravity(b))
+		return finding_gravity(a) > finding_gravity(b);
+	return finding_gravity(a) == 1 ? (uint64_t)a->cost > (uint64_t)b->cost : can_cause(a, b);
 }
 
 static bool explains(const struct finding *a, const struct finding *b)
 {
-	return gravity(a) == 1 && gravity(b) == 1 && can_cause(a, b) && a->cost >= b->cost / FACTOR;
+	return finding_gravity(a) == 1 && finding_gravity(b) == 1 && can_cause(a, b) &&
+	       a->cost >= b->cost / FACTOR;
 }
 
 /* qsort() would not do, since explains() is no order. */

@@ -8,13 +8,21 @@
 
 /*
  * Returns the finding that is to tell of this case, for the caller to write its sentences; or NULL
- * if one of the same symptom tells of a better example.
+ * if one of the same symptom tells of a better example, or the other evidence does.
  */
 struct finding *finding_add(struct doctor *doctor, const struct finding *draft);
 
 /* Lists one more process among those that have the draft's symptom, which has been added. */
 void finding_cover(struct doctor *doctor, const struct finding *draft,
 		   const struct process *process);
+
+/* 0 for a note, 1 for a problem, and 2 where work is stuck or has failed. */
+static inline int finding_gravity(const struct finding *finding)
+{
+	return finding->is_fatal ? 2 : finding->is_problem;
+}
+
+#define GRAVITIES 3
 
 void findings_finish(struct doctor *doctor);
 
@@ -66,6 +74,8 @@ void detail_want(struct finding *finding, const struct want *want, const struct 
 /* `side` is "src" or "dst". */
 void detail_messages(struct finding *finding, const char *side, const struct process *process,
 		     const char *sort);
+/* Dumps `event`, or `counted` if the finding rests on counters. */
+void detail_events(struct finding *finding, const char *event, const char *counted);
 void detail_command(struct finding *finding, const char *command, const char *arguments);
 
 #endif /* DOCTOR_FINDINGS_H */

@@ -41,7 +41,7 @@ void examine_unmatched(struct doctor *doctor, const struct letter *letter, size_
 bool examine_unpolled(struct doctor *doctor, const struct letter *letter);
 void examine_undelivered(struct doctor *doctor, const struct letter *letter);
 
-/* For reads, writes and atomics, which leave no such message. */
+/* For reads, writes and atomics, which leave no such message, and for all that counters show. */
 void examine_unserved(struct doctor *doctor, struct subject *subject);
 
 #endif /* DOCTOR_MAIL_H */

@@ -146,6 +146,12 @@ void detail_command(struct finding *finding, const char *command, const char *ar
 	buffer_put(&finding->arguments, arguments);
 }
 
+void detail_events(struct finding *finding, const char *event, const char *counted)
+{
+	finding->command = "dump";
+	buffer_format(&finding->arguments, "--event efa:%s", finding->is_counted ? counted : event);
+}
+
 /* Only numbers go into a command, so nothing of the trace needs quoting. */
 static struct phrase choice_of(const struct process *process)
 {
@@ -168,13 +174,18 @@ void detail_query(struct finding *finding, const char *select, const char *condi
 
 void detail_pending(struct finding *finding, const struct process *process)
 {
-	detail_query(finding, "* FROM ops", "end_ns IS NULL", process);
+	if (!finding->is_counted)
+		return detail_query(finding, "* FROM ops", "end_ns IS NULL", process);
+	detail_command(finding, "dump",
+		       "--event efa:count_pending,efa:record_pending,efa:record_exit");
+	if (process)
+		buffer_format(&finding->arguments, " --where 'pid == %d'", process->pid);
 }
 
 /* A probe ends at once, and so is never pending. */
 void detail_want(struct finding *finding, const struct want *want, const struct process *process)
 {
-	if (want->op->flags & FLAG_PEEK)
+	if (want->op->flags & FLAG_PEEK && !finding->is_counted)
 		detail_query(finding,
 			     "rank, peer_rank, tag, max(end_ns), count(*) AS probes FROM ops",
 			     "flags & 64", want->owner->process);

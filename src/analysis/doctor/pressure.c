@@ -12,7 +12,10 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 	const struct subject *peer = subject_of(doctor, account->other);
 	const struct entry *spin = &account->worst;
 	bool is_stuck = is_stuck_spin(doctor, subject, spin);
-	bool never_polled = is_stuck && subject->pace->polled < spin->time + BRIEF_NS;
+	/* Counters know of a poll up to BRIEF_NS late. */
+	bool never_polled =
+		is_stuck && subject->pace->polled <
+				    spin->time + (doctor->is_counted ? 2 : 1) * (int64_t)BRIEF_NS;
 	int64_t cost = is_stuck ? MAX(account->total, subject->waited) : account->total;
 	struct finding *finding;
 
@@ -26,15 +29,20 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 		&(struct finding){ BACKPRESSURE, .symptom = account->code, .stage = STAGE_QUEUE,
 				   .blame = subject->blame ?: BLAME_APPLICATION,
 				   .is_problem = is_substantial(doctor, cost), .is_fatal = is_stuck,
+				   .is_inferred = doctor->is_counted && account->code,
 				   .process = subject->process, .peer = account->other,
 				   .nic = spin->nics[0], .time = spin->time, .cost = cost });
 	if (!finding)
 		return;
-	buffer_format(&finding->summary, "%s %s on -FI_EAGAIN for %s", NAME(subject->process),
-		      is_stuck ? "has spun" : "spun", LONG(cost));
+	buffer_format(&finding->summary, "%s %s on -FI_EAGAIN for %s%s", NAME(subject->process),
+		      is_stuck ? "has spun" : "spun",
+		      doctor->is_counted && !is_stuck ? "at least " : "", LONG(cost));
 	if (account->code)
 		buffer_format(&finding->summary, ": the handshake of %s %s.", NAME(account->other),
 			      is_stuck ? "never came" : "came late");
+	else if (doctor->is_counted && !is_stuck)
+		buffer_put(&finding->summary,
+			   ": a queue was full, or a peer's handshake came late.");
 	else if (peer)
 		buffer_format(&finding->summary, ": its queue towards %s was full.",
 			      NAME(peer->process));
@@ -43,8 +51,9 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 			      spin->op_kind == OP_RECV ? "receive" : "send");
 	buffer_format(&finding->evidence, "libfabric refused %s%s in %s.",
 		      is_stuck ? "at least " : "", COUNT(account->count, "call"),
-		      COUNT(account->entries, "spin"));
-	if (never_polled && job_shows(doctor->job, EV_IDLE))
+		      COUNT(MAX(account->entries, doctor->is_counted ? account->highest_mark : 0),
+			    "spin"));
+	if (never_polled && shows_polling(doctor))
 		buffer_put(&finding->evidence, " It does not poll between them.");
 	else if (is_stuck && peer)
 		buffer_format(&finding->evidence, " %s %s.", NAME(peer->process), STATE(peer));
@@ -54,7 +63,7 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 		account->code ?
 			"have the peer poll from the start: only then does it answer" :
 			"have both sides poll more often, or keep fewer operations in flight";
-	detail_command(finding, "dump", "--event efa:wait_busy");
+	detail_events(finding, "wait_busy", "count_busy");
 }
 
 /* A receiver that has never polled may have no buffer at all. It then takes no storm to meet that.

@@ -45,6 +45,15 @@ static bool is_request_to_end(int signal)
 	       signal == SIGXCPU || signal == SIGALRM;
 }
 
+/* Nothing is known of it after its latest reading. */
+static bool is_cut_short(const struct doctor *doctor, const struct subject *subject)
+{
+	for_each(endpoint, subject->endpoints, subject->endpoint_count)
+		if (doctor->evidence.doings[(*endpoint)->number].counted.is_cut_short)
+			return subject->pace->seen != NO_TIME;
+	return false;
+}
+
 static void find_end(struct doctor *doctor, struct subject *subject, int64_t latest)
 {
 	const struct host *host = subject->process->host;
@@ -52,6 +61,8 @@ static void find_end(struct doctor *doctor, struct subject *subject, int64_t lat
 	const struct pace *pace = subject->pace;
 	int64_t died = aligned(doctor, host, fate->time);
 
+	if (is_cut_short(doctor, subject))
+		subject->end = MIN(subject->end, pace->seen);
 	if (subject->endpoint_count && pace->closed_endpoints >= subject->endpoint_count &&
 	    pace->closed <= subject->end) {
 		subject->end = pace->closed;
@@ -63,7 +74,7 @@ static void find_end(struct doctor *doctor, struct subject *subject, int64_t lat
 							   !fate->is_abrupt && !host->has_failed;
 		subject->has_crashed = fate->signal && !is_request_to_end(fate->signal);
 	} else if (host->has_recorder && !host->stopped && !host->window_closed &&
-		   latest - subject->end >= STUCK_NS) {
+		   latest - subject->end - (doctor->is_counted ? host->interval : 0) >= STUCK_NS) {
 		subject->has_left = subject->has_vanished = true;
 	}
 }
@@ -73,6 +84,10 @@ static enum polling polling_of(const struct doctor *doctor, const struct subject
 	const struct pace *pace = subject->pace;
 	int64_t known = MAX(pace->active, pace->polled);
 
+	if (doctor->is_counted && pace->seen == NO_TIME)
+		return POLLING_UNKNOWN;
+	if (doctor->is_counted)
+		return known == NO_TIME || subject->end - known >= doctor->stuck ? AWAY : POLLS;
 	if (known == NO_TIME)
 		return job_shows(doctor->job, EV_IDLE) && !doctor->job->lossy ? AWAY :
 										POLLING_UNKNOWN;
@@ -95,6 +110,8 @@ static int64_t wait_of(const struct doctor *doctor, const struct subject *subjec
 	int64_t until = may_have_waited ? subject->end : pace->polled;
 
 	if (pace->active == NO_TIME || until <= pace->active)
+		return 0;
+	if (doctor->is_counted && pace->polled < pace->active + doctor->stuck - BRIEF_NS)
 		return 0;
 	return until - pace->active - pace->longest_gap >= doctor->stuck ? until - pace->active : 0;
 }

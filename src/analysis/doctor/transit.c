@@ -91,14 +91,39 @@ static bool is_pending(const struct subject *sender, const struct leftover *left
 	return false;
 }
 
+/* Returns the finding, with all but its evidence. */
+static struct finding *add_silence(struct doctor *doctor, struct subject *sender,
+				   const struct endpoint *to, int64_t time, bool was_heard)
+{
+	const struct meaning *meaning =
+		vendor_meaning(was_heard ? VENDOR_LOST : VENDOR_UNREACHABLE);
+	const struct subject *receiver = subject_at(doctor, to);
+	int64_t age = MAX(receiver->end - time, 0);
+	struct finding *finding = finding_add(
+		doctor,
+		&(struct finding){ meaning->kind, .stage = STAGE_NETWORK, .blame = BLAME_NETWORK,
+				   .is_fatal = true, .is_inferred = true,
+				   .process = receiver->process, .peer = sender->process,
+				   .origin = receiver->process, .nic = to->domain->nic,
+				   .time = time, .cost = age, .interest = INT64_MIN + age });
+
+	sender->blame = BLAME_NETWORK;
+	if (!finding)
+		return NULL;
+	buffer_format(&finding->summary, "%s %s from %s, though it polls.", NAME(receiver->process),
+		      was_heard ? "no longer gets anything" : "has never had a message",
+		      NAME(sender->process));
+	finding->advice = meaning->advice;
+	detail_pending(finding, NULL);
+	return finding;
+}
+
 /* A snapshot may have forgotten the arrival, and so needs the send to be pending. The card may try
  * for longer than the job lasted. */
 void examine_undelivered(struct doctor *doctor, const struct letter *letter)
 {
 	const struct leftover *leftover = letter->leftover;
 	bool was_heard = leftover->follows_others || leftover->arrived != NO_TIME;
-	const struct meaning *meaning =
-		vendor_meaning(was_heard ? VENDOR_LOST : VENDOR_UNREACHABLE);
 	struct subject *sender = letter->sender, *receiver = letter->receiver;
 	struct finding *finding;
 
@@ -106,24 +131,47 @@ void examine_undelivered(struct doctor *doctor, const struct letter *letter)
 	    letter->age < doctor->stuck || doctor->job->has_holes || !is_in_network(letter) ||
 	    (doctor->job->lossy && !is_pending(sender, leftover)))
 		return;
-	sender->blame = BLAME_NETWORK;
-	finding = finding_add(
-		doctor, &(struct finding){
-				meaning->kind, .stage = STAGE_NETWORK, .blame = BLAME_NETWORK,
-				.is_fatal = true, .is_inferred = true, .process = receiver->process,
-				.peer = sender->process, .origin = receiver->process,
-				.nic = leftover->to->domain->nic, .time = letter->time,
-				.cost = letter->age, .interest = INT64_MIN + letter->age });
-	if (!finding)
+	finding = add_silence(doctor, sender, leftover->to, letter->time, was_heard);
+	if (finding)
+		buffer_format(&finding->evidence,
+			      "%s sent %s %s ago, which has neither got through nor failed.",
+			      NAME(sender->process), letter_phrase(letter).text, LONG(letter->age));
+}
+
+/* Of counters: a short send needs nothing of a receiver that polls, unless it asks for more. */
+static void examine_unanswered(struct doctor *doctor, const struct want *want)
+{
+	const struct op *op = want->op;
+	const struct counted *counted = &doctor->evidence.doings[op->endpoint->number].counted;
+	struct subject *sender = want->owner;
+	struct finding *finding;
+
+	if (want->is_spin || op->kind != OP_SEND || op->number != counted->short_send ||
+	    op->flags & (FLAG_MORE | FLAG_DELIVERY_COMPLETE) || !want->peer ||
+	    !is_efa(op->endpoint) || are_neighbours(op->endpoint, op->peer) || sender->blame ||
+	    !sender->waits || sender->polling != POLLS || !want->peer->is_idle ||
+	    want->peer->polling != POLLS || op->begin == NO_TIME ||
+	    want->peer->end - op->begin < doctor->stuck)
 		return;
-	buffer_format(&finding->summary, "%s %s from %s, though it polls.", NAME(receiver->process),
-		      was_heard ? "no longer gets anything" : "has never had a message",
-		      NAME(sender->process));
-	buffer_format(&finding->evidence,
-		      "%s sent %s %s ago, which has neither got through nor failed.",
-		      NAME(sender->process), letter_phrase(letter).text, LONG(letter->age));
-	finding->advice = meaning->advice;
-	detail_pending(finding, NULL);
+	finding = add_silence(doctor, sender, op->peer, op->begin, counted->was_answered);
+	if (finding)
+		buffer_format(&finding->evidence,
+			      "%s has waited %s for %s, which has neither got through nor failed.",
+			      NAME(sender->process), LONG(age_of(want)), WANT(want));
+}
+
+/* Whether the peer of a waiting process would only have to poll. */
+static bool needs_polling(const struct doctor *doctor, const struct want *want)
+{
+	if (want->is_spin || want->op->kind > OP_RECV)
+		return true;
+	if (!doctor->is_counted || want->op->kind == OP_SEND)
+		return doctor->is_counted;
+	for_each(other, want->peer->wants, want->peer->want_count)
+		if (other->op->kind == OP_SEND && other->peer == want->owner &&
+		    other->op->bytes > LONG_MESSAGE)
+			return true;
+	return false;
 }
 
 void examine_unserved(struct doctor *doctor, struct subject *subject)
@@ -131,8 +179,9 @@ void examine_unserved(struct doctor *doctor, struct subject *subject)
 	const struct want *want = subject->waits ? subject->link : NULL;
 	struct finding *finding;
 
-	if (!want || !want->peer || want->peer->polling != AWAY ||
-	    (!want->is_spin && want->op->kind <= OP_RECV))
+	for_each(each, subject->wants, doctor->is_counted ? subject->want_count : 0)
+		examine_unanswered(doctor, each);
+	if (!want || !want->peer || want->peer->polling != AWAY || !needs_polling(doctor, want))
 		return;
 	finding = add_absence(doctor, want->peer, subject, STAGE_ABSENCE, want->op->begin);
 	if (!finding)
@@ -140,6 +189,6 @@ void examine_unserved(struct doctor *doctor, struct subject *subject)
 	buffer_format(&finding->evidence, "%s waits for %s.", NAME(subject->process), WANT(want));
 	if (want->is_spin) {
 		finding->arguments.len = 0;
-		detail_command(finding, "dump", "--event efa:wait_busy");
+		detail_events(finding, "wait_busy", "count_busy");
 	}
 }

@@ -42,6 +42,7 @@ static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
 				 .stage = STAGE_CIRCLE,
 				 .blame = BLAME_APPLICATION,
 				 .is_fatal = true,
+				 .is_inferred = doctor->is_counted,
 				 .process = lowest->process,
 				 .peer = lowest->link->peer->process,
 				 .origin = lowest->process,
@@ -161,8 +162,8 @@ static void explain_wait(struct doctor *doctor, const struct want *want, struct 
 			buffer_format(out, " %s.", STATE(origin));
 	}
 	if (subject->want_count > 1)
-		buffer_format(out, " %s has %zu operations pending.", NAME(subject->process),
-			      subject->want_count);
+		buffer_format(out, " %s has %s%zu operations pending.", NAME(subject->process),
+			      doctor->is_counted ? "at least " : "", subject->want_count);
 }
 
 static enum blame blame_of(const struct subject *subject, bool has_origin)

@@ -29,26 +29,47 @@ static bool has_ended_well(const struct subject *subject)
 }
 
 /*
+ * Counters show no rounds, but how many calls came later. Nor do they show whether a process that
+ * ended well had polled all along, or just once more before it closed.
+ */
+static bool is_overtaken(const struct doctor *doctor, const struct subject *subject,
+			 const struct doings *doings, const struct op *op)
+{
+	uint32_t later = doings->counted.calls - op->number;
+
+	if (!doctor->is_counted)
+		return has_rounds_since(doings, has_ended_well(subject) ? 2 : REPEATS, op->begin);
+	/* The number has 32 bits, and may be a little ahead of the count. */
+	return has_ended_well(subject) || (later >= RARE && later < UINT32_MAX - RARE);
+}
+
+/*
  * It takes many messages, is one of a pool, or has been overtaken again and again. Where all has
  * ended well, one round after its own shows that.
  */
-static bool is_in_advance(const struct subject *subject, const struct doings *doings,
-			  const struct op *op, size_t pool)
+static bool is_in_advance(const struct doctor *doctor, const struct subject *subject,
+			  const struct doings *doings, const struct op *op, size_t pool)
 {
 	return op->kind == OP_RECV &&
 	       (op->flags & FLAG_MULTI_RECV || (is_for_anyone(op) && pool >= REPEATS) ||
-		has_rounds_since(doings, has_ended_well(subject) ? 2 : REPEATS, op->begin));
+		is_overtaken(doctor, subject, doings, op));
 }
 
 static void add_open(struct doctor *doctor, struct subject *subject, const struct doings *doings)
 {
 	const struct op *peek = &doings->peek;
-	size_t pool = 0;
+	size_t pool = 0, listed = 0;
 
-	for_each(op, doings->open, doings->open_count)
+	for_each(op, doings->open, doings->open_count) {
 		pool += is_for_anyone(op);
+		listed += op->kind == OP_RECV;
+	}
+	/* Those that counters do not list are taken to be like those that they do. */
+	if (pool && doings->counted.pending_receives > listed)
+		pool += doings->counted.pending_receives - listed;
 	for_each(op, doings->open, doings->open_count)
-		add(doctor, subject, op)->is_in_advance = is_in_advance(subject, doings, op, pool);
+		add(doctor, subject, op)->is_in_advance =
+			is_in_advance(doctor, subject, doings, op, pool);
 	if (peek->kind && peek->begin != NO_TIME && !has_ended_well(subject) &&
 	    peek->end - MAX(peek->begin, subject->pace->active) >= doctor->stuck)
 		add(doctor, subject, peek);

@@ -24,12 +24,17 @@
  * @typedef {{name: string, rank: number | null, host: string, pid: number | null, command: string | null, isChosen: number}} Lane
  * @typedef {{from: number, to: number, count: number, bytes: number, sum: number, max: number}} Cell
  * @typedef {{size: number | null, count: number, bytes: number, min: number, p50: number, p99: number, max: number}} Size
+ * @typedef {{from: number, to: number, count: number, bytes: number, timed: number, sum: number, max: number | null}} TotalCell
+ * @typedef {{kind: string, size: number | null, count: number, bytes: number | null, timed: number, mean: number | null,
+ *   p50: number | null, p99: number | null, max: number | null}} Total
+ * @typedef {{isAll: number, readings: number, messages: number, bytes: number | null, errors: number, unfinished: number | null}} Totals
  * @typedef {{kind: string, isProblem: number, isInferred: number, cause: string | null, lane: number | null, host: string | null,
  *   nic: string | null, processes: number, time: number | null, cost: number | null, summary: string, evidence: string,
  *   advice: string, command: string}} Finding
  * @typedef {{slowest: number[], lanes: Lane[], cards: {host: string, nic: string}[], activity: Series, sent: Series, received: Series,
  *   block: number, matrix: Cell[], isSoftware: number, device: string | null, unjoined: number, caveats: string[], findings: Finding[],
- *   unchecked: string[], sizes: Size[], p50: number | null, p99: number | null, phases: {count: number, sum: number}[]}} Job
+ *   unchecked: string[], sizes: Size[], p50: number | null, p99: number | null, phases: {count: number, sum: number}[],
+ *   totals?: Totals, totalSizes?: Total[], totalMatrix?: TotalCell[], totalSent?: Series, totalReceived?: Series}} Job
  * @typedef {{number: number, name: string, binary: string | null, count: number, total: number, self: number, min: number, p50: number,
  *   p99: number, max: number, spread: number[]}} Callee
  * @typedef {{number: number, host: string, pid: number | null, tid: number | null, name: string}} Thread

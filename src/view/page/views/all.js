@@ -17,6 +17,7 @@ import { memoryView } from './memory.js';
 import { overviewView } from './overview.js';
 import { resourcesView } from './resources.js';
 import { timelineView } from './timeline.js';
+import { completionsView, peersView, throughputView } from './totals.js';
 
 const { job, profile, kernel } = data;
 
@@ -27,6 +28,7 @@ const hasAny = (...all) => all.some((series) => series?.strips.length);
 const ALL = [
 	['EFA', [[overviewView, job && (job.lanes.length > 1 || job.findings.length)], [timelineView, hasAny(job?.activity)], [matrixView, job?.matrix.length],
 		[latencyView, job?.sizes.length], [cardsView, hasAny(job?.sent, job?.received)]]],
+	['Totals', [[peersView, job?.totalMatrix?.length], [completionsView, job?.totalSizes?.length], [throughputView, hasAny(job?.totalSent, job?.totalReceived)]]],
 	['Functions', [flameChartView, flameGraphView, functionsView].map((view) => [view, profile?.functions.length])],
 	['Kernel', [[cpuView, hasAny(kernel?.running)], [controlFlowView, hasAny(kernel?.running)], [resourcesView, hasAny(kernel?.busy, kernel?.serving)],
 		[memoryView, hasAny(kernel?.memory)], [disksView, hasAny(kernel?.read, kernel?.written)]]],

@@ -8,16 +8,17 @@ import { totalsOf } from '../core/sums.js';
 import { timeChart, topGroups } from '../draw/chart.js';
 import { el, legend } from '../draw/dom.js';
 import { table } from '../draw/table.js';
-import { totalsText } from './view.js';
+import { periodText, totalsText } from './view.js';
 
 /**
  * @param {HTMLElement} root
  * @param {string} noun
  * @param {{number: number, name: string, host: string}[]} devices
  * @param {{title: string, source: import('../core/sums.js').Source}[]} ways
+ * @param {string} [origin] of the series, where that is coarser than its bins
  * @returns {import('./view.js').Opened}
  */
-export function openFlows(root, noun, devices, ways) {
+export function openFlows(root, noun, devices, ways, origin) {
 	const wholes = ways.map(({ source }) => totalsOf(source, [0, data.span]).values), manyHosts = devices.some(({ host }) => host !== devices[0].host);
 	const grouping = topGroups(devices.map(({ number }) => (wholes[0][number] ?? 0) + (wholes[1][number] ?? 0)),
 		(place) => (manyHosts ? `${devices[place].host} ${devices[place].name}` : devices[place].name));
@@ -42,7 +43,7 @@ export function openFlows(root, noun, devices, ways) {
 
 			totals = sums.map(({ values }) => values);
 			seconds = (range[1] - range[0]) / 1e9;
-			heading.textContent = `In ${totalsText(sums[0].isExact, ways[0].source.series)}`;
+			heading.textContent = `In ${origin ? `${periodText()}, from ${origin}` : totalsText(sums[0].isExact, ways[0].source.series)}`;
 			list.show(devices);
 			for (const chart of charts) chart.draw();
 		},

@@ -3,12 +3,13 @@
 
 import { beginningIn } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
-import { UNKNOWN, countText, durationText, sizeText } from '../core/format.js';
+import { countText, durationText } from '../core/format.js';
 import { period } from '../core/state.js';
-import { box, surface, write } from '../draw/canvas.js';
+import { box, surface } from '../draw/canvas.js';
 import { BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW, theme } from '../draw/colours.js';
 import { el, legend } from '../draw/dom.js';
 import { pointAt } from '../draw/gestures.js';
+import { drawPlane, sizeName } from '../draw/plane.js';
 import { table } from '../draw/table.js';
 import { chosenMessage, job, messageTarget, showMessage } from './job.js';
 import { periodText } from './view.js';
@@ -18,44 +19,7 @@ import { periodText } from './view.js';
 
 /** @type {Record<string, string>} */
 const PROTOCOLS = { eager: BLUE, medium: ORANGE, longcts: GREEN, longread: PURPLE, runtread: RED, write: YELLOW, direct: BLUE, shm: SKY };
-const LEFT = 76, BOTTOM = 42, TOP = 10, DOT = 4;
-
-/** @param {number | null} size */
-function sizeName(size) {
-	return size === null ? UNKNOWN : size ? `\u2264 ${sizeText(size)}` : '0 B';
-}
-
-/**
- * Draws both logarithmic axes, and returns where a size and a latency lie.
- * @param {Pen} pen
- * @param {Size[]} sizes
- * @param {number} width
- * @param {number} height
- */
-function drawPlane(pen, sizes, width, height) {
-	const octave = (/** @type {number | null} */ bytes) => (bytes ? Math.log2(bytes) : -1), decade = (/** @type {number} */ ns) => Math.log10(Math.max(ns, 1));
-	const left = octave(sizes[0].size) - 1, right = octave(sizes[sizes.length - 1].size) + 1, bottom = height - BOTTOM;
-	const low = Math.floor(decade(Math.min(...sizes.map(({ min }) => min)))), high = Math.floor(decade(Math.max(...sizes.map(({ max }) => max)))) + 1;
-	const x = (/** @type {number | null} */ bytes) => LEFT + ((octave(bytes) - left) / (right - left)) * (width - LEFT - 30);
-	const y = (/** @type {number} */ ns) => bottom - ((decade(ns) - low) / (high - low)) * (bottom - TOP);
-
-	for (let power = Math.max(left, -1); power <= right; power += Math.ceil(((right - left) * 70) / width)) {
-		const bytes = Math.floor(2 ** power);
-
-		box(pen, theme.rule, Math.round(x(bytes)), TOP, 1, bottom - TOP + 4);
-		write(pen, sizeText(bytes), x(bytes), bottom + 14, { align: 'center' });
-	}
-	for (let power = low; power <= high; power++) {
-		box(pen, theme.rule, LEFT - 4, Math.round(y(10 ** power)), width - LEFT - 26, 1);
-		write(pen, durationText(10 ** power), LEFT - 8, y(10 ** power), { align: 'right' });
-	}
-	write(pen, 'size of the message', (LEFT + width) / 2, height - 9, { align: 'center', colour: theme.ink });
-	pen.save();
-	pen.rotate(-Math.PI / 2);
-	write(pen, 'latency', -bottom / 2, 8, { align: 'center', colour: theme.ink });
-	pen.restore();
-	return { x, y };
-}
+const DOT = 4;
 
 /**
  * Returns the messages that got a dot: one for each place.
@@ -113,7 +77,7 @@ export const latencyView = {
 				scope.textContent = `Dots: messages sent in ${periodText()}. Lines: median and 99th percentile (dashed) of the whole time.`;
 				if (!sizes.length) return;
 
-				const plane = drawPlane(pen, sizes, width, height), dots = drawDots(pen, plane, sizes);
+				const plane = drawPlane(pen, sizes, width, height, ['size of the message', 'latency']), dots = drawDots(pen, plane, sizes);
 
 				find = (x, y) => {
 					const distance = (/** @type {Message} */ { bytes, duration }) => Math.hypot(plane.x(bytes) - x, plane.y(duration) - y);

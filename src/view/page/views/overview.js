@@ -13,17 +13,30 @@ import { PHASES, job, laneName, revealMessage, slowestMessages } from './job.js'
 
 const SLOWEST_SHOWN = 10;
 
-function figures() {
-	const lanes = job.lanes.filter(({ isChosen }) => isChosen), hosts = new Set(lanes.map(({ host }) => host)).size;
+/** @param {string[][]} pairs of a name and a value */
+const figureRow = (pairs) => el('div', 'figures', ...pairs.map(([name, value]) => el('div', {}, el('b', {}, value), name)));
 
-	return el('div', 'figures', ...[
-		[lanes.some(({ rank }) => rank === null) ? 'processes' : 'ranks', countText(lanes.length)],
-		[hosts === 1 ? 'host' : 'hosts', countText(hosts)],
+// The messages are among the totals, so each has a row of its own.
+function figures() {
+	const { totals } = job, lanes = job.lanes.filter(({ isChosen }) => isChosen), hosts = new Set(lanes.map(({ host }) => host)).size;
+	const size = [[lanes.some(({ rank }) => rank === null) ? 'processes' : 'ranks', countText(lanes.length)], [hosts === 1 ? 'host' : 'hosts', countText(hosts)]];
+	const messages = [
 		['messages', countText(sumOf(job.sizes.map(({ count }) => count)))],
 		['in all', sizeText(sumOf(job.sizes.map(({ bytes }) => bytes)))],
 		['median latency', durationText(job.p50)],
 		['99th percentile', durationText(job.p99)],
-	].map(([name, value]) => el('div', {}, el('b', {}, value), name)));
+	];
+
+	if (!totals) return [figureRow([...size, ...messages])];
+
+	const ifRead = (/** @type {number | null} */ value) => (totals.readings ? value : null);
+
+	return [
+		el('h2', {}, data.isPart ? `Totals of the ${counted(totals.readings, 'reading')} of counters in this time` : 'Totals of the whole run, from counters'),
+		figureRow([...size, ['messages received', countText(ifRead(totals.messages))], ['in all', sizeText(ifRead(totals.bytes))],
+			['errors', countText(ifRead(totals.errors))], ['unfinished', countText(ifRead(totals.unfinished))]]),
+		...(totals.isAll ? [] : [el('h2', {}, 'Messages recorded in full, which the totals include'), figureRow(messages)]),
+	];
 }
 
 /**
@@ -50,7 +63,7 @@ function findingCard(finding) {
 	return el('article', finding.isProblem ? 'finding problem' : 'finding',
 		el('div', 'tools', el('b', {}, `${finding.isProblem ? 'Problem' : 'Note'}: ${finding.kind}`), where,
 			el('span', 'remark', `(${how.filter(Boolean).join(', ')})`), el('span', 'gap'),
-			time !== null && time <= data.span && time + (cost ?? 0) >= 0 && button('Show the moment', () => goToMoment(finding, time), momentText(time))),
+			job.activity.strips.length > 0 && time !== null && time <= data.span && time + (cost ?? 0) >= 0 && button('Show the moment', () => goToMoment(finding, time), momentText(time))),
 		el('p', {}, `${finding.summary} ${finding.evidence}`),
 		el('p', {}, `Try: ${finding.advice}. `, el('code', {}, finding.command)));
 }
@@ -92,10 +105,10 @@ export const overviewView = {
 	id: 'overview',
 	title: 'Overview',
 	open(root) {
-		root.append(el('div', 'scroll sheet', figures(), job.device && el('p', 'remark', job.device), el('h2', {}, 'Findings'),
+		root.append(el('div', 'scroll sheet', ...figures(), job.device && el('p', 'remark', job.device), el('h2', {}, 'Findings'),
 			!job.findings.some(({ isProblem }) => isProblem) && el('p', {}, `The doctor found no problem${data.isPart ? ' among the calls that began in this part of the trace' : ''}.`), ...job.findings.map(findingCard),
 			el('div', 'columns', job.sizes.length > 0 && el('div', {}, el('h2', {}, 'Slowest messages'), slowestTable()),
-				el('div', {}, el('h2', {}, 'Mean time in each phase'), phaseChart(), ...blindSpots()))));
+				el('div', {}, ...(job.totals?.isAll ? [] : [el('h2', {}, 'Mean time in each phase'), phaseChart()]), ...blindSpots()))));
 		return { draw() {} };
 	},
 };

@@ -1,0 +1,308 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Makes evidence of the readings of counters, in the same form as that of events. */
+
+#include "config.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "analysis/doctor/evidence.h"
+#include "model/readings.h"
+
+/* A send of up to this size is one packet, and ends whatever its receiver's application does. */
+#define ONE_PACKET 8192
+
+struct part {
+	struct evidence *evidence;
+	struct index accounts, speeds;
+	/* By endpoint, and then by the number of a process: the times of its receives from that. */
+	struct index *senders;
+	struct arena *arena;
+	char apart[64];
+};
+
+struct sender {
+	const struct process *process;
+	struct timings timings;
+};
+
+static struct doings *doings_of(const struct part *part, const struct endpoint *endpoint)
+{
+	return endpoint->number == ANYONE ? NULL : &part->evidence->doings[endpoint->number];
+}
+
+static void take_size(void *arg, const struct transfers *transfers)
+{
+	const struct timings *timings = &transfers->timings;
+	struct part *part = arg;
+	struct doings *doings = doings_of(part, transfers->endpoint);
+
+	if (!doings)
+		return;
+	doings->ended += transfers->count;
+	if (transfers->kind == OP_SEND && transfers->size <= ONE_PACKET && timings->count)
+		speeds_add(&part->speeds,
+			   &(struct speed){ transfers->endpoint, speed_size(transfers->size),
+					    timings->count, timings->min,
+					    (int64_t)MIN(timings->sum, TIME_MAX) });
+}
+
+static void take_peer(void *arg, const struct transfers *transfers)
+{
+	const struct process *peer = process_if(transfers->peer);
+	struct part *part = arg;
+	struct doings *doings = doings_of(part, transfers->endpoint);
+	struct index *senders;
+	struct sender *sender;
+
+	if (!doings)
+		return;
+	if (!are_neighbours(transfers->endpoint, transfers->peer))
+		doings->bytes += transfers->bytes;
+	if (transfers->kind != OP_RECV || !transfers->timings.count)
+		return;
+	senders = &part->senders[transfers->endpoint->number];
+	sender = index_get(senders, peer ? peer->number : 0, 0);
+	if (!sender) {
+		sender = memory_zeros(1, sizeof(*sender));
+		sender->process = peer && peer->number ? peer : NULL;
+		index_put(senders, peer ? peer->number : 0, 0, sender);
+	}
+	timings_merge(&sender->timings, &transfers->timings);
+}
+
+static void take_failures(void *arg, const struct failures *failures)
+{
+	const struct endpoint *endpoint = failures->endpoint;
+	struct entry entry = { failures->span.begin,
+			       .count = 1,
+			       .bytes = NO_SIZE,
+			       .status = failures->status,
+			       .op_kind = failures->kind,
+			       .is_work = true,
+			       .nics = { nic_if(endpoint), nic_if(failures->peer) } };
+	struct part *part = arg;
+
+	/* The first, and then all others at the time of the latest. */
+	for (int turn = 0; turn < 2 && entry.count; turn++) {
+		accounts_enter(&part->accounts,
+			       failures->is_refusal ? ACCOUNT_REFUSED : ACCOUNT_OP_FAILED,
+			       failures->is_refusal ? failures->status : failures->vendor,
+			       process_of(endpoint), process_if(failures->peer), &entry);
+		entry.time = failures->span.end;
+		entry.count = failures->count - 1;
+	}
+}
+
+/*
+ * A sender at full rate spins all the time, but never for long, and each first contact may take a
+ * while. Returns the least time that lies in spins which are neither.
+ */
+static int64_t long_spins(const struct spins *spins)
+{
+	double beyond = (double)spins->duration - (double)spins->count * ABSENCE_NS;
+	int64_t time = spins->count >= REPEATS && beyond > 0 ? (int64_t)beyond : 0;
+
+	return MAX(time, spins->longest >= STUCK_NS ? spins->longest : 0);
+}
+
+static void note_spins(struct part *part, const struct outcome *outcome, enum op_kind kind)
+{
+	const struct spins *spins = &outcome->spins[kind];
+	int64_t latest = spins->span.end - spins->span.begin;
+	bool goes_on = outcome->time - spins->span.end < BRIEF_NS && latest >= ABSENCE_NS;
+	/* Only the latest spin has a time and a peer. */
+	bool is_latest = goes_on || latest >= spins->longest;
+	const struct endpoint *peer = is_latest ? spins->peer : NULL;
+	bool awaits_handshake = goes_on && peer && kind != OP_RECV && !spins->peer_has_answered &&
+				outcome->polled > spins->span.end - 2 * BRIEF_NS;
+	struct entry entry = { is_latest ? spins->span.begin : NO_TIME,
+			       MAX(long_spins(spins), goes_on ? latest : 0),
+			       spins->calls,
+			       .mark = spins->count,
+			       .op_kind = kind,
+			       .is_unresolved = goes_on,
+			       .is_ongoing = goes_on,
+			       .is_work = true,
+			       .nics = { nic_if(outcome->endpoint), nic_if(peer) } };
+
+	if (entry.duration && spins->calls >= REPEATS)
+		accounts_enter(&part->accounts, ACCOUNT_SPIN, awaits_handshake,
+			       process_of(outcome->endpoint), process_if(peer), &entry);
+}
+
+/* Any receive may wait long now and then, as for the others to start. */
+static int64_t usual_time(const struct timings *timings)
+{
+	return (int64_t)MIN(timings_sum_without(timings, timings->count / REPEATS), timings->sum);
+}
+
+static bool is_regular(const struct sender *sender)
+{
+	return sender->process && sender->timings.count >= REPEATS;
+}
+
+static int64_t mean_of(const struct sender *sender)
+{
+	return usual_time(&sender->timings) / (int64_t)MIN(sender->timings.count, INT64_MAX);
+}
+
+/* Holds each sender against the most prompt of those that send about as often as the busiest. */
+static void compare_senders(struct part *part, const struct index *senders, struct counted *counted)
+{
+	int64_t least = TIME_MAX;
+	const struct sender *sender;
+	uint64_t most = 0, alike = 0;
+
+	for (size_t at = 0; (sender = index_next(senders, &at));) {
+		counted->receives += sender->timings.count;
+		counted->received_in = time_sum(counted->received_in, usual_time(&sender->timings));
+		most = MAX(most, is_regular(sender) ? sender->timings.count : 0);
+	}
+	for (size_t at = 0; (sender = index_next(senders, &at));) {
+		if (!is_regular(sender) || sender->timings.count < most / FACTOR)
+			continue;
+		least = MIN(least, mean_of(sender));
+		alike++;
+	}
+	for (size_t at = 0; alike > 1 && (sender = index_next(senders, &at));) {
+		int64_t mean = mean_of(sender);
+		bool is_late = mean / FACTOR >= least && mean - least >= PAUSE_NS;
+
+		if (!is_regular(sender) || sender->timings.count < most / FACTOR)
+			continue;
+		counted->awaits_some |= is_late;
+		accounts_enter(
+			&part->accounts, ACCOUNT_AWAITED, is_late, sender->process, NULL,
+			&(struct entry){ .duration =
+						 is_late ? (mean - least) *
+								   (int64_t)sender->timings.count :
+							   0 });
+	}
+}
+
+static void free_sender(void *sender)
+{
+	timings_free(&((struct sender *)sender)->timings);
+	free(sender);
+}
+
+static void note_backlog(struct part *part, const struct outcome *outcome, enum op_kind kind)
+{
+	const struct ctf_reading *range = part->evidence->model->reading;
+	const struct backlog *backlog = &outcome->pending[kind];
+	struct doings *doings = doings_of(part, outcome->endpoint);
+	struct counted *counted = &doings->counted;
+
+	if (!backlog->count)
+		return;
+	counted->active = MAX(counted->active, backlog->oldest.begin);
+	if (backlog->oldest.begin < range->begin || backlog->oldest.begin > range->end)
+		return;
+	*arena_push(part->arena, doings->open, doings->open_count) = backlog->oldest;
+	if (kind == OP_RECV)
+		counted->pending_receives = backlog->count;
+	if (kind == OP_SEND && backlog->oldest.bytes <= ONE_PACKET) {
+		counted->short_send = backlog->oldest.number;
+		counted->was_answered = backlog->peer_has_answered;
+	}
+}
+
+/* A queue's outcome comes under the name of an endpoint too. */
+static void take_outcome(void *arg, const struct outcome *outcome)
+{
+	struct part *part = arg;
+	struct doings *doings = doings_of(part, outcome->endpoint);
+	struct counted *counted;
+
+	if (!doings)
+		return;
+	counted = &doings->counted;
+	counted->calls += outcome->calls;
+	counted->is_cut_short |= !outcome->is_last;
+	counted->seen = MAX(counted->seen, outcome->time);
+	counted->polled = MAX(counted->polled, outcome->polled);
+	counted->active = MAX(counted->active, MAX(outcome->latest, outcome->injected));
+	if (outcome->first != NO_TIME)
+		counted->first = MIN(counted->first ?: TIME_MAX, outcome->first);
+	doings->served = MAX(doings->served, outcome->latest);
+	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
+		note_backlog(part, outcome, kind);
+		note_spins(part, outcome, kind);
+	}
+	compare_senders(part, &part->senders[outcome->endpoint->number], counted);
+	index_free(&part->senders[outcome->endpoint->number], free_sender);
+}
+
+void counted_gather(struct evidence *evidence, struct model *model)
+{
+	static const struct readings_sink sink = { take_size, take_peer, take_failures,
+						   .outcome = take_outcome };
+	unsigned int threads = model->reading->threads;
+	struct part *parts = memory_zeros(threads, sizeof(*parts));
+	struct index *senders = memory_zeros(model->job.endpoint_count, sizeof(*senders));
+
+	evidence_start(evidence, model);
+	for (unsigned int i = 0; i < threads; i++)
+		parts[i] = (struct part){ evidence, .senders = senders,
+					  .arena = &evidence->arenas[i] };
+	readings_run(model, &sink, parts, sizeof(*parts), threads);
+	for_each(part, parts, threads)
+		evidence_merge(evidence, &part->accounts, &part->speeds);
+	free(senders);
+	free(parts);
+}
+
+/* The recorder lists what a process leaves pending as it ends. A reading has just the oldest. */
+static void add_listed(struct arena *arena, struct doings *doings, const struct doings *listed)
+{
+	size_t oldest = doings->open_count;
+
+	for_each(op, listed->open, listed->open_count) {
+		bool is_new = true;
+
+		for (size_t i = 0; i < oldest; i++)
+			is_new &= (uint32_t)doings->open[i].number != (uint32_t)op->number;
+		if (is_new)
+			*arena_push(arena, doings->open, doings->open_count) = *op;
+		doings->counted.active = MAX(doings->counted.active, op->begin);
+	}
+}
+
+static void add_to_pace(struct pace *pace, const struct doings *doings)
+{
+	const struct counted *counted = &doings->counted;
+	int64_t first = counted->first ?: counted->active;
+
+	pace->calls += counted->calls;
+	pace->seen = MAX(pace->seen, counted->seen ?: NO_TIME);
+	pace->polled = MAX(pace->polled, counted->polled ?: NO_TIME);
+	pace->active = MAX(pace->active, counted->active ?: NO_TIME);
+	if (first && (pace->first == NO_TIME || first < pace->first))
+		pace->first = first;
+}
+
+void counted_complete(struct evidence *evidence, const struct evidence *of_events)
+{
+	const struct model *model = evidence->model;
+	const struct job *job = &model->job;
+	struct pace *paces =
+		arena_take(evidence->arenas, (job->process_count + 1) * sizeof(*paces));
+	const struct account *account;
+
+	for (size_t i = 0; i <= job->process_count; i++) {
+		pace_start(&paces[i]);
+		paces[i].seen = paces[i].closed = model->paces[i].closed;
+		paces[i].closed_endpoints = model->paces[i].closed_endpoints;
+		evidence->holdings[i] = of_events->holdings[i];
+	}
+	for (size_t i = 0; i < job->endpoint_count; i++) {
+		if (job_has_only_counters(job))
+			add_listed(evidence->arenas, &evidence->doings[i], &of_events->doings[i]);
+		add_to_pace(&paces[process_of(job->endpoints[i])->number], &evidence->doings[i]);
+	}
+	for (size_t at = 0; (account = index_next(&of_events->accounts, &at));)
+		if (account->kind == ACCOUNT_REGISTERED)
+			accounts_add(&evidence->accounts, account);
+	evidence->paces = paces;
+}
