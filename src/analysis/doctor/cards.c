@@ -95,6 +95,7 @@ static void examine_speed(struct doctor *doctor, const struct card *card, const 
 	cost = within_job(doctor, sum);
 	if (!worst || !is_noteworthy(doctor, cost))
 		return;
+	subject_at(doctor, card->first)->is_straggler = true;
 	finding = finding_add(
 		doctor,
 		&(struct finding){

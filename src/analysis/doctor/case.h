@@ -209,9 +209,9 @@ void examine_mail(struct doctor *doctor);
 void examine_exits(struct doctor *doctor);
 void examine_waits(struct doctor *doctor);
 void examine_stragglers(struct doctor *doctor);
-void examine_laggards(struct doctor *doctor);
 void examine_lateness(struct doctor *doctor);
 void examine_cards(struct doctor *doctor);
+void examine_laggards(struct doctor *doctor);
 void examine_balance(struct doctor *doctor);
 void examine_trace(struct doctor *doctor);
 

@@ -112,9 +112,9 @@ static void examine_all(struct doctor *doctor)
 	examine_exits(doctor);
 	examine_waits(doctor);
 	examine_stragglers(doctor);
-	examine_laggards(doctor);
 	examine_lateness(doctor);
 	examine_cards(doctor);
+	examine_laggards(doctor);
 	examine_balance(doctor);
 	examine_trace(doctor);
 	free(accounts);
@@ -137,8 +137,8 @@ static void examine_both(struct doctor *of_events, struct doctor *of_counters)
 	accounts = prepare(of_counters);
 	examine_failures(of_counters);
 	examine_pressure(of_counters);
-	examine_laggards(of_counters);
 	examine_cards(of_counters);
+	examine_laggards(of_counters);
 	examine_balance(of_counters);
 	free(accounts);
 }

@@ -101,7 +101,7 @@ static void examine(struct doctor *doctor, const struct subject *subject, const 
 	int64_t usual = norm->receives.time;
 	struct finding *finding;
 
-	if (!is_comparable(own, norm))
+	if (subject->is_straggler || !is_comparable(own, norm))
 		return;
 	if (usual && own.time <= usual / FACTOR) {
 		/* Receives overlap, so their sum may exceed the job's time. */

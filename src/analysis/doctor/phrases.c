@@ -176,8 +176,9 @@ void detail_pending(struct finding *finding, const struct process *process)
 {
 	if (!finding->is_counted)
 		return detail_query(finding, "* FROM ops", "end_ns IS NULL", process);
-	detail_command(finding, "dump",
-		       "--event efa:count_pending,efa:record_pending,efa:record_exit");
+	detail_command(finding, "dump", "--event efa:count_pending");
+	if (finding->kind == RANK_EXITED)
+		buffer_put(&finding->arguments, ",efa:record_exit");
 	if (process)
 		buffer_format(&finding->arguments, " --where 'pid == %d'", process->pid);
 }
