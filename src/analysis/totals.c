@@ -239,7 +239,8 @@ static void take_outcome(void *part, const struct outcome *outcome)
 		return;
 	counts->readings += outcome->readings;
 	counts->posted += outcome->posted;
-	counts->cut_short += !outcome->is_last;
+	counts->endpoints += !outcome->is_of_queue;
+	counts->cut_short += !outcome->is_of_queue && (!outcome->is_last || outcome->is_torn);
 	counts->stale += outcome->has_stale_peers;
 	if (outcome->readings)
 		cover(totals, outcome->covered);
@@ -340,6 +341,15 @@ void totals_free(struct totals *totals)
 		timings_free(&kind->timings);
 	index_free(&totals->groups.each, free_total);
 	index_free(&totals->pairs.each, free_total);
+}
+
+uint64_t totals_unread(const struct totals *totals)
+{
+	uint64_t count = 0;
+
+	for_each(endpoint, totals->job->endpoints, totals->job->endpoint_count)
+		count += keeps(totals, *endpoint);
+	return count - MIN(count, totals->counts.endpoints);
 }
 
 uint64_t totals_messages(const struct totals *totals)

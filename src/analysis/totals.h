@@ -30,8 +30,9 @@ struct subtotals {
 struct totals_counts {
 	uint64_t readings, posted, pending[OP_KINDS];
 	uint64_t failed, refused, spins, busy_calls, busy_ns;
-	/* Endpoints that have had no last reading; whose rows by peer lag. */
-	uint64_t cut_short, stale;
+	/* Endpoints that have had a reading; of those, no whole last one; whose rows by peer lag.
+	 */
+	uint64_t endpoints, cut_short, stale;
 };
 
 struct totals {
@@ -73,6 +74,9 @@ static inline bool totals_are_ranged(const struct totals *totals)
 {
 	return totals->lacks_start || totals->lacks_end;
 }
+
+/* The endpoints that have had no reading at all. */
+uint64_t totals_unread(const struct totals *totals);
 
 /* The messages that arrived. Their bytes are NO_SIZE if neither side shows them. */
 uint64_t totals_messages(const struct totals *totals);

@@ -295,6 +295,15 @@ static void compare_counters(struct comparison *comparison, struct study *studie
 		totals_free(each);
 }
 
+/* The totals of two whole runs say more than the last moments of each. */
+static bool goes_by_counters(const struct job *const *jobs, bool chooses_messages)
+{
+	if (job_has_only_counters(jobs[0]) || job_has_only_counters(jobs[1]))
+		return true;
+	return !chooses_messages && job_has_counters(jobs[0]) && job_has_counters(jobs[1]) &&
+	       (jobs[0]->snapshot || jobs[1]->snapshot);
+}
+
 static void count_changes(struct comparison *comparison)
 {
 	uint64_t size = ALL_SIZES;
@@ -331,8 +340,8 @@ static int run(const struct command *command, int argc, char **argv)
 		study_open(&studies[run], command, (char *[]){ arguments[run], NULL });
 		progress_stop();
 		comparison.jobs[run] = &studies[run].model.job;
-		comparison.is_counted |= job_has_only_counters(comparison.jobs[run]);
 	}
+	comparison.is_counted = goes_by_counters(comparison.jobs, studies->filter);
 	if (comparison.is_counted)
 		compare_counters(&comparison, studies);
 	else

@@ -56,12 +56,14 @@ bool study_count(struct study *study, struct totals *totals, enum grouping by)
 		       "the trace has only counters, which know no protocol or tag: group by rank, peer, "
 		       "host, nic or size, or record with --level packets");
 	totals_make(totals, &study->model, totals_can_group(by) ? by : BY_SIZE_AND_PROTOCOL);
-	has_readings =
-		!totals_are_ranged(totals) || team_any(job->trace->team, totals->counts.readings);
+	has_readings = team_any(job->trace->team, totals->counts.readings) || !job->endpoint_count;
 	if (is_all && !has_readings)
 		refuse(study,
-		       "the trace has only counters, and no reading of them lies in that time: "
-		       "`dump --event efa:count_endpoint` lists those that it has");
+		       totals_are_ranged(totals) ?
+			       "the trace has only counters, and no reading of them lies in that time: "
+			       "`dump --event efa:count_endpoint` lists those that it has" :
+			       "the trace has only counters, and no reading of them has reached it: "
+			       "if the job still runs, the first comes within a second");
 	return has_readings;
 }
 

@@ -151,7 +151,7 @@ enum {
 	apply(incomplete) apply(stall) apply(cards) apply(interval) apply(count) apply(bytes) \
 	apply(errors) apply(sum) apply(min) apply(max) apply(precision) apply(first_bucket) \
 	apply(refused) apply(latest) apply(spins) apply(longest) apply(since) apply(state) \
-	apply(stale) apply(posted) apply(polled)
+	apply(stale) apply(posted) apply(polled) apply(events)
 /* clang-format on */
 
 #define FIELD_CONSTANT(name) F_##name,

@@ -11,11 +11,8 @@
 
 #include "model/directory.h"
 
-/* The values of count_endpoint.state. */
-enum {
-	STATE_OPEN,
-	STATE_CLOSED
-};
+/* Of count_endpoint.state. */
+#define STATE_OPEN 0
 
 /* The recorder has fewer. */
 #define ERROR_ROWS_MAX 256
@@ -286,7 +283,7 @@ static void end_reading(struct ledger *ledger, const struct event *event)
 	outcome->latest = latest;
 	outcome->polled = time_in(ledger, event, F_polled);
 	outcome->is_last = field(event, F_state) != STATE_OPEN;
-	outcome->has_closed = field(event, F_state) == STATE_CLOSED;
+	outcome->is_torn = ledger->events <= field(event, F_events);
 	ledger->was_stale = field(event, F_stale);
 	ledger->newly_begun = 0;
 }
@@ -305,6 +302,11 @@ struct ledger *ledger_open(const struct bookkeeper *keeper, const struct endpoin
 
 void ledger_take(struct ledger *ledger, const struct event *event, const struct ctf_field *buckets)
 {
+	/* A reading for a snapshot is in the whole run's session too. */
+	if (ledger->keeper->now <= ledger->outcome.time)
+		return;
+	ledger->events = ledger->events_time == ledger->keeper->now ? ledger->events + 1 : 1;
+	ledger->events_time = ledger->keeper->now;
 	switch (event->shape->detail) {
 	case COUNT_SIZE:
 	case COUNT_PEER:

@@ -30,6 +30,9 @@ struct ledger {
 	/* Of the reading at `pending_time`, which may not have ended. */
 	struct backlog pending[OP_KINDS];
 	int64_t pending_time;
+	/* The events so far of the reading at `events_time`, with any copies. */
+	uint64_t events;
+	int64_t events_time;
 	/* Receives up to the latest reading that has ended, and other operations since then. */
 	uint64_t posted, newly_begun;
 	/* Rows by peer were waiting: at that reading; at the latest one in the range. */

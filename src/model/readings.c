@@ -78,6 +78,7 @@ static void take(struct books *books, const struct event *event)
 		return;
 	if (!ledger) {
 		ledger = ledger_open(keeper, endpoint_in(books, event));
+		ledger->outcome.is_of_queue = ledger->outcome.endpoint->id != id;
 		index_put(&books->open, id, 0, ledger);
 	}
 	keeper->now = clock_align(&model->clocks.each[keeper->host->number], moment_of(event));

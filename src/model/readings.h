@@ -73,8 +73,11 @@ struct backlog {
 /* How an endpoint stood at its last reading, whatever the range. Times may be NO_TIME. */
 struct outcome {
 	const struct endpoint *endpoint;
-	/* Without `is_last`, the trace lacks what came after. */
-	bool is_last, has_closed;
+	/* Without `is_last`, the trace lacks what came after; with `is_torn`, a part of this one.
+	 */
+	bool is_last, is_torn;
+	/* It is not that endpoint's own, but a queue's of its process. */
+	bool is_of_queue;
 	/* The reading; the first and the latest completion; the process's latest poll. */
 	int64_t time, first, latest, polled;
 	/* A reading that showed operations which bring no completion, and nothing else. */

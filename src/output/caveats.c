@@ -83,11 +83,12 @@ static void of_packets(const struct job *job, const struct report *report, struc
 static void of_counters(const struct job *job, const struct totals *totals, struct names *caveats)
 {
 	const struct totals_counts *counts = &totals->counts;
+	uint64_t cut_short = counts->cut_short + totals_unread(totals);
 
-	if (counts->cut_short && !job->snapshot)
+	if (cut_short && !job->snapshot)
 		say(caveats,
-		    "what %" PRIu64 " endpoint%s did after the last reading that reached the disk",
-		    counts->cut_short, plural(counts->cut_short, "s"));
+		    "what %" PRIu64 " endpoint%s did after the last reading that the trace has",
+		    cut_short, plural(cut_short, "s"));
 	if (counts->stale)
 		say(caveats,
 		    "some changes by peer of %" PRIu64

@@ -347,7 +347,7 @@ static void print_counted_ops(const struct overview *overview, struct buffer *li
 		buffer_format(line, "%" PRIu64 " for -FI_EAGAIN over %s, in %" PRIu64 " spin%s",
 			      counts->busy_calls, duration_text((int64_t)counts->busy_ns).text,
 			      counts->spins, plural(counts->spins, "s"));
-	buffer_put(line, line->len ? "" : "none of calls");
+	buffer_put(line, line->len ? "" : "none for -FI_EAGAIN");
 	print_line("retries", line);
 	put_item(line, counts->failed, "in completions");
 	put_item(line, counts->refused, "in calls");
@@ -363,11 +363,13 @@ static void print_counted(const struct overview *overview, struct buffer *line)
 
 	if (totals->counts.readings)
 		buffer_format(line, "%s, from %" PRIu64 " reading%s of counters over %s",
-			      totals_are_ranged(totals) ? "what was added" : "the whole run",
+			      totals_are_ranged(totals) ? "what was added" :
+			      totals->counts.cut_short	? "the run so far" :
+							  "the whole run",
 			      totals->counts.readings, plural(totals->counts.readings, "s"),
 			      duration_text(totals->covered.end - totals->covered.begin).text);
 	else
-		buffer_put(line, "none: no endpoint has a reading of its counters");
+		buffer_put(line, "none: the job opened no endpoint");
 	print_line("totals", line);
 	buffer_format(line, "%" PRIu64 " received", totals_messages(totals));
 	if (bytes != NO_SIZE && totals_messages(totals))

@@ -148,6 +148,7 @@ static void put_figures(const struct page *page, const struct totals *totals, st
 		pending += *count;
 	buffer_put(out, "\"totals\":{");
 	key_put(out, "isAll", value_signed(job_has_only_counters(&page->model->job)));
+	key_put(out, "isCutShort", value_signed(counts->cut_short > 0));
 	key_put(out, "readings", value_unsigned(counts->readings));
 	key_put(out, "messages", value_unsigned(totals_messages(totals)));
 	key_put(out, "bytes", value_of_size(totals_bytes(totals)));

@@ -8,9 +8,10 @@ import * as frame from './frame.js';
 import * as functions from './functions.js';
 import * as job from './job.js';
 import * as kernel from './kernel.js';
+import * as totals from './totals.js';
 import { checks, file } from './truth.js';
 
-const all = { ...events, ...frame, ...functions, ...job, ...kernel }, browser = await launch();
+const all = { ...events, ...frame, ...functions, ...job, ...kernel, ...totals }, browser = await launch();
 
 try {
 	const viewer = await Viewer.of(browser, file);

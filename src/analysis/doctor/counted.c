@@ -110,7 +110,8 @@ static void note_spins(struct part *part, const struct outcome *outcome, enum op
 {
 	const struct spins *spins = &outcome->spins[kind];
 	int64_t latest = spins->span.end - spins->span.begin;
-	bool goes_on = outcome->time - spins->span.end < BRIEF_NS && latest >= ABSENCE_NS;
+	bool goes_on = latest >= ABSENCE_NS && outcome->latest <= spins->span.end &&
+		       outcome->time != NO_TIME && outcome->time - spins->span.end < BRIEF_NS;
 	/* Only the latest spin has a time and a peer. */
 	bool is_latest = goes_on || latest >= spins->longest;
 	const struct endpoint *peer = is_latest ? spins->peer : NULL;

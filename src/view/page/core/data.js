@@ -27,7 +27,8 @@
  * @typedef {{from: number, to: number, count: number, bytes: number, timed: number, sum: number, max: number | null}} TotalCell
  * @typedef {{kind: string, size: number | null, count: number, bytes: number | null, timed: number, mean: number | null,
  *   p50: number | null, p99: number | null, max: number | null}} Total
- * @typedef {{isAll: number, readings: number, messages: number, bytes: number | null, errors: number, unfinished: number | null}} Totals
+ * @typedef {{isAll: number, isCutShort: number, readings: number, messages: number, bytes: number | null, errors: number,
+ *   unfinished: number | null}} Totals
  * @typedef {{kind: string, isProblem: number, isInferred: number, cause: string | null, lane: number | null, host: string | null,
  *   nic: string | null, processes: number, time: number | null, cost: number | null, summary: string, evidence: string,
  *   advice: string, command: string}} Finding

@@ -22,6 +22,11 @@ export const messagesById = once(() => new Map(detailOf('messages').rows.map((me
 
 export const slowestMessages = once(() => job.slowest.flatMap((id) => messagesById().get(id) ?? []));
 
+export function totalsScope() {
+	if (data.isPart) return 'the readings in this part of the trace';
+	return job.totals?.isCutShort ? 'the run so far' : 'the whole run';
+}
+
 /** @param {number | null} lane */
 export function laneName(lane) {
 	return lane === null ? null : job.lanes[lane].name;

@@ -7,7 +7,7 @@ import { goTo, reveal, select, setOption } from '../core/state.js';
 import { sumOf } from '../core/sums.js';
 import { barChart, button, el } from '../draw/dom.js';
 import { table } from '../draw/table.js';
-import { PHASES, job, laneName, revealMessage, slowestMessages } from './job.js';
+import { PHASES, job, laneName, revealMessage, slowestMessages, totalsScope } from './job.js';
 
 /** @import {Finding, Message} from '../core/data.js' */
 
@@ -32,7 +32,7 @@ function figures() {
 	const ifRead = (/** @type {number | null} */ value) => (totals.readings ? value : null);
 
 	return [
-		el('h2', {}, data.isPart ? `Totals of the ${counted(totals.readings, 'reading')} of counters in this time` : 'Totals of the whole run, from counters'),
+		el('h2', {}, `Counted totals of ${totalsScope()}`),
 		figureRow([...size, ['messages received', countText(ifRead(totals.messages))], ['in all', sizeText(ifRead(totals.bytes))],
 			['errors', countText(ifRead(totals.errors))], ['unfinished', countText(ifRead(totals.unfinished))]]),
 		...(totals.isAll ? [] : [el('h2', {}, 'Messages recorded in full, which the totals include'), figureRow(messages)]),

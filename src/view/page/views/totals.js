@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // The views of counters. A time in them is one operation's, and never a message's latency.
 
-import { data } from '../core/data.js';
 import { countText, durationText, sizeText } from '../core/format.js';
 import { box, surface } from '../draw/canvas.js';
 import { BLUE, GREEN, GREY, ORANGE, PURPLE, RED } from '../draw/colours.js';
@@ -10,7 +9,7 @@ import { pointAt } from '../draw/gestures.js';
 import { drawPlane, sizeName } from '../draw/plane.js';
 import { table } from '../draw/table.js';
 import { openFlows } from './flows.js';
-import { job } from './job.js';
+import { job, totalsScope } from './job.js';
 import { openPairs } from './pairs.js';
 
 /** @import {Total, TotalCell} from '../core/data.js' */
@@ -19,7 +18,6 @@ import { openPairs } from './pairs.js';
 /** @type {Record<string, string>} */
 const KINDS = { send: BLUE, recv: ORANGE, read: GREEN, write: PURPLE, atomic: RED };
 const MARK = 7;
-const SCOPE = data.isPart ? 'what the readings in this part of the trace added' : 'the whole run';
 
 /** @type {import('./pairs.js').Measure<TotalCell>[]} */
 const MEASURES = [
@@ -36,7 +34,7 @@ export const peersView = {
 	open(root) {
 		const now = job.totalMatrix ?? [];
 
-		return openPairs(root, MEASURES, now, () => ({ now, text: `Sends, writes, reads and atomics of ${SCOPE}, whatever is selected` }));
+		return openPairs(root, MEASURES, now, () => ({ now, text: `Sends, writes, reads and atomics of ${totalsScope()}, whatever is selected` }));
 	},
 };
 
@@ -72,13 +70,13 @@ function drawMarks(pen, { x, y }, rows, kinds) {
 /** @type {View} */
 export const completionsView = {
 	id: 'completions',
-	title: 'Completion by size',
+	title: 'Time by size',
 	open(root) {
-		const { canvas, pen, clear } = surface('Completion by size'), all = job.totalSizes ?? [], list = table('Operations', COLUMNS);
+		const { canvas, pen, clear } = surface('Time by size'), all = job.totalSizes ?? [], list = table('Operations', COLUMNS);
 		const rows = all.flatMap((row) => (row.size === null || row.p50 === null ? [] : [{ ...row, min: row.p50, top: row.p99 ?? row.p50 }]))
 			.sort((a, b) => (a.size ?? 0) - (b.size ?? 0));
 		const kinds = Object.keys(KINDS).filter((name) => rows.some(({ kind }) => kind === name));
-		const scroller = el('div', 'scroll sheet', canvas, el('h2', {}, `Operations of ${SCOPE}`),
+		const scroller = el('div', 'scroll sheet', canvas, el('h2', {}, `Operations of ${totalsScope()}`),
 			el('p', 'remark', 'A time is one operation\'s, from its call until its completion is read. A receive\'s includes the wait for its sender, and an inject has none. Percentiles are within 6.25%.'),
 			list.element);
 		/** @type {ReturnType<typeof drawMarks>} */
@@ -86,7 +84,7 @@ export const completionsView = {
 
 		list.show(all);
 		root.append(el('div', 'tools', legend(kinds.map((name) => ({ name, colour: KINDS[name] }))), el('span', 'gap'),
-			el('span', 'remark', `From the median (square) up to the 99th percentile, of ${SCOPE}`)), scroller);
+			el('span', 'remark', `From the median (square) up to the 99th percentile, of ${totalsScope()}`)), scroller);
 		pointAt(canvas, (x, y) => {
 			const row = marks.find(({ middle, top, bottom }) => Math.abs(x - middle) <= MARK / 2 + 1 && y >= top - MARK && y <= bottom + MARK)?.row;
 

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// Checks of the views of counters. RING is the ranks, rounds and bytes of the patient `ring`, in which
+// each rank has a card of its own number.
+
+import assert from 'node:assert/strict';
+import { near, reads, sameRows, valueOf } from './truth.js';
+
+const [RANKS, ROUNDS, BYTES] = (process.env.RING ?? '').split(' ').map(Number), MESSAGES = 2 * RANKS * ROUNDS;
+const ranks = Array.from({ length: RANKS }, (_, rank) => rank);
+
+async function show(viewer, name) {
+	await viewer.click(name);
+	assert.doesNotMatch(await viewer.text('main'), /latency|NaN|undefined|null|Infinity/);
+}
+
+export async function countedRing(viewer) {
+	await viewer.open();
+	await show(viewer, 'Overview');
+
+	const figures = await viewer.page.locator('.figures b').allInnerTexts();
+
+	assert.deepEqual([0, 2, 4, 5].map((i) => valueOf(figures[i])), [RANKS, MESSAGES, 0, 0]);
+	reads(figures[3], MESSAGES * BYTES);
+	assert.match(await viewer.text('.finding'), /incomplete_trace[^]*only counters/);
+	assert.doesNotMatch(await viewer.text('main'), /Show the moment/);
+	assert.equal((await viewer.views()).join(), 'Overview,Peers,Time by size,Throughput,Events,Counts');
+
+	await show(viewer, 'Peers');
+	sameRows((await viewer.table('Pairs')).map((cells) => cells.slice(0, 4)),
+		ranks.flatMap((rank) => [1, RANKS - 1].map((step) => [`rank ${rank}`, `rank ${(rank + step) % RANKS}`, ROUNDS * BYTES, ROUNDS])));
+
+	await show(viewer, 'Time by size');
+	sameRows((await viewer.table('Operations')).map((cells) => cells.slice(0, 5)),
+		['send', 'recv'].map((kind) => [kind, 2 ** Math.ceil(Math.log2(BYTES)), MESSAGES, MESSAGES * BYTES, MESSAGES]));
+
+	await show(viewer, 'Throughput');
+
+	const cards = await viewer.table('card');
+
+	sameRows(cards.map(([, name]) => name), ranks.map((rank) => `efa_soft_${rank}`));
+	for (const [, , sent, , received] of cards) [sent, received].forEach((bytes) => near(bytes, 2 * ROUNDS * BYTES, 1));
+}
+
+// MESSAGES is how many the whole run had, of which the snapshot has forgotten some.
+export async function totalsBesideDetail(viewer) {
+	await viewer.open();
+
+	const [totals, detail] = await Promise.all([0, 1].map((i) => viewer.page.locator('.figures').nth(i).locator('b').allInnerTexts()));
+
+	assert.equal(valueOf(totals[2]), Number(process.env.MESSAGES));
+	assert.ok(valueOf(detail[0]) > 0 && valueOf(detail[0]) < valueOf(totals[2]));
+	assert.match((await viewer.views()).join(), /Timeline,Matrix,.*Peers,Time by size,Throughput/);
+}
