@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # The doctor on counters, alone and under efa-trace-mpi. test/doctor has the patients.
+# shellcheck disable=SC2034 # The checks use DIAGNOSES.
 
 load ../doctor/common
 
