@@ -42,12 +42,12 @@ install_packages() {
 		apt-get -qq --no-install-recommends install "${missing[@]}" >/dev/null
 }
 
-# Sets PROMTOOL. Installing Debian's prometheus would start a server, so this only unpacks one file of it.
+# Installing Debian's prometheus would start a server, so this only unpacks one file of it.
 install_promtool() {
-	local folder=$PWD/build/promtool
-	PROMTOOL=${PROMTOOL:-$(command -v promtool || echo "$folder/usr/bin/promtool")}
-	export PROMTOOL
-	[[ ! -x $PROMTOOL ]] && command -v apt-get >/dev/null || return 0
+	local folder=build/promtool
+	if command -v promtool >/dev/null || [[ -x $folder/usr/bin/promtool ]] || ! command -v apt-get >/dev/null; then
+		return
+	fi
 	mkdir -p "$folder"
 	(
 		cd "$folder" || exit

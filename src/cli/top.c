@@ -71,8 +71,8 @@ const struct command top_command = {
 	.arguments = "[DIR] [--format FORMAT] [-o FILE] [OPTION]...",
 	.summary = "show a running job's rates, latencies, pending operations and errors",
 	.description =
-		"Shows this node's part of the job that records in DIR with --level counters. It\n"
-		"reads the job's counters in memory, so it works on one that hangs too. DIR is\n" DEFAULT_OUTPUT
+		"Shows the job that records in DIR with --level counters: each process on this node\n"
+		"as it is now, hung or not, and each other node as of its latest interval. DIR is\n" DEFAULT_OUTPUT
 		" by default.",
 	.example = "efa-trace top ~/trace --format prometheus -o /var/lib/node_exporter/efa.prom",
 	.run = run,

@@ -38,6 +38,7 @@ static void plan_reading(struct counting *counting, uint64_t now)
 void counting_start(struct counting *counting, struct processes *processes, uint64_t now)
 {
 	*counting = (struct counting){ .processes = processes, .start = now };
+	counting->bulletin.latest.time = processes->recording->notes->now();
 	plan_reading(counting, now);
 	if (settings_of(counting)->level != LEVEL_COUNTERS)
 		counting->next_reading = UINT64_MAX;
@@ -88,6 +89,7 @@ static void retire(struct counting *counting, struct tallies *tallies)
 			continue;
 		}
 		*link = tally->next;
+		tally->retired_at = counting->processes->recording->notes->now();
 		write_reading(counting, tally, true);
 		gauges_add(&tallies->cards[tally->card], tally);
 		if (settings_of(counting)->flight && has_counted(tally->shared))
@@ -119,6 +121,19 @@ static void read_process(struct counting *counting, struct process *process, boo
 		write_reading(counting, tally, whole);
 }
 
+static void post_bulletin(struct counting *counting)
+{
+	const struct recording *recording = counting->processes->recording;
+	struct bulletin *bulletin = &counting->bulletin;
+
+	bulletin->before = bulletin->latest;
+	bulletin->latest.sums = counting->departed;
+	bulletin->processes = gauges_sum(counting->processes, &bulletin->latest.sums);
+	bulletin->latest.time = recording->notes->now();
+	bulletin->realtime = clock_read(CLOCK_REALTIME);
+	bulletin_post(&recording->order.folder, recording->node.name, bulletin);
+}
+
 void counting_tick(struct counting *counting, uint64_t now, bool regular)
 {
 	bool due = now >= counting->next_reading;
@@ -137,6 +152,8 @@ void counting_tick(struct counting *counting, uint64_t now, bool regular)
 			retire(counting, &process->tallies);
 		}
 	}
+	if (due)
+		post_bulletin(counting);
 }
 
 static int oldest_first(const void *left, const void *right)
@@ -146,15 +163,20 @@ static int oldest_first(const void *left, const void *right)
 	return (a->op.time > b->op.time) - (a->op.time < b->op.time);
 }
 
-static void write_pending(const struct counting *counting, const struct process *process)
+static void write_pending(struct counting *counting, const struct process *process)
 {
 	struct pending_list list = { 0 };
 
 	tables_copy_pending(&process->tables, process->pid, &list);
 	if (list.count)
 		qsort(list.each, list.count, sizeof(*list.each), oldest_first);
-	for (size_t i = 0; i < MIN(list.count, PENDING_MAX) && !is_jammed(counting); i++)
+	for (size_t i = 0; i < MIN(list.count, PENDING_MAX) && !is_jammed(counting); i++) {
+		uint64_t start = clock_now();
+
 		counting->processes->recording->notes->pending(process->pid, &list.each[i].op);
+		if (clock_now() > start + NOTES_JAM)
+			counting->jammed_until = clock_now() + AFTER_JAM;
+	}
 	free(list.each);
 }
 
@@ -172,6 +194,8 @@ void counting_see_out(struct counting *counting, bool all)
 			if (tally->state == TALLY_OPEN)
 				tally->state = ending ? TALLY_ENDED : TALLY_OUTLIVED;
 		retire(counting, &process->tallies);
+		for_each(card, process->tallies.cards, process->tallies.card_count)
+			gauges_merge(&counting->departed, card);
 		tallies_free(&process->tallies);
 		/* In flight, a snapshot has them all. */
 		if (!settings_of(counting)->flight)

@@ -4,6 +4,7 @@
 #ifndef RECORDER_COUNTING_H
 #define RECORDER_COUNTING_H
 
+#include "record/bulletin.h"
 #include "recorder/processes.h"
 
 struct counting {
@@ -15,6 +16,9 @@ struct counting {
 	unsigned int past_count;
 	/* Some of those had to go. */
 	bool forgetful;
+	struct bulletin bulletin;
+	/* The totals of the processes that have ended. */
+	struct figures departed;
 };
 
 void counting_start(struct counting *counting, struct processes *processes, uint64_t now);

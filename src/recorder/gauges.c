@@ -6,7 +6,30 @@
 #include "recorder/gauges.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+
+static void add_time(uint64_t *sum, uint64_t ns)
+{
+	if (__builtin_add_overflow(*sum, ns, sum))
+		*sum = UINT64_MAX;
+}
+
+static void add_backlog(struct kind_figures *sum, uint64_t count, uint64_t since)
+{
+	if (count && (!sum->pending || since < sum->since))
+		sum->since = since;
+	sum->pending += count;
+}
+
+static void note_error(struct kind_figures *sum, uint64_t time, int32_t status, int32_t vendor)
+{
+	if (time <= sum->failed_at)
+		return;
+	sum->failed_at = time;
+	sum->status = status;
+	sum->vendor = vendor;
+}
 
 static void add_sizes(struct kind_figures *sum, const struct efa_tp_size_row *rows, uint64_t used)
 {
@@ -15,8 +38,7 @@ static void add_sizes(struct kind_figures *sum, const struct efa_tp_size_row *ro
 			continue;
 		sum->count += rows[i].sums.count;
 		sum->bytes += rows[i].sums.bytes;
-		if (__builtin_add_overflow(sum->sum, (uint64_t)rows[i].sums.sum, &sum->sum))
-			sum->sum = UINT64_MAX;
+		add_time(&sum->sum, rows[i].sums.sum);
 		for (unsigned int bucket = 0; bucket < FIGURES_BUCKETS; bucket++)
 			sum->buckets[bucket] += rows[i].buckets[bucket];
 	}
@@ -36,11 +58,8 @@ static void add_errors(struct figures *figures, const struct tally *tally)
 		if (row->status == ECANCELED || row->status == ENOMSG)
 			continue;
 		sum->errors += row->count;
-		if (!others && row->latest > sum->failed_at) {
-			sum->failed_at = row->latest;
-			sum->status = row->status;
-			sum->vendor = row->vendor;
-		}
+		if (!others)
+			note_error(sum, row->latest, row->status, row->vendor);
 	}
 }
 
@@ -60,14 +79,9 @@ void gauges_add(struct figures *figures, const struct tally *tally)
 
 static void add_pending(struct figures *figures, const struct tally *tally)
 {
-	for (unsigned int kind = 0; kind < EFA_TP_TALLY_KINDS; kind++) {
-		const struct efa_tp_backlog *backlog = &tally->pending[kind];
-		struct kind_figures *sum = &figures->kinds[kind];
-
-		if (backlog->count && (!sum->pending || backlog->oldest.time < sum->since))
-			sum->since = backlog->oldest.time;
-		sum->pending += backlog->count;
-	}
+	for (unsigned int kind = 0; kind < EFA_TP_TALLY_KINDS; kind++)
+		add_backlog(&figures->kinds[kind], tally->pending[kind].count,
+			    tally->pending[kind].oldest.time);
 }
 
 static void fill(struct figures *cards, struct process *process)
@@ -84,6 +98,50 @@ static void fill(struct figures *cards, struct process *process)
 		if (tally->state == TALLY_OPEN)
 			add_pending(&cards[tally->card], tally);
 	}
+}
+
+static void merge_kind(struct kind_figures *sum, const struct kind_figures *part)
+{
+	sum->count += part->count;
+	sum->bytes += part->bytes;
+	sum->errors += part->errors;
+	sum->busy_calls += part->busy_calls;
+	sum->busy_duration += part->busy_duration;
+	add_time(&sum->sum, part->sum);
+	for (unsigned int bucket = 0; bucket < FIGURES_BUCKETS; bucket++)
+		sum->buckets[bucket] += part->buckets[bucket];
+	add_backlog(sum, part->pending, part->since);
+	note_error(sum, part->failed_at, part->status, part->vendor);
+}
+
+void gauges_merge(struct figures *sum, const struct figures *part)
+{
+	text_copy(sum->command, part->command);
+	text_copy(sum->nic, part->nic);
+	if (part->polled && (!sum->polled || part->polled < sum->polled))
+		sum->polled = part->polled;
+	for (unsigned int kind = 0; kind < EFA_TP_TALLY_KINDS; kind++)
+		merge_kind(&sum->kinds[kind], &part->kinds[kind]);
+}
+
+unsigned int gauges_sum(struct processes *processes, struct figures *sum)
+{
+	unsigned int count = 0;
+
+	for (struct process *process = processes->first; process; process = process->next) {
+		size_t card_count = process->tallies.card_count;
+		struct figures *cards;
+
+		if (!card_count)
+			continue;
+		cards = memory_resize(NULL, card_count, sizeof(*cards));
+		fill(cards, process);
+		for_each(card, cards, card_count)
+			gauges_merge(sum, card);
+		free(cards);
+		count++;
+	}
+	return count;
 }
 
 int gauges_read(struct processes *processes)

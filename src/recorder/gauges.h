@@ -9,6 +9,11 @@
 /* Adds all but the pending operations. */
 void gauges_add(struct figures *figures, const struct tally *tally);
 
+void gauges_merge(struct figures *sum, const struct figures *part);
+
+/* Adds those of all processes to `sum`, and returns how many there are. */
+unsigned int gauges_sum(struct processes *processes, struct figures *sum);
+
 /* Returns a file in memory, as record/figures.h has it, for the caller to close; or -1. */
 int gauges_read(struct processes *processes);
 

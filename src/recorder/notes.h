@@ -15,6 +15,9 @@
 #include "record/nodes.h"
 #include "recorder/tallies.h"
 
+/* The counters' channel makes us wait for room. A wait this long means that nothing is written. */
+#define NOTES_JAM (5 * SECOND)
+
 struct clock_sample {
 	uint64_t time, realtime, error;
 	int64_t sync_error;

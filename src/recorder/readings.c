@@ -9,9 +9,6 @@
 /* So many peers' rows go into a reading that is not whole. An all-to-all changes every one. */
 #define PEERS_A_READING 128
 
-/* The channel makes us wait for room. A wait this long means that nothing is being written. */
-#define JAM (5 * SECOND)
-
 struct reading {
 	struct efa_tp_reading common;
 	struct tally *tally;
@@ -21,12 +18,12 @@ struct reading {
 	uint64_t written_at;
 };
 
-#define WRITE(reading, name, info)                                             \
-	do {                                                                   \
-		efa_tracepoint(name, &(reading)->common, info);                \
-		(reading)->events++;                                           \
-		(reading)->jammed = clock_now() > (reading)->written_at + JAM; \
-		(reading)->written_at = clock_now();                           \
+#define WRITE(reading, name, info)                                                   \
+	do {                                                                         \
+		efa_tracepoint(name, &(reading)->common, info);                      \
+		(reading)->events++;                                                 \
+		(reading)->jammed = clock_now() > (reading)->written_at + NOTES_JAM; \
+		(reading)->written_at = clock_now();                                 \
 	} while (0)
 
 /* `version` is 0 for a row that has nothing. */
@@ -200,7 +197,8 @@ static uint64_t time_or_none(uint64_t time)
 bool note_tally(struct tally *tally, bool whole)
 {
 	const struct efa_tp_tally *shared = tally->shared;
-	struct reading reading = { .common = { efa_trace_notes.now(), tally->ep, tally->pid },
+	struct reading reading = { .common = { tally->retired_at ?: efa_trace_notes.now(),
+					       tally->ep, tally->pid },
 				   .tally = tally,
 				   .whole = whole,
 				   .written_at = clock_now() };

@@ -10,6 +10,7 @@
 #include <sys/timex.h>
 #include <unistd.h>
 
+#include "record/bulletin.h"
 #include "record/folder.h"
 #include "record/requests.h"
 #include "recorder/channels.h"
@@ -190,5 +191,7 @@ void recording_close(struct recording *recording)
 		if (survey.cut && room_in(recording->path) < recording->buffers.bytes)
 			outcome->saw |= SAW_FULL_DISK;
 	}
+	if (recording->node.counters)
+		bulletin_withdraw(&recording->order.folder, recording->node.name);
 	node_leave(&recording->node, &recording->order.folder);
 }

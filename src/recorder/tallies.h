@@ -23,6 +23,8 @@ struct tally {
 	enum tally_state state;
 	uint32_t ep;
 	pid_t pid;
+	/* The time of its last reading, which each snapshot repeats; or 0. */
+	uint64_t retired_at;
 	/* Its place in tallies.cards. */
 	size_t card;
 	/* As of tallies_look(). */

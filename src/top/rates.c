@@ -52,7 +52,9 @@ static struct rate rate_of(const struct source *source, const struct source *ear
 		.errors = now->errors,
 		.ops_per_s = rise(before->count, now->count) / ns * SECOND,
 		.bytes_per_s = rise(before->bytes, now->bytes) / ns * SECOND,
-		.again = MIN(rise(before->busy_duration, now->busy_duration) / ns, 1),
+		.again = MIN(rise(before->busy_duration, now->busy_duration) / ns /
+				     MAX(source->processes, 1),
+			     1),
 		.pending = now->pending,
 		.oldest = source_oldest(source, kind),
 	};
@@ -106,7 +108,8 @@ void rates_make(struct rates *rates, const struct sample *before, const struct s
 			if (!kind_is_used(&source->figures.kinds[kind]))
 				continue;
 			rates->each[rates->count] =
-				rate_of(source, sample_find(before, source), kind, span, buckets);
+				rate_of(source, source->earlier ?: sample_find(before, source),
+					kind, span, buckets);
 			add_rate(&sum, &rates->each[rates->count++]);
 		}
 		find_percentiles(&sum, buckets);

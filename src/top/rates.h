@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What happened between two samples: a row for each process, card and kind. */
+/* What happened between two samples: a row for each source and kind. */
 
 #ifndef TOP_RATES_H
 #define TOP_RATES_H

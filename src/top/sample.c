@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Asks the job's recorders, which read the processes' memory and need no help from them. */
+/* Asks the recorders on this host, which need no help from the job, and reads what others post. */
 
 #include "config.h"
 
@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "link/message.h"
+#include "record/bulletin.h"
 #include "record/state.h"
 
 /* The recorder looks for polls ten times a second. */
@@ -18,25 +19,54 @@
 const char *const kind_names[EFA_TP_TALLY_KINDS] = { "unknown", "send",	  "recv",	 "read",
 						     "write",	"atomic", "remote_write" };
 
+/* Another node that has not written for this long may be dead. */
+#define SUSPECT (60 * SECOND)
+
+static void add_source(struct sample *sample, struct source *source, const char *node)
+{
+	text_copy(source->node, node);
+	source->figures.command[sizeof(source->figures.command) - 1] = '\0';
+	source->figures.nic[sizeof(source->figures.nic) - 1] = '\0';
+	/* The room doubles at each power of two. */
+	if (!(sample->count & (sample->count - 1)))
+		sample->each = memory_resize(sample->each, 2 * sample->count + 1, sizeof(*source));
+	sample->each[sample->count++] = *source;
+}
+
 static void read_figures(struct sample *sample, int fd, const char *node)
 {
 	struct figures_header header;
 	struct source source = { 0 };
-	struct figures *figures = &source.figures;
 
 	if (read(fd, &header, sizeof(header)) != sizeof(header))
 		return;
 	source.time = header.time;
-	text_copy(source.node, node);
-	while (header.count-- && read(fd, figures, sizeof(*figures)) == sizeof(*figures)) {
-		figures->command[sizeof(figures->command) - 1] = '\0';
-		figures->nic[sizeof(figures->nic) - 1] = '\0';
-		/* The room doubles at each power of two. */
-		if (!(sample->count & (sample->count - 1)))
-			sample->each =
-				memory_resize(sample->each, 2 * sample->count + 1, sizeof(source));
-		sample->each[sample->count++] = source;
-	}
+	while (header.count-- &&
+	       read(fd, &source.figures, sizeof(source.figures)) == sizeof(source.figures))
+		add_source(sample, &source, node);
+}
+
+static void read_bulletin(struct sample *sample, const struct folder *folder, const char *node)
+{
+	uint64_t now = clock_read(CLOCK_REALTIME);
+	struct source source = { 0 };
+	struct bulletin bulletin;
+	bool posted = bulletin_read(folder, node, &bulletin);
+
+	if ((!posted || now > bulletin.realtime + SUSPECT) && !node_is_live(folder, node))
+		return;
+	sample->elsewhere++;
+	if (!posted)
+		return;
+	source.figures = bulletin.latest.sums;
+	source.figures.rank = -1;
+	source.time = bulletin.latest.time;
+	source.processes = bulletin.processes;
+	source.age = now > bulletin.realtime ? now - bulletin.realtime : 0;
+	source.earlier = memory_zeros(1, sizeof(source));
+	source.earlier->figures = bulletin.before.sums;
+	source.earlier->time = bulletin.before.time;
+	add_source(sample, &source, node);
 }
 
 static void ask(struct sample *sample, const struct node *node)
@@ -62,12 +92,14 @@ static bool visit(const struct folder *folder, const char *name, void *arg)
 
 	if (!node_read(folder, name, &node))
 		return false;
-	if (!node_is_here(&node))
-		sample->elsewhere++;
-	else if (!node.counters)
+	if (!node.counters)
 		sample->uncounted++;
-	else
+	else if (node_is_here(&node))
 		ask(sample, &node);
+	else if (sample->everywhere)
+		read_bulletin(sample, folder, name);
+	else
+		sample->elsewhere++;
 	return false;
 }
 
@@ -76,15 +108,18 @@ static int compare(const void *left, const void *right)
 	const struct source *first = left, *second = right;
 	const struct figures *a = &first->figures, *b = &second->figures;
 
-	return (a->rank > b->rank) - (a->rank < b->rank)     ?:
-		       (a->pid > b->pid) - (a->pid < b->pid) ?:
-		       strverscmp(a->nic, b->nic)	     ?:
-							       strcmp(first->node, second->node);
+	if (!first->earlier != !second->earlier)
+		return first->earlier ? 1 : -1;
+	if (a->rank != b->rank)
+		return a->rank < b->rank ? -1 : 1;
+	if (a->pid != b->pid)
+		return a->pid < b->pid ? -1 : 1;
+	return strverscmp(first->node, second->node) ?: strverscmp(a->nic, b->nic);
 }
 
-void sample_take(struct sample *sample, const struct folder *folder)
+void sample_take(struct sample *sample, const struct folder *folder, bool everywhere)
 {
-	*sample = (struct sample){ 0 };
+	*sample = (struct sample){ .everywhere = everywhere };
 	state_each(folder, "live.", visit, sample);
 	if (sample->count)
 		qsort(sample->each, sample->count, sizeof(*sample->each), compare);
@@ -92,6 +127,8 @@ void sample_take(struct sample *sample, const struct folder *folder)
 
 void sample_free(struct sample *sample)
 {
+	for_each(source, sample->each, sample->count)
+		free(source->earlier);
 	free(sample->each);
 	sample->each = NULL;
 	sample->count = 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The counters of a running job on this node, at one moment. */
+/* The counters of a running job, at one moment. */
 
 #ifndef TOP_SAMPLE_H
 #define TOP_SAMPLE_H
@@ -10,26 +10,30 @@
 
 extern const char *const kind_names[EFA_TP_TALLY_KINDS];
 
-/* One process on one card. */
+/* One process of this host on one card, or all of another node. */
 struct source {
 	struct figures figures;
 	/* When they were read, in the trace's clock; by the recorder of this name. */
 	uint64_t time;
 	char node[NODE_NAME_SIZE];
+	/* Of another node: its reading before this one; its processes; how long ago it wrote. */
+	struct source *earlier;
+	uint64_t processes, age;
 };
 
 struct sample {
-	/* By rank, pid and card. */
+	/* By rank, pid and card, and then the other nodes. */
 	struct source *each;
 	size_t count;
-	/* Recorders of the job: that answered; that are here and keep no counters; on other hosts.
-	 */
-	unsigned int here, uncounted, elsewhere;
+	/* Recorders of the job: that answered here; on other hosts; that keep no counters. */
+	unsigned int here, elsewhere, uncounted;
+	bool everywhere;
 	/* Set if one that is here did not answer. */
 	struct problem problem;
 };
 
-void sample_take(struct sample *sample, const struct folder *folder);
+/* Other nodes are always counted, but have figures only with `everywhere`. */
+void sample_take(struct sample *sample, const struct folder *folder, bool everywhere);
 void sample_free(struct sample *sample);
 
 /* Returns the same process and card in an earlier sample, or NULL. */

@@ -36,6 +36,8 @@ static const struct column columns[] = {
 	{ "count", COLUMN_PLAIN },
 	{ "bytes", COLUMN_SIZE },
 	{ "command", COLUMN_TEXT },
+	{ "node", COLUMN_TEXT },
+	{ "age_ns", COLUMN_DURATION },
 };
 
 /* The first of the same, with names that fit a terminal. */
@@ -56,21 +58,25 @@ static struct ctf_value value_if(bool known, int64_t value)
 	return known ? value_signed(value) : value_of_text(NULL);
 }
 
-static void show_row(struct table *table, const struct rate *rate)
+static void show_row(struct table *table, const struct rate *rate, bool for_people)
 {
 	static const struct source nobody;
 	const struct source *source = rate->source ?: &nobody;
 	const struct figures *figures = &source->figures;
 	const struct kind_figures *kind = &figures->kinds[rate->kind];
-	struct buffer nic = { 0 }, command = { 0 };
+	struct buffer nic = { 0 }, command = { 0 }, node = { 0 };
+	bool is_process = rate->source && !source->earlier;
+	struct ctf_value who = value_if(figures->rank >= 0, figures->rank);
 
 	put_plain(figures->nic, &nic);
 	put_plain(figures->command, &command);
+	put_plain(source->node, &node);
+	if (for_people && !is_process)
+		who = value_of_text(rate->source ? buffer_text(&node) : "all");
 	table_row(table, (const struct ctf_value[count_of(columns)]){
-				 rate->source ? value_if(figures->rank >= 0, figures->rank) :
-						value_of_text("all"),
-				 value_if(rate->source, figures->pid),
-				 value_of_text(rate->source ? buffer_text(&nic) : NULL),
+				 who,
+				 value_if(is_process, figures->pid),
+				 value_of_text(is_process ? buffer_text(&nic) : NULL),
 				 value_of_text(kind_names[rate->kind]),
 				 value_unsigned(rate->ops_per_s + 0.5),
 				 value_unsigned(rate->bytes_per_s + 0.5),
@@ -86,57 +92,73 @@ static void show_row(struct table *table, const struct rate *rate)
 				 value_unsigned(rate->count),
 				 value_unsigned(rate->bytes),
 				 value_of_text(buffer_text(&command)),
+				 value_of_text(buffer_text(&node)),
+				 value_unsigned(source->age),
 			 });
 	buffer_free(&nic);
 	buffer_free(&command);
+	buffer_free(&node);
 }
 
+/* Nodes have clocks of their own, so errors are compared by how long ago they were. */
 static void put_latest_error(const struct sample *sample, struct buffer *out)
 {
 	const struct kind_figures *latest = NULL;
 	const struct source *of = NULL;
+	uint64_t least = UINT64_MAX;
 
 	for_each(source, sample->each, sample->count) {
 		for_each(kind, source->figures.kinds, EFA_TP_TALLY_KINDS) {
-			if (kind->failed_at > (latest ? latest->failed_at : 0)) {
+			uint64_t ago =
+				source->time - MIN(kind->failed_at, source->time) + source->age;
+
+			if (kind->failed_at && ago < least) {
+				least = ago;
 				latest = kind;
 				of = source;
 			}
 		}
 	}
-	if (latest)
-		buffer_format(out,
-			      "latest error: %s of pid %" PRId32 ", status %" PRId32
-			      ", vendor %" PRId32 ", %s ago",
-			      kind_names[latest - of->figures.kinds], of->figures.pid,
-			      latest->status, latest->vendor,
-			      duration_text(of->time - MIN(latest->failed_at, of->time)).text);
-	buffer_char(out, '\n');
+	if (!of)
+		return;
+	buffer_format(out, "latest error: %s ", kind_names[latest - of->figures.kinds]);
+	if (of->earlier) {
+		buffer_put(out, "on ");
+		put_plain(of->node, out);
+	} else {
+		buffer_format(out, "of pid %" PRId32, of->figures.pid);
+	}
+	buffer_format(out, ", status %" PRId32 ", vendor %" PRId32 ", %s ago", latest->status,
+		      latest->vendor, duration_text(least).text);
 }
 
 static void put_heading(const struct sample *sample, const struct folder *folder,
 			struct buffer *out)
 {
-	size_t processes = 0;
+	uint64_t here = 0, elsewhere = 0, age = 0;
 	bool software = false;
 
 	for_each(source, sample->each, sample->count) {
-		processes +=
-			source == sample->each || source->figures.pid != source[-1].figures.pid;
+		here += !source->earlier &&
+			(source == sample->each || source->figures.pid != source[-1].figures.pid);
+		elsewhere += source->processes;
+		age = MAX(age, source->age);
 		software |= !strncmp(source->figures.nic, SOFTWARE_PREFIX, strlen(SOFTWARE_PREFIX));
 	}
 	put_plain(folder->shown, out);
-	buffer_format(out, ": %zu process%s", processes, plural(processes, "es"));
-	if (processes) {
-		buffer_put(out, " of ");
+	buffer_put(out, ": ");
+	if (sample->count && *sample->each->figures.command) {
 		put_plain(sample->each->figures.command, out);
+		buffer_put(out, software ? " (software device), " : ", ");
 	}
-	buffer_format(out, " on this node%s", software ? " (software device)" : "");
+	buffer_format(out, "%" PRIu64 " process%s here", here, plural(here, "es"));
 	if (sample->elsewhere)
-		buffer_format(out, "; %u other node%s not shown", sample->elsewhere,
-			      plural(sample->elsewhere, "s"));
+		buffer_format(out, " and %" PRIu64 " on %u other node%s, as of up to %s ago",
+			      elsewhere, sample->elsewhere, plural(sample->elsewhere, "s"),
+			      duration_text(age).text);
 	buffer_char(out, '\n');
 	put_latest_error(sample, out);
+	buffer_char(out, '\n');
 }
 
 /* How many rows of processes there is room for. */
@@ -162,9 +184,9 @@ static void show_text(const struct rates *rates, const struct sample *sample,
 	buffer_flush(&out);
 	table = table_open(FORMAT_TEXT, text_columns, count_of(text_columns));
 	for_each(sum, rates->sums, rates->sum_count)
-		show_row(table, sum);
+		show_row(table, sum, true);
 	for_each(rate, rates->each, shown)
-		show_row(table, rate);
+		show_row(table, rate, true);
 	table_close(table);
 	if (shown < rates->count) {
 		buffer_format(&out, "and %zu more; --sort brings others to the top\n",
@@ -184,7 +206,7 @@ void screen_show(const struct rates *rates, const struct sample *sample,
 	} else {
 		table = table_open(format, columns, count_of(columns));
 		for_each(rate, rates->each, rates->count)
-			show_row(table, rate);
+			show_row(table, rate, false);
 		table_close(table);
 	}
 	if (format == FORMAT_JSON)

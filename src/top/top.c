@@ -12,6 +12,11 @@
 #include "record/folder.h"
 #include "top/prometheus.h"
 
+static bool has_job(const struct sample *sample)
+{
+	return sample->here || (sample->everywhere && sample->elsewhere);
+}
+
 static int explain_absence(const struct sample *sample, const struct folder *folder)
 {
 	if (*sample->problem.text)
@@ -20,7 +25,7 @@ static int explain_absence(const struct sample *sample, const struct folder *fol
 		warnx("the job in %s keeps no counters: record it with --level counters",
 		      folder->shown);
 	else if (sample->elsewhere)
-		warnx("the job in %s does not run on this node: run top on one of its own",
+		warnx("the job in %s does not run on this node, and each of its nodes writes its own metrics",
 		      folder->shown);
 	else
 		warnx("the job in %s has ended", folder->shown);
@@ -36,8 +41,8 @@ static void advance(struct sample *sample, const struct folder *folder,
 	struct rates rates;
 
 	clock_nap(options->interval);
-	sample_take(sample, folder);
-	if (sample->here && options->format != FORMAT_PROMETHEUS) {
+	sample_take(sample, folder, before.everywhere);
+	if (has_job(sample) && options->format != FORMAT_PROMETHEUS) {
 		rates_make(&rates, &before, sample, clock_now() - start, options->order);
 		screen_show(&rates, sample, folder, options->format);
 		rates_free(&rates);
@@ -54,7 +59,7 @@ static int watch(struct sample *sample, const struct folder *folder,
 	for (unsigned int done = 0; !options->count || done < options->count; done++) {
 		if (done || !totals)
 			advance(sample, folder, options);
-		if (!sample->here) {
+		if (!has_job(sample)) {
 			/* Otherwise the collector would serve the last figures for ever. */
 			if (options->output)
 				unlink(options->output);
@@ -80,8 +85,9 @@ int top(const struct top_options *options)
 		warnx("%s", problem.text);
 		return EXIT_FAILURE;
 	}
-	sample_take(&sample, &folder);
-	status = sample.here ? watch(&sample, &folder, options) : explain_absence(&sample, &folder);
+	sample_take(&sample, &folder, options->format != FORMAT_PROMETHEUS);
+	status = has_job(&sample) ? watch(&sample, &folder, options) :
+				    explain_absence(&sample, &folder);
 	sample_free(&sample);
 	return status;
 }

@@ -6,8 +6,9 @@ load common
 
 QUICK=(--interval 10ms)
 
+# scripts/check unpacks it there, unless it is installed.
 promtool_accepts() {
-	"${PROMTOOL:-promtool}" check metrics <"$1"
+	PATH=$PATH:$SOURCE/build/promtool/usr/bin promtool check metrics <"$1"
 }
 
 # metric NAME PATTERN: prints the values in the file `metrics` whose labels match.
@@ -34,7 +35,7 @@ is_unpolled() {
 		"0,${PIDS[0]},send,100,400,0,0,false 0,${PIDS[0]},recv,100,400,0,1,true 1,${PIDS[1]},send,100,400,0,0,false 1,${PIDS[1]},recv,100,400,0,1,true"
 
 	run -0 top trace "${QUICK[@]}" --sort oldest
-	same "${lines[0]}" "trace: 2 processes of forever on this node (software device)"
+	same "${lines[0]}" "trace: forever (software device), 2 processes here"
 	same "$(awk 'NR > 3 { print $1, $4 }' <<<"$output" | head -n 2 | paste -sd,)" "all send,all recv"
 	same "$(awk 'NR > 5 { print $4 }' <<<"$output" | paste -sd' ')" "recv recv send send"
 
@@ -64,7 +65,7 @@ is_unpolled() {
 		(.bytes_per_s - 64 * .ops_per_s | fabs) < 64) | all") == true ]]'
 
 	top "$name.out" "${QUICK[@]}" >shown
-	contains "$(<shown)" 'a"b\c\x0a\x1b[2J\xff\xc2\x9b.out: 2 processes of a"b\c\x0a\x1b[2J'
+	contains "$(<shown)" 'a"b\c\x0a\x1b[2J\xff\xc2\x9b.out: a"b\c\x0a\x1b[2J'
 	same "$(tr -d ' -~\n' <shown)" ""
 
 	# A terminal of 9 lines has room for two of the four rows, beside the sums.
@@ -89,6 +90,19 @@ is_unpolled() {
 	wait "$watcher"
 	contains "$(<ended)" "has ended"
 	same "$(ls collector)" ""
+}
+
+@test "from another host, each node has a row, and only its own host writes its metrics" {
+	needs_root
+	in_background unshare --uts sh -c 'hostname far && exec "$@"' sh \
+		"${RECORD[@]}" -o trace --level counters --interval 100ms -- "$CLIENT" hang "$JOURNAL"
+	await_client
+	eventually eval '[[ $(rows ".[] | [.node, .pid, .kind, .count, .bytes, .pending, .ops_per_s] | @csv") == \
+		"\"far\",,\"send\",20,1280,0,0 \"far\",,\"recv\",20,1280,3,0" ]]'
+	contains "$(top trace "${QUICK[@]}")" "0 processes here and 2 on 1 other node"
+	run -1 top trace --format prometheus
+	contains "$output" "does not run on this node"
+	release_client
 }
 
 @test "errors show, and stay counted once their endpoint has closed" {
