@@ -6,6 +6,7 @@
 #include "top/screen.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
@@ -78,13 +79,13 @@ static void show_row(struct table *table, const struct rate *rate, bool for_peop
 				 value_if(is_process, figures->pid),
 				 value_of_text(is_process ? buffer_text(&nic) : NULL),
 				 value_of_text(kind_names[rate->kind]),
-				 value_unsigned(rate->ops_per_s + 0.5),
-				 value_unsigned(rate->bytes_per_s + 0.5),
+				 value_unsigned(llround(rate->ops_per_s)),
+				 value_unsigned(llround(rate->bytes_per_s)),
 				 value_if(rate->timed, rate->p50),
 				 value_if(rate->timed, rate->p99),
 				 value_unsigned(rate->pending),
 				 value_if(rate->pending, rate->oldest),
-				 value_unsigned(100 * rate->again + 0.5),
+				 value_unsigned(llround(100 * rate->again)),
 				 value_if(source_unpolled(source), source_unpolled(source)),
 				 value_unsigned(rate->errors),
 				 value_if(kind->failed_at, kind->status),

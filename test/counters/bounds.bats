@@ -16,8 +16,9 @@ tally_kib() {
 		ours && $1 == "Rss:" && size < 4096 && $2 > most { most = $2 } END { print most }' "/proc/$1/smaps"
 }
 
-has_rows() {
-	(($("$EFA_TRACE" info trace --format json 2>/dev/null | jq '.by_name["efa:count_peer"] // 0') >= $1))
+# has_events COUNT NAME: on disk so far.
+has_events() {
+	(($("$EFA_TRACE" info trace --format json 2>/dev/null | jq ".by_name[\"efa:$2\"] // 0") + 0 >= $1))
 }
 
 @test "of 30,000 peers, those beyond the limit share a row, and totals stay exact" {
@@ -25,7 +26,7 @@ has_rows() {
 	in_background "${RECORD[@]}" -o trace --level counters --interval 100ms -- "$CLIENT" -d -l -q 2 crowd "$JOURNAL"
 	await_client
 	(($(tally_kib "${PIDS[0]}") > 1024 && $(tally_kib "${PIDS[0]}") < 2253))
-	eventually has_rows 256
+	eventually has_events 256 count_peer
 	release_client
 
 	# The addresses would take most of this test's time to read.
@@ -46,7 +47,7 @@ has_rows() {
 
 @test "at --max-size the intervals stop, and the totals are still written" {
 	ADDRESSES=2000 start_client --level counters --interval 100ms --max-size 256K hang
-	eventually eval '"$EFA_TRACE" dump trace 2>/dev/null | grep -q record_window'
+	eventually has_events 1 record_window
 	release_client
 	said_once "stopped at --max-size"
 	read_trace trace

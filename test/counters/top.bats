@@ -56,7 +56,7 @@ is_unpolled() {
 }
 
 @test "rates and latencies of a job that runs, whose names stay text, in a file until it ends" {
-	local name=$'a"b\\c\n\e[2J\xff\xc2\x9b' watcher inode
+	local name=$'a"b\\c\n\e[2J\xff\xc2\x9b' watcher
 	cp "$CLIENT" "$name"
 	in_background "${RECORD[@]}" -o "$name.out" --level counters -- "./$name" steady "$JOURNAL"
 	await_client
@@ -77,8 +77,7 @@ is_unpolled() {
 	watcher=$!
 	# The link keeps that version whole, since each update is a new file.
 	eventually ln collector/efa.prom metrics
-	inode=$(stat -c %i metrics)
-	eventually eval '[[ $(stat -c %i collector/efa.prom) != "$inode" ]]'
+	eventually test ! collector/efa.prom -ef metrics
 	promtool_accepts metrics
 	contains "$(<metrics)" 'command="a\"b\\c\\x0a\\x1b[2J\\xff\\xc2\\x9b"'
 
