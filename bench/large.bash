@@ -25,8 +25,8 @@ record() {
 	wait "$server"
 }
 
-# cost COMMAND...: prints its seconds and its peak MB.
+# cost COMMAND...: prints its seconds and its peak MB. Its output goes to OUTPUT, or nowhere.
 cost() {
-	/usr/bin/time -o "$WORK/cost" -f '%e %M' timeout 900 "$@" >/dev/null
+	/usr/bin/time -o "$WORK/cost" -f '%e %M' timeout 900 "$@" >"${OUTPUT:-/dev/null}"
 	awk '{ print $1, int($2 / 1000) + 1 }' "$WORK/cost"
 }
