@@ -275,7 +275,7 @@ static void add_to_pace(struct pace *pace, const struct doings *doings)
 	const struct counted *counted = &doings->counted;
 	int64_t first = counted->first ?: counted->active;
 
-	pace->calls += counted->calls;
+	pace->calls = MIN(pace->calls + counted->calls, TIME_MAX / FACTOR);
 	pace->seen = MAX(pace->seen, counted->seen ?: NO_TIME);
 	pace->polled = MAX(pace->polled, counted->polled ?: NO_TIME);
 	pace->active = MAX(pace->active, counted->active ?: NO_TIME);
