@@ -14,7 +14,7 @@ static bool is_seen_held(const struct doctor *doctor, const struct op *op, bool 
 	for_each(account, sender->accounts, sender->account_count)
 		if ((*account)->kind == ACCOUNT_HELD && (*account)->highest_mark == op->number)
 			return true;
-	if (op->kind != OP_SEND || !op->peer || op->peer->number == ANYONE)
+	if (doctor->is_counted || op->kind != OP_SEND || !op->peer || op->peer->number == ANYONE)
 		return false;
 	mail = &doctor->evidence.mail[op->peer->number];
 	for_each(leftover, mail->leftovers, mail->leftover_count) {
@@ -61,6 +61,8 @@ static void examine(struct doctor *doctor, struct subject *subject, const struct
 	buffer_put(&finding->evidence,
 		   is_held ? ". No packet of it has gone to the card." : ". It has not completed.");
 	finding->advice = "post the last operation of each batch without FI_MORE";
+	if (finding->is_counted)
+		return detail_pending(finding, subject->process);
 	detail_query(finding, "* FROM ops", "flags & 4", subject->process);
 }
 

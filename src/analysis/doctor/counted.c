@@ -270,6 +270,16 @@ static void add_listed(struct arena *arena, struct doings *doings, const struct 
 	}
 }
 
+/* Only of the endpoint's very last call is it known that no other has ended its batch. */
+static void find_open_batch(struct doings *doings)
+{
+	for_each(op, doings->open, doings->open_count)
+		if (op->flags & FLAG_MORE && op->begin != NO_TIME &&
+		    (uint32_t)op->number == (uint32_t)doings->counted.calls)
+			doings->latest[op->kind == OP_RECV] =
+				(struct post){ op->number, op->begin, true, .op = *op };
+}
+
 static void add_to_pace(struct pace *pace, const struct doings *doings)
 {
 	const struct counted *counted = &doings->counted;
@@ -300,6 +310,7 @@ void counted_complete(struct evidence *evidence, const struct evidence *of_event
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		if (job_has_only_counters(job))
 			add_listed(evidence->arenas, &evidence->doings[i], &of_events->doings[i]);
+		find_open_batch(&evidence->doings[i]);
 		add_to_pace(&paces[process_of(job->endpoints[i])->number], &evidence->doings[i]);
 	}
 	for (size_t at = 0; (account = index_next(&of_events->accounts, &at));)

@@ -135,9 +135,8 @@ static void list_unchecked(const struct doctor *doctor, struct names *unchecked)
 	const struct job *job = doctor->job;
 
 	if (doctor->is_counted) {
-		names_add(
-			unchecked,
-			"unmatched messages, probes, lateness and open batches, which counters do not show");
+		names_add(unchecked,
+			  "unmatched messages, probes and lateness, which counters do not show");
 		names_add(unchecked,
 			  "receivers that were not ready, and unread errors, without packets");
 		if (!job_shows(job, EV_COUNTER))
