@@ -5,14 +5,14 @@
 load common
 
 @test "a peer that never answers" {
-	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=unreachable HANG_MS=400 hung_patient 2 ping_pong
+	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=unreachable HANG_MS=1000 hung_patient 2 ping_pong
 	first_is peer_unreachable 1
 	found '.[0] | .basis, .cause, .peer_rank' "measured network 0"
 	says "Rank 1 never answered rank 0*The application read the error*security group"
 }
 
 @test "a peer that stops answering" {
-	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=silent_after=20 HANG_MS=400 hung_patient 2 ping_pong
+	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=silent_after=20 HANG_MS=1000 hung_patient 2 ping_pong
 	first_is peer_lost 1
 	found '.[0] | .basis, .cause' "measured network"
 }
@@ -51,7 +51,8 @@ load common
 }
 
 @test "a receiver with no buffer left" {
-	hung_patient 2 no_buffers
+	# Injects never stall, so the first end saves the snapshot. That of the receiver would be a cause.
+	AS_1=HANG_MS=2000 hung_patient 2 no_buffers
 	first_is rnr_storm 1
 	# A few may come back in start-up, which is normal.
 	all=$(babeltrace2 trace | grep -c 'packet_error.*vendor = 10 ')

@@ -24,7 +24,7 @@ load common
 }
 
 @test "lateness that costs little is a note" {
-	AS_0=NAP=5000 ROUNDS=10 patient 2 one_way
+	AS_0=NAP=15000 ROUNDS=10 REST_MS=1500 patient 2 one_way
 	first_is late_sender 0 note
 }
 

@@ -16,6 +16,7 @@ static void nap(void)
 static void one_way(void)
 {
 	greet();
+	usleep(setting("REST_MS", 0) * 1000);
 	for (long round = 0; round < ROUNDS; round++) {
 		if (!setting("POSTED", 0) || !node.me)
 			nap();

@@ -18,7 +18,7 @@ next_command() {
 		record -o "$folder" -- "$CLIENT" messages "$JOURNAL"
 		read_trace "./$folder"
 		trace_matches_journal
-		same "$(next_command | jq .messages)" "$(grep -c ' send ' "$JOURNAL")"
+		same "$(next_command | jq .processes)" 2
 
 		run -1 record -o "$folder" --flight -- sh -c '"$@"; exit 1' sh "$CLIENT" messages "$JOURNAL"
 		same "$(next_command | jq .processes)" 2

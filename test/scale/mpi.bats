@@ -6,15 +6,15 @@ load "$SOURCE/test/doctor/common"
 LAUNCH=(timeout -k 5 60 mpirun --allow-run-as-root --oversubscribe --quiet --mca pml ob1 --mca btl 'self,vader'
 	--mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0)
 
-# together RANKS ARGUMENT...
-together() {
+# in_team RANKS ARGUMENT...
+in_team() {
 	"${LAUNCH[@]}" -n "$1" "$BUILD/efa-trace-mpi" "${@:2}" </dev/null
 }
 
 # agree RANKS ARGUMENT...: leaves the JSON in `together`.
 agree() {
 	efa_trace "${@:2}" --format json >alone 2>/dev/null
-	together "$@" --format json >together 2>warnings || fail "$(<warnings)" || return
+	in_team "$@" --format json >together 2>warnings || fail "$(<warnings)" || return
 	[[ -s alone ]] && diff alone together
 }
 
@@ -107,11 +107,11 @@ has_known_totals() {
 
 @test "a fault that all ranks see is told once" {
 	generate trace --rounds 1
-	run -2 together 3 report trace --by colour
+	run -2 in_team 3 report trace --by colour
 	same "$(grep -c 'by colour' <<<"$output")" 1
-	run -1 together 3 info trace --where 'lenn > 1'
+	run -1 in_team 3 info trace --where 'lenn > 1'
 	same "$output" "efa-trace-mpi: no event has a field 'lenn': the nearest is 'len'"
-	run -1 together 2 doctor nowhere
+	run -1 in_team 2 doctor nowhere
 	same "$output" "efa-trace-mpi: cannot read nowhere: No such file or directory"
 	run -2 "${LAUNCH[@]}" -n 1 "$BUILD/efa-trace-mpi" info trace : -n 1 "$BUILD/efa-trace-mpi" report trace
 	contains "$output" "give every rank the same arguments"
