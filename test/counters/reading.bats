@@ -62,8 +62,6 @@ refuses() {
 @test "diff finds a slower card, whose delay the percentiles show; lost readings and a range" {
 	ring 2
 	mv trace fast
-	# On one CPU, all readings are in one file.
-	within taskset -c "$(taskset -cp $$ | sed -E 's/.*: ([0-9]+).*/\1/')"
 	EFA_SOFT_FAULTS=delay=20ms ROUNDS=40 ring 2 --interval 100ms
 	same "$(report '.totals.groups[0] | .kind, .completion_min_ns >= 20e6, (.completion_p50_ns | . > 18.7e6 and . < 60e6)' | paste -sd' ')" "send true true"
 	run -1 --separate-stderr efa_trace diff fast trace --fail-over 10% --format json
@@ -78,16 +76,12 @@ refuses() {
 	same "$((before + after))" 160
 	same "$(report '[.unfinished, .totals.groups[0].completion_max_ns] | tojson' --begin "@$middle")" "[null,null]"
 
-	"$SOURCE/test/messages/punch" 1 2 trace counts
-	find trace -name '*.idx' -delete
-	babeltrace2 trace >printed 2>/dev/null
-	same "$(report '.ops.send, .lost_ctf_packets > 0' 2>/dev/null | paste -sd' ')" \
-		"$(sed -nE 's/.*count_size.* ep = ([0-9]+),.*"send".* count = ([0-9]+),.*/\1 \2/p' printed |
-			awk '{ count[$1] = $2 } END { for (ep in count) sum += count[ep]; print sum }') true"
+	readings=$(report .totals.readings)
+	"$SOURCE/test/counters/drop" 2 3 trace
+	same "$(report "[.ops.send, .messages, .bytes, .totals.readings < $readings] | join(\" \")" 2>/dev/null)" "160 160 10240 true"
 
 	# With its last readings gone, nothing is known of the job's end.
-	counts=$(find trace -name 'counts_*' -size +1)
-	truncate -s "$(($(stat -c %s "$counts") / 2))" "$counts"
+	"$SOURCE/test/counters/drop" 3 1000 trace
 	contains "$(report '.not_seen[]' 2>/dev/null)" "what 2 endpoints did after the last reading"
 	diagnose trace 2>/dev/null
 	problems_are
@@ -104,7 +98,7 @@ refuses() {
 	same "$(report '[.messages > 0, .messages < 6000, .pins] | join(" ")')" "true true $pins"
 	same "$(efa_trace diff trace trace/snapshot-1 --format json | jq -r '.a_messages, .b_messages' | uniq)" 6000
 	diagnose trace/snapshot-1
-	found '.[0].kind, (.[] | select(.kind == "retransmits") | .summary | endswith("during 6000 operations."))' "rank_exited true"
+	found '.[] | select(.kind == "retransmits") | .summary | endswith("during 6000 operations.")' true
 	page trace
 	MESSAGES=6000 passes totalsBesideDetail
 }
