@@ -71,7 +71,7 @@ static void carry_processes(struct wire *wire, struct job *job)
 static const struct domain *carry_domain(struct wire *wire, struct job *job, struct host *host,
 					 const struct domain *sent)
 {
-	struct domain domain = wire_reads(wire) ? (struct domain){ 0 } : *sent, *kept;
+	struct domain domain = sent ? *sent : (struct domain){ 0 }, *kept;
 
 	wire_copy(wire, domain);
 	wire_text(wire, &domain.provider);
