@@ -27,11 +27,13 @@ agree() {
 }
 
 @test "hangs" {
+	# So many that start at once may do so half a second apart.
+	export HANG_MS=2000
 	IDLE=9 admit killed 3 chain
 	admit away 2 no_polling
 	admit handshake 2 no_handshake
-	EFA_SOFT_FAULTS=timeout=100s AS_1="EFA_SOFT_FAULTS=silent_after=20,timeout=100s HANG_MS=1200" admit silent 2 ping_pong
-	ORDERLY=1 HANG_MS=700 admit listener 2 listener
+	EFA_SOFT_FAULTS=timeout=100s AS_1="EFA_SOFT_FAULTS=silent_after=20,timeout=100s HANG_MS=3000" admit silent 2 ping_pong
+	ORDERLY=1 admit listener 2 listener
 
 	visit killed
 	first_is rank_exited 0
@@ -53,7 +55,7 @@ agree() {
 }
 
 @test "failures, and the wrong provider or card" {
-	export HANG_MS=300
+	export HANG_MS=1200
 	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=unreachable admit unreachable 2 ping_pong
 	admit truncated 2 truncation
 	AS_1=EFA_SOFT_FAULTS=max_qp=4 admit limit 2 too_many

@@ -148,6 +148,11 @@ static int64_t mean_of(const struct sender *sender)
 	return usual_time(&sender->timings) / (int64_t)MIN(sender->timings.count, INT64_MAX);
 }
 
+static bool is_longer(int64_t time, int64_t norm)
+{
+	return time / FACTOR >= norm && time - norm >= PAUSE_NS;
+}
+
 /* Holds each sender against the most prompt of those that send about as often as the busiest. */
 static void compare_senders(struct part *part, const struct index *senders, struct counted *counted)
 {
@@ -168,11 +173,14 @@ static void compare_senders(struct part *part, const struct index *senders, stru
 	}
 	for (size_t at = 0; alike > 1 && (sender = index_next(senders, &at));) {
 		int64_t mean = mean_of(sender);
-		bool is_late = mean / FACTOR >= least && mean - least >= PAUSE_NS;
+		/* A scheduler delays some messages much, and a slow rank delays most. */
+		bool is_late =
+			is_longer(mean, least) &&
+			is_longer(timings_at(&sender->timings, sender->timings.count / 2), least);
 
 		if (!is_regular(sender) || sender->timings.count < most / FACTOR)
 			continue;
-		counted->awaits_some |= is_late;
+		counted->awaits_some |= is_longer(mean, least);
 		accounts_enter(
 			&part->accounts, ACCOUNT_AWAITED, is_late, sender->process, NULL,
 			&(struct entry){ .duration =
