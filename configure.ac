@@ -10,6 +10,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
 LT_INIT([disable-static])
 
 AC_ARG_ENABLE([tools],
