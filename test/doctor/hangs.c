@@ -208,6 +208,8 @@ static void no_buffers(void)
 	greet();
 	if (node.me)
 		doze();
+	/* A receiver that still polls would post its buffers again. */
+	usleep(200 * 1000);
 	for (long i = 0; i < setting("MESSAGES", 600) && !is_time_up(); look())
 		i += !fi_tinject(node.ep, "", 1, 1, 42);
 	hang();

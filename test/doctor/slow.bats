@@ -54,7 +54,7 @@ load common
 }
 
 @test "a card that loses packets" {
-	AS_1=EFA_SOFT_FAULTS=loss=50% ROUNDS=300 patient 2 ring
+	AS_1=EFA_SOFT_FAULTS=loss=80% ROUNDS=200 patient 2 ring
 	first_is retransmits 1
 	says "sent $(babeltrace2 trace | sed -nE 's/.*name = "retrans_pkts", value = ([0-9]+),.*/\1/p' | sort -n | tail -n 1) packets again"
 }
