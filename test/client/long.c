@@ -57,10 +57,11 @@ static void insert_strangers(struct link *link, long count)
 /*
  * Process 0 posts RECEIVES receives that nothing matches. Both then make ROUNDS round trips,
  * process 0 REGIONS registrations, and both insert ADDRESSES and from there on only poll.
+ * With COUNTING, they also keep a counter rising.
  */
 void play_hang(void)
 {
-	struct link link = { .caps = FI_MSG | FI_TAGGED };
+	struct link link = { .caps = FI_MSG | FI_TAGGED, .counted = setting("COUNTING", 0) };
 	long receives = me ? 0 : setting("RECEIVES", 3);
 	struct op *ops = calloc(receives + 1, sizeof(*ops));
 	struct fid_mr *mr;
@@ -82,8 +83,12 @@ void play_hang(void)
 		cancel_in_child(&link, ops);
 	meet(&link);
 	result("under way as %d", getpid());
-	for (; !signalled("go"); usleep(1000))
+	for (uint64_t count = 1; !signalled("go"); usleep(1000), count++) {
 		progress(&link);
+		if (link.counter)
+			require(!fi_cntr_add(link.counter, 1) &&
+				fi_cntr_read(link.counter) >= count);
+	}
 	for (long i = 0; i < receives; i++) {
 		check(fi_cancel(&link.ep->fid, &ops[i]));
 		await(&link, &ops[i]);

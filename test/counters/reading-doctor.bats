@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # The doctor on counters, alone and under efa-trace-mpi. test/doctor has the patients.
 # shellcheck disable=SC2034 # The checks use DIAGNOSES.
+# shellcheck disable=SC2030,SC2031 # Each test sets its own HANG_MS.
 
 load ../doctor/common
 
@@ -34,6 +35,7 @@ agree() {
 	admit handshake 2 no_handshake
 	EFA_SOFT_FAULTS=timeout=100s AS_1="EFA_SOFT_FAULTS=silent_after=20,timeout=100s HANG_MS=3000" admit silent 2 ping_pong
 	ORDERLY=1 admit listener 2 listener
+	admit counters 2 on_counters
 
 	visit killed
 	first_is rank_exited 0
@@ -49,6 +51,8 @@ agree() {
 	visit silent
 	first_is peer_lost 1
 	found '.[0].basis, any(.kind == "deadlock")' "inferred false"
+	visit counters
+	first_is deadlock 0
 	visit listener
 	found '.[] | .kind, .severity' "incomplete_trace note"
 	says "only counters"

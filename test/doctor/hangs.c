@@ -89,6 +89,22 @@ static void circle(void)
 		     42, SHORT);
 }
 
+/* Each waits for the other on a counter: rank 0 reads it, and rank 1 blocks. */
+static void on_counters(void)
+{
+	struct fid_cntr *counter;
+
+	check(fi_cntr_open(node.domain, &(struct fi_cntr_attr){ .wait_obj = FI_WAIT_UNSPEC },
+			   &counter, NULL));
+	greet();
+	receive_from(!node.me, 42, SHORT);
+	if (node.me)
+		fi_cntr_wait(counter, 1, (int)setting("HANG_MS", 1000));
+	while (!is_time_up() && !fi_cntr_read(counter))
+		usleep(200);
+	doze();
+}
+
 static void head_to_head(void)
 {
 	greet();
@@ -323,6 +339,7 @@ const struct ailment hangs[] = {
 	{ "wrong_source", wrong_source },
 	{ "early_message", early_message },
 	{ "circle", circle },
+	{ "on_counters", on_counters },
 	{ "head_to_head", head_to_head },
 	{ "no_polling", no_polling },
 	{ "sender_not_polling", sender_not_polling },

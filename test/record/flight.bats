@@ -121,6 +121,11 @@ has_saved() {
 	sleep 1.5
 	release_client
 	same "$(snapshots)" 0
+	rm -r trace
+	COUNTING=1 start_client --flight --stall 1 hang
+	sleep 2
+	release_client
+	same "$(snapshots)" 0
 }
 
 @test "when the job is killed, with what the dead had pending" {

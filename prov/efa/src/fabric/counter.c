@@ -2,6 +2,7 @@
 /* Counters: the only sign that an operation without a completion has ended. */
 
 #include "core/process.h"
+#include "core/recorder.h"
 #include "fabric/objects.h"
 
 struct counter {
@@ -28,13 +29,16 @@ static uint64_t poll_counter(struct fid_cntr *fid, enum efa_tp_count what)
 	struct efa_tp_call *call = efa_tp_enter();
 	uint64_t value;
 
-	if (call)
+	if (call) {
 		efa_tp_poll_began(&domain->polling, domain->ledger, false);
+		efa_tp_pending_polled(domain->counting, false);
+	}
 	value = what == EFA_TP_COUNT_READ ? real->read(fid) : real->readerr(fid);
 	if (!call)
 		return value;
 	if (efa_tp_load(seen) != value && atomic_exchange(seen, value) != value) {
 		efa_tp_poll_found(&domain->polling);
+		efa_tp_pending_moved(domain->counting);
 		fire(counter, what, value);
 	}
 	efa_tp_poll_ended(&domain->polling, false);
@@ -59,11 +63,14 @@ static int counter_wait(struct fid_cntr *fid, uint64_t threshold, int timeout)
 	struct efa_tp_call *call = efa_tp_enter();
 	int ret;
 
-	if (call)
+	if (call) {
 		efa_tp_poll_began(&domain->polling, domain->ledger, true);
+		efa_tp_pending_polled(domain->counting, true);
+	}
 	ret = efa_tp_real(counter->ops, fi_ops_cntr)->wait(fid, threshold, timeout);
 	if (!call)
 		return ret;
+	efa_tp_pending_woken(domain->counting);
 	if (!ret) {
 		efa_tp_poll_found(&domain->polling);
 		fire(counter, EFA_TP_COUNT_REACHED, threshold);
@@ -125,11 +132,21 @@ uint32_t efa_tp_counter_id(const struct fid *fid)
 	return fid->ops->close == counter_close ? efa_tp_record_of(fid, counter)->ledger->id : 0;
 }
 
+static bool prepare(struct efa_tp_domain *domain)
+{
+	struct efa_tp_pending *none = NULL,
+			      *table = domain->counting ? NULL : efa_tp_recorder_table();
+
+	if (table && !atomic_compare_exchange_strong(&domain->counting, &none, table))
+		efa_tp_recorder_table_free(table);
+	return domain->counting;
+}
+
 void efa_tp_counter_open(struct efa_tp_domain *domain, struct fid_cntr *fid)
 {
 	struct counter *counter = calloc(1, sizeof(*counter));
 
-	if (counter)
+	if (counter && prepare(domain))
 		counter->ledger = efa_tp_ledger_open();
 	if (!counter || !counter->ledger) {
 		free(counter);

@@ -116,6 +116,8 @@ static int domain_close(struct fid *fid)
 		return ret;
 	efa_tp_record_drop(&domain->record);
 	efa_tp_ledger_close(domain->ledger);
+	if (domain->counting)
+		efa_tp_recorder_table_free(domain->counting);
 	free(domain);
 	return 0;
 }

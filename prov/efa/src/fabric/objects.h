@@ -34,6 +34,8 @@ struct efa_tp_domain {
 	struct efa_tp_domain_info info;
 	struct efa_tp_ledger *ledger;
 	struct efa_tp_polling polling;
+	/* From its first counter on. It holds no operations, and tells the recorder of reads. */
+	struct efa_tp_pending *_Atomic counting;
 	bool efa, efa_direct;
 	/* The provider hands the context to the card, and takes none to mean no completion. */
 	bool needs_context;
