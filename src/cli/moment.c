@@ -98,7 +98,10 @@ bool moment_in(const struct moment *moment, struct ctf_trace *trace, int64_t *ti
 	if (moment->kind == MOMENT_ABSOLUTE)
 		*time = moment->ns;
 	else if (moment->kind == MOMENT_OF_DAY)
-		*time = at_time_of_day(first, moment->ns);
+		/* Members may be in different time zones. */
+		*time = team_least(trace->team, team_leads(trace->team) ?
+							at_time_of_day(first, moment->ns) :
+							INT64_MAX);
 	else if (moment->kind == MOMENT_OFFSET && __builtin_add_overflow(first, moment->ns, time))
 		*time = INT64_MAX;
 	return true;

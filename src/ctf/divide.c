@@ -51,8 +51,7 @@ static bool hash_trace(void *hash, const char *folder)
 	size_t size = 0;
 	char *metadata = ctf_read_metadata(path, &size, &unused);
 
-	if (metadata)
-		*(uint64_t *)hash = hash_text(*(uint64_t *)hash, metadata, size);
+	*(uint64_t *)hash = hash_text(*(uint64_t *)hash, metadata ?: "", metadata ? size : 0) | 1;
 	free(metadata);
 	free(path);
 	return !size;
@@ -61,7 +60,7 @@ static bool hash_trace(void *hash, const char *folder)
 static void hash_failure(void *hash, const char *path, const char *cause)
 {
 	(void)cause;
-	*(uint64_t *)hash = hash_text(*(uint64_t *)hash, path, strlen(path));
+	*(uint64_t *)hash = hash_text(*(uint64_t *)hash, path, strlen(path)) | 1;
 }
 
 /* Device and inode numbers differ between the clients of a file system, so the content decides. */
@@ -73,6 +72,10 @@ static uint64_t view_of(const char *folder, struct problem *problem)
 	if (!ctf_walk(&(struct ctf_walk){ hash_trace, hash_failure, .arg = &hash }, folder,
 		      problem))
 		return NO_VIEW;
+	if (!hash) {
+		ctf_search_found_none(folder, problem);
+		return NO_VIEW;
+	}
 	for (int i = ctf_list_folder(folder, &entries); i-- > 0; free(entries[i]))
 		hash = hash_text(hash, entries[i]->d_name, strlen(entries[i]->d_name));
 	free(entries);

@@ -88,14 +88,18 @@ uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *folder,
 	return bytes;
 }
 
+void ctf_search_found_none(const char *folder, struct problem *problem)
+{
+	problem_set(problem, "there is no trace in %s: no folder in it has a file `metadata`",
+		    folder);
+}
+
 bool ctf_search_end(struct ctf_search *search, const char *folder, struct problem *problem)
 {
 	struct ctf_trace *trace = search->trace;
 
 	if (!search->failed_path)
-		problem_set(problem,
-			    "there is no trace in %s: no folder in it has a file `metadata`",
-			    folder);
+		ctf_search_found_none(folder, problem);
 	else if (!trace->layout_count)
 		problem_set(problem, "%s: %s", search->failed_path, search->failure.text);
 	else if (team_leads(trace->team))

@@ -29,6 +29,8 @@ struct ctf_layout *ctf_search_add_layout(struct ctf_search *search, const char *
 uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *folder,
 			       const struct ctf_layout *layout);
 
+void ctf_search_found_none(const char *folder, struct problem *problem);
+
 bool ctf_search_end(struct ctf_search *search, const char *folder, struct problem *problem);
 
 #endif /* CTF_SEARCH_H */

@@ -80,17 +80,27 @@ has_known_totals() {
 	local disk ranks=() hosts
 	generate trace
 	hosts=(trace/*)
-	mkdir -p a/trace b/trace c/trace d
+	mkdir -p a/trace b/trace c/trace d e/trace
 	cp -r "${hosts[@]:0:2}" a/trace
 	cp -r "${hosts[@]:2:2}" b/trace
 	cp -r "${hosts[@]:3:2}" c/trace
-	for disk in d a b b c; do
+	for disk in d a b b c e; do
 		ranks+=(: -n 1 --wdir "$PWD/$disk" "$BUILD/efa-trace-mpi" report trace --format json)
 	done
 	"${LAUNCH[@]}" "${ranks[@]:1}" >together 2>warnings </dev/null
 	has_known_totals
 	efa_trace report trace --format json | diff - together
 	contains "$(<warnings)" "rank 0, on $HOSTNAME, has no part of the trace"
+	same "$(grep -o 'rank [0-9]*, on' warnings | sort | paste -sd' ')" "rank 0, on rank 5, on"
+}
+
+@test "a time of day is that of rank 0, whatever zone the others are in" {
+	local begin
+	generate trace --skew 0
+	begin=$(TZ=UTC babeltrace2 trace | tee events | sed -nE '30000s/^\[([0-9:.]+)\].*/\1/p')
+	set -- "$BUILD/efa-trace-mpi" info trace --begin "$begin" --format json
+	"${LAUNCH[@]}" -n 1 env TZ=UTC "$@" : -n 1 env TZ=UTC+5 "$@" >together </dev/null
+	same "$(jq .events together)" "$(awk -v begin="[$begin]" '$1 >= begin' events | wc -l)"
 }
 
 @test "a damaged node is named, and the others are reported" {
