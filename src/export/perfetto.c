@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "export/draft.h"
+#include "base/draft.h"
 #include "output/breakdown.h"
 #include "output/caveats.h"
 #include "output/escape.h"

@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/draft.h"
 #include "ctf/merge.h"
-#include "export/draft.h"
 #include "sql/query.h"
 #include "sql/records.h"
 #include "sql/schema.h"

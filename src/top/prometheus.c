@@ -7,9 +7,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
+
+#include "base/draft.h"
 
 #define PREFIX "efa_trace_"
 
@@ -44,7 +44,7 @@ static const struct {
 	[LATENCY] = { "latency_seconds", "histogram",
 		      "Time from a call until its completion was read." },
 	[UNPOLLED] = { "unpolled_seconds", "gauge",
-		       "Time since the process read a completion queue." },
+		       "Time since the process read a completion queue or counter." },
 };
 
 struct page {
@@ -173,27 +173,25 @@ static void put_metric(struct page *page, enum metric metric, const struct sampl
 	}
 }
 
+static bool fill_file(const char *draft, void *arg, struct problem *problem)
+{
+	const struct buffer *text = arg;
+	FILE *file = fopen(draft, "we");
+	bool written = file && fwrite(text->data, 1, text->len, file) == text->len;
+
+	return (file && !fclose(file) && written) || problem_set(problem, "%m");
+}
+
 /* The collector reads only names that end in .prom, and so never the draft. */
-static bool replace_file(const char *path, const struct buffer *text, struct problem *problem)
+static bool replace_file(const char *path, struct buffer *text, struct problem *problem)
 {
 	struct stat old;
-	bool written;
-	char *draft;
-	FILE *file;
 
 	if (!lstat(path, &old) && !S_ISREG(old.st_mode))
 		return problem_set(problem, "%.900s is no plain file, and -o replaces its file",
 				   path);
-	draft = text_format("%s.%d.tmp", path, getpid());
-	file = fopen(draft, "wxe");
-	written = file && fwrite(text->data, 1, text->len, file) == text->len;
-	written = file && !fclose(file) && written && !rename(draft, path);
-	if (!written)
-		problem_set(problem, "cannot write %.900s: %m", path);
-	if (!written && file)
-		unlink(draft);
-	free(draft);
-	return written;
+	draft_remove_on_signal(path);
+	return draft_write(path, fill_file, text, problem);
 }
 
 bool prometheus_write(const struct sample *sample, const struct folder *folder, const char *path,

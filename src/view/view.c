@@ -10,7 +10,7 @@
 
 #include "analysis/system/calls.h"
 #include "analysis/system/kernel.h"
-#include "export/draft.h"
+#include "base/draft.h"
 #include "view/page.h"
 
 /* However small a page is asked for, the slowest messages fit. */

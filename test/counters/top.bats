@@ -85,6 +85,12 @@ is_unpolled() {
 	contains "$output" "collector is no plain file"
 	run -1 top trace --format prometheus -o nowhere/efa.prom
 	contains "$output" "cannot write nowhere/efa.prom"
+	"${LIMITED[@]}" "$EFA_TRACE" top trace "${QUICK[@]}" --format prometheus -o stopped.prom 3>&- &
+	eventually ln stopped.prom first.prom
+	eventually test ! stopped.prom -ef first.prom
+	kill -TERM $!
+	wait $! || same $? 143
+	[[ ! -e stopped.prom ]]
 	release_client
 	wait "$watcher"
 	contains "$(<ended)" "has ended"

@@ -229,6 +229,9 @@ sql() {
 	too_small() { trap '' XFSZ && ulimit -f 100 && efa_trace export "$FIXTURE" -o old.db; }
 	run -1 too_small
 	same "$(echo old.db*) $(<old.db)" "old.db precious"
+	ln -s old.db link.db
+	efa_trace export "$FIXTURE" -o link.db
+	same "$(readlink link.db) $(head -c 6 old.db)" "old.db SQLite"
 	same "$(sql 'SELECT pid FROM "efa:setup_process"')" "$(events setup_process pid)"
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* A file that gets its name only once it is whole. */
 
-#ifndef EXPORT_DRAFT_H
-#define EXPORT_DRAFT_H
+#ifndef BASE_DRAFT_H
+#define BASE_DRAFT_H
 
 #include "base/text.h"
 
@@ -12,4 +12,7 @@ bool draft_write(const char *path,
 		 bool (*fill)(const char *draft, void *arg, struct problem *problem), void *arg,
 		 struct problem *problem);
 
-#endif /* EXPORT_DRAFT_H */
+/* For a file that is true only while this process lives. `path` must last as long. */
+void draft_remove_on_signal(const char *path);
+
+#endif /* BASE_DRAFT_H */

@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "export/draft.h"
+#include "base/draft.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -12,12 +12,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *_Atomic unfinished;
+static const char *_Atomic unfinished, *_Atomic perishable;
 
 static void abandon(int signal)
 {
 	if (unfinished)
 		unlink(unfinished);
+	if (perishable)
+		unlink(perishable);
 	raise(signal);
 }
 
@@ -38,8 +40,11 @@ bool draft_write(const char *path,
 		 bool (*fill)(const char *draft, void *arg, struct problem *problem), void *arg,
 		 struct problem *problem)
 {
+	/* A link stays a link. */
+	char *real = realpath(path, NULL);
+	const char *file = real ?: path;
 	/* SQLite gives a meaning to names such as :memory: and file:x. */
-	char *draft = text_format("%s%s.%d.part", *path == '/' ? "" : "./", path, getpid());
+	char *draft = text_format("%s%s.%d.part", *file == '/' ? "" : "./", file, getpid());
 	struct problem cause;
 	struct stat status;
 	bool done = stat(path, &status) || S_ISREG(status.st_mode) ||
@@ -52,7 +57,7 @@ bool draft_write(const char *path,
 	if (fd >= 0) {
 		close(fd);
 		done = fill(draft, arg, &cause) &&
-		       (!rename(draft, path) || problem_set(&cause, "%m"));
+		       (!rename(draft, file) || problem_set(&cause, "%m"));
 		if (!done)
 			unlink(draft);
 	} else if (done) {
@@ -60,5 +65,12 @@ bool draft_write(const char *path,
 	}
 	unfinished = NULL;
 	free(draft);
+	free(real);
 	return done || problem_set(problem, "cannot write %.400s: %.400s", path, cause.text);
+}
+
+void draft_remove_on_signal(const char *path)
+{
+	perishable = path;
+	catch_signals();
 }
