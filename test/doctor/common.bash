@@ -14,7 +14,7 @@ patient() {
 hung_patient() {
 	local flight
 	mkdir flight
-	(cd flight && EFA_SOFT_FABRIC=$PWD HANG_MS=${HANG_MS:-1600} patient "$@" --flight --stall 0.6) &
+	(cd flight && EFA_SOFT_FABRIC=$PWD HANG_MS=${HANG_MS:-1600} patient "$@" --flight --stall "${STALL:-0.6}") &
 	flight=$!
 	patient "$@"
 	wait "$flight"

@@ -26,7 +26,8 @@ load common
 }
 
 @test "a chain of waiting is followed to its first cause" {
-	IDLE=1 hung_patient 7 chain
+	# On a busy machine, some of so many begin to wait well after the first.
+	IDLE=1 STALL=1.5 HANG_MS=2800 hung_patient 7 chain
 	first_is no_progress 0
 	says "holds up 6 others. Rank 6 waits for rank 5, which waits for rank 4, which waits for rank 3, which, through 2 others, waits for rank 0."
 	found '.[1] | .kind, .rank, .cause_rank, .ranks[]' "unfinished_op 1 0 1 2 3 4 5 6"
@@ -170,4 +171,15 @@ load common
 	first_is unmatched_message 1
 	found '.[0].nic' efa_soft_1
 	same "$(efa_trace query trace --format csv 'SELECT DISTINCT protocol FROM messages' | tail -n +2)" shm
+}
+
+@test "a long wait with naps writes few gaps, and the one that held up its message" {
+	HANG_MS=20000 patient 2 long_nap
+	babeltrace2 trace >events
+	napper=$(grep 'op_recv: .* tag = 0x2A,' events | grep -o 'vpid = [0-9]*,')
+	# From its receive to its packet. Up to 100 ms pass before a wait counts as one.
+	grep -F "$napper" events | sed -n '/op_recv: .* tag = 0x2A,/,/packet_recv: .* tag = 0x2A/p' >waiting
+	(($(grep -c wait_gap waiting) <= 100 + 100000 / 200))
+	contains "$(tail -n 2 waiting | head -n 1)" wait_gap
+	contains "$(tail -n 1 waiting)" packet_recv
 }

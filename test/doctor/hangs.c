@@ -29,6 +29,20 @@ static void chain(void)
 	receive_from(setting("UNDIRECTED", 0) ? ANYONE : (fi_addr_t)node.me - 1, 42, SHORT);
 }
 
+/* Rank 1 naps between its polls, for a long time. */
+static void long_nap(void)
+{
+	greet();
+	if (node.me) {
+		receive_from(0, 42, SHORT);
+		while (look(), node.pending)
+			usleep(200);
+	} else {
+		usleep(1500 * 1000);
+		send_to(1, 42, SHORT);
+	}
+}
+
 static void probe(void)
 {
 	long turn = 0;
@@ -334,6 +348,7 @@ const struct ailment hangs[] = {
 	{ "long_wait", long_wait },
 	{ "many_receives", many_receives },
 	{ "chain", chain },
+	{ "long_nap", long_nap },
 	{ "probe", probe },
 	{ "wrong_tag", wrong_tag },
 	{ "wrong_source", wrong_source },

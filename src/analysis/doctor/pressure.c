@@ -73,12 +73,24 @@ static bool is_side_effect(const struct subject *sender, const struct account *r
 	return rebuffs->code && (sender->awaited_handshake || sender->pace->calls < REPEATS);
 }
 
+/*
+ * A sender that polls tries again, at intervals that double. Where that has stopped, the try that
+ * got through may be among the events that are missing.
+ */
+static bool may_have_got_through(const struct doctor *doctor, const struct subject *sender,
+				 const struct entry *storm)
+{
+	int64_t silence = sender->end - storm->time - storm->duration;
+
+	return doctor->job->lossy && sender->is_idle && silence - BRIEF_NS > 2 * storm->duration;
+}
+
 static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
 			    const struct account *account)
 {
 	const struct entry *storm = &account->worst;
-	bool is_stuck =
-		storm->is_unresolved && (storm->duration >= doctor->stuck || sender->is_idle);
+	bool is_stuck = storm->is_unresolved && !may_have_got_through(doctor, sender, storm) &&
+			(storm->duration >= doctor->stuck || sender->is_idle);
 	int64_t cost = MAX(account->total, is_stuck ? sender->end - storm->time : 0);
 	struct finding *finding;
 

@@ -19,6 +19,12 @@ struct efa_tp_enabling {
 	bool tapped, data_path_direct;
 };
 
+/* See core/gap.h. There is none if `ledger`, the domain's, is NULL. */
+struct efa_tp_held_gap {
+	struct efa_tp_ledger *ledger;
+	uint64_t time, duration;
+};
+
 struct efa_tp_call {
 	bool active;
 	/* Packets that wait for the event of the operation; see verbs/packet.h. */
@@ -31,6 +37,7 @@ struct efa_tp_call {
 	struct efa_tp_enabling enabling;
 	/* Room for those packets, or NULL until the thread has had one. */
 	struct efa_tp_work *waiting;
+	struct efa_tp_held_gap gap;
 };
 
 /*

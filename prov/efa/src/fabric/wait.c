@@ -8,6 +8,14 @@
 /* A spin that never ends must show too: after this many ns, and each time that has doubled. */
 #define FIRST_REPORT_NS 125000000
 
+/*
+ * A process that sleeps or yields as it waits has thousands of gaps a second, which would push the
+ * cause of a hang out of a flight recorder. After so many in one wait, the short ones are held
+ * back.
+ */
+#define IDLE_GAPS_MAX 100
+#define SHORT_GAP_NS 50000000
+
 static void report_spin(struct efa_tp_spin *spin, struct efa_tp_ledger *ledger, uint64_t calls,
 			uint32_t op, bool ongoing)
 {
@@ -59,13 +67,18 @@ void efa_tp_spin_ended(struct efa_tp_spin *spin, struct efa_tp_ledger *ledger, u
 }
 
 void efa_tp_poll_gap(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t last,
-		     uint64_t now)
+		     uint64_t now, bool blocks)
 {
 	struct efa_tp_wait gap = { .time = last, .duration = now - last };
 
 	/* Of the threads that come back together, one reports. */
-	if (last && !efa_tp_load(&polling->waiters) &&
-	    atomic_compare_exchange_strong(&polling->last, &last, now))
+	if (!last || efa_tp_load(&polling->waiters) ||
+	    !atomic_compare_exchange_strong(&polling->last, &last, now))
+		return;
+	if (!blocks && gap.duration < SHORT_GAP_NS && !efa_tp_load(&polling->found) &&
+	    ++polling->idle_gaps > IDLE_GAPS_MAX)
+		efa_tp_call.gap = (struct efa_tp_held_gap){ ledger, gap.time, gap.duration };
+	else
 		efa_tp_op_event(wait_gap, &gap, ledger);
 }
 
@@ -86,6 +99,7 @@ void efa_tp_poll_look(struct efa_tp_polling *polling, struct efa_tp_ledger *ledg
 	} else {
 		efa_tp_store(&polling->found, false);
 		efa_tp_store(&polling->idle_since, now);
+		efa_tp_store(&polling->idle_gaps, 0);
 	}
 }
 

@@ -4,7 +4,7 @@
 #ifndef EFA_TP_WAIT_H
 #define EFA_TP_WAIT_H
 
-#include "core/ledger.h"
+#include "core/gap.h"
 #include "core/setup.h"
 #include "core/tracer.h"
 
@@ -33,6 +33,8 @@ struct efa_tp_polling {
 	_Atomic uint64_t idle_since, look_at;
 	/* Since the latest look. */
 	atomic_bool found, blocked;
+	/* Gaps since `idle_since`. */
+	_Atomic uint64_t idle_gaps;
 };
 
 /* Threads share polling.last, so it is written only when it is this far behind. */
@@ -46,7 +48,7 @@ struct efa_tp_polling {
 #define EFA_TP_FIRST_LOOK_NS 50000000
 
 void efa_tp_poll_gap(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t last,
-		     uint64_t now);
+		     uint64_t now, bool blocks);
 void efa_tp_poll_look(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t now);
 void efa_tp_poll_blocks(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger);
 
@@ -58,7 +60,7 @@ EFA_TP_INLINE void efa_tp_poll_began(struct efa_tp_polling *polling, struct efa_
 		uint64_t now = efa_tp_now(), last = efa_tp_load(&polling->last);
 
 		if (efa_tp_unlikely(now > last + EFA_TP_GAP_NS))
-			efa_tp_poll_gap(polling, ledger, last, now);
+			efa_tp_poll_gap(polling, ledger, last, now, blocks);
 		if (efa_tp_unlikely(now > efa_tp_load(&polling->look_at)))
 			efa_tp_poll_look(polling, ledger, now);
 	}
@@ -68,6 +70,7 @@ EFA_TP_INLINE void efa_tp_poll_began(struct efa_tp_polling *polling, struct efa_
 
 EFA_TP_INLINE void efa_tp_poll_found(struct efa_tp_polling *polling)
 {
+	efa_tp_gap_release();
 	if (efa_tp_load(&polling->found))
 		return;
 	efa_tp_store(&polling->found, true);
@@ -82,6 +85,7 @@ EFA_TP_INLINE void efa_tp_poll_ended(struct efa_tp_polling *polling, bool blocks
 	uint64_t last = efa_tp_load(&polling->last);
 	uint64_t now = efa_tracepoint_enabled(wait_gap) ? efa_tp_now() : 0;
 
+	efa_tp_call.gap.ledger = NULL;
 	if (efa_tp_unlikely(now ? now > last + EFA_TP_POLL_RESOLUTION_NS : last))
 		efa_tp_store(&polling->last, now);
 	if (blocks)

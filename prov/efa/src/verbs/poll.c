@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Device completions. Each is read before the poll returns, while its buffer is untouched. */
 
+#include "core/gap.h"
 #include "verbs/header.h"
 #include "verbs/objects.h"
 
@@ -70,6 +71,7 @@ static EFA_TP_OUTLINE void report(struct ibv_cq_ex *cqx, const struct efa_tp_qp 
 {
 	struct efa_tp_work work;
 
+	efa_tp_gap_release();
 	efa_tp_work_init(&work, qp, EFA_TP_COMPLETED, cqx->wr_id);
 	work.opcode = opcode;
 	work.packet.status = cqx->status;
