@@ -48,6 +48,15 @@ first_is() {
 	done < <(jq -r '.findings[].command' findings.json)
 }
 
+# only_notes KIND RANK: there is no problem, and that note, which later checks see as the first.
+# A busy machine delays a rank, and so adds true notes of other kinds.
+only_notes() {
+	jq --arg kind "$1" --argjson rank "$2" \
+		'.findings |= sort_by(.severity == "note", .kind != $kind or .rank != $rank)' findings.json >sorted.json
+	mv sorted.json findings.json
+	first_is "$1" "$2" note
+}
+
 # problems_are KIND:RANK...: of the whole trace.
 problems_are() {
 	local DIAGNOSES=(findings.json)

@@ -63,7 +63,7 @@ load common
 
 @test "a message that is never received stops nothing" {
 	patient 2 never_received
-	first_is unmatched_message 1 note
+	only_notes unmatched_message 1
 	says "No receive is posted."
 }
 

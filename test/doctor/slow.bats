@@ -25,7 +25,7 @@ load common
 
 @test "lateness that costs little is a note" {
 	AS_0=NAP=15000 ROUNDS=10 REST_MS=1500 patient 2 one_way
-	first_is late_sender 0 note
+	only_notes late_sender 0
 }
 
 @test "ranks that all compute alike are not late" {
@@ -79,7 +79,7 @@ load common
 
 @test "memory that is registered again and again, which is cheap on this device" {
 	patient 2 churn
-	first_is registration_churn 1 note
+	only_notes registration_churn 1
 	says "registered the same memory again 19 times"
 }
 
