@@ -1,26 +1,27 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Jobs that end well, but lose time. Most have 20 rounds with a nap of 20 ms.
+# Jobs that end well, but lose time. Most have 20 rounds with a nap of 40 ms: a problem costs a fifth
+# of the job, which includes a start that may take over a second on a busy machine.
 
 load common
 
 @test "a late sender" {
-	AS_0=NAP=20000 patient 2 one_way
+	AS_0=NAP=40000 patient 2 one_way
 	first_is late_sender 0
 	problems_are late_sender:0
-	costs_at_least 340
+	costs_at_least 680
 }
 
 @test "a late receiver" {
-	AS_1=NAP=20000 patient 2 one_way
+	AS_1=NAP=40000 patient 2 one_way
 	first_is late_receiver 1
 	problems_are late_receiver:1
-	costs_at_least 340
+	costs_at_least 680
 }
 
 @test "a receiver that posts in time, but computes without polling" {
-	AS_1=NAP=20000 POSTED=1 patient 2 one_way --level ops
+	AS_1=NAP=40000 POSTED=1 patient 2 one_way --level ops
 	first_is no_progress 1
-	costs_at_least 340
+	costs_at_least 680
 }
 
 @test "lateness that costs little is a note" {
@@ -34,15 +35,15 @@ load common
 }
 
 @test "a slow rank" {
-	NAP=2000 AS_2=NAP=22000 patient 4 ring
+	NAP=2000 AS_2=NAP=42000 patient 4 ring
 	first_is straggler 2
 	found '.[0] | .cause, .ranks[]' "application 2"
-	costs_at_least 300
+	costs_at_least 600
 }
 
 @test "a slow host" {
 	needs_root
-	NAP=2000 AS_2=NAP=22000 AS_3=NAP=22000 RANKS_PER_HOST=2 HOSTS=1 patient 6 ring
+	NAP=2000 AS_2=NAP=42000 AS_3=NAP=42000 RANKS_PER_HOST=2 HOSTS=1 patient 6 ring
 	found '.[0] | .kind, .host, .ranks[]' "straggler node1 2 3"
 	says "All ranks of the host node1"
 }
@@ -54,7 +55,7 @@ load common
 }
 
 @test "a card that loses packets" {
-	AS_1=EFA_SOFT_FAULTS=loss=80% ROUNDS=200 patient 2 ring
+	AS_1=EFA_SOFT_FAULTS=loss=80% ROUNDS=600 patient 2 ring
 	first_is retransmits 1
 	says "sent $(babeltrace2 trace | sed -nE 's/.*name = "retrans_pkts", value = ([0-9]+),.*/\1/p' | sort -n | tail -n 1) packets again"
 }
@@ -72,9 +73,9 @@ load common
 }
 
 @test "a burst that outruns the receiver's buffers" {
-	AS_1=NAP=400000 patient 2 burst
+	AS_1=NAP=800000 patient 2 burst
 	first_is rnr_storm 1
-	costs_at_least 300
+	costs_at_least 600
 }
 
 @test "memory that is registered again and again, which is cheap on this device" {
