@@ -35,14 +35,10 @@ SOFT_EXPORT struct ibv_pd *ibv_alloc_pd(struct ibv_context *context)
 	return &pd->ibv;
 }
 
+/* Takes no lock: libfabric's destructor calls it, perhaps from a signal handler in mid-poll. */
 SOFT_EXPORT int ibv_dealloc_pd(struct ibv_pd *pd)
 {
-	bool in_use;
-
-	soft_lock();
-	in_use = soft_pd(pd)->users;
-	soft_unlock();
-	if (in_use)
+	if (soft_pd(pd)->users)
 		return EBUSY;
 	free(soft_pd(pd));
 	return 0;

@@ -35,7 +35,7 @@ static inline struct soft_card *soft_card(const struct ibv_context *context)
 
 struct soft_pd {
 	struct ibv_pd ibv;
-	unsigned int users;
+	_Atomic unsigned int users;
 };
 
 static inline struct soft_pd *soft_pd(struct ibv_pd *pd)

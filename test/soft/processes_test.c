@@ -143,6 +143,43 @@ TEST(a_child_that_closes_what_it_inherited_leaves_its_parent_working)
 	port_close(&inherited);
 }
 
+static struct ibv_pd *polled_domain;
+static atomic_int refusals;
+
+static void free_domain(int number)
+{
+	(void)number;
+	refusals += ibv_dealloc_pd(polled_domain) == EBUSY;
+}
+
+static void poll_under_signals(struct port *port, int index)
+{
+	struct ibv_wc completion;
+
+	(void)index;
+	polled_domain = port->pd;
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = free_domain }, NULL);
+	alarm(60);
+	board->arrived++;
+	while (refusals < 1000)
+		assert_int_equal(ibv_poll_cq(port->cq, 1, &completion), 0);
+	signal(SIGUSR1, SIG_IGN);
+}
+
+/* As libfabric's destructor does, when a handler of SIGTERM calls exit(). */
+TEST(a_signal_handler_that_frees_the_domain_in_mid_poll_does_not_hang)
+{
+	pid_t child = spawn(poll_under_signals, 0);
+	int status;
+
+	wait_until(&board->arrived, 1);
+	while (!waitpid(child, &status, WNOHANG)) {
+		kill(child, SIGUSR1);
+		usleep(100);
+	}
+	assert_int_equal(status, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -151,6 +188,9 @@ int main(void)
 			a_stopped_peer_can_be_read_and_sent_to_and_a_killed_one_cannot, new_board),
 		cmocka_unit_test_setup(
 			a_child_that_closes_what_it_inherited_leaves_its_parent_working, new_board),
+		cmocka_unit_test_setup(
+			a_signal_handler_that_frees_the_domain_in_mid_poll_does_not_hang,
+			new_board),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
