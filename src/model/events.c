@@ -46,6 +46,8 @@ static const struct known {
 	{ "efa:record_exit", EV_EXIT, 0 },
 	{ "efa:record_status", EV_STATUS, 0 },
 	{ "efa:record_cards", EV_CARDS, 0 },
+	{ "efa:record_limit", EV_LIMIT, 0 },
+	{ "efa:record_untraced", EV_PROCESS_UNTRACED, 0 },
 	{ "efa:record_pending", EV_PENDING, 0 },
 	{ "efa:count_size", EV_COUNT, COUNT_SIZE },
 	{ "efa:count_peer", EV_COUNT, COUNT_PEER },

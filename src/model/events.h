@@ -32,6 +32,8 @@ enum event_kind {
 	EV_EXIT,
 	EV_STATUS,
 	EV_CARDS,
+	EV_LIMIT,
+	EV_PROCESS_UNTRACED,
 
 	/* Numbered in an endpoint's series of operations. */
 	EV_BEGIN,
@@ -132,7 +134,7 @@ enum {
 	apply(incomplete) apply(stall) apply(cards) apply(interval) apply(count) apply(bytes) \
 	apply(errors) apply(sum) apply(min) apply(max) apply(precision) apply(first_bucket) \
 	apply(refused) apply(latest) apply(spins) apply(longest) apply(since) apply(state) \
-	apply(stale) apply(posted) apply(polled) apply(events)
+	apply(stale) apply(posted) apply(polled) apply(events) apply(flight)
 /* clang-format on */
 
 #define FIELD_CONSTANT(name) F_##name,

@@ -288,6 +288,12 @@ struct efa_tp_counter_info {
 	uint64_t value, first;
 };
 
+struct efa_tp_limit_info {
+	const char *reason;
+	uint64_t time, size, interval;
+	uint8_t flight;
+};
+
 struct efa_tp_exit_info {
 	int32_t pid, rank, code, signal;
 	uint8_t orderly;
@@ -636,6 +642,17 @@ EFA_TP_SINGLE(record_cards, cards,
 #define EFA_TP_ARGS_window uint8_t, open, const char *, reason
 EFA_TP_SINGLE(record_window, window,
 	lttng_ust_field_integer(uint8_t, open, open)
+	lttng_ust_field_string(reason, reason))
+
+#define EFA_TP_ARGS_limit const struct efa_tp_limit_info *, e
+EFA_TP_SINGLE(record_limit, limit,
+	EFA_TP_DEC(uint64_t, time) EFA_TP_TEXT(reason) EFA_TP_DEC(uint64_t, size)
+	EFA_TP_DEC(uint64_t, interval) EFA_TP_DEC(uint8_t, flight))
+
+#define EFA_TP_ARGS_untraced int32_t, pid, int32_t, rank, const char *, reason
+EFA_TP_SINGLE(record_untraced, untraced,
+	lttng_ust_field_integer(int32_t, pid, pid)
+	lttng_ust_field_integer(int32_t, rank, rank)
 	lttng_ust_field_string(reason, reason))
 
 #define EFA_TP_ARGS_exit const struct efa_tp_exit_info *, e
