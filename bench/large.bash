@@ -4,7 +4,6 @@
 # shellcheck source=bench/prepare.bash
 source "$(dirname "$0")/prepare.bash"
 source scripts/lib/port.bash
-install_packages time
 
 # shellcheck disable=SC2034 # For the scripts. They make just over 10 million events.
 ROUND_TRIPS=850000

@@ -6,7 +6,7 @@
 	LIBRARY_PACKAGES=(liblttng-ust-dev liblttng-ctl-dev libfabric-dev libibverbs-dev libjansson-dev
 		libsqlite3-dev libdw-dev)
 	DEMO_PACKAGES=(gcc libc6-dev make autoconf automake libtool pkg-config "${LIBRARY_PACKAGES[@]}"
-		lttng-tools babeltrace2 libfabric-bin)
+		lttng-tools babeltrace2 libfabric-bin iproute2)
 	MPI_PACKAGES=(openmpi-bin libopenmpi-dev)
 	TEST_PACKAGES=("${DEMO_PACKAGES[@]}" "${MPI_PACKAGES[@]}" netpipe-openmpi ibverbs-utils bats
 		libcmocka-dev g++ clang jq sqlite3 bash-completion mandoc)

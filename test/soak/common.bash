@@ -5,6 +5,8 @@
 SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=test/processes.bash
 source "$SOURCE/test/processes.bash"
+# shellcheck source=scripts/lib/loopback.bash
+source "$SOURCE/scripts/lib/loopback.bash"
 
 declare -A MODE_OPTIONS=([packets]="" [ops]="--level ops" [counters]="--level counters --interval 1s"
 	[flight]="--flight" [both]="--level counters --interval 1s --flight")
@@ -20,7 +22,9 @@ clear_up() {
 
 # begin BUILD ARGUMENT...: with the script's arguments. Sets RESULT to the line of an untraced round.
 begin() {
-	[[ $EUID != 0 || -n ${SOAK_IS_PRIVATE-} ]] || SOAK_IS_PRIVATE=1 exec "$SOURCE/test/private" "$0" "$@"
+	local private=()
+	((EUID)) || private=("$SOURCE/test/private")
+	restart_on_loopback "${private[@]}" "$0" "$@"
 	BUILD=$(cd "$1" && pwd)
 	EFA_TRACE=$BUILD/efa-trace LOAD=$BUILD/test/bin/load
 	WORK=$(mktemp -d -t efa-soak.XXXXXX)
