@@ -61,13 +61,19 @@ install_browser() {
 	[[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund --ignore-scripts
 }
 
+# Leaves LIBFABRIC2 unset if there is none, and none can be fetched.
 choose_libfabric2() {
-	export LIBFABRIC2=${LIBFABRIC2:-$PWD/build/libfabric2/lib}
+	local own=$PWD/build/libfabric2/lib
+	if [[ -n ${LIBFABRIC2-} || -e $own/libfabric.so.1 ]] || command -v micromamba >/dev/null; then
+		export LIBFABRIC2=${LIBFABRIC2:-$own}
+	else
+		echo "The tests of libfabric 2 will skip. To run them, set LIBFABRIC2 or install micromamba." >&2
+	fi
 }
 
 # Writes into no folder that the user has named.
 install_libfabric2() {
-	[[ ! -e $LIBFABRIC2/libfabric.so.1 ]] || return 0
+	[[ -n ${LIBFABRIC2-} && ! -e $LIBFABRIC2/libfabric.so.1 ]] || return 0
 	if [[ $LIBFABRIC2 != "$PWD/build/libfabric2/lib" ]] || ! command -v micromamba >/dev/null; then
 		echo "There is no libfabric.so.1 in $LIBFABRIC2. Set LIBFABRIC2 to the folder of a" \
 			"libfabric 2.x, or unset it and install micromamba, which fetches one." >&2

@@ -92,7 +92,7 @@ setup_file() {
 
 @test "healthy traces of libfabric's own events have no problem, and it says what it could not look for" {
 	local trace count=0
-	for trace in "$SOURCE"/../shared/traces/upstream/*/; do
+	for trace in "$SOURCE"/test/fixtures/upstream/*/; do
 		diagnose "$trace"
 		problems_are
 		contains "$(<findings.txt)" "Not looked for: "

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # What the scripts of CONTRIBUTING.md make of a machine that is unlike ours.
+# shellcheck disable=SC2016 # Scripts for other shells.
 
 load ../lib
 
@@ -39,4 +40,21 @@ stand_in() {
 	choose_libfabric2
 	install_libfabric2
 	contains "$(<fetched)" "--prefix $PWD/build/libfabric2 "
+}
+
+@test "without micromamba or LIBFABRIC2, CI goes on without libfabric 2, and says so" {
+	source "$SOURCE/scripts/lib/packages.bash"
+	unset LIBFABRIC2
+	PATH=$PWD/bin choose_libfabric2 2>said
+	contains "$(<said)" "The tests of libfabric 2 will skip"
+	[[ ! -v LIBFABRIC2 ]]
+	PATH=$PWD/bin install_libfabric2
+}
+
+@test "CI adds up the totals of its steps, and its last line tells of skips" {
+	run -0 bash -c 'source "$SOURCE/scripts/lib/steps.bash"; tests echo "3 passed, 0 failed"; totals'
+	same "${lines[-1]}" "3 passed, 0 failed"
+	run -1 bash -c 'source "$SOURCE/scripts/lib/steps.bash"; tests echo "3 passed, 0 failed, 2 skipped"
+		tests echo "1 passed, 1 failed"; tests echo crashed; totals'
+	same "${lines[-1]}" "4 passed, 2 failed, 2 skipped"
 }

@@ -185,20 +185,19 @@ groups() {
 }
 
 @test "libfabric's own traces give the counts of their README, and no injected send is unfinished" {
-	local upstream=$SOURCE/../shared/traces checked=0
-	[[ -d $upstream ]] || skip "there is no folder ../shared/traces"
+	local upstream=$SOURCE/test/fixtures/upstream checked=0
 	while read -r name sent received; do
-		TRACE=$upstream/upstream/$name
+		TRACE=$upstream/$name
 		same "$name $(query "SELECT sum(kind = 'send'), sum(kind = 'recv'), sum(end_ns IS NULL), (SELECT count(*) FROM messages) FROM ops")" "$name $sent $received 0 $sent"
 		checked=$((checked + 1))
 	done < <(sed -nE 's/^\| ([a-z0-9-]+) \|.*\| ([0-9]+) \| ([0-9]+) \|$/\1 \2 \3/p' "$upstream/README.md")
 	same "$checked" 6
-	TRACE=$upstream/upstream/mpi4
+	TRACE=$upstream/mpi4
 	same "$(report .unexpected)" 105
 	same "$(query "SELECT count(*) FROM messages WHERE protocol = 'longread'")" "$(babeltrace2 "$TRACE" | grep -c longread_read_posted)"
 	# The joins go by length and time, so the tags are a check on them.
 	same "$(query 'SELECT count(*) FROM messages m JOIN ops o ON o.message_id = m.id WHERE o.tag = m.tag')" 255
-	TRACE=$upstream/upstream/longcts
+	TRACE=$upstream/longcts
 	same "$(query 'SELECT protocol, count(*) FROM messages WHERE bytes = 262144')" "longcts 20"
 }
 

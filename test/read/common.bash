@@ -4,10 +4,14 @@
 
 load "$SOURCE/test/lib"
 
-SHARED=$SOURCE/../shared/traces
+UPSTREAM=$SOURCE/test/fixtures/upstream
 FIXTURE=$SOURCE/test/fixtures/schema-1/trace
 
 setup() {
+	prepare_reading
+}
+
+prepare_reading() {
 	cd "$BATS_TEST_TMPDIR" || return
 	# Half an hour off, so that a time zone which is ignored shows.
 	export TZ=XST-5:30
@@ -15,10 +19,6 @@ setup() {
 
 efa_trace() {
 	timeout 100 "$BUILD/efa-trace" "$@"
-}
-
-needs_shared() {
-	[[ -d $SHARED ]] || skip "there is no folder ../shared/traces"
 }
 
 # value KEY COMMAND...: one value of the command's JSON.
@@ -33,4 +33,16 @@ sample() {
 
 oracle() {
 	babeltrace2 "$@" 2>/dev/null
+}
+
+# range_is_exact TRACE: --begin and --end give its events 500 to 1500, in each way to write a time.
+range_is_exact() {
+	local first begin end range
+	oracle --clock-seconds "$1" | sed -E 's/^\[([0-9]+)\.([0-9]+).*/\1\2/' >ns.txt
+	first=$(head -n 1 ns.txt) begin=$(sed -n 500p ns.txt) end=$(sed -n 1500p ns.txt)
+	oracle "$1" | sed -n 500,1500p >expected
+	for range in "@$begin @$end" "$((begin - first))ns $((end - first))ns" \
+		"$(head -n 1 expected | cut -c2-19) $(tail -n 1 expected | cut -c2-19)"; do
+		efa_trace dump "$1" --begin "${range% *}" --end "${range#* }" | sed 1d | diff <(sed 1d expected) -
+	done
 }

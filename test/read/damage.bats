@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load common
+load ../system/common
 
 refused() {
 	run -1 --separate-stderr efa_trace info "$1"
@@ -112,10 +113,10 @@ with_fields() {
 }
 
 @test "each command tells of lost events" {
-	needs_shared
-	trace=$SHARED/public/bt1-multi-domains
+	trace=lossy
+	lossy_trace "$trace"
 	contains "$(efa_trace info "$trace")" "lost       728 events"
-	for command in "info --format csv" dump "latency --from lttng_test_filter_event --to lttng_test_filter_event --key cpu_id" \
+	for command in "info --format csv" dump "latency --from sched_wakeup --to sched_wakeup --key cpu_id" \
 		"path --key cpu_id" "export -o out.db" "query SELECT(count(*))FROM(events)"; do
 		read -ra words <<<"$command"
 		efa_trace "${words[0]}" "$trace" "${words[@]:1}" >/dev/null 2>said

@@ -3,52 +3,9 @@
 
 load common
 
-@test "each public trace gives the totals of its index" {
-	needs_shared
-	local checked=0
-	while IFS=$'\t' read -r name events lost packets _; do
-		for threads in 1 3; do
-			efa_trace info "$SHARED/public/$name" --format json --threads "$threads" >info.json 2>said
-			same "$name $(jq -r '"\(.events) \(.lost_events) \([.by_name[]] | add)"' info.json) $(<said)" \
-				"$name $events $lost $events "
-			[[ $packets == - ]] || same "$name $(jq .lost_ctf_packets info.json)" "$name $packets"
-		done
-		same "$name $(efa_trace dump "$SHARED/public/$name" 2>/dev/null | wc -l)" "$name $events"
-		checked=$((checked + 1))
-	done < <(tail -n +2 "$SHARED/public/INDEX.tsv")
-	same "$checked" "$(find "$SHARED/public" -mindepth 1 -maxdepth 1 -type d | wc -l)"
-}
-
-@test "dump equals babeltrace2 on each trace that it can read, and on the twins in CTF 2" {
-	needs_shared
-	local checked=0
-	for trace in "$SHARED"/{public,upstream}/*/; do
-		[[ $trace != */tc-hello-lost/ ]] || continue
-		oracle "${trace/\/bt2-//bt1-}" >expected
-		# For an empty string, babeltrace2 2.0 can print the field's value in an earlier event.
-		if [[ $trace == */tc-bug446190/ ]]; then
-			same "$(grep -c /usr/local/lib/v7l/neon/vfp/libc.so.6 expected)" 2
-			same "$(cat "$trace"/chan* | grep -ao /usr/local/lib/v7l/neon/vfp/libc.so.6 | wc -l)" 1
-			sed -i -E '19790b empty; 20014b empty; 30715b empty; b; :empty s/filename = "[^"]*"/filename = ""/' expected
-		fi
-		efa_trace dump "$trace" 2>/dev/null | diff expected - >differences || fail "$trace: $(head differences)"
-		checked=$((checked + 1))
-	done
-	((checked >= 37))
-}
-
-@test "where time goes back, dump goes on from where babeltrace2 stops" {
-	needs_shared
-	oracle "$SHARED/public/tc-hello-lost" >expected || true
-	efa_trace dump "$SHARED/public/tc-hello-lost" >all 2>said
-	[[ -s expected ]]
-	diff expected <(head -n "$(wc -l <expected)" all)
-	contains "$(<said)" "lost 967700 events"
-}
-
-@test "dump equals babeltrace2 on our own fixture, and on the corners of CTF 1.8" {
+@test "dump equals babeltrace2 on our own fixtures, and on the corners of CTF 1.8" {
 	sample odd
-	for trace in "$FIXTURE" odd; do
+	for trace in "$FIXTURE" "$UPSTREAM"/*/ odd; do
 		oracle "$trace" >expected
 		(($(wc -l <expected) >= 3))
 		for threads in 1 2 5; do
@@ -109,14 +66,6 @@ load common
 }
 
 @test "--begin and --end give just the events between, in each way to write a time" {
-	needs_shared
-	for trace in "$FIXTURE" "$SHARED/public/bt1-lttng-tracefile-rotation" "$SHARED/upstream/mpi4"; do
-		oracle --clock-seconds "$trace" | sed -E 's/^\[([0-9]+)\.([0-9]+).*/\1\2/' >ns.txt
-		first=$(head -n 1 ns.txt) begin=$(sed -n 500p ns.txt) end=$(sed -n 1500p ns.txt)
-		oracle "$trace" | sed -n 500,1500p >expected
-		for range in "@$begin @$end" "$((begin - first))ns $((end - first))ns" \
-			"$(head -n 1 expected | cut -c2-19) $(tail -n 1 expected | cut -c2-19)"; do
-			efa_trace dump "$trace" --begin "${range% *}" --end "${range#* }" | sed 1d | diff <(sed 1d expected) -
-		done
-	done
+	range_is_exact "$FIXTURE"
+	range_is_exact "$UPSTREAM/mpi4"
 }

@@ -2,6 +2,7 @@
 # efa-trace-mpi gives what efa-trace gives, which other tests hold to known answers.
 
 load "$SOURCE/test/doctor/common"
+load "$SOURCE/test/system/common"
 
 LAUNCH=(timeout -k 5 60 mpirun --allow-run-as-root --oversubscribe --quiet --mca pml ob1 --mca btl 'self,vader'
 	--mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0)
@@ -72,8 +73,14 @@ has_known_totals() {
 }
 
 @test "libfabric's own events, and traces of other programs" {
-	agree 3 report "$SOURCE/../shared/traces/upstream/mpi4"
-	agree 3 info "$SOURCE/../shared/traces/public"
+	agree 3 report "$SOURCE/test/fixtures/upstream/mpi4"
+	mkdir others
+	cp -r "$SOURCE/test/fixtures/upstream" others
+	"$SOURCE/test/read/make-sample" odd others/odd
+	"$SOURCE/test/read/make-sample" two others/two
+	lossy_trace others/kernel
+	agree 3 info others
+	same "$(jq .lost_events together)" 728
 }
 
 @test "each rank has a disk of its own, with two hosts, a copy of one, or nothing" {

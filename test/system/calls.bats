@@ -167,20 +167,6 @@ calls_trace() {
 	contains "$(<said)" "more than 1024 deep have no rows: 3976"
 }
 
-@test "the calls of glxgears are those that babeltrace2 shows" {
-	local trace
-	needs_shared
-	for trace in "$SHARED"/public/tc-glxgears-cyg-profile{,-fast}; do
-		oracle --clock-seconds "$trace" | awk '
-			{ split($1, time, /[][.]/); first = first ? first : time[2]; now = (time[2] - first) * 1e9 + time[3] }
-			/func_entry/ { sub(/.* addr = /, ""); sub(/[, ].*/, ""); name[++depth] = $0; began[depth] = now }
-			/func_exit/ { key = name[depth] "," depth - 1; count[key]++; sum[key] += now - began[depth--] }
-			END { for (key in count) printf "%s,%d,%.0f\n", key, count[key], sum[key] }' | LC_ALL=C sort |
-			has_rows "$trace" 'SELECT function, depth, count(*), sum(duration_ns) FROM calls
-				WHERE returned GROUP BY 1, 2 ORDER BY 1, 2'
-	done
-}
-
 @test "calls without thread IDs come with a warning" {
 	calls_trace lttng_ust_cyg_profile <<<$'100 0 1 entry 0xA\n130 1 1 exit 0xA'
 	sed -i 's/_v[pt]id/&_not/g' trace/metadata

@@ -23,6 +23,18 @@ kernel_trace() {
 	sort -s -n -k1,1 | "$BUILD/test/bin/write-trace" "$@"
 }
 
+# lossy_trace DIR: a kernel trace that has lost 728 events, on two CPUs.
+lossy_trace() {
+	kernel_trace "$1" node <<-END
+		1000 0 sched_wakeup tid=1
+		1500 1 sched_wakeup tid=2
+		2000 0 lost count=700
+		3000 0 sched_wakeup tid=1
+		4000 1 lost count=28
+		5000 1 sched_wakeup tid=2
+	END
+}
+
 # rows TRACE SQL [OPTION]...: as CSV with no header.
 rows() {
 	local csv

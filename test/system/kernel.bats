@@ -195,53 +195,6 @@ STATES='SELECT tid, state, cpu, begin_ns, end_ns, syscall, preempted_by FROM thr
 	has_rows trace 'SELECT count(*) FROM interrupts UNION ALL SELECT count(*) FROM thread_states WHERE tid = 7' <<<$'0\n0'
 }
 
-# Prints "NS CPU NAME: field=value ..." for each event, in ns from the first one's second.
-plain_events() {
-	oracle --clock-seconds "$1" | awk '{
-		split($1, time, /[][.]/); first = first ? first : time[2]; name = $4; cpu = $8
-		sub(/^[^}]*}, /, ""); gsub(/ = /, "="); gsub(/[{},]/, "")
-		printf "%.0f %s %s %s\n", (time[2] - first) * 1e9 + time[3], cpu, name, $0 }'
-}
-
-# For awk programs that read those.
-# shellcheck disable=SC2016
-FIELD='function field(name, i) { for (i = 4; i <= NF; i++) if (index($i, name "=") == 1) return substr($i, length(name) + 2) }'
-
-@test "CPU time, preemptions and interrupts of real traces are those that babeltrace2 shows" {
-	local trace
-	needs_shared
-	for trace in "$SHARED"/public/tc-{bug446190,flipping-endianness}; do
-		plain_events "$trace" >events
-		awk "$FIELD"'NR == 1 { first = $1 }
-			$3 == "sched_switch:" {
-				ran[field("prev_tid")] += $1 - ($2 in since ? since[$2] : first)
-				since[$2] = $1; on[$2] = field("next_tid")
-			}
-			END {
-				for (cpu in on) ran[on[cpu]] += $1 - since[cpu]
-				for (tid in ran) if (tid != 0 && ran[tid]) printf "%d,%.0f\n", tid, ran[tid]
-			}' events | sort -n |
-			has_rows "$trace" "SELECT tid, sum(duration_ns) FROM thread_states
-				WHERE state IN ('running', 'syscall', 'interrupted') GROUP BY 1"
-		# What the last event begins takes no time.
-		sed '$d; /prev_tid=0 /d' events | grep -c 'prev_state=\(0\|1024\) ' |
-			has_rows "$trace" "SELECT count(*) FROM thread_states WHERE state = 'preempted'"
-		awk '$3 == "irq_handler_entry:" { since[$2] = $1 }
-			$3 == "irq_handler_exit:" { count++; sum += $1 - since[$2] }
-			END { printf "%d,%.0f\n", count, sum }' events |
-			has_rows "$trace" "SELECT count(*), sum(duration_ns) FROM interrupts WHERE kind = 'hard'"
-	done
-}
-
-@test "the memory of a real trace is that which babeltrace2 shows" {
-	needs_shared
-	plain_events "$SHARED/public/tc-bug446190" | awk "$FIELD"'
-		$3 ~ /^kmem_(kmalloc|cache_alloc):/ && field("ptr") != "0x0" { sum += held[field("ptr")] = field("bytes_alloc") }
-		$3 ~ /^kmem_(kfree|cache_free):/ { delete held[field("ptr")] }
-		END { for (ptr in held) left += held[ptr]; print sum "," left }' |
-		has_rows "$SHARED/public/tc-bug446190" 'SELECT sum(max(bytes, 0)), sum(bytes) FROM kernel_memory'
-}
-
 @test "a count of lost events that falls and rises again is counted once" {
 	kernel_trace trace node0 <<-END
 		1000 0 lost count=100

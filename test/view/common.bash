@@ -14,6 +14,11 @@ in_page() {
 	grep '^{"version"' page.html | jq -cr "$1"
 }
 
+# page_has_events COUNT: both in its histogram and in its table.
+page_has_events() {
+	same "$(in_page '[([.events.byName.strips[][1:][]] | add), (.detail.events.rows | length)] | unique')" "[$1]"
+}
+
 # passes CHECK...
 passes() {
 	[[ -d $SOURCE/node_modules/playwright-core ]] || skip "Playwright is missing: run \`npm ci\`"

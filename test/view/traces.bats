@@ -20,23 +20,18 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 }
 
 @test "functions whose binary is missing" {
-	needs_shared
-	page "$SHARED/public/tc-glxgears-cyg-profile"
+	record_nested trace 2>/dev/null
+	rm -r trace.bin
+	page trace
+	run -1 grep -q '"middle"' page.html
 	VIEWS=$FUNCTIONS passes everyView flameChart flameGraph functionTable mouse keys
 }
 
-@test "a kernel trace" {
-	needs_shared
-	page "$SHARED/public/tc-bug446190"
-	VIEWS="CPU usage,Control flow,Resources,Kernel memory,Events,Counts" TYPE=sched_switch FIELD=next_tid \
-		passes everyView cpuUsage controlFlow resources memory counts histogram eventTable search
-}
-
-@test "a trace with heavy losses" {
-	needs_shared
-	page "$SHARED/public/tc-hello-lost"
-	contains "$(<told)" "lost 967700 events"
-	VIEWS=Events,Counts LOST=967700 passes everyView losses histogram counts eventTable
+@test "a trace with losses" {
+	lossy_trace trace
+	page trace
+	contains "$(<told)" "lost 728 events"
+	VIEWS=Events,Counts LOST=728 passes everyView losses
 }
 
 @test "disks" {
@@ -66,15 +61,10 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 	TEXTS=$(printf '%s\n' "$script" "$image" "$folder" '<u>host' '<u>thread') passes markup
 }
 
-@test "every shared trace with a clock gets a page with all of its events, whatever the threads" {
-	needs_shared
-	for trace in "$SHARED"/{public,upstream}/*/; do
-		if ! efa_trace view "$trace" -o page.html --threads 3 2>told; then
-			contains "$(<told)" "has no time"
-			continue
-		fi
-		same "$trace $(in_page '[([.events.byName.strips[][1:][]] | add), (.detail.events.rows | length)] | unique')" \
-			"$trace [$(value events info "$trace" 2>/dev/null)]"
+@test "each trace of libfabric's own events gets a page with all of them, whatever the threads" {
+	for trace in "$UPSTREAM"/*/; do
+		page "$trace" --threads 3
+		page_has_events "$(oracle "$trace" | wc -l)"
 	done
 }
 
