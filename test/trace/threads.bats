@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Many threads at once. `.ci/run --thorough` also runs this file under ThreadSanitizer.
+# Many threads at once. `.ci/run` also runs this file under ThreadSanitizer, which no_races needs.
 # Runs on each libfabric.
 
 load common
