@@ -14,7 +14,7 @@ EFA_TRACE=$BUILD/efa-trace
 
 # record FOLDER ROUND-TRIPS
 record() {
-	local port server pingpong=(timeout 900 "$EFA_TRACE" record --soft --strict -o "$WORK/$1" --
+	local port server pingpong=(timeout 900 "$EFA_TRACE" record --soft --strict --max-size 1T -o "$WORK/$1" --
 		fi_pingpong -p efa -e rdm -S 64 -I "$2")
 	port=$(free_port)
 	"${pingpong[@]}" -B "$port" >/dev/null &

@@ -40,21 +40,26 @@ begin() {
 	ROUND_BYTES=${BASH_REMATCH[1]}
 }
 
-# start_ranks SECONDS COMMAND...: as mpirun would, but none is ended for another's sake.
-# Rank R writes pid.R, out.R and said.R, and status.R once it has ended.
+# start_rank RANK SECONDS COMMAND...: as mpirun would, but none is ended for another's sake.
+# It writes pid.RANK, out.RANK and said.RANK, and status.RANK once it has ended.
+start_rank() {
+	: >"out.$1"
+	(
+		status=0
+		# shellcheck disable=SC2016
+		timeout -k 5 "$2" env --default-signal "$MARK" "PMIX_NAMESPACE=$PWD" \
+			OMPI_COMM_WORLD_{RANK="$1",LOCAL_RANK="$1",SIZE="$RANKS"} \
+			sh -c 'echo $$ >"$0"; exec "$@"' "pid.$1" "${@:3}" \
+			>>"out.$1" 2>"said.$1" || status=$?
+		echo "$status" >"status.$1"
+	) 2>/dev/null &
+}
+
+# start_ranks SECONDS COMMAND...
 start_ranks() {
 	local rank
 	for ((rank = 0; rank < RANKS; rank++)); do
-		: >"out.$rank"
-		(
-			status=0
-			# shellcheck disable=SC2016
-			timeout -k 5 "$1" env --default-signal "$MARK" "PMIX_NAMESPACE=$PWD" \
-				OMPI_COMM_WORLD_{RANK=$rank,LOCAL_RANK=$rank,SIZE=$RANKS} \
-				sh -c 'echo $$ >"$0"; exec "$@"' "pid.$rank" "${@:2}" \
-				>>"out.$rank" 2>"said.$rank" || status=$?
-			echo "$status" >"status.$rank"
-		) 2>/dev/null &
+		start_rank "$rank" "$@"
 	done
 }
 

@@ -5,10 +5,12 @@
  * Sends checked messages between two endpoints of its own, so it never waits for another
  * process to get a CPU. Each round has the same messages and prints the same line. It
  * makes ROUNDS rounds, and more for as long as FILE exists. With -e, each round has new
- * endpoints. With -l, it leaks.
+ * endpoints, and the file heap.PID gets a line between rounds. With -l, it leaks. The upper half
+ * of a message's tag is the number of its round, from 0.
  */
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,7 +47,7 @@ static struct end ends[2];
 static struct slot slots[WINDOW];
 
 /* Of this round. */
-static uint64_t completions, bytes, digest;
+static uint64_t first_tag, completions, bytes, digest;
 
 static long checked(long result, const char *what)
 {
@@ -68,12 +70,12 @@ static uint64_t word_of(uint64_t message, size_t at)
 
 static void take(const struct fi_cq_tagged_entry *entry)
 {
-	uint64_t *in = slots[entry->tag % WINDOW].in;
-	size_t words = words_of(entry->tag);
+	uint64_t message = entry->tag - first_tag, *in = slots[message % WINDOW].in;
+	size_t words = words_of(message);
 	bool right = entry->len == words * sizeof(*in);
 
 	for (size_t at = 0; at < words; at++) {
-		right &= in[at] == word_of(entry->tag, at);
+		right &= in[at] == word_of(message, at);
 		digest += in[at] ^ at;
 	}
 	checked(right ? 0 : -FI_EIO, "a message has changed");
@@ -102,20 +104,21 @@ static void post(uint64_t message, void *desc)
 
 	for (size_t at = 0; at < words; at++)
 		slot->out[at] = word_of(message, at);
-	while ((ret = fi_trecv(to->ep, slot->in, len, desc, FI_ADDR_UNSPEC, message, 0,
+	while ((ret = fi_trecv(to->ep, slot->in, len, desc, FI_ADDR_UNSPEC, first_tag + message, 0,
 			       &slot->receiving)) == -FI_EAGAIN)
 		progress();
 	checked(ret, "fi_trecv");
-	while ((ret = fi_tsend(from->ep, slot->out, len, desc, from->peer, message,
+	while ((ret = fi_tsend(from->ep, slot->out, len, desc, from->peer, first_tag + message,
 			       &slot->sending)) == -FI_EAGAIN)
 		progress();
 	checked(ret, "fi_tsend");
 }
 
-static void play_round(void)
+static void play_round(uint64_t round)
 {
 	struct fid_mr *mr;
 
+	first_tag = round << 32;
 	completions = bytes = digest = 0;
 	check(fi_mr_reg(domain, slots, sizeof(slots), FI_SEND | FI_RECV, 0, 0, 0, &mr, NULL));
 	for (uint64_t message = 0; message < ROUND;) {
@@ -174,15 +177,48 @@ static void find_provider(void)
 	fi_freeinfo(hints);
 }
 
-/* A page of private memory, which is under half a byte a message; a shared one; a descriptor. */
+/*
+ * A page of private memory, which is under half a byte a message; a shared one; a descriptor; and
+ * 512 bytes from malloc().
+ */
 static void leak(void)
 {
+	static void *volatile block;
 	char *page = mmap(NULL, 4096, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	void *shared = mmap(NULL, 4096, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
-	if (page == MAP_FAILED || shared == MAP_FAILED || dup(STDOUT_FILENO) < 0)
+	block = malloc(512);
+	if (!block || page == MAP_FAILED || shared == MAP_FAILED || dup(STDOUT_FILENO) < 0)
 		checked(-FI_ENOMEM, "no more to leak");
 	*page = 1;
+}
+
+/*
+ * Writes the KiB of private memory, and the bytes that malloc() has handed out. With no endpoint
+ * open and the heap trimmed, neither depends on libfabric's buffers.
+ */
+static void note_heap(void)
+{
+	static FILE *notes;
+	long kib, total = 0;
+	struct mallinfo2 heap;
+	char text[256];
+	FILE *status;
+
+	if (!notes) {
+		snprintf(text, sizeof(text), "heap.%d", getpid());
+		notes = fopen(text, "w");
+	}
+	malloc_trim(0);
+	heap = mallinfo2();
+	status = fopen("/proc/self/status", "r");
+	checked(notes && status ? 0 : -FI_EIO, "cannot note the size of the heap");
+	while (fgets(text, sizeof(text), status))
+		if (sscanf(text, "RssAnon: %ld", &kib) == 1 ||
+		    sscanf(text, "VmSwap: %ld", &kib) == 1)
+			total += kib;
+	fclose(status);
+	fprintf(notes, "%ld %zu\n", total, heap.uordblks + heap.hblkhd);
 }
 
 int main(int argc, char **argv)
@@ -209,9 +245,10 @@ int main(int argc, char **argv)
 	for (long round = 0; round < rounds || (hold && !access(hold, F_OK)); round++) {
 		if (round && restless) {
 			close_ends();
+			note_heap();
 			open_ends();
 		}
-		play_round();
+		play_round(round);
 		if (leaky)
 			leak();
 	}
