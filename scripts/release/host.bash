@@ -1,17 +1,31 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # A copy of this machine to install packages in: an overlay in memory, in a mount namespace of its own.
-# It shares WORK with the real one.
+# It shares WORK with the real one. Its /dev/shm is its own, and its network has only loopback.
 
 setup_file() {
+	make_host
+}
+
+teardown_file() {
+	remove_host
+}
+
+setup() {
+	enter_host
+}
+
+make_host() {
 	make_work
 	export HOST_FOLDER=$BATS_FILE_TMPDIR/host
 	mkdir "$HOST_FOLDER"
 	# shellcheck disable=SC2016
-	unshare --mount bash -ec 'mount -t tmpfs none "$HOST_FOLDER" && cd "$HOST_FOLDER"
+	unshare --mount --net bash -ec 'ip link set lo up
+		mount -t tmpfs none "$HOST_FOLDER" && cd "$HOST_FOLDER"
 		mkdir upper work root
 		mount -t overlay -o lowerdir=/,upperdir=upper,workdir=work none root
 		for folder in /dev /proc /sys; do mount --rbind $folder root$folder; done
 		mount -t tmpfs -o mode=755 none root/run
+		mount -t tmpfs none root/dev/shm
 		mkdir -p "root$WORK" && chmod 1777 root/tmp && mount --bind "$WORK" "root$WORK"
 		touch ../ready
 		exec sleep 7200' 3>&- &
@@ -19,13 +33,14 @@ setup_file() {
 	eventually test -e "$BATS_FILE_TMPDIR/ready"
 }
 
-teardown_file() {
+remove_host() {
 	kill "$HOST"
 	rm -rf "$WORK"
 }
 
-setup() {
-	ON_HOST=(nsenter --target "$HOST" --mount chroot "$HOST_FOLDER/root")
+# Makes as_user and on_host run their commands there.
+enter_host() {
+	ON_HOST=(nsenter --target "$HOST" --mount --net chroot "$HOST_FOLDER/root")
 	cd "$WORK" || return
 }
 
