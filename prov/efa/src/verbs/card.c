@@ -52,8 +52,8 @@ struct efa_tp_card *efa_tp_card(struct ibv_context *context)
 	union ibv_gid gid = { 0 };
 	bool is_new;
 
-	if (efa_tp_verbs.query_gid && !efa_tp_object(context))
-		efa_tp_verbs.query_gid(context, 1, 0, &gid);
+	if (efa_tp_verb(query_gid) && !efa_tp_object(context))
+		efa_tp_verb(query_gid)(context, 1, 0, &gid);
 
 	efa_tp_lock();
 	card = efa_tp_object(context) ?: wrap(context, &gid);
@@ -76,5 +76,5 @@ int efa_tp_close_device(struct ibv_context *context)
 	efa_tp_lock();
 	efa_tp_map_take(&efa_tp_objects, (uintptr_t)context);
 	efa_tp_unlock();
-	return efa_tp_verbs.close_device(context);
+	return efa_tp_verb(close_device)(context);
 }

@@ -49,7 +49,7 @@ static bool remember(struct ibv_ah *ah, uint16_t number, const union ibv_gid *gi
 
 struct ibv_ah *efa_tp_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 {
-	struct ibv_ah *ah = efa_tp_verbs.create_ah(pd, attr);
+	struct ibv_ah *ah = efa_tp_verb(create_ah)(pd, attr);
 	struct efadv_ah_attr efa_attr = { 0 };
 
 	if (!ah) {
@@ -57,7 +57,7 @@ struct ibv_ah *efa_tp_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 		return NULL;
 	}
 	/* The query fails on the cards of other providers in the same library. */
-	if (efa_tp_verbs.query_ah && !efa_tp_verbs.query_ah(ah, &efa_attr, sizeof(efa_attr)) &&
+	if (efa_tp_verb(query_ah) && !efa_tp_verb(query_ah)(ah, &efa_attr, sizeof(efa_attr)) &&
 	    !remember(ah, efa_attr.ahn, &attr->grh.dgid))
 		efa_tp_untraced("an address handle", ENOMEM);
 	return ah;
@@ -74,7 +74,7 @@ int efa_tp_destroy_ah(struct ibv_ah *ah)
 		efa_tp_record_remove(&handle->record);
 	efa_tp_unlock();
 	free(handle);
-	return efa_tp_verbs.destroy_ah(ah);
+	return efa_tp_verb(destroy_ah)(ah);
 }
 
 uint16_t efa_tp_ah_number(const struct ibv_ah *ah)

@@ -24,7 +24,7 @@ struct ibv_mr *efa_tp_reg_mr(struct ibv_pd *pd, void *addr, size_t len, int acce
 {
 	uint64_t start = efa_tp_now();
 
-	return pinned(efa_tp_verbs.reg_mr(pd, addr, len, access), "ibv_reg_mr", start,
+	return pinned(efa_tp_verb(reg_mr)(pd, addr, len, access), "ibv_reg_mr", start,
 		      (uintptr_t)addr, len);
 }
 
@@ -33,7 +33,7 @@ struct ibv_mr *efa_tp_reg_mr_iova2(struct ibv_pd *pd, void *addr, size_t len, ui
 {
 	uint64_t start = efa_tp_now();
 
-	return pinned(efa_tp_verbs.reg_mr_iova2(pd, addr, len, iova, access), "ibv_reg_mr", start,
+	return pinned(efa_tp_verb(reg_mr_iova2)(pd, addr, len, iova, access), "ibv_reg_mr", start,
 		      (uintptr_t)addr, len);
 }
 
@@ -42,6 +42,6 @@ struct ibv_mr *efa_tp_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t l
 {
 	uint64_t start = efa_tp_now();
 
-	return pinned(efa_tp_verbs.reg_dmabuf_mr(pd, offset, len, iova, fd, access),
+	return pinned(efa_tp_verb(reg_dmabuf_mr)(pd, offset, len, iova, fd, access),
 		      "ibv_reg_dmabuf_mr", start, iova, len);
 }

@@ -30,9 +30,9 @@ static bool ask_card_for_source(struct ibv_cq_ex *cqx, struct efa_tp_packet *pac
 	struct efadv_cq *efa_cq;
 	union ibv_gid gid;
 
-	if (packet->ah != UNKNOWN_SENDER || !efa_tp_verbs.cq_from_ibv_cq_ex)
+	if (packet->ah != UNKNOWN_SENDER || !efa_tp_verb(cq_from_ibv_cq_ex))
 		return false;
-	efa_cq = efa_tp_verbs.cq_from_ibv_cq_ex(cqx);
+	efa_cq = efa_tp_verb(cq_from_ibv_cq_ex)(cqx);
 	if (!efa_cq || !efa_cq->wc_read_sgid || efa_cq->wc_read_sgid(efa_cq, &gid))
 		return false;
 	memcpy(packet->gid, gid.raw, sizeof(packet->gid));
@@ -193,5 +193,5 @@ int efa_tp_destroy_cq(struct ibv_cq *ibv_cq)
 		cqx->next_poll = cq->next_poll;
 		free(cq);
 	}
-	return efa_tp_verbs.destroy_cq(ibv_cq);
+	return efa_tp_verb(destroy_cq)(ibv_cq);
 }

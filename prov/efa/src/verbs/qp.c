@@ -46,7 +46,7 @@ static struct efa_tp_qp *get_qp(void)
 
 static bool wrap(struct ibv_qp *ibv_qp, uint32_t qkey, const struct efa_tp_enabling *endpoint)
 {
-	struct ibv_qp_ex *qpx = efa_tp_verbs.qp_to_qp_ex ? efa_tp_verbs.qp_to_qp_ex(ibv_qp) : NULL;
+	struct ibv_qp_ex *qpx = efa_tp_verb(qp_to_qp_ex) ? efa_tp_verb(qp_to_qp_ex)(ibv_qp) : NULL;
 	struct efa_tp_card *card = efa_tp_card(ibv_qp->context);
 	uint64_t key = efa_tp_qp_key(ibv_qp->context, ibv_qp->qp_num);
 	struct efa_tp_qp *qp;
@@ -89,7 +89,7 @@ unlock:
 int efa_tp_modify_qp(struct ibv_qp *ibv_qp, struct ibv_qp_attr *attr, int mask)
 {
 	struct efa_tp_enabling *endpoint = &efa_tp_call.enabling;
-	int err = efa_tp_verbs.modify_qp(ibv_qp, attr, mask);
+	int err = efa_tp_verb(modify_qp)(ibv_qp, attr, mask);
 
 	if (err || !endpoint->ledger || !(mask & IBV_QP_QKEY) || efa_tp_object(ibv_qp))
 		return err;
@@ -114,13 +114,13 @@ int efa_tp_destroy_qp(struct ibv_qp *ibv_qp)
 		efa_tp_pool_put(&qps, &qp->pool);
 	}
 	efa_tp_unlock();
-	return efa_tp_verbs.destroy_qp(ibv_qp);
+	return efa_tp_verb(destroy_qp)(ibv_qp);
 }
 
 /* With the queues' own memory in hand, libfabric bypasses libibverbs: data path direct. */
 int efa_tp_query_qp_wqs(struct ibv_qp *ibv_qp, void *sq, void *rq, uint32_t len)
 {
-	int err = efa_tp_verbs.query_qp_wqs(ibv_qp, sq, rq, len);
+	int err = efa_tp_verb(query_qp_wqs)(ibv_qp, sq, rq, len);
 
 	if (efa_tp_call.enabling.ledger)
 		efa_tp_call.enabling.data_path_direct = !err;

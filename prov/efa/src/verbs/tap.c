@@ -32,7 +32,7 @@ void efa_tp_tap_install(const void *code)
 {
 	int err = efa_tp_imports_redirect(code, imports, efa_tp_count_of(imports));
 
-	if (err || !efa_tp_verbs.modify_qp)
+	if (err || !efa_tp_verb(modify_qp))
 		efa_tp_untraced("packets: libfabric's imports from libibverbs cannot be redirected",
 				err);
 }
