@@ -30,6 +30,7 @@ struct field {
 
 #define HOT U(32, ep), U(32, seq)
 #define LATE HOT, U(32, op), U(32, time32)
+#define HIGH U(32, time_high)
 #define BEGIN LATE, X(16, flags), S(32, peer), X(64, context), U(64, len), X(64, tag)
 #define PATH U(8, card), U(16, qpn), U(16, ah), U(16, peer_qpn)
 #define TYPE ENUM(type, "EAGER_TAGRTM = 65")
@@ -72,11 +73,11 @@ static const struct {
 		TEXT(address) } },
 	[SETUP_CLOSED] = { "setup_closed", { U(32, id), U(32, last_op_seq),
 		U(32, last_packet_seq) } },
-	[OP_RECV] = { "op_recv", { BEGIN, X(64, ignore) } },
-	[OP_SEND] = { "op_send", { BEGIN, X(64, data) } },
+	[OP_RECV] = { "op_recv", { BEGIN, X(64, ignore), HIGH } },
+	[OP_SEND] = { "op_send", { BEGIN, X(64, data), HIGH } },
 	[OP_END] = { "op_end", { END } },
 	[WAIT_GAP] = { "wait_gap", { U(32, domain), U(32, seq), SPAN } },
-	[PACKET_SEND] = { "packet_send", { LATE, U(32, wr), PATH, HEADER } },
+	[PACKET_SEND] = { "packet_send", { LATE, U(32, wr), PATH, HEADER, HIGH } },
 	[PACKET_DONE] = { "packet_done", { HOT, U(32, wr) } },
 	[PACKET_SOURCE] = { "packet_source", { HOT, PATH, { "gid", "x8", 1, 16 }, X(32, qkey) } },
 	[PACKET_RECV] = { "packet_recv", { HOT, PATH, HEADER, X(64, tag) } },

@@ -144,15 +144,17 @@ static void write_calls(struct writer *writer, struct rank *rank, uint32_t round
 		time += CALL_NS * 3 / 4;
 		if (call < job->links) {
 			EMIT(out, time, OP_RECV, rank->ep, ++rank->op_seq, op, began, TAGGED,
-			     source_peer(job, call), context, job->bytes, TAG, SYNC_BIT);
+			     source_peer(job, call), context, job->bytes, TAG, SYNC_BIT,
+			     began >> 32);
 			continue;
 		}
 		EMIT(out, time, OP_SEND, rank->ep, ++rank->op_seq, op, began, TAGGED | DATA, link,
-		     context, job->bytes, TAG, rank->number);
+		     context, job->bytes, TAG, rank->number, began >> 32);
 		if (job->has_packets)
 			EMIT(out, time, PACKET_SEND, rank->ep, ++rank->packet_seq, op,
 			     began + CALL_NS / 2, wr_of(job, round, link), 0, 0, handle_of(link), 0,
-			     packet_bytes(job, round), EAGER_TAGRTM, round);
+			     packet_bytes(job, round), EAGER_TAGRTM, round,
+			     (began + CALL_NS / 2) >> 32);
 	}
 }
 

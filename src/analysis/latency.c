@@ -75,7 +75,8 @@ void latency_measure(struct latency *latency, struct ctf_reading *reading,
 		     const struct latency_question *question)
 {
 	const struct team *team = reading->trace->team;
-	struct pairing pairing = { latency, question, .bar.duration = question->over };
+	struct pairing pairing = { latency, question, moments_find(reading->trace),
+				   .bar.duration = question->over };
 
 	*latency = (struct latency){
 		.by_group = memory_zeros(question->by ? LATENCY_GROUPS_MAX + 1 : 0,
@@ -93,6 +94,7 @@ void latency_measure(struct latency *latency, struct ctf_reading *reading,
 	waiting_free(&pairing.waiting);
 	buffer_free(&pairing.scratch);
 	buffer_free(&pairing.text);
+	free(pairing.moments);
 }
 
 void latency_free(struct latency *latency)

@@ -144,7 +144,7 @@ void pairing_read(struct pairing *pairing, const struct ctf_event *event,
 	const struct latency_question *question = pairing->question;
 
 	occurrence->event = event;
-	occurrence->time = event->time;
+	occurrence->time = moment_of(pairing->moments, event);
 	occurrence->open = filter_open_parts(question->filter, event);
 	occurrence->has_group = question->by && reference_is_in(question->by, event->class);
 	for (int side = FROM; side <= TO; side++) {

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The inside of `latency`: pairs events that come in order of time. */
+/* The inside of `latency`: pairs events that come in the order in which they were written. */
 
 #ifndef ANALYSIS_PAIRING_H
 #define ANALYSIS_PAIRING_H
 
 #include "analysis/latency.h"
+#include "analysis/moments.h"
 #include "analysis/waiting.h"
 
 /* What matters of an event. */
 struct occurrence {
+	/* The moment that it describes. */
 	int64_t time;
 	/* By FROM and TO: whether it is of that kind; has that side's key. */
 	bool is[2], has_key[2];
@@ -25,6 +27,7 @@ struct occurrence {
 struct pairing {
 	struct latency *latency;
 	const struct latency_question *question;
+	struct moment_fields *moments;
 	struct waiting waiting;
 	/* The slowest that has been dropped, with no key; or else the question's `over`. */
 	struct slow_pair bar;

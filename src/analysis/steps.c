@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/moments.h"
 #include "analysis/waiting.h"
 #include "base/order.h"
 #include "ctf/merge.h"
@@ -50,6 +51,7 @@ void steps_measure(struct steps *steps, struct ctf_reading *reading, const struc
 	const struct ctf_trace *trace = reading->trace;
 	uint32_t *names = memory_resize(NULL, trace->class_count, sizeof(*names));
 	struct ctf_merge *merge = ctf_merge_open(reading);
+	struct moment_fields *moments = moments_find(trace);
 	struct waiting waiting = { 0 };
 	struct buffer scratch = { 0 };
 	struct map kinds = { 0 };
@@ -59,6 +61,7 @@ void steps_measure(struct steps *steps, struct ctf_reading *reading, const struc
 		names[i] = names_add(&steps->names, trace->classes[i]->name);
 	for (const struct ctf_event *event; (event = filter_next(filter, merge));) {
 		uint32_t name = names[event->class->index];
+		int64_t time = moment_of(moments, event);
 		struct fingerprint fingerprint;
 		struct waiter latest;
 		bool known;
@@ -67,14 +70,14 @@ void steps_measure(struct steps *steps, struct ctf_reading *reading, const struc
 			continue;
 		known = waiting_take(&waiting, fingerprint, false, &latest);
 		if (starts ? starts[event->class->index] : !known || latest.group == name) {
-			latest = (struct waiter){ .since = event->time, .group = name };
+			latest = (struct waiter){ .since = time, .group = name };
 			steps->messages++;
 		} else if (known) {
-			count_step(steps, &kinds, &latest, name, event->time);
+			count_step(steps, &kinds, &latest, name, time);
 		} else {
 			continue;
 		}
-		latest.time = event->time;
+		latest.time = time;
 		latest.kind = name;
 		waiting_add(&waiting, fingerprint, latest);
 	}
@@ -84,6 +87,7 @@ void steps_measure(struct steps *steps, struct ctf_reading *reading, const struc
 	waiting_free(&waiting);
 	buffer_free(&scratch);
 	map_free(&kinds);
+	free(moments);
 	free(names);
 }
 

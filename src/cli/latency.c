@@ -134,8 +134,8 @@ const struct command latency_command = {
 	.description =
 		"Pairs each event B with an earlier A that has the same key, and gives the\n"
 		"distribution of the times between. A key is compared across all processes and\n"
-		"hosts, so add vpid or hostname to one that is not unique. An event's time is when\n"
-		"it was written, which for efa:op_send and its kin is when the call returned.",
+		"hosts, so add vpid or hostname to one that is not unique. An event's time is the\n"
+		"moment that it describes, which for efa:op_send is when the call began.",
 	.example =
 		"efa-trace latency ~/trace --from efa:op_recv --to efa:op_end --key ep,op --over 1ms",
 	.run = run,

@@ -134,7 +134,7 @@ enum {
 	apply(incomplete) apply(stall) apply(cards) apply(interval) apply(count) apply(bytes) \
 	apply(errors) apply(sum) apply(min) apply(max) apply(precision) apply(first_bucket) \
 	apply(refused) apply(latest) apply(spins) apply(longest) apply(since) apply(state) \
-	apply(stale) apply(posted) apply(polled) apply(events) apply(flight)
+	apply(stale) apply(posted) apply(polled) apply(events) apply(flight) apply(time_high)
 /* clang-format on */
 
 #define FIELD_CONSTANT(name) F_##name,
@@ -206,6 +206,15 @@ static inline __attribute__((always_inline)) uint64_t field(const struct event *
 static inline uint64_t event_cycles(const struct event *event)
 {
 	return event->raw->window.roles.values[CTF_CLOCK];
+}
+
+/*
+ * The moment that an event with `time32` describes, given when it was written. Release 0.1.0 has no
+ * `time_high`, so there it is the latest moment that has those low bits.
+ */
+static inline uint64_t late_cycles(uint64_t written, uint32_t time32, bool has_high, uint64_t high)
+{
+	return has_high ? high << 32 | time32 : written - (uint32_t)(written - time32);
 }
 
 /* The field `duration`, of something that began at `time` and cannot have outlasted its event. */

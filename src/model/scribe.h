@@ -238,9 +238,9 @@ static inline int64_t moment(const struct scribe *scribe, const struct event *ev
 
 static inline int64_t moment32(const struct scribe *scribe, const struct event *event)
 {
-	uint64_t cycles = event_cycles(event);
-
-	return moment(scribe, event, cycles - (uint32_t)(cycles - field(event, F_time32)));
+	return moment(scribe, event,
+		      late_cycles(event_cycles(event), field(event, F_time32),
+				  has_field(event, F_time_high), field(event, F_time_high)));
 }
 
 /* What the fields `time` and `duration` say. */

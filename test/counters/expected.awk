@@ -83,7 +83,7 @@ $1 ~ /^op_(send|send_inject|recv|read|write|atomic)$/ {
 	flags[op] = f["flags"]
 	thread[op] = f["vtid"]
 	returned[op] = f["at"]
-	began[op] = f["at"] - (f["at"] - f["time32"]) % 2 ^ 32
+	began[op] = f["time_high"] * 2 ^ 32 + f["time32"]
 	if ($1 == "op_recv")
 		posted[ep]++
 	else

@@ -77,10 +77,10 @@ passing() {
 	contains "$output" 'the nearest is "len"'
 }
 
-# Prints the time and the `len` of each send that ends, in rising order of time.
+# Prints the time from its call and the `len` of each send that ends, in rising order of time.
 send_times() {
-	events 'op_send|op_end' event ep op at len |
-		awk '$1 == "op_send" { at[$2, $3] = $4; len[$2, $3] = $5 } $1 == "op_end" && ($2, $3) in at { print $4 - at[$2, $3], len[$2, $3] }' |
+	{ events op_send event ep op at len time32 && events op_end event ep op at; } |
+		awk '$1 == "op_send" { at[$2, $3] = $4 - ($4 - $6) % 2 ^ 32; len[$2, $3] = $5 } $1 == "op_end" && ($2, $3) in at { print $4 - at[$2, $3], len[$2, $3] }' |
 		sort -n
 }
 
@@ -154,7 +154,9 @@ handmade() {
 @test "path lists one message with the times between its steps" {
 	read -r ep op < <(events op_send len=1000 ep op)
 	efa_trace path "$FIXTURE" --where "ep == $ep && op == $op" --format json >steps
-	grep -P "\tep=$ep\t.*\top=$op\t" "$EVENTS" | cut -f1,2 | sed 's/at=//' >expected
+	grep -P "\tep=$ep\t.*\top=$op\t" "$EVENTS" |
+		perl -ne '($name, $at) = /^(\w+)\tat=(\d+)/; $at -= ($at - $1) % 2**32 if /\ttime32=(\d+)/; print "$name $at\n"' |
+		sort -snk2 >expected
 	(($(wc -l <expected) >= 3))
 	same "$(jq -r '.[] | "\(.name) \(.step_ns) \(.total_ns)"' steps)" \
 		"$(awk 'NR == 1 { first = $2 } { printf "efa:%s %s %.0f\n", $1, NR == 1 ? "null" : sprintf("%.0f", $2 - last), $2 - first; last = $2 }' expected)"

@@ -208,8 +208,8 @@ enum efa_tp_packets {
 };
 
 struct efa_tp_op {
-	uint64_t context, tag, ignore, len, data, addr, key, overflow;
-	uint32_t ep, seq, op, time32, peer;
+	uint64_t time, context, tag, ignore, len, data, addr, key, overflow;
+	uint32_t ep, seq, op, peer;
 	int32_t status, vendor;
 	uint16_t flags;
 	uint8_t kind, datatype, atomic_op, fetch;
@@ -222,8 +222,8 @@ struct efa_tp_wait {
 };
 
 struct efa_tp_packet {
-	uint64_t tag, addr;
-	uint32_t ep, seq, op, time32, wr, len, msg_id, send_id, recv_id, key, data, qkey;
+	uint64_t time, tag, addr;
+	uint32_t ep, seq, op, wr, len, msg_id, send_id, recv_id, key, data, qkey;
 	uint16_t qpn, ah, peer_qpn;
 	uint8_t card, type, has_data, kind, status, vendor;
 	uint8_t gid[16];
@@ -372,7 +372,13 @@ struct efa_tp_count_pending {
 
 #define EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, ep) EFA_TP_DEC(uint32_t, seq)
 #define EFA_TP_FIELDS_late \
-	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) EFA_TP_DEC(uint32_t, time32)
+	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) \
+	lttng_ust_field_integer(uint32_t, time32, (uint32_t)e->time)
+
+/* An event with EFA_TP_FIELDS_late. The upper half of its moment is its last field. */
+#define EFA_TP_LATE(name, args, fields) \
+	EFA_TP_SINGLE(name, args, LTTNG_UST_TP_FIELDS( \
+		fields lttng_ust_field_integer(uint32_t, time_high, (uint32_t)(e->time >> 32))))
 
 /* Operations */
 
@@ -394,22 +400,22 @@ EFA_TP_LABELS(kind,
 	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) EFA_TP_HEX(uint16_t, flags) \
 	EFA_TP_DEC(int32_t, peer) EFA_TP_DEC(int64_t, len)
 
-EFA_TP_SINGLE(op_send, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_message)
-EFA_TP_SINGLE(op_send_inject, op,
+EFA_TP_LATE(op_send, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_message)
+EFA_TP_LATE(op_send_inject, op,
 	EFA_TP_FIELDS_begin EFA_TP_DEC(uint32_t, len) EFA_TP_FIELDS_message)
-EFA_TP_SINGLE(op_recv, op,
+EFA_TP_LATE(op_recv, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer
 	EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, ignore))
-EFA_TP_SINGLE(op_read, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote)
-EFA_TP_SINGLE(op_write, op,
+EFA_TP_LATE(op_read, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote)
+EFA_TP_LATE(op_write, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, data))
-EFA_TP_SINGLE(op_atomic, op,
+EFA_TP_LATE(op_atomic, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, data)
 	EFA_TP_DEC(uint8_t, datatype) EFA_TP_DEC(uint8_t, atomic_op) EFA_TP_DEC(uint8_t, fetch))
-EFA_TP_SINGLE(op_refused, op,
+EFA_TP_LATE(op_refused, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_HEX(uint64_t, tag)
 	EFA_TP_ENUM(kind, kind) EFA_TP_DEC(int32_t, status))
-EFA_TP_SINGLE(op_cancel, op,
+EFA_TP_LATE(op_cancel, op,
 	EFA_TP_FIELDS_late EFA_TP_HEX(uint64_t, context) EFA_TP_DEC(int32_t, status))
 EFA_TP_SINGLE(op_end, op, EFA_TP_FIELDS_end EFA_TP_FIELDS_message)
 EFA_TP_SINGLE(op_error, op,
@@ -486,10 +492,10 @@ EFA_TP_LABELS(packet_type,
 #define EFA_TP_FIELDS_arrival \
 	EFA_TP_FIELDS_hot EFA_TP_FIELDS_path EFA_TP_FIELDS_header EFA_TP_HEX(uint64_t, tag)
 
-EFA_TP_SINGLE(packet_send, packet, EFA_TP_FIELDS_post EFA_TP_FIELDS_header)
-EFA_TP_SINGLE(packet_send_ids, packet, EFA_TP_FIELDS_post EFA_TP_FIELDS_header EFA_TP_FIELDS_ids)
-EFA_TP_SINGLE(packet_read, packet, EFA_TP_FIELDS_rdma)
-EFA_TP_SINGLE(packet_write, packet,
+EFA_TP_LATE(packet_send, packet, EFA_TP_FIELDS_post EFA_TP_FIELDS_header)
+EFA_TP_LATE(packet_send_ids, packet, EFA_TP_FIELDS_post EFA_TP_FIELDS_header EFA_TP_FIELDS_ids)
+EFA_TP_LATE(packet_read, packet, EFA_TP_FIELDS_rdma)
+EFA_TP_LATE(packet_write, packet,
 	EFA_TP_FIELDS_rdma EFA_TP_DEC(uint8_t, has_data) EFA_TP_HEX(uint32_t, data))
 EFA_TP_SINGLE(packet_done, packet, EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, wr))
 EFA_TP_SINGLE(packet_recv, packet, EFA_TP_FIELDS_arrival)

@@ -26,7 +26,7 @@ static void announce(struct efa_tp_record *record)
 static ssize_t ep_cancel(fid_t fid, void *context)
 {
 	struct efa_tp_endpoint *ep = efa_tp_record_of(fid, efa_tp_endpoint);
-	struct efa_tp_op op = { .context = (uintptr_t)context, .time32 = efa_tp_now() };
+	struct efa_tp_op op = { .context = (uintptr_t)context, .time = efa_tp_now() };
 	struct efa_tp_answer question = { .context = op.context,
 					  .receive = true,
 					  .ledger = ep->ledger,

@@ -90,7 +90,7 @@ void efa_tp_op_returned(struct efa_tp_endpoint *ep, struct efa_tp_op *op, fi_add
 	/* A session may have started during the call. */
 	if (!start)
 		start = efa_tp_now();
-	op->time32 = start;
+	op->time = start;
 
 	if (ret < 0) {
 		refused(ep, op, start, ret);

@@ -72,7 +72,7 @@ static uint32_t recorded(const struct efa_tp_qp *qp)
 /* Just before the card gets the batch. Returns how many requests went into the ring. */
 static uint32_t submit(struct efa_tp_qp *qp)
 {
-	uint32_t now = efa_tp_now();
+	uint64_t now = efa_tp_now();
 	uint32_t pushed = 0;
 
 	for (uint32_t i = 0; i < recorded(qp); i++) {
@@ -89,7 +89,7 @@ static uint32_t submit(struct efa_tp_qp *qp)
 		};
 
 		packet->wr = sent.wr;
-		packet->time32 = now;
+		packet->time = now;
 		if (pushed == i)
 			pushed +=
 				efa_tp_ring_push(qp->sent, qp->batch[i].wr_id, &sent, sizeof(sent));

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Reads the fields `time`, `time32` and `time_high`, as docs/events.md defines them. */
+
+#include "config.h"
+
+#include "analysis/moments.h"
+
+#include "model/events.h"
+
+/* A user's own efa: event may have a field `time` with another meaning. */
+static bool is_ours(const struct ctf_event_class *class)
+{
+	static const char *const families[] = { "efa:op_",    "efa:packet_", "efa:wait_",
+						"efa:setup_", "efa:record_", "efa:count_" };
+
+	for_each(family, families, COUNT_OF(families))
+		if (!strncmp(class->name, *family, strlen(*family)))
+			return true;
+	return false;
+}
+
+static const struct ctf_field *find_integer(const struct ctf_event_class *class, const char *name)
+{
+	const struct ctf_field *field = ctf_find_field(class, name, false);
+
+	return field && field->type->kind == CTF_INTEGER ? field : NULL;
+}
+
+struct moment_fields *moments_find(const struct ctf_trace *trace)
+{
+	struct moment_fields *moments = memory_zeros(trace->class_count, sizeof(*moments));
+
+	for (size_t i = 0; i < trace->class_count; i++) {
+		const struct ctf_event_class *class = trace->classes[i];
+
+		if (class->stream->clock && is_ours(class))
+			moments[i] = (struct moment_fields){ find_integer(class, "time"),
+							     find_integer(class, "time32"),
+							     find_integer(class, "time_high") };
+	}
+	return moments;
+}
+
+int64_t moment_of(const struct moment_fields *moments, const struct ctf_event *event)
+{
+	const struct moment_fields *fields = &moments[event->class->index];
+	uint64_t written = event->window.roles.values[CTF_CLOCK], cycles = 0;
+
+	if (fields->time32)
+		cycles = late_cycles(
+			written, ctf_field_integer(event, fields->time32), fields->time_high,
+			fields->time_high ? ctf_field_integer(event, fields->time_high) : 0);
+	else if (fields->time)
+		cycles = ctf_field_integer(event, fields->time);
+	/* 0 and all bits set both stand for a time that is not known. */
+	if (!cycles || cycles >= written)
+		return event->time;
+	return MIN(ctf_clock_ns(event->class->stream->clock, cycles), event->time);
+}
