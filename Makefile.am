@@ -52,7 +52,6 @@ include test/system/Makefile.include
 include test/tap/Makefile.include
 
 plugindir = $(libdir)/$(plugin_folder)
-PLUGIN = prov/efa/.libs/libefa_tp-fi.so
 EFA_TP = prov/efa/.libs/libefa_tp.so.0.0.0
 EFA_TP_LINKS = libefa_tp.so.0 libefa_tp.so
 
@@ -64,14 +63,14 @@ remove_from = rm -f $(foreach name,$(notdir $2),"$(DESTDIR)$1/$(name)")
 install-exec-local: all-am
 	$(call install_in,$(libdir),$(EFA_TP))
 	for link in $(EFA_TP_LINKS); do ln -sf $(notdir $(EFA_TP)) "$(DESTDIR)$(libdir)/$$link" || exit; done
-	$(call install_in,$(plugindir),$(PLUGIN))
+	$(call install_in,$(plugindir),$(PLUGIN_FILES))
 	$(call install_in,$(pkglibdir),$(PKGLIB_FILES))
 	$(call install_in,$(bindir),$(BIN_FILES))
 
 uninstall-local:
 	$(call remove_from,$(bindir),$(BIN_FILES))
 	$(call remove_from,$(pkglibdir),$(PKGLIB_FILES))
-	$(call remove_from,$(plugindir),$(PLUGIN))
+	$(call remove_from,$(plugindir),$(PLUGIN_FILES))
 	$(call remove_from,$(libdir),$(EFA_TP) $(EFA_TP_LINKS))
 
 uninstall-hook:

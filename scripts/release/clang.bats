@@ -7,7 +7,7 @@ load common
 	unpack source
 	logged ./configure --with-lttng --with-mpi --enable-werror CC=clang CFLAGS=-O0
 	logged OMPI_CC=clang make bench-programs check-programs
-	for file in efa-trace efa-trace-mpi prov/efa/.libs/libefa_tp-fi.so; do
+	for file in efa-trace efa-trace-mpi prov/efa/.libs/libefa_tp{-fi,_hook}.so; do
 		contains "$(readelf --string-dump .comment "$file")" clang
 	done
 	logged make check

@@ -33,6 +33,7 @@ build_packages() {
 @test "a job that nobody traces loads nothing of ours, or of LTTng's" {
 	as_user LD_DEBUG=files efa-trace run -- fi_info -p tcp >traced 2>&1
 	grep -q 'calling init: .*/efa-trace/libefa_tp-fi.so' traced
+	grep -q 'calling init: .*/efa-trace/libefa_tp_hook.so' traced
 	as_user LD_DEBUG=files fi_info -p tcp >bare 2>&1
 	grep -q 'calling init: .*/libfabric.so' bare
 	run -1 grep -E 'libefa_tp|liblttng' bare

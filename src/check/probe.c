@@ -53,7 +53,7 @@ static void look_for_efa(void *library, struct probe *probe)
 static void look_for_plugin(struct probe *probe)
 {
 	struct problem problem;
-	char *path = part_path(&plugin_part, &problem);
+	char *path = part_path(&hook_part, &problem);
 
 	probe->loads_plugin = path && dlopen(path, RTLD_NOW | RTLD_NOLOAD);
 	if (path && !dlopen(path, RTLD_NOW))

@@ -159,6 +159,11 @@ static bool add_plugin(struct environment *environment, const struct launch_opti
 		return false;
 	add_provider_folder(environment, folder, options->command ? options->command[0] : NULL);
 	free(folder);
+	/* The plug-in itself could not say that this is missing. */
+	folder = part_folder(&hook_part, problem);
+	if (!folder)
+		return false;
+	free(folder);
 
 	/* Before the user's hooks, which would show us their objects and not the provider's. */
 	hooks = inherit(environment, "FI_HOOK");

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 const struct part plugin_part = { "libefa_tp-fi.so", "prov/efa/.libs", PLUGIN_FOLDER };
+const struct part hook_part = { "libefa_tp_hook.so", "prov/efa/.libs", PLUGIN_FOLDER };
 const struct part soft_device_part = { "libefa_soft.so", "soft/.libs", "efa-trace" };
 const struct part join_part = { "libefa_join.so", "src/recorder/.libs", "efa-trace" };
 const struct part guard_part = { "libefa_guard.so", "src/recorder/.libs", "efa-trace" };

@@ -11,8 +11,8 @@ struct part {
 	const char *file, *built, *installed;
 };
 
-extern const struct part plugin_part, soft_device_part, join_part, guard_part, recorder_part,
-	notes_part;
+extern const struct part plugin_part, hook_part, soft_device_part, join_part, guard_part,
+	recorder_part, notes_part;
 
 /* Each returns a name to be freed, or NULL. */
 char *part_folder(const struct part *part, struct problem *problem);

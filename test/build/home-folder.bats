@@ -44,8 +44,8 @@ uses_home_copy() {
 }
 
 @test "the plug-in loads the home folder's LTTng-UST, built or installed" {
-	uses_home_copy env FI_PROVIDER_PATH="$TREE/prov/efa/.libs" fi_info -l
-	uses_home_copy env FI_PROVIDER_PATH="$HOME/efa/lib/libfabric" fi_info -l
+	uses_home_copy env FI_HOOK=efa_tp FI_PROVIDER_PATH="$TREE/prov/efa/.libs" fi_info -l
+	uses_home_copy env FI_HOOK=efa_tp FI_PROVIDER_PATH="$HOME/efa/lib/libfabric" fi_info -l
 }
 
 @test "a user's program loads it too, and records" {
@@ -62,5 +62,6 @@ uses_home_copy() {
 	same "$(find "$TREE" -path "$TREE/src/*" -name '*.o')" ""
 	same "$(files_under "$HOME/efa" | grep '\.so$')" "lib/efa-trace/libefa_soft.so
 lib/libefa_tp.so
-lib/libfabric/libefa_tp-fi.so"
+lib/libfabric/libefa_tp-fi.so
+lib/libfabric/libefa_tp_hook.so"
 }

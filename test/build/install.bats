@@ -35,6 +35,7 @@ traces_from() {
 	local command=("$1/bin/efa-trace" run --soft --) port server
 	same "$(loaded_from libefa_soft "${command[@]}" fi_info -p efa)" "$1/lib/efa-trace"
 	same "$(loaded_from libefa_tp-fi "${command[@]}" fi_info -p efa)" "$1/lib/libfabric"
+	same "$(loaded_from libefa_tp_hook "${command[@]}" fi_info -p efa)" "$1/lib/libfabric"
 	same "$(loaded_from libefa_tp "${command[@]}" fi_info -p efa)" "$1/lib"
 
 	port=$(free_port)
@@ -55,7 +56,7 @@ traces_from() {
 
 @test "make install puts each file in its place" {
 	for file in bin/efa-trace include/efa-trace/efa_tp.h lib/libefa_tp.so lib/pkgconfig/efa-tp.pc \
-		lib/libfabric/libefa_tp-fi.so lib/efa-trace/{libefa_{soft,guard,join,notes}.so,efa-recorder}; do
+		lib/libfabric/libefa_tp{-fi,_hook}.so lib/efa-trace/{libefa_{soft,guard,join,notes}.so,efa-recorder}; do
 		[[ -f $PREFIX/$file ]] || fail "missing: $file"
 	done
 	same "$(find "$PREFIX" -name '*.la')" ""
@@ -84,11 +85,12 @@ traces_from() {
 		./efa-trace/libefa_soft.so: _ibv_* efadv_* ibv_*
 		./libefa_tp.so.0.0.0: lttng_ust_tracepoint_efa___* lttng_ust_tracepoint_provider_efa
 		./libfabric/libefa_tp-fi.so: fi_prov_ini
+		./libfabric/libefa_tp_hook.so: fi_prov_ini
 	END
 }
 
 @test "the library and the plug-in stay loaded, and avoid the GPL-only liblttng-ust-ctl" {
-	for file in libefa_tp.so libfabric/libefa_tp-fi.so; do
+	for file in libefa_tp.so libfabric/libefa_tp_hook.so; do
 		contains "$(readelf --dynamic "$PREFIX/lib/$file")" NODELETE
 		ldd "$PREFIX/lib/$file" >needs
 		contains "$(<needs)" liblttng-ust.so

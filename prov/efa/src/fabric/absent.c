@@ -3,9 +3,7 @@
 
 #include <stddef.h>
 
-#include <rdma/providers/fi_prov.h>
-
-__attribute__((visibility("default"))) struct fi_provider *fi_prov_ini(void);
+#include "fabric/provider.h"
 
 struct fi_provider *fi_prov_ini(void)
 {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The plug-in's entry point. With FI_HOOK=efa_tp, libfabric shows it every
+ * The entry point of libefa_tp_hook.so. With FI_HOOK=efa_tp, libfabric shows it every
  * fabric that is opened, and it wraps the domains that the application opens there.
  */
 
@@ -11,6 +11,7 @@
 #include "core/recorder.h"
 #include "core/tracer.h"
 #include "fabric/objects.h"
+#include "fabric/provider.h"
 #include "verbs/tap.h"
 
 struct fabric {
@@ -78,7 +79,7 @@ static const struct fi_ops_fabric fabric_ops = {
 	.domain2 = open_domain2,
 };
 
-/* Not at load: libfabric loads every plug-in of its folder, whether or not it is asked for. */
+/* Not at load, when no provider is known yet. */
 static void start(const struct fi_provider *provider)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -127,18 +128,9 @@ static int hook(struct fi_fabric_attr *attr, struct fid_fabric **result, void *c
 	return 0;
 }
 
-__attribute__((visibility("default"))) struct fi_provider *fi_prov_ini(void);
-
 struct fi_provider *fi_prov_ini(void)
 {
-	/* Not const: libfabric writes into it. Having no getinfo makes it a hook. */
-	static struct fi_provider provider = {
-		.version = FI_VERSION(1, 0),
-		.fi_version = FI_VERSION(1, 17),
-		.name = "ofi_hook_efa_tp",
-		.fabric = hook,
-		.cleanup = cleanup,
-	};
+	static struct fi_provider provider = EFA_TP_PROVIDER(hook, cleanup);
 
 	efa_tp_descriptors_guard();
 	efa_tp_recorder_join();

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* How the plug-in presents itself to libfabric. */
+
+#ifndef EFA_TP_PROVIDER_H
+#define EFA_TP_PROVIDER_H
+
+#include <rdma/providers/fi_prov.h>
+
+/* The name for FI_HOOK. */
+#define EFA_TP_HOOK "efa_tp"
+#define EFA_TP_PROVIDER_NAME "ofi_hook_" EFA_TP_HOOK
+
+/* Having no getinfo makes it a hook. It cannot be const: libfabric writes into it. */
+#define EFA_TP_PROVIDER(fabric_, cleanup_)                                               \
+	{                                                                                \
+		.version = FI_VERSION(1, 0), .fi_version = FI_VERSION(1, 17),            \
+		.name = EFA_TP_PROVIDER_NAME, .fabric = (fabric_), .cleanup = (cleanup_) \
+	}
+
+__attribute__((visibility("default"))) struct fi_provider *fi_prov_ini(void);
+
+#endif /* EFA_TP_PROVIDER_H */
