@@ -8,6 +8,7 @@ setup_file() {
 	BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR prepare_recording
 	EFA_SOFT_FAULTS=loss=2% serial 3
 	load_truth
+	all_are_right
 }
 
 setup() {

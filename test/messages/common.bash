@@ -53,13 +53,14 @@ sql() {
 	sqlite3 -separator ' ' db "$1"
 }
 
-# Sets SENDS and JOINED, and fails if any join is wrong.
+# Sets SENDS and JOINED, and fails if any join is wrong, or if there is none to judge.
 none_is_wrong() {
 	same "wrong: $(sql 'SELECT id, bytes, protocol, basis FROM checked WHERE NOT right LIMIT 5')" "wrong: "
 	same "$(sql 'SELECT count(*) - count(DISTINCT sent) FROM checked')" 0
 	SENDS=$(grep -c '^send' log.csv)
 	JOINED=$(sql 'SELECT count(*) FROM checked')
 	echo "# joined $JOINED of $SENDS" >&3
+	((JOINED > 0)) || fail "nothing is joined"
 }
 
 all_are_right() {

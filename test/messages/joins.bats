@@ -44,6 +44,11 @@ setup_file() {
 @test "alike messages of several packets in one buffer are ambiguous, since they end in any order" {
 	STYLES=0x40 TWINS=20000 ROUNDS=10 EFA_SOFT_FAULTS=reorder=1ms serial 2
 	same "$(report '"\(.messages + .unjoined_sends_by_cause.ambiguous) \(.messages + .unjoined_receives_by_cause.ambiguous) \(.messages < 80)"')" "160 160 true"
+
+	# Those of one packet each are not.
+	STYLES=0x40 TWINS=64 ROUNDS=10 EFA_SOFT_FAULTS=reorder=1ms serial 2
+	load_truth
+	all_are_right
 }
 
 @test "a receive that waits for one peer throughout does not hold up those from anyone" {
@@ -53,10 +58,12 @@ setup_file() {
 }
 
 @test "after --delay, what had arrived before is not taken for what came since" {
-	BACKLOG=1 DELAY=1500000 ROUNDS=20 serial 2 --delay 1s
+	BACKLOG=20 DELAY=1500000 ROUNDS=41 serial 2 --delay 1s
 	load_truth
 	none_is_wrong
-	same "$(report '.messages + .unjoined_receives')" 19
+	same "$(report '.messages + .unjoined_receives')" 41
+	# Joins begin again once the receiver is seen to wait, as it has to for the last 20.
+	((JOINED >= 15))
 }
 
 @test "without packets, none is joined wrongly, and no phase is claimed" {
@@ -97,6 +104,7 @@ setup_file() {
 			load_truth
 			none_is_wrong
 			(($(report .unjoined_receives_by_cause.lost) > 0))
+			((JOINED > SENDS / 500))
 			[[ $level == ops ]] || ((JOINED > SENDS / 5))
 			contains "$(efa_trace report holed)" "events that the tracer lost"
 		done
@@ -112,6 +120,11 @@ setup_file() {
 	TWINS=64 STYLES=0x1f serial 3 --ranks 0,1 --level ops
 	load_truth
 	none_is_wrong
+	# Where each receive names its source, all that the two send each other is joined.
+	TWINS=64 STYLES=0x5 serial 3 --ranks 0,1 --level ops
+	load_truth
+	none_is_wrong
+	same "$JOINED" "$(cut -d, -f3 logs/[01].log | sort | uniq -d | wc -l)"
 	TWINS=64 STYLES=0x1f serial 3 --ranks 0,1
 	load_truth
 	none_is_wrong
@@ -153,6 +166,7 @@ setup_file() {
 	DIRECT=1 TWINS=64 STYLES=0x10 EFA_SOFT_FAULTS=reorder=100us serial 2
 	load_truth
 	none_is_wrong
+	same "$(report .unjoined_sends_by_cause.ambiguous)" $((SENDS - JOINED))
 }
 
 # check_mpi RANKS LEVEL. The program's tags are from 0 up, and those of Open MPI's collectives below.

@@ -219,17 +219,22 @@ static void play_delay(struct node *node, uint64_t serial)
 	meet(node);
 }
 
-/* The receiver makes its first call after DELAY µs, with one message waiting, and then stays one
- * behind. */
-static void play_backlog(struct node *node, uint64_t serial)
+/*
+ * The receiver makes its first call after DELAY µs, with one message waiting, and stays one behind
+ * for BACKLOG rounds. Then it catches up, and has to wait for each later message.
+ */
+static void play_backlog(struct node *node, long serial)
 {
 	struct letter letter = { 0, 1, 0, 64, serial };
+	long backlog = setting("BACKLOG", 0);
 
 	if (!node->me) {
+		progress_for(node, serial > backlog ? 20000000 : 0);
 		send_letter(node, node->sends, &letter, UNTAGGED);
-	} else if (serial) {
+	}
+	for (int i = 0; node->me && i < (serial > 0) + (serial == backlog); i++) {
 		node->pending++;
-		receive_letter(node, node->receives, &letter, UNTAGGED, true);
+		receive_letter(node, &node->receives[i], &letter, UNTAGGED, true);
 	}
 	meet(node);
 	progress_for(node, serial ? 0 : 1000 * setting("DELAY", 0));
