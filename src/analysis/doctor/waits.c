@@ -37,6 +37,15 @@ static void advise_on_circle(struct doctor *doctor, const struct subject *lowest
 			"find who was to send first; if they compute between their polls, this may be no hang";
 }
 
+static size_t count_circles(struct doctor *doctor)
+{
+	size_t count = 0;
+
+	each_subject(subject, doctor)
+		count += subject->origin == subject && subject->is_in_circle;
+	return count;
+}
+
 /* Where something has failed under a member, the circle only follows from that. */
 static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
 {
@@ -52,7 +61,7 @@ static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
 				 .cost = TIME_MAX },
 		       *finding;
 	const struct subject *member = lowest;
-	size_t count = 0;
+	size_t count = 0, circles;
 
 	do {
 		if (member->blame || member->link->is_in_advance)
@@ -80,6 +89,9 @@ static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
 	if (lowest->followers)
 		buffer_format(&finding->evidence, " Behind them: %s.",
 			      COUNT(lowest->followers, "more waiting process"));
+	circles = count_circles(doctor);
+	if (circles > 1)
+		buffer_format(&finding->evidence, " There are %zu circles of waiting.", circles);
 	advise_on_circle(doctor, lowest, finding);
 	detail_want(finding, lowest->link, NULL);
 }
