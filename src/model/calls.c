@@ -206,14 +206,18 @@ void calls_pending(struct port *port, const struct event *event)
 {
 	uint64_t time = field(event, F_time), number = whole_number(port, field(event, F_op));
 	struct call *call = call_numbered(port, number);
+	bool is_peek = field(event, F_flags) & FLAG_PEEK;
 
+	/* The loop, or its latest peek. efa:wait_peek has told of both. */
+	if (!call && is_peek && port->is_peeking)
+		return;
 	if (!call && (!port->op || !port->op_after_loss || number < port->op_after_loss ||
 		      number > port->op)) {
 		call = start(port, event, event_op_kind(event),
 			     time && time != UINT64_MAX ? moment(port->scribe, event, time) :
 							  NO_TIME);
 		call->op.tid = 0;
-		if (call->op.begin > port->pace->active)
+		if (!is_peek && call->op.begin > port->pace->active)
 			pace_resume(port->pace, call->op.begin);
 	}
 	if (call)

@@ -67,6 +67,7 @@ static const struct known {
 	{ "efa:op_error", EV_ERROR, 0 },
 	{ "efa:op_remote_write", EV_REMOTE_WRITE, 0 },
 	{ "efa:wait_busy", EV_BUSY, 0 },
+	{ "efa:wait_peek", EV_PEEKS, 0 },
 	{ "efa:wait_gap", EV_GAP, 0 },
 	{ "efa:wait_idle", EV_IDLE, 0 },
 	{ "efa:wait_block", EV_BLOCK, 0 },

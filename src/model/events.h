@@ -42,6 +42,7 @@ enum event_kind {
 	EV_END,
 	EV_ERROR,
 	EV_REMOTE_WRITE,
+	EV_PEEKS,
 	EV_BUSY,
 
 	/* In its series of packets. */

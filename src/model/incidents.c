@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Spins, refusals, failed packets and pins, for a sink that wants them. */
+/* Spins, loops of peeks, refusals, failed packets and pins, for a sink that wants them. */
 
 #include "config.h"
 
@@ -68,10 +68,37 @@ static void take_refusal(struct port *port, const struct event *event)
 	tell(port->scribe, &refusal);
 }
 
+static void take_peeks(struct port *port, const struct event *event)
+{
+	struct incident peeks = between(port, channel_at_address(port, event, field(event, F_peer)),
+					INCIDENT_PEEKS);
+	struct span span = span_of(port->scribe, event);
+	struct op peek = { .endpoint = port->endpoint,
+			   .peer = peeks.peer,
+			   .number = field(event, F_op),
+			   .tag = field(event, F_tag),
+			   .ignore = field(event, F_ignore),
+			   .begin = span.begin,
+			   .end = span.end,
+			   .status = FI_ENOMSG,
+			   .flags = field(event, F_flags),
+			   .kind = OP_RECV };
+
+	peeks.peek = &peek;
+	peeks.span = span;
+	peeks.count = field(event, F_calls);
+	peeks.is_ongoing = field(event, F_ongoing);
+	/* It may have begun long before the range of time that was asked for. */
+	if (outlet_wants(&port->scribe->outlet, port->scribe->now))
+		port->scribe->outlet.sink->incident(port->scribe->outlet.part, &peeks);
+}
+
 void incidents_of_op(struct port *port, const struct event *event)
 {
 	if (event->shape->kind == EV_BUSY)
 		take_spin(port, event);
+	else if (event->shape->kind == EV_PEEKS)
+		take_peeks(port, event);
 	else if (event->shape->kind == EV_REFUSED)
 		take_refusal(port, event);
 }

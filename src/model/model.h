@@ -183,12 +183,16 @@ enum incident_kind {
 	INCIDENT_REFUSED,
 	/* The provider registered memory with the card. */
 	INCIDENT_PIN,
+	/* So far, `count` peeks have repeated `peek` and found nothing. */
+	INCIDENT_PEEKS,
 };
 
 struct incident {
 	const struct process *process;
 	/* A pin has neither, and a peer may be unknown. */
 	const struct endpoint *endpoint, *peer;
+	/* Only for INCIDENT_PEEKS. It ends with the latest of them. */
+	const struct op *peek;
 	struct span span;
 	uint64_t count, address, bytes;
 	int32_t status, vendor;

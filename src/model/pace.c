@@ -9,7 +9,7 @@
 
 /* A poll returns this soon after the event of a completion that it has read. */
 #define RETURN_NS 10000
-/* The least time from one efa:wait_idle to the next. */
+/* The least time from one efa:wait_idle, or efa:wait_peek, to the next. */
 #define LOOK_NS INT64_C(50000000)
 
 void pace_start(struct pace *pace)
@@ -42,8 +42,13 @@ void pace_gap(struct pace *pace, struct span gap, bool counts)
 		pace_pause(pace, begin, gap.end, counts);
 }
 
+int64_t pace_report_step(int64_t duration)
+{
+	return MAX(duration / 4, LOOK_NS);
+}
+
 void pace_idle(struct pace *pace, int64_t now, int64_t duration)
 {
 	pace->polled = now;
-	pace->may_have_polled = MAX(pace->may_have_polled, now + MAX(duration / 4, LOOK_NS));
+	pace->may_have_polled = MAX(pace->may_have_polled, now + pace_report_step(duration));
 }

@@ -52,6 +52,9 @@ void pace_gap(struct pace *pace, struct span gap, bool counts);
 /* Polls have found nothing for `duration`. */
 void pace_idle(struct pace *pace, int64_t now, int64_t duration);
 
+/* The most time from a report of a wait that has lasted for `duration` to the next report. */
+int64_t pace_report_step(int64_t duration);
+
 /* Whatever came before is not known, or has been accounted for. */
 static inline void pace_resume(struct pace *pace, int64_t now)
 {

@@ -209,6 +209,27 @@ static void relieve(struct port *port)
 		port_lost(port, false, true);
 }
 
+/* The start of a repeated peek is written with its end, and so may come after later receives. */
+static void list_peek(struct call *peek)
+{
+	struct call *next = NULL, *next_near = NULL;
+
+	for (struct call *later = TAILQ_LAST(&peek->port->receives, calls);
+	     later && later->op.number > peek->op.number; later = TAILQ_PREV(later, calls, far)) {
+		next = later;
+		if (later->channel == peek->channel)
+			next_near = later;
+	}
+	if (next)
+		TAILQ_INSERT_BEFORE(next, peek, far);
+	else
+		TAILQ_INSERT_TAIL(&peek->port->receives, peek, far);
+	if (next_near)
+		TAILQ_INSERT_BEFORE(next_near, peek, near);
+	else
+		TAILQ_INSERT_TAIL(near_list(peek), peek, near);
+}
+
 void receiving_begin(struct call *call)
 {
 	struct port *port = call->port;
@@ -236,8 +257,12 @@ void receiving_begin(struct call *call)
 	call->source = call->channel;
 	call->asked = op->begin;
 	races_note(call);
-	TAILQ_INSERT_TAIL(near_list(call), call, near);
-	TAILQ_INSERT_TAIL(&port->receives, call, far);
+	if (peeks) {
+		list_peek(call);
+	} else {
+		TAILQ_INSERT_TAIL(near_list(call), call, near);
+		TAILQ_INSERT_TAIL(&port->receives, call, far);
+	}
 	note_listed(call);
 }
 

@@ -97,7 +97,8 @@ static bool was_unrecorded(const struct port *port, const struct event *event)
 
 	if (port->latest_event == NO_TIME)
 		return !endpoint->witnessed &&
-		       (op != 1 || (!endpoint->nearly_witnessed && endpoint->number != ANYONE));
+		       (op != 1 || event->shape->kind == EV_PEEKS ||
+			(!endpoint->nearly_witnessed && endpoint->number != ANYONE));
 	return endpoint->repeated && event->shape->kind == EV_BEGIN && !port->just_spun &&
 	       !port->threaded && op != (uint32_t)(port->op + 1) &&
 	       port->scribe->now - port->latest_event > RESTART_NS;
@@ -119,6 +120,13 @@ static void take_spin(struct port *port, const struct event *event, bool counts)
 	scribe->tally.busy_ns += counts ? event_duration(event) : 0;
 }
 
+/* The latest of them ended when the application read its completion. */
+static void take_peeks(struct port *port, const struct event *event)
+{
+	port->is_peeking = field(event, F_ongoing);
+	port->pace->polled = MAX(port->pace->polled, span_of(port->scribe, event).end);
+}
+
 static void take_op(struct port *port, const struct event *event)
 {
 	struct scribe *scribe = port->scribe;
@@ -131,7 +139,8 @@ static void take_op(struct port *port, const struct event *event)
 		arriving_forget(port);
 	}
 	port->latest_event = port->pace->seen = scribe->now;
-	port->just_spun = kind == EV_BUSY || kind == EV_REFUSED;
+	port->just_spun = kind == EV_BUSY || kind == EV_REFUSED ||
+			  (kind == EV_PEEKS && !field(event, F_ongoing));
 
 	if (kind == EV_BEGIN) {
 		calls_begin(port, event);
@@ -143,6 +152,8 @@ static void take_op(struct port *port, const struct event *event)
 		scribe->tally.refused += counts && kind == EV_REFUSED;
 		if (kind == EV_BUSY)
 			take_spin(port, event, counts);
+		if (kind == EV_PEEKS)
+			take_peeks(port, event);
 		if (scribe->outlet.sink->incident)
 			incidents_of_op(port, event);
 	}

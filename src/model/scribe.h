@@ -127,6 +127,8 @@ struct port {
 	int64_t latest_event, latest_packet, lost_at;
 	int32_t tid;
 	bool threaded, just_spun, sends_to_itself;
+	/* The latest efa:wait_peek said that its run goes on. */
+	bool is_peeking;
 	/* Which kinds there have been. */
 	enum {
 		WITH_DATA = 1,

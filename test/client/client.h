@@ -171,6 +171,7 @@ void round_trip(struct link *link, size_t len, unsigned int seed);
 /* The scenarios. */
 void play_messages(void), play_rma(void), play_atomics(void), play_stripes(void);
 void play_matching(void), play_counters(void), play_no_context(void);
+void play_peeks(void), play_slow_call(void);
 void play_threads(void), play_churn(void), play_reopen(void), play_late(void);
 void play_hang(void), play_steady(void), play_mishap(void), play_crowd(void), play_flood(void);
 void play_fork(void), play_children(void), play_heir(void), play_spawn(void);

@@ -19,19 +19,20 @@ static const struct scenario {
 	const char *name;
 	void (*play)(void);
 } scenarios[] = {
-	{ "messages", play_messages }, { "rma", play_rma },
-	{ "atomics", play_atomics },   { "stripes", play_stripes },
-	{ "matching", play_matching }, { "counters", play_counters },
-	{ "threads", play_threads },   { "reopen", play_reopen },
-	{ "fork", play_fork },	       { "late", play_late },
-	{ "waits", play_waits },       { "unreachable", play_unreachable },
-	{ "silenced", play_silenced }, { "killed", play_killed },
-	{ "limits", play_limits },     { "churn", play_churn },
-	{ "hang", play_hang },	       { "steady", play_steady },
-	{ "children", play_children }, { "no-context", play_no_context },
-	{ "crowd", play_crowd },       { "flood", play_flood },
-	{ "mishap", play_mishap },     { "heir", play_heir },
-	{ "spawn", play_spawn },
+	{ "messages", play_messages },	 { "rma", play_rma },
+	{ "atomics", play_atomics },	 { "stripes", play_stripes },
+	{ "matching", play_matching },	 { "counters", play_counters },
+	{ "threads", play_threads },	 { "reopen", play_reopen },
+	{ "fork", play_fork },		 { "late", play_late },
+	{ "waits", play_waits },	 { "unreachable", play_unreachable },
+	{ "silenced", play_silenced },	 { "killed", play_killed },
+	{ "limits", play_limits },	 { "churn", play_churn },
+	{ "hang", play_hang },		 { "steady", play_steady },
+	{ "children", play_children },	 { "no-context", play_no_context },
+	{ "crowd", play_crowd },	 { "flood", play_flood },
+	{ "mishap", play_mishap },	 { "heir", play_heir },
+	{ "spawn", play_spawn },	 { "peeks", play_peeks },
+	{ "slow-call", play_slow_call },
 };
 
 void die(const char *file, int line, const char *what, long error)

@@ -14,8 +14,8 @@ without_spins() {
 }
 
 @test "every row equals what the events of the same run add up to" {
-	EFA_SOFT_CARDS=2 record -o trace --level counters --interval 100ms --event 'efa:op_*,efa:wait_busy' -- \
-		"${PLAY[@]}" '-r messages' rma atomics matching stripes counters threads '-q 1 -l messages' killed
+	EFA_SOFT_CARDS=2 record -o trace --level counters --interval 100ms --event 'efa:op_*,efa:wait_busy,efa:wait_peek' -- \
+		"${PLAY[@]}" '-r messages' rma atomics matching peeks stripes counters threads '-q 1 -l messages' killed
 	read_trace trace
 	totals >counted
 	diff <(without_spins <counted) <(over_events counters/expected.awk | without_spins | sort)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What the counters must say, worked out from the op_* and wait_busy events by the rules of
+# What the counters must say, worked out from the op_* and wait_* events by the rules of
 # docs/events.md. With LATENCIES set, it prints only what is wrong with the counted latencies.
 
 function size_of(len,    size) {
@@ -99,6 +99,11 @@ $1 == "wait_busy" && f["ongoing"] == 0 {
 	calls[key] += f["calls"]
 	spun[key] += f["duration"]
 }
+$1 == "op_error" { vendors[op] = f["vendor"] }
+$1 == "wait_peek" && f["ongoing"] == 0 {
+	posted[ep] += f["calls"]
+	repeats[op] = f["calls"]
+}
 $1 == "count_size" { counted["size " ep " " f["kind"] " " f["size"]] = f["sum"] + 0 }
 
 END {
@@ -108,6 +113,8 @@ END {
 			f[substr($i, 1, index($i, "=") - 1)] = substr($i, index($i, "=") + 1)
 		ended()
 	}
+	for (op in repeats)
+		errors["error " substr(op, 1, index(op, " ")) "recv " ENOMSG " " vendors[op] " 0"] += repeats[op]
 	if (ENVIRON["LATENCIES"]) {
 		for (key in most)
 			if (counted[key] < least[key] || counted[key] > most[key])

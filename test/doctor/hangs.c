@@ -52,7 +52,7 @@ static void probe(void)
 	greet();
 	if (!node.me && !setting("ORDERLY", 0))
 		idle();
-	for (struct fi_context2 context; !is_time_up(); usleep(200)) {
+	for (struct fi_context2 context; !is_time_up(); usleep(setting("SLEEP_US", 200))) {
 		check(fi_trecvmsg(node.ep,
 				  &(struct fi_msg_tagged){ .tag = 42 + turn++ % setting("TAGS", 1),
 							   .context = &context },

@@ -49,6 +49,41 @@ static void farm(void)
 	}
 }
 
+/* Pairs of ranks probe for a message of each other's, which never comes. */
+static void probe(const char *how)
+{
+	MPI_Comm comms[2] = { MPI_COMM_WORLD };
+	MPI_Message message;
+
+	MPI_Comm_dup(MPI_COMM_WORLD, &comms[1]);
+	if (!strcmp(how, "probe"))
+		MPI_Probe(rank ^ 1, 42, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+	if (!strcmp(how, "mprobe"))
+		MPI_Mprobe(rank ^ 1, 42, MPI_COMM_WORLD, &message, MPI_STATUS_IGNORE);
+	for (int turn = 0, found = 0; !found; turn++, usleep(1000))
+		MPI_Iprobe(rank ^ 1, 42 + turn % 3, comms[turn % 2], &found, MPI_STATUS_IGNORE);
+}
+
+/* Healthy: each message comes late, to a rank that probes for it. */
+static void probe_and_find(void)
+{
+	MPI_Message message;
+
+	for (int round = 0; round < 20; round++) {
+		if (rank % 2) {
+			usleep(5000);
+			MPI_Send(out, 1000 + round, MPI_CHAR, rank - 1, 5, MPI_COMM_WORLD);
+		} else if (round % 2) {
+			MPI_Mprobe(rank + 1, 5, MPI_COMM_WORLD, &message, MPI_STATUS_IGNORE);
+			MPI_Mrecv(in, 2000, MPI_CHAR, &message, MPI_STATUS_IGNORE);
+		} else {
+			MPI_Probe(rank + 1, 5, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+			MPI_Recv(in, 2000, MPI_CHAR, rank + 1, 5, MPI_COMM_WORLD,
+				 MPI_STATUS_IGNORE);
+		}
+	}
+}
+
 /* The last but one is at fault, where one is. */
 static void ail(const char *name)
 {
@@ -61,6 +96,8 @@ static void ail(const char *name)
 		MPI_Send(out, 8, MPI_CHAR, rank + 1, 41, MPI_COMM_WORLD);
 	if (!strcmp(name, "wrong_tag") && rank == culprit + 1)
 		receive(culprit, 42);
+	if (strstr(name, "probe"))
+		probe(name);
 	if (!strcmp(name, "circle"))
 		receive((rank + 1) % size, 42);
 	if (!strcmp(name, "head_to_head"))
@@ -90,6 +127,8 @@ int main(int argc, char **argv)
 	MPI_Barrier(MPI_COMM_WORLD);
 	if (argc > 1 && !strcmp(argv[1], "farm"))
 		farm();
+	else if (argc > 1 && !strcmp(argv[1], "found"))
+		probe_and_find();
 	else if (argc > 1)
 		ail(argv[1]);
 	else

@@ -12,6 +12,7 @@ $1 ~ /^op_(send|send_inject|recv|read|write|atomic)$/ {
 		if (rest[i] in f)
 			line = line " " f[rest[i]]
 	print line
+	lines[key] = line
 }
 
 # Another thread may record an operation's end before its own thread records its start.
@@ -25,6 +26,14 @@ function later(what, rest) {
 $1 == "op_end" && !has(f["flags"], 4) { later("sent", "") }
 $1 == "op_end" && has(f["flags"], 4) { later("received", " " f["peer"] " " f["len"] " " (has(f["flags"], 2) ? f["data"] : "0x0")) }
 $1 == "op_error" { later("error", " " f["status"] " " f["vendor"]) }
+$1 == "op_error" { errors[key] = " " f["status"] " " f["vendor"] }
+# The client repeats a peek with the same context.
+$1 == "wait_peek" && f["ongoing"] == 0 {
+	for (i = 0; i < f["calls"] + 0; i++) {
+		print lines[key]
+		later("error", errors[key])
+	}
+}
 $1 == "op_cancel" { later("cancel", "") }
 $1 == "op_remote_write" { print f["vpid"], "remote_write", f["len"], f["data"] }
 

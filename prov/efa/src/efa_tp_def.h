@@ -213,12 +213,21 @@ struct efa_tp_op {
 	int32_t status, vendor;
 	uint16_t flags;
 	uint8_t kind, datatype, atomic_op, fetch;
+	/* No field: an enum efa_tp_entry of the plug-in. */
+	uint8_t entry;
 };
 
 struct efa_tp_wait {
 	uint64_t time, duration, calls;
 	uint32_t ep, seq, op, peer;
 	uint8_t kind, ongoing;
+};
+
+struct efa_tp_peek {
+	uint64_t time, duration, calls, tag, ignore;
+	uint32_t ep, seq, op, peer;
+	uint16_t flags;
+	uint8_t ongoing;
 };
 
 struct efa_tp_packet {
@@ -446,6 +455,12 @@ EFA_TP_SINGLE(op_counter, count,
 EFA_TP_SINGLE(wait_busy, wait,
 	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) EFA_TP_FIELDS_span EFA_TP_DEC(uint64_t, calls)
 	EFA_TP_ENUM(kind, kind) EFA_TP_DEC(int32_t, peer) EFA_TP_DEC(uint8_t, ongoing))
+
+#define EFA_TP_ARGS_peek const struct efa_tp_peek *, e
+EFA_TP_SINGLE(wait_peek, peek,
+	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) EFA_TP_FIELDS_span EFA_TP_DEC(uint64_t, calls)
+	EFA_TP_HEX(uint16_t, flags) EFA_TP_DEC(int32_t, peer) EFA_TP_HEX(uint64_t, tag)
+	EFA_TP_HEX(uint64_t, ignore) EFA_TP_DEC(uint8_t, ongoing))
 
 #define EFA_TP_ARGS_polling EFA_TP_ARGS_wait
 #define EFA_TP_FIELDS_polling \

@@ -23,6 +23,8 @@ struct want {
 	bool is_in_advance;
 	/* It stands for a call that is refused over and over. */
 	bool is_spin;
+	/* It stands for peeks that efa:wait_peek sums up. */
+	bool is_summed;
 };
 
 enum polling {

@@ -262,6 +262,17 @@ void counted_gather(struct evidence *evidence, struct model *model)
 	free(parts);
 }
 
+/* A loop of peeks is pending from its start, and its latest peek may be pending too. */
+static bool is_within_loop(const struct doings *listed, const struct op *op)
+{
+	if (!(op->flags & FLAG_PEEK))
+		return false;
+	for_each(other, listed->open, listed->open_count)
+		if (other->flags & FLAG_PEEK && other->begin < op->begin)
+			return true;
+	return false;
+}
+
 /* The recorder lists what a process leaves pending as it ends. A reading has just the oldest. */
 static void add_listed(struct arena *arena, struct doings *doings, const struct doings *listed)
 {
@@ -270,6 +281,8 @@ static void add_listed(struct arena *arena, struct doings *doings, const struct 
 	for_each(op, listed->open, listed->open_count) {
 		bool is_new = true;
 
+		if (is_within_loop(listed, op))
+			continue;
 		for (size_t i = 0; i < oldest; i++)
 			is_new &= (uint32_t)doings->open[i].number != (uint32_t)op->number;
 		if (is_new)

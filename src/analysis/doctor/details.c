@@ -50,15 +50,21 @@ void detail_pending(struct finding *finding, const struct process *process)
 		buffer_format(&finding->arguments, " --where 'pid == %d'", process->pid);
 }
 
-/* A probe ends at once, and so is never pending. */
+/* Each peek ends at once. Release 0.1.0 has events for each, and does not sum them up. */
 void detail_want(struct finding *finding, const struct want *want, const struct process *process)
 {
-	if (want->op->flags & FLAG_PEEK && !finding->is_counted)
+	const struct op *op = want->op;
+
+	if (!(op->flags & FLAG_PEEK) || finding->is_counted || op->end == NO_TIME) {
+		detail_pending(finding, process);
+	} else if (want->is_summed) {
+		detail_command(finding, "dump", "--event efa:wait_peek");
+		buffer_format(&finding->arguments, " --where 'ep == %u'", op->endpoint->id);
+	} else {
 		detail_query(finding,
 			     "rank, peer_rank, tag, max(end_ns), count(*) AS probes FROM ops",
 			     "flags & 64", want->owner->process);
-	else
-		detail_pending(finding, process);
+	}
 }
 
 void detail_messages(struct finding *finding, const char *side, const struct process *process,

@@ -13,7 +13,9 @@ static void carry_doings(struct wire *wire, const struct job *job, struct doings
 	wire_array(wire, doings->open, doings->open_count);
 	for_each(op, doings->open, doings->open_count)
 		carry_within_op(wire, job, op);
-	carry_within_op(wire, job, &doings->peek);
+	wire_array(wire, doings->peeks, doings->peek_count);
+	for_each(op, doings->peeks, doings->peek_count)
+		carry_within_op(wire, job, op);
 	carry_within_op(wire, job, &doings->latest[0].op);
 	carry_within_op(wire, job, &doings->latest[1].op);
 }

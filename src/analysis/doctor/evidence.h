@@ -30,8 +30,11 @@ struct counted {
 struct doings {
 	struct op *open;
 	size_t open_count;
-	/* A peek that has found nothing, from the first of those in a row. */
-	struct op peek;
+	/* For each pattern, the peeks that have found nothing: from the first to the latest. */
+	struct op *peeks;
+	size_t peek_count;
+	/* The trace has an efa:wait_peek of it. */
+	bool sums_peeks;
 	/* The latest send and the latest receive that was posted. */
 	struct post {
 		uint64_t number;

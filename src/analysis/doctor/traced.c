@@ -12,6 +12,9 @@
 /* For each process. Beyond this, those that it has registered are forgotten. */
 #define BUFFERS_MAX 4096
 
+/* Patterns of an endpoint, as in efa:wait_peek. The last stands for all further ones. */
+#define PEEKS_MAX 17
+
 struct part {
 	struct evidence *evidence;
 	struct index accounts, speeds;
@@ -33,16 +36,57 @@ static void note_post(struct doings *doings, const struct op *op)
 		latest->op = *op;
 }
 
-/* A loop may probe for several things in turn. */
-static void note_peek(struct op *peek, const struct op *op, const struct pace *pace)
+/* Returns the entry of that pattern. A new one replaces one that ended before `active`, if any. */
+static struct op *entry_of_peek(struct doings *doings, const struct op *op, int64_t active)
 {
-	if (op->status != FI_ENOMSG)
-		peek->kind = OP_UNKNOWN;
-	else if (peek->kind &&
-		 (pace->active <= peek->begin || (peek->tag == op->tag && peek->peer == op->peer)))
-		peek->end = op->end;
-	else
+	size_t place = doings->peek_count;
+
+	for (size_t i = 0; i < doings->peek_count; i++) {
+		struct op *peek = &doings->peeks[i];
+
+		if (peek->tag == op->tag && peek->ignore == op->ignore && peek->peer == op->peer)
+			return peek;
+		if (peek->end < active)
+			place = i;
+	}
+	if (place == PEEKS_MAX)
+		return &doings->peeks[PEEKS_MAX - 1];
+	doings->peek_count += place == doings->peek_count;
+	doings->peeks[place] = *op;
+	return &doings->peeks[place];
+}
+
+/* A loop may probe for several things in turn. */
+static void note_peek(struct part *part, const struct op *op)
+{
+	struct doings *doings = &part->evidence->doings[op->endpoint->number];
+	const struct pace *pace = &part->evidence->model->paces[process_of(op->endpoint)->number];
+	struct op *peek;
+
+	if (op->status != FI_ENOMSG) {
+		doings->peek_count = 0;
+		return;
+	}
+	if (!doings->peeks)
+		doings->peeks = arena_take(part->arena, PEEKS_MAX * sizeof(*op));
+	peek = entry_of_peek(doings, op, pace->active);
+	if (peek->begin == NO_TIME || op->begin < peek->begin)
 		*peek = *op;
+	else
+		peek->end = op->end;
+}
+
+/* A loop that goes on may do so until its next report is due. */
+static void note_peeks(struct part *part, const struct incident *incident)
+{
+	struct op peek = *incident->peek;
+
+	if (peek.endpoint->number == ANYONE)
+		return;
+	if (incident->is_ongoing)
+		peek.end += pace_report_step(peek.end - peek.begin);
+	part->evidence->doings[peek.endpoint->number].sums_peeks = true;
+	note_peek(part, &peek);
 }
 
 /* The sink is called before the completion counts in the pace. */
@@ -82,8 +126,7 @@ static void take_op(void *arg, const struct op *op)
 		return;
 	doings = &part->evidence->doings[op->endpoint->number];
 	if (op->flags & FLAG_PEEK && op->end != NO_TIME)
-		return note_peek(&doings->peek, op,
-				 &part->evidence->model->paces[process_of(op->endpoint)->number]);
+		return note_peek(part, op);
 	note_post(doings, op);
 	if (op->end == NO_TIME) {
 		doings->maybe_ended += op->maybe_ended;
@@ -250,6 +293,8 @@ static void take_incident(void *arg, const struct incident *incident)
 			       { nic_if(incident->endpoint), nic_if(incident->peer) } };
 	bool is_delay = incident->kind == INCIDENT_SPIN || incident->kind == INCIDENT_NOT_READY;
 
+	if (incident->kind == INCIDENT_PEEKS)
+		return note_peeks(part, incident);
 	if (incident->kind == INCIDENT_PIN)
 		return note_buffer(part, incident->process, true, entry);
 	/* A sender at full rate spins all the time, but never for long. */

@@ -38,6 +38,9 @@ static bool is_overtaken(const struct doctor *doctor, const struct subject *subj
 {
 	uint32_t later = doings->counted.calls - op->number;
 
+	/* Any other call would have ended a loop of peeks. */
+	if (op->flags & FLAG_PEEK)
+		return has_ended_well(subject);
 	if (!doctor->is_counted)
 		return has_rounds_since(doings, has_ended_well(subject) ? 2 : REPEATS, op->begin);
 	/* The number has 32 bits, and may be a little ahead of the count. */
@@ -58,7 +61,6 @@ static bool is_in_advance(const struct doctor *doctor, const struct subject *sub
 
 static void add_open(struct doctor *doctor, struct subject *subject, const struct doings *doings)
 {
-	const struct op *peek = &doings->peek;
 	size_t pool = 0, listed = 0;
 
 	for_each(op, doings->open, doings->open_count) {
@@ -71,9 +73,11 @@ static void add_open(struct doctor *doctor, struct subject *subject, const struc
 	for_each(op, doings->open, doings->open_count)
 		add(doctor, subject, op)->is_in_advance =
 			is_in_advance(doctor, subject, doings, op, pool);
-	if (peek->kind && peek->begin != NO_TIME && !has_ended_well(subject) &&
-	    peek->end - MAX(peek->begin, subject->pace->active) >= doctor->stuck)
-		add(doctor, subject, peek);
+	for_each(peek, doings->peeks, doings->peek_count)
+		if (peek->begin != NO_TIME && !has_ended_well(subject) &&
+		    MIN(peek->end, subject->end) - MAX(peek->begin, subject->pace->active) >=
+			    doctor->stuck)
+			add(doctor, subject, peek)->is_summed = doings->sums_peeks;
 }
 
 static void add_spin(struct doctor *doctor, struct subject *subject, const struct account *account)

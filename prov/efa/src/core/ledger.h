@@ -17,6 +17,8 @@ struct efa_tp_ledger {
 	_Atomic uint32_t ops, posts;
 	/* Of an endpoint or a queue under `record --level counters`; otherwise NULL. */
 	struct efa_tp_tally *_Atomic tally;
+	/* Of an endpoint; otherwise NULL. */
+	struct efa_tp_peeks *_Atomic peeks;
 };
 
 /* Returns a number that no other caller on this host gets, and never 0. */

@@ -23,6 +23,11 @@ struct completion {
 	uint64_t time;
 };
 
+static int status_of(const struct completion *c)
+{
+	return c->failed ? ((const struct fi_cq_err_entry *)c->entry)->err : 0;
+}
+
 static bool is_remote_write(uint64_t flags)
 {
 	return flags & (FI_REMOTE_WRITE | FI_REMOTE_READ) ||
@@ -50,7 +55,7 @@ EFA_TP_INLINE int look_up(struct efa_tp_queue *queue, const struct completion *c
 	/* A write with data takes a receive only where it reports that receive's context. */
 	if (is_remote_write(c->flags) && !answer.context)
 		return 0;
-	if (c->failed && ((const struct fi_cq_err_entry *)c->entry)->err == FI_ECANCELED)
+	if (status_of(c) == FI_ECANCELED)
 		answer.keep_multi = false;
 
 	count = efa_tp_pending_answer(queue->pending, &answer, found);
@@ -231,9 +236,11 @@ EFA_TP_INLINE void completed(struct efa_tp_queue *queue, const struct completion
 	/* An operation that is not in the table is 0, and has nothing known about it. */
 	struct efa_tp_pending_op began = { .peer = EFA_TP_NONE32, .len = EFA_TP_NONE64 };
 	int candidates = look_up(queue, c, &began);
+	bool is_summed = efa_tp_unlikely(began.flags & EFA_TP_PEEK) &&
+			 efa_tp_peek_ended(queue->pending, &began, status_of(c));
 
-	if (efa_tracepoint_enabled(op_end) || efa_tracepoint_enabled(op_error) ||
-	    efa_tracepoint_enabled(op_remote_write))
+	if (!is_summed && (efa_tracepoint_enabled(op_end) || efa_tracepoint_enabled(op_error) ||
+			   efa_tracepoint_enabled(op_remote_write)))
 		report(queue, c, &began, candidates > 1);
 	if (c->time)
 		tally_end(queue, c, &began);

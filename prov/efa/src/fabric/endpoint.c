@@ -187,7 +187,7 @@ static void close_side(struct efa_tp_endpoint *ep, struct efa_tp_side *side)
 {
 	efa_tp_spin_ended(&side->spin, ep->ledger, 0);
 	if (side->queue)
-		efa_tp_pending_drop(side->queue->pending, ep->ledger);
+		efa_tp_pending_drop(side->queue->pending, ep->ledger, efa_tp_peek_release);
 }
 
 static int ep_close(struct fid *fid)
@@ -202,6 +202,7 @@ static int ep_close(struct fid *fid)
 		wrap_tables(ep);
 		return ret;
 	}
+	efa_tp_peeks_close(ep->ledger);
 	close_side(ep, &ep->tx);
 	close_side(ep, &ep->rx);
 	if (ep->rx.queue)
@@ -256,6 +257,7 @@ void efa_tp_endpoint_open(struct efa_tp_domain *domain, struct fid_ep *fid,
 	if (info->ep_attr && info->mode & FI_MSG_PREFIX)
 		ep->info.prefix = info->ep_attr->msg_prefix_size;
 	start_counting(ep);
+	efa_tp_peeks_open(ep->ledger);
 	efa_tp_table_swap(&ep->fid_ops, &fid->fid.ops, &fid_ops);
 	wrap_tables(ep);
 }

@@ -20,6 +20,7 @@
 
 #include "core/call.h"
 #include "core/setup.h"
+#include "fabric/peek.h"
 #include "fabric/pending.h"
 #include "fabric/table.h"
 #include "fabric/tally.h"

@@ -97,7 +97,8 @@ void efa_tp_op_returned(struct efa_tp_endpoint *ep, struct efa_tp_op *op, fi_add
 	} else {
 		if (efa_tp_load(&spin->calls))
 			efa_tp_spin_ended(spin, ep->ledger, op->op);
-		accepted(ep->ledger, op, fi_addr, injected);
+		if (op->entry != EFA_TP_ENTRY_HELD_PEEK)
+			accepted(ep->ledger, op, fi_addr, injected);
 		if (op->flags & EFA_TP_SILENT && side->queue)
 			efa_tp_pending_moved(side->queue->pending);
 	}

@@ -131,9 +131,16 @@ EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_endpoint *ep,
 	op->peer = given->kind != EFA_TP_RECV || ep->info.caps & FI_DIRECTED_RECV ?
 			   efa_tp_peer(request->fi_addr) :
 			   EFA_TP_NONE32;
-	if (!(op->flags & EFA_TP_SILENT) &&
-	    !(queue && efa_tp_pending_add(queue->pending, op, ep->ledger, start)))
+	op->entry = EFA_TP_ENTRY_OP;
+	if (op->flags & EFA_TP_SILENT)
+		return start;
+	if (given->kind == EFA_TP_RECV && efa_tp_unlikely(op->flags & EFA_TP_PEEK) &&
+	    efa_tp_peek_holds(ep->ledger, op))
+		op->entry = EFA_TP_ENTRY_HELD_PEEK;
+	if (!queue || !efa_tp_pending_add(queue->pending, op, ep->ledger, start)) {
 		op->flags |= EFA_TP_UNTRACKED;
+		op->entry = EFA_TP_ENTRY_OP;
+	}
 	return start;
 }
 
@@ -146,6 +153,9 @@ EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_endpoint *ep,
 
 	if (tally && ret >= 0)
 		efa_tp_tally_accepted(tally, op);
+	if (efa_tp_unlikely(efa_tp_peeks_running(ep->ledger)) && ret >= 0 &&
+	    !(op->flags & EFA_TP_PEEK))
+		efa_tp_peeks_end(ep->ledger);
 	if (start || ret < 0 || efa_tp_call.deferred || efa_tp_classic_wanted(kind) ||
 	    efa_tp_load(&efa_tp_side_of(ep, kind)->spin.calls))
 		efa_tp_op_returned(ep, op, request->fi_addr, request->style == EFA_TP_INJECTED,

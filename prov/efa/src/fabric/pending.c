@@ -105,6 +105,7 @@ bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *
 	entry->peer = op->peer;
 	entry->flags = op->flags;
 	entry->kind = op->kind;
+	entry->entry = op->entry;
 	entry->previous = bucket->tail;
 	efa_tp_store(&entry->next, 0);
 	atomic_store_explicit(&entry->op, op->op, memory_order_release);
@@ -120,7 +121,8 @@ bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *
 
 /* Under the bucket's lock. Removes operation `op` of the endpoint, or with 0 all of them. */
 static void remove_matching(struct efa_tp_pending *pending, struct efa_tp_bucket *bucket,
-			    const struct efa_tp_ledger *ledger, uint32_t op)
+			    const struct efa_tp_ledger *ledger, uint32_t op,
+			    efa_tp_release_fn *release)
 {
 	/* Newest first, since a refused operation has only just come. */
 	for (uint32_t previous, index = bucket->tail; index; index = previous) {
@@ -129,6 +131,8 @@ static void remove_matching(struct efa_tp_pending *pending, struct efa_tp_bucket
 		previous = entry->previous;
 		if (entry->ledger != ledger || (op && efa_tp_load(&entry->op) != op))
 			continue;
+		if (release && entry->entry == EFA_TP_ENTRY_HELD_PEEK)
+			release(entry);
 		if (!op && efa_tp_tally_of(ledger))
 			efa_tp_backlog_add(&efa_tp_tally_of(ledger)->abandoned[entry->kind], entry);
 		remove_op(pending, bucket, index);
@@ -142,14 +146,15 @@ void efa_tp_pending_withdraw(struct efa_tp_pending *pending, const struct efa_tp
 {
 	struct efa_tp_bucket *bucket = lock_bucket(pending, op->context, op->kind == EFA_TP_RECV);
 
-	remove_matching(pending, bucket, ledger, op->op);
+	remove_matching(pending, bucket, ledger, op->op, NULL);
 	unlock(bucket);
 }
 
-void efa_tp_pending_drop(struct efa_tp_pending *pending, const struct efa_tp_ledger *ledger)
+void efa_tp_pending_drop(struct efa_tp_pending *pending, const struct efa_tp_ledger *ledger,
+			 efa_tp_release_fn *release)
 {
 	for (size_t i = 0; i < efa_tp_count_of(pending->buckets); i++) {
-		remove_matching(pending, lock(&pending->buckets[i]), ledger, 0);
+		remove_matching(pending, lock(&pending->buckets[i]), ledger, 0, release);
 		unlock(&pending->buckets[i]);
 	}
 }
@@ -157,7 +162,8 @@ void efa_tp_pending_drop(struct efa_tp_pending *pending, const struct efa_tp_led
 static bool fits(const struct efa_tp_pending_op *entry, const struct efa_tp_answer *answer)
 {
 	if (entry->context != answer->context || (entry->kind == EFA_TP_RECV) != answer->receive ||
-	    (answer->ledger && entry->ledger != answer->ledger))
+	    (answer->ledger && entry->ledger != answer->ledger) ||
+	    entry->entry == EFA_TP_ENTRY_PEEK_LOOP)
 		return false;
 	/* A claim takes what a peek found, whatever tag it gives. */
 	return !answer->has_tag || entry->flags & EFA_TP_CLAIM ||

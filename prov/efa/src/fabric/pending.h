@@ -58,7 +58,10 @@ void efa_tp_pending_withdraw(struct efa_tp_pending *pending, const struct efa_tp
 int efa_tp_pending_answer(struct efa_tp_pending *pending, const struct efa_tp_answer *answer,
 			  struct efa_tp_pending_op *found);
 
-/* The endpoint has closed. */
-void efa_tp_pending_drop(struct efa_tp_pending *pending, const struct efa_tp_ledger *ledger);
+typedef void efa_tp_release_fn(const struct efa_tp_pending_op *began);
+
+/* The endpoint has closed. `release`, unless NULL, gets each peek whose start was held back. */
+void efa_tp_pending_drop(struct efa_tp_pending *pending, const struct efa_tp_ledger *ledger,
+			 efa_tp_release_fn *release);
 
 #endif /* EFA_TP_PENDING_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The call sites of the events efa:wait_*. */
+/* The call sites of the events efa:wait_* about spins and polls. */
 
 #include "fabric/wait.h"
 
@@ -87,8 +87,7 @@ void efa_tp_poll_look(struct efa_tp_polling *polling, struct efa_tp_ledger *ledg
 	uint64_t due = efa_tp_load(&polling->look_at), since = efa_tp_load(&polling->idle_since);
 	bool is_idle = since && since < now && !efa_tp_load(&polling->found);
 	struct efa_tp_wait idle = { .time = since, .duration = is_idle ? now - since : 0 };
-	uint64_t step =
-		idle.duration / 4 > EFA_TP_FIRST_LOOK_NS ? idle.duration / 4 : EFA_TP_FIRST_LOOK_NS;
+	uint64_t step = efa_tp_look_step(idle.duration);
 
 	/* Of several threads, one looks. */
 	if (now <= due || !atomic_compare_exchange_strong(&polling->look_at, &due, now + step))

@@ -47,6 +47,12 @@ struct efa_tp_polling {
  */
 #define EFA_TP_FIRST_LOOK_NS 50000000
 
+/* The time to the next report of a wait that has lasted for `duration`. */
+static inline uint64_t efa_tp_look_step(uint64_t duration)
+{
+	return duration / 4 > EFA_TP_FIRST_LOOK_NS ? duration / 4 : EFA_TP_FIRST_LOOK_NS;
+}
+
 void efa_tp_poll_gap(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t last,
 		     uint64_t now, bool blocks);
 void efa_tp_poll_look(struct efa_tp_polling *polling, struct efa_tp_ledger *ledger, uint64_t now);

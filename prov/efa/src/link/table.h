@@ -24,6 +24,15 @@
 #define EFA_TP_FENCE_FOR_LINK atomic_thread_fence
 #endif
 
+/* What an entry of the table stands for. See fabric/peek.h for the last two. */
+enum efa_tp_entry {
+	EFA_TP_ENTRY_OP,
+	/* A peek whose start is written only if it finds a message. */
+	EFA_TP_ENTRY_HELD_PEEK,
+	/* A loop of peeks that find nothing. No completion ends it. */
+	EFA_TP_ENTRY_PEEK_LOOP,
+};
+
 struct efa_tp_pending_op {
 	uint64_t context, tag, ignore, len;
 	/* When it began, or 0 if nothing needed the clock. */
@@ -39,6 +48,8 @@ struct efa_tp_pending_op {
 	uint32_t previous;
 	uint16_t flags;
 	uint8_t kind;
+	/* An enum efa_tp_entry. */
+	uint8_t entry;
 };
 
 /* Oldest first. Threads meet on a bucket's lock only if their contexts hash alike. */

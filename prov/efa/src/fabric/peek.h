@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Sums up an endpoint's peeks that find nothing, as MPI_Probe() makes them by the million.
+ *
+ * A run of them lasts until the endpoint accepts another operation, a peek finds a message, or the
+ * endpoint closes. The first peek for each pattern has the usual events. Only a peek's completion
+ * tells whether it found anything, so the start of a later one is held back until then.
+ */
+
+#ifndef EFA_TP_PEEK_H
+#define EFA_TP_PEEK_H
+
+#include "fabric/pending.h"
+
+/* Further patterns share one more row. */
+#define EFA_TP_PEEK_PATTERNS 16
+
+struct efa_tp_peeks {
+	struct efa_tp_pool pool;
+	/* Guards all below. The lock of a pending table's bucket may be taken under it. */
+	atomic_bool locked;
+	/* The rows of the current run. It is also read without the lock. */
+	atomic_uint used;
+	/* Peeks of the run that repeated a pattern. */
+	uint64_t repeats;
+	/* The table in which the run is pending as operation `listed_op`, or NULL. */
+	struct efa_tp_pending *listed_in;
+	uint32_t listed_op;
+	struct efa_tp_peek_row {
+		struct efa_tp_peek event;
+		/* The `duration` at which to report next. */
+		uint64_t report_at;
+	} rows[EFA_TP_PEEK_PATTERNS + 1];
+};
+
+/* For an endpoint's ledger. Opening fails for lack of memory, and then no peek is summed up. */
+void efa_tp_peeks_open(struct efa_tp_ledger *ledger);
+void efa_tp_peeks_close(struct efa_tp_ledger *ledger);
+
+static inline bool efa_tp_peeks_running(const struct efa_tp_ledger *ledger)
+{
+	const struct efa_tp_peeks *peeks = efa_tp_load(&ledger->peeks);
+
+	return peeks && efa_tp_load(&peeks->used);
+}
+
+/* Whether the start of this peek is to be held back. */
+bool efa_tp_peek_holds(struct efa_tp_ledger *ledger, const struct efa_tp_op *op);
+
+/* Writes the start of a peek that was held back. */
+void efa_tp_peek_release(const struct efa_tp_pending_op *began);
+
+/*
+ * The application has read a peek's completion, with `status` 0 or an error number. Returns true
+ * if the peek was summed up, so that its end must have no event.
+ */
+bool efa_tp_peek_ended(struct efa_tp_pending *pending, const struct efa_tp_pending_op *began,
+		       int status);
+
+/* Ends the run, if there is one. */
+void efa_tp_peeks_end(struct efa_tp_ledger *ledger);
+
+#endif /* EFA_TP_PEEK_H */
