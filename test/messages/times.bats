@@ -94,3 +94,18 @@ true_latencies_are_within_the_bound() {
 	skew node2 -3600000000000 20
 	true_latencies_are_within_the_bound
 }
+
+@test "a call of over 2^32 ns has its whole duration, in the tables and in latency and path" {
+	local took
+	took=$(record --strict -o trace -- "$CLIENT" slow-call "$JOURNAL" | sed -n 's/.*took //p')
+	read_trace trace
+	read -r ep op high low < <(events op_send len=77 ep op time_high time32)
+	expected=$(($(events op_end "ep=$ep" "op=$op" at | sed 's/^0*//') - (high << 32 | low)))
+	((expected >= 4400000000 && expected <= took))
+
+	same "$(efa_trace query trace --format csv "SELECT end_ns - begin_ns FROM ops WHERE kind = 'send' AND bytes = 77" | sed 1d)" "$expected"
+	(($(efa_trace query trace --format csv 'SELECT latency_ns FROM messages WHERE bytes = 77' | sed 1d) >= 4400000000))
+	same "$(efa_trace latency trace --from efa:op_send --to efa:op_end --key ep,op --where 'len == 77' --format json | jq .max_ns)" "$expected"
+	same "$(efa_trace path trace --event 'efa:op_*' --where "ep == $ep && op == $op" --format json | jq '.[-1].total_ns')" "$expected"
+	same "$(efa_trace path trace --event 'efa:op_*' --key ep,op --where "ep == $ep && op == $op" --format json | jq '.[0].max_ns')" "$expected"
+}
