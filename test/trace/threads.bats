@@ -25,6 +25,14 @@ no_races() {
 	no_races
 }
 
+@test "four threads peek in vain on one endpoint" {
+	start_session
+	client run peeks
+	stop_session
+	same "$(events wait_peek ongoing=0 'tag=0x2.' calls | tally)" "4 499"
+	no_races
+}
+
 rounds() {
 	grep -c '0: thread 8 is done' output || true
 }
