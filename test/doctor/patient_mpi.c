@@ -64,6 +64,19 @@ static void probe(const char *how)
 		MPI_Iprobe(rank ^ 1, 42 + turn % 3, comms[turn % 2], &found, MPI_STATUS_IGNORE);
 }
 
+/* Rank 0 probes the others in turn, for `tags` tags each. They wait for it, but for the last. */
+static void serve(int tags)
+{
+	if (rank == size - 1)
+		pause();
+	if (rank)
+		receive(0, 41);
+	for (int found = 0; !found;)
+		for (int source = 1; source < size; source++)
+			for (int tag = 42; tag < 42 + tags; tag++)
+				MPI_Iprobe(source, tag, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
 /* Healthy: each message comes late, to a rank that probes for it. */
 static void probe_and_find(void)
 {
@@ -98,6 +111,10 @@ static void ail(const char *name)
 		receive(culprit, 42);
 	if (strstr(name, "probe"))
 		probe(name);
+	if (!strcmp(name, "server"))
+		serve(2);
+	if (!strcmp(name, "server_of_many_tags"))
+		serve(10);
 	if (!strcmp(name, "circle"))
 		receive((rank + 1) % size, 42);
 	if (!strcmp(name, "head_to_head"))

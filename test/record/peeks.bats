@@ -67,7 +67,7 @@ sum() {
 	same "$(events record_pending "$PEEK" tag | sort -u)" 0x2A
 }
 
-# probing AILMENT [OPTION OF RECORD]...: starts two pairs of ranks that probe for ever.
+# probing AILMENT [OPTION OF RECORD]...: starts four ranks that hang. See patient_mpi.c.
 probing() {
 	rm -rf trace
 	in_background "${RECORD[@]}" --strict -o trace "${@:2}" -- \
@@ -120,6 +120,18 @@ has_few_events() {
 	sleep 2
 	end_job
 	has_two_circles trace
+}
+
+@test "a loop over several sources is in no circle with those that wait for it" {
+	# 10 tags for each of 3 sources are more patterns than a loop tells apart.
+	for each in server:counters server:packets server_of_many_tags:packets; do
+		probing "${each%:*}" --level "${each#*:}"
+		sleep 2
+		end_job
+		diagnose trace
+		found 'map(select(.kind == "deadlock")) | length' 0
+		found '.[0].cause_rank' 3
+	done
 }
 
 @test "MPI's probes that find their messages are no problem, and each message is joined" {

@@ -148,8 +148,7 @@ static void list_unchecked(const struct doctor *doctor, struct names *unchecked)
 	const struct job *job = doctor->job;
 
 	if (doctor->is_counted) {
-		names_add(unchecked,
-			  "unmatched messages, probes and lateness, which counters do not show");
+		names_add(unchecked, "unmatched messages and lateness, which counters do not show");
 		names_add(unchecked, UNCHECKED_PACKETS);
 		if (!job_shows(job, EV_COUNTER))
 			names_add(unchecked, UNCHECKED_RETRANSMITS);

@@ -26,6 +26,9 @@ struct counted {
 	bool awaits_some, is_cut_short;
 };
 
+/* Patterns of an endpoint's peeks, as in efa:wait_peek. The last stands for all further ones. */
+#define PEEKS_MAX 17
+
 /* Of one endpoint, as its host tells. */
 struct doings {
 	struct op *open;

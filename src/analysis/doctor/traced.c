@@ -12,9 +12,6 @@
 /* For each process. Beyond this, those that it has registered are forgotten. */
 #define BUFFERS_MAX 4096
 
-/* Patterns of an endpoint, as in efa:wait_peek. The last stands for all further ones. */
-#define PEEKS_MAX 17
-
 struct part {
 	struct evidence *evidence;
 	struct index accounts, speeds;
@@ -49,8 +46,12 @@ static struct op *entry_of_peek(struct doings *doings, const struct op *op, int6
 		if (peek->end < active)
 			place = i;
 	}
-	if (place == PEEKS_MAX)
-		return &doings->peeks[PEEKS_MAX - 1];
+	if (place == PEEKS_MAX) {
+		struct op *shared = &doings->peeks[PEEKS_MAX - 1];
+
+		shared->peer = shared->peer == op->peer ? op->peer : NULL;
+		return shared;
+	}
 	doings->peek_count += place == doings->peek_count;
 	doings->peeks[place] = *op;
 	return &doings->peeks[place];

@@ -59,6 +59,21 @@ static bool is_in_advance(const struct doctor *doctor, const struct subject *sub
 		is_overtaken(doctor, subject, doings, op));
 }
 
+static void add_peeks(struct doctor *doctor, struct subject *subject, const struct doings *doings)
+{
+	/* With more sources than there are entries, to name some would hide the others. */
+	bool has_more = doings->peek_count == PEEKS_MAX && !doings->peeks[PEEKS_MAX - 1].peer;
+
+	for (size_t i = has_more ? PEEKS_MAX - 1 : 0; i < doings->peek_count; i++) {
+		const struct op *peek = &doings->peeks[i];
+
+		if (peek->begin != NO_TIME &&
+		    MIN(peek->end, subject->end) - MAX(peek->begin, subject->pace->active) >=
+			    doctor->stuck)
+			add(doctor, subject, peek)->is_summed = doings->sums_peeks;
+	}
+}
+
 static void add_open(struct doctor *doctor, struct subject *subject, const struct doings *doings)
 {
 	size_t pool = 0, listed = 0;
@@ -73,11 +88,8 @@ static void add_open(struct doctor *doctor, struct subject *subject, const struc
 	for_each(op, doings->open, doings->open_count)
 		add(doctor, subject, op)->is_in_advance =
 			is_in_advance(doctor, subject, doings, op, pool);
-	for_each(peek, doings->peeks, doings->peek_count)
-		if (peek->begin != NO_TIME && !has_ended_well(subject) &&
-		    MIN(peek->end, subject->end) - MAX(peek->begin, subject->pace->active) >=
-			    doctor->stuck)
-			add(doctor, subject, peek)->is_summed = doings->sums_peeks;
+	if (!has_ended_well(subject))
+		add_peeks(doctor, subject, doings);
 }
 
 static void add_spin(struct doctor *doctor, struct subject *subject, const struct account *account)

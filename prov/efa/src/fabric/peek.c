@@ -79,12 +79,18 @@ static void add_row(struct efa_tp_peeks *peeks, const struct efa_tp_pending_op *
 		.event = { .time = began->time ?: efa_tp_now(),
 			   .op = efa_tp_load(&began->op),
 			   .flags = began->flags,
-			   .peer = is_shared ? EFA_TP_NONE32 : began->peer,
+			   .peer = began->peer,
 			   .tag = is_shared ? 0 : began->tag,
 			   .ignore = is_shared ? EFA_TP_NONE64 : began->ignore },
 		.report_at = EFA_TP_FIRST_LOOK_NS,
 	};
 	efa_tp_store(&peeks->used, used + 1);
+}
+
+/* A row, or a loop, that asks several peers stands for a peek from anyone. */
+static uint32_t common_peer(uint32_t peer, uint32_t other)
+{
+	return peer == other ? peer : EFA_TP_NONE32;
 }
 
 static void report(struct efa_tp_peek_row *row, struct efa_tp_ledger *ledger, bool ongoing)
@@ -113,7 +119,7 @@ static void list_loop(struct efa_tp_peeks *peeks, const struct efa_tp_peek *row,
 				  .kind = EFA_TP_RECV,
 				  .entry = EFA_TP_ENTRY_PEEK_LOOP,
 				  .flags = row->flags,
-				  .peer = row->peer,
+				  .peer = peeks->peer,
 				  .tag = row->tag,
 				  .ignore = row->ignore };
 
@@ -121,6 +127,26 @@ static void list_loop(struct efa_tp_peeks *peeks, const struct efa_tp_peek *row,
 		return;
 	peeks->listed_in = pending;
 	peeks->listed_op = loop.op;
+}
+
+static void unlist_loop(struct efa_tp_peeks *peeks, const struct efa_tp_ledger *ledger)
+{
+	if (peeks->listed_in)
+		efa_tp_pending_withdraw(
+			peeks->listed_in,
+			&(struct efa_tp_op){ .op = peeks->listed_op, .kind = EFA_TP_RECV }, ledger);
+	peeks->listed_in = NULL;
+}
+
+/* The loop's entry in the table names its peer, so it has to be made anew when that changes. */
+static void note_peer(struct efa_tp_peeks *peeks, const struct efa_tp_pending_op *began)
+{
+	uint32_t peer =
+		efa_tp_load(&peeks->used) ? common_peer(peeks->peer, began->peer) : began->peer;
+
+	if (peer != peeks->peer)
+		unlist_loop(peeks, began->ledger);
+	peeks->peer = peer;
 }
 
 bool efa_tp_peek_holds(struct efa_tp_ledger *ledger, const struct efa_tp_op *op)
@@ -162,10 +188,15 @@ static bool found_nothing(struct efa_tp_pending *pending, const struct efa_tp_pe
 		return false;
 	row = find_row(peeks, began->peer, began->tag, began->ignore, began->flags);
 	is_summed = row && began->entry == EFA_TP_ENTRY_HELD_PEEK;
-	if (!row)
+	note_peer(peeks, began);
+	if (row) {
+		row->event.peer = common_peer(row->event.peer, began->peer);
+		peeks->repeats++;
+	} else {
 		add_row(peeks, began);
-	else if (++peeks->repeats >= REPEATS_OF_A_LOOP && !peeks->listed_in)
-		list_loop(peeks, &row->event, pending, began->ledger);
+	}
+	if (peeks->repeats >= REPEATS_OF_A_LOOP && !peeks->listed_in)
+		list_loop(peeks, &peeks->rows->event, pending, began->ledger);
 	if (is_summed)
 		count(row, began->ledger);
 	efa_tp_unlatch(&peeks->locked);
@@ -193,11 +224,7 @@ void efa_tp_peeks_end(struct efa_tp_ledger *ledger)
 	for (unsigned int i = 0; i < efa_tp_load(&peeks->used); i++)
 		if (peeks->rows[i].event.calls)
 			report(&peeks->rows[i], ledger, false);
-	if (peeks->listed_in)
-		efa_tp_pending_withdraw(
-			peeks->listed_in,
-			&(struct efa_tp_op){ .op = peeks->listed_op, .kind = EFA_TP_RECV }, ledger);
-	peeks->listed_in = NULL;
+	unlist_loop(peeks, ledger);
 	peeks->repeats = 0;
 	efa_tp_store(&peeks->used, 0);
 	efa_tp_unlatch(&peeks->locked);

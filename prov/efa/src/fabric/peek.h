@@ -23,6 +23,8 @@ struct efa_tp_peeks {
 	atomic_uint used;
 	/* Peeks of the run that repeated a pattern. */
 	uint64_t repeats;
+	/* The peer that all of them have asked, or EFA_TP_NONE32. */
+	uint32_t peer;
 	/* The table in which the run is pending as operation `listed_op`, or NULL. */
 	struct efa_tp_pending *listed_in;
 	uint32_t listed_op;
