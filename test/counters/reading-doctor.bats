@@ -22,8 +22,7 @@ visit() {
 
 # agree RANKS ARGUMENT...
 agree() {
-	diff <(efa_trace "${@:2}" --format json) <(timeout -k 5 60 mpirun --allow-run-as-root --oversubscribe --quiet \
-		--mca pml ob1 --mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 \
+	diff <(efa_trace "${@:2}" --format json) <(timeout -k 5 60 "${MPIRUN_SHM[@]}" \
 		-n "$1" "$BUILD/efa-trace-mpi" "${@:2}" --format json </dev/null 3>&-)
 }
 

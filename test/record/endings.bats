@@ -59,8 +59,10 @@ holds_both_ranks() {
 	start_ranks "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace -- ./forever
 	kill -TERM "$PID"
 	finish_badly
-	said_once "from 2 processes"
+	# From Open MPI 5, mpirun passes on nothing that a rank prints after the signal.
+	if is_open_mpi_4; then said_once "from 2 processes"; fi
 	holds_both_ranks
+	same "$(count record_clock moment=end)" 1
 }
 
 @test "SIGTERM to the recorder around mpirun" {

@@ -4,8 +4,7 @@
 load "$SOURCE/test/doctor/common"
 load "$SOURCE/test/system/common"
 
-LAUNCH=(timeout -k 5 60 mpirun --allow-run-as-root --oversubscribe --quiet --mca pml ob1 --mca btl 'self,vader'
-	--mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1 --mca odls_base_sigkill_timeout 0)
+LAUNCH=(timeout -k 5 60 "${MPIRUN_SHM[@]}")
 
 # in_team RANKS ARGUMENT...
 in_team() {
