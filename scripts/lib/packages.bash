@@ -48,10 +48,14 @@ unpack_program() (
 	dpkg-deb --fsys-tarfile "$1"_*.deb | tar -x "./usr/bin/$2" && rm "$1"_*.deb
 )
 
-# Installing Debian's prometheus would start a server.
+# Until Debian 13, promtool is part of prometheus, and installing that would start a server.
 install_promtool() {
-	command -v promtool >/dev/null || ! command -v apt-get >/dev/null ||
+	! command -v promtool >/dev/null && command -v apt-get >/dev/null || return 0
+	if [[ $(apt-cache show promtool 2>/dev/null) ]]; then
+		install_packages promtool
+	else
 		unpack_program prometheus promtool build/promtool
+	fi
 }
 
 # For the page's tests and linters. Ubuntu has Chromium only as a snap, so one that is there will do.
