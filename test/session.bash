@@ -45,10 +45,11 @@ stop_session() {
 }
 
 # read_trace FOLDER: an event a line, as NAME, then tab-separated FIELD=VALUE.
+# Fails if any was lost, unless LOSSY is set.
 read_trace() {
 	EVENTS=$BATS_TEST_TMPDIR/events
 	babeltrace2 --clock-cycles --no-delta "$1" >"$EVENTS.text" 2>"$EVENTS.warnings"
-	same "$(<"$EVENTS.warnings")" ""
+	[[ -n ${LOSSY-} ]] || same "$(<"$EVENTS.warnings")" ""
 	sed -E -e 's/\( "([^"]*)" : container = [0-9]+ \)/\1/g' \
 		-e 's/^\[0*([0-9]+)\] [^ ]+ (efa:)?([^ ]+): \{ /\3\tat=\1\t/' \
 		-e 's/ \}$//; s/ \}, \{ /, /g; s/\[[0-9]+\] = //g; s/(\t|, )([a-z_0-9]+) = /\t\2=/g; s/"//g' \

@@ -14,10 +14,6 @@
 /* LTTng's limit on the name of an event. */
 #define EVENT_NAME_MAX 255
 
-/* The metadata and a packet for each CPU need room too. */
-#define MAX_SIZE_MIN (256 << 10)
-
-#define INTERVAL_DEFAULT (30 * SECOND)
 #define INTERVAL_MIN (100 * MILLISECOND)
 
 static bool parse_level(const char *text, void *level, struct problem *problem)
@@ -71,6 +67,10 @@ static bool parse_ranks(const char *text, void *list, struct problem *problem)
 
 static bool parse_max_size(const char *text, void *size, struct problem *problem)
 {
+	if (!strcmp(text, "none")) {
+		*(uint64_t *)size = MAX_SIZE_NONE;
+		return true;
+	}
 	return value_size(text, size, problem) &&
 	       (*(uint64_t *)size >= MAX_SIZE_MIN ||
 		problem_set(problem, "a trace needs at least %s", text_size(MAX_SIZE_MIN).text));
@@ -97,8 +97,8 @@ static int run(const struct command *command, int argc, char **argv)
 		  &settings->delay },
 		{ "duration", "record for this long", .value = "TIME", value_positive_time,
 		  &settings->duration },
-		{ "max-size", "stop when a node's trace has this size", .value = "SIZE",
-		  parse_max_size, &settings->max_size },
+		{ "max-size", "a node's limit, or none (a tenth of the disk's room, up to 4G)",
+		  .value = "SIZE", parse_max_size, &settings->max_size },
 		{ "buffer", "memory for events, for each CPU", .value = "SIZE", value_size,
 		  &settings->buffer },
 		{ "flight", "keep only the recent past, and save it upon trouble",

@@ -72,6 +72,7 @@ uint64_t ctf_read_integer(struct ctf_bits *bits, const struct ctf_type *type)
 				ctf_advance_clock(roles->values[CTF_CLOCK], value, size) :
 				value;
 		roles->bits[type->role] = size;
+		roles->ends[type->role] = bits->position;
 	}
 	return value;
 }

@@ -20,6 +20,8 @@ struct ctf_roles {
 	uint64_t values[CTF_ROLES];
 	/* The size of each field, or 0 if it has not come. */
 	uint8_t bits[CTF_ROLES];
+	/* The position after each. */
+	uint32_t ends[CTF_ROLES];
 };
 
 struct ctf_bits {

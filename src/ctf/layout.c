@@ -37,6 +37,18 @@ static bool is_packet(const char *bytes, size_t size)
 	       (word_at(bytes, false) == PACKET_MAGIC || word_at(bytes, true) == PACKET_MAGIC);
 }
 
+bool ctf_metadata_is_empty(const char *bytes, size_t size)
+{
+	bool swapped;
+
+	if (size < HEADER_1 || !is_packet(bytes, size))
+		return !size;
+	swapped = word_at(bytes, false) != PACKET_MAGIC;
+	return word_at(bytes + CONTENT_SIZE, swapped) / 8 <=
+		       (bytes[MAJOR] == 2 ? HEADER_2 : HEADER_1) &&
+	       size <= word_at(bytes + PACKET_SIZE, swapped) / 8;
+}
+
 /* Joins the packets' contents, and returns their size. */
 static size_t unwrap(struct ctf_builder *builder, const char *bytes, size_t size, char *text)
 {

@@ -210,6 +210,10 @@ struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *cut,
 				    struct problem *problem);
 void ctf_layout_free(struct ctf_layout *layout);
 
+/* Whether a metadata file has no text. A tracer that was killed may leave one packet without any.
+ */
+bool ctf_metadata_is_empty(const char *bytes, size_t size);
+
 /* Each returns NULL if there is none. */
 const char *ctf_setting(const struct ctf_layout *layout, const char *name);
 const struct ctf_stream_class *ctf_stream_class(const struct ctf_layout *layout, uint64_t id);

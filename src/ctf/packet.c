@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Enough for the header and context of every tracer's packets. */
-#define HEAD_SIZE 256
-
 #define CUT "the file is cut short, or still being written"
 
 static void warn_of_head(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
@@ -26,7 +23,7 @@ static void warn_of_head(struct ctf_trace *trace, struct ctf_file *file, uint64_
 bool ctf_identify(struct ctf_trace *trace, struct ctf_file *file)
 {
 	struct ctf_window window = { 0 };
-	const struct ctf_stream_class *stream = ctf_window_head(&window, file, 0, HEAD_SIZE);
+	const struct ctf_stream_class *stream = ctf_window_head(&window, file, 0, CTF_HEAD_SIZE);
 
 	if (stream) {
 		file->stream_class = stream->id;
@@ -177,7 +174,7 @@ bool ctf_walker_next(struct ctf_walker *walker, struct ctf_packet *packet)
 			continue;
 		}
 		*packet = (struct ctf_packet){ .file = file, .offset = walker->offset };
-		stream = ctf_window_head(&walker->window, file, walker->offset, HEAD_SIZE);
+		stream = ctf_window_head(&walker->window, file, walker->offset, CTF_HEAD_SIZE);
 		size = stream ? measure(walker, packet) : 0;
 		if (!size)
 			warn_of_head(reading->trace, file, walker->offset,

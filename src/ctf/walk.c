@@ -140,13 +140,14 @@ static void walk_folder(struct walker *walker, const char *folder, unsigned int 
 				    CTF_FOLDER_DEPTH_MAX);
 		else
 			problem_set(&problem, "%m");
-		if (!share)
+		if (!share && walk->take_failure)
 			walk->take_failure(walk->arg, folder, problem.text);
 		return;
 	}
 	is_explained = has_metadata(folder);
 	if (is_explained && !share)
 		walker->has_stopped = !walk->take_trace(walk->arg, folder);
+	is_explained |= !walk->take_failure;
 	for (int i = 0; i < count; i++) {
 		/* The first share has all plain files, since only one of them is told of. */
 		bool is_file = entries[i]->d_type == DT_REG;

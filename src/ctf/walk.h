@@ -13,7 +13,7 @@
 struct ctf_walk {
 	/* Returns whether to go on. */
 	bool (*take_trace)(void *arg, const char *folder);
-	/* Of what may have been meant as a trace, but cannot be used. */
+	/* Of what may have been meant as a trace, but cannot be used. It may be NULL. */
 	void (*take_failure)(void *arg, const char *path, const char *cause);
 	void *arg;
 	/* With `shares`, so many walks divide the first folder's entries, and this is one. */

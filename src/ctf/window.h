@@ -7,6 +7,9 @@
 #include "ctf/bits.h"
 #include "ctf/trace.h"
 
+/* Enough bytes for the header and context of every tracer's packets. */
+#define CTF_HEAD_SIZE 256
+
 /* Starts as all zeros. */
 struct ctf_window {
 	struct ctf_bits bits;

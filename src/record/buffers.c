@@ -18,6 +18,9 @@
 /* LTTng fills the buffers with zeros before the job starts, and the job's memory pays for them. */
 #define ALL_CPUS_DEFAULT (512 * MIB)
 
+/* The recorder waits for room here, and a full trace has only each endpoint's last reading. */
+#define COUNTS_MAX (256 * KIB)
+
 /* An event must fit into a packet, and record_options can take over 6 KiB. */
 #define PACKET_MIN (8 * KIB)
 #define PACKET_MAX MIB
@@ -63,13 +66,16 @@ static void lay_out(struct buffers *buffers, const struct settings *settings, ui
 	unsigned int quiet_rings = flight ? 2 + SIDE_RINGS : 1;
 
 	/* Beside a flight recorder, counters have their own copy of the set-up. */
-	if (settings->level == LEVEL_COUNTERS)
-		quiet_rings += 1 + flight;
+	quiet_rings += flight && settings_have_counters(settings);
 	buffers->events =
 		settings_have_traffic(settings) ? ring_of(events, settings) : (struct ring){ 0 };
 	buffers->quiet = ring_of(quiet, settings);
-	buffers->bytes = buffers->cpus * (cost(buffers->events, flight) +
-					  quiet_rings * cost(buffers->quiet, flight));
+	buffers->counts = ring_of(
+		settings->level == LEVEL_COUNTERS ? quiet : MIN(quiet, COUNTS_MAX), settings);
+	buffers->bytes =
+		buffers->cpus * (cost(buffers->events, flight) +
+				 settings_have_counters(settings) * cost(buffers->counts, false) +
+				 quiet_rings * cost(buffers->quiet, flight));
 }
 
 bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsigned int cpus,

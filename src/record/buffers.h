@@ -18,8 +18,9 @@ struct ring {
 };
 
 struct buffers {
-	/* `quiet` is for set-up. A flight recorder has two of those, and counters add more. */
-	struct ring events, quiet;
+	/* `quiet` is for setup. A flight recorder has two of those, and counters beside it one
+	 * more. */
+	struct ring events, quiet, counts;
 	unsigned int cpus;
 	/* Of all rings together. */
 	uint64_t bytes;

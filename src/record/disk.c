@@ -49,6 +49,35 @@ int disk_make_folders(char *path)
 	return error;
 }
 
+void disk_walk(const char *path, void (*visit)(const FTSENT *file, void *arg), void *arg)
+{
+	FTS *tree = fts_open((char *[]){ (char *)path, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+
+	if (!tree)
+		return;
+	for (const FTSENT *file; (file = fts_read(tree));)
+		if (file->fts_info == FTS_D || file->fts_info == FTS_F)
+			visit(file, arg);
+	fts_close(tree);
+}
+
+static void set_permissions(const FTSENT *file, void *mode)
+{
+	mode_t present = file->fts_statp->st_mode;
+	mode_t wanted = *(mode_t *)mode & (S_ISDIR(present) ? ACCESSPERMS : DEFFILEMODE);
+
+	if ((present & ACCESSPERMS) != wanted)
+		chmod(file->fts_path, wanted | (present & S_ISGID));
+}
+
+void disk_copy_permissions(const char *path, const char *model)
+{
+	struct stat status;
+
+	if (!stat(model, &status))
+		disk_walk(path, set_permissions, &status.st_mode);
+}
+
 uint64_t disk_room(const char *folder)
 {
 	struct statvfs disk;

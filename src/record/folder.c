@@ -134,18 +134,32 @@ static bool find_state(struct folder *folder)
 	return found;
 }
 
+bool folder_each_run(const char *wanted, bool (*visit)(const struct folder *folder, void *arg),
+		     void *arg)
+{
+	struct folder folder;
+
+	for (unsigned int run = 1;
+	     run <= RUNS_MAX && name_run(&folder, wanted, run) && !access(folder.shown, R_OK);
+	     run++)
+		if (find_state(&folder) && visit(&folder, arg))
+			return true;
+	return false;
+}
+
+static bool take_if_live(const struct folder *folder, void *found)
+{
+	*(struct folder *)found = *folder;
+	return nodes_any_live(folder);
+}
+
 bool folder_find_live(struct folder *folder, const char *wanted, const char *option,
 		      struct problem *problem)
 {
-	for (unsigned int run = 1; run <= RUNS_MAX; run++) {
-		if (!name_run(folder, wanted, run) || access(folder->shown, R_OK)) {
-			if (run == 1)
-				return problem_set(problem, "cannot read %.900s: %m", wanted);
-			break;
-		}
-		if (find_state(folder) && nodes_any_live(folder))
-			return true;
-	}
+	if (access(wanted, R_OK))
+		return problem_set(problem, "cannot read %.900s: %m", wanted);
+	if (folder_each_run(wanted, take_if_live, folder))
+		return true;
 	return problem_set(
 		problem,
 		"no job is recording in %s: give the folder of a running `efa-trace record %s`",

@@ -11,6 +11,10 @@
 bool folder_claim(struct folder *folder, const char *wanted, const struct job *job,
 		  struct problem *problem);
 
+/* Calls `visit` for each that a job has recorded in, until it returns true. */
+bool folder_each_run(const char *wanted, bool (*visit)(const struct folder *folder, void *arg),
+		     void *arg);
+
 /* Finds the first in which a job is recording now. `option` is what the caller needs of it. */
 bool folder_find_live(struct folder *folder, const char *wanted, const char *option,
 		      struct problem *problem);

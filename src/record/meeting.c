@@ -81,24 +81,25 @@ static bool start_recorder(struct order *order, int listener, struct problem *pr
 	return true;
 }
 
-static int say_hello(const char *name)
+static int say_hello(const char *name, int rank)
 {
 	int link = efa_tp_link_open(name, true);
 
 	/* If this fails, so does the wait for the answer. */
 	if (link >= 0)
-		efa_tp_link_send(link, &(struct efa_tp_message){ .type = EFA_TP_HELLO }, -1);
+		efa_tp_link_send(
+			link, &(struct efa_tp_message){ .type = EFA_TP_HELLO, .rank = rank }, -1);
 	return link;
 }
 
-static int reach(struct order *order, struct problem *problem)
+static int reach(struct order *order, int rank, struct problem *problem)
 {
 	uint64_t deadline = clock_now() + EFA_TP_PATIENCE_MS * MILLISECOND;
 
 	for (;;) {
 		int listener = bind_name(order->socket);
 		/* First into the queue: a recorder that finds no wrapper ends. */
-		int link = say_hello(order->socket);
+		int link = say_hello(order->socket, rank);
 		bool started = listener < 0 || link < 0 || start_recorder(order, listener, problem);
 
 		if (listener >= 0)
@@ -136,7 +137,7 @@ bool meeting_join(struct meeting *meeting, const char *output, const struct job 
 		    !folder_claim(&order->folder, output, job, problem))
 			return false;
 		job_name_socket(order);
-		meeting->link = reach(order, problem);
+		meeting->link = reach(order, job->rank, problem);
 		if (meeting->link < 0)
 			return false;
 		answered = efa_tp_link_receive(meeting->link, &meeting->welcome, NULL,

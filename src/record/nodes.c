@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "link/message.h"
+#include "record/socket_file.h"
 #include "record/state.h"
 
 /* A node that has not beaten for this many seconds is dead. */
@@ -37,6 +38,13 @@ static void get_host(char host[HOST_NAME_MAX + 1])
 	for (char *c = host; *c; c++)
 		if (*c == '/' || (*c == '.' && c == host))
 			*c = '_';
+}
+
+static uint64_t own_network(void)
+{
+	struct stat network;
+
+	return stat("/proc/self/ns/net", &network) ? 0 : network.st_ino;
 }
 
 /* The beat comes first, so that no one sees a node without it and takes the job for over. */
@@ -63,7 +71,8 @@ bool node_enter(struct node *node, const struct order *order, struct problem *pr
 	int error = EEXIST;
 
 	*node = (struct node){ .flight = order->settings.flight,
-			       .counters = order->settings.level == LEVEL_COUNTERS };
+			       .counters = settings_have_counters(&order->settings),
+			       .network = own_network() };
 	get_host(node->host);
 	text_copy(node->socket, order->socket);
 	for (unsigned int n = 1; error == EEXIST; n++) {
@@ -79,16 +88,23 @@ void node_beat(const struct node *node, const struct folder *folder)
 	utimensat(AT_FDCWD, beat_of(folder, node->name).path, NULL, 0);
 }
 
-void node_leave(const struct node *node, const struct folder *folder)
+void node_publish(const struct node *node, const struct folder *folder)
 {
 	state_rewrite(record_of(folder, node->name), node, sizeof(*node));
+}
+
+void node_leave(const struct node *node, const struct folder *folder)
+{
+	node_publish(node, folder);
 	unlink(beat_of(folder, node->name).path);
+	socket_file_remove(folder, node->name);
 }
 
 void node_withdraw(const struct node *node, const struct folder *folder)
 {
 	unlink(record_of(folder, node->name).path);
 	unlink(beat_of(folder, node->name).path);
+	socket_file_remove(folder, node->name);
 }
 
 bool node_read(const struct folder *folder, const char *name, struct node *node)
@@ -99,6 +115,7 @@ bool node_read(const struct folder *folder, const char *name, struct node *node)
 	node->host[sizeof(node->host) - 1] = '\0';
 	node->socket[sizeof(node->socket) - 1] = '\0';
 	node->outcome.provider[sizeof(node->outcome.provider) - 1] = '\0';
+	node->outcome.why_untraced[sizeof(node->outcome.why_untraced) - 1] = '\0';
 	return whole;
 }
 
@@ -114,24 +131,16 @@ static time_t changed_at(const char *path)
 	return time;
 }
 
-static bool is_listening(const char *socket)
-{
-	int link = efa_tp_link_open(socket, false);
-
-	if (link < 0)
-		return errno != ECONNREFUSED;
-	close(link);
-	return true;
-}
-
 /* Nodes' clocks may differ, so this asks the file system for the time. */
 static time_t seconds_since(const struct folder *folder, time_t time)
 {
-	utimensat(AT_FDCWD, folder->state, NULL, 0);
+	/* A user who may only read the directory has to trust the clocks. */
+	if (utimensat(AT_FDCWD, folder->state, NULL, 0))
+		return (time_t)(clock_read(CLOCK_REALTIME) / SECOND) - time;
 	return changed_at(folder->state) - time;
 }
 
-bool node_is_here(const struct node *node)
+static bool has_our_host_name(const struct node *node)
 {
 	char host[HOST_NAME_MAX + 1];
 
@@ -139,15 +148,65 @@ bool node_is_here(const struct node *node)
 	return !strcmp(node->host, host);
 }
 
+/* Anyone can bind an abstract name, so root too must check whose socket it has reached. */
+static bool may_ask(int link, const struct folder *folder)
+{
+	uid_t owner = geteuid();
+	struct ucred peer;
+	struct stat state;
+
+	if (!owner && !stat(folder->state, &state))
+		owner = state.st_uid;
+	return !getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) &&
+	       (peer.uid == owner || peer.uid == geteuid());
+}
+
+/* Returns 0 or an errno. A container often has a host name of its own. */
+static int connect_to(int link, const struct folder *folder, const struct node *node)
+{
+	struct sockaddr_un address;
+	socklen_t len = efa_tp_link_address(&address, node->socket);
+	bool is_named_alike = has_our_host_name(node);
+
+	if (node->network != own_network()) {
+		if (socket_file_connect(link, folder, node->name))
+			return 0;
+		return is_named_alike ? errno : EREMOTE;
+	}
+	if (!is_named_alike)
+		return EREMOTE;
+	return connect(link, (struct sockaddr *)&address, len) ? errno : 0;
+}
+
+int node_connect(const struct folder *folder, const struct node *node)
+{
+	int link = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), error;
+
+	if (link < 0)
+		return -1;
+	error = connect_to(link, folder, node) ?: may_ask(link, folder) ? 0 : EACCES;
+	if (!error)
+		return link;
+	close(link);
+	errno = error;
+	return -1;
+}
+
 bool node_is_live(const struct folder *folder, const char *name)
 {
 	time_t beat = changed_at(beat_of(folder, name).path);
 	struct node node;
+	int link;
 
 	if (!beat)
 		return false;
-	if (node_read(folder, name, &node) && node_is_here(&node))
-		return is_listening(node.socket);
+	if (node_read(folder, name, &node)) {
+		link = node_connect(folder, &node);
+		if (link >= 0)
+			close(link);
+		if (link >= 0 || errno == ECONNREFUSED)
+			return link >= 0;
+	}
 	return seconds_since(folder, beat) < SILENCE;
 }
 
@@ -193,21 +252,47 @@ static bool list_host(const struct folder *folder, const char *name, void *hosts
 	return false;
 }
 
-static bool list_hosts_of_job(const struct folder *jobs, const char *job, void *hosts)
+static bool list_if_killed(const struct folder *folder, const char *name, void *hosts)
 {
-	struct folder folder = { 0 };
+	struct node node;
 
-	if (*job != '.' && text_copy(folder.state, state_file(jobs, "%s", job).path))
-		state_each(&folder, "node.", list_host, hosts);
+	if (node_read(folder, name, &node) && node.flight && !node_is_live(folder, name))
+		names_add(hosts, node.host);
 	return false;
 }
 
-void nodes_list_hosts(const char *path, struct names *hosts)
+struct listing {
+	const char *prefix;
+	bool (*list)(const struct folder *folder, const char *name, void *hosts);
+	struct names *hosts;
+};
+
+static bool list_job(const struct folder *jobs, const char *job, void *arg)
+{
+	const struct listing *listing = arg;
+	struct folder folder = { 0 };
+
+	if (*job != '.' && text_copy(folder.state, state_file(jobs, "%s", job).path))
+		state_each(&folder, listing->prefix, listing->list, listing->hosts);
+	return false;
+}
+
+static void list_jobs(const char *path, struct listing listing)
 {
 	struct folder jobs = { 0 };
 
 	snprintf(jobs.state, sizeof(jobs.state), "%s/" STATE_FOLDER, path);
-	state_each(&jobs, "", list_hosts_of_job, hosts);
+	state_each(&jobs, "", list_job, &listing);
+}
+
+void nodes_list_hosts(const char *path, struct names *hosts)
+{
+	list_jobs(path, (struct listing){ "node.", list_host, hosts });
+}
+
+void nodes_list_killed(const char *path, struct names *hosts)
+{
+	list_jobs(path, (struct listing){ "live.", list_if_killed, hosts });
 }
 
 struct total {
@@ -231,11 +316,17 @@ static bool add_node(const struct folder *folder, const char *name, void *arg)
 	sum->left_out += part->left_out;
 	sum->traced += part->traced;
 	sum->running += part->running;
+	sum->untraced += part->untraced;
 	sum->cut += part->cut;
+	sum->stalled += part->stalled;
 	sum->finished += part->finished;
 	sum->killed += !part->finished;
 	if (part->buffer > sum->buffer)
 		sum->buffer = part->buffer;
+	if (part->max_size > sum->max_size)
+		sum->max_size = part->max_size;
+	if (part->untraced)
+		text_copy(sum->why_untraced, part->why_untraced);
 	if (*part->provider)
 		text_copy(sum->provider, part->provider);
 	total->host_count += !text_list_has(total->hosts, "/", node.host);

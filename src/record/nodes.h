@@ -30,22 +30,34 @@ enum {
 	SAW_SMALL_SHM = 0x80,
 	/* A snapshot may lack some set-up. */
 	SAW_INCOMPLETE = 0x100,
+	/* At a limit, the counters went on; a flight recorder did too. */
+	SAW_TOTALS_GO_ON = 0x200,
+	SAW_FLIGHT_GOES_ON = 0x400,
+	/* An early snapshot made room for a later one. */
+	SAW_SNAPSHOT_REMOVED = 0x800,
 };
 
 /* What a node recorded, or all nodes together. */
 struct outcome {
-	uint64_t bytes, lost, buffer;
+	/* `max_size` is the limit that was reached, or 0. */
+	uint64_t bytes, lost, buffer, max_size;
 	uint32_t saw;
 	/* Processes: that loaded the plug-in; of those, left out by rank; that opened a domain. */
 	uint32_t loaded, left_out, traced;
 	/* Those of the last kind that outlived a job that ended well. */
 	uint32_t running;
+	/* Processes that could not be recorded. */
+	uint32_t untraced;
 	/* Streams that end before the session did. */
 	uint32_t cut;
+	/* Ring buffers in which a process died inside an event, and so caused a loss. */
+	uint32_t stalled;
 	/* Recorders: that ran to their end, and that did not. */
 	uint32_t finished, killed;
 	/* A provider other than efa that was chosen, or "". */
 	char provider[64];
+	/* The cause for the latest of `untraced`. */
+	char why_untraced[128];
 };
 
 /* Readers of a finished trace take `host` from here, in any later release: it must not move. */
@@ -53,12 +65,17 @@ struct node {
 	/* That of its folder: the host's, with a number if that was taken. */
 	char name[NODE_NAME_SIZE];
 	char host[HOST_NAME_MAX + 1], socket[SOCKET_NAME_SIZE];
+	/* The inode of its network namespace. */
+	uint64_t network;
+	/* It has a flight recorder now; it keeps counters. */
 	bool flight, counters;
 	struct outcome outcome;
 };
 
 bool node_enter(struct node *node, const struct order *order, struct problem *problem);
 void node_beat(const struct node *node, const struct folder *folder);
+/* Tells others of a change. */
+void node_publish(const struct node *node, const struct folder *folder);
 /* Publishes the outcome. */
 void node_leave(const struct node *node, const struct folder *folder);
 /* For a node that could not start: it counts for nothing. */
@@ -67,7 +84,12 @@ void node_withdraw(const struct node *node, const struct folder *folder);
 /* Returns false, with zeros, if the node has not said all about itself yet. */
 bool node_read(const struct folder *folder, const char *name, struct node *node);
 
-bool node_is_here(const struct node *node);
+/*
+ * Returns a connection to the node's recorder, or -1 with errno set: to EREMOTE if it runs on
+ * another host, and to EACCES if it is another user's and we are not root.
+ */
+int node_connect(const struct folder *folder, const struct node *node);
+
 bool node_is_live(const struct folder *folder, const char *name);
 bool nodes_any_live(const struct folder *folder);
 
@@ -76,6 +98,9 @@ bool nodes_all_gone(const struct folder *folder, unsigned int seconds);
 
 /* For a reader of the trace in `path`: adds the hosts that are known to have recorded there. */
 void nodes_list_hosts(const char *path, struct names *hosts);
+
+/* The same for those whose flight recorder was killed, and has not been saved. */
+void nodes_list_killed(const char *path, struct names *hosts);
 
 /* Adds up all outcomes, and counts the hosts. */
 struct outcome nodes_total(const struct folder *folder, unsigned int *hosts);

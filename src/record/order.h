@@ -8,7 +8,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/clock.h"
+
 #define SETTING_SIZE 2048
+
+/* The metadata and a packet for each CPU need room too. */
+#define MAX_SIZE_MIN (256 << 10)
+/* --max-size none */
+#define MAX_SIZE_NONE UINT64_MAX
 
 enum level {
 	LEVEL_PACKETS,
@@ -48,6 +55,13 @@ static inline bool settings_have_traffic(const struct settings *settings)
 	return settings_have_ops(settings) || *settings->events;
 }
 
+/* A full trace keeps counters too, since they go on when it has reached its size limit. */
+static inline bool settings_have_counters(const struct settings *settings)
+{
+	return settings->level == LEVEL_COUNTERS ||
+	       (!settings->flight && settings->max_size != MAX_SIZE_NONE);
+}
+
 /* A trace's folder, as one job sees it. */
 struct folder {
 	/* Its real name, and the name to show the user. */
@@ -60,6 +74,8 @@ struct folder {
 
 /* With LTTng's own 3 s, a process on a crowded node could start before it is traced. */
 #define REGISTER_TIMEOUT_MS "30000"
+
+#define INTERVAL_DEFAULT (30 * SECOND)
 
 #define JOB_ID_SIZE 17
 #define SOCKET_NAME_SIZE 32

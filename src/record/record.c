@@ -38,12 +38,9 @@ static void fill_standard_descriptors(void)
 }
 
 /* LTTng's descriptors are not to come out of the job's share. */
-static void make_room_for_tracer(const struct settings *settings)
+static void make_room_for_tracer(void)
 {
-	long cpus = sysconf(_SC_NPROCESSORS_CONF);
-	/* Counters in flight have six channels, where any other recording has at most four. */
-	bool both = settings->flight && settings->level == LEVEL_COUNTERS;
-	rlim_t needed = cpus * EFA_TP_FDS_PER_CPU * (both ? 3 : 2) / 2;
+	rlim_t needed = sysconf(_SC_NPROCESSORS_CONF) * EFA_TP_FDS_PER_CPU;
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_NOFILE, &limit) || needed < limit.rlim_cur / 8)
@@ -63,16 +60,19 @@ static bool prepare(struct meeting *meeting, const struct record_options *option
 
 	if (ready) {
 		environment_set(&environment, EFA_TP_RECORDER_VARIABLE, meeting->order.socket);
-		if (*meeting->welcome.text)
+		if (*meeting->welcome.text) {
 			environment_set(&environment, "LTTNG_HOME", meeting->welcome.text);
+			/* From LTTng 2.14, this would keep the job from looking in LTTNG_HOME. */
+			unsetenv("LTTNG_UST_APP_PATH");
+		}
 		if (!getenv("LTTNG_UST_REGISTER_TIMEOUT"))
 			environment_set(&environment, "LTTNG_UST_REGISTER_TIMEOUT",
 					REGISTER_TIMEOUT_MS);
 		/* For the set-up that a snapshot asks for again; nothing else of ours blocks. */
-		if (options->settings.flight)
+		if (options->settings.flight || options->settings.max_size != MAX_SIZE_NONE)
 			environment_set(&environment, "LTTNG_UST_ALLOW_BLOCKING", "1");
 		environment_apply(&environment);
-		make_room_for_tracer(&options->settings);
+		make_room_for_tracer();
 	}
 	environment_free(&environment);
 	return ready;

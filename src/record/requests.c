@@ -5,6 +5,7 @@
 
 #include "record/requests.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "record/state.h"
@@ -20,6 +21,7 @@ const struct reason_text reason_texts[REASONS] = {
 	[REASON_SIGNAL] = { "signal", "when the job was told to end" },
 	[REASON_CRASH] = { "crash", "when a process was killed or crashed" },
 	[REASON_FAILURE] = { "failure", "when the job failed" },
+	[REASON_END] = { "end", "when the job ended" },
 };
 
 static struct state_file request_file(const struct folder *folder, unsigned int number)
@@ -86,6 +88,15 @@ enum answer request_answer_of(const struct folder *folder, unsigned int number, 
 		problem_set(problem, "it cannot write in the folder: is the disk full?");
 	problem->text[sizeof(problem->text) - 1] = '\0';
 	return ANSWER_FAILED;
+}
+
+char *request_node_path(const struct folder *folder, unsigned int number, const char *node)
+{
+	char *snapshot = request_folder(folder->path, number);
+	char *path = text_format("%s/%s", snapshot, node);
+
+	free(snapshot);
+	return path;
 }
 
 char *request_folder(const char *parent, unsigned int number)

@@ -17,6 +17,8 @@ enum reason {
 	REASON_SIGNAL,
 	REASON_CRASH,
 	REASON_FAILURE,
+	/* The job ended on a node that had reached its size limit. No other node has to save. */
+	REASON_END,
 	REASONS,
 };
 
@@ -49,6 +51,15 @@ enum answer {
 };
 enum answer request_answer_of(const struct folder *folder, unsigned int number, const char *node,
 			      struct problem *problem);
+
+/* Whether the reason is that the job, or a part of it, has failed or been told to end. */
+static inline bool reason_is_bad_end(enum reason reason)
+{
+	return reason == REASON_SIGNAL || reason == REASON_CRASH || reason == REASON_FAILURE;
+}
+
+/* Returns a node's directory in a snapshot, to be freed. */
+char *request_node_path(const struct folder *folder, unsigned int number, const char *node);
 
 /* Returns the snapshot's folder under `parent`, to be freed. */
 char *request_folder(const char *parent, unsigned int number);

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #include "record/folder.h"
+#include "record/remains.h"
 #include "record/requests.h"
 #include "record/state.h"
 
@@ -93,17 +94,55 @@ static int ask(const struct folder *folder)
 	return poll.saved && poll.saved == poll.asked ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* What became of the flight recorders that were killed on this host. */
+struct recovery {
+	bool is_saved, has_failed;
+};
+
+static bool recover(const struct folder *folder, void *arg)
+{
+	struct recovery *recovery = arg;
+	struct problem problem;
+	unsigned int number = remains_save(folder, &problem);
+	char *path = request_folder(folder->shown, number);
+
+	if (number)
+		puts(path);
+	if (*problem.text)
+		warnx("cannot save the flight recorder of %s: %s", folder->shown, problem.text);
+	recovery->is_saved |= number;
+	recovery->has_failed |= *problem.text;
+	free(path);
+	return false;
+}
+
+static bool advise(const struct folder *folder, void *unused)
+{
+	struct problem advice;
+
+	(void)unused;
+	if (remains_advise(folder->shown, &advice))
+		warnx("%s; nothing of it is in this host's", advice.text);
+	return false;
+}
+
 int snapshot(const char *wanted)
 {
+	struct recovery recovery = { 0 };
 	struct problem problem;
 	struct folder folder;
 
-	if (!folder_find_live(&folder, wanted, "--flight", &problem))
+	folder_each_run(wanted, recover, &recovery);
+	if (recovery.is_saved || recovery.has_failed)
+		return recovery.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (!folder_find_live(&folder, wanted, "--flight", &problem)) {
 		warnx("%s", problem.text);
-	else if (!state_each(&folder, "live.", is_in_flight, NULL))
+		folder_each_run(wanted, advise, NULL);
+	} else if (!state_each(&folder, "live.", is_in_flight, NULL)) {
 		warnx("the job in %s runs without --flight: it writes its events there as they come",
 		      folder.shown);
-	else
+	} else {
 		return ask(&folder);
+	}
 	return EXIT_FAILURE;
 }

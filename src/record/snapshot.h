@@ -9,7 +9,10 @@
 /* Returns once each live node has answered the request, or after `patience` ns. */
 void snapshot_await(const struct folder *folder, unsigned int number, uint64_t patience);
 
-/* Prints the snapshot's folder once every node has answered. Returns an exit status. */
+/*
+ * Prints the snapshot's directory once every node has answered, or once it has saved what a killed
+ * recorder has left on this host. Returns an exit status.
+ */
 int snapshot(const char *wanted);
 
 #endif /* RECORD_SNAPSHOT_H */

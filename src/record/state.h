@@ -6,6 +6,7 @@
  *	rank.N			a wrapper of that rank has been here
  *	said.TOPIC		a message has been printed
  *	node.NODE, live.NODE	see nodes.h
+ *	socket.HASH		see socket_file.h
  *	sums.NODE		see bulletin.h
  *	snapshot.N, saved.N.NODE, unsaved.N.NODE	see requests.h
  */

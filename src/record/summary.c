@@ -113,6 +113,26 @@ static void say_losses(struct summary *s)
 							"--ranks");
 }
 
+static void say_limit(struct summary *s)
+{
+	const struct outcome *o = &s->outcome;
+
+	if (o->saw & SAW_MAX_SIZE) {
+		say(s, "; stopped at --max-size");
+		if (!s->order->settings.max_size)
+			say(s, " (by default %s a node here)", text_size(o->max_size).text);
+	}
+	if (o->saw & SAW_FULL_DISK)
+		say(s, "; stopped early because the disk is nearly full");
+	if (o->saw & SAW_TOTALS_GO_ON)
+		say(s, ", and from there has only totals%s",
+		    o->saw & SAW_FLIGHT_GOES_ON ? " and the last moments" : "");
+	else if (o->saw & SAW_FULL_DISK)
+		say(s, " (try --max-size or --flight)");
+	if (o->saw & SAW_SNAPSHOT_REMOVED)
+		say(s, "; early snapshots were removed to stay within --max-size");
+}
+
 static void say_caveats(struct summary *s)
 {
 	const struct outcome *o = &s->outcome;
@@ -122,26 +142,26 @@ static void say_caveats(struct summary *s)
 		    o->provider);
 	if (o->lost)
 		say_losses(s);
+	if (o->stalled)
+		say(s, "; lost a moment's events %" PRIu32 " time%s, as a process died inside one",
+		    o->stalled, plural(o->stalled, "s"));
+	if (o->untraced)
+		say(s, "; %" PRIu32 " process%s could not be recorded: %s", o->untraced,
+		    plural(o->untraced, "es"), o->why_untraced);
 	if (o->running)
 		say(s, "; %" PRIu32 " process%s went on after %s, unrecorded", o->running,
 		    plural(o->running, "es"), s->command);
 	if (o->saw & SAW_INCOMPLETE)
 		say(s, "; some set-up of dead or stopped processes may be missing");
-	if (o->saw & SAW_MAX_SIZE)
-		say(s, "; stopped at --max-size");
-	if (o->saw & SAW_FULL_DISK)
-		say(s,
-		    "; stopped early because the disk is nearly full (try --max-size or --flight)");
-	else if (o->saw & SAW_LTTNG_END)
+	say_limit(s);
+	if (o->saw & SAW_LTTNG_END)
 		say(s, "; stopped early because LTTng's daemon or session was ended");
 	else if (o->killed)
 		say(s, "; stopped early on %" PRIu32 " node%s, whose recorder was killed",
 		    o->killed, plural(o->killed, "s"));
-	else if (o->cut)
-		say(s,
-		    "; %" PRIu32
-		    " stream%s early (a write failed, or a process died inside an event)",
-		    o->cut, o->cut == 1 ? " ends" : "s end");
+	else if (o->cut && !(o->saw & SAW_FULL_DISK))
+		say(s, "; %" PRIu32 " stream%s early, since a write failed", o->cut,
+		    o->cut == 1 ? " ends" : "s end");
 }
 
 static const char *why_only_setup(const struct summary *s)

@@ -10,10 +10,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define OPS "efa:op_*"
+#define WAITS "efa:wait_*"
+#define PACKETS "efa:packet_*"
 #define ERRORS "efa:op_error"
 #define COUNTS "efa:count_*"
 
+/* A filter that no event passes. */
+#define NEVER "$ctx.vpid == 0"
+
 static const char *const of_snapshots[] = { "efa:record_pending", "efa:record_snapshot", NULL };
+/* No snapshot has the note of a limit, which is about the trace beside it. */
+static const char *const not_in_flight[] = { "efa:record_pending", "efa:record_snapshot",
+					     "efa:record_limit", NULL };
+static const char *const registrations[] = { "efa:setup_region*", "efa:setup_pin*", NULL };
 static const char *const in_bulk[] = { "efa:setup_region*", "efa:setup_pin", "efa:setup_address*",
 				       "efa:setup_handle", NULL };
 /* They say where each library lies, without which a function's address has no name. */
@@ -23,6 +33,7 @@ struct plan {
 	struct session *session;
 	const struct settings *settings;
 	struct problem *problem;
+	bool flight;
 	/* The patterns that the traffic's channel leaves to others. */
 	const char *elsewhere[8];
 	size_t count;
@@ -64,19 +75,18 @@ static bool add_errors(struct plan *plan)
 
 static bool add_quiet(struct plan *plan)
 {
-	bool flight = plan->settings->flight;
+	bool flight = plan->flight;
 
 	if (flight)
 		plan->elsewhere[plan->count++] = ERRORS;
-	if (plan->settings->level == LEVEL_COUNTERS)
-		plan->elsewhere[plan->count++] = COUNTS;
+	plan->elsewhere[plan->count++] = COUNTS;
 	if (strstr(plan->settings->events, "lttng_ust_cyg_profile"))
 		for (const char *const *pattern = of_libraries; *pattern; pattern++)
 			if (!add_elsewhere(plan, CHANNEL_SETUP, *pattern, NULL))
 				return false;
 	return add_elsewhere(plan, CHANNEL_SETUP, "efa:setup_*", flight ? in_bulk : NULL) &&
 	       add_elsewhere(plan, flight ? CHANNEL_RARE : CHANNEL_SETUP, "efa:record_*",
-			     of_snapshots) &&
+			     flight ? not_in_flight : of_snapshots) &&
 	       (!flight || add_all(plan->session, CHANNEL_RARE, in_bulk, plan->problem));
 }
 
@@ -95,46 +105,94 @@ static bool add_traffic(struct plan *plan, const char *pattern)
 }
 
 static bool add_counts(struct session *session, const struct buffers *buffers,
-		       const char *const *patterns, struct problem *problem)
+		       struct problem *problem)
 {
-	return session_add_channel(session, CHANNEL_COUNTS, buffers->quiet, FULL_BLOCKS, problem) &&
-	       add_all(session, CHANNEL_COUNTS, patterns, problem);
+	return session_add_channel(session, CHANNEL_COUNTS, buffers->counts, FULL_BLOCKS,
+				   problem) &&
+	       session_add_events(session, CHANNEL_COUNTS, COUNTS, NULL, NULL, problem);
 }
 
-bool channels_add(struct session *session, const struct settings *settings,
-		  const struct buffers *buffers, struct problem *problem)
+bool channels_add_pending(struct session *session, struct problem *problem)
 {
-	static const char *const counts[] = { COUNTS, "efa:record_pending", NULL };
-	enum when_full when_full = settings->flight ? FULL_OVERWRITES : FULL_DISCARDS;
-	struct plan plan = { .session = session, .settings = settings, .problem = problem };
-	char *patterns = text_format(
-		"%s,%s,%s", settings_have_ops(settings) ? "efa:op_*,efa:wait_*" : "",
-		settings_have_packets(settings) ? "efa:packet_*" : "", settings->events);
+	return session_add_events(session, CHANNEL_COUNTS, "efa:record_pending", NULL, NULL,
+				  problem);
+}
+
+static bool add_channels(struct plan *plan, const struct buffers *buffers)
+{
+	const struct settings *settings = plan->settings;
+	struct session *session = plan->session;
+	struct problem *problem = plan->problem;
+	enum when_full when_full = plan->flight ? FULL_OVERWRITES : FULL_DISCARDS;
+	char *patterns =
+		text_format("%s,%s,%s", settings_have_ops(settings) ? OPS "," WAITS : "",
+			    settings_have_packets(settings) ? PACKETS : "", settings->events);
 	bool added =
 		(!settings_have_traffic(settings) ||
 		 session_add_channel(session, CHANNEL_EVENTS, buffers->events, when_full,
 				     problem)) &&
-		(settings_have_ops(settings) || add_counts(session, buffers, counts, problem)) &&
 		session_add_channel(session, CHANNEL_SETUP, buffers->quiet, when_full, problem) &&
-		(!settings->flight ||
+		(!plan->flight ||
 		 session_add_channel(session, CHANNEL_RARE, buffers->quiet, when_full, problem)) &&
-		add_quiet(&plan);
+		add_quiet(plan);
 
 	for (char *rest = patterns, *pattern; added && (pattern = strsep(&rest, ","));)
-		added = !*pattern || add_traffic(&plan, pattern);
+		added = !*pattern || add_traffic(plan, pattern);
 	free(patterns);
-	return added && (!settings->flight || add_errors(&plan));
+	return added;
 }
 
-bool channels_add_totals(struct session *session, const struct buffers *buffers,
+bool channels_add_full(struct session *session, const struct settings *settings,
+		       const struct buffers *buffers, struct problem *problem)
+{
+	struct plan plan = { .session = session, .settings = settings, .problem = problem };
+
+	return add_channels(&plan, buffers) &&
+	       (!settings_have_counters(settings) || add_counts(session, buffers, problem)) &&
+	       (settings_have_ops(settings) || channels_add_pending(session, problem));
+}
+
+bool channels_add_flight(struct session *session, const struct settings *settings,
+			 const struct buffers *buffers, struct problem *problem)
+{
+	struct plan plan = {
+		.session = session, .settings = settings, .problem = problem, .flight = true
+	};
+
+	return add_channels(&plan, buffers) && (!settings_have_ops(settings) || add_errors(&plan));
+}
+
+bool channels_add_totals(struct session *session, const struct buffers *buffers, bool is_past_limit,
 			 struct problem *problem)
 {
 	return session_add_channel(session, CHANNEL_SETUP, buffers->quiet, FULL_DISCARDS,
 				   problem) &&
-	       session_add_events(session, CHANNEL_SETUP, "efa:setup_*", NULL, NULL, problem) &&
+	       session_add_events(session, CHANNEL_SETUP, "efa:setup_*",
+				  is_past_limit ? registrations : NULL, NULL, problem) &&
 	       session_add_events(session, CHANNEL_SETUP, "efa:record_*", of_snapshots, NULL,
 				  problem) &&
-	       add_counts(session, buffers, (const char *const[]){ COUNTS, NULL }, problem);
+	       add_counts(session, buffers, problem);
+}
+
+static void count_events(struct session *session, const char *pattern, bool on)
+{
+	struct problem problem;
+
+	if (on)
+		session_add_events(session, CHANNEL_SETUP, pattern, NULL, NEVER, &problem);
+	else
+		session_remove_events(session, CHANNEL_SETUP, pattern);
+}
+
+/* A process numbers each event that is enabled, whether or not it passes the filter. */
+void channels_count_traffic(struct session *session, const struct settings *settings, bool on)
+{
+	if (settings_have_ops(settings)) {
+		count_events(session, OPS, on);
+		count_events(session, WAITS, on);
+	}
+	if (settings_have_packets(settings))
+		count_events(session, PACKETS, on);
 }
 
 bool channels_add_side(struct session *session, struct ring ring, struct problem *problem)

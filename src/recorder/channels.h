@@ -17,11 +17,27 @@
 /* In a session of its own, beside each snapshot. */
 #define CHANNEL_SIDE "state"
 
-bool channels_add(struct session *session, const struct settings *settings,
-		  const struct buffers *buffers, struct problem *problem);
-/* For the session that keeps the counters beside a flight recorder. */
-bool channels_add_totals(struct session *session, const struct buffers *buffers,
+/* For a session that writes all to disk. */
+bool channels_add_full(struct session *session, const struct settings *settings,
+		       const struct buffers *buffers, struct problem *problem);
+bool channels_add_flight(struct session *session, const struct settings *settings,
+			 const struct buffers *buffers, struct problem *problem);
+
+/*
+ * For a session that has only the counters, and the setup that they refer to. Past a size limit,
+ * that leaves out registrations, of which a job may make any number.
+ */
+bool channels_add_totals(struct session *session, const struct buffers *buffers, bool is_past_limit,
 			 struct problem *problem);
+/* For such a session, if no snapshot will have the pending operations. */
+bool channels_add_pending(struct session *session, struct problem *problem);
+
+/*
+ * Has the processes number their events of traffic without writing them, so that readers see what
+ * is missing while the traffic's channel is off.
+ */
+void channels_count_traffic(struct session *session, const struct settings *settings, bool on);
+
 bool channels_add_side(struct session *session, struct ring ring, struct problem *problem);
 
 #endif /* RECORDER_CHANNELS_H */

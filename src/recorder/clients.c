@@ -13,46 +13,66 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "recorder/descriptors.h"
 
 #define SPEECH_MS 2000
 
+/* Enough for the longest queue of connections that Linux allows by default. */
+#define BATCHES_MAX (4096 / DESCRIPTORS_FOR_CALLERS)
+
 void clients_init(struct clients *clients, int listener)
 {
-	*clients = (struct clients){ .listener = listener };
+	*clients = (struct clients){ .listeners = { listener, -1 } };
 	fcntl(listener, F_SETFL, O_NONBLOCK);
 }
 
 void clients_wait(struct clients *clients, int other, int timeout_ms)
 {
-	struct pollfd *sources = memory_resize(NULL, clients->count + 2, sizeof(*sources));
+	struct pollfd *sources = memory_resize(NULL, clients->count + 3, sizeof(*sources));
 
 	for (size_t i = 0; i < clients->count; i++)
 		sources[i] = (struct pollfd){ clients->each[i].link, POLLIN, 0 };
-	sources[clients->count] = (struct pollfd){ clients->listener, POLLIN, 0 };
-	sources[clients->count + 1] = (struct pollfd){ other, POLLIN, 0 };
-	poll(sources, clients->count + 2, timeout_ms);
+	sources[clients->count] = (struct pollfd){ clients->listeners[0], POLLIN, 0 };
+	sources[clients->count + 1] = (struct pollfd){ clients->listeners[1], POLLIN, 0 };
+	sources[clients->count + 2] = (struct pollfd){ other, POLLIN, 0 };
+	poll(sources, clients->count + 3, timeout_ms);
 	for (size_t i = 0; i < clients->count; i++)
 		clients->each[i].stirred = sources[i].revents;
 	free(sources);
 }
 
-static void accept_all(struct clients *clients)
+/* Anyone can reach the abstract socket. */
+static void add(struct clients *clients, int link)
 {
-	int link;
+	struct ucred peer;
 
-	while ((link = accept4(clients->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK)) >= 0) {
-		struct client client = { .link = link, .pid = efa_tp_link_peer(link) };
-
-		if (client.pid < 0) {
-			close(link);
-			continue;
-		}
-		clients->each = memory_resize(clients->each, clients->count + 1, sizeof(client));
-		clients->each[clients->count++] = client;
+	if (getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) ||
+	    (peer.uid && peer.uid != geteuid())) {
+		close(link);
+		return;
 	}
-	/* Out of descriptors, the socket stays readable. */
-	if (errno != EAGAIN)
-		clock_nap(10 * MILLISECOND);
+	clients->each = memory_resize(clients->each, clients->count + 1, sizeof(*clients->each));
+	clients->each[clients->count++] =
+		(struct client){ .link = link,
+				 .pid = peer.pid,
+				 .role = peer.uid == geteuid() ? CLIENT_CALLER : CLIENT_OBSERVER,
+				 .stirred = true };
+}
+
+/* Returns whether more may be waiting. */
+static bool accept_some(struct clients *clients, int listener)
+{
+	for (int i = 0; listener >= 0 && i < DESCRIPTORS_FOR_CALLERS; i++) {
+		int link = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+
+		/* Out of descriptors, the socket stays readable. */
+		if (link < 0 && errno != EAGAIN)
+			clock_nap(10 * MILLISECOND);
+		if (link < 0)
+			return false;
+		add(clients, link);
+	}
+	return listener >= 0;
 }
 
 static void hang_up(struct client *client)
@@ -72,24 +92,49 @@ static void sweep(struct clients *clients)
 	clients->count = kept;
 }
 
-void clients_read(struct clients *clients,
-		  bool (*handle)(struct client *, const struct efa_tp_message *, void *), void *arg)
+static void read_all(struct clients *clients,
+		     bool (*handle)(struct client *, const struct efa_tp_message *, void *),
+		     void *arg)
 {
 	struct efa_tp_message message;
 
-	accept_all(clients);
-	for (size_t i = 0; i < clients->count; i++) {
-		struct client *client = &clients->each[i];
-
+	for_each(client, clients->each, clients->count) {
 		while (client->link >= 0 && (client->stirred || client->role == CLIENT_CALLER)) {
 			bool received = efa_tp_link_receive(client->link, &message, NULL, 0);
 
+			client->stirred = received;
 			if (!received && errno == ETIMEDOUT)
 				break;
 			clients->lost_wrapper |= !received && client->role == CLIENT_RUNNING;
-			if (!received || !handle(client, &message, arg))
+			if (!received ||
+			    (client->role == CLIENT_OBSERVER && message.type != EFA_TP_FIGURES) ||
+			    !handle(client, &message, arg))
 				hang_up(client);
 		}
+	}
+	sweep(clients);
+}
+
+void clients_read(struct clients *clients,
+		  bool (*handle)(struct client *, const struct efa_tp_message *, void *), void *arg)
+{
+	bool are_more = true;
+
+	accept_some(clients, clients->listeners[1]);
+	for (int i = 0; are_more && i < BATCHES_MAX; i++) {
+		are_more = accept_some(clients, clients->listeners[0]);
+		read_all(clients, handle, arg);
+	}
+}
+
+void clients_admit(struct clients *clients, void (*answer)(const struct client *, void *),
+		   void *arg)
+{
+	for_each(client, clients->each, clients->count) {
+		if (client->role != CLIENT_JOINING)
+			continue;
+		answer(client, arg);
+		hang_up(client);
 	}
 	sweep(clients);
 }

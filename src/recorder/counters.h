@@ -14,8 +14,11 @@ struct counters {
 	unsigned int in_node;
 };
 
-/* Takes the first sample, unless the card is known. */
-void counters_add_card(struct counters *counters, const struct efa_tp_message *card);
+/* Process `user` has opened a NIC. Takes the first sample, unless the NIC is known. */
+void counters_add_card(struct counters *counters, const struct efa_tp_message *card, pid_t user);
+
+/* That process has ended. Takes a sample of its NICs, and closes the files that it alone used. */
+void counters_release(struct counters *counters, pid_t user);
 
 /* Notes those that have changed, or `all`. */
 void counters_sample(struct counters *counters, bool all);

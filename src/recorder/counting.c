@@ -29,10 +29,15 @@ static const struct settings *settings_of(const struct counting *counting)
 	return &counting->processes->recording->order.settings;
 }
 
+uint64_t counting_interval(const struct counting *counting)
+{
+	return settings_of(counting)->interval ?: INTERVAL_DEFAULT;
+}
+
 static void plan_reading(struct counting *counting, uint64_t now)
 {
 	counting->next_reading =
-		now + MIN(settings_of(counting)->interval,
+		now + MIN(counting_interval(counting),
 			  MAX(FIRST_INTERVAL, (now - counting->start) / AGE_IN_INTERVALS));
 }
 
@@ -41,7 +46,8 @@ void counting_start(struct counting *counting, struct processes *processes, uint
 	*counting = (struct counting){ .processes = processes, .start = now };
 	counting->bulletin.latest.time = processes->recording->notes->now();
 	plan_reading(counting, now);
-	if (settings_of(counting)->level != LEVEL_COUNTERS)
+	counting->is_periodic = settings_of(counting)->level == LEVEL_COUNTERS;
+	if (!settings_have_counters(settings_of(counting)))
 		counting->next_reading = UINT64_MAX;
 }
 
@@ -55,11 +61,18 @@ static bool has_counted(const struct efa_tp_tally *shared)
 	return shared->posted || shared->peers_used || shared->errors_used;
 }
 
+/* Whether the trace on disk has no events of operations by now. */
+static bool has_only_counters(const struct counting *counting)
+{
+	return settings_of(counting)->level == LEVEL_COUNTERS ||
+	       counting->processes->recording->is_past_limit;
+}
+
 static void write_reading(struct counting *counting, struct tally *tally, bool whole)
 {
 	struct recording *recording = counting->processes->recording;
 
-	if (has_counted(tally->shared))
+	if (has_counted(tally->shared) && has_only_counters(counting))
 		recording->node.outcome.saw |= SAW_EVENTS;
 	if (!is_jammed(counting) && !recording->notes->tally(tally, whole))
 		counting->jammed_until = clock_now() + AFTER_JAM;
@@ -135,7 +148,7 @@ static void post_bulletin(struct counting *counting)
 	bulletin_post(&recording->order.folder, recording->node.name, bulletin);
 }
 
-void counting_tick(struct counting *counting, uint64_t now, bool regular)
+void counting_tick(struct counting *counting, uint64_t now)
 {
 	bool due = now >= counting->next_reading;
 
@@ -146,7 +159,7 @@ void counting_tick(struct counting *counting, uint64_t now, bool regular)
 		if (!process->tallies.first)
 			continue;
 		note_polling(counting, process);
-		if (due && regular) {
+		if (due && counting->is_periodic) {
 			read_process(counting, process, false);
 		} else if (any_closed(&process->tallies)) {
 			tallies_look(&process->tallies, &process->tables);
@@ -199,16 +212,21 @@ void counting_see_out(struct counting *counting, bool all)
 			gauges_merge(&counting->departed, card);
 		tallies_free(&process->tallies);
 		/* In flight, a snapshot has them all. */
-		if (!settings_of(counting)->flight)
+		if (has_only_counters(counting) && !counting->processes->recording->node.flight)
 			write_pending(counting, process);
 	}
+}
+
+void counting_read_all(struct counting *counting)
+{
+	for (struct process *process = counting->processes->first; process; process = process->next)
+		if (process->tallies.first)
+			read_process(counting, process, true);
 }
 
 void counting_repeat(struct counting *counting)
 {
 	for (struct tally *tally = counting->past; tally; tally = tally->next)
 		write_reading(counting, tally, true);
-	for (struct process *process = counting->processes->first; process; process = process->next)
-		if (process->tallies.first)
-			read_process(counting, process, true);
+	counting_read_all(counting);
 }

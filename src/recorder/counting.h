@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Decides when counters go into the trace. At another level, nothing here does anything. */
+/* Decides when counters go into the trace. If none are kept, nothing here does anything. */
 
 #ifndef RECORDER_COUNTING_H
 #define RECORDER_COUNTING_H
@@ -11,6 +11,8 @@ struct counting {
 	struct processes *processes;
 	/* By clock_now(). */
 	uint64_t start, next_reading, jammed_until;
+	/* Readings are written at intervals, and not only when an endpoint is done. */
+	bool is_periodic;
 	/* In flight: tallies that have had their last reading, for snapshots. Oldest first. */
 	struct tally *past, *newest_past;
 	unsigned int past_count;
@@ -23,8 +25,14 @@ struct counting {
 
 void counting_start(struct counting *counting, struct processes *processes, uint64_t now);
 
-/* Writes the last reading of what has closed, and with `regular` any other that is due. */
-void counting_tick(struct counting *counting, uint64_t now, bool regular);
+/* The longest time between two readings. */
+uint64_t counting_interval(const struct counting *counting);
+
+/* Writes the last reading of what has closed, and any other that is due. */
+void counting_tick(struct counting *counting, uint64_t now);
+
+/* Writes a whole reading of each endpoint that is open. */
+void counting_read_all(struct counting *counting);
 
 /* Writes the last readings of the processes that are ending, or of `all`. */
 void counting_see_out(struct counting *counting, bool all);

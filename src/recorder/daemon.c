@@ -8,13 +8,16 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,9 +26,11 @@
 #include "base/clock.h"
 #include "base/pidfd.h"
 #include "launch/program.h"
+#include "recorder/lttng_version.h"
 #include "recorder/session.h"
 
 #define SESSIOND "lttng-sessiond"
+#define SYSTEM_FOLDER "/var/run/lttng"
 #define SYSTEM_LOCK SYSTEM_FOLDER "/efa-trace.lock"
 /* Also the sign that a recorder started the system's daemon, and so may stop it. */
 #define SYSTEM_PIDFILE SYSTEM_FOLDER "/efa-trace.pid"
@@ -106,6 +111,7 @@ static bool spawn(struct daemon *daemon, struct problem *problem)
 	char *program = find_program();
 	int log = memfd_create(SESSIOND, MFD_CLOEXEC);
 	sigset_t news;
+	pid_t child;
 	bool ready;
 
 	if (!program) {
@@ -117,16 +123,18 @@ static bool spawn(struct daemon *daemon, struct problem *problem)
 	sigaddset(&news, SIGUSR1);
 	sigaddset(&news, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &news, NULL);
-	daemon->pid = fork();
-	if (!daemon->pid)
-		become_daemon(program, daemon->home.path, log);
+	/* Not straight into `daemon`, which the child shares. */
+	child = fork();
+	if (!child)
+		become_daemon(program, daemon->home, log);
+	daemon->pid = child;
 	free(program);
 	if (daemon->pid < 0) {
 		close(log);
 		return problem_set(problem, "cannot start " SESSIOND ": %m");
 	}
 	daemon->group = daemon->pid;
-	if (*daemon->home.path) {
+	if (*daemon->home) {
 		/* It keeps the group that we had, whose ID stays taken since our session has it
 		 * too. */
 		daemon->group = getpgrp();
@@ -153,20 +161,51 @@ static bool share_system_daemon(struct daemon *daemon, struct problem *problem)
 	return is_alive();
 }
 
-bool daemon_start(struct daemon *daemon, struct problem *problem)
+/* From LTTng 2.14, the first variable sends the job to the daemon that was started with the second.
+ */
+static bool job_would_find_running_daemon(void)
+{
+	const char *path = getenv("LTTNG_UST_APP_PATH");
+
+	return !LTTNG_SINCE(14) || !path || !strcmp(path, getenv("LTTNG_UST_CTL_PATH") ?: "");
+}
+
+/* What root's daemon takes for the system's directory, the job then finds in LTTNG_HOME. */
+static bool mount_over_system(const char *run_directory)
+{
+	mkdir(SYSTEM_FOLDER, 0755);
+	return !mkdir(run_directory, 0700) && !unshare(CLONE_NEWNS) &&
+	       !mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) &&
+	       !mount(run_directory, SYSTEM_FOLDER, NULL, MS_BIND, NULL);
+}
+
+/* Has the daemon, liblttng-ctl and LTTng-UST in this process meet in the home. */
+static bool move_into(const struct home *home)
+{
+	char *run_directory = text_format("%s/.lttng", home->path);
+	bool is_moved = true;
+
+	/* With the mount and LTTNG_HOME, we would register twice, and record all twice. */
+	if (!LTTNG_SINCE(14) && !getuid()) {
+		is_moved = mount_over_system(run_directory);
+	} else {
+		setenv("LTTNG_HOME", home->path, 1);
+		setenv("LTTNG_RUNDIR", run_directory, 1);
+		unsetenv("LTTNG_UST_APP_PATH");
+		unsetenv("LTTNG_UST_CTL_PATH");
+	}
+	free(run_directory);
+	return is_moved;
+}
+
+bool daemon_start(struct daemon *daemon, const struct home *home, struct problem *problem)
 {
 	*daemon = (struct daemon){ .process = -1, .lock = -1 };
-	if (getuid() && is_alive())
+	if (getuid() && job_would_find_running_daemon() && is_alive())
 		return true;
-	if (!home_make(&daemon->home, problem))
-		return false;
-	if (!getuid() && !home_mount(&daemon->home)) {
-		home_remove(&daemon->home);
+	if (!move_into(home))
 		return share_system_daemon(daemon, problem);
-	}
-	/* Root would find the daemon in both places, register twice, and record all twice. */
-	if (getuid())
-		setenv("LTTNG_HOME", daemon->home.path, 1);
+	text_copy(daemon->home, home->path);
 	return spawn(daemon, problem);
 }
 
@@ -271,10 +310,10 @@ void daemon_stop(struct daemon *daemon)
 {
 	if (daemon->lock >= 0)
 		leave_system_daemon(daemon->lock);
-	if (!*daemon->home.path)
+	if (!*daemon->home)
 		return;
 	/* Also if the daemon has died: its consumer may not notice that. */
 	if (daemon->group)
 		end_group(daemon->group, daemon->process);
-	home_remove(&daemon->home);
+	daemon->group = 0;
 }

@@ -4,8 +4,9 @@
  *
  * A user who runs one keeps it, and with it the view of the job from their own sessions.
  * Otherwise the recorder starts one that lives in /dev/shm, since the home folder may be
- * shared with other nodes. Root's would be the system's, whatever LTTNG_HOME says, so it
- * gets a mount namespace; where that is forbidden, all of root's jobs share the system's.
+ * shared with other nodes. Root's would be the system's, whatever LTTNG_HOME says. From
+ * LTTng 2.14, LTTNG_RUNDIR moves it. Under 2.13 it gets a mount namespace; where that is
+ * forbidden, all of root's jobs share the system's.
  */
 
 #ifndef RECORDER_DAEMON_H
@@ -13,11 +14,11 @@
 
 #include <sys/types.h>
 
-#include "recorder/home.h"
+#include "record/home.h"
 
 struct daemon {
-	/* LTTNG_HOME of a daemon of our own. */
-	struct home home;
+	/* LTTNG_HOME of a daemon of our own, or "". */
+	char home[HOME_PATH_SIZE];
 	/* A pidfd for that daemon, or -1. */
 	int process;
 	/* Of any daemon that we started, or 0. Its consumer is in the same process group. */
@@ -30,7 +31,7 @@ struct daemon {
  * The caller is alone in the first process group of its session, and does not lead that.
  * A daemon of our own ends with the caller. Stop it even if this fails.
  */
-bool daemon_start(struct daemon *daemon, struct problem *problem);
+bool daemon_start(struct daemon *daemon, const struct home *home, struct problem *problem);
 
 /* After a call has failed: if the daemon is the cause, says what to do about that. */
 void daemon_take_blame(const struct daemon *daemon, struct problem *problem);

@@ -22,38 +22,43 @@
 /* How often a process is looked at within --stall, at most. */
 #define STALL_CHECKS 16
 
-static bool is_end(enum reason reason)
+static void save(struct flight *flight, unsigned int number, const struct request *request)
 {
-	return reason == REASON_SIGNAL || reason == REASON_CRASH || reason == REASON_FAILURE;
-}
+	struct recording *recording = flight->processes->recording;
 
-static void save(struct flight *flight, const struct request *request)
-{
-	saving_snapshot(flight->counting, flight->counters,
-			++flight->processes->recording->requests, request);
+	retention_make_room(&flight->retention, recording, request->reason);
+	saving_snapshot(flight->counting, flight->counters, number, request);
+	recording->requests = number;
+	retention_add(&flight->retention, recording, number, request->reason);
+	limit_make_room(flight->limit, retention_size(&flight->retention));
 	flight->automatic += request->reason != REASON_REQUEST;
 	flight->error_saved |= request->reason == REASON_ERROR;
 	if (request->reason == REASON_STALL)
 		flight->stall_saved = clock_now();
-	if (is_end(request->reason))
+	if (reason_is_bad_end(request->reason))
 		flight->end_saved = clock_now();
 }
 
 void flight_serve_requests(struct flight *flight)
 {
-	const struct recording *recording = flight->processes->recording;
+	struct recording *recording = flight->processes->recording;
 	struct request request;
 
 	while (recording->node.flight &&
-	       request_read(&recording->order.folder, recording->requests + 1, &request))
-		save(flight, &request);
+	       request_read(&recording->order.folder, recording->requests + 1, &request)) {
+		if (request.reason == REASON_END)
+			recording->requests++;
+		else
+			save(flight, recording->requests + 1, &request);
+	}
 }
 
 static bool is_covered(const struct flight *flight, enum reason reason)
 {
 	if (reason == REASON_ERROR)
 		return flight->error_saved;
-	return is_end(reason) && flight->end_saved && clock_now() < flight->end_saved + AFTERMATH;
+	return reason_is_bad_end(reason) && flight->end_saved &&
+	       clock_now() < flight->end_saved + AFTERMATH;
 }
 
 /* If another node has just taken the number, the two causes share its snapshot. */
@@ -67,11 +72,40 @@ static void raise_alarm(struct flight *flight, enum reason reason)
 		return;
 	text_copy(request.node, recording->node.name);
 	posted = request_post(&recording->order.folder, recording->requests + 1, &request);
-	save(flight, &request);
-	if (posted && is_end(reason)) {
-		snapshot_await(&recording->order.folder, recording->requests, OTHERS_PATIENCE);
-		flight->end_saved = clock_now();
-	}
+	save(flight, recording->requests + 1, &request);
+	if (posted && reason_is_bad_end(reason))
+		flight->awaited = recording->requests;
+}
+
+void flight_await_others(struct flight *flight)
+{
+	if (!flight->awaited)
+		return;
+	snapshot_await(&flight->processes->recording->order.folder, flight->awaited,
+		       OTHERS_PATIENCE);
+	flight->awaited = 0;
+	flight->end_saved = clock_now();
+}
+
+/* The nodes of a job that ends well share a snapshot, to which each adds its part as it ends. */
+void flight_end(struct flight *flight)
+{
+	const struct recording *recording = flight->processes->recording;
+	const struct folder *folder = &recording->order.folder;
+	unsigned int number = recording->requests;
+	struct request request;
+	struct problem problem;
+
+	if (!recording->is_past_limit || !recording->node.flight ||
+	    is_covered(flight, REASON_FAILURE))
+		return;
+	if (!number || !request_read(folder, number, &request) || request.reason != REASON_END ||
+	    request_answer_of(folder, number, recording->node.name, &problem) != ANSWER_NONE)
+		number++;
+	request = (struct request){ .reason = REASON_END };
+	text_copy(request.node, recording->node.name);
+	request_post(folder, number, &request);
+	save(flight, number, &request);
 }
 
 void flight_alarm(struct flight *flight, enum reason reason)

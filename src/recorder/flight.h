@@ -1,15 +1,21 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Decides when the flight recorder is saved. Without --flight, nothing here does anything. */
+/* Decides when the flight recorder is saved. Without one, nothing here does anything. */
 
 #ifndef RECORDER_FLIGHT_H
 #define RECORDER_FLIGHT_H
 
+#include "recorder/limit.h"
+#include "recorder/retention.h"
 #include "recorder/saving.h"
 
 struct flight {
 	struct processes *processes;
 	struct counters *counters;
 	struct counting *counting;
+	struct limit *limit;
+	struct retention retention;
+	/* The snapshot that this node has asked the others for as it ends, or 0. */
+	unsigned int awaited;
 	/* When the latest snapshot was saved for a stall, and for an end of any kind; or 0. */
 	uint64_t stall_saved, end_saved;
 	bool error_saved;
@@ -23,6 +29,13 @@ void flight_alarm(struct flight *flight, enum reason reason);
 
 /* The same, for a wrapper's command that has ended with this wait status. */
 void flight_command_ended(struct flight *flight, int status);
+
+/* Before any wrapper is answered: gives the other nodes time to save what an alarm has asked for.
+ */
+void flight_await_others(struct flight *flight);
+
+/* Past a size limit, saves the job's last moments however it has ended. */
+void flight_end(struct flight *flight);
 
 /* Saves what other nodes, or the user, have asked for. */
 void flight_serve_requests(struct flight *flight);

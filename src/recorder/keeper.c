@@ -9,8 +9,11 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "recorder/descriptors.h"
 #include "recorder/flight.h"
 #include "recorder/gauges.h"
+#include "recorder/replacement.h"
+#include "recorder/stalls.h"
 #include "recorder/window.h"
 
 #define TICK (100 * MILLISECOND)
@@ -30,7 +33,11 @@ struct keeper {
 	struct counters counters;
 	struct counting counting;
 	struct window window;
+	struct limit limit;
 	struct flight flight;
+	struct stalls disk_stalls, flight_stalls;
+	/* Processes must wait to join, until the ends of others have been dealt with. */
+	bool holds_joins;
 	bool told_of_hidden;
 	uint64_t next_tick, next_sample;
 	/* Ranks that have ended wait for the others until then. */
@@ -70,9 +77,6 @@ static void hear_process(struct keeper *keeper, const struct client *client,
 {
 	struct process *process = processes_find(&keeper->processes, client->pid);
 
-	if (message->type == EFA_TP_JOIN)
-		answer(client, EFA_TP_JOIN,
-		       processes_join(&keeper->processes, client->pid, message), -1);
 	if (!process)
 		return;
 	switch (message->type) {
@@ -80,7 +84,7 @@ static void hear_process(struct keeper *keeper, const struct client *client,
 		processes_opened(&keeper->processes, process, message);
 		break;
 	case EFA_TP_CARD:
-		counters_add_card(&keeper->counters, message);
+		counters_add_card(&keeper->counters, message, process->outer_pid);
 		answer(client, EFA_TP_CARD, 0, -1);
 		break;
 	case EFA_TP_HIDDEN:
@@ -104,22 +108,52 @@ static void hear_process(struct keeper *keeper, const struct client *client,
 	}
 }
 
-static void welcome(const struct recording *recording, struct client *client)
+static void admit(const struct client *client, void *arg)
 {
-	struct efa_tp_message message = { .type = EFA_TP_HELLO, .value = 1 };
+	struct keeper *keeper = arg;
 
-	text_copy(message.text, recording->daemon.home.path);
+	answer(client, EFA_TP_JOIN, processes_join(&keeper->processes, client->pid, &client->join),
+	       -1);
+}
+
+/* Returns whether the answer is put off. */
+static bool hear_join(struct keeper *keeper, struct client *client,
+		      const struct efa_tp_message *message)
+{
+	client->join = (struct join){ message->pid, message->rank, message->value };
+	client->role = CLIENT_JOINING;
+	if (!keeper->holds_joins)
+		admit(client, keeper);
+	return keeper->holds_joins;
+}
+
+/* Returns whether the wrapper's command will be recorded. */
+static bool welcome(struct keeper *keeper, struct client *client,
+		    const struct efa_tp_message *hello)
+{
+	/* Its command needs a descriptor too. */
+	bool has_room = descriptors_can_keep(client->link + 1);
+	struct efa_tp_message message = { .type = EFA_TP_HELLO, .value = has_room };
+
+	text_copy(message.text, has_room ? keeper->recording->daemon.home : TOO_FEW_FILES);
 	efa_tp_link_send(client->link, &message, -1);
-	client->role = CLIENT_RUNNING;
+	if (has_room)
+		client->role = CLIENT_RUNNING;
+	else
+		processes_note_untraced(&keeper->processes, client->pid, hello->rank,
+					TOO_FEW_FILES);
+	return has_room;
 }
 
 static bool hear(struct client *client, const struct efa_tp_message *message, void *arg)
 {
 	struct keeper *keeper = arg;
 
-	if (message->type == EFA_TP_HELLO) {
-		welcome(keeper->recording, client);
-	} else if (message->type == EFA_TP_FIGURES) {
+	if (message->type == EFA_TP_HELLO)
+		return welcome(keeper, client, message);
+	if (message->type == EFA_TP_JOIN)
+		return hear_join(keeper, client, message);
+	if (message->type == EFA_TP_FIGURES) {
 		give(client, EFA_TP_FIGURES, gauges_read(&keeper->processes));
 		return false;
 	} else if (client->role == CLIENT_CALLER) {
@@ -148,7 +182,8 @@ static bool is_due(uint64_t *next, uint64_t period, uint64_t now)
 
 static uint64_t next_duty(const struct keeper *keeper)
 {
-	return MIN(keeper->next_tick, MIN(keeper->window.change_at, keeper->counting.next_reading));
+	return MIN(MIN(keeper->next_tick, keeper->limit.next_check),
+		   MIN(keeper->window.change_at, keeper->counting.next_reading));
 }
 
 static void keep_time(struct keeper *keeper)
@@ -159,10 +194,46 @@ static void keep_time(struct keeper *keeper)
 		return;
 	keeper->next_tick = now + TICK;
 	window_tick(&keeper->window, now);
-	counting_tick(&keeper->counting, now, !keeper->window.full);
+	limit_check(&keeper->limit);
+	session_flush_metadata(&keeper->recording->disk);
+	counting_tick(&keeper->counting, now);
 	flight_tick(&keeper->flight, now);
 	if (is_due(&keeper->next_sample, SAMPLE, now))
 		counters_sample(&keeper->counters, false);
+}
+
+static void replace(struct keeper *keeper, struct session *session)
+{
+	if (!replacement_start(&keeper->processes, &keeper->counters, session) &&
+	    !session_exists(session))
+		keeper->recording->node.outcome.saw |= SAW_LTTNG_END;
+	replacement_finish(keeper->recording);
+}
+
+/* What is noted about the end of a process must not go into a buffer that it has stalled. */
+static void settle_ends(struct keeper *keeper)
+{
+	struct processes *processes = &keeper->processes;
+	struct recording *recording = keeper->recording;
+	bool is_joining = clients_find(keeper->clients, CLIENT_JOINING);
+	bool has_crashed, is_flight_stalled;
+
+	stalls_suspect(&keeper->disk_stalls, processes);
+	stalls_suspect(&keeper->flight_stalls, processes);
+	if (stalls_find(&keeper->disk_stalls, processes, &recording->disk, is_joining))
+		replace(keeper, &recording->disk);
+	limit_check(&keeper->limit);
+	for (const struct process *process = processes->first; process; process = process->next)
+		if (process->state == PROCESS_ENDING)
+			counters_release(&keeper->counters, process->outer_pid);
+	counting_see_out(&keeper->counting, false);
+	has_crashed = processes_settle_ends(processes);
+	is_flight_stalled =
+		stalls_find(&keeper->flight_stalls, processes, &recording->flight, is_joining);
+	if (has_crashed || is_flight_stalled)
+		flight_alarm(&keeper->flight, REASON_CRASH);
+	if (is_flight_stalled)
+		replace(keeper, &recording->flight);
 }
 
 /* Returns whether a command is still running under a wrapper. */
@@ -170,14 +241,17 @@ static bool take_round(struct keeper *keeper, bool may_wait)
 {
 	uint64_t now = clock_now(), until = next_duty(keeper);
 	struct clients *clients = keeper->clients;
+	bool has_ends;
 
 	clients_wait(clients, keeper->processes.exits,
 		     may_wait && until > now ? (until - now) / MILLISECOND + 1 : 0);
-	processes_notice_ends(&keeper->processes);
+	has_ends = processes_notice_ends(&keeper->processes);
+	keeper->holds_joins =
+		has_ends || keeper->disk_stalls.is_put_off || keeper->flight_stalls.is_put_off;
 	clients_read(clients, hear, keeper);
-	counting_see_out(&keeper->counting, false);
-	if (processes_settle_ends(&keeper->processes))
-		flight_alarm(&keeper->flight, REASON_CRASH);
+	if (has_ends || clients_find(clients, CLIENT_JOINING))
+		settle_ends(keeper);
+	clients_admit(clients, admit, keeper);
 	for (size_t i = 0; i < clients->count; i++) {
 		flight_command_ended(&keeper->flight, clients->each[i].status);
 		clients->each[i].status = 0;
@@ -186,6 +260,7 @@ static bool take_round(struct keeper *keeper, bool may_wait)
 		flight_command_ended(&keeper->flight, SIGKILL);
 	clients->lost_wrapper = false;
 	keep_time(keeper);
+	flight_await_others(&keeper->flight);
 	return clients_find(clients, CLIENT_RUNNING);
 }
 
@@ -198,7 +273,13 @@ void keeper_run(struct recording *recording, struct clients *clients)
 	processes_init(&keeper.processes, recording);
 	keeper.flight = (struct flight){ .processes = &keeper.processes,
 					 .counters = &keeper.counters,
-					 .counting = &keeper.counting };
+					 .counting = &keeper.counting,
+					 .limit = &keeper.limit };
+	keeper.limit = (struct limit){ .recording = recording,
+				       .counting = &keeper.counting,
+				       .counters = &keeper.counters,
+				       .window = &keeper.window };
+	limit_start(&keeper.limit);
 	counting_start(&keeper.counting, &keeper.processes, clock_now());
 	window_start(&keeper.window, recording, clock_now());
 
@@ -207,7 +288,9 @@ void keeper_run(struct recording *recording, struct clients *clients)
 		if (clock_now() > keeper.hold_until)
 			clients_dismiss(clients, false);
 
+	limit_check(&keeper.limit);
 	flight_serve_requests(&keeper.flight);
+	flight_end(&keeper.flight);
 	counting_see_out(&keeper.counting, true);
 	counters_sample(&keeper.counters, true);
 	recording_note_clocks(recording, "end");

@@ -20,6 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "record/socket_file.h"
 #include "recorder/keeper.h"
 #include "recorder/saving.h"
 
@@ -52,18 +53,18 @@ static void shed_inheritance(void)
 	fcntl(ORDER_LISTENER, F_SETFD, FD_CLOEXEC);
 }
 
-static _Noreturn void keep(struct recording *recording, struct clients *clients, bool *started)
+static _Noreturn void keep(struct recording *recording, struct clients *clients)
 {
 	struct problem problem;
 
-	*started = recording_start(recording, &problem);
-	if (*started) {
+	recording->has_started = recording_start(recording, &problem);
+	if (recording->has_started) {
 		keeper_run(recording, clients);
 	} else {
 		recording_abandon(recording);
 		clients_refuse(clients, problem.text);
 	}
-	sessions_see_off();
+	recording_see_off(recording);
 	/* LTTng-UST's destructor would only wait for a daemon that is gone. */
 	_exit(EXIT_SUCCESS);
 }
@@ -84,43 +85,52 @@ static int watch(const struct recording *recording, pid_t keeper)
 	return status;
 }
 
+/* For a keeper that was killed. */
+static void put_in_order(struct recording *recording)
+{
+	recording_take_over(recording);
+	if (!recording->has_started) {
+		/* Nobody has been answered, and so the wrappers start another recorder. */
+		recording_abandon(recording);
+	} else if (!recording->is_closed) {
+		if (session_exists(&recording->flight))
+			saving_remains(recording);
+		recording_close(recording);
+	}
+	recording_see_off(recording);
+}
+
 int main(void)
 {
-	static struct recording recording;
 	static struct clients clients;
-	/* The keeper's word that the recording has begun. */
-	bool *started = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct recording *recording = mmap(NULL, sizeof(*recording), PROT_READ | PROT_WRITE,
+					   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct problem problem;
 	int status = -1;
 	pid_t keeper;
 
-	if (recv(STDIN_FILENO, &recording.order, sizeof(recording.order),
-		 MSG_DONTWAIT | MSG_TRUNC) != sizeof(recording.order))
+	if (recording == MAP_FAILED)
+		return EXIT_FAILURE;
+	if (recv(STDIN_FILENO, &recording->order, sizeof(recording->order),
+		 MSG_DONTWAIT | MSG_TRUNC) != sizeof(recording->order))
 		errx(EXIT_FAILURE,
 		     "this program works, but only `efa-trace record` of the same build can use it");
-	if (started == MAP_FAILED)
-		return EXIT_FAILURE;
 	shed_inheritance();
 	clients_init(&clients, ORDER_LISTENER);
-	if (!recording_open(&recording, &problem)) {
+	if (!recording_open(recording, &problem)) {
 		clients_refuse(&clients, problem.text);
 		return EXIT_FAILURE;
 	}
+	clients.listeners[1] = socket_file_listen(&recording->order.folder, recording->node.name);
 
 	keeper = fork();
 	if (!keeper)
-		keep(&recording, &clients, started);
+		keep(recording, &clients);
 	prctl(PR_SET_NAME, "efa-warden");
 	if (keeper > 0)
-		status = watch(&recording, keeper);
-	if (status && !*started) {
-		/* Nobody has been answered, and so the wrappers start another recorder. */
-		recording_abandon(&recording);
-	} else if (status) {
-		if (recording.node.flight)
-			saving_remains(&recording);
-		recording_close(&recording);
-	}
+		status = watch(recording, keeper);
+	if (status)
+		put_in_order(recording);
 	/* The daemon has ended. If nobody else waits for it, it would seem to live on. */
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		;

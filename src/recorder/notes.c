@@ -40,7 +40,7 @@ static void note_options(const struct order *order, const struct node *node,
 		.delay = settings->delay,
 		.duration = settings->duration,
 		.max_size = settings->max_size,
-		.flight = settings->flight,
+		.flight = node->flight,
 		.stall = settings->stall,
 		.force_verbs = settings->force_verbs,
 		.software = settings->soft,
@@ -77,6 +77,19 @@ static void note_cards(unsigned int count)
 static void note_window(bool open, const char *reason)
 {
 	efa_tracepoint(record_window, open, reason);
+}
+
+static void note_limit(uint64_t time, const char *reason, uint64_t size, uint64_t interval,
+		       bool flight)
+{
+	const struct efa_tp_limit_info info = { reason, time, size, interval, flight };
+
+	efa_tracepoint(record_limit, &info);
+}
+
+static void note_untraced(pid_t pid, int rank, const char *reason)
+{
+	efa_tracepoint(record_untraced, pid, rank, reason);
 }
 
 static void note_exit(pid_t pid, int rank, bool orderly)
@@ -140,6 +153,8 @@ const struct notes efa_trace_notes = {
 	.counter = note_counter,
 	.cards = note_cards,
 	.window = note_window,
+	.limit = note_limit,
+	.untraced = note_untraced,
 	.exit = note_exit,
 	.status = note_status,
 	.snapshot = note_snapshot,

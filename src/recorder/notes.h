@@ -36,6 +36,10 @@ struct notes {
 			uint64_t first);
 	void (*cards)(unsigned int count);
 	void (*window)(bool open, const char *reason);
+	/* The trace has all traffic before `time`; see efa:record_limit. */
+	void (*limit)(uint64_t time, const char *reason, uint64_t size, uint64_t interval,
+		      bool flight);
+	void (*untraced)(pid_t pid, int rank, const char *reason);
 	void (*exit)(pid_t pid, int rank, bool orderly);
 	/* Of a wrapper's command, as waitpid() gives it. */
 	void (*status)(pid_t pid, int rank, int status);

@@ -5,6 +5,7 @@
 
 #include "recorder/processes.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,8 @@
 
 #include "base/pidfd.h"
 #include "record/ranks.h"
+#include "recorder/descriptors.h"
+#include "recorder/sessions.h"
 
 /* A job that runs for days may start and lose any number. */
 #define DEAD_MAX 1024
@@ -32,43 +35,79 @@ struct process *processes_find(const struct processes *processes, pid_t outer_pi
 	return process;
 }
 
+/* Returns NULL if there is no descriptor with which to notice its end. */
 static struct process *add(struct processes *processes, pid_t outer_pid, pid_t pid)
 {
-	struct process *process = memory_resize(NULL, 1, sizeof(*process));
+	int pidfd = pidfd_of(outer_pid);
+	struct process *process;
 
-	*process = (struct process){ .next = processes->first,
-				     .pid = pid,
-				     .outer_pid = outer_pid,
-				     .pidfd = pidfd_of(outer_pid) };
+	if (pidfd < 0 ? errno == EMFILE : !descriptors_can_keep(pidfd)) {
+		if (pidfd >= 0)
+			close(pidfd);
+		return NULL;
+	}
+	process = memory_resize(NULL, 1, sizeof(*process));
+	*process = (struct process){
+		.next = processes->first, .pid = pid, .outer_pid = outer_pid, .pidfd = pidfd
+	};
 	epoll_ctl(processes->exits, EPOLL_CTL_ADD, process->pidfd,
 		  &(struct epoll_event){ EPOLLIN | EPOLLONESHOT, { .ptr = process } });
 	return processes->first = process;
 }
 
+void processes_note_untraced(struct processes *processes, pid_t pid, int rank, const char *reason)
+{
+	struct recording *recording = processes->recording;
+
+	recording->node.outcome.untraced++;
+	text_copy(recording->node.outcome.why_untraced, reason);
+	recording->notes->untraced(pid, rank, reason);
+}
+
+static void note_once(struct processes *processes, struct process *process, const char *reason)
+{
+	if (!process->untraced)
+		processes_note_untraced(processes, process->pid, process->rank, reason);
+	process->untraced = true;
+}
+
 /* A process can join again after exec, and then have another rank: a launcher's child does. */
-int processes_join(struct processes *processes, pid_t outer_pid, const struct efa_tp_message *join)
+int processes_join(struct processes *processes, pid_t outer_pid, const struct join *join)
 {
 	struct process *process =
 		processes_find(processes, outer_pid) ?: add(processes, outer_pid, join->pid);
 	struct recording *recording = processes->recording;
+	const struct settings *settings = &recording->order.settings;
 	struct outcome *outcome = &recording->node.outcome;
-	bool wanted = ranks_have(recording->order.settings.ranks, join->rank);
+	bool wanted = ranks_have(settings->ranks, join->rank);
 
+	if (!process) {
+		if (wanted)
+			processes_note_untraced(processes, join->pid, join->rank, TOO_FEW_FILES);
+		return 0;
+	}
 	process->rank = join->rank;
 	if (wanted && !process->recorded)
-		process->recorded = recording_track(recording, process->pid);
+		process->recorded = sessions_track(recording, process->pid);
 	else if (!wanted && process->recorded)
-		recording_untrack(recording, process->pid);
+		sessions_untrack(recording, process->pid);
+	if (wanted && !process->recorded)
+		note_once(processes, process, "LTTng's daemon did not add it to the session");
 	process->recorded &= wanted;
-	if (join->value && !process->loaded) {
+	if (join->is_loaded && !process->loaded) {
 		process->loaded = true;
 		outcome->loaded++;
 		outcome->left_out += !wanted;
 	}
 	if (!process->recorded)
 		return 0;
-	return EFA_TP_JOINED_RECORDED | (recording->node.flight ? EFA_TP_JOINED_FLIGHT : 0) |
-	       (recording->order.settings.level == LEVEL_COUNTERS ? EFA_TP_JOINED_COUNTED : 0);
+	/* At its size limit, a full trace becomes a flight recorder. */
+	return EFA_TP_JOINED_RECORDED |
+	       (settings->flight ||
+				(settings_have_ops(settings) && settings_have_counters(settings)) ?
+			EFA_TP_JOINED_FLIGHT :
+			0) |
+	       (settings_have_counters(settings) ? EFA_TP_JOINED_COUNTED : 0);
 }
 
 void processes_opened(struct processes *processes, struct process *process,
@@ -76,9 +115,14 @@ void processes_opened(struct processes *processes, struct process *process,
 {
 	struct outcome *outcome = &processes->recording->node.outcome;
 
-	outcome->traced += !process->traced;
-	process->traced = true;
-	if (domain->value)
+	if (domain->value & EFA_TP_DOMAIN_NO_SESSION) {
+		note_once(processes, process,
+			  "LTTng's session did not reach it, as when `ulimit -n` is too low");
+	} else {
+		outcome->traced += !process->traced;
+		process->traced = true;
+	}
+	if (domain->value & EFA_TP_DOMAIN_SOFTWARE)
 		outcome->saw |= SAW_SOFTWARE;
 	if (!strcmp(domain->name, "efa"))
 		outcome->saw |= SAW_EFA;
@@ -86,12 +130,16 @@ void processes_opened(struct processes *processes, struct process *process,
 		text_copy(outcome->provider, domain->name);
 }
 
-void processes_notice_ends(struct processes *processes)
+bool processes_notice_ends(struct processes *processes)
 {
 	struct epoll_event event;
+	bool is_any = false;
 
-	while (epoll_wait(processes->exits, &event, 1, 0) > 0)
+	while (epoll_wait(processes->exits, &event, 1, 0) > 0) {
 		((struct process *)event.data.ptr)->state = PROCESS_ENDING;
+		is_any = true;
+	}
+	return is_any;
 }
 
 /* Processes in different pid namespaces can have the same. */
@@ -111,7 +159,7 @@ static bool bury(const struct processes *processes, struct process *process)
 
 	/* Its pid may go to another job. */
 	if (process->recorded && !is_in_use(processes, process->pid))
-		recording_untrack(recording, process->pid);
+		sessions_untrack(recording, process->pid);
 	if (process->traced)
 		recording->notes->exit(process->pid, process->rank, process->leaving);
 	close(process->pidfd);

@@ -4,6 +4,7 @@
 #ifndef RECORDER_PROCESSES_H
 #define RECORDER_PROCESSES_H
 
+#include "recorder/clients.h"
 #include "recorder/recording.h"
 #include "recorder/tallies.h"
 
@@ -14,6 +15,8 @@ struct process {
 	int rank, pidfd;
 	/* It is in the session; has loaded the plug-in; has opened a domain; is in exit(). */
 	bool recorded, loaded, traced, leaving;
+	/* It should be recorded and is not, which has been noted. */
+	bool untraced;
 	enum {
 		PROCESS_ALIVE,
 		PROCESS_ENDING,
@@ -38,7 +41,12 @@ struct processes {
 void processes_init(struct processes *processes, struct recording *recording);
 
 /* Deals with an EFA_TP_JOIN, and returns the value of its answer. */
-int processes_join(struct processes *processes, pid_t outer_pid, const struct efa_tp_message *join);
+int processes_join(struct processes *processes, pid_t outer_pid, const struct join *join);
+
+/* Says in the trace, and in the last line, that a process cannot be recorded. */
+void processes_note_untraced(struct processes *processes, pid_t pid, int rank, const char *reason);
+
+#define TOO_FEW_FILES "the recorder's limit on open files is too low (see `ulimit -Hn`)"
 
 /* Returns NULL unless it has joined. */
 struct process *processes_find(const struct processes *processes, pid_t outer_pid);
@@ -49,9 +57,10 @@ void processes_opened(struct processes *processes, struct process *process,
 
 /*
  * Ends are taken in two steps, so that a process's last messages can be read in between.
- * The second returns whether one was killed, or crashed, with a queue open.
+ * The first returns whether there is any, and the second whether one was killed, or crashed,
+ * with a queue open.
  */
-void processes_notice_ends(struct processes *processes);
+bool processes_notice_ends(struct processes *processes);
 bool processes_settle_ends(struct processes *processes);
 
 /* Whether it is alive, and not halted by a signal or a debugger. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The start and the end of a node's recording. */
+/* Checks the disk, and starts and stops the daemon, the sessions and the notes in order. */
 
 #include "config.h"
 
@@ -7,100 +7,128 @@
 
 #include <dlfcn.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/timex.h>
 #include <unistd.h>
 
 #include "record/bulletin.h"
 #include "record/disk.h"
+#include "record/remains.h"
 #include "record/requests.h"
-#include "recorder/channels.h"
+#include "record/size_limit.h"
+#include "recorder/sessions.h"
 #include "recorder/streams.h"
 
-/* With less, not even the metadata and the set-up may fit. */
-#define DISK_MIN (1 << 20)
+/* How long another's daemon may take to remove the buffers of a session that has ended. */
+#define REMOVAL_PATIENCE (3 * SECOND)
 
 /* Of these readings, the one that was least interrupted counts. */
 #define CLOCK_READINGS 8
 
-static bool has_disk(const struct folder *folder, struct problem *problem)
+static bool has_disk(struct recording *recording, struct problem *problem)
 {
-	uint64_t room = disk_room(folder->path);
+	const struct folder *folder = &recording->order.folder;
 
-	return room >= DISK_MIN ||
-	       problem_set(problem, "the disk of %.900s has only %s free: give -o another folder",
-			   folder->shown, text_size(room).text);
+	recording->room = disk_room(folder->path);
+	return recording->room >= DISK_MIN ||
+	       problem_set(problem,
+			   "the disk of %.900s has only %s free: give -o another directory",
+			   folder->shown, text_size(recording->room).text);
+}
+
+/* Another's daemon removes the buffers itself, and logs an error for each that is gone. */
+static void stop_daemon(struct recording *recording)
+{
+	daemon_stop(&recording->daemon);
+	if (*recording->home.path)
+		remains_withdraw(&recording->home);
+	if (*recording->daemon.home)
+		home_remove(&recording->home);
+}
+
+static void find_buffer(const FTSENT *file, void *is_found)
+{
+	*(bool *)is_found |= file->fts_info == FTS_F && strchr(file->fts_name, '_');
+}
+
+void recording_see_off(struct recording *recording)
+{
+	uint64_t deadline = clock_now() + REMOVAL_PATIENCE;
+
+	sessions_see_off();
+	for (bool has_buffers = *recording->home.path; has_buffers && clock_now() < deadline;) {
+		clock_nap(10 * MILLISECOND);
+		has_buffers = false;
+		disk_walk(recording->home.path, find_buffer, &has_buffers);
+	}
+	home_remove(&recording->home);
 }
 
 void recording_abandon(struct recording *recording)
 {
-	session_end(&recording->totals);
-	session_end(&recording->session);
-	daemon_stop(&recording->daemon);
-	if (recording->path)
+	sessions_end_all(recording);
+	stop_daemon(recording);
+	if (*recording->path)
 		disk_remove(recording->path);
 	node_withdraw(&recording->node, &recording->order.folder);
 }
 
-static bool open_totals(struct recording *recording, struct problem *problem)
+/* By default, a flight recorder's limit holds for all its snapshots, and two of them must fit. */
+static bool choose_buffers(struct recording *recording, struct problem *problem)
 {
-	return session_create(&recording->totals, recording->path, problem) &&
-	       session_time_metadata(&recording->totals, problem) &&
-	       channels_add_totals(&recording->totals, &recording->buffers, problem) &&
-	       session_start(&recording->totals, problem);
-}
+	struct settings settings = recording->order.settings;
+	struct outcome *outcome = &recording->node.outcome;
 
-static bool open_sessions(struct recording *recording, struct problem *problem)
-{
-	const struct settings *settings = &recording->order.settings;
-	struct session *session = &recording->session;
-
-	return session_create(session, settings->flight ? NULL : recording->path, problem) &&
-	       (settings->flight || session_time_metadata(session, problem)) &&
-	       channels_add(session, settings, &recording->buffers, problem) &&
-	       (!settings->delay || session_switch_channel(session, CHANNEL_EVENTS, false) ||
-		problem_set(problem, "LTTng cannot turn a channel off")) &&
-	       session_start(session, problem) &&
-	       (!recording->totals.handle || open_totals(recording, problem));
+	recording->max_size = size_limit(&recording->order, recording->room);
+	if (settings.flight && !settings.max_size)
+		recording->max_snapshot = recording->max_size / FLIGHT_SNAPSHOTS;
+	settings.max_size = recording->max_snapshot ?: recording->max_size;
+	if (!buffers_choose(&recording->buffers, &settings, problem))
+		return false;
+	outcome->buffer =
+		ring_size(recording->buffers.events) ?: ring_size(recording->buffers.quiet);
+	outcome->saw = recording->buffers.cramped ? SAW_SMALL_SHM : 0;
+	return true;
 }
 
 bool recording_open(struct recording *recording, struct problem *problem)
 {
 	const struct settings *settings = &recording->order.settings;
 	const struct folder *folder = &recording->order.folder;
-	struct outcome *outcome = &recording->node.outcome;
 
+	remains_sweep();
 	recording->requests = requests_count(folder);
-	if (!buffers_choose(&recording->buffers, settings, problem) || !has_disk(folder, problem) ||
+	recording->is_paused = settings->delay;
+	recording->daemon = (struct daemon){ .process = -1, .lock = -1 };
+	snprintf(recording->name, sizeof(recording->name), "efa-trace-%d-%" PRIx64, getpid(),
+		 clock_read(CLOCK_REALTIME));
+	if (!has_disk(recording, problem) ||
 	    !node_enter(&recording->node, &recording->order, problem))
 		return false;
-	outcome->buffer =
-		ring_size(recording->buffers.events) ?: ring_size(recording->buffers.quiet);
-	outcome->saw = recording->buffers.cramped ? SAW_SMALL_SHM : 0;
 	if (!settings->flight || settings->level == LEVEL_COUNTERS)
-		recording->path = text_format("%s/%s", folder->path, recording->node.name);
-
-	session_name(&recording->session, "efa-trace-%d-%" PRIx64, getpid(),
-		     clock_read(CLOCK_REALTIME));
-	if (settings->flight && recording->path)
-		session_name(&recording->totals, "%s-totals", recording->session.name);
-	if (daemon_start(&recording->daemon, problem))
+		snprintf(recording->path, sizeof(recording->path), "%.3800s/%s", folder->path,
+			 recording->node.name);
+	if (choose_buffers(recording, problem) && home_make(&recording->home, problem) &&
+	    daemon_start(&recording->daemon, &recording->home, problem))
 		return true;
 	recording_abandon(recording);
+	home_remove(&recording->home);
 	return false;
 }
 
-bool recording_track(struct recording *recording, pid_t pid)
+static bool start_session(struct recording *recording, struct session *session,
+			  struct problem *problem)
 {
-	return session_track(&recording->session, pid) &&
-	       (!recording->totals.handle || session_track(&recording->totals, pid));
+	return sessions_create(recording, session, recording->is_paused, problem) &&
+	       session_start(session, problem);
 }
 
-void recording_untrack(struct recording *recording, pid_t pid)
+static bool start_sessions(struct recording *recording, struct problem *problem)
 {
-	session_untrack(&recording->session, pid);
-	if (recording->totals.handle)
-		session_untrack(&recording->totals, pid);
+	return (!recording->node.flight || start_session(recording, &recording->flight, problem)) &&
+	       (!*recording->path || start_session(recording, &recording->disk, problem));
 }
 
 static struct clock_sample sample_clocks(const struct notes *notes)
@@ -141,7 +169,6 @@ static const struct notes *load_notes(const char *path, struct problem *problem)
 /* LTTng makes its buffers for the first process, so this also shows that the job can be heard. */
 static bool open_notes(struct recording *recording, struct problem *problem)
 {
-	recording_track(recording, getpid());
 	recording->notes = load_notes(recording->order.notes, problem);
 	if (!recording->notes)
 		return false;
@@ -160,15 +187,15 @@ bool recording_start(struct recording *recording, struct problem *problem)
 	bool works;
 
 	daemon_begin_trial(&recording->daemon);
-	works = open_sessions(recording, problem);
+	works = start_sessions(recording, problem);
 	if (!daemon_end_trial(&recording->daemon, problem))
 		return false;
 	if (!works || !open_notes(recording, problem)) {
 		daemon_take_blame(&recording->daemon, problem);
 		return false;
 	}
-	if (recording->path)
-		streams_reserve_metadata(recording->path);
+	sessions_attach(recording, &recording->flight);
+	sessions_attach(recording, &recording->disk);
 	recording->start = sample_clocks(recording->notes);
 	recording_note_start(recording);
 	return true;
@@ -187,39 +214,38 @@ void recording_note_clocks(const struct recording *recording, const char *moment
 	recording->notes->clock(moment, &sample);
 }
 
-char *recording_snapshot_path(const struct recording *recording, unsigned int number)
+void recording_take_over(struct recording *recording)
 {
-	char *snapshot = request_folder(recording->order.folder.path, number);
-	char *path = text_format("%s/%s", snapshot, recording->node.name);
-
-	free(snapshot);
-	return path;
+	recording->notes = NULL;
+	recording->node.outcome.finished = 0;
+	session_take_over(&recording->disk);
+	session_take_over(&recording->flight);
+	session_take_over(&recording->previous);
 }
 
 void recording_close(struct recording *recording)
 {
 	struct outcome *outcome = &recording->node.outcome;
 	uint64_t stopped = recording->notes ? recording->notes->now() : 0;
-	struct survey survey;
 
-	if (recording->totals.handle && !session_end(&recording->totals))
+	if (!sessions_end_all(recording))
 		outcome->saw |= SAW_LTTNG_END;
-	if (!session_end(&recording->session))
-		outcome->saw |= SAW_LTTNG_END;
-	daemon_stop(&recording->daemon);
-	if (recording->path) {
-		survey = streams_mend(recording->path, stopped, recording->order.settings.max_size);
-		if (survey.undescribed && !survey.bytes)
+	stop_daemon(recording);
+	sessions_finish(recording, &recording->previous, stopped);
+	sessions_finish(recording, &recording->disk, stopped);
+	sessions_finish(recording, &recording->flight, stopped);
+	if (*recording->path) {
+		uint64_t bytes = streams_size(recording->path);
+
+		if (!bytes)
 			disk_remove(recording->path);
-		outcome->bytes = survey.bytes;
-		outcome->lost = survey.lost;
-		outcome->cut = survey.cut;
-		outcome->saw |=
-			(survey.has_events ? SAW_EVENTS : 0) | (survey.trimmed ? SAW_MAX_SIZE : 0);
-		if (survey.cut && disk_room(recording->path) < recording->buffers.bytes)
+		outcome->bytes += bytes;
+		if (outcome->cut &&
+		    disk_room(recording->order.folder.path) < recording->buffers.bytes)
 			outcome->saw |= SAW_FULL_DISK;
 	}
 	if (recording->node.counters)
 		bulletin_withdraw(&recording->order.folder, recording->node.name);
 	node_leave(&recording->node, &recording->order.folder);
+	recording->is_closed = true;
 }

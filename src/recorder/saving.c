@@ -6,14 +6,19 @@
 #include "recorder/saving.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "ctf/walk.h"
 #include "record/disk.h"
 #include "recorder/channels.h"
 #include "recorder/streams.h"
 
 /* More than a record_pending takes. */
 #define NOTE_SIZE 96
+
+/* How long a writer that is alive may take to finish an event. */
+#define UNFINISHED_PATIENCE (100 * MILLISECOND)
 
 struct snapshot {
 	struct recording *recording;
@@ -25,8 +30,15 @@ struct snapshot {
 	struct survey survey;
 	/* Processes whose set-up may not all be there. */
 	unsigned int incomplete;
+	/* It was read from /dev/shm, since LTTng did not save it. */
+	bool is_recovered;
 	struct problem problem;
 };
+
+static char *path_of(const struct recording *recording, unsigned int number)
+{
+	return request_node_path(&recording->order.folder, number, recording->node.name);
+}
 
 /* LTTng writes the metadata last, and without that a reader refuses all that lies beside it. */
 static void discard(struct snapshot *snapshot, const char *path)
@@ -38,16 +50,69 @@ static void discard(struct snapshot *snapshot, const char *path)
 	disk_remove(path);
 }
 
+/* LTTng refuses a size that has no room for a packet of each stream. */
+static uint64_t max_size_of(const struct recording *recording)
+{
+	const struct buffers *buffers = &recording->buffers;
+	uint64_t least =
+		buffers->cpus * (buffers->events.packet_size + 2 * buffers->quiet.packet_size);
+	uint64_t whole =
+		buffers->cpus * (ring_size(buffers->events) + 2 * ring_size(buffers->quiet));
+
+	/* Its metadata and the pending operations come on top. */
+	uint64_t size = recording->max_snapshot - recording->max_snapshot / 4;
+
+	/* It gives each stream as many packets, so the small ones of setup are the last to be cut.
+	 */
+	return size && size < whole ? MAX(size, least) : 0;
+}
+
+/* LTTng leaves out the sub-buffer of an unfinished event, which has a dead process's last ones. */
+static void recover_stalled(struct snapshot *snapshot)
+{
+	struct shm_trace *shm = &snapshot->recording->flight.shm;
+	struct dirent **entries = NULL;
+	int count = shm_trace_find_stalled(shm, UNFINISHED_PATIENCE) ?
+			    ctf_list_folder(snapshot->path, &entries) :
+			    0;
+
+	for (int i = 0; i < count; i++) {
+		char *output = text_format("%s/%s", snapshot->path, entries[i]->d_name);
+
+		shm_trace_recover_stalled(shm, output, true, 0);
+		free(output);
+		free(entries[i]);
+	}
+	free(entries);
+}
+
+/* For when LTTng's daemon is gone. */
+static bool recover_all(struct snapshot *snapshot)
+{
+	struct problem problem;
+	struct shm_trace shm;
+
+	disk_remove(snapshot->path);
+	shm_trace_open(&shm, snapshot->recording->flight.links);
+	snapshot->is_recovered = shm_trace_recover(&shm, snapshot->path, &problem);
+	shm_trace_close(&shm);
+	return snapshot->is_recovered;
+}
+
 static bool save_rings(struct snapshot *snapshot)
 {
-	bool saved =
-		session_snapshot(&snapshot->recording->session, snapshot->path, &snapshot->problem);
+	struct recording *recording = snapshot->recording;
 
-	if (saved)
-		snapshot->survey = streams_mend(snapshot->path, 0, 0);
-	else
+	disk_make_folders(snapshot->path);
+	if (session_snapshot(&recording->flight, snapshot->path, max_size_of(recording),
+			     &snapshot->problem)) {
+		recover_stalled(snapshot);
+	} else if (!recover_all(snapshot)) {
 		discard(snapshot, snapshot->path);
-	return saved;
+		return false;
+	}
+	snapshot->survey = streams_mend(snapshot->path, 0);
+	return true;
 }
 
 /*
@@ -68,7 +133,7 @@ static void repeat_setup(struct snapshot *snapshot, struct session *side,
 
 static void name_side(struct session *side, const struct snapshot *snapshot)
 {
-	session_name(side, "%s-%u", snapshot->recording->session.name, snapshot->number);
+	session_name(side, "%s-snapshot-%u", snapshot->recording->name, snapshot->number);
 }
 
 /*
@@ -84,7 +149,8 @@ static bool save_state(struct snapshot *snapshot, struct counting *counting,
 	struct ring ring = snapshot->recording->buffers.quiet;
 	char *path = text_format("%s/" CHANNEL_SIDE, snapshot->path);
 	bool forgotten = snapshot->survey.setup_overwritten, saved, ended;
-	bool counted = snapshot->recording->order.settings.level == LEVEL_COUNTERS;
+	bool counted = snapshot->recording->order.settings.flight &&
+		       snapshot->recording->order.settings.level == LEVEL_COUNTERS;
 	struct problem *problem = &snapshot->problem;
 	struct session side;
 	uint64_t stopped;
@@ -94,12 +160,14 @@ static bool save_state(struct snapshot *snapshot, struct counting *counting,
 	       ring_size(ring) / 4 > pending->count * NOTE_SIZE)
 		ring.packets /= 2;
 	name_side(&side, snapshot);
-	saved = session_create(&side, path, problem) && channels_add_side(&side, ring, problem) &&
+	text_copy(side.output, path);
+	saved = session_create(&side, problem) && channels_add_side(&side, ring, problem) &&
 		session_start(&side, problem);
 	if (saved && session_track(&side, getpid())) {
 		if (forgotten)
 			repeat_setup(snapshot, &side, counting->processes, counters);
-		counting_repeat(counting);
+		if (counted)
+			counting_repeat(counting);
 		snapshot->incomplete += counting->forgetful;
 		notes->snapshot(snapshot->time, snapshot->number,
 				reason_texts[snapshot->request->reason].name,
@@ -111,7 +179,7 @@ static bool save_state(struct snapshot *snapshot, struct counting *counting,
 	stopped = notes->now();
 	ended = session_end(&side);
 	if (saved) {
-		struct survey survey = streams_mend(path, stopped, 0);
+		struct survey survey = streams_mend(path, stopped);
 
 		saved = (ended && survey.streams && !survey.cut && !survey.lost) ||
 			problem_set(problem,
@@ -130,6 +198,7 @@ static void conclude(struct snapshot *snapshot, bool saved)
 
 	if (snapshot->incomplete)
 		recording->node.outcome.saw |= SAW_INCOMPLETE;
+	disk_copy_permissions(snapshot->path, folder->state);
 	request_answer(folder, snapshot->number, recording->node.name,
 		       saved ? NULL : &snapshot->problem);
 	free(snapshot->pending.each);
@@ -145,14 +214,15 @@ void saving_snapshot(struct counting *counting, struct counters *counters, unsig
 	struct snapshot snapshot = { .recording = recording,
 				     .number = number,
 				     .request = request,
-				     .path = recording_snapshot_path(recording, number),
+				     .path = path_of(recording, number),
 				     .time = recording->notes->now() };
 
 	for (const struct process *process = processes->first; process; process = process->next)
 		tables_copy_pending(&process->tables, process->pid, &snapshot.pending);
 	counters_sample(counters, true);
 	recording_note_clocks(recording, "snapshot");
-	conclude(&snapshot, save_rings(&snapshot) && save_state(&snapshot, counting, counters));
+	conclude(&snapshot, save_rings(&snapshot) && (save_state(&snapshot, counting, counters) ||
+						      snapshot.is_recovered));
 }
 
 /* The keeper may have been in the middle of one that it has not answered. */
@@ -166,7 +236,7 @@ static void give_up(struct recording *recording, unsigned int number)
 		return;
 	name_side(&side, &snapshot);
 	session_end(&side);
-	snapshot.path = recording_snapshot_path(recording, number);
+	snapshot.path = path_of(recording, number);
 	disk_remove(snapshot.path);
 	problem_set(&snapshot.problem, "its recorder was killed");
 	conclude(&snapshot, false);
@@ -182,6 +252,6 @@ void saving_remains(struct recording *recording)
 		give_up(recording, recording->requests);
 	text_copy(request.node, recording->node.name);
 	request_post(&recording->order.folder, snapshot.number, &request);
-	snapshot.path = recording_snapshot_path(recording, snapshot.number);
+	snapshot.path = path_of(recording, snapshot.number);
 	conclude(&snapshot, save_rings(&snapshot));
 }

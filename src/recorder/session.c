@@ -14,20 +14,24 @@
 #include <lttng/lttng.h>
 
 #include "base/clock.h"
+#include "record/disk.h"
+#include "recorder/lttng_version.h"
 
 /* If the whole node dies, what is older than this is on disk. */
 #define FLUSH_US 1000000
 
-/*
- * Without a timer, the metadata that every reader needs is written only when a process
- * or the session ends. Writing it also puts LTTng to sleep for 200 ms, best while the job runs.
- */
+/* Writing the metadata also puts LTTng to sleep for 200 ms, best while the job runs. */
 #define METADATA "metadata"
 
 /* Also for counters, which come in bursts. A timer that finds nothing writes nothing. */
 #define QUICK_FLUSH_US 100000
 
+/* How often LTTng 2.15 and later look for an event that a dead process has left unfinished. */
+#define WATCHDOG_US 50000
+
 #define WRITING_PATIENCE (100 * SECOND)
+/* Metadata that found no room stays pending for ever. */
+#define FULL_DISK_PATIENCE (2 * SECOND)
 
 static struct lttng_domain user_space = { .type = LTTNG_DOMAIN_UST,
 					  .buf_type = LTTNG_BUFFER_PER_UID };
@@ -54,6 +58,7 @@ static bool enable_channel(struct session *session, const char *name, struct rin
 	if (!channel)
 		return done(-LTTNG_ERR_NOMEM, "make a channel", problem);
 	text_copy(channel->name, name);
+	channel->enabled = 1;
 	channel->attr.subbuf_size = ring.packet_size;
 	channel->attr.num_subbuf = ring.packets;
 	channel->attr.overwrite = when_full == FULL_OVERWRITES;
@@ -61,6 +66,9 @@ static bool enable_channel(struct session *session, const char *name, struct rin
 	if (!strcmp(name, METADATA) || when_full == FULL_BLOCKS)
 		channel->attr.switch_timer_interval = QUICK_FLUSH_US;
 	lttng_channel_set_monitor_timer_interval(channel, 0);
+#if LTTNG_SINCE(15)
+	lttng_channel_set_watchdog_timer_interval(channel, WATCHDOG_US);
+#endif
 	lttng_channel_set_blocking_timeout(channel, when_full == FULL_BLOCKS ? 10 * FLUSH_US : 0);
 	result = lttng_enable_channel(session->handle, channel);
 	lttng_channel_destroy(channel);
@@ -75,34 +83,64 @@ void session_name(struct session *session, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(session->name, sizeof(session->name), format, args);
 	va_end(args);
-	session->handle = lttng_create_handle(session->name, &user_space);
 }
 
-bool session_create(struct session *session, const char *path, struct problem *problem)
+void session_take_over(struct session *session)
+{
+	session->handle = NULL;
+	session->tracker = NULL;
+	session->shm = (struct shm_trace){ 0 };
+}
+
+bool session_create(struct session *session, struct problem *problem)
 {
 	struct lttng_session_descriptor *descriptor;
 	enum lttng_error_code code = LTTNG_ERR_INVALID;
 
-	descriptor = path ? lttng_session_descriptor_local_create(session->name, path) :
-			    lttng_session_descriptor_snapshot_create(session->name);
+	session->handle = lttng_create_handle(session->name, &user_space);
+	descriptor = *session->output ?
+			     lttng_session_descriptor_local_create(session->name, session->output) :
+			     lttng_session_descriptor_snapshot_create(session->name);
 	if (descriptor)
 		code = lttng_create_session_ext(descriptor);
 	lttng_session_descriptor_destroy(descriptor);
-	if (!done_ext(code, "create a session", problem))
-		return false;
-	code = lttng_session_get_tracker_handle(session->name, LTTNG_DOMAIN_UST,
-						LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID,
-						&session->tracker);
+	return done_ext(code, "create a session", problem) &&
+	       (!*session->shm_path ||
+		done(lttng_set_session_shm_path(session->name, session->shm_path),
+		     "place its buffers", problem));
+}
+
+/* Not before the first channel: LTTng 2.16 would then give each process buffers of its own. */
+static bool track_nobody(struct session *session, struct problem *problem)
+{
+	enum lttng_error_code code = lttng_session_get_tracker_handle(
+		session->name, LTTNG_DOMAIN_UST, LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID,
+		&session->tracker);
+
 	if (code == LTTNG_OK && lttng_process_attr_tracker_handle_set_tracking_policy(
 					session->tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET))
 		code = LTTNG_ERR_UNK;
 	return done_ext(code, "tell processes apart", problem);
 }
 
+/* From 2.14, the metadata's channel cannot be configured. */
 bool session_time_metadata(struct session *session, struct problem *problem)
 {
-	return enable_channel(session, METADATA, (struct ring){ sysconf(_SC_PAGESIZE), 2 },
+	return LTTNG_SINCE(14) ||
+	       enable_channel(session, METADATA, (struct ring){ sysconf(_SC_PAGESIZE), 2 },
 			      FULL_DISCARDS, problem);
+}
+
+/* The daemon also writes the metadata when it takes a process out of the session. */
+void session_flush_metadata(struct session *session)
+{
+	uint64_t size = shm_trace_metadata_size(&session->shm);
+
+	if (!LTTNG_SINCE(14) || size == session->metadata_size)
+		return;
+	session->metadata_size = size;
+	session_untrack(session, getpid());
+	session_track(session, getpid());
 }
 
 bool session_add_channel(struct session *session, const char *channel, struct ring ring,
@@ -112,6 +150,7 @@ bool session_add_channel(struct session *session, const char *channel, struct ri
 	struct lttng_event_context tid = { .ctx = LTTNG_EVENT_CONTEXT_VTID };
 
 	return enable_channel(session, channel, ring, when_full, problem) &&
+	       (session->tracker || track_nobody(session, problem)) &&
 	       done(lttng_add_context(session->handle, &pid, NULL, channel), "add vpid", problem) &&
 	       done(lttng_add_context(session->handle, &tid, NULL, channel), "add vtid", problem);
 }
@@ -135,6 +174,11 @@ bool session_add_events(struct session *session, const char *channel, const char
 			"LTTng does not accept --filter '%.800s': see `man lttng-event-rule`",
 			filter);
 	return result == -LTTNG_ERR_UST_EVENT_ENABLED || done(result, "enable events", problem);
+}
+
+void session_remove_events(struct session *session, const char *channel, const char *pattern)
+{
+	lttng_disable_event(session->handle, pattern, channel);
 }
 
 bool session_start(struct session *session, struct problem *problem)
@@ -167,17 +211,20 @@ bool session_switch_channel(struct session *session, const char *name, bool on)
 	if (!channel)
 		return false;
 	text_copy(channel->name, name);
+	channel->enabled = 1;
 	result = lttng_enable_channel(session->handle, channel);
 	lttng_channel_destroy(channel);
 	return result >= 0;
 }
 
-bool session_snapshot(struct session *session, const char *path, struct problem *problem)
+bool session_snapshot(struct session *session, const char *path, uint64_t max_size,
+		      struct problem *problem)
 {
 	struct lttng_snapshot_output *output = lttng_snapshot_output_create();
 	int result = -LTTNG_ERR_INVALID;
 
 	if (output && !lttng_snapshot_output_set_name("recent", output) &&
+	    !lttng_snapshot_output_set_size(max_size, output) &&
 	    !lttng_snapshot_output_set_local_path(path, output))
 		result = lttng_snapshot_record(session->name, output, 0);
 	lttng_snapshot_output_destroy(output);
@@ -208,22 +255,36 @@ void sessions_see_off(void)
 		see_off_oldest();
 }
 
+void session_stop(struct session *session)
+{
+	session->is_stopped = session->is_stopped || lttng_stop_tracing_no_wait(session->name) >= 0;
+}
+
 /* The library's own ways to wait sleep for 200 ms at a time. */
-bool session_end(struct session *session)
+bool session_drain(struct session *session)
 {
 	uint64_t start = clock_now();
-	bool was_running;
 	int pending;
 
-	if (!session->handle)
-		return false;
-	was_running = lttng_stop_tracing_no_wait(session->name) >= 0;
+	session_stop(session);
 	while ((pending = lttng_data_pending(session->name)) > 0 &&
-	       clock_now() < start + WRITING_PATIENCE)
+	       clock_now() <
+		       start + (disk_room(session->output) ? WRITING_PATIENCE : FULL_DISK_PATIENCE))
 		clock_nap(MILLISECOND + (clock_now() - start) / 16);
+	return session->is_stopped && pending >= 0;
+}
+
+void session_destroy(struct session *session)
+{
 	lttng_destroy_session_ext(session->name, see_off_oldest());
 	lttng_process_attr_tracker_handle_destroy(session->tracker);
 	lttng_destroy_handle(session->handle);
-	session->handle = NULL;
-	return was_running && pending >= 0;
+}
+
+bool session_end(struct session *session)
+{
+	bool is_drained = session_drain(session);
+
+	session_destroy(session);
+	return is_drained;
 }

@@ -7,97 +7,64 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
-#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/order.h"
+#include "ctf/head.h"
+#include "ctf/walk.h"
 #include "record/disk.h"
 #include "recorder/channels.h"
 
-#define METADATA "metadata"
 #define METADATA_ROOM (256 << 10)
-
-/* A packet of metadata: where its size in bits is, and how many bytes come before its text. */
-#define METADATA_SIZE_AT 24
-#define METADATA_HEADER_SIZE 37
 
 #define WRITERS_PATIENCE (5 * SECOND)
 
-#define PACKET_MAGIC 0xc1fc1fc1
-
-/* How LTTng-UST starts a packet on a 64-bit machine. Sizes are in bits. */
-struct header {
-	uint32_t magic;
-	uint8_t uuid[16];
-	uint32_t stream_class;
-	uint64_t stream, begin, end, content_size, packet_size, number, discarded;
-	uint32_t cpu;
-};
-
-#define HEADER_SIZE (offsetof(struct header, cpu) + sizeof(uint32_t))
-
-/* An index file has a header, and an entry for each packet. */
+/* LTTng's index file has a header, and an entry for each packet. */
 #define INDEX_HEADER_SIZE 16
 #define INDEX_ENTRY_SIZE 72
 
 struct stream {
-	char *path, *index;
+	const char *path, *index;
 	/* Of the packets that stay. */
-	uint64_t size, packets, lost, end;
+	uint64_t size, packets, lost, gaps, number, end;
 	/* How many of those packets hold events. */
 	uint64_t filled;
-	bool traffic;
+	bool is_traffic;
 };
 
 /* A packet of traffic. */
 struct packet {
-	uint64_t begin, size, lost;
-	size_t stream;
-	bool filled;
+	uint64_t begin, size;
+	struct stream *stream;
+	bool is_filled;
 };
 
-struct trace {
+struct pass {
+	struct arena arena;
 	struct survey survey;
 	uint64_t stopped;
 	/* By clock_now(): when to stop waiting for files to be closed. 0 before the first wait. */
 	uint64_t deadline;
-	struct stream *streams;
-	size_t stream_count;
-	/* Listed only if there is a limit. */
-	bool limited;
+	/* It changes nothing, and lists the packets of traffic. */
+	bool only_lists;
 	struct packet *packets;
-	size_t packet_count, packet_room;
+	size_t packet_count;
 };
 
-static void each_file(const char *folder, void (*visit)(const FTSENT *file, void *), void *arg)
+/* Streams are called CHANNEL_CPU. */
+static bool is_traffic(const char *name)
 {
-	FTS *walk = fts_open((char *[]){ (char *)folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
-	const FTSENT *entry;
-
-	if (!walk)
-		return;
-	while ((entry = fts_read(walk)))
-		if (entry->fts_info == FTS_F)
-			visit(entry, arg);
-	fts_close(walk);
+	return !strncmp(name, CHANNEL_EVENTS "_", strlen(CHANNEL_EVENTS "_"));
 }
 
 static void add_size(const FTSENT *file, void *size)
 {
-	*(uint64_t *)size += file->fts_statp->st_size;
-}
-
-static uint64_t streams_size(const char *folder)
-{
-	uint64_t size = 0;
-
-	each_file(folder, add_size, &size);
-	return size;
+	*(uint64_t *)size += file->fts_info == FTS_F ? file->fts_statp->st_size : 0;
 }
 
 static void add_size_unless_idle(const FTSENT *file, void *size)
@@ -106,17 +73,39 @@ static void add_size_unless_idle(const FTSENT *file, void *size)
 		add_size(file, size);
 }
 
-uint64_t streams_size_so_far(const char *folder)
+static void add_size_of_traffic(const FTSENT *file, void *size)
+{
+	if (is_traffic(file->fts_name))
+		add_size(file, size);
+}
+
+static uint64_t measure(const char *directory, void (*add)(const FTSENT *file, void *size))
 {
 	uint64_t size = 0;
 
-	each_file(folder, add_size_unless_idle, &size);
+	disk_walk(directory, add, &size);
 	return size;
+}
+
+uint64_t streams_size(const char *directory)
+{
+	return measure(directory, add_size);
+}
+
+uint64_t streams_size_so_far(const char *directory)
+{
+	return measure(directory, add_size_unless_idle);
+}
+
+uint64_t streams_traffic_size(const char *directory)
+{
+	return measure(directory, add_size_of_traffic);
 }
 
 static void reserve(const FTSENT *file, void *unused)
 {
-	int fd = strcmp(file->fts_name, METADATA) ? -1 : open(file->fts_path, O_WRONLY | O_CLOEXEC);
+	int fd = strcmp(file->fts_name, CTF_METADATA) ? -1 :
+							open(file->fts_path, O_WRONLY | O_CLOEXEC);
 
 	(void)unused;
 	if (fd < 0)
@@ -125,104 +114,86 @@ static void reserve(const FTSENT *file, void *unused)
 	close(fd);
 }
 
-void streams_reserve_metadata(const char *folder)
+void streams_reserve_metadata(const char *directory)
 {
-	each_file(folder, reserve, NULL);
+	disk_walk(directory, reserve, NULL);
 }
 
-static bool read_header(int fd, uint64_t offset, uint64_t file_size, struct header *header)
+static void take_packet(struct pass *pass, struct stream *stream, const struct ctf_head *head,
+			uint64_t size)
 {
-	return pread(fd, header, HEADER_SIZE, offset) == HEADER_SIZE &&
-	       header->magic == PACKET_MAGIC && header->packet_size / 8 >= HEADER_SIZE &&
-	       header->packet_size / 8 <= file_size - offset;
-}
+	const uint64_t *values = head->roles.values;
 
-static void list_packet(struct trace *trace, struct packet packet)
-{
-	if (trace->packet_count == trace->packet_room) {
-		trace->packet_room = 2 * trace->packet_room + 1024;
-		trace->packets = memory_resize(trace->packets, trace->packet_room, sizeof(packet));
-	}
-	trace->packets[trace->packet_count++] = packet;
+	if (!stream->is_traffic &&
+	    ((!stream->packets && values[CTF_PACKET_NUMBER]) || values[CTF_DISCARDED]))
+		pass->survey.setup_overwritten = true;
+	if (pass->only_lists)
+		*arena_push(&pass->arena, pass->packets, pass->packet_count) =
+			(struct packet){ values[CTF_CLOCK], size, stream,
+					 ctf_head_has_events(head) };
+	stream->gaps += stream->packets && values[CTF_PACKET_NUMBER] > stream->number + 1;
+	stream->packets++;
+	stream->filled += ctf_head_has_events(head);
+	stream->size += size;
+	stream->number = values[CTF_PACKET_NUMBER];
+	stream->lost = MAX(stream->lost, values[CTF_DISCARDED]);
+	stream->end = values[CTF_END_CLOCK];
 }
 
 /* Stopping a session closes a packet in every stream, even an empty one. */
-static bool is_cut(const struct trace *trace, const struct stream *stream)
+static bool is_cut(const struct pass *pass, const struct stream *stream)
 {
-	return stream->end < trace->stopped;
+	return stream->end < pass->stopped;
 }
 
 /* Goes on from where it has come to, up to the last whole packet. Returns whether all is well. */
-static bool walk_stream(struct trace *trace, struct stream *stream, int fd)
+static bool walk_stream(struct pass *pass, struct stream *stream, const struct ctf_layout *layout)
 {
-	struct stat file = { 0 };
-	struct header header;
+	struct ctf_file file = { .path = stream->path, .layout = layout };
+	struct ctf_window window = { 0 };
+	struct ctf_head head;
+	struct stat status;
+	uint64_t size;
 
-	fstat(fd, &file);
-	for (; read_header(fd, stream->size, file.st_size, &header); stream->packets++) {
-		bool filled = header.content_size / 8 > HEADER_SIZE;
-
-		if (!stream->traffic && ((!stream->packets && header.number) || header.discarded))
-			trace->survey.setup_overwritten = true;
-		if (stream->traffic && trace->limited)
-			list_packet(trace, (struct packet){ header.begin, header.packet_size / 8,
-							    header.discarded - stream->lost,
-							    trace->stream_count, filled });
-		stream->filled += filled;
-		stream->size += header.packet_size / 8;
-		stream->lost = header.discarded;
-		stream->end = header.end;
-	}
-	return stream->size == (uint64_t)file.st_size && !is_cut(trace, stream);
+	file.size = stat(stream->path, &status) ? 0 : status.st_size;
+	while (ctf_head_read(&head, &window, &file, stream->size) &&
+	       (size = ctf_head_whole_size(&head, &file)))
+		take_packet(pass, stream, &head, size);
+	ctf_window_free(&window);
+	return stream->size == file.size && !is_cut(pass, stream);
 }
 
 /*
  * A consumer that is going down writes on after its daemon has said that all is done, and would
  * leave a hole in a file that was cut under it. A lease is refused while a file has a writer.
  */
-static void await_writers(struct trace *trace, int fd)
+static void await_writers(struct pass *pass, const char *path)
 {
-	trace->deadline = trace->deadline ?: clock_now() + WRITERS_PATIENCE;
-	while (fcntl(fd, F_SETLEASE, F_RDLCK) && errno == EAGAIN && clock_now() < trace->deadline)
-		clock_nap(10 * MILLISECOND);
-	fcntl(fd, F_SETLEASE, F_UNLCK);
-}
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-/* A consumer whose daemon has died may write one packet with no text. */
-static bool has_text(int fd)
-{
-	uint32_t bits = 0;
-
-	return pread(fd, &bits, sizeof(bits), METADATA_SIZE_AT) > 0 &&
-	       (bits / 8 > METADATA_HEADER_SIZE || lseek(fd, 0, SEEK_END) > sysconf(_SC_PAGESIZE));
-}
-
-/* Streams without metadata have nothing to give, and would keep babeltrace2 from all others. */
-static void remove_undescribed(const FTSENT *file, void *arg)
-{
-	struct trace *trace = arg;
-	char *folder;
-	int fd;
-
-	fd = strcmp(file->fts_name, METADATA) ? -1 : open(file->fts_path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
 		return;
-	if (!has_text(fd))
-		await_writers(trace, fd);
-	if (!has_text(fd)) {
-		folder = text_format("%.*s", file->fts_pathlen - file->fts_namelen, file->fts_path);
-		disk_remove(folder);
-		free(folder);
-		trace->survey.undescribed = true;
-		trace->survey.cut++;
-	}
+	pass->deadline = pass->deadline ?: clock_now() + WRITERS_PATIENCE;
+	while (fcntl(fd, F_SETLEASE, F_RDLCK) && errno == EAGAIN && clock_now() < pass->deadline)
+		clock_nap(2 * MILLISECOND);
 	close(fd);
+}
+
+static void await_writers_of_file(const FTSENT *file, void *pass)
+{
+	if (file->fts_info == FTS_F && strchr(file->fts_name, '_'))
+		await_writers(pass, file->fts_path);
+}
+
+void streams_await_writers(const char *directory)
+{
+	disk_walk(directory, await_writers_of_file, &(struct pass){ 0 });
 }
 
 /* Readers do without an index, but not with one that is wrong. Returns whether the stream stays. */
 static bool cut_stream(const struct stream *stream)
 {
-	bool stays = stream->filled || stream->lost;
+	bool stays = stream->size && (stream->filled || stream->lost || stream->gaps);
 	struct stat file;
 
 	if (!stays)
@@ -236,33 +207,109 @@ static bool cut_stream(const struct stream *stream)
 	return stays;
 }
 
-static void add_stream(const FTSENT *file, void *arg)
+static void mend_stream(struct pass *pass, struct stream *stream, const struct ctf_layout *layout)
 {
-	struct trace *trace = arg;
-	size_t packets_before = trace->packet_count;
-	struct stream stream = { .traffic = !strncmp(file->fts_name, CHANNEL_EVENTS "_",
-						     strlen(CHANNEL_EVENTS "_")) };
-	int fd;
+	struct survey *survey = &pass->survey;
 
-	/* Streams are called CHANNEL_CPU. */
-	if (!strchr(file->fts_name, '_') || strchr(file->fts_name, '.'))
-		return;
-	fd = open(file->fts_path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return;
-	if (!walk_stream(trace, &stream, fd)) {
-		await_writers(trace, fd);
-		walk_stream(trace, &stream, fd);
+	if (!walk_stream(pass, stream, layout)) {
+		await_writers(pass, stream->path);
+		walk_stream(pass, stream, layout);
 	}
-	trace->survey.cut += is_cut(trace, &stream);
-	close(fd);
-	stream.path = text_format("%s", file->fts_path);
-	stream.index = text_format("%.*sindex/%s.idx", file->fts_pathlen - file->fts_namelen,
-				   file->fts_path, file->fts_name);
-	if (!cut_stream(&stream))
-		trace->packet_count = packets_before;
-	trace->streams = memory_resize(trace->streams, trace->stream_count + 1, sizeof(stream));
-	trace->streams[trace->stream_count++] = stream;
+	survey->cut += is_cut(pass, stream);
+	survey->streams += cut_stream(stream);
+	survey->has_events |= stream->is_traffic && stream->filled;
+	survey->lost += stream->lost;
+	survey->gaps += stream->gaps;
+}
+
+static const char *kept(struct pass *pass, char *text)
+{
+	const char *copy = arena_string(&pass->arena, text);
+
+	free(text);
+	return copy;
+}
+
+static void take_file(struct pass *pass, const char *directory, const char *name,
+		      const struct ctf_layout *layout)
+{
+	struct stream *stream;
+
+	if (!strchr(name, '_') || (pass->only_lists && !is_traffic(name)))
+		return;
+	stream = arena_new(&pass->arena, struct stream);
+	*stream = (struct stream){ kept(pass, text_format("%s/%s", directory, name)),
+				   kept(pass, text_format("%s/index/%s.idx", directory, name)),
+				   .is_traffic = is_traffic(name) };
+	if (pass->only_lists)
+		walk_stream(pass, stream, layout);
+	else
+		mend_stream(pass, stream, layout);
+}
+
+/* Returns NULL if it cannot be used. */
+static struct ctf_layout *read_layout(const char *path, bool *is_empty)
+{
+	struct ctf_layout *layout = NULL;
+	struct problem problem;
+	size_t size;
+	char *bytes = ctf_read_metadata(path, &size, &problem);
+	bool cut;
+
+	*is_empty = bytes && ctf_metadata_is_empty(bytes, size);
+	if (bytes)
+		layout = ctf_layout_parse(bytes, size, &cut, &problem);
+	free(bytes);
+	return layout;
+}
+
+/* Streams without metadata have nothing to give, and would keep babeltrace2 from all others. */
+static struct ctf_layout *await_layout(struct pass *pass, const char *directory)
+{
+	char *path = text_format("%s/" CTF_METADATA, directory);
+	bool is_empty;
+	struct ctf_layout *layout = read_layout(path, &is_empty);
+
+	if (!layout && !pass->only_lists) {
+		await_writers(pass, path);
+		layout = read_layout(path, &is_empty);
+		if (is_empty)
+			disk_remove(directory);
+		pass->survey.cut += !layout;
+	}
+	free(path);
+	return layout;
+}
+
+static bool take_trace(void *arg, const char *directory)
+{
+	struct ctf_layout *layout = await_layout(arg, directory);
+	struct dirent **entries = NULL;
+	int count = layout ? ctf_list_folder(directory, &entries) : 0;
+
+	for (int i = 0; i < count; i++) {
+		take_file(arg, directory, entries[i]->d_name, layout);
+		free(entries[i]);
+	}
+	free(entries);
+	ctf_layout_free(layout);
+	return true;
+}
+
+static void run(struct pass *pass, const char *directory)
+{
+	struct problem problem;
+
+	ctf_walk(&(struct ctf_walk){ take_trace, .arg = pass }, directory, &problem);
+}
+
+struct survey streams_mend(const char *directory, uint64_t stopped)
+{
+	struct pass pass = { .stopped = stopped };
+
+	run(&pass, directory);
+	arena_free(&pass.arena);
+	return pass.survey;
 }
 
 static int by_begin(const void *left, const void *right)
@@ -272,46 +319,28 @@ static int by_begin(const void *left, const void *right)
 	return COMPARE(a->begin, b->begin);
 }
 
-/* All traffic from before the first packet that goes is kept, on every CPU. */
-static void drop_latest(struct trace *trace, uint64_t excess)
+uint64_t streams_trim(const char *directory, uint64_t excess)
 {
-	if (!trace->packets)
-		return;
-	qsort(trace->packets, trace->packet_count, sizeof(struct packet), by_begin);
-	for (uint64_t dropped = 0; dropped < excess && trace->packet_count;) {
-		const struct packet *packet = &trace->packets[--trace->packet_count];
-		struct stream *stream = &trace->streams[packet->stream];
+	struct pass pass = { .only_lists = true };
+	uint64_t whole_until = UINT64_MAX;
+	size_t first;
 
-		stream->size -= packet->size;
-		stream->lost -= packet->lost;
-		stream->packets--;
-		stream->filled -= packet->filled;
+	run(&pass, directory);
+	first = pass.packet_count;
+	if (first)
+		qsort(pass.packets, pass.packet_count, sizeof(struct packet), by_begin);
+	for (uint64_t dropped = 0; dropped < excess && first;) {
+		const struct packet *packet = &pass.packets[--first];
+
+		packet->stream->size -= packet->size;
+		packet->stream->packets--;
+		packet->stream->filled -= packet->is_filled;
 		dropped += packet->size;
-		trace->survey.trimmed |= packet->filled;
+		if (packet->is_filled)
+			whole_until = packet->begin;
 	}
-}
-
-struct survey streams_mend(const char *folder, uint64_t stopped, uint64_t max_size)
-{
-	struct trace trace = { .stopped = stopped, .limited = max_size };
-	uint64_t size;
-
-	each_file(folder, remove_undescribed, &trace);
-	each_file(folder, add_stream, &trace);
-	size = streams_size(folder);
-	if (max_size && size > max_size)
-		drop_latest(&trace, size - max_size);
-	for (size_t i = 0; i < trace.stream_count; i++) {
-		const struct stream *stream = &trace.streams[i];
-
-		trace.survey.streams += cut_stream(stream);
-		trace.survey.has_events |= stream->traffic && stream->filled;
-		trace.survey.lost += stream->lost;
-		free(stream->path);
-		free(stream->index);
-	}
-	free(trace.streams);
-	free(trace.packets);
-	trace.survey.bytes = streams_size(folder);
-	return trace.survey;
+	for (size_t i = first; i < pass.packet_count; i++)
+		cut_stream(pass.packets[i].stream);
+	arena_free(&pass.arena);
+	return whole_until;
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The files that LTTng has written under a folder, read no deeper than their packets' headers. */
+/* The files that LTTng has written under a directory, read no deeper than their packets' headers.
+ */
 
 #ifndef RECORDER_STREAMS_H
 #define RECORDER_STREAMS_H
@@ -8,31 +9,42 @@
 #include <stdint.h>
 
 struct survey {
-	uint64_t bytes, lost;
+	/* Events that LTTng discarded, and places where whole packets are missing. */
+	uint64_t lost, gaps;
 	/* Streams that are left; that end before the session did. */
 	unsigned int streams, cut;
 	/* The traffic's channel is not empty. */
 	bool has_events;
 	/* A ring of another channel had forgotten its first events. */
 	bool setup_overwritten;
-	/* Some user's streams were removed, since no metadata was written for them. */
-	bool undescribed;
-	/* Packets were removed for the sake of `max_size`. */
-	bool trimmed;
 };
 
+/* Of all files. */
+uint64_t streams_size(const char *directory);
+
 /* While LTTng writes. Leaves out the one empty packet of each idle CPU, which is removed later. */
-uint64_t streams_size_so_far(const char *folder);
+uint64_t streams_size_so_far(const char *directory);
+
+/* Of the traffic's channel alone. */
+uint64_t streams_traffic_size(const char *directory);
 
 /* Sets room aside, so that the metadata is whole even if the disk fills. */
-void streams_reserve_metadata(const char *folder);
+void streams_reserve_metadata(const char *directory);
+
+/* Returns once LTTng's consumer has closed the files of a session that has ended. */
+void streams_await_writers(const char *directory);
 
 /*
  * Once LTTng has let go: removes any packet that is not whole, for which a reader would
- * reject the whole trace; the streams of idle CPUs, each of which costs it a descriptor; and
- * then the latest traffic beyond `max_size`. `stopped` is when the session stopped, in the trace's
- * clock. Either may be 0.
+ * reject the whole trace, and the streams of idle CPUs, each of which costs it a descriptor.
+ * `stopped` is when the session stopped, in the trace's clock, or 0.
  */
-struct survey streams_mend(const char *folder, uint64_t stopped, uint64_t max_size);
+struct survey streams_mend(const char *directory, uint64_t stopped);
+
+/*
+ * Removes the latest `excess` bytes of traffic from streams that have been mended. Returns the time
+ * before which every CPU still has all of it, or UINT64_MAX if no event was removed.
+ */
+uint64_t streams_trim(const char *directory, uint64_t excess);
 
 #endif /* RECORDER_STREAMS_H */

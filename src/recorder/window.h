@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Turns the recording of traffic on after --delay, and off for good at the first limit. */
+/* Turns the recording of traffic on after --delay, and off for good after --duration. */
 
 #ifndef RECORDER_WINDOW_H
 #define RECORDER_WINDOW_H
 
-#include "recorder/recording.h"
+#include "recorder/state.h"
 
 struct window {
 	struct recording *recording;
@@ -15,13 +15,12 @@ struct window {
 	} state;
 	/* When to open, or to close; UINT64_MAX for never. */
 	uint64_t change_at;
-	/* The bytes of the disk that are left to the job's own output. */
-	uint64_t reserve;
-	/* The node's trace has reached --max-size, or that reserve. */
-	bool full;
 };
 
 void window_start(struct window *window, struct recording *recording, uint64_t now);
 void window_tick(struct window *window, uint64_t now);
+
+/* Turns it off for good, now. */
+void window_close(struct window *window, const char *reason);
 
 #endif /* RECORDER_WINDOW_H */

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "link/message.h"
@@ -69,37 +70,57 @@ static void read_bulletin(struct sample *sample, const struct folder *folder, co
 	add_source(sample, &source, node);
 }
 
-static void ask(struct sample *sample, const struct node *node)
+/* Root asks other users' recorders too, and reads nothing of theirs that could block. */
+static bool ask(struct sample *sample, int link, const struct node *node)
 {
 	struct efa_tp_message message = { .type = EFA_TP_FIGURES };
+	struct stat file;
 	int fd = -1;
 
-	if (efa_tp_link_call(node->socket, &message, true, &fd) && fd >= 0) {
+	if (!efa_tp_link_send(link, &message, -1) ||
+	    !efa_tp_link_receive(link, &message, &fd, EFA_TP_PATIENCE_MS) || fd < 0)
+		return false;
+	if (!fstat(fd, &file) && S_ISREG(file.st_mode))
 		read_figures(sample, fd, node->name);
-		close(fd);
-		sample->here++;
-	} else if (errno == EACCES) {
-		problem_set(&sample->problem, "the job is another user's: run top as that user");
-	} else if (errno == ETIMEDOUT) {
+	close(fd);
+	sample->here++;
+	return true;
+}
+
+static void note_failure(struct sample *sample, const struct folder *folder, const char *name)
+{
+	if (errno == EREMOTE && sample->everywhere)
+		read_bulletin(sample, folder, name);
+	else if (errno == EREMOTE)
+		sample->elsewhere++;
+	else if (errno == EACCES)
+		problem_set(&sample->problem,
+			    "the job is another user's: run top as that user, or as root");
+	else if (errno == ETIMEDOUT || errno == EAGAIN)
 		problem_set(&sample->problem, "the job's recorder does not answer");
-	}
+	else if (errno == ENOENT && node_is_live(folder, name))
+		problem_set(&sample->problem,
+			    "the job is in another network namespace, and its directory cannot "
+			    "hold a socket: run top in that namespace");
 }
 
 static bool visit(const struct folder *folder, const char *name, void *arg)
 {
 	struct sample *sample = arg;
 	struct node node;
+	int link;
 
 	if (!node_read(folder, name, &node))
 		return false;
-	if (!node.counters)
+	if (!node.counters) {
 		sample->uncounted++;
-	else if (node_is_here(&node))
-		ask(sample, &node);
-	else if (sample->everywhere)
-		read_bulletin(sample, folder, name);
-	else
-		sample->elsewhere++;
+		return false;
+	}
+	link = node_connect(folder, &node);
+	if (link < 0 || !ask(sample, link, &node))
+		note_failure(sample, folder, name);
+	if (link >= 0)
+		close(link);
 	return false;
 }
 

@@ -123,7 +123,7 @@ is_unpolled() {
 	contains "$output" "cannot read efa-trace.out"
 	run -2 top -o file
 	contains "$output" "-o needs --format prometheus"
-	in_background "${RECORD[@]}" -o trace -- sh -c 'echo up; until [ -e "$0" ]; do sleep 0.02; done' "$JOURNAL.go"
+	in_background "${RECORD[@]}" -o trace --flight -- sh -c 'echo up; until [ -e "$0" ]; do sleep 0.02; done' "$JOURNAL.go"
 	eventually has_lines 1 up
 	run -1 top trace
 	contains "$output" "keeps no counters: record it with --level counters"

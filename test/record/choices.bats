@@ -101,7 +101,7 @@ window_has_closed() {
 	size=$(find trace -type f ! -path '*/.efa-trace/*' -exec cat {} + | wc -c)
 	((size <= 2097152 && size > 1500000))
 	read_trace trace
-	same "$(events record_options max_size) $(count setup_endpoint)" "2097152 2"
+	same "$(events record_options max_size | sort -u) $(events setup_endpoint ep | sort -u | wc -l)" "2097152 2"
 	same "$(count 'op_.*' seq=1)" 2
 }
 

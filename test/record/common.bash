@@ -103,6 +103,15 @@ count_trace() {
 	GAPS=$(awk '/ Discarded / { gaps += $1 } END { print gaps }' counts)
 }
 
+# on_disk SIZE SCRIPT ARGUMENT...: runs the script with a small file system at `disk`, and
+# copies what it leaves there to `copy`.
+on_disk() {
+	needs_root
+	mkdir disk
+	"${LIMITED[@]}" unshare --mount sh -ec "mount -t tmpfs -o size=$1 none disk; $2; cp -r disk copy" \
+		sh "${@:3}" >out 2>said 3>&-
+}
+
 # Both ends of fi_pingpong, as one command.
 # shellcheck disable=SC2016
 PINGPONG=(bash -c 'source "$SOURCE/scripts/lib/port.bash"; port=$(free_port)

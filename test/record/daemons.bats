@@ -105,6 +105,18 @@ own_session_is_untouched() {
 	same "$(count op_send)" 20
 }
 
+@test "root's top shows a user's job, and a third user's does not" {
+	needs_root
+	root=("${LIMITED[@]}")
+	as_user
+	chmod 755 .
+	start_client --level counters hang
+	contains "$("${root[@]}" "${RECORD[0]}" top trace --interval 100ms)" "2 processes here"
+	run -1 "${root[@]}" setpriv --reuid 65531 --regid 65531 --clear-groups "${RECORD[0]}" top trace
+	contains "$output" "another user's"
+	release_client
+}
+
 @test "a user: a snapshot, and a folder that is not theirs" {
 	as_user
 	start_client --flight hang

@@ -211,17 +211,8 @@ killing() {
 	((COUNTED > 0))
 }
 
-# on_disk SIZE SCRIPT ARGUMENT...: runs the script with a small file system at `disk`, and
-# copies what it leaves there to `copy`.
-on_disk() {
-	needs_root
-	mkdir disk
-	"${LIMITED[@]}" unshare --mount sh -ec "mount -t tmpfs -o size=$1 none disk; $2; cp -r disk copy" \
-		sh "${@:3}" >out 2>said 3>&-
-}
-
 @test "a trace that fills its disk stops, and stays readable" {
-	on_disk 6M '"$@"' "${RECORD[@]}" -o disk/trace -- "${PINGPONG[@]}" 100000
+	on_disk 6M '"$@"' "${RECORD[@]}" -o disk/trace --max-size none -- "${PINGPONG[@]}" 100000
 	said_once "the disk is nearly full"
 	contains "$(<out)" "=100k"
 	count_trace copy
@@ -238,7 +229,7 @@ on_disk() {
 }
 
 @test "a snapshot that does not fit is told of, and gives the room back" {
-	on_disk 2M '! "$@"' "${RECORD[@]}" -o disk/trace --flight -- sh -c '"$@"; exit 1' sh "${PINGPONG[@]}" 20000
+	on_disk 2M '! "$@"' "${RECORD[@]}" -o disk/trace --flight --max-size none -- sh -c '"$@"; exit 1' sh "${PINGPONG[@]}" 20000
 	said_once "tried to save 1 snapshot" "the disk is full"
 	(($(du -sk copy | cut -f1) < 100))
 }

@@ -13,6 +13,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -25,6 +26,8 @@
 
 #define NUMBERS 65536
 #define CHECK_MS 1000
+/* With more CPUs, LTTng would take most of the numbers that select() can watch. */
+#define LARGE_NODE 32
 /* Still listed, and unlike anything that file_of() gives. */
 #define NO_FILE 1
 
@@ -34,6 +37,8 @@ int lttng_ust_safe_close_fd(int fd, int (*if_not_listed)(int fd));
 
 /* For each number that LTTng lists, its file. Not on the heap, of which a child may lack pages. */
 static _Atomic uint64_t files[NUMBERS];
+
+static atomic_bool is_large_node;
 
 /*
  * What LTTng would have called. That may be a second copy of this file, in libefa_guard.so.
@@ -117,7 +122,9 @@ int efa_tp_descriptors_move(int fd, int lowest)
 /* A number that the program has closed is still listed, and LTTng aborts if it comes up again. */
 static int guarded_add(int fd)
 {
-	fd = efa_tp_descriptors_move(fd, STDERR_FILENO + 1);
+	int high = is_large_node ? efa_tp_descriptors_move(fd, FD_SETSIZE) : -1;
+
+	fd = high >= 0 ? high : efa_tp_descriptors_move(fd, STDERR_FILENO + 1);
 	if (fd < 0)
 		return -1;
 	fd = REAL(add)(fd);
@@ -237,6 +244,7 @@ void efa_tp_descriptors_guard(void)
 	};
 	static atomic_bool started;
 
+	is_large_node = sysconf(_SC_NPROCESSORS_CONF) > LARGE_NODE;
 	if (!atomic_exchange(&started, true) &&
 	    !efa_tp_imports_redirect(lttng_ust_before_fork, imports, efa_tp_count_of(imports)))
 		note_those_open();

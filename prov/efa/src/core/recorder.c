@@ -4,11 +4,8 @@
 #include "core/recorder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <sys/select.h>
 #include <unistd.h>
 
 #include "link/rank.h"
@@ -43,47 +40,28 @@ bool efa_tp_recorder_has_role(int wanted)
 	return role & wanted && joined == getpid();
 }
 
-/* Takes each free number that select() can watch, so that LTTng's descriptors land above. */
-static void take_low_descriptors(fd_set *taken)
-{
-	long cpus = sysconf(_SC_NPROCESSORS_CONF);
-	struct rlimit limit;
-	int first, fd;
-
-	FD_ZERO(taken);
-	if (cpus <= EFA_TP_LARGE_NODE || getrlimit(RLIMIT_NOFILE, &limit) ||
-	    limit.rlim_cur < (rlim_t)(FD_SETSIZE + cpus * EFA_TP_FDS_PER_CPU))
-		return;
-	first = open("/dev/null", O_RDONLY | O_CLOEXEC);
-	for (fd = first; fd >= 0 && fd < FD_SETSIZE; fd = fcntl(first, F_DUPFD_CLOEXEC, 0))
-		FD_SET(fd, taken);
-	if (fd >= 0)
-		close(fd);
-}
-
 void efa_tp_recorder_join(void)
 {
 	struct efa_tp_message message = { .type = EFA_TP_JOIN, .value = 1 };
 	int saved_errno = errno;
-	fd_set taken;
 
 	if (!*recorder || joined == getpid())
 		return;
-	take_low_descriptors(&taken);
 	message.rank = efa_tp_rank().rank;
+	errno = saved_errno;
 	role = call(&message, true, NULL) ? message.value : 0;
 	failed = false;
 	joined = getpid();
-	for (int fd = 0; fd < FD_SETSIZE; fd++)
-		if (FD_ISSET(fd, &taken))
-			close(fd);
-	errno = saved_errno;
 }
 
 void efa_tp_recorder_domain(const struct efa_tp_domain_info *domain)
 {
-	struct efa_tp_message message = { .type = EFA_TP_DOMAIN, .value = domain->software };
+	struct efa_tp_message message = { .type = EFA_TP_DOMAIN };
 
+	if (domain->software)
+		message.value |= EFA_TP_DOMAIN_SOFTWARE;
+	if (!efa_tracepoint_enabled(setup_process))
+		message.value |= EFA_TP_DOMAIN_NO_SESSION;
 	snprintf(message.name, sizeof(message.name), "%s", domain->provider);
 	if (efa_tp_recorder_has_role(EFA_TP_JOINED_RECORDED))
 		call(&message, false, NULL);

@@ -25,16 +25,16 @@ socklen_t efa_tp_link_address(struct sockaddr_un *address, const char *name)
 	return offsetof(struct sockaddr_un, sun_path) + 1 + len;
 }
 
-pid_t efa_tp_link_peer(int link)
+/* Anyone can bind the name. */
+static bool is_own_user(int link)
 {
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
 
-	if (getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &size) || peer.uid != geteuid()) {
-		errno = EACCES;
-		return -1;
-	}
-	return peer.pid;
+	if (!getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid())
+		return true;
+	errno = EACCES;
+	return false;
 }
 
 int efa_tp_link_open(const char *name, bool wait)
@@ -48,7 +48,7 @@ int efa_tp_link_open(const char *name, bool wait)
 		return -1;
 	setsockopt(link, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
 	if (!TEMP_FAILURE_RETRY(connect(link, (struct sockaddr *)&address, len)) &&
-	    efa_tp_link_peer(link) >= 0)
+	    is_own_user(link))
 		return link;
 	close(link);
 	return -1;

@@ -18,22 +18,18 @@
 #define EFA_TP_RECORDER_VARIABLE "EFA_TP_RECORDER"
 
 /* Rises with any change to this file, link/table.h or link/tally.h. */
-#define EFA_TP_LINK_VERSION 2
+#define EFA_TP_LINK_VERSION 3
 
 /* How long anyone waits for an answer. Hundreds of ranks may be in the queue. */
 #define EFA_TP_PATIENCE_MS 60000
 
-/*
- * LTTng opens up to so many descriptors in a process for each of the node's CPUs. On a
- * node with over so many CPUs, that is most of those that select() can watch.
- */
-#define EFA_TP_FDS_PER_CPU 8
-#define EFA_TP_LARGE_NODE 64
+/* LTTng opens up to so many descriptors in a process for each of the node's CPUs. */
+#define EFA_TP_FDS_PER_CPU 16
 
 enum efa_tp_message_type {
 	/* From a traced process. `value` is 1 from the plug-in. The answer's is EFA_TP_JOINED_*. */
 	EFA_TP_JOIN = 1,
-	/* It opened a domain of the provider `name`. `value` is 1 on the software device. */
+	/* It opened a domain of the provider `name`. `value` has EFA_TP_DOMAIN_* bits. */
 	EFA_TP_DOMAIN,
 	/* It uses the card `name`, with `text` its folder in sysfs. Answered after a sample. */
 	EFA_TP_CARD,
@@ -71,6 +67,12 @@ enum {
 	EFA_TP_JOINED_COUNTED = 0x4
 };
 
+enum {
+	EFA_TP_DOMAIN_SOFTWARE = 0x1,
+	/* No session of LTTng's has reached the process, although it has joined. */
+	EFA_TP_DOMAIN_NO_SESSION = 0x2
+};
+
 struct efa_tp_message {
 	uint32_t version, type;
 	/* The pid is the sender's own view of it, as LTTng has it. */
@@ -80,9 +82,6 @@ struct efa_tp_message {
 
 /* Returns the address's length. */
 socklen_t efa_tp_link_address(struct sockaddr_un *address, const char *name);
-
-/* Returns the pid at the other end, or -1 if that is another user's: anyone can reach the name. */
-pid_t efa_tp_link_peer(int link);
 
 /* Returns a connected socket, or -1. With `wait` false, nothing that is done with it blocks. */
 int efa_tp_link_open(const char *name, bool wait);

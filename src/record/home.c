@@ -3,15 +3,14 @@
 
 #include "config.h"
 
-#include "recorder/home.h"
+#include "record/home.h"
 
 #include <fcntl.h>
 #include <glob.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/mount.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "record/buffers.h"
@@ -20,38 +19,48 @@
 #define PREFIX SHM_FOLDER "/efa-trace."
 #define MARK "locked"
 
+/* After this long, a home without the mark is that of a recorder that was killed as it started. */
+#define MARKING_SECONDS 60
+
 static int open_home(const char *path)
 {
 	return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-static void remove_if_deserted(const char *path)
+static void visit_if_deserted(const char *path, void (*visit)(struct home *, void *), void *arg)
 {
 	int fd = open_home(path);
 	struct stat status;
+	struct home home;
 
 	if (fd < 0)
 		return;
-	if (!fstat(fd, &status) && status.st_uid == geteuid() && !faccessat(fd, MARK, F_OK, 0) &&
-	    !flock(fd, LOCK_EX | LOCK_NB))
-		disk_remove(path);
+	text_copy(home.path, path);
+	if (!fstat(fd, &status) && status.st_uid == geteuid() && !flock(fd, LOCK_EX | LOCK_NB) &&
+	    (!faccessat(fd, MARK, F_OK, 0) || time(NULL) > status.st_mtime + MARKING_SECONDS))
+		visit(&home, arg);
 	close(fd);
+}
+
+void homes_each_deserted(void (*visit)(struct home *home, void *arg), void *arg)
+{
+	glob_t homes;
+
+	if (glob(PREFIX "??????", GLOB_NOSORT, NULL, &homes))
+		return;
+	for_each(path, homes.gl_pathv, homes.gl_pathc)
+		visit_if_deserted(*path, visit, arg);
+	globfree(&homes);
 }
 
 bool home_make(struct home *home, struct problem *problem)
 {
-	glob_t others;
 	int lock;
 
-	if (!glob(PREFIX "??????", GLOB_NOSORT, NULL, &others)) {
-		for_each(path, others.gl_pathv, others.gl_pathc)
-			remove_if_deserted(*path);
-		globfree(&others);
-	}
 	text_copy(home->path, PREFIX "XXXXXX");
 	if (!mkdtemp(home->path)) {
 		*home->path = '\0';
-		return problem_set(problem, "cannot make a folder in " SHM_FOLDER ": %m");
+		return problem_set(problem, "cannot make a directory in " SHM_FOLDER ": %m");
 	}
 	/* Never closed. */
 	lock = open_home(home->path);
@@ -60,21 +69,9 @@ bool home_make(struct home *home, struct problem *problem)
 	return true;
 }
 
-bool home_mount(const struct home *home)
-{
-	char *folder = text_format("%s/.lttng", home->path);
-	bool done;
-
-	mkdir(SYSTEM_FOLDER, 0755);
-	done = !mkdir(folder, 0700) && !unshare(CLONE_NEWNS) &&
-	       !mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) &&
-	       !mount(folder, SYSTEM_FOLDER, NULL, MS_BIND, NULL);
-	free(folder);
-	return done;
-}
-
 void home_remove(struct home *home)
 {
-	disk_remove(home->path);
+	if (*home->path)
+		disk_remove(home->path);
 	*home->path = '\0';
 }

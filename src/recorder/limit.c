@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The ring buffers tell how much has been written, which spares a shared file system most stat()
+ * calls. */
+
+#include "config.h"
+
+#include "recorder/limit.h"
+
+#include <sys/param.h>
+
+#include "record/disk.h"
+#include "record/requests.h"
+#include "record/size_limit.h"
+#include "recorder/channels.h"
+#include "recorder/replacement.h"
+#include "recorder/sessions.h"
+#include "recorder/streams.h"
+
+#define RESERVE_MAX (UINT64_C(1) << 30)
+
+#define CHECK_MIN (10 * MILLISECOND)
+#define CHECK_MAX (100 * MILLISECOND)
+
+/* A snapshot's metadata and pending operations need about the first, and each CPU the second. */
+#define SNAPSHOT_MIN (128 << 10)
+#define SNAPSHOT_MIN_PER_CPU (16 << 10)
+
+/* The last eighth is for what is written while the sessions change, and for the counters. */
+static uint64_t threshold(const struct recording *recording)
+{
+	return recording->max_size - recording->max_size / 8;
+}
+
+void limit_start(struct limit *limit)
+{
+	limit->reserve = MIN(limit->recording->room / 4, RESERVE_MAX);
+	limit->next_check = *limit->recording->path ? 0 : UINT64_MAX;
+}
+
+static void note(const struct limit *limit)
+{
+	const struct recording *recording = limit->recording;
+
+	recording->notes->limit(limit->whole_until, limit->reason, recording->max_size,
+				limit->counting->is_periodic ? counting_interval(limit->counting) :
+							       0,
+				recording->node.flight);
+}
+
+/* Returns whether that has cost any events. */
+static bool trim(struct limit *limit, uint64_t size)
+{
+	const char *path = limit->recording->path;
+	uint64_t present = streams_size_so_far(path);
+	uint64_t whole_until = present > size ? streams_trim(path, present - size) : UINT64_MAX;
+
+	if (whole_until >= limit->whole_until)
+		return false;
+	limit->whole_until = whole_until;
+	return true;
+}
+
+void limit_make_room(struct limit *limit, uint64_t bytes)
+{
+	const struct recording *recording = limit->recording;
+	uint64_t size = recording->max_size - recording->max_size / 16;
+
+	limit->snapshots = bytes;
+	limit->review_at = 0;
+	if (recording->is_past_limit && !limit->cannot_trim &&
+	    trim(limit, size > bytes ? size - bytes : 0))
+		note(limit);
+}
+
+static bool plan_flight(const struct limit *limit, struct buffers *buffers)
+{
+	const struct recording *recording = limit->recording;
+	struct settings settings = recording->order.settings;
+	uint64_t room = disk_room(SHM_FOLDER);
+	struct problem problem;
+
+	settings.flight = true;
+	settings.max_size = recording->max_size / LIMIT_SNAPSHOTS;
+	/* The full trace's buffers are about to be freed. */
+	return limit->window->state != WINDOW_CLOSED &&
+	       settings.max_size >= SNAPSHOT_MIN + (uint64_t)SNAPSHOT_MIN_PER_CPU * buffers->cpus &&
+	       buffers_plan(buffers, &settings, buffers->cpus, MAX(room, room + buffers->bytes),
+			    &problem);
+}
+
+static void keep_pending_on_disk(struct recording *recording)
+{
+	struct problem problem;
+
+	recording->has_pending_on_disk = true;
+	if (session_exists(&recording->disk))
+		channels_add_pending(&recording->disk, &problem);
+}
+
+/* Readers take the first note of the limit for the border between the full trace and this. */
+static void start_flight(struct limit *limit)
+{
+	struct recording *recording = limit->recording;
+
+	recording->node.flight = plan_flight(limit, &recording->buffers);
+	note(limit);
+	if (recording->node.flight &&
+	    !replacement_start(limit->counting->processes, limit->counters, &recording->flight)) {
+		recording->node.flight = false;
+		note(limit);
+	}
+	if (!recording->node.flight) {
+		keep_pending_on_disk(recording);
+		return;
+	}
+	recording->max_snapshot = recording->max_size / LIMIT_SNAPSHOTS;
+	recording->requests = requests_count(&recording->order.folder);
+	recording->node.outcome.saw |= SAW_FLIGHT_GOES_ON;
+	node_publish(&recording->node, &recording->order.folder);
+}
+
+static void change_to_totals(struct limit *limit)
+{
+	struct recording *recording = limit->recording;
+
+	if (!recording->is_paused) {
+		recording->notes->window(false, limit->reason);
+		session_switch_channel(&recording->disk, CHANNEL_EVENTS, false);
+	}
+	recording->is_past_limit = true;
+	if (disk_room(recording->path) < DISK_MIN ||
+	    !replacement_start(limit->counting->processes, limit->counters, &recording->disk)) {
+		/* The old session goes on without its traffic, and its files must not be cut. */
+		limit->cannot_trim = true;
+		keep_pending_on_disk(recording);
+		note(limit);
+		return;
+	}
+	start_flight(limit);
+	replacement_finish(recording);
+	counting_read_all(limit->counting);
+	limit_make_room(limit, 0);
+	limit->start_without_traffic =
+		streams_size_so_far(recording->path) - streams_traffic_size(recording->path);
+}
+
+static void reach(struct limit *limit, const char *reason, uint32_t saw)
+{
+	struct recording *recording = limit->recording;
+	const struct settings *settings = &recording->order.settings;
+	struct outcome *outcome = &recording->node.outcome;
+
+	limit->reason = reason;
+	limit->whole_until = recording->notes->now();
+	outcome->saw |= saw;
+	outcome->max_size = recording->max_size;
+	if (!settings_have_counters(settings)) {
+		if (limit->window->state != WINDOW_CLOSED)
+			window_close(limit->window, reason);
+		note(limit);
+	} else if (sessions_of_traffic(recording) != &recording->disk) {
+		if (!recording->node.flight)
+			window_close(limit->window, reason);
+		limit->counting->is_periodic = false;
+		note(limit);
+	} else {
+		outcome->saw |= SAW_TOTALS_GO_ON;
+		limit->counting->is_periodic = true;
+		change_to_totals(limit);
+	}
+}
+
+/* Returns an upper bound of the trace's size, which is exact if it is `mark` or more. */
+static uint64_t size_against(struct limit *limit, uint64_t mark)
+{
+	const struct recording *recording = limit->recording;
+	const struct shm_trace *shm = &recording->disk.shm;
+	uint64_t produced = shm_trace_produced(shm);
+	uint64_t bound = limit->size + produced - limit->produced;
+
+	if (shm->count && limit->session == recording->sessions_on_disk && bound < mark)
+		return bound;
+	limit->session = recording->sessions_on_disk;
+	limit->produced = produced;
+	limit->size = streams_size_so_far(recording->path) + shm_trace_unconsumed(shm);
+	return limit->size;
+}
+
+/* The nearer the limit at the present rate, the sooner. */
+static void plan_check(struct limit *limit, uint64_t size, uint64_t now)
+{
+	uint64_t left = threshold(limit->recording) - MIN(size, threshold(limit->recording));
+	double wait = CHECK_MAX;
+
+	if (size > limit->estimate)
+		wait = (double)(now - limit->checked_at) * (double)left /
+		       (double)(size - limit->estimate) / 4;
+	limit->next_check = now + (uint64_t)MAX(MIN(wait, (double)CHECK_MAX), (double)CHECK_MIN);
+	limit->checked_at = now;
+	limit->estimate = size;
+}
+
+static void check_full_trace(struct limit *limit, uint64_t now)
+{
+	struct recording *recording = limit->recording;
+	uint64_t size = size_against(limit, MIN(limit->review_at, threshold(recording)));
+
+	if (size >= limit->review_at) {
+		recording->max_size = size_limit(&recording->order, recording->room);
+		limit->review_at = size + size / 4 + MAX_SIZE_MIN / 4;
+	}
+	plan_check(limit, size, now);
+	if (size >= threshold(recording)) {
+		reach(limit, "max_size", SAW_MAX_SIZE);
+	} else if (disk_room(recording->path) < limit->reserve) {
+		size = size_against(limit, 0);
+		if (recording->max_size != MAX_SIZE_NONE)
+			recording->max_size = MIN(recording->max_size, MAX(size, MAX_SIZE_MIN));
+		reach(limit, "disk", SAW_FULL_DISK);
+	}
+}
+
+/* The counters push the end of the full trace out, until they have a quarter of the limit. */
+static void check_totals(struct limit *limit)
+{
+	const struct recording *recording = limit->recording;
+	uint64_t size;
+
+	if (size_against(limit, limit->review_at) < limit->review_at)
+		return;
+	limit_make_room(limit, limit->snapshots);
+	size = size_against(limit, 0);
+	limit->review_at = size + recording->max_size / 32;
+	if (limit->counting->is_periodic && size >= limit->start_without_traffic +
+							    streams_traffic_size(recording->path) +
+							    recording->max_size / 4) {
+		limit->counting->is_periodic = false;
+		note(limit);
+	}
+}
+
+void limit_check(struct limit *limit)
+{
+	uint64_t now = clock_now();
+
+	if (!*limit->recording->path)
+		return;
+	limit->next_check = now + CHECK_MAX;
+	if (!limit->reason)
+		check_full_trace(limit, now);
+	else if (limit->recording->is_past_limit)
+		check_totals(limit);
+}

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The first session on disk writes in the node's directory, and each later one in session-N there.
+ */
+
+#include "config.h"
+
+#include "recorder/sessions.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "record/disk.h"
+#include "record/remains.h"
+#include "recorder/channels.h"
+#include "recorder/streams.h"
+
+/* LTTng would let the group write in it, whatever the umask. */
+static bool make_output(struct recording *recording, struct session *session,
+			struct problem *problem)
+{
+	unsigned int number = ++recording->sessions_on_disk;
+
+	snprintf(session->output, sizeof(session->output),
+		 number == 1 ? "%.4000s" : "%.4000s/session-%u", recording->path, number);
+	errno = disk_make_folders(session->output);
+	return !errno || problem_set(problem, "cannot write in %.900s: %m", recording->path);
+}
+
+/* LTTng 2.16's daemon logs an error if it is not there. */
+static void make_shm_directory(const struct session *session)
+{
+	char *path = text_format("%s" SESSION_TRACE, session->shm_path);
+
+	disk_make_folders(path);
+	free(path);
+}
+
+static bool has_only_totals(const struct recording *recording)
+{
+	return recording->order.settings.flight || recording->is_past_limit;
+}
+
+static bool add_channels(struct recording *recording, struct session *session,
+			 struct problem *problem)
+{
+	const struct settings *settings = &recording->order.settings;
+	const struct buffers *buffers = &recording->buffers;
+
+	if (session == &recording->flight)
+		return channels_add_flight(session, settings, buffers, problem);
+	if (!session_time_metadata(session, problem))
+		return false;
+	if (!has_only_totals(recording))
+		return channels_add_full(session, settings, buffers, problem);
+	return channels_add_totals(session, buffers, recording->is_past_limit, problem) &&
+	       (!recording->has_pending_on_disk || channels_add_pending(session, problem));
+}
+
+bool sessions_create(struct recording *recording, struct session *session, bool is_paused,
+		     struct problem *problem)
+{
+	unsigned int number = ++recording->sessions;
+
+	session_name(session, "%s-%u", recording->name, number);
+	snprintf(session->shm_path, sizeof(session->shm_path), "%s/session-%u",
+		 recording->home.path, number);
+	make_shm_directory(session);
+	if ((session == &recording->disk && !make_output(recording, session, problem)) ||
+	    !session_create(session, problem) || !add_channels(recording, session, problem))
+		return false;
+	if (is_paused && session == sessions_of_traffic(recording) &&
+	    !session_switch_channel(session, CHANNEL_EVENTS, false))
+		return problem_set(problem, SESSION_FAULT "turn a channel off");
+	return session_track(session, getpid()) ||
+	       problem_set(problem, SESSION_FAULT "add a process to its session");
+}
+
+void sessions_attach(struct recording *recording, struct session *session)
+{
+	if (!session_exists(session))
+		return;
+	shm_trace_open(&session->shm, session->shm_path);
+	if (session == &recording->flight) {
+		snprintf(session->links, sizeof(session->links), "%s/flight-%u",
+			 recording->home.path, recording->sessions);
+		shm_trace_link(&session->shm, session->shm_path, session->links);
+		remains_describe(&recording->home, session->links, &recording->order.folder,
+				 &recording->node);
+		return;
+	}
+	if (*recording->daemon.home)
+		shm_trace_unlink(&session->shm, session->shm_path);
+	session_flush_metadata(session);
+	streams_reserve_metadata(session->output);
+	disk_copy_permissions(session->output, recording->order.folder.state);
+}
+
+struct session *sessions_of_traffic(struct recording *recording)
+{
+	struct session *session =
+		has_only_totals(recording) ? &recording->flight : &recording->disk;
+
+	return session_exists(session) && settings_have_traffic(&recording->order.settings) ?
+		       session :
+		       NULL;
+}
+
+bool sessions_track(struct recording *recording, pid_t pid)
+{
+	return (!session_exists(&recording->flight) || session_track(&recording->flight, pid)) &&
+	       (!session_exists(&recording->disk) || session_track(&recording->disk, pid));
+}
+
+void sessions_untrack(struct recording *recording, pid_t pid)
+{
+	if (session_exists(&recording->flight))
+		session_untrack(&recording->flight, pid);
+	if (session_exists(&recording->disk))
+		session_untrack(&recording->disk, pid);
+}
+
+/* LTTng's consumer has written nothing from the unfinished event's sub-buffer on. */
+static void recover_stalled(struct recording *recording, struct session *session)
+{
+	unsigned int stalled = shm_trace_find_stalled(&session->shm, 0);
+
+	if (!stalled)
+		return;
+	recording->node.outcome.stalled += stalled;
+	shm_trace_recover_stalled(&session->shm, session->output, false, recording->notes->now());
+	shm_trace_release_stalled(&session->shm);
+}
+
+bool sessions_end(struct recording *recording, struct session *session)
+{
+	bool is_drained;
+
+	if (!session_exists(session))
+		return true;
+	is_drained = session_drain(session);
+	if (*session->output)
+		recover_stalled(recording, session);
+	session_destroy(session);
+	return is_drained;
+}
+
+bool sessions_end_all(struct recording *recording)
+{
+	bool is_whole;
+
+	sessions_end(recording, &recording->previous);
+	is_whole = sessions_end(recording, &recording->disk);
+	return sessions_end(recording, &recording->flight) && is_whole;
+}
+
+static void finish_files(struct recording *recording, struct session *session, uint64_t stopped)
+{
+	struct outcome *outcome = &recording->node.outcome;
+	char *trace = text_format("%s" SESSION_TRACE, session->output);
+	struct survey survey = streams_mend(trace, stopped);
+
+	disk_copy_permissions(trace, recording->order.folder.state);
+	outcome->lost += survey.lost;
+	outcome->cut += survey.cut;
+	outcome->saw |= survey.has_events ? SAW_EVENTS : 0;
+	free(trace);
+}
+
+void sessions_finish(struct recording *recording, struct session *session, uint64_t stopped)
+{
+	if (*session->output)
+		finish_files(recording, session, stopped);
+	if (*session->links)
+		disk_remove(session->links);
+	shm_trace_close(&session->shm);
+	*session = (struct session){ 0 };
+}
