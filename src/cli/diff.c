@@ -91,7 +91,8 @@ static bool goes_by_counters(const struct job *const *jobs, bool chooses_message
 	if (job_has_only_counters(jobs[0]) || job_has_only_counters(jobs[1]))
 		return true;
 	return !chooses_messages && job_has_counters(jobs[0]) && job_has_counters(jobs[1]) &&
-	       (jobs[0]->snapshot || jobs[1]->snapshot);
+	       (jobs[0]->snapshot || jobs[1]->snapshot || jobs[0]->is_limited ||
+		jobs[1]->is_limited);
 }
 
 static int run(const struct command *command, int argc, char **argv)

@@ -16,7 +16,7 @@ static int run(const struct command *command, int argc, char **argv)
 	reader_start(&reader, false);
 	census_take(&census, &reader.reading, reader.filter);
 	reader_stop();
-	inventory_print(&census, &reader.reading, reader.format);
+	inventory_print(&census, &reader.reading, &reader.omissions, reader.format);
 	census_free(&census);
 	return reader_close(&reader, reader.format != FORMAT_CSV);
 }

@@ -21,7 +21,8 @@
 #include "base/presence.h"
 #include "cli/progress.h"
 #include "output/escape.h"
-#include "record/nodes.h"
+#include "output/omitted.h"
+#include "record/remains.h"
 
 /* A copy that stopped halfway can leave thousands of files cut. */
 #define WARNINGS_SHOWN 20
@@ -208,9 +209,12 @@ void reader_open(struct reader *reader, const struct command *command, char **ar
 	/* A closed pipe ends us quietly, whatever our parent has chosen for itself. */
 	signal(SIGPIPE, SIG_DFL);
 	reader->folder = arguments[0] ?: (reader->newest = choose_newest());
+	if (team_leads(command_team) && remains_advise(reader->folder, &problem))
+		tell("", problem.text);
 	reader->trace = ctf_trace_open(reader->folder, command_team, warn_of, &problem);
 	if (!reader->trace || !apply_options(reader, filters_events, &problem))
 		reader_fail(&problem);
+	omissions_find(&reader->omissions, reader->trace);
 	if (team_leads(command_team))
 		tell_of_missing_hosts(reader);
 }
@@ -235,6 +239,16 @@ void reader_need_times(struct reader *reader)
 	}
 }
 
+static void tell_of_omissions(const struct reader *reader)
+{
+	struct names phrases = { 0 };
+
+	omitted_list(&reader->omissions, &phrases);
+	for (size_t i = 0; i < names_count(&phrases); i++)
+		warnx("the trace leaves out %s", phrases.each[i]);
+	names_free(&phrases);
+}
+
 int reader_close(struct reader *reader, bool has_told)
 {
 	uint64_t events = reader->reading.lost_events, packets = reader->reading.lost_packets;
@@ -255,6 +269,8 @@ int reader_close(struct reader *reader, bool has_told)
 		warnx("the trace lacks %" PRIu64
 		      " packet%s, each of an unknown number of events, so this result may be incomplete",
 		      packets, packets == 1 ? "" : "s");
+	if (!has_told)
+		tell_of_omissions(reader);
 	ctf_trace_close(reader->trace);
 	filter_free(reader->filter);
 	free(reader->events);

@@ -4,6 +4,7 @@
 #ifndef CLI_READING_H
 #define CLI_READING_H
 
+#include "analysis/omissions.h"
 #include "cli/command.h"
 #include "cli/moment.h"
 #include "cli/values.h"
@@ -22,6 +23,7 @@ struct reader {
 	const char *folder;
 	struct ctf_trace *trace;
 	struct ctf_reading reading;
+	struct omissions omissions;
 	bool *wanted;
 	char *newest;
 };

@@ -217,11 +217,13 @@ void calls_pending(struct port *port, const struct event *event)
 			     time && time != UINT64_MAX ? moment(port->scribe, event, time) :
 							  NO_TIME);
 		call->op.tid = 0;
-		if (!is_peek && call->op.begin > port->pace->active)
-			pace_resume(port->pace, call->op.begin);
 	}
-	if (call)
-		call->seen_pending = port->scribe->now;
+	if (!call)
+		return;
+	if (!is_peek && call->op.begin > port->pace->active &&
+	    (!call->op.tid || port->scribe->host->limited))
+		pace_resume(port->pace, call->op.begin);
+	call->seen_pending = port->scribe->now;
 }
 
 void calls_finish(struct scribe *scribe)

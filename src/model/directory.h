@@ -102,12 +102,6 @@ static inline uint32_t process_id(const struct process *process)
 	return ((const struct known_process *)process)->id;
 }
 
-/* The field `time`, on the host's own clock. */
-static inline int64_t moment_of(const struct event *event)
-{
-	return ctf_clock_ns(event->raw->class->stream->clock, field(event, F_time));
-}
-
 /* fates.c */
 void fates_take_failure(struct job *job, struct process *process, const struct event *event,
 			const char *what);

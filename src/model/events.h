@@ -218,6 +218,12 @@ static inline uint64_t late_cycles(uint64_t written, uint32_t time32, bool has_h
 	return has_high ? high << 32 | time32 : written - (uint32_t)(written - time32);
 }
 
+/* The field `time`, on the host's own clock. */
+static inline int64_t event_time(const struct event *event)
+{
+	return ctf_clock_ns(event->raw->class->stream->clock, field(event, F_time));
+}
+
 /* The field `duration`, of something that began at `time` and cannot have outlasted its event. */
 static inline uint64_t event_duration(const struct event *event)
 {

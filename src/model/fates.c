@@ -13,7 +13,7 @@
 void fates_take_failure(struct job *job, struct process *process, const struct event *event,
 			const char *what)
 {
-	int64_t time = clock_within(moment_of(event));
+	int64_t time = clock_within(event_time(event));
 
 	for_each(failure, process->failures, process->failure_count)
 		if (failure->time == time && !strcmp(failure->what, what))

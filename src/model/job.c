@@ -91,6 +91,7 @@ static void find_hosts(struct job *job)
 					       member->layout->reader, .sync_error = -1 };
 		}
 		host->has_packets |= member->kinds >> EV_ARRIVAL & 1;
+		host->has_uncounted_trace |= !(member->kinds >> EV_COUNT & 1);
 		numbers[member->layout->index] = job->host_count;
 	}
 	for_each(stream, trace->streams, trace->stream_count) {
@@ -106,13 +107,17 @@ static void find_hosts(struct job *job)
 	free(members);
 }
 
-/* Packet headers alone tell of losses, so this decodes no event. */
+/*
+ * Packet headers alone tell of losses, so this decodes no event. Those before a size limit do not
+ * count, since nothing is carried across it.
+ */
 static bool has_losses(const struct job *job)
 {
 	struct ctf_reading reading = CTF_WHOLE(job->trace);
 	struct ctf_packet packet;
 
 	for_each(host, job->hosts, job->host_count) {
+		reading.begin = host->limited ?: INT64_MIN;
 		for (size_t i = 0; i < host->stream_count; i++) {
 			struct ctf_walker walker = { .reading = &reading,
 						     .stream = host->streams[i] };
@@ -157,8 +162,10 @@ bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem)
 	job->classic = !(job->kinds & ((UINT64_C(2) << EV_FAILURE) - 1));
 	find_hosts(job);
 	read_directory(job);
-	job->has_holes |= has_losses(job);
-	job->lossy |= job->has_holes;
+	for_each(host, job->hosts, job->host_count)
+		job->is_limited |= host->limited;
+	job->has_holes |= has_losses(job) || (job->is_limited && !job->snapshot);
+	job->lossy |= job->has_holes || job->is_limited;
 	if (!job->classic || job->endpoint_count)
 		return true;
 	if (job->host_count)

@@ -27,6 +27,10 @@ struct host {
 	bool has_packets;
 	/* With --delay: when its traffic began to be recorded. */
 	int64_t window_opened;
+	/* When its full trace gave way to counters and a flight recorder, at a size limit; or 0. */
+	int64_t limited;
+	/* One of its traces has no counters, as that of a flight recorder. */
+	bool has_uncounted_trace;
 	/* When --duration or a size ended that; the recording's end or latest snapshot. Or 0. */
 	int64_t window_closed, stopped;
 	/* Its latest snapshot, or 0. */
@@ -212,6 +216,8 @@ struct job {
 	/* Not just at the start. */
 	bool has_holes;
 	bool software, snapshot;
+	/* Some host is `limited`. */
+	bool is_limited;
 	/* A bit for each enum event_kind that was being recorded. */
 	uint64_t kinds;
 	/* Some endpoint shows no headers. */

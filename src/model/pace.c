@@ -19,6 +19,12 @@ void pace_start(struct pace *pace)
 		pace->may_have_polled = pace->seen = pace->closed = NO_TIME;
 }
 
+void pace_forget(struct pace *pace)
+{
+	pace->active = pace->quiet = pace->moved = pace->polled = pace->may_have_polled = NO_TIME;
+	pace->longest_gap = 0;
+}
+
 void pace_pause(struct pace *pace, int64_t begin, int64_t end, bool counts)
 {
 	pace->pause = (struct span){ begin, end };

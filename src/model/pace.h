@@ -39,6 +39,9 @@ struct pace {
 	/* It makes blocking reads, which no event tells from a gap while they last. */
 	bool blocks;
 
+	/* The time after a size limit of which the trace lacks its operations. */
+	int64_t unrecorded;
+
 	/* These are sums, within the range of time that was asked for. */
 	uint64_t calls, pauses;
 	/* Of `paused`, `absent` is in pauses of ABSENCE_NS or more. */
@@ -46,6 +49,8 @@ struct pace {
 };
 
 void pace_start(struct pace *pace);
+/* Nothing is known of it from here until its next event. */
+void pace_forget(struct pace *pace);
 /* With `counts`, each adds to the sums. */
 void pace_pause(struct pace *pace, int64_t begin, int64_t end, bool counts);
 void pace_gap(struct pace *pace, struct span gap, bool counts);

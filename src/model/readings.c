@@ -80,7 +80,7 @@ static void take(struct books *books, const struct event *event)
 		ledger->outcome.is_of_queue = ledger->outcome.endpoint->id != id;
 		index_put(&books->open, id, 0, ledger);
 	}
-	keeper->now = clock_align(&model->clocks.each[keeper->host->number], moment_of(event));
+	keeper->now = clock_align(&model->clocks.each[keeper->host->number], event_time(event));
 	keeper->counts = keeper->now >= model->reading->begin && keeper->now <= model->reading->end;
 	ledger_take(ledger, event,
 		    event->shape->detail <= COUNT_PEER ? buckets_in(books, event->raw->class) :

@@ -177,6 +177,7 @@ static void add_tally(struct tally *sum, const struct tally *part)
 static void open_source(struct rounds *rounds, size_t number, struct ctf_reading *reading,
 			struct outlet outlet)
 {
+	const struct host_clock *clock = &rounds->model->clocks.each[number];
 	const struct job *job = &rounds->model->job;
 	struct source *source = &rounds->sources[number];
 	const struct host *host = &job->hosts[number];
@@ -185,12 +186,15 @@ static void open_source(struct rounds *rounds, size_t number, struct ctf_reading
 		source->reached = END_OF_TIME;
 		return;
 	}
-	source->scribe = (struct scribe){ job,
-					  host,
-					  &rounds->model->clocks.each[number],
-					  outlet,
-					  .halves = &source->fresh,
-					  .paces = rounds->model->paces };
+	source->scribe =
+		(struct scribe){ job,
+				 host,
+				 clock,
+				 outlet,
+				 .halves = &source->fresh,
+				 .limited = host->limited ? clock_align(clock, host->limited) :
+							    INT64_MAX,
+				 .paces = rounds->model->paces };
 	pace_start(&source->scribe.nobodys_pace);
 	source->merge =
 		ctf_merge_some(reading, host->streams, host->stream_count, rounds->own_count);

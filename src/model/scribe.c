@@ -67,13 +67,47 @@ static void lose_packets(struct port *port)
 		arriving_forget(port->first_on_queue);
 }
 
+/* What follows a size limit is read as if it were a snapshot by itself. */
+static void pass_limit(struct scribe *scribe)
+{
+	scribe->now = MAX(scribe->now, scribe->limited);
+	scribe->limited = INT64_MAX;
+	for (size_t i = 0; i < scribe->port_count; i++) {
+		struct port *port = scribe->ports[i];
+
+		if (port->closed)
+			continue;
+		lose_ops(port);
+		lose_packets(port);
+		pace_forget(port->pace);
+		port->is_op_seq_stale = port->is_packet_seq_stale = true;
+	}
+}
+
+/* For the first event after that. Returns whether the flight recorder has forgotten earlier ones.
+ */
+static bool resumes(struct port *port, uint32_t *seq, bool *is_stale, const struct event *event)
+{
+	bool has_forgotten = field(event, F_seq) != (uint32_t)(*seq + 1);
+
+	*is_stale = false;
+	*seq = field(event, F_seq);
+	if (has_forgotten && port->latest_event != NO_TIME && seq == &port->op_seq)
+		port->pace->unrecorded =
+			MAX(port->pace->unrecorded, port->scribe->now - port->latest_event);
+	return has_forgotten;
+}
+
 /* Threads draw numbers and write events in different orders, so only LTTng can say that theirs are
  * lost. */
 static inline bool has_gap(struct port *port, uint32_t *seq, const struct event *event)
 {
 	int32_t step = field(event, F_seq) - *seq, tid = field(event, F_vtid);
+	bool *is_stale = seq == &port->op_seq ? &port->is_op_seq_stale : &port->is_packet_seq_stale;
 	const struct job *job = port->scribe->job;
 
+	if (*is_stale)
+		return resumes(port, seq, is_stale, event);
 	port->threaded |= step <= 0 || (port->tid && tid != port->tid);
 	/* Nothing else can have kept one of the operations out of a whole trace of `record`. */
 	port->threaded |=
@@ -258,13 +292,15 @@ static void take_closed(struct scribe *scribe, const struct event *event)
 	const struct endpoint *endpoint =
 		host_object(scribe->host, OBJECT_ENDPOINT, field(event, F_id), 0);
 
-	if (endpoint) {
+	/* Two sessions have it while one takes the place of the other. */
+	if (endpoint && !index_put(&scribe->things, thing_key(THING_CLOSED, endpoint->id), 0,
+				   (void *)endpoint)) {
 		struct pace *pace = pace_of(scribe, process_of(endpoint));
 
 		pace->closed = pace->seen = scribe->now;
 		pace->closed_endpoints++;
 	}
-	if (!port)
+	if (!port || port->closed)
 		return;
 	if (port->op_seq != field(event, F_last_op_seq)) {
 		scribe->tally.gaps++;
@@ -277,6 +313,8 @@ void scribe_take(struct scribe *scribe, const struct event *event)
 {
 	enum event_kind kind = event->shape->kind;
 
+	if (scribe->now >= scribe->limited)
+		pass_limit(scribe);
 	if (kind <= EV_BUSY)
 		take_op(port_with(scribe, field(event, F_ep), event), event);
 	else if (kind <= EV_FAILURE)
@@ -299,6 +337,8 @@ void scribe_take(struct scribe *scribe, const struct event *event)
 
 void scribe_finish(struct scribe *scribe)
 {
+	if (scribe->limited != INT64_MAX)
+		pass_limit(scribe);
 	classic_finish(scribe);
 	packets_finish(scribe);
 	for (size_t i = 0; i < scribe->port_count; i++)

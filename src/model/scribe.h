@@ -122,6 +122,8 @@ struct port {
 	bool closed;
 
 	uint32_t op_seq, packet_seq;
+	/* Each is from before a size limit, and may have wrapped around since. */
+	bool is_op_seq_stale, is_packet_seq_stale;
 	/* The latest operation that began, and the first since events were lost, or 0. */
 	uint64_t op, op_after_loss;
 	int64_t latest_event, latest_packet, lost_at;
@@ -177,6 +179,7 @@ enum thing {
 	THING_EARLY_END,
 	THING_CLAIM,
 	THING_HELD,
+	THING_CLOSED,
 	/* This and the next three. */
 	THING_ALIAS,
 };
@@ -194,6 +197,8 @@ struct scribe {
 	struct pace *paces, nobodys_pace;
 	/* The time of the event in hand. It never goes back. */
 	int64_t now;
+	/* When the host reached its size limit, or INT64_MAX once that has been dealt with. */
+	int64_t limited;
 	bool told_of_loss;
 
 	struct arena arena;

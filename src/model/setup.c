@@ -135,7 +135,7 @@ static void take_endpoint(struct setup *setup, const struct event *event)
 {
 	struct endpoint *endpoint =
 		host_object(setup->host, OBJECT_ENDPOINT, field(event, F_ep), 0);
-	uint64_t lateness = (uint64_t)event->raw->time - moment_of(event);
+	uint64_t lateness = (uint64_t)event->raw->time - event_time(event);
 	uint32_t qpn;
 
 	if (endpoint) {
@@ -143,7 +143,7 @@ static void take_endpoint(struct setup *setup, const struct event *event)
 		return;
 	}
 	endpoint = add_endpoint(setup, field(event, F_ep),
-				domain_with(setup, field(event, F_domain)), moment_of(event));
+				domain_with(setup, field(event, F_domain)), event_time(event));
 	endpoint->address = kept_text(setup, "address");
 	endpoint->gid = parse_address(endpoint->address, &qpn);
 	endpoint->node = node_of(endpoint);
@@ -164,7 +164,7 @@ static void take_address(struct setup *setup, const struct event *event)
 	uint64_t hash = address_hash(text), gid;
 	struct meaning *address = meaning_add(setup->job, &setup->host->objects,
 					      object_key(OBJECT_ADDRESS, field(event, F_table)),
-					      field(event, F_peer), moment_of(event), hash);
+					      field(event, F_peer), event_time(event), hash);
 	uint32_t qpn = 0;
 
 	if (address) {
@@ -246,6 +246,9 @@ static void take_options(struct setup *setup, const struct event *event)
 	setup->host->has_recorder = true;
 	setup->host->has_soft_device = field(event, F_software);
 	setup->host->stall = clock_within(field(event, F_stall));
+	/* A flight recorder that was recovered from /dev/shm has no efa:record_snapshot. */
+	if (field(event, F_flight) && setup->host->has_uncounted_trace)
+		setup->job->snapshot = setup->job->lossy = true;
 	if (!strcmp(text_of(setup, "level"), "counters"))
 		setup->host->interval = MAX(clock_within(field(event, F_interval)), 1);
 	if (!is_whole_run(setup))
@@ -267,8 +270,36 @@ static void take_window(struct setup *setup, const struct event *event)
 		setup->host->window_opened = event->raw->time;
 		return;
 	}
+	/* Where there is such an event, efa:record_limit follows and says what goes on. */
+	if (job_shows(setup->job, EV_LIMIT) && strcmp(text_of(setup, "reason"), "duration") != 0)
+		return;
 	leave_out(setup, "the traffic after recording stopped, for ", "reason", "");
 	setup->host->window_closed = setup->host->window_closed ?: clock_within(event->raw->time);
+}
+
+static void take_limit(struct setup *setup, const struct event *event)
+{
+	struct host *host = setup->host;
+	const char *cause = strcmp(text_of(setup, "reason"), "disk") ?
+				    "the trace reached its size limit" :
+				    "the disk was nearly full";
+	char *words;
+
+	if (field(event, F_interval)) {
+		host->interval = host->interval ?: MAX(clock_within(field(event, F_interval)), 1);
+		if (job_shows_ops(setup->job))
+			host->limited = host->limited ?: clock_within(event->raw->time);
+		words = text_format("the traffic after %s, but for its totals%s", cause,
+				    field(event, F_flight) ? " and its last moments" : "");
+	} else if (host->interval) {
+		words = text_format("the counters' readings at intervals, some time after %s",
+				    cause);
+	} else {
+		host->window_closed = host->window_closed ?: clock_within(event_time(event));
+		words = text_format("the traffic after %s", cause);
+	}
+	note_left_out(setup, words);
+	free(words);
 }
 
 static void take_clock(struct setup *setup, const struct event *event)
@@ -325,16 +356,21 @@ static void take(struct setup *setup, const struct event *event)
 				     field(event, F_qkey),
 				     field(event, F_qpn),
 				     field(event, F_card),
-				     .time = moment_of(event) };
+				     .time = event_time(event) };
 		break;
 	case EV_HANDLE:
 		meaning_add(job, &host->objects, object_key(OBJECT_HANDLE, field(event, F_process)),
-			    field(event, F_card) << 16 | field(event, F_ah), moment_of(event),
+			    field(event, F_card) << 16 | field(event, F_ah), event_time(event),
 			    gid_of_text(text_of(setup, "gid")));
 		break;
 	case EV_UNTRACED:
 		leave_out(setup, "", "what", "");
 		break;
+	case EV_PROCESS_UNTRACED:
+		leave_out(setup, "processes that could not be recorded: ", "reason", "");
+		break;
+	case EV_LIMIT:
+		return take_limit(setup, event);
 	case EV_WINDOW:
 		return take_window(setup, event);
 	case EV_CLOCK:

@@ -35,7 +35,7 @@ static void of_losses(const struct model *model, struct names *caveats)
 		say(caveats, "%" PRIu64 " packets of events that the tracer lost", packets);
 	if (job->trace->warnings)
 		say(caveats, "the parts of the trace that are damaged");
-	if (job->snapshot)
+	if (job->snapshot && !job->is_limited)
 		say(caveats, "what came before the flight recorder's memory%s",
 		    job_has_counters(job) ? ", but for its totals" : "");
 	else if (model->tally.gaps && !job->lossy)

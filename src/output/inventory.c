@@ -14,6 +14,7 @@
 #include "output/cells.h"
 #include "output/escape.h"
 #include "output/json.h"
+#include "output/omitted.h"
 #include "output/pretty.h"
 
 /* Text names only so many hosts. */
@@ -73,7 +74,18 @@ static void put_span(const struct census *census, struct buffer *out)
 	pretty_time(census->last, out);
 }
 
-static void print_text(const struct census *census, const struct ctf_reading *reading)
+static void put_omissions(const struct omissions *omissions, struct buffer *out)
+{
+	struct names phrases = { 0 };
+
+	omitted_list(omissions, &phrases);
+	for (size_t i = 0; i < names_count(&phrases); i++)
+		buffer_format(out, "\n%-11s%s", i ? "" : "left out", phrases.each[i]);
+	names_free(&phrases);
+}
+
+static void print_text(const struct census *census, const struct ctf_reading *reading,
+		       const struct omissions *omissions)
 {
 	size_t hosts = names_count(&census->hosts);
 	struct count *list = sorted(&census->hosts, census->by_host);
@@ -103,6 +115,7 @@ static void print_text(const struct census *census, const struct ctf_reading *re
 	if (reading->lost_packets)
 		buffer_format(&out, ", and %" PRIu64 " packets of an unknown number",
 			      (uint64_t)reading->lost_packets);
+	put_omissions(omissions, &out);
 	buffer_put(&out, "\n\n");
 	buffer_flush(&out);
 	buffer_free(&out);
@@ -123,7 +136,8 @@ static void put_counts(const char *key, const struct names *names, const uint64_
 	free(list);
 }
 
-static void print_json(const struct census *census, const struct ctf_reading *reading)
+static void print_json(const struct census *census, const struct ctf_reading *reading,
+		       const struct omissions *omissions)
 {
 	struct buffer out = { 0 };
 
@@ -131,6 +145,10 @@ static void print_json(const struct census *census, const struct ctf_reading *re
 	json_member(&out, "events", value_unsigned(census->events));
 	json_member(&out, "lost_events", value_unsigned(reading->lost_events));
 	json_member(&out, "lost_ctf_packets", value_unsigned(reading->lost_packets));
+	json_member(&out, "limited_hosts", value_unsigned(omissions->hosts));
+	json_member(&out, "whole_until_ns",
+		    value_if(omissions->hosts, value_signed(omissions->whole_until)));
+	json_member(&out, "untraced_processes", value_unsigned(omissions->untraced));
 	json_member(&out, "warnings", value_unsigned(reading->trace->warnings));
 	json_member(&out, "bytes", value_unsigned(census->bytes));
 	json_member(&out, "streams", value_unsigned(census->streams));
@@ -147,12 +165,12 @@ static void print_json(const struct census *census, const struct ctf_reading *re
 }
 
 void inventory_print(const struct census *census, const struct ctf_reading *reading,
-		     enum format format)
+		     const struct omissions *omissions, enum format format)
 {
 	if (format == FORMAT_TEXT)
-		print_text(census, reading);
+		print_text(census, reading, omissions);
 	else if (format == FORMAT_JSON)
-		print_json(census, reading);
+		print_json(census, reading, omissions);
 	else
 		print_names(census, FORMAT_CSV);
 }

@@ -5,10 +5,11 @@
 #define OUTPUT_INVENTORY_H
 
 #include "analysis/census.h"
+#include "analysis/omissions.h"
 #include "output/table.h"
 
 /* CSV has only the counts by name. */
 void inventory_print(const struct census *census, const struct ctf_reading *reading,
-		     enum format format);
+		     const struct omissions *omissions, enum format format);
 
 #endif /* OUTPUT_INVENTORY_H */

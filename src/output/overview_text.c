@@ -419,7 +419,8 @@ void overview_as_text(struct overview *overview)
 		print_counted(overview, &line);
 	if (overview->totals && !job_has_only_counters(job))
 		printf("\n%-12s%s, which the totals include\n", "detail",
-		       job->snapshot ? "the last moments" : "the recorded events");
+		       job->snapshot && !job->is_limited ? "the last moments" :
+							   "the recorded events");
 	if (!job_has_only_counters(job))
 		print_joined(overview, &line);
 	if (!job->classic)

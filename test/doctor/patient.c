@@ -127,6 +127,10 @@ int main(int argc, char **argv)
 	if (argc != 2 || !ailment)
 		return 2;
 	node_open(&node, argv[1]);
+	/* Traffic that has nothing to do with the ailment. */
+	deadline = UINT64_MAX;
+	for (long left = setting("PRELUDE", 0); left > 0; left--)
+		greet();
 	deadline = now() + MS * (find(hangs) ? setting("HANG_MS", 1000) : 60000);
 	ailment->play();
 	await();

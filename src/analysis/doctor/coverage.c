@@ -100,7 +100,10 @@ static void examine_presence(struct doctor *doctor)
 			      names_count(&job->left_out) > 1 ? ", and more" : "");
 		buffer_put(&finding->evidence,
 			   "A cause that lies there is not found, and costs are too low.");
-		finding->advice = "record the whole job, or use --flight to keep the trace small";
+		finding->advice =
+			job->is_limited ?
+				"give record a larger --max-size for more of the job in full" :
+				"record the whole job, or use --flight to keep the trace small";
 		detail_command(finding, "report", "");
 	}
 	for_each(host, job->hosts, job->host_count) {
@@ -126,6 +129,8 @@ static void examine_level(struct doctor *doctor)
 		&finding->summary,
 		job->snapshot ?
 			"The job went on after its latest snapshot, so this is from its counters." :
+		job->is_limited ?
+			"The trace has only counters after its size limit, so this is from those." :
 			"The trace has only counters.");
 	buffer_put(
 		&finding->evidence,
@@ -136,6 +141,8 @@ static void examine_level(struct doctor *doctor)
 	finding->advice =
 		job->snapshot ?
 			"give doctor a snapshot's own folder, for the detail of that moment" :
+		job->is_limited ?
+			"give record a larger --max-size, which leaves room for the last moments" :
 			"add --flight for the last moments in full, or record with --level ops";
 	finding->command = "report";
 }
@@ -158,7 +165,11 @@ static void list_unchecked(const struct doctor *doctor, struct names *unchecked)
 		names_add(unchecked, "most causes, which libfabric's own events do not show");
 		return;
 	}
-	if (job->snapshot)
+	if (job->is_limited)
+		names_add(
+			unchecked,
+			"causes between the size limit and the last moments that counters do not show");
+	else if (job->snapshot)
 		names_add(
 			unchecked,
 			job_has_counters(job) ?

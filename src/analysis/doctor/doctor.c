@@ -71,9 +71,10 @@ static void list_subjects(struct doctor *doctor, const struct account **accounts
 static int64_t duration_of(const struct doctor *doctor)
 {
 	const struct ctf_reading *reading = doctor->model->reading;
-	int64_t begin = TIME_MAX, end = 0;
+	int64_t begin = TIME_MAX, end = 0, unrecorded = 0;
 
 	each_subject(subject, doctor) {
+		unrecorded = MAX(unrecorded, subject->pace->unrecorded);
 		if (subject->pace->first != NO_TIME)
 			begin = MIN(begin, subject->pace->first);
 		if (subject->is_idle)
@@ -84,7 +85,9 @@ static int64_t duration_of(const struct doctor *doctor)
 	}
 	begin = MAX(begin, reading->begin);
 	end = MIN(end, reading->end);
-	return end > begin ? end - begin : 0;
+	if (end <= begin)
+		return 0;
+	return end - begin - (unrecorded < end - begin ? unrecorded : 0);
 }
 
 /* Returns the accounts, for the caller to free. */
@@ -143,16 +146,24 @@ static void examine_both(struct doctor *of_events, struct doctor *of_counters)
 	free(accounts);
 }
 
-static bool has_outlasted_snapshots(const struct doctor *of_counters)
+/* A flight recorder that was recovered from /dev/shm does not say when it ends, but its events do.
+ */
+static bool has_outlasted_snapshots(const struct doctor *of_events,
+				    const struct doctor *of_counters)
 {
 	const struct job *job = of_counters->job;
 
 	for_each(process, job->processes, job->process_count) {
 		const struct host *host = (*process)->host;
+		const struct pace *seen = &of_events->evidence.paces[(*process)->number];
+		int64_t saved = MAX(aligned(of_counters, host, host->saved), seen->active);
 
+		if (job->is_limited && !host->limited)
+			continue;
 		if (host->stopped - host->saved >= STUCK_NS ||
-		    of_counters->evidence.paces[(*process)->number].active >=
-			    aligned(of_counters, host, host->saved) + STUCK_NS)
+		    (!host->saved && !host->has_uncounted_trace) ||
+		    (of_counters->evidence.paces[(*process)->number].active >= saved + STUCK_NS &&
+		     (host->saved || seen->active != NO_TIME)))
 			return true;
 	}
 	return false;
@@ -166,7 +177,7 @@ static void conclude(struct doctor *of_events, struct doctor *of_counters)
 		counted_complete(&of_counters->evidence, &of_events->evidence);
 	if (!of_counters)
 		examine_all(of_events);
-	else if (!job->snapshot || has_outlasted_snapshots(of_counters))
+	else if (!job->snapshot || has_outlasted_snapshots(of_events, of_counters))
 		examine_all(of_counters);
 	else
 		examine_both(of_events, of_counters);
@@ -178,7 +189,8 @@ void doctor_examine(struct diagnosis *diagnosis, struct model *model)
 	const struct job *job = &model->job;
 	struct doctor doctors[2] = { { model, job, .diagnosis = diagnosis },
 				     { model, job, .is_counted = true, .diagnosis = diagnosis } };
-	bool counts = job->snapshot ? job_has_counters(job) : job_has_only_counters(job);
+	bool counts = job->snapshot || job->is_limited ? job_has_counters(job) :
+							 job_has_only_counters(job);
 
 	*diagnosis = (struct diagnosis){ 0 };
 	traced_gather(&doctors[0].evidence, model);

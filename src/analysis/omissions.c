@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Adds up efa:record_limit and efa:record_untraced. */
+
+#include "config.h"
+
+#include "analysis/omissions.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/map.h"
+#include "ctf/merge.h"
+#include "ctf/value.h"
+#include "model/events.h"
+
+struct search {
+	struct omissions *omissions;
+	/* The names of the hosts that each count of `struct omissions` is about. */
+	struct names hosts, with_totals, with_flight, disks;
+	struct buffer text;
+};
+
+static void take_limit(struct search *search, const struct event *event)
+{
+	struct omissions *omissions = search->omissions;
+	const struct ctf_stream_class *stream = event->raw->class->stream;
+	const char *host = ctf_host_name(stream->layout);
+
+	names_add(&search->hosts, host);
+	if (field(event, F_interval))
+		names_add(&search->with_totals, host);
+	if (field(event, F_interval) && field(event, F_flight))
+		names_add(&search->with_flight, host);
+	if (!strcmp(field_text(event, "reason", &search->text), "disk"))
+		names_add(&search->disks, host);
+	omissions->whole_until = MIN(omissions->whole_until, event_time(event));
+	omissions->size = MAX(omissions->size, (int64_t)field(event, F_size));
+}
+
+static void read_notes(struct search *search, struct ctf_trace *trace, const struct shape **shapes)
+{
+	const struct ctf_stream **streams =
+		memory_resize(NULL, trace->stream_count, sizeof(void *));
+	bool *wanted = memory_zeros(trace->class_count, sizeof(bool));
+	struct ctf_reading reading = CTF_WHOLE(trace);
+	struct ctf_merge *merge;
+	struct event event;
+
+	for (size_t i = 0; i < trace->class_count; i++)
+		wanted[i] = shapes[i] &&
+			    (shapes[i]->kind == EV_LIMIT || shapes[i]->kind == EV_PROCESS_UNTRACED);
+	for (size_t i = 0; i < trace->stream_count; i++)
+		streams[i] = &trace->streams[i];
+	reading.wanted = wanted;
+	merge = ctf_merge_some(&reading, streams, trace->stream_count, 1);
+	for (const struct ctf_event *raw; (raw = ctf_merge_next(merge));) {
+		event_set(&event, shapes, raw);
+		if (event.shape->kind == EV_LIMIT)
+			take_limit(search, &event);
+		else
+			search->omissions->untraced++;
+	}
+	ctf_merge_close(merge);
+	free(wanted);
+	free(streams);
+}
+
+/* One member of the team has all of a host's streams. */
+static uint64_t count_hosts(const struct team *team, struct names *hosts)
+{
+	uint64_t count = names_count(hosts);
+
+	names_free(hosts);
+	return team_total(team, count);
+}
+
+void omissions_find(struct omissions *omissions, struct ctf_trace *trace)
+{
+	struct search search = { .omissions = omissions };
+	const struct team *team = trace->team;
+	struct arena arena = { 0 };
+
+	*omissions = (struct omissions){ .whole_until = INT64_MAX };
+	read_notes(&search, trace, shapes_of(trace, &arena));
+	omissions->hosts = count_hosts(team, &search.hosts);
+	omissions->with_totals = count_hosts(team, &search.with_totals);
+	omissions->with_flight = count_hosts(team, &search.with_flight);
+	omissions->disks = count_hosts(team, &search.disks);
+	omissions->untraced = team_total(team, omissions->untraced);
+	omissions->whole_until = team_least(team, omissions->whole_until);
+	team_most(team, &omissions->size, 1);
+	buffer_free(&search.text);
+	arena_free(&arena);
+}

@@ -1,0 +1,100 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# Every process gets SIGKILL at once, as from the OOM killer. The flight recorder is still in /dev/shm.
+# shellcheck disable=SC2016,SC2119 # Scripts for other shells; ours() takes a name or none.
+
+load common
+
+# They are stopped first, so that none can react to the death of another.
+kill_everything() {
+	local all
+	DAEMON_HOME=$(tr '\0' '\n' <"/proc/${PIDS[0]}/environ" | sed -n 's/^LTTNG_HOME=//p')
+	mapfile -t all < <(ours)
+	kill -STOP "${all[@]}"
+	kill -KILL "${all[@]}"
+	eventually nothing_runs
+	finish_badly
+}
+
+efa_trace() {
+	"${LIMITED[@]}" "$EFA_TRACE" "$@" 3>&-
+}
+
+# The `hang` scenario has made its ten round trips.
+is_recovered() {
+	[[ ! -e $DAEMON_HOME ]]
+	read_trace "$1"
+	same "$(count op_send) $(count setup_endpoint)" "20 2"
+}
+
+@test "a reader says how to save it, and snapshot does" {
+	start_client --flight hang
+	kill_everything
+	run -1 efa_trace doctor trace
+	contains "$output" "efa-trace snapshot trace"
+	contains "$output" "$HOSTNAME"
+
+	mv trace "moved away"
+	same "$(efa_trace snapshot "moved away")" "moved away/snapshot-1"
+	is_recovered "moved away"
+	contains "$(efa_trace report "moved away")" "what came before the flight recorder's memory"
+	run -1 efa_trace snapshot "moved away"
+	same "$output" "$(head -n 1 <<<"$output")"
+}
+
+@test "the user's next job on the node saves it, and frees the memory" {
+	start_client --flight hang
+	kill_everything
+	record -o next -- true
+	is_recovered trace/snapshot-1
+}
+
+@test "one whose directory is gone is only removed" {
+	start_client --flight hang
+	kill_everything
+	rm -r trace
+	record -o next -- true
+	[[ ! -e $DAEMON_HOME && ! -e trace ]]
+}
+
+@test "one that has come round many times is read from its oldest packet" {
+	touch going
+	in_background "${RECORD[@]}" -o trace --flight --buffer 1M -- "$BUILD/test/bin/load" 1 going
+	eventually has_lines 4 messages
+	PIDS=("$(ours load)")
+	kill_everything
+	efa_trace snapshot trace
+	LOSSY=1 read_trace trace
+	(($(count op_send) > 1000))
+	# The last send is of the round that was under way, or of the one just finished.
+	round=$(($(events op_send tag | tail -n 1) >> 32))
+	((round == $(grep -c messages out) || round + 1 == $(grep -c messages out)))
+}
+
+@test "a full trace that was past its limit gets its last moments too" {
+	in_background "${RECORD[@]}" -o trace --max-size 4M -- sh -c '"$0" 3 && exec "$@"' \
+		"$BUILD/test/bin/load" "$CLIENT" hang "$JOURNAL"
+	await_client
+	kill_everything
+	contains "$(efa_trace info trace 2>&1)" "efa-trace snapshot trace"
+	efa_trace snapshot trace
+	read_trace trace/snapshot-1
+	same "$(count op_send "vpid=${PIDS[0]}|${PIDS[1]}")" 20
+}
+
+@test "a full trace leaves no buffers behind" {
+	start_client hang
+	kill_everything
+	(($(du -sk "$DAEMON_HOME" | cut -f1) < 1024))
+	record -o next -- true
+	[[ ! -e $DAEMON_HOME ]]
+}
+
+@test "a flight recorder whose daemon alone is killed is saved when the job fails" {
+	start_client --flight hang
+	kill -KILL "$(ours lttng-sessiond | head -n 1)"
+	kill -KILL "${PIDS[@]}"
+	finish_badly
+	said_once "saved 1 snapshot"
+	read_trace trace/snapshot-1
+	same "$(count op_send)" 20
+}

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+# A process dies inside an event, on the CPU that the others use. Their later events are kept.
+# shellcheck disable=SC2016 # Scripts for other shells.
+
+load common
+
+setup() {
+	prepare_recording
+	cc -I "$BATS_TEST_DIRNAME" -o inside "$BATS_TEST_DIRNAME/inside.c" -llttng-ust -ldl
+	CPU=$(sed -nE 's/^Cpus_allowed_list:\s*([0-9]+).*/\1/p' /proc/self/status)
+	RECORD+=(-o trace --event 'inside:*')
+}
+
+@test "processes that start after it lose nothing" {
+	record -- taskset -c "$CPU" sh -c 'for _ in 1 2 3; do ./inside; "$@" || exit; done' \
+		sh "$CLIENT" messages "$JOURNAL" >/dev/null
+	LOSSY=1 read_trace trace
+	trace_matches_journal
+	same "$(events inside:bytes text | tally)" "3 the last before the end."
+	same "$(count record_exit orderly=1)" 6
+}
+
+sends() {
+	grep -c ' send ' "$JOURNAL"
+}
+
+has_sent() {
+	(($(sends) >= $1))
+}
+
+@test "processes that are running lose at most a moment's events, and the trace has the loss" {
+	in_background "${RECORD[@]}" -- taskset -c "$CPU" sh -c \
+		'"$@" & until [ -e kill ]; do sleep 0.05; done; ./inside; echo killed; wait $!' sh "$CLIENT" steady "$JOURNAL"
+	await_client
+	touch kill
+	eventually has_lines 1 killed
+	at_death=$(sends)
+	sleep 2
+	later=$(sends)
+	eventually has_sent $((later + 100))
+	release_client
+
+	LOSSY=1 read_trace trace
+	lost=$(($(sends) - $(count op_send)))
+	((lost >= 0 && lost < later - at_death + 100))
+	((!lost)) || contains "$(<"$EVENTS.warnings")" "discarded"
+	((!lost)) || contains "$("$EFA_TRACE" info trace)" "packets of an unknown number"
+	((!lost)) || said_once "as a process died inside one"
+	# No operation of the last 100 is missing.
+	same "$(events 'op_.*' "vpid=${PIDS[0]}" seq | tail -n 100 | awk 'NR > 1 && $1 != last + 1; { last = $1 }')" ""
+	same "$(events setup_closed last_op_seq "vpid=${PIDS[0]}" | sort -n | tail -n 1)" "$(events 'op_.*' "vpid=${PIDS[0]}" seq | tail -n 1)"
+}
+
+@test "what it wrote before is kept when it is the job's last process" {
+	run -137 record -- taskset -c "$CPU" sh -c '"$@" && exec ./inside' sh "$CLIENT" messages "$JOURNAL"
+	LOSSY=1 read_trace trace
+	trace_matches_journal
+	same "$(events inside:bytes text)" "the last before the end."
+}
+
+@test "a flight recorder saves what came before, and goes on" {
+	in_background "${RECORD[@]}" --flight -- taskset -c "$CPU" sh -c \
+		'"$0" messages before && ./inside; "$0" rma after; echo over; until [ -e "$1.go" ]; do sleep 0.05; done' \
+		"$CLIENT" "$JOURNAL"
+	eventually has_lines 1 over
+	last=$("${LIMITED[@]}" "$EFA_TRACE" snapshot trace)
+	release_client
+	LOSSY=1 read_trace "$last"
+	same "$(count op_write)" "$(grep -c ' write ' after)"
+	LOSSY=1 read_trace trace/snapshot-1
+	same "$(events inside:bytes text)" "the last before the end."
+	(($(count 'op_send(_inject)?') >= $(grep -c ' send ' before)))
+}
