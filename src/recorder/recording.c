@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/timex.h>
 #include <unistd.h>
 
@@ -20,9 +19,6 @@
 #include "record/size_limit.h"
 #include "recorder/sessions.h"
 #include "recorder/streams.h"
-
-/* How long another's daemon may take to remove the buffers of a session that has ended. */
-#define REMOVAL_PATIENCE (3 * SECOND)
 
 /* Of these readings, the one that was least interrupted counts. */
 #define CLOCK_READINGS 8
@@ -38,7 +34,7 @@ static bool has_disk(struct recording *recording, struct problem *problem)
 			   folder->shown, text_size(recording->room).text);
 }
 
-/* Another's daemon removes the buffers itself, and logs an error for each that is gone. */
+/* The home stays while another's daemon may still have files in it. */
 static void stop_daemon(struct recording *recording)
 {
 	daemon_stop(&recording->daemon);
@@ -48,21 +44,10 @@ static void stop_daemon(struct recording *recording)
 		home_remove(&recording->home);
 }
 
-static void find_buffer(const FTSENT *file, void *is_found)
-{
-	*(bool *)is_found |= file->fts_info == FTS_F && strchr(file->fts_name, '_');
-}
-
 void recording_see_off(struct recording *recording)
 {
-	uint64_t deadline = clock_now() + REMOVAL_PATIENCE;
-
+	sessions_await_removal(recording);
 	sessions_see_off();
-	for (bool has_buffers = *recording->home.path; has_buffers && clock_now() < deadline;) {
-		clock_nap(10 * MILLISECOND);
-		has_buffers = false;
-		disk_walk(recording->home.path, find_buffer, &has_buffers);
-	}
 	home_remove(&recording->home);
 }
 

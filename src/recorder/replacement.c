@@ -25,6 +25,7 @@ void replacement_finish(struct recording *recording)
 		free(trace);
 	}
 	sessions_finish(recording, previous, recording->replaced_at);
+	sessions_await_removal(recording);
 }
 
 static bool start(const struct processes *processes, struct session *session, bool hands_over)
@@ -44,7 +45,8 @@ static bool start(const struct processes *processes, struct session *session, bo
 
 static void undo(struct recording *recording, struct session *session, bool has_previous)
 {
-	session_end(session);
+	sessions_end(recording, session);
+	sessions_await_removal(recording);
 	if (*session->output)
 		disk_remove(session->output);
 	*session = (struct session){ 0 };

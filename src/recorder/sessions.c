@@ -16,6 +16,9 @@
 #include "recorder/channels.h"
 #include "recorder/streams.h"
 
+/* How long another's daemon may take to remove the buffers of a session that has ended. */
+#define REMOVAL_PATIENCE (3 * SECOND)
+
 /* LTTng would let the group write in it, whatever the umask. */
 static bool make_output(struct recording *recording, struct session *session,
 			struct problem *problem)
@@ -133,16 +136,33 @@ static void recover_stalled(struct recording *recording, struct session *session
 	shm_trace_release_stalled(&session->shm);
 }
 
+void sessions_await_removal(struct recording *recording)
+{
+	uint64_t deadline = clock_now() + REMOVAL_PATIENCE;
+
+	if (!*recording->destroyed)
+		return;
+	while (!access(recording->destroyed, F_OK) && clock_now() < deadline)
+		clock_nap(10 * MILLISECOND);
+	disk_remove(recording->destroyed);
+	*recording->destroyed = '\0';
+}
+
 bool sessions_end(struct recording *recording, struct session *session)
 {
 	bool is_drained;
 
 	if (!session_exists(session))
 		return true;
+	sessions_await_removal(recording);
 	is_drained = session_drain(session);
 	if (*session->output)
 		recover_stalled(recording, session);
+	/* Another's daemon is left to remove it, or it would log an error for each file. */
+	if (*recording->daemon.home || !session->shm.count)
+		disk_remove(session->shm_path);
 	session_destroy(session);
+	text_copy(recording->destroyed, session->shm_path);
 	return is_drained;
 }
 

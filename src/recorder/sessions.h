@@ -27,6 +27,9 @@ void sessions_untrack(struct recording *recording, pid_t pid);
 bool sessions_end(struct recording *recording, struct session *session);
 bool sessions_end_all(struct recording *recording);
 
+/* After a session has ended, its daemon takes no command until its shm path is gone. */
+void sessions_await_removal(struct recording *recording);
+
 /*
  * For a session that has ended: makes its files readable, adds them to the node's outcome, and
  * zeroes it. `stopped` is the trace's clock just before the session stopped, or 0.

@@ -32,6 +32,8 @@ struct recording {
 	struct session previous;
 	/* When that began, in the trace's clock. */
 	uint64_t replaced_at;
+	/* The shm path of the session that ended last, until it is gone. */
+	char destroyed[2 * HOME_PATH_SIZE];
 	/* What the sessions' names start with, and how many there have been: in all; on disk. */
 	char name[48];
 	unsigned int sessions, sessions_on_disk;

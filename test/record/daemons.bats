@@ -48,13 +48,18 @@ jobs_stay_apart() {
 	JOURNAL=other.journal trace_matches_journal
 }
 
+# From LTTng 2.15, the status has the memory in use, which grows when the first process comes.
+user_sessions() {
+	limited sh -c 'lttng list; lttng status' | grep -v 'Memory usage'
+}
+
 # The user's session is the current one, sees the job, and is as it was.
 own_session_is_untouched() {
 	limited lttng-sessiond --no-kernel --background --pidfile "$PWD/daemon.pid" >daemon.log 2>&1
 	limited sh -ec 'lttng create mine --output "$PWD/mine"; lttng enable-event -u efa:op_write; lttng start' >/dev/null
-	before=$(limited sh -c 'lttng list; lttng status')
+	before=$(user_sessions)
 	jobs_stay_apart
-	same "$(limited sh -c 'lttng list; lttng status')" "$before"
+	same "$(user_sessions)" "$before"
 	limited lttng destroy >/dev/null
 	run ! grep efa-trace daemon.log
 	read_trace mine
@@ -71,7 +76,7 @@ own_session_is_untouched() {
 	own_session_is_untouched
 }
 
-@test "root without namespaces: two jobs share the system's daemon, and the last stops it" {
+@test "root without namespaces: two jobs stay apart, and leave no daemon" {
 	as_confined_root
 	jobs_stay_apart
 	run ! lttng --no-sessiond list
