@@ -11,7 +11,7 @@ check_PROGRAMS = $(UNIT_TESTS)
 check_LTLIBRARIES =
 CLEANFILES =
 EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore autogen.sh CONTRIBUTING.md COPYING LICENSES \
-	README.md docs scripts test eslint.config.js package.json package-lock.json tsconfig.json
+	NEWS.md README.md docs scripts test eslint.config.js package.json package-lock.json tsconfig.json
 # By name, since a build of the package leaves its files in debian/.
 EXTRA_DIST += efa-trace.spec $(addprefix debian/,changelog control copyright rules source/format \
 	efa-trace.install efa-trace-mpi.install libefa-tp0.install libefa-tp-dev.install)

@@ -5,6 +5,7 @@
 _efa_trace_choices() {
 	case "$1 $2" in
 	'record --level') echo counters ops packets ;;
+	'record --max-size') echo none ;;
 	'top --format') echo text csv json prometheus ;;
 	'top --sort') echo rank bytes latency oldest errors ;;
 	'export --format') echo sqlite perfetto ;;
