@@ -168,7 +168,8 @@ bool session_add_events(struct session *session, const char *channel, const char
 		count++;
 	result = lttng_enable_event_with_exclusions(session->handle, &rule, channel, filter, count,
 						    (char **)except);
-	if (result == -LTTNG_ERR_FILTER_INVAL)
+	/* From 2.14, a filter that does not parse gets only the general code. */
+	if (result == -LTTNG_ERR_FILTER_INVAL || (result == -LTTNG_ERR_INVALID && filter))
 		return problem_set(
 			problem,
 			"LTTng does not accept --filter '%.800s': see `man lttng-event-rule`",
