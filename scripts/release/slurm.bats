@@ -275,3 +275,14 @@ snapshot_shows_hang() {
 	snapshot_shows_hang 1 signal
 	last_line_is "saved 1 snapshot from 8 processes *"
 }
+
+# Slurm's linuxproc misses the recorder, which is no longer a descendant of the step. So that saves it.
+@test "the batch script's flight recorder is not lost to scancel --signal KILL" {
+	submit HANG=1
+	await_hang 8
+	user scancel --signal KILL "$JOB"
+	PATIENCE=150 eventually job_has_ended
+	leave_nothing
+	has_ring "trace.$JOB/snapshot-1"
+	names_wrong_tag "trace.$JOB/snapshot-1"
+}
