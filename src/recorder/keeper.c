@@ -249,7 +249,8 @@ static bool take_round(struct keeper *keeper, bool may_wait)
 	keeper->holds_joins =
 		has_ends || keeper->disk_stalls.is_put_off || keeper->flight_stalls.is_put_off;
 	clients_read(clients, hear, keeper);
-	if (has_ends || clients_find(clients, CLIENT_JOINING))
+	if (has_ends || clients_find(clients, CLIENT_JOINING) ||
+	    stalls_are_open(&keeper->disk_stalls) || stalls_are_open(&keeper->flight_stalls))
 		settle_ends(keeper);
 	clients_admit(clients, admit, keeper);
 	for (size_t i = 0; i < clients->count; i++) {

@@ -211,7 +211,9 @@ static void check_full_trace(struct limit *limit, uint64_t now)
 	}
 	plan_check(limit, size, now);
 	if (size >= threshold(recording)) {
-		reach(limit, "max_size", SAW_MAX_SIZE);
+		if (size >= recording->max_size ||
+		    !processes_any_stopped(limit->counting->processes))
+			reach(limit, "max_size", SAW_MAX_SIZE);
 	} else if (disk_room(recording->path) < limit->reserve) {
 		size = size_against(limit, 0);
 		if (recording->max_size != MAX_SIZE_NONE)

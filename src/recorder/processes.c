@@ -214,6 +214,15 @@ bool process_can_answer(const struct process *process)
 	       !poll(&(struct pollfd){ .fd = process->pidfd, .events = POLLIN }, 1, 0);
 }
 
+bool processes_any_stopped(const struct processes *processes)
+{
+	for (const struct process *process = processes->first; process; process = process->next)
+		if (process->recorded && process->state == PROCESS_ALIVE &&
+		    is_stopped(process->outer_pid))
+			return true;
+	return false;
+}
+
 unsigned int processes_running(const struct processes *processes)
 {
 	unsigned int count = 0;

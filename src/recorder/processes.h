@@ -66,6 +66,12 @@ bool processes_settle_ends(struct processes *processes);
 /* Whether it is alive, and not halted by a signal or a debugger. */
 bool process_can_answer(const struct process *process);
 
+/*
+ * Whether one that is recorded is halted by a signal or a debugger. A change of session would then
+ * have LTTng's daemon, and so the recorder, wait 5 s for each such process.
+ */
+bool processes_any_stopped(const struct processes *processes);
+
 /* How many of those that opened a domain are alive. */
 unsigned int processes_running(const struct processes *processes);
 

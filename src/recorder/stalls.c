@@ -62,6 +62,8 @@ bool stalls_find(struct stalls *stalls, const struct processes *processes, struc
 	is_alone = !is_any_alive(processes);
 	if (stalls->is_put_off && is_alone && !is_joining)
 		return false;
+	if (shm_trace_find_stalled(&session->shm, 0) && processes_any_stopped(processes))
+		return false;
 	is_stalled = shm_trace_find_stalled(&session->shm, patience_of(stalls, is_alone));
 	stalls->is_put_off =
 		is_stalled && is_alone && !is_joining && is_only_traffic_stalled(&session->shm);

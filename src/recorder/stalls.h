@@ -19,12 +19,18 @@ struct stalls {
 	bool is_put_off;
 };
 
+/* Whether stalls_find() must be asked again, even if no process ends or joins. */
+static inline bool stalls_are_open(const struct stalls *stalls)
+{
+	return stalls->is_suspect && !stalls->is_put_off;
+}
+
 /* Takes note of the processes that are ending. */
 void stalls_suspect(struct stalls *stalls, const struct processes *processes);
 
 /*
  * Returns whether the session must be replaced now. That can wait while no process is alive, unless
- * one `is_joining`.
+ * one `is_joining`. It also waits while a process is stopped.
  */
 bool stalls_find(struct stalls *stalls, const struct processes *processes, struct session *session,
 		 bool is_joining);

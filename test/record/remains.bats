@@ -7,7 +7,7 @@ load common
 # They are stopped first, so that none can react to the death of another.
 kill_everything() {
 	local all
-	DAEMON_HOME=$(tr '\0' '\n' <"/proc/${PIDS[0]}/environ" | sed -n 's/^LTTNG_HOME=//p')
+	DAEMON_HOME=$(tr '\0' '\n' <"/proc/$(ours client | head -n 1; ours load)/environ" | sed -n 's/^LTTNG_HOME=//p')
 	mapfile -t all < <(ours)
 	kill -STOP "${all[@]}"
 	kill -KILL "${all[@]}"
@@ -60,7 +60,6 @@ is_recovered() {
 	touch going
 	in_background "${RECORD[@]}" -o trace --flight --buffer 1M -- "$BUILD/test/bin/load" 1 going
 	eventually has_lines 4 messages
-	PIDS=("$(ours load)")
 	kill_everything
 	efa_trace snapshot trace
 	LOSSY=1 read_trace trace

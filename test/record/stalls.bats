@@ -51,6 +51,23 @@ has_sent() {
 	same "$(events setup_closed last_op_seq "vpid=${PIDS[0]}" | sort -n | tail -n 1)" "$(events 'op_.*' "vpid=${PIDS[0]}" seq | tail -n 1)"
 }
 
+@test "a process that is stopped meanwhile holds up no other, and is recorded when it goes on" {
+	in_background "${RECORD[@]}" -- taskset -c "$CPU" sh -c \
+		'"$0" steady "$1" & until [ -e kill ]; do sleep 0.05; done; ./inside; "$0" rma other; echo over; wait $!' "$CLIENT" "$JOURNAL"
+	await_client
+	kill -STOP "${PIDS[@]}"
+	touch kill
+	eventually has_lines 1 over
+	# No session has been started, for which LTTng would have waited.
+	same "$(echo trace/*/session-*)" "trace/*/session-*"
+	kill -CONT "${PIDS[@]}"
+	sleep 1
+	eventually has_sent $(($(sends) + 100))
+	release_client
+	LOSSY=1 read_trace trace
+	same "$(events setup_closed last_op_seq "vpid=${PIDS[0]}" | sort -n | tail -n 1)" "$(events 'op_.*' "vpid=${PIDS[0]}" seq | tail -n 1)"
+}
+
 @test "what it wrote before is kept when it is the job's last process" {
 	run -137 record -- taskset -c "$CPU" sh -c '"$@" && exec ./inside' sh "$CLIENT" messages "$JOURNAL"
 	LOSSY=1 read_trace trace
