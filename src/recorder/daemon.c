@@ -167,7 +167,7 @@ static bool job_would_find_running_daemon(void)
 {
 	const char *path = getenv("LTTNG_UST_APP_PATH");
 
-	return !LTTNG_SINCE(14) || !path || !strcmp(path, getenv("LTTNG_UST_CTL_PATH") ?: "");
+	return !path || !LTTNG_SINCE(14) || !strcmp(path, getenv("LTTNG_UST_CTL_PATH") ?: "");
 }
 
 /* What root's daemon takes for the system's directory, the job then finds in LTTNG_HOME. */

@@ -136,7 +136,7 @@ void session_flush_metadata(struct session *session)
 {
 	uint64_t size = shm_trace_metadata_size(&session->shm);
 
-	if (!LTTNG_SINCE(14) || size == session->metadata_size)
+	if (size == session->metadata_size || !LTTNG_SINCE(14))
 		return;
 	session->metadata_size = size;
 	session_untrack(session, getpid());

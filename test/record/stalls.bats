@@ -6,7 +6,7 @@ load common
 
 setup() {
 	prepare_recording
-	cc -I "$BATS_TEST_DIRNAME" -o inside "$BATS_TEST_DIRNAME/inside.c" -llttng-ust -ldl
+	cc -I "$SOURCE/test" -o inside "$BATS_TEST_DIRNAME/inside.c" -llttng-ust -ldl
 	CPU=$(sed -nE 's/^Cpus_allowed_list:\s*([0-9]+).*/\1/p' /proc/self/status)
 	RECORD+=(-o trace --event 'inside:*')
 }
