@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Adds up efa:record_limit and efa:record_untraced. */
+/* Adds up efa:record_limit and efa:record_untraced, and looks for the end of each recording. */
 
 #include "config.h"
 
@@ -17,6 +17,8 @@ struct search {
 	struct omissions *omissions;
 	/* The names of the hosts that each count of `struct omissions` is about. */
 	struct names hosts, with_totals, with_flight, disks;
+	/* Those with the start of a trace on disk; with the end of a recording. */
+	struct names started, ended;
 	struct buffer text;
 };
 
@@ -37,6 +39,45 @@ static void take_limit(struct search *search, const struct event *event)
 	omissions->size = MAX(omissions->size, (int64_t)field(event, F_size));
 }
 
+static void take(struct search *search, const struct event *event)
+{
+	const char *host = ctf_host_name(event->raw->class->stream->layout);
+
+	switch (event->shape->kind) {
+	case EV_LIMIT:
+		take_limit(search, event);
+		break;
+	case EV_OPTIONS:
+		if (!field(event, F_flight))
+			names_add(&search->started, host);
+		break;
+	case EV_CLOCK:
+		if (!strcmp(field_text(event, "moment", &search->text), "end"))
+			names_add(&search->ended, host);
+		break;
+	default:
+		search->omissions->untraced++;
+	}
+}
+
+static bool is_note(const struct shape *shape)
+{
+	return shape && (shape->kind == EV_LIMIT || shape->kind == EV_PROCESS_UNTRACED ||
+			 shape->kind == EV_OPTIONS || shape->kind == EV_CLOCK);
+}
+
+static uint64_t count_unfinished(struct search *search)
+{
+	uint64_t ended = names_count(&search->ended), count;
+
+	for (size_t i = 0; i < names_count(&search->started); i++)
+		names_add(&search->ended, search->started.each[i]);
+	count = names_count(&search->ended) - ended;
+	names_free(&search->started);
+	names_free(&search->ended);
+	return count;
+}
+
 static void read_notes(struct search *search, struct ctf_trace *trace, const struct shape **shapes)
 {
 	const struct ctf_stream **streams =
@@ -47,18 +88,14 @@ static void read_notes(struct search *search, struct ctf_trace *trace, const str
 	struct event event;
 
 	for (size_t i = 0; i < trace->class_count; i++)
-		wanted[i] = shapes[i] &&
-			    (shapes[i]->kind == EV_LIMIT || shapes[i]->kind == EV_PROCESS_UNTRACED);
+		wanted[i] = is_note(shapes[i]);
 	for (size_t i = 0; i < trace->stream_count; i++)
 		streams[i] = &trace->streams[i];
 	reading.wanted = wanted;
 	merge = ctf_merge_some(&reading, streams, trace->stream_count, 1);
 	for (const struct ctf_event *raw; (raw = ctf_merge_next(merge));) {
 		event_set(&event, shapes, raw);
-		if (event.shape->kind == EV_LIMIT)
-			take_limit(search, &event);
-		else
-			search->omissions->untraced++;
+		take(search, &event);
 	}
 	ctf_merge_close(merge);
 	free(wanted);
@@ -86,6 +123,7 @@ void omissions_find(struct omissions *omissions, struct ctf_trace *trace)
 	omissions->with_totals = count_hosts(team, &search.with_totals);
 	omissions->with_flight = count_hosts(team, &search.with_flight);
 	omissions->disks = count_hosts(team, &search.disks);
+	omissions->unfinished = team_total(team, count_unfinished(&search));
 	omissions->untraced = team_total(team, omissions->untraced);
 	omissions->whole_until = team_least(team, omissions->whole_until);
 	team_most(team, &omissions->size, 1);

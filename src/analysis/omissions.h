@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What `efa-trace record` has noted that it left out of a trace, although nobody told it to. */
+/* What a trace of `efa-trace record` leaves out although nobody chose that, by the recorder's
+ * notes. */
 
 #ifndef ANALYSIS_OMISSIONS_H
 #define ANALYSIS_OMISSIONS_H
@@ -16,6 +17,8 @@ struct omissions {
 	int64_t whole_until;
 	/* The largest of their limits, in bytes. */
 	int64_t size;
+	/* Hosts whose full trace has no end: their recorder was killed, or still runs. */
+	uint64_t unfinished;
 	/* Processes that could not be recorded. */
 	uint64_t untraced;
 };

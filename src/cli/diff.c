@@ -24,7 +24,7 @@ static bool parse_percent(const char *text, void *place, struct problem *problem
 }
 
 /* A run that died early is often the faster. */
-static int judge(const struct diff *diff, double gate)
+static int judge(const struct diff *diff, double gate, bool is_limited)
 {
 	if (gate < 0)
 		return EXIT_SUCCESS;
@@ -33,6 +33,8 @@ static int judge(const struct diff *diff, double gate)
 		      diff->regressions, diff->gated);
 	else if (diff->broken[1] > diff->broken[0])
 		warnx("in B, more operations failed or never ended than in A: `efa-trace report` names the first");
+	else if (is_limited && !diff->is_counted)
+		warnx("a run reached its size limit, so its messages are only a part: give no --where, and record both runs with a limit or both without");
 	else if (!diff->gated)
 		warnx("nothing can be compared: no size has %d %s in both runs", DIFF_COUNT_MIN,
 		      diff->is_counted ? "timed operations" : "joined messages");
@@ -110,6 +112,7 @@ static int run(const struct command *command, int argc, char **argv)
 	const struct job *jobs[2] = { &studies[0].model.job, &studies[1].model.job };
 	int status = EXIT_SUCCESS;
 	struct diff diff;
+	bool is_limited;
 
 	if (!arguments[0] || !arguments[1] || arguments[2])
 		command_usage_error(command, "diff needs two traces");
@@ -118,6 +121,9 @@ static int run(const struct command *command, int argc, char **argv)
 		study_open(&studies[run], command, (char *[]){ arguments[run], NULL });
 		progress_stop();
 	}
+	is_limited = jobs[0]->is_limited || jobs[1]->is_limited;
+	for (int run = 0; run < 2; run++)
+		studies[run].model.job.takes_last_readings = is_limited;
 	if (goes_by_counters(jobs, studies->filter))
 		compare_counters(&diff, studies);
 	else
@@ -130,7 +136,7 @@ static int run(const struct command *command, int argc, char **argv)
 	for (int run = 0; run < 2; run++)
 		status |= study_close(&studies[run], false);
 	arena_free(&diff.arena);
-	return status | judge(&diff, gate);
+	return status | judge(&diff, gate, is_limited);
 }
 
 const struct command diff_command = {

@@ -118,6 +118,7 @@ void calls_begin(struct port *port, const struct event *event)
 		pace_call(port->pace, op->begin, scribe->now,
 			  outlet_wants(&scribe->outlet, op->begin));
 	port->op = MAX(port->op, op->number);
+	port->receives_begun += op->kind == OP_RECV;
 	port->op_after_loss = port->op_after_loss ?: op->number;
 	if (op->kind == OP_RECV)
 		receiving_begin(call);

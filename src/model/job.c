@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/order.h"
 #include "model/directory.h"
+#include "model/limit.h"
 
 /* What one layout holds. */
 struct member {
@@ -144,9 +145,13 @@ static void read_directory(struct job *job)
 					   kind && kind < EV_BEGIN;
 	}
 	reading.wanted = wanted;
-	for_each(host, job->hosts, job->host_count)
-		if (job_reads(job, host))
-			setup_read(job, host, &reading, &ends);
+	for_each(host, job->hosts, job->host_count) {
+		if (!job_reads(job, host))
+			continue;
+		setup_read(job, host, &reading, &ends);
+		if (host->limited)
+			limit_read_counters(job, host);
+	}
 	roster_complete(job, &ends);
 	ranks_count(job);
 	peers_settle(job, &ends);
@@ -195,7 +200,9 @@ bool job_has_counters(const struct job *job)
 	for_each(host, job->hosts, job->host_count)
 		if (host->interval)
 			return job_shows(job, EV_COUNT);
-	return job_has_only_counters(job);
+	return job_has_only_counters(job) ||
+	       (job->takes_last_readings && job_shows(job, EV_LIMIT) && job_shows(job, EV_COUNT) &&
+		!job->snapshot);
 }
 
 int process_compare(const struct process *a, const struct process *b)

@@ -27,8 +27,11 @@ struct host {
 	bool has_packets;
 	/* With --delay: when its traffic began to be recorded. */
 	int64_t window_opened;
-	/* When its full trace gave way to counters and a flight recorder, at a size limit; or 0. */
-	int64_t limited;
+	/*
+	 * When its full trace gave way to counters and a flight recorder, at a size limit; or 0.
+	 * The full trace lacks nothing before `whole_until`.
+	 */
+	int64_t limited, whole_until;
 	/* One of its traces has no counters, as that of a flight recorder. */
 	bool has_uncounted_trace;
 	/* When --duration or a size ended that; the recording's end or latest snapshot. Or 0. */
@@ -41,8 +44,8 @@ struct host {
 	int64_t stall;
 	/* The most time between two readings of its counters, or 0 if it keeps none. */
 	int64_t interval;
-	/* It was recorded by `efa-trace record`; with --soft. */
-	bool has_recorder, has_soft_device;
+	/* It was recorded by `efa-trace record`; with --soft; to the recording's end. */
+	bool has_recorder, has_soft_device, has_ended;
 	/* Why a snapshot was saved; one says that it may lack set-up events. */
 	bool has_stalled, was_signalled, lacks_setup;
 	/* A command that is none of its processes, such as their launcher, has ended badly. */
@@ -82,6 +85,10 @@ struct process {
 	/* Its place in job.processes, from 1. 0 if the set-up lacks it. */
 	uint32_t number;
 	struct fate fate;
+	/* On a host that is `limited`, from the counters: its receives, and its latest poll or 0.
+	 */
+	uint64_t posted;
+	int64_t polled;
 	struct setup_failure *failures;
 	size_t failure_count;
 };
@@ -121,6 +128,11 @@ struct endpoint {
 	const char *address;
 	/* On its host's clock. */
 	int64_t born;
+	/* On a host that is `limited`: its receives, and its latest completion or 0; if
+	 * `is_counted`. */
+	uint64_t posted;
+	int64_t completed;
+	bool is_counted;
 	uint64_t gid, caps;
 	/* Stands for the machine that has its card, or is 0 for another provider. */
 	uint64_t node;
@@ -218,6 +230,8 @@ struct job {
 	bool software, snapshot;
 	/* Some host is `limited`. */
 	bool is_limited;
+	/* Set by the caller: the last readings of a full trace count as counters too. */
+	bool takes_last_readings;
 	/* A bit for each enum event_kind that was being recorded. */
 	uint64_t kinds;
 	/* Some endpoint shows no headers. */

@@ -9,9 +9,14 @@
 #include <sys/param.h>
 
 #include "model/directory.h"
+#include "model/limit.h"
 
 /* Stopping and starting a session takes longer. */
 #define RESTART_NS 5000000
+
+/* The recorder may take this long to notice a poll, while it changes sessions or saves a snapshot.
+ */
+#define NOTICE_NS 1000000000
 
 struct half *half_add(struct scribe *scribe, enum half_kind kind, uint32_t to, uint32_t from)
 {
@@ -67,7 +72,15 @@ static void lose_packets(struct port *port)
 		arriving_forget(port->first_on_queue);
 }
 
-/* What follows a size limit is read as if it were a snapshot by itself. */
+/* A queue has the completions of its endpoints, which the counters credit to those. */
+static bool stays_idle(const struct port *port)
+{
+	const struct port *counted = port->endpoint->number == ANYONE ? port->first_on_queue : port;
+
+	return limit_finds_idle(counted->endpoint, counted->receives_begun);
+}
+
+/* What an endpoint does after a size limit is read as if it were a snapshot by itself. */
 static void pass_limit(struct scribe *scribe)
 {
 	scribe->now = MAX(scribe->now, scribe->limited);
@@ -75,12 +88,30 @@ static void pass_limit(struct scribe *scribe)
 	for (size_t i = 0; i < scribe->port_count; i++) {
 		struct port *port = scribe->ports[i];
 
-		if (port->closed)
+		port->is_op_seq_stale = port->is_packet_seq_stale = !port->closed;
+		if (port->closed || stays_idle(port))
 			continue;
 		lose_ops(port);
 		lose_packets(port);
 		pace_forget(port->pace);
-		port->is_op_seq_stale = port->is_packet_seq_stale = true;
+	}
+}
+
+/* The flight recorder may have begun too late for a process's last steps, or have forgotten them.
+ */
+static void take_counted_pace(struct scribe *scribe, const struct port *port)
+{
+	const struct endpoint *endpoint = port->endpoint;
+	int64_t completed = clock_align(scribe->clock, endpoint->completed);
+	int64_t polled = clock_align(scribe->clock, process_of(endpoint)->polled);
+	struct pace *pace = port->pace;
+
+	if (endpoint->completed && completed > pace->active)
+		pace_resume(pace, completed);
+	if (process_of(endpoint)->polled &&
+	    (pace->polled == NO_TIME || polled - NOTICE_NS > pace->polled)) {
+		pace->polled = polled;
+		pace->may_have_polled = MAX(pace->may_have_polled, polled);
 	}
 }
 
@@ -305,6 +336,10 @@ static void take_closed(struct scribe *scribe, const struct event *event)
 	if (port->op_seq != field(event, F_last_op_seq)) {
 		scribe->tally.gaps++;
 		lose_ops(port);
+	} else if (scribe->limited != INT64_MAX && event->raw->time >= scribe->host->whole_until &&
+		   !stays_idle(port)) {
+		/* While the sessions change, its events are not even numbered. */
+		lose_ops(port);
 	}
 	close_port(port);
 }
@@ -339,6 +374,8 @@ void scribe_finish(struct scribe *scribe)
 {
 	if (scribe->limited != INT64_MAX)
 		pass_limit(scribe);
+	for (size_t i = 0; scribe->host->limited && i < scribe->port_count; i++)
+		take_counted_pace(scribe, scribe->ports[i]);
 	classic_finish(scribe);
 	packets_finish(scribe);
 	for (size_t i = 0; i < scribe->port_count; i++)

@@ -126,6 +126,8 @@ struct port {
 	bool is_op_seq_stale, is_packet_seq_stale;
 	/* The latest operation that began, and the first since events were lost, or 0. */
 	uint64_t op, op_after_loss;
+	/* How many receives have been seen to begin. */
+	uint64_t receives_begun;
 	int64_t latest_event, latest_packet, lost_at;
 	int32_t tid;
 	bool threaded, just_spun, sends_to_itself;

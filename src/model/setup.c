@@ -26,6 +26,9 @@ struct setup {
 	struct loose_ends *ends;
 	struct event event;
 	struct buffer text;
+	/* When traffic was turned off at a limit, until efa:record_limit says what goes on; or 0.
+	 */
+	int64_t cut_off;
 };
 
 static const char *text_of(struct setup *setup, const char *name)
@@ -271,8 +274,10 @@ static void take_window(struct setup *setup, const struct event *event)
 		return;
 	}
 	/* Where there is such an event, efa:record_limit follows and says what goes on. */
-	if (job_shows(setup->job, EV_LIMIT) && strcmp(text_of(setup, "reason"), "duration") != 0)
+	if (job_shows(setup->job, EV_LIMIT) && strcmp(text_of(setup, "reason"), "duration") != 0) {
+		setup->cut_off = clock_within(event->raw->time);
 		return;
+	}
 	leave_out(setup, "the traffic after recording stopped, for ", "reason", "");
 	setup->host->window_closed = setup->host->window_closed ?: clock_within(event->raw->time);
 }
@@ -285,6 +290,9 @@ static void take_limit(struct setup *setup, const struct event *event)
 				    "the disk was nearly full";
 	char *words;
 
+	setup->cut_off = 0;
+	if (!host->whole_until || clock_within(event_time(event)) < host->whole_until)
+		host->whole_until = clock_within(event_time(event));
 	if (field(event, F_interval)) {
 		host->interval = host->interval ?: MAX(clock_within(field(event, F_interval)), 1);
 		if (job_shows_ops(setup->job))
@@ -300,6 +308,11 @@ static void take_limit(struct setup *setup, const struct event *event)
 	}
 	note_left_out(setup, words);
 	free(words);
+	if (!strcmp(text_of(setup, "without"), "addresses"))
+		note_left_out(setup, "the latest addresses, for which the trace had no room");
+	else if (!strcmp(text_of(setup, "without"), "all"))
+		note_left_out(setup,
+			      "the latest setup and totals, for which the trace had no room");
 }
 
 static void take_clock(struct setup *setup, const struct event *event)
@@ -308,8 +321,10 @@ static void take_clock(struct setup *setup, const struct event *event)
 
 	host->sync_error =
 		MAX(host->sync_error, MIN((int64_t)field(event, F_sync_error), INT64_C(1) << 50));
-	if (!strcmp(text_of(setup, "moment"), "end"))
+	if (!strcmp(text_of(setup, "moment"), "end")) {
+		host->has_ended = true;
 		host->stopped = MAX(host->stopped, clock_within(event->raw->time));
+	}
 }
 
 /* libfabric's own events know only the process. */
@@ -413,6 +428,10 @@ void setup_read(struct job *job, struct host *host, struct ctf_reading *reading,
 	for (const struct ctf_event *raw; (raw = ctf_merge_next(merge));) {
 		event_set(&setup.event, job->shapes, raw);
 		take(&setup, &setup.event);
+	}
+	if (setup.cut_off) {
+		note_left_out(&setup, "the traffic after the trace reached its size limit");
+		host->window_closed = host->window_closed ?: setup.cut_off;
 	}
 	for (size_t i = first_qp; i < ends->qp_count; i++)
 		find_card(&ends->qps[i]);

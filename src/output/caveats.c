@@ -41,6 +41,9 @@ static void of_losses(const struct model *model, struct names *caveats)
 	else if (model->tally.gaps && !job->lossy)
 		say(caveats, "events that were filtered out or not recorded, in %" PRIu64 " places",
 		    model->tally.gaps);
+	for_each(host, job->hosts, job->host_count)
+		if (host->has_recorder && !host->has_ended && (host->limited || !job->snapshot))
+			say(caveats, "the job's end, since a recorder was killed or still runs");
 	if (job->ranks_seen < job->ranks)
 		say(caveats, "%zu of the job's %zu ranks: %s", job->ranks - job->ranks_seen,
 		    job->ranks, job->missing_ranks);

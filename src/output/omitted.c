@@ -34,6 +34,14 @@ void omitted_list(const struct omissions *omissions, struct names *phrases)
 		names_add(phrases, buffer_text(&phrase));
 		buffer_free(&phrase);
 	}
+	if (omissions->unfinished) {
+		buffer_format(&phrase,
+			      "the job's end on %" PRIu64
+			      " host%s, whose recorder was killed or still runs",
+			      omissions->unfinished, plural(omissions->unfinished, "s"));
+		names_add(phrases, buffer_text(&phrase));
+		buffer_free(&phrase);
+	}
 	if (omissions->untraced) {
 		buffer_format(&phrase, "%" PRIu64 " process%s that could not be recorded",
 			      omissions->untraced, plural(omissions->untraced, "es"));

@@ -38,3 +38,16 @@ late_patient() {
 	late_patient 2 ping_pong
 	problems_are
 }
+
+@test "a hang that begins before another process fills the limit" {
+	(eventually eval 'babeltrace2 trace 2>/dev/null | grep -q "op_send: .* tag = 0x29,"' &&
+		exec "${LIMITED[@]}" env SLURM_JOB_ID=9 SLURM_STEP_ID=0 SLURM_NTASKS=2 SLURM_PROCID=2 "${RECORD[@]}" -o trace --max-size 2M -- \
+			"$BUILD/test/bin/load" 3) >/dev/null 2>>said 3>&- &
+	flood=$!
+	HANG_MS=4000 PROGRAM=patient STATUS=any AILMENT=wrong_tag serial 2 --max-size 2M
+	wait "$flood"
+	contains "$(<said)" "stopped at --max-size"
+	diagnose trace
+	first_is unmatched_message 1
+	says "for tag 42 from rank 0, which sent tag 41"
+}

@@ -99,8 +99,9 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 	} else {
 		buffer_char(&finding->summary, '.');
 		buffer_format(&finding->evidence,
-			      "It had made %s. No other is seen to wait for it.",
-			      COUNT(gone->pace->calls, "call"));
+			      "It had made %s%s. No other is seen to wait for it.",
+			      gone->process->host->limited ? "at least " : "",
+			      COUNT(MAX(gone->pace->calls, gone->process->posted), "call"));
 	}
 	if (gone->followers > need->waiters)
 		buffer_format(&finding->evidence, " In all, it holds up %s.",
