@@ -25,7 +25,6 @@
 #define PACKET_MIN (8 * KIB)
 #define PACKET_MAX MIB
 #define PACKETS_MIN 2
-#define PACKETS_MAX 4096
 
 /* A flight recorder forgets a packet at a time, and each snapshot closes one. */
 #define PACKETS 16
@@ -92,8 +91,10 @@ bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsi
 		events = 0;
 	}
 	if (settings->flight && settings->max_size) {
-		events = MIN(events, power_below(settings->max_size / 2 / cpus));
-		quiet = MIN(quiet, power_below(settings->max_size / 8 / cpus));
+		/* One CPU may have all the traffic. If many do, a snapshot takes a part of each
+		 * ring. */
+		events = MIN(events, power_below(settings->max_size / 2));
+		quiet = MIN(quiet, power_below(settings->max_size / 16));
 	}
 	*buffers = (struct buffers){ .cpus = cpus };
 	for (;;) {

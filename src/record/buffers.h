@@ -9,6 +9,8 @@
 
 #define SHM_FOLDER "/dev/shm"
 
+#define PACKETS_MAX 4096
+
 /* See recorder/saving.c. */
 #define SIDE_RINGS 2
 

@@ -133,11 +133,11 @@ static bool append_loss(struct stream *stream, void *room, uint64_t until)
 }
 
 bool recovery_append(const struct ring_buffer *ring, const struct ctf_layout *layout,
-		     const char *path, uint64_t lost_until)
+		     const char *path, uint64_t subbuffers, uint64_t lost_until)
 {
 	struct stream stream = { open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666),
 				 .file = { .path = path, .layout = layout } };
-	uint64_t position = ring_buffer_consumed(ring), end = ring_buffer_produced(ring);
+	uint64_t position = ring_buffer_latest(ring, subbuffers), end = ring_buffer_produced(ring);
 	bool is_written = true, lacks_end = false;
 	void *copy;
 	int error;

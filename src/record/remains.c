@@ -24,6 +24,7 @@
 
 struct description {
 	char shm_path[2 * HOME_PATH_SIZE];
+	uint64_t max_size;
 	struct folder folder;
 	char node[NODE_NAME_SIZE], socket[SOCKET_NAME_SIZE];
 };
@@ -43,10 +44,10 @@ static struct state_file description_of(const struct home *home)
 	return file;
 }
 
-void remains_describe(const struct home *home, const char *shm_path, const struct folder *folder,
-		      const struct node *node)
+void remains_describe(const struct home *home, const char *shm_path, uint64_t max_size,
+		      const struct folder *folder, const struct node *node)
 {
-	struct description description = { .folder = *folder };
+	struct description description = { .max_size = max_size, .folder = *folder };
 
 	text_copy(description.shm_path, shm_path);
 	text_copy(description.node, node->name);
@@ -118,7 +119,7 @@ static unsigned int save(const struct description *description, const struct fol
 	/* The recorder may have been in the middle of it. */
 	disk_remove(path);
 	shm_trace_open(&trace, description->shm_path);
-	is_saved = shm_trace_recover(&trace, path, problem);
+	is_saved = shm_trace_recover(&trace, path, description->max_size, problem);
 	shm_trace_close(&trace);
 	if (is_saved) {
 		request_answer(folder, number, node->name, NULL);

@@ -11,8 +11,8 @@
 #include "record/nodes.h"
 
 /* Notes in the home where the flight recorder's buffers are, and whose trace they belong to. */
-void remains_describe(const struct home *home, const char *shm_path, const struct folder *folder,
-		      const struct node *node);
+void remains_describe(const struct home *home, const char *shm_path, uint64_t max_size,
+		      const struct folder *folder, const struct node *node);
 
 /* For a recorder that has saved all that it had to. */
 void remains_withdraw(const struct home *home);

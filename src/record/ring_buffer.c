@@ -92,7 +92,8 @@ bool ring_buffer_map(struct ring_buffer *ring, const char *path)
 	if (memory == MAP_FAILED)
 		return false;
 	*ring = (struct ring_buffer){ memory, file.st_size,
-				      ((const struct crash_abi *)memory)->subbuffer_size };
+				      ((const struct crash_abi *)memory)->subbuffer_size,
+				      ((const struct crash_abi *)memory)->subbuffers };
 	if (!is_known(memory, file.st_size))
 		ring_buffer_unmap(ring);
 	return ring->memory;
@@ -117,6 +118,14 @@ uint64_t ring_buffer_produced(const struct ring_buffer *ring)
 	uint64_t position = word_at(ring, abi_of(ring)->produced_at);
 
 	return MIN(position, ring_buffer_consumed(ring) + ring->size);
+}
+
+uint64_t ring_buffer_latest(const struct ring_buffer *ring, uint64_t subbuffers)
+{
+	uint64_t first = ring_buffer_consumed(ring) / ring->subbuffer_size;
+	uint64_t end = howmany(ring_buffer_produced(ring), ring->subbuffer_size);
+
+	return MAX(first, end - MIN(end, subbuffers)) * ring->subbuffer_size;
 }
 
 void ring_buffer_release(const struct ring_buffer *ring)
@@ -187,6 +196,18 @@ uint64_t ring_buffer_find_unfinished(const struct ring_buffer *ring, uint64_t fr
 		if (state_of(ring, position) == SUBBUFFER_UNFINISHED)
 			break;
 	return position;
+}
+
+uint64_t ring_buffer_size_from(const struct ring_buffer *ring, uint64_t from)
+{
+	uint64_t end = ring_buffer_produced(ring), size = 0;
+
+	for (uint64_t position = from; position < end; position += ring->subbuffer_size) {
+		uint64_t used = MIN(end - position, ring->subbuffer_size);
+
+		size += MIN(packet_size_of(ring, position), used);
+	}
+	return size;
 }
 
 static uint64_t readable_size(const struct ring_buffer *ring, uint64_t position,

@@ -17,7 +17,7 @@ struct ring_buffer {
 	/* NULL unless it is mapped. */
 	uint8_t *memory;
 	size_t size;
-	uint64_t subbuffer_size;
+	uint64_t subbuffer_size, subbuffers;
 };
 
 /* Returns false if the file is no ring buffer of a known kind. */
@@ -27,6 +27,9 @@ void ring_buffer_unmap(struct ring_buffer *ring);
 /* The start of the oldest sub-buffer that is neither consumed nor overwritten. */
 uint64_t ring_buffer_consumed(const struct ring_buffer *ring);
 uint64_t ring_buffer_produced(const struct ring_buffer *ring);
+
+/* The start of the latest `subbuffers`, or of all that are there if those are fewer. */
+uint64_t ring_buffer_latest(const struct ring_buffer *ring, uint64_t subbuffers);
 
 /*
  * Returns the start of the first sub-buffer from `from` and before `to` in which a writer has begun
@@ -39,6 +42,9 @@ uint64_t ring_buffer_find_unfinished(const struct ring_buffer *ring, uint64_t fr
  * buffer to drain, and never free the session's memory. Nothing else here writes to the buffer.
  */
 void ring_buffer_release(const struct ring_buffer *ring);
+
+/* The bytes that the sub-buffers from `from` on will take in a file, without their unused room. */
+uint64_t ring_buffer_size_from(const struct ring_buffer *ring, uint64_t from);
 
 enum subbuffer_state {
 	/* It is a whole packet. */

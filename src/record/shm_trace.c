@@ -15,6 +15,7 @@
 
 #include "base/clock.h"
 #include "ctf/walk.h"
+#include "record/buffers.h"
 #include "record/disk.h"
 #include "record/recovery.h"
 
@@ -128,11 +129,42 @@ uint64_t shm_trace_unconsumed(const struct shm_trace *trace)
 	uint64_t bytes = 0;
 
 	for_each(stream, trace->streams, trace->count) {
-		uint64_t consumed = ring_buffer_consumed(&stream->ring);
+		uint64_t size =
+			ring_buffer_size_from(&stream->ring, ring_buffer_consumed(&stream->ring));
 
-		bytes += MAX(ring_buffer_produced(&stream->ring), consumed) - consumed;
+		bytes += size > (uint64_t)sysconf(_SC_PAGESIZE) ? size : 0;
 	}
 	return bytes;
+}
+
+static bool fits(const struct shm_trace *trace, uint64_t subbuffers, uint64_t bytes)
+{
+	uint64_t size = 0;
+
+	for_each(stream, trace->streams, trace->count)
+		size += ring_buffer_size_from(&stream->ring,
+					      ring_buffer_latest(&stream->ring, subbuffers));
+	return size <= bytes;
+}
+
+uint64_t shm_trace_subbuffers_within(const struct shm_trace *trace, uint64_t bytes)
+{
+	uint64_t subbuffers = 1;
+
+	if (fits(trace, UINT64_MAX, bytes))
+		return UINT64_MAX;
+	for (uint64_t step = PACKETS_MAX / 2; step; step /= 2)
+		subbuffers += fits(trace, subbuffers + step, bytes) ? step : 0;
+	return subbuffers;
+}
+
+uint64_t shm_trace_nominal_size(const struct shm_trace *trace, uint64_t subbuffers)
+{
+	uint64_t size = 0;
+
+	for_each(stream, trace->streams, trace->count)
+		size += MIN(subbuffers, stream->ring.subbuffers) * stream->ring.subbuffer_size;
+	return size;
 }
 
 uint64_t shm_trace_metadata_size(const struct shm_trace *trace)
@@ -199,7 +231,7 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 		if (stream->is_stalled && (replace || (!stat(path, &file) && !file.st_size)))
 			unlink(path);
 		if (stream->is_stalled)
-			recovery_append(&stream->ring, layout, path, lost_until);
+			recovery_append(&stream->ring, layout, path, UINT64_MAX, lost_until);
 		free(path);
 	}
 	ctf_layout_free(layout);
@@ -222,8 +254,10 @@ static bool write_metadata(const char *directory, const char *text, size_t size)
 	return file && (fwrite(text, 1, size, file) == size) & !fclose(file);
 }
 
-bool shm_trace_recover(const struct shm_trace *trace, const char *output, struct problem *problem)
+bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64_t max_size,
+		       struct problem *problem)
 {
+	uint64_t subbuffers = shm_trace_subbuffers_within(trace, max_size);
 	char *text, *directory;
 	size_t size;
 	struct ctf_layout *layout = read_metadata(trace, &text, &size, problem);
@@ -238,7 +272,7 @@ bool shm_trace_recover(const struct shm_trace *trace, const char *output, struct
 		char *path = text_format("%s/%s", directory, stream->name);
 
 		if (is_written && ring_buffer_produced(&stream->ring))
-			is_written = recovery_append(&stream->ring, layout, path, 0);
+			is_written = recovery_append(&stream->ring, layout, path, subbuffers, 0);
 		free(path);
 	}
 	if (!is_written)

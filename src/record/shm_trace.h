@@ -34,9 +34,20 @@ void shm_trace_unlink(const struct shm_trace *trace, const char *shm_path);
  */
 void shm_trace_link(const struct shm_trace *trace, const char *shm_path, const char *copy);
 
-/* The bytes that writers have reserved since the start; those that are not yet consumed. */
+/* The bytes that writers have reserved since the start; those that are not yet consumed, but for
+ * idle CPUs' empty packets. */
 uint64_t shm_trace_produced(const struct shm_trace *trace);
 uint64_t shm_trace_unconsumed(const struct shm_trace *trace);
+
+/*
+ * Returns how many of each buffer's latest sub-buffers fit into `bytes` together: at least one, and
+ * UINT64_MAX if all do.
+ */
+uint64_t shm_trace_subbuffers_within(const struct shm_trace *trace, uint64_t bytes);
+
+/* The size of so many sub-buffers of each buffer, used or not. That is how LTTng limits a snapshot.
+ */
+uint64_t shm_trace_nominal_size(const struct shm_trace *trace, uint64_t subbuffers);
 
 /* It grows when a process brings new kinds of event. */
 uint64_t shm_trace_metadata_size(const struct shm_trace *trace);
@@ -57,7 +68,8 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 /* See ring_buffer_release(). */
 void shm_trace_release_stalled(const struct shm_trace *trace);
 
-/* Writes all of it as a new trace under `output`. */
-bool shm_trace_recover(const struct shm_trace *trace, const char *output, struct problem *problem);
+/* Writes the latest `max_size` bytes of it as a new trace under `output`. */
+bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64_t max_size,
+		       struct problem *problem);
 
 #endif /* RECORD_SHM_TRACE_H */

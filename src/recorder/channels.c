@@ -23,9 +23,11 @@ static const char *const of_snapshots[] = { "efa:record_pending", "efa:record_sn
 /* No snapshot has the note of a limit, which is about the trace beside it. */
 static const char *const not_in_flight[] = { "efa:record_pending", "efa:record_snapshot",
 					     "efa:record_limit", NULL };
-static const char *const registrations[] = { "efa:setup_region*", "efa:setup_pin*", NULL };
+#define SETUP "efa:setup_*"
+/* A job may have any number of these. The first two are of registrations. */
 static const char *const in_bulk[] = { "efa:setup_region*", "efa:setup_pin", "efa:setup_address*",
 				       "efa:setup_handle", NULL };
+#define OF_REGISTRATIONS 2
 /* They say where each library lies, without which a function's address has no name. */
 static const char *const of_libraries[] = { "lttng_ust_statedump:*", "lttng_ust_lib:*", NULL };
 
@@ -84,10 +86,11 @@ static bool add_quiet(struct plan *plan)
 		for (const char *const *pattern = of_libraries; *pattern; pattern++)
 			if (!add_elsewhere(plan, CHANNEL_SETUP, *pattern, NULL))
 				return false;
-	return add_elsewhere(plan, CHANNEL_SETUP, "efa:setup_*", flight ? in_bulk : NULL) &&
+	return add_elsewhere(plan, CHANNEL_SETUP, SETUP, in_bulk) &&
 	       add_elsewhere(plan, flight ? CHANNEL_RARE : CHANNEL_SETUP, "efa:record_*",
 			     flight ? not_in_flight : of_snapshots) &&
-	       (!flight || add_all(plan->session, CHANNEL_RARE, in_bulk, plan->problem));
+	       add_all(plan->session, flight ? CHANNEL_RARE : CHANNEL_SETUP, in_bulk,
+		       plan->problem);
 }
 
 static bool add_traffic(struct plan *plan, const char *pattern)
@@ -162,16 +165,27 @@ bool channels_add_flight(struct session *session, const struct settings *setting
 	return add_channels(&plan, buffers) && (!settings_have_ops(settings) || add_errors(&plan));
 }
 
-bool channels_add_totals(struct session *session, const struct buffers *buffers, bool is_past_limit,
+bool channels_add_totals(struct session *session, const struct buffers *buffers,
 			 struct problem *problem)
 {
 	return session_add_channel(session, CHANNEL_SETUP, buffers->quiet, FULL_DISCARDS,
 				   problem) &&
-	       session_add_events(session, CHANNEL_SETUP, "efa:setup_*",
-				  is_past_limit ? registrations : NULL, NULL, problem) &&
+	       session_add_events(session, CHANNEL_SETUP, SETUP, in_bulk, NULL, problem) &&
+	       add_all(session, CHANNEL_SETUP, in_bulk, problem) &&
 	       session_add_events(session, CHANNEL_SETUP, "efa:record_*", of_snapshots, NULL,
 				  problem) &&
 	       add_counts(session, buffers, problem);
+}
+
+void channels_cut_back(struct session *session, enum cutback cutback)
+{
+	for (size_t i = 0; in_bulk[i]; i++)
+		if (cutback >= (i < OF_REGISTRATIONS ? CUTBACK_REGISTRATIONS : CUTBACK_ADDRESSES))
+			session_remove_events(session, CHANNEL_SETUP, in_bulk[i]);
+	if (cutback < CUTBACK_ALL)
+		return;
+	session_remove_events(session, CHANNEL_SETUP, SETUP);
+	session_switch_channel(session, CHANNEL_COUNTS, false);
 }
 
 static void count_events(struct session *session, const char *pattern, bool on)
@@ -197,7 +211,7 @@ void channels_count_traffic(struct session *session, const struct settings *sett
 
 bool channels_add_side(struct session *session, struct ring ring, struct problem *problem)
 {
-	static const char *const patterns[] = { "efa:record_*", "efa:setup_*", COUNTS, NULL };
+	static const char *const patterns[] = { "efa:record_*", SETUP, COUNTS, NULL };
 
 	return session_add_channel(session, CHANNEL_SIDE, ring, FULL_BLOCKS, problem) &&
 	       add_all(session, CHANNEL_SIDE, patterns, problem);

@@ -17,17 +17,27 @@
 /* In a session of its own, beside each snapshot. */
 #define CHANNEL_SIDE "state"
 
+/* What a session on disk does without, as its trace outgrows the limit. Each includes the one
+ * before. */
+enum cutback {
+	CUTBACK_NONE,
+	CUTBACK_REGISTRATIONS,
+	CUTBACK_ADDRESSES,
+	/* All setup events, and the counters. */
+	CUTBACK_ALL,
+};
+
+/* Before the session starts, or while it runs. */
+void channels_cut_back(struct session *session, enum cutback cutback);
+
 /* For a session that writes all to disk. */
 bool channels_add_full(struct session *session, const struct settings *settings,
 		       const struct buffers *buffers, struct problem *problem);
 bool channels_add_flight(struct session *session, const struct settings *settings,
 			 const struct buffers *buffers, struct problem *problem);
 
-/*
- * For a session that has only the counters, and the setup that they refer to. Past a size limit,
- * that leaves out registrations, of which a job may make any number.
- */
-bool channels_add_totals(struct session *session, const struct buffers *buffers, bool is_past_limit,
+/* For a session that has only the counters, and the setup that they refer to. */
+bool channels_add_totals(struct session *session, const struct buffers *buffers,
 			 struct problem *problem);
 /* For such a session, if no snapshot will have the pending operations. */
 bool channels_add_pending(struct session *session, struct problem *problem);

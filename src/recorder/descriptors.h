@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Keeps the recorder from running out of descriptors, without which it could answer nobody. */
+/* Keeps the recorder and LTTng's daemon from running out of descriptors, which would end all
+ * recording. */
 
 #ifndef RECORDER_DESCRIPTORS_H
 #define RECORDER_DESCRIPTORS_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 /* So many connections are accepted at a time. */
 #define DESCRIPTORS_FOR_CALLERS 16
@@ -14,5 +16,8 @@ bool descriptors_can_keep(int fd);
 
 /* The same for one that we can do without. */
 bool descriptors_can_spare(int fd);
+
+/* How many more processes a daemon of ours has descriptors for, or LONG_MAX if `daemon` is 0. */
+long descriptors_daemon_capacity(pid_t daemon);
 
 #endif /* RECORDER_DESCRIPTORS_H */

@@ -26,6 +26,9 @@ static void save(struct flight *flight, unsigned int number, const struct reques
 {
 	struct recording *recording = flight->processes->recording;
 
+	/* Readers take from the counters what happened before the flight recorder's memory. */
+	if (recording->is_past_limit && flight->counting->is_periodic)
+		counting_read_all(flight->counting);
 	retention_make_room(&flight->retention, recording, request->reason);
 	saving_snapshot(flight->counting, flight->counters, number, request);
 	recording->requests = number;

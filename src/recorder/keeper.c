@@ -77,6 +77,11 @@ static void hear_process(struct keeper *keeper, const struct client *client,
 {
 	struct process *process = processes_find(&keeper->processes, client->pid);
 
+	if (message->type == EFA_TP_LOADING)
+		answer(client, EFA_TP_LOADING,
+		       !processes_admit(&keeper->processes, client->pid, message->pid,
+					message->rank),
+		       -1);
 	if (!process)
 		return;
 	switch (message->type) {

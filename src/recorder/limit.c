@@ -18,8 +18,12 @@
 
 #define RESERVE_MAX (UINT64_C(1) << 30)
 
-#define CHECK_MIN (10 * MILLISECOND)
-#define CHECK_MAX (100 * MILLISECOND)
+#define CHECK_MIN_MS 10
+#define CHECK_MAX_MS 100
+/* About the most that one CPU writes. */
+#define BYTES_A_MILLISECOND 200000
+/* LTTng's one writing thread keeps up with no more than so many of those. */
+#define BUSY_CPUS_MAX 8
 
 /* A snapshot's metadata and pending operations need about the first, and each CPU the second. */
 #define SNAPSHOT_MIN (128 << 10)
@@ -39,12 +43,22 @@ void limit_start(struct limit *limit)
 
 static void note(const struct limit *limit)
 {
+	static const char *const without[] = { [CUTBACK_REGISTRATIONS] = "registrations",
+					       [CUTBACK_ADDRESSES] = "addresses",
+					       [CUTBACK_ALL] = "all" };
 	const struct recording *recording = limit->recording;
 
 	recording->notes->limit(limit->whole_until, limit->reason, recording->max_size,
 				limit->counting->is_periodic ? counting_interval(limit->counting) :
 							       0,
-				recording->node.flight);
+				recording->node.flight, without[recording->cutback]);
+}
+
+static void cut_back(struct recording *recording, enum cutback cutback)
+{
+	recording->cutback = cutback;
+	if (session_exists(&recording->disk))
+		channels_cut_back(&recording->disk, cutback);
 }
 
 /* Returns whether that has cost any events. */
@@ -80,7 +94,7 @@ static bool plan_flight(const struct limit *limit, struct buffers *buffers)
 	struct problem problem;
 
 	settings.flight = true;
-	settings.max_size = recording->max_size / LIMIT_SNAPSHOTS;
+	settings.max_size = recording->max_snapshot;
 	/* The full trace's buffers are about to be freed. */
 	return limit->window->state != WINDOW_CLOSED &&
 	       settings.max_size >= SNAPSHOT_MIN + (uint64_t)SNAPSHOT_MIN_PER_CPU * buffers->cpus &&
@@ -102,6 +116,7 @@ static void start_flight(struct limit *limit)
 {
 	struct recording *recording = limit->recording;
 
+	recording->max_snapshot = recording->max_size / LIMIT_SNAPSHOTS;
 	recording->node.flight = plan_flight(limit, &recording->buffers);
 	note(limit);
 	if (recording->node.flight &&
@@ -113,7 +128,6 @@ static void start_flight(struct limit *limit)
 		keep_pending_on_disk(recording);
 		return;
 	}
-	recording->max_snapshot = recording->max_size / LIMIT_SNAPSHOTS;
 	recording->requests = requests_count(&recording->order.folder);
 	recording->node.outcome.saw |= SAW_FLIGHT_GOES_ON;
 	node_publish(&recording->node, &recording->order.folder);
@@ -127,11 +141,14 @@ static void change_to_totals(struct limit *limit)
 		recording->notes->window(false, limit->reason);
 		session_switch_channel(&recording->disk, CHANNEL_EVENTS, false);
 	}
+	cut_back(recording, CUTBACK_REGISTRATIONS);
 	recording->is_past_limit = true;
 	if (disk_room(recording->path) < DISK_MIN ||
 	    !replacement_start(limit->counting->processes, limit->counters, &recording->disk)) {
 		/* The old session goes on without its traffic, and its files must not be cut. */
 		limit->cannot_trim = true;
+		if (!session_exists(&recording->disk))
+			recording->node.outcome.saw |= SAW_LTTNG_END;
 		keep_pending_on_disk(recording);
 		note(limit);
 		return;
@@ -140,8 +157,6 @@ static void change_to_totals(struct limit *limit)
 	replacement_finish(recording);
 	counting_read_all(limit->counting);
 	limit_make_room(limit, 0);
-	limit->start_without_traffic =
-		streams_size_so_far(recording->path) - streams_traffic_size(recording->path);
 }
 
 static void reach(struct limit *limit, const char *reason, uint32_t saw)
@@ -154,20 +169,21 @@ static void reach(struct limit *limit, const char *reason, uint32_t saw)
 	limit->whole_until = recording->notes->now();
 	outcome->saw |= saw;
 	outcome->max_size = recording->max_size;
-	if (!settings_have_counters(settings)) {
-		if (limit->window->state != WINDOW_CLOSED)
-			window_close(limit->window, reason);
-		note(limit);
-	} else if (sessions_of_traffic(recording) != &recording->disk) {
-		if (!recording->node.flight)
-			window_close(limit->window, reason);
-		limit->counting->is_periodic = false;
-		note(limit);
-	} else {
+	if (settings_have_counters(settings) &&
+	    sessions_of_traffic(recording) == &recording->disk) {
 		outcome->saw |= SAW_TOTALS_GO_ON;
 		limit->counting->is_periodic = true;
 		change_to_totals(limit);
+	} else {
+		if (limit->window->state != WINDOW_CLOSED && !recording->node.flight)
+			window_close(limit->window, reason);
+		limit->counting->is_periodic = false;
+		cut_back(recording, CUTBACK_REGISTRATIONS);
+		note(limit);
 	}
+	limit->start_without_traffic =
+		streams_size_so_far(recording->path) - streams_traffic_size(recording->path);
+	limit->review_at = 0;
 }
 
 /* Returns an upper bound of the trace's size, which is exact if it is `mark` or more. */
@@ -186,59 +202,82 @@ static uint64_t size_against(struct limit *limit, uint64_t mark)
 	return limit->size;
 }
 
-/* The nearer the limit at the present rate, the sooner. */
-static void plan_check(struct limit *limit, uint64_t size, uint64_t now)
+/* Before a job that starts to send at full rate could have come to `mark`. */
+static void plan_check(struct limit *limit, uint64_t size, uint64_t mark, uint64_t now)
 {
-	uint64_t left = threshold(limit->recording) - MIN(size, threshold(limit->recording));
-	double wait = CHECK_MAX;
+	uint64_t left = mark - MIN(size, mark);
+	uint64_t wait =
+		left / MIN(limit->recording->buffers.cpus, BUSY_CPUS_MAX) / BYTES_A_MILLISECOND;
 
-	if (size > limit->estimate)
-		wait = (double)(now - limit->checked_at) * (double)left /
-		       (double)(size - limit->estimate) / 4;
-	limit->next_check = now + (uint64_t)MAX(MIN(wait, (double)CHECK_MAX), (double)CHECK_MIN);
-	limit->checked_at = now;
-	limit->estimate = size;
+	limit->next_check = now + MAX(MIN(wait, CHECK_MAX_MS), CHECK_MIN_MS) * MILLISECOND;
+}
+
+/* Only traffic can be cut to make room for a snapshot, so setup must leave that room by itself. */
+static bool is_setup_too_large(const struct limit *limit)
+{
+	struct recording *recording = limit->recording;
+	uint64_t most = threshold(recording) - recording->max_size / LIMIT_SNAPSHOTS;
+
+	return sessions_of_traffic(recording) == &recording->disk && limit->size >= most &&
+	       streams_size_so_far(recording->path) - streams_traffic_size(recording->path) >= most;
 }
 
 static void check_full_trace(struct limit *limit, uint64_t now)
 {
 	struct recording *recording = limit->recording;
 	uint64_t size = size_against(limit, MIN(limit->review_at, threshold(recording)));
+	bool is_due = size >= limit->review_at;
 
-	if (size >= limit->review_at) {
+	if (is_due) {
 		recording->max_size = size_limit(&recording->order, recording->room);
-		limit->review_at = size + size / 4 + MAX_SIZE_MIN / 4;
+		limit->review_at = size + size / 8 + MAX_SIZE_MIN / 4;
 	}
-	plan_check(limit, size, now);
-	if (size >= threshold(recording)) {
+	plan_check(limit, size, threshold(recording), now);
+	if (size >= threshold(recording) || (is_due && is_setup_too_large(limit))) {
 		if (size >= recording->max_size ||
 		    !processes_any_stopped(limit->counting->processes))
 			reach(limit, "max_size", SAW_MAX_SIZE);
 	} else if (disk_room(recording->path) < limit->reserve) {
 		size = size_against(limit, 0);
-		if (recording->max_size != MAX_SIZE_NONE)
-			recording->max_size = MIN(recording->max_size, MAX(size, MAX_SIZE_MIN));
+		recording->max_size = MIN(recording->max_size, MAX(size, MAX_SIZE_MIN));
 		reach(limit, "disk", SAW_FULL_DISK);
 	}
 }
 
-/* The counters push the end of the full trace out, until they have a quarter of the limit. */
-static void check_totals(struct limit *limit)
+/* Without the setup, nothing else can be read. So a job's start may take a small limit's size
+ * again. */
+static uint64_t hard_limit(const struct limit *limit)
 {
-	const struct recording *recording = limit->recording;
-	uint64_t size;
+	uint64_t max_size = limit->recording->max_size;
 
-	if (size_against(limit, limit->review_at) < limit->review_at)
+	return max_size + MIN(max_size, limit->reserve / 4) + DISK_MIN;
+}
+
+/* Counters and setup push the end of the full trace out, until they have a quarter of the limit. */
+static void check_past_limit(struct limit *limit, uint64_t now)
+{
+	struct recording *recording = limit->recording;
+	uint64_t size = size_against(limit, limit->review_at), growth;
+	enum cutback cutback = recording->cutback;
+
+	if (recording->cutback < CUTBACK_ADDRESSES && !recording->is_past_limit)
+		plan_check(limit, size, recording->max_size, now);
+	if (size < limit->review_at)
 		return;
 	limit_make_room(limit, limit->snapshots);
 	size = size_against(limit, 0);
 	limit->review_at = size + recording->max_size / 32;
-	if (limit->counting->is_periodic && size >= limit->start_without_traffic +
-							    streams_traffic_size(recording->path) +
-							    recording->max_size / 4) {
-		limit->counting->is_periodic = false;
-		note(limit);
-	}
+	growth = size -
+		 MIN(size, limit->start_without_traffic + streams_traffic_size(recording->path));
+	if (size >= hard_limit(limit))
+		cutback = CUTBACK_ALL;
+	else if (size >= recording->max_size || growth >= recording->max_size / 4)
+		cutback = CUTBACK_ADDRESSES;
+	if (cutback <= recording->cutback)
+		return;
+	limit->counting->is_periodic = false;
+	cut_back(recording, cutback);
+	note(limit);
 }
 
 void limit_check(struct limit *limit)
@@ -247,9 +286,9 @@ void limit_check(struct limit *limit)
 
 	if (!*limit->recording->path)
 		return;
-	limit->next_check = now + CHECK_MAX;
+	limit->next_check = now + CHECK_MAX_MS * MILLISECOND;
 	if (!limit->reason)
 		check_full_trace(limit, now);
-	else if (limit->recording->is_past_limit)
-		check_totals(limit);
+	else if (limit->recording->cutback < CUTBACK_ALL)
+		check_past_limit(limit, now);
 }

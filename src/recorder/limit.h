@@ -34,8 +34,8 @@ struct limit {
 	uint64_t review_at;
 	/* Bytes: of all but traffic when the limit was reached; of the snapshots since then. */
 	uint64_t start_without_traffic, snapshots;
-	/* By clock_now(). `estimate` is the upper bound of the size at the latest check. */
-	uint64_t checked_at, next_check, estimate;
+	/* By clock_now(). */
+	uint64_t next_check;
 };
 
 /* The caller fills in the four pointers. */

@@ -80,9 +80,9 @@ static void note_window(bool open, const char *reason)
 }
 
 static void note_limit(uint64_t time, const char *reason, uint64_t size, uint64_t interval,
-		       bool flight)
+		       bool flight, const char *without)
 {
-	const struct efa_tp_limit_info info = { reason, time, size, interval, flight };
+	const struct efa_tp_limit_info info = { reason, without, time, size, interval, flight };
 
 	efa_tracepoint(record_limit, &info);
 }

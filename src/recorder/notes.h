@@ -38,7 +38,7 @@ struct notes {
 	void (*window)(bool open, const char *reason);
 	/* The trace has all traffic before `time`; see efa:record_limit. */
 	void (*limit)(uint64_t time, const char *reason, uint64_t size, uint64_t interval,
-		      bool flight);
+		      bool flight, const char *without);
 	void (*untraced)(pid_t pid, int rank, const char *reason);
 	void (*exit)(pid_t pid, int rank, bool orderly);
 	/* Of a wrapper's command, as waitpid() gives it. */

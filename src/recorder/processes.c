@@ -22,8 +22,10 @@
 
 void processes_init(struct processes *processes, struct recording *recording)
 {
-	*processes =
-		(struct processes){ .recording = recording, .exits = epoll_create1(EPOLL_CLOEXEC) };
+	*processes = (struct processes){ .recording = recording,
+					 .exits = epoll_create1(EPOLL_CLOEXEC),
+					 .capacity = descriptors_daemon_capacity(
+						 recording->daemon.pid) };
 }
 
 struct process *processes_find(const struct processes *processes, pid_t outer_pid)
@@ -35,13 +37,14 @@ struct process *processes_find(const struct processes *processes, pid_t outer_pi
 	return process;
 }
 
-/* Returns NULL if there is no descriptor with which to notice its end. */
+/* Returns NULL if we, or the daemon, have no descriptors for it. */
 static struct process *add(struct processes *processes, pid_t outer_pid, pid_t pid)
 {
 	int pidfd = pidfd_of(outer_pid);
 	struct process *process;
 
-	if (pidfd < 0 ? errno == EMFILE : !descriptors_can_keep(pidfd)) {
+	if (processes->alive >= processes->capacity ||
+	    (pidfd < 0 ? errno == EMFILE : !descriptors_can_keep(pidfd))) {
 		if (pidfd >= 0)
 			close(pidfd);
 		return NULL;
@@ -52,6 +55,7 @@ static struct process *add(struct processes *processes, pid_t outer_pid, pid_t p
 	};
 	epoll_ctl(processes->exits, EPOLL_CTL_ADD, process->pidfd,
 		  &(struct epoll_event){ EPOLLIN | EPOLLONESHOT, { .ptr = process } });
+	processes->alive++;
 	return processes->first = process;
 }
 
@@ -71,21 +75,27 @@ static void note_once(struct processes *processes, struct process *process, cons
 	process->untraced = true;
 }
 
+bool processes_admit(struct processes *processes, pid_t outer_pid, pid_t pid, int rank)
+{
+	if (processes_find(processes, outer_pid) ?: add(processes, outer_pid, pid))
+		return true;
+	if (ranks_have(processes->recording->order.settings.ranks, rank))
+		processes_note_untraced(processes, pid, rank, TOO_FEW_FILES);
+	return false;
+}
+
 /* A process can join again after exec, and then have another rank: a launcher's child does. */
 int processes_join(struct processes *processes, pid_t outer_pid, const struct join *join)
 {
-	struct process *process =
-		processes_find(processes, outer_pid) ?: add(processes, outer_pid, join->pid);
 	struct recording *recording = processes->recording;
 	const struct settings *settings = &recording->order.settings;
 	struct outcome *outcome = &recording->node.outcome;
 	bool wanted = ranks_have(settings->ranks, join->rank);
+	struct process *process;
 
-	if (!process) {
-		if (wanted)
-			processes_note_untraced(processes, join->pid, join->rank, TOO_FEW_FILES);
+	if (!processes_admit(processes, outer_pid, join->pid, join->rank))
 		return 0;
-	}
+	process = processes_find(processes, outer_pid);
 	process->rank = join->rank;
 	if (wanted && !process->recorded)
 		process->recorded = sessions_track(recording, process->pid);
@@ -137,6 +147,7 @@ bool processes_notice_ends(struct processes *processes)
 
 	while (epoll_wait(processes->exits, &event, 1, 0) > 0) {
 		((struct process *)event.data.ptr)->state = PROCESS_ENDING;
+		processes->alive--;
 		is_any = true;
 	}
 	return is_any;

@@ -34,11 +34,16 @@ struct processes {
 	struct process *first;
 	/* Recorded ones that ended without exit(), and are no longer in that list. */
 	unsigned int crashed_and_gone;
+	/* How many have not ended; how many LTTng's daemon can serve at once. */
+	long alive, capacity;
 	/* Readable when one has ended. */
 	int exits;
 };
 
 void processes_init(struct processes *processes, struct recording *recording);
+
+/* Deals with an EFA_TP_LOADING, and returns whether the process may go on. */
+bool processes_admit(struct processes *processes, pid_t outer_pid, pid_t pid, int rank);
 
 /* Deals with an EFA_TP_JOIN, and returns the value of its answer. */
 int processes_join(struct processes *processes, pid_t outer_pid, const struct join *join);
@@ -46,7 +51,7 @@ int processes_join(struct processes *processes, pid_t outer_pid, const struct jo
 /* Says in the trace, and in the last line, that a process cannot be recorded. */
 void processes_note_untraced(struct processes *processes, pid_t pid, int rank, const char *reason);
 
-#define TOO_FEW_FILES "the recorder's limit on open files is too low (see `ulimit -Hn`)"
+#define TOO_FEW_FILES "the limit on open files is too low (see `ulimit -Hn`)"
 
 /* Returns NULL unless it has joined. */
 struct process *processes_find(const struct processes *processes, pid_t outer_pid);

@@ -67,9 +67,8 @@ static bool choose_buffers(struct recording *recording, struct problem *problem)
 	struct outcome *outcome = &recording->node.outcome;
 
 	recording->max_size = size_limit(&recording->order, recording->room);
-	if (settings.flight && !settings.max_size)
-		recording->max_snapshot = recording->max_size / FLIGHT_SNAPSHOTS;
-	settings.max_size = recording->max_snapshot ?: recording->max_size;
+	recording->max_snapshot = recording->max_size / (settings.max_size ? 1 : FLIGHT_SNAPSHOTS);
+	settings.max_size = settings.flight ? recording->max_snapshot : recording->max_size;
 	if (!buffers_choose(&recording->buffers, &settings, problem))
 		return false;
 	outcome->buffer =

@@ -38,12 +38,17 @@ static void remove_part(struct recording *recording, struct retained *snapshot)
 }
 
 /* With --flight, a --max-size that the user has given holds for each snapshot alone. */
+static bool applies(const struct recording *recording)
+{
+	return recording->is_past_limit || !recording->order.settings.max_size;
+}
+
 void retention_make_room(struct retention *retention, struct recording *recording,
 			 enum reason reason)
 {
 	uint64_t largest;
 
-	if (!recording->max_snapshot)
+	if (!applies(recording))
 		return;
 	if (!recording->is_past_limit) {
 		recording->max_size = size_limit(&recording->order, recording->room);
@@ -66,7 +71,7 @@ void retention_add(struct retention *retention, struct recording *recording, uns
 	free(path);
 	if (recording->is_past_limit)
 		recording->node.outcome.bytes += size;
-	if (reason == REASON_REQUEST || !recording->max_snapshot)
+	if (reason == REASON_REQUEST || !applies(recording))
 		return;
 	retention->each =
 		memory_resize(retention->each, retention->count + 1, sizeof(*retention->each));

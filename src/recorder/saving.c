@@ -6,7 +6,6 @@
 #include "recorder/saving.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "ctf/walk.h"
@@ -50,21 +49,19 @@ static void discard(struct snapshot *snapshot, const char *path)
 	disk_remove(path);
 }
 
-/* LTTng refuses a size that has no room for a packet of each stream. */
+/* The metadata and the pending operations come on top. */
+static uint64_t room_for_rings(const struct recording *recording)
+{
+	return recording->max_snapshot - recording->max_snapshot / 4;
+}
+
+/* Returns 0 if all that the rings hold fits. */
 static uint64_t max_size_of(const struct recording *recording)
 {
-	const struct buffers *buffers = &recording->buffers;
-	uint64_t least =
-		buffers->cpus * (buffers->events.packet_size + 2 * buffers->quiet.packet_size);
-	uint64_t whole =
-		buffers->cpus * (ring_size(buffers->events) + 2 * ring_size(buffers->quiet));
+	const struct shm_trace *shm = &recording->flight.shm;
+	uint64_t subbuffers = shm_trace_subbuffers_within(shm, room_for_rings(recording));
 
-	/* Its metadata and the pending operations come on top. */
-	uint64_t size = recording->max_snapshot - recording->max_snapshot / 4;
-
-	/* It gives each stream as many packets, so the small ones of setup are the last to be cut.
-	 */
-	return size && size < whole ? MAX(size, least) : 0;
+	return subbuffers == UINT64_MAX ? 0 : shm_trace_nominal_size(shm, subbuffers);
 }
 
 /* LTTng leaves out the sub-buffer of an unfinished event, which has a dead process's last ones. */
@@ -94,7 +91,8 @@ static bool recover_all(struct snapshot *snapshot)
 
 	disk_remove(snapshot->path);
 	shm_trace_open(&shm, snapshot->recording->flight.links);
-	snapshot->is_recovered = shm_trace_recover(&shm, snapshot->path, &problem);
+	snapshot->is_recovered = shm_trace_recover(&shm, snapshot->path,
+						   room_for_rings(snapshot->recording), &problem);
 	shm_trace_close(&shm);
 	return snapshot->is_recovered;
 }

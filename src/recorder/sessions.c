@@ -57,7 +57,7 @@ static bool add_channels(struct recording *recording, struct session *session,
 		return false;
 	if (!has_only_totals(recording))
 		return channels_add_full(session, settings, buffers, problem);
-	return channels_add_totals(session, buffers, recording->is_past_limit, problem) &&
+	return channels_add_totals(session, buffers, problem) &&
 	       (!recording->has_pending_on_disk || channels_add_pending(session, problem));
 }
 
@@ -73,6 +73,8 @@ bool sessions_create(struct recording *recording, struct session *session, bool 
 	if ((session == &recording->disk && !make_output(recording, session, problem)) ||
 	    !session_create(session, problem) || !add_channels(recording, session, problem))
 		return false;
+	if (session == &recording->disk)
+		channels_cut_back(session, recording->cutback);
 	if (is_paused && session == sessions_of_traffic(recording) &&
 	    !session_switch_channel(session, CHANNEL_EVENTS, false))
 		return problem_set(problem, SESSION_FAULT "turn a channel off");
@@ -89,8 +91,8 @@ void sessions_attach(struct recording *recording, struct session *session)
 		snprintf(session->links, sizeof(session->links), "%s/flight-%u",
 			 recording->home.path, recording->sessions);
 		shm_trace_link(&session->shm, session->shm_path, session->links);
-		remains_describe(&recording->home, session->links, &recording->order.folder,
-				 &recording->node);
+		remains_describe(&recording->home, session->links, recording->max_snapshot,
+				 &recording->order.folder, &recording->node);
 		return;
 	}
 	if (*recording->daemon.home)

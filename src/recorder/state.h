@@ -5,6 +5,7 @@
 #define RECORDER_STATE_H
 
 #include "record/nodes.h"
+#include "recorder/channels.h"
 #include "recorder/daemon.h"
 #include "recorder/notes.h"
 #include "recorder/session.h"
@@ -42,12 +43,13 @@ struct recording {
 	char path[PATH_MAX];
 	/* What the disk had free at the start. */
 	uint64_t room;
-	/* The node's size limit; the same for a snapshot, or 0 if the buffers' size is that. */
+	/* The node's size limit; the same for a snapshot. */
 	uint64_t max_size, max_snapshot;
 	/* `disk` has only counters, since the limit has been reached. */
 	bool is_past_limit;
 	/* It also gets the pending operations, since there is no flight recorder to save them. */
 	bool has_pending_on_disk;
+	enum cutback cutback;
 	/* Traffic is not to be recorded now: see --delay and --duration. */
 	bool is_paused;
 	/* The latest request for a snapshot that has been dealt with, or that came before us. */

@@ -76,7 +76,7 @@ static void add_size_unless_idle(const FTSENT *file, void *size)
 static void add_size_of_traffic(const FTSENT *file, void *size)
 {
 	if (is_traffic(file->fts_name))
-		add_size(file, size);
+		add_size_unless_idle(file, size);
 }
 
 static uint64_t measure(const char *directory, void (*add)(const FTSENT *file, void *size))
@@ -183,6 +183,8 @@ static void await_writers_of_file(const FTSENT *file, void *pass)
 {
 	if (file->fts_info == FTS_F && strchr(file->fts_name, '_'))
 		await_writers(pass, file->fts_path);
+	else if (!strcmp(file->fts_name, CTF_METADATA))
+		(void)!truncate(file->fts_path, file->fts_statp->st_size);
 }
 
 void streams_await_writers(const char *directory)

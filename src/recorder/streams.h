@@ -25,13 +25,14 @@ uint64_t streams_size(const char *directory);
 /* While LTTng writes. Leaves out the one empty packet of each idle CPU, which is removed later. */
 uint64_t streams_size_so_far(const char *directory);
 
-/* Of the traffic's channel alone. */
+/* The same for the traffic's channel alone. */
 uint64_t streams_traffic_size(const char *directory);
 
 /* Sets room aside, so that the metadata is whole even if the disk fills. */
 void streams_reserve_metadata(const char *directory);
 
-/* Returns once LTTng's consumer has closed the files of a session that has ended. */
+/* Returns once LTTng's consumer has closed the files of a session that has ended, and frees that
+ * room. */
 void streams_await_writers(const char *directory);
 
 /*

@@ -66,7 +66,8 @@ in_container() {
 		done; touch "$3.go"; wait' sh "$CLIENT" hang "$JOURNAL"
 	read_trace trace
 	traced=$(events setup_domain vpid | sort -u | wc -l) untraced=$(events record_untraced pid | sort -u | wc -l)
-	((untraced > 0 && traced + untraced >= 80))
+	((untraced > 0 && traced > 0 && traced + untraced == 80))
 	said_once "from $traced processes" "$untraced processes could not be recorded" ulimit
+	[[ $(<said) != *early* ]]
 	contains "$(efa_trace info trace)" "$untraced processes that could not be recorded"
 }

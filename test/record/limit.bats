@@ -98,3 +98,31 @@ counted_sends() {
 	count_trace "copy/trace/$(sed -n 's/.*doctor disk.trace.//p' said)"
 	((COUNTED > 1000))
 }
+
+@test "setup events without end do not fill the disk either" {
+	for level in counters packets; do
+		rm -rf disk copy
+		touch "$JOURNAL.go"
+		REGIONS=400000 on_disk 50M '"$@"' "${RECORD[@]}" -o disk/trace --level "$level" -- "$CLIENT" hang "$JOURNAL"
+		said_once "stopped at --max-size"
+		(($(bytes_in copy) <= 6 * MIB))
+		same "$("$EFA_TRACE" report copy --format json | jq .totals.messages)" 20
+	done
+}
+
+@test "on a node with many idle CPUs, the busy ones get the snapshot's room" {
+	echo 0-63 >possible
+	on_disk 100M 'mount --bind possible /sys/devices/system/cpu/possible; ! "$@"' \
+		"${RECORD[@]}" -o disk/trace --flight -- sh -c '"$0" 5; exit 1' "$BUILD/test/bin/load"
+	size=$(bytes_in copy)
+	((size > MIB && size <= 5 * MIB))
+}
+
+@test "a gate compares whole runs, or fails" {
+	record -o whole -- "$BUILD/test/bin/load" 5 >/dev/null
+	record -o bare --max-size none -- "$BUILD/test/bin/load" 5 >/dev/null
+	record -o cut --max-size 2M -- "$BUILD/test/bin/load" 5 >/dev/null
+	same "$("$EFA_TRACE" diff whole cut --format csv | grep -m 1 -o ',50000,50000,')" ,50000,50000,
+	run -1 "$EFA_TRACE" diff bare cut --fail-over 100000%
+	contains "$output" "its messages are only a part"
+}

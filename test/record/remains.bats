@@ -82,7 +82,9 @@ is_recovered() {
 
 @test "a full trace leaves no buffers behind" {
 	start_client hang
+	eventually eval 'babeltrace2 trace 2>/dev/null | grep -q efa:record_options'
 	kill_everything
+	contains "$(efa_trace doctor trace 2>&1)" "whose recorder was killed"
 	(($(du -sk "$DAEMON_HOME" | cut -f1) < 1024))
 	record -o next -- true
 	[[ ! -e $DAEMON_HOME ]]

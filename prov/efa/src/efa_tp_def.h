@@ -298,7 +298,7 @@ struct efa_tp_counter_info {
 };
 
 struct efa_tp_limit_info {
-	const char *reason;
+	const char *reason, *without;
 	uint64_t time, size, interval;
 	uint8_t flight;
 };
@@ -668,7 +668,7 @@ EFA_TP_SINGLE(record_window, window,
 #define EFA_TP_ARGS_limit const struct efa_tp_limit_info *, e
 EFA_TP_SINGLE(record_limit, limit,
 	EFA_TP_DEC(uint64_t, time) EFA_TP_TEXT(reason) EFA_TP_DEC(uint64_t, size)
-	EFA_TP_DEC(uint64_t, interval) EFA_TP_DEC(uint8_t, flight))
+	EFA_TP_DEC(uint64_t, interval) EFA_TP_DEC(uint8_t, flight) EFA_TP_TEXT(without))
 
 #define EFA_TP_ARGS_untraced int32_t, pid, int32_t, rank, const char *, reason
 EFA_TP_SINGLE(record_untraced, untraced,

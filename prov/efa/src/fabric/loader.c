@@ -16,6 +16,8 @@
 #include <rdma/fi_errno.h>
 
 #include "fabric/provider.h"
+#include "link/message.h"
+#include "link/rank.h"
 
 /* It lies beside this library. libfabric passes over it, since the name does not end in fi.so. */
 #define HOOK_FILE "libefa_tp_hook.so"
@@ -36,6 +38,14 @@ static void find_hook(void)
 	*strrchr(own_path, '/') = '\0';
 	if (snprintf(hook_path, sizeof(hook_path), "%s/" HOOK_FILE, own_path) >= PATH_MAX)
 		*hook_path = '\0';
+}
+
+static bool is_refused_by_recorder(void)
+{
+	struct efa_tp_message message = { .type = EFA_TP_LOADING, .rank = efa_tp_rank().rank };
+	const char *recorder = secure_getenv(EFA_TP_RECORDER_VARIABLE);
+
+	return recorder && efa_tp_link_call(recorder, &message, true, NULL) && message.value;
 }
 
 /* Returns NULL if it, or LTTng, is missing. `efa-trace check` says which. */
@@ -98,7 +108,7 @@ struct fi_provider *fi_prov_ini(void)
 	find_hook();
 	/* At once, so that the recorder also knows of a process that never opens a fabric. */
 	if (is_in_fi_hook())
-		result = load_hook();
+		result = is_refused_by_recorder() ? NULL : load_hook();
 	pthread_mutex_unlock(&lock);
 	errno = saved_errno;
 	return result;

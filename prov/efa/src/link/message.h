@@ -27,8 +27,13 @@
 #define EFA_TP_FDS_PER_CPU 16
 
 enum efa_tp_message_type {
+	/*
+	 * From a process that is about to load LTTng, which connects to the session daemon. The
+	 * answer's `value` is 1 if it must not, since the daemon would run out of descriptors.
+	 */
+	EFA_TP_LOADING = 1,
 	/* From a traced process. `value` is 1 from the plug-in. The answer's is EFA_TP_JOINED_*. */
-	EFA_TP_JOIN = 1,
+	EFA_TP_JOIN,
 	/* It opened a domain of the provider `name`. `value` has EFA_TP_DOMAIN_* bits. */
 	EFA_TP_DOMAIN,
 	/* It uses the card `name`, with `text` its folder in sysfs. Answered after a sample. */
