@@ -124,8 +124,9 @@ has_grown() {
 	holds_the_round_trips
 }
 
+# Each channel has a timer of its own.
 is_on_disk() {
-	(($(babeltrace2 trace 2>/dev/null | grep -c efa:op_send:) == 20))
+	(($(babeltrace2 trace 2>/dev/null | grep -c -e efa:op_send: -e efa:setup_endpoint:) == 22))
 }
 
 # killing MESSAGE NAME...: the job ends well all the same.
