@@ -67,6 +67,8 @@ static void say_why_no_traffic(struct summary *s)
 	if (all_left_out(o))
 		say(s, "no process that used libfabric has a rank in --ranks %s",
 		    s->order->settings.ranks);
+	else if (o->untraced)
+		say(s, "no process that opened a provider was traced");
 	else if (o->cut || (o->saw & SAW_LTTNG_END))
 		say(s, "LTTng stopped recording before any process opened a provider");
 	else if (o->loaded && !efa_device_present())

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/presence.h"
 #include "record/disk.h"
 #include "record/remains.h"
 #include "recorder/channels.h"
@@ -183,6 +184,9 @@ static void finish_files(struct recording *recording, struct session *session, u
 	char *trace = text_format("%s" SESSION_TRACE, session->output);
 	struct survey survey = streams_mend(trace, stopped);
 
+	/* A consumer that dies as it starts leaves streams that no reader can use. */
+	if (!holds_a_trace(trace, NULL))
+		disk_remove(trace);
 	disk_copy_permissions(trace, recording->order.folder.state);
 	outcome->lost += survey.lost;
 	outcome->cut += survey.cut;

@@ -196,6 +196,15 @@ killing() {
 	same "$(ls trace)" ""
 }
 
+@test "streams whose metadata was never made leave no directory either" {
+	in_background "${RECORD[@]}" -o trace -- sh -c 'echo ready; until [ -e go ]; do sleep 0.05; done'
+	eventually has_lines 1 ready
+	find trace -name metadata -delete
+	touch go
+	finish 0
+	same "$(ls trace)" ""
+}
+
 @test "streams that another user's processes left without metadata go, and the rest stays" {
 	local other
 	start_client steady
