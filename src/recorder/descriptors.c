@@ -6,7 +6,6 @@
 #include "recorder/descriptors.h"
 
 #include <dirent.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -14,6 +13,9 @@
 
 #include "base/text.h"
 #include "link/message.h"
+
+/* What LTTng 2.13's daemon keeps open for each process, as measured with two CPUs. */
+#define DAEMON_PER_PROCESS 8
 
 /* The rest is for callers, and for what LTTng opens in this process when a session starts. */
 static long usable(void)
@@ -50,12 +52,12 @@ static long count_open(pid_t pid)
 	return count;
 }
 
-/* It keeps two sockets for each process, and needs more for a moment to hand one its buffers. */
-long descriptors_daemon_capacity(pid_t daemon)
+/* It ends if it cannot accept a command of ours. */
+bool descriptors_daemon_can_take(pid_t daemon, long processes)
 {
+	long needed = DESCRIPTORS_FOR_CALLERS + processes * DAEMON_PER_PROCESS;
 	struct rlimit limit;
 
-	if (!daemon || prlimit(daemon, RLIMIT_NOFILE, NULL, &limit) || limit.rlim_cur > INT_MAX)
-		return LONG_MAX;
-	return ((long)limit.rlim_cur - count_open(daemon) - DESCRIPTORS_FOR_CALLERS) / 2;
+	return !daemon || prlimit(daemon, RLIMIT_NOFILE, NULL, &limit) ||
+	       (rlim_t)(count_open(daemon) + needed) <= limit.rlim_cur;
 }

@@ -17,7 +17,7 @@ bool descriptors_can_keep(int fd);
 /* The same for one that we can do without. */
 bool descriptors_can_spare(int fd);
 
-/* How many more processes a daemon of ours has descriptors for, or LONG_MAX if `daemon` is 0. */
-long descriptors_daemon_capacity(pid_t daemon);
+/* Whether a daemon of ours has descriptors for so many more processes. True if `daemon` is 0. */
+bool descriptors_daemon_can_take(pid_t daemon, long processes);
 
 #endif /* RECORDER_DESCRIPTORS_H */

@@ -22,10 +22,8 @@
 
 void processes_init(struct processes *processes, struct recording *recording)
 {
-	*processes = (struct processes){ .recording = recording,
-					 .exits = epoll_create1(EPOLL_CLOEXEC),
-					 .capacity = descriptors_daemon_capacity(
-						 recording->daemon.pid) };
+	*processes =
+		(struct processes){ .recording = recording, .exits = epoll_create1(EPOLL_CLOEXEC) };
 }
 
 struct process *processes_find(const struct processes *processes, pid_t outer_pid)
@@ -37,25 +35,36 @@ struct process *processes_find(const struct processes *processes, pid_t outer_pi
 	return process;
 }
 
+static long count_loading(const struct processes *processes)
+{
+	long count = 0;
+
+	for (const struct process *process = processes->first; process; process = process->next)
+		count += process->is_loading && process->state == PROCESS_ALIVE;
+	return count;
+}
+
 /* Returns NULL if we, or the daemon, have no descriptors for it. */
 static struct process *add(struct processes *processes, pid_t outer_pid, pid_t pid)
 {
+	bool has_room = descriptors_daemon_can_take(processes->recording->daemon.pid,
+						    count_loading(processes) + 1);
 	int pidfd = pidfd_of(outer_pid);
 	struct process *process;
 
-	if (processes->alive >= processes->capacity ||
-	    (pidfd < 0 ? errno == EMFILE : !descriptors_can_keep(pidfd))) {
+	if (!has_room || (pidfd < 0 ? errno == EMFILE : !descriptors_can_keep(pidfd))) {
 		if (pidfd >= 0)
 			close(pidfd);
 		return NULL;
 	}
 	process = memory_resize(NULL, 1, sizeof(*process));
-	*process = (struct process){
-		.next = processes->first, .pid = pid, .outer_pid = outer_pid, .pidfd = pidfd
-	};
+	*process = (struct process){ .next = processes->first,
+				     .pid = pid,
+				     .outer_pid = outer_pid,
+				     .pidfd = pidfd,
+				     .is_loading = true };
 	epoll_ctl(processes->exits, EPOLL_CTL_ADD, process->pidfd,
 		  &(struct epoll_event){ EPOLLIN | EPOLLONESHOT, { .ptr = process } });
-	processes->alive++;
 	return processes->first = process;
 }
 
@@ -96,6 +105,7 @@ int processes_join(struct processes *processes, pid_t outer_pid, const struct jo
 	if (!processes_admit(processes, outer_pid, join->pid, join->rank))
 		return 0;
 	process = processes_find(processes, outer_pid);
+	process->is_loading = false;
 	process->rank = join->rank;
 	if (wanted && !process->recorded)
 		process->recorded = sessions_track(recording, process->pid);
@@ -147,7 +157,6 @@ bool processes_notice_ends(struct processes *processes)
 
 	while (epoll_wait(processes->exits, &event, 1, 0) > 0) {
 		((struct process *)event.data.ptr)->state = PROCESS_ENDING;
-		processes->alive--;
 		is_any = true;
 	}
 	return is_any;

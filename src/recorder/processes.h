@@ -17,6 +17,8 @@ struct process {
 	bool recorded, loaded, traced, leaving;
 	/* It should be recorded and is not, which has been noted. */
 	bool untraced;
+	/* It has been admitted, and may not have connected to LTTng's daemon yet. */
+	bool is_loading;
 	enum {
 		PROCESS_ALIVE,
 		PROCESS_ENDING,
@@ -34,8 +36,6 @@ struct processes {
 	struct process *first;
 	/* Recorded ones that ended without exit(), and are no longer in that list. */
 	unsigned int crashed_and_gone;
-	/* How many have not ended; how many LTTng's daemon can serve at once. */
-	long alive, capacity;
 	/* Readable when one has ended. */
 	int exits;
 };
