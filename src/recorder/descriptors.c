@@ -13,9 +13,22 @@
 
 #include "base/text.h"
 #include "link/message.h"
+#include "recorder/lttng_version.h"
 
-/* What LTTng 2.13's daemon keeps open for each process, as measured with two CPUs. */
-#define DAEMON_PER_PROCESS 8
+/* LTTng's daemons start by closing each descriptor that there could be, so more is slower. */
+#define WANTED_MIN 16384
+
+/* What the daemon keeps open for each process. Under 2.13, that includes a counter for each CPU. */
+static long daemon_per_process(void)
+{
+	return 6 + (LTTNG_SINCE(14) ? 0 : sysconf(_SC_NPROCESSORS_CONF));
+}
+
+/* For a rank on each CPU, and as many helpers, even if all start at once. */
+long descriptors_wanted(void)
+{
+	return MAX(WANTED_MIN, 3 * sysconf(_SC_NPROCESSORS_CONF) * daemon_per_process());
+}
 
 /* The rest is for callers, and for what LTTng opens in this process when a session starts. */
 static long usable(void)
@@ -55,7 +68,7 @@ static long count_open(pid_t pid)
 /* It ends if it cannot accept a command of ours. */
 bool descriptors_daemon_can_take(pid_t daemon, long processes)
 {
-	long needed = DESCRIPTORS_FOR_CALLERS + processes * DAEMON_PER_PROCESS;
+	long needed = DESCRIPTORS_FOR_CALLERS + processes * daemon_per_process();
 	struct rlimit limit;
 
 	return !daemon || prlimit(daemon, RLIMIT_NOFILE, NULL, &limit) ||

@@ -11,6 +11,9 @@
 /* So many connections are accepted at a time. */
 #define DESCRIPTORS_FOR_CALLERS 16
 
+/* The limit on open files that the recorder and its daemon ask for. */
+long descriptors_wanted(void);
+
 /* Whether the new descriptor `fd` can stay open for as long as a process runs. */
 bool descriptors_can_keep(int fd);
 

@@ -15,17 +15,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "record/socket_file.h"
+#include "recorder/descriptors.h"
 #include "recorder/keeper.h"
 #include "recorder/saving.h"
-
-/* Enough for the largest node. LTTng's daemons start by closing each one that there could be. */
-#define DESCRIPTORS 16384
 
 /* We have inherited all from one rank, and so would LTTng's daemons. */
 static void shed_inheritance(void)
@@ -45,7 +44,7 @@ static void shed_inheritance(void)
 	sched_setaffinity(0, sizeof(cpus), &cpus);
 
 	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = limit.rlim_max < DESCRIPTORS ? limit.rlim_max : DESCRIPTORS;
+		limit.rlim_cur = MIN(limit.rlim_max, (rlim_t)descriptors_wanted());
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
 	/* The job's folder is no place for a core file of LTTng's. */
