@@ -18,6 +18,9 @@
 
 #define RESERVE_MAX (UINT64_C(1) << 30)
 
+/* Metadata alone can fill a small limit. Addresses, which name the peers, still get this much. */
+#define ADDRESSES_MIN (512 << 10)
+
 #define CHECK_MIN_MS 10
 #define CHECK_MAX_MS 100
 /* About the most that one CPU writes. */
@@ -259,6 +262,7 @@ static void check_past_limit(struct limit *limit, uint64_t now)
 	struct recording *recording = limit->recording;
 	uint64_t size = size_against(limit, limit->review_at), growth;
 	enum cutback cutback = recording->cutback;
+	bool is_full;
 
 	if (recording->cutback < CUTBACK_ADDRESSES && !recording->is_past_limit)
 		plan_check(limit, size, recording->max_size, now);
@@ -269,14 +273,15 @@ static void check_past_limit(struct limit *limit, uint64_t now)
 	limit->review_at = size + recording->max_size / 32;
 	growth = size -
 		 MIN(size, limit->start_without_traffic + streams_traffic_size(recording->path));
+	is_full = size >= recording->max_size || growth >= recording->max_size / 4;
 	if (size >= hard_limit(limit))
 		cutback = CUTBACK_ALL;
-	else if (size >= recording->max_size || growth >= recording->max_size / 4)
+	else if (is_full && growth >= ADDRESSES_MIN)
 		cutback = CUTBACK_ADDRESSES;
-	if (cutback <= recording->cutback)
+	if (cutback <= recording->cutback && !(is_full && limit->counting->is_periodic))
 		return;
 	limit->counting->is_periodic = false;
-	cut_back(recording, cutback);
+	cut_back(recording, MAX(cutback, recording->cutback));
 	note(limit);
 }
 

@@ -6,12 +6,15 @@ load common
 
 # They are stopped first, so that none can react to the death of another.
 kill_everything() {
-	local all
+	local all socket
 	DAEMON_HOME=$(tr '\0' '\n' <"/proc/$(ours client | head -n 1; ours load)/environ" | sed -n 's/^LTTNG_HOME=//p')
+	socket=$(tr '\0' '\n' <"/proc/$(ours client | head -n 1; ours load)/environ" | sed -n 's/^EFA_TP_RECORDER=//p')
 	mapfile -t all < <(ours)
 	kill -STOP "${all[@]}"
 	kill -KILL "${all[@]}"
 	eventually nothing_runs
+	# A dying process loses its environment before its sockets and locks.
+	eventually eval "! grep -q @$socket /proc/net/unix"
 	finish_badly
 }
 
