@@ -110,7 +110,7 @@ static void find_hosts(struct job *job)
 
 /*
  * Packet headers alone tell of losses, so this decodes no event. Those before a size limit do not
- * count, since nothing is carried across it.
+ * count, since only the state of idle endpoints is carried across it.
  */
 static bool has_losses(const struct job *job)
 {

@@ -84,13 +84,14 @@ static void note_once(struct processes *processes, struct process *process, cons
 	process->untraced = true;
 }
 
-bool processes_admit(struct processes *processes, pid_t outer_pid, pid_t pid, int rank)
+struct process *processes_admit(struct processes *processes, pid_t outer_pid, pid_t pid, int rank)
 {
-	if (processes_find(processes, outer_pid) ?: add(processes, outer_pid, pid))
-		return true;
-	if (ranks_have(processes->recording->order.settings.ranks, rank))
+	struct process *process =
+		processes_find(processes, outer_pid) ?: add(processes, outer_pid, pid);
+
+	if (!process && ranks_have(processes->recording->order.settings.ranks, rank))
 		processes_note_untraced(processes, pid, rank, TOO_FEW_FILES);
-	return false;
+	return process;
 }
 
 /* A process can join again after exec, and then have another rank: a launcher's child does. */
@@ -100,11 +101,10 @@ int processes_join(struct processes *processes, pid_t outer_pid, const struct jo
 	const struct settings *settings = &recording->order.settings;
 	struct outcome *outcome = &recording->node.outcome;
 	bool wanted = ranks_have(settings->ranks, join->rank);
-	struct process *process;
+	struct process *process = processes_admit(processes, outer_pid, join->pid, join->rank);
 
-	if (!processes_admit(processes, outer_pid, join->pid, join->rank))
+	if (!process)
 		return 0;
-	process = processes_find(processes, outer_pid);
 	process->is_loading = false;
 	process->rank = join->rank;
 	if (wanted && !process->recorded)

@@ -42,8 +42,8 @@ struct processes {
 
 void processes_init(struct processes *processes, struct recording *recording);
 
-/* Deals with an EFA_TP_LOADING, and returns whether the process may go on. */
-bool processes_admit(struct processes *processes, pid_t outer_pid, pid_t pid, int rank);
+/* Deals with an EFA_TP_LOADING, and returns NULL unless the process may go on. */
+struct process *processes_admit(struct processes *processes, pid_t outer_pid, pid_t pid, int rank);
 
 /* Deals with an EFA_TP_JOIN, and returns the value of its answer. */
 int processes_join(struct processes *processes, pid_t outer_pid, const struct join *join);

@@ -6,10 +6,8 @@
 
 #include "recorder/stalls.h"
 
-#include <string.h>
-
-#include "recorder/channels.h"
 #include "recorder/lttng_version.h"
+#include "recorder/streams.h"
 
 /* A false alarm costs a moment's events too. After exit(), one is likelier than a stall. */
 #define PATIENCE_ABRUPT (30 * MILLISECOND)
@@ -39,8 +37,7 @@ static bool is_any_alive(const struct processes *processes)
 static bool is_only_traffic_stalled(const struct shm_trace *shm)
 {
 	for_each(stream, shm->streams, shm->count)
-		if (stream->is_stalled &&
-		    strncmp(stream->name, CHANNEL_EVENTS "_", strlen(CHANNEL_EVENTS "_")) != 0)
+		if (stream->is_stalled && !streams_is_traffic(stream->name))
 			return false;
 	return true;
 }

@@ -57,7 +57,7 @@ struct pass {
 };
 
 /* Streams are called CHANNEL_CPU. */
-static bool is_traffic(const char *name)
+bool streams_is_traffic(const char *name)
 {
 	return !strncmp(name, CHANNEL_EVENTS "_", strlen(CHANNEL_EVENTS "_"));
 }
@@ -75,7 +75,7 @@ static void add_size_unless_idle(const FTSENT *file, void *size)
 
 static void add_size_of_traffic(const FTSENT *file, void *size)
 {
-	if (is_traffic(file->fts_name))
+	if (streams_is_traffic(file->fts_name))
 		add_size_unless_idle(file, size);
 }
 
@@ -221,7 +221,6 @@ static void mend_stream(struct pass *pass, struct stream *stream, const struct c
 	survey->streams += cut_stream(stream);
 	survey->has_events |= stream->is_traffic && stream->filled;
 	survey->lost += stream->lost;
-	survey->gaps += stream->gaps;
 }
 
 static const char *kept(struct pass *pass, char *text)
@@ -237,12 +236,12 @@ static void take_file(struct pass *pass, const char *directory, const char *name
 {
 	struct stream *stream;
 
-	if (!strchr(name, '_') || (pass->only_lists && !is_traffic(name)))
+	if (!strchr(name, '_') || (pass->only_lists && !streams_is_traffic(name)))
 		return;
 	stream = arena_new(&pass->arena, struct stream);
 	*stream = (struct stream){ kept(pass, text_format("%s/%s", directory, name)),
 				   kept(pass, text_format("%s/index/%s.idx", directory, name)),
-				   .is_traffic = is_traffic(name) };
+				   .is_traffic = streams_is_traffic(name) };
 	if (pass->only_lists)
 		walk_stream(pass, stream, layout);
 	else

@@ -9,8 +9,8 @@
 #include <stdint.h>
 
 struct survey {
-	/* Events that LTTng discarded, and places where whole packets are missing. */
-	uint64_t lost, gaps;
+	/* Events that LTTng discarded. */
+	uint64_t lost;
 	/* Streams that are left; that end before the session did. */
 	unsigned int streams, cut;
 	/* The traffic's channel is not empty. */
@@ -18,6 +18,9 @@ struct survey {
 	/* A ring of another channel had forgotten its first events. */
 	bool setup_overwritten;
 };
+
+/* Whether a stream's file of that name belongs to the traffic's channel. */
+bool streams_is_traffic(const char *name);
 
 /* Of all files. */
 uint64_t streams_size(const char *directory);

@@ -15,7 +15,7 @@ struct efa_tp_ledger {
 	/* Packets count apart, so that a session without them sees no gaps. */
 	_Atomic uint32_t op_seq, packet_seq;
 	_Atomic uint32_t ops, posts;
-	/* Of an endpoint or a queue under `record --level counters`; otherwise NULL. */
+	/* Of an endpoint or a queue whose recorder keeps counters; otherwise NULL. */
 	struct efa_tp_tally *_Atomic tally;
 	/* Of an endpoint; otherwise NULL. */
 	struct efa_tp_peeks *_Atomic peeks;
