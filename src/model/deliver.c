@@ -117,6 +117,7 @@ void deliver(struct parcel *parcel, const struct half *receive)
 		.clock_error = route_error(route, send->send.begin),
 		.sender_pause = send->send.pause,
 		.receiver_pause = receive->receive.pause,
+		.post_pause = receive->receive.post_pause,
 		.awaited = receive->receive.awaited,
 		.backlog = route->inbox->in_lanes,
 		.protocol = receive->protocol ?: parcel->protocol,

@@ -97,7 +97,7 @@ struct half {
 			int64_t idle;
 			/* As in a message. */
 			int64_t awaited;
-			struct span pause;
+			struct span pause, post_pause;
 		} receive;
 		/* For the joiner to free. */
 		struct packet *row;

@@ -90,6 +90,8 @@ struct message {
 	int64_t clock_error;
 	/* The sender's latest before its call, and the receiver's before it had the message. */
 	struct span sender_pause, receiver_pause;
+	/* The receiver's latest before it posted the receive. */
+	struct span post_pause;
 	/* Since when the receiver had done nothing but wait. */
 	int64_t awaited;
 	/* Messages to the same endpoint that no receive had taken by then, with this one. */

@@ -157,6 +157,7 @@ static struct half *tell(const struct call *call)
 	half->receive.idle = call->idle;
 	half->receive.awaited = call->awaited;
 	half->receive.pause = call->pause;
+	half->receive.post_pause = call->post_pause;
 	return half;
 }
 
@@ -256,6 +257,7 @@ void receiving_begin(struct call *call)
 	call->ignore = op->ignore;
 	call->source = call->channel;
 	call->asked = op->begin;
+	call->post_pause = port->pace->pause;
 	races_note(call);
 	if (peeks) {
 		list_peek(call);

@@ -52,6 +52,8 @@ struct call {
 	int64_t asked, end, idle, awaited;
 	/* Its process's latest before it began, or for a receive before it ended. */
 	struct span pause;
+	/* Of a receive: its process's latest before it began. */
+	struct span post_pause;
 	struct arrival {
 		int64_t time, gap_begin, gap_end;
 	} arrival;

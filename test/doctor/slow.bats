@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Jobs that end well, but lose time. Most have 20 rounds with a nap of 40 ms: a problem costs a fifth
 # of the job, which includes a start that may take over a second on a busy machine.
+# Runs alone: a rank that loses its CPU to another test pauses too, and the doctor counts that.
 
 load common
 
@@ -15,6 +16,12 @@ load common
 	AS_1=NAP=40000 patient 2 one_way
 	first_is late_receiver 1
 	problems_are late_receiver:1
+	costs_at_least 680
+}
+
+@test "a late receiver that also loses its CPU for a moment after each post" {
+	AS_1="NAP=40000 AFTER_US=500" patient 2 one_way
+	first_is late_receiver 1
 	costs_at_least 680
 }
 

@@ -12,7 +12,10 @@ static void nap(void)
 		usleep(setting("NAP", 0));
 }
 
-/* Rank 0 naps before it sends. Rank 1 naps before it posts the receive, or with POSTED after. */
+/*
+ * Rank 0 naps before it sends. Rank 1 naps before it posts the receive, or with POSTED after.
+ * After its call, each sleeps for AFTER_US, as if it had lost its CPU.
+ */
 static void one_way(void)
 {
 	greet();
@@ -26,6 +29,8 @@ static void one_way(void)
 			send_to(1, 42, setting("BYTES", LONG));
 		if (setting("POSTED", 0) && node.me)
 			nap();
+		if (setting("AFTER_US", 0))
+			usleep(setting("AFTER_US", 0));
 		await();
 	}
 }

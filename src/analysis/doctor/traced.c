@@ -208,6 +208,8 @@ static void take_message(void *arg, const struct message *message)
 		return;
 	if (ready != NO_TIME)
 		charge_pause(part, message, ACCOUNT_LATE_SEND, message->sender_pause, ready);
+	/* A short pause after the post must not hide a long one before it. */
+	charge_pause(part, message, ACCOUNT_LATE_RECEIVE, message->post_pause, message->send);
 	charge_pause(part, message,
 		     message->receiver_pause.end <= message->asked ? ACCOUNT_LATE_RECEIVE :
 								     ACCOUNT_UNPOLLED,
