@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# One non-recursive makefile. Each folder adds its targets from Makefile.include.
+# One non-recursive makefile. Each directory adds its targets from Makefile.include.
 
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE $(FABRIC_CPPFLAGS)
@@ -16,7 +16,7 @@ EXTRA_DIST = .ci .clang-format .clang-tidy .gitignore autogen.sh CONTRIBUTING.md
 EXTRA_DIST += efa-trace.spec $(addprefix debian/,changelog control copyright rules source/format \
 	efa-trace.install efa-trace-mpi.install libefa-tp0.install libefa-tp-dev.install)
 
-# Libtool installs nothing: it would add .la files, and cannot name a folder that has a space.
+# Libtool installs nothing: it would add .la files, and cannot name a directory that has a space.
 # The rules at the end install these two lists, the library and the plug-in.
 BIN_FILES =
 PKGLIB_FILES = soft/.libs/libefa_soft.so
@@ -32,8 +32,8 @@ LTTNG_FROM_LIBDIR = -Wl,-rpath,'$$ORIGIN/$(lttng_from_libdir)'
 LTTNG_FROM_BELOW = -Wl,-rpath,'$$ORIGIN/../$(lttng_from_libdir)'
 endif
 
-# For a module that lies beside libefa_tp, or once installed one folder below. Given the .la
-# file, libtool would split its absolute path at any space in the build folder's name.
+# For a module that lies beside libefa_tp, or once installed one directory below. Given the .la
+# file, libtool would split its absolute path at any space in the build directory's name.
 WITH_EFA_TP = -Wl,-Lprov/efa/.libs,-lefa_tp -Wl,-rpath,'$$ORIGIN:$$ORIGIN/..' $(LTTNG_FROM_BELOW)
 
 include prov/efa/Makefile.include
@@ -51,11 +51,11 @@ include test/soft/Makefile.include
 include test/system/Makefile.include
 include test/tap/Makefile.include
 
-plugindir = $(libdir)/$(plugin_folder)
+plugindir = $(libdir)/$(plugin_directory)
 EFA_TP = prov/efa/.libs/libefa_tp.so.0.0.0
 EFA_TP_LINKS = libefa_tp.so.0 libefa_tp.so
 
-# $(call install_in,FOLDER,FILES), and likewise remove_from.
+# $(call install_in,DIRECTORY,FILES), and likewise remove_from.
 install_in = $(if $(strip $2),$(MKDIR_P) "$(DESTDIR)$1" && \
 	$(INSTALL_PROGRAM_ENV) $(INSTALL_PROGRAM) $2 "$(DESTDIR)$1")
 remove_from = rm -f $(foreach name,$(notdir $2),"$(DESTDIR)$1/$(name)")
@@ -74,11 +74,11 @@ uninstall-local:
 	$(call remove_from,$(libdir),$(EFA_TP) $(EFA_TP_LINKS))
 
 uninstall-hook:
-	for folder in "$(plugindir)" "$(pkglibdir)" "$(pkgincludedir)" "$(docdir)"; do \
-		test ! -d "$(DESTDIR)$$folder" || find "$(DESTDIR)$$folder" -type d -empty -delete || exit; \
+	for directory in "$(plugindir)" "$(pkglibdir)" "$(pkgincludedir)" "$(docdir)"; do \
+		test ! -d "$(DESTDIR)$$directory" || find "$(DESTDIR)$$directory" -type d -empty -delete || exit; \
 	done
 
-# A folder in EXTRA_DIST brings along whatever was built in it.
+# A directory in EXTRA_DIST brings along whatever was built in it.
 dist-hook:
 	chmod -R u+w "$(distdir)"
 	rm -rf "$(distdir)/test/bin"

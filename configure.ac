@@ -7,7 +7,7 @@ AC_CONFIG_MACRO_DIR([m4])
 AC_CONFIG_HEADERS([config.h])
 
 dnl Before Automake's checks, which start a sleep of a second that outlasts a refusal.
-EFA_CHECK_FOLDERS
+EFA_CHECK_DIRECTORIES
 
 AM_INIT_AUTOMAKE([1.13 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
@@ -29,9 +29,9 @@ AM_CONDITIONAL([ENABLE_TOOLS], [test "$enable_tools" != no])
 AC_ARG_ENABLE([private-plugin],
 	[AS_HELP_STRING([--enable-private-plugin],
 		[install the plug-in in LIBDIR/efa-trace, where no libfabric loads it unasked])])
-AS_IF([test "$enable_private_plugin" = yes], [plugin_folder=efa-trace], [plugin_folder=libfabric])
-AC_SUBST([plugin_folder])
-AC_DEFINE_UNQUOTED([PLUGIN_FOLDER], ["$plugin_folder"], [The plug-in's folder, under LIBDIR.])
+AS_IF([test "$enable_private_plugin" = yes], [plugin_directory=efa-trace], [plugin_directory=libfabric])
+AC_SUBST([plugin_directory])
+AC_DEFINE_UNQUOTED([PLUGIN_DIRECTORY], ["$plugin_directory"], [The plug-in's directory, under LIBDIR.])
 
 AC_ARG_ENABLE([werror],
 	[AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])

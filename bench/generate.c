@@ -22,11 +22,11 @@
 
 static _Noreturn void usage(void)
 {
-	fputs("usage: generate FOLDER --pattern halo|alltoall|ring --ranks N --hosts H --rounds R\n"
+	fputs("usage: generate DIRECTORY --pattern halo|alltoall|ring --ranks N --hosts H --rounds R\n"
 	      "                [--bytes B] [--straggler RANK] [--skew NS] [--level ops|packets]\n"
 	      "\n"
 	      "In each round a rank computes, and then sends to 4 neighbours (halo), to all others,\n"
-	      "or to the next (ring). FOLDER must be new.\n"
+	      "or to the next (ring). DIRECTORY must be new.\n"
 	      "  --bytes      of each message, at most 8192; 1024 by default\n"
 	      "  --straggler  this rank computes 5 times as long\n"
 	      "  --skew       the last host's clock is so far ahead of the first's, with the others\n"
@@ -110,18 +110,18 @@ static const char *parse(int argc, char **argv, struct job *job)
 	if (job->straggler >= job->ranks)
 		errx(EXIT_USAGE, "--straggler takes a rank from 0 to %" PRIu32, job->ranks - 1);
 	if (job->pattern == ALLTOALL && job->ranks - 1 > PEERS_MAX)
-		errx(EXIT_USAGE, "a card has at most %d peers; give fewer --ranks", PEERS_MAX);
+		errx(EXIT_USAGE, "a NIC has at most %d peers; give fewer --ranks", PEERS_MAX);
 	return argv[optind];
 }
 
 int main(int argc, char **argv)
 {
 	struct job job = { .bytes = 1024, .straggler = -1, .has_packets = true };
-	const char *folder = parse(argc, argv, &job);
+	const char *directory = parse(argc, argv, &job);
 	uint64_t events, messages;
 
-	if (mkdir(folder, 0777) || chdir(folder))
-		err(EXIT_FAILURE, "cannot create %s", folder);
+	if (mkdir(directory, 0777) || chdir(directory))
+		err(EXIT_FAILURE, "cannot create %s", directory);
 	plan_job(&job);
 	events = write_job(&job);
 	messages = (uint64_t)job.ranks * job.links * job.rounds;

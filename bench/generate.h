@@ -67,7 +67,7 @@ size_t list_completions(const struct job *job, uint32_t rank, uint32_t round, st
 size_t add_packets(const struct job *job, uint32_t rank, uint32_t round, uint32_t *polled,
 		   struct news *news);
 
-/* Writes a folder for each host into the current one, and returns the count of events. */
+/* Writes a directory for each host into the current one, and returns the count of events. */
 uint64_t write_job(const struct job *job);
 
 #endif

@@ -58,7 +58,7 @@ struct stream {
 	char packet[PACKET_FULL + EVENT_MAX];
 };
 
-/* Also makes the host's folder. */
+/* Also makes the host's directory. */
 void write_metadata(const struct host *host, bool has_packets);
 
 void stream_open(struct stream *stream, const struct host *host, uint32_t cpu);

@@ -14,7 +14,7 @@
 #include "generate_ctf.h"
 
 #define LAUNCH_REALTIME 1800000000000000000
-#define STEP_NS 1000 /* between set-up events; 65,534 peers must fit in READY_NS */
+#define STEP_NS 1000 /* between setup events; 65,534 peers must fit in READY_NS */
 #define RECORDER_PID 1000
 #define NIC "efa_soft_0"
 #define TAG 1
@@ -73,7 +73,7 @@ static void make_address(struct address *address, uint32_t rank)
 		 address->gid_text, address->qkey);
 }
 
-/* Handle 0 is the card's own. */
+/* Handle 0 is the NIC's own. */
 static uint32_t handle_of(uint32_t peer)
 {
 	return peer + 1;

@@ -55,7 +55,7 @@ static uint64_t arrival_time(const struct job *job, uint32_t sender, uint32_t ro
 	return sent + WIRE_NS + job->bytes / BYTES_PER_NS + scramble(sent) % WIRE_JITTER_NS;
 }
 
-/* The receiver's card acknowledges, whether or not its process polls. */
+/* The receiver's NIC acknowledges, whether or not its process polls. */
 static uint64_t ack_time(const struct job *job, uint32_t sender, uint32_t round, uint32_t link)
 {
 	return arrival_time(job, sender, round, link) + WIRE_NS;

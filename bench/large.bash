@@ -12,7 +12,7 @@ trap 'rm -rf "$WORK"' EXIT
 export EFA_SOFT_FABRIC=$WORK
 EFA_TRACE=$BUILD/efa-trace
 
-# record FOLDER ROUND-TRIPS
+# record DIRECTORY ROUND-TRIPS
 record() {
 	local port server pingpong=(timeout 900 "$EFA_TRACE" record --soft --strict --max-size 1T -o "$WORK/$1" --
 		fi_pingpong -p efa -e rdm -S 64 -I "$2")

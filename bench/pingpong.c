@@ -29,7 +29,7 @@ int main(int argc, char **argv)
 	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	if (argc != 2)
-		errx(2, "usage: pingpong FOLDER");
+		errx(2, "usage: pingpong DIRECTORY");
 	/* Handshakes, and the provider's first use of each of its buffers. */
 	round_trips(rank, 20000);
 	printf("%d\n", getpid());

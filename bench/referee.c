@@ -82,7 +82,7 @@ int main(int argc, char **argv)
 	int count = argc - 1;
 
 	if (count < 2 || count > MAX_JOBS)
-		errx(2, "usage: referee BASELINE-FOLDER FOLDER...");
+		errx(2, "usage: referee BASELINE-DIRECTORY DIRECTORY...");
 	for (int i = 0; i < count; i++) {
 		jobs[i].go[0] = open_pipe(argv[i + 1], "go0", O_WRONLY);
 		jobs[i].go[1] = open_pipe(argv[i + 1], "go1", O_WRONLY);

@@ -17,15 +17,15 @@
 #define WARM_UP_TRIPS 50
 
 /*
- * Each job has a folder with three named pipes. A byte on `go0` and on `go1`
+ * Each job has a directory with three named pipes. A byte on `go0` and on `go1`
  * starts a turn, and rank 0 answers on `took` with its ns as a uint64_t.
  */
-static inline int open_pipe(const char *folder, const char *name, int mode)
+static inline int open_pipe(const char *directory, const char *name, int mode)
 {
 	char path[PATH_MAX];
 	int fd;
 
-	snprintf(path, sizeof(path), "%s/%s", folder, name);
+	snprintf(path, sizeof(path), "%s/%s", directory, name);
 	fd = open(path, mode);
 	if (fd < 0)
 		err(1, "%s", path);

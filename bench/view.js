@@ -42,7 +42,7 @@ async function measure(browser, file, view) {
 
 const [small, ...files] = process.argv.slice(2), browser = await launch(), results = [];
 
-for (const view of ['overview', 'timeline', 'matrix', 'latency', 'cards', 'events', 'counts']) {
+for (const view of ['overview', 'timeline', 'matrix', 'latency', 'nics', 'events', 'counts']) {
 	const baseline = await measure(browser, small, view);
 
 	for (const file of files) {

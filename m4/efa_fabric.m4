@@ -1,7 +1,7 @@
 dnl SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 dnl EFA_CHECK_FABRIC: finds the headers of libfabric and rdma-core.
 dnl
-dnl Sets FABRIC_CPPFLAGS and FABRIC_LIBS, and defines LIBFABRIC_FOLDERS. Only tests link with
+dnl Sets FABRIC_CPPFLAGS and FABRIC_LIBS, and defines LIBFABRIC_DIRECTORIES. Only tests link with
 dnl libfabric: the plug-in serves whichever release has loaded it.
 AC_DEFUN([EFA_CHECK_FABRIC], [
 AC_ARG_WITH([libfabric],
@@ -15,16 +15,16 @@ AS_CASE([$with_libfabric], [yes|no|""], [
 ], [EFA_ABSOLUTE([with_libfabric])])
 
 FABRIC_LIBS=-lfabric
-fabric_folders=$efa_aws/lib64:$efa_aws/lib
+fabric_directories=$efa_aws/lib64:$efa_aws/lib
 AS_IF([test -n "$with_libfabric"], [
 	test -f "$with_libfabric/include/rdma/fabric.h" ||
 		AC_MSG_ERROR([there is no include/rdma/fabric.h under $with_libfabric: give --with-libfabric the prefix that libfabric was installed to])
-	EFA_CHECK_FLAG_FOLDER([$with_libfabric], [--with-libfabric])
+	EFA_CHECK_FLAG_DIRECTORY([$with_libfabric], [--with-libfabric])
 	fabric_lib=$with_libfabric/lib
 	test -f "$with_libfabric/lib64/libfabric.so" && fabric_lib=$with_libfabric/lib64
 	FABRIC_CPPFLAGS="-I$with_libfabric/include"
 	FABRIC_LIBS="-L$fabric_lib -Wl,-rpath,$fabric_lib -lfabric"
-	test "$with_libfabric" = "$efa_aws" || fabric_folders=$fabric_lib:$fabric_folders
+	test "$with_libfabric" = "$efa_aws" || fabric_directories=$fabric_lib:$fabric_directories
 ])
 
 efa_save_CPPFLAGS=$CPPFLAGS
@@ -50,6 +50,6 @@ CPPFLAGS=$efa_save_CPPFLAGS
 
 AC_SUBST([FABRIC_CPPFLAGS])
 AC_SUBST([FABRIC_LIBS])
-AC_DEFINE_UNQUOTED([LIBFABRIC_FOLDERS], ["$fabric_folders"],
+AC_DEFINE_UNQUOTED([LIBFABRIC_DIRECTORIES], ["$fabric_directories"],
 	[Where to look for libfabric if the loader finds none, with colons between.])
 ])

@@ -15,14 +15,14 @@ dnl EFA_CHECK_LTTNG: handles --with-lttng[=DIR].
 dnl
 dnl Sets EFA_TP_LTTNG (0 or 1), LTTNG_CPPFLAGS, LTTNG_LIBS, LTTNG_USER_LIBS for
 dnl efa-tp.pc, and lttng_summary. For an LTTng that is not the system's, also lttng_private,
-dnl the folder of its libraries, and lttng_search, the flags that lead there.
+dnl the directory of its libraries, and lttng_search, the flags that lead there.
 AC_DEFUN([EFA_CHECK_LTTNG], [
 AC_ARG_WITH([lttng],
 	[AS_HELP_STRING([--with-lttng@<:@=DIR@:>@],
 		[turn the tracepoints on, with the LTTng-UST 2.13 or later that is installed under DIR @<:@default: no@:>@])],
 	[], [with_lttng=no])
 
-lttng_remedy="install liblttng-ust-dev (Debian, Ubuntu) or lttng-ust-devel (RPM), version 2.13 or later, or build it in your home folder as docs/lttng.md shows and give --with-lttng=DIR"
+lttng_remedy="install liblttng-ust-dev (Debian, Ubuntu) or lttng-ust-devel (RPM), version 2.13 or later, or build it in your home directory as docs/lttng.md shows and give --with-lttng=DIR"
 lttng_triplet=`$CC -print-multiarch 2>/dev/null`
 
 # Looks at the files, not at lttng-ust.pc, whose paths are wrong in a tree that
@@ -41,10 +41,10 @@ efa_lttng_under() {
 	# Otherwise the system's header would answer for a tree that has none.
 	test -f "$lttng_include/lttng/ust-version.h" ||
 		AC_MSG_ERROR([the LTTng-UST under $[]1 is older than 2.13: $lttng_remedy])
-	# The toolchain looks there anyway, and a DT_RPATH of the system's folder
+	# The toolchain looks there anyway, and a DT_RPATH of the system's directory
 	# would beat LD_LIBRARY_PATH for every library of a user's program.
 	test "$[]1" -ef /usr && return
-	EFA_CHECK_FLAG_FOLDER([$[]1], [--with-lttng])
+	EFA_CHECK_FLAG_DIRECTORY([$[]1], [--with-lttng])
 	LTTNG_CPPFLAGS="-I$lttng_include"
 	test "$lttng_include" = "$[]1/include" || LTTNG_CPPFLAGS="$LTTNG_CPPFLAGS -I$[]1/include"
 	# A user's program keeps its own kind of run path, so it names each part itself.
@@ -102,7 +102,7 @@ AS_IF([test "$EFA_TP_LTTNG" = 1], [
 ])
 
 AC_DEFINE_UNQUOTED([LTTNG_HELPER_PREFIX], ["${lttng_private:+$lttng_private/}"],
-	[The folder of LTTng's libraries with a slash, or nothing if the loader finds them.])
+	[The directory of LTTng's libraries with a slash, or nothing if the loader finds them.])
 AC_SUBST([with_lttng])
 AC_SUBST([EFA_TP_LTTNG])
 AC_SUBST([LTTNG_CPPFLAGS])

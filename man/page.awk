@@ -14,9 +14,9 @@ function put(line, at) {
 }
 
 FNR == 1 {
-	name = folder = FILENAME
+	name = directory = FILENAME
 	sub(/.*\//, "", name)
-	sub(/[^\/]*$/, "", folder)
+	sub(/[^\/]*$/, "", directory)
 	split(name, word, ".")
 	printf ".TH %s %s %s \"efa-trace %s\" \"efa-trace manual\"\n",
 		toupper(word[1]), word[2], ENVIRON["DATE"], ENVIRON["VERSION"]
@@ -25,13 +25,13 @@ FNR == 1 {
 }
 
 $1 == ".so" {
-	while ((status = getline line <(folder $2)) > 0)
+	while ((status = getline line <(directory $2)) > 0)
 		put(line)
 	if (status < 0) {
 		print FILENAME ":" FNR ": cannot read " $2 >"/dev/stderr"
 		exit 1
 	}
-	close(folder $2)
+	close(directory $2)
 	next
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Where a queue pair is. A GID is fe80::, the fabric, seven bytes of node and one of card. */
+/* Where a queue pair is. A GID is fe80::, the fabric, seven bytes of node and one of NIC. */
 
 #ifndef SOFT_ADDRESS_H
 #define SOFT_ADDRESS_H

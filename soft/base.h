@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What every file of the software device needs, and the figures of the card that it imitates. */
+/* What every file of the software device needs, and the figures of the NIC that it imitates. */
 
 #ifndef SOFT_BASE_H
 #define SOFT_BASE_H
@@ -36,7 +36,7 @@
 /* A datagram lands this far into its buffer, after the room for a routing header. */
 #define SOFT_DATAGRAM_OFFSET 40
 
-/* A completion's vendor status, as a card numbers them. */
+/* A completion's vendor status, as a NIC numbers them. */
 enum soft_status {
 	SOFT_OK = 0,
 	SOFT_INTERNAL_ERROR = 2,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The cards: listing them, opening them, and what they say of themselves. */
+/* The NICs: listing them, opening them, and what they say of themselves. */
 
 #include "objects.h"
 
@@ -12,7 +12,7 @@
 #undef ibv_query_port
 
 #define AMAZON 0x1d0f
-/* From this part on, libfabric uses the card's RDMA by default. */
+/* From this part on, libfabric uses the NIC's RDMA by default. */
 #define PART_WITH_RDMA 0xefa2
 #define PART_WITHOUT_RDMA 0xefa0
 
@@ -144,7 +144,7 @@ SOFT_EXPORT int efadv_query_device(struct ibv_context *context, void *attr, uint
 static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr,
 		      size_t size)
 {
-	/* The width and speed are those of a 100 Gb/s card, and only a label. */
+	/* The width and speed are those of a 100 Gb/s NIC, and only a label. */
 	static const struct ibv_port_attr ours = {
 		.state = IBV_PORT_ACTIVE,
 		.max_mtu = IBV_MTU_4096,

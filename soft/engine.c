@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The thread that does what a card does while the application is not looking:
+ * The thread that does what a NIC does while the application is not looking:
  * it takes in packets, and sends those that had to wait. Calls into the device
  * do the same work themselves, so beside a polling application it sleeps.
  */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Applies a card's faults to the packets that it sends. */
+/* Applies a NIC's faults to the packets that it sends. */
 
 #include "objects.h"
 

@@ -16,7 +16,7 @@
 #define SHM "/dev/shm"
 #define PREFIX "efa-soft."
 
-/* Each retry means that another process took our new folder for a dead one. */
+/* Each retry means that another process took our new directory for a dead one. */
 #define CREATE_TRIES 100
 
 struct name {
@@ -73,7 +73,7 @@ int soft_mailbox_publish(uint64_t id, const char *draft, const struct soft_addre
 	return error;
 }
 
-/* Whether the public name is still a link to the mailbox in folder `id`. */
+/* Whether the public name is still a link to the mailbox in directory `id`. */
 static bool owns(uint64_t id, const char *name)
 {
 	struct stat own, public;
@@ -112,13 +112,13 @@ static int remove_entry(const char *path, const struct stat *st, int type, struc
 	return 0;
 }
 
-void soft_folder_remove(uint64_t id)
+void soft_directory_remove(uint64_t id)
 {
-	DIR *folder = opendir(soft_path_in(id, "").text);
+	DIR *directory = opendir(soft_path_in(id, "").text);
 
-	if (!folder)
+	if (!directory)
 		return;
-	for (const struct dirent *entry; (entry = readdir(folder));) {
+	for (const struct dirent *entry; (entry = readdir(directory));) {
 		const char *name = entry->d_name;
 
 		if (*name == '.' || !strcmp(name, SOFT_HOME_FILE))
@@ -129,7 +129,7 @@ void soft_folder_remove(uint64_t id)
 		}
 		nftw(soft_path_in(id, name).text, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 	}
-	closedir(folder);
+	closedir(directory);
 	unlink(soft_path_in(id, SOFT_HOME_FILE).text);
 	rmdir(soft_path_in(id, "").text);
 }
@@ -138,7 +138,7 @@ void soft_folder_remove(uint64_t id)
  * A lock of fcntl()'s kind, because a forked child does not inherit it, and it
  * tells peers our pid as they see it. Closing any descriptor of the file drops it.
  */
-static int lock_folder(uint64_t id)
+static int lock_directory(uint64_t id)
 {
 	int fd = open(soft_path_in(id, SOFT_HOME_FILE).text,
 		      O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
@@ -152,7 +152,7 @@ static int lock_folder(uint64_t id)
 	return -1;
 }
 
-int soft_folder_create(uint64_t *id)
+int soft_directory_create(uint64_t *id)
 {
 	int fd = -1;
 
@@ -160,14 +160,14 @@ int soft_folder_create(uint64_t *id)
 		*id = soft_random_id();
 		if (mkdir(soft_path_in(*id, "").text, 0700))
 			break;
-		fd = lock_folder(*id);
+		fd = lock_directory(*id);
 		if (fd < 0 && errno != EAGAIN && errno != ENOENT)
 			break;
 	}
 	return fd;
 }
 
-void soft_folders_reclaim(uint64_t own_id)
+void soft_directories_reclaim(uint64_t own_id)
 {
 	DIR *shm = opendir(SHM);
 	char prefix[32];
@@ -186,9 +186,9 @@ void soft_folders_reclaim(uint64_t own_id)
 		if (id == own_id || fstatat(dirfd(shm), entry->d_name, &st, AT_SYMLINK_NOFOLLOW) ||
 		    !S_ISDIR(st.st_mode) || st.st_uid != geteuid())
 			continue;
-		fd = lock_folder(id);
+		fd = lock_directory(id);
 		if (fd >= 0) {
-			soft_folder_remove(id);
+			soft_directory_remove(id);
 			close(fd);
 		}
 	}

@@ -2,7 +2,7 @@
 /*
  * The device's files in /dev/shm, and the removal of those that a killed process left.
  *
- * efa-soft.UID.ID/		a process's folder
+ * efa-soft.UID.ID/		a process's directory
  *	home			struct soft_home, locked with fcntl() while the process lives
  *	GID_QPN			the mailbox of each of its queue pairs
  *	sys/			its sysfs
@@ -23,19 +23,19 @@ struct soft_path {
 	char text[SOFT_PATH_SIZE];
 };
 
-/* The path of `name`, which may be "", in the folder of process `id`. */
+/* The path of `name`, which may be "", in the directory of process `id`. */
 struct soft_path soft_path_in(uint64_t id, const char *name);
 
-/* Creates a folder, and returns the descriptor of its locked home file, or -1. */
-int soft_folder_create(uint64_t *id);
+/* Creates a directory, and returns the descriptor of its locked home file, or -1. */
+int soft_directory_create(uint64_t *id);
 
-/* Removes a folder whose lock the caller has, and frees its queue pairs' numbers. */
-void soft_folder_remove(uint64_t id);
+/* Removes a directory whose lock the caller has, and frees its queue pairs' numbers. */
+void soft_directory_remove(uint64_t id);
 
-/* Removes the folders of this user's dead processes. Never opens that of `own_id`. */
-void soft_folders_reclaim(uint64_t own_id);
+/* Removes the directories of this user's dead processes. Never opens that of `own_id`. */
+void soft_directories_reclaim(uint64_t own_id);
 
-/* Gives the file `draft` in folder `id` an address. Returns 0, or EEXIST if that is taken. */
+/* Gives the file `draft` in directory `id` an address. Returns 0, or EEXIST if that is taken. */
 int soft_mailbox_publish(uint64_t id, const char *draft, const struct soft_address *address);
 void soft_mailbox_withdraw(uint64_t id, const struct soft_address *address);
 struct soft_path soft_mailbox_path(const struct soft_address *address);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Address handles. All handles of one card for one GID share a number. */
+/* Address handles. All handles of one NIC for one GID share a number. */
 
 #include "objects.h"
 

@@ -41,8 +41,8 @@ __attribute__((destructor)) static void leave(void)
 {
 	if (!soft.home)
 		return;
-	soft_folder_remove(soft.id);
-	soft_folders_reclaim(soft.id);
+	soft_directory_remove(soft.id);
+	soft_directories_reclaim(soft.id);
 }
 
 /* Allocating first turns a full /dev/shm into an error here, and not into SIGBUS later. */
@@ -74,13 +74,13 @@ int soft_attach(void)
 		return 0;
 	if (!watching_forks)
 		watching_forks = !pthread_atfork(soft_lock, soft_unlock, after_fork_in_child);
-	soft_folders_reclaim(0);
-	soft.home_fd = soft_folder_create(&soft.id);
+	soft_directories_reclaim(0);
+	soft.home_fd = soft_directory_create(&soft.id);
 	error = soft.home_fd < 0 ? errno : map_home();
 	if (!error)
 		return 0;
 	soft_complain("cannot create its files in /dev/shm: %s", strerror(error));
-	soft_folder_remove(soft.id);
+	soft_directory_remove(soft.id);
 	if (soft.home_fd >= 0)
 		close(soft.home_fd);
 	return error;

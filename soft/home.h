@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What a process shows its peers: that it lives, its cards' state and its registrations. */
+/* What a process shows its peers: that it lives, its NICs' state and its registrations. */
 
 #ifndef SOFT_HOME_H
 #define SOFT_HOME_H
@@ -8,7 +8,7 @@
 
 #include "base.h"
 
-/* Those of a card's hardware counters that have a meaning here. */
+/* Those of a NIC's hardware counters that have a meaning here. */
 enum soft_counter {
 	SOFT_RETRANS_PKTS,
 	SOFT_RETRANS_TIMEOUT_EVENTS,
@@ -26,7 +26,7 @@ struct soft_region {
 };
 
 struct soft_home {
-	/* Robust, and held by the card's thread for good: a peer that gets it knows we died. */
+	/* Robust, and held by the NIC's thread for good: a peer that gets it knows we died. */
 	pthread_mutex_t life;
 	atomic_bool dead;
 
@@ -45,7 +45,7 @@ struct soft_process {
 	pthread_mutex_t lock;
 	/* NULL until soft_attach(), and again in a forked child. */
 	struct soft_home *home;
-	/* Names the folder. An object with another ID was inherited, and is only for freeing. */
+	/* Names the directory. An object with another ID was inherited, and is only for freeing. */
 	uint64_t id;
 	int home_fd;
 };

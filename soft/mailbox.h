@@ -56,7 +56,7 @@ struct soft_mailbox {
 	_Alignas(64) char ring[SOFT_MAILBOX_BYTES + sizeof(struct soft_packet) + SOFT_MAX_MESSAGE];
 };
 
-/* Creates the file `name` in this process's folder. Sets errno if it returns NULL. */
+/* Creates the file `name` in this process's directory. Sets errno if it returns NULL. */
 struct soft_mailbox *soft_mailbox_create(const char *name);
 void soft_mailbox_unmap(struct soft_mailbox *mailbox);
 

@@ -133,7 +133,7 @@ READER(uint32_t, src_qp, c->source_qpn)
 READER(uint32_t, slid, c->source_ah)
 READER(uint8_t, zero, 0)
 
-/* A card gives the GID only of a sender that has no address handle. */
+/* A NIC gives the GID only of a sender that has no address handle. */
 static int read_source(struct soft_dv_cq *dv, union ibv_gid *gid)
 {
 	const struct soft_completion *c = &soft_container(dv, struct soft_cq, dv)->current;

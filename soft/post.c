@@ -34,7 +34,7 @@ static void add(struct soft_qp *qp, unsigned int flags, const struct soft_reques
 		qp->batch[qp->batch_size++] = *request;
 	else
 		check(qp, false, ENOMEM);
-	/* The card completes every request. */
+	/* The NIC completes every request. */
 	check(qp,
 	      (qp->signal_all || flags & IBV_SEND_SIGNALED) &&
 		      !(flags & ~(IBV_SEND_SIGNALED | IBV_SEND_INLINE)),
@@ -185,7 +185,7 @@ int soft_post_send(struct ibv_qp *ibv_qp, struct ibv_send_wr *wr, struct ibv_sen
 	return error;
 }
 
-/* A card is free to ignore them. */
+/* A NIC is free to ignore them. */
 static void set_hints(struct soft_dv_qp *qp, uint32_t hints)
 {
 	(void)qp, (void)hints;

@@ -39,7 +39,7 @@ static int validate(const struct ibv_qp_init_attr_ex *attr, const struct soft_dv
 	return 0;
 }
 
-/* Like a card, gives out the lowest free number of the node, and so reuses numbers. */
+/* Like a NIC, gives out the lowest free number of the node, and so reuses numbers. */
 static int take_number(struct soft_qp *qp)
 {
 	int error = EEXIST;

@@ -106,7 +106,7 @@ void soft_receive(struct soft_qp *qp)
 		return;
 	while ((packet = soft_mailbox_peek(qp->mailbox))) {
 		/*
-		 * No buffer limits these. Where a card's queue would overrun,
+		 * No buffer limits these. Where a NIC's queue would overrun,
 		 * ours holds them back.
 		 */
 		if (packet->flags & SOFT_PACKET_UNSOLICITED &&

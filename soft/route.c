@@ -76,7 +76,7 @@ static bool still_there(struct soft_route *route)
 	if (!route->mailbox->closed) {
 		if (soft_home_alive(route->home))
 			return true;
-		soft_folders_reclaim(soft.id);
+		soft_directories_reclaim(soft.id);
 	}
 	disconnect(route);
 	return false;
@@ -88,7 +88,7 @@ static enum soft_status reach(struct soft_route *route, const struct soft_reques
 		return SOFT_NO_ANSWER;
 	if (!still_there(route)) {
 		connect_to_peer(route);
-		/* A dead process's host lives on, and its card says that the queue pair is gone. */
+		/* A dead process's host lives on, and its NIC says that the queue pair is gone. */
 		if (!still_there(route))
 			return SOFT_REMOTE_BAD_QPN;
 	}

@@ -111,7 +111,7 @@ static bool parse(const char *name, const char *text, const struct quantity *qua
 	return false;
 }
 
-/* The cards that the next fault is for. */
+/* The NICs that the next fault is for. */
 struct range {
 	uint64_t first, last;
 };

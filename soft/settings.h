@@ -6,14 +6,14 @@
 
 #include "base.h"
 
-/* Of one card. Times are in ns. */
+/* Of one NIC. Times are in ns. */
 struct soft_faults {
 	uint64_t delay, reorder, timeout;
 	/* Bytes a second, or 0 for no limit. */
 	uint64_t rate;
 	/* Percent. */
 	uint64_t loss;
-	/* The card falls silent once it has sent this many packets. */
+	/* The NIC falls silent once it has sent this many packets. */
 	uint64_t silent_after;
 	uint64_t max_qp, max_mr, seed;
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Builds a small sysfs in the process's folder. */
+/* Builds a small sysfs in the process's directory. */
 
 #include "sysfs.h"
 
@@ -38,8 +38,8 @@ __attribute__((format(printf, 1, 2))) static struct soft_path path_of(const char
 	return soft_path_in(owner, name);
 }
 
-/* Makes each folder that has a slash after it. */
-static bool make_folders(struct soft_path path)
+/* Makes each directory that has a slash after it. */
+static bool make_directories(struct soft_path path)
 {
 	for (char *slash = path.text + strlen(soft_path_in(owner, "").text);
 	     (slash = strchr(slash, '/')); *slash++ = '/') {
@@ -53,7 +53,8 @@ static bool make_folders(struct soft_path path)
 /* In place, so that a reader can keep the file open. Values never get shorter. */
 static bool write_number(struct soft_path path, uint64_t value)
 {
-	int fd = make_folders(path) ? open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+	int fd =
+		make_directories(path) ? open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
 	bool done = fd >= 0 && dprintf(fd, "%" PRIu64 "\n", value) > 0;
 
 	if (fd >= 0)
@@ -70,7 +71,8 @@ static bool write_counter(unsigned int card, enum soft_counter counter, uint64_t
 
 static bool make_link(struct soft_path target, struct soft_path link)
 {
-	return make_folders(target) && make_folders(link) && !symlink(target.text, link.text);
+	return make_directories(target) && make_directories(link) &&
+	       !symlink(target.text, link.text);
 }
 
 static bool create_card(unsigned int card)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The part of sysfs that libfabric reads, and the cards' hardware counters. */
+/* The part of sysfs that libfabric reads, and the NICs' hardware counters. */
 
 #ifndef SOFT_SYSFS_H
 #define SOFT_SYSFS_H
 
 #include "files.h"
 
-/* The tracing tools know a software card by this prefix. */
+/* The tracing tools know a software NIC by this prefix. */
 #define SOFT_CARD_NAME "efa_soft_%u"
 
 /* Under the lock. Creates the tree and points SYSFS_PATH at it. Returns 0 or an errno value. */

@@ -51,7 +51,7 @@ ERROR_NUMBER(ibv_query_port_speed)
 NEGATIVE(efadv_get_max_sq_depth, -EOPNOTSUPP)
 NEGATIVE(efadv_get_max_rq_depth, -EOPNOTSUPP)
 
-/* What a card lacks too. */
+/* What a NIC lacks too. */
 NO_OBJECT(ibv_create_srq)
 NO_OBJECT(ibv_create_ah_from_wc)
 NEGATIVE(ibv_init_ah_from_wc, -1)

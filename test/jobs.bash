@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Real programs on the software device. HOW is `soft` for untraced, or `run` for traced.
-# With ON_CARD they run on the machine's card; see trace/card.bash.
+# With ON_CARD they run on the machine's NIC; see trace/card.bash.
 
 # shellcheck source=scripts/lib/mpi.bash
 source "$SOURCE/scripts/lib/mpi.bash"

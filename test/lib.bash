@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # What every bats file shares. test/run sets SOURCE and BUILD. LIBFABRIC2, if
-# set, is a folder that holds the libfabric.so.1 of a 2.x release.
+# set, is a directory that holds the libfabric.so.1 of a 2.x release.
 
 bats_require_minimum_version 1.5.0
 

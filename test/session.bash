@@ -44,7 +44,7 @@ stop_session() {
 	read_trace "$TRACE"
 }
 
-# read_trace FOLDER: an event a line, as NAME, then tab-separated FIELD=VALUE.
+# read_trace DIRECTORY: an event a line, as NAME, then tab-separated FIELD=VALUE.
 # Fails if any was lost, unless LOSSY is set.
 read_trace() {
 	EVENTS=$BATS_TEST_TMPDIR/events
@@ -63,7 +63,7 @@ events() {
 	NAME=$1 WORDS="${*:2}" over_events events.awk
 }
 
-# over_events PROGRAM: runs an awk program of the test folder, with each event's fields in f.
+# over_events PROGRAM: runs an awk program of the test directory, with each event's fields in f.
 over_events() {
 	awk -f "$SOURCE/test/fields.awk" -f "$SOURCE/test/$1" "$EVENTS"
 }

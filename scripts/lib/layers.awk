@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Usage: awk -f layers.awk docs/architecture.md SOURCE...
 #
-# Holds the includes of C and the imports of JavaScript to the table of folders in the first file.
+# Holds the includes of C and the imports of JavaScript to the table of directories in the first file.
 # A row can name only those above it, so no circle can be allowed.
 
 function complain(text) {
@@ -9,7 +9,7 @@ function complain(text) {
 	status = 1
 }
 
-function folder_of(path) {
+function directory_of(path) {
 	sub(/\/[^\/]*$/, "", path)
 	return path
 }
@@ -22,7 +22,7 @@ function tidy(path) {
 
 # Looks where the compiler does. Returns nothing for a header that is not among the sources.
 function resolve(name, places, i) {
-	split(folder_of(FILENAME) " src prov/efa/src", places, " ")
+	split(directory_of(FILENAME) " src prov/efa/src", places, " ")
 	for (i = 1; i in places; i++)
 		if (tidy(places[i] "/" name) in is_source)
 			return tidy(places[i] "/" name)
@@ -35,7 +35,7 @@ BEGIN {
 
 FILENAME == ARGV[1] {
 	if (/^## /)
-		in_table = $2 == "Folders"
+		in_table = $2 == "Directories"
 	if (!in_table || !/^\| `/)
 		next
 	gsub(/`/, "")
@@ -43,25 +43,25 @@ FILENAME == ARGV[1] {
 	for (i = split(cell[4], below, " "); i; i--) {
 		if (!(below[i] in is_listed))
 			complain(cell[2] " names " below[i] ", which is not above it")
-		for (folder in is_listed)
-			if ((below[i], folder) in may_include)
-				may_include[cell[2], folder]
+		for (directory in is_listed)
+			if ((below[i], directory) in may_include)
+				may_include[cell[2], directory]
 	}
 	is_listed[cell[2]]
 	may_include[cell[2], cell[2]]
 	next
 }
 
-FNR == 1 && !(folder_of(FILENAME) in is_listed) {
-	complain(ARGV[1] " has no row for " folder_of(FILENAME))
+FNR == 1 && !(directory_of(FILENAME) in is_listed) {
+	complain(ARGV[1] " has no row for " directory_of(FILENAME))
 }
 
 match($0, /^#[ \t]*include[ \t]*["<][^">]+|(from |import[ (])'\.[^']+/) {
 	name = substr($0, RSTART, RLENGTH)
 	sub(/^[^"<']*./, "", name)
 	if ((target = resolve(name)) != "") {
-		if (!((folder_of(FILENAME), folder_of(target)) in may_include))
-			complain(folder_of(FILENAME) " may not include " target ": see " ARGV[1])
+		if (!((directory_of(FILENAME), directory_of(target)) in may_include))
+			complain(directory_of(FILENAME) " may not include " target ": see " ARGV[1])
 	} else if (!/include[ \t]*</ && name !~ /^(efa_tp_)?config\.h$/) {
 		complain(name " is not one of the product's sources")
 	}

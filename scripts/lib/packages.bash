@@ -40,7 +40,7 @@ install_packages() {
 		apt-get -qq --no-install-recommends install "${missing[@]}" >/dev/null
 }
 
-# unpack_program PACKAGE PROGRAM FOLDER: puts that one file at FOLDER/usr/bin, and installs nothing.
+# unpack_program PACKAGE PROGRAM DIRECTORY: puts that one file at DIRECTORY/usr/bin, and installs nothing.
 unpack_program() (
 	[[ ! -x $3/usr/bin/$2 ]] || exit 0
 	mkdir -p "$3" && cd "$3" || exit
@@ -75,11 +75,11 @@ choose_libfabric2() {
 	fi
 }
 
-# Writes into no folder that the user has named.
+# Writes into no directory that the user has named.
 install_libfabric2() {
 	[[ -n ${LIBFABRIC2-} && ! -e $LIBFABRIC2/libfabric.so.1 ]] || return 0
 	if [[ $LIBFABRIC2 != "$PWD/build/libfabric2/lib" ]] || ! command -v micromamba >/dev/null; then
-		echo "There is no libfabric.so.1 in $LIBFABRIC2. Set LIBFABRIC2 to the folder of a" \
+		echo "There is no libfabric.so.1 in $LIBFABRIC2. Set LIBFABRIC2 to the directory of a" \
 			"libfabric 2.x, or unset it and install micromamba, which fetches one." >&2
 		return 1
 	fi

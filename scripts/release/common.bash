@@ -32,7 +32,7 @@ setup() {
 	cd "$WORK" || return
 }
 
-# as_user [VARIABLE=VALUE]... COMMAND...: in the working folder, and with no variable but ccache's.
+# as_user [VARIABLE=VALUE]... COMMAND...: in the working directory, and with no variable but ccache's.
 as_user() {
 	local kept
 	mapfile -t kept < <(env | grep ^CCACHE_)
@@ -47,7 +47,7 @@ logged() {
 	as_user "$@" >"$LOG" 2>&1 || { tail -n 60 "$LOG" && false; }
 }
 
-# unpack FOLDER: and goes there.
+# unpack DIRECTORY: and goes there.
 unpack() {
 	as_user mkdir -p "$1"
 	as_user tar -xzf "$WORK/$NAME.tar.gz" -C "$1" --strip-components 1
@@ -60,7 +60,7 @@ passed_quick_tests() {
 	same "$(grep -c '^[1-9][0-9]* passed, 0 failed$' "$LOG")" "$1"
 }
 
-# keep_client BUILD-FOLDER: as the job that does_main_job records.
+# keep_client BUILD-DIRECTORY: as the job that does_main_job records.
 keep_client() {
 	cp "$1/test/bin/client" "$WORK/kit/test/bin"
 }

@@ -4,7 +4,7 @@
 load common
 load host
 
-# build_packages FOLDER [VARIABLE=VALUE]...: there, and runs their tests.
+# build_packages DIRECTORY [VARIABLE=VALUE]...: there, and runs their tests.
 build_packages() {
 	unpack "$WORK/$1/$NAME"
 	logged "${@:2}" dpkg-buildpackage --no-sign
@@ -54,8 +54,8 @@ build_packages() {
 }
 
 @test "the packages of either build install there, and find that libfabric" {
-	for folder in plain aws; do
-		on_host dpkg --install "$folder"/{efa-trace,libefa-tp0}_*.deb
+	for directory in plain aws; do
+		on_host dpkg --install "$directory"/{efa-trace,libefa-tp0}_*.deb
 		finds_aws_libfabric lib
 		does_main_job /usr
 	done

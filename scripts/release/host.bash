@@ -16,14 +16,14 @@ setup() {
 
 make_host() {
 	make_work
-	export HOST_FOLDER=$BATS_FILE_TMPDIR/host
-	mkdir "$HOST_FOLDER"
+	export HOST_DIRECTORY=$BATS_FILE_TMPDIR/host
+	mkdir "$HOST_DIRECTORY"
 	# shellcheck disable=SC2016
 	unshare --mount --net bash -ec 'ip link set lo up
-		mount -t tmpfs none "$HOST_FOLDER" && cd "$HOST_FOLDER"
+		mount -t tmpfs none "$HOST_DIRECTORY" && cd "$HOST_DIRECTORY"
 		mkdir upper work root
 		mount -t overlay -o lowerdir=/,upperdir=upper,workdir=work none root
-		for folder in /dev /proc /sys; do mount --rbind $folder root$folder; done
+		for directory in /dev /proc /sys; do mount --rbind $directory root$directory; done
 		mount -t tmpfs -o mode=755 none root/run
 		mount -t tmpfs none root/dev/shm
 		mkdir -p "root$WORK" && chmod 1777 root/tmp && mount --bind "$WORK" "root$WORK"
@@ -40,7 +40,7 @@ remove_host() {
 
 # Makes as_user and on_host run their commands there.
 enter_host() {
-	ON_HOST=(nsenter --target "$HOST" --mount --net chroot "$HOST_FOLDER/root")
+	ON_HOST=(nsenter --target "$HOST" --mount --net chroot "$HOST_DIRECTORY/root")
 	cd "$WORK" || return
 }
 

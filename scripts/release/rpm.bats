@@ -4,7 +4,7 @@
 load common
 load host
 
-# build_packages FOLDER [OPTION]...: there, with the checks that Fedora's macros add.
+# build_packages DIRECTORY [OPTION]...: there, with the checks that Fedora's macros add.
 build_packages() {
 	logged rpmbuild -ta --nodeps --define "_topdir $WORK/$1" --define 'optflags -O0' --noclean \
 		--define '__arch_install_post /usr/lib/rpm/check-rpaths; /usr/lib/rpm/check-buildroot' \
@@ -15,12 +15,12 @@ build_packages() {
 	rm -r "$1"/BUILD*
 }
 
-# needs FOLDER PACKAGE
+# needs DIRECTORY PACKAGE
 needs() {
 	rpm --query --requires --package "$1"/RPMS/*/"$2"-[0-9]*.rpm
 }
 
-# place_mpi FOLDER: where an RPM system has it.
+# place_mpi DIRECTORY: where an RPM system has it.
 place_mpi() {
 	on_host mkdir -p "$1/bin"
 	on_host ln -s /usr/bin/mpicc.openmpi "$1/bin/mpicc"

@@ -7,7 +7,7 @@ load "$SOURCE/test/build/program"
 ODD="my tools (R&D) ~é"
 MULTIARCH=lib/$(cc -print-multiarch)
 
-# install_from FOLDER STAGE OPTION...
+# install_from DIRECTORY STAGE OPTION...
 install_from() {
 	cd "$1" || return
 	logged ./configure CFLAGS=-O0 "${@:3}"
@@ -26,7 +26,7 @@ works_in() {
 
 # loaded_for_user NAME COMMAND...
 loaded_for_user() {
-	as_user LD_DEBUG=files "${@:2}" 2>&1 >/dev/null | folders_of "$1"
+	as_user LD_DEBUG=files "${@:2}" 2>&1 >/dev/null | directories_of "$1"
 }
 
 # uses_lttng_in PREFIX: for the helpers, the libraries, and the daemon beside liblttng-ctl.

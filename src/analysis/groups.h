@@ -7,7 +7,7 @@
 #include "analysis/histogram.h"
 #include "model/model.h"
 
-/* Rank, host and card are the sender's. A peer is a sender with a receiver. */
+/* Rank, host and NIC are the sender's. A peer is a sender with a receiver. */
 enum grouping {
 	/* Sizes go by powers of four here, and by powers of two alone. */
 	BY_SIZE_AND_PROTOCOL,

@@ -21,7 +21,7 @@ struct total {
 	struct timings timings;
 };
 
-/* Starts as all zeros, but for `by`. A rank, host or card is that of the endpoint that counted. */
+/* Starts as all zeros, but for `by`. A rank, host or NIC is that of the endpoint that counted. */
 struct subtotals {
 	enum grouping by;
 	struct index each;

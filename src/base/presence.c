@@ -11,9 +11,9 @@
 #define DEPTH 8
 #define ENTRIES 10000
 
-bool holds_a_trace(const char *folder, const char *except)
+bool holds_a_trace(const char *directory, const char *except)
 {
-	FTS *walk = fts_open((char *[]){ (char *)folder, NULL },
+	FTS *walk = fts_open((char *[]){ (char *)directory, NULL },
 			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
 	bool found = false;
 	FTSENT *entry;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Whether a folder holds a trace, without reading any. */
+/* Whether a directory holds a trace, without reading any. */
 
 #ifndef BASE_PRESENCE_H
 #define BASE_PRESENCE_H
@@ -7,9 +7,9 @@
 #include <stdbool.h>
 
 /*
- * Gives up after some thousands of files. Passes over the folders in it whose names
+ * Gives up after some thousands of files. Passes over the directories in it whose names
  * start with `except`, unless that is NULL.
  */
-bool holds_a_trace(const char *folder, const char *except);
+bool holds_a_trace(const char *directory, const char *except);
 
 #endif /* BASE_PRESENCE_H */

@@ -50,13 +50,13 @@ static bool check_card(bool soft)
 	unsigned int cards = efa_cards();
 
 	if (soft)
-		return report("card", OK,
-			      "the software device, whose timings say nothing about a card's");
+		return report("NIC", OK,
+			      "the software device, whose timings say nothing about a NIC's");
 	if (!cards)
 		return report(
-			"card", FAIL,
-			"no EFA card: use an instance with EFA and its driver, or try --soft for a software one");
-	return report("card", OK, "%u found", cards);
+			"NIC", FAIL,
+			"no EFA NIC: use an instance with EFA and its driver, or try --soft for a software one");
+	return report("NIC", OK, "%u found", cards);
 }
 
 static bool check_libfabric(const struct probe *probe, bool has_card)
@@ -65,19 +65,19 @@ static bool check_libfabric(const struct probe *probe, bool has_card)
 	unsigned int major = FI_MAJOR(probe->version), minor = FI_MINOR(probe->version);
 
 	if (!probe->version)
-		return report(part, FAIL, "%s: install it, or add its folder to LD_LIBRARY_PATH",
+		return report(part, FAIL, "%s: install it, or add its directory to LD_LIBRARY_PATH",
 			      probe->library);
 	if (probe->version < OLDEST)
 		return report(part, FAIL, "%u.%u (%s) is too old: install %u.%u or later", major,
 			      minor, probe->library, FI_MAJOR(OLDEST), FI_MINOR(OLDEST));
 	if (has_card && !probe->finds_card && provider && *provider && strcmp(provider, "efa") != 0)
 		return report(part, FAIL,
-			      "%u.%u (%s) does not use the card with FI_PROVIDER=%s: unset that",
+			      "%u.%u (%s) does not use the NIC with FI_PROVIDER=%s: unset that",
 			      major, minor, probe->library, provider);
 	if (has_card && !probe->finds_card)
 		return report(
 			part, FAIL,
-			"%u.%u (%s) does not use the card: it needs the efa provider, and a container "
+			"%u.%u (%s) does not use the NIC: it needs the efa provider, and a container "
 			"/dev/infiniband; `FI_LOG_LEVEL=warn fi_info -p efa` tells more",
 			major, minor, probe->library);
 	if (probe->version > NEWEST_TESTED)
@@ -107,12 +107,13 @@ static bool check_plugin(const struct probe *probe, const struct problem *missin
 static bool try_recording(struct problem *problem)
 {
 	static struct meeting meeting = { .order.command = "check" };
-	char *folder = text_format("%s/efa-trace-check.XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	char *directory = text_format("%s/efa-trace-check.XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	struct efa_tp_message message = { .type = EFA_TP_ENDED };
 	struct job job = { .id = "check", .rank = -1 };
-	bool made = mkdtemp(folder) ||
-		    problem_set(problem, "no folder for a trial (set TMPDIR): %.900s: %m", folder);
-	bool works = made && meeting_join(&meeting, folder, &job, problem);
+	bool made = mkdtemp(directory) ||
+		    problem_set(problem, "no directory for a trial (set TMPDIR): %.900s: %m",
+				directory);
+	bool works = made && meeting_join(&meeting, directory, &job, problem);
 
 	if (works) {
 		efa_tp_link_send(meeting.link, &message, -1);
@@ -121,8 +122,8 @@ static bool try_recording(struct problem *problem)
 		close(meeting.link);
 	}
 	if (made)
-		disk_remove(folder);
-	free(folder);
+		disk_remove(directory);
+	free(directory);
 	return works;
 }
 
@@ -141,15 +142,15 @@ static bool check_shm(void)
 	struct buffers buffers = { 0 };
 
 	if (!buffers_choose(&buffers, &defaults, &problem))
-		return report(SHM_FOLDER, FAIL, "%s", problem.text);
+		return report(SHM_DIRECTORY, FAIL, "%s", problem.text);
 	if (buffers.cramped)
 		return report(
-			SHM_FOLDER, NOTE,
+			SHM_DIRECTORY, NOTE,
 			"%s free allows only %s of events for each CPU, so a busy job may lose some: "
 			"give it more room (with Docker, --shm-size)",
-			text_size(disk_room(SHM_FOLDER)).text,
+			text_size(disk_room(SHM_DIRECTORY)).text,
 			text_size(ring_size(buffers.events)).text);
-	return report(SHM_FOLDER, OK, "has room for the %s of buffers",
+	return report(SHM_DIRECTORY, OK, "has room for the %s of buffers",
 		      text_size(buffers.bytes).text);
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Loads libfabric, asks it for a card, and looks whether it took the plug-in. */
+/* Loads libfabric, asks it for a NIC, and looks whether it took the plug-in. */
 
 #include "config.h"
 

@@ -26,7 +26,7 @@ const struct command check_command = {
 	.arguments = "[--soft]",
 	.summary = "say whether tracing will work on this machine",
 	.description =
-		"Tries out the card, libfabric, the plug-in and LTTng, and says what to do about\n"
+		"Tries out the NIC, libfabric, the plug-in and LTTng, and says what to do about\n"
 		"any that does not work. Run it where the job will run, in the same environment.",
 	.example = "srun -N 1 efa-trace check",
 	.run = run,

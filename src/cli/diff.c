@@ -74,7 +74,7 @@ static void compare_counters(struct diff *diff, struct study *studies)
 			&problem,
 			"%.400s has only counters, which time an operation from call to completion, and "
 			"%.400s has messages, timed from send to receive: record both at one --level",
-			studies[!run].reader.folder, studies[run].reader.folder);
+			studies[!run].reader.directory, studies[run].reader.directory);
 		reader_fail(&problem);
 	}
 	for (int run = 0; run < 2; run++) {

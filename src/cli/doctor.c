@@ -26,7 +26,7 @@ static int run(const struct command *command, int argc, char **argv)
 	study_open(&study, command, arguments);
 	doctor_examine(&diagnosis, &study.model);
 	reader_stop();
-	diagnosis_print(&study.model.job, &diagnosis, filter, study.reader.folder,
+	diagnosis_print(&study.model.job, &diagnosis, filter, study.reader.directory,
 			study.reader.format);
 	if (study.reader.format != FORMAT_JSON)
 		study_tell_of_device(&study);

@@ -26,7 +26,7 @@ const struct command info_command = {
 	.arguments = "[TRACE] [OPTION]...",
 	.summary = "count a trace's hosts, processes and events",
 	.description =
-		"Reads every event of the CTF traces under the folder TRACE, which is the newest\n"
+		"Reads every event of the CTF traces under the directory TRACE, which is the newest\n"
 		"here by default, and says what they hold and what was lost.",
 	.example = "efa-trace info ~/trace",
 	.run = run,

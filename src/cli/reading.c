@@ -95,7 +95,7 @@ static void tell_of_missing_hosts(const struct reader *reader)
 	for_each(layout, reader->trace->layouts, reader->trace->layout_count)
 		names_add(&hosts, ctf_setting(*layout, "hostname") ?: "");
 	present = names_count(&hosts);
-	nodes_list_hosts(reader->folder, &hosts);
+	nodes_list_hosts(reader->directory, &hosts);
 	for (size_t i = present; i < names_count(&hosts); i++)
 		warn_of(hosts.each[i], "this host recorded a part of the job, which is missing");
 	names_free(&hosts);
@@ -145,27 +145,27 @@ static char *newest_trace(void)
 
 static void carry_choice(struct wire *wire, void *arg)
 {
-	char **folder = arg;
-	const char *text = *folder;
+	char **directory = arg;
+	const char *text = *directory;
 
 	wire_text(wire, &text);
-	if (text && !*folder)
-		*folder = text_format("%s", text);
+	if (text && !*directory)
+		*directory = text_format("%s", text);
 }
 
 static char *choose_newest(void)
 {
-	char *folder = team_leads(command_team) ? newest_trace() : NULL;
+	char *directory = team_leads(command_team) ? newest_trace() : NULL;
 	struct arena arena = { 0 };
 
-	team_pool(command_team, &arena, carry_choice, &folder);
+	team_pool(command_team, &arena, carry_choice, &directory);
 	arena_free(&arena);
-	if (!folder)
+	if (!directory)
 		reader_fail(&(struct problem){
-			"there is no trace here: give its folder, or make one with `efa-trace record`" });
+			"there is no trace here: give its directory, or make one with `efa-trace record`" });
 	if (team_leads(command_team))
-		tell("reading the newest trace here", folder);
-	return folder;
+		tell("reading the newest trace here", directory);
+	return directory;
 }
 
 static unsigned int usable_cpus(void)
@@ -204,14 +204,14 @@ void reader_open(struct reader *reader, const struct command *command, char **ar
 	if (arguments[0] && arguments[1])
 		command_usage_error(
 			command,
-			"%s reads one folder, which may hold many traces; '%s' is one too many",
+			"%s reads one directory, which may hold many traces; '%s' is one too many",
 			command->name, arguments[1]);
 	/* A closed pipe ends us quietly, whatever our parent has chosen for itself. */
 	signal(SIGPIPE, SIG_DFL);
-	reader->folder = arguments[0] ?: (reader->newest = choose_newest());
-	if (team_leads(command_team) && remains_advise(reader->folder, &problem))
+	reader->directory = arguments[0] ?: (reader->newest = choose_newest());
+	if (team_leads(command_team) && remains_advise(reader->directory, &problem))
 		tell("", problem.text);
-	reader->trace = ctf_trace_open(reader->folder, command_team, warn_of, &problem);
+	reader->trace = ctf_trace_open(reader->directory, command_team, warn_of, &problem);
 	if (!reader->trace || !apply_options(reader, filters_events, &problem))
 		reader_fail(&problem);
 	omissions_find(&reader->omissions, reader->trace);

@@ -20,7 +20,7 @@ struct reader {
 	unsigned int threads;
 
 	/* Once it is open. A command may narrow `wanted`, which is the reading's. */
-	const char *folder;
+	const char *directory;
 	struct ctf_trace *trace;
 	struct ctf_reading reading;
 	struct omissions omissions;
@@ -48,7 +48,7 @@ bool reader_parse_key(const char *text, void *place, struct problem *problem);
 /* clang-format on */
 
 /*
- * Opens the trace in `arguments`, which is one folder or none. With `filters_events`, classes
+ * Opens the trace in `arguments`, which is one directory or none. With `filters_events`, classes
  * that cannot pass --where are not wanted. Exits if it fails.
  */
 void reader_open(struct reader *reader, const struct command *command, char **arguments,

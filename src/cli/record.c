@@ -81,8 +81,8 @@ static int run(const struct command *command, int argc, char **argv)
 	struct record_options options = { .output = DEFAULT_OUTPUT };
 	struct settings *settings = &options.settings;
 	const struct flag flags[] = {
-		{ "output", "the trace's folder (" DEFAULT_OUTPUT "); if it holds one, DIR.2", 'o',
-		  NULL, "DIR", value_text, &options.output },
+		{ "output", "the trace's directory (" DEFAULT_OUTPUT "); if it holds one, DIR.2",
+		  'o', NULL, "DIR", value_text, &options.output },
 		{ "level", "counters, ops, or packets for ops and packets (the default)",
 		  .value = "LEVEL", parse_level, &settings->level },
 		{ "interval", "write counters at least this often (30s)", .value = "TIME",

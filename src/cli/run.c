@@ -16,7 +16,7 @@ static int run(const struct command *command, int argc, char **argv)
 
 	options.command = command_parse_program(command, flags, argc, argv);
 	if (EFA_TP_LTTNG && !options.soft && !efa_device_present())
-		warnx("no EFA card found; running %s all the same (--soft gives it a software device)",
+		warnx("no EFA NIC found; running %s all the same (--soft gives it a software device)",
 		      options.command[0]);
 	return launch(&options);
 }

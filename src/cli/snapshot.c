@@ -11,7 +11,7 @@ static int run(const struct command *command, int argc, char **argv)
 	char **rest = command_parse(command, flags, argc, argv);
 
 	if (rest[0] && (rest[1] || !*rest[0]))
-		command_usage_error(command, "snapshot takes one folder");
+		command_usage_error(command, "snapshot takes one directory");
 	return snapshot(rest[0] ?: DEFAULT_OUTPUT) ?: command_finish_output();
 }
 
@@ -21,7 +21,7 @@ const struct command snapshot_command = {
 	.summary = "save the flight recorder of a running job",
 	.description =
 		"Has each node of the job that records in DIR with --flight save its recent past\n"
-		"there, and prints the snapshot's folder. It works from any machine that sees DIR.\n"
+		"there, and prints the snapshot's directory. It works from any machine that sees DIR.\n"
 		"DIR is " DEFAULT_OUTPUT " by default. The job carries on.",
 	.example = "efa-trace dump \"$(efa-trace snapshot ~/trace)\"",
 	.run = run,

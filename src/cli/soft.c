@@ -19,7 +19,7 @@ const struct command soft_command = {
 	.summary = "run a command on the software EFA device, untraced",
 	.description =
 		"Runs CMD on a software EFA device, so that libfabric's EFA provider works on a\n"
-		"machine with no card. Its timings say nothing about a card's.",
+		"machine with no NIC. Its timings say nothing about a NIC's.",
 	.example = "efa-trace soft -- fi_info -p efa",
 	.run = run,
 };

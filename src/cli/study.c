@@ -20,7 +20,7 @@ void study_open(struct study *study, const struct command *command, char **argum
 		reader_fail(&problem);
 	reader_start(&study->reader, false);
 	if (!model_open(&study->model, &study->reader.reading, &cause)) {
-		problem_set(&problem, "%.400s: %.600s", study->reader.folder, cause.text);
+		problem_set(&problem, "%.400s: %.600s", study->reader.directory, cause.text);
 		reader_fail(&problem);
 	}
 }
@@ -29,7 +29,7 @@ static _Noreturn void refuse(const struct study *study, const char *cause)
 {
 	struct problem problem;
 
-	problem_set(&problem, "%.400s: %s", study->reader.folder, cause);
+	problem_set(&problem, "%.400s: %s", study->reader.directory, cause);
 	reader_fail(&problem);
 }
 

@@ -8,7 +8,7 @@
 #include "record/record.h"
 #include "top/top.h"
 
-/* Each sample is work for the recorder, which the job's set-up calls wait for. */
+/* Each sample is work for the recorder, which the job's setup calls wait for. */
 #define INTERVAL_MIN (10 * MILLISECOND)
 #define FILE_INTERVAL (10 * SECOND)
 
@@ -55,10 +55,10 @@ static int run(const struct command *command, int argc, char **argv)
 	bool goes_on = options.output || (options.format == FORMAT_TEXT && isatty(STDOUT_FILENO));
 
 	if (rest[0] && (rest[1] || !*rest[0]))
-		command_usage_error(command, "top takes one folder");
+		command_usage_error(command, "top takes one directory");
 	if (options.output && options.format != FORMAT_PROMETHEUS)
 		command_usage_error(command, "-o needs --format prometheus");
-	options.folder = rest[0] ?: DEFAULT_OUTPUT;
+	options.directory = rest[0] ?: DEFAULT_OUTPUT;
 	if (!options.count && !goes_on)
 		options.count = 1;
 	if (!options.interval)

@@ -39,7 +39,7 @@ static int run(const struct command *command, int argc, char **argv)
 	view.filter = reader.filter;
 	view.events = reader.events;
 	view.has_rank = view.ranks ? ranks_have : NULL;
-	view.folder = reader.folder;
+	view.directory = reader.directory;
 	reader_start(&reader, false);
 	if (!moment_in(&(struct moment){ MOMENT_OFFSET, 0 }, reader.trace, &view.zero, &problem))
 		view.zero = 0;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Members that see the same folder have one view, and each of them walks a share of it. All then
+ * Members that see the same directory have one view, and each of them walks a share of it. All then
  * learn of all that was found, and work out for themselves who reads what.
  */
 
@@ -19,7 +19,7 @@
 
 #define NO_VIEW 0
 
-/* A trace's folder with its metadata, or else a path that cannot be used, with the cause. */
+/* A trace's directory with its metadata, or else a path that cannot be used, with the cause. */
 struct find {
 	const char *path;
 	char *text;
@@ -45,9 +45,9 @@ struct division {
 };
 
 /* Metadata has a UUID, a host and a clock, so the first tells most views apart. */
-static bool hash_trace(void *hash, const char *folder)
+static bool hash_trace(void *hash, const char *directory)
 {
-	char *path = text_format("%s/" CTF_METADATA, folder);
+	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct problem unused;
 	size_t size = 0;
 	char *metadata = ctf_read_metadata(path, &size, &unused);
@@ -65,19 +65,19 @@ static void hash_failure(void *hash, const char *path, const char *cause)
 }
 
 /* Device and inode numbers differ between the clients of a file system, so the content decides. */
-static uint64_t view_of(const char *folder, struct problem *problem)
+static uint64_t view_of(const char *directory, struct problem *problem)
 {
 	struct dirent **entries = NULL;
 	uint64_t hash = 0;
 
-	if (!ctf_walk(&(struct ctf_walk){ hash_trace, hash_failure, .arg = &hash }, folder,
+	if (!ctf_walk(&(struct ctf_walk){ hash_trace, hash_failure, .arg = &hash }, directory,
 		      problem))
 		return NO_VIEW;
 	if (!hash) {
-		ctf_search_found_none(folder, problem);
+		ctf_search_found_none(directory, problem);
 		return NO_VIEW;
 	}
-	for (int i = ctf_list_folder(folder, &entries); i-- > 0; free(entries[i]))
+	for (int i = ctf_list_directory(directory, &entries); i-- > 0; free(entries[i]))
 		hash = hash_text(hash, entries[i]->d_name, strlen(entries[i]->d_name));
 	free(entries);
 	return hash | 1;
@@ -99,19 +99,19 @@ static void take_failure(void *division, const char *path, const char *cause)
 	add_find(division, path, cause, strlen(cause));
 }
 
-static bool take_trace(void *arg, const char *folder)
+static bool take_trace(void *arg, const char *directory)
 {
-	char *path = text_format("%s/" CTF_METADATA, folder);
+	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct division *division = arg;
 	struct problem problem;
 	size_t size;
 	char *metadata = ctf_read_metadata(path, &size, &problem);
 
 	if (metadata) {
-		struct find *find = add_find(division, folder, metadata, size);
+		struct find *find = add_find(division, directory, metadata, size);
 
 		find->is_trace = true;
-		find->bytes = ctf_search_list_files(division->trace, folder, NULL);
+		find->bytes = ctf_search_list_files(division->trace, directory, NULL);
 	} else {
 		take_failure(division, path, problem.text);
 	}
@@ -120,7 +120,7 @@ static bool take_trace(void *arg, const char *folder)
 	return true;
 }
 
-static void scout(struct division *division, const char *folder)
+static void scout(struct division *division, const char *directory)
 {
 	const struct team *team = division->trace->team;
 	struct ctf_walk walk = { take_trace, take_failure, .arg = division };
@@ -132,7 +132,7 @@ static void scout(struct division *division, const char *folder)
 		walk.shares += is_alike;
 		walk.share += is_alike && member < team->self;
 	}
-	ctf_walk(&walk, folder, &unused);
+	ctf_walk(&walk, directory, &unused);
 }
 
 static void carry_finds(struct wire *wire, void *arg)
@@ -150,7 +150,7 @@ static void carry_finds(struct wire *wire, void *arg)
 	}
 }
 
-/* As a walk goes: all that is in a folder comes before the next name. */
+/* As a walk goes: all that is in a directory comes before the next name. */
 static int compare_paths(const char *a, const char *b)
 {
 	for (; *a && *a == *b; a++)
@@ -276,12 +276,12 @@ static void tell_of_blindness(const struct ctf_trace *trace, const struct proble
 	free(who);
 }
 
-bool ctf_divide(struct ctf_trace *trace, const char *folder, struct problem *problem)
+bool ctf_divide(struct ctf_trace *trace, const char *directory, struct problem *problem)
 {
 	const struct team *team = trace->team;
 	struct division division = { .trace = trace };
 	struct ctf_search search = { .trace = trace };
-	uint64_t view = view_of(folder, problem);
+	uint64_t view = view_of(directory, problem);
 	struct find **traces;
 
 	if (!team_any(team, view != NO_VIEW))
@@ -293,11 +293,11 @@ bool ctf_divide(struct ctf_trace *trace, const char *folder, struct problem *pro
 	if (view == NO_VIEW)
 		tell_of_blindness(trace, problem);
 	else
-		scout(&division, folder);
+		scout(&division, directory);
 	team_pool(team, &division.arena, carry_finds, &division);
 	traces = load_layouts(&division, &search);
 	deal(&division, traces, trace->layout_count);
 	free(traces);
 	arena_free(&division.arena);
-	return ctf_search_end(&search, folder, problem);
+	return ctf_search_end(&search, directory, problem);
 }

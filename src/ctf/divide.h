@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Divides the traces under a folder among a team, whose members may each see other ones. */
+/* Divides the traces under a directory among a team, whose members may each see other ones. */
 
 #ifndef CTF_DIVIDE_H
 #define CTF_DIVIDE_H
@@ -10,6 +10,6 @@
  * Gives each member every layout, and the files of some hosts. It fails on all or on none, and the
  * leader has the cause.
  */
-bool ctf_divide(struct ctf_trace *trace, const char *folder, struct problem *problem);
+bool ctf_divide(struct ctf_trace *trace, const char *directory, struct problem *problem);
 
 #endif /* CTF_DIVIDE_H */

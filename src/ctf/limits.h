@@ -17,6 +17,6 @@
 /* Elements that take no room, in one event: its size does not bound those. */
 #define CTF_EMPTY_MAX 65536
 
-#define CTF_FOLDER_DEPTH_MAX 64
+#define CTF_DIRECTORY_DEPTH_MAX 64
 
 #endif /* CTF_LIMITS_H */

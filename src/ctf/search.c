@@ -23,10 +23,10 @@ void ctf_search_set_aside(void *arg, const char *path, const char *cause)
 	}
 }
 
-struct ctf_layout *ctf_search_add_layout(struct ctf_search *search, const char *folder,
+struct ctf_layout *ctf_search_add_layout(struct ctf_search *search, const char *directory,
 					 const char *metadata, size_t size)
 {
-	char *path = text_format("%s/" CTF_METADATA, folder);
+	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct ctf_trace *trace = search->trace;
 	struct problem problem;
 	bool cut = false;
@@ -67,17 +67,17 @@ static uint64_t take_file(struct ctf_trace *trace, const char *path,
 	return status.st_size;
 }
 
-uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *folder,
+uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *directory,
 			       const struct ctf_layout *layout)
 {
 	struct dirent **entries = NULL;
-	int count = ctf_list_folder(folder, &entries);
+	int count = ctf_list_directory(directory, &entries);
 	uint64_t bytes = 0;
 
 	if (count < 0 && layout)
-		ctf_warn(trace, folder, "%m; it is left out");
+		ctf_warn(trace, directory, "%m; it is left out");
 	for (int i = 0; i < count; i++) {
-		char *path = text_format("%s/%s", folder, entries[i]->d_name);
+		char *path = text_format("%s/%s", directory, entries[i]->d_name);
 
 		if (strcmp(entries[i]->d_name, CTF_METADATA) != 0)
 			bytes += take_file(trace, path, layout);
@@ -88,18 +88,18 @@ uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *folder,
 	return bytes;
 }
 
-void ctf_search_found_none(const char *folder, struct problem *problem)
+void ctf_search_found_none(const char *directory, struct problem *problem)
 {
-	problem_set(problem, "there is no trace in %s: no folder in it has a file `metadata`",
-		    folder);
+	problem_set(problem, "there is no trace in %s: no directory in it has a file `metadata`",
+		    directory);
 }
 
-bool ctf_search_end(struct ctf_search *search, const char *folder, struct problem *problem)
+bool ctf_search_end(struct ctf_search *search, const char *directory, struct problem *problem)
 {
 	struct ctf_trace *trace = search->trace;
 
 	if (!search->failed_path)
-		ctf_search_found_none(folder, problem);
+		ctf_search_found_none(directory, problem);
 	else if (!trace->layout_count)
 		problem_set(problem, "%s: %s", search->failed_path, search->failure.text);
 	else if (team_leads(trace->team))
@@ -109,9 +109,9 @@ bool ctf_search_end(struct ctf_search *search, const char *folder, struct proble
 	return trace->layout_count;
 }
 
-static bool take_trace(void *arg, const char *folder)
+static bool take_trace(void *arg, const char *directory)
 {
-	char *path = text_format("%s/" CTF_METADATA, folder);
+	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct ctf_search *search = arg;
 	const struct ctf_layout *layout = NULL;
 	struct problem problem;
@@ -119,21 +119,21 @@ static bool take_trace(void *arg, const char *folder)
 	char *metadata = ctf_read_metadata(path, &size, &problem);
 
 	if (metadata)
-		layout = ctf_search_add_layout(search, folder, metadata, size);
+		layout = ctf_search_add_layout(search, directory, metadata, size);
 	else
 		ctf_search_set_aside(search, path, problem.text);
 	if (layout)
-		ctf_search_list_files(search->trace, folder, layout);
+		ctf_search_list_files(search->trace, directory, layout);
 	free(metadata);
 	free(path);
 	return true;
 }
 
-bool ctf_search(struct ctf_trace *trace, const char *folder, struct problem *problem)
+bool ctf_search(struct ctf_trace *trace, const char *directory, struct problem *problem)
 {
 	struct ctf_search search = { .trace = trace };
 
 	return ctf_walk(&(struct ctf_walk){ take_trace, ctf_search_set_aside, .arg = &search },
-			folder, problem) &&
-	       ctf_search_end(&search, folder, problem);
+			directory, problem) &&
+	       ctf_search_end(&search, directory, problem);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Fills in a trace's layouts and files from what is found under a folder. */
+/* Fills in a trace's layouts and files from what is found under a directory. */
 
 #ifndef CTF_SEARCH_H
 #define CTF_SEARCH_H
@@ -7,7 +7,7 @@
 #include "ctf/trace.h"
 
 /* Returns false if no trace there can be read. */
-bool ctf_search(struct ctf_trace *trace, const char *folder, struct problem *problem);
+bool ctf_search(struct ctf_trace *trace, const char *directory, struct problem *problem);
 
 /* Its steps, for a team. Set the first. */
 struct ctf_search {
@@ -23,15 +23,15 @@ struct ctf_search {
 /* Each member takes these two with the same arguments, and the leader tells of faults. */
 void ctf_search_set_aside(void *search, const char *path, const char *cause);
 /* Returns NULL if it cannot be used. */
-struct ctf_layout *ctf_search_add_layout(struct ctf_search *search, const char *folder,
+struct ctf_layout *ctf_search_add_layout(struct ctf_search *search, const char *directory,
 					 const char *metadata, size_t size);
 
-/* Adds the folder's streams to the trace, unless `layout` is NULL. Returns their size. */
-uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *folder,
+/* Adds the directory's streams to the trace, unless `layout` is NULL. Returns their size. */
+uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *directory,
 			       const struct ctf_layout *layout);
 
-void ctf_search_found_none(const char *folder, struct problem *problem);
+void ctf_search_found_none(const char *directory, struct problem *problem);
 
-bool ctf_search_end(struct ctf_search *search, const char *folder, struct problem *problem);
+bool ctf_search_end(struct ctf_search *search, const char *directory, struct problem *problem);
 
 #endif /* CTF_SEARCH_H */

@@ -57,7 +57,7 @@ static int compare_hosts(const struct ctf_layout *a, const struct ctf_layout *b)
 	return a == b ? 0 : strcmp(ctf_host_name(a), ctf_host_name(b));
 }
 
-/* Rotation and snapshots give one trace several folders, each with the same UUID. */
+/* Rotation and snapshots give one trace several directories, each with the same UUID. */
 int ctf_compare_layouts(const struct ctf_layout *a, const struct ctf_layout *b)
 {
 	return memcmp(a->uuid, b->uuid, sizeof(a->uuid)) ?:
@@ -106,14 +106,14 @@ static void form_streams(struct ctf_trace *trace)
 	}
 }
 
-struct ctf_trace *ctf_trace_open(const char *folder, const struct team *team,
+struct ctf_trace *ctf_trace_open(const char *directory, const struct team *team,
 				 void (*warn)(const char *path, const char *text),
 				 struct problem *problem)
 {
 	struct ctf_trace *trace = memory_resize(NULL, 1, sizeof(*trace));
 
 	*trace = (struct ctf_trace){ .team = team, .warn = warn };
-	if (!(team->size > 1 ? ctf_divide : ctf_search)(trace, folder, problem)) {
+	if (!(team->size > 1 ? ctf_divide : ctf_search)(trace, directory, problem)) {
 		ctf_trace_close(trace);
 		return NULL;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* All CTF traces under one folder, as streams that may each span several files. */
+/* All CTF traces under one directory, as streams that may each span several files. */
 
 #ifndef CTF_TRACE_H
 #define CTF_TRACE_H
@@ -49,7 +49,7 @@ struct ctf_trace {
 };
 
 /* Returns NULL if nothing there can be read. */
-struct ctf_trace *ctf_trace_open(const char *folder, const struct team *team,
+struct ctf_trace *ctf_trace_open(const char *directory, const struct team *team,
 				 void (*warn)(const char *path, const char *text),
 				 struct problem *problem);
 void ctf_trace_close(struct ctf_trace *trace);

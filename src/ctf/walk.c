@@ -16,7 +16,7 @@
 
 struct walker {
 	const struct ctf_walk *walk;
-	/* The folders seen so far, by device and inode: links may lead to one twice. */
+	/* The directories seen so far, by device and inode: links may lead to one twice. */
 	struct index seen;
 	bool has_stopped;
 };
@@ -35,9 +35,9 @@ static size_t read_start(const char *path, void *buffer, size_t size)
 static const char *recognise(const char *path)
 {
 	static const char stream[] =
-		"it is a CTF stream, but its folder lacks the file `metadata`, "
+		"it is a CTF stream, but its directory lacks the file `metadata`, "
 		"without which it cannot be read";
-	static const char archive[] = "it is an archive: unpack it, and give the folder";
+	static const char archive[] = "it is an archive: unpack it, and give the directory";
 	static const struct {
 		size_t offset;
 		const char *magic, *meaning;
@@ -79,9 +79,9 @@ char *ctf_read_metadata(const char *path, size_t *size, struct problem *problem)
 	return bytes;
 }
 
-static bool is_new(struct walker *walker, const struct stat *folder)
+static bool is_new(struct walker *walker, const struct stat *directory)
 {
-	return !index_put(&walker->seen, folder->st_dev, folder->st_ino, walker);
+	return !index_put(&walker->seen, directory->st_dev, directory->st_ino, walker);
 }
 
 /* macOS adds ._NAME beside each file that it copies. */
@@ -90,14 +90,14 @@ static int is_visible(const struct dirent *entry)
 	return *entry->d_name != '.';
 }
 
-int ctf_list_folder(const char *folder, struct dirent ***entries)
+int ctf_list_directory(const char *directory, struct dirent ***entries)
 {
-	return scandir(folder, entries, is_visible, alphasort);
+	return scandir(directory, entries, is_visible, alphasort);
 }
 
-static bool has_metadata(const char *folder)
+static bool has_metadata(const char *directory)
 {
-	char *path = text_format("%s/" CTF_METADATA, folder);
+	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct stat status;
 	bool found = !stat(path, &status) && S_ISREG(status.st_mode);
 
@@ -105,7 +105,7 @@ static bool has_metadata(const char *folder)
 	return found;
 }
 
-static void walk_folder(struct walker *walker, const char *folder, unsigned int depth);
+static void walk_directory(struct walker *walker, const char *directory, unsigned int depth);
 
 /* Until `*is_explained`, a file is looked at for what it seems to be. */
 static void walk_entry(struct walker *walker, const char *path, unsigned int depth,
@@ -117,36 +117,36 @@ static void walk_entry(struct walker *walker, const char *path, unsigned int dep
 	if (stat(path, &status))
 		return;
 	if (S_ISDIR(status.st_mode) && is_new(walker, &status)) {
-		walk_folder(walker, path, depth + 1);
+		walk_directory(walker, path, depth + 1);
 	} else if (S_ISREG(status.st_mode) && !*is_explained && (meaning = recognise(path))) {
 		walker->walk->take_failure(walker->walk->arg, path, meaning);
 		*is_explained = true;
 	}
 }
 
-static void walk_folder(struct walker *walker, const char *folder, unsigned int depth)
+static void walk_directory(struct walker *walker, const char *directory, unsigned int depth)
 {
 	const struct ctf_walk *walk = walker->walk;
 	unsigned int shares = !depth && walk->shares ? walk->shares : 1,
 		     share = walk->share % shares;
 	struct dirent **entries;
 	struct problem problem;
-	int count = depth > CTF_FOLDER_DEPTH_MAX ? -1 : ctf_list_folder(folder, &entries);
+	int count = depth > CTF_DIRECTORY_DEPTH_MAX ? -1 : ctf_list_directory(directory, &entries);
 	bool is_explained;
 
 	if (count < 0) {
-		if (depth > CTF_FOLDER_DEPTH_MAX)
-			problem_set(&problem, "it is over %d folders deep, which is the limit",
-				    CTF_FOLDER_DEPTH_MAX);
+		if (depth > CTF_DIRECTORY_DEPTH_MAX)
+			problem_set(&problem, "it is over %d directories deep, which is the limit",
+				    CTF_DIRECTORY_DEPTH_MAX);
 		else
 			problem_set(&problem, "%m");
 		if (!share && walk->take_failure)
-			walk->take_failure(walk->arg, folder, problem.text);
+			walk->take_failure(walk->arg, directory, problem.text);
 		return;
 	}
-	is_explained = has_metadata(folder);
+	is_explained = has_metadata(directory);
 	if (is_explained && !share)
-		walker->has_stopped = !walk->take_trace(walk->arg, folder);
+		walker->has_stopped = !walk->take_trace(walk->arg, directory);
 	is_explained |= !walk->take_failure;
 	for (int i = 0; i < count; i++) {
 		/* The first share has all plain files, since only one of them is told of. */
@@ -154,7 +154,7 @@ static void walk_folder(struct walker *walker, const char *folder, unsigned int 
 
 		if (!walker->has_stopped &&
 		    (is_file ? !share && !is_explained : i % shares == share)) {
-			char *path = text_format("%s/%s", folder, entries[i]->d_name);
+			char *path = text_format("%s/%s", directory, entries[i]->d_name);
 
 			walk_entry(walker, path, depth, &is_explained);
 			free(path);
@@ -166,34 +166,35 @@ static void walk_folder(struct walker *walker, const char *folder, unsigned int 
 
 static bool explain_file(const char *path, struct problem *problem)
 {
-	char *copy = text_format("%s", path), *folder = dirname(copy);
+	char *copy = text_format("%s", path), *directory = dirname(copy);
 
-	if (has_metadata(folder))
-		problem_set(problem, "%s is one file of a trace: give its folder, %s", path,
-			    folder);
+	if (has_metadata(directory))
+		problem_set(problem, "%s is one file of a trace: give its directory, %s", path,
+			    directory);
 	else
 		problem_set(problem, "%s: %s", path,
-			    recognise(path) ?: "it is a file, and a trace is a folder");
+			    recognise(path) ?: "it is a file, and a trace is a directory");
 	free(copy);
 	return false;
 }
 
-bool ctf_walk(const struct ctf_walk *walk, const char *folder, struct problem *problem)
+bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct problem *problem)
 {
 	struct walker walker = { .walk = walk };
 	struct stat status;
 	char *root;
 
-	if (stat(folder, &status))
-		return problem_set(problem, "cannot read %.900s: %m", folder);
+	if (stat(directory, &status))
+		return problem_set(problem, "cannot read %.900s: %m", directory);
 	if (!S_ISDIR(status.st_mode))
-		return S_ISREG(status.st_mode) ? explain_file(folder, problem) :
-						 problem_set(problem, "%s is not a folder", folder);
-	root = text_format("%s", folder);
+		return S_ISREG(status.st_mode) ?
+			       explain_file(directory, problem) :
+			       problem_set(problem, "%s is not a directory", directory);
+	root = text_format("%s", directory);
 	for (size_t end = strlen(root); end > 1 && root[end - 1] == '/';)
 		root[--end] = '\0';
 	is_new(&walker, &status);
-	walk_folder(&walker, root, 0);
+	walk_directory(&walker, root, 0);
 	index_free(&walker.seen, NULL);
 	free(root);
 	return true;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds the traces under a folder. A trace is a folder with a file called metadata. */
+/* Finds the traces under a directory. A trace is a directory with a file called metadata. */
 
 #ifndef CTF_WALK_H
 #define CTF_WALK_H
@@ -12,19 +12,19 @@
 
 struct ctf_walk {
 	/* Returns whether to go on. */
-	bool (*take_trace)(void *arg, const char *folder);
+	bool (*take_trace)(void *arg, const char *directory);
 	/* Of what may have been meant as a trace, but cannot be used. It may be NULL. */
 	void (*take_failure)(void *arg, const char *path, const char *cause);
 	void *arg;
-	/* With `shares`, so many walks divide the first folder's entries, and this is one. */
+	/* With `shares`, so many walks divide the first directory's entries, and this is one. */
 	unsigned int share, shares;
 };
 
-/* Goes in order of the names. Fails if `folder` is none. */
-bool ctf_walk(const struct ctf_walk *walk, const char *folder, struct problem *problem);
+/* Goes in order of the names. Fails if `directory` is none. */
+bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct problem *problem);
 
 /* Like scandir(), for the entries that may belong to a trace. */
-int ctf_list_folder(const char *folder, struct dirent ***entries);
+int ctf_list_directory(const char *directory, struct dirent ***entries);
 
 /* Returns NULL if it cannot be read. Otherwise, the caller frees it. */
 char *ctf_read_metadata(const char *path, size_t *size, struct problem *problem);

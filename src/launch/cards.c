@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Looks for cards in sysfs, where libibverbs does. */
+/* Looks for NICs in sysfs, where libibverbs does. */
 
 #include "config.h"
 

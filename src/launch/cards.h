@@ -6,13 +6,13 @@
 
 #include <stdbool.h>
 
-/* How many cards the kernel's efa driver has. */
+/* How many NICs the kernel's efa driver has. */
 unsigned int efa_cards(void);
 
-/* The same, in a folder such as /sys/class/infiniband. */
+/* The same, in a directory such as /sys/class/infiniband. */
 unsigned int efa_cards_in(const char *devices);
 
-/* True with a card in this machine, or with the software device preloaded already. */
+/* True with a NIC in this machine, or with the software device preloaded already. */
 bool efa_device_present(void);
 
 #endif /* LAUNCH_CARDS_H */

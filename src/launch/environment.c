@@ -36,20 +36,20 @@ static void replace(char **value, char *text)
 	*value = text;
 }
 
-/* Returns NULL also if a list of folders could not hold the name. */
-static char *listable_folder(const struct part *part, const char *separators,
-			     struct problem *problem)
+/* Returns NULL also if a list of directories could not hold the name. */
+static char *listable_directory(const struct part *part, const char *separators,
+				struct problem *problem)
 {
-	char *folder = part_folder(part, problem);
-	const char *separator = folder ? strpbrk(folder, separators) : NULL;
+	char *directory = part_directory(part, problem);
+	const char *separator = directory ? strpbrk(directory, separators) : NULL;
 
 	if (!separator)
-		return folder;
+		return directory;
 	problem_set(
 		problem,
-		"a search path cannot name %s, because of the '%c': move efa-trace to another folder",
-		folder, *separator);
-	free(folder);
+		"a search path cannot name %s, because of the '%c': move efa-trace to another directory",
+		directory, *separator);
+	free(directory);
 	return NULL;
 }
 
@@ -57,21 +57,21 @@ static char *listable_folder(const struct part *part, const char *separators,
 static bool add_preload(struct environment *environment, const struct part *part,
 			struct problem *problem)
 {
-	char *folder = listable_folder(part, ":;", problem);
+	char *directory = listable_directory(part, ":;", problem);
 	char *library, **asan;
 
-	if (!folder)
+	if (!directory)
 		return false;
 	/* LD_PRELOAD is split at spaces too, and LD_LIBRARY_PATH is not. */
-	if (strchr(folder, ' ')) {
-		text_list_add(inherit(environment, "LD_LIBRARY_PATH"), ":", folder);
+	if (strchr(directory, ' ')) {
+		text_list_add(inherit(environment, "LD_LIBRARY_PATH"), ":", directory);
 		library = text_format("%s", part->file);
 	} else {
-		library = text_format("%s/%s", folder, part->file);
+		library = text_format("%s/%s", directory, part->file);
 	}
 	text_list_add(inherit(environment, "LD_PRELOAD"), ": ", library);
 	free(library);
-	free(folder);
+	free(directory);
 
 	/* A program built with gcc's AddressSanitizer would refuse to start behind a preload. */
 	asan = inherit(environment, "ASAN_OPTIONS");
@@ -117,8 +117,8 @@ static bool add_helpers(struct environment *environment, const char *events,
 	return add_preload(environment, &guard_part, problem);
 }
 
-/* Whether FI_PROVIDER_PATH has a folder, and not only "+LIBRARY" entries. */
-static bool names_a_folder(const char *path)
+/* Whether FI_PROVIDER_PATH has a directory, and not only "+LIBRARY" entries. */
+static bool names_a_directory(const char *path)
 {
 	for (const char *entry = path; *entry; entry++)
 		if ((entry == path || entry[-1] == ':') && *entry != '+' && *entry != ':')
@@ -126,44 +126,45 @@ static bool names_a_folder(const char *path)
 	return false;
 }
 
-/* Once FI_PROVIDER_PATH has a folder, libfabric looks nowhere else, so we name those places. */
-static void add_provider_folder(struct environment *environment, const char *folder,
-				const char *command)
+/* Once FI_PROVIDER_PATH has a directory, libfabric looks nowhere else, so we name those places. */
+static void add_provider_directory(struct environment *environment, const char *directory,
+				   const char *command)
 {
 	char **path = inherit(environment, "FI_PROVIDER_PATH");
 	/* A leading @ sets the order of preference. */
 	int marker = **path == '@';
-	char *folders = text_format("%s", *path + marker);
+	char *directories = text_format("%s", *path + marker);
 
 	if (!**path)
-		libfabric_add_library_folders(&folders);
-	if (!names_a_folder(*path + marker))
-		libfabric_add_default_folder(&folders, command);
-	text_list_add(&folders, ":", folder);
-	replace(path, text_format("%.*s%s", marker, "@", folders));
-	free(folders);
+		libfabric_add_library_directories(&directories);
+	if (!names_a_directory(*path + marker))
+		libfabric_add_default_directory(&directories, command);
+	text_list_add(&directories, ":", directory);
+	replace(path, text_format("%.*s%s", marker, "@", directories));
+	free(directories);
 }
 
 static bool add_plugin(struct environment *environment, const struct launch_options *options,
 		       struct problem *problem)
 {
-	char *folder;
+	char *directory;
 	char **hooks;
 
 	if (!EFA_TP_LTTNG)
 		return problem_set(
 			problem,
 			"this build has no tracepoints: rebuild it with `./configure --with-lttng && make`");
-	folder = listable_folder(&plugin_part, ":", problem);
-	if (!folder)
+	directory = listable_directory(&plugin_part, ":", problem);
+	if (!directory)
 		return false;
-	add_provider_folder(environment, folder, options->command ? options->command[0] : NULL);
-	free(folder);
+	add_provider_directory(environment, directory,
+			       options->command ? options->command[0] : NULL);
+	free(directory);
 	/* The plug-in itself could not say that this is missing. */
-	folder = part_folder(&hook_part, problem);
-	if (!folder)
+	directory = part_directory(&hook_part, problem);
+	if (!directory)
 		return false;
-	free(folder);
+	free(directory);
 
 	/* Before the user's hooks, which would show us their objects and not the provider's. */
 	hooks = inherit(environment, "FI_HOOK");

@@ -83,7 +83,7 @@ static char *libfabric_of(const char *program)
 
 char *libfabric_off_path(void)
 {
-	char folders[] = LIBFABRIC_FOLDERS, *rest = folders, *file = NULL;
+	char directories[] = LIBFABRIC_DIRECTORIES, *rest = directories, *file = NULL;
 
 	while (rest && !file) {
 		char *path = text_format("%s/" LIBFABRIC_SONAME, strsep(&rest, ":"));
@@ -94,10 +94,10 @@ char *libfabric_off_path(void)
 	return file;
 }
 
-void libfabric_add_default_folder(char **list, const char *command)
+void libfabric_add_default_directory(char **list, const char *command)
 {
 	char *program = command ? program_path(command) : NULL;
-	char *library = libfabric_of(program), *folder;
+	char *library = libfabric_of(program), *directory;
 
 	free(program);
 	/* A script, for one, has no libraries to list. */
@@ -108,27 +108,27 @@ void libfabric_add_default_folder(char **list, const char *command)
 	}
 	if (!library)
 		return;
-	folder = text_format("%s/libfabric", dirname(library));
-	text_list_add(list, ":", folder);
-	free(folder);
+	directory = text_format("%s/libfabric", dirname(library));
+	text_list_add(list, ":", directory);
+	free(directory);
 	free(library);
 }
 
-static bool add_if_providers(const char *folder, void *list)
+static bool add_if_providers(const char *directory, void *list)
 {
-	DIR *dir = opendir(folder);
+	DIR *dir = opendir(directory);
 	const struct dirent *entry;
 
 	if (!dir)
 		return false;
 	while ((entry = readdir(dir)))
 		if (!fnmatch("lib*-fi.so", entry->d_name, 0))
-			text_list_add(list, ":", folder);
+			text_list_add(list, ":", directory);
 	closedir(dir);
 	return false;
 }
 
-void libfabric_add_library_folders(char **list)
+void libfabric_add_library_directories(char **list)
 {
-	each_folder("LD_LIBRARY_PATH", add_if_providers, list);
+	each_directory("LD_LIBRARY_PATH", add_if_providers, list);
 }

@@ -9,10 +9,10 @@
 /* For when the loader finds none: returns that of AWS's installer or of the build, or NULL. */
 char *libfabric_off_path(void);
 
-/* Adds the default folder of the libfabric that `command`, which may be NULL, would load. */
-void libfabric_add_default_folder(char **list, const char *command);
+/* Adds the default directory of the libfabric that `command`, which may be NULL, would load. */
+void libfabric_add_default_directory(char **list, const char *command);
 
-/* Adds the folders of LD_LIBRARY_PATH that hold providers. */
-void libfabric_add_library_folders(char **list);
+/* Adds the directories of LD_LIBRARY_PATH that hold providers. */
+void libfabric_add_library_directories(char **list);
 
 #endif /* LAUNCH_LIBFABRIC_H */

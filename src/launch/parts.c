@@ -10,15 +10,15 @@
 #include <string.h>
 #include <unistd.h>
 
-const struct part plugin_part = { "libefa_tp-fi.so", "prov/efa/.libs", PLUGIN_FOLDER };
-const struct part hook_part = { "libefa_tp_hook.so", "prov/efa/.libs", PLUGIN_FOLDER };
+const struct part plugin_part = { "libefa_tp-fi.so", "prov/efa/.libs", PLUGIN_DIRECTORY };
+const struct part hook_part = { "libefa_tp_hook.so", "prov/efa/.libs", PLUGIN_DIRECTORY };
 const struct part soft_device_part = { "libefa_soft.so", "soft/.libs", "efa-trace" };
 const struct part join_part = { "libefa_join.so", "src/recorder/.libs", "efa-trace" };
 const struct part guard_part = { "libefa_guard.so", "src/recorder/.libs", "efa-trace" };
 const struct part recorder_part = { "efa-recorder", "src/recorder", "efa-trace" };
 const struct part notes_part = { "libefa_notes.so", "prov/efa/.libs", "efa-trace" };
 
-/* Returns the configured folder `to`, which ends in a slash, as seen from `bin` for BINDIR. */
+/* Returns the configured directory `to`, which ends in a slash, as seen from `bin` for BINDIR. */
 static char *seen_from(const char *bin, const char *to)
 {
 	const char *from = BINDIR "/";
@@ -41,18 +41,18 @@ static char *seen_from(const char *bin, const char *to)
 }
 
 /* Returns the real name of parent/child if `file` is in there. */
-static char *folder_with(const char *parent, const char *child, const char *file)
+static char *directory_with(const char *parent, const char *child, const char *file)
 {
-	char *folder = text_format("%s/%s", parent, child);
-	char *path = text_format("%s/%s", folder, file);
-	char *found = access(path, R_OK) ? NULL : realpath(folder, NULL);
+	char *directory = text_format("%s/%s", parent, child);
+	char *path = text_format("%s/%s", directory, file);
+	char *found = access(path, R_OK) ? NULL : realpath(directory, NULL);
 
 	free(path);
-	free(folder);
+	free(directory);
 	return found;
 }
 
-char *part_folder(const struct part *part, struct problem *problem)
+char *part_directory(const struct part *part, struct problem *problem)
 {
 	char *command = realpath("/proc/self/exe", NULL);
 	char *bin, *lib, *found;
@@ -64,12 +64,12 @@ char *part_folder(const struct part *part, struct problem *problem)
 	}
 	bin = dirname(command);
 	lib = seen_from(bin, LIBDIR "/");
-	found = folder_with(bin, part->built, part->file);
+	found = directory_with(bin, part->built, part->file);
 	if (!found)
-		found = folder_with(lib, part->installed, part->file);
+		found = directory_with(lib, part->installed, part->file);
 	/* bin may be a link to somewhere else entirely. */
 	if (!found)
-		found = folder_with(LIBDIR, part->installed, part->file);
+		found = directory_with(LIBDIR, part->installed, part->file);
 	if (!found)
 		problem_set(
 			problem,
@@ -82,10 +82,10 @@ char *part_folder(const struct part *part, struct problem *problem)
 
 char *part_path(const struct part *part, struct problem *problem)
 {
-	char *folder = part_folder(part, problem);
-	char *path = folder ? text_format("%s/%s", folder, part->file) : NULL;
+	char *directory = part_directory(part, problem);
+	char *path = directory ? text_format("%s/%s", directory, part->file) : NULL;
 
-	free(folder);
+	free(directory);
 	return path;
 }
 
@@ -93,7 +93,7 @@ char *helper_path(const char *library)
 {
 	char *command = LTTNG_IN_PREFIX ? realpath("/proc/self/exe", NULL) : NULL;
 	char *moved = command ? seen_from(dirname(command), LTTNG_HELPER_PREFIX) : NULL;
-	char *found = moved ? folder_with(moved, ".", library) : NULL;
+	char *found = moved ? directory_with(moved, ".", library) : NULL;
 	char *path = found ? text_format("%s/%s", found, library) :
 			     text_format("%s%s", LTTNG_HELPER_PREFIX, library);
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 struct part {
-	/* The folders are under the build tree, and under the installed library folder. */
+	/* The directories are under the build tree, and under the installed library directory. */
 	const char *file, *built, *installed;
 };
 
@@ -15,7 +15,7 @@ extern const struct part plugin_part, hook_part, soft_device_part, join_part, gu
 	recorder_part, notes_part;
 
 /* Each returns a name to be freed, or NULL. */
-char *part_folder(const struct part *part, struct problem *problem);
+char *part_directory(const struct part *part, struct problem *problem);
 char *part_path(const struct part *part, struct problem *problem);
 
 /* Returns the name under which to preload one of LTTng's libraries, to be freed. */

@@ -23,22 +23,23 @@
 /* Where execvp() looks if PATH is not set. */
 #define DEFAULT_PATH "/bin:/usr/bin"
 
-static void each_of(const char *folders, bool (*visit)(const char *folder, void *), void *arg)
+static void each_of(const char *directories, bool (*visit)(const char *directory, void *),
+		    void *arg)
 {
-	char *list = text_format("%s", folders);
+	char *list = text_format("%s", directories);
 
-	for (char *rest = list, *folder; (folder = strsep(&rest, ":"));)
-		if (visit(*folder ? folder : ".", arg))
+	for (char *rest = list, *directory; (directory = strsep(&rest, ":"));)
+		if (visit(*directory ? directory : ".", arg))
 			break;
 	free(list);
 }
 
-void each_folder(const char *variable, bool (*visit)(const char *folder, void *), void *arg)
+void each_directory(const char *variable, bool (*visit)(const char *directory, void *), void *arg)
 {
-	const char *folders = getenv(variable);
+	const char *directories = getenv(variable);
 
-	if (folders && *folders)
-		each_of(folders, visit, arg);
+	if (directories && *directories)
+		each_of(directories, visit, arg);
 }
 
 struct search {
@@ -55,10 +56,10 @@ static char *if_runnable(const char *path)
 		       NULL;
 }
 
-static bool find_program(const char *folder, void *arg)
+static bool find_program(const char *directory, void *arg)
 {
 	struct search *search = arg;
-	char *path = text_format("%s/%s", folder, search->command);
+	char *path = text_format("%s/%s", directory, search->command);
 
 	search->program = if_runnable(path);
 	free(path);

@@ -7,7 +7,7 @@
 
 #include "model/directory.h"
 
-/* A process that the set-up lacks has no number, so it goes by one of its endpoints. */
+/* A process that the setup lacks has no number, so it goes by one of its endpoints. */
 #define BY_ENDPOINT (UINT64_C(1) << 32)
 
 void carry_endpoint(struct wire *wire, const struct job *job, const struct endpoint **endpoint)

@@ -74,7 +74,7 @@ struct clocks {
 	double unsteady;
 };
 
-/* Leaves each clock as it is, unless the set-up events prove it wrong. */
+/* Leaves each clock as it is, unless the setup events prove it wrong. */
 void clocks_open(struct clocks *clocks, const struct job *job);
 
 /* The sightings have the times that the clocks gave so far. */

@@ -20,7 +20,7 @@ enum object {
 	/* The latest process that has it. */
 	OBJECT_PID,
 	OBJECT_RANK,
-	/* These have a second word: the peer; the card; the card and the handle; the GID. */
+	/* These have a second word: the peer; the NIC; the NIC and the handle; the GID. */
 	OBJECT_ADDRESS,
 	OBJECT_CARD,
 	OBJECT_HANDLE,
@@ -61,7 +61,7 @@ uint64_t address_hash(const char *text);
 /* The same number for a stranger, whether its address or its packets name it. */
 uint32_t stranger_at(uint64_t gid, uint32_t qpn);
 
-/* What the set-up events of a host leave to be settled once all are read. */
+/* What the setup events of a host leave to be settled once all are read. */
 struct loose_ends {
 	struct qp {
 		const struct host *host;
@@ -69,13 +69,13 @@ struct loose_ends {
 		uint16_t qpn;
 		uint8_t card;
 		int64_t time;
-		/* Of the card, once its host has been read; or 0. */
+		/* Of the NIC, once its host has been read; or 0. */
 		uint64_t gid;
 	} * qps;
 	size_t qp_count;
 };
 
-/* What stands in for things that the set-up lacks. */
+/* What stands in for things that the setup lacks. */
 #define UNKNOWN_PROCESS(host)                     \
 	{                                         \
 		(host), -1, -1, -1, .command = "" \
@@ -89,7 +89,7 @@ struct loose_ends {
 		ANYONE, (id), (domain), "", .sender = ANYONE \
 	}
 
-/* A process, as its set-up events identify it. */
+/* A process, as its setup events identify it. */
 struct known_process {
 	struct process process;
 	uint32_t id;

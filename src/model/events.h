@@ -252,7 +252,7 @@ uint32_t event_pid(const struct event *event);
 /* Returns a copy, which is empty if the event lacks such a field. */
 const char *field_text(const struct event *event, const char *name, struct buffer *out);
 
-/* Stands for a card's address, from its bytes or from its text. 0 is none. */
+/* Stands for a NIC's address, from its bytes or from its text. 0 is none. */
 uint64_t gid_of_event(const struct event *event);
 uint64_t gid_of_text(const char *text);
 

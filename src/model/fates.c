@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads what went wrong in a process's set-up, how it ended, and how its recording did. */
+/* Reads what went wrong in a process's setup, how it ended, and how its recording did. */
 
 #include "config.h"
 

@@ -46,7 +46,7 @@ enum {
 	/* `msg_id` is known. */
 	HALF_NUMBERED = 0x1,
 	HALF_DATA = 0x2,
-	/* A send to the same card, so far with no sign that packets go there. */
+	/* A send to the same NIC, so far with no sign that packets go there. */
 	HALF_SHM = 0x4,
 	/* It may have overtaken others, or been overtaken. */
 	HALF_UNORDERED = 0x8,

@@ -49,7 +49,7 @@ static bool is_of_whole_run(const struct member *member)
 }
 
 /*
- * Beside a flight recorder, counters have a session of their own, with all set-up events. Some have
+ * Beside a flight recorder, counters have a session of their own, with all setup events. Some have
  * nothing that tells a copy, so those are not read from the snapshots too.
  */
 static void drop_copies(struct job *job, const struct member *members, size_t count,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The directory of a job: its hosts, processes, cards and endpoints, and who is who. */
+/* The directory of a job: its hosts, processes, NICs and endpoints, and who is who. */
 
 #ifndef MODEL_JOB_H
 #define MODEL_JOB_H
@@ -46,16 +46,16 @@ struct host {
 	int64_t interval;
 	/* It was recorded by `efa-trace record`; with --soft; to the recording's end. */
 	bool has_recorder, has_soft_device, has_ended;
-	/* Why a snapshot was saved; one says that it may lack set-up events. */
+	/* Why a snapshot was saved; one says that it may lack setup events. */
 	bool has_stalled, was_signalled, lacks_setup;
 	/* A command that is none of its processes, such as their launcher, has ended badly. */
 	bool has_failed;
-	/* Its EFA cards, used or not, or 0 if that is not known. */
+	/* Its EFA NICs, used or not, or 0 if that is not known. */
 	uint32_t cards;
 	/* Its part of job.left_out. */
 	const char **left_out;
 	size_t left_out_count;
-	/* What the set-up events define; see enum object. */
+	/* What the setup events define; see enum object. */
 	struct index objects;
 };
 
@@ -82,7 +82,7 @@ struct process {
 	/* Such as 117 for 1.17, or 0. */
 	unsigned int libfabric;
 	bool open_mpi;
-	/* Its place in job.processes, from 1. 0 if the set-up lacks it. */
+	/* Its place in job.processes, from 1. 0 if the setup lacks it. */
 	uint32_t number;
 	struct fate fate;
 	/* On a host that is `limited`, from the counters: its receives, and its latest poll or 0.
@@ -134,12 +134,12 @@ struct endpoint {
 	int64_t completed;
 	bool is_counted;
 	uint64_t gid, caps;
-	/* Stands for the machine that has its card, or is 0 for another provider. */
+	/* Stands for the machine that has its NIC, or is 0 for another provider. */
 	uint64_t node;
 	uint32_t table, tx_queue, rx_queue, prefix;
 	uint8_t type, packets;
 	/* Recording was on when it was enabled; so soon after that, that it may have been; its
-	 * set-up came again. */
+	 * setup came again. */
 	bool witnessed, nearly_witnessed, repeated;
 	/* The trace has its packets; they have headers. */
 	bool tapped, headers;
@@ -180,7 +180,7 @@ static inline uint64_t endpoint_payload(const struct endpoint *endpoint, enum op
 		       len;
 }
 
-/* On one node, whatever their cards, the provider uses shared memory unless it is told not to. */
+/* On one node, whatever their NICs, the provider uses shared memory unless it is told not to. */
 static inline bool are_neighbours(const struct endpoint *a, const struct endpoint *b)
 {
 	return a && b && !a->direct &&
@@ -245,7 +245,7 @@ struct job {
 	struct index by_address, queue_pairs;
 };
 
-/* Reads the set-up events. Fails if the trace has no event that the model can use. */
+/* Reads the setup events. Fails if the trace has no event that the model can use. */
 bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem);
 void job_close(struct job *job);
 

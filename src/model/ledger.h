@@ -25,7 +25,7 @@ struct ledger {
 	struct error_row *errors;
 	size_t error_count;
 	struct spins spins[OP_KINDS];
-	/* As indexes into the address table. */
+	/* As indexes into the address vector. */
 	uint32_t spin_peers[OP_KINDS], pending_peers[OP_KINDS];
 	/* Of the reading at `pending_time`, which may not have ended. */
 	struct backlog pending[OP_KINDS];

@@ -4,7 +4,7 @@
  * Times are in ns on one clock for all hosts, and NO_TIME where the trace does not show them.
  *
  * The parts, in the order in which they work:
- *   job.h       reads the set-up events into a directory of hosts, processes and endpoints;
+ *   job.h       reads the setup events into a directory of hosts, processes and endpoints;
  *   clocks.h    brings the hosts onto one clock, in a pass of its own;
  *   scribe.h    turns one host's events into operations, packets, and halves of messages;
  *   half.h      takes each half to the joiner of its receiver, in order of time;
@@ -183,7 +183,7 @@ enum incident_kind {
 	INCIDENT_HELD,
 	/* A call failed. */
 	INCIDENT_REFUSED,
-	/* The provider registered memory with the card. */
+	/* The provider registered memory with the NIC. */
 	INCIDENT_PIN,
 	/* So far, `count` peeks have repeated `peek` and found nothing. */
 	INCIDENT_PEEKS,
@@ -222,7 +222,7 @@ struct tally {
 	 * Calls that failed, and those that gave -FI_EAGAIN, with the time that was spent on those.
 	 */
 	uint64_t refused, busy_calls, busy_ns;
-	/* Memory that the provider registered with the card, for itself or for the application. */
+	/* Memory that the provider registered with the NIC, for itself or for the application. */
 	uint64_t pins, pinned_bytes, pin_ns;
 	/* Places where an endpoint's sequence numbers show that events are missing. */
 	uint64_t gaps;

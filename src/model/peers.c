@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Connects the hosts' set-up: which endpoint each address and each queue pair belongs to. */
+/* Connects the hosts' setup: which endpoint each address and each queue pair belongs to. */
 
 #include "config.h"
 
@@ -156,7 +156,8 @@ static const struct endpoint *owner_of(const struct job *job, const struct host 
 	return found ?: latest && !latest->namesake ? latest : NULL;
 }
 
-/* What the address tables tell of an endpoint. Each member only rises, so a team takes the most. */
+/* What the address vectors tell of an endpoint. Each member only rises, so a team takes the most.
+ */
 struct renown {
 	/* Of the others that know its address: the highest number, and the complement of the
 	 * lowest. */

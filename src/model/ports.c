@@ -162,7 +162,7 @@ static struct way *way_of_packet(struct port *port, const struct event *event)
 				field(event, F_peer_qpn));
 }
 
-/* Returns 0 if the set-up lacks the handle. */
+/* Returns 0 if the setup lacks the handle. */
 static uint64_t gid_at_handle(const struct port *port, const struct event *event, int64_t *until)
 {
 	const struct meaning *handle =
@@ -191,7 +191,7 @@ struct channel *channel_of_packet(struct port *port, const struct event *event)
 							   field(event, F_peer_qpn),
 							   is_named ? port->source_qkey : NO_KEY,
 							   event->raw->time, &until));
-	/* All senders that the card does not know have one handle. */
+	/* All senders that the NIC does not know have one handle. */
 	way->until = field(event, F_ah) == UNKNOWN_HANDLE ? INT64_MIN : until;
 	return way->channel;
 }

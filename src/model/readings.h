@@ -25,7 +25,7 @@ static inline bool counted_is_arrival(unsigned int kind)
 
 /*
  * In each of these, what a queue has counted goes to one of its process's endpoints. Where the
- * set-up lacks that, it is one that has the number ANYONE, and no host.
+ * setup lacks that, it is one that has the number ANYONE, and no host.
  */
 
 /* What a reading added to one row, by size or else by peer. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Registrations of memory. Set-up repeats those that are open, so each is told of when it closes.
+ * Registrations of memory. Setup repeats those that are open, so each is told of when it closes.
  */
 
 #include "config.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Gives every member of a team the hosts, processes, endpoints and cards that the others have read.
+ * Gives every member of a team the hosts, processes, endpoints and NICs that the others have read.
  * Address tables, which can grow with the square of the ranks, stay with their host's reader.
  */
 

@@ -77,7 +77,7 @@ struct channel {
 	struct calls sends;
 	uint32_t send_count, ordinals, base;
 	bool anchored;
-	/* The peer is on this card; packets go there all the same. */
+	/* The peer is on this NIC; packets go there all the same. */
 	bool is_near, by_device;
 	int64_t last_returned;
 
@@ -110,11 +110,11 @@ struct bare_packets {
 struct port {
 	struct scribe *scribe;
 	uint32_t id;
-	/* A stand-in, with the number ANYONE, if the set-up lacks it. */
+	/* A stand-in, with the number ANYONE, if the setup lacks it. */
 	const struct endpoint *endpoint;
 	/* Where the writes of peers to it are joined. */
 	struct port *first_on_queue;
-	/* The next with the same address table. */
+	/* The next with the same address vector. */
 	struct port *next_user;
 	const struct span *gap;
 	struct pace *pace;
@@ -197,7 +197,7 @@ struct scribe {
 	struct outlet outlet;
 	struct tally tally;
 	struct halves *halves;
-	/* The model's, and one for all processes that the set-up lacks. */
+	/* The model's, and one for all processes that the setup lacks. */
 	struct pace *paces, nobodys_pace;
 	/* The time of the event in hand. It never goes back. */
 	int64_t now;

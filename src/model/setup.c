@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads one host's set-up events. They come in any order, and may come several times. */
+/* Reads one host's setup events. They come in any order, and may come several times. */
 
 #include "config.h"
 
@@ -122,7 +122,7 @@ static uint64_t parse_address(const char *text, uint32_t *qpn)
 	return gid_of_text(gid);
 }
 
-/* The software device has many nodes on one host. The last byte of its GID is the card. */
+/* The software device has many nodes on one host. The last byte of its GID is the NIC. */
 static uint64_t node_of(const struct endpoint *endpoint)
 {
 	char text[64], gid[sizeof(struct in6_addr)];

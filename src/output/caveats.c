@@ -66,7 +66,7 @@ static void of_packets(const struct job *job, const struct report *report, struc
 			    endpoint->domain->provider);
 		else if (endpoint->packets == PACKETS_UNTAPPED)
 			say(caveats,
-			    "packets and phases, since the provider's calls to the card could not be followed");
+			    "packets and phases, since the provider's calls to the NIC could not be followed");
 		else if (!endpoint->tapped)
 			say(caveats,
 			    "packets, protocols and phases; `record --level packets` shows them");
@@ -98,7 +98,7 @@ static void of_counters(const struct job *job, const struct totals *totals, stru
 		    " endpoint%s, whose rows take turns in the readings",
 		    counts->stale, plural(counts->stale, "s"));
 	if (totals->kinds[OP_RECV].unsized)
-		say(caveats, "the lengths of receives whose queue's format has none");
+		say(caveats, "the lengths of receives whose CQ's format has none");
 	if (!job_has_only_counters(job))
 		return;
 	say(caveats,
@@ -126,7 +126,7 @@ void caveats_of(const struct model *model, const struct report *report, const st
 		    duration_text((int64_t)model->clocks.unsteady).text);
 	if (job->classic)
 		say(caveats,
-		    "ranks, cards, errors, and tags beyond 32 bits, which libfabric's own events lack");
+		    "ranks, NICs, errors, and tags beyond 32 bits, which libfabric's own events lack");
 	else
 		of_packets(job, report, caveats);
 }

@@ -7,20 +7,20 @@
 #include "analysis/report.h"
 #include "analysis/totals.h"
 
-#define SOFTWARE_DEVICE "The device was software: these are not the times of an EFA card."
+#define SOFTWARE_DEVICE "The device was software: these are not the times of an EFA NIC."
 
 static inline const char *software_as_json(const struct job *job)
 {
 	return job->software ? "true" : job_shows(job, EV_DOMAIN) ? "false" : "null";
 }
 
-/* Returns a sentence for under any times, or NULL for those of a card. */
+/* Returns a sentence for under any times, or NULL for those of a NIC. */
 static inline const char *device_remark(const struct job *job)
 {
 	return job->software ? SOFTWARE_DEVICE :
 	       job_shows(job, EV_DOMAIN) ?
 			       NULL :
-			       "The trace does not say whether the device was a card or software.";
+			       "The trace does not say whether the device was a NIC or software.";
 }
 
 /* Adds them to `caveats`, the weightiest first. `totals` is NULL without counters. */

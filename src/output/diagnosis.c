@@ -76,13 +76,13 @@ bool diagnosis_bind(struct filter *filter, struct problem *problem)
 	return filter_bind_columns(filter, keys, KEYS, problem);
 }
 
-void finding_command(struct finding *finding, const char *folder, struct buffer *out)
+void finding_command(struct finding *finding, const char *directory, struct buffer *out)
 {
-	buffer_format(out, "efa-trace %s %s%s%s", finding->command, folder,
+	buffer_format(out, "efa-trace %s %s%s%s", finding->command, directory,
 		      finding->arguments.len ? " " : "", buffer_text(&finding->arguments));
 }
 
-static void fill(struct row *row, struct finding *finding, const char *folder)
+static void fill(struct row *row, struct finding *finding, const char *directory)
 {
 	struct ctf_value *cells = row->cells;
 	int32_t latest = -1;
@@ -96,7 +96,7 @@ static void fill(struct row *row, struct finding *finding, const char *folder)
 	}
 	buffer_char(&row->ranks, ']');
 	buffer_format(&row->advice, "%c%s.", toupper(*finding->advice), finding->advice + 1);
-	finding_command(finding, folder, &row->command);
+	finding_command(finding, directory, &row->command);
 
 	cells[KEY_KIND] = value_of_text(finding_names[finding->kind]);
 	cells[KEY_RANK] = value_of_rank(finding->process);
@@ -255,9 +255,9 @@ static void open_json(const struct job *job, const struct diagnosis *diagnosis, 
 }
 
 void diagnosis_print(const struct job *job, const struct diagnosis *diagnosis,
-		     const struct filter *filter, const char *folder, enum format format)
+		     const struct filter *filter, const char *directory, enum format format)
 {
-	char *word = escape_folder(folder);
+	char *word = escape_directory(directory);
 	struct buffer out = { 0 };
 	struct table *table = NULL;
 	struct row row = { 0 };

@@ -11,11 +11,11 @@
 /* Makes `filter` one over a finding's keys. */
 bool diagnosis_bind(struct filter *filter, struct problem *problem);
 
-/* `filter` may be NULL. The commands that show the detail name `folder`. */
+/* `filter` may be NULL. The commands that show the detail name `directory`. */
 void diagnosis_print(const struct job *job, const struct diagnosis *diagnosis,
-		     const struct filter *filter, const char *folder, enum format format);
+		     const struct filter *filter, const char *directory, enum format format);
 
-/* `folder` is from escape_folder(). */
-void finding_command(struct finding *finding, const char *folder, struct buffer *out);
+/* `directory` is from escape_directory(). */
+void finding_command(struct finding *finding, const char *directory, struct buffer *out);
 
 #endif /* OUTPUT_DIAGNOSIS_H */

@@ -129,9 +129,9 @@ void escape_for_csv(const char *text, size_t len, struct buffer *out)
 	out->len = end - out->data;
 }
 
-char *escape_folder(const char *folder)
+char *escape_directory(const char *directory)
 {
-	char *path = text_format("%s%s", *folder == '-' ? "./" : "", folder),
+	char *path = text_format("%s%s", *directory == '-' ? "./" : "", directory),
 	     *word = text_word(path);
 
 	free(path);

@@ -19,6 +19,6 @@ void escape_for_json(const char *text, size_t len, struct buffer *out);
 void escape_for_csv(const char *text, size_t len, struct buffer *out);
 
 /* Returns it as one word for a shell, which no command takes for an option. The caller frees it. */
-char *escape_folder(const char *folder);
+char *escape_directory(const char *directory);
 
 #endif /* OUTPUT_ESCAPE_H */

@@ -19,7 +19,7 @@ struct overview {
 	struct groups *groups;
 	size_t limit;
 	struct names caveats;
-	/* The rises of each counter over all cards, or -1. */
+	/* The rises of each counter over all NICs, or -1. */
 	int64_t counters[COUNTERS];
 };
 

@@ -77,7 +77,7 @@ static void print_job(const struct overview *overview, struct buffer *line)
 	print_line("job", line);
 	put_names(line, &providers);
 	if (job->nic_count)
-		buffer_format(line, ", %zu card%s", job->nic_count, plural(job->nic_count, "s"));
+		buffer_format(line, ", %zu NIC%s", job->nic_count, plural(job->nic_count, "s"));
 	if (line->len)
 		print_line("provider", line);
 	if (device_remark(job))
@@ -286,7 +286,7 @@ static void print_cards(const struct overview *overview, struct buffer *line)
 
 	put_memory(line, counts->regions, "by the application", counts->region_bytes,
 		   counts->region_ns);
-	put_memory(line, tally->pins, "with the card in all", tally->pinned_bytes, tally->pin_ns);
+	put_memory(line, tally->pins, "with the NIC in all", tally->pinned_bytes, tally->pin_ns);
 	print_items(job, "registered", job_shows(job, EV_REGION), line);
 	for (enum counter counter = 0; counter < COUNTERS; counter++) {
 		is_sampled |= overview->counters[counter] >= 0;

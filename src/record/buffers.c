@@ -64,7 +64,7 @@ static void lay_out(struct buffers *buffers, const struct settings *settings, ui
 	/* A snapshot takes one more ring while it is saved, of up to SIDE_RINGS times the size. */
 	unsigned int quiet_rings = flight ? 2 + SIDE_RINGS : 1;
 
-	/* Beside a flight recorder, counters have their own copy of the set-up. */
+	/* Beside a flight recorder, counters have their own copy of the setup. */
 	quiet_rings += flight && settings_have_counters(settings);
 	buffers->events =
 		settings_have_traffic(settings) ? ring_of(events, settings) : (struct ring){ 0 };
@@ -109,7 +109,7 @@ bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsi
 	}
 	return buffers->bytes <= room / 2 || buffers->bytes <= share ||
 	       problem_set(problem,
-			   SHM_FOLDER
+			   SHM_DIRECTORY
 			   " has %s free, too little for the buffers of %u CPUs: give it at "
 			   "least %s (with Docker, --shm-size)",
 			   text_size(room).text, cpus, text_size(2 * buffers->bytes).text);
@@ -119,8 +119,8 @@ bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsi
 bool buffers_choose(struct buffers *buffers, const struct settings *settings,
 		    struct problem *problem)
 {
-	if (access(SHM_FOLDER, W_OK))
-		return problem_set(problem, "LTTng keeps its buffers in " SHM_FOLDER ": %m");
-	return buffers_plan(buffers, settings, sysconf(_SC_NPROCESSORS_CONF), disk_room(SHM_FOLDER),
-			    problem);
+	if (access(SHM_DIRECTORY, W_OK))
+		return problem_set(problem, "LTTng keeps its buffers in " SHM_DIRECTORY ": %m");
+	return buffers_plan(buffers, settings, sysconf(_SC_NPROCESSORS_CONF),
+			    disk_room(SHM_DIRECTORY), problem);
 }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "record/order.h"
 
-#define SHM_FOLDER "/dev/shm"
+#define SHM_DIRECTORY "/dev/shm"
 
 #define PACKETS_MAX 4096
 

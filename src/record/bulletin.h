@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * sums.NODE in the state folder: a node's counters, added up, at its latest two readings.
+ * sums.NODE in the state directory: a node's counters, added up, at its latest two readings.
  * From those, `efa-trace top` has the rates of a node that it cannot ask.
  */
 
@@ -22,10 +22,10 @@ struct bulletin {
 	} before, latest;
 };
 
-void bulletin_post(const struct folder *folder, const char *node, struct bulletin *bulletin);
-void bulletin_withdraw(const struct folder *folder, const char *node);
+void bulletin_post(const struct directory *directory, const char *node, struct bulletin *bulletin);
+void bulletin_withdraw(const struct directory *directory, const char *node);
 
 /* Returns false if there is no whole one. */
-bool bulletin_read(const struct folder *folder, const char *node, struct bulletin *bulletin);
+bool bulletin_read(const struct directory *directory, const char *node, struct bulletin *bulletin);
 
 #endif /* RECORD_BULLETIN_H */

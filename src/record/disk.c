@@ -32,7 +32,7 @@ void disk_remove(const char *path)
 		;
 }
 
-int disk_make_folders(char *path)
+int disk_make_directories(char *path)
 {
 	int error = 0;
 
@@ -78,11 +78,12 @@ void disk_copy_permissions(const char *path, const char *model)
 		disk_walk(path, set_permissions, &status.st_mode);
 }
 
-uint64_t disk_room(const char *folder)
+uint64_t disk_room(const char *directory)
 {
 	struct statvfs disk;
 
 	/* A file system with no limit has no blocks. */
-	return statvfs(folder, &disk) || !disk.f_blocks ? UINT64_MAX :
-							  (uint64_t)disk.f_bavail * disk.f_frsize;
+	return statvfs(directory, &disk) || !disk.f_blocks ?
+		       UINT64_MAX :
+		       (uint64_t)disk.f_bavail * disk.f_frsize;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Folders of any kind: making them, removing them, and their room. */
+/* Directories of any kind: making them, removing them, and their room. */
 
 #ifndef RECORD_DISK_H
 #define RECORD_DISK_H
@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* Like mkdir -p. Returns 0 or an errno. */
-int disk_make_folders(char *path);
+int disk_make_directories(char *path);
 
 /* Like rm -r. */
 void disk_remove(const char *path);
@@ -20,6 +20,6 @@ void disk_walk(const char *path, void (*visit)(const FTSENT *file, void *arg), v
 void disk_copy_permissions(const char *path, const char *model);
 
 /* Returns the bytes that are free to this user, or UINT64_MAX if that is not known. */
-uint64_t disk_room(const char *folder);
+uint64_t disk_room(const char *directory);
 
 #endif /* RECORD_DISK_H */

@@ -24,7 +24,7 @@ struct kind_figures {
 	int32_t status, vendor;
 };
 
-/* The totals of one process on one card, endpoints that have closed included. */
+/* The totals of one process on one NIC, endpoints that have closed included. */
 struct figures {
 	int32_t pid, rank;
 	char command[64], nic[64];

@@ -16,7 +16,7 @@
 #include "record/buffers.h"
 #include "record/disk.h"
 
-#define PREFIX SHM_FOLDER "/efa-trace."
+#define PREFIX SHM_DIRECTORY "/efa-trace."
 #define MARK "locked"
 
 /* After this long, a home without the mark is that of a recorder that was killed as it started. */
@@ -60,7 +60,7 @@ bool home_make(struct home *home, struct problem *problem)
 	text_copy(home->path, PREFIX "XXXXXX");
 	if (!mkdtemp(home->path)) {
 		*home->path = '\0';
-		return problem_set(problem, "cannot make a directory in " SHM_FOLDER ": %m");
+		return problem_set(problem, "cannot make a directory in " SHM_DIRECTORY ": %m");
 	}
 	/* Never closed. */
 	lock = open_home(home->path);

@@ -97,7 +97,7 @@ static void mix_settings(uint64_t *hash, const struct settings *s)
 void job_name_socket(struct order *order)
 {
 	/* Containers can share a network, and so the socket, while they differ in these. */
-	const char *const places[] = { order->folder.state, "/dev/shm", "/proc/self/ns/pid",
+	const char *const places[] = { order->directory.state, "/dev/shm", "/proc/self/ns/pid",
 				       "/proc/self/ns/time" };
 	uint64_t hash = 0;
 	struct utsname system;

@@ -17,7 +17,7 @@
 #include "base/clock.h"
 #include "launch/parts.h"
 #include "launch/program.h"
-#include "record/folder.h"
+#include "record/directory.h"
 
 /* The kernel lowers this to its own limit. */
 #define BACKLOG 65535
@@ -132,9 +132,9 @@ bool meeting_join(struct meeting *meeting, const char *output, const struct job 
 	for (int tries = 0; tries < HANG_UPS_MAX; tries++) {
 		bool answered;
 
-		/* With no rank, a hang-up means that the job in that folder is over. */
+		/* With no rank, a hang-up means that the job in that directory is over. */
 		if ((!tries || job->rank < 0) &&
-		    !folder_claim(&order->folder, output, job, problem))
+		    !directory_claim(&order->directory, output, job, problem))
 			return false;
 		job_name_socket(order);
 		meeting->link = reach(order, job->rank, problem);

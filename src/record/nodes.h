@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * What each node's recorder leaves in the state folder: node.NODE holds its struct
+ * What each node's recorder leaves in the state directory: node.NODE holds its struct
  * node, and live.NODE is touched for as long as it records.
  */
 
@@ -18,7 +18,7 @@
 enum {
 	SAW_EFA = 0x1,
 	SAW_SOFTWARE = 0x2,
-	/* Something other than set-up is in the trace. */
+	/* Something other than setup is in the trace. */
 	SAW_EVENTS = 0x4,
 	/* The delay ran out. */
 	SAW_WINDOW = 0x8,
@@ -28,7 +28,7 @@ enum {
 	SAW_LTTNG_END = 0x40,
 	/* The buffers are smaller than they would be with more room in /dev/shm. */
 	SAW_SMALL_SHM = 0x80,
-	/* A snapshot may lack some set-up. */
+	/* A snapshot may lack some setup. */
 	SAW_INCOMPLETE = 0x100,
 	/* At a limit, the counters went on; a flight recorder did too. */
 	SAW_TOTALS_GO_ON = 0x200,
@@ -62,7 +62,7 @@ struct outcome {
 
 /* Readers of a finished trace take `host` from here, in any later release: it must not move. */
 struct node {
-	/* That of its folder: the host's, with a number if that was taken. */
+	/* That of its directory: the host's, with a number if that was taken. */
 	char name[NODE_NAME_SIZE];
 	char host[HOST_NAME_MAX + 1], socket[SOCKET_NAME_SIZE];
 	/* The inode of its network namespace. */
@@ -73,28 +73,28 @@ struct node {
 };
 
 bool node_enter(struct node *node, const struct order *order, struct problem *problem);
-void node_beat(const struct node *node, const struct folder *folder);
+void node_beat(const struct node *node, const struct directory *directory);
 /* Tells others of a change. */
-void node_publish(const struct node *node, const struct folder *folder);
+void node_publish(const struct node *node, const struct directory *directory);
 /* Publishes the outcome. */
-void node_leave(const struct node *node, const struct folder *folder);
+void node_leave(const struct node *node, const struct directory *directory);
 /* For a node that could not start: it counts for nothing. */
-void node_withdraw(const struct node *node, const struct folder *folder);
+void node_withdraw(const struct node *node, const struct directory *directory);
 
 /* Returns false, with zeros, if the node has not said all about itself yet. */
-bool node_read(const struct folder *folder, const char *name, struct node *node);
+bool node_read(const struct directory *directory, const char *name, struct node *node);
 
 /*
  * Returns a connection to the node's recorder, or -1 with errno set: to EREMOTE if it runs on
  * another host, and to EACCES if it is another user's and we are not root.
  */
-int node_connect(const struct folder *folder, const struct node *node);
+int node_connect(const struct directory *directory, const struct node *node);
 
-bool node_is_live(const struct folder *folder, const char *name);
-bool nodes_any_live(const struct folder *folder);
+bool node_is_live(const struct directory *directory, const char *name);
+bool nodes_any_live(const struct directory *directory);
 
 /* Whether nodes have recorded here, and none has in the last `seconds`. */
-bool nodes_all_gone(const struct folder *folder, unsigned int seconds);
+bool nodes_all_gone(const struct directory *directory, unsigned int seconds);
 
 /* For a reader of the trace in `path`: adds the hosts that are known to have recorded there. */
 void nodes_list_hosts(const char *path, struct names *hosts);
@@ -103,6 +103,6 @@ void nodes_list_hosts(const char *path, struct names *hosts);
 void nodes_list_killed(const char *path, struct names *hosts);
 
 /* Adds up all outcomes, and counts the hosts. */
-struct outcome nodes_total(const struct folder *folder, unsigned int *hosts);
+struct outcome nodes_total(const struct directory *directory, unsigned int *hosts);
 
 #endif /* RECORD_NODES_H */

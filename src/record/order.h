@@ -49,7 +49,7 @@ static inline bool settings_have_packets(const struct settings *settings)
 	return settings->level != LEVEL_OPS && settings_have_ops(settings);
 }
 
-/* Whether any event is recorded but set-up, notes and counters. */
+/* Whether any event is recorded but setup, notes and counters. */
 static inline bool settings_have_traffic(const struct settings *settings)
 {
 	return settings_have_ops(settings) || *settings->events;
@@ -62,13 +62,13 @@ static inline bool settings_have_counters(const struct settings *settings)
 	       (!settings->flight && settings->max_size != MAX_SIZE_NONE);
 }
 
-/* A trace's folder, as one job sees it. */
-struct folder {
+/* A trace's directory, as one job sees it. */
+struct directory {
 	/* Its real name, and the name to show the user. */
 	char path[PATH_MAX], shown[PATH_MAX];
 	/* Where the job's processes leave word for each other. */
 	char state[PATH_MAX];
-	/* The folder that was asked for is an earlier run's. */
+	/* The directory that was asked for is an earlier run's. */
 	bool moved_on;
 };
 
@@ -82,7 +82,7 @@ struct folder {
 
 struct order {
 	struct settings settings;
-	struct folder folder;
+	struct directory directory;
 	char job[JOB_ID_SIZE], socket[SOCKET_NAME_SIZE];
 	/* Without its arguments, which may hold secrets. */
 	char command[NAME_MAX + 1];

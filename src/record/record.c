@@ -19,7 +19,7 @@
 #include "launch/environment.h"
 #include "launch/program.h"
 #include "record/child.h"
-#include "record/folder.h"
+#include "record/directory.h"
 #include "record/meeting.h"
 #include "record/summary.h"
 
@@ -68,7 +68,7 @@ static bool prepare(struct meeting *meeting, const struct record_options *option
 		if (!getenv("LTTNG_UST_REGISTER_TIMEOUT"))
 			environment_set(&environment, "LTTNG_UST_REGISTER_TIMEOUT",
 					REGISTER_TIMEOUT_MS);
-		/* For the set-up that a snapshot asks for again; nothing else of ours blocks. */
+		/* For the setup that a snapshot asks for again; nothing else of ours blocks. */
 		if (options->settings.flight || options->settings.max_size != MAX_SIZE_NONE)
 			environment_set(&environment, "LTTNG_UST_ALLOW_BLOCKING", "1");
 		environment_apply(&environment);
@@ -107,7 +107,7 @@ static bool listen_once(struct meeting *meeting, const struct child *child, int 
 		return false;
 	}
 	if (message->type == EFA_TP_HIDDEN &&
-	    folder_first_to_say(&meeting->order.folder, "hidden", true))
+	    directory_first_to_say(&meeting->order.directory, "hidden", true))
 		warnx("libfabric's data path direct hides this job's packets, so only its operations "
 		      "are recorded. --force-verbs turns that path off, which changes the job's timing");
 	return message->type == EFA_TP_ENDED;
@@ -150,9 +150,9 @@ static bool see_out(struct meeting *meeting, const struct child *child)
 		for (int signal; (signal = child_next_signal(child));)
 			interrupted |= signal == SIGINT && clock_now() > start + SECOND;
 		if (interrupted || clock_now() > start + FINISH_PATIENCE) {
-			if (folder_first_to_say(&meeting->order.folder, "late", true))
+			if (directory_first_to_say(&meeting->order.directory, "late", true))
 				warnx("the trace in %s is still being written",
-				      meeting->order.folder.shown);
+				      meeting->order.directory.shown);
 			return false;
 		}
 	}
@@ -163,12 +163,12 @@ static bool see_out(struct meeting *meeting, const struct child *child)
 }
 
 static int run_unrecorded(const struct record_options *options, struct launch_options *launching,
-			  const struct folder *folder, const struct job *job,
+			  const struct directory *directory, const struct job *job,
 			  const struct problem *problem)
 {
 	/* Under --strict, a launcher may kill the rank that was to speak before it has. */
 	if (job->rank < 0 || options->strict ||
-	    folder_first_to_say(folder, "failed", job->first_on_node))
+	    directory_first_to_say(directory, "failed", job->first_on_node))
 		warnx("cannot record, so %s %s: %s", options->command[0],
 		      options->strict ? "does not run" : "runs untraced", problem->text);
 	launching->trace = false;
@@ -190,17 +190,19 @@ int record(const struct record_options *options)
 	struct child child;
 	int status;
 
-	/* A mistyped command leaves no folder behind. */
+	/* A mistyped command leaves no directory behind. */
 	if (!program)
 		return program_exec(options->command);
 	free(program);
 	fill_standard_descriptors();
 	text_copy(meeting.order.command, basename(options->command[0]));
 	if (!prepare(&meeting, options, &launching, &job, &problem))
-		return run_unrecorded(options, &launching, &meeting.order.folder, &job, &problem);
+		return run_unrecorded(options, &launching, &meeting.order.directory, &job,
+				      &problem);
 	if (!child_start(&child, options->command)) {
 		problem_set(&problem, "cannot start another process: %m");
-		return run_unrecorded(options, &launching, &meeting.order.folder, &job, &problem);
+		return run_unrecorded(options, &launching, &meeting.order.directory, &job,
+				      &problem);
 	}
 
 	status = attend(&meeting, &child);

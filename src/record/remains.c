@@ -25,13 +25,13 @@
 struct description {
 	char shm_path[2 * HOME_PATH_SIZE];
 	uint64_t max_size;
-	struct folder folder;
+	struct directory directory;
 	char node[NODE_NAME_SIZE], socket[SOCKET_NAME_SIZE];
 };
 
 /* What a search for one trace's remains has come to. */
 struct search {
-	const struct folder *folder;
+	const struct directory *directory;
 	unsigned int number;
 	struct problem *problem;
 };
@@ -45,9 +45,9 @@ static struct state_file description_of(const struct home *home)
 }
 
 void remains_describe(const struct home *home, const char *shm_path, uint64_t max_size,
-		      const struct folder *folder, const struct node *node)
+		      const struct directory *directory, const struct node *node)
 {
-	struct description description = { .max_size = max_size, .folder = *folder };
+	struct description description = { .max_size = max_size, .directory = *directory };
 
 	text_copy(description.shm_path, shm_path);
 	text_copy(description.node, node->name);
@@ -83,48 +83,48 @@ bool remains_advise(const char *path, struct problem *advice)
 }
 
 /* The directory may have been removed, and made again by a later run. */
-static bool find_node(const struct description *description, const struct folder *folder,
+static bool find_node(const struct description *description, const struct directory *directory,
 		      struct node *node)
 {
-	return node_read(folder, description->node, node) &&
+	return node_read(directory, description->node, node) &&
 	       !strcmp(node->socket, description->socket) && !node->outcome.finished;
 }
 
 /* The nodes of a job that was killed share a snapshot, whichever of them is saved first. */
-static unsigned int choose_snapshot(const struct folder *folder, const char *node)
+static unsigned int choose_snapshot(const struct directory *directory, const char *node)
 {
-	unsigned int number = requests_count(folder);
+	unsigned int number = requests_count(directory);
 	struct request request;
 	struct problem problem;
 
-	if (number && request_answer_of(folder, number, node, &problem) == ANSWER_NONE)
+	if (number && request_answer_of(directory, number, node, &problem) == ANSWER_NONE)
 		return number;
 	request = (struct request){ .reason = REASON_CRASH };
 	text_copy(request.node, node);
-	return request_post(folder, number + 1, &request) || errno == EEXIST ? number + 1 : 0;
+	return request_post(directory, number + 1, &request) || errno == EEXIST ? number + 1 : 0;
 }
 
 /* Returns the snapshot's number, or 0. */
-static unsigned int save(const struct description *description, const struct folder *folder,
+static unsigned int save(const struct description *description, const struct directory *directory,
 			 const struct node *node, struct problem *problem)
 {
-	unsigned int number = choose_snapshot(folder, node->name);
+	unsigned int number = choose_snapshot(directory, node->name);
 	struct shm_trace trace;
 	bool is_saved;
 	char *path;
 
 	if (!number)
-		return problem_set(problem, "cannot write in %.900s: %m", folder->shown);
-	path = request_node_path(folder, number, node->name);
+		return problem_set(problem, "cannot write in %.900s: %m", directory->shown);
+	path = request_node_path(directory, number, node->name);
 	/* The recorder may have been in the middle of it. */
 	disk_remove(path);
 	shm_trace_open(&trace, description->shm_path);
 	is_saved = shm_trace_recover(&trace, path, description->max_size, problem);
 	shm_trace_close(&trace);
 	if (is_saved) {
-		request_answer(folder, number, node->name, NULL);
-		bulletin_withdraw(folder, node->name);
-		node_leave(node, folder);
+		request_answer(directory, number, node->name, NULL);
+		bulletin_withdraw(directory, node->name);
+		node_leave(node, directory);
 	} else {
 		disk_remove(path);
 	}
@@ -156,8 +156,8 @@ static void sweep(struct home *home, void *unused)
 
 	(void)unused;
 	if (state_read(description_of(home), &description, sizeof(description)) &&
-	    find_node(&description, &description.folder, &node) &&
-	    !save(&description, &description.folder, &node, &problem)) {
+	    find_node(&description, &description.directory, &node) &&
+	    !save(&description, &description.directory, &node, &problem)) {
 		note_try(home);
 		if (!is_expired(home))
 			return;
@@ -178,18 +178,18 @@ static void save_if_wanted(struct home *home, void *arg)
 	unsigned int number;
 
 	if (!state_read(description_of(home), &description, sizeof(description)) ||
-	    !find_node(&description, search->folder, &node))
+	    !find_node(&description, search->directory, &node))
 		return;
-	number = save(&description, search->folder, &node, search->problem);
+	number = save(&description, search->directory, &node, search->problem);
 	if (number) {
 		search->number = number;
 		home_remove(home);
 	}
 }
 
-unsigned int remains_save(const struct folder *folder, struct problem *problem)
+unsigned int remains_save(const struct directory *directory, struct problem *problem)
 {
-	struct search search = { folder, 0, problem };
+	struct search search = { directory, 0, problem };
 
 	*problem->text = '\0';
 	homes_each_deserted(save_if_wanted, &search);

@@ -12,7 +12,7 @@
 
 /* Notes in the home where the flight recorder's buffers are, and whose trace they belong to. */
 void remains_describe(const struct home *home, const char *shm_path, uint64_t max_size,
-		      const struct folder *folder, const struct node *node);
+		      const struct directory *directory, const struct node *node);
 
 /* For a recorder that has saved all that it had to. */
 void remains_withdraw(const struct home *home);
@@ -28,6 +28,6 @@ void remains_sweep(void);
  * The same for the recorders of one trace, whose directory may have been moved. Returns the
  * number of the snapshot; or 0, with an empty `problem` if there was nothing to save.
  */
-unsigned int remains_save(const struct folder *folder, struct problem *problem);
+unsigned int remains_save(const struct directory *directory, struct problem *problem);
 
 #endif /* RECORD_REMAINS_H */

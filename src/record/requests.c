@@ -24,15 +24,15 @@ const struct reason_text reason_texts[REASONS] = {
 	[REASON_END] = { "end", "when the job ended" },
 };
 
-static struct state_file request_file(const struct folder *folder, unsigned int number)
+static struct state_file request_file(const struct directory *directory, unsigned int number)
 {
-	return state_file(folder, "snapshot.%u", number);
+	return state_file(directory, "snapshot.%u", number);
 }
 
-static struct state_file answer_file(const struct folder *folder, unsigned int number,
+static struct state_file answer_file(const struct directory *directory, unsigned int number,
 				     const char *node, bool saved)
 {
-	return state_file(folder, "%ssaved.%u.%s", saved ? "" : "un", number, node);
+	return state_file(directory, "%ssaved.%u.%s", saved ? "" : "un", number, node);
 }
 
 static bool read_patiently(struct state_file file, void *content, size_t size)
@@ -43,63 +43,64 @@ static bool read_patiently(struct state_file file, void *content, size_t size)
 	return state_read(file, content, size);
 }
 
-unsigned int requests_count(const struct folder *folder)
+unsigned int requests_count(const struct directory *directory)
 {
 	unsigned int count = 0;
 
-	while (state_exists(folder, request_file(folder, count + 1)))
+	while (state_exists(directory, request_file(directory, count + 1)))
 		count++;
 	return count;
 }
 
-bool request_post(const struct folder *folder, unsigned int number, const struct request *request)
+bool request_post(const struct directory *directory, unsigned int number,
+		  const struct request *request)
 {
-	return state_create(request_file(folder, number), request, sizeof(*request));
+	return state_create(request_file(directory, number), request, sizeof(*request));
 }
 
-bool request_read(const struct folder *folder, unsigned int number, struct request *request)
+bool request_read(const struct directory *directory, unsigned int number, struct request *request)
 {
-	if (!state_exists(folder, request_file(folder, number)))
+	if (!state_exists(directory, request_file(directory, number)))
 		return false;
-	read_patiently(request_file(folder, number), request, sizeof(*request));
+	read_patiently(request_file(directory, number), request, sizeof(*request));
 	if (request->reason >= REASONS)
 		request->reason = REASON_UNKNOWN;
 	request->node[sizeof(request->node) - 1] = '\0';
 	return true;
 }
 
-void request_answer(const struct folder *folder, unsigned int number, const char *node,
+void request_answer(const struct directory *directory, unsigned int number, const char *node,
 		    const struct problem *problem)
 {
-	state_create(answer_file(folder, number, node, !problem), problem,
+	state_create(answer_file(directory, number, node, !problem), problem,
 		     problem ? sizeof(*problem) : 0);
 }
 
-enum answer request_answer_of(const struct folder *folder, unsigned int number, const char *node,
-			      struct problem *problem)
+enum answer request_answer_of(const struct directory *directory, unsigned int number,
+			      const char *node, struct problem *problem)
 {
-	struct state_file failure = answer_file(folder, number, node, false);
+	struct state_file failure = answer_file(directory, number, node, false);
 
-	if (state_exists(folder, answer_file(folder, number, node, true)))
+	if (state_exists(directory, answer_file(directory, number, node, true)))
 		return ANSWER_SAVED;
 	if (access(failure.path, F_OK))
 		return ANSWER_NONE;
 	if (!read_patiently(failure, problem, sizeof(*problem)))
-		problem_set(problem, "it cannot write in the folder: is the disk full?");
+		problem_set(problem, "it cannot write in the directory: is the disk full?");
 	problem->text[sizeof(problem->text) - 1] = '\0';
 	return ANSWER_FAILED;
 }
 
-char *request_node_path(const struct folder *folder, unsigned int number, const char *node)
+char *request_node_path(const struct directory *directory, unsigned int number, const char *node)
 {
-	char *snapshot = request_folder(folder->path, number);
+	char *snapshot = request_directory(directory->path, number);
 	char *path = text_format("%s/%s", snapshot, node);
 
 	free(snapshot);
 	return path;
 }
 
-char *request_folder(const char *parent, unsigned int number)
+char *request_directory(const char *parent, unsigned int number)
 {
 	return text_format("%s/snapshot-%u", parent, number);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Requests for snapshots. Anyone creates snapshot.N in the state folder, for N from 1.
+ * Requests for snapshots. Anyone creates snapshot.N in the state directory, for N from 1.
  * Each node then writes DIR/snapshot-N/NODE, and answers saved.N.NODE or unsaved.N.NODE.
  */
 
@@ -34,14 +34,15 @@ struct request {
 };
 
 /* Returns the number of the latest request, or 0. */
-unsigned int requests_count(const struct folder *folder);
+unsigned int requests_count(const struct directory *directory);
 
 /* Fails with EEXIST if another has taken the number. */
-bool request_post(const struct folder *folder, unsigned int number, const struct request *request);
-bool request_read(const struct folder *folder, unsigned int number, struct request *request);
+bool request_post(const struct directory *directory, unsigned int number,
+		  const struct request *request);
+bool request_read(const struct directory *directory, unsigned int number, struct request *request);
 
 /* `problem` is NULL if the node has saved its part. */
-void request_answer(const struct folder *folder, unsigned int number, const char *node,
+void request_answer(const struct directory *directory, unsigned int number, const char *node,
 		    const struct problem *problem);
 
 enum answer {
@@ -49,8 +50,8 @@ enum answer {
 	ANSWER_SAVED,
 	ANSWER_FAILED
 };
-enum answer request_answer_of(const struct folder *folder, unsigned int number, const char *node,
-			      struct problem *problem);
+enum answer request_answer_of(const struct directory *directory, unsigned int number,
+			      const char *node, struct problem *problem);
 
 /* Whether the reason is that the job, or a part of it, has failed or been told to end. */
 static inline bool reason_is_bad_end(enum reason reason)
@@ -59,9 +60,9 @@ static inline bool reason_is_bad_end(enum reason reason)
 }
 
 /* Returns a node's directory in a snapshot, to be freed. */
-char *request_node_path(const struct folder *folder, unsigned int number, const char *node);
+char *request_node_path(const struct directory *directory, unsigned int number, const char *node);
 
-/* Returns the snapshot's folder under `parent`, to be freed. */
-char *request_folder(const char *parent, unsigned int number);
+/* Returns the snapshot's directory under `parent`, to be freed. */
+char *request_directory(const char *parent, unsigned int number);
 
 #endif /* RECORD_REQUESTS_H */

@@ -43,7 +43,7 @@ static bool take_trace(void *arg, const char *directory)
 	struct shm_trace *trace = search->trace;
 	char *metadata = text_format("%s/" CTF_METADATA, directory);
 	struct dirent **entries = NULL;
-	int count = ctf_list_folder(directory, &entries);
+	int count = ctf_list_directory(directory, &entries);
 
 	for (int i = 0; i < count; i++) {
 		add_stream(trace, directory, entries[i]->d_name);
@@ -107,7 +107,7 @@ void shm_trace_link(const struct shm_trace *trace, const char *shm_path, const c
 		return;
 	from = text_format("%s/%s", shm_path, trace->subdirectory);
 	to = text_format("%s/%s", copy, trace->subdirectory);
-	disk_make_folders(to);
+	disk_make_directories(to);
 	link_file(from, to, CTF_METADATA);
 	for_each(stream, trace->streams, trace->count)
 		link_file(from, to, stream->name);
@@ -266,7 +266,7 @@ bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64
 	if (!layout)
 		return problem_set(problem, "its buffers are no longer in /dev/shm");
 	directory = text_format("%s/%s", output, trace->subdirectory);
-	errno = disk_make_folders(directory);
+	errno = disk_make_directories(directory);
 	is_written = !errno && write_metadata(directory, text, size);
 	for_each(stream, trace->streams, trace->count) {
 		char *path = text_format("%s/%s", directory, stream->name);

@@ -12,9 +12,9 @@
 #define PARTS_OF_ROOM 10
 #define DEFAULT_MAX (UINT64_C(4) << 30)
 
-static bool count_node(const struct folder *folder, const char *name, void *count)
+static bool count_node(const struct directory *directory, const char *name, void *count)
 {
-	(void)folder;
+	(void)directory;
 	(void)name;
 	++*(unsigned int *)count;
 	return false;
@@ -26,6 +26,6 @@ uint64_t size_limit(const struct order *order, uint64_t room)
 
 	if (order->settings.max_size)
 		return order->settings.max_size;
-	state_each(&order->folder, "node.", count_node, &nodes);
+	state_each(&order->directory, "node.", count_node, &nodes);
 	return MAX(MIN(room / PARTS_OF_ROOM / MAX(nodes, 1), DEFAULT_MAX), MAX_SIZE_MIN);
 }

@@ -10,7 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "record/folder.h"
+#include "record/directory.h"
 #include "record/remains.h"
 #include "record/requests.h"
 #include "record/state.h"
@@ -23,12 +23,12 @@ struct poll {
 	bool aloud;
 };
 
-static bool await(const struct folder *folder, const char *name, const struct poll *poll,
+static bool await(const struct directory *directory, const char *name, const struct poll *poll,
 		  struct problem *problem)
 {
 	for (;;) {
-		bool live = node_is_live(folder, name);
-		enum answer answer = request_answer_of(folder, poll->number, name, problem);
+		bool live = node_is_live(directory, name);
+		enum answer answer = request_answer_of(directory, poll->number, name, problem);
 
 		if (answer != ANSWER_NONE)
 			return answer == ANSWER_SAVED;
@@ -40,52 +40,52 @@ static bool await(const struct folder *folder, const char *name, const struct po
 	}
 }
 
-static bool is_in_flight(const struct folder *folder, const char *name, void *unused)
+static bool is_in_flight(const struct directory *directory, const char *name, void *unused)
 {
 	struct node node;
 
 	(void)unused;
-	return node_read(folder, name, &node) && node.flight;
+	return node_read(directory, name, &node) && node.flight;
 }
 
 /* A node that has died still has its live file, and is named as missing. */
-static bool hear_node(const struct folder *folder, const char *name, void *arg)
+static bool hear_node(const struct directory *directory, const char *name, void *arg)
 {
 	struct poll *poll = arg;
 	struct problem problem;
 
-	if (!is_in_flight(folder, name, NULL))
+	if (!is_in_flight(directory, name, NULL))
 		return false;
 	poll->asked++;
-	if (await(folder, name, poll, &problem))
+	if (await(directory, name, poll, &problem))
 		poll->saved++;
 	else if (poll->aloud)
 		warnx("the snapshot lacks %s: %s", name, problem.text);
 	return false;
 }
 
-void snapshot_await(const struct folder *folder, unsigned int number, uint64_t patience)
+void snapshot_await(const struct directory *directory, unsigned int number, uint64_t patience)
 {
-	state_each(folder, "live.", hear_node,
+	state_each(directory, "live.", hear_node,
 		   &(struct poll){ .number = number, .deadline = clock_now() + patience });
 }
 
-static int ask(const struct folder *folder)
+static int ask(const struct directory *directory)
 {
-	struct poll poll = { .number = requests_count(folder) + 1,
+	struct poll poll = { .number = requests_count(directory) + 1,
 			     .deadline = clock_now() + PATIENCE,
 			     .aloud = true };
 	char *path;
 
-	for (; !request_post(folder, poll.number, &(struct request){ .reason = REASON_REQUEST });
+	for (; !request_post(directory, poll.number, &(struct request){ .reason = REASON_REQUEST });
 	     poll.number++) {
 		if (errno != EEXIST) {
-			warn("cannot write in %s", folder->shown);
+			warn("cannot write in %s", directory->shown);
 			return EXIT_FAILURE;
 		}
 	}
-	state_each(folder, "live.", hear_node, &poll);
-	path = request_folder(folder->shown, poll.number);
+	state_each(directory, "live.", hear_node, &poll);
+	path = request_directory(directory->shown, poll.number);
 	if (poll.saved)
 		puts(path);
 	else if (!poll.asked)
@@ -99,29 +99,29 @@ struct recovery {
 	bool is_saved, has_failed;
 };
 
-static bool recover(const struct folder *folder, void *arg)
+static bool recover(const struct directory *directory, void *arg)
 {
 	struct recovery *recovery = arg;
 	struct problem problem;
-	unsigned int number = remains_save(folder, &problem);
-	char *path = request_folder(folder->shown, number);
+	unsigned int number = remains_save(directory, &problem);
+	char *path = request_directory(directory->shown, number);
 
 	if (number)
 		puts(path);
 	if (*problem.text)
-		warnx("cannot save the flight recorder of %s: %s", folder->shown, problem.text);
+		warnx("cannot save the flight recorder of %s: %s", directory->shown, problem.text);
 	recovery->is_saved |= number;
 	recovery->has_failed |= *problem.text;
 	free(path);
 	return false;
 }
 
-static bool advise(const struct folder *folder, void *unused)
+static bool advise(const struct directory *directory, void *unused)
 {
 	struct problem advice;
 
 	(void)unused;
-	if (remains_advise(folder->shown, &advice))
+	if (remains_advise(directory->shown, &advice))
 		warnx("%s; nothing of it is in this host's", advice.text);
 	return false;
 }
@@ -130,19 +130,19 @@ int snapshot(const char *wanted)
 {
 	struct recovery recovery = { 0 };
 	struct problem problem;
-	struct folder folder;
+	struct directory directory;
 
-	folder_each_run(wanted, recover, &recovery);
+	directory_each_run(wanted, recover, &recovery);
 	if (recovery.is_saved || recovery.has_failed)
 		return recovery.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
-	if (!folder_find_live(&folder, wanted, "--flight", &problem)) {
+	if (!directory_find_live(&directory, wanted, "--flight", &problem)) {
 		warnx("%s", problem.text);
-		folder_each_run(wanted, advise, NULL);
-	} else if (!state_each(&folder, "live.", is_in_flight, NULL)) {
+		directory_each_run(wanted, advise, NULL);
+	} else if (!state_each(&directory, "live.", is_in_flight, NULL)) {
 		warnx("the job in %s runs without --flight: it writes its events there as they come",
-		      folder.shown);
+		      directory.shown);
 	} else {
-		return ask(&folder);
+		return ask(&directory);
 	}
 	return EXIT_FAILURE;
 }

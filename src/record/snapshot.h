@@ -7,7 +7,7 @@
 #include "record/order.h"
 
 /* Returns once each live node has answered the request, or after `patience` ns. */
-void snapshot_await(const struct folder *folder, unsigned int number, uint64_t patience);
+void snapshot_await(const struct directory *directory, unsigned int number, uint64_t patience);
 
 /*
  * Prints the snapshot's directory once every node has answered, or once it has saved what a killed

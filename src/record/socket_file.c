@@ -18,40 +18,40 @@
 #include "record/state.h"
 
 /* A node's own name can be too long for a socket's address. */
-static struct state_file file_of(const struct folder *folder, const char *name)
+static struct state_file file_of(const struct directory *directory, const char *name)
 {
-	return state_file(folder, "socket.%016" PRIx64, hash_text(0, name, strlen(name)));
+	return state_file(directory, "socket.%016" PRIx64, hash_text(0, name, strlen(name)));
 }
 
-int socket_file_listen(const struct folder *folder, const char *name)
+int socket_file_listen(const struct directory *directory, const char *name)
 {
-	int directory = open(folder->state, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int state = open(directory->state, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	struct state_file file = file_of(folder, name);
+	struct state_file file = file_of(directory, name);
 
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%.32s", directory,
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%.32s", state,
 		 basename(file.path));
-	socket_file_remove(folder, name);
+	socket_file_remove(directory, name);
 	if (listener >= 0 && (bind(listener, (struct sockaddr *)&address, sizeof(address)) ||
 			      listen(listener, SOMAXCONN))) {
 		close(listener);
 		listener = -1;
 	}
-	if (directory >= 0)
-		close(directory);
+	if (state >= 0)
+		close(state);
 	return listener;
 }
 
-void socket_file_remove(const struct folder *folder, const char *name)
+void socket_file_remove(const struct directory *directory, const char *name)
 {
-	unlink(file_of(folder, name).path);
+	unlink(file_of(directory, name).path);
 }
 
 /* Root may be the caller, and must not be led to another socket by a link. */
-bool socket_file_connect(int link, const struct folder *folder, const char *name)
+bool socket_file_connect(int link, const struct directory *directory, const char *name)
 {
-	int file = open(file_of(folder, name).path, O_PATH | O_NOFOLLOW | O_CLOEXEC), error;
+	int file = open(file_of(directory, name).path, O_PATH | O_NOFOLLOW | O_CLOEXEC), error;
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 
 	if (file < 0)

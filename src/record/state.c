@@ -12,10 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
-struct state_file state_file(const struct folder *folder, const char *format, ...)
+struct state_file state_file(const struct directory *directory, const char *format, ...)
 {
 	struct state_file file;
-	int len = snprintf(file.path, sizeof(file.path), "%s/", folder->state);
+	int len = snprintf(file.path, sizeof(file.path), "%s/", directory->state);
 	va_list args;
 
 	va_start(args, format);
@@ -59,20 +59,20 @@ bool state_read(struct state_file file, void *content, size_t size)
 	return whole;
 }
 
-/* NFS remembers that a name was missing, until the folder is opened. */
-bool state_exists(const struct folder *folder, struct state_file file)
+/* NFS remembers that a name was missing, until the directory is opened. */
+bool state_exists(const struct directory *directory, struct state_file file)
 {
-	int fd = open(folder->state, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = open(directory->state, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd >= 0)
 		close(fd);
 	return !access(file.path, F_OK);
 }
 
-bool state_each(const struct folder *folder, const char *prefix,
-		bool (*visit)(const struct folder *, const char *rest, void *), void *arg)
+bool state_each(const struct directory *directory, const char *prefix,
+		bool (*visit)(const struct directory *, const char *rest, void *), void *arg)
 {
-	DIR *dir = opendir(folder->state);
+	DIR *dir = opendir(directory->state);
 	const struct dirent *entry;
 	bool found = false;
 
@@ -80,7 +80,7 @@ bool state_each(const struct folder *folder, const char *prefix,
 		return false;
 	while (!found && (entry = readdir(dir)))
 		if (!strncmp(entry->d_name, prefix, strlen(prefix)))
-			found = visit(folder, entry->d_name + strlen(prefix), arg);
+			found = visit(directory, entry->d_name + strlen(prefix), arg);
 	closedir(dir);
 	return found;
 }

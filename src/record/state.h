@@ -18,14 +18,14 @@
 
 #include "record/order.h"
 
-#define STATE_FOLDER ".efa-trace"
+#define STATE_DIRECTORY ".efa-trace"
 
 /* The name of one such file. */
 struct state_file {
 	char path[PATH_MAX + NAME_MAX + 1];
 };
 
-struct state_file state_file(const struct folder *folder, const char *format, ...)
+struct state_file state_file(const struct directory *directory, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
 /* Fails with EEXIST if the file is there. On a full disk it may succeed, and leave it empty. */
@@ -38,10 +38,10 @@ void state_rewrite(struct state_file file, const void *content, size_t size);
 bool state_read(struct state_file file, void *content, size_t size);
 
 /* Sees at once what another node has made, even over NFS. */
-bool state_exists(const struct folder *folder, struct state_file file);
+bool state_exists(const struct directory *directory, struct state_file file);
 
 /* Calls `visit` with the rest of each name that has the prefix, until it returns true. */
-bool state_each(const struct folder *folder, const char *prefix,
-		bool (*visit)(const struct folder *, const char *rest, void *), void *arg);
+bool state_each(const struct directory *directory, const char *prefix,
+		bool (*visit)(const struct directory *, const char *rest, void *), void *arg);
 
 #endif /* RECORD_STATE_H */

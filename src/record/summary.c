@@ -13,7 +13,7 @@
 
 #include "launch/cards.h"
 #include "launch/program.h"
-#include "record/folder.h"
+#include "record/directory.h"
 #include "record/requests.h"
 #include "record/state.h"
 
@@ -35,11 +35,12 @@ static void say_next(struct summary *s, const char *path)
 	free(word);
 }
 
-static void say_folder(struct summary *s)
+static void say_directory(struct summary *s)
 {
-	const struct folder *folder = &s->order->folder;
+	const struct directory *directory = &s->order->directory;
 
-	say(s, " in %s%s", folder->shown, folder->moved_on ? " (beside an earlier run's)" : "");
+	say(s, " in %s%s", directory->shown,
+	    directory->moved_on ? " (beside an earlier run's)" : "");
 }
 
 static bool all_left_out(const struct outcome *o)
@@ -73,7 +74,7 @@ static void say_why_no_traffic(struct summary *s)
 		say(s, "LTTng stopped recording before any process opened a provider");
 	else if (o->loaded && !efa_device_present())
 		say(s,
-		    "%s loaded libfabric but opened no provider, and this machine has no EFA card "
+		    "%s loaded libfabric but opened no provider, and this machine has no EFA NIC "
 		    "(--soft gives it a software one)",
 		    s->command);
 	else if (o->loaded)
@@ -154,7 +155,7 @@ static void say_caveats(struct summary *s)
 		say(s, "; %" PRIu32 " process%s went on after %s, unrecorded", o->running,
 		    plural(o->running, "es"), s->command);
 	if (o->saw & SAW_INCOMPLETE)
-		say(s, "; some set-up of dead or stopped processes may be missing");
+		say(s, "; some setup of dead or stopped processes may be missing");
 	say_limit(s);
 	if (o->saw & SAW_LTTNG_END)
 		say(s, "; stopped early because LTTng's daemon or session was ended");
@@ -190,7 +191,7 @@ static void say_trace(struct summary *s)
 
 	if (!has_events && !o->traced && !o->killed) {
 		say(s, "recorded no traffic");
-		say_folder(s);
+		say_directory(s);
 		say(s, ": ");
 		say_why_no_traffic(s);
 		say_caveats(s);
@@ -204,12 +205,12 @@ static void say_trace(struct summary *s)
 	    o->killed ? "a trace" :
 			"nothing");
 	say_source(s);
-	say_folder(s);
+	say_directory(s);
 	if (!has_events && !o->killed && o->bytes)
-		say(s, "; it holds only set-up: %s", why_only_setup(s));
+		say(s, "; it holds only setup: %s", why_only_setup(s));
 	say_caveats(s);
 	if (o->bytes || o->killed || s->hosts > 1)
-		say_next(s, s->order->folder.shown);
+		say_next(s, s->order->directory.shown);
 }
 
 /* The snapshot that is worth reading first. */
@@ -221,10 +222,10 @@ struct choice {
 	struct problem problem;
 };
 
-static bool count_answer(const struct folder *folder, const char *node, void *arg)
+static bool count_answer(const struct directory *directory, const char *node, void *arg)
 {
 	struct choice *choice = arg;
-	enum answer answer = request_answer_of(folder, choice->number, node, &choice->problem);
+	enum answer answer = request_answer_of(directory, choice->number, node, &choice->problem);
 
 	choice->saved += answer == ANSWER_SAVED;
 	if (answer == ANSWER_FAILED)
@@ -233,23 +234,23 @@ static bool count_answer(const struct folder *folder, const char *node, void *ar
 }
 
 /* An error is more likely the cause than is the end that follows. */
-static void choose(const struct folder *folder, unsigned int count, struct choice *choice)
+static void choose(const struct directory *directory, unsigned int count, struct choice *choice)
 {
 	while (choice->number < count && choice->request.reason != REASON_ERROR)
-		request_read(folder, ++choice->number, &choice->request);
-	state_each(folder, "node.", count_answer, choice);
+		request_read(directory, ++choice->number, &choice->request);
+	state_each(directory, "node.", count_answer, choice);
 }
 
 static void say_flight(struct summary *s)
 {
-	const struct folder *folder = &s->order->folder;
-	unsigned int count = requests_count(folder);
+	const struct directory *directory = &s->order->directory;
+	unsigned int count = requests_count(directory);
 	bool had_traffic = s->outcome.traced || s->outcome.killed;
 	struct choice choice = { 0 };
 	char *path;
 
 	if (!count) {
-		say(s, "saved no snapshot in %s: ", folder->shown);
+		say(s, "saved no snapshot in %s: ", directory->shown);
 		if (had_traffic)
 			say(s,
 			    "nothing called for one (without --flight, the whole run is recorded)");
@@ -258,11 +259,11 @@ static void say_flight(struct summary *s)
 		say_caveats(s);
 		return;
 	}
-	choose(folder, count, &choice);
+	choose(directory, count, &choice);
 	say(s, "%s %u snapshot%s", choice.saved ? "saved" : "tried to save", count,
 	    plural(count, "s"));
 	say_source(s);
-	say_folder(s);
+	say_directory(s);
 	say(s, ", %s%s",
 	    count == 1		   ? "" :
 	    choice.number == count ? "the last " :
@@ -279,7 +280,7 @@ static void say_flight(struct summary *s)
 		say_why_no_traffic(s);
 	}
 	say_caveats(s);
-	path = request_folder(folder->shown, choice.number);
+	path = request_directory(directory->shown, choice.number);
 	if (choice.saved)
 		say_next(s, path);
 	free(path);
@@ -292,20 +293,20 @@ void summary_print(const struct order *order, const char *command)
 	size_t size;
 	bool first;
 
-	if (nodes_any_live(&order->folder))
+	if (nodes_any_live(&order->directory))
 		return;
-	s.outcome = nodes_total(&order->folder, &s.hosts);
+	s.outcome = nodes_total(&order->directory, &s.hosts);
 	/* A rank that starts after all others have ended brings news, and a line of its own. */
 	topic = text_format("end.%" PRIu32, s.outcome.finished + s.outcome.killed);
-	first = folder_first_to_say(&order->folder, topic, true);
+	first = directory_first_to_say(&order->directory, topic, true);
 	free(topic);
 	s.out = first ? open_memstream(&line, &size) : NULL;
 	if (!s.out)
 		return;
 	if (!s.hosts)
-		say(&s, "%s was moved or removed while the job ran", order->folder.shown);
+		say(&s, "%s was moved or removed while the job ran", order->directory.shown);
 	else if (order->settings.flight &&
-		 (order->settings.level != LEVEL_COUNTERS || requests_count(&order->folder)))
+		 (order->settings.level != LEVEL_COUNTERS || requests_count(&order->directory)))
 		say_flight(&s);
 	else
 		say_trace(&s);

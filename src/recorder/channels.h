@@ -10,7 +10,7 @@
 #define CHANNEL_EVENTS "events"
 /* What the traffic refers to. No flood of traffic can push it out. */
 #define CHANNEL_SETUP "setup"
-/* In flight: what may be too much to sit beside set-up for days, and is too rare to lose. */
+/* In flight: what may be too much to sit beside setup for days, and is too rare to lose. */
 #define CHANNEL_RARE "rare"
 /* Counters. Only the recorder writes here, so it can wait for room and lose nothing. */
 #define CHANNEL_COUNTS "counts"

@@ -79,7 +79,7 @@ static void sample(const struct notes *notes, struct card *card, bool all)
 	}
 }
 
-/* Only the cards that the job uses are announced, so this is what tells of the idle ones. */
+/* Only the NICs that the job uses are announced, so this is what tells of the idle ones. */
 static void count_cards(struct counters *counters, struct efa_tp_message who)
 {
 	unsigned int count = efa_cards_in(dirname(who.text));

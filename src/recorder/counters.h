@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The hardware counters of the cards that the job uses. No software event shows what they count. */
+/* The hardware counters of the NICs that the job uses. No software event shows what they count. */
 
 #ifndef RECORDER_COUNTERS_H
 #define RECORDER_COUNTERS_H

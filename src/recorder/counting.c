@@ -15,7 +15,7 @@
 #define FIRST_INTERVAL SECOND
 #define AGE_IN_INTERVALS 4
 
-/* The job's set-up calls wait for us, so a channel that takes no events is left alone this long. */
+/* The job's setup calls wait for us, so a channel that takes no events is left alone this long. */
 #define AFTER_JAM (60 * SECOND)
 
 /* Each takes a mapping, of which a process can have some 65,000. */
@@ -145,7 +145,7 @@ static void post_bulletin(struct counting *counting)
 	bulletin->processes = gauges_sum(counting->processes, &bulletin->latest.sums);
 	bulletin->latest.time = recording->notes->now();
 	bulletin->realtime = clock_read(CLOCK_REALTIME);
-	bulletin_post(&recording->order.folder, recording->node.name, bulletin);
+	bulletin_post(&recording->order.directory, recording->node.name, bulletin);
 }
 
 void counting_tick(struct counting *counting, uint64_t now)

@@ -30,10 +30,10 @@
 #include "recorder/session.h"
 
 #define SESSIOND "lttng-sessiond"
-#define SYSTEM_FOLDER "/var/run/lttng"
-#define SYSTEM_LOCK SYSTEM_FOLDER "/efa-trace.lock"
+#define SYSTEM_DIRECTORY "/var/run/lttng"
+#define SYSTEM_LOCK SYSTEM_DIRECTORY "/efa-trace.lock"
 /* Also the sign that a recorder started the system's daemon, and so may stop it. */
-#define SYSTEM_PIDFILE SYSTEM_FOLDER "/efa-trace.pid"
+#define SYSTEM_PIDFILE SYSTEM_DIRECTORY "/efa-trace.pid"
 
 #define PATIENCE (30 * SECOND)
 #define DYING_MS 200
@@ -86,7 +86,7 @@ static _Noreturn void become_daemon(const char *program, const char *home, int l
 		setpgid(0, 0);
 	}
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
-	/* Loading from a folder with no sessions keeps the user's saved ones from starting. */
+	/* Loading from a directory with no sessions keeps the user's saved ones from starting. */
 	if (*home)
 		execl(program, SESSIOND, "--sig-parent", "--no-kernel", "--load", home, NULL);
 	else
@@ -173,10 +173,10 @@ static bool job_would_find_running_daemon(void)
 /* What root's daemon takes for the system's directory, the job then finds in LTTNG_HOME. */
 static bool mount_over_system(const char *run_directory)
 {
-	mkdir(SYSTEM_FOLDER, 0755);
+	mkdir(SYSTEM_DIRECTORY, 0755);
 	return !mkdir(run_directory, 0700) && !unshare(CLONE_NEWNS) &&
 	       !mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) &&
-	       !mount(run_directory, SYSTEM_FOLDER, NULL, MS_BIND, NULL);
+	       !mount(run_directory, SYSTEM_DIRECTORY, NULL, MS_BIND, NULL);
 }
 
 /* Has the daemon, liblttng-ctl and LTTng-UST in this process meet in the home. */

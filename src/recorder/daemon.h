@@ -3,7 +3,7 @@
  * The LTTng session daemon that a node records with.
  *
  * A user who runs one keeps it, and with it the view of the job from their own sessions.
- * Otherwise the recorder starts one that lives in /dev/shm, since the home folder may be
+ * Otherwise the recorder starts one that lives in /dev/shm, since the home directory may be
  * shared with other nodes. Root's would be the system's, whatever LTTNG_HOME says. From
  * LTTng 2.14, LTTNG_RUNDIR moves it. Under 2.13 it gets a mount namespace; where that is
  * forbidden, all of root's jobs share the system's.

@@ -48,7 +48,7 @@ void flight_serve_requests(struct flight *flight)
 	struct request request;
 
 	while (recording->node.flight &&
-	       request_read(&recording->order.folder, recording->requests + 1, &request)) {
+	       request_read(&recording->order.directory, recording->requests + 1, &request)) {
 		if (request.reason == REASON_END)
 			recording->requests++;
 		else
@@ -74,7 +74,7 @@ static void raise_alarm(struct flight *flight, enum reason reason)
 	if (!recording->node.flight || is_covered(flight, reason))
 		return;
 	text_copy(request.node, recording->node.name);
-	posted = request_post(&recording->order.folder, recording->requests + 1, &request);
+	posted = request_post(&recording->order.directory, recording->requests + 1, &request);
 	save(flight, recording->requests + 1, &request);
 	if (posted && reason_is_bad_end(reason))
 		flight->awaited = recording->requests;
@@ -84,7 +84,7 @@ void flight_await_others(struct flight *flight)
 {
 	if (!flight->awaited)
 		return;
-	snapshot_await(&flight->processes->recording->order.folder, flight->awaited,
+	snapshot_await(&flight->processes->recording->order.directory, flight->awaited,
 		       OTHERS_PATIENCE);
 	flight->awaited = 0;
 	flight->end_saved = clock_now();
@@ -94,7 +94,7 @@ void flight_await_others(struct flight *flight)
 void flight_end(struct flight *flight)
 {
 	const struct recording *recording = flight->processes->recording;
-	const struct folder *folder = &recording->order.folder;
+	const struct directory *directory = &recording->order.directory;
 	unsigned int number = recording->requests;
 	struct request request;
 	struct problem problem;
@@ -102,12 +102,12 @@ void flight_end(struct flight *flight)
 	if (!recording->is_past_limit || !recording->node.flight ||
 	    is_covered(flight, REASON_FAILURE))
 		return;
-	if (!number || !request_read(folder, number, &request) || request.reason != REASON_END ||
-	    request_answer_of(folder, number, recording->node.name, &problem) != ANSWER_NONE)
+	if (!number || !request_read(directory, number, &request) || request.reason != REASON_END ||
+	    request_answer_of(directory, number, recording->node.name, &problem) != ANSWER_NONE)
 		number++;
 	request = (struct request){ .reason = REASON_END };
 	text_copy(request.node, recording->node.name);
-	request_post(folder, number, &request);
+	request_post(directory, number, &request);
 	save(flight, number, &request);
 }
 

@@ -17,7 +17,7 @@
 #include "recorder/window.h"
 
 #define TICK (100 * MILLISECOND)
-/* Each reading is a command to the card. */
+/* Each reading is a command to the NIC. */
 #define SAMPLE SECOND
 
 /*

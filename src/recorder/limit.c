@@ -93,7 +93,7 @@ static bool plan_flight(const struct limit *limit, struct buffers *buffers)
 {
 	const struct recording *recording = limit->recording;
 	struct settings settings = recording->order.settings;
-	uint64_t room = disk_room(SHM_FOLDER);
+	uint64_t room = disk_room(SHM_DIRECTORY);
 	struct problem problem;
 
 	settings.flight = true;
@@ -131,9 +131,9 @@ static void start_flight(struct limit *limit)
 		keep_pending_on_disk(recording);
 		return;
 	}
-	recording->requests = requests_count(&recording->order.folder);
+	recording->requests = requests_count(&recording->order.directory);
 	recording->node.outcome.saw |= SAW_FLIGHT_GOES_ON;
-	node_publish(&recording->node, &recording->order.folder);
+	node_publish(&recording->node, &recording->order.directory);
 }
 
 static void change_to_totals(struct limit *limit)

@@ -47,7 +47,7 @@ static void shed_inheritance(void)
 		limit.rlim_cur = MIN(limit.rlim_max, (rlim_t)descriptors_wanted());
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
-	/* The job's folder is no place for a core file of LTTng's. */
+	/* The job's directory is no place for a core file of LTTng's. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
 	fcntl(ORDER_LISTENER, F_SETFD, FD_CLOEXEC);
 }
@@ -80,7 +80,7 @@ static int watch(const struct recording *recording, pid_t keeper)
 	sigprocmask(SIG_BLOCK, &ended, NULL);
 	while (!waitpid(keeper, &status, WNOHANG))
 		if (sigtimedwait(&ended, NULL, &beat) < 0)
-			node_beat(&recording->node, &recording->order.folder);
+			node_beat(&recording->node, &recording->order.directory);
 	return status;
 }
 
@@ -120,7 +120,8 @@ int main(void)
 		clients_refuse(&clients, problem.text);
 		return EXIT_FAILURE;
 	}
-	clients.listeners[1] = socket_file_listen(&recording->order.folder, recording->node.name);
+	clients.listeners[1] =
+		socket_file_listen(&recording->order.directory, recording->node.name);
 
 	keeper = fork();
 	if (!keeper)

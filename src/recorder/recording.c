@@ -25,13 +25,13 @@
 
 static bool has_disk(struct recording *recording, struct problem *problem)
 {
-	const struct folder *folder = &recording->order.folder;
+	const struct directory *directory = &recording->order.directory;
 
-	recording->room = disk_room(folder->path);
+	recording->room = disk_room(directory->path);
 	return recording->room >= DISK_MIN ||
 	       problem_set(problem,
 			   "the disk of %.900s has only %s free: give -o another directory",
-			   folder->shown, text_size(recording->room).text);
+			   directory->shown, text_size(recording->room).text);
 }
 
 /* The home stays while another's daemon may still have files in it. */
@@ -57,7 +57,7 @@ void recording_abandon(struct recording *recording)
 	stop_daemon(recording);
 	if (*recording->path)
 		disk_remove(recording->path);
-	node_withdraw(&recording->node, &recording->order.folder);
+	node_withdraw(&recording->node, &recording->order.directory);
 }
 
 /* By default, a flight recorder's limit holds for all its snapshots, and two of them must fit. */
@@ -80,10 +80,10 @@ static bool choose_buffers(struct recording *recording, struct problem *problem)
 bool recording_open(struct recording *recording, struct problem *problem)
 {
 	const struct settings *settings = &recording->order.settings;
-	const struct folder *folder = &recording->order.folder;
+	const struct directory *directory = &recording->order.directory;
 
 	remains_sweep();
-	recording->requests = requests_count(folder);
+	recording->requests = requests_count(directory);
 	recording->is_paused = settings->delay;
 	recording->daemon = (struct daemon){ .process = -1, .lock = -1 };
 	snprintf(recording->name, sizeof(recording->name), "efa-trace-%d-%" PRIx64, getpid(),
@@ -92,7 +92,7 @@ bool recording_open(struct recording *recording, struct problem *problem)
 	    !node_enter(&recording->node, &recording->order, problem))
 		return false;
 	if (!settings->flight || settings->level == LEVEL_COUNTERS)
-		snprintf(recording->path, sizeof(recording->path), "%.3800s/%s", folder->path,
+		snprintf(recording->path, sizeof(recording->path), "%.3800s/%s", directory->path,
 			 recording->node.name);
 	if (choose_buffers(recording, problem) && home_make(&recording->home, problem) &&
 	    daemon_start(&recording->daemon, &recording->home, problem))
@@ -161,7 +161,7 @@ static bool open_notes(struct recording *recording, struct problem *problem)
 	return problem_set(
 		problem,
 		"LTTng's session gets no events: lttng-tools and LTTng-UST must have the same minor "
-		"version, `ulimit -n` must allow 1024 files, and " SHM_FOLDER
+		"version, `ulimit -n` must allow 1024 files, and " SHM_DIRECTORY
 		" must have room for %s",
 		text_size(recording->buffers.bytes).text);
 }
@@ -225,11 +225,11 @@ void recording_close(struct recording *recording)
 			disk_remove(recording->path);
 		outcome->bytes += bytes;
 		if (outcome->cut &&
-		    disk_room(recording->order.folder.path) < recording->buffers.bytes)
+		    disk_room(recording->order.directory.path) < recording->buffers.bytes)
 			outcome->saw |= SAW_FULL_DISK;
 	}
 	if (recording->node.counters)
-		bulletin_withdraw(&recording->order.folder, recording->node.name);
-	node_leave(&recording->node, &recording->order.folder);
+		bulletin_withdraw(&recording->order.directory, recording->node.name);
+	node_leave(&recording->node, &recording->order.directory);
 	recording->is_closed = true;
 }

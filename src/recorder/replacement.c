@@ -70,7 +70,7 @@ bool replacement_start(const struct processes *processes, struct counters *count
 		*previous = *session;
 		*session = (struct session){ 0 };
 	}
-	if (disk_room(SHM_FOLDER) < 2 * recording->buffers.bytes)
+	if (disk_room(SHM_DIRECTORY) < 2 * recording->buffers.bytes)
 		replacement_finish(recording);
 	if (!start(processes, session, hands_over)) {
 		undo(recording, session, replaces);

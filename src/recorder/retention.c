@@ -24,9 +24,9 @@ uint64_t retention_size(const struct retention *retention)
 
 static void remove_part(struct recording *recording, struct retained *snapshot)
 {
-	const struct folder *folder = &recording->order.folder;
-	char *path = request_node_path(folder, snapshot->number, recording->node.name);
-	char *parent = request_folder(folder->path, snapshot->number);
+	const struct directory *directory = &recording->order.directory;
+	char *path = request_node_path(directory, snapshot->number, recording->node.name);
+	char *parent = request_directory(directory->path, snapshot->number);
 
 	disk_remove(path);
 	rmdir(parent);
@@ -65,7 +65,7 @@ void retention_make_room(struct retention *retention, struct recording *recordin
 void retention_add(struct retention *retention, struct recording *recording, unsigned int number,
 		   enum reason reason)
 {
-	char *path = request_node_path(&recording->order.folder, number, recording->node.name);
+	char *path = request_node_path(&recording->order.directory, number, recording->node.name);
 	uint64_t size = streams_size(path);
 
 	free(path);

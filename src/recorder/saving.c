@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Makes a snapshot stand alone: with the set-up, and with all that is still pending. */
+/* Makes a snapshot stand alone: with the setup, and with all that is still pending. */
 
 #include "config.h"
 
@@ -27,7 +27,7 @@ struct snapshot {
 	uint64_t time;
 	struct pending_list pending;
 	struct survey survey;
-	/* Processes whose set-up may not all be there. */
+	/* Processes whose setup may not all be there. */
 	unsigned int incomplete;
 	/* It was read from /dev/shm, since LTTng did not save it. */
 	bool is_recovered;
@@ -36,7 +36,7 @@ struct snapshot {
 
 static char *path_of(const struct recording *recording, unsigned int number)
 {
-	return request_node_path(&recording->order.folder, number, recording->node.name);
+	return request_node_path(&recording->order.directory, number, recording->node.name);
 }
 
 /* LTTng writes the metadata last, and without that a reader refuses all that lies beside it. */
@@ -44,7 +44,7 @@ static void discard(struct snapshot *snapshot, const char *path)
 {
 	const struct recording *recording = snapshot->recording;
 
-	if (disk_room(recording->order.folder.path) < ring_size(recording->buffers.events))
+	if (disk_room(recording->order.directory.path) < ring_size(recording->buffers.events))
 		problem_set(&snapshot->problem, "the disk is full");
 	disk_remove(path);
 }
@@ -70,7 +70,7 @@ static void recover_stalled(struct snapshot *snapshot)
 	struct shm_trace *shm = &snapshot->recording->flight.shm;
 	struct dirent **entries = NULL;
 	int count = shm_trace_find_stalled(shm, UNFINISHED_PATIENCE) ?
-			    ctf_list_folder(snapshot->path, &entries) :
+			    ctf_list_directory(snapshot->path, &entries) :
 			    0;
 
 	for (int i = 0; i < count; i++) {
@@ -101,7 +101,7 @@ static bool save_rings(struct snapshot *snapshot)
 {
 	struct recording *recording = snapshot->recording;
 
-	disk_make_folders(snapshot->path);
+	disk_make_directories(snapshot->path);
 	if (session_snapshot(&recording->flight, snapshot->path, max_size_of(recording),
 			     &snapshot->problem)) {
 		recover_stalled(snapshot);
@@ -114,7 +114,7 @@ static bool save_rings(struct snapshot *snapshot)
 }
 
 /*
- * A process repeats its set-up for each session that it is added to. One that is stopped
+ * A process repeats its setup for each session that it is added to. One that is stopped
  * would keep LTTng's daemon waiting, and then be dropped by it.
  */
 static void repeat_setup(struct snapshot *snapshot, struct session *side,
@@ -135,7 +135,7 @@ static void name_side(struct session *side, const struct snapshot *snapshot)
 }
 
 /*
- * Pending operations, counters, and set-up that its rings have forgotten, may be more than
+ * Pending operations, counters, and setup that its rings have forgotten, may be more than
  * any ring holds. So they go to disk through a session on the side, which makes its writers wait.
  * Mostly the rings have forgotten nothing, and the job is left undisturbed.
  */
@@ -173,7 +173,7 @@ static bool save_state(struct snapshot *snapshot, struct counting *counting,
 		for (size_t i = 0; i < pending->count; i++)
 			notes->pending(pending->each[i].pid, &pending->each[i].op);
 	}
-	/* One thread of a process repeats its set-up and then hears of the stop, in that order. */
+	/* One thread of a process repeats its setup and then hears of the stop, in that order. */
 	stopped = notes->now();
 	ended = session_end(&side);
 	if (saved) {
@@ -181,7 +181,7 @@ static bool save_state(struct snapshot *snapshot, struct counting *counting,
 
 		saved = (ended && survey.streams && !survey.cut && !survey.lost) ||
 			problem_set(problem,
-				    "LTTng did not write all pending operations and set-up");
+				    "LTTng did not write all pending operations and setup");
 	}
 	if (!saved)
 		discard(snapshot, path);
@@ -192,12 +192,12 @@ static bool save_state(struct snapshot *snapshot, struct counting *counting,
 static void conclude(struct snapshot *snapshot, bool saved)
 {
 	struct recording *recording = snapshot->recording;
-	const struct folder *folder = &recording->order.folder;
+	const struct directory *directory = &recording->order.directory;
 
 	if (snapshot->incomplete)
 		recording->node.outcome.saw |= SAW_INCOMPLETE;
-	disk_copy_permissions(snapshot->path, folder->state);
-	request_answer(folder, snapshot->number, recording->node.name,
+	disk_copy_permissions(snapshot->path, directory->state);
+	request_answer(directory, snapshot->number, recording->node.name,
 		       saved ? NULL : &snapshot->problem);
 	free(snapshot->pending.each);
 	free(snapshot->path);
@@ -229,7 +229,7 @@ static void give_up(struct recording *recording, unsigned int number)
 	struct snapshot snapshot = { .recording = recording, .number = number };
 	struct session side;
 
-	if (request_answer_of(&recording->order.folder, number, recording->node.name,
+	if (request_answer_of(&recording->order.directory, number, recording->node.name,
 			      &snapshot.problem) != ANSWER_NONE)
 		return;
 	name_side(&side, &snapshot);
@@ -244,12 +244,12 @@ void saving_remains(struct recording *recording)
 {
 	struct request request = { .reason = REASON_CRASH };
 	struct snapshot snapshot = { .recording = recording,
-				     .number = requests_count(&recording->order.folder) + 1 };
+				     .number = requests_count(&recording->order.directory) + 1 };
 
 	while (++recording->requests < snapshot.number)
 		give_up(recording, recording->requests);
 	text_copy(request.node, recording->node.name);
-	request_post(&recording->order.folder, snapshot.number, &request);
+	request_post(&recording->order.directory, snapshot.number, &request);
 	snapshot.path = path_of(recording, snapshot.number);
 	conclude(&snapshot, save_rings(&snapshot));
 }

@@ -28,7 +28,7 @@ static bool make_output(struct recording *recording, struct session *session,
 
 	snprintf(session->output, sizeof(session->output),
 		 number == 1 ? "%.4000s" : "%.4000s/session-%u", recording->path, number);
-	errno = disk_make_folders(session->output);
+	errno = disk_make_directories(session->output);
 	return !errno || problem_set(problem, "cannot write in %.900s: %m", recording->path);
 }
 
@@ -37,7 +37,7 @@ static void make_shm_directory(const struct session *session)
 {
 	char *path = text_format("%s" SESSION_TRACE, session->shm_path);
 
-	disk_make_folders(path);
+	disk_make_directories(path);
 	free(path);
 }
 
@@ -93,14 +93,14 @@ void sessions_attach(struct recording *recording, struct session *session)
 			 recording->home.path, recording->sessions);
 		shm_trace_link(&session->shm, session->shm_path, session->links);
 		remains_describe(&recording->home, session->links, recording->max_snapshot,
-				 &recording->order.folder, &recording->node);
+				 &recording->order.directory, &recording->node);
 		return;
 	}
 	if (*recording->daemon.home)
 		shm_trace_unlink(&session->shm, session->shm_path);
 	session_flush_metadata(session);
 	streams_reserve_metadata(session->output);
-	disk_copy_permissions(session->output, recording->order.folder.state);
+	disk_copy_permissions(session->output, recording->order.directory.state);
 }
 
 struct session *sessions_of_traffic(struct recording *recording)
@@ -187,7 +187,7 @@ static void finish_files(struct recording *recording, struct session *session, u
 	/* A consumer that dies as it starts leaves streams that no reader can use. */
 	if (!holds_a_trace(trace, NULL))
 		disk_remove(trace);
-	disk_copy_permissions(trace, recording->order.folder.state);
+	disk_copy_permissions(trace, recording->order.directory.state);
 	outcome->lost += survey.lost;
 	outcome->cut += survey.cut;
 	outcome->saw |= survey.has_events ? SAW_EVENTS : 0;

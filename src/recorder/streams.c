@@ -286,7 +286,7 @@ static bool take_trace(void *arg, const char *directory)
 {
 	struct ctf_layout *layout = await_layout(arg, directory);
 	struct dirent **entries = NULL;
-	int count = layout ? ctf_list_folder(directory, &entries) : 0;
+	int count = layout ? ctf_list_directory(directory, &entries) : 0;
 
 	for (int i = 0; i < count; i++) {
 		take_file(arg, directory, entries[i]->d_name, layout);

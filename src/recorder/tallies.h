@@ -43,7 +43,7 @@ struct tally {
 
 struct tallies {
 	struct tally *first;
-	/* One for each card, with the totals of those that are no longer in the list. */
+	/* One for each NIC, with the totals of those that are no longer in the list. */
 	struct figures *cards;
 	size_t card_count;
 	/* When the process was last seen to read a queue, in the trace's clock; or 0. */

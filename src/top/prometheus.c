@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One series for each process, card and kind. The format has all lines of a metric together. */
+/* One series for each process, NIC and kind. The format has all lines of a metric together. */
 
 #include "config.h"
 
@@ -68,11 +68,11 @@ static void put_label(struct buffer *labels, const char *name, const char *value
 	buffer_free(&plain);
 }
 
-static void name_source(struct buffer *labels, const struct folder *folder,
+static void name_source(struct buffer *labels, const struct directory *directory,
 			const struct source *source)
 {
 	labels->len = 0;
-	put_label(labels, "trace", folder->path);
+	put_label(labels, "trace", directory->path);
 	put_label(labels, "node", source->node);
 	put_label(labels, "command", source->figures.command);
 	if (source->figures.rank >= 0)
@@ -156,13 +156,13 @@ static void put_series(struct page *page, enum metric metric, const struct sourc
 }
 
 static void put_metric(struct page *page, enum metric metric, const struct sample *sample,
-		       const struct folder *folder)
+		       const struct directory *directory)
 {
 	buffer_format(&page->text, "# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n",
 		      metrics[metric].name, metrics[metric].help, metrics[metric].name,
 		      metrics[metric].type);
 	for_each(source, sample->each, sample->count) {
-		name_source(&page->labels, folder, source);
+		name_source(&page->labels, directory, source);
 		if (metric == UNPOLLED) {
 			put_time(page, metric, "", source_unpolled(source));
 			continue;
@@ -194,14 +194,14 @@ static bool replace_file(const char *path, struct buffer *text, struct problem *
 	return draft_write(path, fill_file, text, problem);
 }
 
-bool prometheus_write(const struct sample *sample, const struct folder *folder, const char *path,
-		      struct problem *problem)
+bool prometheus_write(const struct sample *sample, const struct directory *directory,
+		      const char *path, struct problem *problem)
 {
 	struct page page = { 0 };
 	bool written = true;
 
 	for (enum metric metric = 0; metric < METRICS; metric++)
-		put_metric(&page, metric, sample, folder);
+		put_metric(&page, metric, sample, directory);
 	if (path)
 		written = replace_file(path, &page.text, problem);
 	else

@@ -7,7 +7,7 @@
 #include "top/sample.h"
 
 /* With `path` NULL, to stdout. A file is replaced in one step, so no reader sees half of it. */
-bool prometheus_write(const struct sample *sample, const struct folder *folder, const char *path,
-		      struct problem *problem);
+bool prometheus_write(const struct sample *sample, const struct directory *directory,
+		      const char *path, struct problem *problem);
 
 #endif /* TOP_PROMETHEUS_H */

@@ -47,14 +47,15 @@ static void read_figures(struct sample *sample, int fd, const char *node)
 		add_source(sample, &source, node);
 }
 
-static void read_bulletin(struct sample *sample, const struct folder *folder, const char *node)
+static void read_bulletin(struct sample *sample, const struct directory *directory,
+			  const char *node)
 {
 	uint64_t now = clock_read(CLOCK_REALTIME);
 	struct source source = { 0 };
 	struct bulletin bulletin;
-	bool posted = bulletin_read(folder, node, &bulletin);
+	bool posted = bulletin_read(directory, node, &bulletin);
 
-	if ((!posted || now > bulletin.realtime + SUSPECT) && !node_is_live(folder, node))
+	if ((!posted || now > bulletin.realtime + SUSPECT) && !node_is_live(directory, node))
 		return;
 	sample->elsewhere++;
 	if (!posted)
@@ -87,10 +88,10 @@ static bool ask(struct sample *sample, int link, const struct node *node)
 	return true;
 }
 
-static void note_failure(struct sample *sample, const struct folder *folder, const char *name)
+static void note_failure(struct sample *sample, const struct directory *directory, const char *name)
 {
 	if (errno == EREMOTE && sample->everywhere)
-		read_bulletin(sample, folder, name);
+		read_bulletin(sample, directory, name);
 	else if (errno == EREMOTE)
 		sample->elsewhere++;
 	else if (errno == EACCES)
@@ -98,27 +99,27 @@ static void note_failure(struct sample *sample, const struct folder *folder, con
 			    "the job is another user's: run top as that user, or as root");
 	else if (errno == ETIMEDOUT || errno == EAGAIN)
 		problem_set(&sample->problem, "the job's recorder does not answer");
-	else if (errno == ENOENT && node_is_live(folder, name))
+	else if (errno == ENOENT && node_is_live(directory, name))
 		problem_set(&sample->problem,
 			    "the job is in another network namespace, and its directory cannot "
 			    "hold a socket: run top in that namespace");
 }
 
-static bool visit(const struct folder *folder, const char *name, void *arg)
+static bool visit(const struct directory *directory, const char *name, void *arg)
 {
 	struct sample *sample = arg;
 	struct node node;
 	int link;
 
-	if (!node_read(folder, name, &node))
+	if (!node_read(directory, name, &node))
 		return false;
 	if (!node.counters) {
 		sample->uncounted++;
 		return false;
 	}
-	link = node_connect(folder, &node);
+	link = node_connect(directory, &node);
 	if (link < 0 || !ask(sample, link, &node))
-		note_failure(sample, folder, name);
+		note_failure(sample, directory, name);
 	if (link >= 0)
 		close(link);
 	return false;
@@ -138,10 +139,10 @@ static int compare(const void *left, const void *right)
 	return strverscmp(first->node, second->node) ?: strverscmp(a->nic, b->nic);
 }
 
-void sample_take(struct sample *sample, const struct folder *folder, bool everywhere)
+void sample_take(struct sample *sample, const struct directory *directory, bool everywhere)
 {
 	*sample = (struct sample){ .everywhere = everywhere };
-	state_each(folder, "live.", visit, sample);
+	state_each(directory, "live.", visit, sample);
 	if (sample->count)
 		qsort(sample->each, sample->count, sizeof(*sample->each), compare);
 }

@@ -10,7 +10,7 @@
 
 extern const char *const kind_names[EFA_TP_TALLY_KINDS];
 
-/* One process of this host on one card, or all of another node. */
+/* One process of this host on one NIC, or all of another node. */
 struct source {
 	struct figures figures;
 	/* When they were read, in the trace's clock; by the recorder of this name. */
@@ -22,7 +22,7 @@ struct source {
 };
 
 struct sample {
-	/* By rank, pid and card, and then the other nodes. */
+	/* By rank, pid and NIC, and then the other nodes. */
 	struct source *each;
 	size_t count;
 	/* Recorders of the job: that answered here; on other hosts; that keep no counters. */
@@ -33,10 +33,10 @@ struct sample {
 };
 
 /* Other nodes are always counted, but have figures only with `everywhere`. */
-void sample_take(struct sample *sample, const struct folder *folder, bool everywhere);
+void sample_take(struct sample *sample, const struct directory *directory, bool everywhere);
 void sample_free(struct sample *sample);
 
-/* Returns the same process and card in an earlier sample, or NULL. */
+/* Returns the same process and NIC in an earlier sample, or NULL. */
 const struct source *sample_find(const struct sample *sample, const struct source *source);
 
 /* Whether the process has had anything to do with this kind. */

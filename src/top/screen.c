@@ -131,7 +131,7 @@ static void put_latest_error(const struct sample *sample, struct buffer *out)
 		      latest->vendor, duration_text(least).text);
 }
 
-static void put_heading(const struct sample *sample, const struct folder *folder,
+static void put_heading(const struct sample *sample, const struct directory *directory,
 			struct buffer *out)
 {
 	uint64_t here = 0, elsewhere = 0, age = 0;
@@ -144,7 +144,7 @@ static void put_heading(const struct sample *sample, const struct folder *folder
 		age = MAX(age, source->age);
 		software |= !strncmp(source->figures.nic, SOFTWARE_PREFIX, strlen(SOFTWARE_PREFIX));
 	}
-	put_plain(folder->shown, out);
+	put_plain(directory->shown, out);
 	buffer_put(out, ": ");
 	if (sample->count && *sample->each->figures.command) {
 		put_plain(sample->each->figures.command, out);
@@ -171,7 +171,7 @@ static size_t room_for(const struct rates *rates)
 }
 
 static void show_text(const struct rates *rates, const struct sample *sample,
-		      const struct folder *folder)
+		      const struct directory *directory)
 {
 	size_t shown = room_for(rates);
 	struct buffer out = { 0 };
@@ -179,7 +179,7 @@ static void show_text(const struct rates *rates, const struct sample *sample,
 
 	if (isatty(STDOUT_FILENO))
 		buffer_put(&out, HOME_AND_CLEAR);
-	put_heading(sample, folder, &out);
+	put_heading(sample, directory, &out);
 	buffer_flush(&out);
 	table = table_open(FORMAT_TEXT, text_columns, COUNT_OF(text_columns));
 	for_each(sum, rates->sums, rates->sum_count)
@@ -196,12 +196,12 @@ static void show_text(const struct rates *rates, const struct sample *sample,
 }
 
 void screen_show(const struct rates *rates, const struct sample *sample,
-		 const struct folder *folder, enum format format)
+		 const struct directory *directory, enum format format)
 {
 	struct table *table;
 
 	if (format == FORMAT_TEXT) {
-		show_text(rates, sample, folder);
+		show_text(rates, sample, directory);
 	} else {
 		table = table_open(format, columns, COUNT_OF(columns));
 		for_each(rate, rates->each, rates->count)

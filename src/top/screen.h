@@ -9,6 +9,6 @@
 
 /* On a terminal, text replaces what was there, and is cut to its height. */
 void screen_show(const struct rates *rates, const struct sample *sample,
-		 const struct folder *folder, enum format format);
+		 const struct directory *directory, enum format format);
 
 #endif /* TOP_SCREEN_H */

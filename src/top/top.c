@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "record/folder.h"
+#include "record/directory.h"
 #include "top/prometheus.h"
 
 static bool has_job(const struct sample *sample)
@@ -17,23 +17,23 @@ static bool has_job(const struct sample *sample)
 	return sample->here || (sample->everywhere && sample->elsewhere);
 }
 
-static int explain_absence(const struct sample *sample, const struct folder *folder)
+static int explain_absence(const struct sample *sample, const struct directory *directory)
 {
 	if (*sample->problem.text)
 		warnx("%s", sample->problem.text);
 	else if (sample->uncounted)
 		warnx("the job in %s keeps no counters: record it with --level counters",
-		      folder->shown);
+		      directory->shown);
 	else if (sample->elsewhere)
 		warnx("the job in %s does not run on this node, and each of its nodes writes its own metrics",
-		      folder->shown);
+		      directory->shown);
 	else
-		warnx("the job in %s has ended", folder->shown);
+		warnx("the job in %s has ended", directory->shown);
 	return EXIT_FAILURE;
 }
 
 /* Rates need two samples, and totals one. Leaves the latest in `sample`. */
-static void advance(struct sample *sample, const struct folder *folder,
+static void advance(struct sample *sample, const struct directory *directory,
 		    const struct top_options *options)
 {
 	struct sample before = *sample;
@@ -41,16 +41,16 @@ static void advance(struct sample *sample, const struct folder *folder,
 	struct rates rates;
 
 	clock_nap(options->interval);
-	sample_take(sample, folder, before.everywhere);
+	sample_take(sample, directory, before.everywhere);
 	if (has_job(sample) && options->format != FORMAT_PROMETHEUS) {
 		rates_make(&rates, &before, sample, clock_now() - start, options->order);
-		screen_show(&rates, sample, folder, options->format);
+		screen_show(&rates, sample, directory, options->format);
 		rates_free(&rates);
 	}
 	sample_free(&before);
 }
 
-static int watch(struct sample *sample, const struct folder *folder,
+static int watch(struct sample *sample, const struct directory *directory,
 		 const struct top_options *options)
 {
 	bool totals = options->format == FORMAT_PROMETHEUS;
@@ -58,15 +58,15 @@ static int watch(struct sample *sample, const struct folder *folder,
 
 	for (unsigned int done = 0; !options->count || done < options->count; done++) {
 		if (done || !totals)
-			advance(sample, folder, options);
+			advance(sample, directory, options);
 		if (!has_job(sample)) {
 			/* Otherwise the collector would serve the last figures for ever. */
 			if (options->output)
 				unlink(options->output);
-			explain_absence(sample, folder);
+			explain_absence(sample, directory);
 			return done && !*sample->problem.text ? EXIT_SUCCESS : EXIT_FAILURE;
 		}
-		if (totals && !prometheus_write(sample, folder, options->output, &problem)) {
+		if (totals && !prometheus_write(sample, directory, options->output, &problem)) {
 			warnx("%s", problem.text);
 			return EXIT_FAILURE;
 		}
@@ -77,17 +77,17 @@ static int watch(struct sample *sample, const struct folder *folder,
 int top(const struct top_options *options)
 {
 	struct problem problem;
-	struct folder folder;
+	struct directory directory;
 	struct sample sample;
 	int status;
 
-	if (!folder_find_live(&folder, options->folder, "--level counters", &problem)) {
+	if (!directory_find_live(&directory, options->directory, "--level counters", &problem)) {
 		warnx("%s", problem.text);
 		return EXIT_FAILURE;
 	}
-	sample_take(&sample, &folder, options->format != FORMAT_PROMETHEUS);
-	status = has_job(&sample) ? watch(&sample, &folder, options) :
-				    explain_absence(&sample, &folder);
+	sample_take(&sample, &directory, options->format != FORMAT_PROMETHEUS);
+	status = has_job(&sample) ? watch(&sample, &directory, options) :
+				    explain_absence(&sample, &directory);
 	sample_free(&sample);
 	return status;
 }

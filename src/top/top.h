@@ -10,7 +10,7 @@
 #define FORMAT_PROMETHEUS (FORMAT_JSON + 1)
 
 struct top_options {
-	const char *folder, *output;
+	const char *directory, *output;
 	/* One of the formats; an enum rates_order. */
 	unsigned int format, order;
 	/* How many times; with 0, until the job ends. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The totals of counters: by size, by pair of ranks, and by card over time. */
+/* The totals of counters: by size, by pair of ranks, and by NIC over time. */
 
 #include "config.h"
 
@@ -20,7 +20,7 @@ struct part {
 	/* The matrix has the readings within this time. */
 	struct span range;
 	struct cell *cells;
-	/* Bytes, by card. */
+	/* Bytes, by NIC. */
 	struct series sent, received;
 	char apart[CACHE_LINE];
 };

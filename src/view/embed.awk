@@ -12,19 +12,19 @@ function put(line,    parts, count, i, text) {
 	print "\t\"" text "\\n\""
 }
 
-function module(path,    line, folder, body, lines, i, names, words, statement, status) {
+function module(path,    line, directory, body, lines, i, names, words, statement, status) {
 	while (sub(/[^\/.]+\/\.\.\/|\/\.\//, path ~ /[^\/.]+\/\.\.\// ? "" : "/", path))
 		;
 	if (seen[path]++)
 		return
-	folder = path
-	sub(/[^\/]*$/, "", folder)
+	directory = path
+	sub(/[^\/]*$/, "", directory)
 	while ((status = getline line <(top path)) > 0) {
 		if (line ~ /^import / || statement != "") {
 			statement = line
 			if (split(line, words, "'") == 3) {
 				statement = ""
-				module(folder words[2])
+				module(directory words[2])
 			}
 			continue
 		}

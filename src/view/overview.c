@@ -70,7 +70,7 @@ static void put_findings(struct page *page, const uint32_t *lanes)
 		struct finding *finding = *each;
 		struct buffer command = { 0 };
 
-		finding_command(finding, page->folder_word, &command);
+		finding_command(finding, page->directory_word, &command);
 		ROW(out, value_of_text(finding_names[finding->kind]),
 		    value_signed(finding->is_problem), value_signed(finding->is_inferred),
 		    value_of_text(blame_names[finding->blame]),

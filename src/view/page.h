@@ -25,8 +25,8 @@ struct timebase {
 
 struct page {
 	struct view *view;
-	/* The trace's folder, for a shell. */
-	char *folder_word;
+	/* The trace's directory, for a shell. */
+	char *directory_word;
 	/* NULL unless the trace is of libfabric. */
 	struct model *model;
 	/* By layout. */

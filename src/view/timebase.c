@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Brings every trace under the folder onto the job's one clock, and finds the page's time on it. */
+/* Brings every trace under the directory onto the job's one clock, and finds the page's time on it.
+ */
 
 #include "config.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The job's processes as lanes, its cards, and its operations, messages and packets. */
+/* The job's processes as lanes, its NICs, and its operations, messages and packets. */
 
 #include "config.h"
 
@@ -17,7 +17,7 @@ struct traffic {
 
 struct part {
 	const struct traffic *traffic;
-	/* Operations that began, by lane; bytes, by card. */
+	/* Operations that began, by lane; bytes, by NIC. */
 	struct series activity, sent, received;
 	struct buffer row;
 	char apart[CACHE_LINE];
@@ -192,7 +192,7 @@ static void put_cards(struct traffic *traffic)
 
 	traffic->places.cards =
 		arena_take(&page->arena, (job->endpoint_count + 1) * sizeof(int32_t));
-	table_begin(&page->data, "cards", "host nic");
+	table_begin(&page->data, "nics", "host nic");
 	for_each(each, job->endpoints, job->endpoint_count) {
 		const struct endpoint *endpoint = *each;
 		const char *nic = endpoint->domain->nic;

@@ -18,7 +18,7 @@
 /* However small a page is asked for, the slowest messages fit. */
 #define DETAIL_MIN (128 << 10)
 
-/* What comes before the data, and after it. embed.awk makes them of the folder `page`. */
+/* What comes before the data, and after it. embed.awk makes them of the directory `page`. */
 extern const char page_head[], page_tail[];
 
 struct shelf *page_shelf(struct page *page, const char *name, const char *columns)
@@ -44,8 +44,8 @@ static void put_frame(struct page *page)
 	qsort(moments->each, moments->count, sizeof(int64_t), by_int64);
 
 	key_put(out, "version", value_of_text(PACKAGE_VERSION));
-	key_put(out, "folder", value_of_text(view->folder));
-	key_put(out, "folderWord", value_of_text(page->folder_word));
+	key_put(out, "directory", value_of_text(view->directory));
+	key_put(out, "directoryWord", value_of_text(page->directory_word));
 	key_put(out, "ranks", value_of_text(view->ranks));
 	key_put(out, "isPart", value_signed(ctf_reading_is_ranged(view->reading)));
 	key_put(out, "zero", value_of_text(zero));
@@ -130,7 +130,7 @@ static bool open_model(struct view *view, struct model *model)
 
 bool view_write(struct view *view, const char *path, struct problem *problem)
 {
-	struct page page = { view, .folder_word = escape_folder(view->folder) };
+	struct page page = { view, .directory_word = escape_directory(view->directory) };
 	struct model model;
 	bool done;
 
@@ -152,6 +152,6 @@ bool view_write(struct view *view, const char *path, struct problem *problem)
 	index_free(&page.left_out, NULL);
 	buffer_free(&page.data);
 	arena_free(&page.arena);
-	free(page.folder_word);
+	free(page.directory_word);
 	return done;
 }

@@ -18,8 +18,8 @@ struct view {
 	/* NULL for all. */
 	bool (*has_rank)(const char *ranks, int rank);
 	const char *ranks;
-	/* The trace's folder; its first event, from which the page counts time. */
-	const char *folder;
+	/* The trace's directory; its first event, from which the page counts time. */
+	const char *directory;
 	int64_t zero;
 	/* The detail gets what the summaries leave of this. */
 	uint64_t max_size;

@@ -5,19 +5,19 @@
 unset CPPFLAGS CXXFLAGS LDFLAGS LIBS MAKELEVEL MFLAGS DESTDIR LD_LIBRARY_PATH LD_PRELOAD
 export CFLAGS=-O0 MAKEFLAGS=-j2
 
-# copy_source FOLDER
+# copy_source DIRECTORY
 copy_source() {
 	make -s -C "$BUILD" distdir distdir="$1" >/dev/null
 	chmod -R u+w "$1"
 }
 
-# Makes a copy of the source in the file's folder, and sets COPY to it.
+# Makes a copy of the source in the file's directory, and sets COPY to it.
 share_source() {
 	export COPY=$BATS_FILE_TMPDIR/source
 	copy_source "$COPY"
 }
 
-# configure_in FOLDER [OPTION]...: configures COPY there.
+# configure_in DIRECTORY [OPTION]...: configures COPY there.
 configure_in() {
 	mkdir -p "$1"
 	(cd "$1" && "$COPY/configure" -q --enable-werror "${@:2}")
@@ -30,7 +30,7 @@ compile() {
 	"$1" -Wall -Wextra -Werror -x "$language" "${@:2}"
 }
 
-# efa_tp_flags FOLDER [OPTION]...: sets the array FLAGS from the efa-tp.pc in FOLDER.
+# efa_tp_flags DIRECTORY [OPTION]...: sets the array FLAGS from the efa-tp.pc in DIRECTORY.
 efa_tp_flags() {
 	local text
 	text=$(PKG_CONFIG_PATH=$1 pkg-config "${@:2}" efa-tp)
@@ -38,7 +38,7 @@ efa_tp_flags() {
 	LC_ALL=C read -a FLAGS <<<"$text"
 }
 
-# Prints the files and links under a folder, sorted.
+# Prints the files and links under a directory, sorted.
 files_under() {
 	find "$1" ! -type d -printf '%P\n' | LC_ALL=C sort
 }

@@ -36,7 +36,7 @@ libs() {
 	grep '^Libs:' efa-tp.pc
 }
 
-@test "a folder with no LTTng-UST stops configure, though the system has one" {
+@test "a directory with no LTTng-UST stops configure, though the system has one" {
 	mkdir empty
 	stops "there is no LTTng-UST under $PWD/empty" --with-lttng="$PWD/empty"
 }
@@ -47,7 +47,7 @@ libs() {
 	PKG_CONFIG_LIBDIR=$PWD/hidden stops "is missing" --with-lttng CPPFLAGS="-I$PWD/hidden"
 }
 
-@test "a folder with LTTng-UST 2.12 stops configure, though the system's is newer" {
+@test "a directory with LTTng-UST 2.12 stops configure, though the system's is newer" {
 	copy_ust old
 	sed -i 's/\(define LTTNG_UST_MINOR_VERSION\).*/\1 12/' old/include/lttng/ust-version.h
 	stops "older than 2.13" --with-lttng="$PWD/old"
@@ -66,7 +66,7 @@ libs() {
 	contains "$output" "libfabric 1.11 is older than 1.17"
 }
 
-@test "a folder that compiler flags cannot name stops configure, with a remedy" {
+@test "a directory that compiler flags cannot name stops configure, with a remedy" {
 	copy_ust "my lttng"
 	run -1 configure --with-lttng="$PWD/my lttng"
 	contains "$output" "give --with-lttng a link to it"
@@ -106,7 +106,7 @@ libs() {
 	contains "$(libs)" "-L$PWD/chosen/lib "
 }
 
-@test "--with-lttng=/usr puts no system folder ahead of a program's LD_LIBRARY_PATH" {
+@test "--with-lttng=/usr puts no system directory ahead of a program's LD_LIBRARY_PATH" {
 	configure --with-lttng=/usr
 	contains "$(libs)" "-llttng-ust"
 	run -1 grep -e '-rpath,/usr' efa-tp.pc

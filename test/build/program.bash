@@ -25,12 +25,12 @@ build_user_program() {
 	compile "$1" "$BATS_TEST_DIRNAME"/user_{main,work}.c "${FLAGS[@]}" -o app
 }
 
-# loaded_from NAME COMMAND...: prints the folder of each NAME.so* that the command loads.
+# loaded_from NAME COMMAND...: prints the directory of each NAME.so* that the command loads.
 loaded_from() {
-	LD_DEBUG=files timeout 60 "${@:2}" 2>&1 >/dev/null | folders_of "$1"
+	LD_DEBUG=files timeout 60 "${@:2}" 2>&1 >/dev/null | directories_of "$1"
 }
 
-# folders_of NAME: in what the loader prints under LD_DEBUG=files.
-folders_of() {
+# directories_of NAME: in what the loader prints under LD_DEBUG=files.
+directories_of() {
 	sed -n "s|.*calling init: \(.*\)/$1\.so[.0-9]*\$|\1|p" | xargs -rd '\n' realpath | sort -u
 }

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What the tests of soft, run and env share: a known environment, on a machine with no card.
+# What the tests of soft, run and env share: a known environment, on a machine with no NIC.
 # shellcheck disable=SC2034 # The bats files use the variables.
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 	HERE=$(pwd -P)
 	EFA_TRACE=$BUILD/efa-trace
-	PLUGIN_FOLDER=$(realpath "$BUILD/prov/efa/.libs")
+	PLUGIN_DIRECTORY=$(realpath "$BUILD/prov/efa/.libs")
 	SOFT_DEVICE=$(realpath "$BUILD/soft/.libs/libefa_soft.so")
 	RUNTIME=$(sanitizer_runtime)
 	unset LD_PRELOAD LD_LIBRARY_PATH FI_HOOK FI_PROVIDER_PATH FI_EFA_USE_DATA_PATH_DIRECT
@@ -37,8 +37,8 @@ witness() {
 	cc -shared -fPIC -DNAME="\"$(basename "$1")\"" -o "$1" "$BATS_TEST_DIRNAME/witness.c"
 }
 
-# Prints the folder that libfabric itself calls its default.
-default_folder() {
+# Prints the directory that libfabric itself calls its default.
+default_directory() {
 	realpath -m "$(fi_info -g provider_path | sed -n 's/.*(default: \(.*\))$/\1/p')"
 }
 

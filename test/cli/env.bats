@@ -12,7 +12,7 @@ shell() {
 
 @test "env prints exports and nothing else" {
 	run -0 "$EFA_TRACE" env
-	same "$output" "export FI_PROVIDER_PATH='$(default_folder):$PLUGIN_FOLDER'
+	same "$output" "export FI_PROVIDER_PATH='$(default_directory):$PLUGIN_DIRECTORY'
 export FI_HOOK='efa_tp'"
 }
 
@@ -48,6 +48,6 @@ export FI_HOOK='efa_tp'"
 	for name in sh bash; do
 		FI_PROVIDER_PATH=$odd run -0 shell "$name" \
 			'eval "$("$0" env)"; printenv FI_PROVIDER_PATH'
-		same "$output" "$odd:$PLUGIN_FOLDER"
+		same "$output" "$odd:$PLUGIN_DIRECTORY"
 	done
 }

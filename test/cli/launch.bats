@@ -5,7 +5,7 @@
 load ../lib
 load cli
 
-# card NAME DRIVER: adds a device to the test's sysfs.
+# NIC NAME DRIVER: adds a device to the test's sysfs.
 card() {
 	mkdir -p "sys/class/infiniband/$1/device" "sys/bus/pci/drivers/$2"
 	ln -s "$HERE/sys/bus/pci/drivers/$2" "sys/class/infiniband/$1/device/driver"
@@ -70,22 +70,22 @@ card() {
 	same "$(<ran)" $'script\nstatic'
 }
 
-@test "with no card, run says so on stderr and runs the command" {
+@test "with no NIC, run says so on stderr and runs the command" {
 	card mlx5_0 mlx5_core
 	run -3 --separate-stderr efa_trace run -- sh -c 'echo ran; exit 3'
 	same "$output" ran
-	contains "$stderr" "no EFA card"
+	contains "$stderr" "no EFA NIC"
 	contains "$stderr" "--soft"
 }
 
-@test "with a card, whatever its name, run says nothing" {
+@test "with a NIC, whatever its name, run says nothing" {
 	card mlx5_0 mlx5_core
 	card rdmap16s27 efa
 	run -0 efa_trace run -- echo ran
 	same "$output" ran
 }
 
-@test "on the software device, run does not miss a card" {
+@test "on the software device, run does not miss a NIC" {
 	run -0 efa_trace run --soft -- echo ran
 	same "$output" ran
 	run -0 efa_trace soft -- "$EFA_TRACE" run -- echo ran

@@ -101,7 +101,7 @@ sorted() {
 	same "$(completions 'efa-trace record --level=p')" packets
 }
 
-@test "completion offers folders for a trace, files for -o, and nothing for a number" {
+@test "completion offers directories for a trace, files for -o, and nothing for a number" {
 	mkdir trace
 	touch trace.html
 	same "$(completions 'efa-trace doctor ')" trace

@@ -37,47 +37,47 @@ own_libfabric() {
 	contains "$output" "registering provider: ofi_hook_efa_tp"
 }
 
-@test "a FI_PROVIDER_PATH with folders gains ours alone, and keeps its @" {
-	same "$(FI_PROVIDER_PATH=/a:/b seen FI_PROVIDER_PATH run)" "/a:/b:$PLUGIN_FOLDER"
-	same "$(FI_PROVIDER_PATH=@/a seen FI_PROVIDER_PATH run)" "@/a:$PLUGIN_FOLDER"
+@test "a FI_PROVIDER_PATH with directories gains ours alone, and keeps its @" {
+	same "$(FI_PROVIDER_PATH=/a:/b seen FI_PROVIDER_PATH run)" "/a:/b:$PLUGIN_DIRECTORY"
+	same "$(FI_PROVIDER_PATH=@/a seen FI_PROVIDER_PATH run)" "@/a:$PLUGIN_DIRECTORY"
 }
 
-@test "libfabric's default folder is kept wherever libfabric would have searched it" {
-	ours=$(default_folder):$PLUGIN_FOLDER
+@test "libfabric's default directory is kept wherever libfabric would have searched it" {
+	ours=$(default_directory):$PLUGIN_DIRECTORY
 	same "$(seen FI_PROVIDER_PATH run)" "$ours"
 	same "$(FI_PROVIDER_PATH='' seen FI_PROVIDER_PATH run)" "$ours"
 	same "$(FI_PROVIDER_PATH=@ seen FI_PROVIDER_PATH run)" "@$ours"
 	same "$(FI_PROVIDER_PATH=+/a/libx-fi.so seen FI_PROVIDER_PATH run)" "+/a/libx-fi.so:$ours"
 }
 
-@test "a script gets the default folder too" {
+@test "a script gets the default directory too" {
 	printf '#!/bin/sh\nprintenv FI_PROVIDER_PATH\n' >script
 	chmod +x script
-	same "$(efa_trace run -- ./script)" "$(default_folder):$PLUGIN_FOLDER"
+	same "$(efa_trace run -- ./script)" "$(default_directory):$PLUGIN_DIRECTORY"
 }
 
-@test "the default folder is that of the libfabric in LD_LIBRARY_PATH" {
+@test "the default directory is that of the libfabric in LD_LIBRARY_PATH" {
 	own_libfabric
 	same "$(LD_LIBRARY_PATH=$HERE/own seen FI_PROVIDER_PATH run)" \
-		"$HERE/own/libfabric:$PLUGIN_FOLDER"
+		"$HERE/own/libfabric:$PLUGIN_DIRECTORY"
 }
 
-@test "the default folder is that of the libfabric in LD_PRELOAD" {
+@test "the default directory is that of the libfabric in LD_PRELOAD" {
 	own_libfabric
 	same "$(LD_PRELOAD=$HERE/own/libfabric.so.1 seen FI_PROVIDER_PATH run)" \
-		"$HERE/own/libfabric:$PLUGIN_FOLDER"
+		"$HERE/own/libfabric:$PLUGIN_DIRECTORY"
 }
 
-@test "the default folder is that of the libfabric that the command was linked to" {
+@test "the default directory is that of the libfabric that the command was linked to" {
 	own_libfabric
 	mkdir bin
 	# shellcheck disable=SC2016 # The loader expands it.
 	cc -x c -o bin/app -Wl,-rpath,'$ORIGIN/../own' - <<<'#include <stdlib.h>
 		int main(void) { return system("printenv FI_PROVIDER_PATH"); }'
-	same "$(efa_trace run -- bin/app)" "$HERE/own/libfabric:$PLUGIN_FOLDER"
+	same "$(efa_trace run -- bin/app)" "$HERE/own/libfabric:$PLUGIN_DIRECTORY"
 	mkdir -p decoy/app
 	same "$(PATH=$HERE/decoy:$HERE/bin:$PATH efa_trace run -- app)" \
-		"$HERE/own/libfabric:$PLUGIN_FOLDER"
+		"$HERE/own/libfabric:$PLUGIN_DIRECTORY"
 }
 
 @test "a provider that libfabric finds through LD_LIBRARY_PATH is still loaded" {

@@ -28,7 +28,7 @@ static struct fi_info *find(const struct link *link)
 	if (!options.plain)
 		hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
 	check(fi_getinfo(FI_VERSION(1, 17), NULL, NULL, 0, hints, &list));
-	/* The hints leave one entry for each card. */
+	/* The hints leave one entry for each NIC. */
 	info = list;
 	for (int card = 0; card < link->card; card++)
 		require((info = info->next));
@@ -46,7 +46,7 @@ void endpoint_open(struct link *link)
 	struct introduction ours = { .key = fi_mr_key(link->mr) }, theirs;
 	size_t size = sizeof(ours.name);
 
-	/* In 1.17, an EFA address table serves one endpoint in its life. */
+	/* In 1.17, an EFA address vector serves one endpoint in its life. */
 	check(fi_av_open(link->domain, &(struct fi_av_attr){ .type = FI_AV_TABLE }, &link->av,
 			 NULL));
 	check(fi_endpoint(link->domain, link->info, &link->ep, NULL));

@@ -36,7 +36,7 @@ static void cancel_in_child(struct link *link, struct op *op)
 	require(waitpid(child, &status, 0) == child && !status);
 }
 
-/* Queue pairs that do not exist, on a card that does not either. */
+/* Queue pairs that do not exist, on a NIC that does not either. */
 static void insert_strangers(struct link *link, long count)
 {
 	enum {

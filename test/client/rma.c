@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Every variant of read and write, and writes striped over two cards as NCCL's plug-in does. */
+/* Every variant of read and write, and writes striped over two NICs as NCCL's plug-in does. */
 
 #include "client.h"
 
@@ -134,7 +134,7 @@ void play_stripes(void)
 		for (unsigned int message = 0; me && message < STRIPED_MESSAGES; message++)
 			require(filled(rails[card].buffer + message * STRIPE, STRIPE,
 				       2 * message + card));
-		result("card %d: %u writes, data %" PRIu64, card, rails[card].writes,
+		result("NIC %d: %u writes, data %" PRIu64, card, rails[card].writes,
 		       rails[card].write_data);
 		link_close(&rails[card]);
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Waiting, peers that fail, and set-up calls that fail. */
+/* Waiting, peers that fail, and setup calls that fail. */
 
 #include "client.h"
 
@@ -93,7 +93,7 @@ void play_killed(void)
 	check(fi_close(&link.ep->fid));
 }
 
-/* For a card with one queue pair and few registrations. */
+/* For a NIC with one queue pair and few registrations. */
 void play_limits(void)
 {
 	struct link link = { .caps = FI_MSG };

@@ -5,7 +5,7 @@
 
 load ../doctor/common
 
-# admit NAME PROCESSES AILMENT [OPTION OF RECORD]...: in the background, and in the folder NAME.
+# admit NAME PROCESSES AILMENT [OPTION OF RECORD]...: in the background, and in the directory NAME.
 admit() {
 	mkdir "$1"
 	(cd "$1" && EFA_SOFT_FABRIC=$PWD patient "$2" "$3" --level counters "${@:4}") 3>&- &
@@ -57,7 +57,7 @@ agree() {
 	says "only counters"
 }
 
-@test "failures, and the wrong provider or card" {
+@test "failures, and the wrong provider or NIC" {
 	export HANG_MS=1200
 	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=unreachable admit unreachable 2 ping_pong
 	admit truncated 2 truncation

@@ -59,7 +59,7 @@ refuses() {
 			END { for (key in sums) sum += sums[key]; printf "%.0f %.0f", sum, most }')"
 }
 
-@test "diff finds a slower card, whose delay the percentiles show; lost readings and a range" {
+@test "diff finds a slower NIC, whose delay the percentiles show; lost readings and a range" {
 	ring 2
 	mv trace fast
 	EFA_SOFT_FAULTS=delay=20ms ROUNDS=40 ring 2 --interval 100ms
@@ -92,8 +92,8 @@ refuses() {
 	kill -KILL "${PIDS[0]}"
 	finish 137
 	pins=$(babeltrace2 "trace/$HOSTNAME" | grep -c setup_pin)
-	for folder in trace trace/snapshot-1 "trace/$HOSTNAME"; do
-		same "$(TRACE=$folder report '.totals | [.messages, .bytes, .ops.send, .unfinished.recv] | join(" ")')" "6000 384000 6000 3"
+	for directory in trace trace/snapshot-1 "trace/$HOSTNAME"; do
+		same "$(TRACE=$directory report '.totals | [.messages, .bytes, .ops.send, .unfinished.recv] | join(" ")')" "6000 384000 6000 3"
 	done
 	same "$(report '[.messages > 0, .messages < 6000, .pins] | join(" ")')" "true true $pins"
 	same "$(efa_trace diff trace trace/snapshot-1 --format json | jq -r '.a_messages, .b_messages' | uniq)" 6000

@@ -17,7 +17,7 @@ load common
 	found '.[0] | .basis, .cause' "measured network"
 }
 
-@test "the same, where the job ends before the card gives up" {
+@test "the same, where the job ends before the NIC gives up" {
 	EFA_SOFT_FAULTS=timeout=100s AS_1="EFA_SOFT_FAULTS=silent_after=20,timeout=100s HANG_MS=1200" patient 2 ping_pong
 	first_is peer_lost 1
 	found '.[0].basis' inferred

@@ -167,7 +167,7 @@ load common
 	first_is no_progress 0
 }
 
-@test "the wrong tag between two cards of one node, through shared memory" {
+@test "the wrong tag between two NICs of one node, through shared memory" {
 	EFA_SOFT_NODE=one EFA_SOFT_CARDS=2 AS_1=CARD=1 patient 2 wrong_tag
 	first_is unmatched_message 1
 	found '.[0].nic' efa_soft_1

@@ -161,7 +161,7 @@ static void open_batch(void)
 	await();
 }
 
-/* For a card that fails. */
+/* For a NIC that fails. */
 static void ping_pong(void)
 {
 	for (int i = 0; i < 100; i++) {
@@ -234,7 +234,7 @@ static void no_handshake(void)
 	hang();
 }
 
-/* Rank 1 takes nothing from its card. */
+/* Rank 1 takes nothing from its NIC. */
 static void no_buffers(void)
 {
 	greet();
@@ -275,7 +275,7 @@ static void never_received(void)
 	meet(&node);
 }
 
-/* Rank 1 asks for more than its card's faults allow. */
+/* Rank 1 asks for more than its NIC's faults allow. */
 static void too_many(void)
 {
 	struct fid_mr *mr;

@@ -33,10 +33,10 @@ setup_file() {
 	contains "$stderr" rank
 }
 
-@test "the commands that it gives work for a folder with any name" {
-	for folder in "it's a \$(trace);" ./-x; do
-		cp -r "$HUNG" "$folder"
-		diagnose "$folder"
+@test "the commands that it gives work for a directory with any name" {
+	for directory in "it's a \$(trace);" ./-x; do
+		cp -r "$HUNG" "$directory"
+		diagnose "$directory"
 		first_is unmatched_message 1
 	done
 	efa_trace doctor --format json -- -x >findings.json

@@ -55,13 +55,13 @@ load common
 	says "All ranks of the host node1"
 }
 
-@test "a slow card" {
+@test "a slow NIC" {
 	AS_2=EFA_SOFT_FAULTS=delay=20ms ROUNDS=30 patient 4 ring
 	first_is straggler 2
 	found '.[0].cause' network
 }
 
-@test "a card that loses packets" {
+@test "a NIC that loses packets" {
 	AS_1=EFA_SOFT_FAULTS=loss=80% ROUNDS=600 patient 2 ring
 	first_is retransmits 1
 	says "sent $(babeltrace2 trace | sed -nE 's/.*name = "retrans_pkts", value = ([0-9]+),.*/\1/p' | sort -n | tail -n 1) packets again"
@@ -98,10 +98,10 @@ load common
 	says "provider tcp"
 }
 
-@test "ranks that share one of four cards, and ranks that have one each" {
+@test "ranks that share one of four NICs, and ranks that have one each" {
 	EFA_SOFT_CARDS=4 BYTES=1000000 ROUNDS=150 patient 4 ring --level ops
 	found '.[0] | .kind, .nic' "nic_imbalance efa_soft_0"
-	says "1 of the host's 4 cards carries"
+	says "1 of the host's 4 NICs carries"
 	EFA_SOFT_CARDS=2 AS_1=CARD=1 patient 2 ring
 	found 'map(select(.kind == "nic_imbalance")) | length' 0
 }

@@ -62,9 +62,9 @@ static void join_all(struct ctf_trace *trace)
 	model_close(&model);
 }
 
-static bool put(const char *folder, const char *name, const uint8_t *data, size_t size)
+static bool put(const char *directory, const char *name, const uint8_t *data, size_t size)
 {
-	char *path = text_format("%s/%s", folder, name);
+	char *path = text_format("%s/%s", directory, name);
 	FILE *file = fopen(path, "w");
 
 	free(path);
@@ -75,13 +75,13 @@ static bool put(const char *folder, const char *name, const uint8_t *data, size_
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *folder = text_format("%s/%d", getenv("FUZZ_TRACES"), size ? data[0] : 0);
+	char *directory = text_format("%s/%d", getenv("FUZZ_TRACES"), size ? data[0] : 0);
 	struct ctf_trace *trace = NULL;
 	struct problem problem;
 
-	if (size && put(folder, "stream", data + 1, size - 1) &&
-	    put(folder, "half", data + 1, size / 2))
-		trace = ctf_trace_open(folder, &team_of_one, ignore, &problem);
+	if (size && put(directory, "stream", data + 1, size - 1) &&
+	    put(directory, "half", data + 1, size / 2))
+		trace = ctf_trace_open(directory, &team_of_one, ignore, &problem);
 	if (trace) {
 		struct ctf_reading reading = CTF_WHOLE(trace);
 		struct census census;
@@ -94,6 +94,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		join_all(trace);
 		ctf_trace_close(trace);
 	}
-	free(folder);
+	free(directory);
 	return 0;
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Runs the commands of docs/lttng.md as printed, in a new home folder, and checks what they print.
+# Runs the commands of docs/lttng.md as printed, in a new home directory, and checks what they print.
 # Those of CONTRIBUTING.md follow, on the build that the guide has made.
 
 load ../lib

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# `scripts/lint layers` finds each way in which a folder can come to depend on a later one.
+# `scripts/lint layers` finds each way in which a directory can come to depend on a later one.
 
 load ../lib
 
@@ -8,7 +8,7 @@ setup() {
 	mkdir -p src/{low,middle,high,beside}
 	touch src/{low,middle,high,beside}/own.{h,js}
 	# shellcheck disable=SC2016
-	printf '%s\n' '## Folders' '| `src/low` | | |' '| `src/middle` | | `src/low` |' \
+	printf '%s\n' '## Directories' '| `src/low` | | |' '| `src/middle` | | `src/low` |' \
 		'| `src/beside` | | |' '| `src/high` | | `src/middle` |' >table
 }
 
@@ -24,7 +24,7 @@ refuses() {
 	rm "$1"
 }
 
-@test "a folder may include itself, what its row names, and what those may" {
+@test "a directory may include itself, what its row names, and what those may" {
 	printf '#include %s\n' '"own.h"' '"middle/own.h"' '"low/own.h"' '"config.h"' '<stdio.h>' >src/high/a.c
 	echo "import { a } from '../low/own.js';" >src/high/a.js
 	run -0 lint
@@ -41,7 +41,7 @@ refuses() {
 	refuses src/low/a.c '#include "../../test/unit.h"' "../../test/unit.h is not one of the product's sources"
 }
 
-@test "so are a folder without a row, and a table with a circle" {
+@test "so are a directory without a row, and a table with a circle" {
 	mkdir src/new
 	refuses src/new/a.c 'int a;' "table has no row for src/new"
 	# shellcheck disable=SC2016

@@ -172,10 +172,10 @@ groups() {
 	cp text "$metadata"
 	same "$(report '[.software, .nics, .eagain_calls, .registrations, .packets, .unexpected, .counters.rx_drops] | unique | .[]')" null
 	contains "$(report '.not_seen[]')" "for lack of the events efa:setup_*"
-	contains "$(efa_trace report trace)" "does not say whether the device was a card or software"
+	contains "$(efa_trace report trace)" "does not say whether the device was a NIC or software"
 }
 
-@test "--by nic and --by tag tell cards and tags apart" {
+@test "--by nic and --by tag tell NICs and tags apart" {
 	rm -r trace
 	EFA_SOFT_CARDS=2 record -o trace -- "$CLIENT" stripes journal >/dev/null
 	same "$(groups nic '.nic, .count')" "$(seq -f "efa_soft_%g $(($(grep -c ' remote_write ' journal) / 2))" 0 1)"

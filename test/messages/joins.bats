@@ -8,7 +8,7 @@ setup_file() {
 	mpicc -O1 -o "$BATS_FILE_TMPDIR/serial_mpi" "$SOURCE/test/messages/serial_mpi.c"
 }
 
-@test "with packets, every message is joined, exact and right, also when the card reorders and loses" {
+@test "with packets, every message is joined, exact and right, also when the NIC reorders and loses" {
 	EFA_SOFT_FAULTS=reorder=300us,loss=1% serial 3
 	load_truth
 	all_are_right
@@ -19,7 +19,7 @@ setup_file() {
 	(($(report .unexpected) > 0))
 }
 
-@test "so is each of many that are alike, from anyone, on a card without RDMA" {
+@test "so is each of many that are alike, from anyone, on a NIC without RDMA" {
 	UNDIRECTED=1 STYLES=0x12 TWINS=64 EFA_SOFT_RDMA=none EFA_SOFT_FAULTS=reorder=100us serial 3
 	load_truth
 	all_are_right
@@ -80,7 +80,7 @@ setup_file() {
 	((JOINED > SENDS / 3 && JOINED < SENDS))
 }
 
-@test "within a node they go by shared memory, beside those that cross the card" {
+@test "within a node they go by shared memory, beside those that cross the NIC" {
 	AS_0=EFA_SOFT_NODE=a AS_1=EFA_SOFT_NODE=a STYLES=0x1f serial 3
 	load_truth
 	none_is_wrong

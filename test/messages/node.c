@@ -54,16 +54,16 @@ static struct fi_info *find(void)
 	return info;
 }
 
-static void open_files(struct node *node, const char *folder)
+static void open_files(struct node *node, const char *directory)
 {
 	char path[4096];
 	int fd;
 
-	snprintf(path, sizeof(path), "%s/board", folder);
+	snprintf(path, sizeof(path), "%s/board", directory);
 	fd = check(open(path, O_RDWR | O_CREAT, 0644));
 	check(ftruncate(fd, sizeof(struct board)));
 	node->board = mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	snprintf(path, sizeof(path), "%s/%d.log", folder, node->me);
+	snprintf(path, sizeof(path), "%s/%d.log", directory, node->me);
 	node->log = fopen(path, "w");
 	check(node->log && node->board != MAP_FAILED ? 0 : -FI_EIO);
 }
@@ -83,7 +83,7 @@ static struct fid_av *open_endpoint(struct node *node, struct fid_domain *domain
 	return av;
 }
 
-void node_open(struct node *node, const char *folder)
+void node_open(struct node *node, const char *directory)
 {
 	size_t size = (size_t)2 * SLOTS * SLOT_SIZE, name_size = sizeof(node->board->each->name);
 	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -92,7 +92,7 @@ void node_open(struct node *node, const char *folder)
 	struct fid_av *av = NULL;
 	struct fid_mr *mr;
 
-	open_files(node, folder);
+	open_files(node, directory);
 	node->info = find();
 	check(fi_fabric(node->info->fabric_attr, &fabric, NULL));
 	check(fi_domain(fabric, node->info, &domain, NULL));

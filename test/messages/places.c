@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Usage: places FOLDER
+ * Usage: places DIRECTORY
  *
  * Says where things lie in a trace's files, for those that damage them. Each line has, between
  * tabs: the file, the byte, the number of bytes, what is there, the event and the field. What is
@@ -79,7 +79,7 @@ int main(int argc, char **argv)
 	struct problem problem;
 
 	if (argc != 2)
-		errx(EXIT_FAILURE, "usage: places FOLDER");
+		errx(EXIT_FAILURE, "usage: places DIRECTORY");
 	reading.trace = ctf_trace_open(argv[1], &team_of_one, warn_of, &problem);
 	if (!reading.trace)
 		errx(EXIT_FAILURE, "%s", problem.text);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Usage: serial FOLDER, once for each SLURM_PROCID below SLURM_NTASKS.
+ * Usage: serial DIRECTORY, once for each SLURM_PROCID below SLURM_NTASKS.
  *
  * Plays ROUNDS rounds, PAUSE µs apart, which each process works out from SEED. STYLES has a bit for
  * each enum style. With TWINS, all messages have that size. With DELAY, it is instead a row of

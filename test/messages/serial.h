@@ -85,7 +85,7 @@ struct node {
 long setting(const char *name, long otherwise);
 uint64_t now(void);
 
-void node_open(struct node *node, const char *folder);
+void node_open(struct node *node, const char *directory);
 void note(const struct node *node, const struct slot *slot, uint64_t serial, size_t len);
 void progress(struct node *node);
 void progress_for(struct node *node, uint64_t ns);

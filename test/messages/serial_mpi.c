@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Usage: serial_mpi FOLDER ROUNDS
+ * Usage: serial_mpi DIRECTORY ROUNDS
  *
  * The same for MPI as serial.c, with the same log. It has no number for a call, only its times.
  * Half of the rounds have messages of one size, which nothing but the order tells apart.

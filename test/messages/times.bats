@@ -43,13 +43,13 @@ shows_in() {
 
 # skew HOST OFFSET-NS PPM: its clock is that much ahead at its first event, and runs that much slower.
 skew() {
-	local folder first
-	folder=$(dirname "$(find "skewed/$1" -name metadata)")
-	first=$(babeltrace2 --clock-cycles "$folder" | sed -nE '1s/^\[0*([0-9]+).*/\1/p')
-	babeltrace2 -o ctf-metadata "$folder" >metadata
+	local directory first
+	directory=$(dirname "$(find "skewed/$1" -name metadata)")
+	first=$(babeltrace2 --clock-cycles "$directory" | sed -nE '1s/^\[0*([0-9]+).*/\1/p')
+	babeltrace2 -o ctf-metadata "$directory" >metadata
 	perl -Mbigint -pe "s/freq = 1000000000;/freq = @{[10**9 + 1000 * $3]};/;
 		s/\toffset = (\d+);/my \$ns = \$1 + $2 + $first * $3 \/ (10**6 + $3); \"offset_s = @{[\$ns \/ 10**9]}; offset = @{[\$ns % 10**9 * (10**6 + $3) \/ 10**6]};\"/e" \
-		metadata >"$folder/metadata"
+		metadata >"$directory/metadata"
 }
 
 # The hosts share a kernel, so babeltrace2's cycles give the true latency of each message that has an end.

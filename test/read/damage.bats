@@ -82,11 +82,11 @@ refused() {
 	for archive in packed packed/trace.tgz trace.tar; do
 		refused "$archive" "it is an archive: unpack it"
 	done
-	refused trace/channel0_0 "give its folder, trace"
+	refused trace/channel0_0 "give its directory, trace"
 	: >trace/metadata
 	refused trace "trace/metadata: it is empty"
 	rm trace/metadata
-	refused trace "its folder lacks the file \`metadata\`"
+	refused trace "its directory lacks the file \`metadata\`"
 }
 
 # with_fields TEXT: a trace whose one event has these fields.
@@ -135,7 +135,7 @@ with_fields() {
 	done
 }
 
-@test "with no folder, the newest trace here is read, and named" {
+@test "with no directory, the newest trace here is read, and named" {
 	run -1 efa_trace info
 	contains "$output" "there is no trace here"
 	sample odd

@@ -6,7 +6,7 @@ load common
 
 PACKET=120
 
-# packets FOLDER FIRST LAST [HOST]: packet p has ten events, whose times and values are 10 p and on.
+# packets DIRECTORY FIRST LAST [HOST]: packet p has ten events, whose times and values are 10 p and on.
 packets() {
 	mkdir -p "$1"
 	cat >"$1/metadata" <<-END

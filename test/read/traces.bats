@@ -34,7 +34,7 @@ load common
 	same "$(efa_trace query two --format csv "SELECT substr(which, 1, 2) AS w, -5 AS n FROM two LIMIT 1")" $'w,n\n\'=1,-5'
 }
 
-@test "many traces under one folder, with odd names, a loop of links and a second copy" {
+@test "many traces under one directory, with odd names, a loop of links and a second copy" {
 	sample odd
 	mkdir -p "all/a b/é" all/copy
 	cp -r "$FIXTURE" "all/a b/é/one"

@@ -28,11 +28,11 @@ load common
 	said_once "from 4 processes"
 	"${LIMITED[@]}" "${MPIRUN[@]}" -n 4 "${RECORD[@]}" -o each -- ./traffic 4096 >each.out 2>said 3>&-
 	said_once "from 4 processes"
-	for folder in around each; do
-		same "$(find "$folder" -name metadata | wc -l)" 1
-		read_trace "$folder"
+	for directory in around each; do
+		same "$(find "$directory" -name metadata | wc -l)" 1
+		read_trace "$directory"
 		same "$(events setup_process rank | sort -u | paste -sd,)" 0,1,2,3
-		same "$(count 'op_send.*' 'tag=0x.*7A...')" "$(grep -c '^sent' "$folder.out")"
+		same "$(count 'op_send.*' 'tag=0x.*7A...')" "$(grep -c '^sent' "$directory.out")"
 		trace_is_sound
 	done
 	same "$(events record_status rank code | sort | paste -sd,)" "0 0,1 0,2 0,3 0"

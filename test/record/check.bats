@@ -17,14 +17,14 @@ verdicts() {
 @test "with the software device all is well, and nothing is left behind" {
 	run -0 check --soft
 	same "$(head -n 6 <<<"$output" | cut -c1-14 | sed 's/ *$//' | paste -sd,)" \
-		"card,libfabric,plug-in,LTTng,/dev/shm,locked memory"
+		"NIC,libfabric,plug-in,LTTng,/dev/shm,locked memory"
 	same "$(verdicts)" "ok ok ok ok ok ok"
 	contains "${lines[1]}" " $(libfabric_version) (/"
 	same "${lines[6]}" "Tracing will work here: efa-trace record --soft -- CMD"
 	same "$(ls -A)" ""
 }
 
-@test "no card, and a low limit on locked memory" {
+@test "no NIC, and a low limit on locked memory" {
 	ulimit -l 64
 	run -1 check
 	same "$(verdicts)" "FAIL ok ok ok ok note"
@@ -32,7 +32,7 @@ verdicts() {
 	contains "${lines[5]}" "64 KiB, so registering memory may fail: use \`ulimit -l unlimited\`"
 }
 
-@test "a card that libfabric cannot open" {
+@test "a NIC that libfabric cannot open" {
 	mkdir -p sys/drivers/efa sys/class/infiniband/rdmap0s6/device
 	ln -s "$PWD/sys/drivers/efa" sys/class/infiniband/rdmap0s6/device/driver
 	run -1 check

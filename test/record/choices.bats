@@ -44,7 +44,7 @@ load common
 	trace_matches_journal
 }
 
-@test "--filter applies to the traffic, and not to the set-up" {
+@test "--filter applies to the traffic, and not to the setup" {
 	record -o trace --filter 'len >= 65536' -- "$CLIENT" messages "$JOURNAL"
 	read_trace trace
 	same "$(over_events trace/operations.awk | grep -c ' send ')" "$(count op_send)"
@@ -61,8 +61,8 @@ load common
 	record -o around --ranks 1,3-9 -- "${MPIRUN[@]}" -n 4 ./traffic 4096
 	said_once "from 2 processes"
 	"${LIMITED[@]}" "${MPIRUN[@]}" -n 4 "${RECORD[@]}" -o each --ranks 1 --ranks 3-9 -- ./traffic 4096 3>&-
-	for folder in around each; do
-		read_trace "$folder"
+	for directory in around each; do
+		read_trace "$directory"
 		same "$(events setup_process rank | sort -u | paste -sd,)" 1,3
 		same "$(events 'op_.*' vpid | sort -u)" "$(events setup_process pid | sort -u)"
 		same "$(events record_options ranks)" 1,3-9
@@ -76,7 +76,7 @@ window_has_closed() {
 	babeltrace2 trace 2>/dev/null | grep -q 'record_window.* open = 0'
 }
 
-@test "--delay and --duration record a stretch of the traffic, and all of the set-up" {
+@test "--delay and --duration record a stretch of the traffic, and all of the setup" {
 	start_client --delay 2 --duration 300ms steady
 	eventually window_has_closed
 	release_client
@@ -159,7 +159,7 @@ window_has_closed() {
 	said_once "./static is linked statically"
 	RECORD=(env SYSFS_PATH=/nowhere "$EFA_TRACE" record)
 	run ! record -- fi_info -p efa
-	said_once "fi_info loaded libfabric but opened no provider" "no EFA card (--soft"
+	said_once "fi_info loaded libfabric but opened no provider" "no EFA NIC (--soft"
 }
 
 @test "a wrong value is wrong usage, and nothing runs" {

@@ -95,7 +95,7 @@ said_once() {
 	done
 }
 
-# count_trace FOLDER: for one too large to print. Sets COUNTED to babeltrace2's number of events,
+# count_trace DIRECTORY: for one too large to print. Sets COUNTED to babeltrace2's number of events,
 # and GAPS to that of the places where events or packets were lost.
 count_trace() {
 	babeltrace2 "$1" --component sink.utils.counter --params step=+0 >counts

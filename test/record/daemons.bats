@@ -87,7 +87,7 @@ own_session_is_untouched() {
 	own_session_is_untouched
 }
 
-@test "a user: two jobs at once stay apart, and nothing is written in the home folder" {
+@test "a user: two jobs at once stay apart, and nothing is written in the home directory" {
 	as_user
 	jobs_stay_apart
 	[[ ! -e .lttng && ! -e .lttngrc && ! -e lttng-traces ]]
@@ -122,7 +122,7 @@ own_session_is_untouched() {
 	release_client
 }
 
-@test "a user: a snapshot, and a folder that is not theirs" {
+@test "a user: a snapshot, and a directory that is not theirs" {
 	as_user
 	start_client --flight hang
 	limited "${RECORD[0]}" snapshot trace

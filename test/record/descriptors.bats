@@ -47,7 +47,7 @@ lists_events() {
 	touch replaced
 	stop_daemon
 	finish 0
-	same "$listed:$(grep -v 'no EFA card' said)" 0:
+	same "$listed:$(grep -v 'no EFA NIC' said)" 0:
 }
 
 @test "a script keeps the files that it opens by number, also in its subshells and under a low limit" {

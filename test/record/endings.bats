@@ -4,7 +4,7 @@
 
 load common
 
-# The daemon's folder, as the job's first process has it.
+# The daemon's directory, as the job's first process has it.
 note_home() {
 	DAEMON_HOME=$(tr '\0' '\n' <"/proc/${PIDS[0]}/environ" | sed -n 's/^LTTNG_HOME=//p')
 	[[ -d $DAEMON_HOME/.lttng ]]
@@ -180,7 +180,7 @@ killing() {
 	holds_the_round_trips
 }
 
-@test "a consumer that dies before it has written leaves no folder, and the job is not blamed" {
+@test "a consumer that dies before it has written leaves no directory, and the job is not blamed" {
 	in_background "${RECORD[@]}" -o trace -- sh -c \
 		'echo ready; until [ -e go ]; do sleep 0.05; done; "$@"' sh "$CLIENT" messages "$JOURNAL"
 	eventually has_lines 1 ready

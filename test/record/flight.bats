@@ -46,7 +46,7 @@ stands_alone() {
 	babeltrace2 trace >/dev/null
 }
 
-@test "set-up that has been pushed out by later registrations comes back" {
+@test "setup that has been pushed out by later registrations comes back" {
 	REGIONS=30000 start_client --flight --max-size 4M hang
 	snapshot trace
 	stands_alone trace/snapshot-1 request
@@ -56,7 +56,7 @@ stands_alone() {
 	# The dead cannot repeat theirs. Their endpoints were never in that ring.
 	kill -KILL "${PIDS[0]}"
 	finish 137
-	said_once "some set-up of dead or stopped processes may be missing"
+	said_once "some setup of dead or stopped processes may be missing"
 	read_trace trace/snapshot-2
 	(($(events record_snapshot incomplete) >= 1))
 	same "$(events setup_endpoint vpid | sort -u | wc -l)" 2

@@ -1,12 +1,12 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Records the traces that test/soak/damage spoils, into the folder SUBJECTS. Between them, they have
+# Records the traces that test/soak/damage spoils, into the directory SUBJECTS. Between them, they have
 # each kind of event. test/run runs this, to keep it away from any other LTTng.
 
 load "$SOURCE/test/doctor/common"
 load "$SOURCE/test/system/common"
 
-# keep NAME [FOLDER]
+# keep NAME [DIRECTORY]
 keep() {
 	mv "${2:-trace}" "$SUBJECTS/$1"
 }

@@ -13,7 +13,7 @@ domains() {
 	job soft fi_info -p efa | sed -n 's/^ *domain: //p' | sort -u | paste -sd' '
 }
 
-@test "fi_info finds an rdm and a dgram domain on each card" {
+@test "fi_info finds an rdm and a dgram domain on each NIC" {
 	same "$(domains)" "efa_soft_0-dgrm efa_soft_0-rdm"
 	same "$(EFA_SOFT_CARDS=32 domains | wc -w)" 64
 }
@@ -65,7 +65,7 @@ shm_files() {
 	# shellcheck disable=SC2046 # Both pids.
 	kill -KILL $(cut -d' ' -f1 "$JOURNAL" | sort -u)
 	wait $! || true
-	# Each left a folder, a mailbox, and the file of libfabric's shm provider.
+	# Each left a directory, a mailbox, and the file of libfabric's shm provider.
 	same "$(shm_files | wc -l)" 6
 	EFA_SOFT_FABRIC=another domains
 	same "$(shm_files)" ""

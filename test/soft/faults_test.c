@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The faults that a user can ask for. Each card has its own; card 0 has a short timeout. */
+/* The faults that a user can ask for. Each NIC has its own; NIC 0 has a short timeout. */
 
 #include "port.h"
 

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 
-/* Each test gets a port on card 0 that is aimed at one on card 1. */
+/* Each test gets a port on NIC 0 that is aimed at one on NIC 1. */
 static struct port a, b;
 
 static int open_ports(void **state)

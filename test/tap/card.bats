@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The tap against what a card does and the software device does not. See scenes.c.
+# The tap against what a NIC does and the software device does not. See scenes.c.
 
 load ../trace/common
 
@@ -43,7 +43,7 @@ listed() {
 	same "$(listed packet_error wr msg_id ah peer_qpn vendor)" "3 12 3 9 13,1 10 3 9 15"
 }
 
-@test "a batch spans calls, and only what the card took is recorded" {
+@test "a batch spans calls, and only what the NIC took is recorded" {
 	play batches
 	same "$(listed packet_send msg_id op)" "1 101,2 102,6 0,7 0"
 	same "$(listed packet_send seq)" 1,2,3,4
@@ -60,12 +60,12 @@ listed() {
 	same "$(count setup_qp)" 1
 }
 
-@test "a queue pair at the address of a closed card is not taken for that card" {
+@test "a queue pair at the address of a closed NIC is not taken for that NIC" {
 	play closed-card
 	same "$(events packet_send card qpn)" "1 5"
 }
 
-@test "32 cards with the same queue pair and handle numbers stay apart" {
+@test "32 NICs with the same queue pair and handle numbers stay apart" {
 	play cards
 	same "$(events setup_card card name software)" "$(seq 0 31 | sed 's/.*/& rdmap& 0/')"
 	same "$(events packet_error card ep)" "$(events packet_send card ep)"

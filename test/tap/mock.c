@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The scripted card. */
+/* The scripted NIC. */
 
 #include "mock.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A scripted card under the real tap. It behaves as libefa does where the
+ * A scripted NIC under the real tap. It behaves as libefa does where the
  * software device is more forgiving, and aborts if the tap reads what is not valid.
  */
 
@@ -33,9 +33,9 @@ struct mock_qp {
 	struct ibv_qp_ex qpx;
 	struct mock_card *card;
 	struct efa_tp_ledger *ledger;
-	/* What the card's posting calls return. */
+	/* What the NIC's posting calls return. */
 	int error;
-	/* Counts the calls of each of the card's two wr_send functions. */
+	/* Counts the calls of each of the NIC's two wr_send functions. */
 	int sends[2];
 };
 
@@ -45,7 +45,7 @@ struct entry {
 	uint8_t packet[64];
 };
 
-/* Where the card's address handle and all senders are. */
+/* Where the NIC's address handle and all senders are. */
 #define MOCK_AH 3
 #define MOCK_PEER_QPN 9
 

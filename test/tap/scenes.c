@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Usage: mock-card SCENE. Each scene is a thing that a card does; card.bats has its events. */
+/* Usage: mock-card SCENE. Each scene is a thing that a NIC does; card.bats has its events. */
 
 #include "mock.h"
 

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What a test needs of its device. The software device is set up to suit; a card may rule it out.
+# What a test needs of its device. The software device is set up to suit; a NIC may rule it out.
 #
 # scripts/check-hardware sets ON_CARD to `hardware`, or to `stand-in` for a rehearsal, and CARDS to
 # what test/bin/cards prints. Both processes of a test then share one node, with shm turned off.
 
 # needs_soft WHY
 needs_soft() {
-	[[ -z ${ON_CARD-} ]] || skip "not on a card: $1"
+	[[ -z ${ON_CARD-} ]] || skip "not on a NIC: $1"
 }
 
 # card_can WORD: see cards.c.
@@ -15,10 +15,10 @@ card_can() {
 }
 
 needs_card_that_can() {
-	card_can "$1" || skip "the card lacks: $1"
+	card_can "$1" || skip "the NIC lacks: $1"
 }
 
-# card_name INDEX: prints nothing if there is no such card.
+# card_name INDEX: prints nothing if there is no such NIC.
 card_name() {
 	if [[ -n ${ON_CARD-} ]]; then
 		awk -v line=$(($1 + 1)) 'NR == line { print $1 }' <<<"$CARDS"
@@ -33,7 +33,7 @@ is_software() {
 }
 
 use_two_cards() {
-	[[ -n $(card_name 1) ]] || skip "this node has one card"
+	[[ -n $(card_name 1) ]] || skip "this node has one NIC"
 	[[ -n ${ON_CARD-} ]] || export EFA_SOFT_CARDS=2
 }
 
@@ -45,7 +45,7 @@ use_shm() {
 	export EFA_SOFT_NODE=one FI_EFA_ENABLE_SHM_TRANSFER=1
 }
 
-# use_libfabric RELEASE: 2.1 or later. With a card, the machine's own has to do.
+# use_libfabric RELEASE: 2.1 or later. With a NIC, the machine's own has to do.
 use_libfabric() {
 	[[ -n ${ON_CARD-} ]] || use_libfabric2
 	printf '%s\n' "$1" "$(libfabric_version)" | sort -CV || skip "this needs libfabric $1"

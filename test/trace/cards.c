@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Prints a line for each EFA card: its name, its figures, and a word for each thing it can do. */
+/* Prints a line for each EFA NIC: its name, its figures, and a word for each thing it can do. */
 
 #include <stdio.h>
 

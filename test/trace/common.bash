@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# One daemon for each file of this folder, and one software fabric for each test.
+# One daemon for each file of this directory, and one software fabric for each test.
 
 load "$SOURCE/test/lib"
 load "$SOURCE/test/session"

@@ -38,7 +38,7 @@ setup() {
 	check_scenario -f efa-direct -q 3 -l -b messages
 }
 
-@test "the device writes with immediate data, on each of two cards" {
+@test "the device writes with immediate data, on each of two NICs" {
 	needs_card_that_can write
 	use_two_cards
 	check_scenario stripes

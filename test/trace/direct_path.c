@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * Preloaded before the software device, this gives libfabric the queue memory
- * that turns data path direct on. No card reads that memory.
+ * that turns data path direct on. No NIC reads that memory.
  */
 
 #include <stddef.h>

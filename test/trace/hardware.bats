@@ -1,25 +1,25 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# scripts/check-hardware, as far as it goes without a card.
+# scripts/check-hardware, as far as it goes without a NIC.
 
 load ../lib
 
 CHECK=("$SOURCE/scripts/check-hardware" --build "$BUILD")
 
-@test "without a card it says so, and tests nothing" {
+@test "without a NIC it says so, and tests nothing" {
 	SYSFS_PATH=$BATS_TEST_TMPDIR run -1 timeout 60 "${CHECK[@]}"
-	contains "$output" "this machine has no EFA card, so nothing was tested"
+	contains "$output" "this machine has no EFA NIC, so nothing was tested"
 	[[ $output != *passed* ]]
 }
 
-@test "it does not take a preloaded software device for the card that sysfs shows" {
+@test "it does not take a preloaded software device for the NIC that sysfs shows" {
 	export SYSFS_PATH=$BATS_TEST_TMPDIR
 	mkdir -p "$SYSFS_PATH"/{drivers/efa,class/infiniband/rdmap0s6/device}
 	ln -s "$SYSFS_PATH/drivers/efa" "$SYSFS_PATH/class/infiniband/rdmap0s6/device/driver"
 	run -1 timeout 60 env LD_PRELOAD="$(sanitizer_runtime)" "$BUILD/efa-trace" soft -- "${CHECK[@]}"
-	contains "$output" "the software device hides the cards"
+	contains "$output" "the software device hides the NICs"
 }
 
-@test "a rehearsal is labelled, follows what the card can do, and ends on its totals" {
+@test "a rehearsal is labelled, follows what the NIC can do, and ends on its totals" {
 	cd "$BATS_TEST_TMPDIR"
 	# bats would take a line that starts with the keyword for a test of this file.
 	sed 's/^TEST/@test/' >few.bats <<-'END'
@@ -42,9 +42,9 @@ CHECK=("$SOURCE/scripts/check-hardware" --build "$BUILD")
 	# The tests within start from a clean slate.
 	run -1 env -i PATH="$PWD:${PATH#"$BATS_LIBEXEC:"}" EFA_SOFT_RDMA=read timeout 200 \
 		"${CHECK[@]}" --rehearse few.bats 3>&-
-	contains "$output" "# skip the card lacks: write"
+	contains "$output" "# skip the NIC lacks: write"
 	contains "$output" $'MPI            mpirun (Open MPI) 4.0.0\ncard           efa_soft_0 part=0xefa2'
-	contains "$output" "A REHEARSAL on the software device: no card was tested."
+	contains "$output" "A REHEARSAL on the software device: no NIC was tested."
 	same "${lines[-1]}" "1 passed, 1 failed, 1 skipped"
 	same "$(<"$BUILD/hardware.log")" "$output"
 }

@@ -44,7 +44,7 @@ setup() {
 	touch "$JOURNAL.stopped"
 	wait $program || fail "$(<errors)"
 	stop_daemon
-	same "$(grep -v 'no EFA card' errors)" ""
+	same "$(grep -v 'no EFA NIC' errors)" ""
 	same "$(grep -c 'round trip' output)" 4
 	same "$(cat "$JOURNAL".[01])" "$(printf 'mine\n%.0s' {1..128})"
 	# The two that have closed theirs are traced too.

@@ -43,7 +43,7 @@ check_ranks() {
 	check_ranks 8 $((1 << 20))
 }
 
-@test "3 ranks on a card without RDMA" {
+@test "3 ranks on a NIC without RDMA" {
 	use_no_rdma
 	check_ranks 3 $((4 << 20))
 }

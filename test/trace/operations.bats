@@ -38,7 +38,7 @@ load common
 	same "$(events op_remote_write data | tally)" "4 0xBEEF"
 }
 
-@test "reads and writes on a card without RDMA" {
+@test "reads and writes on a NIC without RDMA" {
 	use_no_rdma
 	check_scenario rma
 	same "$(count 'packet_(read|write)')" 0
@@ -80,7 +80,7 @@ load common
 	same "$(events op_end peer | sort -u)" 0
 }
 
-@test "writes with immediate data, striped over two cards" {
+@test "writes with immediate data, striped over two NICs" {
 	use_two_cards
 	check_scenario stripes
 	same "$(events op_write ep | sort | uniq -c | awk '{ print $1 }' | tally)" "2 20"
@@ -118,7 +118,7 @@ check_fork() {
 	same "$(events setup_domain provider | tally)" "2 efa"
 }
 
-@test "packets that the card delays, reorders and loses" {
+@test "packets that the NIC delays, reorders and loses" {
 	needs_soft "it injects faults"
 	EFA_SOFT_FAULTS=reorder=2ms,loss=10% check_scenario messages
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# libfabric's tcp and shm providers, which need no card.
+# libfabric's tcp and shm providers, which need no NIC.
 # Runs on each libfabric.
 
 load common

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The client's known traffic, from `efa-trace record` to the answers. For a card above all.
+# The client's known traffic, from `efa-trace record` to the answers. For a NIC above all.
 
 load ../lib
 load ../session
@@ -20,7 +20,7 @@ ask() {
 # Twice, tagged and not: six variants at the smallest size, and four at each other.
 SENT="24,12 4000,8 30000,8 200000,8 2097152,8"
 
-@test "each message is joined exactly, and the card's counters are read" {
+@test "each message is joined exactly, and the NIC's counters are read" {
 	client record messages
 	same "$(ask "SELECT bytes, count(*) FROM messages WHERE basis = 'exact' GROUP BY 1")" "$SENT"
 	same "$(ask 'SELECT DISTINCT name, software FROM "efa:setup_card"')" "$(card_name 0),$(is_software)"
@@ -45,7 +45,7 @@ SENT="24,12 4000,8 30000,8 200000,8 2097152,8"
 	fi
 }
 
-@test "the card's queues fit the tap's tables" {
+@test "the NIC's queues fit the tap's tables" {
 	run -0 job soft "$BUILD/test/bin/cards"
 	[[ $output =~ send_queue=([0-9]+)\ receive_queue=([0-9]+) ]]
 	((BASH_REMATCH[1] <= 8192 && BASH_REMATCH[2] <= 32768))

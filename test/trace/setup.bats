@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The set-up events, and sessions that start late.
+# The setup events, and sessions that start late.
 # Runs on each libfabric.
 
 load common
@@ -15,7 +15,7 @@ set_up_is_told() {
 	same "$(events setup_endpoint type packets | sort -u)" "rdm headers"
 	same "$(events setup_queue format | sort -u)" tagged
 
-	# Each address table holds the other's endpoint, which is on a card and a queue pair.
+	# Each address vector holds the other's endpoint, which is on a NIC and a queue pair.
 	same "$(events setup_address address | sort -u)" "$(events setup_endpoint address | sort -u)"
 	same "$(events setup_endpoint address | sort -u | wc -l)" 2
 	local gid
@@ -42,7 +42,7 @@ finish() {
 	wait "$PROGRAM"
 }
 
-@test "a session that starts first is told the set-up once" {
+@test "a session that starts first is told the setup once" {
 	start_session
 	client run messages
 	stop_session
@@ -97,7 +97,7 @@ finish() {
 	END
 }
 
-@test "set-up calls that fail are recorded with their error" {
+@test "setup calls that fail are recorded with their error" {
 	needs_soft "it injects faults"
 	start_session
 	EFA_SOFT_FAULTS=max_qp=1,max_mr=12 FI_MR_CACHE_MAX_COUNT=0 run -0 client run limits

@@ -41,7 +41,7 @@ first_error() {
 	stop_session
 	trace_matches_journal
 	same "$(events packet_error kind=send vendor | grep -vx 10 | head -n 1)" "$2"
-	# libfabric 2 gives some of the card's codes numbers of its own.
+	# libfabric 2 gives some of the NIC's codes numbers of its own.
 	same "$(events op_error kind vendor | head -n 1)" "send $(sed -n 's/.*vendor status //p' output)"
 }
 

@@ -4,7 +4,7 @@
 load ../doctor/common
 load common
 
-export VIEWS="Overview,Timeline,Matrix,Latency by size,Cards,Events,Counts"
+export VIEWS="Overview,Timeline,Matrix,Latency by size,NICs,Events,Counts"
 
 @test "an Open MPI job, in every view" {
 	mpicc -O1 -o serial_mpi "$SOURCE/test/messages/serial_mpi.c"
@@ -12,7 +12,7 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,Cards,Events,Counts"
 	record --strict -o trace -- "${MPIRUN[@]}" -n 4 ./serial_mpi logs 16
 	page trace
 	contains "$(<told)" "software device) for a browser, with every detail"
-	TYPE=efa:op_send FIELD=seq passes everyView overview timeline slowest matrix latency cards histogram eventTable search counts
+	TYPE=efa:op_send FIELD=seq passes everyView overview timeline slowest matrix latency nics histogram eventTable search counts
 
 	page trace --ranks 0,3
 	RANKS=0,3 passes overview matrix
@@ -34,7 +34,7 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,Cards,Events,Counts"
 	IFS=, read -r id begin end < <(rows trace 'SELECT id, send_ns, recv_ns FROM messages WHERE src_rank = 3 ORDER BY send_ns LIMIT 1 OFFSET 50')
 	mv -- trace -trace
 	efa_trace view -o page.html --begin "@$begin" --end "@$end" -- -trace
-	same "$(in_page .folderWord)" ./-trace
+	same "$(in_page .directoryWord)" ./-trace
 	same "$(in_page '.detail.messages.rows | sort_by(.[2])[] | .[:3] | @csv')" \
 		"$(rows ./-trace "SELECT send_ns - $begin, latency_ns, id FROM messages WHERE send_ns <= $end AND recv_ns >= $begin ORDER BY id")"
 	same "$(in_page "[.detail.packets.rows[] | select(.[1] == $id)] | length")" "$(rows ./-trace "SELECT count(*) FROM packets WHERE message_id = $id")"

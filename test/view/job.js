@@ -33,11 +33,11 @@ export async function findings(viewer) {
 
 	await viewer.open();
 
-	const cards = await viewer.page.locator('.finding').allInnerTexts();
+	const nics = await viewer.page.locator('.finding').allInnerTexts();
 
 	assert.equal(all[0].severity, 'problem');
-	assert.equal(cards.length, all.length);
-	all.forEach(({ kind, summary, command }, i) => [kind, summary, command].forEach((text) => assert.ok(cards[i].includes(text), text)));
+	assert.equal(nics.length, all.length);
+	all.forEach(({ kind, summary, command }, i) => [kind, summary, command].forEach((text) => assert.ok(nics[i].includes(text), text)));
 	await viewer.click('Show the moment');
 
 	const { view, range = [0, span], selection } = await viewer.address();
@@ -130,14 +130,14 @@ export async function latency(viewer) {
 	assert.match(await viewer.text('#view'), /messages sent in the whole time/);
 }
 
-export async function cards(viewer) {
+export async function nics(viewer) {
 	for (const selection of [[0, span], laterHalf()]) {
 		const share = `max(end_ns - ZERO - max(begin_ns - ZERO, ${selection[0]}), 0) * 1.0 / (end_ns - begin_ns)`;
 		const expected = rows(`SELECT host, nic, sum(bytes * ${share}) FROM ops WHERE kind = 'send' GROUP BY 1, 2`);
 
-		await viewer.open({ view: 'cards', selection });
+		await viewer.open({ view: 'nics', selection });
 
-		const actual = await viewer.table('card');
+		const actual = await viewer.table('NIC');
 
 		assert.equal(actual.length, expected.length);
 		for (const [host, nic, bytes] of expected) near(actual.find((cells) => cells[0] === host && cells[1] === nic)[2], bytes, 1);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // Checks of the views of counters. RING is the ranks, rounds and bytes of the patient `ring`, in which
-// each rank has a card of its own number.
+// each rank has a NIC of its own number.
 
 import assert from 'node:assert/strict';
 import { near, reads, sameRows, valueOf } from './truth.js';
@@ -35,10 +35,10 @@ export async function countedRing(viewer) {
 
 	await show(viewer, 'Throughput');
 
-	const cards = await viewer.table('card');
+	const nics = await viewer.table('NIC');
 
-	sameRows(cards.map(([, name]) => name), ranks.map((rank) => `efa_soft_${rank}`));
-	for (const [, , sent, , received] of cards) [sent, received].forEach((bytes) => near(bytes, 2 * ROUNDS * BYTES, 1));
+	sameRows(nics.map(([, name]) => name), ranks.map((rank) => `efa_soft_${rank}`));
+	for (const [, , sent, , received] of nics) [sent, received].forEach((bytes) => near(bytes, 2 * ROUNDS * BYTES, 1));
 }
 
 // MESSAGES is how many the whole run had, of which the snapshot has forgotten some.

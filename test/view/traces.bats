@@ -48,17 +48,17 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 	VIEWS=Disks,Events,Counts passes everyView disks
 }
 
-@test "markup in a field, a name, a host or the folder stays text" {
-	script='</script><script>alert(1)</script>' image='<!--<script><img/src=x/onerror=alert(2)>' folder='<img src=x onerror=alert(3)>'
-	kernel_trace "$folder" '<u>host' <<-END
+@test "markup in a field, a name, a host or the directory stays text" {
+	script='</script><script>alert(1)</script>' image='<!--<script><img/src=x/onerror=alert(2)>' directory='<img src=x onerror=alert(3)>'
+	kernel_trace "$directory" '<u>host' <<-END
 		1000 0 irq_handler_entry irq=1 name=$script
 		1100 0 irq_handler_exit irq=1
 		1200 0 sched_switch next_tid=7 next_comm=<u>thread
 		1300 0 sched_process_exec tid=7 old_tid=7 filename=$image
 		1400 0 sched_switch prev_tid=7 prev_comm=<u>thread
 	END
-	page "$folder"
-	TEXTS=$(printf '%s\n' "$script" "$image" "$folder" '<u>host' '<u>thread') passes markup
+	page "$directory"
+	TEXTS=$(printf '%s\n' "$script" "$image" "$directory" '<u>host' '<u>thread') passes markup
 }
 
 @test "each trace of libfabric's own events gets a page with all of them, whatever the threads" {

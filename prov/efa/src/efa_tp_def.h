@@ -525,7 +525,7 @@ EFA_TP_SINGLE(packet_error, packet,
 	EFA_TP_ENUM(packet_type, type) EFA_TP_DEC(int32_t, msg_id) EFA_TP_FIELDS_ids
 	EFA_TP_DEC(uint8_t, status) EFA_TP_DEC(uint8_t, vendor))
 
-/* Set-up. The labels follow libfabric's enumerations. */
+/* Setup. The labels follow libfabric's enumerations. */
 
 #define EFA_TP_ARGS_process const struct efa_tp_process_info *, e
 EFA_TP_SINGLE(setup_process, process,

@@ -25,9 +25,9 @@ enum account_kind {
 	ACCOUNT_OP_FAILED,
 	ACCOUNT_PACKET_FAILED,
 	ACCOUNT_REFUSED,
-	/* A message never went to the card. The mark is its operation. */
+	/* A message never went to the NIC. The mark is its operation. */
 	ACCOUNT_HELD,
-	/* It registered memory again. The code is 1 where the provider did, with the card. */
+	/* It registered memory again. The code is 1 where the provider did, with the NIC. */
 	ACCOUNT_REGISTERED,
 	/* Of counters: an endpoint often received from it. The code is 1 where that took longer
 	 * than from others. */
@@ -45,7 +45,7 @@ struct entry {
 	uint8_t op_kind, type;
 	/* It never ended well; it went on when last heard of; it was of the application's work. */
 	bool is_unresolved, is_ongoing, is_work;
-	/* Of a failure or a delay: the process's card and the other's, or NULL. */
+	/* Of a failure or a delay: the process's NIC and the other's, or NULL. */
 	const char *nics[2];
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* nic_imbalance: how a host's traffic is spread over its cards. */
+/* nic_imbalance: how a host's traffic is spread over its NICs. */
 
 #include "config.h"
 
@@ -24,7 +24,7 @@ struct loads {
 	size_t count;
 };
 
-/* More cards shorten no other wait. */
+/* More NICs shorten no other wait. */
 static int64_t transfers_of(const struct subject *subject)
 {
 	int64_t total = 0;
@@ -57,7 +57,7 @@ static void add(struct doctor *doctor, struct loads *loads, const struct subject
 	load->waited = MAX(load->waited, MIN(subject->pace->waited, transfers_of(subject)));
 }
 
-/* Further cards help only processes that share one, and whose messages are long. */
+/* Further NICs help only processes that share one, and whose messages are long. */
 static void examine(struct doctor *doctor, const struct host *host, const struct loads *loads)
 {
 	size_t cards = MAX(host->cards, loads->count), busy = 0;
@@ -85,7 +85,7 @@ static void examine(struct doctor *doctor, const struct host *host, const struct
 	if (!finding)
 		return;
 	buffer_format(&finding->summary,
-		      "%zu of the host's %zu cards %s its traffic, and the rest idle.", busy, cards,
+		      "%zu of the host's %zu NICs %s its traffic, and the rest idle.", busy, cards,
 		      busy == 1 ? "carries" : "carry");
 	buffer_format(&finding->evidence, "%.64s moved %s of %s, for %s.", most->nic,
 		      text_size(most->bytes).text, text_size(bytes).text,
@@ -93,7 +93,7 @@ static void examine(struct doctor *doctor, const struct host *host, const struct
 	if (cost != NO_COST)
 		buffer_put(&finding->evidence, " The cost is an estimate.");
 	finding->advice =
-		"give each rank the card nearest to its CPU or GPU, or run a rank for each card";
+		"give each rank the NIC nearest to its CPU or GPU, or run a rank for each NIC";
 	detail_command(finding, "report", "--by nic");
 }
 

@@ -61,7 +61,7 @@ static void examine(struct doctor *doctor, struct subject *subject, const struct
 	buffer_put(&finding->evidence, "It was a ");
 	op_in_words(doctor->job, op, &finding->evidence);
 	buffer_put(&finding->evidence,
-		   is_held ? ". No packet of it has gone to the card." : ". It has not completed.");
+		   is_held ? ". No packet of it has gone to the NIC." : ". It has not completed.");
 	finding->advice = "post the last operation of each batch without FI_MORE";
 	if (finding->is_counted)
 		return detail_pending(finding, subject->process);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What shows of one card: straggler and retransmits. */
+/* What shows of one NIC: straggler and retransmits. */
 
 #include "config.h"
 
@@ -54,7 +54,7 @@ static struct cards cards_of(struct doctor *doctor)
 	return cards;
 }
 
-/* The median of the cards' best times for each size, or 0 where too few have sent such. */
+/* The median of the NICs' best times for each size, or 0 where too few have sent such. */
 static void find_norms(const struct cards *cards, int64_t norms[SIZES])
 {
 	int64_t *times = memory_zeros(cards->count + 1, sizeof(*times));
@@ -76,7 +76,7 @@ static int64_t within_job(const struct doctor *doctor, double time)
 	return (int64_t)MAX(0, MIN(time, (double)doctor->diagnosis->duration));
 }
 
-/* A busy host delays some messages. Only a slow card delays even the fastest. */
+/* A busy host delays some messages. Only a slow NIC delays even the fastest. */
 static void examine_speed(struct doctor *doctor, const struct card *card, const int64_t *norms)
 {
 	const struct speed *worst = NULL;
@@ -108,10 +108,10 @@ static void examine_speed(struct doctor *doctor, const struct card *card, const 
 			.nic = card->first->domain->nic, .time = NO_TIME, .cost = cost });
 	if (!finding)
 		return;
-	buffer_format(&finding->summary, "The card of %s is consistently slower than the others.",
+	buffer_format(&finding->summary, "The NIC of %s is consistently slower than the others.",
 		      NAME(finding->process));
 	buffer_format(&finding->evidence,
-		      "The fastest of its %s of up to %s took %s. The median card's took %s.",
+		      "The fastest of its %s of up to %s took %s. The median NIC's took %s.",
 		      COUNT(worst->count, doctor->is_counted ? "send" : "message"),
 		      text_size(UINT64_C(1) << MIN(2 * (worst - card->speeds), 63)).text,
 		      LONG(worst->least), LONG(norms[worst - card->speeds]));
@@ -153,9 +153,9 @@ static void examine_counters(struct doctor *doctor, const struct nic *nic, const
 	if (!finding)
 		return;
 	if (resent)
-		buffer_format(&finding->summary, "The card sent %s again", COUNT(resent, "packet"));
+		buffer_format(&finding->summary, "The NIC sent %s again", COUNT(resent, "packet"));
 	else
-		buffer_put(&finding->summary, "The card counted trouble");
+		buffer_put(&finding->summary, "The NIC counted trouble");
 	if (card)
 		buffer_format(&finding->summary, ", during %s",
 			      COUNT(card->operations, "operation"));
@@ -168,11 +168,11 @@ static void examine_counters(struct doctor *doctor, const struct nic *nic, const
 			      nic->rises[counter]);
 		separator = ", ";
 	}
-	buffer_put(&finding->evidence, ". A card counts for other jobs too.");
+	buffer_put(&finding->evidence, ". A NIC counts for other jobs too.");
 	if (cost != NO_COST)
 		buffer_put(&finding->evidence, " The cost is an estimate.");
 	finding->advice =
-		"keep the hosts in one placement group; if one card stands out, replace its host";
+		"keep the hosts in one placement group; if one NIC stands out, replace its host";
 	detail_query(finding, "* FROM nics", NULL, NULL);
 }
 

@@ -97,7 +97,7 @@ struct doctor {
 
 #define each_subject(subject, doctor) for_each(subject, (doctor)->subjects, (doctor)->count)
 
-/* Returns NULL for NULL, and for one that the set-up events lack. */
+/* Returns NULL for NULL, and for one that the setup events lack. */
 static inline struct subject *subject_of(const struct doctor *doctor, const struct process *process)
 {
 	return process ? doctor->by_number[process->number] : NULL;

@@ -82,7 +82,7 @@ static void examine_presence(struct doctor *doctor)
 			&finding->evidence,
 			"A chain of waiting cannot be followed through those, and their exits, lateness and errors do not show.");
 		finding->advice =
-			"copy every node's folder; if there is none, see whether those ranks started and opened libfabric";
+			"copy every node's directory; if there is none, see whether those ranks started and opened libfabric";
 	}
 	if (!job->process_count) {
 		finding = add(doctor, LACKS_PROCESSES, NULL);
@@ -110,7 +110,7 @@ static void examine_presence(struct doctor *doctor)
 		finding = host->lacks_setup ? add(doctor, LACKS_SETUP, host) : NULL;
 		if (!finding)
 			continue;
-		buffer_put(&finding->summary, "The snapshot may lack some set-up events.");
+		buffer_put(&finding->summary, "The snapshot may lack some setup events.");
 		buffer_put(&finding->evidence,
 			   "A wait for a peer whose address is missing cannot be followed.");
 		finding->advice = "record with a larger --buffer";
@@ -140,7 +140,7 @@ static void examine_level(struct doctor *doctor)
 			      COUNT(cut_short, "endpoint"));
 	finding->advice =
 		job->snapshot ?
-			"give doctor a snapshot's own folder, for the detail of that moment" :
+			"give doctor a snapshot's own directory, for the detail of that moment" :
 		job->is_limited ?
 			"give record a larger --max-size, which leaves room for the last moments" :
 			"add --flight for the last moments in full, or record with --level ops";
@@ -148,7 +148,7 @@ static void examine_level(struct doctor *doctor)
 }
 
 #define UNCHECKED_PACKETS "receivers that were not ready, and unread errors, without packets"
-#define UNCHECKED_RETRANSMITS "retransmits, without the cards' counters"
+#define UNCHECKED_RETRANSMITS "retransmits, without the NICs' counters"
 
 static void list_unchecked(const struct doctor *doctor, struct names *unchecked)
 {

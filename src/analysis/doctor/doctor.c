@@ -129,7 +129,7 @@ static void examine_both(struct doctor *of_events, struct doctor *of_counters)
 	const struct diagnosis *diagnosis = of_events->diagnosis;
 	const struct account **accounts;
 
-	/* Each holds a card's whole run against its traffic. */
+	/* Each holds a NIC's whole run against its traffic. */
 	of_events->least_gravity[RETRANSMITS] = of_events->least_gravity[NIC_IMBALANCE] = GRAVITIES;
 	examine_all(of_events);
 	for_each(finding, diagnosis->findings, diagnosis->count) {

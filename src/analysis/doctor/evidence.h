@@ -94,7 +94,7 @@ static inline unsigned int speed_size(uint64_t bytes)
 void speed_add(struct speed *speed, const struct speed *part);
 void speeds_add(struct index *speeds, const struct speed *part);
 
-/* What a process had registered when its set-up first failed. */
+/* What a process had registered when its setup first failed. */
 struct holding {
 	uint64_t regions, bytes;
 };
@@ -129,7 +129,7 @@ void evidence_merge(struct evidence *evidence, struct index *accounts, struct in
 
 /* traced.c: runs the model. */
 void traced_gather(struct evidence *evidence, struct model *model);
-/* counted.c: the same from counters. The leader completes it with what the set-up events tell. */
+/* counted.c: the same from counters. The leader completes it with what the setup events tell. */
 void counted_gather(struct evidence *evidence, struct model *model);
 void counted_complete(struct evidence *evidence, const struct evidence *of_events);
 /* dossier.c: brings that of all members to the leader. */

@@ -53,7 +53,7 @@ static void tell_reading(struct doctor *doctor, const struct account *account, s
 				  ". The application never read an error for that.");
 }
 
-/* A card that is cut off fails both ways, so the one in most failures is taken to be it. */
+/* A NIC that is cut off fails both ways, so the one in most failures is taken to be it. */
 static void tell_of_silence(struct doctor *doctor, const struct account *account,
 			    const size_t *failures)
 {

@@ -91,7 +91,7 @@ static struct finding *add(struct doctor *doctor, const struct subject *subject,
 	buffer_format(&finding->summary, "%s is consistently later than the others.",
 		      NAME(subject->process));
 	finding->advice =
-		"balance the work, and check its CPU, GPU and card; `record --level ops` tells which is slow";
+		"balance the work, and check its CPU, GPU and NIC; `record --level ops` tells which is slow";
 	detail_command(finding, "report", "--by peer");
 	return finding;
 }

@@ -21,15 +21,15 @@ static const struct {
 	const char *calls, *limit, *advice;
 } resources[] = {
 	[RESOURCE_MEMORY] = { "fi_mr_reg ibv_reg_mr ibv_reg_dmabuf_mr",
-			      "the limit on locked memory, or the card's on registrations",
+			      "the limit on locked memory, or the NIC's on registrations",
 			      "set ulimit -l unlimited for the job, and register fewer or smaller buffers" },
 	[RESOURCE_QUEUE_PAIR] = { "fi_endpoint fi_enable",
-				  "the card's limit on queue pairs, or the one on locked memory",
-				  "open fewer endpoints on each card (ibv_devinfo -v gives max_qp), and set ulimit -l unlimited" },
-	[RESOURCE_QUEUE] = { "fi_cq_open", "the card's limit on the size or number of queues",
-			     "ask for fewer or shorter queues (ibv_devinfo -v gives max_cq and max_cqe)" },
+				  "the NIC's limit on queue pairs, or the one on locked memory",
+				  "open fewer endpoints on each NIC (ibv_devinfo -v gives max_qp), and set ulimit -l unlimited" },
+	[RESOURCE_QUEUE] = { "fi_cq_open", "the NIC's limit on the size or number of CQs",
+			     "ask for fewer or shorter CQs (ibv_devinfo -v gives max_cq and max_cqe)" },
 	[RESOURCE_ADDRESS] = { "fi_av_insert ibv_create_ah",
-			       "the card's limit on address handles, unless the address was not valid",
+			       "the NIC's limit on address handles, unless the address was not valid",
 			       "check that each peer's address is of EFA, and of a host in the same subnet" },
 	[RESOURCE_OTHER] = { "", NULL, "run with FI_LOG_LEVEL=warn for libfabric's own account" },
 };

@@ -258,7 +258,7 @@ static void note_holding(struct evidence *evidence, const struct process *proces
 	holding->bytes += region->bytes;
 }
 
-/* One that is never closed is no churn: a buffer is registered once for each card. */
+/* One that is never closed is no churn: a buffer is registered once for each NIC. */
 static void take_region(void *arg, const struct region *region)
 {
 	const struct process *process = region->domain->process;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Work that is stuck on its way: no_progress where a side does not poll, or a silent card. */
+/* Work that is stuck on its way: no_progress where a side does not poll, or a silent NIC. */
 
 #include "config.h"
 
@@ -119,7 +119,7 @@ static struct finding *add_silence(struct doctor *doctor, struct subject *sender
 	return finding;
 }
 
-/* A snapshot may have forgotten the arrival, and so needs the send to be pending. The card may try
+/* A snapshot may have forgotten the arrival, and so needs the send to be pending. The NIC may try
  * for longer than the job lasted. */
 void examine_undelivered(struct doctor *doctor, const struct letter *letter)
 {

@@ -10,8 +10,8 @@
 		"let the security group allow all traffic to and from itself, and keep the " \
 		"hosts in one subnet",                                                       \
 		true
-#define LOST                                                                                      \
-	PEER_LOST, BLAME_NETWORK, "check that its host is up, and read dmesg there for the card", \
+#define LOST                                                                                     \
+	PEER_LOST, BLAME_NETWORK, "check that its host is up, and read dmesg there for the NIC", \
 		true
 #define GONE                                 \
 	COMPLETION_ERROR, BLAME_APPLICATION, \
@@ -28,16 +28,16 @@
 static const struct meaning meanings[] = {
 	{ VENDOR_FLUSHED, "it was flushed from a queue that was closing or had failed", MISUSE("look for an earlier error, and finish all transfers before closing") },
 	{ 2, "the queue pair had an internal error", OF_CARD },
-	{ 3, "the card does not support this operation", LIMIT("use an instance type that has RDMA, or set FI_EFA_USE_DEVICE_RDMA=0") },
+	{ 3, "the NIC does not support this operation", LIMIT("use an instance type that has RDMA, or set FI_EFA_USE_DEVICE_RDMA=0") },
 	{ 4, "the address handle is not valid", MISUSE("keep the peer's address inserted until its operations have ended") },
 	{ 5, "the local buffer is not registered, or not under this key", MISUSE("pass the descriptor of a region that covers the buffer, and keep it open") },
-	{ 6, "the message is too long for the card or the buffer", MISUSE("keep within the endpoint's max_msg_size, and the receive's length") },
+	{ 6, "the message is too long for the NIC or the buffer", MISUSE("keep within the endpoint's max_msg_size, and the receive's length") },
 	{ 7, "the remote address or key is not valid", CHECK_REMOTE },
 	{ 8, "the peer reset the connection", GONE },
 	{ 9, "the peer's queue pair does not exist", GONE },
 	{ VENDOR_NOT_READY, "the receiver had no buffer ready", RNR_STORM, BLAME_APPLICATION, "have the receiver poll and post receives sooner, or raise FI_EFA_RX_SIZE", false },
 	{ VENDOR_TOO_SHORT, "the receiver's buffer is too short", MISUSE("post receives as long as the longest message") },
-	{ 12, "the peer's card gave an unexpected status", OF_CARD },
+	{ 12, "the peer's NIC gave an unexpected status", OF_CARD },
 	{ VENDOR_LOST, "the peer stopped answering", LOST },
 	{ 14, "the peer does not know this sender", COMPLETION_ERROR, BLAME_APPLICATION, "have the peer insert this sender's address first", true },
 	{ VENDOR_UNREACHABLE, "the peer never answered", UNREACHABLE },
@@ -48,7 +48,7 @@ static const struct meaning meanings[] = {
 	{ 4111, "the remote address is not in a registered region", CHECK_REMOTE },
 	{ 4113, "libfabric could not send its handshake", OF_CARD },
 	{ 4124, "the peer stopped answering", LOST },
-	{ 4126, "the peer's card answered, but its process sent no handshake", GONE },
+	{ 4126, "the peer's NIC answered, but its process sent no handshake", GONE },
 	{ 4127, "the peer aborted the transfer", GONE },
 };
 /* clang-format on */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What EFA's vendor codes mean: the card's, and from 4096 on libfabric's own. */
+/* What EFA's vendor codes mean: the NIC's, and from 4096 on libfabric's own. */
 
 #ifndef DOCTOR_VENDOR_H
 #define DOCTOR_VENDOR_H

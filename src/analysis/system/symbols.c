@@ -17,7 +17,7 @@
 
 #include "base/text.h"
 
-#define DEBUG_FOLDER "/usr/lib/debug/.build-id"
+#define DEBUG_DIRECTORY "/usr/lib/debug/.build-id"
 
 struct build_id build_id_of(const uint8_t *bytes, size_t count)
 {
@@ -59,7 +59,7 @@ find_debug_file(Dwfl_Module *module, void **data __attribute__((unused)),
 		GElf_Word crc __attribute__((unused)), char **found __attribute__((unused)))
 {
 	struct build_id id = id_of_module(module);
-	char *path = text_format(DEBUG_FOLDER "/%.2s/%s.debug", id.text, id.text + 2);
+	char *path = text_format(DEBUG_DIRECTORY "/%.2s/%s.debug", id.text, id.text + 2);
 	int fd;
 
 	open_regular(path, &fd);

@@ -24,10 +24,10 @@ const drawStrip = openStrip(part('#strip')), refillDetails = refiller(part('asid
 let current;
 
 function fillHeader() {
-	const { job, folder, ranks, warnings } = data;
+	const { job, directory, ranks, warnings } = data;
 
-	document.title = `${folder} \u2013 efa-trace`;
-	fill(part('#title'), folder, ranks && `, ranks ${ranks}`, data.isPart > 0 && `, from ${momentText(0)} to ${momentText(data.span)}`,
+	document.title = `${directory} \u2013 efa-trace`;
+	fill(part('#title'), directory, ranks && `, ranks ${ranks}`, data.isPart > 0 && `, from ${momentText(0)} to ${momentText(data.span)}`,
 		data.events.choice !== '' && ', only the events that --where or --event chose', warnings > 0 && el('span', 'remark', ` (read with ${counted(warnings, 'warning')}, which efa-trace printed)`));
 	part('header b').title = `Version ${data.version}`;
 	if (job?.device) Object.assign(part('#device'), { textContent: job.isSoftware ? 'software device' : 'device unknown', title: job.device });

@@ -215,11 +215,11 @@ static int guarded_shutdown(int fd, int how)
 /* LTTng has connected before we run. It calls back under its lock, so no change is missed. */
 static void note_those_open(void)
 {
-	DIR *folder = opendir("/proc/self/fd");
+	DIR *directory = opendir("/proc/self/fd");
 
-	if (!folder)
+	if (!directory)
 		return;
-	for (struct dirent *entry; (entry = readdir(folder));) {
+	for (struct dirent *entry; (entry = readdir(directory));) {
 		int fd = (int)strtol(entry->d_name, NULL, 10);
 
 		if (fd > STDERR_FILENO) {
@@ -227,7 +227,7 @@ static void note_those_open(void)
 			lttng_ust_safe_close_fd(fd, forget);
 		}
 	}
-	closedir(folder);
+	closedir(directory);
 }
 
 void efa_tp_descriptors_guard(void)

@@ -16,7 +16,7 @@
 #elif defined(__aarch64__)
 #define IS_IMPORT(type) ((type) == R_AARCH64_JUMP_SLOT || (type) == R_AARCH64_GLOB_DAT)
 #else
-/* No machine with an EFA card is of another kind. */
+/* No machine with an EFA NIC is of another kind. */
 #define IS_IMPORT(type) false
 #endif
 

@@ -38,7 +38,7 @@ static inline void *efa_tp_map_get(struct efa_tp_map *map, uint64_t key)
 	return cell ? atomic_load_explicit(&cell->value, memory_order_acquire) : NULL;
 }
 
-/* Under the set-up lock. Adding fails only for lack of memory. */
+/* Under the setup lock. Adding fails only for lack of memory. */
 bool efa_tp_map_put(struct efa_tp_map *map, uint64_t key, void *value);
 void *efa_tp_map_take(struct efa_tp_map *map, uint64_t key);
 

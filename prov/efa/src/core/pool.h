@@ -14,7 +14,7 @@
 
 #define EFA_TP_CACHE_LINE 64
 
-/* The first member of a pooled object, and the head of its pool. Under the set-up lock. */
+/* The first member of a pooled object, and the head of its pool. Under the setup lock. */
 struct efa_tp_pool {
 	struct efa_tp_pool *next;
 };

@@ -31,7 +31,7 @@ struct trouble {
 
 __thread struct efa_tp_call efa_tp_call __attribute__((tls_model("initial-exec")));
 
-/* Under the set-up lock. */
+/* Under the setup lock. */
 static struct {
 	struct efa_tp_record record;
 	struct efa_tp_process_info info;

@@ -12,13 +12,13 @@ void efa_tp_process_init(uint32_t libfabric_version, const void *code);
 /* Returns the process's ID, and announces the process if it is new. Not under the lock. */
 uint32_t efa_tp_process(void);
 
-/* A set-up call failed with the positive error `status`. `call` must be a literal. */
+/* A setup call failed with the positive error `status`. `call` must be a literal. */
 void efa_tp_failed(const char *call, int status, uint64_t size);
 
 /* The application carries on with something that we do not trace. `what` must be a literal. */
 void efa_tp_untraced(const char *what, int status);
 
-/* Whether a card, by its name, is the software device. */
+/* Whether a NIC, by its name, is the software device. */
 bool efa_tp_is_software(const char *card);
 
 #endif /* EFA_TP_PROCESS_H */

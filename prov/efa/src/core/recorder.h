@@ -9,7 +9,7 @@
 
 /*
  * Has the recorder add this process to its session, unless it has done so. LTTng
- * calls back meanwhile, so the set-up lock must not be held, here or below.
+ * calls back meanwhile, so the setup lock must not be held, here or below.
  */
 void efa_tp_recorder_join(void);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The list of set-up records, and its lock. */
+/* The list of setup records, and its lock. */
 
 #include "core/setup.h"
 

@@ -44,7 +44,7 @@ void efa_tp_records_repeat(void);
 extern atomic_bool efa_tp_setup_enabled;
 void efa_tp_setup_toggled(void);
 
-/* For hot paths: catches set-up events that were enabled in a session that was already running. */
+/* For hot paths: catches setup events that were enabled in a session that was already running. */
 static inline void efa_tp_setup_watch(void)
 {
 	if (efa_tp_unlikely(!efa_tracepoint_enabled(setup_process) ==

@@ -16,7 +16,7 @@
 #define SHARED_MAX 1024
 #define TALLIES_MAX 2048
 
-/* Under the set-up lock. Not on the heap, of which a forked child may lack pages. */
+/* Under the setup lock. Not on the heap, of which a forked child may lack pages. */
 static struct efa_tp_pending *shared[SHARED_MAX];
 static struct tally_place {
 	struct efa_tp_tally *at;
@@ -37,7 +37,7 @@ static void *map(void *at, size_t size, int fd)
 	return table == MAP_FAILED ? NULL : table;
 }
 
-/* Under the set-up lock. Returns the place that holds `table`, or NULL. */
+/* Under the setup lock. Returns the place that holds `table`, or NULL. */
 static struct efa_tp_pending **place_of(const struct efa_tp_pending *table)
 {
 	for (size_t i = 0; i < SHARED_MAX; i++)
@@ -70,7 +70,7 @@ struct efa_tp_pending *efa_tp_shared_table(void)
 		table = share();
 		if (table)
 			return table;
-		efa_tp_untraced("a queue's pending operations, in snapshots and counters", ENOMEM);
+		efa_tp_untraced("a CQ's pending operations, in snapshots and counters", ENOMEM);
 	}
 	return map(NULL, sizeof(*table), -1);
 }
@@ -88,14 +88,14 @@ void efa_tp_shared_table_free(struct efa_tp_pending *table)
 	efa_tp_unlock();
 }
 
-/* Under the set-up lock. If this fails, the address may go to another, and is not ours again. */
+/* Under the setup lock. If this fails, the address may go to another, and is not ours again. */
 static void remap_tally(struct tally_place *place, int fd)
 {
 	place->at = map(place->at, sizeof(*place->at), fd);
 	place->open = place->at && fd >= 0;
 }
 
-/* Under the set-up lock. */
+/* Under the setup lock. */
 static struct efa_tp_tally *map_tally(int fd)
 {
 	for (struct tally_place *place = tallies; place < tallies + TALLIES_MAX; place++) {
@@ -122,7 +122,7 @@ struct efa_tp_tally *efa_tp_shared_tally(uint32_t id, const struct efa_tp_domain
 		close(fd);
 	}
 	if (!tally)
-		efa_tp_untraced("the counters of an endpoint or a queue", ENOMEM);
+		efa_tp_untraced("the counters of an endpoint or a CQ", ENOMEM);
 	return tally;
 }
 

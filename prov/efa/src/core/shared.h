@@ -16,7 +16,7 @@ struct efa_tp_tally *efa_tp_shared_tally(uint32_t id, const struct efa_tp_domain
 /* Its memory stays, for a thread that is still counting. */
 void efa_tp_shared_tally_close(struct efa_tp_tally *tally);
 
-/* Under the set-up lock, in a forked child: its tables and tallies become its own, and empty. */
+/* Under the setup lock, in a forked child: its tables and tallies become its own, and empty. */
 void efa_tp_shared_forget(void);
 
 #endif /* EFA_TP_SHARED_H */

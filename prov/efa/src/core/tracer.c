@@ -89,7 +89,7 @@ void efa_tp_tracer_after_fork(bool child)
 	errno = saved_errno;
 }
 
-/* A folder has two links, and one more for each folder in it. */
+/* A directory has two links, and one more for each directory in it. */
 static bool has_one_thread(void)
 {
 	struct stat tasks;

@@ -17,7 +17,7 @@ struct av {
 	struct efa_tp_record record;
 	struct efa_tp_domain *domain;
 	uint32_t id;
-	/* By index, under the set-up lock. */
+	/* By index, under the setup lock. */
 	struct address **addresses;
 	size_t capacity;
 };
@@ -42,7 +42,7 @@ void efa_tp_address_text(struct fid_av *av, const void *address, char text[EFA_T
 	text[EFA_TP_NAME_SIZE - 1] = '\0';
 }
 
-/* Under the set-up lock. */
+/* Under the setup lock. */
 static bool make_room(struct av *av, uint32_t peer)
 {
 	size_t capacity = 2 * ((size_t)peer + 1);
@@ -129,7 +129,7 @@ static int inserted(const struct insertion *insertion, struct fid_av *fid, int r
 		}
 	}
 	if (kept < ret)
-		efa_tp_untraced("some entries of an address table", 0);
+		efa_tp_untraced("some entries of an address vector", 0);
 	if (ret < 0 || (size_t)ret < insertion->count)
 		efa_tp_failed("fi_av_insert", ret < 0 ? -ret : FI_EADDRNOTAVAIL, insertion->count);
 	free(insertion->own);
@@ -230,12 +230,12 @@ void efa_tp_av_open(struct efa_tp_domain *domain, struct fid_av *fid, const stru
 	if (attr && attr->flags & FI_AV_USER_ID)
 		domain->user_ids = true;
 	if (attr && attr->flags & FI_EVENT) {
-		efa_tp_untraced("an address table that fills asynchronously", FI_ENOSYS);
+		efa_tp_untraced("an address vector that fills asynchronously", FI_ENOSYS);
 		return;
 	}
 	av = calloc(1, sizeof(*av));
 	if (!av) {
-		efa_tp_untraced("an address table", FI_ENOMEM);
+		efa_tp_untraced("an address vector", FI_ENOMEM);
 		return;
 	}
 	av->domain = domain;

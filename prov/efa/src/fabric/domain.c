@@ -161,7 +161,7 @@ static void describe(struct efa_tp_domain *domain, const struct fi_provider *pro
 		.name = keep(domain->name, info->domain_attr ? info->domain_attr->name : NULL),
 		.nic = keep(domain->nic, nic ? nic->name : NULL),
 	};
-	/* An EFA domain is named after its card. */
+	/* An EFA domain is named after its NIC. */
 	domain->info.software = efa_tp_is_software(domain->name);
 	domain->efa = !strcmp(provider->name, "efa");
 	domain->efa_direct = domain->efa && !strcmp(domain->fabric, "efa-direct");

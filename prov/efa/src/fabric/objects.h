@@ -26,7 +26,7 @@
 #include "fabric/tally.h"
 #include "fabric/wait.h"
 
-/* Enough for the text of an address, and for the names of providers and cards. */
+/* Enough for the text of an address, and for the names of providers and NICs. */
 #define EFA_TP_NAME_SIZE 128
 
 struct efa_tp_domain {
@@ -38,7 +38,7 @@ struct efa_tp_domain {
 	/* From its first counter on. It holds no operations, and tells the recorder of reads. */
 	struct efa_tp_pending *_Atomic counting;
 	bool efa, efa_direct;
-	/* The provider hands the context to the card, and takes none to mean no completion. */
+	/* The provider hands the context to the NIC, and takes none to mean no completion. */
 	bool needs_context;
 	/* fi_cq_readfrom() may return the application's own IDs in place of addresses. */
 	atomic_bool user_ids;
@@ -146,7 +146,7 @@ extern const struct fi_ops_tagged efa_tp_tagged_ops;
 extern const struct fi_ops_rma efa_tp_rma_ops;
 extern const struct fi_ops_atomic efa_tp_atomic_ops;
 
-/* An index into an address table, as events carry it. */
+/* An index into an address vector, as events carry it. */
 static inline uint32_t efa_tp_peer(fi_addr_t addr)
 {
 	return addr <= INT32_MAX ? addr : EFA_TP_NONE32;

@@ -32,7 +32,7 @@ struct kind {
 	struct efa_tp_table fid_ops;
 };
 
-/* Under the set-up lock: the newest region of each fid, and our copy of each table. */
+/* Under the setup lock: the newest region of each fid, and our copy of each table. */
 static struct efa_tp_map regions, kinds;
 static uint64_t region_count;
 
@@ -82,7 +82,7 @@ static int region_close(struct fid *fid)
 	return ret;
 }
 
-/* Under the set-up lock. */
+/* Under the setup lock. */
 static bool wrap(struct fid *fid)
 {
 	static const struct fi_ops fid_ops = { .size = sizeof(fid_ops), .close = region_close };

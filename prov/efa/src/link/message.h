@@ -36,7 +36,7 @@ enum efa_tp_message_type {
 	EFA_TP_JOIN,
 	/* It opened a domain of the provider `name`. `value` has EFA_TP_DOMAIN_* bits. */
 	EFA_TP_DOMAIN,
-	/* It uses the card `name`, with `text` its folder in sysfs. Answered after a sample. */
+	/* It uses the NIC `name`, with `text` its directory in sysfs. Answered after a sample. */
 	EFA_TP_CARD,
 	/* Data path direct hides an endpoint's packets. The recorder passes this to a wrapper. */
 	EFA_TP_HIDDEN,
@@ -44,7 +44,7 @@ enum efa_tp_message_type {
 	EFA_TP_TABLE,
 	/*
 	 * The same for a struct efa_tp_tally. `value` is the ID of the endpoint or queue,
-	 * `name` its card, and `text` the program.
+	 * `name` its NIC, and `text` the program.
 	 */
 	EFA_TP_TALLY,
 	/* It read its first error completion. */

@@ -22,7 +22,7 @@ static void emit_buffer(const struct efa_tp_qp *qp, const struct ibv_recv_wr *wr
 	efa_tp_work_emit(&work);
 }
 
-/* `refused` is the first request that the card did not take, or NULL. */
+/* `refused` is the first request that the NIC did not take, or NULL. */
 static EFA_TP_OUTLINE void buffers_posted(const struct efa_tp_qp *qp, const struct ibv_recv_wr *wr,
 					  const struct ibv_recv_wr *refused, uint32_t pushed)
 {

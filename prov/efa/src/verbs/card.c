@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Cards: one record for each ibv_context that the EFA provider uses. */
+/* NICs: one record for each ibv_context that the EFA provider uses. */
 
 #include <arpa/inet.h>
 #include <stdio.h>
@@ -9,7 +9,7 @@
 #include "core/tracer.h"
 #include "verbs/objects.h"
 
-/* Under the set-up lock. */
+/* Under the setup lock. */
 static uint8_t cards;
 
 static void announce(struct efa_tp_record *record)
@@ -17,7 +17,7 @@ static void announce(struct efa_tp_record *record)
 	efa_tracepoint(setup_card, &efa_tp_container(record, struct efa_tp_card, record)->info);
 }
 
-/* Under the set-up lock. It is never freed: the records of queue pairs and handles point to it. */
+/* Under the setup lock. It is never freed: the records of queue pairs and handles point to it. */
 static struct efa_tp_card *wrap(struct ibv_context *context, const union ibv_gid *gid)
 {
 	struct efa_tp_card *card = calloc(1, sizeof(*card));
@@ -57,7 +57,7 @@ struct efa_tp_card *efa_tp_card(struct ibv_context *context)
 
 	efa_tp_lock();
 	card = efa_tp_object(context) ?: wrap(context, &gid);
-	/* A forked child announces anew the cards that it inherited. */
+	/* A forked child announces anew the NICs that it inherited. */
 	is_new = card && card->info.process != process;
 	if (is_new) {
 		card->info.process = process;
@@ -70,7 +70,7 @@ struct efa_tp_card *efa_tp_card(struct ibv_context *context)
 	return card;
 }
 
-/* libfabric closes its cards as it is unloaded. The address may then go to any kind of object. */
+/* libfabric closes its NICs as it is unloaded. The address may then go to any kind of object. */
 int efa_tp_close_device(struct ibv_context *context)
 {
 	efa_tp_lock();

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Address handles: the number by which a card knows a peer's GID. */
+/* Address handles: the number by which a NIC knows a peer's GID. */
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -56,7 +56,7 @@ struct ibv_ah *efa_tp_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 		efa_tp_failed("ibv_create_ah", errno, EFA_TP_NONE64);
 		return NULL;
 	}
-	/* The query fails on the cards of other providers in the same library. */
+	/* The query fails on the NICs of other providers in the same library. */
 	if (efa_tp_verb(query_ah) && !efa_tp_verb(query_ah)(ah, &efa_attr, sizeof(efa_attr)) &&
 	    !remember(ah, efa_attr.ahn, &attr->grh.dgid))
 		efa_tp_untraced("an address handle", ENOMEM);

@@ -62,7 +62,7 @@ static const struct layout layouts[256] = {
 };
 /* clang-format on */
 
-/* The protocol is little-endian, as are the machines that have the card. */
+/* The protocol is little-endian, as are the machines that have the NIC. */
 static uint32_t word(const uint8_t *header, size_t offset)
 {
 	uint32_t value = EFA_TP_NONE32;

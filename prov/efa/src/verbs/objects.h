@@ -67,7 +67,7 @@ struct efa_tp_sent {
 	uint8_t kind, type;
 };
 
-/* A card's deepest send queue. */
+/* A NIC's deepest send queue. */
 #define EFA_TP_BATCH 8192
 
 struct efa_tp_qp {
@@ -83,7 +83,7 @@ struct efa_tp_qp {
 	/* Values of struct efa_tp_sent, and of receive buffers' addresses. */
 	struct efa_tp_ring *sent, *buffers;
 
-	/* The posts that the card has not been given yet. The provider's lock guards them. */
+	/* The posts that the NIC has not been given yet. The provider's lock guards them. */
 	bool recording;
 	uint32_t batch_size;
 	struct efa_tp_work *batch;
@@ -92,7 +92,7 @@ struct efa_tp_qp {
 	struct ibv_qp_ex *extended, real;
 };
 
-/* A completion names its queue pair by number, and numbers are per card. */
+/* A completion names its queue pair by number, and numbers are per NIC. */
 extern struct efa_tp_map efa_tp_qp_numbers;
 
 static inline uint64_t efa_tp_qp_key(const struct ibv_context *context, uint16_t qpn)

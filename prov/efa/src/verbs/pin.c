@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Registrations that reach the card. Unlike the application's, they leave out
+ * Registrations that reach the NIC. Unlike the application's, they leave out
  * hits in libfabric's cache, and include what the provider registers by itself.
  */
 

@@ -5,7 +5,7 @@
 #include "verbs/header.h"
 #include "verbs/objects.h"
 
-/* What a completion has for slid when the card has no address handle for the sender. */
+/* What a completion has for slid when the NIC has no address handle for the sender. */
 #define UNKNOWN_SENDER 0xffff
 
 struct cq {
@@ -83,7 +83,7 @@ static EFA_TP_OUTLINE void report(struct ibv_cq_ex *cqx, const struct efa_tp_qp 
 		work.packet.kind = EFA_TP_RECV;
 		if (!cqx->status)
 			describe_received(cqx, &work, (const uint8_t *)buffer);
-		/* The card counts the room for a routing header, which nobody sent. */
+		/* The NIC counts the room for a routing header, which nobody sent. */
 		if (qp->datagram && work.packet.len >= sizeof(struct ibv_grh))
 			work.packet.len -= sizeof(struct ibv_grh);
 	}

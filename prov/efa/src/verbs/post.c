@@ -3,7 +3,7 @@
  * Posts to a send queue, through ibv_post_send() and the ibv_wr_*() calls.
  *
  * Requests are gathered in the queue pair's batch, and become events only once
- * the card has taken them. With FI_MORE a batch spans several libfabric calls.
+ * the NIC has taken them. With FI_MORE a batch spans several libfabric calls.
  */
 
 #include "core/tracer.h"
@@ -69,7 +69,7 @@ static uint32_t recorded(const struct efa_tp_qp *qp)
 	return qp->batch_size < EFA_TP_BATCH ? qp->batch_size : EFA_TP_BATCH;
 }
 
-/* Just before the card gets the batch. Returns how many requests went into the ring. */
+/* Just before the NIC gets the batch. Returns how many requests went into the ring. */
 static uint32_t submit(struct efa_tp_qp *qp)
 {
 	uint64_t now = efa_tp_now();
@@ -97,7 +97,7 @@ static uint32_t submit(struct efa_tp_qp *qp)
 	return pushed;
 }
 
-/* The card took the first `taken` requests of the batch. */
+/* The NIC took the first `taken` requests of the batch. */
 static void submitted(struct efa_tp_qp *qp, uint32_t pushed, uint32_t taken)
 {
 	if (pushed > taken)

@@ -28,7 +28,7 @@ static bool empty_ring(struct efa_tp_ring **ring, size_t value_size)
 	return true;
 }
 
-/* Under the set-up lock. A pooled record keeps its memory; pages cost nothing until used. */
+/* Under the setup lock. A pooled record keeps its memory; pages cost nothing until used. */
 static struct efa_tp_qp *get_qp(void)
 {
 	struct efa_tp_qp *qp = efa_tp_pool_get(&qps, sizeof(*qp));

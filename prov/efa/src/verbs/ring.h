@@ -2,7 +2,7 @@
 /*
  * What we remember of each work request between its post and its completion.
  *
- * A card completes mostly in posting order, so a ring beats a hash table. One
+ * A NIC completes mostly in posting order, so a ring beats a hash table. One
  * thread may post while another polls; the provider serialises each side.
  */
 
@@ -13,7 +13,7 @@
 
 #include "core/base.h"
 
-/* The deepest queue of a card. */
+/* The deepest queue of a NIC. */
 #define EFA_TP_RING_SIZE 32768U
 
 /* A ring is larger than the inner caches, so each end fetches this many slots ahead. */
@@ -64,7 +64,7 @@ static inline bool efa_tp_ring_push(struct efa_tp_ring *ring, uint64_t wr_id, co
 	return true;
 }
 
-/* Takes back the newest entries, after the card refused them. */
+/* Takes back the newest entries, after the NIC refused them. */
 static inline void efa_tp_ring_withdraw(struct efa_tp_ring *ring, uint32_t count)
 {
 	uint32_t tail = efa_tp_load(&ring->tail);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The device tap: sees what the EFA provider posts to the card and polls from it.
+ * The device tap: sees what the EFA provider posts to the NIC and polls from it.
  *
  * It redirects the provider's imports from libibverbs and libefa, which reveals
  * each queue pair, and then swaps the function pointers of that queue pair, of
- * its completion queues and of its card.
+ * its completion queues and of its NIC.
  */
 
 #ifndef EFA_TP_TAP_H

@@ -32,7 +32,7 @@
  * @typedef {{kind: string, isProblem: number, isInferred: number, cause: string | null, lane: number | null, host: string | null,
  *   nic: string | null, processes: number, time: number | null, cost: number | null, summary: string, evidence: string,
  *   advice: string, command: string}} Finding
- * @typedef {{slowest: number[], lanes: Lane[], cards: {host: string, nic: string}[], activity: Series, sent: Series, received: Series,
+ * @typedef {{slowest: number[], lanes: Lane[], NICs: {host: string, nic: string}[], activity: Series, sent: Series, received: Series,
  *   block: number, matrix: Cell[], isSoftware: number, device: string | null, unjoined: number, caveats: string[], findings: Finding[],
  *   unchecked: string[], sizes: Size[], p50: number | null, p99: number | null, phases: {count: number, sum: number}[],
  *   totals?: Totals, totalSizes?: Total[], totalMatrix?: TotalCell[], totalSent?: Series, totalReceived?: Series}} Job
@@ -49,7 +49,7 @@
  *   losses: Series, lostEvents: number, lostPackets: number, choice: string}} Events `choice` is --event and --where as given, each after a space.
  * @typedef {{events: Event, ops: Op, messages: Message, packets: Packet, calls: Call, states: State, interrupts: Interrupt}} Rows
  * @typedef {{columns: string, rows: unknown[][]}} Table
- * @typedef {{version: string, folder: string, folderWord: string, ranks: string | null, isPart: number, zero: string, offset: number, span: number,
+ * @typedef {{version: string, directory: string, directoryWord: string, ranks: string | null, isPart: number, zero: string, offset: number, span: number,
  *   maxSize: number, moments: number[], warnings: number, events: Events, job?: Job, profile?: Profile, kernel?: Kernel,
  *   detail: Record<string, Table & Omit<Detail<never>, 'rows'>>}} Data
  */

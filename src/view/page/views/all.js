@@ -2,7 +2,7 @@
 // The views that this trace has data for.
 
 import { data } from '../core/data.js';
-import { cardsView } from './cards.js';
+import { nicsView } from './nics.js';
 import { controlFlowView } from './control-flow.js';
 import { countsView } from './counts.js';
 import { cpuView } from './cpu.js';
@@ -30,7 +30,7 @@ const hasOverview = job && (job.lanes.length > 1 || (job.findings.length && !pro
 /** @type {[string, [import('./view.js').View, unknown][]][]} */
 const ALL = [
 	['EFA', [[overviewView, hasOverview], [timelineView, hasAny(job?.activity)], [matrixView, job?.matrix.length],
-		[latencyView, job?.sizes.length], [cardsView, hasAny(job?.sent, job?.received)]]],
+		[latencyView, job?.sizes.length], [nicsView, hasAny(job?.sent, job?.received)]]],
 	['Totals', [[peersView, job?.totalMatrix?.length], [completionsView, job?.totalSizes?.length], [throughputView, hasAny(job?.totalSent, job?.totalReceived)]]],
 	['Functions', [flameChartView, flameGraphView, functionsView].map((view) => [view, profile?.functions.length])],
 	['Kernel', [[cpuView, hasAny(kernel?.running)], [controlFlowView, hasAny(kernel?.running)], [resourcesView, hasAny(kernel?.busy, kernel?.serving)],

@@ -88,6 +88,6 @@ export function messageDetails(message) {
 		...phasesOf(message),
 		...(data.kernel ? preemptionsOf(message, range) : []),
 		...packetsOf(message, range),
-		el('p', {}, el('code', {}, `efa-trace messages ${data.folderWord} --id ${message.id}`)),
+		el('p', {}, el('code', {}, `efa-trace messages ${data.directoryWord} --id ${message.id}`)),
 	];
 }

@@ -21,7 +21,7 @@ export function commandFor([from, to], ranks) {
 	const begin = from + data.offset > 0 ? ` --begin ${secondsText(Math.floor(from))}s` : '';
 
 	ranks ||= data.ranks ?? '';
-	return el('code', {}, `efa-trace view ${data.folderWord} -o detail.html${begin} --end ${secondsText(Math.ceil(to))}s${data.events.choice}${ranks && ` --ranks ${ranks}`}`);
+	return el('code', {}, `efa-trace view ${data.directoryWord} -o detail.html${begin} --end ${secondsText(Math.ceil(to))}s${data.events.choice}${ranks && ` --ranks ${ranks}`}`);
 }
 
 /** @param {keyof Rows} kind */

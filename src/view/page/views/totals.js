@@ -112,7 +112,7 @@ export const throughputView = {
 	open(root) {
 		const none = { width: 1, strips: [] };
 
-		return openFlows(root, 'card', job.cards.map(({ host, nic }, number) => ({ number, host, name: nic })),
+		return openFlows(root, 'NIC', job.nics.map(({ host, nic }, number) => ({ number, host, name: nic })),
 			[{ title: 'sent', source: { series: job.totalSent ?? none } }, { title: 'received', source: { series: job.totalReceived ?? none } }],
 			'readings of counters, each spread evenly over the time since the one before');
 	},

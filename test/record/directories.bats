@@ -13,14 +13,14 @@ next_command() {
 }
 
 @test "spaces, accents, quotes and a leading dash in DIR, and the next command can be pasted" {
-	for folder in "mes tracés/l'été \$(x) 100%s #1" -dash; do
+	for directory in "mes tracés/l'été \$(x) 100%s #1" -dash; do
 		rm -f "$JOURNAL"
-		record -o "$folder" -- "$CLIENT" messages "$JOURNAL"
-		read_trace "./$folder"
+		record -o "$directory" -- "$CLIENT" messages "$JOURNAL"
+		read_trace "./$directory"
 		trace_matches_journal
 		same "$(next_command | jq .processes)" 2
 
-		run -1 record -o "$folder" --flight -- sh -c '"$@"; exit 1' sh "$CLIENT" messages "$JOURNAL"
+		run -1 record -o "$directory" --flight -- sh -c '"$@"; exit 1' sh "$CLIENT" messages "$JOURNAL"
 		same "$(next_command | jq .processes)" 2
 	done
 }
@@ -67,7 +67,7 @@ ranks() {
 # Waits until $1 ranks have come, since ranks that never overlap need not share a recorder.
 BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; done' sh)
 
-@test "srun, and torchrun, whose runs all have the same name: each run gets one folder" {
+@test "srun, and torchrun, whose runs all have the same name: each run gets one directory" {
 	for run in "" .2; do
 		SLURM_JOB_ID=77 SLURM_STEP_ID=${run#.}0 SLURM_NTASKS=4 \
 			ranks 4 SLURM_PROCID "${RECORD[@]}" -o srun -- "${BARRIER[@]}" 4 "a$run"
@@ -75,13 +75,13 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 			ranks 4 RANK "${RECORD[@]}" -o torch -- "${BARRIER[@]}" 4 "b$run"
 	done
 	same "$(echo srun* torch*) $(wc -l <said)" "srun srun.2 torch torch.2 4"
-	for folder in srun srun.2 torch torch.2; do
-		read_trace "$folder"
+	for directory in srun srun.2 torch torch.2; do
+		read_trace "$directory"
 		same "$(count record_options) $(events record_status rank | sort | paste -sd,)" "1 0,1,2,3"
 	done
 }
 
-@test "a rank that starts after the others have ended still joins their folder" {
+@test "a rank that starts after the others have ended still joins their directory" {
 	for rank in 0 1; do
 		SLURM_PROCID=$rank SLURM_NTASKS=2 SLURM_JOB_ID=5 SLURM_STEP_ID=0 record -o trace -- "$CLIENT" messages "$JOURNAL"
 	done
@@ -138,7 +138,7 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 	said_once "from 4 processes" "in trace;"
 }
 
-@test "a folder that is removed under a running job is told of" {
+@test "a directory that is removed under a running job is told of" {
 	record -o trace -- rm -r trace
 	said_once "trace was moved or removed while the job ran"
 }

@@ -5,29 +5,29 @@
 load ../lib
 load cli
 
-# copy_to FOLDER: from here on, the test runs a copy of the build.
+# copy_to DIRECTORY: from here on, the test runs a copy of the build.
 copy_to() {
 	mkdir "$1"
 	(cd "$BUILD" && cp -a --parents efa-trace soft/.libs/*.so prov/efa/.libs/*.so* "$HERE/$1")
 	EFA_TRACE=$HERE/$1/efa-trace
 }
 
-# uses_copy FOLDER: the last command's loader took both libraries from there.
+# uses_copy DIRECTORY: the last command's loader took both libraries from there.
 uses_copy() {
 	contains "$output" "calling init: $HERE/$1/soft/.libs/libefa_soft.so"
 	contains "$output" "calling init: $HERE/$1/prov/efa/.libs/libefa_tp-fi.so"
 	contains "$output" "provider: efa"
 }
 
-@test "run works from folders with spaces and quotes" {
-	for folder in "two words" "it's" "a \"b\" 'c' \$d"; do
-		copy_to "$folder"
+@test "run works from directories with spaces and quotes" {
+	for directory in "two words" "it's" "a \"b\" 'c' \$d"; do
+		copy_to "$directory"
 		run -0 efa_trace run --soft -- env LD_DEBUG=files fi_info -p efa
-		uses_copy "$folder"
+		uses_copy "$directory"
 	done
 }
 
-@test "env works, twice, from a folder with spaces and quotes" {
+@test "env works, twice, from a directory with spaces and quotes" {
 	copy_to "it's \"my\" tree"
 	LD_LIBRARY_PATH=/mine run -0 hosted sh -ec '
 		eval "$("$0" env --soft)"; "$0" env --soft >once
@@ -44,7 +44,7 @@ uses_copy() {
 	same "$(EFA_TRACE=efa-trace PATH=$HERE/bin:$PATH seen LD_PRELOAD soft)" "$SOFT_DEVICE"
 }
 
-@test "a folder that no search path can name is refused" {
+@test "a directory that no search path can name is refused" {
 	copy_to a:b
 	for command in "soft touch ran" "run touch ran" env; do
 		# shellcheck disable=SC2086

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What each card sent and received. An operation's bytes are spread over its time.
+// What each NIC sent and received. An operation's bytes are spread over its time.
 
 import { overlapping } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
@@ -11,7 +11,7 @@ import { job } from './job.js';
  * @param {'source' | 'target'} end
  * @returns {import('../core/sums.js').Source}
  */
-function cardSource(series, end) {
+function nicSource(series, end) {
 	return {
 		series,
 		kind: 'ops',
@@ -22,11 +22,11 @@ function cardSource(series, end) {
 }
 
 /** @type {import('./view.js').View} */
-export const cardsView = {
-	id: 'cards',
-	title: 'Cards',
+export const nicsView = {
+	id: 'nics',
+	title: 'NICs',
 	kind: 'ops',
 	sums: true,
-	open: (root) => openFlows(root, 'card', job.cards.map(({ host, nic }, number) => ({ number, host, name: nic })),
-		[{ title: 'sent', source: cardSource(job.sent, 'source') }, { title: 'received', source: cardSource(job.received, 'target') }]),
+	open: (root) => openFlows(root, 'NIC', job.nics.map(({ host, nic }, number) => ({ number, host, name: nic })),
+		[{ title: 'sent', source: nicSource(job.sent, 'source') }, { title: 'received', source: nicSource(job.received, 'target') }]),
 };

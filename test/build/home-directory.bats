@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# A --disable-tools build, on an LTTng-UST in a home folder that is on no search path.
+# A --disable-tools build, on an LTTng-UST in a home directory that is on no search path.
 
 load ../lib
 load ../session
@@ -32,18 +32,18 @@ uses_home_copy() {
 	done
 }
 
-@test "the probes are compiled with the home folder's headers" {
+@test "the probes are compiled with the home directory's headers" {
 	cat "$TREE"/prov/efa/src/.deps/*efa_tp.Plo >headers
 	same "$(grep -o '[^ ]*/lttng/[^ ]*\.h' headers | sed 's|/lttng/.*||' | sort -u)" \
 		"$HOME/tracer/include"
 }
 
-@test "the library loads the home folder's LTTng-UST, built or installed" {
+@test "the library loads the home directory's LTTng-UST, built or installed" {
 	uses_home_copy env LD_PRELOAD="$TREE/prov/efa/.libs/libefa_tp.so" true
 	uses_home_copy env LD_PRELOAD="$HOME/efa/lib/libefa_tp.so" true
 }
 
-@test "the plug-in loads the home folder's LTTng-UST, built or installed" {
+@test "the plug-in loads the home directory's LTTng-UST, built or installed" {
 	uses_home_copy env FI_HOOK=efa_tp FI_PROVIDER_PATH="$TREE/prov/efa/.libs" fi_info -l
 	uses_home_copy env FI_HOOK=efa_tp FI_PROVIDER_PATH="$HOME/efa/lib/libfabric" fi_info -l
 }

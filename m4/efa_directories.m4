@@ -1,5 +1,5 @@
 dnl SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-dnl The folders that configure is given: which names can work, and the ways from one to another.
+dnl The directories that configure is given: which names can work, and the ways from one to another.
 
 dnl EFA_ABSOLUTE(VARIABLE): also expands the tilde of --with-lttng=~/lttng, which no shell does.
 AC_DEFUN([EFA_ABSOLUTE], [AS_CASE([$$1],
@@ -7,14 +7,14 @@ AC_DEFUN([EFA_ABSOLUTE], [AS_CASE([$$1],
 	[/*], [],
 	[$1=`pwd`/$$1])])
 
-dnl EFA_CHECK_FLAG_FOLDER(FOLDER, OPTION)
-AC_DEFUN([EFA_CHECK_FLAG_FOLDER], [AS_CASE([$1], [*[[\ \	,:]]*],
+dnl EFA_CHECK_FLAG_DIRECTORY(DIRECTORY, OPTION)
+AC_DEFUN([EFA_CHECK_FLAG_DIRECTORY], [AS_CASE([$1], [*[[\ \	,:]]*],
 	[AC_MSG_ERROR([compiler flags cannot name '$1': give $2 a link to it, with no space, comma or colon in its path])])])
 
-dnl EFA_CHECK_FOLDERS: sets efa_prefix, efa_libdir and so on to what make will take them for.
-AC_DEFUN([EFA_CHECK_FOLDERS], [
-# efa_folder NAME: the other folders' defaults are written in terms of these.
-efa_folder() {
+dnl EFA_CHECK_DIRECTORIES: sets efa_prefix, efa_libdir and so on to what make will take them for.
+AC_DEFUN([EFA_CHECK_DIRECTORIES], [
+# efa_directory NAME: the other directories' defaults are written in terms of these.
+efa_directory() {
 	eval "efa_value=\$$[]1"
 	AS_CASE([$[]1=$efa_value],
 		[prefix=NONE], [efa_value=$ac_default_prefix],
@@ -27,7 +27,7 @@ efa_folder() {
 	eval "efa_$[]1=\$efa_value"
 }
 for efa_name in prefix exec_prefix bindir libdir includedir; do
-	efa_folder $efa_name
+	efa_directory $efa_name
 done
 ])
 
@@ -44,7 +44,7 @@ pc_prefix='${pcfiledir}'/`efa_way "$efa_libdir/pkgconfig" "$efa_prefix"`
 pc_libdir=`efa_way "$efa_prefix" "$efa_libdir" | sed 's/ /\\\\ /g'`
 pc_includedir=`efa_way "$efa_prefix" "$efa_includedir" | sed 's/ /\\\\ /g'`
 pc_rpath='-Wl,-rpath,${libdir}'
-# A package does not move, and the loader knows its folder.
+# A package does not move, and the loader knows its directory.
 AS_IF([test "$efa_prefix" = /usr], [pc_prefix=/usr pc_rpath=])
 
 pc_lttng_cflags=$LTTNG_CPPFLAGS
