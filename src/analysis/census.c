@@ -18,7 +18,7 @@ struct part {
 	int64_t first, last;
 	/* Each key is a layout's index above a pid. */
 	struct map processes;
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 static uint64_t process_key(size_t place, uint64_t pid)
@@ -80,17 +80,17 @@ static void name(struct census *census, const struct ctf_trace *trace, const str
 	census->last = part->last;
 }
 
-static void carry_part(struct wire *wire, void *arg)
+static void pack_part(struct packer *packer, void *arg)
 {
 	struct part *part = arg;
-	int64_t first = (int64_t)wire_number(wire, part->first),
-		last = (int64_t)wire_number(wire, part->last);
-	size_t count = wire_number(wire, part->processes.count);
-	uint64_t *keys = wire_items(wire, part->processes.keys, count, sizeof(*keys));
+	int64_t first = (int64_t)pack_number(packer, part->first),
+		last = (int64_t)pack_number(packer, part->last);
+	size_t count = pack_number(packer, part->processes.count);
+	uint64_t *keys = pack_items(packer, part->processes.keys, count, sizeof(*keys));
 
 	part->first = MIN(part->first, first);
 	part->last = MAX(part->last, last);
-	for (size_t i = 0; i < count && wire_reads(wire); i++)
+	for (size_t i = 0; i < count && is_unpacking(packer); i++)
 		map_add(&part->processes, keys[i]);
 }
 
@@ -110,21 +110,22 @@ void census_take(struct census *census, struct ctf_reading *reading, const struc
 	struct part *parts = memory_resize(NULL, reading->threads, sizeof(*parts));
 	struct ctf_origin *origins = ctf_origins(trace);
 
-	*census = (struct census){ .bytes = team_total(trace->team, trace->bytes),
-				   .streams = team_total(trace->team, trace->stream_count),
-				   .by_name = memory_zeros(trace->class_count, sizeof(uint64_t)),
-				   .by_host = memory_zeros(trace->layout_count, sizeof(uint64_t)) };
+	*census =
+		(struct census){ .bytes = comm_sum(trace->comm, trace->bytes),
+				 .streams = comm_sum(trace->comm, trace->stream_count),
+				 .by_name = memory_zalloc(trace->class_count, sizeof(uint64_t)),
+				 .by_host = memory_zalloc(trace->layout_count, sizeof(uint64_t)) };
 	for (unsigned int i = 0; i < reading->threads; i++)
 		parts[i] = (struct part){ filter, origins,
-					  memory_zeros(trace->class_count +
-							       CACHE_LINE / sizeof(uint64_t),
-						       sizeof(uint64_t)),
+					  memory_zalloc(trace->class_count +
+								CACHE_LINE / sizeof(uint64_t),
+							sizeof(uint64_t)),
 					  .first = INT64_MAX, .last = CTF_NO_TIME };
 	ctf_scan(reading, count_packet, parts, sizeof(*parts));
 	for (unsigned int i = 1; i < reading->threads; i++)
 		add_part(parts, &parts[i], trace->class_count);
-	team_sum(trace->team, parts->by_class, trace->class_count);
-	team_reduce(trace->team, NULL, carry_part, parts);
+	comm_allreduce_sum(trace->comm, parts->by_class, trace->class_count);
+	comm_reduce(trace->comm, NULL, pack_part, parts);
 	ctf_pool_losses(reading);
 	name(census, trace, parts);
 	for (unsigned int i = 0; i < reading->threads; i++) {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/carry.h"
 
 /* Below this, size makes no difference to a packet's time. */
@@ -66,14 +66,14 @@ static struct group *group_like(struct groups *groups, const uint64_t key[2],
 {
 	bool is_other = groups->has_others && key[0] == TAG_ONE && key[1] >= groups->others_from;
 	uint64_t a = is_other ? TAG_OTHERS : key[0], b = is_other ? 0 : key[1];
-	struct group *group = index_get(&groups->each, a, b);
+	struct group *group = hash_table_get(&groups->each, a, b);
 
 	if (!group) {
 		group = memory_resize(NULL, 1, sizeof(*group));
 		*group = (struct group){ { a, b }, from, to, .has_mpi_tag = true };
 		if (groups->by == BY_SIZE_AND_PROTOCOL)
-			group->phases = memory_zeros(PHASES, sizeof(*group->phases));
-		index_put(&groups->each, a, b, group);
+			group->phases = memory_zalloc(PHASES, sizeof(*group->phases));
+		hash_table_put(&groups->each, a, b, group);
 	}
 	return group;
 }
@@ -84,7 +84,7 @@ void group_merge(struct group *sum, const struct group *part)
 	sum->bytes += part->bytes;
 	durations_merge(&sum->latency, &part->latency);
 	if (part->phases && !sum->phases)
-		sum->phases = memory_zeros(PHASES, sizeof(*sum->phases));
+		sum->phases = memory_zalloc(PHASES, sizeof(*sum->phases));
 	for (enum phase phase = 0; phase < PHASES; phase++) {
 		sum->sums[phase].count += part->sums[phase].count;
 		sum->sums[phase].sum += part->sums[phase].sum;
@@ -122,7 +122,7 @@ static int by_key(const void *left, const void *right, void *arg)
 
 static struct group **sort(struct groups *groups)
 {
-	return index_sorted(&groups->each, by_key, &groups->by);
+	return hash_table_sorted(&groups->each, by_key, &groups->by);
 }
 
 /* The lowest tags of the whole are among the lowest of each part, so the result does not depend on
@@ -141,7 +141,7 @@ static void fold_tags(struct groups *groups)
 			groups->others_from = group->key[1];
 		}
 		if (groups->has_others && group->key[1] >= groups->others_from) {
-			index_take(&groups->each, TAG_ONE, group->key[1]);
+			hash_table_remove(&groups->each, TAG_ONE, group->key[1]);
 			group_merge(group_like(groups, group->key, group->from, group->to), group);
 			free_group(group);
 		}
@@ -187,43 +187,43 @@ void groups_merge(struct groups *groups, const struct groups *other)
 	const struct group *part;
 
 	merge_others(groups, other);
-	for (size_t at = 0; (part = index_next(&other->each, &at));)
+	for (size_t at = 0; (part = hash_table_next(&other->each, &at));)
 		group_merge(group_like(groups, part->key, part->from, part->to), part);
 }
 
-struct cargo {
+struct pack_context {
 	const struct job *job;
 	struct groups *groups;
 };
 
-static void carry_group(struct wire *wire, void *item, void *arg)
+static void pack_group(struct packer *packer, void *item, void *arg)
 {
-	const struct cargo *cargo = arg;
+	const struct pack_context *context = arg;
 	struct group *group = item;
 
-	carry_endpoint(wire, cargo->job, &group->from);
-	carry_endpoint(wire, cargo->job, &group->to);
-	durations_carry_within(wire, &group->latency);
-	if (group->phases && wire_reads(wire))
-		group->phases = memory_zeros(PHASES, sizeof(*group->phases));
+	pack_endpoint(packer, context->job, &group->from);
+	pack_endpoint(packer, context->job, &group->to);
+	durations_pack_pointers(packer, &group->latency);
+	if (group->phases && is_unpacking(packer))
+		group->phases = memory_zalloc(PHASES, sizeof(*group->phases));
 	for_each(phase, group->phases, PHASES) {
-		wire_copy(wire, *phase);
-		durations_carry_within(wire, phase);
+		pack_value(packer, *phase);
+		durations_pack_pointers(packer, phase);
 	}
-	if (wire_reads(wire)) {
-		group_merge(group_like(cargo->groups, group->key, group->from, group->to), group);
+	if (is_unpacking(packer)) {
+		group_merge(group_like(context->groups, group->key, group->from, group->to), group);
 		free(group->phases);
 	}
 }
 
-void groups_carry(struct wire *wire, const struct job *job, struct groups *groups)
+void groups_pack(struct packer *packer, const struct job *job, struct groups *groups)
 {
 	struct groups other = *groups;
 
-	wire_copy(wire, other);
+	pack_value(packer, other);
 	merge_others(groups, &other);
-	wire_index(wire, &groups->each, sizeof(struct group), carry_group,
-		   &(struct cargo){ job, groups });
+	pack_hash_table(packer, &groups->each, sizeof(struct group), pack_group,
+			&(struct pack_context){ job, groups });
 }
 
 struct group **groups_sorted(struct groups *groups)
@@ -235,5 +235,5 @@ struct group **groups_sorted(struct groups *groups)
 
 void groups_free(struct groups *groups)
 {
-	index_free(&groups->each, free_group);
+	hash_table_free(&groups->each, free_group);
 }

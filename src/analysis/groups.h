@@ -52,7 +52,7 @@ struct group {
 /* Starts as all zeros, but for `by`. */
 struct groups {
 	enum grouping by;
-	struct index each;
+	struct hash_table each;
 	/* Once there have been too many tags: the lowest that has no group. */
 	bool has_others;
 	uint64_t others_from;
@@ -62,7 +62,7 @@ void groups_add(struct groups *groups, const struct message *message);
 void groups_merge(struct groups *groups, const struct groups *other);
 
 /* Merges those that are read. */
-void groups_carry(struct wire *wire, const struct job *job, struct groups *groups);
+void groups_pack(struct packer *packer, const struct job *job, struct groups *groups);
 
 /* Returns them in the order of their keys, and then NULL, for the caller to free. */
 struct group **groups_sorted(struct groups *groups);

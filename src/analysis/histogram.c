@@ -51,9 +51,9 @@ static struct histogram_row *row_of(struct histogram *histogram, uint64_t key)
 						sizeof(*histogram->rows));
 		memmove(&histogram->rows[at + 1], &histogram->rows[at],
 			(count - at) * sizeof(*histogram->rows));
-		histogram->rows[at] =
-			(struct histogram_row){ key, 0,
-						memory_zeros(HISTOGRAM_BUCKETS, sizeof(uint64_t)) };
+		histogram->rows[at] = (struct histogram_row){
+			key, 0, memory_zalloc(HISTOGRAM_BUCKETS, sizeof(uint64_t))
+		};
 	}
 	histogram->latest_row = at;
 	return &histogram->rows[at];
@@ -141,22 +141,22 @@ void durations_merge(struct durations *durations, const struct durations *other)
 	}
 }
 
-void durations_carry_within(struct wire *wire, struct durations *durations)
+void durations_pack_pointers(struct packer *packer, struct durations *durations)
 {
 	struct histogram *histogram = &durations->histogram;
 
-	wire_array(wire, histogram->rows, histogram->row_count);
+	pack_array(packer, histogram->rows, histogram->row_count);
 	for_each(row, histogram->rows, histogram->row_count)
-		wire_array(wire, row->buckets, HISTOGRAM_BUCKETS);
+		pack_array(packer, row->buckets, HISTOGRAM_BUCKETS);
 }
 
-void durations_carry(struct wire *wire, struct durations *durations)
+void durations_pack(struct packer *packer, struct durations *durations)
 {
 	struct durations part = *durations;
 
-	wire_copy(wire, part);
-	durations_carry_within(wire, &part);
-	if (wire_reads(wire))
+	pack_value(packer, part);
+	durations_pack_pointers(packer, &part);
+	if (is_unpacking(packer))
 		durations_merge(durations, &part);
 }
 

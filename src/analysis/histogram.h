@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/wire.h"
+#include "base/pack.h"
 
 /* Each power of two has so many buckets. A bucket's middle is within 0.4% of all in it. */
 #define HISTOGRAM_BUCKETS 128
@@ -50,9 +50,9 @@ void durations_add(struct durations *durations, int64_t ns);
 void durations_merge(struct durations *durations, const struct durations *other);
 
 /* Carries what it points to, once it has been copied. What is read is in the wire's arena. */
-void durations_carry_within(struct wire *wire, struct durations *durations);
+void durations_pack_pointers(struct packer *packer, struct durations *durations);
 /* Carries all of it, and merges what is read. */
-void durations_carry(struct wire *wire, struct durations *durations);
+void durations_pack(struct packer *packer, struct durations *durations);
 
 /* There must be some. Below 256 ns, a percentile is exact. */
 int64_t durations_mean(const struct durations *durations);

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/carry.h"
 
 static void add(struct journey *journey, struct stage stage)
@@ -68,29 +68,29 @@ static int by_time(const void *left, const void *right)
 						     COMPARE(b->bytes, a->bytes);
 }
 
-static void carry_journey(struct wire *wire, void *arg)
+static void pack_journey(struct packer *packer, void *arg)
 {
 	struct journey *journey = arg;
 	const struct job *job = journey->job;
 
-	if (wire_number(wire, journey->is_joined)) {
+	if (pack_number(packer, journey->is_joined)) {
 		journey->is_joined = true;
-		wire_copy(wire, journey->message);
-		carry_within_message(wire, job, &journey->message);
+		pack_value(packer, journey->message);
+		pack_message_pointers(packer, job, &journey->message);
 	}
-	if (wire_number(wire, journey->send.number)) {
-		wire_copy(wire, journey->send);
-		carry_within_op(wire, job, &journey->send);
+	if (pack_number(packer, journey->send.number)) {
+		pack_value(packer, journey->send);
+		pack_op_pointers(packer, job, &journey->send);
 	}
-	for (size_t i = 0, count = wire_number(wire, journey->count); i < count; i++) {
+	for (size_t i = 0, count = pack_number(packer, journey->count); i < count; i++) {
 		struct stage *stage =
-			wire_reads(wire) ?
+			is_unpacking(packer) ?
 				arena_push(&journey->arena, journey->stages, journey->count) :
 				&journey->stages[i];
 
-		wire_copy(wire, *stage);
-		carry_endpoint(wire, job, &stage->endpoint);
-		carry_packet_name(wire, &stage->type);
+		pack_value(packer, *stage);
+		pack_endpoint(packer, job, &stage->endpoint);
+		pack_packet_name(packer, &stage->type);
 	}
 }
 
@@ -102,7 +102,7 @@ void journey_follow(struct journey *journey, struct model *model, uint64_t id)
 	model_run(model,
 		  &(struct sink){ .op = take_op, .packet = take_packet, .message = take_message },
 		  journey, 0, 1);
-	team_reduce(model->job.trace->team, NULL, carry_journey, journey);
+	comm_reduce(model->job.trace->comm, NULL, pack_journey, journey);
 	if (journey->is_joined) {
 		add_first_packet(journey, STAGE_POST, message->from, message->posted);
 		add_first_packet(journey, STAGE_POLL, message->to, message->arrived);

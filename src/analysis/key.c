@@ -17,7 +17,7 @@ static struct reference *read_name(struct key *key, const char **text)
 	return reference;
 }
 
-bool key_parse(struct key *key, const char *text, struct problem *problem)
+bool key_parse(struct key *key, const char *text, struct errmsg *errmsg)
 {
 	do {
 		struct key_part *part = arena_push(&key->arena, key->parts, key->count);
@@ -28,28 +28,28 @@ bool key_parse(struct key *key, const char *text, struct problem *problem)
 		text = *text == '=' ? text + 1 : start;
 		part->sides[1] = read_name(key, &text);
 		if (!part->sides[0] || !part->sides[1] || (*text && *text != ','))
-			return problem_set(
-				problem,
+			return errmsg_set(
+				errmsg,
 				"give fields such as vpid,wr_id, or msg_ctx=context for one with two names");
 	} while (*text++);
 	return true;
 }
 
 bool key_bind(struct key *key, int side, const struct ctf_trace *trace, const bool *classes,
-	      struct problem *problem)
+	      struct errmsg *errmsg)
 {
 	for (size_t i = 0; i < key->count; i++) {
 		struct reference *reference = key->parts[i].sides[side];
 
-		if (!reference_bind(reference, &key->arena, trace, classes, problem))
+		if (!reference_bind(reference, &key->arena, trace, classes, errmsg))
 			return false;
 		for (size_t j = 0; j < trace->class_count && !reference->part_count; j++) {
 			const struct ctf_field *field = reference->bindings[j].field;
 
 			if (field && (!classes || classes[j]) &&
 			    (field->type->kind == CTF_ARRAY || field->type->kind == CTF_STRUCT))
-				return problem_set(
-					problem,
+				return errmsg_set(
+					errmsg,
 					"the field '%s' of %s has parts: name those, as in %s%s",
 					field->name, trace->classes[j]->name, field->name,
 					field->type->kind == CTF_ARRAY ? "[0]" : ".member");
@@ -97,7 +97,7 @@ bool key_fingerprint(const struct key *key, int side, const struct ctf_event *ev
 /* Each value of a part that only the metadata gives must be that of one reader. */
 static bool part_names_reader(const struct key_part *part, const struct ctf_trace *trace)
 {
-	struct index readers = { 0 };
+	struct hash_table readers = { 0 };
 	bool names = true;
 
 	for (size_t i = 0; names && i < 2 * trace->class_count; i++) {
@@ -108,12 +108,12 @@ static bool part_names_reader(const struct key_part *part, const struct ctf_trac
 			names = false;
 			break;
 		}
-		other = index_put(&readers,
-				  hash_text(0, binding->constant.text, binding->constant.len), 0,
-				  (void *)layout);
+		other = hash_table_put(&readers,
+				       hash_text(0, binding->constant.text, binding->constant.len),
+				       0, (void *)layout);
 		names = !other || other->reader == layout->reader;
 	}
-	index_free(&readers, NULL);
+	hash_table_free(&readers, NULL);
 	return names;
 }
 

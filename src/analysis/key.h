@@ -21,11 +21,11 @@ struct fingerprint {
 };
 
 /* Free the key even if this fails. */
-bool key_parse(struct key *key, const char *text, struct problem *problem);
+bool key_parse(struct key *key, const char *text, struct errmsg *errmsg);
 
 /* `classes` is by class index, or NULL for all. */
 bool key_bind(struct key *key, int side, const struct ctf_trace *trace, const bool *classes,
-	      struct problem *problem);
+	      struct errmsg *errmsg);
 
 /* Takes each field by that side's name, or else by the other's. */
 bool key_is_in(const struct key *key, int side, const struct ctf_event_class *class);

@@ -22,34 +22,34 @@ static void pair_own_events(struct pairing *pairing, struct ctf_reading *reading
 	ctf_merge_close(merge);
 }
 
-static void carry_groups(struct wire *wire, struct pairing *pairing)
+static void pack_groups(struct packer *packer, struct pairing *pairing)
 {
 	struct latency *latency = pairing->latency;
 
-	for (size_t i = 0, count = wire_number(wire, names_count(&latency->groups)); i < count;
+	for (size_t i = 0, count = pack_number(packer, names_count(&latency->groups)); i < count;
 	     i++) {
-		const char *name = wire_reads(wire) ? NULL : latency->groups.each[i];
+		const char *name = is_unpacking(packer) ? NULL : latency->groups.each[i];
 
-		wire_text(wire, &name);
-		durations_carry(wire, &latency->by_group[pairing_group(pairing, name)]);
+		pack_string(packer, &name);
+		durations_pack(packer, &latency->by_group[pairing_group(pairing, name)]);
 	}
 }
 
-static void carry_slowest(struct wire *wire, struct pairing *pairing)
+static void pack_slowest(struct packer *packer, struct pairing *pairing)
 {
 	const struct latency *latency = pairing->latency;
 
-	for (size_t i = 0, count = wire_number(wire, latency->slow_count); i < count; i++) {
+	for (size_t i = 0, count = pack_number(packer, latency->slow_count); i < count; i++) {
 		struct slow_pair pair =
-			wire_reads(wire) ? (struct slow_pair){ 0 } : latency->slowest[i];
+			is_unpacking(packer) ? (struct slow_pair){ 0 } : latency->slowest[i];
 		const char *key = pair.key, *group = key && pairing->question->by ?
 							     latency->groups.each[pair.group] :
 							     NULL;
 
-		wire_copy(wire, pair);
-		wire_text(wire, &key);
-		wire_text(wire, &group);
-		if (!wire_reads(wire))
+		pack_value(packer, pair);
+		pack_string(packer, &key);
+		pack_string(packer, &group);
+		if (!is_unpacking(packer))
 			continue;
 		pair.key = text_format("%s", key);
 		pair.group = group ? pairing_group(pairing, group) : pair.group;
@@ -57,38 +57,38 @@ static void carry_slowest(struct wire *wire, struct pairing *pairing)
 	}
 }
 
-static void carry_latency(struct wire *wire, void *arg)
+static void pack_latency(struct packer *packer, void *arg)
 {
 	struct pairing *pairing = arg;
 	struct latency *latency = pairing->latency;
 
-	wire_sum(wire, &latency->unmatched[FROM]);
-	wire_sum(wire, &latency->unmatched[TO]);
-	wire_sum(wire, &latency->over_count);
-	wire_sum(wire, &latency->given_up);
-	durations_carry(wire, &latency->all);
-	carry_groups(wire, pairing);
-	carry_slowest(wire, pairing);
+	pack_sum(packer, &latency->unmatched[FROM]);
+	pack_sum(packer, &latency->unmatched[TO]);
+	pack_sum(packer, &latency->over_count);
+	pack_sum(packer, &latency->given_up);
+	durations_pack(packer, &latency->all);
+	pack_groups(packer, pairing);
+	pack_slowest(packer, pairing);
 }
 
 void latency_measure(struct latency *latency, struct ctf_reading *reading,
 		     const struct latency_question *question)
 {
-	const struct team *team = reading->trace->team;
+	const struct comm *comm = reading->trace->comm;
 	struct pairing pairing = { latency, question, moments_find(reading->trace),
 				   .bar.duration = question->over };
 
 	*latency = (struct latency){
-		.by_group = memory_zeros(question->by ? LATENCY_GROUPS_MAX + 1 : 0,
-					 sizeof(struct durations)),
+		.by_group = memory_zalloc(question->by ? LATENCY_GROUPS_MAX + 1 : 0,
+					  sizeof(struct durations)),
 		.slowest = memory_resize(NULL, 2 * question->keep + 1, sizeof(struct slow_pair)),
 	};
-	if (team->size == 1 || key_names_reader(question->key, reading->trace))
+	if (comm->size == 1 || key_names_reader(question->key, reading->trace))
 		pair_own_events(&pairing, reading);
 	else
 		pairing_shuffle(&pairing, reading);
 	latency->given_up = pairing.waiting.given_up;
-	team_reduce(team, NULL, carry_latency, &pairing);
+	comm_reduce(comm, NULL, pack_latency, &pairing);
 	ctf_pool_losses(reading);
 	pairing_cut(&pairing);
 	waiting_free(&pairing.waiting);

@@ -28,7 +28,7 @@ static const struct ctf_field *find_integer(const struct ctf_event_class *class,
 
 struct moment_fields *moments_find(const struct ctf_trace *trace)
 {
-	struct moment_fields *moments = memory_zeros(trace->class_count, sizeof(*moments));
+	struct moment_fields *moments = memory_zalloc(trace->class_count, sizeof(*moments));
 
 	for (size_t i = 0; i < trace->class_count; i++) {
 		const struct ctf_event_class *class = trace->classes[i];

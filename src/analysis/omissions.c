@@ -82,7 +82,7 @@ static void read_notes(struct search *search, struct ctf_trace *trace, const str
 {
 	const struct ctf_stream **streams =
 		memory_resize(NULL, trace->stream_count, sizeof(void *));
-	bool *wanted = memory_zeros(trace->class_count, sizeof(bool));
+	bool *wanted = memory_zalloc(trace->class_count, sizeof(bool));
 	struct ctf_reading reading = CTF_WHOLE(trace);
 	struct ctf_merge *merge;
 	struct event event;
@@ -103,30 +103,30 @@ static void read_notes(struct search *search, struct ctf_trace *trace, const str
 }
 
 /* One member of the team has all of a host's streams. */
-static uint64_t count_hosts(const struct team *team, struct names *hosts)
+static uint64_t count_hosts(const struct comm *comm, struct names *hosts)
 {
 	uint64_t count = names_count(hosts);
 
 	names_free(hosts);
-	return team_total(team, count);
+	return comm_sum(comm, count);
 }
 
 void omissions_find(struct omissions *omissions, struct ctf_trace *trace)
 {
 	struct search search = { .omissions = omissions };
-	const struct team *team = trace->team;
+	const struct comm *comm = trace->comm;
 	struct arena arena = { 0 };
 
 	*omissions = (struct omissions){ .whole_until = INT64_MAX };
 	read_notes(&search, trace, shapes_of(trace, &arena));
-	omissions->hosts = count_hosts(team, &search.hosts);
-	omissions->with_totals = count_hosts(team, &search.with_totals);
-	omissions->with_flight = count_hosts(team, &search.with_flight);
-	omissions->disks = count_hosts(team, &search.disks);
-	omissions->unfinished = team_total(team, count_unfinished(&search));
-	omissions->untraced = team_total(team, omissions->untraced);
-	omissions->whole_until = team_least(team, omissions->whole_until);
-	team_most(team, &omissions->size, 1);
+	omissions->hosts = count_hosts(comm, &search.hosts);
+	omissions->with_totals = count_hosts(comm, &search.with_totals);
+	omissions->with_flight = count_hosts(comm, &search.with_flight);
+	omissions->disks = count_hosts(comm, &search.disks);
+	omissions->unfinished = comm_sum(comm, count_unfinished(&search));
+	omissions->untraced = comm_sum(comm, omissions->untraced);
+	omissions->whole_until = comm_min(comm, omissions->whole_until);
+	comm_allreduce_max(comm, &omissions->size, 1);
 	buffer_free(&search.text);
 	arena_free(&arena);
 }

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 
 #define NO_GROUP UINT32_MAX
 

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/carry.h"
 
 /* The greater comes first. */
@@ -84,27 +84,27 @@ void ranking_gather(struct ranking *ranking, struct ranking *parts, size_t count
 	cut(ranking);
 }
 
-struct cargo {
+struct pack_context {
 	const struct job *job;
 	struct ranking *ranking;
 };
 
-static void carry_ranking(struct wire *wire, void *arg)
+static void pack_ranking(struct packer *packer, void *arg)
 {
-	const struct cargo *cargo = arg;
-	struct ranking *ranking = cargo->ranking;
+	const struct pack_context *context = arg;
+	struct ranking *ranking = context->ranking;
 
-	wire_sum(wire, &ranking->total);
-	for (size_t i = 0, count = wire_number(wire, ranking->count); i < count; i++) {
+	pack_sum(packer, &ranking->total);
+	for (size_t i = 0, count = pack_number(packer, ranking->count); i < count; i++) {
 		struct message message =
-			wire_reads(wire) ? (struct message){ 0 } : ranking->each[i];
+			is_unpacking(packer) ? (struct message){ 0 } : ranking->each[i];
 
-		wire_copy(wire, message);
-		carry_within_message(wire, cargo->job, &message);
-		if (wire_reads(wire))
+		pack_value(packer, message);
+		pack_message_pointers(packer, context->job, &message);
+		if (is_unpacking(packer))
 			add(ranking, &message);
 	}
-	if (wire_reads(wire))
+	if (is_unpacking(packer))
 		cut(ranking);
 }
 
@@ -117,7 +117,7 @@ void ranking_make(struct ranking *ranking, struct model *model)
 		parts[i] = *ranking;
 	model_run(model, &(struct sink){ .message = ranking_take }, parts, sizeof(*parts), threads);
 	ranking_gather(ranking, parts, threads);
-	team_reduce(model->job.trace->team, NULL, carry_ranking,
-		    &(struct cargo){ &model->job, ranking });
+	comm_reduce(model->job.trace->comm, NULL, pack_ranking,
+		    &(struct pack_context){ &model->job, ranking });
 	free(parts);
 }

@@ -8,19 +8,19 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/carry.h"
 
 static struct pair *pair_of(struct report *report, const struct process *from,
 			    const struct process *to)
 {
-	struct pair *pair = index_get(&report->pairs, (uintptr_t)from, (uintptr_t)to);
+	struct pair *pair = hash_table_get(&report->pairs, (uintptr_t)from, (uintptr_t)to);
 
 	if (!pair) {
-		pair = memory_zeros(1, sizeof(*pair));
+		pair = memory_zalloc(1, sizeof(*pair));
 		pair->from = from;
 		pair->to = to;
-		index_put(&report->pairs, (uintptr_t)from, (uintptr_t)to, pair);
+		hash_table_put(&report->pairs, (uintptr_t)from, (uintptr_t)to, pair);
 	}
 	return pair;
 }
@@ -130,7 +130,7 @@ static void merge(struct report *report, struct report *other)
 
 	groups_merge(&report->groups, &other->groups);
 	groups_merge(&report->regrouped, &other->regrouped);
-	for (size_t at = 0; (pair = index_next(&other->pairs, &at));)
+	for (size_t at = 0; (pair = hash_table_next(&other->pairs, &at));)
 		pair_add(pair_of(report, pair->from, pair->to), pair);
 	for (size_t i = 0; i < sizeof(report->counts) / sizeof(uint64_t); i++)
 		((uint64_t *)&report->counts)[i] += ((const uint64_t *)&other->counts)[i];
@@ -141,63 +141,63 @@ static void merge(struct report *report, struct report *other)
 	report->last = MAX(report->last, other->last);
 }
 
-struct cargo {
+struct pack_context {
 	struct job *job;
 	struct report *report;
 };
 
 /* A pair's messages are all with its receiver's reader, so the slowest of all are among those of
  * each. */
-static void carry_pairs(struct wire *wire, const struct cargo *cargo)
+static void pack_pairs(struct packer *packer, const struct pack_context *context)
 {
 	size_t count = SLOWEST_PAIRS_MAX;
-	const struct pair **slowest = report_slowest_pairs(cargo->report, &count);
+	const struct pair **slowest = report_slowest_pairs(context->report, &count);
 
-	count = wire_number(wire, count);
+	count = pack_number(packer, count);
 	for (size_t i = 0; i < count; i++) {
-		struct pair pair = wire_reads(wire) ? (struct pair){ 0 } : *slowest[i];
+		struct pair pair = is_unpacking(packer) ? (struct pair){ 0 } : *slowest[i];
 
-		wire_copy(wire, pair);
-		carry_process(wire, cargo->job, &pair.from);
-		carry_process(wire, cargo->job, &pair.to);
-		if (wire_reads(wire))
-			pair_add(pair_of(cargo->report, pair.from, pair.to), &pair);
+		pack_value(packer, pair);
+		pack_process(packer, context->job, &pair.from);
+		pack_process(packer, context->job, &pair.to);
+		if (is_unpacking(packer))
+			pair_add(pair_of(context->report, pair.from, pair.to), &pair);
 	}
 	free(slowest);
 }
 
-static void carry_example(struct wire *wire, struct job *job, struct example *kept)
+static void pack_example(struct packer *packer, struct job *job, struct example *kept)
 {
-	struct arena *passing = wire->arena;
+	struct arena *passing = packer->arena;
 	struct example example = *kept;
 
-	wire_copy(wire, example);
+	pack_value(packer, example);
 	if (!example.is_set)
 		return;
-	wire->arena = &job->arena;
-	carry_within_process(wire, job, &example.process);
-	wire->arena = passing;
-	carry_endpoint(wire, job, &example.op.peer);
+	packer->arena = &job->arena;
+	pack_process_pointers(packer, job, &example.process);
+	packer->arena = passing;
+	pack_endpoint(packer, job, &example.op.peer);
 	keep_earlier(kept, &example);
 }
 
-static void carry_report(struct wire *wire, void *arg)
+static void pack_report(struct packer *packer, void *arg)
 {
-	const struct cargo *cargo = arg;
-	struct report *report = cargo->report;
-	int64_t first = (int64_t)wire_number(wire, report->first),
-		last = (int64_t)wire_number(wire, report->last);
+	const struct pack_context *context = arg;
+	struct report *report = context->report;
+	int64_t first = (int64_t)pack_number(packer, report->first),
+		last = (int64_t)pack_number(packer, report->last);
 
 	report->first = MIN(report->first, first);
 	report->last = MAX(report->last, last);
-	groups_carry(wire, cargo->job, &report->groups);
-	groups_carry(wire, cargo->job, &report->regrouped);
-	carry_pairs(wire, cargo);
+	groups_pack(packer, context->job, &report->groups);
+	groups_pack(packer, context->job, &report->regrouped);
+	pack_pairs(packer, context);
 	for (size_t i = 0; i < sizeof(report->counts) / sizeof(uint64_t); i++)
-		wire_sum(wire, &((uint64_t *)&report->counts)[i]);
-	carry_example(wire, cargo->job, &report->failed);
-	carry_example(wire, cargo->job, &report->unfinished);
-	durations_carry(wire, &report->clock_errors);
+		pack_sum(packer, &((uint64_t *)&report->counts)[i]);
+	pack_example(packer, context->job, &report->failed);
+	pack_example(packer, context->job, &report->unfinished);
+	durations_pack(packer, &report->clock_errors);
 }
 
 void report_make(struct report *report, struct model *model, const struct selection *selection,
@@ -218,8 +218,8 @@ void report_make(struct report *report, struct model *model, const struct select
 		merge(report, &parts[i]);
 		report_free(&parts[i]);
 	}
-	team_reduce(model->job.trace->team, NULL, carry_report,
-		    &(struct cargo){ &model->job, report });
+	comm_reduce(model->job.trace->comm, NULL, pack_report,
+		    &(struct pack_context){ &model->job, report });
 	if (report->last == NO_TIME)
 		report->first = NO_TIME;
 	free(parts);
@@ -229,7 +229,7 @@ void report_free(struct report *report)
 {
 	groups_free(&report->groups);
 	groups_free(&report->regrouped);
-	index_free(&report->pairs, free);
+	hash_table_free(&report->pairs, free);
 	histogram_free(&report->clock_errors.histogram);
 }
 
@@ -238,7 +238,7 @@ struct group report_sum(const struct report *report)
 	const struct group *group;
 	struct group all = { 0 };
 
-	for (size_t at = 0; (group = index_next(&report->groups.each, &at));)
+	for (size_t at = 0; (group = hash_table_next(&report->groups.each, &at));)
 		group_merge(&all, group);
 	return all;
 }
@@ -266,5 +266,5 @@ static int slowest_first(const void *left, const void *right, void *unused __att
 const struct pair **report_slowest_pairs(const struct report *report, size_t *count)
 {
 	*count = MIN(*count, report->pairs.count);
-	return index_sorted(&report->pairs, slowest_first, NULL);
+	return hash_table_sorted(&report->pairs, slowest_first, NULL);
 }

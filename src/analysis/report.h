@@ -56,13 +56,13 @@ struct report {
 	const struct selection *selection;
 	/* Always by size and protocol; as asked, if `regrouped.by` is something else. */
 	struct groups groups, regrouped;
-	struct index pairs;
+	struct hash_table pairs;
 	struct counts counts;
 	struct example failed, unfinished;
 	struct durations clock_errors;
 	/* Of the messages, or else NO_TIME. */
 	int64_t first, last;
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 /* In a team, the leader gets the result, with at least this many of the slowest pairs. */
@@ -84,9 +84,10 @@ const struct pair **report_slowest_pairs(const struct report *report, size_t *co
 /* Whether the part of its time that spans both hosts is shorter than their clocks' error. */
 static inline bool message_is_blurred(const struct message *message)
 {
-	int64_t wire = message_phase(message, PHASE_WIRE);
+	int64_t wire_ns = message_phase(message, PHASE_WIRE);
 
-	return (wire == NO_TIME ? message->received - message->send : wire) < message->clock_error;
+	return (wire_ns == NO_TIME ? message->received - message->send : wire_ns) <
+	       message->clock_error;
 }
 
 #endif /* ANALYSIS_REPORT_H */

@@ -11,7 +11,7 @@
 
 #include "analysis/pairing.h"
 #include "base/heap.h"
-#include "base/order.h"
+#include "base/compare.h"
 #include "ctf/merge.h"
 
 /* Bytes that a member reads ahead in a round. */
@@ -36,7 +36,7 @@ struct note {
 
 struct shuffle {
 	struct pairing *pairing;
-	const struct team *team;
+	const struct comm *comm;
 	struct ctf_merge *merge;
 	/* Read, and not yet noted. */
 	const struct ctf_event *next;
@@ -84,12 +84,12 @@ static void put_text(struct buffer *notes, const char *text)
 
 static void note_side(struct shuffle *shuffle, const struct occurrence *occurrence, int side)
 {
-	const struct team *team = shuffle->team;
+	const struct comm *comm = shuffle->comm;
 	struct pairing *pairing = shuffle->pairing;
 	bool has_key = occurrence->has_key[side];
 	struct fingerprint key = has_key ? occurrence->keys[side] : (struct fingerprint){ 0 };
 	struct buffer *notes =
-		&shuffle->notes[has_key ? (key.words[1] >> 32) * team->size >> 32 : team->self];
+		&shuffle->notes[has_key ? (key.words[1] >> 32) * comm->size >> 32 : comm->rank];
 	size_t start = notes->len;
 
 	buffer_reserve(notes, sizeof(struct note));
@@ -131,7 +131,7 @@ static void read_on(struct shuffle *shuffle)
 
 static void trade(struct shuffle *shuffle)
 {
-	unsigned int members = shuffle->team->size;
+	unsigned int members = shuffle->comm->size;
 
 	for (unsigned int i = 0; i < members; i++) {
 		const struct buffer *notes = &shuffle->notes[i];
@@ -145,7 +145,7 @@ static void trade(struct shuffle *shuffle)
 			last->is_last = true;
 		shuffle->out[i] = (struct buffer){ notes->data, len, len };
 	}
-	shuffle->team->trade(shuffle->out, &shuffle->in);
+	shuffle->comm->alltoall(shuffle->out, &shuffle->in);
 	for (unsigned int i = 0; i < members; i++) {
 		struct buffer *notes = &shuffle->notes[i];
 		size_t sent = shuffle->out[i].len;
@@ -192,7 +192,7 @@ static void take_all(struct shuffle *shuffle)
 		is_first = note->is_last;
 		offset += note->size;
 	}
-	heap_arrange(heap);
+	heap_build(heap);
 	while (heap->count) {
 		const struct note *note = *(const struct note **)heap->entries->item;
 
@@ -200,31 +200,31 @@ static void take_all(struct shuffle *shuffle)
 		if (note->is_last)
 			heap_remove_first(heap);
 		else
-			heap_sink(heap, 0, entry_for(shuffle, after(note)));
+			heap_sift_down(heap, 0, entry_for(shuffle, after(note)));
 	}
 }
 
 void pairing_shuffle(struct pairing *pairing, struct ctf_reading *reading)
 {
 	const struct ctf_trace *trace = reading->trace;
-	unsigned int members = trace->team->size;
+	unsigned int members = trace->comm->size;
 	struct shuffle shuffle = {
 		.pairing = pairing,
-		.team = trace->team,
+		.comm = trace->comm,
 		.merge = ctf_merge_open(reading),
 		.reached = INT64_MIN,
 		.limit = INT64_MIN,
 		.precedence = find_precedence(trace),
-		.notes = memory_zeros(members, sizeof(struct buffer)),
-		.out = memory_zeros(members, sizeof(struct buffer)),
-		.heads = memory_zeros(trace->layout_count, sizeof(void *)),
-		.heap.entries = memory_zeros(members, sizeof(struct heap_entry)),
+		.notes = memory_zalloc(members, sizeof(struct buffer)),
+		.out = memory_zalloc(members, sizeof(struct buffer)),
+		.heads = memory_zalloc(trace->layout_count, sizeof(void *)),
+		.heap.entries = memory_zalloc(members, sizeof(struct heap_entry)),
 	};
 
 	shuffle.next = ctf_merge_next(shuffle.merge);
 	while (shuffle.limit != END_OF_TIME) {
 		read_on(&shuffle);
-		shuffle.limit = team_least(shuffle.team, shuffle.reached);
+		shuffle.limit = comm_min(shuffle.comm, shuffle.reached);
 		trade(&shuffle);
 		take_all(&shuffle);
 	}

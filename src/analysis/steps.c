@@ -9,7 +9,7 @@
 
 #include "analysis/moments.h"
 #include "analysis/waiting.h"
-#include "base/order.h"
+#include "base/compare.h"
 #include "ctf/merge.h"
 
 static int64_t between(int64_t from, int64_t to)
@@ -56,7 +56,7 @@ void steps_measure(struct steps *steps, struct ctf_reading *reading, const struc
 	struct buffer scratch = { 0 };
 	struct map kinds = { 0 };
 
-	*steps = (struct steps){ .each = memory_zeros(STEPS_MAX, sizeof(struct step)) };
+	*steps = (struct steps){ .each = memory_zalloc(STEPS_MAX, sizeof(struct step)) };
 	for (size_t i = 0; i < trace->class_count; i++)
 		names[i] = names_add(&steps->names, trace->classes[i]->name);
 	for (const struct ctf_event *event; (event = filter_next(filter, merge));) {

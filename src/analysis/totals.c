@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/carry.h"
 
 static const struct endpoint *if_known(const struct endpoint *endpoint)
@@ -48,12 +48,12 @@ static void subtotals_add(struct subtotals *subtotals, const struct total *part)
 	if (by == BY_NIC && endpoint)
 		b = hash_text(0, endpoint->domain->nic, strlen(endpoint->domain->nic));
 	a = a * COUNTED_KINDS + part->kind;
-	total = index_get(&subtotals->each, a, b);
+	total = hash_table_get(&subtotals->each, a, b);
 	if (!total) {
 		total = memory_resize(NULL, 1, sizeof(*total));
 		*total = (struct total){ part->kind, group_largest_size(by, part->size), endpoint,
 					 .peer = part->peer };
-		index_put(&subtotals->each, a, b, total);
+		hash_table_put(&subtotals->each, a, b, total);
 	}
 	total_merge(total, part);
 }
@@ -107,7 +107,7 @@ static struct total **sorted(const struct subtotals *subtotals,
 {
 	enum grouping by = subtotals->by;
 
-	return index_sorted(&subtotals->each, order, &by);
+	return hash_table_sorted(&subtotals->each, order, &by);
 }
 
 struct total **totals_groups(const struct totals *totals)
@@ -132,7 +132,7 @@ static void keep_slowest(void *part)
 
 	for (struct total **each = slowest; *each; each++)
 		subtotals_add(&kept, *each);
-	index_free(&totals->pairs.each, free_total);
+	hash_table_free(&totals->pairs.each, free_total);
 	totals->pairs = kept;
 	free(slowest);
 }
@@ -260,42 +260,42 @@ static void subtotals_merge(struct subtotals *subtotals, const struct subtotals 
 {
 	const struct total *total;
 
-	for (size_t at = 0; (total = index_next(&other->each, &at));)
+	for (size_t at = 0; (total = hash_table_next(&other->each, &at));)
 		subtotals_add(subtotals, total);
 }
 
-struct cargo {
+struct pack_context {
 	const struct job *job;
 	struct subtotals *subtotals;
 };
 
-static void carry_total(struct wire *wire, void *item, void *arg)
+static void pack_total(struct packer *packer, void *item, void *arg)
 {
-	const struct cargo *cargo = arg;
+	const struct pack_context *context = arg;
 	struct total *total = item;
 
-	carry_endpoint(wire, cargo->job, &total->endpoint);
-	carry_endpoint(wire, cargo->job, &total->peer);
-	timings_carry_within(wire, &total->timings);
-	if (wire_reads(wire))
-		subtotals_add(cargo->subtotals, total);
+	pack_endpoint(packer, context->job, &total->endpoint);
+	pack_endpoint(packer, context->job, &total->peer);
+	timings_pack_pointers(packer, &total->timings);
+	if (is_unpacking(packer))
+		subtotals_add(context->subtotals, total);
 }
 
-static void carry_totals(struct wire *wire, void *arg)
+static void pack_totals(struct packer *packer, void *arg)
 {
 	struct totals *totals = arg, other = *totals;
 
-	wire_copy(wire, other);
+	pack_value(packer, other);
 	for_each(kind, other.kinds, COUNTED_KINDS)
-		timings_carry_within(wire, &kind->timings);
-	carry_within_op(wire, totals->job, &other.failed);
-	carry_within_op(wire, totals->job, &other.unfinished);
-	if (wire_reads(wire))
+		timings_pack_pointers(packer, &kind->timings);
+	pack_op_pointers(packer, totals->job, &other.failed);
+	pack_op_pointers(packer, totals->job, &other.unfinished);
+	if (is_unpacking(packer))
 		merge_plain(totals, &other);
-	wire_index(wire, &totals->groups.each, sizeof(struct total), carry_total,
-		   &(struct cargo){ totals->job, &totals->groups });
-	wire_index(wire, &totals->pairs.each, sizeof(struct total), carry_total,
-		   &(struct cargo){ totals->job, &totals->pairs });
+	pack_hash_table(packer, &totals->groups.each, sizeof(struct total), pack_total,
+			&(struct pack_context){ totals->job, &totals->groups });
+	pack_hash_table(packer, &totals->pairs.each, sizeof(struct total), pack_total,
+			&(struct pack_context){ totals->job, &totals->pairs });
 	keep_slowest(totals);
 }
 
@@ -321,7 +321,7 @@ void totals_make(struct totals *totals, struct model *model, enum grouping by)
 		subtotals_merge(&totals->pairs, &part->pairs);
 		totals_free(part);
 	}
-	team_reduce(model->job.trace->team, NULL, carry_totals, totals);
+	comm_reduce(model->job.trace->comm, NULL, pack_totals, totals);
 	if (totals->covered.end == NO_TIME)
 		totals->covered.begin = NO_TIME;
 	free(parts);
@@ -331,8 +331,8 @@ void totals_free(struct totals *totals)
 {
 	for_each(kind, totals->kinds, COUNTED_KINDS)
 		timings_free(&kind->timings);
-	index_free(&totals->groups.each, free_total);
-	index_free(&totals->pairs.each, free_total);
+	hash_table_free(&totals->groups.each, free_total);
+	hash_table_free(&totals->pairs.each, free_total);
 }
 
 uint64_t totals_unread(const struct totals *totals)

@@ -24,7 +24,7 @@ struct total {
 /* Starts as all zeros, but for `by`. A rank, host or NIC is that of the endpoint that counted. */
 struct subtotals {
 	enum grouping by;
-	struct index each;
+	struct hash_table each;
 };
 
 /* Each member is a sum. */
@@ -51,7 +51,7 @@ struct totals {
 	struct op failed, unfinished;
 	/* The range leaves out the start or the end of the run. */
 	bool lacks_start, lacks_end;
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 #define SLOWEST_PEERS_MAX 10

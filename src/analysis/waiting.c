@@ -63,7 +63,7 @@ static void grow(struct waiting *waiting)
 
 	waiting->room = old_room ? 2 * old_room : 1024;
 	waiting->nodes = memory_resize(waiting->nodes, waiting->room + 1, sizeof(*waiting->nodes));
-	waiting->buckets = memory_zeros(waiting->room, sizeof(*old));
+	waiting->buckets = memory_zalloc(waiting->room, sizeof(*old));
 	for (uint32_t i = 0; i < old_room; i++) {
 		for (uint32_t next, index = old[i].ends[OLDER]; index; index = next) {
 			next = waiting->nodes[index].next[NEWER];

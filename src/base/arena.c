@@ -16,7 +16,7 @@ struct arena_block {
 	_Alignas(ALIGNMENT) char room[];
 };
 
-void *arena_take(struct arena *arena, size_t size)
+void *arena_alloc(struct arena *arena, size_t size)
 {
 	size = (size + ALIGNMENT - 1) & -ALIGNMENT;
 	if (!arena->blocks || size > arena->left) {
@@ -30,14 +30,14 @@ void *arena_take(struct arena *arena, size_t size)
 	return memset(arena->blocks->room + arena->left, 0, size);
 }
 
-char *arena_text(struct arena *arena, const char *text, size_t len)
+char *arena_strndup(struct arena *arena, const char *text, size_t len)
 {
-	return memcpy(arena_take(arena, len + 1), text, len);
+	return memcpy(arena_alloc(arena, len + 1), text, len);
 }
 
-char *arena_string(struct arena *arena, const char *text)
+char *arena_strdup(struct arena *arena, const char *text)
 {
-	return arena_text(arena, text, strlen(text));
+	return arena_strndup(arena, text, strlen(text));
 }
 
 /* The room is the next power of two, so it need not be kept. */
@@ -47,7 +47,7 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)
 
 	if (count & (count - 1))
 		return items;
-	larger = arena_take(arena, (count ? 2 * count : 1) * size);
+	larger = arena_alloc(arena, (count ? 2 * count : 1) * size);
 	return count ? memcpy(larger, items, count * size) : larger;
 }
 

@@ -13,12 +13,12 @@ struct arena {
 };
 
 /* Returns zeros. */
-void *arena_take(struct arena *arena, size_t size);
-#define arena_new(arena, type) ((type *)arena_take(arena, sizeof(type)))
+void *arena_alloc(struct arena *arena, size_t size);
+#define arena_new(arena, type) ((type *)arena_alloc(arena, sizeof(type)))
 
 /* Each returns a copy that ends with a NUL. */
-char *arena_text(struct arena *arena, const char *text, size_t len);
-char *arena_string(struct arena *arena, const char *text);
+char *arena_strndup(struct arena *arena, const char *text, size_t len);
+char *arena_strdup(struct arena *arena, const char *text);
 
 /* Returns an array with room for one item more than its `count`. Only this may have made it. */
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t size);

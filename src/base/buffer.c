@@ -15,8 +15,8 @@
 
 void buffer_grow(struct buffer *buffer, size_t more)
 {
-	buffer->room = 2 * (buffer->len + more) + 64;
-	buffer->data = memory_resize(buffer->data, buffer->room, 1);
+	buffer->capacity = 2 * (buffer->len + more) + 64;
+	buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
 }
 
 static unsigned int decimal_digits(uint64_t value)

@@ -10,7 +10,7 @@
 /* Starts as all zeros. The text has no NUL, until buffer_text() adds one. */
 struct buffer {
 	char *data;
-	size_t len, room;
+	size_t len, capacity;
 };
 
 void buffer_grow(struct buffer *buffer, size_t more);
@@ -18,7 +18,7 @@ void buffer_grow(struct buffer *buffer, size_t more);
 /* Returns the end, with room for `more` bytes. */
 static inline char *buffer_reserve(struct buffer *buffer, size_t more)
 {
-	if (__builtin_expect(buffer->room - buffer->len <= more, 0))
+	if (__builtin_expect(buffer->capacity - buffer->len <= more, 0))
 		buffer_grow(buffer, more);
 	return buffer->data + buffer->len;
 }
@@ -59,7 +59,7 @@ void buffer_flush(struct buffer *buffer);
 /* Has `call` made once, before the next flush. */
 void buffer_before_flush(void (*call)(void));
 
-static inline void buffer_spill(struct buffer *buffer)
+static inline void buffer_flush_if_large(struct buffer *buffer)
 {
 	if (buffer->len > 60 << 10)
 		buffer_flush(buffer);

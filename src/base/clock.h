@@ -23,14 +23,14 @@ static inline uint64_t clock_now(void)
 	return clock_read(CLOCK_MONOTONIC);
 }
 
-static inline struct timespec clock_span(uint64_t ns)
+static inline struct timespec timespec_from_ns(uint64_t ns)
 {
 	return (struct timespec){ ns / SECOND, ns % SECOND };
 }
 
-static inline void clock_nap(uint64_t ns)
+static inline void clock_sleep(uint64_t ns)
 {
-	struct timespec span = clock_span(ns);
+	struct timespec span = timespec_from_ns(ns);
 
 	nanosleep(&span, NULL);
 }

@@ -25,7 +25,7 @@ static inline bool heap_is_before(const struct heap_entry *a, const struct heap_
 }
 
 /* Puts `entry` in `place`, or as far below as it belongs. */
-static inline void heap_sink(struct heap *heap, size_t place, struct heap_entry entry)
+static inline void heap_sift_down(struct heap *heap, size_t place, struct heap_entry entry)
 {
 	struct heap_entry *entries = heap->entries;
 
@@ -40,21 +40,21 @@ static inline void heap_sink(struct heap *heap, size_t place, struct heap_entry 
 }
 
 /* For entries that are in any order. */
-static inline void heap_arrange(struct heap *heap)
+static inline void heap_build(struct heap *heap)
 {
 	for (size_t i = heap->count / 2; i--;)
-		heap_sink(heap, i, heap->entries[i]);
+		heap_sift_down(heap, i, heap->entries[i]);
 }
 
 static inline void heap_replace_first(struct heap *heap, int64_t time, void *item)
 {
-	heap_sink(heap, 0, (struct heap_entry){ time, item });
+	heap_sift_down(heap, 0, (struct heap_entry){ time, item });
 }
 
 static inline void heap_remove_first(struct heap *heap)
 {
 	heap->count--;
-	heap_sink(heap, 0, heap->entries[heap->count]);
+	heap_sift_down(heap, 0, heap->entries[heap->count]);
 }
 
 #endif /* BASE_HEAP_H */

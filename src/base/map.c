@@ -29,11 +29,11 @@ uint64_t hash_text(uint64_t hash, const char *text, size_t len)
 
 static uint32_t *place_of(const struct map *map, uint64_t key)
 {
-	size_t at = hash_mix(0, key) & (map->room - 1);
+	size_t at = hash_mix(0, key) & (map->capacity - 1);
 
-	while (map->places[at] && map->keys[map->places[at] - 1] != key)
-		at = (at + 1) & (map->room - 1);
-	return &map->places[at];
+	while (map->slots[at] && map->keys[map->slots[at] - 1] != key)
+		at = (at + 1) & (map->capacity - 1);
+	return &map->slots[at];
 }
 
 size_t map_find(const struct map *map, uint64_t key)
@@ -47,11 +47,11 @@ size_t map_add(struct map *map, uint64_t key)
 {
 	uint32_t *place;
 
-	if (2 * map->count == map->room) {
-		map->room = MAX(2 * map->room, 16);
-		map->keys = memory_resize(map->keys, map->room / 2, sizeof(*map->keys));
-		free(map->places);
-		map->places = memory_zeros(map->room, sizeof(*map->places));
+	if (2 * map->count == map->capacity) {
+		map->capacity = MAX(2 * map->capacity, 16);
+		map->keys = memory_resize(map->keys, map->capacity / 2, sizeof(*map->keys));
+		free(map->slots);
+		map->slots = memory_zalloc(map->capacity, sizeof(*map->slots));
 		for (size_t i = 0; i < map->count; i++)
 			*place_of(map, map->keys[i]) = i + 1;
 	}
@@ -66,7 +66,7 @@ size_t map_add(struct map *map, uint64_t key)
 void map_free(struct map *map)
 {
 	free(map->keys);
-	free(map->places);
+	free(map->slots);
 }
 
 /* A text whose hash is another's moves on to the next key. */
@@ -87,11 +87,12 @@ size_t names_find(const struct names *names, const char *text)
 
 size_t names_add(struct names *names, const char *text)
 {
-	size_t count = names_count(names), room = names->map.room;
+	size_t count = names_count(names), room = names->map.capacity;
 	size_t number = map_add(&names->map, key_of(names, text));
 
-	if (names->map.room != room)
-		names->each = memory_resize(names->each, names->map.room / 2, sizeof(*names->each));
+	if (names->map.capacity != room)
+		names->each =
+			memory_resize(names->each, names->map.capacity / 2, sizeof(*names->each));
 	if (number == count)
 		names->each[number] = text_format("%s", text);
 	return number;

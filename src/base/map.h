@@ -14,8 +14,8 @@ struct map {
 	uint64_t *keys;
 	size_t count;
 	/* Numbers from 1, by hash. */
-	uint32_t *places;
-	size_t room;
+	uint32_t *slots;
+	size_t capacity;
 };
 
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 /* Threads tend to come here together, and only one may run exit(). */
-void memory_run_out(void)
+void memory_exhausted(void)
 {
 	static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
 
@@ -22,16 +22,16 @@ void *memory_resize(void *memory, size_t count, size_t size)
 {
 	memory = reallocarray(memory, count ?: 1, size);
 	if (!memory)
-		memory_run_out();
+		memory_exhausted();
 	return memory;
 }
 
-void *memory_zeros(size_t count, size_t size)
+void *memory_zalloc(size_t count, size_t size)
 {
 	void *memory = calloc(count ?: 1, size);
 
 	if (!memory)
-		memory_run_out();
+		memory_exhausted();
 	return memory;
 }
 

@@ -9,11 +9,11 @@
 
 /* Like realloc(), for `count` items. */
 void *memory_resize(void *memory, size_t count, size_t size);
-void *memory_zeros(size_t count, size_t size);
+void *memory_zalloc(size_t count, size_t size);
 void *memory_copy(const void *memory, size_t size);
 
 /* For whoever finds that another allocator has failed. */
-_Noreturn void memory_run_out(void);
+_Noreturn void memory_exhausted(void);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 

@@ -21,16 +21,16 @@ char *text_format(const char *format, ...)
 	len = vasprintf(&text, format, args);
 	va_end(args);
 	if (len < 0)
-		memory_run_out();
+		memory_exhausted();
 	return text;
 }
 
-bool problem_set(struct problem *problem, const char *format, ...)
+bool errmsg_set(struct errmsg *errmsg, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(problem->text, sizeof(problem->text), format, args);
+	vsnprintf(errmsg->text, sizeof(errmsg->text), format, args);
 	va_end(args);
 	return false;
 }
@@ -55,7 +55,7 @@ char *text_quote(const char *text)
 	return quoted;
 }
 
-char *text_word(const char *text)
+char *text_shell_word(const char *text)
 {
 	for (const char *c = text; *c; c++)
 		if (!isalnum((unsigned char)*c) && !strchr("/._-+:@", *c))

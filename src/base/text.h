@@ -10,12 +10,12 @@
 #include "base/memory.h"
 
 /* Why something failed, for the caller to print or to pass on. */
-struct problem {
+struct errmsg {
 	char text[1024];
 };
 
 /* Returns false. */
-bool problem_set(struct problem *problem, const char *format, ...)
+bool errmsg_set(struct errmsg *errmsg, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
 /* Cuts `text` short if it must, and then returns false. */
@@ -26,7 +26,7 @@ bool text_copy_into(char *buffer, size_t size, const char *text);
 char *text_quote(const char *text);
 
 /* The same, but with no quotes where none are needed. */
-char *text_word(const char *text);
+char *text_shell_word(const char *text);
 
 /* Such as "1.5 MiB". */
 struct size_text {

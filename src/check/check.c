@@ -87,7 +87,7 @@ static bool check_libfabric(const struct probe *probe, bool has_card)
 	return report(part, OK, "%u.%u (%s)", major, minor, probe->library);
 }
 
-static bool check_plugin(const struct probe *probe, const struct problem *missing)
+static bool check_plugin(const struct probe *probe, const struct errmsg *missing)
 {
 	if (missing)
 		return report("plug-in", FAIL, "%s", missing->text);
@@ -104,21 +104,21 @@ static bool check_plugin(const struct probe *probe, const struct problem *missin
 }
 
 /* Records nothing, in the way that `record` would. */
-static bool try_recording(struct problem *problem)
+static bool try_recording(struct errmsg *errmsg)
 {
 	static struct meeting meeting = { .order.command = "check" };
 	char *directory = text_format("%s/efa-trace-check.XXXXXX", getenv("TMPDIR") ?: "/tmp");
 	struct efa_tp_message message = { .type = EFA_TP_ENDED };
 	struct job job = { .id = "check", .rank = -1 };
-	bool made = mkdtemp(directory) ||
-		    problem_set(problem, "no directory for a trial (set TMPDIR): %.900s: %m",
-				directory);
-	bool works = made && meeting_join(&meeting, directory, &job, problem);
+	bool made =
+		mkdtemp(directory) ||
+		errmsg_set(errmsg, "no directory for a trial (set TMPDIR): %.900s: %m", directory);
+	bool works = made && meeting_join(&meeting, directory, &job, errmsg);
 
 	if (works) {
-		efa_tp_link_send(meeting.link, &message, -1);
-		works = efa_tp_link_receive(meeting.link, &message, NULL, EFA_TP_PATIENCE_MS) ||
-			problem_set(problem, "a trial session starts, but does not end");
+		efa_tp_ipc_send(meeting.link, &message, -1);
+		works = efa_tp_ipc_receive(meeting.link, &message, NULL, EFA_TP_REPLY_TIMEOUT_MS) ||
+			errmsg_set(errmsg, "a trial session starts, but does not end");
 		close(meeting.link);
 	}
 	if (made)
@@ -129,20 +129,20 @@ static bool try_recording(struct problem *problem)
 
 static bool check_recording(void)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 
-	return try_recording(&problem) ? report("LTTng", OK, "a trial session records") :
-					 report("LTTng", FAIL, "%s", problem.text);
+	return try_recording(&errmsg) ? report("LTTng", OK, "a trial session records") :
+					report("LTTng", FAIL, "%s", errmsg.text);
 }
 
 static bool check_shm(void)
 {
 	static const struct settings defaults;
-	struct problem problem;
+	struct errmsg errmsg;
 	struct buffers buffers = { 0 };
 
-	if (!buffers_choose(&buffers, &defaults, &problem))
-		return report(SHM_DIRECTORY, FAIL, "%s", problem.text);
+	if (!buffers_choose(&buffers, &defaults, &errmsg))
+		return report(SHM_DIRECTORY, FAIL, "%s", errmsg.text);
 	if (buffers.cramped)
 		return report(
 			SHM_DIRECTORY, NOTE,
@@ -187,9 +187,9 @@ static void check_kernel(void)
 bool check(bool soft)
 {
 	struct environment environment;
-	struct problem problem, ignored;
+	struct errmsg errmsg, ignored;
 	bool built = environment_build(
-		&environment, &(struct launch_options){ .trace = true, .soft = soft }, &problem);
+		&environment, &(struct launch_options){ .trace = true, .soft = soft }, &errmsg);
 	struct probe probe;
 	bool works = true;
 
@@ -202,7 +202,7 @@ bool check(bool soft)
 
 	works &= check_card(soft);
 	works &= check_libfabric(&probe, soft || efa_cards());
-	works &= check_plugin(&probe, built ? NULL : &problem);
+	works &= check_plugin(&probe, built ? NULL : &errmsg);
 	works &= check_recording();
 	works &= check_shm();
 	works &= check_locked_memory(soft);

@@ -52,8 +52,8 @@ static void look_for_efa(void *library, struct probe *probe)
 
 static void look_for_plugin(struct probe *probe)
 {
-	struct problem problem;
-	char *path = part_path(&hook_part, &problem);
+	struct errmsg errmsg;
+	char *path = part_path(&hook_part, &errmsg);
 
 	probe->loads_plugin = path && dlopen(path, RTLD_NOW | RTLD_NOLOAD);
 	if (path && !dlopen(path, RTLD_NOW))

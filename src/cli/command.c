@@ -18,11 +18,11 @@
 #define FIRST_FLAG 256
 
 const char *command_program, *command_launcher;
-const struct team *command_team = &team_of_one;
+const struct comm *command_comm = &comm_self;
 
 void command_leave_to_leader(void)
 {
-	if (!team_leads(command_team))
+	if (!comm_is_root(command_comm))
 		exit(EXIT_SUCCESS);
 }
 
@@ -71,12 +71,12 @@ void command_usage_error(const struct command *command, const char *format, ...)
 
 static void take(const struct command *command, const struct flag *flag)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 
 	if (flag->set)
 		*flag->set = true;
-	else if (!flag->parse(optarg, flag->place, &problem))
-		command_usage_error(command, "--%s %s: %s", flag->name, optarg, problem.text);
+	else if (!flag->parse(optarg, flag->place, &errmsg))
+		command_usage_error(command, "--%s %s: %s", flag->name, optarg, errmsg.text);
 }
 
 /* With `mixed`, the other arguments are gathered at the front of argv as they come. */

@@ -4,7 +4,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include "base/team.h"
+#include "base/comm.h"
 #include "base/text.h"
 
 #define EXIT_USAGE 2
@@ -18,7 +18,7 @@ struct flag {
 	bool *set;
 	/* If it takes one: its name in the help, and what stores it in `place` or says why not. */
 	const char *value;
-	bool (*parse)(const char *text, void *place, struct problem *problem);
+	bool (*parse)(const char *text, void *place, struct errmsg *errmsg);
 	void *place;
 };
 
@@ -38,7 +38,7 @@ extern const struct command soft_command, run_command, env_command, check_comman
 
 /* Set once, before a sub-command runs: as in `struct program`, and the processes that run it. */
 extern const char *command_program, *command_launcher;
-extern const struct team *command_team;
+extern const struct comm *command_comm;
 
 /*
  * Ends the process quietly, unless it leads its team. Every member must come to this: once the

@@ -14,13 +14,13 @@
 #include "cli/study.h"
 #include "output/changes.h"
 
-static bool parse_percent(const char *text, void *place, struct problem *problem)
+static bool parse_percent(const char *text, void *place, struct errmsg *errmsg)
 {
 	char *end;
 	double percent = *(double *)place = strtod(text, &end);
 
 	return (end != text && (!*end || !strcmp(end, "%")) && percent >= 0 && isfinite(percent)) ||
-	       problem_set(problem, "give a percentage, such as 10%%");
+	       errmsg_set(errmsg, "give a percentage, such as 10%%");
 }
 
 /* A run that died early is often the faster. */
@@ -65,17 +65,17 @@ static void compare_messages(struct diff *diff, struct study *studies)
 static void compare_counters(struct diff *diff, struct study *studies)
 {
 	struct totals totals[2];
-	struct problem problem;
+	struct errmsg errmsg;
 
 	for (int run = 0; run < 2; run++) {
 		if (job_has_counters(&studies[run].model.job))
 			continue;
-		problem_set(
-			&problem,
+		errmsg_set(
+			&errmsg,
 			"%.400s has only counters, which time an operation from call to completion, and "
 			"%.400s has messages, timed from send to receive: record both at one --level",
 			studies[!run].reader.directory, studies[run].reader.directory);
-		reader_fail(&problem);
+		reader_fail(&errmsg);
 	}
 	for (int run = 0; run < 2; run++) {
 		reader_start(&studies[run].reader, false);

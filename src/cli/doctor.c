@@ -19,10 +19,10 @@ static int run(const struct command *command, int argc, char **argv)
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
 	struct diagnosis diagnosis;
-	struct problem problem;
+	struct errmsg errmsg;
 
-	if (filter && !diagnosis_bind(filter, &problem))
-		reader_fail(&problem);
+	if (filter && !diagnosis_bind(filter, &errmsg))
+		reader_fail(&errmsg);
 	study_open(&study, command, arguments);
 	doctor_examine(&diagnosis, &study.model);
 	reader_stop();

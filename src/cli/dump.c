@@ -19,7 +19,7 @@ struct lines {
 
 static void *open_lines(const struct ctf_trace *trace, const void *format)
 {
-	struct lines *lines = memory_zeros(1, sizeof(*lines));
+	struct lines *lines = memory_zalloc(1, sizeof(*lines));
 
 	lines->format = *(const enum format *)format;
 	lines->pretty = pretty_open(trace);

@@ -23,15 +23,15 @@ static int run(const struct command *command, int argc, char **argv)
 	const struct flag flags[] = { TRACING_FLAGS(options), { 0 } };
 	char **rest = command_parse(command, flags, argc, argv);
 	struct environment environment;
-	struct problem problem;
+	struct errmsg errmsg;
 	bool built;
 
 	if (*rest)
 		command_usage_error(command, "env runs nothing: to run %s, use `efa-trace run`",
 				    *rest);
-	built = environment_build(&environment, &options, &problem);
+	built = environment_build(&environment, &options, &errmsg);
 	if (!built)
-		warnx("%s", problem.text);
+		warnx("%s", errmsg.text);
 	for (size_t i = 0; built && i < environment.count; i++)
 		print_export(environment.variables[i].name, environment.variables[i].value);
 	environment_free(&environment);

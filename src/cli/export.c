@@ -17,22 +17,21 @@ enum {
 	BY_NAME
 };
 
-static bool parse_format(const char *text, void *place, struct problem *problem)
+static bool parse_format(const char *text, void *place, struct errmsg *errmsg)
 {
-	return value_choice(text, (const char *[]){ "sqlite", "perfetto" }, BY_NAME, place,
-			    problem);
+	return value_choice(text, (const char *[]){ "sqlite", "perfetto" }, BY_NAME, place, errmsg);
 }
 
 static int to_sqlite(struct reader *reader, const struct command *command, char **arguments,
 		     const char *path)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 	uint64_t events;
 
 	reader_open(reader, command, arguments, true);
 	reader_start(reader, false);
-	if (!sql_export(&reader->reading, reader->filter, path, &events, &problem))
-		reader_fail(&problem);
+	if (!sql_export(&reader->reading, reader->filter, path, &events, &errmsg))
+		reader_fail(&errmsg);
 	progress_stop();
 	warnx("wrote %" PRIu64 " events to %s, for SQLite", events, path);
 	return reader_close(reader, false);
@@ -41,7 +40,7 @@ static int to_sqlite(struct reader *reader, const struct command *command, char 
 static int to_perfetto(struct study *study, const struct command *command, char **arguments,
 		       const char *path)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 	uint64_t messages;
 
 	if (study->reader.events)
@@ -52,8 +51,8 @@ static int to_perfetto(struct study *study, const struct command *command, char 
 	study->reader.filter = NULL;
 	study_open(study, command, arguments);
 	study_need_messages(study);
-	if (!perfetto_export(&study->model, &study->selection, path, &messages, &problem))
-		reader_fail(&problem);
+	if (!perfetto_export(&study->model, &study->selection, path, &messages, &errmsg))
+		reader_fail(&errmsg);
 	progress_stop();
 	warnx("wrote %" PRIu64 " messages%s to %s, which ui.perfetto.dev opens", messages,
 	      study->model.job.software ? " (software device)" : "", path);

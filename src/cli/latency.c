@@ -23,43 +23,42 @@ struct options {
 	unsigned int limit;
 };
 
-static bool parse_by(const char *text, void *arg, struct problem *problem)
+static bool parse_by(const char *text, void *arg, struct errmsg *errmsg)
 {
 	struct options *options = arg;
 
 	options->by_text = text;
 	options->by = reference_parse(&options->arena, &text);
-	return (options->by && !*text) ||
-	       problem_set(problem, "give one field, such as len or vpid");
+	return (options->by && !*text) || errmsg_set(errmsg, "give one field, such as len or vpid");
 }
 
-static bool parse_pair(const char *text, void *oldest_first, struct problem *problem)
+static bool parse_pair(const char *text, void *oldest_first, struct errmsg *errmsg)
 {
 	*(bool *)oldest_first = !strcmp(text, "oldest");
 	return *(bool *)oldest_first || !strcmp(text, "latest") ||
-	       problem_set(problem, "give latest or oldest");
+	       errmsg_set(errmsg, "give latest or oldest");
 }
 
 /* Fills in `classes`, and wants just those. */
-static bool bind_names(struct options *options, bool *classes[2], struct problem *problem)
+static bool bind_names(struct options *options, bool *classes[2], struct errmsg *errmsg)
 {
 	struct reader *reader = &options->reader;
 	const struct ctf_trace *trace = reader->trace;
 
 	for (int side = FROM; side <= TO; side++) {
-		classes[side] = arena_take(&options->arena, trace->class_count);
-		if (!classes_named(trace, options->names[side], classes[side], problem) ||
-		    !key_bind(&options->key, side, trace, classes[side], problem))
+		classes[side] = arena_alloc(&options->arena, trace->class_count);
+		if (!classes_named(trace, options->names[side], classes[side], errmsg) ||
+		    !key_bind(&options->key, side, trace, classes[side], errmsg))
 			return false;
 	}
 	for (size_t i = 0; i < trace->class_count; i++)
 		reader->wanted[i] &= classes[FROM][i] || classes[TO][i];
 	if (!filter_parts_may_pass(reader->filter, trace, reader->wanted))
-		return problem_set(
-			problem,
+		return errmsg_set(
+			errmsg,
 			"--where has a condition that neither event has the fields for; `efa-trace query` can compare one event's with the other's");
 	return !options->by ||
-	       reference_bind(options->by, &options->arena, trace, reader->wanted, problem);
+	       reference_bind(options->by, &options->arena, trace, reader->wanted, errmsg);
 }
 
 static struct latency_question question_of(const struct options *options, bool *classes[2])
@@ -102,15 +101,15 @@ static int run(const struct command *command, int argc, char **argv)
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
 	struct latency_question question;
-	struct problem problem;
+	struct errmsg errmsg;
 	struct latency latency;
 	bool *classes[2];
 
 	if (!options.names[FROM] || !options.names[TO] || !options.key.count)
 		command_usage_error(command, "latency needs --from, --to and --key");
 	reader_open(reader, command, arguments, false);
-	if (!bind_names(&options, classes, &problem))
-		reader_fail(&problem);
+	if (!bind_names(&options, classes, &errmsg))
+		reader_fail(&errmsg);
 	reader_need_times(reader);
 	reader_start(reader, false);
 	question = question_of(&options, classes);

@@ -13,7 +13,7 @@
 
 #define SHOWN 20
 
-static bool parse_sort(const char *text, void *place, struct problem *problem)
+static bool parse_sort(const char *text, void *place, struct errmsg *errmsg)
 {
 	static const char *const names[ORDERS] = { "queued",  "wire",  "unmatched", "transfer",
 						   "latency", "bytes", "send",	    "id" };
@@ -21,13 +21,13 @@ static bool parse_sort(const char *text, void *place, struct problem *problem)
 	/* As the column is called. */
 	char *name = text_format(
 		"%.*s", (int)(len > 3 && !strcmp(text + len - 3, "_ns") ? len - 3 : len), text);
-	bool found = value_choice(name, names, ORDERS, place, problem);
+	bool found = value_choice(name, names, ORDERS, place, errmsg);
 
 	free(name);
 	return found;
 }
 
-static bool parse_id(const char *text, void *place, struct problem *problem)
+static bool parse_id(const char *text, void *place, struct errmsg *errmsg)
 {
 	uint64_t *id = place;
 	char *end;
@@ -35,23 +35,23 @@ static bool parse_id(const char *text, void *place, struct problem *problem)
 	errno = 0;
 	*id = strtoull(text, &end, 10);
 	return (isdigit((unsigned char)*text) && !*end && !errno && *id != NO_MESSAGE) ||
-	       problem_set(problem, "give a number from the column id");
+	       errmsg_set(errmsg, "give a number from the column id");
 }
 
 static void follow(struct study *study, uint64_t id)
 {
 	struct journey journey;
-	struct problem problem;
+	struct errmsg errmsg;
 
 	journey_follow(&journey, &study->model, id);
 	reader_stop();
 	if (!journey.count) {
-		problem_set(&problem,
-			    "the trace has no message %" PRIu64
-			    "%s: `efa-trace messages` lists those that it has",
-			    id,
-			    ctf_reading_is_ranged(&study->reader.reading) ? " in that time" : "");
-		reader_fail(&problem);
+		errmsg_set(&errmsg,
+			   "the trace has no message %" PRIu64
+			   "%s: `efa-trace messages` lists those that it has",
+			   id,
+			   ctf_reading_is_ranged(&study->reader.reading) ? " in that time" : "");
+		reader_fail(&errmsg);
 	}
 	listing_print_journey(&journey, study->reader.format);
 	arena_free(&journey.arena);

@@ -28,7 +28,7 @@ static bool parse_time_of_day(const char *text, uint64_t *ns)
 	return !*text;
 }
 
-bool moment_parse(const char *text, void *place, struct problem *problem)
+bool moment_parse(const char *text, void *place, struct errmsg *errmsg)
 {
 	struct moment *moment = place;
 	bool valid;
@@ -42,12 +42,12 @@ bool moment_parse(const char *text, void *place, struct problem *problem)
 		valid = isdigit((unsigned char)text[1]) && !*end && moment->ns <= INT64_MAX;
 	} else {
 		valid = moment->kind == MOMENT_OF_DAY ? parse_time_of_day(text, &moment->ns) :
-							value_time(text, &moment->ns, problem);
+							value_time(text, &moment->ns, errmsg);
 	}
 	return valid ||
-	       problem_set(problem,
-			   "give the time since the first event, such as 1.5s; the time of day, "
-			   "such as 10:15:42.118; or @ and a time_ns");
+	       errmsg_set(errmsg,
+			  "give the time since the first event, such as 1.5s; the time of day, "
+			  "such as 10:15:42.118; or @ and a time_ns");
 }
 
 static int64_t first_time(struct ctf_trace *trace)
@@ -59,7 +59,7 @@ static int64_t first_time(struct ctf_trace *trace)
 
 	while ((event = ctf_merge_next(merge)) && event->time == CTF_NO_TIME)
 		;
-	time = team_least(trace->team, event ? event->time : INT64_MAX);
+	time = comm_min(trace->comm, event ? event->time : INT64_MAX);
 	ctf_merge_close(merge);
 	return time == INT64_MAX ? CTF_NO_TIME : time;
 }
@@ -87,21 +87,21 @@ static int64_t at_time_of_day(int64_t first, uint64_t ns)
 }
 
 bool moment_in(const struct moment *moment, struct ctf_trace *trace, int64_t *time,
-	       struct problem *problem)
+	       struct errmsg *errmsg)
 {
 	int64_t first = moment->kind ? first_time(trace) : 0;
 
 	if (first == CTF_NO_TIME)
-		return problem_set(
-			problem,
+		return errmsg_set(
+			errmsg,
 			"--begin and --end need events that have a time, and the trace has none");
 	if (moment->kind == MOMENT_ABSOLUTE)
 		*time = moment->ns;
 	else if (moment->kind == MOMENT_OF_DAY)
 		/* Members may be in different time zones. */
-		*time = team_least(trace->team, team_leads(trace->team) ?
-							at_time_of_day(first, moment->ns) :
-							INT64_MAX);
+		*time = comm_min(trace->comm, comm_is_root(trace->comm) ?
+						      at_time_of_day(first, moment->ns) :
+						      INT64_MAX);
 	else if (moment->kind == MOMENT_OFFSET && __builtin_add_overflow(first, moment->ns, time))
 		*time = INT64_MAX;
 	return true;

@@ -17,10 +17,10 @@ struct moment {
 };
 
 /* Into a struct moment; see struct flag. */
-bool moment_parse(const char *text, void *place, struct problem *problem);
+bool moment_parse(const char *text, void *place, struct errmsg *errmsg);
 
 /* Leaves `*time` as it is for MOMENT_NONE. Fails if the trace has no clock. */
 bool moment_in(const struct moment *moment, struct ctf_trace *trace, int64_t *time,
-	       struct problem *problem);
+	       struct errmsg *errmsg);
 
 #endif /* CLI_MOMENT_H */

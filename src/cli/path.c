@@ -30,15 +30,15 @@ static void list_events(struct reader *reader)
 static void measure_steps(struct reader *reader, struct key *key, const char *from)
 {
 	const struct ctf_trace *trace = reader->trace;
-	bool *starts = from ? memory_zeros(trace->class_count, sizeof(bool)) : NULL;
-	struct problem problem;
+	bool *starts = from ? memory_zalloc(trace->class_count, sizeof(bool)) : NULL;
+	struct errmsg errmsg;
 	struct steps steps;
 
-	if ((from && !classes_named(trace, from, starts, &problem)) ||
-	    !key_bind(key, 0, trace, reader->wanted, &problem) ||
-	    !key_bind(key, 1, trace, reader->wanted, &problem)) {
+	if ((from && !classes_named(trace, from, starts, &errmsg)) ||
+	    !key_bind(key, 0, trace, reader->wanted, &errmsg) ||
+	    !key_bind(key, 1, trace, reader->wanted, &errmsg)) {
 		free(starts);
-		reader_fail(&problem);
+		reader_fail(&errmsg);
 	}
 	for (size_t i = 0; i < trace->class_count; i++)
 		reader->wanted[i] &= key_is_in(key, 0, trace->classes[i]);

@@ -28,7 +28,7 @@ static void *draw(void *unused)
 	(void)unused;
 	pthread_mutex_lock(&line.lock);
 	for (uint64_t wait = FIRST_AFTER; line.reading; wait = INTERVAL) {
-		struct timespec until = clock_span(clock_read(CLOCK_REALTIME) + wait);
+		struct timespec until = timespec_from_ns(clock_read(CLOCK_REALTIME) + wait);
 
 		if (!pthread_cond_timedwait(&line.stopped, &line.lock, &until) || !line.reading)
 			continue;

@@ -10,7 +10,7 @@ static int run(const struct command *command, int argc, char **argv)
 	static struct reader reader;
 	const struct flag flags[] = { FORMAT_FLAG(reader), READING_FLAGS(reader), { 0 } };
 	char **arguments = command_parse_mixed(command, flags, argc, argv), **last = arguments;
-	struct problem problem;
+	struct errmsg errmsg;
 	const char *sql;
 
 	while (*last && last[1])
@@ -22,8 +22,8 @@ static int run(const struct command *command, int argc, char **argv)
 	*last = NULL;
 	reader_open(&reader, command, arguments, true);
 	reader_start(&reader, true);
-	if (!sql_query(&reader.reading, reader.filter, sql, reader.format, &problem))
-		reader_fail(&problem);
+	if (!sql_query(&reader.reading, reader.filter, sql, reader.format, &errmsg))
+		reader_fail(&errmsg);
 	return reader_close(&reader, false);
 }
 

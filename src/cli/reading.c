@@ -18,7 +18,7 @@
 #include <unistd.h>
 
 #include "analysis/key.h"
-#include "base/presence.h"
+#include "base/has_trace.h"
 #include "cli/progress.h"
 #include "output/escape.h"
 #include "output/omitted.h"
@@ -30,38 +30,38 @@
 /* Beyond these, the disk is the limit, and each has buffers of its own. */
 #define THREADS_MAX 64
 
-bool reader_parse_format(const char *text, void *place, struct problem *problem)
+bool reader_parse_format(const char *text, void *place, struct errmsg *errmsg)
 {
 	static const char *const names[] = {
 		[FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"
 	};
 
-	return value_choice(text, names, FORMAT_JSON + 1, place, problem);
+	return value_choice(text, names, FORMAT_JSON + 1, place, errmsg);
 }
 
-bool reader_parse_where(const char *text, void *place, struct problem *problem)
+bool reader_parse_where(const char *text, void *place, struct errmsg *errmsg)
 {
 	struct filter **filter = place;
 
 	if (*filter)
-		return problem_set(problem,
-				   "give one expression, and join its conditions with && or ||");
-	*filter = filter_parse(text, problem);
+		return errmsg_set(errmsg,
+				  "give one expression, and join its conditions with && or ||");
+	*filter = filter_parse(text, errmsg);
 	return *filter;
 }
 
-bool reader_parse_events(const char *text, void *place, struct problem *problem)
+bool reader_parse_events(const char *text, void *place, struct errmsg *errmsg)
 {
 	char **list = place, *old = *list;
 
 	*list = text_format("%s%s%s", old ?: "", old ? "," : "", text);
 	free(old);
-	return *text || problem_set(problem, "the value is empty");
+	return *text || errmsg_set(errmsg, "the value is empty");
 }
 
-bool reader_parse_key(const char *text, void *place, struct problem *problem)
+bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg)
 {
-	return key_parse(place, text, problem);
+	return key_parse(place, text, errmsg);
 }
 
 /* Names in a message may come from the trace. */
@@ -107,10 +107,10 @@ void reader_stop(void)
 	command_leave_to_leader();
 }
 
-void reader_fail(const struct problem *problem)
+void reader_fail(const struct errmsg *errmsg)
 {
 	reader_stop();
-	tell("", problem->text);
+	tell("", errmsg->text);
 	exit(EXIT_FAILURE);
 }
 
@@ -133,7 +133,7 @@ static char *newest_trace(void)
 
 		if (*entry->d_name == '.' || stat(entry->d_name, &status) ||
 		    !S_ISDIR(status.st_mode) || !is_newer(&status.st_mtim, &latest) ||
-		    !holds_a_trace(entry->d_name, NULL))
+		    !directory_has_trace(entry->d_name, NULL))
 			continue;
 		free(newest);
 		newest = text_format("%s", entry->d_name);
@@ -143,27 +143,27 @@ static char *newest_trace(void)
 	return newest;
 }
 
-static void carry_choice(struct wire *wire, void *arg)
+static void pack_choice(struct packer *packer, void *arg)
 {
 	char **directory = arg;
 	const char *text = *directory;
 
-	wire_text(wire, &text);
+	pack_string(packer, &text);
 	if (text && !*directory)
 		*directory = text_format("%s", text);
 }
 
 static char *choose_newest(void)
 {
-	char *directory = team_leads(command_team) ? newest_trace() : NULL;
+	char *directory = comm_is_root(command_comm) ? newest_trace() : NULL;
 	struct arena arena = { 0 };
 
-	team_pool(command_team, &arena, carry_choice, &directory);
+	comm_allgather(command_comm, &arena, pack_choice, &directory);
 	arena_free(&arena);
 	if (!directory)
-		reader_fail(&(struct problem){
+		reader_fail(&(struct errmsg){
 			"there is no trace here: give its directory, or make one with `efa-trace record`" });
-	if (team_leads(command_team))
+	if (comm_is_root(command_comm))
 		tell("reading the newest trace here", directory);
 	return directory;
 }
@@ -175,7 +175,7 @@ static unsigned int usable_cpus(void)
 	return sched_getaffinity(0, sizeof(cpus), &cpus) ? THREADS_MAX : CPU_COUNT(&cpus);
 }
 
-static bool apply_options(struct reader *reader, bool filters_events, struct problem *problem)
+static bool apply_options(struct reader *reader, bool filters_events, struct errmsg *errmsg)
 {
 	struct ctf_trace *trace = reader->trace;
 	struct ctf_reading *reading = &reader->reading;
@@ -183,23 +183,23 @@ static bool apply_options(struct reader *reader, bool filters_events, struct pro
 
 	*reading = (struct ctf_reading)CTF_WHOLE(trace);
 	reading->threads = MIN(threads, THREADS_MAX);
-	reading->wanted = reader->wanted = memory_zeros(trace->class_count, sizeof(bool));
-	if ((reader->events && !classes_named(trace, reader->events, reader->wanted, problem)) ||
-	    (reader->filter && !filter_bind(reader->filter, trace, problem)) ||
-	    !moment_in(&reader->begin, trace, &reading->begin, problem) ||
-	    !moment_in(&reader->end, trace, &reading->end, problem))
+	reading->wanted = reader->wanted = memory_zalloc(trace->class_count, sizeof(bool));
+	if ((reader->events && !classes_named(trace, reader->events, reader->wanted, errmsg)) ||
+	    (reader->filter && !filter_bind(reader->filter, trace, errmsg)) ||
+	    !moment_in(&reader->begin, trace, &reading->begin, errmsg) ||
+	    !moment_in(&reader->end, trace, &reading->end, errmsg))
 		return false;
 	for (size_t i = 0; i < trace->class_count; i++)
 		reader->wanted[i] =
 			(reader->wanted[i] || !reader->events) &&
 			(!filters_events || filter_may_pass(reader->filter, trace->classes[i]));
-	return reading->begin <= reading->end || problem_set(problem, "--begin is after --end");
+	return reading->begin <= reading->end || errmsg_set(errmsg, "--begin is after --end");
 }
 
 void reader_open(struct reader *reader, const struct command *command, char **arguments,
 		 bool filters_events)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 
 	if (arguments[0] && arguments[1])
 		command_usage_error(
@@ -209,13 +209,13 @@ void reader_open(struct reader *reader, const struct command *command, char **ar
 	/* A closed pipe ends us quietly, whatever our parent has chosen for itself. */
 	signal(SIGPIPE, SIG_DFL);
 	reader->directory = arguments[0] ?: (reader->newest = choose_newest());
-	if (team_leads(command_team) && remains_advise(reader->directory, &problem))
-		tell("", problem.text);
-	reader->trace = ctf_trace_open(reader->directory, command_team, warn_of, &problem);
-	if (!reader->trace || !apply_options(reader, filters_events, &problem))
-		reader_fail(&problem);
+	if (comm_is_root(command_comm) && remains_advise(reader->directory, &errmsg))
+		tell("", errmsg.text);
+	reader->trace = ctf_trace_open(reader->directory, command_comm, warn_of, &errmsg);
+	if (!reader->trace || !apply_options(reader, filters_events, &errmsg))
+		reader_fail(&errmsg);
 	omissions_find(&reader->omissions, reader->trace);
-	if (team_leads(command_team))
+	if (comm_is_root(command_comm))
 		tell_of_missing_hosts(reader);
 }
 
@@ -230,11 +230,11 @@ void reader_need_times(struct reader *reader)
 {
 	for (size_t i = 0; i < reader->trace->class_count; i++) {
 		const struct ctf_event_class *class = reader->trace->classes[i];
-		struct problem problem;
+		struct errmsg errmsg;
 
 		if (reader->wanted[i] && !class->stream->clock) {
-			problem_set(&problem, "the event %s has no time", class->name);
-			reader_fail(&problem);
+			errmsg_set(&errmsg, "the event %s has no time", class->name);
+			reader_fail(&errmsg);
 		}
 	}
 }
@@ -257,7 +257,7 @@ int reader_close(struct reader *reader, bool has_told)
 
 	progress_stop();
 	status = command_finish_output();
-	if (warnings > WARNINGS_SHOWN && command_team->size > 1)
+	if (warnings > WARNINGS_SHOWN && command_comm->size > 1)
 		warnx("there were %u such warnings, of which each rank shows up to %d", warnings,
 		      WARNINGS_SHOWN);
 	else if (warnings > WARNINGS_SHOWN)

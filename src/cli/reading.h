@@ -28,11 +28,11 @@ struct reader {
 	char *newest;
 };
 
-bool reader_parse_format(const char *text, void *place, struct problem *problem);
-bool reader_parse_where(const char *text, void *place, struct problem *problem);
-bool reader_parse_events(const char *text, void *place, struct problem *problem);
+bool reader_parse_format(const char *text, void *place, struct errmsg *errmsg);
+bool reader_parse_where(const char *text, void *place, struct errmsg *errmsg);
+bool reader_parse_events(const char *text, void *place, struct errmsg *errmsg);
 /* Into a struct key. */
-bool reader_parse_key(const char *text, void *place, struct problem *problem);
+bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg);
 
 /* clang-format off */
 #define FORMAT_FLAG(reader) \
@@ -64,7 +64,7 @@ void reader_need_times(struct reader *reader);
 void reader_stop(void);
 
 /* Ends the command with a message, and status 1. In a team, all must come to the same. */
-_Noreturn void reader_fail(const struct problem *problem);
+_Noreturn void reader_fail(const struct errmsg *errmsg);
 
 /* Tells of what the trace lacks, unless the command `has_told`. Returns the exit status. */
 int reader_close(struct reader *reader, bool has_told);

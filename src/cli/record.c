@@ -16,64 +16,63 @@
 
 #define INTERVAL_MIN (100 * MILLISECOND)
 
-static bool parse_level(const char *text, void *level, struct problem *problem)
+static bool parse_level(const char *text, void *level, struct errmsg *errmsg)
 {
-	return value_choice(text, level_names, LEVELS, level, problem);
+	return value_choice(text, level_names, LEVELS, level, errmsg);
 }
 
-static bool parse_interval(const char *text, void *interval, struct problem *problem)
+static bool parse_interval(const char *text, void *interval, struct errmsg *errmsg)
 {
-	return value_time(text, interval, problem) && (*(uint64_t *)interval >= INTERVAL_MIN ||
-						       problem_set(problem, "give at least 100ms"));
+	return value_time(text, interval, errmsg) &&
+	       (*(uint64_t *)interval >= INTERVAL_MIN || errmsg_set(errmsg, "give at least 100ms"));
 }
 
-static bool append(char *list, const char *separator, const char *text, struct problem *problem)
+static bool append(char *list, const char *separator, const char *text, struct errmsg *errmsg)
 {
 	if (strlen(list) + strlen(separator) + strlen(text) >= SETTING_SIZE)
-		return problem_set(problem, "that is over the limit of %d bytes", SETTING_SIZE - 1);
+		return errmsg_set(errmsg, "that is over the limit of %d bytes", SETTING_SIZE - 1);
 	stpcpy(stpcpy(strchr(list, '\0'), *list ? separator : ""), text);
 	return true;
 }
 
-static bool parse_events(const char *text, void *list, struct problem *problem)
+static bool parse_events(const char *text, void *list, struct errmsg *errmsg)
 {
 	for (const char *name = text;; name++) {
 		size_t len = strcspn(name, ",");
 
 		if (!len || len > EVENT_NAME_MAX || strcspn(name, " \t\n") < len ||
 		    strcspn(name, ":*") >= len)
-			return problem_set(problem,
-					   "give names such as efa:post_send or 'my_provider:*'");
+			return errmsg_set(errmsg,
+					  "give names such as efa:post_send or 'my_provider:*'");
 		name += len;
 		if (!*name)
-			return append(list, ",", text, problem);
+			return append(list, ",", text, errmsg);
 	}
 }
 
-static bool parse_filter(const char *text, void *filter, struct problem *problem)
+static bool parse_filter(const char *text, void *filter, struct errmsg *errmsg)
 {
 	if (*(char *)filter)
-		return problem_set(problem,
-				   "give one filter, and join its conditions with && or ||");
-	return append(filter, "", text, problem);
+		return errmsg_set(errmsg, "give one filter, and join its conditions with && or ||");
+	return append(filter, "", text, errmsg);
 }
 
-static bool parse_ranks(const char *text, void *list, struct problem *problem)
+static bool parse_ranks(const char *text, void *list, struct errmsg *errmsg)
 {
 	const char *ranks;
 
-	return value_ranks(text, &ranks, problem) && append(list, ",", ranks, problem);
+	return value_ranks(text, &ranks, errmsg) && append(list, ",", ranks, errmsg);
 }
 
-static bool parse_max_size(const char *text, void *size, struct problem *problem)
+static bool parse_max_size(const char *text, void *size, struct errmsg *errmsg)
 {
 	if (!strcmp(text, "none")) {
 		*(uint64_t *)size = MAX_SIZE_NONE;
 		return true;
 	}
-	return value_size(text, size, problem) &&
+	return value_size(text, size, errmsg) &&
 	       (*(uint64_t *)size >= MAX_SIZE_MIN ||
-		problem_set(problem, "a trace needs at least %s", text_size(MAX_SIZE_MIN).text));
+		errmsg_set(errmsg, "a trace needs at least %s", text_size(MAX_SIZE_MIN).text));
 }
 
 static int run(const struct command *command, int argc, char **argv)

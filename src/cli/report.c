@@ -8,12 +8,12 @@
 
 #define GROUPS_SHOWN 32
 
-static bool parse_by(const char *text, void *place, struct problem *problem)
+static bool parse_by(const char *text, void *place, struct errmsg *errmsg)
 {
 	static const char *const names[GROUPINGS] = { NULL,  "rank", "peer",	 "host",
 						      "nic", "size", "protocol", "tag" };
 
-	return value_choice(text, names, GROUPINGS, place, problem);
+	return value_choice(text, names, GROUPINGS, place, errmsg);
 }
 
 static int run(const struct command *command, int argc, char **argv)

@@ -13,24 +13,24 @@
 
 void study_open(struct study *study, const struct command *command, char **arguments)
 {
-	struct problem problem, cause;
+	struct errmsg errmsg, cause;
 
 	reader_open(&study->reader, command, arguments, false);
-	if (!selection_of(&study->selection, study->filter, &problem))
-		reader_fail(&problem);
+	if (!selection_of(&study->selection, study->filter, &errmsg))
+		reader_fail(&errmsg);
 	reader_start(&study->reader, false);
 	if (!model_open(&study->model, &study->reader.reading, &cause)) {
-		problem_set(&problem, "%.400s: %.600s", study->reader.directory, cause.text);
-		reader_fail(&problem);
+		errmsg_set(&errmsg, "%.400s: %.600s", study->reader.directory, cause.text);
+		reader_fail(&errmsg);
 	}
 }
 
 static _Noreturn void refuse(const struct study *study, const char *cause)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 
-	problem_set(&problem, "%.400s: %s", study->reader.directory, cause);
-	reader_fail(&problem);
+	errmsg_set(&errmsg, "%.400s: %s", study->reader.directory, cause);
+	reader_fail(&errmsg);
 }
 
 void study_need_messages(const struct study *study)
@@ -56,7 +56,7 @@ bool study_count(struct study *study, struct totals *totals, enum grouping by)
 		       "the trace has only counters, which know no protocol or tag: group by rank, peer, "
 		       "host, nic or size, or record with --level packets");
 	totals_make(totals, &study->model, totals_can_group(by) ? by : BY_SIZE_AND_PROTOCOL);
-	has_readings = team_any(job->trace->team, totals->counts.readings) || !job->endpoint_count;
+	has_readings = comm_any(job->trace->comm, totals->counts.readings) || !job->endpoint_count;
 	if (is_all && !has_readings)
 		refuse(study,
 		       totals_are_ranged(totals) ?

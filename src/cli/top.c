@@ -12,27 +12,27 @@
 #define INTERVAL_MIN (10 * MILLISECOND)
 #define FILE_INTERVAL (10 * SECOND)
 
-static bool parse_format(const char *text, void *format, struct problem *problem)
+static bool parse_format(const char *text, void *format, struct errmsg *errmsg)
 {
 	static const char *const names[] = { [FORMAT_TEXT] = "text",
 					     [FORMAT_CSV] = "csv",
 					     [FORMAT_JSON] = "json",
 					     [FORMAT_PROMETHEUS] = "prometheus" };
 
-	return value_choice(text, names, FORMAT_PROMETHEUS + 1, format, problem);
+	return value_choice(text, names, FORMAT_PROMETHEUS + 1, format, errmsg);
 }
 
-static bool parse_order(const char *text, void *order, struct problem *problem)
+static bool parse_order(const char *text, void *order, struct errmsg *errmsg)
 {
 	static const char *const names[SORTS] = { "rank", "bytes", "latency", "oldest", "errors" };
 
-	return value_choice(text, names, SORTS, order, problem);
+	return value_choice(text, names, SORTS, order, errmsg);
 }
 
-static bool parse_interval(const char *text, void *interval, struct problem *problem)
+static bool parse_interval(const char *text, void *interval, struct errmsg *errmsg)
 {
-	return value_time(text, interval, problem) && (*(uint64_t *)interval >= INTERVAL_MIN ||
-						       problem_set(problem, "give at least 10ms"));
+	return value_time(text, interval, errmsg) &&
+	       (*(uint64_t *)interval >= INTERVAL_MIN || errmsg_set(errmsg, "give at least 10ms"));
 }
 
 static int run(const struct command *command, int argc, char **argv)

@@ -56,41 +56,40 @@ static bool parse_number(const char *text, const struct unit *unit, uint64_t *pl
 	return true;
 }
 
-bool value_text(const char *text, void *place, struct problem *problem)
+bool value_text(const char *text, void *place, struct errmsg *errmsg)
 {
 	*(const char **)place = text;
-	return *text || problem_set(problem, "the value is empty");
+	return *text || errmsg_set(errmsg, "the value is empty");
 }
 
-bool value_time(const char *text, void *place, struct problem *problem)
+bool value_time(const char *text, void *place, struct errmsg *errmsg)
 {
 	return parse_number(text, time_units, place) ||
-	       problem_set(problem, "give a time such as 30, 500ms, 10min or 2h");
+	       errmsg_set(errmsg, "give a time such as 30, 500ms, 10min or 2h");
 }
 
-bool value_positive_time(const char *text, void *place, struct problem *problem)
+bool value_positive_time(const char *text, void *place, struct errmsg *errmsg)
 {
-	return value_time(text, place, problem) &&
-	       (*(uint64_t *)place || problem_set(problem, "give a time above 0"));
+	return value_time(text, place, errmsg) &&
+	       (*(uint64_t *)place || errmsg_set(errmsg, "give a time above 0"));
 }
 
-bool value_count(const char *text, void *place, struct problem *problem)
+bool value_count(const char *text, void *place, struct errmsg *errmsg)
 {
 	unsigned long count = text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
 
 	*(unsigned int *)place = count;
-	return (count && count <= 1000000) ||
-	       problem_set(problem, "give a number from 1 to 1000000");
+	return (count && count <= 1000000) || errmsg_set(errmsg, "give a number from 1 to 1000000");
 }
 
-bool value_size(const char *text, void *place, struct problem *problem)
+bool value_size(const char *text, void *place, struct errmsg *errmsg)
 {
 	return (parse_number(text, size_units, place) && *(uint64_t *)place) ||
-	       problem_set(problem, "give a size such as 512K, 100M or 2G");
+	       errmsg_set(errmsg, "give a size such as 512K, 100M or 2G");
 }
 
 bool value_choice(const char *text, const char *const *names, unsigned int count, void *place,
-		  struct problem *problem)
+		  struct errmsg *errmsg)
 {
 	struct buffer list = { 0 };
 
@@ -107,13 +106,13 @@ bool value_choice(const char *text, const char *const *names, unsigned int count
 				      i + 1 < count ? ", " :
 						      " or ",
 				      names[i]);
-	problem_set(problem, "give %s", buffer_text(&list));
+	errmsg_set(errmsg, "give %s", buffer_text(&list));
 	buffer_free(&list);
 	return false;
 }
 
-bool value_ranks(const char *text, void *place, struct problem *problem)
+bool value_ranks(const char *text, void *place, struct errmsg *errmsg)
 {
 	*(const char **)place = text;
-	return ranks_valid(text) || problem_set(problem, "give ranks such as 0,4,16-31");
+	return ranks_valid(text) || errmsg_set(errmsg, "give ranks such as 0,4,16-31");
 }

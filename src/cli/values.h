@@ -7,28 +7,28 @@
 #include "base/text.h"
 
 /* Into a const char *. */
-bool value_text(const char *text, void *place, struct problem *problem);
+bool value_text(const char *text, void *place, struct errmsg *errmsg);
 
 /* Into a uint64_t of ns. A bare number counts seconds. */
-bool value_time(const char *text, void *place, struct problem *problem);
+bool value_time(const char *text, void *place, struct errmsg *errmsg);
 
 /* The same, where 0 makes no sense. */
-bool value_positive_time(const char *text, void *place, struct problem *problem);
+bool value_positive_time(const char *text, void *place, struct errmsg *errmsg);
 
 /* Into an unsigned int above 0. */
-bool value_count(const char *text, void *place, struct problem *problem);
+bool value_count(const char *text, void *place, struct errmsg *errmsg);
 
 /*
  * For a parser: into an unsigned int, the place of `text` among `names`,
  * of which some may be NULL.
  */
 bool value_choice(const char *text, const char *const *names, unsigned int count, void *place,
-		  struct problem *problem);
+		  struct errmsg *errmsg);
 
 /* Into a uint64_t of bytes, above 0. As in LTTng, K is 1,024. */
-bool value_size(const char *text, void *place, struct problem *problem);
+bool value_size(const char *text, void *place, struct errmsg *errmsg);
 
 /* Into a const char *, a list for ranks_have(). */
-bool value_ranks(const char *text, void *place, struct problem *problem);
+bool value_ranks(const char *text, void *place, struct errmsg *errmsg);
 
 #endif /* CLI_VALUES_H */

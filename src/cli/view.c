@@ -26,7 +26,7 @@ static int run(const struct command *command, int argc, char **argv)
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
-	struct problem problem;
+	struct errmsg errmsg;
 
 	if (!path || !strcmp(path, "-"))
 		command_usage_error(command,
@@ -41,10 +41,10 @@ static int run(const struct command *command, int argc, char **argv)
 	view.has_rank = view.ranks ? ranks_have : NULL;
 	view.directory = reader.directory;
 	reader_start(&reader, false);
-	if (!moment_in(&(struct moment){ MOMENT_OFFSET, 0 }, reader.trace, &view.zero, &problem))
+	if (!moment_in(&(struct moment){ MOMENT_OFFSET, 0 }, reader.trace, &view.zero, &errmsg))
 		view.zero = 0;
-	if (!view_write(&view, path, &problem))
-		reader_fail(&problem);
+	if (!view_write(&view, path, &errmsg))
+		reader_fail(&errmsg);
 	progress_stop();
 	warnx("wrote %s (%s%s) for a browser, with %s", path, text_size(view.size).text,
 	      view.is_software ? ", software device" : "",

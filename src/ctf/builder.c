@@ -16,9 +16,9 @@ void ctf_fail(struct ctf_builder *builder, const char *format, ...)
 	vsnprintf(cause, sizeof(cause), format, args);
 	va_end(args);
 	if (*builder->unit)
-		problem_set(builder->problem, "%s %u: %s", builder->unit, builder->place, cause);
+		errmsg_set(builder->errmsg, "%s %u: %s", builder->unit, builder->place, cause);
 	else
-		problem_set(builder->problem, "%s", cause);
+		errmsg_set(builder->errmsg, "%s", cause);
 	longjmp(builder->failure, 1);
 }
 
@@ -31,7 +31,7 @@ void ctf_spend(struct ctf_builder *builder, size_t count)
 
 const char *ctf_keep(struct ctf_builder *builder, const char *text)
 {
-	return arena_string(&builder->layout->arena, text);
+	return arena_strdup(&builder->layout->arena, text);
 }
 
 struct ctf_type *ctf_new_type(struct ctf_builder *builder, enum ctf_kind kind)

@@ -17,7 +17,7 @@ struct ctf_builder {
 	/* For the parsers' types, which share their parts. The layout gets copies. */
 	struct arena scratch;
 	jmp_buf failure;
-	struct problem *problem;
+	struct errmsg *errmsg;
 	/* Where a parser is, for messages; "" afterwards. */
 	const char *unit;
 	unsigned int place;

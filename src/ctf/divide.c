@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 #include "base/map.h"
-#include "base/order.h"
+#include "base/compare.h"
 #include "ctf/search.h"
 #include "ctf/walk.h"
 
@@ -48,7 +48,7 @@ struct division {
 static bool hash_trace(void *hash, const char *directory)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
-	struct problem unused;
+	struct errmsg unused;
 	size_t size = 0;
 	char *metadata = ctf_read_metadata(path, &size, &unused);
 
@@ -65,16 +65,16 @@ static void hash_failure(void *hash, const char *path, const char *cause)
 }
 
 /* Device and inode numbers differ between the clients of a file system, so the content decides. */
-static uint64_t view_of(const char *directory, struct problem *problem)
+static uint64_t view_of(const char *directory, struct errmsg *errmsg)
 {
 	struct dirent **entries = NULL;
 	uint64_t hash = 0;
 
 	if (!ctf_walk(&(struct ctf_walk){ hash_trace, hash_failure, .arg = &hash }, directory,
-		      problem))
+		      errmsg))
 		return NO_VIEW;
 	if (!hash) {
-		ctf_search_found_none(directory, problem);
+		ctf_search_found_none(directory, errmsg);
 		return NO_VIEW;
 	}
 	for (int i = ctf_list_directory(directory, &entries); i-- > 0; free(entries[i]))
@@ -88,9 +88,9 @@ static struct find *add_find(struct division *division, const char *path, const 
 {
 	struct find *find = arena_push(&division->arena, division->finds, division->count);
 
-	*find = (struct find){ arena_string(&division->arena, path),
-			       arena_text(&division->arena, text, len), len,
-			       .view = division->views[division->trace->team->self] };
+	*find = (struct find){ arena_strdup(&division->arena, path),
+			       arena_strndup(&division->arena, text, len), len,
+			       .view = division->views[division->trace->comm->rank] };
 	return find;
 }
 
@@ -103,9 +103,9 @@ static bool take_trace(void *arg, const char *directory)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct division *division = arg;
-	struct problem problem;
+	struct errmsg errmsg;
 	size_t size;
-	char *metadata = ctf_read_metadata(path, &size, &problem);
+	char *metadata = ctf_read_metadata(path, &size, &errmsg);
 
 	if (metadata) {
 		struct find *find = add_find(division, directory, metadata, size);
@@ -113,7 +113,7 @@ static bool take_trace(void *arg, const char *directory)
 		find->is_trace = true;
 		find->bytes = ctf_search_list_files(division->trace, directory, NULL);
 	} else {
-		take_failure(division, path, problem.text);
+		take_failure(division, path, errmsg.text);
 	}
 	free(metadata);
 	free(path);
@@ -122,31 +122,32 @@ static bool take_trace(void *arg, const char *directory)
 
 static void scout(struct division *division, const char *directory)
 {
-	const struct team *team = division->trace->team;
+	const struct comm *comm = division->trace->comm;
 	struct ctf_walk walk = { take_trace, take_failure, .arg = division };
-	struct problem unused;
+	struct errmsg unused;
 
-	for (unsigned int member = 0; member < team->size; member++) {
-		bool is_alike = division->views[member] == division->views[team->self];
+	for (unsigned int member = 0; member < comm->size; member++) {
+		bool is_alike = division->views[member] == division->views[comm->rank];
 
 		walk.shares += is_alike;
-		walk.share += is_alike && member < team->self;
+		walk.share += is_alike && member < comm->rank;
 	}
 	ctf_walk(&walk, directory, &unused);
 }
 
-static void carry_finds(struct wire *wire, void *arg)
+static void pack_finds(struct packer *packer, void *arg)
 {
 	struct division *division = arg;
 
-	for (size_t i = 0, count = wire_number(wire, division->count); i < count; i++) {
-		struct find *find = wire_reads(wire) ? arena_push(&division->arena, division->finds,
-								  division->count) :
-						       &division->finds[i];
+	for (size_t i = 0, count = pack_number(packer, division->count); i < count; i++) {
+		struct find *find =
+			is_unpacking(packer) ?
+				arena_push(&division->arena, division->finds, division->count) :
+				&division->finds[i];
 
-		wire_copy(wire, *find);
-		wire_text(wire, &find->path);
-		wire_array(wire, find->text, find->len + 1);
+		pack_value(packer, *find);
+		pack_string(packer, &find->path);
+		pack_array(packer, find->text, find->len + 1);
 	}
 }
 
@@ -182,7 +183,7 @@ static const char *host_of(const struct find *find)
 /* Returns the finds that have a layout, for the caller to free. */
 static struct find **load_layouts(struct division *division, struct ctf_search *search)
 {
-	struct find **traces = memory_zeros(division->count + 1, sizeof(void *)), **next = traces;
+	struct find **traces = memory_zalloc(division->count + 1, sizeof(void *)), **next = traces;
 	struct find *first = NULL;
 
 	if (division->count)
@@ -215,7 +216,7 @@ static int largest_host_first(const void *left, const void *right)
 
 static void sort_by_host(struct find **traces, size_t count)
 {
-	uint64_t *sums = memory_zeros(count, sizeof(*sums));
+	uint64_t *sums = memory_zalloc(count, sizeof(*sums));
 	struct names hosts = { 0 };
 
 	for_each(find, traces, count)
@@ -237,7 +238,7 @@ static bool sees(const struct division *division, unsigned int member, const str
 
 static unsigned int least_loaded(const struct division *division, const struct find *find)
 {
-	unsigned int size = division->trace->team->size, best = size;
+	unsigned int size = division->trace->comm->size, best = size;
 
 	for (unsigned int member = 0; member < size; member++)
 		if ((best == size || division->loads[member] < division->loads[best]) &&
@@ -260,44 +261,44 @@ static void deal(struct division *division, struct find **traces, size_t count)
 			member = least_loaded(division, find);
 		division->loads[member] += find->bytes + 1;
 		find->layout->reader = member;
-		if (member == division->trace->team->self)
+		if (member == division->trace->comm->rank)
 			ctf_search_list_files(division->trace, find->path, find->layout);
 	}
 }
 
 /* Its disk may never have had a part of the trace, so this counts as no damage. */
-static void tell_of_blindness(const struct ctf_trace *trace, const struct problem *problem)
+static void tell_of_blindness(const struct ctf_trace *trace, const struct errmsg *errmsg)
 {
 	char host[HOST_NAME_MAX + 1] = "", *who;
 
 	gethostname(host, HOST_NAME_MAX);
-	who = text_format("rank %u, on %s, has no part of the trace", trace->team->self, host);
-	trace->warn(who, problem->text);
+	who = text_format("rank %u, on %s, has no part of the trace", trace->comm->rank, host);
+	trace->warn(who, errmsg->text);
 	free(who);
 }
 
-bool ctf_divide(struct ctf_trace *trace, const char *directory, struct problem *problem)
+bool ctf_divide(struct ctf_trace *trace, const char *directory, struct errmsg *errmsg)
 {
-	const struct team *team = trace->team;
+	const struct comm *comm = trace->comm;
 	struct division division = { .trace = trace };
 	struct ctf_search search = { .trace = trace };
-	uint64_t view = view_of(directory, problem);
+	uint64_t view = view_of(directory, errmsg);
 	struct find **traces;
 
-	if (!team_any(team, view != NO_VIEW))
+	if (!comm_any(comm, view != NO_VIEW))
 		return false;
-	division.views = arena_take(&division.arena, team->size * sizeof(uint64_t));
-	division.loads = arena_take(&division.arena, team->size * sizeof(uint64_t));
-	division.views[team->self] = view;
-	team_sum(team, division.views, team->size);
+	division.views = arena_alloc(&division.arena, comm->size * sizeof(uint64_t));
+	division.loads = arena_alloc(&division.arena, comm->size * sizeof(uint64_t));
+	division.views[comm->rank] = view;
+	comm_allreduce_sum(comm, division.views, comm->size);
 	if (view == NO_VIEW)
-		tell_of_blindness(trace, problem);
+		tell_of_blindness(trace, errmsg);
 	else
 		scout(&division, directory);
-	team_pool(team, &division.arena, carry_finds, &division);
+	comm_allgather(comm, &division.arena, pack_finds, &division);
 	traces = load_layouts(&division, &search);
 	deal(&division, traces, trace->layout_count);
 	free(traces);
 	arena_free(&division.arena);
-	return ctf_search_end(&search, directory, problem);
+	return ctf_search_end(&search, directory, errmsg);
 }

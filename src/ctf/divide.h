@@ -10,6 +10,6 @@
  * Gives each member every layout, and the files of some hosts. It fails on all or on none, and the
  * leader has the cause.
  */
-bool ctf_divide(struct ctf_trace *trace, const char *directory, struct problem *problem);
+bool ctf_divide(struct ctf_trace *trace, const char *directory, struct errmsg *errmsg);
 
 #endif /* CTF_DIVIDE_H */

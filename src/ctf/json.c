@@ -151,7 +151,7 @@ static void release(void *held)
 
 void ctf_parse_json(struct ctf_builder *builder, const char *text, size_t size)
 {
-	char *quoted = arena_take(&builder->scratch, size + size / 8 + 2);
+	char *quoted = arena_alloc(&builder->scratch, size + size / 8 + 2);
 	struct ctf_json json = { .builder = builder, .aliases = json_object() };
 	json_t *held = json_pack("{so}", "aliases", json.aliases);
 	const char *end = text + size;

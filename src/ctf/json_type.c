@@ -92,7 +92,7 @@ static const struct ctf_location *read_location(struct ctf_builder *builder, con
 			location->count--;
 		else
 			*arena_push(arena, location->names, location->count) =
-				name ? arena_string(arena, name) : NULL;
+				name ? arena_strdup(arena, name) : NULL;
 	}
 	return location;
 }

@@ -85,7 +85,7 @@ static void parse(struct ctf_builder *builder, const char *text, size_t size)
 	size_t start = 0;
 
 	if (is_packet(text, size)) {
-		char *joined = arena_take(&builder->scratch, size);
+		char *joined = arena_alloc(&builder->scratch, size);
 
 		size = unwrap(builder, text, size, joined);
 		text = joined;
@@ -122,10 +122,10 @@ static bool build(struct ctf_builder *builder, const char *bytes, size_t size)
 }
 
 struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *cut,
-				    struct problem *problem)
+				    struct errmsg *errmsg)
 {
-	struct ctf_layout *layout = memory_zeros(1, sizeof(*layout));
-	struct ctf_builder builder = { .layout = layout, .problem = problem, .unit = "" };
+	struct ctf_layout *layout = memory_zalloc(1, sizeof(*layout));
+	struct ctf_builder builder = { .layout = layout, .errmsg = errmsg, .unit = "" };
 	bool built = build(&builder, bytes, size);
 
 	*cut = builder.cut;

@@ -207,7 +207,7 @@ struct ctf_layout {
  * out. Returns NULL if it cannot be used.
  */
 struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *cut,
-				    struct problem *problem);
+				    struct errmsg *errmsg);
 void ctf_layout_free(struct ctf_layout *layout);
 
 /* Whether a metadata file has no text. A tracer that was killed may leave one packet without any.

@@ -89,7 +89,7 @@ struct ctf_merge *ctf_merge_some(struct ctf_reading *reading, const struct ctf_s
 			merge->heap.entries[merge->heap.count++] =
 				(struct heap_entry){ source->cursor.event.time, source };
 	}
-	heap_arrange(&merge->heap);
+	heap_build(&merge->heap);
 	return merge;
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "ctf/builder.h"
 
 struct resolver {
@@ -190,7 +190,7 @@ static void copy(struct resolver *resolver, struct ctf_type **place, const struc
 	*type = *from;
 	type->element = NULL;
 	type->member_count = 0;
-	type->members = arena_take(&layout->arena, from->member_count * sizeof(*type->members));
+	type->members = arena_alloc(&layout->arena, from->member_count * sizeof(*type->members));
 	type->order = type->order ?: layout->order;
 	if (type->kind == CTF_INTEGER && layout->version == 1)
 		give_role(resolver, type, name);

@@ -17,8 +17,8 @@ void ctf_search_set_aside(void *arg, const char *path, const char *cause)
 
 	if (!search->failed_path) {
 		search->failed_path = text_format("%s", path);
-		problem_set(&search->failure, "%s", cause);
-	} else if (team_leads(search->trace->team)) {
+		errmsg_set(&search->failure, "%s", cause);
+	} else if (comm_is_root(search->trace->comm)) {
 		ctf_warn(search->trace, path, "%s", cause);
 	}
 }
@@ -28,13 +28,13 @@ struct ctf_layout *ctf_search_add_layout(struct ctf_search *search, const char *
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct ctf_trace *trace = search->trace;
-	struct problem problem;
+	struct errmsg errmsg;
 	bool cut = false;
-	struct ctf_layout *layout = ctf_layout_parse(metadata, size, &cut, &problem);
+	struct ctf_layout *layout = ctf_layout_parse(metadata, size, &cut, &errmsg);
 
 	if (!layout)
-		ctf_search_set_aside(search, path, problem.text);
-	else if (cut && team_leads(trace->team))
+		ctf_search_set_aside(search, path, errmsg.text);
+	else if (cut && comm_is_root(trace->comm))
 		ctf_warn(trace, path,
 			 "it is cut short at byte %zu, so the last kinds of event are unknown",
 			 size);
@@ -60,7 +60,7 @@ static uint64_t take_file(struct ctf_trace *trace, const char *path,
 		return 0;
 	if (layout) {
 		file = arena_push(&trace->arena, trace->files, trace->file_count);
-		file->path = arena_string(&trace->arena, path);
+		file->path = arena_strdup(&trace->arena, path);
 		file->size = status.st_size;
 		file->layout = layout;
 	}
@@ -88,23 +88,23 @@ uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *directory,
 	return bytes;
 }
 
-void ctf_search_found_none(const char *directory, struct problem *problem)
+void ctf_search_found_none(const char *directory, struct errmsg *errmsg)
 {
-	problem_set(problem, "there is no trace in %s: no directory in it has a file `metadata`",
-		    directory);
+	errmsg_set(errmsg, "there is no trace in %s: no directory in it has a file `metadata`",
+		   directory);
 }
 
-bool ctf_search_end(struct ctf_search *search, const char *directory, struct problem *problem)
+bool ctf_search_end(struct ctf_search *search, const char *directory, struct errmsg *errmsg)
 {
 	struct ctf_trace *trace = search->trace;
 
 	if (!search->failed_path)
-		ctf_search_found_none(directory, problem);
+		ctf_search_found_none(directory, errmsg);
 	else if (!trace->layout_count)
-		problem_set(problem, "%s: %s", search->failed_path, search->failure.text);
-	else if (team_leads(trace->team))
+		errmsg_set(errmsg, "%s: %s", search->failed_path, search->failure.text);
+	else if (comm_is_root(trace->comm))
 		ctf_warn(trace, search->failed_path, "%s", search->failure.text);
-	index_free(&search->parts, NULL);
+	hash_table_free(&search->parts, NULL);
 	free(search->failed_path);
 	return trace->layout_count;
 }
@@ -114,14 +114,14 @@ static bool take_trace(void *arg, const char *directory)
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct ctf_search *search = arg;
 	const struct ctf_layout *layout = NULL;
-	struct problem problem;
+	struct errmsg errmsg;
 	size_t size;
-	char *metadata = ctf_read_metadata(path, &size, &problem);
+	char *metadata = ctf_read_metadata(path, &size, &errmsg);
 
 	if (metadata)
 		layout = ctf_search_add_layout(search, directory, metadata, size);
 	else
-		ctf_search_set_aside(search, path, problem.text);
+		ctf_search_set_aside(search, path, errmsg.text);
 	if (layout)
 		ctf_search_list_files(search->trace, directory, layout);
 	free(metadata);
@@ -129,11 +129,11 @@ static bool take_trace(void *arg, const char *directory)
 	return true;
 }
 
-bool ctf_search(struct ctf_trace *trace, const char *directory, struct problem *problem)
+bool ctf_search(struct ctf_trace *trace, const char *directory, struct errmsg *errmsg)
 {
 	struct ctf_search search = { .trace = trace };
 
 	return ctf_walk(&(struct ctf_walk){ take_trace, ctf_search_set_aside, .arg = &search },
-			directory, problem) &&
-	       ctf_search_end(&search, directory, problem);
+			directory, errmsg) &&
+	       ctf_search_end(&search, directory, errmsg);
 }

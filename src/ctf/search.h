@@ -7,17 +7,17 @@
 #include "ctf/trace.h"
 
 /* Returns false if no trace there can be read. */
-bool ctf_search(struct ctf_trace *trace, const char *directory, struct problem *problem);
+bool ctf_search(struct ctf_trace *trace, const char *directory, struct errmsg *errmsg);
 
 /* Its steps, for a team. Set the first. */
 struct ctf_search {
 	struct ctf_trace *trace;
-	struct index parts;
+	struct hash_table parts;
 	/*
 	 * What could not be used. The first is told of last, since it may be all there is to say.
 	 */
 	char *failed_path;
-	struct problem failure;
+	struct errmsg failure;
 };
 
 /* Each member takes these two with the same arguments, and the leader tells of faults. */
@@ -30,8 +30,8 @@ struct ctf_layout *ctf_search_add_layout(struct ctf_search *search, const char *
 uint64_t ctf_search_list_files(struct ctf_trace *trace, const char *directory,
 			       const struct ctf_layout *layout);
 
-void ctf_search_found_none(const char *directory, struct problem *problem);
+void ctf_search_found_none(const char *directory, struct errmsg *errmsg);
 
-bool ctf_search_end(struct ctf_search *search, const char *directory, struct problem *problem);
+bool ctf_search_end(struct ctf_search *search, const char *directory, struct errmsg *errmsg);
 
 #endif /* CTF_SEARCH_H */

@@ -11,25 +11,25 @@
 
 struct sharing {
 	struct arena *arena;
-	struct index *parts;
+	struct hash_table *parts;
 	/* By the address of the original: a list of labels may serve many fields. */
-	struct index done;
+	struct hash_table done;
 };
 
 static void *copy(struct sharing *sharing, const void *bytes, size_t size)
 {
-	return size ? memcpy(arena_take(sharing->arena, size), bytes, size) : NULL;
+	return size ? memcpy(arena_alloc(sharing->arena, size), bytes, size) : NULL;
 }
 
 static void *share(struct sharing *sharing, const void *bytes, size_t size)
 {
 	uint64_t hash = hash_text(0, bytes, size);
-	void *kept = index_get(sharing->parts, hash, size);
+	void *kept = hash_table_get(sharing->parts, hash, size);
 
 	if (!size || (kept && !memcmp(kept, bytes, size)))
 		return kept;
 	kept = copy(sharing, bytes, size);
-	index_put(sharing->parts, hash, size, kept);
+	hash_table_put(sharing->parts, hash, size, kept);
 	return kept;
 }
 
@@ -40,13 +40,14 @@ static const char *share_text(struct sharing *sharing, const char *text)
 
 static void share_ranges(struct sharing *sharing, struct ctf_ranges *ranges)
 {
-	struct ctf_range *kept = index_get(&sharing->done, (uintptr_t)ranges->each, ranges->count);
+	struct ctf_range *kept =
+		hash_table_get(&sharing->done, (uintptr_t)ranges->each, ranges->count);
 
 	if (!kept && ranges->count) {
 		for (size_t i = 0; i < ranges->count; i++)
 			ranges->each[i].label = share_text(sharing, ranges->each[i].label);
 		kept = share(sharing, ranges->each, ranges->count * sizeof(*kept));
-		index_put(&sharing->done, (uintptr_t)ranges->each, ranges->count, kept);
+		hash_table_put(&sharing->done, (uintptr_t)ranges->each, ranges->count, kept);
 	}
 	ranges->each = kept;
 }
@@ -55,7 +56,7 @@ static void share_ranges(struct sharing *sharing, struct ctf_ranges *ranges)
 static struct ctf_type *share_type(struct sharing *sharing, const struct ctf_type *original)
 {
 	struct ctf_type *type = (struct ctf_type *)original,
-			*kept = index_get(&sharing->done, (uintptr_t)type, SIZE_MAX);
+			*kept = hash_table_get(&sharing->done, (uintptr_t)type, SIZE_MAX);
 
 	if (kept || !type)
 		return kept;
@@ -73,7 +74,7 @@ static struct ctf_type *share_type(struct sharing *sharing, const struct ctf_typ
 	type->clock = NULL;
 	share_ranges(sharing, &type->labels);
 	kept = share(sharing, type, sizeof(*type));
-	index_put(&sharing->done, (uintptr_t)type, SIZE_MAX, kept);
+	hash_table_put(&sharing->done, (uintptr_t)type, SIZE_MAX, kept);
 	return kept;
 }
 
@@ -111,7 +112,7 @@ static void move_stream(struct sharing *sharing, struct ctf_stream_class *stream
 	stream->layout = to;
 }
 
-struct ctf_layout *ctf_share(struct ctf_layout *from, struct arena *arena, struct index *parts)
+struct ctf_layout *ctf_share(struct ctf_layout *from, struct arena *arena, struct hash_table *parts)
 {
 	struct sharing sharing = { .arena = arena, .parts = parts };
 	struct ctf_layout *to = copy(&sharing, from, sizeof(*from));
@@ -139,7 +140,7 @@ struct ctf_layout *ctf_share(struct ctf_layout *from, struct arena *arena, struc
 		event->stream = to->streams + (event->stream - from->streams);
 		share_program(&sharing, &event->program);
 	}
-	index_free(&sharing.done, NULL);
+	hash_table_free(&sharing.done, NULL);
 	ctf_layout_free(from);
 	return to;
 }

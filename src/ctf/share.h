@@ -4,10 +4,11 @@
 #ifndef CTF_SHARE_H
 #define CTF_SHARE_H
 
-#include "base/index.h"
+#include "base/hash_table.h"
 #include "ctf/layout.h"
 
 /* Returns a copy in `arena`, with the parts that `parts` has from earlier calls. Frees `layout`. */
-struct ctf_layout *ctf_share(struct ctf_layout *layout, struct arena *arena, struct index *parts);
+struct ctf_layout *ctf_share(struct ctf_layout *layout, struct arena *arena,
+			     struct hash_table *parts);
 
 #endif /* CTF_SHARE_H */

@@ -11,28 +11,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "ctf/divide.h"
 #include "ctf/packet.h"
 #include "ctf/search.h"
 
 void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(problem.text, sizeof(problem.text), format, args);
+	vsnprintf(errmsg.text, sizeof(errmsg.text), format, args);
 	va_end(args);
 	trace->warnings++;
-	trace->warn(path, problem.text);
+	trace->warn(path, errmsg.text);
 }
 
 void ctf_pool_warnings(struct ctf_trace *trace)
 {
 	unsigned int own = trace->warnings - trace->others_warnings;
 
-	trace->warnings = team_total(trace->team, own);
+	trace->warnings = comm_sum(trace->comm, own);
 	trace->others_warnings = trace->warnings - own;
 }
 
@@ -106,14 +106,14 @@ static void form_streams(struct ctf_trace *trace)
 	}
 }
 
-struct ctf_trace *ctf_trace_open(const char *directory, const struct team *team,
+struct ctf_trace *ctf_trace_open(const char *directory, const struct comm *comm,
 				 void (*warn)(const char *path, const char *text),
-				 struct problem *problem)
+				 struct errmsg *errmsg)
 {
 	struct ctf_trace *trace = memory_resize(NULL, 1, sizeof(*trace));
 
-	*trace = (struct ctf_trace){ .team = team, .warn = warn };
-	if (!(team->size > 1 ? ctf_divide : ctf_search)(trace, directory, problem)) {
+	*trace = (struct ctf_trace){ .comm = comm, .warn = warn };
+	if (!(comm->size > 1 ? ctf_divide : ctf_search)(trace, directory, errmsg)) {
 		ctf_trace_close(trace);
 		return NULL;
 	}

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-#include "base/team.h"
+#include "base/comm.h"
 #include "ctf/layout.h"
 
 struct ctf_file {
@@ -32,7 +32,7 @@ struct ctf_stream {
 /* Each member of a team has all layouts and classes, but only its own files and streams. */
 struct ctf_trace {
 	struct arena arena;
-	const struct team *team;
+	const struct comm *comm;
 	struct ctf_layout **layouts;
 	/* Each one's `index` is its place here. */
 	const struct ctf_event_class **classes;
@@ -49,9 +49,9 @@ struct ctf_trace {
 };
 
 /* Returns NULL if nothing there can be read. */
-struct ctf_trace *ctf_trace_open(const char *directory, const struct team *team,
+struct ctf_trace *ctf_trace_open(const char *directory, const struct comm *comm,
 				 void (*warn)(const char *path, const char *text),
-				 struct problem *problem);
+				 struct errmsg *errmsg);
 void ctf_trace_close(struct ctf_trace *trace);
 
 void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)

@@ -158,7 +158,7 @@ const char *tsdl_word(struct tsdl *tsdl)
 
 	if (tsdl->token.kind != TOKEN_WORD && tsdl->token.kind != TOKEN_STRING)
 		tsdl_unexpected(tsdl, "a name");
-	word = arena_text(&tsdl->builder->layout->arena, tsdl->token.text, tsdl->token.len);
+	word = arena_strndup(&tsdl->builder->layout->arena, tsdl->token.text, tsdl->token.len);
 	unescape(word);
 	tsdl_advance(tsdl);
 	return word;
@@ -177,7 +177,7 @@ const char *tsdl_path(struct tsdl *tsdl)
 		path[len++] = '.';
 		tsdl_advance(tsdl);
 	} while (tsdl_accept(tsdl, "."));
-	return arena_text(&tsdl->builder->scratch, path, len - 1);
+	return arena_strndup(&tsdl->builder->scratch, path, len - 1);
 }
 
 struct tsdl_value tsdl_value(struct tsdl *tsdl)
@@ -189,7 +189,8 @@ struct tsdl_value tsdl_value(struct tsdl *tsdl)
 			tsdl_unexpected(tsdl, "a number");
 		value.is_number = true;
 		value.number = value.negative ? -tsdl->token.number : tsdl->token.number;
-		value.text = arena_text(&tsdl->builder->scratch, tsdl->token.text, tsdl->token.len);
+		value.text =
+			arena_strndup(&tsdl->builder->scratch, tsdl->token.text, tsdl->token.len);
 		tsdl_advance(tsdl);
 	} else {
 		value.text = tsdl->token.kind == TOKEN_STRING ? tsdl_word(tsdl) : tsdl_path(tsdl);

@@ -30,7 +30,7 @@ static struct ctf_type *define(struct tsdl *tsdl, const char *name, struct ctf_t
 	struct type_name **bucket = bucket_of(tsdl, name);
 
 	ctf_spend(tsdl->builder, 1);
-	*entry = (struct type_name){ arena_string(&tsdl->builder->scratch, name), type, *bucket,
+	*entry = (struct type_name){ arena_strdup(&tsdl->builder->scratch, name), type, *bucket,
 				     tsdl->newest };
 	*bucket = tsdl->newest = entry;
 	return type;
@@ -92,8 +92,8 @@ static void set_map(struct tsdl *tsdl, struct ctf_type *type, const char *map)
 	const char *name = strchr(map, '.');
 
 	if (!strncmp(map, "clock.", strlen("clock.")))
-		type->clock =
-			arena_text(&tsdl->builder->layout->arena, name + 1, strcspn(name + 1, "."));
+		type->clock = arena_strndup(&tsdl->builder->layout->arena, name + 1,
+					    strcspn(name + 1, "."));
 }
 
 /* Attributes that we do not know change no layout, and are passed over. */
@@ -154,7 +154,7 @@ static const struct ctf_location *location_of(struct tsdl *tsdl, const char *pat
 		location->origin++;
 	if (location->origin < CTF_SCOPES)
 		path += strlen(origins[location->origin]);
-	rest = arena_string(arena, path);
+	rest = arena_strdup(arena, path);
 	while (rest)
 		*arena_push(arena, location->names, location->count) =
 			unescaped(strsep(&rest, "."));

@@ -11,13 +11,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/index.h"
+#include "base/hash_table.h"
 #include "ctf/limits.h"
 
 struct walker {
 	const struct ctf_walk *walk;
 	/* The directories seen so far, by device and inode: links may lead to one twice. */
-	struct index seen;
+	struct hash_table seen;
 	bool has_stopped;
 };
 
@@ -60,18 +60,17 @@ static const char *recognise(const char *path)
 	return NULL;
 }
 
-char *ctf_read_metadata(const char *path, size_t *size, struct problem *problem)
+char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg)
 {
 	struct stat status;
 	char *bytes;
 
 	if (stat(path, &status) || access(path, R_OK)) {
-		problem_set(problem, "%m");
+		errmsg_set(errmsg, "%m");
 		return NULL;
 	}
 	if (status.st_size > CTF_METADATA_MAX) {
-		problem_set(problem, "it is over %d MiB, which is the limit",
-			    CTF_METADATA_MAX >> 20);
+		errmsg_set(errmsg, "it is over %d MiB, which is the limit", CTF_METADATA_MAX >> 20);
 		return NULL;
 	}
 	bytes = memory_resize(NULL, status.st_size, 1);
@@ -81,7 +80,7 @@ char *ctf_read_metadata(const char *path, size_t *size, struct problem *problem)
 
 static bool is_new(struct walker *walker, const struct stat *directory)
 {
-	return !index_put(&walker->seen, directory->st_dev, directory->st_ino, walker);
+	return !hash_table_put(&walker->seen, directory->st_dev, directory->st_ino, walker);
 }
 
 /* macOS adds ._NAME beside each file that it copies. */
@@ -130,18 +129,18 @@ static void walk_directory(struct walker *walker, const char *directory, unsigne
 	unsigned int shares = !depth && walk->shares ? walk->shares : 1,
 		     share = walk->share % shares;
 	struct dirent **entries;
-	struct problem problem;
+	struct errmsg errmsg;
 	int count = depth > CTF_DIRECTORY_DEPTH_MAX ? -1 : ctf_list_directory(directory, &entries);
 	bool is_explained;
 
 	if (count < 0) {
 		if (depth > CTF_DIRECTORY_DEPTH_MAX)
-			problem_set(&problem, "it is over %d directories deep, which is the limit",
-				    CTF_DIRECTORY_DEPTH_MAX);
+			errmsg_set(&errmsg, "it is over %d directories deep, which is the limit",
+				   CTF_DIRECTORY_DEPTH_MAX);
 		else
-			problem_set(&problem, "%m");
+			errmsg_set(&errmsg, "%m");
 		if (!share && walk->take_failure)
-			walk->take_failure(walk->arg, directory, problem.text);
+			walk->take_failure(walk->arg, directory, errmsg.text);
 		return;
 	}
 	is_explained = has_metadata(directory);
@@ -164,38 +163,38 @@ static void walk_directory(struct walker *walker, const char *directory, unsigne
 	free(entries);
 }
 
-static bool explain_file(const char *path, struct problem *problem)
+static bool explain_file(const char *path, struct errmsg *errmsg)
 {
 	char *copy = text_format("%s", path), *directory = dirname(copy);
 
 	if (has_metadata(directory))
-		problem_set(problem, "%s is one file of a trace: give its directory, %s", path,
-			    directory);
+		errmsg_set(errmsg, "%s is one file of a trace: give its directory, %s", path,
+			   directory);
 	else
-		problem_set(problem, "%s: %s", path,
-			    recognise(path) ?: "it is a file, and a trace is a directory");
+		errmsg_set(errmsg, "%s: %s", path,
+			   recognise(path) ?: "it is a file, and a trace is a directory");
 	free(copy);
 	return false;
 }
 
-bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct problem *problem)
+bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct errmsg *errmsg)
 {
 	struct walker walker = { .walk = walk };
 	struct stat status;
 	char *root;
 
 	if (stat(directory, &status))
-		return problem_set(problem, "cannot read %.900s: %m", directory);
+		return errmsg_set(errmsg, "cannot read %.900s: %m", directory);
 	if (!S_ISDIR(status.st_mode))
 		return S_ISREG(status.st_mode) ?
-			       explain_file(directory, problem) :
-			       problem_set(problem, "%s is not a directory", directory);
+			       explain_file(directory, errmsg) :
+			       errmsg_set(errmsg, "%s is not a directory", directory);
 	root = text_format("%s", directory);
 	for (size_t end = strlen(root); end > 1 && root[end - 1] == '/';)
 		root[--end] = '\0';
 	is_new(&walker, &status);
 	walk_directory(&walker, root, 0);
-	index_free(&walker.seen, NULL);
+	hash_table_free(&walker.seen, NULL);
 	free(root);
 	return true;
 }

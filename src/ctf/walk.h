@@ -21,12 +21,12 @@ struct ctf_walk {
 };
 
 /* Goes in order of the names. Fails if `directory` is none. */
-bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct problem *problem);
+bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct errmsg *errmsg);
 
 /* Like scandir(), for the entries that may belong to a trace. */
 int ctf_list_directory(const char *directory, struct dirent ***entries);
 
 /* Returns NULL if it cannot be read. Otherwise, the caller frees it. */
-char *ctf_read_metadata(const char *path, size_t *size, struct problem *problem);
+char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg);
 
 #endif /* CTF_WALK_H */

@@ -76,7 +76,7 @@ static uint64_t *zeros(uint64_t *words, size_t *room, size_t count)
 		return words;
 	*room = count;
 	free(words);
-	return memory_zeros(count, sizeof(*words));
+	return memory_zalloc(count, sizeof(*words));
 }
 
 static const struct ctf_stream_class *decode_head(struct ctf_window *window,

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "output/caveats.h"
 #include "output/escape.h"
 #include "output/json.h"
@@ -177,14 +177,14 @@ static void put_start(struct writer *writer)
 	free(processes);
 }
 
-static bool fill(const char *draft, void *arg, struct problem *problem)
+static bool fill(const char *draft, void *arg, struct errmsg *errmsg)
 {
 	struct writer *writer = arg;
 	bool failed;
 
 	writer->file = fopen(draft, "we");
 	if (!writer->file)
-		return problem_set(problem, "%m");
+		return errmsg_set(errmsg, "%m");
 	put_start(writer);
 	model_run(writer->model,
 		  &(struct sink){ .op = writer->selection->keeps ? NULL : take_op,
@@ -193,14 +193,14 @@ static bool fill(const char *draft, void *arg, struct problem *problem)
 	buffer_put(&writer->out, "\n]}\n");
 	flush(writer);
 	failed = ferror(writer->file);
-	return (!fclose(writer->file) && !failed) || problem_set(problem, "%m");
+	return (!fclose(writer->file) && !failed) || errmsg_set(errmsg, "%m");
 }
 
 bool perfetto_export(struct model *model, const struct selection *selection, const char *path,
-		     uint64_t *messages, struct problem *problem)
+		     uint64_t *messages, struct errmsg *errmsg)
 {
 	struct writer writer = { .model = model, .selection = selection };
-	bool done = draft_write(path, fill, &writer, problem);
+	bool done = atomic_file_write(path, fill, &writer, errmsg);
 
 	*messages = writer.messages;
 	buffer_free(&writer.out);

@@ -8,6 +8,6 @@
 
 /* Without a selection, the operations go in as well. */
 bool perfetto_export(struct model *model, const struct selection *selection, const char *path,
-		     uint64_t *messages, struct problem *problem);
+		     uint64_t *messages, struct errmsg *errmsg);
 
 #endif /* EXPORT_PERFETTO_H */

@@ -16,7 +16,7 @@ struct binder {
 	/* One of the two. */
 	const struct ctf_trace *trace;
 	const struct filter_column *columns;
-	struct problem *problem;
+	struct errmsg *errmsg;
 };
 
 static void learn_from_classes(struct nature *nature, const struct reference *field,
@@ -69,19 +69,19 @@ static bool check_pair(const struct binder *binder, const struct reference *fiel
 		learn_from_column(&nature, &binder->columns[field->column]);
 	if (constant->kind != VALUE_TEXT)
 		fits = nature.number ||
-		       problem_set(binder->problem,
-				   "'%s' is a text: compare it with one in double quotes",
-				   field->name);
+		       errmsg_set(binder->errmsg,
+				  "'%s' is a text: compare it with one in double quotes",
+				  field->name);
 	else if (nature.text || has_label(&nature.labels, constant))
 		fits = true;
 	else if (names_count(&nature.labels))
-		fits = problem_set(
-			binder->problem, "'%s' is never \"%.200s\": the nearest is \"%.200s\"",
+		fits = errmsg_set(
+			binder->errmsg, "'%s' is never \"%.200s\": the nearest is \"%.200s\"",
 			field->name, constant->text, names_nearest(&nature.labels, constant->text));
 	else
-		fits = problem_set(binder->problem,
-				   "'%s' is a number: compare it with one that has no quotes",
-				   field->name);
+		fits = errmsg_set(binder->errmsg,
+				  "'%s' is a number: compare it with one that has no quotes",
+				  field->name);
 	names_free(&nature.labels);
 	return fits;
 }
@@ -100,16 +100,16 @@ static bool check(const struct binder *binder, const struct term *term)
 	return check(binder, term->left) && check(binder, term->right);
 }
 
-bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct problem *problem)
+bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct errmsg *errmsg)
 {
 	for (size_t i = 0; i < filter->field_count; i++)
-		if (!reference_bind(filter->fields[i], &filter->arena, trace, NULL, problem))
+		if (!reference_bind(filter->fields[i], &filter->arena, trace, NULL, errmsg))
 			return false;
-	return check(&(struct binder){ .trace = trace, .problem = problem }, filter->root);
+	return check(&(struct binder){ .trace = trace, .errmsg = errmsg }, filter->root);
 }
 
 bool filter_bind_columns(struct filter *filter, const struct filter_column *columns, size_t count,
-			 struct problem *problem)
+			 struct errmsg *errmsg)
 {
 	struct names names = { 0 };
 	bool found = true;
@@ -121,12 +121,12 @@ bool filter_bind_columns(struct filter *filter, const struct filter_column *colu
 
 		field->column = names_find(&names, field->name);
 		found = (field->column < count && !field->part_count) ||
-			problem_set(
-				problem,
+			errmsg_set(
+				errmsg,
 				"--where takes the columns of a message here, and there is no '%s': the nearest is '%s'",
 				field->name, names_nearest(&names, field->name));
 	}
 	names_free(&names);
 	return found &&
-	       check(&(struct binder){ .columns = columns, .problem = problem }, filter->root);
+	       check(&(struct binder){ .columns = columns, .errmsg = errmsg }, filter->root);
 }

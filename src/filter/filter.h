@@ -60,10 +60,10 @@ enum verdict_on_event {
 };
 
 /* Returns NULL if the text is no expression. */
-struct filter *filter_parse(const char *text, struct problem *problem);
+struct filter *filter_parse(const char *text, struct errmsg *errmsg);
 
 /* Fails if no class has one of its fields, or if one is compared with what it can never be. */
-bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct problem *problem);
+bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct errmsg *errmsg);
 
 /* False if every event of the class lacks a field that passing needs. */
 bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *class);
@@ -88,7 +88,7 @@ struct filter_column {
 	size_t label_count;
 };
 bool filter_bind_columns(struct filter *filter, const struct filter_column *columns, size_t count,
-			 struct problem *problem);
+			 struct errmsg *errmsg);
 bool filter_passes_row(const struct filter *filter, const struct ctf_value *cells);
 
 void filter_free(struct filter *filter);

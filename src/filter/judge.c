@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "ctf/merge.h"
 #include "filter/filter.h"
 

@@ -26,15 +26,15 @@ struct parser {
 	struct filter *filter;
 	const char *at;
 	unsigned int terms, depth;
-	struct problem *problem;
+	struct errmsg *errmsg;
 };
 
 static struct term *refuse(struct parser *parser, const char *cause)
 {
 	if (*parser->at)
-		problem_set(parser->problem, "%s, at '%.30s'", cause, parser->at);
+		errmsg_set(parser->errmsg, "%s, at '%.30s'", cause, parser->at);
 	else
-		problem_set(parser->problem, "%s, at the end", cause);
+		errmsg_set(parser->errmsg, "%s, at the end", cause);
 	return NULL;
 }
 
@@ -80,10 +80,9 @@ static struct term *read_string(struct parser *parser)
 		if (!*end)
 			return refuse(parser, "a string has no end");
 	parser->at = end + 1;
-	return new_term(parser,
-			(struct term){ OP_CONSTANT,
-				       .constant = value_of_text(arena_text(&parser->filter->arena,
-									    start, end - start)) });
+	return new_term(parser, (struct term){ OP_CONSTANT, .constant = value_of_text(arena_strndup(
+								    &parser->filter->arena, start,
+								    end - start)) });
 }
 
 static struct term *read_field(struct parser *parser)
@@ -160,12 +159,12 @@ static struct term *read_binary(struct parser *parser, int strength)
 	return left;
 }
 
-struct filter *filter_parse(const char *text, struct problem *problem)
+struct filter *filter_parse(const char *text, struct errmsg *errmsg)
 {
-	struct filter *filter = memory_zeros(1, sizeof(*filter));
-	struct parser parser = { .filter = filter, .at = text, .problem = problem };
+	struct filter *filter = memory_zalloc(1, sizeof(*filter));
+	struct parser parser = { .filter = filter, .at = text, .errmsg = errmsg };
 
-	filter->text = arena_string(&filter->arena, text);
+	filter->text = arena_strdup(&filter->arena, text);
 	filter->root = read_binary(&parser, 0);
 	if (filter->root && peek(&parser))
 		filter->root = refuse(&parser, "an operator such as && should come");

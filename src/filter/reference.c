@@ -33,7 +33,7 @@ static const char *read_application_name(struct arena *arena, const char **text)
 {
 	size_t provider = word_len(*text),
 	       name = (*text)[provider] == ':' ? word_len(*text + provider + 1) : 0;
-	char *whole = arena_take(arena, provider + name + sizeof("app__"));
+	char *whole = arena_alloc(arena, provider + name + sizeof("app__"));
 
 	if (!provider || !name)
 		return NULL;
@@ -48,7 +48,7 @@ static const char *read_word(struct arena *arena, const char **text)
 	size_t len = word_len(*text);
 
 	*text += len;
-	return len ? arena_text(arena, *text - len, len) : NULL;
+	return len ? arena_strndup(arena, *text - len, len) : NULL;
 }
 
 /* It records perf:cpu:cache-misses as perf_cpu_cache_misses. */
@@ -60,7 +60,7 @@ static const char *read_context_name(struct arena *arena, const char **text)
 	while (len && ((*text)[len] == ':' || ((*text)[len] == '-' && memchr(*text, ':', len))) &&
 	       word_len(*text + len + 1))
 		len += 1 + word_len(*text + len + 1);
-	name = len ? arena_text(arena, *text, len) : NULL;
+	name = len ? arena_strndup(arena, *text, len) : NULL;
 	for (char *sign = name; sign && (sign = strpbrk(sign, ":-"));)
 		*sign = '_';
 	*text += len;
@@ -119,7 +119,7 @@ static void add_field_names(struct names *names, const struct ctf_program *progr
 }
 
 static bool suggest_field(const struct reference *reference, const struct ctf_trace *trace,
-			  const bool *classes, struct problem *problem)
+			  const bool *classes, struct errmsg *errmsg)
 {
 	const char *kind = reference->context_only ? "context" : "field", *only = NULL, *nearest;
 	struct names names = { 0 };
@@ -138,9 +138,9 @@ static bool suggest_field(const struct reference *reference, const struct ctf_tr
 		only = class->name;
 	}
 	nearest = names_nearest(&names, reference->name);
-	problem_set(problem, "%s has %s %s '%s'%s%s%s", only && !several ? only : "no event",
-		    only && !several ? "no" : "a", kind, reference->name,
-		    nearest ? ": the nearest is '" : "", nearest ?: "", nearest ? "'" : "");
+	errmsg_set(errmsg, "%s has %s %s '%s'%s%s%s", only && !several ? only : "no event",
+		   only && !several ? "no" : "a", kind, reference->name,
+		   nearest ? ": the nearest is '" : "", nearest ?: "", nearest ? "'" : "");
 	names_free(&names);
 	return false;
 }
@@ -165,11 +165,11 @@ static bool has_parts(const struct ctf_type *type, const struct part_of_field *p
 }
 
 bool reference_bind(struct reference *reference, struct arena *arena, const struct ctf_trace *trace,
-		    const bool *classes, struct problem *problem)
+		    const bool *classes, struct errmsg *errmsg)
 {
 	bool found = false, named = false;
 
-	reference->bindings = arena_take(arena, trace->class_count * sizeof(struct binding));
+	reference->bindings = arena_alloc(arena, trace->class_count * sizeof(struct binding));
 	for (size_t i = 0; i < trace->class_count; i++) {
 		const struct ctf_event_class *class = trace->classes[i];
 		const struct ctf_field *field =
@@ -184,9 +184,9 @@ bool reference_bind(struct reference *reference, struct arena *arena, const stru
 		found |= reference_is_in(reference, class) && (!classes || classes[i]);
 	}
 	if (!found && named)
-		return problem_set(problem, "the field '%s' has no such member or element",
-				   reference->name);
-	return found || suggest_field(reference, trace, classes, problem);
+		return errmsg_set(errmsg, "the field '%s' has no such member or element",
+				  reference->name);
+	return found || suggest_field(reference, trace, classes, errmsg);
 }
 
 /* Moves on to one member or element. Returns its type, or NULL if this value lacks it. */
@@ -260,7 +260,7 @@ bool pattern_fits(const char *pattern, size_t pattern_len, const char *text, siz
 }
 
 static bool suggest_event(const struct ctf_trace *trace, const char *pattern, size_t len,
-			  struct problem *problem)
+			  struct errmsg *errmsg)
 {
 	char *name = text_format("%.*s", (int)len, pattern);
 	struct names names = { 0 };
@@ -268,17 +268,17 @@ static bool suggest_event(const struct ctf_trace *trace, const char *pattern, si
 	for (size_t i = 0; i < trace->class_count; i++)
 		names_add(&names, trace->classes[i]->name);
 	if (names_count(&names))
-		problem_set(problem, "the trace has no event '%s': the nearest is '%s'", name,
-			    names_nearest(&names, name));
+		errmsg_set(errmsg, "the trace has no event '%s': the nearest is '%s'", name,
+			   names_nearest(&names, name));
 	else
-		problem_set(problem, "the trace has no event '%s', nor any other", name);
+		errmsg_set(errmsg, "the trace has no event '%s', nor any other", name);
 	names_free(&names);
 	free(name);
 	return false;
 }
 
 bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *classes,
-		   struct problem *problem)
+		   struct errmsg *errmsg)
 {
 	for (const char *pattern = patterns;; pattern++) {
 		size_t len = strcspn(pattern, ",");
@@ -289,7 +289,7 @@ bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *cl
 					 strlen(trace->classes[i]->name)))
 				found = classes[i] = true;
 		if (!found)
-			return suggest_event(trace, pattern, len, problem);
+			return suggest_event(trace, pattern, len, errmsg);
 		pattern += len;
 		if (!*pattern)
 			return true;

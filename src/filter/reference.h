@@ -33,7 +33,7 @@ struct reference *reference_parse(struct arena *arena, const char **text);
 /* `classes` is by class index, or NULL for all. Fails, with the nearest name, if none of them has
  * it. */
 bool reference_bind(struct reference *reference, struct arena *arena, const struct ctf_trace *trace,
-		    const bool *classes, struct problem *problem);
+		    const bool *classes, struct errmsg *errmsg);
 
 static inline bool reference_is_in(const struct reference *reference,
 				   const struct ctf_event_class *class)
@@ -51,7 +51,7 @@ struct ctf_value reference_value(const struct reference *reference, const struct
  * the nearest name, if a pattern fits none.
  */
 bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *classes,
-		   struct problem *problem);
+		   struct errmsg *errmsg);
 
 /* As in LTTng: `*` stands for any text, and a backslash keeps the next character as it is. */
 bool pattern_fits(const char *pattern, size_t pattern_len, const char *text, size_t len);

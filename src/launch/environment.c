@@ -38,15 +38,15 @@ static void replace(char **value, char *text)
 
 /* Returns NULL also if a list of directories could not hold the name. */
 static char *listable_directory(const struct part *part, const char *separators,
-				struct problem *problem)
+				struct errmsg *errmsg)
 {
-	char *directory = part_directory(part, problem);
+	char *directory = part_directory(part, errmsg);
 	const char *separator = directory ? strpbrk(directory, separators) : NULL;
 
 	if (!separator)
 		return directory;
-	problem_set(
-		problem,
+	errmsg_set(
+		errmsg,
 		"a search path cannot name %s, because of the '%c': move efa-trace to another directory",
 		directory, *separator);
 	free(directory);
@@ -55,9 +55,9 @@ static char *listable_directory(const struct part *part, const char *separators,
 
 /* After the user's preloads: a sanitizer's runtime has to stay first. */
 static bool add_preload(struct environment *environment, const struct part *part,
-			struct problem *problem)
+			struct errmsg *errmsg)
 {
-	char *directory = listable_directory(part, ":;", problem);
+	char *directory = listable_directory(part, ":;", errmsg);
 	char *library, **asan;
 
 	if (!directory)
@@ -89,8 +89,7 @@ static void add_helper(struct environment *environment, const char *name)
 }
 
 /* Preloads each of LTTng's helpers whose events a pattern asks for by the provider's name. */
-static bool add_helpers(struct environment *environment, const char *events,
-			struct problem *problem)
+static bool add_helpers(struct environment *environment, const char *events, struct errmsg *errmsg)
 {
 	/* Both kinds of function tracing define the same hooks, and the first wins. */
 	static const struct {
@@ -114,7 +113,7 @@ static bool add_helpers(struct environment *environment, const char *events,
 		return true;
 	/* Without it, a child has its parent's IDs, and may inherit LTTng's locks held. */
 	add_helper(environment, "liblttng-ust-fork.so.1");
-	return add_preload(environment, &guard_part, problem);
+	return add_preload(environment, &guard_part, errmsg);
 }
 
 /* Whether FI_PROVIDER_PATH has a directory, and not only "+LIBRARY" entries. */
@@ -145,23 +144,23 @@ static void add_provider_directory(struct environment *environment, const char *
 }
 
 static bool add_plugin(struct environment *environment, const struct launch_options *options,
-		       struct problem *problem)
+		       struct errmsg *errmsg)
 {
 	char *directory;
 	char **hooks;
 
 	if (!EFA_TP_LTTNG)
-		return problem_set(
-			problem,
+		return errmsg_set(
+			errmsg,
 			"this build has no tracepoints: rebuild it with `./configure --with-lttng && make`");
-	directory = listable_directory(&plugin_part, ":", problem);
+	directory = listable_directory(&plugin_part, ":", errmsg);
 	if (!directory)
 		return false;
 	add_provider_directory(environment, directory,
 			       options->command ? options->command[0] : NULL);
 	free(directory);
 	/* The plug-in itself could not say that this is missing. */
-	directory = part_directory(&hook_part, problem);
+	directory = part_directory(&hook_part, errmsg);
 	if (!directory)
 		return false;
 	free(directory);
@@ -174,18 +173,18 @@ static bool add_plugin(struct environment *environment, const struct launch_opti
 }
 
 bool environment_build(struct environment *environment, const struct launch_options *options,
-		       struct problem *problem)
+		       struct errmsg *errmsg)
 {
 	environment->count = 0;
-	if (options->trace && !add_plugin(environment, options, problem))
+	if (options->trace && !add_plugin(environment, options, errmsg))
 		return false;
 	if (options->force_verbs)
 		environment_set(environment, "FI_EFA_USE_DATA_PATH_DIRECT", "0");
 	if (options->trace && options->events && *options->events &&
-	    !(add_preload(environment, &join_part, problem) &&
-	      add_helpers(environment, options->events, problem)))
+	    !(add_preload(environment, &join_part, errmsg) &&
+	      add_helpers(environment, options->events, errmsg)))
 		return false;
-	return !options->soft || add_preload(environment, &soft_device_part, problem);
+	return !options->soft || add_preload(environment, &soft_device_part, errmsg);
 }
 
 void environment_set(struct environment *environment, const char *name, const char *value)
@@ -209,13 +208,13 @@ void environment_free(struct environment *environment)
 int launch(const struct launch_options *options)
 {
 	struct environment environment;
-	struct problem problem;
-	bool ready = environment_build(&environment, options, &problem);
+	struct errmsg errmsg;
+	bool ready = environment_build(&environment, options, &errmsg);
 
 	if (ready)
 		environment_apply(&environment);
 	else
-		warnx("%s", problem.text);
+		warnx("%s", errmsg.text);
 	environment_free(&environment);
 	return ready ? program_exec(options->command) : EXIT_FAILURE;
 }

@@ -27,7 +27,7 @@ struct environment {
 
 /* Free the result even if this fails. */
 bool environment_build(struct environment *environment, const struct launch_options *options,
-		       struct problem *problem);
+		       struct errmsg *errmsg);
 void environment_set(struct environment *environment, const char *name, const char *value);
 /* Sets the variables in this process. */
 void environment_apply(const struct environment *environment);

@@ -52,14 +52,13 @@ static char *directory_with(const char *parent, const char *child, const char *f
 	return found;
 }
 
-char *part_directory(const struct part *part, struct problem *problem)
+char *part_directory(const struct part *part, struct errmsg *errmsg)
 {
 	char *command = realpath("/proc/self/exe", NULL);
 	char *bin, *lib, *found;
 
 	if (!command) {
-		problem_set(problem,
-			    "cannot tell where efa-trace is installed: /proc/self/exe: %m");
+		errmsg_set(errmsg, "cannot tell where efa-trace is installed: /proc/self/exe: %m");
 		return NULL;
 	}
 	bin = dirname(command);
@@ -71,8 +70,8 @@ char *part_directory(const struct part *part, struct problem *problem)
 	if (!found)
 		found = directory_with(LIBDIR, part->installed, part->file);
 	if (!found)
-		problem_set(
-			problem,
+		errmsg_set(
+			errmsg,
 			"%s is missing from %s%s: run `make install` again, or copy the whole installation",
 			part->file, lib, part->installed);
 	free(lib);
@@ -80,9 +79,9 @@ char *part_directory(const struct part *part, struct problem *problem)
 	return found;
 }
 
-char *part_path(const struct part *part, struct problem *problem)
+char *part_path(const struct part *part, struct errmsg *errmsg)
 {
-	char *directory = part_directory(part, problem);
+	char *directory = part_directory(part, errmsg);
 	char *path = directory ? text_format("%s/%s", directory, part->file) : NULL;
 
 	free(directory);

@@ -15,8 +15,8 @@ extern const struct part plugin_part, hook_part, soft_device_part, join_part, gu
 	recorder_part, notes_part;
 
 /* Each returns a name to be freed, or NULL. */
-char *part_directory(const struct part *part, struct problem *problem);
-char *part_path(const struct part *part, struct problem *problem);
+char *part_directory(const struct part *part, struct errmsg *errmsg);
+char *part_path(const struct part *part, struct errmsg *errmsg);
 
 /* Returns the name under which to preload one of LTTng's libraries, to be freed. */
 char *helper_path(const char *library);

@@ -64,8 +64,9 @@ static void pass_held(struct channel *channel, bool all)
 	struct scribe *scribe = channel->port->scribe;
 
 	while (channel->held) {
-		struct request *request = index_take(&scribe->passing, held_key(channel),
-						     channel_key(channel, channel->expected));
+		struct request *request =
+			hash_table_remove(&scribe->passing, held_key(channel),
+					  channel_key(channel, channel->expected));
 
 		if (!request && !all)
 			break;
@@ -75,8 +76,8 @@ static void pass_held(struct channel *channel, bool all)
 			free(request);
 		} else {
 			half_add(scribe, HALF_LOSS, channel->port->endpoint->number, channel->peer);
-			while (!index_get(&scribe->passing, held_key(channel),
-					  channel_key(channel, channel->expected)))
+			while (!hash_table_get(&scribe->passing, held_key(channel),
+					       channel_key(channel, channel->expected)))
 				channel->expected++;
 		}
 	}
@@ -88,9 +89,10 @@ static void hold(struct channel *channel, const struct request *request)
 	struct scribe *scribe = channel->port->scribe;
 	uint64_t key = channel_key(channel, request->msg_id);
 
-	if (index_get(&scribe->passing, held_key(channel), key))
+	if (hash_table_get(&scribe->passing, held_key(channel), key))
 		return;
-	index_put(&scribe->passing, held_key(channel), key, memory_copy(request, sizeof(*request)));
+	hash_table_put(&scribe->passing, held_key(channel), key,
+		       memory_copy(request, sizeof(*request)));
 	if (!channel->held++)
 		channel->held_since = scribe->now;
 	if (channel->unsure &&

@@ -17,7 +17,7 @@ static uint64_t whole_number(const struct port *port, uint32_t op)
 
 struct call *call_numbered(const struct port *port, uint32_t op)
 {
-	return index_get(&port->scribe->calls, port->id, op);
+	return hash_table_get(&port->scribe->calls, port->id, op);
 }
 
 void call_release(struct call *call)
@@ -27,7 +27,7 @@ void call_release(struct call *call)
 	if (call->open || call->listed)
 		return;
 	if (call->indexed)
-		index_take(&scribe->calls, call->port->id, (uint32_t)call->op.number);
+		hash_table_remove(&scribe->calls, call->port->id, (uint32_t)call->op.number);
 	call->next_waiter = scribe->spare_calls;
 	scribe->spare_calls = call;
 }
@@ -44,7 +44,7 @@ static void give_up(struct call *call)
 static struct call *start(struct port *port, const struct event *event, enum op_kind kind,
 			  int64_t begin)
 {
-	struct call *call = port->scribe->spare_calls ?: memory_zeros(1, sizeof(*call)), *other;
+	struct call *call = port->scribe->spare_calls ?: memory_zalloc(1, sizeof(*call)), *other;
 	struct op *op = &call->op;
 
 	port->scribe->spare_calls = call->next_waiter;
@@ -67,7 +67,7 @@ static struct call *start(struct port *port, const struct event *event, enum op_
 	op->begin = begin;
 	op->tid = field(event, F_vtid);
 	op->kind = kind;
-	other = index_put(&port->scribe->calls, port->id, (uint32_t)op->number, call);
+	other = hash_table_put(&port->scribe->calls, port->id, (uint32_t)op->number, call);
 	if (other) {
 		other->indexed = false;
 		give_up(other);
@@ -110,9 +110,10 @@ void calls_begin(struct port *port, const struct event *event)
 	struct call *call = start(port, event, event->shape->detail, moment32(scribe, event));
 	struct op *op = &call->op;
 	struct ending *early =
-		port->threaded ? index_take(&scribe->passing, thing_key(THING_EARLY_END, port->id),
-					    (uint32_t)op->number) :
-				 NULL;
+		port->threaded ?
+			hash_table_remove(&scribe->passing, thing_key(THING_EARLY_END, port->id),
+					  (uint32_t)op->number) :
+			NULL;
 
 	if (!(op->flags & FLAG_PEEK))
 		pace_call(port->pace, op->begin, scribe->now,
@@ -189,8 +190,8 @@ void calls_end(struct port *port, const struct event *event)
 		end(port, call, &ending);
 	} else if (ending.op && !call && port->threaded && port->lost_at == NO_TIME) {
 		/* One thread has read the completion before another's call returned. */
-		free(index_put(&scribe->passing, thing_key(THING_EARLY_END, port->id),
-			       (uint32_t)ending.op, memory_copy(&ending, sizeof(ending))));
+		free(hash_table_put(&scribe->passing, thing_key(THING_EARLY_END, port->id),
+				    (uint32_t)ending.op, memory_copy(&ending, sizeof(ending))));
 	} else {
 		end_orphan(port, &ending);
 	}
@@ -231,9 +232,9 @@ void calls_finish(struct scribe *scribe)
 {
 	struct call *call;
 
-	for (size_t at = 0; (call = index_next(&scribe->calls, &at));)
+	for (size_t at = 0; (call = hash_table_next(&scribe->calls, &at));)
 		give_up(call);
-	index_free(&scribe->calls, free);
+	hash_table_free(&scribe->calls, free);
 	while ((call = scribe->spare_calls)) {
 		scribe->spare_calls = call->next_waiter;
 		free(call);

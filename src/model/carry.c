@@ -10,11 +10,11 @@
 /* A process that the setup lacks has no number, so it goes by one of its endpoints. */
 #define BY_ENDPOINT (UINT64_C(1) << 32)
 
-void carry_endpoint(struct wire *wire, const struct job *job, const struct endpoint **endpoint)
+void pack_endpoint(struct packer *packer, const struct job *job, const struct endpoint **endpoint)
 {
-	uint32_t number = wire_reads(wire) || !*endpoint ? ANYONE : (*endpoint)->number;
+	uint32_t number = is_unpacking(packer) || !*endpoint ? ANYONE : (*endpoint)->number;
 
-	*endpoint = job_endpoint(job, wire_number(wire, number));
+	*endpoint = job_endpoint(job, pack_number(packer, number));
 }
 
 uint64_t process_name(const struct process *process)
@@ -22,50 +22,50 @@ uint64_t process_name(const struct process *process)
 	return process->number ?: BY_ENDPOINT + ((const struct known_process *)process)->endpoint;
 }
 
-void carry_process(struct wire *wire, const struct job *job, const struct process **process)
+void pack_process(struct packer *packer, const struct job *job, const struct process **process)
 {
 	uint64_t name =
-		wire_number(wire, wire_reads(wire) || !*process ? 0 : process_name(*process));
+		pack_number(packer, is_unpacking(packer) || !*process ? 0 : process_name(*process));
 
 	*process = name >= BY_ENDPOINT ? process_of(job->endpoints[name - BY_ENDPOINT]) :
 		   name		       ? job->processes[name - 1] :
 					 NULL;
 }
 
-void carry_within_process(struct wire *wire, const struct job *job, struct process *process)
+void pack_process_pointers(struct packer *packer, const struct job *job, struct process *process)
 {
 	process->host =
-		&job->hosts[wire_number(wire, wire_reads(wire) ? 0 : process->host->number)];
-	wire_text(wire, &process->command);
-	wire_array(wire, process->failures, process->failure_count);
+		&job->hosts[pack_number(packer, is_unpacking(packer) ? 0 : process->host->number)];
+	pack_string(packer, &process->command);
+	pack_array(packer, process->failures, process->failure_count);
 	for_each(failure, process->failures, process->failure_count)
-		wire_text(wire, &failure->what);
+		pack_string(packer, &failure->what);
 }
 
-void carry_within_op(struct wire *wire, const struct job *job, struct op *op)
+void pack_op_pointers(struct packer *packer, const struct job *job, struct op *op)
 {
-	carry_endpoint(wire, job, &op->endpoint);
-	carry_endpoint(wire, job, &op->peer);
+	pack_endpoint(packer, job, &op->endpoint);
+	pack_endpoint(packer, job, &op->peer);
 }
 
-void carry_packet_name(struct wire *wire, const char **name)
+void pack_packet_name(struct packer *packer, const char **name)
 {
 	uint64_t type = 0;
 
-	while (!wire_reads(wire) && packet_name(type) != *name)
+	while (!is_unpacking(packer) && packet_name(type) != *name)
 		type++;
-	*name = packet_name(wire_number(wire, type));
+	*name = packet_name(pack_number(packer, type));
 }
 
-void carry_within_packet(struct wire *wire, const struct job *job, struct packet *packet)
+void pack_packet_pointers(struct packer *packer, const struct job *job, struct packet *packet)
 {
-	carry_packet_name(wire, &packet->type);
-	carry_endpoint(wire, job, &packet->endpoint);
-	carry_endpoint(wire, job, &packet->peer);
+	pack_packet_name(packer, &packet->type);
+	pack_endpoint(packer, job, &packet->endpoint);
+	pack_endpoint(packer, job, &packet->peer);
 }
 
-void carry_within_message(struct wire *wire, const struct job *job, struct message *message)
+void pack_message_pointers(struct packer *packer, const struct job *job, struct message *message)
 {
-	carry_endpoint(wire, job, &message->from);
-	carry_endpoint(wire, job, &message->to);
+	pack_endpoint(packer, job, &message->from);
+	pack_endpoint(packer, job, &message->to);
 }

@@ -7,19 +7,19 @@
 #include "model/model.h"
 
 /* Each may be NULL, and must otherwise be in the directory. */
-void carry_endpoint(struct wire *wire, const struct job *job, const struct endpoint **endpoint);
-void carry_process(struct wire *wire, const struct job *job, const struct process **process);
+void pack_endpoint(struct packer *packer, const struct job *job, const struct endpoint **endpoint);
+void pack_process(struct packer *packer, const struct job *job, const struct process **process);
 
 /* One of packet_name()'s. */
-void carry_packet_name(struct wire *wire, const char **name);
+void pack_packet_name(struct packer *packer, const char **name);
 
 /* A number that is the same with every member, for the process of an endpoint. */
 uint64_t process_name(const struct process *process);
 
 /* These carry what a structure points to, once that has been copied. */
-void carry_within_process(struct wire *wire, const struct job *job, struct process *process);
-void carry_within_op(struct wire *wire, const struct job *job, struct op *op);
-void carry_within_packet(struct wire *wire, const struct job *job, struct packet *packet);
-void carry_within_message(struct wire *wire, const struct job *job, struct message *message);
+void pack_process_pointers(struct packer *packer, const struct job *job, struct process *process);
+void pack_op_pointers(struct packer *packer, const struct job *job, struct op *op);
+void pack_packet_pointers(struct packer *packer, const struct job *job, struct packet *packet);
+void pack_message_pointers(struct packer *packer, const struct job *job, struct message *message);
 
 #endif /* MODEL_CARRY_H */

@@ -39,7 +39,7 @@ struct thread {
 
 struct classic {
 	/* By the process and: the thread; the peer and the msg_id; the context. */
-	struct index threads, sends, unexpected, receives, others;
+	struct hash_table threads, sends, unexpected, receives, others;
 	struct arena arena;
 };
 
@@ -132,18 +132,19 @@ static void take_call(struct step *step)
 	if (call->op.kind != OP_RECV) {
 		call = copy_of(call);
 		if (call->op.context)
-			free(index_put(&step->classic->others, step->pid, call->op.context, call));
+			free(hash_table_put(&step->classic->others, step->pid, call->op.context,
+					    call));
 		else
 			finish_send(step->scribe, call, NO_TIME);
 		return;
 	}
 	call = copy_of(call);
 	call->op.number = ++step->port->op;
-	first = index_get(&step->classic->receives, step->pid, call->op.context);
+	first = hash_table_get(&step->classic->receives, step->pid, call->op.context);
 	if (first)
 		first->last->next = call;
 	else
-		index_put(&step->classic->receives, step->pid, call->op.context, first = call);
+		hash_table_put(&step->classic->receives, step->pid, call->op.context, first = call);
 	first->last = call;
 }
 
@@ -161,7 +162,7 @@ static void take_send(struct step *step)
 	work->op.bytes = field(step->event, F_total_len);
 	thread->starting |= work->msg_id;
 	thread->is_starting = true;
-	other = index_put(&step->classic->sends, step->pid, thread->starting, work);
+	other = hash_table_put(&step->classic->sends, step->pid, thread->starting, work);
 	if (other && other->posted)
 		finish_send(step->scribe, other, NO_TIME);
 	else
@@ -183,7 +184,7 @@ static void take_direct_post(struct step *step)
 		work->op.number = ++step->port->op;
 	if (!work->op.context && work->op.kind != OP_RECV)
 		return finish_send(step->scribe, work, step->scribe->now);
-	other = index_put(&step->classic->others, step->pid, work->op.context, work);
+	other = hash_table_put(&step->classic->others, step->pid, work->op.context, work);
 	if (other)
 		finish(step->scribe, other, NO_TIME);
 }
@@ -202,13 +203,13 @@ static void take_post(struct step *step)
 		if (step->event->shape->detail == thread->call.op.kind)
 			take_direct_post(step);
 	} else if (is_send && thread->is_starting) {
-		work = index_get(&step->classic->sends, step->pid, thread->starting);
+		work = hash_table_get(&step->classic->sends, step->pid, thread->starting);
 		thread->is_starting = false;
 		if (work && !work->posted && work->op.context == context)
 			tell_of_send(work, step->scribe->now);
 	} else if (is_send && context) {
 		/* What a receive sends is a CTS, unless it reads. */
-		work = index_get(&step->classic->receives, step->pid, context);
+		work = hash_table_get(&step->classic->receives, step->pid, context);
 		if (work && work->protocol == PROTOCOL_MEDIUM)
 			work->protocol = PROTOCOL_LONGCTS;
 	}
@@ -234,11 +235,11 @@ static struct half *tell_of_receive(struct step *step, const struct work *work,
 static void take_direct_end(struct step *step)
 {
 	struct work *work =
-		index_get(&step->classic->others, step->pid, field(step->event, F_wr_id));
+		hash_table_get(&step->classic->others, step->pid, field(step->event, F_wr_id));
 
 	if (!work || work->is_rdm)
 		return;
-	index_take(&step->classic->others, step->pid, work->op.context);
+	hash_table_remove(&step->classic->others, step->pid, work->op.context);
 	work->op.status = step->thread->status ? FI_EIO : 0;
 	if (work->op.kind == OP_RECV && !work->op.status) {
 		work->op.bytes = step->thread->length;
@@ -259,9 +260,9 @@ static void take_tag(struct work *work, const struct event *event, bool tagged)
 static void take_sent(struct step *step)
 {
 	const struct packet_type *type = &packet_types[(uint8_t)field(step->event, F_pkt_type)];
-	struct work *work = type->kind == OP_SEND ?
-				    index_get(&step->classic->sends, step->pid, message_key(step)) :
-				    NULL;
+	struct work *work = type->kind == OP_SEND ? hash_table_get(&step->classic->sends, step->pid,
+								   message_key(step)) :
+						    NULL;
 
 	if (!work)
 		return;
@@ -270,22 +271,22 @@ static void take_sent(struct step *step)
 		tell_of_send(work, NO_TIME);
 	if (!work->op.context)
 		finish_send(step->scribe,
-			    index_take(&step->classic->sends, step->pid, message_key(step)),
+			    hash_table_remove(&step->classic->sends, step->pid, message_key(step)),
 			    NO_TIME);
 	else if (type->protocol == PROTOCOL_EAGER && strncmp(type->name, "DC_", strlen("DC_")) != 0)
 		step->thread->finishing =
-			index_take(&step->classic->sends, step->pid, message_key(step));
+			hash_table_remove(&step->classic->sends, step->pid, message_key(step));
 }
 
 static void take_send_end(struct step *step)
 {
 	struct work *work =
-		index_take(&step->classic->others, step->pid, field(step->event, F_ctx));
+		hash_table_remove(&step->classic->others, step->pid, field(step->event, F_ctx));
 
 	if (work)
 		work->op.bytes = field(step->event, F_total_len);
 	else
-		work = index_take(&step->classic->sends, step->pid, message_key(step));
+		work = hash_table_remove(&step->classic->sends, step->pid, message_key(step));
 	if (work)
 		finish_send(step->scribe, work, step->scribe->now);
 }
@@ -293,7 +294,7 @@ static void take_send_end(struct step *step)
 static void take_match(struct step *step)
 {
 	struct work *work =
-		index_get(&step->classic->receives, step->pid, field(step->event, F_ctx));
+		hash_table_get(&step->classic->receives, step->pid, field(step->event, F_ctx));
 	const struct event *event = step->event;
 
 	if (!work)
@@ -316,15 +317,17 @@ static void take_unexpected(struct step *step)
 				.op.flags = step->event->shape->detail };
 
 	if (has_field(step->event, F_addr))
-		free(index_put(&step->classic->unexpected, step->pid, message_key(step),
-			       copy_of(&arrival)));
+		free(hash_table_put(&step->classic->unexpected, step->pid, message_key(step),
+				    copy_of(&arrival)));
 }
 
 static void take_receive_end(struct step *step)
 {
 	const struct event *event = step->event;
-	struct work *work = index_take(&step->classic->receives, step->pid, field(event, F_ctx));
-	struct work *arrival = index_take(&step->classic->unexpected, step->pid, message_key(step));
+	struct work *work =
+		hash_table_remove(&step->classic->receives, step->pid, field(event, F_ctx));
+	struct work *arrival =
+		hash_table_remove(&step->classic->unexpected, step->pid, message_key(step));
 	struct channel *channel = channel_of(step);
 	struct half *half;
 
@@ -335,7 +338,7 @@ static void take_receive_end(struct step *step)
 					       .packet = NO_TIME });
 	if (work->next) {
 		work->next->last = work->last;
-		index_put(&step->classic->receives, step->pid, work->op.context, work->next);
+		hash_table_put(&step->classic->receives, step->pid, work->op.context, work->next);
 	}
 	work->packet = arrival ? arrival->packet : work->packet;
 	work->op.bytes = field(event, F_total_len);
@@ -407,17 +410,17 @@ void classic_take(struct scribe *scribe, const struct event *event)
 {
 	struct step step = { scribe,
 			     scribe->classic =
-				     scribe->classic ?: memory_zeros(1, sizeof(struct classic)),
+				     scribe->classic ?: memory_zalloc(1, sizeof(struct classic)),
 			     event, .pid = event_pid(event) };
 
 	step.port = port_with(scribe, step.pid, event);
 	step.port->pace->seen = scribe->now;
 	pace_call(step.port->pace, scribe->now, scribe->now, false);
-	step.thread = index_get(&step.classic->threads, step.pid, field(event, F_vtid));
+	step.thread = hash_table_get(&step.classic->threads, step.pid, field(event, F_vtid));
 	if (!step.thread) {
 		step.thread = arena_new(&step.classic->arena, struct thread);
 		*step.thread = (struct thread){ .polled = NO_TIME, .length = NO_SIZE };
-		index_put(&step.classic->threads, step.pid, field(event, F_vtid), step.thread);
+		hash_table_put(&step.classic->threads, step.pid, field(event, F_vtid), step.thread);
 	}
 	end_finishing(scribe, step.thread, event->shape->kind == EV_RDM_SEND_END);
 	take(&step);
@@ -431,23 +434,23 @@ void classic_finish(struct scribe *scribe)
 
 	if (!classic)
 		return;
-	for (size_t at = 0; (thread = index_next(&classic->threads, &at));)
+	for (size_t at = 0; (thread = hash_table_next(&classic->threads, &at));)
 		end_finishing(scribe, thread, false);
-	for (size_t at = 0; (work = index_next(&classic->sends, &at));)
+	for (size_t at = 0; (work = hash_table_next(&classic->sends, &at));)
 		finish_send(scribe, work, NO_TIME);
-	for (size_t at = 0; (work = index_next(&classic->others, &at));)
+	for (size_t at = 0; (work = hash_table_next(&classic->others, &at));)
 		finish_send(scribe, work, NO_TIME);
-	for (size_t at = 0; (work = index_next(&classic->receives, &at));) {
+	for (size_t at = 0; (work = hash_table_next(&classic->receives, &at));) {
 		for (struct work *next; work; work = next) {
 			next = work->next;
 			finish(scribe, work, NO_TIME);
 		}
 	}
-	index_free(&classic->threads, NULL);
-	index_free(&classic->sends, NULL);
-	index_free(&classic->others, NULL);
-	index_free(&classic->receives, NULL);
-	index_free(&classic->unexpected, free);
+	hash_table_free(&classic->threads, NULL);
+	hash_table_free(&classic->sends, NULL);
+	hash_table_free(&classic->others, NULL);
+	hash_table_free(&classic->receives, NULL);
+	hash_table_free(&classic->unexpected, free);
 	arena_free(&classic->arena);
 	free(classic);
 }

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/directory.h"
 #include "model/link.h"
 
@@ -49,12 +49,12 @@ static void fit_open(struct fit *fit, struct clocks *clocks, struct sightings *s
 	*fit = (struct fit){ clocks,
 			     hosts,
 			     0,
-			     memory_zeros(links, sizeof(void *)),
-			     memory_zeros(links, sizeof(double)),
-			     memory_zeros(hosts, sizeof(double)),
-			     memory_zeros(hosts, sizeof(double)),
-			     memory_zeros(hosts, sizeof(*fit->shifts)) };
-	for (size_t at = 0; (link = index_next(&sightings->links, &at));) {
+			     memory_zalloc(links, sizeof(void *)),
+			     memory_zalloc(links, sizeof(double)),
+			     memory_zalloc(hosts, sizeof(double)),
+			     memory_zalloc(hosts, sizeof(double)),
+			     memory_zalloc(hosts, sizeof(*fit->shifts)) };
+	for (size_t at = 0; (link = hash_table_next(&sightings->links, &at));) {
 		link_reduce(link);
 		if (link->count)
 			fit->links[fit->count++] = link;
@@ -173,7 +173,7 @@ static int64_t shown_at(const struct fit *fit, uint32_t host, int moment)
 static void fit_lines(struct fit *fit)
 {
 	double most = DRIFT_MAX * (double)(fit->clocks->moments[1] - fit->clocks->moments[0]);
-	double(*found)[2] = memory_zeros(fit->hosts, sizeof(*found));
+	double(*found)[2] = memory_zalloc(fit->hosts, sizeof(*found));
 
 	memset(fit->shifts, 0, fit->hosts * sizeof(*found));
 	for (int round = 0; round < ROUNDS; round++) {
@@ -237,13 +237,13 @@ static void find_bounds(struct fit *fit)
 		for (size_t i = 0; i < fit->count; i++) {
 			const struct link *link = fit->links[i];
 			struct clock_bound *bound =
-				index_get(&clocks->direct, link->from, link->to) ?:
-					memory_zeros(1, sizeof(*bound));
+				hash_table_get(&clocks->direct, link->from, link->to) ?:
+					memory_zalloc(1, sizeof(*bound));
 			int64_t time = shown_at(fit, link->from, moment);
 
 			bound->at[moment] = fit->weights[i] =
 				fmax(0, shifted(fit, link, time, link_limit(link, time)));
-			index_put(&clocks->direct, link->from, link->to, bound);
+			hash_table_put(&clocks->direct, link->from, link->to, bound);
 		}
 		find_paths(fit);
 		for (size_t i = 0; i < fit->hosts; i++) {
@@ -326,14 +326,14 @@ void clocks_open(struct clocks *clocks, const struct job *job)
 	struct introductions all = { .job = job };
 	struct fit fit;
 
-	*clocks = (struct clocks){ job, memory_zeros(job->host_count, sizeof(*clocks->each)),
-				   memory_zeros(job->host_count, sizeof(*clocks->slack)),
+	*clocks = (struct clocks){ job, memory_zalloc(job->host_count, sizeof(*clocks->each)),
+				   memory_zalloc(job->host_count, sizeof(*clocks->slack)),
 				   .moments = { 0, 1 } };
 	for (size_t i = 0; i < job->host_count; i++)
 		clocks->slack[i].group = i;
 	if (!job->classic)
 		peers_each(job, sight_address, &all);
-	sightings_pool(&all.sightings, job->trace->team);
+	sightings_pool(&all.sightings, job->trace->comm);
 	fit_open(&fit, clocks, &all.sightings);
 	repair(&fit);
 	fit_close(&fit);
@@ -358,7 +358,7 @@ struct clock_bound clocks_bound(const struct clocks *clocks, uint32_t a, uint32_
 	}
 	for (int way = 0; way < 2 && a != b; way++) {
 		const struct clock_bound *direct =
-			index_get(&clocks->direct, ends[way], ends[!way]);
+			hash_table_get(&clocks->direct, ends[way], ends[!way]);
 
 		for (int moment = 0; moment < 2; moment++) {
 			double slack = clocks->slack[ends[way]].to_first[moment] +
@@ -393,7 +393,7 @@ int64_t clocks_error(const struct clocks *clocks, const struct clock_bound *boun
 
 void clocks_close(struct clocks *clocks)
 {
-	index_free(&clocks->direct, free);
+	hash_table_free(&clocks->direct, free);
 	free(clocks->each);
 	free(clocks->slack);
 }

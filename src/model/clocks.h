@@ -37,7 +37,7 @@ static inline int64_t clock_align(const struct host_clock *clock, int64_t time)
 /* Things that left one host and reached another. Starts as all zeros. */
 struct sightings {
 	/* By the two hosts. */
-	struct index links;
+	struct hash_table links;
 };
 
 /* Of those from one host to another, the few that limit their clocks. */
@@ -46,7 +46,7 @@ void link_add(struct link *link, int64_t left, int64_t reached);
 /* Frees `other`. */
 void sightings_merge(struct sightings *sightings, struct sightings *other);
 /* Gives every member those of all. */
-void sightings_pool(struct sightings *sightings, const struct team *team);
+void sightings_pool(struct sightings *sightings, const struct comm *comm);
 void sightings_free(struct sightings *sightings);
 
 /* The error between two hosts, at each of the two moments that the clocks were fitted to. */
@@ -68,7 +68,7 @@ struct clocks {
 		double from_first[2], to_first[2];
 	} * slack;
 	/* The same for each link, as a struct clock_bound. */
-	struct index direct;
+	struct hash_table direct;
 	int64_t moments[2];
 	/* No steady drift fits all that was seen: some arrival is early by this much. */
 	double unsteady;

@@ -11,7 +11,7 @@ struct courier {
 	/* By endpoint, the member that joins its messages. */
 	uint32_t *joiners;
 	/* By member. */
-	struct wire *bags;
+	struct packer *bags;
 	struct buffer *out, in;
 };
 

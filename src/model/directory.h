@@ -35,7 +35,7 @@ static inline uint64_t object_key(enum object kind, uint32_t id)
 static inline void *host_object(const struct host *host, enum object kind, uint32_t id,
 				uint64_t part)
 {
-	return index_get(&host->objects, object_key(kind, id), part);
+	return hash_table_get(&host->objects, object_key(kind, id), part);
 }
 
 /*
@@ -50,7 +50,7 @@ struct meaning {
 };
 
 /* Returns NULL if it is there already. */
-struct meaning *meaning_add(struct job *job, struct index *index, uint64_t a, uint64_t b,
+struct meaning *meaning_add(struct job *job, struct hash_table *index, uint64_t a, uint64_t b,
 			    int64_t since, uint64_t value);
 
 /* The one at `time`, or else the first, or NULL. Lowers `*until` to when the next begins. */

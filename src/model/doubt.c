@@ -88,8 +88,8 @@ static struct ghosts *any_ghosts(const struct inbox *inbox, const struct half *r
 {
 	return LIST_EMPTY(&inbox->ghosts) ?
 		       NULL :
-		       index_get(&inbox->joiner->ghosts, (uintptr_t)inbox | receive->traffic,
-				 receive->tag);
+		       hash_table_get(&inbox->joiner->ghosts, (uintptr_t)inbox | receive->traffic,
+				      receive->tag);
 }
 
 struct ghosts *ghosts_of(const struct inbox *inbox, const struct half *receive)
@@ -106,7 +106,7 @@ struct ghosts *ghosts_of(const struct inbox *inbox, const struct half *receive)
 
 void ghosts_remove(struct inbox *inbox, struct ghosts *ghosts)
 {
-	index_take(&inbox->joiner->ghosts, (uintptr_t)inbox | ghosts->traffic, ghosts->tag);
+	hash_table_remove(&inbox->joiner->ghosts, (uintptr_t)inbox | ghosts->traffic, ghosts->tag);
 	LIST_REMOVE(ghosts, link);
 	free(ghosts);
 }
@@ -126,8 +126,8 @@ void ghosts_absorb(struct inbox *inbox, const struct half *receive)
 					   .traffic = receive->traffic,
 					   .has_data = has_data };
 		LIST_INSERT_HEAD(&inbox->ghosts, ghosts, link);
-		index_put(&joiner->ghosts, (uintptr_t)inbox | receive->traffic, receive->tag,
-			  ghosts);
+		hash_table_put(&joiner->ghosts, (uintptr_t)inbox | receive->traffic, receive->tag,
+			       ghosts);
 	}
 	for (size_t i = 0; i < joiner->candidate_count; i++) {
 		struct parcel *parcel = joiner->candidates[i];

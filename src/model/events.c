@@ -7,7 +7,7 @@
 
 #include <arpa/inet.h>
 
-#include "base/index.h"
+#include "base/hash_table.h"
 #include "base/map.h"
 
 #define GID_SIZE 16
@@ -146,7 +146,7 @@ static void describe(struct shape *shape, const struct ctf_event_class *class)
 }
 
 /* A job of a thousand hosts has each class a thousand times. */
-static const struct shape *share(const struct shape *shape, struct index *forms,
+static const struct shape *share(const struct shape *shape, struct hash_table *forms,
 				 struct arena *arena)
 {
 	uint64_t hash = hash_text(0, (const char *)shape->spots, sizeof(shape->spots));
@@ -155,20 +155,20 @@ static const struct shape *share(const struct shape *shape, struct index *forms,
 
 	if (shape->gid)
 		hash = hash_mix(hash_mix(hash, shape->gid->step), shape->gid->offset);
-	kept = shape->awkward ? NULL : index_get(forms, kind, hash);
+	kept = shape->awkward ? NULL : hash_table_get(forms, kind, hash);
 	if (!kept) {
 		kept = arena_new(arena, struct shape);
 		*kept = *shape;
 	}
 	if (!shape->awkward)
-		index_put(forms, kind, hash, kept);
+		hash_table_put(forms, kind, hash, kept);
 	return kept;
 }
 
 const struct shape **shapes_of(const struct ctf_trace *trace, struct arena *arena)
 {
-	const struct shape **shapes = arena_take(arena, trace->class_count * sizeof(void *));
-	struct index forms = { 0 };
+	const struct shape **shapes = arena_alloc(arena, trace->class_count * sizeof(void *));
+	struct hash_table forms = { 0 };
 
 	for (size_t i = 0; i < trace->class_count; i++) {
 		const struct ctf_event_class *class = trace->classes[i];
@@ -186,7 +186,7 @@ const struct shape **shapes_of(const struct ctf_trace *trace, struct arena *aren
 			}
 		}
 	}
-	index_free(&forms, NULL);
+	hash_table_free(&forms, NULL);
 	return shapes;
 }
 

@@ -20,7 +20,7 @@ void fates_take_failure(struct job *job, struct process *process, const struct e
 			return;
 	if (process->failure_count < FAILURES_MAX)
 		*arena_push(&job->arena, process->failures, process->failure_count) =
-			(struct setup_failure){ arena_string(&job->arena, what), time,
+			(struct setup_failure){ arena_strdup(&job->arena, what), time,
 						field(event, F_size),
 						field(event, F_status) & INT32_MAX };
 }

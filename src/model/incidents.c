@@ -138,16 +138,16 @@ static void take_failure(struct port *port, const struct event *event)
 /* A receiver is ready again once a packet that was posted after its refusal has got through. */
 void incidents_of_packet(struct port *port, const struct event *event, struct channel *channel)
 {
-	struct index *retries = &port->scribe->retries;
+	struct hash_table *retries = &port->scribe->retries;
 	enum event_kind kind = event->shape->kind;
 
 	if (kind == EV_POST && channel && channel->rebuffs)
-		index_put(retries, port->id, field(event, F_wr), channel);
+		hash_table_put(retries, port->id, field(event, F_wr), channel);
 	if (kind == EV_ARRIVAL && channel && field(event, F_type) == PACKET_HANDSHAKE)
 		channel->greeted = channel->greeted ?: port->scribe->now;
 	if (kind != EV_DONE && kind != EV_FAILURE)
 		return;
-	channel = retries->count ? index_take(retries, port->id, field(event, F_wr)) : NULL;
+	channel = retries->count ? hash_table_remove(retries, port->id, field(event, F_wr)) : NULL;
 	if (kind == EV_FAILURE)
 		take_failure(port, event);
 	if (channel && (kind == EV_DONE || field(event, F_vendor) != VENDOR_NOT_READY))

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/directory.h"
 #include "model/limit.h"
 
@@ -55,7 +55,7 @@ static bool is_of_whole_run(const struct member *member)
 static void drop_copies(struct job *job, const struct member *members, size_t count,
 			const size_t *numbers)
 {
-	bool *has_whole_run = memory_zeros(job->host_count + 1, sizeof(bool));
+	bool *has_whole_run = memory_zalloc(job->host_count + 1, sizeof(bool));
 
 	for_each(member, members, count)
 		has_whole_run[numbers[member->layout->index]] |= is_of_whole_run(member);
@@ -77,7 +77,7 @@ static void find_hosts(struct job *job)
 {
 	const struct ctf_trace *trace = job->trace;
 	struct member *members = memory_resize(NULL, trace->layout_count, sizeof(*members));
-	size_t *numbers = memory_zeros(trace->layout_count, sizeof(*numbers)), count = 0;
+	size_t *numbers = memory_zalloc(trace->layout_count, sizeof(*numbers)), count = 0;
 	struct host *host = NULL;
 
 	for (size_t i = 0; i < trace->layout_count; i++)
@@ -134,7 +134,7 @@ static bool has_losses(const struct job *job)
 
 static void read_directory(struct job *job)
 {
-	bool *wanted = memory_zeros(job->trace->class_count, sizeof(bool));
+	bool *wanted = memory_zalloc(job->trace->class_count, sizeof(bool));
 	struct ctf_reading reading = CTF_WHOLE(job->trace);
 	struct loose_ends ends = { 0 };
 
@@ -158,7 +158,7 @@ static void read_directory(struct job *job)
 	free(wanted);
 }
 
-bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem)
+bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg)
 {
 	*job = (struct job){ .trace = trace };
 	job->shapes = shapes_of(job->trace, &job->arena);
@@ -174,13 +174,13 @@ bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem)
 	if (!job->classic || job->endpoint_count)
 		return true;
 	if (job->host_count)
-		problem_set(
-			problem,
+		errmsg_set(
+			errmsg,
 			"the trace does not say which process made which call: record it after "
 			"`lttng add-context --userspace --type vpid --type vtid`, with the events efa:* and efa_rdm:*");
 	else
-		problem_set(
-			problem,
+		errmsg_set(
+			errmsg,
 			"the trace has no events of libfabric's EFA provider: `efa-trace record` makes "
 			"one that has, and `efa-trace info` says what this one holds");
 	job_close(job);
@@ -228,9 +228,9 @@ void processes_sort(const struct process **each, size_t count)
 void job_close(struct job *job)
 {
 	for (size_t i = 0; i < job->host_count; i++)
-		index_free(&job->hosts[i].objects, NULL);
-	index_free(&job->by_address, NULL);
-	index_free(&job->queue_pairs, NULL);
+		hash_table_free(&job->hosts[i].objects, NULL);
+	hash_table_free(&job->by_address, NULL);
+	hash_table_free(&job->queue_pairs, NULL);
 	names_free(&job->left_out);
 	arena_free(&job->arena);
 }

@@ -4,7 +4,7 @@
 #ifndef MODEL_JOB_H
 #define MODEL_JOB_H
 
-#include "base/index.h"
+#include "base/hash_table.h"
 #include "base/map.h"
 #include "model/events.h"
 
@@ -56,7 +56,7 @@ struct host {
 	const char **left_out;
 	size_t left_out_count;
 	/* What the setup events define; see enum object. */
-	struct index objects;
+	struct hash_table objects;
 };
 
 /* How a process ended. Here and in the next, the time is on its host's clock. */
@@ -242,16 +242,16 @@ struct job {
 	uint64_t id_factor;
 
 	/* By address; by GID and number. */
-	struct index by_address, queue_pairs;
+	struct hash_table by_address, queue_pairs;
 };
 
 /* Reads the setup events. Fails if the trace has no event that the model can use. */
-bool job_open(struct job *job, struct ctf_trace *trace, struct problem *problem);
+bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg);
 void job_close(struct job *job);
 
 static inline bool job_reads(const struct job *job, const struct host *host)
 {
-	return host->reader == job->trace->team->self;
+	return host->reader == job->trace->comm->rank;
 }
 
 static inline bool job_shows(const struct job *job, enum event_kind kind)

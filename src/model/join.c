@@ -26,11 +26,11 @@ void join_stray(const struct joiner *joiner, enum op_kind kind, enum stray_cause
 
 static void *open_joiner(const struct model *model, struct outlet *outlet)
 {
-	struct joiner *joiner = memory_zeros(1, sizeof(*joiner));
+	struct joiner *joiner = memory_zalloc(1, sizeof(*joiner));
 
 	*joiner = (struct joiner){ &model->job, &model->clocks, outlet, .lossy = model->job.lossy,
-				   .inboxes = memory_zeros(model->job.endpoint_count,
-							   sizeof(void *)) };
+				   .inboxes = memory_zalloc(model->job.endpoint_count,
+							    sizeof(void *)) };
 	return joiner;
 }
 
@@ -62,7 +62,7 @@ static struct route *open_route(struct inbox *inbox, uint32_t from)
 	TAILQ_INIT(&route->unarrived);
 	TAILQ_INIT(&route->requests);
 	LIST_INSERT_HEAD(&inbox->routes, route, link);
-	index_put(&joiner->routes, inbox->endpoint->number, from, route);
+	hash_table_put(&joiner->routes, inbox->endpoint->number, from, route);
 	return route;
 }
 
@@ -70,7 +70,7 @@ struct route *route_from(struct inbox *inbox, uint32_t from)
 {
 	if (!inbox->latest_route || inbox->latest_route->from != from)
 		inbox->latest_route =
-			index_get(&inbox->joiner->routes, inbox->endpoint->number, from) ?:
+			hash_table_get(&inbox->joiner->routes, inbox->endpoint->number, from) ?:
 				open_route(inbox, from);
 	return inbox->latest_route;
 }
@@ -196,11 +196,11 @@ static void close_joiner(void *state, void *arg)
 			labels_finish(joiner->inboxes[i]);
 		}
 	}
-	index_free(&joiner->routes, NULL);
-	index_free(&joiner->lanes, NULL);
-	index_free(&joiner->parcels, NULL);
-	index_free(&joiner->ghosts, NULL);
-	index_free(&joiner->labels, NULL);
+	hash_table_free(&joiner->routes, NULL);
+	hash_table_free(&joiner->lanes, NULL);
+	hash_table_free(&joiner->parcels, NULL);
+	hash_table_free(&joiner->ghosts, NULL);
+	hash_table_free(&joiner->labels, NULL);
 	arena_free(&joiner->arena);
 	free(joiner->candidates);
 	free(joiner->inboxes);

@@ -119,7 +119,7 @@ struct joiner {
 	/* By endpoint. */
 	struct inbox **inboxes;
 	/* The keys are in the files that use them. */
-	struct index routes, lanes, parcels, ghosts, labels;
+	struct hash_table routes, lanes, parcels, ghosts, labels;
 	/* The messages that a receive may have taken. */
 	struct parcel **candidates;
 	size_t candidate_count, candidate_room;

@@ -39,7 +39,7 @@ static void forget_oldest(struct inbox *inbox)
 	struct label *label = STAILQ_FIRST(&inbox->labels);
 
 	report_rows(inbox->joiner, label);
-	index_take(&inbox->joiner->labels, (uintptr_t)label->route, label->msg_id);
+	hash_table_remove(&inbox->joiner->labels, (uintptr_t)label->route, label->msg_id);
 	STAILQ_REMOVE_HEAD(&inbox->labels, link);
 	inbox->label_count--;
 	free(label->rows);
@@ -49,7 +49,7 @@ static void forget_oldest(struct inbox *inbox)
 static struct label *label_of(struct route *route, uint32_t msg_id)
 {
 	struct inbox *inbox = route->inbox;
-	struct label *label = index_get(&inbox->joiner->labels, (uintptr_t)route, msg_id);
+	struct label *label = hash_table_get(&inbox->joiner->labels, (uintptr_t)route, msg_id);
 	const struct parcel *parcel;
 
 	if (label)
@@ -66,7 +66,7 @@ static struct label *label_of(struct route *route, uint32_t msg_id)
 					 NO_MESSAGE };
 	STAILQ_INSERT_TAIL(&inbox->labels, label, link);
 	inbox->label_count++;
-	index_put(&inbox->joiner->labels, (uintptr_t)route, msg_id, label);
+	hash_table_put(&inbox->joiner->labels, (uintptr_t)route, msg_id, label);
 	return label;
 }
 

@@ -19,25 +19,25 @@ enum {
 	BY_OP
 };
 
-static struct index *parcels_of(const struct route *route)
+static struct hash_table *parcels_of(const struct route *route)
 {
 	return &route->inbox->joiner->parcels;
 }
 
 struct lane *lane_of(const struct route *route, enum traffic traffic, uint64_t tag)
 {
-	return index_get(&route->inbox->joiner->lanes, (uintptr_t)route | traffic, tag);
+	return hash_table_get(&route->inbox->joiner->lanes, (uintptr_t)route | traffic, tag);
 }
 
 struct parcel *parcel_numbered(const struct route *route, uint32_t msg_id)
 {
-	return index_get(parcels_of(route), (uintptr_t)route | BY_MSG_ID, msg_id);
+	return hash_table_get(parcels_of(route), (uintptr_t)route | BY_MSG_ID, msg_id);
 }
 
 static void free_lane(struct lane *lane)
 {
-	index_take(&lane->route->inbox->joiner->lanes, (uintptr_t)lane->route | lane->traffic,
-		   lane->tag);
+	hash_table_remove(&lane->route->inbox->joiner->lanes,
+			  (uintptr_t)lane->route | lane->traffic, lane->tag);
 	LIST_REMOVE(lane, link);
 	free(lane);
 }
@@ -54,7 +54,7 @@ static void enter_lane(struct parcel *parcel, enum traffic traffic, uint64_t tag
 		*lane = (struct lane){ .route = route, .tag = tag, .traffic = traffic };
 		TAILQ_INIT(&lane->parcels);
 		LIST_INSERT_HEAD(&route->lanes, lane, link);
-		index_put(&route->inbox->joiner->lanes, (uintptr_t)route | traffic, tag, lane);
+		hash_table_put(&route->inbox->joiner->lanes, (uintptr_t)route | traffic, tag, lane);
 	}
 	TAILQ_INSERT_TAIL(&lane->parcels, parcel, link);
 	parcel->lane = lane;
@@ -101,9 +101,9 @@ void parcel_remove(struct parcel *parcel)
 	struct route *route = parcel->route;
 
 	if (parcel->numbered)
-		index_take(parcels_of(route), (uintptr_t)route | BY_MSG_ID, parcel->msg_id);
+		hash_table_remove(parcels_of(route), (uintptr_t)route | BY_MSG_ID, parcel->msg_id);
 	if (parcel->found_by_op)
-		index_take(parcels_of(route), (uintptr_t)route | BY_OP, parcel->send.op);
+		hash_table_remove(parcels_of(route), (uintptr_t)route | BY_OP, parcel->send.op);
 	if (parcel->lane)
 		leave_lane(parcel);
 	else
@@ -179,13 +179,13 @@ static struct parcel *other_half(struct route *route, uint32_t msg_id, bool is_s
 	if (parcel && !(is_send ? parcel->sent : parcel->arrived))
 		return parcel;
 	if (parcel) {
-		index_take(parcels_of(route), (uintptr_t)route | BY_MSG_ID, msg_id);
+		hash_table_remove(parcels_of(route), (uintptr_t)route | BY_MSG_ID, msg_id);
 		parcel->numbered = false;
 	}
 	parcel = new_parcel(route);
 	parcel->numbered = true;
 	parcel->msg_id = msg_id;
-	index_put(parcels_of(route), (uintptr_t)route | BY_MSG_ID, msg_id, parcel);
+	hash_table_put(parcels_of(route), (uintptr_t)route | BY_MSG_ID, msg_id, parcel);
 	return parcel;
 }
 
@@ -237,7 +237,7 @@ void lanes_take_send(struct route *route, const struct half *send)
 		TAILQ_INSERT_TAIL(&route->unarrived, parcel, link);
 	if (numbered && send->protocol <= PROTOCOL_MEDIUM)
 		return;
-	other = index_put(parcels_of(route), (uintptr_t)route | BY_OP, send->op, parcel);
+	other = hash_table_put(parcels_of(route), (uintptr_t)route | BY_OP, send->op, parcel);
 	parcel->found_by_op = true;
 	if (other)
 		other->found_by_op = false;
@@ -248,7 +248,7 @@ void lanes_take_send_end(struct route *route, const struct half *end)
 	struct parcel *parcel =
 		end->flags & HALF_NUMBERED ?
 			parcel_numbered(route, end->msg_id) :
-			index_get(parcels_of(route), (uintptr_t)route | BY_OP, end->op);
+			hash_table_get(parcels_of(route), (uintptr_t)route | BY_OP, end->op);
 	bool has_header = route->inbox->endpoint->headers && route->sender &&
 			  route->sender->headers && !route->by_shm;
 	int64_t time = end->at + route_error(route, end->at);

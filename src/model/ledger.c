@@ -118,15 +118,15 @@ static void read_timings(const struct event *event, const struct ctf_field *buck
 	rise->min = (int64_t)MIN(field(event, F_min), (uint64_t)rise->max);
 }
 
-static struct traffic_row *row_in(struct index *rows, uint8_t kind, uint64_t key, int64_t time)
+static struct traffic_row *row_in(struct hash_table *rows, uint8_t kind, uint64_t key, int64_t time)
 {
-	struct traffic_row *row = index_get(rows, kind, key);
+	struct traffic_row *row = hash_table_get(rows, kind, key);
 
 	if (!row) {
-		row = memory_zeros(1, sizeof(*row));
+		row = memory_zalloc(1, sizeof(*row));
 		row->kind = kind;
 		row->time = time;
-		index_put(rows, kind, key, row);
+		hash_table_put(rows, kind, key, row);
 	}
 	return row;
 }
@@ -296,7 +296,7 @@ static void end_reading(struct ledger *ledger, const struct event *event)
 
 struct ledger *ledger_open(const struct bookkeeper *keeper, const struct endpoint *endpoint)
 {
-	struct ledger *ledger = memory_zeros(1, sizeof(*ledger));
+	struct ledger *ledger = memory_zalloc(1, sizeof(*ledger));
 	struct outcome *outcome = &ledger->outcome;
 
 	ledger->keeper = keeper;
@@ -340,11 +340,11 @@ static void tell_of_failures(const struct ledger *ledger, struct failures failur
 	const struct traffic_row *row;
 	uint64_t by_peer = 0;
 
-	for (size_t at = 0; (row = index_next(&ledger->peers, &at));)
+	for (size_t at = 0; (row = hash_table_next(&ledger->peers, &at));)
 		by_peer += row->kind == failures.kind ? row->new_errors : 0;
 	if (by_peer != failures.count)
 		return keeper->sink->failures(keeper->part, &failures);
-	for (size_t at = 0; (row = index_next(&ledger->peers, &at));) {
+	for (size_t at = 0; (row = hash_table_next(&ledger->peers, &at));) {
 		failures.peer = row->peer;
 		failures.count = row->new_errors;
 		if (row->kind == failures.kind && failures.count)
@@ -355,7 +355,7 @@ static void tell_of_failures(const struct ledger *ledger, struct failures failur
 static bool has_answered(const struct ledger *ledger, uint32_t peer)
 {
 	for (unsigned int kind = 0; kind < COUNTED_KINDS; kind++) {
-		const struct traffic_row *row = index_get(&ledger->peers, kind, peer);
+		const struct traffic_row *row = hash_table_get(&ledger->peers, kind, peer);
 
 		if (row && (counted_is_arrival(kind) ? row->count : row->timings.count))
 			return true;
@@ -386,8 +386,8 @@ void ledger_close(struct ledger *ledger)
 	outcome->has_stale_peers |= ledger->ends_stale;
 	if (keeper->sink->outcome)
 		keeper->sink->outcome(keeper->part, outcome);
-	index_free(&ledger->sizes, free_row);
-	index_free(&ledger->peers, free_row);
+	hash_table_free(&ledger->sizes, free_row);
+	hash_table_free(&ledger->peers, free_row);
 	free(ledger->errors);
 	free(ledger);
 }

@@ -21,7 +21,7 @@ struct ledger {
 	const struct bookkeeper *keeper;
 	struct outcome outcome;
 	/* By kind and size; by kind and peer. */
-	struct index sizes, peers;
+	struct hash_table sizes, peers;
 	struct error_row *errors;
 	size_t error_count;
 	struct spins spins[OP_KINDS];

@@ -38,7 +38,7 @@ static void take(const struct host *host, const struct event *event)
 
 void limit_read_counters(struct job *job, const struct host *host)
 {
-	bool *wanted = memory_zeros(job->trace->class_count, sizeof(bool));
+	bool *wanted = memory_zalloc(job->trace->class_count, sizeof(bool));
 	struct ctf_reading reading = CTF_WHOLE(job->trace);
 	struct ctf_merge *merge;
 	struct event event;

@@ -8,17 +8,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 
 struct link *sightings_link(struct sightings *sightings, uint32_t from, uint32_t to)
 {
-	struct link *link = index_get(&sightings->links, from, to);
+	struct link *link = hash_table_get(&sightings->links, from, to);
 
 	if (!link) {
-		link = memory_zeros(1, sizeof(*link));
+		link = memory_zalloc(1, sizeof(*link));
 		link->from = from;
 		link->to = to;
-		index_put(&sightings->links, from, to, link);
+		hash_table_put(&sightings->links, from, to, link);
 	}
 	return link;
 }
@@ -107,35 +107,35 @@ void sightings_merge(struct sightings *sightings, struct sightings *other)
 {
 	const struct link *theirs;
 
-	for (size_t at = 0; (theirs = index_next(&other->links, &at));)
+	for (size_t at = 0; (theirs = hash_table_next(&other->links, &at));)
 		add_link(sightings, theirs);
 	sightings_free(other);
 }
 
-static void carry_link(struct wire *wire, void *item, void *sightings)
+static void pack_link(struct packer *packer, void *item, void *sightings)
 {
 	struct link *link = item;
 
-	wire_array(wire, link->points, link->count);
-	if (wire_reads(wire))
+	pack_array(packer, link->points, link->count);
+	if (is_unpacking(packer))
 		add_link(sightings, link);
 }
 
-static void carry_links(struct wire *wire, void *sightings)
+static void pack_links(struct packer *packer, void *sightings)
 {
-	wire_index(wire, &((struct sightings *)sightings)->links, sizeof(struct link), carry_link,
-		   sightings);
+	pack_hash_table(packer, &((struct sightings *)sightings)->links, sizeof(struct link),
+			pack_link, sightings);
 }
 
-void sightings_pool(struct sightings *sightings, const struct team *team)
+void sightings_pool(struct sightings *sightings, const struct comm *comm)
 {
 	struct arena points = { 0 };
 
-	team_pool(team, &points, carry_links, sightings);
+	comm_allgather(comm, &points, pack_links, sightings);
 	arena_free(&points);
 }
 
 void sightings_free(struct sightings *sightings)
 {
-	index_free(&sightings->links, free_link);
+	hash_table_free(&sightings->links, free_link);
 }

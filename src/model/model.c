@@ -18,17 +18,17 @@ static void align_clocks(struct model *model)
 
 	meeting.arg = &sightings;
 	rounds_run(model, &meeting, &(struct sink){ 0 }, NULL, 0, model->reading->threads);
-	sightings_pool(&sightings, model->job.trace->team);
+	sightings_pool(&sightings, model->job.trace->comm);
 	clocks_fit(&model->clocks, &sightings);
 	sightings_free(&sightings);
 }
 
-bool model_open(struct model *model, struct ctf_reading *reading, struct problem *problem)
+bool model_open(struct model *model, struct ctf_reading *reading, struct errmsg *errmsg)
 {
 	*model = (struct model){ .reading = reading };
-	if (!job_open(&model->job, reading->trace, problem))
+	if (!job_open(&model->job, reading->trace, errmsg))
 		return false;
-	model->paces = memory_zeros(model->job.process_count + 1, sizeof(*model->paces));
+	model->paces = memory_zalloc(model->job.process_count + 1, sizeof(*model->paces));
 	clocks_open(&model->clocks, &model->job);
 	if (model->job.classic)
 		survey_peers(model);
@@ -81,15 +81,15 @@ static void run_with_rider(struct model *model, const struct sink *sink, char *p
 	free(tandems);
 }
 
-static void carry_paces(struct wire *wire, void *arg)
+static void pack_paces(struct packer *packer, void *arg)
 {
 	const struct model *model = arg;
 	const struct job *job = &model->job;
-	struct team_branch branch = team_carry_branch(wire, job->trace->team);
+	struct comm_subtree branch = comm_pack_subtree(packer, job->trace->comm);
 
 	for_each(process, job->processes, job->process_count)
-		if (team_branch_has(branch, (*process)->host->reader))
-			wire_copy(wire, model->paces[(*process)->number]);
+		if (comm_subtree_has(branch, (*process)->host->reader))
+			pack_value(packer, model->paces[(*process)->number]);
 }
 
 void model_run(struct model *model, const struct sink *sink, void *parts, size_t part_size,
@@ -99,7 +99,7 @@ void model_run(struct model *model, const struct sink *sink, void *parts, size_t
 		run_with_rider(model, sink, parts, part_size, threads);
 	else
 		rounds_run(model, &joining, sink, parts, part_size, threads);
-	team_reduce(model->job.trace->team, NULL, carry_paces, model);
+	comm_reduce(model->job.trace->comm, NULL, pack_paces, model);
 }
 
 void model_close(struct model *model)

@@ -263,7 +263,7 @@ struct model {
 };
 
 /* Reads the directory, and aligns the clocks. */
-bool model_open(struct model *model, struct ctf_reading *reading, struct problem *problem);
+bool model_open(struct model *model, struct ctf_reading *reading, struct errmsg *errmsg);
 
 /*
  * `parts` has one `part_size` for each of `threads`. What the sink gets does not depend on how many

@@ -28,19 +28,19 @@ static uint32_t *alias_of(const struct row *row, enum alias kind, uint32_t id, b
 	struct port *port = row->channel->port;
 	uint64_t a = thing_key(THING_ALIAS + 2 * row->outgoing + kind, port->id),
 		 b = channel_key(row->channel, id);
-	struct index *passing = &port->scribe->passing;
+	struct hash_table *passing = &port->scribe->passing;
 	uint32_t *msg_id;
 
 	if (!renew || id == NO_ID)
-		return index_get(passing, a, b);
-	msg_id = index_take(passing, a, b);
+		return hash_table_get(passing, a, b);
+	msg_id = hash_table_remove(passing, a, b);
 	if (!row->numbered) {
 		free(msg_id);
 		return NULL;
 	}
 	msg_id = memory_resize(msg_id, 1, sizeof(*msg_id));
 	*msg_id = row->msg_id;
-	index_put(passing, a, b, msg_id);
+	hash_table_put(passing, a, b, msg_id);
 	return msg_id;
 }
 
@@ -106,7 +106,7 @@ static void settle_read(struct port *port, const struct row *next, uint8_t type)
 
 static struct row *describe(struct port *port, const struct event *event, struct channel *channel)
 {
-	struct row *row = memory_zeros(1, sizeof(*row));
+	struct row *row = memory_zalloc(1, sizeof(*row));
 	enum op_kind kind = event->shape->detail;
 	bool sent = event->shape->kind == EV_POST;
 	uint8_t type = field(event, F_type);
@@ -133,7 +133,7 @@ static struct row *describe(struct port *port, const struct event *event, struct
 
 static void complete(struct port *port, const struct event *event)
 {
-	struct row *row = index_take(&port->scribe->rows, port->id, field(event, F_wr));
+	struct row *row = hash_table_remove(&port->scribe->rows, port->id, field(event, F_wr));
 
 	settle_read(port, NULL, 0);
 	if (!row)
@@ -160,7 +160,7 @@ void packets_take(struct port *port, const struct event *event, struct channel *
 	if (first)
 		row->packet.message = job_message_id(scribe->job, port->endpoint->number, first);
 	if (row->packet.sent)
-		row = index_put(&scribe->rows, port->id, field(event, F_wr), row);
+		row = hash_table_put(&scribe->rows, port->id, field(event, F_wr), row);
 	if (row)
 		hand_on(scribe, row);
 }
@@ -171,7 +171,7 @@ void packets_finish(struct scribe *scribe)
 
 	for (size_t i = 0; i < scribe->port_count; i++)
 		settle_read(scribe->ports[i], NULL, 0);
-	for (size_t at = 0; (row = index_next(&scribe->rows, &at));)
+	for (size_t at = 0; (row = hash_table_next(&scribe->rows, &at));)
 		hand_on(scribe, row);
-	index_free(&scribe->rows, NULL);
+	hash_table_free(&scribe->rows, NULL);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/directory.h"
 
 struct table {
@@ -16,10 +16,10 @@ struct table {
 	bool has_strangers;
 };
 
-struct meaning *meaning_add(struct job *job, struct index *index, uint64_t a, uint64_t b,
+struct meaning *meaning_add(struct job *job, struct hash_table *index, uint64_t a, uint64_t b,
 			    int64_t since, uint64_t value)
 {
-	struct meaning *latest = index_get(index, a, b), **link = &latest, *meaning;
+	struct meaning *latest = hash_table_get(index, a, b), **link = &latest, *meaning;
 
 	while (*link && (*link)->since > since)
 		link = &(*link)->earlier;
@@ -28,7 +28,7 @@ struct meaning *meaning_add(struct job *job, struct index *index, uint64_t a, ui
 	meaning = arena_new(&job->arena, struct meaning);
 	*meaning = (struct meaning){ since, value, ANYONE, *link };
 	*link = meaning;
-	index_put(index, a, b, latest);
+	hash_table_put(index, a, b, latest);
 	return meaning;
 }
 
@@ -56,7 +56,7 @@ uint32_t stranger_at(uint64_t gid, uint32_t qpn)
 uint32_t peer_at_queue_pair(const struct job *job, uint64_t gid, uint32_t qpn, uint32_t qkey,
 			    int64_t time, int64_t *until)
 {
-	const struct meaning *qp = index_get(&job->queue_pairs, gid, qpn);
+	const struct meaning *qp = hash_table_get(&job->queue_pairs, gid, qpn);
 
 	if (qkey == NO_KEY)
 		qp = meaning_at(qp, time, until);
@@ -71,8 +71,8 @@ void peers_each(const struct job *job,
 		void *arg)
 {
 	for_each(host, job->hosts, job->host_count) {
-		for (size_t i = 0; i < host->objects.room; i++) {
-			const struct index_slot *slot = &host->objects.slots[i];
+		for (size_t i = 0; i < host->objects.capacity; i++) {
+			const struct hash_slot *slot = &host->objects.slots[i];
 
 			for (struct meaning *address =
 				     slot->a >> 32 == OBJECT_ADDRESS ? slot->item : NULL;
@@ -99,7 +99,7 @@ static void join_table(struct job *job, struct host *host, const struct endpoint
 
 	table->users++;
 	table->user = endpoint->number;
-	index_put(&host->objects, object_key(OBJECT_TABLE, endpoint->table), 0, table);
+	hash_table_put(&host->objects, object_key(OBJECT_TABLE, endpoint->table), 0, table);
 }
 
 static void join_queue(struct host *host, struct endpoint *endpoint)
@@ -111,15 +111,15 @@ static void join_queue(struct host *host, struct endpoint *endpoint)
 	if (first)
 		first->shares_queue = endpoint->shares_queue = true;
 	else
-		index_put(&host->objects, object_key(OBJECT_QUEUE, endpoint->rx_queue), 0,
-			  endpoint);
+		hash_table_put(&host->objects, object_key(OBJECT_QUEUE, endpoint->rx_queue), 0,
+			       endpoint);
 }
 
-static void enter(struct job *job, struct endpoint *endpoint, struct index *nodes)
+static void enter(struct job *job, struct endpoint *endpoint, struct hash_table *nodes)
 {
 	struct host *host = &job->hosts[host_of(endpoint)->number];
 	struct endpoint *neighbour =
-		endpoint->node ? index_put(nodes, endpoint->node, 0, endpoint) : NULL;
+		endpoint->node ? hash_table_put(nodes, endpoint->node, 0, endpoint) : NULL;
 	bool is_efa = !strcmp(endpoint->domain->provider, "efa");
 
 	endpoint->direct = is_efa && (endpoint->type == ENDPOINT_DGRAM ||
@@ -137,8 +137,8 @@ static void enter(struct job *job, struct endpoint *endpoint, struct index *node
 	if (neighbour)
 		neighbour->has_neighbours = endpoint->has_neighbours = true;
 	if (*endpoint->address)
-		endpoint->namesake =
-			index_put(&job->by_address, address_hash(endpoint->address), 0, endpoint);
+		endpoint->namesake = hash_table_put(&job->by_address,
+						    address_hash(endpoint->address), 0, endpoint);
 	join_table(job, host, endpoint);
 	join_queue(host, endpoint);
 }
@@ -147,7 +147,7 @@ static void enter(struct job *job, struct endpoint *endpoint, struct index *node
 static const struct endpoint *owner_of(const struct job *job, const struct host *host,
 				       const struct meaning *address)
 {
-	const struct endpoint *latest = index_get(&job->by_address, address->value, 0),
+	const struct endpoint *latest = hash_table_get(&job->by_address, address->value, 0),
 			      *found = NULL;
 
 	for (const struct endpoint *other = latest; other; other = other->namesake)
@@ -208,7 +208,8 @@ static void find_senders(struct job *job)
 
 		renown[i].knows_strangers = table->has_strangers;
 	}
-	team_most(job->trace->team, (int64_t *)renown, count * sizeof(*renown) / sizeof(int64_t));
+	comm_allreduce_max(job->trace->comm, (int64_t *)renown,
+			   count * sizeof(*renown) / sizeof(int64_t));
 	for (size_t i = 0; i < count; i++) {
 		struct endpoint *endpoint = job->endpoints[i];
 
@@ -232,7 +233,7 @@ static void add_queue_pair(struct job *job, const struct qp *qp)
 
 void peers_settle(struct job *job, const struct loose_ends *ends)
 {
-	struct index nodes = { 0 };
+	struct hash_table nodes = { 0 };
 
 	if (job->endpoint_count)
 		qsort(job->endpoints, job->endpoint_count, sizeof(void *), by_place);
@@ -246,5 +247,5 @@ void peers_settle(struct job *job, const struct loose_ends *ends)
 	for (size_t i = 0; i < ends->qp_count; i++)
 		add_queue_pair(job, &ends->qps[i]);
 	find_senders(job);
-	index_free(&nodes, NULL);
+	hash_table_free(&nodes, NULL);
 }

@@ -33,10 +33,10 @@ static const struct endpoint *stand_in(struct scribe *scribe, uint32_t id,
 
 static const struct span *gap_of(struct scribe *scribe, uint32_t domain)
 {
-	struct span *gap = index_get(&scribe->things, thing_key(THING_GAP, domain), 0) ?:
+	struct span *gap = hash_table_get(&scribe->things, thing_key(THING_GAP, domain), 0) ?:
 				   arena_new(&scribe->arena, struct span);
 
-	index_put(&scribe->things, thing_key(THING_GAP, domain), 0, gap);
+	hash_table_put(&scribe->things, thing_key(THING_GAP, domain), 0, gap);
 	return gap;
 }
 
@@ -62,9 +62,9 @@ static struct port *open_port(struct scribe *scribe, uint32_t id, const struct e
 		STAILQ_INIT(&port->bare[i].list);
 		port->bare[i].trusted = true;
 	}
-	index_put(&scribe->things, thing_key(THING_PORT, id), 0, port);
-	port->next_user =
-		index_put(&scribe->things, thing_key(THING_USERS, port->endpoint->table), 0, port);
+	hash_table_put(&scribe->things, thing_key(THING_PORT, id), 0, port);
+	port->next_user = hash_table_put(&scribe->things,
+					 thing_key(THING_USERS, port->endpoint->table), 0, port);
 	*arena_push(&scribe->arena, scribe->ports, scribe->port_count) = port;
 	port->first_on_queue =
 		first && first != endpoint ? port_with(scribe, first->id, event) : port;
@@ -73,7 +73,7 @@ static struct port *open_port(struct scribe *scribe, uint32_t id, const struct e
 
 struct port *port_find(struct scribe *scribe, uint32_t id, const struct event *event)
 {
-	return index_get(&scribe->things, thing_key(THING_PORT, id), 0) ?:
+	return hash_table_get(&scribe->things, thing_key(THING_PORT, id), 0) ?:
 		       open_port(scribe, id, event);
 }
 
@@ -81,7 +81,7 @@ static struct channel *channel_to(struct port *port, uint32_t peer)
 {
 	struct scribe *scribe = port->scribe;
 	uint64_t key = thing_key(THING_CHANNEL, port->id);
-	struct channel *channel = index_get(&scribe->things, key, peer);
+	struct channel *channel = hash_table_get(&scribe->things, key, peer);
 
 	if (channel || peer == ANYONE || port->endpoint->number == ANYONE)
 		return channel;
@@ -97,7 +97,7 @@ static struct channel *channel_to(struct port *port, uint32_t peer)
 	TAILQ_INIT(&channel->sends);
 	TAILQ_INIT(&channel->receives);
 	SLIST_INSERT_HEAD(&port->channels, channel, link);
-	index_put(&scribe->things, key, peer, channel);
+	hash_table_put(&scribe->things, key, peer, channel);
 	return channel;
 }
 
@@ -107,11 +107,11 @@ static struct way *way_with(struct port *port, struct way **latest, enum thing k
 
 	if (*latest && (*latest)->key == key)
 		return *latest;
-	*latest = index_get(&scribe->things, thing_key(kind, port->id), key);
+	*latest = hash_table_get(&scribe->things, thing_key(kind, port->id), key);
 	if (!*latest) {
 		*latest = arena_new(&scribe->arena, struct way);
 		**latest = (struct way){ key, INT64_MIN, NULL };
-		index_put(&scribe->things, thing_key(kind, port->id), key, *latest);
+		hash_table_put(&scribe->things, thing_key(kind, port->id), key, *latest);
 	}
 	return *latest;
 }
@@ -141,7 +141,7 @@ struct channel *channel_at_address(struct port *port, const struct event *event,
 void ports_remove_address(struct scribe *scribe, const struct event *event)
 {
 	struct port *port =
-		index_get(&scribe->things, thing_key(THING_USERS, field(event, F_table)), 0);
+		hash_table_get(&scribe->things, thing_key(THING_USERS, field(event, F_table)), 0);
 
 	for (; port; port = port->next_user) {
 		struct channel *channel = channel_at_address(port, event, field(event, F_peer));

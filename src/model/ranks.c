@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/directory.h"
 
 /* About so many characters of a list are enough for a line. */
@@ -35,7 +35,7 @@ static void list_missing_ranks(struct job *job, uint64_t *seen)
 		next = end + 1;
 	}
 	buffer_text(&list);
-	job->missing_ranks = arena_text(&job->arena, list.data, list.len);
+	job->missing_ranks = arena_strndup(&job->arena, list.data, list.len);
 	buffer_free(&list);
 }
 

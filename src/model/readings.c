@@ -24,9 +24,9 @@ struct pass {
 struct books {
 	struct bookkeeper keeper;
 	/* By the ID of an endpoint or a queue: its ledger; whether its last reading has come. */
-	struct index open, closed;
+	struct hash_table open, closed;
 	/* The field `buckets`, by class. */
-	struct index fields;
+	struct hash_table fields;
 };
 
 static const struct process nobody = UNKNOWN_PROCESS(NULL);
@@ -55,14 +55,14 @@ static const struct endpoint *endpoint_in(const struct books *books, const struc
 
 static const struct ctf_field *buckets_in(struct books *books, const struct ctf_event_class *class)
 {
-	const struct ctf_field *field = index_get(&books->fields, class->index, 0);
+	const struct ctf_field *field = hash_table_get(&books->fields, class->index, 0);
 
 	if (field)
 		return field;
 	field = ctf_find_field(class, "buckets", false);
 	if (!field || field->type->kind != CTF_ARRAY || field->type->element->kind != CTF_INTEGER)
 		return NULL;
-	index_put(&books->fields, class->index, 0, (void *)field);
+	hash_table_put(&books->fields, class->index, 0, (void *)field);
 	return field;
 }
 
@@ -71,14 +71,14 @@ static void take(struct books *books, const struct event *event)
 	struct bookkeeper *keeper = &books->keeper;
 	const struct model *model = keeper->model;
 	uint32_t id = field(event, F_ep);
-	struct ledger *ledger = index_get(&books->open, id, 0);
+	struct ledger *ledger = hash_table_get(&books->open, id, 0);
 
-	if (!ledger && index_get(&books->closed, id, 0))
+	if (!ledger && hash_table_get(&books->closed, id, 0))
 		return;
 	if (!ledger) {
 		ledger = ledger_open(keeper, endpoint_in(books, event));
 		ledger->outcome.is_of_queue = ledger->outcome.endpoint->id != id;
-		index_put(&books->open, id, 0, ledger);
+		hash_table_put(&books->open, id, 0, ledger);
 	}
 	keeper->now = clock_align(&model->clocks.each[keeper->host->number], event_time(event));
 	keeper->counts = keeper->now >= model->reading->begin && keeper->now <= model->reading->end;
@@ -86,8 +86,8 @@ static void take(struct books *books, const struct event *event)
 		    event->shape->detail <= COUNT_PEER ? buckets_in(books, event->raw->class) :
 							 NULL);
 	if (ledger->outcome.is_last) {
-		ledger_close(index_take(&books->open, id, 0));
-		index_put(&books->closed, id, 0, books);
+		ledger_close(hash_table_remove(&books->open, id, 0));
+		hash_table_put(&books->closed, id, 0, books);
 	}
 }
 
@@ -114,9 +114,9 @@ static void read_host(void *arg, size_t number, unsigned int worker)
 		take(&books, &event);
 	}
 	ctf_merge_close(merge);
-	index_free(&books.open, close_ledger);
-	index_free(&books.closed, NULL);
-	index_free(&books.fields, NULL);
+	hash_table_free(&books.open, close_ledger);
+	hash_table_free(&books.closed, NULL);
+	hash_table_free(&books.fields, NULL);
 	if (pass->sink->host)
 		pass->sink->host(books.keeper.part);
 	pass->model->reading->bytes_done = pass->reading.bytes_done;
@@ -126,7 +126,7 @@ void readings_run(struct model *model, const struct readings_sink *sink, void *p
 		  size_t part_size, unsigned int threads)
 {
 	const struct job *job = &model->job;
-	bool *wanted = memory_zeros(job->trace->class_count, sizeof(bool));
+	bool *wanted = memory_zalloc(job->trace->class_count, sizeof(bool));
 	struct pass pass = { model, sink, CTF_WHOLE(job->trace), parts, part_size, threads };
 
 	for (size_t i = 0; i < job->trace->class_count; i++)

@@ -30,7 +30,7 @@ static uint64_t pattern_of(bool is_directed, enum traffic traffic, uint64_t tag,
 
 static uintptr_t pattern_count(const struct port *port, uint64_t pattern)
 {
-	return (uintptr_t)index_get(&port->scribe->patterns, port->id, pattern);
+	return (uintptr_t)hash_table_get(&port->scribe->patterns, port->id, pattern);
 }
 
 static void count_pattern(struct call *call)
@@ -44,8 +44,8 @@ static void count_pattern(struct call *call)
 		port->masks[mask] = call->ignore;
 	port->mask_count = MAX(port->mask_count, mask + 1);
 	call->pattern = pattern_of(call->channel, call->traffic, call->tag, call->ignore);
-	index_put(&port->scribe->patterns, port->id, call->pattern,
-		  (void *)(pattern_count(port, call->pattern) + 1));
+	hash_table_put(&port->scribe->patterns, port->id, call->pattern,
+		       (void *)(pattern_count(port, call->pattern) + 1));
 }
 
 /* It is in the lists already. */
@@ -70,9 +70,10 @@ static void unlist(struct call *call)
 	uintptr_t count = port->counts_patterns ? pattern_count(port, call->pattern) : 0;
 
 	if (count > 1)
-		index_put(&port->scribe->patterns, port->id, call->pattern, (void *)(count - 1));
+		hash_table_put(&port->scribe->patterns, port->id, call->pattern,
+			       (void *)(count - 1));
 	else if (count)
-		index_take(&port->scribe->patterns, port->id, call->pattern);
+		hash_table_remove(&port->scribe->patterns, port->id, call->pattern);
 	TAILQ_REMOVE(near_list(call), call, near);
 	TAILQ_REMOVE(&port->receives, call, far);
 	call->listed = false;
@@ -240,8 +241,8 @@ void receiving_begin(struct call *call)
 	if (peeks && !(op->flags & (FLAG_CLAIM | FLAG_DISCARD)))
 		return;
 	if (!peeks && op->flags & FLAG_CLAIM) {
-		uint64_t *peek = index_take(&port->scribe->passing,
-					    thing_key(THING_CLAIM, port->id), op->context);
+		uint64_t *peek = hash_table_remove(&port->scribe->passing,
+						   thing_key(THING_CLAIM, port->id), op->context);
 
 		call->peek = peek ? *peek : 0;
 		free(peek);
@@ -378,9 +379,9 @@ static void take_message(struct call *call, const struct ending *ending, int64_t
 		uint64_t *number = memory_resize(NULL, 1, sizeof(*number));
 
 		*number = call->op.number;
-		free(index_put(&call->port->scribe->passing,
-			       thing_key(THING_CLAIM, call->op.endpoint->id), call->op.context,
-			       number));
+		free(hash_table_put(&call->port->scribe->passing,
+				    thing_key(THING_CLAIM, call->op.endpoint->id), call->op.context,
+				    number));
 		return;
 	}
 	call->ended = true;

@@ -18,7 +18,7 @@ static void report(const struct scribe *scribe, const struct region *region)
 void regions_take(struct scribe *scribe, const struct event *event)
 {
 	uint64_t key = field(event, F_domain);
-	struct region *kept = index_take(&scribe->regions, key, field(event, F_region));
+	struct region *kept = hash_table_remove(&scribe->regions, key, field(event, F_region));
 	struct region region = {
 		.domain = host_object(scribe->host, OBJECT_DOMAIN, field(event, F_domain), 0),
 		.number = field(event, F_region),
@@ -35,7 +35,7 @@ void regions_take(struct scribe *scribe, const struct event *event)
 	if (region.domain && event->shape->kind == EV_REGION) {
 		kept = memory_resize(kept, 1, sizeof(*kept));
 		*kept = region;
-		index_put(&scribe->regions, key, region.number, kept);
+		hash_table_put(&scribe->regions, key, region.number, kept);
 		return;
 	}
 	region.closed = region.begin;
@@ -50,7 +50,7 @@ void regions_finish(struct scribe *scribe)
 {
 	const struct region *region;
 
-	for (size_t at = 0; (region = index_next(&scribe->regions, &at));)
+	for (size_t at = 0; (region = hash_table_next(&scribe->regions, &at));)
 		report(scribe, region);
-	index_free(&scribe->regions, free);
+	hash_table_free(&scribe->regions, free);
 }

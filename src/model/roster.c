@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/carry.h"
 #include "model/directory.h"
 
@@ -17,141 +17,142 @@ struct roster {
 	struct loose_ends *ends;
 };
 
-static struct host *carry_host(struct wire *wire, const struct job *job, const struct host *host)
+static struct host *pack_host(struct packer *packer, const struct job *job, const struct host *host)
 {
-	return &job->hosts[wire_number(wire, wire_reads(wire) ? 0 : host->number)];
+	return &job->hosts[pack_number(packer, is_unpacking(packer) ? 0 : host->number)];
 }
 
-static void carry_hosts(struct wire *wire, struct job *job)
+static void pack_hosts(struct packer *packer, struct job *job)
 {
-	unsigned int member = wire_number(wire, job->trace->team->self);
+	unsigned int member = pack_number(packer, job->trace->comm->rank);
 
 	for_each(host, job->hosts, job->host_count) {
 		struct host before = *host;
 
 		if (host->reader != member)
 			continue;
-		wire_copy(wire, *host);
+		pack_value(packer, *host);
 		host->name = before.name;
 		host->streams = before.streams;
 		host->stream_count = before.stream_count;
 		host->objects = before.objects;
-		wire_array(wire, host->left_out, host->left_out_count);
+		pack_array(packer, host->left_out, host->left_out_count);
 		for_each(text, host->left_out, host->left_out_count)
-			wire_text(wire, text);
+			pack_string(packer, text);
 	}
 }
 
-static struct process *carry_whole_process(struct wire *wire, struct job *job,
-					   const struct process *process)
+static struct process *pack_whole_process(struct packer *packer, struct job *job,
+					  const struct process *process)
 {
-	struct known_process *known = wire_reads(wire) ?
+	struct known_process *known = is_unpacking(packer) ?
 					      arena_new(&job->arena, struct known_process) :
 					      (struct known_process *)process;
 
-	wire_copy(wire, *known);
-	carry_within_process(wire, job, &known->process);
+	pack_value(packer, *known);
+	pack_process_pointers(packer, job, &known->process);
 	return &known->process;
 }
 
-static void carry_processes(struct wire *wire, struct job *job)
+static void pack_processes(struct packer *packer, struct job *job)
 {
-	for (size_t i = 0, count = wire_number(wire, job->process_count); i < count; i++) {
-		struct process *process =
-			carry_whole_process(wire, job, wire_reads(wire) ? NULL : job->processes[i]);
+	for (size_t i = 0, count = pack_number(packer, job->process_count); i < count; i++) {
+		struct process *process = pack_whole_process(
+			packer, job, is_unpacking(packer) ? NULL : job->processes[i]);
 
-		if (!wire_reads(wire))
+		if (!is_unpacking(packer))
 			continue;
 		*arena_push(&job->arena, job->processes, job->process_count) = process;
-		index_put(&job->hosts[process->host->number].objects,
-			  object_key(OBJECT_PROCESS, process_id(process)), 0, process);
+		hash_table_put(&job->hosts[process->host->number].objects,
+			       object_key(OBJECT_PROCESS, process_id(process)), 0, process);
 	}
 }
 
 /* It comes once with each of its endpoints, and the first copy is kept. */
-static const struct domain *carry_domain(struct wire *wire, struct job *job, struct host *host,
-					 const struct domain *sent)
+static const struct domain *pack_domain(struct packer *packer, struct job *job, struct host *host,
+					const struct domain *sent)
 {
 	struct domain domain = sent ? *sent : (struct domain){ 0 }, *kept;
 
-	wire_copy(wire, domain);
-	wire_text(wire, &domain.provider);
-	wire_text(wire, &domain.fabric);
-	wire_text(wire, &domain.nic);
-	if (wire_number(wire, sent && sent->process->number))
+	pack_value(packer, domain);
+	pack_string(packer, &domain.provider);
+	pack_string(packer, &domain.fabric);
+	pack_string(packer, &domain.nic);
+	if (pack_number(packer, sent && sent->process->number))
 		domain.process =
 			host_object(host, OBJECT_PROCESS,
-				    wire_number(wire, sent ? process_id(sent->process) : 0), 0);
+				    pack_number(packer, sent ? process_id(sent->process) : 0), 0);
 	else
-		domain.process = carry_whole_process(wire, job, domain.process);
+		domain.process = pack_whole_process(packer, job, domain.process);
 	kept = host_object(host, OBJECT_DOMAIN, domain.id, 0);
 	if (!kept) {
 		kept = arena_new(&job->arena, struct domain);
 		*kept = domain;
-		index_put(&host->objects, object_key(OBJECT_DOMAIN, domain.id), 0, kept);
+		hash_table_put(&host->objects, object_key(OBJECT_DOMAIN, domain.id), 0, kept);
 	}
 	return kept;
 }
 
-static void carry_endpoints(struct wire *wire, struct job *job)
+static void pack_endpoints(struct packer *packer, struct job *job)
 {
-	for (size_t i = 0, count = wire_number(wire, job->endpoint_count); i < count; i++) {
-		bool reads = wire_reads(wire);
+	for (size_t i = 0, count = pack_number(packer, job->endpoint_count); i < count; i++) {
+		bool reads = is_unpacking(packer);
 		struct endpoint *endpoint =
 			reads ? arena_new(&job->arena, struct endpoint) : job->endpoints[i];
-		struct host *host = carry_host(wire, job, reads ? NULL : host_of(endpoint));
+		struct host *host = pack_host(packer, job, reads ? NULL : host_of(endpoint));
 
-		wire_copy(wire, *endpoint);
-		wire_text(wire, &endpoint->address);
-		endpoint->domain = carry_domain(wire, job, host, reads ? NULL : endpoint->domain);
+		pack_value(packer, *endpoint);
+		pack_string(packer, &endpoint->address);
+		endpoint->domain = pack_domain(packer, job, host, reads ? NULL : endpoint->domain);
 		if (!reads)
 			continue;
 		*arena_push(&job->arena, job->endpoints, job->endpoint_count) = endpoint;
-		index_put(&host->objects, object_key(OBJECT_ENDPOINT, endpoint->id), 0, endpoint);
+		hash_table_put(&host->objects, object_key(OBJECT_ENDPOINT, endpoint->id), 0,
+			       endpoint);
 	}
 }
 
-static void carry_nics(struct wire *wire, struct job *job)
+static void pack_nics(struct packer *packer, struct job *job)
 {
-	for (size_t i = 0, count = wire_number(wire, job->nic_count); i < count; i++) {
+	for (size_t i = 0, count = pack_number(packer, job->nic_count); i < count; i++) {
 		struct nic *nic =
-			wire_reads(wire) ? arena_new(&job->arena, struct nic) : job->nics[i];
+			is_unpacking(packer) ? arena_new(&job->arena, struct nic) : job->nics[i];
 
-		wire_copy(wire, *nic);
-		nic->host = carry_host(wire, job, nic->host);
-		wire_text(wire, &nic->name);
-		wire_text(wire, &nic->gid);
-		if (wire_reads(wire))
+		pack_value(packer, *nic);
+		nic->host = pack_host(packer, job, nic->host);
+		pack_string(packer, &nic->name);
+		pack_string(packer, &nic->gid);
+		if (is_unpacking(packer))
 			*arena_push(&job->arena, job->nics, job->nic_count) = nic;
 	}
 }
 
-static void carry_queue_pairs(struct wire *wire, struct job *job, struct loose_ends *ends)
+static void pack_queue_pairs(struct packer *packer, struct job *job, struct loose_ends *ends)
 {
-	for (size_t i = 0, count = wire_number(wire, ends->qp_count); i < count; i++) {
-		struct qp *qp = wire_reads(wire) ?
+	for (size_t i = 0, count = pack_number(packer, ends->qp_count); i < count; i++) {
+		struct qp *qp = is_unpacking(packer) ?
 					arena_push(&job->arena, ends->qps, ends->qp_count) :
 					&ends->qps[i];
 
-		wire_copy(wire, *qp);
-		qp->host = carry_host(wire, job, qp->host);
+		pack_value(packer, *qp);
+		qp->host = pack_host(packer, job, qp->host);
 	}
 }
 
-static void carry_roster(struct wire *wire, void *arg)
+static void pack_roster(struct packer *packer, void *arg)
 {
 	const struct roster *roster = arg;
 	struct job *job = roster->job;
 
-	job->software |= wire_number(wire, job->software);
-	job->snapshot |= wire_number(wire, job->snapshot);
-	job->lossy |= wire_number(wire, job->lossy);
-	job->has_holes |= wire_number(wire, job->has_holes);
-	carry_hosts(wire, job);
-	carry_processes(wire, job);
-	carry_endpoints(wire, job);
-	carry_nics(wire, job);
-	carry_queue_pairs(wire, job, roster->ends);
+	job->software |= pack_number(packer, job->software);
+	job->snapshot |= pack_number(packer, job->snapshot);
+	job->lossy |= pack_number(packer, job->lossy);
+	job->has_holes |= pack_number(packer, job->has_holes);
+	pack_hosts(packer, job);
+	pack_processes(packer, job);
+	pack_endpoints(packer, job);
+	pack_nics(packer, job);
+	pack_queue_pairs(packer, job, roster->ends);
 }
 
 /* So far, each has the number that its host's reader gave it. */
@@ -174,7 +175,7 @@ static int by_name(const void *left, const void *right)
 
 void roster_complete(struct job *job, struct loose_ends *ends)
 {
-	team_pool(job->trace->team, &job->arena, carry_roster, &(struct roster){ job, ends });
+	comm_allgather(job->trace->comm, &job->arena, pack_roster, &(struct roster){ job, ends });
 	if (job->process_count)
 		qsort(job->processes, job->process_count, sizeof(void *), by_appearance);
 	for (size_t i = 0; i < job->process_count; i++)

@@ -111,7 +111,7 @@ static void join(struct rounds *rounds, size_t number)
 		if (find_own(rounds, number, head))
 			heap.entries[heap.count++] = (struct heap_entry){ head->half->at, head };
 	}
-	heap_arrange(&heap);
+	heap_build(&heap);
 	while (heap.count) {
 		struct head *head = heap.entries->item;
 
@@ -216,7 +216,7 @@ static void trade(struct rounds *rounds)
 
 static void run(struct rounds *rounds, unsigned int threads, struct ctf_reading *reading)
 {
-	const struct team *team = reading->trace->team;
+	const struct comm *comm = reading->trace->comm;
 
 	for (bool is_last = false; !is_last;) {
 		int64_t limit = END_OF_TIME;
@@ -228,8 +228,8 @@ static void run(struct rounds *rounds, unsigned int threads, struct ctf_reading 
 			pass_on(source, rounds->limit);
 			limit = MIN(limit, source->reached);
 		}
-		rounds->limit = team_least(team, limit);
-		if (team->size > 1)
+		rounds->limit = comm_min(comm, limit);
+		if (comm->size > 1)
 			trade(rounds);
 		rounds->model->reading->bytes_done = reading->bytes_done;
 	}
@@ -242,7 +242,7 @@ void rounds_run(struct model *model, const struct meeting *meeting, const struct
 {
 	const struct job *job = &model->job;
 	struct outlet outlet = { sink, parts, model->reading->begin, model->reading->end };
-	bool *wanted = memory_zeros(job->trace->class_count, sizeof(bool));
+	bool *wanted = memory_zalloc(job->trace->class_count, sizeof(bool));
 	struct ctf_reading reading = CTF_WHOLE(job->trace);
 	struct rounds rounds = {
 		.model = model,
@@ -261,15 +261,15 @@ void rounds_run(struct model *model, const struct meeting *meeting, const struct
 	for_each(pace, model->paces, job->process_count + 1)
 		pace_start(pace);
 	reading.wanted = wanted;
-	rounds.sources = memory_zeros(rounds.source_count, sizeof(*rounds.sources));
-	rounds.joiners = memory_zeros(rounds.joiner_count, sizeof(*rounds.joiners));
+	rounds.sources = memory_zalloc(rounds.source_count, sizeof(*rounds.sources));
+	rounds.joiners = memory_zalloc(rounds.joiner_count, sizeof(*rounds.joiners));
 	for (size_t i = 0; i < rounds.source_count; i++)
 		open_source(&rounds, i, &reading, outlet);
 	for_each(joiner, rounds.joiners, rounds.joiner_count) {
 		joiner->outlet = outlet;
 		joiner->state = meeting->open(model, &joiner->outlet);
-		joiner->heads = memory_zeros(rounds.source_count, sizeof(*joiner->heads));
-		joiner->entries = memory_zeros(rounds.source_count, sizeof(*joiner->entries));
+		joiner->heads = memory_zalloc(rounds.source_count, sizeof(*joiner->heads));
+		joiner->entries = memory_zalloc(rounds.source_count, sizeof(*joiner->entries));
 	}
 
 	courier_open(&rounds.courier, job);
@@ -292,8 +292,8 @@ void rounds_run(struct model *model, const struct meeting *meeting, const struct
 		free(source->ready.each);
 		free(source->fresh.each);
 	}
-	team_sum(job->trace->team, (uint64_t *)&model->tally,
-		 sizeof(model->tally) / sizeof(uint64_t));
+	comm_allreduce_sum(job->trace->comm, (uint64_t *)&model->tally,
+			   sizeof(model->tally) / sizeof(uint64_t));
 	free(rounds.joiners);
 	free(rounds.sources);
 	free(wanted);

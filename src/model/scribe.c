@@ -271,7 +271,7 @@ static void take_polling(struct scribe *scribe, const struct event *event)
 	uint32_t id = field(event, F_domain);
 	const struct domain *domain = host_object(scribe->host, OBJECT_DOMAIN, id, 0);
 	struct pace *pace = domain ? pace_of(scribe, domain->process) : &scribe->nobodys_pace;
-	struct span *gap = index_get(&scribe->things, thing_key(THING_GAP, id), 0), span;
+	struct span *gap = hash_table_get(&scribe->things, thing_key(THING_GAP, id), 0), span;
 
 	pace->seen = scribe->now;
 	if (event->shape->kind == EV_BLOCK) {
@@ -319,13 +319,13 @@ static void close_port(struct port *port)
 static void take_closed(struct scribe *scribe, const struct event *event)
 {
 	struct port *port =
-		index_get(&scribe->things, thing_key(THING_PORT, field(event, F_id)), 0);
+		hash_table_get(&scribe->things, thing_key(THING_PORT, field(event, F_id)), 0);
 	const struct endpoint *endpoint =
 		host_object(scribe->host, OBJECT_ENDPOINT, field(event, F_id), 0);
 
 	/* Two sessions have it while one takes the place of the other. */
-	if (endpoint && !index_put(&scribe->things, thing_key(THING_CLOSED, endpoint->id), 0,
-				   (void *)endpoint)) {
+	if (endpoint && !hash_table_put(&scribe->things, thing_key(THING_CLOSED, endpoint->id), 0,
+					(void *)endpoint)) {
 		struct pace *pace = pace_of(scribe, process_of(endpoint));
 
 		pace->closed = pace->seen = scribe->now;
@@ -382,9 +382,9 @@ void scribe_finish(struct scribe *scribe)
 		close_port(scribe->ports[i]);
 	calls_finish(scribe);
 	regions_finish(scribe);
-	index_free(&scribe->passing, free);
-	index_free(&scribe->patterns, NULL);
-	index_free(&scribe->retries, NULL);
-	index_free(&scribe->things, NULL);
+	hash_table_free(&scribe->passing, free);
+	hash_table_free(&scribe->patterns, NULL);
+	hash_table_free(&scribe->retries, NULL);
+	hash_table_free(&scribe->things, NULL);
 	arena_free(&scribe->arena);
 }

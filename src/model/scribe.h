@@ -213,13 +213,13 @@ struct scribe {
 	/* Freed ones, linked by `next_waiter`. */
 	struct call *spare_calls;
 	/* By enum thing: those that are kept in the arena, and those that are each allocated. */
-	struct index things, passing;
+	struct hash_table things, passing;
 	/* By the ID of a port or a domain, and their own number. */
-	struct index calls, rows, regions;
+	struct hash_table calls, rows, regions;
 	/* By port and pattern, a count in place of an item. */
-	struct index patterns;
+	struct hash_table patterns;
 	/* By port and `wr`, the channel of a packet for a peer that was not ready. */
-	struct index retries;
+	struct hash_table retries;
 	struct classic *classic;
 };
 

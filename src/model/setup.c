@@ -38,7 +38,7 @@ static const char *text_of(struct setup *setup, const char *name)
 
 static const char *kept_text(struct setup *setup, const char *name)
 {
-	return arena_string(&setup->job->arena, text_of(setup, name));
+	return arena_strdup(&setup->job->arena, text_of(setup, name));
 }
 
 static struct process *process_with(struct setup *setup, uint32_t id)
@@ -49,7 +49,7 @@ static struct process *process_with(struct setup *setup, uint32_t id)
 	if (!known) {
 		known = arena_new(&job->arena, struct known_process);
 		*known = (struct known_process){ UNKNOWN_PROCESS(setup->host), .id = id };
-		index_put(&setup->host->objects, object_key(OBJECT_PROCESS, id), 0, known);
+		hash_table_put(&setup->host->objects, object_key(OBJECT_PROCESS, id), 0, known);
 		*arena_push(&job->arena, job->processes, job->process_count) = &known->process;
 		known->process.number = job->process_count;
 	}
@@ -66,7 +66,7 @@ static struct domain *domain_with(struct setup *setup, uint32_t id)
 		nobody->process = (struct process)UNKNOWN_PROCESS(setup->host);
 		domain = arena_new(&setup->job->arena, struct domain);
 		*domain = (struct domain)UNKNOWN_DOMAIN(id, &nobody->process);
-		index_put(&setup->host->objects, object_key(OBJECT_DOMAIN, id), 0, domain);
+		hash_table_put(&setup->host->objects, object_key(OBJECT_DOMAIN, id), 0, domain);
 	}
 	return domain;
 }
@@ -79,7 +79,7 @@ static struct endpoint *add_endpoint(struct setup *setup, uint32_t id, const str
 
 	*endpoint = (struct endpoint)UNKNOWN_ENDPOINT(id, domain);
 	endpoint->born = born;
-	index_put(&setup->host->objects, object_key(OBJECT_ENDPOINT, id), 0, endpoint);
+	hash_table_put(&setup->host->objects, object_key(OBJECT_ENDPOINT, id), 0, endpoint);
 	return *arena_push(&job->arena, job->endpoints, job->endpoint_count) = endpoint;
 }
 
@@ -94,8 +94,8 @@ static void take_process(struct setup *setup, const struct event *event)
 	process->libfabric =
 		100 * field(event, F_libfabric_major) + field(event, F_libfabric_minor);
 	process->open_mpi = !strncmp(text_of(setup, "rank_source"), "OMPI_", strlen("OMPI_"));
-	index_put(&setup->host->objects, object_key(OBJECT_PID, process->pid), 0, process);
-	index_put(&setup->host->objects, object_key(OBJECT_RANK, process->rank), 0, process);
+	hash_table_put(&setup->host->objects, object_key(OBJECT_PID, process->pid), 0, process);
+	hash_table_put(&setup->host->objects, object_key(OBJECT_RANK, process->rank), 0, process);
 }
 
 static void take_domain(struct setup *setup, const struct event *event)
@@ -187,7 +187,7 @@ static struct nic *nic_with(struct setup *setup, const char *name_field)
 		*nic = (struct nic){ setup->host, kept_text(setup, name_field),
 				     kept_text(setup, "gid"), .software = false };
 		memset(nic->rises, -1, sizeof(nic->rises));
-		index_put(&setup->host->objects, object_key(OBJECT_NIC, 0), gid, nic);
+		hash_table_put(&setup->host->objects, object_key(OBJECT_NIC, 0), gid, nic);
 		*arena_push(&job->arena, job->nics, job->nic_count) = nic;
 	}
 	return nic;
@@ -198,8 +198,8 @@ static void take_card(struct setup *setup, const struct event *event)
 	struct nic *nic = nic_with(setup, "name");
 
 	nic->software = field(event, F_software);
-	index_put(&setup->host->objects, object_key(OBJECT_CARD, field(event, F_process)),
-		  field(event, F_card), nic);
+	hash_table_put(&setup->host->objects, object_key(OBJECT_CARD, field(event, F_process)),
+		       field(event, F_card), nic);
 }
 
 static void take_counter(struct setup *setup, const struct event *event)
@@ -223,7 +223,7 @@ static void note_left_out(struct setup *setup, const char *words)
 			return;
 	if (host->left_out_count < LEFT_OUT_MAX)
 		*arena_push(arena, host->left_out, host->left_out_count) =
-			arena_string(arena, words);
+			arena_strdup(arena, words);
 }
 
 /* Returns whether the event has such a text. */

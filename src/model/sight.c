@@ -37,12 +37,12 @@ struct sighter {
 	const struct job *job;
 	const struct outlet *outlet;
 	struct sightings sightings;
-	struct index inboxes, waiting;
+	struct hash_table inboxes, waiting;
 };
 
 static void *open_sighter(const struct model *model, struct outlet *outlet)
 {
-	struct sighter *sighter = memory_zeros(1, sizeof(*sighter));
+	struct sighter *sighter = memory_zalloc(1, sizeof(*sighter));
 
 	sighter->job = &model->job;
 	sighter->outlet = outlet;
@@ -51,12 +51,12 @@ static void *open_sighter(const struct model *model, struct outlet *outlet)
 
 static struct inbox *inbox_of(struct sighter *sighter, uint32_t endpoint)
 {
-	struct inbox *inbox = index_get(&sighter->inboxes, endpoint, 0);
+	struct inbox *inbox = hash_table_get(&sighter->inboxes, endpoint, 0);
 
 	if (!inbox) {
-		inbox = memory_zeros(1, sizeof(*inbox));
+		inbox = memory_zalloc(1, sizeof(*inbox));
 		TAILQ_INIT(&inbox->waiters);
-		index_put(&sighter->inboxes, endpoint, 0, inbox);
+		hash_table_put(&sighter->inboxes, endpoint, 0, inbox);
 	}
 	return inbox;
 }
@@ -68,7 +68,7 @@ static int64_t take_oldest(struct sighter *sighter, struct inbox *inbox, struct 
 
 	newest->newer = oldest->newer;
 	if (oldest == newest)
-		index_take(&sighter->waiting, oldest->a, oldest->b);
+		hash_table_remove(&sighter->waiting, oldest->a, oldest->b);
 	TAILQ_REMOVE(&inbox->waiters, oldest, in_inbox);
 	inbox->count--;
 	free(oldest);
@@ -82,9 +82,10 @@ static void wait_for_other(struct sighter *sighter, struct inbox *inbox, struct 
 
 	if (inbox->count++ >= WAITING_MAX) {
 		inbox->miscounts = true;
-		take_oldest(sighter, inbox, index_get(&sighter->waiting, oldest->a, oldest->b));
+		take_oldest(sighter, inbox,
+			    hash_table_get(&sighter->waiting, oldest->a, oldest->b));
 	}
-	newest = index_put(&sighter->waiting, waiter.a, waiter.b, kept);
+	newest = hash_table_put(&sighter->waiting, waiter.a, waiter.b, kept);
 	*kept = waiter;
 	kept->newer = newest ? newest->newer : kept;
 	if (newest)
@@ -133,7 +134,7 @@ static void take(void *state, const struct half *half)
 	inbox = inbox_of(sighter, half->to);
 	if (!describe(sighter, inbox, half, &waiter))
 		return;
-	other = index_get(&sighter->waiting, waiter.a, waiter.b);
+	other = hash_table_get(&sighter->waiting, waiter.a, waiter.b);
 	if (!other || other->is_send == waiter.is_send) {
 		wait_for_other(sighter, inbox, waiter);
 		return;
@@ -162,8 +163,8 @@ static void close_sighter(void *state, void *sightings)
 	struct sighter *sighter = state;
 
 	sightings_merge(sightings, &sighter->sightings);
-	index_free(&sighter->inboxes, free_inbox);
-	index_free(&sighter->waiting, NULL);
+	hash_table_free(&sighter->inboxes, free_inbox);
+	hash_table_free(&sighter->waiting, NULL);
 	free(sighter);
 }
 

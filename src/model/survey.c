@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/directory.h"
 #include "model/half.h"
 
@@ -41,7 +41,7 @@ struct end {
 struct survey {
 	struct model *model;
 	struct arena arena;
-	struct index by_address;
+	struct hash_table by_address;
 	struct end **ends;
 	size_t count;
 	bool is_too_large;
@@ -55,7 +55,7 @@ static void *open_survey(const struct model *model, struct outlet *outlet)
 
 static struct end *end_of(struct survey *survey, uint32_t endpoint, uint32_t address)
 {
-	struct end *end = index_get(&survey->by_address, endpoint, address);
+	struct end *end = hash_table_get(&survey->by_address, endpoint, address);
 
 	survey->is_too_large |= !end && survey->count == ENDS_MAX;
 	if (end || survey->is_too_large)
@@ -63,7 +63,7 @@ static struct end *end_of(struct survey *survey, uint32_t endpoint, uint32_t add
 	end = arena_new(&survey->arena, struct end);
 	end->endpoint = endpoint;
 	end->address = address;
-	index_put(&survey->by_address, endpoint, address, end);
+	hash_table_put(&survey->by_address, endpoint, address, end);
 	return *arena_push(&survey->arena, survey->ends, survey->count) = end;
 }
 
@@ -133,7 +133,7 @@ static bool agree(const struct job *job, const struct end *a, const struct end *
 
 static bool are_connected(const struct survey *survey, const struct end *a, const struct end *b)
 {
-	return index_get(&survey->by_address, (uint64_t)1 << 32 | a->endpoint, b->endpoint);
+	return hash_table_get(&survey->by_address, (uint64_t)1 << 32 | a->endpoint, b->endpoint);
 }
 
 /* Returns the only end that is still free for it, or NULL. Two processes have one connection. */
@@ -162,7 +162,8 @@ static void give(struct survey *survey, struct end *end, struct end *other)
 			    object_key(OBJECT_ADDRESS, endpoint->table), end->address, 0, 0);
 
 	end->other = other;
-	index_put(&survey->by_address, (uint64_t)1 << 32 | end->endpoint, other->endpoint, end);
+	hash_table_put(&survey->by_address, (uint64_t)1 << 32 | end->endpoint, other->endpoint,
+		       end);
 	address->peer = other->endpoint;
 	if (job->endpoint_count == 2)
 		endpoint->sender = other->endpoint;
@@ -196,17 +197,17 @@ static void pair_ends(struct survey *survey)
 	}
 }
 
-static void carry_ends(struct wire *wire, void *arg)
+static void pack_ends(struct packer *packer, void *arg)
 {
 	struct survey *survey = arg;
 
-	survey->is_too_large |= wire_number(wire, survey->is_too_large);
-	for (size_t i = 0, count = wire_number(wire, survey->count); i < count; i++) {
-		struct end *end =
-			wire_reads(wire) ? arena_new(&survey->arena, struct end) : survey->ends[i];
+	survey->is_too_large |= pack_number(packer, survey->is_too_large);
+	for (size_t i = 0, count = pack_number(packer, survey->count); i < count; i++) {
+		struct end *end = is_unpacking(packer) ? arena_new(&survey->arena, struct end) :
+							 survey->ends[i];
 
-		wire_copy(wire, *end);
-		if (wire_reads(wire))
+		pack_value(packer, *end);
+		if (is_unpacking(packer))
 			*arena_push(&survey->arena, survey->ends, survey->count) = end;
 	}
 }
@@ -226,14 +227,14 @@ void survey_peers(struct model *model)
 	struct survey survey = { .model = model };
 
 	rounds_run(model, &meeting, &(struct sink){ 0 }, &survey, 0, 1);
-	if (team_total(model->job.trace->team, survey.count) <= ENDS_MAX)
-		team_pool(model->job.trace->team, NULL, carry_ends, &survey);
+	if (comm_sum(model->job.trace->comm, survey.count) <= ENDS_MAX)
+		comm_allgather(model->job.trace->comm, NULL, pack_ends, &survey);
 	else
 		survey.is_too_large = true;
 	if (!survey.is_too_large && survey.count) {
 		qsort(survey.ends, survey.count, sizeof(void *), by_owner);
 		pair_ends(&survey);
 	}
-	index_free(&survey.by_address, NULL);
+	hash_table_free(&survey.by_address, NULL);
 	arena_free(&survey.arena);
 }

@@ -52,7 +52,7 @@ static void make_room(struct timings *sum, const struct timings *part)
 	sum->precision = precision;
 	sum->first = first;
 	sum->length = last + 1 - first;
-	sum->buckets = memory_zeros(sum->length, sizeof(*sum->buckets));
+	sum->buckets = memory_zalloc(sum->length, sizeof(*sum->buckets));
 	pour(sum, &old);
 	free(old.buckets);
 }

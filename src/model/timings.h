@@ -4,7 +4,7 @@
 #ifndef MODEL_TIMINGS_H
 #define MODEL_TIMINGS_H
 
-#include "base/wire.h"
+#include "base/pack.h"
 
 /* Each power of two has at most 2 to the power of this buckets, and all end at 2^40 ns. */
 #define TIMINGS_PRECISION_MAX 3
@@ -33,9 +33,9 @@ int64_t timings_error_at(const struct timings *timings, uint64_t place);
 int64_t timings_sum_without(const struct timings *timings, uint64_t longest);
 
 /* Carries what it points to, once it has been copied. What is read is in the wire's arena. */
-static inline void timings_carry_within(struct wire *wire, struct timings *timings)
+static inline void timings_pack_pointers(struct packer *packer, struct timings *timings)
 {
-	wire_array(wire, timings->buckets, timings->length);
+	pack_array(packer, timings->buckets, timings->length);
 }
 
 void timings_free(struct timings *timings);

@@ -13,7 +13,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "cli/program.h"
-#include "mpi/collective.h"
+#include "mpi/comm_mpi.h"
 
 /* A rank that fails waits so long for the others, which fail too on a fault that all see. */
 #define PATIENCE (3 * SECOND)
@@ -34,7 +34,7 @@ static bool do_all_end(int status)
 	int done = false;
 
 	MPI_Ibarrier(ending, &request);
-	for (; !status || clock_now() < deadline; clock_nap(MILLISECOND))
+	for (; !status || clock_now() < deadline; clock_sleep(MILLISECOND))
 		if (MPI_Test(&request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done)
 			break;
 	return done;
@@ -53,7 +53,7 @@ static void end(int status, void *unused)
 		return;
 	}
 	gethostname(host, HOST_NAME_MAX);
-	warnx("rank %u, on %s, has failed, and ends all others", command_team->self, host);
+	warnx("rank %u, on %s, has failed, and ends all others", command_comm->rank, host);
 	MPI_Abort(MPI_COMM_WORLD, status);
 }
 
@@ -68,7 +68,7 @@ static bool are_alike(int argc, char **argv)
 		hash = hash_text(hash, argv[i], strlen(argv[i]) + 1);
 	bounds[0] = (int64_t)hash;
 	bounds[1] = ~bounds[0];
-	team_most(command_team, bounds, 2);
+	comm_allreduce_max(command_comm, bounds, 2);
 	return bounds[0] == ~bounds[1];
 }
 
@@ -87,7 +87,7 @@ int main(int argc, char **argv)
 
 	MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
 	MPI_Comm_dup(MPI_COMM_WORLD, &ending);
-	command_team = collective_team();
+	command_comm = mpi_comm_world();
 	on_exit(end, NULL);
 	if (!are_alike(argc, argv)) {
 		command_leave_to_leader();

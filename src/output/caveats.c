@@ -14,7 +14,7 @@
 static __attribute__((format(printf, 2, 3))) void say(struct names *caveats, const char *format,
 						      ...)
 {
-	struct problem sentence;
+	struct errmsg sentence;
 	va_list args;
 
 	va_start(args, format);
@@ -71,7 +71,7 @@ static void of_packets(const struct job *job, const struct report *report, struc
 			say(caveats,
 			    "packets, protocols and phases; `record --level packets` shows them");
 	}
-	for (size_t at = 0; (group = index_next(&report->groups.each, &at));)
+	for (size_t at = 0; (group = hash_table_next(&report->groups.each, &at));)
 		if (group->key[1] == PROTOCOL_SHM && group->from->tapped)
 			say(caveats,
 			    "the phases of messages within a node, which go through shared memory");

@@ -58,7 +58,7 @@ struct row {
 	struct buffer ranks, advice, command;
 };
 
-bool diagnosis_bind(struct filter *filter, struct problem *problem)
+bool diagnosis_bind(struct filter *filter, struct errmsg *errmsg)
 {
 	struct filter_column keys[KEYS];
 
@@ -73,7 +73,7 @@ bool diagnosis_bind(struct filter *filter, struct problem *problem)
 	keys[KEY_SEVERITY].labels = severities;
 	keys[KEY_BASIS].labels = bases;
 	keys[KEY_SEVERITY].label_count = keys[KEY_BASIS].label_count = 2;
-	return filter_bind_columns(filter, keys, KEYS, problem);
+	return filter_bind_columns(filter, keys, KEYS, errmsg);
 }
 
 void finding_command(struct finding *finding, const char *directory, struct buffer *out)

@@ -9,7 +9,7 @@
 #include "output/table.h"
 
 /* Makes `filter` one over a finding's keys. */
-bool diagnosis_bind(struct filter *filter, struct problem *problem);
+bool diagnosis_bind(struct filter *filter, struct errmsg *errmsg);
 
 /* `filter` may be NULL. The commands that show the detail name `directory`. */
 void diagnosis_print(const struct job *job, const struct diagnosis *diagnosis,

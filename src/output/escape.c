@@ -132,7 +132,7 @@ void escape_for_csv(const char *text, size_t len, struct buffer *out)
 char *escape_directory(const char *directory)
 {
 	char *path = text_format("%s%s", *directory == '-' ? "./" : "", directory),
-	     *word = text_word(path);
+	     *word = text_shell_word(path);
 
 	free(path);
 	return word;

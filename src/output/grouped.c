@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 
 struct size_class_text size_class_text(uint64_t largest)
 {

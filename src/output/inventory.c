@@ -10,7 +10,7 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "base/order.h"
+#include "base/compare.h"
 #include "output/cells.h"
 #include "output/escape.h"
 #include "output/json.h"

@@ -53,7 +53,7 @@ static void print_for_people(const struct job *job, const struct message *messag
 		struct process_text from = process_text(job, process_of(m->from)),
 				    to = process_text(job, process_of(m->to));
 		struct tag_text tag = tag_text(m->tag, message_has_mpi_tag(m));
-		int64_t latency = m->received - m->send, wire = message_phase(m, PHASE_WIRE);
+		int64_t latency = m->received - m->send, packer = message_phase(m, PHASE_WIRE);
 		struct marked marked[2];
 
 		has_marks |= message_is_blurred(m);
@@ -66,10 +66,10 @@ static void print_for_people(const struct job *job, const struct message *messag
 					 value_of_text(basis_names[m->exact]),
 					 mark(latency, latency < m->clock_error, &marked[0]),
 					 value_of_time(message_phase(m, PHASE_QUEUED)),
-					 mark(wire, message_is_blurred(m), &marked[1]),
+					 mark(packer, message_is_blurred(m), &marked[1]),
 					 value_of_time(message_phase(m, PHASE_UNMATCHED)),
 					 value_of_time(message_phase(m, PHASE_TRANSFER)),
-					 value_of_text(m->unpolled > wire / 2 && m->unpolled ?
+					 value_of_text(m->unpolled > packer / 2 && m->unpolled ?
 							       "not polling" :
 							       "") });
 	}

@@ -35,9 +35,9 @@ struct pretty {
 
 struct pretty *pretty_open(const struct ctf_trace *trace)
 {
-	struct pretty *pretty = memory_zeros(1, sizeof(*pretty));
+	struct pretty *pretty = memory_zalloc(1, sizeof(*pretty));
 
-	pretty->lines = arena_take(&pretty->arena, trace->class_count * sizeof(struct piece *));
+	pretty->lines = arena_alloc(&pretty->arena, trace->class_count * sizeof(struct piece *));
 	pretty->second = -1;
 	return pretty;
 }
@@ -188,7 +188,7 @@ struct draft {
 
 static void end_piece(struct draft *draft, const struct ctf_field *field)
 {
-	char *text = arena_take(draft->arena, draft->text.len + BLOCK);
+	char *text = arena_alloc(draft->arena, draft->text.len + BLOCK);
 
 	*arena_push(draft->arena, draft->pieces, draft->count) =
 		(struct piece){ memcpy(text, buffer_text(&draft->text), draft->text.len),

@@ -267,7 +267,7 @@ static bool passes(const struct message *message, const void *filter)
 	return filter_passes_row(filter, cells);
 }
 
-bool selection_of(struct selection *selection, struct filter *filter, struct problem *problem)
+bool selection_of(struct selection *selection, struct filter *filter, struct errmsg *errmsg)
 {
 	const struct record_table *table = &record_tables[RECORD_MESSAGES];
 	struct filter_column columns[RECORD_CELLS_MAX];
@@ -286,5 +286,5 @@ bool selection_of(struct selection *selection, struct filter *filter, struct pro
 		else
 			columns[i] = (struct filter_column){ name, .is_text = is_text };
 	}
-	return !filter || filter_bind_columns(filter, columns, table->count, problem);
+	return !filter || filter_bind_columns(filter, columns, table->count, errmsg);
 }

@@ -52,6 +52,6 @@ void memory_change_cells(const struct memory_change *change, struct ctf_value *c
 void disk_request_cells(const struct disk_request *request, struct ctf_value *cells);
 
 /* Selects the messages that pass `filter`, which may be NULL. Fails if it names no column. */
-bool selection_of(struct selection *selection, struct filter *filter, struct problem *problem);
+bool selection_of(struct selection *selection, struct filter *filter, struct errmsg *errmsg);
 
 #endif /* OUTPUT_RECORDS_H */

@@ -108,7 +108,7 @@ void relay_print(struct ctf_reading *reading, const struct filter *filter,
 	/* Only the first one's reading counts losses and progress. Each has memory apart from the
 	 * others'. */
 	for (unsigned int i = 0; i < relay.threads; i++) {
-		runners[i] = memory_zeros(2, sizeof(struct runner));
+		runners[i] = memory_zalloc(2, sizeof(struct runner));
 		*runners[i] = (struct runner){
 			.relay = &relay,
 			.reading = i ? &runners[i]->own_reading : reading,

@@ -118,11 +118,11 @@ void row_as_json(const struct column *columns, const struct ctf_value *cells, si
 
 struct table *table_open(enum format format, const struct column *columns, size_t count)
 {
-	struct table *table = memory_zeros(1, sizeof(*table));
-	struct ctf_value *names = memory_zeros(count, sizeof(*names));
+	struct table *table = memory_zalloc(1, sizeof(*table));
+	struct ctf_value *names = memory_zalloc(count, sizeof(*names));
 
 	*table = (struct table){ format, columns, count,
-				 .shapes = memory_zeros(count, sizeof(struct shape)) };
+				 .shapes = memory_zalloc(count, sizeof(struct shape)) };
 	for (size_t i = 0; i < count; i++) {
 		names[i] = value_of_text(columns[i].name);
 		if (format != FORMAT_TEXT)
@@ -152,7 +152,7 @@ void table_row(struct table *table, const struct ctf_value *cells)
 	}
 	if (++table->rows >= ROWS_FOR_WIDTHS || table->held.len > BYTES_FOR_WIDTHS)
 		release(table);
-	buffer_spill(&table->out);
+	buffer_flush_if_large(&table->out);
 }
 
 void table_close(struct table *table)

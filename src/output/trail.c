@@ -45,7 +45,7 @@ struct trail {
 
 struct trail *trail_open(const struct ctf_trace *trace, enum format format)
 {
-	struct trail *trail = memory_zeros(1, sizeof(*trail));
+	struct trail *trail = memory_zalloc(1, sizeof(*trail));
 	struct column *column = trail->columns;
 
 	*column++ = event_columns[EVENT_TIME];
@@ -100,7 +100,7 @@ static struct ctf_value with_own_text(struct ctf_value cell)
 
 static struct row *row_of(struct trail *trail, const struct ctf_event *event)
 {
-	struct row *row = memory_zeros(1, sizeof(*row));
+	struct row *row = memory_zalloc(1, sizeof(*row));
 
 	row->time = moment_of(trail->moments, event);
 	if (trail->pretty) {

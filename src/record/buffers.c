@@ -78,7 +78,7 @@ static void lay_out(struct buffers *buffers, const struct settings *settings, ui
 }
 
 bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsigned int cpus,
-		  uint64_t room, struct problem *problem)
+		  uint64_t room, struct errmsg *errmsg)
 {
 	uint64_t usual = MIN(EVENTS_DEFAULT, power_below(ALL_CPUS_DEFAULT / cpus));
 	uint64_t events = settings->buffer ? power_below(2 * settings->buffer - 1) : usual;
@@ -108,19 +108,18 @@ bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsi
 			events /= 2;
 	}
 	return buffers->bytes <= room / 2 || buffers->bytes <= share ||
-	       problem_set(problem,
-			   SHM_DIRECTORY
-			   " has %s free, too little for the buffers of %u CPUs: give it at "
-			   "least %s (with Docker, --shm-size)",
-			   text_size(room).text, cpus, text_size(2 * buffers->bytes).text);
+	       errmsg_set(errmsg,
+			  SHM_DIRECTORY
+			  " has %s free, too little for the buffers of %u CPUs: give it at "
+			  "least %s (with Docker, --shm-size)",
+			  text_size(room).text, cpus, text_size(2 * buffers->bytes).text);
 }
 
 /* LTTng makes rings for every CPU that could come online, whichever the job may use. */
-bool buffers_choose(struct buffers *buffers, const struct settings *settings,
-		    struct problem *problem)
+bool buffers_choose(struct buffers *buffers, const struct settings *settings, struct errmsg *errmsg)
 {
 	if (access(SHM_DIRECTORY, W_OK))
-		return problem_set(problem, "LTTng keeps its buffers in " SHM_DIRECTORY ": %m");
+		return errmsg_set(errmsg, "LTTng keeps its buffers in " SHM_DIRECTORY ": %m");
 	return buffers_plan(buffers, settings, sysconf(_SC_NPROCESSORS_CONF),
-			    disk_room(SHM_DIRECTORY), problem);
+			    disk_room(SHM_DIRECTORY), errmsg);
 }

@@ -37,10 +37,10 @@ static inline uint64_t ring_size(struct ring ring)
 
 /* Fits them into `room` bytes, and leaves most of that to the job. */
 bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsigned int cpus,
-		  uint64_t room, struct problem *problem);
+		  uint64_t room, struct errmsg *errmsg);
 
 /* The same for this node. */
 bool buffers_choose(struct buffers *buffers, const struct settings *settings,
-		    struct problem *problem);
+		    struct errmsg *errmsg);
 
 #endif /* RECORD_BUFFERS_H */

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/presence.h"
+#include "base/has_trace.h"
 #include "record/disk.h"
 #include "record/nodes.h"
 #include "record/state.h"
@@ -85,8 +85,9 @@ static int claim(struct directory *directory, const struct job *job)
 
 	/* A trace that turns up in the search may be from a quicker node of this job. */
 	if (access(state, F_OK))
-		error = holds_a_trace(directory->path, KERNEL_DIRECTORY) ? 0 :
-									   make_state(job, state);
+		error = directory_has_trace(directory->path, KERNEL_DIRECTORY) ?
+				0 :
+				make_state(job, state);
 	free(state);
 	if (error)
 		return error;
@@ -104,7 +105,7 @@ static int claim(struct directory *directory, const struct job *job)
 }
 
 bool directory_claim(struct directory *directory, const char *wanted, const struct job *job,
-		     struct problem *problem)
+		     struct errmsg *errmsg)
 {
 	int error = EEXIST;
 
@@ -117,8 +118,7 @@ bool directory_claim(struct directory *directory, const char *wanted, const stru
 	if (!error)
 		return true;
 	*directory->state = '\0';
-	return problem_set(problem, "cannot write in %.900s: %s", directory->shown,
-			   strerror(error));
+	return errmsg_set(errmsg, "cannot write in %.900s: %s", directory->shown, strerror(error));
 }
 
 static bool find_state(struct directory *directory)
@@ -157,14 +157,14 @@ static bool take_if_live(const struct directory *directory, void *found)
 }
 
 bool directory_find_live(struct directory *directory, const char *wanted, const char *option,
-			 struct problem *problem)
+			 struct errmsg *errmsg)
 {
 	if (access(wanted, R_OK))
-		return problem_set(problem, "cannot read %.900s: %m", wanted);
+		return errmsg_set(errmsg, "cannot read %.900s: %m", wanted);
 	if (directory_each_run(wanted, take_if_live, directory))
 		return true;
-	return problem_set(
-		problem,
+	return errmsg_set(
+		errmsg,
 		"no job is recording in %s: give the directory of a running `efa-trace record %s`",
 		wanted, option);
 }

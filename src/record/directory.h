@@ -9,7 +9,7 @@
 
 /* Takes the first that holds no other job's trace. Every rank arrives at the same. */
 bool directory_claim(struct directory *directory, const char *wanted, const struct job *job,
-		     struct problem *problem);
+		     struct errmsg *errmsg);
 
 /* Calls `visit` for each that a job has recorded in, until it returns true. */
 bool directory_each_run(const char *wanted,
@@ -17,7 +17,7 @@ bool directory_each_run(const char *wanted,
 
 /* Finds the first in which a job is recording now. `option` is what the caller needs of it. */
 bool directory_find_live(struct directory *directory, const char *wanted, const char *option,
-			 struct problem *problem);
+			 struct errmsg *errmsg);
 
 /* Returns true to the first in the job that asks about `topic`; `otherwise` if it cannot tell. */
 bool directory_first_to_say(const struct directory *directory, const char *topic, bool otherwise);

@@ -4,7 +4,7 @@
 #ifndef RECORD_FIGURES_H
 #define RECORD_FIGURES_H
 
-#include "link/tally.h"
+#include "ipc/counters.h"
 
 #define FIGURES_BUCKETS EFA_TP_BUCKETS(EFA_TP_SIZE_PRECISION)
 
@@ -30,7 +30,7 @@ struct figures {
 	char command[64], nic[64];
 	/* When the process was last seen to read a queue. */
 	uint64_t polled;
-	struct kind_figures kinds[EFA_TP_TALLY_KINDS];
+	struct kind_figures kinds[EFA_TP_COUNTERS_KINDS];
 };
 
 #endif /* RECORD_FIGURES_H */

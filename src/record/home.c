@@ -53,14 +53,14 @@ void homes_each_deserted(void (*visit)(struct home *home, void *arg), void *arg)
 	globfree(&homes);
 }
 
-bool home_make(struct home *home, struct problem *problem)
+bool home_make(struct home *home, struct errmsg *errmsg)
 {
 	int lock;
 
 	text_copy(home->path, PREFIX "XXXXXX");
 	if (!mkdtemp(home->path)) {
 		*home->path = '\0';
-		return problem_set(problem, "cannot make a directory in " SHM_DIRECTORY ": %m");
+		return errmsg_set(errmsg, "cannot make a directory in " SHM_DIRECTORY ": %m");
 	}
 	/* Never closed. */
 	lock = open_home(home->path);

@@ -16,7 +16,7 @@ struct home {
 	char path[HOME_PATH_SIZE];
 };
 
-bool home_make(struct home *home, struct problem *problem);
+bool home_make(struct home *home, struct errmsg *errmsg);
 void home_remove(struct home *home);
 
 /* Calls `visit` for each that a killed recorder of this user has left, with a lock on it. */

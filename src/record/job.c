@@ -15,11 +15,11 @@
 
 #include "base/map.h"
 #include "base/memory.h"
-#include "link/rank.h"
+#include "ipc/rank.h"
 
 /* Only the innermost launcher counts: an outer one's variables differ from node to node. */
 static const struct launcher {
-	/* The variable that gave the rank; see link/rank.c. */
+	/* The variable that gave the rank; see ipc/rank.c. */
 	const char *rank;
 	const char *identity[4], *local_rank[2];
 	bool repeats;

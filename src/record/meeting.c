@@ -29,7 +29,7 @@ static int bind_name(const char *name)
 {
 	int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address;
-	socklen_t len = efa_tp_link_address(&address, name);
+	socklen_t len = efa_tp_ipc_address(&address, name);
 
 	if (listener < 0 ||
 	    (!bind(listener, (struct sockaddr *)&address, len) && !listen(listener, BACKLOG)))
@@ -55,10 +55,10 @@ static _Noreturn void become_recorder(const char *program, int listener, int ord
 	_exit(EXIT_FAILURE);
 }
 
-static bool start_recorder(struct order *order, int listener, struct problem *problem)
+static bool start_recorder(struct order *order, int listener, struct errmsg *errmsg)
 {
-	char *notes = part_path(&notes_part, problem);
-	char *program = notes ? part_path(&recorder_part, problem) : NULL;
+	char *notes = part_path(&notes_part, errmsg);
+	char *program = notes ? part_path(&recorder_part, errmsg) : NULL;
 	pid_t child = -1;
 	int ends[2];
 
@@ -76,31 +76,31 @@ static bool start_recorder(struct order *order, int listener, struct problem *pr
 	}
 	free(program);
 	if (child < 0)
-		return problem_set(problem, "cannot start the recorder: %m");
+		return errmsg_set(errmsg, "cannot start the recorder: %m");
 	waitpid(child, NULL, 0);
 	return true;
 }
 
 static int say_hello(const char *name, int rank)
 {
-	int link = efa_tp_link_open(name, true);
+	int link = efa_tp_ipc_connect(name, true);
 
 	/* If this fails, so does the wait for the answer. */
 	if (link >= 0)
-		efa_tp_link_send(
-			link, &(struct efa_tp_message){ .type = EFA_TP_HELLO, .rank = rank }, -1);
+		efa_tp_ipc_send(link,
+				&(struct efa_tp_message){ .type = EFA_TP_HELLO, .rank = rank }, -1);
 	return link;
 }
 
-static int reach(struct order *order, int rank, struct problem *problem)
+static int reach(struct order *order, int rank, struct errmsg *errmsg)
 {
-	uint64_t deadline = clock_now() + EFA_TP_PATIENCE_MS * MILLISECOND;
+	uint64_t deadline = clock_now() + EFA_TP_REPLY_TIMEOUT_MS * MILLISECOND;
 
 	for (;;) {
 		int listener = bind_name(order->socket);
 		/* First into the queue: a recorder that finds no wrapper ends. */
 		int link = say_hello(order->socket, rank);
-		bool started = listener < 0 || link < 0 || start_recorder(order, listener, problem);
+		bool started = listener < 0 || link < 0 || start_recorder(order, listener, errmsg);
 
 		if (listener >= 0)
 			close(listener);
@@ -111,22 +111,22 @@ static int reach(struct order *order, int rank, struct problem *problem)
 		if (link >= 0)
 			return link;
 		if (errno != ECONNREFUSED || clock_now() > deadline) {
-			problem_set(problem, "cannot reach the recorder at @%s: %m", order->socket);
+			errmsg_set(errmsg, "cannot reach the recorder at @%s: %m", order->socket);
 			return -1;
 		}
 		/* Another wrapper is between bind() and listen(), or a recorder has just ended. */
-		clock_nap(MILLISECOND);
+		clock_sleep(MILLISECOND);
 	}
 }
 
 bool meeting_join(struct meeting *meeting, const char *output, const struct job *job,
-		  struct problem *problem)
+		  struct errmsg *errmsg)
 {
 	struct order *order = &meeting->order;
 
 #ifndef HAVE_LTTNG_CTL
-	return problem_set(problem, "this build lacks liblttng-ctl: install liblttng-ctl-dev or "
-				    "lttng-tools-devel, then configure and make again");
+	return errmsg_set(errmsg, "this build lacks liblttng-ctl: install liblttng-ctl-dev or "
+				  "lttng-tools-devel, then configure and make again");
 #endif
 	text_copy(order->job, job->id);
 	for (int tries = 0; tries < HANG_UPS_MAX; tries++) {
@@ -134,23 +134,23 @@ bool meeting_join(struct meeting *meeting, const char *output, const struct job 
 
 		/* With no rank, a hang-up means that the job in that directory is over. */
 		if ((!tries || job->rank < 0) &&
-		    !directory_claim(&order->directory, output, job, problem))
+		    !directory_claim(&order->directory, output, job, errmsg))
 			return false;
 		job_name_socket(order);
-		meeting->link = reach(order, job->rank, problem);
+		meeting->link = reach(order, job->rank, errmsg);
 		if (meeting->link < 0)
 			return false;
-		answered = efa_tp_link_receive(meeting->link, &meeting->welcome, NULL,
-					       EFA_TP_PATIENCE_MS);
+		answered = efa_tp_ipc_receive(meeting->link, &meeting->welcome, NULL,
+					      EFA_TP_REPLY_TIMEOUT_MS);
 		if (answered && meeting->welcome.value)
 			return true;
 		close(meeting->link);
 		if (answered)
-			return problem_set(problem, "%s", meeting->welcome.text);
+			return errmsg_set(errmsg, "%s", meeting->welcome.text);
 		if (errno == ETIMEDOUT)
-			return problem_set(problem, "LTTng has not started after %d s",
-					   EFA_TP_PATIENCE_MS / 1000);
+			return errmsg_set(errmsg, "LTTng has not started after %d s",
+					  EFA_TP_REPLY_TIMEOUT_MS / 1000);
 	}
-	return problem_set(problem, "%s ends as it starts: run it by hand to see why",
-			   recorder_part.file);
+	return errmsg_set(errmsg, "%s ends as it starts: run it by hand to see why",
+			  recorder_part.file);
 }

@@ -5,7 +5,7 @@
 #define RECORD_MEETING_H
 
 #include "base/text.h"
-#include "link/message.h"
+#include "ipc/message.h"
 #include "record/job.h"
 
 struct meeting {
@@ -18,6 +18,6 @@ struct meeting {
 
 /* The caller fills in order.settings and order.command. Once this returns, the session runs. */
 bool meeting_join(struct meeting *meeting, const char *output, const struct job *job,
-		  struct problem *problem);
+		  struct errmsg *errmsg);
 
 #endif /* RECORD_MEETING_H */

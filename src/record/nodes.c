@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "link/message.h"
+#include "ipc/message.h"
 #include "record/socket_file.h"
 #include "record/state.h"
 
@@ -66,7 +66,7 @@ static int take_name(const struct node *node, const struct directory *directory)
 	return error;
 }
 
-bool node_enter(struct node *node, const struct order *order, struct problem *problem)
+bool node_enter(struct node *node, const struct order *order, struct errmsg *errmsg)
 {
 	int error = EEXIST;
 
@@ -79,8 +79,8 @@ bool node_enter(struct node *node, const struct order *order, struct problem *pr
 		snprintf(node->name, sizeof(node->name), n == 1 ? "%s" : "%s.%u", node->host, n);
 		error = take_name(node, &order->directory);
 	}
-	return !error || problem_set(problem, "cannot write in %s: %s", order->directory.shown,
-				     strerror(error));
+	return !error || errmsg_set(errmsg, "cannot write in %s: %s", order->directory.shown,
+				    strerror(error));
 }
 
 void node_beat(const struct node *node, const struct directory *directory)
@@ -165,7 +165,7 @@ static bool may_ask(int link, const struct directory *directory)
 static int connect_to(int link, const struct directory *directory, const struct node *node)
 {
 	struct sockaddr_un address;
-	socklen_t len = efa_tp_link_address(&address, node->socket);
+	socklen_t len = efa_tp_ipc_address(&address, node->socket);
 	bool is_named_alike = has_our_host_name(node);
 
 	if (node->network != own_network()) {

@@ -72,7 +72,7 @@ struct node {
 	struct outcome outcome;
 };
 
-bool node_enter(struct node *node, const struct order *order, struct problem *problem);
+bool node_enter(struct node *node, const struct order *order, struct errmsg *errmsg);
 void node_beat(const struct node *node, const struct directory *directory);
 /* Tells others of a change. */
 void node_publish(const struct node *node, const struct directory *directory);

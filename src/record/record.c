@@ -52,11 +52,11 @@ static void make_room_for_tracer(void)
 
 static bool prepare(struct meeting *meeting, const struct record_options *options,
 		    const struct launch_options *launching, const struct job *job,
-		    struct problem *problem)
+		    struct errmsg *errmsg)
 {
 	struct environment environment;
-	bool ready = environment_build(&environment, launching, problem) &&
-		     meeting_join(meeting, options->output, job, problem);
+	bool ready = environment_build(&environment, launching, errmsg) &&
+		     meeting_join(meeting, options->output, job, errmsg);
 
 	if (ready) {
 		environment_set(&environment, EFA_TP_RECORDER_VARIABLE, meeting->order.socket);
@@ -90,7 +90,7 @@ static bool asks_to_end(int signal)
 static void tell(const struct meeting *meeting, struct efa_tp_message message)
 {
 	if (meeting->link >= 0)
-		efa_tp_link_send(meeting->link, &message, -1);
+		efa_tp_ipc_send(meeting->link, &message, -1);
 }
 
 /* Waits for a signal or a message. Returns true with the answer to EFA_TP_ENDED. */
@@ -101,12 +101,12 @@ static bool listen_once(struct meeting *meeting, const struct child *child, int 
 
 	if (poll(sources, 2, timeout_ms) <= 0 || !sources[0].revents)
 		return false;
-	if (!efa_tp_link_receive(meeting->link, message, NULL, 0)) {
+	if (!efa_tp_ipc_receive(meeting->link, message, NULL, 0)) {
 		close(meeting->link);
 		meeting->link = -1;
 		return false;
 	}
-	if (message->type == EFA_TP_HIDDEN &&
+	if (message->type == EFA_TP_DATA_PATH_DIRECT &&
 	    directory_first_to_say(&meeting->order.directory, "hidden", true))
 		warnx("libfabric's data path direct hides this job's packets, so only its operations "
 		      "are recorded. --force-verbs turns that path off, which changes the job's timing");
@@ -157,20 +157,20 @@ static bool see_out(struct meeting *meeting, const struct child *child)
 		}
 	}
 	/* The recorder was killed. Its warden holds the socket until all is in order. */
-	efa_tp_link_call(meeting->order.socket, &(struct efa_tp_message){ .type = EFA_TP_ENDED },
-			 true, NULL);
+	efa_tp_ipc_call(meeting->order.socket, &(struct efa_tp_message){ .type = EFA_TP_ENDED },
+			true, NULL);
 	return true;
 }
 
 static int run_unrecorded(const struct record_options *options, struct launch_options *launching,
 			  const struct directory *directory, const struct job *job,
-			  const struct problem *problem)
+			  const struct errmsg *errmsg)
 {
 	/* Under --strict, a launcher may kill the rank that was to speak before it has. */
 	if (job->rank < 0 || options->strict ||
 	    directory_first_to_say(directory, "failed", job->first_on_node))
 		warnx("cannot record, so %s %s: %s", options->command[0],
-		      options->strict ? "does not run" : "runs untraced", problem->text);
+		      options->strict ? "does not run" : "runs untraced", errmsg->text);
 	launching->trace = false;
 	return options->strict ? EXIT_FAILURE : launch(launching);
 }
@@ -186,7 +186,7 @@ int record(const struct record_options *options)
 	struct meeting meeting = { .order.settings = *settings };
 	char *program = program_path(options->command[0]);
 	struct job job = job_find();
-	struct problem problem;
+	struct errmsg errmsg;
 	struct child child;
 	int status;
 
@@ -196,13 +196,11 @@ int record(const struct record_options *options)
 	free(program);
 	fill_standard_descriptors();
 	text_copy(meeting.order.command, basename(options->command[0]));
-	if (!prepare(&meeting, options, &launching, &job, &problem))
-		return run_unrecorded(options, &launching, &meeting.order.directory, &job,
-				      &problem);
+	if (!prepare(&meeting, options, &launching, &job, &errmsg))
+		return run_unrecorded(options, &launching, &meeting.order.directory, &job, &errmsg);
 	if (!child_start(&child, options->command)) {
-		problem_set(&problem, "cannot start another process: %m");
-		return run_unrecorded(options, &launching, &meeting.order.directory, &job,
-				      &problem);
+		errmsg_set(&errmsg, "cannot start another process: %m");
+		return run_unrecorded(options, &launching, &meeting.order.directory, &job, &errmsg);
 	}
 
 	status = attend(&meeting, &child);

@@ -33,7 +33,7 @@ struct description {
 struct search {
 	const struct directory *directory;
 	unsigned int number;
-	struct problem *problem;
+	struct errmsg *errmsg;
 };
 
 static struct state_file description_of(const struct home *home)
@@ -61,16 +61,16 @@ void remains_withdraw(const struct home *home)
 	unlink(description_of(home).path);
 }
 
-bool remains_advise(const char *path, struct problem *advice)
+bool remains_advise(const char *path, struct errmsg *advice)
 {
 	struct names hosts = { 0 };
 	size_t count;
-	char *word = text_word(path);
+	char *word = text_shell_word(path);
 
 	nodes_list_killed(path, &hosts);
 	count = names_count(&hosts);
 	if (count)
-		problem_set(
+		errmsg_set(
 			advice,
 			"the flight recorder of %s%s was killed before it could save: run "
 			"`efa-trace snapshot %.600s` on %s, as the job's user, to recover it from "
@@ -95,9 +95,9 @@ static unsigned int choose_snapshot(const struct directory *directory, const cha
 {
 	unsigned int number = requests_count(directory);
 	struct request request;
-	struct problem problem;
+	struct errmsg errmsg;
 
-	if (number && request_answer_of(directory, number, node, &problem) == ANSWER_NONE)
+	if (number && request_answer_of(directory, number, node, &errmsg) == ANSWER_NONE)
 		return number;
 	request = (struct request){ .reason = REASON_CRASH };
 	text_copy(request.node, node);
@@ -106,7 +106,7 @@ static unsigned int choose_snapshot(const struct directory *directory, const cha
 
 /* Returns the snapshot's number, or 0. */
 static unsigned int save(const struct description *description, const struct directory *directory,
-			 const struct node *node, struct problem *problem)
+			 const struct node *node, struct errmsg *errmsg)
 {
 	unsigned int number = choose_snapshot(directory, node->name);
 	struct shm_trace trace;
@@ -114,12 +114,12 @@ static unsigned int save(const struct description *description, const struct dir
 	char *path;
 
 	if (!number)
-		return problem_set(problem, "cannot write in %.900s: %m", directory->shown);
+		return errmsg_set(errmsg, "cannot write in %.900s: %m", directory->shown);
 	path = request_node_path(directory, number, node->name);
 	/* The recorder may have been in the middle of it. */
 	disk_remove(path);
 	shm_trace_open(&trace, description->shm_path);
-	is_saved = shm_trace_recover(&trace, path, description->max_size, problem);
+	is_saved = shm_trace_recover(&trace, path, description->max_size, errmsg);
 	shm_trace_close(&trace);
 	if (is_saved) {
 		request_answer(directory, number, node->name, NULL);
@@ -151,13 +151,13 @@ static void note_try(const struct home *home)
 static void sweep(struct home *home, void *unused)
 {
 	struct description description;
-	struct problem problem;
+	struct errmsg errmsg;
 	struct node node;
 
 	(void)unused;
 	if (state_read(description_of(home), &description, sizeof(description)) &&
 	    find_node(&description, &description.directory, &node) &&
-	    !save(&description, &description.directory, &node, &problem)) {
+	    !save(&description, &description.directory, &node, &errmsg)) {
 		note_try(home);
 		if (!is_expired(home))
 			return;
@@ -180,18 +180,18 @@ static void save_if_wanted(struct home *home, void *arg)
 	if (!state_read(description_of(home), &description, sizeof(description)) ||
 	    !find_node(&description, search->directory, &node))
 		return;
-	number = save(&description, search->directory, &node, search->problem);
+	number = save(&description, search->directory, &node, search->errmsg);
 	if (number) {
 		search->number = number;
 		home_remove(home);
 	}
 }
 
-unsigned int remains_save(const struct directory *directory, struct problem *problem)
+unsigned int remains_save(const struct directory *directory, struct errmsg *errmsg)
 {
-	struct search search = { directory, 0, problem };
+	struct search search = { directory, 0, errmsg };
 
-	*problem->text = '\0';
+	*errmsg->text = '\0';
 	homes_each_deserted(save_if_wanted, &search);
 	return search.number;
 }

@@ -19,7 +19,7 @@ void remains_withdraw(const struct home *home);
 
 /* Returns whether the trace in `path` lacks such a snapshot. If so, `advice` says how to save it.
  */
-bool remains_advise(const char *path, struct problem *advice);
+bool remains_advise(const char *path, struct errmsg *advice);
 
 /* Saves all that this user's recorders have left on this node, and frees their memory. */
 void remains_sweep(void);
@@ -28,6 +28,6 @@ void remains_sweep(void);
  * The same for the recorders of one trace, whose directory may have been moved. Returns the
  * number of the snapshot; or 0, with an empty `problem` if there was nothing to save.
  */
-unsigned int remains_save(const struct directory *directory, struct problem *problem);
+unsigned int remains_save(const struct directory *directory, struct errmsg *errmsg);
 
 #endif /* RECORD_REMAINS_H */

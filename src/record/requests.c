@@ -39,7 +39,7 @@ static bool read_patiently(struct state_file file, void *content, size_t size)
 {
 	if (state_read(file, content, size))
 		return true;
-	clock_nap(WRITING_TIME);
+	clock_sleep(WRITING_TIME);
 	return state_read(file, content, size);
 }
 
@@ -70,14 +70,14 @@ bool request_read(const struct directory *directory, unsigned int number, struct
 }
 
 void request_answer(const struct directory *directory, unsigned int number, const char *node,
-		    const struct problem *problem)
+		    const struct errmsg *errmsg)
 {
-	state_create(answer_file(directory, number, node, !problem), problem,
-		     problem ? sizeof(*problem) : 0);
+	state_create(answer_file(directory, number, node, !errmsg), errmsg,
+		     errmsg ? sizeof(*errmsg) : 0);
 }
 
 enum answer request_answer_of(const struct directory *directory, unsigned int number,
-			      const char *node, struct problem *problem)
+			      const char *node, struct errmsg *errmsg)
 {
 	struct state_file failure = answer_file(directory, number, node, false);
 
@@ -85,9 +85,9 @@ enum answer request_answer_of(const struct directory *directory, unsigned int nu
 		return ANSWER_SAVED;
 	if (access(failure.path, F_OK))
 		return ANSWER_NONE;
-	if (!read_patiently(failure, problem, sizeof(*problem)))
-		problem_set(problem, "it cannot write in the directory: is the disk full?");
-	problem->text[sizeof(problem->text) - 1] = '\0';
+	if (!read_patiently(failure, errmsg, sizeof(*errmsg)))
+		errmsg_set(errmsg, "it cannot write in the directory: is the disk full?");
+	errmsg->text[sizeof(errmsg->text) - 1] = '\0';
 	return ANSWER_FAILED;
 }
 

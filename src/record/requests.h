@@ -43,7 +43,7 @@ bool request_read(const struct directory *directory, unsigned int number, struct
 
 /* `problem` is NULL if the node has saved its part. */
 void request_answer(const struct directory *directory, unsigned int number, const char *node,
-		    const struct problem *problem);
+		    const struct errmsg *errmsg);
 
 enum answer {
 	ANSWER_NONE,
@@ -51,7 +51,7 @@ enum answer {
 	ANSWER_FAILED
 };
 enum answer request_answer_of(const struct directory *directory, unsigned int number,
-			      const char *node, struct problem *problem);
+			      const char *node, struct errmsg *errmsg);
 
 /* Whether the reason is that the job, or a part of it, has failed or been told to end. */
 static inline bool reason_is_bad_end(enum reason reason)

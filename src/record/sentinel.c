@@ -42,7 +42,7 @@ static void take_own_name(void)
 
 static _Noreturn void stand(int link)
 {
-	struct timespec grace = clock_span(GRACE);
+	struct timespec grace = timespec_from_ns(GRACE);
 	sigset_t signals;
 	int signal;
 

@@ -61,10 +61,10 @@ static bool take_trace(void *arg, const char *directory)
 void shm_trace_open(struct shm_trace *trace, const char *shm_path)
 {
 	struct search search = { trace, shm_path };
-	struct problem problem;
+	struct errmsg errmsg;
 
 	*trace = (struct shm_trace){ 0 };
-	ctf_walk(&(struct ctf_walk){ take_trace, .arg = &search }, shm_path, &problem);
+	ctf_walk(&(struct ctf_walk){ take_trace, .arg = &search }, shm_path, &errmsg);
 }
 
 void shm_trace_close(struct shm_trace *trace)
@@ -187,7 +187,7 @@ unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t patience)
 			position = ring_buffer_find_unfinished(&stream->ring, position, end);
 			if (position >= end || !patience || (looks > 2 && clock_now() > deadline))
 				break;
-			clock_nap(looks ? MILLISECOND : 0);
+			clock_sleep(looks ? MILLISECOND : 0);
 		}
 		stream->is_stalled = position < end;
 		found += stream->is_stalled;
@@ -197,7 +197,7 @@ unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t patience)
 
 /* Returns NULL if it cannot be used. Otherwise the caller frees it, and `*text`. */
 static struct ctf_layout *read_metadata(const struct shm_trace *trace, char **text, size_t *size,
-					struct problem *problem)
+					struct errmsg *errmsg)
 {
 	struct ctf_layout *layout;
 	ssize_t got;
@@ -206,7 +206,7 @@ static struct ctf_layout *read_metadata(const struct shm_trace *trace, char **te
 	*size = shm_trace_metadata_size(trace);
 	*text = memory_resize(NULL, *size + 1, 1);
 	got = *size ? pread(trace->metadata, *text, *size, 0) : 0;
-	layout = ctf_layout_parse(*text, got > 0 ? got : 0, &cut, problem);
+	layout = ctf_layout_parse(*text, got > 0 ? got : 0, &cut, errmsg);
 	if (!layout)
 		free(*text);
 	return layout;
@@ -215,10 +215,10 @@ static struct ctf_layout *read_metadata(const struct shm_trace *trace, char **te
 void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output, bool replace,
 			       uint64_t lost_until)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 	size_t size;
 	char *text;
-	struct ctf_layout *layout = read_metadata(trace, &text, &size, &problem);
+	struct ctf_layout *layout = read_metadata(trace, &text, &size, &errmsg);
 
 	if (!layout)
 		return;
@@ -255,16 +255,16 @@ static bool write_metadata(const char *directory, const char *text, size_t size)
 }
 
 bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64_t max_size,
-		       struct problem *problem)
+		       struct errmsg *errmsg)
 {
 	uint64_t subbuffers = shm_trace_subbuffers_within(trace, max_size);
 	char *text, *directory;
 	size_t size;
-	struct ctf_layout *layout = read_metadata(trace, &text, &size, problem);
+	struct ctf_layout *layout = read_metadata(trace, &text, &size, errmsg);
 	bool is_written;
 
 	if (!layout)
-		return problem_set(problem, "its buffers are no longer in /dev/shm");
+		return errmsg_set(errmsg, "its buffers are no longer in /dev/shm");
 	directory = text_format("%s/%s", output, trace->subdirectory);
 	errno = disk_make_directories(directory);
 	is_written = !errno && write_metadata(directory, text, size);
@@ -276,7 +276,7 @@ bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64
 		free(path);
 	}
 	if (!is_written)
-		problem_set(problem, "cannot write in %.900s: %m", output);
+		errmsg_set(errmsg, "cannot write in %.900s: %m", output);
 	ctf_layout_free(layout);
 	free(directory);
 	free(text);

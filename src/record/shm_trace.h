@@ -70,6 +70,6 @@ void shm_trace_release_stalled(const struct shm_trace *trace);
 
 /* Writes the latest `max_size` bytes of it as a new trace under `output`. */
 bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64_t max_size,
-		       struct problem *problem);
+		       struct errmsg *errmsg);
 
 #endif /* RECORD_SHM_TRACE_H */

@@ -24,19 +24,19 @@ struct poll {
 };
 
 static bool await(const struct directory *directory, const char *name, const struct poll *poll,
-		  struct problem *problem)
+		  struct errmsg *errmsg)
 {
 	for (;;) {
 		bool live = node_is_live(directory, name);
-		enum answer answer = request_answer_of(directory, poll->number, name, problem);
+		enum answer answer = request_answer_of(directory, poll->number, name, errmsg);
 
 		if (answer != ANSWER_NONE)
 			return answer == ANSWER_SAVED;
 		if (!live)
-			return problem_set(problem, "its recorder is gone");
+			return errmsg_set(errmsg, "its recorder is gone");
 		if (clock_now() > poll->deadline)
-			return problem_set(problem, "its recorder does not answer");
-		clock_nap(50 * MILLISECOND);
+			return errmsg_set(errmsg, "its recorder does not answer");
+		clock_sleep(50 * MILLISECOND);
 	}
 }
 
@@ -52,15 +52,15 @@ static bool is_in_flight(const struct directory *directory, const char *name, vo
 static bool hear_node(const struct directory *directory, const char *name, void *arg)
 {
 	struct poll *poll = arg;
-	struct problem problem;
+	struct errmsg errmsg;
 
 	if (!is_in_flight(directory, name, NULL))
 		return false;
 	poll->asked++;
-	if (await(directory, name, poll, &problem))
+	if (await(directory, name, poll, &errmsg))
 		poll->saved++;
 	else if (poll->aloud)
-		warnx("the snapshot lacks %s: %s", name, problem.text);
+		warnx("the snapshot lacks %s: %s", name, errmsg.text);
 	return false;
 }
 
@@ -102,23 +102,23 @@ struct recovery {
 static bool recover(const struct directory *directory, void *arg)
 {
 	struct recovery *recovery = arg;
-	struct problem problem;
-	unsigned int number = remains_save(directory, &problem);
+	struct errmsg errmsg;
+	unsigned int number = remains_save(directory, &errmsg);
 	char *path = request_directory(directory->shown, number);
 
 	if (number)
 		puts(path);
-	if (*problem.text)
-		warnx("cannot save the flight recorder of %s: %s", directory->shown, problem.text);
+	if (*errmsg.text)
+		warnx("cannot save the flight recorder of %s: %s", directory->shown, errmsg.text);
 	recovery->is_saved |= number;
-	recovery->has_failed |= *problem.text;
+	recovery->has_failed |= *errmsg.text;
 	free(path);
 	return false;
 }
 
 static bool advise(const struct directory *directory, void *unused)
 {
-	struct problem advice;
+	struct errmsg advice;
 
 	(void)unused;
 	if (remains_advise(directory->shown, &advice))
@@ -129,14 +129,14 @@ static bool advise(const struct directory *directory, void *unused)
 int snapshot(const char *wanted)
 {
 	struct recovery recovery = { 0 };
-	struct problem problem;
+	struct errmsg errmsg;
 	struct directory directory;
 
 	directory_each_run(wanted, recover, &recovery);
 	if (recovery.is_saved || recovery.has_failed)
 		return recovery.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
-	if (!directory_find_live(&directory, wanted, "--flight", &problem)) {
-		warnx("%s", problem.text);
+	if (!directory_find_live(&directory, wanted, "--flight", &errmsg)) {
+		warnx("%s", errmsg.text);
 		directory_each_run(wanted, advise, NULL);
 	} else if (!state_each(&directory, "live.", is_in_flight, NULL)) {
 		warnx("the job in %s runs without --flight: it writes its events there as they come",

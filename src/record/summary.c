@@ -29,7 +29,7 @@ struct summary {
 
 static void say_next(struct summary *s, const char *path)
 {
-	char *word = text_word(path);
+	char *word = text_shell_word(path);
 
 	say(s, "; next: efa-trace doctor %s", word);
 	free(word);
@@ -219,13 +219,13 @@ struct choice {
 	struct request request;
 	/* A node that could not save its part, and why. */
 	char node[NODE_NAME_SIZE];
-	struct problem problem;
+	struct errmsg errmsg;
 };
 
 static bool count_answer(const struct directory *directory, const char *node, void *arg)
 {
 	struct choice *choice = arg;
-	enum answer answer = request_answer_of(directory, choice->number, node, &choice->problem);
+	enum answer answer = request_answer_of(directory, choice->number, node, &choice->errmsg);
 
 	choice->saved += answer == ANSWER_SAVED;
 	if (answer == ANSWER_FAILED)
@@ -272,7 +272,7 @@ static void say_flight(struct summary *s)
 	if (s->order->settings.level == LEVEL_COUNTERS)
 		say(s, ", beside the whole run's counters");
 	if (*choice.node)
-		say(s, "; it lacks %s: %s", choice.node, choice.problem.text);
+		say(s, "; it lacks %s: %s", choice.node, choice.errmsg.text);
 	else if (choice.saved < s->hosts)
 		say(s, "; it has only %u of the nodes, since the others had ended", choice.saved);
 	if (!had_traffic) {

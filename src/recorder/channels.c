@@ -34,7 +34,7 @@ static const char *const of_libraries[] = { "lttng_ust_statedump:*", "lttng_ust_
 struct plan {
 	struct session *session;
 	const struct settings *settings;
-	struct problem *problem;
+	struct errmsg *errmsg;
 	bool flight;
 	/* The patterns that the traffic's channel leaves to others. */
 	const char *elsewhere[8];
@@ -42,10 +42,10 @@ struct plan {
 };
 
 static bool add_all(struct session *session, const char *channel, const char *const *patterns,
-		    struct problem *problem)
+		    struct errmsg *errmsg)
 {
 	for (; *patterns; patterns++)
-		if (!session_add_events(session, channel, *patterns, NULL, NULL, problem))
+		if (!session_add_events(session, channel, *patterns, NULL, NULL, errmsg))
 			return false;
 	return true;
 }
@@ -54,7 +54,7 @@ static bool add_elsewhere(struct plan *plan, const char *channel, const char *pa
 			  const char *const *except)
 {
 	plan->elsewhere[plan->count++] = pattern;
-	return session_add_events(plan->session, channel, pattern, except, NULL, plan->problem);
+	return session_add_events(plan->session, channel, pattern, except, NULL, plan->errmsg);
 }
 
 /* A cancelled receive and a peek that found nothing are traffic, and can be very many. */
@@ -64,10 +64,10 @@ static bool add_errors(struct plan *plan)
 	char *real = text_format("!%s", everyday);
 	char *filtered = text_format("%s && (%s)", everyday,
 				     *plan->settings->filter ? plan->settings->filter : "1");
-	bool added = session_add_events(plan->session, CHANNEL_RARE, ERRORS, NULL, real,
-					plan->problem) &&
-		     session_add_events(plan->session, CHANNEL_EVENTS, ERRORS, NULL, filtered,
-					plan->problem);
+	bool added =
+		session_add_events(plan->session, CHANNEL_RARE, ERRORS, NULL, real, plan->errmsg) &&
+		session_add_events(plan->session, CHANNEL_EVENTS, ERRORS, NULL, filtered,
+				   plan->errmsg);
 
 	free(filtered);
 	free(real);
@@ -89,8 +89,7 @@ static bool add_quiet(struct plan *plan)
 	return add_elsewhere(plan, CHANNEL_SETUP, SETUP, in_bulk) &&
 	       add_elsewhere(plan, flight ? CHANNEL_RARE : CHANNEL_SETUP, "efa:record_*",
 			     flight ? not_in_flight : of_snapshots) &&
-	       add_all(plan->session, flight ? CHANNEL_RARE : CHANNEL_SETUP, in_bulk,
-		       plan->problem);
+	       add_all(plan->session, flight ? CHANNEL_RARE : CHANNEL_SETUP, in_bulk, plan->errmsg);
 }
 
 static bool add_traffic(struct plan *plan, const char *pattern)
@@ -104,28 +103,27 @@ static bool add_traffic(struct plan *plan, const char *pattern)
 			return true;
 	return session_add_events(plan->session, CHANNEL_EVENTS, pattern,
 				  has_star ? plan->elsewhere : NULL, *filter ? filter : NULL,
-				  plan->problem);
+				  plan->errmsg);
 }
 
 static bool add_counts(struct session *session, const struct buffers *buffers,
-		       struct problem *problem)
+		       struct errmsg *errmsg)
 {
-	return session_add_channel(session, CHANNEL_COUNTS, buffers->counts, FULL_BLOCKS,
-				   problem) &&
-	       session_add_events(session, CHANNEL_COUNTS, COUNTS, NULL, NULL, problem);
+	return session_add_channel(session, CHANNEL_COUNTS, buffers->counts, FULL_BLOCKS, errmsg) &&
+	       session_add_events(session, CHANNEL_COUNTS, COUNTS, NULL, NULL, errmsg);
 }
 
-bool channels_add_pending(struct session *session, struct problem *problem)
+bool channels_add_pending(struct session *session, struct errmsg *errmsg)
 {
 	return session_add_events(session, CHANNEL_COUNTS, "efa:record_pending", NULL, NULL,
-				  problem);
+				  errmsg);
 }
 
 static bool add_channels(struct plan *plan, const struct buffers *buffers)
 {
 	const struct settings *settings = plan->settings;
 	struct session *session = plan->session;
-	struct problem *problem = plan->problem;
+	struct errmsg *errmsg = plan->errmsg;
 	enum when_full when_full = plan->flight ? FULL_OVERWRITES : FULL_DISCARDS;
 	char *patterns =
 		text_format("%s,%s,%s", settings_have_ops(settings) ? OPS "," WAITS : "",
@@ -133,10 +131,10 @@ static bool add_channels(struct plan *plan, const struct buffers *buffers)
 	bool added =
 		(!settings_have_traffic(settings) ||
 		 session_add_channel(session, CHANNEL_EVENTS, buffers->events, when_full,
-				     problem)) &&
-		session_add_channel(session, CHANNEL_SETUP, buffers->quiet, when_full, problem) &&
+				     errmsg)) &&
+		session_add_channel(session, CHANNEL_SETUP, buffers->quiet, when_full, errmsg) &&
 		(!plan->flight ||
-		 session_add_channel(session, CHANNEL_RARE, buffers->quiet, when_full, problem)) &&
+		 session_add_channel(session, CHANNEL_RARE, buffers->quiet, when_full, errmsg)) &&
 		add_quiet(plan);
 
 	for (char *rest = patterns, *pattern; added && (pattern = strsep(&rest, ","));)
@@ -146,35 +144,34 @@ static bool add_channels(struct plan *plan, const struct buffers *buffers)
 }
 
 bool channels_add_full(struct session *session, const struct settings *settings,
-		       const struct buffers *buffers, struct problem *problem)
+		       const struct buffers *buffers, struct errmsg *errmsg)
 {
-	struct plan plan = { .session = session, .settings = settings, .problem = problem };
+	struct plan plan = { .session = session, .settings = settings, .errmsg = errmsg };
 
 	return add_channels(&plan, buffers) &&
-	       (!settings_have_counters(settings) || add_counts(session, buffers, problem)) &&
-	       (settings_have_ops(settings) || channels_add_pending(session, problem));
+	       (!settings_have_counters(settings) || add_counts(session, buffers, errmsg)) &&
+	       (settings_have_ops(settings) || channels_add_pending(session, errmsg));
 }
 
 bool channels_add_flight(struct session *session, const struct settings *settings,
-			 const struct buffers *buffers, struct problem *problem)
+			 const struct buffers *buffers, struct errmsg *errmsg)
 {
 	struct plan plan = {
-		.session = session, .settings = settings, .problem = problem, .flight = true
+		.session = session, .settings = settings, .errmsg = errmsg, .flight = true
 	};
 
 	return add_channels(&plan, buffers) && (!settings_have_ops(settings) || add_errors(&plan));
 }
 
 bool channels_add_totals(struct session *session, const struct buffers *buffers,
-			 struct problem *problem)
+			 struct errmsg *errmsg)
 {
-	return session_add_channel(session, CHANNEL_SETUP, buffers->quiet, FULL_DISCARDS,
-				   problem) &&
-	       session_add_events(session, CHANNEL_SETUP, SETUP, in_bulk, NULL, problem) &&
-	       add_all(session, CHANNEL_SETUP, in_bulk, problem) &&
+	return session_add_channel(session, CHANNEL_SETUP, buffers->quiet, FULL_DISCARDS, errmsg) &&
+	       session_add_events(session, CHANNEL_SETUP, SETUP, in_bulk, NULL, errmsg) &&
+	       add_all(session, CHANNEL_SETUP, in_bulk, errmsg) &&
 	       session_add_events(session, CHANNEL_SETUP, "efa:record_*", of_snapshots, NULL,
-				  problem) &&
-	       add_counts(session, buffers, problem);
+				  errmsg) &&
+	       add_counts(session, buffers, errmsg);
 }
 
 void channels_cut_back(struct session *session, enum cutback cutback)
@@ -190,10 +187,10 @@ void channels_cut_back(struct session *session, enum cutback cutback)
 
 static void count_events(struct session *session, const char *pattern, bool on)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 
 	if (on)
-		session_add_events(session, CHANNEL_SETUP, pattern, NULL, NEVER, &problem);
+		session_add_events(session, CHANNEL_SETUP, pattern, NULL, NEVER, &errmsg);
 	else
 		session_remove_events(session, CHANNEL_SETUP, pattern);
 }
@@ -209,10 +206,10 @@ void channels_count_traffic(struct session *session, const struct settings *sett
 		count_events(session, PACKETS, on);
 }
 
-bool channels_add_side(struct session *session, struct ring ring, struct problem *problem)
+bool channels_add_side(struct session *session, struct ring ring, struct errmsg *errmsg)
 {
 	static const char *const patterns[] = { "efa:record_*", SETUP, COUNTS, NULL };
 
-	return session_add_channel(session, CHANNEL_SIDE, ring, FULL_BLOCKS, problem) &&
-	       add_all(session, CHANNEL_SIDE, patterns, problem);
+	return session_add_channel(session, CHANNEL_SIDE, ring, FULL_BLOCKS, errmsg) &&
+	       add_all(session, CHANNEL_SIDE, patterns, errmsg);
 }

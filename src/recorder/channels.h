@@ -32,15 +32,15 @@ void channels_cut_back(struct session *session, enum cutback cutback);
 
 /* For a session that writes all to disk. */
 bool channels_add_full(struct session *session, const struct settings *settings,
-		       const struct buffers *buffers, struct problem *problem);
+		       const struct buffers *buffers, struct errmsg *errmsg);
 bool channels_add_flight(struct session *session, const struct settings *settings,
-			 const struct buffers *buffers, struct problem *problem);
+			 const struct buffers *buffers, struct errmsg *errmsg);
 
 /* For a session that has only the counters, and the setup that they refer to. */
 bool channels_add_totals(struct session *session, const struct buffers *buffers,
-			 struct problem *problem);
+			 struct errmsg *errmsg);
 /* For such a session, if no snapshot will have the pending operations. */
-bool channels_add_pending(struct session *session, struct problem *problem);
+bool channels_add_pending(struct session *session, struct errmsg *errmsg);
 
 /*
  * Has the processes number their events of traffic without writing them, so that readers see what
@@ -48,6 +48,6 @@ bool channels_add_pending(struct session *session, struct problem *problem);
  */
 void channels_count_traffic(struct session *session, const struct settings *settings, bool on);
 
-bool channels_add_side(struct session *session, struct ring ring, struct problem *problem);
+bool channels_add_side(struct session *session, struct ring ring, struct errmsg *errmsg);
 
 #endif /* RECORDER_CHANNELS_H */

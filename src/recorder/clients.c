@@ -67,7 +67,7 @@ static bool accept_some(struct clients *clients, int listener)
 
 		/* Out of descriptors, the socket stays readable. */
 		if (link < 0 && errno != EAGAIN)
-			clock_nap(10 * MILLISECOND);
+			clock_sleep(10 * MILLISECOND);
 		if (link < 0)
 			return false;
 		add(clients, link);
@@ -100,14 +100,15 @@ static void read_all(struct clients *clients,
 
 	for_each(client, clients->each, clients->count) {
 		while (client->link >= 0 && (client->stirred || client->role == CLIENT_CALLER)) {
-			bool received = efa_tp_link_receive(client->link, &message, NULL, 0);
+			bool received = efa_tp_ipc_receive(client->link, &message, NULL, 0);
 
 			client->stirred = received;
 			if (!received && errno == ETIMEDOUT)
 				break;
 			clients->lost_wrapper |= !received && client->role == CLIENT_RUNNING;
 			if (!received ||
-			    (client->role == CLIENT_OBSERVER && message.type != EFA_TP_FIGURES) ||
+			    (client->role == CLIENT_OBSERVER &&
+			     message.type != EFA_TP_LIVE_STATS) ||
 			    !handle(client, &message, arg))
 				hang_up(client);
 		}
@@ -154,9 +155,9 @@ void clients_dismiss(struct clients *clients, bool last)
 
 		if (client->role != CLIENT_ENDED)
 			continue;
-		efa_tp_link_send(client->link,
-				 &(struct efa_tp_message){ .type = EFA_TP_ENDED, .value = last },
-				 -1);
+		efa_tp_ipc_send(client->link,
+				&(struct efa_tp_message){ .type = EFA_TP_ENDED, .value = last },
+				-1);
 		/* The first prints the last line, and then exits. */
 		if (last)
 			poll(&(struct pollfd){ client->link, POLLIN, 0 }, 1, SPEECH_MS);
@@ -169,7 +170,7 @@ void clients_dismiss(struct clients *clients, bool last)
 static bool refuse(struct client *client, const struct efa_tp_message *message, void *answer)
 {
 	if (message->type == EFA_TP_HELLO)
-		efa_tp_link_send(client->link, answer, -1);
+		efa_tp_ipc_send(client->link, answer, -1);
 	return false;
 }
 

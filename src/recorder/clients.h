@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-#include "link/message.h"
+#include "ipc/message.h"
 
 struct client {
 	int link;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "recorder/gauges.h"
 
 /* Readings start this far apart, and spread out with the job's age, so a short job has several. */
@@ -56,7 +56,7 @@ static bool is_jammed(const struct counting *counting)
 	return clock_now() < counting->jammed_until;
 }
 
-static bool has_counted(const struct efa_tp_tally *shared)
+static bool has_counted(const struct efa_tp_counters *shared)
 {
 	return shared->posted || shared->peers_used || shared->errors_used;
 }

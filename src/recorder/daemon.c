@@ -95,19 +95,18 @@ static _Noreturn void become_daemon(const char *program, const char *home, int l
 	_exit(EXIT_FAILURE);
 }
 
-static bool explain(int log, struct problem *problem)
+static bool explain(int log, struct errmsg *errmsg)
 {
 	char text[256] = "";
 
 	if (pread(log, text, sizeof(text) - 1, 0) <= 0)
-		return problem_set(problem, SESSIOND " did not start, and gave no reason");
-	return problem_set(problem, SESSIOND " did not start: %.*s", (int)strcspn(text, "\n"),
-			   text);
+		return errmsg_set(errmsg, SESSIOND " did not start, and gave no reason");
+	return errmsg_set(errmsg, SESSIOND " did not start: %.*s", (int)strcspn(text, "\n"), text);
 }
 
-static bool spawn(struct daemon *daemon, struct problem *problem)
+static bool spawn(struct daemon *daemon, struct errmsg *errmsg)
 {
-	struct timespec patience = clock_span(PATIENCE);
+	struct timespec patience = timespec_from_ns(PATIENCE);
 	char *program = find_program();
 	int log = memfd_create(SESSIOND, MFD_CLOEXEC);
 	sigset_t news;
@@ -116,8 +115,8 @@ static bool spawn(struct daemon *daemon, struct problem *problem)
 
 	if (!program) {
 		close(log);
-		return problem_set(problem, SESSIOND " is not in PATH: install lttng-tools, or set "
-						     "LTTNG_SESSIOND_PATH");
+		return errmsg_set(errmsg, SESSIOND " is not in PATH: install lttng-tools, or set "
+						   "LTTNG_SESSIOND_PATH");
 	}
 	sigemptyset(&news);
 	sigaddset(&news, SIGUSR1);
@@ -131,7 +130,7 @@ static bool spawn(struct daemon *daemon, struct problem *problem)
 	free(program);
 	if (daemon->pid < 0) {
 		close(log);
-		return problem_set(problem, "cannot start " SESSIOND ": %m");
+		return errmsg_set(errmsg, "cannot start " SESSIOND ": %m");
 	}
 	daemon->group = daemon->pid;
 	if (*daemon->home) {
@@ -141,23 +140,23 @@ static bool spawn(struct daemon *daemon, struct problem *problem)
 		setpgid(0, 0);
 		daemon->process = pidfd_of(daemon->pid);
 	}
-	ready = sigtimedwait(&news, NULL, &patience) == SIGUSR1 || explain(log, problem);
+	ready = sigtimedwait(&news, NULL, &patience) == SIGUSR1 || explain(log, errmsg);
 	close(log);
 	return ready;
 }
 
-static bool share_system_daemon(struct daemon *daemon, struct problem *problem)
+static bool share_system_daemon(struct daemon *daemon, struct errmsg *errmsg)
 {
 	uint64_t deadline = clock_now() + 2 * SECOND;
 
 	daemon->lock = open(SYSTEM_LOCK, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
 	if (daemon->lock >= 0)
 		flock(daemon->lock, LOCK_SH);
-	if (is_alive() || spawn(daemon, problem))
+	if (is_alive() || spawn(daemon, errmsg))
 		return true;
 	/* Another job may have started it in the same instant. */
 	while (daemon->pid && !is_alive() && clock_now() < deadline)
-		clock_nap(10 * MILLISECOND);
+		clock_sleep(10 * MILLISECOND);
 	return is_alive();
 }
 
@@ -198,29 +197,28 @@ static bool move_into(const struct home *home)
 	return is_moved;
 }
 
-bool daemon_start(struct daemon *daemon, const struct home *home, struct problem *problem)
+bool daemon_start(struct daemon *daemon, const struct home *home, struct errmsg *errmsg)
 {
 	*daemon = (struct daemon){ .process = -1, .lock = -1 };
 	if (getuid() && job_would_find_running_daemon() && is_alive())
 		return true;
 	if (!move_into(home))
-		return share_system_daemon(daemon, problem);
+		return share_system_daemon(daemon, errmsg);
 	text_copy(daemon->home, home->path);
-	return spawn(daemon, problem);
+	return spawn(daemon, errmsg);
 }
 
-void daemon_take_blame(const struct daemon *daemon, struct problem *problem)
+void daemon_take_blame(const struct daemon *daemon, struct errmsg *errmsg)
 {
-	struct problem cause = *problem;
+	struct errmsg cause = *errmsg;
 
 	/* One that is dying hangs up before it stops listening. */
 	if (daemon->process >= 0)
 		poll(&(struct pollfd){ daemon->process, POLLIN, 0 }, 1, DYING_MS);
 	if (!is_alive())
-		problem_set(problem, SESSIOND " has just ended: try again");
+		errmsg_set(errmsg, SESSIOND " has just ended: try again");
 	else if (!daemon->pid && !strncmp(cause.text, SESSION_FAULT, strlen(SESSION_FAULT)))
-		problem_set(problem, "%.900s: restart the " SESSIOND " that is running",
-			    cause.text);
+		errmsg_set(errmsg, "%.900s: restart the " SESSIOND " that is running", cause.text);
 }
 
 /* The group of the daemon on trial, or 0 once it has been killed. */
@@ -243,12 +241,12 @@ void daemon_begin_trial(const struct daemon *daemon)
 	alarm(PATIENCE / SECOND);
 }
 
-bool daemon_end_trial(const struct daemon *daemon, struct problem *problem)
+bool daemon_end_trial(const struct daemon *daemon, struct errmsg *errmsg)
 {
 	alarm(0);
 	signal(SIGALRM, SIG_IGN);
 	return !daemon->pid || on_trial ||
-	       problem_set(problem, SESSIOND " hung as it started its consumer: try again");
+	       errmsg_set(errmsg, SESSIOND " hung as it started its consumer: try again");
 }
 
 /*

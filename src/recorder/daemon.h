@@ -31,10 +31,10 @@ struct daemon {
  * The caller is alone in the first process group of its session, and does not lead that.
  * A daemon of our own ends with the caller. Stop it even if this fails.
  */
-bool daemon_start(struct daemon *daemon, const struct home *home, struct problem *problem);
+bool daemon_start(struct daemon *daemon, const struct home *home, struct errmsg *errmsg);
 
 /* After a call has failed: if the daemon is the cause, says what to do about that. */
-void daemon_take_blame(const struct daemon *daemon, struct problem *problem);
+void daemon_take_blame(const struct daemon *daemon, struct errmsg *errmsg);
 
 /*
  * liblttng-ctl waits for ever for a daemon that hangs, as one does whose consumer cannot reach it.
@@ -42,7 +42,7 @@ void daemon_take_blame(const struct daemon *daemon, struct problem *problem);
  * The second returns false if it was.
  */
 void daemon_begin_trial(const struct daemon *daemon);
-bool daemon_end_trial(const struct daemon *daemon, struct problem *problem);
+bool daemon_end_trial(const struct daemon *daemon, struct errmsg *errmsg);
 
 /* A child of the starter may call this. */
 void daemon_stop(struct daemon *daemon);

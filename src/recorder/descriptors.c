@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "link/message.h"
+#include "ipc/message.h"
 #include "recorder/lttng_version.h"
 
 /* LTTng's daemons start by closing each descriptor that there could be, so more is slower. */

@@ -97,13 +97,13 @@ void flight_end(struct flight *flight)
 	const struct directory *directory = &recording->order.directory;
 	unsigned int number = recording->requests;
 	struct request request;
-	struct problem problem;
+	struct errmsg errmsg;
 
 	if (!recording->is_past_limit || !recording->node.flight ||
 	    is_covered(flight, REASON_FAILURE))
 		return;
 	if (!number || !request_read(directory, number, &request) || request.reason != REASON_END ||
-	    request_answer_of(directory, number, recording->node.name, &problem) != ANSWER_NONE)
+	    request_answer_of(directory, number, recording->node.name, &errmsg) != ANSWER_NONE)
 		number++;
 	request = (struct request){ .reason = REASON_END };
 	text_copy(request.node, recording->node.name);

@@ -49,11 +49,11 @@ static void add_errors(struct figures *figures, const struct tally *tally)
 
 	for (uint32_t at = 0; at < rows; at++) {
 		const struct efa_tp_error_row *row = &tally->shared->errors[at];
-		bool others = at < EFA_TP_TALLY_KINDS;
+		bool others = at < EFA_TP_COUNTERS_KINDS;
 		struct kind_figures *sum =
-			&figures->kinds[others ? at : row->kind % EFA_TP_TALLY_KINDS];
+			&figures->kinds[others ? at : row->kind % EFA_TP_COUNTERS_KINDS];
 
-		if (efa_tp_is_everyday(row->status))
+		if (efa_tp_is_benign_status(row->status))
 			continue;
 		sum->errors += row->count;
 		if (!others)
@@ -63,21 +63,21 @@ static void add_errors(struct figures *figures, const struct tally *tally)
 
 void gauges_add(struct figures *figures, const struct tally *tally)
 {
-	const struct efa_tp_tally *shared = tally->shared;
+	const struct efa_tp_counters *shared = tally->shared;
 
-	for (unsigned int kind = 0; kind < EFA_TP_TALLY_KINDS; kind++) {
+	for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++) {
 		struct kind_figures *sum = &figures->kinds[kind];
 
 		add_sizes(sum, shared->sizes[kind], shared->sizes_used[kind]);
-		sum->busy_calls += shared->busy[kind].calls;
-		sum->busy_duration += shared->busy[kind].duration;
+		sum->busy_calls += shared->eagain[kind].calls;
+		sum->busy_duration += shared->eagain[kind].duration;
 	}
 	add_errors(figures, tally);
 }
 
 static void add_pending(struct figures *figures, const struct tally *tally)
 {
-	for (unsigned int kind = 0; kind < EFA_TP_TALLY_KINDS; kind++)
+	for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++)
 		add_backlog(&figures->kinds[kind], tally->pending[kind].count,
 			    tally->pending[kind].oldest.time);
 }
@@ -118,7 +118,7 @@ void gauges_merge(struct figures *sum, const struct figures *part)
 	text_copy(sum->nic, part->nic);
 	if (part->polled && (!sum->polled || part->polled < sum->polled))
 		sum->polled = part->polled;
-	for (unsigned int kind = 0; kind < EFA_TP_TALLY_KINDS; kind++)
+	for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++)
 		merge_kind(&sum->kinds[kind], &part->kinds[kind]);
 }
 

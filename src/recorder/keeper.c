@@ -48,8 +48,7 @@ struct keeper {
 
 static void answer(const struct client *client, uint32_t type, int value, int fd)
 {
-	efa_tp_link_send(client->link, &(struct efa_tp_message){ .type = type, .value = value },
-			 fd);
+	efa_tp_ipc_send(client->link, &(struct efa_tp_message){ .type = type, .value = value }, fd);
 }
 
 static void give(const struct client *client, uint32_t type, int fd)
@@ -68,7 +67,7 @@ static void tell_of_hidden(struct keeper *keeper)
 	if (!wrapper || keeper->told_of_hidden ||
 	    !settings_have_packets(&keeper->recording->order.settings))
 		return;
-	answer(wrapper, EFA_TP_HIDDEN, 0, -1);
+	answer(wrapper, EFA_TP_DATA_PATH_DIRECT, 0, -1);
 	keeper->told_of_hidden = true;
 }
 
@@ -88,24 +87,24 @@ static void hear_process(struct keeper *keeper, const struct client *client,
 	case EFA_TP_DOMAIN:
 		processes_opened(&keeper->processes, process, message);
 		break;
-	case EFA_TP_CARD:
+	case EFA_TP_NIC:
 		counters_add_card(&keeper->counters, message, process->outer_pid);
-		answer(client, EFA_TP_CARD, 0, -1);
+		answer(client, EFA_TP_NIC, 0, -1);
 		break;
-	case EFA_TP_HIDDEN:
+	case EFA_TP_DATA_PATH_DIRECT:
 		tell_of_hidden(keeper);
 		break;
-	case EFA_TP_TABLE:
-		give(client, EFA_TP_TABLE, tables_add(&process->tables));
+	case EFA_TP_PENDING_TABLE:
+		give(client, EFA_TP_PENDING_TABLE, tables_add(&process->tables));
 		break;
-	case EFA_TP_TALLY:
-		give(client, EFA_TP_TALLY,
+	case EFA_TP_COUNTERS:
+		give(client, EFA_TP_COUNTERS,
 		     tallies_add(&process->tallies, message, process->pid, process->rank));
 		break;
 	case EFA_TP_ERROR:
 		flight_alarm(&keeper->flight, REASON_ERROR);
 		break;
-	case EFA_TP_LEAVING:
+	case EFA_TP_EXITING:
 		process->leaving = true;
 		break;
 	default:
@@ -141,7 +140,7 @@ static bool welcome(struct keeper *keeper, struct client *client,
 	struct efa_tp_message message = { .type = EFA_TP_HELLO, .value = has_room };
 
 	text_copy(message.text, has_room ? keeper->recording->daemon.home : TOO_FEW_FILES);
-	efa_tp_link_send(client->link, &message, -1);
+	efa_tp_ipc_send(client->link, &message, -1);
 	if (has_room)
 		client->role = CLIENT_RUNNING;
 	else
@@ -158,8 +157,8 @@ static bool hear(struct client *client, const struct efa_tp_message *message, vo
 		return welcome(keeper, client, message);
 	if (message->type == EFA_TP_JOIN)
 		return hear_join(keeper, client, message);
-	if (message->type == EFA_TP_FIGURES) {
-		give(client, EFA_TP_FIGURES, gauges_read(&keeper->processes));
+	if (message->type == EFA_TP_LIVE_STATS) {
+		give(client, EFA_TP_LIVE_STATS, gauges_read(&keeper->processes));
 		return false;
 	} else if (client->role == CLIENT_CALLER) {
 		hear_process(keeper, client, message);

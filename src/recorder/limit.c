@@ -94,7 +94,7 @@ static bool plan_flight(const struct limit *limit, struct buffers *buffers)
 	const struct recording *recording = limit->recording;
 	struct settings settings = recording->order.settings;
 	uint64_t room = disk_room(SHM_DIRECTORY);
-	struct problem problem;
+	struct errmsg errmsg;
 
 	settings.flight = true;
 	settings.max_size = recording->max_snapshot;
@@ -102,16 +102,16 @@ static bool plan_flight(const struct limit *limit, struct buffers *buffers)
 	return limit->window->state != WINDOW_CLOSED &&
 	       settings.max_size >= SNAPSHOT_MIN + (uint64_t)SNAPSHOT_MIN_PER_CPU * buffers->cpus &&
 	       buffers_plan(buffers, &settings, buffers->cpus, MAX(room, room + buffers->bytes),
-			    &problem);
+			    &errmsg);
 }
 
 static void keep_pending_on_disk(struct recording *recording)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 
 	recording->has_pending_on_disk = true;
 	if (session_exists(&recording->disk))
-		channels_add_pending(&recording->disk, &problem);
+		channels_add_pending(&recording->disk, &errmsg);
 }
 
 /* Readers take the first note of the limit for the border between the full trace and this. */

@@ -54,14 +54,14 @@ static void shed_inheritance(void)
 
 static _Noreturn void keep(struct recording *recording, struct clients *clients)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 
-	recording->has_started = recording_start(recording, &problem);
+	recording->has_started = recording_start(recording, &errmsg);
 	if (recording->has_started) {
 		keeper_run(recording, clients);
 	} else {
 		recording_abandon(recording);
-		clients_refuse(clients, problem.text);
+		clients_refuse(clients, errmsg.text);
 	}
 	recording_see_off(recording);
 	/* LTTng-UST's destructor would only wait for a daemon that is gone. */
@@ -71,7 +71,7 @@ static _Noreturn void keep(struct recording *recording, struct clients *clients)
 /* The keeper may be writing for a long time, and must not seem dead to other nodes meanwhile. */
 static int watch(const struct recording *recording, pid_t keeper)
 {
-	struct timespec beat = clock_span(NODE_BEAT);
+	struct timespec beat = timespec_from_ns(NODE_BEAT);
 	int status = -1;
 	sigset_t ended;
 
@@ -104,7 +104,7 @@ int main(void)
 	static struct clients clients;
 	struct recording *recording = mmap(NULL, sizeof(*recording), PROT_READ | PROT_WRITE,
 					   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	struct problem problem;
+	struct errmsg errmsg;
 	int status = -1;
 	pid_t keeper;
 
@@ -116,8 +116,8 @@ int main(void)
 		     "this program works, but only `efa-trace record` of the same build can use it");
 	shed_inheritance();
 	clients_init(&clients, ORDER_LISTENER);
-	if (!recording_open(recording, &problem)) {
-		clients_refuse(&clients, problem.text);
+	if (!recording_open(recording, &errmsg)) {
+		clients_refuse(&clients, errmsg.text);
 		return EXIT_FAILURE;
 	}
 	clients.listeners[1] =

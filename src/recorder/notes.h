@@ -31,7 +31,7 @@ struct notes {
 	void (*options)(const struct order *order, const struct node *node,
 			const struct buffers *buffers);
 	void (*clock)(const char *moment, const struct clock_sample *sample);
-	/* `card` is the EFA_TP_CARD that named it. */
+	/* `card` is the EFA_TP_NIC that named it. */
 	void (*counter)(const struct efa_tp_message *card, const char *name, uint64_t value,
 			uint64_t first);
 	void (*cards)(unsigned int count);

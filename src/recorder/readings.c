@@ -108,7 +108,7 @@ static uint32_t write_peers(struct reading *reading)
 	for (uint32_t i = 0; i < rows; i++) {
 		uint32_t at = (start + i) % rows;
 		const struct efa_tp_peer_row *row = &tally->shared->peers[at];
-		bool others = at < EFA_TP_TALLY_KINDS;
+		bool others = at < EFA_TP_COUNTERS_KINDS;
 		struct efa_tp_count_traffic info = { .kind = others ? at : row->kind,
 						     .peer = others ? EFA_TP_OTHER_PEERS :
 								      row->peer,
@@ -141,7 +141,7 @@ static void write_errors(struct reading *reading)
 						   .status = EFA_TP_OTHER_ERRORS,
 						   .kind = at };
 
-		if (at >= EFA_TP_TALLY_KINDS) {
+		if (at >= EFA_TP_COUNTERS_KINDS) {
 			info.peer = row->peer;
 			info.status = row->status;
 			info.vendor = row->vendor;
@@ -155,7 +155,7 @@ static void write_errors(struct reading *reading)
 
 static void write_busy(struct reading *reading, uint8_t kind)
 {
-	const struct efa_tp_busy_row *row = &reading->tally->shared->busy[kind];
+	const struct efa_tp_eagain_row *row = &reading->tally->shared->eagain[kind];
 	const struct efa_tp_count_busy info = { .spins = row->spins,
 						.calls = row->calls,
 						.duration = row->duration,
@@ -171,7 +171,7 @@ static void write_busy(struct reading *reading, uint8_t kind)
 
 static uint64_t write_pending(struct reading *reading, uint8_t kind)
 {
-	const struct efa_tp_backlog *backlog = &reading->tally->pending[kind];
+	const struct efa_tp_pending_summary *backlog = &reading->tally->pending[kind];
 	const struct efa_tp_pending_op *oldest = &backlog->oldest;
 	const struct efa_tp_count_pending info = { .count = backlog->count,
 						   .since = oldest->time,
@@ -196,7 +196,7 @@ static uint64_t time_or_none(uint64_t time)
 
 bool note_tally(struct tally *tally, bool whole)
 {
-	const struct efa_tp_tally *shared = tally->shared;
+	const struct efa_tp_counters *shared = tally->shared;
 	struct reading reading = { .common = { tally->retired_at ?: efa_trace_notes.now(),
 					       tally->ep, tally->pid },
 				   .tally = tally,
@@ -208,7 +208,7 @@ bool note_tally(struct tally *tally, bool whole)
 					      .latest = time_or_none(shared->latest),
 					      .polled = time_or_none(tally->polled) };
 
-	for (uint8_t kind = 0; kind < EFA_TP_TALLY_KINDS; kind++) {
+	for (uint8_t kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++) {
 		write_sizes(&reading, kind);
 		write_busy(&reading, kind);
 		info.pending += write_pending(&reading, kind);

@@ -23,15 +23,14 @@
 /* Of these readings, the one that was least interrupted counts. */
 #define CLOCK_READINGS 8
 
-static bool has_disk(struct recording *recording, struct problem *problem)
+static bool has_disk(struct recording *recording, struct errmsg *errmsg)
 {
 	const struct directory *directory = &recording->order.directory;
 
 	recording->room = disk_room(directory->path);
 	return recording->room >= DISK_MIN ||
-	       problem_set(problem,
-			   "the disk of %.900s has only %s free: give -o another directory",
-			   directory->shown, text_size(recording->room).text);
+	       errmsg_set(errmsg, "the disk of %.900s has only %s free: give -o another directory",
+			  directory->shown, text_size(recording->room).text);
 }
 
 /* The home stays while another's daemon may still have files in it. */
@@ -61,7 +60,7 @@ void recording_abandon(struct recording *recording)
 }
 
 /* By default, a flight recorder's limit holds for all its snapshots, and two of them must fit. */
-static bool choose_buffers(struct recording *recording, struct problem *problem)
+static bool choose_buffers(struct recording *recording, struct errmsg *errmsg)
 {
 	struct settings settings = recording->order.settings;
 	struct outcome *outcome = &recording->node.outcome;
@@ -69,7 +68,7 @@ static bool choose_buffers(struct recording *recording, struct problem *problem)
 	recording->max_size = size_limit(&recording->order, recording->room);
 	recording->max_snapshot = recording->max_size / (settings.max_size ? 1 : FLIGHT_SNAPSHOTS);
 	settings.max_size = settings.flight ? recording->max_snapshot : recording->max_size;
-	if (!buffers_choose(&recording->buffers, &settings, problem))
+	if (!buffers_choose(&recording->buffers, &settings, errmsg))
 		return false;
 	outcome->buffer =
 		ring_size(recording->buffers.events) ?: ring_size(recording->buffers.quiet);
@@ -77,7 +76,7 @@ static bool choose_buffers(struct recording *recording, struct problem *problem)
 	return true;
 }
 
-bool recording_open(struct recording *recording, struct problem *problem)
+bool recording_open(struct recording *recording, struct errmsg *errmsg)
 {
 	const struct settings *settings = &recording->order.settings;
 	const struct directory *directory = &recording->order.directory;
@@ -88,14 +87,14 @@ bool recording_open(struct recording *recording, struct problem *problem)
 	recording->daemon = (struct daemon){ .process = -1, .lock = -1 };
 	snprintf(recording->name, sizeof(recording->name), "efa-trace-%d-%" PRIx64, getpid(),
 		 clock_read(CLOCK_REALTIME));
-	if (!has_disk(recording, problem) ||
-	    !node_enter(&recording->node, &recording->order, problem))
+	if (!has_disk(recording, errmsg) ||
+	    !node_enter(&recording->node, &recording->order, errmsg))
 		return false;
 	if (!settings->flight || settings->level == LEVEL_COUNTERS)
 		snprintf(recording->path, sizeof(recording->path), "%.3800s/%s", directory->path,
 			 recording->node.name);
-	if (choose_buffers(recording, problem) && home_make(&recording->home, problem) &&
-	    daemon_start(&recording->daemon, &recording->home, problem))
+	if (choose_buffers(recording, errmsg) && home_make(&recording->home, errmsg) &&
+	    daemon_start(&recording->daemon, &recording->home, errmsg))
 		return true;
 	recording_abandon(recording);
 	home_remove(&recording->home);
@@ -103,16 +102,16 @@ bool recording_open(struct recording *recording, struct problem *problem)
 }
 
 static bool start_session(struct recording *recording, struct session *session,
-			  struct problem *problem)
+			  struct errmsg *errmsg)
 {
-	return sessions_create(recording, session, recording->is_paused, problem) &&
-	       session_start(session, problem);
+	return sessions_create(recording, session, recording->is_paused, errmsg) &&
+	       session_start(session, errmsg);
 }
 
-static bool start_sessions(struct recording *recording, struct problem *problem)
+static bool start_sessions(struct recording *recording, struct errmsg *errmsg)
 {
-	return (!recording->node.flight || start_session(recording, &recording->flight, problem)) &&
-	       (!*recording->path || start_session(recording, &recording->disk, problem));
+	return (!recording->node.flight || start_session(recording, &recording->flight, errmsg)) &&
+	       (!*recording->path || start_session(recording, &recording->disk, errmsg));
 }
 
 static struct clock_sample sample_clocks(const struct notes *notes)
@@ -134,7 +133,7 @@ static struct clock_sample sample_clocks(const struct notes *notes)
 	return best;
 }
 
-static const struct notes *load_notes(const char *path, struct problem *problem)
+static const struct notes *load_notes(const char *path, struct errmsg *errmsg)
 {
 	const struct notes *notes = NULL;
 	void *module;
@@ -146,36 +145,36 @@ static const struct notes *load_notes(const char *path, struct problem *problem)
 	if (module)
 		notes = dlsym(module, NOTES_SYMBOL);
 	if (!notes)
-		problem_set(problem, "%s", dlerror());
+		errmsg_set(errmsg, "%s", dlerror());
 	return notes;
 }
 
 /* LTTng makes its buffers for the first process, so this also shows that the job can be heard. */
-static bool open_notes(struct recording *recording, struct problem *problem)
+static bool open_notes(struct recording *recording, struct errmsg *errmsg)
 {
-	recording->notes = load_notes(recording->order.notes, problem);
+	recording->notes = load_notes(recording->order.notes, errmsg);
 	if (!recording->notes)
 		return false;
 	if (recording->notes->heard())
 		return true;
-	return problem_set(
-		problem,
+	return errmsg_set(
+		errmsg,
 		"LTTng's session gets no events: lttng-tools and LTTng-UST must have the same minor "
 		"version, `ulimit -n` must allow 1024 files, and " SHM_DIRECTORY
 		" must have room for %s",
 		text_size(recording->buffers.bytes).text);
 }
 
-bool recording_start(struct recording *recording, struct problem *problem)
+bool recording_start(struct recording *recording, struct errmsg *errmsg)
 {
 	bool works;
 
 	daemon_begin_trial(&recording->daemon);
-	works = start_sessions(recording, problem);
-	if (!daemon_end_trial(&recording->daemon, problem))
+	works = start_sessions(recording, errmsg);
+	if (!daemon_end_trial(&recording->daemon, errmsg))
 		return false;
-	if (!works || !open_notes(recording, problem)) {
-		daemon_take_blame(&recording->daemon, problem);
+	if (!works || !open_notes(recording, errmsg)) {
+		daemon_take_blame(&recording->daemon, errmsg);
 		return false;
 	}
 	sessions_attach(recording, &recording->flight);

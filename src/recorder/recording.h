@@ -7,10 +7,10 @@
 #include "recorder/state.h"
 
 /* The caller fills in `order`. If this fails, nothing is left of the recording. */
-bool recording_open(struct recording *recording, struct problem *problem);
+bool recording_open(struct recording *recording, struct errmsg *errmsg);
 
 /* Starts the sessions; if that fails, abandon it. Afterwards, this process has threads. */
-bool recording_start(struct recording *recording, struct problem *problem);
+bool recording_start(struct recording *recording, struct errmsg *errmsg);
 
 /* Leaves nothing of a recording that was opened, however far its start has come. */
 void recording_abandon(struct recording *recording);

@@ -31,16 +31,16 @@ void replacement_finish(struct recording *recording)
 static bool start(const struct processes *processes, struct session *session, bool hands_over)
 {
 	struct recording *recording = processes->recording;
-	struct problem problem;
+	struct errmsg errmsg;
 
-	if (!sessions_create(recording, session, hands_over || recording->is_paused, &problem))
+	if (!sessions_create(recording, session, hands_over || recording->is_paused, &errmsg))
 		return false;
 	if (hands_over)
 		channels_count_traffic(session, &recording->order.settings, true);
 	for (const struct process *process = processes->first; process; process = process->next)
 		if (process->recorded && process->state == PROCESS_ALIVE)
 			session_track(session, process->pid);
-	return session_start(session, &problem);
+	return session_start(session, &errmsg);
 }
 
 static void undo(struct recording *recording, struct session *session, bool has_previous)

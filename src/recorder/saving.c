@@ -31,7 +31,7 @@ struct snapshot {
 	unsigned int incomplete;
 	/* It was read from /dev/shm, since LTTng did not save it. */
 	bool is_recovered;
-	struct problem problem;
+	struct errmsg errmsg;
 };
 
 static char *path_of(const struct recording *recording, unsigned int number)
@@ -45,7 +45,7 @@ static void discard(struct snapshot *snapshot, const char *path)
 	const struct recording *recording = snapshot->recording;
 
 	if (disk_room(recording->order.directory.path) < ring_size(recording->buffers.events))
-		problem_set(&snapshot->problem, "the disk is full");
+		errmsg_set(&snapshot->errmsg, "the disk is full");
 	disk_remove(path);
 }
 
@@ -86,13 +86,13 @@ static void recover_stalled(struct snapshot *snapshot)
 /* For when LTTng's daemon is gone. */
 static bool recover_all(struct snapshot *snapshot)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 	struct shm_trace shm;
 
 	disk_remove(snapshot->path);
 	shm_trace_open(&shm, snapshot->recording->flight.links);
 	snapshot->is_recovered = shm_trace_recover(&shm, snapshot->path,
-						   room_for_rings(snapshot->recording), &problem);
+						   room_for_rings(snapshot->recording), &errmsg);
 	shm_trace_close(&shm);
 	return snapshot->is_recovered;
 }
@@ -103,7 +103,7 @@ static bool save_rings(struct snapshot *snapshot)
 
 	disk_make_directories(snapshot->path);
 	if (session_snapshot(&recording->flight, snapshot->path, max_size_of(recording),
-			     &snapshot->problem)) {
+			     &snapshot->errmsg)) {
 		recover_stalled(snapshot);
 	} else if (!recover_all(snapshot)) {
 		discard(snapshot, snapshot->path);
@@ -149,7 +149,7 @@ static bool save_state(struct snapshot *snapshot, struct counting *counting,
 	bool forgotten = snapshot->survey.setup_overwritten, saved, ended;
 	bool counted = snapshot->recording->order.settings.flight &&
 		       snapshot->recording->order.settings.level == LEVEL_COUNTERS;
-	struct problem *problem = &snapshot->problem;
+	struct errmsg *errmsg = &snapshot->errmsg;
 	struct session side;
 	uint64_t stopped;
 
@@ -159,8 +159,8 @@ static bool save_state(struct snapshot *snapshot, struct counting *counting,
 		ring.packets /= 2;
 	name_side(&side, snapshot);
 	text_copy(side.output, path);
-	saved = session_create(&side, problem) && channels_add_side(&side, ring, problem) &&
-		session_start(&side, problem);
+	saved = session_create(&side, errmsg) && channels_add_side(&side, ring, errmsg) &&
+		session_start(&side, errmsg);
 	if (saved && session_track(&side, getpid())) {
 		if (forgotten)
 			repeat_setup(snapshot, &side, counting->processes, counters);
@@ -180,8 +180,7 @@ static bool save_state(struct snapshot *snapshot, struct counting *counting,
 		struct survey survey = streams_mend(path, stopped);
 
 		saved = (ended && survey.streams && !survey.cut && !survey.lost) ||
-			problem_set(problem,
-				    "LTTng did not write all pending operations and setup");
+			errmsg_set(errmsg, "LTTng did not write all pending operations and setup");
 	}
 	if (!saved)
 		discard(snapshot, path);
@@ -198,7 +197,7 @@ static void conclude(struct snapshot *snapshot, bool saved)
 		recording->node.outcome.saw |= SAW_INCOMPLETE;
 	disk_copy_permissions(snapshot->path, directory->state);
 	request_answer(directory, snapshot->number, recording->node.name,
-		       saved ? NULL : &snapshot->problem);
+		       saved ? NULL : &snapshot->errmsg);
 	free(snapshot->pending.each);
 	free(snapshot->path);
 }
@@ -230,13 +229,13 @@ static void give_up(struct recording *recording, unsigned int number)
 	struct session side;
 
 	if (request_answer_of(&recording->order.directory, number, recording->node.name,
-			      &snapshot.problem) != ANSWER_NONE)
+			      &snapshot.errmsg) != ANSWER_NONE)
 		return;
 	name_side(&side, &snapshot);
 	session_end(&side);
 	snapshot.path = path_of(recording, number);
 	disk_remove(snapshot.path);
-	problem_set(&snapshot.problem, "its recorder was killed");
+	errmsg_set(&snapshot.errmsg, "its recorder was killed");
 	conclude(&snapshot, false);
 }
 

@@ -37,26 +37,26 @@ static struct lttng_domain user_space = { .type = LTTNG_DOMAIN_UST,
 					  .buf_type = LTTNG_BUFFER_PER_UID };
 
 /* `result` is 0 or more, or minus an enum lttng_error_code. */
-static bool done(int result, const char *what, struct problem *problem)
+static bool done(int result, const char *what, struct errmsg *errmsg)
 {
 	return result >= 0 ||
-	       problem_set(problem, SESSION_FAULT "%s: %s", what, lttng_strerror(result));
+	       errmsg_set(errmsg, SESSION_FAULT "%s: %s", what, lttng_strerror(result));
 }
 
 /* The same for the calls that return the code itself. */
-static bool done_ext(enum lttng_error_code code, const char *what, struct problem *problem)
+static bool done_ext(enum lttng_error_code code, const char *what, struct errmsg *errmsg)
 {
-	return done(code == LTTNG_OK ? 0 : -(int)code, what, problem);
+	return done(code == LTTNG_OK ? 0 : -(int)code, what, errmsg);
 }
 
 static bool enable_channel(struct session *session, const char *name, struct ring ring,
-			   enum when_full when_full, struct problem *problem)
+			   enum when_full when_full, struct errmsg *errmsg)
 {
 	struct lttng_channel *channel = lttng_channel_create(&user_space);
 	int result;
 
 	if (!channel)
-		return done(-LTTNG_ERR_NOMEM, "make a channel", problem);
+		return done(-LTTNG_ERR_NOMEM, "make a channel", errmsg);
 	text_copy(channel->name, name);
 	channel->enabled = 1;
 	channel->attr.subbuf_size = ring.packet_size;
@@ -72,7 +72,7 @@ static bool enable_channel(struct session *session, const char *name, struct rin
 	lttng_channel_set_blocking_timeout(channel, when_full == FULL_BLOCKS ? 10 * FLUSH_US : 0);
 	result = lttng_enable_channel(session->handle, channel);
 	lttng_channel_destroy(channel);
-	return done(result, "make a channel", problem);
+	return done(result, "make a channel", errmsg);
 }
 
 void session_name(struct session *session, const char *format, ...)
@@ -92,7 +92,7 @@ void session_take_over(struct session *session)
 	session->shm = (struct shm_trace){ 0 };
 }
 
-bool session_create(struct session *session, struct problem *problem)
+bool session_create(struct session *session, struct errmsg *errmsg)
 {
 	struct lttng_session_descriptor *descriptor;
 	enum lttng_error_code code = LTTNG_ERR_INVALID;
@@ -104,14 +104,14 @@ bool session_create(struct session *session, struct problem *problem)
 	if (descriptor)
 		code = lttng_create_session_ext(descriptor);
 	lttng_session_descriptor_destroy(descriptor);
-	return done_ext(code, "create a session", problem) &&
+	return done_ext(code, "create a session", errmsg) &&
 	       (!*session->shm_path ||
 		done(lttng_set_session_shm_path(session->name, session->shm_path),
-		     "place its buffers", problem));
+		     "place its buffers", errmsg));
 }
 
 /* Not before the first channel: LTTng 2.16 would then give each process buffers of its own. */
-static bool track_nobody(struct session *session, struct problem *problem)
+static bool track_nobody(struct session *session, struct errmsg *errmsg)
 {
 	enum lttng_error_code code = lttng_session_get_tracker_handle(
 		session->name, LTTNG_DOMAIN_UST, LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID,
@@ -120,15 +120,15 @@ static bool track_nobody(struct session *session, struct problem *problem)
 	if (code == LTTNG_OK && lttng_process_attr_tracker_handle_set_tracking_policy(
 					session->tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET))
 		code = LTTNG_ERR_UNK;
-	return done_ext(code, "tell processes apart", problem);
+	return done_ext(code, "tell processes apart", errmsg);
 }
 
 /* From 2.14, the metadata's channel cannot be configured. */
-bool session_time_metadata(struct session *session, struct problem *problem)
+bool session_time_metadata(struct session *session, struct errmsg *errmsg)
 {
 	return LTTNG_SINCE(14) ||
 	       enable_channel(session, METADATA, (struct ring){ sysconf(_SC_PAGESIZE), 2 },
-			      FULL_DISCARDS, problem);
+			      FULL_DISCARDS, errmsg);
 }
 
 /* The daemon also writes the metadata when it takes a process out of the session. */
@@ -144,19 +144,19 @@ void session_flush_metadata(struct session *session)
 }
 
 bool session_add_channel(struct session *session, const char *channel, struct ring ring,
-			 enum when_full when_full, struct problem *problem)
+			 enum when_full when_full, struct errmsg *errmsg)
 {
 	struct lttng_event_context pid = { .ctx = LTTNG_EVENT_CONTEXT_VPID };
 	struct lttng_event_context tid = { .ctx = LTTNG_EVENT_CONTEXT_VTID };
 
-	return enable_channel(session, channel, ring, when_full, problem) &&
-	       (session->tracker || track_nobody(session, problem)) &&
-	       done(lttng_add_context(session->handle, &pid, NULL, channel), "add vpid", problem) &&
-	       done(lttng_add_context(session->handle, &tid, NULL, channel), "add vtid", problem);
+	return enable_channel(session, channel, ring, when_full, errmsg) &&
+	       (session->tracker || track_nobody(session, errmsg)) &&
+	       done(lttng_add_context(session->handle, &pid, NULL, channel), "add vpid", errmsg) &&
+	       done(lttng_add_context(session->handle, &tid, NULL, channel), "add vtid", errmsg);
 }
 
 bool session_add_events(struct session *session, const char *channel, const char *pattern,
-			const char *const *except, const char *filter, struct problem *problem)
+			const char *const *except, const char *filter, struct errmsg *errmsg)
 {
 	struct lttng_event rule = { .type = LTTNG_EVENT_TRACEPOINT,
 				    .loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL,
@@ -170,11 +170,11 @@ bool session_add_events(struct session *session, const char *channel, const char
 						    (char **)except);
 	/* From 2.14, a filter that does not parse gets only the general code. */
 	if (result == -LTTNG_ERR_FILTER_INVAL || (result == -LTTNG_ERR_INVALID && filter))
-		return problem_set(
-			problem,
+		return errmsg_set(
+			errmsg,
 			"LTTng does not accept --filter '%.800s': see `man lttng-event-rule`",
 			filter);
-	return result == -LTTNG_ERR_UST_EVENT_ENABLED || done(result, "enable events", problem);
+	return result == -LTTNG_ERR_UST_EVENT_ENABLED || done(result, "enable events", errmsg);
 }
 
 void session_remove_events(struct session *session, const char *channel, const char *pattern)
@@ -182,9 +182,9 @@ void session_remove_events(struct session *session, const char *channel, const c
 	lttng_disable_event(session->handle, pattern, channel);
 }
 
-bool session_start(struct session *session, struct problem *problem)
+bool session_start(struct session *session, struct errmsg *errmsg)
 {
-	return done(lttng_start_tracing(session->name), "start the session", problem);
+	return done(lttng_start_tracing(session->name), "start the session", errmsg);
 }
 
 bool session_track(struct session *session, pid_t pid)
@@ -219,7 +219,7 @@ bool session_switch_channel(struct session *session, const char *name, bool on)
 }
 
 bool session_snapshot(struct session *session, const char *path, uint64_t max_size,
-		      struct problem *problem)
+		      struct errmsg *errmsg)
 {
 	struct lttng_snapshot_output *output = lttng_snapshot_output_create();
 	int result = -LTTNG_ERR_INVALID;
@@ -229,7 +229,7 @@ bool session_snapshot(struct session *session, const char *path, uint64_t max_si
 	    !lttng_snapshot_output_set_local_path(path, output))
 		result = lttng_snapshot_record(session->name, output, 0);
 	lttng_snapshot_output_destroy(output);
-	return done(result, "save a snapshot", problem);
+	return done(result, "save a snapshot", errmsg);
 }
 
 #define ENDS 8
@@ -271,7 +271,7 @@ bool session_drain(struct session *session)
 	while ((pending = lttng_data_pending(session->name)) > 0 &&
 	       clock_now() <
 		       start + (disk_room(session->output) ? WRITING_PATIENCE : FULL_DISK_PATIENCE))
-		clock_nap(MILLISECOND + (clock_now() - start) / 16);
+		clock_sleep(MILLISECOND + (clock_now() - start) / 16);
 	return session->is_stopped && pending >= 0;
 }
 

@@ -56,26 +56,26 @@ void session_name(struct session *session, const char *format, ...)
 void session_take_over(struct session *session);
 
 /* The caller has filled in `output` and `shm_path`. End it even if this fails. */
-bool session_create(struct session *session, struct problem *problem);
+bool session_create(struct session *session, struct errmsg *errmsg);
 
 /*
  * By itself, LTTng writes the metadata that every reader needs only when a process or the session
  * ends. Call the first before the session starts, and the second often once `shm` is open.
  * Not for the brief session of each snapshot: LTTng 2.13's daemon leaks 3 KiB at each call.
  */
-bool session_time_metadata(struct session *session, struct problem *problem);
+bool session_time_metadata(struct session *session, struct errmsg *errmsg);
 void session_flush_metadata(struct session *session);
 
 bool session_add_channel(struct session *session, const char *channel, struct ring ring,
-			 enum when_full when_full, struct problem *problem);
+			 enum when_full when_full, struct errmsg *errmsg);
 
 /* `except` is a list of patterns that ends with NULL. It and `filter` may be NULL. */
 bool session_add_events(struct session *session, const char *channel, const char *pattern,
-			const char *const *except, const char *filter, struct problem *problem);
+			const char *const *except, const char *filter, struct errmsg *errmsg);
 
 void session_remove_events(struct session *session, const char *channel, const char *pattern);
 
-bool session_start(struct session *session, struct problem *problem);
+bool session_start(struct session *session, struct errmsg *errmsg);
 
 /* Once this returns, the process's events are recorded. */
 bool session_track(struct session *session, pid_t pid);
@@ -85,7 +85,7 @@ bool session_switch_channel(struct session *session, const char *channel, bool o
 
 /* Saves at most `max_size` bytes, unless that is 0. */
 bool session_snapshot(struct session *session, const char *path, uint64_t max_size,
-		      struct problem *problem);
+		      struct errmsg *errmsg);
 
 /* Returns once no process writes to it. */
 void session_stop(struct session *session);

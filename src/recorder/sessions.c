@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/presence.h"
+#include "base/has_trace.h"
 #include "record/disk.h"
 #include "record/remains.h"
 #include "recorder/channels.h"
@@ -21,15 +21,14 @@
 #define REMOVAL_PATIENCE (3 * SECOND)
 
 /* LTTng would let the group write in it, whatever the umask. */
-static bool make_output(struct recording *recording, struct session *session,
-			struct problem *problem)
+static bool make_output(struct recording *recording, struct session *session, struct errmsg *errmsg)
 {
 	unsigned int number = ++recording->sessions_on_disk;
 
 	snprintf(session->output, sizeof(session->output),
 		 number == 1 ? "%.4000s" : "%.4000s/session-%u", recording->path, number);
 	errno = disk_make_directories(session->output);
-	return !errno || problem_set(problem, "cannot write in %.900s: %m", recording->path);
+	return !errno || errmsg_set(errmsg, "cannot write in %.900s: %m", recording->path);
 }
 
 /* LTTng 2.16's daemon logs an error if it is not there. */
@@ -47,23 +46,23 @@ static bool has_only_totals(const struct recording *recording)
 }
 
 static bool add_channels(struct recording *recording, struct session *session,
-			 struct problem *problem)
+			 struct errmsg *errmsg)
 {
 	const struct settings *settings = &recording->order.settings;
 	const struct buffers *buffers = &recording->buffers;
 
 	if (session == &recording->flight)
-		return channels_add_flight(session, settings, buffers, problem);
-	if (!session_time_metadata(session, problem))
+		return channels_add_flight(session, settings, buffers, errmsg);
+	if (!session_time_metadata(session, errmsg))
 		return false;
 	if (!has_only_totals(recording))
-		return channels_add_full(session, settings, buffers, problem);
-	return channels_add_totals(session, buffers, problem) &&
-	       (!recording->has_pending_on_disk || channels_add_pending(session, problem));
+		return channels_add_full(session, settings, buffers, errmsg);
+	return channels_add_totals(session, buffers, errmsg) &&
+	       (!recording->has_pending_on_disk || channels_add_pending(session, errmsg));
 }
 
 bool sessions_create(struct recording *recording, struct session *session, bool is_paused,
-		     struct problem *problem)
+		     struct errmsg *errmsg)
 {
 	unsigned int number = ++recording->sessions;
 
@@ -71,16 +70,16 @@ bool sessions_create(struct recording *recording, struct session *session, bool 
 	snprintf(session->shm_path, sizeof(session->shm_path), "%s/session-%u",
 		 recording->home.path, number);
 	make_shm_directory(session);
-	if ((session == &recording->disk && !make_output(recording, session, problem)) ||
-	    !session_create(session, problem) || !add_channels(recording, session, problem))
+	if ((session == &recording->disk && !make_output(recording, session, errmsg)) ||
+	    !session_create(session, errmsg) || !add_channels(recording, session, errmsg))
 		return false;
 	if (session == &recording->disk)
 		channels_cut_back(session, recording->cutback);
 	if (is_paused && session == sessions_of_traffic(recording) &&
 	    !session_switch_channel(session, CHANNEL_EVENTS, false))
-		return problem_set(problem, SESSION_FAULT "turn a channel off");
+		return errmsg_set(errmsg, SESSION_FAULT "turn a channel off");
 	return session_track(session, getpid()) ||
-	       problem_set(problem, SESSION_FAULT "add a process to its session");
+	       errmsg_set(errmsg, SESSION_FAULT "add a process to its session");
 }
 
 void sessions_attach(struct recording *recording, struct session *session)
@@ -146,7 +145,7 @@ void sessions_await_removal(struct recording *recording)
 	if (!*recording->destroyed)
 		return;
 	while (!access(recording->destroyed, F_OK) && clock_now() < deadline)
-		clock_nap(10 * MILLISECOND);
+		clock_sleep(10 * MILLISECOND);
 	disk_remove(recording->destroyed);
 	*recording->destroyed = '\0';
 }
@@ -185,7 +184,7 @@ static void finish_files(struct recording *recording, struct session *session, u
 	struct survey survey = streams_mend(trace, stopped);
 
 	/* A consumer that dies as it starts leaves streams that no reader can use. */
-	if (!holds_a_trace(trace, NULL))
+	if (!directory_has_trace(trace, NULL))
 		disk_remove(trace);
 	disk_copy_permissions(trace, recording->order.directory.state);
 	outcome->lost += survey.lost;

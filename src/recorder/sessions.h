@@ -11,7 +11,7 @@
  * The caller starts it. If this fails, end it.
  */
 bool sessions_create(struct recording *recording, struct session *session, bool is_paused,
-		     struct problem *problem);
+		     struct errmsg *errmsg);
 
 /* Once it runs and this process has loaded LTTng-UST: takes charge of its buffers and files. */
 void sessions_attach(struct recording *recording, struct session *session);

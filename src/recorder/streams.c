@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/order.h"
+#include "base/compare.h"
 #include "ctf/head.h"
 #include "ctf/walk.h"
 #include "record/disk.h"
@@ -175,7 +175,7 @@ static void await_writers(struct pass *pass, const char *path)
 		return;
 	pass->deadline = pass->deadline ?: clock_now() + WRITERS_PATIENCE;
 	while (fcntl(fd, F_SETLEASE, F_RDLCK) && errno == EAGAIN && clock_now() < pass->deadline)
-		clock_nap(2 * MILLISECOND);
+		clock_sleep(2 * MILLISECOND);
 	close(fd);
 }
 
@@ -225,7 +225,7 @@ static void mend_stream(struct pass *pass, struct stream *stream, const struct c
 
 static const char *kept(struct pass *pass, char *text)
 {
-	const char *copy = arena_string(&pass->arena, text);
+	const char *copy = arena_strdup(&pass->arena, text);
 
 	free(text);
 	return copy;
@@ -252,14 +252,14 @@ static void take_file(struct pass *pass, const char *directory, const char *name
 static struct ctf_layout *read_layout(const char *path, bool *is_empty)
 {
 	struct ctf_layout *layout = NULL;
-	struct problem problem;
+	struct errmsg errmsg;
 	size_t size;
-	char *bytes = ctf_read_metadata(path, &size, &problem);
+	char *bytes = ctf_read_metadata(path, &size, &errmsg);
 	bool cut;
 
 	*is_empty = bytes && ctf_metadata_is_empty(bytes, size);
 	if (bytes)
-		layout = ctf_layout_parse(bytes, size, &cut, &problem);
+		layout = ctf_layout_parse(bytes, size, &cut, &errmsg);
 	free(bytes);
 	return layout;
 }
@@ -299,9 +299,9 @@ static bool take_trace(void *arg, const char *directory)
 
 static void run(struct pass *pass, const char *directory)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 
-	ctf_walk(&(struct ctf_walk){ take_trace, .arg = pass }, directory, &problem);
+	ctf_walk(&(struct ctf_walk){ take_trace, .arg = pass }, directory, &errmsg);
 }
 
 struct survey streams_mend(const char *directory, uint64_t stopped)

@@ -63,7 +63,7 @@ bool tables_moved(const struct tables *tables)
 	bool moved = false;
 
 	for (size_t i = 0; i < tables->count; i++)
-		moved |= atomic_exchange(&tables->each[i]->moved, false);
+		moved |= atomic_exchange(&tables->each[i]->completed, false);
 	return moved;
 }
 
@@ -79,7 +79,7 @@ bool tables_spun(const struct tables *tables)
 	bool spun = false;
 
 	for (size_t i = 0; i < tables->count; i++)
-		spun |= atomic_exchange(&tables->each[i]->spun, false);
+		spun |= atomic_exchange(&tables->each[i]->got_eagain, false);
 	return spun;
 }
 
@@ -110,7 +110,7 @@ static bool copy_entry(const struct efa_tp_pending_op *entry, struct efa_tp_pend
 	if (!op)
 		return false;
 	memcpy(copy, entry, sizeof(*copy));
-	EFA_TP_FENCE_FOR_LINK(memory_order_acquire);
+	EFA_TP_IPC_FENCE(memory_order_acquire);
 	return entry->op == op;
 }
 

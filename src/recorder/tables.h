@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#include "link/table.h"
+#include "ipc/pending_table.h"
 
 /* One for each completion queue. */
 struct tables {

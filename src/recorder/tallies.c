@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "base/index.h"
+#include "base/hash_table.h"
 #include "base/text.h"
 
 static size_t card_of(struct tallies *tallies, const struct efa_tp_message *message, pid_t pid,
@@ -31,11 +31,11 @@ int tallies_add(struct tallies *tallies, const struct efa_tp_message *message, p
 {
 	struct tally *tally;
 	void *shared;
-	int fd = tables_share(sizeof(struct efa_tp_tally), &shared);
+	int fd = tables_share(sizeof(struct efa_tp_counters), &shared);
 
 	if (fd < 0)
 		return -1;
-	tally = memory_zeros(1, sizeof(*tally));
+	tally = memory_zalloc(1, sizeof(*tally));
 	tally->next = tallies->first;
 	tally->shared = shared;
 	tally->ep = message->value;
@@ -49,27 +49,28 @@ int tallies_add(struct tallies *tallies, const struct efa_tp_message *message, p
 void tallies_look(struct tallies *tallies, const struct tables *tables)
 {
 	struct pending_list list = { 0 };
-	struct index open = { 0 };
+	struct hash_table open = { 0 };
 
 	for (struct tally *tally = tallies->first; tally; tally = tally->next) {
 		tally->polled = tallies->polled;
 		if (tally->shared->closed) {
 			tally->state = TALLY_CLOSED;
-			memcpy(tally->pending, tally->shared->abandoned, sizeof(tally->pending));
+			memcpy(tally->pending, tally->shared->pending_at_close,
+			       sizeof(tally->pending));
 		} else {
 			memset(tally->pending, 0, sizeof(tally->pending));
-			index_put(&open, tally->ep, 0, tally);
+			hash_table_put(&open, tally->ep, 0, tally);
 		}
 	}
 	tables_copy_pending(tables, 0, &list);
 	for_each(copy, list.each, list.count) {
-		struct tally *tally = index_get(&open, copy->op.ep, 0);
+		struct tally *tally = hash_table_get(&open, copy->op.ep, 0);
 
 		if (tally)
-			efa_tp_backlog_add(&tally->pending[copy->op.kind % EFA_TP_TALLY_KINDS],
-					   &copy->op);
+			efa_tp_pending_summary_add(
+				&tally->pending[copy->op.kind % EFA_TP_COUNTERS_KINDS], &copy->op);
 	}
-	index_free(&open, NULL);
+	hash_table_free(&open, NULL);
 	free(list.each);
 }
 

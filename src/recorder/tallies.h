@@ -4,7 +4,7 @@
 #ifndef RECORDER_TALLIES_H
 #define RECORDER_TALLIES_H
 
-#include "link/message.h"
+#include "ipc/message.h"
 #include "record/figures.h"
 #include "recorder/tables.h"
 
@@ -19,7 +19,7 @@ enum tally_state {
 /* Of one endpoint or queue. */
 struct tally {
 	struct tally *next;
-	struct efa_tp_tally *shared;
+	struct efa_tp_counters *shared;
 	enum tally_state state;
 	uint32_t ep;
 	pid_t pid;
@@ -29,13 +29,13 @@ struct tally {
 	size_t card;
 	/* As of tallies_look(). */
 	uint64_t polled;
-	struct efa_tp_backlog pending[EFA_TP_TALLY_KINDS];
+	struct efa_tp_pending_summary pending[EFA_TP_COUNTERS_KINDS];
 
 	/* For each row, a number that changes with it, as it was when the row was last written. */
 	struct {
-		uint32_t sizes[EFA_TP_TALLY_KINDS][EFA_TP_SIZES], busy[EFA_TP_TALLY_KINDS];
-		uint32_t errors[EFA_TP_TALLY_KINDS + EFA_TP_ERROR_ROWS];
-		uint32_t peers[EFA_TP_TALLY_KINDS + EFA_TP_PEER_ROWS];
+		uint32_t sizes[EFA_TP_COUNTERS_KINDS][EFA_TP_SIZES], busy[EFA_TP_COUNTERS_KINDS];
+		uint32_t errors[EFA_TP_COUNTERS_KINDS + EFA_TP_ERROR_ROWS];
+		uint32_t peers[EFA_TP_COUNTERS_KINDS + EFA_TP_PEER_ROWS];
 	} marks;
 	/* The peers' rows take turns. */
 	uint32_t next_peer;
@@ -50,7 +50,7 @@ struct tallies {
 	uint64_t polled;
 };
 
-/* Deals with an EFA_TP_TALLY. Returns a descriptor for the caller to close, or -1. */
+/* Deals with an EFA_TP_COUNTERS. Returns a descriptor for the caller to close, or -1. */
 int tallies_add(struct tallies *tallies, const struct efa_tp_message *message, pid_t pid, int rank);
 
 /* Brings `state`, `pending` and `polled` of each up to date. */
@@ -61,14 +61,14 @@ static inline uint32_t tally_peer_rows(const struct tally *tally)
 {
 	uint32_t used = tally->shared->peers_used;
 
-	return EFA_TP_TALLY_KINDS + (used < EFA_TP_PEER_ROWS ? used : EFA_TP_PEER_ROWS);
+	return EFA_TP_COUNTERS_KINDS + (used < EFA_TP_PEER_ROWS ? used : EFA_TP_PEER_ROWS);
 }
 
 static inline uint32_t tally_error_rows(const struct tally *tally)
 {
 	uint32_t used = tally->shared->errors_used;
 
-	return EFA_TP_TALLY_KINDS + (used < EFA_TP_ERROR_ROWS ? used : EFA_TP_ERROR_ROWS);
+	return EFA_TP_COUNTERS_KINDS + (used < EFA_TP_ERROR_ROWS ? used : EFA_TP_ERROR_ROWS);
 }
 
 void tally_free(struct tally *tally);

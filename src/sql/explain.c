@@ -50,7 +50,7 @@ static bool is_table(const struct sql_schema *schema, const char *name)
 }
 
 bool sql_explain(sqlite3 *db, const struct sql_schema *schema, const char *sql,
-		 struct problem *problem)
+		 struct errmsg *errmsg)
 {
 	const char *message = sqlite3_errmsg(db), *table = sql_missing_table(db);
 	const char *column = after(message, "no such column: "), *nearest = NULL;
@@ -65,14 +65,14 @@ bool sql_explain(sqlite3 *db, const struct sql_schema *schema, const char *sql,
 					strchr(column, '.') ? strrchr(column, '.') + 1 : column);
 	}
 	if (column && is_table(schema, column))
-		problem_set(problem, "%s; a text takes single quotes", message);
+		errmsg_set(errmsg, "%s; a text takes single quotes", message);
 	else if (nearest)
-		problem_set(problem, "%s; the nearest is \"%s\"", message, nearest);
+		errmsg_set(errmsg, "%s; the nearest is \"%s\"", message, nearest);
 	else if (strstr(message, "near \":"))
-		problem_set(problem, "%s; a name such as \"efa:op_send\" needs its double quotes",
-			    message);
+		errmsg_set(errmsg, "%s; a name such as \"efa:op_send\" needs its double quotes",
+			   message);
 	else
-		problem_set(problem, "%s", message);
+		errmsg_set(errmsg, "%s", message);
 	names_free(&names);
 	return false;
 }

@@ -13,6 +13,6 @@ const char *sql_missing_table(sqlite3 *db);
 
 /* Describes the latest failure, which was of `sql`. Returns false. */
 bool sql_explain(sqlite3 *db, const struct sql_schema *schema, const char *sql,
-		 struct problem *problem);
+		 struct errmsg *errmsg);
 
 #endif /* SQL_EXPLAIN_H */

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "ctf/merge.h"
 #include "sql/records.h"
 #include "sql/store.h"
@@ -48,11 +48,11 @@ static int add_model(sqlite3 *db, struct ctf_reading *reading)
 {
 	struct ctf_reading own = { reading->trace, reading->begin, reading->end,
 				   .threads = reading->threads };
-	struct problem problem;
+	struct errmsg errmsg;
 	struct model model;
 	int code;
 
-	if (!model_open(&model, &own, &problem))
+	if (!model_open(&model, &own, &errmsg))
 		return SQLITE_OK;
 	code = sql_add_records(db, &model, MODEL_RECORDS);
 	model_close(&model);
@@ -77,7 +77,7 @@ struct order {
 	uint64_t events;
 };
 
-static bool fill(const char *draft, void *arg, struct problem *problem)
+static bool fill(const char *draft, void *arg, struct errmsg *errmsg)
 {
 	struct order *order = arg;
 	struct sql_schema schema;
@@ -88,7 +88,7 @@ static bool fill(const char *draft, void *arg, struct problem *problem)
 	int code = SQLITE_OK;
 
 	sql_schema_make(&schema, order->reading->trace);
-	inserts = memory_zeros(schema.table_count, sizeof(void *));
+	inserts = memory_zalloc(schema.table_count, sizeof(void *));
 	for (size_t i = 0; done && i < schema.table_count; i++) {
 		inserts[i] = sql_create(db, &schema.tables[i], false);
 		done = inserts[i];
@@ -99,7 +99,7 @@ static bool fill(const char *draft, void *arg, struct problem *problem)
 	if (done)
 		code = add_records(db, order->reading);
 	done = (done && !code && !sqlite3_exec(db, "COMMIT", NULL, NULL, NULL)) ||
-	       problem_set(problem, "%s", code ? sqlite3_errstr(code) : sqlite3_errmsg(db));
+	       errmsg_set(errmsg, "%s", code ? sqlite3_errstr(code) : sqlite3_errmsg(db));
 	for (size_t i = 0; i < schema.table_count; i++)
 		sqlite3_finalize(inserts[i]);
 	sqlite3_close(db);
@@ -109,10 +109,10 @@ static bool fill(const char *draft, void *arg, struct problem *problem)
 }
 
 bool sql_export(struct ctf_reading *reading, const struct filter *filter, const char *path,
-		uint64_t *events, struct problem *problem)
+		uint64_t *events, struct errmsg *errmsg)
 {
 	struct order order = { reading, filter, 0 };
-	bool done = draft_write(path, fill, &order, problem);
+	bool done = atomic_file_write(path, fill, &order, errmsg);
 
 	*events = order.events;
 	return done;

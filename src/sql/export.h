@@ -8,6 +8,6 @@
 
 /* The file appears only once it is whole. */
 bool sql_export(struct ctf_reading *reading, const struct filter *filter, const char *path,
-		uint64_t *events, struct problem *problem);
+		uint64_t *events, struct errmsg *errmsg);
 
 #endif /* SQL_EXPORT_H */

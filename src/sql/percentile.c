@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "analysis/histogram.h"
-#include "base/order.h"
+#include "base/compare.h"
 #include "base/text.h"
 
 #define EXACT_MAX (1 << 20)

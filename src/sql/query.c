@@ -38,8 +38,8 @@ static bool print_rows(sqlite3_stmt *statement, enum format format)
 
 	if (!count || (code != SQLITE_ROW && code != SQLITE_DONE))
 		return code == SQLITE_DONE;
-	columns = memory_zeros(count, sizeof(*columns));
-	cells = memory_zeros(count, sizeof(*cells));
+	columns = memory_zalloc(count, sizeof(*columns));
+	cells = memory_zalloc(count, sizeof(*cells));
 	for (int i = 0; i < count; i++)
 		columns[i].name = sqlite3_column_name(statement, i);
 	table = table_open(format, columns, count);
@@ -99,47 +99,47 @@ static int list_columns(struct session *session)
 	return code;
 }
 
-static bool is_kept(int code, struct problem *problem)
+static bool is_kept(int code, struct errmsg *errmsg)
 {
-	return !code || problem_set(problem, "cannot keep the table in a file under TMPDIR: %s",
-				    sqlite3_errstr(code));
+	return !code || errmsg_set(errmsg, "cannot keep the table in a file under TMPDIR: %s",
+				   sqlite3_errstr(code));
 }
 
-static bool fill_model(struct session *session, unsigned int kinds, struct problem *problem)
+static bool fill_model(struct session *session, unsigned int kinds, struct errmsg *errmsg)
 {
 	struct model model;
 	int code;
 
-	if (!model_open(&model, session->source.reading, problem))
+	if (!model_open(&model, session->source.reading, errmsg))
 		return false;
 	if (model.job.software)
 		model.job.trace->warn("", SOFTWARE_DEVICE);
 	code = sql_add_records(session->db, &model, kinds);
 	model_close(&model);
-	return is_kept(code, problem);
+	return is_kept(code, errmsg);
 }
 
-static bool fill_calls(struct session *session, struct problem *problem)
+static bool fill_calls(struct session *session, struct errmsg *errmsg)
 {
 	if (!calls_are_in(session->source.reading->trace))
-		return problem_set(
-			problem,
+		return errmsg_set(
+			errmsg,
 			"the trace has no calls: build with -finstrument-functions, and record with --event 'lttng_ust_cyg_profile:*'");
-	return is_kept(sql_add_calls(session->db, session->source.reading), problem);
+	return is_kept(sql_add_calls(session->db, session->source.reading), errmsg);
 }
 
-static bool fill_kernel(struct session *session, unsigned int kinds, struct problem *problem)
+static bool fill_kernel(struct session *session, unsigned int kinds, struct errmsg *errmsg)
 {
 	if (!kernel_is_in(session->source.reading->trace))
-		return problem_set(
-			problem,
+		return errmsg_set(
+			errmsg,
 			"the trace has none of the kernel's events for this table: docs/system.md tells how to record them");
-	return is_kept(sql_add_kernel(session->db, session->source.reading, kinds), problem);
+	return is_kept(sql_add_kernel(session->db, session->source.reading, kinds), errmsg);
 }
 
 /* The pass that gives the `missing` table also fills the others that the statements mention. */
 static bool fill_records(struct session *session, enum record_kind missing, const char *sql,
-			 struct problem *problem)
+			 struct errmsg *errmsg)
 {
 	unsigned int kinds = 1U << missing;
 	bool done;
@@ -150,13 +150,13 @@ static bool fill_records(struct session *session, enum record_kind missing, cons
 	sqlite3_exec(session->db, "SAVEPOINT filling", NULL, NULL, NULL);
 	if (1U << missing & MODEL_RECORDS) {
 		kinds &= MODEL_RECORDS;
-		done = fill_model(session, kinds, problem);
+		done = fill_model(session, kinds, errmsg);
 	} else if (1U << missing & KERNEL_RECORDS) {
 		kinds &= KERNEL_RECORDS;
-		done = fill_kernel(session, kinds, problem);
+		done = fill_kernel(session, kinds, errmsg);
 	} else {
 		kinds &= CALL_RECORDS;
-		done = fill_calls(session, problem);
+		done = fill_calls(session, errmsg);
 	}
 	if (done && session->source.filter && !session->filled)
 		session->source.reading->trace->warn(
@@ -164,25 +164,25 @@ static bool fill_records(struct session *session, enum record_kind missing, cons
 			"--where chooses events, and does not apply to the tables that are made of them: use WHERE");
 	session->filled |= kinds;
 	return done &&
-	       is_kept(sqlite3_exec(session->db, "RELEASE filling", NULL, NULL, NULL), problem);
+	       is_kept(sqlite3_exec(session->db, "RELEASE filling", NULL, NULL, NULL), errmsg);
 }
 
 /* Some tables are made only when a statement turns out to need them. */
-static bool make_missing(struct session *session, const char *sql, struct problem *problem)
+static bool make_missing(struct session *session, const char *sql, struct errmsg *errmsg)
 {
 	const char *name = sql_missing_table(session->db) ?: "";
 
 	if (!strcasecmp(name, "columns"))
 		return !list_columns(session) ||
-		       sql_explain(session->db, &session->source.schema, sql, problem);
+		       sql_explain(session->db, &session->source.schema, sql, errmsg);
 	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
 		if (!strcasecmp(name, record_tables[kind].name) && !(session->filled & 1U << kind))
-			return fill_records(session, kind, sql, problem);
-	return sql_explain(session->db, &session->source.schema, sql, problem);
+			return fill_records(session, kind, sql, errmsg);
+	return sql_explain(session->db, &session->source.schema, sql, errmsg);
 }
 
 bool sql_query(struct ctf_reading *reading, const struct filter *filter, const char *sql,
-	       enum format format, struct problem *problem)
+	       enum format format, struct errmsg *errmsg)
 {
 	struct session session = { .source = { .reading = reading, .filter = filter } };
 	bool done;
@@ -194,16 +194,16 @@ bool sql_query(struct ctf_reading *reading, const struct filter *filter, const c
 		!sqlite3_db_config(session.db, SQLITE_DBCONFIG_DQS_DML, 0, NULL) &&
 		!sql_attach_tables(session.db, &session.source) &&
 		!sql_attach_percentile(session.db)) ||
-	       problem_set(problem, "SQLite cannot start: %s", sqlite3_errmsg(session.db));
+	       errmsg_set(errmsg, "SQLite cannot start: %s", sqlite3_errmsg(session.db));
 	for (const char *rest = sql, *next; done && *rest;) {
 		sqlite3_stmt *statement = NULL;
 
 		if (sqlite3_prepare_v2(session.db, rest, -1, &statement, &next)) {
-			done = make_missing(&session, sql, problem);
+			done = make_missing(&session, sql, errmsg);
 			continue;
 		}
 		done = !statement || print_rows(statement, format) ||
-		       sql_explain(session.db, &session.source.schema, sql, problem);
+		       sql_explain(session.db, &session.source.schema, sql, errmsg);
 		sqlite3_finalize(statement);
 		rest = next;
 	}

@@ -9,6 +9,6 @@
 
 /* Runs each statement, and prints the rows of those that have columns. */
 bool sql_query(struct ctf_reading *reading, const struct filter *filter, const char *sql,
-	       enum format format, struct problem *problem);
+	       enum format format, struct errmsg *errmsg);
 
 #endif /* SQL_QUERY_H */

@@ -20,7 +20,7 @@ static const char *unique(struct arena *arena, struct names *taken, const char *
 	for (unsigned int n = 1;; n++) {
 		char *candidate = n == 1 ? text_format("%s%s%s", prefix, name, suffix) :
 					   text_format("%s%s%s_%u", prefix, name, suffix, n);
-		const char *kept = arena_text(arena, candidate, strlen(candidate));
+		const char *kept = arena_strndup(arena, candidate, strlen(candidate));
 		size_t before = names_count(taken);
 		bool is_new;
 
@@ -152,7 +152,7 @@ void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace)
 	struct arena *arena = &schema->arena;
 
 	*schema = (struct sql_schema){ .trace = trace, .origins = ctf_origins(trace) };
-	schema->classes = arena_take(arena, trace->class_count * sizeof(*schema->classes));
+	schema->classes = arena_alloc(arena, trace->class_count * sizeof(*schema->classes));
 	add_table(schema, &taken, "events", NULL);
 	names_add(&taken, "losses");
 	names_add(&taken, "columns");
@@ -174,7 +174,7 @@ void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace)
 		struct sql_class *class = &schema->classes[i];
 		const struct sql_table *table = &schema->tables[class->table];
 
-		class->fields = arena_take(arena, table->column_count * sizeof(void *));
+		class->fields = arena_alloc(arena, table->column_count * sizeof(void *));
 		for (size_t j = 0; j < table->column_count; j++)
 			class->fields[j] = field_for(trace->classes[i], &table->columns[j]);
 	}

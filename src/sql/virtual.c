@@ -47,7 +47,7 @@ struct cursor {
 static int connect_table(sqlite3 *db, void *module, int argc, const char *const *argv,
 			 sqlite3_vtab **result, char **error)
 {
-	struct virtual_table *table = memory_zeros(1, sizeof(*table));
+	struct virtual_table *table = memory_zalloc(1, sizeof(*table));
 	char *declaration;
 	int code;
 
@@ -273,7 +273,7 @@ static int start(sqlite3_vtab_cursor *base, int number, const char *plan_text, i
 static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **result)
 {
 	(void)table;
-	*result = memory_zeros(1, sizeof(struct cursor));
+	*result = memory_zalloc(1, sizeof(struct cursor));
 	return SQLITE_OK;
 }
 

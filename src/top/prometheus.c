@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 
 #define PREFIX "efa_trace_"
 
@@ -167,35 +167,35 @@ static void put_metric(struct page *page, enum metric metric, const struct sampl
 			put_time(page, metric, "", source_unpolled(source));
 			continue;
 		}
-		for (unsigned int kind = 0; kind < EFA_TP_TALLY_KINDS; kind++)
+		for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++)
 			if (kind_is_used(&source->figures.kinds[kind]))
 				put_series(page, metric, source, kind);
 	}
 }
 
-static bool fill_file(const char *draft, void *arg, struct problem *problem)
+static bool fill_file(const char *draft, void *arg, struct errmsg *errmsg)
 {
 	const struct buffer *text = arg;
 	FILE *file = fopen(draft, "we");
 	bool written = file && fwrite(text->data, 1, text->len, file) == text->len;
 
-	return (file && !fclose(file) && written) || problem_set(problem, "%m");
+	return (file && !fclose(file) && written) || errmsg_set(errmsg, "%m");
 }
 
 /* The collector reads only names that end in .prom, and so never the draft. */
-static bool replace_file(const char *path, struct buffer *text, struct problem *problem)
+static bool replace_file(const char *path, struct buffer *text, struct errmsg *errmsg)
 {
 	struct stat old;
 
 	if (!lstat(path, &old) && !S_ISREG(old.st_mode))
-		return problem_set(problem, "%.900s is no plain file, and -o replaces its file",
-				   path);
-	draft_remove_on_signal(path);
-	return draft_write(path, fill_file, text, problem);
+		return errmsg_set(errmsg, "%.900s is no plain file, and -o replaces its file",
+				  path);
+	atomic_file_remove_on_signal(path);
+	return atomic_file_write(path, fill_file, text, errmsg);
 }
 
 bool prometheus_write(const struct sample *sample, const struct directory *directory,
-		      const char *path, struct problem *problem)
+		      const char *path, struct errmsg *errmsg)
 {
 	struct page page = { 0 };
 	bool written = true;
@@ -203,7 +203,7 @@ bool prometheus_write(const struct sample *sample, const struct directory *direc
 	for (enum metric metric = 0; metric < METRICS; metric++)
 		put_metric(&page, metric, sample, directory);
 	if (path)
-		written = replace_file(path, &page.text, problem);
+		written = replace_file(path, &page.text, errmsg);
 	else
 		buffer_flush(&page.text);
 	buffer_free(&page.text);

@@ -8,6 +8,6 @@
 
 /* With `path` NULL, to stdout. A file is replaced in one step, so no reader sees half of it. */
 bool prometheus_write(const struct sample *sample, const struct directory *directory,
-		      const char *path, struct problem *problem);
+		      const char *path, struct errmsg *errmsg);
 
 #endif /* TOP_PROMETHEUS_H */

@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 #include "analysis/histogram.h"
-#include "base/order.h"
+#include "base/compare.h"
 
 /* A pid that is used again starts from 0. */
 static uint64_t rise(uint64_t before, uint64_t now)
@@ -98,9 +98,9 @@ static int compare(const void *left, const void *right, void *arg)
 void rates_make(struct rates *rates, const struct sample *before, const struct sample *now,
 		uint64_t span, enum rates_order order)
 {
-	*rates = (struct rates){ .each = memory_zeros(now->count * EFA_TP_TALLY_KINDS + 1,
-						      sizeof(struct rate)) };
-	for (unsigned int kind = 0; kind < EFA_TP_TALLY_KINDS; kind++) {
+	*rates = (struct rates){ .each = memory_zalloc(now->count * EFA_TP_COUNTERS_KINDS + 1,
+						       sizeof(struct rate)) };
+	for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++) {
 		uint64_t buckets[FIGURES_BUCKETS] = { 0 };
 		struct rate sum = { .kind = kind };
 		size_t first = rates->count;

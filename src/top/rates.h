@@ -29,7 +29,7 @@ struct rate {
 };
 
 struct rates {
-	struct rate *each, sums[EFA_TP_TALLY_KINDS];
+	struct rate *each, sums[EFA_TP_COUNTERS_KINDS];
 	size_t count, sum_count;
 };
 

@@ -10,15 +10,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "link/message.h"
+#include "ipc/message.h"
 #include "record/bulletin.h"
 #include "record/state.h"
 
 /* The recorder looks for polls ten times a second. */
 #define POLL_RESOLUTION (300 * MILLISECOND)
 
-const char *const kind_names[EFA_TP_TALLY_KINDS] = { "unknown", "send",	  "recv",	 "read",
-						     "write",	"atomic", "remote_write" };
+const char *const kind_names[EFA_TP_COUNTERS_KINDS] = { "unknown", "send",   "recv",	    "read",
+							"write",   "atomic", "remote_write" };
 
 /* Another node that has not written for this long may be dead. */
 #define SUSPECT (60 * SECOND)
@@ -65,7 +65,7 @@ static void read_bulletin(struct sample *sample, const struct directory *directo
 	source.time = bulletin.latest.time;
 	source.processes = bulletin.processes;
 	source.age = now > bulletin.realtime ? now - bulletin.realtime : 0;
-	source.earlier = memory_zeros(1, sizeof(source));
+	source.earlier = memory_zalloc(1, sizeof(source));
 	source.earlier->figures = bulletin.before.sums;
 	source.earlier->time = bulletin.before.time;
 	add_source(sample, &source, node);
@@ -74,12 +74,12 @@ static void read_bulletin(struct sample *sample, const struct directory *directo
 /* Root asks other users' recorders too, and reads nothing of theirs that could block. */
 static bool ask(struct sample *sample, int link, const struct node *node)
 {
-	struct efa_tp_message message = { .type = EFA_TP_FIGURES };
+	struct efa_tp_message message = { .type = EFA_TP_LIVE_STATS };
 	struct stat file;
 	int fd = -1;
 
-	if (!efa_tp_link_send(link, &message, -1) ||
-	    !efa_tp_link_receive(link, &message, &fd, EFA_TP_PATIENCE_MS) || fd < 0)
+	if (!efa_tp_ipc_send(link, &message, -1) ||
+	    !efa_tp_ipc_receive(link, &message, &fd, EFA_TP_REPLY_TIMEOUT_MS) || fd < 0)
 		return false;
 	if (!fstat(fd, &file) && S_ISREG(file.st_mode))
 		read_figures(sample, fd, node->name);
@@ -95,14 +95,14 @@ static void note_failure(struct sample *sample, const struct directory *director
 	else if (errno == EREMOTE)
 		sample->elsewhere++;
 	else if (errno == EACCES)
-		problem_set(&sample->problem,
-			    "the job is another user's: run top as that user, or as root");
+		errmsg_set(&sample->errmsg,
+			   "the job is another user's: run top as that user, or as root");
 	else if (errno == ETIMEDOUT || errno == EAGAIN)
-		problem_set(&sample->problem, "the job's recorder does not answer");
+		errmsg_set(&sample->errmsg, "the job's recorder does not answer");
 	else if (errno == ENOENT && node_is_live(directory, name))
-		problem_set(&sample->problem,
-			    "the job is in another network namespace, and its directory cannot "
-			    "hold a socket: run top in that namespace");
+		errmsg_set(&sample->errmsg,
+			   "the job is in another network namespace, and its directory cannot "
+			   "hold a socket: run top in that namespace");
 }
 
 static bool visit(const struct directory *directory, const char *name, void *arg)

@@ -8,7 +8,7 @@
 #include "record/figures.h"
 #include "record/nodes.h"
 
-extern const char *const kind_names[EFA_TP_TALLY_KINDS];
+extern const char *const kind_names[EFA_TP_COUNTERS_KINDS];
 
 /* One process of this host on one NIC, or all of another node. */
 struct source {
@@ -29,7 +29,7 @@ struct sample {
 	unsigned int here, elsewhere, uncounted;
 	bool everywhere;
 	/* Set if one that is here did not answer. */
-	struct problem problem;
+	struct errmsg errmsg;
 };
 
 /* Other nodes are always counted, but have figures only with `everywhere`. */

@@ -107,7 +107,7 @@ static void put_latest_error(const struct sample *sample, struct buffer *out)
 	uint64_t least = UINT64_MAX;
 
 	for_each(source, sample->each, sample->count) {
-		for_each(kind, source->figures.kinds, EFA_TP_TALLY_KINDS) {
+		for_each(kind, source->figures.kinds, EFA_TP_COUNTERS_KINDS) {
 			uint64_t ago =
 				source->time - MIN(kind->failed_at, source->time) + source->age;
 

@@ -19,8 +19,8 @@ static bool has_job(const struct sample *sample)
 
 static int explain_absence(const struct sample *sample, const struct directory *directory)
 {
-	if (*sample->problem.text)
-		warnx("%s", sample->problem.text);
+	if (*sample->errmsg.text)
+		warnx("%s", sample->errmsg.text);
 	else if (sample->uncounted)
 		warnx("the job in %s keeps no counters: record it with --level counters",
 		      directory->shown);
@@ -40,7 +40,7 @@ static void advance(struct sample *sample, const struct directory *directory,
 	uint64_t start = clock_now();
 	struct rates rates;
 
-	clock_nap(options->interval);
+	clock_sleep(options->interval);
 	sample_take(sample, directory, before.everywhere);
 	if (has_job(sample) && options->format != FORMAT_PROMETHEUS) {
 		rates_make(&rates, &before, sample, clock_now() - start, options->order);
@@ -54,7 +54,7 @@ static int watch(struct sample *sample, const struct directory *directory,
 		 const struct top_options *options)
 {
 	bool totals = options->format == FORMAT_PROMETHEUS;
-	struct problem problem;
+	struct errmsg errmsg;
 
 	for (unsigned int done = 0; !options->count || done < options->count; done++) {
 		if (done || !totals)
@@ -64,10 +64,10 @@ static int watch(struct sample *sample, const struct directory *directory,
 			if (options->output)
 				unlink(options->output);
 			explain_absence(sample, directory);
-			return done && !*sample->problem.text ? EXIT_SUCCESS : EXIT_FAILURE;
+			return done && !*sample->errmsg.text ? EXIT_SUCCESS : EXIT_FAILURE;
 		}
-		if (totals && !prometheus_write(sample, directory, options->output, &problem)) {
-			warnx("%s", problem.text);
+		if (totals && !prometheus_write(sample, directory, options->output, &errmsg)) {
+			warnx("%s", errmsg.text);
 			return EXIT_FAILURE;
 		}
 	}
@@ -76,13 +76,13 @@ static int watch(struct sample *sample, const struct directory *directory,
 
 int top(const struct top_options *options)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 	struct directory directory;
 	struct sample sample;
 	int status;
 
-	if (!directory_find_live(&directory, options->directory, "--level counters", &problem)) {
-		warnx("%s", problem.text);
+	if (!directory_find_live(&directory, options->directory, "--level counters", &errmsg)) {
+		warnx("%s", errmsg.text);
 		return EXIT_FAILURE;
 	}
 	sample_take(&sample, &directory, options->format != FORMAT_PROMETHEUS);

@@ -22,7 +22,7 @@ struct part {
 	struct cell *cells;
 	/* Bytes, by NIC. */
 	struct series sent, received;
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 static void cell_add(struct cell *sum, const struct cell *part)
@@ -97,7 +97,8 @@ static void put_traffic(struct page *page, const struct places *places, bool has
 		*part = (struct part){ page,
 				       places,
 				       range,
-				       memory_zeros(MATRIX_ROOM * MATRIX_ROOM, sizeof(struct cell)),
+				       memory_zalloc(MATRIX_ROOM * MATRIX_ROOM,
+						     sizeof(struct cell)),
 				       series_over(page->span),
 				       .received = series_over(page->span) };
 	readings_run(page->model, &sink, parts, sizeof(*parts), threads);

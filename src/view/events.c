@@ -35,7 +35,7 @@ struct part {
 	const struct gathering *gathering;
 	struct series by_name, by_host;
 	struct buffer row, text, scratch;
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 static bool is_shown(const struct ctf_field *field, const struct ctf_origin *origin)
@@ -173,7 +173,7 @@ static struct sort *sort_classes(struct page *page)
 
 static void put_option(struct buffer *words, const char *name, const char *value)
 {
-	char *word = text_word(value);
+	char *word = text_shell_word(value);
 
 	buffer_format(words, " --%s %s", name, word);
 	free(word);

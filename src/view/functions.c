@@ -69,7 +69,7 @@ static void take_call(void *arg, const struct call *call)
 	sum->depth = MAX(sum->depth, call->depth + 1);
 	sum = add(profile, &profile->functions, call->path->function->number, share);
 	sum->self += MIN(clock_within(call->self), TIME_MAX - sum->self);
-	sum->durations = sum->durations ?: memory_zeros(1, sizeof(*sum->durations));
+	sum->durations = sum->durations ?: memory_zalloc(1, sizeof(*sum->durations));
 	durations_add(sum->durations, end - begin);
 	if (!shelf_wants(profile->shelf, tier))
 		return;

@@ -32,7 +32,7 @@ struct page {
 	/* By layout. */
 	struct timebase *timebases;
 	/* By host and pid: the processes that are not chosen. */
-	struct index left_out;
+	struct hash_table left_out;
 	/* The view's, with room for the hosts' clocks to differ. */
 	struct ctf_reading reading;
 	int64_t begin, span;
@@ -84,7 +84,7 @@ static inline bool page_has_pid(const struct page *page, const struct ctf_layout
 	const struct timebase *timebase = &page->timebases[layout->index];
 
 	return !timebase->is_left_out &&
-	       !index_get(&page->left_out, (uintptr_t)timebase->host, pid);
+	       !hash_table_get(&page->left_out, (uintptr_t)timebase->host, pid);
 }
 
 /* The model chooses by when a thing began. After this it gives all, until `view_narrow`. */
@@ -127,7 +127,7 @@ static inline int32_t card_of(const struct places *places, const struct endpoint
 struct shelf *page_shelf(struct page *page, const char *name, const char *columns);
 
 /* Finds the page's clock and its time. Fails if nothing is chosen. */
-bool timebases_find(struct page *page, struct problem *problem);
+bool timebases_find(struct page *page, struct errmsg *errmsg);
 
 /* Runs the doctor, and finds the slowest messages. */
 void overview_examine(struct page *page);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 
 void markup_hide(struct buffer *out, size_t begin)
 {
@@ -27,7 +27,7 @@ bool *heaviest(const int64_t *weights, size_t stride, size_t count, size_t most)
 		int64_t lightness;
 		size_t place;
 	} *order = memory_resize(NULL, count, sizeof(*order));
-	bool *is_kept = memory_zeros(count, sizeof(bool));
+	bool *is_kept = memory_zalloc(count, sizeof(bool));
 
 	for (size_t i = 0; i < count; i++) {
 		order[i].lightness = -*(const int64_t *)((const char *)weights + i * stride);

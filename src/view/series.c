@@ -24,7 +24,7 @@ static void widen(struct series *series, struct strip *strip, uint32_t first, ui
 {
 	uint32_t begin = strip->count ? MIN(first, strip->first) : first;
 	uint32_t count = MAX(last + 1, strip->first + strip->count) - begin;
-	double *bins = memory_zeros(count, sizeof(*bins));
+	double *bins = memory_zalloc(count, sizeof(*bins));
 
 	if (strip->count)
 		memcpy(bins + (strip->first - begin), strip->bins, strip->count * sizeof(*bins));

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "view/rows.h"
 
 #define STEP_BITS 4

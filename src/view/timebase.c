@@ -14,7 +14,7 @@
 struct bounds {
 	const struct page *page;
 	int64_t first, last;
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 static int64_t origin_of(const struct ctf_layout *layout)
@@ -51,15 +51,15 @@ static void join_host(const struct page *page, const struct ctf_layout *layout,
 static bool join_hosts(struct page *page)
 {
 	const struct job *job = &page->model->job;
-	bool *chosen_hosts = arena_take(&page->arena, job->host_count + 1), has_any = false;
+	bool *chosen_hosts = arena_alloc(&page->arena, job->host_count + 1), has_any = false;
 
 	memset(chosen_hosts, !page->view->has_rank, job->host_count);
 	for_each(process, job->processes, job->process_count) {
 		if (page_has_process(page, *process))
 			has_any = chosen_hosts[(*process)->host->number] = true;
 		else
-			index_put(&page->left_out, (uintptr_t)(*process)->host, (*process)->pid,
-				  *process);
+			hash_table_put(&page->left_out, (uintptr_t)(*process)->host,
+				       (*process)->pid, *process);
 	}
 	for_each(layout, job->trace->layouts, job->trace->layout_count)
 		join_host(page, *layout, chosen_hosts, &page->timebases[(*layout)->index]);
@@ -102,17 +102,17 @@ static bool has_event(struct ctf_trace *trace, int64_t begin, int64_t end)
 	return event;
 }
 
-bool timebases_find(struct page *page, struct problem *problem)
+bool timebases_find(struct page *page, struct errmsg *errmsg)
 {
 	const struct ctf_reading *asked = page->view->reading;
 	struct bounds all = { page, INT64_MAX, .last = -1 }, *parts;
 	struct ctf_reading *reading = &page->reading;
 
-	page->timebases = arena_take(&page->arena,
-				     (asked->trace->layout_count + 1) * sizeof(struct timebase));
+	page->timebases = arena_alloc(&page->arena,
+				      (asked->trace->layout_count + 1) * sizeof(struct timebase));
 	if (page->model && !join_hosts(page))
-		return problem_set(problem, "the trace has none of the ranks %.100s",
-				   page->view->ranks);
+		return errmsg_set(errmsg, "the trace has none of the ranks %.100s",
+				  page->view->ranks);
 	*reading = (struct ctf_reading){ asked->trace, asked->begin, asked->end,
 					 .threads = asked->threads };
 	if (asked->begin > 0)
@@ -120,7 +120,7 @@ bool timebases_find(struct page *page, struct problem *problem)
 	if (asked->end < TIME_MAX)
 		reading->end += skew_at(page, asked->end);
 
-	parts = arena_take(&page->arena, asked->threads * sizeof(*parts));
+	parts = arena_alloc(&page->arena, asked->threads * sizeof(*parts));
 	for_each(part, parts, asked->threads)
 		*part = all;
 	ctf_scan(reading, bound_packet, parts, sizeof(*parts));
@@ -136,9 +136,9 @@ bool timebases_find(struct page *page, struct problem *problem)
 	all.first = MAX(all.first, asked->begin);
 	all.last = MIN(all.last, asked->end);
 	if (all.last < all.first)
-		return problem_set(problem, "there is no event%s, so no page is written",
-				   ctf_reading_is_ranged(page->view->reading) ? " in that time" :
-										"");
+		return errmsg_set(errmsg, "there is no event%s, so no page is written",
+				  ctf_reading_is_ranged(page->view->reading) ? " in that time" :
+									       "");
 	page->begin = all.first;
 	page->span = MIN(MAX(all.last - all.first, 1), TIME_MAX / 2);
 	return true;

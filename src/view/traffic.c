@@ -20,7 +20,7 @@ struct part {
 	/* Operations that began, by lane; bytes, by NIC. */
 	struct series activity, sent, received;
 	struct buffer row;
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 static struct ctf_value lane_of(const struct traffic *traffic, const struct endpoint *endpoint)
@@ -163,13 +163,13 @@ static void put_lanes(struct traffic *traffic)
 	struct page *page = traffic->page;
 	const struct job *job = &page->model->job;
 	const struct process **order =
-		arena_take(&page->arena, (job->process_count + 1) * sizeof(void *));
+		arena_alloc(&page->arena, (job->process_count + 1) * sizeof(void *));
 
 	for (size_t i = 0; i < job->process_count; i++)
 		order[i] = job->processes[i];
 	processes_sort(order, job->process_count);
 	traffic->places.lanes =
-		arena_take(&page->arena, (job->process_count + 1) * sizeof(uint32_t));
+		arena_alloc(&page->arena, (job->process_count + 1) * sizeof(uint32_t));
 	traffic->places.lanes[0] = job->process_count;
 	table_begin(&page->data, "lanes", "name rank host pid command isChosen");
 	for_each(process, order, job->process_count) {
@@ -191,7 +191,7 @@ static void put_cards(struct traffic *traffic)
 	struct map cards = { 0 };
 
 	traffic->places.cards =
-		arena_take(&page->arena, (job->endpoint_count + 1) * sizeof(int32_t));
+		arena_alloc(&page->arena, (job->endpoint_count + 1) * sizeof(int32_t));
 	table_begin(&page->data, "nics", "host nic");
 	for_each(each, job->endpoints, job->endpoint_count) {
 		const struct endpoint *endpoint = *each;
@@ -213,11 +213,11 @@ static void put_cards(struct traffic *traffic)
 static void put_matrix(const struct traffic *traffic, const struct report *report)
 {
 	size_t block = matrix_block(&traffic->page->model->job), side = MATRIX_ROOM;
-	struct pair *cells = memory_zeros(side * side, sizeof(*cells));
+	struct pair *cells = memory_zalloc(side * side, sizeof(*cells));
 	struct buffer *out = &traffic->page->data;
 	const struct pair *pair;
 
-	for (size_t at = 0; (pair = index_next(&report->pairs, &at));)
+	for (size_t at = 0; (pair = hash_table_next(&report->pairs, &at));)
 		pair_add(&cells[traffic->places.lanes[pair->from->number] / block * side +
 				traffic->places.lanes[pair->to->number] / block],
 			 pair);

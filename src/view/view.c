@@ -10,8 +10,8 @@
 
 #include "analysis/system/calls.h"
 #include "analysis/system/kernel.h"
-#include "base/draft.h"
-#include "base/order.h"
+#include "base/atomic_file.h"
+#include "base/compare.h"
 #include "output/escape.h"
 #include "view/page.h"
 
@@ -76,20 +76,20 @@ static void put_detail(struct page *page)
 	list_end(&page->data, '}');
 }
 
-static bool fill(const char *draft, void *arg, struct problem *problem)
+static bool fill(const char *draft, void *arg, struct errmsg *errmsg)
 {
 	struct page *page = arg;
 	FILE *file = fopen(draft, "w");
 	bool has_failed;
 
 	if (!file)
-		return problem_set(problem, "%s", strerror(errno));
+		return errmsg_set(errmsg, "%s", strerror(errno));
 	fputs(page_head, file);
 	fwrite(page->data.data, 1, page->data.len, file);
 	fputs(page_tail, file);
 	page->view->size = ftell(file);
 	has_failed = ferror(file);
-	return (!fclose(file) && !has_failed) || problem_set(problem, "%s", strerror(errno));
+	return (!fclose(file) && !has_failed) || errmsg_set(errmsg, "%s", strerror(errno));
 }
 
 static void gather(struct page *page)
@@ -118,7 +118,7 @@ static void gather(struct page *page)
 static bool open_model(struct view *view, struct model *model)
 {
 	struct span range = view_widen(view);
-	struct problem no_job;
+	struct errmsg no_job;
 	bool is_open = model_open(model, view->reading, &no_job);
 
 	view_narrow(view, range);
@@ -128,7 +128,7 @@ static bool open_model(struct view *view, struct model *model)
 	return model_open(model, view->reading, &no_job);
 }
 
-bool view_write(struct view *view, const char *path, struct problem *problem)
+bool view_write(struct view *view, const char *path, struct errmsg *errmsg)
 {
 	struct page page = { view, .directory_word = escape_directory(view->directory) };
 	struct model model;
@@ -137,19 +137,19 @@ bool view_write(struct view *view, const char *path, struct problem *problem)
 	page.model = open_model(view, &model) ? &model : NULL;
 	view->is_software = page.model && model.job.software;
 	if (view->has_rank && !(page.model && model.job.ranks_seen))
-		done = problem_set(problem,
-				   "--ranks needs a trace of a job with ranks, and this has none");
+		done = errmsg_set(errmsg,
+				  "--ranks needs a trace of a job with ranks, and this has none");
 	else
-		done = timebases_find(&page, problem);
+		done = timebases_find(&page, errmsg);
 	if (done) {
 		gather(&page);
-		done = draft_write(path, fill, &page, problem);
+		done = atomic_file_write(path, fill, &page, errmsg);
 	}
 	diagnosis_free(&page.diagnosis);
 	free(page.slowest.each);
 	if (page.model)
 		model_close(&model);
-	index_free(&page.left_out, NULL);
+	hash_table_free(&page.left_out, NULL);
 	buffer_free(&page.data);
 	arena_free(&page.arena);
 	free(page.directory_word);

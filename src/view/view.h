@@ -29,6 +29,6 @@ struct view {
 	bool is_whole, is_software;
 };
 
-bool view_write(struct view *view, const char *path, struct problem *problem);
+bool view_write(struct view *view, const char *path, struct errmsg *errmsg);
 
 #endif /* VIEW_VIEW_H */

@@ -16,13 +16,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static struct ctf_trace *trace;
 	char *text = text_format("%.*s", (int)size, size ? (const char *)data : "");
-	struct problem problem;
-	struct filter *filter = filter_parse(text, &problem);
+	struct errmsg errmsg;
+	struct filter *filter = filter_parse(text, &errmsg);
 
-	trace = trace ?: ctf_trace_open(getenv("FUZZ_TRACES"), &team_of_one, ignore, &problem);
+	trace = trace ?: ctf_trace_open(getenv("FUZZ_TRACES"), &comm_self, ignore, &errmsg);
 	if (!trace)
 		abort();
-	if (filter && filter_bind(filter, trace, &problem)) {
+	if (filter && filter_bind(filter, trace, &errmsg)) {
 		struct ctf_reading reading = CTF_WHOLE(trace);
 		struct ctf_merge *merge = ctf_merge_open(&reading);
 

@@ -5,9 +5,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 	bool cut;
 
-	ctf_layout_free(ctf_layout_parse((const char *)data, size, &cut, &problem));
+	ctf_layout_free(ctf_layout_parse((const char *)data, size, &cut, &errmsg));
 	return 0;
 }

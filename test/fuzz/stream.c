@@ -50,11 +50,11 @@ static void take_packet(void *part, const struct packet *packet)
 static void join_all(struct ctf_trace *trace)
 {
 	struct ctf_reading reading = CTF_WHOLE(trace);
-	struct problem problem;
+	struct errmsg errmsg;
 	struct report report;
 	struct model model;
 
-	if (!model_open(&model, &reading, &problem))
+	if (!model_open(&model, &reading, &errmsg))
 		return;
 	report_make(&report, &model, &(struct selection){ 0 }, BY_TAG);
 	report_free(&report);
@@ -77,11 +77,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	char *directory = text_format("%s/%d", getenv("FUZZ_TRACES"), size ? data[0] : 0);
 	struct ctf_trace *trace = NULL;
-	struct problem problem;
+	struct errmsg errmsg;
 
 	if (size && put(directory, "stream", data + 1, size - 1) &&
 	    put(directory, "half", data + 1, size / 2))
-		trace = ctf_trace_open(directory, &team_of_one, ignore, &problem);
+		trace = ctf_trace_open(directory, &comm_self, ignore, &errmsg);
 	if (trace) {
 		struct ctf_reading reading = CTF_WHOLE(trace);
 		struct census census;

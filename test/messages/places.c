@@ -76,13 +76,13 @@ static void warn_of(const char *path, const char *text)
 int main(int argc, char **argv)
 {
 	struct ctf_reading reading = CTF_WHOLE(NULL);
-	struct problem problem;
+	struct errmsg errmsg;
 
 	if (argc != 2)
 		errx(EXIT_FAILURE, "usage: places DIRECTORY");
-	reading.trace = ctf_trace_open(argv[1], &team_of_one, warn_of, &problem);
+	reading.trace = ctf_trace_open(argv[1], &comm_self, warn_of, &errmsg);
 	if (!reading.trace)
-		errx(EXIT_FAILURE, "%s", problem.text);
+		errx(EXIT_FAILURE, "%s", errmsg.text);
 	for (size_t i = 0; i < reading.trace->stream_count; i++)
 		tell_of_stream(&reading, &reading.trace->streams[i]);
 	ctf_trace_close(reading.trace);

@@ -12,12 +12,12 @@
 
 #define MIB (UINT64_C(1) << 20)
 
-static uint64_t parsed(bool (*parse)(const char *, void *, struct problem *), const char *text)
+static uint64_t parsed(bool (*parse)(const char *, void *, struct errmsg *), const char *text)
 {
-	struct problem problem;
+	struct errmsg errmsg;
 	uint64_t value = 0;
 
-	return parse(text, &value, &problem) ? value : UINT64_MAX;
+	return parse(text, &value, &errmsg) ? value : UINT64_MAX;
 }
 
 TEST(values_take_units)
@@ -74,14 +74,14 @@ static void assert_ring(struct ring ring)
 TEST(buffers_leave_most_of_the_room)
 {
 	static struct settings settings;
-	struct problem problem;
+	struct errmsg errmsg;
 	struct buffers b;
 
 	for (int flight = 0; flight < 2; flight++) {
 		settings.flight = flight;
 		for (unsigned int cpus = 1; cpus <= 896; cpus++) {
 			for (uint64_t room = MIB; room < 1024 * 1024 * MIB; room *= 3) {
-				if (!buffers_plan(&b, &settings, cpus, room, &problem)) {
+				if (!buffers_plan(&b, &settings, cpus, room, &errmsg)) {
 					assert_true(room / cpus < MIB / 2 ||
 						    sysconf(_SC_PAGESIZE) > 4096);
 					continue;
@@ -100,19 +100,19 @@ TEST(buffers_leave_most_of_the_room)
 TEST(buffers_suit_a_large_node_in_docker)
 {
 	static struct settings settings;
-	struct problem problem;
+	struct errmsg errmsg;
 	struct buffers b;
 
-	assert_true(buffers_plan(&b, &settings, 192, 1024 * 1024 * MIB, &problem));
+	assert_true(buffers_plan(&b, &settings, 192, 1024 * 1024 * MIB, &errmsg));
 	assert_int_equal(ring_size(b.events), 2 * MIB);
 	assert_false(b.cramped);
-	assert_true(buffers_plan(&b, &settings, 192, 64 * MIB, &problem));
+	assert_true(buffers_plan(&b, &settings, 192, 64 * MIB, &errmsg));
 	assert_true(b.cramped);
-	assert_false(buffers_plan(&b, &settings, 192, 4 * MIB, &problem));
-	assert_non_null(strstr(problem.text, "--shm-size"));
+	assert_false(buffers_plan(&b, &settings, 192, 4 * MIB, &errmsg));
+	assert_non_null(strstr(errmsg.text, "--shm-size"));
 
 	settings.buffer = 24 * MIB;
-	assert_true(buffers_plan(&b, &settings, 192, 1024 * 1024 * MIB, &problem));
+	assert_true(buffers_plan(&b, &settings, 192, 1024 * 1024 * MIB, &errmsg));
 	assert_int_equal(ring_size(b.events), 32 * MIB);
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "base/order.h"
+#include "base/compare.h"
 #include "model/carry.h"
 
 static uint64_t number_of(const struct process *process)
@@ -25,16 +25,16 @@ static bool is_worse(const struct entry *a, const struct entry *b)
 	return a->time != b->time ? a->time < b->time : a->mark < b->mark;
 }
 
-void accounts_add(struct index *accounts, const struct account *part)
+void accounts_add(struct hash_table *accounts, const struct account *part)
 {
 	uint64_t who = number_of(part->process) << 32 | number_of(part->other);
 	uint64_t what = (uint64_t)part->kind << 32 | (uint32_t)part->code;
-	struct account *account = index_get(accounts, who, what);
+	struct account *account = hash_table_get(accounts, who, what);
 
 	if (!account) {
 		account = memory_resize(NULL, 1, sizeof(*account));
 		*account = *part;
-		index_put(accounts, who, what, account);
+		hash_table_put(accounts, who, what, account);
 		return;
 	}
 	account->entries += part->entries;
@@ -48,7 +48,7 @@ void accounts_add(struct index *accounts, const struct account *part)
 		account->worst = part->worst;
 }
 
-void accounts_enter(struct index *accounts, enum account_kind kind, int32_t code,
+void accounts_enter(struct hash_table *accounts, enum account_kind kind, int32_t code,
 		    const struct process *process, const struct process *other,
 		    const struct entry *entry)
 {
@@ -62,37 +62,37 @@ void accounts_enter(struct index *accounts, enum account_kind kind, int32_t code
 							  *entry, entry->is_work, entry->time });
 }
 
-void accounts_merge(struct index *accounts, struct index *part)
+void accounts_merge(struct hash_table *accounts, struct hash_table *part)
 {
 	const struct account *account;
 
-	for (size_t at = 0; (account = index_next(part, &at));)
+	for (size_t at = 0; (account = hash_table_next(part, &at));)
 		accounts_add(accounts, account);
-	index_free(part, free);
+	hash_table_free(part, free);
 }
 
-struct cargo {
+struct pack_context {
 	const struct job *job;
-	struct index *accounts;
+	struct hash_table *accounts;
 };
 
-static void carry_account(struct wire *wire, void *item, void *arg)
+static void pack_account(struct packer *packer, void *item, void *arg)
 {
-	const struct cargo *cargo = arg;
+	const struct pack_context *context = arg;
 	struct account *account = item;
 
-	carry_process(wire, cargo->job, &account->process);
-	carry_process(wire, cargo->job, &account->other);
-	wire_text(wire, &account->worst.nics[0]);
-	wire_text(wire, &account->worst.nics[1]);
-	if (wire_reads(wire))
-		accounts_add(cargo->accounts, account);
+	pack_process(packer, context->job, &account->process);
+	pack_process(packer, context->job, &account->other);
+	pack_string(packer, &account->worst.nics[0]);
+	pack_string(packer, &account->worst.nics[1]);
+	if (is_unpacking(packer))
+		accounts_add(context->accounts, account);
 }
 
-void accounts_carry(struct wire *wire, const struct job *job, struct index *accounts)
+void accounts_pack(struct packer *packer, const struct job *job, struct hash_table *accounts)
 {
-	wire_index(wire, accounts, sizeof(struct account), carry_account,
-		   &(struct cargo){ job, accounts });
+	pack_hash_table(packer, accounts, sizeof(struct account), pack_account,
+			&(struct pack_context){ job, accounts });
 }
 
 static int by_key(const void *left, const void *right, void *unused __attribute__((unused)))
@@ -106,7 +106,7 @@ static int by_key(const void *left, const void *right, void *unused __attribute_
 									   COMPARE(a->code, b->code);
 }
 
-const struct account **accounts_in_order(const struct index *accounts)
+const struct account **accounts_in_order(const struct hash_table *accounts)
 {
-	return index_sorted(accounts, by_key, NULL);
+	return hash_table_sorted(accounts, by_key, NULL);
 }

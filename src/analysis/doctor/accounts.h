@@ -68,19 +68,19 @@ static inline int64_t time_sum(int64_t a, int64_t b)
 	return a > TIME_MAX - b ? TIME_MAX : a + b;
 }
 
-void accounts_enter(struct index *accounts, enum account_kind kind, int32_t code,
+void accounts_enter(struct hash_table *accounts, enum account_kind kind, int32_t code,
 		    const struct process *process, const struct process *other,
 		    const struct entry *entry);
 
-void accounts_add(struct index *accounts, const struct account *part);
+void accounts_add(struct hash_table *accounts, const struct account *part);
 
 /* Frees `part`. */
-void accounts_merge(struct index *accounts, struct index *part);
+void accounts_merge(struct hash_table *accounts, struct hash_table *part);
 
 /* Merges those that are read. */
-void accounts_carry(struct wire *wire, const struct job *job, struct index *accounts);
+void accounts_pack(struct packer *packer, const struct job *job, struct hash_table *accounts);
 
 /* By process, kind, other and code, for the caller to free. */
-const struct account **accounts_in_order(const struct index *accounts);
+const struct account **accounts_in_order(const struct hash_table *accounts);
 
 #endif /* DOCTOR_ACCOUNTS_H */

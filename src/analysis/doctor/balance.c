@@ -100,7 +100,7 @@ static void examine(struct doctor *doctor, const struct host *host, const struct
 void examine_balance(struct doctor *doctor)
 {
 	const struct job *job = doctor->job;
-	struct loads *loads = memory_zeros(job->host_count + 1, sizeof(*loads));
+	struct loads *loads = memory_zalloc(job->host_count + 1, sizeof(*loads));
 
 	each_subject(subject, doctor)
 		for_each(endpoint, subject->endpoints, subject->endpoint_count)

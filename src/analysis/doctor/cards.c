@@ -22,7 +22,7 @@ struct card {
 struct cards {
 	struct card **each;
 	size_t count;
-	struct index by_gid;
+	struct hash_table by_gid;
 };
 
 static struct cards cards_of(struct doctor *doctor)
@@ -32,7 +32,7 @@ static struct cards cards_of(struct doctor *doctor)
 
 	each_subject(subject, doctor) {
 		for_each(endpoint, subject->endpoints, subject->endpoint_count) {
-			struct card *card = index_get(&cards.by_gid, (*endpoint)->gid, 0);
+			struct card *card = hash_table_get(&cards.by_gid, (*endpoint)->gid, 0);
 
 			if (!(*endpoint)->gid)
 				continue;
@@ -40,13 +40,13 @@ static struct cards cards_of(struct doctor *doctor)
 				card = arena_new(&doctor->arena, struct card);
 				card->first = *endpoint;
 				*arena_push(&doctor->arena, cards.each, cards.count) = card;
-				index_put(&cards.by_gid, (*endpoint)->gid, 0, card);
+				hash_table_put(&cards.by_gid, (*endpoint)->gid, 0, card);
 			}
 			card->operations += doctor->evidence.doings[(*endpoint)->number].ended;
 		}
 	}
-	for (size_t at = 0; (speed = index_next(&doctor->evidence.speeds, &at));) {
-		struct card *card = index_get(&cards.by_gid, speed->endpoint->gid, 0);
+	for (size_t at = 0; (speed = hash_table_next(&doctor->evidence.speeds, &at));) {
+		struct card *card = hash_table_get(&cards.by_gid, speed->endpoint->gid, 0);
 
 		if (card)
 			speed_add(&card->speeds[speed->size], speed);
@@ -57,7 +57,7 @@ static struct cards cards_of(struct doctor *doctor)
 /* The median of the NICs' best times for each size, or 0 where too few have sent such. */
 static void find_norms(const struct cards *cards, int64_t norms[SIZES])
 {
-	int64_t *times = memory_zeros(cards->count + 1, sizeof(*times));
+	int64_t *times = memory_zalloc(cards->count + 1, sizeof(*times));
 
 	for (unsigned int size = 0; size < SIZES; size++) {
 		size_t count = 0;
@@ -186,6 +186,6 @@ void examine_cards(struct doctor *doctor)
 		examine_speed(doctor, *card, norms);
 	for_each(nic, doctor->job->nics, doctor->job->nic_count)
 		examine_counters(doctor, *nic,
-				 index_get(&cards.by_gid, gid_of_text((*nic)->gid), 0));
-	index_free(&cards.by_gid, NULL);
+				 hash_table_get(&cards.by_gid, gid_of_text((*nic)->gid), 0));
+	hash_table_free(&cards.by_gid, NULL);
 }

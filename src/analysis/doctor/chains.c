@@ -125,7 +125,7 @@ static void find_circle(struct subject *start, struct subject **queue)
 
 void chains_follow(struct doctor *doctor)
 {
-	struct subject **queue = memory_zeros(doctor->count + 1, sizeof(void *));
+	struct subject **queue = memory_zalloc(doctor->count + 1, sizeof(void *));
 
 	guess_peers(doctor);
 	for (struct subject *subject = doctor->subjects + doctor->count;

@@ -14,11 +14,11 @@
 
 struct part {
 	struct evidence *evidence;
-	struct index accounts, speeds;
+	struct hash_table accounts, speeds;
 	/* By endpoint, and then by the number of a process: the times of its receives from that. */
-	struct index *senders;
+	struct hash_table *senders;
 	struct arena *arena;
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 struct sender {
@@ -52,7 +52,7 @@ static void take_peer(void *arg, const struct transfers *transfers)
 	const struct process *peer = process_if(transfers->peer);
 	struct part *part = arg;
 	struct doings *doings = doings_of(part, transfers->endpoint);
-	struct index *senders;
+	struct hash_table *senders;
 	struct sender *sender;
 
 	if (!doings)
@@ -62,11 +62,11 @@ static void take_peer(void *arg, const struct transfers *transfers)
 	if (transfers->kind != OP_RECV || !transfers->timings.count)
 		return;
 	senders = &part->senders[transfers->endpoint->number];
-	sender = index_get(senders, peer ? peer->number : 0, 0);
+	sender = hash_table_get(senders, peer ? peer->number : 0, 0);
 	if (!sender) {
-		sender = memory_zeros(1, sizeof(*sender));
+		sender = memory_zalloc(1, sizeof(*sender));
 		sender->process = peer && peer->number ? peer : NULL;
-		index_put(senders, peer ? peer->number : 0, 0, sender);
+		hash_table_put(senders, peer ? peer->number : 0, 0, sender);
 	}
 	timings_merge(&sender->timings, &transfers->timings);
 }
@@ -154,24 +154,25 @@ static bool is_longer(int64_t time, int64_t norm)
 }
 
 /* Holds each sender against the most prompt of those that send about as often as the busiest. */
-static void compare_senders(struct part *part, const struct index *senders, struct counted *counted)
+static void compare_senders(struct part *part, const struct hash_table *senders,
+			    struct counted *counted)
 {
 	int64_t least = TIME_MAX;
 	const struct sender *sender;
 	uint64_t most = 0, alike = 0;
 
-	for (size_t at = 0; (sender = index_next(senders, &at));) {
+	for (size_t at = 0; (sender = hash_table_next(senders, &at));) {
 		counted->receives += sender->timings.count;
 		counted->received_in = time_sum(counted->received_in, usual_time(&sender->timings));
 		most = MAX(most, is_regular(sender) ? sender->timings.count : 0);
 	}
-	for (size_t at = 0; (sender = index_next(senders, &at));) {
+	for (size_t at = 0; (sender = hash_table_next(senders, &at));) {
 		if (!is_regular(sender) || sender->timings.count < most / FACTOR)
 			continue;
 		least = MIN(least, mean_of(sender));
 		alike++;
 	}
-	for (size_t at = 0; alike > 1 && (sender = index_next(senders, &at));) {
+	for (size_t at = 0; alike > 1 && (sender = hash_table_next(senders, &at));) {
 		int64_t mean = mean_of(sender);
 		/* A scheduler delays some messages much, and a slow rank delays most. */
 		bool is_late =
@@ -240,7 +241,7 @@ static void take_outcome(void *arg, const struct outcome *outcome)
 		note_spins(part, outcome, kind);
 	}
 	compare_senders(part, &part->senders[outcome->endpoint->number], counted);
-	index_free(&part->senders[outcome->endpoint->number], free_sender);
+	hash_table_free(&part->senders[outcome->endpoint->number], free_sender);
 }
 
 void counted_gather(struct evidence *evidence, struct model *model)
@@ -248,8 +249,8 @@ void counted_gather(struct evidence *evidence, struct model *model)
 	static const struct readings_sink sink = { take_size, take_peer, take_failures,
 						   .outcome = take_outcome };
 	unsigned int threads = model->reading->threads;
-	struct part *parts = memory_zeros(threads, sizeof(*parts));
-	struct index *senders = memory_zeros(model->job.endpoint_count, sizeof(*senders));
+	struct part *parts = memory_zalloc(threads, sizeof(*parts));
+	struct hash_table *senders = memory_zalloc(model->job.endpoint_count, sizeof(*senders));
 
 	evidence_start(evidence, model);
 	for (unsigned int i = 0; i < threads; i++)
@@ -319,7 +320,7 @@ void counted_complete(struct evidence *evidence, const struct evidence *of_event
 	const struct model *model = evidence->model;
 	const struct job *job = &model->job;
 	struct pace *paces =
-		arena_take(evidence->arenas, (job->process_count + 1) * sizeof(*paces));
+		arena_alloc(evidence->arenas, (job->process_count + 1) * sizeof(*paces));
 	const struct account *account;
 
 	for (size_t i = 0; i <= job->process_count; i++) {
@@ -334,7 +335,7 @@ void counted_complete(struct evidence *evidence, const struct evidence *of_event
 		find_open_batch(&evidence->doings[i]);
 		add_to_pace(&paces[process_of(job->endpoints[i])->number], &evidence->doings[i]);
 	}
-	for (size_t at = 0; (account = index_next(&of_events->accounts, &at));)
+	for (size_t at = 0; (account = hash_table_next(&of_events->accounts, &at));)
 		if (account->kind == ACCOUNT_REGISTERED)
 			accounts_add(&evidence->accounts, account);
 	evidence->paces = paces;

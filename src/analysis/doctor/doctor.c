@@ -45,8 +45,8 @@ static void list_subjects(struct doctor *doctor, const struct account **accounts
 	struct subject *next;
 
 	doctor->count = job->process_count;
-	doctor->subjects = next = arena_take(&doctor->arena, (doctor->count + 1) * sizeof(*next));
-	doctor->by_number = arena_take(&doctor->arena, (doctor->count + 1) * sizeof(void *));
+	doctor->subjects = next = arena_alloc(&doctor->arena, (doctor->count + 1) * sizeof(*next));
+	doctor->by_number = arena_alloc(&doctor->arena, (doctor->count + 1) * sizeof(void *));
 	for_each(process, job->processes, job->process_count)
 		*next++ = (struct subject){ *process,
 					    .pace = &doctor->evidence.paces[(*process)->number] };
@@ -198,7 +198,7 @@ void doctor_examine(struct diagnosis *diagnosis, struct model *model)
 		counted_gather(&doctors[1].evidence, model);
 	for_each(doctor, doctors, 1 + counts)
 		evidence_reduce(&doctor->evidence);
-	if (team_leads(job->trace->team))
+	if (comm_is_root(job->trace->comm))
 		conclude(&doctors[0], counts ? &doctors[1] : NULL);
 	for_each(doctor, doctors, 1 + counts) {
 		evidence_free(&doctor->evidence);

@@ -15,13 +15,13 @@ void speed_add(struct speed *speed, const struct speed *part)
 				 time_sum(speed->total, part->total) };
 }
 
-void speeds_add(struct index *speeds, const struct speed *part)
+void speeds_add(struct hash_table *speeds, const struct speed *part)
 {
-	struct speed *speed = index_get(speeds, part->endpoint->number, part->size);
+	struct speed *speed = hash_table_get(speeds, part->endpoint->number, part->size);
 
 	if (!speed) {
-		speed = memory_zeros(1, sizeof(*speed));
-		index_put(speeds, part->endpoint->number, part->size, speed);
+		speed = memory_zalloc(1, sizeof(*speed));
+		hash_table_put(speeds, part->endpoint->number, part->size, speed);
 	}
 	speed_add(speed, part);
 }
@@ -31,22 +31,23 @@ void evidence_start(struct evidence *evidence, const struct model *model)
 	const struct job *job = &model->job;
 
 	*evidence = (struct evidence){
-		memory_zeros(job->endpoint_count, sizeof(struct doings)),
-		memory_zeros(job->endpoint_count, sizeof(struct mail)),
-		.holdings = memory_zeros(job->process_count + 1, sizeof(struct holding)),
+		memory_zalloc(job->endpoint_count, sizeof(struct doings)),
+		memory_zalloc(job->endpoint_count, sizeof(struct mail)),
+		.holdings = memory_zalloc(job->process_count + 1, sizeof(struct holding)),
 		.model = model,
-		.arenas = memory_zeros(model->reading->threads, sizeof(struct arena)),
+		.arenas = memory_zalloc(model->reading->threads, sizeof(struct arena)),
 	};
 }
 
-void evidence_merge(struct evidence *evidence, struct index *accounts, struct index *speeds)
+void evidence_merge(struct evidence *evidence, struct hash_table *accounts,
+		    struct hash_table *speeds)
 {
 	const struct speed *speed;
 
 	accounts_merge(&evidence->accounts, accounts);
-	for (size_t at = 0; (speed = index_next(speeds, &at));)
+	for (size_t at = 0; (speed = hash_table_next(speeds, &at));)
 		speeds_add(&evidence->speeds, speed);
-	index_free(speeds, free);
+	hash_table_free(speeds, free);
 }
 
 void evidence_free(struct evidence *evidence)
@@ -54,8 +55,8 @@ void evidence_free(struct evidence *evidence)
 	for_each(arena, evidence->arenas, evidence->model->reading->threads)
 		arena_free(arena);
 	free(evidence->arenas);
-	index_free(&evidence->accounts, free);
-	index_free(&evidence->speeds, free);
+	hash_table_free(&evidence->accounts, free);
+	hash_table_free(&evidence->speeds, free);
 	free(evidence->doings);
 	free(evidence->mail);
 	free(evidence->holdings);

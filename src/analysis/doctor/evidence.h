@@ -73,7 +73,7 @@ struct mail {
 	size_t leftover_count;
 	/* By account, so that no time is counted twice. */
 	int64_t counted_until[ACCOUNT_KINDS];
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 /* The messages of about one size that an endpoint sent or read, whose receives were there before
@@ -92,7 +92,7 @@ static inline unsigned int speed_size(uint64_t bytes)
 }
 
 void speed_add(struct speed *speed, const struct speed *part);
-void speeds_add(struct index *speeds, const struct speed *part);
+void speeds_add(struct hash_table *speeds, const struct speed *part);
 
 /* What a process had registered when its setup first failed. */
 struct holding {
@@ -103,9 +103,9 @@ struct evidence {
 	/* By endpoint. */
 	struct doings *doings;
 	struct mail *mail;
-	struct index accounts, speeds;
+	struct hash_table accounts, speeds;
 	/* By process.number: how often each buffer has been registered. */
-	struct index *registered;
+	struct hash_table *registered;
 	struct holding *holdings;
 	const struct pace *paces;
 	const struct model *model;
@@ -125,7 +125,8 @@ static inline const char *nic_if(const struct endpoint *endpoint)
 
 void evidence_start(struct evidence *evidence, const struct model *model);
 /* Takes in what one thread has gathered, and frees that. */
-void evidence_merge(struct evidence *evidence, struct index *accounts, struct index *speeds);
+void evidence_merge(struct evidence *evidence, struct hash_table *accounts,
+		    struct hash_table *speeds);
 
 /* traced.c: runs the model. */
 void traced_gather(struct evidence *evidence, struct model *model);

@@ -129,7 +129,7 @@ static bool is_worth_telling(const struct doctor *doctor, const struct subject *
 /* Those that left later have probably been ended by the launcher, or by their own errors. */
 void examine_exits(struct doctor *doctor)
 {
-	struct need *needs = memory_zeros(doctor->count + 1, sizeof(*needs));
+	struct need *needs = memory_zalloc(doctor->count + 1, sizeof(*needs));
 	int64_t first = TIME_MAX;
 
 	each_subject(subject, doctor)

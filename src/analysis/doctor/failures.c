@@ -154,7 +154,7 @@ static void tell_of_refusal(struct doctor *doctor, const struct account *account
 /* A packet's failure is told of only where the application has read none for that peer. */
 static void examine(struct doctor *doctor, struct subject *subject, const size_t *failures)
 {
-	struct index read = { 0 };
+	struct hash_table read = { 0 };
 
 	for_each(each, subject->accounts, subject->account_count) {
 		const struct account *account = *each;
@@ -165,9 +165,9 @@ static void examine(struct doctor *doctor, struct subject *subject, const size_t
 		if (!matters(doctor, account))
 			continue;
 		if (account->kind == ACCOUNT_OP_FAILED)
-			index_put(&read, peer, 0, subject);
-		else if (index_get(&read, peer, 0) ||
-			 (index_get(&read, 0, 0) && !is_silence(account)))
+			hash_table_put(&read, peer, 0, subject);
+		else if (hash_table_get(&read, peer, 0) ||
+			 (hash_table_get(&read, 0, 0) && !is_silence(account)))
 			continue;
 		if (!subject->blame &&
 		    (is_silence(account) || !has_gone_on(doctor, subject, account->latest)))
@@ -177,21 +177,21 @@ static void examine(struct doctor *doctor, struct subject *subject, const size_t
 		else
 			tell_of_error(doctor, account);
 	}
-	index_free(&read, NULL);
+	hash_table_free(&read, NULL);
 }
 
 void examine_failures(struct doctor *doctor)
 {
-	size_t *failures = memory_zeros(doctor->count + 1, sizeof(*failures));
-	struct index paths = { 0 };
+	size_t *failures = memory_zalloc(doctor->count + 1, sizeof(*failures));
+	struct hash_table paths = { 0 };
 
 	each_subject(subject, doctor) {
 		for_each(each, subject->accounts, subject->account_count) {
 			const struct account *account = *each;
 
 			if (!matters(doctor, account) || !is_silence(account) || !account->other ||
-			    index_put(&paths, account->process->number, account->other->number,
-				      subject))
+			    hash_table_put(&paths, account->process->number, account->other->number,
+					   subject))
 				continue;
 			failures[account->process->number]++;
 			failures[account->other->number]++;
@@ -199,6 +199,6 @@ void examine_failures(struct doctor *doctor)
 	}
 	each_subject(subject, doctor)
 		examine(doctor, subject, failures);
-	index_free(&paths, NULL);
+	hash_table_free(&paths, NULL);
 	free(failures);
 }

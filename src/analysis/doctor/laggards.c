@@ -48,7 +48,7 @@ static bool is_comparable(struct receives receives, const struct norm *norm)
 /* With half of them slow, the norm is still that of the others. */
 static struct norm norm_of(const struct doctor *doctor)
 {
-	int64_t *values = memory_zeros(doctor->count + 1, sizeof(*values));
+	int64_t *values = memory_zalloc(doctor->count + 1, sizeof(*values));
 	struct norm norm = { 0 };
 	size_t count = 0;
 

@@ -14,7 +14,7 @@
 static int64_t *host_ends(struct doctor *doctor, int64_t *latest)
 {
 	const struct job *job = doctor->job;
-	int64_t *ends = arena_take(&doctor->arena, (job->host_count + 1) * sizeof(*ends));
+	int64_t *ends = arena_alloc(&doctor->arena, (job->host_count + 1) * sizeof(*ends));
 
 	*latest = 0;
 	each_subject(subject, doctor) {

@@ -8,7 +8,7 @@
 #include "analysis/doctor/details.h"
 #include "analysis/doctor/findings.h"
 #include "analysis/doctor/phrases.h"
-#include "base/order.h"
+#include "base/compare.h"
 
 /* Of those that make about as many calls as most do. */
 struct norm {
@@ -32,7 +32,7 @@ static bool is_comparable(const struct subject *subject, const struct norm *norm
 /* With half of them slow, the norm is still that of the others. */
 static struct norm norm_of(const struct doctor *doctor)
 {
-	int64_t *paused = memory_zeros(2 * doctor->count + 1, sizeof(*paused)),
+	int64_t *paused = memory_zalloc(2 * doctor->count + 1, sizeof(*paused)),
 		*waited = paused + doctor->count;
 	struct norm norm = { 0 };
 	size_t count = 0;
@@ -57,7 +57,7 @@ static struct norm norm_of(const struct doctor *doctor)
 static struct norm norm_around(const struct doctor *doctor, const struct subject *subject,
 			       struct norm norm)
 {
-	int64_t *waited = memory_zeros(subject->account_count + 1, sizeof(*waited)), median;
+	int64_t *waited = memory_zalloc(subject->account_count + 1, sizeof(*waited)), median;
 	size_t count = 0;
 
 	for_each(account, subject->accounts, subject->account_count)
@@ -135,7 +135,7 @@ void examine_stragglers(struct doctor *doctor)
 	struct norm norm = norm_of(doctor);
 	struct {
 		size_t slow, sound;
-	} *hosts = memory_zeros(doctor->job->host_count + 1, sizeof(*hosts));
+	} *hosts = memory_zalloc(doctor->job->host_count + 1, sizeof(*hosts));
 
 	doctor->usual_pause = norm.count >= PEERS_MIN ? norm.paused : 0;
 	for_each(subject, doctor->subjects, norm.count >= PEERS_MIN ? doctor->count : 0) {

@@ -14,9 +14,9 @@
 
 struct part {
 	struct evidence *evidence;
-	struct index accounts, speeds;
+	struct hash_table accounts, speeds;
 	struct arena *arena;
-	char apart[CACHE_LINE];
+	char padding[CACHE_LINE];
 };
 
 static void note_post(struct doings *doings, const struct op *op)
@@ -69,7 +69,7 @@ static void note_peek(struct part *part, const struct op *op)
 		return;
 	}
 	if (!doings->peeks)
-		doings->peeks = arena_take(part->arena, PEEKS_MAX * sizeof(*op));
+		doings->peeks = arena_alloc(part->arena, PEEKS_MAX * sizeof(*op));
 	peek = entry_of_peek(doings, op, pace->active);
 	if (peek->begin == NO_TIME || op->begin < peek->begin)
 		*peek = *op;
@@ -235,13 +235,13 @@ static void take_leftover(void *arg, const struct leftover *leftover)
 static void note_buffer(struct part *part, const struct process *process, bool is_pin,
 			struct entry entry)
 {
-	struct index *buffers = &part->evidence->registered[process->number];
+	struct hash_table *buffers = &part->evidence->registered[process->number];
 
 	if (!process->number)
 		return;
 	if (buffers->count == BUFFERS_MAX)
-		index_free(buffers, NULL);
-	if (index_put(buffers, entry.mark, 2 * entry.bytes + is_pin, buffers))
+		hash_table_free(buffers, NULL);
+	if (hash_table_put(buffers, entry.mark, 2 * entry.bytes + is_pin, buffers))
 		accounts_enter(&part->accounts, ACCOUNT_REGISTERED, is_pin, process, NULL, &entry);
 }
 
@@ -322,18 +322,18 @@ void traced_gather(struct evidence *evidence, struct model *model)
 					  .incident = take_incident };
 	const struct job *job = &model->job;
 	unsigned int threads = model->reading->threads;
-	struct part *parts = memory_zeros(threads, sizeof(*parts));
+	struct part *parts = memory_zalloc(threads, sizeof(*parts));
 
 	evidence_start(evidence, model);
 	evidence->paces = model->paces;
-	evidence->registered = memory_zeros(job->process_count + 1, sizeof(struct index));
+	evidence->registered = memory_zalloc(job->process_count + 1, sizeof(struct hash_table));
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = (struct part){ evidence, .arena = &evidence->arenas[i] };
 	model_run(model, &sink, parts, sizeof(*parts), threads);
 	for_each(part, parts, threads)
 		evidence_merge(evidence, &part->accounts, &part->speeds);
 	for_each(buffers, evidence->registered, job->process_count + 1)
-		index_free(buffers, NULL);
+		hash_table_free(buffers, NULL);
 	free(evidence->registered);
 	evidence->registered = NULL;
 	free(parts);

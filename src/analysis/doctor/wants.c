@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "analysis/doctor/case.h"
-#include "base/order.h"
+#include "base/compare.h"
 
 static struct want *add(struct doctor *doctor, struct subject *subject, const struct op *op)
 {

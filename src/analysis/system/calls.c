@@ -28,7 +28,7 @@ struct run {
 	struct stacks stacks;
 	struct binaries binaries;
 	/* By host, pid and namespace; by process and thread. */
-	struct index processes, by_thread;
+	struct hash_table processes, by_thread;
 	/* By the number of their threads. */
 	struct caller **callers;
 	size_t caller_count;
@@ -61,16 +61,16 @@ static int32_t id_of(struct ctf_value value)
 
 static struct process *process_of(struct pass *pass)
 {
-	struct index *processes = &pass_owner(pass, struct run)->processes;
+	struct hash_table *processes = &pass_owner(pass, struct run)->processes;
 	int32_t pid = id_of(ctf_origin_pid(pass->event, &pass->binding->origin));
 	uint64_t key = (uint64_t)pass->binding->host << 32 | (uint32_t)pid;
 	uint64_t namespace = pass_number(pass, NAMESPACE);
-	struct process *process = index_get(processes, key, namespace);
+	struct process *process = hash_table_get(processes, key, namespace);
 
 	if (!process) {
 		process = arena_new(&pass->arena, struct process);
 		*process = (struct process){ .pid = pid, .name = "" };
-		index_put(processes, key, namespace, process);
+		hash_table_put(processes, key, namespace, process);
 	}
 	return process;
 }
@@ -118,12 +118,12 @@ static struct caller *caller_of(struct run *run, uint64_t address, uint64_t site
 	struct process *process = process_of(pass);
 	int32_t tid = id_of(ctf_origin_value(pass->event, pass->binding->origin.tid));
 	uint64_t key = tid >= 0 ? (uint64_t)tid : stand_in(run);
-	struct caller *caller = index_get(&run->by_thread, (uintptr_t)process, key);
+	struct caller *caller = hash_table_get(&run->by_thread, (uintptr_t)process, key);
 	struct thread *thread;
 
 	if (!caller || caller->program != process->program) {
 		caller = add_caller(run, process, tid);
-		index_put(&run->by_thread, (uintptr_t)process, key, caller);
+		hash_table_put(&run->by_thread, (uintptr_t)process, key, caller);
 	}
 	thread = caller->stack.thread;
 	thread->name = pass_text(pass, THREAD_NAME, *thread->name ? thread->name : process->name);
@@ -236,8 +236,8 @@ bool calls_are_in(const struct ctf_trace *trace)
 
 static void finish(struct run *run, struct caller *caller)
 {
-	const struct caller *first = index_get(&run->by_thread, (uintptr_t)caller->process,
-					       (uint64_t)caller->process->pid);
+	const struct caller *first = hash_table_get(&run->by_thread, (uintptr_t)caller->process,
+						    (uint64_t)caller->process->pid);
 
 	if (first && first != caller && first->program == caller->program)
 		caller->stack.thread->parent = first->stack.thread;
@@ -262,9 +262,9 @@ void calls_run(struct calls *calls, struct ctf_reading *reading,
 	pass_run(&run.pass);
 	for_each(caller, run.callers, run.caller_count)
 		finish(&run, *caller);
-	index_free(&run.by_thread, NULL);
-	index_free(&run.processes, free_process);
-	index_free(&run.stacks.paths, NULL);
+	hash_table_free(&run.by_thread, NULL);
+	hash_table_free(&run.processes, free_process);
+	hash_table_free(&run.stacks.paths, NULL);
 	binaries_free(&run.binaries);
 	pass_close(&run.pass);
 }

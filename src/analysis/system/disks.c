@@ -39,7 +39,7 @@ static struct device *disk_of(struct pass *pass)
 	struct machine *machine = machine_of(pass);
 	struct kernel *kernel = machine->kernel;
 	uint32_t id = pass_number(pass, DEVICE);
-	struct device *disk = index_get(&machine->disks, pass->binding->host, id);
+	struct device *disk = hash_table_get(&machine->disks, pass->binding->host, id);
 
 	if (!disk) {
 		char name[sizeof("4095,1048575")];
@@ -47,8 +47,8 @@ static struct device *disk_of(struct pass *pass)
 				   id & ((1U << MINOR_BITS) - 1));
 
 		disk = machine_add_device(machine, &kernel->disks, &kernel->disk_count, id);
-		disk->name = arena_text(&kernel->arena, name, len);
-		index_put(&machine->disks, pass->binding->host, id, disk);
+		disk->name = arena_strndup(&kernel->arena, name, len);
+		hash_table_put(&machine->disks, pass->binding->host, id, disk);
 	}
 	return disk;
 }
@@ -77,10 +77,10 @@ static void note(struct pass *pass, bool is_issue)
 	if (!moves_data(pass))
 		return;
 	disk = (uintptr_t)disk_of(pass);
-	request = index_get(&machine->requests, disk, sector);
+	request = hash_table_get(&machine->requests, disk, sector);
 	if (!request) {
-		request = memory_zeros(1, sizeof(*request));
-		index_put(&machine->requests, disk, sector, request);
+		request = memory_zalloc(1, sizeof(*request));
+		hash_table_put(&machine->requests, disk, sector, request);
 	}
 	if (!is_issue || !request->thread || request->issued != CTF_NO_TIME) {
 		struct task *task = task_of(machine, pass_id(pass, TID));
@@ -117,7 +117,7 @@ static void on_complete(struct pass *pass)
 	if (!moves_data(pass))
 		return;
 	done.disk = disk_of(pass);
-	request = index_take(&machine->requests, (uintptr_t)done.disk, done.sector);
+	request = hash_table_remove(&machine->requests, (uintptr_t)done.disk, done.sector);
 	if (request) {
 		done.thread = request->thread;
 		done.begin = request->issued;
@@ -125,8 +125,8 @@ static void on_complete(struct pass *pass)
 	/* A driver may complete a request in parts. */
 	if (request && request->sectors > sectors) {
 		request->sectors -= sectors;
-		request = index_put(&machine->requests, (uintptr_t)done.disk, done.sector + sectors,
-				    request);
+		request = hash_table_put(&machine->requests, (uintptr_t)done.disk,
+					 done.sector + sectors, request);
 	}
 	free(request);
 	if (pass_wants(pass, done.begin == CTF_NO_TIME ? done.end : done.begin, done.end))

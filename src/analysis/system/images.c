@@ -22,7 +22,7 @@ struct binary {
 static void drop(struct image *image, size_t place)
 {
 	image->mappings[place] = image->mappings[--image->count];
-	index_free(&image->codes, NULL);
+	hash_table_free(&image->codes, NULL);
 }
 
 static struct mapping *mapping_at(const struct image *image, uint64_t address)
@@ -57,7 +57,7 @@ void image_load(struct image *image, const struct mapping *mapping)
 		image->mappings = memory_resize(image->mappings, image->room, sizeof(*mapping));
 	}
 	image->mappings[image->count++] = *mapping;
-	index_free(&image->codes, NULL);
+	hash_table_free(&image->codes, NULL);
 }
 
 void image_unload(struct image *image, uint64_t base)
@@ -74,7 +74,7 @@ void image_identify(struct image *image, uint64_t base, const struct build_id *i
 
 	if (mapping) {
 		mapping->id = *id;
-		index_free(&image->codes, NULL);
+		hash_table_free(&image->codes, NULL);
 	}
 }
 
@@ -99,14 +99,14 @@ bool image_end_dump(struct image *image)
 static const struct binary *binary_of(struct binaries *binaries, const struct mapping *mapping)
 {
 	uint64_t id = hash_text(0, mapping->id.text, strlen(mapping->id.text));
-	struct binary *binary = index_get(&binaries->files, (uintptr_t)mapping->path, id);
+	struct binary *binary = hash_table_get(&binaries->files, (uintptr_t)mapping->path, id);
 	const char *cause;
 
 	if (binary)
 		return binary;
 	binary = arena_new(&binaries->arena, struct binary);
 	binary->path = mapping->path;
-	index_put(&binaries->files, (uintptr_t)mapping->path, id, binary);
+	hash_table_put(&binaries->files, (uintptr_t)mapping->path, id, binary);
 	cause = symbols_read(&binary->symbols, mapping->path, &mapping->id);
 	if (cause) {
 		char *text = text_format(
@@ -131,11 +131,11 @@ static struct code *add_code(struct binaries *binaries, const struct binary *bin
 
 	function->number = calls->function_count;
 	function->name = symbol ? symbol_spelling(symbol, &calls->arena) :
-				  arena_text(&calls->arena, hex, len);
+				  arena_strndup(&calls->arena, hex, len);
 	function->binary = binary ? binary->path : NULL;
 	*arena_push(&calls->arena, calls->functions, calls->function_count) = function;
 	*code = (struct code){ function, symbol ? symbol->size : 0 };
-	index_put(&binaries->codes, (uintptr_t)binary, address, code);
+	hash_table_put(&binaries->codes, (uintptr_t)binary, address, code);
 	return code;
 }
 
@@ -144,17 +144,17 @@ const struct code *image_look_up(struct image *image, struct binaries *binaries,
 	const struct mapping *mapping = mapping_at(image, address);
 	const struct binary *binary = mapping ? binary_of(binaries, mapping) : NULL;
 	uint64_t own = mapping && mapping->is_movable ? address - mapping->base : address;
-	struct code *code = index_get(&binaries->codes, (uintptr_t)binary, own) ?:
+	struct code *code = hash_table_get(&binaries->codes, (uintptr_t)binary, own) ?:
 				    add_code(binaries, binary, own);
 
-	index_put(&image->codes, address, 0, code);
+	hash_table_put(&image->codes, address, 0, code);
 	return code;
 }
 
 void image_free(struct image *image)
 {
 	free(image->mappings);
-	index_free(&image->codes, NULL);
+	hash_table_free(&image->codes, NULL);
 }
 
 static void free_binary(void *binary)
@@ -164,7 +164,7 @@ static void free_binary(void *binary)
 
 void binaries_free(struct binaries *binaries)
 {
-	index_free(&binaries->files, free_binary);
-	index_free(&binaries->codes, NULL);
+	hash_table_free(&binaries->files, free_binary);
+	hash_table_free(&binaries->codes, NULL);
 	arena_free(&binaries->arena);
 }

@@ -19,7 +19,7 @@ struct binaries {
 	struct calls *calls;
 	const struct ctf_trace *trace;
 	/* By path and build ID; by binary and its own address. */
-	struct index files, codes;
+	struct hash_table files, codes;
 	struct arena arena;
 };
 
@@ -42,7 +42,7 @@ struct image {
 	/* The latest dump has done away with one. */
 	bool has_changed;
 	/* The answers so far. */
-	struct index codes;
+	struct hash_table codes;
 };
 
 /* It takes the place of those that it overlaps. */
@@ -60,7 +60,7 @@ const struct code *image_look_up(struct image *image, struct binaries *binaries,
 static inline const struct code *image_code(struct image *image, struct binaries *binaries,
 					    uint64_t address)
 {
-	return index_get(&image->codes, address, 0) ?: image_look_up(image, binaries, address);
+	return hash_table_get(&image->codes, address, 0) ?: image_look_up(image, binaries, address);
 }
 
 void image_free(struct image *image);

@@ -42,7 +42,7 @@ static struct cpu *add_cpu(struct machine *machine, uint32_t id)
 	cpu->known_until = INT64_MIN;
 	cpu->latest = pass->now;
 	cpu->gaps = pass->gaps;
-	index_put(&machine->cpus, cpu->host, id, cpu);
+	hash_table_put(&machine->cpus, cpu->host, id, cpu);
 	return cpu;
 }
 
@@ -51,7 +51,7 @@ struct cpu *machine_cpu(struct machine *machine)
 	struct pass *pass = &machine->pass;
 	uint32_t id = pass_number(pass, CPU_FIELD);
 	struct cpu *cpu =
-		index_get(&machine->cpus, pass->binding->host, id) ?: add_cpu(machine, id);
+		hash_table_get(&machine->cpus, pass->binding->host, id) ?: add_cpu(machine, id);
 
 	if (pass_sure_until(pass, cpu->gaps, cpu->latest) < pass->now) {
 		if (cpu->task)
@@ -77,7 +77,7 @@ static void finish(struct machine *machine)
 	struct pass *pass = &machine->pass;
 	struct cpu *cpu;
 
-	for (size_t at = 0; (cpu = index_next(&machine->cpus, &at));) {
+	for (size_t at = 0; (cpu = hash_table_next(&machine->cpus, &at));) {
 		pass->now = gaps_sure_until(cpu->gaps, cpu->latest, pass->spans[cpu->host].end);
 		while (cpu->depth)
 			cpu_end_interrupt(machine, cpu);
@@ -106,11 +106,11 @@ void kernel_run(struct kernel *kernel, struct ctf_reading *reading, const struct
 		pass_add_rules(pass, disk_rules);
 	pass_run(pass);
 	finish(&machine);
-	index_free(&machine.cpus, NULL);
-	index_free(&machine.living, NULL);
-	index_free(&machine.disks, NULL);
-	index_free(&machine.allocations, free);
-	index_free(&machine.requests, free);
+	hash_table_free(&machine.cpus, NULL);
+	hash_table_free(&machine.living, NULL);
+	hash_table_free(&machine.disks, NULL);
+	hash_table_free(&machine.allocations, free);
+	hash_table_free(&machine.requests, free);
 	pass_close(pass);
 }
 

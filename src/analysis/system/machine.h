@@ -53,12 +53,12 @@ struct machine {
 	const struct kernel_sink *sink;
 	void *arg;
 	/* By host and ID. Those of tasks that have ended are gone. */
-	struct index cpus, living, disks;
+	struct hash_table cpus, living, disks;
 	/* By the number of their threads. */
 	struct task **tasks;
 	size_t task_count;
 	/* By host and address; by disk and sector. */
-	struct index allocations, requests;
+	struct hash_table allocations, requests;
 };
 
 /* Every rule's first field. */

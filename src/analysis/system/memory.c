@@ -49,8 +49,8 @@ static void release(struct machine *machine, struct allocation *allocation)
 static const struct thread *owner(struct machine *machine)
 {
 	const struct pass *pass = &machine->pass;
-	const struct cpu *cpu = index_get(&machine->cpus, pass->binding->host,
-					  (uint32_t)pass_number(pass, CPU_FIELD));
+	const struct cpu *cpu = hash_table_get(&machine->cpus, pass->binding->host,
+					       (uint32_t)pass_number(pass, CPU_FIELD));
 	bool is_sure = cpu && gaps_sure_until(cpu->gaps, cpu->latest, pass->now) == pass->now;
 	const struct task *task =
 		is_sure && cpu->is_known ? cpu->task : task_of(machine, pass_id(pass, TID));
@@ -70,7 +70,7 @@ static void allocate(struct pass *pass, uint64_t bytes)
 	allocation = memory_resize(NULL, 1, sizeof(*allocation));
 	*allocation = (struct allocation){ owner(machine), bytes };
 	release(machine,
-		index_put(&machine->allocations, pass->binding->host, address, allocation));
+		hash_table_put(&machine->allocations, pass->binding->host, address, allocation));
 	tell(machine, allocation->thread, allocation->bytes);
 }
 
@@ -89,8 +89,8 @@ static void on_free(struct pass *pass)
 {
 	struct machine *machine = machine_of(pass);
 
-	release(machine,
-		index_take(&machine->allocations, pass->binding->host, pass_number(pass, ADDRESS)));
+	release(machine, hash_table_remove(&machine->allocations, pass->binding->host,
+					   pass_number(pass, ADDRESS)));
 }
 
 /* clang-format off */
@@ -116,7 +116,7 @@ void memory_choose_rules(struct machine *machine)
 
 	pass_add_rules(pass, object_rules);
 	pass_add_rules(pass, page_rules);
-	has_objects = arena_take(&pass->arena, names_count(&pass->hosts) * sizeof(bool));
+	has_objects = arena_alloc(&pass->arena, names_count(&pass->hosts) * sizeof(bool));
 	for_each(binding, pass->bindings, count)
 		if (binding->rule == &object_rules[0])
 			has_objects[binding->host] = true;

@@ -79,7 +79,7 @@ void pass_open(struct pass *pass, struct ctf_reading *reading, struct arena *res
 {
 	*pass = (struct pass){ .reading = reading, .results = results, .now = -TIME_MAX };
 	pass->bindings =
-		arena_take(&pass->arena, reading->trace->class_count * sizeof(*pass->bindings));
+		arena_alloc(&pass->arena, reading->trace->class_count * sizeof(*pass->bindings));
 }
 
 void pass_add_rules(struct pass *pass, const struct rule *rules)
@@ -94,7 +94,7 @@ void pass_add_rules(struct pass *pass, const struct rule *rules)
 		*binding = bind(rules, trace->classes[i]);
 		if (binding->rule) {
 			binding->rest =
-				arena_text(pass->results, binding->rest, strlen(binding->rest));
+				arena_strndup(pass->results, binding->rest, strlen(binding->rest));
 			binding->origin = ctf_origin_of(trace->classes[i]);
 			binding->host = names_add(&pass->hosts, binding->origin.host.text ?: "");
 		}
@@ -106,7 +106,7 @@ static const struct gaps **find_gaps(struct pass *pass)
 {
 	struct ctf_reading *reading = pass->reading;
 	const struct ctf_trace *trace = reading->trace;
-	const struct gaps **by_file = arena_take(&pass->arena, trace->file_count * sizeof(void *));
+	const struct gaps **by_file = arena_alloc(&pass->arena, trace->file_count * sizeof(void *));
 	uint64_t events = 0, packets = 0;
 
 	for_each(stream, trace->streams, trace->stream_count) {
@@ -127,9 +127,9 @@ static void find_spans(struct pass *pass, const struct gaps **by_file)
 {
 	const struct ctf_trace *trace = pass->reading->trace;
 	struct host_span **by_layout =
-		arena_take(&pass->arena, trace->layout_count * sizeof(void *));
+		arena_alloc(&pass->arena, trace->layout_count * sizeof(void *));
 
-	pass->spans = arena_take(&pass->arena, names_count(&pass->hosts) * sizeof(*pass->spans));
+	pass->spans = arena_alloc(&pass->arena, names_count(&pass->hosts) * sizeof(*pass->spans));
 	for_each(span, pass->spans, names_count(&pass->hosts))
 		*span = (struct host_span){ .begin = TIME_MAX, .end = -TIME_MAX };
 	for (size_t i = 0; i < trace->class_count; i++)
@@ -154,9 +154,9 @@ void pass_run(struct pass *pass)
 	struct ctf_trace *trace = pass->reading->trace;
 	struct ctf_reading reading = CTF_WHOLE(trace);
 	const struct gaps **gaps = find_gaps(pass);
-	bool *wanted = arena_take(&pass->arena, trace->class_count * sizeof(bool));
+	bool *wanted = arena_alloc(&pass->arena, trace->class_count * sizeof(bool));
 	const struct ctf_stream **streams =
-		arena_take(&pass->arena, trace->stream_count * sizeof(void *));
+		arena_alloc(&pass->arena, trace->stream_count * sizeof(void *));
 	struct ctf_merge *merge;
 
 	for (size_t i = 0; i < trace->class_count; i++)
@@ -184,7 +184,7 @@ void pass_run(struct pass *pass)
 
 void pass_close(struct pass *pass)
 {
-	index_free(&pass->texts, NULL);
+	hash_table_free(&pass->texts, NULL);
 	names_free(&pass->hosts);
 	arena_free(&pass->arena);
 }
@@ -221,10 +221,10 @@ const char *pass_text(struct pass *pass, int field, const char *usual)
 	if (!len || is_same(usual, text, len))
 		return usual;
 	hash = hash_text(0, text, len);
-	kept = index_get(&pass->texts, hash, len);
+	kept = hash_table_get(&pass->texts, hash, len);
 	if (!is_same(kept, text, len)) {
-		kept = arena_text(pass->results, text, len);
-		index_put(&pass->texts, hash, len, kept);
+		kept = arena_strndup(pass->results, text, len);
+		hash_table_put(&pass->texts, hash, len, kept);
 	}
 	return kept;
 }

@@ -5,7 +5,7 @@
 #define SYSTEM_PASS_H
 
 #include "analysis/system/gaps.h"
-#include "base/index.h"
+#include "base/hash_table.h"
 #include "base/map.h"
 #include "ctf/value.h"
 
@@ -72,7 +72,7 @@ struct pass {
 
 	/* Has the texts that are kept, and outlasts the pass. */
 	struct arena *results;
-	struct index texts;
+	struct hash_table texts;
 	struct arena arena;
 };
 

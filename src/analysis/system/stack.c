@@ -26,14 +26,14 @@ struct frame {
 static const struct call_path *path_of(struct stacks *all, const struct call_path *caller,
 				       const struct function *function)
 {
-	struct call_path *path = index_get(&all->paths, (uintptr_t)caller, function->number);
+	struct call_path *path = hash_table_get(&all->paths, (uintptr_t)caller, function->number);
 	struct calls *calls = all->calls;
 
 	if (!path) {
 		path = arena_new(&calls->arena, struct call_path);
 		*path = (struct call_path){ calls->path_count, function, caller };
 		*arena_push(&calls->arena, calls->paths, calls->path_count) = path;
-		index_put(&all->paths, (uintptr_t)caller, function->number, path);
+		hash_table_put(&all->paths, (uintptr_t)caller, function->number, path);
 	}
 	return path;
 }

@@ -14,7 +14,7 @@ struct stacks {
 	void (*take)(void *arg, const struct call *call);
 	void *arg;
 	/* By caller and function. */
-	struct index paths;
+	struct hash_table paths;
 };
 
 /* Set the first two. */

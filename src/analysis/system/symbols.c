@@ -82,9 +82,9 @@ static void copy_functions(struct symbols *symbols, Dwfl_Module *module)
 		if (!name || !*name || GELF_ST_TYPE(entry.st_info) != STT_FUNC || !entry.st_value)
 			continue;
 		symbol = arena_new(&symbols->arena, struct symbol);
-		symbol->name = arena_text(&symbols->arena, name, strlen(name));
+		symbol->name = arena_strndup(&symbols->arena, name, strlen(name));
 		symbol->size = entry.st_size;
-		index_put(&symbols->by_address, address, 0, symbol);
+		hash_table_put(&symbols->by_address, address, 0, symbol);
 	}
 }
 
@@ -138,13 +138,13 @@ const char *symbol_spelling(const struct symbol *symbol, struct arena *arena)
 		plain = demangle ? demangle(symbol->name, NULL, NULL, &status) : NULL;
 	}
 	name = plain ?: symbol->name;
-	name = arena_text(arena, name, strlen(name));
+	name = arena_strndup(arena, name, strlen(name));
 	free(plain);
 	return name;
 }
 
 void symbols_free(struct symbols *symbols)
 {
-	index_free(&symbols->by_address, NULL);
+	hash_table_free(&symbols->by_address, NULL);
 	arena_free(&symbols->arena);
 }

@@ -5,7 +5,7 @@
 #define SYSTEM_SYMBOLS_H
 
 #include "base/arena.h"
-#include "base/index.h"
+#include "base/hash_table.h"
 
 #define BUILD_ID_MAX 64
 
@@ -23,7 +23,7 @@ struct symbol {
 
 /* Starts as all zeros. */
 struct symbols {
-	struct index by_address;
+	struct hash_table by_address;
 	struct arena arena;
 };
 
@@ -33,7 +33,7 @@ const char *symbols_read(struct symbols *symbols, const char *path, const struct
 /* Returns the function that starts at an address of the file's own, or NULL. */
 static inline const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
 {
-	return index_get(&symbols->by_address, address, 0);
+	return hash_table_get(&symbols->by_address, address, 0);
 }
 
 /* Returns the name as its source has it, in `arena`. */

@@ -31,7 +31,7 @@ enum {
 
 static struct task *living(const struct machine *machine, uint32_t host, int32_t tid)
 {
-	return index_get(&machine->living, host, (uint64_t)tid);
+	return hash_table_get(&machine->living, host, (uint64_t)tid);
 }
 
 struct task *task_of(struct machine *machine, int32_t tid)
@@ -59,7 +59,7 @@ struct task *task_of(struct machine *machine, int32_t tid)
 			       .ppid = -1 };
 	*arena_push(&kernel->arena, kernel->threads, kernel->thread_count) = thread;
 	*arena_push(&pass->arena, machine->tasks, machine->task_count) = task;
-	index_put(&machine->living, task->host, tid, task);
+	hash_table_put(&machine->living, task->host, tid, task);
 	return task;
 }
 
@@ -92,7 +92,7 @@ void task_retire(struct machine *machine, struct task *task)
 {
 	task_wait(machine, task, THREAD_UNKNOWN);
 	link_task(machine, task);
-	index_take(&machine->living, task->host, task->thread->tid);
+	hash_table_remove(&machine->living, task->host, task->thread->tid);
 }
 
 /* The dump tells of each namespace that a thread is in, and it knows itself by the innermost. */

@@ -46,7 +46,7 @@ struct efa_tp_ledger *efa_tp_ledger_open(void)
 
 void efa_tp_ledger_close(struct efa_tp_ledger *ledger)
 {
-	struct efa_tp_tally *tally = atomic_exchange(&ledger->tally, NULL);
+	struct efa_tp_counters *tally = atomic_exchange(&ledger->tally, NULL);
 
 	if (tally)
 		efa_tp_shared_tally_close(tally);

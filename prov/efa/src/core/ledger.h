@@ -16,7 +16,7 @@ struct efa_tp_ledger {
 	_Atomic uint32_t op_seq, packet_seq;
 	_Atomic uint32_t ops, posts;
 	/* Of an endpoint or a queue whose recorder keeps counters; otherwise NULL. */
-	struct efa_tp_tally *_Atomic tally;
+	struct efa_tp_counters *_Atomic tally;
 	/* Of an endpoint; otherwise NULL. */
 	struct efa_tp_peeks *_Atomic peeks;
 };

@@ -16,7 +16,7 @@
 #include "core/shared.h"
 #include "core/setup.h"
 #include "core/tracer.h"
-#include "link/rank.h"
+#include "ipc/rank.h"
 
 /* How many troubles a late session is told of: the latest ones. */
 #define TROUBLES 32

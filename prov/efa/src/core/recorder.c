@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "link/rank.h"
+#include "ipc/rank.h"
 
 static char recorder[sizeof(struct sockaddr_un)];
 
@@ -26,7 +26,7 @@ __attribute__((constructor)) static void find_recorder(void)
 static bool call(struct efa_tp_message *message, bool answered, int *fd)
 {
 	int saved_errno = errno;
-	bool done = efa_tp_link_call(recorder, message, answered, fd);
+	bool done = efa_tp_ipc_call(recorder, message, answered, fd);
 
 	/* A recorder that hangs holds the job up only once. */
 	if (!done && errno == ETIMEDOUT)
@@ -69,7 +69,7 @@ void efa_tp_recorder_domain(const struct efa_tp_domain_info *domain)
 
 void efa_tp_recorder_card(const struct efa_tp_card_info *card)
 {
-	struct efa_tp_message message = { .type = EFA_TP_CARD };
+	struct efa_tp_message message = { .type = EFA_TP_NIC };
 
 	snprintf(message.name, sizeof(message.name), "%s", card->name);
 	snprintf(message.gid, sizeof(message.gid), "%s", card->gid);
@@ -81,7 +81,7 @@ void efa_tp_recorder_card(const struct efa_tp_card_info *card)
 void efa_tp_recorder_packets_hidden(void)
 {
 	if (efa_tp_recorder_has_role(EFA_TP_JOINED_RECORDED))
-		call(&(struct efa_tp_message){ .type = EFA_TP_HIDDEN }, false, NULL);
+		call(&(struct efa_tp_message){ .type = EFA_TP_DATA_PATH_DIRECT }, false, NULL);
 }
 
 void efa_tp_recorder_error(void)
@@ -95,7 +95,7 @@ void efa_tp_recorder_error(void)
 __attribute__((destructor)) static void leave(void)
 {
 	if (efa_tp_recorder_has_role(EFA_TP_JOINED_RECORDED))
-		call(&(struct efa_tp_message){ .type = EFA_TP_LEAVING }, false, NULL);
+		call(&(struct efa_tp_message){ .type = EFA_TP_EXITING }, false, NULL);
 }
 
 /* The recorder sizes the file: here, a limit on file sizes would raise a signal. */
@@ -108,12 +108,12 @@ static int ask_for_memory(struct efa_tp_message *message)
 
 int efa_tp_recorder_table(void)
 {
-	return ask_for_memory(&(struct efa_tp_message){ .type = EFA_TP_TABLE });
+	return ask_for_memory(&(struct efa_tp_message){ .type = EFA_TP_PENDING_TABLE });
 }
 
 int efa_tp_recorder_tally(uint32_t id, const struct efa_tp_domain_info *domain)
 {
-	struct efa_tp_message message = { .type = EFA_TP_TALLY, .value = id };
+	struct efa_tp_message message = { .type = EFA_TP_COUNTERS, .value = id };
 
 	snprintf(message.name, sizeof(message.name), "%s",
 		 *domain->nic ? domain->nic : domain->name);

@@ -5,7 +5,7 @@
 #define EFA_TP_RECORDER_H
 
 #include "core/base.h"
-#include "link/message.h"
+#include "ipc/message.h"
 
 /*
  * Has the recorder add this process to its session, unless it has done so. LTTng

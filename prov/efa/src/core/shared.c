@@ -11,7 +11,7 @@
 #include "core/process.h"
 #include "core/recorder.h"
 #include "core/setup.h"
-#include "link/tally.h"
+#include "ipc/counters.h"
 
 #define SHARED_MAX 1024
 #define TALLIES_MAX 2048
@@ -19,7 +19,7 @@
 /* Under the setup lock. Not on the heap, of which a forked child may lack pages. */
 static struct efa_tp_pending *shared[SHARED_MAX];
 static struct tally_place {
-	struct efa_tp_tally *at;
+	struct efa_tp_counters *at;
 	bool open;
 } tallies[TALLIES_MAX];
 /* Spares each forked child the pages of the two above. */
@@ -96,7 +96,7 @@ static void remap_tally(struct tally_place *place, int fd)
 }
 
 /* Under the setup lock. */
-static struct efa_tp_tally *map_tally(int fd)
+static struct efa_tp_counters *map_tally(int fd)
 {
 	for (struct tally_place *place = tallies; place < tallies + TALLIES_MAX; place++) {
 		if (!place->open) {
@@ -107,9 +107,9 @@ static struct efa_tp_tally *map_tally(int fd)
 	return NULL;
 }
 
-struct efa_tp_tally *efa_tp_shared_tally(uint32_t id, const struct efa_tp_domain_info *domain)
+struct efa_tp_counters *efa_tp_shared_tally(uint32_t id, const struct efa_tp_domain_info *domain)
 {
-	struct efa_tp_tally *tally = NULL;
+	struct efa_tp_counters *tally = NULL;
 	int fd;
 
 	if (!efa_tp_recorder_has_role(EFA_TP_JOINED_COUNTED))
@@ -126,7 +126,7 @@ struct efa_tp_tally *efa_tp_shared_tally(uint32_t id, const struct efa_tp_domain
 	return tally;
 }
 
-void efa_tp_shared_tally_close(struct efa_tp_tally *tally)
+void efa_tp_shared_tally_close(struct efa_tp_counters *tally)
 {
 	efa_tp_lock();
 	tally->closed = true;

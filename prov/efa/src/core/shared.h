@@ -11,10 +11,10 @@ struct efa_tp_pending *efa_tp_shared_table(void);
 void efa_tp_shared_table_free(struct efa_tp_pending *table);
 
 /* Returns zeros for the counts of the object `id`, or NULL if they are not to be kept. */
-struct efa_tp_tally *efa_tp_shared_tally(uint32_t id, const struct efa_tp_domain_info *domain);
+struct efa_tp_counters *efa_tp_shared_tally(uint32_t id, const struct efa_tp_domain_info *domain);
 
 /* Its memory stays, for a thread that is still counting. */
-void efa_tp_shared_tally_close(struct efa_tp_tally *tally);
+void efa_tp_shared_tally_close(struct efa_tp_counters *tally);
 
 /* Under the setup lock, in a forked child: its tables and tallies become its own, and empty. */
 void efa_tp_shared_forget(void);

@@ -197,7 +197,7 @@ static EFA_TP_OUTLINE void tally_end(struct efa_tp_queue *queue, const struct co
 {
 	const struct fi_cq_err_entry *error = (const void *)c->entry;
 	bool arrival = is_arrival(c, began);
-	struct efa_tp_tally *tally = efa_tp_tally_of(
+	struct efa_tp_counters *tally = efa_tp_tally_of(
 		began->ledger ?: (arrival ? efa_tp_load(&queue->receiver) : queue->ledger));
 	uint32_t peer = arrival && c->source != EFA_TP_NONE32 ? c->source : began->peer;
 	uint64_t len = arrival && c->format >= FI_CQ_FORMAT_MSG ? c->entry->len : EFA_TP_NONE64;
@@ -219,7 +219,7 @@ static EFA_TP_OUTLINE void tally_end(struct efa_tp_queue *queue, const struct co
 		if (began->time)
 			efa_tp_tally_done(tally, began, c->time);
 	} else if (is_remote_write(c->flags)) {
-		efa_tp_tally_arrived(tally, EFA_TP_TALLY_REMOTE_WRITE, peer, len, 0, c->time);
+		efa_tp_tally_arrived(tally, EFA_TP_COUNTERS_REMOTE_WRITE, peer, len, 0, c->time);
 	} else if (took_message(c, began, len)) {
 		efa_tp_tally_arrived(tally, EFA_TP_RECV, peer, len,
 				     began->flags & EFA_TP_MULTI_RECV ? 0 : began->time, c->time);
@@ -320,7 +320,7 @@ static ssize_t cq_readerr(struct fid_cq *cq, struct fi_cq_err_entry *buf, uint64
 	/* An error entry starts like a tagged one, whatever the queue's format. */
 	completed(queue, &(struct completion){ (const void *)buf, FI_CQ_FORMAT_TAGGED, buf->flags,
 					       EFA_TP_NONE32, true, time_to_count(queue) });
-	if (!efa_tp_is_everyday(buf->err))
+	if (!efa_tp_is_benign_status(buf->err))
 		efa_tp_recorder_error();
 	return ret;
 }

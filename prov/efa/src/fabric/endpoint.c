@@ -222,7 +222,7 @@ static const struct fi_ops fid_ops = {
 
 static void start_counting(struct efa_tp_endpoint *ep)
 {
-	struct efa_tp_tally *tally = efa_tp_shared_tally(ep->ledger->id, &ep->domain->info);
+	struct efa_tp_counters *tally = efa_tp_shared_tally(ep->ledger->id, &ep->domain->info);
 
 	if (!tally)
 		return;

@@ -16,8 +16,8 @@
 #include <rdma/fi_errno.h>
 
 #include "fabric/provider.h"
-#include "link/message.h"
-#include "link/rank.h"
+#include "ipc/message.h"
+#include "ipc/rank.h"
 
 /* It lies beside this library. libfabric passes over it, since the name does not end in fi.so. */
 #define HOOK_FILE "libefa_tp_hook.so"
@@ -45,7 +45,7 @@ static bool is_refused_by_recorder(void)
 	struct efa_tp_message message = { .type = EFA_TP_LOADING, .rank = efa_tp_rank().rank };
 	const char *recorder = secure_getenv(EFA_TP_RECORDER_VARIABLE);
 
-	return recorder && efa_tp_link_call(recorder, &message, true, NULL) && message.value;
+	return recorder && efa_tp_ipc_call(recorder, &message, true, NULL) && message.value;
 }
 
 /* Returns NULL if it, or LTTng, is missing. `efa-trace check` says which. */

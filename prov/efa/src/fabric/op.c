@@ -64,12 +64,12 @@ static void accepted(struct efa_tp_ledger *ledger, struct efa_tp_op *op, fi_addr
 static void refused(struct efa_tp_endpoint *ep, struct efa_tp_op *op, uint64_t start, ssize_t ret)
 {
 	struct efa_tp_side *side = efa_tp_side_of(ep, op->kind);
-	struct efa_tp_tally *tally = efa_tp_tally_of(ep->ledger);
+	struct efa_tp_counters *tally = efa_tp_tally_of(ep->ledger);
 
 	if (!(op->flags & (EFA_TP_SILENT | EFA_TP_UNTRACKED)))
 		efa_tp_pending_withdraw(side->queue->pending, op, ep->ledger);
-	if (ret == -FI_EAGAIN && side->queue && !efa_tp_load(&side->queue->pending->spun))
-		efa_tp_store(&side->queue->pending->spun, true);
+	if (ret == -FI_EAGAIN && side->queue && !efa_tp_load(&side->queue->pending->got_eagain))
+		efa_tp_store(&side->queue->pending->got_eagain, true);
 	if (ret != -FI_EAGAIN) {
 		op->status = -ret;
 		efa_tp_op_event(op_refused, op, ep->ledger);

@@ -148,7 +148,7 @@ EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_endpoint *ep,
 				    const struct efa_tp_request *request, struct efa_tp_op *op,
 				    uint64_t start, ssize_t ret)
 {
-	struct efa_tp_tally *tally = efa_tp_tally_of(ep->ledger);
+	struct efa_tp_counters *tally = efa_tp_tally_of(ep->ledger);
 	uint8_t kind = request->op.kind;
 
 	if (tally && ret >= 0)

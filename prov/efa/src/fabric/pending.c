@@ -94,7 +94,7 @@ bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *
 	}
 	bucket->spare = 0;
 	/* A recorder that sees any of what follows also sees that the entry was freed. */
-	EFA_TP_FENCE_FOR_LINK(memory_order_release);
+	EFA_TP_IPC_FENCE(memory_order_release);
 	entry->context = op->context;
 	entry->tag = op->tag;
 	entry->ignore = op->ignore;
@@ -134,7 +134,8 @@ static void remove_matching(struct efa_tp_pending *pending, struct efa_tp_bucket
 		if (release && entry->entry == EFA_TP_ENTRY_HELD_PEEK)
 			release(entry);
 		if (!op && efa_tp_tally_of(ledger))
-			efa_tp_backlog_add(&efa_tp_tally_of(ledger)->abandoned[entry->kind], entry);
+			efa_tp_pending_summary_add(
+				&efa_tp_tally_of(ledger)->pending_at_close[entry->kind], entry);
 		remove_op(pending, bucket, index);
 		if (op)
 			return;

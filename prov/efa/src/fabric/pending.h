@@ -12,7 +12,7 @@
 #define EFA_TP_PENDING_H
 
 #include "core/ledger.h"
-#include "link/table.h"
+#include "ipc/pending_table.h"
 
 /* What a completion tells about the operation that it answers. */
 struct efa_tp_answer {
@@ -27,8 +27,8 @@ struct efa_tp_answer {
 /* Shows a flight recorder that the process is not stalled. Threads rarely write the line. */
 static inline void efa_tp_pending_moved(struct efa_tp_pending *pending)
 {
-	if (efa_tp_unlikely(!efa_tp_load(&pending->moved)))
-		efa_tp_store(&pending->moved, true);
+	if (efa_tp_unlikely(!efa_tp_load(&pending->completed)))
+		efa_tp_store(&pending->completed, true);
 }
 
 /* Lets counters tell a process that waits from one that is elsewhere. */

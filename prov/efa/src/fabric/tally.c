@@ -17,14 +17,14 @@ static inline void raise_to(_Atomic uint64_t *word, uint64_t value)
 		efa_tp_store(word, value);
 }
 
-static inline uint64_t payload(const struct efa_tp_tally *tally, uint8_t kind, uint64_t len)
+static inline uint64_t payload(const struct efa_tp_counters *tally, uint8_t kind, uint64_t len)
 {
 	return kind <= EFA_TP_RECV && len != EFA_TP_NONE64 && len >= tally->prefix ?
 		       len - tally->prefix :
 		       len;
 }
 
-static inline struct efa_tp_size_row *size_row(struct efa_tp_tally *tally, uint8_t kind,
+static inline struct efa_tp_size_row *size_row(struct efa_tp_counters *tally, uint8_t kind,
 					       uint64_t len)
 {
 	unsigned int class = efa_tp_size_class(len);
@@ -35,15 +35,15 @@ static inline struct efa_tp_size_row *size_row(struct efa_tp_tally *tally, uint8
 }
 
 static EFA_TP_OUTLINE struct efa_tp_peer_row *
-new_peer_row(struct efa_tp_tally *tally, uint16_t *place, uint8_t kind, uint32_t peer)
+new_peer_row(struct efa_tp_counters *tally, uint16_t *place, uint8_t kind, uint32_t peer)
 {
 	uint32_t used = efa_tp_load(&tally->peers_used);
 	struct efa_tp_peer_row *row;
 
 	if (used >= EFA_TP_PEER_ROWS)
 		return &tally->peers[kind];
-	*place = EFA_TP_TALLY_KINDS + used;
-	row = &tally->peers[EFA_TP_TALLY_KINDS + used];
+	*place = EFA_TP_COUNTERS_KINDS + used;
+	row = &tally->peers[EFA_TP_COUNTERS_KINDS + used];
 	row->peer = peer;
 	row->kind = kind;
 	atomic_store_explicit(&tally->peers_used, used + 1, memory_order_release);
@@ -51,11 +51,11 @@ new_peer_row(struct efa_tp_tally *tally, uint16_t *place, uint8_t kind, uint32_t
 }
 
 /* At least half of the places are empty, so the search ends. */
-static inline struct efa_tp_peer_row *peer_row(struct efa_tp_tally *tally, uint8_t kind,
+static inline struct efa_tp_peer_row *peer_row(struct efa_tp_counters *tally, uint8_t kind,
 					       uint32_t peer)
 {
 	for (uint32_t at = efa_tp_hash((uint64_t)kind << 32 | peer, EFA_TP_PEER_BITS + 1);; at++) {
-		uint16_t *place = &tally->places[at % efa_tp_count_of(tally->places)];
+		uint16_t *place = &tally->peer_slots[at % efa_tp_count_of(tally->peer_slots)];
 		struct efa_tp_peer_row *row = &tally->peers[*place];
 
 		if (efa_tp_unlikely(!*place))
@@ -92,14 +92,14 @@ static inline void add_latency(struct efa_tp_size_row *by_size, struct efa_tp_pe
 	add(&by_peer->buckets[efa_tp_bucket_of(ns, EFA_TP_PEER_PRECISION)], 1);
 }
 
-static inline void note_completion(struct efa_tp_tally *tally, uint64_t now)
+static inline void note_completion(struct efa_tp_counters *tally, uint64_t now)
 {
 	if (efa_tp_unlikely(!efa_tp_load(&tally->first)))
 		efa_tp_store(&tally->first, now);
 	efa_tp_store(&tally->latest, now);
 }
 
-void efa_tp_tally_accepted(struct efa_tp_tally *tally, const struct efa_tp_op *op)
+void efa_tp_tally_accepted(struct efa_tp_counters *tally, const struct efa_tp_op *op)
 {
 	efa_tp_latch(&tally->locked);
 	if (op->kind == EFA_TP_RECV) {
@@ -113,7 +113,7 @@ void efa_tp_tally_accepted(struct efa_tp_tally *tally, const struct efa_tp_op *o
 	efa_tp_unlatch(&tally->locked);
 }
 
-void efa_tp_tally_done(struct efa_tp_tally *tally, const struct efa_tp_pending_op *began,
+void efa_tp_tally_done(struct efa_tp_counters *tally, const struct efa_tp_pending_op *began,
 		       uint64_t now)
 {
 	efa_tp_latch(&tally->locked);
@@ -123,7 +123,7 @@ void efa_tp_tally_done(struct efa_tp_tally *tally, const struct efa_tp_pending_o
 	efa_tp_unlatch(&tally->locked);
 }
 
-void efa_tp_tally_arrived(struct efa_tp_tally *tally, uint8_t kind, uint32_t peer, uint64_t len,
+void efa_tp_tally_arrived(struct efa_tp_counters *tally, uint8_t kind, uint32_t peer, uint64_t len,
 			  uint64_t since, uint64_t now)
 {
 	struct efa_tp_size_row *by_size;
@@ -141,10 +141,10 @@ void efa_tp_tally_arrived(struct efa_tp_tally *tally, uint8_t kind, uint32_t pee
 	efa_tp_unlatch(&tally->locked);
 }
 
-static struct efa_tp_error_row *error_row(struct efa_tp_tally *tally, const struct efa_tp_op *op,
+static struct efa_tp_error_row *error_row(struct efa_tp_counters *tally, const struct efa_tp_op *op,
 					  bool refused)
 {
-	struct efa_tp_error_row *row = &tally->errors[EFA_TP_TALLY_KINDS];
+	struct efa_tp_error_row *row = &tally->errors[EFA_TP_COUNTERS_KINDS];
 	uint32_t used = efa_tp_load(&tally->errors_used);
 
 	for (uint32_t i = 0; i < used; i++, row++)
@@ -162,7 +162,7 @@ static struct efa_tp_error_row *error_row(struct efa_tp_tally *tally, const stru
 	return row;
 }
 
-void efa_tp_tally_failed(struct efa_tp_tally *tally, const struct efa_tp_op *op, bool refused,
+void efa_tp_tally_failed(struct efa_tp_counters *tally, const struct efa_tp_op *op, bool refused,
 			 uint64_t now)
 {
 	struct efa_tp_error_row *row;
@@ -173,15 +173,15 @@ void efa_tp_tally_failed(struct efa_tp_tally *tally, const struct efa_tp_op *op,
 		efa_tp_store(&row->first, now);
 	efa_tp_store(&row->latest, now);
 	add(&row->count, 1);
-	if (!efa_tp_is_everyday(op->status))
+	if (!efa_tp_is_benign_status(op->status))
 		add(&peer_row(tally, op->kind, op->peer)->errors, 1);
 	efa_tp_unlatch(&tally->locked);
 }
 
-void efa_tp_tally_busy(struct efa_tp_tally *tally, uint8_t kind, uint32_t peer, bool first,
+void efa_tp_tally_busy(struct efa_tp_counters *tally, uint8_t kind, uint32_t peer, bool first,
 		       uint64_t since, uint64_t now)
 {
-	struct efa_tp_busy_row *row = &tally->busy[kind];
+	struct efa_tp_eagain_row *row = &tally->eagain[kind];
 	uint64_t counted;
 
 	efa_tp_latch(&tally->locked);

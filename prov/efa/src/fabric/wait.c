@@ -36,7 +36,7 @@ static void report_spin(struct efa_tp_spin *spin, struct efa_tp_ledger *ledger, 
 void efa_tp_spin_refused(struct efa_tp_spin *spin, struct efa_tp_ledger *ledger,
 			 const struct efa_tp_op *op, uint64_t start)
 {
-	struct efa_tp_tally *tally = efa_tp_tally_of(ledger);
+	struct efa_tp_counters *tally = efa_tp_tally_of(ledger);
 	uint64_t now = efa_tp_now();
 	uint64_t calls, after;
 

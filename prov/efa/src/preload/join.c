@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "link/message.h"
-#include "link/rank.h"
+#include "ipc/message.h"
+#include "ipc/rank.h"
 
 static char recorder[sizeof(struct sockaddr_un)];
 static int rank;
@@ -20,7 +20,7 @@ static void join(void)
 	struct efa_tp_message message = { .type = EFA_TP_JOIN, .rank = rank };
 	int saved_errno = errno;
 
-	if (*recorder && !efa_tp_link_call(recorder, &message, true, NULL))
+	if (*recorder && !efa_tp_ipc_call(recorder, &message, true, NULL))
 		*recorder = '\0';
 	errno = saved_errno;
 }

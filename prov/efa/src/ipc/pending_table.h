@@ -6,8 +6,8 @@
  * while the process runs, hangs or is dead. It takes no lock, and follows no link.
  */
 
-#ifndef EFA_TP_LINK_TABLE_H
-#define EFA_TP_LINK_TABLE_H
+#ifndef EFA_TP_IPC_PENDING_TABLE_H
+#define EFA_TP_IPC_PENDING_TABLE_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -19,9 +19,9 @@
 
 /* gcc refuses fences under ThreadSanitizer, which cannot see the other process anyway. */
 #ifdef __SANITIZE_THREAD__
-#define EFA_TP_FENCE_FOR_LINK atomic_signal_fence
+#define EFA_TP_IPC_FENCE atomic_signal_fence
 #else
-#define EFA_TP_FENCE_FOR_LINK atomic_thread_fence
+#define EFA_TP_IPC_FENCE atomic_thread_fence
 #endif
 
 /* What an entry of the table stands for. See fabric/peek.h for the last two. */
@@ -69,7 +69,7 @@ struct efa_tp_pending {
 	 * Since the recorder last cleared each: an operation has finished; a
 	 * call got -FI_EAGAIN.
 	 */
-	atomic_bool moved, spun;
+	atomic_bool completed, got_eagain;
 	atomic_bool closed;
 	/* For counters: the queue has been read since the recorder last cleared this. */
 	atomic_bool polled;
@@ -79,4 +79,4 @@ struct efa_tp_pending {
 	struct efa_tp_pending_op ops[EFA_TP_PENDING_MAX + 1];
 };
 
-#endif /* EFA_TP_LINK_TABLE_H */
+#endif /* EFA_TP_IPC_PENDING_TABLE_H */

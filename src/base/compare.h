@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Comparisons, for sorting. */
 
-#ifndef BASE_ORDER_H
-#define BASE_ORDER_H
+#ifndef BASE_COMPARE_H
+#define BASE_COMPARE_H
 
 #include <stdint.h>
 
@@ -15,4 +15,4 @@ static inline int by_int64(const void *left, const void *right)
 	return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-#endif /* BASE_ORDER_H */
+#endif /* BASE_COMPARE_H */

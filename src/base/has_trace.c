@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "base/presence.h"
+#include "base/has_trace.h"
 
 #include <fts.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 #define DEPTH 8
 #define ENTRIES 10000
 
-bool holds_a_trace(const char *directory, const char *except)
+bool directory_has_trace(const char *directory, const char *except)
 {
 	FTS *walk = fts_open((char *[]){ (char *)directory, NULL },
 			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);

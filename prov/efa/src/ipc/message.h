@@ -6,8 +6,8 @@
  * each message, so that it holds no descriptor which the program could close or pass on.
  */
 
-#ifndef EFA_TP_MESSAGE_H
-#define EFA_TP_MESSAGE_H
+#ifndef EFA_TP_IPC_MESSAGE_H
+#define EFA_TP_IPC_MESSAGE_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,11 +17,11 @@
 /* Holds the socket's name. */
 #define EFA_TP_RECORDER_VARIABLE "EFA_TP_RECORDER"
 
-/* Rises with any change to this file, link/table.h or link/tally.h. */
-#define EFA_TP_LINK_VERSION 3
+/* Rises with any change to this file, ipc/pending_table.h or ipc/counters.h. */
+#define EFA_TP_IPC_VERSION 3
 
 /* How long anyone waits for an answer. Hundreds of ranks may be in the queue. */
-#define EFA_TP_PATIENCE_MS 60000
+#define EFA_TP_REPLY_TIMEOUT_MS 60000
 
 /* LTTng opens up to so many descriptors in a process for each of the node's CPUs. */
 #define EFA_TP_FDS_PER_CPU 16
@@ -37,20 +37,20 @@ enum efa_tp_message_type {
 	/* It opened a domain of the provider `name`. `value` has EFA_TP_DOMAIN_* bits. */
 	EFA_TP_DOMAIN,
 	/* It uses the NIC `name`, with `text` its directory in sysfs. Answered after a sample. */
-	EFA_TP_CARD,
+	EFA_TP_NIC,
 	/* Data path direct hides an endpoint's packets. The recorder passes this to a wrapper. */
-	EFA_TP_HIDDEN,
+	EFA_TP_DATA_PATH_DIRECT,
 	/* The answer brings the descriptor of a struct efa_tp_pending, all zeros. */
-	EFA_TP_TABLE,
+	EFA_TP_PENDING_TABLE,
 	/*
-	 * The same for a struct efa_tp_tally. `value` is the ID of the endpoint or queue,
+	 * The same for a struct efa_tp_counters. `value` is the ID of the endpoint or queue,
 	 * `name` its NIC, and `text` the program.
 	 */
-	EFA_TP_TALLY,
+	EFA_TP_COUNTERS,
 	/* It read its first error completion. */
 	EFA_TP_ERROR,
 	/* It is in exit(). */
-	EFA_TP_LEAVING,
+	EFA_TP_EXITING,
 
 	/*
 	 * From a wrapper, which is `efa-trace record` and stays connected. The answer's
@@ -63,7 +63,7 @@ enum efa_tp_message_type {
 	EFA_TP_ENDED,
 
 	/* From `efa-trace top`. The answer brings a file in memory; see record/figures.h. */
-	EFA_TP_FIGURES,
+	EFA_TP_LIVE_STATS,
 };
 
 enum {
@@ -86,21 +86,21 @@ struct efa_tp_message {
 };
 
 /* Returns the address's length. */
-socklen_t efa_tp_link_address(struct sockaddr_un *address, const char *name);
+socklen_t efa_tp_ipc_address(struct sockaddr_un *address, const char *name);
 
 /* Returns a connected socket, or -1. With `wait` false, nothing that is done with it blocks. */
-int efa_tp_link_open(const char *name, bool wait);
+int efa_tp_ipc_connect(const char *name, bool wait);
 
 /* `fd` is a descriptor to pass along, or -1. */
-bool efa_tp_link_send(int link, struct efa_tp_message *message, int fd);
+bool efa_tp_ipc_send(int link, struct efa_tp_message *message, int fd);
 
 /*
  * Sets errno to ETIMEDOUT, or else to EPIPE, if it fails. `fd`, unless NULL,
  * gets the descriptor that came along, or -1.
  */
-bool efa_tp_link_receive(int link, struct efa_tp_message *message, int *fd, int timeout_ms);
+bool efa_tp_ipc_receive(int link, struct efa_tp_message *message, int *fd, int timeout_ms);
 
 /* Sends one message on a connection of its own. With `answered`, the answer replaces it. */
-bool efa_tp_link_call(const char *name, struct efa_tp_message *message, bool answered, int *fd);
+bool efa_tp_ipc_call(const char *name, struct efa_tp_message *message, bool answered, int *fd);
 
-#endif /* EFA_TP_MESSAGE_H */
+#endif /* EFA_TP_IPC_MESSAGE_H */

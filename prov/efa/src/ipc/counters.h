@@ -6,16 +6,16 @@
  * count has touched cost nothing, so the recorder reads only what is marked as used.
  */
 
-#ifndef EFA_TP_LINK_TALLY_H
-#define EFA_TP_LINK_TALLY_H
+#ifndef EFA_TP_IPC_COUNTERS_H
+#define EFA_TP_IPC_COUNTERS_H
 
 #include <errno.h>
 
-#include "link/table.h"
+#include "ipc/pending_table.h"
 
 /* An enum efa_tp_kind, 0 if that is not known, or this: a peer's write with immediate data. */
-#define EFA_TP_TALLY_REMOTE_WRITE 6
-#define EFA_TP_TALLY_KINDS 7
+#define EFA_TP_COUNTERS_REMOTE_WRITE 6
+#define EFA_TP_COUNTERS_KINDS 7
 
 /* Class 0 is for empty messages, and class c for those of up to 2^(c-1) bytes. */
 #define EFA_TP_SIZE_LARGEST 41
@@ -61,7 +61,7 @@ static inline unsigned int efa_tp_size_class(uint64_t len)
 }
 
 /* A cancelled receive and a peek that found nothing are everyday answers, and no errors. */
-static inline bool efa_tp_is_everyday(int status)
+static inline bool efa_tp_is_benign_status(int status)
 {
 	return status == ECANCELED || status == ENOMSG;
 }
@@ -93,7 +93,7 @@ struct efa_tp_error_row {
 };
 
 /* Runs of calls that got -FI_EAGAIN. */
-struct efa_tp_busy_row {
+struct efa_tp_eagain_row {
 	_Atomic uint64_t spins, calls, duration, longest;
 	/* The latest spin began; its latest call returned. */
 	_Atomic uint64_t since, latest;
@@ -101,19 +101,19 @@ struct efa_tp_busy_row {
 };
 
 /* The pending operations of one kind. */
-struct efa_tp_backlog {
+struct efa_tp_pending_summary {
 	uint64_t count;
 	struct efa_tp_pending_op oldest;
 };
 
-static inline void efa_tp_backlog_add(struct efa_tp_backlog *backlog,
-				      const struct efa_tp_pending_op *op)
+static inline void efa_tp_pending_summary_add(struct efa_tp_pending_summary *backlog,
+					      const struct efa_tp_pending_op *op)
 {
 	if (!backlog->count++ || op->time < backlog->oldest.time)
 		__builtin_memcpy(&backlog->oldest, op, sizeof(*op));
 }
 
-struct efa_tp_tally {
+struct efa_tp_counters {
 	/* Held by a thread that counts. No other lock is taken under it. */
 	atomic_bool locked;
 	/* Written last. */
@@ -129,16 +129,16 @@ struct efa_tp_tally {
 	/* When the first and the latest completion were read. */
 	_Atomic uint64_t first, latest;
 	/* A bit for each class. */
-	_Atomic uint64_t sizes_used[EFA_TP_TALLY_KINDS];
-	struct efa_tp_busy_row busy[EFA_TP_TALLY_KINDS];
+	_Atomic uint64_t sizes_used[EFA_TP_COUNTERS_KINDS];
+	struct efa_tp_eagain_row eagain[EFA_TP_COUNTERS_KINDS];
 	/* What was still pending when the endpoint closed. */
-	struct efa_tp_backlog abandoned[EFA_TP_TALLY_KINDS];
+	struct efa_tp_pending_summary pending_at_close[EFA_TP_COUNTERS_KINDS];
 	/* These two start with the shared rows, by kind. */
-	struct efa_tp_error_row errors[EFA_TP_TALLY_KINDS + EFA_TP_ERROR_ROWS];
-	struct efa_tp_peer_row peers[EFA_TP_TALLY_KINDS + EFA_TP_PEER_ROWS];
+	struct efa_tp_error_row errors[EFA_TP_COUNTERS_KINDS + EFA_TP_ERROR_ROWS];
+	struct efa_tp_peer_row peers[EFA_TP_COUNTERS_KINDS + EFA_TP_PEER_ROWS];
 	/* For the process alone: indices into `peers`, by hash, or 0. */
-	uint16_t places[2 * EFA_TP_PEER_ROWS];
-	struct efa_tp_size_row sizes[EFA_TP_TALLY_KINDS][EFA_TP_SIZES];
+	uint16_t peer_slots[2 * EFA_TP_PEER_ROWS];
+	struct efa_tp_size_row sizes[EFA_TP_COUNTERS_KINDS][EFA_TP_SIZES];
 };
 
-#endif /* EFA_TP_LINK_TALLY_H */
+#endif /* EFA_TP_IPC_COUNTERS_H */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The rank that a launcher gave this process. */
 
-#ifndef EFA_TP_RANK_H
-#define EFA_TP_RANK_H
+#ifndef EFA_TP_IPC_RANK_H
+#define EFA_TP_IPC_RANK_H
 
 struct efa_tp_rank {
 	/* -1 if unknown. */
@@ -13,4 +13,4 @@ struct efa_tp_rank {
 
 struct efa_tp_rank efa_tp_rank(void);
 
-#endif /* EFA_TP_RANK_H */
+#endif /* EFA_TP_IPC_RANK_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Reads the rank from the environment. */
 
-#include "link/rank.h"
+#include "ipc/rank.h"
 
 #include <limits.h>
 #include <stdlib.h>

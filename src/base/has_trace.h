@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Whether a directory holds a trace, without reading any. */
 
-#ifndef BASE_PRESENCE_H
-#define BASE_PRESENCE_H
+#ifndef BASE_HAS_TRACE_H
+#define BASE_HAS_TRACE_H
 
 #include <stdbool.h>
 
@@ -10,6 +10,6 @@
  * Gives up after some thousands of files. Passes over the directories in it whose names
  * start with `except`, unless that is NULL.
  */
-bool holds_a_trace(const char *directory, const char *except);
+bool directory_has_trace(const char *directory, const char *except);
 
-#endif /* BASE_PRESENCE_H */
+#endif /* BASE_HAS_TRACE_H */

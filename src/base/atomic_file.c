@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -36,19 +36,19 @@ static void catch_signals(void)
 				  NULL);
 }
 
-bool draft_write(const char *path,
-		 bool (*fill)(const char *draft, void *arg, struct problem *problem), void *arg,
-		 struct problem *problem)
+bool atomic_file_write(const char *path,
+		       bool (*fill)(const char *draft, void *arg, struct errmsg *errmsg), void *arg,
+		       struct errmsg *errmsg)
 {
 	/* A link stays a link. */
 	char *real = realpath(path, NULL);
 	const char *file = real ?: path;
 	/* SQLite gives a meaning to names such as :memory: and file:x. */
 	char *draft = text_format("%s%s.%d.part", *file == '/' ? "" : "./", file, getpid());
-	struct problem cause;
+	struct errmsg cause;
 	struct stat status;
 	bool done = stat(path, &status) || S_ISREG(status.st_mode) ||
-		    problem_set(&cause, "it is not a regular file");
+		    errmsg_set(&cause, "it is not a regular file");
 	int fd;
 
 	catch_signals();
@@ -57,19 +57,19 @@ bool draft_write(const char *path,
 	if (fd >= 0) {
 		close(fd);
 		done = fill(draft, arg, &cause) &&
-		       (!rename(draft, file) || problem_set(&cause, "%m"));
+		       (!rename(draft, file) || errmsg_set(&cause, "%m"));
 		if (!done)
 			unlink(draft);
 	} else if (done) {
-		done = problem_set(&cause, "%m");
+		done = errmsg_set(&cause, "%m");
 	}
 	unfinished = NULL;
 	free(draft);
 	free(real);
-	return done || problem_set(problem, "cannot write %.400s: %.400s", path, cause.text);
+	return done || errmsg_set(errmsg, "cannot write %.400s: %.400s", path, cause.text);
 }
 
-void draft_remove_on_signal(const char *path)
+void atomic_file_remove_on_signal(const char *path)
 {
 	perishable = path;
 	catch_signals();

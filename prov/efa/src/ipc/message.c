@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The socket between a process and its recorder. Safe in the child of a fork. */
 
-#include "link/message.h"
+#include "ipc/message.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -16,7 +16,7 @@ union descriptor {
 	char room[CMSG_SPACE(sizeof(int))];
 };
 
-socklen_t efa_tp_link_address(struct sockaddr_un *address, const char *name)
+socklen_t efa_tp_ipc_address(struct sockaddr_un *address, const char *name)
 {
 	size_t len = MIN(strlen(name), sizeof(address->sun_path) - 1);
 
@@ -37,12 +37,12 @@ static bool is_own_user(int link)
 	return false;
 }
 
-int efa_tp_link_open(const char *name, bool wait)
+int efa_tp_ipc_connect(const char *name, bool wait)
 {
 	int link = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | (wait ? 0 : SOCK_NONBLOCK), 0);
-	struct timeval patience = { .tv_sec = EFA_TP_PATIENCE_MS / 1000 };
+	struct timeval patience = { .tv_sec = EFA_TP_REPLY_TIMEOUT_MS / 1000 };
 	struct sockaddr_un address;
-	socklen_t len = efa_tp_link_address(&address, name);
+	socklen_t len = efa_tp_ipc_address(&address, name);
 
 	if (link < 0)
 		return -1;
@@ -54,13 +54,13 @@ int efa_tp_link_open(const char *name, bool wait)
 	return -1;
 }
 
-bool efa_tp_link_send(int link, struct efa_tp_message *message, int fd)
+bool efa_tp_ipc_send(int link, struct efa_tp_message *message, int fd)
 {
 	union descriptor control = { .room = { 0 } };
 	struct iovec body = { message, sizeof(*message) };
 	struct msghdr header = { .msg_iov = &body, .msg_iovlen = 1 };
 
-	message->version = EFA_TP_LINK_VERSION;
+	message->version = EFA_TP_IPC_VERSION;
 	if (fd >= 0) {
 		control.header.cmsg_len = CMSG_LEN(sizeof(fd));
 		control.header.cmsg_level = SOL_SOCKET;
@@ -92,7 +92,7 @@ static bool readable(int link, int timeout_ms)
 	return ready > 0;
 }
 
-bool efa_tp_link_receive(int link, struct efa_tp_message *message, int *fd, int timeout_ms)
+bool efa_tp_ipc_receive(int link, struct efa_tp_message *message, int *fd, int timeout_ms)
 {
 	union descriptor control = { .room = { 0 } };
 	struct iovec body = { message, sizeof(*message) };
@@ -106,7 +106,7 @@ bool efa_tp_link_receive(int link, struct efa_tp_message *message, int *fd, int 
 		return false;
 	}
 	if (recvmsg(link, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) != sizeof(*message) ||
-	    message->version != EFA_TP_LINK_VERSION) {
+	    message->version != EFA_TP_IPC_VERSION) {
 		errno = EPIPE;
 		return false;
 	}
@@ -120,16 +120,16 @@ bool efa_tp_link_receive(int link, struct efa_tp_message *message, int *fd, int 
 	return true;
 }
 
-bool efa_tp_link_call(const char *name, struct efa_tp_message *message, bool answered, int *fd)
+bool efa_tp_ipc_call(const char *name, struct efa_tp_message *message, bool answered, int *fd)
 {
-	int link = efa_tp_link_open(name, answered);
+	int link = efa_tp_ipc_connect(name, answered);
 	bool done;
 
 	if (link < 0)
 		return false;
 	message->pid = getpid();
-	done = efa_tp_link_send(link, message, -1) &&
-	       (!answered || efa_tp_link_receive(link, message, fd, EFA_TP_PATIENCE_MS));
+	done = efa_tp_ipc_send(link, message, -1) &&
+	       (!answered || efa_tp_ipc_receive(link, message, fd, EFA_TP_REPLY_TIMEOUT_MS));
 	close(link);
 	return done;
 }

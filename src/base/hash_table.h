@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finds items by a key of two words, where items come and go. */
+
+#ifndef BASE_HASH_TABLE_H
+#define BASE_HASH_TABLE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Starts as all zeros. A slot without an item is free. */
+struct hash_table {
+	struct hash_slot {
+		uint64_t a, b;
+		void *item;
+	} * slots;
+	size_t capacity, count;
+};
+
+static inline size_t hash_table_bucket(const struct hash_table *table, uint64_t a, uint64_t b)
+{
+	uint64_t hash = a * 0x9e3779b97f4a7c15 + b;
+
+	return ((hash ^ hash >> 32) * 0xd6e8feb86659fd93 >> 32) & (table->capacity - 1);
+}
+
+/* Returns the key's slot, or else the free one that it would get. There must be room. */
+static inline struct hash_slot *hash_table_slot(const struct hash_table *table, uint64_t a,
+						uint64_t b)
+{
+	for (size_t at = hash_table_bucket(table, a, b);; at = (at + 1) & (table->capacity - 1)) {
+		struct hash_slot *slot = &table->slots[at];
+
+		if (!slot->item || (slot->a == a && slot->b == b))
+			return slot;
+	}
+}
+
+static inline void *hash_table_get(const struct hash_table *table, uint64_t a, uint64_t b)
+{
+	return table->count ? hash_table_slot(table, a, b)->item : NULL;
+}
+
+/* Each returns the item that had the key, or NULL. */
+void *hash_table_put(struct hash_table *table, uint64_t a, uint64_t b, void *item);
+void *hash_table_remove(struct hash_table *table, uint64_t a, uint64_t b);
+
+/* Returns the first item from `*at` on, which starts as 0, or NULL. Nothing may come or go
+ * meanwhile. */
+void *hash_table_next(const struct hash_table *table, size_t *at);
+
+/*
+ * Returns the items and then NULL, for the caller to free. As from qsort_r(), `order` gets pointers
+ * to those pointers.
+ */
+void *hash_table_sorted(const struct hash_table *table,
+			int (*order)(const void *, const void *, void *), void *arg);
+
+/* Calls `free_item` for each, unless that is NULL. */
+void hash_table_free(struct hash_table *table, void (*free_item)(void *item));
+
+#endif /* BASE_HASH_TABLE_H */
