@@ -49,3 +49,28 @@ refuses() {
 	run -1 lint
 	contains "$output" "src/low names src/high, which is not above it"
 }
+
+@test "a cycle between files of one directory is refused, in C and in JavaScript" {
+	touch src/low/{a,b,c}.h
+	echo '#include "low/b.h"' >src/low/a.c
+	echo '#include "low/c.h"' >src/low/b.c
+	run -0 lint
+	echo '#include "low/a.h"' >src/low/c.c
+	run -1 lint
+	contains "$output" "a cycle of includes: src/low/a -> src/low/b -> src/low/c -> src/low/a"
+	rm src/low/c.c
+	echo "import { b } from './b.js';" >src/high/a.js
+	echo "import { a } from './a.js';" >src/high/b.js
+	run -1 lint
+	contains "$output" "src/high/a.js -> src/high/b.js -> src/high/a.js"
+}
+
+@test "a header that declares another file's function is refused, since it would hide a cycle" {
+	printf 'const char *\nname_of(int id);\n' >src/low/a.h
+	printf 'const char *name_of(int id)\n{\n}\n' >src/low/a.c
+	printf 'static const char *\nname_of(int id)\n{\n}\n' >src/low/c.c
+	run -0 lint
+	mv src/low/a.c src/low/b.c
+	run -1 lint
+	contains "$output" "src/low/a.h:2: name_of() belongs in the header of src/low/b.c"
+}
