@@ -16,10 +16,10 @@
 
 #include "base/pidfd.h"
 #include "check/probe.h"
-#include "launch/cards.h"
-#include "record/buffers.h"
-#include "record/disk.h"
-#include "record/meeting.h"
+#include "launch/nics.h"
+#include "record/client/connection.h"
+#include "record/protocol/disk.h"
+#include "record/shm/buffer_plan.h"
 
 #define OLDEST FI_VERSION(1, 17)
 #define NEWEST_TESTED FI_VERSION(2, 6)

@@ -13,8 +13,8 @@
 
 #include <rdma/fabric.h>
 
+#include "launch/components.h"
 #include "launch/libfabric.h"
-#include "launch/parts.h"
 
 #define ASKED "EFA_TRACE_PROBE"
 #define ANSWER_FD 3

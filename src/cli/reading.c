@@ -22,7 +22,7 @@
 #include "cli/progress.h"
 #include "output/escape.h"
 #include "output/omitted.h"
-#include "record/remains.h"
+#include "record/shm/orphaned_buffers.h"
 
 /* A copy that stopped halfway can leave thousands of files cut. */
 #define WARNINGS_SHOWN 20

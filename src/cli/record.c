@@ -9,7 +9,7 @@
 #include "cli/command.h"
 #include "cli/tracing.h"
 #include "cli/values.h"
-#include "record/record.h"
+#include "record/client/wrapper.h"
 
 /* LTTng's limit on the name of an event. */
 #define EVENT_NAME_MAX 255

@@ -6,8 +6,8 @@
 #include "cli/command.h"
 #include "cli/tracing.h"
 #include "efa_tp_config.h"
-#include "launch/cards.h"
 #include "launch/environment.h"
+#include "launch/nics.h"
 
 static int run(const struct command *command, int argc, char **argv)
 {

@@ -2,8 +2,8 @@
 /* efa-trace snapshot */
 
 #include "cli/command.h"
-#include "record/record.h"
-#include "record/snapshot.h"
+#include "record/client/snapshot.h"
+#include "record/client/wrapper.h"
 
 static int run(const struct command *command, int argc, char **argv)
 {

@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/values.h"
-#include "record/record.h"
+#include "record/client/wrapper.h"
 #include "top/top.h"
 
 /* Each sample is work for the recorder, which the job's setup calls wait for. */

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "record/ranks.h"
+#include "record/protocol/rank_list.h"
 
 struct unit {
 	const char *name;

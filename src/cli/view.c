@@ -7,7 +7,7 @@
 
 #include "cli/progress.h"
 #include "cli/reading.h"
-#include "record/ranks.h"
+#include "record/protocol/rank_list.h"
 #include "view/view.h"
 
 static int run(const struct command *command, int argc, char **argv)

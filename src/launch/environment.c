@@ -10,8 +10,8 @@
 #include <string.h>
 
 #include "efa_tp_config.h"
+#include "launch/components.h"
 #include "launch/libfabric.h"
-#include "launch/parts.h"
 #include "launch/program.h"
 
 #define HOOK "efa_tp"

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "ipc/message.h"
-#include "record/bulletin.h"
-#include "record/state.h"
+#include "record/protocol/node_stats.h"
+#include "record/protocol/state_file.h"
 
 /* The recorder looks for polls ten times a second. */
 #define POLL_RESOLUTION (300 * MILLISECOND)

@@ -5,8 +5,8 @@
 #define TOP_SAMPLE_H
 
 #include "base/buffer.h"
-#include "record/figures.h"
-#include "record/nodes.h"
+#include "record/protocol/live_stats.h"
+#include "record/protocol/node_registry.h"
 
 extern const char *const kind_names[EFA_TP_COUNTERS_KINDS];
 

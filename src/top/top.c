@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "record/directory.h"
+#include "record/client/output_dir.h"
 #include "top/prometheus.h"
 
 static bool has_job(const struct sample *sample)

@@ -7,8 +7,8 @@ load common
 # Makes the rest of the test run as a user without privileges, on a copy that they can read.
 as_user() {
 	USER_HOME=$(mktemp -d /tmp/efa-user.XXXXXX)
-	(cd "$BUILD" && cp -P --parents efa-trace test/bin/client src/recorder/efa-recorder \
-		{prov/efa,soft,src/recorder}/.libs/*.so* "$USER_HOME")
+	(cd "$BUILD" && cp -P --parents efa-trace test/bin/client src/record/daemon/efa-recorder \
+		{prov/efa,soft,src/record/daemon}/.libs/*.so* "$USER_HOME")
 	if ((EUID == 0)); then
 		chown -R 65532:65532 "$USER_HOME"
 		within setpriv --reuid 65532 --regid 65532 --clear-groups

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "cli/values.h"
-#include "record/buffers.h"
-#include "record/ranks.h"
+#include "record/protocol/rank_list.h"
+#include "record/shm/buffer_plan.h"
 
 #define MIB (UINT64_C(1) << 20)
 

@@ -62,7 +62,8 @@ enum efa_tp_message_type {
 	/* The command `pid` ended with wait status `value`. The answer's is 1 for the last out. */
 	EFA_TP_ENDED,
 
-	/* From `efa-trace top`. The answer brings a file in memory; see record/figures.h. */
+	/* From `efa-trace top`. The answer brings a file in memory; see
+	 * record/protocol/live_stats.h. */
 	EFA_TP_LIVE_STATS,
 };
 

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Passes signals in, and the way that the command ended out. */
+
+#include "config.h"
+
+#include "record/client/child.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "launch/program.h"
+
+/* A command may first put its terminal in order. */
+#define STOP_PATIENCE (5 * SECOND)
+
+/* The command is not killed with us: a job must outlive its recorder. */
+bool child_start(struct child *child, char **command)
+{
+	struct sigaction on_child;
+	sigset_t all, mask;
+
+	*child = (struct child){ 0 };
+	sigfillset(&all);
+	/* A terminal sends these to the whole group, and the shell must see us stop too. */
+	sigdelset(&all, SIGTTIN);
+	sigdelset(&all, SIGTTOU);
+	child->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (child->signals < 0)
+		return false;
+	sigprocmask(SIG_BLOCK, &all, &mask);
+	/* If it is ignored, the child's status is thrown away. */
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &on_child);
+
+	child->pid = fork();
+	if (child->pid <= 0) {
+		sigaction(SIGCHLD, &on_child, NULL);
+		sigprocmask(SIG_SETMASK, &mask, NULL);
+		if (!child->pid)
+			_exit(program_exec(command));
+		return false;
+	}
+	sentinel_start(&child->sentinel);
+	/* Whoever is at the other end of a pipe must notice when the command closes it. */
+	close(STDIN_FILENO);
+	close(STDOUT_FILENO);
+	return true;
+}
+
+int child_next_signal(const struct child *child)
+{
+	struct signalfd_siginfo info;
+
+	/* A failed write of our own raises SIGPIPE in our own name. */
+	while (read(child->signals, &info, sizeof(info)) == sizeof(info))
+		if (info.ssi_signo != SIGCHLD && (pid_t)info.ssi_pid != getpid())
+			return info.ssi_signo;
+	return 0;
+}
+
+void child_pass_signal(struct child *child, int signal)
+{
+	if (!sentinel_got(&child->sentinel, signal) || getpgid(child->pid) != getpgrp())
+		kill(child->pid, signal);
+	if (signal == SIGTSTP || signal == SIGCONT)
+		child->stop_until = signal == SIGTSTP ? clock_now() + STOP_PATIENCE : 0;
+}
+
+/*
+ * The shell must see us stop if the command obeys Ctrl-Z. We follow no other stop:
+ * a debugger that stops the command alone would not have us go on.
+ */
+static void follow_stop(struct child *child)
+{
+	if (!child->stopped || clock_now() > child->stop_until)
+		return;
+	child->stop_until = 0;
+	raise(SIGSTOP);
+}
+
+bool child_ended(struct child *child, int *status)
+{
+	pid_t pid;
+
+	/* As the first process of a container, we also inherit every orphan. */
+	while ((pid = waitpid(-1, status, WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
+		if (pid != child->pid)
+			continue;
+		if (WIFEXITED(*status) || WIFSIGNALED(*status)) {
+			sentinel_stop(&child->sentinel);
+			return true;
+		}
+		child->stopped = WIFSTOPPED(*status);
+	}
+	follow_stop(child);
+	return false;
+}
+
+int child_imitate(int status)
+{
+	sigset_t fatal;
+
+	if (WIFEXITED(status))
+		return WEXITSTATUS(status);
+	/* Our core file would replace the command's. */
+	prctl(PR_SET_DUMPABLE, 0);
+	sigemptyset(&fatal);
+	sigaddset(&fatal, WTERMSIG(status));
+	signal(WTERMSIG(status), SIG_DFL);
+	raise(WTERMSIG(status));
+	sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+	return 128 + WTERMSIG(status);
+}

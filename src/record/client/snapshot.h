@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Asks a running job for a snapshot. */
+
+#ifndef RECORD_CLIENT_SNAPSHOT_H
+#define RECORD_CLIENT_SNAPSHOT_H
+
+#include "record/protocol/recorder_config.h"
+
+/* Returns once each live node has answered the request, or after `patience` ns. */
+void snapshot_await(const struct directory *directory, unsigned int number, uint64_t patience);
+
+/*
+ * Prints the snapshot's directory once every node has answered, or once it has saved what a killed
+ * recorder has left on this host. Returns an exit status.
+ */
+int snapshot(const char *wanted);
+
+#endif /* RECORD_CLIENT_SNAPSHOT_H */

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Turns the recording of traffic on after --delay, and off for good after --duration. */
+
+#ifndef RECORD_DAEMON_CONTROL_WINDOW_H
+#define RECORD_DAEMON_CONTROL_WINDOW_H
+
+#include "record/daemon/recording/recording.h"
+
+struct window {
+	struct recording *recording;
+	enum {
+		WINDOW_WAITING,
+		WINDOW_OPEN,
+		WINDOW_CLOSED
+	} state;
+	/* When to open, or to close; UINT64_MAX for never. */
+	uint64_t change_at;
+};
+
+void window_start(struct window *window, struct recording *recording, uint64_t now);
+void window_tick(struct window *window, uint64_t now);
+
+/* Turns it off for good, now. */
+void window_close(struct window *window, const char *reason);
+
+#endif /* RECORD_DAEMON_CONTROL_WINDOW_H */

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The recorder's life while the job runs. */
+
+#ifndef RECORD_DAEMON_EVENT_LOOP_H
+#define RECORD_DAEMON_EVENT_LOOP_H
+
+#include "record/daemon/clients.h"
+#include "record/daemon/recording/lifecycle.h"
+
+/* Serves the job until the node's last wrapper is gone, and then closes the recording. */
+void keeper_run(struct recording *recording, struct clients *clients);
+
+#endif /* RECORD_DAEMON_EVENT_LOOP_H */

@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The calls into liblttng-ctl. */
+
+#include "config.h"
+
+#include "record/daemon/lttng/session.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <lttng/lttng.h>
+
+#include "base/clock.h"
+#include "record/daemon/lttng/version.h"
+#include "record/protocol/disk.h"
+
+/* If the whole node dies, what is older than this is on disk. */
+#define FLUSH_US 1000000
+
+/* Writing the metadata also puts LTTng to sleep for 200 ms, best while the job runs. */
+#define METADATA "metadata"
+
+/* Also for counters, which come in bursts. A timer that finds nothing writes nothing. */
+#define QUICK_FLUSH_US 100000
+
+/* How often LTTng 2.15 and later look for an event that a dead process has left unfinished. */
+#define WATCHDOG_US 50000
+
+#define WRITING_PATIENCE (100 * SECOND)
+/* Metadata that found no room stays pending for ever. */
+#define FULL_DISK_PATIENCE (2 * SECOND)
+
+static struct lttng_domain user_space = { .type = LTTNG_DOMAIN_UST,
+					  .buf_type = LTTNG_BUFFER_PER_UID };
+
+/* `result` is 0 or more, or minus an enum lttng_error_code. */
+static bool done(int result, const char *what, struct errmsg *errmsg)
+{
+	return result >= 0 ||
+	       errmsg_set(errmsg, SESSION_FAULT "%s: %s", what, lttng_strerror(result));
+}
+
+/* The same for the calls that return the code itself. */
+static bool done_ext(enum lttng_error_code code, const char *what, struct errmsg *errmsg)
+{
+	return done(code == LTTNG_OK ? 0 : -(int)code, what, errmsg);
+}
+
+static bool enable_channel(struct session *session, const char *name, struct ring ring,
+			   enum when_full when_full, struct errmsg *errmsg)
+{
+	struct lttng_channel *channel = lttng_channel_create(&user_space);
+	int result;
+
+	if (!channel)
+		return done(-LTTNG_ERR_NOMEM, "make a channel", errmsg);
+	text_copy(channel->name, name);
+	channel->enabled = 1;
+	channel->attr.subbuf_size = ring.packet_size;
+	channel->attr.num_subbuf = ring.packets;
+	channel->attr.overwrite = when_full == FULL_OVERWRITES;
+	channel->attr.switch_timer_interval = when_full == FULL_DISCARDS ? FLUSH_US : 0;
+	if (!strcmp(name, METADATA) || when_full == FULL_BLOCKS)
+		channel->attr.switch_timer_interval = QUICK_FLUSH_US;
+	lttng_channel_set_monitor_timer_interval(channel, 0);
+#if LTTNG_SINCE(15)
+	lttng_channel_set_watchdog_timer_interval(channel, WATCHDOG_US);
+#endif
+	lttng_channel_set_blocking_timeout(channel, when_full == FULL_BLOCKS ? 10 * FLUSH_US : 0);
+	result = lttng_enable_channel(session->handle, channel);
+	lttng_channel_destroy(channel);
+	return done(result, "make a channel", errmsg);
+}
+
+void session_name(struct session *session, const char *format, ...)
+{
+	va_list args;
+
+	*session = (struct session){ 0 };
+	va_start(args, format);
+	vsnprintf(session->name, sizeof(session->name), format, args);
+	va_end(args);
+}
+
+void session_take_over(struct session *session)
+{
+	session->handle = NULL;
+	session->tracker = NULL;
+	session->shm = (struct shm_trace){ 0 };
+}
+
+bool session_create(struct session *session, struct errmsg *errmsg)
+{
+	struct lttng_session_descriptor *descriptor;
+	enum lttng_error_code code = LTTNG_ERR_INVALID;
+
+	session->handle = lttng_create_handle(session->name, &user_space);
+	descriptor = *session->output ?
+			     lttng_session_descriptor_local_create(session->name, session->output) :
+			     lttng_session_descriptor_snapshot_create(session->name);
+	if (descriptor)
+		code = lttng_create_session_ext(descriptor);
+	lttng_session_descriptor_destroy(descriptor);
+	return done_ext(code, "create a session", errmsg) &&
+	       (!*session->shm_path ||
+		done(lttng_set_session_shm_path(session->name, session->shm_path),
+		     "place its buffers", errmsg));
+}
+
+/* Not before the first channel: LTTng 2.16 would then give each process buffers of its own. */
+static bool track_nobody(struct session *session, struct errmsg *errmsg)
+{
+	enum lttng_error_code code = lttng_session_get_tracker_handle(
+		session->name, LTTNG_DOMAIN_UST, LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID,
+		&session->tracker);
+
+	if (code == LTTNG_OK && lttng_process_attr_tracker_handle_set_tracking_policy(
+					session->tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET))
+		code = LTTNG_ERR_UNK;
+	return done_ext(code, "tell processes apart", errmsg);
+}
+
+/* From 2.14, the metadata's channel cannot be configured. */
+bool session_time_metadata(struct session *session, struct errmsg *errmsg)
+{
+	return LTTNG_SINCE(14) ||
+	       enable_channel(session, METADATA, (struct ring){ sysconf(_SC_PAGESIZE), 2 },
+			      FULL_DISCARDS, errmsg);
+}
+
+/* The daemon also writes the metadata when it takes a process out of the session. */
+void session_flush_metadata(struct session *session)
+{
+	uint64_t size = shm_trace_metadata_size(&session->shm);
+
+	if (size == session->metadata_size || !LTTNG_SINCE(14))
+		return;
+	session->metadata_size = size;
+	session_untrack(session, getpid());
+	session_track(session, getpid());
+}
+
+bool session_add_channel(struct session *session, const char *channel, struct ring ring,
+			 enum when_full when_full, struct errmsg *errmsg)
+{
+	struct lttng_event_context pid = { .ctx = LTTNG_EVENT_CONTEXT_VPID };
+	struct lttng_event_context tid = { .ctx = LTTNG_EVENT_CONTEXT_VTID };
+
+	return enable_channel(session, channel, ring, when_full, errmsg) &&
+	       (session->tracker || track_nobody(session, errmsg)) &&
+	       done(lttng_add_context(session->handle, &pid, NULL, channel), "add vpid", errmsg) &&
+	       done(lttng_add_context(session->handle, &tid, NULL, channel), "add vtid", errmsg);
+}
+
+bool session_add_events(struct session *session, const char *channel, const char *pattern,
+			const char *const *except, const char *filter, struct errmsg *errmsg)
+{
+	struct lttng_event rule = { .type = LTTNG_EVENT_TRACEPOINT,
+				    .loglevel_type = LTTNG_EVENT_LOGLEVEL_ALL,
+				    .loglevel = -1 };
+	int count = 0, result;
+
+	text_copy(rule.name, pattern);
+	while (except && except[count])
+		count++;
+	result = lttng_enable_event_with_exclusions(session->handle, &rule, channel, filter, count,
+						    (char **)except);
+	/* From 2.14, a filter that does not parse gets only the general code. */
+	if (result == -LTTNG_ERR_FILTER_INVAL || (result == -LTTNG_ERR_INVALID && filter))
+		return errmsg_set(
+			errmsg,
+			"LTTng does not accept --filter '%.800s': see `man lttng-event-rule`",
+			filter);
+	return result == -LTTNG_ERR_UST_EVENT_ENABLED || done(result, "enable events", errmsg);
+}
+
+void session_remove_events(struct session *session, const char *channel, const char *pattern)
+{
+	lttng_disable_event(session->handle, pattern, channel);
+}
+
+bool session_start(struct session *session, struct errmsg *errmsg)
+{
+	return done(lttng_start_tracing(session->name), "start the session", errmsg);
+}
+
+bool session_track(struct session *session, pid_t pid)
+{
+	enum lttng_process_attr_tracker_handle_status status =
+		lttng_process_attr_virtual_process_id_tracker_handle_add_pid(session->tracker, pid);
+
+	return status == LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_OK ||
+	       status == LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_EXISTS;
+}
+
+void session_untrack(struct session *session, pid_t pid)
+{
+	lttng_process_attr_virtual_process_id_tracker_handle_remove_pid(session->tracker, pid);
+}
+
+bool session_switch_channel(struct session *session, const char *name, bool on)
+{
+	struct lttng_channel *channel;
+	int result;
+
+	if (!on)
+		return lttng_disable_channel(session->handle, name) >= 0;
+	channel = lttng_channel_create(&user_space);
+	if (!channel)
+		return false;
+	text_copy(channel->name, name);
+	channel->enabled = 1;
+	result = lttng_enable_channel(session->handle, channel);
+	lttng_channel_destroy(channel);
+	return result >= 0;
+}
+
+bool session_snapshot(struct session *session, const char *path, uint64_t max_size,
+		      struct errmsg *errmsg)
+{
+	struct lttng_snapshot_output *output = lttng_snapshot_output_create();
+	int result = -LTTNG_ERR_INVALID;
+
+	if (output && !lttng_snapshot_output_set_name("recent", output) &&
+	    !lttng_snapshot_output_set_size(max_size, output) &&
+	    !lttng_snapshot_output_set_local_path(path, output))
+		result = lttng_snapshot_record(session->name, output, 0);
+	lttng_snapshot_output_destroy(output);
+	return done(result, "save a snapshot", errmsg);
+}
+
+#define ENDS 8
+
+/* LTTng confirms a session's end half a second after all is written. These are the latest ends. */
+static struct lttng_destruction_handle *ends[ENDS];
+static unsigned int end_count;
+
+static struct lttng_destruction_handle **see_off_oldest(void)
+{
+	struct lttng_destruction_handle **end = &ends[end_count++ % ENDS];
+
+	if (*end) {
+		lttng_destruction_handle_wait_for_completion(*end, 2000);
+		lttng_destruction_handle_destroy(*end);
+		*end = NULL;
+	}
+	return end;
+}
+
+void sessions_see_off(void)
+{
+	for (size_t i = 0; i < ENDS; i++)
+		see_off_oldest();
+}
+
+void session_stop(struct session *session)
+{
+	session->is_stopped = session->is_stopped || lttng_stop_tracing_no_wait(session->name) >= 0;
+}
+
+/* The library's own ways to wait sleep for 200 ms at a time. */
+bool session_drain(struct session *session)
+{
+	uint64_t start = clock_now();
+	int pending;
+
+	session_stop(session);
+	while ((pending = lttng_data_pending(session->name)) > 0 &&
+	       clock_now() <
+		       start + (disk_room(session->output) ? WRITING_PATIENCE : FULL_DISK_PATIENCE))
+		clock_sleep(MILLISECOND + (clock_now() - start) / 16);
+	return session->is_stopped && pending >= 0;
+}
+
+void session_destroy(struct session *session)
+{
+	lttng_destroy_session_ext(session->name, see_off_oldest());
+	lttng_process_attr_tracker_handle_destroy(session->tracker);
+	lttng_destroy_handle(session->handle);
+}
+
+bool session_end(struct session *session)
+{
+	bool is_drained = session_drain(session);
+
+	session_destroy(session);
+	return is_drained;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The LTTng session daemon that a node records with.
+ *
+ * A user who runs one keeps it, and with it the view of the job from their own sessions.
+ * Otherwise the recorder starts one that lives in /dev/shm, since the home directory may be
+ * shared with other nodes. Root's would be the system's, whatever LTTNG_HOME says. From
+ * LTTng 2.14, LTTNG_RUNDIR moves it. Under 2.13 it gets a mount namespace; where that is
+ * forbidden, all of root's jobs share the system's.
+ */
+
+#ifndef RECORD_DAEMON_LTTNG_SESSIOND_H
+#define RECORD_DAEMON_LTTNG_SESSIOND_H
+
+#include <sys/types.h>
+
+#include "record/shm/runtime_dir.h"
+
+struct daemon {
+	/* LTTNG_HOME of a daemon of our own, or "". */
+	char home[HOME_PATH_SIZE];
+	/* A pidfd for that daemon, or -1. */
+	int process;
+	/* Of any daemon that we started, or 0. Its consumer is in the same process group. */
+	pid_t pid, group;
+	/* A shared lock on the system's daemon, or -1. */
+	int lock;
+};
+
+/*
+ * The caller is alone in the first process group of its session, and does not lead that.
+ * A daemon of our own ends with the caller. Stop it even if this fails.
+ */
+bool daemon_start(struct daemon *daemon, const struct home *home, struct errmsg *errmsg);
+
+/* After a call has failed: if the daemon is the cause, says what to do about that. */
+void daemon_take_blame(const struct daemon *daemon, struct errmsg *errmsg);
+
+/*
+ * liblttng-ctl waits for ever for a daemon that hangs, as one does whose consumer cannot reach it.
+ * Between these two calls, one that we started is killed after a while, which fails the call.
+ * The second returns false if it was.
+ */
+void daemon_begin_trial(const struct daemon *daemon);
+bool daemon_end_trial(const struct daemon *daemon, struct errmsg *errmsg);
+
+/* A child of the starter may call this. */
+void daemon_stop(struct daemon *daemon);
+
+#endif /* RECORD_DAEMON_LTTNG_SESSIOND_H */

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A new descriptor gets the lowest free number, so its number says how many are in use. */
+
+#include "config.h"
+
+#include "record/daemon/recording/fd_limit.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "ipc/message.h"
+#include "record/daemon/lttng/version.h"
+
+/* LTTng's daemons start by closing each descriptor that there could be, so more is slower. */
+#define WANTED_MIN 16384
+
+/* What the daemon keeps open for each process. Under 2.13, that includes a counter for each CPU. */
+static long daemon_per_process(void)
+{
+	return 6 + (LTTNG_SINCE(14) ? 0 : sysconf(_SC_NPROCESSORS_CONF));
+}
+
+/* For a rank on each CPU, and as many helpers, even if all start at once. */
+long descriptors_wanted(void)
+{
+	return MAX(WANTED_MIN, 3 * sysconf(_SC_NPROCESSORS_CONF) * daemon_per_process());
+}
+
+/* The rest is for callers, and for what LTTng opens in this process when a session starts. */
+static long usable(void)
+{
+	long limit = sysconf(_SC_OPEN_MAX);
+	long for_session = EFA_TP_FDS_PER_CPU / 2 * sysconf(_SC_NPROCESSORS_CONF);
+
+	return limit - 2L * DESCRIPTORS_FOR_CALLERS - MIN(for_session, limit / 4);
+}
+
+bool descriptors_can_keep(int fd)
+{
+	return fd >= 0 && fd < usable();
+}
+
+bool descriptors_can_spare(int fd)
+{
+	return fd >= 0 && fd < usable() / 4;
+}
+
+/* Returns 0 if that cannot be seen. */
+static long count_open(pid_t pid)
+{
+	char *path = text_format("/proc/%d/fd", pid);
+	DIR *directory = opendir(path);
+	long count = 0;
+
+	free(path);
+	if (!directory)
+		return 0;
+	while (readdir(directory))
+		count++;
+	closedir(directory);
+	return count;
+}
+
+/* It ends if it cannot accept a command of ours. */
+bool descriptors_daemon_can_take(pid_t daemon, long processes)
+{
+	long needed = DESCRIPTORS_FOR_CALLERS + processes * daemon_per_process();
+	struct rlimit limit;
+
+	return !daemon || prlimit(daemon, RLIMIT_NOFILE, NULL, &limit) ||
+	       (rlim_t)(count_open(daemon) + needed) <= limit.rlim_cur;
+}

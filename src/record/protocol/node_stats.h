@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * sums.NODE in the state directory: a node's counters, added up, at its latest two readings.
+ * From those, `efa-trace top` has the rates of a node that it cannot ask.
+ */
+
+#ifndef RECORD_PROTOCOL_NODE_STATS_H
+#define RECORD_PROTOCOL_NODE_STATS_H
+
+#include "record/protocol/live_stats.h"
+#include "record/protocol/recorder_config.h"
+
+struct bulletin {
+	/* Of all that follows: the file may be read while it is rewritten. */
+	uint64_t hash;
+	/* At the latest reading: the wall clock, and how many processes were counting. */
+	uint64_t realtime, processes;
+	struct bulletin_reading {
+		uint64_t time;
+		/* `polled` is the earliest of any process. Its names are those of one of them. */
+		struct figures sums;
+	} before, latest;
+};
+
+void bulletin_post(const struct directory *directory, const char *node, struct bulletin *bulletin);
+void bulletin_withdraw(const struct directory *directory, const char *node);
+
+/* Returns false if there is no whole one. */
+bool bulletin_read(const struct directory *directory, const char *node, struct bulletin *bulletin);
+
+#endif /* RECORD_PROTOCOL_NODE_STATS_H */

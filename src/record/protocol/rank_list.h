@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Lists of ranks, such as 0,4,16-31. */
+
+#ifndef RECORD_PROTOCOL_RANK_LIST_H
+#define RECORD_PROTOCOL_RANK_LIST_H
+
+#include <stdbool.h>
+
+bool ranks_valid(const char *list);
+
+/* An empty list has every process, even one with no rank. */
+bool ranks_have(const char *list, int rank);
+
+#endif /* RECORD_PROTOCOL_RANK_LIST_H */

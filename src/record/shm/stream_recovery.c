@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Completes the packets that LTTng has left open, so that any CTF reader takes them. */
+
+#include "config.h"
+
+#include "record/shm/stream_recovery.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "ctf/cursor.h"
+#include "ctf/head.h"
+
+struct stream {
+	int fd;
+	/* Its `size` is that of the packets so far. */
+	struct ctf_file file;
+	struct ctf_window window;
+	/* Of the latest of those, if there is one. */
+	struct ctf_head last;
+	/* Is added to the number of each further packet. */
+	uint64_t skipped;
+	/* The latest packet lacks its last events. */
+	bool is_cut;
+};
+
+#define VALUE(head, role) ((head).roles.values[role])
+
+static void find_end(struct stream *stream)
+{
+	struct ctf_head head;
+	uint64_t end = 0, size;
+
+	stream->file.size = lseek(stream->fd, 0, SEEK_END);
+	while (ctf_head_read(&head, &stream->window, &stream->file, end) &&
+	       (size = ctf_head_whole_size(&head, &stream->file))) {
+		stream->last = head;
+		end += size;
+	}
+	stream->file.size = end;
+}
+
+static void ignore_warning(const char *path, const char *text)
+{
+	(void)path;
+	(void)text;
+}
+
+/* Returns where the packet's last event ends, in bits, and sets `*time` to that of the event. */
+static uint64_t find_last_event(struct ctf_file *file, const struct ctf_head *head, uint64_t *time)
+{
+	struct ctf_trace trace = { .warn = ignore_warning };
+	struct ctf_reading reading = CTF_WHOLE(&trace);
+	uint64_t size = file->size - head->offset, end = head->length;
+	struct ctf_cursor cursor = { .reading = &reading, .stride = size };
+
+	*time = VALUE(*head, CTF_CLOCK);
+	ctf_cursor_enter(&cursor, &(struct ctf_packet){ file, head->offset, .content = 8 * size });
+	while (ctf_cursor_next(&cursor)) {
+		const struct ctf_window *window = &cursor.event.window;
+
+		*time = window->roles.values[CTF_CLOCK];
+		end = 8 * (window->offset - head->offset) + window->bits.position;
+	}
+	ctf_cursor_free(&cursor);
+	return end;
+}
+
+/* Fills in what LTTng writes when it delivers a sub-buffer. */
+static bool close_packet(struct stream *stream, struct ctf_head *head, uint64_t content,
+			 uint64_t time)
+{
+	stream->file.size = head->offset + ctf_align(content, 8) / 8;
+	return ctf_head_write(head, stream->fd, CTF_CONTENT_SIZE, content) &&
+	       ctf_head_write(head, stream->fd, CTF_PACKET_SIZE, ctf_align(content, 8)) &&
+	       ctf_head_write(head, stream->fd, CTF_END_CLOCK, time) &&
+	       ctf_head_write(head, stream->fd, CTF_DISCARDED, VALUE(stream->last, CTF_DISCARDED));
+}
+
+static bool write_at_end(const struct stream *stream, const void *bytes, size_t size)
+{
+	/* A write that is merely short sets none. */
+	errno = ENOSPC;
+	return pwrite(stream->fd, bytes, size, stream->file.size) == (ssize_t)size;
+}
+
+static bool append(struct stream *stream, const void *bytes, size_t size,
+		   enum subbuffer_state state)
+{
+	uint64_t offset = stream->file.size, content, time;
+	struct ctf_head head;
+
+	if (!write_at_end(stream, bytes, size))
+		return false;
+	stream->file.size += size;
+	/* The consumer may have written it just before it was killed. */
+	if (!ctf_head_read(&head, &stream->window, &stream->file, offset) ||
+	    VALUE(head, CTF_CLOCK) < VALUE(stream->last, CTF_END_CLOCK)) {
+		stream->file.size = offset;
+		return true;
+	}
+	if (state != SUBBUFFER_DELIVERED) {
+		content = find_last_event(&stream->file, &head, &time);
+		if (!close_packet(stream, &head, content, time))
+			return false;
+	}
+	stream->skipped += stream->is_cut;
+	stream->is_cut = state == SUBBUFFER_UNFINISHED;
+	stream->last = head;
+	return ctf_head_write(&stream->last, stream->fd, CTF_PACKET_NUMBER,
+			      VALUE(head, CTF_PACKET_NUMBER) + stream->skipped);
+}
+
+/* Adds an empty packet, which is a copy of the latest one's header. */
+static bool append_loss(struct stream *stream, void *room, uint64_t until)
+{
+	struct ctf_head head = stream->last;
+	size_t size = ctf_align(head.length, 8) / 8;
+
+	if (!stream->file.size)
+		return true;
+	until = MAX(until, VALUE(head, CTF_END_CLOCK));
+	head.offset = stream->file.size;
+	return pread(stream->fd, room, size, stream->last.offset) == (ssize_t)size &&
+	       write_at_end(stream, room, size) &&
+	       close_packet(stream, &head, head.length, until) &&
+	       ctf_head_write(&head, stream->fd, CTF_CLOCK, until) &&
+	       ctf_head_write(&head, stream->fd, CTF_PACKET_NUMBER,
+			      VALUE(head, CTF_PACKET_NUMBER) + 2);
+}
+
+bool recovery_append(const struct ring_buffer *ring, const struct ctf_layout *layout,
+		     const char *path, uint64_t subbuffers, uint64_t lost_until)
+{
+	struct stream stream = { open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666),
+				 .file = { .path = path, .layout = layout } };
+	uint64_t position = ring_buffer_latest(ring, subbuffers), end = ring_buffer_produced(ring);
+	bool is_written = true, lacks_end = false;
+	void *copy;
+	int error;
+
+	if (stream.fd < 0)
+		return false;
+	copy = memory_resize(NULL, ring->subbuffer_size, 1);
+	find_end(&stream);
+	for (; is_written && position < end; position += ring->subbuffer_size) {
+		enum subbuffer_state state;
+		size_t size = ring_buffer_copy(ring, position, copy, &state);
+
+		is_written = append(&stream, copy, size, state);
+		lacks_end = state == SUBBUFFER_UNFINISHED;
+	}
+	if (is_written && (lost_until || lacks_end))
+		is_written = append_loss(&stream, copy, lost_until);
+	error = errno;
+	is_written &= !ftruncate(stream.fd, stream.file.size);
+	is_written &= !close(stream.fd);
+	ctf_window_free(&stream.window);
+	free(copy);
+	errno = error;
+	return is_written;
+}
