@@ -7,6 +7,6 @@
 #include <stdbool.h>
 
 /* Prints a line for each thing that it needs, and a verdict. */
-bool check(bool soft);
+bool check_run(bool soft);
 
 #endif /* CHECK_CHECK_H */

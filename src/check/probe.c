@@ -16,16 +16,16 @@
 #include "launch/components.h"
 #include "launch/libfabric.h"
 
-#define ASKED "EFA_TRACE_PROBE"
-#define ANSWER_FD 3
-#define PATIENCE_S 60
+#define CHILD_VARIABLE "EFA_TRACE_PROBE"
+#define RESULT_FD 3
+#define TIMEOUT_SECONDS 60
 
 #define symbol(library, name) ((__typeof__(&(name)))dlsym(library, #name))
 
 static void *open_libfabric(void)
 {
 	void *library = dlopen(LIBFABRIC_SONAME, RTLD_NOW);
-	char *other = library ? NULL : libfabric_off_path();
+	char *other = library ? NULL : libfabric_fallback_path();
 
 	if (other)
 		library = dlopen(other, RTLD_NOW);
@@ -33,7 +33,7 @@ static void *open_libfabric(void)
 	return library;
 }
 
-static void look_for_efa(void *library, struct probe *probe)
+static void look_for_efa(void *library, struct libfabric_probe *probe)
 {
 	uint32_t api = FI_VERSION(1, 9);
 	struct fi_info *hints = symbol(library, fi_dupinfo)(NULL), *info = NULL;
@@ -44,16 +44,16 @@ static void look_for_efa(void *library, struct probe *probe)
 	hints->mode = ~UINT64_C(0);
 	hints->domain_attr->mr_mode =
 		FI_MR_LOCAL | FI_MR_VIRT_ADDR | FI_MR_ALLOCATED | FI_MR_PROV_KEY;
-	probe->finds_card = !symbol(library, fi_getinfo)(api, NULL, NULL, 0, hints, &info);
-	if (probe->finds_card)
+	probe->finds_nic = !symbol(library, fi_getinfo)(api, NULL, NULL, 0, hints, &info);
+	if (probe->finds_nic)
 		symbol(library, fi_freeinfo)(info);
 	symbol(library, fi_freeinfo)(hints);
 }
 
-static void look_for_plugin(struct probe *probe)
+static void look_for_plugin(struct libfabric_probe *probe)
 {
 	struct errmsg errmsg;
-	char *path = part_path(&hook_part, &errmsg);
+	char *path = component_path(&hook_component, &errmsg);
 
 	probe->loads_plugin = path && dlopen(path, RTLD_NOW | RTLD_NOLOAD);
 	if (path && !dlopen(path, RTLD_NOW))
@@ -61,15 +61,15 @@ static void look_for_plugin(struct probe *probe)
 	free(path);
 }
 
-void probe_if_asked(void)
+void probe_run_if_child(void)
 {
-	static struct probe probe;
+	static struct libfabric_probe probe;
 	void *library;
 	Dl_info where;
 
-	if (!getenv(ASKED))
+	if (!getenv(CHILD_VARIABLE))
 		return;
-	alarm(PATIENCE_S);
+	alarm(TIMEOUT_SECONDS);
 	library = open_libfabric();
 	if (library && dladdr(symbol(library, fi_version), &where)) {
 		probe.version = symbol(library, fi_version)();
@@ -80,12 +80,12 @@ void probe_if_asked(void)
 	}
 	look_for_plugin(&probe);
 	/* The software device removes its files at exit. */
-	exit(write(ANSWER_FD, &probe, sizeof(probe)) != sizeof(probe));
+	exit(write(RESULT_FD, &probe, sizeof(probe)) != sizeof(probe));
 }
 
-struct probe probe_libfabric(const struct environment *environment)
+struct libfabric_probe probe_libfabric(const struct environment *environment)
 {
-	struct probe probe;
+	struct libfabric_probe probe;
 	pid_t child;
 	int ends[2];
 	ssize_t got = 0;
@@ -94,8 +94,8 @@ struct probe probe_libfabric(const struct environment *environment)
 		child = fork();
 		if (!child) {
 			environment_apply(environment);
-			setenv(ASKED, "1", 1);
-			dup2(ends[1], ANSWER_FD);
+			setenv(CHILD_VARIABLE, "1", 1);
+			dup2(ends[1], RESULT_FD);
 			execl("/proc/self/exe", "efa-trace", "check", NULL);
 			_exit(EXIT_FAILURE);
 		}
@@ -107,6 +107,6 @@ struct probe probe_libfabric(const struct environment *environment)
 		close(ends[0]);
 	}
 	if (got != sizeof(probe))
-		probe = (struct probe){ .library = "it crashes or hangs as it starts" };
+		probe = (struct libfabric_probe){ .library = "it crashes or hangs as it starts" };
 	return probe;
 }

@@ -8,20 +8,20 @@
 
 #include "launch/environment.h"
 
-struct probe {
+struct libfabric_probe {
 	/* libfabric's FI_VERSION(), or 0 if it cannot be loaded. */
 	uint32_t version;
 	/* Its file, or why not. */
 	char library[PATH_MAX];
-	bool finds_card, loads_plugin;
+	bool finds_nic, loads_plugin;
 	/* What the loader has against the plug-in, or "". */
 	char plugin_error[512];
 };
 
 /* Asks a second `efa-trace check`, since a preload needs a new process, which may also crash. */
-struct probe probe_libfabric(const struct environment *environment);
+struct libfabric_probe probe_libfabric(const struct environment *environment);
 
 /* In that second process, does not return. */
-void probe_if_asked(void);
+void probe_run_if_child(void);
 
 #endif /* CHECK_PROBE_H */

@@ -16,8 +16,8 @@ static int run(const struct command *command, int argc, char **argv)
 
 	if (*command_parse(command, flags, argc, argv))
 		command_usage_error(command, "check takes no argument");
-	probe_if_asked();
-	works = check(options.soft);
+	probe_run_if_child();
+	works = check_run(options.soft);
 	return command_finish_output() ?: !works;
 }
 

@@ -209,7 +209,7 @@ void reader_open(struct reader *reader, const struct command *command, char **ar
 	/* A closed pipe ends us quietly, whatever our parent has chosen for itself. */
 	signal(SIGPIPE, SIG_DFL);
 	reader->directory = arguments[0] ?: (reader->newest = choose_newest());
-	if (comm_is_root(command_comm) && remains_advise(reader->directory, &errmsg))
+	if (comm_is_root(command_comm) && orphaned_buffers_advise(reader->directory, &errmsg))
 		tell("", errmsg.text);
 	reader->trace = ctf_trace_open(reader->directory, command_comm, warn_of, &errmsg);
 	if (!reader->trace || !apply_options(reader, filters_events, &errmsg))

@@ -18,7 +18,7 @@
 
 static bool parse_level(const char *text, void *level, struct errmsg *errmsg)
 {
-	return value_choice(text, level_names, LEVELS, level, errmsg);
+	return value_choice(text, level_names, LEVEL_COUNT, level, errmsg);
 }
 
 static bool parse_interval(const char *text, void *interval, struct errmsg *errmsg)
@@ -27,7 +27,8 @@ static bool parse_interval(const char *text, void *interval, struct errmsg *errm
 	       (*(uint64_t *)interval >= INTERVAL_MIN || errmsg_set(errmsg, "give at least 100ms"));
 }
 
-static bool append(char *list, const char *separator, const char *text, struct errmsg *errmsg)
+static bool append_to_setting(char *list, const char *separator, const char *text,
+			      struct errmsg *errmsg)
 {
 	if (strlen(list) + strlen(separator) + strlen(text) >= SETTING_SIZE)
 		return errmsg_set(errmsg, "that is over the limit of %d bytes", SETTING_SIZE - 1);
@@ -46,7 +47,7 @@ static bool parse_events(const char *text, void *list, struct errmsg *errmsg)
 					  "give names such as efa:post_send or 'my_provider:*'");
 		name += len;
 		if (!*name)
-			return append(list, ",", text, errmsg);
+			return append_to_setting(list, ",", text, errmsg);
 	}
 }
 
@@ -54,14 +55,14 @@ static bool parse_filter(const char *text, void *filter, struct errmsg *errmsg)
 {
 	if (*(char *)filter)
 		return errmsg_set(errmsg, "give one filter, and join its conditions with && or ||");
-	return append(filter, "", text, errmsg);
+	return append_to_setting(filter, "", text, errmsg);
 }
 
 static bool parse_ranks(const char *text, void *list, struct errmsg *errmsg)
 {
 	const char *ranks;
 
-	return value_ranks(text, &ranks, errmsg) && append(list, ",", ranks, errmsg);
+	return value_ranks(text, &ranks, errmsg) && append_to_setting(list, ",", ranks, errmsg);
 }
 
 static bool parse_max_size(const char *text, void *size, struct errmsg *errmsg)
@@ -78,7 +79,7 @@ static bool parse_max_size(const char *text, void *size, struct errmsg *errmsg)
 static int run(const struct command *command, int argc, char **argv)
 {
 	struct record_options options = { .output = DEFAULT_OUTPUT };
-	struct settings *settings = &options.settings;
+	struct record_settings *settings = &options.settings;
 	const struct flag flags[] = {
 		{ "output", "the trace's directory (" DEFAULT_OUTPUT "); if it holds one, DIR.2",
 		  'o', NULL, "DIR", value_text, &options.output },
@@ -99,18 +100,18 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "max-size", "a node's limit, or none (a tenth of the disk's room, up to 4G)",
 		  .value = "SIZE", parse_max_size, &settings->max_size },
 		{ "buffer", "memory for events, for each CPU", .value = "SIZE", value_size,
-		  &settings->buffer },
+		  &settings->buffer_size },
 		{ "flight", "keep only the recent past, and save it upon trouble",
 		  .set = &settings->flight },
 		{ "stall", "with --flight, also save when nothing finishes this long",
-		  .value = "SECONDS", value_positive_time, &settings->stall },
+		  .value = "SECONDS", value_positive_time, &settings->stall_timeout },
 		{ "strict", "do not run CMD if it cannot be recorded", .set = &options.strict },
 		TRACING_FLAGS(*settings),
 		{ 0 },
 	};
 
 	options.command = command_parse_program(command, flags, argc, argv);
-	if (settings->stall && !settings->flight)
+	if (settings->stall_timeout && !settings->flight)
 		command_usage_error(command, "--stall needs --flight");
 	if (settings->interval && settings->level != LEVEL_COUNTERS)
 		command_usage_error(command, "--interval needs --level counters");
@@ -121,7 +122,7 @@ static int run(const struct command *command, int argc, char **argv)
 			"counters cover all of a run: --delay, --duration and --filter need another level, --flight or --event");
 	if (settings->level == LEVEL_COUNTERS && !settings->interval)
 		settings->interval = INTERVAL_DEFAULT;
-	return record(&options);
+	return wrapper_run(&options);
 }
 
 const struct command record_command = {

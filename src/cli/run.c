@@ -18,7 +18,7 @@ static int run(const struct command *command, int argc, char **argv)
 	if (EFA_TP_LTTNG && !options.soft && !efa_device_present())
 		warnx("no EFA NIC found; running %s all the same (--soft gives it a software device)",
 		      options.command[0]);
-	return launch(&options);
+	return launch_exec(&options);
 }
 
 const struct command run_command = {

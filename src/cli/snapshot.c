@@ -12,7 +12,7 @@ static int run(const struct command *command, int argc, char **argv)
 
 	if (rest[0] && (rest[1] || !*rest[0]))
 		command_usage_error(command, "snapshot takes one directory");
-	return snapshot(rest[0] ?: DEFAULT_OUTPUT) ?: command_finish_output();
+	return snapshot_run(rest[0] ?: DEFAULT_OUTPUT) ?: command_finish_output();
 }
 
 const struct command snapshot_command = {

@@ -10,7 +10,7 @@ static int run(const struct command *command, int argc, char **argv)
 	const struct flag flags[] = { { 0 } };
 
 	options.command = command_parse_program(command, flags, argc, argv);
-	return launch(&options);
+	return launch_exec(&options);
 }
 
 const struct command soft_command = {

@@ -22,11 +22,12 @@ static bool parse_format(const char *text, void *format, struct errmsg *errmsg)
 	return value_choice(text, names, FORMAT_PROMETHEUS + 1, format, errmsg);
 }
 
-static bool parse_order(const char *text, void *order, struct errmsg *errmsg)
+static bool parse_sort_key(const char *text, void *sort_key, struct errmsg *errmsg)
 {
-	static const char *const names[SORTS] = { "rank", "bytes", "latency", "oldest", "errors" };
+	static const char *const names[SORT_KEY_COUNT] = { "rank", "bytes", "latency", "oldest",
+							   "errors" };
 
-	return value_choice(text, names, SORTS, order, errmsg);
+	return value_choice(text, names, SORT_KEY_COUNT, sort_key, errmsg);
 }
 
 static bool parse_interval(const char *text, void *interval, struct errmsg *errmsg)
@@ -48,22 +49,22 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "count", "stop after N updates (1, except on a terminal or with -o)", 'n', NULL,
 		  "N", value_count, &options.count },
 		{ "sort", "by rank, or the most bytes, latency, oldest or errors first",
-		  .value = "KEY", parse_order, &options.order },
+		  .value = "KEY", parse_sort_key, &options.sort_key },
 		{ 0 },
 	};
 	char **rest = command_parse_mixed(command, flags, argc, argv);
-	bool goes_on = options.output || (options.format == FORMAT_TEXT && isatty(STDOUT_FILENO));
+	bool repeats = options.output || (options.format == FORMAT_TEXT && isatty(STDOUT_FILENO));
 
 	if (rest[0] && (rest[1] || !*rest[0]))
 		command_usage_error(command, "top takes one directory");
 	if (options.output && options.format != FORMAT_PROMETHEUS)
 		command_usage_error(command, "-o needs --format prometheus");
 	options.directory = rest[0] ?: DEFAULT_OUTPUT;
-	if (!options.count && !goes_on)
+	if (!options.count && !repeats)
 		options.count = 1;
 	if (!options.interval)
 		options.interval = options.output ? FILE_INTERVAL : SECOND;
-	return top(&options) ?: command_finish_output();
+	return top_run(&options) ?: command_finish_output();
 }
 
 const struct command top_command = {

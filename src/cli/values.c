@@ -114,5 +114,5 @@ bool value_choice(const char *text, const char *const *names, unsigned int count
 bool value_ranks(const char *text, void *place, struct errmsg *errmsg)
 {
 	*(const char **)place = text;
-	return ranks_valid(text) || errmsg_set(errmsg, "give ranks such as 0,4,16-31");
+	return rank_list_is_valid(text) || errmsg_set(errmsg, "give ranks such as 0,4,16-31");
 }

@@ -28,7 +28,7 @@ bool value_choice(const char *text, const char *const *names, unsigned int count
 /* Into a uint64_t of bytes, above 0. As in LTTng, K is 1,024. */
 bool value_size(const char *text, void *place, struct errmsg *errmsg);
 
-/* Into a const char *, a list for ranks_have(). */
+/* Into a const char *, a list for rank_list_has(). */
 bool value_ranks(const char *text, void *place, struct errmsg *errmsg);
 
 #endif /* CLI_VALUES_H */

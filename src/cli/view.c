@@ -38,7 +38,7 @@ static int run(const struct command *command, int argc, char **argv)
 	reader_need_times(&reader);
 	view.filter = reader.filter;
 	view.events = reader.events;
-	view.has_rank = view.ranks ? ranks_have : NULL;
+	view.has_rank = view.ranks ? rank_list_has : NULL;
 	view.directory = reader.directory;
 	reader_start(&reader, false);
 	if (!moment_in(&(struct moment){ MOMENT_OFFSET, 0 }, reader.trace, &view.zero, &errmsg))

@@ -10,16 +10,18 @@
 #include <string.h>
 #include <unistd.h>
 
-const struct part plugin_part = { "libefa_tp-fi.so", "prov/efa/.libs", PLUGIN_DIRECTORY };
-const struct part hook_part = { "libefa_tp_hook.so", "prov/efa/.libs", PLUGIN_DIRECTORY };
-const struct part soft_device_part = { "libefa_soft.so", "soft/.libs", "efa-trace" };
-const struct part join_part = { "libefa_join.so", "src/record/daemon/.libs", "efa-trace" };
-const struct part guard_part = { "libefa_guard.so", "src/record/daemon/.libs", "efa-trace" };
-const struct part recorder_part = { "efa-recorder", "src/record/daemon", "efa-trace" };
-const struct part notes_part = { "libefa_notes.so", "prov/efa/.libs", "efa-trace" };
+const struct component plugin_component = { "libefa_tp-fi.so", "prov/efa/.libs", PLUGIN_DIRECTORY };
+const struct component hook_component = { "libefa_tp_hook.so", "prov/efa/.libs", PLUGIN_DIRECTORY };
+const struct component soft_device_component = { "libefa_soft.so", "soft/.libs", "efa-trace" };
+const struct component join_component = { "libefa_join.so", "src/record/daemon/.libs",
+					  "efa-trace" };
+const struct component guard_component = { "libefa_guard.so", "src/record/daemon/.libs",
+					   "efa-trace" };
+const struct component recorder_component = { "efa-recorder", "src/record/daemon", "efa-trace" };
+const struct component emitter_component = { "libefa_notes.so", "prov/efa/.libs", "efa-trace" };
 
 /* Returns the configured directory `to`, which ends in a slash, as seen from `bin` for BINDIR. */
-static char *seen_from(const char *bin, const char *to)
+static char *relocate(const char *bin, const char *to)
 {
 	const char *from = BINDIR "/";
 	char *path = text_format("%s", bin), *longer;
@@ -52,7 +54,7 @@ static char *directory_with(const char *parent, const char *child, const char *f
 	return found;
 }
 
-char *part_directory(const struct part *part, struct errmsg *errmsg)
+char *component_directory(const struct component *component, struct errmsg *errmsg)
 {
 	char *command = realpath("/proc/self/exe", NULL);
 	char *bin, *lib, *found;
@@ -62,36 +64,36 @@ char *part_directory(const struct part *part, struct errmsg *errmsg)
 		return NULL;
 	}
 	bin = dirname(command);
-	lib = seen_from(bin, LIBDIR "/");
-	found = directory_with(bin, part->built, part->file);
+	lib = relocate(bin, LIBDIR "/");
+	found = directory_with(bin, component->build_directory, component->file);
 	if (!found)
-		found = directory_with(lib, part->installed, part->file);
+		found = directory_with(lib, component->install_directory, component->file);
 	/* bin may be a link to somewhere else entirely. */
 	if (!found)
-		found = directory_with(LIBDIR, part->installed, part->file);
+		found = directory_with(LIBDIR, component->install_directory, component->file);
 	if (!found)
 		errmsg_set(
 			errmsg,
 			"%s is missing from %s%s: run `make install` again, or copy the whole installation",
-			part->file, lib, part->installed);
+			component->file, lib, component->install_directory);
 	free(lib);
 	free(command);
 	return found;
 }
 
-char *part_path(const struct part *part, struct errmsg *errmsg)
+char *component_path(const struct component *component, struct errmsg *errmsg)
 {
-	char *directory = part_directory(part, errmsg);
-	char *path = directory ? text_format("%s/%s", directory, part->file) : NULL;
+	char *directory = component_directory(component, errmsg);
+	char *path = directory ? text_format("%s/%s", directory, component->file) : NULL;
 
 	free(directory);
 	return path;
 }
 
-char *helper_path(const char *library)
+char *lttng_helper_path(const char *library)
 {
 	char *command = LTTNG_IN_PREFIX ? realpath("/proc/self/exe", NULL) : NULL;
-	char *moved = command ? seen_from(dirname(command), LTTNG_HELPER_PREFIX) : NULL;
+	char *moved = command ? relocate(dirname(command), LTTNG_HELPER_PREFIX) : NULL;
 	char *found = moved ? directory_with(moved, ".", library) : NULL;
 	char *path = found ? text_format("%s/%s", found, library) :
 			     text_format("%s%s", LTTNG_HELPER_PREFIX, library);

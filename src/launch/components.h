@@ -6,19 +6,19 @@
 
 #include "base/text.h"
 
-struct part {
+struct component {
 	/* The directories are under the build tree, and under the installed library directory. */
-	const char *file, *built, *installed;
+	const char *file, *build_directory, *install_directory;
 };
 
-extern const struct part plugin_part, hook_part, soft_device_part, join_part, guard_part,
-	recorder_part, notes_part;
+extern const struct component plugin_component, hook_component, soft_device_component,
+	join_component, guard_component, recorder_component, emitter_component;
 
 /* Each returns a name to be freed, or NULL. */
-char *part_directory(const struct part *part, struct errmsg *errmsg);
-char *part_path(const struct part *part, struct errmsg *errmsg);
+char *component_directory(const struct component *component, struct errmsg *errmsg);
+char *component_path(const struct component *component, struct errmsg *errmsg);
 
 /* Returns the name under which to preload one of LTTng's libraries, to be freed. */
-char *helper_path(const char *library);
+char *lttng_helper_path(const char *library);
 
 #endif /* LAUNCH_COMPONENTS_H */

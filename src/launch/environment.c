@@ -17,7 +17,7 @@
 #define HOOK "efa_tp"
 
 /* Starts a variable off with the user's value, and returns where that is kept. */
-static char **inherit(struct environment *environment, const char *name)
+static char **variable_slot(struct environment *environment, const char *name)
 {
 	size_t i = 0;
 
@@ -30,17 +30,17 @@ static char **inherit(struct environment *environment, const char *name)
 	return &environment->variables[i].value;
 }
 
-static void replace(char **value, char *text)
+static void replace_value(char **value, char *text)
 {
 	free(*value);
 	*value = text;
 }
 
 /* Returns NULL also if a list of directories could not hold the name. */
-static char *listable_directory(const struct part *part, const char *separators,
-				struct errmsg *errmsg)
+static char *search_path_directory(const struct component *component, const char *separators,
+				   struct errmsg *errmsg)
 {
-	char *directory = part_directory(part, errmsg);
+	char *directory = component_directory(component, errmsg);
 	const char *separator = directory ? strpbrk(directory, separators) : NULL;
 
 	if (!separator)
@@ -54,27 +54,27 @@ static char *listable_directory(const struct part *part, const char *separators,
 }
 
 /* After the user's preloads: a sanitizer's runtime has to stay first. */
-static bool add_preload(struct environment *environment, const struct part *part,
+static bool add_preload(struct environment *environment, const struct component *component,
 			struct errmsg *errmsg)
 {
-	char *directory = listable_directory(part, ":;", errmsg);
+	char *directory = search_path_directory(component, ":;", errmsg);
 	char *library, **asan;
 
 	if (!directory)
 		return false;
 	/* LD_PRELOAD is split at spaces too, and LD_LIBRARY_PATH is not. */
 	if (strchr(directory, ' ')) {
-		text_list_add(inherit(environment, "LD_LIBRARY_PATH"), ":", directory);
-		library = text_format("%s", part->file);
+		text_list_add(variable_slot(environment, "LD_LIBRARY_PATH"), ":", directory);
+		library = text_format("%s", component->file);
 	} else {
-		library = text_format("%s/%s", directory, part->file);
+		library = text_format("%s/%s", directory, component->file);
 	}
-	text_list_add(inherit(environment, "LD_PRELOAD"), ": ", library);
+	text_list_add(variable_slot(environment, "LD_PRELOAD"), ": ", library);
 	free(library);
 	free(directory);
 
 	/* A program built with gcc's AddressSanitizer would refuse to start behind a preload. */
-	asan = inherit(environment, "ASAN_OPTIONS");
+	asan = variable_slot(environment, "ASAN_OPTIONS");
 	if (!strstr(*asan, "verify_asan_link_order"))
 		text_list_add(asan, ":", "verify_asan_link_order=0");
 	return true;
@@ -82,9 +82,9 @@ static bool add_preload(struct environment *environment, const struct part *part
 
 static void add_helper(struct environment *environment, const char *name)
 {
-	char *library = helper_path(name);
+	char *library = lttng_helper_path(name);
 
-	text_list_add(inherit(environment, "LD_PRELOAD"), ": ", library);
+	text_list_add(variable_slot(environment, "LD_PRELOAD"), ": ", library);
 	free(library);
 }
 
@@ -113,7 +113,7 @@ static bool add_helpers(struct environment *environment, const char *events, str
 		return true;
 	/* Without it, a child has its parent's IDs, and may inherit LTTng's locks held. */
 	add_helper(environment, "liblttng-ust-fork.so.1");
-	return add_preload(environment, &guard_part, errmsg);
+	return add_preload(environment, &guard_component, errmsg);
 }
 
 /* Whether FI_PROVIDER_PATH has a directory, and not only "+LIBRARY" entries. */
@@ -129,7 +129,7 @@ static bool names_a_directory(const char *path)
 static void add_provider_directory(struct environment *environment, const char *directory,
 				   const char *command)
 {
-	char **path = inherit(environment, "FI_PROVIDER_PATH");
+	char **path = variable_slot(environment, "FI_PROVIDER_PATH");
 	/* A leading @ sets the order of preference. */
 	int marker = **path == '@';
 	char *directories = text_format("%s", *path + marker);
@@ -139,7 +139,7 @@ static void add_provider_directory(struct environment *environment, const char *
 	if (!names_a_directory(*path + marker))
 		libfabric_add_default_directory(&directories, command);
 	text_list_add(&directories, ":", directory);
-	replace(path, text_format("%.*s%s", marker, "@", directories));
+	replace_value(path, text_format("%.*s%s", marker, "@", directories));
 	free(directories);
 }
 
@@ -153,22 +153,22 @@ static bool add_plugin(struct environment *environment, const struct launch_opti
 		return errmsg_set(
 			errmsg,
 			"this build has no tracepoints: rebuild it with `./configure --with-lttng && make`");
-	directory = listable_directory(&plugin_part, ":", errmsg);
+	directory = search_path_directory(&plugin_component, ":", errmsg);
 	if (!directory)
 		return false;
 	add_provider_directory(environment, directory,
 			       options->command ? options->command[0] : NULL);
 	free(directory);
 	/* The plug-in itself could not say that this is missing. */
-	directory = part_directory(&hook_part, errmsg);
+	directory = component_directory(&hook_component, errmsg);
 	if (!directory)
 		return false;
 	free(directory);
 
 	/* Before the user's hooks, which would show us their objects and not the provider's. */
-	hooks = inherit(environment, "FI_HOOK");
+	hooks = variable_slot(environment, "FI_HOOK");
 	if (!text_list_has(*hooks, ";", HOOK))
-		replace(hooks, text_format("%s%s%s", HOOK, **hooks ? ";" : "", *hooks));
+		replace_value(hooks, text_format("%s%s%s", HOOK, **hooks ? ";" : "", *hooks));
 	return true;
 }
 
@@ -181,15 +181,15 @@ bool environment_build(struct environment *environment, const struct launch_opti
 	if (options->force_verbs)
 		environment_set(environment, "FI_EFA_USE_DATA_PATH_DIRECT", "0");
 	if (options->trace && options->events && *options->events &&
-	    !(add_preload(environment, &join_part, errmsg) &&
+	    !(add_preload(environment, &join_component, errmsg) &&
 	      add_helpers(environment, options->events, errmsg)))
 		return false;
-	return !options->soft || add_preload(environment, &soft_device_part, errmsg);
+	return !options->soft || add_preload(environment, &soft_device_component, errmsg);
 }
 
 void environment_set(struct environment *environment, const char *name, const char *value)
 {
-	replace(inherit(environment, name), text_format("%s", value));
+	replace_value(variable_slot(environment, name), text_format("%s", value));
 }
 
 void environment_apply(const struct environment *environment)
@@ -205,7 +205,7 @@ void environment_free(struct environment *environment)
 		free(environment->variables[--environment->count].value);
 }
 
-int launch(const struct launch_options *options)
+int launch_exec(const struct launch_options *options)
 {
 	struct environment environment;
 	struct errmsg errmsg;

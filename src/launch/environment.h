@@ -34,6 +34,6 @@ void environment_apply(const struct environment *environment);
 void environment_free(struct environment *environment);
 
 /* Becomes the command. Otherwise returns an exit status, after a message. */
-int launch(const struct launch_options *options);
+int launch_exec(const struct launch_options *options);
 
 #endif /* LAUNCH_ENVIRONMENT_H */

@@ -81,7 +81,7 @@ static char *libfabric_of(const char *program)
 	return file;
 }
 
-char *libfabric_off_path(void)
+char *libfabric_fallback_path(void)
 {
 	char directories[] = LIBFABRIC_DIRECTORIES, *rest = directories, *file = NULL;
 
@@ -103,7 +103,7 @@ void libfabric_add_default_directory(char **list, const char *command)
 	/* A script, for one, has no libraries to list. */
 	if (!library) {
 		program = realpath("/proc/self/exe", NULL);
-		library = libfabric_of(program) ?: libfabric_off_path();
+		library = libfabric_of(program) ?: libfabric_fallback_path();
 		free(program);
 	}
 	if (!library)
@@ -130,5 +130,5 @@ static bool add_if_providers(const char *directory, void *list)
 
 void libfabric_add_library_directories(char **list)
 {
-	each_directory("LD_LIBRARY_PATH", add_if_providers, list);
+	each_directory_of_variable("LD_LIBRARY_PATH", add_if_providers, list);
 }

@@ -7,7 +7,7 @@
 #define LIBFABRIC_SONAME "libfabric.so.1"
 
 /* For when the loader finds none: returns that of AWS's installer or of the build, or NULL. */
-char *libfabric_off_path(void);
+char *libfabric_fallback_path(void);
 
 /* Adds the default directory of the libfabric that `command`, which may be NULL, would load. */
 void libfabric_add_default_directory(char **list, const char *command);

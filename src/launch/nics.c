@@ -24,29 +24,29 @@ static bool has_efa_driver(const char *devices, const char *name)
 	return efa;
 }
 
-unsigned int efa_cards_in(const char *devices)
+unsigned int efa_nic_count_in(const char *devices)
 {
 	DIR *dir = opendir(devices);
 	const struct dirent *entry;
-	unsigned int cards = 0;
+	unsigned int nics = 0;
 
 	while (dir && (entry = readdir(dir)))
-		cards += has_efa_driver(devices, entry->d_name);
+		nics += has_efa_driver(devices, entry->d_name);
 	if (dir)
 		closedir(dir);
-	return cards;
+	return nics;
 }
 
-unsigned int efa_cards(void)
+unsigned int efa_nic_count(void)
 {
 	char *devices = text_format("%s/class/infiniband", getenv("SYSFS_PATH") ?: "/sys");
-	unsigned int cards = efa_cards_in(devices);
+	unsigned int nics = efa_nic_count_in(devices);
 
 	free(devices);
-	return cards;
+	return nics;
 }
 
 bool efa_device_present(void)
 {
-	return strstr(getenv("LD_PRELOAD") ?: "", soft_device_part.file) || efa_cards();
+	return strstr(getenv("LD_PRELOAD") ?: "", soft_device_component.file) || efa_nic_count();
 }

@@ -7,10 +7,10 @@
 #include <stdbool.h>
 
 /* How many NICs the kernel's efa driver has. */
-unsigned int efa_cards(void);
+unsigned int efa_nic_count(void);
 
 /* The same, in a directory such as /sys/class/infiniband. */
-unsigned int efa_cards_in(const char *devices);
+unsigned int efa_nic_count_in(const char *devices);
 
 /* True with a NIC in this machine, or with the software device preloaded already. */
 bool efa_device_present(void);

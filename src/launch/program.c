@@ -23,8 +23,8 @@
 /* Where execvp() looks if PATH is not set. */
 #define DEFAULT_PATH "/bin:/usr/bin"
 
-static void each_of(const char *directories, bool (*visit)(const char *directory, void *),
-		    void *arg)
+static void each_directory_of_list(const char *directories,
+				   bool (*visit)(const char *directory, void *), void *arg)
 {
 	char *list = text_format("%s", directories);
 
@@ -34,20 +34,21 @@ static void each_of(const char *directories, bool (*visit)(const char *directory
 	free(list);
 }
 
-void each_directory(const char *variable, bool (*visit)(const char *directory, void *), void *arg)
+void each_directory_of_variable(const char *variable, bool (*visit)(const char *directory, void *),
+				void *arg)
 {
 	const char *directories = getenv(variable);
 
 	if (directories && *directories)
-		each_of(directories, visit, arg);
+		each_directory_of_list(directories, visit, arg);
 }
 
-struct search {
+struct program_search {
 	const char *command;
 	char *program;
 };
 
-static char *if_runnable(const char *path)
+static char *real_path_if_executable(const char *path)
 {
 	struct stat status;
 
@@ -58,21 +59,21 @@ static char *if_runnable(const char *path)
 
 static bool find_program(const char *directory, void *arg)
 {
-	struct search *search = arg;
+	struct program_search *search = arg;
 	char *path = text_format("%s/%s", directory, search->command);
 
-	search->program = if_runnable(path);
+	search->program = real_path_if_executable(path);
 	free(path);
 	return search->program;
 }
 
 char *program_path(const char *command)
 {
-	struct search search = { .command = command };
+	struct program_search search = { .command = command };
 
 	if (strchr(command, '/'))
-		return if_runnable(command);
-	each_of(getenv("PATH") ?: DEFAULT_PATH, find_program, &search);
+		return real_path_if_executable(command);
+	each_directory_of_list(getenv("PATH") ?: DEFAULT_PATH, find_program, &search);
 	return search.program;
 }
 

@@ -7,7 +7,8 @@
 #include <stdbool.h>
 
 /* Calls `visit` with each directory of a variable such as PATH, until it returns true. */
-void each_directory(const char *variable, bool (*visit)(const char *directory, void *), void *arg);
+void each_directory_of_variable(const char *variable, bool (*visit)(const char *directory, void *),
+				void *arg);
 
 /* Returns the real name of the file that a command would run, to be freed, or NULL. */
 char *program_path(const char *command);

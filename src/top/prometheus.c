@@ -17,7 +17,7 @@
 #define LIMIT_FIRST 10
 #define LIMIT_LAST 36
 
-enum metric {
+enum prometheus_metric {
 	OPERATIONS,
 	BYTES,
 	ERRORS,
@@ -47,7 +47,7 @@ static const struct {
 		       "Time since the process read a completion queue or counter." },
 };
 
-struct page {
+struct metrics_writer {
 	struct buffer text;
 	/* Of the series that is being written. */
 	struct buffer labels;
@@ -57,7 +57,7 @@ static void put_label(struct buffer *labels, const char *name, const char *value
 {
 	struct buffer plain = { 0 };
 
-	put_plain(value, &plain);
+	put_printable(value, &plain);
 	buffer_format(labels, "%s%s=\"", labels->len ? "," : "", name);
 	for (const char *c = buffer_text(&plain); *c; c++) {
 		if (*c == '\\' || *c == '"')
@@ -68,17 +68,17 @@ static void put_label(struct buffer *labels, const char *name, const char *value
 	buffer_free(&plain);
 }
 
-static void name_source(struct buffer *labels, const struct directory *directory,
-			const struct source *source)
+static void set_source_labels(struct buffer *labels, const struct trace_dir *directory,
+			      const struct stats_source *source)
 {
 	labels->len = 0;
 	put_label(labels, "trace", directory->path);
 	put_label(labels, "node", source->node);
-	put_label(labels, "command", source->figures.command);
-	if (source->figures.rank >= 0)
-		buffer_format(labels, ",rank=\"%" PRId32 "\"", source->figures.rank);
-	buffer_format(labels, ",pid=\"%" PRId32 "\"", source->figures.pid);
-	put_label(labels, "nic", source->figures.nic);
+	put_label(labels, "command", source->stats.command);
+	if (source->stats.rank >= 0)
+		buffer_format(labels, ",rank=\"%" PRId32 "\"", source->stats.rank);
+	buffer_format(labels, ",pid=\"%" PRId32 "\"", source->stats.pid);
+	put_label(labels, "nic", source->stats.nic);
 }
 
 static void put_seconds(struct buffer *out, uint64_t ns)
@@ -87,27 +87,30 @@ static void put_seconds(struct buffer *out, uint64_t ns)
 }
 
 /* Leaves the braces open. */
-static void start_line(struct page *page, enum metric metric, const char *suffix)
+static void start_line(struct metrics_writer *writer, enum prometheus_metric metric,
+		       const char *suffix)
 {
-	buffer_format(&page->text, PREFIX "%s%s{%s", metrics[metric].name, suffix,
-		      buffer_text(&page->labels));
+	buffer_format(&writer->text, PREFIX "%s%s{%s", metrics[metric].name, suffix,
+		      buffer_text(&writer->labels));
 }
 
-static void put_count(struct page *page, enum metric metric, const char *suffix, uint64_t count)
+static void put_count(struct metrics_writer *writer, enum prometheus_metric metric,
+		      const char *suffix, uint64_t count)
 {
-	start_line(page, metric, suffix);
-	buffer_format(&page->text, "} %" PRIu64 "\n", count);
+	start_line(writer, metric, suffix);
+	buffer_format(&writer->text, "} %" PRIu64 "\n", count);
 }
 
-static void put_time(struct page *page, enum metric metric, const char *suffix, uint64_t ns)
+static void put_time(struct metrics_writer *writer, enum prometheus_metric metric,
+		     const char *suffix, uint64_t ns)
 {
-	start_line(page, metric, suffix);
-	buffer_put(&page->text, "} ");
-	put_seconds(&page->text, ns);
-	buffer_char(&page->text, '\n');
+	start_line(writer, metric, suffix);
+	buffer_put(&writer->text, "} ");
+	put_seconds(&writer->text, ns);
+	buffer_char(&writer->text, '\n');
 }
 
-static void put_histogram(struct page *page, const struct kind_figures *kind)
+static void put_histogram(struct metrics_writer *writer, const struct kind_stats *kind)
 {
 	unsigned int bucket = 0;
 	uint64_t count = 0;
@@ -116,67 +119,67 @@ static void put_histogram(struct page *page, const struct kind_figures *kind)
 		uint64_t limit = UINT64_C(1) << power;
 
 		while (bucket < efa_tp_bucket_of(limit, EFA_TP_SIZE_PRECISION))
-			count += kind->buckets[bucket++];
-		start_line(page, LATENCY, "_bucket");
-		buffer_put(&page->text, ",le=\"");
-		put_seconds(&page->text, limit);
-		buffer_format(&page->text, "\"} %" PRIu64 "\n", count);
+			count += kind->latency_buckets[bucket++];
+		start_line(writer, LATENCY, "_bucket");
+		buffer_put(&writer->text, ",le=\"");
+		put_seconds(&writer->text, limit);
+		buffer_format(&writer->text, "\"} %" PRIu64 "\n", count);
 	}
-	while (bucket < FIGURES_BUCKETS)
-		count += kind->buckets[bucket++];
-	start_line(page, LATENCY, "_bucket");
-	buffer_format(&page->text, ",le=\"+Inf\"} %" PRIu64 "\n", count);
-	put_time(page, LATENCY, "_sum", kind->sum);
-	put_count(page, LATENCY, "_count", count);
+	while (bucket < LIVE_STATS_BUCKETS)
+		count += kind->latency_buckets[bucket++];
+	start_line(writer, LATENCY, "_bucket");
+	buffer_format(&writer->text, ",le=\"+Inf\"} %" PRIu64 "\n", count);
+	put_time(writer, LATENCY, "_sum", kind->latency_sum);
+	put_count(writer, LATENCY, "_count", count);
 }
 
-static void put_series(struct page *page, enum metric metric, const struct source *source,
-		       unsigned int kind)
+static void put_series(struct metrics_writer *writer, enum prometheus_metric metric,
+		       const struct stats_source *source, unsigned int kind)
 {
-	const struct kind_figures *figures = &source->figures.kinds[kind];
+	const struct kind_stats *stats = &source->stats.kinds[kind];
 	const uint64_t values[METRICS] = {
-		[OPERATIONS] = figures->count,
-		[BYTES] = figures->bytes,
-		[ERRORS] = figures->errors,
-		[AGAIN_CALLS] = figures->busy_calls,
-		[AGAIN_TIME] = figures->busy_duration,
-		[PENDING] = figures->pending,
-		[OLDEST] = source_oldest(source, kind),
+		[OPERATIONS] = stats->count,
+		[BYTES] = stats->bytes,
+		[ERRORS] = stats->errors,
+		[AGAIN_CALLS] = stats->eagain_calls,
+		[AGAIN_TIME] = stats->eagain_duration,
+		[PENDING] = stats->pending,
+		[OLDEST] = source_oldest_pending_age(source, kind),
 	};
-	size_t len = page->labels.len;
+	size_t len = writer->labels.len;
 
-	put_label(&page->labels, "kind", kind_names[kind]);
+	put_label(&writer->labels, "kind", kind_names[kind]);
 	if (metric == LATENCY)
-		put_histogram(page, figures);
+		put_histogram(writer, stats);
 	else if (metric == AGAIN_TIME || metric == OLDEST)
-		put_time(page, metric, "", values[metric]);
+		put_time(writer, metric, "", values[metric]);
 	else
-		put_count(page, metric, "", values[metric]);
-	page->labels.len = len;
+		put_count(writer, metric, "", values[metric]);
+	writer->labels.len = len;
 }
 
-static void put_metric(struct page *page, enum metric metric, const struct sample *sample,
-		       const struct directory *directory)
+static void put_metric(struct metrics_writer *writer, enum prometheus_metric metric,
+		       const struct job_sample *sample, const struct trace_dir *directory)
 {
-	buffer_format(&page->text, "# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n",
+	buffer_format(&writer->text, "# HELP " PREFIX "%s %s\n# TYPE " PREFIX "%s %s\n",
 		      metrics[metric].name, metrics[metric].help, metrics[metric].name,
 		      metrics[metric].type);
-	for_each(source, sample->each, sample->count) {
-		name_source(&page->labels, directory, source);
+	for_each(source, sample->sources, sample->count) {
+		set_source_labels(&writer->labels, directory, source);
 		if (metric == UNPOLLED) {
-			put_time(page, metric, "", source_unpolled(source));
+			put_time(writer, metric, "", source_time_since_poll(source));
 			continue;
 		}
 		for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++)
-			if (kind_is_used(&source->figures.kinds[kind]))
-				put_series(page, metric, source, kind);
+			if (kind_is_used(&source->stats.kinds[kind]))
+				put_series(writer, metric, source, kind);
 	}
 }
 
-static bool fill_file(const char *draft, void *arg, struct errmsg *errmsg)
+static bool fill_file(const char *temporary, void *arg, struct errmsg *errmsg)
 {
 	const struct buffer *text = arg;
-	FILE *file = fopen(draft, "we");
+	FILE *file = fopen(temporary, "we");
 	bool written = file && fwrite(text->data, 1, text->len, file) == text->len;
 
 	return (file && !fclose(file) && written) || errmsg_set(errmsg, "%m");
@@ -194,19 +197,19 @@ static bool replace_file(const char *path, struct buffer *text, struct errmsg *e
 	return atomic_file_write(path, fill_file, text, errmsg);
 }
 
-bool prometheus_write(const struct sample *sample, const struct directory *directory,
+bool prometheus_write(const struct job_sample *sample, const struct trace_dir *directory,
 		      const char *path, struct errmsg *errmsg)
 {
-	struct page page = { 0 };
+	struct metrics_writer writer = { 0 };
 	bool written = true;
 
-	for (enum metric metric = 0; metric < METRICS; metric++)
-		put_metric(&page, metric, sample, directory);
+	for (enum prometheus_metric metric = 0; metric < METRICS; metric++)
+		put_metric(&writer, metric, sample, directory);
 	if (path)
-		written = replace_file(path, &page.text, errmsg);
+		written = replace_file(path, &writer.text, errmsg);
 	else
-		buffer_flush(&page.text);
-	buffer_free(&page.text);
-	buffer_free(&page.labels);
+		buffer_flush(&writer.text);
+	buffer_free(&writer.text);
+	buffer_free(&writer.labels);
 	return written;
 }

@@ -7,7 +7,7 @@
 #include "top/sample.h"
 
 /* With `path` NULL, to stdout. A file is replaced in one step, so no reader sees half of it. */
-bool prometheus_write(const struct sample *sample, const struct directory *directory,
+bool prometheus_write(const struct job_sample *sample, const struct trace_dir *directory,
 		      const char *path, struct errmsg *errmsg);
 
 #endif /* TOP_PROMETHEUS_H */

@@ -21,79 +21,81 @@ const char *const kind_names[EFA_TP_COUNTERS_KINDS] = { "unknown", "send",   "re
 							"write",   "atomic", "remote_write" };
 
 /* Another node that has not written for this long may be dead. */
-#define SUSPECT (60 * SECOND)
+#define STALE_AGE (60 * SECOND)
 
-static void add_source(struct sample *sample, struct source *source, const char *node)
+static void add_source(struct job_sample *sample, struct stats_source *source, const char *node)
 {
 	text_copy(source->node, node);
-	source->figures.command[sizeof(source->figures.command) - 1] = '\0';
-	source->figures.nic[sizeof(source->figures.nic) - 1] = '\0';
+	source->stats.command[sizeof(source->stats.command) - 1] = '\0';
+	source->stats.nic[sizeof(source->stats.nic) - 1] = '\0';
 	/* The room doubles at each power of two. */
 	if (!(sample->count & (sample->count - 1)))
-		sample->each = memory_resize(sample->each, 2 * sample->count + 1, sizeof(*source));
-	sample->each[sample->count++] = *source;
+		sample->sources =
+			memory_resize(sample->sources, 2 * sample->count + 1, sizeof(*source));
+	sample->sources[sample->count++] = *source;
 }
 
-static void read_figures(struct sample *sample, int fd, const char *node)
+static void read_live_stats(struct job_sample *sample, int fd, const char *node)
 {
-	struct figures_header header;
-	struct source source = { 0 };
+	struct live_stats_header header;
+	struct stats_source source = { 0 };
 
 	if (read(fd, &header, sizeof(header)) != sizeof(header))
 		return;
 	source.time = header.time;
 	while (header.count-- &&
-	       read(fd, &source.figures, sizeof(source.figures)) == sizeof(source.figures))
+	       read(fd, &source.stats, sizeof(source.stats)) == sizeof(source.stats))
 		add_source(sample, &source, node);
 }
 
-static void read_bulletin(struct sample *sample, const struct directory *directory,
-			  const char *node)
+static void read_node_stats(struct job_sample *sample, const struct trace_dir *directory,
+			    const char *node)
 {
 	uint64_t now = clock_read(CLOCK_REALTIME);
-	struct source source = { 0 };
-	struct bulletin bulletin;
-	bool posted = bulletin_read(directory, node, &bulletin);
+	struct stats_source source = { 0 };
+	struct node_stats node_stats;
+	bool has_stats = node_stats_read(directory, node, &node_stats);
 
-	if ((!posted || now > bulletin.realtime + SUSPECT) && !node_is_live(directory, node))
+	if ((!has_stats || now > node_stats.realtime + STALE_AGE) && !node_is_live(directory, node))
 		return;
-	sample->elsewhere++;
-	if (!posted)
+	sample->remote_recorders++;
+	if (!has_stats)
 		return;
-	source.figures = bulletin.latest.sums;
-	source.figures.rank = -1;
-	source.time = bulletin.latest.time;
-	source.processes = bulletin.processes;
-	source.age = now > bulletin.realtime ? now - bulletin.realtime : 0;
-	source.earlier = memory_zalloc(1, sizeof(source));
-	source.earlier->figures = bulletin.before.sums;
-	source.earlier->time = bulletin.before.time;
+	source.stats = node_stats.latest.totals;
+	source.stats.rank = -1;
+	source.time = node_stats.latest.time;
+	source.process_count = node_stats.process_count;
+	source.age = now > node_stats.realtime ? now - node_stats.realtime : 0;
+	source.previous = memory_zalloc(1, sizeof(source));
+	source.previous->stats = node_stats.previous.totals;
+	source.previous->time = node_stats.previous.time;
 	add_source(sample, &source, node);
 }
 
 /* Root asks other users' recorders too, and reads nothing of theirs that could block. */
-static bool ask(struct sample *sample, int link, const struct node *node)
+static bool query_recorder(struct job_sample *sample, int socket_fd, const struct node_info *node)
 {
 	struct efa_tp_message message = { .type = EFA_TP_LIVE_STATS };
 	struct stat file;
 	int fd = -1;
 
-	if (!efa_tp_ipc_send(link, &message, -1) ||
-	    !efa_tp_ipc_receive(link, &message, &fd, EFA_TP_REPLY_TIMEOUT_MS) || fd < 0)
+	if (!efa_tp_ipc_send(socket_fd, &message, -1) ||
+	    !efa_tp_ipc_receive(socket_fd, &message, &fd, EFA_TP_REPLY_TIMEOUT_MS) || fd < 0)
 		return false;
 	if (!fstat(fd, &file) && S_ISREG(file.st_mode))
-		read_figures(sample, fd, node->name);
+		read_live_stats(sample, fd, node->name);
 	close(fd);
-	sample->here++;
+	sample->local_recorders++;
 	return true;
 }
 
-static void note_failure(struct sample *sample, const struct directory *directory, const char *name)
+static void handle_query_failure(struct job_sample *sample, const struct trace_dir *directory,
+				 const char *name)
 {
-	if (errno == EREMOTE && sample->everywhere)
-		read_bulletin(sample, directory, name);
+	if (errno == EREMOTE && sample->reads_remote)
+		read_node_stats(sample, directory, name);
 	else if (errno == EREMOTE)
-		sample->elsewhere++;
+		sample->remote_recorders++;
 	else if (errno == EACCES)
 		errmsg_set(&sample->errmsg,
 			   "the job is another user's: run top as that user, or as root");
@@ -105,33 +107,33 @@ static void note_failure(struct sample *sample, const struct directory *director
 			   "hold a socket: run top in that namespace");
 }
 
-static bool visit(const struct directory *directory, const char *name, void *arg)
+static bool sample_node(const struct trace_dir *directory, const char *name, void *arg)
 {
-	struct sample *sample = arg;
-	struct node node;
-	int link;
+	struct job_sample *sample = arg;
+	struct node_info node;
+	int socket_fd;
 
 	if (!node_read(directory, name, &node))
 		return false;
-	if (!node.counters) {
-		sample->uncounted++;
+	if (!node.has_counters) {
+		sample->recorders_without_counters++;
 		return false;
 	}
-	link = node_connect(directory, &node);
-	if (link < 0 || !ask(sample, link, &node))
-		note_failure(sample, directory, name);
-	if (link >= 0)
-		close(link);
+	socket_fd = node_connect(directory, &node);
+	if (socket_fd < 0 || !query_recorder(sample, socket_fd, &node))
+		handle_query_failure(sample, directory, name);
+	if (socket_fd >= 0)
+		close(socket_fd);
 	return false;
 }
 
 static int compare(const void *left, const void *right)
 {
-	const struct source *first = left, *second = right;
-	const struct figures *a = &first->figures, *b = &second->figures;
+	const struct stats_source *first = left, *second = right;
+	const struct live_stats *a = &first->stats, *b = &second->stats;
 
-	if (!first->earlier != !second->earlier)
-		return first->earlier ? 1 : -1;
+	if (!first->previous != !second->previous)
+		return first->previous ? 1 : -1;
 	if (a->rank != b->rank)
 		return a->rank < b->rank ? -1 : 1;
 	if (a->pid != b->pid)
@@ -139,50 +141,53 @@ static int compare(const void *left, const void *right)
 	return strverscmp(first->node, second->node) ?: strverscmp(a->nic, b->nic);
 }
 
-void sample_take(struct sample *sample, const struct directory *directory, bool everywhere)
+void sample_take(struct job_sample *sample, const struct trace_dir *directory, bool reads_remote)
 {
-	*sample = (struct sample){ .everywhere = everywhere };
-	state_each(directory, "live.", visit, sample);
+	*sample = (struct job_sample){ .reads_remote = reads_remote };
+	state_file_each(directory, "live.", sample_node, sample);
 	if (sample->count)
-		qsort(sample->each, sample->count, sizeof(*sample->each), compare);
+		qsort(sample->sources, sample->count, sizeof(*sample->sources), compare);
 }
 
-void sample_free(struct sample *sample)
+void sample_free(struct job_sample *sample)
 {
-	for_each(source, sample->each, sample->count)
-		free(source->earlier);
-	free(sample->each);
-	sample->each = NULL;
+	for_each(source, sample->sources, sample->count)
+		free(source->previous);
+	free(sample->sources);
+	sample->sources = NULL;
 	sample->count = 0;
 }
 
-const struct source *sample_find(const struct sample *sample, const struct source *source)
+const struct stats_source *sample_find(const struct job_sample *sample,
+				       const struct stats_source *source)
 {
 	return sample->count ?
-		       bsearch(source, sample->each, sample->count, sizeof(*source), compare) :
+		       bsearch(source, sample->sources, sample->count, sizeof(*source), compare) :
 		       NULL;
 }
 
-bool kind_is_used(const struct kind_figures *kind)
+bool kind_is_used(const struct kind_stats *kind)
 {
-	return kind->count || kind->errors || kind->pending || kind->busy_calls;
+	return kind->count || kind->errors || kind->pending || kind->eagain_calls;
 }
 
-uint64_t source_oldest(const struct source *source, unsigned int kind)
+uint64_t source_oldest_pending_age(const struct stats_source *source, unsigned int kind)
 {
-	const struct kind_figures *figures = &source->figures.kinds[kind];
+	const struct kind_stats *stats = &source->stats.kinds[kind];
 
-	return figures->since && figures->since < source->time ? source->time - figures->since : 0;
+	return stats->oldest_pending_time && stats->oldest_pending_time < source->time ?
+		       source->time - stats->oldest_pending_time :
+		       0;
 }
 
-uint64_t source_unpolled(const struct source *source)
+uint64_t source_time_since_poll(const struct stats_source *source)
 {
-	uint64_t polled = source->figures.polled;
+	uint64_t polled = source->stats.poll_time;
 
 	return polled && polled + POLL_RESOLUTION < source->time ? source->time - polled : 0;
 }
 
-void put_plain(const char *text, struct buffer *out)
+void put_printable(const char *text, struct buffer *out)
 {
 	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
 		if (*c >= ' ' && *c <= '~')

@@ -57,111 +57,112 @@ static struct ctf_value value_if(bool known, int64_t value)
 	return known ? value_signed(value) : value_of_text(NULL);
 }
 
-static void show_row(struct table *table, const struct rate *rate, bool for_people)
+static void show_row(struct table *table, const struct rate *rate, bool is_text)
 {
-	static const struct source nobody;
-	const struct source *source = rate->source ?: &nobody;
-	const struct figures *figures = &source->figures;
-	const struct kind_figures *kind = &figures->kinds[rate->kind];
+	static const struct stats_source no_source;
+	const struct stats_source *source = rate->source ?: &no_source;
+	const struct live_stats *stats = &source->stats;
+	const struct kind_stats *kind = &stats->kinds[rate->kind];
 	struct buffer nic = { 0 }, command = { 0 }, node = { 0 };
-	bool is_process = rate->source && !source->earlier;
-	struct ctf_value who = value_if(figures->rank >= 0, figures->rank);
+	bool is_process = rate->source && !source->previous;
+	struct ctf_value who = value_if(stats->rank >= 0, stats->rank);
 
-	put_plain(figures->nic, &nic);
-	put_plain(figures->command, &command);
-	put_plain(source->node, &node);
-	if (for_people && !is_process)
+	put_printable(stats->nic, &nic);
+	put_printable(stats->command, &command);
+	put_printable(source->node, &node);
+	if (is_text && !is_process)
 		who = value_of_text(rate->source ? buffer_text(&node) : "all");
-	table_row(table, (const struct ctf_value[COUNT_OF(columns)]){
-				 who,
-				 value_if(is_process, figures->pid),
-				 value_of_text(is_process ? buffer_text(&nic) : NULL),
-				 value_of_text(kind_names[rate->kind]),
-				 value_unsigned(llround(rate->ops_per_s)),
-				 value_unsigned(llround(rate->bytes_per_s)),
-				 value_if(rate->timed, rate->p50),
-				 value_if(rate->timed, rate->p99),
-				 value_unsigned(rate->pending),
-				 value_if(rate->pending, rate->oldest),
-				 value_unsigned(llround(100 * rate->again)),
-				 value_if(source_unpolled(source), source_unpolled(source)),
-				 value_unsigned(rate->errors),
-				 value_if(kind->failed_at, kind->status),
-				 value_if(kind->failed_at, kind->vendor),
-				 value_unsigned(rate->count),
-				 value_unsigned(rate->bytes),
-				 value_of_text(buffer_text(&command)),
-				 value_of_text(buffer_text(&node)),
-				 value_unsigned(source->age),
-			 });
+	table_row(table,
+		  (const struct ctf_value[COUNT_OF(columns)]){
+			  who,
+			  value_if(is_process, stats->pid),
+			  value_of_text(is_process ? buffer_text(&nic) : NULL),
+			  value_of_text(kind_names[rate->kind]),
+			  value_unsigned(llround(rate->ops_per_s)),
+			  value_unsigned(llround(rate->bytes_per_s)),
+			  value_if(rate->latency_count, rate->p50),
+			  value_if(rate->latency_count, rate->p99),
+			  value_unsigned(rate->pending),
+			  value_if(rate->pending, rate->oldest_pending_age),
+			  value_unsigned(llround(100 * rate->eagain_share)),
+			  value_if(source_time_since_poll(source), source_time_since_poll(source)),
+			  value_unsigned(rate->errors),
+			  value_if(kind->error_time, kind->error_status),
+			  value_if(kind->error_time, kind->error_vendor),
+			  value_unsigned(rate->count),
+			  value_unsigned(rate->bytes),
+			  value_of_text(buffer_text(&command)),
+			  value_of_text(buffer_text(&node)),
+			  value_unsigned(source->age),
+		  });
 	buffer_free(&nic);
 	buffer_free(&command);
 	buffer_free(&node);
 }
 
 /* Nodes have clocks of their own, so errors are compared by how long ago they were. */
-static void put_latest_error(const struct sample *sample, struct buffer *out)
+static void put_latest_error(const struct job_sample *sample, struct buffer *out)
 {
-	const struct kind_figures *latest = NULL;
-	const struct source *of = NULL;
+	const struct kind_stats *latest = NULL;
+	const struct stats_source *error_source = NULL;
 	uint64_t least = UINT64_MAX;
 
-	for_each(source, sample->each, sample->count) {
-		for_each(kind, source->figures.kinds, EFA_TP_COUNTERS_KINDS) {
+	for_each(source, sample->sources, sample->count) {
+		for_each(kind, source->stats.kinds, EFA_TP_COUNTERS_KINDS) {
 			uint64_t ago =
-				source->time - MIN(kind->failed_at, source->time) + source->age;
+				source->time - MIN(kind->error_time, source->time) + source->age;
 
-			if (kind->failed_at && ago < least) {
+			if (kind->error_time && ago < least) {
 				least = ago;
 				latest = kind;
-				of = source;
+				error_source = source;
 			}
 		}
 	}
-	if (!of)
+	if (!error_source)
 		return;
-	buffer_format(out, "latest error: %s ", kind_names[latest - of->figures.kinds]);
-	if (of->earlier) {
+	buffer_format(out, "latest error: %s ", kind_names[latest - error_source->stats.kinds]);
+	if (error_source->previous) {
 		buffer_put(out, "on ");
-		put_plain(of->node, out);
+		put_printable(error_source->node, out);
 	} else {
-		buffer_format(out, "of pid %" PRId32, of->figures.pid);
+		buffer_format(out, "of pid %" PRId32, error_source->stats.pid);
 	}
-	buffer_format(out, ", status %" PRId32 ", vendor %" PRId32 ", %s ago", latest->status,
-		      latest->vendor, duration_text(least).text);
+	buffer_format(out, ", status %" PRId32 ", vendor %" PRId32 ", %s ago", latest->error_status,
+		      latest->error_vendor, duration_text(least).text);
 }
 
-static void put_heading(const struct sample *sample, const struct directory *directory,
+static void put_heading(const struct job_sample *sample, const struct trace_dir *directory,
 			struct buffer *out)
 {
-	uint64_t here = 0, elsewhere = 0, age = 0;
+	uint64_t local = 0, remote = 0, age = 0;
 	bool software = false;
 
-	for_each(source, sample->each, sample->count) {
-		here += !source->earlier &&
-			(source == sample->each || source->figures.pid != source[-1].figures.pid);
-		elsewhere += source->processes;
+	for_each(source, sample->sources, sample->count) {
+		local += !source->previous &&
+			 (source == sample->sources || source->stats.pid != source[-1].stats.pid);
+		remote += source->process_count;
 		age = MAX(age, source->age);
-		software |= !strncmp(source->figures.nic, SOFTWARE_PREFIX, strlen(SOFTWARE_PREFIX));
+		software |= !strncmp(source->stats.nic, SOFTWARE_PREFIX, strlen(SOFTWARE_PREFIX));
 	}
-	put_plain(directory->shown, out);
+	put_printable(directory->display_path, out);
 	buffer_put(out, ": ");
-	if (sample->count && *sample->each->figures.command) {
-		put_plain(sample->each->figures.command, out);
+	if (sample->count && *sample->sources->stats.command) {
+		put_printable(sample->sources->stats.command, out);
 		buffer_put(out, software ? " (software device), " : ", ");
 	}
-	buffer_format(out, "%" PRIu64 " process%s here", here, plural(here, "es"));
-	if (sample->elsewhere)
+	buffer_format(out, "%" PRIu64 " process%s here", local, plural(local, "es"));
+	if (sample->remote_recorders)
 		buffer_format(out, " and %" PRIu64 " on %u other node%s, as of up to %s ago",
-			      elsewhere, sample->elsewhere, plural(sample->elsewhere, "s"),
-			      duration_text(age).text);
+			      remote, sample->remote_recorders,
+			      plural(sample->remote_recorders, "s"), duration_text(age).text);
 	buffer_char(out, '\n');
 	put_latest_error(sample, out);
 	buffer_char(out, '\n');
 }
 
 /* How many rows of processes there is room for. */
-static size_t room_for(const struct rates *rates)
+static size_t rows_that_fit(const struct rates *rates)
 {
 	struct winsize size;
 
@@ -170,10 +171,10 @@ static size_t room_for(const struct rates *rates)
 	return MIN(rates->count, size.ws_row - MIN(size.ws_row, OTHER_LINES + rates->sum_count));
 }
 
-static void show_text(const struct rates *rates, const struct sample *sample,
-		      const struct directory *directory)
+static void show_text(const struct rates *rates, const struct job_sample *sample,
+		      const struct trace_dir *directory)
 {
-	size_t shown = room_for(rates);
+	size_t shown = rows_that_fit(rates);
 	struct buffer out = { 0 };
 	struct table *table;
 
@@ -184,7 +185,7 @@ static void show_text(const struct rates *rates, const struct sample *sample,
 	table = table_open(FORMAT_TEXT, text_columns, COUNT_OF(text_columns));
 	for_each(sum, rates->sums, rates->sum_count)
 		show_row(table, sum, true);
-	for_each(rate, rates->each, shown)
+	for_each(rate, rates->rows, shown)
 		show_row(table, rate, true);
 	table_close(table);
 	if (shown < rates->count) {
@@ -195,8 +196,8 @@ static void show_text(const struct rates *rates, const struct sample *sample,
 	buffer_free(&out);
 }
 
-void screen_show(const struct rates *rates, const struct sample *sample,
-		 const struct directory *directory, enum format format)
+void screen_show(const struct rates *rates, const struct job_sample *sample,
+		 const struct trace_dir *directory, enum format format)
 {
 	struct table *table;
 
@@ -204,7 +205,7 @@ void screen_show(const struct rates *rates, const struct sample *sample,
 		show_text(rates, sample, directory);
 	} else {
 		table = table_open(format, columns, COUNT_OF(columns));
-		for_each(rate, rates->each, rates->count)
+		for_each(rate, rates->rows, rates->count)
 			show_row(table, rate, false);
 		table_close(table);
 	}

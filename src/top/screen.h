@@ -8,7 +8,7 @@
 #include "top/rates.h"
 
 /* On a terminal, text replaces what was there, and is cut to its height. */
-void screen_show(const struct rates *rates, const struct sample *sample,
-		 const struct directory *directory, enum format format);
+void screen_show(const struct rates *rates, const struct job_sample *sample,
+		 const struct trace_dir *directory, enum format format);
 
 #endif /* TOP_SCREEN_H */

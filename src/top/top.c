@@ -12,45 +12,45 @@
 #include "record/client/output_dir.h"
 #include "top/prometheus.h"
 
-static bool has_job(const struct sample *sample)
+static bool has_job(const struct job_sample *sample)
 {
-	return sample->here || (sample->everywhere && sample->elsewhere);
+	return sample->local_recorders || (sample->reads_remote && sample->remote_recorders);
 }
 
-static int explain_absence(const struct sample *sample, const struct directory *directory)
+static int report_no_job(const struct job_sample *sample, const struct trace_dir *directory)
 {
 	if (*sample->errmsg.text)
 		warnx("%s", sample->errmsg.text);
-	else if (sample->uncounted)
+	else if (sample->recorders_without_counters)
 		warnx("the job in %s keeps no counters: record it with --level counters",
-		      directory->shown);
-	else if (sample->elsewhere)
+		      directory->display_path);
+	else if (sample->remote_recorders)
 		warnx("the job in %s does not run on this node, and each of its nodes writes its own metrics",
-		      directory->shown);
+		      directory->display_path);
 	else
-		warnx("the job in %s has ended", directory->shown);
+		warnx("the job in %s has ended", directory->display_path);
 	return EXIT_FAILURE;
 }
 
 /* Rates need two samples, and totals one. Leaves the latest in `sample`. */
-static void advance(struct sample *sample, const struct directory *directory,
-		    const struct top_options *options)
+static void take_next_sample(struct job_sample *sample, const struct trace_dir *directory,
+			     const struct top_options *options)
 {
-	struct sample before = *sample;
+	struct job_sample before = *sample;
 	uint64_t start = clock_now();
 	struct rates rates;
 
 	clock_sleep(options->interval);
-	sample_take(sample, directory, before.everywhere);
+	sample_take(sample, directory, before.reads_remote);
 	if (has_job(sample) && options->format != FORMAT_PROMETHEUS) {
-		rates_make(&rates, &before, sample, clock_now() - start, options->order);
+		rates_compute(&rates, &before, sample, clock_now() - start, options->sort_key);
 		screen_show(&rates, sample, directory, options->format);
 		rates_free(&rates);
 	}
 	sample_free(&before);
 }
 
-static int watch(struct sample *sample, const struct directory *directory,
+static int watch(struct job_sample *sample, const struct trace_dir *directory,
 		 const struct top_options *options)
 {
 	bool totals = options->format == FORMAT_PROMETHEUS;
@@ -58,12 +58,12 @@ static int watch(struct sample *sample, const struct directory *directory,
 
 	for (unsigned int done = 0; !options->count || done < options->count; done++) {
 		if (done || !totals)
-			advance(sample, directory, options);
+			take_next_sample(sample, directory, options);
 		if (!has_job(sample)) {
 			/* Otherwise the collector would serve the last figures for ever. */
 			if (options->output)
 				unlink(options->output);
-			explain_absence(sample, directory);
+			report_no_job(sample, directory);
 			return done && !*sample->errmsg.text ? EXIT_SUCCESS : EXIT_FAILURE;
 		}
 		if (totals && !prometheus_write(sample, directory, options->output, &errmsg)) {
@@ -74,20 +74,20 @@ static int watch(struct sample *sample, const struct directory *directory,
 	return EXIT_SUCCESS;
 }
 
-int top(const struct top_options *options)
+int top_run(const struct top_options *options)
 {
 	struct errmsg errmsg;
-	struct directory directory;
-	struct sample sample;
+	struct trace_dir directory;
+	struct job_sample sample;
 	int status;
 
-	if (!directory_find_live(&directory, options->directory, "--level counters", &errmsg)) {
+	if (!output_dir_find_live(&directory, options->directory, "--level counters", &errmsg)) {
 		warnx("%s", errmsg.text);
 		return EXIT_FAILURE;
 	}
 	sample_take(&sample, &directory, options->format != FORMAT_PROMETHEUS);
 	status = has_job(&sample) ? watch(&sample, &directory, options) :
-				    explain_absence(&sample, &directory);
+				    report_no_job(&sample, &directory);
 	sample_free(&sample);
 	return status;
 }

@@ -11,14 +11,14 @@
 
 struct top_options {
 	const char *directory, *output;
-	/* One of the formats; an enum rates_order. */
-	unsigned int format, order;
+	/* One of the formats; an enum sort_key. */
+	unsigned int format, sort_key;
 	/* How many times; with 0, until the job ends. */
 	unsigned int count;
 	uint64_t interval;
 };
 
 /* Returns the exit status. */
-int top(const struct top_options *options);
+int top_run(const struct top_options *options);
 
 #endif /* TOP_TOP_H */

@@ -56,40 +56,40 @@ TEST(ranks_are_lists_of_ranges)
 					     "4-2", "1-2-3", "a",  "1 2", "4294967296" };
 
 	for (int rank = -1; rank < 40; rank++) {
-		assert_int_equal(ranks_have("0,4,16-31", rank),
+		assert_int_equal(rank_list_has("0,4,16-31", rank),
 				 rank == 0 || rank == 4 || (rank >= 16 && rank <= 31));
-		assert_true(ranks_have("", rank));
+		assert_true(rank_list_has("", rank));
 	}
 	for (size_t i = 0; i < sizeof(wrong) / sizeof(wrong[0]); i++)
-		assert_false(ranks_valid(wrong[i]));
+		assert_false(rank_list_is_valid(wrong[i]));
 }
 
-static void assert_ring(struct ring ring)
+static void assert_ring(struct ring_geometry ring)
 {
-	assert_true(ring.packets >= 2 && ring.packet_size >= 8192);
-	assert_int_equal(__builtin_popcountll(ring.packets), 1);
-	assert_int_equal(__builtin_popcountll(ring.packet_size), 1);
+	assert_true(ring.subbuffer_count >= 2 && ring.subbuffer_size >= 8192);
+	assert_int_equal(__builtin_popcountll(ring.subbuffer_count), 1);
+	assert_int_equal(__builtin_popcountll(ring.subbuffer_size), 1);
 }
 
 TEST(buffers_leave_most_of_the_room)
 {
-	static struct settings settings;
+	static struct record_settings settings;
 	struct errmsg errmsg;
-	struct buffers b;
+	struct buffer_plan b;
 
 	for (int flight = 0; flight < 2; flight++) {
 		settings.flight = flight;
 		for (unsigned int cpus = 1; cpus <= 896; cpus++) {
 			for (uint64_t room = MIB; room < 1024 * 1024 * MIB; room *= 3) {
-				if (!buffers_plan(&b, &settings, cpus, room, &errmsg)) {
+				if (!buffer_plan_fit(&b, &settings, cpus, room, &errmsg)) {
 					assert_true(room / cpus < MIB / 2 ||
 						    sysconf(_SC_PAGESIZE) > 4096);
 					continue;
 				}
 				assert_ring(b.events);
-				assert_ring(b.quiet);
+				assert_ring(b.setup);
 				assert_true(cpus * (ring_size(b.events) +
-						    (1 + flight) * ring_size(b.quiet)) <=
+						    (1 + flight) * ring_size(b.setup)) <=
 					    room / 2);
 				assert_true(cpus * ring_size(b.events) <= 512 * MIB);
 			}
@@ -99,20 +99,20 @@ TEST(buffers_leave_most_of_the_room)
 
 TEST(buffers_suit_a_large_node_in_docker)
 {
-	static struct settings settings;
+	static struct record_settings settings;
 	struct errmsg errmsg;
-	struct buffers b;
+	struct buffer_plan b;
 
-	assert_true(buffers_plan(&b, &settings, 192, 1024 * 1024 * MIB, &errmsg));
+	assert_true(buffer_plan_fit(&b, &settings, 192, 1024 * 1024 * MIB, &errmsg));
 	assert_int_equal(ring_size(b.events), 2 * MIB);
-	assert_false(b.cramped);
-	assert_true(buffers_plan(&b, &settings, 192, 64 * MIB, &errmsg));
-	assert_true(b.cramped);
-	assert_false(buffers_plan(&b, &settings, 192, 4 * MIB, &errmsg));
+	assert_false(b.is_reduced);
+	assert_true(buffer_plan_fit(&b, &settings, 192, 64 * MIB, &errmsg));
+	assert_true(b.is_reduced);
+	assert_false(buffer_plan_fit(&b, &settings, 192, 4 * MIB, &errmsg));
 	assert_non_null(strstr(errmsg.text, "--shm-size"));
 
-	settings.buffer = 24 * MIB;
-	assert_true(buffers_plan(&b, &settings, 192, 1024 * 1024 * MIB, &errmsg));
+	settings.buffer_size = 24 * MIB;
+	assert_true(buffer_plan_fit(&b, &settings, 192, 1024 * 1024 * MIB, &errmsg));
 	assert_int_equal(ring_size(b.events), 32 * MIB);
 }
 

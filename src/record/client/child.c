@@ -16,35 +16,35 @@
 #include "launch/program.h"
 
 /* A command may first put its terminal in order. */
-#define STOP_PATIENCE (5 * SECOND)
+#define TSTP_TIMEOUT (5 * SECOND)
 
 /* The command is not killed with us: a job must outlive its recorder. */
 bool child_start(struct child *child, char **command)
 {
-	struct sigaction on_child;
-	sigset_t all, mask;
+	struct sigaction old_sigchld;
+	sigset_t all, old_mask;
 
 	*child = (struct child){ 0 };
 	sigfillset(&all);
 	/* A terminal sends these to the whole group, and the shell must see us stop too. */
 	sigdelset(&all, SIGTTIN);
 	sigdelset(&all, SIGTTOU);
-	child->signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
-	if (child->signals < 0)
+	child->signal_fd = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+	if (child->signal_fd < 0)
 		return false;
-	sigprocmask(SIG_BLOCK, &all, &mask);
+	sigprocmask(SIG_BLOCK, &all, &old_mask);
 	/* If it is ignored, the child's status is thrown away. */
-	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &on_child);
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &old_sigchld);
 
 	child->pid = fork();
 	if (child->pid <= 0) {
-		sigaction(SIGCHLD, &on_child, NULL);
-		sigprocmask(SIG_SETMASK, &mask, NULL);
+		sigaction(SIGCHLD, &old_sigchld, NULL);
+		sigprocmask(SIG_SETMASK, &old_mask, NULL);
 		if (!child->pid)
 			_exit(program_exec(command));
 		return false;
 	}
-	sentinel_start(&child->sentinel);
+	signal_detector_start(&child->detector);
 	/* Whoever is at the other end of a pipe must notice when the command closes it. */
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
@@ -56,33 +56,33 @@ int child_next_signal(const struct child *child)
 	struct signalfd_siginfo info;
 
 	/* A failed write of our own raises SIGPIPE in our own name. */
-	while (read(child->signals, &info, sizeof(info)) == sizeof(info))
+	while (read(child->signal_fd, &info, sizeof(info)) == sizeof(info))
 		if (info.ssi_signo != SIGCHLD && (pid_t)info.ssi_pid != getpid())
 			return info.ssi_signo;
 	return 0;
 }
 
-void child_pass_signal(struct child *child, int signal)
+void child_forward_signal(struct child *child, int signal)
 {
-	if (!sentinel_got(&child->sentinel, signal) || getpgid(child->pid) != getpgrp())
+	if (!signal_detector_received(&child->detector, signal) || getpgid(child->pid) != getpgrp())
 		kill(child->pid, signal);
 	if (signal == SIGTSTP || signal == SIGCONT)
-		child->stop_until = signal == SIGTSTP ? clock_now() + STOP_PATIENCE : 0;
+		child->tstp_deadline = signal == SIGTSTP ? clock_now() + TSTP_TIMEOUT : 0;
 }
 
 /*
  * The shell must see us stop if the command obeys Ctrl-Z. We follow no other stop:
  * a debugger that stops the command alone would not have us go on.
  */
-static void follow_stop(struct child *child)
+static void stop_if_command_stopped(struct child *child)
 {
-	if (!child->stopped || clock_now() > child->stop_until)
+	if (!child->is_stopped || clock_now() > child->tstp_deadline)
 		return;
-	child->stop_until = 0;
+	child->tstp_deadline = 0;
 	raise(SIGSTOP);
 }
 
-bool child_ended(struct child *child, int *status)
+bool child_has_ended(struct child *child, int *status)
 {
 	pid_t pid;
 
@@ -91,16 +91,16 @@ bool child_ended(struct child *child, int *status)
 		if (pid != child->pid)
 			continue;
 		if (WIFEXITED(*status) || WIFSIGNALED(*status)) {
-			sentinel_stop(&child->sentinel);
+			signal_detector_stop(&child->detector);
 			return true;
 		}
-		child->stopped = WIFSTOPPED(*status);
+		child->is_stopped = WIFSTOPPED(*status);
 	}
-	follow_stop(child);
+	stop_if_command_stopped(child);
 	return false;
 }
 
-int child_imitate(int status)
+int child_propagate_status(int status)
 {
 	sigset_t fatal;
 

@@ -13,11 +13,11 @@
 struct child {
 	pid_t pid;
 	/* Readable when child_next_signal() has something. */
-	int signals;
-	struct sentinel sentinel;
-	bool stopped;
+	int signal_fd;
+	struct signal_detector detector;
+	bool is_stopped;
 	/* Until then, its stopping is an answer to SIGTSTP. */
-	uint64_t stop_until;
+	uint64_t tstp_deadline;
 };
 
 /* From here on, this process gets signals only through `signals`. */
@@ -27,12 +27,12 @@ bool child_start(struct child *child, char **command);
 int child_next_signal(const struct child *child);
 
 /* Sees to it that the command gets that signal, once. */
-void child_pass_signal(struct child *child, int signal);
+void child_forward_signal(struct child *child, int signal);
 
 /* Returns whether the command has ended, and then its wait status. */
-bool child_ended(struct child *child, int *status);
+bool child_has_ended(struct child *child, int *status);
 
 /* Dies of the signal that the command died of. Otherwise returns the exit status. */
-int child_imitate(int status);
+int child_propagate_status(int status);
 
 #endif /* RECORD_CLIENT_CHILD_H */

@@ -25,7 +25,7 @@
 /* A recorder that is finishing hangs up on newcomers. So does one that cannot run. */
 #define HANG_UPS_MAX 20
 
-static int bind_name(const char *name)
+static int listen_on_name(const char *name)
 {
 	int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address;
@@ -39,38 +39,38 @@ static int bind_name(const char *name)
 }
 
 /* A launcher waits for its tasks' pipes to close, and signals their groups and children. */
-static _Noreturn void become_recorder(const char *program, int listener, int order)
+static _Noreturn void exec_recorder(const char *program, int listener, int config)
 {
 	int null = open("/dev/null", O_RDWR);
 
-	if (setsid() < 0 || fork() || dup2(order, STDIN_FILENO) < 0 ||
+	if (setsid() < 0 || fork() || dup2(config, STDIN_FILENO) < 0 ||
 	    dup2(null, STDOUT_FILENO) < 0 || dup2(null, STDERR_FILENO) < 0 ||
-	    dup2(listener, ORDER_LISTENER) < 0)
+	    dup2(listener, RECORDER_LISTENER_FD) < 0)
 		_exit(EXIT_SUCCESS);
-	fcntl(ORDER_LISTENER, F_SETFD, 0);
-	program_close_from(ORDER_LISTENER + 1);
+	fcntl(RECORDER_LISTENER_FD, F_SETFD, 0);
+	program_close_from(RECORDER_LISTENER_FD + 1);
 	/* Those are meant for the job. */
 	unsetenv("LD_PRELOAD");
 	execl(program, program, NULL);
 	_exit(EXIT_FAILURE);
 }
 
-static bool start_recorder(struct order *order, int listener, struct errmsg *errmsg)
+static bool start_recorder(struct recorder_config *config, int listener, struct errmsg *errmsg)
 {
-	char *notes = part_path(&notes_part, errmsg);
-	char *program = notes ? part_path(&recorder_part, errmsg) : NULL;
+	char *emitter_path = component_path(&emitter_component, errmsg);
+	char *program = emitter_path ? component_path(&recorder_component, errmsg) : NULL;
 	pid_t child = -1;
 	int ends[2];
 
-	text_copy(order->notes, notes ?: "");
-	free(notes);
+	text_copy(config->emitter_path, emitter_path ?: "");
+	free(emitter_path);
 	if (!program)
 		return false;
 	if (!socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends)) {
-		if (write(ends[1], order, sizeof(*order)) == sizeof(*order))
+		if (write(ends[1], config, sizeof(*config)) == sizeof(*config))
 			child = fork();
 		if (!child)
-			become_recorder(program, listener, ends[0]);
+			exec_recorder(program, listener, ends[0]);
 		close(ends[0]);
 		close(ends[1]);
 	}
@@ -81,37 +81,39 @@ static bool start_recorder(struct order *order, int listener, struct errmsg *err
 	return true;
 }
 
-static int say_hello(const char *name, int rank)
+static int send_hello(const char *name, int rank)
 {
-	int link = efa_tp_ipc_connect(name, true);
+	int fd = efa_tp_ipc_connect(name, true);
 
 	/* If this fails, so does the wait for the answer. */
-	if (link >= 0)
-		efa_tp_ipc_send(link,
-				&(struct efa_tp_message){ .type = EFA_TP_HELLO, .rank = rank }, -1);
-	return link;
+	if (fd >= 0)
+		efa_tp_ipc_send(fd, &(struct efa_tp_message){ .type = EFA_TP_HELLO, .rank = rank },
+				-1);
+	return fd;
 }
 
-static int reach(struct order *order, int rank, struct errmsg *errmsg)
+static int connect_or_start_recorder(struct recorder_config *config, int rank,
+				     struct errmsg *errmsg)
 {
 	uint64_t deadline = clock_now() + EFA_TP_REPLY_TIMEOUT_MS * MILLISECOND;
 
 	for (;;) {
-		int listener = bind_name(order->socket);
+		int listener = listen_on_name(config->socket_name);
 		/* First into the queue: a recorder that finds no wrapper ends. */
-		int link = say_hello(order->socket, rank);
-		bool started = listener < 0 || link < 0 || start_recorder(order, listener, errmsg);
+		int fd = send_hello(config->socket_name, rank);
+		bool started = listener < 0 || fd < 0 || start_recorder(config, listener, errmsg);
 
 		if (listener >= 0)
 			close(listener);
 		if (!started) {
-			close(link);
+			close(fd);
 			return -1;
 		}
-		if (link >= 0)
-			return link;
+		if (fd >= 0)
+			return fd;
 		if (errno != ECONNREFUSED || clock_now() > deadline) {
-			errmsg_set(errmsg, "cannot reach the recorder at @%s: %m", order->socket);
+			errmsg_set(errmsg, "cannot reach the recorder at @%s: %m",
+				   config->socket_name);
 			return -1;
 		}
 		/* Another wrapper is between bind() and listen(), or a recorder has just ended. */
@@ -119,38 +121,38 @@ static int reach(struct order *order, int rank, struct errmsg *errmsg)
 	}
 }
 
-bool meeting_join(struct meeting *meeting, const char *output, const struct job *job,
-		  struct errmsg *errmsg)
+bool connection_open(struct recorder_connection *connection, const char *output,
+		     const struct job_identity *job, struct errmsg *errmsg)
 {
-	struct order *order = &meeting->order;
+	struct recorder_config *config = &connection->config;
 
 #ifndef HAVE_LTTNG_CTL
 	return errmsg_set(errmsg, "this build lacks liblttng-ctl: install liblttng-ctl-dev or "
 				  "lttng-tools-devel, then configure and make again");
 #endif
-	text_copy(order->job, job->id);
+	text_copy(config->job_id, job->id);
 	for (int tries = 0; tries < HANG_UPS_MAX; tries++) {
-		bool answered;
+		bool has_reply;
 
 		/* With no rank, a hang-up means that the job in that directory is over. */
 		if ((!tries || job->rank < 0) &&
-		    !directory_claim(&order->directory, output, job, errmsg))
+		    !output_dir_claim(&config->directory, output, job, errmsg))
 			return false;
-		job_name_socket(order);
-		meeting->link = reach(order, job->rank, errmsg);
-		if (meeting->link < 0)
+		job_name_socket(config);
+		connection->fd = connect_or_start_recorder(config, job->rank, errmsg);
+		if (connection->fd < 0)
 			return false;
-		answered = efa_tp_ipc_receive(meeting->link, &meeting->welcome, NULL,
-					      EFA_TP_REPLY_TIMEOUT_MS);
-		if (answered && meeting->welcome.value)
+		has_reply = efa_tp_ipc_receive(connection->fd, &connection->hello_reply, NULL,
+					       EFA_TP_REPLY_TIMEOUT_MS);
+		if (has_reply && connection->hello_reply.value)
 			return true;
-		close(meeting->link);
-		if (answered)
-			return errmsg_set(errmsg, "%s", meeting->welcome.text);
+		close(connection->fd);
+		if (has_reply)
+			return errmsg_set(errmsg, "%s", connection->hello_reply.text);
 		if (errno == ETIMEDOUT)
 			return errmsg_set(errmsg, "LTTng has not started after %d s",
 					  EFA_TP_REPLY_TIMEOUT_MS / 1000);
 	}
 	return errmsg_set(errmsg, "%s ends as it starts: run it by hand to see why",
-			  recorder_part.file);
+			  recorder_component.file);
 }

@@ -8,16 +8,16 @@
 #include "ipc/message.h"
 #include "record/client/job_identity.h"
 
-struct meeting {
-	struct order order;
+struct recorder_connection {
+	struct recorder_config config;
 	/* The recorder records for as long as any wrapper holds one of these open. */
-	int link;
+	int fd;
 	/* Its answer to EFA_TP_HELLO. */
-	struct efa_tp_message welcome;
+	struct efa_tp_message hello_reply;
 };
 
 /* The caller fills in order.settings and order.command. Once this returns, the session runs. */
-bool meeting_join(struct meeting *meeting, const char *output, const struct job *job,
-		  struct errmsg *errmsg);
+bool connection_open(struct recorder_connection *connection, const char *output,
+		     const struct job_identity *job, struct errmsg *errmsg);
 
 #endif /* RECORD_CLIENT_CONNECTION_H */

@@ -18,11 +18,11 @@
 #include "ipc/rank.h"
 
 /* Only the innermost launcher counts: an outer one's variables differ from node to node. */
-static const struct launcher {
+static const struct launcher_variables {
 	/* The variable that gave the rank; see ipc/rank.c. */
 	const char *rank;
 	const char *identity[4], *local_rank[2];
-	bool repeats;
+	bool reuses_id;
 } launchers[] = {
 	{ "RANK",
 	  { "TORCHELASTIC_RUN_ID", "MASTER_ADDR", "MASTER_PORT", "SLURM_JOB_ID" },
@@ -53,40 +53,41 @@ static void mix_number(uint64_t *hash, uint64_t number)
 	*hash = hash_mix(*hash, number);
 }
 
-static const char *variable(const char *name)
+static const char *getenv_if_named(const char *name)
 {
 	return name ? getenv(name) : NULL;
 }
 
-struct job job_find(void)
+struct job_identity job_identify(void)
 {
 	struct efa_tp_rank rank = efa_tp_rank();
-	struct job job = { .rank = rank.rank, .first_on_node = true };
+	struct job_identity job = { .rank = rank.rank, .is_first_on_node = true };
 	uint64_t hash = 0;
 
 	mix_text(&hash, rank.source);
 	mix_number(&hash, rank.ranks);
-	for (const struct launcher *launcher = launchers;
+	for (const struct launcher_variables *launcher = launchers;
 	     launcher < launchers + COUNT_OF(launchers); launcher++) {
 		const char *local;
 
 		if (strcmp(launcher->rank, rank.source) != 0)
 			continue;
 		for (size_t i = 0; i < COUNT_OF(launcher->identity); i++)
-			mix_text(&hash, variable(launcher->identity[i]) ?: "");
-		local = variable(launcher->local_rank[0]) ?: variable(launcher->local_rank[1]);
-		job.repeats = launcher->repeats;
-		job.first_on_node = !local || !strcmp(local, "0");
+			mix_text(&hash, getenv_if_named(launcher->identity[i]) ?: "");
+		local = getenv_if_named(launcher->local_rank[0]) ?:
+				getenv_if_named(launcher->local_rank[1]);
+		job.id_is_reused = launcher->reuses_id;
+		job.is_first_on_node = !local || !strcmp(local, "0");
 	}
 	snprintf(job.id, sizeof(job.id), "%016" PRIx64, hash);
 	return job;
 }
 
-static void mix_settings(uint64_t *hash, const struct settings *s)
+static void mix_settings(uint64_t *hash, const struct record_settings *s)
 {
-	const uint64_t numbers[] = { s->delay,	s->duration,   s->stall, s->max_size,
-				     s->buffer, s->interval,   s->level, s->flight,
-				     s->soft,	s->force_verbs };
+	const uint64_t numbers[] = { s->delay,	     s->duration,   s->stall_timeout, s->max_size,
+				     s->buffer_size, s->interval,   s->level,	      s->flight,
+				     s->soft,	     s->force_verbs };
 
 	*hash = hash_text(*hash, (const char *)numbers, sizeof(numbers));
 	mix_text(hash, s->events);
@@ -94,24 +95,24 @@ static void mix_settings(uint64_t *hash, const struct settings *s)
 	mix_text(hash, s->ranks);
 }
 
-void job_name_socket(struct order *order)
+void job_name_socket(struct recorder_config *config)
 {
 	/* Containers can share a network, and so the socket, while they differ in these. */
-	const char *const places[] = { order->directory.state, "/dev/shm", "/proc/self/ns/pid",
-				       "/proc/self/ns/time" };
+	const char *const paths[] = { config->directory.state_path, "/dev/shm", "/proc/self/ns/pid",
+				      "/proc/self/ns/time" };
 	uint64_t hash = 0;
 	struct utsname system;
-	struct stat place;
+	struct stat status;
 
 	uname(&system);
 	mix_text(&hash, system.nodename);
 	mix_number(&hash, geteuid());
-	mix_settings(&hash, &order->settings);
-	for (size_t i = 0; i < COUNT_OF(places); i++) {
-		if (stat(places[i], &place))
+	mix_settings(&hash, &config->settings);
+	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+		if (stat(paths[i], &status))
 			continue;
-		mix_number(&hash, place.st_dev);
-		mix_number(&hash, place.st_ino);
+		mix_number(&hash, status.st_dev);
+		mix_number(&hash, status.st_ino);
 	}
-	snprintf(order->socket, sizeof(order->socket), "efa-trace.%016" PRIx64, hash);
+	snprintf(config->socket_name, sizeof(config->socket_name), "efa-trace.%016" PRIx64, hash);
 }

@@ -6,20 +6,20 @@
 
 #include "record/protocol/recorder_config.h"
 
-struct job {
+struct job_identity {
 	/* The same in every rank. With some launchers, also in the next run. */
 	char id[JOB_ID_SIZE];
 	/* The launcher is one that gives every run the same ID. */
-	bool repeats;
+	bool id_is_reused;
 	/* -1 with no launcher. */
 	int rank;
 	/* False only if another rank is known to be the node's first. */
-	bool first_on_node;
+	bool is_first_on_node;
 };
 
-struct job job_find(void);
+struct job_identity job_identify(void);
 
 /* Names the socket on which the wrappers that can share a recorder meet. */
-void job_name_socket(struct order *order);
+void job_name_socket(struct recorder_config *config);
 
 #endif /* RECORD_CLIENT_JOB_IDENTITY_H */

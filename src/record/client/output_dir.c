@@ -22,7 +22,7 @@
 #define RUNS_MAX 10000
 
 /* How long after the others have ended a rank may still start, where runs look alike. */
-#define STRAGGLER_SECONDS 2
+#define LATE_RANK_SECONDS 2
 
 /* Room for what LTTng adds to the name. */
 #define NAME_LEN_MAX (PATH_MAX - 512)
@@ -30,9 +30,9 @@
 /* The user may record the kernel beside the job, into directories whose names start so. */
 #define KERNEL_DIRECTORY "kernel"
 
-static bool name_run(struct directory *directory, const char *wanted, unsigned int run)
+static bool set_display_path(struct trace_dir *directory, const char *output, unsigned int run)
 {
-	char *base = text_format("%s", wanted), *real = NULL;
+	char *base = text_format("%s", output), *real = NULL;
 	const char *last;
 	int len;
 
@@ -42,43 +42,46 @@ static bool name_run(struct directory *directory, const char *wanted, unsigned i
 	if (run > 1 && (!strcmp(last, ".") || !strcmp(last, "..")))
 		real = realpath(base, NULL);
 	/* A name must not look like an option in the commands that we suggest. */
-	len = snprintf(directory->shown, sizeof(directory->shown), run == 1 ? "%s%s" : "%s%s.%u",
-		       *base == '-' ? "./" : "", real ?: base, run);
-	directory->moved_on = run > 1;
+	len = snprintf(directory->display_path, sizeof(directory->display_path),
+		       run == 1 ? "%s%s" : "%s%s.%u", *base == '-' ? "./" : "", real ?: base, run);
+	directory->has_run_suffix = run > 1;
 	free(real);
 	free(base);
 	errno = ENAMETOOLONG;
 	return len < NAME_LEN_MAX;
 }
 
-static bool resolve(struct directory *directory, const char *job)
+static bool set_real_paths(struct trace_dir *directory, const char *job)
 {
-	if (!realpath(directory->shown, directory->path))
+	if (!realpath(directory->display_path, directory->path))
 		return false;
 	errno = ENAMETOOLONG;
-	return snprintf(directory->state, sizeof(directory->state), "%s/" STATE_DIRECTORY "/%s",
-			directory->path, job) < NAME_LEN_MAX;
+	return snprintf(directory->state_path, sizeof(directory->state_path),
+			"%s/" STATE_DIRECTORY "/%s", directory->path, job) < NAME_LEN_MAX;
 }
 
 /*
  * Of those who rename a directory that is not empty to one name, only the first succeeds.
  * So the state directory never exists without the name of its job in it.
  */
-static int make_state(const struct job *job, const char *state)
+static int create_state_directory(const struct job_identity *job, const char *state)
 {
-	char *draft = text_format("%s.%d.%" PRIx64, state, getpid(), clock_read(CLOCK_REALTIME));
-	char *inner = text_format("%s/%s", draft, job->id);
-	int error = mkdir(draft, 0777) || mkdir(inner, 0777) || rename(draft, state) ? errno : 0;
+	char *temporary =
+		text_format("%s.%d.%" PRIx64, state, getpid(), clock_read(CLOCK_REALTIME));
+	char *inner = text_format("%s/%s", temporary, job->id);
+	int error = mkdir(temporary, 0777) || mkdir(inner, 0777) || rename(temporary, state) ?
+			    errno :
+			    0;
 
 	if (error)
-		disk_remove(draft);
+		disk_remove_tree(temporary);
 	free(inner);
-	free(draft);
+	free(temporary);
 	return error == ENOTEMPTY || error == EEXIST ? 0 : error;
 }
 
 /* Returns 0, EEXIST if the directory is another job's, or what else is wrong. */
-static int claim(struct directory *directory, const struct job *job)
+static int claim(struct trace_dir *directory, const struct job_identity *job)
 {
 	char *state = text_format("%s/" STATE_DIRECTORY, directory->path);
 	int error = 0;
@@ -87,43 +90,45 @@ static int claim(struct directory *directory, const struct job *job)
 	if (access(state, F_OK))
 		error = directory_has_trace(directory->path, KERNEL_DIRECTORY) ?
 				0 :
-				make_state(job, state);
+				create_state_directory(job, state);
 	free(state);
 	if (error)
 		return error;
-	if (access(directory->state, F_OK))
+	if (access(directory->state_path, F_OK))
 		return EEXIST;
 
 	/* With no launcher, commands that overlap in time are one job. */
 	if (job->rank < 0)
-		return nodes_all_gone(directory, 0) ? EEXIST : 0;
+		return nodes_all_ended(directory, 0) ? EEXIST : 0;
 	/* The run before may have been given up before this rank started. */
-	if (job->repeats && nodes_all_gone(directory, STRAGGLER_SECONDS))
+	if (job->id_is_reused && nodes_all_ended(directory, LATE_RANK_SECONDS))
 		return EEXIST;
 	/* A launcher may give each run the same identity, but no run has a rank twice. */
-	return state_create(state_file(directory, "rank.%d", job->rank), NULL, 0) ? 0 : errno;
+	return state_file_create(state_file(directory, "rank.%d", job->rank), NULL, 0) ? 0 : errno;
 }
 
-bool directory_claim(struct directory *directory, const char *wanted, const struct job *job,
-		     struct errmsg *errmsg)
+bool output_dir_claim(struct trace_dir *directory, const char *output,
+		      const struct job_identity *job, struct errmsg *errmsg)
 {
 	int error = EEXIST;
 
 	for (unsigned int run = 1; error == EEXIST && run <= RUNS_MAX; run++) {
-		error = name_run(directory, wanted, run) ? disk_make_directories(directory->shown) :
-							   errno;
+		error = set_display_path(directory, output, run) ?
+				disk_make_directories(directory->display_path) :
+				errno;
 		if (!error)
-			error = resolve(directory, job->id) ? claim(directory, job) : errno;
+			error = set_real_paths(directory, job->id) ? claim(directory, job) : errno;
 	}
 	if (!error)
 		return true;
-	*directory->state = '\0';
-	return errmsg_set(errmsg, "cannot write in %.900s: %s", directory->shown, strerror(error));
+	*directory->state_path = '\0';
+	return errmsg_set(errmsg, "cannot write in %.900s: %s", directory->display_path,
+			  strerror(error));
 }
 
-static bool find_state(struct directory *directory)
+static bool find_state_directory(struct trace_dir *directory)
 {
-	char *state = text_format("%s/" STATE_DIRECTORY, directory->shown);
+	char *state = text_format("%s/" STATE_DIRECTORY, directory->display_path);
 	DIR *dir = opendir(state);
 	const struct dirent *entry;
 	bool found = false;
@@ -132,47 +137,47 @@ static bool find_state(struct directory *directory)
 	if (!dir)
 		return false;
 	while (!found && (entry = readdir(dir)))
-		found = *entry->d_name != '.' && resolve(directory, entry->d_name);
+		found = *entry->d_name != '.' && set_real_paths(directory, entry->d_name);
 	closedir(dir);
 	return found;
 }
 
-bool directory_each_run(const char *wanted,
-			bool (*visit)(const struct directory *directory, void *arg), void *arg)
+bool output_dir_each_run(const char *output,
+			 bool (*visit)(const struct trace_dir *directory, void *arg), void *arg)
 {
-	struct directory directory;
+	struct trace_dir directory;
 
-	for (unsigned int run = 1;
-	     run <= RUNS_MAX && name_run(&directory, wanted, run) && !access(directory.shown, R_OK);
+	for (unsigned int run = 1; run <= RUNS_MAX && set_display_path(&directory, output, run) &&
+				   !access(directory.display_path, R_OK);
 	     run++)
-		if (find_state(&directory) && visit(&directory, arg))
+		if (find_state_directory(&directory) && visit(&directory, arg))
 			return true;
 	return false;
 }
 
-static bool take_if_live(const struct directory *directory, void *found)
+static bool copy_if_live(const struct trace_dir *directory, void *found)
 {
-	*(struct directory *)found = *directory;
+	*(struct trace_dir *)found = *directory;
 	return nodes_any_live(directory);
 }
 
-bool directory_find_live(struct directory *directory, const char *wanted, const char *option,
-			 struct errmsg *errmsg)
+bool output_dir_find_live(struct trace_dir *directory, const char *output, const char *option,
+			  struct errmsg *errmsg)
 {
-	if (access(wanted, R_OK))
-		return errmsg_set(errmsg, "cannot read %.900s: %m", wanted);
-	if (directory_each_run(wanted, take_if_live, directory))
+	if (access(output, R_OK))
+		return errmsg_set(errmsg, "cannot read %.900s: %m", output);
+	if (output_dir_each_run(output, copy_if_live, directory))
 		return true;
 	return errmsg_set(
 		errmsg,
 		"no job is recording in %s: give the directory of a running `efa-trace record %s`",
-		wanted, option);
+		output, option);
 }
 
-bool directory_first_to_say(const struct directory *directory, const char *topic, bool otherwise)
+bool output_dir_claim_message(const struct trace_dir *directory, const char *topic, bool fallback)
 {
-	if (!*directory->state)
-		return otherwise;
-	return state_create(state_file(directory, "said.%s", topic), NULL, 0) ||
-	       (errno != EEXIST && otherwise);
+	if (!*directory->state_path)
+		return fallback;
+	return state_file_create(state_file(directory, "said.%s", topic), NULL, 0) ||
+	       (errno != EEXIST && fallback);
 }

@@ -8,18 +8,18 @@
 #include "record/client/job_identity.h"
 
 /* Takes the first that holds no other job's trace. Every rank arrives at the same. */
-bool directory_claim(struct directory *directory, const char *wanted, const struct job *job,
-		     struct errmsg *errmsg);
+bool output_dir_claim(struct trace_dir *directory, const char *output,
+		      const struct job_identity *job, struct errmsg *errmsg);
 
 /* Calls `visit` for each that a job has recorded in, until it returns true. */
-bool directory_each_run(const char *wanted,
-			bool (*visit)(const struct directory *directory, void *arg), void *arg);
+bool output_dir_each_run(const char *output,
+			 bool (*visit)(const struct trace_dir *directory, void *arg), void *arg);
 
 /* Finds the first in which a job is recording now. `option` is what the caller needs of it. */
-bool directory_find_live(struct directory *directory, const char *wanted, const char *option,
-			 struct errmsg *errmsg);
+bool output_dir_find_live(struct trace_dir *directory, const char *output, const char *option,
+			  struct errmsg *errmsg);
 
 /* Returns true to the first in the job that asks about `topic`; `otherwise` if it cannot tell. */
-bool directory_first_to_say(const struct directory *directory, const char *topic, bool otherwise);
+bool output_dir_claim_message(const struct trace_dir *directory, const char *topic, bool fallback);
 
 #endif /* RECORD_CLIENT_OUTPUT_DIR_H */

@@ -20,14 +20,14 @@
 #include "base/clock.h"
 #include "launch/program.h"
 
-#define NAME "efa-sentinel"
+#define PROCESS_NAME "efa-sentinel"
 
 /* Slurm signals a job's processes one after the other. */
-#define GRACE (20 * MILLISECOND)
-#define PATIENCE_MS 1000
+#define SIGNAL_WAIT (20 * MILLISECOND)
+#define REPLY_TIMEOUT_MS 1000
 
 /* `pkill efa-trace` is meant for the wrapper, and must not look like a signal to all. */
-static void take_own_name(void)
+static void set_process_name(void)
 {
 	int fd = open("/proc/self/cmdline", O_RDONLY);
 	char block[4096];
@@ -36,63 +36,63 @@ static void take_own_name(void)
 	for (ssize_t got; fd >= 0 && (got = read(fd, block, sizeof(block))) > 0;)
 		len += got;
 	memset(program_invocation_name, 0, len);
-	snprintf(program_invocation_name, len, NAME);
-	prctl(PR_SET_NAME, NAME);
+	snprintf(program_invocation_name, len, PROCESS_NAME);
+	prctl(PR_SET_NAME, PROCESS_NAME);
 }
 
-static _Noreturn void stand(int link)
+static _Noreturn void serve_queries(int fd)
 {
-	struct timespec grace = timespec_from_ns(GRACE);
+	struct timespec wait = timespec_from_ns(SIGNAL_WAIT);
 	sigset_t signals;
 	int signal;
 
 	sigfillset(&signals);
 	sigprocmask(SIG_SETMASK, &signals, NULL);
-	take_own_name();
-	dup2(link, STDIN_FILENO);
+	set_process_name();
+	dup2(fd, STDIN_FILENO);
 	program_close_from(STDOUT_FILENO);
 	while (read(STDIN_FILENO, &signal, sizeof(signal)) == sizeof(signal)) {
 		sigemptyset(&signals);
 		sigaddset(&signals, signal);
-		signal = sigtimedwait(&signals, NULL, &grace);
+		signal = sigtimedwait(&signals, NULL, &wait);
 		send(STDIN_FILENO, &signal, sizeof(signal), MSG_NOSIGNAL);
 	}
 	_exit(EXIT_SUCCESS);
 }
 
-void sentinel_start(struct sentinel *sentinel)
+void signal_detector_start(struct signal_detector *detector)
 {
 	int ends[2];
 
-	*sentinel = (struct sentinel){ -1, -1 };
+	*detector = (struct signal_detector){ -1, -1 };
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
 		return;
-	sentinel->pid = fork();
-	if (!sentinel->pid)
-		stand(ends[1]);
+	detector->pid = fork();
+	if (!detector->pid)
+		serve_queries(ends[1]);
 	close(ends[1]);
-	sentinel->link = ends[0];
+	detector->fd = ends[0];
 }
 
-bool sentinel_got(const struct sentinel *sentinel, int signal)
+bool signal_detector_received(const struct signal_detector *detector, int signal)
 {
-	int answer;
+	int reply;
 
 	/* Answers that came too late. */
-	while (recv(sentinel->link, &answer, sizeof(answer), MSG_DONTWAIT) > 0)
+	while (recv(detector->fd, &reply, sizeof(reply), MSG_DONTWAIT) > 0)
 		;
-	return send(sentinel->link, &signal, sizeof(signal), MSG_NOSIGNAL | MSG_DONTWAIT) > 0 &&
-	       poll(&(struct pollfd){ sentinel->link, POLLIN, 0 }, 1, PATIENCE_MS) > 0 &&
-	       recv(sentinel->link, &answer, sizeof(answer), MSG_DONTWAIT) > 0 && answer == signal;
+	return send(detector->fd, &signal, sizeof(signal), MSG_NOSIGNAL | MSG_DONTWAIT) > 0 &&
+	       poll(&(struct pollfd){ detector->fd, POLLIN, 0 }, 1, REPLY_TIMEOUT_MS) > 0 &&
+	       recv(detector->fd, &reply, sizeof(reply), MSG_DONTWAIT) > 0 && reply == signal;
 }
 
-void sentinel_stop(struct sentinel *sentinel)
+void signal_detector_stop(struct signal_detector *detector)
 {
 	/* If it has been waited for already, its pid may be another's. */
-	if (sentinel->pid > 0 && !waitpid(sentinel->pid, NULL, WNOHANG)) {
-		kill(sentinel->pid, SIGKILL);
-		waitpid(sentinel->pid, NULL, 0);
+	if (detector->pid > 0 && !waitpid(detector->pid, NULL, WNOHANG)) {
+		kill(detector->pid, SIGKILL);
+		waitpid(detector->pid, NULL, 0);
 	}
-	if (sentinel->link >= 0)
-		close(sentinel->link);
+	if (detector->fd >= 0)
+		close(detector->fd);
 }

@@ -13,14 +13,14 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-struct sentinel {
+struct signal_detector {
 	pid_t pid;
-	int link;
+	int fd;
 };
 
 /* If this fails, no signal seems to have reached it. */
-void sentinel_start(struct sentinel *sentinel);
-bool sentinel_got(const struct sentinel *sentinel, int signal);
-void sentinel_stop(struct sentinel *sentinel);
+void signal_detector_start(struct signal_detector *detector);
+bool signal_detector_received(const struct signal_detector *detector, int signal);
+void signal_detector_stop(struct signal_detector *detector);
 
 #endif /* RECORD_CLIENT_SIGNAL_DETECTOR_H */

@@ -15,7 +15,7 @@
 #include "record/protocol/state_file.h"
 #include "record/shm/orphaned_buffers.h"
 
-#define PATIENCE (120 * SECOND)
+#define REPLY_TIMEOUT (120 * SECOND)
 
 struct poll {
 	unsigned int number, asked, saved;
@@ -23,15 +23,16 @@ struct poll {
 	bool aloud;
 };
 
-static bool await(const struct directory *directory, const char *name, const struct poll *poll,
+static bool await(const struct trace_dir *directory, const char *name, const struct poll *poll,
 		  struct errmsg *errmsg)
 {
 	for (;;) {
 		bool live = node_is_live(directory, name);
-		enum answer answer = request_answer_of(directory, poll->number, name, errmsg);
+		enum snapshot_reply answer =
+			snapshot_reply_read(directory, poll->number, name, errmsg);
 
-		if (answer != ANSWER_NONE)
-			return answer == ANSWER_SAVED;
+		if (answer != REPLY_NONE)
+			return answer == REPLY_SAVED;
 		if (!live)
 			return errmsg_set(errmsg, "its recorder is gone");
 		if (clock_now() > poll->deadline)
@@ -40,16 +41,16 @@ static bool await(const struct directory *directory, const char *name, const str
 	}
 }
 
-static bool is_in_flight(const struct directory *directory, const char *name, void *unused)
+static bool is_in_flight(const struct trace_dir *directory, const char *name, void *unused)
 {
-	struct node node;
+	struct node_info node;
 
 	(void)unused;
-	return node_read(directory, name, &node) && node.flight;
+	return node_read(directory, name, &node) && node.has_flight;
 }
 
 /* A node that has died still has its live file, and is named as missing. */
-static bool hear_node(const struct directory *directory, const char *name, void *arg)
+static bool hear_node(const struct trace_dir *directory, const char *name, void *arg)
 {
 	struct poll *poll = arg;
 	struct errmsg errmsg;
@@ -64,28 +65,29 @@ static bool hear_node(const struct directory *directory, const char *name, void 
 	return false;
 }
 
-void snapshot_await(const struct directory *directory, unsigned int number, uint64_t patience)
+void snapshot_await(const struct trace_dir *directory, unsigned int number, uint64_t timeout)
 {
-	state_each(directory, "live.", hear_node,
-		   &(struct poll){ .number = number, .deadline = clock_now() + patience });
+	state_file_each(directory, "live.", hear_node,
+			&(struct poll){ .number = number, .deadline = clock_now() + timeout });
 }
 
-static int ask(const struct directory *directory)
+static int request_snapshot(const struct trace_dir *directory)
 {
-	struct poll poll = { .number = requests_count(directory) + 1,
-			     .deadline = clock_now() + PATIENCE,
+	struct poll poll = { .number = snapshot_request_count(directory) + 1,
+			     .deadline = clock_now() + REPLY_TIMEOUT,
 			     .aloud = true };
 	char *path;
 
-	for (; !request_post(directory, poll.number, &(struct request){ .reason = REASON_REQUEST });
+	for (; !snapshot_request_post(directory, poll.number,
+				      &(struct snapshot_request){ .reason = REASON_REQUEST });
 	     poll.number++) {
 		if (errno != EEXIST) {
-			warn("cannot write in %s", directory->shown);
+			warn("cannot write in %s", directory->display_path);
 			return EXIT_FAILURE;
 		}
 	}
-	state_each(directory, "live.", hear_node, &poll);
-	path = request_directory(directory->shown, poll.number);
+	state_file_each(directory, "live.", hear_node, &poll);
+	path = snapshot_path(directory->display_path, poll.number);
 	if (poll.saved)
 		puts(path);
 	else if (!poll.asked)
@@ -95,54 +97,55 @@ static int ask(const struct directory *directory)
 }
 
 /* What became of the flight recorders that were killed on this host. */
-struct recovery {
+struct recovery_result {
 	bool is_saved, has_failed;
 };
 
-static bool recover(const struct directory *directory, void *arg)
+static bool save_orphaned_buffers(const struct trace_dir *directory, void *arg)
 {
-	struct recovery *recovery = arg;
+	struct recovery_result *recovery = arg;
 	struct errmsg errmsg;
-	unsigned int number = remains_save(directory, &errmsg);
-	char *path = request_directory(directory->shown, number);
+	unsigned int number = orphaned_buffers_save(directory, &errmsg);
+	char *path = snapshot_path(directory->display_path, number);
 
 	if (number)
 		puts(path);
 	if (*errmsg.text)
-		warnx("cannot save the flight recorder of %s: %s", directory->shown, errmsg.text);
+		warnx("cannot save the flight recorder of %s: %s", directory->display_path,
+		      errmsg.text);
 	recovery->is_saved |= number;
 	recovery->has_failed |= *errmsg.text;
 	free(path);
 	return false;
 }
 
-static bool advise(const struct directory *directory, void *unused)
+static bool print_advice(const struct trace_dir *directory, void *unused)
 {
 	struct errmsg advice;
 
 	(void)unused;
-	if (remains_advise(directory->shown, &advice))
+	if (orphaned_buffers_advise(directory->display_path, &advice))
 		warnx("%s; nothing of it is in this host's", advice.text);
 	return false;
 }
 
-int snapshot(const char *wanted)
+int snapshot_run(const char *output)
 {
-	struct recovery recovery = { 0 };
+	struct recovery_result recovery = { 0 };
 	struct errmsg errmsg;
-	struct directory directory;
+	struct trace_dir directory;
 
-	directory_each_run(wanted, recover, &recovery);
+	output_dir_each_run(output, save_orphaned_buffers, &recovery);
 	if (recovery.is_saved || recovery.has_failed)
 		return recovery.has_failed ? EXIT_FAILURE : EXIT_SUCCESS;
-	if (!directory_find_live(&directory, wanted, "--flight", &errmsg)) {
+	if (!output_dir_find_live(&directory, output, "--flight", &errmsg)) {
 		warnx("%s", errmsg.text);
-		directory_each_run(wanted, advise, NULL);
-	} else if (!state_each(&directory, "live.", is_in_flight, NULL)) {
+		output_dir_each_run(output, print_advice, NULL);
+	} else if (!state_file_each(&directory, "live.", is_in_flight, NULL)) {
 		warnx("the job in %s runs without --flight: it writes its events there as they come",
-		      directory.shown);
+		      directory.display_path);
 	} else {
-		return ask(&directory);
+		return request_snapshot(&directory);
 	}
 	return EXIT_FAILURE;
 }

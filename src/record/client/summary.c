@@ -17,165 +17,177 @@
 #include "record/protocol/snapshot_request.h"
 #include "record/protocol/state_file.h"
 
-struct summary {
-	const struct order *order;
+struct summary_line {
+	const struct recorder_config *config;
 	const char *command;
-	struct outcome outcome;
+	struct node_result result;
 	unsigned int hosts;
 	FILE *out;
 };
 
-#define say(summary, ...) fprintf((summary)->out, __VA_ARGS__)
+#define append(summary, ...) fprintf((summary)->out, __VA_ARGS__)
 
-static void say_next(struct summary *s, const char *path)
+static void append_next_command(struct summary_line *summary, const char *path)
 {
 	char *word = text_shell_word(path);
 
-	say(s, "; next: efa-trace doctor %s", word);
+	append(summary, "; next: efa-trace doctor %s", word);
 	free(word);
 }
 
-static void say_directory(struct summary *s)
+static void append_directory(struct summary_line *summary)
 {
-	const struct directory *directory = &s->order->directory;
+	const struct trace_dir *directory = &summary->config->directory;
 
-	say(s, " in %s%s", directory->shown,
-	    directory->moved_on ? " (beside an earlier run's)" : "");
+	append(summary, " in %s%s", directory->display_path,
+	       directory->has_run_suffix ? " (beside an earlier run's)" : "");
 }
 
-static bool all_left_out(const struct outcome *o)
+static bool are_all_excluded(const struct node_result *result)
 {
-	return o->loaded && o->left_out == o->loaded;
+	return result->plugin_processes && result->excluded_processes == result->plugin_processes;
 }
 
-static void say_never_opened(struct summary *s)
+static void append_never_opened(struct summary_line *summary)
 {
-	bool launches = text_list_has("mpirun mpiexec srun", " ", s->order->command);
+	bool is_launcher = text_list_has("mpirun mpiexec srun", " ", summary->config->command);
 
-	say(s,
-	    "%s never opened libfabric, unless as another user, in another namespace or with its environment cleared",
-	    s->command);
-	if (getenv("OMPI_COMM_WORLD_RANK") || launches)
-		say(s, " (Open MPI may need `--mca pml cm --mca mtl ofi`%s)",
-		    launches ? "; for other nodes, put `efa-trace record` after the launcher" : "");
+	append(summary,
+	       "%s never opened libfabric, unless as another user, in another namespace or with its environment cleared",
+	       summary->command);
+	if (getenv("OMPI_COMM_WORLD_RANK") || is_launcher)
+		append(summary, " (Open MPI may need `--mca pml cm --mca mtl ofi`%s)",
+		       is_launcher ?
+			       "; for other nodes, put `efa-trace record` after the launcher" :
+			       "");
 }
 
 /* For a job in which no process opened a domain. */
-static void say_why_no_traffic(struct summary *s)
+static void append_why_no_traffic(struct summary_line *summary)
 {
-	const struct outcome *o = &s->outcome;
+	const struct node_result *result = &summary->result;
 
-	if (all_left_out(o))
-		say(s, "no process that used libfabric has a rank in --ranks %s",
-		    s->order->settings.ranks);
-	else if (o->untraced)
-		say(s, "no process that opened a provider was traced");
-	else if (o->cut || (o->saw & SAW_LTTNG_END))
-		say(s, "LTTng stopped recording before any process opened a provider");
-	else if (o->loaded && !efa_device_present())
-		say(s,
-		    "%s loaded libfabric but opened no provider, and this machine has no EFA NIC "
-		    "(--soft gives it a software one)",
-		    s->command);
-	else if (o->loaded)
-		say(s, "%s loaded libfabric but opened no provider (FI_LOG_LEVEL=warn shows why)",
-		    s->command);
-	else if (program_is_static(s->command))
-		say(s,
-		    "%s is linked statically, so it cannot load the plug-in (link it with a "
-		    "shared libfabric)",
-		    s->command);
+	if (are_all_excluded(result))
+		append(summary, "no process that used libfabric has a rank in --ranks %s",
+		       summary->config->settings.ranks);
+	else if (result->untraced_processes)
+		append(summary, "no process that opened a provider was traced");
+	else if (result->truncated_streams || (result->flags & RESULT_LTTNG_ENDED))
+		append(summary, "LTTng stopped recording before any process opened a provider");
+	else if (result->plugin_processes && !efa_device_present())
+		append(summary,
+		       "%s loaded libfabric but opened no provider, and this machine has no EFA NIC "
+		       "(--soft gives it a software one)",
+		       summary->command);
+	else if (result->plugin_processes)
+		append(summary,
+		       "%s loaded libfabric but opened no provider (FI_LOG_LEVEL=warn shows why)",
+		       summary->command);
+	else if (program_is_static(summary->command))
+		append(summary,
+		       "%s is linked statically, so it cannot load the plug-in (link it with a "
+		       "shared libfabric)",
+		       summary->command);
 	else
-		say_never_opened(s);
+		append_never_opened(summary);
 }
 
-static void say_source(struct summary *s)
+static void append_source(struct summary_line *summary)
 {
-	const struct outcome *o = &s->outcome;
+	const struct node_result *result = &summary->result;
 
-	if (o->traced)
-		say(s, " from %" PRIu32 " process%s", o->traced, plural(o->traced, "es"));
-	if (s->hosts > 1)
-		say(s, " on %u nodes", s->hosts);
-	if (o->saw & SAW_SOFTWARE)
-		say(s, " (software device)");
+	if (result->traced_processes)
+		append(summary, " from %" PRIu32 " process%s", result->traced_processes,
+		       plural(result->traced_processes, "es"));
+	if (summary->hosts > 1)
+		append(summary, " on %u nodes", summary->hosts);
+	if (result->flags & RESULT_USED_SOFT_DEVICE)
+		append(summary, " (software device)");
 }
 
-static void say_losses(struct summary *s)
+static void append_losses(struct summary_line *summary)
 {
-	const struct outcome *o = &s->outcome;
+	const struct node_result *result = &summary->result;
 
-	say(s, "; lost %" PRIu64 " event%s (", o->lost, plural(o->lost, "s"));
-	if (o->saw & SAW_SMALL_SHM)
-		say(s, "give /dev/shm more room, or try ");
+	append(summary, "; lost %" PRIu64 " event%s (", result->lost_events,
+	       plural(result->lost_events, "s"));
+	if (result->flags & RESULT_BUFFERS_REDUCED)
+		append(summary, "give /dev/shm more room, or try ");
 	else
-		say(s, "try --buffer %" PRIu64 "M, or ", (o->buffer * 4 >> 20) ?: 1);
-	say(s, "%s)",
-	    s->order->settings.level == LEVEL_PACKETS ? "--level ops" :
-	    s->order->settings.level == LEVEL_OPS     ? "--filter or --ranks" :
-							"--ranks");
+		append(summary, "try --buffer %" PRIu64 "M, or ",
+		       (result->buffer_size * 4 >> 20) ?: 1);
+	append(summary, "%s)",
+	       summary->config->settings.level == LEVEL_PACKETS ? "--level ops" :
+	       summary->config->settings.level == LEVEL_OPS	? "--filter or --ranks" :
+								  "--ranks");
 }
 
-static void say_limit(struct summary *s)
+static void append_limit(struct summary_line *summary)
 {
-	const struct outcome *o = &s->outcome;
+	const struct node_result *result = &summary->result;
 
-	if (o->saw & SAW_MAX_SIZE) {
-		say(s, "; stopped at --max-size");
-		if (!s->order->settings.max_size)
-			say(s, " (by default %s a node here)", text_size(o->max_size).text);
+	if (result->flags & RESULT_REACHED_MAX_SIZE) {
+		append(summary, "; stopped at --max-size");
+		if (!summary->config->settings.max_size)
+			append(summary, " (by default %s a node here)",
+			       text_size(result->max_size).text);
 	}
-	if (o->saw & SAW_FULL_DISK)
-		say(s, "; stopped early because the disk is nearly full");
-	if (o->saw & SAW_TOTALS_GO_ON)
-		say(s, ", and from there has only totals%s",
-		    o->saw & SAW_FLIGHT_GOES_ON ? " and the last moments" : "");
-	else if (o->saw & SAW_FULL_DISK)
-		say(s, " (try --max-size or --flight)");
-	if (o->saw & SAW_SNAPSHOT_REMOVED)
-		say(s, "; early snapshots were removed to stay within --max-size");
+	if (result->flags & RESULT_DISK_FULL)
+		append(summary, "; stopped early because the disk is nearly full");
+	if (result->flags & RESULT_COUNTERS_PAST_LIMIT)
+		append(summary, ", and from there has only totals%s",
+		       result->flags & RESULT_FLIGHT_PAST_LIMIT ? " and the last moments" : "");
+	else if (result->flags & RESULT_DISK_FULL)
+		append(summary, " (try --max-size or --flight)");
+	if (result->flags & RESULT_SNAPSHOT_REMOVED)
+		append(summary, "; early snapshots were removed to stay within --max-size");
 }
 
-static void say_caveats(struct summary *s)
+static void append_caveats(struct summary_line *summary)
 {
-	const struct outcome *o = &s->outcome;
+	const struct node_result *result = &summary->result;
 
-	if (*o->provider && !(o->saw & SAW_EFA))
-		say(s, "; the job chose the provider %s, not efa (FI_PROVIDER=efa insists on it)",
-		    o->provider);
-	if (o->lost)
-		say_losses(s);
-	if (o->stalled)
-		say(s, "; lost a moment's events %" PRIu32 " time%s, as a process died inside one",
-		    o->stalled, plural(o->stalled, "s"));
-	if (o->untraced)
-		say(s, "; %" PRIu32 " process%s could not be recorded: %s", o->untraced,
-		    plural(o->untraced, "es"), o->why_untraced);
-	if (o->running)
-		say(s, "; %" PRIu32 " process%s went on after %s, unrecorded", o->running,
-		    plural(o->running, "es"), s->command);
-	if (o->saw & SAW_INCOMPLETE)
-		say(s, "; some setup of dead or stopped processes may be missing");
-	say_limit(s);
-	if (o->saw & SAW_LTTNG_END)
-		say(s, "; stopped early because LTTng's daemon or session was ended");
-	else if (o->killed)
-		say(s, "; stopped early on %" PRIu32 " node%s, whose recorder was killed",
-		    o->killed, plural(o->killed, "s"));
-	else if (o->cut && !(o->saw & SAW_FULL_DISK))
-		say(s, "; %" PRIu32 " stream%s early, since a write failed", o->cut,
-		    o->cut == 1 ? " ends" : "s end");
+	if (*result->other_provider && !(result->flags & RESULT_USED_EFA))
+		append(summary,
+		       "; the job chose the provider %s, not efa (FI_PROVIDER=efa insists on it)",
+		       result->other_provider);
+	if (result->lost_events)
+		append_losses(summary);
+	if (result->stalled_buffers)
+		append(summary,
+		       "; lost a moment's events %" PRIu32 " time%s, as a process died inside one",
+		       result->stalled_buffers, plural(result->stalled_buffers, "s"));
+	if (result->untraced_processes)
+		append(summary, "; %" PRIu32 " process%s could not be recorded: %s",
+		       result->untraced_processes, plural(result->untraced_processes, "es"),
+		       result->untraced_reason);
+	if (result->surviving_processes)
+		append(summary, "; %" PRIu32 " process%s went on after %s, unrecorded",
+		       result->surviving_processes, plural(result->surviving_processes, "es"),
+		       summary->command);
+	if (result->flags & RESULT_SETUP_INCOMPLETE)
+		append(summary, "; some setup of dead or stopped processes may be missing");
+	append_limit(summary);
+	if (result->flags & RESULT_LTTNG_ENDED)
+		append(summary, "; stopped early because LTTng's daemon or session was ended");
+	else if (result->killed_recorders)
+		append(summary, "; stopped early on %" PRIu32 " node%s, whose recorder was killed",
+		       result->killed_recorders, plural(result->killed_recorders, "s"));
+	else if (result->truncated_streams && !(result->flags & RESULT_DISK_FULL))
+		append(summary, "; %" PRIu32 " stream%s early, since a write failed",
+		       result->truncated_streams,
+		       result->truncated_streams == 1 ? " ends" : "s end");
 }
 
-static const char *why_only_setup(const struct summary *s)
+static const char *why_only_setup(const struct summary_line *summary)
 {
-	const struct settings *settings = &s->order->settings;
+	const struct record_settings *settings = &summary->config->settings;
 
 	if (settings->level == LEVEL_COUNTERS)
 		return "no operation was seen";
-	if (!(s->outcome.saw & SAW_WINDOW))
+	if (!(summary->result.flags & RESULT_WINDOW_OPENED))
 		return "the job ended within --delay";
-	if (s->outcome.saw & SAW_MAX_SIZE)
+	if (summary->result.flags & RESULT_REACHED_MAX_SIZE)
 		return "that alone fills --max-size";
 	if (*settings->filter)
 		return "no event passed --filter";
@@ -184,133 +196,138 @@ static const char *why_only_setup(const struct summary *s)
 		       "no operation was seen";
 }
 
-static void say_trace(struct summary *s)
+static void append_trace(struct summary_line *summary)
 {
-	const struct outcome *o = &s->outcome;
-	bool has_events = o->saw & SAW_EVENTS;
+	const struct node_result *result = &summary->result;
+	bool has_events = result->flags & RESULT_HAS_TRAFFIC;
 
-	if (!has_events && !o->traced && !o->killed) {
-		say(s, "recorded no traffic");
-		say_directory(s);
-		say(s, ": ");
-		say_why_no_traffic(s);
-		say_caveats(s);
-		if (!all_left_out(o))
-			say(s, "; next: efa-trace check%s",
-			    s->order->settings.soft ? " --soft" : "");
+	if (!has_events && !result->traced_processes && !result->killed_recorders) {
+		append(summary, "recorded no traffic");
+		append_directory(summary);
+		append(summary, ": ");
+		append_why_no_traffic(summary);
+		append_caveats(summary);
+		if (!are_all_excluded(result))
+			append(summary, "; next: efa-trace check%s",
+			       summary->config->settings.soft ? " --soft" : "");
 		return;
 	}
-	say(s, "recorded %s",
-	    o->bytes  ? text_size(o->bytes).text :
-	    o->killed ? "a trace" :
-			"nothing");
-	say_source(s);
-	say_directory(s);
-	if (!has_events && !o->killed && o->bytes)
-		say(s, "; it holds only setup: %s", why_only_setup(s));
-	say_caveats(s);
-	if (o->bytes || o->killed || s->hosts > 1)
-		say_next(s, s->order->directory.shown);
+	append(summary, "recorded %s",
+	       result->bytes		? text_size(result->bytes).text :
+	       result->killed_recorders ? "a trace" :
+					  "nothing");
+	append_source(summary);
+	append_directory(summary);
+	if (!has_events && !result->killed_recorders && result->bytes)
+		append(summary, "; it holds only setup: %s", why_only_setup(summary));
+	append_caveats(summary);
+	if (result->bytes || result->killed_recorders || summary->hosts > 1)
+		append_next_command(summary, summary->config->directory.display_path);
 }
 
 /* The snapshot that is worth reading first. */
-struct choice {
+struct snapshot_choice {
 	unsigned int number, saved;
-	struct request request;
+	struct snapshot_request request;
 	/* A node that could not save its part, and why. */
 	char node[NODE_NAME_SIZE];
 	struct errmsg errmsg;
 };
 
-static bool count_answer(const struct directory *directory, const char *node, void *arg)
+static bool count_reply(const struct trace_dir *directory, const char *node, void *arg)
 {
-	struct choice *choice = arg;
-	enum answer answer = request_answer_of(directory, choice->number, node, &choice->errmsg);
+	struct snapshot_choice *choice = arg;
+	enum snapshot_reply reply =
+		snapshot_reply_read(directory, choice->number, node, &choice->errmsg);
 
-	choice->saved += answer == ANSWER_SAVED;
-	if (answer == ANSWER_FAILED)
+	choice->saved += reply == REPLY_SAVED;
+	if (reply == REPLY_FAILED)
 		text_copy(choice->node, node);
 	return false;
 }
 
 /* An error is more likely the cause than is the end that follows. */
-static void choose(const struct directory *directory, unsigned int count, struct choice *choice)
+static void choose_snapshot(const struct trace_dir *directory, unsigned int count,
+			    struct snapshot_choice *choice)
 {
 	while (choice->number < count && choice->request.reason != REASON_ERROR)
-		request_read(directory, ++choice->number, &choice->request);
-	state_each(directory, "node.", count_answer, choice);
+		snapshot_request_read(directory, ++choice->number, &choice->request);
+	state_file_each(directory, "node.", count_reply, choice);
 }
 
-static void say_flight(struct summary *s)
+static void append_snapshots(struct summary_line *summary)
 {
-	const struct directory *directory = &s->order->directory;
-	unsigned int count = requests_count(directory);
-	bool had_traffic = s->outcome.traced || s->outcome.killed;
-	struct choice choice = { 0 };
+	const struct trace_dir *directory = &summary->config->directory;
+	unsigned int count = snapshot_request_count(directory);
+	bool had_traffic = summary->result.traced_processes || summary->result.killed_recorders;
+	struct snapshot_choice choice = { 0 };
 	char *path;
 
 	if (!count) {
-		say(s, "saved no snapshot in %s: ", directory->shown);
+		append(summary, "saved no snapshot in %s: ", directory->display_path);
 		if (had_traffic)
-			say(s,
-			    "nothing called for one (without --flight, the whole run is recorded)");
+			append(summary,
+			       "nothing called for one (without --flight, the whole run is recorded)");
 		else
-			say_why_no_traffic(s);
-		say_caveats(s);
+			append_why_no_traffic(summary);
+		append_caveats(summary);
 		return;
 	}
-	choose(directory, count, &choice);
-	say(s, "%s %u snapshot%s", choice.saved ? "saved" : "tried to save", count,
-	    plural(count, "s"));
-	say_source(s);
-	say_directory(s);
-	say(s, ", %s%s",
-	    count == 1		   ? "" :
-	    choice.number == count ? "the last " :
-				     "one ",
-	    reason_texts[choice.request.reason].phrase);
-	if (s->order->settings.level == LEVEL_COUNTERS)
-		say(s, ", beside the whole run's counters");
+	choose_snapshot(directory, count, &choice);
+	append(summary, "%s %u snapshot%s", choice.saved ? "saved" : "tried to save", count,
+	       plural(count, "s"));
+	append_source(summary);
+	append_directory(summary);
+	append(summary, ", %s%s",
+	       count == 1	      ? "" :
+	       choice.number == count ? "the last " :
+					"one ",
+	       snapshot_reason_texts[choice.request.reason].phrase);
+	if (summary->config->settings.level == LEVEL_COUNTERS)
+		append(summary, ", beside the whole run's counters");
 	if (*choice.node)
-		say(s, "; it lacks %s: %s", choice.node, choice.errmsg.text);
-	else if (choice.saved < s->hosts)
-		say(s, "; it has only %u of the nodes, since the others had ended", choice.saved);
+		append(summary, "; it lacks %s: %s", choice.node, choice.errmsg.text);
+	else if (choice.saved < summary->hosts)
+		append(summary, "; it has only %u of the nodes, since the others had ended",
+		       choice.saved);
 	if (!had_traffic) {
-		say(s, "; it holds no traffic: ");
-		say_why_no_traffic(s);
+		append(summary, "; it holds no traffic: ");
+		append_why_no_traffic(summary);
 	}
-	say_caveats(s);
-	path = request_directory(directory->shown, choice.number);
+	append_caveats(summary);
+	path = snapshot_path(directory->display_path, choice.number);
 	if (choice.saved)
-		say_next(s, path);
+		append_next_command(summary, path);
 	free(path);
 }
 
-void summary_print(const struct order *order, const char *command)
+void summary_print(const struct recorder_config *config, const char *command)
 {
-	struct summary s = { .order = order, .command = command };
+	struct summary_line summary = { .config = config, .command = command };
 	char *line = NULL, *topic;
 	size_t size;
 	bool first;
 
-	if (nodes_any_live(&order->directory))
+	if (nodes_any_live(&config->directory))
 		return;
-	s.outcome = nodes_total(&order->directory, &s.hosts);
+	summary.result = nodes_sum_results(&config->directory, &summary.hosts);
 	/* A rank that starts after all others have ended brings news, and a line of its own. */
-	topic = text_format("end.%" PRIu32, s.outcome.finished + s.outcome.killed);
-	first = directory_first_to_say(&order->directory, topic, true);
+	topic = text_format("end.%" PRIu32,
+			    summary.result.finished_recorders + summary.result.killed_recorders);
+	first = output_dir_claim_message(&config->directory, topic, true);
 	free(topic);
-	s.out = first ? open_memstream(&line, &size) : NULL;
-	if (!s.out)
+	summary.out = first ? open_memstream(&line, &size) : NULL;
+	if (!summary.out)
 		return;
-	if (!s.hosts)
-		say(&s, "%s was moved or removed while the job ran", order->directory.shown);
-	else if (order->settings.flight &&
-		 (order->settings.level != LEVEL_COUNTERS || requests_count(&order->directory)))
-		say_flight(&s);
+	if (!summary.hosts)
+		append(&summary, "%s was moved or removed while the job ran",
+		       config->directory.display_path);
+	else if (config->settings.flight && (config->settings.level != LEVEL_COUNTERS ||
+					     snapshot_request_count(&config->directory)))
+		append_snapshots(&summary);
 	else
-		say_trace(&s);
-	fclose(s.out);
+		append_trace(&summary);
+	fclose(summary.out);
 	/* In one write, so that a launcher does not mix it with other ranks' output. */
 	fprintf(stderr, "%s: %s\n", program_invocation_short_name, line);
 	free(line);

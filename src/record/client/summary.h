@@ -7,6 +7,6 @@
 #include "record/protocol/recorder_config.h"
 
 /* Speaks for all nodes, and only once the last of them has finished. */
-void summary_print(const struct order *order, const char *command);
+void summary_print(const struct recorder_config *config, const char *command);
 
 #endif /* RECORD_CLIENT_SUMMARY_H */

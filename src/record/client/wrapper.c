@@ -24,7 +24,7 @@
 #include "record/client/summary.h"
 
 /* How long a job's end waits for the trace to be written. */
-#define FINISH_PATIENCE (120 * SECOND)
+#define FINISH_TIMEOUT (120 * SECOND)
 
 /* Otherwise a socket of ours could become the stderr that was closed. The command sees none. */
 static void fill_standard_descriptors(void)
@@ -38,7 +38,7 @@ static void fill_standard_descriptors(void)
 }
 
 /* LTTng's descriptors are not to come out of the job's share. */
-static void make_room_for_tracer(void)
+static void raise_fd_limit(void)
 {
 	rlim_t needed = sysconf(_SC_NPROCESSORS_CONF) * EFA_TP_FDS_PER_CPU;
 	struct rlimit limit;
@@ -50,18 +50,20 @@ static void make_room_for_tracer(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static bool prepare(struct meeting *meeting, const struct record_options *options,
-		    const struct launch_options *launching, const struct job *job,
-		    struct errmsg *errmsg)
+static bool connect_and_set_environment(struct recorder_connection *connection,
+					const struct record_options *options,
+					const struct launch_options *launch_options,
+					const struct job_identity *job, struct errmsg *errmsg)
 {
 	struct environment environment;
-	bool ready = environment_build(&environment, launching, errmsg) &&
-		     meeting_join(meeting, options->output, job, errmsg);
+	bool ready = environment_build(&environment, launch_options, errmsg) &&
+		     connection_open(connection, options->output, job, errmsg);
 
 	if (ready) {
-		environment_set(&environment, EFA_TP_RECORDER_VARIABLE, meeting->order.socket);
-		if (*meeting->welcome.text) {
-			environment_set(&environment, "LTTNG_HOME", meeting->welcome.text);
+		environment_set(&environment, EFA_TP_RECORDER_VARIABLE,
+				connection->config.socket_name);
+		if (*connection->hello_reply.text) {
+			environment_set(&environment, "LTTNG_HOME", connection->hello_reply.text);
 			/* From LTTng 2.14, this would keep the job from looking in LTTNG_HOME. */
 			unsetenv("LTTNG_UST_APP_PATH");
 		}
@@ -72,13 +74,13 @@ static bool prepare(struct meeting *meeting, const struct record_options *option
 		if (options->settings.flight || options->settings.max_size != MAX_SIZE_NONE)
 			environment_set(&environment, "LTTNG_UST_ALLOW_BLOCKING", "1");
 		environment_apply(&environment);
-		make_room_for_tracer();
+		raise_fd_limit();
 	}
 	environment_free(&environment);
 	return ready;
 }
 
-static bool asks_to_end(int signal)
+static bool is_termination_signal(int signal)
 {
 	struct sigaction action;
 
@@ -87,48 +89,51 @@ static bool asks_to_end(int signal)
 	       !sigaction(signal, NULL, &action) && action.sa_handler != SIG_IGN;
 }
 
-static void tell(const struct meeting *meeting, struct efa_tp_message message)
+static void send_to_recorder(const struct recorder_connection *connection,
+			     struct efa_tp_message message)
 {
-	if (meeting->link >= 0)
-		efa_tp_ipc_send(meeting->link, &message, -1);
+	if (connection->fd >= 0)
+		efa_tp_ipc_send(connection->fd, &message, -1);
 }
 
 /* Waits for a signal or a message. Returns true with the answer to EFA_TP_ENDED. */
-static bool listen_once(struct meeting *meeting, const struct child *child, int timeout_ms,
-			struct efa_tp_message *message)
+static bool poll_once(struct recorder_connection *connection, const struct child *child,
+		      int timeout_ms, struct efa_tp_message *message)
 {
-	struct pollfd sources[] = { { meeting->link, POLLIN, 0 }, { child->signals, POLLIN, 0 } };
+	struct pollfd sources[] = { { connection->fd, POLLIN, 0 },
+				    { child->signal_fd, POLLIN, 0 } };
 
 	if (poll(sources, 2, timeout_ms) <= 0 || !sources[0].revents)
 		return false;
-	if (!efa_tp_ipc_receive(meeting->link, message, NULL, 0)) {
-		close(meeting->link);
-		meeting->link = -1;
+	if (!efa_tp_ipc_receive(connection->fd, message, NULL, 0)) {
+		close(connection->fd);
+		connection->fd = -1;
 		return false;
 	}
 	if (message->type == EFA_TP_DATA_PATH_DIRECT &&
-	    directory_first_to_say(&meeting->order.directory, "hidden", true))
+	    output_dir_claim_message(&connection->config.directory, "hidden", true))
 		warnx("libfabric's data path direct hides this job's packets, so only its operations "
 		      "are recorded. --force-verbs turns that path off, which changes the job's timing");
 	return message->type == EFA_TP_ENDED;
 }
 
 /* Returns the command's wait status. */
-static int attend(struct meeting *meeting, struct child *child)
+static int wait_for_command(struct recorder_connection *connection, struct child *child)
 {
 	struct efa_tp_message message;
 	int status, signal;
 
 	for (;;) {
 		while ((signal = child_next_signal(child))) {
-			if (asks_to_end(signal))
-				tell(meeting, (struct efa_tp_message){ .type = EFA_TP_SIGNALLED,
-								       .value = signal });
-			child_pass_signal(child, signal);
+			if (is_termination_signal(signal))
+				send_to_recorder(connection,
+						 (struct efa_tp_message){ .type = EFA_TP_SIGNALLED,
+									  .value = signal });
+			child_forward_signal(child, signal);
 		}
-		if (child_ended(child, &status))
+		if (child_has_ended(child, &status))
 			return status;
-		listen_once(meeting, child, -1, &message);
+		poll_once(connection, child, -1, &message);
 	}
 }
 
@@ -136,56 +141,56 @@ static int attend(struct meeting *meeting, struct child *child)
  * A launcher may end the node's processes as soon as its ranks are gone, so the last
  * rank stays until the trace is whole. Returns whether this one should speak for the node.
  */
-static bool see_out(struct meeting *meeting, const struct child *child)
+static bool wait_for_recorder(struct recorder_connection *connection, const struct child *child)
 {
 	uint64_t start = clock_now();
 	struct efa_tp_message message;
 
-	while (meeting->link >= 0) {
+	while (connection->fd >= 0) {
 		bool interrupted = false;
 
-		if (listen_once(meeting, child, 1000, &message))
+		if (poll_once(connection, child, 1000, &message))
 			return message.value;
 		/* One Ctrl-C can arrive twice: from the terminal, and from a launcher. */
 		for (int signal; (signal = child_next_signal(child));)
 			interrupted |= signal == SIGINT && clock_now() > start + SECOND;
-		if (interrupted || clock_now() > start + FINISH_PATIENCE) {
-			if (directory_first_to_say(&meeting->order.directory, "late", true))
+		if (interrupted || clock_now() > start + FINISH_TIMEOUT) {
+			if (output_dir_claim_message(&connection->config.directory, "late", true))
 				warnx("the trace in %s is still being written",
-				      meeting->order.directory.shown);
+				      connection->config.directory.display_path);
 			return false;
 		}
 	}
 	/* The recorder was killed. Its warden holds the socket until all is in order. */
-	efa_tp_ipc_call(meeting->order.socket, &(struct efa_tp_message){ .type = EFA_TP_ENDED },
-			true, NULL);
+	efa_tp_ipc_call(connection->config.socket_name,
+			&(struct efa_tp_message){ .type = EFA_TP_ENDED }, true, NULL);
 	return true;
 }
 
-static int run_unrecorded(const struct record_options *options, struct launch_options *launching,
-			  const struct directory *directory, const struct job *job,
-			  const struct errmsg *errmsg)
+static int run_unrecorded(const struct record_options *options,
+			  struct launch_options *launch_options, const struct trace_dir *directory,
+			  const struct job_identity *job, const struct errmsg *errmsg)
 {
 	/* Under --strict, a launcher may kill the rank that was to speak before it has. */
 	if (job->rank < 0 || options->strict ||
-	    directory_first_to_say(directory, "failed", job->first_on_node))
+	    output_dir_claim_message(directory, "failed", job->is_first_on_node))
 		warnx("cannot record, so %s %s: %s", options->command[0],
 		      options->strict ? "does not run" : "runs untraced", errmsg->text);
-	launching->trace = false;
-	return options->strict ? EXIT_FAILURE : launch(launching);
+	launch_options->trace = false;
+	return options->strict ? EXIT_FAILURE : launch_exec(launch_options);
 }
 
-int record(const struct record_options *options)
+int wrapper_run(const struct record_options *options)
 {
-	const struct settings *settings = &options->settings;
-	struct launch_options launching = { .trace = true,
-					    .soft = settings->soft,
-					    .force_verbs = settings->force_verbs,
-					    .events = settings->events,
-					    .command = options->command };
-	struct meeting meeting = { .order.settings = *settings };
+	const struct record_settings *settings = &options->settings;
+	struct launch_options launch_options = { .trace = true,
+						 .soft = settings->soft,
+						 .force_verbs = settings->force_verbs,
+						 .events = settings->events,
+						 .command = options->command };
+	struct recorder_connection connection = { .config.settings = *settings };
 	char *program = program_path(options->command[0]);
-	struct job job = job_find();
+	struct job_identity job = job_identify();
 	struct errmsg errmsg;
 	struct child child;
 	int status;
@@ -195,19 +200,22 @@ int record(const struct record_options *options)
 		return program_exec(options->command);
 	free(program);
 	fill_standard_descriptors();
-	text_copy(meeting.order.command, basename(options->command[0]));
-	if (!prepare(&meeting, options, &launching, &job, &errmsg))
-		return run_unrecorded(options, &launching, &meeting.order.directory, &job, &errmsg);
+	text_copy(connection.config.command, basename(options->command[0]));
+	if (!connect_and_set_environment(&connection, options, &launch_options, &job, &errmsg))
+		return run_unrecorded(options, &launch_options, &connection.config.directory, &job,
+				      &errmsg);
 	if (!child_start(&child, options->command)) {
 		errmsg_set(&errmsg, "cannot start another process: %m");
-		return run_unrecorded(options, &launching, &meeting.order.directory, &job, &errmsg);
+		return run_unrecorded(options, &launch_options, &connection.config.directory, &job,
+				      &errmsg);
 	}
 
-	status = attend(&meeting, &child);
-	tell(&meeting,
-	     (struct efa_tp_message){
-		     .type = EFA_TP_ENDED, .pid = child.pid, .rank = job.rank, .value = status });
-	if (see_out(&meeting, &child))
-		summary_print(&meeting.order, options->command[0]);
-	return child_imitate(status);
+	status = wait_for_command(&connection, &child);
+	send_to_recorder(&connection, (struct efa_tp_message){ .type = EFA_TP_ENDED,
+							       .pid = child.pid,
+							       .rank = job.rank,
+							       .value = status });
+	if (wait_for_recorder(&connection, &child))
+		summary_print(&connection.config, options->command[0]);
+	return child_propagate_status(status);
 }

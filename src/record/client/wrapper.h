@@ -9,13 +9,13 @@
 #define DEFAULT_OUTPUT "efa-trace.out"
 
 struct record_options {
-	struct settings settings;
+	struct record_settings settings;
 	const char *output;
 	bool strict;
 	char **command;
 };
 
 /* Ends as the command did: with its exit status, or by its signal. */
-int record(const struct record_options *options);
+int wrapper_run(const struct record_options *options);
 
 #endif /* RECORD_CLIENT_WRAPPER_H */

@@ -15,169 +15,172 @@
 #include "base/text.h"
 #include "record/daemon/recording/fd_limit.h"
 
-#define SPEECH_MS 2000
+#define SUMMARY_TIMEOUT_MS 2000
 
 /* Enough for the longest queue of connections that Linux allows by default. */
-#define BATCHES_MAX (4096 / DESCRIPTORS_FOR_CALLERS)
+#define BATCHES_MAX (4096 / ACCEPT_BATCH)
 
-void clients_init(struct clients *clients, int listener)
+void clients_init(struct client_list *clients, int listener)
 {
-	*clients = (struct clients){ .listeners = { listener, -1 } };
+	*clients = (struct client_list){ .listeners = { listener, -1 } };
 	fcntl(listener, F_SETFL, O_NONBLOCK);
 }
 
-void clients_wait(struct clients *clients, int other, int timeout_ms)
+void clients_wait(struct client_list *clients, int other_fd, int timeout_ms)
 {
-	struct pollfd *sources = memory_resize(NULL, clients->count + 3, sizeof(*sources));
+	struct pollfd *fds = memory_resize(NULL, clients->count + 3, sizeof(*fds));
 
 	for (size_t i = 0; i < clients->count; i++)
-		sources[i] = (struct pollfd){ clients->each[i].link, POLLIN, 0 };
-	sources[clients->count] = (struct pollfd){ clients->listeners[0], POLLIN, 0 };
-	sources[clients->count + 1] = (struct pollfd){ clients->listeners[1], POLLIN, 0 };
-	sources[clients->count + 2] = (struct pollfd){ other, POLLIN, 0 };
-	poll(sources, clients->count + 3, timeout_ms);
+		fds[i] = (struct pollfd){ clients->items[i].fd, POLLIN, 0 };
+	fds[clients->count] = (struct pollfd){ clients->listeners[0], POLLIN, 0 };
+	fds[clients->count + 1] = (struct pollfd){ clients->listeners[1], POLLIN, 0 };
+	fds[clients->count + 2] = (struct pollfd){ other_fd, POLLIN, 0 };
+	poll(fds, clients->count + 3, timeout_ms);
 	for (size_t i = 0; i < clients->count; i++)
-		clients->each[i].stirred = sources[i].revents;
-	free(sources);
+		clients->items[i].is_readable = fds[i].revents;
+	free(fds);
 }
 
 /* Anyone can reach the abstract socket. */
-static void add(struct clients *clients, int link)
+static void add_client(struct client_list *clients, int fd)
 {
 	struct ucred peer;
 
-	if (getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) ||
+	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) ||
 	    (peer.uid && peer.uid != geteuid())) {
-		close(link);
+		close(fd);
 		return;
 	}
-	clients->each = memory_resize(clients->each, clients->count + 1, sizeof(*clients->each));
-	clients->each[clients->count++] =
-		(struct client){ .link = link,
+	clients->items = memory_resize(clients->items, clients->count + 1, sizeof(*clients->items));
+	clients->items[clients->count++] =
+		(struct client){ .fd = fd,
 				 .pid = peer.pid,
-				 .role = peer.uid == geteuid() ? CLIENT_CALLER : CLIENT_OBSERVER,
-				 .stirred = true };
+				 .role = peer.uid == geteuid() ? CLIENT_ONE_SHOT :
+								 CLIENT_STATS_ONLY,
+				 .is_readable = true };
 }
 
 /* Returns whether more may be waiting. */
-static bool accept_some(struct clients *clients, int listener)
+static bool accept_batch(struct client_list *clients, int listener)
 {
-	for (int i = 0; listener >= 0 && i < DESCRIPTORS_FOR_CALLERS; i++) {
-		int link = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	for (int i = 0; listener >= 0 && i < ACCEPT_BATCH; i++) {
+		int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 
 		/* Out of descriptors, the socket stays readable. */
-		if (link < 0 && errno != EAGAIN)
+		if (fd < 0 && errno != EAGAIN)
 			clock_sleep(10 * MILLISECOND);
-		if (link < 0)
+		if (fd < 0)
 			return false;
-		add(clients, link);
+		add_client(clients, fd);
 	}
 	return listener >= 0;
 }
 
 static void hang_up(struct client *client)
 {
-	close(client->link);
-	client->link = -1;
+	close(client->fd);
+	client->fd = -1;
 }
 
 /* Keeps the order, which is that in which each process sent its messages. */
-static void sweep(struct clients *clients)
+static void remove_closed(struct client_list *clients)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < clients->count; i++)
-		if (clients->each[i].link >= 0)
-			clients->each[kept++] = clients->each[i];
+		if (clients->items[i].fd >= 0)
+			clients->items[kept++] = clients->items[i];
 	clients->count = kept;
 }
 
-static void read_all(struct clients *clients,
+static void read_all(struct client_list *clients,
 		     bool (*handle)(struct client *, const struct efa_tp_message *, void *),
 		     void *arg)
 {
 	struct efa_tp_message message;
 
-	for_each(client, clients->each, clients->count) {
-		while (client->link >= 0 && (client->stirred || client->role == CLIENT_CALLER)) {
-			bool received = efa_tp_ipc_receive(client->link, &message, NULL, 0);
+	for_each(client, clients->items, clients->count) {
+		while (client->fd >= 0 &&
+		       (client->is_readable || client->role == CLIENT_ONE_SHOT)) {
+			bool received = efa_tp_ipc_receive(client->fd, &message, NULL, 0);
 
-			client->stirred = received;
+			client->is_readable = received;
 			if (!received && errno == ETIMEDOUT)
 				break;
-			clients->lost_wrapper |= !received && client->role == CLIENT_RUNNING;
+			clients->wrapper_was_killed |=
+				!received && client->role == CLIENT_WRAPPER_RUNNING;
 			if (!received ||
-			    (client->role == CLIENT_OBSERVER &&
+			    (client->role == CLIENT_STATS_ONLY &&
 			     message.type != EFA_TP_LIVE_STATS) ||
 			    !handle(client, &message, arg))
 				hang_up(client);
 		}
 	}
-	sweep(clients);
+	remove_closed(clients);
 }
 
-void clients_read(struct clients *clients,
+void clients_read(struct client_list *clients,
 		  bool (*handle)(struct client *, const struct efa_tp_message *, void *), void *arg)
 {
 	bool are_more = true;
 
-	accept_some(clients, clients->listeners[1]);
+	accept_batch(clients, clients->listeners[1]);
 	for (int i = 0; are_more && i < BATCHES_MAX; i++) {
-		are_more = accept_some(clients, clients->listeners[0]);
+		are_more = accept_batch(clients, clients->listeners[0]);
 		read_all(clients, handle, arg);
 	}
 }
 
-void clients_admit(struct clients *clients, void (*answer)(const struct client *, void *),
-		   void *arg)
+void clients_reply_to_joins(struct client_list *clients,
+			    void (*reply)(const struct client *, void *), void *arg)
 {
-	for_each(client, clients->each, clients->count) {
+	for_each(client, clients->items, clients->count) {
 		if (client->role != CLIENT_JOINING)
 			continue;
-		answer(client, arg);
+		reply(client, arg);
 		hang_up(client);
 	}
-	sweep(clients);
+	remove_closed(clients);
 }
 
-struct client *clients_find(const struct clients *clients, enum client_role role)
+struct client *clients_find(const struct client_list *clients, enum client_role role)
 {
 	for (size_t i = 0; i < clients->count; i++)
-		if (clients->each[i].role == role && clients->each[i].link >= 0)
-			return &clients->each[i];
+		if (clients->items[i].role == role && clients->items[i].fd >= 0)
+			return &clients->items[i];
 	return NULL;
 }
 
-void clients_dismiss(struct clients *clients, bool last)
+void clients_release_wrappers(struct client_list *clients, bool is_final)
 {
 	for (size_t i = 0; i < clients->count; i++) {
-		struct client *client = &clients->each[i];
+		struct client *client = &clients->items[i];
 
-		if (client->role != CLIENT_ENDED)
+		if (client->role != CLIENT_WRAPPER_ENDED)
 			continue;
-		efa_tp_ipc_send(client->link,
-				&(struct efa_tp_message){ .type = EFA_TP_ENDED, .value = last },
+		efa_tp_ipc_send(client->fd,
+				&(struct efa_tp_message){ .type = EFA_TP_ENDED, .value = is_final },
 				-1);
 		/* The first prints the last line, and then exits. */
-		if (last)
-			poll(&(struct pollfd){ client->link, POLLIN, 0 }, 1, SPEECH_MS);
+		if (is_final)
+			poll(&(struct pollfd){ client->fd, POLLIN, 0 }, 1, SUMMARY_TIMEOUT_MS);
 		hang_up(client);
-		last = false;
+		is_final = false;
 	}
-	sweep(clients);
+	remove_closed(clients);
 }
 
-static bool refuse(struct client *client, const struct efa_tp_message *message, void *answer)
+static bool refuse(struct client *client, const struct efa_tp_message *message, void *reply)
 {
 	if (message->type == EFA_TP_HELLO)
-		efa_tp_ipc_send(client->link, answer, -1);
+		efa_tp_ipc_send(client->fd, reply, -1);
 	return false;
 }
 
-void clients_refuse(struct clients *clients, const char *cause)
+void clients_refuse(struct client_list *clients, const char *cause)
 {
-	struct efa_tp_message answer = { .type = EFA_TP_HELLO };
+	struct efa_tp_message reply = { .type = EFA_TP_HELLO };
 
-	text_copy(answer.text, cause);
-	clients_read(clients, refuse, &answer);
+	text_copy(reply.text, cause);
+	clients_read(clients, refuse, &reply);
 }

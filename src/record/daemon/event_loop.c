@@ -16,162 +16,163 @@
 #include "record/daemon/flight/flight.h"
 #include "record/daemon/recording/fd_limit.h"
 
-#define TICK (100 * MILLISECOND)
+#define TICK_INTERVAL (100 * MILLISECOND)
 /* Each reading is a command to the NIC. */
-#define SAMPLE SECOND
+#define HW_SAMPLE_INTERVAL SECOND
 
 /*
  * mpirun follows SIGTERM with SIGKILL as soon as one rank is gone. If all wrappers
  * leave together, the last line is printed before that.
  */
-#define HOLD (2 * SECOND)
+#define WRAPPER_HOLD_TIME (2 * SECOND)
 
-struct keeper {
+struct event_loop {
 	struct recording *recording;
-	struct clients *clients;
-	struct processes processes;
-	struct counters counters;
-	struct counting counting;
-	struct window window;
-	struct limit limit;
-	struct flight flight;
-	struct stalls disk_stalls, flight_stalls;
+	struct client_list *clients;
+	struct process_list processes;
+	struct hw_counters hw_counters;
+	struct ep_sampler sampler;
+	struct traffic_window window;
+	struct size_limit limit;
+	struct flight_recorder flight;
+	struct stalled_buffers disk_stalls, flight_stalls;
 	/* Processes must wait to join, until the ends of others have been dealt with. */
-	bool holds_joins;
-	bool told_of_hidden;
-	uint64_t next_tick, next_sample;
+	bool defers_joins;
+	bool has_warned_of_direct;
+	uint64_t next_tick, next_hw_sample;
 	/* Ranks that have ended wait for the others until then. */
 	uint64_t hold_until;
 	/* A command has failed, or been told to end. */
-	bool troubled;
+	bool has_abnormal_end;
 };
 
-static void answer(const struct client *client, uint32_t type, int value, int fd)
+static void reply(const struct client *client, uint32_t type, int value, int fd)
 {
-	efa_tp_ipc_send(client->link, &(struct efa_tp_message){ .type = type, .value = value }, fd);
+	efa_tp_ipc_send(client->fd, &(struct efa_tp_message){ .type = type, .value = value }, fd);
 }
 
-static void give(const struct client *client, uint32_t type, int fd)
+static void reply_with_fd(const struct client *client, uint32_t type, int fd)
 {
-	answer(client, type, 0, fd);
+	reply(client, type, 0, fd);
 	if (fd >= 0)
 		close(fd);
 }
 
 /* Only a wrapper has the job's stderr. */
-static void tell_of_hidden(struct keeper *keeper)
+static void warn_of_data_path_direct(struct event_loop *loop)
 {
-	const struct client *wrapper = clients_find(keeper->clients, CLIENT_RUNNING) ?:
-					       clients_find(keeper->clients, CLIENT_ENDED);
+	const struct client *wrapper = clients_find(loop->clients, CLIENT_WRAPPER_RUNNING) ?:
+					       clients_find(loop->clients, CLIENT_WRAPPER_ENDED);
 
-	if (!wrapper || keeper->told_of_hidden ||
-	    !settings_have_packets(&keeper->recording->order.settings))
+	if (!wrapper || loop->has_warned_of_direct ||
+	    !settings_have_packets(&loop->recording->config.settings))
 		return;
-	answer(wrapper, EFA_TP_DATA_PATH_DIRECT, 0, -1);
-	keeper->told_of_hidden = true;
+	reply(wrapper, EFA_TP_DATA_PATH_DIRECT, 0, -1);
+	loop->has_warned_of_direct = true;
 }
 
-static void hear_process(struct keeper *keeper, const struct client *client,
-			 const struct efa_tp_message *message)
+static void handle_process_message(struct event_loop *loop, const struct client *client,
+				   const struct efa_tp_message *message)
 {
-	struct process *process = processes_find(&keeper->processes, client->pid);
+	struct job_process *process = processes_find(&loop->processes, client->pid);
 
 	if (message->type == EFA_TP_LOADING)
-		answer(client, EFA_TP_LOADING,
-		       !processes_admit(&keeper->processes, client->pid, message->pid,
-					message->rank),
-		       -1);
+		reply(client, EFA_TP_LOADING,
+		      !processes_admit(&loop->processes, client->pid, message->pid, message->rank),
+		      -1);
 	if (!process)
 		return;
 	switch (message->type) {
 	case EFA_TP_DOMAIN:
-		processes_opened(&keeper->processes, process, message);
+		processes_on_domain(&loop->processes, process, message);
 		break;
 	case EFA_TP_NIC:
-		counters_add_card(&keeper->counters, message, process->outer_pid);
-		answer(client, EFA_TP_NIC, 0, -1);
+		hw_counters_add_nic(&loop->hw_counters, message, process->outer_pid);
+		reply(client, EFA_TP_NIC, 0, -1);
 		break;
 	case EFA_TP_DATA_PATH_DIRECT:
-		tell_of_hidden(keeper);
+		warn_of_data_path_direct(loop);
 		break;
 	case EFA_TP_PENDING_TABLE:
-		give(client, EFA_TP_PENDING_TABLE, tables_add(&process->tables));
+		reply_with_fd(client, EFA_TP_PENDING_TABLE, pending_tables_add(&process->pending));
 		break;
 	case EFA_TP_COUNTERS:
-		give(client, EFA_TP_COUNTERS,
-		     tallies_add(&process->tallies, message, process->pid, process->rank));
+		reply_with_fd(client, EFA_TP_COUNTERS,
+			      process_counters_add(&process->counters, message, process->pid,
+						   process->rank));
 		break;
 	case EFA_TP_ERROR:
-		flight_alarm(&keeper->flight, REASON_ERROR);
+		flight_trigger(&loop->flight, REASON_ERROR);
 		break;
 	case EFA_TP_EXITING:
-		process->leaving = true;
+		process->has_called_exit = true;
 		break;
 	default:
 		break;
 	}
 }
 
-static void admit(const struct client *client, void *arg)
+static void reply_to_join(const struct client *client, void *arg)
 {
-	struct keeper *keeper = arg;
+	struct event_loop *loop = arg;
 
-	answer(client, EFA_TP_JOIN, processes_join(&keeper->processes, client->pid, &client->join),
-	       -1);
+	reply(client, EFA_TP_JOIN, processes_on_join(&loop->processes, client->pid, &client->join),
+	      -1);
 }
 
 /* Returns whether the answer is put off. */
-static bool hear_join(struct keeper *keeper, struct client *client,
-		      const struct efa_tp_message *message)
+static bool handle_join(struct event_loop *loop, struct client *client,
+			const struct efa_tp_message *message)
 {
-	client->join = (struct join){ message->pid, message->rank, message->value };
+	client->join = (struct join_request){ message->pid, message->rank, message->value };
 	client->role = CLIENT_JOINING;
-	if (!keeper->holds_joins)
-		admit(client, keeper);
-	return keeper->holds_joins;
+	if (!loop->defers_joins)
+		reply_to_join(client, loop);
+	return loop->defers_joins;
 }
 
 /* Returns whether the wrapper's command will be recorded. */
-static bool welcome(struct keeper *keeper, struct client *client,
-		    const struct efa_tp_message *hello)
+static bool handle_hello(struct event_loop *loop, struct client *client,
+			 const struct efa_tp_message *hello)
 {
 	/* Its command needs a descriptor too. */
-	bool has_room = descriptors_can_keep(client->link + 1);
-	struct efa_tp_message message = { .type = EFA_TP_HELLO, .value = has_room };
+	bool has_fds = fd_limit_can_keep(client->fd + 1);
+	struct efa_tp_message message = { .type = EFA_TP_HELLO, .value = has_fds };
 
-	text_copy(message.text, has_room ? keeper->recording->daemon.home : TOO_FEW_FILES);
-	efa_tp_ipc_send(client->link, &message, -1);
-	if (has_room)
-		client->role = CLIENT_RUNNING;
+	text_copy(message.text, has_fds ? loop->recording->sessiond.lttng_home : FD_LIMIT_TOO_LOW);
+	efa_tp_ipc_send(client->fd, &message, -1);
+	if (has_fds)
+		client->role = CLIENT_WRAPPER_RUNNING;
 	else
-		processes_note_untraced(&keeper->processes, client->pid, hello->rank,
-					TOO_FEW_FILES);
-	return has_room;
+		processes_report_untraced(&loop->processes, client->pid, hello->rank,
+					  FD_LIMIT_TOO_LOW);
+	return has_fds;
 }
 
-static bool hear(struct client *client, const struct efa_tp_message *message, void *arg)
+static bool handle_message(struct client *client, const struct efa_tp_message *message, void *arg)
 {
-	struct keeper *keeper = arg;
+	struct event_loop *loop = arg;
 
 	if (message->type == EFA_TP_HELLO)
-		return welcome(keeper, client, message);
+		return handle_hello(loop, client, message);
 	if (message->type == EFA_TP_JOIN)
-		return hear_join(keeper, client, message);
+		return handle_join(loop, client, message);
 	if (message->type == EFA_TP_LIVE_STATS) {
-		give(client, EFA_TP_LIVE_STATS, gauges_read(&keeper->processes));
+		reply_with_fd(client, EFA_TP_LIVE_STATS, stats_export(&loop->processes));
 		return false;
-	} else if (client->role == CLIENT_CALLER) {
-		hear_process(keeper, client, message);
+	} else if (client->role == CLIENT_ONE_SHOT) {
+		handle_process_message(loop, client, message);
 		return false;
 	} else if (message->type == EFA_TP_SIGNALLED) {
-		flight_alarm(&keeper->flight, REASON_SIGNAL);
-		keeper->hold_until = clock_now() + HOLD;
-		keeper->troubled = true;
+		flight_trigger(&loop->flight, REASON_SIGNAL);
+		loop->hold_until = clock_now() + WRAPPER_HOLD_TIME;
+		loop->has_abnormal_end = true;
 	} else if (message->type == EFA_TP_ENDED) {
-		keeper->recording->notes->status(message->pid, message->rank, message->value);
-		client->role = CLIENT_ENDED;
-		client->status = message->value;
-		keeper->troubled |= message->value != 0;
+		loop->recording->emitter->record_status(message->pid, message->rank,
+							message->value);
+		client->role = CLIENT_WRAPPER_ENDED;
+		client->wait_status = message->value;
+		loop->has_abnormal_end |= message->value != 0;
 	}
 	return true;
 }
@@ -184,124 +185,125 @@ static bool is_due(uint64_t *next, uint64_t period, uint64_t now)
 	return true;
 }
 
-static uint64_t next_duty(const struct keeper *keeper)
+static uint64_t next_deadline(const struct event_loop *loop)
 {
-	return MIN(MIN(keeper->next_tick, keeper->limit.next_check),
-		   MIN(keeper->window.change_at, keeper->counting.next_reading));
+	return MIN(MIN(loop->next_tick, loop->limit.next_check),
+		   MIN(loop->window.change_at, loop->sampler.next_sample));
 }
 
-static void keep_time(struct keeper *keeper)
+static void run_timers(struct event_loop *loop)
 {
 	uint64_t now = clock_now();
 
-	if (now < next_duty(keeper))
+	if (now < next_deadline(loop))
 		return;
-	keeper->next_tick = now + TICK;
-	window_tick(&keeper->window, now);
-	limit_check(&keeper->limit);
-	session_flush_metadata(&keeper->recording->disk);
-	counting_tick(&keeper->counting, now);
-	flight_tick(&keeper->flight, now);
-	if (is_due(&keeper->next_sample, SAMPLE, now))
-		counters_sample(&keeper->counters, false);
+	loop->next_tick = now + TICK_INTERVAL;
+	window_tick(&loop->window, now);
+	size_limit_check(&loop->limit);
+	session_flush_metadata(&loop->recording->disk);
+	ep_sampler_tick(&loop->sampler, now);
+	flight_tick(&loop->flight, now);
+	if (is_due(&loop->next_hw_sample, HW_SAMPLE_INTERVAL, now))
+		hw_counters_sample(&loop->hw_counters, false);
 }
 
-static void replace(struct keeper *keeper, struct session *session)
+static void replace_session(struct event_loop *loop, struct ust_session *session)
 {
-	if (!replacement_start(&keeper->processes, &keeper->counters, session) &&
+	if (!session_replace_begin(&loop->processes, &loop->hw_counters, session) &&
 	    !session_exists(session))
-		keeper->recording->node.outcome.saw |= SAW_LTTNG_END;
-	replacement_finish(keeper->recording);
+		loop->recording->node.result.flags |= RESULT_LTTNG_ENDED;
+	session_replace_finish(loop->recording);
 }
 
 /* What is noted about the end of a process must not go into a buffer that it has stalled. */
-static void settle_ends(struct keeper *keeper)
+static void handle_terminations(struct event_loop *loop)
 {
-	struct processes *processes = &keeper->processes;
-	struct recording *recording = keeper->recording;
-	bool is_joining = clients_find(keeper->clients, CLIENT_JOINING);
+	struct process_list *processes = &loop->processes;
+	struct recording *recording = loop->recording;
+	bool is_joining = clients_find(loop->clients, CLIENT_JOINING);
 	bool has_crashed, is_flight_stalled;
 
-	stalls_suspect(&keeper->disk_stalls, processes);
-	stalls_suspect(&keeper->flight_stalls, processes);
-	if (stalls_find(&keeper->disk_stalls, processes, &recording->disk, is_joining))
-		replace(keeper, &recording->disk);
-	limit_check(&keeper->limit);
-	for (const struct process *process = processes->first; process; process = process->next)
-		if (process->state == PROCESS_ENDING)
-			counters_release(&keeper->counters, process->outer_pid);
-	counting_see_out(&keeper->counting, false);
-	has_crashed = processes_settle_ends(processes);
-	is_flight_stalled =
-		stalls_find(&keeper->flight_stalls, processes, &recording->flight, is_joining);
+	stalled_buffers_on_termination(&loop->disk_stalls, processes);
+	stalled_buffers_on_termination(&loop->flight_stalls, processes);
+	if (stalled_buffers_check(&loop->disk_stalls, processes, &recording->disk, is_joining))
+		replace_session(loop, &recording->disk);
+	size_limit_check(&loop->limit);
+	for (const struct job_process *process = processes->first; process; process = process->next)
+		if (process->state == PROCESS_TERMINATED)
+			hw_counters_release(&loop->hw_counters, process->outer_pid);
+	ep_sampler_write_final(&loop->sampler, false);
+	has_crashed = processes_release_terminated(processes);
+	is_flight_stalled = stalled_buffers_check(&loop->flight_stalls, processes,
+						  &recording->flight, is_joining);
 	if (has_crashed || is_flight_stalled)
-		flight_alarm(&keeper->flight, REASON_CRASH);
+		flight_trigger(&loop->flight, REASON_CRASH);
 	if (is_flight_stalled)
-		replace(keeper, &recording->flight);
+		replace_session(loop, &recording->flight);
 }
 
 /* Returns whether a command is still running under a wrapper. */
-static bool take_round(struct keeper *keeper, bool may_wait)
+static bool run_once(struct event_loop *loop, bool may_wait)
 {
-	uint64_t now = clock_now(), until = next_duty(keeper);
-	struct clients *clients = keeper->clients;
-	bool has_ends;
+	uint64_t now = clock_now(), until = next_deadline(loop);
+	struct client_list *clients = loop->clients;
+	bool has_terminations;
 
-	clients_wait(clients, keeper->processes.exits,
+	clients_wait(clients, loop->processes.epoll_fd,
 		     may_wait && until > now ? (until - now) / MILLISECOND + 1 : 0);
-	has_ends = processes_notice_ends(&keeper->processes);
-	keeper->holds_joins =
-		has_ends || keeper->disk_stalls.is_put_off || keeper->flight_stalls.is_put_off;
-	clients_read(clients, hear, keeper);
-	if (has_ends || clients_find(clients, CLIENT_JOINING) ||
-	    stalls_are_open(&keeper->disk_stalls) || stalls_are_open(&keeper->flight_stalls))
-		settle_ends(keeper);
-	clients_admit(clients, admit, keeper);
+	has_terminations = processes_mark_terminated(&loop->processes);
+	loop->defers_joins = has_terminations || loop->disk_stalls.is_deferred ||
+			     loop->flight_stalls.is_deferred;
+	clients_read(clients, handle_message, loop);
+	if (has_terminations || clients_find(clients, CLIENT_JOINING) ||
+	    stalled_buffers_check_is_due(&loop->disk_stalls) ||
+	    stalled_buffers_check_is_due(&loop->flight_stalls))
+		handle_terminations(loop);
+	clients_reply_to_joins(clients, reply_to_join, loop);
 	for (size_t i = 0; i < clients->count; i++) {
-		flight_command_ended(&keeper->flight, clients->each[i].status);
-		clients->each[i].status = 0;
+		flight_on_command_end(&loop->flight, clients->items[i].wait_status);
+		clients->items[i].wait_status = 0;
 	}
-	if (clients->lost_wrapper)
-		flight_command_ended(&keeper->flight, SIGKILL);
-	clients->lost_wrapper = false;
-	keep_time(keeper);
-	flight_await_others(&keeper->flight);
-	return clients_find(clients, CLIENT_RUNNING);
+	if (clients->wrapper_was_killed)
+		flight_on_command_end(&loop->flight, SIGKILL);
+	clients->wrapper_was_killed = false;
+	run_timers(loop);
+	flight_await_other_nodes(&loop->flight);
+	return clients_find(clients, CLIENT_WRAPPER_RUNNING);
 }
 
-void keeper_run(struct recording *recording, struct clients *clients)
+void event_loop_run(struct recording *recording, struct client_list *clients)
 {
-	struct keeper keeper = { .recording = recording,
-				 .clients = clients,
-				 .counters.notes = recording->notes };
+	struct event_loop loop = { .recording = recording,
+				   .clients = clients,
+				   .hw_counters.emitter = recording->emitter };
 
-	processes_init(&keeper.processes, recording);
-	keeper.flight = (struct flight){ .processes = &keeper.processes,
-					 .counters = &keeper.counters,
-					 .counting = &keeper.counting,
-					 .limit = &keeper.limit };
-	keeper.limit = (struct limit){ .recording = recording,
-				       .counting = &keeper.counting,
-				       .counters = &keeper.counters,
-				       .window = &keeper.window };
-	limit_start(&keeper.limit);
-	counting_start(&keeper.counting, &keeper.processes, clock_now());
-	window_start(&keeper.window, recording, clock_now());
+	processes_init(&loop.processes, recording);
+	loop.flight = (struct flight_recorder){ .processes = &loop.processes,
+						.hw_counters = &loop.hw_counters,
+						.sampler = &loop.sampler,
+						.limit = &loop.limit };
+	loop.limit = (struct size_limit){ .recording = recording,
+					  .sampler = &loop.sampler,
+					  .hw_counters = &loop.hw_counters,
+					  .window = &loop.window };
+	size_limit_start(&loop.limit);
+	ep_sampler_start(&loop.sampler, &loop.processes, clock_now());
+	window_start(&loop.window, recording, clock_now());
 
 	/* The second round takes what the last command's processes said as they ended. */
-	while (take_round(&keeper, true) || take_round(&keeper, false))
-		if (clock_now() > keeper.hold_until)
-			clients_dismiss(clients, false);
+	while (run_once(&loop, true) || run_once(&loop, false))
+		if (clock_now() > loop.hold_until)
+			clients_release_wrappers(clients, false);
 
-	limit_check(&keeper.limit);
-	flight_serve_requests(&keeper.flight);
-	flight_end(&keeper.flight);
-	counting_see_out(&keeper.counting, true);
-	counters_sample(&keeper.counters, true);
-	recording_note_clocks(recording, "end");
-	recording->node.outcome.finished = 1;
-	recording->node.outcome.running =
-		keeper.troubled ? 0 : processes_running(&keeper.processes);
+	size_limit_check(&loop.limit);
+	flight_serve_requests(&loop.flight);
+	flight_save_at_end(&loop.flight);
+	ep_sampler_write_final(&loop.sampler, true);
+	hw_counters_sample(&loop.hw_counters, true);
+	recording_emit_clocks(recording, "end");
+	recording->node.result.finished_recorders = 1;
+	recording->node.result.surviving_processes =
+		loop.has_abnormal_end ? 0 : processes_count_running(&loop.processes);
 	recording_close(recording);
-	clients_dismiss(clients, true);
+	clients_release_wrappers(clients, true);
 }

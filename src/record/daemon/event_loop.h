@@ -8,6 +8,6 @@
 #include "record/daemon/recording/lifecycle.h"
 
 /* Serves the job until the node's last wrapper is gone, and then closes the recording. */
-void keeper_run(struct recording *recording, struct clients *clients);
+void event_loop_run(struct recording *recording, struct client_list *clients);
 
 #endif /* RECORD_DAEMON_EVENT_LOOP_H */

@@ -27,7 +27,7 @@
 #include "record/protocol/socket_file.h"
 
 /* We have inherited all from one rank, and so would LTTng's daemons. */
-static void shed_inheritance(void)
+static void reset_inherited_state(void)
 {
 	static const int ignored[] = { SIGINT,	SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1, SIGUSR2,
 				       SIGPIPE, SIGALRM, SIGTSTP, SIGXCPU, SIGXFSZ, SIGIO };
@@ -44,93 +44,93 @@ static void shed_inheritance(void)
 	sched_setaffinity(0, sizeof(cpus), &cpus);
 
 	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
-		limit.rlim_cur = MIN(limit.rlim_max, (rlim_t)descriptors_wanted());
+		limit.rlim_cur = MIN(limit.rlim_max, (rlim_t)fd_limit_wanted());
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
 	/* The job's directory is no place for a core file of LTTng's. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-	fcntl(ORDER_LISTENER, F_SETFD, FD_CLOEXEC);
+	fcntl(RECORDER_LISTENER_FD, F_SETFD, FD_CLOEXEC);
 }
 
-static _Noreturn void keep(struct recording *recording, struct clients *clients)
+static _Noreturn void run_worker(struct recording *recording, struct client_list *clients)
 {
 	struct errmsg errmsg;
 
 	recording->has_started = recording_start(recording, &errmsg);
 	if (recording->has_started) {
-		keeper_run(recording, clients);
+		event_loop_run(recording, clients);
 	} else {
-		recording_abandon(recording);
+		recording_abort(recording);
 		clients_refuse(clients, errmsg.text);
 	}
-	recording_see_off(recording);
+	recording_clean_up(recording);
 	/* LTTng-UST's destructor would only wait for a daemon that is gone. */
 	_exit(EXIT_SUCCESS);
 }
 
 /* The keeper may be writing for a long time, and must not seem dead to other nodes meanwhile. */
-static int watch(const struct recording *recording, pid_t keeper)
+static int wait_for_worker(const struct recording *recording, pid_t worker)
 {
-	struct timespec beat = timespec_from_ns(NODE_BEAT);
+	struct timespec heartbeat = timespec_from_ns(NODE_HEARTBEAT_INTERVAL);
 	int status = -1;
 	sigset_t ended;
 
 	sigemptyset(&ended);
 	sigaddset(&ended, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &ended, NULL);
-	while (!waitpid(keeper, &status, WNOHANG))
-		if (sigtimedwait(&ended, NULL, &beat) < 0)
-			node_beat(&recording->node, &recording->order.directory);
+	while (!waitpid(worker, &status, WNOHANG))
+		if (sigtimedwait(&ended, NULL, &heartbeat) < 0)
+			node_heartbeat(&recording->node, &recording->config.directory);
 	return status;
 }
 
 /* For a keeper that was killed. */
-static void put_in_order(struct recording *recording)
+static void finish_for_worker(struct recording *recording)
 {
 	recording_take_over(recording);
 	if (!recording->has_started) {
 		/* Nobody has been answered, and so the wrappers start another recorder. */
-		recording_abandon(recording);
+		recording_abort(recording);
 	} else if (!recording->is_closed) {
 		if (session_exists(&recording->flight))
-			saving_remains(recording);
+			snapshot_write_after_kill(recording);
 		recording_close(recording);
 	}
-	recording_see_off(recording);
+	recording_clean_up(recording);
 }
 
 int main(void)
 {
-	static struct clients clients;
+	static struct client_list clients;
 	struct recording *recording = mmap(NULL, sizeof(*recording), PROT_READ | PROT_WRITE,
 					   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct errmsg errmsg;
 	int status = -1;
-	pid_t keeper;
+	pid_t worker;
 
 	if (recording == MAP_FAILED)
 		return EXIT_FAILURE;
-	if (recv(STDIN_FILENO, &recording->order, sizeof(recording->order),
-		 MSG_DONTWAIT | MSG_TRUNC) != sizeof(recording->order))
+	if (recv(STDIN_FILENO, &recording->config, sizeof(recording->config),
+		 MSG_DONTWAIT | MSG_TRUNC) != sizeof(recording->config))
 		errx(EXIT_FAILURE,
 		     "this program works, but only `efa-trace record` of the same build can use it");
-	shed_inheritance();
-	clients_init(&clients, ORDER_LISTENER);
+	reset_inherited_state();
+	clients_init(&clients, RECORDER_LISTENER_FD);
 	if (!recording_open(recording, &errmsg)) {
 		clients_refuse(&clients, errmsg.text);
 		return EXIT_FAILURE;
 	}
 	clients.listeners[1] =
-		socket_file_listen(&recording->order.directory, recording->node.name);
+		socket_file_listen(&recording->config.directory, recording->node.name);
 
-	keeper = fork();
-	if (!keeper)
-		keep(recording, &clients);
+	worker = fork();
+	if (!worker)
+		run_worker(recording, &clients);
 	prctl(PR_SET_NAME, "efa-warden");
-	if (keeper > 0)
-		status = watch(recording, keeper);
+	if (worker > 0)
+		status = wait_for_worker(recording, worker);
 	if (status)
-		put_in_order(recording);
+		finish_for_worker(recording);
 	/* The daemon has ended. If nobody else waits for it, it would seem to live on. */
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		;

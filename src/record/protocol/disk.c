@@ -13,7 +13,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#define REMOVALS_MAX 8
+#define REMOVAL_PASSES_MAX 8
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *where)
 {
@@ -24,11 +24,11 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 	return 0;
 }
 
-void disk_remove(const char *path)
+void disk_remove_tree(const char *path)
 {
 	/* A consumer whose daemon was killed goes on making files for a moment. */
-	for (int i = 0; i < REMOVALS_MAX && !nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-	     i++)
+	for (int i = 0;
+	     i < REMOVAL_PASSES_MAX && !nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS); i++)
 		;
 }
 
@@ -37,14 +37,14 @@ int disk_make_directories(char *path)
 	int error = 0;
 
 	for (char *end = path; *end && !error;) {
-		char kept;
+		char separator;
 
 		end += 1 + strcspn(end + 1, "/");
-		kept = *end;
+		separator = *end;
 		*end = '\0';
 		if (access(path, F_OK) && mkdir(path, 0777) && errno != EEXIST)
 			error = errno;
-		*end = kept;
+		*end = separator;
 	}
 	return error;
 }
@@ -63,22 +63,22 @@ void disk_walk(const char *path, void (*visit)(const FTSENT *file, void *arg), v
 
 static void set_permissions(const FTSENT *file, void *mode)
 {
-	mode_t present = file->fts_statp->st_mode;
-	mode_t wanted = *(mode_t *)mode & (S_ISDIR(present) ? ACCESSPERMS : DEFFILEMODE);
+	mode_t current = file->fts_statp->st_mode;
+	mode_t wanted = *(mode_t *)mode & (S_ISDIR(current) ? ACCESSPERMS : DEFFILEMODE);
 
-	if ((present & ACCESSPERMS) != wanted)
-		chmod(file->fts_path, wanted | (present & S_ISGID));
+	if ((current & ACCESSPERMS) != wanted)
+		chmod(file->fts_path, wanted | (current & S_ISGID));
 }
 
-void disk_copy_permissions(const char *path, const char *model)
+void disk_copy_permissions(const char *path, const char *reference)
 {
 	struct stat status;
 
-	if (!stat(model, &status))
+	if (!stat(reference, &status))
 		disk_walk(path, set_permissions, &status.st_mode);
 }
 
-uint64_t disk_room(const char *directory)
+uint64_t disk_free_bytes(const char *directory)
 {
 	struct statvfs disk;
 

@@ -11,15 +11,15 @@
 int disk_make_directories(char *path);
 
 /* Like rm -r. */
-void disk_remove(const char *path);
+void disk_remove_tree(const char *path);
 
 /* Calls `visit` for each directory and regular file at or under `path`. Follows no link. */
 void disk_walk(const char *path, void (*visit)(const FTSENT *file, void *arg), void *arg);
 
 /* Gives all at or under `path` the permissions of the directory `model`; files, without `x`. */
-void disk_copy_permissions(const char *path, const char *model);
+void disk_copy_permissions(const char *path, const char *reference);
 
 /* Returns the bytes that are free to this user, or UINT64_MAX if that is not known. */
-uint64_t disk_room(const char *directory);
+uint64_t disk_free_bytes(const char *directory);
 
 #endif /* RECORD_PROTOCOL_DISK_H */

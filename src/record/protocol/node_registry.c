@@ -19,14 +19,14 @@
 #include "record/protocol/state_file.h"
 
 /* A node that has not beaten for this many seconds is dead. */
-#define SILENCE 60
+#define HEARTBEAT_TIMEOUT_SECONDS 60
 
-static struct state_file record_of(const struct directory *directory, const char *name)
+static struct state_file info_file(const struct trace_dir *directory, const char *name)
 {
 	return state_file(directory, "node.%s", name);
 }
 
-static struct state_file beat_of(const struct directory *directory, const char *name)
+static struct state_file heartbeat_file(const struct trace_dir *directory, const char *name)
 {
 	return state_file(directory, "live.%s", name);
 }
@@ -40,15 +40,15 @@ static void get_host(char host[HOST_NAME_MAX + 1])
 			*c = '_';
 }
 
-static uint64_t own_network(void)
+static uint64_t own_netns_inode(void)
 {
-	struct stat network;
+	struct stat netns;
 
-	return stat("/proc/self/ns/net", &network) ? 0 : network.st_ino;
+	return stat("/proc/self/ns/net", &netns) ? 0 : netns.st_ino;
 }
 
 /* The beat comes first, so that no one sees a node without it and takes the job for over. */
-static int take_name(const struct node *node, const struct directory *directory)
+static int claim_name(const struct node_info *node, const struct trace_dir *directory)
 {
 	char *trace = text_format("%s/%s", directory->path, node->name);
 	bool taken = !access(trace, F_OK);
@@ -57,70 +57,71 @@ static int take_name(const struct node *node, const struct directory *directory)
 	free(trace);
 	if (taken)
 		return EEXIST;
-	if (!state_create(beat_of(directory, node->name), NULL, 0))
+	if (!state_file_create(heartbeat_file(directory, node->name), NULL, 0))
 		return errno;
-	if (state_create(record_of(directory, node->name), node, sizeof(*node)))
+	if (state_file_create(info_file(directory, node->name), node, sizeof(*node)))
 		return 0;
 	error = errno;
-	unlink(beat_of(directory, node->name).path);
+	unlink(heartbeat_file(directory, node->name).path);
 	return error;
 }
 
-bool node_enter(struct node *node, const struct order *order, struct errmsg *errmsg)
+bool node_register(struct node_info *node, const struct recorder_config *config,
+		   struct errmsg *errmsg)
 {
 	int error = EEXIST;
 
-	*node = (struct node){ .flight = order->settings.flight,
-			       .counters = settings_have_counters(&order->settings),
-			       .network = own_network() };
+	*node = (struct node_info){ .has_flight = config->settings.flight,
+				    .has_counters = settings_have_counters(&config->settings),
+				    .netns_inode = own_netns_inode() };
 	get_host(node->host);
-	text_copy(node->socket, order->socket);
+	text_copy(node->socket_name, config->socket_name);
 	for (unsigned int n = 1; error == EEXIST; n++) {
 		snprintf(node->name, sizeof(node->name), n == 1 ? "%s" : "%s.%u", node->host, n);
-		error = take_name(node, &order->directory);
+		error = claim_name(node, &config->directory);
 	}
-	return !error || errmsg_set(errmsg, "cannot write in %s: %s", order->directory.shown,
-				    strerror(error));
+	return !error || errmsg_set(errmsg, "cannot write in %s: %s",
+				    config->directory.display_path, strerror(error));
 }
 
-void node_beat(const struct node *node, const struct directory *directory)
+void node_heartbeat(const struct node_info *node, const struct trace_dir *directory)
 {
-	utimensat(AT_FDCWD, beat_of(directory, node->name).path, NULL, 0);
+	utimensat(AT_FDCWD, heartbeat_file(directory, node->name).path, NULL, 0);
 }
 
-void node_publish(const struct node *node, const struct directory *directory)
+void node_publish(const struct node_info *node, const struct trace_dir *directory)
 {
-	state_rewrite(record_of(directory, node->name), node, sizeof(*node));
+	state_file_rewrite(info_file(directory, node->name), node, sizeof(*node));
 }
 
-void node_leave(const struct node *node, const struct directory *directory)
+void node_finish(const struct node_info *node, const struct trace_dir *directory)
 {
 	node_publish(node, directory);
-	unlink(beat_of(directory, node->name).path);
+	unlink(heartbeat_file(directory, node->name).path);
 	socket_file_remove(directory, node->name);
 }
 
-void node_withdraw(const struct node *node, const struct directory *directory)
+void node_unregister(const struct node_info *node, const struct trace_dir *directory)
 {
-	unlink(record_of(directory, node->name).path);
-	unlink(beat_of(directory, node->name).path);
+	unlink(info_file(directory, node->name).path);
+	unlink(heartbeat_file(directory, node->name).path);
 	socket_file_remove(directory, node->name);
 }
 
-bool node_read(const struct directory *directory, const char *name, struct node *node)
+bool node_read(const struct trace_dir *directory, const char *name, struct node_info *node)
 {
-	bool whole = state_read(record_of(directory, name), node, sizeof(*node));
+	bool is_complete = state_file_read(info_file(directory, name), node, sizeof(*node));
 
 	text_copy(node->name, name);
 	node->host[sizeof(node->host) - 1] = '\0';
-	node->socket[sizeof(node->socket) - 1] = '\0';
-	node->outcome.provider[sizeof(node->outcome.provider) - 1] = '\0';
-	node->outcome.why_untraced[sizeof(node->outcome.why_untraced) - 1] = '\0';
-	return whole;
+	node->socket_name[sizeof(node->socket_name) - 1] = '\0';
+	node->result.other_provider[sizeof(node->result.other_provider) - 1] = '\0';
+	node->result.untraced_reason[sizeof(node->result.untraced_reason) - 1] = '\0';
+	return is_complete;
 }
 
 /* Returns 0 if the file is missing. Opening it gets past the cache of NFS. */
-static time_t changed_at(const char *path)
+static time_t modification_time(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat status;
@@ -132,15 +133,15 @@ static time_t changed_at(const char *path)
 }
 
 /* Nodes' clocks may differ, so this asks the file system for the time. */
-static time_t seconds_since(const struct directory *directory, time_t time)
+static time_t seconds_since(const struct trace_dir *directory, time_t time)
 {
 	/* A user who may only read the directory has to trust the clocks. */
-	if (utimensat(AT_FDCWD, directory->state, NULL, 0))
+	if (utimensat(AT_FDCWD, directory->state_path, NULL, 0))
 		return (time_t)(clock_read(CLOCK_REALTIME) / SECOND) - time;
-	return changed_at(directory->state) - time;
+	return modification_time(directory->state_path) - time;
 }
 
-static bool has_our_host_name(const struct node *node)
+static bool has_our_host_name(const struct node_info *node)
 {
 	char host[HOST_NAME_MAX + 1];
 
@@ -149,81 +150,81 @@ static bool has_our_host_name(const struct node *node)
 }
 
 /* Anyone can bind an abstract name, so root too must check whose socket it has reached. */
-static bool may_ask(int link, const struct directory *directory)
+static bool is_peer_trusted(int fd, const struct trace_dir *directory)
 {
 	uid_t owner = geteuid();
 	struct ucred peer;
 	struct stat state;
 
-	if (!owner && !stat(directory->state, &state))
+	if (!owner && !stat(directory->state_path, &state))
 		owner = state.st_uid;
-	return !getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) &&
+	return !getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) &&
 	       (peer.uid == owner || peer.uid == geteuid());
 }
 
 /* Returns 0 or an errno. A container often has a host name of its own. */
-static int connect_to(int link, const struct directory *directory, const struct node *node)
+static int connect_to(int fd, const struct trace_dir *directory, const struct node_info *node)
 {
 	struct sockaddr_un address;
-	socklen_t len = efa_tp_ipc_address(&address, node->socket);
-	bool is_named_alike = has_our_host_name(node);
+	socklen_t len = efa_tp_ipc_address(&address, node->socket_name);
+	bool has_same_host_name = has_our_host_name(node);
 
-	if (node->network != own_network()) {
-		if (socket_file_connect(link, directory, node->name))
+	if (node->netns_inode != own_netns_inode()) {
+		if (socket_file_connect(fd, directory, node->name))
 			return 0;
-		return is_named_alike ? errno : EREMOTE;
+		return has_same_host_name ? errno : EREMOTE;
 	}
-	if (!is_named_alike)
+	if (!has_same_host_name)
 		return EREMOTE;
-	return connect(link, (struct sockaddr *)&address, len) ? errno : 0;
+	return connect(fd, (struct sockaddr *)&address, len) ? errno : 0;
 }
 
-int node_connect(const struct directory *directory, const struct node *node)
+int node_connect(const struct trace_dir *directory, const struct node_info *node)
 {
-	int link = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), error;
+	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), error;
 
-	if (link < 0)
+	if (fd < 0)
 		return -1;
-	error = connect_to(link, directory, node) ?: may_ask(link, directory) ? 0 : EACCES;
+	error = connect_to(fd, directory, node) ?: is_peer_trusted(fd, directory) ? 0 : EACCES;
 	if (!error)
-		return link;
-	close(link);
+		return fd;
+	close(fd);
 	errno = error;
 	return -1;
 }
 
-bool node_is_live(const struct directory *directory, const char *name)
+bool node_is_live(const struct trace_dir *directory, const char *name)
 {
-	time_t beat = changed_at(beat_of(directory, name).path);
-	struct node node;
-	int link;
+	time_t heartbeat = modification_time(heartbeat_file(directory, name).path);
+	struct node_info node;
+	int fd;
 
-	if (!beat)
+	if (!heartbeat)
 		return false;
 	if (node_read(directory, name, &node)) {
-		link = node_connect(directory, &node);
-		if (link >= 0)
-			close(link);
-		if (link >= 0 || errno == ECONNREFUSED)
-			return link >= 0;
+		fd = node_connect(directory, &node);
+		if (fd >= 0)
+			close(fd);
+		if (fd >= 0 || errno == ECONNREFUSED)
+			return fd >= 0;
 	}
-	return seconds_since(directory, beat) < SILENCE;
+	return seconds_since(directory, heartbeat) < HEARTBEAT_TIMEOUT_SECONDS;
 }
 
-static bool is_live(const struct directory *directory, const char *name, void *unused)
+static bool is_live(const struct trace_dir *directory, const char *name, void *unused)
 {
 	(void)unused;
 	return node_is_live(directory, name);
 }
 
-bool nodes_any_live(const struct directory *directory)
+bool nodes_any_live(const struct trace_dir *directory)
 {
-	return state_each(directory, "live.", is_live, NULL);
+	return state_file_each(directory, "live.", is_live, NULL);
 }
 
-static bool note_change(const struct directory *directory, const char *name, void *latest)
+static bool track_latest_change(const struct trace_dir *directory, const char *name, void *latest)
 {
-	time_t time = changed_at(record_of(directory, name).path);
+	time_t time = modification_time(info_file(directory, name).path);
 
 	if (time > *(time_t *)latest)
 		*(time_t *)latest = time;
@@ -231,116 +232,116 @@ static bool note_change(const struct directory *directory, const char *name, voi
 }
 
 /* A node that comes in between is seen the second time. */
-bool nodes_all_gone(const struct directory *directory, unsigned int seconds)
+bool nodes_all_ended(const struct trace_dir *directory, unsigned int seconds)
 {
 	time_t latest = 0;
 
 	if (nodes_any_live(directory))
 		return false;
-	state_each(directory, "node.", note_change, &latest);
+	state_file_each(directory, "node.", track_latest_change, &latest);
 	return latest && (!seconds || seconds_since(directory, latest) >= seconds) &&
 	       !nodes_any_live(directory);
 }
 
-static bool list_host(const struct directory *directory, const char *name, void *hosts)
+static bool list_host(const struct trace_dir *directory, const char *name, void *hosts)
 {
-	struct node node = { 0 };
+	struct node_info node = { 0 };
 
 	/* What follows the host may differ in the release that wrote it. */
-	if (state_read(record_of(directory, name), &node,
-		       offsetof(struct node, host) + HOST_NAME_MAX))
+	if (state_file_read(info_file(directory, name), &node,
+			    offsetof(struct node_info, host) + HOST_NAME_MAX))
 		names_add(hosts, node.host);
 	return false;
 }
 
-static bool list_if_killed(const struct directory *directory, const char *name, void *hosts)
+static bool list_if_killed(const struct trace_dir *directory, const char *name, void *hosts)
 {
-	struct node node;
+	struct node_info node;
 
-	if (node_read(directory, name, &node) && node.flight && !node_is_live(directory, name))
+	if (node_read(directory, name, &node) && node.has_flight && !node_is_live(directory, name))
 		names_add(hosts, node.host);
 	return false;
 }
 
-struct listing {
+struct host_search {
 	const char *prefix;
-	bool (*list)(const struct directory *directory, const char *name, void *hosts);
+	bool (*list)(const struct trace_dir *directory, const char *name, void *hosts);
 	struct names *hosts;
 };
 
-static bool list_job(const struct directory *jobs, const char *job, void *arg)
+static bool list_job(const struct trace_dir *jobs, const char *job, void *arg)
 {
-	const struct listing *listing = arg;
-	struct directory directory = { 0 };
+	const struct host_search *search = arg;
+	struct trace_dir directory = { 0 };
 
-	if (*job != '.' && text_copy(directory.state, state_file(jobs, "%s", job).path))
-		state_each(&directory, listing->prefix, listing->list, listing->hosts);
+	if (*job != '.' && text_copy(directory.state_path, state_file(jobs, "%s", job).path))
+		state_file_each(&directory, search->prefix, search->list, search->hosts);
 	return false;
 }
 
-static void list_jobs(const char *path, struct listing listing)
+static void list_jobs(const char *path, struct host_search search)
 {
-	struct directory jobs = { 0 };
+	struct trace_dir jobs = { 0 };
 
-	snprintf(jobs.state, sizeof(jobs.state), "%s/" STATE_DIRECTORY, path);
-	state_each(&jobs, "", list_job, &listing);
+	snprintf(jobs.state_path, sizeof(jobs.state_path), "%s/" STATE_DIRECTORY, path);
+	state_file_each(&jobs, "", list_job, &search);
 }
 
 void nodes_list_hosts(const char *path, struct names *hosts)
 {
-	list_jobs(path, (struct listing){ "node.", list_host, hosts });
+	list_jobs(path, (struct host_search){ "node.", list_host, hosts });
 }
 
 void nodes_list_killed(const char *path, struct names *hosts)
 {
-	list_jobs(path, (struct listing){ "live.", list_if_killed, hosts });
+	list_jobs(path, (struct host_search){ "live.", list_if_killed, hosts });
 }
 
-struct total {
-	struct outcome outcome;
+struct result_sum {
+	struct node_result result;
 	char *hosts;
 	unsigned int host_count;
 };
 
-static bool add_node(const struct directory *directory, const char *name, void *arg)
+static bool add_node(const struct trace_dir *directory, const char *name, void *arg)
 {
-	struct total *total = arg;
-	struct outcome *sum = &total->outcome;
-	struct node node;
-	const struct outcome *part = &node.outcome;
+	struct result_sum *total = arg;
+	struct node_result *sum = &total->result;
+	struct node_info node;
+	const struct node_result *part = &node.result;
 
 	node_read(directory, name, &node);
 	sum->bytes += part->bytes;
-	sum->lost += part->lost;
-	sum->saw |= part->saw;
-	sum->loaded += part->loaded;
-	sum->left_out += part->left_out;
-	sum->traced += part->traced;
-	sum->running += part->running;
-	sum->untraced += part->untraced;
-	sum->cut += part->cut;
-	sum->stalled += part->stalled;
-	sum->finished += part->finished;
-	sum->killed += !part->finished;
-	if (part->buffer > sum->buffer)
-		sum->buffer = part->buffer;
+	sum->lost_events += part->lost_events;
+	sum->flags |= part->flags;
+	sum->plugin_processes += part->plugin_processes;
+	sum->excluded_processes += part->excluded_processes;
+	sum->traced_processes += part->traced_processes;
+	sum->surviving_processes += part->surviving_processes;
+	sum->untraced_processes += part->untraced_processes;
+	sum->truncated_streams += part->truncated_streams;
+	sum->stalled_buffers += part->stalled_buffers;
+	sum->finished_recorders += part->finished_recorders;
+	sum->killed_recorders += !part->finished_recorders;
+	if (part->buffer_size > sum->buffer_size)
+		sum->buffer_size = part->buffer_size;
 	if (part->max_size > sum->max_size)
 		sum->max_size = part->max_size;
-	if (part->untraced)
-		text_copy(sum->why_untraced, part->why_untraced);
-	if (*part->provider)
-		text_copy(sum->provider, part->provider);
+	if (part->untraced_processes)
+		text_copy(sum->untraced_reason, part->untraced_reason);
+	if (*part->other_provider)
+		text_copy(sum->other_provider, part->other_provider);
 	total->host_count += !text_list_has(total->hosts, "/", node.host);
 	text_list_add(&total->hosts, "/", node.host);
 	return false;
 }
 
-struct outcome nodes_total(const struct directory *directory, unsigned int *hosts)
+struct node_result nodes_sum_results(const struct trace_dir *directory, unsigned int *hosts)
 {
-	struct total total = { .hosts = text_format("%s", "") };
+	struct result_sum total = { .hosts = text_format("%s", "") };
 
-	state_each(directory, "node.", add_node, &total);
+	state_file_each(directory, "node.", add_node, &total);
 	free(total.hosts);
 	*hosts = total.host_count;
-	return total.outcome;
+	return total.result;
 }

@@ -12,89 +12,90 @@
 #include "base/text.h"
 #include "record/protocol/recorder_config.h"
 
-#define NODE_BEAT (5 * SECOND)
+#define NODE_HEARTBEAT_INTERVAL (5 * SECOND)
 #define NODE_NAME_SIZE 96
 
 enum {
-	SAW_EFA = 0x1,
-	SAW_SOFTWARE = 0x2,
+	RESULT_USED_EFA = 0x1,
+	RESULT_USED_SOFT_DEVICE = 0x2,
 	/* Something other than setup is in the trace. */
-	SAW_EVENTS = 0x4,
+	RESULT_HAS_TRAFFIC = 0x4,
 	/* The delay ran out. */
-	SAW_WINDOW = 0x8,
-	SAW_MAX_SIZE = 0x10,
-	SAW_FULL_DISK = 0x20,
+	RESULT_WINDOW_OPENED = 0x8,
+	RESULT_REACHED_MAX_SIZE = 0x10,
+	RESULT_DISK_FULL = 0x20,
 	/* LTTng's daemon, or the session, went away. */
-	SAW_LTTNG_END = 0x40,
+	RESULT_LTTNG_ENDED = 0x40,
 	/* The buffers are smaller than they would be with more room in /dev/shm. */
-	SAW_SMALL_SHM = 0x80,
+	RESULT_BUFFERS_REDUCED = 0x80,
 	/* A snapshot may lack some setup. */
-	SAW_INCOMPLETE = 0x100,
+	RESULT_SETUP_INCOMPLETE = 0x100,
 	/* At a limit, the counters went on; a flight recorder did too. */
-	SAW_TOTALS_GO_ON = 0x200,
-	SAW_FLIGHT_GOES_ON = 0x400,
+	RESULT_COUNTERS_PAST_LIMIT = 0x200,
+	RESULT_FLIGHT_PAST_LIMIT = 0x400,
 	/* An early snapshot made room for a later one. */
-	SAW_SNAPSHOT_REMOVED = 0x800,
+	RESULT_SNAPSHOT_REMOVED = 0x800,
 };
 
 /* What a node recorded, or all nodes together. */
-struct outcome {
+struct node_result {
 	/* `max_size` is the limit that was reached, or 0. */
-	uint64_t bytes, lost, buffer, max_size;
-	uint32_t saw;
+	uint64_t bytes, lost_events, buffer_size, max_size;
+	uint32_t flags;
 	/* Processes: that loaded the plug-in; of those, left out by rank; that opened a domain. */
-	uint32_t loaded, left_out, traced;
+	uint32_t plugin_processes, excluded_processes, traced_processes;
 	/* Those of the last kind that outlived a job that ended well. */
-	uint32_t running;
+	uint32_t surviving_processes;
 	/* Processes that could not be recorded. */
-	uint32_t untraced;
+	uint32_t untraced_processes;
 	/* Streams that end before the session did. */
-	uint32_t cut;
+	uint32_t truncated_streams;
 	/* Ring buffers in which a process died inside an event, and so caused a loss. */
-	uint32_t stalled;
+	uint32_t stalled_buffers;
 	/* Recorders: that ran to their end, and that did not. */
-	uint32_t finished, killed;
+	uint32_t finished_recorders, killed_recorders;
 	/* A provider other than efa that was chosen, or "". */
-	char provider[64];
+	char other_provider[64];
 	/* The cause for the latest of `untraced`. */
-	char why_untraced[128];
+	char untraced_reason[128];
 };
 
 /* Readers of a finished trace take `host` from here, in any later release: it must not move. */
-struct node {
+struct node_info {
 	/* That of its directory: the host's, with a number if that was taken. */
 	char name[NODE_NAME_SIZE];
-	char host[HOST_NAME_MAX + 1], socket[SOCKET_NAME_SIZE];
+	char host[HOST_NAME_MAX + 1], socket_name[SOCKET_NAME_SIZE];
 	/* The inode of its network namespace. */
-	uint64_t network;
+	uint64_t netns_inode;
 	/* It has a flight recorder now; it keeps counters. */
-	bool flight, counters;
-	struct outcome outcome;
+	bool has_flight, has_counters;
+	struct node_result result;
 };
 
-bool node_enter(struct node *node, const struct order *order, struct errmsg *errmsg);
-void node_beat(const struct node *node, const struct directory *directory);
+bool node_register(struct node_info *node, const struct recorder_config *config,
+		   struct errmsg *errmsg);
+void node_heartbeat(const struct node_info *node, const struct trace_dir *directory);
 /* Tells others of a change. */
-void node_publish(const struct node *node, const struct directory *directory);
+void node_publish(const struct node_info *node, const struct trace_dir *directory);
 /* Publishes the outcome. */
-void node_leave(const struct node *node, const struct directory *directory);
+void node_finish(const struct node_info *node, const struct trace_dir *directory);
 /* For a node that could not start: it counts for nothing. */
-void node_withdraw(const struct node *node, const struct directory *directory);
+void node_unregister(const struct node_info *node, const struct trace_dir *directory);
 
 /* Returns false, with zeros, if the node has not said all about itself yet. */
-bool node_read(const struct directory *directory, const char *name, struct node *node);
+bool node_read(const struct trace_dir *directory, const char *name, struct node_info *node);
 
 /*
  * Returns a connection to the node's recorder, or -1 with errno set: to EREMOTE if it runs on
  * another host, and to EACCES if it is another user's and we are not root.
  */
-int node_connect(const struct directory *directory, const struct node *node);
+int node_connect(const struct trace_dir *directory, const struct node_info *node);
 
-bool node_is_live(const struct directory *directory, const char *name);
-bool nodes_any_live(const struct directory *directory);
+bool node_is_live(const struct trace_dir *directory, const char *name);
+bool nodes_any_live(const struct trace_dir *directory);
 
 /* Whether nodes have recorded here, and none has in the last `seconds`. */
-bool nodes_all_gone(const struct directory *directory, unsigned int seconds);
+bool nodes_all_ended(const struct trace_dir *directory, unsigned int seconds);
 
 /* For a reader of the trace in `path`: adds the hosts that are known to have recorded there. */
 void nodes_list_hosts(const char *path, struct names *hosts);
@@ -103,6 +104,6 @@ void nodes_list_hosts(const char *path, struct names *hosts);
 void nodes_list_killed(const char *path, struct names *hosts);
 
 /* Adds up all outcomes, and counts the hosts. */
-struct outcome nodes_total(const struct directory *directory, unsigned int *hosts);
+struct node_result nodes_sum_results(const struct trace_dir *directory, unsigned int *hosts);
 
 #endif /* RECORD_PROTOCOL_NODE_REGISTRY_H */

@@ -10,37 +10,38 @@
 #include "base/map.h"
 #include "record/protocol/state_file.h"
 
-#define TRIES 2
+#define READ_TRIES 2
 
-static struct state_file file_of(const struct directory *directory, const char *node)
+static struct state_file file_of(const struct trace_dir *directory, const char *node)
 {
 	return state_file(directory, "sums.%s", node);
 }
 
-static uint64_t hash_of(const struct bulletin *bulletin)
+static uint64_t hash_of(const struct node_stats *stats)
 {
-	size_t start = offsetof(struct bulletin, realtime);
+	size_t start = offsetof(struct node_stats, realtime);
 
-	return hash_text(0, (const char *)bulletin + start, sizeof(*bulletin) - start);
+	return hash_text(0, (const char *)stats + start, sizeof(*stats) - start);
 }
 
-void bulletin_post(const struct directory *directory, const char *node, struct bulletin *bulletin)
+void node_stats_write(const struct trace_dir *directory, const char *node, struct node_stats *stats)
 {
-	bulletin->hash = hash_of(bulletin);
-	if (!state_create(file_of(directory, node), bulletin, sizeof(*bulletin)))
-		state_rewrite(file_of(directory, node), bulletin, sizeof(*bulletin));
+	stats->hash = hash_of(stats);
+	if (!state_file_create(file_of(directory, node), stats, sizeof(*stats)))
+		state_file_rewrite(file_of(directory, node), stats, sizeof(*stats));
 }
 
-void bulletin_withdraw(const struct directory *directory, const char *node)
+void node_stats_remove(const struct trace_dir *directory, const char *node)
 {
 	unlink(file_of(directory, node).path);
 }
 
-bool bulletin_read(const struct directory *directory, const char *node, struct bulletin *bulletin)
+bool node_stats_read(const struct trace_dir *directory, const char *node, struct node_stats *stats)
 {
 	for (int i = 0;
-	     i < TRIES && state_read(file_of(directory, node), bulletin, sizeof(*bulletin)); i++)
-		if (bulletin->hash == hash_of(bulletin))
+	     i < READ_TRIES && state_file_read(file_of(directory, node), stats, sizeof(*stats));
+	     i++)
+		if (stats->hash == hash_of(stats))
 			return true;
 	return false;
 }

@@ -10,22 +10,23 @@
 #include "record/protocol/live_stats.h"
 #include "record/protocol/recorder_config.h"
 
-struct bulletin {
+struct node_stats {
 	/* Of all that follows: the file may be read while it is rewritten. */
 	uint64_t hash;
 	/* At the latest reading: the wall clock, and how many processes were counting. */
-	uint64_t realtime, processes;
-	struct bulletin_reading {
+	uint64_t realtime, process_count;
+	struct node_stats_sample {
 		uint64_t time;
 		/* `polled` is the earliest of any process. Its names are those of one of them. */
-		struct figures sums;
-	} before, latest;
+		struct live_stats totals;
+	} previous, latest;
 };
 
-void bulletin_post(const struct directory *directory, const char *node, struct bulletin *bulletin);
-void bulletin_withdraw(const struct directory *directory, const char *node);
+void node_stats_write(const struct trace_dir *directory, const char *node,
+		      struct node_stats *stats);
+void node_stats_remove(const struct trace_dir *directory, const char *node);
 
 /* Returns false if there is no whole one. */
-bool bulletin_read(const struct directory *directory, const char *node, struct bulletin *bulletin);
+bool node_stats_read(const struct trace_dir *directory, const char *node, struct node_stats *stats);
 
 #endif /* RECORD_PROTOCOL_NODE_STATS_H */

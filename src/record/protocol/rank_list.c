@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Returns -1 unless `*text` starts with a rank. */
-static long next_rank(const char **text)
+static long parse_rank(const char **text)
 {
 	char *end;
 	long rank;
@@ -21,15 +21,15 @@ static long next_rank(const char **text)
 }
 
 /* Returns whether the list is well formed. */
-static bool scan(const char *list, int rank, bool *found)
+static bool parse_list(const char *list, int rank, bool *found)
 {
 	*found = false;
 	do {
-		long first = next_rank(&list), last = first;
+		long first = parse_rank(&list), last = first;
 
 		if (*list == '-') {
 			list++;
-			last = next_rank(&list);
+			last = parse_rank(&list);
 		}
 		if (first < 0 || last < first)
 			return false;
@@ -38,16 +38,16 @@ static bool scan(const char *list, int rank, bool *found)
 	return !list[-1];
 }
 
-bool ranks_valid(const char *list)
+bool rank_list_is_valid(const char *list)
 {
 	bool found;
 
-	return scan(list, 0, &found);
+	return parse_list(list, 0, &found);
 }
 
-bool ranks_have(const char *list, int rank)
+bool rank_list_has(const char *list, int rank)
 {
 	bool found;
 
-	return !*list || (scan(list, rank, &found) && found);
+	return !*list || (parse_list(list, rank, &found) && found);
 }

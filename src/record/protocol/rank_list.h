@@ -6,9 +6,9 @@
 
 #include <stdbool.h>
 
-bool ranks_valid(const char *list);
+bool rank_list_is_valid(const char *list);
 
 /* An empty list has every process, even one with no rank. */
-bool ranks_have(const char *list, int rank);
+bool rank_list_has(const char *list, int rank);
 
 #endif /* RECORD_PROTOCOL_RANK_LIST_H */

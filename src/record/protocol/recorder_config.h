@@ -17,21 +17,21 @@
 /* --max-size none */
 #define MAX_SIZE_NONE UINT64_MAX
 
-enum level {
+enum record_level {
 	LEVEL_PACKETS,
 	LEVEL_OPS,
 	LEVEL_COUNTERS,
-	LEVELS
+	LEVEL_COUNT
 };
 
-static const char *const level_names[LEVELS] = { "packets", "ops", "counters" };
+static const char *const level_names[LEVEL_COUNT] = { "packets", "ops", "counters" };
 
 /* The user's choices. Times are in ns and sizes in bytes; 0 and "" are the defaults. */
-struct settings {
-	uint64_t delay, duration, stall, max_size, buffer;
+struct record_settings {
+	uint64_t delay, duration, stall_timeout, max_size, buffer_size;
 	/* Above 0 for counters. */
 	uint64_t interval;
-	/* An enum level. */
+	/* An enum record_level. */
 	unsigned int level;
 	bool flight, soft, force_verbs;
 	/* Lists have commas. */
@@ -39,37 +39,37 @@ struct settings {
 };
 
 /* Beside counters, a flight recorder keeps every detail. */
-static inline bool settings_have_ops(const struct settings *settings)
+static inline bool settings_have_ops(const struct record_settings *settings)
 {
 	return settings->level != LEVEL_COUNTERS || settings->flight;
 }
 
-static inline bool settings_have_packets(const struct settings *settings)
+static inline bool settings_have_packets(const struct record_settings *settings)
 {
 	return settings->level != LEVEL_OPS && settings_have_ops(settings);
 }
 
 /* Whether any event is recorded but setup, notes and counters. */
-static inline bool settings_have_traffic(const struct settings *settings)
+static inline bool settings_have_traffic(const struct record_settings *settings)
 {
 	return settings_have_ops(settings) || *settings->events;
 }
 
 /* A full trace keeps counters too, since they go on when it has reached its size limit. */
-static inline bool settings_have_counters(const struct settings *settings)
+static inline bool settings_have_counters(const struct record_settings *settings)
 {
 	return settings->level == LEVEL_COUNTERS ||
 	       (!settings->flight && settings->max_size != MAX_SIZE_NONE);
 }
 
 /* A trace's directory, as one job sees it. */
-struct directory {
+struct trace_dir {
 	/* Its real name, and the name to show the user. */
-	char path[PATH_MAX], shown[PATH_MAX];
+	char path[PATH_MAX], display_path[PATH_MAX];
 	/* Where the job's processes leave word for each other. */
-	char state[PATH_MAX];
+	char state_path[PATH_MAX];
 	/* The directory that was asked for is an earlier run's. */
-	bool moved_on;
+	bool has_run_suffix;
 };
 
 /* With LTTng's own 3 s, a process on a crowded node could start before it is traced. */
@@ -80,17 +80,17 @@ struct directory {
 #define JOB_ID_SIZE 17
 #define SOCKET_NAME_SIZE 32
 
-struct order {
-	struct settings settings;
-	struct directory directory;
-	char job[JOB_ID_SIZE], socket[SOCKET_NAME_SIZE];
+struct recorder_config {
+	struct record_settings settings;
+	struct trace_dir directory;
+	char job_id[JOB_ID_SIZE], socket_name[SOCKET_NAME_SIZE];
 	/* Without its arguments, which may hold secrets. */
 	char command[NAME_MAX + 1];
 	/* The file of libefa_notes.so. */
-	char notes[PATH_MAX];
+	char emitter_path[PATH_MAX];
 };
 
 /* The recorder finds the order on its standard input, and its listening socket here. */
-#define ORDER_LISTENER 3
+#define RECORDER_LISTENER_FD 3
 
 #endif /* RECORD_PROTOCOL_RECORDER_CONFIG_H */

@@ -11,9 +11,9 @@
 #include "record/protocol/state_file.h"
 
 /* A file is created first and written next. */
-#define WRITING_TIME (50 * MILLISECOND)
+#define WRITE_DELAY (50 * MILLISECOND)
 
-const struct reason_text reason_texts[REASONS] = {
+const struct snapshot_reason_text snapshot_reason_texts[REASON_COUNT] = {
 	[REASON_UNKNOWN] = { "unknown", "for a reason that was lost" },
 	[REASON_REQUEST] = { "request", "on request" },
 	[REASON_ERROR] = { "error", "at the first error completion" },
@@ -24,83 +24,84 @@ const struct reason_text reason_texts[REASONS] = {
 	[REASON_END] = { "end", "when the job ended" },
 };
 
-static struct state_file request_file(const struct directory *directory, unsigned int number)
+static struct state_file request_file(const struct trace_dir *directory, unsigned int number)
 {
 	return state_file(directory, "snapshot.%u", number);
 }
 
-static struct state_file answer_file(const struct directory *directory, unsigned int number,
-				     const char *node, bool saved)
+static struct state_file reply_file(const struct trace_dir *directory, unsigned int number,
+				    const char *node, bool saved)
 {
 	return state_file(directory, "%ssaved.%u.%s", saved ? "" : "un", number, node);
 }
 
-static bool read_patiently(struct state_file file, void *content, size_t size)
+static bool read_with_retry(struct state_file file, void *content, size_t size)
 {
-	if (state_read(file, content, size))
+	if (state_file_read(file, content, size))
 		return true;
-	clock_sleep(WRITING_TIME);
-	return state_read(file, content, size);
+	clock_sleep(WRITE_DELAY);
+	return state_file_read(file, content, size);
 }
 
-unsigned int requests_count(const struct directory *directory)
+unsigned int snapshot_request_count(const struct trace_dir *directory)
 {
 	unsigned int count = 0;
 
-	while (state_exists(directory, request_file(directory, count + 1)))
+	while (state_file_exists(directory, request_file(directory, count + 1)))
 		count++;
 	return count;
 }
 
-bool request_post(const struct directory *directory, unsigned int number,
-		  const struct request *request)
+bool snapshot_request_post(const struct trace_dir *directory, unsigned int number,
+			   const struct snapshot_request *request)
 {
-	return state_create(request_file(directory, number), request, sizeof(*request));
+	return state_file_create(request_file(directory, number), request, sizeof(*request));
 }
 
-bool request_read(const struct directory *directory, unsigned int number, struct request *request)
+bool snapshot_request_read(const struct trace_dir *directory, unsigned int number,
+			   struct snapshot_request *request)
 {
-	if (!state_exists(directory, request_file(directory, number)))
+	if (!state_file_exists(directory, request_file(directory, number)))
 		return false;
-	read_patiently(request_file(directory, number), request, sizeof(*request));
-	if (request->reason >= REASONS)
+	read_with_retry(request_file(directory, number), request, sizeof(*request));
+	if (request->reason >= REASON_COUNT)
 		request->reason = REASON_UNKNOWN;
 	request->node[sizeof(request->node) - 1] = '\0';
 	return true;
 }
 
-void request_answer(const struct directory *directory, unsigned int number, const char *node,
-		    const struct errmsg *errmsg)
+void snapshot_reply_write(const struct trace_dir *directory, unsigned int number, const char *node,
+			  const struct errmsg *errmsg)
 {
-	state_create(answer_file(directory, number, node, !errmsg), errmsg,
-		     errmsg ? sizeof(*errmsg) : 0);
+	state_file_create(reply_file(directory, number, node, !errmsg), errmsg,
+			  errmsg ? sizeof(*errmsg) : 0);
 }
 
-enum answer request_answer_of(const struct directory *directory, unsigned int number,
-			      const char *node, struct errmsg *errmsg)
+enum snapshot_reply snapshot_reply_read(const struct trace_dir *directory, unsigned int number,
+					const char *node, struct errmsg *errmsg)
 {
-	struct state_file failure = answer_file(directory, number, node, false);
+	struct state_file failure = reply_file(directory, number, node, false);
 
-	if (state_exists(directory, answer_file(directory, number, node, true)))
-		return ANSWER_SAVED;
+	if (state_file_exists(directory, reply_file(directory, number, node, true)))
+		return REPLY_SAVED;
 	if (access(failure.path, F_OK))
-		return ANSWER_NONE;
-	if (!read_patiently(failure, errmsg, sizeof(*errmsg)))
+		return REPLY_NONE;
+	if (!read_with_retry(failure, errmsg, sizeof(*errmsg)))
 		errmsg_set(errmsg, "it cannot write in the directory: is the disk full?");
 	errmsg->text[sizeof(errmsg->text) - 1] = '\0';
-	return ANSWER_FAILED;
+	return REPLY_FAILED;
 }
 
-char *request_node_path(const struct directory *directory, unsigned int number, const char *node)
+char *snapshot_node_path(const struct trace_dir *directory, unsigned int number, const char *node)
 {
-	char *snapshot = request_directory(directory->path, number);
+	char *snapshot = snapshot_path(directory->path, number);
 	char *path = text_format("%s/%s", snapshot, node);
 
 	free(snapshot);
 	return path;
 }
 
-char *request_directory(const char *parent, unsigned int number)
+char *snapshot_path(const char *parent, unsigned int number)
 {
 	return text_format("%s/snapshot-%u", parent, number);
 }

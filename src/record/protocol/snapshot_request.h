@@ -9,7 +9,7 @@
 
 #include "record/protocol/node_registry.h"
 
-enum reason {
+enum snapshot_reason {
 	REASON_UNKNOWN,
 	REASON_REQUEST,
 	REASON_ERROR,
@@ -19,50 +19,51 @@ enum reason {
 	REASON_FAILURE,
 	/* The job ended on a node that had reached its size limit. No other node has to save. */
 	REASON_END,
-	REASONS,
+	REASON_COUNT,
 };
 
 /* For the trace, and for people. */
-extern const struct reason_text {
+extern const struct snapshot_reason_text {
 	const char *name, *phrase;
-} reason_texts[REASONS];
+} snapshot_reason_texts[REASON_COUNT];
 
-struct request {
+struct snapshot_request {
 	uint32_t reason;
 	/* The node that asked, or "" for `efa-trace snapshot`. */
 	char node[NODE_NAME_SIZE];
 };
 
 /* Returns the number of the latest request, or 0. */
-unsigned int requests_count(const struct directory *directory);
+unsigned int snapshot_request_count(const struct trace_dir *directory);
 
 /* Fails with EEXIST if another has taken the number. */
-bool request_post(const struct directory *directory, unsigned int number,
-		  const struct request *request);
-bool request_read(const struct directory *directory, unsigned int number, struct request *request);
+bool snapshot_request_post(const struct trace_dir *directory, unsigned int number,
+			   const struct snapshot_request *request);
+bool snapshot_request_read(const struct trace_dir *directory, unsigned int number,
+			   struct snapshot_request *request);
 
 /* `problem` is NULL if the node has saved its part. */
-void request_answer(const struct directory *directory, unsigned int number, const char *node,
-		    const struct errmsg *errmsg);
+void snapshot_reply_write(const struct trace_dir *directory, unsigned int number, const char *node,
+			  const struct errmsg *errmsg);
 
-enum answer {
-	ANSWER_NONE,
-	ANSWER_SAVED,
-	ANSWER_FAILED
+enum snapshot_reply {
+	REPLY_NONE,
+	REPLY_SAVED,
+	REPLY_FAILED
 };
-enum answer request_answer_of(const struct directory *directory, unsigned int number,
-			      const char *node, struct errmsg *errmsg);
+enum snapshot_reply snapshot_reply_read(const struct trace_dir *directory, unsigned int number,
+					const char *node, struct errmsg *errmsg);
 
 /* Whether the reason is that the job, or a part of it, has failed or been told to end. */
-static inline bool reason_is_bad_end(enum reason reason)
+static inline bool reason_is_abnormal_end(enum snapshot_reason reason)
 {
 	return reason == REASON_SIGNAL || reason == REASON_CRASH || reason == REASON_FAILURE;
 }
 
 /* Returns a node's directory in a snapshot, to be freed. */
-char *request_node_path(const struct directory *directory, unsigned int number, const char *node);
+char *snapshot_node_path(const struct trace_dir *directory, unsigned int number, const char *node);
 
 /* Returns the snapshot's directory under `parent`, to be freed. */
-char *request_directory(const char *parent, unsigned int number);
+char *snapshot_path(const char *parent, unsigned int number);
 
 #endif /* RECORD_PROTOCOL_SNAPSHOT_REQUEST_H */

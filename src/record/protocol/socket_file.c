@@ -18,19 +18,19 @@
 #include "record/protocol/state_file.h"
 
 /* A node's own name can be too long for a socket's address. */
-static struct state_file file_of(const struct directory *directory, const char *name)
+static struct state_file file_of(const struct trace_dir *directory, const char *name)
 {
 	return state_file(directory, "socket.%016" PRIx64, hash_text(0, name, strlen(name)));
 }
 
-int socket_file_listen(const struct directory *directory, const char *name)
+int socket_file_listen(const struct trace_dir *directory, const char *name)
 {
-	int state = open(directory->state, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	int state_fd = open(directory->state_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	struct state_file file = file_of(directory, name);
 
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%.32s", state,
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%.32s", state_fd,
 		 basename(file.path));
 	socket_file_remove(directory, name);
 	if (listener >= 0 && (bind(listener, (struct sockaddr *)&address, sizeof(address)) ||
@@ -38,18 +38,18 @@ int socket_file_listen(const struct directory *directory, const char *name)
 		close(listener);
 		listener = -1;
 	}
-	if (state >= 0)
-		close(state);
+	if (state_fd >= 0)
+		close(state_fd);
 	return listener;
 }
 
-void socket_file_remove(const struct directory *directory, const char *name)
+void socket_file_remove(const struct trace_dir *directory, const char *name)
 {
 	unlink(file_of(directory, name).path);
 }
 
 /* Root may be the caller, and must not be led to another socket by a link. */
-bool socket_file_connect(int link, const struct directory *directory, const char *name)
+bool socket_file_connect(int fd, const struct trace_dir *directory, const char *name)
 {
 	int file = open(file_of(directory, name).path, O_PATH | O_NOFOLLOW | O_CLOEXEC), error;
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -57,7 +57,7 @@ bool socket_file_connect(int link, const struct directory *directory, const char
 	if (file < 0)
 		return false;
 	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", file);
-	error = connect(link, (struct sockaddr *)&address, sizeof(address)) ? errno : 0;
+	error = connect(fd, (struct sockaddr *)&address, sizeof(address)) ? errno : 0;
 	close(file);
 	errno = error;
 	return !error;

@@ -10,10 +10,10 @@
 #include "record/protocol/recorder_config.h"
 
 /* `name` is the node's. Returns a listening socket, or -1. */
-int socket_file_listen(const struct directory *directory, const char *name);
-void socket_file_remove(const struct directory *directory, const char *name);
+int socket_file_listen(const struct trace_dir *directory, const char *name);
+void socket_file_remove(const struct trace_dir *directory, const char *name);
 
 /* Connects the socket `link`. Returns false, with errno set, if that fails. */
-bool socket_file_connect(int link, const struct directory *directory, const char *name);
+bool socket_file_connect(int fd, const struct trace_dir *directory, const char *name);
 
 #endif /* RECORD_PROTOCOL_SOCKET_FILE_H */

@@ -12,10 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
-struct state_file state_file(const struct directory *directory, const char *format, ...)
+struct state_file state_file(const struct trace_dir *directory, const char *format, ...)
 {
 	struct state_file file;
-	int len = snprintf(file.path, sizeof(file.path), "%s/", directory->state);
+	int len = snprintf(file.path, sizeof(file.path), "%s/", directory->state_path);
 	va_list args;
 
 	va_start(args, format);
@@ -37,42 +37,42 @@ static bool write_file(const char *path, int flags, const void *content, size_t 
 	return true;
 }
 
-bool state_create(struct state_file file, const void *content, size_t size)
+bool state_file_create(struct state_file file, const void *content, size_t size)
 {
 	return write_file(file.path, O_CREAT | O_EXCL, content, size);
 }
 
-void state_rewrite(struct state_file file, const void *content, size_t size)
+void state_file_rewrite(struct state_file file, const void *content, size_t size)
 {
 	write_file(file.path, 0, content, size);
 }
 
-bool state_read(struct state_file file, void *content, size_t size)
+bool state_file_read(struct state_file file, void *content, size_t size)
 {
 	int fd = open(file.path, O_RDONLY | O_CLOEXEC);
-	bool whole = fd >= 0 && read(fd, content, size) == (ssize_t)size;
+	bool is_complete = fd >= 0 && read(fd, content, size) == (ssize_t)size;
 
 	if (fd >= 0)
 		close(fd);
-	if (!whole)
+	if (!is_complete)
 		memset(content, 0, size);
-	return whole;
+	return is_complete;
 }
 
 /* NFS remembers that a name was missing, until the directory is opened. */
-bool state_exists(const struct directory *directory, struct state_file file)
+bool state_file_exists(const struct trace_dir *directory, struct state_file file)
 {
-	int fd = open(directory->state, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = open(directory->state_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd >= 0)
 		close(fd);
 	return !access(file.path, F_OK);
 }
 
-bool state_each(const struct directory *directory, const char *prefix,
-		bool (*visit)(const struct directory *, const char *rest, void *), void *arg)
+bool state_file_each(const struct trace_dir *directory, const char *prefix,
+		     bool (*visit)(const struct trace_dir *, const char *rest, void *), void *arg)
 {
-	DIR *dir = opendir(directory->state);
+	DIR *dir = opendir(directory->state_path);
 	const struct dirent *entry;
 	bool found = false;
 

@@ -25,23 +25,23 @@ struct state_file {
 	char path[PATH_MAX + NAME_MAX + 1];
 };
 
-struct state_file state_file(const struct directory *directory, const char *format, ...)
+struct state_file state_file(const struct trace_dir *directory, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
 /* Fails with EEXIST if the file is there. On a full disk it may succeed, and leave it empty. */
-bool state_create(struct state_file file, const void *content, size_t size);
+bool state_file_create(struct state_file file, const void *content, size_t size);
 
 /* In place, since that still works on a full disk. */
-void state_rewrite(struct state_file file, const void *content, size_t size);
+void state_file_rewrite(struct state_file file, const void *content, size_t size);
 
 /* Returns whether the file has that many bytes. Otherwise `content` is zeros. */
-bool state_read(struct state_file file, void *content, size_t size);
+bool state_file_read(struct state_file file, void *content, size_t size);
 
 /* Sees at once what another node has made, even over NFS. */
-bool state_exists(const struct directory *directory, struct state_file file);
+bool state_file_exists(const struct trace_dir *directory, struct state_file file);
 
 /* Calls `visit` with the rest of each name that has the prefix, until it returns true. */
-bool state_each(const struct directory *directory, const char *prefix,
-		bool (*visit)(const struct directory *, const char *rest, void *), void *arg);
+bool state_file_each(const struct trace_dir *directory, const char *prefix,
+		     bool (*visit)(const struct trace_dir *, const char *rest, void *), void *arg);
 
 #endif /* RECORD_PROTOCOL_STATE_FILE_H */

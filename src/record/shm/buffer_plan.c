@@ -22,15 +22,15 @@
 #define COUNTS_MAX (256 * KIB)
 
 /* An event must fit into a packet, and record_options can take over 6 KiB. */
-#define PACKET_MIN (8 * KIB)
-#define PACKET_MAX MIB
-#define PACKETS_MIN 2
+#define SUBBUFFER_SIZE_MIN (8 * KIB)
+#define SUBBUFFER_SIZE_MAX MIB
+#define SUBBUFFERS_MIN 2
 
 /* A flight recorder forgets a packet at a time, and each snapshot closes one. */
-#define PACKETS 16
-#define PACKETS_IN_FLIGHT 64
+#define SUBBUFFERS_DEFAULT 16
+#define SUBBUFFERS_WITH_FLIGHT 64
 
-static uint64_t power_below(uint64_t number)
+static uint64_t round_down_to_power_of_two(uint64_t number)
 {
 	return UINT64_C(1) << (63 - __builtin_clzll(number | 1));
 }
@@ -40,86 +40,98 @@ static uint64_t page_size(void)
 	return sysconf(_SC_PAGESIZE);
 }
 
-static struct ring ring_of(uint64_t size, const struct settings *settings)
+static struct ring_geometry geometry_for(uint64_t size, const struct record_settings *settings)
 {
-	uint64_t packet = MIN(size / (settings->flight ? PACKETS_IN_FLIGHT : PACKETS), PACKET_MAX);
+	uint64_t subbuffer =
+		MIN(size / (settings->flight ? SUBBUFFERS_WITH_FLIGHT : SUBBUFFERS_DEFAULT),
+		    SUBBUFFER_SIZE_MAX);
 
 	/* A trace is cut to size between packets. */
 	if (settings->max_size)
-		packet = MIN(packet, power_below(settings->max_size / PACKETS));
-	packet = MAX(packet, MAX(PACKET_MIN, page_size()));
-	return (struct ring){ packet, MIN(MAX(size / packet, PACKETS_MIN), PACKETS_MAX) };
+		subbuffer = MIN(subbuffer, round_down_to_power_of_two(settings->max_size /
+								      SUBBUFFERS_DEFAULT));
+	subbuffer = MAX(subbuffer, MAX(SUBBUFFER_SIZE_MIN, page_size()));
+	return (struct ring_geometry){ subbuffer,
+				       MIN(MAX(size / subbuffer, SUBBUFFERS_MIN), SUBBUFFERS_MAX) };
 }
 
 /* A ring that overwrites has one packet more, and each has its bookkeeping. */
-static uint64_t cost(struct ring ring, bool flight)
+static uint64_t ring_footprint(struct ring_geometry ring, bool flight)
 {
-	return ring_size(ring) + flight * ring.packet_size + 2 * page_size() + 512 * ring.packets;
+	return ring_size(ring) + flight * ring.subbuffer_size + 2 * page_size() +
+	       512 * ring.subbuffer_count;
 }
 
-static void lay_out(struct buffers *buffers, const struct settings *settings, uint64_t events,
-		    uint64_t quiet)
+static void set_ring_sizes(struct buffer_plan *buffers, const struct record_settings *settings,
+			   uint64_t events, uint64_t setup)
 {
 	bool flight = settings->flight;
-	/* A snapshot takes one more ring while it is saved, of up to SIDE_RINGS times the size. */
-	unsigned int quiet_rings = flight ? 2 + SIDE_RINGS : 1;
+	/* A snapshot takes one more ring while it is saved, of up to STATE_RING_FACTOR times the
+	 * size. */
+	unsigned int setup_rings = flight ? 2 + STATE_RING_FACTOR : 1;
 
 	/* Beside a flight recorder, counters have their own copy of the setup. */
-	quiet_rings += flight && settings_have_counters(settings);
-	buffers->events =
-		settings_have_traffic(settings) ? ring_of(events, settings) : (struct ring){ 0 };
-	buffers->quiet = ring_of(quiet, settings);
-	buffers->counts = ring_of(
-		settings->level == LEVEL_COUNTERS ? quiet : MIN(quiet, COUNTS_MAX), settings);
-	buffers->bytes =
-		buffers->cpus * (cost(buffers->events, flight) +
-				 settings_have_counters(settings) * cost(buffers->counts, false) +
-				 quiet_rings * cost(buffers->quiet, flight));
+	setup_rings += flight && settings_have_counters(settings);
+	buffers->events = settings_have_traffic(settings) ? geometry_for(events, settings) :
+							    (struct ring_geometry){ 0 };
+	buffers->setup = geometry_for(setup, settings);
+	buffers->counts = geometry_for(
+		settings->level == LEVEL_COUNTERS ? setup : MIN(setup, COUNTS_MAX), settings);
+	buffers->total_bytes =
+		buffers->cpus *
+		(ring_footprint(buffers->events, flight) +
+		 settings_have_counters(settings) * ring_footprint(buffers->counts, false) +
+		 setup_rings * ring_footprint(buffers->setup, flight));
 }
 
-bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsigned int cpus,
-		  uint64_t room, struct errmsg *errmsg)
+bool buffer_plan_fit(struct buffer_plan *buffers, const struct record_settings *settings,
+		     unsigned int cpus, uint64_t free_bytes, struct errmsg *errmsg)
 {
-	uint64_t usual = MIN(EVENTS_DEFAULT, power_below(ALL_CPUS_DEFAULT / cpus));
-	uint64_t events = settings->buffer ? power_below(2 * settings->buffer - 1) : usual;
-	uint64_t quiet = usual / (settings->flight ? 8 : 4);
+	uint64_t default_size =
+		MIN(EVENTS_DEFAULT, round_down_to_power_of_two(ALL_CPUS_DEFAULT / cpus));
+	uint64_t events = settings->buffer_size ?
+				  round_down_to_power_of_two(2 * settings->buffer_size - 1) :
+				  default_size;
+	uint64_t setup = default_size / (settings->flight ? 8 : 4);
 	/* MPI and libfabric need /dev/shm too. */
-	uint64_t share = settings->buffer ? room / 4 * 3 : room / 4;
+	uint64_t budget = settings->buffer_size ? free_bytes / 4 * 3 : free_bytes / 4;
 
 	if (!settings_have_traffic(settings)) {
-		quiet = settings->buffer ? events : quiet;
+		setup = settings->buffer_size ? events : setup;
 		events = 0;
 	}
 	if (settings->flight && settings->max_size) {
 		/* One CPU may have all the traffic. If many do, a snapshot takes a part of each
 		 * ring. */
-		events = MIN(events, power_below(settings->max_size / 2));
-		quiet = MIN(quiet, power_below(settings->max_size / 16));
+		events = MIN(events, round_down_to_power_of_two(settings->max_size / 2));
+		setup = MIN(setup, round_down_to_power_of_two(settings->max_size / 16));
 	}
-	*buffers = (struct buffers){ .cpus = cpus };
+	*buffers = (struct buffer_plan){ .cpus = cpus };
 	for (;;) {
-		lay_out(buffers, settings, events, quiet);
-		if (buffers->bytes <= share || MAX(events, quiet) <= PACKET_MIN)
+		set_ring_sizes(buffers, settings, events, setup);
+		if (buffers->total_bytes <= budget || MAX(events, setup) <= SUBBUFFER_SIZE_MIN)
 			break;
-		buffers->cramped = true;
-		if (quiet > events / 8 && quiet > PACKET_MIN)
-			quiet /= 2;
+		buffers->is_reduced = true;
+		if (setup > events / 8 && setup > SUBBUFFER_SIZE_MIN)
+			setup /= 2;
 		else
 			events /= 2;
 	}
-	return buffers->bytes <= room / 2 || buffers->bytes <= share ||
+	return buffers->total_bytes <= free_bytes / 2 || buffers->total_bytes <= budget ||
 	       errmsg_set(errmsg,
 			  SHM_DIRECTORY
 			  " has %s free, too little for the buffers of %u CPUs: give it at "
 			  "least %s (with Docker, --shm-size)",
-			  text_size(room).text, cpus, text_size(2 * buffers->bytes).text);
+			  text_size(free_bytes).text, cpus,
+			  text_size(2 * buffers->total_bytes).text);
 }
 
 /* LTTng makes rings for every CPU that could come online, whichever the job may use. */
-bool buffers_choose(struct buffers *buffers, const struct settings *settings, struct errmsg *errmsg)
+bool buffer_plan_for_node(struct buffer_plan *buffers, const struct record_settings *settings,
+			  struct errmsg *errmsg)
 {
 	if (access(SHM_DIRECTORY, W_OK))
 		return errmsg_set(errmsg, "LTTng keeps its buffers in " SHM_DIRECTORY ": %m");
-	return buffers_plan(buffers, settings, sysconf(_SC_NPROCESSORS_CONF),
-			    disk_room(SHM_DIRECTORY), errmsg);
+	return buffer_plan_fit(buffers, settings, sysconf(_SC_NPROCESSORS_CONF),
+			       disk_free_bytes(SHM_DIRECTORY), errmsg);
 }

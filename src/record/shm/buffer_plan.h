@@ -9,38 +9,38 @@
 
 #define SHM_DIRECTORY "/dev/shm"
 
-#define PACKETS_MAX 4096
+#define SUBBUFFERS_MAX 4096
 
 /* See record/daemon/flight/snapshot_writer.c. */
-#define SIDE_RINGS 2
+#define STATE_RING_FACTOR 2
 
-struct ring {
+struct ring_geometry {
 	/* Both are powers of two. */
-	uint64_t packet_size, packets;
+	uint64_t subbuffer_size, subbuffer_count;
 };
 
-struct buffers {
+struct buffer_plan {
 	/* `quiet` is for setup. A flight recorder has two of those, and counters beside it one
 	 * more. */
-	struct ring events, quiet, counts;
+	struct ring_geometry events, setup, counts;
 	unsigned int cpus;
 	/* Of all rings together. */
-	uint64_t bytes;
+	uint64_t total_bytes;
 	/* They would be larger with more room. */
-	bool cramped;
+	bool is_reduced;
 };
 
-static inline uint64_t ring_size(struct ring ring)
+static inline uint64_t ring_size(struct ring_geometry ring)
 {
-	return ring.packet_size * ring.packets;
+	return ring.subbuffer_size * ring.subbuffer_count;
 }
 
 /* Fits them into `room` bytes, and leaves most of that to the job. */
-bool buffers_plan(struct buffers *buffers, const struct settings *settings, unsigned int cpus,
-		  uint64_t room, struct errmsg *errmsg);
+bool buffer_plan_fit(struct buffer_plan *buffers, const struct record_settings *settings,
+		     unsigned int cpus, uint64_t free_bytes, struct errmsg *errmsg);
 
 /* The same for this node. */
-bool buffers_choose(struct buffers *buffers, const struct settings *settings,
-		    struct errmsg *errmsg);
+bool buffer_plan_for_node(struct buffer_plan *buffers, const struct record_settings *settings,
+			  struct errmsg *errmsg);
 
 #endif /* RECORD_SHM_BUFFER_PLAN_H */

@@ -22,46 +22,47 @@
 /* Buffers that cannot be saved, as to a full disk, wait this long for another try. */
 #define KEEP_SECONDS (24 * 60 * 60)
 
-struct description {
-	char shm_path[2 * HOME_PATH_SIZE];
+struct flight_manifest {
+	char shm_path[2 * RUNTIME_DIR_PATH_SIZE];
 	uint64_t max_size;
-	struct directory directory;
-	char node[NODE_NAME_SIZE], socket[SOCKET_NAME_SIZE];
+	struct trace_dir directory;
+	char node[NODE_NAME_SIZE], socket_name[SOCKET_NAME_SIZE];
 };
 
 /* What a search for one trace's remains has come to. */
-struct search {
-	const struct directory *directory;
+struct orphan_search {
+	const struct trace_dir *directory;
 	unsigned int number;
 	struct errmsg *errmsg;
 };
 
-static struct state_file description_of(const struct home *home)
+static struct state_file manifest_file(const struct runtime_dir *runtime_dir)
 {
 	struct state_file file;
 
-	snprintf(file.path, sizeof(file.path), "%s/flight", home->path);
+	snprintf(file.path, sizeof(file.path), "%s/flight", runtime_dir->path);
 	return file;
 }
 
-void remains_describe(const struct home *home, const char *shm_path, uint64_t max_size,
-		      const struct directory *directory, const struct node *node)
+void orphaned_buffers_write_manifest(const struct runtime_dir *runtime_dir, const char *shm_path,
+				     uint64_t max_size, const struct trace_dir *directory,
+				     const struct node_info *node)
 {
-	struct description description = { .max_size = max_size, .directory = *directory };
+	struct flight_manifest manifest = { .max_size = max_size, .directory = *directory };
 
-	text_copy(description.shm_path, shm_path);
-	text_copy(description.node, node->name);
-	text_copy(description.socket, node->socket);
-	if (!state_create(description_of(home), &description, sizeof(description)))
-		state_rewrite(description_of(home), &description, sizeof(description));
+	text_copy(manifest.shm_path, shm_path);
+	text_copy(manifest.node, node->name);
+	text_copy(manifest.socket_name, node->socket_name);
+	if (!state_file_create(manifest_file(runtime_dir), &manifest, sizeof(manifest)))
+		state_file_rewrite(manifest_file(runtime_dir), &manifest, sizeof(manifest));
 }
 
-void remains_withdraw(const struct home *home)
+void orphaned_buffers_remove_manifest(const struct runtime_dir *runtime_dir)
 {
-	unlink(description_of(home).path);
+	unlink(manifest_file(runtime_dir).path);
 }
 
-bool remains_advise(const char *path, struct errmsg *advice)
+bool orphaned_buffers_advise(const char *path, struct errmsg *advice)
 {
 	struct names hosts = { 0 };
 	size_t count;
@@ -83,115 +84,119 @@ bool remains_advise(const char *path, struct errmsg *advice)
 }
 
 /* The directory may have been removed, and made again by a later run. */
-static bool find_node(const struct description *description, const struct directory *directory,
-		      struct node *node)
+static bool find_node(const struct flight_manifest *manifest, const struct trace_dir *directory,
+		      struct node_info *node)
 {
-	return node_read(directory, description->node, node) &&
-	       !strcmp(node->socket, description->socket) && !node->outcome.finished;
+	return node_read(directory, manifest->node, node) &&
+	       !strcmp(node->socket_name, manifest->socket_name) &&
+	       !node->result.finished_recorders;
 }
 
 /* The nodes of a job that was killed share a snapshot, whichever of them is saved first. */
-static unsigned int choose_snapshot(const struct directory *directory, const char *node)
+static unsigned int choose_snapshot_number(const struct trace_dir *directory, const char *node)
 {
-	unsigned int number = requests_count(directory);
-	struct request request;
+	unsigned int number = snapshot_request_count(directory);
+	struct snapshot_request request;
 	struct errmsg errmsg;
 
-	if (number && request_answer_of(directory, number, node, &errmsg) == ANSWER_NONE)
+	if (number && snapshot_reply_read(directory, number, node, &errmsg) == REPLY_NONE)
 		return number;
-	request = (struct request){ .reason = REASON_CRASH };
+	request = (struct snapshot_request){ .reason = REASON_CRASH };
 	text_copy(request.node, node);
-	return request_post(directory, number + 1, &request) || errno == EEXIST ? number + 1 : 0;
+	return snapshot_request_post(directory, number + 1, &request) || errno == EEXIST ?
+		       number + 1 :
+		       0;
 }
 
 /* Returns the snapshot's number, or 0. */
-static unsigned int save(const struct description *description, const struct directory *directory,
-			 const struct node *node, struct errmsg *errmsg)
+static unsigned int save_snapshot(const struct flight_manifest *manifest,
+				  const struct trace_dir *directory, const struct node_info *node,
+				  struct errmsg *errmsg)
 {
-	unsigned int number = choose_snapshot(directory, node->name);
+	unsigned int number = choose_snapshot_number(directory, node->name);
 	struct shm_trace trace;
 	bool is_saved;
 	char *path;
 
 	if (!number)
-		return errmsg_set(errmsg, "cannot write in %.900s: %m", directory->shown);
-	path = request_node_path(directory, number, node->name);
+		return errmsg_set(errmsg, "cannot write in %.900s: %m", directory->display_path);
+	path = snapshot_node_path(directory, number, node->name);
 	/* The recorder may have been in the middle of it. */
-	disk_remove(path);
-	shm_trace_open(&trace, description->shm_path);
-	is_saved = shm_trace_recover(&trace, path, description->max_size, errmsg);
+	disk_remove_tree(path);
+	shm_trace_open(&trace, manifest->shm_path);
+	is_saved = shm_trace_recover(&trace, path, manifest->max_size, errmsg);
 	shm_trace_close(&trace);
 	if (is_saved) {
-		request_answer(directory, number, node->name, NULL);
-		bulletin_withdraw(directory, node->name);
-		node_leave(node, directory);
+		snapshot_reply_write(directory, number, node->name, NULL);
+		node_stats_remove(directory, node->name);
+		node_finish(node, directory);
 	} else {
-		disk_remove(path);
+		disk_remove_tree(path);
 	}
 	free(path);
 	return is_saved ? number : 0;
 }
 
-static bool is_expired(const struct home *home)
+static bool is_expired(const struct runtime_dir *runtime_dir)
 {
 	struct stat status;
 
-	return stat(home->path, &status) || time(NULL) > status.st_mtime + KEEP_SECONDS;
+	return stat(runtime_dir->path, &status) || time(NULL) > status.st_mtime + KEEP_SECONDS;
 }
 
 /* The time of the home's last change counts from the first try, however long the job ran. */
-static void note_try(const struct home *home)
+static void mark_first_attempt(const struct runtime_dir *runtime_dir)
 {
-	char *path = text_format("%s/tried", home->path);
+	char *path = text_format("%s/tried", runtime_dir->path);
 
 	mknod(path, S_IFREG | 0600, 0);
 	free(path);
 }
 
-static void sweep(struct home *home, void *unused)
+static void save_or_expire(struct runtime_dir *runtime_dir, void *unused)
 {
-	struct description description;
+	struct flight_manifest manifest;
 	struct errmsg errmsg;
-	struct node node;
+	struct node_info node;
 
 	(void)unused;
-	if (state_read(description_of(home), &description, sizeof(description)) &&
-	    find_node(&description, &description.directory, &node) &&
-	    !save(&description, &description.directory, &node, &errmsg)) {
-		note_try(home);
-		if (!is_expired(home))
+	if (state_file_read(manifest_file(runtime_dir), &manifest, sizeof(manifest)) &&
+	    find_node(&manifest, &manifest.directory, &node) &&
+	    !save_snapshot(&manifest, &manifest.directory, &node, &errmsg)) {
+		mark_first_attempt(runtime_dir);
+		if (!is_expired(runtime_dir))
 			return;
 	}
-	home_remove(home);
+	runtime_dir_remove(runtime_dir);
 }
 
-void remains_sweep(void)
+void orphaned_buffers_save_all(void)
 {
-	homes_each_deserted(sweep, NULL);
+	runtime_dir_each_orphaned(save_or_expire, NULL);
 }
 
-static void save_if_wanted(struct home *home, void *arg)
+static void save_if_of_trace(struct runtime_dir *runtime_dir, void *arg)
 {
-	struct search *search = arg;
-	struct description description;
-	struct node node;
+	struct orphan_search *search = arg;
+	struct flight_manifest manifest;
+	struct node_info node;
 	unsigned int number;
 
-	if (!state_read(description_of(home), &description, sizeof(description)) ||
-	    !find_node(&description, search->directory, &node))
+	if (!state_file_read(manifest_file(runtime_dir), &manifest, sizeof(manifest)) ||
+	    !find_node(&manifest, search->directory, &node))
 		return;
-	number = save(&description, search->directory, &node, search->errmsg);
+	number = save_snapshot(&manifest, search->directory, &node, search->errmsg);
 	if (number) {
 		search->number = number;
-		home_remove(home);
+		runtime_dir_remove(runtime_dir);
 	}
 }
 
-unsigned int remains_save(const struct directory *directory, struct errmsg *errmsg)
+unsigned int orphaned_buffers_save(const struct trace_dir *directory, struct errmsg *errmsg)
 {
-	struct search search = { directory, 0, errmsg };
+	struct orphan_search search = { directory, 0, errmsg };
 
 	*errmsg->text = '\0';
-	homes_each_deserted(save_if_wanted, &search);
+	runtime_dir_each_orphaned(save_if_of_trace, &search);
 	return search.number;
 }

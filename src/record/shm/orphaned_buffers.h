@@ -11,23 +11,24 @@
 #include "record/shm/runtime_dir.h"
 
 /* Notes in the home where the flight recorder's buffers are, and whose trace they belong to. */
-void remains_describe(const struct home *home, const char *shm_path, uint64_t max_size,
-		      const struct directory *directory, const struct node *node);
+void orphaned_buffers_write_manifest(const struct runtime_dir *runtime_dir, const char *shm_path,
+				     uint64_t max_size, const struct trace_dir *directory,
+				     const struct node_info *node);
 
 /* For a recorder that has saved all that it had to. */
-void remains_withdraw(const struct home *home);
+void orphaned_buffers_remove_manifest(const struct runtime_dir *runtime_dir);
 
 /* Returns whether the trace in `path` lacks such a snapshot. If so, `advice` says how to save it.
  */
-bool remains_advise(const char *path, struct errmsg *advice);
+bool orphaned_buffers_advise(const char *path, struct errmsg *advice);
 
 /* Saves all that this user's recorders have left on this node, and frees their memory. */
-void remains_sweep(void);
+void orphaned_buffers_save_all(void);
 
 /*
  * The same for the recorders of one trace, whose directory may have been moved. Returns the
  * number of the snapshot; or 0, with an empty `problem` if there was nothing to save.
  */
-unsigned int remains_save(const struct directory *directory, struct errmsg *errmsg);
+unsigned int orphaned_buffers_save(const struct trace_dir *directory, struct errmsg *errmsg);
 
 #endif /* RECORD_SHM_ORPHANED_BUFFERS_H */

@@ -30,7 +30,7 @@ struct __attribute__((packed)) crash_abi {
 	/* An array by place in the ring: which sub-buffer the writers have there. */
 	uint32_t writer_ids_at, writer_id_at;
 	/* An array by sub-buffer: where its description lies, and in that, where its data does. */
-	uint32_t subbuffers_at, description_at, data_at;
+	uint32_t subbuffers_at, descriptor_at, data_at;
 	/* In a packet's context. */
 	uint32_t content_size_at, packet_size_at;
 	uint8_t field_sizes[8];
@@ -55,20 +55,20 @@ static const struct crash_abi *abi_of(const struct ring_buffer *ring)
 }
 
 /* A process that crashes may have damaged any offset. */
-static bool is_word(const struct ring_buffer *ring, uint64_t offset)
+static bool is_valid_word(const struct ring_buffer *ring, uint64_t offset)
 {
 	return offset <= ring->size - sizeof(uint64_t) && !(offset % sizeof(uint64_t));
 }
 
 static uint64_t word_at(const struct ring_buffer *ring, uint64_t offset)
 {
-	if (!is_word(ring, offset))
+	if (!is_valid_word(ring, offset))
 		return 0;
 	return atomic_load_explicit((_Atomic uint64_t *)(ring->memory + offset),
 				    memory_order_acquire);
 }
 
-static bool is_known(const struct crash_abi *abi, size_t size)
+static bool is_supported(const struct crash_abi *abi, size_t size)
 {
 	return !memcmp(abi->magic, MAGIC, sizeof(abi->magic)) && abi->byte_order == NATIVE_ORDER &&
 	       abi->major <= MAJOR_MAX && abi->word_size == sizeof(uint64_t) &&
@@ -94,7 +94,7 @@ bool ring_buffer_map(struct ring_buffer *ring, const char *path)
 	*ring = (struct ring_buffer){ memory, file.st_size,
 				      ((const struct crash_abi *)memory)->subbuffer_size,
 				      ((const struct crash_abi *)memory)->subbuffers };
-	if (!is_known(memory, file.st_size))
+	if (!is_supported(memory, file.st_size))
 		ring_buffer_unmap(ring);
 	return ring->memory;
 }
@@ -132,37 +132,37 @@ void ring_buffer_release(const struct ring_buffer *ring)
 {
 	uint64_t end = ring_buffer_produced(ring), offset = abi_of(ring)->consumed_at;
 
-	if (is_word(ring, offset))
+	if (is_valid_word(ring, offset))
 		atomic_store((_Atomic uint64_t *)(ring->memory + offset),
 			     end - end % ring->subbuffer_size);
 }
 
-static uint64_t place_of(const struct ring_buffer *ring, uint64_t position)
+static uint64_t slot_of(const struct ring_buffer *ring, uint64_t position)
 {
 	return position / ring->subbuffer_size % (abi_of(ring)->subbuffers ?: 1);
 }
 
 /* A counter rises by a sub-buffer's size in each turn of the ring. Returns this turn's part. */
-static uint64_t committed(const struct ring_buffer *ring, uint64_t position, uint32_t counter_at)
+static uint64_t committed_bytes(const struct ring_buffer *ring, uint64_t position,
+				uint32_t counter_at)
 {
 	const struct crash_abi *abi = abi_of(ring);
 	uint64_t earlier = position / (abi->ring_size ?: 1) * ring->subbuffer_size;
-	uint64_t count =
-		word_at(ring, abi->commits_at + place_of(ring, position) * abi->commits_stride +
-				      counter_at);
+	uint64_t count = word_at(
+		ring, abi->commits_at + slot_of(ring, position) * abi->commits_stride + counter_at);
 
 	return count > earlier ? count - earlier : 0;
 }
 
 /* Returns its offset in the file, or 0. */
-static uint64_t data_of(const struct ring_buffer *ring, uint64_t position)
+static uint64_t data_offset_of(const struct ring_buffer *ring, uint64_t position)
 {
 	const struct crash_abi *abi = abi_of(ring);
 	uint64_t id = word_at(ring, abi->writer_ids_at + abi->writer_id_at +
-					    place_of(ring, position) * abi->writer_ids_stride);
-	uint64_t description = word_at(ring, abi->subbuffers_at + abi->description_at +
-						     (id & INDEX_MASK) * abi->subbuffers_stride);
-	uint64_t data = word_at(ring, description + abi->data_at);
+					    slot_of(ring, position) * abi->writer_ids_stride);
+	uint64_t descriptor = word_at(ring, abi->subbuffers_at + abi->descriptor_at +
+						    (id & INDEX_MASK) * abi->subbuffers_stride);
+	uint64_t data = word_at(ring, descriptor + abi->data_at);
 
 	return data <= ring->size - ring->subbuffer_size ? data : 0;
 }
@@ -170,13 +170,13 @@ static uint64_t data_of(const struct ring_buffer *ring, uint64_t position)
 /* In bytes. Until a sub-buffer is delivered, all bits of this field are set. */
 static uint64_t packet_size_of(const struct ring_buffer *ring, uint64_t position)
 {
-	return word_at(ring, data_of(ring, position) + abi_of(ring)->packet_size_at) / 8;
+	return word_at(ring, data_offset_of(ring, position) + abi_of(ring)->packet_size_at) / 8;
 }
 
 /* Commits are read first: if they equal what is reserved later, no write was under way. */
 static enum subbuffer_state state_of(const struct ring_buffer *ring, uint64_t position)
 {
-	uint64_t bytes = committed(ring, position, COMMIT_COUNT_AT);
+	uint64_t bytes = committed_bytes(ring, position, COMMIT_COUNT_AT);
 
 	if (bytes > ring->subbuffer_size)
 		return SUBBUFFER_DELIVERED;
@@ -218,7 +218,7 @@ static uint64_t readable_size(const struct ring_buffer *ring, uint64_t position,
 	if (state == SUBBUFFER_DELIVERED)
 		size = packet_size_of(ring, position);
 	else if (state == SUBBUFFER_UNFINISHED)
-		size = committed(ring, position, abi_of(ring)->commit_seq_at);
+		size = committed_bytes(ring, position, abi_of(ring)->commit_seq_at);
 	/* Without a header, a full sub-buffer does not say where its padding starts. */
 	return size < ring->subbuffer_size + (state == SUBBUFFER_DELIVERED) ? size : 0;
 }
@@ -226,11 +226,11 @@ static uint64_t readable_size(const struct ring_buffer *ring, uint64_t position,
 size_t ring_buffer_copy(const struct ring_buffer *ring, uint64_t position, void *copy,
 			enum subbuffer_state *state)
 {
-	uint64_t data = data_of(ring, position), size;
-	uint64_t without_gap = committed(ring, position, abi_of(ring)->commit_seq_at);
+	uint64_t data = data_offset_of(ring, position), size;
+	uint64_t contiguous = committed_bytes(ring, position, abi_of(ring)->commit_seq_at);
 
 	*state = state_of(ring, position);
-	size = data ? readable_size(ring, position, *state, without_gap) : 0;
+	size = data ? readable_size(ring, position, *state, contiguous) : 0;
 	memcpy(copy, ring->memory + data, size);
 	/* Writers that are still alive may have come round meanwhile. */
 	return ring_buffer_consumed(ring) <= position ? size : 0;

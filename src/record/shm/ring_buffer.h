@@ -17,7 +17,7 @@ struct ring_buffer {
 	/* NULL unless it is mapped. */
 	uint8_t *memory;
 	size_t size;
-	uint64_t subbuffer_size, subbuffers;
+	uint64_t subbuffer_size, subbuffer_count;
 };
 
 /* Returns false if the file is no ring buffer of a known kind. */

@@ -17,61 +17,63 @@
 #include "record/shm/buffer_plan.h"
 
 #define PREFIX SHM_DIRECTORY "/efa-trace."
-#define MARK "locked"
+#define LOCKED_MARKER "locked"
 
 /* After this long, a home without the mark is that of a recorder that was killed as it started. */
-#define MARKING_SECONDS 60
+#define MARKER_TIMEOUT_SECONDS 60
 
-static int open_home(const char *path)
+static int open_directory(const char *path)
 {
 	return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-static void visit_if_deserted(const char *path, void (*visit)(struct home *, void *), void *arg)
+static void visit_if_orphaned(const char *path, void (*visit)(struct runtime_dir *, void *),
+			      void *arg)
 {
-	int fd = open_home(path);
+	int fd = open_directory(path);
 	struct stat status;
-	struct home home;
+	struct runtime_dir runtime_dir;
 
 	if (fd < 0)
 		return;
-	text_copy(home.path, path);
+	text_copy(runtime_dir.path, path);
 	if (!fstat(fd, &status) && status.st_uid == geteuid() && !flock(fd, LOCK_EX | LOCK_NB) &&
-	    (!faccessat(fd, MARK, F_OK, 0) || time(NULL) > status.st_mtime + MARKING_SECONDS))
-		visit(&home, arg);
+	    (!faccessat(fd, LOCKED_MARKER, F_OK, 0) ||
+	     time(NULL) > status.st_mtime + MARKER_TIMEOUT_SECONDS))
+		visit(&runtime_dir, arg);
 	close(fd);
 }
 
-void homes_each_deserted(void (*visit)(struct home *home, void *arg), void *arg)
+void runtime_dir_each_orphaned(void (*visit)(struct runtime_dir *runtime_dir, void *arg), void *arg)
 {
-	glob_t homes;
+	glob_t found;
 
-	if (glob(PREFIX "??????", GLOB_NOSORT, NULL, &homes))
+	if (glob(PREFIX "??????", GLOB_NOSORT, NULL, &found))
 		return;
-	for_each(path, homes.gl_pathv, homes.gl_pathc)
-		visit_if_deserted(*path, visit, arg);
-	globfree(&homes);
+	for_each(path, found.gl_pathv, found.gl_pathc)
+		visit_if_orphaned(*path, visit, arg);
+	globfree(&found);
 }
 
-bool home_make(struct home *home, struct errmsg *errmsg)
+bool runtime_dir_create(struct runtime_dir *runtime_dir, struct errmsg *errmsg)
 {
 	int lock;
 
-	text_copy(home->path, PREFIX "XXXXXX");
-	if (!mkdtemp(home->path)) {
-		*home->path = '\0';
+	text_copy(runtime_dir->path, PREFIX "XXXXXX");
+	if (!mkdtemp(runtime_dir->path)) {
+		*runtime_dir->path = '\0';
 		return errmsg_set(errmsg, "cannot make a directory in " SHM_DIRECTORY ": %m");
 	}
 	/* Never closed. */
-	lock = open_home(home->path);
+	lock = open_directory(runtime_dir->path);
 	if (lock >= 0 && !flock(lock, LOCK_EX))
-		mknodat(lock, MARK, S_IFREG | 0600, 0);
+		mknodat(lock, LOCKED_MARKER, S_IFREG | 0600, 0);
 	return true;
 }
 
-void home_remove(struct home *home)
+void runtime_dir_remove(struct runtime_dir *runtime_dir)
 {
-	if (*home->path)
-		disk_remove(home->path);
-	*home->path = '\0';
+	if (*runtime_dir->path)
+		disk_remove_tree(runtime_dir->path);
+	*runtime_dir->path = '\0';
 }

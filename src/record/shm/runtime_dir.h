@@ -9,17 +9,18 @@
 
 #include "base/text.h"
 
-#define HOME_PATH_SIZE 64
+#define RUNTIME_DIR_PATH_SIZE 64
 
-struct home {
+struct runtime_dir {
 	/* Or "". */
-	char path[HOME_PATH_SIZE];
+	char path[RUNTIME_DIR_PATH_SIZE];
 };
 
-bool home_make(struct home *home, struct errmsg *errmsg);
-void home_remove(struct home *home);
+bool runtime_dir_create(struct runtime_dir *runtime_dir, struct errmsg *errmsg);
+void runtime_dir_remove(struct runtime_dir *runtime_dir);
 
 /* Calls `visit` for each that a killed recorder of this user has left, with a lock on it. */
-void homes_each_deserted(void (*visit)(struct home *home, void *arg), void *arg);
+void runtime_dir_each_orphaned(void (*visit)(struct runtime_dir *runtime_dir, void *arg),
+			       void *arg);
 
 #endif /* RECORD_SHM_RUNTIME_DIR_H */

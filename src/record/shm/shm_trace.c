@@ -19,7 +19,7 @@
 #include "record/shm/buffer_plan.h"
 #include "record/shm/stream_recovery.h"
 
-struct search {
+struct shm_search {
 	struct shm_trace *trace;
 	const char *shm_path;
 };
@@ -31,15 +31,16 @@ static void add_stream(struct shm_trace *trace, const char *directory, const cha
 
 	if (ring_buffer_map(&stream.ring, path)) {
 		stream.name = text_format("%s", name);
-		trace->streams = memory_resize(trace->streams, trace->count + 1, sizeof(stream));
-		trace->streams[trace->count++] = stream;
+		trace->streams =
+			memory_resize(trace->streams, trace->stream_count + 1, sizeof(stream));
+		trace->streams[trace->stream_count++] = stream;
 	}
 	free(path);
 }
 
-static bool take_trace(void *arg, const char *directory)
+static bool open_if_has_buffers(void *arg, const char *directory)
 {
-	const struct search *search = arg;
+	const struct shm_search *search = arg;
 	struct shm_trace *trace = search->trace;
 	char *metadata = text_format("%s/" CTF_METADATA, directory);
 	struct dirent **entries = NULL;
@@ -49,32 +50,32 @@ static bool take_trace(void *arg, const char *directory)
 		add_stream(trace, directory, entries[i]->d_name);
 		free(entries[i]);
 	}
-	if (trace->count) {
+	if (trace->stream_count) {
 		trace->subdirectory = text_format("%s", directory + strlen(search->shm_path) + 1);
-		trace->metadata = open(metadata, O_RDONLY | O_CLOEXEC);
+		trace->metadata_fd = open(metadata, O_RDONLY | O_CLOEXEC);
 	}
 	free(entries);
 	free(metadata);
-	return !trace->count;
+	return !trace->stream_count;
 }
 
 void shm_trace_open(struct shm_trace *trace, const char *shm_path)
 {
-	struct search search = { trace, shm_path };
+	struct shm_search search = { trace, shm_path };
 	struct errmsg errmsg;
 
 	*trace = (struct shm_trace){ 0 };
-	ctf_walk(&(struct ctf_walk){ take_trace, .arg = &search }, shm_path, &errmsg);
+	ctf_walk(&(struct ctf_walk){ open_if_has_buffers, .arg = &search }, shm_path, &errmsg);
 }
 
 void shm_trace_close(struct shm_trace *trace)
 {
-	for_each(stream, trace->streams, trace->count) {
+	for_each(stream, trace->streams, trace->stream_count) {
 		ring_buffer_unmap(&stream->ring);
 		free(stream->name);
 	}
-	if (trace->count)
-		close(trace->metadata);
+	if (trace->stream_count)
+		close(trace->metadata_fd);
 	free(trace->streams);
 	free(trace->subdirectory);
 	*trace = (struct shm_trace){ 0 };
@@ -82,7 +83,7 @@ void shm_trace_close(struct shm_trace *trace)
 
 void shm_trace_unlink(const struct shm_trace *trace, const char *shm_path)
 {
-	for_each(stream, trace->streams, trace->count) {
+	for_each(stream, trace->streams, trace->stream_count) {
 		char *path = text_format("%s/%s/%s", shm_path, trace->subdirectory, stream->name);
 
 		unlink(path);
@@ -99,17 +100,17 @@ static void link_file(const char *from, const char *to, const char *name)
 	free(old);
 }
 
-void shm_trace_link(const struct shm_trace *trace, const char *shm_path, const char *copy)
+void shm_trace_link(const struct shm_trace *trace, const char *shm_path, const char *link_path)
 {
 	char *from, *to;
 
-	if (!trace->count)
+	if (!trace->stream_count)
 		return;
 	from = text_format("%s/%s", shm_path, trace->subdirectory);
-	to = text_format("%s/%s", copy, trace->subdirectory);
+	to = text_format("%s/%s", link_path, trace->subdirectory);
 	disk_make_directories(to);
 	link_file(from, to, CTF_METADATA);
-	for_each(stream, trace->streams, trace->count)
+	for_each(stream, trace->streams, trace->stream_count)
 		link_file(from, to, stream->name);
 	free(to);
 	free(from);
@@ -119,7 +120,7 @@ uint64_t shm_trace_produced(const struct shm_trace *trace)
 {
 	uint64_t bytes = 0;
 
-	for_each(stream, trace->streams, trace->count)
+	for_each(stream, trace->streams, trace->stream_count)
 		bytes += ring_buffer_produced(&stream->ring);
 	return bytes;
 }
@@ -128,7 +129,7 @@ uint64_t shm_trace_unconsumed(const struct shm_trace *trace)
 {
 	uint64_t bytes = 0;
 
-	for_each(stream, trace->streams, trace->count) {
+	for_each(stream, trace->streams, trace->stream_count) {
 		uint64_t size =
 			ring_buffer_size_from(&stream->ring, ring_buffer_consumed(&stream->ring));
 
@@ -137,11 +138,12 @@ uint64_t shm_trace_unconsumed(const struct shm_trace *trace)
 	return bytes;
 }
 
-static bool fits(const struct shm_trace *trace, uint64_t subbuffers, uint64_t bytes)
+static bool latest_subbuffers_fit(const struct shm_trace *trace, uint64_t subbuffers,
+				  uint64_t bytes)
 {
 	uint64_t size = 0;
 
-	for_each(stream, trace->streams, trace->count)
+	for_each(stream, trace->streams, trace->stream_count)
 		size += ring_buffer_size_from(&stream->ring,
 					      ring_buffer_latest(&stream->ring, subbuffers));
 	return size <= bytes;
@@ -151,10 +153,10 @@ uint64_t shm_trace_subbuffers_within(const struct shm_trace *trace, uint64_t byt
 {
 	uint64_t subbuffers = 1;
 
-	if (fits(trace, UINT64_MAX, bytes))
+	if (latest_subbuffers_fit(trace, UINT64_MAX, bytes))
 		return UINT64_MAX;
-	for (uint64_t step = PACKETS_MAX / 2; step; step /= 2)
-		subbuffers += fits(trace, subbuffers + step, bytes) ? step : 0;
+	for (uint64_t step = SUBBUFFERS_MAX / 2; step; step /= 2)
+		subbuffers += latest_subbuffers_fit(trace, subbuffers + step, bytes) ? step : 0;
 	return subbuffers;
 }
 
@@ -162,8 +164,8 @@ uint64_t shm_trace_nominal_size(const struct shm_trace *trace, uint64_t subbuffe
 {
 	uint64_t size = 0;
 
-	for_each(stream, trace->streams, trace->count)
-		size += MIN(subbuffers, stream->ring.subbuffers) * stream->ring.subbuffer_size;
+	for_each(stream, trace->streams, trace->stream_count)
+		size += MIN(subbuffers, stream->ring.subbuffer_count) * stream->ring.subbuffer_size;
 	return size;
 }
 
@@ -171,23 +173,23 @@ uint64_t shm_trace_metadata_size(const struct shm_trace *trace)
 {
 	struct stat file;
 
-	return trace->count && !fstat(trace->metadata, &file) ? file.st_size : 0;
+	return trace->stream_count && !fstat(trace->metadata_fd, &file) ? file.st_size : 0;
 }
 
-unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t patience)
+unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t timeout)
 {
-	uint64_t deadline = clock_now() + patience;
+	uint64_t deadline = clock_now() + timeout;
 	unsigned int found = 0;
 
-	for_each(stream, trace->streams, trace->count) {
+	for_each(stream, trace->streams, trace->stream_count) {
 		uint64_t position = 0, end = ring_buffer_produced(&stream->ring);
 
 		/* A writer that is alive needs some CPU time to finish, in each of the buffers. */
-		for (unsigned int looks = 0;; looks++) {
+		for (unsigned int attempts = 0;; attempts++) {
 			position = ring_buffer_find_unfinished(&stream->ring, position, end);
-			if (position >= end || !patience || (looks > 2 && clock_now() > deadline))
+			if (position >= end || !timeout || (attempts > 2 && clock_now() > deadline))
 				break;
-			clock_sleep(looks ? MILLISECOND : 0);
+			clock_sleep(attempts ? MILLISECOND : 0);
 		}
 		stream->is_stalled = position < end;
 		found += stream->is_stalled;
@@ -205,7 +207,7 @@ static struct ctf_layout *read_metadata(const struct shm_trace *trace, char **te
 
 	*size = shm_trace_metadata_size(trace);
 	*text = memory_resize(NULL, *size + 1, 1);
-	got = *size ? pread(trace->metadata, *text, *size, 0) : 0;
+	got = *size ? pread(trace->metadata_fd, *text, *size, 0) : 0;
 	layout = ctf_layout_parse(*text, got > 0 ? got : 0, &cut, errmsg);
 	if (!layout)
 		free(*text);
@@ -222,7 +224,7 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 
 	if (!layout)
 		return;
-	for_each(stream, trace->streams, trace->count) {
+	for_each(stream, trace->streams, trace->stream_count) {
 		char *path = text_format("%s/%s/%s", output, trace->subdirectory, stream->name);
 		struct stat file;
 
@@ -231,7 +233,7 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 		if (stream->is_stalled && (replace || (!stat(path, &file) && !file.st_size)))
 			unlink(path);
 		if (stream->is_stalled)
-			recovery_append(&stream->ring, layout, path, UINT64_MAX, lost_until);
+			stream_recovery_append(&stream->ring, layout, path, UINT64_MAX, lost_until);
 		free(path);
 	}
 	ctf_layout_free(layout);
@@ -240,7 +242,7 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 
 void shm_trace_release_stalled(const struct shm_trace *trace)
 {
-	for_each(stream, trace->streams, trace->count)
+	for_each(stream, trace->streams, trace->stream_count)
 		if (stream->is_stalled)
 			ring_buffer_release(&stream->ring);
 }
@@ -268,11 +270,12 @@ bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64
 	directory = text_format("%s/%s", output, trace->subdirectory);
 	errno = disk_make_directories(directory);
 	is_written = !errno && write_metadata(directory, text, size);
-	for_each(stream, trace->streams, trace->count) {
+	for_each(stream, trace->streams, trace->stream_count) {
 		char *path = text_format("%s/%s", directory, stream->name);
 
 		if (is_written && ring_buffer_produced(&stream->ring))
-			is_written = recovery_append(&stream->ring, layout, path, subbuffers, 0);
+			is_written =
+				stream_recovery_append(&stream->ring, layout, path, subbuffers, 0);
 		free(path);
 	}
 	if (!is_written)

@@ -12,7 +12,7 @@
 struct shm_trace {
 	/* Below the shm path, and below a session's output alike, such as "ust/uid/0/64-bit". */
 	char *subdirectory;
-	int metadata;
+	int metadata_fd;
 	struct shm_stream {
 		/* That of its file in a trace. */
 		char *name;
@@ -20,7 +20,7 @@ struct shm_trace {
 		/* As of shm_trace_find_stalled(). */
 		bool is_stalled;
 	} * streams;
-	size_t count;
+	size_t stream_count;
 };
 
 /* Maps the buffers. They and the metadata stay readable after their files are removed. */
@@ -32,7 +32,7 @@ void shm_trace_unlink(const struct shm_trace *trace, const char *shm_path);
 
 /* Gives its files second names under `copy`, which stay if LTTng removes its own as it goes down.
  */
-void shm_trace_link(const struct shm_trace *trace, const char *shm_path, const char *copy);
+void shm_trace_link(const struct shm_trace *trace, const char *shm_path, const char *link_path);
 
 /* The bytes that writers have reserved since the start; those that are not yet consumed, but for
  * idle CPUs' empty packets. */
@@ -56,11 +56,11 @@ uint64_t shm_trace_metadata_size(const struct shm_trace *trace);
  * A buffer is stalled if an event that is unfinished now is still so after `patience` ns. LTTng's
  * consumer cannot get past that event. Returns how many are.
  */
-unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t patience);
+unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t timeout);
 
 /*
  * Adds to each stalled stream of the trace under `output` what its buffer holds. With `replace`,
- * that is all that the stream then has. See recovery_append() for `lost_until`.
+ * that is all that the stream then has. See stream_recovery_append() for `lost_until`.
  */
 void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output, bool replace,
 			       uint64_t lost_until);

@@ -14,7 +14,7 @@
 #include "ctf/cursor.h"
 #include "ctf/head.h"
 
-struct stream {
+struct output_stream {
 	int fd;
 	/* Its `size` is that of the packets so far. */
 	struct ctf_file file;
@@ -24,12 +24,12 @@ struct stream {
 	/* Is added to the number of each further packet. */
 	uint64_t skipped;
 	/* The latest packet lacks its last events. */
-	bool is_cut;
+	bool is_last_truncated;
 };
 
 #define VALUE(head, role) ((head).roles.values[role])
 
-static void find_end(struct stream *stream)
+static void find_last_whole_packet(struct output_stream *stream)
 {
 	struct ctf_head head;
 	uint64_t end = 0, size;
@@ -70,7 +70,7 @@ static uint64_t find_last_event(struct ctf_file *file, const struct ctf_head *he
 }
 
 /* Fills in what LTTng writes when it delivers a sub-buffer. */
-static bool close_packet(struct stream *stream, struct ctf_head *head, uint64_t content,
+static bool close_packet(struct output_stream *stream, struct ctf_head *head, uint64_t content,
 			 uint64_t time)
 {
 	stream->file.size = head->offset + ctf_align(content, 8) / 8;
@@ -80,15 +80,15 @@ static bool close_packet(struct stream *stream, struct ctf_head *head, uint64_t 
 	       ctf_head_write(head, stream->fd, CTF_DISCARDED, VALUE(stream->last, CTF_DISCARDED));
 }
 
-static bool write_at_end(const struct stream *stream, const void *bytes, size_t size)
+static bool write_at_end(const struct output_stream *stream, const void *bytes, size_t size)
 {
 	/* A write that is merely short sets none. */
 	errno = ENOSPC;
 	return pwrite(stream->fd, bytes, size, stream->file.size) == (ssize_t)size;
 }
 
-static bool append(struct stream *stream, const void *bytes, size_t size,
-		   enum subbuffer_state state)
+static bool append_subbuffer(struct output_stream *stream, const void *bytes, size_t size,
+			     enum subbuffer_state state)
 {
 	uint64_t offset = stream->file.size, content, time;
 	struct ctf_head head;
@@ -107,15 +107,15 @@ static bool append(struct stream *stream, const void *bytes, size_t size,
 		if (!close_packet(stream, &head, content, time))
 			return false;
 	}
-	stream->skipped += stream->is_cut;
-	stream->is_cut = state == SUBBUFFER_UNFINISHED;
+	stream->skipped += stream->is_last_truncated;
+	stream->is_last_truncated = state == SUBBUFFER_UNFINISHED;
 	stream->last = head;
 	return ctf_head_write(&stream->last, stream->fd, CTF_PACKET_NUMBER,
 			      VALUE(head, CTF_PACKET_NUMBER) + stream->skipped);
 }
 
 /* Adds an empty packet, which is a copy of the latest one's header. */
-static bool append_loss(struct stream *stream, void *room, uint64_t until)
+static bool append_loss_marker(struct output_stream *stream, void *scratch, uint64_t until)
 {
 	struct ctf_head head = stream->last;
 	size_t size = ctf_align(head.length, 8) / 8;
@@ -124,20 +124,21 @@ static bool append_loss(struct stream *stream, void *room, uint64_t until)
 		return true;
 	until = MAX(until, VALUE(head, CTF_END_CLOCK));
 	head.offset = stream->file.size;
-	return pread(stream->fd, room, size, stream->last.offset) == (ssize_t)size &&
-	       write_at_end(stream, room, size) &&
+	return pread(stream->fd, scratch, size, stream->last.offset) == (ssize_t)size &&
+	       write_at_end(stream, scratch, size) &&
 	       close_packet(stream, &head, head.length, until) &&
 	       ctf_head_write(&head, stream->fd, CTF_CLOCK, until) &&
 	       ctf_head_write(&head, stream->fd, CTF_PACKET_NUMBER,
 			      VALUE(head, CTF_PACKET_NUMBER) + 2);
 }
 
-bool recovery_append(const struct ring_buffer *ring, const struct ctf_layout *layout,
-		     const char *path, uint64_t subbuffers, uint64_t lost_until)
+bool stream_recovery_append(const struct ring_buffer *ring, const struct ctf_layout *layout,
+			    const char *path, uint64_t subbuffer_count, uint64_t lost_until)
 {
-	struct stream stream = { open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666),
-				 .file = { .path = path, .layout = layout } };
-	uint64_t position = ring_buffer_latest(ring, subbuffers), end = ring_buffer_produced(ring);
+	struct output_stream stream = { open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666),
+					.file = { .path = path, .layout = layout } };
+	uint64_t position = ring_buffer_latest(ring, subbuffer_count),
+		 end = ring_buffer_produced(ring);
 	bool is_written = true, lacks_end = false;
 	void *copy;
 	int error;
@@ -145,16 +146,16 @@ bool recovery_append(const struct ring_buffer *ring, const struct ctf_layout *la
 	if (stream.fd < 0)
 		return false;
 	copy = memory_resize(NULL, ring->subbuffer_size, 1);
-	find_end(&stream);
+	find_last_whole_packet(&stream);
 	for (; is_written && position < end; position += ring->subbuffer_size) {
 		enum subbuffer_state state;
 		size_t size = ring_buffer_copy(ring, position, copy, &state);
 
-		is_written = append(&stream, copy, size, state);
+		is_written = append_subbuffer(&stream, copy, size, state);
 		lacks_end = state == SUBBUFFER_UNFINISHED;
 	}
 	if (is_written && (lost_until || lacks_end))
-		is_written = append_loss(&stream, copy, lost_until);
+		is_written = append_loss_marker(&stream, copy, lost_until);
 	error = errno;
 	is_written &= !ftruncate(stream.fd, stream.file.size);
 	is_written &= !close(stream.fd);

@@ -15,7 +15,7 @@
  *
  * Returns false, with errno set, if the file cannot be written.
  */
-bool recovery_append(const struct ring_buffer *ring, const struct ctf_layout *layout,
-		     const char *path, uint64_t subbuffers, uint64_t lost_until);
+bool stream_recovery_append(const struct ring_buffer *ring, const struct ctf_layout *layout,
+			    const char *path, uint64_t subbuffer_count, uint64_t lost_until);
 
 #endif /* RECORD_SHM_STREAM_RECOVERY_H */

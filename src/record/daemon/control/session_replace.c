@@ -13,77 +13,81 @@
 #include "record/daemon/recording/recording_sessions.h"
 #include "record/protocol/disk.h"
 
-void replacement_finish(struct recording *recording)
+void session_replace_finish(struct recording *recording)
 {
-	struct session *previous = &recording->previous;
+	struct ust_session *previous = &recording->previous;
 
-	sessions_end(recording, previous);
+	recording_end_session(recording, previous);
 	if (*previous->output) {
-		char *trace = text_format("%s" SESSION_TRACE, previous->output);
+		char *trace = text_format("%s" SESSION_UST_DIRECTORY, previous->output);
 
-		streams_await_writers(trace);
+		stream_files_await_writers(trace);
 		free(trace);
 	}
-	sessions_finish(recording, previous, recording->replaced_at);
-	sessions_await_removal(recording);
+	recording_finish_session(recording, previous, recording->replaced_at);
+	recording_await_shm_removal(recording);
 }
 
-static bool start(const struct processes *processes, struct session *session, bool hands_over)
+static bool start_new_session(const struct process_list *processes, struct ust_session *session,
+			      bool takes_over_traffic)
 {
 	struct recording *recording = processes->recording;
 	struct errmsg errmsg;
 
-	if (!sessions_create(recording, session, hands_over || recording->is_paused, &errmsg))
+	if (!recording_create_session(recording, session,
+				      takes_over_traffic || recording->is_paused, &errmsg))
 		return false;
-	if (hands_over)
-		channels_count_traffic(session, &recording->order.settings, true);
-	for (const struct process *process = processes->first; process; process = process->next)
-		if (process->recorded && process->state == PROCESS_ALIVE)
+	if (takes_over_traffic)
+		channels_number_traffic(session, &recording->config.settings, true);
+	for (const struct job_process *process = processes->first; process; process = process->next)
+		if (process->is_tracked && process->state == PROCESS_ALIVE)
 			session_track(session, process->pid);
 	return session_start(session, &errmsg);
 }
 
-static void undo(struct recording *recording, struct session *session, bool has_previous)
+static void restore_previous(struct recording *recording, struct ust_session *session,
+			     bool has_previous)
 {
-	sessions_end(recording, session);
-	sessions_await_removal(recording);
+	recording_end_session(recording, session);
+	recording_await_shm_removal(recording);
 	if (*session->output)
-		disk_remove(session->output);
-	*session = (struct session){ 0 };
+		disk_remove_tree(session->output);
+	*session = (struct ust_session){ 0 };
 	if (!has_previous)
 		return;
 	*session = recording->previous;
-	recording->previous = (struct session){ 0 };
+	recording->previous = (struct ust_session){ 0 };
 }
 
-bool replacement_start(const struct processes *processes, struct counters *counters,
-		       struct session *session)
+bool session_replace_begin(const struct process_list *processes, struct hw_counters *hw_counters,
+			   struct ust_session *session)
 {
 	struct recording *recording = processes->recording;
-	struct session *previous = &recording->previous;
+	struct ust_session *previous = &recording->previous;
 	bool replaces = session_exists(session);
-	bool hands_over = *session->output && session == sessions_of_traffic(recording) &&
-			  !recording->is_paused;
+	bool takes_over_traffic = *session->output &&
+				  session == recording_traffic_session(recording) &&
+				  !recording->is_paused;
 
 	if (replaces) {
-		recording->replaced_at = recording->notes->now();
+		recording->replaced_at = recording->emitter->trace_clock();
 		*previous = *session;
-		*session = (struct session){ 0 };
+		*session = (struct ust_session){ 0 };
 	}
-	if (disk_room(SHM_DIRECTORY) < 2 * recording->buffers.bytes)
-		replacement_finish(recording);
-	if (!start(processes, session, hands_over)) {
-		undo(recording, session, replaces);
+	if (disk_free_bytes(SHM_DIRECTORY) < 2 * recording->buffers.total_bytes)
+		session_replace_finish(recording);
+	if (!start_new_session(processes, session, takes_over_traffic)) {
+		restore_previous(recording, session, replaces);
 		return false;
 	}
 	if (session_exists(previous))
 		session_stop(previous);
-	if (hands_over) {
+	if (takes_over_traffic) {
 		session_switch_channel(session, CHANNEL_EVENTS, true);
-		channels_count_traffic(session, &recording->order.settings, false);
+		channels_number_traffic(session, &recording->config.settings, false);
 	}
-	sessions_attach(recording, session);
-	recording_note_start(recording);
-	counters_sample(counters, true);
+	recording_attach_session(recording, session);
+	recording_emit_start(recording);
+	hw_counters_sample(hw_counters, true);
 	return true;
 }

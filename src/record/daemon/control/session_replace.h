@@ -12,10 +12,10 @@
  * recording now calls for, and each process repeats its setup there. If it cannot be started, this
  * returns false, and the old one goes on unless /dev/shm had no room for both.
  */
-bool replacement_start(const struct processes *processes, struct counters *counters,
-		       struct session *session);
+bool session_replace_begin(const struct process_list *processes, struct hw_counters *hw_counters,
+			   struct ust_session *session);
 
 /* Follows that, and ends the old session. It can take half a second. */
-void replacement_finish(struct recording *recording);
+void session_replace_finish(struct recording *recording);
 
 #endif /* RECORD_DAEMON_CONTROL_SESSION_REPLACE_H */

@@ -24,7 +24,7 @@
 #define CHECK_MIN_MS 10
 #define CHECK_MAX_MS 100
 /* About the most that one CPU writes. */
-#define BYTES_A_MILLISECOND 200000
+#define BYTES_PER_CPU_MS 200000
 /* LTTng's one writing thread keeps up with no more than so many of those. */
 #define BUSY_CPUS_MAX 8
 
@@ -38,62 +38,63 @@ static uint64_t threshold(const struct recording *recording)
 	return recording->max_size - recording->max_size / 8;
 }
 
-void limit_start(struct limit *limit)
+void size_limit_start(struct size_limit *limit)
 {
-	limit->reserve = MIN(limit->recording->room / 4, RESERVE_MAX);
-	limit->next_check = *limit->recording->path ? 0 : UINT64_MAX;
+	limit->disk_reserve = MIN(limit->recording->room / 4, RESERVE_MAX);
+	limit->next_check = *limit->recording->trace_path ? 0 : UINT64_MAX;
 }
 
-static void note(const struct limit *limit)
+static void emit_limit(const struct size_limit *limit)
 {
-	static const char *const without[] = { [CUTBACK_REGISTRATIONS] = "registrations",
-					       [CUTBACK_ADDRESSES] = "addresses",
-					       [CUTBACK_ALL] = "all" };
+	static const char *const without[] = { [OMIT_REGISTRATIONS] = "registrations",
+					       [OMIT_ADDRESSES] = "addresses",
+					       [OMIT_ALL] = "all" };
 	const struct recording *recording = limit->recording;
 
-	recording->notes->limit(limit->whole_until, limit->reason, recording->max_size,
-				limit->counting->is_periodic ? counting_interval(limit->counting) :
-							       0,
-				recording->node.flight, without[recording->cutback]);
+	recording->emitter->record_limit(
+		limit->complete_until, limit->reason, recording->max_size,
+		limit->sampler->is_periodic ? ep_sampler_interval(limit->sampler) : 0,
+		recording->node.has_flight, without[recording->omitted_setup]);
 }
 
-static void cut_back(struct recording *recording, enum cutback cutback)
+static void omit_setup(struct recording *recording, enum omitted_setup omitted)
 {
-	recording->cutback = cutback;
+	recording->omitted_setup = omitted;
 	if (session_exists(&recording->disk))
-		channels_cut_back(&recording->disk, cutback);
+		channels_omit_setup(&recording->disk, omitted);
 }
 
 /* Returns whether that has cost any events. */
-static bool trim(struct limit *limit, uint64_t size)
+static bool trim_traffic(struct size_limit *limit, uint64_t size)
 {
-	const char *path = limit->recording->path;
-	uint64_t present = streams_size_so_far(path);
-	uint64_t whole_until = present > size ? streams_trim(path, present - size) : UINT64_MAX;
+	const char *path = limit->recording->trace_path;
+	uint64_t current = stream_files_size_so_far(path);
+	uint64_t complete_until =
+		current > size ? stream_files_trim(path, current - size) : UINT64_MAX;
 
-	if (whole_until >= limit->whole_until)
+	if (complete_until >= limit->complete_until)
 		return false;
-	limit->whole_until = whole_until;
+	limit->complete_until = complete_until;
 	return true;
 }
 
-void limit_make_room(struct limit *limit, uint64_t bytes)
+void size_limit_make_room(struct size_limit *limit, uint64_t bytes)
 {
 	const struct recording *recording = limit->recording;
 	uint64_t size = recording->max_size - recording->max_size / 16;
 
-	limit->snapshots = bytes;
+	limit->snapshot_bytes = bytes;
 	limit->review_at = 0;
 	if (recording->is_past_limit && !limit->cannot_trim &&
-	    trim(limit, size > bytes ? size - bytes : 0))
-		note(limit);
+	    trim_traffic(limit, size > bytes ? size - bytes : 0))
+		emit_limit(limit);
 }
 
-static bool plan_flight(const struct limit *limit, struct buffers *buffers)
+static bool plan_flight_buffers(const struct size_limit *limit, struct buffer_plan *buffers)
 {
 	const struct recording *recording = limit->recording;
-	struct settings settings = recording->order.settings;
-	uint64_t room = disk_room(SHM_DIRECTORY);
+	struct record_settings settings = recording->config.settings;
+	uint64_t free_bytes = disk_free_bytes(SHM_DIRECTORY);
 	struct errmsg errmsg;
 
 	settings.flight = true;
@@ -101,8 +102,8 @@ static bool plan_flight(const struct limit *limit, struct buffers *buffers)
 	/* The full trace's buffers are about to be freed. */
 	return limit->window->state != WINDOW_CLOSED &&
 	       settings.max_size >= SNAPSHOT_MIN + (uint64_t)SNAPSHOT_MIN_PER_CPU * buffers->cpus &&
-	       buffers_plan(buffers, &settings, buffers->cpus, MAX(room, room + buffers->bytes),
-			    &errmsg);
+	       buffer_plan_fit(buffers, &settings, buffers->cpus,
+			       MAX(free_bytes, free_bytes + buffers->total_bytes), &errmsg);
 }
 
 static void keep_pending_on_disk(struct recording *recording)
@@ -115,185 +116,190 @@ static void keep_pending_on_disk(struct recording *recording)
 }
 
 /* Readers take the first note of the limit for the border between the full trace and this. */
-static void start_flight(struct limit *limit)
+static void start_flight(struct size_limit *limit)
 {
 	struct recording *recording = limit->recording;
 
-	recording->max_snapshot = recording->max_size / LIMIT_SNAPSHOTS;
-	recording->node.flight = plan_flight(limit, &recording->buffers);
-	note(limit);
-	if (recording->node.flight &&
-	    !replacement_start(limit->counting->processes, limit->counters, &recording->flight)) {
-		recording->node.flight = false;
-		note(limit);
+	recording->max_snapshot = recording->max_size / SNAPSHOTS_PAST_LIMIT;
+	recording->node.has_flight = plan_flight_buffers(limit, &recording->buffers);
+	emit_limit(limit);
+	if (recording->node.has_flight &&
+	    !session_replace_begin(limit->sampler->processes, limit->hw_counters,
+				   &recording->flight)) {
+		recording->node.has_flight = false;
+		emit_limit(limit);
 	}
-	if (!recording->node.flight) {
+	if (!recording->node.has_flight) {
 		keep_pending_on_disk(recording);
 		return;
 	}
-	recording->requests = requests_count(&recording->order.directory);
-	recording->node.outcome.saw |= SAW_FLIGHT_GOES_ON;
-	node_publish(&recording->node, &recording->order.directory);
+	recording->last_request = snapshot_request_count(&recording->config.directory);
+	recording->node.result.flags |= RESULT_FLIGHT_PAST_LIMIT;
+	node_publish(&recording->node, &recording->config.directory);
 }
 
-static void change_to_totals(struct limit *limit)
+static void switch_to_counters(struct size_limit *limit)
 {
 	struct recording *recording = limit->recording;
 
 	if (!recording->is_paused) {
-		recording->notes->window(false, limit->reason);
+		recording->emitter->record_window(false, limit->reason);
 		session_switch_channel(&recording->disk, CHANNEL_EVENTS, false);
 	}
-	cut_back(recording, CUTBACK_REGISTRATIONS);
+	omit_setup(recording, OMIT_REGISTRATIONS);
 	recording->is_past_limit = true;
-	if (disk_room(recording->path) < DISK_MIN ||
-	    !replacement_start(limit->counting->processes, limit->counters, &recording->disk)) {
+	if (disk_free_bytes(recording->trace_path) < DISK_FREE_MIN ||
+	    !session_replace_begin(limit->sampler->processes, limit->hw_counters,
+				   &recording->disk)) {
 		/* The old session goes on without its traffic, and its files must not be cut. */
 		limit->cannot_trim = true;
 		if (!session_exists(&recording->disk))
-			recording->node.outcome.saw |= SAW_LTTNG_END;
+			recording->node.result.flags |= RESULT_LTTNG_ENDED;
 		keep_pending_on_disk(recording);
-		note(limit);
+		emit_limit(limit);
 		return;
 	}
 	start_flight(limit);
-	replacement_finish(recording);
-	counting_read_all(limit->counting);
-	limit_make_room(limit, 0);
+	session_replace_finish(recording);
+	ep_sampler_write_all(limit->sampler);
+	size_limit_make_room(limit, 0);
 }
 
-static void reach(struct limit *limit, const char *reason, uint32_t saw)
+static void reach(struct size_limit *limit, const char *reason, uint32_t result_flag)
 {
 	struct recording *recording = limit->recording;
-	const struct settings *settings = &recording->order.settings;
-	struct outcome *outcome = &recording->node.outcome;
+	const struct record_settings *settings = &recording->config.settings;
+	struct node_result *result = &recording->node.result;
 
 	limit->reason = reason;
-	limit->whole_until = recording->notes->now();
-	outcome->saw |= saw;
-	outcome->max_size = recording->max_size;
+	limit->complete_until = recording->emitter->trace_clock();
+	result->flags |= result_flag;
+	result->max_size = recording->max_size;
 	if (settings_have_counters(settings) &&
-	    sessions_of_traffic(recording) == &recording->disk) {
-		outcome->saw |= SAW_TOTALS_GO_ON;
-		limit->counting->is_periodic = true;
-		change_to_totals(limit);
+	    recording_traffic_session(recording) == &recording->disk) {
+		result->flags |= RESULT_COUNTERS_PAST_LIMIT;
+		limit->sampler->is_periodic = true;
+		switch_to_counters(limit);
 	} else {
-		if (limit->window->state != WINDOW_CLOSED && !recording->node.flight)
+		if (limit->window->state != WINDOW_CLOSED && !recording->node.has_flight)
 			window_close(limit->window, reason);
-		limit->counting->is_periodic = false;
-		cut_back(recording, CUTBACK_REGISTRATIONS);
-		note(limit);
+		limit->sampler->is_periodic = false;
+		omit_setup(recording, OMIT_REGISTRATIONS);
+		emit_limit(limit);
 	}
-	limit->start_without_traffic =
-		streams_size_so_far(recording->path) - streams_traffic_size(recording->path);
+	limit->non_traffic_at_limit = stream_files_size_so_far(recording->trace_path) -
+				      stream_files_traffic_size(recording->trace_path);
 	limit->review_at = 0;
 }
 
 /* Returns an upper bound of the trace's size, which is exact if it is `mark` or more. */
-static uint64_t size_against(struct limit *limit, uint64_t mark)
+static uint64_t size_against(struct size_limit *limit, uint64_t mark)
 {
 	const struct recording *recording = limit->recording;
 	const struct shm_trace *shm = &recording->disk.shm;
 	uint64_t produced = shm_trace_produced(shm);
 	uint64_t bound = limit->size + produced - limit->produced;
 
-	if (shm->count && limit->session == recording->sessions_on_disk && bound < mark)
+	if (shm->stream_count && limit->session == recording->sessions_on_disk && bound < mark)
 		return bound;
 	limit->session = recording->sessions_on_disk;
 	limit->produced = produced;
-	limit->size = streams_size_so_far(recording->path) + shm_trace_unconsumed(shm);
+	limit->size = stream_files_size_so_far(recording->trace_path) + shm_trace_unconsumed(shm);
 	return limit->size;
 }
 
 /* Before a job that starts to send at full rate could have come to `mark`. */
-static void plan_check(struct limit *limit, uint64_t size, uint64_t mark, uint64_t now)
+static void plan_check(struct size_limit *limit, uint64_t size, uint64_t mark, uint64_t now)
 {
 	uint64_t left = mark - MIN(size, mark);
 	uint64_t wait =
-		left / MIN(limit->recording->buffers.cpus, BUSY_CPUS_MAX) / BYTES_A_MILLISECOND;
+		left / MIN(limit->recording->buffers.cpus, BUSY_CPUS_MAX) / BYTES_PER_CPU_MS;
 
 	limit->next_check = now + MAX(MIN(wait, CHECK_MAX_MS), CHECK_MIN_MS) * MILLISECOND;
 }
 
 /* Only traffic can be cut to make room for a snapshot, so setup must leave that room by itself. */
-static bool is_setup_too_large(const struct limit *limit)
+static bool is_setup_too_large(const struct size_limit *limit)
 {
 	struct recording *recording = limit->recording;
-	uint64_t most = threshold(recording) - recording->max_size / LIMIT_SNAPSHOTS;
+	uint64_t setup_max = threshold(recording) - recording->max_size / SNAPSHOTS_PAST_LIMIT;
 
-	return sessions_of_traffic(recording) == &recording->disk && limit->size >= most &&
-	       streams_size_so_far(recording->path) - streams_traffic_size(recording->path) >= most;
+	return recording_traffic_session(recording) == &recording->disk &&
+	       limit->size >= setup_max &&
+	       stream_files_size_so_far(recording->trace_path) -
+			       stream_files_traffic_size(recording->trace_path) >=
+		       setup_max;
 }
 
-static void check_full_trace(struct limit *limit, uint64_t now)
+static void check_full_trace(struct size_limit *limit, uint64_t now)
 {
 	struct recording *recording = limit->recording;
 	uint64_t size = size_against(limit, MIN(limit->review_at, threshold(recording)));
 	bool is_due = size >= limit->review_at;
 
 	if (is_due) {
-		recording->max_size = size_limit(&recording->order, recording->room);
+		recording->max_size = size_limit(&recording->config, recording->room);
 		limit->review_at = size + size / 8 + MAX_SIZE_MIN / 4;
 	}
 	plan_check(limit, size, threshold(recording), now);
 	if (size >= threshold(recording) || (is_due && is_setup_too_large(limit))) {
 		if (size >= recording->max_size ||
-		    !processes_any_stopped(limit->counting->processes))
-			reach(limit, "max_size", SAW_MAX_SIZE);
-	} else if (disk_room(recording->path) < limit->reserve) {
+		    !processes_any_stopped(limit->sampler->processes))
+			reach(limit, "max_size", RESULT_REACHED_MAX_SIZE);
+	} else if (disk_free_bytes(recording->trace_path) < limit->disk_reserve) {
 		size = size_against(limit, 0);
 		recording->max_size = MIN(recording->max_size, MAX(size, MAX_SIZE_MIN));
-		reach(limit, "disk", SAW_FULL_DISK);
+		reach(limit, "disk", RESULT_DISK_FULL);
 	}
 }
 
 /* Without the setup, nothing else can be read. So a job's start may take a small limit's size
  * again. */
-static uint64_t hard_limit(const struct limit *limit)
+static uint64_t hard_limit(const struct size_limit *limit)
 {
 	uint64_t max_size = limit->recording->max_size;
 
-	return max_size + MIN(max_size, limit->reserve / 4) + DISK_MIN;
+	return max_size + MIN(max_size, limit->disk_reserve / 4) + DISK_FREE_MIN;
 }
 
 /* Counters and setup push the end of the full trace out, until they have a quarter of the limit. */
-static void check_past_limit(struct limit *limit, uint64_t now)
+static void check_past_limit(struct size_limit *limit, uint64_t now)
 {
 	struct recording *recording = limit->recording;
 	uint64_t size = size_against(limit, limit->review_at), growth;
-	enum cutback cutback = recording->cutback;
+	enum omitted_setup omitted = recording->omitted_setup;
 	bool is_full;
 
-	if (recording->cutback < CUTBACK_ADDRESSES && !recording->is_past_limit)
+	if (recording->omitted_setup < OMIT_ADDRESSES && !recording->is_past_limit)
 		plan_check(limit, size, recording->max_size, now);
 	if (size < limit->review_at)
 		return;
-	limit_make_room(limit, limit->snapshots);
+	size_limit_make_room(limit, limit->snapshot_bytes);
 	size = size_against(limit, 0);
 	limit->review_at = size + recording->max_size / 32;
-	growth = size -
-		 MIN(size, limit->start_without_traffic + streams_traffic_size(recording->path));
+	growth = size - MIN(size, limit->non_traffic_at_limit +
+					  stream_files_traffic_size(recording->trace_path));
 	is_full = size >= recording->max_size || growth >= recording->max_size / 4;
 	if (size >= hard_limit(limit))
-		cutback = CUTBACK_ALL;
+		omitted = OMIT_ALL;
 	else if (is_full && growth >= ADDRESSES_MIN)
-		cutback = CUTBACK_ADDRESSES;
-	if (cutback <= recording->cutback && !(is_full && limit->counting->is_periodic))
+		omitted = OMIT_ADDRESSES;
+	if (omitted <= recording->omitted_setup && !(is_full && limit->sampler->is_periodic))
 		return;
-	limit->counting->is_periodic = false;
-	cut_back(recording, MAX(cutback, recording->cutback));
-	note(limit);
+	limit->sampler->is_periodic = false;
+	omit_setup(recording, MAX(omitted, recording->omitted_setup));
+	emit_limit(limit);
 }
 
-void limit_check(struct limit *limit)
+void size_limit_check(struct size_limit *limit)
 {
 	uint64_t now = clock_now();
 
-	if (!*limit->recording->path)
+	if (!*limit->recording->trace_path)
 		return;
 	limit->next_check = now + CHECK_MAX_MS * MILLISECOND;
 	if (!limit->reason)
 		check_full_trace(limit, now);
-	else if (limit->recording->cutback < CUTBACK_ALL)
+	else if (limit->recording->omitted_setup < OMIT_ALL)
 		check_past_limit(limit, now);
 }

@@ -10,25 +10,27 @@
 #include "record/daemon/lttng/version.h"
 
 /* A false alarm costs a moment's events too. After exit(), one is likelier than a stall. */
-#define PATIENCE_ABRUPT (30 * MILLISECOND)
-#define PATIENCE_ORDERLY (250 * MILLISECOND)
+#define TIMEOUT_ABRUPT (30 * MILLISECOND)
+#define TIMEOUT_ORDERLY (250 * MILLISECOND)
 /* For LTTng's own repair. */
-#define PATIENCE_WATCHDOG SECOND
+#define TIMEOUT_WATCHDOG SECOND
 
-void stalls_suspect(struct stalls *stalls, const struct processes *processes)
+void stalled_buffers_on_termination(struct stalled_buffers *stalls,
+				    const struct process_list *processes)
 {
-	for (const struct process *process = processes->first; process; process = process->next) {
-		if (process->state != PROCESS_ENDING || !process->recorded)
+	for (const struct job_process *process = processes->first; process;
+	     process = process->next) {
+		if (process->state != PROCESS_TERMINATED || !process->is_tracked)
 			continue;
-		stalls->is_suspect = true;
-		stalls->is_abrupt |= !process->leaving;
+		stalls->needs_check = true;
+		stalls->had_abrupt_exit |= !process->has_called_exit;
 	}
 }
 
-static bool is_any_alive(const struct processes *processes)
+static bool is_any_alive(const struct process_list *processes)
 {
-	for (const struct process *process = processes->first; process; process = process->next)
-		if (process->state == PROCESS_ALIVE && process->recorded)
+	for (const struct job_process *process = processes->first; process; process = process->next)
+		if (process->state == PROCESS_ALIVE && process->is_tracked)
 			return true;
 	return false;
 }
@@ -36,36 +38,36 @@ static bool is_any_alive(const struct processes *processes)
 /* The recorder's own notes go to the other channels. */
 static bool is_only_traffic_stalled(const struct shm_trace *shm)
 {
-	for_each(stream, shm->streams, shm->count)
-		if (stream->is_stalled && !streams_is_traffic(stream->name))
+	for_each(stream, shm->streams, shm->stream_count)
+		if (stream->is_stalled && !stream_file_is_traffic(stream->name))
 			return false;
 	return true;
 }
 
-static uint64_t patience_of(const struct stalls *stalls, bool is_alone)
+static uint64_t stall_timeout(const struct stalled_buffers *stalls, bool has_no_writers)
 {
 	if (LTTNG_SINCE(15))
-		return PATIENCE_WATCHDOG;
-	return stalls->is_abrupt || is_alone ? PATIENCE_ABRUPT : PATIENCE_ORDERLY;
+		return TIMEOUT_WATCHDOG;
+	return stalls->had_abrupt_exit || has_no_writers ? TIMEOUT_ABRUPT : TIMEOUT_ORDERLY;
 }
 
-bool stalls_find(struct stalls *stalls, const struct processes *processes, struct session *session,
-		 bool is_joining)
+bool stalled_buffers_check(struct stalled_buffers *stalls, const struct process_list *processes,
+			   struct ust_session *session, bool is_joining)
 {
-	bool is_alone, is_stalled;
+	bool has_no_writers, is_stalled;
 
-	if (!stalls->is_suspect)
+	if (!stalls->needs_check)
 		return false;
-	is_alone = !is_any_alive(processes);
-	if (stalls->is_put_off && is_alone && !is_joining)
+	has_no_writers = !is_any_alive(processes);
+	if (stalls->is_deferred && has_no_writers && !is_joining)
 		return false;
 	if (shm_trace_find_stalled(&session->shm, 0) && processes_any_stopped(processes))
 		return false;
-	is_stalled = shm_trace_find_stalled(&session->shm, patience_of(stalls, is_alone));
-	stalls->is_put_off =
-		is_stalled && is_alone && !is_joining && is_only_traffic_stalled(&session->shm);
-	if (stalls->is_put_off)
+	is_stalled = shm_trace_find_stalled(&session->shm, stall_timeout(stalls, has_no_writers));
+	stalls->is_deferred = is_stalled && has_no_writers && !is_joining &&
+			      is_only_traffic_stalled(&session->shm);
+	if (stalls->is_deferred)
 		return false;
-	*stalls = (struct stalls){ 0 };
+	*stalls = (struct stalled_buffers){ 0 };
 	return is_stalled;
 }

@@ -10,29 +10,30 @@
 
 #include "record/daemon/recording/processes.h"
 
-struct stalls {
+struct stalled_buffers {
 	/* A process has ended since the session's buffers were last found in order. */
-	bool is_suspect;
+	bool needs_check;
 	/* One of those did not call exit(). */
-	bool is_abrupt;
+	bool had_abrupt_exit;
 	/* A buffer is stalled, but no process is left to write to it. */
-	bool is_put_off;
+	bool is_deferred;
 };
 
-/* Whether stalls_find() must be asked again, even if no process ends or joins. */
-static inline bool stalls_are_open(const struct stalls *stalls)
+/* Whether stalled_buffers_check() must be asked again, even if no process ends or joins. */
+static inline bool stalled_buffers_check_is_due(const struct stalled_buffers *stalls)
 {
-	return stalls->is_suspect && !stalls->is_put_off;
+	return stalls->needs_check && !stalls->is_deferred;
 }
 
 /* Takes note of the processes that are ending. */
-void stalls_suspect(struct stalls *stalls, const struct processes *processes);
+void stalled_buffers_on_termination(struct stalled_buffers *stalls,
+				    const struct process_list *processes);
 
 /*
  * Returns whether the session must be replaced now. That can wait while no process is alive, unless
  * one `is_joining`. It also waits while a process is stopped.
  */
-bool stalls_find(struct stalls *stalls, const struct processes *processes, struct session *session,
-		 bool is_joining);
+bool stalled_buffers_check(struct stalled_buffers *stalls, const struct process_list *processes,
+			   struct ust_session *session, bool is_joining);
 
 #endif /* RECORD_DAEMON_CONTROL_STALLED_BUFFERS_H */

@@ -10,47 +10,47 @@
 
 static void switch_traffic(struct recording *recording, bool on)
 {
-	struct session *session = sessions_of_traffic(recording);
+	struct ust_session *session = recording_traffic_session(recording);
 
 	recording->is_paused = !on;
 	if (session)
 		session_switch_channel(session, CHANNEL_EVENTS, on);
 }
 
-static void opened(struct window *window, uint64_t now)
+static void mark_open(struct traffic_window *window, uint64_t now)
 {
-	uint64_t duration = window->recording->order.settings.duration;
+	uint64_t duration = window->recording->config.settings.duration;
 
 	window->state = WINDOW_OPEN;
 	window->change_at = duration ? now + duration : UINT64_MAX;
-	window->recording->node.outcome.saw |= SAW_WINDOW;
+	window->recording->node.result.flags |= RESULT_WINDOW_OPENED;
 }
 
 /* The note comes first here and last below, so that between the two nothing is missing. */
-void window_close(struct window *window, const char *reason)
+void window_close(struct traffic_window *window, const char *reason)
 {
-	window->recording->notes->window(false, reason);
+	window->recording->emitter->record_window(false, reason);
 	switch_traffic(window->recording, false);
 	window->state = WINDOW_CLOSED;
 	window->change_at = UINT64_MAX;
 }
 
-static void open_window(struct window *window)
+static void open_window(struct traffic_window *window)
 {
 	switch_traffic(window->recording, true);
-	window->recording->notes->window(true, "delay");
-	opened(window, clock_now());
+	window->recording->emitter->record_window(true, "delay");
+	mark_open(window, clock_now());
 }
 
-void window_start(struct window *window, struct recording *recording, uint64_t now)
+void window_start(struct traffic_window *window, struct recording *recording, uint64_t now)
 {
-	*window = (struct window){ .recording = recording,
-				   .change_at = now + recording->order.settings.delay };
-	if (!recording->order.settings.delay)
-		opened(window, now);
+	*window = (struct traffic_window){ .recording = recording,
+					   .change_at = now + recording->config.settings.delay };
+	if (!recording->config.settings.delay)
+		mark_open(window, now);
 }
 
-void window_tick(struct window *window, uint64_t now)
+void window_tick(struct traffic_window *window, uint64_t now)
 {
 	if (now < window->change_at)
 		return;

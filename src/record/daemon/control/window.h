@@ -6,7 +6,7 @@
 
 #include "record/daemon/recording/recording.h"
 
-struct window {
+struct traffic_window {
 	struct recording *recording;
 	enum {
 		WINDOW_WAITING,
@@ -17,10 +17,10 @@ struct window {
 	uint64_t change_at;
 };
 
-void window_start(struct window *window, struct recording *recording, uint64_t now);
-void window_tick(struct window *window, uint64_t now);
+void window_start(struct traffic_window *window, struct recording *recording, uint64_t now);
+void window_tick(struct traffic_window *window, uint64_t now);
 
 /* Turns it off for good, now. */
-void window_close(struct window *window, const char *reason);
+void window_close(struct traffic_window *window, const char *reason);
 
 #endif /* RECORD_DAEMON_CONTROL_WINDOW_H */

@@ -16,158 +16,161 @@
 #define AGE_IN_INTERVALS 4
 
 /* The job's setup calls wait for us, so a channel that takes no events is left alone this long. */
-#define AFTER_JAM (60 * SECOND)
+#define BLOCKED_BACKOFF (60 * SECOND)
 
 /* Each takes a mapping, of which a process can have some 65,000. */
-#define PAST_MAX 8192
+#define RETIRED_MAX 8192
 
 /* So many of a process's pending operations are written one by one when it ends. */
 #define PENDING_MAX 256
 
-static const struct settings *settings_of(const struct counting *counting)
+static const struct record_settings *settings_of(const struct ep_sampler *sampler)
 {
-	return &counting->processes->recording->order.settings;
+	return &sampler->processes->recording->config.settings;
 }
 
-uint64_t counting_interval(const struct counting *counting)
+uint64_t ep_sampler_interval(const struct ep_sampler *sampler)
 {
-	return settings_of(counting)->interval ?: INTERVAL_DEFAULT;
+	return settings_of(sampler)->interval ?: INTERVAL_DEFAULT;
 }
 
-static void plan_reading(struct counting *counting, uint64_t now)
+static void schedule_sample(struct ep_sampler *sampler, uint64_t now)
 {
-	counting->next_reading =
-		now + MIN(counting_interval(counting),
-			  MAX(FIRST_INTERVAL, (now - counting->start) / AGE_IN_INTERVALS));
+	sampler->next_sample =
+		now + MIN(ep_sampler_interval(sampler),
+			  MAX(FIRST_INTERVAL, (now - sampler->start) / AGE_IN_INTERVALS));
 }
 
-void counting_start(struct counting *counting, struct processes *processes, uint64_t now)
+void ep_sampler_start(struct ep_sampler *sampler, struct process_list *processes, uint64_t now)
 {
-	*counting = (struct counting){ .processes = processes, .start = now };
-	counting->bulletin.latest.time = processes->recording->notes->now();
-	plan_reading(counting, now);
-	counting->is_periodic = settings_of(counting)->level == LEVEL_COUNTERS;
-	if (!settings_have_counters(settings_of(counting)))
-		counting->next_reading = UINT64_MAX;
+	*sampler = (struct ep_sampler){ .processes = processes, .start = now };
+	sampler->node_stats.latest.time = processes->recording->emitter->trace_clock();
+	schedule_sample(sampler, now);
+	sampler->is_periodic = settings_of(sampler)->level == LEVEL_COUNTERS;
+	if (!settings_have_counters(settings_of(sampler)))
+		sampler->next_sample = UINT64_MAX;
 }
 
-static bool is_jammed(const struct counting *counting)
+static bool is_blocked(const struct ep_sampler *sampler)
 {
-	return clock_now() < counting->jammed_until;
+	return clock_now() < sampler->blocked_until;
 }
 
-static bool has_counted(const struct efa_tp_counters *shared)
+static bool has_counts(const struct efa_tp_counters *shared)
 {
 	return shared->posted || shared->peers_used || shared->errors_used;
 }
 
 /* Whether the trace on disk has no events of operations by now. */
-static bool has_only_counters(const struct counting *counting)
+static bool has_only_counters(const struct ep_sampler *sampler)
 {
-	return settings_of(counting)->level == LEVEL_COUNTERS ||
-	       counting->processes->recording->is_past_limit;
+	return settings_of(sampler)->level == LEVEL_COUNTERS ||
+	       sampler->processes->recording->is_past_limit;
 }
 
-static void write_reading(struct counting *counting, struct tally *tally, bool whole)
+static void write_sample(struct ep_sampler *sampler, struct ep_counters *endpoint, bool is_full)
 {
-	struct recording *recording = counting->processes->recording;
+	struct recording *recording = sampler->processes->recording;
 
-	if (has_counted(tally->shared) && has_only_counters(counting))
-		recording->node.outcome.saw |= SAW_EVENTS;
-	if (!is_jammed(counting) && !recording->notes->tally(tally, whole))
-		counting->jammed_until = clock_now() + AFTER_JAM;
+	if (has_counts(endpoint->shared) && has_only_counters(sampler))
+		recording->node.result.flags |= RESULT_HAS_TRAFFIC;
+	if (!is_blocked(sampler) && !recording->emitter->count_sample(endpoint, is_full))
+		sampler->blocked_until = clock_now() + BLOCKED_BACKOFF;
 }
 
-static void keep_for_snapshots(struct counting *counting, struct tally *tally)
+static void keep_for_snapshots(struct ep_sampler *sampler, struct ep_counters *endpoint)
 {
-	struct tally *oldest = counting->past;
+	struct ep_counters *oldest = sampler->retired;
 
-	tally->next = NULL;
-	*(oldest ? &counting->newest_past->next : &counting->past) = tally;
-	counting->newest_past = tally;
-	if (!oldest || counting->past_count < PAST_MAX) {
-		counting->past_count++;
+	endpoint->next = NULL;
+	*(oldest ? &sampler->newest_retired->next : &sampler->retired) = endpoint;
+	sampler->newest_retired = endpoint;
+	if (!oldest || sampler->retired_count < RETIRED_MAX) {
+		sampler->retired_count++;
 		return;
 	}
-	counting->past = oldest->next;
-	counting->forgetful = true;
-	tally_free(oldest);
+	sampler->retired = oldest->next;
+	sampler->has_dropped_retired = true;
+	ep_counters_free(oldest);
 }
 
 /* Writes the last reading of each that is no longer open, and takes it off the list. */
-static void retire(struct counting *counting, struct tallies *tallies)
+static void retire_finished(struct ep_sampler *sampler, struct process_counters *counters)
 {
-	for (struct tally **link = &tallies->first, *tally; (tally = *link);) {
-		if (tally->state == TALLY_OPEN) {
-			link = &tally->next;
+	for (struct ep_counters **link = &counters->first, *endpoint; (endpoint = *link);) {
+		if (endpoint->state == COUNTERS_OPEN) {
+			link = &endpoint->next;
 			continue;
 		}
-		*link = tally->next;
-		tally->retired_at = counting->processes->recording->notes->now();
-		write_reading(counting, tally, true);
-		gauges_add(&tallies->cards[tally->card], tally);
-		if (settings_of(counting)->flight && has_counted(tally->shared))
-			keep_for_snapshots(counting, tally);
+		*link = endpoint->next;
+		endpoint->retired_at = sampler->processes->recording->emitter->trace_clock();
+		write_sample(sampler, endpoint, true);
+		stats_add_endpoint(&counters->nic_totals[endpoint->nic_index], endpoint);
+		if (settings_of(sampler)->flight && has_counts(endpoint->shared))
+			keep_for_snapshots(sampler, endpoint);
 		else
-			tally_free(tally);
+			ep_counters_free(endpoint);
 	}
 }
 
-static bool any_closed(const struct tallies *tallies)
+static bool any_closed(const struct process_counters *counters)
 {
-	for (const struct tally *tally = tallies->first; tally; tally = tally->next)
-		if (tally->shared->closed)
+	for (const struct ep_counters *endpoint = counters->first; endpoint;
+	     endpoint = endpoint->next)
+		if (endpoint->shared->closed)
 			return true;
 	return false;
 }
 
-static void note_polling(const struct counting *counting, struct process *process)
+static void update_poll_time(const struct ep_sampler *sampler, struct job_process *process)
 {
-	if (tables_polled(&process->tables))
-		process->tallies.polled = counting->processes->recording->notes->now();
+	if (pending_tables_saw_poll(&process->pending))
+		process->counters.poll_time = sampler->processes->recording->emitter->trace_clock();
 }
 
-static void read_process(struct counting *counting, struct process *process, bool whole)
+static void sample_process(struct ep_sampler *sampler, struct job_process *process, bool is_full)
 {
-	tallies_look(&process->tallies, &process->tables);
-	retire(counting, &process->tallies);
-	for (struct tally *tally = process->tallies.first; tally; tally = tally->next)
-		write_reading(counting, tally, whole);
+	process_counters_refresh(&process->counters, &process->pending);
+	retire_finished(sampler, &process->counters);
+	for (struct ep_counters *endpoint = process->counters.first; endpoint;
+	     endpoint = endpoint->next)
+		write_sample(sampler, endpoint, is_full);
 }
 
-static void post_bulletin(struct counting *counting)
+static void publish_node_stats(struct ep_sampler *sampler)
 {
-	const struct recording *recording = counting->processes->recording;
-	struct bulletin *bulletin = &counting->bulletin;
+	const struct recording *recording = sampler->processes->recording;
+	struct node_stats *node_stats = &sampler->node_stats;
 
-	bulletin->before = bulletin->latest;
-	bulletin->latest.sums = counting->departed;
-	bulletin->processes = gauges_sum(counting->processes, &bulletin->latest.sums);
-	bulletin->latest.time = recording->notes->now();
-	bulletin->realtime = clock_read(CLOCK_REALTIME);
-	bulletin_post(&recording->order.directory, recording->node.name, bulletin);
+	node_stats->previous = node_stats->latest;
+	node_stats->latest.totals = sampler->terminated_totals;
+	node_stats->process_count =
+		stats_sum_processes(sampler->processes, &node_stats->latest.totals);
+	node_stats->latest.time = recording->emitter->trace_clock();
+	node_stats->realtime = clock_read(CLOCK_REALTIME);
+	node_stats_write(&recording->config.directory, recording->node.name, node_stats);
 }
 
-void counting_tick(struct counting *counting, uint64_t now)
+void ep_sampler_tick(struct ep_sampler *sampler, uint64_t now)
 {
-	bool due = now >= counting->next_reading;
+	bool due = now >= sampler->next_sample;
 
 	if (due)
-		plan_reading(counting, now);
-	for (struct process *process = counting->processes->first; process;
+		schedule_sample(sampler, now);
+	for (struct job_process *process = sampler->processes->first; process;
 	     process = process->next) {
-		if (!process->tallies.first)
+		if (!process->counters.first)
 			continue;
-		note_polling(counting, process);
-		if (due && counting->is_periodic) {
-			read_process(counting, process, false);
-		} else if (any_closed(&process->tallies)) {
-			tallies_look(&process->tallies, &process->tables);
-			retire(counting, &process->tallies);
+		update_poll_time(sampler, process);
+		if (due && sampler->is_periodic) {
+			sample_process(sampler, process, false);
+		} else if (any_closed(&process->counters)) {
+			process_counters_refresh(&process->counters, &process->pending);
+			retire_finished(sampler, &process->counters);
 		}
 	}
 	if (due)
-		post_bulletin(counting);
+		publish_node_stats(sampler);
 }
 
 static int oldest_first(const void *left, const void *right)
@@ -177,56 +180,60 @@ static int oldest_first(const void *left, const void *right)
 	return COMPARE(a->op.time, b->op.time);
 }
 
-static void write_pending(struct counting *counting, const struct process *process)
+static void write_pending(struct ep_sampler *sampler, const struct job_process *process)
 {
 	struct pending_list list = { 0 };
 
-	tables_copy_pending(&process->tables, process->pid, &list);
+	pending_tables_copy(&process->pending, process->pid, &list);
 	if (list.count)
-		qsort(list.each, list.count, sizeof(*list.each), oldest_first);
-	for (size_t i = 0; i < MIN(list.count, PENDING_MAX) && !is_jammed(counting); i++) {
+		qsort(list.items, list.count, sizeof(*list.items), oldest_first);
+	for (size_t i = 0; i < MIN(list.count, PENDING_MAX) && !is_blocked(sampler); i++) {
 		uint64_t start = clock_now();
 
-		counting->processes->recording->notes->pending(process->pid, &list.each[i].op);
-		if (clock_now() > start + NOTES_JAM)
-			counting->jammed_until = clock_now() + AFTER_JAM;
+		sampler->processes->recording->emitter->record_pending(process->pid,
+								       &list.items[i].op);
+		if (clock_now() > start + EMITTER_BLOCKED_TIME)
+			sampler->blocked_until = clock_now() + BLOCKED_BACKOFF;
 	}
-	free(list.each);
+	free(list.items);
 }
 
-void counting_see_out(struct counting *counting, bool all)
+void ep_sampler_write_final(struct ep_sampler *sampler, bool all)
 {
-	for (struct process *process = counting->processes->first; process;
+	for (struct job_process *process = sampler->processes->first; process;
 	     process = process->next) {
-		bool ending = process->state == PROCESS_ENDING;
+		bool has_terminated = process->state == PROCESS_TERMINATED;
 
-		if (!process->tallies.card_count || !(ending || all))
+		if (!process->counters.nic_count || !(has_terminated || all))
 			continue;
-		note_polling(counting, process);
-		tallies_look(&process->tallies, &process->tables);
-		for (struct tally *tally = process->tallies.first; tally; tally = tally->next)
-			if (tally->state == TALLY_OPEN)
-				tally->state = ending ? TALLY_ENDED : TALLY_OUTLIVED;
-		retire(counting, &process->tallies);
-		for_each(card, process->tallies.cards, process->tallies.card_count)
-			gauges_merge(&counting->departed, card);
-		tallies_free(&process->tallies);
+		update_poll_time(sampler, process);
+		process_counters_refresh(&process->counters, &process->pending);
+		for (struct ep_counters *endpoint = process->counters.first; endpoint;
+		     endpoint = endpoint->next)
+			if (endpoint->state == COUNTERS_OPEN)
+				endpoint->state =
+					has_terminated ? COUNTERS_ENDED : COUNTERS_OUTLIVED;
+		retire_finished(sampler, &process->counters);
+		for_each(nic, process->counters.nic_totals, process->counters.nic_count)
+			stats_merge(&sampler->terminated_totals, nic);
+		process_counters_free(&process->counters);
 		/* In flight, a snapshot has them all. */
-		if (has_only_counters(counting) && !counting->processes->recording->node.flight)
-			write_pending(counting, process);
+		if (has_only_counters(sampler) && !sampler->processes->recording->node.has_flight)
+			write_pending(sampler, process);
 	}
 }
 
-void counting_read_all(struct counting *counting)
+void ep_sampler_write_all(struct ep_sampler *sampler)
 {
-	for (struct process *process = counting->processes->first; process; process = process->next)
-		if (process->tallies.first)
-			read_process(counting, process, true);
+	for (struct job_process *process = sampler->processes->first; process;
+	     process = process->next)
+		if (process->counters.first)
+			sample_process(sampler, process, true);
 }
 
-void counting_repeat(struct counting *counting)
+void ep_sampler_write_for_snapshot(struct ep_sampler *sampler)
 {
-	for (struct tally *tally = counting->past; tally; tally = tally->next)
-		write_reading(counting, tally, true);
-	counting_read_all(counting);
+	for (struct ep_counters *endpoint = sampler->retired; endpoint; endpoint = endpoint->next)
+		write_sample(sampler, endpoint, true);
+	ep_sampler_write_all(sampler);
 }

@@ -15,7 +15,7 @@
 #include "record/daemon/recording/fd_limit.h"
 
 /* An older driver lacks some. Those get no event, rather than a 0. */
-static const char *const names[] = {
+static const char *const counter_names[] = {
 	"retrans_pkts",
 	"retrans_timeout_events",
 	"unresponsive_remote_events",
@@ -23,161 +23,164 @@ static const char *const names[] = {
 	"rx_drops",
 };
 
-#define COUNTERS COUNT_OF(names)
+#define COUNTER_COUNT COUNT_OF(counter_names)
 
-struct counter {
+struct hw_counter {
 	/* Or -1. It is kept open for the software device, whose files go with its process. */
 	int fd;
-	bool known;
+	bool is_sampled;
 	uint64_t first, last;
 };
 
-struct card {
-	struct efa_tp_message who;
+struct nic_hw_counters {
+	struct efa_tp_message message;
 	/* The latest process to open it, or 0 once that has ended. */
-	pid_t user;
-	struct counter counters[COUNTERS];
+	pid_t last_user;
+	struct hw_counter values[COUNTER_COUNT];
 };
 
-static int open_counter(const struct card *card, size_t i)
+static int open_counter(const struct nic_hw_counters *nic, size_t i)
 {
-	char *path = text_format("%s/ports/1/hw_counters/%s", card->who.text, names[i]);
+	char *path = text_format("%s/ports/1/hw_counters/%s", nic->message.text, counter_names[i]);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	free(path);
 	return fd;
 }
 
-static bool read_counter(const struct card *card, size_t i, uint64_t *value)
+static bool read_counter(const struct nic_hw_counters *nic, size_t i, uint64_t *value)
 {
-	int kept = card->counters[i].fd, fd = kept >= 0 ? kept : open_counter(card, i);
+	int open_fd = nic->values[i].fd, fd = open_fd >= 0 ? open_fd : open_counter(nic, i);
 	char text[32] = "", *end;
 
 	if (fd < 0)
 		return false;
 	(void)!pread(fd, text, sizeof(text) - 1, 0);
-	if (kept < 0)
+	if (open_fd < 0)
 		close(fd);
 	*value = strtoull(text, &end, 10);
 	return end != text;
 }
 
-static void sample(const struct notes *notes, struct card *card, bool all)
+static void sample_nic(const struct emitter *emitter, struct nic_hw_counters *nic, bool all)
 {
-	for (size_t i = 0; i < COUNTERS; i++) {
-		struct counter *counter = &card->counters[i];
+	for (size_t i = 0; i < COUNTER_COUNT; i++) {
+		struct hw_counter *counter = &nic->values[i];
 		uint64_t value;
 
-		if (!read_counter(card, i, &value) ||
-		    (counter->known && value == counter->last && !all))
+		if (!read_counter(nic, i, &value) ||
+		    (counter->is_sampled && value == counter->last && !all))
 			continue;
-		if (!counter->known)
+		if (!counter->is_sampled)
 			counter->first = value;
-		counter->known = true;
+		counter->is_sampled = true;
 		counter->last = value;
-		notes->counter(&card->who, names[i], value, counter->first);
+		emitter->record_counter(&nic->message, counter_names[i], value, counter->first);
 	}
 }
 
 /* Only the NICs that the job uses are announced, so this is what tells of the idle ones. */
-static void count_cards(struct counters *counters, struct efa_tp_message who)
+static void update_node_nic_count(struct hw_counters *hw_counters, struct efa_tp_message message)
 {
-	unsigned int count = efa_cards_in(dirname(who.text));
+	unsigned int count = efa_nic_count_in(dirname(message.text));
 
-	if (count > counters->in_node) {
-		counters->in_node = count;
-		counters->notes->cards(count);
+	if (count > hw_counters->nics_in_node) {
+		hw_counters->nics_in_node = count;
+		hw_counters->emitter->record_cards(count);
 	}
 }
 
-static struct card *find_card(const struct counters *counters, const struct efa_tp_message *who)
+static struct nic_hw_counters *find_nic(const struct hw_counters *hw_counters,
+					const struct efa_tp_message *message)
 {
-	for_each(card, counters->cards, counters->count)
-		if (!strcmp(card->who.text, who->text))
-			return card;
+	for_each(nic, hw_counters->nics, hw_counters->nic_count)
+		if (!strcmp(nic->message.text, message->text))
+			return nic;
 	return NULL;
 }
 
-static void keep_open(struct card *card)
+static void open_counters(struct nic_hw_counters *nic)
 {
-	for (size_t i = 0; i < COUNTERS; i++) {
-		int fd = open_counter(card, i);
+	for (size_t i = 0; i < COUNTER_COUNT; i++) {
+		int fd = open_counter(nic, i);
 
-		card->counters[i].fd = descriptors_can_spare(fd) ? fd : -1;
-		if (fd != card->counters[i].fd)
+		nic->values[i].fd = fd_limit_can_spare(fd) ? fd : -1;
+		if (fd != nic->values[i].fd)
 			close(fd);
 	}
 }
 
-void counters_add_card(struct counters *counters, const struct efa_tp_message *who, pid_t user)
+void hw_counters_add_nic(struct hw_counters *hw_counters, const struct efa_tp_message *message,
+			 pid_t user)
 {
-	struct card *card = find_card(counters, who);
+	struct nic_hw_counters *nic = find_nic(hw_counters, message);
 
-	if (card) {
-		if (!card->user)
-			keep_open(card);
-		card->user = user;
+	if (nic) {
+		if (!nic->last_user)
+			open_counters(nic);
+		nic->last_user = user;
 		return;
 	}
-	counters->cards = memory_resize(counters->cards, counters->count + 1, sizeof(*card));
-	card = &counters->cards[counters->count++];
-	*card = (struct card){ .who = *who, .user = user };
-	keep_open(card);
-	sample(counters->notes, card, true);
-	count_cards(counters, *who);
+	hw_counters->nics =
+		memory_resize(hw_counters->nics, hw_counters->nic_count + 1, sizeof(*nic));
+	nic = &hw_counters->nics[hw_counters->nic_count++];
+	*nic = (struct nic_hw_counters){ .message = *message, .last_user = user };
+	open_counters(nic);
+	sample_nic(hw_counters->emitter, nic, true);
+	update_node_nic_count(hw_counters, *message);
 }
 
-static void release(const struct notes *notes, struct card *card)
+static void release_nic(const struct emitter *emitter, struct nic_hw_counters *nic)
 {
-	sample(notes, card, true);
-	card->user = 0;
-	for_each(counter, card->counters, COUNTERS) {
+	sample_nic(emitter, nic, true);
+	nic->last_user = 0;
+	for_each(counter, nic->values, COUNTER_COUNT) {
 		if (counter->fd >= 0)
 			close(counter->fd);
 		counter->fd = -1;
 	}
 }
 
-void counters_release(struct counters *counters, pid_t user)
+void hw_counters_release(struct hw_counters *hw_counters, pid_t user)
 {
-	for_each(card, counters->cards, counters->count)
-		if (card->user == user)
-			release(counters->notes, card);
+	for_each(nic, hw_counters->nics, hw_counters->nic_count)
+		if (nic->last_user == user)
+			release_nic(hw_counters->emitter, nic);
 }
 
 /* A snapshot still needs the last values of a software device that is gone. */
-static void repeat(const struct notes *notes, const struct card *card)
+static void emit_last_values(const struct emitter *emitter, const struct nic_hw_counters *nic)
 {
-	for (size_t i = 0; i < COUNTERS; i++)
-		if (card->counters[i].known)
-			notes->counter(&card->who, names[i], card->counters[i].last,
-				       card->counters[i].first);
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		if (nic->values[i].is_sampled)
+			emitter->record_counter(&nic->message, counter_names[i],
+						nic->values[i].last, nic->values[i].first);
 }
 
 /* Returns whether it is worth keeping. One that is gone is, only if it has counted something. */
-static bool sample_or_forget(const struct notes *notes, struct card *card, bool all)
+static bool sample_or_forget(const struct emitter *emitter, struct nic_hw_counters *nic, bool all)
 {
 	bool has_counted = false;
 
-	if (card->user || !access(card->who.text, F_OK)) {
-		sample(notes, card, all);
+	if (nic->last_user || !access(nic->message.text, F_OK)) {
+		sample_nic(emitter, nic, all);
 		return true;
 	}
 	if (all)
-		repeat(notes, card);
-	for_each(counter, card->counters, COUNTERS)
+		emit_last_values(emitter, nic);
+	for_each(counter, nic->values, COUNTER_COUNT)
 		has_counted |= counter->last != counter->first;
 	return has_counted;
 }
 
-void counters_sample(struct counters *counters, bool all)
+void hw_counters_sample(struct hw_counters *hw_counters, bool all)
 {
-	size_t kept = 0;
+	size_t open_fd = 0;
 
-	if (all && counters->in_node)
-		counters->notes->cards(counters->in_node);
-	for_each(card, counters->cards, counters->count)
-		if (sample_or_forget(counters->notes, card, all))
-			counters->cards[kept++] = *card;
-	counters->count = kept;
+	if (all && hw_counters->nics_in_node)
+		hw_counters->emitter->record_cards(hw_counters->nics_in_node);
+	for_each(nic, hw_counters->nics, hw_counters->nic_count)
+		if (sample_or_forget(hw_counters->emitter, nic, all))
+			hw_counters->nics[open_fd++] = *nic;
+	hw_counters->nic_count = open_fd;
 }

@@ -6,21 +6,22 @@
 
 #include "record/daemon/events/emitter.h"
 
-struct counters {
-	const struct notes *notes;
-	struct card *cards;
-	size_t count;
+struct hw_counters {
+	const struct emitter *emitter;
+	struct nic_hw_counters *nics;
+	size_t nic_count;
 	/* Used or not. 0 if that is not known. */
-	unsigned int in_node;
+	unsigned int nics_in_node;
 };
 
 /* Process `user` has opened a NIC. Takes the first sample, unless the NIC is known. */
-void counters_add_card(struct counters *counters, const struct efa_tp_message *card, pid_t user);
+void hw_counters_add_nic(struct hw_counters *hw_counters, const struct efa_tp_message *nic,
+			 pid_t user);
 
 /* That process has ended. Takes a sample of its NICs, and closes the files that it alone used. */
-void counters_release(struct counters *counters, pid_t user);
+void hw_counters_release(struct hw_counters *hw_counters, pid_t user);
 
 /* Notes those that have changed, or `all`. */
-void counters_sample(struct counters *counters, bool all);
+void hw_counters_sample(struct hw_counters *hw_counters, bool all);
 
 #endif /* RECORD_DAEMON_COUNTERS_HW_COUNTERS_H */

@@ -7,15 +7,15 @@
 #include "record/daemon/recording/processes.h"
 
 /* Adds all but the pending operations. */
-void gauges_add(struct figures *figures, const struct tally *tally);
+void stats_add_endpoint(struct live_stats *stats, const struct ep_counters *endpoint);
 
-void gauges_merge(struct figures *sum, const struct figures *part);
+void stats_merge(struct live_stats *sum, const struct live_stats *part);
 
 /* Adds those of all processes to `sum`, and returns how many there are. */
-unsigned int gauges_sum(struct processes *processes, struct figures *sum);
+unsigned int stats_sum_processes(struct process_list *processes, struct live_stats *sum);
 
 /* Returns a file in memory, as record/protocol/live_stats.h has it, for the caller to close; or -1.
  */
-int gauges_read(struct processes *processes);
+int stats_export(struct process_list *processes);
 
 #endif /* RECORD_DAEMON_COUNTERS_STATS_COLLECTOR_H */

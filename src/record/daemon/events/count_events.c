@@ -7,36 +7,38 @@
 #include "record/daemon/events/emitter.h"
 
 /* So many peers' rows go into a reading that is not whole. An all-to-all changes every one. */
-#define PEERS_A_READING 128
+#define PEERS_PER_SAMPLE 128
 
-struct reading {
+struct sample_writer {
 	struct efa_tp_reading common;
-	struct tally *tally;
-	bool whole, jammed;
-	uint32_t events;
+	struct ep_counters *endpoint;
+	bool is_full, is_blocked;
+	uint32_t event_count;
 	/* By clock_now(). */
 	uint64_t written_at;
 };
 
-#define WRITE(reading, name, info)                                                   \
-	do {                                                                         \
-		efa_tracepoint(name, &(reading)->common, info);                      \
-		(reading)->events++;                                                 \
-		(reading)->jammed = clock_now() > (reading)->written_at + NOTES_JAM; \
-		(reading)->written_at = clock_now();                                 \
+#define EMIT(writer, name, info)                                                                  \
+	do {                                                                                      \
+		efa_tracepoint(name, &(writer)->common, info);                                    \
+		(writer)->event_count++;                                                          \
+		(writer)->is_blocked = clock_now() > (writer)->written_at + EMITTER_BLOCKED_TIME; \
+		(writer)->written_at = clock_now();                                               \
 	} while (0)
 
 /* `version` is 0 for a row that has nothing. */
-static bool has_changed(uint32_t mark, uint64_t version)
+static bool has_changed(uint32_t written_version, uint64_t version)
 {
-	return mark != (uint32_t)version;
+	return written_version != (uint32_t)version;
 }
 
-static bool is_due(const struct reading *reading, uint32_t *mark, uint64_t version)
+static bool claim_row(const struct sample_writer *writer, uint32_t *written_version,
+		      uint64_t version)
 {
-	if (reading->jammed || !(reading->whole ? version : has_changed(*mark, version)))
+	if (writer->is_blocked ||
+	    !(writer->is_full ? version : has_changed(*written_version, version)))
 		return false;
-	*mark = version;
+	*written_version = version;
 	return true;
 }
 
@@ -73,67 +75,68 @@ static uint64_t version_of(const struct efa_tp_count_traffic *info)
 	       (info->bytes + info->sum + info->min + info->max) % INT32_MAX;
 }
 
-static uint64_t largest_of(unsigned int class)
+static uint64_t size_class_max(unsigned int class)
 {
 	return class == EFA_TP_SIZE_UNKNOWN ? EFA_TP_NONE64 : (UINT64_C(1) << class) / 2;
 }
 
-static void write_sizes(struct reading *reading, uint8_t kind)
+static void emit_sizes(struct sample_writer *writer, uint8_t kind)
 {
-	struct tally *tally = reading->tally;
-	uint64_t used = tally->shared->sizes_used[kind];
+	struct ep_counters *endpoint = writer->endpoint;
+	uint64_t used = endpoint->shared->sizes_used[kind];
 	uint64_t copy[EFA_TP_BUCKETS(EFA_TP_SIZE_PRECISION)];
 
 	for (unsigned int class = 0; class < EFA_TP_SIZES; class ++) {
-		const struct efa_tp_size_row *row = &tally->shared->sizes[kind][class];
+		const struct efa_tp_size_row *row = &endpoint->shared->sizes[kind][class];
 		struct efa_tp_count_traffic info = { .kind = kind,
-						     .size = largest_of(class),
+						     .size = size_class_max(class),
 						     .precision = EFA_TP_SIZE_PRECISION };
 
 		if (!(used >> class & 1))
 			continue;
 		copy_traffic(&info, &row->sums, row->buckets, copy);
-		if (is_due(reading, &tally->marks.sizes[kind][class], version_of(&info)))
-			WRITE(reading, count_size, &info);
+		if (claim_row(writer, &endpoint->versions.sizes[kind][class], version_of(&info)))
+			EMIT(writer, count_size, &info);
 	}
 }
 
 /* Returns how many rows have changed and must wait for their turn. */
-static uint32_t write_peers(struct reading *reading)
+static uint32_t emit_peers(struct sample_writer *writer)
 {
-	struct tally *tally = reading->tally;
-	uint32_t rows = tally_peer_rows(tally), start = tally->next_peer, written = 0, stale = 0;
+	struct ep_counters *endpoint = writer->endpoint;
+	uint32_t rows = ep_counters_peer_rows(endpoint), start = endpoint->next_peer, written = 0,
+		 stale = 0;
 	uint64_t copy[EFA_TP_BUCKETS(EFA_TP_PEER_PRECISION)];
 
 	for (uint32_t i = 0; i < rows; i++) {
 		uint32_t at = (start + i) % rows;
-		const struct efa_tp_peer_row *row = &tally->shared->peers[at];
-		bool others = at < EFA_TP_COUNTERS_KINDS;
-		struct efa_tp_count_traffic info = { .kind = others ? at : row->kind,
-						     .peer = others ? EFA_TP_OTHER_PEERS :
-								      row->peer,
+		const struct efa_tp_peer_row *row = &endpoint->shared->peers[at];
+		bool is_overflow_row = at < EFA_TP_COUNTERS_KINDS;
+		struct efa_tp_count_traffic info = { .kind = is_overflow_row ? at : row->kind,
+						     .peer = is_overflow_row ? EFA_TP_OTHER_PEERS :
+									       row->peer,
 						     .errors = row->errors,
 						     .precision = EFA_TP_PEER_PRECISION };
 
 		copy_traffic(&info, &row->sums, row->buckets, copy);
-		if (!reading->whole && written == PEERS_A_READING) {
-			stale += has_changed(tally->marks.peers[at], version_of(&info));
-		} else if (is_due(reading, &tally->marks.peers[at], version_of(&info))) {
-			WRITE(reading, count_peer, &info);
+		if (!writer->is_full && written == PEERS_PER_SAMPLE) {
+			stale += has_changed(endpoint->versions.peers[at], version_of(&info));
+		} else if (claim_row(writer, &endpoint->versions.peers[at], version_of(&info))) {
+			EMIT(writer, count_peer, &info);
 			written++;
-			tally->next_peer = at + 1;
+			endpoint->next_peer = at + 1;
 		}
 	}
 	return stale;
 }
 
-static void write_errors(struct reading *reading)
+static void emit_errors(struct sample_writer *writer)
 {
-	struct tally *tally = reading->tally;
-	uint32_t rows = tally_error_rows(tally);
+	struct ep_counters *endpoint = writer->endpoint;
+	uint32_t rows = ep_counters_error_rows(endpoint);
 
 	for (uint32_t at = 0; at < rows; at++) {
-		const struct efa_tp_error_row *row = &tally->shared->errors[at];
+		const struct efa_tp_error_row *row = &endpoint->shared->errors[at];
 		struct efa_tp_count_error info = { .count = row->count,
 						   .first = row->first,
 						   .latest = row->latest,
@@ -148,14 +151,14 @@ static void write_errors(struct reading *reading)
 			info.kind = row->kind;
 			info.refused = row->refused;
 		}
-		if (is_due(reading, &tally->marks.errors[at], info.count))
-			WRITE(reading, count_error, &info);
+		if (claim_row(writer, &endpoint->versions.errors[at], info.count))
+			EMIT(writer, count_error, &info);
 	}
 }
 
-static void write_busy(struct reading *reading, uint8_t kind)
+static void emit_busy(struct sample_writer *writer, uint8_t kind)
 {
-	const struct efa_tp_eagain_row *row = &reading->tally->shared->eagain[kind];
+	const struct efa_tp_eagain_row *row = &writer->endpoint->shared->eagain[kind];
 	const struct efa_tp_count_busy info = { .spins = row->spins,
 						.calls = row->calls,
 						.duration = row->duration,
@@ -165,15 +168,15 @@ static void write_busy(struct reading *reading, uint8_t kind)
 						.peer = row->peer,
 						.kind = kind };
 
-	if (is_due(reading, &reading->tally->marks.busy[kind], info.calls + info.duration))
-		WRITE(reading, count_busy, &info);
+	if (claim_row(writer, &writer->endpoint->versions.busy[kind], info.calls + info.duration))
+		EMIT(writer, count_busy, &info);
 }
 
-static uint64_t write_pending(struct reading *reading, uint8_t kind)
+static uint64_t emit_pending(struct sample_writer *writer, uint8_t kind)
 {
-	const struct efa_tp_pending_summary *backlog = &reading->tally->pending[kind];
-	const struct efa_tp_pending_op *oldest = &backlog->oldest;
-	const struct efa_tp_count_pending info = { .count = backlog->count,
+	const struct efa_tp_pending_summary *pending = &writer->endpoint->pending[kind];
+	const struct efa_tp_pending_op *oldest = &pending->oldest;
+	const struct efa_tp_count_pending info = { .count = pending->count,
 						   .since = oldest->time,
 						   .context = oldest->context,
 						   .len = oldest->len,
@@ -184,8 +187,8 @@ static uint64_t write_pending(struct reading *reading, uint8_t kind)
 						   .flags = oldest->flags,
 						   .kind = kind };
 
-	if (info.count && !reading->jammed)
-		WRITE(reading, count_pending, &info);
+	if (info.count && !writer->is_blocked)
+		EMIT(writer, count_pending, &info);
 	return info.count;
 }
 
@@ -194,29 +197,30 @@ static uint64_t time_or_none(uint64_t time)
 	return time ? time : EFA_TP_NONE64;
 }
 
-bool note_tally(struct tally *tally, bool whole)
+bool count_events_emit(struct ep_counters *endpoint, bool is_full)
 {
-	const struct efa_tp_counters *shared = tally->shared;
-	struct reading reading = { .common = { tally->retired_at ?: efa_trace_notes.now(),
-					       tally->ep, tally->pid },
-				   .tally = tally,
-				   .whole = whole,
-				   .written_at = clock_now() };
-	struct efa_tp_count_endpoint info = { .state = tally->state,
+	const struct efa_tp_counters *shared = endpoint->shared;
+	struct sample_writer writer = { .common = { endpoint->retired_at ?:
+							    efa_trace_notes.trace_clock(),
+						    endpoint->ep, endpoint->pid },
+					.endpoint = endpoint,
+					.is_full = is_full,
+					.written_at = clock_now() };
+	struct efa_tp_count_endpoint info = { .state = endpoint->state,
 					      .posted = shared->posted,
 					      .first = time_or_none(shared->first),
 					      .latest = time_or_none(shared->latest),
-					      .polled = time_or_none(tally->polled) };
+					      .polled = time_or_none(endpoint->poll_time) };
 
 	for (uint8_t kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++) {
-		write_sizes(&reading, kind);
-		write_busy(&reading, kind);
-		info.pending += write_pending(&reading, kind);
+		emit_sizes(&writer, kind);
+		emit_busy(&writer, kind);
+		info.pending += emit_pending(&writer, kind);
 	}
-	write_errors(&reading);
-	info.stale = write_peers(&reading);
-	info.events = reading.events;
-	if (!reading.jammed && (info.events || shared->of_endpoint))
-		WRITE(&reading, count_endpoint, &info);
-	return !reading.jammed;
+	emit_errors(&writer);
+	info.stale = emit_peers(&writer);
+	info.events = writer.event_count;
+	if (!writer.is_blocked && (info.events || shared->of_endpoint))
+		EMIT(&writer, count_endpoint, &info);
+	return !writer.is_blocked;
 }

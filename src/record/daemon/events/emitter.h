@@ -16,47 +16,47 @@
 #include "record/shm/buffer_plan.h"
 
 /* The counters' channel makes us wait for room. A wait this long means that nothing is written. */
-#define NOTES_JAM (5 * SECOND)
+#define EMITTER_BLOCKED_TIME (5 * SECOND)
 
 struct clock_sample {
 	uint64_t time, realtime, error;
 	int64_t sync_error;
 };
 
-struct notes {
+struct emitter {
 	/* Whether a session records them. */
-	bool (*heard)(void);
+	bool (*is_recorded)(void);
 	/* The trace's clock. */
-	uint64_t (*now)(void);
-	void (*options)(const struct order *order, const struct node *node,
-			const struct buffers *buffers);
-	void (*clock)(const char *moment, const struct clock_sample *sample);
+	uint64_t (*trace_clock)(void);
+	void (*record_options)(const struct recorder_config *config, const struct node_info *node,
+			       const struct buffer_plan *buffers);
+	void (*record_clock)(const char *moment, const struct clock_sample *sample);
 	/* `card` is the EFA_TP_NIC that named it. */
-	void (*counter)(const struct efa_tp_message *card, const char *name, uint64_t value,
-			uint64_t first);
-	void (*cards)(unsigned int count);
-	void (*window)(bool open, const char *reason);
+	void (*record_counter)(const struct efa_tp_message *message, const char *name,
+			       uint64_t value, uint64_t first);
+	void (*record_cards)(unsigned int count);
+	void (*record_window)(bool open, const char *reason);
 	/* The trace has all traffic before `time`; see efa:record_limit. */
-	void (*limit)(uint64_t time, const char *reason, uint64_t size, uint64_t interval,
-		      bool flight, const char *without);
-	void (*untraced)(pid_t pid, int rank, const char *reason);
-	void (*exit)(pid_t pid, int rank, bool orderly);
+	void (*record_limit)(uint64_t time, const char *reason, uint64_t size, uint64_t interval,
+			     bool flight, const char *without);
+	void (*record_untraced)(pid_t pid, int rank, const char *reason);
+	void (*record_exit)(pid_t pid, int rank, bool orderly);
 	/* Of a wrapper's command, as waitpid() gives it. */
-	void (*status)(pid_t pid, int rank, int status);
-	void (*snapshot)(uint64_t time, unsigned int number, const char *reason,
-			 const char *asked_by, uint64_t pending, unsigned int incomplete);
-	void (*pending)(pid_t pid, const struct efa_tp_pending_op *op);
+	void (*record_status)(pid_t pid, int rank, int status);
+	void (*record_snapshot)(uint64_t time, unsigned int number, const char *reason,
+				const char *asked_by, uint64_t pending, unsigned int incomplete);
+	void (*record_pending)(pid_t pid, const struct efa_tp_pending_op *op);
 	/*
 	 * Writes a reading: `whole`, or else of the rows that have changed. Returns false, and
 	 * leaves the rest out, if LTTng has stopped taking events.
 	 */
-	bool (*tally)(struct tally *tally, bool whole);
+	bool (*count_sample)(struct ep_counters *endpoint, bool is_full);
 };
 
 /* readings.c, in the module. */
-bool note_tally(struct tally *tally, bool whole);
+bool count_events_emit(struct ep_counters *endpoint, bool is_full);
 
-#define NOTES_SYMBOL "efa_trace_notes"
-extern const struct notes efa_trace_notes;
+#define EMITTER_SYMBOL "efa_trace_notes"
+extern const struct emitter efa_trace_notes;
 
 #endif /* RECORD_DAEMON_EVENTS_EMITTER_H */

@@ -11,12 +11,12 @@
 
 #include "efa_tp.h"
 
-static bool heard(void)
+static bool is_recorded(void)
 {
 	return efa_tracepoint_enabled(record_options);
 }
 
-static uint64_t now(void)
+static uint64_t trace_clock(void)
 {
 	uint64_t (*read_clock)(void);
 
@@ -24,15 +24,15 @@ static uint64_t now(void)
 	return read_clock();
 }
 
-static void note_options(const struct order *order, const struct node *node,
-			 const struct buffers *buffers)
+static void emit_options(const struct recorder_config *config, const struct node_info *node,
+			 const struct buffer_plan *buffers)
 {
-	const struct settings *settings = &order->settings;
+	const struct record_settings *settings = &config->settings;
 	const struct efa_tp_options_info info = {
 		.version = PACKAGE_VERSION,
 		.host = node->host,
-		.job = order->job,
-		.command = order->command,
+		.job = config->job_id,
+		.command = config->command,
 		.level = level_names[settings->level],
 		.events = settings->events,
 		.filter = settings->filter,
@@ -40,8 +40,8 @@ static void note_options(const struct order *order, const struct node *node,
 		.delay = settings->delay,
 		.duration = settings->duration,
 		.max_size = settings->max_size,
-		.flight = node->flight,
-		.stall = settings->stall,
+		.flight = node->has_flight,
+		.stall = settings->stall_timeout,
 		.force_verbs = settings->force_verbs,
 		.software = settings->soft,
 		.buffer = ring_size(buffers->events),
@@ -52,7 +52,7 @@ static void note_options(const struct order *order, const struct node *node,
 	efa_tracepoint(record_options, &info);
 }
 
-static void note_clock(const char *moment, const struct clock_sample *sample)
+static void emit_clock(const char *moment, const struct clock_sample *sample)
 {
 	const struct efa_tp_clock_info info = { moment, sample->time, sample->realtime,
 						sample->error, sample->sync_error };
@@ -60,26 +60,26 @@ static void note_clock(const char *moment, const struct clock_sample *sample)
 	efa_tracepoint(record_clock, &info);
 }
 
-static void note_counter(const struct efa_tp_message *card, const char *name, uint64_t value,
+static void emit_counter(const struct efa_tp_message *message, const char *name, uint64_t value,
 			 uint64_t first)
 {
-	const struct efa_tp_counter_info info = { card->name, card->gid, card->text,
-						  name,	      value,	 first };
+	const struct efa_tp_counter_info info = { message->name, message->gid, message->text,
+						  name,		 value,	       first };
 
 	efa_tracepoint(record_counter, &info);
 }
 
-static void note_cards(unsigned int count)
+static void emit_nic_count(unsigned int count)
 {
 	efa_tracepoint(record_cards, count);
 }
 
-static void note_window(bool open, const char *reason)
+static void emit_window(bool open, const char *reason)
 {
 	efa_tracepoint(record_window, open, reason);
 }
 
-static void note_limit(uint64_t time, const char *reason, uint64_t size, uint64_t interval,
+static void emit_limit(uint64_t time, const char *reason, uint64_t size, uint64_t interval,
 		       bool flight, const char *without)
 {
 	const struct efa_tp_limit_info info = { reason, without, time, size, interval, flight };
@@ -87,19 +87,19 @@ static void note_limit(uint64_t time, const char *reason, uint64_t size, uint64_
 	efa_tracepoint(record_limit, &info);
 }
 
-static void note_untraced(pid_t pid, int rank, const char *reason)
+static void emit_untraced(pid_t pid, int rank, const char *reason)
 {
 	efa_tracepoint(record_untraced, pid, rank, reason);
 }
 
-static void note_exit(pid_t pid, int rank, bool orderly)
+static void emit_exit(pid_t pid, int rank, bool orderly)
 {
 	const struct efa_tp_exit_info info = { .pid = pid, .rank = rank, .orderly = orderly };
 
 	efa_tracepoint(record_exit, &info);
 }
 
-static void note_status(pid_t pid, int rank, int status)
+static void emit_status(pid_t pid, int rank, int status)
 {
 	const struct efa_tp_exit_info info = {
 		.pid = pid,
@@ -111,7 +111,7 @@ static void note_status(pid_t pid, int rank, int status)
 	efa_tracepoint(record_status, &info);
 }
 
-static void note_snapshot(uint64_t time, unsigned int number, const char *reason,
+static void emit_snapshot(uint64_t time, unsigned int number, const char *reason,
 			  const char *asked_by, uint64_t pending, unsigned int incomplete)
 {
 	const struct efa_tp_snapshot_info info = {
@@ -126,7 +126,7 @@ static void note_snapshot(uint64_t time, unsigned int number, const char *reason
 	efa_tracepoint(record_snapshot, &info);
 }
 
-static void note_pending(pid_t pid, const struct efa_tp_pending_op *op)
+static void emit_pending(pid_t pid, const struct efa_tp_pending_op *op)
 {
 	const struct efa_tp_pending_info info = {
 		.pid = pid,
@@ -145,19 +145,19 @@ static void note_pending(pid_t pid, const struct efa_tp_pending_op *op)
 	efa_tracepoint(record_pending, &info);
 }
 
-const struct notes efa_trace_notes = {
-	.heard = heard,
-	.now = now,
-	.options = note_options,
-	.clock = note_clock,
-	.counter = note_counter,
-	.cards = note_cards,
-	.window = note_window,
-	.limit = note_limit,
-	.untraced = note_untraced,
-	.exit = note_exit,
-	.status = note_status,
-	.snapshot = note_snapshot,
-	.pending = note_pending,
-	.tally = note_tally,
+const struct emitter efa_trace_notes = {
+	.is_recorded = is_recorded,
+	.trace_clock = trace_clock,
+	.record_options = emit_options,
+	.record_clock = emit_clock,
+	.record_counter = emit_counter,
+	.record_cards = emit_nic_count,
+	.record_window = emit_window,
+	.record_limit = emit_limit,
+	.record_untraced = emit_untraced,
+	.record_exit = emit_exit,
+	.record_status = emit_status,
+	.record_snapshot = emit_snapshot,
+	.record_pending = emit_pending,
+	.count_sample = count_events_emit,
 };

@@ -10,147 +10,155 @@
 #include "record/client/snapshot.h"
 
 /* When one rank dies, its launcher ends the others within a second or two. */
-#define AFTERMATH (5 * SECOND)
+#define SAME_END_WINDOW (5 * SECOND)
 
 /* A job that stalls every hour must not fill the disk. Its end is saved all the same. */
-#define AUTOMATIC_MAX 16
+#define AUTOMATIC_SNAPSHOTS_MAX 16
 
 /* Once a failed rank's wrapper exits, its launcher may kill every node at once. */
-#define OTHERS_PATIENCE (20 * SECOND)
+#define OTHER_NODES_TIMEOUT (20 * SECOND)
 
-#define REQUEST_CHECK (250 * MILLISECOND)
+#define REQUEST_CHECK_INTERVAL (250 * MILLISECOND)
 /* How often a process is looked at within --stall, at most. */
 #define STALL_CHECKS 16
 
-static void save(struct flight *flight, unsigned int number, const struct request *request)
+static void save_snapshot(struct flight_recorder *flight, unsigned int number,
+			  const struct snapshot_request *request)
 {
 	struct recording *recording = flight->processes->recording;
 
 	/* Readers take from the counters what happened before the flight recorder's memory. */
-	if (recording->is_past_limit && flight->counting->is_periodic)
-		counting_read_all(flight->counting);
+	if (recording->is_past_limit && flight->sampler->is_periodic)
+		ep_sampler_write_all(flight->sampler);
 	retention_make_room(&flight->retention, recording, request->reason);
-	saving_snapshot(flight->counting, flight->counters, number, request);
-	recording->requests = number;
+	snapshot_write(flight->sampler, flight->hw_counters, number, request);
+	recording->last_request = number;
 	retention_add(&flight->retention, recording, number, request->reason);
-	limit_make_room(flight->limit, retention_size(&flight->retention));
-	flight->automatic += request->reason != REASON_REQUEST;
-	flight->error_saved |= request->reason == REASON_ERROR;
+	size_limit_make_room(flight->limit, retention_size(&flight->retention));
+	flight->automatic_snapshots += request->reason != REASON_REQUEST;
+	flight->has_error_snapshot |= request->reason == REASON_ERROR;
 	if (request->reason == REASON_STALL)
-		flight->stall_saved = clock_now();
-	if (reason_is_bad_end(request->reason))
-		flight->end_saved = clock_now();
+		flight->stall_snapshot_time = clock_now();
+	if (reason_is_abnormal_end(request->reason))
+		flight->end_snapshot_time = clock_now();
 }
 
-void flight_serve_requests(struct flight *flight)
+void flight_serve_requests(struct flight_recorder *flight)
 {
 	struct recording *recording = flight->processes->recording;
-	struct request request;
+	struct snapshot_request request;
 
-	while (recording->node.flight &&
-	       request_read(&recording->order.directory, recording->requests + 1, &request)) {
+	while (recording->node.has_flight &&
+	       snapshot_request_read(&recording->config.directory, recording->last_request + 1,
+				     &request)) {
 		if (request.reason == REASON_END)
-			recording->requests++;
+			recording->last_request++;
 		else
-			save(flight, recording->requests + 1, &request);
+			save_snapshot(flight, recording->last_request + 1, &request);
 	}
 }
 
-static bool is_covered(const struct flight *flight, enum reason reason)
+static bool is_covered_by_snapshot(const struct flight_recorder *flight,
+				   enum snapshot_reason reason)
 {
 	if (reason == REASON_ERROR)
-		return flight->error_saved;
-	return reason_is_bad_end(reason) && flight->end_saved &&
-	       clock_now() < flight->end_saved + AFTERMATH;
+		return flight->has_error_snapshot;
+	return reason_is_abnormal_end(reason) && flight->end_snapshot_time &&
+	       clock_now() < flight->end_snapshot_time + SAME_END_WINDOW;
 }
 
 /* If another node has just taken the number, the two causes share its snapshot. */
-static void raise_alarm(struct flight *flight, enum reason reason)
+static void request_and_save(struct flight_recorder *flight, enum snapshot_reason reason)
 {
 	const struct recording *recording = flight->processes->recording;
-	struct request request = { .reason = reason };
+	struct snapshot_request request = { .reason = reason };
 	bool posted;
 
-	if (!recording->node.flight || is_covered(flight, reason))
+	if (!recording->node.has_flight || is_covered_by_snapshot(flight, reason))
 		return;
 	text_copy(request.node, recording->node.name);
-	posted = request_post(&recording->order.directory, recording->requests + 1, &request);
-	save(flight, recording->requests + 1, &request);
-	if (posted && reason_is_bad_end(reason))
-		flight->awaited = recording->requests;
+	posted = snapshot_request_post(&recording->config.directory, recording->last_request + 1,
+				       &request);
+	save_snapshot(flight, recording->last_request + 1, &request);
+	if (posted && reason_is_abnormal_end(reason))
+		flight->awaited_snapshot = recording->last_request;
 }
 
-void flight_await_others(struct flight *flight)
+void flight_await_other_nodes(struct flight_recorder *flight)
 {
-	if (!flight->awaited)
+	if (!flight->awaited_snapshot)
 		return;
-	snapshot_await(&flight->processes->recording->order.directory, flight->awaited,
-		       OTHERS_PATIENCE);
-	flight->awaited = 0;
-	flight->end_saved = clock_now();
+	snapshot_await(&flight->processes->recording->config.directory, flight->awaited_snapshot,
+		       OTHER_NODES_TIMEOUT);
+	flight->awaited_snapshot = 0;
+	flight->end_snapshot_time = clock_now();
 }
 
 /* The nodes of a job that ends well share a snapshot, to which each adds its part as it ends. */
-void flight_end(struct flight *flight)
+void flight_save_at_end(struct flight_recorder *flight)
 {
 	const struct recording *recording = flight->processes->recording;
-	const struct directory *directory = &recording->order.directory;
-	unsigned int number = recording->requests;
-	struct request request;
+	const struct trace_dir *directory = &recording->config.directory;
+	unsigned int number = recording->last_request;
+	struct snapshot_request request;
 	struct errmsg errmsg;
 
-	if (!recording->is_past_limit || !recording->node.flight ||
-	    is_covered(flight, REASON_FAILURE))
+	if (!recording->is_past_limit || !recording->node.has_flight ||
+	    is_covered_by_snapshot(flight, REASON_FAILURE))
 		return;
-	if (!number || !request_read(directory, number, &request) || request.reason != REASON_END ||
-	    request_answer_of(directory, number, recording->node.name, &errmsg) != ANSWER_NONE)
+	if (!number || !snapshot_request_read(directory, number, &request) ||
+	    request.reason != REASON_END ||
+	    snapshot_reply_read(directory, number, recording->node.name, &errmsg) != REPLY_NONE)
 		number++;
-	request = (struct request){ .reason = REASON_END };
+	request = (struct snapshot_request){ .reason = REASON_END };
 	text_copy(request.node, recording->node.name);
-	request_post(directory, number, &request);
-	save(flight, number, &request);
+	snapshot_request_post(directory, number, &request);
+	save_snapshot(flight, number, &request);
 }
 
-void flight_alarm(struct flight *flight, enum reason reason)
+void flight_trigger(struct flight_recorder *flight, enum snapshot_reason reason)
 {
-	if (flight->automatic < AUTOMATIC_MAX || reason == REASON_ERROR)
-		raise_alarm(flight, reason);
+	if (flight->automatic_snapshots < AUTOMATIC_SNAPSHOTS_MAX || reason == REASON_ERROR)
+		request_and_save(flight, reason);
 }
 
-void flight_command_ended(struct flight *flight, int status)
+void flight_on_command_end(struct flight_recorder *flight, int status)
 {
 	if (status)
-		raise_alarm(flight, WIFSIGNALED(status) ? REASON_CRASH : REASON_FAILURE);
+		request_and_save(flight, WIFSIGNALED(status) ? REASON_CRASH : REASON_FAILURE);
 }
 
 /* A process that was waiting already at the last such snapshot is in that one. */
-static bool finds_stall(struct flight *flight, uint64_t stall, uint64_t now)
+static bool detect_stall(struct flight_recorder *flight, uint64_t timeout, uint64_t now)
 {
 	bool found = false;
 
-	for (struct process *process = flight->processes->first; process; process = process->next) {
-		if (process->state != PROCESS_ALIVE || tables_moved(&process->tables) ||
-		    !(tables_spun(&process->tables) || tables_any_pending(&process->tables)))
+	for (struct job_process *process = flight->processes->first; process;
+	     process = process->next) {
+		if (process->state != PROCESS_ALIVE ||
+		    pending_tables_saw_completion(&process->pending) ||
+		    !(pending_tables_saw_eagain(&process->pending) ||
+		      pending_tables_have_ops(&process->pending)))
 			process->waiting_since = 0;
 		else if (!process->waiting_since)
 			process->waiting_since = now;
-		else if (process->waiting_since > flight->stall_saved)
-			found |= now - process->waiting_since >= stall;
+		else if (process->waiting_since > flight->stall_snapshot_time)
+			found |= now - process->waiting_since >= timeout;
 	}
 	return found;
 }
 
-void flight_tick(struct flight *flight, uint64_t now)
+void flight_tick(struct flight_recorder *flight, uint64_t now)
 {
-	uint64_t stall = flight->processes->recording->order.settings.stall;
+	uint64_t timeout = flight->processes->recording->config.settings.stall_timeout;
 
 	if (now >= flight->next_request_check) {
-		flight->next_request_check = now + REQUEST_CHECK;
+		flight->next_request_check = now + REQUEST_CHECK_INTERVAL;
 		flight_serve_requests(flight);
 	}
-	if (stall && now >= flight->next_stall_check) {
-		flight->next_stall_check = now + stall / STALL_CHECKS;
-		if (finds_stall(flight, stall, now))
-			flight_alarm(flight, REASON_STALL);
+	if (timeout && now >= flight->next_stall_check) {
+		flight->next_stall_check = now + timeout / STALL_CHECKS;
+		if (detect_stall(flight, timeout, now))
+			flight_trigger(flight, REASON_STALL);
 	}
 }

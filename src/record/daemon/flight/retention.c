@@ -13,67 +13,67 @@
 #include "record/daemon/recording/size_budget.h"
 #include "record/protocol/disk.h"
 
-uint64_t retention_size(const struct retention *retention)
+uint64_t retention_size(const struct snapshot_retention *retention)
 {
 	uint64_t size = 0;
 
-	for_each(snapshot, retention->each, retention->count)
+	for_each(snapshot, retention->items, retention->count)
 		size += snapshot->size;
 	return size;
 }
 
-static void remove_part(struct recording *recording, struct retained *snapshot)
+static void remove_snapshot(struct recording *recording, struct retained_snapshot *snapshot)
 {
-	const struct directory *directory = &recording->order.directory;
-	char *path = request_node_path(directory, snapshot->number, recording->node.name);
-	char *parent = request_directory(directory->path, snapshot->number);
+	const struct trace_dir *directory = &recording->config.directory;
+	char *path = snapshot_node_path(directory, snapshot->number, recording->node.name);
+	char *parent = snapshot_path(directory->path, snapshot->number);
 
-	disk_remove(path);
+	disk_remove_tree(path);
 	rmdir(parent);
 	free(parent);
 	free(path);
-	recording->node.outcome.saw |= SAW_SNAPSHOT_REMOVED;
-	recording->node.outcome.bytes -= MIN(recording->node.outcome.bytes, snapshot->size);
+	recording->node.result.flags |= RESULT_SNAPSHOT_REMOVED;
+	recording->node.result.bytes -= MIN(recording->node.result.bytes, snapshot->size);
 	snapshot->size = 0;
 }
 
 /* With --flight, a --max-size that the user has given holds for each snapshot alone. */
-static bool applies(const struct recording *recording)
+static bool retention_applies(const struct recording *recording)
 {
-	return recording->is_past_limit || !recording->order.settings.max_size;
+	return recording->is_past_limit || !recording->config.settings.max_size;
 }
 
-void retention_make_room(struct retention *retention, struct recording *recording,
-			 enum reason reason)
+void retention_make_room(struct snapshot_retention *retention, struct recording *recording,
+			 enum snapshot_reason reason)
 {
 	uint64_t largest;
 
-	if (!applies(recording))
+	if (!retention_applies(recording))
 		return;
 	if (!recording->is_past_limit) {
-		recording->max_size = size_limit(&recording->order, recording->room);
-		recording->max_snapshot = recording->max_size / FLIGHT_SNAPSHOTS;
+		recording->max_size = size_limit(&recording->config, recording->room);
+		recording->max_snapshot = recording->max_size / SNAPSHOTS_WITH_FLIGHT;
 	}
-	largest = MIN(recording->max_snapshot, recording->buffers.bytes);
-	for_each(snapshot, retention->each, retention->count)
+	largest = MIN(recording->max_snapshot, recording->buffers.total_bytes);
+	for_each(snapshot, retention->items, retention->count)
 		if (reason != REASON_REQUEST && snapshot->size &&
 		    snapshot->reason != REASON_ERROR &&
 		    retention_size(retention) + largest > 2 * recording->max_snapshot)
-			remove_part(recording, snapshot);
+			remove_snapshot(recording, snapshot);
 }
 
-void retention_add(struct retention *retention, struct recording *recording, unsigned int number,
-		   enum reason reason)
+void retention_add(struct snapshot_retention *retention, struct recording *recording,
+		   unsigned int number, enum snapshot_reason reason)
 {
-	char *path = request_node_path(&recording->order.directory, number, recording->node.name);
-	uint64_t size = streams_size(path);
+	char *path = snapshot_node_path(&recording->config.directory, number, recording->node.name);
+	uint64_t size = stream_files_size(path);
 
 	free(path);
 	if (recording->is_past_limit)
-		recording->node.outcome.bytes += size;
-	if (reason == REASON_REQUEST || !applies(recording))
+		recording->node.result.bytes += size;
+	if (reason == REASON_REQUEST || !retention_applies(recording))
 		return;
-	retention->each =
-		memory_resize(retention->each, retention->count + 1, sizeof(*retention->each));
-	retention->each[retention->count++] = (struct retained){ number, reason, size };
+	retention->items =
+		memory_resize(retention->items, retention->count + 1, sizeof(*retention->items));
+	retention->items[retention->count++] = (struct retained_snapshot){ number, reason, size };
 }

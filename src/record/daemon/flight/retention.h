@@ -8,23 +8,23 @@
 #include "record/protocol/snapshot_request.h"
 
 /* This node's parts of those snapshots, oldest first. */
-struct retention {
-	struct retained {
+struct snapshot_retention {
+	struct retained_snapshot {
 		unsigned int number;
-		enum reason reason;
+		enum snapshot_reason reason;
 		uint64_t size;
-	} * each;
+	} * items;
 	size_t count;
 };
 
 /* Before a snapshot is saved for `reason`: removes the oldest ones, until another fits. */
-void retention_make_room(struct retention *retention, struct recording *recording,
-			 enum reason reason);
+void retention_make_room(struct snapshot_retention *retention, struct recording *recording,
+			 enum snapshot_reason reason);
 
 /* After it has been saved. */
-void retention_add(struct retention *retention, struct recording *recording, unsigned int number,
-		   enum reason reason);
+void retention_add(struct snapshot_retention *retention, struct recording *recording,
+		   unsigned int number, enum snapshot_reason reason);
 
-uint64_t retention_size(const struct retention *retention);
+uint64_t retention_size(const struct snapshot_retention *retention);
 
 #endif /* RECORD_DAEMON_FLIGHT_RETENTION_H */

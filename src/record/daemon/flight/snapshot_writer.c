@@ -14,67 +14,68 @@
 #include "record/protocol/disk.h"
 
 /* More than a record_pending takes. */
-#define NOTE_SIZE 96
+#define PENDING_EVENT_SIZE 96
 
 /* How long a writer that is alive may take to finish an event. */
-#define UNFINISHED_PATIENCE (100 * MILLISECOND)
+#define UNFINISHED_TIMEOUT (100 * MILLISECOND)
 
-struct snapshot {
+struct snapshot_writer {
 	struct recording *recording;
 	unsigned int number;
-	const struct request *request;
+	const struct snapshot_request *request;
 	char *path;
 	uint64_t time;
 	struct pending_list pending;
-	struct survey survey;
+	struct stream_summary streams;
 	/* Processes whose setup may not all be there. */
 	unsigned int incomplete;
 	/* It was read from /dev/shm, since LTTng did not save it. */
-	bool is_recovered;
+	bool is_from_shm;
 	struct errmsg errmsg;
 };
 
-static char *path_of(const struct recording *recording, unsigned int number)
+static char *node_path(const struct recording *recording, unsigned int number)
 {
-	return request_node_path(&recording->order.directory, number, recording->node.name);
+	return snapshot_node_path(&recording->config.directory, number, recording->node.name);
 }
 
 /* LTTng writes the metadata last, and without that a reader refuses all that lies beside it. */
-static void discard(struct snapshot *snapshot, const char *path)
+static void discard(struct snapshot_writer *writer, const char *path)
 {
-	const struct recording *recording = snapshot->recording;
+	const struct recording *recording = writer->recording;
 
-	if (disk_room(recording->order.directory.path) < ring_size(recording->buffers.events))
-		errmsg_set(&snapshot->errmsg, "the disk is full");
-	disk_remove(path);
+	if (disk_free_bytes(recording->config.directory.path) <
+	    ring_size(recording->buffers.events))
+		errmsg_set(&writer->errmsg, "the disk is full");
+	disk_remove_tree(path);
 }
 
 /* The metadata and the pending operations come on top. */
-static uint64_t room_for_rings(const struct recording *recording)
+static uint64_t bytes_for_rings(const struct recording *recording)
 {
 	return recording->max_snapshot - recording->max_snapshot / 4;
 }
 
 /* Returns 0 if all that the rings hold fits. */
-static uint64_t max_size_of(const struct recording *recording)
+static uint64_t lttng_max_size(const struct recording *recording)
 {
 	const struct shm_trace *shm = &recording->flight.shm;
-	uint64_t subbuffers = shm_trace_subbuffers_within(shm, room_for_rings(recording));
+	uint64_t subbuffers = shm_trace_subbuffers_within(shm, bytes_for_rings(recording));
 
 	return subbuffers == UINT64_MAX ? 0 : shm_trace_nominal_size(shm, subbuffers);
 }
 
 /* LTTng leaves out the sub-buffer of an unfinished event, which has a dead process's last ones. */
-static void recover_stalled(struct snapshot *snapshot)
+static void recover_stalled(struct snapshot_writer *writer)
 {
-	struct shm_trace *shm = &snapshot->recording->flight.shm;
+	struct shm_trace *shm = &writer->recording->flight.shm;
 	struct dirent **entries = NULL;
-	int count = shm_trace_find_stalled(shm, UNFINISHED_PATIENCE) ?
-			    ctf_list_directory(snapshot->path, &entries) :
+	int count = shm_trace_find_stalled(shm, UNFINISHED_TIMEOUT) ?
+			    ctf_list_directory(writer->path, &entries) :
 			    0;
 
 	for (int i = 0; i < count; i++) {
-		char *output = text_format("%s/%s", snapshot->path, entries[i]->d_name);
+		char *output = text_format("%s/%s", writer->path, entries[i]->d_name);
 
 		shm_trace_recover_stalled(shm, output, true, 0);
 		free(output);
@@ -84,32 +85,32 @@ static void recover_stalled(struct snapshot *snapshot)
 }
 
 /* For when LTTng's daemon is gone. */
-static bool recover_all(struct snapshot *snapshot)
+static bool recover_all(struct snapshot_writer *writer)
 {
 	struct errmsg errmsg;
 	struct shm_trace shm;
 
-	disk_remove(snapshot->path);
-	shm_trace_open(&shm, snapshot->recording->flight.links);
-	snapshot->is_recovered = shm_trace_recover(&shm, snapshot->path,
-						   room_for_rings(snapshot->recording), &errmsg);
+	disk_remove_tree(writer->path);
+	shm_trace_open(&shm, writer->recording->flight.link_path);
+	writer->is_from_shm =
+		shm_trace_recover(&shm, writer->path, bytes_for_rings(writer->recording), &errmsg);
 	shm_trace_close(&shm);
-	return snapshot->is_recovered;
+	return writer->is_from_shm;
 }
 
-static bool save_rings(struct snapshot *snapshot)
+static bool save_rings(struct snapshot_writer *writer)
 {
-	struct recording *recording = snapshot->recording;
+	struct recording *recording = writer->recording;
 
-	disk_make_directories(snapshot->path);
-	if (session_snapshot(&recording->flight, snapshot->path, max_size_of(recording),
-			     &snapshot->errmsg)) {
-		recover_stalled(snapshot);
-	} else if (!recover_all(snapshot)) {
-		discard(snapshot, snapshot->path);
+	disk_make_directories(writer->path);
+	if (session_snapshot(&recording->flight, writer->path, lttng_max_size(recording),
+			     &writer->errmsg)) {
+		recover_stalled(writer);
+	} else if (!recover_all(writer)) {
+		discard(writer, writer->path);
 		return false;
 	}
-	snapshot->survey = streams_mend(snapshot->path, 0);
+	writer->streams = stream_files_repair(writer->path, 0);
 	return true;
 }
 
@@ -117,21 +118,22 @@ static bool save_rings(struct snapshot *snapshot)
  * A process repeats its setup for each session that it is added to. One that is stopped
  * would keep LTTng's daemon waiting, and then be dropped by it.
  */
-static void repeat_setup(struct snapshot *snapshot, struct session *side,
-			 const struct processes *processes, struct counters *counters)
+static void repeat_setup(struct snapshot_writer *writer, struct ust_session *state_session,
+			 const struct process_list *processes, struct hw_counters *hw_counters)
 {
-	snapshot->incomplete = processes->crashed_and_gone;
-	for (const struct process *process = processes->first; process; process = process->next)
-		if (process->recorded && process->traced)
-			snapshot->incomplete +=
-				!process_can_answer(process) || !session_track(side, process->pid);
-	recording_note_start(snapshot->recording);
-	counters_sample(counters, true);
+	writer->incomplete = processes->crashed_and_removed;
+	for (const struct job_process *process = processes->first; process; process = process->next)
+		if (process->is_tracked && process->has_domain)
+			writer->incomplete += !process_is_responsive(process) ||
+					      !session_track(state_session, process->pid);
+	recording_emit_start(writer->recording);
+	hw_counters_sample(hw_counters, true);
 }
 
-static void name_side(struct session *side, const struct snapshot *snapshot)
+static void init_state_session(struct ust_session *state_session,
+			       const struct snapshot_writer *writer)
 {
-	session_name(side, "%s-snapshot-%u", snapshot->recording->name, snapshot->number);
+	session_init(state_session, "%s-snapshot-%u", writer->recording->name, writer->number);
 }
 
 /*
@@ -139,116 +141,120 @@ static void name_side(struct session *side, const struct snapshot *snapshot)
  * any ring holds. So they go to disk through a session on the side, which makes its writers wait.
  * Mostly the rings have forgotten nothing, and the job is left undisturbed.
  */
-static bool save_state(struct snapshot *snapshot, struct counting *counting,
-		       struct counters *counters)
+static bool save_state(struct snapshot_writer *writer, struct ep_sampler *sampler,
+		       struct hw_counters *hw_counters)
 {
-	const struct notes *notes = snapshot->recording->notes;
-	const struct pending_list *pending = &snapshot->pending;
-	struct ring ring = snapshot->recording->buffers.quiet;
-	char *path = text_format("%s/" CHANNEL_SIDE, snapshot->path);
-	bool forgotten = snapshot->survey.setup_overwritten, saved, ended;
-	bool counted = snapshot->recording->order.settings.flight &&
-		       snapshot->recording->order.settings.level == LEVEL_COUNTERS;
-	struct errmsg *errmsg = &snapshot->errmsg;
-	struct session side;
-	uint64_t stopped;
+	const struct emitter *emitter = writer->recording->emitter;
+	const struct pending_list *pending = &writer->pending;
+	struct ring_geometry ring = writer->recording->buffers.setup;
+	char *path = text_format("%s/" CHANNEL_STATE, writer->path);
+	bool lacks_setup = writer->streams.setup_overwritten, saved, ended;
+	bool has_counters = writer->recording->config.settings.flight &&
+			    writer->recording->config.settings.level == LEVEL_COUNTERS;
+	struct errmsg *errmsg = &writer->errmsg;
+	struct ust_session state_session;
+	uint64_t stop_time;
 
-	ring.packets *= SIDE_RINGS;
-	while (!forgotten && !counted && ring.packets > 2 &&
-	       ring_size(ring) / 4 > pending->count * NOTE_SIZE)
-		ring.packets /= 2;
-	name_side(&side, snapshot);
-	text_copy(side.output, path);
-	saved = session_create(&side, errmsg) && channels_add_side(&side, ring, errmsg) &&
-		session_start(&side, errmsg);
-	if (saved && session_track(&side, getpid())) {
-		if (forgotten)
-			repeat_setup(snapshot, &side, counting->processes, counters);
-		if (counted)
-			counting_repeat(counting);
-		snapshot->incomplete += counting->forgetful;
-		notes->snapshot(snapshot->time, snapshot->number,
-				reason_texts[snapshot->request->reason].name,
-				snapshot->request->node, pending->count, snapshot->incomplete);
+	ring.subbuffer_count *= STATE_RING_FACTOR;
+	while (!lacks_setup && !has_counters && ring.subbuffer_count > 2 &&
+	       ring_size(ring) / 4 > pending->count * PENDING_EVENT_SIZE)
+		ring.subbuffer_count /= 2;
+	init_state_session(&state_session, writer);
+	text_copy(state_session.output, path);
+	saved = session_create(&state_session, errmsg) &&
+		channels_add_state(&state_session, ring, errmsg) &&
+		session_start(&state_session, errmsg);
+	if (saved && session_track(&state_session, getpid())) {
+		if (lacks_setup)
+			repeat_setup(writer, &state_session, sampler->processes, hw_counters);
+		if (has_counters)
+			ep_sampler_write_for_snapshot(sampler);
+		writer->incomplete += sampler->has_dropped_retired;
+		emitter->record_snapshot(writer->time, writer->number,
+					 snapshot_reason_texts[writer->request->reason].name,
+					 writer->request->node, pending->count, writer->incomplete);
 		for (size_t i = 0; i < pending->count; i++)
-			notes->pending(pending->each[i].pid, &pending->each[i].op);
+			emitter->record_pending(pending->items[i].pid, &pending->items[i].op);
 	}
 	/* One thread of a process repeats its setup and then hears of the stop, in that order. */
-	stopped = notes->now();
-	ended = session_end(&side);
+	stop_time = emitter->trace_clock();
+	ended = session_end(&state_session);
 	if (saved) {
-		struct survey survey = streams_mend(path, stopped);
+		struct stream_summary summary = stream_files_repair(path, stop_time);
 
-		saved = (ended && survey.streams && !survey.cut && !survey.lost) ||
+		saved = (ended && summary.kept && !summary.truncated && !summary.lost_events) ||
 			errmsg_set(errmsg, "LTTng did not write all pending operations and setup");
 	}
 	if (!saved)
-		discard(snapshot, path);
+		discard(writer, path);
 	free(path);
 	return saved;
 }
 
-static void conclude(struct snapshot *snapshot, bool saved)
+static void finish_and_reply(struct snapshot_writer *writer, bool saved)
 {
-	struct recording *recording = snapshot->recording;
-	const struct directory *directory = &recording->order.directory;
+	struct recording *recording = writer->recording;
+	const struct trace_dir *directory = &recording->config.directory;
 
-	if (snapshot->incomplete)
-		recording->node.outcome.saw |= SAW_INCOMPLETE;
-	disk_copy_permissions(snapshot->path, directory->state);
-	request_answer(directory, snapshot->number, recording->node.name,
-		       saved ? NULL : &snapshot->errmsg);
-	free(snapshot->pending.each);
-	free(snapshot->path);
+	if (writer->incomplete)
+		recording->node.result.flags |= RESULT_SETUP_INCOMPLETE;
+	disk_copy_permissions(writer->path, directory->state_path);
+	snapshot_reply_write(directory, writer->number, recording->node.name,
+			     saved ? NULL : &writer->errmsg);
+	free(writer->pending.items);
+	free(writer->path);
 }
 
 /* The tables come first: an operation that begins after that has its start in the rings. */
-void saving_snapshot(struct counting *counting, struct counters *counters, unsigned int number,
-		     const struct request *request)
+void snapshot_write(struct ep_sampler *sampler, struct hw_counters *hw_counters,
+		    unsigned int number, const struct snapshot_request *request)
 {
-	const struct processes *processes = counting->processes;
+	const struct process_list *processes = sampler->processes;
 	struct recording *recording = processes->recording;
-	struct snapshot snapshot = { .recording = recording,
-				     .number = number,
-				     .request = request,
-				     .path = path_of(recording, number),
-				     .time = recording->notes->now() };
+	struct snapshot_writer writer = { .recording = recording,
+					  .number = number,
+					  .request = request,
+					  .path = node_path(recording, number),
+					  .time = recording->emitter->trace_clock() };
 
-	for (const struct process *process = processes->first; process; process = process->next)
-		tables_copy_pending(&process->tables, process->pid, &snapshot.pending);
-	counters_sample(counters, true);
-	recording_note_clocks(recording, "snapshot");
-	conclude(&snapshot, save_rings(&snapshot) && (save_state(&snapshot, counting, counters) ||
-						      snapshot.is_recovered));
+	for (const struct job_process *process = processes->first; process; process = process->next)
+		pending_tables_copy(&process->pending, process->pid, &writer.pending);
+	hw_counters_sample(hw_counters, true);
+	recording_emit_clocks(recording, "snapshot");
+	finish_and_reply(&writer,
+			 save_rings(&writer) &&
+				 (save_state(&writer, sampler, hw_counters) || writer.is_from_shm));
 }
 
 /* The keeper may have been in the middle of one that it has not answered. */
-static void give_up(struct recording *recording, unsigned int number)
+static void fail_unanswered(struct recording *recording, unsigned int number)
 {
-	struct snapshot snapshot = { .recording = recording, .number = number };
-	struct session side;
+	struct snapshot_writer writer = { .recording = recording, .number = number };
+	struct ust_session state_session;
 
-	if (request_answer_of(&recording->order.directory, number, recording->node.name,
-			      &snapshot.errmsg) != ANSWER_NONE)
+	if (snapshot_reply_read(&recording->config.directory, number, recording->node.name,
+				&writer.errmsg) != REPLY_NONE)
 		return;
-	name_side(&side, &snapshot);
-	session_end(&side);
-	snapshot.path = path_of(recording, number);
-	disk_remove(snapshot.path);
-	errmsg_set(&snapshot.errmsg, "its recorder was killed");
-	conclude(&snapshot, false);
+	init_state_session(&state_session, &writer);
+	session_end(&state_session);
+	writer.path = node_path(recording, number);
+	disk_remove_tree(writer.path);
+	errmsg_set(&writer.errmsg, "its recorder was killed");
+	finish_and_reply(&writer, false);
 }
 
-void saving_remains(struct recording *recording)
+void snapshot_write_after_kill(struct recording *recording)
 {
-	struct request request = { .reason = REASON_CRASH };
-	struct snapshot snapshot = { .recording = recording,
-				     .number = requests_count(&recording->order.directory) + 1 };
+	struct snapshot_request request = { .reason = REASON_CRASH };
+	struct snapshot_writer writer = {
+		.recording = recording,
+		.number = snapshot_request_count(&recording->config.directory) + 1
+	};
 
-	while (++recording->requests < snapshot.number)
-		give_up(recording, recording->requests);
+	while (++recording->last_request < writer.number)
+		fail_unanswered(recording, recording->last_request);
 	text_copy(request.node, recording->node.name);
-	request_post(&recording->order.directory, snapshot.number, &request);
-	snapshot.path = path_of(recording, snapshot.number);
-	conclude(&snapshot, save_rings(&snapshot));
+	snapshot_request_post(&recording->config.directory, writer.number, &request);
+	writer.path = node_path(recording, writer.number);
+	finish_and_reply(&writer, save_rings(&writer));
 }

@@ -9,10 +9,10 @@
 #include "record/protocol/snapshot_request.h"
 
 /* Answers request `number`, whether or not that works. */
-void saving_snapshot(struct counting *counting, struct counters *counters, unsigned int number,
-		     const struct request *request);
+void snapshot_write(struct ep_sampler *sampler, struct hw_counters *hw_counters,
+		    unsigned int number, const struct snapshot_request *request);
 
 /* For the warden of a recorder that was killed: the rings alone are left to save. */
-void saving_remains(struct recording *recording);
+void snapshot_write_after_kill(struct recording *recording);
 
 #endif /* RECORD_DAEMON_FLIGHT_SNAPSHOT_WRITER_H */

@@ -15,39 +15,41 @@
 /* Counters. Only the recorder writes here, so it can wait for room and lose nothing. */
 #define CHANNEL_COUNTS "counts"
 /* In a session of its own, beside each snapshot. */
-#define CHANNEL_SIDE "state"
+#define CHANNEL_STATE "state"
 
 /* What a session on disk does without, as its trace outgrows the limit. Each includes the one
  * before. */
-enum cutback {
-	CUTBACK_NONE,
-	CUTBACK_REGISTRATIONS,
-	CUTBACK_ADDRESSES,
+enum omitted_setup {
+	OMIT_NOTHING,
+	OMIT_REGISTRATIONS,
+	OMIT_ADDRESSES,
 	/* All setup events, and the counters. */
-	CUTBACK_ALL,
+	OMIT_ALL,
 };
 
 /* Before the session starts, or while it runs. */
-void channels_cut_back(struct session *session, enum cutback cutback);
+void channels_omit_setup(struct ust_session *session, enum omitted_setup omitted);
 
 /* For a session that writes all to disk. */
-bool channels_add_full(struct session *session, const struct settings *settings,
-		       const struct buffers *buffers, struct errmsg *errmsg);
-bool channels_add_flight(struct session *session, const struct settings *settings,
-			 const struct buffers *buffers, struct errmsg *errmsg);
+bool channels_add_full(struct ust_session *session, const struct record_settings *settings,
+		       const struct buffer_plan *buffers, struct errmsg *errmsg);
+bool channels_add_flight(struct ust_session *session, const struct record_settings *settings,
+			 const struct buffer_plan *buffers, struct errmsg *errmsg);
 
 /* For a session that has only the counters, and the setup that they refer to. */
-bool channels_add_totals(struct session *session, const struct buffers *buffers,
-			 struct errmsg *errmsg);
+bool channels_add_counters_only(struct ust_session *session, const struct buffer_plan *buffers,
+				struct errmsg *errmsg);
 /* For such a session, if no snapshot will have the pending operations. */
-bool channels_add_pending(struct session *session, struct errmsg *errmsg);
+bool channels_add_pending(struct ust_session *session, struct errmsg *errmsg);
 
 /*
  * Has the processes number their events of traffic without writing them, so that readers see what
  * is missing while the traffic's channel is off.
  */
-void channels_count_traffic(struct session *session, const struct settings *settings, bool on);
+void channels_number_traffic(struct ust_session *session, const struct record_settings *settings,
+			     bool on);
 
-bool channels_add_side(struct session *session, struct ring ring, struct errmsg *errmsg);
+bool channels_add_state(struct ust_session *session, struct ring_geometry ring,
+			struct errmsg *errmsg);
 
 #endif /* RECORD_DAEMON_LTTNG_CHANNELS_H */

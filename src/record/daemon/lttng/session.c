@@ -21,7 +21,7 @@
 #define FLUSH_US 1000000
 
 /* Writing the metadata also puts LTTng to sleep for 200 ms, best while the job runs. */
-#define METADATA "metadata"
+#define METADATA_CHANNEL "metadata"
 
 /* Also for counters, which come in bursts. A timer that finds nothing writes nothing. */
 #define QUICK_FLUSH_US 100000
@@ -29,70 +29,70 @@
 /* How often LTTng 2.15 and later look for an event that a dead process has left unfinished. */
 #define WATCHDOG_US 50000
 
-#define WRITING_PATIENCE (100 * SECOND)
+#define DRAIN_TIMEOUT (100 * SECOND)
 /* Metadata that found no room stays pending for ever. */
-#define FULL_DISK_PATIENCE (2 * SECOND)
+#define FULL_DISK_DRAIN_TIMEOUT (2 * SECOND)
 
 static struct lttng_domain user_space = { .type = LTTNG_DOMAIN_UST,
 					  .buf_type = LTTNG_BUFFER_PER_UID };
 
 /* `result` is 0 or more, or minus an enum lttng_error_code. */
-static bool done(int result, const char *what, struct errmsg *errmsg)
+static bool check_result(int result, const char *what, struct errmsg *errmsg)
 {
 	return result >= 0 ||
-	       errmsg_set(errmsg, SESSION_FAULT "%s: %s", what, lttng_strerror(result));
+	       errmsg_set(errmsg, SESSION_ERROR_PREFIX "%s: %s", what, lttng_strerror(result));
 }
 
 /* The same for the calls that return the code itself. */
-static bool done_ext(enum lttng_error_code code, const char *what, struct errmsg *errmsg)
+static bool check_code(enum lttng_error_code code, const char *what, struct errmsg *errmsg)
 {
-	return done(code == LTTNG_OK ? 0 : -(int)code, what, errmsg);
+	return check_result(code == LTTNG_OK ? 0 : -(int)code, what, errmsg);
 }
 
-static bool enable_channel(struct session *session, const char *name, struct ring ring,
-			   enum when_full when_full, struct errmsg *errmsg)
+static bool enable_channel(struct ust_session *session, const char *name, struct ring_geometry ring,
+			   enum channel_mode mode, struct errmsg *errmsg)
 {
 	struct lttng_channel *channel = lttng_channel_create(&user_space);
 	int result;
 
 	if (!channel)
-		return done(-LTTNG_ERR_NOMEM, "make a channel", errmsg);
+		return check_result(-LTTNG_ERR_NOMEM, "make a channel", errmsg);
 	text_copy(channel->name, name);
 	channel->enabled = 1;
-	channel->attr.subbuf_size = ring.packet_size;
-	channel->attr.num_subbuf = ring.packets;
-	channel->attr.overwrite = when_full == FULL_OVERWRITES;
-	channel->attr.switch_timer_interval = when_full == FULL_DISCARDS ? FLUSH_US : 0;
-	if (!strcmp(name, METADATA) || when_full == FULL_BLOCKS)
+	channel->attr.subbuf_size = ring.subbuffer_size;
+	channel->attr.num_subbuf = ring.subbuffer_count;
+	channel->attr.overwrite = mode == MODE_OVERWRITE;
+	channel->attr.switch_timer_interval = mode == MODE_DISCARD ? FLUSH_US : 0;
+	if (!strcmp(name, METADATA_CHANNEL) || mode == MODE_BLOCK)
 		channel->attr.switch_timer_interval = QUICK_FLUSH_US;
 	lttng_channel_set_monitor_timer_interval(channel, 0);
 #if LTTNG_SINCE(15)
 	lttng_channel_set_watchdog_timer_interval(channel, WATCHDOG_US);
 #endif
-	lttng_channel_set_blocking_timeout(channel, when_full == FULL_BLOCKS ? 10 * FLUSH_US : 0);
+	lttng_channel_set_blocking_timeout(channel, mode == MODE_BLOCK ? 10 * FLUSH_US : 0);
 	result = lttng_enable_channel(session->handle, channel);
 	lttng_channel_destroy(channel);
-	return done(result, "make a channel", errmsg);
+	return check_result(result, "make a channel", errmsg);
 }
 
-void session_name(struct session *session, const char *format, ...)
+void session_init(struct ust_session *session, const char *format, ...)
 {
 	va_list args;
 
-	*session = (struct session){ 0 };
+	*session = (struct ust_session){ 0 };
 	va_start(args, format);
 	vsnprintf(session->name, sizeof(session->name), format, args);
 	va_end(args);
 }
 
-void session_take_over(struct session *session)
+void session_forget_handles(struct ust_session *session)
 {
 	session->handle = NULL;
 	session->tracker = NULL;
 	session->shm = (struct shm_trace){ 0 };
 }
 
-bool session_create(struct session *session, struct errmsg *errmsg)
+bool session_create(struct ust_session *session, struct errmsg *errmsg)
 {
 	struct lttng_session_descriptor *descriptor;
 	enum lttng_error_code code = LTTNG_ERR_INVALID;
@@ -104,14 +104,14 @@ bool session_create(struct session *session, struct errmsg *errmsg)
 	if (descriptor)
 		code = lttng_create_session_ext(descriptor);
 	lttng_session_descriptor_destroy(descriptor);
-	return done_ext(code, "create a session", errmsg) &&
+	return check_code(code, "create a session", errmsg) &&
 	       (!*session->shm_path ||
-		done(lttng_set_session_shm_path(session->name, session->shm_path),
-		     "place its buffers", errmsg));
+		check_result(lttng_set_session_shm_path(session->name, session->shm_path),
+			     "place its buffers", errmsg));
 }
 
 /* Not before the first channel: LTTng 2.16 would then give each process buffers of its own. */
-static bool track_nobody(struct session *session, struct errmsg *errmsg)
+static bool init_pid_tracker(struct ust_session *session, struct errmsg *errmsg)
 {
 	enum lttng_error_code code = lttng_session_get_tracker_handle(
 		session->name, LTTNG_DOMAIN_UST, LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID,
@@ -120,19 +120,19 @@ static bool track_nobody(struct session *session, struct errmsg *errmsg)
 	if (code == LTTNG_OK && lttng_process_attr_tracker_handle_set_tracking_policy(
 					session->tracker, LTTNG_TRACKING_POLICY_INCLUDE_SET))
 		code = LTTNG_ERR_UNK;
-	return done_ext(code, "tell processes apart", errmsg);
+	return check_code(code, "tell processes apart", errmsg);
 }
 
 /* From 2.14, the metadata's channel cannot be configured. */
-bool session_time_metadata(struct session *session, struct errmsg *errmsg)
+bool session_set_metadata_timer(struct ust_session *session, struct errmsg *errmsg)
 {
-	return LTTNG_SINCE(14) ||
-	       enable_channel(session, METADATA, (struct ring){ sysconf(_SC_PAGESIZE), 2 },
-			      FULL_DISCARDS, errmsg);
+	return LTTNG_SINCE(14) || enable_channel(session, METADATA_CHANNEL,
+						 (struct ring_geometry){ sysconf(_SC_PAGESIZE), 2 },
+						 MODE_DISCARD, errmsg);
 }
 
 /* The daemon also writes the metadata when it takes a process out of the session. */
-void session_flush_metadata(struct session *session)
+void session_flush_metadata(struct ust_session *session)
 {
 	uint64_t size = shm_trace_metadata_size(&session->shm);
 
@@ -143,19 +143,21 @@ void session_flush_metadata(struct session *session)
 	session_track(session, getpid());
 }
 
-bool session_add_channel(struct session *session, const char *channel, struct ring ring,
-			 enum when_full when_full, struct errmsg *errmsg)
+bool session_add_channel(struct ust_session *session, const char *channel,
+			 struct ring_geometry ring, enum channel_mode mode, struct errmsg *errmsg)
 {
 	struct lttng_event_context pid = { .ctx = LTTNG_EVENT_CONTEXT_VPID };
 	struct lttng_event_context tid = { .ctx = LTTNG_EVENT_CONTEXT_VTID };
 
-	return enable_channel(session, channel, ring, when_full, errmsg) &&
-	       (session->tracker || track_nobody(session, errmsg)) &&
-	       done(lttng_add_context(session->handle, &pid, NULL, channel), "add vpid", errmsg) &&
-	       done(lttng_add_context(session->handle, &tid, NULL, channel), "add vtid", errmsg);
+	return enable_channel(session, channel, ring, mode, errmsg) &&
+	       (session->tracker || init_pid_tracker(session, errmsg)) &&
+	       check_result(lttng_add_context(session->handle, &pid, NULL, channel), "add vpid",
+			    errmsg) &&
+	       check_result(lttng_add_context(session->handle, &tid, NULL, channel), "add vtid",
+			    errmsg);
 }
 
-bool session_add_events(struct session *session, const char *channel, const char *pattern,
+bool session_add_events(struct ust_session *session, const char *channel, const char *pattern,
 			const char *const *except, const char *filter, struct errmsg *errmsg)
 {
 	struct lttng_event rule = { .type = LTTNG_EVENT_TRACEPOINT,
@@ -174,20 +176,21 @@ bool session_add_events(struct session *session, const char *channel, const char
 			errmsg,
 			"LTTng does not accept --filter '%.800s': see `man lttng-event-rule`",
 			filter);
-	return result == -LTTNG_ERR_UST_EVENT_ENABLED || done(result, "enable events", errmsg);
+	return result == -LTTNG_ERR_UST_EVENT_ENABLED ||
+	       check_result(result, "enable events", errmsg);
 }
 
-void session_remove_events(struct session *session, const char *channel, const char *pattern)
+void session_remove_events(struct ust_session *session, const char *channel, const char *pattern)
 {
 	lttng_disable_event(session->handle, pattern, channel);
 }
 
-bool session_start(struct session *session, struct errmsg *errmsg)
+bool session_start(struct ust_session *session, struct errmsg *errmsg)
 {
-	return done(lttng_start_tracing(session->name), "start the session", errmsg);
+	return check_result(lttng_start_tracing(session->name), "start the session", errmsg);
 }
 
-bool session_track(struct session *session, pid_t pid)
+bool session_track(struct ust_session *session, pid_t pid)
 {
 	enum lttng_process_attr_tracker_handle_status status =
 		lttng_process_attr_virtual_process_id_tracker_handle_add_pid(session->tracker, pid);
@@ -196,12 +199,12 @@ bool session_track(struct session *session, pid_t pid)
 	       status == LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_EXISTS;
 }
 
-void session_untrack(struct session *session, pid_t pid)
+void session_untrack(struct ust_session *session, pid_t pid)
 {
 	lttng_process_attr_virtual_process_id_tracker_handle_remove_pid(session->tracker, pid);
 }
 
-bool session_switch_channel(struct session *session, const char *name, bool on)
+bool session_switch_channel(struct ust_session *session, const char *name, bool on)
 {
 	struct lttng_channel *channel;
 	int result;
@@ -218,7 +221,7 @@ bool session_switch_channel(struct session *session, const char *name, bool on)
 	return result >= 0;
 }
 
-bool session_snapshot(struct session *session, const char *path, uint64_t max_size,
+bool session_snapshot(struct ust_session *session, const char *path, uint64_t max_size,
 		      struct errmsg *errmsg)
 {
 	struct lttng_snapshot_output *output = lttng_snapshot_output_create();
@@ -229,60 +232,61 @@ bool session_snapshot(struct session *session, const char *path, uint64_t max_si
 	    !lttng_snapshot_output_set_local_path(path, output))
 		result = lttng_snapshot_record(session->name, output, 0);
 	lttng_snapshot_output_destroy(output);
-	return done(result, "save a snapshot", errmsg);
+	return check_result(result, "save a snapshot", errmsg);
 }
 
-#define ENDS 8
+#define DESTRUCTIONS_MAX 8
 
 /* LTTng confirms a session's end half a second after all is written. These are the latest ends. */
-static struct lttng_destruction_handle *ends[ENDS];
-static unsigned int end_count;
+static struct lttng_destruction_handle *destructions[DESTRUCTIONS_MAX];
+static unsigned int destruction_count;
 
-static struct lttng_destruction_handle **see_off_oldest(void)
+static struct lttng_destruction_handle **await_oldest_destruction(void)
 {
-	struct lttng_destruction_handle **end = &ends[end_count++ % ENDS];
+	struct lttng_destruction_handle **slot =
+		&destructions[destruction_count++ % DESTRUCTIONS_MAX];
 
-	if (*end) {
-		lttng_destruction_handle_wait_for_completion(*end, 2000);
-		lttng_destruction_handle_destroy(*end);
-		*end = NULL;
+	if (*slot) {
+		lttng_destruction_handle_wait_for_completion(*slot, 2000);
+		lttng_destruction_handle_destroy(*slot);
+		*slot = NULL;
 	}
-	return end;
+	return slot;
 }
 
-void sessions_see_off(void)
+void session_await_destructions(void)
 {
-	for (size_t i = 0; i < ENDS; i++)
-		see_off_oldest();
+	for (size_t i = 0; i < DESTRUCTIONS_MAX; i++)
+		await_oldest_destruction();
 }
 
-void session_stop(struct session *session)
+void session_stop(struct ust_session *session)
 {
 	session->is_stopped = session->is_stopped || lttng_stop_tracing_no_wait(session->name) >= 0;
 }
 
 /* The library's own ways to wait sleep for 200 ms at a time. */
-bool session_drain(struct session *session)
+bool session_drain(struct ust_session *session)
 {
 	uint64_t start = clock_now();
 	int pending;
 
 	session_stop(session);
 	while ((pending = lttng_data_pending(session->name)) > 0 &&
-	       clock_now() <
-		       start + (disk_room(session->output) ? WRITING_PATIENCE : FULL_DISK_PATIENCE))
+	       clock_now() < start + (disk_free_bytes(session->output) ? DRAIN_TIMEOUT :
+									 FULL_DISK_DRAIN_TIMEOUT))
 		clock_sleep(MILLISECOND + (clock_now() - start) / 16);
 	return session->is_stopped && pending >= 0;
 }
 
-void session_destroy(struct session *session)
+void session_destroy(struct ust_session *session)
 {
-	lttng_destroy_session_ext(session->name, see_off_oldest());
+	lttng_destroy_session_ext(session->name, await_oldest_destruction());
 	lttng_process_attr_tracker_handle_destroy(session->tracker);
 	lttng_destroy_handle(session->handle);
 }
 
-bool session_end(struct session *session)
+bool session_end(struct ust_session *session)
 {
 	bool is_drained = session_drain(session);
 

@@ -35,8 +35,8 @@
 /* Also the sign that a recorder started the system's daemon, and so may stop it. */
 #define SYSTEM_PIDFILE SYSTEM_DIRECTORY "/efa-trace.pid"
 
-#define PATIENCE (30 * SECOND)
-#define DYING_MS 200
+#define SESSIOND_TIMEOUT (30 * SECOND)
+#define EXIT_WAIT_MS 200
 
 static bool is_alive(void)
 {
@@ -71,13 +71,13 @@ static char *find_program(void)
 	return program ?: program_path(SESSIOND);
 }
 
-static _Noreturn void become_daemon(const char *program, const char *home, int log)
+static _Noreturn void exec_sessiond(const char *program, const char *runtime_dir, int log_fd)
 {
 	sigset_t blocked;
 
-	dup2(log, STDERR_FILENO);
+	dup2(log_fd, STDERR_FILENO);
 	sigemptyset(&blocked);
-	if (*home) {
+	if (*runtime_dir) {
 		/* Slurm signals every process of a job, and we need the daemon after that. */
 		sigaddset(&blocked, SIGTERM);
 		sigaddset(&blocked, SIGINT);
@@ -87,75 +87,77 @@ static _Noreturn void become_daemon(const char *program, const char *home, int l
 	}
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 	/* Loading from a directory with no sessions keeps the user's saved ones from starting. */
-	if (*home)
-		execl(program, SESSIOND, "--sig-parent", "--no-kernel", "--load", home, NULL);
+	if (*runtime_dir)
+		execl(program, SESSIOND, "--sig-parent", "--no-kernel", "--load", runtime_dir,
+		      NULL);
 	else
 		execl(program, SESSIOND, "--sig-parent", "--pidfile", SYSTEM_PIDFILE, NULL);
-	dprintf(log, "cannot run %s: %m\n", program);
+	dprintf(log_fd, "cannot run %s: %m\n", program);
 	_exit(EXIT_FAILURE);
 }
 
-static bool explain(int log, struct errmsg *errmsg)
+static bool explain_start_failure(int log_fd, struct errmsg *errmsg)
 {
 	char text[256] = "";
 
-	if (pread(log, text, sizeof(text) - 1, 0) <= 0)
+	if (pread(log_fd, text, sizeof(text) - 1, 0) <= 0)
 		return errmsg_set(errmsg, SESSIOND " did not start, and gave no reason");
 	return errmsg_set(errmsg, SESSIOND " did not start: %.*s", (int)strcspn(text, "\n"), text);
 }
 
-static bool spawn(struct daemon *daemon, struct errmsg *errmsg)
+static bool spawn(struct sessiond *sessiond, struct errmsg *errmsg)
 {
-	struct timespec patience = timespec_from_ns(PATIENCE);
+	struct timespec timeout = timespec_from_ns(SESSIOND_TIMEOUT);
 	char *program = find_program();
-	int log = memfd_create(SESSIOND, MFD_CLOEXEC);
-	sigset_t news;
+	int log_fd = memfd_create(SESSIOND, MFD_CLOEXEC);
+	sigset_t signals;
 	pid_t child;
 	bool ready;
 
 	if (!program) {
-		close(log);
+		close(log_fd);
 		return errmsg_set(errmsg, SESSIOND " is not in PATH: install lttng-tools, or set "
 						   "LTTNG_SESSIOND_PATH");
 	}
-	sigemptyset(&news);
-	sigaddset(&news, SIGUSR1);
-	sigaddset(&news, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &news, NULL);
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGUSR1);
+	sigaddset(&signals, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &signals, NULL);
 	/* Not straight into `daemon`, which the child shares. */
 	child = fork();
 	if (!child)
-		become_daemon(program, daemon->home, log);
-	daemon->pid = child;
+		exec_sessiond(program, sessiond->lttng_home, log_fd);
+	sessiond->pid = child;
 	free(program);
-	if (daemon->pid < 0) {
-		close(log);
+	if (sessiond->pid < 0) {
+		close(log_fd);
 		return errmsg_set(errmsg, "cannot start " SESSIOND ": %m");
 	}
-	daemon->group = daemon->pid;
-	if (*daemon->home) {
+	sessiond->process_group = sessiond->pid;
+	if (*sessiond->lttng_home) {
 		/* It keeps the group that we had, whose ID stays taken since our session has it
 		 * too. */
-		daemon->group = getpgrp();
+		sessiond->process_group = getpgrp();
 		setpgid(0, 0);
-		daemon->process = pidfd_of(daemon->pid);
+		sessiond->pidfd = pidfd_of(sessiond->pid);
 	}
-	ready = sigtimedwait(&news, NULL, &patience) == SIGUSR1 || explain(log, errmsg);
-	close(log);
+	ready = sigtimedwait(&signals, NULL, &timeout) == SIGUSR1 ||
+		explain_start_failure(log_fd, errmsg);
+	close(log_fd);
 	return ready;
 }
 
-static bool share_system_daemon(struct daemon *daemon, struct errmsg *errmsg)
+static bool share_system_daemon(struct sessiond *sessiond, struct errmsg *errmsg)
 {
 	uint64_t deadline = clock_now() + 2 * SECOND;
 
-	daemon->lock = open(SYSTEM_LOCK, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
-	if (daemon->lock >= 0)
-		flock(daemon->lock, LOCK_SH);
-	if (is_alive() || spawn(daemon, errmsg))
+	sessiond->lock_fd = open(SYSTEM_LOCK, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+	if (sessiond->lock_fd >= 0)
+		flock(sessiond->lock_fd, LOCK_SH);
+	if (is_alive() || spawn(sessiond, errmsg))
 		return true;
 	/* Another job may have started it in the same instant. */
-	while (daemon->pid && !is_alive() && clock_now() < deadline)
+	while (sessiond->pid && !is_alive() && clock_now() < deadline)
 		clock_sleep(10 * MILLISECOND);
 	return is_alive();
 }
@@ -179,16 +181,16 @@ static bool mount_over_system(const char *run_directory)
 }
 
 /* Has the daemon, liblttng-ctl and LTTng-UST in this process meet in the home. */
-static bool move_into(const struct home *home)
+static bool use_runtime_dir(const struct runtime_dir *runtime_dir)
 {
-	char *run_directory = text_format("%s/.lttng", home->path);
+	char *run_directory = text_format("%s/.lttng", runtime_dir->path);
 	bool is_moved = true;
 
 	/* With the mount and LTTNG_HOME, we would register twice, and record all twice. */
 	if (!LTTNG_SINCE(14) && !getuid()) {
 		is_moved = mount_over_system(run_directory);
 	} else {
-		setenv("LTTNG_HOME", home->path, 1);
+		setenv("LTTNG_HOME", runtime_dir->path, 1);
 		setenv("LTTNG_RUNDIR", run_directory, 1);
 		unsetenv("LTTNG_UST_APP_PATH");
 		unsetenv("LTTNG_UST_CTL_PATH");
@@ -197,55 +199,57 @@ static bool move_into(const struct home *home)
 	return is_moved;
 }
 
-bool daemon_start(struct daemon *daemon, const struct home *home, struct errmsg *errmsg)
+bool sessiond_start(struct sessiond *sessiond, const struct runtime_dir *runtime_dir,
+		    struct errmsg *errmsg)
 {
-	*daemon = (struct daemon){ .process = -1, .lock = -1 };
+	*sessiond = (struct sessiond){ .pidfd = -1, .lock_fd = -1 };
 	if (getuid() && job_would_find_running_daemon() && is_alive())
 		return true;
-	if (!move_into(home))
-		return share_system_daemon(daemon, errmsg);
-	text_copy(daemon->home, home->path);
-	return spawn(daemon, errmsg);
+	if (!use_runtime_dir(runtime_dir))
+		return share_system_daemon(sessiond, errmsg);
+	text_copy(sessiond->lttng_home, runtime_dir->path);
+	return spawn(sessiond, errmsg);
 }
 
-void daemon_take_blame(const struct daemon *daemon, struct errmsg *errmsg)
+void sessiond_explain_failure(const struct sessiond *sessiond, struct errmsg *errmsg)
 {
 	struct errmsg cause = *errmsg;
 
 	/* One that is dying hangs up before it stops listening. */
-	if (daemon->process >= 0)
-		poll(&(struct pollfd){ daemon->process, POLLIN, 0 }, 1, DYING_MS);
+	if (sessiond->pidfd >= 0)
+		poll(&(struct pollfd){ sessiond->pidfd, POLLIN, 0 }, 1, EXIT_WAIT_MS);
 	if (!is_alive())
 		errmsg_set(errmsg, SESSIOND " has just ended: try again");
-	else if (!daemon->pid && !strncmp(cause.text, SESSION_FAULT, strlen(SESSION_FAULT)))
+	else if (!sessiond->pid &&
+		 !strncmp(cause.text, SESSION_ERROR_PREFIX, strlen(SESSION_ERROR_PREFIX)))
 		errmsg_set(errmsg, "%.900s: restart the " SESSIOND " that is running", cause.text);
 }
 
 /* The group of the daemon on trial, or 0 once it has been killed. */
-static volatile sig_atomic_t on_trial;
+static volatile sig_atomic_t watched_group;
 
-static void condemn(int signal)
+static void kill_watched_group(int signal)
 {
 	(void)signal;
-	if (on_trial)
-		kill(-on_trial, SIGKILL);
-	on_trial = 0;
+	if (watched_group)
+		kill(-watched_group, SIGKILL);
+	watched_group = 0;
 }
 
-void daemon_begin_trial(const struct daemon *daemon)
+void sessiond_arm_timeout(const struct sessiond *sessiond)
 {
-	if (!daemon->pid)
+	if (!sessiond->pid)
 		return;
-	on_trial = daemon->group;
-	signal(SIGALRM, condemn);
-	alarm(PATIENCE / SECOND);
+	watched_group = sessiond->process_group;
+	signal(SIGALRM, kill_watched_group);
+	alarm(SESSIOND_TIMEOUT / SECOND);
 }
 
-bool daemon_end_trial(const struct daemon *daemon, struct errmsg *errmsg)
+bool sessiond_disarm_timeout(const struct sessiond *sessiond, struct errmsg *errmsg)
 {
 	alarm(0);
 	signal(SIGALRM, SIG_IGN);
-	return !daemon->pid || on_trial ||
+	return !sessiond->pid || watched_group ||
 	       errmsg_set(errmsg, SESSIOND " hung as it started its consumer: try again");
 }
 
@@ -253,11 +257,11 @@ bool daemon_end_trial(const struct daemon *daemon, struct errmsg *errmsg)
  * For a daemon that has no session left, with its consumer. Asked politely, it would
  * take half a second, to wait for a timer.
  */
-static void end_group(pid_t group, int process)
+static void kill_group(pid_t group, int pidfd)
 {
 	kill(-group, SIGKILL);
-	if (process >= 0)
-		poll(&(struct pollfd){ process, POLLIN, 0 }, 1, PATIENCE / MILLISECOND);
+	if (pidfd >= 0)
+		poll(&(struct pollfd){ pidfd, POLLIN, 0 }, 1, SESSIOND_TIMEOUT / MILLISECOND);
 }
 
 static ssize_t read_text(const char *path, char *text, size_t size)
@@ -272,7 +276,7 @@ static ssize_t read_text(const char *path, char *text, size_t size)
 }
 
 /* The file outlives a daemon that was killed, so its pid may be anyone's by now. */
-static pid_t system_daemon_of_ours(void)
+static pid_t own_system_daemon_pid(void)
 {
 	char text[256], *path;
 	ssize_t len;
@@ -287,31 +291,31 @@ static pid_t system_daemon_of_ours(void)
 }
 
 /* The last job stops it, unless the user has made sessions there meanwhile. */
-static void leave_system_daemon(int lock)
+static void leave_system_daemon(int lock_fd)
 {
 	struct lttng_session *sessions = NULL;
 	pid_t pid;
 
-	flock(lock, LOCK_UN);
-	if (flock(lock, LOCK_EX | LOCK_NB))
+	flock(lock_fd, LOCK_UN);
+	if (flock(lock_fd, LOCK_EX | LOCK_NB))
 		return;
-	pid = system_daemon_of_ours();
+	pid = own_system_daemon_pid();
 	if (pid && !lttng_list_sessions(&sessions)) {
-		end_group(pid, pidfd_of(pid));
+		kill_group(pid, pidfd_of(pid));
 		unlink(SYSTEM_PIDFILE);
 	}
 	free(sessions);
-	flock(lock, LOCK_UN);
+	flock(lock_fd, LOCK_UN);
 }
 
-void daemon_stop(struct daemon *daemon)
+void sessiond_stop(struct sessiond *sessiond)
 {
-	if (daemon->lock >= 0)
-		leave_system_daemon(daemon->lock);
-	if (!*daemon->home)
+	if (sessiond->lock_fd >= 0)
+		leave_system_daemon(sessiond->lock_fd);
+	if (!*sessiond->lttng_home)
 		return;
 	/* Also if the daemon has died: its consumer may not notice that. */
-	if (daemon->group)
-		end_group(daemon->group, daemon->process);
-	daemon->group = 0;
+	if (sessiond->process_group)
+		kill_group(sessiond->process_group, sessiond->pidfd);
+	sessiond->process_group = 0;
 }

@@ -16,35 +16,36 @@
 
 #include "record/shm/runtime_dir.h"
 
-struct daemon {
+struct sessiond {
 	/* LTTNG_HOME of a daemon of our own, or "". */
-	char home[HOME_PATH_SIZE];
+	char lttng_home[RUNTIME_DIR_PATH_SIZE];
 	/* A pidfd for that daemon, or -1. */
-	int process;
+	int pidfd;
 	/* Of any daemon that we started, or 0. Its consumer is in the same process group. */
-	pid_t pid, group;
+	pid_t pid, process_group;
 	/* A shared lock on the system's daemon, or -1. */
-	int lock;
+	int lock_fd;
 };
 
 /*
  * The caller is alone in the first process group of its session, and does not lead that.
  * A daemon of our own ends with the caller. Stop it even if this fails.
  */
-bool daemon_start(struct daemon *daemon, const struct home *home, struct errmsg *errmsg);
+bool sessiond_start(struct sessiond *sessiond, const struct runtime_dir *runtime_dir,
+		    struct errmsg *errmsg);
 
 /* After a call has failed: if the daemon is the cause, says what to do about that. */
-void daemon_take_blame(const struct daemon *daemon, struct errmsg *errmsg);
+void sessiond_explain_failure(const struct sessiond *sessiond, struct errmsg *errmsg);
 
 /*
  * liblttng-ctl waits for ever for a daemon that hangs, as one does whose consumer cannot reach it.
  * Between these two calls, one that we started is killed after a while, which fails the call.
  * The second returns false if it was.
  */
-void daemon_begin_trial(const struct daemon *daemon);
-bool daemon_end_trial(const struct daemon *daemon, struct errmsg *errmsg);
+void sessiond_arm_timeout(const struct sessiond *sessiond);
+bool sessiond_disarm_timeout(const struct sessiond *sessiond, struct errmsg *errmsg);
 
 /* A child of the starter may call this. */
-void daemon_stop(struct daemon *daemon);
+void sessiond_stop(struct sessiond *sessiond);
 
 #endif /* RECORD_DAEMON_LTTNG_SESSIOND_H */

@@ -20,44 +20,44 @@
 #include "record/daemon/lttng/channels.h"
 #include "record/protocol/disk.h"
 
-#define METADATA_ROOM (256 << 10)
+#define METADATA_RESERVE (256 << 10)
 
-#define WRITERS_PATIENCE (5 * SECOND)
+#define WRITERS_TIMEOUT (5 * SECOND)
 
 /* LTTng's index file has a header, and an entry for each packet. */
 #define INDEX_HEADER_SIZE 16
 #define INDEX_ENTRY_SIZE 72
 
-struct stream {
-	const char *path, *index;
+struct stream_file {
+	const char *path, *index_path;
 	/* Of the packets that stay. */
-	uint64_t size, packets, lost, gaps, number, end;
+	uint64_t size, packets, lost_events, gaps, last_packet_number, end_time;
 	/* How many of those packets hold events. */
-	uint64_t filled;
+	uint64_t packets_with_events;
 	bool is_traffic;
 };
 
 /* A packet of traffic. */
-struct packet {
+struct traffic_packet {
 	uint64_t begin, size;
-	struct stream *stream;
-	bool is_filled;
+	struct stream_file *stream;
+	bool has_events;
 };
 
-struct pass {
+struct stream_scan {
 	struct arena arena;
-	struct survey survey;
-	uint64_t stopped;
+	struct stream_summary summary;
+	uint64_t stop_time;
 	/* By clock_now(): when to stop waiting for files to be closed. 0 before the first wait. */
 	uint64_t deadline;
 	/* It changes nothing, and lists the packets of traffic. */
-	bool only_lists;
-	struct packet *packets;
+	bool is_read_only;
+	struct traffic_packet *packets;
 	size_t packet_count;
 };
 
 /* Streams are called CHANNEL_CPU. */
-bool streams_is_traffic(const char *name)
+bool stream_file_is_traffic(const char *name)
 {
 	return !strncmp(name, CHANNEL_EVENTS "_", strlen(CHANNEL_EVENTS "_"));
 }
@@ -75,7 +75,7 @@ static void add_size_unless_idle(const FTSENT *file, void *size)
 
 static void add_size_of_traffic(const FTSENT *file, void *size)
 {
-	if (streams_is_traffic(file->fts_name))
+	if (stream_file_is_traffic(file->fts_name))
 		add_size_unless_idle(file, size);
 }
 
@@ -87,22 +87,22 @@ static uint64_t measure(const char *directory, void (*add)(const FTSENT *file, v
 	return size;
 }
 
-uint64_t streams_size(const char *directory)
+uint64_t stream_files_size(const char *directory)
 {
 	return measure(directory, add_size);
 }
 
-uint64_t streams_size_so_far(const char *directory)
+uint64_t stream_files_size_so_far(const char *directory)
 {
 	return measure(directory, add_size_unless_idle);
 }
 
-uint64_t streams_traffic_size(const char *directory)
+uint64_t stream_files_traffic_size(const char *directory)
 {
 	return measure(directory, add_size_of_traffic);
 }
 
-static void reserve(const FTSENT *file, void *unused)
+static void reserve_if_metadata(const FTSENT *file, void *unused)
 {
 	int fd = strcmp(file->fts_name, CTF_METADATA) ? -1 :
 							open(file->fts_path, O_WRONLY | O_CLOEXEC);
@@ -110,44 +110,46 @@ static void reserve(const FTSENT *file, void *unused)
 	(void)unused;
 	if (fd < 0)
 		return;
-	fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, METADATA_ROOM);
+	fallocate(fd, FALLOC_FL_KEEP_SIZE, 0, METADATA_RESERVE);
 	close(fd);
 }
 
-void streams_reserve_metadata(const char *directory)
+void stream_files_reserve_metadata(const char *directory)
 {
-	disk_walk(directory, reserve, NULL);
+	disk_walk(directory, reserve_if_metadata, NULL);
 }
 
-static void take_packet(struct pass *pass, struct stream *stream, const struct ctf_head *head,
-			uint64_t size)
+static void add_packet(struct stream_scan *scan, struct stream_file *stream,
+		       const struct ctf_head *head, uint64_t size)
 {
 	const uint64_t *values = head->roles.values;
 
 	if (!stream->is_traffic &&
 	    ((!stream->packets && values[CTF_PACKET_NUMBER]) || values[CTF_DISCARDED]))
-		pass->survey.setup_overwritten = true;
-	if (pass->only_lists)
-		*arena_push(&pass->arena, pass->packets, pass->packet_count) =
-			(struct packet){ values[CTF_CLOCK], size, stream,
-					 ctf_head_has_events(head) };
-	stream->gaps += stream->packets && values[CTF_PACKET_NUMBER] > stream->number + 1;
+		scan->summary.setup_overwritten = true;
+	if (scan->is_read_only)
+		*arena_push(&scan->arena, scan->packets, scan->packet_count) =
+			(struct traffic_packet){ values[CTF_CLOCK], size, stream,
+						 ctf_head_has_events(head) };
+	stream->gaps +=
+		stream->packets && values[CTF_PACKET_NUMBER] > stream->last_packet_number + 1;
 	stream->packets++;
-	stream->filled += ctf_head_has_events(head);
+	stream->packets_with_events += ctf_head_has_events(head);
 	stream->size += size;
-	stream->number = values[CTF_PACKET_NUMBER];
-	stream->lost = MAX(stream->lost, values[CTF_DISCARDED]);
-	stream->end = values[CTF_END_CLOCK];
+	stream->last_packet_number = values[CTF_PACKET_NUMBER];
+	stream->lost_events = MAX(stream->lost_events, values[CTF_DISCARDED]);
+	stream->end_time = values[CTF_END_CLOCK];
 }
 
 /* Stopping a session closes a packet in every stream, even an empty one. */
-static bool is_cut(const struct pass *pass, const struct stream *stream)
+static bool is_truncated(const struct stream_scan *scan, const struct stream_file *stream)
 {
-	return stream->end < pass->stopped;
+	return stream->end_time < scan->stop_time;
 }
 
 /* Goes on from where it has come to, up to the last whole packet. Returns whether all is well. */
-static bool walk_stream(struct pass *pass, struct stream *stream, const struct ctf_layout *layout)
+static bool walk_stream(struct stream_scan *scan, struct stream_file *stream,
+			const struct ctf_layout *layout)
 {
 	struct ctf_file file = { .path = stream->path, .layout = layout };
 	struct ctf_window window = { 0 };
@@ -158,94 +160,97 @@ static bool walk_stream(struct pass *pass, struct stream *stream, const struct c
 	file.size = stat(stream->path, &status) ? 0 : status.st_size;
 	while (ctf_head_read(&head, &window, &file, stream->size) &&
 	       (size = ctf_head_whole_size(&head, &file)))
-		take_packet(pass, stream, &head, size);
+		add_packet(scan, stream, &head, size);
 	ctf_window_free(&window);
-	return stream->size == file.size && !is_cut(pass, stream);
+	return stream->size == file.size && !is_truncated(scan, stream);
 }
 
 /*
  * A consumer that is going down writes on after its daemon has said that all is done, and would
  * leave a hole in a file that was cut under it. A lease is refused while a file has a writer.
  */
-static void await_writers(struct pass *pass, const char *path)
+static void await_writers(struct stream_scan *scan, const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return;
-	pass->deadline = pass->deadline ?: clock_now() + WRITERS_PATIENCE;
-	while (fcntl(fd, F_SETLEASE, F_RDLCK) && errno == EAGAIN && clock_now() < pass->deadline)
+	scan->deadline = scan->deadline ?: clock_now() + WRITERS_TIMEOUT;
+	while (fcntl(fd, F_SETLEASE, F_RDLCK) && errno == EAGAIN && clock_now() < scan->deadline)
 		clock_sleep(2 * MILLISECOND);
 	close(fd);
 }
 
-static void await_writers_of_file(const FTSENT *file, void *pass)
+static void await_writers_of_file(const FTSENT *file, void *scan)
 {
 	if (file->fts_info == FTS_F && strchr(file->fts_name, '_'))
-		await_writers(pass, file->fts_path);
+		await_writers(scan, file->fts_path);
 	else if (!strcmp(file->fts_name, CTF_METADATA))
 		(void)!truncate(file->fts_path, file->fts_statp->st_size);
 }
 
-void streams_await_writers(const char *directory)
+void stream_files_await_writers(const char *directory)
 {
-	disk_walk(directory, await_writers_of_file, &(struct pass){ 0 });
+	disk_walk(directory, await_writers_of_file, &(struct stream_scan){ 0 });
 }
 
 /* Readers do without an index, but not with one that is wrong. Returns whether the stream stays. */
-static bool cut_stream(const struct stream *stream)
+static bool truncate_stream(const struct stream_file *stream)
 {
-	bool stays = stream->size && (stream->filled || stream->lost || stream->gaps);
+	bool is_kept = stream->size &&
+		       (stream->packets_with_events || stream->lost_events || stream->gaps);
 	struct stat file;
 
-	if (!stays)
+	if (!is_kept)
 		unlink(stream->path);
 	else if (!stat(stream->path, &file) && (uint64_t)file.st_size != stream->size)
-		stays = !truncate(stream->path, stream->size) || unlink(stream->path);
-	if (!stays ||
-	    (!stat(stream->index, &file) &&
+		is_kept = !truncate(stream->path, stream->size) || unlink(stream->path);
+	if (!is_kept ||
+	    (!stat(stream->index_path, &file) &&
 	     (uint64_t)file.st_size != INDEX_HEADER_SIZE + stream->packets * INDEX_ENTRY_SIZE))
-		unlink(stream->index);
-	return stays;
+		unlink(stream->index_path);
+	return is_kept;
 }
 
-static void mend_stream(struct pass *pass, struct stream *stream, const struct ctf_layout *layout)
+static void repair_stream(struct stream_scan *scan, struct stream_file *stream,
+			  const struct ctf_layout *layout)
 {
-	struct survey *survey = &pass->survey;
+	struct stream_summary *summary = &scan->summary;
 
-	if (!walk_stream(pass, stream, layout)) {
-		await_writers(pass, stream->path);
-		walk_stream(pass, stream, layout);
+	if (!walk_stream(scan, stream, layout)) {
+		await_writers(scan, stream->path);
+		walk_stream(scan, stream, layout);
 	}
-	survey->cut += is_cut(pass, stream);
-	survey->streams += cut_stream(stream);
-	survey->has_events |= stream->is_traffic && stream->filled;
-	survey->lost += stream->lost;
+	summary->truncated += is_truncated(scan, stream);
+	summary->kept += truncate_stream(stream);
+	summary->has_traffic |= stream->is_traffic && stream->packets_with_events;
+	summary->lost_events += stream->lost_events;
 }
 
-static const char *kept(struct pass *pass, char *text)
+static const char *move_to_arena(struct stream_scan *scan, char *text)
 {
-	const char *copy = arena_strdup(&pass->arena, text);
+	const char *copy = arena_strdup(&scan->arena, text);
 
 	free(text);
 	return copy;
 }
 
-static void take_file(struct pass *pass, const char *directory, const char *name,
+static void scan_file(struct stream_scan *scan, const char *directory, const char *name,
 		      const struct ctf_layout *layout)
 {
-	struct stream *stream;
+	struct stream_file *stream;
 
-	if (!strchr(name, '_') || (pass->only_lists && !streams_is_traffic(name)))
+	if (!strchr(name, '_') || (scan->is_read_only && !stream_file_is_traffic(name)))
 		return;
-	stream = arena_new(&pass->arena, struct stream);
-	*stream = (struct stream){ kept(pass, text_format("%s/%s", directory, name)),
-				   kept(pass, text_format("%s/index/%s.idx", directory, name)),
-				   .is_traffic = streams_is_traffic(name) };
-	if (pass->only_lists)
-		walk_stream(pass, stream, layout);
+	stream = arena_new(&scan->arena, struct stream_file);
+	*stream = (struct stream_file){ move_to_arena(scan, text_format("%s/%s", directory, name)),
+					move_to_arena(scan, text_format("%s/index/%s.idx",
+									directory, name)),
+					.is_traffic = stream_file_is_traffic(name) };
+	if (scan->is_read_only)
+		walk_stream(scan, stream, layout);
 	else
-		mend_stream(pass, stream, layout);
+		repair_stream(scan, stream, layout);
 }
 
 /* Returns NULL if it cannot be used. */
@@ -265,31 +270,31 @@ static struct ctf_layout *read_layout(const char *path, bool *is_empty)
 }
 
 /* Streams without metadata have nothing to give, and would keep babeltrace2 from all others. */
-static struct ctf_layout *await_layout(struct pass *pass, const char *directory)
+static struct ctf_layout *await_layout(struct stream_scan *scan, const char *directory)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	bool is_empty;
 	struct ctf_layout *layout = read_layout(path, &is_empty);
 
-	if (!layout && !pass->only_lists) {
-		await_writers(pass, path);
+	if (!layout && !scan->is_read_only) {
+		await_writers(scan, path);
 		layout = read_layout(path, &is_empty);
 		if (is_empty)
-			disk_remove(directory);
-		pass->survey.cut += !layout;
+			disk_remove_tree(directory);
+		scan->summary.truncated += !layout;
 	}
 	free(path);
 	return layout;
 }
 
-static bool take_trace(void *arg, const char *directory)
+static bool scan_trace(void *arg, const char *directory)
 {
 	struct ctf_layout *layout = await_layout(arg, directory);
 	struct dirent **entries = NULL;
 	int count = layout ? ctf_list_directory(directory, &entries) : 0;
 
 	for (int i = 0; i < count; i++) {
-		take_file(arg, directory, entries[i]->d_name, layout);
+		scan_file(arg, directory, entries[i]->d_name, layout);
 		free(entries[i]);
 	}
 	free(entries);
@@ -297,51 +302,51 @@ static bool take_trace(void *arg, const char *directory)
 	return true;
 }
 
-static void run(struct pass *pass, const char *directory)
+static void scan_directory(struct stream_scan *scan, const char *directory)
 {
 	struct errmsg errmsg;
 
-	ctf_walk(&(struct ctf_walk){ take_trace, .arg = pass }, directory, &errmsg);
+	ctf_walk(&(struct ctf_walk){ scan_trace, .arg = scan }, directory, &errmsg);
 }
 
-struct survey streams_mend(const char *directory, uint64_t stopped)
+struct stream_summary stream_files_repair(const char *directory, uint64_t stop_time)
 {
-	struct pass pass = { .stopped = stopped };
+	struct stream_scan scan = { .stop_time = stop_time };
 
-	run(&pass, directory);
-	arena_free(&pass.arena);
-	return pass.survey;
+	scan_directory(&scan, directory);
+	arena_free(&scan.arena);
+	return scan.summary;
 }
 
 static int by_begin(const void *left, const void *right)
 {
-	const struct packet *a = left, *b = right;
+	const struct traffic_packet *a = left, *b = right;
 
 	return COMPARE(a->begin, b->begin);
 }
 
-uint64_t streams_trim(const char *directory, uint64_t excess)
+uint64_t stream_files_trim(const char *directory, uint64_t excess)
 {
-	struct pass pass = { .only_lists = true };
-	uint64_t whole_until = UINT64_MAX;
+	struct stream_scan scan = { .is_read_only = true };
+	uint64_t complete_until = UINT64_MAX;
 	size_t first;
 
-	run(&pass, directory);
-	first = pass.packet_count;
+	scan_directory(&scan, directory);
+	first = scan.packet_count;
 	if (first)
-		qsort(pass.packets, pass.packet_count, sizeof(struct packet), by_begin);
+		qsort(scan.packets, scan.packet_count, sizeof(struct traffic_packet), by_begin);
 	for (uint64_t dropped = 0; dropped < excess && first;) {
-		const struct packet *packet = &pass.packets[--first];
+		const struct traffic_packet *packet = &scan.packets[--first];
 
 		packet->stream->size -= packet->size;
 		packet->stream->packets--;
-		packet->stream->filled -= packet->is_filled;
+		packet->stream->packets_with_events -= packet->has_events;
 		dropped += packet->size;
-		if (packet->is_filled)
-			whole_until = packet->begin;
+		if (packet->has_events)
+			complete_until = packet->begin;
 	}
-	for (size_t i = first; i < pass.packet_count; i++)
-		cut_stream(pass.packets[i].stream);
-	arena_free(&pass.arena);
-	return whole_until;
+	for (size_t i = first; i < scan.packet_count; i++)
+		truncate_stream(scan.packets[i].stream);
+	arena_free(&scan.arena);
+	return complete_until;
 }

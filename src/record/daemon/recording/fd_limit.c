@@ -19,38 +19,38 @@
 #define WANTED_MIN 16384
 
 /* What the daemon keeps open for each process. Under 2.13, that includes a counter for each CPU. */
-static long daemon_per_process(void)
+static long sessiond_fds_per_process(void)
 {
 	return 6 + (LTTNG_SINCE(14) ? 0 : sysconf(_SC_NPROCESSORS_CONF));
 }
 
 /* For a rank on each CPU, and as many helpers, even if all start at once. */
-long descriptors_wanted(void)
+long fd_limit_wanted(void)
 {
-	return MAX(WANTED_MIN, 3 * sysconf(_SC_NPROCESSORS_CONF) * daemon_per_process());
+	return MAX(WANTED_MIN, 3 * sysconf(_SC_NPROCESSORS_CONF) * sessiond_fds_per_process());
 }
 
 /* The rest is for callers, and for what LTTng opens in this process when a session starts. */
-static long usable(void)
+static long usable_fds(void)
 {
 	long limit = sysconf(_SC_OPEN_MAX);
 	long for_session = EFA_TP_FDS_PER_CPU / 2 * sysconf(_SC_NPROCESSORS_CONF);
 
-	return limit - 2L * DESCRIPTORS_FOR_CALLERS - MIN(for_session, limit / 4);
+	return limit - 2L * ACCEPT_BATCH - MIN(for_session, limit / 4);
 }
 
-bool descriptors_can_keep(int fd)
+bool fd_limit_can_keep(int fd)
 {
-	return fd >= 0 && fd < usable();
+	return fd >= 0 && fd < usable_fds();
 }
 
-bool descriptors_can_spare(int fd)
+bool fd_limit_can_spare(int fd)
 {
-	return fd >= 0 && fd < usable() / 4;
+	return fd >= 0 && fd < usable_fds() / 4;
 }
 
 /* Returns 0 if that cannot be seen. */
-static long count_open(pid_t pid)
+static long count_open_fds(pid_t pid)
 {
 	char *path = text_format("/proc/%d/fd", pid);
 	DIR *directory = opendir(path);
@@ -66,11 +66,11 @@ static long count_open(pid_t pid)
 }
 
 /* It ends if it cannot accept a command of ours. */
-bool descriptors_daemon_can_take(pid_t daemon, long processes)
+bool fd_limit_sessiond_can_accept(pid_t sessiond, long processes)
 {
-	long needed = DESCRIPTORS_FOR_CALLERS + processes * daemon_per_process();
+	long needed = ACCEPT_BATCH + processes * sessiond_fds_per_process();
 	struct rlimit limit;
 
-	return !daemon || prlimit(daemon, RLIMIT_NOFILE, NULL, &limit) ||
-	       (rlim_t)(count_open(daemon) + needed) <= limit.rlim_cur;
+	return !sessiond || prlimit(sessiond, RLIMIT_NOFILE, NULL, &limit) ||
+	       (rlim_t)(count_open_fds(sessiond) + needed) <= limit.rlim_cur;
 }

@@ -9,18 +9,18 @@
 #include <sys/types.h>
 
 /* So many connections are accepted at a time. */
-#define DESCRIPTORS_FOR_CALLERS 16
+#define ACCEPT_BATCH 16
 
 /* The limit on open files that the recorder and its daemon ask for. */
-long descriptors_wanted(void);
+long fd_limit_wanted(void);
 
 /* Whether the new descriptor `fd` can stay open for as long as a process runs. */
-bool descriptors_can_keep(int fd);
+bool fd_limit_can_keep(int fd);
 
 /* The same for one that we can do without. */
-bool descriptors_can_spare(int fd);
+bool fd_limit_can_spare(int fd);
 
 /* Whether a daemon of ours has descriptors for so many more processes. True if `daemon` is 0. */
-bool descriptors_daemon_can_take(pid_t daemon, long processes);
+bool fd_limit_sessiond_can_accept(pid_t sessiond, long processes);
 
 #endif /* RECORD_DAEMON_RECORDING_FD_LIMIT_H */

@@ -23,106 +23,109 @@
 /* Of these readings, the one that was least interrupted counts. */
 #define CLOCK_READINGS 8
 
-static bool has_disk(struct recording *recording, struct errmsg *errmsg)
+static bool check_disk_space(struct recording *recording, struct errmsg *errmsg)
 {
-	const struct directory *directory = &recording->order.directory;
+	const struct trace_dir *directory = &recording->config.directory;
 
-	recording->room = disk_room(directory->path);
-	return recording->room >= DISK_MIN ||
+	recording->room = disk_free_bytes(directory->path);
+	return recording->room >= DISK_FREE_MIN ||
 	       errmsg_set(errmsg, "the disk of %.900s has only %s free: give -o another directory",
-			  directory->shown, text_size(recording->room).text);
+			  directory->display_path, text_size(recording->room).text);
 }
 
 /* The home stays while another's daemon may still have files in it. */
-static void stop_daemon(struct recording *recording)
+static void stop_sessiond(struct recording *recording)
 {
-	daemon_stop(&recording->daemon);
-	if (*recording->home.path)
-		remains_withdraw(&recording->home);
-	if (*recording->daemon.home)
-		home_remove(&recording->home);
+	sessiond_stop(&recording->sessiond);
+	if (*recording->runtime_dir.path)
+		orphaned_buffers_remove_manifest(&recording->runtime_dir);
+	if (*recording->sessiond.lttng_home)
+		runtime_dir_remove(&recording->runtime_dir);
 }
 
-void recording_see_off(struct recording *recording)
+void recording_clean_up(struct recording *recording)
 {
-	sessions_await_removal(recording);
-	sessions_see_off();
-	home_remove(&recording->home);
+	recording_await_shm_removal(recording);
+	session_await_destructions();
+	runtime_dir_remove(&recording->runtime_dir);
 }
 
-void recording_abandon(struct recording *recording)
+void recording_abort(struct recording *recording)
 {
-	sessions_end_all(recording);
-	stop_daemon(recording);
-	if (*recording->path)
-		disk_remove(recording->path);
-	node_withdraw(&recording->node, &recording->order.directory);
+	recording_end_all_sessions(recording);
+	stop_sessiond(recording);
+	if (*recording->trace_path)
+		disk_remove_tree(recording->trace_path);
+	node_unregister(&recording->node, &recording->config.directory);
 }
 
 /* By default, a flight recorder's limit holds for all its snapshots, and two of them must fit. */
 static bool choose_buffers(struct recording *recording, struct errmsg *errmsg)
 {
-	struct settings settings = recording->order.settings;
-	struct outcome *outcome = &recording->node.outcome;
+	struct record_settings settings = recording->config.settings;
+	struct node_result *result = &recording->node.result;
 
-	recording->max_size = size_limit(&recording->order, recording->room);
-	recording->max_snapshot = recording->max_size / (settings.max_size ? 1 : FLIGHT_SNAPSHOTS);
+	recording->max_size = size_limit(&recording->config, recording->room);
+	recording->max_snapshot =
+		recording->max_size / (settings.max_size ? 1 : SNAPSHOTS_WITH_FLIGHT);
 	settings.max_size = settings.flight ? recording->max_snapshot : recording->max_size;
-	if (!buffers_choose(&recording->buffers, &settings, errmsg))
+	if (!buffer_plan_for_node(&recording->buffers, &settings, errmsg))
 		return false;
-	outcome->buffer =
-		ring_size(recording->buffers.events) ?: ring_size(recording->buffers.quiet);
-	outcome->saw = recording->buffers.cramped ? SAW_SMALL_SHM : 0;
+	result->buffer_size =
+		ring_size(recording->buffers.events) ?: ring_size(recording->buffers.setup);
+	result->flags = recording->buffers.is_reduced ? RESULT_BUFFERS_REDUCED : 0;
 	return true;
 }
 
 bool recording_open(struct recording *recording, struct errmsg *errmsg)
 {
-	const struct settings *settings = &recording->order.settings;
-	const struct directory *directory = &recording->order.directory;
+	const struct record_settings *settings = &recording->config.settings;
+	const struct trace_dir *directory = &recording->config.directory;
 
-	remains_sweep();
-	recording->requests = requests_count(directory);
+	orphaned_buffers_save_all();
+	recording->last_request = snapshot_request_count(directory);
 	recording->is_paused = settings->delay;
-	recording->daemon = (struct daemon){ .process = -1, .lock = -1 };
+	recording->sessiond = (struct sessiond){ .pidfd = -1, .lock_fd = -1 };
 	snprintf(recording->name, sizeof(recording->name), "efa-trace-%d-%" PRIx64, getpid(),
 		 clock_read(CLOCK_REALTIME));
-	if (!has_disk(recording, errmsg) ||
-	    !node_enter(&recording->node, &recording->order, errmsg))
+	if (!check_disk_space(recording, errmsg) ||
+	    !node_register(&recording->node, &recording->config, errmsg))
 		return false;
 	if (!settings->flight || settings->level == LEVEL_COUNTERS)
-		snprintf(recording->path, sizeof(recording->path), "%.3800s/%s", directory->path,
-			 recording->node.name);
-	if (choose_buffers(recording, errmsg) && home_make(&recording->home, errmsg) &&
-	    daemon_start(&recording->daemon, &recording->home, errmsg))
+		snprintf(recording->trace_path, sizeof(recording->trace_path), "%.3800s/%s",
+			 directory->path, recording->node.name);
+	if (choose_buffers(recording, errmsg) &&
+	    runtime_dir_create(&recording->runtime_dir, errmsg) &&
+	    sessiond_start(&recording->sessiond, &recording->runtime_dir, errmsg))
 		return true;
-	recording_abandon(recording);
-	home_remove(&recording->home);
+	recording_abort(recording);
+	runtime_dir_remove(&recording->runtime_dir);
 	return false;
 }
 
-static bool start_session(struct recording *recording, struct session *session,
+static bool start_session(struct recording *recording, struct ust_session *session,
 			  struct errmsg *errmsg)
 {
-	return sessions_create(recording, session, recording->is_paused, errmsg) &&
+	return recording_create_session(recording, session, recording->is_paused, errmsg) &&
 	       session_start(session, errmsg);
 }
 
 static bool start_sessions(struct recording *recording, struct errmsg *errmsg)
 {
-	return (!recording->node.flight || start_session(recording, &recording->flight, errmsg)) &&
-	       (!*recording->path || start_session(recording, &recording->disk, errmsg));
+	return (!recording->node.has_flight ||
+		start_session(recording, &recording->flight, errmsg)) &&
+	       (!*recording->trace_path || start_session(recording, &recording->disk, errmsg));
 }
 
-static struct clock_sample sample_clocks(const struct notes *notes)
+static struct clock_sample sample_clocks(const struct emitter *emitter)
 {
 	struct clock_sample best = { .error = UINT64_MAX };
 	struct timex sync = { 0 };
 	int state = adjtimex(&sync);
 
 	for (int i = 0; i < CLOCK_READINGS; i++) {
-		uint64_t before = notes->now(), realtime = clock_read(CLOCK_REALTIME);
-		uint64_t error = (notes->now() - before + 1) / 2;
+		uint64_t before = emitter->trace_clock(), realtime = clock_read(CLOCK_REALTIME);
+		uint64_t error = (emitter->trace_clock() - before + 1) / 2;
 
 		if (error < best.error)
 			best = (struct clock_sample){ .time = before + error,
@@ -133,9 +136,9 @@ static struct clock_sample sample_clocks(const struct notes *notes)
 	return best;
 }
 
-static const struct notes *load_notes(const char *path, struct errmsg *errmsg)
+static const struct emitter *load_emitter(const char *path, struct errmsg *errmsg)
 {
-	const struct notes *notes = NULL;
+	const struct emitter *emitter = NULL;
 	void *module;
 
 	setenv("LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS, 1);
@@ -143,92 +146,93 @@ static const struct notes *load_notes(const char *path, struct errmsg *errmsg)
 	setenv("LTTNG_UST_WITHOUT_BADDR_STATEDUMP", "1", 1);
 	module = dlopen(path, RTLD_NOW);
 	if (module)
-		notes = dlsym(module, NOTES_SYMBOL);
-	if (!notes)
+		emitter = dlsym(module, EMITTER_SYMBOL);
+	if (!emitter)
 		errmsg_set(errmsg, "%s", dlerror());
-	return notes;
+	return emitter;
 }
 
 /* LTTng makes its buffers for the first process, so this also shows that the job can be heard. */
-static bool open_notes(struct recording *recording, struct errmsg *errmsg)
+static bool open_emitter(struct recording *recording, struct errmsg *errmsg)
 {
-	recording->notes = load_notes(recording->order.notes, errmsg);
-	if (!recording->notes)
+	recording->emitter = load_emitter(recording->config.emitter_path, errmsg);
+	if (!recording->emitter)
 		return false;
-	if (recording->notes->heard())
+	if (recording->emitter->is_recorded())
 		return true;
 	return errmsg_set(
 		errmsg,
 		"LTTng's session gets no events: lttng-tools and LTTng-UST must have the same minor "
 		"version, `ulimit -n` must allow 1024 files, and " SHM_DIRECTORY
 		" must have room for %s",
-		text_size(recording->buffers.bytes).text);
+		text_size(recording->buffers.total_bytes).text);
 }
 
 bool recording_start(struct recording *recording, struct errmsg *errmsg)
 {
 	bool works;
 
-	daemon_begin_trial(&recording->daemon);
+	sessiond_arm_timeout(&recording->sessiond);
 	works = start_sessions(recording, errmsg);
-	if (!daemon_end_trial(&recording->daemon, errmsg))
+	if (!sessiond_disarm_timeout(&recording->sessiond, errmsg))
 		return false;
-	if (!works || !open_notes(recording, errmsg)) {
-		daemon_take_blame(&recording->daemon, errmsg);
+	if (!works || !open_emitter(recording, errmsg)) {
+		sessiond_explain_failure(&recording->sessiond, errmsg);
 		return false;
 	}
-	sessions_attach(recording, &recording->flight);
-	sessions_attach(recording, &recording->disk);
-	recording->start = sample_clocks(recording->notes);
-	recording_note_start(recording);
+	recording_attach_session(recording, &recording->flight);
+	recording_attach_session(recording, &recording->disk);
+	recording->start_clocks = sample_clocks(recording->emitter);
+	recording_emit_start(recording);
 	return true;
 }
 
-void recording_note_start(const struct recording *recording)
+void recording_emit_start(const struct recording *recording)
 {
-	recording->notes->options(&recording->order, &recording->node, &recording->buffers);
-	recording->notes->clock("start", &recording->start);
+	recording->emitter->record_options(&recording->config, &recording->node,
+					   &recording->buffers);
+	recording->emitter->record_clock("start", &recording->start_clocks);
 }
 
-void recording_note_clocks(const struct recording *recording, const char *moment)
+void recording_emit_clocks(const struct recording *recording, const char *moment)
 {
-	struct clock_sample sample = sample_clocks(recording->notes);
+	struct clock_sample sample = sample_clocks(recording->emitter);
 
-	recording->notes->clock(moment, &sample);
+	recording->emitter->record_clock(moment, &sample);
 }
 
 void recording_take_over(struct recording *recording)
 {
-	recording->notes = NULL;
-	recording->node.outcome.finished = 0;
-	session_take_over(&recording->disk);
-	session_take_over(&recording->flight);
-	session_take_over(&recording->previous);
+	recording->emitter = NULL;
+	recording->node.result.finished_recorders = 0;
+	session_forget_handles(&recording->disk);
+	session_forget_handles(&recording->flight);
+	session_forget_handles(&recording->previous);
 }
 
 void recording_close(struct recording *recording)
 {
-	struct outcome *outcome = &recording->node.outcome;
-	uint64_t stopped = recording->notes ? recording->notes->now() : 0;
+	struct node_result *result = &recording->node.result;
+	uint64_t stop_time = recording->emitter ? recording->emitter->trace_clock() : 0;
 
-	if (!sessions_end_all(recording))
-		outcome->saw |= SAW_LTTNG_END;
-	stop_daemon(recording);
-	sessions_finish(recording, &recording->previous, stopped);
-	sessions_finish(recording, &recording->disk, stopped);
-	sessions_finish(recording, &recording->flight, stopped);
-	if (*recording->path) {
-		uint64_t bytes = streams_size(recording->path);
+	if (!recording_end_all_sessions(recording))
+		result->flags |= RESULT_LTTNG_ENDED;
+	stop_sessiond(recording);
+	recording_finish_session(recording, &recording->previous, stop_time);
+	recording_finish_session(recording, &recording->disk, stop_time);
+	recording_finish_session(recording, &recording->flight, stop_time);
+	if (*recording->trace_path) {
+		uint64_t bytes = stream_files_size(recording->trace_path);
 
 		if (!bytes)
-			disk_remove(recording->path);
-		outcome->bytes += bytes;
-		if (outcome->cut &&
-		    disk_room(recording->order.directory.path) < recording->buffers.bytes)
-			outcome->saw |= SAW_FULL_DISK;
+			disk_remove_tree(recording->trace_path);
+		result->bytes += bytes;
+		if (result->truncated_streams && disk_free_bytes(recording->config.directory.path) <
+							 recording->buffers.total_bytes)
+			result->flags |= RESULT_DISK_FULL;
 	}
-	if (recording->node.counters)
-		bulletin_withdraw(&recording->order.directory, recording->node.name);
-	node_leave(&recording->node, &recording->order.directory);
+	if (recording->node.has_counters)
+		node_stats_remove(&recording->config.directory, recording->node.name);
+	node_finish(&recording->node, &recording->config.directory);
 	recording->is_closed = true;
 }

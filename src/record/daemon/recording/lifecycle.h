@@ -13,11 +13,11 @@ bool recording_open(struct recording *recording, struct errmsg *errmsg);
 bool recording_start(struct recording *recording, struct errmsg *errmsg);
 
 /* Leaves nothing of a recording that was opened, however far its start has come. */
-void recording_abandon(struct recording *recording);
+void recording_abort(struct recording *recording);
 
 /* Notes the user's choices, and the clocks as they were at the start. */
-void recording_note_start(const struct recording *recording);
-void recording_note_clocks(const struct recording *recording, const char *moment);
+void recording_emit_start(const struct recording *recording);
+void recording_emit_clocks(const struct recording *recording, const char *moment);
 
 /* For the warden of a keeper that was killed. */
 void recording_take_over(struct recording *recording);
@@ -25,7 +25,7 @@ void recording_take_over(struct recording *recording);
 /* Ends the session, leaves a readable trace, and publishes the node's outcome. */
 void recording_close(struct recording *recording);
 
-/* The last step, after recording_close() or recording_abandon(). It can take half a second. */
-void recording_see_off(struct recording *recording);
+/* The last step, after recording_close() or recording_abort(). It can take half a second. */
+void recording_clean_up(struct recording *recording);
 
 #endif /* RECORD_DAEMON_RECORDING_LIFECYCLE_H */

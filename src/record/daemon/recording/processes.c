@@ -18,108 +18,113 @@
 #include "record/protocol/rank_list.h"
 
 /* A job that runs for days may start and lose any number. */
-#define DEAD_MAX 1024
+#define RELEASED_MAX 1024
 
-void processes_init(struct processes *processes, struct recording *recording)
+void processes_init(struct process_list *processes, struct recording *recording)
 {
-	*processes =
-		(struct processes){ .recording = recording, .exits = epoll_create1(EPOLL_CLOEXEC) };
+	*processes = (struct process_list){ .recording = recording,
+					    .epoll_fd = epoll_create1(EPOLL_CLOEXEC) };
 }
 
-struct process *processes_find(const struct processes *processes, pid_t outer_pid)
+struct job_process *processes_find(const struct process_list *processes, pid_t outer_pid)
 {
-	struct process *process = processes->first;
+	struct job_process *process = processes->first;
 
-	while (process && (process->outer_pid != outer_pid || process->state == PROCESS_DEAD))
+	while (process && (process->outer_pid != outer_pid || process->state == PROCESS_RELEASED))
 		process = process->next;
 	return process;
 }
 
-static long count_loading(const struct processes *processes)
+static long count_loading(const struct process_list *processes)
 {
 	long count = 0;
 
-	for (const struct process *process = processes->first; process; process = process->next)
+	for (const struct job_process *process = processes->first; process; process = process->next)
 		count += process->is_loading && process->state == PROCESS_ALIVE;
 	return count;
 }
 
 /* Returns NULL if we, or the daemon, have no descriptors for it. */
-static struct process *add(struct processes *processes, pid_t outer_pid, pid_t pid)
+static struct job_process *add_process(struct process_list *processes, pid_t outer_pid, pid_t pid)
 {
-	bool has_room = descriptors_daemon_can_take(processes->recording->daemon.pid,
+	bool has_fds = fd_limit_sessiond_can_accept(processes->recording->sessiond.pid,
 						    count_loading(processes) + 1);
 	int pidfd = pidfd_of(outer_pid);
-	struct process *process;
+	struct job_process *process;
 
-	if (!has_room || (pidfd < 0 ? errno == EMFILE : !descriptors_can_keep(pidfd))) {
+	if (!has_fds || (pidfd < 0 ? errno == EMFILE : !fd_limit_can_keep(pidfd))) {
 		if (pidfd >= 0)
 			close(pidfd);
 		return NULL;
 	}
 	process = memory_resize(NULL, 1, sizeof(*process));
-	*process = (struct process){ .next = processes->first,
-				     .pid = pid,
-				     .outer_pid = outer_pid,
-				     .pidfd = pidfd,
-				     .is_loading = true };
-	epoll_ctl(processes->exits, EPOLL_CTL_ADD, process->pidfd,
+	*process = (struct job_process){ .next = processes->first,
+					 .pid = pid,
+					 .outer_pid = outer_pid,
+					 .pidfd = pidfd,
+					 .is_loading = true };
+	epoll_ctl(processes->epoll_fd, EPOLL_CTL_ADD, process->pidfd,
 		  &(struct epoll_event){ EPOLLIN | EPOLLONESHOT, { .ptr = process } });
 	return processes->first = process;
 }
 
-void processes_note_untraced(struct processes *processes, pid_t pid, int rank, const char *reason)
+void processes_report_untraced(struct process_list *processes, pid_t pid, int rank,
+			       const char *reason)
 {
 	struct recording *recording = processes->recording;
 
-	recording->node.outcome.untraced++;
-	text_copy(recording->node.outcome.why_untraced, reason);
-	recording->notes->untraced(pid, rank, reason);
+	recording->node.result.untraced_processes++;
+	text_copy(recording->node.result.untraced_reason, reason);
+	recording->emitter->record_untraced(pid, rank, reason);
 }
 
-static void note_once(struct processes *processes, struct process *process, const char *reason)
+static void report_untraced_once(struct process_list *processes, struct job_process *process,
+				 const char *reason)
 {
-	if (!process->untraced)
-		processes_note_untraced(processes, process->pid, process->rank, reason);
-	process->untraced = true;
+	if (!process->is_reported_untraced)
+		processes_report_untraced(processes, process->pid, process->rank, reason);
+	process->is_reported_untraced = true;
 }
 
-struct process *processes_admit(struct processes *processes, pid_t outer_pid, pid_t pid, int rank)
+struct job_process *processes_admit(struct process_list *processes, pid_t outer_pid, pid_t pid,
+				    int rank)
 {
-	struct process *process =
-		processes_find(processes, outer_pid) ?: add(processes, outer_pid, pid);
+	struct job_process *process =
+		processes_find(processes, outer_pid) ?: add_process(processes, outer_pid, pid);
 
-	if (!process && ranks_have(processes->recording->order.settings.ranks, rank))
-		processes_note_untraced(processes, pid, rank, TOO_FEW_FILES);
+	if (!process && rank_list_has(processes->recording->config.settings.ranks, rank))
+		processes_report_untraced(processes, pid, rank, FD_LIMIT_TOO_LOW);
 	return process;
 }
 
 /* A process can join again after exec, and then have another rank: a launcher's child does. */
-int processes_join(struct processes *processes, pid_t outer_pid, const struct join *join)
+int processes_on_join(struct process_list *processes, pid_t outer_pid,
+		      const struct join_request *join)
 {
 	struct recording *recording = processes->recording;
-	const struct settings *settings = &recording->order.settings;
-	struct outcome *outcome = &recording->node.outcome;
-	bool wanted = ranks_have(settings->ranks, join->rank);
-	struct process *process = processes_admit(processes, outer_pid, join->pid, join->rank);
+	const struct record_settings *settings = &recording->config.settings;
+	struct node_result *result = &recording->node.result;
+	bool wanted = rank_list_has(settings->ranks, join->rank);
+	struct job_process *process = processes_admit(processes, outer_pid, join->pid, join->rank);
 
 	if (!process)
 		return 0;
 	process->is_loading = false;
 	process->rank = join->rank;
-	if (wanted && !process->recorded)
-		process->recorded = sessions_track(recording, process->pid);
-	else if (!wanted && process->recorded)
-		sessions_untrack(recording, process->pid);
-	if (wanted && !process->recorded)
-		note_once(processes, process, "LTTng's daemon did not add it to the session");
-	process->recorded &= wanted;
-	if (join->is_loaded && !process->loaded) {
-		process->loaded = true;
-		outcome->loaded++;
-		outcome->left_out += !wanted;
+	if (wanted && !process->is_tracked)
+		process->is_tracked = recording_track_pid(recording, process->pid);
+	else if (!wanted && process->is_tracked)
+		recording_untrack_pid(recording, process->pid);
+	if (wanted && !process->is_tracked)
+		report_untraced_once(processes, process,
+				     "LTTng's daemon did not add it to the session");
+	process->is_tracked &= wanted;
+	if (join->is_from_plugin && !process->has_plugin) {
+		process->has_plugin = true;
+		result->plugin_processes++;
+		result->excluded_processes += !wanted;
 	}
-	if (!process->recorded)
+	if (!process->is_tracked)
 		return 0;
 	/* At its size limit, a full trace becomes a flight recorder. */
 	return EFA_TP_JOINED_RECORDED |
@@ -130,80 +135,83 @@ int processes_join(struct processes *processes, pid_t outer_pid, const struct jo
 	       (settings_have_counters(settings) ? EFA_TP_JOINED_COUNTED : 0);
 }
 
-void processes_opened(struct processes *processes, struct process *process,
-		      const struct efa_tp_message *domain)
+void processes_on_domain(struct process_list *processes, struct job_process *process,
+			 const struct efa_tp_message *domain)
 {
-	struct outcome *outcome = &processes->recording->node.outcome;
+	struct node_result *result = &processes->recording->node.result;
 
 	if (domain->value & EFA_TP_DOMAIN_NO_SESSION) {
-		note_once(processes, process,
-			  "LTTng's session did not reach it, as when `ulimit -n` is too low");
+		report_untraced_once(
+			processes, process,
+			"LTTng's session did not reach it, as when `ulimit -n` is too low");
 	} else {
-		outcome->traced += !process->traced;
-		process->traced = true;
+		result->traced_processes += !process->has_domain;
+		process->has_domain = true;
 	}
 	if (domain->value & EFA_TP_DOMAIN_SOFTWARE)
-		outcome->saw |= SAW_SOFTWARE;
+		result->flags |= RESULT_USED_SOFT_DEVICE;
 	if (!strcmp(domain->name, "efa"))
-		outcome->saw |= SAW_EFA;
+		result->flags |= RESULT_USED_EFA;
 	else
-		text_copy(outcome->provider, domain->name);
+		text_copy(result->other_provider, domain->name);
 }
 
-bool processes_notice_ends(struct processes *processes)
+bool processes_mark_terminated(struct process_list *processes)
 {
 	struct epoll_event event;
 	bool is_any = false;
 
-	while (epoll_wait(processes->exits, &event, 1, 0) > 0) {
-		((struct process *)event.data.ptr)->state = PROCESS_ENDING;
+	while (epoll_wait(processes->epoll_fd, &event, 1, 0) > 0) {
+		((struct job_process *)event.data.ptr)->state = PROCESS_TERMINATED;
 		is_any = true;
 	}
 	return is_any;
 }
 
 /* Processes in different pid namespaces can have the same. */
-static bool is_in_use(const struct processes *processes, pid_t pid)
+static bool is_pid_in_use(const struct process_list *processes, pid_t pid)
 {
-	for (const struct process *process = processes->first; process; process = process->next)
-		if (process->pid == pid && process->recorded && process->state == PROCESS_ALIVE)
+	for (const struct job_process *process = processes->first; process; process = process->next)
+		if (process->pid == pid && process->is_tracked && process->state == PROCESS_ALIVE)
 			return true;
 	return false;
 }
 
 /* Returns whether it crashed. */
-static bool bury(const struct processes *processes, struct process *process)
+static bool release_process(const struct process_list *processes, struct job_process *process)
 {
 	struct recording *recording = processes->recording;
 	bool crashed;
 
 	/* Its pid may go to another job. */
-	if (process->recorded && !is_in_use(processes, process->pid))
-		sessions_untrack(recording, process->pid);
-	if (process->traced)
-		recording->notes->exit(process->pid, process->rank, process->leaving);
+	if (process->is_tracked && !is_pid_in_use(processes, process->pid))
+		recording_untrack_pid(recording, process->pid);
+	if (process->has_domain)
+		recording->emitter->record_exit(process->pid, process->rank,
+						process->has_called_exit);
 	close(process->pidfd);
-	process->state = PROCESS_DEAD;
-	tables_release(&process->tables, false);
-	crashed = process->tables.count && !process->leaving;
-	tables_release(&process->tables, !tables_any_pending(&process->tables));
+	process->state = PROCESS_RELEASED;
+	pending_tables_release(&process->pending, false);
+	crashed = process->pending.count && !process->has_called_exit;
+	pending_tables_release(&process->pending, !pending_tables_have_ops(&process->pending));
 	return crashed;
 }
 
-bool processes_settle_ends(struct processes *processes)
+bool processes_release_terminated(struct process_list *processes)
 {
-	unsigned int dead = 0;
+	unsigned int released = 0;
 	bool crashed = false;
 
-	for (struct process **link = &processes->first, *process; (process = *link);) {
-		if (process->state == PROCESS_ENDING)
-			crashed |= bury(processes, process);
-		if (process->state == PROCESS_DEAD &&
-		    (!process->tables.count || ++dead > DEAD_MAX)) {
+	for (struct job_process **link = &processes->first, *process; (process = *link);) {
+		if (process->state == PROCESS_TERMINATED)
+			crashed |= release_process(processes, process);
+		if (process->state == PROCESS_RELEASED &&
+		    (!process->pending.count || ++released > RELEASED_MAX)) {
 			*link = process->next;
-			processes->crashed_and_gone +=
-				process->recorded && process->traced && !process->leaving;
-			tables_release(&process->tables, true);
+			processes->crashed_and_removed += process->is_tracked &&
+							  process->has_domain &&
+							  !process->has_called_exit;
+			pending_tables_release(&process->pending, true);
 			free(process);
 		} else {
 			link = &process->next;
@@ -228,26 +236,27 @@ static bool is_stopped(pid_t pid)
 }
 
 /* It may have died since the ends were last noticed. */
-bool process_can_answer(const struct process *process)
+bool process_is_responsive(const struct job_process *process)
 {
 	return process->state == PROCESS_ALIVE && !is_stopped(process->outer_pid) &&
 	       !poll(&(struct pollfd){ .fd = process->pidfd, .events = POLLIN }, 1, 0);
 }
 
-bool processes_any_stopped(const struct processes *processes)
+bool processes_any_stopped(const struct process_list *processes)
 {
-	for (const struct process *process = processes->first; process; process = process->next)
-		if (process->recorded && process->state == PROCESS_ALIVE &&
+	for (const struct job_process *process = processes->first; process; process = process->next)
+		if (process->is_tracked && process->state == PROCESS_ALIVE &&
 		    is_stopped(process->outer_pid))
 			return true;
 	return false;
 }
 
-unsigned int processes_running(const struct processes *processes)
+unsigned int processes_count_running(const struct process_list *processes)
 {
 	unsigned int count = 0;
 
-	for (const struct process *process = processes->first; process; process = process->next)
-		count += process->traced && !process->leaving && process->state == PROCESS_ALIVE;
+	for (const struct job_process *process = processes->first; process; process = process->next)
+		count += process->has_domain && !process->has_called_exit &&
+			 process->state == PROCESS_ALIVE;
 	return count;
 }

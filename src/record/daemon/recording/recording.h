@@ -11,36 +11,36 @@
 #include "record/protocol/node_registry.h"
 
 /* With less room on the disk, not even the metadata and the setup of a session may fit. */
-#define DISK_MIN (1 << 20)
+#define DISK_FREE_MIN (1 << 20)
 
 /* So many snapshots fit a node's limit: under --flight; beside the start of a full trace. */
-#define FLIGHT_SNAPSHOTS 2
-#define LIMIT_SNAPSHOTS 4
+#define SNAPSHOTS_WITH_FLIGHT 2
+#define SNAPSHOTS_PAST_LIMIT 4
 
 /* In memory that the keeper shares with the warden. */
 struct recording {
-	struct order order;
-	struct node node;
-	struct buffers buffers;
-	struct home home;
-	struct daemon daemon;
+	struct recorder_config config;
+	struct node_info node;
+	struct buffer_plan buffers;
+	struct runtime_dir runtime_dir;
+	struct sessiond sessiond;
 
 	/* Writes under `path`: all events, or only counters beside a flight recorder or past a
 	 * limit. */
-	struct session disk;
-	struct session flight;
+	struct ust_session disk;
+	struct ust_session flight;
 	/* Either of those, while another takes its place. */
-	struct session previous;
+	struct ust_session previous;
 	/* When that began, in the trace's clock. */
 	uint64_t replaced_at;
 	/* The shm path of the session that ended last, until it is gone. */
-	char destroyed[2 * HOME_PATH_SIZE];
+	char destroyed[2 * RUNTIME_DIR_PATH_SIZE];
 	/* What the sessions' names start with, and how many there have been: in all; on disk. */
 	char name[48];
 	unsigned int sessions, sessions_on_disk;
 
 	/* The node's trace, or "" if there are only snapshots. */
-	char path[PATH_MAX];
+	char trace_path[PATH_MAX];
 	/* What the disk had free at the start. */
 	uint64_t room;
 	/* The node's size limit; the same for a snapshot. */
@@ -49,18 +49,18 @@ struct recording {
 	bool is_past_limit;
 	/* It also gets the pending operations, since there is no flight recorder to save them. */
 	bool has_pending_on_disk;
-	enum cutback cutback;
+	enum omitted_setup omitted_setup;
 	/* Traffic is not to be recorded now: see --delay and --duration. */
 	bool is_paused;
 	/* The latest request for a snapshot that has been dealt with, or that came before us. */
-	unsigned int requests;
+	unsigned int last_request;
 
 	/* How far the keeper has come. */
 	bool has_started, is_closed;
 
 	/* Once recording_start() has run, and only in the keeper. */
-	const struct notes *notes;
-	struct clock_sample start;
+	const struct emitter *emitter;
+	struct clock_sample start_clocks;
 };
 
 #endif /* RECORD_DAEMON_RECORDING_RECORDING_H */

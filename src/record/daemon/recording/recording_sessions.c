@@ -18,107 +18,109 @@
 #include "record/shm/orphaned_buffers.h"
 
 /* How long another's daemon may take to remove the buffers of a session that has ended. */
-#define REMOVAL_PATIENCE (3 * SECOND)
+#define REMOVAL_TIMEOUT (3 * SECOND)
 
 /* LTTng would let the group write in it, whatever the umask. */
-static bool make_output(struct recording *recording, struct session *session, struct errmsg *errmsg)
+static bool make_output(struct recording *recording, struct ust_session *session,
+			struct errmsg *errmsg)
 {
 	unsigned int number = ++recording->sessions_on_disk;
 
 	snprintf(session->output, sizeof(session->output),
-		 number == 1 ? "%.4000s" : "%.4000s/session-%u", recording->path, number);
+		 number == 1 ? "%.4000s" : "%.4000s/session-%u", recording->trace_path, number);
 	errno = disk_make_directories(session->output);
-	return !errno || errmsg_set(errmsg, "cannot write in %.900s: %m", recording->path);
+	return !errno || errmsg_set(errmsg, "cannot write in %.900s: %m", recording->trace_path);
 }
 
 /* LTTng 2.16's daemon logs an error if it is not there. */
-static void make_shm_directory(const struct session *session)
+static void make_shm_directory(const struct ust_session *session)
 {
-	char *path = text_format("%s" SESSION_TRACE, session->shm_path);
+	char *path = text_format("%s" SESSION_UST_DIRECTORY, session->shm_path);
 
 	disk_make_directories(path);
 	free(path);
 }
 
-static bool has_only_totals(const struct recording *recording)
+static bool disk_has_only_counters(const struct recording *recording)
 {
-	return recording->order.settings.flight || recording->is_past_limit;
+	return recording->config.settings.flight || recording->is_past_limit;
 }
 
-static bool add_channels(struct recording *recording, struct session *session,
+static bool add_channels(struct recording *recording, struct ust_session *session,
 			 struct errmsg *errmsg)
 {
-	const struct settings *settings = &recording->order.settings;
-	const struct buffers *buffers = &recording->buffers;
+	const struct record_settings *settings = &recording->config.settings;
+	const struct buffer_plan *buffers = &recording->buffers;
 
 	if (session == &recording->flight)
 		return channels_add_flight(session, settings, buffers, errmsg);
-	if (!session_time_metadata(session, errmsg))
+	if (!session_set_metadata_timer(session, errmsg))
 		return false;
-	if (!has_only_totals(recording))
+	if (!disk_has_only_counters(recording))
 		return channels_add_full(session, settings, buffers, errmsg);
-	return channels_add_totals(session, buffers, errmsg) &&
+	return channels_add_counters_only(session, buffers, errmsg) &&
 	       (!recording->has_pending_on_disk || channels_add_pending(session, errmsg));
 }
 
-bool sessions_create(struct recording *recording, struct session *session, bool is_paused,
-		     struct errmsg *errmsg)
+bool recording_create_session(struct recording *recording, struct ust_session *session,
+			      bool is_paused, struct errmsg *errmsg)
 {
 	unsigned int number = ++recording->sessions;
 
-	session_name(session, "%s-%u", recording->name, number);
+	session_init(session, "%s-%u", recording->name, number);
 	snprintf(session->shm_path, sizeof(session->shm_path), "%s/session-%u",
-		 recording->home.path, number);
+		 recording->runtime_dir.path, number);
 	make_shm_directory(session);
 	if ((session == &recording->disk && !make_output(recording, session, errmsg)) ||
 	    !session_create(session, errmsg) || !add_channels(recording, session, errmsg))
 		return false;
 	if (session == &recording->disk)
-		channels_cut_back(session, recording->cutback);
-	if (is_paused && session == sessions_of_traffic(recording) &&
+		channels_omit_setup(session, recording->omitted_setup);
+	if (is_paused && session == recording_traffic_session(recording) &&
 	    !session_switch_channel(session, CHANNEL_EVENTS, false))
-		return errmsg_set(errmsg, SESSION_FAULT "turn a channel off");
+		return errmsg_set(errmsg, SESSION_ERROR_PREFIX "turn a channel off");
 	return session_track(session, getpid()) ||
-	       errmsg_set(errmsg, SESSION_FAULT "add a process to its session");
+	       errmsg_set(errmsg, SESSION_ERROR_PREFIX "add a process to its session");
 }
 
-void sessions_attach(struct recording *recording, struct session *session)
+void recording_attach_session(struct recording *recording, struct ust_session *session)
 {
 	if (!session_exists(session))
 		return;
 	shm_trace_open(&session->shm, session->shm_path);
 	if (session == &recording->flight) {
-		snprintf(session->links, sizeof(session->links), "%s/flight-%u",
-			 recording->home.path, recording->sessions);
-		shm_trace_link(&session->shm, session->shm_path, session->links);
-		remains_describe(&recording->home, session->links, recording->max_snapshot,
-				 &recording->order.directory, &recording->node);
+		snprintf(session->link_path, sizeof(session->link_path), "%s/flight-%u",
+			 recording->runtime_dir.path, recording->sessions);
+		shm_trace_link(&session->shm, session->shm_path, session->link_path);
+		orphaned_buffers_write_manifest(&recording->runtime_dir, session->link_path,
+						recording->max_snapshot,
+						&recording->config.directory, &recording->node);
 		return;
 	}
-	if (*recording->daemon.home)
+	if (*recording->sessiond.lttng_home)
 		shm_trace_unlink(&session->shm, session->shm_path);
 	session_flush_metadata(session);
-	streams_reserve_metadata(session->output);
-	disk_copy_permissions(session->output, recording->order.directory.state);
+	stream_files_reserve_metadata(session->output);
+	disk_copy_permissions(session->output, recording->config.directory.state_path);
 }
 
-struct session *sessions_of_traffic(struct recording *recording)
+struct ust_session *recording_traffic_session(struct recording *recording)
 {
-	struct session *session =
-		has_only_totals(recording) ? &recording->flight : &recording->disk;
+	struct ust_session *session =
+		disk_has_only_counters(recording) ? &recording->flight : &recording->disk;
 
-	return session_exists(session) && settings_have_traffic(&recording->order.settings) ?
+	return session_exists(session) && settings_have_traffic(&recording->config.settings) ?
 		       session :
 		       NULL;
 }
 
-bool sessions_track(struct recording *recording, pid_t pid)
+bool recording_track_pid(struct recording *recording, pid_t pid)
 {
 	return (!session_exists(&recording->flight) || session_track(&recording->flight, pid)) &&
 	       (!session_exists(&recording->disk) || session_track(&recording->disk, pid));
 }
 
-void sessions_untrack(struct recording *recording, pid_t pid)
+void recording_untrack_pid(struct recording *recording, pid_t pid)
 {
 	if (session_exists(&recording->flight))
 		session_untrack(&recording->flight, pid);
@@ -127,78 +129,81 @@ void sessions_untrack(struct recording *recording, pid_t pid)
 }
 
 /* LTTng's consumer has written nothing from the unfinished event's sub-buffer on. */
-static void recover_stalled(struct recording *recording, struct session *session)
+static void recover_stalled(struct recording *recording, struct ust_session *session)
 {
 	unsigned int stalled = shm_trace_find_stalled(&session->shm, 0);
 
 	if (!stalled)
 		return;
-	recording->node.outcome.stalled += stalled;
-	shm_trace_recover_stalled(&session->shm, session->output, false, recording->notes->now());
+	recording->node.result.stalled_buffers += stalled;
+	shm_trace_recover_stalled(&session->shm, session->output, false,
+				  recording->emitter->trace_clock());
 	shm_trace_release_stalled(&session->shm);
 }
 
-void sessions_await_removal(struct recording *recording)
+void recording_await_shm_removal(struct recording *recording)
 {
-	uint64_t deadline = clock_now() + REMOVAL_PATIENCE;
+	uint64_t deadline = clock_now() + REMOVAL_TIMEOUT;
 
 	if (!*recording->destroyed)
 		return;
 	while (!access(recording->destroyed, F_OK) && clock_now() < deadline)
 		clock_sleep(10 * MILLISECOND);
-	disk_remove(recording->destroyed);
+	disk_remove_tree(recording->destroyed);
 	*recording->destroyed = '\0';
 }
 
-bool sessions_end(struct recording *recording, struct session *session)
+bool recording_end_session(struct recording *recording, struct ust_session *session)
 {
 	bool is_drained;
 
 	if (!session_exists(session))
 		return true;
-	sessions_await_removal(recording);
+	recording_await_shm_removal(recording);
 	is_drained = session_drain(session);
 	if (*session->output)
 		recover_stalled(recording, session);
 	/* Another's daemon is left to remove it, or it would log an error for each file. */
-	if (*recording->daemon.home || !session->shm.count)
-		disk_remove(session->shm_path);
+	if (*recording->sessiond.lttng_home || !session->shm.stream_count)
+		disk_remove_tree(session->shm_path);
 	session_destroy(session);
 	text_copy(recording->destroyed, session->shm_path);
 	return is_drained;
 }
 
-bool sessions_end_all(struct recording *recording)
+bool recording_end_all_sessions(struct recording *recording)
 {
-	bool is_whole;
+	bool is_drained;
 
-	sessions_end(recording, &recording->previous);
-	is_whole = sessions_end(recording, &recording->disk);
-	return sessions_end(recording, &recording->flight) && is_whole;
+	recording_end_session(recording, &recording->previous);
+	is_drained = recording_end_session(recording, &recording->disk);
+	return recording_end_session(recording, &recording->flight) && is_drained;
 }
 
-static void finish_files(struct recording *recording, struct session *session, uint64_t stopped)
+static void finish_files(struct recording *recording, struct ust_session *session,
+			 uint64_t stop_time)
 {
-	struct outcome *outcome = &recording->node.outcome;
-	char *trace = text_format("%s" SESSION_TRACE, session->output);
-	struct survey survey = streams_mend(trace, stopped);
+	struct node_result *result = &recording->node.result;
+	char *trace = text_format("%s" SESSION_UST_DIRECTORY, session->output);
+	struct stream_summary summary = stream_files_repair(trace, stop_time);
 
 	/* A consumer that dies as it starts leaves streams that no reader can use. */
 	if (!directory_has_trace(trace, NULL))
-		disk_remove(trace);
-	disk_copy_permissions(trace, recording->order.directory.state);
-	outcome->lost += survey.lost;
-	outcome->cut += survey.cut;
-	outcome->saw |= survey.has_events ? SAW_EVENTS : 0;
+		disk_remove_tree(trace);
+	disk_copy_permissions(trace, recording->config.directory.state_path);
+	result->lost_events += summary.lost_events;
+	result->truncated_streams += summary.truncated;
+	result->flags |= summary.has_traffic ? RESULT_HAS_TRAFFIC : 0;
 	free(trace);
 }
 
-void sessions_finish(struct recording *recording, struct session *session, uint64_t stopped)
+void recording_finish_session(struct recording *recording, struct ust_session *session,
+			      uint64_t stop_time)
 {
 	if (*session->output)
-		finish_files(recording, session, stopped);
-	if (*session->links)
-		disk_remove(session->links);
+		finish_files(recording, session, stop_time);
+	if (*session->link_path)
+		disk_remove_tree(session->link_path);
 	shm_trace_close(&session->shm);
-	*session = (struct session){ 0 };
+	*session = (struct ust_session){ 0 };
 }

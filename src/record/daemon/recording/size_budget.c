@@ -9,10 +9,10 @@
 
 #include "record/protocol/state_file.h"
 
-#define PARTS_OF_ROOM 10
+#define FREE_SPACE_DIVISOR 10
 #define DEFAULT_MAX (UINT64_C(4) << 30)
 
-static bool count_node(const struct directory *directory, const char *name, void *count)
+static bool count_node(const struct trace_dir *directory, const char *name, void *count)
 {
 	(void)directory;
 	(void)name;
@@ -20,12 +20,13 @@ static bool count_node(const struct directory *directory, const char *name, void
 	return false;
 }
 
-uint64_t size_limit(const struct order *order, uint64_t room)
+uint64_t size_limit(const struct recorder_config *config, uint64_t initial_free_bytes)
 {
 	unsigned int nodes = 0;
 
-	if (order->settings.max_size)
-		return order->settings.max_size;
-	state_each(&order->directory, "node.", count_node, &nodes);
-	return MAX(MIN(room / PARTS_OF_ROOM / MAX(nodes, 1), DEFAULT_MAX), MAX_SIZE_MIN);
+	if (config->settings.max_size)
+		return config->settings.max_size;
+	state_file_each(&config->directory, "node.", count_node, &nodes);
+	return MAX(MIN(initial_free_bytes / FREE_SPACE_DIVISOR / MAX(nodes, 1), DEFAULT_MAX),
+		   MAX_SIZE_MIN);
 }

@@ -10,6 +10,6 @@
  * Returns --max-size, or else the default for the nodes that have recorded in the directory so far.
  * `room` is what its disk had free when this node started.
  */
-uint64_t size_limit(const struct order *order, uint64_t room);
+uint64_t size_limit(const struct recorder_config *config, uint64_t initial_free_bytes);
 
 #endif /* RECORD_DAEMON_RECORDING_SIZE_BUDGET_H */

@@ -11,79 +11,83 @@
 #include "base/hash_table.h"
 #include "base/text.h"
 
-static size_t card_of(struct tallies *tallies, const struct efa_tp_message *message, pid_t pid,
-		      int rank)
+static size_t find_or_add_nic(struct process_counters *counters,
+			      const struct efa_tp_message *message, pid_t pid, int rank)
 {
-	struct figures *card;
+	struct live_stats *nic;
 
-	for (size_t i = 0; i < tallies->card_count; i++)
-		if (!strcmp(tallies->cards[i].nic, message->name))
+	for (size_t i = 0; i < counters->nic_count; i++)
+		if (!strcmp(counters->nic_totals[i].nic, message->name))
 			return i;
-	tallies->cards = memory_resize(tallies->cards, tallies->card_count + 1, sizeof(*card));
-	card = &tallies->cards[tallies->card_count];
-	*card = (struct figures){ .pid = pid, .rank = rank };
-	text_copy(card->command, message->text);
-	text_copy(card->nic, message->name);
-	return tallies->card_count++;
+	counters->nic_totals =
+		memory_resize(counters->nic_totals, counters->nic_count + 1, sizeof(*nic));
+	nic = &counters->nic_totals[counters->nic_count];
+	*nic = (struct live_stats){ .pid = pid, .rank = rank };
+	text_copy(nic->command, message->text);
+	text_copy(nic->nic, message->name);
+	return counters->nic_count++;
 }
 
-int tallies_add(struct tallies *tallies, const struct efa_tp_message *message, pid_t pid, int rank)
+int process_counters_add(struct process_counters *counters, const struct efa_tp_message *message,
+			 pid_t pid, int rank)
 {
-	struct tally *tally;
+	struct ep_counters *endpoint;
 	void *shared;
-	int fd = tables_share(sizeof(struct efa_tp_counters), &shared);
+	int fd = shared_memory_create(sizeof(struct efa_tp_counters), &shared);
 
 	if (fd < 0)
 		return -1;
-	tally = memory_zalloc(1, sizeof(*tally));
-	tally->next = tallies->first;
-	tally->shared = shared;
-	tally->ep = message->value;
-	tally->pid = pid;
-	tally->card = card_of(tallies, message, pid, rank);
-	tallies->first = tally;
+	endpoint = memory_zalloc(1, sizeof(*endpoint));
+	endpoint->next = counters->first;
+	endpoint->shared = shared;
+	endpoint->ep = message->value;
+	endpoint->pid = pid;
+	endpoint->nic_index = find_or_add_nic(counters, message, pid, rank);
+	counters->first = endpoint;
 	return fd;
 }
 
 /* An endpoint that closes during the copy still counts as open, with some of its operations. */
-void tallies_look(struct tallies *tallies, const struct tables *tables)
+void process_counters_refresh(struct process_counters *counters,
+			      const struct pending_tables *tables)
 {
 	struct pending_list list = { 0 };
 	struct hash_table open = { 0 };
 
-	for (struct tally *tally = tallies->first; tally; tally = tally->next) {
-		tally->polled = tallies->polled;
-		if (tally->shared->closed) {
-			tally->state = TALLY_CLOSED;
-			memcpy(tally->pending, tally->shared->pending_at_close,
-			       sizeof(tally->pending));
+	for (struct ep_counters *endpoint = counters->first; endpoint; endpoint = endpoint->next) {
+		endpoint->poll_time = counters->poll_time;
+		if (endpoint->shared->closed) {
+			endpoint->state = COUNTERS_CLOSED;
+			memcpy(endpoint->pending, endpoint->shared->pending_at_close,
+			       sizeof(endpoint->pending));
 		} else {
-			memset(tally->pending, 0, sizeof(tally->pending));
-			hash_table_put(&open, tally->ep, 0, tally);
+			memset(endpoint->pending, 0, sizeof(endpoint->pending));
+			hash_table_put(&open, endpoint->ep, 0, endpoint);
 		}
 	}
-	tables_copy_pending(tables, 0, &list);
-	for_each(copy, list.each, list.count) {
-		struct tally *tally = hash_table_get(&open, copy->op.ep, 0);
+	pending_tables_copy(tables, 0, &list);
+	for_each(copy, list.items, list.count) {
+		struct ep_counters *endpoint = hash_table_get(&open, copy->op.ep, 0);
 
-		if (tally)
+		if (endpoint)
 			efa_tp_pending_summary_add(
-				&tally->pending[copy->op.kind % EFA_TP_COUNTERS_KINDS], &copy->op);
+				&endpoint->pending[copy->op.kind % EFA_TP_COUNTERS_KINDS],
+				&copy->op);
 	}
 	hash_table_free(&open, NULL);
-	free(list.each);
+	free(list.items);
 }
 
-void tally_free(struct tally *tally)
+void ep_counters_free(struct ep_counters *endpoint)
 {
-	munmap(tally->shared, sizeof(*tally->shared));
-	free(tally);
+	munmap(endpoint->shared, sizeof(*endpoint->shared));
+	free(endpoint);
 }
 
-void tallies_free(struct tallies *tallies)
+void process_counters_free(struct process_counters *counters)
 {
-	for (struct tally *tally; (tally = tallies->first); tally_free(tally))
-		tallies->first = tally->next;
-	free(tallies->cards);
-	*tallies = (struct tallies){ 0 };
+	for (struct ep_counters *endpoint; (endpoint = counters->first); ep_counters_free(endpoint))
+		counters->first = endpoint->next;
+	free(counters->nic_totals);
+	*counters = (struct process_counters){ 0 };
 }

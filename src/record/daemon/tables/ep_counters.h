@@ -9,26 +9,26 @@
 #include "record/protocol/live_stats.h"
 
 /* As in efa:count_endpoint. */
-enum tally_state {
-	TALLY_OPEN,
-	TALLY_CLOSED,
-	TALLY_ENDED,
-	TALLY_OUTLIVED,
+enum ep_counters_state {
+	COUNTERS_OPEN,
+	COUNTERS_CLOSED,
+	COUNTERS_ENDED,
+	COUNTERS_OUTLIVED,
 };
 
 /* Of one endpoint or queue. */
-struct tally {
-	struct tally *next;
+struct ep_counters {
+	struct ep_counters *next;
 	struct efa_tp_counters *shared;
-	enum tally_state state;
+	enum ep_counters_state state;
 	uint32_t ep;
 	pid_t pid;
 	/* The time of its last reading, which each snapshot repeats; or 0. */
 	uint64_t retired_at;
 	/* Its place in tallies.cards. */
-	size_t card;
-	/* As of tallies_look(). */
-	uint64_t polled;
+	size_t nic_index;
+	/* As of process_counters_refresh(). */
+	uint64_t poll_time;
 	struct efa_tp_pending_summary pending[EFA_TP_COUNTERS_KINDS];
 
 	/* For each row, a number that changes with it, as it was when the row was last written. */
@@ -36,42 +36,44 @@ struct tally {
 		uint32_t sizes[EFA_TP_COUNTERS_KINDS][EFA_TP_SIZES], busy[EFA_TP_COUNTERS_KINDS];
 		uint32_t errors[EFA_TP_COUNTERS_KINDS + EFA_TP_ERROR_ROWS];
 		uint32_t peers[EFA_TP_COUNTERS_KINDS + EFA_TP_PEER_ROWS];
-	} marks;
+	} versions;
 	/* The peers' rows take turns. */
 	uint32_t next_peer;
 };
 
-struct tallies {
-	struct tally *first;
+struct process_counters {
+	struct ep_counters *first;
 	/* One for each NIC, with the totals of those that are no longer in the list. */
-	struct figures *cards;
-	size_t card_count;
+	struct live_stats *nic_totals;
+	size_t nic_count;
 	/* When the process was last seen to read a queue, in the trace's clock; or 0. */
-	uint64_t polled;
+	uint64_t poll_time;
 };
 
 /* Deals with an EFA_TP_COUNTERS. Returns a descriptor for the caller to close, or -1. */
-int tallies_add(struct tallies *tallies, const struct efa_tp_message *message, pid_t pid, int rank);
+int process_counters_add(struct process_counters *counters, const struct efa_tp_message *message,
+			 pid_t pid, int rank);
 
 /* Brings `state`, `pending` and `polled` of each up to date. */
-void tallies_look(struct tallies *tallies, const struct tables *tables);
+void process_counters_refresh(struct process_counters *counters,
+			      const struct pending_tables *tables);
 
 /* How many rows of each table are in use. A process that crashes may have damaged these counts. */
-static inline uint32_t tally_peer_rows(const struct tally *tally)
+static inline uint32_t ep_counters_peer_rows(const struct ep_counters *endpoint)
 {
-	uint32_t used = tally->shared->peers_used;
+	uint32_t used = endpoint->shared->peers_used;
 
 	return EFA_TP_COUNTERS_KINDS + (used < EFA_TP_PEER_ROWS ? used : EFA_TP_PEER_ROWS);
 }
 
-static inline uint32_t tally_error_rows(const struct tally *tally)
+static inline uint32_t ep_counters_error_rows(const struct ep_counters *endpoint)
 {
-	uint32_t used = tally->shared->errors_used;
+	uint32_t used = endpoint->shared->errors_used;
 
 	return EFA_TP_COUNTERS_KINDS + (used < EFA_TP_ERROR_ROWS ? used : EFA_TP_ERROR_ROWS);
 }
 
-void tally_free(struct tally *tally);
-void tallies_free(struct tallies *tallies);
+void ep_counters_free(struct ep_counters *endpoint);
+void process_counters_free(struct process_counters *counters);
 
 #endif /* RECORD_DAEMON_TABLES_EP_COUNTERS_H */

@@ -16,7 +16,7 @@
 #define TABLE_SIZE sizeof(struct efa_tp_pending)
 
 /* Pages cost nothing until they are touched, and never count against /dev/shm. */
-int tables_share(size_t size, void **memory)
+int shared_memory_create(size_t size, void **memory)
 {
 	int fd = memfd_create("efa-trace", MFD_CLOEXEC);
 
@@ -31,40 +31,40 @@ int tables_share(size_t size, void **memory)
 	return -1;
 }
 
-int tables_add(struct tables *tables)
+int pending_tables_add(struct pending_tables *tables)
 {
 	void *table;
-	int fd = tables_share(TABLE_SIZE, &table);
+	int fd = shared_memory_create(TABLE_SIZE, &table);
 
 	if (fd < 0)
 		return -1;
-	tables_release(tables, false);
-	tables->each = memory_resize(tables->each, tables->count + 1, sizeof(table));
-	tables->each[tables->count++] = table;
+	pending_tables_release(tables, false);
+	tables->items = memory_resize(tables->items, tables->count + 1, sizeof(table));
+	tables->items[tables->count++] = table;
 	return fd;
 }
 
-void tables_release(struct tables *tables, bool all)
+void pending_tables_release(struct pending_tables *tables, bool all)
 {
 	for (size_t i = tables->count; i--;) {
-		if (!all && !tables->each[i]->closed)
+		if (!all && !tables->items[i]->closed)
 			continue;
-		munmap(tables->each[i], TABLE_SIZE);
-		tables->each[i] = tables->each[--tables->count];
+		munmap(tables->items[i], TABLE_SIZE);
+		tables->items[i] = tables->items[--tables->count];
 	}
 	if (!tables->count) {
-		free(tables->each);
-		tables->each = NULL;
+		free(tables->items);
+		tables->items = NULL;
 	}
 }
 
-bool tables_moved(const struct tables *tables)
+bool pending_tables_saw_completion(const struct pending_tables *tables)
 {
-	bool moved = false;
+	bool has_completed = false;
 
 	for (size_t i = 0; i < tables->count; i++)
-		moved |= atomic_exchange(&tables->each[i]->completed, false);
-	return moved;
+		has_completed |= atomic_exchange(&tables->items[i]->completed, false);
+	return has_completed;
 }
 
 static uint32_t last_index(const struct efa_tp_pending *table)
@@ -74,30 +74,30 @@ static uint32_t last_index(const struct efa_tp_pending *table)
 	return MIN(used, EFA_TP_PENDING_MAX);
 }
 
-bool tables_spun(const struct tables *tables)
+bool pending_tables_saw_eagain(const struct pending_tables *tables)
 {
-	bool spun = false;
+	bool got_eagain = false;
 
 	for (size_t i = 0; i < tables->count; i++)
-		spun |= atomic_exchange(&tables->each[i]->got_eagain, false);
-	return spun;
+		got_eagain |= atomic_exchange(&tables->items[i]->got_eagain, false);
+	return got_eagain;
 }
 
-bool tables_polled(const struct tables *tables)
+bool pending_tables_saw_poll(const struct pending_tables *tables)
 {
 	bool polled = false;
 
 	for (size_t i = 0; i < tables->count; i++)
-		polled |= atomic_exchange(&tables->each[i]->polled, false) ||
-			  tables->each[i]->waiters;
+		polled |= atomic_exchange(&tables->items[i]->polled, false) ||
+			  tables->items[i]->waiters;
 	return polled;
 }
 
-bool tables_any_pending(const struct tables *tables)
+bool pending_tables_have_ops(const struct pending_tables *tables)
 {
 	for (size_t i = 0; i < tables->count; i++)
-		for (uint32_t index = last_index(tables->each[i]); index; index--)
-			if (tables->each[i]->ops[index].op)
+		for (uint32_t index = last_index(tables->items[i]); index; index--)
+			if (tables->items[i]->ops[index].op)
 				return true;
 	return false;
 }
@@ -114,20 +114,20 @@ static bool copy_entry(const struct efa_tp_pending_op *entry, struct efa_tp_pend
 	return entry->op == op;
 }
 
-void tables_copy_pending(const struct tables *tables, pid_t pid, struct pending_list *list)
+void pending_tables_copy(const struct pending_tables *tables, pid_t pid, struct pending_list *list)
 {
 	for (size_t i = 0; i < tables->count; i++) {
-		uint32_t last = last_index(tables->each[i]);
+		uint32_t last = last_index(tables->items[i]);
 
 		for (uint32_t index = 1; index <= last; index++) {
-			if (list->count == list->room) {
-				list->room = 2 * list->room + 1024;
-				list->each =
-					memory_resize(list->each, list->room, sizeof(*list->each));
+			if (list->count == list->capacity) {
+				list->capacity = 2 * list->capacity + 1024;
+				list->items = memory_resize(list->items, list->capacity,
+							    sizeof(*list->items));
 			}
-			list->each[list->count].pid = pid;
-			list->count += copy_entry(&tables->each[i]->ops[index],
-						  &list->each[list->count].op);
+			list->items[list->count].pid = pid;
+			list->count += copy_entry(&tables->items[i]->ops[index],
+						  &list->items[list->count].op);
 		}
 	}
 }

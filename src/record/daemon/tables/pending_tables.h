@@ -10,8 +10,8 @@
 #include "ipc/pending_table.h"
 
 /* One for each completion queue. */
-struct tables {
-	struct efa_tp_pending **each;
+struct pending_tables {
+	struct efa_tp_pending **items;
 	size_t count;
 };
 
@@ -20,29 +20,29 @@ struct pending_list {
 	struct pending_copy {
 		pid_t pid;
 		struct efa_tp_pending_op op;
-	} * each;
-	size_t count, room;
+	} * items;
+	size_t count, capacity;
 };
 
 /* Maps `size` zeros. Returns their descriptor, for the caller to close, or -1. */
-int tables_share(size_t size, void **memory);
+int shared_memory_create(size_t size, void **memory);
 
 /* Returns the descriptor of a new table, for the caller to close, or -1. */
-int tables_add(struct tables *tables);
+int pending_tables_add(struct pending_tables *tables);
 
 /* Lets go of those whose queue has closed, or of `all`. */
-void tables_release(struct tables *tables, bool all);
+void pending_tables_release(struct pending_tables *tables, bool all);
 
 /* Whether an operation has finished since the last call. */
-bool tables_moved(const struct tables *tables);
+bool pending_tables_saw_completion(const struct pending_tables *tables);
 
 /* Whether a call has got -FI_EAGAIN since the last time that this was asked. */
-bool tables_spun(const struct tables *tables);
+bool pending_tables_saw_eagain(const struct pending_tables *tables);
 
 /* Whether a queue has been read since then, or is being read. */
-bool tables_polled(const struct tables *tables);
+bool pending_tables_saw_poll(const struct pending_tables *tables);
 
-bool tables_any_pending(const struct tables *tables);
-void tables_copy_pending(const struct tables *tables, pid_t pid, struct pending_list *list);
+bool pending_tables_have_ops(const struct pending_tables *tables);
+void pending_tables_copy(const struct pending_tables *tables, pid_t pid, struct pending_list *list);
 
 #endif /* RECORD_DAEMON_TABLES_PENDING_TABLES_H */
