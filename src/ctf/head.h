@@ -4,7 +4,7 @@
 #ifndef CTF_HEAD_H
 #define CTF_HEAD_H
 
-#include "ctf/window.h"
+#include "ctf/packet_buffer.h"
 
 struct ctf_head {
 	/* Of the packet in its file, in bytes. */

@@ -4,7 +4,7 @@
 #ifndef CTF_PACKET_H
 #define CTF_PACKET_H
 
-#include "ctf/window.h"
+#include "ctf/packet_buffer.h"
 
 /* What one stream lacks, somewhere within this time. */
 struct ctf_loss {

@@ -12,9 +12,9 @@
 #include <string.h>
 
 #include "base/compare.h"
-#include "ctf/divide.h"
+#include "ctf/partition.h"
 #include "ctf/packet.h"
-#include "ctf/search.h"
+#include "ctf/loader.h"
 
 void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)
 {

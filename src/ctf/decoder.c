@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The decoding of each kind of type. */
 
-#include "ctf/bits.h"
+#include "ctf/decoder.h"
 
 #include "ctf/limits.h"
 

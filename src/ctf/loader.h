@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Fills in a trace's layouts and files from what is found under a directory. */
 
-#ifndef CTF_SEARCH_H
-#define CTF_SEARCH_H
+#ifndef CTF_LOADER_H
+#define CTF_LOADER_H
 
 #include "ctf/trace.h"
 
@@ -34,4 +34,4 @@ void ctf_search_found_none(const char *directory, struct errmsg *errmsg);
 
 bool ctf_search_end(struct ctf_search *search, const char *directory, struct errmsg *errmsg);
 
-#endif /* CTF_SEARCH_H */
+#endif /* CTF_LOADER_H */

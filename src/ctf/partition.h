@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Divides the traces under a directory among a team, whose members may each see other ones. */
 
-#ifndef CTF_DIVIDE_H
-#define CTF_DIVIDE_H
+#ifndef CTF_PARTITION_H
+#define CTF_PARTITION_H
 
 #include "ctf/trace.h"
 
@@ -12,4 +12,4 @@
  */
 bool ctf_divide(struct ctf_trace *trace, const char *directory, struct errmsg *errmsg);
 
-#endif /* CTF_DIVIDE_H */
+#endif /* CTF_PARTITION_H */

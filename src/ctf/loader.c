@@ -3,12 +3,12 @@
 
 #include "config.h"
 
-#include "ctf/search.h"
+#include "ctf/loader.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "ctf/share.h"
+#include "ctf/intern.h"
 #include "ctf/walk.h"
 
 void ctf_search_set_aside(void *arg, const char *path, const char *cause)

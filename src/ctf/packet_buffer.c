@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "ctf/window.h"
+#include "ctf/packet_buffer.h"
 
 #include <errno.h>
 #include <fcntl.h>

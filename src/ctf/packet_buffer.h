@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* A stretch of one packet in memory, and what decoding it needs. */
 
-#ifndef CTF_WINDOW_H
-#define CTF_WINDOW_H
+#ifndef CTF_PACKET_BUFFER_H
+#define CTF_PACKET_BUFFER_H
 
-#include "ctf/bits.h"
+#include "ctf/decoder.h"
 #include "ctf/trace.h"
 
 /* Enough bytes for the header and context of every tracer's packets. */
@@ -40,4 +40,4 @@ const struct ctf_stream_class *ctf_window_head(struct ctf_window *window,
 
 void ctf_window_free(struct ctf_window *window);
 
-#endif /* CTF_WINDOW_H */
+#endif /* CTF_PACKET_BUFFER_H */

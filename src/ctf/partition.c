@@ -6,7 +6,7 @@
 
 #include "config.h"
 
-#include "ctf/divide.h"
+#include "ctf/partition.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@
 
 #include "base/map.h"
 #include "base/compare.h"
-#include "ctf/search.h"
+#include "ctf/loader.h"
 #include "ctf/walk.h"
 
 #define NO_VIEW 0

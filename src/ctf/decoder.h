@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Decodes fields from memory. No call reads past the end: it sets `error` and gives zeros. */
 
-#ifndef CTF_BITS_H
-#define CTF_BITS_H
+#ifndef CTF_DECODER_H
+#define CTF_DECODER_H
 
 #include <endian.h>
 #include <string.h>
@@ -104,4 +104,4 @@ static inline void ctf_run(struct ctf_bits *bits, const struct ctf_program *prog
 		bits->error = ctf_too_short;
 }
 
-#endif /* CTF_BITS_H */
+#endif /* CTF_DECODER_H */

@@ -2,7 +2,7 @@
 /* Parts are shared from the leaves up, so two that are alike have the same bytes, pointers
  * included. */
 
-#include "ctf/share.h"
+#include "ctf/intern.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Keeps each type and program once: with a trace for each process, thousands have the same. */
 
-#ifndef CTF_SHARE_H
-#define CTF_SHARE_H
+#ifndef CTF_INTERN_H
+#define CTF_INTERN_H
 
 #include "base/hash_table.h"
 #include "ctf/layout.h"
@@ -11,4 +11,4 @@
 struct ctf_layout *ctf_share(struct ctf_layout *layout, struct arena *arena,
 			     struct hash_table *parts);
 
-#endif /* CTF_SHARE_H */
+#endif /* CTF_INTERN_H */
