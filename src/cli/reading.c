@@ -20,6 +20,7 @@
 #include "analysis/key.h"
 #include "base/has_trace.h"
 #include "cli/progress.h"
+#include "ctf/open.h"
 #include "output/escape.h"
 #include "output/omitted.h"
 #include "record/shm/orphaned_buffers.h"

@@ -9,9 +9,6 @@
 #include "ctf/layout.h"
 #include "ctf/limits.h"
 
-/* Comes before each fragment of CTF 2's metadata. */
-#define RECORD_SEPARATOR '\x1e'
-
 struct ctf_builder {
 	struct ctf_layout *layout;
 	/* For the parsers' types, which share their parts. The layout gets copies. */
@@ -44,15 +41,5 @@ struct ctf_member *ctf_new_member(struct ctf_builder *builder, struct ctf_type *
 void ctf_set_align(struct ctf_builder *builder, struct ctf_type *type, uint64_t align);
 void ctf_set_bits(struct ctf_builder *builder, struct ctf_type *type, uint64_t bits);
 void ctf_check_depth(struct ctf_builder *builder, unsigned int depth);
-
-/* Each parser adds a declaration to the layout only once it is whole. */
-void ctf_parse_tsdl(struct ctf_builder *builder, const char *text, size_t size);
-void ctf_parse_json(struct ctf_builder *builder, const char *text, size_t size);
-
-/* Gives each scope types of its own, in which every location has become a slot. */
-void ctf_resolve(struct ctf_builder *builder);
-
-/* Works out sizes, and the programs. */
-void ctf_compile(struct ctf_builder *builder);
 
 #endif /* CTF_BUILDER_H */

@@ -4,9 +4,9 @@
  * getting past most events is one addition, and a field is read only when it is asked for.
  */
 
-#include <sys/param.h>
+#include "ctf/compile.h"
 
-#include "ctf/builder.h"
+#include <sys/param.h>
 
 /* Sizes stay below this, so that sums of them cannot wrap. */
 #define PLAIN_MAX (UINT64_C(8) * CTF_EVENT_MAX)

@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "ctf/json_field_class.h"
+#include "ctf/json_property.h"
+
 /* So many digits may be beyond the 63 bits of Jansson's integers. */
 #define LONG_NUMBER 19
 

@@ -1,46 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* CTF 2's field classes. */
 
-#include "ctf/json.h"
+#include "ctf/json_field_class.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
-const char *ctf_json_text(struct ctf_builder *builder, const json_t *object, const char *key,
-			  const char *otherwise)
-{
-	const json_t *value = json_object_get(object, key);
-	const char *text = value ? json_string_value(value) : otherwise;
-
-	if (!text)
-		ctf_fail(builder, "'%s' must be a string", key);
-	return text;
-}
-
-/* A long one has been put in quotes. */
-static uint64_t number_of(struct ctf_builder *builder, const json_t *value, const char *what)
-{
-	const char *text = json_string_value(value) ?: "";
-	uint64_t number;
-	char *end;
-
-	if (json_is_integer(value))
-		return json_integer_value(value);
-	errno = 0;
-	number = strtoull(text, &end, 10);
-	if (end == text || *end || errno)
-		ctf_fail(builder, "'%s' must be an integer of up to 64 bits", what);
-	return number;
-}
-
-uint64_t ctf_json_number(struct ctf_builder *builder, const json_t *object, const char *key,
-			 uint64_t otherwise)
-{
-	const json_t *value = json_object_get(object, key);
-
-	return value ? number_of(builder, value, key) : otherwise;
-}
+#include "ctf/json_property.h"
 
 static size_t index_in(struct ctf_builder *builder, const char *text, const char *const *names,
 		       size_t count)
@@ -60,10 +25,11 @@ static void add_ranges(struct ctf_builder *builder, struct ctf_ranges *ranges, c
 	for (size_t i = 0; i < json_array_size(set); i++) {
 		const json_t *pair = json_array_get(set, i);
 
-		*arena_push(&builder->layout->arena, ranges->each, ranges->count) =
-			(struct ctf_range){ number_of(builder, json_array_get(pair, 0), "a range"),
-					    number_of(builder, json_array_get(pair, 1), "a range"),
-					    label };
+		*arena_push(&builder->layout->arena, ranges->each,
+			    ranges->count) = (struct ctf_range){
+			ctf_json_to_number(builder, json_array_get(pair, 0), "a range"),
+			ctf_json_to_number(builder, json_array_get(pair, 1), "a range"), label
+		};
 	}
 }
 

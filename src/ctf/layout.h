@@ -202,17 +202,7 @@ struct ctf_layout {
 	unsigned int reader;
 };
 
-/*
- * Reads the content of a metadata file. `*cut` tells that it ends in mid-declaration, which is left
- * out. Returns NULL if it cannot be used.
- */
-struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *cut,
-				    struct errmsg *errmsg);
 void ctf_layout_free(struct ctf_layout *layout);
-
-/* Whether a metadata file has no text. A tracer that was killed may leave one packet without any.
- */
-bool ctf_metadata_is_empty(const char *bytes, size_t size);
 
 /* Each returns NULL if there is none. */
 const char *ctf_setting(const struct ctf_layout *layout, const char *name);

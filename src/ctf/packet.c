@@ -186,10 +186,3 @@ bool ctf_walker_next(struct ctf_walker *walker, struct ctf_packet *packet)
 	}
 	return false;
 }
-
-void ctf_pool_losses(struct ctf_reading *reading)
-{
-	reading->lost_events = comm_sum(reading->trace->comm, reading->lost_events);
-	reading->lost_packets = comm_sum(reading->trace->comm, reading->lost_packets);
-	ctf_pool_warnings(reading->trace);
-}

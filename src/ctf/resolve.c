@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Ties a layout together: events to streams, streams to clocks, and fields to those they need. */
 
+#include "ctf/resolve.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/compare.h"
-#include "ctf/builder.h"
 
 struct resolver {
 	struct ctf_builder *builder;

@@ -48,12 +48,6 @@ struct ctf_trace {
 	unsigned int others_warnings;
 };
 
-/* Returns NULL if nothing there can be read. */
-struct ctf_trace *ctf_trace_open(const char *directory, const struct comm *comm,
-				 void (*warn)(const char *path, const char *text),
-				 struct errmsg *errmsg);
-void ctf_trace_close(struct ctf_trace *trace);
-
 void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 

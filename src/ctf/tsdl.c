@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "ctf/tsdl_type.h"
+
 /* `key = value;`, or `key := type;`. */
 struct entry {
 	const char *key;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* TSDL's tokens and constants, which are C's. */
 
-#include "ctf/tsdl.h"
+#include "ctf/tsdl_token.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* TSDL's types, and their names. */
 
-#include "ctf/tsdl.h"
+#include "ctf/tsdl_type.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -60,24 +60,6 @@ static const char *recognise(const char *path)
 	return NULL;
 }
 
-char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg)
-{
-	struct stat status;
-	char *bytes;
-
-	if (stat(path, &status) || access(path, R_OK)) {
-		errmsg_set(errmsg, "%m");
-		return NULL;
-	}
-	if (status.st_size > CTF_METADATA_MAX) {
-		errmsg_set(errmsg, "it is over %d MiB, which is the limit", CTF_METADATA_MAX >> 20);
-		return NULL;
-	}
-	bytes = memory_resize(NULL, status.st_size, 1);
-	*size = read_start(path, bytes, status.st_size);
-	return bytes;
-}
-
 static bool is_new(struct walker *walker, const struct stat *directory)
 {
 	return !hash_table_put(&walker->seen, directory->st_dev, directory->st_ino, walker);

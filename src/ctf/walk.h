@@ -6,9 +6,7 @@
 
 #include <dirent.h>
 
-#include "base/text.h"
-
-#define CTF_METADATA "metadata"
+#include "ctf/metadata.h"
 
 struct ctf_walk {
 	/* Returns whether to go on. */
@@ -25,8 +23,5 @@ bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct errmsg 
 
 /* Like scandir(), for the entries that may belong to a trace. */
 int ctf_list_directory(const char *directory, struct dirent ***entries);
-
-/* Returns NULL if it cannot be read. Otherwise, the caller frees it. */
-char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg);
 
 #endif /* CTF_WALK_H */

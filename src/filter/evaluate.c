@@ -3,11 +3,12 @@
 
 #include "config.h"
 
+#include "filter/evaluate.h"
+
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "ctf/merge.h"
-#include "filter/filter.h"
+#include "filter/glob.h"
 
 static const struct ctf_value unknown;
 
@@ -28,21 +29,17 @@ static bool may_be_known(const struct term *term, const struct ctf_event_class *
 	return may_be_known(term->left, class) && may_be_known(term->right, class);
 }
 
-/* Whether the term can be known, and then be true or false as `truth` says. */
-static bool may_be(const struct term *term, const struct ctf_event_class *class, bool truth)
+bool may_evaluate_to(const struct term *term, const struct ctf_event_class *class, bool truth)
 {
 	if (term->operation == OP_NOT)
-		return may_be(term->left, class, !truth);
+		return may_evaluate_to(term->left, class, !truth);
 	if (term->operation < OP_AND)
 		return may_be_known(term, class);
 	if ((term->operation == OP_AND) == truth)
-		return may_be(term->left, class, truth) && may_be(term->right, class, truth);
-	return may_be(term->left, class, truth) || may_be(term->right, class, truth);
-}
-
-bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *class)
-{
-	return !filter || may_be(filter->root, class, true);
+		return may_evaluate_to(term->left, class, truth) &&
+		       may_evaluate_to(term->right, class, truth);
+	return may_evaluate_to(term->left, class, truth) ||
+	       may_evaluate_to(term->right, class, truth);
 }
 
 static bool is_number(const struct ctf_value *value)
@@ -209,51 +206,12 @@ static enum verdict_on_event judge(const struct term *term, struct subject subje
 	return truth_of(&value);
 }
 
-enum verdict_on_event filter_judge(const struct filter *filter, const struct ctf_event *event)
+enum verdict_on_event evaluate_on_event(const struct term *term, const struct ctf_event *event)
 {
-	return filter ? judge(filter->root, (struct subject){ .event = event }) : PASSES;
+	return judge(term, (struct subject){ .event = event });
 }
 
-bool filter_passes_row(const struct filter *filter, const struct ctf_value *cells)
+enum verdict_on_event evaluate_on_row(const struct term *term, const struct ctf_value *cells)
 {
-	return judge(filter->root, (struct subject){ .cells = cells }) == PASSES;
-}
-
-uint32_t filter_open_parts(const struct filter *filter, const struct ctf_event *event)
-{
-	uint32_t open = 0;
-
-	for (size_t i = 0; filter && i < filter->part_count; i++) {
-		enum verdict_on_event verdict =
-			judge(filter->parts[i], (struct subject){ .event = event });
-
-		if (verdict == FAILS)
-			return FILTER_FAILED;
-		open |= (uint32_t)(verdict == UNKNOWN) << i;
-	}
-	return open;
-}
-
-bool filter_parts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
-			   const bool *classes)
-{
-	for (size_t i = 0; filter && i < filter->part_count; i++) {
-		size_t j = 0;
-
-		while (j < trace->class_count &&
-		       !(classes[j] && may_be(filter->parts[i], trace->classes[j], true)))
-			j++;
-		if (j == trace->class_count)
-			return false;
-	}
-	return true;
-}
-
-const struct ctf_event *filter_next(const struct filter *filter, struct ctf_merge *merge)
-{
-	const struct ctf_event *event;
-
-	while ((event = ctf_merge_next(merge)) && filter && filter_judge(filter, event) != PASSES)
-		;
-	return event;
+	return judge(term, (struct subject){ .cells = cells });
 }

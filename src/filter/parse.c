@@ -3,11 +3,14 @@
 
 #include "config.h"
 
+#include "filter/parse.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
-#include "filter/filter.h"
+#define FILTER_TERMS_MAX 4096
+#define FILTER_NESTING_MAX 64
 
 /* A sign comes before those that it starts with. */
 static const struct sign {
@@ -23,7 +26,8 @@ static const struct sign {
 };
 
 struct parser {
-	struct filter *filter;
+	struct expression *expression;
+	struct arena *arena;
 	const char *at;
 	unsigned int terms, depth;
 	struct errmsg *errmsg;
@@ -49,7 +53,7 @@ static struct term *new_term(struct parser *parser, struct term term)
 {
 	if (++parser->terms > FILTER_TERMS_MAX)
 		return refuse(parser, "the expression is over the limit of 4,096 terms");
-	return memcpy(arena_new(&parser->filter->arena, struct term), &term, sizeof(term));
+	return memcpy(arena_new(parser->arena, struct term), &term, sizeof(term));
 }
 
 static struct term *read_number(struct parser *parser)
@@ -80,21 +84,21 @@ static struct term *read_string(struct parser *parser)
 		if (!*end)
 			return refuse(parser, "a string has no end");
 	parser->at = end + 1;
-	return new_term(parser, (struct term){ OP_CONSTANT, .constant = value_of_text(arena_strndup(
-								    &parser->filter->arena, start,
-								    end - start)) });
+	return new_term(parser,
+			(struct term){ OP_CONSTANT, .constant = value_of_text(arena_strndup(
+							    parser->arena, start, end - start)) });
 }
 
 static struct term *read_field(struct parser *parser)
 {
-	struct filter *filter = parser->filter;
-	struct reference *field = reference_parse(&filter->arena, &parser->at);
+	struct expression *expression = parser->expression;
+	struct reference *field = reference_parse(parser->arena, &parser->at);
 
 	if (!field)
 		return refuse(parser, *parser->at == '\'' ?
 					      "a string takes double quotes" :
 					      "a field, a number or a string should come");
-	*arena_push(&filter->arena, filter->fields, filter->field_count) = field;
+	*arena_push(parser->arena, expression->fields, expression->field_count) = field;
 	return new_term(parser, (struct term){ OP_FIELD, .field = field });
 }
 
@@ -159,31 +163,15 @@ static struct term *read_binary(struct parser *parser, int strength)
 	return left;
 }
 
-struct filter *filter_parse(const char *text, struct errmsg *errmsg)
+bool parse_expression(struct expression *expression, struct arena *arena, const char *text,
+		      struct errmsg *errmsg)
 {
-	struct filter *filter = memory_zalloc(1, sizeof(*filter));
-	struct parser parser = { .filter = filter, .at = text, .errmsg = errmsg };
+	struct parser parser = {
+		.expression = expression, .arena = arena, .at = text, .errmsg = errmsg
+	};
 
-	filter->text = arena_strdup(&filter->arena, text);
-	filter->root = read_binary(&parser, 0);
-	if (filter->root && peek(&parser))
-		filter->root = refuse(&parser, "an operator such as && should come");
-	for (const struct term *rest = filter->root; rest;) {
-		bool splits =
-			rest->operation == OP_AND && filter->part_count < FILTER_PARTS_MAX - 1;
-
-		filter->parts[filter->part_count++] = splits ? rest->right : rest;
-		rest = splits ? rest->left : NULL;
-	}
-	if (filter->root)
-		return filter;
-	filter_free(filter);
-	return NULL;
-}
-
-void filter_free(struct filter *filter)
-{
-	if (filter)
-		arena_free(&filter->arena);
-	free(filter);
+	expression->root = read_binary(&parser, 0);
+	if (expression->root && peek(&parser))
+		expression->root = refuse(&parser, "an operator such as && should come");
+	return expression->root;
 }

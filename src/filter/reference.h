@@ -46,14 +46,4 @@ static inline bool reference_is_in(const struct reference *reference,
 struct ctf_value reference_value(const struct reference *reference, const struct ctf_event *event,
 				 struct buffer *scratch);
 
-/*
- * Marks in `classes` those whose name fits a pattern of the list, which has commas. Fails, with
- * the nearest name, if a pattern fits none.
- */
-bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *classes,
-		   struct errmsg *errmsg);
-
-/* As in LTTng: `*` stands for any text, and a backslash keeps the next character as it is. */
-bool pattern_fits(const char *pattern, size_t pattern_len, const char *text, size_t len);
-
 #endif /* FILTER_REFERENCE_H */

@@ -3,8 +3,10 @@
 
 #include "config.h"
 
+#include "filter/typecheck.h"
+
 #include "base/map.h"
-#include "filter/filter.h"
+#include "filter/glob.h"
 
 /* What a field can be. */
 struct nature {
@@ -100,33 +102,14 @@ static bool check(const struct binder *binder, const struct term *term)
 	return check(binder, term->left) && check(binder, term->right);
 }
 
-bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct errmsg *errmsg)
+bool typecheck_for_events(const struct term *root, const struct ctf_trace *trace,
+			  struct errmsg *errmsg)
 {
-	for (size_t i = 0; i < filter->field_count; i++)
-		if (!reference_bind(filter->fields[i], &filter->arena, trace, NULL, errmsg))
-			return false;
-	return check(&(struct binder){ .trace = trace, .errmsg = errmsg }, filter->root);
+	return check(&(struct binder){ .trace = trace, .errmsg = errmsg }, root);
 }
 
-bool filter_bind_columns(struct filter *filter, const struct filter_column *columns, size_t count,
-			 struct errmsg *errmsg)
+bool typecheck_for_rows(const struct term *root, const struct filter_column *columns,
+			struct errmsg *errmsg)
 {
-	struct names names = { 0 };
-	bool found = true;
-
-	for (size_t i = 0; i < count; i++)
-		names_add(&names, columns[i].name);
-	for (size_t i = 0; found && i < filter->field_count; i++) {
-		struct reference *field = filter->fields[i];
-
-		field->column = names_find(&names, field->name);
-		found = (field->column < count && !field->part_count) ||
-			errmsg_set(
-				errmsg,
-				"--where takes the columns of a message here, and there is no '%s': the nearest is '%s'",
-				field->name, names_nearest(&names, field->name));
-	}
-	names_free(&names);
-	return found &&
-	       check(&(struct binder){ .columns = columns, .errmsg = errmsg }, filter->root);
+	return check(&(struct binder){ .columns = columns, .errmsg = errmsg }, root);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ctf/merge.h"
+#include "ctf/open.h"
 #include "filter/filter.h"
 
 static void ignore(const char *path, const char *text)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Fuzzes the parsers of both kinds of metadata, and the stages after them. */
 
-#include "ctf/layout.h"
+#include "ctf/metadata.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -12,6 +12,7 @@
 #include "analysis/census.h"
 #include "analysis/report.h"
 #include "ctf/merge.h"
+#include "ctf/open.h"
 #include "output/json.h"
 #include "output/pretty.h"
 

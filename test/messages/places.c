@@ -15,6 +15,7 @@
 #include <stdlib.h>
 
 #include "ctf/cursor.h"
+#include "ctf/open.h"
 
 #define STRIDE 65536
 

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Reads the properties of JSON objects. */
+
+#ifndef CTF_JSON_PROPERTY_H
+#define CTF_JSON_PROPERTY_H
+
+#include <jansson.h>
+
+#include "ctf/builder.h"
+
+/* A property. With `otherwise` NULL, a text must be there. */
+const char *ctf_json_text(struct ctf_builder *builder, const json_t *object, const char *key,
+			  const char *otherwise);
+uint64_t ctf_json_number(struct ctf_builder *builder, const json_t *object, const char *key,
+			 uint64_t otherwise);
+
+uint64_t ctf_json_to_number(struct ctf_builder *builder, const json_t *value, const char *what);
+
+#endif /* CTF_JSON_PROPERTY_H */

@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Unwraps a metadata file, and runs the stages on it. */
+
+#include "config.h"
+
+#include "ctf/metadata.h"
+
+#include <byteswap.h>
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ctf/compile.h"
+#include "ctf/json.h"
+#include "ctf/resolve.h"
+#include "ctf/tsdl.h"
+
+#define PACKET_MAGIC 0x75d11d57
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Offsets in the header of a metadata packet. That of CTF 2 is longer. */
+enum {
+	CONTENT_SIZE = 24,
+	PACKET_SIZE = 28,
+	SCHEMES = 32,
+	MAJOR = 35,
+	HEADER_1 = 37,
+	HEADER_2 = 44
+};
+
+char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg)
+{
+	struct stat status;
+	char *bytes;
+	FILE *file;
+
+	if (stat(path, &status) || access(path, R_OK)) {
+		errmsg_set(errmsg, "%m");
+		return NULL;
+	}
+	if (status.st_size > CTF_METADATA_MAX) {
+		errmsg_set(errmsg, "it is over %d MiB, which is the limit", CTF_METADATA_MAX >> 20);
+		return NULL;
+	}
+	bytes = memory_resize(NULL, status.st_size, 1);
+	file = fopen(path, "re");
+	*size = file ? fread(bytes, 1, status.st_size, file) : 0;
+	if (file)
+		fclose(file);
+	return bytes;
+}
+
+static uint32_t word_at(const char *bytes, bool swapped)
+{
+	uint32_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return swapped ? bswap_32(word) : word;
+}
+
+static bool is_packet(const char *bytes, size_t size)
+{
+	return size >= sizeof(uint32_t) &&
+	       (word_at(bytes, false) == PACKET_MAGIC || word_at(bytes, true) == PACKET_MAGIC);
+}
+
+bool ctf_metadata_is_empty(const char *bytes, size_t size)
+{
+	bool swapped;
+
+	if (size < HEADER_1 || !is_packet(bytes, size))
+		return !size;
+	swapped = word_at(bytes, false) != PACKET_MAGIC;
+	return word_at(bytes + CONTENT_SIZE, swapped) / 8 <=
+		       (bytes[MAJOR] == 2 ? HEADER_2 : HEADER_1) &&
+	       size <= word_at(bytes + PACKET_SIZE, swapped) / 8;
+}
+
+/* Joins the packets' contents, and returns their size. */
+static size_t unwrap(struct ctf_builder *builder, const char *bytes, size_t size, char *text)
+{
+	size_t len = 0;
+
+	for (size_t at = 0; at < size;) {
+		const char *packet = bytes + at;
+		size_t left = size - at, header, content, total;
+		bool swapped;
+
+		if (left < HEADER_1 || (packet[MAJOR] == 2 && left < HEADER_2)) {
+			builder->cut = true;
+			break;
+		}
+		swapped = word_at(packet, false) != PACKET_MAGIC;
+		header = packet[MAJOR] == 2 ? HEADER_2 : HEADER_1;
+		content = word_at(packet + CONTENT_SIZE, swapped) / 8;
+		total = word_at(packet + PACKET_SIZE, swapped) / 8;
+		if (!is_packet(packet, left) || content < header || total < content)
+			ctf_fail(builder, "there is no valid packet at byte %zu", at);
+		if (packet[SCHEMES] || packet[SCHEMES + 1])
+			ctf_fail(builder, "it is compressed or encrypted");
+		builder->cut = content > left;
+		content = builder->cut ? left : content;
+		memcpy(text + len, packet + header, content - header);
+		len += content - header;
+		at += total;
+	}
+	return len;
+}
+
+static void parse(struct ctf_builder *builder, const char *text, size_t size)
+{
+	size_t start = 0;
+
+	if (is_packet(text, size)) {
+		char *joined = arena_alloc(&builder->scratch, size);
+
+		size = unwrap(builder, text, size, joined);
+		text = joined;
+	}
+	if (size >= strlen(BYTE_ORDER_MARK) &&
+	    !memcmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))) {
+		text += strlen(BYTE_ORDER_MARK);
+		size -= strlen(BYTE_ORDER_MARK);
+	}
+	while (start < size && isspace((unsigned char)text[start]))
+		start++;
+	if (start == size)
+		ctf_fail(builder, "it is empty: the tracer was stopped before it wrote any");
+	if (text[start] == RECORD_SEPARATOR)
+		ctf_parse_json(builder, text + start, size - start);
+	else
+		ctf_parse_tsdl(builder, text, size);
+}
+
+/* What was whole before a cut may well describe every event. */
+static bool build(struct ctf_builder *builder, const char *bytes, size_t size)
+{
+	if (!setjmp(builder->failure))
+		parse(builder, bytes, size);
+	else if (!builder->cut || !builder->layout->event_count)
+		return false;
+	builder->unit = "";
+	builder->types = 0;
+	if (setjmp(builder->failure))
+		return false;
+	ctf_resolve(builder);
+	ctf_compile(builder);
+	return true;
+}
+
+struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *cut,
+				    struct errmsg *errmsg)
+{
+	struct ctf_layout *layout = memory_zalloc(1, sizeof(*layout));
+	struct ctf_builder builder = { .layout = layout, .errmsg = errmsg, .unit = "" };
+	bool built = build(&builder, bytes, size);
+
+	*cut = builder.cut;
+	if (builder.held)
+		builder.release(builder.held);
+	arena_free(&builder.scratch);
+	if (built)
+		return layout;
+	ctf_layout_free(layout);
+	return NULL;
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Puts the files that were found together into streams. */
+
+#include "config.h"
+
+#include "ctf/open.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/compare.h"
+#include "ctf/loader.h"
+#include "ctf/packet.h"
+#include "ctf/partition.h"
+
+static int compare_streams(const struct ctf_file *a, const struct ctf_file *b)
+{
+	return ctf_compare_layouts(a->layout, b->layout)	 ?:
+		       COMPARE(a->stream_class, b->stream_class) ?:
+								   COMPARE(a->stream, b->stream);
+}
+
+/* Of two copies of a file, the longer is read and the other passed over. */
+static int by_stream(const void *left, const void *right)
+{
+	const struct ctf_file *a = left, *b = right;
+
+	return compare_streams(a, b)			     ?:
+		       COMPARE(a->has_stream, b->has_stream) ?:
+		       (a->has_stream ? COMPARE(a->begin, b->begin) ?: COMPARE(b->size, a->size) : 0) ?:
+		       strcmp(a->path, b->path);
+}
+
+static void form_streams(struct ctf_trace *trace)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < trace->file_count; i++)
+		if (ctf_identify(trace, &trace->files[i]))
+			memmove(&trace->files[kept++], &trace->files[i], sizeof(*trace->files));
+	trace->file_count = kept;
+	if (kept)
+		qsort(trace->files, kept, sizeof(*trace->files), by_stream);
+	for (size_t i = 0; i < kept; i++) {
+		struct ctf_file *file = &trace->files[i];
+
+		if (!i || !file->has_stream || !file[-1].has_stream ||
+		    compare_streams(file, file - 1))
+			arena_push(&trace->arena, trace->streams, trace->stream_count)->files =
+				file;
+		trace->streams[trace->stream_count - 1].file_count++;
+		file->base = trace->bytes;
+		trace->bytes += file->size;
+	}
+}
+
+struct ctf_trace *ctf_trace_open(const char *directory, const struct comm *comm,
+				 void (*warn)(const char *path, const char *text),
+				 struct errmsg *errmsg)
+{
+	struct ctf_trace *trace = memory_resize(NULL, 1, sizeof(*trace));
+
+	*trace = (struct ctf_trace){ .comm = comm, .warn = warn };
+	if (!(comm->size > 1 ? ctf_divide : ctf_search)(trace, directory, errmsg)) {
+		ctf_trace_close(trace);
+		return NULL;
+	}
+	for (size_t i = 0; i < trace->layout_count; i++) {
+		struct ctf_layout *layout = trace->layouts[i];
+
+		layout->index = i;
+		for (size_t j = 0; j < layout->event_count; j++) {
+			layout->events[j].index = trace->class_count;
+			*arena_push(&trace->arena, trace->classes, trace->class_count) =
+				&layout->events[j];
+		}
+	}
+	form_streams(trace);
+	return trace;
+}
+
+void ctf_trace_close(struct ctf_trace *trace)
+{
+	arena_free(&trace->arena);
+	free(trace);
+}

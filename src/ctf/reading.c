@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Combines the ranks' results of a reading. */
+
+#include "ctf/reading.h"
+
+void ctf_pool_losses(struct ctf_reading *reading)
+{
+	reading->lost_events = comm_sum(reading->trace->comm, reading->lost_events);
+	reading->lost_packets = comm_sum(reading->trace->comm, reading->lost_packets);
+	ctf_pool_warnings(reading->trace);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* TSDL's types. */
+
+#ifndef CTF_TSDL_TYPE_H
+#define CTF_TSDL_TYPE_H
+
+#include "ctf/tsdl_token.h"
+
+struct ctf_type *tsdl_type(struct tsdl *tsdl);
+/* Takes a typealias or a typedef, if one comes next. */
+bool tsdl_accept_naming(struct tsdl *tsdl);
+/* Forgets the names that are newer than `mark`, which was `newest` as their block began. */
+void tsdl_forget_names(struct tsdl *tsdl, const struct type_name *mark);
+enum ctf_order tsdl_order(struct tsdl *tsdl, const struct tsdl_value *value);
+
+#endif /* CTF_TSDL_TYPE_H */

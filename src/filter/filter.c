@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Takes an expression through its stages. */
+
+#include "config.h"
+
+#include "filter/filter.h"
+
+#include <stdlib.h>
+
+#include "base/map.h"
+#include "ctf/merge.h"
+#include "filter/evaluate.h"
+#include "filter/glob.h"
+#include "filter/parse.h"
+#include "filter/typecheck.h"
+
+struct filter *filter_parse(const char *text, struct errmsg *errmsg)
+{
+	struct filter *filter = memory_zalloc(1, sizeof(*filter));
+
+	filter->text = arena_strdup(&filter->arena, text);
+	if (!parse_expression(&filter->expression, &filter->arena, text, errmsg)) {
+		filter_free(filter);
+		return NULL;
+	}
+	for (const struct term *rest = filter->expression.root; rest;) {
+		bool splits =
+			rest->operation == OP_AND && filter->part_count < FILTER_PARTS_MAX - 1;
+
+		filter->parts[filter->part_count++] = splits ? rest->right : rest;
+		rest = splits ? rest->left : NULL;
+	}
+	return filter;
+}
+
+void filter_free(struct filter *filter)
+{
+	if (filter)
+		arena_free(&filter->arena);
+	free(filter);
+}
+
+bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct errmsg *errmsg)
+{
+	for (size_t i = 0; i < filter->expression.field_count; i++)
+		if (!reference_bind(filter->expression.fields[i], &filter->arena, trace, NULL,
+				    errmsg))
+			return false;
+	return typecheck_for_events(filter->expression.root, trace, errmsg);
+}
+
+bool filter_bind_columns(struct filter *filter, const struct filter_column *columns, size_t count,
+			 struct errmsg *errmsg)
+{
+	struct names names = { 0 };
+	bool found = true;
+
+	for (size_t i = 0; i < count; i++)
+		names_add(&names, columns[i].name);
+	for (size_t i = 0; found && i < filter->expression.field_count; i++) {
+		struct reference *field = filter->expression.fields[i];
+
+		field->column = names_find(&names, field->name);
+		found = (field->column < count && !field->part_count) ||
+			errmsg_set(
+				errmsg,
+				"--where takes the columns of a message here, and there is no '%s': the nearest is '%s'",
+				field->name, names_nearest(&names, field->name));
+	}
+	names_free(&names);
+	return found && typecheck_for_rows(filter->expression.root, columns, errmsg);
+}
+
+bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *class)
+{
+	return !filter || may_evaluate_to(filter->expression.root, class, true);
+}
+
+enum verdict_on_event filter_judge(const struct filter *filter, const struct ctf_event *event)
+{
+	return filter ? evaluate_on_event(filter->expression.root, event) : PASSES;
+}
+
+bool filter_passes_row(const struct filter *filter, const struct ctf_value *cells)
+{
+	return evaluate_on_row(filter->expression.root, cells) == PASSES;
+}
+
+uint32_t filter_open_parts(const struct filter *filter, const struct ctf_event *event)
+{
+	uint32_t open = 0;
+
+	for (size_t i = 0; filter && i < filter->part_count; i++) {
+		enum verdict_on_event verdict = evaluate_on_event(filter->parts[i], event);
+
+		if (verdict == FAILS)
+			return FILTER_FAILED;
+		open |= (uint32_t)(verdict == UNKNOWN) << i;
+	}
+	return open;
+}
+
+bool filter_parts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
+			   const bool *classes)
+{
+	for (size_t i = 0; filter && i < filter->part_count; i++) {
+		size_t j = 0;
+
+		while (j < trace->class_count &&
+		       !(classes[j] && may_evaluate_to(filter->parts[i], trace->classes[j], true)))
+			j++;
+		if (j == trace->class_count)
+			return false;
+	}
+	return true;
+}
+
+const struct ctf_event *filter_next(const struct filter *filter, struct ctf_merge *merge)
+{
+	const struct ctf_event *event;
+
+	while ((event = ctf_merge_next(merge)) && filter && filter_judge(filter, event) != PASSES)
+		;
+	return event;
+}
+
+static bool suggest_event(const struct ctf_trace *trace, const char *pattern, size_t len,
+			  struct errmsg *errmsg)
+{
+	char *name = text_format("%.*s", (int)len, pattern);
+	struct names names = { 0 };
+
+	for (size_t i = 0; i < trace->class_count; i++)
+		names_add(&names, trace->classes[i]->name);
+	if (names_count(&names))
+		errmsg_set(errmsg, "the trace has no event '%s': the nearest is '%s'", name,
+			   names_nearest(&names, name));
+	else
+		errmsg_set(errmsg, "the trace has no event '%s', nor any other", name);
+	names_free(&names);
+	free(name);
+	return false;
+}
+
+bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *classes,
+		   struct errmsg *errmsg)
+{
+	for (const char *pattern = patterns;; pattern++) {
+		size_t len = strcspn(pattern, ",");
+		bool found = false;
+
+		for (size_t i = 0; i < trace->class_count; i++)
+			if (pattern_fits(pattern, len, trace->classes[i]->name,
+					 strlen(trace->classes[i]->name)))
+				found = classes[i] = true;
+		if (!found)
+			return suggest_event(trace, pattern, len, errmsg);
+		pattern += len;
+		if (!*pattern)
+			return true;
+	}
+}
