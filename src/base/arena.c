@@ -13,21 +13,21 @@
 
 struct arena_block {
 	struct arena_block *next;
-	_Alignas(ALIGNMENT) char room[];
+	_Alignas(ALIGNMENT) char data[];
 };
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
 	size = (size + ALIGNMENT - 1) & -ALIGNMENT;
 	if (!arena->blocks || size > arena->left) {
-		size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
-		struct arena_block *block = memory_resize(NULL, 1, sizeof(*block) + room);
+		size_t capacity = size > BLOCK_SIZE ? size : BLOCK_SIZE;
+		struct arena_block *block = memory_resize(NULL, 1, sizeof(*block) + capacity);
 
 		block->next = arena->blocks;
-		*arena = (struct arena){ block, room };
+		*arena = (struct arena){ block, capacity };
 	}
 	arena->left -= size;
-	return memset(arena->blocks->room + arena->left, 0, size);
+	return memset(arena->blocks->data + arena->left, 0, size);
 }
 
 char *arena_strndup(struct arena *arena, const char *text, size_t len)

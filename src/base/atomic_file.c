@@ -12,14 +12,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *_Atomic unfinished, *_Atomic perishable;
+static const char *_Atomic pending_temp_path, *_Atomic path_to_remove;
 
-static void abandon(int signal)
+static void remove_and_reraise(int signal)
 {
-	if (unfinished)
-		unlink(unfinished);
-	if (perishable)
-		unlink(perishable);
+	if (pending_temp_path)
+		unlink(pending_temp_path);
+	if (path_to_remove)
+		unlink(path_to_remove);
 	raise(signal);
 }
 
@@ -31,20 +31,20 @@ static void catch_signals(void)
 	for (size_t i = 0; i < COUNT_OF(signals); i++)
 		if (!sigaction(signals[i], NULL, &old) && old.sa_handler != SIG_IGN)
 			sigaction(signals[i],
-				  &(struct sigaction){ .sa_handler = abandon,
+				  &(struct sigaction){ .sa_handler = remove_and_reraise,
 						       .sa_flags = SA_RESETHAND },
 				  NULL);
 }
 
 bool atomic_file_write(const char *path,
-		       bool (*fill)(const char *draft, void *arg, struct errmsg *errmsg), void *arg,
-		       struct errmsg *errmsg)
+		       bool (*fill)(const char *temp_path, void *arg, struct errmsg *errmsg),
+		       void *arg, struct errmsg *errmsg)
 {
 	/* A link stays a link. */
 	char *real = realpath(path, NULL);
 	const char *file = real ?: path;
 	/* SQLite gives a meaning to names such as :memory: and file:x. */
-	char *draft = text_format("%s%s.%d.part", *file == '/' ? "" : "./", file, getpid());
+	char *temp_path = text_format("%s%s.%d.part", *file == '/' ? "" : "./", file, getpid());
 	struct errmsg cause;
 	struct stat status;
 	bool done = stat(path, &status) || S_ISREG(status.st_mode) ||
@@ -52,25 +52,25 @@ bool atomic_file_write(const char *path,
 	int fd;
 
 	catch_signals();
-	unfinished = draft;
-	fd = done ? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
+	pending_temp_path = temp_path;
+	fd = done ? open(temp_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666) : -1;
 	if (fd >= 0) {
 		close(fd);
-		done = fill(draft, arg, &cause) &&
-		       (!rename(draft, file) || errmsg_set(&cause, "%m"));
+		done = fill(temp_path, arg, &cause) &&
+		       (!rename(temp_path, file) || errmsg_set(&cause, "%m"));
 		if (!done)
-			unlink(draft);
+			unlink(temp_path);
 	} else if (done) {
 		done = errmsg_set(&cause, "%m");
 	}
-	unfinished = NULL;
-	free(draft);
+	pending_temp_path = NULL;
+	free(temp_path);
 	free(real);
 	return done || errmsg_set(errmsg, "cannot write %.400s: %.400s", path, cause.text);
 }
 
 void atomic_file_remove_on_signal(const char *path)
 {
-	perishable = path;
+	path_to_remove = path;
 	catch_signals();
 }

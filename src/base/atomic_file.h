@@ -9,8 +9,8 @@
 /* `fill` gets the name of an empty file. That is removed if it fails, or if a signal ends the
  * process. */
 bool atomic_file_write(const char *path,
-		       bool (*fill)(const char *draft, void *arg, struct errmsg *errmsg), void *arg,
-		       struct errmsg *errmsg);
+		       bool (*fill)(const char *temp_path, void *arg, struct errmsg *errmsg),
+		       void *arg, struct errmsg *errmsg);
 
 /* For a file that is true only while this process lives. `path` must last as long. */
 void atomic_file_remove_on_signal(const char *path);

@@ -30,9 +30,9 @@ static inline struct timespec timespec_from_ns(uint64_t ns)
 
 static inline void clock_sleep(uint64_t ns)
 {
-	struct timespec span = timespec_from_ns(ns);
+	struct timespec duration = timespec_from_ns(ns);
 
-	nanosleep(&span, NULL);
+	nanosleep(&duration, NULL);
 }
 
 #endif /* BASE_CLOCK_H */

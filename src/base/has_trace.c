@@ -8,8 +8,8 @@
 #include <fts.h>
 #include <string.h>
 
-#define DEPTH 8
-#define ENTRIES 10000
+#define DEPTH_MAX 8
+#define ENTRIES_MAX 10000
 
 bool directory_has_trace(const char *directory, const char *except)
 {
@@ -20,8 +20,8 @@ bool directory_has_trace(const char *directory, const char *except)
 
 	if (!walk)
 		return false;
-	for (int seen = 0; !found && seen < ENTRIES && (entry = fts_read(walk)); seen++) {
-		if (entry->fts_level == DEPTH ||
+	for (int seen = 0; !found && seen < ENTRIES_MAX && (entry = fts_read(walk)); seen++) {
+		if (entry->fts_level == DEPTH_MAX ||
 		    (entry->fts_level == 1 && except &&
 		     !strncmp(entry->fts_name, except, strlen(except))))
 			fts_set(walk, entry, FTS_SKIP);

@@ -25,18 +25,18 @@ static inline bool heap_is_before(const struct heap_entry *a, const struct heap_
 }
 
 /* Puts `entry` in `place`, or as far below as it belongs. */
-static inline void heap_sift_down(struct heap *heap, size_t place, struct heap_entry entry)
+static inline void heap_sift_down(struct heap *heap, size_t index, struct heap_entry entry)
 {
 	struct heap_entry *entries = heap->entries;
 
-	for (size_t child; (child = 2 * place + 1) < heap->count; place = child) {
+	for (size_t child; (child = 2 * index + 1) < heap->count; index = child) {
 		child += child + 1 < heap->count &&
 			 heap_is_before(&entries[child + 1], &entries[child]);
 		if (heap_is_before(&entry, &entries[child]))
 			break;
-		entries[place] = entries[child];
+		entries[index] = entries[child];
 	}
-	entries[place] = entry;
+	entries[index] = entry;
 }
 
 /* For entries that are in any order. */

@@ -27,7 +27,7 @@ uint64_t hash_text(uint64_t hash, const char *text, size_t len)
 	return hash;
 }
 
-static uint32_t *place_of(const struct map *map, uint64_t key)
+static uint32_t *slot_of(const struct map *map, uint64_t key)
 {
 	size_t at = hash_mix(0, key) & (map->capacity - 1);
 
@@ -38,14 +38,14 @@ static uint32_t *place_of(const struct map *map, uint64_t key)
 
 size_t map_find(const struct map *map, uint64_t key)
 {
-	uint32_t number = map->count ? *place_of(map, key) : 0;
+	uint32_t number = map->count ? *slot_of(map, key) : 0;
 
 	return number ? number - 1 : map->count;
 }
 
 size_t map_add(struct map *map, uint64_t key)
 {
-	uint32_t *place;
+	uint32_t *slot;
 
 	if (2 * map->count == map->capacity) {
 		map->capacity = MAX(2 * map->capacity, 16);
@@ -53,14 +53,14 @@ size_t map_add(struct map *map, uint64_t key)
 		free(map->slots);
 		map->slots = memory_zalloc(map->capacity, sizeof(*map->slots));
 		for (size_t i = 0; i < map->count; i++)
-			*place_of(map, map->keys[i]) = i + 1;
+			*slot_of(map, map->keys[i]) = i + 1;
 	}
-	place = place_of(map, key);
-	if (!*place) {
+	slot = slot_of(map, key);
+	if (!*slot) {
 		map->keys[map->count] = key;
-		*place = ++map->count;
+		*slot = ++map->count;
 	}
-	return *place - 1;
+	return *slot - 1;
 }
 
 void map_free(struct map *map)
@@ -87,10 +87,10 @@ size_t names_find(const struct names *names, const char *text)
 
 size_t names_add(struct names *names, const char *text)
 {
-	size_t count = names_count(names), room = names->map.capacity;
+	size_t count = names_count(names), old_capacity = names->map.capacity;
 	size_t number = map_add(&names->map, key_of(names, text));
 
-	if (names->map.capacity != room)
+	if (names->map.capacity != old_capacity)
 		names->each =
 			memory_resize(names->each, names->map.capacity / 2, sizeof(*names->each));
 	if (number == count)
@@ -99,20 +99,20 @@ size_t names_add(struct names *names, const char *text)
 }
 
 /* The fewest letters to add, drop or change. */
-static size_t distance(const char *a, const char *b)
+static size_t edit_distance(const char *a, const char *b)
 {
 	size_t row[SPELLING_MAX + 1], len = strnlen(b, SPELLING_MAX);
 
 	for (size_t j = 0; j <= len; j++)
 		row[j] = j;
 	for (size_t i = 0; a[i] && i < SPELLING_MAX; i++) {
-		size_t corner = row[0]++;
+		size_t diagonal = row[0]++;
 
 		for (size_t j = 1; j <= len; j++) {
-			size_t changed = corner + (tolower((unsigned char)a[i]) !=
-						   tolower((unsigned char)b[j - 1]));
+			size_t changed = diagonal + (tolower((unsigned char)a[i]) !=
+						     tolower((unsigned char)b[j - 1]));
 
-			corner = row[j];
+			diagonal = row[j];
 			row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
 		}
 	}
@@ -127,10 +127,10 @@ const char *names_nearest(const struct names *names, const char *text)
 	for (size_t i = 0; i < names_count(names); i++) {
 		/* An event's provider is easily left out. */
 		const char *name = names->each[i], *colon = strchr(name, ':');
-		size_t far = distance(text, colon && !strchr(text, ':') ? colon + 1 : name);
+		size_t edits = edit_distance(text, colon && !strchr(text, ':') ? colon + 1 : name);
 
-		if (far < least) {
-			least = far;
+		if (edits < least) {
+			least = edits;
 			nearest = name;
 		}
 	}

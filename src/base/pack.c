@@ -7,15 +7,15 @@
 
 #include "base/memory.h"
 
-void pack_bytes(struct packer *packer, void *place, size_t size)
+void pack_bytes(struct packer *packer, void *variable, size_t size)
 {
 	if (!size)
 		return;
 	if (is_unpacking(packer)) {
-		memcpy(place, packer->in, size);
+		memcpy(variable, packer->in, size);
 		packer->in += size;
 	} else {
-		buffer_add(&packer->out, place, size);
+		buffer_add(&packer->out, variable, size);
 	}
 }
 

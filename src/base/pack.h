@@ -27,10 +27,10 @@ static inline bool is_unpacking(const struct packer *packer)
 	return packer->in;
 }
 
-void pack_bytes(struct packer *packer, void *place, size_t size);
+void pack_bytes(struct packer *packer, void *variable, size_t size);
 
 /* Copies a variable's bytes. Its pointers are invalid on the other rank: pack each one after it. */
-#define pack_value(packer, place) pack_bytes(packer, &(place), sizeof(__typeof__(place)))
+#define pack_value(packer, variable) pack_bytes(packer, &(variable), sizeof(__typeof__(variable)))
 
 /* Returns `number` when packing, and the other rank's number when unpacking. */
 uint64_t pack_number(struct packer *packer, uint64_t number);

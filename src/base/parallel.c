@@ -18,17 +18,17 @@ struct tasks {
 	atomic_uint workers;
 };
 
-static void work_as(struct tasks *tasks, unsigned int worker)
+static void run_tasks(struct tasks *tasks, unsigned int worker)
 {
 	for (size_t task; (task = tasks->next++) < tasks->count;)
 		tasks->run(tasks->arg, task, worker);
 }
 
-static void *work(void *arg)
+static void *run_worker(void *arg)
 {
 	struct tasks *tasks = arg;
 
-	work_as(tasks, ++tasks->workers);
+	run_tasks(tasks, ++tasks->workers);
 	return NULL;
 }
 
@@ -36,13 +36,13 @@ void parallel_run(unsigned int threads, size_t count,
 		  void (*run)(void *arg, size_t task, unsigned int worker), void *arg)
 {
 	struct tasks tasks = { .run = run, .arg = arg, .count = count };
-	pthread_t *others = memory_resize(NULL, threads, sizeof(*others));
+	pthread_t *helpers = memory_resize(NULL, threads, sizeof(*helpers));
 	unsigned int started = 0;
 
 	for (size_t i = 1; i < MIN(threads, count); i++)
-		started += !pthread_create(&others[started], NULL, work, &tasks);
-	work_as(&tasks, 0);
+		started += !pthread_create(&helpers[started], NULL, run_worker, &tasks);
+	run_tasks(&tasks, 0);
 	while (started)
-		pthread_join(others[--started], NULL);
-	free(others);
+		pthread_join(helpers[--started], NULL);
+	free(helpers);
 }

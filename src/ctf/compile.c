@@ -9,59 +9,59 @@
 #include <sys/param.h>
 
 /* Sizes stay below this, so that sums of them cannot wrap. */
-#define PLAIN_MAX (UINT64_C(8) * CTF_EVENT_MAX)
+#define SKIPPABLE_SIZE_MAX (UINT64_C(8) * CTF_EVENT_MAX)
 
-static void measure_array(struct ctf_type *type)
+static void compute_array_size(struct ctf_type *fc)
 {
-	const struct ctf_type *element = type->element;
+	const struct ctf_type *element = fc->element;
 
-	type->align = MAX(type->align, element->align);
-	type->hollow = type->slot || !type->length || element->hollow;
-	type->plain =
-		!type->slot && element->plain && !element->hollow && type->length <= CTF_LENGTH_MAX;
-	if (type->plain && type->length)
-		type->size = (type->length - 1) * ctf_align(element->size, element->align) +
-			     element->size;
+	fc->align = MAX(fc->align, element->align);
+	fc->may_be_empty = fc->slot || !fc->length || element->may_be_empty;
+	fc->plain = !fc->slot && element->plain && !element->may_be_empty &&
+		    fc->length <= CTF_LENGTH_MAX;
+	if (fc->plain && fc->length)
+		fc->size =
+			(fc->length - 1) * ctf_align(element->size, element->align) + element->size;
 }
 
-static void measure_struct(struct ctf_type *type)
+static void compute_struct_size(struct ctf_type *fc)
 {
-	type->plain = type->hollow = true;
-	for (size_t i = 0; i < type->member_count; i++) {
-		const struct ctf_type *member = type->members[i].type;
+	fc->plain = fc->may_be_empty = true;
+	for (size_t i = 0; i < fc->member_count; i++) {
+		const struct ctf_type *member = fc->members[i].type;
 
-		type->align = MAX(type->align, member->align);
-		type->plain &= member->plain;
-		type->hollow &= member->hollow;
-		type->size = ctf_align(type->size, member->align) + member->size;
+		fc->align = MAX(fc->align, member->align);
+		fc->plain &= member->plain;
+		fc->may_be_empty &= member->may_be_empty;
+		fc->size = ctf_align(fc->size, member->align) + member->size;
 	}
 }
 
-static void measure(struct ctf_type *type)
+static void compute_size(struct ctf_type *fc)
 {
-	if (!type)
+	if (!fc)
 		return;
-	measure(type->element);
-	for (size_t i = 0; i < type->member_count; i++)
-		measure(type->members[i].type);
+	compute_size(fc->element);
+	for (size_t i = 0; i < fc->member_count; i++)
+		compute_size(fc->members[i].type);
 
-	if (type->kind <= CTF_REAL) {
-		type->plain = type->bits && !type->slot && !type->role;
-		type->size = type->bits;
-	} else if (type->kind == CTF_TEXT) {
-		type->plain = !type->slot && type->length <= CTF_LENGTH_MAX;
-		type->hollow = type->slot || !type->length;
-		type->size = 8 * type->length;
-	} else if (type->element) {
-		measure_array(type);
-	} else if (type->kind == CTF_STRUCT) {
-		measure_struct(type);
+	if (fc->kind <= CTF_REAL) {
+		fc->plain = fc->bits && !fc->slot && !fc->role;
+		fc->size = fc->bits;
+	} else if (fc->kind == CTF_TEXT) {
+		fc->plain = !fc->slot && fc->length <= CTF_LENGTH_MAX;
+		fc->may_be_empty = fc->slot || !fc->length;
+		fc->size = 8 * fc->length;
+	} else if (fc->element) {
+		compute_array_size(fc);
+	} else if (fc->kind == CTF_STRUCT) {
+		compute_struct_size(fc);
 	} else {
-		type->hollow = type->kind != CTF_STRING;
+		fc->may_be_empty = fc->kind != CTF_STRING;
 	}
-	if (!type->plain || type->size > PLAIN_MAX) {
-		type->plain = false;
-		type->size = 0;
+	if (!fc->plain || fc->size > SKIPPABLE_SIZE_MAX) {
+		fc->plain = false;
+		fc->size = 0;
 	}
 }
 
@@ -69,45 +69,46 @@ static void measure(struct ctf_type *type)
  * Offsets in a step hold only if its start is aligned at least as strictly as each of its fields.
  */
 static struct ctf_step *step_for(struct ctf_builder *builder, struct ctf_program *program,
-				 uint64_t align, bool plain)
+				 uint64_t align, bool is_skippable)
 {
 	struct ctf_step *step =
 		program->step_count ? &program->steps[program->step_count - 1] : NULL;
 
-	if (!step || step->type || (step->size && (!plain || align > step->align)))
-		step = arena_push(&builder->layout->arena, program->steps, program->step_count);
+	if (!step || step->type || (step->size && (!is_skippable || align > step->align)))
+		step = arena_push(&builder->trace_class->arena, program->steps,
+				  program->step_count);
 	step->align = MAX(step->align, align);
 	step->size = ctf_align(step->size, align);
 	return step;
 }
 
 static void add_scope(struct ctf_builder *builder, struct ctf_program *program,
-		      const struct ctf_type *type, enum ctf_scope scope)
+		      const struct ctf_type *fc, enum ctf_scope scope)
 {
-	struct ctf_layout *layout = builder->layout;
+	struct ctf_layout *tc = builder->trace_class;
 
-	if (!type)
+	if (!fc)
 		return;
-	ctf_spend(builder, type->member_count / 2);
-	step_for(builder, program, type->align, true);
-	for (size_t i = 0; i < type->member_count; i++) {
-		const struct ctf_member *member = &type->members[i];
+	ctf_add_complexity(builder, fc->member_count / 2);
+	step_for(builder, program, fc->align, true);
+	for (size_t i = 0; i < fc->member_count; i++) {
+		const struct ctf_member *member = &fc->members[i];
 		struct ctf_step *step =
 			step_for(builder, program, member->type->align, member->type->plain);
 
 		if (!member->type->role)
-			*arena_push(&layout->arena, program->fields, program->field_count) =
+			*arena_push(&tc->arena, program->fields, program->field_count) =
 				(struct ctf_field){ member->name, member->type, scope,
 						    step - program->steps, step->size };
 		step->size += member->type->size;
 		step->type = member->type->plain ? NULL : member->type;
 	}
-	layout->steps = MAX(layout->steps, program->step_count);
+	tc->max_steps = MAX(tc->max_steps, program->step_count);
 }
 
-static bool is_simple(const struct ctf_type *type, enum ctf_role role)
+static bool is_fixed_unsigned(const struct ctf_type *fc, enum ctf_role role)
 {
-	return type->role == role && type->bits && !type->is_signed && !type->bits_reversed;
+	return fc->role == role && fc->bits && !fc->is_signed && !fc->bits_reversed;
 }
 
 /* An ID, and then the time: by itself, or as all of the first option of a variant on that ID. */
@@ -117,11 +118,11 @@ static struct ctf_short_header short_header_of(const struct ctf_type *header)
 	const struct ctf_type *rest;
 
 	if (!header || header->member_count != 2 ||
-	    !is_simple(header->members[0].type, CTF_EVENT_CLASS))
+	    !is_fixed_unsigned(header->members[0].type, CTF_EVENT_CLASS))
 		return none;
 	found.id = header->members[0].type;
 	found.align = header->align;
-	rest = found.time = header->members[1].type;
+	rest = found.timestamp = header->members[1].type;
 	if (rest->kind == CTF_VARIANT && rest->slot == found.id->slot && rest->member_count) {
 		const struct ctf_member *option = rest->members;
 
@@ -130,36 +131,35 @@ static struct ctf_short_header short_header_of(const struct ctf_type *header)
 		    rest->member_count != 1)
 			return none;
 		found.id_max = option->ranges.each->high;
-		found.time = rest->members->type;
+		found.timestamp = rest->members->type;
 	}
-	found.time_align = rest->align;
-	return is_simple(found.time, CTF_CLOCK) && !found.time->slot ? found : none;
+	found.timestamp_align = rest->align;
+	return is_fixed_unsigned(found.timestamp, CTF_CLOCK) && !found.timestamp->slot ? found :
+											 none;
 }
 
 void ctf_compile(struct ctf_builder *builder)
 {
-	struct ctf_layout *layout = builder->layout;
+	struct ctf_layout *tc = builder->trace_class;
 
-	layout->slots = MAX(layout->slots, 1);
-	measure(layout->packet_header);
-	for (size_t i = 0; i < layout->stream_count; i++) {
-		struct ctf_stream_class *stream = &layout->streams[i];
+	tc->slot_count = MAX(tc->slot_count, 1);
+	compute_size(tc->packet_header);
+	for (size_t i = 0; i < tc->stream_count; i++) {
+		struct ctf_stream_class *sc = &tc->streams[i];
 
-		measure(stream->packet_context);
-		measure(stream->event_header);
-		measure(stream->common_context);
-		add_scope(builder, &stream->packet_program, stream->packet_context,
-			  CTF_PACKET_CONTEXT);
-		stream->short_header = short_header_of(stream->event_header);
+		compute_size(sc->packet_context);
+		compute_size(sc->event_header);
+		compute_size(sc->common_context);
+		add_scope(builder, &sc->packet_program, sc->packet_context, CTF_PACKET_CONTEXT);
+		sc->short_header = short_header_of(sc->event_header);
 	}
-	for (size_t i = 0; i < layout->event_count; i++) {
-		struct ctf_event_class *event = &layout->events[i];
+	for (size_t i = 0; i < tc->event_count; i++) {
+		struct ctf_event_class *ec = &tc->events[i];
 
-		measure(event->context);
-		measure(event->payload);
-		add_scope(builder, &event->program, event->stream->common_context,
-			  CTF_COMMON_CONTEXT);
-		add_scope(builder, &event->program, event->context, CTF_EVENT_CONTEXT);
-		add_scope(builder, &event->program, event->payload, CTF_PAYLOAD);
+		compute_size(ec->context);
+		compute_size(ec->payload);
+		add_scope(builder, &ec->program, ec->stream->common_context, CTF_COMMON_CONTEXT);
+		add_scope(builder, &ec->program, ec->context, CTF_EVENT_CONTEXT);
+		add_scope(builder, &ec->program, ec->payload, CTF_PAYLOAD);
 	}
 }

@@ -31,7 +31,7 @@ struct ctf_cursor {
 	struct ctf_event event;
 	struct ctf_packet packet;
 	/* NULL when the packet has no more. */
-	const struct ctf_stream_class *stream;
+	const struct ctf_stream_class *stream_class;
 };
 
 void ctf_cursor_enter(struct ctf_cursor *cursor, const struct ctf_packet *packet);
@@ -51,32 +51,32 @@ static inline uint64_t ctf_event_place(const struct ctf_event *event)
 static inline struct ctf_bits ctf_field_bits(const struct ctf_event *event,
 					     const struct ctf_field *field)
 {
-	const struct ctf_bits *bits = &event->window.bits;
+	const struct ctf_bits *decoder = &event->window.bits;
 
 	if (field->scope == CTF_PACKET_CONTEXT)
 		return (struct ctf_bits){ .data = event->head.data,
 					  .position =
 						  event->head.starts[field->step] + field->offset,
 					  .end = event->head.end,
-					  .slots = bits->slots };
-	return (struct ctf_bits){ .data = bits->data,
+					  .slots = decoder->slots };
+	return (struct ctf_bits){ .data = decoder->data,
 				  .position = event->window.starts[field->step] + field->offset,
-				  .end = bits->position,
-				  .slots = bits->slots };
+				  .end = decoder->position,
+				  .slots = decoder->slots };
 }
 
 /* The value of a field that is an integer or a boolean. */
 static inline uint64_t ctf_field_integer(const struct ctf_event *event,
 					 const struct ctf_field *field)
 {
-	const struct ctf_type *type = field->type;
-	struct ctf_bits bits = ctf_field_bits(event, field);
+	const struct ctf_type *fc = field->type;
+	struct ctf_bits decoder = ctf_field_bits(event, field);
 	uint64_t value;
 
-	if (!type->bits || type->bits_reversed)
-		return ctf_read_integer(&bits, type);
-	value = ctf_peek(bits.data, bits.position, type);
-	return type->is_signed ? ctf_extend_sign(value, type->bits) : value;
+	if (!fc->bits || fc->bits_reversed)
+		return ctf_read_integer(&decoder, fc);
+	value = ctf_peek(decoder.data, decoder.position, fc);
+	return fc->is_signed ? ctf_extend_sign(value, fc->bits) : value;
 }
 
 #endif /* CTF_CURSOR_H */

@@ -5,99 +5,99 @@
 
 #include "ctf/limits.h"
 
-const char ctf_too_short[] = "it runs past the end of its packet";
+const char ctf_error_past_end[] = "it runs past the end of its packet";
 
-static uint64_t fail(struct ctf_bits *bits, const char *error)
+static uint64_t fail(struct ctf_bits *decoder, const char *error)
 {
-	bits->error = bits->error ?: error;
+	decoder->error = decoder->error ?: error;
 	return 0;
 }
 
 /* Aligns, and returns whether `size` bits are there. */
-static bool has(struct ctf_bits *bits, const struct ctf_type *type, uint64_t size)
+static bool align_and_check(struct ctf_bits *decoder, const struct ctf_type *fc, uint64_t size)
 {
-	bits->position = ctf_align(bits->position, type->align);
-	return (!bits->error && bits->position <= bits->end &&
-		size <= bits->end - bits->position) ||
-	       fail(bits, ctf_too_short);
+	decoder->position = ctf_align(decoder->position, fc->align);
+	return (!decoder->error && decoder->position <= decoder->end &&
+		size <= decoder->end - decoder->position) ||
+	       fail(decoder, ctf_error_past_end);
 }
 
 /* LEB128. Returns the number of bits in `*size`. */
-static uint64_t read_variable(struct ctf_bits *bits, const struct ctf_type *type, uint8_t *size)
+static uint64_t read_variable(struct ctf_bits *decoder, const struct ctf_type *fc, uint8_t *size)
 {
 	uint64_t value = 0;
 
-	for (unsigned int shift = 0; shift < 70 && has(bits, type, 8); shift += 7) {
-		uint8_t byte = bits->data[bits->position / 8];
+	for (unsigned int shift = 0; shift < 70 && align_and_check(decoder, fc, 8); shift += 7) {
+		uint8_t byte = decoder->data[decoder->position / 8];
 
-		bits->position += 8;
+		decoder->position += 8;
 		value |= (uint64_t)(byte & 0x7f) << shift;
 		*size = shift + 7 < 64 ? shift + 7 : 64;
-		if (shift == 63 && byte != 0 && byte != (type->is_signed ? 0x7f : 1))
+		if (shift == 63 && byte != 0 && byte != (fc->is_signed ? 0x7f : 1))
 			break;
 		if (!(byte & 0x80))
 			return value;
 	}
-	return fail(bits, "an integer has over 64 bits");
+	return fail(decoder, "an integer has over 64 bits");
 }
 
-static uint64_t read_fixed(struct ctf_bits *bits, const struct ctf_type *type)
+static uint64_t read_fixed(struct ctf_bits *decoder, const struct ctf_type *fc)
 {
 	uint64_t value, reversed = 0;
 
-	if (!has(bits, type, type->bits))
+	if (!align_and_check(decoder, fc, fc->bits))
 		return 0;
-	value = ctf_peek(bits->data, bits->position, type);
-	bits->position += type->bits;
-	if (!type->bits_reversed)
+	value = ctf_peek(decoder->data, decoder->position, fc);
+	decoder->position += fc->bits;
+	if (!fc->bits_reversed)
 		return value;
-	for (unsigned int i = 0; i < type->bits; i++)
+	for (unsigned int i = 0; i < fc->bits; i++)
 		reversed = reversed << 1 | (value >> i & 1);
 	return reversed;
 }
 
-uint64_t ctf_read_integer(struct ctf_bits *bits, const struct ctf_type *type)
+uint64_t ctf_read_integer(struct ctf_bits *decoder, const struct ctf_type *fc)
 {
-	uint8_t size = type->bits ?: 64;
-	uint64_t value = type->bits ? read_fixed(bits, type) : read_variable(bits, type, &size);
-	struct ctf_roles *roles = bits->roles;
+	uint8_t size = fc->bits ?: 64;
+	uint64_t value = fc->bits ? read_fixed(decoder, fc) : read_variable(decoder, fc, &size);
+	struct ctf_roles *roles = decoder->roles;
 
-	if (type->is_signed)
+	if (fc->is_signed)
 		value = ctf_extend_sign(value, size);
 	/* Slot 0 is never read. */
-	bits->slots[type->slot] = value;
-	if (type->role && roles && !bits->error) {
-		roles->values[type->role] =
-			type->role == CTF_CLOCK || type->role == CTF_END_CLOCK ?
+	decoder->slots[fc->slot] = value;
+	if (fc->role && roles && !decoder->error) {
+		roles->values[fc->role] =
+			fc->role == CTF_CLOCK || fc->role == CTF_END_CLOCK ?
 				ctf_advance_clock(roles->values[CTF_CLOCK], value, size) :
 				value;
-		roles->bits[type->role] = size;
-		roles->ends[type->role] = bits->position;
+		roles->bits[fc->role] = size;
+		roles->ends[fc->role] = decoder->position;
 	}
 	return value;
 }
 
-double ctf_read_real(struct ctf_bits *bits, const struct ctf_type *type)
+double ctf_read_real(struct ctf_bits *decoder, const struct ctf_type *fc)
 {
 	union {
 		uint64_t bits;
 		double value;
-	} wide = { read_fixed(bits, type) };
+	} wide = { read_fixed(decoder, fc) };
 	union {
 		uint32_t bits;
 		float value;
 	} narrow = { wide.bits };
 
-	return type->bits == 64 ? wide.value : narrow.value;
+	return fc->bits == 64 ? wide.value : narrow.value;
 }
 
-static uint64_t length_of(struct ctf_bits *bits, const struct ctf_type *type)
+static uint64_t element_count(struct ctf_bits *decoder, const struct ctf_type *fc)
 {
-	uint64_t length = type->slot ? bits->slots[type->slot] : type->length;
+	uint64_t length = fc->slot ? decoder->slots[fc->slot] : fc->length;
 
 	return length <= CTF_LENGTH_MAX ?
 		       length :
-		       fail(bits, "a sequence is over the limit of 2^28 elements");
+		       fail(decoder, "a sequence is over the limit of 2^28 elements");
 }
 
 /* Returns the offset of the first code unit that is 0, or `size`. */
@@ -113,90 +113,92 @@ static size_t find_nul(const char *text, size_t size, unsigned int unit)
 	return size;
 }
 
-const char *ctf_read_text(struct ctf_bits *bits, const struct ctf_type *type, size_t *len)
+const char *ctf_read_text(struct ctf_bits *decoder, const struct ctf_type *fc, size_t *len)
 {
-	uint64_t size = type->kind == CTF_TEXT ? length_of(bits, type) : 0;
+	uint64_t size = fc->kind == CTF_TEXT ? element_count(decoder, fc) : 0;
 	const char *text;
 
 	*len = 0;
-	if (!has(bits, type, 8 * size))
+	if (!align_and_check(decoder, fc, 8 * size))
 		return "";
-	text = (const char *)bits->data + bits->position / 8;
-	if (type->kind == CTF_TEXT) {
-		*len = find_nul(text, size, type->unit);
+	text = (const char *)decoder->data + decoder->position / 8;
+	if (fc->kind == CTF_TEXT) {
+		*len = find_nul(text, size, fc->unit);
 	} else {
-		*len = find_nul(text, (bits->end - bits->position) / 8, type->unit);
-		size = *len + type->unit;
-		has(bits, type, 8 * size);
+		*len = find_nul(text, (decoder->end - decoder->position) / 8, fc->unit);
+		size = *len + fc->unit;
+		align_and_check(decoder, fc, 8 * size);
 	}
-	bits->position += 8 * size;
+	decoder->position += 8 * size;
 	return text;
 }
 
-uint64_t ctf_enter(struct ctf_bits *bits, const struct ctf_type *type)
+uint64_t ctf_enter(struct ctf_bits *decoder, const struct ctf_type *fc)
 {
-	uint64_t count = type->kind == CTF_STRUCT ? type->member_count : length_of(bits, type);
+	uint64_t count = fc->kind == CTF_STRUCT ? fc->member_count : element_count(decoder, fc);
 
 	/* Each element that is not hollow takes a bit at least. */
-	return has(bits, type, type->element && !type->element->hollow ? count : 0) ? count : 0;
+	return align_and_check(decoder, fc, fc->element && !fc->element->may_be_empty ? count : 0) ?
+		       count :
+		       0;
 }
 
-const struct ctf_member *ctf_choose(struct ctf_bits *bits, const struct ctf_type *type)
+const struct ctf_member *ctf_choose(struct ctf_bits *decoder, const struct ctf_type *fc)
 {
-	uint64_t selector = bits->slots[type->slot];
+	uint64_t selector = decoder->slots[fc->slot];
 
-	for (size_t i = 0; i < type->member_count; i++) {
-		const struct ctf_member *option = &type->members[i];
+	for (size_t i = 0; i < fc->member_count; i++) {
+		const struct ctf_member *option = &fc->members[i];
 
 		/* An optional field without ranges has a boolean selector. */
-		if (type->kind == CTF_OPTIONAL && !option->ranges.count && selector)
+		if (fc->kind == CTF_OPTIONAL && !option->ranges.count && selector)
 			return option;
 		for (size_t j = 0; j < option->ranges.count; j++)
 			if (ctf_in_range(&option->ranges.each[j], selector))
 				return option;
 	}
-	if (type->kind == CTF_VARIANT)
-		fail(bits, "a variant's selector chooses none of its options");
+	if (fc->kind == CTF_VARIANT)
+		fail(decoder, "a variant's selector chooses none of its options");
 	return NULL;
 }
 
-static void skip_elements(struct ctf_bits *bits, const struct ctf_type *element, uint64_t count)
+static void skip_elements(struct ctf_bits *decoder, const struct ctf_type *element, uint64_t count)
 {
 	if (count && element->plain && element->size) {
 		uint64_t size =
 			(count - 1) * ctf_align(element->size, element->align) + element->size;
 
-		if (has(bits, element, size))
-			bits->position += size;
+		if (align_and_check(decoder, element, size))
+			decoder->position += size;
 		return;
 	}
-	for (; count && !bits->error; count--) {
-		uint64_t before = bits->position;
+	for (; count && !decoder->error; count--) {
+		uint64_t before = decoder->position;
 
-		ctf_skip(bits, element);
-		if (bits->position == before && ++bits->empties > CTF_EMPTY_MAX)
-			fail(bits, "it is over the limit of 65,536 elements that take no room");
+		ctf_skip(decoder, element);
+		if (decoder->position == before && ++decoder->empty_elements > CTF_EMPTY_MAX)
+			fail(decoder, "it is over the limit of 65,536 elements that take no room");
 	}
 }
 
-void ctf_skip(struct ctf_bits *bits, const struct ctf_type *type)
+void ctf_skip(struct ctf_bits *decoder, const struct ctf_type *fc)
 {
 	const struct ctf_member *option;
 	size_t len;
 
-	if (type->plain) {
-		if (has(bits, type, type->size))
-			bits->position += type->size;
-	} else if (type->kind <= CTF_REAL) {
-		ctf_read_integer(bits, type);
-	} else if (type->kind <= CTF_TEXT) {
-		ctf_read_text(bits, type, &len);
-	} else if (type->kind == CTF_ARRAY) {
-		skip_elements(bits, type->element, ctf_enter(bits, type));
-	} else if (type->kind == CTF_STRUCT) {
-		for (size_t i = 0, count = ctf_enter(bits, type); i < count; i++)
-			ctf_skip(bits, type->members[i].type);
-	} else if ((option = ctf_choose(bits, type))) {
-		ctf_skip(bits, option->type);
+	if (fc->plain) {
+		if (align_and_check(decoder, fc, fc->size))
+			decoder->position += fc->size;
+	} else if (fc->kind <= CTF_REAL) {
+		ctf_read_integer(decoder, fc);
+	} else if (fc->kind <= CTF_TEXT) {
+		ctf_read_text(decoder, fc, &len);
+	} else if (fc->kind == CTF_ARRAY) {
+		skip_elements(decoder, fc->element, ctf_enter(decoder, fc));
+	} else if (fc->kind == CTF_STRUCT) {
+		for (size_t i = 0, count = ctf_enter(decoder, fc); i < count; i++)
+			ctf_skip(decoder, fc->members[i].type);
+	} else if ((option = ctf_choose(decoder, fc))) {
+		ctf_skip(decoder, option->type);
 	}
 }

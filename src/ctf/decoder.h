@@ -10,10 +10,10 @@
 #include "ctf/layout.h"
 
 /* Bytes that must be readable after the end. */
-#define CTF_BITS_SLACK 16
+#define CTF_DECODER_PADDING 16
 
 /* The error of running into the end, which more bytes may mend. */
-extern const char ctf_too_short[];
+extern const char ctf_error_past_end[];
 
 /* What the fields with a role have said. */
 struct ctf_roles {
@@ -32,7 +32,7 @@ struct ctf_bits {
 	struct ctf_roles *roles;
 	const char *error;
 	/* Counts against CTF_EMPTY_MAX. */
-	uint32_t empties;
+	uint32_t empty_elements;
 };
 
 static inline uint64_t ctf_mask(unsigned int bits)
@@ -41,14 +41,14 @@ static inline uint64_t ctf_mask(unsigned int bits)
 }
 
 /* An unsigned field of fixed size, which is known to be there. */
-static inline uint64_t ctf_peek(const uint8_t *data, uint64_t position, const struct ctf_type *type)
+static inline uint64_t ctf_peek(const uint8_t *data, uint64_t position, const struct ctf_type *fc)
 {
 	const uint8_t *at = data + position / 8;
-	unsigned int skip = position % 8, bits = type->bits;
+	unsigned int skip = position % 8, bits = fc->bits;
 	uint64_t word;
 
 	memcpy(&word, at, sizeof(word));
-	if (type->order == CTF_BIG) {
+	if (fc->order == CTF_BIG) {
 		word = be64toh(word) << skip;
 		if (__builtin_expect(skip + bits > 64, 0))
 			word |= at[8] >> (8 - skip);
@@ -74,34 +74,34 @@ static inline uint64_t ctf_advance_clock(uint64_t clock, uint64_t value, unsigne
 }
 
 /* An integer or a boolean. A signed one has its sign extended. */
-uint64_t ctf_read_integer(struct ctf_bits *bits, const struct ctf_type *type);
-double ctf_read_real(struct ctf_bits *bits, const struct ctf_type *type);
+uint64_t ctf_read_integer(struct ctf_bits *decoder, const struct ctf_type *fc);
+double ctf_read_real(struct ctf_bits *decoder, const struct ctf_type *fc);
 
 /* A string or a text, up to its first NUL, in its own encoding. */
-const char *ctf_read_text(struct ctf_bits *bits, const struct ctf_type *type, size_t *len);
+const char *ctf_read_text(struct ctf_bits *decoder, const struct ctf_type *fc, size_t *len);
 
 /* Starts a structure, or an array, and returns how many members or elements come next. */
-uint64_t ctf_enter(struct ctf_bits *bits, const struct ctf_type *type);
+uint64_t ctf_enter(struct ctf_bits *decoder, const struct ctf_type *fc);
 
 /* Returns the option that comes next, or NULL for none. */
-const struct ctf_member *ctf_choose(struct ctf_bits *bits, const struct ctf_type *type);
+const struct ctf_member *ctf_choose(struct ctf_bits *decoder, const struct ctf_type *fc);
 
-void ctf_skip(struct ctf_bits *bits, const struct ctf_type *type);
+void ctf_skip(struct ctf_bits *decoder, const struct ctf_type *fc);
 
 /* Runs a program, and notes where each step starts. */
-static inline void ctf_run(struct ctf_bits *bits, const struct ctf_program *program,
-			   uint64_t *starts)
+static inline void ctf_run_program(struct ctf_bits *decoder, const struct ctf_program *program,
+				   uint64_t *step_starts)
 {
 	for (size_t i = 0; i < program->step_count; i++) {
 		const struct ctf_step *step = &program->steps[i];
 
-		starts[i] = ctf_align(bits->position, step->align);
-		bits->position = starts[i] + step->size;
+		step_starts[i] = ctf_align(decoder->position, step->align);
+		decoder->position = step_starts[i] + step->size;
 		if (step->type)
-			ctf_skip(bits, step->type);
+			ctf_skip(decoder, step->type);
 	}
-	if (bits->position > bits->end && !bits->error)
-		bits->error = ctf_too_short;
+	if (decoder->position > decoder->end && !decoder->error)
+		decoder->error = ctf_error_past_end;
 }
 
 #endif /* CTF_DECODER_H */

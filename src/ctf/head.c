@@ -7,31 +7,32 @@
 
 #include <unistd.h>
 
-bool ctf_head_read(struct ctf_head *head, struct ctf_window *window, const struct ctf_file *file,
+bool ctf_head_read(struct ctf_head *props, struct ctf_window *buffer, const struct ctf_file *file,
 		   uint64_t offset)
 {
-	if (offset >= file->size || !ctf_window_head(window, file, offset, CTF_HEAD_SIZE))
+	if (offset >= file->size ||
+	    !ctf_packet_buffer_begin(buffer, file, offset, CTF_PACKET_PREFIX_SIZE))
 		return false;
-	*head = (struct ctf_head){ offset, window->bits.position, window->roles };
+	*props = (struct ctf_head){ offset, buffer->bits.position, buffer->roles };
 	return true;
 }
 
-uint64_t ctf_head_whole_size(const struct ctf_head *head, const struct ctf_file *file)
+uint64_t ctf_head_whole_size(const struct ctf_head *props, const struct ctf_file *file)
 {
-	uint64_t bits = head->roles.values[CTF_PACKET_SIZE];
+	uint64_t bits = props->roles.values[CTF_PACKET_SIZE];
 
-	return head->roles.bits[CTF_PACKET_SIZE] && bits >= head->length &&
-			       bits / 8 <= file->size - head->offset ?
+	return props->roles.bits[CTF_PACKET_SIZE] && bits >= props->length &&
+			       bits / 8 <= file->size - props->offset ?
 		       bits / 8 :
 		       0;
 }
 
-bool ctf_head_write(struct ctf_head *head, int fd, enum ctf_role role, uint64_t value)
+bool ctf_head_write(struct ctf_head *props, int fd, enum ctf_role role, uint64_t value)
 {
-	uint32_t end = head->roles.ends[role];
+	uint32_t end = props->roles.ends[role];
 
-	head->roles.values[role] = value;
-	return head->roles.bits[role] == 64 && end % 8 == 0 &&
-	       pwrite(fd, &value, sizeof(value), head->offset + end / 8 - sizeof(value)) ==
+	props->roles.values[role] = value;
+	return props->roles.bits[role] == 64 && end % 8 == 0 &&
+	       pwrite(fd, &value, sizeof(value), props->offset + end / 8 - sizeof(value)) ==
 		       sizeof(value);
 }

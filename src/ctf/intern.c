@@ -9,138 +9,142 @@
 
 #include "base/map.h"
 
-struct sharing {
+struct interner {
 	struct arena *arena;
-	struct hash_table *parts;
+	struct hash_table *interned;
 	/* By the address of the original: a list of labels may serve many fields. */
 	struct hash_table done;
 };
 
-static void *copy(struct sharing *sharing, const void *bytes, size_t size)
+static void *copy(struct interner *interner, const void *bytes, size_t size)
 {
-	return size ? memcpy(arena_alloc(sharing->arena, size), bytes, size) : NULL;
+	return size ? memcpy(arena_alloc(interner->arena, size), bytes, size) : NULL;
 }
 
-static void *share(struct sharing *sharing, const void *bytes, size_t size)
+static void *intern(struct interner *interner, const void *bytes, size_t size)
 {
 	uint64_t hash = hash_text(0, bytes, size);
-	void *kept = hash_table_get(sharing->parts, hash, size);
+	void *kept = hash_table_get(interner->interned, hash, size);
 
 	if (!size || (kept && !memcmp(kept, bytes, size)))
 		return kept;
-	kept = copy(sharing, bytes, size);
-	hash_table_put(sharing->parts, hash, size, kept);
+	kept = copy(interner, bytes, size);
+	hash_table_put(interner->interned, hash, size, kept);
 	return kept;
 }
 
-static const char *share_text(struct sharing *sharing, const char *text)
+static const char *intern_string(struct interner *interner, const char *text)
 {
-	return text ? share(sharing, text, strlen(text) + 1) : NULL;
+	return text ? intern(interner, text, strlen(text) + 1) : NULL;
 }
 
-static void share_ranges(struct sharing *sharing, struct ctf_ranges *ranges)
+static void intern_ranges(struct interner *interner, struct ctf_range_set *ranges)
 {
 	struct ctf_range *kept =
-		hash_table_get(&sharing->done, (uintptr_t)ranges->each, ranges->count);
+		hash_table_get(&interner->done, (uintptr_t)ranges->each, ranges->count);
 
 	if (!kept && ranges->count) {
 		for (size_t i = 0; i < ranges->count; i++)
-			ranges->each[i].label = share_text(sharing, ranges->each[i].label);
-		kept = share(sharing, ranges->each, ranges->count * sizeof(*kept));
-		hash_table_put(&sharing->done, (uintptr_t)ranges->each, ranges->count, kept);
+			ranges->each[i].label = intern_string(interner, ranges->each[i].label);
+		kept = intern(interner, ranges->each, ranges->count * sizeof(*kept));
+		hash_table_put(&interner->done, (uintptr_t)ranges->each, ranges->count, kept);
 	}
 	ranges->each = kept;
 }
 
 /* Changes the original, which each use has a copy of. What only resolving needs is left out. */
-static struct ctf_type *share_type(struct sharing *sharing, const struct ctf_type *original)
+static struct ctf_type *intern_field_class(struct interner *interner,
+					   const struct ctf_type *original)
 {
-	struct ctf_type *type = (struct ctf_type *)original,
-			*kept = hash_table_get(&sharing->done, (uintptr_t)type, SIZE_MAX);
+	struct ctf_type *fc = (struct ctf_type *)original,
+			*kept = hash_table_get(&interner->done, (uintptr_t)fc, SIZE_MAX);
 
-	if (kept || !type)
+	if (kept || !fc)
 		return kept;
-	for (size_t i = 0; i < type->member_count; i++) {
-		struct ctf_member *member = &type->members[i];
+	for (size_t i = 0; i < fc->member_count; i++) {
+		struct ctf_member *member = &fc->members[i];
 
-		member->name = share_text(sharing, member->name);
-		member->spelling = NULL;
-		member->type = share_type(sharing, member->type);
-		share_ranges(sharing, &member->ranges);
+		member->name = intern_string(interner, member->name);
+		member->raw_name = NULL;
+		member->type = intern_field_class(interner, member->type);
+		intern_ranges(interner, &member->ranges);
 	}
-	type->members = share(sharing, type->members, type->member_count * sizeof(*type->members));
-	type->element = share_type(sharing, type->element);
-	type->location = NULL;
-	type->clock = NULL;
-	share_ranges(sharing, &type->labels);
-	kept = share(sharing, type, sizeof(*type));
-	hash_table_put(&sharing->done, (uintptr_t)type, SIZE_MAX, kept);
+	fc->members = intern(interner, fc->members, fc->member_count * sizeof(*fc->members));
+	fc->element = intern_field_class(interner, fc->element);
+	fc->location = NULL;
+	fc->clock_name = NULL;
+	intern_ranges(interner, &fc->labels);
+	kept = intern(interner, fc, sizeof(*fc));
+	hash_table_put(&interner->done, (uintptr_t)fc, SIZE_MAX, kept);
 	return kept;
 }
 
-static void share_program(struct sharing *sharing, struct ctf_program *program)
+static void intern_program(struct interner *interner, struct ctf_program *program)
 {
 	for (size_t i = 0; i < program->step_count; i++)
-		program->steps[i].type = share_type(sharing, program->steps[i].type);
+		program->steps[i].type = intern_field_class(interner, program->steps[i].type);
 	for (size_t i = 0; i < program->field_count; i++) {
-		program->fields[i].name = share_text(sharing, program->fields[i].name);
-		program->fields[i].type = share_type(sharing, program->fields[i].type);
+		program->fields[i].name = intern_string(interner, program->fields[i].name);
+		program->fields[i].type = intern_field_class(interner, program->fields[i].type);
 	}
 	program->steps =
-		share(sharing, program->steps, program->step_count * sizeof(*program->steps));
+		intern(interner, program->steps, program->step_count * sizeof(*program->steps));
 	program->fields =
-		share(sharing, program->fields, program->field_count * sizeof(*program->fields));
+		intern(interner, program->fields, program->field_count * sizeof(*program->fields));
 }
 
-static void move_stream(struct sharing *sharing, struct ctf_stream_class *stream,
-			const struct ctf_layout *from, struct ctf_layout *to)
+static void intern_stream_class(struct interner *interner, struct ctf_stream_class *sc,
+				const struct ctf_layout *from, struct ctf_layout *to)
 {
-	stream->packet_context = share_type(sharing, stream->packet_context);
-	stream->event_header = share_type(sharing, stream->event_header);
-	stream->common_context = share_type(sharing, stream->common_context);
-	stream->short_header.id = share_type(sharing, stream->short_header.id);
-	stream->short_header.time = share_type(sharing, stream->short_header.time);
-	share_program(sharing, &stream->packet_program);
-	stream->clock_name = NULL;
-	if (stream->clock) {
-		struct ctf_clock clock = *stream->clock;
+	sc->packet_context = intern_field_class(interner, sc->packet_context);
+	sc->event_header = intern_field_class(interner, sc->event_header);
+	sc->common_context = intern_field_class(interner, sc->common_context);
+	sc->short_header.id = intern_field_class(interner, sc->short_header.id);
+	sc->short_header.timestamp = intern_field_class(interner, sc->short_header.timestamp);
+	intern_program(interner, &sc->packet_program);
+	sc->clock_name = NULL;
+	if (sc->clock) {
+		struct ctf_clock clock = *sc->clock;
 
-		clock.name = share_text(sharing, clock.name);
-		stream->clock = share(sharing, &clock, sizeof(clock));
+		clock.name = intern_string(interner, clock.name);
+		sc->clock = intern(interner, &clock, sizeof(clock));
 	}
-	stream->events = stream->event_count ? to->events + (stream->events - from->events) : NULL;
-	stream->layout = to;
+	sc->event_classes =
+		sc->event_class_count ? to->events + (sc->event_classes - from->events) : NULL;
+	sc->layout = to;
 }
 
-struct ctf_layout *ctf_share(struct ctf_layout *from, struct arena *arena, struct hash_table *parts)
+struct ctf_layout *ctf_intern_trace_class(struct ctf_layout *from, struct arena *arena,
+					  struct hash_table *interned)
 {
-	struct sharing sharing = { .arena = arena, .parts = parts };
-	struct ctf_layout *to = copy(&sharing, from, sizeof(*from));
+	struct interner interner = { .arena = arena, .interned = interned };
+	struct ctf_layout *to = copy(&interner, from, sizeof(*from));
 
 	to->arena = (struct arena){ 0 };
-	to->clocks = NULL;
-	to->clock_count = 0;
-	to->packet_header = share_type(&sharing, from->packet_header);
-	to->environment = copy(&sharing, from->environment,
+	to->clock_classes = NULL;
+	to->clock_class_count = 0;
+	to->packet_header = intern_field_class(&interner, from->packet_header);
+	to->environment = copy(&interner, from->environment,
 			       from->environment_count * sizeof(*from->environment));
-	to->streams = copy(&sharing, from->streams, from->stream_count * sizeof(*from->streams));
-	to->events = copy(&sharing, from->events, from->event_count * sizeof(*from->events));
+	to->streams = copy(&interner, from->streams, from->stream_count * sizeof(*from->streams));
+	to->events = copy(&interner, from->events, from->event_count * sizeof(*from->events));
 	for (size_t i = 0; i < to->environment_count; i++)
 		to->environment[i] =
-			(struct ctf_setting){ share_text(&sharing, to->environment[i].name),
-					      share_text(&sharing, to->environment[i].value) };
+			(struct ctf_env_entry){ intern_string(&interner, to->environment[i].name),
+						intern_string(&interner,
+							      to->environment[i].value) };
 	for (size_t i = 0; i < to->stream_count; i++)
-		move_stream(&sharing, &to->streams[i], from, to);
+		intern_stream_class(&interner, &to->streams[i], from, to);
 	for (size_t i = 0; i < to->event_count; i++) {
-		struct ctf_event_class *event = &to->events[i];
+		struct ctf_event_class *ec = &to->events[i];
 
-		event->name = share_text(&sharing, event->name);
-		event->context = share_type(&sharing, event->context);
-		event->payload = share_type(&sharing, event->payload);
-		event->stream = to->streams + (event->stream - from->streams);
-		share_program(&sharing, &event->program);
+		ec->name = intern_string(&interner, ec->name);
+		ec->context = intern_field_class(&interner, ec->context);
+		ec->payload = intern_field_class(&interner, ec->payload);
+		ec->stream = to->streams + (ec->stream - from->streams);
+		intern_program(&interner, &ec->program);
 	}
-	hash_table_free(&sharing.done, NULL);
+	hash_table_free(&interner.done, NULL);
 	ctf_layout_free(from);
 	return to;
 }

@@ -8,7 +8,7 @@
 #include "ctf/layout.h"
 
 /* Returns a copy in `arena`, with the parts that `parts` has from earlier calls. Frees `layout`. */
-struct ctf_layout *ctf_share(struct ctf_layout *layout, struct arena *arena,
-			     struct hash_table *parts);
+struct ctf_layout *ctf_intern_trace_class(struct ctf_layout *tc, struct arena *arena,
+					  struct hash_table *interned);
 
 #endif /* CTF_INTERN_H */

@@ -15,7 +15,7 @@
 
 static void read_preamble(struct ctf_builder *builder, const json_t *fragment)
 {
-	struct ctf_layout *layout = builder->layout;
+	struct ctf_layout *tc = builder->trace_class;
 	const json_t *uuid = json_object_get(fragment, "uuid");
 	json_t *extensions = json_object_get(fragment, "extensions");
 
@@ -24,100 +24,100 @@ static void read_preamble(struct ctf_builder *builder, const json_t *fragment)
 	if (json_object_size(extensions))
 		ctf_fail(builder, "it needs an extension of '%.100s'",
 			 json_object_iter_key(json_object_iter(extensions)));
-	layout->version = 2;
-	layout->has_uuid = json_array_size(uuid) == sizeof(layout->uuid);
-	for (size_t i = 0; layout->has_uuid && i < sizeof(layout->uuid); i++)
-		layout->uuid[i] = json_integer_value(json_array_get(uuid, i));
+	tc->version = 2;
+	tc->has_uuid = json_array_size(uuid) == sizeof(tc->uuid);
+	for (size_t i = 0; tc->has_uuid && i < sizeof(tc->uuid); i++)
+		tc->uuid[i] = json_integer_value(json_array_get(uuid, i));
 }
 
-static void read_trace(struct ctf_json *json, const json_t *fragment)
+static void read_trace_class(struct ctf_json *json, const json_t *fragment)
 {
-	struct ctf_layout *layout = json->builder->layout;
+	struct ctf_layout *tc = json->builder->trace_class;
 	json_t *environment = json_object_get(fragment, "environment"), *value;
 	const char *name;
 
-	layout->packet_header = ctf_json_scope(json, fragment, "packet-header-field-class");
+	tc->packet_header = ctf_json_scope(json, fragment, "packet-header-field-class");
 	json_object_foreach(environment, name, value)
 	{
 		char number[24];
 
 		snprintf(number, sizeof(number), "%" JSON_INTEGER_FORMAT,
 			 json_integer_value(value));
-		*arena_push(&layout->arena, layout->environment, layout->environment_count) =
-			(struct ctf_setting){ ctf_keep(json->builder, name),
-					      ctf_keep(json->builder,
-						       json_string_value(value) ?: number) };
+		*arena_push(&tc->arena, tc->environment, tc->environment_count) =
+			(struct ctf_env_entry){ ctf_strdup(json->builder, name),
+						ctf_strdup(json->builder,
+							   json_string_value(value) ?: number) };
 	}
 }
 
-static void read_clock(struct ctf_builder *builder, const json_t *fragment)
+static void read_clock_class(struct ctf_builder *builder, const json_t *fragment)
 {
 	const json_t *offset = json_object_get(fragment, "offset-from-origin");
-	struct ctf_layout *layout = builder->layout;
+	struct ctf_layout *tc = builder->trace_class;
 	struct ctf_clock clock = {
-		.name = ctf_keep(builder, ctf_json_text(builder, fragment, "id", NULL)),
+		.name = ctf_strdup(builder, ctf_json_string(builder, fragment, "id", NULL)),
 		.frequency = ctf_json_number(builder, fragment, "frequency", 0),
 		.offset_seconds = ctf_json_number(builder, offset, "seconds", 0),
 		.offset_cycles = ctf_json_number(builder, offset, "cycles", 0),
 	};
 
-	*arena_push(&layout->arena, layout->clocks, layout->clock_count) = clock;
+	*arena_push(&tc->arena, tc->clock_classes, tc->clock_class_count) = clock;
 }
 
-static void read_stream(struct ctf_json *json, const json_t *fragment)
+static void read_stream_class(struct ctf_json *json, const json_t *fragment)
 {
 	struct ctf_builder *builder = json->builder;
-	struct ctf_layout *layout = builder->layout;
-	const char *clock = ctf_json_text(builder, fragment, "default-clock-class-id", "");
-	struct ctf_stream_class stream = {
+	struct ctf_layout *tc = builder->trace_class;
+	const char *clock = ctf_json_string(builder, fragment, "default-clock-class-id", "");
+	struct ctf_stream_class sc = {
 		.id = ctf_json_number(builder, fragment, "id", 0),
-		.clock_name = *clock ? ctf_keep(builder, clock) : NULL,
+		.clock_name = *clock ? ctf_strdup(builder, clock) : NULL,
 		.packet_context = ctf_json_scope(json, fragment, "packet-context-field-class"),
 		.event_header = ctf_json_scope(json, fragment, "event-record-header-field-class"),
 		.common_context =
 			ctf_json_scope(json, fragment, "event-record-common-context-field-class"),
 	};
 
-	*arena_push(&layout->arena, layout->streams, layout->stream_count) = stream;
+	*arena_push(&tc->arena, tc->streams, tc->stream_count) = sc;
 }
 
-static void read_event(struct ctf_json *json, const json_t *fragment)
+static void read_event_class(struct ctf_json *json, const json_t *fragment)
 {
 	struct ctf_builder *builder = json->builder;
-	struct ctf_layout *layout = builder->layout;
-	const char *name = ctf_json_text(builder, fragment, "name", "");
-	struct ctf_event_class event = {
-		.name = *name ? ctf_keep(builder, name) : NULL,
+	struct ctf_layout *tc = builder->trace_class;
+	const char *name = ctf_json_string(builder, fragment, "name", "");
+	struct ctf_event_class ec = {
+		.name = *name ? ctf_strdup(builder, name) : NULL,
 		.id = ctf_json_number(builder, fragment, "id", 0),
-		.stream_id = ctf_json_number(builder, fragment, "data-stream-class-id", 0),
-		.has_stream_id = true,
+		.stream_class_id = ctf_json_number(builder, fragment, "data-stream-class-id", 0),
+		.has_stream_class_id = true,
 		.context = ctf_json_scope(json, fragment, "specific-context-field-class"),
 		.payload = ctf_json_scope(json, fragment, "payload-field-class"),
 	};
 
-	*arena_push(&layout->arena, layout->events, layout->event_count) = event;
+	*arena_push(&tc->arena, tc->events, tc->event_count) = ec;
 }
 
 static void read_fragment(struct ctf_json *json, const json_t *fragment)
 {
 	struct ctf_builder *builder = json->builder;
-	const char *type = ctf_json_text(builder, fragment, "type", NULL);
+	const char *type = ctf_json_string(builder, fragment, "type", NULL);
 
-	ctf_spend(builder, 1);
+	ctf_add_complexity(builder, 1);
 	if (!strcmp(type, "preamble"))
 		read_preamble(builder, fragment);
-	else if (!builder->layout->version)
+	else if (!builder->trace_class->version)
 		ctf_fail(builder, "the preamble must come first");
 	else if (!strcmp(type, "field-class-alias"))
 		ctf_json_alias(json, fragment);
 	else if (!strcmp(type, "trace-class"))
-		read_trace(json, fragment);
+		read_trace_class(json, fragment);
 	else if (!strcmp(type, "clock-class"))
-		read_clock(builder, fragment);
+		read_clock_class(builder, fragment);
 	else if (!strcmp(type, "data-stream-class"))
-		read_stream(json, fragment);
+		read_stream_class(json, fragment);
 	else if (!strcmp(type, "event-record-class"))
-		read_event(json, fragment);
+		read_event_class(json, fragment);
 	else
 		ctf_fail(builder, "'%.100s' is no type of fragment", type);
 }
@@ -130,40 +130,40 @@ static size_t quote_long_numbers(const char *in, const char *end, char *start)
 
 	while (in < end) {
 		const char *stop = in + (in_string && *in == '\\' && in + 1 < end ? 2 : 1);
-		bool whole = !in_string && (*in == '-' || isdigit((unsigned char)*in));
+		bool needs_quotes = !in_string && (*in == '-' || isdigit((unsigned char)*in));
 
-		for (bool number = whole;
+		for (bool number = needs_quotes;
 		     number && stop < end && *stop && strchr("0123456789.eE+-", *stop); stop++)
-			whole &= isdigit((unsigned char)*stop) != 0;
-		whole &= stop - in >= LONG_NUMBER;
+			needs_quotes &= isdigit((unsigned char)*stop) != 0;
+		needs_quotes &= stop - in >= LONG_NUMBER;
 		in_string ^= *in == '"';
-		if (whole)
+		if (needs_quotes)
 			*out++ = '"';
 		out = mempcpy(out, in, stop - in);
-		if (whole)
+		if (needs_quotes)
 			*out++ = '"';
 		in = stop;
 	}
 	return out - start;
 }
 
-static void release(void *held)
+static void free_json(void *owned)
 {
-	json_decref(held);
+	json_decref(owned);
 }
 
 void ctf_parse_json(struct ctf_builder *builder, const char *text, size_t size)
 {
 	char *quoted = arena_alloc(&builder->scratch, size + size / 8 + 2);
 	struct ctf_json json = { .builder = builder, .aliases = json_object() };
-	json_t *held = json_pack("{so}", "aliases", json.aliases);
+	json_t *owned = json_pack("{so}", "aliases", json.aliases);
 	const char *end = text + size;
-	bool packet_was_cut = builder->cut;
+	bool packet_was_truncated = builder->is_truncated;
 
-	builder->held = held;
-	builder->release = release;
-	builder->unit = "fragment";
-	builder->cut = false;
+	builder->cleanup_arg = owned;
+	builder->cleanup = free_json;
+	builder->position_unit = "fragment";
+	builder->is_truncated = false;
 	for (const char *next; text < end; text = next) {
 		json_error_t error;
 		json_t *fragment;
@@ -172,14 +172,14 @@ void ctf_parse_json(struct ctf_builder *builder, const char *text, size_t size)
 		next = memchr(text, RECORD_SEPARATOR, end - text) ?: end;
 		if (next == text)
 			continue;
-		builder->place++;
+		builder->position++;
 		fragment = json_loadb(quoted, quote_long_numbers(text, next, quoted), 0, &error);
 		if (!fragment) {
-			builder->cut = next == end;
+			builder->is_truncated = next == end;
 			ctf_fail(builder, "%s", error.text);
 		}
-		json_object_set_new(held, "fragment", fragment);
+		json_object_set_new(owned, "fragment", fragment);
 		read_fragment(&json, fragment);
 	}
-	builder->cut = packet_was_cut;
+	builder->is_truncated = packet_was_truncated;
 }

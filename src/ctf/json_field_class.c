@@ -16,16 +16,16 @@ static size_t index_in(struct ctf_builder *builder, const char *text, const char
 	ctf_fail(builder, "'%.100s' means nothing here", text);
 }
 
-#define choose(builder, text, names) index_in(builder, text, names, COUNT_OF(names))
+#define index_of(builder, text, names) index_in(builder, text, names, COUNT_OF(names))
 
-static void add_ranges(struct ctf_builder *builder, struct ctf_ranges *ranges, const json_t *set,
+static void add_ranges(struct ctf_builder *builder, struct ctf_range_set *ranges, const json_t *set,
 		       const char *label)
 {
-	ctf_spend(builder, json_array_size(set));
+	ctf_add_complexity(builder, json_array_size(set));
 	for (size_t i = 0; i < json_array_size(set); i++) {
 		const json_t *pair = json_array_get(set, i);
 
-		*arena_push(&builder->layout->arena, ranges->each,
+		*arena_push(&builder->trace_class->arena, ranges->each,
 			    ranges->count) = (struct ctf_range){
 			ctf_json_to_number(builder, json_array_get(pair, 0), "a range"),
 			ctf_json_to_number(builder, json_array_get(pair, 1), "a range"), label
@@ -33,8 +33,8 @@ static void add_ranges(struct ctf_builder *builder, struct ctf_ranges *ranges, c
 	}
 }
 
-static const struct ctf_location *read_location(struct ctf_builder *builder, const json_t *class,
-						const char *key)
+static const struct ctf_field_location *read_location(struct ctf_builder *builder,
+						      const json_t *json_fc, const char *key)
 {
 	static const char *const origins[] = { "packet-header",
 					       "packet-context",
@@ -44,33 +44,35 @@ static const struct ctf_location *read_location(struct ctf_builder *builder, con
 					       "event-record-payload",
 					       "" };
 	struct arena *arena = &builder->scratch;
-	struct ctf_location *location = arena_new(arena, struct ctf_location);
-	const json_t *object = json_object_get(class, key), *path = json_object_get(object, "path");
+	struct ctf_field_location *location = arena_new(arena, struct ctf_field_location);
+	const json_t *object = json_object_get(json_fc, key),
+		     *path = json_object_get(object, "path");
 
 	if (!json_is_string(json_array_get(path, json_array_size(path) - 1)))
 		ctf_fail(builder, "'%s' needs a path that ends with a name", key);
-	location->origin = choose(builder, ctf_json_text(builder, object, "origin", ""), origins);
+	location->origin =
+		index_of(builder, ctf_json_string(builder, object, "origin", ""), origins);
 	for (size_t i = 0; i < json_array_size(path); i++) {
 		const char *name = json_string_value(json_array_get(path, i));
 
 		/* A step back undoes the name before it. */
-		if (!name && location->count && location->names[location->count - 1])
-			location->count--;
+		if (!name && location->path_len && location->path[location->path_len - 1])
+			location->path_len--;
 		else
-			*arena_push(arena, location->names, location->count) =
+			*arena_push(arena, location->path, location->path_len) =
 				name ? arena_strdup(arena, name) : NULL;
 	}
 	return location;
 }
 
-static void read_number(struct ctf_builder *builder, struct ctf_type *type, const json_t *class,
+static void read_number(struct ctf_builder *builder, struct ctf_type *fc, const json_t *json_fc,
 			bool fixed)
 {
 	static const char *const orders[] = {
-		[CTF_LITTLE] = "little-endian", [CTF_BIG] = "big-endian"
+		[CTF_LITTLE_ENDIAN] = "little-endian", [CTF_BIG] = "big-endian"
 	};
 	static const char *const bit_orders[] = {
-		[CTF_LITTLE] = "first-to-last", [CTF_BIG] = "last-to-first"
+		[CTF_LITTLE_ENDIAN] = "first-to-last", [CTF_BIG] = "last-to-first"
 	};
 	static const char *const roles[CTF_ROLES] = {
 		[CTF_MAGIC] = "packet-magic-number",
@@ -84,43 +86,44 @@ static void read_number(struct ctf_builder *builder, struct ctf_type *type, cons
 		[CTF_DISCARDED] = "discarded-event-record-counter-snapshot",
 		[CTF_EVENT_CLASS] = "event-record-class-id",
 	};
-	const char *role = json_string_value(json_array_get(json_object_get(class, "roles"), 0)),
+	const char *role = json_string_value(json_array_get(json_object_get(json_fc, "roles"), 0)),
 		   *label;
-	uint64_t base = ctf_json_number(builder, class, "preferred-display-base", type->base);
-	json_t *mappings = json_object_get(class, "mappings"), *set;
+	uint64_t base = ctf_json_number(builder, json_fc, "preferred-display-base", fc->base);
+	json_t *mappings = json_object_get(json_fc, "mappings"), *set;
 
-	ctf_set_align(builder, type, fixed ? ctf_json_number(builder, class, "alignment", 1) : 8);
+	ctf_set_align(builder, fc, fixed ? ctf_json_number(builder, json_fc, "alignment", 1) : 8);
 	if (fixed) {
-		ctf_set_bits(builder, type, ctf_json_number(builder, class, "length", 0));
-		type->order =
-			choose(builder, ctf_json_text(builder, class, "byte-order", NULL), orders);
-		type->bits_reversed =
-			type->order !=
-			choose(builder,
-			       ctf_json_text(builder, class, "bit-order", bit_orders[type->order]),
-			       bit_orders);
+		ctf_set_bits(builder, fc, ctf_json_number(builder, json_fc, "length", 0));
+		fc->order = index_of(builder, ctf_json_string(builder, json_fc, "byte-order", NULL),
+				     orders);
+		fc->bits_reversed =
+			fc->order != index_of(builder,
+					      ctf_json_string(builder, json_fc, "bit-order",
+							      bit_orders[fc->order]),
+					      bit_orders);
 	}
-	if (type->kind != CTF_INTEGER)
+	if (fc->kind != CTF_INTEGER)
 		return;
-	type->base = base == 2 || base == 8 || base == 16 ? base : 10;
-	type->role = role ? choose(builder, role, roles) : CTF_NO_ROLE;
-	type->is_enum = json_object_size(mappings);
+	fc->base = base == 2 || base == 8 || base == 16 ? base : 10;
+	fc->role = role ? index_of(builder, role, roles) : CTF_NO_ROLE;
+	fc->is_enum = json_object_size(mappings);
 	json_object_foreach(mappings, label, set)
-		add_ranges(builder, &type->labels, set, ctf_keep(builder, label));
+		add_ranges(builder, &fc->labels, set, ctf_strdup(builder, label));
 }
 
-static void read_encoding(struct ctf_builder *builder, struct ctf_type *type, const json_t *class)
+static void read_encoding(struct ctf_builder *builder, struct ctf_type *fc, const json_t *json_fc)
 {
 	static const char *const encodings[] = { "utf-8", "utf-16le", "utf-16be", "utf-32le",
 						 "utf-32be" };
-	size_t index =
-		choose(builder, ctf_json_text(builder, class, "encoding", "utf-8"), encodings);
+	size_t index = index_of(builder, ctf_json_string(builder, json_fc, "encoding", "utf-8"),
+				encodings);
 
-	type->unit = 1 << (index + 1) / 2;
-	type->order = index % 2 ? CTF_LITTLE : CTF_BIG;
+	fc->unit = 1 << (index + 1) / 2;
+	fc->order = index % 2 ? CTF_LITTLE_ENDIAN : CTF_BIG;
 }
 
-static struct ctf_type *read_class(struct ctf_json *json, const json_t *class, unsigned int depth);
+static struct ctf_type *read_field_class(struct ctf_json *json, const json_t *json_fc,
+					 unsigned int depth);
 
 static void read_member(struct ctf_json *json, struct ctf_type *parent, const json_t *object,
 			unsigned int depth)
@@ -128,47 +131,47 @@ static void read_member(struct ctf_json *json, struct ctf_type *parent, const js
 	struct ctf_builder *builder = json->builder;
 	struct ctf_member *member = ctf_new_member(builder, parent);
 
-	member->name = member->spelling =
-		ctf_keep(builder, ctf_json_text(builder, object, "name",
-						parent->kind == CTF_STRUCT ? NULL : ""));
-	member->type = read_class(json, json_object_get(object, "field-class"), depth + 1);
+	member->name = member->raw_name =
+		ctf_strdup(builder, ctf_json_string(builder, object, "name",
+						    parent->kind == CTF_STRUCT ? NULL : ""));
+	member->type = read_field_class(json, json_object_get(object, "field-class"), depth + 1);
 	add_ranges(builder, &member->ranges, json_object_get(object, "selector-field-ranges"),
 		   NULL);
 }
 
-static void read_compound(struct ctf_json *json, struct ctf_type *type, const json_t *class,
+static void read_compound(struct ctf_json *json, struct ctf_type *fc, const json_t *json_fc,
 			  unsigned int depth)
 {
 	const json_t *members =
-		json_object_get(class, type->kind == CTF_STRUCT ? "member-classes" : "options");
+		json_object_get(json_fc, fc->kind == CTF_STRUCT ? "member-classes" : "options");
 
-	if (type->kind == CTF_STRUCT)
-		ctf_set_align(json->builder, type,
-			      ctf_json_number(json->builder, class, "minimum-alignment", 1));
+	if (fc->kind == CTF_STRUCT)
+		ctf_set_align(json->builder, fc,
+			      ctf_json_number(json->builder, json_fc, "minimum-alignment", 1));
 	else
-		type->location = read_location(json->builder, class, "selector-field-location");
-	if (type->kind == CTF_OPTIONAL)
-		read_member(json, type, class, depth);
+		fc->location = read_location(json->builder, json_fc, "selector-field-location");
+	if (fc->kind == CTF_OPTIONAL)
+		read_member(json, fc, json_fc, depth);
 	else
 		for (size_t i = 0; i < json_array_size(members); i++)
-			read_member(json, type, json_array_get(members, i), depth);
+			read_member(json, fc, json_array_get(members, i), depth);
 }
 
 /* A BLOB is read as an array of these. */
-static struct ctf_type *byte_type(struct ctf_builder *builder)
+static struct ctf_type *new_byte_class(struct ctf_builder *builder)
 {
-	struct ctf_type *byte = ctf_new_type(builder, CTF_INTEGER);
+	struct ctf_type *byte = ctf_new_field_class(builder, CTF_INTEGER);
 
 	byte->align = byte->bits = 8;
 	byte->base = 16;
-	byte->order = CTF_LITTLE;
+	byte->order = CTF_LITTLE_ENDIAN;
 	return byte;
 }
 
-static const struct class_name {
+static const struct field_class_type {
 	const char *name;
-	enum ctf_kind kind;
-} class_names[] = {
+	enum ctf_field_kind kind;
+} field_class_types[] = {
 	{ "fixed-length-unsigned-integer", CTF_INTEGER },
 	{ "fixed-length-signed-integer", CTF_INTEGER },
 	{ "variable-length-unsigned-integer", CTF_INTEGER },
@@ -189,71 +192,72 @@ static const struct class_name {
 	{ "optional", CTF_OPTIONAL },
 };
 
-static struct ctf_type *new_type(struct ctf_builder *builder, const char *name)
+static struct ctf_type *new_field_class(struct ctf_builder *builder, const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(class_names); i++)
-		if (!strcmp(class_names[i].name, name))
-			return ctf_new_type(builder, class_names[i].kind);
+	for (size_t i = 0; i < COUNT_OF(field_class_types); i++)
+		if (!strcmp(field_class_types[i].name, name))
+			return ctf_new_field_class(builder, field_class_types[i].kind);
 	ctf_fail(builder, "'%.100s' is no type of field class", name);
 }
 
-static struct ctf_type *read_class(struct ctf_json *json, const json_t *class, unsigned int depth)
+static struct ctf_type *read_field_class(struct ctf_json *json, const json_t *json_fc,
+					 unsigned int depth)
 {
 	struct ctf_builder *builder = json->builder;
-	struct ctf_type *type;
+	struct ctf_type *fc;
 	const char *name;
 
 	ctf_check_depth(builder, depth);
-	if (json_is_string(class)) {
-		const json_t *index = json_object_get(json->aliases, json_string_value(class));
+	if (json_is_string(json_fc)) {
+		const json_t *index = json_object_get(json->aliases, json_string_value(json_fc));
 
 		if (!index)
-			ctf_fail(builder, "there is no alias '%.100s'", json_string_value(class));
-		return json->types[json_integer_value(index)];
+			ctf_fail(builder, "there is no alias '%.100s'", json_string_value(json_fc));
+		return json->alias_classes[json_integer_value(index)];
 	}
-	name = ctf_json_text(builder, class, "type", NULL);
-	type = new_type(builder, name);
-	type->is_signed = strstr(name, "-signed-");
+	name = ctf_json_string(builder, json_fc, "type", NULL);
+	fc = new_field_class(builder, name);
+	fc->is_signed = strstr(name, "-signed-");
 	if (strstr(name, "-bit-"))
-		type->base = 16;
+		fc->base = 16;
 	if (strstr(name, "static-"))
-		type->length = ctf_json_number(builder, class, "length", 0);
+		fc->length = ctf_json_number(builder, json_fc, "length", 0);
 	if (strstr(name, "dynamic-"))
-		type->location = read_location(builder, class, "length-field-location");
+		fc->location = read_location(builder, json_fc, "length-field-location");
 
-	if (type->kind <= CTF_REAL) {
-		read_number(builder, type, class, strstr(name, "fixed-"));
-	} else if (type->kind <= CTF_TEXT) {
-		read_encoding(builder, type, class);
-	} else if (type->kind == CTF_ARRAY) {
-		ctf_set_align(builder, type,
-			      ctf_json_number(builder, class, "minimum-alignment", 1));
-		type->element =
-			strstr(name, "-blob") ?
-				byte_type(builder) :
-				read_class(json, json_object_get(class, "element-field-class"),
-					   depth + 1);
+	if (fc->kind <= CTF_REAL) {
+		read_number(builder, fc, json_fc, strstr(name, "fixed-"));
+	} else if (fc->kind <= CTF_TEXT) {
+		read_encoding(builder, fc, json_fc);
+	} else if (fc->kind == CTF_ARRAY) {
+		ctf_set_align(builder, fc,
+			      ctf_json_number(builder, json_fc, "minimum-alignment", 1));
+		fc->element = strstr(name, "-blob") ?
+				      new_byte_class(builder) :
+				      read_field_class(
+					      json, json_object_get(json_fc, "element-field-class"),
+					      depth + 1);
 	} else {
-		read_compound(json, type, class, depth);
+		read_compound(json, fc, json_fc, depth);
 	}
-	return type;
+	return fc;
 }
 
 struct ctf_type *ctf_json_scope(struct ctf_json *json, const json_t *fragment, const char *key)
 {
-	const json_t *class = json_object_get(fragment, key);
-	struct ctf_type *type = class ? read_class(json, class, 1) : NULL;
+	const json_t *json_fc = json_object_get(fragment, key);
+	struct ctf_type *fc = json_fc ? read_field_class(json, json_fc, 1) : NULL;
 
-	if (type && type->kind != CTF_STRUCT)
+	if (fc && fc->kind != CTF_STRUCT)
 		ctf_fail(json->builder, "'%s' must be a structure", key);
-	return type;
+	return fc;
 }
 
 void ctf_json_alias(struct ctf_json *json, const json_t *fragment)
 {
-	const char *name = ctf_json_text(json->builder, fragment, "name", NULL);
-	struct ctf_type *type = read_class(json, json_object_get(fragment, "field-class"), 1);
+	const char *name = ctf_json_string(json->builder, fragment, "name", NULL);
+	struct ctf_type *fc = read_field_class(json, json_object_get(fragment, "field-class"), 1);
 
-	json_object_set_new(json->aliases, name, json_integer(json->type_count));
-	*arena_push(&json->builder->scratch, json->types, json->type_count) = type;
+	json_object_set_new(json->aliases, name, json_integer(json->alias_count));
+	*arena_push(&json->builder->scratch, json->alias_classes, json->alias_count) = fc;
 }

@@ -12,8 +12,8 @@ struct ctf_json {
 	struct ctf_builder *builder;
 	/* From an alias to its index in `types`. */
 	json_t *aliases;
-	struct ctf_type **types;
-	size_t type_count;
+	struct ctf_type **alias_classes;
+	size_t alias_count;
 };
 
 /* Returns the structure that a property holds, or NULL if it is absent. */

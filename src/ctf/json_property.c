@@ -6,11 +6,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
-const char *ctf_json_text(struct ctf_builder *builder, const json_t *object, const char *key,
-			  const char *otherwise)
+const char *ctf_json_string(struct ctf_builder *builder, const json_t *object, const char *key,
+			    const char *fallback)
 {
 	const json_t *value = json_object_get(object, key);
-	const char *text = value ? json_string_value(value) : otherwise;
+	const char *text = value ? json_string_value(value) : fallback;
 
 	if (!text)
 		ctf_fail(builder, "'%s' must be a string", key);
@@ -34,9 +34,9 @@ uint64_t ctf_json_to_number(struct ctf_builder *builder, const json_t *value, co
 }
 
 uint64_t ctf_json_number(struct ctf_builder *builder, const json_t *object, const char *key,
-			 uint64_t otherwise)
+			 uint64_t fallback)
 {
 	const json_t *value = json_object_get(object, key);
 
-	return value ? ctf_json_to_number(builder, value, key) : otherwise;
+	return value ? ctf_json_to_number(builder, value, key) : fallback;
 }

@@ -9,10 +9,10 @@
 #include "ctf/builder.h"
 
 /* A property. With `otherwise` NULL, a text must be there. */
-const char *ctf_json_text(struct ctf_builder *builder, const json_t *object, const char *key,
-			  const char *otherwise);
+const char *ctf_json_string(struct ctf_builder *builder, const json_t *object, const char *key,
+			    const char *fallback);
 uint64_t ctf_json_number(struct ctf_builder *builder, const json_t *object, const char *key,
-			 uint64_t otherwise);
+			 uint64_t fallback);
 
 uint64_t ctf_json_to_number(struct ctf_builder *builder, const json_t *value, const char *what);
 

@@ -6,18 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-void ctf_layout_free(struct ctf_layout *layout)
+void ctf_layout_free(struct ctf_layout *tc)
 {
-	if (layout)
-		arena_free(&layout->arena);
-	free(layout);
+	if (tc)
+		arena_free(&tc->arena);
+	free(tc);
 }
 
-const char *ctf_setting(const struct ctf_layout *layout, const char *name)
+const char *ctf_setting(const struct ctf_layout *tc, const char *name)
 {
-	for (size_t i = 0; i < layout->environment_count; i++)
-		if (!strcmp(layout->environment[i].name, name))
-			return layout->environment[i].value;
+	for (size_t i = 0; i < tc->environment_count; i++)
+		if (!strcmp(tc->environment[i].name, name))
+			return tc->environment[i].value;
 	return NULL;
 }
 
@@ -39,12 +39,12 @@ const char *ctf_setting(const struct ctf_layout *layout, const char *name)
 		low < (count) && (items)[low].id == (wanted) ? &(items)[low] : NULL; \
 	})
 
-const struct ctf_stream_class *ctf_stream_class(const struct ctf_layout *layout, uint64_t id)
+const struct ctf_stream_class *ctf_stream_class(const struct ctf_layout *tc, uint64_t id)
 {
-	return find_by_id(layout->streams, layout->stream_count, id);
+	return find_by_id(tc->streams, tc->stream_count, id);
 }
 
-const struct ctf_event_class *ctf_event_class(const struct ctf_stream_class *stream, uint64_t id)
+const struct ctf_event_class *ctf_find_event_class(const struct ctf_stream_class *sc, uint64_t id)
 {
-	return find_by_id(stream->events, stream->event_count, id);
+	return find_by_id(sc->event_classes, sc->event_class_count, id);
 }

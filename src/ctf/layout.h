@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/text.h"
 
-enum ctf_kind {
+enum ctf_field_kind {
 	CTF_INTEGER,
 	CTF_BOOLEAN,
 	CTF_REAL,
@@ -46,12 +46,12 @@ enum ctf_scope {
 	CTF_COMMON_CONTEXT,
 	CTF_EVENT_CONTEXT,
 	CTF_PAYLOAD,
-	CTF_SCOPES,
+	CTF_SCOPE_COUNT,
 };
 
-enum ctf_order {
-	CTF_TRACE_ORDER,
-	CTF_LITTLE,
+enum ctf_byte_order {
+	CTF_TRACE_BYTE_ORDER,
+	CTF_LITTLE_ENDIAN,
 	CTF_BIG
 };
 
@@ -61,7 +61,7 @@ struct ctf_range {
 	const char *label;
 };
 
-struct ctf_ranges {
+struct ctf_range_set {
 	struct ctf_range *each;
 	size_t count;
 };
@@ -74,18 +74,18 @@ static inline bool ctf_in_range(const struct ctf_range *range, uint64_t value)
 struct ctf_member {
 	const char *name;
 	/* In CTF 1.8, with the underscore that escapes it. */
-	const char *spelling;
+	const char *raw_name;
 	struct ctf_type *type;
 	/* Of an option: the selector's values that choose it. */
-	struct ctf_ranges ranges;
+	struct ctf_range_set ranges;
 };
 
 /* Names the field that holds a length or a selector. */
-struct ctf_location {
-	/* CTF_SCOPES if it is relative. A NULL name then goes up one structure. */
+struct ctf_field_location {
+	/* CTF_SCOPE_COUNT if it is relative. A NULL name then goes up one structure. */
 	enum ctf_scope origin;
-	const char **names;
-	size_t count;
+	const char **path;
+	size_t path_len;
 };
 
 struct ctf_type {
@@ -98,20 +98,20 @@ struct ctf_type {
 	/* It always has `size`, and decoding it changes nothing, so it can be stepped over. */
 	bool plain;
 	/* It may take no room. */
-	bool hollow;
+	bool may_be_empty;
 	uint32_t align;
 	/* Where an integer is kept for later fields, or where those find it; 0 for nowhere. */
 	uint32_t slot;
 	uint64_t size;
 	/* Of an array or a text without a `slot`. */
 	uint64_t length;
-	const struct ctf_location *location;
+	const struct ctf_field_location *location;
 	struct ctf_type *element;
 	struct ctf_member *members;
 	size_t member_count;
-	struct ctf_ranges labels;
+	struct ctf_range_set labels;
 	/* The name of the clock that an integer of CTF 1.8 is mapped to. */
-	const char *clock;
+	const char *clock_name;
 };
 
 /* A member of a scope. It lies `offset` after the start of its program's step `step`. */
@@ -146,8 +146,8 @@ struct ctf_clock {
 
 struct ctf_event_class {
 	const char *name;
-	uint64_t id, stream_id;
-	bool has_stream_id;
+	uint64_t id, stream_class_id;
+	bool has_stream_class_id;
 	struct ctf_type *context, *payload;
 	struct ctf_stream_class *stream;
 	struct ctf_program program;
@@ -157,8 +157,8 @@ struct ctf_event_class {
 
 /* A header of an ID and then a timestamp, as most events have. `id` is NULL if none is so. */
 struct ctf_short_header {
-	const struct ctf_type *id, *time;
-	uint64_t align, time_align, id_max;
+	const struct ctf_type *id, *timestamp;
+	uint64_t align, timestamp_align, id_max;
 };
 
 struct ctf_stream_class {
@@ -170,12 +170,12 @@ struct ctf_stream_class {
 	struct ctf_program packet_program;
 	struct ctf_short_header short_header;
 	/* Sorted by ID. */
-	struct ctf_event_class *events;
-	size_t event_count;
+	struct ctf_event_class *event_classes;
+	size_t event_class_count;
 	const struct ctf_layout *layout;
 };
 
-struct ctf_setting {
+struct ctf_env_entry {
 	/* A number is in decimal. */
 	const char *name, *value;
 };
@@ -184,47 +184,47 @@ struct ctf_layout {
 	struct arena arena;
 	/* 1 for CTF 1.8, or 2. */
 	int version;
-	enum ctf_order order;
+	enum ctf_byte_order byte_order;
 	bool has_uuid;
 	uint8_t uuid[16];
 	struct ctf_type *packet_header;
-	struct ctf_setting *environment;
-	struct ctf_clock *clocks;
+	struct ctf_env_entry *environment;
+	struct ctf_clock *clock_classes;
 	/* Sorted by ID. */
 	struct ctf_stream_class *streams;
 	struct ctf_event_class *events;
-	size_t environment_count, clock_count, stream_count, event_count;
+	size_t environment_count, clock_class_count, stream_count, event_count;
 	/* What a decoder needs room for. */
-	size_t slots, steps;
+	size_t slot_count, max_steps;
 	/* Counts the layouts of the traces that are read together. */
 	size_t index;
 	/* The member of the team that has its files. */
 	unsigned int reader;
 };
 
-void ctf_layout_free(struct ctf_layout *layout);
+void ctf_layout_free(struct ctf_layout *tc);
 
 /* Each returns NULL if there is none. */
-const char *ctf_setting(const struct ctf_layout *layout, const char *name);
-const struct ctf_stream_class *ctf_stream_class(const struct ctf_layout *layout, uint64_t id);
-const struct ctf_event_class *ctf_event_class(const struct ctf_stream_class *stream, uint64_t id);
+const char *ctf_setting(const struct ctf_layout *tc, const char *name);
+const struct ctf_stream_class *ctf_stream_class(const struct ctf_layout *tc, uint64_t id);
+const struct ctf_event_class *ctf_find_event_class(const struct ctf_stream_class *sc, uint64_t id);
 
 /* Is "" if the trace names none. */
-static inline const char *ctf_host_name(const struct ctf_layout *layout)
+static inline const char *ctf_host_name(const struct ctf_layout *tc)
 {
-	return ctf_setting(layout, "hostname") ?: "";
+	return ctf_setting(tc, "hostname") ?: "";
 }
 
 /* Since the clock's origin, which for LTTng is 1970. */
-static inline int64_t ctf_clock_ns(const struct ctf_clock *clock, uint64_t cycles)
+static inline int64_t ctf_clock_ns(const struct ctf_clock *clock_class, uint64_t cycles)
 {
 	/* In floating point, so that each digit is the one that babeltrace2 prints. */
-	if (clock->frequency != 1000000000) {
-		double ns = 1e9 * (double)cycles / (double)clock->frequency;
+	if (clock_class->frequency != 1000000000) {
+		double ns = 1e9 * (double)cycles / (double)clock_class->frequency;
 
 		cycles = ns < 0x1p63 ? (uint64_t)ns : INT64_MAX;
 	}
-	return (int64_t)(cycles + (uint64_t)clock->origin_ns);
+	return (int64_t)(cycles + (uint64_t)clock_class->origin_ns);
 }
 
 static inline uint64_t ctf_align(uint64_t position, uint64_t align)

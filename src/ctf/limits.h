@@ -9,7 +9,7 @@
 /* Of one structure or variant. */
 #define CTF_MEMBERS_MAX 10000
 /* In one trace, with each use of a named type counted anew. */
-#define CTF_TYPES_MAX 1000000
+#define CTF_COMPLEXITY_MAX 1000000
 #define CTF_ALIGN_MAX 4096
 
 #define CTF_LENGTH_MAX (1 << 28)

@@ -11,37 +11,37 @@
 #include "base/heap.h"
 
 /* Shared out among the streams. */
-#define MEMORY (48 << 20)
-#define STRIDE_MIN 2048
-#define STRIDE_MAX (128 << 10)
+#define MEMORY_BUDGET (48 << 20)
+#define READ_SIZE_MIN 2048
+#define READ_SIZE_MAX (128 << 10)
 
-struct source {
-	struct ctf_walker walker;
+struct merge_input {
+	struct ctf_walker iter;
 	struct ctf_cursor cursor;
 };
 
 struct ctf_merge {
-	struct source *sources;
+	struct merge_input *inputs;
 	struct heap heap;
 	bool started;
 };
 
-static void close_source(struct source *source)
+static void close_input(struct merge_input *input)
 {
-	ctf_window_free(&source->walker.window);
-	ctf_cursor_free(&source->cursor);
+	ctf_window_free(&input->iter.window);
+	ctf_cursor_free(&input->cursor);
 }
 
-static bool advance(struct source *source)
+static bool advance(struct merge_input *input)
 {
 	struct ctf_packet packet;
 
-	while (!ctf_cursor_next(&source->cursor)) {
-		if (!ctf_walker_next(&source->walker, &packet)) {
-			close_source(source);
+	while (!ctf_cursor_next(&input->cursor)) {
+		if (!ctf_walker_next(&input->iter, &packet)) {
+			close_input(input);
 			return false;
 		}
-		ctf_cursor_enter(&source->cursor, &packet);
+		ctf_cursor_enter(&input->cursor, &packet);
 	}
 	return true;
 }
@@ -51,43 +51,45 @@ struct ctf_merge *ctf_merge_open(struct ctf_reading *reading)
 	return ctf_merge_share(reading, 1);
 }
 
-static bool has_wanted(const struct ctf_reading *reading, const struct ctf_stream *stream)
+static bool has_wanted_class(const struct ctf_reading *reading, const struct ctf_stream *stream)
 {
 	for_each(file, stream->files, stream->file_count) {
-		const struct ctf_stream_class *class =
+		const struct ctf_stream_class *sc =
 			ctf_stream_class(file->layout, file->stream_class);
 
-		for (size_t i = 0; i < class->event_count; i++)
-			if (reading->wanted[class->events[i].index])
+		for (size_t i = 0; i < sc->event_class_count; i++)
+			if (reading->wanted[sc->event_classes[i].index])
 				return true;
 	}
 	return false;
 }
 
-struct ctf_merge *ctf_merge_share(struct ctf_reading *reading, unsigned int parts)
+struct ctf_merge *ctf_merge_share(struct ctf_reading *reading, unsigned int concurrent)
 {
-	return ctf_merge_some(reading, NULL, reading->trace->stream_count, parts);
+	return ctf_merge_some(reading, NULL, reading->trace->stream_count, concurrent);
 }
 
 struct ctf_merge *ctf_merge_some(struct ctf_reading *reading, const struct ctf_stream **streams,
-				 size_t count, size_t parts)
+				 size_t count, size_t concurrent)
 {
 	struct ctf_merge *merge = memory_resize(NULL, 1, sizeof(*merge));
-	size_t stride = MIN(MAX(MEMORY / parts / MAX(count, 1), STRIDE_MIN), STRIDE_MAX);
+	size_t read_size =
+		MIN(MAX(MEMORY_BUDGET / concurrent / MAX(count, 1), READ_SIZE_MIN), READ_SIZE_MAX);
 
-	*merge = (struct ctf_merge){ .sources = memory_resize(NULL, count, sizeof(struct source)),
-				     .heap.entries = memory_resize(NULL, count,
-								   sizeof(struct heap_entry)) };
+	*merge = (struct ctf_merge){
+		.inputs = memory_resize(NULL, count, sizeof(struct merge_input)),
+		.heap.entries = memory_resize(NULL, count, sizeof(struct heap_entry))
+	};
 	for (size_t i = 0; i < count; i++) {
 		const struct ctf_stream *stream =
 			streams ? streams[i] : &reading->trace->streams[i];
-		struct source *source = &merge->sources[i];
+		struct merge_input *input = &merge->inputs[i];
 
-		*source = (struct source){ .walker = { reading, stream },
-					   .cursor = { reading, stride } };
-		if ((!streams || has_wanted(reading, stream)) && advance(source))
+		*input = (struct merge_input){ .iter = { reading, stream },
+					       .cursor = { reading, read_size } };
+		if ((!streams || has_wanted_class(reading, stream)) && advance(input))
 			merge->heap.entries[merge->heap.count++] =
-				(struct heap_entry){ source->cursor.event.time, source };
+				(struct heap_entry){ input->cursor.event.time, input };
 	}
 	heap_build(&merge->heap);
 	return merge;
@@ -98,22 +100,22 @@ const struct ctf_event *ctf_merge_next(struct ctf_merge *merge)
 	struct heap *heap = &merge->heap;
 
 	if (merge->started && heap->count) {
-		struct source *source = heap->entries->item;
+		struct merge_input *input = heap->entries->item;
 
-		if (advance(source))
-			heap_replace_first(heap, source->cursor.event.time, source);
+		if (advance(input))
+			heap_replace_first(heap, input->cursor.event.time, input);
 		else
 			heap_remove_first(heap);
 	}
 	merge->started = true;
-	return heap->count ? &((struct source *)heap->entries->item)->cursor.event : NULL;
+	return heap->count ? &((struct merge_input *)heap->entries->item)->cursor.event : NULL;
 }
 
 void ctf_merge_close(struct ctf_merge *merge)
 {
 	for_each(entry, merge->heap.entries, merge->heap.count)
-		close_source(entry->item);
+		close_input(entry->item);
 	free(merge->heap.entries);
-	free(merge->sources);
+	free(merge->inputs);
 	free(merge);
 }

@@ -22,12 +22,12 @@
 
 /* Offsets in the header of a metadata packet. That of CTF 2 is longer. */
 enum {
-	CONTENT_SIZE = 24,
-	PACKET_SIZE = 28,
-	SCHEMES = 32,
-	MAJOR = 35,
-	HEADER_1 = 37,
-	HEADER_2 = 44
+	CONTENT_SIZE_OFFSET = 24,
+	PACKET_SIZE_OFFSET = 28,
+	SCHEMES_OFFSET = 32,
+	MAJOR_OFFSET = 35,
+	CTF1_HEADER_SIZE = 37,
+	CTF2_HEADER_SIZE = 44
 };
 
 char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg)
@@ -52,7 +52,7 @@ char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg)
 	return bytes;
 }
 
-static uint32_t word_at(const char *bytes, bool swapped)
+static uint32_t u32_at(const char *bytes, bool swapped)
 {
 	uint32_t word;
 
@@ -63,23 +63,23 @@ static uint32_t word_at(const char *bytes, bool swapped)
 static bool is_packet(const char *bytes, size_t size)
 {
 	return size >= sizeof(uint32_t) &&
-	       (word_at(bytes, false) == PACKET_MAGIC || word_at(bytes, true) == PACKET_MAGIC);
+	       (u32_at(bytes, false) == PACKET_MAGIC || u32_at(bytes, true) == PACKET_MAGIC);
 }
 
 bool ctf_metadata_is_empty(const char *bytes, size_t size)
 {
 	bool swapped;
 
-	if (size < HEADER_1 || !is_packet(bytes, size))
+	if (size < CTF1_HEADER_SIZE || !is_packet(bytes, size))
 		return !size;
-	swapped = word_at(bytes, false) != PACKET_MAGIC;
-	return word_at(bytes + CONTENT_SIZE, swapped) / 8 <=
-		       (bytes[MAJOR] == 2 ? HEADER_2 : HEADER_1) &&
-	       size <= word_at(bytes + PACKET_SIZE, swapped) / 8;
+	swapped = u32_at(bytes, false) != PACKET_MAGIC;
+	return u32_at(bytes + CONTENT_SIZE_OFFSET, swapped) / 8 <=
+		       (bytes[MAJOR_OFFSET] == 2 ? CTF2_HEADER_SIZE : CTF1_HEADER_SIZE) &&
+	       size <= u32_at(bytes + PACKET_SIZE_OFFSET, swapped) / 8;
 }
 
 /* Joins the packets' contents, and returns their size. */
-static size_t unwrap(struct ctf_builder *builder, const char *bytes, size_t size, char *text)
+static size_t join_packets(struct ctf_builder *builder, const char *bytes, size_t size, char *text)
 {
 	size_t len = 0;
 
@@ -88,20 +88,21 @@ static size_t unwrap(struct ctf_builder *builder, const char *bytes, size_t size
 		size_t left = size - at, header, content, total;
 		bool swapped;
 
-		if (left < HEADER_1 || (packet[MAJOR] == 2 && left < HEADER_2)) {
-			builder->cut = true;
+		if (left < CTF1_HEADER_SIZE ||
+		    (packet[MAJOR_OFFSET] == 2 && left < CTF2_HEADER_SIZE)) {
+			builder->is_truncated = true;
 			break;
 		}
-		swapped = word_at(packet, false) != PACKET_MAGIC;
-		header = packet[MAJOR] == 2 ? HEADER_2 : HEADER_1;
-		content = word_at(packet + CONTENT_SIZE, swapped) / 8;
-		total = word_at(packet + PACKET_SIZE, swapped) / 8;
+		swapped = u32_at(packet, false) != PACKET_MAGIC;
+		header = packet[MAJOR_OFFSET] == 2 ? CTF2_HEADER_SIZE : CTF1_HEADER_SIZE;
+		content = u32_at(packet + CONTENT_SIZE_OFFSET, swapped) / 8;
+		total = u32_at(packet + PACKET_SIZE_OFFSET, swapped) / 8;
 		if (!is_packet(packet, left) || content < header || total < content)
 			ctf_fail(builder, "there is no valid packet at byte %zu", at);
-		if (packet[SCHEMES] || packet[SCHEMES + 1])
+		if (packet[SCHEMES_OFFSET] || packet[SCHEMES_OFFSET + 1])
 			ctf_fail(builder, "it is compressed or encrypted");
-		builder->cut = content > left;
-		content = builder->cut ? left : content;
+		builder->is_truncated = content > left;
+		content = builder->is_truncated ? left : content;
 		memcpy(text + len, packet + header, content - header);
 		len += content - header;
 		at += total;
@@ -116,7 +117,7 @@ static void parse(struct ctf_builder *builder, const char *text, size_t size)
 	if (is_packet(text, size)) {
 		char *joined = arena_alloc(&builder->scratch, size);
 
-		size = unwrap(builder, text, size, joined);
+		size = join_packets(builder, text, size, joined);
 		text = joined;
 	}
 	if (size >= strlen(BYTE_ORDER_MARK) &&
@@ -139,10 +140,10 @@ static bool build(struct ctf_builder *builder, const char *bytes, size_t size)
 {
 	if (!setjmp(builder->failure))
 		parse(builder, bytes, size);
-	else if (!builder->cut || !builder->layout->event_count)
+	else if (!builder->is_truncated || !builder->trace_class->event_count)
 		return false;
-	builder->unit = "";
-	builder->types = 0;
+	builder->position_unit = "";
+	builder->complexity = 0;
 	if (setjmp(builder->failure))
 		return false;
 	ctf_resolve(builder);
@@ -150,19 +151,19 @@ static bool build(struct ctf_builder *builder, const char *bytes, size_t size)
 	return true;
 }
 
-struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *cut,
+struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *is_truncated,
 				    struct errmsg *errmsg)
 {
-	struct ctf_layout *layout = memory_zalloc(1, sizeof(*layout));
-	struct ctf_builder builder = { .layout = layout, .errmsg = errmsg, .unit = "" };
+	struct ctf_layout *tc = memory_zalloc(1, sizeof(*tc));
+	struct ctf_builder builder = { .trace_class = tc, .errmsg = errmsg, .position_unit = "" };
 	bool built = build(&builder, bytes, size);
 
-	*cut = builder.cut;
-	if (builder.held)
-		builder.release(builder.held);
+	*is_truncated = builder.is_truncated;
+	if (builder.cleanup_arg)
+		builder.cleanup(builder.cleanup_arg);
 	arena_free(&builder.scratch);
 	if (built)
-		return layout;
-	ctf_layout_free(layout);
+		return tc;
+	ctf_layout_free(tc);
 	return NULL;
 }

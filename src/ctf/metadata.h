@@ -15,7 +15,7 @@ char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg);
  * Reads the content of a metadata file. `*cut` tells that it ends in mid-declaration, which is left
  * out. Returns NULL if it cannot be used.
  */
-struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *cut,
+struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *is_truncated,
 				    struct errmsg *errmsg);
 
 /* Whether a metadata file has no text. A tracer that was killed may leave one packet without any.

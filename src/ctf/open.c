@@ -17,7 +17,7 @@ static int compare_streams(const struct ctf_file *a, const struct ctf_file *b)
 {
 	return ctf_compare_layouts(a->layout, b->layout)	 ?:
 		       COMPARE(a->stream_class, b->stream_class) ?:
-								   COMPARE(a->stream, b->stream);
+		       COMPARE(a->stream_id, b->stream_id);
 }
 
 /* Of two copies of a file, the longer is read and the other passed over. */
@@ -25,18 +25,18 @@ static int by_stream(const void *left, const void *right)
 {
 	const struct ctf_file *a = left, *b = right;
 
-	return compare_streams(a, b)			     ?:
-		       COMPARE(a->has_stream, b->has_stream) ?:
-		       (a->has_stream ? COMPARE(a->begin, b->begin) ?: COMPARE(b->size, a->size) : 0) ?:
+	return compare_streams(a, b)				   ?:
+		       COMPARE(a->has_stream_id, b->has_stream_id) ?:
+		       (a->has_stream_id ? COMPARE(a->begin_cycles, b->begin_cycles) ?: COMPARE(b->size, a->size) : 0) ?:
 		       strcmp(a->path, b->path);
 }
 
-static void form_streams(struct ctf_trace *trace)
+static void group_files_into_streams(struct ctf_trace *trace)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < trace->file_count; i++)
-		if (ctf_identify(trace, &trace->files[i]))
+		if (ctf_identify_file(trace, &trace->files[i]))
 			memmove(&trace->files[kept++], &trace->files[i], sizeof(*trace->files));
 	trace->file_count = kept;
 	if (kept)
@@ -44,7 +44,7 @@ static void form_streams(struct ctf_trace *trace)
 	for (size_t i = 0; i < kept; i++) {
 		struct ctf_file *file = &trace->files[i];
 
-		if (!i || !file->has_stream || !file[-1].has_stream ||
+		if (!i || !file->has_stream_id || !file[-1].has_stream_id ||
 		    compare_streams(file, file - 1))
 			arena_push(&trace->arena, trace->streams, trace->stream_count)->files =
 				file;
@@ -61,21 +61,21 @@ struct ctf_trace *ctf_trace_open(const char *directory, const struct comm *comm,
 	struct ctf_trace *trace = memory_resize(NULL, 1, sizeof(*trace));
 
 	*trace = (struct ctf_trace){ .comm = comm, .warn = warn };
-	if (!(comm->size > 1 ? ctf_divide : ctf_search)(trace, directory, errmsg)) {
+	if (!(comm->size > 1 ? ctf_partition_traces : ctf_load_traces)(trace, directory, errmsg)) {
 		ctf_trace_close(trace);
 		return NULL;
 	}
 	for (size_t i = 0; i < trace->layout_count; i++) {
-		struct ctf_layout *layout = trace->layouts[i];
+		struct ctf_layout *tc = trace->layouts[i];
 
-		layout->index = i;
-		for (size_t j = 0; j < layout->event_count; j++) {
-			layout->events[j].index = trace->class_count;
+		tc->index = i;
+		for (size_t j = 0; j < tc->event_count; j++) {
+			tc->events[j].index = trace->class_count;
 			*arena_push(&trace->arena, trace->classes, trace->class_count) =
-				&layout->events[j];
+				&tc->events[j];
 		}
 	}
-	form_streams(trace);
+	group_files_into_streams(trace);
 	return trace;
 }
 

@@ -8,40 +8,40 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#define CUT "the file is cut short, or still being written"
+#define TRUNCATED_TEXT "the file is cut short, or still being written"
 
-static void warn_of_head(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
-			 const char *error)
+static void warn_bad_packet(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
+			    const char *error)
 {
-	if (error == ctf_too_short)
-		ctf_warn_of_damage(trace, file, file->size, CUT, CTF_CUT);
+	if (error == ctf_error_past_end)
+		ctf_warn_damage(trace, file, file->size, TRUNCATED_TEXT, CTF_TRUNCATED);
 	else
-		ctf_warn_of_damage(trace, file, offset, error,
-				   offset ? CTF_BAD_PACKET : CTF_BAD_FILE);
+		ctf_warn_damage(trace, file, offset, error, offset ? CTF_BAD_PACKET : CTF_BAD_FILE);
 }
 
-bool ctf_identify(struct ctf_trace *trace, struct ctf_file *file)
+bool ctf_identify_file(struct ctf_trace *trace, struct ctf_file *file)
 {
-	struct ctf_window window = { 0 };
-	const struct ctf_stream_class *stream = ctf_window_head(&window, file, 0, CTF_HEAD_SIZE);
+	struct ctf_window buffer = { 0 };
+	const struct ctf_stream_class *sc =
+		ctf_packet_buffer_begin(&buffer, file, 0, CTF_PACKET_PREFIX_SIZE);
 
-	if (stream) {
-		file->stream_class = stream->id;
-		file->has_stream = window.roles.bits[CTF_STREAM] && window.roles.bits[CTF_CLOCK];
-		file->stream = window.roles.values[CTF_STREAM];
-		file->begin = window.roles.values[CTF_CLOCK];
+	if (sc) {
+		file->stream_class = sc->id;
+		file->has_stream_id = buffer.roles.bits[CTF_STREAM] && buffer.roles.bits[CTF_CLOCK];
+		file->stream_id = buffer.roles.values[CTF_STREAM];
+		file->begin_cycles = buffer.roles.values[CTF_CLOCK];
 	} else {
-		warn_of_head(trace, file, 0, window.bits.error);
+		warn_bad_packet(trace, file, 0, buffer.bits.error);
 	}
-	ctf_window_free(&window);
-	return stream;
+	ctf_window_free(&buffer);
+	return sc;
 }
 
 /* Returns the packet's size in bytes, or 0. Either size stands in for the other, and the file for
  * both. */
-static uint64_t measure(struct ctf_walker *walker, struct ctf_packet *packet)
+static uint64_t packet_size(struct ctf_walker *iter, struct ctf_packet *packet)
 {
-	const struct ctf_roles *roles = &walker->window.roles;
+	const struct ctf_roles *roles = &iter->window.roles;
 	uint64_t left = packet->file->size - packet->offset;
 	uint64_t size =
 		roles->bits[CTF_PACKET_SIZE]  ? roles->values[CTF_PACKET_SIZE] :
@@ -50,138 +50,140 @@ static uint64_t measure(struct ctf_walker *walker, struct ctf_packet *packet)
 
 	packet->content = roles->bits[CTF_CONTENT_SIZE] ? roles->values[CTF_CONTENT_SIZE] : size;
 	if (!size || size % 8 || packet->content > size ||
-	    packet->content < walker->window.bits.position) {
-		walker->window.bits.error = "the packet's sizes are impossible";
+	    packet->content < iter->window.bits.position) {
+		iter->window.bits.error = "the packet's sizes are impossible";
 		return 0;
 	}
 	if (size / 8 > left)
-		warn_of_head(walker->reading->trace, packet->file, packet->offset, ctf_too_short);
+		warn_bad_packet(iter->reading->trace, packet->file, packet->offset,
+				ctf_error_past_end);
 	packet->cut = packet->content > 8 * left;
 	packet->content = MIN(packet->content, 8 * left);
 	return MIN(size / 8, left);
 }
 
 /* Two snapshots of one session have packets in common. */
-static bool is_copy(const struct ctf_walker *walker)
+static bool is_duplicate(const struct ctf_walker *iter)
 {
-	const struct ctf_roles *now = &walker->window.roles, *last = &walker->last;
+	const struct ctf_roles *current = &iter->window.roles, *last = &iter->last;
 
-	if (!walker->file || !walker->started)
+	if (!iter->file_index || !iter->started)
 		return false;
-	if (now->bits[CTF_PACKET_NUMBER])
-		return now->values[CTF_PACKET_NUMBER] <= last->values[CTF_PACKET_NUMBER] &&
-		       now->values[CTF_CLOCK] <= last->values[CTF_CLOCK];
-	return now->values[CTF_CLOCK] < last->values[CTF_CLOCK] ||
-	       !memcmp(now->values, last->values, sizeof(now->values));
+	if (current->bits[CTF_PACKET_NUMBER])
+		return current->values[CTF_PACKET_NUMBER] <= last->values[CTF_PACKET_NUMBER] &&
+		       current->values[CTF_CLOCK] <= last->values[CTF_CLOCK];
+	return current->values[CTF_CLOCK] < last->values[CTF_CLOCK] ||
+	       !memcmp(current->values, last->values, sizeof(current->values));
 }
 
-static uint64_t rise(const struct ctf_walker *walker, enum ctf_role role)
+static uint64_t counter_delta(const struct ctf_walker *iter, enum ctf_role role)
 {
-	const struct ctf_roles *now = &walker->window.roles;
-	uint64_t mask = now->bits[role] ? ctf_mask(now->bits[role]) : 0;
-	uint64_t difference = (now->values[role] - walker->last.values[role]) & mask;
+	const struct ctf_roles *current = &iter->window.roles;
+	uint64_t mask = current->bits[role] ? ctf_mask(current->bits[role]) : 0;
+	uint64_t difference = (current->values[role] - iter->last.values[role]) & mask;
 
 	/* One of 64 bits does not wrap, so it has started anew. */
 	return difference > INT64_MAX ? 0 : difference;
 }
 
 /* A stream that starts in mid-session, as a snapshot does, counts losses from before its time. */
-static void count_losses(struct ctf_walker *walker, const struct ctf_stream_class *stream,
-			 uint64_t begin, uint64_t end)
+static void count_losses(struct ctf_walker *iter, const struct ctf_stream_class *sc, uint64_t begin,
+			 uint64_t end)
 {
-	const struct ctf_roles *now = &walker->window.roles;
-	struct ctf_reading *reading = walker->reading;
-	uint64_t numbers = rise(walker, CTF_PACKET_NUMBER);
-	struct ctf_loss loss = { stream->layout,
-				 .packets = walker->started && numbers ? numbers - 1 : 0 };
+	const struct ctf_roles *current = &iter->window.roles;
+	struct ctf_reading *reading = iter->reading;
+	uint64_t seq_delta = counter_delta(iter, CTF_PACKET_NUMBER);
+	struct ctf_loss loss = { sc->layout,
+				 .packets = iter->started && seq_delta ? seq_delta - 1 : 0 };
 
-	if (walker->started || !now->bits[CTF_PACKET_NUMBER] || !now->values[CTF_PACKET_NUMBER])
-		loss.events = now->bits[CTF_DISCARDED] < 64 ?
-				      rise(walker, CTF_DISCARDED) :
-				      MAX(now->values[CTF_DISCARDED], walker->most_discarded) -
-					      walker->most_discarded;
+	if (iter->started || !current->bits[CTF_PACKET_NUMBER] ||
+	    !current->values[CTF_PACKET_NUMBER])
+		loss.events = current->bits[CTF_DISCARDED] < 64 ?
+				      counter_delta(iter, CTF_DISCARDED) :
+				      MAX(current->values[CTF_DISCARDED], iter->max_discarded) -
+					      iter->max_discarded;
 	if (!loss.events && !loss.packets)
 		return;
 	reading->lost_events += loss.events;
 	reading->lost_packets += loss.packets;
-	if (!reading->take_loss || !stream->clock)
+	if (!reading->take_loss || !sc->clock)
 		return;
-	loss.begin = ctf_clock_ns(stream->clock, begin);
-	loss.end = ctf_clock_ns(stream->clock, MAX(begin, end));
+	loss.begin = ctf_clock_ns(sc->clock, begin);
+	loss.end = ctf_clock_ns(sc->clock, MAX(begin, end));
 	reading->take_loss(reading->loss_arg, &loss);
 }
 
 /* Older LTTng and barectf can put an event outside its packet's times. */
-static bool keeps_its_times(const struct ctf_layout *layout)
+static bool has_reliable_bounds(const struct ctf_layout *tc)
 {
-	const char *tracer = ctf_setting(layout, "tracer_name") ?: "";
-	long major = strtol(ctf_setting(layout, "tracer_major") ?: "0", NULL, 10);
-	long minor = strtol(ctf_setting(layout, "tracer_minor") ?: "0", NULL, 10);
+	const char *tracer = ctf_setting(tc, "tracer_name") ?: "";
+	long major = strtol(ctf_setting(tc, "tracer_major") ?: "0", NULL, 10);
+	long minor = strtol(ctf_setting(tc, "tracer_minor") ?: "0", NULL, 10);
 
 	if (!strncmp(tracer, "lttng-", strlen("lttng-")))
 		return major > 2 || (major == 2 && minor > 11);
 	return strcmp(tracer, "barectf") != 0;
 }
 
-static bool overlaps(const struct ctf_reading *reading, const struct ctf_stream_class *stream,
+static bool overlaps(const struct ctf_reading *reading, const struct ctf_stream_class *sc,
 		     uint64_t begin, uint64_t end)
 {
 	/* A packet that was never closed has no end. */
-	return !stream->clock ||
-	       ((end < begin || ctf_clock_ns(stream->clock, end) >= reading->begin) &&
-		ctf_clock_ns(stream->clock, begin) <= reading->end);
+	return !sc->clock || ((end < begin || ctf_clock_ns(sc->clock, end) >= reading->begin) &&
+			      ctf_clock_ns(sc->clock, begin) <= reading->end);
 }
 
 /* Returns whether its events are wanted. */
-static bool take(struct ctf_walker *walker, const struct ctf_stream_class *stream,
-		 struct ctf_packet *packet)
+static bool accept_packet(struct ctf_walker *iter, const struct ctf_stream_class *sc,
+			  struct ctf_packet *packet)
 {
-	const struct ctf_roles *now = &walker->window.roles;
-	uint64_t begin = now->values[CTF_CLOCK], end = now->values[CTF_END_CLOCK];
-	uint64_t since = walker->started ? MIN(begin, walker->last.values[CTF_END_CLOCK]) : begin;
-	bool timed = now->bits[CTF_CLOCK] == 64 && now->bits[CTF_END_CLOCK];
+	const struct ctf_roles *current = &iter->window.roles;
+	uint64_t begin = current->values[CTF_CLOCK], end = current->values[CTF_END_CLOCK];
+	uint64_t since = iter->started ? MIN(begin, iter->last.values[CTF_END_CLOCK]) : begin;
+	bool has_bounds = current->bits[CTF_CLOCK] == 64 && current->bits[CTF_END_CLOCK];
 
-	if (is_copy(walker)) {
-		if (!walker->cut_at ||
-		    memcmp(now->values, walker->last.values, sizeof(now->values)) != 0)
+	if (is_duplicate(iter)) {
+		if (!iter->truncated_at ||
+		    memcmp(current->values, iter->last.values, sizeof(current->values)) != 0)
 			return false;
-		packet->skip = walker->cut_at;
+		packet->skip_until = iter->truncated_at;
 	}
-	walker->cut_at = packet->cut ? MAX(packet->content, packet->skip) : 0;
-	if (!timed || overlaps(walker->reading, stream, since, end))
-		count_losses(walker, stream, timed ? since : begin, end);
-	walker->last = *now;
-	if (now->bits[CTF_DISCARDED] == 64)
-		walker->most_discarded = MAX(walker->most_discarded, now->values[CTF_DISCARDED]);
-	walker->started = true;
-	packet->stands_alone = !stream->clock || now->bits[CTF_CLOCK] == 64;
-	return !timed || overlaps(walker->reading, stream, begin, end) ||
-	       !keeps_its_times(stream->layout);
+	iter->truncated_at = packet->cut ? MAX(packet->content, packet->skip_until) : 0;
+	if (!has_bounds || overlaps(iter->reading, sc, since, end))
+		count_losses(iter, sc, has_bounds ? since : begin, end);
+	iter->last = *current;
+	if (current->bits[CTF_DISCARDED] == 64)
+		iter->max_discarded = MAX(iter->max_discarded, current->values[CTF_DISCARDED]);
+	iter->started = true;
+	packet->is_independent = !sc->clock || current->bits[CTF_CLOCK] == 64;
+	return !has_bounds || overlaps(iter->reading, sc, begin, end) ||
+	       !has_reliable_bounds(sc->layout);
 }
 
-bool ctf_walker_next(struct ctf_walker *walker, struct ctf_packet *packet)
+bool ctf_walker_next(struct ctf_walker *iter, struct ctf_packet *packet)
 {
-	struct ctf_reading *reading = walker->reading;
+	struct ctf_reading *reading = iter->reading;
 
-	while (walker->file < walker->stream->file_count) {
-		struct ctf_file *file = &walker->stream->files[walker->file];
-		const struct ctf_stream_class *stream;
+	while (iter->file_index < iter->stream->file_count) {
+		struct ctf_file *file = &iter->stream->files[iter->file_index];
+		const struct ctf_stream_class *sc;
 		uint64_t size;
 
-		if (walker->offset == file->size) {
-			walker->file++;
-			walker->offset = 0;
+		if (iter->offset == file->size) {
+			iter->file_index++;
+			iter->offset = 0;
 			continue;
 		}
-		*packet = (struct ctf_packet){ .file = file, .offset = walker->offset };
-		stream = ctf_window_head(&walker->window, file, walker->offset, CTF_HEAD_SIZE);
-		size = stream ? measure(walker, packet) : 0;
+		*packet = (struct ctf_packet){ .file = file, .offset = iter->offset };
+		sc = ctf_packet_buffer_begin(&iter->window, file, iter->offset,
+					     CTF_PACKET_PREFIX_SIZE);
+		size = sc ? packet_size(iter, packet) : 0;
 		if (!size)
-			warn_of_head(reading->trace, file, walker->offset,
-				     walker->window.bits.error);
-		walker->offset = size ? walker->offset + size : file->size;
-		reading->bytes_done += walker->offset - packet->offset;
-		if (size && take(walker, stream, packet))
+			warn_bad_packet(reading->trace, file, iter->offset,
+					iter->window.bits.error);
+		iter->offset = size ? iter->offset + size : file->size;
+		reading->bytes_done += iter->offset - packet->offset;
+		if (size && accept_packet(iter, sc, packet))
 			return true;
 	}
 	return false;

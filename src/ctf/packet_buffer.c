@@ -32,100 +32,101 @@ static bool may_keep_file(void)
 	return true;
 }
 
-static void close_file(struct ctf_window *window)
+static void close_file(struct ctf_window *buffer)
 {
-	if (window->open_file) {
-		close(window->fd);
+	if (buffer->open_file) {
+		close(buffer->fd);
 		descriptors_kept--;
 	}
-	window->open_file = NULL;
+	buffer->open_file = NULL;
 }
 
-void ctf_window_load(struct ctf_window *window, const struct ctf_file *file, uint64_t offset,
-		     size_t size)
+void ctf_packet_buffer_load(struct ctf_window *buffer, const struct ctf_file *file, uint64_t offset,
+			    size_t size)
 {
 	ssize_t got = -1;
 
 	/* After one huge event, the memory goes back. */
-	if (size + CTF_BITS_SLACK > window->room || window->room > 8 * size + (1 << 20)) {
-		window->room = size + CTF_BITS_SLACK;
-		window->buffer = memory_resize(window->buffer, window->room, 1);
+	if (size + CTF_DECODER_PADDING > buffer->capacity ||
+	    buffer->capacity > 8 * size + (1 << 20)) {
+		buffer->capacity = size + CTF_DECODER_PADDING;
+		buffer->data = memory_resize(buffer->data, buffer->capacity, 1);
 	}
-	if (window->open_file != file) {
-		close_file(window);
-		window->fd = open(file->path, O_RDONLY | O_CLOEXEC);
-		window->open_file = window->fd >= 0 && may_keep_file() ? file : NULL;
+	if (buffer->open_file != file) {
+		close_file(buffer);
+		buffer->fd = open(file->path, O_RDONLY | O_CLOEXEC);
+		buffer->open_file = buffer->fd >= 0 && may_keep_file() ? file : NULL;
 	}
-	if (window->fd >= 0)
-		got = TEMP_FAILURE_RETRY(pread(window->fd, window->buffer, size, offset));
-	window->bits.error = got < 0		? strerror(errno) :
+	if (buffer->fd >= 0)
+		got = TEMP_FAILURE_RETRY(pread(buffer->fd, buffer->data, size, offset));
+	buffer->bits.error = got < 0		? strerror(errno) :
 			     (size_t)got < size ? "the file has shrunk" :
 						  NULL;
-	if (!window->open_file && window->fd >= 0)
-		close(window->fd);
+	if (!buffer->open_file && buffer->fd >= 0)
+		close(buffer->fd);
 	got = MAX(got, 0);
-	memset(window->buffer + got, 0, CTF_BITS_SLACK);
-	window->offset = offset;
-	window->bits.data = window->buffer;
-	window->bits.end = 8 * (uint64_t)got;
+	memset(buffer->data + got, 0, CTF_DECODER_PADDING);
+	buffer->offset = offset;
+	buffer->bits.data = buffer->data;
+	buffer->bits.end = 8 * (uint64_t)got;
 }
 
-static uint64_t *zeros(uint64_t *words, size_t *room, size_t count)
+static uint64_t *reserve_words(uint64_t *words, size_t *capacity, size_t count)
 {
-	if (count <= *room)
+	if (count <= *capacity)
 		return words;
-	*room = count;
+	*capacity = count;
 	free(words);
 	return memory_zalloc(count, sizeof(*words));
 }
 
-static const struct ctf_stream_class *decode_head(struct ctf_window *window,
-						  const struct ctf_layout *layout)
+static const struct ctf_stream_class *decode_header_and_context(struct ctf_window *buffer,
+								const struct ctf_layout *tc)
 {
-	const struct ctf_stream_class *stream = layout->streams;
-	struct ctf_roles *roles = &window->roles;
-	struct ctf_bits *bits = &window->bits;
+	const struct ctf_stream_class *sc = tc->streams;
+	struct ctf_roles *roles = &buffer->roles;
+	struct ctf_bits *decoder = &buffer->bits;
 
-	bits->slots = zeros(bits->slots, &window->slot_room, layout->slots);
-	window->starts = zeros(window->starts, &window->start_room, layout->steps);
-	bits->roles = roles;
-	bits->position = bits->empties = 0;
+	decoder->slots = reserve_words(decoder->slots, &buffer->slot_capacity, tc->slot_count);
+	buffer->starts = reserve_words(buffer->starts, &buffer->step_capacity, tc->max_steps);
+	decoder->roles = roles;
+	decoder->position = decoder->empty_elements = 0;
 	memset(roles->bits, 0, sizeof(roles->bits));
-	if (layout->packet_header)
-		ctf_skip(bits, layout->packet_header);
+	if (tc->packet_header)
+		ctf_skip(decoder, tc->packet_header);
 	if (roles->bits[CTF_STREAM_CLASS])
-		stream = ctf_stream_class(layout, roles->values[CTF_STREAM_CLASS]);
+		sc = ctf_stream_class(tc, roles->values[CTF_STREAM_CLASS]);
 	if (roles->bits[CTF_MAGIC] && roles->values[CTF_MAGIC] != STREAM_MAGIC)
-		bits->error = "no CTF packet starts here";
-	else if (!stream)
-		bits->error = "the metadata lacks this packet's kind of stream";
-	else if (!bits->error)
-		ctf_run(bits, &stream->packet_program, window->starts);
-	return bits->error ? NULL : stream;
+		decoder->error = "no CTF packet starts here";
+	else if (!sc)
+		decoder->error = "the metadata lacks this packet's kind of stream";
+	else if (!decoder->error)
+		ctf_run_program(decoder, &sc->packet_program, buffer->starts);
+	return decoder->error ? NULL : sc;
 }
 
-const struct ctf_stream_class *ctf_window_head(struct ctf_window *window,
-					       const struct ctf_file *file, uint64_t offset,
-					       size_t size)
+const struct ctf_stream_class *ctf_packet_buffer_begin(struct ctf_window *buffer,
+						       const struct ctf_file *file, uint64_t offset,
+						       size_t size)
 {
-	uint64_t left = file->size - offset, clock = window->roles.values[CTF_CLOCK];
+	uint64_t left = file->size - offset, clock = buffer->roles.values[CTF_CLOCK];
 
 	for (;; size *= 8) {
-		const struct ctf_stream_class *stream;
+		const struct ctf_stream_class *sc;
 
-		ctf_window_load(window, file, offset, MIN(size, left));
-		window->roles.values[CTF_CLOCK] = clock;
-		stream = window->bits.error ? NULL : decode_head(window, file->layout);
-		if (window->bits.error != ctf_too_short || size >= left ||
+		ctf_packet_buffer_load(buffer, file, offset, MIN(size, left));
+		buffer->roles.values[CTF_CLOCK] = clock;
+		sc = buffer->bits.error ? NULL : decode_header_and_context(buffer, file->layout);
+		if (buffer->bits.error != ctf_error_past_end || size >= left ||
 		    size >= CTF_EVENT_MAX / 8)
-			return stream;
+			return sc;
 	}
 }
 
-void ctf_window_free(struct ctf_window *window)
+void ctf_window_free(struct ctf_window *buffer)
 {
-	close_file(window);
-	free(window->buffer);
-	free(window->starts);
-	free(window->bits.slots);
+	close_file(buffer);
+	free(buffer->data);
+	free(buffer->starts);
+	free(buffer->bits.slots);
 }

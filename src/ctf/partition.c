@@ -17,30 +17,30 @@
 #include "ctf/loader.h"
 #include "ctf/walk.h"
 
-#define NO_VIEW 0
+#define NO_FINGERPRINT 0
 
 /* A trace's directory with its metadata, or else a path that cannot be used, with the cause. */
-struct find {
+struct found_path {
 	const char *path;
 	char *text;
 	size_t len;
 	bool is_trace;
 	/* Of the streams. */
 	uint64_t bytes;
-	uint64_t view;
+	uint64_t fingerprint;
 	/* Counts the finds that follow with the same content, in other views. */
 	size_t copies;
-	struct ctf_layout *layout;
+	struct ctf_layout *trace_class;
 	/* Of all traces of its host. */
 	uint64_t host_bytes;
 };
 
-struct division {
+struct partition {
 	struct ctf_trace *trace;
 	struct arena arena;
 	/* By member. */
-	uint64_t *views, *loads;
-	struct find *finds;
+	uint64_t *fingerprints, *loads;
+	struct found_path *found;
 	size_t count;
 };
 
@@ -58,24 +58,24 @@ static bool hash_trace(void *hash, const char *directory)
 	return !size;
 }
 
-static void hash_failure(void *hash, const char *path, const char *cause)
+static void hash_error(void *hash, const char *path, const char *cause)
 {
 	(void)cause;
 	*(uint64_t *)hash = hash_text(*(uint64_t *)hash, path, strlen(path)) | 1;
 }
 
 /* Device and inode numbers differ between the clients of a file system, so the content decides. */
-static uint64_t view_of(const char *directory, struct errmsg *errmsg)
+static uint64_t fingerprint_of(const char *directory, struct errmsg *errmsg)
 {
 	struct dirent **entries = NULL;
 	uint64_t hash = 0;
 
-	if (!ctf_walk(&(struct ctf_walk){ hash_trace, hash_failure, .arg = &hash }, directory,
+	if (!ctf_walk(&(struct ctf_walk){ hash_trace, hash_error, .arg = &hash }, directory,
 		      errmsg))
-		return NO_VIEW;
+		return NO_FINGERPRINT;
 	if (!hash) {
-		ctf_search_found_none(directory, errmsg);
-		return NO_VIEW;
+		ctf_errmsg_no_trace(directory, errmsg);
+		return NO_FINGERPRINT;
 	}
 	for (int i = ctf_list_directory(directory, &entries); i-- > 0; free(entries[i]))
 		hash = hash_text(hash, entries[i]->d_name, strlen(entries[i]->d_name));
@@ -83,71 +83,73 @@ static uint64_t view_of(const char *directory, struct errmsg *errmsg)
 	return hash | 1;
 }
 
-static struct find *add_find(struct division *division, const char *path, const char *text,
-			     size_t len)
+static struct found_path *add_found(struct partition *partition, const char *path, const char *text,
+				    size_t len)
 {
-	struct find *find = arena_push(&division->arena, division->finds, division->count);
+	struct found_path *found =
+		arena_push(&partition->arena, partition->found, partition->count);
 
-	*find = (struct find){ arena_strdup(&division->arena, path),
-			       arena_strndup(&division->arena, text, len), len,
-			       .view = division->views[division->trace->comm->rank] };
-	return find;
+	*found = (struct found_path){
+		arena_strdup(&partition->arena, path), arena_strndup(&partition->arena, text, len),
+		len, .fingerprint = partition->fingerprints[partition->trace->comm->rank]
+	};
+	return found;
 }
 
-static void take_failure(void *division, const char *path, const char *cause)
+static void on_error(void *partition, const char *path, const char *cause)
 {
-	add_find(division, path, cause, strlen(cause));
+	add_found(partition, path, cause, strlen(cause));
 }
 
-static bool take_trace(void *arg, const char *directory)
+static bool on_trace(void *arg, const char *directory)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
-	struct division *division = arg;
+	struct partition *partition = arg;
 	struct errmsg errmsg;
 	size_t size;
 	char *metadata = ctf_read_metadata(path, &size, &errmsg);
 
 	if (metadata) {
-		struct find *find = add_find(division, directory, metadata, size);
+		struct found_path *found = add_found(partition, directory, metadata, size);
 
-		find->is_trace = true;
-		find->bytes = ctf_search_list_files(division->trace, directory, NULL);
+		found->is_trace = true;
+		found->bytes = ctf_add_stream_files(partition->trace, directory, NULL);
 	} else {
-		take_failure(division, path, errmsg.text);
+		on_error(partition, path, errmsg.text);
 	}
 	free(metadata);
 	free(path);
 	return true;
 }
 
-static void scout(struct division *division, const char *directory)
+static void discover_slice(struct partition *partition, const char *directory)
 {
-	const struct comm *comm = division->trace->comm;
-	struct ctf_walk walk = { take_trace, take_failure, .arg = division };
+	const struct comm *comm = partition->trace->comm;
+	struct ctf_walk discovery = { on_trace, on_error, .arg = partition };
 	struct errmsg unused;
 
-	for (unsigned int member = 0; member < comm->size; member++) {
-		bool is_alike = division->views[member] == division->views[comm->rank];
+	for (unsigned int rank = 0; rank < comm->size; rank++) {
+		bool is_same = partition->fingerprints[rank] == partition->fingerprints[comm->rank];
 
-		walk.shares += is_alike;
-		walk.share += is_alike && member < comm->rank;
+		discovery.slice_count += is_same;
+		discovery.slice += is_same && rank < comm->rank;
 	}
-	ctf_walk(&walk, directory, &unused);
+	ctf_walk(&discovery, directory, &unused);
 }
 
-static void pack_finds(struct packer *packer, void *arg)
+static void pack_found(struct packer *packer, void *arg)
 {
-	struct division *division = arg;
+	struct partition *partition = arg;
 
-	for (size_t i = 0, count = pack_number(packer, division->count); i < count; i++) {
-		struct find *find =
+	for (size_t i = 0, count = pack_number(packer, partition->count); i < count; i++) {
+		struct found_path *found =
 			is_unpacking(packer) ?
-				arena_push(&division->arena, division->finds, division->count) :
-				&division->finds[i];
+				arena_push(&partition->arena, partition->found, partition->count) :
+				&partition->found[i];
 
-		pack_value(packer, *find);
-		pack_string(packer, &find->path);
-		pack_array(packer, find->text, find->len + 1);
+		pack_value(packer, *found);
+		pack_string(packer, &found->path);
+		pack_array(packer, found->text, found->len + 1);
 	}
 }
 
@@ -160,7 +162,7 @@ static int compare_paths(const char *a, const char *b)
 		       *b == '/' ? 1 : 2 * (unsigned char)*b);
 }
 
-static int compare_contents(const struct find *a, const struct find *b)
+static int compare_contents(const struct found_path *a, const struct found_path *b)
 {
 	return compare_paths(a->path, b->path) ?:
 		       COMPARE(a->len, b->len) ?:
@@ -170,104 +172,110 @@ static int compare_contents(const struct find *a, const struct find *b)
 /* Of two copies, the larger is read. */
 static int by_path(const void *left, const void *right)
 {
-	const struct find *a = left, *b = right;
+	const struct found_path *a = left, *b = right;
 
-	return compare_contents(a, b) ?: COMPARE(b->bytes, a->bytes) ?: COMPARE(a->view, b->view);
+	return compare_contents(a, b)		   ?:
+		       COMPARE(b->bytes, a->bytes) ?:
+						     COMPARE(a->fingerprint, b->fingerprint);
 }
 
-static const char *host_of(const struct find *find)
+static const char *host_of(const struct found_path *found)
 {
-	return ctf_host_name(find->layout);
+	return ctf_host_name(found->trace_class);
 }
 
 /* Returns the finds that have a layout, for the caller to free. */
-static struct find **load_layouts(struct division *division, struct ctf_search *search)
+static struct found_path **load_trace_classes(struct partition *partition,
+					      struct ctf_loader *loader)
 {
-	struct find **traces = memory_zalloc(division->count + 1, sizeof(void *)), **next = traces;
-	struct find *first = NULL;
+	struct found_path **traces = memory_zalloc(partition->count + 1, sizeof(void *)),
+			  **next = traces;
+	struct found_path *first = NULL;
 
-	if (division->count)
-		qsort(division->finds, division->count, sizeof(*first), by_path);
-	for_each(find, division->finds, division->count) {
-		if (first && !compare_contents(first, find)) {
-			first->copies += first->bytes == find->bytes;
+	if (partition->count)
+		qsort(partition->found, partition->count, sizeof(*first), by_path);
+	for_each(found, partition->found, partition->count) {
+		if (first && !compare_contents(first, found)) {
+			first->copies += first->bytes == found->bytes;
 			continue;
 		}
-		first = find;
-		if (find->is_trace)
-			find->layout =
-				ctf_search_add_layout(search, find->path, find->text, find->len);
+		first = found;
+		if (found->is_trace)
+			found->trace_class = ctf_loader_add_metadata(loader, found->path,
+								     found->text, found->len);
 		else
-			ctf_search_set_aside(search, find->path, find->text);
-		if (find->layout)
-			*next++ = find;
+			ctf_loader_report_error(loader, found->path, found->text);
+		if (found->trace_class)
+			*next++ = found;
 	}
 	return traces;
 }
 
 static int largest_host_first(const void *left, const void *right)
 {
-	const struct find *a = *(struct find *const *)left, *b = *(struct find *const *)right;
+	const struct found_path *a = *(struct found_path *const *)left,
+				*b = *(struct found_path *const *)right;
 
 	return COMPARE(b->host_bytes, a->host_bytes)  ?:
 		       strcmp(host_of(a), host_of(b)) ?:
 							COMPARE(a, b);
 }
 
-static void sort_by_host(struct find **traces, size_t count)
+static void sort_by_host(struct found_path **traces, size_t count)
 {
 	uint64_t *sums = memory_zalloc(count, sizeof(*sums));
 	struct names hosts = { 0 };
 
-	for_each(find, traces, count)
-		sums[names_add(&hosts, host_of(*find))] += (*find)->bytes;
-	for_each(find, traces, count)
-		(*find)->host_bytes = sums[names_find(&hosts, host_of(*find))];
+	for_each(found, traces, count)
+		sums[names_add(&hosts, host_of(*found))] += (*found)->bytes;
+	for_each(found, traces, count)
+		(*found)->host_bytes = sums[names_find(&hosts, host_of(*found))];
 	qsort(traces, count, sizeof(void *), largest_host_first);
 	names_free(&hosts);
 	free(sums);
 }
 
-static bool sees(const struct division *division, unsigned int member, const struct find *find)
+static bool can_read(const struct partition *partition, unsigned int rank,
+		     const struct found_path *found)
 {
-	for_each(copy, find, 1 + find->copies)
-		if (copy->view == division->views[member])
+	for_each(copy, found, 1 + found->copies)
+		if (copy->fingerprint == partition->fingerprints[rank])
 			return true;
 	return false;
 }
 
-static unsigned int least_loaded(const struct division *division, const struct find *find)
+static unsigned int least_loaded(const struct partition *partition, const struct found_path *found)
 {
-	unsigned int size = division->trace->comm->size, best = size;
+	unsigned int size = partition->trace->comm->size, best = size;
 
-	for (unsigned int member = 0; member < size; member++)
-		if ((best == size || division->loads[member] < division->loads[best]) &&
-		    sees(division, member, find))
-			best = member;
+	for (unsigned int rank = 0; rank < size; rank++)
+		if ((best == size || partition->loads[rank] < partition->loads[best]) &&
+		    can_read(partition, rank, found))
+			best = rank;
 	return best;
 }
 
 /* A host's traces stay together, if one member sees them all. */
-static void deal(struct division *division, struct find **traces, size_t count)
+static void assign_ranks(struct partition *partition, struct found_path **traces, size_t count)
 {
-	unsigned int member = 0;
+	unsigned int rank = 0;
 
 	sort_by_host(traces, count);
 	for (size_t i = 0; i < count; i++) {
-		const struct find *find = traces[i];
+		const struct found_path *found = traces[i];
 
-		if (!i || strcmp(host_of(find), host_of(traces[i - 1])) != 0 ||
-		    !sees(division, member, find))
-			member = least_loaded(division, find);
-		division->loads[member] += find->bytes + 1;
-		find->layout->reader = member;
-		if (member == division->trace->comm->rank)
-			ctf_search_list_files(division->trace, find->path, find->layout);
+		if (!i || strcmp(host_of(found), host_of(traces[i - 1])) != 0 ||
+		    !can_read(partition, rank, found))
+			rank = least_loaded(partition, found);
+		partition->loads[rank] += found->bytes + 1;
+		found->trace_class->reader = rank;
+		if (rank == partition->trace->comm->rank)
+			ctf_add_stream_files(partition->trace, found->path, found->trace_class);
 	}
 }
 
 /* Its disk may never have had a part of the trace, so this counts as no damage. */
-static void tell_of_blindness(const struct ctf_trace *trace, const struct errmsg *errmsg)
+static void warn_no_trace_here(const struct ctf_trace *trace, const struct errmsg *errmsg)
 {
 	char host[HOST_NAME_MAX + 1] = "", *who;
 
@@ -277,28 +285,28 @@ static void tell_of_blindness(const struct ctf_trace *trace, const struct errmsg
 	free(who);
 }
 
-bool ctf_divide(struct ctf_trace *trace, const char *directory, struct errmsg *errmsg)
+bool ctf_partition_traces(struct ctf_trace *trace, const char *directory, struct errmsg *errmsg)
 {
 	const struct comm *comm = trace->comm;
-	struct division division = { .trace = trace };
-	struct ctf_search search = { .trace = trace };
-	uint64_t view = view_of(directory, errmsg);
-	struct find **traces;
+	struct partition partition = { .trace = trace };
+	struct ctf_loader loader = { .trace = trace };
+	uint64_t fingerprint = fingerprint_of(directory, errmsg);
+	struct found_path **traces;
 
-	if (!comm_any(comm, view != NO_VIEW))
+	if (!comm_any(comm, fingerprint != NO_FINGERPRINT))
 		return false;
-	division.views = arena_alloc(&division.arena, comm->size * sizeof(uint64_t));
-	division.loads = arena_alloc(&division.arena, comm->size * sizeof(uint64_t));
-	division.views[comm->rank] = view;
-	comm_allreduce_sum(comm, division.views, comm->size);
-	if (view == NO_VIEW)
-		tell_of_blindness(trace, errmsg);
+	partition.fingerprints = arena_alloc(&partition.arena, comm->size * sizeof(uint64_t));
+	partition.loads = arena_alloc(&partition.arena, comm->size * sizeof(uint64_t));
+	partition.fingerprints[comm->rank] = fingerprint;
+	comm_allreduce_sum(comm, partition.fingerprints, comm->size);
+	if (fingerprint == NO_FINGERPRINT)
+		warn_no_trace_here(trace, errmsg);
 	else
-		scout(&division, directory);
-	comm_allgather(comm, &division.arena, pack_finds, &division);
-	traces = load_layouts(&division, &search);
-	deal(&division, traces, trace->layout_count);
+		discover_slice(&partition, directory);
+	comm_allgather(comm, &partition.arena, pack_found, &partition);
+	traces = load_trace_classes(&partition, &loader);
+	assign_ranks(&partition, traces, trace->layout_count);
 	free(traces);
-	arena_free(&division.arena);
-	return ctf_search_end(&search, directory, errmsg);
+	arena_free(&partition.arena);
+	return ctf_loader_finish(&loader, directory, errmsg);
 }

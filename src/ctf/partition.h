@@ -10,6 +10,6 @@
  * Gives each member every layout, and the files of some hosts. It fails on all or on none, and the
  * leader has the cause.
  */
-bool ctf_divide(struct ctf_trace *trace, const char *directory, struct errmsg *errmsg);
+bool ctf_partition_traces(struct ctf_trace *trace, const char *directory, struct errmsg *errmsg);
 
 #endif /* CTF_PARTITION_H */

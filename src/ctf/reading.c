@@ -7,5 +7,5 @@ void ctf_pool_losses(struct ctf_reading *reading)
 {
 	reading->lost_events = comm_sum(reading->trace->comm, reading->lost_events);
 	reading->lost_packets = comm_sum(reading->trace->comm, reading->lost_packets);
-	ctf_pool_warnings(reading->trace);
+	ctf_allreduce_warnings(reading->trace);
 }

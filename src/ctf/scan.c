@@ -10,54 +10,55 @@
 #include "base/parallel.h"
 
 /* Small enough to stay in a core's own cache between the kernel's copy and our look. */
-#define STRIDE (128 << 10)
+#define READ_SIZE (128 << 10)
 
-struct scan {
+struct packet_dispatch {
 	struct ctf_reading *reading;
 	void (*visit)(struct ctf_cursor *cursor, void *part);
 	char *parts;
 	size_t part_size;
 	pthread_mutex_t lock;
 	/* Under the lock. */
-	struct ctf_walker walker;
+	struct ctf_walker iter;
 	size_t streams_begun;
 };
 
 /* Where a packet needs the clock of the one before it, `rest` gets the whole stream. */
-static bool take_packet(struct scan *scan, struct ctf_packet *packet, struct ctf_walker *rest)
+static bool next_packet(struct packet_dispatch *dispatch, struct ctf_packet *packet,
+			struct ctf_walker *rest)
 {
-	const struct ctf_trace *trace = scan->reading->trace;
-	struct ctf_walker *walker = &scan->walker;
+	const struct ctf_trace *trace = dispatch->reading->trace;
+	struct ctf_walker *iter = &dispatch->iter;
 	bool found;
 
-	pthread_mutex_lock(&scan->lock);
-	while (!(found = walker->stream && ctf_walker_next(walker, packet)) &&
-	       scan->streams_begun < trace->stream_count) {
-		ctf_window_free(&walker->window);
-		*walker = (struct ctf_walker){ .reading = scan->reading,
-					       .stream = &trace->streams[scan->streams_begun++] };
+	pthread_mutex_lock(&dispatch->lock);
+	while (!(found = iter->stream && ctf_walker_next(iter, packet)) &&
+	       dispatch->streams_begun < trace->stream_count) {
+		ctf_window_free(&iter->window);
+		*iter = (struct ctf_walker){ .reading = dispatch->reading,
+					     .stream = &trace->streams[dispatch->streams_begun++] };
 	}
-	if (found && !packet->stands_alone) {
-		*rest = *walker;
-		*walker = (struct ctf_walker){ 0 };
+	if (found && !packet->is_independent) {
+		*rest = *iter;
+		*iter = (struct ctf_walker){ 0 };
 	}
-	pthread_mutex_unlock(&scan->lock);
+	pthread_mutex_unlock(&dispatch->lock);
 	return found;
 }
 
-static void work(void *arg, size_t task, unsigned int worker)
+static void run_worker(void *arg, size_t task, unsigned int worker)
 {
-	struct scan *scan = arg;
-	struct ctf_cursor cursor = { .reading = scan->reading, .stride = STRIDE };
+	struct packet_dispatch *dispatch = arg;
+	struct ctf_cursor cursor = { .reading = dispatch->reading, .stride = READ_SIZE };
 	struct ctf_walker rest = { 0 };
 	struct ctf_packet packet;
 
 	(void)task;
-	while (take_packet(scan, &packet, &rest)) {
+	while (next_packet(dispatch, &packet, &rest)) {
 		cursor.event.window.roles.values[CTF_CLOCK] = 0;
 		do {
 			ctf_cursor_enter(&cursor, &packet);
-			scan->visit(&cursor, scan->parts + worker * scan->part_size);
+			dispatch->visit(&cursor, dispatch->parts + worker * dispatch->part_size);
 		} while (rest.stream && ctf_walker_next(&rest, &packet));
 		ctf_window_free(&rest.window);
 		rest = (struct ctf_walker){ 0 };
@@ -68,8 +69,9 @@ static void work(void *arg, size_t task, unsigned int worker)
 void ctf_scan(struct ctf_reading *reading, void (*visit)(struct ctf_cursor *cursor, void *part),
 	      void *parts, size_t part_size)
 {
-	struct scan scan = { reading, visit, parts, part_size, .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct packet_dispatch dispatch = { reading, visit, parts, part_size,
+					    .lock = PTHREAD_MUTEX_INITIALIZER };
 
-	parallel_run(reading->threads, reading->threads, work, &scan);
-	ctf_window_free(&scan.walker.window);
+	parallel_run(reading->threads, reading->threads, run_worker, &dispatch);
+	ctf_window_free(&dispatch.iter.window);
 }

@@ -24,19 +24,19 @@ void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...
 	trace->warn(path, errmsg.text);
 }
 
-void ctf_pool_warnings(struct ctf_trace *trace)
+void ctf_allreduce_warnings(struct ctf_trace *trace)
 {
-	unsigned int own = trace->warnings - trace->others_warnings;
+	unsigned int local = trace->warnings - trace->remote_warnings;
 
-	trace->warnings = comm_sum(trace->comm, own);
-	trace->others_warnings = trace->warnings - own;
+	trace->warnings = comm_sum(trace->comm, local);
+	trace->remote_warnings = trace->warnings - local;
 }
 
-void ctf_warn_of_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
-			const char *cause, enum ctf_damage damage)
+void ctf_warn_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
+		     const char *cause, enum ctf_damage damage)
 {
 	static const char *const effects[] = {
-		[CTF_CUT] = "every whole event before is read",
+		[CTF_TRUNCATED] = "every whole event before is read",
 		[CTF_BAD_EVENT] = "the rest of the packet is left out",
 		[CTF_BAD_PACKET] = "the rest of the file is left out",
 		[CTF_BAD_FILE] = "the file is left out",

@@ -17,8 +17,8 @@ struct ctf_file {
 	uint64_t base;
 	const struct ctf_layout *layout;
 	/* From its first packet. */
-	uint64_t stream_class, stream, begin;
-	bool has_stream;
+	uint64_t stream_class, stream_id, begin_cycles;
+	bool has_stream_id;
 	/* A bit for each kind of damage in it that has been told of. */
 	atomic_uint warned;
 };
@@ -44,28 +44,28 @@ struct ctf_trace {
 	/* Is told of whatever is left out, from any thread. */
 	void (*warn)(const char *path, const char *text);
 	atomic_uint warnings;
-	/* Of those, the ones that ctf_pool_warnings() has brought from other members. */
-	unsigned int others_warnings;
+	/* Of those, the ones that ctf_allreduce_warnings() has brought from other members. */
+	unsigned int remote_warnings;
 };
 
 void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
 /* All members call this together. */
-void ctf_pool_warnings(struct ctf_trace *trace);
+void ctf_allreduce_warnings(struct ctf_trace *trace);
 
 /* The order of the streams of two layouts, where those are not of one trace. */
 int ctf_compare_layouts(const struct ctf_layout *a, const struct ctf_layout *b);
 
 enum ctf_damage {
-	CTF_CUT,
+	CTF_TRUNCATED,
 	CTF_BAD_EVENT,
 	CTF_BAD_PACKET,
 	CTF_BAD_FILE,
 };
 
 /* The same, once for each file and kind, however often it is read. */
-void ctf_warn_of_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
-			const char *cause, enum ctf_damage damage);
+void ctf_warn_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
+		     const char *cause, enum ctf_damage damage);
 
 #endif /* CTF_TRACE_H */

@@ -10,170 +10,176 @@
 #include "ctf/tsdl_type.h"
 
 /* `key = value;`, or `key := type;`. */
-struct entry {
+struct tsdl_attribute {
 	const char *key;
 	struct tsdl_value value;
-	struct ctf_type *type;
+	struct ctf_type *fc;
 };
 
 /* A block fills in one of these. */
-union draft {
+union tsdl_block {
 	struct ctf_clock clock;
 	struct ctf_stream_class stream;
 	struct ctf_event_class event;
 };
 
-static bool is(const struct entry *entry, const char *key)
+static bool has_key(const struct tsdl_attribute *attribute, const char *key)
 {
-	return !strcmp(entry->key, key);
+	return !strcmp(attribute->key, key);
 }
 
-static struct ctf_type *scope_of(struct tsdl *tsdl, const struct entry *entry)
+static struct ctf_type *scope_of(struct tsdl_parser *tsdl, const struct tsdl_attribute *attribute)
 {
-	if (!entry->type || entry->type->kind != CTF_STRUCT)
-		ctf_fail(tsdl->builder, "%s must be a structure", entry->key);
-	return entry->type;
+	if (!attribute->fc || attribute->fc->kind != CTF_STRUCT)
+		ctf_fail(tsdl->builder, "%s must be a structure", attribute->key);
+	return attribute->fc;
 }
 
-static void set_uuid(struct ctf_layout *layout, const char *text)
+static void set_uuid(struct ctf_layout *tc, const char *text)
 {
 	size_t count = 0;
 
-	for (int len; count < sizeof(layout->uuid); count++, text += len)
-		if (sscanf(text += *text == '-', "%2hhx%n", &layout->uuid[count], &len) != 1)
+	for (int len; count < sizeof(tc->uuid); count++, text += len)
+		if (sscanf(text += *text == '-', "%2hhx%n", &tc->uuid[count], &len) != 1)
 			break;
-	layout->has_uuid = count == sizeof(layout->uuid);
+	tc->has_uuid = count == sizeof(tc->uuid);
 }
 
-static void set_trace(struct tsdl *tsdl, union draft *draft, const struct entry *entry)
+static void set_trace(struct tsdl_parser *tsdl, union tsdl_block *block,
+		      const struct tsdl_attribute *attribute)
 {
-	struct ctf_layout *layout = tsdl->builder->layout;
+	struct ctf_layout *tc = tsdl->builder->trace_class;
 
-	(void)draft;
-	if (is(entry, "byte_order"))
-		layout->order = tsdl_order(tsdl, &entry->value);
-	else if (is(entry, "uuid"))
-		set_uuid(layout, entry->value.text);
-	else if (is(entry, "packet.header"))
-		layout->packet_header = scope_of(tsdl, entry);
+	(void)block;
+	if (has_key(attribute, "byte_order"))
+		tc->byte_order = tsdl_byte_order(tsdl, &attribute->value);
+	else if (has_key(attribute, "uuid"))
+		set_uuid(tc, attribute->value.text);
+	else if (has_key(attribute, "packet.header"))
+		tc->packet_header = scope_of(tsdl, attribute);
 }
 
-static void set_environment(struct tsdl *tsdl, union draft *draft, const struct entry *entry)
+static void set_environment(struct tsdl_parser *tsdl, union tsdl_block *block,
+			    const struct tsdl_attribute *attribute)
 {
-	struct ctf_layout *layout = tsdl->builder->layout;
-	const struct tsdl_value *value = &entry->value;
+	struct ctf_layout *tc = tsdl->builder->trace_class;
+	const struct tsdl_value *value = &attribute->value;
 	char number[24];
 
-	(void)draft;
-	ctf_spend(tsdl->builder, 1);
+	(void)block;
+	ctf_add_complexity(tsdl->builder, 1);
 	snprintf(number, sizeof(number), "%s%" PRIu64, value->negative ? "-" : "",
 		 value->negative ? -value->number : value->number);
-	*arena_push(&layout->arena, layout->environment, layout->environment_count) =
-		(struct ctf_setting){ ctf_keep(tsdl->builder, entry->key),
-				      ctf_keep(tsdl->builder,
-					       value->is_number ? number : value->text) };
+	*arena_push(&tc->arena, tc->environment, tc->environment_count) =
+		(struct ctf_env_entry){ ctf_strdup(tsdl->builder, attribute->key),
+					ctf_strdup(tsdl->builder,
+						   value->is_number ? number : value->text) };
 }
 
-static void set_clock(struct tsdl *tsdl, union draft *draft, const struct entry *entry)
+static void set_clock(struct tsdl_parser *tsdl, union tsdl_block *block,
+		      const struct tsdl_attribute *attribute)
 {
-	if (is(entry, "name"))
-		draft->clock.name = ctf_keep(tsdl->builder, entry->value.text);
-	else if (is(entry, "freq"))
-		draft->clock.frequency = tsdl_number(tsdl, &entry->value);
-	else if (is(entry, "offset_s"))
-		draft->clock.offset_seconds = tsdl_number(tsdl, &entry->value);
-	else if (is(entry, "offset"))
-		draft->clock.offset_cycles = tsdl_number(tsdl, &entry->value);
+	if (has_key(attribute, "name"))
+		block->clock.name = ctf_strdup(tsdl->builder, attribute->value.text);
+	else if (has_key(attribute, "freq"))
+		block->clock.frequency = tsdl_number(tsdl, &attribute->value);
+	else if (has_key(attribute, "offset_s"))
+		block->clock.offset_seconds = tsdl_number(tsdl, &attribute->value);
+	else if (has_key(attribute, "offset"))
+		block->clock.offset_cycles = tsdl_number(tsdl, &attribute->value);
 }
 
-static void set_stream(struct tsdl *tsdl, union draft *draft, const struct entry *entry)
+static void set_stream(struct tsdl_parser *tsdl, union tsdl_block *block,
+		       const struct tsdl_attribute *attribute)
 {
-	if (is(entry, "id"))
-		draft->stream.id = tsdl_number(tsdl, &entry->value);
-	else if (is(entry, "packet.context"))
-		draft->stream.packet_context = scope_of(tsdl, entry);
-	else if (is(entry, "event.header"))
-		draft->stream.event_header = scope_of(tsdl, entry);
-	else if (is(entry, "event.context"))
-		draft->stream.common_context = scope_of(tsdl, entry);
+	if (has_key(attribute, "id"))
+		block->stream.id = tsdl_number(tsdl, &attribute->value);
+	else if (has_key(attribute, "packet.context"))
+		block->stream.packet_context = scope_of(tsdl, attribute);
+	else if (has_key(attribute, "event.header"))
+		block->stream.event_header = scope_of(tsdl, attribute);
+	else if (has_key(attribute, "event.context"))
+		block->stream.common_context = scope_of(tsdl, attribute);
 }
 
-static void set_event(struct tsdl *tsdl, union draft *draft, const struct entry *entry)
+static void set_event(struct tsdl_parser *tsdl, union tsdl_block *block,
+		      const struct tsdl_attribute *attribute)
 {
-	draft->event.has_stream_id |= is(entry, "stream_id");
-	if (is(entry, "name"))
-		draft->event.name = ctf_keep(tsdl->builder, entry->value.text);
-	else if (is(entry, "id"))
-		draft->event.id = tsdl_number(tsdl, &entry->value);
-	else if (is(entry, "stream_id"))
-		draft->event.stream_id = tsdl_number(tsdl, &entry->value);
-	else if (is(entry, "context"))
-		draft->event.context = scope_of(tsdl, entry);
-	else if (is(entry, "fields"))
-		draft->event.payload = scope_of(tsdl, entry);
+	block->event.has_stream_class_id |= has_key(attribute, "stream_id");
+	if (has_key(attribute, "name"))
+		block->event.name = ctf_strdup(tsdl->builder, attribute->value.text);
+	else if (has_key(attribute, "id"))
+		block->event.id = tsdl_number(tsdl, &attribute->value);
+	else if (has_key(attribute, "stream_id"))
+		block->event.stream_class_id = tsdl_number(tsdl, &attribute->value);
+	else if (has_key(attribute, "context"))
+		block->event.context = scope_of(tsdl, attribute);
+	else if (has_key(attribute, "fields"))
+		block->event.payload = scope_of(tsdl, attribute);
 }
 
 /* Takes the block `name` if it comes next. `set` may be NULL. */
-static bool accept_block(struct tsdl *tsdl, const char *name, union draft *draft,
-			 void (*set)(struct tsdl *, union draft *, const struct entry *))
+static bool accept_block(struct tsdl_parser *tsdl, const char *name, union tsdl_block *block,
+			 void (*set)(struct tsdl_parser *, union tsdl_block *,
+				     const struct tsdl_attribute *))
 {
-	const struct type_name *mark = tsdl->newest;
+	const struct type_name *outer_scope = tsdl->newest;
 
 	if (!tsdl_accept(tsdl, name))
 		return false;
-	ctf_spend(tsdl->builder, 1);
+	ctf_add_complexity(tsdl->builder, 1);
 	for (tsdl_expect(tsdl, "{"); !tsdl_accept(tsdl, "}");) {
-		struct entry entry = { .value.text = "" };
+		struct tsdl_attribute attribute = { .value.text = "" };
 
-		if (tsdl_accept_naming(tsdl))
+		if (tsdl_accept_alias(tsdl))
 			continue;
-		entry.key = tsdl_path(tsdl);
+		attribute.key = tsdl_path(tsdl);
 		if (tsdl_accept(tsdl, ":=")) {
-			entry.type = tsdl_type(tsdl);
+			attribute.fc = tsdl_type(tsdl);
 		} else {
 			tsdl_expect(tsdl, "=");
-			entry.value = tsdl_value(tsdl);
+			attribute.value = tsdl_value(tsdl);
 		}
 		tsdl_expect(tsdl, ";");
 		if (set)
-			set(tsdl, draft, &entry);
+			set(tsdl, block, &attribute);
 	}
-	tsdl_forget_names(tsdl, mark);
+	tsdl_leave_scope(tsdl, outer_scope);
 	return true;
 }
 
-static void read_declaration(struct tsdl *tsdl)
+static void read_declaration(struct tsdl_parser *tsdl)
 {
-	struct ctf_layout *layout = tsdl->builder->layout;
-	struct arena *arena = &layout->arena;
-	union draft draft;
+	struct ctf_layout *tc = tsdl->builder->trace_class;
+	struct arena *arena = &tc->arena;
+	union tsdl_block block;
 
-	memset(&draft, 0, sizeof(draft));
-	if (tsdl_accept_naming(tsdl))
+	memset(&block, 0, sizeof(block));
+	if (tsdl_accept_alias(tsdl))
 		return;
-	if (accept_block(tsdl, "event", &draft, set_event))
-		*arena_push(arena, layout->events, layout->event_count) = draft.event;
-	else if (accept_block(tsdl, "stream", &draft, set_stream))
-		*arena_push(arena, layout->streams, layout->stream_count) = draft.stream;
-	else if (accept_block(tsdl, "clock", &draft, set_clock))
-		*arena_push(arena, layout->clocks, layout->clock_count) = draft.clock;
-	else if (!accept_block(tsdl, "trace", &draft, set_trace) &&
-		 !accept_block(tsdl, "env", &draft, set_environment) &&
-		 !accept_block(tsdl, "callsite", &draft, NULL))
+	if (accept_block(tsdl, "event", &block, set_event))
+		*arena_push(arena, tc->events, tc->event_count) = block.event;
+	else if (accept_block(tsdl, "stream", &block, set_stream))
+		*arena_push(arena, tc->streams, tc->stream_count) = block.stream;
+	else if (accept_block(tsdl, "clock", &block, set_clock))
+		*arena_push(arena, tc->clock_classes, tc->clock_class_count) = block.clock;
+	else if (!accept_block(tsdl, "trace", &block, set_trace) &&
+		 !accept_block(tsdl, "env", &block, set_environment) &&
+		 !accept_block(tsdl, "callsite", &block, NULL))
 		tsdl_type(tsdl);
 	tsdl_expect(tsdl, ";");
 }
 
 void ctf_parse_tsdl(struct ctf_builder *builder, const char *text, size_t size)
 {
-	struct tsdl tsdl = { .builder = builder, .next = text, .end = text + size };
-	bool packet_was_cut = builder->cut;
+	struct tsdl_parser tsdl = { .builder = builder, .next = text, .end = text + size };
+	bool packet_was_truncated = builder->is_truncated;
 
-	builder->layout->version = 1;
-	builder->unit = "line";
-	builder->place = 1;
-	builder->cut = false;
+	builder->trace_class->version = 1;
+	builder->position_unit = "line";
+	builder->position = 1;
+	builder->is_truncated = false;
 	for (tsdl_advance(&tsdl); tsdl.token.kind != TOKEN_END;)
 		read_declaration(&tsdl);
-	builder->cut = packet_was_cut;
+	builder->is_truncated = packet_was_truncated;
 }

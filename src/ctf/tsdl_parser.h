@@ -6,13 +6,13 @@
 
 #include "ctf/builder.h"
 
-struct token {
+struct tsdl_token {
 	enum {
 		TOKEN_END,
-		TOKEN_WORD,
+		TOKEN_IDENTIFIER,
 		TOKEN_NUMBER,
 		TOKEN_STRING,
-		TOKEN_SIGN
+		TOKEN_PUNCTUATOR
 	} kind;
 	/* Of a string, what is between the quotes. */
 	const char *text;
@@ -22,10 +22,10 @@ struct token {
 
 #define NAME_BUCKETS 1024
 
-struct tsdl {
+struct tsdl_parser {
 	struct ctf_builder *builder;
 	const char *next, *end;
-	struct token token;
+	struct tsdl_token token;
 	unsigned int depth;
 	/* Named types, by hash and newest first. */
 	struct type_name *buckets[NAME_BUCKETS], *newest;

@@ -10,29 +10,30 @@
 
 #define PATH_MAX_LEN 4096
 
-static bool starts(const struct tsdl *tsdl, const char *at, const char *text)
+static bool starts_with(const struct tsdl_parser *tsdl, const char *at, const char *text)
 {
 	return (size_t)(tsdl->end - at) >= strlen(text) && !memcmp(at, text, strlen(text));
 }
 
 /* A comment that does not end runs to the end. */
-static const char *skip_blank(const struct tsdl *tsdl, const char *at, unsigned int *line)
+static const char *skip_blank(const struct tsdl_parser *tsdl, const char *at, unsigned int *line)
 {
-	for (const char *closer = NULL; at < tsdl->end; at++) {
+	for (const char *comment_end = NULL; at < tsdl->end; at++) {
 		*line += *at == '\n';
-		if (closer && starts(tsdl, at, closer)) {
-			at += strlen(closer) - 1;
-			closer = NULL;
-		} else if (!closer && (starts(tsdl, at, "/*") || starts(tsdl, at, "//"))) {
-			closer = *++at == '*' ? "*/" : "\n";
-		} else if (!closer && *at && !isspace((unsigned char)*at)) {
+		if (comment_end && starts_with(tsdl, at, comment_end)) {
+			at += strlen(comment_end) - 1;
+			comment_end = NULL;
+		} else if (!comment_end &&
+			   (starts_with(tsdl, at, "/*") || starts_with(tsdl, at, "//"))) {
+			comment_end = *++at == '*' ? "*/" : "\n";
+		} else if (!comment_end && *at && !isspace((unsigned char)*at)) {
 			break;
 		}
 	}
 	return at;
 }
 
-static void read_number(const struct tsdl *tsdl, struct token *token)
+static void read_number(const struct tsdl_parser *tsdl, struct tsdl_token *token)
 {
 	char digits[32] = "", *end;
 
@@ -46,11 +47,11 @@ static void read_number(const struct tsdl *tsdl, struct token *token)
 			 (int)(token->len < 40 ? token->len : 40), token->text);
 }
 
-static const char *scan(const struct tsdl *tsdl, struct token *token, unsigned int *line)
+static const char *lex(const struct tsdl_parser *tsdl, struct tsdl_token *token, unsigned int *line)
 {
 	const char *start = skip_blank(tsdl, tsdl->next, line), *at = start;
 
-	*token = (struct token){ .kind = TOKEN_END, .text = start };
+	*token = (struct tsdl_token){ .kind = TOKEN_END, .text = start };
 	if (at == tsdl->end)
 		return at;
 	/* A character constant serves as a string. */
@@ -59,16 +60,16 @@ static const char *scan(const struct tsdl *tsdl, struct token *token, unsigned i
 			at += *at == '\\' && at + 1 < tsdl->end;
 		if (at == tsdl->end)
 			return at;
-		*token = (struct token){ .kind = TOKEN_STRING, start + 1, at - start - 1 };
+		*token = (struct tsdl_token){ .kind = TOKEN_STRING, start + 1, at - start - 1 };
 		return at + 1;
 	}
 	while (at < tsdl->end && (isalnum((unsigned char)*at) || *at == '_'))
 		at++;
 	if (at > start) {
-		token->kind = isdigit((unsigned char)*start) ? TOKEN_NUMBER : TOKEN_WORD;
+		token->kind = isdigit((unsigned char)*start) ? TOKEN_NUMBER : TOKEN_IDENTIFIER;
 	} else {
-		token->kind = TOKEN_SIGN;
-		at += starts(tsdl, at, "...") ? 3 : starts(tsdl, at, ":=") ? 2 : 1;
+		token->kind = TOKEN_PUNCTUATOR;
+		at += starts_with(tsdl, at, "...") ? 3 : starts_with(tsdl, at, ":=") ? 2 : 1;
 	}
 	token->len = at - start;
 	if (token->kind == TOKEN_NUMBER)
@@ -76,39 +77,39 @@ static const char *scan(const struct tsdl *tsdl, struct token *token, unsigned i
 	return at;
 }
 
-void tsdl_advance(struct tsdl *tsdl)
+void tsdl_advance(struct tsdl_parser *tsdl)
 {
-	tsdl->next = scan(tsdl, &tsdl->token, &tsdl->builder->place);
+	tsdl->next = lex(tsdl, &tsdl->token, &tsdl->builder->position);
 	/* Whatever fails from here on does so for lack of the rest. */
-	tsdl->builder->cut |= tsdl->next == tsdl->end;
+	tsdl->builder->is_truncated |= tsdl->next == tsdl->end;
 }
 
-struct token tsdl_peek(const struct tsdl *tsdl)
+struct tsdl_token tsdl_peek(const struct tsdl_parser *tsdl)
 {
 	unsigned int line = 0;
-	struct token token;
+	struct tsdl_token token;
 
-	scan(tsdl, &token, &line);
+	lex(tsdl, &token, &line);
 	return token;
 }
 
-bool token_is(const struct token *token, const char *text)
+bool tsdl_token_is(const struct tsdl_token *token, const char *text)
 {
 	return token->kind != TOKEN_STRING && token->len == strlen(text) &&
 	       !memcmp(token->text, text, token->len);
 }
 
-bool tsdl_accept(struct tsdl *tsdl, const char *text)
+bool tsdl_accept(struct tsdl_parser *tsdl, const char *text)
 {
-	if (!token_is(&tsdl->token, text))
+	if (!tsdl_token_is(&tsdl->token, text))
 		return false;
 	tsdl_advance(tsdl);
 	return true;
 }
 
-void tsdl_unexpected(struct tsdl *tsdl, const char *wanted)
+void tsdl_unexpected(struct tsdl_parser *tsdl, const char *wanted)
 {
-	const struct token *token = &tsdl->token;
+	const struct tsdl_token *token = &tsdl->token;
 
 	if (token->kind == TOKEN_END)
 		ctf_fail(tsdl->builder, "it is cut short, where %s should come", wanted);
@@ -116,7 +117,7 @@ void tsdl_unexpected(struct tsdl *tsdl, const char *wanted)
 		 (int)(token->len < 40 ? token->len : 40), token->text, wanted);
 }
 
-void tsdl_expect(struct tsdl *tsdl, const char *text)
+void tsdl_expect(struct tsdl_parser *tsdl, const char *text)
 {
 	if (!tsdl_accept(tsdl, text))
 		tsdl_unexpected(tsdl, text);
@@ -152,25 +153,25 @@ static void unescape(char *text)
 	*out = '\0';
 }
 
-const char *tsdl_word(struct tsdl *tsdl)
+const char *tsdl_name(struct tsdl_parser *tsdl)
 {
-	char *word;
+	char *name;
 
-	if (tsdl->token.kind != TOKEN_WORD && tsdl->token.kind != TOKEN_STRING)
+	if (tsdl->token.kind != TOKEN_IDENTIFIER && tsdl->token.kind != TOKEN_STRING)
 		tsdl_unexpected(tsdl, "a name");
-	word = arena_strndup(&tsdl->builder->layout->arena, tsdl->token.text, tsdl->token.len);
-	unescape(word);
+	name = arena_strndup(&tsdl->builder->trace_class->arena, tsdl->token.text, tsdl->token.len);
+	unescape(name);
 	tsdl_advance(tsdl);
-	return word;
+	return name;
 }
 
-const char *tsdl_path(struct tsdl *tsdl)
+const char *tsdl_path(struct tsdl_parser *tsdl)
 {
 	char path[PATH_MAX_LEN];
 	size_t len = 0;
 
 	do {
-		if (tsdl->token.kind != TOKEN_WORD || tsdl->token.len >= sizeof(path) - len)
+		if (tsdl->token.kind != TOKEN_IDENTIFIER || tsdl->token.len >= sizeof(path) - len)
 			tsdl_unexpected(tsdl, "a name of up to 4,095 bytes");
 		memcpy(path + len, tsdl->token.text, tsdl->token.len);
 		len += tsdl->token.len;
@@ -180,7 +181,7 @@ const char *tsdl_path(struct tsdl *tsdl)
 	return arena_strndup(&tsdl->builder->scratch, path, len - 1);
 }
 
-struct tsdl_value tsdl_value(struct tsdl *tsdl)
+struct tsdl_value tsdl_value(struct tsdl_parser *tsdl)
 {
 	struct tsdl_value value = { .negative = tsdl_accept(tsdl, "-"), .text = "" };
 
@@ -193,19 +194,19 @@ struct tsdl_value tsdl_value(struct tsdl *tsdl)
 			arena_strndup(&tsdl->builder->scratch, tsdl->token.text, tsdl->token.len);
 		tsdl_advance(tsdl);
 	} else {
-		value.text = tsdl->token.kind == TOKEN_STRING ? tsdl_word(tsdl) : tsdl_path(tsdl);
+		value.text = tsdl->token.kind == TOKEN_STRING ? tsdl_name(tsdl) : tsdl_path(tsdl);
 	}
 	return value;
 }
 
-uint64_t tsdl_number(struct tsdl *tsdl, const struct tsdl_value *value)
+uint64_t tsdl_number(struct tsdl_parser *tsdl, const struct tsdl_value *value)
 {
 	if (!value->is_number)
 		ctf_fail(tsdl->builder, "found '%.40s' where a number should come", value->text);
 	return value->number;
 }
 
-int tsdl_choice(struct tsdl *tsdl, const struct tsdl_value *value, const char *choices)
+int tsdl_choice(struct tsdl_parser *tsdl, const struct tsdl_value *value, const char *choices)
 {
 	int index = 0;
 

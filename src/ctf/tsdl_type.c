@@ -11,11 +11,11 @@
 /* Such as "unsigned long", or "struct packet_context". */
 struct type_name {
 	const char *name;
-	struct ctf_type *type;
-	struct type_name *in_bucket, *older;
+	struct ctf_type *fc;
+	struct type_name *next_in_bucket, *older;
 };
 
-static struct type_name **bucket_of(struct tsdl *tsdl, const char *name)
+static struct type_name **bucket_of(struct tsdl_parser *tsdl, const char *name)
 {
 	unsigned int hash = 0;
 
@@ -24,34 +24,34 @@ static struct type_name **bucket_of(struct tsdl *tsdl, const char *name)
 	return &tsdl->buckets[hash % NAME_BUCKETS];
 }
 
-static struct ctf_type *define(struct tsdl *tsdl, const char *name, struct ctf_type *type)
+static struct ctf_type *define(struct tsdl_parser *tsdl, const char *name, struct ctf_type *fc)
 {
 	struct type_name *entry = arena_new(&tsdl->builder->scratch, struct type_name);
 	struct type_name **bucket = bucket_of(tsdl, name);
 
-	ctf_spend(tsdl->builder, 1);
-	*entry = (struct type_name){ arena_strdup(&tsdl->builder->scratch, name), type, *bucket,
+	ctf_add_complexity(tsdl->builder, 1);
+	*entry = (struct type_name){ arena_strdup(&tsdl->builder->scratch, name), fc, *bucket,
 				     tsdl->newest };
 	*bucket = tsdl->newest = entry;
-	return type;
+	return fc;
 }
 
-static struct ctf_type *look_up(struct tsdl *tsdl, const char *name)
+static struct ctf_type *look_up(struct tsdl_parser *tsdl, const char *name)
 {
 	for (const struct type_name *entry = *bucket_of(tsdl, name); entry;
-	     entry = entry->in_bucket)
+	     entry = entry->next_in_bucket)
 		if (!strcmp(entry->name, name))
-			return entry->type;
+			return entry->fc;
 	ctf_fail(tsdl->builder, "there is no type '%.100s'", name);
 }
 
-void tsdl_forget_names(struct tsdl *tsdl, const struct type_name *mark)
+void tsdl_leave_scope(struct tsdl_parser *tsdl, const struct type_name *outer_scope)
 {
-	for (; tsdl->newest != mark; tsdl->newest = tsdl->newest->older)
-		*bucket_of(tsdl, tsdl->newest->name) = tsdl->newest->in_bucket;
+	for (; tsdl->newest != outer_scope; tsdl->newest = tsdl->newest->older)
+		*bucket_of(tsdl, tsdl->newest->name) = tsdl->newest->next_in_bucket;
 }
 
-static void add_token(struct tsdl *tsdl, char name[NAME_SIZE])
+static void append_token(struct tsdl_parser *tsdl, char name[NAME_SIZE])
 {
 	size_t len = strlen(name);
 
@@ -62,48 +62,48 @@ static void add_token(struct tsdl *tsdl, char name[NAME_SIZE])
 	tsdl_advance(tsdl);
 }
 
-static bool is_part_of_name(const struct token *token)
+static bool is_part_of_name(const struct tsdl_token *token)
 {
-	return token->kind == TOKEN_WORD || token_is(token, "*");
+	return token->kind == TOKEN_IDENTIFIER || tsdl_token_is(token, "*");
 }
 
 /* With `declares`, the last word is left: it names what is declared. */
-static void read_name(struct tsdl *tsdl, char name[NAME_SIZE], bool declares)
+static void read_name(struct tsdl_parser *tsdl, char name[NAME_SIZE], bool has_declarator)
 {
 	*name = '\0';
 	while (is_part_of_name(&tsdl->token)) {
-		struct token next = tsdl_peek(tsdl);
+		struct tsdl_token next = tsdl_peek(tsdl);
 
-		if (declares && *name && !is_part_of_name(&next))
+		if (has_declarator && *name && !is_part_of_name(&next))
 			break;
-		add_token(tsdl, name);
+		append_token(tsdl, name);
 	}
 	if (!*name)
 		tsdl_unexpected(tsdl, "a type");
 }
 
-enum ctf_order tsdl_order(struct tsdl *tsdl, const struct tsdl_value *value)
+enum ctf_byte_order tsdl_byte_order(struct tsdl_parser *tsdl, const struct tsdl_value *value)
 {
 	return tsdl_choice(tsdl, value, "native|le|be network");
 }
 
-static void set_map(struct tsdl *tsdl, struct ctf_type *type, const char *map)
+static void set_map(struct tsdl_parser *tsdl, struct ctf_type *fc, const char *map)
 {
 	const char *name = strchr(map, '.');
 
 	if (!strncmp(map, "clock.", strlen("clock.")))
-		type->clock = arena_strndup(&tsdl->builder->layout->arena, name + 1,
-					    strcspn(name + 1, "."));
+		fc->clock_name = arena_strndup(&tsdl->builder->trace_class->arena, name + 1,
+					       strcspn(name + 1, "."));
 }
 
 /* Attributes that we do not know change no layout, and are passed over. */
-static struct ctf_type *read_basic(struct tsdl *tsdl, enum ctf_kind kind)
+static struct ctf_type *read_basic(struct tsdl_parser *tsdl, enum ctf_field_kind kind)
 {
-	struct ctf_type *type = ctf_new_type(tsdl->builder, kind);
+	struct ctf_type *fc = ctf_new_field_class(tsdl->builder, kind);
 	uint64_t bits = 0, align = 0;
 
-	if (kind == CTF_STRING && !token_is(&tsdl->token, "{"))
-		return type;
+	if (kind == CTF_STRING && !tsdl_token_is(&tsdl->token, "{"))
+		return fc;
 	for (tsdl_expect(tsdl, "{"); !tsdl_accept(tsdl, "}"); tsdl_expect(tsdl, ";")) {
 		const char *key = tsdl_path(tsdl);
 		struct tsdl_value value;
@@ -115,23 +115,23 @@ static struct ctf_type *read_basic(struct tsdl *tsdl, enum ctf_kind kind)
 		else if (!strcmp(key, "align"))
 			align = tsdl_number(tsdl, &value) ?: UINT64_MAX;
 		else if (!strcmp(key, "signed"))
-			type->is_signed = tsdl_choice(tsdl, &value, "false 0|true 1");
+			fc->is_signed = tsdl_choice(tsdl, &value, "false 0|true 1");
 		else if (!strcmp(key, "byte_order"))
-			type->order = tsdl_order(tsdl, &value);
+			fc->order = tsdl_byte_order(tsdl, &value);
 		else if (!strcmp(key, "encoding") && kind == CTF_INTEGER)
-			type->unit = tsdl_choice(tsdl, &value, "none|utf8 utf-8 ascii");
+			fc->unit = tsdl_choice(tsdl, &value, "none|utf8 utf-8 ascii");
 		else if (!strcmp(key, "map"))
-			set_map(tsdl, type, value.text);
+			set_map(tsdl, fc, value.text);
 		else if (!strcmp(key, "base"))
-			type->base = (uint8_t[]){ 10, 16, 8, 2 }[tsdl_choice(
+			fc->base = (uint8_t[]){ 10, 16, 8, 2 }[tsdl_choice(
 				tsdl, &value,
 				"decimal dec d i u 10|hexadecimal hex x p 16|octal oct o 8|binary bin b 2")];
 	}
 	if (kind != CTF_STRING) {
-		ctf_set_bits(tsdl->builder, type, bits);
-		ctf_set_align(tsdl->builder, type, align ?: bits % 8 ? 1 : 8);
+		ctf_set_bits(tsdl->builder, fc, bits);
+		ctf_set_align(tsdl->builder, fc, align ?: bits % 8 ? 1 : 8);
 	}
-	return type;
+	return fc;
 }
 
 static const char *unescaped(const char *name)
@@ -139,30 +139,30 @@ static const char *unescaped(const char *name)
 	return name + (*name == '_');
 }
 
-static const struct ctf_location *location_of(struct tsdl *tsdl, const char *path)
+static const struct ctf_field_location *location_of(struct tsdl_parser *tsdl, const char *path)
 {
-	static const char *const origins[CTF_SCOPES] = {
+	static const char *const origins[CTF_SCOPE_COUNT] = {
 		"trace.packet.header.",	 "stream.packet.context.", "stream.event.header.",
 		"stream.event.context.", "event.context.",	   "event.fields.",
 	};
 	struct arena *arena = &tsdl->builder->scratch;
-	struct ctf_location *location = arena_new(arena, struct ctf_location);
+	struct ctf_field_location *location = arena_new(arena, struct ctf_field_location);
 	char *rest;
 
-	while (location->origin < CTF_SCOPES &&
+	while (location->origin < CTF_SCOPE_COUNT &&
 	       strncmp(path, origins[location->origin], strlen(origins[location->origin])) != 0)
 		location->origin++;
-	if (location->origin < CTF_SCOPES)
+	if (location->origin < CTF_SCOPE_COUNT)
 		path += strlen(origins[location->origin]);
 	rest = arena_strdup(arena, path);
 	while (rest)
-		*arena_push(arena, location->names, location->count) =
+		*arena_push(arena, location->path, location->path_len) =
 			unescaped(strsep(&rest, "."));
 	return location;
 }
 
 /* In a[2][3], the first length is that of the outer array. */
-static struct ctf_type *read_dimensions(struct tsdl *tsdl, struct ctf_type *element)
+static struct ctf_type *read_dimensions(struct tsdl_parser *tsdl, struct ctf_type *element)
 {
 	struct ctf_type *array;
 	struct tsdl_value length;
@@ -175,66 +175,66 @@ static struct ctf_type *read_dimensions(struct tsdl *tsdl, struct ctf_type *elem
 	element = read_dimensions(tsdl, element);
 	tsdl->depth--;
 
-	array = ctf_new_type(tsdl->builder, element->kind == CTF_INTEGER && element->unit &&
-							    element->bits == 8 &&
-							    element->align == 8 ?
-						    CTF_TEXT :
-						    CTF_ARRAY);
+	array = ctf_new_field_class(tsdl->builder, element->kind == CTF_INTEGER && element->unit &&
+								   element->bits == 8 &&
+								   element->align == 8 ?
+							   CTF_TEXT :
+							   CTF_ARRAY);
 	array->element = array->kind == CTF_ARRAY ? element : NULL;
 	array->length = length.number;
 	array->location = length.is_number ? NULL : location_of(tsdl, length.text);
 	return array;
 }
 
-static struct ctf_type *read_type(struct tsdl *tsdl, bool declares);
+static struct ctf_type *read_type(struct tsdl_parser *tsdl, bool has_declarator);
 
-static void read_members(struct tsdl *tsdl, struct ctf_type *parent)
+static void read_members(struct tsdl_parser *tsdl, struct ctf_type *parent)
 {
-	const struct type_name *mark = tsdl->newest;
+	const struct type_name *outer_scope = tsdl->newest;
 
 	while (!tsdl_accept(tsdl, "}")) {
-		struct ctf_type *type;
+		struct ctf_type *fc;
 
-		if (tsdl_accept_naming(tsdl))
+		if (tsdl_accept_alias(tsdl))
 			continue;
-		type = read_type(tsdl, true);
-		while (!token_is(&tsdl->token, ";")) {
+		fc = read_type(tsdl, true);
+		while (!tsdl_token_is(&tsdl->token, ";")) {
 			struct ctf_member *member = ctf_new_member(tsdl->builder, parent);
 
-			member->spelling = tsdl_word(tsdl);
-			member->name = unescaped(member->spelling);
-			member->type = read_dimensions(tsdl, type);
+			member->raw_name = tsdl_name(tsdl);
+			member->name = unescaped(member->raw_name);
+			member->type = read_dimensions(tsdl, fc);
 			if (!tsdl_accept(tsdl, ","))
 				break;
 		}
 		tsdl_expect(tsdl, ";");
 	}
-	tsdl_forget_names(tsdl, mark);
+	tsdl_leave_scope(tsdl, outer_scope);
 }
 
 /* Takes the keyword, and the name after it. Returns whether there was one. */
-static bool read_tag(struct tsdl *tsdl, char name[NAME_SIZE])
+static bool read_tag(struct tsdl_parser *tsdl, char name[NAME_SIZE])
 {
 	*name = '\0';
-	add_token(tsdl, name);
-	if (tsdl->token.kind != TOKEN_WORD)
+	append_token(tsdl, name);
+	if (tsdl->token.kind != TOKEN_IDENTIFIER)
 		return false;
-	add_token(tsdl, name);
+	append_token(tsdl, name);
 	return true;
 }
 
-static struct ctf_type *copy_of(struct tsdl *tsdl, const struct ctf_type *type)
+static struct ctf_type *copy_of(struct tsdl_parser *tsdl, const struct ctf_type *fc)
 {
-	return memcpy(ctf_new_type(tsdl->builder, type->kind), type, sizeof(*type));
+	return memcpy(ctf_new_field_class(tsdl->builder, fc->kind), fc, sizeof(*fc));
 }
 
-static struct ctf_type *read_compound(struct tsdl *tsdl, enum ctf_kind kind)
+static struct ctf_type *read_compound(struct tsdl_parser *tsdl, enum ctf_field_kind kind)
 {
 	char name[NAME_SIZE];
 	bool named = read_tag(tsdl, name);
-	const struct ctf_location *selector = NULL;
-	struct ctf_type *type;
-	struct token next;
+	const struct ctf_field_location *selector = NULL;
+	struct ctf_type *fc;
+	struct tsdl_token next;
 	bool defines;
 
 	if (kind == CTF_VARIANT && tsdl_accept(tsdl, "<")) {
@@ -242,107 +242,108 @@ static struct ctf_type *read_compound(struct tsdl *tsdl, enum ctf_kind kind)
 		tsdl_expect(tsdl, ">");
 	}
 	defines = tsdl_accept(tsdl, "{");
-	type = defines ? ctf_new_type(tsdl->builder, kind) : copy_of(tsdl, look_up(tsdl, name));
+	fc = defines ? ctf_new_field_class(tsdl->builder, kind) :
+		       copy_of(tsdl, look_up(tsdl, name));
 	if (defines)
-		read_members(tsdl, type);
-	type->location = selector ?: type->location;
+		read_members(tsdl, fc);
+	fc->location = selector ?: fc->location;
 
 	/* A member may be called align too. */
 	next = tsdl_peek(tsdl);
-	if (kind == CTF_STRUCT && token_is(&next, "(") && tsdl_accept(tsdl, "align")) {
+	if (kind == CTF_STRUCT && tsdl_token_is(&next, "(") && tsdl_accept(tsdl, "align")) {
 		struct tsdl_value align;
 
 		tsdl_expect(tsdl, "(");
 		align = tsdl_value(tsdl);
-		ctf_set_align(tsdl->builder, type, tsdl_number(tsdl, &align));
+		ctf_set_align(tsdl->builder, fc, tsdl_number(tsdl, &align));
 		tsdl_expect(tsdl, ")");
 	}
-	return defines && named ? define(tsdl, name, type) : type;
+	return defines && named ? define(tsdl, name, fc) : fc;
 }
 
-static uint64_t read_bound(struct tsdl *tsdl)
+static uint64_t read_enum_value(struct tsdl_parser *tsdl)
 {
 	struct tsdl_value value = tsdl_value(tsdl);
 
 	return tsdl_number(tsdl, &value);
 }
 
-static struct ctf_type *read_enum(struct tsdl *tsdl)
+static struct ctf_type *read_enum(struct tsdl_parser *tsdl)
 {
 	char name[NAME_SIZE];
 	bool named = read_tag(tsdl, name), has_base = tsdl_accept(tsdl, ":");
-	struct ctf_type *type;
+	struct ctf_type *fc;
 	uint64_t next = 0;
 
-	if (!has_base && !token_is(&tsdl->token, "{"))
+	if (!has_base && !tsdl_token_is(&tsdl->token, "{"))
 		return look_up(tsdl, name);
-	type = copy_of(tsdl, has_base ? read_type(tsdl, false) : look_up(tsdl, "int"));
-	if (type->kind != CTF_INTEGER || type->is_enum)
+	fc = copy_of(tsdl, has_base ? read_type(tsdl, false) : look_up(tsdl, "int"));
+	if (fc->kind != CTF_INTEGER || fc->is_enum)
 		ctf_fail(tsdl->builder, "an enumeration needs an integer type");
-	type->is_enum = true;
-	type->unit = 0;
-	for (tsdl_expect(tsdl, "{"); !token_is(&tsdl->token, "}");) {
-		struct ctf_range *range = arena_push(&tsdl->builder->layout->arena,
-						     type->labels.each, type->labels.count);
+	fc->is_enum = true;
+	fc->unit = 0;
+	for (tsdl_expect(tsdl, "{"); !tsdl_token_is(&tsdl->token, "}");) {
+		struct ctf_range *range = arena_push(&tsdl->builder->trace_class->arena,
+						     fc->labels.each, fc->labels.count);
 
-		ctf_spend(tsdl->builder, 1);
-		range->label = tsdl_word(tsdl);
-		range->low = tsdl_accept(tsdl, "=") ? read_bound(tsdl) : next;
-		range->high = tsdl_accept(tsdl, "...") ? read_bound(tsdl) : range->low;
+		ctf_add_complexity(tsdl->builder, 1);
+		range->label = tsdl_name(tsdl);
+		range->low = tsdl_accept(tsdl, "=") ? read_enum_value(tsdl) : next;
+		range->high = tsdl_accept(tsdl, "...") ? read_enum_value(tsdl) : range->low;
 		next = range->high + 1;
 		if (!tsdl_accept(tsdl, ","))
 			break;
 	}
 	tsdl_expect(tsdl, "}");
-	return named ? define(tsdl, name, type) : type;
+	return named ? define(tsdl, name, fc) : fc;
 }
 
-static struct ctf_type *read_type(struct tsdl *tsdl, bool declares)
+static struct ctf_type *read_type(struct tsdl_parser *tsdl, bool has_declarator)
 {
-	struct ctf_type *type;
+	struct ctf_type *fc;
 	char name[NAME_SIZE];
 
 	ctf_check_depth(tsdl->builder, ++tsdl->depth);
 	if (tsdl_accept(tsdl, "integer")) {
-		type = read_basic(tsdl, CTF_INTEGER);
+		fc = read_basic(tsdl, CTF_INTEGER);
 	} else if (tsdl_accept(tsdl, "floating_point")) {
-		type = read_basic(tsdl, CTF_REAL);
+		fc = read_basic(tsdl, CTF_REAL);
 	} else if (tsdl_accept(tsdl, "string")) {
-		type = read_basic(tsdl, CTF_STRING);
-	} else if (token_is(&tsdl->token, "struct")) {
-		type = read_compound(tsdl, CTF_STRUCT);
-	} else if (token_is(&tsdl->token, "variant")) {
-		type = read_compound(tsdl, CTF_VARIANT);
-	} else if (token_is(&tsdl->token, "enum")) {
-		type = read_enum(tsdl);
+		fc = read_basic(tsdl, CTF_STRING);
+	} else if (tsdl_token_is(&tsdl->token, "struct")) {
+		fc = read_compound(tsdl, CTF_STRUCT);
+	} else if (tsdl_token_is(&tsdl->token, "variant")) {
+		fc = read_compound(tsdl, CTF_VARIANT);
+	} else if (tsdl_token_is(&tsdl->token, "enum")) {
+		fc = read_enum(tsdl);
 	} else {
-		read_name(tsdl, name, declares);
-		type = look_up(tsdl, name);
+		read_name(tsdl, name, has_declarator);
+		fc = look_up(tsdl, name);
 	}
 	tsdl->depth--;
-	return type;
+	return fc;
 }
 
-struct ctf_type *tsdl_type(struct tsdl *tsdl)
+struct ctf_type *tsdl_type(struct tsdl_parser *tsdl)
 {
 	return read_type(tsdl, false);
 }
 
-bool tsdl_accept_naming(struct tsdl *tsdl)
+bool tsdl_accept_alias(struct tsdl_parser *tsdl)
 {
-	struct ctf_type *type;
+	struct ctf_type *fc;
 	char name[NAME_SIZE];
 
 	if (tsdl_accept(tsdl, "typealias")) {
-		type = read_dimensions(tsdl, read_type(tsdl, false));
+		fc = read_dimensions(tsdl, read_type(tsdl, false));
 		tsdl_expect(tsdl, ":=");
 		read_name(tsdl, name, false);
-		define(tsdl, name, type);
+		define(tsdl, name, fc);
 	} else if (tsdl_accept(tsdl, "typedef")) {
-		type = read_type(tsdl, true);
+		fc = read_type(tsdl, true);
 		do {
 			read_name(tsdl, name, false);
-			define(tsdl, name, read_dimensions(tsdl, type));
+			define(tsdl, name, read_dimensions(tsdl, fc));
 		} while (tsdl_accept(tsdl, ","));
 	} else {
 		return false;

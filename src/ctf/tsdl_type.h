@@ -6,11 +6,11 @@
 
 #include "ctf/tsdl_token.h"
 
-struct ctf_type *tsdl_type(struct tsdl *tsdl);
+struct ctf_type *tsdl_type(struct tsdl_parser *tsdl);
 /* Takes a typealias or a typedef, if one comes next. */
-bool tsdl_accept_naming(struct tsdl *tsdl);
+bool tsdl_accept_alias(struct tsdl_parser *tsdl);
 /* Forgets the names that are newer than `mark`, which was `newest` as their block began. */
-void tsdl_forget_names(struct tsdl *tsdl, const struct type_name *mark);
-enum ctf_order tsdl_order(struct tsdl *tsdl, const struct tsdl_value *value);
+void tsdl_leave_scope(struct tsdl_parser *tsdl, const struct type_name *outer_scope);
+enum ctf_byte_order tsdl_byte_order(struct tsdl_parser *tsdl, const struct tsdl_value *value);
 
 #endif /* CTF_TSDL_TYPE_H */

@@ -9,56 +9,56 @@
 #include <stdlib.h>
 
 /* What does not convert ends the text. */
-static void convert(struct ctf_value *value, struct buffer *scratch)
+static void convert_to_utf8(struct ctf_value *value, struct buffer *scratch)
 {
 	static const char *const encodings[2][2] = { { "UTF-16LE", "UTF-16BE" },
 						     { "UTF-32LE", "UTF-32BE" } };
 	iconv_t converter = iconv_open(
 		"UTF-8", encodings[value->type->unit == 4][value->type->order == CTF_BIG]);
-	size_t left = value->len, room = 2 * left;
+	size_t left = value->len, capacity = 2 * left;
 	char *in = (char *)value->text, *out;
 
 	scratch->len = 0;
-	value->text = out = buffer_reserve(scratch, room);
+	value->text = out = buffer_reserve(scratch, capacity);
 	if (converter != (iconv_t)-1) {
-		iconv(converter, &in, &left, &out, &room);
+		iconv(converter, &in, &left, &out, &capacity);
 		iconv_close(converter);
 	}
 	value->len = out - value->text;
 }
 
-struct ctf_value ctf_read_value(struct ctf_bits *bits, const struct ctf_type *type,
+struct ctf_value ctf_read_value(struct ctf_bits *decoder, const struct ctf_type *fc,
 				struct buffer *scratch)
 {
-	struct ctf_value value = { .kind = VALUE_COMPOUND, .type = type };
+	struct ctf_value value = { .kind = VALUE_COMPOUND, .type = fc };
 
-	if (type->kind <= CTF_BOOLEAN) {
-		value.kind = type->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
-		value.integer = ctf_read_integer(bits, type);
-		if (type->kind == CTF_BOOLEAN)
+	if (fc->kind <= CTF_BOOLEAN) {
+		value.kind = fc->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
+		value.integer = ctf_read_integer(decoder, fc);
+		if (fc->kind == CTF_BOOLEAN)
 			value.integer = value.integer != 0;
-	} else if (type->kind == CTF_REAL) {
+	} else if (fc->kind == CTF_REAL) {
 		value.kind = VALUE_REAL;
-		value.real = ctf_read_real(bits, type);
-	} else if (type->kind <= CTF_TEXT) {
+		value.real = ctf_read_real(decoder, fc);
+	} else if (fc->kind <= CTF_TEXT) {
 		value.kind = VALUE_TEXT;
-		value.text = ctf_read_text(bits, type, &value.len);
-		if (type->unit > 1)
-			convert(&value, scratch);
-	} else if (type->kind >= CTF_VARIANT) {
-		const struct ctf_member *option = ctf_choose(bits, type);
+		value.text = ctf_read_text(decoder, fc, &value.len);
+		if (fc->unit > 1)
+			convert_to_utf8(&value, scratch);
+	} else if (fc->kind >= CTF_VARIANT) {
+		const struct ctf_member *option = ctf_choose(decoder, fc);
 
-		return option ? ctf_read_value(bits, option->type, scratch) :
+		return option ? ctf_read_value(decoder, option->type, scratch) :
 				(struct ctf_value){ 0 };
 	}
 	return value;
 }
 
-const char *ctf_label(const struct ctf_type *type, uint64_t value)
+const char *ctf_label(const struct ctf_type *fc, uint64_t value)
 {
-	for (size_t i = 0; i < type->labels.count; i++)
-		if (ctf_in_range(&type->labels.each[i], value))
-			return type->labels.each[i].label;
+	for (size_t i = 0; i < fc->labels.count; i++)
+		if (ctf_in_range(&fc->labels.each[i], value))
+			return fc->labels.each[i].label;
 	return NULL;
 }
 
@@ -89,14 +89,14 @@ static const struct ctf_field *integer_context(const struct ctf_event_class *cla
 
 struct ctf_origin ctf_origin_of(const struct ctf_event_class *class)
 {
-	const struct ctf_layout *layout = class->stream->layout;
-	const char *pid = ctf_setting(layout, "vpid");
+	const struct ctf_layout *tc = class->stream->layout;
+	const char *pid = ctf_setting(tc, "vpid");
 
 	return (struct ctf_origin){
 		.cpu = integer_context(class, "cpu_id"),
 		.pid = integer_context(class, "vpid") ?: integer_context(class, "pid"),
 		.tid = integer_context(class, "vtid") ?: integer_context(class, "tid"),
-		.host = value_of_text(ctf_setting(layout, "hostname")),
+		.host = value_of_text(ctf_setting(tc, "hostname")),
 		.trace_pid = pid ? value_signed(strtoll(pid, NULL, 10)) : (struct ctf_value){ 0 },
 	};
 }

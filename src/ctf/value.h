@@ -56,11 +56,11 @@ static inline bool value_is_integer(const struct ctf_value *value)
  * Reads a number or a text, looking through variants. At an array or a structure, it reads
  * no further. Text in another encoding is converted into `scratch`.
  */
-struct ctf_value ctf_read_value(struct ctf_bits *bits, const struct ctf_type *type,
+struct ctf_value ctf_read_value(struct ctf_bits *decoder, const struct ctf_type *fc,
 				struct buffer *scratch);
 
 /* Returns the first label of an enumeration's value, or NULL. */
-const char *ctf_label(const struct ctf_type *type, uint64_t value);
+const char *ctf_label(const struct ctf_type *fc, uint64_t value);
 
 /* Looks in the payload, unless `context_only`, and then outwards. Returns NULL if there is none. */
 const struct ctf_field *ctf_find_field(const struct ctf_event_class *class, const char *name,

@@ -14,8 +14,8 @@
 #include "base/hash_table.h"
 #include "ctf/limits.h"
 
-struct walker {
-	const struct ctf_walk *walk;
+struct directory_walk {
+	const struct ctf_walk *discovery;
 	/* The directories seen so far, by device and inode: links may lead to one twice. */
 	struct hash_table seen;
 	bool has_stopped;
@@ -32,7 +32,7 @@ static size_t read_start(const char *path, void *buffer, size_t size)
 }
 
 /* Returns what the file seems to be, if it is something that a user may take for a trace. */
-static const char *recognise(const char *path)
+static const char *describe_file(const char *path)
 {
 	static const char stream[] =
 		"it is a CTF stream, but its directory lacks the file `metadata`, "
@@ -60,9 +60,9 @@ static const char *recognise(const char *path)
 	return NULL;
 }
 
-static bool is_new(struct walker *walker, const struct stat *directory)
+static bool mark_seen(struct directory_walk *walk, const struct stat *directory)
 {
-	return !hash_table_put(&walker->seen, directory->st_dev, directory->st_ino, walker);
+	return !hash_table_put(&walk->seen, directory->st_dev, directory->st_ino, walk);
 }
 
 /* macOS adds ._NAME beside each file that it copies. */
@@ -86,34 +86,34 @@ static bool has_metadata(const char *directory)
 	return found;
 }
 
-static void walk_directory(struct walker *walker, const char *directory, unsigned int depth);
+static void walk_directory(struct directory_walk *walk, const char *directory, unsigned int depth);
 
 /* Until `*is_explained`, a file is looked at for what it seems to be. */
-static void walk_entry(struct walker *walker, const char *path, unsigned int depth,
-		       bool *is_explained)
+static void walk_entry(struct directory_walk *walk, const char *path, unsigned int depth,
+		       bool *skip_hints)
 {
-	const char *meaning;
+	const char *hint;
 	struct stat status;
 
 	if (stat(path, &status))
 		return;
-	if (S_ISDIR(status.st_mode) && is_new(walker, &status)) {
-		walk_directory(walker, path, depth + 1);
-	} else if (S_ISREG(status.st_mode) && !*is_explained && (meaning = recognise(path))) {
-		walker->walk->take_failure(walker->walk->arg, path, meaning);
-		*is_explained = true;
+	if (S_ISDIR(status.st_mode) && mark_seen(walk, &status)) {
+		walk_directory(walk, path, depth + 1);
+	} else if (S_ISREG(status.st_mode) && !*skip_hints && (hint = describe_file(path))) {
+		walk->discovery->on_error(walk->discovery->arg, path, hint);
+		*skip_hints = true;
 	}
 }
 
-static void walk_directory(struct walker *walker, const char *directory, unsigned int depth)
+static void walk_directory(struct directory_walk *walk, const char *directory, unsigned int depth)
 {
-	const struct ctf_walk *walk = walker->walk;
-	unsigned int shares = !depth && walk->shares ? walk->shares : 1,
-		     share = walk->share % shares;
+	const struct ctf_walk *discovery = walk->discovery;
+	unsigned int slice_count = !depth && discovery->slice_count ? discovery->slice_count : 1,
+		     slice = discovery->slice % slice_count;
 	struct dirent **entries;
 	struct errmsg errmsg;
 	int count = depth > CTF_DIRECTORY_DEPTH_MAX ? -1 : ctf_list_directory(directory, &entries);
-	bool is_explained;
+	bool skip_hints;
 
 	if (count < 0) {
 		if (depth > CTF_DIRECTORY_DEPTH_MAX)
@@ -121,23 +121,23 @@ static void walk_directory(struct walker *walker, const char *directory, unsigne
 				   CTF_DIRECTORY_DEPTH_MAX);
 		else
 			errmsg_set(&errmsg, "%m");
-		if (!share && walk->take_failure)
-			walk->take_failure(walk->arg, directory, errmsg.text);
+		if (!slice && discovery->on_error)
+			discovery->on_error(discovery->arg, directory, errmsg.text);
 		return;
 	}
-	is_explained = has_metadata(directory);
-	if (is_explained && !share)
-		walker->has_stopped = !walk->take_trace(walk->arg, directory);
-	is_explained |= !walk->take_failure;
+	skip_hints = has_metadata(directory);
+	if (skip_hints && !slice)
+		walk->has_stopped = !discovery->on_trace(discovery->arg, directory);
+	skip_hints |= !discovery->on_error;
 	for (int i = 0; i < count; i++) {
 		/* The first share has all plain files, since only one of them is told of. */
 		bool is_file = entries[i]->d_type == DT_REG;
 
-		if (!walker->has_stopped &&
-		    (is_file ? !share && !is_explained : i % shares == share)) {
+		if (!walk->has_stopped &&
+		    (is_file ? !slice && !skip_hints : i % slice_count == slice)) {
 			char *path = text_format("%s/%s", directory, entries[i]->d_name);
 
-			walk_entry(walker, path, depth, &is_explained);
+			walk_entry(walk, path, depth, &skip_hints);
 			free(path);
 		}
 		free(entries[i]);
@@ -145,7 +145,7 @@ static void walk_directory(struct walker *walker, const char *directory, unsigne
 	free(entries);
 }
 
-static bool explain_file(const char *path, struct errmsg *errmsg)
+static bool reject_file(const char *path, struct errmsg *errmsg)
 {
 	char *copy = text_format("%s", path), *directory = dirname(copy);
 
@@ -154,14 +154,14 @@ static bool explain_file(const char *path, struct errmsg *errmsg)
 			   directory);
 	else
 		errmsg_set(errmsg, "%s: %s", path,
-			   recognise(path) ?: "it is a file, and a trace is a directory");
+			   describe_file(path) ?: "it is a file, and a trace is a directory");
 	free(copy);
 	return false;
 }
 
-bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct errmsg *errmsg)
+bool ctf_walk(const struct ctf_walk *discovery, const char *directory, struct errmsg *errmsg)
 {
-	struct walker walker = { .walk = walk };
+	struct directory_walk walk = { .discovery = discovery };
 	struct stat status;
 	char *root;
 
@@ -169,14 +169,14 @@ bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct errmsg 
 		return errmsg_set(errmsg, "cannot read %.900s: %m", directory);
 	if (!S_ISDIR(status.st_mode))
 		return S_ISREG(status.st_mode) ?
-			       explain_file(directory, errmsg) :
+			       reject_file(directory, errmsg) :
 			       errmsg_set(errmsg, "%s is not a directory", directory);
 	root = text_format("%s", directory);
 	for (size_t end = strlen(root); end > 1 && root[end - 1] == '/';)
 		root[--end] = '\0';
-	is_new(&walker, &status);
-	walk_directory(&walker, root, 0);
-	hash_table_free(&walker.seen, NULL);
+	mark_seen(&walk, &status);
+	walk_directory(&walk, root, 0);
+	hash_table_free(&walk.seen, NULL);
 	free(root);
 	return true;
 }

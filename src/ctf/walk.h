@@ -10,16 +10,16 @@
 
 struct ctf_walk {
 	/* Returns whether to go on. */
-	bool (*take_trace)(void *arg, const char *directory);
+	bool (*on_trace)(void *arg, const char *directory);
 	/* Of what may have been meant as a trace, but cannot be used. It may be NULL. */
-	void (*take_failure)(void *arg, const char *path, const char *cause);
+	void (*on_error)(void *arg, const char *path, const char *cause);
 	void *arg;
 	/* With `shares`, so many walks divide the first directory's entries, and this is one. */
-	unsigned int share, shares;
+	unsigned int slice, slice_count;
 };
 
 /* Goes in order of the names. Fails if `directory` is none. */
-bool ctf_walk(const struct ctf_walk *walk, const char *directory, struct errmsg *errmsg);
+bool ctf_walk(const struct ctf_walk *discovery, const char *directory, struct errmsg *errmsg);
 
 /* Like scandir(), for the entries that may belong to a trace. */
 int ctf_list_directory(const char *directory, struct dirent ***entries);

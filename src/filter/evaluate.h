@@ -6,10 +6,10 @@
 
 #include "filter/expression.h"
 
-enum verdict_on_event evaluate_on_event(const struct term *term, const struct ctf_event *event);
-enum verdict_on_event evaluate_on_row(const struct term *term, const struct ctf_value *cells);
+enum filter_result evaluate_on_event(const struct expr_node *node, const struct ctf_event *event);
+enum filter_result evaluate_on_row(const struct expr_node *node, const struct ctf_value *cells);
 
 /* Whether the term can be known, and then be true or false as `truth` says. */
-bool may_evaluate_to(const struct term *term, const struct ctf_event_class *class, bool truth);
+bool may_evaluate_to(const struct expr_node *node, const struct ctf_event_class *class, bool truth);
 
 #endif /* FILTER_EVALUATE_H */

@@ -6,13 +6,13 @@
 
 #include "filter/reference.h"
 
-enum operation {
+enum expr_op {
 	OP_CONSTANT,
 	OP_FIELD,
 	OP_PLUS,
 	OP_MINUS,
 	OP_NOT,
-	OP_INVERT,
+	OP_BIT_NOT,
 	OP_SHIFT_LEFT,
 	OP_SHIFT_RIGHT,
 	OP_BIT_AND,
@@ -23,29 +23,29 @@ enum operation {
 	OP_GREATER,
 	OP_GREATER_EQUAL,
 	OP_EQUAL,
-	OP_UNEQUAL,
+	OP_NOT_EQUAL,
 	OP_AND,
 	OP_OR,
 };
 
-struct term {
-	enum operation operation;
-	const struct term *left, *right;
+struct expr_node {
+	enum expr_op op;
+	const struct expr_node *left, *right;
 	/* A text is a pattern, with its backslashes. */
 	struct ctf_value constant;
 	struct reference *field;
 };
 
 struct expression {
-	const struct term *root;
+	const struct expr_node *root;
 	struct reference **fields;
 	size_t field_count;
 };
 
 /* A condition on a field that the event lacks is unknown, as with NULL in SQL. */
-enum verdict_on_event {
-	FAILS,
-	UNKNOWN,
+enum filter_result {
+	FILTER_FALSE,
+	FILTER_UNKNOWN,
 	PASSES
 };
 

@@ -23,11 +23,11 @@ struct filter *filter_parse(const char *text, struct errmsg *errmsg)
 		filter_free(filter);
 		return NULL;
 	}
-	for (const struct term *rest = filter->expression.root; rest;) {
+	for (const struct expr_node *rest = filter->expression.root; rest;) {
 		bool splits =
-			rest->operation == OP_AND && filter->part_count < FILTER_PARTS_MAX - 1;
+			rest->op == OP_AND && filter->conjunct_count < FILTER_CONJUNCTS_MAX - 1;
 
-		filter->parts[filter->part_count++] = splits ? rest->right : rest;
+		filter->conjuncts[filter->conjunct_count++] = splits ? rest->right : rest;
 		rest = splits ? rest->left : NULL;
 	}
 	return filter;
@@ -76,7 +76,7 @@ bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *
 	return !filter || may_evaluate_to(filter->expression.root, class, true);
 }
 
-enum verdict_on_event filter_judge(const struct filter *filter, const struct ctf_event *event)
+enum filter_result filter_judge(const struct filter *filter, const struct ctf_event *event)
 {
 	return filter ? evaluate_on_event(filter->expression.root, event) : PASSES;
 }
@@ -88,26 +88,27 @@ bool filter_passes_row(const struct filter *filter, const struct ctf_value *cell
 
 uint32_t filter_open_parts(const struct filter *filter, const struct ctf_event *event)
 {
-	uint32_t open = 0;
+	uint32_t unknown = 0;
 
-	for (size_t i = 0; filter && i < filter->part_count; i++) {
-		enum verdict_on_event verdict = evaluate_on_event(filter->parts[i], event);
+	for (size_t i = 0; filter && i < filter->conjunct_count; i++) {
+		enum filter_result result = evaluate_on_event(filter->conjuncts[i], event);
 
-		if (verdict == FAILS)
+		if (result == FILTER_FALSE)
 			return FILTER_FAILED;
-		open |= (uint32_t)(verdict == UNKNOWN) << i;
+		unknown |= (uint32_t)(result == FILTER_UNKNOWN) << i;
 	}
-	return open;
+	return unknown;
 }
 
 bool filter_parts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
 			   const bool *classes)
 {
-	for (size_t i = 0; filter && i < filter->part_count; i++) {
+	for (size_t i = 0; filter && i < filter->conjunct_count; i++) {
 		size_t j = 0;
 
 		while (j < trace->class_count &&
-		       !(classes[j] && may_evaluate_to(filter->parts[i], trace->classes[j], true)))
+		       !(classes[j] &&
+			 may_evaluate_to(filter->conjuncts[i], trace->classes[j], true)))
 			j++;
 		if (j == trace->class_count)
 			return false;
@@ -150,7 +151,7 @@ bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *cl
 		bool found = false;
 
 		for (size_t i = 0; i < trace->class_count; i++)
-			if (pattern_fits(pattern, len, trace->classes[i]->name,
+			if (glob_matches(pattern, len, trace->classes[i]->name,
 					 strlen(trace->classes[i]->name)))
 				found = classes[i] = true;
 		if (!found)

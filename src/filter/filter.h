@@ -6,7 +6,7 @@
 
 #include "filter/expression.h"
 
-#define FILTER_PARTS_MAX 31
+#define FILTER_CONJUNCTS_MAX 31
 
 struct filter {
 	struct arena arena;
@@ -14,8 +14,8 @@ struct filter {
 	const char *text;
 	struct expression expression;
 	/* What && joins at the top, or the whole. */
-	const struct term *parts[FILTER_PARTS_MAX];
-	size_t part_count;
+	const struct expr_node *conjuncts[FILTER_CONJUNCTS_MAX];
+	size_t conjunct_count;
 };
 
 /* Returns NULL if the text is no expression. */
@@ -28,7 +28,7 @@ bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct er
 bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *class);
 
 /* With no filter, every event passes. Threads may share a filter. */
-enum verdict_on_event filter_judge(const struct filter *filter, const struct ctf_event *event);
+enum filter_result filter_judge(const struct filter *filter, const struct ctf_event *event);
 
 /* For a filter over two events. Returns a bit for each part that this one leaves unknown. */
 #define FILTER_FAILED UINT32_MAX

@@ -4,7 +4,7 @@
 #include "filter/glob.h"
 
 /* Only the latest star ever has to take more. */
-bool pattern_fits(const char *pattern, size_t pattern_len, const char *text, size_t len)
+bool glob_matches(const char *pattern, size_t pattern_len, const char *text, size_t len)
 {
 	size_t p = 0, t = 0, after_star = 0, star_end = 0;
 

@@ -8,6 +8,6 @@
 #include <stddef.h>
 
 /* As in LTTng: `*` stands for any text, and a backslash keeps the next character as it is. */
-bool pattern_fits(const char *pattern, size_t pattern_len, const char *text, size_t len);
+bool glob_matches(const char *pattern, size_t pattern_len, const char *text, size_t len);
 
 #endif /* FILTER_GLOB_H */

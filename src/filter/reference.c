@@ -33,14 +33,14 @@ static const char *read_application_name(struct arena *arena, const char **text)
 {
 	size_t provider = word_len(*text),
 	       name = (*text)[provider] == ':' ? word_len(*text + provider + 1) : 0;
-	char *whole = arena_alloc(arena, provider + name + sizeof("app__"));
+	char *field_name = arena_alloc(arena, provider + name + sizeof("app__"));
 
 	if (!provider || !name)
 		return NULL;
-	memcpy(stpcpy(whole, "app_"), *text, provider + 1 + name);
-	*strchr(whole, ':') = '_';
+	memcpy(stpcpy(field_name, "app_"), *text, provider + 1 + name);
+	*strchr(field_name, ':') = '_';
 	*text += provider + 1 + name;
-	return whole;
+	return field_name;
 }
 
 static const char *read_word(struct arena *arena, const char **text)
@@ -61,33 +61,33 @@ static const char *read_context_name(struct arena *arena, const char **text)
 	       word_len(*text + len + 1))
 		len += 1 + word_len(*text + len + 1);
 	name = len ? arena_strndup(arena, *text, len) : NULL;
-	for (char *sign = name; sign && (sign = strpbrk(sign, ":-"));)
-		*sign = '_';
+	for (char *separator = name; separator && (separator = strpbrk(separator, ":-"));)
+		*separator = '_';
 	*text += len;
 	return name;
 }
 
 struct reference *reference_parse(struct arena *arena, const char **text)
 {
-	struct reference *reference = arena_new(arena, struct reference);
+	struct reference *ref = arena_new(arena, struct reference);
 	const char *at = *text;
 	bool application = accept(&at, "$app.");
 
-	reference->context_only = application || accept(&at, "$ctx.");
-	reference->name = application		  ? read_application_name(arena, &at) :
-			  reference->context_only ? read_context_name(arena, &at) :
-						    read_word(arena, &at);
-	if (!reference->name)
+	ref->context_only = application || accept(&at, "$ctx.");
+	ref->name = application	      ? read_application_name(arena, &at) :
+		    ref->context_only ? read_context_name(arena, &at) :
+					read_word(arena, &at);
+	if (!ref->name)
 		return NULL;
 	for (;;) {
-		struct part_of_field part = { 0 };
+		struct path_item item = { 0 };
 		char *end;
 
 		if (*at == '.' && word_len(at + 1)) {
 			at++;
-			part.member = read_word(arena, &at);
+			item.member = read_word(arena, &at);
 		} else if (*at == '[' && isdigit((unsigned char)at[1 + strspn(at + 1, " ")])) {
-			part.index = strtoull(at + 1, &end, 0);
+			item.index = strtoull(at + 1, &end, 0);
 			end += strspn(end, " ");
 			if (*end != ']')
 				break;
@@ -95,13 +95,13 @@ struct reference *reference_parse(struct arena *arena, const char **text)
 		} else {
 			break;
 		}
-		*arena_push(arena, reference->parts, reference->part_count) = part;
+		*arena_push(arena, ref->path, ref->part_count) = item;
 	}
 	*text = at;
-	return reference;
+	return ref;
 }
 
-static struct ctf_value setting_of(const struct ctf_event_class *class, const char *name)
+static struct ctf_value environment_value(const struct ctf_event_class *class, const char *name)
 {
 	const char *text = ctf_setting(class->stream->layout, name);
 
@@ -118,10 +118,10 @@ static void add_field_names(struct names *names, const struct ctf_program *progr
 			names_add(names, program->fields[i].name);
 }
 
-static bool suggest_field(const struct reference *reference, const struct ctf_trace *trace,
+static bool suggest_field(const struct reference *ref, const struct ctf_trace *trace,
 			  const bool *classes, struct errmsg *errmsg)
 {
-	const char *kind = reference->context_only ? "context" : "field", *only = NULL, *nearest;
+	const char *kind = ref->context_only ? "context" : "field", *only = NULL, *nearest;
 	struct names names = { 0 };
 	bool several = false;
 
@@ -130,107 +130,105 @@ static bool suggest_field(const struct reference *reference, const struct ctf_tr
 
 		if (classes && !classes[i])
 			continue;
-		add_field_names(&names, &class->program, reference->context_only);
+		add_field_names(&names, &class->program, ref->context_only);
 		add_field_names(&names, &class->stream->packet_program, true);
-		if (setting_of(class, "hostname").kind)
+		if (environment_value(class, "hostname").kind)
 			names_add(&names, "hostname");
 		several |= only && strcmp(only, class->name) != 0;
 		only = class->name;
 	}
-	nearest = names_nearest(&names, reference->name);
+	nearest = names_nearest(&names, ref->name);
 	errmsg_set(errmsg, "%s has %s %s '%s'%s%s%s", only && !several ? only : "no event",
-		   only && !several ? "no" : "a", kind, reference->name,
+		   only && !several ? "no" : "a", kind, ref->name,
 		   nearest ? ": the nearest is '" : "", nearest ?: "", nearest ? "'" : "");
 	names_free(&names);
 	return false;
 }
 
 /* Whether the parts lead somewhere in this type, for some value of its variants. */
-static bool has_parts(const struct ctf_type *type, const struct part_of_field *parts, size_t count)
+static bool has_path(const struct ctf_type *fc, const struct path_item *path, size_t count)
 {
 	if (!count)
 		return true;
-	if (type->kind == CTF_ARRAY)
-		return !parts->member && has_parts(type->element, parts + 1, count - 1);
-	for (size_t i = 0; i < type->member_count; i++) {
-		const struct ctf_member *member = &type->members[i];
+	if (fc->kind == CTF_ARRAY)
+		return !path->member && has_path(fc->element, path + 1, count - 1);
+	for (size_t i = 0; i < fc->member_count; i++) {
+		const struct ctf_member *member = &fc->members[i];
 
-		if (type->kind != CTF_STRUCT ?
-			    has_parts(member->type, parts, count) :
-			    parts->member && !strcmp(parts->member, member->name) &&
-				    has_parts(member->type, parts + 1, count - 1))
+		if (fc->kind != CTF_STRUCT ? has_path(member->type, path, count) :
+					     path->member && !strcmp(path->member, member->name) &&
+						     has_path(member->type, path + 1, count - 1))
 			return true;
 	}
 	return false;
 }
 
-bool reference_bind(struct reference *reference, struct arena *arena, const struct ctf_trace *trace,
+bool reference_bind(struct reference *ref, struct arena *arena, const struct ctf_trace *trace,
 		    const bool *classes, struct errmsg *errmsg)
 {
 	bool found = false, named = false;
 
-	reference->bindings = arena_alloc(arena, trace->class_count * sizeof(struct binding));
+	ref->bindings = arena_alloc(arena, trace->class_count * sizeof(struct binding));
 	for (size_t i = 0; i < trace->class_count; i++) {
 		const struct ctf_event_class *class = trace->classes[i];
-		const struct ctf_field *field =
-			ctf_find_field(class, reference->name, reference->context_only);
-		struct binding *binding = &reference->bindings[i];
+		const struct ctf_field *field = ctf_find_field(class, ref->name, ref->context_only);
+		struct binding *binding = &ref->bindings[i];
 
-		if (field && has_parts(field->type, reference->parts, reference->part_count))
+		if (field && has_path(field->type, ref->path, ref->part_count))
 			binding->field = field;
-		else if (!field && !reference->part_count)
-			binding->constant = setting_of(class, reference->name);
+		else if (!field && !ref->part_count)
+			binding->constant = environment_value(class, ref->name);
 		named |= field && (!classes || classes[i]);
-		found |= reference_is_in(reference, class) && (!classes || classes[i]);
+		found |= reference_is_in(ref, class) && (!classes || classes[i]);
 	}
 	if (!found && named)
 		return errmsg_set(errmsg, "the field '%s' has no such member or element",
-				  reference->name);
-	return found || suggest_field(reference, trace, classes, errmsg);
+				  ref->name);
+	return found || suggest_field(ref, trace, classes, errmsg);
 }
 
 /* Moves on to one member or element. Returns its type, or NULL if this value lacks it. */
-static const struct ctf_type *descend(struct ctf_bits *bits, const struct ctf_type *type,
-				      const struct part_of_field *part)
+static const struct ctf_type *descend(struct ctf_bits *decoder, const struct ctf_type *fc,
+				      const struct path_item *item)
 {
 	uint64_t count;
 
-	while (type->kind >= CTF_VARIANT) {
-		const struct ctf_member *option = ctf_choose(bits, type);
+	while (fc->kind >= CTF_VARIANT) {
+		const struct ctf_member *option = ctf_choose(decoder, fc);
 
 		if (!option)
 			return NULL;
-		type = option->type;
+		fc = option->type;
 	}
-	if (type->kind != (part->member ? CTF_STRUCT : CTF_ARRAY))
+	if (fc->kind != (item->member ? CTF_STRUCT : CTF_ARRAY))
 		return NULL;
-	count = ctf_enter(bits, type);
-	for (uint64_t i = 0; i < count && !bits->error; i++) {
-		const struct ctf_type *inner = part->member ? type->members[i].type : type->element;
+	count = ctf_enter(decoder, fc);
+	for (uint64_t i = 0; i < count && !decoder->error; i++) {
+		const struct ctf_type *inner = item->member ? fc->members[i].type : fc->element;
 
-		if (part->member ? !strcmp(part->member, type->members[i].name) : i == part->index)
+		if (item->member ? !strcmp(item->member, fc->members[i].name) : i == item->index)
 			return inner;
-		ctf_skip(bits, inner);
+		ctf_skip(decoder, inner);
 	}
 	return NULL;
 }
 
-struct ctf_value reference_value(const struct reference *reference, const struct ctf_event *event,
+struct ctf_value reference_value(const struct reference *ref, const struct ctf_event *event,
 				 struct buffer *scratch)
 {
-	const struct binding *binding = &reference->bindings[event->class->index];
-	const struct ctf_type *type;
-	struct ctf_bits bits;
+	const struct binding *binding = &ref->bindings[event->class->index];
+	const struct ctf_type *fc;
+	struct ctf_bits decoder;
 
 	if (!binding->field)
 		return binding->constant;
-	type = binding->field->type;
-	if (type->kind == CTF_INTEGER)
-		return (struct ctf_value){ .kind = type->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED,
+	fc = binding->field->type;
+	if (fc->kind == CTF_INTEGER)
+		return (struct ctf_value){ .kind = fc->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED,
 					   .integer = ctf_field_integer(event, binding->field),
-					   .type = type };
-	bits = ctf_field_bits(event, binding->field);
-	for (size_t i = 0; type && i < reference->part_count; i++)
-		type = descend(&bits, type, &reference->parts[i]);
-	return type ? ctf_read_value(&bits, type, scratch) : (struct ctf_value){ 0 };
+					   .type = fc };
+	decoder = ctf_field_bits(event, binding->field);
+	for (size_t i = 0; fc && i < ref->part_count; i++)
+		fc = descend(&decoder, fc, &ref->path[i]);
+	return fc ? ctf_read_value(&decoder, fc, scratch) : (struct ctf_value){ 0 };
 }

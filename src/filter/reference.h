@@ -12,10 +12,10 @@ struct reference {
 	const char *name;
 	bool context_only;
 	/* A member's name, or else an index. */
-	struct part_of_field {
+	struct path_item {
 		const char *member;
 		uint64_t index;
-	} * parts;
+	} * path;
 	size_t part_count;
 	/* By class index, once it is bound. */
 	struct binding {
@@ -32,18 +32,17 @@ struct reference *reference_parse(struct arena *arena, const char **text);
 
 /* `classes` is by class index, or NULL for all. Fails, with the nearest name, if none of them has
  * it. */
-bool reference_bind(struct reference *reference, struct arena *arena, const struct ctf_trace *trace,
+bool reference_bind(struct reference *ref, struct arena *arena, const struct ctf_trace *trace,
 		    const bool *classes, struct errmsg *errmsg);
 
-static inline bool reference_is_in(const struct reference *reference,
-				   const struct ctf_event_class *class)
+static inline bool reference_is_in(const struct reference *ref, const struct ctf_event_class *class)
 {
-	const struct binding *binding = &reference->bindings[class->index];
+	const struct binding *binding = &ref->bindings[class->index];
 
 	return binding->field || binding->constant.kind;
 }
 
-struct ctf_value reference_value(const struct reference *reference, const struct ctf_event *event,
+struct ctf_value reference_value(const struct reference *ref, const struct ctf_event *event,
 				 struct buffer *scratch);
 
 #endif /* FILTER_REFERENCE_H */

@@ -9,107 +9,107 @@
 #include "filter/glob.h"
 
 /* What a field can be. */
-struct nature {
+struct value_kinds {
 	bool number, text;
 	struct names labels;
 };
 
-struct binder {
+struct typechecker {
 	/* One of the two. */
 	const struct ctf_trace *trace;
 	const struct filter_column *columns;
 	struct errmsg *errmsg;
 };
 
-static void learn_from_classes(struct nature *nature, const struct reference *field,
-			       const struct ctf_trace *trace)
+static void kinds_of_field(struct value_kinds *kinds, const struct reference *field,
+			   const struct ctf_trace *trace)
 {
 	const struct ctf_type *previous = NULL;
 
 	for (size_t i = 0; i < trace->class_count; i++) {
 		const struct binding *binding = &field->bindings[i];
-		const struct ctf_type *type = binding->field ? binding->field->type : NULL;
-		bool unknown = type && (field->part_count || type->kind >= CTF_ARRAY);
+		const struct ctf_type *fc = binding->field ? binding->field->type : NULL;
+		bool unknown = fc && (field->part_count || fc->kind >= CTF_ARRAY);
 
-		nature->number |= unknown || (type ? type->kind <= CTF_REAL :
-						     value_is_integer(&binding->constant));
-		nature->text |= unknown || (type ? type->kind > CTF_REAL :
-						   binding->constant.kind == VALUE_TEXT);
-		for (size_t j = 0; type && type != previous && j < type->labels.count; j++)
-			names_add(&nature->labels, type->labels.each[j].label);
-		previous = type ?: previous;
+		kinds->number |= unknown ||
+				 (fc ? fc->kind <= CTF_REAL : value_is_integer(&binding->constant));
+		kinds->text |= unknown ||
+			       (fc ? fc->kind > CTF_REAL : binding->constant.kind == VALUE_TEXT);
+		for (size_t j = 0; fc && fc != previous && j < fc->labels.count; j++)
+			names_add(&kinds->labels, fc->labels.each[j].label);
+		previous = fc ?: previous;
 	}
 }
 
-static void learn_from_column(struct nature *nature, const struct filter_column *column)
+static void kinds_of_column(struct value_kinds *kinds, const struct filter_column *column)
 {
-	nature->number = !column->is_text;
-	nature->text = column->is_text && !column->labels;
+	kinds->number = !column->is_text;
+	kinds->text = column->is_text && !column->labels;
 	for (size_t i = 0; column->labels && i < column->label_count; i++)
 		if (column->labels[i])
-			names_add(&nature->labels, column->labels[i]);
+			names_add(&kinds->labels, column->labels[i]);
 }
 
 static bool has_label(const struct names *labels, const struct ctf_value *pattern)
 {
 	for (size_t i = 0; i < names_count(labels); i++)
-		if (pattern_fits(pattern->text, pattern->len, labels->each[i],
+		if (glob_matches(pattern->text, pattern->len, labels->each[i],
 				 strlen(labels->each[i])))
 			return true;
 	return false;
 }
 
-static bool check_pair(const struct binder *binder, const struct reference *field,
-		       const struct ctf_value *constant)
+static bool check_comparison(const struct typechecker *checker, const struct reference *field,
+			     const struct ctf_value *constant)
 {
-	struct nature nature = { 0 };
-	bool fits;
+	struct value_kinds kinds = { 0 };
+	bool is_valid;
 
-	if (binder->trace)
-		learn_from_classes(&nature, field, binder->trace);
+	if (checker->trace)
+		kinds_of_field(&kinds, field, checker->trace);
 	else
-		learn_from_column(&nature, &binder->columns[field->column]);
+		kinds_of_column(&kinds, &checker->columns[field->column]);
 	if (constant->kind != VALUE_TEXT)
-		fits = nature.number ||
-		       errmsg_set(binder->errmsg,
-				  "'%s' is a text: compare it with one in double quotes",
-				  field->name);
-	else if (nature.text || has_label(&nature.labels, constant))
-		fits = true;
-	else if (names_count(&nature.labels))
-		fits = errmsg_set(
-			binder->errmsg, "'%s' is never \"%.200s\": the nearest is \"%.200s\"",
-			field->name, constant->text, names_nearest(&nature.labels, constant->text));
+		is_valid = kinds.number ||
+			   errmsg_set(checker->errmsg,
+				      "'%s' is a text: compare it with one in double quotes",
+				      field->name);
+	else if (kinds.text || has_label(&kinds.labels, constant))
+		is_valid = true;
+	else if (names_count(&kinds.labels))
+		is_valid = errmsg_set(
+			checker->errmsg, "'%s' is never \"%.200s\": the nearest is \"%.200s\"",
+			field->name, constant->text, names_nearest(&kinds.labels, constant->text));
 	else
-		fits = errmsg_set(binder->errmsg,
-				  "'%s' is a number: compare it with one that has no quotes",
-				  field->name);
-	names_free(&nature.labels);
-	return fits;
+		is_valid = errmsg_set(checker->errmsg,
+				      "'%s' is a number: compare it with one that has no quotes",
+				      field->name);
+	names_free(&kinds.labels);
+	return is_valid;
 }
 
-static bool check(const struct binder *binder, const struct term *term)
+static bool check(const struct typechecker *checker, const struct expr_node *node)
 {
-	if (!term)
+	if (!node)
 		return true;
-	if (term->operation >= OP_LESS && term->operation <= OP_UNEQUAL) {
-		const struct term *field = term->left->field ? term->left : term->right;
-		const struct term *other = term->left->field ? term->right : term->left;
+	if (node->op >= OP_LESS && node->op <= OP_NOT_EQUAL) {
+		const struct expr_node *field = node->left->field ? node->left : node->right;
+		const struct expr_node *other = node->left->field ? node->right : node->left;
 
-		if (field->field && other->operation == OP_CONSTANT)
-			return check_pair(binder, field->field, &other->constant);
+		if (field->field && other->op == OP_CONSTANT)
+			return check_comparison(checker, field->field, &other->constant);
 	}
-	return check(binder, term->left) && check(binder, term->right);
+	return check(checker, node->left) && check(checker, node->right);
 }
 
-bool typecheck_for_events(const struct term *root, const struct ctf_trace *trace,
+bool typecheck_for_events(const struct expr_node *root, const struct ctf_trace *trace,
 			  struct errmsg *errmsg)
 {
-	return check(&(struct binder){ .trace = trace, .errmsg = errmsg }, root);
+	return check(&(struct typechecker){ .trace = trace, .errmsg = errmsg }, root);
 }
 
-bool typecheck_for_rows(const struct term *root, const struct filter_column *columns,
+bool typecheck_for_rows(const struct expr_node *root, const struct filter_column *columns,
 			struct errmsg *errmsg)
 {
-	return check(&(struct binder){ .columns = columns, .errmsg = errmsg }, root);
+	return check(&(struct typechecker){ .columns = columns, .errmsg = errmsg }, root);
 }

@@ -6,9 +6,9 @@
 
 #include "filter/expression.h"
 
-bool typecheck_for_events(const struct term *root, const struct ctf_trace *trace,
+bool typecheck_for_events(const struct expr_node *root, const struct ctf_trace *trace,
 			  struct errmsg *errmsg);
-bool typecheck_for_rows(const struct term *root, const struct filter_column *columns,
+bool typecheck_for_rows(const struct expr_node *root, const struct filter_column *columns,
 			struct errmsg *errmsg);
 
 #endif /* FILTER_TYPECHECK_H */

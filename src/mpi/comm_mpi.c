@@ -39,24 +39,24 @@ static void allreduce_max(int64_t *values, size_t count)
 }
 
 /* The counts and displacements of an MPI_Allgatherv() or MPI_Alltoallv(). */
-struct layout {
+struct mpi_counts {
 	int *sizes, *offsets;
 };
 
-static struct layout layout_alloc(void)
+static struct mpi_counts counts_alloc(void)
 {
 	int *both = memory_zalloc(comm.size, 2 * sizeof(int));
 
-	return (struct layout){ both, both + comm.size };
+	return (struct mpi_counts){ both, both + comm.size };
 }
 
 /* Computes the offsets from the sizes, and makes `buffer` as long as their total. */
-static void layout_set_offsets(struct layout layout, struct buffer *buffer)
+static void counts_set_offsets(struct mpi_counts counts, struct buffer *buffer)
 {
 	size_t total = 0;
 
-	for (unsigned int i = 0; i < comm.size; total += layout.sizes[i++])
-		layout.offsets[i] = as_count(total);
+	for (unsigned int i = 0; i < comm.size; total += counts.sizes[i++])
+		counts.offsets[i] = as_count(total);
 	buffer->len = 0;
 	buffer_reserve(buffer, total);
 	buffer->len = total;
@@ -64,31 +64,31 @@ static void layout_set_offsets(struct layout layout, struct buffer *buffer)
 
 static void allgather(const struct buffer *own, struct buffer *all, size_t *sizes)
 {
-	struct layout layout = layout_alloc();
+	struct mpi_counts counts = counts_alloc();
 	int size = as_count(own->len);
 
-	MPI_Allgather(&size, 1, MPI_INT, layout.sizes, 1, MPI_INT, WORLD);
-	layout_set_offsets(layout, all);
-	MPI_Allgatherv(own->data, size, MPI_BYTE, all->data, layout.sizes, layout.offsets, MPI_BYTE,
+	MPI_Allgather(&size, 1, MPI_INT, counts.sizes, 1, MPI_INT, WORLD);
+	counts_set_offsets(counts, all);
+	MPI_Allgatherv(own->data, size, MPI_BYTE, all->data, counts.sizes, counts.offsets, MPI_BYTE,
 		       WORLD);
 	for (unsigned int i = 0; i < comm.size; i++)
-		sizes[i] = layout.sizes[i];
-	free(layout.sizes);
+		sizes[i] = counts.sizes[i];
+	free(counts.sizes);
 }
 
 static void alltoall(const struct buffer *out, struct buffer *in)
 {
 	static struct buffer all;
-	struct layout sent = layout_alloc(), received = layout_alloc();
+	struct mpi_counts sent = counts_alloc(), received = counts_alloc();
 
 	for (unsigned int i = 0; i < comm.size; i++)
 		sent.sizes[i] = as_count(out[i].len);
-	layout_set_offsets(sent, &all);
+	counts_set_offsets(sent, &all);
 	for (unsigned int i = 0; i < comm.size; i++)
 		if (out[i].len)
 			memcpy(all.data + sent.offsets[i], out[i].data, out[i].len);
 	MPI_Alltoall(sent.sizes, 1, MPI_INT, received.sizes, 1, MPI_INT, WORLD);
-	layout_set_offsets(received, in);
+	counts_set_offsets(received, in);
 	MPI_Alltoallv(all.data, sent.sizes, sent.offsets, MPI_BYTE, in->data, received.sizes,
 		      received.offsets, MPI_BYTE, WORLD);
 	free(sent.sizes);

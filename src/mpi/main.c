@@ -16,7 +16,7 @@
 #include "mpi/comm_mpi.h"
 
 /* A rank that fails waits so long for the others, which fail too on a fault that all see. */
-#define PATIENCE (3 * SECOND)
+#define EXIT_TIMEOUT (3 * SECOND)
 
 #define LAUNCHER "srun --ntasks-per-node 1"
 
@@ -25,30 +25,30 @@ static const struct command *const commands[] = { &doctor_command,   &report_com
 						  &latency_command,  NULL };
 
 /* Ending has a communicator of its own, since the others may be amid any call on the world's. */
-static MPI_Comm ending;
+static MPI_Comm exit_comm;
 
-static bool do_all_end(int status)
+static bool wait_for_all_ranks(int status)
 {
-	uint64_t deadline = clock_now() + PATIENCE;
+	uint64_t deadline = clock_now() + EXIT_TIMEOUT;
 	MPI_Request request;
 	int done = false;
 
-	MPI_Ibarrier(ending, &request);
+	MPI_Ibarrier(exit_comm, &request);
 	for (; !status || clock_now() < deadline; clock_sleep(MILLISECOND))
 		if (MPI_Test(&request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done)
 			break;
 	return done;
 }
 
-static void end(int status, void *unused)
+static void finalize_or_abort(int status, void *unused)
 {
 	char host[HOST_NAME_MAX + 1] = "";
-	int is_first_thread;
+	int is_main_thread;
 
 	(void)unused;
 	fflush(stdout);
-	MPI_Is_thread_main(&is_first_thread);
-	if (is_first_thread && do_all_end(status)) {
+	MPI_Is_thread_main(&is_main_thread);
+	if (is_main_thread && wait_for_all_ranks(status)) {
 		MPI_Finalize();
 		return;
 	}
@@ -58,7 +58,7 @@ static void end(int status, void *unused)
 }
 
 /* Structures go between ranks as they are, and other arguments would make other calls. */
-static bool are_alike(int argc, char **argv)
+static bool all_ranks_match(int argc, char **argv)
 {
 	static const char build[] = PACKAGE_STRING " " __VERSION__;
 	uint64_t hash = hash_text(htobe64(sizeof(void *)), build, sizeof(build));
@@ -86,10 +86,10 @@ int main(int argc, char **argv)
 	int level;
 
 	MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
-	MPI_Comm_dup(MPI_COMM_WORLD, &ending);
+	MPI_Comm_dup(MPI_COMM_WORLD, &exit_comm);
 	command_comm = mpi_comm_world();
-	on_exit(end, NULL);
-	if (!are_alike(argc, argv)) {
+	on_exit(finalize_or_abort, NULL);
+	if (!all_ranks_match(argc, argv)) {
 		command_leave_to_leader();
 		errx(EXIT_USAGE,
 		     "give every rank the same arguments, and the same build of this program");

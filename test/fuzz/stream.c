@@ -42,13 +42,13 @@ static uint64_t print_all(struct ctf_trace *trace)
 	return count;
 }
 
-static void take_packet(void *part, const struct packet *packet)
+static void ignore_packet(void *part, const struct packet *packet)
 {
 	(void)part;
 	(void)packet;
 }
 
-static void join_all(struct ctf_trace *trace)
+static void run_model(struct ctf_trace *trace)
 {
 	struct ctf_reading reading = CTF_WHOLE(trace);
 	struct errmsg errmsg;
@@ -59,11 +59,11 @@ static void join_all(struct ctf_trace *trace)
 		return;
 	report_make(&report, &model, &(struct selection){ 0 }, BY_TAG);
 	report_free(&report);
-	model_run(&model, &(struct sink){ .packet = take_packet }, NULL, 0, 1);
+	model_run(&model, &(struct sink){ .packet = ignore_packet }, NULL, 0, 1);
 	model_close(&model);
 }
 
-static bool put(const char *directory, const char *name, const uint8_t *data, size_t size)
+static bool write_file(const char *directory, const char *name, const uint8_t *data, size_t size)
 {
 	char *path = text_format("%s/%s", directory, name);
 	FILE *file = fopen(path, "w");
@@ -80,8 +80,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct ctf_trace *trace = NULL;
 	struct errmsg errmsg;
 
-	if (size && put(directory, "stream", data + 1, size - 1) &&
-	    put(directory, "half", data + 1, size / 2))
+	if (size && write_file(directory, "stream", data + 1, size - 1) &&
+	    write_file(directory, "half", data + 1, size / 2))
 		trace = ctf_trace_open(directory, &comm_self, ignore, &errmsg);
 	if (trace) {
 		struct ctf_reading reading = CTF_WHOLE(trace);
@@ -92,7 +92,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (census.events != print_all(trace))
 			abort();
 		census_free(&census);
-		join_all(trace);
+		run_model(trace);
 		ctf_trace_close(trace);
 	}
 	free(directory);
