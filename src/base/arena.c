@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A list of blocks, each of which is used from its end down. */
+/* A list of blocks. Each block is allocated from its end downwards. */
 
 #include "base/arena.h"
 
@@ -40,7 +40,7 @@ char *arena_strdup(struct arena *arena, const char *text)
 	return arena_strndup(arena, text, strlen(text));
 }
 
-/* The room is the next power of two, so it need not be kept. */
+/* The capacity is `count` rounded up to a power of two, so it need not be stored. */
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)
 {
 	void *larger;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The draft lies beside the file, so that renaming it cannot fail halfway. */
+/* The temporary file is in the target's directory, so that rename() is atomic. */
 
 #include "config.h"
 
@@ -40,10 +40,10 @@ bool atomic_file_write(const char *path,
 		       bool (*fill)(const char *temp_path, void *arg, struct errmsg *errmsg),
 		       void *arg, struct errmsg *errmsg)
 {
-	/* A link stays a link. */
+	/* Replace the target of a symbolic link, and not the link itself. */
 	char *real = realpath(path, NULL);
 	const char *file = real ?: path;
-	/* SQLite gives a meaning to names such as :memory: and file:x. */
+	/* The "./" keeps SQLite from interpreting names such as :memory: and file:x. */
 	char *temp_path = text_format("%s%s.%d.part", *file == '/' ? "" : "./", file, getpid());
 	struct errmsg cause;
 	struct stat status;

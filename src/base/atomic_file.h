@@ -1,18 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A file that gets its name only once it is whole. */
+/* Writes a file under a temporary name, and renames it once it is complete. */
 
 #ifndef BASE_ATOMIC_FILE_H
 #define BASE_ATOMIC_FILE_H
 
 #include "base/text.h"
 
-/* `fill` gets the name of an empty file. That is removed if it fails, or if a signal ends the
- * process. */
+/* `fill` writes to an empty temporary file, which is removed on failure or on a fatal signal. */
 bool atomic_file_write(const char *path,
 		       bool (*fill)(const char *temp_path, void *arg, struct errmsg *errmsg),
 		       void *arg, struct errmsg *errmsg);
 
-/* For a file that is true only while this process lives. `path` must last as long. */
+/* Removes `path` too if SIGHUP, SIGINT or SIGTERM ends the process. The string is not copied. */
 void atomic_file_remove_on_signal(const char *path);
 
 #endif /* BASE_ATOMIC_FILE_H */

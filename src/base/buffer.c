@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Numbers as text, several times faster than printf(). */
+/* Growth, output, and number formatting that is several times faster than printf(). */
 
 #include "config.h"
 
@@ -24,7 +24,7 @@ static unsigned int decimal_digits(uint64_t value)
 	static const uint64_t powers[] = { 0,	 1e1,  1e2,  1e3,  1e4,	 1e5,  1e6,
 					   1e7,	 1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
 					   1e14, 1e15, 1e16, 1e17, 1e18, 1e19 };
-	/* 1233 / 4096 is just below the logarithm of 2. */
+	/* 1233 / 4096 is just below log10(2). */
 	unsigned int guess = (64 - __builtin_clzll(value | 1)) * 1233 / 4096;
 
 	return guess + (value >= powers[guess]);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Text that grows. Its calls are inline because printing a trace is little else. */
+/* A growable byte buffer. Appending is inline, because it dominates the time to print a trace. */
 
 #ifndef BASE_BUFFER_H
 #define BASE_BUFFER_H
@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Starts as all zeros. The text has no NUL, until buffer_text() adds one. */
+/* Zero-initialise before use. The data is not null-terminated until buffer_text() is called. */
 struct buffer {
 	char *data;
 	size_t len, capacity;
@@ -15,7 +15,7 @@ struct buffer {
 
 void buffer_grow(struct buffer *buffer, size_t more);
 
-/* Returns the end, with room for `more` bytes. */
+/* Makes room for `more` bytes and a null, and returns the end of the data. */
 static inline char *buffer_reserve(struct buffer *buffer, size_t more)
 {
 	if (__builtin_expect(buffer->capacity - buffer->len <= more, 0))
@@ -45,7 +45,7 @@ static inline const char *buffer_text(struct buffer *buffer)
 	return buffer->data;
 }
 
-/* With zeros in front, up to `width` digits. */
+/* Pads with leading zeros to `width` digits. */
 void buffer_decimal(struct buffer *buffer, uint64_t value, unsigned int width);
 void buffer_signed(struct buffer *buffer, int64_t value);
 /* Such as 0x1F. */
@@ -53,10 +53,10 @@ void buffer_hex(struct buffer *buffer, uint64_t value);
 void buffer_format(struct buffer *buffer, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Writes it to stdout and empties it: now, or only once it is large. Exits if that fails. */
+/* Writes the buffer to stdout, and empties it. Exits on a write error. */
 void buffer_flush(struct buffer *buffer);
 
-/* Has `call` made once, before the next flush. */
+/* Registers a function to be called once, before the next flush that writes anything. */
 void buffer_before_flush(void (*call)(void));
 
 static inline void buffer_flush_if_large(struct buffer *buffer)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Readings of the clocks, and naps. */
+/* Reads the POSIX clocks, and sleeps. All times are in ns. */
 
 #ifndef BASE_CLOCK_H
 #define BASE_CLOCK_H

@@ -27,7 +27,7 @@ uint64_t comm_sum(const struct comm *comm, uint64_t value)
 	return value;
 }
 
-/* The complement reverses the order, and cannot overflow. */
+/* Bitwise NOT reverses the order and, unlike negation, cannot overflow. */
 int64_t comm_min(const struct comm *comm, int64_t value)
 {
 	value = ~value;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Whether a directory holds a trace, without reading any. */
+/* A quick test for a CTF trace under a directory, which parses nothing. */
 
 #ifndef BASE_HAS_TRACE_H
 #define BASE_HAS_TRACE_H
@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 /*
- * Gives up after some thousands of files. Passes over the directories in it whose names
- * start with `except`, unless that is NULL.
+ * Returns false after 10,000 entries. Unless `except` is NULL, it skips the direct subdirectories
+ * whose names start with `except`.
  */
 bool directory_has_trace(const char *directory, const char *except);
 

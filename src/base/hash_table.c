@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Open addressing, at most half full. Taking an item out closes the gap behind it. */
+/*
+ * Linear probing, at most half full. Removal shifts later items back, so there are no tombstones.
+ */
 
 #include "config.h"
 

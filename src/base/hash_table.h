@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds items by a key of two words, where items come and go. */
+/* A hash table from a key of two 64-bit words to a non-NULL pointer. It supports removal. */
 
 #ifndef BASE_HASH_TABLE_H
 #define BASE_HASH_TABLE_H
@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Starts as all zeros. A slot without an item is free. */
+/* Zero-initialise before use. A slot whose item is NULL is free. */
 struct hash_table {
 	struct hash_slot {
 		uint64_t a, b;
@@ -23,7 +23,7 @@ static inline size_t hash_table_bucket(const struct hash_table *table, uint64_t 
 	return ((hash ^ hash >> 32) * 0xd6e8feb86659fd93 >> 32) & (table->capacity - 1);
 }
 
-/* Returns the key's slot, or else the free one that it would get. There must be room. */
+/* Returns the key's slot, or the free slot where it would go. The table must have a free slot. */
 static inline struct hash_slot *hash_table_slot(const struct hash_table *table, uint64_t a,
 						uint64_t b)
 {
@@ -40,22 +40,21 @@ static inline void *hash_table_get(const struct hash_table *table, uint64_t a, u
 	return table->count ? hash_table_slot(table, a, b)->item : NULL;
 }
 
-/* Each returns the item that had the key, or NULL. */
+/* Each returns the key's previous item, or NULL. */
 void *hash_table_put(struct hash_table *table, uint64_t a, uint64_t b, void *item);
 void *hash_table_remove(struct hash_table *table, uint64_t a, uint64_t b);
 
-/* Returns the first item from `*at` on, which starts as 0, or NULL. Nothing may come or go
- * meanwhile. */
+/* Iterates: returns the next item, or NULL. Start with `*at` 0, and do not modify the table. */
 void *hash_table_next(const struct hash_table *table, size_t *at);
 
 /*
- * Returns the items and then NULL, for the caller to free. As from qsort_r(), `order` gets pointers
- * to those pointers.
+ * Returns a sorted, NULL-terminated array of the items, which the caller frees. As with qsort_r(),
+ * `order` receives pointers to the array's elements.
  */
 void *hash_table_sorted(const struct hash_table *table,
 			int (*order)(const void *, const void *, void *), void *arg);
 
-/* Calls `free_item` for each, unless that is NULL. */
+/* Frees the table. Unless `free_item` is NULL, it is first called on each item. */
 void hash_table_free(struct hash_table *table, void (*free_item)(void *item));
 
 #endif /* BASE_HASH_TABLE_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Merges series that are each in order of time: a heap of what each has next. */
+/* A binary min-heap keyed by time, for merging sequences that are each in time order. */
 
 #ifndef BASE_HEAP_H
 #define BASE_HEAP_H
@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The items are of one array. Of two with equal times, the earlier in it comes first. */
+/* All items must be in one array: their addresses break ties between equal times. */
 struct heap_entry {
 	int64_t time;
 	void *item;
@@ -24,7 +24,7 @@ static inline bool heap_is_before(const struct heap_entry *a, const struct heap_
 	return a->time < b->time || (a->time == b->time && a->item < b->item);
 }
 
-/* Puts `entry` in `place`, or as far below as it belongs. */
+/* Stores `entry` at `index`, or further down if the heap order requires. */
 static inline void heap_sift_down(struct heap *heap, size_t index, struct heap_entry entry)
 {
 	struct heap_entry *entries = heap->entries;
@@ -39,7 +39,7 @@ static inline void heap_sift_down(struct heap *heap, size_t index, struct heap_e
 	entries[index] = entry;
 }
 
-/* For entries that are in any order. */
+/* Turns unordered entries into a heap. */
 static inline void heap_build(struct heap *heap)
 {
 	for (size_t i = heap->count / 2; i--;)

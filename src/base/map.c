@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Open addressing. */
+/* Linear probing, at most half full. */
 
 #include "config.h"
 
@@ -12,7 +12,7 @@
 
 #include "base/text.h"
 
-/* Only so much of a name is compared for likeness. */
+/* edit_distance() compares at most this many characters. */
 #define SPELLING_MAX 128
 
 uint64_t hash_text(uint64_t hash, const char *text, size_t len)
@@ -69,7 +69,7 @@ void map_free(struct map *map)
 	free(map->slots);
 }
 
-/* A text whose hash is another's moves on to the next key. */
+/* A string's key is its hash. On a collision with another string, the next key is tried. */
 static uint64_t key_of(const struct names *names, const char *text)
 {
 	uint64_t key = hash_text(0, text, strlen(text));
@@ -98,7 +98,7 @@ size_t names_add(struct names *names, const char *text)
 	return number;
 }
 
-/* The fewest letters to add, drop or change. */
+/* The Levenshtein distance, ignoring case. */
 static size_t edit_distance(const char *a, const char *b)
 {
 	size_t row[SPELLING_MAX + 1], len = strnlen(b, SPELLING_MAX);
@@ -125,7 +125,7 @@ const char *names_nearest(const struct names *names, const char *text)
 	size_t least = SIZE_MAX;
 
 	for (size_t i = 0; i < names_count(names); i++) {
-		/* An event's provider is easily left out. */
+		/* Users often omit the "provider:" of an event name. */
 		const char *name = names->each[i], *colon = strchr(name, ':');
 		size_t edits = edit_distance(text, colon && !strchr(text, ':') ? colon + 1 : name);
 

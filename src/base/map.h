@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Gives numbers to 64-bit keys, and to texts, in the order in which they first come. */
+/*
+ * Assigns consecutive indexes, in order of insertion, to 64-bit keys (struct map) or to strings
+ * (struct names). Nothing can be removed.
+ */
 
 #ifndef BASE_MAP_H
 #define BASE_MAP_H
@@ -8,12 +11,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Starts as all zeros. */
+/* Zero-initialise before use. */
 struct map {
-	/* By number. */
+	/* The keys, by index. */
 	uint64_t *keys;
 	size_t count;
-	/* Numbers from 1, by hash. */
+	/* A hash table. Each slot has an index plus 1, or 0 if it is free. */
 	uint32_t *slots;
 	size_t capacity;
 };
@@ -27,18 +30,18 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 
 uint64_t hash_text(uint64_t hash, const char *text, size_t len);
 
-/* Returns the key's number, or `count` if it has none. */
+/* Returns the key's index, or `count` if the key is absent. */
 size_t map_find(const struct map *map, uint64_t key);
 
-/* The same, but a key that has none gets the next. */
+/* Returns the key's index, and adds the key if it is absent. */
 size_t map_add(struct map *map, uint64_t key);
 
 void map_free(struct map *map);
 
-/* Starts as all zeros. */
+/* Zero-initialise before use. */
 struct names {
 	struct map map;
-	/* Copies, by number. */
+	/* Copies of the strings, by index. */
 	char **each;
 };
 
@@ -47,10 +50,11 @@ static inline size_t names_count(const struct names *names)
 	return names->map.count;
 }
 
+/* Like map_find() and map_add(). */
 size_t names_find(const struct names *names, const char *text);
 size_t names_add(struct names *names, const char *text);
 
-/* Returns the one that `text` is most likely a misspelling of, or NULL if there are none. */
+/* Returns the name with the least edit distance from `text`, or NULL if there are no names. */
 const char *names_nearest(const struct names *names, const char *text);
 
 void names_free(struct names *names);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The C library's allocator, with no failure for callers to handle. */
+/* Wrappers of the C library's allocator. */
 
 #include "config.h"
 
@@ -9,7 +9,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* Threads tend to come here together, and only one may run exit(). */
+/* Several threads may run out of memory at once, and only one may call exit(). */
 void memory_exhausted(void)
 {
 	static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;

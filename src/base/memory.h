@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Memory and arrays, for a command that runs briefly: running out of memory ends it. */
+/* Allocation and array helpers. The allocators never return NULL: they exit on failure. */
 
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
@@ -12,18 +12,20 @@ void *memory_resize(void *memory, size_t count, size_t size);
 void *memory_zalloc(size_t count, size_t size);
 void *memory_copy(const void *memory, size_t size);
 
-/* For whoever finds that another allocator has failed. */
+/* Exits with "out of memory". Call it when another allocator fails. */
 _Noreturn void memory_exhausted(void);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 
-/* Goes through an array, which may be NULL if it is empty. */
+/* Iterates with a pointer to each element. An empty array may be NULL. */
 #define for_each(item, array, count)                                                          \
 	for (__typeof__(&*(array)) item = (array), end_##item = item ? item + (count) : item; \
 	     item != end_##item; item++)
 
-/* For a hot path. Where gcc sees memset() of such a size, it uses an instruction that is slow to
- * start. */
+/*
+ * memset() for hot paths. It hides the size from gcc, which would otherwise inline a string
+ * instruction with a high startup cost.
+ */
 static inline void memory_clear(void *memory, size_t size)
 {
 	__asm__("" : "+r"(size));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Nothing is checked or converted: both sides are one build, on one kind of machine. */
+/* Nothing is validated or converted: all ranks run the same build on the same architecture. */
 
 #include "base/pack.h"
 

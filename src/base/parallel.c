@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The caller is worker 0. */
+/* Each thread takes the next task from an atomic counter. The calling thread is worker 0. */
 
 #include "base/parallel.h"
 

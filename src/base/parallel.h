@@ -6,12 +6,12 @@
 
 #include <stddef.h>
 
-/* Keeps the parts of two threads apart. Processors fetch lines of 64 bytes in pairs. */
+/* Padding against false sharing. Processors prefetch 64-byte cache lines in pairs. */
 #define CACHE_LINE 128
 
 /*
- * Returns once each task below `count` has run. `worker` is below `threads`, and no two tasks
- * have the same at one time. If a thread cannot start, the others do its share.
+ * Runs tasks 0 to `count` - 1, and waits for them. `worker` numbers the thread that runs the task,
+ * and is below `threads`. If a thread cannot be created, the others run its tasks.
  */
 void parallel_run(unsigned int threads, size_t count,
 		  void (*run)(void *arg, size_t task, unsigned int worker), void *arg);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Watching a process that is not our child. */
+/* A wrapper of pidfd_open(2), to wait for a process that is not a child. */
 
 #ifndef BASE_PIDFD_H
 #define BASE_PIDFD_H
@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The same on x86-64 and Arm, for headers that are older than the kernel. */
+/* For C libraries older than the kernel. The number is the same on x86-64 and Arm. */
 #ifndef SYS_pidfd_open
 #define SYS_pidfd_open 434
 #endif

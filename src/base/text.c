@@ -40,7 +40,7 @@ bool text_copy_into(char *buffer, size_t size, const char *text)
 	return (size_t)snprintf(buffer, size, "%s", text) < size;
 }
 
-/* Between single quotes, only a single quote means anything to a shell. */
+/* Inside single quotes, a shell treats only the single quote specially. */
 char *text_quote(const char *text)
 {
 	char *quoted = memory_resize(NULL, strlen(text) + 1, 4), *end = quoted;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Strings: messages, words for a shell, sizes and times for people, and lists. */
+/* String helpers: error messages, shell quoting, human-readable sizes and durations, and lists. */
 
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
@@ -14,18 +14,18 @@ struct errmsg {
 	char text[1024];
 };
 
-/* Returns false. */
+/* Always returns false, so that a caller can `return errmsg_set(...)`. */
 bool errmsg_set(struct errmsg *errmsg, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Cuts `text` short if it must, and then returns false. */
+/* Copies `text`. Returns false if it had to be truncated. */
 #define text_copy(array, text) text_copy_into(array, sizeof(array), text)
 bool text_copy_into(char *buffer, size_t size, const char *text);
 
-/* Returns `text` in single quotes, as one word for a shell, for the caller to free. */
+/* Returns `text` in single quotes, as one shell word. The caller frees it. */
 char *text_quote(const char *text);
 
-/* The same, but with no quotes where none are needed. */
+/* Like text_quote(), but adds no quotes if none are needed. */
 char *text_shell_word(const char *text);
 
 /* Such as "1.5 MiB". */
@@ -34,7 +34,7 @@ struct size_text {
 };
 struct size_text text_size(uint64_t bytes);
 
-/* Three digits and a unit, such as "12.5 us". */
+/* Three significant digits and a unit, such as "12.5 us". */
 struct duration_text {
 	char text[32];
 };
@@ -48,10 +48,10 @@ static inline const char *plural(uint64_t count, const char *ending)
 /* Returns a formatted string for the caller to free. */
 char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Whether `item` is one of the parts of `list`, which any of `separators` divide. */
+/* Whether `item` is an element of `list`, which is split at any character of `separators`. */
 bool text_list_has(const char *list, const char *separators, const char *item);
 
-/* Adds `item` to the end of the allocated `*list`, unless it is there. */
+/* Appends `item` unless it is present. `*list` is a heap string, and is reallocated. */
 void text_list_add(char **list, const char *separators, const char *item);
 
 #endif /* BASE_TEXT_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the stages share: failure, and the limits. */
+/* Error reporting and checks of the limits, for all stages. */
 
 #include "ctf/builder.h"
 

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Turns types into programs. Neighbouring fields of fixed size become one step, so that
- * getting past most events is one addition, and a field is read only when it is asked for.
+ * Adjacent skippable fields are merged into one step. So advancing over most event records takes
+ * one addition, and a field is decoded only when a caller asks for it.
  */
 
 #include "ctf/compile.h"
 
 #include <sys/param.h>
 
-/* Sizes stay below this, so that sums of them cannot wrap. */
+/* A larger field is not skippable, so that sums of sizes cannot overflow. */
 #define SKIPPABLE_SIZE_MAX (UINT64_C(8) * CTF_EVENT_MAX)
 
 static void compute_array_size(struct ctf_type *fc)
@@ -66,7 +66,8 @@ static void compute_size(struct ctf_type *fc)
 }
 
 /*
- * Offsets in a step hold only if its start is aligned at least as strictly as each of its fields.
+ * Returns the step for the next field, and starts a new one if needed. Offsets within a step are
+ * constant only if the step is aligned at least as strictly as each of its fields.
  */
 static struct ctf_step *step_for(struct ctf_builder *builder, struct ctf_program *program,
 				 uint64_t align, bool is_skippable)
@@ -111,7 +112,10 @@ static bool is_fixed_unsigned(const struct ctf_type *fc, enum ctf_role role)
 	return fc->role == role && fc->bits && !fc->is_signed && !fc->bits_reversed;
 }
 
-/* An ID, and then the time: by itself, or as all of the first option of a variant on that ID. */
+/*
+ * Recognises a header of two members. The first is the class ID. The second is the timestamp, or a
+ * variant on that ID whose first option holds only the timestamp.
+ */
 static struct ctf_short_header short_header_of(const struct ctf_type *header)
 {
 	struct ctf_short_header none = { 0 }, found = { .id_max = UINT64_MAX };

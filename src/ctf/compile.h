@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Works out sizes, and the programs. */
+/*
+ * The last stage. It computes the sizes of field classes, and generates a program for each packet
+ * context and event class.
+ */
 
 #ifndef CTF_COMPILE_H
 #define CTF_COMPILE_H

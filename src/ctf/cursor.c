@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The reader's inner loop. */
+/* The reader's inner loop: it decodes a header, and runs the event class's program. */
 
 #include "config.h"
 
@@ -10,10 +10,10 @@
 
 #include "ctf/limits.h"
 
-/* The window moves by multiples of this, so that its start is aligned like the packet's. */
+/* The buffer advances by multiples of this many bytes, which preserves every field's alignment. */
 #define BUFFER_ALIGN (CTF_ALIGN_MAX / 8)
 
-/* The bits of the packet's content from the window's start on. */
+/* The bits of packet content from the start of the buffer onwards. */
 static uint64_t content_left(const struct ctf_cursor *cursor)
 {
 	return cursor->packet.content - 8 * (cursor->event.window.offset - cursor->packet.offset);
@@ -21,7 +21,7 @@ static uint64_t content_left(const struct ctf_cursor *cursor)
 
 static bool abandon_packet(struct ctf_cursor *cursor, uint64_t position, const char *cause)
 {
-	/* The walker has told of the cut. */
+	/* The packet iterator has already warned of a truncated packet. */
 	if (cause != ctf_error_past_end || !cursor->packet.cut)
 		ctf_warn_damage(cursor->reading->trace, cursor->packet.file,
 				cursor->event.window.offset + position / 8,
@@ -58,7 +58,7 @@ void ctf_cursor_enter(struct ctf_cursor *cursor, const struct ctf_packet *packet
 		event->head.starts[i] = buffer->starts[i];
 }
 
-/* Returns false, having changed nothing, unless the header has that form and is all there. */
+/* Returns false, and leaves the decoder unchanged, unless a complete short header is next. */
 static inline bool read_short_header(struct ctf_window *buffer,
 				     const struct ctf_short_header *header, uint64_t *id)
 {
@@ -86,7 +86,7 @@ static inline bool read_short_header(struct ctf_window *buffer,
 static __attribute__((noinline)) uint64_t read_header(struct ctf_window *buffer,
 						      const struct ctf_stream_class *sc)
 {
-	/* A stream with one kind of event needs no ID. */
+	/* A stream class with a single event class needs no ID in the header. */
 	buffer->roles.values[CTF_EVENT_CLASS] = sc->event_class_count ? sc->event_classes->id : 0;
 	if (sc->event_header)
 		ctf_skip(&buffer->bits, sc->event_header);
@@ -94,7 +94,8 @@ static __attribute__((noinline)) uint64_t read_header(struct ctf_window *buffer,
 }
 
 /*
- * Returns the clock as the header leaves it: a later field can move it on, but not for this event.
+ * Decodes one event record, and returns the clock value after its header. A later field may advance
+ * the clock, but that does not change this event record's timestamp.
  */
 static inline uint64_t decode(struct ctf_event *event, const struct ctf_stream_class *sc)
 {
@@ -115,7 +116,10 @@ static inline uint64_t decode(struct ctf_event *event, const struct ctf_stream_c
 	return cycles;
 }
 
-/* Moves the window on to the event at `start`, and makes it longer if that is not enough. */
+/*
+ * Handles a failure to decode the event record at `start`. If it only ran past the buffer, this
+ * reads on from there, with a larger buffer if needed. Otherwise it abandons the packet.
+ */
 static __attribute__((noinline)) bool refill_buffer(struct ctf_cursor *cursor, uint64_t start)
 {
 	struct ctf_window *buffer = &cursor->event.window;

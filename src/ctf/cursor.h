@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Steps through the events of a packet. */
+/* Iterates over the event records of one packet, and gives access to their fields. */
 
 #ifndef CTF_CURSOR_H
 #define CTF_CURSOR_H
@@ -8,46 +8,53 @@
 
 #define CTF_NO_TIME INT64_MIN
 
-/* An event is the state of its cursor, and lasts until that moves. */
+/* An event record. It is part of its cursor, and is valid only until the cursor moves. */
 struct ctf_event {
 	const struct ctf_event_class *class;
 	/* In ns since the clock's origin, or CTF_NO_TIME. */
 	int64_t time;
 	const struct ctf_file *file;
+	/* Holds the event record. The decoder's position is at its end. */
 	struct ctf_window window;
-	/* A copy of the packet's header and context, which the window moves away from. */
+	/* A copy of the packet's header and context, which the buffer drops as it advances. */
 	struct {
 		uint8_t *data;
+		/* The bit position of each step of the packet context's program. */
 		uint64_t *starts;
+		/* The bit position after the packet context. */
 		uint64_t end;
 	} head;
 };
 
-/* Set the first two. */
+/* Set the reading and the read size, and zero the rest. */
 struct ctf_cursor {
 	struct ctf_reading *reading;
-	/* The bytes that are read at a time. */
+	/* The number of bytes to read from the file at a time. */
 	size_t stride;
 	struct ctf_event event;
 	struct ctf_packet packet;
-	/* NULL when the packet has no more. */
+	/* The packet's stream class, or NULL once the packet has no more event records. */
 	const struct ctf_stream_class *stream_class;
 };
 
+/* Positions the cursor before the first event record of `packet`. */
 void ctf_cursor_enter(struct ctf_cursor *cursor, const struct ctf_packet *packet);
 
-/* Moves to the packet's next event that the reading wants. */
+/* Moves to the next event record that the reading selects. Returns false at the packet's end. */
 bool ctf_cursor_next(struct ctf_cursor *cursor);
 
 void ctf_cursor_free(struct ctf_cursor *cursor);
 
-/* A number that no other event of the trace has, and this one has in every reading. */
+/*
+ * The bit position of the event record's end, counted over all files. It is unique in the trace and
+ * the same in every reading, so it can serve as an ID.
+ */
 static inline uint64_t ctf_event_place(const struct ctf_event *event)
 {
 	return 8 * (event->file->base + event->window.offset) + event->window.bits.position;
 }
 
-/* Returns a decoder at one of the event's fields, or of its packet's. */
+/* Returns a decoder positioned at a field of the event record or of its packet context. */
 static inline struct ctf_bits ctf_field_bits(const struct ctf_event *event,
 					     const struct ctf_field *field)
 {
@@ -65,7 +72,7 @@ static inline struct ctf_bits ctf_field_bits(const struct ctf_event *event,
 				  .slots = decoder->slots };
 }
 
-/* The value of a field that is an integer or a boolean. */
+/* Reads an integer or boolean field. */
 static inline uint64_t ctf_field_integer(const struct ctf_event *event,
 					 const struct ctf_field *field)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The decoding of each kind of type. */
+/* Decodes each kind of field. */
 
 #include "ctf/decoder.h"
 
@@ -13,7 +13,7 @@ static uint64_t fail(struct ctf_bits *decoder, const char *error)
 	return 0;
 }
 
-/* Aligns, and returns whether `size` bits are there. */
+/* Aligns to the field, and returns whether `size` more bits are available. */
 static bool align_and_check(struct ctf_bits *decoder, const struct ctf_type *fc, uint64_t size)
 {
 	decoder->position = ctf_align(decoder->position, fc->align);
@@ -22,7 +22,7 @@ static bool align_and_check(struct ctf_bits *decoder, const struct ctf_type *fc,
 	       fail(decoder, ctf_error_past_end);
 }
 
-/* LEB128. Returns the number of bits in `*size`. */
+/* Reads a LEB128 integer, and sets `*size` to its number of value bits. */
 static uint64_t read_variable(struct ctf_bits *decoder, const struct ctf_type *fc, uint8_t *size)
 {
 	uint64_t value = 0;
@@ -64,7 +64,7 @@ uint64_t ctf_read_integer(struct ctf_bits *decoder, const struct ctf_type *fc)
 
 	if (fc->is_signed)
 		value = ctf_extend_sign(value, size);
-	/* Slot 0 is never read. */
+	/* A field without a slot writes to slot 0, which is never read. */
 	decoder->slots[fc->slot] = value;
 	if (fc->role && roles && !decoder->error) {
 		roles->values[fc->role] =
@@ -137,7 +137,7 @@ uint64_t ctf_enter(struct ctf_bits *decoder, const struct ctf_type *fc)
 {
 	uint64_t count = fc->kind == CTF_STRUCT ? fc->member_count : element_count(decoder, fc);
 
-	/* Each element that is not hollow takes a bit at least. */
+	/* Check the length early: an element that cannot be empty takes at least one bit. */
 	return align_and_check(decoder, fc, fc->element && !fc->element->may_be_empty ? count : 0) ?
 		       count :
 		       0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Decodes fields from memory. No call reads past the end: it sets `error` and gives zeros. */
+/* Decodes fields from memory. Decoding past the end sets `error` and returns zeros. */
 
 #ifndef CTF_DECODER_H
 #define CTF_DECODER_H
@@ -9,29 +9,32 @@
 
 #include "ctf/layout.h"
 
-/* Bytes that must be readable after the end. */
+/* The number of bytes after the end of the data that must be readable. */
 #define CTF_DECODER_PADDING 16
 
-/* The error of running into the end, which more bytes may mend. */
+/* The error for reaching the end of the data. The caller may retry with more data. */
 extern const char ctf_error_past_end[];
 
-/* What the fields with a role have said. */
+/* The last decoded field of each role. */
 struct ctf_roles {
 	uint64_t values[CTF_ROLES];
-	/* The size of each field, or 0 if it has not come. */
+	/* The length of each field, or 0 if none has been decoded. */
 	uint8_t bits[CTF_ROLES];
-	/* The position after each. */
+	/* The bit position just after each field. */
 	uint32_t ends[CTF_ROLES];
 };
 
 struct ctf_bits {
 	const uint8_t *data;
+	/* In bits from `data`. */
 	uint64_t position, end;
+	/* The saved dynamic lengths and selectors, indexed by a field class's `slot`. */
 	uint64_t *slots;
-	/* NULL when a field is read for a second time. */
+	/* Receives the fields that have a role. NULL when a field is decoded a second time. */
 	struct ctf_roles *roles;
+	/* The first error, or NULL. */
 	const char *error;
-	/* Counts against CTF_EMPTY_MAX. */
+	/* The zero-size array elements of this event record, up to CTF_EMPTY_MAX. */
 	uint32_t empty_elements;
 };
 
@@ -40,7 +43,7 @@ static inline uint64_t ctf_mask(unsigned int bits)
 	return UINT64_MAX >> (64 - bits);
 }
 
-/* An unsigned field of fixed size, which is known to be there. */
+/* Reads a fixed-length field as unsigned. The caller has checked the bounds. */
 static inline uint64_t ctf_peek(const uint8_t *data, uint64_t position, const struct ctf_type *fc)
 {
 	const uint8_t *at = data + position / 8;
@@ -67,28 +70,29 @@ static inline uint64_t ctf_extend_sign(uint64_t value, unsigned int bits)
 	return (value ^ sign) - sign;
 }
 
-/* A timestamp gives the clock's low bits, which have wrapped at most once. */
+/* A timestamp field holds the low bits of the clock, which have wrapped at most once. */
 static inline uint64_t ctf_advance_clock(uint64_t clock, uint64_t value, unsigned int bits)
 {
 	return clock + ((value - clock) & ctf_mask(bits));
 }
 
-/* An integer or a boolean. A signed one has its sign extended. */
+/* Reads an integer or a boolean. A signed integer is sign-extended. */
 uint64_t ctf_read_integer(struct ctf_bits *decoder, const struct ctf_type *fc);
 double ctf_read_real(struct ctf_bits *decoder, const struct ctf_type *fc);
 
-/* A string or a text, up to its first NUL, in its own encoding. */
+/* Reads any kind of string, without converting it. `*len` is its bytes before the first null. */
 const char *ctf_read_text(struct ctf_bits *decoder, const struct ctf_type *fc, size_t *len);
 
-/* Starts a structure, or an array, and returns how many members or elements come next. */
+/* Aligns to a structure or an array, and returns its number of members or elements. */
 uint64_t ctf_enter(struct ctf_bits *decoder, const struct ctf_type *fc);
 
-/* Returns the option that comes next, or NULL for none. */
+/* Returns the selected option of a variant or optional field, or NULL if there is none. */
 const struct ctf_member *ctf_choose(struct ctf_bits *decoder, const struct ctf_type *fc);
 
+/* Advances over a field, and updates the slots and roles that it contains. */
 void ctf_skip(struct ctf_bits *decoder, const struct ctf_type *fc);
 
-/* Runs a program, and notes where each step starts. */
+/* Runs a program, and stores the bit position of each step in `step_starts`. */
 static inline void ctf_run_program(struct ctf_bits *decoder, const struct ctf_program *program,
 				   uint64_t *step_starts)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds a packet's fields by their roles in the metadata, so CTF 1.8 and 2 are alike here. */
+/* Fields are found by their roles, so the same code serves CTF 1.8 and CTF 2. */
 
 #include "config.h"
 

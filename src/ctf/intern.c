@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Parts are shared from the leaves up, so two that are alike have the same bytes, pointers
- * included. */
+/*
+ * Objects are interned from the leaves up. Equal objects then have equal bytes, pointers included,
+ * so they can be hashed and compared as memory.
+ */
 
 #include "ctf/intern.h"
 
@@ -11,8 +13,11 @@
 
 struct interner {
 	struct arena *arena;
+	/* The interned objects, by hash and size. */
 	struct hash_table *interned;
-	/* By the address of the original: a list of labels may serve many fields. */
+	/*
+	 * The interned copy of each original, by address. Many fields may use one set of mappings.
+	 */
 	struct hash_table done;
 };
 
@@ -52,7 +57,10 @@ static void intern_ranges(struct interner *interner, struct ctf_range_set *range
 	ranges->each = kept;
 }
 
-/* Changes the original, which each use has a copy of. What only resolving needs is left out. */
+/*
+ * Modifies the original, which is safe because ctf_resolve() gave each use its own copy. Members
+ * that only ctf_resolve() needs are cleared.
+ */
 static struct ctf_type *intern_field_class(struct interner *interner,
 					   const struct ctf_type *original)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Keeps each type and program once: with a trace for each process, thousands have the same. */
+/*
+ * Deduplicates field classes, programs and strings across trace classes. With per-process buffers,
+ * thousands of traces have nearly the same metadata.
+ */
 
 #ifndef CTF_INTERN_H
 #define CTF_INTERN_H
@@ -7,7 +10,10 @@
 #include "base/hash_table.h"
 #include "ctf/layout.h"
 
-/* Returns a copy in `arena`, with the parts that `parts` has from earlier calls. Frees `layout`. */
+/*
+ * Returns a copy of `tc` in `arena`, and frees `tc`. The copy reuses the objects that earlier calls
+ * have put in `interned`.
+ */
 struct ctf_layout *ctf_intern_trace_class(struct ctf_layout *tc, struct arena *arena,
 					  struct hash_table *interned);
 

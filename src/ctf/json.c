@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* CTF 2's metadata: JSON fragments, each after a record separator. */
+/* Splits the metadata into fragments, and handles each type of fragment. */
 
 #include "ctf/json.h"
 
@@ -10,7 +10,7 @@
 #include "ctf/json_field_class.h"
 #include "ctf/json_property.h"
 
-/* So many digits may be beyond the 63 bits of Jansson's integers. */
+/* An integer of this many characters may overflow Jansson's signed 64 bits. */
 #define LONG_NUMBER 19
 
 static void read_preamble(struct ctf_builder *builder, const json_t *fragment)
@@ -122,7 +122,7 @@ static void read_fragment(struct ctf_json *json, const json_t *fragment)
 		ctf_fail(builder, "'%.100s' is no type of fragment", type);
 }
 
-/* Puts long whole numbers in quotes, and returns the new length. */
+/* Copies JSON text to `start`, turning long integers into strings. Returns the new length. */
 static size_t quote_long_numbers(const char *in, const char *end, char *start)
 {
 	bool in_string = false;

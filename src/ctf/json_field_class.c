@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* CTF 2's field classes. */
+/* Field classes nest, and all of the JSON parser's recursion is in this file. */
 
 #include "ctf/json_field_class.h"
 
@@ -55,7 +55,7 @@ static const struct ctf_field_location *read_location(struct ctf_builder *builde
 	for (size_t i = 0; i < json_array_size(path); i++) {
 		const char *name = json_string_value(json_array_get(path, i));
 
-		/* A step back undoes the name before it. */
+		/* A null element means the parent, so it cancels the name before it. */
 		if (!name && location->path_len && location->path[location->path_len - 1])
 			location->path_len--;
 		else
@@ -157,7 +157,7 @@ static void read_compound(struct ctf_json *json, struct ctf_type *fc, const json
 			read_member(json, fc, json_array_get(members, i), depth);
 }
 
-/* A BLOB is read as an array of these. */
+/* The element class of a BLOB, which is represented as an array of bytes. */
 static struct ctf_type *new_byte_class(struct ctf_builder *builder)
 {
 	struct ctf_type *byte = ctf_new_field_class(builder, CTF_INTEGER);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Checks the type of each property. */
+/* Typed access to Jansson's values. */
 
 #include "ctf/json_property.h"
 
@@ -17,7 +17,7 @@ const char *ctf_json_string(struct ctf_builder *builder, const json_t *object, c
 	return text;
 }
 
-/* A long one has been put in quotes. */
+/* A long integer arrives as a string: see quote_long_numbers() in json.c. */
 uint64_t ctf_json_to_number(struct ctf_builder *builder, const json_t *value, const char *what)
 {
 	const char *text = json_string_value(value) ?: "";

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Looks things up in a layout. */
+/* Lookups in a trace class. */
 
 #include "ctf/layout.h"
 
@@ -21,7 +21,7 @@ const char *ctf_setting(const struct ctf_layout *tc, const char *name)
 	return NULL;
 }
 
-/* IDs mostly count from 0, and are then their own index. */
+/* IDs are usually consecutive from 0, so this tries the ID as an index before a binary search. */
 #define find_by_id(items, count, wanted)                                             \
 	({                                                                           \
 		size_t low = 0, high = (count);                                      \

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Each file beside a trace's metadata is taken for a stream. */
+/* Every non-empty regular file beside a metadata file is assumed to be a data stream file. */
 
 #include "config.h"
 

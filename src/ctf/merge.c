@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A heap of streams, by the time of each one's next event. */
+/* A min-heap of data streams, keyed by the time of each one's next event record. */
 
 #include "config.h"
 
@@ -10,7 +10,7 @@
 
 #include "base/heap.h"
 
-/* Shared out among the streams. */
+/* Bytes of read buffer, divided among all data streams. */
 #define MEMORY_BUDGET (48 << 20)
 #define READ_SIZE_MIN 2048
 #define READ_SIZE_MAX (128 << 10)

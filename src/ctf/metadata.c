@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Unwraps a metadata file, and runs the stages on it. */
+/* Reads a metadata file, strips its packet headers, and runs the stages on its text. */
 
 #include "config.h"
 
@@ -20,7 +20,7 @@
 #define PACKET_MAGIC 0x75d11d57
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-/* Offsets in the header of a metadata packet. That of CTF 2 is longer. */
+/* The header of a metadata packet: the offsets of its fields, and its size, in bytes. */
 enum {
 	CONTENT_SIZE_OFFSET = 24,
 	PACKET_SIZE_OFFSET = 28,
@@ -78,7 +78,7 @@ bool ctf_metadata_is_empty(const char *bytes, size_t size)
 	       size <= u32_at(bytes + PACKET_SIZE_OFFSET, swapped) / 8;
 }
 
-/* Joins the packets' contents, and returns their size. */
+/* Concatenates the content of all packets into `text`, and returns its length. */
 static size_t join_packets(struct ctf_builder *builder, const char *bytes, size_t size, char *text)
 {
 	size_t len = 0;
@@ -135,7 +135,10 @@ static void parse(struct ctf_builder *builder, const char *text, size_t size)
 		ctf_parse_tsdl(builder, text, size);
 }
 
-/* What was whole before a cut may well describe every event. */
+/*
+ * A parse error in truncated metadata is not fatal: the complete declarations may well describe
+ * every event record in the trace.
+ */
 static bool build(struct ctf_builder *builder, const char *bytes, size_t size)
 {
 	if (!setjmp(builder->failure))

@@ -1,25 +1,31 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Turns a metadata file into a layout. */
+/*
+ * Turns a metadata file into a trace class. The stages share a builder (ctf/builder.h):
+ *
+ * - Parse: ctf/tsdl.h for CTF 1.8, or ctf/json.h for CTF 2.
+ * - Link the classes, and resolve field locations: ctf/resolve.h.
+ * - Generate the decoding programs: ctf/compile.h.
+ */
 
 #ifndef CTF_METADATA_H
+/* The name of the metadata file in a trace's directory. */
 #define CTF_METADATA_H
 
 #include "ctf/layout.h"
 
 #define CTF_METADATA "metadata"
 
-/* Returns NULL if it cannot be read. Otherwise, the caller frees it. */
+/* Returns the content of the file, which the caller frees, or NULL on error. */
 char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg);
 
 /*
- * Reads the content of a metadata file. `*cut` tells that it ends in mid-declaration, which is left
- * out. Returns NULL if it cannot be used.
+ * Parses the content of a metadata file, packetized or not. Returns NULL if it is unusable. Sets
+ * `*is_truncated` if it ends inside a declaration, which is then ignored.
  */
 struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *is_truncated,
 				    struct errmsg *errmsg);
 
-/* Whether a metadata file has no text. A tracer that was killed may leave one packet without any.
- */
+/* Whether a metadata file has no text. A killed tracer may leave one packet with no content. */
 bool ctf_metadata_is_empty(const char *bytes, size_t size);
 
 #endif /* CTF_METADATA_H */

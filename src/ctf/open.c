@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Puts the files that were found together into streams. */
+/* Loads the traces, numbers their classes, and groups their files into data streams. */
 
 #include "config.h"
 
@@ -20,7 +20,10 @@ static int compare_streams(const struct ctf_file *a, const struct ctf_file *b)
 		       COMPARE(a->stream_id, b->stream_id);
 }
 
-/* Of two copies of a file, the longer is read and the other passed over. */
+/*
+ * If two files of a data stream begin together, the longer comes first. The packets of the shorter
+ * are then skipped as duplicates.
+ */
 static int by_stream(const void *left, const void *right)
 {
 	const struct ctf_file *a = left, *b = right;

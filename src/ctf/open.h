@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Opens the traces under a directory. */
+/* Opens all CTF traces under a directory for reading. */
 
 #ifndef CTF_OPEN_H
 #define CTF_OPEN_H
 
 #include "ctf/trace.h"
 
-/* Returns NULL if nothing there can be read. */
+/*
+ * Collective. Returns NULL if the directory has no readable trace. `warn` reports skipped data, now
+ * and during later passes.
+ */
 struct ctf_trace *ctf_trace_open(const char *directory, const struct comm *comm,
 				 void (*warn)(const char *path, const char *text),
 				 struct errmsg *errmsg);

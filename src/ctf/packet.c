@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Packet sizes, losses, and the ends of files. */
+/* Validates packet sizes, detects duplicate and truncated packets, and counts losses. */
 
 #include "config.h"
 
@@ -37,8 +37,10 @@ bool ctf_identify_file(struct ctf_trace *trace, struct ctf_file *file)
 	return sc;
 }
 
-/* Returns the packet's size in bytes, or 0. Either size stands in for the other, and the file for
- * both. */
+/*
+ * Returns the packet's size in bytes, or 0 if it is invalid. If the context has only one of the
+ * total and content sizes, it serves as both. With neither, the packet is the rest of the file.
+ */
 static uint64_t packet_size(struct ctf_walker *iter, struct ctf_packet *packet)
 {
 	const struct ctf_roles *roles = &iter->window.roles;
@@ -76,17 +78,21 @@ static bool is_duplicate(const struct ctf_walker *iter)
 	       !memcmp(current->values, last->values, sizeof(current->values));
 }
 
+/* Returns how much a counter in the packet context has grown since the previous packet. */
 static uint64_t counter_delta(const struct ctf_walker *iter, enum ctf_role role)
 {
 	const struct ctf_roles *current = &iter->window.roles;
 	uint64_t mask = current->bits[role] ? ctf_mask(current->bits[role]) : 0;
 	uint64_t difference = (current->values[role] - iter->last.values[role]) & mask;
 
-	/* One of 64 bits does not wrap, so it has started anew. */
+	/* A 64-bit counter never wraps, so a decrease means that it was reset. */
 	return difference > INT64_MAX ? 0 : difference;
 }
 
-/* A stream that starts in mid-session, as a snapshot does, counts losses from before its time. */
+/*
+ * A data stream that starts in mid-session, as in a snapshot, has a first counter that includes
+ * earlier losses. Those are not counted.
+ */
 static void count_losses(struct ctf_walker *iter, const struct ctf_stream_class *sc, uint64_t begin,
 			 uint64_t end)
 {
@@ -113,7 +119,7 @@ static void count_losses(struct ctf_walker *iter, const struct ctf_stream_class 
 	reading->take_loss(reading->loss_arg, &loss);
 }
 
-/* Older LTTng and barectf can put an event outside its packet's times. */
+/* LTTng before 2.12, and barectf, can write an event record outside its packet's timestamps. */
 static bool has_reliable_bounds(const struct ctf_layout *tc)
 {
 	const char *tracer = ctf_setting(tc, "tracer_name") ?: "";
@@ -128,12 +134,14 @@ static bool has_reliable_bounds(const struct ctf_layout *tc)
 static bool overlaps(const struct ctf_reading *reading, const struct ctf_stream_class *sc,
 		     uint64_t begin, uint64_t end)
 {
-	/* A packet that was never closed has no end. */
+	/* A packet that was never closed has no end timestamp. */
 	return !sc->clock || ((end < begin || ctf_clock_ns(sc->clock, end) >= reading->begin) &&
 			      ctf_clock_ns(sc->clock, begin) <= reading->end);
 }
 
-/* Returns whether its events are wanted. */
+/*
+ * Updates the iterator and the losses for a packet. Returns whether the packet should be decoded.
+ */
 static bool accept_packet(struct ctf_walker *iter, const struct ctf_stream_class *sc,
 			  struct ctf_packet *packet)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Walks a stream's packets by their headers. No index file is needed, so none can be wrong. */
+/*
+ * Iterates over the packets of a data stream. It follows the sizes in the packet contexts and
+ * ignores LTTng's index files, so a missing or stale index does no harm.
+ */
 
 #ifndef CTF_PACKET_H
 #define CTF_PACKET_H
@@ -9,35 +12,45 @@
 
 struct ctf_packet {
 	struct ctf_file *file;
-	/* In bytes; in bits. The latter ends early if the file does. */
-	uint64_t offset, content;
-	/* A copy that was cut has given the events that end by this bit. */
+	/* In the file, in bytes. */
+	uint64_t offset;
+	/* The content size, in bits. For a truncated packet, the part that is in the file. */
+	uint64_t content;
+	/* Event records that end by this bit were already read from a truncated copy. */
 	uint64_t skip_until;
+	/* The file ends before the packet's content does. */
 	bool cut;
-	/* It gives the clock's whole value, so it can be decoded without the packet before it. */
+	/* Decoding needs no clock value from the previous packet. */
 	bool is_independent;
 };
 
-/* Set the first two. */
+/* Set `reading` and `stream`, and zero the rest. Free the buffer with ctf_window_free(). */
 struct ctf_walker {
 	struct ctf_reading *reading;
 	const struct ctf_stream *stream;
+	/* Holds the header and context of the current packet. */
 	struct ctf_window window;
+	/* The file of the next packet, as an index into the data stream's `files`. */
 	size_t file_index;
+	/* The byte offset of the next packet in that file. */
 	uint64_t offset;
-	/* Of the latest packet, if `started`. */
+	/* A packet has been seen, so `last` is valid. */
 	bool started;
+	/* The header and context fields of the latest packet that was not a duplicate. */
 	struct ctf_roles last;
-	/* The highest count of lost events so far. That of a packet can lag behind. */
+	/* The highest discarded event counter so far. A later packet's counter can be lower. */
 	uint64_t max_discarded;
-	/* Where it was cut, or 0. */
+	/* The bit at which the latest packet was truncated, or 0 if it was complete. */
 	uint64_t truncated_at;
 };
 
-/* Passes over packets that are outside the reading's time, or are copies. */
+/*
+ * Returns false at the end of the data stream. Skips duplicate packets, and packets outside the
+ * reading's time range. Adds the losses that it finds to the reading.
+ */
 bool ctf_walker_next(struct ctf_walker *iter, struct ctf_packet *packet);
 
-/* Fills in what a file's first packet tells. Returns false, after a warning, if it has none. */
+/* Sets a file's IDs and beginning from its first packet. Warns and returns false if that fails. */
 bool ctf_identify_file(struct ctf_trace *trace, struct ctf_file *file);
 
 #endif /* CTF_PACKET_H */

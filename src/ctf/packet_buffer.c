@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads with pread(): a mapped file would count as memory, and crash us if it shrank. */
+/*
+ * Uses pread() and not mmap(): a mapped file counts as resident memory, and raises SIGBUS if it is
+ * truncated.
+ */
 
 #include "config.h"
 
@@ -16,7 +19,7 @@
 
 #define STREAM_MAGIC 0xc1fc1fc1
 
-/* Descriptors belong to the whole process, however many passes it has open. */
+/* The descriptors that all buffers keep open. It is global because RLIMIT_NOFILE is. */
 static atomic_uint descriptors_kept;
 
 #define DESCRIPTORS_MAX 256
@@ -46,7 +49,7 @@ void ctf_packet_buffer_load(struct ctf_window *buffer, const struct ctf_file *fi
 {
 	ssize_t got = -1;
 
-	/* After one huge event, the memory goes back. */
+	/* Also shrink the buffer after an unusually large event record. */
 	if (size + CTF_DECODER_PADDING > buffer->capacity ||
 	    buffer->capacity > 8 * size + (1 << 20)) {
 		buffer->capacity = size + CTF_DECODER_PADDING;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A stretch of one packet in memory, and what decoding it needs. */
+/* Buffers part of a packet in memory, together with the state of its decoder. */
 
 #ifndef CTF_PACKET_BUFFER_H
 #define CTF_PACKET_BUFFER_H
@@ -7,32 +7,36 @@
 #include "ctf/decoder.h"
 #include "ctf/trace.h"
 
-/* Enough bytes for the header and context of every tracer's packets. */
+/* The bytes to read first for a packet's header and context. It suffices for known tracers. */
 #define CTF_PACKET_PREFIX_SIZE 256
 
-/* Starts as all zeros. */
+/* Zero-initialise before use. */
 struct ctf_window {
 	struct ctf_bits bits;
 	struct ctf_roles roles;
-	/* Where each step of the latest program started. */
+	/* The bit position of each step of the program that ran last. */
 	uint64_t *starts;
 
-	/* In the file, of the first byte. */
+	/* The file offset of data[0]. */
 	uint64_t offset;
 	uint8_t *data;
+	/* The allocated lengths of `data`, of the decoder's slots, and of the step positions. */
 	size_t capacity, slot_capacity, step_capacity;
-	/* With thousands of streams, not each can keep its file open. */
+	/*
+	 * The file that `fd` is open on, or NULL. With thousands of data streams, only some buffers
+	 * may keep a descriptor between reads.
+	 */
 	const struct ctf_file *open_file;
 	int fd;
 };
 
-/* Sets bits.error if the file does not give `size` bytes. The position is left as it is. */
+/* Reads `size` bytes, or sets the decoder's error. The decoder's position does not change. */
 void ctf_packet_buffer_load(struct ctf_window *buffer, const struct ctf_file *file, uint64_t offset,
 			    size_t size);
 
 /*
- * Loads `size` bytes of the packet at `offset`, or more if it must, and decodes its header and
- * context. Returns NULL, with bits.error set, if that fails.
+ * Reads `size` bytes of the packet at `offset`, or more if needed, and decodes its header and
+ * context. Returns its stream class, or NULL with the decoder's error set.
  */
 const struct ctf_stream_class *ctf_packet_buffer_begin(struct ctf_window *buffer,
 						       const struct ctf_file *file, uint64_t offset,

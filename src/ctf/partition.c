@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Members that see the same directory have one view, and each of them walks a share of it. All then
- * learn of all that was found, and work out for themselves who reads what.
+ * Each rank computes a fingerprint of the directory. Ranks with equal fingerprints see the same
+ * files, so they split the search among them. All ranks then gather all results, and each computes
+ * the same assignment without further communication.
  */
 
 #include "config.h"
@@ -17,34 +18,43 @@
 #include "ctf/loader.h"
 #include "ctf/walk.h"
 
+/* The rank sees no trace. */
 #define NO_FINGERPRINT 0
 
-/* A trace's directory with its metadata, or else a path that cannot be used, with the cause. */
+/* A result of the search: a trace, or an unusable path. */
 struct found_path {
 	const char *path;
+	/* The metadata of a trace, or else the error message. */
 	char *text;
 	size_t len;
 	bool is_trace;
-	/* Of the streams. */
+	/* The total size of the trace's data stream files. */
 	uint64_t bytes;
+	/* The fingerprint of the rank that found this path. */
 	uint64_t fingerprint;
-	/* Counts the finds that follow with the same content, in other views. */
+	/* After sorting: how many of the next entries are this trace, found by other ranks. */
 	size_t copies;
+	/* NULL for a copy or an unusable path. */
 	struct ctf_layout *trace_class;
-	/* Of all traces of its host. */
+	/* The total size of all traces of the same host. */
 	uint64_t host_bytes;
 };
 
 struct partition {
 	struct ctf_trace *trace;
 	struct arena arena;
-	/* By member. */
-	uint64_t *fingerprints, *loads;
+	/* Indexed by rank. */
+	uint64_t *fingerprints;
+	/* The bytes assigned to each rank so far. */
+	uint64_t *loads;
 	struct found_path *found;
 	size_t count;
 };
 
-/* Metadata has a UUID, a host and a clock, so the first tells most views apart. */
+/*
+ * Metadata includes a UUID, a hostname and a clock offset, so the first trace usually identifies
+ * the directory. The search stops there.
+ */
 static bool hash_trace(void *hash, const char *directory)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
@@ -64,7 +74,7 @@ static void hash_error(void *hash, const char *path, const char *cause)
 	*(uint64_t *)hash = hash_text(*(uint64_t *)hash, path, strlen(path)) | 1;
 }
 
-/* Device and inode numbers differ between the clients of a file system, so the content decides. */
+/* Hashes content, because device and inode numbers differ between a file system's clients. */
 static uint64_t fingerprint_of(const char *directory, struct errmsg *errmsg)
 {
 	struct dirent **entries = NULL;
@@ -153,7 +163,7 @@ static void pack_found(struct packer *packer, void *arg)
 	}
 }
 
-/* As a walk goes: all that is in a directory comes before the next name. */
+/* Orders paths as the depth-first search does: a directory's content precedes its next sibling. */
 static int compare_paths(const char *a, const char *b)
 {
 	for (; *a && *a == *b; a++)
@@ -169,7 +179,7 @@ static int compare_contents(const struct found_path *a, const struct found_path 
 						 memcmp(a->text, b->text, a->len);
 }
 
-/* Of two copies, the larger is read. */
+/* If a trace has two copies, the larger comes first, and is the one that is read. */
 static int by_path(const void *left, const void *right)
 {
 	const struct found_path *a = left, *b = right;
@@ -184,7 +194,7 @@ static const char *host_of(const struct found_path *found)
 	return ctf_host_name(found->trace_class);
 }
 
-/* Returns the finds that have a layout, for the caller to free. */
+/* Returns an array of the entries that have a trace class. The caller frees it. */
 static struct found_path **load_trace_classes(struct partition *partition,
 					      struct ctf_loader *loader)
 {
@@ -255,7 +265,10 @@ static unsigned int least_loaded(const struct partition *partition, const struct
 	return best;
 }
 
-/* A host's traces stay together, if one member sees them all. */
+/*
+ * Gives each host, largest first, to the least loaded rank that can read it. A host's traces stay
+ * together if that rank can read them all.
+ */
 static void assign_ranks(struct partition *partition, struct found_path **traces, size_t count)
 {
 	unsigned int rank = 0;
@@ -274,7 +287,7 @@ static void assign_ranks(struct partition *partition, struct found_path **traces
 	}
 }
 
-/* Its disk may never have had a part of the trace, so this counts as no damage. */
+/* The rank's disk may never have held a part of the trace, so this does not count as a warning. */
 static void warn_no_trace_here(const struct ctf_trace *trace, const struct errmsg *errmsg)
 {
 	char host[HOST_NAME_MAX + 1] = "", *who;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Combines the ranks' results of a reading. */
+/* Combines the results of a reading across ranks. */
 
 #include "ctf/reading.h"
 

@@ -1,36 +1,40 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One pass over a trace. */
+/*
+ * A reading is one pass over a trace. It selects the event records to read, and accumulates the
+ * losses and the progress of the pass.
+ */
 
 #ifndef CTF_READING_H
 #define CTF_READING_H
 
 #include "ctf/trace.h"
 
-/* What one stream lacks, somewhere within this time. */
+/* Event records or packets that the tracer discarded from one data stream. */
 struct ctf_loss {
 	const struct ctf_layout *layout;
+	/* The loss happened within this range, in ns since the clock's origin. */
 	int64_t begin, end;
 	uint64_t events, packets;
 };
 
-/* One pass over a trace: what is wanted of it, and what it found on the way. */
 struct ctf_reading {
 	struct ctf_trace *trace;
-	/* Both count. An event with no time is always within. */
+	/* An inclusive time range, in ns. An event record with no timestamp is always selected. */
 	int64_t begin, end;
-	/* By class index. NULL for all. */
+	/* Whether to read each event class, by its `index`. NULL selects all. */
 	const bool *wanted;
 	unsigned int threads;
-	/* If not NULL, is told of each loss, from any thread. */
+	/* An optional callback for each loss. Any thread may call it. */
 	void (*take_loss)(void *arg, const struct ctf_loss *loss);
 	void *loss_arg;
 
-	/* What the tracer says that it dropped within that time. */
+	/* Results: what the tracer reports as discarded within the time range. */
 	_Atomic uint64_t lost_events, lost_packets;
-	/* Of the trace's `bytes`. */
+	/* Progress, out of the trace's `bytes`. */
 	_Atomic uint64_t bytes_done;
 };
 
+/* Initialises a reading of every event record, on one thread. */
 #define CTF_WHOLE(trace_)                                                             \
 	{                                                                             \
 		.trace = (trace_), .begin = INT64_MIN, .end = INT64_MAX, .threads = 1 \
@@ -41,7 +45,7 @@ static inline bool ctf_reading_is_ranged(const struct ctf_reading *reading)
 	return reading->begin > INT64_MIN || reading->end < INT64_MAX;
 }
 
-/* After a team's pass, gives each member the losses and the warnings of all. */
+/* Collective, after a pass. Sums the losses and the warnings over all ranks. */
 void ctf_pool_losses(struct ctf_reading *reading);
 
 #endif /* CTF_READING_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Ties a layout together: events to streams, streams to clocks, and fields to those they need. */
+/* Field locations are resolved during the copy, so they can only find fields that come earlier. */
 
 #include "ctf/resolve.h"
 
@@ -12,22 +12,29 @@
 struct resolver {
 	struct ctf_builder *builder;
 	struct ctf_stream_class *sc;
-	/* The copies so far. The last is that of `scope`, and is still growing. */
+	/* The copied scopes. The entry for `scope` is still being built. */
 	struct ctf_type *scopes[CTF_SCOPE_COUNT];
 	enum ctf_scope scope;
-	/* The structures around the type that is being copied, outermost first. */
+	/* The structures that enclose the field class being copied, outermost first. */
 	struct ctf_type *enclosing[CTF_NESTING_MAX + 1];
 	unsigned int enclosing_count;
 	/*
-	 * Slots that outlast one event's body are even. The odd ones serve each event class anew.
+	 * The last slot allocated, indexed by `in_body`. Even slots are for the scopes that event
+	 * classes share. Odd slots are for the specific context and payload, and each event class
+	 * reuses them.
 	 */
 	uint32_t next_slot[2];
 };
 
-/* A location can lead into each option of a variant, and so to several fields. */
+/*
+ * The result of following a field location. A path through a variant can reach a field in each
+ * option, and all of those fields get the same slot.
+ */
 struct location_target {
 	struct resolver *resolver;
+	/* The path starts in the specific context or the payload. */
 	bool in_body;
+	/* The last field reached, or NULL. */
 	const struct ctf_type *field;
 };
 
@@ -57,11 +64,11 @@ static void follow_path(struct location_target *target, struct ctf_type *fc,
 		assign_slot(target, fc);
 	if (fc->kind == CTF_ARRAY)
 		follow_path(target, fc->element, path, count);
-	/* From the end, since a length mostly comes just before its sequence. */
+	/* Search backwards, since a length is usually just before its array. */
 	for (size_t i = fc->member_count; i--;) {
 		const struct ctf_member *member = &fc->members[i];
 
-		/* Only CTF 1.8 names the option on the way. */
+		/* A CTF 1.8 path names the variant's option. A CTF 2 path does not. */
 		if (fc->kind != CTF_STRUCT &&
 		    target->resolver->builder->trace_class->version == 2) {
 			follow_path(target, member->type, path, count);
@@ -82,7 +89,10 @@ static const struct ctf_type *find_in(struct resolver *resolver, struct ctf_type
 	return target.field;
 }
 
-/* CTF 2 says how far up to go. CTF 1.8 searches outwards, and then through the earlier scopes. */
+/*
+ * A relative location in CTF 2 says which enclosing structure it starts from. In CTF 1.8, each
+ * enclosing structure is tried, innermost first, and then each earlier scope.
+ */
 static const struct ctf_type *find_location(struct resolver *resolver,
 					    const struct ctf_field_location *location)
 {
@@ -120,7 +130,7 @@ static bool set_length_from_environment(const struct ctf_layout *tc, struct ctf_
 	return value;
 }
 
-/* In CTF 1.8, the selector's labels name the options. */
+/* In CTF 1.8, an option is selected by the enumeration label that has its name. */
 static void set_option_ranges(struct ctf_builder *builder, struct ctf_member *option,
 			      const struct ctf_type *selector)
 {
@@ -150,7 +160,7 @@ static const struct ctf_type *resolve_location(struct resolver *resolver, struct
 	return field;
 }
 
-/* In CTF 1.8, a field's name gives its role. */
+/* In CTF 1.8, a field's role follows from its name and scope. */
 static void assign_role(struct resolver *resolver, struct ctf_type *fc, const char *name)
 {
 	static const struct {
@@ -181,7 +191,10 @@ static void assign_role(struct resolver *resolver, struct ctf_type *fc, const ch
 		resolver->sc->clock_name = fc->clock_name ?: "";
 }
 
-/* The copy is in its place before its parts are made, so that a location can lead through it. */
+/*
+ * The copy is stored in `*dest` before its members are copied, so that their locations can lead
+ * through it.
+ */
 static void copy_field_class(struct resolver *resolver, struct ctf_type **dest,
 			     const struct ctf_type *from, const char *name, unsigned int depth)
 {
@@ -244,7 +257,7 @@ static void set_origin(struct ctf_clock *clock)
 								seconds * clock->frequency));
 }
 
-/* A timestamp that names no clock has the trace's only one, or else counts ns. */
+/* A timestamp that is mapped to no clock uses the first clock class, or 1 GHz if there is none. */
 static const struct ctf_clock *find_clock_class(struct ctf_builder *builder, const char *name)
 {
 	static const struct ctf_clock default_class = { .name = "", .frequency = 1000000000 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Hands out packets, so that even one stream keeps every thread busy. */
+/* Threads take one packet at a time, so that even a single data stream keeps them all busy. */
 
 #include "config.h"
 
@@ -9,7 +9,7 @@
 
 #include "base/parallel.h"
 
-/* Small enough to stay in a core's own cache between the kernel's copy and our look. */
+/* Small enough to stay in a core's private cache between pread() and decoding. */
 #define READ_SIZE (128 << 10)
 
 struct packet_dispatch {
@@ -18,12 +18,15 @@ struct packet_dispatch {
 	char *parts;
 	size_t part_size;
 	pthread_mutex_t lock;
-	/* Under the lock. */
+	/* `lock` protects these two. */
 	struct ctf_walker iter;
 	size_t streams_begun;
 };
 
-/* Where a packet needs the clock of the one before it, `rest` gets the whole stream. */
+/*
+ * If the packet needs the clock value of the previous one, its data stream must be decoded in
+ * order. The iterator then moves to `rest`, and the calling thread reads the remaining packets.
+ */
 static bool next_packet(struct packet_dispatch *dispatch, struct ctf_packet *packet,
 			struct ctf_walker *rest)
 {

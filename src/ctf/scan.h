@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A trace's events in no order, on all of a reading's threads. */
+/* Visits all packets of a trace in no particular order, on the reading's threads. */
 
 #ifndef CTF_SCAN_H
 #define CTF_SCAN_H
@@ -7,9 +7,9 @@
 #include "ctf/cursor.h"
 
 /*
- * Calls `visit` for each packet, with a cursor that is before its first event. `parts` is an array
- * of one `part_size` for each thread, so that they share nothing. The caller merges them
- * afterwards.
+ * Calls `visit` for each packet, with a cursor before its first event record. `parts` is an array
+ * with one element of `part_size` bytes for each thread, so `visit` needs no lock. The caller
+ * merges the elements afterwards.
  */
 void ctf_scan(struct ctf_reading *reading, void (*visit)(struct ctf_cursor *cursor, void *part),
 	      void *parts, size_t part_size);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Warnings, and the order of layouts. */
+/* Warnings about a trace, and the order of its trace classes. */
 
 #include "config.h"
 

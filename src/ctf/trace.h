@@ -1,5 +1,21 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* All CTF traces under one directory, as streams that may each span several files. */
+/*
+ * The input of a reader: all CTF traces under one directory, as a list of data streams. A data
+ * stream may span several files, because of rotation or snapshots.
+ *
+ * This directory reads CTF 1.8 and CTF 2, and knows nothing of EFA. Its parts, in order of use:
+ *
+ * - ctf/open.h builds a struct ctf_trace. It finds the traces (ctf/walk.h) and loads each one
+ *   (ctf/loader.h). Under MPI, it first assigns them to ranks (ctf/partition.h).
+ * - ctf/metadata.h turns each metadata file into a trace class (ctf/layout.h).
+ * - ctf/reading.h describes one pass over the data streams: a time range and a set of event
+ *   classes.
+ * - ctf/packet.h iterates over a data stream's packets, and ctf/cursor.h over a packet's event
+ *   records. Both decode (ctf/decoder.h) from a buffer (ctf/packet_buffer.h).
+ * - ctf/merge.h yields the event records in time order. ctf/scan.h yields them unordered, on
+ *   several threads.
+ * - ctf/value.h reads the fields of an event record.
+ */
 
 #ifndef CTF_TRACE_H
 #define CTF_TRACE_H
@@ -9,62 +25,78 @@
 #include "base/comm.h"
 #include "ctf/layout.h"
 
+/* A data stream file. */
 struct ctf_file {
 	const char *path;
-	/* When the trace was opened. What is written later is left out. */
+	/* In bytes, when the trace was opened. Data that is appended later is ignored. */
 	uint64_t size;
-	/* The sizes of the files before it, together. */
+	/* The total size of the files before this one in the trace's `files`. */
 	uint64_t base;
 	const struct ctf_layout *layout;
-	/* From its first packet. */
-	uint64_t stream_class, stream_id, begin_cycles;
+	/* The data stream class ID, from the first packet. */
+	uint64_t stream_class;
+	/* The data stream ID, from the first packet. */
+	uint64_t stream_id;
+	/* The beginning timestamp of the first packet. */
+	uint64_t begin_cycles;
+	/* False if the packet lacks that ID or timestamp. The file is then a whole data stream. */
 	bool has_stream_id;
-	/* A bit for each kind of damage in it that has been told of. */
+	/* A bit for each enum ctf_damage that has been reported for this file. */
 	atomic_uint warned;
 };
 
+/* A data stream. */
 struct ctf_stream {
-	/* In order of time. */
+	/* A slice of the trace's `files`, in time order. */
 	struct ctf_file *files;
 	size_t file_count;
 };
 
-/* Each member of a team has all layouts and classes, but only its own files and streams. */
+/* Every rank has all trace classes and event classes, but only its own files and data streams. */
 struct ctf_trace {
+	/* Owns the arrays below, and the trace classes. */
 	struct arena arena;
 	const struct comm *comm;
+	/* The trace class of each metadata file, by its `index`. */
 	struct ctf_layout **layouts;
-	/* Each one's `index` is its place here. */
+	/* The event classes of all trace classes, by their `index`. */
 	const struct ctf_event_class **classes;
 	struct ctf_file *files;
-	/* Of events with equal times, that of the earlier stream comes first. */
+	/* This order breaks ties between event records that have the same timestamp. */
 	struct ctf_stream *streams;
 	size_t layout_count, class_count, file_count, stream_count;
+	/* The total size of `files`. */
 	uint64_t bytes;
-	/* Is told of whatever is left out, from any thread. */
+	/* Reports data that is skipped because it cannot be read. Any thread may call it. */
 	void (*warn)(const char *path, const char *text);
+	/* The number of warnings so far. */
 	atomic_uint warnings;
-	/* Of those, the ones that ctf_allreduce_warnings() has brought from other members. */
+	/* The part of `warnings` that ctf_allreduce_warnings() added from other ranks. */
 	unsigned int remote_warnings;
 };
 
+/* Counts a warning, and passes it to the trace's `warn`. */
 void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
-/* All members call this together. */
+/* Collective. Sets `warnings` to the total of all ranks. */
 void ctf_allreduce_warnings(struct ctf_trace *trace);
 
-/* The order of the streams of two layouts, where those are not of one trace. */
+/* Orders trace classes, and so their data streams. Returns 0 if both describe the same trace. */
 int ctf_compare_layouts(const struct ctf_layout *a, const struct ctf_layout *b);
 
 enum ctf_damage {
+	/* The file ends inside a packet. */
 	CTF_TRUNCATED,
+	/* An event record cannot be decoded, so the rest of its packet is skipped. */
 	CTF_BAD_EVENT,
+	/* A packet's header or context is invalid, so the rest of the file is skipped. */
 	CTF_BAD_PACKET,
+	/* The first packet is invalid, so the whole file is skipped. */
 	CTF_BAD_FILE,
 };
 
-/* The same, once for each file and kind, however often it is read. */
+/* Warns once for each file and kind of damage, however many passes read the file. */
 void ctf_warn_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t offset,
 		     const char *cause, enum ctf_damage damage);
 

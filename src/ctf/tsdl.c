@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* TSDL's top level: the blocks trace, env, clock, stream and event. */
+/* Parses TSDL's top-level blocks: trace, env, clock, stream and event. */
 
 #include "ctf/tsdl.h"
 
@@ -9,14 +9,14 @@
 
 #include "ctf/tsdl_type.h"
 
-/* `key = value;`, or `key := type;`. */
+/* One statement in a block: `key = value;` or `key := type;`. */
 struct tsdl_attribute {
 	const char *key;
 	struct tsdl_value value;
 	struct ctf_type *fc;
 };
 
-/* A block fills in one of these. */
+/* The class that the current block declares. */
 union tsdl_block {
 	struct ctf_clock clock;
 	struct ctf_stream_class stream;
@@ -118,7 +118,7 @@ static void set_event(struct tsdl_parser *tsdl, union tsdl_block *block,
 		block->event.payload = scope_of(tsdl, attribute);
 }
 
-/* Takes the block `name` if it comes next. `set` may be NULL. */
+/* Parses the block `name` if it is next, and calls `set`, unless NULL, for each attribute. */
 static bool accept_block(struct tsdl_parser *tsdl, const char *name, union tsdl_block *block,
 			 void (*set)(struct tsdl_parser *, union tsdl_block *,
 				     const struct tsdl_attribute *))

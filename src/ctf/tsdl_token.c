@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* TSDL's tokens and constants, which are C's. */
+/* TSDL has the tokens, comments and escape sequences of C. */
 
 #include "ctf/tsdl_token.h"
 
@@ -15,7 +15,7 @@ static bool starts_with(const struct tsdl_parser *tsdl, const char *at, const ch
 	return (size_t)(tsdl->end - at) >= strlen(text) && !memcmp(at, text, strlen(text));
 }
 
-/* A comment that does not end runs to the end. */
+/* Skips white space and comments. An unterminated comment extends to the end of the text. */
 static const char *skip_blank(const struct tsdl_parser *tsdl, const char *at, unsigned int *line)
 {
 	for (const char *comment_end = NULL; at < tsdl->end; at++) {
@@ -40,7 +40,9 @@ static void read_number(const struct tsdl_parser *tsdl, struct tsdl_token *token
 	memcpy(digits, token->text, token->len < sizeof(digits) ? token->len : 0);
 	errno = 0;
 	token->number = strtoull(digits, &end, 0);
-	/* At the very end, it may be the start of a number that was cut. */
+	/*
+	 * A malformed number at the end of the text may only be truncated, so it is no error here.
+	 */
 	if ((errno || end == digits || end[strspn(end, "uUlL")]) &&
 	    token->text + token->len < tsdl->end)
 		ctf_fail(tsdl->builder, "'%.*s' is not a number of up to 64 bits",
@@ -54,7 +56,7 @@ static const char *lex(const struct tsdl_parser *tsdl, struct tsdl_token *token,
 	*token = (struct tsdl_token){ .kind = TOKEN_END, .text = start };
 	if (at == tsdl->end)
 		return at;
-	/* A character constant serves as a string. */
+	/* A character constant is treated as a string. */
 	if (*at == '"' || *at == '\'') {
 		for (at++; at < tsdl->end && *at != *start; at++)
 			at += *at == '\\' && at + 1 < tsdl->end;
@@ -80,7 +82,7 @@ static const char *lex(const struct tsdl_parser *tsdl, struct tsdl_token *token,
 void tsdl_advance(struct tsdl_parser *tsdl)
 {
 	tsdl->next = lex(tsdl, &tsdl->token, &tsdl->builder->position);
-	/* Whatever fails from here on does so for lack of the rest. */
+	/* Once the text is used up, any syntax error is caused by truncation. */
 	tsdl->builder->is_truncated |= tsdl->next == tsdl->end;
 }
 
@@ -123,7 +125,7 @@ void tsdl_expect(struct tsdl_parser *tsdl, const char *text)
 		tsdl_unexpected(tsdl, text);
 }
 
-/* In place: no escape is shorter than what it stands for. */
+/* Works in place, since an escape sequence is never shorter than its character. */
 static void unescape(char *text)
 {
 	static const char letters[] = "abfnrtv", codes[] = "\a\b\f\n\r\t\v";

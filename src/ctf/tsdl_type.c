@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* TSDL's types, and their names. */
+/* A recursive descent parser. All of TSDL's recursion is in this file. */
 
 #include "ctf/tsdl_type.h"
 
@@ -8,7 +8,7 @@
 
 #define NAME_SIZE 1024
 
-/* Such as "unsigned long", or "struct packet_context". */
+/* A named type, such as "unsigned long" or "struct packet_context". */
 struct type_name {
 	const char *name;
 	struct ctf_type *fc;
@@ -67,7 +67,10 @@ static bool is_part_of_name(const struct tsdl_token *token)
 	return token->kind == TOKEN_IDENTIFIER || tsdl_token_is(token, "*");
 }
 
-/* With `declares`, the last word is left: it names what is declared. */
+/*
+ * Reads a type name of several words. With `has_declarator`, the last word is not consumed, because
+ * it is the name being declared.
+ */
 static void read_name(struct tsdl_parser *tsdl, char name[NAME_SIZE], bool has_declarator)
 {
 	*name = '\0';
@@ -96,7 +99,10 @@ static void set_map(struct tsdl_parser *tsdl, struct ctf_type *fc, const char *m
 					       strcspn(name + 1, "."));
 }
 
-/* Attributes that we do not know change no layout, and are passed over. */
+/*
+ * Parses an integer, floating point or string type. Unknown attributes are ignored, since they do
+ * not affect decoding.
+ */
 static struct ctf_type *read_basic(struct tsdl_parser *tsdl, enum ctf_field_kind kind)
 {
 	struct ctf_type *fc = ctf_new_field_class(tsdl->builder, kind);
@@ -212,7 +218,7 @@ static void read_members(struct tsdl_parser *tsdl, struct ctf_type *parent)
 	tsdl_leave_scope(tsdl, outer_scope);
 }
 
-/* Takes the keyword, and the name after it. Returns whether there was one. */
+/* Consumes `struct`, `variant` or `enum`, and the tag after it. Returns whether there is a tag. */
 static bool read_tag(struct tsdl_parser *tsdl, char name[NAME_SIZE])
 {
 	*name = '\0';
@@ -248,7 +254,7 @@ static struct ctf_type *read_compound(struct tsdl_parser *tsdl, enum ctf_field_k
 		read_members(tsdl, fc);
 	fc->location = selector ?: fc->location;
 
-	/* A member may be called align too. */
+	/* Look for the parenthesis, because a member may also be named "align". */
 	next = tsdl_peek(tsdl);
 	if (kind == CTF_STRUCT && tsdl_token_is(&next, "(") && tsdl_accept(tsdl, "align")) {
 		struct tsdl_value align;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds fields by name, and reads them. */
+/* Field lookup, and conversion to struct ctf_value. */
 
 #include "config.h"
 
@@ -8,7 +8,7 @@
 #include <iconv.h>
 #include <stdlib.h>
 
-/* What does not convert ends the text. */
+/* The result ends at the first invalid code unit. */
 static void convert_to_utf8(struct ctf_value *value, struct buffer *scratch)
 {
 	static const char *const encodings[2][2] = { { "UTF-16LE", "UTF-16BE" },

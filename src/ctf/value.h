@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The value of a field, whatever its type, and the facts that most traces give about an event. */
+/*
+ * Looks up fields by name, and reads a field of any class as a tagged value. Also finds the host,
+ * CPU, process and thread of an event record.
+ */
 
 #ifndef CTF_VALUE_H
 #define CTF_VALUE_H
@@ -14,18 +17,19 @@ struct ctf_value {
 		VALUE_UNSIGNED,
 		VALUE_REAL,
 		VALUE_TEXT,
+		/* An array or a structure, whose content has not been read. */
 		VALUE_COMPOUND
 	} kind;
 	union {
 		uint64_t integer;
 		double real;
-		/* UTF-8, if the tracer wrote that. It has no NUL at its end. */
+		/* Not null-terminated, and not checked to be valid UTF-8. */
 		struct {
 			const char *text;
 			size_t len;
 		};
 	};
-	/* NULL if it is not from a field. */
+	/* The field class, or NULL if the value does not come from a field. */
 	const struct ctf_type *type;
 };
 
@@ -39,7 +43,7 @@ static inline struct ctf_value value_unsigned(uint64_t value)
 	return (struct ctf_value){ .kind = VALUE_UNSIGNED, .integer = value };
 }
 
-/* With NULL, no value. */
+/* NULL gives VALUE_NONE. */
 static inline struct ctf_value value_of_text(const char *text)
 {
 	return (struct ctf_value){ .kind = text ? VALUE_TEXT : VALUE_NONE,
@@ -53,32 +57,39 @@ static inline bool value_is_integer(const struct ctf_value *value)
 }
 
 /*
- * Reads a number or a text, looking through variants. At an array or a structure, it reads
- * no further. Text in another encoding is converted into `scratch`.
+ * Reads a number or a string, following the selected option of any variant. For an array or a
+ * structure, it returns VALUE_COMPOUND with the decoder at its start. UTF-16 and UTF-32 are
+ * converted to UTF-8 in `scratch`.
  */
 struct ctf_value ctf_read_value(struct ctf_bits *decoder, const struct ctf_type *fc,
 				struct buffer *scratch);
 
-/* Returns the first label of an enumeration's value, or NULL. */
+/* Returns the label of the first mapping that contains `value`, or NULL. */
 const char *ctf_label(const struct ctf_type *fc, uint64_t value);
 
-/* Looks in the payload, unless `context_only`, and then outwards. Returns NULL if there is none. */
+/*
+ * Searches the payload, unless `context_only`, then the specific, common and packet contexts.
+ * Returns NULL if there is no such field.
+ */
 const struct ctf_field *ctf_find_field(const struct ctf_event_class *class, const char *name,
 				       bool context_only);
 
-/* Where a class has its CPU, process and thread. Each may be NULL. */
+/* Tells where the event records of one class were emitted. */
 struct ctf_origin {
+	/* Context fields. Each may be NULL. */
 	const struct ctf_field *cpu, *pid, *tid;
-	/* From the trace's environment. Only per-process buffers give a pid there. */
-	struct ctf_value host, trace_pid;
+	/* From the trace's environment. */
+	struct ctf_value host;
+	/* From the environment too, which has a PID only with LTTng's per-process buffers. */
+	struct ctf_value trace_pid;
 };
 
 struct ctf_origin ctf_origin_of(const struct ctf_event_class *class);
 
-/* Returns one for each class, by index, to be freed. */
+/* Returns an array with an element for each event class, by `index`. The caller frees it. */
 struct ctf_origin *ctf_origins(const struct ctf_trace *trace);
 
-/* For such a field. */
+/* Reads the `cpu`, `pid` or `tid` of a struct ctf_origin. A NULL field gives VALUE_NONE. */
 static inline struct ctf_value ctf_origin_value(const struct ctf_event *event,
 						const struct ctf_field *field)
 {

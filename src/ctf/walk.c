@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Also says what a file is, where a user may have taken it for a trace. */
+/* A recursive directory walk. It also recognises files that a user may mistake for a trace. */
 
 #include "config.h"
 
@@ -16,7 +16,7 @@
 
 struct directory_walk {
 	const struct ctf_walk *discovery;
-	/* The directories seen so far, by device and inode: links may lead to one twice. */
+	/* The directories visited, by device and inode. Symbolic links may lead to one twice. */
 	struct hash_table seen;
 	bool has_stopped;
 };
@@ -31,7 +31,7 @@ static size_t read_start(const char *path, void *buffer, size_t size)
 	return got;
 }
 
-/* Returns what the file seems to be, if it is something that a user may take for a trace. */
+/* Returns a hint for the user if the file is an archive or a lone data stream, or else NULL. */
 static const char *describe_file(const char *path)
 {
 	static const char stream[] =
@@ -88,7 +88,7 @@ static bool has_metadata(const char *directory)
 
 static void walk_directory(struct directory_walk *walk, const char *directory, unsigned int depth);
 
-/* Until `*is_explained`, a file is looked at for what it seems to be. */
+/* Once a file has produced a hint, `*skip_hints` is set, so a directory gives at most one. */
 static void walk_entry(struct directory_walk *walk, const char *path, unsigned int depth,
 		       bool *skip_hints)
 {
@@ -130,7 +130,7 @@ static void walk_directory(struct directory_walk *walk, const char *directory, u
 		walk->has_stopped = !discovery->on_trace(discovery->arg, directory);
 	skip_hints |= !discovery->on_error;
 	for (int i = 0; i < count; i++) {
-		/* The first share has all plain files, since only one of them is told of. */
+		/* Slice 0 gets all regular files, so that only one rank reports a hint. */
 		bool is_file = entries[i]->d_type == DT_REG;
 
 		if (!walk->has_stopped &&

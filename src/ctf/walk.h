@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds the traces under a directory. A trace is a directory with a file called metadata. */
+/* Finds the CTF traces under a directory. A trace is a directory with a metadata file. */
 
 #ifndef CTF_WALK_H
 #define CTF_WALK_H
@@ -9,19 +9,22 @@
 #include "ctf/metadata.h"
 
 struct ctf_walk {
-	/* Returns whether to go on. */
+	/* Called for each trace. Returning false stops the search. */
 	bool (*on_trace)(void *arg, const char *directory);
-	/* Of what may have been meant as a trace, but cannot be used. It may be NULL. */
+	/* Optional. Called for an unreadable directory, or a file that looks meant as a trace. */
 	void (*on_error)(void *arg, const char *path, const char *cause);
 	void *arg;
-	/* With `shares`, so many walks divide the first directory's entries, and this is one. */
+	/*
+	 * To split the search among ranks: the top directory's entries are divided into
+	 * `slice_count` slices, and only number `slice` is searched. 0 slices means no split.
+	 */
 	unsigned int slice, slice_count;
 };
 
-/* Goes in order of the names. Fails if `directory` is none. */
+/* Searches depth first, in order of name. Fails only if `directory` is not a directory. */
 bool ctf_walk(const struct ctf_walk *discovery, const char *directory, struct errmsg *errmsg);
 
-/* Like scandir(), for the entries that may belong to a trace. */
+/* Like scandir(), sorted by name and without hidden entries. */
 int ctf_list_directory(const char *directory, struct dirent ***entries);
 
 #endif /* CTF_WALK_H */

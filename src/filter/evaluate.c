@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Works an expression out for one event. */
+/* A recursive interpreter. VALUE_NONE stands for an unknown value, and propagates upwards. */
 
 #include "config.h"
 
@@ -12,7 +12,7 @@
 
 static const struct ctf_value unknown;
 
-/* One of the two. */
+/* What the expression is evaluated on. Exactly one member is set. */
 struct expr_input {
 	const struct ctf_event *event;
 	const struct ctf_value *cells;
@@ -47,7 +47,7 @@ static bool is_number(const struct ctf_value *value)
 	return value_is_integer(value) || value->kind == VALUE_REAL;
 }
 
-/* Wide enough, on x86-64 and on Arm, to hold any integer exactly. */
+/* On x86-64 and AArch64, a long double holds every 64-bit integer exactly. */
 static long double to_long_double(const struct ctf_value *value)
 {
 	if (value->kind == VALUE_REAL)
@@ -157,7 +157,8 @@ static struct ctf_value apply_unary(enum expr_op op, const struct ctf_value *val
 }
 
 /*
- * Only a field itself can give text, so two buffers are enough: one for each side of a comparison.
+ * Only a field node can produce a converted string, so two scratch buffers suffice: one for each
+ * side of a comparison.
  */
 static struct ctf_value evaluate(const struct expr_node *node, const struct expr_input *input,
 				 struct buffer scratch[2], int side)

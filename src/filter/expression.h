@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The syntax tree of an expression. */
+/* The syntax tree of a filter expression, and the other types that the filter's stages share. */
 
 #ifndef FILTER_EXPRESSION_H
 #define FILTER_EXPRESSION_H
 
 #include "filter/reference.h"
 
+/* The order matters: the stages test for ranges of operators. */
 enum expr_op {
 	OP_CONSTANT,
 	OP_FIELD,
@@ -30,30 +31,36 @@ enum expr_op {
 
 struct expr_node {
 	enum expr_op op;
+	/* The operands. A unary operator has only `left`. */
 	const struct expr_node *left, *right;
-	/* A text is a pattern, with its backslashes. */
+	/* For OP_CONSTANT. A string is a glob pattern, and keeps its backslashes. */
 	struct ctf_value constant;
+	/* For OP_FIELD. */
 	struct reference *field;
 };
 
 struct expression {
 	const struct expr_node *root;
+	/* The `field` of every OP_FIELD node. */
 	struct reference **fields;
 	size_t field_count;
 };
 
-/* A condition on a field that the event lacks is unknown, as with NULL in SQL. */
+/*
+ * Three-valued logic, as in SQL: a condition on a missing field is unknown. The order makes AND the
+ * minimum, and OR the maximum.
+ */
 enum filter_result {
 	FILTER_FALSE,
 	FILTER_UNKNOWN,
 	PASSES
 };
 
-/* For rows in place of events. */
+/* Describes a column, for a filter on rows instead of event records. */
 struct filter_column {
 	const char *name;
 	bool is_text;
-	/* If not NULL, the only texts that it has, of which some may be NULL. */
+	/* If not NULL, the only strings that the column can hold. NULL elements are ignored. */
 	const char *const *labels;
 	size_t label_count;
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Takes an expression through its stages. */
+/* Runs an expression through its stages, and selects event classes by name. */
 
 #include "config.h"
 

@@ -1,56 +1,72 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* --where: LTTng's filter expressions, applied to a trace that has been recorded. */
+/*
+ * Selects event records, or rows of a table, for --where and --event. A filter is an expression in
+ * the syntax of LTTng's filters, applied to a recorded trace.
+ *
+ * This is the interface to the stages. filter/parse.h builds a syntax tree (filter/expression.h).
+ * Binding looks up its field names (filter/reference.h) and checks its comparisons
+ * (filter/typecheck.h). filter/evaluate.h then evaluates it.
+ */
 
 #ifndef FILTER_FILTER_H
 #define FILTER_FILTER_H
 
 #include "filter/expression.h"
 
+struct ctf_merge;
+
+/* A mask of this many bits cannot equal FILTER_FAILED. */
 #define FILTER_CONJUNCTS_MAX 31
 
 struct filter {
 	struct arena arena;
-	/* As it was given. */
+	/* The source text. */
 	const char *text;
 	struct expression expression;
-	/* What && joins at the top, or the whole. */
+	/* The operands of the top-level && operators, or else the whole expression. */
 	const struct expr_node *conjuncts[FILTER_CONJUNCTS_MAX];
 	size_t conjunct_count;
 };
 
-/* Returns NULL if the text is no expression. */
+/* Returns NULL on a syntax error. Bind the result to a trace or to columns before evaluating it. */
 struct filter *filter_parse(const char *text, struct errmsg *errmsg);
 
-/* Fails if no class has one of its fields, or if one is compared with what it can never be. */
+/*
+ * Binds the field names to the trace's event classes. Fails if no class has one of the fields, or
+ * if a field is compared with a constant that it can never equal.
+ */
 bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct errmsg *errmsg);
 
-/* False if every event of the class lacks a field that passing needs. */
+/* Returns false if no event record of the class can pass, because it lacks a required field. */
 bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *class);
 
-/* With no filter, every event passes. Threads may share a filter. */
+/* A NULL filter passes every event record. Threads may share a filter. */
 enum filter_result filter_judge(const struct filter *filter, const struct ctf_event *event);
 
-/* For a filter over two events. Returns a bit for each part that this one leaves unknown. */
+/*
+ * For a filter on a pair of event records. Returns a bit for each conjunct that is unknown for this
+ * event record, or FILTER_FAILED if any conjunct is false.
+ */
 #define FILTER_FAILED UINT32_MAX
 uint32_t filter_open_parts(const struct filter *filter, const struct ctf_event *event);
 
-/* Whether each part can be true of one of `classes`, which is by index. */
+/* Whether each conjunct can be true for some event class marked in `classes`, by `index`. */
 bool filter_parts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
 			   const bool *classes);
 
+/* For a filter on rows: binds the field names to columns. `cells` has a value for each column. */
 bool filter_bind_columns(struct filter *filter, const struct filter_column *columns, size_t count,
 			 struct errmsg *errmsg);
 bool filter_passes_row(const struct filter *filter, const struct ctf_value *cells);
 
 void filter_free(struct filter *filter);
 
-/* Returns the next event in order of time that passes, or NULL. */
-struct ctf_merge;
+/* Returns the merge's next event record that passes, or NULL at the end. */
 const struct ctf_event *filter_next(const struct filter *filter, struct ctf_merge *merge);
 
 /*
- * Marks in `classes` those whose name fits a pattern of the list, which has commas. Fails, with
- * the nearest name, if a pattern fits none.
+ * Marks in `classes`, by `index`, the event classes whose name matches one of the comma-separated
+ * glob patterns. If a pattern matches none, it fails and suggests the nearest name.
  */
 bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *classes,
 		   struct errmsg *errmsg);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Matches without recursion. */
+/* An iterative matcher. */
 
 #include "filter/glob.h"
 
-/* Only the latest star ever has to take more. */
+/* On a mismatch, it is enough to backtrack to the last `*` and let it match one more character. */
 bool glob_matches(const char *pattern, size_t pattern_len, const char *text, size_t len)
 {
 	size_t p = 0, t = 0, after_star = 0, star_end = 0;

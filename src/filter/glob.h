@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* LTTng's patterns. */
+/* Matches strings against LTTng's glob patterns. */
 
 #ifndef FILTER_GLOB_H
 #define FILTER_GLOB_H
@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* As in LTTng: `*` stands for any text, and a backslash keeps the next character as it is. */
+/* `*` matches any sequence of characters, and a backslash escapes the next character. */
 bool glob_matches(const char *pattern, size_t pattern_len, const char *text, size_t len);
 
 #endif /* FILTER_GLOB_H */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The syntax of lttng-event-rule(7). Unlike in C, & ^ and | bind more tightly than comparisons. */
+/*
+ * A precedence climbing parser for the syntax of lttng-event-rule(7). Unlike in C, the operators &
+ * ^ and | bind more tightly than comparisons.
+ */
 
 #include "config.h"
 
@@ -12,7 +15,7 @@
 #define FILTER_NODES_MAX 4096
 #define FILTER_NESTING_MAX 64
 
-/* A sign comes before those that it starts with. */
+/* The first match wins, so an operator is listed before its prefixes: "<<" before "<". */
 static const struct binary_operator {
 	const char *text;
 	enum expr_op op;

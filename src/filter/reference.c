@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* From the names that users give to a trace's events and fields. */
+/* Maps LTTng's names of contexts to CTF field names, and follows paths into compound fields. */
 
 #include "config.h"
 
@@ -51,7 +51,7 @@ static const char *read_word(struct arena *arena, const char **text)
 	return len ? arena_strndup(arena, *text - len, len) : NULL;
 }
 
-/* It records perf:cpu:cache-misses as perf_cpu_cache_misses. */
+/* LTTng records the context perf:cpu:cache-misses as perf_cpu_cache_misses. */
 static const char *read_context_name(struct arena *arena, const char **text)
 {
 	size_t len = word_len(*text);
@@ -145,7 +145,7 @@ static bool suggest_field(const struct reference *ref, const struct ctf_trace *t
 	return false;
 }
 
-/* Whether the parts lead somewhere in this type, for some value of its variants. */
+/* Whether the path exists in this field class, for some option of each variant on the way. */
 static bool has_path(const struct ctf_type *fc, const struct path_item *path, size_t count)
 {
 	if (!count)
@@ -187,7 +187,7 @@ bool reference_bind(struct reference *ref, struct arena *arena, const struct ctf
 	return found || suggest_field(ref, trace, classes, errmsg);
 }
 
-/* Moves on to one member or element. Returns its type, or NULL if this value lacks it. */
+/* Advances the decoder to a member or element. Returns its class, or NULL if it is absent. */
 static const struct ctf_type *descend(struct ctf_bits *decoder, const struct ctf_type *fc,
 				      const struct path_item *item)
 {

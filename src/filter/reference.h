@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A field as the user names it: len, $ctx.vpid, $app.provider:name, or a part such as ip.bytes[2].
+ * A reference to a field as the user writes it: len, $ctx.vpid, $app.provider:name, or a path such
+ * as ip.bytes[2]. It is parsed, then bound to a trace, and then read for each event record.
  */
 
 #ifndef FILTER_REFERENCE_H
@@ -9,29 +10,35 @@
 #include "ctf/value.h"
 
 struct reference {
+	/* The name of the top-level field. */
 	const char *name;
+	/* The name had the prefix $ctx or $app. */
 	bool context_only;
-	/* A member's name, or else an index. */
+	/* The member accesses and subscripts after the name. */
 	struct path_item {
+		/* NULL for a subscript. */
 		const char *member;
 		uint64_t index;
 	} * path;
 	size_t part_count;
-	/* By class index, once it is bound. */
+	/* Once bound to a trace: an element for each event class, by `index`. */
 	struct binding {
+		/* NULL if the event class lacks the field. */
 		const struct ctf_field *field;
-		/* For what the trace's environment says, such as hostname. */
+		/* Otherwise a value from the environment, such as hostname, or VALUE_NONE. */
 		struct ctf_value constant;
 	} * bindings;
-	/* Instead, where it is bound to the columns of rows. */
+	/* Once bound to columns instead: the index of the column. */
 	size_t column;
 };
 
-/* Reads one from the start of `*text`, and moves that on. Returns NULL if none is there. */
+/* Parses a reference at `*text`, and advances `*text` past it. Returns NULL if there is none. */
 struct reference *reference_parse(struct arena *arena, const char **text);
 
-/* `classes` is by class index, or NULL for all. Fails, with the nearest name, if none of them has
- * it. */
+/*
+ * Looks the field up in every event class. Fails, and suggests the nearest name, if no class that
+ * is marked in `classes` has it. A NULL `classes` marks all.
+ */
 bool reference_bind(struct reference *ref, struct arena *arena, const struct ctf_trace *trace,
 		    const bool *classes, struct errmsg *errmsg);
 
@@ -42,6 +49,7 @@ static inline bool reference_is_in(const struct reference *ref, const struct ctf
 	return binding->field || binding->constant.kind;
 }
 
+/* Returns VALUE_NONE if the event record lacks the field. See ctf_read_value() for `scratch`. */
 struct ctf_value reference_value(const struct reference *ref, const struct ctf_event *event,
 				 struct buffer *scratch);
 

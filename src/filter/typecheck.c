@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds an expression's fields, and refuses a comparison that no value could satisfy. */
+/* A field may have a different class in each event class, and one that fits is enough. */
 
 #include "config.h"
 
@@ -8,14 +8,14 @@
 #include "base/map.h"
 #include "filter/glob.h"
 
-/* What a field can be. */
+/* The kinds of value that a field or column can have. */
 struct value_kinds {
 	bool number, text;
 	struct names labels;
 };
 
 struct typechecker {
-	/* One of the two. */
+	/* Exactly one of these two is set. */
 	const struct ctf_trace *trace;
 	const struct filter_column *columns;
 	struct errmsg *errmsg;

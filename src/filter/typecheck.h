@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Refuses a comparison that no value could satisfy. */
+/*
+ * Rejects a comparison of a field with a constant that the field can never equal: a number with a
+ * string, or an enumeration with a label that it lacks. The fields must already be bound.
+ */
 
 #ifndef FILTER_TYPECHECK_H
 #define FILTER_TYPECHECK_H

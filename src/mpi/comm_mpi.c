@@ -15,7 +15,7 @@
 
 #define WORLD MPI_COMM_WORLD
 
-/* MPI counts in int, so a buffer is sent in chunks. A shorter chunk marks the end. */
+/* MPI's counts are ints, so a buffer is sent in chunks. A shorter chunk marks the end. */
 #define CHUNK (1 << 26)
 
 static struct comm comm;

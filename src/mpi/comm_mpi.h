@@ -6,7 +6,7 @@
 
 #include "base/comm.h"
 
-/* MPI must have been initialised. An error in it ends all ranks. */
+/* MPI must be initialised. Any MPI error aborts all ranks. */
 const struct comm *mpi_comm_world(void);
 
 #endif /* MPI_COMM_MPI_H */

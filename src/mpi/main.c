@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* efa-trace-mpi: makes its ranks a team, and sees to it that they end together. */
+/* efa-trace-mpi: runs the reading commands on MPI_COMM_WORLD, and makes all ranks exit together. */
 
 #include "config.h"
 
@@ -15,7 +15,7 @@
 #include "cli/program.h"
 #include "mpi/comm_mpi.h"
 
-/* A rank that fails waits so long for the others, which fail too on a fault that all see. */
+/* How long a failing rank waits before MPI_Abort(). An error that all ranks see needs no abort. */
 #define EXIT_TIMEOUT (3 * SECOND)
 
 #define LAUNCHER "srun --ntasks-per-node 1"
@@ -24,9 +24,10 @@ static const struct command *const commands[] = { &doctor_command,   &report_com
 						  &messages_command, &info_command,
 						  &latency_command,  NULL };
 
-/* Ending has a communicator of its own, since the others may be amid any call on the world's. */
+/* For the barrier at exit. Other ranks may still be in any collective on MPI_COMM_WORLD. */
 static MPI_Comm exit_comm;
 
+/* Returns whether all ranks are exiting. Only a rank that failed gives up, after the timeout. */
 static bool wait_for_all_ranks(int status)
 {
 	uint64_t deadline = clock_now() + EXIT_TIMEOUT;
@@ -57,7 +58,10 @@ static void finalize_or_abort(int status, void *unused)
 	MPI_Abort(MPI_COMM_WORLD, status);
 }
 
-/* Structures go between ranks as they are, and other arguments would make other calls. */
+/*
+ * Ranks exchange structures as raw bytes, so they need the same build. They also need the same
+ * arguments, or they would call different collectives.
+ */
 static bool all_ranks_match(int argc, char **argv)
 {
 	static const char build[] = PACKAGE_STRING " " __VERSION__;

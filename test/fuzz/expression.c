@@ -27,7 +27,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		struct ctf_reading reading = CTF_WHOLE(trace);
 		struct ctf_merge *merge = ctf_merge_open(&reading);
 
-		/* No class that is skipped unread may have an event that passes. */
+		/*
+		 * Readers skip the classes that filter_may_pass() rejects, so none of them may
+		 * pass.
+		 */
 		for (const struct ctf_event *event; (event = filter_next(filter, merge));)
 			if (!filter_may_pass(filter, event->class))
 				abort();

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Fuzzes the parsers of both kinds of metadata, and the stages after them. */
+/* Fuzzes the TSDL and JSON metadata parsers, and the stages after them. */
 
 #include "ctf/metadata.h"
 

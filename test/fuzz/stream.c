@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Fuzzes the decoding and the printing of a stream. The first byte chooses one of the
- * traces under $FUZZ_TRACES, called 0, 1 and so on, whose stream the rest replaces. Its first
- * half becomes a second stream, so that copies and merging are met. Our own events go on to the
- * model.
+ * Fuzzes the decoding and printing of a data stream. The first byte selects one of the traces under
+ * $FUZZ_TRACES, named 0, 1 and so on, and the remaining bytes replace its data stream file. Their
+ * first half becomes a second file, to exercise duplicate packets and merging. A trace of
+ * efa-trace's events also goes through the model.
  */
 
 #include <stdio.h>
@@ -87,7 +87,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		struct ctf_reading reading = CTF_WHOLE(trace);
 		struct census census;
 
-		/* The two ways through a trace must agree. */
+		/* The unordered pass and the merge must see the same number of event records. */
 		census_take(&census, &reading, NULL);
 		if (census.events != print_all(trace))
 			abort();
