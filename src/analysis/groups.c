@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "model/carry.h"
+#include "model/sink/pack.h"
 
 /* Below this, size makes no difference to a packet's time. */
 #define SMALL 64
@@ -34,21 +34,21 @@ uint64_t group_least_size(enum grouping by, uint64_t largest)
 
 static void key_of(const struct groups *groups, const struct message *message, uint64_t key[2])
 {
-	const char *nic = message->from->domain->nic;
+	const char *nic = message->src->domain->nic;
 
 	key[0] = key[1] = 0;
 	switch (groups->by) {
 	case BY_PEER:
-		key[1] = process_name(process_of(message->to));
+		key[1] = process_key(process_of(message->dst));
 		/* fallthrough */
 	case BY_RANK:
-		key[0] = process_name(process_of(message->from));
+		key[0] = process_key(process_of(message->src));
 		break;
 	case BY_NIC:
 		key[1] = hash_text(0, nic, strlen(nic));
 		/* fallthrough */
 	case BY_HOST:
-		key[0] = host_of(message->from)->number;
+		key[0] = host_of(message->src)->number;
 		break;
 	case BY_TAG:
 		key[0] = message->tagged ? TAG_ONE : TAG_NONE;
@@ -155,10 +155,10 @@ void groups_add(struct groups *groups, const struct message *message)
 	uint64_t key[2];
 
 	key_of(groups, message, key);
-	group = group_like(groups, key, message->from, message->to);
+	group = group_like(groups, key, message->src, message->dst);
 	group->has_mpi_tag &= message_has_mpi_tag(message);
 	group->bytes += message->bytes == NO_SIZE ? 0 : message->bytes;
-	durations_add(&group->latency, message->received - message->send);
+	durations_add(&group->latency, message->recv_end - message->send_begin);
 	for (enum phase phase = 0; phase < PHASES; phase++) {
 		int64_t time = message_phase(message, phase);
 

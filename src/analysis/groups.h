@@ -5,7 +5,7 @@
 #define ANALYSIS_GROUPS_H
 
 #include "analysis/histogram.h"
-#include "model/model.h"
+#include "model/pipeline/model.h"
 
 /* Rank, host and NIC are the sender's. A peer is a sender with a receiver. */
 enum grouping {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "base/compare.h"
-#include "model/carry.h"
+#include "model/sink/pack.h"
 
 static void add(struct journey *journey, struct stage stage)
 {
@@ -104,11 +104,11 @@ void journey_follow(struct journey *journey, struct model *model, uint64_t id)
 		  journey, 0, 1);
 	comm_reduce(model->job.trace->comm, NULL, pack_journey, journey);
 	if (journey->is_joined) {
-		add_first_packet(journey, STAGE_POST, message->from, message->posted);
-		add_first_packet(journey, STAGE_POLL, message->to, message->arrived);
-		add(journey,
-		    (struct stage){ message->asked, STAGE_RECEIVE, message->to, .bytes = NO_SIZE });
-		add(journey, (struct stage){ message->received, STAGE_RECEIVED, message->to,
+		add_first_packet(journey, STAGE_POST, message->src, message->packet_posted);
+		add_first_packet(journey, STAGE_POLL, message->dst, message->packet_arrived);
+		add(journey, (struct stage){ message->recv_begin, STAGE_RECEIVE, message->dst,
+					     .bytes = NO_SIZE });
+		add(journey, (struct stage){ message->recv_end, STAGE_RECEIVED, message->dst,
 					     .bytes = message->bytes });
 	}
 	if (journey->count)

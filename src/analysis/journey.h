@@ -4,7 +4,7 @@
 #ifndef ANALYSIS_JOURNEY_H
 #define ANALYSIS_JOURNEY_H
 
-#include "model/model.h"
+#include "model/pipeline/model.h"
 
 struct stage {
 	int64_t time;

@@ -5,7 +5,7 @@
 
 #include "analysis/moments.h"
 
-#include "model/events.h"
+#include "model/bind/efa_fields.h"
 
 /* A user's own efa: event may have a field `time` with another meaning. */
 static bool is_ours(const struct ctf_event_class *class)

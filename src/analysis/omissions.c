@@ -11,7 +11,7 @@
 #include "base/map.h"
 #include "ctf/merge.h"
 #include "ctf/value.h"
-#include "model/events.h"
+#include "model/bind/efa_fields.h"
 
 struct search {
 	struct omissions *omissions;

@@ -8,18 +8,18 @@
 #include <stdlib.h>
 
 #include "base/compare.h"
-#include "model/carry.h"
+#include "model/sink/pack.h"
 
 /* The greater comes first. */
 static int64_t weight_of(const struct message *message, enum order order)
 {
 	switch (order) {
 	case ORDER_LATENCY:
-		return message->received - message->send;
+		return message->recv_end - message->send_begin;
 	case ORDER_BYTES:
 		return message->bytes == NO_SIZE ? NO_TIME : (int64_t)(message->bytes & INT64_MAX);
 	case ORDER_SEND:
-		return -message->send;
+		return -message->send_begin;
 	case ORDER_ID:
 		return -(int64_t)(message->id & INT64_MAX);
 	default:

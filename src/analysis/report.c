@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "model/carry.h"
+#include "model/sink/pack.h"
 
 static struct pair *pair_of(struct report *report, const struct process *from,
 			    const struct process *to)
@@ -46,26 +46,26 @@ static void count_clocks(struct report *report, const struct message *message)
 static void take_message(void *part, const struct message *message)
 {
 	struct report *report = part;
-	int64_t latency = message->received - message->send;
+	int64_t latency = message->recv_end - message->send_begin;
 
 	if (!selection_keeps(report->selection, message))
 		return;
 	groups_add(&report->groups, message);
 	if (report->regrouped.by != BY_SIZE_AND_PROTOCOL)
 		groups_add(&report->regrouped, message);
-	pair_add(pair_of(report, process_of(message->from), process_of(message->to)),
+	pair_add(pair_of(report, process_of(message->src), process_of(message->dst)),
 		 &(struct pair){ .count = 1,
 				 message->bytes == NO_SIZE ? 0 : message->bytes,
 				 latency,
 				 latency });
 	report->counts.exact += message->exact;
-	report->counts.arrivals += message->arrived != NO_TIME;
+	report->counts.arrivals += message->packet_arrived != NO_TIME;
 	report->counts.unexpected += message_phase(message, PHASE_UNMATCHED) > 0;
 	report->counts.unpolled_ns += message->unpolled;
-	if (host_of(message->from) != host_of(message->to))
+	if (host_of(message->src) != host_of(message->dst))
 		count_clocks(report, message);
-	report->first = MIN(report->first, message->send);
-	report->last = MAX(report->last, message->received);
+	report->first = MIN(report->first, message->send_begin);
+	report->last = MAX(report->last, message->recv_end);
 }
 
 static int64_t time_of(const struct op *op)
@@ -110,9 +110,9 @@ static void take_op(void *part, const struct op *op)
 						op->endpoint->id });
 }
 
-static void take_stray(void *part, const struct stray *stray)
+static void take_unjoined(void *part, const struct unjoined_op *unjoined)
 {
-	((struct report *)part)->counts.strays[stray->kind == OP_RECV][stray->cause]++;
+	((struct report *)part)->counts.unjoined[unjoined->kind == OP_RECV][unjoined->cause]++;
 }
 
 static void take_region(void *part, const struct region *region)
@@ -203,9 +203,10 @@ static void pack_report(struct packer *packer, void *arg)
 void report_make(struct report *report, struct model *model, const struct selection *selection,
 		 enum grouping by)
 {
-	static const struct sink sink = {
-		.op = take_op, .message = take_message, .stray = take_stray, .region = take_region
-	};
+	static const struct sink sink = { .op = take_op,
+					  .message = take_message,
+					  .unjoined = take_unjoined,
+					  .region = take_region };
 	unsigned int threads = model->reading->threads;
 	struct report *parts = memory_resize(NULL, threads, sizeof(*parts));
 
@@ -247,8 +248,8 @@ uint64_t report_unjoined(const struct report *report, bool receives)
 {
 	uint64_t count = 0;
 
-	for_each(strays, report->counts.strays[receives], STRAY_CAUSES)
-		count += *strays;
+	for_each(unjoined, report->counts.unjoined[receives], UNJOINED_CAUSES)
+		count += *unjoined;
 	return count;
 }
 

@@ -38,7 +38,7 @@ struct counts {
 	uint64_t crossing, unbounded, blurred;
 	uint64_t unpolled_ns;
 	/* By side, with sends first, and by cause. */
-	uint64_t strays[2][STRAY_CAUSES];
+	uint64_t unjoined[2][UNJOINED_CAUSES];
 	uint64_t ops[OP_KINDS], unfinished[OP_KINDS], maybe_ended, failed;
 	uint64_t regions, region_bytes, region_ns;
 };
@@ -86,7 +86,7 @@ static inline bool message_is_blurred(const struct message *message)
 {
 	int64_t wire_ns = message_phase(message, PHASE_WIRE);
 
-	return (wire_ns == NO_TIME ? message->received - message->send : wire_ns) <
+	return (wire_ns == NO_TIME ? message->recv_end - message->send_begin : wire_ns) <
 	       message->clock_error;
 }
 

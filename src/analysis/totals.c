@@ -9,16 +9,16 @@
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "model/carry.h"
+#include "model/sink/pack.h"
 
 static const struct endpoint *if_known(const struct endpoint *endpoint)
 {
-	return endpoint && endpoint->number != ANYONE ? endpoint : NULL;
+	return endpoint && endpoint->number != PEER_UNSPEC ? endpoint : NULL;
 }
 
 static uint64_t name_of(const struct endpoint *endpoint)
 {
-	return endpoint ? process_name(process_of(endpoint)) : 0;
+	return endpoint ? process_key(process_of(endpoint)) : 0;
 }
 
 static void total_merge(struct total *sum, const struct total *part)
@@ -142,7 +142,7 @@ static bool keeps(const struct totals *totals, const struct endpoint *endpoint)
 	return !totals->keeps || totals->keeps(process_of(endpoint), totals->arg);
 }
 
-static struct total total_of(const struct transfers *transfers)
+static struct total total_of(const struct traffic_delta *transfers)
 {
 	return (struct total){ .kind = transfers->kind,
 			       .size = transfers->size,
@@ -155,7 +155,7 @@ static struct total total_of(const struct transfers *transfers)
 			       .timings = transfers->timings };
 }
 
-static void take_size(void *part, const struct transfers *transfers)
+static void take_size(void *part, const struct traffic_delta *transfers)
 {
 	struct totals *totals = part;
 	struct total total = total_of(transfers);
@@ -168,7 +168,7 @@ static void take_size(void *part, const struct transfers *transfers)
 }
 
 /* A receive's time includes the wait for its sender's call, so it does not make a peer slow. */
-static void take_peer(void *part, const struct transfers *transfers)
+static void take_peer(void *part, const struct traffic_delta *transfers)
 {
 	struct totals *totals = part;
 	struct total total = total_of(transfers);
@@ -183,7 +183,7 @@ static void take_peer(void *part, const struct transfers *transfers)
 
 static uint64_t number_of(const struct endpoint *endpoint)
 {
-	return endpoint ? endpoint->number : ANYONE;
+	return endpoint ? endpoint->number : PEER_UNSPEC;
 }
 
 /* Receives are often posted for nothing, so any other operation is the better example. */
@@ -194,11 +194,11 @@ static void keep_earlier(struct op *kept, const struct op *op)
 			    COMPARE(number_of(op->endpoint), number_of(kept->endpoint))	       ?:
 			    COMPARE(number_of(op->peer), number_of(kept->peer));
 
-	if (op->endpoint && op->endpoint->number != ANYONE && (!kept->endpoint || order < 0))
+	if (op->endpoint && op->endpoint->number != PEER_UNSPEC && (!kept->endpoint || order < 0))
 		*kept = *op;
 }
 
-static void take_failures(void *part, const struct failures *failures)
+static void take_failures(void *part, const struct error_delta *failures)
 {
 	struct totals *totals = part;
 
@@ -222,19 +222,19 @@ static void cover(struct totals *totals, struct span span)
 	totals->covered.end = MAX(totals->covered.end, span.end);
 }
 
-static void take_outcome(void *part, const struct outcome *outcome)
+static void take_outcome(void *part, const struct final_sample *outcome)
 {
 	struct totals *totals = part;
 	struct totals_counts *counts = &totals->counts;
 
 	if (!keeps(totals, outcome->endpoint))
 		return;
-	counts->readings += outcome->readings;
+	counts->readings += outcome->samples;
 	counts->posted += outcome->posted;
-	counts->endpoints += !outcome->is_of_queue;
-	counts->cut_short += !outcome->is_of_queue && (!outcome->is_last || outcome->is_torn);
+	counts->endpoints += !outcome->is_of_cq;
+	counts->cut_short += !outcome->is_of_cq && (!outcome->is_last || outcome->is_torn);
 	counts->stale += outcome->has_stale_peers;
-	if (outcome->readings)
+	if (outcome->samples)
 		cover(totals, outcome->covered);
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
 		counts->spins += outcome->spins[kind].count;
@@ -301,8 +301,8 @@ static void pack_totals(struct packer *packer, void *arg)
 
 void totals_make(struct totals *totals, struct model *model, enum grouping by)
 {
-	static const struct readings_sink sink = { take_size, take_peer, take_failures,
-						   take_outcome, keep_slowest };
+	static const struct counter_sink sink = { take_size, take_peer, take_failures, take_outcome,
+						  keep_slowest };
 	unsigned int threads = model->reading->threads;
 	struct totals *parts = memory_resize(NULL, threads, sizeof(*parts));
 
@@ -314,7 +314,7 @@ void totals_make(struct totals *totals, struct model *model, enum grouping by)
 	totals->lacks_end = model->reading->end < INT64_MAX;
 	for_each(part, parts, threads)
 		*part = *totals;
-	readings_run(model, &sink, parts, sizeof(*parts), threads);
+	model_run_counters(model, &sink, parts, sizeof(*parts), threads);
 	for_each(part, parts, threads) {
 		merge_plain(totals, part);
 		subtotals_merge(&totals->groups, &part->groups);

@@ -6,7 +6,7 @@
 
 #include "analysis/groups.h"
 #include "base/parallel.h"
-#include "model/readings.h"
+#include "model/counters/samples.h"
 
 /* The operations of one kind that have something in common. */
 struct total {

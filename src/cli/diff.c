@@ -93,7 +93,7 @@ static bool goes_by_counters(const struct job *const *jobs, bool chooses_message
 	if (job_has_only_counters(jobs[0]) || job_has_only_counters(jobs[1]))
 		return true;
 	return !chooses_messages && job_has_counters(jobs[0]) && job_has_counters(jobs[1]) &&
-	       (jobs[0]->snapshot || jobs[1]->snapshot || jobs[0]->is_limited ||
+	       (jobs[0]->is_snapshot || jobs[1]->is_snapshot || jobs[0]->is_limited ||
 		jobs[1]->is_limited);
 }
 
@@ -123,7 +123,7 @@ static int run(const struct command *command, int argc, char **argv)
 	}
 	is_limited = jobs[0]->is_limited || jobs[1]->is_limited;
 	for (int run = 0; run < 2; run++)
-		studies[run].model.job.takes_last_readings = is_limited;
+		studies[run].model.job.uses_final_samples = is_limited;
 	if (goes_by_counters(jobs, studies->filter))
 		compare_counters(&diff, studies);
 	else

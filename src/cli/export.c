@@ -55,7 +55,7 @@ static int to_perfetto(struct study *study, const struct command *command, char 
 		reader_fail(&errmsg);
 	progress_stop();
 	warnx("wrote %" PRIu64 " messages%s to %s, which ui.perfetto.dev opens", messages,
-	      study->model.job.software ? " (software device)" : "", path);
+	      study->model.job.is_software ? " (software device)" : "", path);
 	return study_close(study, false);
 }
 

@@ -73,7 +73,7 @@ void study_tell_of_device(const struct study *study)
 
 	if (remark && study->reader.format == FORMAT_TEXT)
 		puts(remark);
-	else if (study->model.job.software)
+	else if (study->model.job.is_software)
 		warnx(SOFTWARE_DEVICE);
 }
 

@@ -54,7 +54,7 @@ static size_t track_of(struct writer *writer, const struct process *process)
 			before || is_thread ? ",\n" : "\n", track, track,
 			is_thread ? "thread" : "process");
 		/* Perfetto shows nothing else that could say so. */
-		if (is_thread && writer->model->job.software)
+		if (is_thread && writer->model->job.is_software)
 			buffer_put(out, "\"messages (software device)\"");
 		else if (is_thread)
 			buffer_put(out, "\"messages\"");
@@ -96,7 +96,7 @@ static void put_arguments(struct buffer *out, const struct message *message)
 	put_argument(out, "tag", value_if(message->tagged, value_of_text(tag.text)));
 	put_argument(out, "protocol", value_of_text(protocol_names[message->protocol]));
 	put_argument(out, "basis", value_of_text(basis_names[message->exact]));
-	put_argument(out, "latency_ns", value_signed(message->received - message->send));
+	put_argument(out, "latency_ns", value_signed(message->recv_end - message->send_begin));
 	for (enum phase phase = 0; phase < PHASES; phase++)
 		put_argument(out, phases[phase], value_of_time(message_phase(message, phase)));
 	buffer_char(out, '}');
@@ -110,8 +110,8 @@ static void take_message(void *part, const struct message *message)
 	if (!selection_keeps(writer->selection, message))
 		return;
 	for (int is_end = 0; is_end < 2; is_end++) {
-		const struct endpoint *endpoint = is_end ? message->to : message->from;
-		int64_t time = is_end ? message->received : message->send;
+		const struct endpoint *endpoint = is_end ? message->dst : message->src;
+		int64_t time = is_end ? message->recv_end : message->send_begin;
 
 		begin_event(writer, "X", endpoint, time, is_end ? "received" : "sent");
 		buffer_put(out, ",\"cat\":\"message\",\"dur\":0.001");
@@ -159,16 +159,17 @@ static void put_start(struct writer *writer)
 	const struct job *job = &writer->model->job;
 	const struct process **processes = memory_resize(NULL, job->process_count, sizeof(void *));
 
-	writer->origin = job->endpoint_count ? INT64_MAX : clock_within(job->hosts->origin);
+	writer->origin = job->endpoint_count ? INT64_MAX : time_clamp(job->hosts->origin);
 	for (size_t i = 0; i < job->endpoint_count; i++)
 		writer->origin = MIN(
 			writer->origin,
 			clock_align(&writer->model->clocks.each[host_of(job->endpoints[i])->number],
-				    job->endpoints[i]->born));
+				    job->endpoints[i]->enable_time));
 	buffer_format(&writer->out,
 		      "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"origin_ns\":\"%" PRId64
 		      "\"%s},\"traceEvents\":[",
-		      writer->origin, job->software ? ",\"device\":\"" SOFTWARE_DEVICE "\"" : "");
+		      writer->origin,
+		      job->is_software ? ",\"device\":\"" SOFTWARE_DEVICE "\"" : "");
 	for (size_t i = 0; i < job->process_count; i++)
 		processes[i] = job->processes[i];
 	processes_sort(processes, job->process_count);

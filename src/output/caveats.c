@@ -35,14 +35,15 @@ static void of_losses(const struct model *model, struct names *caveats)
 		say(caveats, "%" PRIu64 " packets of events that the tracer lost", packets);
 	if (job->trace->warnings)
 		say(caveats, "the parts of the trace that are damaged");
-	if (job->snapshot && !job->is_limited)
+	if (job->is_snapshot && !job->is_limited)
 		say(caveats, "what came before the flight recorder's memory%s",
 		    job_has_counters(job) ? ", but for its totals" : "");
-	else if (model->tally.gaps && !job->lossy)
+	else if (model->counts.seq_gaps && !job->is_lossy)
 		say(caveats, "events that were filtered out or not recorded, in %" PRIu64 " places",
-		    model->tally.gaps);
+		    model->counts.seq_gaps);
 	for_each(host, job->hosts, job->host_count)
-		if (host->has_recorder && !host->has_ended && (host->limited || !job->snapshot))
+		if (host->has_recorder && !host->has_ended &&
+		    (host->limit_time || !job->is_snapshot))
 			say(caveats, "the job's end, since a recorder was killed or still runs");
 	if (job->ranks_seen < job->ranks)
 		say(caveats, "%zu of the job's %zu ranks: %s", job->ranks - job->ranks_seen,
@@ -61,18 +62,18 @@ static void of_packets(const struct job *job, const struct report *report, struc
 		if (endpoint->packets == PACKETS_DATA_PATH_DIRECT)
 			say(caveats,
 			    "packets and phases, which data path direct hides; `record --force-verbs` shows them");
-		else if (endpoint->packets == PACKETS_NO_CARD)
+		else if (endpoint->packets == PACKETS_NO_NIC)
 			say(caveats, "packets and phases on the provider %.40s, which is not EFA",
 			    endpoint->domain->provider);
 		else if (endpoint->packets == PACKETS_UNTAPPED)
 			say(caveats,
 			    "packets and phases, since the provider's calls to the NIC could not be followed");
-		else if (!endpoint->tapped)
+		else if (!endpoint->has_packets)
 			say(caveats,
 			    "packets, protocols and phases; `record --level packets` shows them");
 	}
 	for (size_t at = 0; (group = hash_table_next(&report->groups.each, &at));)
-		if (group->key[1] == PROTOCOL_SHM && group->from->tapped)
+		if (group->key[1] == PROTOCOL_SHM && group->from->has_packets)
 			say(caveats,
 			    "the phases of messages within a node, which go through shared memory");
 	if (!job_shows_ops(job))
@@ -88,7 +89,7 @@ static void of_counters(const struct job *job, const struct totals *totals, stru
 	const struct totals_counts *counts = &totals->counts;
 	uint64_t cut_short = counts->cut_short + totals_unread(totals);
 
-	if (cut_short && !job->snapshot)
+	if (cut_short && !job->is_snapshot)
 		say(caveats,
 		    "what %" PRIu64 " endpoint%s did after the last reading that the trace has",
 		    cut_short, plural(cut_short, "s"));
@@ -124,7 +125,7 @@ void caveats_of(const struct model *model, const struct report *report, const st
 		say(caveats,
 		    "the clocks' changes of pace: no steady drift fits, by %s, so their bound is an estimate; --begin and --end narrow it",
 		    duration_text((int64_t)model->clocks.unsteady).text);
-	if (job->classic)
+	if (job->is_upstream)
 		say(caveats,
 		    "ranks, NICs, errors, and tags beyond 32 bits, which libfabric's own events lack");
 	else

@@ -11,16 +11,17 @@
 
 static inline const char *software_as_json(const struct job *job)
 {
-	return job->software ? "true" : job_shows(job, EV_DOMAIN) ? "false" : "null";
+	return job->is_software ? "true" : job_shows(job, EV_DOMAIN) ? "false" : "null";
 }
 
 /* Returns a sentence for under any times, or NULL for those of a NIC. */
 static inline const char *device_remark(const struct job *job)
 {
-	return job->software ? SOFTWARE_DEVICE :
+	return job->is_software ?
+		       SOFTWARE_DEVICE :
 	       job_shows(job, EV_DOMAIN) ?
-			       NULL :
-			       "The trace does not say whether the device was a NIC or software.";
+		       NULL :
+		       "The trace does not say whether the device was a NIC or software.";
 }
 
 /* Adds them to `caveats`, the weightiest first. `totals` is NULL without counters. */

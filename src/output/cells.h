@@ -5,7 +5,7 @@
 #define OUTPUT_CELLS_H
 
 #include "ctf/value.h"
-#include "model/job.h"
+#include "model/topology/job.h"
 
 static inline struct ctf_value value_if(bool known, struct ctf_value value)
 {

@@ -5,7 +5,7 @@
 #define OUTPUT_GROUPED_H
 
 #include "analysis/groups.h"
-#include "model/words.h"
+#include "model/runtime/describe.h"
 #include "output/cells.h"
 #include "output/table.h"
 

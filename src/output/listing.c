@@ -50,10 +50,11 @@ static void print_for_people(const struct job *job, const struct message *messag
 	bool has_marks = false;
 
 	for_each(m, messages, count) {
-		struct process_text from = process_text(job, process_of(m->from)),
-				    to = process_text(job, process_of(m->to));
+		struct process_text from = process_text(job, process_of(m->src)),
+				    to = process_text(job, process_of(m->dst));
 		struct tag_text tag = tag_text(m->tag, message_has_mpi_tag(m));
-		int64_t latency = m->received - m->send, packer = message_phase(m, PHASE_WIRE);
+		int64_t latency = m->recv_end - m->send_begin,
+			packer = message_phase(m, PHASE_WIRE);
 		struct marked marked[2];
 
 		has_marks |= message_is_blurred(m);
@@ -149,7 +150,7 @@ static void describe(const struct stage *stage, const struct alike *alike, struc
 		if (stage->bytes != NO_SIZE)
 			buffer_format(words, ", %" PRIu64 " B", stage->bytes);
 	}
-	if (stage->status > 0 && stage->vendor == VENDOR_NOT_READY)
+	if (stage->status > 0 && stage->vendor == VENDOR_RNR)
 		buffer_put(words, "; the receiver was not ready");
 	else if (stage->status > 0)
 		buffer_format(words, "; failed with status %d, vendor code %d", stage->status,
@@ -250,7 +251,7 @@ void listing_print_journey(const struct journey *journey, enum format format)
 			print_for_people(journey->job, &journey->message, 1);
 			print_remarks(&journey->message);
 		} else {
-			op_in_words(journey->job, &journey->send, &out);
+			describe_op(journey->job, &journey->send, &out);
 			escape_for_terminal(out.data, out.len, &line);
 			printf("No receive could be joined to this %s.\n", buffer_text(&line));
 			buffer_free(&line);

@@ -23,13 +23,13 @@ void overview_print(const struct model *model, struct report *report, const stru
 						       &report->regrouped,
 				     limit };
 
-	for (enum counter counter = 0; counter < COUNTERS; counter++) {
+	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++) {
 		overview.counters[counter] = -1;
 		for (size_t i = 0; i < model->job.nic_count; i++)
-			if (model->job.nics[i]->rises[counter] >= 0)
+			if (model->job.nics[i]->hw_deltas[counter] >= 0)
 				overview.counters[counter] =
 					(uint64_t)MAX(overview.counters[counter], 0) +
-					model->job.nics[i]->rises[counter];
+					model->job.nics[i]->hw_deltas[counter];
 	}
 	caveats_of(model, report, totals, &overview.caveats);
 	if (format == FORMAT_TEXT)

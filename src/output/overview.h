@@ -20,7 +20,7 @@ struct overview {
 	size_t limit;
 	struct names caveats;
 	/* The rises of each counter over all NICs, or -1. */
-	int64_t counters[COUNTERS];
+	int64_t counters[HW_COUNTERS];
 };
 
 void overview_print(const struct model *model, struct report *report, const struct totals *totals,

@@ -98,8 +98,8 @@ static void put_unjoinable(struct buffer *out)
 
 static void put_messages(struct buffer *out, const struct overview *overview)
 {
-	static const char *const causes[STRAY_CAUSES] = { "ambiguous", "lost", "untraced", "failed",
-							  "unreceived" };
+	static const char *const causes[UNJOINED_CAUSES] = { "ambiguous", "lost", "untraced",
+							     "failed", "unreceived" };
 	const struct counts *counts = &overview->report->counts;
 	uint64_t messages = overview->all.latency.histogram.count;
 
@@ -110,8 +110,8 @@ static void put_messages(struct buffer *out, const struct overview *overview)
 	put_durations(out, &overview->all.latency, 1);
 	put_count(out, "unjoined_sends", true, report_unjoined(overview->report, false));
 	put_count(out, "unjoined_receives", true, report_unjoined(overview->report, true));
-	put_counts(out, "unjoined_sends_by_cause", causes, counts->strays[0], STRAY_CAUSES);
-	put_counts(out, "unjoined_receives_by_cause", causes, counts->strays[1], STRAY_FAILED);
+	put_counts(out, "unjoined_sends_by_cause", causes, counts->unjoined[0], UNJOINED_CAUSES);
+	put_counts(out, "unjoined_receives_by_cause", causes, counts->unjoined[1], UNJOINED_FAILED);
 	buffer_put(out, ",\n\"phases\":{");
 	for (enum phase phase = 0; phase < PHASES; phase++) {
 		json_line(out, phase_names[phase]);
@@ -131,7 +131,7 @@ static void put_messages(struct buffer *out, const struct overview *overview)
 static void put_ops(struct buffer *out, const struct overview *overview)
 {
 	const struct counts *counts = &overview->report->counts;
-	const struct tally *tally = &overview->model->tally;
+	const struct traffic_counts *tally = &overview->model->counts;
 	const struct job *job = &overview->model->job;
 
 	if (job_shows_ops(job)) {
@@ -141,33 +141,33 @@ static void put_ops(struct buffer *out, const struct overview *overview)
 		buffer_put(out, ",\n\"ops\":null,\"unfinished\":null");
 	}
 	put_count(out, "maybe_ended", job_shows_ops(job), counts->maybe_ended);
-	put_count(out, "errors", job_shows(job, EV_ERROR), counts->failed + tally->refused);
-	put_count(out, "eagain_calls", job_shows(job, EV_BUSY), tally->busy_calls);
-	put_count(out, "eagain_ns", job_shows(job, EV_BUSY), tally->busy_ns);
+	put_count(out, "errors", job_shows(job, EV_ERROR), counts->failed + tally->refused_calls);
+	put_count(out, "eagain_calls", job_shows(job, EV_BUSY), tally->eagain_calls);
+	put_count(out, "eagain_ns", job_shows(job, EV_BUSY), tally->eagain_ns);
 }
 
 static void put_rest(struct buffer *out, const struct overview *overview)
 {
 	const struct counts *counts = &overview->report->counts;
-	const struct tally *tally = &overview->model->tally;
+	const struct traffic_counts *tally = &overview->model->counts;
 	const struct job *job = &overview->model->job;
 	bool has_packets = job_shows_packets(job), has_regions = job_shows(job, EV_REGION),
 	     has_pins = job_shows(job, EV_PIN);
 
 	put_count(out, "packets", has_packets, tally->packets_sent);
-	put_count(out, "rnr_resends", has_packets, tally->not_ready);
+	put_count(out, "rnr_resends", has_packets, tally->rnr_packets);
 	put_count(out, "packet_errors", has_packets, tally->packet_errors);
 	put_count(out, "registrations", has_regions, counts->regions);
 	put_count(out, "registered_bytes", has_regions, counts->region_bytes);
 	put_count(out, "registration_ns", has_regions, counts->region_ns);
-	put_count(out, "pins", has_pins, tally->pins);
-	put_count(out, "pinned_bytes", has_pins, tally->pinned_bytes);
-	put_count(out, "pin_ns", has_pins, tally->pin_ns);
+	put_count(out, "pins", has_pins, tally->device_mrs);
+	put_count(out, "pinned_bytes", has_pins, tally->device_mr_bytes);
+	put_count(out, "pin_ns", has_pins, tally->device_mr_ns);
 	put_count(out, "lost_events", true, overview->model->reading->lost_events);
 	put_count(out, "lost_ctf_packets", true, overview->model->reading->lost_packets);
 	buffer_put(out, ",\n\"counters\":{");
-	for (enum counter counter = 0; counter < COUNTERS; counter++)
-		json_member(out, counter_names[counter],
+	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++)
+		json_member(out, hw_counter_names[counter],
 			    value_of_number(overview->counters[counter]));
 	buffer_char(out, '}');
 	json_line(out, "not_seen");

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "model/words.h"
+#include "model/runtime/describe.h"
 #include "output/breakdown.h"
 #include "output/caveats.h"
 #include "output/escape.h"
@@ -86,7 +86,7 @@ static void print_job(const struct overview *overview, struct buffer *line)
 
 static void print_totals(const struct overview *overview, struct buffer *line)
 {
-	static const char *const causes[STRAY_CAUSES] = {
+	static const char *const causes[UNJOINED_CAUSES] = {
 		"ambiguous", "for missing events", "with a peer that the trace does not name",
 		"failed", "not received by the end"
 	};
@@ -106,8 +106,8 @@ static void print_totals(const struct overview *overview, struct buffer *line)
 	for (int side = 0; side < 2; side++) {
 		struct buffer list = { 0 };
 
-		for (enum stray_cause cause = 0; cause < STRAY_CAUSES; cause++)
-			put_item(&list, counts->strays[side][cause], causes[cause]);
+		for (enum unjoined_cause cause = 0; cause < UNJOINED_CAUSES; cause++)
+			put_item(&list, counts->unjoined[side][cause], causes[cause]);
 		if (list.len) {
 			buffer_format(line, "%s: %s", side ? "receives" : "sends",
 				      buffer_text(&list));
@@ -208,7 +208,7 @@ static void print_example(const struct overview *overview, const char *what,
 	if (!example->is_set)
 		return;
 	buffer_format(line, "first %s: %s, ", what, process_text(job, &example->process).text);
-	op_in_words(job, &example->op, line);
+	describe_op(job, &example->op, line);
 	print_line("", line);
 }
 
@@ -241,10 +241,10 @@ static void print_ops(const struct overview *overview, struct buffer *line)
 static void print_items(const struct job *job, const char *label, bool is_shown,
 			struct buffer *line)
 {
-	buffer_put(line, line->len  ? "" :
-			 !is_shown  ? "unknown" :
-			 job->lossy ? "none in what was recorded" :
-				      "none");
+	buffer_put(line, line->len     ? "" :
+			 !is_shown     ? "unknown" :
+			 job->is_lossy ? "none in what was recorded" :
+					 "none");
 	print_line(label, line);
 }
 
@@ -259,19 +259,19 @@ static void put_memory(struct buffer *line, uint64_t count, const char *what, ui
 static void print_trouble(const struct overview *overview, struct buffer *line)
 {
 	const struct counts *counts = &overview->report->counts;
-	const struct tally *tally = &overview->model->tally;
+	const struct traffic_counts *tally = &overview->model->counts;
 	const struct job *job = &overview->model->job;
 
-	put_item(line, tally->not_ready, "for a receiver that was not ready");
-	put_item(line, tally->busy_calls, "for -FI_EAGAIN");
-	if (tally->busy_calls)
-		buffer_format(line, " over %s", duration_text(tally->busy_ns).text);
+	put_item(line, tally->rnr_packets, "for a receiver that was not ready");
+	put_item(line, tally->eagain_calls, "for -FI_EAGAIN");
+	if (tally->eagain_calls)
+		buffer_format(line, " over %s", duration_text(tally->eagain_ns).text);
 	if (job_shows(job, EV_BUSY) && !job_shows_packets(job))
 		buffer_format(line, "%s; those of packets are unknown",
 			      line->len ? "" : "none of calls");
 	print_items(job, "retries", job_shows(job, EV_BUSY), line);
 	put_item(line, counts->failed, "in completions");
-	put_item(line, tally->refused, "in calls");
+	put_item(line, tally->refused_calls, "in calls");
 	put_item(line, tally->packet_errors, "in packets");
 	print_items(job, "errors", job_shows(job, EV_ERROR), line);
 	print_example(overview, "failed", &overview->report->failed, line);
@@ -280,18 +280,19 @@ static void print_trouble(const struct overview *overview, struct buffer *line)
 static void print_cards(const struct overview *overview, struct buffer *line)
 {
 	const struct counts *counts = &overview->report->counts;
-	const struct tally *tally = &overview->model->tally;
+	const struct traffic_counts *tally = &overview->model->counts;
 	const struct job *job = &overview->model->job;
 	bool is_sampled = false;
 
 	put_memory(line, counts->regions, "by the application", counts->region_bytes,
 		   counts->region_ns);
-	put_memory(line, tally->pins, "with the NIC in all", tally->pinned_bytes, tally->pin_ns);
+	put_memory(line, tally->device_mrs, "with the NIC in all", tally->device_mr_bytes,
+		   tally->device_mr_ns);
 	print_items(job, "registered", job_shows(job, EV_REGION), line);
-	for (enum counter counter = 0; counter < COUNTERS; counter++) {
+	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++) {
 		is_sampled |= overview->counters[counter] >= 0;
 		put_item(line, overview->counters[counter] > 0 ? overview->counters[counter] : 0,
-			 counter_names[counter]);
+			 hw_counter_names[counter]);
 	}
 	buffer_put(line, line->len  ? "" :
 			 is_sampled ? "no hardware counter rose" :
@@ -405,7 +406,7 @@ static void print_joined(struct overview *overview, struct buffer *line)
 	putchar('\n');
 	print_pairs(overview, line);
 	print_ops(overview, line);
-	if (!overview->model->job.classic)
+	if (!overview->model->job.is_upstream)
 		print_trouble(overview, line);
 }
 
@@ -419,11 +420,11 @@ void overview_as_text(struct overview *overview)
 		print_counted(overview, &line);
 	if (overview->totals && !job_has_only_counters(job))
 		printf("\n%-12s%s, which the totals include\n", "detail",
-		       job->snapshot && !job->is_limited ? "the last moments" :
-							   "the recorded events");
+		       job->is_snapshot && !job->is_limited ? "the last moments" :
+							      "the recorded events");
 	if (!job_has_only_counters(job))
 		print_joined(overview, &line);
-	if (!job->classic)
+	if (!job->is_upstream)
 		print_cards(overview, &line);
 	for (size_t i = 0; i < names_count(&overview->caveats); i++) {
 		buffer_put(&line, overview->caveats.each[i]);

@@ -134,11 +134,11 @@ void packet_cells(const struct packet *packet, struct ctf_value *cells)
 
 void message_cells(const struct message *m, struct ctf_value *cells)
 {
-	FILL(cells, messages, value_unsigned(m->id), rank_of(m->from), rank_of(m->to),
-	     host_name(m->from), host_name(m->to), pid_of(m->from), pid_of(m->to),
+	FILL(cells, messages, value_unsigned(m->id), rank_of(m->src), rank_of(m->dst),
+	     host_name(m->src), host_name(m->dst), pid_of(m->src), pid_of(m->dst),
 	     value_if(m->tagged, value_unsigned(m->tag)), value_of_size(m->bytes),
-	     value_of_text(protocol_names[m->protocol]), value_signed(m->send),
-	     value_signed(m->received), value_signed(m->received - m->send),
+	     value_of_text(protocol_names[m->protocol]), value_signed(m->send_begin),
+	     value_signed(m->recv_end), value_signed(m->recv_end - m->send_begin),
 	     value_of_text(basis_names[m->exact]), value_of_time(message_phase(m, PHASE_QUEUED)),
 	     value_of_time(message_phase(m, PHASE_WIRE)),
 	     value_of_time(message_phase(m, PHASE_UNMATCHED)),
@@ -146,11 +146,11 @@ void message_cells(const struct message *m, struct ctf_value *cells)
 	     value_if(message_phase(m, PHASE_WIRE) != NO_TIME && m->shows_gaps,
 		      value_signed(m->unpolled)),
 	     value_if(m->clock_error != CLOCK_UNKNOWN, value_signed(m->clock_error)),
-	     value_signed(message_is_blurred(m)), value_of_time(m->asked),
+	     value_signed(message_is_blurred(m)), value_of_time(m->recv_begin),
 	     value_if(message_has_mpi_tag(m), value_signed((int32_t)m->tag)),
-	     value_if(m->has_data, value_unsigned(m->data)), value_unsigned(m->from->id),
-	     value_unsigned(m->to->id), value_unsigned(m->send_op),
-	     value_if(m->recv_op, value_unsigned(m->recv_op)), nic_name(m->from), nic_name(m->to));
+	     value_if(m->has_data, value_unsigned(m->data)), value_unsigned(m->src->id),
+	     value_unsigned(m->dst->id), value_unsigned(m->send_op),
+	     value_if(m->recv_op, value_unsigned(m->recv_op)), nic_name(m->src), nic_name(m->dst));
 }
 
 void endpoint_cells(const struct model *model, const struct endpoint *endpoint,
@@ -160,7 +160,7 @@ void endpoint_cells(const struct model *model, const struct endpoint *endpoint,
 	static const char *const seen[] = { "no_card", "headers", "no_headers",
 					    "hidden_by_data_path_direct", "untapped" };
 	const struct domain *domain = endpoint->domain;
-	bool is_described = !model->job.classic;
+	bool is_described = !model->job.is_upstream;
 
 	FILL(cells, endpoints, host_name(endpoint), pid_of(endpoint), rank_of(endpoint),
 	     value_unsigned(endpoint->id), nic_name(endpoint), value_of_name(domain->provider),
@@ -170,16 +170,17 @@ void endpoint_cells(const struct model *model, const struct endpoint *endpoint,
 	     value_if(is_described, value_signed(domain->software)),
 	     value_if(is_described,
 		      value_signed(clock_align(&model->clocks.each[host_of(endpoint)->number],
-					       endpoint->born))),
+					       endpoint->enable_time))),
 	     value_of_name(process_of(endpoint)->command));
 }
 
 void nic_cells(const struct nic *nic, struct ctf_value *cells)
 {
 	FILL(cells, nics, value_of_name(nic->host->name), value_of_name(nic->name),
-	     value_of_name(nic->gid), value_signed(nic->software), value_of_number(nic->rises[0]),
-	     value_of_number(nic->rises[1]), value_of_number(nic->rises[2]),
-	     value_of_number(nic->rises[3]), value_of_number(nic->rises[4]));
+	     value_of_name(nic->gid), value_signed(nic->software),
+	     value_of_number(nic->hw_deltas[0]), value_of_number(nic->hw_deltas[1]),
+	     value_of_number(nic->hw_deltas[2]), value_of_number(nic->hw_deltas[3]),
+	     value_of_number(nic->hw_deltas[4]));
 }
 
 void region_cells(const struct region *region, struct ctf_value *cells)

@@ -112,7 +112,7 @@ static bool fill_model(struct session *session, unsigned int kinds, struct errms
 
 	if (!model_open(&model, session->source.reading, errmsg))
 		return false;
-	if (model.job.software)
+	if (model.job.is_software)
 		model.job.trace->warn("", SOFTWARE_DEVICE);
 	code = sql_add_records(session->db, &model, kinds);
 	model_close(&model);

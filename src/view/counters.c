@@ -43,7 +43,7 @@ static size_t block_of(const struct part *part, const struct endpoint *endpoint)
 	       matrix_block(&part->page->model->job);
 }
 
-static void take_peer(void *arg, const struct transfers *transfers)
+static void take_peer(void *arg, const struct traffic_delta *transfers)
 {
 	struct part *part = arg;
 	const struct page *page = part->page;
@@ -61,7 +61,7 @@ static void take_peer(void *arg, const struct transfers *transfers)
 		cell_add(&part->cells[block_of(part, from) * MATRIX_ROOM + block_of(part, to)],
 			 &(struct cell){ transfers->count, transfers->bytes, timings->count,
 					 (double)timings->sum, timings->count ? timings->max : 0 });
-	if (are_neighbours(from, to) || !transfers->bytes || !page_overlaps(page, begin, end))
+	if (may_use_shm(from, to) || !transfers->bytes || !page_overlaps(page, begin, end))
 		return;
 	/* A snapshot's first event may be later than the start of what it counts. */
 	if (part->range.begin == INT64_MIN)
@@ -88,7 +88,7 @@ static void put_matrix(const struct cell *cells, bool has_ends, struct buffer *o
 /* A reading after the page's time still tells of the time before it. */
 static void put_traffic(struct page *page, const struct places *places, bool has_ends)
 {
-	static const struct readings_sink sink = { .by_peer = take_peer };
+	static const struct counter_sink sink = { .by_peer = take_peer };
 	unsigned int threads = page->model->reading->threads;
 	struct part *parts = memory_resize(NULL, threads, sizeof(*parts));
 	struct span range = view_widen(page->view);
@@ -101,7 +101,7 @@ static void put_traffic(struct page *page, const struct places *places, bool has
 						     sizeof(struct cell)),
 				       series_over(page->span),
 				       .received = series_over(page->span) };
-	readings_run(page->model, &sink, parts, sizeof(*parts), threads);
+	model_run_counters(page->model, &sink, parts, sizeof(*parts), threads);
 	view_narrow(page->view, range);
 	for_each(part, parts + 1, threads - 1) {
 		for (size_t i = 0; i < MATRIX_ROOM * MATRIX_ROOM; i++)

@@ -68,7 +68,7 @@ static void take_call(void *arg, const struct call *call)
 	sum = add(profile, &profile->threads, thread->number, share);
 	sum->depth = MAX(sum->depth, call->depth + 1);
 	sum = add(profile, &profile->functions, call->path->function->number, share);
-	sum->self += MIN(clock_within(call->self), TIME_MAX - sum->self);
+	sum->self += MIN(time_clamp(call->self), TIME_MAX - sum->self);
 	sum->durations = sum->durations ?: memory_zalloc(1, sizeof(*sum->durations));
 	durations_add(sum->durations, end - begin);
 	if (!shelf_wants(profile->shelf, tier))
@@ -180,7 +180,7 @@ void functions_put(struct page *page)
 	put_functions(&profile, &calls, out);
 	put_paths(&profile, &calls, out);
 	put_threads(&profile, &calls, out);
-	key_put(out, "strays", value_unsigned(calls.strays));
+	key_put(out, "strays", value_unsigned(calls.unjoined));
 	list_end(out, '}');
 	calls_free(&calls);
 	buffer_free(&profile.row);

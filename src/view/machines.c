@@ -50,9 +50,9 @@ static bool delays_slowest(const struct page *page, const struct thread *thread,
 			   int64_t end)
 {
 	for_each(message, page->slowest.each, page->slowest.count)
-		if (begin < page_time(page, message->received) &&
-		    end > page_time(page, message->send) &&
-		    (is_of(page, thread, message->from) || is_of(page, thread, message->to)))
+		if (begin < page_time(page, message->recv_end) &&
+		    end > page_time(page, message->send_begin) &&
+		    (is_of(page, thread, message->src) || is_of(page, thread, message->dst)))
 			return true;
 	return false;
 }

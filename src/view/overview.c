@@ -15,8 +15,8 @@
 
 static bool page_has_message(const struct message *message, const void *page)
 {
-	return page_has_process(page, process_of(message->from)) ||
-	       page_has_process(page, process_of(message->to));
+	return page_has_process(page, process_of(message->src)) ||
+	       page_has_process(page, process_of(message->dst));
 }
 
 /* The page's two ends come last. */
@@ -44,8 +44,8 @@ void overview_examine(struct page *page)
 	free(parts);
 
 	for_each(message, slowest->each, MIN(slowest->count, SLOWEST_MOMENTS)) {
-		add_moment(page, message->send);
-		add_moment(page, message->received);
+		add_moment(page, message->send_begin);
+		add_moment(page, message->recv_end);
 	}
 	for_each(finding, page->diagnosis.findings, page->diagnosis.count)
 		add_moment(page, (*finding)->time);
@@ -121,7 +121,7 @@ void overview_put(struct page *page, struct report *report, const struct totals 
 	struct buffer *out = &page->data;
 	struct names caveats = { 0 };
 
-	key_put(out, "isSoftware", value_signed(page->model->job.software));
+	key_put(out, "isSoftware", value_signed(page->model->job.is_software));
 	key_put(out, "device", value_of_text(device_remark(&page->model->job)));
 	key_put(out, "unjoined", value_unsigned(report_unjoined(report, false)));
 	caveats_of(page->model, report, totals, &caveats);

@@ -51,7 +51,7 @@ struct page {
 /* Of the model's, from the page's beginning. */
 static inline int64_t page_time(const struct page *page, int64_t time)
 {
-	return clock_within(time) - page->begin;
+	return time_clamp(time) - page->begin;
 }
 
 /* The same for a time as the trace has it. */
@@ -121,7 +121,7 @@ struct places {
 
 static inline int32_t card_of(const struct places *places, const struct endpoint *endpoint)
 {
-	return endpoint && endpoint->number != ANYONE ? places->cards[endpoint->number] : -1;
+	return endpoint && endpoint->number != PEER_UNSPEC ? places->cards[endpoint->number] : -1;
 }
 
 struct shelf *page_shelf(struct page *page, const char *name, const char *columns);

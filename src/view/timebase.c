@@ -71,7 +71,7 @@ static int64_t skew_at(const struct page *page, int64_t time)
 	int64_t skew = 0;
 
 	for_each(timebase, page->timebases, page->view->reading->trace->layout_count)
-		skew = MAX(skew, llabs(clock_align(&timebase->clock, time) - clock_within(time)));
+		skew = MAX(skew, llabs(clock_align(&timebase->clock, time) - time_clamp(time)));
 	return skew;
 }
 

@@ -75,7 +75,7 @@ static void take_op(void *arg, const struct op *op)
 	int64_t begin = page_time(page, op->begin == NO_TIME ? op->end : op->begin);
 	int64_t end = op->end == NO_TIME ? page->span : page_time(page, op->end);
 	bool has_moved = op->kind != OP_RECV && op->end != NO_TIME && op->status <= 0 &&
-			 op->bytes != NO_SIZE && !are_neighbours(op->endpoint, op->peer);
+			 op->bytes != NO_SIZE && !may_use_shm(op->endpoint, op->peer);
 	int32_t source = has_moved ? card_of(&traffic->places,
 					     op->kind == OP_READ ? op->peer : op->endpoint) :
 				     -1;
@@ -113,8 +113,8 @@ static void take_message(void *arg, const struct message *message)
 {
 	struct part *part = arg;
 	const struct traffic *traffic = part->traffic;
-	int64_t begin = page_time(traffic->page, message->send),
-		latency = message->received - message->send;
+	int64_t begin = page_time(traffic->page, message->send_begin),
+		latency = message->recv_end - message->send_begin;
 	unsigned int tier = is_chosen(traffic, message->id) ?
 				    TIER_CHOSEN :
 				    shelf_tier(traffic->messages, begin, begin + latency);
@@ -124,7 +124,7 @@ static void take_message(void *arg, const struct message *message)
 	    !selection_keeps(&traffic->page->selection, message))
 		return;
 	ROW(&part->row, value_signed(begin), value_signed(latency), value_unsigned(message->id),
-	    lane_of(traffic, message->from), lane_of(traffic, message->to),
+	    lane_of(traffic, message->src), lane_of(traffic, message->dst),
 	    value_of_size(message->bytes), value_of_text(protocol_names[message->protocol]),
 	    value_of_text(message->tagged ?
 				  tag_text(message->tag, message_has_mpi_tag(message)).text :

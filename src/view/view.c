@@ -49,7 +49,7 @@ static void put_frame(struct page *page)
 	key_put(out, "ranks", value_of_text(view->ranks));
 	key_put(out, "isPart", value_signed(ctf_reading_is_ranged(view->reading)));
 	key_put(out, "zero", value_of_text(zero));
-	key_put(out, "offset", value_signed(page->begin - clock_within(view->zero)));
+	key_put(out, "offset", value_signed(page->begin - time_clamp(view->zero)));
 	key_put(out, "span", value_signed(page->span));
 	key_put(out, "maxSize", value_unsigned(view->max_size));
 	buffer_put(out, "\"moments\":[");
@@ -135,7 +135,7 @@ bool view_write(struct view *view, const char *path, struct errmsg *errmsg)
 	bool done;
 
 	page.model = open_model(view, &model) ? &model : NULL;
-	view->is_software = page.model && model.job.software;
+	view->is_software = page.model && model.job.is_software;
 	if (view->has_rank && !(page.model && model.job.ranks_seen))
 		done = errmsg_set(errmsg,
 				  "--ranks needs a trace of a job with ranks, and this has none");

@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "model/carry.h"
+#include "model/sink/pack.h"
 
 static uint64_t number_of(const struct process *process)
 {
@@ -52,13 +52,13 @@ void accounts_enter(struct hash_table *accounts, enum account_kind kind, int32_t
 		    const struct process *process, const struct process *other,
 		    const struct entry *entry)
 {
-	int64_t duration = clock_within(entry->duration);
+	int64_t duration = time_clamp(entry->duration);
 
 	if (process->number)
 		accounts_add(accounts, &(struct account){ kind, code, process,
 							  number_of(other) ? other : NULL, 1,
 							  entry->count ?: 1, entry->mark, duration,
-							  duration >= ABSENCE_NS ? duration : 0,
+							  duration >= LONG_PAUSE_NS ? duration : 0,
 							  *entry, entry->is_work, entry->time });
 }
 

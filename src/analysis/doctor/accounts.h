@@ -4,7 +4,7 @@
 #ifndef DOCTOR_ACCOUNTS_H
 #define DOCTOR_ACCOUNTS_H
 
-#include "model/model.h"
+#include "model/pipeline/model.h"
 
 /* Each says what `process` did, and `other` is its peer. */
 enum account_kind {
@@ -55,7 +55,7 @@ struct account {
 	/* `other` may be NULL. */
 	const struct process *process, *other;
 	uint64_t entries, count, highest_mark;
-	/* `absent` is the part in entries of ABSENCE_NS or more. */
+	/* `absent` is the part in entries of LONG_PAUSE_NS or more. */
 	int64_t total, absent;
 	/* The longest, or else the earliest. One that is unresolved comes before any other. */
 	struct entry worst;

@@ -54,13 +54,13 @@ static void add(struct doctor *doctor, struct loads *loads, const struct subject
 	load->users += load->latest != subject;
 	load->first = load->first ?: subject;
 	load->latest = subject;
-	load->waited = MAX(load->waited, MIN(subject->pace->waited, transfers_of(subject)));
+	load->waited = MAX(load->waited, MIN(subject->activity->waited_ns, transfers_of(subject)));
 }
 
 /* Further NICs help only processes that share one, and whose messages are long. */
 static void examine(struct doctor *doctor, const struct host *host, const struct loads *loads)
 {
-	size_t cards = MAX(host->cards, loads->count), busy = 0;
+	size_t cards = MAX(host->nic_count, loads->count), busy = 0;
 	const struct load *most = loads->each;
 	struct finding *finding;
 	int64_t cost = NO_COST;

@@ -16,18 +16,20 @@ static bool is_seen_held(const struct doctor *doctor, const struct op *op, bool 
 	for_each(account, sender->accounts, sender->account_count)
 		if ((*account)->kind == ACCOUNT_HELD && (*account)->highest_mark == op->number)
 			return true;
-	if (doctor->is_counted || op->kind != OP_SEND || !op->peer || op->peer->number == ANYONE)
+	if (doctor->is_counted || op->kind != OP_SEND || !op->peer ||
+	    op->peer->number == PEER_UNSPEC)
 		return false;
 	mail = &doctor->evidence.mail[op->peer->number];
-	for_each(leftover, mail->leftovers, mail->leftover_count) {
-		if (leftover->from != op->endpoint || leftover->send_op != op->number)
+	for_each(unreceived, mail->unreceived, mail->unreceived_count) {
+		if (unreceived->src != op->endpoint || unreceived->send_op != op->number)
 			continue;
-		*has_gone = leftover->posted != NO_TIME || leftover->arrived != NO_TIME;
-		return !*has_gone && op->endpoint->tapped &&
-		       !are_neighbours(op->endpoint, op->peer);
+		*has_gone = unreceived->packet_posted != NO_TIME ||
+			    unreceived->packet_arrived != NO_TIME;
+		return !*has_gone && op->endpoint->has_packets &&
+		       !may_use_shm(op->endpoint, op->peer);
 	}
 	/* Messages that may overtake each other stay unjoined, and are no leftovers. */
-	*has_gone = !doctor->job->lossy && !op->endpoint->unordered;
+	*has_gone = !doctor->job->is_lossy && !op->endpoint->is_unordered;
 	return false;
 }
 
@@ -42,7 +44,7 @@ static void examine(struct doctor *doctor, struct subject *subject, const struct
 
 	/* A long send, and any receive, has better reasons to be pending. */
 	if (has_gone || !is_awaited || cost < doctor->stuck ||
-	    (!is_held && !op->endpoint->direct &&
+	    (!is_held && !op->endpoint->is_direct &&
 	     (op->kind == OP_RECV || (op->kind == OP_SEND && op->bytes > LONG_MESSAGE))))
 		return;
 	subject->blame = subject->blame ?: BLAME_APPLICATION;
@@ -59,7 +61,7 @@ static void examine(struct doctor *doctor, struct subject *subject, const struct
 		      "The last post of %s had FI_MORE, and nothing has followed for %s.",
 		      NAME(subject->process), LONG(cost));
 	buffer_put(&finding->evidence, "It was a ");
-	op_in_words(doctor->job, op, &finding->evidence);
+	describe_op(doctor->job, op, &finding->evidence);
 	buffer_put(&finding->evidence,
 		   is_held ? ". No packet of it has gone to the NIC." : ". It has not completed.");
 	finding->advice = "post the last operation of each batch without FI_MORE";

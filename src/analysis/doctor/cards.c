@@ -126,12 +126,12 @@ static void examine_speed(struct doctor *doctor, const struct card *card, const 
 /* What its messages took beyond the fastest of their size is put down to the resends. */
 static void examine_counters(struct doctor *doctor, const struct nic *nic, const struct card *card)
 {
-	int64_t resent = MAX(nic->rises[COUNTER_RETRANS_PKTS], 0), rise = 0, cost = NO_COST;
+	int64_t resent = MAX(nic->hw_deltas[HW_RETRANS_PKTS], 0), rise = 0, cost = NO_COST;
 	const char *separator = "";
 	struct finding *finding;
 
-	for (enum counter counter = 0; counter < COUNTERS; counter++)
-		rise = MAX(rise, nic->rises[counter]);
+	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++)
+		rise = MAX(rise, nic->hw_deltas[counter]);
 	if (!rise)
 		return;
 	if (card && resent >= REPEATS && (uint64_t)resent >= card->operations / RARE) {
@@ -160,12 +160,12 @@ static void examine_counters(struct doctor *doctor, const struct nic *nic, const
 		buffer_format(&finding->summary, ", during %s",
 			      COUNT(card->operations, "operation"));
 	buffer_char(&finding->summary, '.');
-	for (enum counter counter = 0; counter < COUNTERS; counter++) {
-		if (nic->rises[counter] <= 0)
+	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++) {
+		if (nic->hw_deltas[counter] <= 0)
 			continue;
 		buffer_format(&finding->evidence, "%s%s rose by %" PRId64,
-			      *separator ? separator : "Its ", counter_names[counter],
-			      nic->rises[counter]);
+			      *separator ? separator : "Its ", hw_counter_names[counter],
+			      nic->hw_deltas[counter]);
 		separator = ", ";
 	}
 	buffer_put(&finding->evidence, ". A NIC counts for other jobs too.");

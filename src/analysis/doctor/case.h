@@ -36,7 +36,7 @@ enum polling {
 /* One process. */
 struct subject {
 	const struct process *process;
-	const struct pace *pace;
+	const struct activity *activity;
 	const struct endpoint **endpoints;
 	const struct account **accounts;
 	size_t endpoint_count, account_count;
@@ -183,15 +183,16 @@ static inline bool is_efa(const struct endpoint *endpoint)
 /* Rare short pauses are the scheduler's doing. */
 static inline bool pauses_regularly(const struct subject *subject)
 {
-	const struct pace *pace = subject->pace;
+	const struct activity *activity = subject->activity;
 
-	return pace->pauses >= REPEATS && pace->pauses * RARE * MAX(pace->peers, 1) >= pace->calls;
+	return activity->pauses >= REPEATS &&
+	       activity->pauses * RARE * MAX(activity->peers, 1) >= activity->calls;
 }
 
 /* Any process may wait long once, as for the others to start. */
 static inline int64_t usual_waits(const struct subject *subject)
 {
-	return subject->pace->waited - subject->pace->longest_wait;
+	return subject->activity->waited_ns - subject->activity->longest_wait;
 }
 
 /* Sorts them. Returns 0 for none. */

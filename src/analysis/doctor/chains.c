@@ -75,7 +75,7 @@ static void guess_peers(struct doctor *doctor)
 		    (!want || !doctor->first_dead || subject == doctor->first_dead))
 			continue;
 		if (!names_a_peer(subject) && want->op->kind == OP_RECV && !want->is_spin &&
-		    !want->op->endpoint->has_strangers) {
+		    !want->op->endpoint->has_untraced_peers) {
 			want->peer = do_all_wait && previous != subject ? previous : likely;
 			if (do_all_wait && outsider && is_in_collective(subject))
 				want->peer = outsider;

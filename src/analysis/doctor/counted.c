@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 #include "analysis/doctor/evidence.h"
-#include "model/readings.h"
+#include "model/counters/samples.h"
 
 /* A send of up to this size is one packet, and ends whatever its receiver's application does. */
 #define ONE_PACKET 8192
@@ -28,10 +28,10 @@ struct sender {
 
 static struct doings *doings_of(const struct part *part, const struct endpoint *endpoint)
 {
-	return endpoint->number == ANYONE ? NULL : &part->evidence->doings[endpoint->number];
+	return endpoint->number == PEER_UNSPEC ? NULL : &part->evidence->doings[endpoint->number];
 }
 
-static void take_size(void *arg, const struct transfers *transfers)
+static void take_size(void *arg, const struct traffic_delta *transfers)
 {
 	const struct timings *timings = &transfers->timings;
 	struct part *part = arg;
@@ -47,7 +47,7 @@ static void take_size(void *arg, const struct transfers *transfers)
 					    (int64_t)MIN(timings->sum, TIME_MAX) });
 }
 
-static void take_peer(void *arg, const struct transfers *transfers)
+static void take_peer(void *arg, const struct traffic_delta *transfers)
 {
 	const struct process *peer = process_if(transfers->peer);
 	struct part *part = arg;
@@ -57,7 +57,7 @@ static void take_peer(void *arg, const struct transfers *transfers)
 
 	if (!doings)
 		return;
-	if (!are_neighbours(transfers->endpoint, transfers->peer))
+	if (!may_use_shm(transfers->endpoint, transfers->peer))
 		doings->bytes += transfers->bytes;
 	if (transfers->kind != OP_RECV || !transfers->timings.count)
 		return;
@@ -71,7 +71,7 @@ static void take_peer(void *arg, const struct transfers *transfers)
 	timings_merge(&sender->timings, &transfers->timings);
 }
 
-static void take_failures(void *arg, const struct failures *failures)
+static void take_failures(void *arg, const struct error_delta *failures)
 {
 	const struct endpoint *endpoint = failures->endpoint;
 	struct entry entry = { failures->span.begin,
@@ -98,19 +98,19 @@ static void take_failures(void *arg, const struct failures *failures)
  * A sender at full rate spins all the time, but never for long, and each first contact may take a
  * while. Returns the least time that lies in spins which are neither.
  */
-static int64_t long_spins(const struct spins *spins)
+static int64_t long_spins(const struct eagain_delta *spins)
 {
-	double beyond = (double)spins->duration - (double)spins->count * ABSENCE_NS;
+	double beyond = (double)spins->duration - (double)spins->count * LONG_PAUSE_NS;
 	int64_t time = spins->count >= REPEATS && beyond > 0 ? (int64_t)beyond : 0;
 
 	return MAX(time, spins->longest >= STUCK_NS ? spins->longest : 0);
 }
 
-static void note_spins(struct part *part, const struct outcome *outcome, enum op_kind kind)
+static void note_spins(struct part *part, const struct final_sample *outcome, enum op_kind kind)
 {
-	const struct spins *spins = &outcome->spins[kind];
+	const struct eagain_delta *spins = &outcome->spins[kind];
 	int64_t latest = spins->span.end - spins->span.begin;
-	bool goes_on = latest >= ABSENCE_NS && outcome->latest <= spins->span.end &&
+	bool goes_on = latest >= LONG_PAUSE_NS && outcome->latest <= spins->span.end &&
 		       outcome->time != NO_TIME && outcome->time - spins->span.end < BRIEF_NS;
 	/* Only the latest spin has a time and a peer. */
 	bool is_latest = goes_on || latest >= spins->longest;
@@ -197,10 +197,10 @@ static void free_sender(void *sender)
 	free(sender);
 }
 
-static void note_backlog(struct part *part, const struct outcome *outcome, enum op_kind kind)
+static void note_backlog(struct part *part, const struct final_sample *outcome, enum op_kind kind)
 {
 	const struct ctf_reading *range = part->evidence->model->reading;
-	const struct backlog *backlog = &outcome->pending[kind];
+	const struct pending_summary *backlog = &outcome->pending[kind];
 	struct doings *doings = doings_of(part, outcome->endpoint);
 	struct counted *counted = &doings->counted;
 
@@ -219,7 +219,7 @@ static void note_backlog(struct part *part, const struct outcome *outcome, enum 
 }
 
 /* A queue's outcome comes under the name of an endpoint too. */
-static void take_outcome(void *arg, const struct outcome *outcome)
+static void take_outcome(void *arg, const struct final_sample *outcome)
 {
 	struct part *part = arg;
 	struct doings *doings = doings_of(part, outcome->endpoint);
@@ -246,8 +246,8 @@ static void take_outcome(void *arg, const struct outcome *outcome)
 
 void counted_gather(struct evidence *evidence, struct model *model)
 {
-	static const struct readings_sink sink = { take_size, take_peer, take_failures,
-						   .outcome = take_outcome };
+	static const struct counter_sink sink = { take_size, take_peer, take_failures,
+						  .final_sample = take_outcome };
 	unsigned int threads = model->reading->threads;
 	struct part *parts = memory_zalloc(threads, sizeof(*parts));
 	struct hash_table *senders = memory_zalloc(model->job.endpoint_count, sizeof(*senders));
@@ -256,7 +256,7 @@ void counted_gather(struct evidence *evidence, struct model *model)
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = (struct part){ evidence, .senders = senders,
 					  .arena = &evidence->arenas[i] };
-	readings_run(model, &sink, parts, sizeof(*parts), threads);
+	model_run_counters(model, &sink, parts, sizeof(*parts), threads);
 	for_each(part, parts, threads)
 		evidence_merge(evidence, &part->accounts, &part->speeds);
 	free(senders);
@@ -302,41 +302,43 @@ static void find_open_batch(struct doings *doings)
 				(struct post){ op->number, op->begin, true, .op = *op };
 }
 
-static void add_to_pace(struct pace *pace, const struct doings *doings)
+static void add_to_pace(struct activity *activity, const struct doings *doings)
 {
 	const struct counted *counted = &doings->counted;
 	int64_t first = counted->first ?: counted->active;
 
-	pace->calls = MIN(pace->calls + counted->calls, TIME_MAX / FACTOR);
-	pace->seen = MAX(pace->seen, counted->seen ?: NO_TIME);
-	pace->polled = MAX(pace->polled, counted->polled ?: NO_TIME);
-	pace->active = MAX(pace->active, counted->active ?: NO_TIME);
-	if (first && (pace->first == NO_TIME || first < pace->first))
-		pace->first = first;
+	activity->calls = MIN(activity->calls + counted->calls, TIME_MAX / FACTOR);
+	activity->last_event = MAX(activity->last_event, counted->seen ?: NO_TIME);
+	activity->last_poll = MAX(activity->last_poll, counted->polled ?: NO_TIME);
+	activity->last_op = MAX(activity->last_op, counted->active ?: NO_TIME);
+	if (first && (activity->first_call == NO_TIME || first < activity->first_call))
+		activity->first_call = first;
 }
 
 void counted_complete(struct evidence *evidence, const struct evidence *of_events)
 {
 	const struct model *model = evidence->model;
 	const struct job *job = &model->job;
-	struct pace *paces =
-		arena_alloc(evidence->arenas, (job->process_count + 1) * sizeof(*paces));
+	struct activity *activities =
+		arena_alloc(evidence->arenas, (job->process_count + 1) * sizeof(*activities));
 	const struct account *account;
 
 	for (size_t i = 0; i <= job->process_count; i++) {
-		pace_start(&paces[i]);
-		paces[i].seen = paces[i].closed = model->paces[i].closed;
-		paces[i].closed_endpoints = model->paces[i].closed_endpoints;
+		activity_start(&activities[i]);
+		activities[i].last_event = activities[i].last_close =
+			model->activities[i].last_close;
+		activities[i].closed_endpoints = model->activities[i].closed_endpoints;
 		evidence->holdings[i] = of_events->holdings[i];
 	}
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		if (job_has_only_counters(job))
 			add_listed(evidence->arenas, &evidence->doings[i], &of_events->doings[i]);
 		find_open_batch(&evidence->doings[i]);
-		add_to_pace(&paces[process_of(job->endpoints[i])->number], &evidence->doings[i]);
+		add_to_pace(&activities[process_of(job->endpoints[i])->number],
+			    &evidence->doings[i]);
 	}
 	for (size_t at = 0; (account = hash_table_next(&of_events->accounts, &at));)
 		if (account->kind == ACCOUNT_REGISTERED)
 			accounts_add(&evidence->accounts, account);
-	evidence->paces = paces;
+	evidence->activities = activities;
 }

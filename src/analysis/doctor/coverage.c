@@ -32,12 +32,12 @@ static void examine_losses(struct doctor *doctor)
 	const struct ctf_reading *reading = doctor->model->reading;
 	const struct job *job = doctor->job;
 	uint64_t events = reading->lost_events, packets = reading->lost_packets;
-	uint64_t gaps = job->snapshot || doctor->is_counted || names_count(&job->left_out) ?
+	uint64_t gaps = job->is_snapshot || doctor->is_counted || names_count(&job->left_out) ?
 				0 :
-				doctor->model->tally.gaps;
+				doctor->model->counts.seq_gaps;
 	struct finding *finding;
 
-	if (!events && !(packets && !job->snapshot) && !job->trace->warnings && !gaps)
+	if (!events && !(packets && !job->is_snapshot) && !job->trace->warnings && !gaps)
 		return;
 	finding = add(doctor, LACKS_EVENTS, NULL);
 	if (events || packets)
@@ -127,7 +127,7 @@ static void examine_level(struct doctor *doctor)
 		cut_short += doings->counted.is_cut_short || !doings->counted.seen;
 	buffer_put(
 		&finding->summary,
-		job->snapshot ?
+		job->is_snapshot ?
 			"The job went on after its latest snapshot, so this is from its counters." :
 		job->is_limited ?
 			"The trace has only counters after its size limit, so this is from those." :
@@ -139,7 +139,7 @@ static void examine_level(struct doctor *doctor)
 		buffer_format(&finding->evidence, " Of %s, the last reading is missing.",
 			      COUNT(cut_short, "endpoint"));
 	finding->advice =
-		job->snapshot ?
+		job->is_snapshot ?
 			"give doctor a snapshot's own directory, for the detail of that moment" :
 		job->is_limited ?
 			"give record a larger --max-size, which leaves room for the last moments" :
@@ -161,7 +161,7 @@ static void list_unchecked(const struct doctor *doctor, struct names *unchecked)
 			names_add(unchecked, UNCHECKED_RETRANSMITS);
 		return;
 	}
-	if (job->classic) {
+	if (job->is_upstream) {
 		names_add(unchecked, "most causes, which libfabric's own events do not show");
 		return;
 	}
@@ -169,7 +169,7 @@ static void list_unchecked(const struct doctor *doctor, struct names *unchecked)
 		names_add(
 			unchecked,
 			"causes between the size limit and the last moments that counters do not show");
-	else if (job->snapshot)
+	else if (job->is_snapshot)
 		names_add(
 			unchecked,
 			job_has_counters(job) ?

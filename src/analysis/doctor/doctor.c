@@ -48,8 +48,9 @@ static void list_subjects(struct doctor *doctor, const struct account **accounts
 	doctor->subjects = next = arena_alloc(&doctor->arena, (doctor->count + 1) * sizeof(*next));
 	doctor->by_number = arena_alloc(&doctor->arena, (doctor->count + 1) * sizeof(void *));
 	for_each(process, job->processes, job->process_count)
-		*next++ = (struct subject){ *process,
-					    .pace = &doctor->evidence.paces[(*process)->number] };
+		*next++ = (struct subject){
+			*process, .activity = &doctor->evidence.activities[(*process)->number]
+		};
 	qsort(doctor->subjects, doctor->count, sizeof(*next), by_process);
 	each_subject(subject, doctor)
 		doctor->by_number[subject->process->number] = subject;
@@ -74,14 +75,14 @@ static int64_t duration_of(const struct doctor *doctor)
 	int64_t begin = TIME_MAX, end = 0, unrecorded = 0;
 
 	each_subject(subject, doctor) {
-		unrecorded = MAX(unrecorded, subject->pace->unrecorded);
-		if (subject->pace->first != NO_TIME)
-			begin = MIN(begin, subject->pace->first);
+		unrecorded = MAX(unrecorded, subject->activity->unrecorded_ns);
+		if (subject->activity->first_call != NO_TIME)
+			begin = MIN(begin, subject->activity->first_call);
 		if (subject->is_idle)
 			begin = MIN(begin, subject->end - subject->waited);
 		end = MAX(end, subject->is_idle || subject->process->host->has_stalled ?
 				       subject->end :
-				       subject->pace->active);
+				       subject->activity->last_op);
 	}
 	begin = MAX(begin, reading->begin);
 	end = MIN(end, reading->end);
@@ -155,15 +156,16 @@ static bool has_outlasted_snapshots(const struct doctor *of_events,
 
 	for_each(process, job->processes, job->process_count) {
 		const struct host *host = (*process)->host;
-		const struct pace *seen = &of_events->evidence.paces[(*process)->number];
-		int64_t saved = MAX(aligned(of_counters, host, host->saved), seen->active);
+		const struct activity *seen = &of_events->evidence.activities[(*process)->number];
+		int64_t saved = MAX(aligned(of_counters, host, host->snapshot_time), seen->last_op);
 
-		if (job->is_limited && !host->limited)
+		if (job->is_limited && !host->limit_time)
 			continue;
-		if (host->stopped - host->saved >= STUCK_NS ||
-		    (!host->saved && !host->has_uncounted_trace) ||
-		    (of_counters->evidence.paces[(*process)->number].active >= saved + STUCK_NS &&
-		     (host->saved || seen->active != NO_TIME)))
+		if (host->stop_time - host->snapshot_time >= STUCK_NS ||
+		    (!host->snapshot_time && !host->has_trace_without_counters) ||
+		    (of_counters->evidence.activities[(*process)->number].last_op >=
+			     saved + STUCK_NS &&
+		     (host->snapshot_time || seen->last_op != NO_TIME)))
 			return true;
 	}
 	return false;
@@ -177,7 +179,7 @@ static void conclude(struct doctor *of_events, struct doctor *of_counters)
 		counted_complete(&of_counters->evidence, &of_events->evidence);
 	if (!of_counters)
 		examine_all(of_events);
-	else if (!job->snapshot || has_outlasted_snapshots(of_events, of_counters))
+	else if (!job->is_snapshot || has_outlasted_snapshots(of_events, of_counters))
 		examine_all(of_counters);
 	else
 		examine_both(of_events, of_counters);
@@ -189,8 +191,8 @@ void doctor_examine(struct diagnosis *diagnosis, struct model *model)
 	const struct job *job = &model->job;
 	struct doctor doctors[2] = { { model, job, .diagnosis = diagnosis },
 				     { model, job, .is_counted = true, .diagnosis = diagnosis } };
-	bool counts = job->snapshot || job->is_limited ? job_has_counters(job) :
-							 job_has_only_counters(job);
+	bool counts = job->is_snapshot || job->is_limited ? job_has_counters(job) :
+							    job_has_only_counters(job);
 
 	*diagnosis = (struct diagnosis){ 0 };
 	traced_gather(&doctors[0].evidence, model);

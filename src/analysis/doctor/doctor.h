@@ -4,7 +4,7 @@
 #ifndef DOCTOR_DOCTOR_H
 #define DOCTOR_DOCTOR_H
 
-#include "model/words.h"
+#include "model/runtime/describe.h"
 
 enum finding_kind {
 	UNFINISHED_OP,

@@ -5,7 +5,7 @@
 #include "config.h"
 
 #include "analysis/doctor/evidence.h"
-#include "model/carry.h"
+#include "model/sink/pack.h"
 
 static void pack_doings(struct packer *packer, const struct job *job, struct doings *doings)
 {
@@ -22,11 +22,11 @@ static void pack_doings(struct packer *packer, const struct job *job, struct doi
 
 static void pack_mail(struct packer *packer, const struct job *job, struct mail *mail)
 {
-	mail->leftover_count = pack_number(packer, mail->leftover_count);
-	pack_array(packer, mail->leftovers, mail->leftover_count);
-	for_each(leftover, mail->leftovers, mail->leftover_count) {
-		pack_endpoint(packer, job, &leftover->from);
-		pack_endpoint(packer, job, &leftover->to);
+	mail->unreceived_count = pack_number(packer, mail->unreceived_count);
+	pack_array(packer, mail->unreceived, mail->unreceived_count);
+	for_each(unreceived, mail->unreceived, mail->unreceived_count) {
+		pack_endpoint(packer, job, &unreceived->src);
+		pack_endpoint(packer, job, &unreceived->dst);
 	}
 }
 
@@ -47,13 +47,13 @@ static void pack_evidence(struct packer *packer, void *arg)
 	struct comm_subtree branch = comm_pack_subtree(packer, job->trace->comm);
 
 	for (size_t i = 0; i < job->endpoint_count; i++) {
-		if (comm_subtree_has(branch, host_of(job->endpoints[i])->reader)) {
+		if (comm_subtree_has(branch, host_of(job->endpoints[i])->reader_rank)) {
 			pack_doings(packer, job, &evidence->doings[i]);
 			pack_mail(packer, job, &evidence->mail[i]);
 		}
 	}
 	for_each(process, job->processes, job->process_count)
-		if (comm_subtree_has(branch, (*process)->host->reader))
+		if (comm_subtree_has(branch, (*process)->host->reader_rank))
 			pack_value(packer, evidence->holdings[(*process)->number]);
 	accounts_pack(packer, job, &evidence->accounts);
 	pack_hash_table(packer, &evidence->speeds, sizeof(struct speed), pack_speed, evidence);

@@ -69,8 +69,8 @@ static inline bool has_rounds_since(const struct doings *doings, uint64_t rounds
 
 /* The same, as its joiner tells. */
 struct mail {
-	struct leftover *leftovers;
-	size_t leftover_count;
+	struct unreceived_msg *unreceived;
+	size_t unreceived_count;
 	/* By account, so that no time is counted twice. */
 	int64_t counted_until[ACCOUNT_KINDS];
 	char padding[CACHE_LINE];
@@ -107,7 +107,7 @@ struct evidence {
 	/* By process.number: how often each buffer has been registered. */
 	struct hash_table *registered;
 	struct holding *holdings;
-	const struct pace *paces;
+	const struct activity *activities;
 	const struct model *model;
 	/* One for each thread, which hold the arrays above. */
 	struct arena *arenas;

@@ -76,7 +76,7 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 			.blame = gone->has_vanished ? BLAME_ENVIRONMENT :
 				 gone->blame	    ?:
 						      BLAME_APPLICATION,
-			.is_fatal = peer || gone->has_crashed || gone->process->fate.is_abrupt,
+			.is_fatal = peer || gone->has_crashed || gone->process->exit.is_abrupt,
 			.is_inferred = gone->has_vanished || (want && want->is_guessed),
 			.process = gone->process, .peer = peer, .origin = gone->process,
 			.time = gone->end, .cost = want ? want->owner->end - gone->end : NO_COST,
@@ -98,10 +98,10 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 			      vendor_meaning(need->bounce->code)->words);
 	} else {
 		buffer_char(&finding->summary, '.');
-		buffer_format(&finding->evidence,
-			      "It had made %s%s. No other is seen to wait for it.",
-			      gone->process->host->limited ? "at least " : "",
-			      COUNT(MAX(gone->pace->calls, gone->process->posted), "call"));
+		buffer_format(
+			&finding->evidence, "It had made %s%s. No other is seen to wait for it.",
+			gone->process->host->limit_time ? "at least " : "",
+			COUNT(MAX(gone->activity->calls, gone->process->counted_recvs), "call"));
 	}
 	if (gone->followers > need->waiters)
 		buffer_format(&finding->evidence, " In all, it holds up %s.",
@@ -111,7 +111,7 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 			"see whether the host went down or was reclaimed" :
 		gone->has_finished ?
 			"find why it left early; finish all transfers, and meet the others, before closing" :
-		gone->process->fate.has_status && gone->process->fate.signal != SIGKILL ?
+		gone->process->exit.has_status && gone->process->exit.signal != SIGKILL ?
 			"read its own output, or its core dump" :
 			"read its own output, and dmesg on its host for the out-of-memory killer";
 	detail_pending(finding, NULL);
@@ -123,7 +123,7 @@ static bool is_worth_telling(const struct doctor *doctor, const struct subject *
 	if (need->want || need->bounce)
 		return true;
 	return !gone->blame && (gone == doctor->first_dead ||
-				(gone->has_crashed && gone->process->fate.signal != SIGKILL));
+				(gone->has_crashed && gone->process->exit.signal != SIGKILL));
 }
 
 /* Those that left later have probably been ended by the launcher, or by their own errors. */

@@ -46,15 +46,15 @@ static struct charge charge_of(const struct subject *subject, enum account_kind 
 /* The pause before a first call is not in the pace's sum. */
 static int64_t paused_with(const struct subject *late, const struct charge *charge)
 {
-	return late->pace->paused + (charge->worst->code ? charge->worst->total : 0);
+	return late->activity->paused_ns + (charge->worst->code ? charge->worst->total : 0);
 }
 
 /* A message that lies unread harms its sender only if that has nothing else to do. */
 static int64_t harm_to(const struct subject *sender, const struct subject *late,
 		       const struct charge *charge)
 {
-	int64_t ahead = sender ? MAX(sender->pace->waited - late->pace->waited,
-				     paused_with(late, charge) - sender->pace->paused) :
+	int64_t ahead = sender ? MAX(sender->activity->waited_ns - late->activity->waited_ns,
+				     paused_with(late, charge) - sender->activity->paused_ns) :
 				 0;
 
 	return MAX(MIN(charge->time, ahead), 0);
@@ -94,7 +94,7 @@ static struct finding *add(struct doctor *doctor, const struct subject *late,
 		buffer_format(&finding->evidence, "; it held up %s too",
 			      COUNT(charge->peers - 1, "other"));
 	buffer_format(&finding->evidence, ". %s itself waited %s in all.", NAME(late->process),
-		      LONG(late->pace->waited));
+		      LONG(late->activity->waited_ns));
 	if (kind == LATE_SENDER) {
 		finding->command = "messages";
 		buffer_format(&finding->arguments, "--id %" PRIu64, longest->mark);

@@ -16,27 +16,27 @@
 
 struct phrase letter_phrase(const struct letter *letter)
 {
-	const struct leftover *leftover = letter->leftover;
+	const struct unreceived_msg *unreceived = letter->unreceived;
 	struct phrase phrase =
-		tag_phrase(letter->receiver->process, leftover->tagged, leftover->tag);
+		tag_phrase(letter->receiver->process, unreceived->tagged, unreceived->tag);
 	size_t len = strlen(phrase.text);
 
-	if (leftover->bytes != NO_SIZE)
+	if (unreceived->bytes != NO_SIZE)
 		snprintf(phrase.text + len, sizeof(phrase.text) - len, " (%s)",
-			 text_size(leftover->bytes).text);
+			 text_size(unreceived->bytes).text);
 	return phrase;
 }
 
-static unsigned int differences_of(const struct leftover *leftover, const struct op *op)
+static unsigned int differences_of(const struct unreceived_msg *unreceived, const struct op *op)
 {
 	const struct process *process = process_of(op->endpoint);
-	unsigned int differences = op->peer && op->peer != leftover->from ? DIFFERS_IN_SENDER : 0;
+	unsigned int differences = op->peer && op->peer != unreceived->src ? DIFFERS_IN_SENDER : 0;
 
-	if (leftover->tagged != !!(op->flags & FLAG_TAGGED))
+	if (unreceived->tagged != !!(op->flags & FLAG_TAGGED))
 		return differences | DIFFERS_IN_KIND;
-	if (!leftover->tagged || !((leftover->tag ^ op->tag) & ~op->ignore))
+	if (!unreceived->tagged || !((unreceived->tag ^ op->tag) & ~op->ignore))
 		return differences;
-	if (is_mpi_collective(process, leftover->tag) != is_mpi_collective(process, op->tag) ||
+	if (is_mpi_collective(process, unreceived->tag) != is_mpi_collective(process, op->tag) ||
 	    is_mpi_acknowledgement(op))
 		return differences | DIFFERS_IN_KIND;
 	return differences | DIFFERS_IN_TAG;
@@ -44,22 +44,23 @@ static unsigned int differences_of(const struct leftover *leftover, const struct
 
 static void find_nearest(struct letter *letter)
 {
-	const struct leftover *leftover = letter->leftover;
+	const struct unreceived_msg *unreceived = letter->unreceived;
 	unsigned int least = UINT_MAX;
 
 	for_each(want, letter->receiver->wants, letter->receiver->want_count) {
 		const struct op *op = want->op;
 		unsigned int differences, distance;
 
-		if (op->kind != OP_RECV || want->is_spin || op->endpoint != leftover->to)
+		if (op->kind != OP_RECV || want->is_spin || op->endpoint != unreceived->dst)
 			continue;
-		differences = differences_of(leftover, op);
+		differences = differences_of(unreceived, op);
 		if (differences && is_mpi_acknowledgement(op))
 			continue;
-		distance = differences << 8 |
-			   (differences ?
-				    __builtin_popcountll((leftover->tag ^ op->tag) & ~op->ignore) :
-				    0);
+		distance =
+			differences << 8 |
+			(differences ?
+				 __builtin_popcountll((unreceived->tag ^ op->tag) & ~op->ignore) :
+				 0);
 		if (distance < least) {
 			least = distance;
 			letter->nearest = want;
@@ -71,12 +72,14 @@ static void find_nearest(struct letter *letter)
 }
 
 static struct letter letter_of(const struct doctor *doctor, struct subject *receiver,
-			       const struct leftover *leftover)
+			       const struct unreceived_msg *unreceived)
 {
-	const struct endpoint *from = leftover->from, *to = leftover->to;
-	struct letter letter = { leftover, subject_at(doctor, from), receiver,
-				 .time = MAX(MAX(leftover->send, leftover->arrived), 0),
-				 .is_visible = to->tapped && !are_neighbours(from, to) };
+	const struct endpoint *from = unreceived->src, *to = unreceived->dst;
+	struct letter letter = {
+		unreceived, subject_at(doctor, from), receiver,
+		.time = MAX(MAX(unreceived->send_begin, unreceived->packet_arrived), 0),
+		.is_visible = to->has_packets && !may_use_shm(from, to)
+	};
 
 	letter.age = MAX(letter.receiver->end - letter.time, 0);
 	find_nearest(&letter);
@@ -88,10 +91,10 @@ static bool has_arrived(const struct letter *letter)
 {
 	const struct subject *receiver = letter->receiver;
 
-	if (letter->leftover->arrived != NO_TIME)
+	if (letter->unreceived->packet_arrived != NO_TIME)
 		return true;
 	return !letter->is_visible && !(letter->sender && letter->sender->blame) &&
-	       (receiver->has_finished || receiver->pace->polled > letter->time ||
+	       (receiver->has_finished || receiver->activity->last_poll > letter->time ||
 		(receiver->is_idle && letter->age));
 }
 
@@ -99,15 +102,15 @@ static void tell_of_flood(struct doctor *doctor, const struct letter *oldest, si
 {
 	const struct subject *receiver = oldest->receiver;
 	struct finding *finding = finding_add(
-		doctor, &(struct finding){ UNEXPECTED_FLOOD, .stage = STAGE_BUFFERS,
-					   .blame = BLAME_APPLICATION,
-					   .is_fatal = receiver->has_finished ||
-						       oldest->age >= doctor->stuck,
-					   .is_inferred = oldest->leftover->arrived == NO_TIME,
-					   .process = receiver->process,
-					   .peer = oldest->sender ? oldest->sender->process : NULL,
-					   .nic = oldest->leftover->to->domain->nic,
-					   .time = oldest->time, .cost = oldest->age });
+		doctor,
+		&(struct finding){
+			UNEXPECTED_FLOOD, .stage = STAGE_BUFFERS, .blame = BLAME_APPLICATION,
+			.is_fatal = receiver->has_finished || oldest->age >= doctor->stuck,
+			.is_inferred = oldest->unreceived->packet_arrived == NO_TIME,
+			.process = receiver->process,
+			.peer = oldest->sender ? oldest->sender->process : NULL,
+			.nic = oldest->unreceived->dst->domain->nic, .time = oldest->time,
+			.cost = oldest->age });
 
 	if (!finding)
 		return;
@@ -122,12 +125,12 @@ static void tell_of_flood(struct doctor *doctor, const struct letter *oldest, si
 static void examine_endpoint(struct doctor *doctor, struct subject *receiver,
 			     const struct mail *mail)
 {
-	size_t compared = MIN(mail->leftover_count, COMPARED_MAX), count = 0, unmatched;
+	size_t compared = MIN(mail->unreceived_count, COMPARED_MAX), count = 0, unmatched;
 	struct letter *letters = memory_resize(NULL, compared, sizeof(*letters));
 	const struct letter *oldest = letters;
 
-	for_each(leftover, mail->leftovers, compared) {
-		struct letter letter = letter_of(doctor, receiver, leftover);
+	for_each(unreceived, mail->unreceived, compared) {
+		struct letter letter = letter_of(doctor, receiver, unreceived);
 
 		if (has_arrived(&letter) && !is_matched(&letter))
 			letters[count++] = letter;
@@ -135,8 +138,9 @@ static void examine_endpoint(struct doctor *doctor, struct subject *receiver,
 			examine_undelivered(doctor, &letter);
 	}
 	unmatched = count;
-	for_each(leftover, mail->leftovers + compared, count ? mail->leftover_count - compared : 0)
-		unmatched += leftover->arrived != NO_TIME || !letters->is_visible;
+	for_each(unreceived, mail->unreceived + compared,
+		 count ? mail->unreceived_count - compared : 0)
+		unmatched += unreceived->packet_arrived != NO_TIME || !letters->is_visible;
 	for_each(letter, letters, count) {
 		oldest = letter->age > oldest->age ? letter : oldest;
 		examine_unpolled(doctor, letter);
@@ -151,7 +155,7 @@ void examine_mail(struct doctor *doctor)
 {
 	each_subject(subject, doctor) {
 		for_each(endpoint, subject->endpoints, subject->endpoint_count)
-			if (doctor->evidence.mail[(*endpoint)->number].leftover_count)
+			if (doctor->evidence.mail[(*endpoint)->number].unreceived_count)
 				examine_endpoint(doctor, subject,
 						 &doctor->evidence.mail[(*endpoint)->number]);
 		examine_unserved(doctor, subject);

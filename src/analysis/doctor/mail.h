@@ -15,7 +15,7 @@ enum {
 };
 
 struct letter {
-	const struct leftover *leftover;
+	const struct unreceived_msg *unreceived;
 	/* `sender` is NULL for a stranger. */
 	struct subject *sender, *receiver;
 	/* The posted receive that fits best, or NULL, and how it does not. */

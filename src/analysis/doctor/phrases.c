@@ -107,24 +107,24 @@ struct phrase want_phrase(const struct doctor *doctor, const struct want *want)
 
 struct phrase leaving_phrase(const struct subject *subject)
 {
-	const struct fate *fate = &subject->process->fate;
+	const struct exit_info *exit_info = &subject->process->exit;
 
 	if (subject->has_vanished)
 		return phrase_of("vanished with the rest of its host's trace");
-	if (fate->signal)
-		return phrase_of("was ended by signal %d (%s)", fate->signal,
-				 strsignal(fate->signal));
-	if (fate->has_status)
-		return phrase_of("exited with status %d", fate->code);
-	if (!fate->is_abrupt || subject->has_finished)
-		return phrase_of(fate->has_ended ? "exited" : "closed its endpoints");
+	if (exit_info->signal)
+		return phrase_of("was ended by signal %d (%s)", exit_info->signal,
+				 strsignal(exit_info->signal));
+	if (exit_info->has_status)
+		return phrase_of("exited with status %d", exit_info->code);
+	if (!exit_info->is_abrupt || subject->has_finished)
+		return phrase_of(exit_info->has_ended ? "exited" : "closed its endpoints");
 	return phrase_of("was killed, or crashed");
 }
 
 struct phrase state_phrase(const struct subject *subject)
 {
-	const struct pace *pace = subject->pace;
-	int64_t latest = MAX(pace->active, pace->polled);
+	const struct activity *activity = subject->activity;
+	int64_t latest = MAX(activity->last_op, activity->last_poll);
 
 	if (subject->is_missed)
 		return leaving_phrase(subject);

@@ -16,7 +16,7 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 	bool is_stuck = is_stuck_spin(doctor, subject, spin);
 	/* Counters know of a poll up to BRIEF_NS late. */
 	bool never_polled =
-		is_stuck && subject->pace->polled <
+		is_stuck && subject->activity->last_poll <
 				    spin->time + (doctor->is_counted ? 2 : 1) * (int64_t)BRIEF_NS;
 	int64_t cost = is_stuck ? MAX(account->total, subject->waited) : account->total;
 	struct finding *finding;
@@ -71,7 +71,7 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 /* A receiver that has never polled may have no buffer at all, and then refuses any packet. */
 static bool is_side_effect(const struct subject *sender, const struct account *rebuffs)
 {
-	return rebuffs->code && (sender->awaited_handshake || sender->pace->calls < REPEATS);
+	return rebuffs->code && (sender->awaited_handshake || sender->activity->calls < REPEATS);
 }
 
 /*
@@ -83,7 +83,7 @@ static bool may_have_got_through(const struct doctor *doctor, const struct subje
 {
 	int64_t silence = sender->end - storm->time - storm->duration;
 
-	return doctor->job->lossy && sender->is_idle && silence - BRIEF_NS > 2 * storm->duration;
+	return doctor->job->is_lossy && sender->is_idle && silence - BRIEF_NS > 2 * storm->duration;
 }
 
 static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
@@ -115,7 +115,7 @@ static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
 		      LONG(cost));
 	buffer_format(&finding->evidence, "%s came back as receiver not ready, in %s.",
 		      COUNT(account->count, "packet"), COUNT(account->entries, "burst"));
-	finding->advice = vendor_meaning(VENDOR_NOT_READY)->advice;
+	finding->advice = vendor_meaning(VENDOR_RNR)->advice;
 	detail_query(finding, "* FROM packets", "vendor == 10", sender->process);
 }
 

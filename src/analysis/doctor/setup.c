@@ -58,7 +58,7 @@ static void put_holdings(struct doctor *doctor, const struct subject *subject,
 	size_t endpoints = 0;
 
 	for_each(endpoint, subject->endpoints, subject->endpoint_count)
-		endpoints += (*endpoint)->born < failure->time;
+		endpoints += (*endpoint)->enable_time < failure->time;
 	buffer_format(out, "By then it had opened %s, and held %s of %s in all.",
 		      COUNT(endpoints, "endpoint"), COUNT(holding->regions, "registration"),
 		      text_size(holding->bytes).text);
@@ -132,12 +132,13 @@ static void examine_provider(struct doctor *doctor, const struct subject *subjec
 	if (!other || !*other->domain->provider)
 		return;
 	finding = finding_add(
-		doctor, &(struct finding){
-				NOT_EFA, .stage = STAGE_SETUP, .blame = BLAME_ENVIRONMENT,
-				.is_problem = !is_shm(other) && (on_efa || host->has_soft_device ||
-								 doctor->job->host_count > 1),
-				.process = subject->process,
-				.time = aligned(doctor, host, other->born), .cost = NO_COST });
+		doctor,
+		&(struct finding){
+			NOT_EFA, .stage = STAGE_SETUP, .blame = BLAME_ENVIRONMENT,
+			.is_problem = !is_shm(other) && (on_efa || host->has_soft_device ||
+							 doctor->job->host_count > 1),
+			.process = subject->process,
+			.time = aligned(doctor, host, other->enable_time), .cost = NO_COST });
 	if (!finding)
 		return;
 	buffer_format(&finding->summary, "%s uses the provider %.40s, and not EFA.",

@@ -20,7 +20,7 @@ static int64_t *host_ends(struct doctor *doctor, int64_t *latest)
 	each_subject(subject, doctor) {
 		int64_t *end = &ends[subject->process->host->number];
 
-		*end = MAX(*end, subject->pace->seen);
+		*end = MAX(*end, subject->activity->last_event);
 		*latest = MAX(*latest, *end);
 	}
 	for_each(host, job->hosts, job->host_count) {
@@ -30,10 +30,10 @@ static int64_t *host_ends(struct doctor *doctor, int64_t *latest)
 			*end = *latest;
 		else if (host->window_closed)
 			*end = aligned(doctor, host, host->window_closed);
-		else if (host->stopped)
-			*end = MAX(*end, aligned(doctor, host, host->stopped));
-		if (host->has_stalled && host->stall > 0)
-			doctor->stuck = MIN(doctor->stuck, host->stall / 10 * 9);
+		else if (host->stop_time)
+			*end = MAX(*end, aligned(doctor, host, host->stop_time));
+		if (host->has_stalled && host->stall_timeout > 0)
+			doctor->stuck = MIN(doctor->stuck, host->stall_timeout / 10 * 9);
 	}
 	return ends;
 }
@@ -50,51 +50,54 @@ static bool is_cut_short(const struct doctor *doctor, const struct subject *subj
 {
 	for_each(endpoint, subject->endpoints, subject->endpoint_count)
 		if (doctor->evidence.doings[(*endpoint)->number].counted.is_cut_short)
-			return subject->pace->seen != NO_TIME;
+			return subject->activity->last_event != NO_TIME;
 	return false;
 }
 
 static void find_end(struct doctor *doctor, struct subject *subject, int64_t latest)
 {
 	const struct host *host = subject->process->host;
-	const struct fate *fate = &subject->process->fate;
-	const struct pace *pace = subject->pace;
-	int64_t died = aligned(doctor, host, fate->time);
+	const struct exit_info *exit_info = &subject->process->exit;
+	const struct activity *activity = subject->activity;
+	int64_t died = aligned(doctor, host, exit_info->time);
 
 	if (is_cut_short(doctor, subject))
-		subject->end = MIN(subject->end, pace->seen);
-	if (subject->endpoint_count && pace->closed_endpoints >= subject->endpoint_count &&
-	    pace->closed <= subject->end) {
-		subject->end = pace->closed;
+		subject->end = MIN(subject->end, activity->last_event);
+	if (subject->endpoint_count && activity->closed_endpoints >= subject->endpoint_count &&
+	    activity->last_close <= subject->end) {
+		subject->end = activity->last_close;
 		subject->has_left = subject->has_finished = true;
-	} else if (fate->has_ended && died <= subject->end) {
+	} else if (exit_info->has_ended && died <= subject->end) {
 		subject->end = died;
 		subject->has_left = true;
-		subject->has_finished = fate->has_status ? !fate->signal && !fate->code :
-							   !fate->is_abrupt && !host->has_failed;
-		subject->has_crashed = fate->signal && !is_request_to_end(fate->signal);
-	} else if (host->has_recorder && !host->stopped && !host->window_closed &&
-		   latest - subject->end - (doctor->is_counted ? host->interval : 0) >= STUCK_NS) {
+		subject->has_finished = exit_info->has_status ?
+						!exit_info->signal && !exit_info->code :
+						!exit_info->is_abrupt && !host->launcher_failed;
+		subject->has_crashed = exit_info->signal && !is_request_to_end(exit_info->signal);
+	} else if (host->has_recorder && !host->stop_time && !host->window_closed &&
+		   latest - subject->end - (doctor->is_counted ? host->sample_interval : 0) >=
+			   STUCK_NS) {
 		subject->has_left = subject->has_vanished = true;
 	}
 }
 
 static enum polling polling_of(const struct doctor *doctor, const struct subject *subject)
 {
-	const struct pace *pace = subject->pace;
-	int64_t known = MAX(pace->active, pace->polled);
+	const struct activity *activity = subject->activity;
+	int64_t known = MAX(activity->last_op, activity->last_poll);
 
-	if (doctor->is_counted && pace->seen == NO_TIME)
+	if (doctor->is_counted && activity->last_event == NO_TIME)
 		return POLLING_UNKNOWN;
 	if (doctor->is_counted)
 		return known == NO_TIME || subject->end - known >= doctor->stuck ? AWAY : POLLS;
 	if (known == NO_TIME)
-		return job_shows(doctor->job, EV_IDLE) && !doctor->job->lossy ? AWAY :
-										POLLING_UNKNOWN;
+		return job_shows(doctor->job, EV_IDLE) && !doctor->job->is_lossy ? AWAY :
+										   POLLING_UNKNOWN;
 	if (job_shows(doctor->job, EV_IDLE) &&
-	    subject->end - MAX(pace->may_have_polled, known + FIRST_IDLE_NS) < BRIEF_NS)
+	    subject->end - MAX(activity->may_poll_until, known + FIRST_IDLE_NS) < BRIEF_NS)
 		return POLLS;
-	if (!job_shows(doctor->job, EV_IDLE) || pace->blocks || doctor->job->has_holes)
+	if (!job_shows(doctor->job, EV_IDLE) || activity->uses_blocking_reads ||
+	    doctor->job->has_losses_midway)
 		return POLLING_UNKNOWN;
 	return subject->end - known >= doctor->stuck ? AWAY : POLLS;
 }
@@ -102,18 +105,21 @@ static enum polling polling_of(const struct doctor *doctor, const struct subject
 /* For how long it has looked for a completion in vain. */
 static int64_t wait_of(const struct doctor *doctor, const struct subject *subject)
 {
-	const struct pace *pace = subject->pace;
+	const struct activity *activity = subject->activity;
 	bool may_have_waited = subject->polling == POLLS ||
 			       (subject->polling == POLLING_UNKNOWN &&
-				(pace->blocks || was_given_up(subject) ||
+				(activity->uses_blocking_reads || was_given_up(subject) ||
 				 (subject->process->host->has_recorder && !subject->has_finished)));
-	int64_t until = may_have_waited ? subject->end : pace->polled;
+	int64_t until = may_have_waited ? subject->end : activity->last_poll;
 
-	if (pace->active == NO_TIME || until <= pace->active)
+	if (activity->last_op == NO_TIME || until <= activity->last_op)
 		return 0;
-	if (doctor->is_counted && pace->polled < pace->active + doctor->stuck - BRIEF_NS)
+	if (doctor->is_counted &&
+	    activity->last_poll < activity->last_op + doctor->stuck - BRIEF_NS)
 		return 0;
-	return until - pace->active - pace->longest_gap >= doctor->stuck ? until - pace->active : 0;
+	return until - activity->last_op - activity->longest_gap >= doctor->stuck ?
+		       until - activity->last_op :
+		       0;
 }
 
 /* Processes that are ended together differ a little. A snapshot of a crash is saved at once. */
@@ -124,7 +130,7 @@ bool has_outlived(const struct subject *other, const struct subject *gone)
 	if (gone->has_crashed && !other->has_crashed && after >= 0)
 		return true;
 	if (!other->has_left && !gone->has_finished && !gone->process->host->was_signalled &&
-	    (gone->process->fate.is_abrupt || !other->is_idle))
+	    (gone->process->exit.is_abrupt || !other->is_idle))
 		return after >= 0;
 	/* At the end of a long hang, each may give up in its own time. */
 	return after >= STUCK_NS || (after >= BRIEF_NS && after >= other->waited / FACTOR);
@@ -140,10 +146,10 @@ static void find_abort(struct doctor *doctor)
 		if (subject->has_left && !subject->has_finished &&
 		    (!first || subject->end < first->end))
 			first = subject;
-		has_victims |= is_request_to_end(subject->process->fate.signal);
+		has_victims |= is_request_to_end(subject->process->exit.signal);
 	}
-	if (first && has_victims && first->process->fate.has_status &&
-	    !first->process->fate.signal && !first->is_idle)
+	if (first && has_victims && first->process->exit.has_status &&
+	    !first->process->exit.signal && !first->is_idle)
 		first->has_crashed = true;
 }
 

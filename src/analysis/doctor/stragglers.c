@@ -24,7 +24,7 @@ int64_t low_median(int64_t *values, size_t count)
 
 static bool is_comparable(const struct subject *subject, const struct norm *norm)
 {
-	int64_t calls = subject->pace->calls;
+	int64_t calls = subject->activity->calls;
 
 	return calls >= REPEATS && calls * FACTOR >= norm->calls && calls <= norm->calls * FACTOR;
 }
@@ -38,14 +38,14 @@ static struct norm norm_of(const struct doctor *doctor)
 	size_t count = 0;
 
 	each_subject(subject, doctor)
-		if (subject->pace->calls >= REPEATS)
-			paused[count++] = subject->pace->calls;
+		if (subject->activity->calls >= REPEATS)
+			paused[count++] = subject->activity->calls;
 	norm.calls = low_median(paused, count);
 	each_subject(subject, doctor) {
 		if (!is_comparable(subject, &norm))
 			continue;
-		paused[norm.count] = subject->pace->paused;
-		waited[norm.count++] = -subject->pace->waited;
+		paused[norm.count] = subject->activity->paused_ns;
+		waited[norm.count++] = -subject->activity->waited_ns;
 	}
 	norm.paused = low_median(paused, norm.count);
 	norm.waited = -low_median(waited, norm.count);
@@ -62,7 +62,8 @@ static struct norm norm_around(const struct doctor *doctor, const struct subject
 
 	for_each(account, subject->accounts, subject->account_count)
 		if ((*account)->kind == ACCOUNT_LATE_SEND && !(*account)->code && (*account)->other)
-			waited[count++] = subject_of(doctor, (*account)->other)->pace->waited;
+			waited[count++] =
+				subject_of(doctor, (*account)->other)->activity->waited_ns;
 	median = low_median(waited, count);
 	norm.waited = MAX(norm.waited, median);
 	free(waited);
@@ -71,7 +72,8 @@ static struct norm norm_around(const struct doctor *doctor, const struct subject
 
 static int64_t cost_of(const struct subject *subject, const struct norm *norm)
 {
-	return MIN(subject->pace->paused - norm->paused, norm->waited - subject->pace->waited);
+	return MIN(subject->activity->paused_ns - norm->paused,
+		   norm->waited - subject->activity->waited_ns);
 }
 
 static const struct entry *longest_pause(const struct subject *subject)
@@ -99,7 +101,7 @@ static bool straggles(const struct doctor *doctor, const struct subject *subject
 static void tell(struct doctor *doctor, const struct subject *subject, const struct norm *norm,
 		 bool is_of_host)
 {
-	const struct pace *pace = subject->pace;
+	const struct activity *activity = subject->activity;
 	int64_t cost = cost_of(subject, norm);
 	struct finding *finding = finding_add(
 		doctor,
@@ -118,12 +120,12 @@ static void tell(struct doctor *doctor, const struct subject *subject, const str
 		buffer_format(&finding->summary, "%s is", NAME(subject->process));
 	buffer_format(&finding->summary,
 		      " consistently slower than the others, which waited %s longer.",
-		      LONG(norm->waited - pace->waited));
+		      LONG(norm->waited - activity->waited_ns));
 	buffer_format(
 		&finding->evidence,
 		"%s spent %s between its calls, in %s, and waited %s. The median of %zu processes spent %s, and those that it held up waited %s.",
-		NAME(subject->process), LONG(pace->paused), COUNT(pace->pauses, "pause"),
-		LONG(pace->waited), norm->count, LONG(norm->paused), LONG(norm->waited));
+		NAME(subject->process), LONG(activity->paused_ns), COUNT(activity->pauses, "pause"),
+		LONG(activity->waited_ns), norm->count, LONG(norm->paused), LONG(norm->waited));
 	finding->advice =
 		is_of_host ? "look for other load or throttling on that host, or replace it" :
 			     "balance the work, and check that it has a CPU and a GPU to itself";

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* With model/pace.h, every figure that the doctor judges by. docs/doctor.md states them. */
+/* With model/sink/activity.h, every figure that the doctor judges by. docs/doctor.md states them.
+ */
 
 #ifndef DOCTOR_THRESHOLDS_H
 #define DOCTOR_THRESHOLDS_H

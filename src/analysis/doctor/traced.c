@@ -61,7 +61,8 @@ static struct op *entry_of_peek(struct doings *doings, const struct op *op, int6
 static void note_peek(struct part *part, const struct op *op)
 {
 	struct doings *doings = &part->evidence->doings[op->endpoint->number];
-	const struct pace *pace = &part->evidence->model->paces[process_of(op->endpoint)->number];
+	const struct activity *activity =
+		&part->evidence->model->activities[process_of(op->endpoint)->number];
 	struct op *peek;
 
 	if (op->status != FI_ENOMSG) {
@@ -70,7 +71,7 @@ static void note_peek(struct part *part, const struct op *op)
 	}
 	if (!doings->peeks)
 		doings->peeks = arena_alloc(part->arena, PEEKS_MAX * sizeof(*op));
-	peek = entry_of_peek(doings, op, pace->active);
+	peek = entry_of_peek(doings, op, activity->last_op);
 	if (peek->begin == NO_TIME || op->begin < peek->begin)
 		*peek = *op;
 	else
@@ -82,10 +83,10 @@ static void note_peeks(struct part *part, const struct incident *incident)
 {
 	struct op peek = *incident->peek;
 
-	if (peek.endpoint->number == ANYONE)
+	if (peek.endpoint->number == PEER_UNSPEC)
 		return;
 	if (incident->is_ongoing)
-		peek.end += pace_report_step(peek.end - peek.begin);
+		peek.end += activity_report_step(peek.end - peek.begin);
 	part->evidence->doings[peek.endpoint->number].sums_peeks = true;
 	note_peek(part, &peek);
 }
@@ -94,7 +95,7 @@ static void note_peeks(struct part *part, const struct incident *incident)
 static void note_long_send(struct part *part, struct doings *doings, const struct op *op)
 {
 	const struct process *process = process_of(op->endpoint);
-	struct span pause = part->evidence->model->paces[process->number].pause;
+	struct span pause = part->evidence->model->activities[process->number].last_pause;
 
 	if (op->begin == NO_TIME || pause.begin < op->begin || pause.end <= doings->counted_pause)
 		return;
@@ -123,7 +124,7 @@ static void take_op(void *arg, const struct op *op)
 	struct part *part = arg;
 	struct doings *doings;
 
-	if (op->endpoint->number == ANYONE)
+	if (op->endpoint->number == PEER_UNSPEC)
 		return;
 	doings = &part->evidence->doings[op->endpoint->number];
 	if (op->flags & FLAG_PEEK && op->end != NO_TIME)
@@ -147,7 +148,7 @@ static void take_op(void *arg, const struct op *op)
 	}
 	if (op->bytes == NO_SIZE)
 		return;
-	if (!are_neighbours(op->endpoint, op->peer))
+	if (!may_use_shm(op->endpoint, op->peer))
 		doings->bytes += op->bytes;
 	if (op->kind == OP_SEND && op->bytes > LONG_MESSAGE)
 		note_long_send(part, doings, op);
@@ -157,33 +158,34 @@ static void take_op(void *arg, const struct op *op)
 static void charge(struct part *part, const struct message *message, enum account_kind kind,
 		   int64_t begin, int64_t end, int64_t least)
 {
-	int64_t *until = &part->evidence->mail[message->to->number].counted_until[kind];
+	int64_t *until = &part->evidence->mail[message->dst->number].counted_until[kind];
 	bool is_senders = kind == ACCOUNT_LATE_SEND || kind == ACCOUNT_TRANSFER;
-	const struct process *from = process_of(message->from), *to = process_of(message->to);
+	const struct process *from = process_of(message->src), *to = process_of(message->dst);
 
 	begin = MAX(begin, *until);
 	if (end <= begin || end - begin < least)
 		return;
 	*until = end;
-	accounts_enter(
-		&part->accounts, kind, least == STUCK_NS, is_senders ? from : to,
-		is_senders ? to : from,
-		&(struct entry){ begin, end - begin, .bytes = message->bytes,
-				 .mark = kind == ACCOUNT_FLOOD ? message->backlog : message->id });
+	accounts_enter(&part->accounts, kind, least == STUCK_NS, is_senders ? from : to,
+		       is_senders ? to : from,
+		       &(struct entry){ begin, end - begin, .bytes = message->bytes,
+					.mark = kind == ACCOUNT_FLOOD ? message->unmatched_count :
+									message->id });
 }
 
 /* The pause before a process's first call is its start-up. */
 static void charge_pause(struct part *part, const struct message *message, enum account_kind kind,
 			 struct span pause, int64_t begin)
 {
-	const struct endpoint *late = kind == ACCOUNT_LATE_SEND ? message->from : message->to;
+	const struct endpoint *late = kind == ACCOUNT_LATE_SEND ? message->src : message->dst;
 	const struct clocks *clocks = &part->evidence->model->clocks;
 
 	if (pause.end <= begin)
 		return;
 	if (pause.begin == NO_TIME)
 		charge(part, message, kind,
-		       MAX(begin, clock_align(&clocks->each[host_of(late)->number], late->born)),
+		       MAX(begin,
+			   clock_align(&clocks->each[host_of(late)->number], late->enable_time)),
 		       pause.end, STUCK_NS);
 	else
 		charge(part, message, kind, MAX(begin, pause.begin), pause.end, PAUSE_NS);
@@ -191,45 +193,46 @@ static void charge_pause(struct part *part, const struct message *message, enum 
 
 static void note_speed(struct part *part, const struct message *message)
 {
-	int64_t time = clock_within(message->received - message->send - message->unpolled);
+	int64_t time = time_clamp(message->recv_end - message->send_begin - message->unpolled);
 	bool is_read =
 		message->protocol == PROTOCOL_LONGREAD || message->protocol == PROTOCOL_RUNTREAD;
 
-	speeds_add(&part->speeds, &(struct speed){ is_read ? message->to : message->from,
+	speeds_add(&part->speeds, &(struct speed){ is_read ? message->dst : message->src,
 						   speed_size(message->bytes), 1, time, time });
 }
 
 static void take_message(void *arg, const struct message *message)
 {
 	struct part *part = arg;
-	int64_t ready = MAX(message->asked, message->awaited);
+	int64_t ready = MAX(message->recv_begin, message->waiting_since);
 
-	if (message->clock_error == CLOCK_UNKNOWN || message->send == NO_TIME)
+	if (message->clock_error == CLOCK_UNKNOWN || message->send_begin == NO_TIME)
 		return;
 	if (ready != NO_TIME)
 		charge_pause(part, message, ACCOUNT_LATE_SEND, message->sender_pause, ready);
 	/* A short pause after the post must not hide a long one before it. */
-	charge_pause(part, message, ACCOUNT_LATE_RECEIVE, message->post_pause, message->send);
+	charge_pause(part, message, ACCOUNT_LATE_RECEIVE, message->post_pause, message->send_begin);
 	charge_pause(part, message,
-		     message->receiver_pause.end <= message->asked ? ACCOUNT_LATE_RECEIVE :
-								     ACCOUNT_UNPOLLED,
-		     message->receiver_pause, message->send);
+		     message->receiver_pause.end <= message->recv_begin ? ACCOUNT_LATE_RECEIVE :
+									  ACCOUNT_UNPOLLED,
+		     message->receiver_pause, message->send_begin);
 	if (message->bytes > LONG_MESSAGE)
-		charge(part, message, ACCOUNT_TRANSFER, MAX(ready, message->send),
-		       message->received, 0);
-	if (message->backlog >= FLOOD && message->asked > MAX(message->send, message->arrived))
-		charge(part, message, ACCOUNT_FLOOD, message->send, message->asked, 0);
-	if (message->asked <= message->send && message->protocol != PROTOCOL_SHM &&
+		charge(part, message, ACCOUNT_TRANSFER, MAX(ready, message->send_begin),
+		       message->recv_end, 0);
+	if (message->unmatched_count >= FLOOD &&
+	    message->recv_begin > MAX(message->send_begin, message->packet_arrived))
+		charge(part, message, ACCOUNT_FLOOD, message->send_begin, message->recv_begin, 0);
+	if (message->recv_begin <= message->send_begin && message->protocol != PROTOCOL_SHM &&
 	    message->bytes != NO_SIZE)
 		note_speed(part, message);
 }
 
-static void take_leftover(void *arg, const struct leftover *leftover)
+static void take_unreceived(void *arg, const struct unreceived_msg *unreceived)
 {
 	struct part *part = arg;
-	struct mail *mail = &part->evidence->mail[leftover->to->number];
+	struct mail *mail = &part->evidence->mail[unreceived->dst->number];
 
-	*arena_push(part->arena, mail->leftovers, mail->leftover_count) = *leftover;
+	*arena_push(part->arena, mail->unreceived, mail->unreceived_count) = *unreceived;
 }
 
 static void note_buffer(struct part *part, const struct process *process, bool is_pin,
@@ -274,10 +277,10 @@ static void take_region(void *arg, const struct region *region)
 static void take_incident(void *arg, const struct incident *incident)
 {
 	static const enum account_kind kinds[] = {
-		[INCIDENT_SPIN] = ACCOUNT_SPIN,
-		[INCIDENT_NOT_READY] = ACCOUNT_NOT_READY,
+		[INCIDENT_EAGAIN] = ACCOUNT_SPIN,
+		[INCIDENT_RNR] = ACCOUNT_NOT_READY,
 		[INCIDENT_PACKET_FAILED] = ACCOUNT_PACKET_FAILED,
-		[INCIDENT_HELD] = ACCOUNT_HELD,
+		[INCIDENT_NOT_POSTED] = ACCOUNT_HELD,
 		[INCIDENT_REFUSED] = ACCOUNT_REFUSED,
 	};
 	struct part *part = arg;
@@ -294,15 +297,15 @@ static void take_incident(void *arg, const struct incident *incident)
 			       incident->is_ongoing,
 			       .is_work = !type->name || type->kind,
 			       { nic_if(incident->endpoint), nic_if(incident->peer) } };
-	bool is_delay = incident->kind == INCIDENT_SPIN || incident->kind == INCIDENT_NOT_READY;
+	bool is_delay = incident->kind == INCIDENT_EAGAIN || incident->kind == INCIDENT_RNR;
 
 	if (incident->kind == INCIDENT_PEEKS)
 		return note_peeks(part, incident);
-	if (incident->kind == INCIDENT_PIN)
+	if (incident->kind == INCIDENT_DEVICE_MR)
 		return note_buffer(part, incident->process, true, entry);
 	/* A sender at full rate spins all the time, but never for long. */
-	if (incident->kind == INCIDENT_SPIN &&
-	    (entry.duration < ABSENCE_NS || entry.count < REPEATS))
+	if (incident->kind == INCIDENT_EAGAIN &&
+	    (entry.duration < LONG_PAUSE_NS || entry.count < REPEATS))
 		return;
 	if (incident->is_first_contact && entry.duration < STUCK_NS)
 		return;
@@ -318,14 +321,14 @@ void traced_gather(struct evidence *evidence, struct model *model)
 	static const struct sink sink = { .op = take_op,
 					  .message = take_message,
 					  .region = take_region,
-					  .leftover = take_leftover,
+					  .unreceived = take_unreceived,
 					  .incident = take_incident };
 	const struct job *job = &model->job;
 	unsigned int threads = model->reading->threads;
 	struct part *parts = memory_zalloc(threads, sizeof(*parts));
 
 	evidence_start(evidence, model);
-	evidence->paces = model->paces;
+	evidence->activities = model->activities;
 	evidence->registered = memory_zalloc(job->process_count + 1, sizeof(struct hash_table));
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = (struct part){ evidence, .arena = &evidence->arenas[i] };

@@ -20,7 +20,7 @@ static struct finding *add_absence(struct doctor *doctor, struct subject *away,
 	bool is_fatal = waits_for(other, away) ||
 			(stage == STAGE_NEGLECT && was_given_up(away) &&
 			 (!other || other->polling != AWAY || other->has_finished));
-	int64_t began = MAX(MAX(away->pace->active, away->pace->polled), since);
+	int64_t began = MAX(MAX(away->activity->last_op, away->activity->last_poll), since);
 	struct finding *finding;
 
 	if (away->end - began < doctor->stuck || (!is_fatal && stage != STAGE_NEGLECT))
@@ -48,11 +48,11 @@ static struct finding *add_absence(struct doctor *doctor, struct subject *away,
 
 bool examine_unpolled(struct doctor *doctor, const struct letter *letter)
 {
-	const struct leftover *leftover = letter->leftover;
+	const struct unreceived_msg *unreceived = letter->unreceived;
 	struct subject *sender = letter->sender, *receiver = letter->receiver;
 	bool needs_sender = is_matched(letter) && sender && sender->polling == AWAY &&
-			    ((leftover->bytes != NO_SIZE && leftover->bytes > LONG_MESSAGE) ||
-			     (letter->is_visible && leftover->posted == NO_TIME));
+			    ((unreceived->bytes != NO_SIZE && unreceived->bytes > LONG_MESSAGE) ||
+			     (letter->is_visible && unreceived->packet_posted == NO_TIME));
 	struct subject *away = receiver->polling == AWAY ? receiver : needs_sender ? sender : NULL;
 	struct finding *finding;
 
@@ -75,19 +75,20 @@ bool examine_unpolled(struct doctor *doctor, const struct letter *letter)
 /* Its packet has not come, or both sides are ready and poll and yet it does not finish. */
 static bool is_in_network(const struct letter *letter)
 {
-	const struct leftover *leftover = letter->leftover;
+	const struct unreceived_msg *unreceived = letter->unreceived;
 
-	if (letter->is_visible && leftover->arrived == NO_TIME)
-		return leftover->posted != NO_TIME;
-	return is_matched(letter) && !are_neighbours(leftover->from, leftover->to) &&
+	if (letter->is_visible && unreceived->packet_arrived == NO_TIME)
+		return unreceived->packet_posted != NO_TIME;
+	return is_matched(letter) && !may_use_shm(unreceived->src, unreceived->dst) &&
 	       letter->receiver->waits && letter->sender->is_idle &&
 	       letter->sender->polling == POLLS;
 }
 
-static bool is_pending(const struct subject *sender, const struct leftover *leftover)
+static bool is_pending(const struct subject *sender, const struct unreceived_msg *unreceived)
 {
 	for_each(want, sender->wants, sender->want_count)
-		if (want->op->endpoint == leftover->from && want->op->number == leftover->send_op)
+		if (want->op->endpoint == unreceived->src &&
+		    want->op->number == unreceived->send_op)
 			return true;
 	return false;
 }
@@ -123,16 +124,16 @@ static struct finding *add_silence(struct doctor *doctor, struct subject *sender
  * for longer than the job lasted. */
 void examine_undelivered(struct doctor *doctor, const struct letter *letter)
 {
-	const struct leftover *leftover = letter->leftover;
-	bool was_heard = leftover->follows_others || leftover->arrived != NO_TIME;
+	const struct unreceived_msg *unreceived = letter->unreceived;
+	bool was_heard = unreceived->follows_others || unreceived->packet_arrived != NO_TIME;
 	struct subject *sender = letter->sender, *receiver = letter->receiver;
 	struct finding *finding;
 
 	if (!sender || sender->blame || !receiver->is_idle || receiver->polling != POLLS ||
-	    letter->age < doctor->stuck || doctor->job->has_holes || !is_in_network(letter) ||
-	    (doctor->job->lossy && !is_pending(sender, leftover)))
+	    letter->age < doctor->stuck || doctor->job->has_losses_midway ||
+	    !is_in_network(letter) || (doctor->job->is_lossy && !is_pending(sender, unreceived)))
 		return;
-	finding = add_silence(doctor, sender, leftover->to, letter->time, was_heard);
+	finding = add_silence(doctor, sender, unreceived->dst, letter->time, was_heard);
 	if (finding)
 		buffer_format(&finding->evidence,
 			      "%s sent %s %s ago, which has neither got through nor failed.",
@@ -149,7 +150,7 @@ static void examine_unanswered(struct doctor *doctor, const struct want *want)
 
 	if (want->is_spin || op->kind != OP_SEND || op->number != counted->short_send ||
 	    op->flags & (FLAG_MORE | FLAG_DELIVERY_COMPLETE) || !want->peer ||
-	    !is_efa(op->endpoint) || are_neighbours(op->endpoint, op->peer) || sender->blame ||
+	    !is_efa(op->endpoint) || may_use_shm(op->endpoint, op->peer) || sender->blame ||
 	    !sender->waits || sender->polling != POLLS || !want->peer->is_idle ||
 	    want->peer->polling != POLLS || op->begin == NO_TIME ||
 	    want->peer->end - op->begin < doctor->stuck)

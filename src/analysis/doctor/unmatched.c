@@ -16,9 +16,9 @@ static bool is_stranded(const struct letter *letter)
 
 	if (!want || receiver->is_idle)
 		return want;
-	return !want->is_in_advance &&
-	       (receiver->has_finished || (was_given_up(receiver) && letter->age >= BRIEF_NS &&
-					   receiver->end - receiver->pace->active >= BRIEF_NS));
+	return !want->is_in_advance && (receiver->has_finished ||
+					(was_given_up(receiver) && letter->age >= BRIEF_NS &&
+					 receiver->end - receiver->activity->last_op >= BRIEF_NS));
 }
 
 /* The one that the receive names may still be going to send what fits. */
@@ -40,7 +40,7 @@ static bool is_near_miss(const struct doctor *doctor, const struct letter *lette
 		return false;
 	awaited = subject_at(doctor, letter->nearest->op->peer);
 	if (letter->differences == DIFFERS_IN_SENDER)
-		return awaited && !is_mpi_collective(receiver->process, letter->leftover->tag) &&
+		return awaited && !is_mpi_collective(receiver->process, letter->unreceived->tag) &&
 		       !awaited->waits && (awaited->has_finished || awaited->is_idle);
 	if (letter->differences == DIFFERS_IN_KIND && receiver->process->open_mpi)
 		return false;
@@ -54,21 +54,21 @@ static bool holds_up_sender(const struct letter *letter)
 	const struct subject *sender = letter->sender;
 	const struct op *op = sender && sender->waits ? sender->link->op : NULL;
 
-	return op && op->peer == letter->leftover->to &&
+	return op && op->peer == letter->unreceived->dst &&
 	       (op->kind == OP_SEND || is_mpi_acknowledgement(op));
 }
 
 static void put_difference(const struct letter *letter, struct buffer *out)
 {
 	const struct op *op = letter->nearest->op;
-	uint64_t bits = (letter->leftover->tag ^ op->tag) & ~op->ignore;
+	uint64_t bits = (letter->unreceived->tag ^ op->tag) & ~op->ignore;
 	bool is_mpi = letter->receiver->process->open_mpi;
 
 	buffer_put(out, "they differ in ");
 	if (letter->differences & DIFFERS_IN_SENDER)
 		buffer_put(out, letter->differences == DIFFERS_IN_SENDER ? "the sender" :
 									   "the sender and ");
-	if (letter->leftover->tagged != !!(op->flags & FLAG_TAGGED))
+	if (letter->unreceived->tagged != !!(op->flags & FLAG_TAGGED))
 		buffer_put(out, "that only one is tagged");
 	else if (bits && is_mpi)
 		buffer_put(out, (uint32_t)bits ? "the tag" : "the communicator");
@@ -81,14 +81,14 @@ static void put_difference(const struct letter *letter, struct buffer *out)
 static void detail_letter(const struct doctor *doctor, struct finding *finding,
 			  const struct letter *letter)
 {
-	const struct leftover *leftover = letter->leftover;
+	const struct unreceived_msg *unreceived = letter->unreceived;
 	char *condition;
 
-	if (!leftover->send_op || !leftover->from)
+	if (!unreceived->send_op || !unreceived->src)
 		return detail_query(finding, "* FROM packets", NULL, finding->process);
-	condition =
-		text_format("message_id == %" PRIu64 " OR end_ns IS NULL",
-			    job_message_id(doctor->job, leftover->from->number, leftover->send_op));
+	condition = text_format(
+		"message_id == %" PRIu64 " OR end_ns IS NULL",
+		job_message_id(doctor->job, unreceived->src->number, unreceived->send_op));
 	detail_query(finding, "* FROM ops", condition, finding->process);
 	free(condition);
 }
@@ -123,7 +123,7 @@ static void tell(struct doctor *doctor, struct finding *finding, const struct le
 	finding->advice =
 		want ? "make the send and the receive agree in tag, source and communicator" :
 		       "post a receive for each message that is sent";
-	if (is_mpi_collective(receiver, letter->leftover->tag))
+	if (is_mpi_collective(receiver, letter->unreceived->tag))
 		finding->advice =
 			"call the same collectives on all ranks, in the same order and with the same root";
 	detail_letter(doctor, finding, letter);
@@ -133,7 +133,7 @@ void examine_unmatched(struct doctor *doctor, const struct letter *letter, size_
 {
 	struct subject *receiver = letter->receiver;
 	bool is_cause = is_near_miss(doctor, letter), holds_up = holds_up_sender(letter);
-	bool is_early = is_mpi_collective(receiver->process, letter->leftover->tag) &&
+	bool is_early = is_mpi_collective(receiver->process, letter->unreceived->tag) &&
 			!receiver->has_finished;
 	struct finding *finding;
 
@@ -152,10 +152,10 @@ void examine_unmatched(struct doctor *doctor, const struct letter *letter, size_
 			.blame = BLAME_APPLICATION,
 			.is_fatal = is_cause || holds_up ||
 				    (receiver->waits && letter->differences == DIFFERS_IN_SENDER),
-			.is_inferred = letter->leftover->arrived == NO_TIME,
+			.is_inferred = letter->unreceived->packet_arrived == NO_TIME,
 			.process = receiver->process,
 			.peer = letter->sender ? letter->sender->process : NULL,
-			.nic = letter->leftover->to->domain->nic, .time = letter->time,
+			.nic = letter->unreceived->dst->domain->nic, .time = letter->time,
 			.cost = is_cause ? age_of(letter->nearest) :
 				holds_up ? letter->sender->waited :
 					   NO_COST,

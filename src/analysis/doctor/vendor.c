@@ -35,7 +35,7 @@ static const struct meaning meanings[] = {
 	{ 7, "the remote address or key is not valid", CHECK_REMOTE },
 	{ 8, "the peer reset the connection", GONE },
 	{ 9, "the peer's queue pair does not exist", GONE },
-	{ VENDOR_NOT_READY, "the receiver had no buffer ready", RNR_STORM, BLAME_APPLICATION, "have the receiver poll and post receives sooner, or raise FI_EFA_RX_SIZE", false },
+	{ VENDOR_RNR, "the receiver had no buffer ready", RNR_STORM, BLAME_APPLICATION, "have the receiver poll and post receives sooner, or raise FI_EFA_RX_SIZE", false },
 	{ VENDOR_TOO_SHORT, "the receiver's buffer is too short", MISUSE("post receives as long as the longest message") },
 	{ 12, "the peer's NIC gave an unexpected status", OF_CARD },
 	{ VENDOR_LOST, "the peer stopped answering", LOST },

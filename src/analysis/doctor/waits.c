@@ -68,7 +68,7 @@ static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
 			return;
 		draft.is_inferred |= member->link->is_guessed || member->polling == POLLING_UNKNOWN;
 		draft.cost = MIN(draft.cost, member->waited);
-		draft.time = MAX(draft.time, member->pace->active);
+		draft.time = MAX(draft.time, member->activity->last_op);
 		count++;
 	} while ((member = member->link->peer) != lowest);
 	finding = finding_add(doctor, &draft);
@@ -136,7 +136,7 @@ static void tell_of_origin(struct doctor *doctor, const struct subject *origin)
 				   .stage = is_away ? STAGE_ABSENCE : STAGE_LATENESS,
 				   .blame = BLAME_APPLICATION, .is_fatal = true,
 				   .is_inferred = true, .process = origin->process,
-				   .origin = origin->process, .time = origin->pace->active,
+				   .origin = origin->process, .time = origin->activity->last_op,
 				   .cost = farthest->waited, .interest = origin->followers });
 	if (!finding)
 		return;

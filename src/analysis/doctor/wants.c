@@ -13,8 +13,8 @@ static struct want *add(struct doctor *doctor, struct subject *subject, const st
 	struct want *want = arena_push(&doctor->arena, subject->wants, subject->want_count);
 	const struct endpoint *peer = op->peer;
 
-	if (!peer && op->kind == OP_RECV && !op->endpoint->has_strangers)
-		peer = job_endpoint(doctor->job, op->endpoint->sender);
+	if (!peer && op->kind == OP_RECV && !op->endpoint->has_untraced_peers)
+		peer = job_endpoint(doctor->job, op->endpoint->only_sender);
 	*want = (struct want){ op, subject, .peer = subject_at(doctor, peer) };
 	return want;
 }
@@ -68,7 +68,7 @@ static void add_peeks(struct doctor *doctor, struct subject *subject, const stru
 		const struct op *peek = &doings->peeks[i];
 
 		if (peek->begin != NO_TIME &&
-		    MIN(peek->end, subject->end) - MAX(peek->begin, subject->pace->active) >=
+		    MIN(peek->end, subject->end) - MAX(peek->begin, subject->activity->last_op) >=
 			    doctor->stuck)
 			add(doctor, subject, peek)->is_summed = doings->sums_peeks;
 	}
@@ -127,7 +127,8 @@ static int by_urgency(const void *left, const void *right)
 /* A long message takes its time, and is not stuck while its packets move. */
 static bool is_transferring(const struct doctor *doctor, const struct subject *subject)
 {
-	if (subject->pace->moved == NO_TIME || subject->end - subject->pace->moved >= doctor->stuck)
+	if (subject->activity->last_packet == NO_TIME ||
+	    subject->end - subject->activity->last_packet >= doctor->stuck)
 		return false;
 	for_each(want, subject->wants, subject->want_count)
 		if (!want->is_in_advance && want->op->bytes > LONG_MESSAGE && !want->is_spin)

@@ -46,7 +46,7 @@ struct calls {
 	struct call_path **paths;
 	size_t thread_count, function_count, path_count;
 	/* Returns from calls whose entry the trace lacks. */
-	uint64_t strays;
+	uint64_t unjoined;
 	/* Calls that were left out for their depth. */
 	uint64_t too_deep;
 	struct arena arena;

@@ -7,7 +7,7 @@
 #include "analysis/system/thread.h"
 #include "ctf/cursor.h"
 
-enum activity {
+enum thread_activity {
 	/* On a CPU, and not known to be in a system call. */
 	THREAD_RUNNING,
 	THREAD_SYSCALL,
@@ -23,7 +23,7 @@ enum activity {
 
 extern const char *const activity_names[ACTIVITIES];
 
-static inline bool is_on_cpu(enum activity activity)
+static inline bool is_on_cpu(enum thread_activity activity)
 {
 	return activity <= THREAD_INTERRUPTED;
 }
@@ -42,7 +42,7 @@ struct device {
 /* The idle threads have none. Where a thread's state is not known, there is none either. */
 struct thread_state {
 	const struct thread *thread;
-	enum activity activity;
+	enum thread_activity activity;
 	int64_t begin, end;
 	/* The one that it is on, or was taken off; or NULL. */
 	const struct device *cpu;

@@ -93,7 +93,7 @@ void task_retire(struct machine *machine, struct task *task);
 void tasks_link(struct machine *machine);
 
 /* Ends its state now, and begins one that is off any CPU, or THREAD_UNKNOWN. */
-void task_wait(struct machine *machine, struct task *task, enum activity activity);
+void task_wait(struct machine *machine, struct task *task, enum thread_activity activity);
 
 /* Makes it the CPU's thread. It may be NULL. */
 void cpu_run(struct machine *machine, struct cpu *cpu, struct task *task);

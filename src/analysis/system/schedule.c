@@ -40,7 +40,7 @@ static void end_state(struct machine *machine, struct task *task)
 		machine->sink->state(machine->arg, state);
 }
 
-static void change_state(struct machine *machine, struct task *task, enum activity activity)
+static void change_state(struct machine *machine, struct task *task, enum thread_activity activity)
 {
 	end_state(machine, task);
 	task->state = (struct thread_state){ .thread = task->thread,
@@ -51,7 +51,7 @@ static void change_state(struct machine *machine, struct task *task, enum activi
 	task->gaps = machine->pass.gaps;
 }
 
-void task_wait(struct machine *machine, struct task *task, enum activity activity)
+void task_wait(struct machine *machine, struct task *task, enum thread_activity activity)
 {
 	if (task->cpu) {
 		task->cpu->task = NULL;
@@ -70,7 +70,7 @@ static void disbelieve(struct machine *machine, struct task *task)
 	task_wait(machine, task, THREAD_UNKNOWN);
 }
 
-static enum activity activity_on(const struct cpu *cpu)
+static enum thread_activity activity_on(const struct cpu *cpu)
 {
 	return cpu->depth	  ? THREAD_INTERRUPTED :
 	       cpu->task->syscall ? THREAD_SYSCALL :

@@ -137,7 +137,7 @@ void stack_leave(struct stack *stack, uint64_t address)
 	if (depth)
 		pop(stack, true);
 	else
-		stack->all->calls->strays++;
+		stack->all->calls->unjoined++;
 }
 
 bool stack_expects(const struct stack *stack, uint64_t address, uint64_t site)

@@ -15,7 +15,7 @@ export const tasks = byNumber(data.kernel?.threads ?? []);
 const cpus = byNumber(data.kernel?.cpus ?? []);
 const manyHosts = [...cpus.values()].some(({ host }, _, [first]) => host !== first.host);
 
-/** In the order of the C code's enum activity. */
+/** In the order of the C code's enum thread_activity. */
 export const ACTIVITIES = [{ name: 'running', colour: GREEN }, { name: 'system call', colour: BLUE }, { name: 'interrupted', colour: PURPLE },
 	{ name: 'preempted', colour: ORANGE }, { name: 'ready', colour: YELLOW }, { name: 'blocked', colour: `${GREY}50` }];
 

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Spins, loops of peeks, refusals, failed packets and pins, for a sink that wants them. */
+
+#include "config.h"
+
+#include "model/topology/objects.h"
+#include "model/fabric/replay.h"
+
+/* libfabric accepts no more for a peer whose handshake it needs. */
+#define EARLY_POSTS_MAX 16
+
+static struct incident between(const struct ep_state *ep, const struct peer_state *peer,
+			       enum incident_kind kind)
+{
+	return (struct incident){ .process = process_of(ep->endpoint),
+				  .endpoint = ep->endpoint,
+				  .peer = peer ? peer->endpoint : NULL,
+				  .span = { ep->replay->now, ep->replay->now },
+				  .count = 1,
+				  .kind = kind };
+}
+
+static void tell(const struct host_replay *replay, const struct incident *incident)
+{
+	if (emitter_wants(&replay->emitter, incident->span.begin))
+		replay->emitter.sink->incident(replay->emitter.part, incident);
+}
+
+static bool is_new_at(const struct peer_state *peer, int64_t time)
+{
+	return peer && peer->ep->lost_at == NO_TIME && (!peer->greeted || peer->greeted > time);
+}
+
+static void end_spin(struct ep_state *ep, struct incident *spin)
+{
+	if (spin->count)
+		tell(ep->replay, spin);
+	spin->count = 0;
+}
+
+static void take_spin(struct ep_state *ep, const struct event *event)
+{
+	const struct peer_state *peer = peer_at_address(ep, event, field(event, F_peer));
+	enum op_kind kind = event_op_kind(event);
+	struct incident *spin = &ep->spins[kind == OP_RECV];
+
+	*spin = between(ep, peer, INCIDENT_EAGAIN);
+	spin->span = span_of(ep->replay, event);
+	spin->count = field(event, F_calls);
+	spin->op_kind = kind;
+	spin->is_ongoing = field(event, F_ongoing);
+	spin->is_unresolved = !field(event, F_op);
+	spin->is_first_contact = kind != OP_RECV && is_new_at(peer, spin->span.begin) &&
+				 peer->posts <= EARLY_POSTS_MAX && !ep->endpoint->is_direct;
+	if (!spin->is_ongoing)
+		end_spin(ep, spin);
+}
+
+static void take_refusal(struct ep_state *ep, const struct event *event)
+{
+	struct incident refusal =
+		between(ep, peer_at_address(ep, event, field(event, F_peer)), INCIDENT_REFUSED);
+
+	refusal.op_kind = event_op_kind(event);
+	refusal.bytes = field(event, F_len);
+	refusal.status = field(event, F_status) & INT32_MAX;
+	tell(ep->replay, &refusal);
+}
+
+static void take_peeks(struct ep_state *ep, const struct event *event)
+{
+	struct incident peeks =
+		between(ep, peer_at_address(ep, event, field(event, F_peer)), INCIDENT_PEEKS);
+	struct span span = span_of(ep->replay, event);
+	struct op peek = { .endpoint = ep->endpoint,
+			   .peer = peeks.peer,
+			   .number = field(event, F_op),
+			   .tag = field(event, F_tag),
+			   .ignore = field(event, F_ignore),
+			   .begin = span.begin,
+			   .end = span.end,
+			   .status = FI_ENOMSG,
+			   .flags = field(event, F_flags),
+			   .kind = OP_RECV };
+
+	peeks.peek = &peek;
+	peeks.span = span;
+	peeks.count = field(event, F_calls);
+	peeks.is_ongoing = field(event, F_ongoing);
+	/* It may have begun long before the range of time that was asked for. */
+	if (emitter_wants(&ep->replay->emitter, ep->replay->now))
+		ep->replay->emitter.sink->incident(ep->replay->emitter.part, &peeks);
+}
+
+void incidents_of_op(struct ep_state *ep, const struct event *event)
+{
+	if (event->shape->kind == EV_BUSY)
+		take_spin(ep, event);
+	else if (event->shape->kind == EV_PEEKS)
+		take_peeks(ep, event);
+	else if (event->shape->kind == EV_REFUSED)
+		take_refusal(ep, event);
+}
+
+static void end_rebuffs(struct peer_state *peer, bool is_unresolved)
+{
+	struct incident storm = between(peer->ep, peer, INCIDENT_RNR);
+
+	storm.span.begin = peer->rebuffed.begin;
+	storm.span.end = is_unresolved ? peer->rebuffed.end : storm.span.end;
+	storm.count = peer->rebuffs;
+	storm.is_unresolved = is_unresolved;
+	storm.is_first_contact = is_new_at(peer, storm.span.begin);
+	if (peer->rebuffs)
+		tell(peer->ep->replay, &storm);
+	peer->rebuffs = 0;
+}
+
+static void take_failure(struct ep_state *ep, const struct event *event)
+{
+	struct peer_state *peer =
+		field(event, F_kind) == OP_RECV ? NULL : peer_of_packet(ep, event);
+	struct incident failure = between(ep, peer, INCIDENT_PACKET_FAILED);
+
+	failure.op_kind = event_op_kind(event);
+	failure.type = field(event, F_type);
+	failure.vendor = field(event, F_vendor);
+	if (failure.vendor != VENDOR_RNR) {
+		tell(ep->replay, &failure);
+	} else if (peer) {
+		if (!peer->rebuffs++)
+			peer->rebuffed.begin = ep->replay->now;
+		peer->rebuffed.end = ep->replay->now;
+	}
+}
+
+/* A receiver is ready again once a packet that was posted after its refusal has got through. */
+void incidents_of_packet(struct ep_state *ep, const struct event *event, struct peer_state *peer)
+{
+	struct hash_table *retries = &ep->replay->retries;
+	enum event_kind kind = event->shape->kind;
+
+	if (kind == EV_POST && peer && peer->rebuffs)
+		hash_table_put(retries, ep->id, field(event, F_wr), peer);
+	if (kind == EV_ARRIVAL && peer && field(event, F_type) == PACKET_HANDSHAKE)
+		peer->greeted = peer->greeted ?: ep->replay->now;
+	if (kind != EV_DONE && kind != EV_FAILURE)
+		return;
+	peer = retries->count ? hash_table_remove(retries, ep->id, field(event, F_wr)) : NULL;
+	if (kind == EV_FAILURE)
+		take_failure(ep, event);
+	if (peer && (kind == EV_DONE || field(event, F_vendor) != VENDOR_RNR))
+		end_rebuffs(peer, false);
+}
+
+void incidents_of_pin(struct host_replay *replay, const struct event *event)
+{
+	struct incident pin = {
+		.process = host_object(replay->host, OBJECT_PROCESS, field(event, F_process), 0),
+		.span = span_of(replay, event),
+		.count = 1,
+		.address = field(event, F_addr),
+		.bytes = field(event, F_len),
+		.kind = INCIDENT_DEVICE_MR,
+	};
+
+	if (pin.process)
+		tell(replay, &pin);
+}
+
+static void tell_if_held(const struct pending_op *call)
+{
+	struct incident held = between(call->ep, call->peer, INCIDENT_NOT_POSTED);
+
+	held.span.begin = held.span.end = call->op.begin;
+	held.address = call->op.number;
+	held.bytes = call->op.bytes;
+	if (!call->told && call->ep->lost_at < call->returned)
+		tell(call->ep->replay, &held);
+}
+
+void incidents_finish(struct ep_state *ep, bool was_seen_to_the_end)
+{
+	struct peer_state *peer;
+
+	for (struct incident *spin = ep->spins; spin < ep->spins + 2; spin++) {
+		spin->is_ongoing = spin->is_unresolved = was_seen_to_the_end;
+		end_spin(ep, spin);
+	}
+	SLIST_FOREACH(peer, &ep->peers, link) {
+		end_rebuffs(peer, was_seen_to_the_end);
+		if (was_seen_to_the_end && peer->send_count)
+			tell_if_held(TAILQ_LAST(&peer->sends, pending_list));
+	}
+}

@@ -1,0 +1,242 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Puts requests back in the order in which they were sent, as the provider does before it matches
+ * them. Packets without a header wait here for the completions that they cause.
+ */
+
+#include "config.h"
+
+#include "model/fabric/replay.h"
+
+/* Beyond the provider's window. A msg_id that is missing for so long will not come. */
+#define HELD_MAX 65536
+/* The same, where it may have come while events were being lost. */
+#define HELD_UNSURE_MAX 256
+#define BARE_MAX 65536
+
+struct bare_packet {
+	STAILQ_ENTRY(bare_packet) link;
+	struct peer_state *peer;
+	struct arrival arrival;
+	uint32_t len, data;
+};
+
+struct request {
+	struct arrival arrival;
+	uint64_t tag;
+	uint32_t msg_id;
+	uint8_t type;
+};
+
+static uint64_t held_key(const struct peer_state *peer)
+{
+	return thing_key(THING_HELD, peer->ep->id);
+}
+
+static struct match_event *tell(struct peer_state *peer, enum match_kind kind,
+				const struct request *request)
+{
+	struct match_event *match_event =
+		match_event_add(peer->ep->replay, kind, peer->ep->endpoint->number, peer->number);
+
+	match_event->traffic = packet_types[request->type].tagged;
+	match_event->type = request->type;
+	match_event->protocol = packet_types[request->type].protocol;
+	match_event->msg_id = request->msg_id;
+	match_event->tag = request->tag;
+	match_event->packet_time = request->arrival.time;
+	match_event->gap_begin = request->arrival.gap_begin;
+	match_event->gap_end = request->arrival.gap_end;
+	return match_event;
+}
+
+/* Atomics only use up IDs. */
+static void pass(struct peer_state *peer, const struct request *request)
+{
+	if (packet_types[request->type].kind == OP_SEND)
+		tell(peer, MATCH_ARRIVAL, request);
+	peer->expected = request->msg_id + 1;
+}
+
+/* With `all`, goes past the IDs that are missing. None that is held is beyond HELD_MAX. */
+static void pass_held(struct peer_state *peer, bool all)
+{
+	struct host_replay *replay = peer->ep->replay;
+
+	while (peer->held) {
+		struct request *request = hash_table_remove(&replay->passing, held_key(peer),
+							    peer_key(peer, peer->expected));
+
+		if (!request && !all)
+			break;
+		if (request) {
+			pass(peer, request);
+			peer->held--;
+			free(request);
+		} else {
+			match_event_add(replay, MATCH_RX_LOSS, peer->ep->endpoint->number,
+					peer->number);
+			while (!hash_table_get(&replay->passing, held_key(peer),
+					       peer_key(peer, peer->expected)))
+				peer->expected++;
+		}
+	}
+	peer->held_since = replay->now;
+}
+
+static void hold(struct peer_state *peer, const struct request *request)
+{
+	struct host_replay *replay = peer->ep->replay;
+	uint64_t key = peer_key(peer, request->msg_id);
+
+	if (hash_table_get(&replay->passing, held_key(peer), key))
+		return;
+	hash_table_put(&replay->passing, held_key(peer), key,
+		       memory_copy(request, sizeof(*request)));
+	if (!peer->held++)
+		peer->held_since = replay->now;
+	if (peer->unsure &&
+	    (peer->held > HELD_UNSURE_MAX || replay->now - peer->held_since > DELIVERY_MAX_NS))
+		pass_held(peer, true);
+}
+
+static void take_request(struct peer_state *peer, const struct request *request)
+{
+	int32_t ahead = peer->expects ? (int32_t)(request->msg_id - peer->expected) : 0;
+	enum protocol protocol = packet_types[request->type].protocol;
+
+	/* These have several request packets, and a long read can fall back on CTS under its own
+	 * ID. */
+	if (ahead < 0 && (protocol == PROTOCOL_MEDIUM || protocol == PROTOCOL_RUNTREAD ||
+			  protocol == PROTOCOL_LONGCTS)) {
+		tell(peer, MATCH_FURTHER_PACKET, request);
+		return;
+	}
+	if (ahead > 0 && ahead < HELD_MAX) {
+		hold(peer, request);
+		return;
+	}
+	/* A peer that the provider has forgotten unseen counts from 0. */
+	if (ahead) {
+		pass_held(peer, true);
+		if (request->msg_id || peer->unsure)
+			match_event_add(peer->ep->replay, MATCH_RX_LOSS, peer->ep->endpoint->number,
+					peer->number);
+		if (ahead < 0 && request->msg_id)
+			return;
+	}
+	peer->expects = true;
+	pass(peer, request);
+	if (peer->held)
+		pass_held(peer, false);
+}
+
+static void drop_first(struct bare_packets *bare)
+{
+	struct bare_packet *packet = STAILQ_FIRST(&bare->list);
+
+	STAILQ_REMOVE_HEAD(&bare->list, link);
+	bare->count--;
+	free(packet);
+}
+
+static void distrust(struct bare_packets *bare)
+{
+	while (bare->count)
+		drop_first(bare);
+	bare->trusted = false;
+}
+
+static void take_bare(struct bare_packets *bare, struct bare_packet packet)
+{
+	struct bare_packet *kept = memory_resize(NULL, 1, sizeof(*kept));
+
+	if (bare->count == BARE_MAX)
+		distrust(bare);
+	*kept = packet;
+	STAILQ_INSERT_TAIL(&bare->list, kept, link);
+	bare->count++;
+}
+
+struct peer_state *arriving_packet(struct ep_state *ep, const struct event *event)
+{
+	struct peer_state *peer = peer_of_packet(ep, event);
+	struct request request = { { ep->replay->now, ep->gap->begin, ep->gap->end },
+				   field(event, F_tag),
+				   field(event, F_msg_id),
+				   field(event, F_type) };
+	const struct packet_type *type = &packet_types[request.type];
+	bool is_write = event->shape->detail == OP_WRITE;
+
+	if (!request.type) {
+		take_bare(&(is_write ? ep->first_on_cq : ep)->bare[is_write],
+			  (struct bare_packet){ .peer = peer,
+						request.arrival,
+						field(event, F_len),
+						field(event, F_data) });
+	} else if (!peer) {
+		if (type->kind == OP_SEND)
+			ep_lost(ep, false, true);
+	} else if (peer->endpoint && !peer->endpoint->has_headers) {
+		/* Its sends have no msg_id to join by. */
+		return peer;
+	} else if (type->kind == OP_WRITE) {
+		struct match_event *match_event = tell(peer, MATCH_ARRIVAL, &request);
+
+		match_event->dst = ep->first_on_cq->endpoint->number;
+		match_event->traffic = TRAFFIC_WRITE;
+		match_event->packet_len = field(event, F_len);
+		match_event->msg_id = field_or_none(event, F_send_id);
+	} else if (type->kind == OP_SEND || type->kind == OP_ATOMIC) {
+		take_request(peer, &request);
+	}
+	if (peer && type->name)
+		peer->by_device = true;
+	return peer;
+}
+
+struct peer_state *arriving_completed(struct ep_state *ep, const struct ending *ending,
+				      int64_t idle, struct arrival *arrival)
+{
+	struct bare_packets *bare = &ep->bare[ending->remote_write];
+	const struct bare_packet *packet;
+	struct peer_state *peer;
+
+	while (bare->count && STAILQ_FIRST(&bare->list)->arrival.time < idle)
+		drop_first(bare);
+	bare->trusted |= idle > ep->forgot_arrivals;
+	packet = STAILQ_FIRST(&bare->list);
+	if (!packet)
+		return NULL;
+	if ((ending->len != NO_SIZE && !ending->status && ending->len != packet->len) ||
+	    (ending->remote_write && (uint32_t)ending->data != packet->data)) {
+		distrust(bare);
+		return NULL;
+	}
+	peer = bare->trusted ? packet->peer : NULL;
+	if (peer)
+		*arrival = packet->arrival;
+	drop_first(bare);
+	return peer;
+}
+
+void arriving_restart(struct peer_state *peer)
+{
+	pass_held(peer, true);
+	peer->expected = 0;
+	peer->expects = true;
+}
+
+void arriving_forget(struct ep_state *ep)
+{
+	struct peer_state *peer;
+
+	SLIST_FOREACH(peer, &ep->peers, link) {
+		pass_held(peer, true);
+		peer->expects = false;
+		peer->unsure = true;
+	}
+	distrust(&ep->bare[0]);
+	distrust(&ep->bare[1]);
+	ep->forgot_arrivals = ep->replay->now;
+}

@@ -1,0 +1,391 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Hands each event to the part that reads it, and notices from the sequence numbers what is
+ * missing. */
+
+#include "config.h"
+
+#include "model/fabric/replay.h"
+
+#include <sys/param.h>
+
+#include "model/topology/objects.h"
+#include "model/topology/size_limit.h"
+
+/* Stopping and starting a session takes longer. */
+#define RESTART_NS 5000000
+
+/* The recorder may take this long to notice a poll, while it changes sessions or saves a snapshot.
+ */
+#define NOTICE_NS 1000000000
+
+struct match_event *match_event_add(struct host_replay *replay, enum match_kind kind, uint32_t to,
+				    uint32_t from)
+{
+	struct match_event *match_event = halves_push(replay->match_events);
+
+	match_event_prefetch(match_event);
+	memory_clear(match_event, sizeof(*match_event));
+	match_event->packet_time = NO_TIME;
+	match_event->time = replay->now;
+	match_event->dst = match_event->real_dst = to;
+	match_event->src = from;
+	match_event->kind = kind;
+	return match_event;
+}
+
+void ep_lost(struct ep_state *ep, bool sending, bool receiving)
+{
+	struct host_replay *replay = ep->replay;
+	struct peer_state *peer;
+
+	if (sending) {
+		if (!replay->told_of_loss)
+			match_event_add(replay, MATCH_HOST_LOSS, PEER_UNSPEC, PEER_UNSPEC);
+		replay->told_of_loss = true;
+		ep->lost_at = replay->now;
+		SLIST_FOREACH(peer, &ep->peers, link)
+			sending_forget(peer);
+	}
+	if (!receiving)
+		return;
+	if (ep->endpoint->number != PEER_UNSPEC)
+		match_event_add(replay, MATCH_RX_LOSS, ep->endpoint->number, PEER_UNSPEC)
+			->packet_time = ep->latest_packet;
+	receiving_forget(ep);
+	if (ep->first_on_cq != ep)
+		ep_lost(ep->first_on_cq, false, true);
+}
+
+static void lose_ops(struct ep_state *ep)
+{
+	ep->op_after_loss = 0;
+	activity_resume(ep->activity, ep->replay->now);
+	if (ep->replay->emitter.sink->incident)
+		incidents_finish(ep, false);
+	ep_lost(ep, true, true);
+}
+
+static void lose_packets(struct ep_state *ep)
+{
+	ep_lost(ep, true, true);
+	arriving_forget(ep);
+	if (ep->first_on_cq != ep)
+		arriving_forget(ep->first_on_cq);
+}
+
+/* A queue has the completions of its endpoints, which the counters credit to those. */
+static bool stays_idle(const struct ep_state *ep)
+{
+	const struct ep_state *counted = ep->endpoint->number == PEER_UNSPEC ? ep->first_on_cq : ep;
+
+	return limit_finds_idle(counted->endpoint, counted->receives_begun);
+}
+
+/* What an endpoint does after a size limit is read as if it were a snapshot by itself. */
+static void pass_limit(struct host_replay *replay)
+{
+	replay->now = MAX(replay->now, replay->limited);
+	replay->limited = INT64_MAX;
+	for (size_t i = 0; i < replay->ep_count; i++) {
+		struct ep_state *ep = replay->eps[i];
+
+		ep->is_op_seq_stale = ep->is_packet_seq_stale = !ep->closed;
+		if (ep->closed || stays_idle(ep))
+			continue;
+		lose_ops(ep);
+		lose_packets(ep);
+		activity_forget(ep->activity);
+	}
+}
+
+/* The flight recorder may have begun too late for a process's last steps, or have forgotten them.
+ */
+static void take_counted_pace(struct host_replay *replay, const struct ep_state *ep)
+{
+	const struct endpoint *endpoint = ep->endpoint;
+	int64_t completed = clock_align(replay->clock, endpoint->counted_completion_time);
+	int64_t polled = clock_align(replay->clock, process_of(endpoint)->counted_poll_time);
+	struct activity *activity = ep->activity;
+
+	if (endpoint->counted_completion_time && completed > activity->last_op)
+		activity_resume(activity, completed);
+	if (process_of(endpoint)->counted_poll_time &&
+	    (activity->last_poll == NO_TIME || polled - NOTICE_NS > activity->last_poll)) {
+		activity->last_poll = polled;
+		activity->may_poll_until = MAX(activity->may_poll_until, polled);
+	}
+}
+
+/* For the first event after that. Returns whether the flight recorder has forgotten earlier ones.
+ */
+static bool resumes(struct ep_state *ep, uint32_t *seq, bool *is_stale, const struct event *event)
+{
+	bool has_forgotten = field(event, F_seq) != (uint32_t)(*seq + 1);
+
+	*is_stale = false;
+	*seq = field(event, F_seq);
+	if (has_forgotten && ep->latest_event != NO_TIME && seq == &ep->op_seq)
+		ep->activity->unrecorded_ns =
+			MAX(ep->activity->unrecorded_ns, ep->replay->now - ep->latest_event);
+	return has_forgotten;
+}
+
+/* Threads draw numbers and write events in different orders, so only LTTng can say that theirs are
+ * lost. */
+static inline bool has_gap(struct ep_state *ep, uint32_t *seq, const struct event *event)
+{
+	int32_t step = field(event, F_seq) - *seq, tid = field(event, F_vtid);
+	bool *is_stale = seq == &ep->op_seq ? &ep->is_op_seq_stale : &ep->is_packet_seq_stale;
+	const struct job *job = ep->replay->job;
+
+	if (*is_stale)
+		return resumes(ep, seq, is_stale, event);
+	ep->threaded |= step <= 0 || (ep->tid && tid != ep->tid);
+	/* Nothing else can have kept one of the operations out of a whole trace of `record`. */
+	ep->threaded |=
+		step > 1 && seq == &ep->op_seq && job_shows(job, EV_OPTIONS) && !job->is_lossy;
+	ep->tid = tid;
+	if (step > 0)
+		*seq += step;
+	if (step <= 1 || (ep->threaded && !job->is_lossy))
+		return false;
+	ep->replay->counts.seq_gaps++;
+	return true;
+}
+
+/* An event that no session has enabled takes no number, but an operation does. */
+static bool was_unrecorded(const struct ep_state *ep, const struct event *event)
+{
+	/* A queue has been recorded for as long as its endpoints. */
+	const struct endpoint *endpoint =
+		(ep->endpoint->number == PEER_UNSPEC ? ep->first_on_cq : ep)->endpoint;
+	uint32_t op = field(event, F_op) - field(event, F_calls);
+
+	if (ep->latest_event == NO_TIME)
+		return !endpoint->traced_from_start &&
+		       (op != 1 || event->shape->kind == EV_PEEKS ||
+			(!endpoint->maybe_traced_from_start && endpoint->number != PEER_UNSPEC));
+	return endpoint->setup_repeated && event->shape->kind == EV_BEGIN && !ep->just_spun &&
+	       !ep->threaded && op != (uint32_t)(ep->op + 1) &&
+	       ep->replay->now - ep->latest_event > RESTART_NS;
+}
+
+/* The time of a spin was spent waiting, though it ends with a call. */
+static void take_spin(struct ep_state *ep, const struct event *event, bool counts)
+{
+	struct host_replay *replay = ep->replay;
+	struct span spin = span_of(replay, event);
+
+	if (field(event, F_ongoing))
+		return;
+	if (ep->activity->waiting_since == NO_TIME || spin.begin > ep->activity->waiting_since)
+		activity_call(ep->activity, spin.begin, spin.begin, counts);
+	if (spin.end > ep->activity->waiting_since)
+		activity_completion(ep->activity, spin.end, counts);
+	replay->counts.eagain_calls += counts ? field(event, F_calls) : 0;
+	replay->counts.eagain_ns += counts ? event_duration(event) : 0;
+}
+
+/* The latest of them ended when the application read its completion. */
+static void take_peeks(struct ep_state *ep, const struct event *event)
+{
+	ep->is_peeking = field(event, F_ongoing);
+	ep->activity->last_poll = MAX(ep->activity->last_poll, span_of(ep->replay, event).end);
+}
+
+static void take_op(struct ep_state *ep, const struct event *event)
+{
+	struct host_replay *replay = ep->replay;
+	enum event_kind kind = event->shape->kind;
+
+	if (has_gap(ep, &ep->op_seq, event)) {
+		lose_ops(ep);
+	} else if (was_unrecorded(ep, event)) {
+		lose_ops(ep);
+		arriving_forget(ep);
+	}
+	ep->latest_event = ep->activity->last_event = replay->now;
+	ep->just_spun = kind == EV_BUSY || kind == EV_REFUSED ||
+			(kind == EV_PEEKS && !field(event, F_ongoing));
+
+	if (kind == EV_BEGIN) {
+		calls_begin(ep, event);
+	} else if (kind >= EV_END && kind <= EV_REMOTE_WRITE) {
+		calls_end(ep, event);
+	} else {
+		bool counts = emitter_wants(&replay->emitter, replay->now);
+
+		replay->counts.refused_calls += counts && kind == EV_REFUSED;
+		if (kind == EV_BUSY)
+			take_spin(ep, event, counts);
+		if (kind == EV_PEEKS)
+			take_peeks(ep, event);
+		if (replay->emitter.sink->incident)
+			incidents_of_op(ep, event);
+	}
+}
+
+static void take_packet(struct ep_state *ep, const struct event *event)
+{
+	struct host_replay *replay = ep->replay;
+	bool counts = emitter_wants(&replay->emitter, replay->now);
+	struct peer_state *peer = NULL;
+	uint64_t first = 0;
+
+	if (has_gap(ep, &ep->packet_seq, event))
+		lose_packets(ep);
+	ep->latest_packet = ep->activity->last_event = replay->now;
+	if (event->shape->kind != EV_POST)
+		ep->activity->last_poll = replay->now;
+	switch (event->shape->kind) {
+	case EV_POST:
+		replay->counts.packets_sent += counts;
+		peer = sending_post(ep, event, &first);
+		break;
+	case EV_ARRIVAL:
+		replay->counts.packets_received += counts;
+		ep->activity->last_packet = replay->now;
+		peer = arriving_packet(ep, event);
+		break;
+	case EV_SOURCE:
+		ep->source_gid = gid_of_event(event);
+		ep->source_qkey = field(event, F_qkey);
+		ep->source_seq = field(event, F_seq);
+		return;
+	case EV_FAILURE:
+		*(field(event, F_vendor) == VENDOR_RNR ? &replay->counts.rnr_packets :
+							 &replay->counts.packet_errors) += counts;
+		sending_failure(ep, event);
+		break;
+	default:
+		ep->activity->last_packet = replay->now;
+	}
+	if (replay->emitter.sink->incident)
+		incidents_of_packet(ep, event, peer);
+	if (replay->emitter.sink->packet)
+		packets_take(ep, event, peer, first);
+}
+
+static void take_polling(struct host_replay *replay, const struct event *event)
+{
+	uint32_t id = field(event, F_domain);
+	const struct domain *domain = host_object(replay->host, OBJECT_DOMAIN, id, 0);
+	struct activity *activity =
+		domain ? activity_of(replay, domain->process) : &replay->unknown_activity;
+	struct span *gap = hash_table_get(&replay->things, thing_key(THING_GAP, id), 0), span;
+
+	activity->last_event = replay->now;
+	if (event->shape->kind == EV_BLOCK) {
+		activity->uses_blocking_reads = true;
+		activity->last_poll = replay->now;
+		return;
+	}
+	span = span_of(replay, event);
+	if (event->shape->kind == EV_IDLE) {
+		activity_idle(activity, replay->now, span.end - span.begin);
+		return;
+	}
+	activity_gap(activity, span, emitter_wants(&replay->emitter, replay->now));
+	if (gap)
+		*gap = span;
+}
+
+static void take_pin(struct host_replay *replay, const struct event *event)
+{
+	if (replay->emitter.sink->incident)
+		incidents_of_pin(replay, event);
+	if (!emitter_wants(&replay->emitter, replay->now))
+		return;
+	replay->counts.device_mrs++;
+	replay->counts.device_mr_bytes += field(event, F_len);
+	replay->counts.device_mr_ns += event_duration(event);
+}
+
+static void close_port(struct ep_state *ep)
+{
+	struct peer_state *peer;
+
+	if (ep->replay->emitter.sink->incident)
+		incidents_finish(ep, true);
+
+	SLIST_FOREACH(peer, &ep->peers, link)
+		sending_forget(peer);
+	arriving_forget(ep);
+	receiving_forget(ep);
+	if (ep->endpoint->number != PEER_UNSPEC && !ep->closed && !ep->endpoint->shares_cq)
+		match_event_add(ep->replay, MATCH_CLOSED, ep->endpoint->number, PEER_UNSPEC);
+	ep->closed = true;
+}
+
+static void take_closed(struct host_replay *replay, const struct event *event)
+{
+	struct ep_state *ep =
+		hash_table_get(&replay->things, thing_key(THING_PORT, field(event, F_id)), 0);
+	const struct endpoint *endpoint =
+		host_object(replay->host, OBJECT_ENDPOINT, field(event, F_id), 0);
+
+	/* Two sessions have it while one takes the place of the other. */
+	if (endpoint && !hash_table_put(&replay->things, thing_key(THING_CLOSED, endpoint->id), 0,
+					(void *)endpoint)) {
+		struct activity *activity = activity_of(replay, process_of(endpoint));
+
+		activity->last_close = activity->last_event = replay->now;
+		activity->closed_endpoints++;
+	}
+	if (!ep || ep->closed)
+		return;
+	if (ep->op_seq != field(event, F_last_op_seq)) {
+		replay->counts.seq_gaps++;
+		lose_ops(ep);
+	} else if (replay->limited != INT64_MAX &&
+		   event->raw->time >= replay->host->complete_until && !stays_idle(ep)) {
+		/* While the sessions change, its events are not even numbered. */
+		lose_ops(ep);
+	}
+	close_port(ep);
+}
+
+void replay_event(struct host_replay *replay, const struct event *event)
+{
+	enum event_kind kind = event->shape->kind;
+
+	if (replay->now >= replay->limited)
+		pass_limit(replay);
+	if (kind <= EV_BUSY)
+		take_op(ep_with(replay, field(event, F_ep), event), event);
+	else if (kind <= EV_FAILURE)
+		take_packet(ep_with(replay, field(event, F_ep), event), event);
+	else if (kind <= EV_BLOCK)
+		take_polling(replay, event);
+	else if (kind == EV_CLOSED)
+		take_closed(replay, event);
+	else if (kind == EV_PENDING)
+		calls_pending(ep_with(replay, field(event, F_ep), event), event);
+	else if (kind == EV_ADDRESS_REMOVED)
+		ports_remove_address(replay, event);
+	else if (kind == EV_PIN)
+		take_pin(replay, event);
+	else if (kind <= EV_REGION_CLOSED)
+		regions_take(replay, event);
+	else
+		classic_take(replay, event);
+}
+
+void replay_finish(struct host_replay *replay)
+{
+	if (replay->limited != INT64_MAX)
+		pass_limit(replay);
+	for (size_t i = 0; replay->host->limit_time && i < replay->ep_count; i++)
+		take_counted_pace(replay, replay->eps[i]);
+	classic_finish(replay);
+	packets_finish(replay);
+	for (size_t i = 0; i < replay->ep_count; i++)
+		close_port(replay->eps[i]);
+	calls_finish(replay);
+	regions_finish(replay);
+	hash_table_free(&replay->passing, free);
+	hash_table_free(&replay->patterns, NULL);
+	hash_table_free(&replay->retries, NULL);
+	hash_table_free(&replay->things, NULL);
+	arena_free(&replay->arena);
+}

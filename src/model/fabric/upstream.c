@@ -1,0 +1,458 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The events of a libfabric that was built with LTTng. They fire as a call begins, whether or not
+ * it is then refused, and later ones name it by its context, or by its peer and msg_id.
+ */
+
+#include "config.h"
+
+#include <sys/param.h>
+
+#include "model/fabric/replay.h"
+
+struct work {
+	struct op op;
+	struct ep_state *ep;
+	struct peer_state *peer;
+	uint32_t msg_id;
+	int64_t packet;
+	uint8_t protocol;
+	bool is_rdm, posted;
+	/* Receives with one context, oldest first. */
+	struct work *next, *last;
+};
+
+struct thread {
+	/* The call that it is in, until that has an operation. */
+	struct work call;
+	/*
+	 * The msg_id and the peer of the send that it is starting, or the context of a direct call.
+	 */
+	uint64_t starting;
+	bool is_starting, next_post_is_handshake;
+	int64_t polled;
+	uint64_t length;
+	int32_t status;
+	/* A send whose only packet has gone. If a completion is due, that is the next event. */
+	struct work *finishing;
+};
+
+struct classic {
+	/* By the process and: the thread; the peer and the msg_id; the context. */
+	struct hash_table threads, sends, unexpected, receives, others;
+	struct arena arena;
+};
+
+struct step {
+	struct host_replay *replay;
+	struct classic *classic;
+	const struct event *event;
+	struct ep_state *ep;
+	uint32_t pid;
+	struct thread *thread;
+};
+
+static struct work *copy_of(const struct work *work)
+{
+	return memory_copy(work, sizeof(*work));
+}
+
+static void finish(struct host_replay *replay, struct work *work, int64_t end)
+{
+	work->op.end = end;
+	work->op.status = end == NO_TIME ? NO_STATUS : MAX(work->op.status, 0);
+	work->op.maybe_ended = end == NO_TIME && replay->job->is_lossy;
+	emit_op(&replay->emitter, &work->op);
+	free(work);
+}
+
+static void tell_of_send(struct work *work, int64_t packet)
+{
+	struct match_event *match_event = match_event_add(
+		work->ep->replay, MATCH_SEND, work->peer ? work->peer->number : PEER_UNSPEC,
+		work->ep->endpoint->number);
+
+	work->posted = true;
+	match_event->op = work->op.number = ++work->ep->op;
+	match_event->flags = work->is_rdm ? MATCH_HAS_MSG_ID : MATCH_UNORDERED;
+	match_event->protocol = work->is_rdm ? PROTOCOL_UNKNOWN : PROTOCOL_DIRECT;
+	match_event->msg_id = work->msg_id;
+	match_event->len = work->op.bytes;
+	match_event->packet_time = packet;
+	match_event->send.begin = work->op.begin;
+	match_event->send.lost_at = work->ep->replay->job->is_lossy ? work->op.begin : NO_TIME;
+}
+
+static void finish_send(struct host_replay *replay, struct work *work, int64_t end)
+{
+	if (!work->posted && work->op.kind == OP_SEND)
+		tell_of_send(work, NO_TIME);
+	work->op.number = work->op.number ?: ++work->ep->op;
+	/* The provider gives no completion to a send without a context. */
+	if (!work->op.context && work->op.kind != OP_RECV) {
+		work->op.flags |= FLAG_INJECT | FLAG_SILENT;
+		end = end == NO_TIME ? work->op.begin : end;
+	}
+	finish(replay, work, end);
+}
+
+static uint64_t message_key(const struct step *step)
+{
+	return field(step->event, F_addr) << 32 | (uint32_t)field(step->event, F_msg_id);
+}
+
+static struct peer_state *peer_of(const struct step *step)
+{
+	return peer_at_address(step->ep, step->event,
+			       MIN(field(step->event, F_addr), PEER_UNSPEC) >= PEER_UNTRACED ?
+				       PEER_UNSPEC :
+				       field(step->event, F_addr));
+}
+
+static void take_call(struct step *step)
+{
+	struct work *call = &step->thread->call, *first;
+	struct peer_state *peer = peer_of(step);
+
+	*call = (struct work){
+		.op = { step->ep->endpoint, peer ? peer->endpoint : NULL,
+			.context = field(step->event, F_msg_ctx), .bytes = NO_SIZE,
+			.begin = step->replay->now, .tid = field(step->event, F_vtid),
+			.status = NO_STATUS, .kind = step->event->shape->detail },
+		.ep = step->ep,
+		.peer = peer,
+		.packet = NO_TIME,
+		.is_rdm = step->event->shape->kind == EV_RDM_CALL,
+	};
+	step->thread->starting = field(step->event, F_addr) << 32;
+	step->thread->is_starting = !call->is_rdm;
+	if (!call->is_rdm || call->op.kind == OP_SEND)
+		return;
+	/* A context is free again only if its call was refused. */
+	if (call->op.kind != OP_RECV) {
+		call = copy_of(call);
+		if (call->op.context)
+			free(hash_table_put(&step->classic->others, step->pid, call->op.context,
+					    call));
+		else
+			finish_send(step->replay, call, NO_TIME);
+		return;
+	}
+	call = copy_of(call);
+	call->op.number = ++step->ep->op;
+	first = hash_table_get(&step->classic->receives, step->pid, call->op.context);
+	if (first)
+		first->last->next = call;
+	else
+		hash_table_put(&step->classic->receives, step->pid, call->op.context, first = call);
+	first->last = call;
+}
+
+/* A refused send gives its msg_id back. */
+static void take_send(struct step *step)
+{
+	struct thread *thread = step->thread;
+	struct work *work, *other;
+
+	if (!thread->call.is_rdm || thread->call.op.kind != OP_SEND)
+		return;
+	work = copy_of(&thread->call);
+	thread->call.op.kind = OP_UNKNOWN;
+	work->msg_id = field(step->event, F_msg_id);
+	work->op.bytes = field(step->event, F_total_len);
+	thread->starting |= work->msg_id;
+	thread->is_starting = true;
+	other = hash_table_put(&step->classic->sends, step->pid, thread->starting, work);
+	if (other && other->posted)
+		finish_send(step->replay, other, NO_TIME);
+	else
+		free(other);
+}
+
+/* On efa-direct, a post is the sign that the call was accepted, and its wr_id is the context. */
+static void take_direct_post(struct step *step)
+{
+	struct work *work, *other;
+
+	if (step->thread->call.op.context &&
+	    field(step->event, F_wr_id) != step->thread->call.op.context)
+		return;
+	work = copy_of(&step->thread->call);
+	if (work->op.kind == OP_SEND)
+		tell_of_send(work, step->replay->now);
+	else
+		work->op.number = ++step->ep->op;
+	if (!work->op.context && work->op.kind != OP_RECV)
+		return finish_send(step->replay, work, step->replay->now);
+	other = hash_table_put(&step->classic->others, step->pid, work->op.context, work);
+	if (other)
+		finish(step->replay, other, NO_TIME);
+}
+
+static void take_post(struct step *step)
+{
+	struct thread *thread = step->thread;
+	uint64_t context = field(step->event, F_context);
+	bool is_send = step->event->shape->detail == OP_SEND;
+	struct work *work;
+
+	if (is_send && thread->next_post_is_handshake) {
+		thread->next_post_is_handshake = false;
+	} else if (thread->is_starting && !thread->call.is_rdm) {
+		thread->is_starting = false;
+		if (step->event->shape->detail == thread->call.op.kind)
+			take_direct_post(step);
+	} else if (is_send && thread->is_starting) {
+		work = hash_table_get(&step->classic->sends, step->pid, thread->starting);
+		thread->is_starting = false;
+		if (work && !work->posted && work->op.context == context)
+			tell_of_send(work, step->replay->now);
+	} else if (is_send && context) {
+		/* What a receive sends is a CTS, unless it reads. */
+		work = hash_table_get(&step->classic->receives, step->pid, context);
+		if (work && work->protocol == PROTOCOL_MEDIUM)
+			work->protocol = PROTOCOL_LONGCTS;
+	}
+}
+
+static struct match_event *tell_of_receive(struct step *step, const struct work *work,
+					   const struct peer_state *peer)
+{
+	const struct endpoint *endpoint = step->ep->endpoint;
+	struct match_event *match_event =
+		match_event_add(step->replay, MATCH_RECV, endpoint->number,
+				peer ? peer->number : endpoint->only_sender);
+
+	match_event->op = work->op.number;
+	match_event->len = work->op.bytes;
+	match_event->packet_time = work->packet;
+	match_event->protocol = work->protocol;
+	match_event->receive.begin = match_event->receive.returned = match_event->receive.asked =
+		work->op.begin;
+	match_event->receive.end = step->replay->now;
+	match_event->receive.idle = NO_TIME;
+	return match_event;
+}
+
+static void take_direct_end(struct step *step)
+{
+	struct work *work =
+		hash_table_get(&step->classic->others, step->pid, field(step->event, F_wr_id));
+
+	if (!work || work->is_rdm)
+		return;
+	hash_table_remove(&step->classic->others, step->pid, work->op.context);
+	work->op.status = step->thread->status ? FI_EIO : 0;
+	if (work->op.kind == OP_RECV && !work->op.status) {
+		work->op.bytes = step->thread->length;
+		work->packet = step->replay->now;
+		tell_of_receive(step, work, NULL);
+	}
+	step->thread->length = NO_SIZE;
+	step->thread->status = 0;
+	finish(step->replay, work, step->replay->now);
+}
+
+static void take_tag(struct work *work, const struct event *event, bool tagged)
+{
+	work->op.flags |= tagged ? FLAG_TAGGED : 0;
+	work->op.tag = tagged ? field(event, F_tag) : 0;
+}
+
+static void take_sent(struct step *step)
+{
+	const struct packet_type *type = &packet_types[(uint8_t)field(step->event, F_pkt_type)];
+	struct work *work = type->kind == OP_SEND ? hash_table_get(&step->classic->sends, step->pid,
+								   message_key(step)) :
+						    NULL;
+
+	if (!work)
+		return;
+	take_tag(work, step->event, type->tagged);
+	if (!work->posted)
+		tell_of_send(work, NO_TIME);
+	if (!work->op.context)
+		finish_send(step->replay,
+			    hash_table_remove(&step->classic->sends, step->pid, message_key(step)),
+			    NO_TIME);
+	else if (type->protocol == PROTOCOL_EAGER && strncmp(type->name, "DC_", strlen("DC_")) != 0)
+		step->thread->finishing =
+			hash_table_remove(&step->classic->sends, step->pid, message_key(step));
+}
+
+static void take_send_end(struct step *step)
+{
+	struct work *work =
+		hash_table_remove(&step->classic->others, step->pid, field(step->event, F_ctx));
+
+	if (work)
+		work->op.bytes = field(step->event, F_total_len);
+	else
+		work = hash_table_remove(&step->classic->sends, step->pid, message_key(step));
+	if (work)
+		finish_send(step->replay, work, step->replay->now);
+}
+
+static void take_match(struct step *step)
+{
+	struct work *work =
+		hash_table_get(&step->classic->receives, step->pid, field(step->event, F_ctx));
+	const struct event *event = step->event;
+
+	if (!work)
+		return;
+	if (event->shape->kind == EV_RDM_READING) {
+		work->protocol = event->shape->detail;
+	} else if (event->shape->kind == EV_RDM_MATCHED) {
+		work->protocol = field(event, F_size) == field(event, F_total_len) ?
+					 PROTOCOL_EAGER :
+					 PROTOCOL_MEDIUM;
+	} else {
+		work->packet = step->thread->polled;
+		work->op.flags |= event->shape->detail;
+	}
+}
+
+static void take_unexpected(struct step *step)
+{
+	struct work arrival = { .packet = step->thread->polled,
+				.op.flags = step->event->shape->detail };
+
+	if (has_field(step->event, F_addr))
+		free(hash_table_put(&step->classic->unexpected, step->pid, message_key(step),
+				    copy_of(&arrival)));
+}
+
+static void take_receive_end(struct step *step)
+{
+	const struct event *event = step->event;
+	struct work *work =
+		hash_table_remove(&step->classic->receives, step->pid, field(event, F_ctx));
+	struct work *arrival =
+		hash_table_remove(&step->classic->unexpected, step->pid, message_key(step));
+	struct peer_state *peer = peer_of(step);
+	struct match_event *match_event;
+
+	if (!work)
+		work = copy_of(
+			&(struct work){ .op = { step->ep->endpoint, .context = field(event, F_ctx),
+						.begin = NO_TIME, .kind = OP_RECV },
+					.packet = NO_TIME });
+	if (work->next) {
+		work->next->last = work->last;
+		hash_table_put(&step->classic->receives, step->pid, work->op.context, work->next);
+	}
+	work->packet = arrival ? arrival->packet : work->packet;
+	work->op.bytes = field(event, F_total_len);
+	work->op.peer = peer ? peer->endpoint : NULL;
+	take_tag(work, event,
+		 work->op.flags || (arrival && arrival->op.flags) || field(event, F_tag));
+	match_event = tell_of_receive(step, work, peer);
+	match_event->flags = peer ? MATCH_HAS_MSG_ID : MATCH_FAILED;
+	match_event->msg_id = field(event, F_msg_id);
+	match_event->traffic = work->op.flags & FLAG_TAGGED;
+	match_event->tag = work->op.tag;
+	finish(step->replay, work, step->replay->now);
+	free(arrival);
+}
+
+static void take(struct step *step)
+{
+	struct thread *thread = step->thread;
+
+	switch (step->event->shape->kind) {
+	case EV_CLASSIC_CALL:
+	case EV_RDM_CALL:
+		return take_call(step);
+	case EV_RDM_SEND:
+		return take_send(step);
+	case EV_CLASSIC_POST:
+		return take_post(step);
+	case EV_CLASSIC_DONE:
+		return take_direct_end(step);
+	case EV_RDM_SENT:
+		return take_sent(step);
+	case EV_RDM_SEND_END:
+		return take_send_end(step);
+	case EV_RDM_UNEXPECTED:
+		return take_unexpected(step);
+	case EV_RDM_RECV_END:
+		return take_receive_end(step);
+	case EV_CLASSIC_LENGTH:
+		thread->call.op.bytes = field(step->event, F_length);
+		break;
+	case EV_CLASSIC_RESULT:
+		thread->length = field(step->event, F_length);
+		thread->status = field(step->event, F_status);
+		break;
+	case EV_RDM_HANDSHAKE:
+		thread->next_post_is_handshake = true;
+		break;
+	case EV_RDM_POLL:
+		thread->polled = step->replay->now;
+		thread->is_starting = false;
+		break;
+	default:
+		take_match(step);
+	}
+}
+
+static void end_finishing(struct host_replay *replay, struct thread *thread, bool has_completion)
+{
+	if (!thread->finishing)
+		return;
+	thread->finishing->op.flags |= has_completion ? 0 : FLAG_SILENT;
+	finish_send(replay, thread->finishing,
+		    has_completion ? replay->now :
+				     MAX(thread->polled, thread->finishing->op.begin));
+	thread->finishing = NULL;
+}
+
+void classic_take(struct host_replay *replay, const struct event *event)
+{
+	struct step step = { replay,
+			     replay->classic =
+				     replay->classic ?: memory_zalloc(1, sizeof(struct classic)),
+			     event, .pid = event_pid(event) };
+
+	step.ep = ep_with(replay, step.pid, event);
+	step.ep->activity->last_event = replay->now;
+	activity_call(step.ep->activity, replay->now, replay->now, false);
+	step.thread = hash_table_get(&step.classic->threads, step.pid, field(event, F_vtid));
+	if (!step.thread) {
+		step.thread = arena_new(&step.classic->arena, struct thread);
+		*step.thread = (struct thread){ .polled = NO_TIME, .length = NO_SIZE };
+		hash_table_put(&step.classic->threads, step.pid, field(event, F_vtid), step.thread);
+	}
+	end_finishing(replay, step.thread, event->shape->kind == EV_RDM_SEND_END);
+	take(&step);
+}
+
+void classic_finish(struct host_replay *replay)
+{
+	struct classic *classic = replay->classic;
+	struct thread *thread;
+	struct work *work;
+
+	if (!classic)
+		return;
+	for (size_t at = 0; (thread = hash_table_next(&classic->threads, &at));)
+		end_finishing(replay, thread, false);
+	for (size_t at = 0; (work = hash_table_next(&classic->sends, &at));)
+		finish_send(replay, work, NO_TIME);
+	for (size_t at = 0; (work = hash_table_next(&classic->others, &at));)
+		finish_send(replay, work, NO_TIME);
+	for (size_t at = 0; (work = hash_table_next(&classic->receives, &at));) {
+		for (struct work *next; work; work = next) {
+			next = work->next;
+			finish(replay, work, NO_TIME);
+		}
+	}
+	hash_table_free(&classic->threads, NULL);
+	hash_table_free(&classic->sends, NULL);
+	hash_table_free(&classic->others, NULL);
+	hash_table_free(&classic->receives, NULL);
+	hash_table_free(&classic->unexpected, free);
+	arena_free(&classic->arena);
+	free(classic);
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The messages that are certain to be still waiting for a receive, for a sink that wants them. */
+
+#include "config.h"
+
+#include "model/match/matcher.h"
+
+/* A receive of this tag has taken some message, which may be one that the lanes still hold. */
+void leftovers_doubt(struct rx_ctx *rx, uint64_t tag)
+{
+	struct src_queue *source;
+
+	if (!rx->matcher->emitter->sink->unreceived)
+		return;
+	LIST_FOREACH(source, &rx->active, active_link) {
+		for (enum traffic traffic = 0; traffic <= TRAFFIC_TAGGED; traffic++) {
+			struct tag_queue *queue = lane_of(source, traffic, tag);
+
+			if (queue)
+				queue->maybe_taken++;
+		}
+	}
+}
+
+static void tell(const struct pending_msg *msg)
+{
+	const struct src_queue *source = msg->source;
+	const struct emitter *emitter = source->rx->matcher->emitter;
+	const struct match_event *send = &msg->send;
+	enum traffic traffic = msg->queue ? msg->queue->traffic : send->traffic;
+	struct unreceived_msg unreceived = {
+		.src = source->sender,
+		.dst = source->rx->endpoint,
+		.send_op = msg->sent ? send->op : 0,
+		.tag = msg->queue ? msg->queue->tag : send->tag,
+		.bytes = msg->sent ? send->len : NO_SIZE,
+		.send_begin = msg->sent ? send->send.begin : NO_TIME,
+		.packet_posted = msg->sent ? send->packet_time : NO_TIME,
+		.packet_arrived = msg->arrived ? msg->arrival : NO_TIME,
+		.tagged = traffic == TRAFFIC_TAGGED,
+		.follows_others = source->has_delivered,
+	};
+
+	if (!msg->failed && msg->epoch == route_epoch(source) && traffic != TRAFFIC_WRITE &&
+	    emitter_wants(emitter, msg->sent ? unreceived.send_begin : unreceived.packet_arrived))
+		emitter->sink->unreceived(emitter->part, &unreceived);
+}
+
+void leftovers_tell(const struct src_queue *source)
+{
+	const struct pending_msg *msg;
+	const struct tag_queue *queue;
+
+	if (!source->rx->matcher->emitter->sink->unreceived)
+		return;
+	LIST_FOREACH(queue, &source->queues, link) {
+		uint32_t place = 0;
+
+		TAILQ_FOREACH(msg, &queue->msgs, link)
+			if (place++ >= queue->maybe_taken)
+				tell(msg);
+	}
+	TAILQ_FOREACH(msg, &source->unarrived, link)
+		tell(msg);
+}

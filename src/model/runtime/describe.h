@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The model's things in words. Any text of the trace in them has yet to be escaped. */
+
+#ifndef RUNTIME_DESCRIBE_H
+#define RUNTIME_DESCRIBE_H
+
+#include "base/buffer.h"
+#include "model/pipeline/model.h"
+
+/* Such as "rank 3", or "pid 4711" with its host if the job has several. */
+struct process_text {
+	char text[96];
+};
+struct process_text process_text(const struct job *job, const struct process *process);
+
+/* Such as "0x2A (MPI 42)". */
+struct tag_text {
+	char text[48];
+};
+struct tag_text tag_text(uint64_t tag, bool has_mpi_tag);
+
+/* Such as "send of 64 B to rank 1, tag 0x2A", and how it failed. */
+void describe_op(const struct job *job, const struct op *op, struct buffer *out);
+
+/* For whoever asks for the messages of a trace that has only counters. */
+#define ONLY_COUNTERS                                                                  \
+	"the trace has only counters, and so no single message, operation or packet: " \
+	"`efa-trace report` gives their totals, and `record --level ops` or `--flight` keeps each"
+
+#endif /* RUNTIME_DESCRIBE_H */

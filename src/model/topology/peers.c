@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Connects the hosts' setup: which endpoint each address and each queue pair belongs to. */
+
+#include "config.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "base/compare.h"
+#include "model/topology/objects.h"
+
+struct table {
+	/* The endpoints that use it, and one of them. */
+	size_t users;
+	uint32_t user;
+	bool has_untraced_peers;
+};
+
+struct id_binding *id_binding_add(struct job *job, struct hash_table *index, uint64_t a, uint64_t b,
+				  int64_t since, uint64_t value)
+{
+	struct id_binding *latest = hash_table_get(index, a, b), **link = &latest, *id_binding;
+
+	while (*link && (*link)->since > since)
+		link = &(*link)->earlier;
+	if (*link && (*link)->since == since && (*link)->value == value)
+		return NULL;
+	id_binding = arena_new(&job->arena, struct id_binding);
+	*id_binding = (struct id_binding){ since, value, PEER_UNSPEC, *link };
+	*link = id_binding;
+	hash_table_put(index, a, b, latest);
+	return id_binding;
+}
+
+const struct id_binding *id_binding_at(const struct id_binding *latest, int64_t time,
+				       int64_t *until)
+{
+	for (; latest && latest->earlier && latest->since > time; latest = latest->earlier)
+		*until = MIN(*until, latest->since);
+	return latest;
+}
+
+/* libfabric 2's shm drops this from the addresses in its table. */
+#define SHM_SCHEME "fi_shm://"
+
+uint64_t address_hash(const char *text)
+{
+	text += strncmp(text, SHM_SCHEME, strlen(SHM_SCHEME)) ? 0 : strlen(SHM_SCHEME);
+	return hash_text(0, text, strlen(text));
+}
+
+uint32_t untraced_peer_at(uint64_t gid, uint32_t qpn)
+{
+	return PEER_UNTRACED | (hash_mix(gid, qpn) >> 34);
+}
+
+uint32_t peer_at_queue_pair(const struct job *job, uint64_t gid, uint32_t qpn, uint32_t qkey,
+			    int64_t time, int64_t *until)
+{
+	const struct id_binding *qp = hash_table_get(&job->queue_pairs, gid, qpn);
+
+	if (qkey == NO_KEY)
+		qp = id_binding_at(qp, time, until);
+	while (qkey != NO_KEY && qp && qp->value != qkey)
+		qp = qp->earlier;
+	return qp ? qp->peer : untraced_peer_at(gid, qpn);
+}
+
+void peers_each(const struct job *job,
+		void (*visit)(void *arg, const struct host *host, uint32_t table,
+			      struct id_binding *address),
+		void *arg)
+{
+	for_each(host, job->hosts, job->host_count) {
+		for (size_t i = 0; i < host->objects.capacity; i++) {
+			const struct hash_slot *slot = &host->objects.slots[i];
+
+			for (struct id_binding *address =
+				     slot->a >> 32 == OBJECT_ADDRESS ? slot->item : NULL;
+			     address; address = address->earlier)
+				visit(arg, host, slot->a, address);
+		}
+	}
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct endpoint *a = *(struct endpoint *const *)left,
+			      *b = *(struct endpoint *const *)right;
+
+	return COMPARE(host_of(a)->number, host_of(b)->number) ?:
+		       COMPARE(a->enable_time, b->enable_time) ?:
+								 COMPARE(a->id, b->id);
+}
+
+static void join_table(struct job *job, struct host *host, const struct endpoint *endpoint)
+{
+	struct table *table = host_object(host, OBJECT_AV, endpoint->av, 0) ?:
+				      arena_new(&job->arena, struct table);
+
+	table->users++;
+	table->user = endpoint->number;
+	hash_table_put(&host->objects, object_key(OBJECT_AV, endpoint->av), 0, table);
+}
+
+static void join_queue(struct host *host, struct endpoint *endpoint)
+{
+	struct endpoint *first =
+		endpoint->rx_cq ? host_object(host, OBJECT_CQ, endpoint->rx_cq, 0) : NULL;
+
+	endpoint->first_on_cq = (first ?: endpoint)->number;
+	if (first)
+		first->shares_cq = endpoint->shares_cq = true;
+	else
+		hash_table_put(&host->objects, object_key(OBJECT_CQ, endpoint->rx_cq), 0, endpoint);
+}
+
+static void enter(struct job *job, struct endpoint *endpoint, struct hash_table *nodes)
+{
+	struct host *host = &job->hosts[host_of(endpoint)->number];
+	struct endpoint *neighbour =
+		endpoint->node ? hash_table_put(nodes, endpoint->node, 0, endpoint) : NULL;
+	bool is_efa = !strcmp(endpoint->domain->provider, "efa");
+
+	endpoint->is_direct = is_efa && (endpoint->type == ENDPOINT_DGRAM ||
+					 !strcmp(endpoint->domain->fabric, "efa-direct"));
+	/*
+	 * With a prefix, a receive may be zero-copy, which has no header to restore the order by.
+	 */
+	endpoint->is_unordered = endpoint->is_direct || (is_efa && endpoint->msg_prefix_size);
+	endpoint->has_headers = host->has_packets && endpoint->packets == PACKETS_HEADERS;
+	endpoint->has_packets = endpoint->has_headers ||
+				(host->has_packets && endpoint->packets == PACKETS_NO_HEADERS);
+	job->has_headerless_endpoint |= !endpoint->has_headers;
+	if (endpoint->enable_time < host->window_opened)
+		endpoint->traced_from_start = endpoint->maybe_traced_from_start = false;
+	if (neighbour)
+		neighbour->has_local_peers = endpoint->has_local_peers = true;
+	if (*endpoint->address)
+		endpoint->next_with_address = hash_table_put(
+			&job->by_address, address_hash(endpoint->address), 0, endpoint);
+	join_table(job, host, endpoint);
+	join_queue(host, endpoint);
+}
+
+/* Addresses of shm and of loopback mean something on one host only, and are reused there. */
+static const struct endpoint *owner_of(const struct job *job, const struct host *host,
+				       const struct id_binding *address)
+{
+	const struct endpoint *latest = hash_table_get(&job->by_address, address->value, 0),
+			      *found = NULL;
+
+	for (const struct endpoint *other = latest; other; other = other->next_with_address)
+		if (host_of(other) == host && (!found || found->enable_time > address->since))
+			found = other;
+	return found ?: latest && !latest->next_with_address ? latest : NULL;
+}
+
+/* What the address vectors tell of an endpoint. Each member only rises, so a team takes the most.
+ */
+struct renown {
+	/* Of the others that know its address: the highest number, and the complement of the
+	 * lowest. */
+	int64_t highest, not_lowest;
+	/* Its own table has an address that is nobody's. */
+	int64_t has_untraced_peers;
+};
+
+struct senders {
+	struct job *job;
+	/* By endpoint. */
+	struct renown *renown;
+};
+
+static void resolve(void *arg, const struct host *host, uint32_t table_id,
+		    struct id_binding *address)
+{
+	const struct senders *senders = arg;
+	const struct endpoint *owner = owner_of(senders->job, host, address);
+	struct table *table = host_object(host, OBJECT_AV, table_id, 0);
+	struct renown *renown;
+	int64_t user;
+
+	if (owner)
+		address->peer = owner->number;
+	if (!table)
+		return;
+	table->has_untraced_peers |= !owner;
+	user = table->users == 1 ? table->user : PEER_UNSPEC;
+	if (!owner || user == owner->number)
+		return;
+	renown = &senders->renown[owner->number];
+	renown->highest = MAX(renown->highest, user);
+	renown->not_lowest = MAX(renown->not_lowest, ~user);
+}
+
+static void find_senders(struct job *job)
+{
+	size_t count = job->endpoint_count;
+	struct renown *renown = memory_resize(NULL, count, sizeof(*renown));
+
+	for (size_t i = 0; i < count; i++)
+		renown[i] = (struct renown){ INT64_MIN, INT64_MIN, false };
+	peers_each(job, resolve, &(struct senders){ job, renown });
+	for (size_t i = 0; i < count; i++) {
+		const struct endpoint *endpoint = job->endpoints[i];
+		const struct table *table =
+			host_object(host_of(endpoint), OBJECT_AV, endpoint->av, 0);
+
+		renown[i].has_untraced_peers = table->has_untraced_peers;
+	}
+	comm_allreduce_max(job->trace->comm, (int64_t *)renown,
+			   count * sizeof(*renown) / sizeof(int64_t));
+	for (size_t i = 0; i < count; i++) {
+		struct endpoint *endpoint = job->endpoints[i];
+
+		endpoint->has_untraced_peers =
+			renown[i].has_untraced_peers || job->ranks_seen < job->ranks;
+		if (!endpoint->has_untraced_peers && renown[i].highest == ~renown[i].not_lowest)
+			endpoint->only_sender = renown[i].highest;
+	}
+	free(renown);
+}
+
+static void add_queue_pair(struct job *job, const struct qp *qp)
+{
+	const struct endpoint *endpoint = host_object(qp->host, OBJECT_ENDPOINT, qp->ep, 0);
+	struct id_binding *id_binding = qp->gid ? id_binding_add(job, &job->queue_pairs, qp->gid,
+								 qp->qpn, qp->time, qp->qkey) :
+						  NULL;
+
+	if (id_binding)
+		id_binding->peer = endpoint->number;
+}
+
+void peers_settle(struct job *job, const struct qp_list *ends)
+{
+	struct hash_table nodes = { 0 };
+
+	if (job->endpoint_count)
+		qsort(job->endpoints, job->endpoint_count, sizeof(void *), by_place);
+	for (job->id_factor = 10; job->id_factor < job->endpoint_count;)
+		job->id_factor *= 10;
+	for (size_t i = 0; i < job->endpoint_count; i++) {
+		job->endpoints[i]->number = i;
+		((struct known_process *)process_of(job->endpoints[i]))->endpoint = i;
+		enter(job, job->endpoints[i], &nodes);
+	}
+	for (size_t i = 0; i < ends->qp_count; i++)
+		add_queue_pair(job, &ends->qps[i]);
+	find_senders(job);
+	hash_table_free(&nodes, NULL);
+}
