@@ -70,7 +70,7 @@ static struct group *group_like(struct groups *groups, const uint64_t key[2],
 
 	if (!group) {
 		group = memory_resize(NULL, 1, sizeof(*group));
-		*group = (struct group){ { a, b }, from, to, .has_mpi_tag = true };
+		*group = (struct group){ { a, b }, from, to, .tag_info.is_mpi = true };
 		if (groups->by == BY_SIZE_AND_PROTOCOL)
 			group->phases = memory_zalloc(PHASES, sizeof(*group->phases));
 		hash_table_put(&groups->each, a, b, group);
@@ -78,9 +78,16 @@ static struct group *group_like(struct groups *groups, const uint64_t key[2],
 	return group;
 }
 
+/* A group has an MPI tag only if each of its messages has. */
+static void merge_tag_info(struct group *group, struct tag_info info)
+{
+	group->tag_info = (struct tag_info){ .is_mpi = group->tag_info.is_mpi && info.is_mpi,
+					     .mpi_tag = info.mpi_tag };
+}
+
 void group_merge(struct group *sum, const struct group *part)
 {
-	sum->has_mpi_tag &= part->has_mpi_tag;
+	merge_tag_info(sum, part->tag_info);
 	sum->bytes += part->bytes;
 	durations_merge(&sum->latency, &part->latency);
 	if (part->phases && !sum->phases)
@@ -156,7 +163,8 @@ void groups_add(struct groups *groups, const struct message *message)
 
 	key_of(groups, message, key);
 	group = group_like(groups, key, message->src, message->dst);
-	group->has_mpi_tag &= message_has_mpi_tag(message);
+	if (groups->by == BY_TAG)
+		merge_tag_info(group, message_tag_info(message));
 	group->bytes += message->bytes == NO_SIZE ? 0 : message->bytes;
 	durations_add(&group->latency, message->recv_end - message->send_begin);
 	for (enum phase phase = 0; phase < PHASES; phase++) {

@@ -37,7 +37,7 @@ struct group {
 	/* Of one of its messages. */
 	const struct endpoint *from, *to;
 	/* All of them have one. */
-	bool has_mpi_tag;
+	struct tag_info tag_info;
 	uint64_t bytes;
 	struct durations latency;
 	/* Of the messages that show the phase. Only groups by size and protocol have the

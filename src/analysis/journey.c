@@ -100,8 +100,11 @@ void journey_follow(struct journey *journey, struct model *model, uint64_t id)
 
 	*journey = (struct journey){ .job = &model->job, .id = id };
 	model_run(model,
-		  &(struct sink){ .op = take_op, .packet = take_packet, .message = take_message },
-		  journey, 0, 1);
+		  &(struct sink_list){ &(struct sink){ .op = take_op,
+						       .packet = take_packet,
+						       .message = take_message },
+				       .parts = journey },
+		  1);
 	comm_reduce(model->job.trace->comm, NULL, pack_journey, journey);
 	if (journey->is_joined) {
 		add_first_packet(journey, STAGE_POST, message->src, message->packet_posted);

@@ -47,7 +47,7 @@ int64_t moment_of(const struct moment_fields *moments, const struct ctf_event *e
 	uint64_t written = event->window.roles.values[CTF_CLOCK], cycles = 0;
 
 	if (fields->time32)
-		cycles = late_cycles(
+		cycles = cycles_from_time32(
 			written, ctf_field_integer(event, fields->time32), fields->time_high,
 			fields->time_high ? ctf_field_integer(event, fields->time_high) : 0);
 	else if (fields->time)

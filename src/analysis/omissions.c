@@ -22,8 +22,9 @@ struct search {
 	struct buffer text;
 };
 
-static void take_limit(struct search *search, const struct event *event)
+static void on_limit(void *state, const struct event *event)
 {
+	struct search *search = state;
 	struct omissions *omissions = search->omissions;
 	const struct ctf_stream_class *stream = event->raw->class->stream;
 	const char *host = ctf_host_name(stream->layout);
@@ -35,36 +36,38 @@ static void take_limit(struct search *search, const struct event *event)
 		names_add(&search->with_flight, host);
 	if (!strcmp(field_text(event, "reason", &search->text), "disk"))
 		names_add(&search->disks, host);
-	omissions->whole_until = MIN(omissions->whole_until, event_time(event));
+	omissions->whole_until = MIN(omissions->whole_until, field_host_time(event));
 	omissions->size = MAX(omissions->size, (int64_t)field(event, F_size));
 }
 
-static void take(struct search *search, const struct event *event)
+static void on_options(void *state, const struct event *event)
 {
-	const char *host = ctf_host_name(event->raw->class->stream->layout);
+	struct search *search = state;
 
-	switch (event->shape->kind) {
-	case EV_LIMIT:
-		take_limit(search, event);
-		break;
-	case EV_OPTIONS:
-		if (!field(event, F_flight))
-			names_add(&search->started, host);
-		break;
-	case EV_CLOCK:
-		if (!strcmp(field_text(event, "moment", &search->text), "end"))
-			names_add(&search->ended, host);
-		break;
-	default:
-		search->omissions->untraced++;
-	}
+	if (!field(event, F_flight))
+		names_add(&search->started, ctf_host_name(event->raw->class->stream->layout));
 }
 
-static bool is_note(const struct shape *shape)
+static void on_clock(void *state, const struct event *event)
 {
-	return shape && (shape->kind == EV_LIMIT || shape->kind == EV_PROCESS_UNTRACED ||
-			 shape->kind == EV_OPTIONS || shape->kind == EV_CLOCK);
+	struct search *search = state;
+
+	if (!strcmp(field_text(event, "moment", &search->text), "end"))
+		names_add(&search->ended, ctf_host_name(event->raw->class->stream->layout));
 }
+
+static void on_untraced(void *state, const struct event *event __attribute__((unused)))
+{
+	((struct search *)state)->omissions->untraced++;
+}
+
+static const struct event_rule rules[] = {
+	{ "efa:record_limit", .handle = on_limit },
+	{ "efa:record_options", .handle = on_options },
+	{ "efa:record_clock", .handle = on_clock },
+	{ "efa:record_untraced", .handle = on_untraced },
+	{ 0 },
+};
 
 static uint64_t count_unfinished(struct search *search)
 {
@@ -78,27 +81,19 @@ static uint64_t count_unfinished(struct search *search)
 	return count;
 }
 
-static void read_notes(struct search *search, struct ctf_trace *trace, const struct shape **shapes)
+static void read_notes(struct search *search, struct ctf_trace *trace)
 {
 	const struct ctf_stream **streams =
 		memory_resize(NULL, trace->stream_count, sizeof(void *));
-	bool *wanted = memory_zalloc(trace->class_count, sizeof(bool));
-	struct ctf_reading reading = CTF_WHOLE(trace);
-	struct ctf_merge *merge;
-	struct event event;
+	struct binder binder;
 
-	for (size_t i = 0; i < trace->class_count; i++)
-		wanted[i] = is_note(shapes[i]);
 	for (size_t i = 0; i < trace->stream_count; i++)
 		streams[i] = &trace->streams[i];
-	reading.wanted = wanted;
-	merge = ctf_merge_some(&reading, streams, trace->stream_count, 1);
-	for (const struct ctf_event *raw; (raw = ctf_merge_next(merge));) {
-		event_set(&event, shapes, raw);
-		take(search, &event);
-	}
-	ctf_merge_close(merge);
-	free(wanted);
+	binder_open(&binder, trace);
+	binder_add(&binder, &(struct event_source){ rules, EFA_FIELDS });
+	binder_read(&binder, (struct host_streams){ streams, .count = trace->stream_count }, 1,
+		    search);
+	binder_close(&binder);
 	free(streams);
 }
 
@@ -115,10 +110,9 @@ void omissions_find(struct omissions *omissions, struct ctf_trace *trace)
 {
 	struct search search = { .omissions = omissions };
 	const struct comm *comm = trace->comm;
-	struct arena arena = { 0 };
 
 	*omissions = (struct omissions){ .whole_until = INT64_MAX };
-	read_notes(&search, trace, shapes_of(trace, &arena));
+	read_notes(&search, trace);
 	omissions->hosts = count_hosts(comm, &search.hosts);
 	omissions->with_totals = count_hosts(comm, &search.with_totals);
 	omissions->with_flight = count_hosts(comm, &search.with_flight);
@@ -128,5 +122,4 @@ void omissions_find(struct omissions *omissions, struct ctf_trace *trace)
 	omissions->whole_until = comm_min(comm, omissions->whole_until);
 	comm_allreduce_max(comm, &omissions->size, 1);
 	buffer_free(&search.text);
-	arena_free(&arena);
 }

@@ -115,7 +115,10 @@ void ranking_make(struct ranking *ranking, struct model *model)
 
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = *ranking;
-	model_run(model, &(struct sink){ .message = ranking_take }, parts, sizeof(*parts), threads);
+	model_run(model,
+		  &(struct sink_list){ &(struct sink){ .message = ranking_take }, parts,
+				       .part_size = sizeof(*parts) },
+		  threads);
 	ranking_gather(ranking, parts, threads);
 	comm_reduce(model->job.trace->comm, NULL, pack_ranking,
 		    &(struct pack_context){ &model->job, ranking });

@@ -201,7 +201,7 @@ static void pack_report(struct packer *packer, void *arg)
 }
 
 void report_make(struct report *report, struct model *model, const struct selection *selection,
-		 enum grouping by)
+		 enum grouping by, const struct sink_list *others)
 {
 	static const struct sink sink = { .op = take_op,
 					  .message = take_message,
@@ -214,7 +214,7 @@ void report_make(struct report *report, struct model *model, const struct select
 				   .last = NO_TIME };
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = *report;
-	model_run(model, &sink, parts, sizeof(*parts), threads);
+	model_run(model, &(struct sink_list){ &sink, parts, sizeof(*parts), others }, threads);
 	for (unsigned int i = 0; i < threads; i++) {
 		merge(report, &parts[i]);
 		report_free(&parts[i]);

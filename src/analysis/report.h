@@ -68,8 +68,9 @@ struct report {
 /* In a team, the leader gets the result, with at least this many of the slowest pairs. */
 #define SLOWEST_PAIRS_MAX 10
 
+/* The sinks of `others`, which may be NULL, share its pass. */
 void report_make(struct report *report, struct model *model, const struct selection *selection,
-		 enum grouping by);
+		 enum grouping by, const struct sink_list *others);
 void report_free(struct report *report);
 
 /* Makes one group of all its messages, for group_clear(). */

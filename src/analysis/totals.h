@@ -6,7 +6,7 @@
 
 #include "analysis/groups.h"
 #include "base/parallel.h"
-#include "model/counters/samples.h"
+#include "model/pipeline/model.h"
 
 /* The operations of one kind that have something in common. */
 struct total {

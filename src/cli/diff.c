@@ -54,7 +54,7 @@ static void compare_messages(struct diff *diff, struct study *studies)
 	for (int run = 0; run < 2; run++) {
 		reader_start(&studies[run].reader, false);
 		report_make(&reports[run], &studies[run].model, &studies[run].selection,
-			    BY_SIZE_AND_PROTOCOL);
+			    BY_SIZE_AND_PROTOCOL, NULL);
 		progress_stop();
 	}
 	diff_make(diff, reports);

@@ -24,7 +24,7 @@ static int run(const struct command *command, int argc, char **argv)
 	if (filter && !diagnosis_bind(filter, &errmsg))
 		reader_fail(&errmsg);
 	study_open(&study, command, arguments);
-	doctor_examine(&diagnosis, &study.model);
+	doctor_examine(&diagnosis, &study.model, NULL);
 	reader_stop();
 	diagnosis_print(&study.model.job, &diagnosis, filter, study.reader.directory,
 			study.reader.format);

@@ -34,7 +34,7 @@ static int run(const struct command *command, int argc, char **argv)
 
 	study_open(&study, command, command_parse_mixed(command, flags, argc, argv));
 	has_totals = study_count(&study, &totals, by);
-	report_make(&report, &study.model, &study.selection, by);
+	report_make(&report, &study.model, &study.selection, by, NULL);
 	reader_stop();
 	overview_print(&study.model, &report, has_totals ? &totals : NULL, study.reader.format,
 		       limit);

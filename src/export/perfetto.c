@@ -86,7 +86,7 @@ static void put_argument(struct buffer *out, const char *name, struct ctf_value 
 
 static void put_arguments(struct buffer *out, const struct message *message)
 {
-	struct tag_text tag = tag_text(message->tag, message_has_mpi_tag(message));
+	struct tag_text tag = tag_text(message->tag, message_tag_info(message));
 	static const char *const phases[PHASES] = { "queued_ns", "wire_ns", "unmatched_ns",
 						    "transfer_ns" };
 
@@ -142,7 +142,7 @@ static void take_op(void *part, const struct op *op)
 		put_argument(&writer->out, is_end ? "status" : "bytes",
 			     is_end ? value_of_number(op->status) : value_of_size(op->bytes));
 		if (!is_end) {
-			struct tag_text tag = tag_text(op->tag, false);
+			struct tag_text tag = tag_text(op->tag, (struct tag_info){ 0 });
 
 			put_argument(&writer->out, "tag",
 				     value_if(op->flags & FLAG_TAGGED, value_of_text(tag.text)));
@@ -188,9 +188,11 @@ static bool fill(const char *draft, void *arg, struct errmsg *errmsg)
 		return errmsg_set(errmsg, "%m");
 	put_start(writer);
 	model_run(writer->model,
-		  &(struct sink){ .op = writer->selection->keeps ? NULL : take_op,
-				  .message = take_message },
-		  writer, 0, 1);
+		  &(struct sink_list){
+			  &(struct sink){ .op = writer->selection->keeps ? NULL : take_op,
+					  .message = take_message },
+			  .parts = writer },
+		  1);
 	buffer_put(&writer->out, "\n]}\n");
 	flush(writer);
 	failed = ferror(writer->file);

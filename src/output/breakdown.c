@@ -15,16 +15,16 @@ static void put_tag(struct grouped_row *row, const struct group *group)
 	const uint64_t *key = group->key;
 
 	if (row->for_people) {
-		row->tag = tag_text(key[1], group->has_mpi_tag);
+		row->tag = tag_text(key[1], group->tag_info);
 		return grouped_put_text(row, "tag",
 					key[0] == TAG_ONE  ? row->tag.text :
 					key[0] == TAG_NONE ? "(none)" :
 							     "(others)");
 	}
 	grouped_put(row, "tag", COLUMN_HEX, value_if(key[0] == TAG_ONE, value_unsigned(key[1])));
-	grouped_put(
-		row, "mpi_tag", COLUMN_PLAIN,
-		value_if(key[0] == TAG_ONE && group->has_mpi_tag, value_signed((int32_t)key[1])));
+	grouped_put(row, "mpi_tag", COLUMN_PLAIN,
+		    value_if(key[0] == TAG_ONE && group->tag_info.is_mpi,
+			     value_signed(group->tag_info.mpi_tag)));
 	grouped_put(row, "others", COLUMN_PLAIN, value_signed(key[0] == TAG_OTHERS));
 }
 

@@ -78,7 +78,7 @@ static void of_packets(const struct job *job, const struct report *report, struc
 			    "the phases of messages within a node, which go through shared memory");
 	if (!job_shows_ops(job))
 		say(caveats, "operations, and so messages, for lack of the events efa:op_*");
-	if (!job_shows(job, EV_GAP))
+	if (!job->enabled.poll_gaps)
 		say(caveats, "spins and gaps between polls, for lack of the events efa:wait_*");
 	if (!job->endpoint_count)
 		say(caveats, "who sent to whom, for lack of the events efa:setup_*");

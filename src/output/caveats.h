@@ -11,7 +11,7 @@
 
 static inline const char *software_as_json(const struct job *job)
 {
-	return job->is_software ? "true" : job_shows(job, EV_DOMAIN) ? "false" : "null";
+	return job->is_software ? "true" : job->enabled.domains ? "false" : "null";
 }
 
 /* Returns a sentence for under any times, or NULL for those of a NIC. */
@@ -19,7 +19,7 @@ static inline const char *device_remark(const struct job *job)
 {
 	return job->is_software ?
 		       SOFTWARE_DEVICE :
-	       job_shows(job, EV_DOMAIN) ?
+	       job->enabled.domains ?
 		       NULL :
 		       "The trace does not say whether the device was a NIC or software.";
 }

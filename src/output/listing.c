@@ -52,7 +52,7 @@ static void print_for_people(const struct job *job, const struct message *messag
 	for_each(m, messages, count) {
 		struct process_text from = process_text(job, process_of(m->src)),
 				    to = process_text(job, process_of(m->dst));
-		struct tag_text tag = tag_text(m->tag, message_has_mpi_tag(m));
+		struct tag_text tag = tag_text(m->tag, message_tag_info(m));
 		int64_t latency = m->recv_end - m->send_begin,
 			packer = message_phase(m, PHASE_WIRE);
 		struct marked marked[2];

@@ -58,7 +58,7 @@ static void put_job(struct buffer *out, const struct overview *overview)
 	put_count(out, "hosts", true, job->host_count);
 	put_count(out, "processes", job->process_count, job->process_count);
 	put_count(out, "ranks", job->ranks_seen, job->ranks_seen);
-	put_count(out, "nics", job_shows(job, EV_CARD), job->nic_count);
+	put_count(out, "nics", job->enabled.nics, job->nic_count);
 	json_member(out, "begin_ns", value_of_time(overview->report->first));
 	json_member(out, "end_ns", value_of_time(overview->report->last));
 	for (size_t i = 0; i < job->endpoint_count; i++)
@@ -123,7 +123,7 @@ static void put_messages(struct buffer *out, const struct overview *overview)
 		buffer_char(out, '}');
 	}
 	buffer_char(out, '}');
-	put_count(out, "unpolled_ns", counts->arrivals && job_shows(&overview->model->job, EV_GAP),
+	put_count(out, "unpolled_ns", counts->arrivals && overview->model->job.enabled.poll_gaps,
 		  counts->unpolled_ns);
 	put_count(out, "unexpected", counts->arrivals, counts->unexpected);
 }
@@ -141,9 +141,9 @@ static void put_ops(struct buffer *out, const struct overview *overview)
 		buffer_put(out, ",\n\"ops\":null,\"unfinished\":null");
 	}
 	put_count(out, "maybe_ended", job_shows_ops(job), counts->maybe_ended);
-	put_count(out, "errors", job_shows(job, EV_ERROR), counts->failed + tally->refused_calls);
-	put_count(out, "eagain_calls", job_shows(job, EV_BUSY), tally->eagain_calls);
-	put_count(out, "eagain_ns", job_shows(job, EV_BUSY), tally->eagain_ns);
+	put_count(out, "errors", job->enabled.op_errors, counts->failed + tally->refused_calls);
+	put_count(out, "eagain_calls", job->enabled.eagain, tally->eagain_calls);
+	put_count(out, "eagain_ns", job->enabled.eagain, tally->eagain_ns);
 }
 
 static void put_rest(struct buffer *out, const struct overview *overview)
@@ -151,8 +151,8 @@ static void put_rest(struct buffer *out, const struct overview *overview)
 	const struct counts *counts = &overview->report->counts;
 	const struct traffic_counts *tally = &overview->model->counts;
 	const struct job *job = &overview->model->job;
-	bool has_packets = job_shows_packets(job), has_regions = job_shows(job, EV_REGION),
-	     has_pins = job_shows(job, EV_PIN);
+	bool has_packets = job_shows_packets(job), has_regions = job->enabled.regions,
+	     has_pins = job->enabled.device_mrs;
 
 	put_count(out, "packets", has_packets, tally->packets_sent);
 	put_count(out, "rnr_resends", has_packets, tally->rnr_packets);

@@ -266,14 +266,14 @@ static void print_trouble(const struct overview *overview, struct buffer *line)
 	put_item(line, tally->eagain_calls, "for -FI_EAGAIN");
 	if (tally->eagain_calls)
 		buffer_format(line, " over %s", duration_text(tally->eagain_ns).text);
-	if (job_shows(job, EV_BUSY) && !job_shows_packets(job))
+	if (job->enabled.eagain && !job_shows_packets(job))
 		buffer_format(line, "%s; those of packets are unknown",
 			      line->len ? "" : "none of calls");
-	print_items(job, "retries", job_shows(job, EV_BUSY), line);
+	print_items(job, "retries", job->enabled.eagain, line);
 	put_item(line, counts->failed, "in completions");
 	put_item(line, tally->refused_calls, "in calls");
 	put_item(line, tally->packet_errors, "in packets");
-	print_items(job, "errors", job_shows(job, EV_ERROR), line);
+	print_items(job, "errors", job->enabled.op_errors, line);
 	print_example(overview, "failed", &overview->report->failed, line);
 }
 
@@ -288,7 +288,7 @@ static void print_cards(const struct overview *overview, struct buffer *line)
 		   counts->region_ns);
 	put_memory(line, tally->device_mrs, "with the NIC in all", tally->device_mr_bytes,
 		   tally->device_mr_ns);
-	print_items(job, "registered", job_shows(job, EV_REGION), line);
+	print_items(job, "registered", job->enabled.regions, line);
 	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++) {
 		is_sampled |= overview->counters[counter] >= 0;
 		put_item(line, overview->counters[counter] > 0 ? overview->counters[counter] : 0,

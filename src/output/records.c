@@ -147,7 +147,7 @@ void message_cells(const struct message *m, struct ctf_value *cells)
 		      value_signed(m->unpolled)),
 	     value_if(m->clock_error != CLOCK_UNKNOWN, value_signed(m->clock_error)),
 	     value_signed(message_is_blurred(m)), value_of_time(m->recv_begin),
-	     value_if(message_has_mpi_tag(m), value_signed((int32_t)m->tag)),
+	     value_if(message_tag_info(m).is_mpi, value_signed(message_tag_info(m).mpi_tag)),
 	     value_if(m->has_data, value_unsigned(m->data)), value_unsigned(m->src->id),
 	     value_unsigned(m->dst->id), value_unsigned(m->send_op),
 	     value_if(m->recv_op, value_unsigned(m->recv_op)), nic_name(m->src), nic_name(m->dst));

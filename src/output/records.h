@@ -8,6 +8,7 @@
 #include "analysis/system/calls.h"
 #include "analysis/system/kernel.h"
 #include "filter/filter.h"
+#include "model/pipeline/model.h"
 #include "model/runtime/describe.h"
 #include "output/cells.h"
 #include "output/table.h"

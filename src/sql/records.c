@@ -65,6 +65,6 @@ int sql_add_records(sqlite3 *db, struct model *model, unsigned int kinds)
 		filling_insert(filling, RECORD_NICS);
 	}
 	if (!filling->code && (sink.op || sink.packet || sink.message || sink.region))
-		model_run(model, &sink, &all, 0, 1);
+		model_run(model, &(struct sink_list){ &sink, .parts = &all }, 1);
 	return filling_end(filling);
 }

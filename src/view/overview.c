@@ -38,8 +38,9 @@ void overview_examine(struct page *page)
 		(struct selection){ page->view->has_rank ? page_has_message : NULL, page };
 	for_each(part, parts, threads)
 		*part = (struct ranking){ &page->selection, ORDER_LATENCY, .limit = SLOWEST };
-	page->model->rider = (struct rider){ { .message = ranking_take }, parts, sizeof(*parts) };
-	doctor_examine(&page->diagnosis, page->model);
+	doctor_examine(&page->diagnosis, page->model,
+		       &(struct sink_list){ &(struct sink){ .message = ranking_take }, parts,
+					    .part_size = sizeof(*parts) });
 	ranking_gather(slowest, parts, threads);
 	free(parts);
 

@@ -102,8 +102,7 @@ static void take_op(void *arg, const struct op *op)
 	ROW(&part->row, value_signed(begin), value_signed(end - begin), value_signed(lack_of(op)),
 	    lane_of(traffic, op->endpoint), lane_of(traffic, op->peer), value_unsigned(op->kind),
 	    value_of_size(op->bytes),
-	    value_of_text(op->flags & FLAG_TAGGED ? tag_text(op->tag, op_has_mpi_tag(op)).text :
-						    NULL),
+	    value_of_text(op->flags & FLAG_TAGGED ? tag_text(op->tag, op_tag_info(op)).text : NULL),
 	    value_of_number(op->status), value_if(message != NO_MESSAGE, value_unsigned(message)),
 	    value_of_number(source), value_of_number(target));
 	shelf_add(traffic->ops, tier, &part->row);
@@ -126,9 +125,8 @@ static void take_message(void *arg, const struct message *message)
 	ROW(&part->row, value_signed(begin), value_signed(latency), value_unsigned(message->id),
 	    lane_of(traffic, message->src), lane_of(traffic, message->dst),
 	    value_of_size(message->bytes), value_of_text(protocol_names[message->protocol]),
-	    value_of_text(message->tagged ?
-				  tag_text(message->tag, message_has_mpi_tag(message)).text :
-				  NULL),
+	    value_of_text(message->tagged ? tag_text(message->tag, message_tag_info(message)).text :
+					    NULL),
 	    value_signed(message->exact), value_of_time(message_phase(message, PHASE_QUEUED)),
 	    value_of_time(message_phase(message, PHASE_WIRE)),
 	    value_of_time(message_phase(message, PHASE_UNMATCHED)),
@@ -237,17 +235,17 @@ static void put_matrix(const struct traffic *traffic, const struct report *repor
 static void gather(struct page *page, struct part *parts, struct report *report)
 {
 	static const struct sink sink = { .op = take_op, take_packet, take_message };
+	const struct sink_list rows = { &sink, parts, .part_size = sizeof(*parts) };
+	bool is_ranged = ctf_reading_is_ranged(page->view->reading);
 	struct model *model = page->model;
 
-	if (ctf_reading_is_ranged(page->view->reading)) {
+	if (is_ranged) {
 		struct span range = view_widen(page->view);
 
-		model_run(model, &sink, parts, sizeof(*parts), model->reading->threads);
+		model_run(model, &rows, model->reading->threads);
 		view_narrow(page->view, range);
-	} else {
-		model->rider = (struct rider){ sink, parts, sizeof(*parts) };
 	}
-	report_make(report, model, &page->selection, BY_SIZE);
+	report_make(report, model, &page->selection, BY_SIZE, is_ranged ? NULL : &rows);
 }
 
 void traffic_put(struct page *page)

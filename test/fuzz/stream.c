@@ -57,7 +57,7 @@ static void run_model(struct ctf_trace *trace)
 
 	if (!model_open(&model, &reading, &errmsg))
 		return;
-	report_make(&report, &model, &(struct selection){ 0 }, BY_TAG);
+	report_make(&report, &model, &(struct selection){ 0 }, BY_TAG, NULL);
 	report_free(&report);
 	model_run(&model, &(struct sink){ .packet = ignore_packet }, NULL, 0, 1);
 	model_close(&model);

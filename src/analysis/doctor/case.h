@@ -111,7 +111,7 @@ static inline struct subject *subject_at(const struct doctor *doctor,
 
 static inline bool shows_polling(const struct doctor *doctor)
 {
-	return doctor->is_counted || job_shows(doctor->job, EV_IDLE);
+	return doctor->is_counted || doctor->job->enabled.idle_polls;
 }
 
 static inline int64_t aligned(const struct doctor *doctor, const struct host *host, int64_t time)
@@ -157,15 +157,14 @@ static inline bool was_given_up(const struct subject *subject)
 	       subject->process->host->has_stalled || subject->process->host->was_signalled;
 }
 
-/* Open MPI keeps negative tags for its collectives, and answers an MPI_Ssend with this bit set. */
 static inline bool is_mpi_collective(const struct process *process, uint64_t tag)
 {
-	return process->open_mpi && (int32_t)tag < 0;
+	return tag_info_of(process, tag).is_collective;
 }
 
 static inline bool is_mpi_acknowledgement(const struct op *op)
 {
-	return process_of(op->endpoint)->open_mpi && op->kind == OP_RECV && op->tag >> 33 & 1;
+	return op->kind == OP_RECV && tag_info_of(process_of(op->endpoint), op->tag).is_ssend_ack;
 }
 
 static inline bool is_in_collective(const struct subject *subject)

@@ -157,7 +157,7 @@ static void list_unchecked(const struct doctor *doctor, struct names *unchecked)
 	if (doctor->is_counted) {
 		names_add(unchecked, "unmatched messages and lateness, which counters do not show");
 		names_add(unchecked, UNCHECKED_PACKETS);
-		if (!job_shows(job, EV_COUNTER))
+		if (!job->enabled.hw_counters)
 			names_add(unchecked, UNCHECKED_RETRANSMITS);
 		return;
 	}
@@ -179,11 +179,11 @@ static void list_unchecked(const struct doctor *doctor, struct names *unchecked)
 		names_add(unchecked, "waits and lateness, without efa:op_*");
 	if (!job_shows_packets(job))
 		names_add(unchecked, UNCHECKED_PACKETS);
-	if (!job_shows(job, EV_IDLE))
+	if (!job->enabled.idle_polls)
 		names_add(unchecked, "spins and absence, without efa:wait_*");
-	if (!job_shows(job, EV_COUNTER))
+	if (!job->enabled.hw_counters)
 		names_add(unchecked, UNCHECKED_RETRANSMITS);
-	if (!job_shows(job, EV_OPTIONS))
+	if (!job->enabled.options)
 		names_add(unchecked, "killed processes, which only `efa-trace record` notes");
 }
 

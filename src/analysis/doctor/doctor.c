@@ -186,7 +186,8 @@ static void conclude(struct doctor *of_events, struct doctor *of_counters)
 	findings_finish(of_events);
 }
 
-void doctor_examine(struct diagnosis *diagnosis, struct model *model)
+void doctor_examine(struct diagnosis *diagnosis, struct model *model,
+		    const struct sink_list *others)
 {
 	const struct job *job = &model->job;
 	struct doctor doctors[2] = { { model, job, .diagnosis = diagnosis },
@@ -195,7 +196,7 @@ void doctor_examine(struct diagnosis *diagnosis, struct model *model)
 							    job_has_only_counters(job);
 
 	*diagnosis = (struct diagnosis){ 0 };
-	traced_gather(&doctors[0].evidence, model);
+	traced_gather(&doctors[0].evidence, model, others);
 	if (counts)
 		counted_gather(&doctors[1].evidence, model);
 	for_each(doctor, doctors, 1 + counts)

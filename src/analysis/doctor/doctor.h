@@ -4,6 +4,7 @@
 #ifndef DOCTOR_DOCTOR_H
 #define DOCTOR_DOCTOR_H
 
+#include "model/pipeline/model.h"
 #include "model/runtime/describe.h"
 
 enum finding_kind {
@@ -111,7 +112,8 @@ struct diagnosis {
 	struct arena arena;
 };
 
-void doctor_examine(struct diagnosis *diagnosis, struct model *model);
+void doctor_examine(struct diagnosis *diagnosis, struct model *model,
+		    const struct sink_list *others);
 void diagnosis_free(struct diagnosis *diagnosis);
 
 #endif /* DOCTOR_DOCTOR_H */

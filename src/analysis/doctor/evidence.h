@@ -129,7 +129,7 @@ void evidence_merge(struct evidence *evidence, struct hash_table *accounts,
 		    struct hash_table *speeds);
 
 /* traced.c: runs the model. */
-void traced_gather(struct evidence *evidence, struct model *model);
+void traced_gather(struct evidence *evidence, struct model *model, const struct sink_list *others);
 /* counted.c: the same from counters. The leader completes it with what the setup events tell. */
 void counted_gather(struct evidence *evidence, struct model *model);
 void counted_complete(struct evidence *evidence, const struct evidence *of_events);

@@ -48,33 +48,27 @@ struct phrase status_phrase(int32_t status)
 
 struct phrase tag_phrase(const struct process *process, bool is_tagged, uint64_t tag)
 {
-	/* Open MPI's tags for them go down from -10. Further ones differ between releases. */
-	static const char *const collectives[] = { "Allgather",	    "Allgatherv", "Allreduce",
-						   "Alltoall",	    "Alltoallv",  "Alltoallw",
-						   "Barrier",	    "Bcast",	  "Exscan",
-						   "Gather",	    "Gatherv",	  "Reduce",
-						   "Reduce_scatter" };
-	uint32_t collective = (uint32_t)-10 - (uint32_t)tag;
+	struct tag_info info = tag_info_of(process, tag);
 
 	if (!is_tagged)
 		return phrase_of("an untagged message");
-	if (process->open_mpi && collective < COUNT_OF(collectives))
-		return phrase_of("a message of MPI_%s", collectives[collective]);
-	if (process->open_mpi)
-		return phrase_of(is_mpi_collective(process, tag) ?
-					 "a collective's message (tag %d)" :
-					 "MPI tag %d",
-				 (int32_t)tag);
+	if (info.collective)
+		return phrase_of("a message of %s", info.collective);
+	if (info.is_mpi)
+		return phrase_of(info.is_collective ? "a collective's message (tag %d)" :
+						      "MPI tag %d",
+				 info.mpi_tag);
 	return phrase_of(tag <= DECIMAL_TAG_MAX ? "tag %" PRIu64 : "tag 0x%" PRIX64, tag);
 }
 
 static struct phrase receive_phrase(const struct op *op, const char *peer)
 {
 	const struct process *process = process_of(op->endpoint);
-	uint64_t all = process->open_mpi ? INT32_MAX : UINT64_MAX;
+	uint64_t all = runtime_of(process)->user_tag_bits;
 
 	if (is_mpi_acknowledgement(op))
-		return phrase_of("%s to match its MPI_Ssend with tag %d", peer, (int32_t)op->tag);
+		return phrase_of("%s to match its MPI_Ssend with tag %d", peer,
+				 tag_info_of(process, op->tag).mpi_tag);
 	if (op->flags & FLAG_TAGGED && (op->ignore & all) == all)
 		return phrase_of("any tag from %s", peer);
 	return phrase_of("%s from %s%s", tag_phrase(process, op->flags & FLAG_TAGGED, op->tag).text,

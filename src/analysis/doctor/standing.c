@@ -91,12 +91,12 @@ static enum polling polling_of(const struct doctor *doctor, const struct subject
 	if (doctor->is_counted)
 		return known == NO_TIME || subject->end - known >= doctor->stuck ? AWAY : POLLS;
 	if (known == NO_TIME)
-		return job_shows(doctor->job, EV_IDLE) && !doctor->job->is_lossy ? AWAY :
+		return doctor->job->enabled.idle_polls && !doctor->job->is_lossy ? AWAY :
 										   POLLING_UNKNOWN;
-	if (job_shows(doctor->job, EV_IDLE) &&
+	if (doctor->job->enabled.idle_polls &&
 	    subject->end - MAX(activity->may_poll_until, known + FIRST_IDLE_NS) < BRIEF_NS)
 		return POLLS;
-	if (!job_shows(doctor->job, EV_IDLE) || activity->uses_blocking_reads ||
+	if (!doctor->job->enabled.idle_polls || activity->uses_blocking_reads ||
 	    doctor->job->has_losses_midway)
 		return POLLING_UNKNOWN;
 	return subject->end - known >= doctor->stuck ? AWAY : POLLS;

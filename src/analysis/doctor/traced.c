@@ -316,7 +316,7 @@ static void take_incident(void *arg, const struct incident *incident)
 		       incident->process, process_if(incident->peer), &entry);
 }
 
-void traced_gather(struct evidence *evidence, struct model *model)
+void traced_gather(struct evidence *evidence, struct model *model, const struct sink_list *others)
 {
 	static const struct sink sink = { .op = take_op,
 					  .message = take_message,
@@ -332,7 +332,7 @@ void traced_gather(struct evidence *evidence, struct model *model)
 	evidence->registered = memory_zalloc(job->process_count + 1, sizeof(struct hash_table));
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = (struct part){ evidence, .arena = &evidence->arenas[i] };
-	model_run(model, &sink, parts, sizeof(*parts), threads);
+	model_run(model, &(struct sink_list){ &sink, parts, sizeof(*parts), others }, threads);
 	for_each(part, parts, threads)
 		evidence_merge(evidence, &part->accounts, &part->speeds);
 	for_each(buffers, evidence->registered, job->process_count + 1)

@@ -42,7 +42,7 @@ static bool is_near_miss(const struct doctor *doctor, const struct letter *lette
 	if (letter->differences == DIFFERS_IN_SENDER)
 		return awaited && !is_mpi_collective(receiver->process, letter->unreceived->tag) &&
 		       !awaited->waits && (awaited->has_finished || awaited->is_idle);
-	if (letter->differences == DIFFERS_IN_KIND && receiver->process->open_mpi)
+	if (letter->differences == DIFFERS_IN_KIND && runtime_of(receiver->process)->is_mpi)
 		return false;
 	return !(letter->differences & DIFFERS_IN_SENDER) &&
 	       (!letter->sender || !is_held_up(letter->sender, receiver));
@@ -62,7 +62,7 @@ static void put_difference(const struct letter *letter, struct buffer *out)
 {
 	const struct op *op = letter->nearest->op;
 	uint64_t bits = (letter->unreceived->tag ^ op->tag) & ~op->ignore;
-	bool is_mpi = letter->receiver->process->open_mpi;
+	bool is_mpi = runtime_of(letter->receiver->process)->is_mpi;
 
 	buffer_put(out, "they differ in ");
 	if (letter->differences & DIFFERS_IN_SENDER)

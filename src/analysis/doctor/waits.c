@@ -115,7 +115,7 @@ static void spell_chain(struct doctor *doctor, const struct subject *from, struc
 
 static const char *advice_on_absence(const struct subject *origin)
 {
-	if (origin->process->open_mpi && origin->is_idle && !origin->want_count)
+	if (runtime_of(origin->process)->is_mpi && origin->is_idle && !origin->want_count)
 		return "the one that is waited for may have left its loop early, and be in MPI_Finalize: " ADVICE_LOOK_INSIDE;
 	return "the one that is waited for has not made the matching call: " ADVICE_LOOK_INSIDE;
 }

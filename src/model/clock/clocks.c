@@ -15,8 +15,7 @@
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "model/topology/objects.h"
-#include "model/clock/sync_samples.h"
+#include "model/topology/peers.h"
 
 #define NO_GROUP UINT32_MAX
 

@@ -4,7 +4,8 @@
 #ifndef CLOCK_SYNC_SAMPLES_H
 #define CLOCK_SYNC_SAMPLES_H
 
-#include "model/clock/clocks.h"
+#include "base/comm.h"
+#include "base/memory.h"
 
 /* Linux steers a clock by up to 500 ppm, and two may be steered apart. */
 #define DRIFT_MAX 1e-3
@@ -24,6 +25,21 @@ struct host_link {
 	uint64_t seen;
 	__int128 sum;
 };
+
+/* Things that left one host and reached another. Starts as all zeros. */
+struct sync_samples {
+	/* By the two hosts. */
+	struct hash_table links;
+};
+
+/* Of those from one host to another, the few that limit their clocks. */
+struct host_link *sync_samples_link(struct sync_samples *samples, uint32_t from, uint32_t to);
+void link_add(struct host_link *link, int64_t left, int64_t reached);
+/* Frees `other`. */
+void sync_samples_merge(struct sync_samples *samples, struct sync_samples *other);
+/* Gives every member those of all. */
+void sync_samples_allgather(struct sync_samples *samples, const struct comm *comm);
+void sync_samples_free(struct sync_samples *samples);
 
 /* Leaves only the hull, in order of time. */
 void link_reduce(struct host_link *link);

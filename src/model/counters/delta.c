@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "model/topology/id_binding.h"
 #include "model/topology/objects.h"
 
 /* Of count_endpoint.state. */
@@ -53,17 +54,16 @@ static int64_t aligned(const struct counter_delta *delta, int64_t time)
 {
 	const struct counter_reader *reader = delta->reader;
 
-	return clock_align(&reader->model->clocks.each[reader->host->number], time);
+	return clock_align(reader->clock, time);
 }
 
 static int64_t time_in(const struct counter_delta *delta, const struct event *event,
-		       enum field which)
+		       enum efa_field which)
 {
 	uint64_t time = field(event, which);
 
-	return !time || time == UINT64_MAX ?
-		       NO_TIME :
-		       aligned(delta, ctf_clock_ns(event->raw->class->stream->clock, time));
+	return !time || time == UINT64_MAX ? NO_TIME :
+					     aligned(delta, cycles_to_host_time(event, time));
 }
 
 static const struct endpoint *peer_in(const struct counter_delta *delta, const struct event *event)
@@ -75,7 +75,7 @@ static const struct endpoint *peer_in(const struct counter_delta *delta, const s
 					  field(event, F_peer)),
 			      event->raw->time, &until);
 
-	return id_binding ? job_endpoint(&reader->model->job, id_binding->peer) : NULL;
+	return id_binding ? job_endpoint(reader->job, id_binding->peer) : NULL;
 }
 
 /* When the latest reading that has ended was taken, or else the endpoint was opened. */
@@ -139,7 +139,7 @@ static void take_traffic(struct counter_delta *delta, const struct event *event,
 	void (*tell)(void *, const struct traffic_delta *) =
 		is_by_size ? reader->sink->by_size : reader->sink->by_peer;
 	uint8_t kind = field(event, F_kind) == COUNTED_REMOTE_WRITE ? COUNTED_REMOTE_WRITE :
-								      event_op_kind(event);
+								      field_op_kind(event);
 	struct traffic_row *row =
 		row_in(is_by_size ? &delta->sizes : &delta->peers, kind,
 		       field(event, is_by_size ? F_size : F_peer), previous_time(delta));
@@ -175,7 +175,7 @@ static void take_error(struct counter_delta *delta, const struct event *event)
 				   .span.begin = time_clamp(time_in(delta, event, F_first)),
 				   .status = MAX((int32_t)field(event, F_status), NO_STATUS),
 				   .vendor = (int32_t)field(event, F_vendor),
-				   .kind = event_op_kind(event),
+				   .kind = field_op_kind(event),
 				   .is_refusal = field(event, F_refused) };
 	struct error_row *row = NULL;
 	uint64_t rise;
@@ -201,7 +201,7 @@ static void take_error(struct counter_delta *delta, const struct event *event)
 
 static void take_spins(struct counter_delta *delta, const struct event *event)
 {
-	enum op_kind kind = event_op_kind(event);
+	enum op_kind kind = field_op_kind(event);
 	struct eagain_delta *total = &delta->spins[kind], *spins = &delta->outcome.spins[kind];
 	int64_t duration = (int64_t)MIN(field(event, F_duration), TIME_MAX);
 	int64_t longest = (int64_t)MIN(field(event, F_longest), TIME_MAX);
@@ -229,7 +229,7 @@ static void take_spins(struct counter_delta *delta, const struct event *event)
 static void take_pending(struct counter_delta *delta, const struct event *event)
 {
 	const struct endpoint *endpoint = delta->outcome.endpoint;
-	enum op_kind kind = event_op_kind(event);
+	enum op_kind kind = field_op_kind(event);
 	uint16_t flags = field(event, F_flags);
 
 	if (delta->pending_time != delta->reader->now)
@@ -315,10 +315,10 @@ void counter_delta_take(struct counter_delta *delta, const struct event *event,
 		return;
 	delta->events = delta->events_time == delta->reader->now ? delta->events + 1 : 1;
 	delta->events_time = delta->reader->now;
-	switch (event->shape->detail) {
+	switch (event->binding->detail) {
 	case COUNT_SIZE:
 	case COUNT_PEER:
-		return take_traffic(delta, event, buckets, event->shape->detail == COUNT_SIZE);
+		return take_traffic(delta, event, buckets, event->binding->detail == COUNT_SIZE);
 	case COUNT_ERROR:
 		return take_error(delta, event);
 	case COUNT_BUSY:

@@ -6,10 +6,22 @@
 
 #include "model/counters/samples.h"
 
+/* The `detail` of the rules for efa:count_*. */
+enum {
+	COUNT_SIZE,
+	COUNT_PEER,
+	COUNT_ERROR,
+	COUNT_BUSY,
+	COUNT_PENDING,
+	COUNT_ENDPOINT,
+};
+
 /* Reads one host's readings. */
 struct counter_reader {
-	const struct model *model;
+	const struct job *job;
 	const struct host *host;
+	const struct host_clock *clock;
+	struct span range;
 	const struct counter_sink *sink;
 	void *part;
 	/* Of the event in hand: its reading's time, and whether that is within the range. */

@@ -3,22 +3,9 @@
 
 #include "config.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
+#include "model/counters/reader.h"
 
-#include "base/parallel.h"
-#include "ctf/merge.h"
 #include "model/topology/objects.h"
-#include "model/counters/delta.h"
-
-struct pass {
-	const struct model *model;
-	const struct counter_sink *sink;
-	struct ctf_reading reading;
-	char *parts;
-	size_t part_size;
-	unsigned int threads;
-};
 
 /* Of one host. */
 struct books {
@@ -33,14 +20,9 @@ static const struct process nobody = UNKNOWN_PROCESS(NULL);
 static const struct domain nobodys_domain = UNKNOWN_DOMAIN(0, &nobody);
 static const struct endpoint nobodys_endpoint = UNKNOWN_ENDPOINT(0, &nobodys_domain);
 
-const char *counted_kind_name(unsigned int kind)
-{
-	return kind == COUNTED_REMOTE_WRITE ? "remote_write" : op_kind_names[kind] ?: "unknown";
-}
-
 static const struct endpoint *endpoint_in(const struct books *books, const struct event *event)
 {
-	const struct job *job = &books->reader.model->job;
+	const struct job *job = books->reader.job;
 	const struct host *host = books->reader.host;
 	const struct endpoint *endpoint =
 		host_object(host, OBJECT_ENDPOINT, field(event, F_ep), 0) ?:
@@ -66,10 +48,10 @@ static const struct ctf_field *buckets_in(struct books *books, const struct ctf_
 	return field;
 }
 
-static void take(struct books *books, const struct event *event)
+static void on_sample_event(void *state, const struct event *event)
 {
+	struct books *books = state;
 	struct counter_reader *reader = &books->reader;
-	const struct model *model = reader->model;
 	uint32_t id = field(event, F_ep);
 	struct counter_delta *delta = hash_table_get(&books->open, id, 0);
 
@@ -80,11 +62,11 @@ static void take(struct books *books, const struct event *event)
 		delta->outcome.is_of_cq = delta->outcome.endpoint->id != id;
 		hash_table_put(&books->open, id, 0, delta);
 	}
-	reader->now = clock_align(&model->clocks.each[reader->host->number], event_time(event));
-	reader->counts = reader->now >= model->reading->begin && reader->now <= model->reading->end;
+	reader->now = cycles_to_time(event, field(event, F_time));
+	reader->counts = reader->now >= reader->range.begin && reader->now <= reader->range.end;
 	counter_delta_take(
 		delta, event,
-		event->shape->detail <= COUNT_PEER ? buckets_in(books, event->raw->class) : NULL);
+		event->binding->detail <= COUNT_PEER ? buckets_in(books, event->raw->class) : NULL);
 	if (delta->outcome.is_last) {
 		counter_delta_close(hash_table_remove(&books->open, id, 0));
 		hash_table_put(&books->closed, id, 0, books);
@@ -96,43 +78,27 @@ static void close_ledger(void *delta)
 	counter_delta_close(delta);
 }
 
-static void read_host(void *arg, size_t number, unsigned int worker)
-{
-	struct pass *pass = arg;
-	const struct job *job = &pass->model->job;
-	const struct host *host = &job->hosts[number];
-	struct books books = { .reader = { pass->model, host, pass->sink,
-					   .part = pass->parts + worker * pass->part_size } };
-	struct ctf_merge *merge;
-	struct event event;
+static const struct event_rule rules[] = {
+	{ "efa:count_size", on_sample_event, .detail = COUNT_SIZE },
+	{ "efa:count_peer", on_sample_event, .detail = COUNT_PEER },
+	{ "efa:count_error", on_sample_event, .detail = COUNT_ERROR },
+	{ "efa:count_busy", on_sample_event, .detail = COUNT_BUSY },
+	{ "efa:count_pending", on_sample_event, .detail = COUNT_PENDING },
+	{ "efa:count_endpoint", on_sample_event, .detail = COUNT_ENDPOINT },
+	{ 0 },
+};
 
-	if (!job_reads(job, host))
-		return;
-	merge = ctf_merge_some(&pass->reading, host->streams, host->stream_count, pass->threads);
-	for (const struct ctf_event *raw; (raw = ctf_merge_next(merge));) {
-		event_set(&event, job->shapes, raw);
-		take(&books, &event);
-	}
-	ctf_merge_close(merge);
+const struct event_source counter_source = { rules, EFA_FIELDS };
+
+void counters_read_host(const struct counter_reader *reader, struct binder *binder,
+			size_t concurrent)
+{
+	struct books books = { .reader = *reader };
+
+	binder_read(binder, host_streams(reader->host, reader->clock), concurrent, &books);
 	hash_table_free(&books.open, close_ledger);
 	hash_table_free(&books.closed, NULL);
 	hash_table_free(&books.fields, NULL);
-	if (pass->sink->host)
-		pass->sink->host(books.reader.part);
-	pass->model->reading->bytes_done = pass->reading.bytes_done;
-}
-
-void model_run_counters(struct model *model, const struct counter_sink *sink, void *parts,
-			size_t part_size, unsigned int threads)
-{
-	const struct job *job = &model->job;
-	bool *wanted = memory_zalloc(job->trace->class_count, sizeof(bool));
-	struct pass pass = { model, sink, CTF_WHOLE(job->trace), parts, part_size, threads };
-
-	for (size_t i = 0; i < job->trace->class_count; i++)
-		wanted[i] = job->shapes[i] && job->shapes[i]->kind == EV_COUNT;
-	pass.reading.wanted = wanted;
-	parallel_run(threads, job->host_count, read_host, &pass);
-	ctf_pool_losses(&pass.reading);
-	free(wanted);
+	if (reader->sink->host)
+		reader->sink->host(reader->part);
 }

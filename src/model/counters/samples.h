@@ -7,7 +7,7 @@
 #ifndef COUNTERS_SAMPLES_H
 #define COUNTERS_SAMPLES_H
 
-#include "model/pipeline/model.h"
+#include "model/sink/records.h"
 #include "model/counters/timings.h"
 
 /* Counters have one kind more than enum op_kind: a peer's write with immediate data. */
@@ -106,9 +106,5 @@ struct counter_sink {
 	void (*final_sample)(void *part, const struct final_sample *outcome);
 	void (*host)(void *part);
 };
-
-/* `parts` has one `part_size` for each of `threads`. In a team, each member reads its own hosts. */
-void model_run_counters(struct model *model, const struct counter_sink *sink, void *parts,
-			size_t part_size, unsigned int threads);
 
 #endif /* COUNTERS_SAMPLES_H */

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "model/clock/clocks.h"
+#include "model/bind/time.h"
 
 static unsigned int shift_of(unsigned int bucket, unsigned int precision)
 {

@@ -22,8 +22,8 @@ static struct incident between(const struct ep_state *ep, const struct peer_stat
 
 static void tell(const struct host_replay *replay, const struct incident *incident)
 {
-	if (emitter_wants(&replay->emitter, incident->span.begin))
-		replay->emitter.sink->incident(replay->emitter.part, incident);
+	if (emitter_in_range(&replay->emitter, incident->span.begin))
+		emit_incident(&replay->emitter, incident);
 }
 
 static bool is_new_at(const struct peer_state *peer, int64_t time)
@@ -41,7 +41,7 @@ static void end_spin(struct ep_state *ep, struct incident *spin)
 static void take_spin(struct ep_state *ep, const struct event *event)
 {
 	const struct peer_state *peer = peer_at_address(ep, event, field(event, F_peer));
-	enum op_kind kind = event_op_kind(event);
+	enum op_kind kind = field_op_kind(event);
 	struct incident *spin = &ep->spins[kind == OP_RECV];
 
 	*spin = between(ep, peer, INCIDENT_EAGAIN);
@@ -61,7 +61,7 @@ static void take_refusal(struct ep_state *ep, const struct event *event)
 	struct incident refusal =
 		between(ep, peer_at_address(ep, event, field(event, F_peer)), INCIDENT_REFUSED);
 
-	refusal.op_kind = event_op_kind(event);
+	refusal.op_kind = field_op_kind(event);
 	refusal.bytes = field(event, F_len);
 	refusal.status = field(event, F_status) & INT32_MAX;
 	tell(ep->replay, &refusal);
@@ -88,17 +88,17 @@ static void take_peeks(struct ep_state *ep, const struct event *event)
 	peeks.count = field(event, F_calls);
 	peeks.is_ongoing = field(event, F_ongoing);
 	/* It may have begun long before the range of time that was asked for. */
-	if (emitter_wants(&ep->replay->emitter, ep->replay->now))
-		ep->replay->emitter.sink->incident(ep->replay->emitter.part, &peeks);
+	if (emitter_in_range(&ep->replay->emitter, ep->replay->now))
+		emit_incident(&ep->replay->emitter, &peeks);
 }
 
 void incidents_of_op(struct ep_state *ep, const struct event *event)
 {
-	if (event->shape->kind == EV_BUSY)
+	if (event->binding->kind == EV_BUSY)
 		take_spin(ep, event);
-	else if (event->shape->kind == EV_PEEKS)
+	else if (event->binding->kind == EV_PEEKS)
 		take_peeks(ep, event);
-	else if (event->shape->kind == EV_REFUSED)
+	else if (event->binding->kind == EV_REFUSED)
 		take_refusal(ep, event);
 }
 
@@ -122,7 +122,7 @@ static void take_failure(struct ep_state *ep, const struct event *event)
 		field(event, F_kind) == OP_RECV ? NULL : peer_of_packet(ep, event);
 	struct incident failure = between(ep, peer, INCIDENT_PACKET_FAILED);
 
-	failure.op_kind = event_op_kind(event);
+	failure.op_kind = field_op_kind(event);
 	failure.type = field(event, F_type);
 	failure.vendor = field(event, F_vendor);
 	if (failure.vendor != VENDOR_RNR) {
@@ -138,7 +138,7 @@ static void take_failure(struct ep_state *ep, const struct event *event)
 void incidents_of_packet(struct ep_state *ep, const struct event *event, struct peer_state *peer)
 {
 	struct hash_table *retries = &ep->replay->retries;
-	enum event_kind kind = event->shape->kind;
+	enum event_kind kind = event->binding->kind;
 
 	if (kind == EV_POST && peer && peer->rebuffs)
 		hash_table_put(retries, ep->id, field(event, F_wr), peer);

@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "model/topology/objects.h"
+#include "model/topology/peers.h"
 #include "model/fabric/replay.h"
 
 #define UNKNOWN_HANDLE 0xffff

@@ -37,7 +37,7 @@ static void give_up(struct pending_op *call)
 	call->op.maybe_ended = call->op.flags & FLAG_UNTRACKED ||
 			       call->ep->lost_at > MAX(call->returned, call->seen_pending);
 	if (call->open)
-		emit_op(&call->ep->replay->emitter, &call->op);
+		emit_op_in_range(&call->ep->replay->emitter, &call->op);
 	call->open = false;
 }
 
@@ -100,7 +100,7 @@ static void end(struct ep_state *ep, struct pending_op *call, const struct endin
 	op->end = ending->time;
 	op->status = ending->status;
 	op->vendor = ending->vendor;
-	emit_op(&ep->replay->emitter, op);
+	emit_op_in_range(&ep->replay->emitter, op);
 	call->open = false;
 	call_release(call);
 }
@@ -108,7 +108,7 @@ static void end(struct ep_state *ep, struct pending_op *call, const struct endin
 void calls_begin(struct ep_state *ep, const struct event *event)
 {
 	struct host_replay *replay = ep->replay;
-	struct pending_op *call = start(ep, event, event->shape->detail, moment32(replay, event));
+	struct pending_op *call = start(ep, event, event->binding->detail, moment32(replay, event));
 	struct op *op = &call->op;
 	struct ending *early = ep->threaded ? hash_table_remove(&replay->passing,
 								thing_key(THING_EARLY_END, ep->id),
@@ -117,7 +117,7 @@ void calls_begin(struct ep_state *ep, const struct event *event)
 
 	if (!(op->flags & FLAG_PEEK))
 		activity_call(ep->activity, op->begin, replay->now,
-			      emitter_wants(&replay->emitter, op->begin));
+			      emitter_in_range(&replay->emitter, op->begin));
 	ep->op = MAX(ep->op, op->number);
 	ep->receives_begun += op->kind == OP_RECV;
 	ep->op_after_loss = ep->op_after_loss ?: op->number;
@@ -131,7 +131,7 @@ void calls_begin(struct ep_state *ep, const struct event *event)
 	} else if (op->flags & FLAG_SILENT) {
 		op->end = replay->now;
 		op->status = op->flags & FLAG_INJECT ? 0 : NO_STATUS;
-		emit_op(&replay->emitter, op);
+		emit_op_in_range(&replay->emitter, op);
 		call->open = false;
 		call_release(call);
 	}
@@ -146,28 +146,28 @@ static void end_orphan(struct ep_state *ep, const struct ending *ending)
 	else
 		sending_end(ep, NULL, ending);
 	if (!ending->remote_write)
-		emit_op(&ep->replay->emitter,
-			&(struct op){ .endpoint = ep->endpoint,
-				      .peer = ending->peer ? ending->peer->endpoint : NULL,
-				      .number = ending->op,
-				      .context = ending->context,
-				      .tag = ending->tag,
-				      .bytes = ending->len,
-				      .begin = NO_TIME,
-				      .end = ending->time,
-				      .status = ending->status,
-				      .vendor = ending->vendor,
-				      .flags = ending->flags & END_NO_TAG ?
-						       0 :
-						       ending->flags & FLAG_TAGGED,
-				      .kind = received ? OP_RECV : ending->kind });
+		emit_op_in_range(&ep->replay->emitter,
+				 &(struct op){ .endpoint = ep->endpoint,
+					       .peer = ending->peer ? ending->peer->endpoint : NULL,
+					       .number = ending->op,
+					       .context = ending->context,
+					       .tag = ending->tag,
+					       .bytes = ending->len,
+					       .begin = NO_TIME,
+					       .end = ending->time,
+					       .status = ending->status,
+					       .vendor = ending->vendor,
+					       .flags = ending->flags & END_NO_TAG ?
+								0 :
+								ending->flags & FLAG_TAGGED,
+					       .kind = received ? OP_RECV : ending->kind });
 }
 
 void calls_end(struct ep_state *ep, const struct event *event)
 {
 	struct host_replay *replay = ep->replay;
 	uint16_t flags = field(event, F_flags);
-	bool remote_write = event->shape->kind == EV_REMOTE_WRITE;
+	bool remote_write = event->binding->kind == EV_REMOTE_WRITE;
 	struct ending ending = {
 		.op = whole_number(ep, field(event, F_op)),
 		.tag = field(event, F_tag),
@@ -181,7 +181,7 @@ void calls_end(struct ep_state *ep, const struct event *event)
 		.status = field(event, F_status) & INT32_MAX,
 		.vendor = field(event, F_vendor),
 		.flags = flags,
-		.kind = event_op_kind(event),
+		.kind = field_op_kind(event),
 		.remote_write = remote_write,
 	};
 	struct pending_op *call = call_numbered(ep, ending.op);
@@ -198,7 +198,7 @@ void calls_end(struct ep_state *ep, const struct event *event)
 	ep->activity->last_poll = replay->now;
 	if (ending.status != FI_ENOMSG)
 		activity_completion(ep->activity, replay->now,
-				    emitter_wants(&replay->emitter, replay->now));
+				    emitter_in_range(&replay->emitter, replay->now));
 	if (flags & END_RECV || ep->endpoint->tx_cq == ep->endpoint->rx_cq)
 		ep->latest_end = replay->now;
 }
@@ -216,7 +216,7 @@ void calls_pending(struct ep_state *ep, const struct event *event)
 		return;
 	if (!call &&
 	    (!ep->op || !ep->op_after_loss || number < ep->op_after_loss || number > ep->op)) {
-		call = start(ep, event, event_op_kind(event),
+		call = start(ep, event, field_op_kind(event),
 			     time && time != UINT64_MAX ? moment(ep->replay, event, time) :
 							  NO_TIME);
 		call->op.tid = 0;

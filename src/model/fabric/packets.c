@@ -78,8 +78,8 @@ static void hand_on(struct host_replay *replay, struct row *row)
 	struct match_event *match_event;
 
 	if (!row->numbered || !row->packet.peer || row->packet.message != NO_MESSAGE) {
-		if (emitter_wants(&replay->emitter, row->packet.time))
-			replay->emitter.sink->packet(replay->emitter.part, &row->packet);
+		if (emitter_in_range(&replay->emitter, row->packet.time))
+			emit_packet(&replay->emitter, &row->packet);
 		free(row);
 		return;
 	}
@@ -107,8 +107,8 @@ static void settle_read(struct ep_state *ep, const struct row *next, uint8_t typ
 static struct row *describe(struct ep_state *ep, const struct event *event, struct peer_state *peer)
 {
 	struct row *row = memory_zalloc(1, sizeof(*row));
-	enum op_kind kind = event->shape->detail;
-	bool sent = event->shape->kind == EV_POST;
+	enum op_kind kind = event->binding->detail;
+	bool sent = event->binding->kind == EV_POST;
 	uint8_t type = field(event, F_type);
 
 	row->packet = (struct packet){
@@ -152,7 +152,7 @@ void packets_take(struct ep_state *ep, const struct event *event, struct peer_st
 	struct host_replay *replay = ep->replay;
 	struct row *row;
 
-	if (event->shape->kind == EV_DONE || event->shape->kind == EV_FAILURE) {
+	if (event->binding->kind == EV_DONE || event->binding->kind == EV_FAILURE) {
 		complete(ep, event);
 		return;
 	}

@@ -23,13 +23,16 @@ struct races {
 	bool has_wildcard;
 };
 
-/* Open MPI's receives all ignore one bit, which marks a synchronous send. */
-#define SYNCHRONOUS (UINT64_C(1) << 32)
+static uint64_t protocol_bits(const struct pending_op *call)
+{
+	return runtime_of(process_of(call->op.endpoint))->protocol_tag_bits;
+}
 
 static uint64_t key_of(const struct pending_op *call)
 {
 	return hash_mix(call->op.kind == OP_RECV ? PEER_UNSPEC : call->peer->number,
-			(call->op.kind == OP_RECV ? call->tag : call->op.tag) & ~SYNCHRONOUS);
+			(call->op.kind == OP_RECV ? call->tag : call->op.tag) &
+				~protocol_bits(call));
 }
 
 static void use(struct user *user, uint64_t key, const struct pending_op *call)
@@ -46,7 +49,7 @@ static void note(struct races *races, const struct pending_op *call)
 	use(&races->by_tag[key_of(call) % SLOTS], key_of(call), call);
 	if (call->op.kind == OP_RECV) {
 		use(&races->receiver, 0, call);
-		races->has_wildcard |= call->op.ignore & ~SYNCHRONOUS;
+		races->has_wildcard |= call->op.ignore & ~protocol_bits(call);
 	}
 }
 

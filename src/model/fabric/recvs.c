@@ -279,7 +279,7 @@ static bool has_data(const struct pending_op *call, const struct ending *ending)
 	if (ending->status || ending->flags & END_NO_DATA || call->op.flags & FLAG_DISCARD)
 		return false;
 	return ending->flags & FLAG_DATA ||
-	       (ending->flags & END_MAYBE_DATA && process->open_mpi &&
+	       (ending->flags & END_MAYBE_DATA && runtime_of(process)->sends_rank_as_data &&
 		call->ep->tagged_sends == WITH_DATA && !(call->op.flags & FLAG_PEEK));
 }
 

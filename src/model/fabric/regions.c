@@ -10,13 +10,14 @@
 
 static void report(const struct host_replay *replay, const struct region *region)
 {
-	if (emitter_wants(&replay->emitter,
-			  region->begin == NO_TIME ? region->closed : region->begin))
-		replay->emitter.sink->region(replay->emitter.part, region);
+	if (emitter_in_range(&replay->emitter,
+			     region->begin == NO_TIME ? region->closed : region->begin))
+		emit_region(&replay->emitter, region);
 }
 
-void regions_take(struct host_replay *replay, const struct event *event)
+static void on_region(void *state, const struct event *event)
 {
+	struct host_replay *replay = state;
 	uint64_t key = field(event, F_domain);
 	struct region *kept = hash_table_remove(&replay->regions, key, field(event, F_region));
 	struct region region = {
@@ -27,12 +28,12 @@ void regions_take(struct host_replay *replay, const struct event *event)
 		.access = field(event, F_access),
 		.key = field(event, F_key),
 		.begin = moment(replay, event, field(event, F_time)),
-		.duration = time_clamp(event_duration(event)),
+		.duration = time_clamp(field_duration(event)),
 		.closed = NO_TIME,
 		.memory = field(event, F_memory),
 	};
 
-	if (region.domain && event->shape->kind == EV_REGION) {
+	if (region.domain && event->binding->kind == EV_REGION) {
 		kept = memory_resize(kept, 1, sizeof(*kept));
 		*kept = region;
 		hash_table_put(&replay->regions, key, region.number, kept);
@@ -45,6 +46,14 @@ void regions_take(struct host_replay *replay, const struct event *event)
 		report(replay, &region);
 	free(kept);
 }
+
+static const struct event_rule rules[] = {
+	{ "efa:setup_region", on_region, .kind = EV_REGION },
+	{ "efa:setup_region_closed", on_region, .kind = EV_REGION_CLOSED },
+	{ 0 },
+};
+
+const struct event_source region_source = { rules, EFA_FIELDS };
 
 void regions_finish(struct host_replay *replay)
 {

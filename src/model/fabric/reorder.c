@@ -166,7 +166,7 @@ struct peer_state *arriving_packet(struct ep_state *ep, const struct event *even
 				   field(event, F_msg_id),
 				   field(event, F_type) };
 	const struct packet_type *type = &packet_types[request.type];
-	bool is_write = event->shape->detail == OP_WRITE;
+	bool is_write = event->binding->detail == OP_WRITE;
 
 	if (!request.type) {
 		take_bare(&(is_write ? ep->first_on_cq : ep)->bare[is_write],

@@ -21,9 +21,15 @@
 struct match_event *match_event_add(struct host_replay *replay, enum match_kind kind, uint32_t to,
 				    uint32_t from)
 {
-	struct match_event *match_event = halves_push(replay->match_events);
+	struct match_event *match_event =
+		(void *)buffer_reserve(replay->output, sizeof(*match_event));
 
-	match_event_prefetch(match_event);
+	replay->output->len += sizeof(*match_event);
+	/* The buffer was last in the matcher's cache. Asking for it early hides most of that delay.
+	 */
+	__builtin_prefetch((const void *)((uintptr_t)match_event + 16 * sizeof(*match_event)), 1);
+	__builtin_prefetch((const void *)((uintptr_t)match_event + 16 * sizeof(*match_event) + 64),
+			   1);
 	memory_clear(match_event, sizeof(*match_event));
 	match_event->packet_time = NO_TIME;
 	match_event->time = replay->now;
@@ -60,7 +66,7 @@ static void lose_ops(struct ep_state *ep)
 {
 	ep->op_after_loss = 0;
 	activity_resume(ep->activity, ep->replay->now);
-	if (ep->replay->emitter.sink->incident)
+	if (ep->replay->emitter.wants.incident)
 		incidents_finish(ep, false);
 	ep_lost(ep, true, true);
 }
@@ -142,8 +148,7 @@ static inline bool has_gap(struct ep_state *ep, uint32_t *seq, const struct even
 		return resumes(ep, seq, is_stale, event);
 	ep->threaded |= step <= 0 || (ep->tid && tid != ep->tid);
 	/* Nothing else can have kept one of the operations out of a whole trace of `record`. */
-	ep->threaded |=
-		step > 1 && seq == &ep->op_seq && job_shows(job, EV_OPTIONS) && !job->is_lossy;
+	ep->threaded |= step > 1 && seq == &ep->op_seq && job->enabled.options && !job->is_lossy;
 	ep->tid = tid;
 	if (step > 0)
 		*seq += step;
@@ -163,9 +168,9 @@ static bool was_unrecorded(const struct ep_state *ep, const struct event *event)
 
 	if (ep->latest_event == NO_TIME)
 		return !endpoint->traced_from_start &&
-		       (op != 1 || event->shape->kind == EV_PEEKS ||
+		       (op != 1 || event->binding->kind == EV_PEEKS ||
 			(!endpoint->maybe_traced_from_start && endpoint->number != PEER_UNSPEC));
-	return endpoint->setup_repeated && event->shape->kind == EV_BEGIN && !ep->just_spun &&
+	return endpoint->setup_repeated && event->binding->kind == EV_BEGIN && !ep->just_spun &&
 	       !ep->threaded && op != (uint32_t)(ep->op + 1) &&
 	       ep->replay->now - ep->latest_event > RESTART_NS;
 }
@@ -183,7 +188,7 @@ static void take_spin(struct ep_state *ep, const struct event *event, bool count
 	if (spin.end > ep->activity->waiting_since)
 		activity_completion(ep->activity, spin.end, counts);
 	replay->counts.eagain_calls += counts ? field(event, F_calls) : 0;
-	replay->counts.eagain_ns += counts ? event_duration(event) : 0;
+	replay->counts.eagain_ns += counts ? field_duration(event) : 0;
 }
 
 /* The latest of them ended when the application read its completion. */
@@ -193,10 +198,11 @@ static void take_peeks(struct ep_state *ep, const struct event *event)
 	ep->activity->last_poll = MAX(ep->activity->last_poll, span_of(ep->replay, event).end);
 }
 
-static void take_op(struct ep_state *ep, const struct event *event)
+static void on_op_event(void *state, const struct event *event)
 {
-	struct host_replay *replay = ep->replay;
-	enum event_kind kind = event->shape->kind;
+	struct host_replay *replay = state;
+	struct ep_state *ep = ep_with(replay, field(event, F_ep), event);
+	enum event_kind kind = event->binding->kind;
 
 	if (has_gap(ep, &ep->op_seq, event)) {
 		lose_ops(ep);
@@ -210,34 +216,35 @@ static void take_op(struct ep_state *ep, const struct event *event)
 
 	if (kind == EV_BEGIN) {
 		calls_begin(ep, event);
-	} else if (kind >= EV_END && kind <= EV_REMOTE_WRITE) {
+	} else if (kind == EV_END || kind == EV_ERROR || kind == EV_REMOTE_WRITE) {
 		calls_end(ep, event);
 	} else {
-		bool counts = emitter_wants(&replay->emitter, replay->now);
+		bool counts = emitter_in_range(&replay->emitter, replay->now);
 
 		replay->counts.refused_calls += counts && kind == EV_REFUSED;
 		if (kind == EV_BUSY)
 			take_spin(ep, event, counts);
 		if (kind == EV_PEEKS)
 			take_peeks(ep, event);
-		if (replay->emitter.sink->incident)
+		if (replay->emitter.wants.incident)
 			incidents_of_op(ep, event);
 	}
 }
 
-static void take_packet(struct ep_state *ep, const struct event *event)
+static void on_packet_event(void *state, const struct event *event)
 {
-	struct host_replay *replay = ep->replay;
-	bool counts = emitter_wants(&replay->emitter, replay->now);
+	struct host_replay *replay = state;
+	struct ep_state *ep = ep_with(replay, field(event, F_ep), event);
+	bool counts = emitter_in_range(&replay->emitter, replay->now);
 	struct peer_state *peer = NULL;
 	uint64_t first = 0;
 
 	if (has_gap(ep, &ep->packet_seq, event))
 		lose_packets(ep);
 	ep->latest_packet = ep->activity->last_event = replay->now;
-	if (event->shape->kind != EV_POST)
+	if (event->binding->kind != EV_POST)
 		ep->activity->last_poll = replay->now;
-	switch (event->shape->kind) {
+	switch (event->binding->kind) {
 	case EV_POST:
 		replay->counts.packets_sent += counts;
 		peer = sending_post(ep, event, &first);
@@ -260,14 +267,15 @@ static void take_packet(struct ep_state *ep, const struct event *event)
 	default:
 		ep->activity->last_packet = replay->now;
 	}
-	if (replay->emitter.sink->incident)
+	if (replay->emitter.wants.incident)
 		incidents_of_packet(ep, event, peer);
-	if (replay->emitter.sink->packet)
+	if (replay->emitter.wants.packet)
 		packets_take(ep, event, peer, first);
 }
 
-static void take_polling(struct host_replay *replay, const struct event *event)
+static void on_poll_event(void *state, const struct event *event)
 {
+	struct host_replay *replay = state;
 	uint32_t id = field(event, F_domain);
 	const struct domain *domain = host_object(replay->host, OBJECT_DOMAIN, id, 0);
 	struct activity *activity =
@@ -275,37 +283,39 @@ static void take_polling(struct host_replay *replay, const struct event *event)
 	struct span *gap = hash_table_get(&replay->things, thing_key(THING_GAP, id), 0), span;
 
 	activity->last_event = replay->now;
-	if (event->shape->kind == EV_BLOCK) {
+	if (event->binding->kind == EV_BLOCK) {
 		activity->uses_blocking_reads = true;
 		activity->last_poll = replay->now;
 		return;
 	}
 	span = span_of(replay, event);
-	if (event->shape->kind == EV_IDLE) {
+	if (event->binding->kind == EV_IDLE) {
 		activity_idle(activity, replay->now, span.end - span.begin);
 		return;
 	}
-	activity_gap(activity, span, emitter_wants(&replay->emitter, replay->now));
+	activity_gap(activity, span, emitter_in_range(&replay->emitter, replay->now));
 	if (gap)
 		*gap = span;
 }
 
-static void take_pin(struct host_replay *replay, const struct event *event)
+static void on_device_mr(void *state, const struct event *event)
 {
-	if (replay->emitter.sink->incident)
+	struct host_replay *replay = state;
+
+	if (replay->emitter.wants.incident)
 		incidents_of_pin(replay, event);
-	if (!emitter_wants(&replay->emitter, replay->now))
+	if (!emitter_in_range(&replay->emitter, replay->now))
 		return;
 	replay->counts.device_mrs++;
 	replay->counts.device_mr_bytes += field(event, F_len);
-	replay->counts.device_mr_ns += event_duration(event);
+	replay->counts.device_mr_ns += field_duration(event);
 }
 
 static void close_port(struct ep_state *ep)
 {
 	struct peer_state *peer;
 
-	if (ep->replay->emitter.sink->incident)
+	if (ep->replay->emitter.wants.incident)
 		incidents_finish(ep, true);
 
 	SLIST_FOREACH(peer, &ep->peers, link)
@@ -317,8 +327,9 @@ static void close_port(struct ep_state *ep)
 	ep->closed = true;
 }
 
-static void take_closed(struct host_replay *replay, const struct event *event)
+static void on_closed(void *state, const struct event *event)
 {
+	struct host_replay *replay = state;
 	struct ep_state *ep =
 		hash_table_get(&replay->things, thing_key(THING_PORT, field(event, F_id)), 0);
 	const struct endpoint *endpoint =
@@ -345,30 +356,92 @@ static void take_closed(struct host_replay *replay, const struct event *event)
 	close_port(ep);
 }
 
+static void on_pending(void *replay, const struct event *event)
+{
+	calls_pending(ep_with(replay, field(event, F_ep), event), event);
+}
+
+static void on_address_removed(void *replay, const struct event *event)
+{
+	ports_remove_address(replay, event);
+}
+
+/* `detail` is the enum op_kind, where the event's name gives it. */
+static const struct event_rule rules[] = {
+	{ "efa:op_send efa:op_send_inject", on_op_event, EV_BEGIN, .detail = OP_SEND },
+	{ "efa:op_recv", on_op_event, EV_BEGIN, .detail = OP_RECV },
+	{ "efa:op_read", on_op_event, EV_BEGIN, .detail = OP_READ },
+	{ "efa:op_write", on_op_event, EV_BEGIN, .detail = OP_WRITE },
+	{ "efa:op_atomic", on_op_event, EV_BEGIN, .detail = OP_ATOMIC },
+	{ "efa:op_refused", on_op_event, .kind = EV_REFUSED },
+	{ "efa:op_cancel", on_op_event, .kind = EV_CANCEL },
+	{ "efa:op_end", on_op_event, .kind = EV_END },
+	{ "efa:op_error", on_op_event, .kind = EV_ERROR },
+	{ "efa:op_remote_write", on_op_event, .kind = EV_REMOTE_WRITE },
+	{ "efa:wait_busy", on_op_event, .kind = EV_BUSY },
+	{ "efa:wait_peek", on_op_event, .kind = EV_PEEKS },
+	{ "efa:packet_send efa:packet_send_ids", on_packet_event, EV_POST, .detail = OP_SEND },
+	{ "efa:packet_read", on_packet_event, EV_POST, .detail = OP_READ },
+	{ "efa:packet_write", on_packet_event, EV_POST, .detail = OP_WRITE },
+	{ "efa:packet_done", on_packet_event, .kind = EV_DONE },
+	{ "efa:packet_recv efa:packet_recv_ids", on_packet_event, EV_ARRIVAL, .detail = OP_SEND },
+	{ "efa:packet_remote_write", on_packet_event, EV_ARRIVAL, .detail = OP_WRITE },
+	{ "efa:packet_source", on_packet_event, .kind = EV_SOURCE },
+	{ "efa:packet_error", on_packet_event, .kind = EV_FAILURE },
+	{ "efa:wait_gap", on_poll_event, .kind = EV_GAP },
+	{ "efa:wait_idle", on_poll_event, .kind = EV_IDLE },
+	{ "efa:wait_block", on_poll_event, .kind = EV_BLOCK },
+	{ "efa:setup_closed", .handle = on_closed },
+	{ "efa:setup_pin", .handle = on_device_mr },
+	{ "efa:setup_address_removed", .handle = on_address_removed },
+	{ "efa:record_pending", .handle = on_pending },
+	{ 0 },
+};
+
+/* Nothing in these two events tells a copy from the original, so only one session's are read. */
+static void unbind_copies(struct binder *binder, const struct job *job)
+{
+	for_each(each, job->trace->classes, job->trace->class_count)
+		if (job->repeats_setup[(*each)->stream->layout->index] &&
+		    event_name_match("efa:setup_pin efa:setup_closed", (*each)->name))
+			binder_unbind(binder, *each);
+}
+
+void replay_bind(struct binder *binder, const struct job *job, const struct emitter *emitter)
+{
+	if (job->is_upstream) {
+		binder_add(binder, &upstream_source);
+		return;
+	}
+	binder_add(binder, &(struct event_source){ rules, EFA_FIELDS });
+	if (emitter->wants.region)
+		binder_add(binder, &region_source);
+	unbind_copies(binder, job);
+}
+
+void replay_open(struct host_replay *replay, const struct host *host, const struct clocks *clocks,
+		 struct emitter emitter, struct activity *activities, struct buffer *output)
+{
+	const struct host_clock *clock = &clocks->each[host->number];
+
+	*replay = (struct host_replay){
+		.job = clocks->job,
+		.host = host,
+		.clock = clock,
+		.emitter = emitter,
+		.output = output,
+		.activities = activities,
+		.limited = host->limit_time ? clock_align(clock, host->limit_time) : INT64_MAX,
+	};
+	activity_start(&replay->unknown_activity);
+}
+
 void replay_event(struct host_replay *replay, const struct event *event)
 {
-	enum event_kind kind = event->shape->kind;
-
+	replay->now = MAX(replay->now, event->time);
 	if (replay->now >= replay->limited)
 		pass_limit(replay);
-	if (kind <= EV_BUSY)
-		take_op(ep_with(replay, field(event, F_ep), event), event);
-	else if (kind <= EV_FAILURE)
-		take_packet(ep_with(replay, field(event, F_ep), event), event);
-	else if (kind <= EV_BLOCK)
-		take_polling(replay, event);
-	else if (kind == EV_CLOSED)
-		take_closed(replay, event);
-	else if (kind == EV_PENDING)
-		calls_pending(ep_with(replay, field(event, F_ep), event), event);
-	else if (kind == EV_ADDRESS_REMOVED)
-		ports_remove_address(replay, event);
-	else if (kind == EV_PIN)
-		take_pin(replay, event);
-	else if (kind <= EV_REGION_CLOSED)
-		regions_take(replay, event);
-	else
-		classic_take(replay, event);
+	event_handle(replay, event);
 }
 
 void replay_finish(struct host_replay *replay)

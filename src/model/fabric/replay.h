@@ -11,6 +11,31 @@
 #include <sys/queue.h>
 
 #include "model/match/event.h"
+#include "model/runtime/runtimes.h"
+#include "model/sink/activity.h"
+#include "model/sink/emitter.h"
+
+/* The `kind` of the rules in replay.c and regions.c. */
+enum event_kind {
+	EV_BEGIN,
+	EV_REFUSED,
+	EV_CANCEL,
+	EV_END,
+	EV_ERROR,
+	EV_REMOTE_WRITE,
+	EV_PEEKS,
+	EV_BUSY,
+	EV_POST,
+	EV_DONE,
+	EV_ARRIVAL,
+	EV_SOURCE,
+	EV_FAILURE,
+	EV_GAP,
+	EV_IDLE,
+	EV_BLOCK,
+	EV_REGION,
+	EV_REGION_CLOSED,
+};
 
 struct pending_op;
 TAILQ_HEAD(pending_list, pending_op);
@@ -196,7 +221,8 @@ struct host_replay {
 	const struct host_clock *clock;
 	struct emitter emitter;
 	struct traffic_counts counts;
-	struct match_events *match_events;
+	/* Where its match events go. */
+	struct buffer *output;
 	/* The model's, and one for all processes that the setup lacks. */
 	struct activity *activities, unknown_activity;
 	/* The time of the event in hand. It never goes back. */
@@ -241,8 +267,7 @@ static inline uint64_t peer_key(const struct peer_state *peer, uint32_t number)
 static inline int64_t moment(const struct host_replay *replay, const struct event *event,
 			     uint64_t cycles)
 {
-	int64_t time =
-		clock_align(replay->clock, ctf_clock_ns(event->raw->class->stream->clock, cycles));
+	int64_t time = clock_align(replay->clock, cycles_to_host_time(event, cycles));
 
 	return time < replay->now ? time : replay->now;
 }
@@ -250,8 +275,8 @@ static inline int64_t moment(const struct host_replay *replay, const struct even
 static inline int64_t moment32(const struct host_replay *replay, const struct event *event)
 {
 	return moment(replay, event,
-		      late_cycles(event_cycles(event), field(event, F_time32),
-				  has_field(event, F_time_high), field(event, F_time_high)));
+		      cycles_from_time32(event_cycles(event), field(event, F_time32),
+					 has_field(event, F_time_high), field(event, F_time_high)));
 }
 
 /* What the fields `time` and `duration` say. */
@@ -259,7 +284,7 @@ static inline struct span span_of(const struct host_replay *replay, const struct
 {
 	uint64_t time = field(event, F_time);
 	int64_t begin = moment(replay, event, time),
-		end = moment(replay, event, time + event_duration(event));
+		end = moment(replay, event, time + field_duration(event));
 
 	return (struct span){ begin, end > begin ? end : begin };
 }
@@ -271,6 +296,9 @@ static inline struct activity *activity_of(struct host_replay *replay,
 }
 
 /* scribe.c */
+void replay_bind(struct binder *binder, const struct job *job, const struct emitter *emitter);
+void replay_open(struct host_replay *replay, const struct host *host, const struct clocks *clocks,
+		 struct emitter emitter, struct activity *activities, struct buffer *output);
 void replay_event(struct host_replay *replay, const struct event *event);
 void replay_finish(struct host_replay *replay);
 /* Returns one that has no packet, for the caller to fill in before it asks for another. */
@@ -357,11 +385,11 @@ void incidents_of_pin(struct host_replay *replay, const struct event *event);
 void incidents_finish(struct ep_state *ep, bool was_seen_to_the_end);
 
 /* regions.c */
-void regions_take(struct host_replay *replay, const struct event *event);
+extern const struct event_source region_source;
 void regions_finish(struct host_replay *replay);
 
 /* classic.c */
-void classic_take(struct host_replay *replay, const struct event *event);
+extern const struct event_source upstream_source;
 void classic_finish(struct host_replay *replay);
 
 #endif /* FABRIC_REPLAY_H */

@@ -141,7 +141,7 @@ static struct pending_op *find(struct peer_state *peer, const struct event *even
 	bool is_write = type->kind == OP_WRITE || field(event, F_has_data);
 	struct pending_op *call;
 
-	if (event->shape->detail == OP_SEND && !field(event, F_type) &&
+	if (event->binding->detail == OP_SEND && !field(event, F_type) &&
 	    peer->ep->endpoint->has_headers)
 		return find_bare(peer, field(event, F_len));
 	if (!is_write && (type->kind != OP_SEND || !peer->anchored))
@@ -192,13 +192,13 @@ struct peer_state *sending_post(struct ep_state *ep, const struct event *event, 
 		peer_confirm(peer, event);
 	else
 		peer = peer_of_packet(ep, event);
-	if (!peer || event->shape->detail == OP_READ)
+	if (!peer || event->binding->detail == OP_READ)
 		return peer;
 	peer->by_device |= type->name || !ep->endpoint->has_headers;
 	if (!field(event, F_op) && peer->send_count)
 		call = find(peer, event, type);
 	if (call && call->listed && call->peer == peer && call->op.kind != OP_RECV &&
-	    (type->name ? type->kind : event->shape->detail) == call->op.kind) {
+	    (type->name ? type->kind : event->binding->detail) == call->op.kind) {
 		peer->by_device = true;
 		*first = call->op.number;
 		tell_with_packet(call, event, type);

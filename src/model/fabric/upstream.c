@@ -10,6 +10,25 @@
 
 #include "model/fabric/replay.h"
 
+enum upstream_event {
+	EV_CLASSIC_CALL,
+	EV_CLASSIC_POST,
+	EV_CLASSIC_LENGTH,
+	EV_CLASSIC_RESULT,
+	EV_CLASSIC_DONE,
+	EV_RDM_CALL,
+	EV_RDM_SEND,
+	EV_RDM_HANDSHAKE,
+	EV_RDM_POLL,
+	EV_RDM_SENT,
+	EV_RDM_SEND_END,
+	EV_RDM_EXPECTED,
+	EV_RDM_UNEXPECTED,
+	EV_RDM_MATCHED,
+	EV_RDM_READING,
+	EV_RDM_RECV_END,
+};
+
 struct work {
 	struct op op;
 	struct ep_state *ep;
@@ -62,7 +81,7 @@ static void finish(struct host_replay *replay, struct work *work, int64_t end)
 	work->op.end = end;
 	work->op.status = end == NO_TIME ? NO_STATUS : MAX(work->op.status, 0);
 	work->op.maybe_ended = end == NO_TIME && replay->job->is_lossy;
-	emit_op(&replay->emitter, &work->op);
+	emit_op_in_range(&replay->emitter, &work->op);
 	free(work);
 }
 
@@ -118,11 +137,11 @@ static void take_call(struct step *step)
 		.op = { step->ep->endpoint, peer ? peer->endpoint : NULL,
 			.context = field(step->event, F_msg_ctx), .bytes = NO_SIZE,
 			.begin = step->replay->now, .tid = field(step->event, F_vtid),
-			.status = NO_STATUS, .kind = step->event->shape->detail },
+			.status = NO_STATUS, .kind = step->event->binding->detail },
 		.ep = step->ep,
 		.peer = peer,
 		.packet = NO_TIME,
-		.is_rdm = step->event->shape->kind == EV_RDM_CALL,
+		.is_rdm = step->event->binding->kind == EV_RDM_CALL,
 	};
 	step->thread->starting = field(step->event, F_addr) << 32;
 	step->thread->is_starting = !call->is_rdm;
@@ -193,14 +212,14 @@ static void take_post(struct step *step)
 {
 	struct thread *thread = step->thread;
 	uint64_t context = field(step->event, F_context);
-	bool is_send = step->event->shape->detail == OP_SEND;
+	bool is_send = step->event->binding->detail == OP_SEND;
 	struct work *work;
 
 	if (is_send && thread->next_post_is_handshake) {
 		thread->next_post_is_handshake = false;
 	} else if (thread->is_starting && !thread->call.is_rdm) {
 		thread->is_starting = false;
-		if (step->event->shape->detail == thread->call.op.kind)
+		if (step->event->binding->detail == thread->call.op.kind)
 			take_direct_post(step);
 	} else if (is_send && thread->is_starting) {
 		work = hash_table_get(&step->classic->sends, step->pid, thread->starting);
@@ -301,22 +320,22 @@ static void take_match(struct step *step)
 
 	if (!work)
 		return;
-	if (event->shape->kind == EV_RDM_READING) {
-		work->protocol = event->shape->detail;
-	} else if (event->shape->kind == EV_RDM_MATCHED) {
+	if (event->binding->kind == EV_RDM_READING) {
+		work->protocol = event->binding->detail;
+	} else if (event->binding->kind == EV_RDM_MATCHED) {
 		work->protocol = field(event, F_size) == field(event, F_total_len) ?
 					 PROTOCOL_EAGER :
 					 PROTOCOL_MEDIUM;
 	} else {
 		work->packet = step->thread->polled;
-		work->op.flags |= event->shape->detail;
+		work->op.flags |= event->binding->detail;
 	}
 }
 
 static void take_unexpected(struct step *step)
 {
 	struct work arrival = { .packet = step->thread->polled,
-				.op.flags = step->event->shape->detail };
+				.op.flags = step->event->binding->detail };
 
 	if (has_field(step->event, F_addr))
 		free(hash_table_put(&step->classic->unexpected, step->pid, message_key(step),
@@ -360,7 +379,7 @@ static void take(struct step *step)
 {
 	struct thread *thread = step->thread;
 
-	switch (step->event->shape->kind) {
+	switch (step->event->binding->kind) {
 	case EV_CLASSIC_CALL:
 	case EV_RDM_CALL:
 		return take_call(step);
@@ -408,8 +427,9 @@ static void end_finishing(struct host_replay *replay, struct thread *thread, boo
 	thread->finishing = NULL;
 }
 
-void classic_take(struct host_replay *replay, const struct event *event)
+static void on_event(void *state, const struct event *event)
 {
+	struct host_replay *replay = state;
 	struct step step = { replay,
 			     replay->classic =
 				     replay->classic ?: memory_zalloc(1, sizeof(struct classic)),
@@ -424,9 +444,46 @@ void classic_take(struct host_replay *replay, const struct event *event)
 		*step.thread = (struct thread){ .polled = NO_TIME, .length = NO_SIZE };
 		hash_table_put(&step.classic->threads, step.pid, field(event, F_vtid), step.thread);
 	}
-	end_finishing(replay, step.thread, event->shape->kind == EV_RDM_SEND_END);
+	end_finishing(replay, step.thread, event->binding->kind == EV_RDM_SEND_END);
 	take(&step);
 }
+
+static const struct event_rule rules[] = {
+	{ "efa:send_begin_msg_context", on_event, EV_CLASSIC_CALL, .detail = OP_SEND },
+	{ "efa:recv_begin_msg_context", on_event, EV_CLASSIC_CALL, .detail = OP_RECV },
+	{ "efa:read_begin_msg_context", on_event, EV_CLASSIC_CALL, .detail = OP_READ },
+	{ "efa:write_begin_msg_context", on_event, EV_CLASSIC_CALL, .detail = OP_WRITE },
+	{ "efa_rdm:send_begin_msg_context", on_event, EV_RDM_CALL, .detail = OP_SEND },
+	{ "efa_rdm:recv_begin_msg_context", on_event, EV_RDM_CALL, .detail = OP_RECV },
+	{ "efa_rdm:read_begin_msg_context", on_event, EV_RDM_CALL, .detail = OP_READ },
+	{ "efa_rdm:write_begin_msg_context", on_event, EV_RDM_CALL, .detail = OP_WRITE },
+	{ "efa:post_send", on_event, EV_CLASSIC_POST, .detail = OP_SEND },
+	{ "efa:post_recv", on_event, EV_CLASSIC_POST, .detail = OP_RECV },
+	{ "efa:post_read", on_event, EV_CLASSIC_POST, .detail = OP_READ },
+	{ "efa:post_write", on_event, EV_CLASSIC_POST, .detail = OP_WRITE },
+	{ "efa:data_path_direct_post_send", on_event, .kind = EV_CLASSIC_LENGTH },
+	{ "efa:data_path_direct_process_completion", on_event, .kind = EV_CLASSIC_RESULT },
+	{ "efa:handle_completion efa:handle_tx_completion efa:handle_rx_completion", on_event,
+	  .kind = EV_CLASSIC_DONE },
+	{ "efa_rdm:send_begin", on_event, .kind = EV_RDM_SEND },
+	{ "efa_rdm:trigger_handshake_begin efa_rdm:post_handshake_begin", on_event,
+	  .kind = EV_RDM_HANDSHAKE },
+	{ "efa_rdm:poll_cq", on_event, .kind = EV_RDM_POLL },
+	{ "efa_rdm:poll_cq_ope", on_event, .kind = EV_RDM_SENT },
+	{ "efa_rdm:send_end", on_event, .kind = EV_RDM_SEND_END },
+	{ "efa_rdm:msg_match_expected_tagged", on_event, EV_RDM_EXPECTED, .detail = FLAG_TAGGED },
+	{ "efa_rdm:msg_match_expected_nontagged", on_event, .kind = EV_RDM_EXPECTED },
+	{ "efa_rdm:msg_recv_unexpected_tagged", on_event, EV_RDM_UNEXPECTED,
+	  .detail = FLAG_TAGGED },
+	{ "efa_rdm:msg_recv_unexpected_nontagged", on_event, .kind = EV_RDM_UNEXPECTED },
+	{ "efa_rdm:rx_pke_proc_matched_msg_begin", on_event, .kind = EV_RDM_MATCHED },
+	{ "efa_rdm:longread_read_posted", on_event, EV_RDM_READING, .detail = PROTOCOL_LONGREAD },
+	{ "efa_rdm:runtread_read_posted", on_event, EV_RDM_READING, .detail = PROTOCOL_RUNTREAD },
+	{ "efa_rdm:recv_end", on_event, .kind = EV_RDM_RECV_END },
+	{ 0 },
+};
+
+const struct event_source upstream_source = { rules, EFA_FIELDS };
 
 void classic_finish(struct host_replay *replay)
 {

@@ -20,18 +20,18 @@ void join_stray(const struct matcher *matcher, enum op_kind kind, enum unjoined_
 {
 	const struct emitter *emitter = matcher->emitter;
 
-	if (emitter->sink->unjoined && emitter_wants(emitter, time))
-		emitter->sink->unjoined(emitter->part, &(struct unjoined_op){ kind, cause, time });
+	if (emitter->wants.unjoined && emitter_in_range(emitter, time))
+		emit_unjoined(emitter, &(struct unjoined_op){ kind, cause, time });
 }
 
-static void *open_joiner(const struct model *model, struct emitter *emitter)
+struct matcher *matcher_open(const struct job *job, const struct clocks *clocks,
+			     const struct emitter *emitter)
 {
 	struct matcher *matcher = memory_zalloc(1, sizeof(*matcher));
 
-	*matcher = (struct matcher){
-		&model->job, &model->clocks, emitter, .lossy = model->job.is_lossy,
-		.rx_ctxs = memory_zalloc(model->job.endpoint_count, sizeof(void *))
-	};
+	*matcher =
+		(struct matcher){ job, clocks, emitter, .lossy = job->is_lossy,
+				  .rx_ctxs = memory_zalloc(job->endpoint_count, sizeof(void *)) };
 	return matcher;
 }
 
@@ -159,9 +159,8 @@ static void take_for(struct rx_ctx *rx, const struct match_event *match_event)
 	}
 }
 
-static void take(void *state, const struct match_event *match_event)
+void matcher_take(struct matcher *matcher, const struct match_event *match_event)
 {
-	struct matcher *matcher = state;
 	struct rx_ctx *rx;
 
 	matcher->now = match_event->time;
@@ -187,11 +186,8 @@ static void take(void *state, const struct match_event *match_event)
 		empty(rx);
 }
 
-static void close_joiner(void *state, void *arg)
+void matcher_close(struct matcher *matcher)
 {
-	struct matcher *matcher = state;
-
-	(void)arg;
 	for (size_t i = 0; i < matcher->job->endpoint_count; i++) {
 		if (matcher->rx_ctxs[i]) {
 			empty(matcher->rx_ctxs[i]);
@@ -208,5 +204,3 @@ static void close_joiner(void *state, void *arg)
 	free(matcher->rx_ctxs);
 	free(matcher);
 }
-
-const struct meeting joining = { .open = open_joiner, .take = take, .close = close_joiner };

@@ -11,6 +11,8 @@
 #include <sys/queue.h>
 
 #include "model/match/event.h"
+#include "model/runtime/runtimes.h"
+#include "model/sink/emitter.h"
 
 TAILQ_HEAD(msgs, pending_msg);
 
@@ -137,7 +139,11 @@ static inline int64_t route_error(const struct src_queue *source, int64_t time)
 		       clocks_error(source->rx->matcher->clocks, &source->bound, time);
 }
 
-/* join.c */
+/* matcher.c */
+struct matcher *matcher_open(const struct job *job, const struct clocks *clocks,
+			     const struct emitter *emitter);
+void matcher_take(struct matcher *matcher, const struct match_event *match_event);
+void matcher_close(struct matcher *matcher);
 struct src_queue *route_from(struct rx_ctx *rx, uint32_t from);
 void join_stray(const struct matcher *matcher, enum op_kind kind, enum unjoined_cause cause,
 		int64_t time);

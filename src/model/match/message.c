@@ -124,13 +124,14 @@ void deliver(struct pending_msg *msg, const struct match_event *receive)
 		.exact = msg->arrived || (receive->traffic == TRAFFIC_WRITE && arrived != NO_TIME),
 		.tagged = receive->traffic == TRAFFIC_TAGGED,
 		.has_data = send->flags & MATCH_HAS_DATA,
-		.shows_gaps = job_shows(matcher->job, EV_GAP),
+		.shows_gaps = matcher->job->enabled.poll_gaps,
 	};
 
 	source->has_delivered = true;
 	if (arrived != NO_TIME && send->packet_time != NO_TIME)
 		message.unpolled = MAX(0, MIN(packet.gap_end, arrived) -
 						  MAX(packet.gap_begin, send->packet_time));
-	if (matcher->emitter->sink->message && emitter_wants(matcher->emitter, message.send_begin))
-		matcher->emitter->sink->message(matcher->emitter->part, &message);
+	if (matcher->emitter->wants.message &&
+	    emitter_in_range(matcher->emitter, message.send_begin))
+		emit_message(matcher->emitter, &message);
 }

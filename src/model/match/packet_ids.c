@@ -22,8 +22,8 @@ struct label {
 static void report(const struct matcher *matcher, struct packet *row, uint64_t message)
 {
 	row->message = message;
-	if (emitter_wants(matcher->emitter, row->time))
-		matcher->emitter->sink->packet(matcher->emitter->part, row);
+	if (emitter_in_range(matcher->emitter, row->time))
+		emit_packet(matcher->emitter, row);
 	free(row);
 }
 

@@ -225,7 +225,7 @@ void lanes_take_send(struct src_queue *source, const struct match_event *send)
 		note_device(source);
 	note_sender(source, send, numbered);
 	source->latest_begin = MAX(source->latest_begin, send->send.begin);
-	if (numbered && matcher->emitter->sink->packet)
+	if (numbered && matcher->emitter->wants.packet)
 		labels_name(source, send);
 
 	msg = numbered ? other_half(source, send->msg_id, true) : new_parcel(source);

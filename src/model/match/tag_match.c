@@ -331,8 +331,8 @@ static struct src_queue *route_by_rank(const struct rx_ctx *rx, const struct mat
 {
 	struct src_queue *source;
 
-	if (!process_of(rx->endpoint)->open_mpi || receive->traffic != TRAFFIC_TAGGED ||
-	    !(receive->flags & MATCH_HAS_DATA))
+	if (!runtime_of(process_of(rx->endpoint))->sends_rank_as_data ||
+	    receive->traffic != TRAFFIC_TAGGED || !(receive->flags & MATCH_HAS_DATA))
 		return NULL;
 	LIST_FOREACH(source, &rx->active, active_link) {
 		const struct tag_queue *queue =

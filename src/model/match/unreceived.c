@@ -10,7 +10,7 @@ void leftovers_doubt(struct rx_ctx *rx, uint64_t tag)
 {
 	struct src_queue *source;
 
-	if (!rx->matcher->emitter->sink->unreceived)
+	if (!rx->matcher->emitter->wants.unreceived)
 		return;
 	LIST_FOREACH(source, &rx->active, active_link) {
 		for (enum traffic traffic = 0; traffic <= TRAFFIC_TAGGED; traffic++) {
@@ -42,8 +42,9 @@ static void tell(const struct pending_msg *msg)
 	};
 
 	if (!msg->failed && msg->epoch == route_epoch(source) && traffic != TRAFFIC_WRITE &&
-	    emitter_wants(emitter, msg->sent ? unreceived.send_begin : unreceived.packet_arrived))
-		emitter->sink->unreceived(emitter->part, &unreceived);
+	    emitter_in_range(emitter,
+			     msg->sent ? unreceived.send_begin : unreceived.packet_arrived))
+		emit_unreceived(emitter, &unreceived);
 }
 
 void leftovers_tell(const struct src_queue *source)
@@ -51,7 +52,7 @@ void leftovers_tell(const struct src_queue *source)
 	const struct pending_msg *msg;
 	const struct tag_queue *queue;
 
-	if (!source->rx->matcher->emitter->sink->unreceived)
+	if (!source->rx->matcher->emitter->wants.unreceived)
 		return;
 	LIST_FOREACH(queue, &source->queues, link) {
 		uint32_t place = 0;

@@ -7,10 +7,13 @@
 
 #include "config.h"
 
+#include "model/pipeline/clock_pass.h"
+
 #include <stdlib.h>
 #include <sys/queue.h>
 
 #include "model/match/event.h"
+#include "model/pipeline/rounds.h"
 
 /* For each receiver. Beyond this, the oldest is taken to have lost its other half. */
 #define WAITING_MAX 65536
@@ -33,18 +36,26 @@ struct rx_ctx {
 	bool miscounts;
 };
 
+struct clock_pass {
+	const struct job *job;
+	/* Each consumer merges its samples into these when it is closed. */
+	struct sync_samples samples;
+};
+
 struct sighter {
+	struct clock_pass *pass;
 	const struct job *job;
 	const struct emitter *emitter;
 	struct sync_samples samples;
 	struct hash_table rx_ctxs, waiting;
 };
 
-static void *open_sighter(const struct model *model, struct emitter *emitter)
+static void *open_sighter(void *pass, const struct emitter *emitter)
 {
 	struct sighter *sighter = memory_zalloc(1, sizeof(*sighter));
 
-	sighter->job = &model->job;
+	sighter->pass = pass;
+	sighter->job = sighter->pass->job;
 	sighter->emitter = emitter;
 	return sighter;
 }
@@ -119,8 +130,9 @@ static bool describe(const struct sighter *sighter, struct rx_ctx *rx,
 	return true;
 }
 
-static void take(void *state, const struct match_event *match_event)
+static void take(void *state, const void *item)
 {
+	const struct match_event *match_event = item;
 	struct sighter *sighter = state;
 	const struct endpoint *from = job_endpoint(sighter->job, match_event->src),
 			      *to = job_endpoint(sighter->job, match_event->dst);
@@ -142,7 +154,7 @@ static void take(void *state, const struct match_event *match_event)
 	}
 	times[!waiter.is_send] = waiter.time;
 	times[waiter.is_send] = take_oldest(sighter, rx, other);
-	if (emitter_wants(sighter->emitter, times[0]))
+	if (emitter_in_range(sighter->emitter, times[0]))
 		link_add(sync_samples_link(&sighter->samples, host_of(from)->number,
 					   host_of(to)->number),
 			 times[0], times[1]);
@@ -159,14 +171,23 @@ static void free_inbox(void *item)
 	free(rx);
 }
 
-static void close_sighter(void *state, void *samples)
+static void close_sighter(void *state)
 {
 	struct sighter *sighter = state;
 
-	sync_samples_merge(samples, &sighter->samples);
+	sync_samples_merge(&sighter->pass->samples, &sighter->samples);
 	hash_table_free(&sighter->rx_ctxs, free_inbox);
 	hash_table_free(&sighter->waiting, NULL);
 	free(sighter);
 }
 
-const struct meeting sighting = { .open = open_sighter, .take = take, .close = close_sighter };
+void clock_pass_run(struct model *model)
+{
+	struct clock_pass pass = { .job = &model->job };
+
+	rounds_run(model, &(struct consumer_class){ open_sighter, take, close_sighter, &pass },
+		   NULL, model->reading->threads);
+	sync_samples_allgather(&pass.samples, model->job.trace->comm);
+	clocks_fit(&model->clocks, &pass.samples);
+	sync_samples_free(&pass.samples);
+}

@@ -7,12 +7,15 @@
 
 #include "config.h"
 
+#include "model/pipeline/infer_peers.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "model/topology/objects.h"
 #include "model/match/event.h"
+#include "model/pipeline/rounds.h"
+#include "model/topology/peers.h"
 
 /* Of each end, the first so many messages in each direction. Each end is tried with each other. */
 #define SAMPLES 256
@@ -47,10 +50,9 @@ struct survey {
 	bool is_too_large;
 };
 
-static void *open_survey(const struct model *model, struct emitter *emitter)
+static void *open_survey(void *survey, const struct emitter *emitter __attribute__((unused)))
 {
-	(void)model;
-	return emitter->part;
+	return survey;
 }
 
 static struct end *end_of(struct survey *survey, uint32_t endpoint, uint32_t address)
@@ -67,8 +69,9 @@ static struct end *end_of(struct survey *survey, uint32_t endpoint, uint32_t add
 	return *arena_push(&survey->arena, survey->ends, survey->count) = end;
 }
 
-static void take(void *state, const struct match_event *match_event)
+static void take(void *state, const void *item)
 {
+	const struct match_event *match_event = item;
 	bool is_send = match_event->kind == MATCH_SEND;
 	uint32_t own = is_send ? match_event->src : match_event->dst,
 		 peer = is_send ? match_event->dst : match_event->src;
@@ -91,12 +94,6 @@ static void take(void *state, const struct match_event *match_event)
 						   match_event->receive.end :
 						   match_event->packet_time,
 					 match_event->len };
-}
-
-static void close_survey(void *state, void *arg)
-{
-	(void)state;
-	(void)arg;
 }
 
 /* Sets `*least` to the shortest time that a message seems to take, or CLOCK_UNKNOWN if they share
@@ -222,14 +219,11 @@ static int by_owner(const void *left, const void *right)
 	return COMPARE(a->endpoint, b->endpoint) ?: COMPARE(a->address, b->address);
 }
 
-void survey_peers(struct model *model)
+void infer_peers(struct model *model)
 {
-	static const struct meeting meeting = { .open = open_survey,
-						.take = take,
-						.close = close_survey };
 	struct survey survey = { .model = model };
 
-	rounds_run(model, &meeting, &(struct sink){ 0 }, &survey, 0, 1);
+	rounds_run(model, &(struct consumer_class){ open_survey, take, .arg = &survey }, NULL, 1);
 	if (comm_sum(model->job.trace->comm, survey.count) <= ENDS_MAX)
 		comm_allgather(model->job.trace->comm, NULL, pack_ends, &survey);
 	else

@@ -25,12 +25,12 @@ struct process_text process_text(const struct job *job, const struct process *pr
 	return text;
 }
 
-struct tag_text tag_text(uint64_t tag, bool has_mpi_tag)
+struct tag_text tag_text(uint64_t tag, struct tag_info info)
 {
 	struct tag_text text;
 
 	snprintf(text.text, sizeof(text.text),
-		 has_mpi_tag ? "0x%" PRIX64 " (MPI %d)" : "0x%" PRIX64, tag, (int32_t)tag);
+		 info.is_mpi ? "0x%" PRIX64 " (MPI %d)" : "0x%" PRIX64, tag, info.mpi_tag);
 	return text;
 }
 
@@ -44,7 +44,7 @@ void describe_op(const struct job *job, const struct op *op, struct buffer *out)
 			      op->kind == OP_RECV || op->kind == OP_READ ? "from" : "to",
 			      process_text(job, process_of(op->peer)).text);
 	if (op->flags & FLAG_TAGGED)
-		buffer_format(out, ", tag %s", tag_text(op->tag, op_has_mpi_tag(op)).text);
+		buffer_format(out, ", tag %s", tag_text(op->tag, op_tag_info(op)).text);
 	/* libfabric's numbers are errno's, up to its own. */
 	if (op->status > 0 && op->status < FI_ERRNO_OFFSET)
 		buffer_format(out, ": %s (vendor code %d)", strerror(op->status), op->vendor);

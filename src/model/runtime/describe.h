@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The model's things in words. Any text of the trace in them has yet to be escaped. */
+/* Describes processes, tags and operations for people. The caller must escape the results. */
 
 #ifndef RUNTIME_DESCRIBE_H
 #define RUNTIME_DESCRIBE_H
 
 #include "base/buffer.h"
-#include "model/pipeline/model.h"
+#include "model/runtime/runtimes.h"
 
 /* Such as "rank 3", or "pid 4711" with its host if the job has several. */
 struct process_text {
@@ -17,7 +17,7 @@ struct process_text process_text(const struct job *job, const struct process *pr
 struct tag_text {
 	char text[48];
 };
-struct tag_text tag_text(uint64_t tag, bool has_mpi_tag);
+struct tag_text tag_text(uint64_t tag, struct tag_info info);
 
 /* Such as "send of 64 B to rank 1, tag 0x2A", and how it failed. */
 void describe_op(const struct job *job, const struct op *op, struct buffer *out);

@@ -15,10 +15,6 @@
 /* Longer than a scheduler keeps a thread waiting. A shorter gap amid polls counts as polling. */
 #define LONG_PAUSE_NS 50000000
 
-struct span {
-	int64_t begin, end;
-};
-
 /* A time is NO_TIME until there has been such a thing. */
 struct activity {
 	/* Its first call; its latest call or completion. A peek that finds nothing is neither. */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The numbers are those of libfabric's RDM protocol, version 4. */
 
+#include "config.h"
+
 #include "model/sink/protocol.h"
 
 #include <stddef.h>

@@ -5,18 +5,7 @@
 #ifndef SINK_PROTOCOL_H
 #define SINK_PROTOCOL_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-enum op_kind {
-	OP_UNKNOWN,
-	OP_SEND,
-	OP_RECV,
-	OP_READ,
-	OP_WRITE,
-	OP_ATOMIC,
-	OP_KINDS,
-};
+#include "model/bind/efa_fields.h"
 
 enum protocol {
 	PROTOCOL_UNKNOWN,

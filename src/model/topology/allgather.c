@@ -6,11 +6,12 @@
 
 #include "config.h"
 
+#include "model/topology/allgather.h"
+
 #include <stdlib.h>
 
 #include "base/compare.h"
-#include "model/sink/pack.h"
-#include "model/topology/objects.h"
+#include "model/topology/pack.h"
 
 struct roster {
 	struct job *job;
@@ -173,7 +174,7 @@ static int by_name(const void *left, const void *right)
 							   strcmp(a->gid, b->gid);
 }
 
-void roster_complete(struct job *job, struct qp_list *ends)
+void topology_allgather(struct job *job, struct qp_list *ends)
 {
 	comm_allgather(job->trace->comm, &job->arena, pack_roster, &(struct roster){ job, ends });
 	if (job->process_count)

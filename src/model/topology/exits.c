@@ -3,17 +3,26 @@
 
 #include "config.h"
 
-#include <sys/param.h>
+#include "model/topology/exits.h"
 
-#include "model/topology/objects.h"
+#include <sys/param.h>
 
 /* The plug-in repeats so many. Of more, a process is only known to have had at least these. */
 #define FAILURES_MAX 32
 
-void fates_take_failure(struct job *job, struct process *process, const struct event *event,
-			const char *what)
+enum {
+	END_SEEN_BY_RECORDER,
+	/* Only the wrapper, as the parent, knows the wait status. */
+	END_SEEN_BY_WRAPPER,
+};
+
+static void on_setup_failed(void *state, const struct event *event)
 {
-	int64_t time = time_clamp(event_time(event));
+	struct setup_pass *pass = state;
+	struct job *job = pass->job;
+	struct process *process = setup_process(pass, field(event, F_process));
+	const char *what = setup_text(pass, event, "what");
+	int64_t time = time_clamp(field_host_time(event));
 
 	for_each(failure, process->failures, process->failure_count)
 		if (failure->time == time && !strcmp(failure->what, what))
@@ -26,12 +35,14 @@ void fates_take_failure(struct job *job, struct process *process, const struct e
 }
 
 /* A wrapper's command may be a script, whose rank is then all that names the process. */
-void fates_take_end(struct host *host, const struct event *event)
+static void on_end(void *state, const struct event *event)
 {
+	struct host *host = ((struct setup_pass *)state)->host;
 	struct process *process = host_object(host, OBJECT_PID, field(event, F_pid), 0);
 	struct exit_info *exit_info;
 
-	if (!process && event->shape->kind == EV_STATUS && (int32_t)field(event, F_rank) >= 0)
+	if (!process && event->binding->kind == END_SEEN_BY_WRAPPER &&
+	    (int32_t)field(event, F_rank) >= 0)
 		process = host_object(host, OBJECT_RANK, field(event, F_rank), 0);
 	if (!process) {
 		host->launcher_failed |=
@@ -42,7 +53,7 @@ void fates_take_end(struct host *host, const struct event *event)
 	if (!exit_info->has_ended)
 		exit_info->time = time_clamp(event->raw->time);
 	exit_info->has_ended = true;
-	if (event->shape->kind == EV_EXIT) {
+	if (event->binding->kind == END_SEEN_BY_RECORDER) {
 		exit_info->is_abrupt = !field(event, F_orderly);
 	} else {
 		exit_info->has_status = true;
@@ -51,11 +62,11 @@ void fates_take_end(struct host *host, const struct event *event)
 	}
 }
 
-void fates_take_snapshot(struct host *host, const struct event *event, const char *reason)
-{
-	host->snapshot_time = MAX(host->snapshot_time, time_clamp(event->raw->time));
-	host->stop_time = MAX(host->stop_time, host->snapshot_time);
-	host->has_stalled |= !strcmp(reason, "stall");
-	host->was_signalled |= !strcmp(reason, "signal");
-	host->lacks_setup |= field(event, F_incomplete) > 0;
-}
+static const struct event_rule rules[] = {
+	{ "efa:setup_failed", .handle = on_setup_failed },
+	{ "efa:record_exit", on_end, .kind = END_SEEN_BY_RECORDER },
+	{ "efa:record_status", on_end, .kind = END_SEEN_BY_WRAPPER },
+	{ 0 },
+};
+
+const struct event_source exit_source = { rules, EFA_FIELDS };

@@ -7,12 +7,12 @@
 #include "base/hash_table.h"
 #include "base/map.h"
 #include "model/bind/efa_fields.h"
+#include "model/topology/enabled.h"
 
 /* A peer is an endpoint's number. From PEER_UNTRACED on, it is one that the trace lacks. */
 #define PEER_UNTRACED 0x80000000U
 #define PEER_UNSPEC UINT32_MAX
 
-#define NO_TIME CTF_NO_TIME
 #define NO_SIZE UINT64_MAX
 
 /* The traces of one machine, which share a clock and a space of IDs. */
@@ -81,7 +81,10 @@ struct process {
 	const char *command;
 	/* Such as 117 for 1.17, or 0. */
 	unsigned int libfabric;
-	bool open_mpi;
+	/* The environment variable that gave the rank, or "". */
+	const char *rank_source;
+	/* Which runtime it uses: see runtime_of(). */
+	uint8_t runtime;
 	/* Its place in job.processes, from 1. 0 if the setup lacks it. */
 	uint32_t number;
 	struct exit_info exit;
@@ -92,6 +95,19 @@ struct process {
 	struct setup_failure *failures;
 	size_t failure_count;
 };
+
+/* A process, as its setup events identify it. */
+struct known_process {
+	struct process process;
+	uint32_t id;
+	/* The number of one of its endpoints, if it has any. */
+	uint32_t endpoint;
+};
+
+static inline uint32_t process_id(const struct process *process)
+{
+	return ((const struct known_process *)process)->id;
+}
 
 /* By rank, and then by host and pid. */
 int process_compare(const struct process *a, const struct process *b);
@@ -209,7 +225,6 @@ struct nic {
 struct job {
 	struct arena arena;
 	struct ctf_trace *trace;
-	const struct shape **shapes;
 	/* By name. */
 	struct host *hosts;
 	struct process **processes;
@@ -232,8 +247,9 @@ struct job {
 	bool is_limited;
 	/* Set by the caller: the last readings of a full trace count as counters too. */
 	bool uses_final_samples;
-	/* A bit for each enum event_kind that was being recorded. */
-	uint64_t kinds;
+	struct enabled_events enabled;
+	/* By layout index: a snapshot whose setup events repeat those of a session of counters. */
+	bool *repeats_setup;
 	/* Some endpoint shows no headers. */
 	bool has_headerless_endpoint;
 	/* What `record` was told to leave out, and what the plug-in could not trace, in words. */
@@ -245,23 +261,21 @@ struct job {
 	struct hash_table by_address, queue_pairs;
 };
 
-/* Reads the setup events. Fails if the trace has no event that the model can use. */
-bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg);
-void job_close(struct job *job);
-
 static inline bool job_reads(const struct job *job, const struct host *host)
 {
 	return host->reader_rank == job->trace->comm->rank;
 }
 
-static inline bool job_shows(const struct job *job, enum event_kind kind)
-{
-	return job->kinds >> kind & 1;
-}
-
 static inline bool job_shows_ops(const struct job *job)
 {
-	return job->is_upstream || job_shows(job, EV_BEGIN);
+	return job->is_upstream || job->enabled.ops;
+}
+
+/* `clock` is NULL before the clocks are aligned. */
+static inline struct host_streams host_streams(const struct host *host,
+					       const struct host_clock *clock)
+{
+	return (struct host_streams){ host->streams, host->stream_count, clock };
 }
 
 /* A snapshot may have these events enabled without any, so the recorder's options decide. */
@@ -269,7 +283,7 @@ bool job_has_counters(const struct job *job);
 
 static inline bool job_has_only_counters(const struct job *job)
 {
-	return !job_shows_ops(job) && job_shows(job, EV_COUNT) && !job->is_snapshot;
+	return !job_shows_ops(job) && job->enabled.counters && !job->is_snapshot;
 }
 
 /* Data path direct and other providers have none, though the events are on. */

@@ -3,11 +3,12 @@
 
 #include "config.h"
 
+#include "model/topology/peers.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "model/topology/objects.h"
 
 struct table {
 	/* The endpoints that use it, and one of them. */
@@ -15,30 +16,6 @@ struct table {
 	uint32_t user;
 	bool has_untraced_peers;
 };
-
-struct id_binding *id_binding_add(struct job *job, struct hash_table *index, uint64_t a, uint64_t b,
-				  int64_t since, uint64_t value)
-{
-	struct id_binding *latest = hash_table_get(index, a, b), **link = &latest, *id_binding;
-
-	while (*link && (*link)->since > since)
-		link = &(*link)->earlier;
-	if (*link && (*link)->since == since && (*link)->value == value)
-		return NULL;
-	id_binding = arena_new(&job->arena, struct id_binding);
-	*id_binding = (struct id_binding){ since, value, PEER_UNSPEC, *link };
-	*link = id_binding;
-	hash_table_put(index, a, b, latest);
-	return id_binding;
-}
-
-const struct id_binding *id_binding_at(const struct id_binding *latest, int64_t time,
-				       int64_t *until)
-{
-	for (; latest && latest->earlier && latest->since > time; latest = latest->earlier)
-		*until = MIN(*until, latest->since);
-	return latest;
-}
 
 /* libfabric 2's shm drops this from the addresses in its table. */
 #define SHM_SCHEME "fi_shm://"

@@ -3,12 +3,13 @@
 
 #include "config.h"
 
+#include "model/topology/ranks.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/compare.h"
-#include "model/topology/objects.h"
 
 /* About so many characters of a list are enough for a line. */
 #define MISSING_RANKS_TEXT 40

@@ -6,22 +6,18 @@
 
 #include "model/topology/size_limit.h"
 
-#include <stdlib.h>
-
-#include "ctf/merge.h"
 #include "model/topology/objects.h"
 
-static int64_t time_in(const struct event *event, enum field which)
+static int64_t time_in(const struct event *event, enum efa_field which)
 {
 	uint64_t cycles = field(event, which);
 
-	return cycles == UINT64_MAX ?
-		       0 :
-		       time_clamp(ctf_clock_ns(event->raw->class->stream->clock, cycles));
+	return cycles == UINT64_MAX ? 0 : time_clamp(cycles_to_host_time(event, cycles));
 }
 
-static void take(const struct host *host, const struct event *event)
+static void on_sample(void *state, const struct event *event)
 {
+	const struct host *host = state;
 	struct endpoint *endpoint = host_object(host, OBJECT_ENDPOINT, field(event, F_ep), 0);
 	struct process *process = endpoint ? (struct process *)process_of(endpoint) : NULL;
 
@@ -37,22 +33,16 @@ static void take(const struct host *host, const struct event *event)
 	process->counted_poll_time = MAX(process->counted_poll_time, time_in(event, F_polled));
 }
 
-void limit_read_counters(struct job *job, const struct host *host)
+void size_limit_read_counters(struct job *job)
 {
-	bool *wanted = memory_zalloc(job->trace->class_count, sizeof(bool));
-	struct ctf_reading reading = CTF_WHOLE(job->trace);
-	struct ctf_merge *merge;
-	struct event event;
+	static const struct event_rule rules[] = { { "efa:count_endpoint", .handle = on_sample },
+						   { 0 } };
+	struct binder binder;
 
-	for (size_t i = 0; i < job->trace->class_count; i++)
-		wanted[i] = job->shapes[i] && job->shapes[i]->kind == EV_COUNT &&
-			    job->shapes[i]->detail == COUNT_ENDPOINT;
-	reading.wanted = wanted;
-	merge = ctf_merge_some(&reading, host->streams, host->stream_count, 1);
-	for (const struct ctf_event *raw; (raw = ctf_merge_next(merge));) {
-		event_set(&event, job->shapes, raw);
-		take(host, &event);
-	}
-	ctf_merge_close(merge);
-	free(wanted);
+	binder_open(&binder, job->trace);
+	binder_add(&binder, &(struct event_source){ rules, EFA_FIELDS });
+	for_each(host, job->hosts, job->host_count)
+		if (host->limit_time)
+			binder_read(&binder, host_streams(host, NULL), 1, host);
+	binder_close(&binder);
 }

@@ -6,8 +6,8 @@
 
 #include "model/topology/job.h"
 
-/* Fills in `posted`, `polled` and `completed` of the host's processes and endpoints. */
-void limit_read_counters(struct job *job, const struct host *host);
+/* Fills in the `counted_*` members of the processes and endpoints of hosts that reached a limit. */
+void size_limit_read_counters(struct job *job);
 
 /* Whether no operation has completed, and no receive was posted, beyond those of the full trace. */
 static inline bool limit_finds_idle(const struct endpoint *endpoint, uint64_t receives)

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * With the tag layout that Open MPI chooses on EFA, the low 32 bits of a tag are the MPI tag, the
+ * next two belong to the protocol of MPI_Ssend(), and the source rank goes as immediate data.
+ */
+
+#include "config.h"
+
+#include "model/runtime/open_mpi.h"
+
+#define SSEND_ACK_BIT (UINT64_C(1) << 33)
+
+/* Collectives use negative tags, down from this one. Tags beyond the list differ between releases.
+ */
+#define FIRST_COLLECTIVE_TAG (-10)
+
+static const char *const collectives[] = {
+	"MPI_Allgather", "MPI_Allgatherv", "MPI_Allreduce",	 "MPI_Alltoall", "MPI_Alltoallv",
+	"MPI_Alltoallw", "MPI_Barrier",	   "MPI_Bcast",		 "MPI_Exscan",	 "MPI_Gather",
+	"MPI_Gatherv",	 "MPI_Reduce",	   "MPI_Reduce_scatter",
+};
+
+static bool is_used_by(const struct process *process)
+{
+	return !strncmp(process->rank_source, "OMPI_", strlen("OMPI_"));
+}
+
+static struct tag_info decode_tag(uint64_t tag)
+{
+	uint32_t collective = (uint32_t)FIRST_COLLECTIVE_TAG - (uint32_t)tag;
+
+	return (struct tag_info){
+		.is_mpi = true,
+		.mpi_tag = (int32_t)tag,
+		.is_collective = (int32_t)tag < 0,
+		.collective = collective < COUNT_OF(collectives) ? collectives[collective] : NULL,
+		.is_ssend_ack = tag & SSEND_ACK_BIT,
+	};
+}
+
+const struct runtime open_mpi_runtime = {
+	.is_used_by = is_used_by,
+	.decode_tag = decode_tag,
+	.is_mpi = true,
+	.sends_rank_as_data = true,
+	.protocol_tag_bits = OPEN_MPI_SSEND_BIT,
+	.user_tag_bits = INT32_MAX,
+};

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The list of runtimes. */
+
+#include "config.h"
+
+#include "model/runtime/runtimes.h"
+
+#include "model/runtime/open_mpi.h"
+
+static const struct runtime generic_runtime = {
+	/* Open MPI is not recognised under every launcher, so its bit is ignored here too. */
+	.protocol_tag_bits = OPEN_MPI_SSEND_BIT,
+	.user_tag_bits = UINT64_MAX,
+};
+
+const struct runtime *const runtimes[] = { &generic_runtime, &open_mpi_runtime };
+
+void runtimes_detect(struct job *job)
+{
+	for_each(process, job->processes, job->process_count)
+		for (size_t i = 1; i < COUNT_OF(runtimes) && !(*process)->runtime; i++)
+			if (runtimes[i]->is_used_by(*process))
+				(*process)->runtime = i;
+}
+
+struct tag_info tag_info_of(const struct process *process, uint64_t tag)
+{
+	const struct runtime *runtime = runtime_of(process);
+
+	return runtime->decode_tag ? runtime->decode_tag(tag) : (struct tag_info){ 0 };
+}
+
+/* Without immediate data, such a runtime has put the source rank in the tag, in another layout. */
+static struct tag_info info_of_send(const struct process *process, uint64_t tag, bool has_data)
+{
+	return has_data || !runtime_of(process)->sends_rank_as_data ? tag_info_of(process, tag) :
+								      (struct tag_info){ 0 };
+}
+
+struct tag_info op_tag_info(const struct op *op)
+{
+	return op->peer ? info_of_send(process_of(op->peer), op->tag,
+				       op->kind == OP_RECV || op->flags & FLAG_DATA) :
+			  (struct tag_info){ 0 };
+}
+
+struct tag_info message_tag_info(const struct message *message)
+{
+	return message->tagged ?
+		       info_of_send(process_of(message->src), message->tag, message->has_data) :
+		       (struct tag_info){ 0 };
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finds each process's runtime, and asks it what a tag means. */
+
+#ifndef RUNTIME_RUNTIMES_H
+#define RUNTIME_RUNTIMES_H
+
+#include "model/runtime/runtime.h"
+#include "model/sink/records.h"
+
+/* By process.runtime. The first is the generic runtime, of which nothing is known. */
+extern const struct runtime *const runtimes[];
+
+/* Sets `runtime` in each process. */
+void runtimes_detect(struct job *job);
+
+static inline const struct runtime *runtime_of(const struct process *process)
+{
+	return runtimes[process->runtime];
+}
+
+/* What the tag means to the process's runtime. */
+struct tag_info tag_info_of(const struct process *process, uint64_t tag);
+
+/* The same, but only where the operation or the message shows that the runtime's layout applies. */
+struct tag_info op_tag_info(const struct op *op);
+struct tag_info message_tag_info(const struct message *message);
+
+#endif /* RUNTIME_RUNTIMES_H */

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Finds what the sinks of a pass want. */
+
+#include "config.h"
+
+#include "model/sink/emitter.h"
+
+struct emitter emitter_for(const struct sink_list *sinks, struct span range)
+{
+	struct emitter emitter = { sinks, .range = range };
+
+	for (const struct sink_list *each = sinks; each; each = each->next) {
+		emitter.wants.op |= each->sink->op != NULL;
+		emitter.wants.packet |= each->sink->packet != NULL;
+		emitter.wants.message |= each->sink->message != NULL;
+		emitter.wants.unjoined |= each->sink->unjoined != NULL;
+		emitter.wants.region |= each->sink->region != NULL;
+		emitter.wants.unreceived |= each->sink->unreceived != NULL;
+		emitter.wants.incident |= each->sink->incident != NULL;
+	}
+	return emitter;
+}

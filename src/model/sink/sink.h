@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * How an analysis gets the model's records. It gives the model a sink, which is a set of callbacks,
+ * and one part of its result for each thread. It merges the parts when the pass has ended.
+ */
+
+#ifndef SINK_SINK_H
+#define SINK_SINK_H
+
+#include "model/sink/records.h"
+
+/*
+ * Any callback may be NULL, and the model skips work that no sink wants. `part` belongs to the
+ * calling thread.
+ *
+ * The operations, regions and incidents of one host come one at a time, in the same order in every
+ * run. So do the messages and the unreceived messages of one receiving endpoint.
+ */
+struct sink {
+	void (*op)(void *part, const struct op *op);
+	void (*packet)(void *part, const struct packet *packet);
+	void (*message)(void *part, const struct message *message);
+	void (*unjoined)(void *part, const struct unjoined_op *unjoined);
+	void (*region)(void *part, const struct region *region);
+	void (*unreceived)(void *part, const struct unreceived_msg *unreceived);
+	void (*incident)(void *part, const struct incident *incident);
+};
+
+/* The sinks of one pass. Several analyses can share a pass by linking their entries. */
+struct sink_list {
+	const struct sink *sink;
+	/* An array with one element of `part_size` bytes for each thread. */
+	void *parts;
+	size_t part_size;
+	const struct sink_list *next;
+};
+
+#endif /* SINK_SINK_H */

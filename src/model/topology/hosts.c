@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Groups the metadata files of a trace by host name and by the origin of their clocks. */
+
+#include "config.h"
+
+#include "model/topology/hosts.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/compare.h"
+
+/* What one layout holds. */
+struct member {
+	const struct ctf_layout *layout;
+	const char *name;
+	int64_t origin;
+	struct enabled_events enabled;
+};
+
+static int by_host(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	return strverscmp(a->name, b->name)			     ?:
+		       COMPARE(a->layout->reader, b->layout->reader) ?:
+								       COMPARE(a->origin, b->origin);
+}
+
+/* Returns false if the layout has no event for the model. */
+static bool describe(const struct ctf_layout *layout, struct member *member)
+{
+	*member = (struct member){ layout, ctf_host_name(layout), .origin = 0 };
+	enabled_events_add(&member->enabled, layout);
+	for_each(event, layout->events, layout->event_count)
+		if (event->stream->clock)
+			member->origin = event->stream->clock->origin_ns;
+	return member->enabled.any;
+}
+
+static bool is_of_whole_run(const struct member *member)
+{
+	return member->enabled.counters && !member->enabled.snapshot;
+}
+
+/* Beside a flight recorder, counters have a session of their own, which has all setup events too.
+ */
+static void find_repeated_setup(struct job *job, const struct member *members, size_t count,
+				const size_t *numbers)
+{
+	bool *has_whole_run = memory_zalloc(job->host_count + 1, sizeof(bool));
+
+	for_each(member, members, count)
+		has_whole_run[numbers[member->layout->index]] |= is_of_whole_run(member);
+	for_each(member, members, count)
+		job->repeats_setup[member->layout->index] =
+			has_whole_run[numbers[member->layout->index]] && !is_of_whole_run(member);
+	free(has_whole_run);
+}
+
+/* One name with clocks that started at other times is two boots, or two machines. */
+void hosts_find(struct job *job)
+{
+	const struct ctf_trace *trace = job->trace;
+	struct member *members = memory_resize(NULL, trace->layout_count, sizeof(*members));
+	size_t *numbers = memory_zalloc(trace->layout_count, sizeof(*numbers)), count = 0;
+	struct host *host = NULL;
+
+	for (size_t i = 0; i < trace->layout_count; i++)
+		count += describe(trace->layouts[i], &members[count]);
+	qsort(members, count, sizeof(*members), by_host);
+	for_each(member, members, count) {
+		if (!host || strcmp(host->name, member->name) != 0 ||
+		    host->reader_rank != member->layout->reader ||
+		    (uint64_t)member->origin - host->origin > SECOND) {
+			host = arena_push(&job->arena, job->hosts, job->host_count);
+			*host = (struct host){ member->name, job->host_count - 1, member->origin,
+					       member->layout->reader, .sync_error = -1 };
+		}
+		host->has_packets |= member->enabled.packet_arrivals;
+		host->has_trace_without_counters |= !member->enabled.counters;
+		numbers[member->layout->index] = job->host_count;
+	}
+	for_each(stream, trace->streams, trace->stream_count) {
+		size_t number = numbers[stream->files->layout->index];
+
+		host = number ? &job->hosts[number - 1] : NULL;
+		if (host)
+			*arena_push(&job->arena, host->streams, host->stream_count) = stream;
+	}
+	job->repeats_setup = arena_alloc(&job->arena, trace->layout_count * sizeof(bool));
+	if (job->enabled.snapshot)
+		find_repeated_setup(job, members, count, numbers);
+	free(numbers);
+	free(members);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Divides a trace's streams among hosts. */
+
+#ifndef TOPOLOGY_HOSTS_H
+#define TOPOLOGY_HOSTS_H
+
+#include "model/topology/job.h"
+
+/* Sets `hosts`, with their streams, and `repeats_setup`. */
+void hosts_find(struct job *job);
+
+#endif /* TOPOLOGY_HOSTS_H */

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The first pass over a trace, which reads only its setup events. */
+
+#include "config.h"
+
+#include "model/topology/open.h"
+
+#include "model/topology/allgather.h"
+#include "model/topology/exits.h"
+#include "model/topology/hosts.h"
+#include "model/topology/peers.h"
+#include "model/topology/ranks.h"
+#include "model/topology/recording.h"
+#include "model/topology/setup.h"
+#include "model/topology/size_limit.h"
+
+/*
+ * Packet headers alone tell of losses, so this decodes no event. Those before a size limit do not
+ * count, since only the state of idle endpoints is carried across it.
+ */
+static bool has_losses(const struct job *job)
+{
+	struct ctf_reading reading = CTF_WHOLE(job->trace);
+	struct ctf_packet packet;
+
+	for_each(host, job->hosts, job->host_count) {
+		reading.begin = host->limit_time ?: INT64_MIN;
+		for (size_t i = 0; i < host->stream_count; i++) {
+			struct ctf_walker walker = { .reading = &reading,
+						     .stream = host->streams[i] };
+
+			while (ctf_walker_next(&walker, &packet))
+				;
+			ctf_window_free(&walker.window);
+		}
+	}
+	ctf_pool_losses(&reading);
+	return reading.lost_events || reading.lost_packets || job->trace->warnings;
+}
+
+static void read_host(struct job *job, struct host *host, struct binder *binder,
+		      struct qp_list *qps)
+{
+	struct setup_pass pass = { job, host, qps, .first_qp = qps->qp_count };
+
+	binder_read(binder, host_streams(host, NULL), 1, &pass);
+	recording_finish_host(&pass);
+	setup_finish_host(&pass);
+	buffer_free(&pass.text);
+}
+
+static void read_setup(struct job *job)
+{
+	struct qp_list qps = { 0 };
+	struct binder binder;
+
+	binder_open(&binder, job->trace);
+	if (job->is_upstream) {
+		binder_add(&binder, &upstream_setup_source);
+	} else {
+		binder_add(&binder, &setup_source);
+		binder_add(&binder, &recording_source);
+		binder_add(&binder, &exit_source);
+	}
+	for_each(host, job->hosts, job->host_count)
+		if (job_reads(job, host))
+			read_host(job, host, &binder, &qps);
+	binder_close(&binder);
+	size_limit_read_counters(job);
+	topology_allgather(job, &qps);
+	ranks_count(job);
+	peers_settle(job, &qps);
+}
+
+bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg)
+{
+	*job = (struct job){ .trace = trace };
+	for (size_t i = 0; i < trace->layout_count; i++)
+		enabled_events_add(&job->enabled, trace->layouts[i]);
+	job->is_upstream = !job->enabled.ours;
+	hosts_find(job);
+	read_setup(job);
+	for_each(host, job->hosts, job->host_count)
+		job->is_limited |= host->limit_time;
+	job->has_losses_midway |= has_losses(job) || (job->is_limited && !job->is_snapshot);
+	job->is_lossy |= job->has_losses_midway || job->is_limited;
+	if (!job->is_upstream || job->endpoint_count)
+		return true;
+	if (job->host_count)
+		errmsg_set(
+			errmsg,
+			"the trace does not say which process made which call: record it after "
+			"`lttng add-context --userspace --type vpid --type vtid`, with the events efa:* and efa_rdm:*");
+	else
+		errmsg_set(
+			errmsg,
+			"the trace has no events of libfabric's EFA provider: `efa-trace record` makes "
+			"one that has, and `efa-trace info` says what this one holds");
+	job_close(job);
+	return false;
+}
+
+void job_close(struct job *job)
+{
+	for (size_t i = 0; i < job->host_count; i++)
+		hash_table_free(&job->hosts[i].objects, NULL);
+	hash_table_free(&job->by_address, NULL);
+	hash_table_free(&job->queue_pairs, NULL);
+	names_free(&job->left_out);
+	arena_free(&job->arena);
+}

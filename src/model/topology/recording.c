@@ -1,0 +1,184 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Handles the recorder's efa:record_* events, and lists what the recording left out. */
+
+#include "config.h"
+
+#include "model/topology/recording.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+static void note_left_out(struct setup_pass *pass, const char *words)
+{
+	struct arena *arena = &pass->job->arena;
+	struct host *host = pass->host;
+
+	for_each(text, host->left_out, host->left_out_count)
+		if (!strcmp(*text, words))
+			return;
+	if (host->left_out_count < LEFT_OUT_MAX)
+		*arena_push(arena, host->left_out, host->left_out_count) =
+			arena_strdup(arena, words);
+}
+
+/* Returns whether the event has such a text. */
+static bool leave_out(struct setup_pass *pass, const struct event *event, const char *before,
+		      const char *name, const char *after)
+{
+	const char *text = setup_text(pass, event, name);
+	char *words = text_format("%s%.200s%s", before, text, after);
+
+	if (*text)
+		note_left_out(pass, words);
+	free(words);
+	return *text;
+}
+
+/* What limits the events of traffic does not apply to counters. */
+static bool is_whole_run(const struct setup_pass *pass)
+{
+	return pass->host->sample_interval && !job_shows_ops(pass->job);
+}
+
+static void on_options(void *state, const struct event *event)
+{
+	struct setup_pass *pass = state;
+
+	pass->host->has_recorder = true;
+	pass->host->has_soft_device = field(event, F_software);
+	pass->host->stall_timeout = time_clamp(field(event, F_stall));
+	/* A flight recorder that was recovered from /dev/shm has no efa:record_snapshot. */
+	if (field(event, F_flight) && pass->host->has_trace_without_counters)
+		pass->job->is_snapshot = pass->job->is_lossy = true;
+	if (!strcmp(setup_text(pass, event, "level"), "counters"))
+		pass->host->sample_interval = MAX(time_clamp(field(event, F_interval)), 1);
+	if (!is_whole_run(pass))
+		pass->job->has_losses_midway |=
+			leave_out(pass, event, "events that fail --filter '", "filter", "'");
+	leave_out(pass, event, "ranks outside --ranks ", "ranks", "");
+	if (!field(event, F_delay) || is_whole_run(pass))
+		return;
+	note_left_out(pass, "the traffic during --delay");
+	pass->job->is_lossy = true;
+	pass->host->window_opened = pass->host->window_opened ?: INT64_MAX;
+}
+
+static void on_window(void *state, const struct event *event)
+{
+	struct setup_pass *pass = state;
+
+	if (is_whole_run(pass))
+		return;
+	if (field(event, F_open)) {
+		pass->host->window_opened = event->raw->time;
+		return;
+	}
+	/* Where there is such an event, efa:record_limit follows and says what goes on. */
+	if (pass->job->enabled.limit &&
+	    strcmp(setup_text(pass, event, "reason"), "duration") != 0) {
+		pass->cut_off = time_clamp(event->raw->time);
+		return;
+	}
+	leave_out(pass, event, "the traffic after recording stopped, for ", "reason", "");
+	pass->host->window_closed = pass->host->window_closed ?: time_clamp(event->raw->time);
+}
+
+static void on_limit(void *state, const struct event *event)
+{
+	struct setup_pass *pass = state;
+	struct host *host = pass->host;
+	const char *cause = strcmp(setup_text(pass, event, "reason"), "disk") ?
+				    "the trace reached its size limit" :
+				    "the disk was nearly full";
+	char *words;
+
+	pass->cut_off = 0;
+	if (!host->complete_until || time_clamp(field_host_time(event)) < host->complete_until)
+		host->complete_until = time_clamp(field_host_time(event));
+	if (field(event, F_interval)) {
+		host->sample_interval =
+			host->sample_interval ?: MAX(time_clamp(field(event, F_interval)), 1);
+		if (job_shows_ops(pass->job))
+			host->limit_time = host->limit_time ?: time_clamp(event->raw->time);
+		words = text_format("the traffic after %s, but for its totals%s", cause,
+				    field(event, F_flight) ? " and its last moments" : "");
+	} else if (host->sample_interval) {
+		words = text_format("the counters' readings at intervals, some time after %s",
+				    cause);
+	} else {
+		host->window_closed = host->window_closed ?: time_clamp(field_host_time(event));
+		words = text_format("the traffic after %s", cause);
+	}
+	note_left_out(pass, words);
+	free(words);
+	if (!strcmp(setup_text(pass, event, "without"), "addresses"))
+		note_left_out(pass, "the latest addresses, for which the trace had no room");
+	else if (!strcmp(setup_text(pass, event, "without"), "all"))
+		note_left_out(pass, "the latest setup and totals, for which the trace had no room");
+}
+
+static void on_clock(void *state, const struct event *event)
+{
+	struct setup_pass *pass = state;
+	struct host *host = pass->host;
+
+	host->sync_error =
+		MAX(host->sync_error, MIN((int64_t)field(event, F_sync_error), INT64_C(1) << 50));
+	if (!strcmp(setup_text(pass, event, "moment"), "end")) {
+		host->has_ended = true;
+		host->stop_time = MAX(host->stop_time, time_clamp(event->raw->time));
+	}
+}
+
+static void on_snapshot(void *state, const struct event *event)
+{
+	struct setup_pass *pass = state;
+	const char *reason = setup_text(pass, event, "reason");
+	struct host *host = pass->host;
+
+	pass->job->is_snapshot = pass->job->is_lossy = true;
+	host->snapshot_time = MAX(host->snapshot_time, time_clamp(event->raw->time));
+	host->stop_time = MAX(host->stop_time, host->snapshot_time);
+	host->has_stalled |= !strcmp(reason, "stall");
+	host->was_signalled |= !strcmp(reason, "signal");
+	host->lacks_setup |= field(event, F_incomplete) > 0;
+}
+
+static void on_nic_count(void *state, const struct event *event)
+{
+	struct host *host = ((struct setup_pass *)state)->host;
+
+	host->nic_count = MAX(host->nic_count, field(event, F_cards));
+}
+
+static void on_untraced_object(void *pass, const struct event *event)
+{
+	leave_out(pass, event, "", "what", "");
+}
+
+static void on_untraced_process(void *pass, const struct event *event)
+{
+	leave_out(pass, event, "processes that could not be recorded: ", "reason", "");
+}
+
+static const struct event_rule rules[] = {
+	{ "efa:record_options", .handle = on_options },
+	{ "efa:record_window", .handle = on_window },
+	{ "efa:record_limit", .handle = on_limit },
+	{ "efa:record_clock", .handle = on_clock },
+	{ "efa:record_snapshot", .handle = on_snapshot },
+	{ "efa:record_cards", .handle = on_nic_count },
+	{ "efa:record_untraced", .handle = on_untraced_process },
+	{ "efa:setup_untraced", .handle = on_untraced_object },
+	{ 0 },
+};
+
+const struct event_source recording_source = { rules, EFA_FIELDS };
+
+void recording_finish_host(struct setup_pass *pass)
+{
+	if (!pass->cut_off)
+		return;
+	note_left_out(pass, "the traffic after the trace reached its size limit");
+	pass->host->window_closed = pass->host->window_closed ?: pass->cut_off;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Setup events come in any order, so any of them may be the first to name a process. */
+
+#include "config.h"
+
+#include "model/topology/setup_pass.h"
+
+const char *setup_text_copy(struct setup_pass *pass, const struct event *event, const char *name)
+{
+	return arena_strdup(&pass->job->arena, setup_text(pass, event, name));
+}
+
+struct process *setup_process(struct setup_pass *pass, uint32_t id)
+{
+	struct known_process *known = host_object(pass->host, OBJECT_PROCESS, id, 0);
+	struct job *job = pass->job;
+
+	if (!known) {
+		known = arena_new(&job->arena, struct known_process);
+		*known = (struct known_process){ UNKNOWN_PROCESS(pass->host), .id = id };
+		hash_table_put(&pass->host->objects, object_key(OBJECT_PROCESS, id), 0, known);
+		*arena_push(&job->arena, job->processes, job->process_count) = &known->process;
+		known->process.number = job->process_count;
+	}
+	return &known->process;
+}
