@@ -12,88 +12,36 @@
 
 #include "record/client/output_dir.h"
 #include "record/protocol/snapshot_request.h"
-#include "record/protocol/state_file.h"
 #include "record/shm/orphaned_buffers.h"
 
 #define REPLY_TIMEOUT (120 * SECOND)
 
-struct poll {
-	unsigned int number, asked, saved;
-	uint64_t deadline;
-	bool aloud;
-};
-
-static bool await(const struct trace_dir *directory, const char *name, const struct poll *poll,
-		  struct errmsg *errmsg)
+static void warn_of_missing_node(const char *node, const struct errmsg *cause)
 {
-	for (;;) {
-		bool live = node_is_live(directory, name);
-		enum snapshot_reply answer =
-			snapshot_reply_read(directory, poll->number, name, errmsg);
-
-		if (answer != REPLY_NONE)
-			return answer == REPLY_SAVED;
-		if (!live)
-			return errmsg_set(errmsg, "its recorder is gone");
-		if (clock_now() > poll->deadline)
-			return errmsg_set(errmsg, "its recorder does not answer");
-		clock_sleep(50 * MILLISECOND);
-	}
-}
-
-static bool is_in_flight(const struct trace_dir *directory, const char *name, void *unused)
-{
-	struct node_info node;
-
-	(void)unused;
-	return node_read(directory, name, &node) && node.has_flight;
-}
-
-/* A node that has died still has its live file, and is named as missing. */
-static bool hear_node(const struct trace_dir *directory, const char *name, void *arg)
-{
-	struct poll *poll = arg;
-	struct errmsg errmsg;
-
-	if (!is_in_flight(directory, name, NULL))
-		return false;
-	poll->asked++;
-	if (await(directory, name, poll, &errmsg))
-		poll->saved++;
-	else if (poll->aloud)
-		warnx("the snapshot lacks %s: %s", name, errmsg.text);
-	return false;
-}
-
-void snapshot_await(const struct trace_dir *directory, unsigned int number, uint64_t timeout)
-{
-	state_file_each(directory, "live.", hear_node,
-			&(struct poll){ .number = number, .deadline = clock_now() + timeout });
+	warnx("the snapshot lacks %s: %s", node, cause->text);
 }
 
 static int request_snapshot(const struct trace_dir *directory)
 {
-	struct poll poll = { .number = snapshot_request_count(directory) + 1,
-			     .deadline = clock_now() + REPLY_TIMEOUT,
-			     .aloud = true };
+	const struct snapshot_request request = { .reason = REASON_REQUEST };
+	unsigned int number = snapshot_request_count(directory) + 1;
+	struct snapshot_replies replies;
 	char *path;
 
-	for (; !snapshot_request_post(directory, poll.number,
-				      &(struct snapshot_request){ .reason = REASON_REQUEST });
-	     poll.number++) {
+	for (; !snapshot_request_post(directory, number, &request); number++) {
 		if (errno != EEXIST) {
 			warn("cannot write in %s", directory->display_path);
 			return EXIT_FAILURE;
 		}
 	}
-	state_file_each(directory, "live.", hear_node, &poll);
-	path = snapshot_path(directory->display_path, poll.number);
-	if (poll.saved)
+	replies = snapshot_await_replies(directory, number, REPLY_TIMEOUT, warn_of_missing_node);
+	path = snapshot_path(directory->display_path, number);
+	if (replies.saved)
 		puts(path);
-	else if (!poll.asked)
+	else if (!replies.expected)
 		warnx("the job has just ended: %s is there if it had time to save it", path);
 	free(path);
-	return poll.saved && poll.saved == poll.asked ? EXIT_SUCCESS : EXIT_FAILURE;
+	return replies.saved && replies.saved == replies.expected ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 /* What became of the flight recorders that were killed on this host. */
@@ -141,7 +89,7 @@ int snapshot_run(const char *output)
 	if (!output_dir_find_live(&directory, output, "--flight", &errmsg)) {
 		warnx("%s", errmsg.text);
 		output_dir_each_run(output, print_advice, NULL);
-	} else if (!state_file_each(&directory, "live.", is_in_flight, NULL)) {
+	} else if (!nodes_any_has_flight(&directory)) {
 		warnx("the job in %s runs without --flight: it writes its events there as they come",
 		      directory.display_path);
 	} else {

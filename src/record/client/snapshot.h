@@ -4,11 +4,6 @@
 #ifndef RECORD_CLIENT_SNAPSHOT_H
 #define RECORD_CLIENT_SNAPSHOT_H
 
-#include "record/protocol/recorder_config.h"
-
-/* Returns once each live node has answered the request, or after `patience` ns. */
-void snapshot_await(const struct trace_dir *directory, unsigned int number, uint64_t timeout);
-
 /*
  * Prints the snapshot's directory once every node has answered, or once it has saved what a killed
  * recorder has left on this host. Returns an exit status.

@@ -4,7 +4,7 @@
 #ifndef RECORD_CLIENT_WRAPPER_H
 #define RECORD_CLIENT_WRAPPER_H
 
-#include "record/protocol/recorder_config.h"
+#include "record/protocol/settings.h"
 
 #define DEFAULT_OUTPUT "efa-trace.out"
 

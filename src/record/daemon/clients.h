@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "ipc/message.h"
+#include "record/daemon/recording/processes.h"
 
 struct client {
 	int fd;
@@ -22,11 +23,7 @@ struct client {
 		CLIENT_WRAPPER_RUNNING,
 		CLIENT_WRAPPER_ENDED
 	} role;
-	struct join_request {
-		int32_t pid, rank;
-		/* It is from the plug-in. */
-		bool is_from_plugin;
-	} join;
+	struct join_request join;
 	/* The wait status of its command, until that has been dealt with. */
 	int wait_status;
 	/* It may have something to read. */

@@ -16,14 +16,13 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "record/daemon/event_loop.h"
-#include "record/daemon/flight/snapshot_writer.h"
 #include "record/daemon/recording/fd_limit.h"
+#include "record/daemon/recording/lifecycle.h"
+#include "record/daemon/supervisor.h"
 #include "record/protocol/socket_file.h"
 
 /* We have inherited all from one rank, and so would LTTng's daemons. */
@@ -68,44 +67,12 @@ static _Noreturn void run_worker(struct recording *recording, struct client_list
 	_exit(EXIT_SUCCESS);
 }
 
-/* The keeper may be writing for a long time, and must not seem dead to other nodes meanwhile. */
-static int wait_for_worker(const struct recording *recording, pid_t worker)
-{
-	struct timespec heartbeat = timespec_from_ns(NODE_HEARTBEAT_INTERVAL);
-	int status = -1;
-	sigset_t ended;
-
-	sigemptyset(&ended);
-	sigaddset(&ended, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &ended, NULL);
-	while (!waitpid(worker, &status, WNOHANG))
-		if (sigtimedwait(&ended, NULL, &heartbeat) < 0)
-			node_heartbeat(&recording->node, &recording->config.directory);
-	return status;
-}
-
-/* For a keeper that was killed. */
-static void finish_for_worker(struct recording *recording)
-{
-	recording_take_over(recording);
-	if (!recording->has_started) {
-		/* Nobody has been answered, and so the wrappers start another recorder. */
-		recording_abort(recording);
-	} else if (!recording->is_closed) {
-		if (session_exists(&recording->flight))
-			snapshot_write_after_kill(recording);
-		recording_close(recording);
-	}
-	recording_clean_up(recording);
-}
-
 int main(void)
 {
 	static struct client_list clients;
 	struct recording *recording = mmap(NULL, sizeof(*recording), PROT_READ | PROT_WRITE,
 					   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct errmsg errmsg;
-	int status = -1;
 	pid_t worker;
 
 	if (recording == MAP_FAILED)
@@ -126,13 +93,5 @@ int main(void)
 	worker = fork();
 	if (!worker)
 		run_worker(recording, &clients);
-	prctl(PR_SET_NAME, "efa-warden");
-	if (worker > 0)
-		status = wait_for_worker(recording, worker);
-	if (status)
-		finish_for_worker(recording);
-	/* The daemon has ended. If nobody else waits for it, it would seem to live on. */
-	while (waitpid(-1, NULL, WNOHANG) > 0)
-		;
-	return status ? EXIT_FAILURE : EXIT_SUCCESS;
+	return supervisor_run(recording, worker);
 }

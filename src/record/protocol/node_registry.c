@@ -222,6 +222,24 @@ bool nodes_any_live(const struct trace_dir *directory)
 	return state_file_each(directory, "live.", is_live, NULL);
 }
 
+bool node_has_flight(const struct trace_dir *directory, const char *name)
+{
+	struct node_info node;
+
+	return node_read(directory, name, &node) && node.has_flight;
+}
+
+static bool has_flight(const struct trace_dir *directory, const char *name, void *unused)
+{
+	(void)unused;
+	return node_has_flight(directory, name);
+}
+
+bool nodes_any_has_flight(const struct trace_dir *directory)
+{
+	return state_file_each(directory, "live.", has_flight, NULL);
+}
+
 static bool track_latest_change(const struct trace_dir *directory, const char *name, void *latest)
 {
 	time_t time = modification_time(info_file(directory, name).path);
@@ -306,31 +324,10 @@ struct result_sum {
 static bool add_node(const struct trace_dir *directory, const char *name, void *arg)
 {
 	struct result_sum *total = arg;
-	struct node_result *sum = &total->result;
 	struct node_info node;
-	const struct node_result *part = &node.result;
 
 	node_read(directory, name, &node);
-	sum->bytes += part->bytes;
-	sum->lost_events += part->lost_events;
-	sum->flags |= part->flags;
-	sum->plugin_processes += part->plugin_processes;
-	sum->excluded_processes += part->excluded_processes;
-	sum->traced_processes += part->traced_processes;
-	sum->surviving_processes += part->surviving_processes;
-	sum->untraced_processes += part->untraced_processes;
-	sum->truncated_streams += part->truncated_streams;
-	sum->stalled_buffers += part->stalled_buffers;
-	sum->finished_recorders += part->finished_recorders;
-	sum->killed_recorders += !part->finished_recorders;
-	if (part->buffer_size > sum->buffer_size)
-		sum->buffer_size = part->buffer_size;
-	if (part->max_size > sum->max_size)
-		sum->max_size = part->max_size;
-	if (part->untraced_processes)
-		text_copy(sum->untraced_reason, part->untraced_reason);
-	if (*part->other_provider)
-		text_copy(sum->other_provider, part->other_provider);
+	node_result_add(&total->result, &node.result);
 	total->host_count += !text_list_has(total->hosts, "/", node.host);
 	text_list_add(&total->hosts, "/", node.host);
 	return false;

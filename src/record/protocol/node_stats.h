@@ -8,7 +8,7 @@
 #define RECORD_PROTOCOL_NODE_STATS_H
 
 #include "record/protocol/live_stats.h"
-#include "record/protocol/recorder_config.h"
+#include "record/protocol/trace_dir.h"
 
 struct node_stats {
 	/* Of all that follows: the file may be read while it is rewritten. */

@@ -92,6 +92,61 @@ enum snapshot_reply snapshot_reply_read(const struct trace_dir *directory, unsig
 	return REPLY_FAILED;
 }
 
+struct reply_wait {
+	unsigned int number;
+	/* By clock_now(). */
+	uint64_t deadline;
+	void (*on_missing)(const char *node, const struct errmsg *cause);
+	struct snapshot_replies replies;
+};
+
+/* Returns whether the node has saved its part. */
+static bool await_reply(const struct trace_dir *directory, const char *node,
+			const struct reply_wait *wait, struct errmsg *errmsg)
+{
+	for (;;) {
+		bool is_live = node_is_live(directory, node);
+		enum snapshot_reply reply =
+			snapshot_reply_read(directory, wait->number, node, errmsg);
+
+		if (reply != REPLY_NONE)
+			return reply == REPLY_SAVED;
+		if (!is_live)
+			return errmsg_set(errmsg, "its recorder is gone");
+		if (clock_now() > wait->deadline)
+			return errmsg_set(errmsg, "its recorder does not answer");
+		clock_sleep(50 * MILLISECOND);
+	}
+}
+
+/* A node that has died still has its heartbeat file, and so is reported as missing. */
+static bool await_node(const struct trace_dir *directory, const char *name, void *arg)
+{
+	struct reply_wait *wait = arg;
+	struct errmsg errmsg;
+
+	if (!node_has_flight(directory, name))
+		return false;
+	wait->replies.expected++;
+	if (await_reply(directory, name, wait, &errmsg))
+		wait->replies.saved++;
+	else if (wait->on_missing)
+		wait->on_missing(name, &errmsg);
+	return false;
+}
+
+struct snapshot_replies
+snapshot_await_replies(const struct trace_dir *directory, unsigned int number, uint64_t timeout,
+		       void (*on_missing)(const char *node, const struct errmsg *cause))
+{
+	struct reply_wait wait = { .number = number,
+				   .deadline = clock_now() + timeout,
+				   .on_missing = on_missing };
+
+	state_file_each(directory, "live.", await_node, &wait);
+	return wait.replies;
+}
+
 char *snapshot_node_path(const struct trace_dir *directory, unsigned int number, const char *node)
 {
 	char *snapshot = snapshot_path(directory->path, number);

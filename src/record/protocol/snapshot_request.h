@@ -54,6 +54,21 @@ enum snapshot_reply {
 enum snapshot_reply snapshot_reply_read(const struct trace_dir *directory, unsigned int number,
 					const char *node, struct errmsg *errmsg);
 
+struct snapshot_replies {
+	/* The nodes that have a flight recorder. */
+	unsigned int expected;
+	/* The nodes that have saved their part. */
+	unsigned int saved;
+};
+
+/*
+ * Waits until every node with a flight recorder has replied to request `number`, for at most
+ * `timeout` ns in all. Calls `on_missing`, unless it is NULL, for each node that has not saved.
+ */
+struct snapshot_replies
+snapshot_await_replies(const struct trace_dir *directory, unsigned int number, uint64_t timeout,
+		       void (*on_missing)(const char *node, const struct errmsg *cause));
+
 /* Whether the reason is that the job, or a part of it, has failed or been told to end. */
 static inline bool reason_is_abnormal_end(enum snapshot_reason reason)
 {

@@ -7,7 +7,7 @@
 #ifndef RECORD_PROTOCOL_SOCKET_FILE_H
 #define RECORD_PROTOCOL_SOCKET_FILE_H
 
-#include "record/protocol/recorder_config.h"
+#include "record/protocol/trace_dir.h"
 
 /* `name` is the node's. Returns a listening socket, or -1. */
 int socket_file_listen(const struct trace_dir *directory, const char *name);

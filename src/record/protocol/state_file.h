@@ -16,7 +16,7 @@
 
 #include <stddef.h>
 
-#include "record/protocol/recorder_config.h"
+#include "record/protocol/trace_dir.h"
 
 #define STATE_DIRECTORY ".efa-trace"
 

@@ -5,7 +5,7 @@
 #define RECORD_SHM_BUFFER_PLAN_H
 
 #include "base/text.h"
-#include "record/protocol/recorder_config.h"
+#include "record/protocol/settings.h"
 
 #define SHM_DIRECTORY "/dev/shm"
 

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "record/daemon/tables/shared_memory.h"
+
 static void add_saturating(uint64_t *sum, uint64_t ns)
 {
 	if (__builtin_add_overflow(*sum, ns, sum))

@@ -3,6 +3,8 @@
 
 #include "config.h"
 
+#include "record/daemon/events/count_events.h"
+
 #include "efa_tp.h"
 #include "record/daemon/events/emitter.h"
 
@@ -197,12 +199,10 @@ static uint64_t time_or_none(uint64_t time)
 	return time ? time : EFA_TP_NONE64;
 }
 
-bool count_events_emit(struct ep_counters *endpoint, bool is_full)
+bool count_events_emit(struct ep_counters *endpoint, uint64_t time, bool is_full)
 {
 	const struct efa_tp_counters *shared = endpoint->shared;
-	struct sample_writer writer = { .common = { endpoint->retired_at ?:
-							    efa_trace_notes.trace_clock(),
-						    endpoint->ep, endpoint->pid },
+	struct sample_writer writer = { .common = { time, endpoint->ep, endpoint->pid },
 					.endpoint = endpoint,
 					.is_full = is_full,
 					.written_at = clock_now() };

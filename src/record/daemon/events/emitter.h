@@ -53,9 +53,6 @@ struct emitter {
 	bool (*count_sample)(struct ep_counters *endpoint, bool is_full);
 };
 
-/* readings.c, in the module. */
-bool count_events_emit(struct ep_counters *endpoint, bool is_full);
-
 #define EMITTER_SYMBOL "efa_trace_notes"
 extern const struct emitter efa_trace_notes;
 

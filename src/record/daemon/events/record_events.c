@@ -10,6 +10,7 @@
 #include <lttng/ust-clock.h>
 
 #include "efa_tp.h"
+#include "record/daemon/events/count_events.h"
 
 static bool is_recorded(void)
 {
@@ -145,6 +146,11 @@ static void emit_pending(pid_t pid, const struct efa_tp_pending_op *op)
 	efa_tracepoint(record_pending, &info);
 }
 
+static bool emit_sample(struct ep_counters *endpoint, bool is_full)
+{
+	return count_events_emit(endpoint, endpoint->retired_at ?: trace_clock(), is_full);
+}
+
 const struct emitter efa_trace_notes = {
 	.is_recorded = is_recorded,
 	.trace_clock = trace_clock,
@@ -159,5 +165,5 @@ const struct emitter efa_trace_notes = {
 	.record_status = emit_status,
 	.record_snapshot = emit_snapshot,
 	.record_pending = emit_pending,
-	.count_sample = count_events_emit,
+	.count_sample = emit_sample,
 };

@@ -7,8 +7,6 @@
 
 #include <sys/wait.h>
 
-#include "record/client/snapshot.h"
-
 /* When one rank dies, its launcher ends the others within a second or two. */
 #define SAME_END_WINDOW (5 * SECOND)
 
@@ -88,8 +86,8 @@ void flight_await_other_nodes(struct flight_recorder *flight)
 {
 	if (!flight->awaited_snapshot)
 		return;
-	snapshot_await(&flight->processes->recording->config.directory, flight->awaited_snapshot,
-		       OTHER_NODES_TIMEOUT);
+	snapshot_await_replies(&flight->processes->recording->config.directory,
+			       flight->awaited_snapshot, OTHER_NODES_TIMEOUT, NULL);
 	flight->awaited_snapshot = 0;
 	flight->end_snapshot_time = clock_now();
 }

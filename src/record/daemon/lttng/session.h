@@ -4,6 +4,7 @@
 #ifndef RECORD_DAEMON_LTTNG_SESSION_H
 #define RECORD_DAEMON_LTTNG_SESSION_H
 
+#include <limits.h>
 #include <sys/types.h>
 
 #include "record/shm/buffer_plan.h"

@@ -4,7 +4,6 @@
 #ifndef RECORD_DAEMON_RECORDING_PROCESSES_H
 #define RECORD_DAEMON_RECORDING_PROCESSES_H
 
-#include "record/daemon/clients.h"
 #include "record/daemon/recording/lifecycle.h"
 #include "record/daemon/tables/ep_counters.h"
 
@@ -38,6 +37,16 @@ struct process_list {
 	unsigned int crashed_and_removed;
 	/* Readable when one has ended. */
 	int epoll_fd;
+};
+
+/* The content of an EFA_TP_JOIN. */
+struct join_request {
+	/* As the process sees it. */
+	int32_t pid;
+	/* -1 if it is not known. */
+	int32_t rank;
+	/* The plug-in sent it, and not the library that --event preloads. */
+	bool is_from_plugin;
 };
 
 void processes_init(struct process_list *processes, struct recording *recording);

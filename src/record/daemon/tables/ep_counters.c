@@ -10,6 +10,7 @@
 
 #include "base/hash_table.h"
 #include "base/text.h"
+#include "record/daemon/tables/shared_memory.h"
 
 static size_t find_or_add_nic(struct process_counters *counters,
 			      const struct efa_tp_message *message, pid_t pid, int rank)

@@ -9,27 +9,11 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/text.h"
+#include "record/daemon/tables/shared_memory.h"
 
 #define TABLE_SIZE sizeof(struct efa_tp_pending)
-
-/* Pages cost nothing until they are touched, and never count against /dev/shm. */
-int shared_memory_create(size_t size, void **memory)
-{
-	int fd = memfd_create("efa-trace", MFD_CLOEXEC);
-
-	if (fd < 0)
-		return -1;
-	*memory = MAP_FAILED;
-	if (!ftruncate(fd, size))
-		*memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (*memory != MAP_FAILED)
-		return fd;
-	close(fd);
-	return -1;
-}
 
 int pending_tables_add(struct pending_tables *tables)
 {

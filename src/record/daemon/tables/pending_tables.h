@@ -24,9 +24,6 @@ struct pending_list {
 	size_t count, capacity;
 };
 
-/* Maps `size` zeros. Returns their descriptor, for the caller to close, or -1. */
-int shared_memory_create(size_t size, void **memory);
-
 /* Returns the descriptor of a new table, for the caller to close, or -1. */
 int pending_tables_add(struct pending_tables *tables);
 
