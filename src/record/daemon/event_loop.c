@@ -33,6 +33,7 @@ struct event_loop {
 	struct hw_counters hw_counters;
 	struct ep_sampler sampler;
 	struct traffic_window window;
+	struct limit_actions limit_actions;
 	struct size_limit limit;
 	struct flight_recorder flight;
 	struct stalled_buffers disk_stalls, flight_stalls;
@@ -200,7 +201,7 @@ static void run_timers(struct event_loop *loop)
 	loop->next_tick = now + TICK_INTERVAL;
 	window_tick(&loop->window, now);
 	size_limit_check(&loop->limit);
-	session_flush_metadata(&loop->recording->disk);
+	session_flush_metadata(&loop->recording->sessions.disk);
 	ep_sampler_tick(&loop->sampler, now);
 	flight_tick(&loop->flight, now);
 	if (is_due(&loop->next_hw_sample, HW_SAMPLE_INTERVAL, now))
@@ -225,8 +226,9 @@ static void handle_terminations(struct event_loop *loop)
 
 	stalled_buffers_on_termination(&loop->disk_stalls, processes);
 	stalled_buffers_on_termination(&loop->flight_stalls, processes);
-	if (stalled_buffers_check(&loop->disk_stalls, processes, &recording->disk, is_joining))
-		replace_session(loop, &recording->disk);
+	if (stalled_buffers_check(&loop->disk_stalls, processes, &recording->sessions.disk,
+				  is_joining))
+		replace_session(loop, &recording->sessions.disk);
 	size_limit_check(&loop->limit);
 	for (const struct job_process *process = processes->first; process; process = process->next)
 		if (process->state == PROCESS_TERMINATED)
@@ -234,11 +236,11 @@ static void handle_terminations(struct event_loop *loop)
 	ep_sampler_write_final(&loop->sampler, false);
 	has_crashed = processes_release_terminated(processes);
 	is_flight_stalled = stalled_buffers_check(&loop->flight_stalls, processes,
-						  &recording->flight, is_joining);
+						  &recording->sessions.flight, is_joining);
 	if (has_crashed || is_flight_stalled)
 		flight_trigger(&loop->flight, REASON_CRASH);
 	if (is_flight_stalled)
-		replace_session(loop, &recording->flight);
+		replace_session(loop, &recording->sessions.flight);
 }
 
 /* Returns whether a command is still running under a wrapper. */
@@ -282,11 +284,11 @@ void event_loop_run(struct recording *recording, struct client_list *clients)
 						.hw_counters = &loop.hw_counters,
 						.sampler = &loop.sampler,
 						.limit = &loop.limit };
-	loop.limit = (struct size_limit){ .recording = recording,
-					  .sampler = &loop.sampler,
-					  .hw_counters = &loop.hw_counters,
-					  .window = &loop.window };
-	size_limit_start(&loop.limit);
+	loop.limit_actions = (struct limit_actions){ .recording = recording,
+						     .sampler = &loop.sampler,
+						     .hw_counters = &loop.hw_counters,
+						     .window = &loop.window };
+	size_limit_start(&loop.limit, recording, &loop.limit_actions);
 	ep_sampler_start(&loop.sampler, &loop.processes, clock_now());
 	window_start(&loop.window, recording, clock_now());
 

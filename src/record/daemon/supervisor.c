@@ -40,7 +40,7 @@ static void finish_for_worker(struct recording *recording)
 		/* Nobody has been answered, and so the wrappers start another recorder. */
 		recording_abort(recording);
 	} else if (!recording->is_closed) {
-		if (session_exists(&recording->flight))
+		if (session_exists(&recording->sessions.flight))
 			snapshot_write_after_kill(recording);
 		recording_close(recording);
 	}

@@ -15,7 +15,7 @@
 
 void session_replace_finish(struct recording *recording)
 {
-	struct ust_session *previous = &recording->previous;
+	struct ust_session *previous = &recording->sessions.previous;
 
 	recording_end_session(recording, previous);
 	if (*previous->output) {
@@ -24,7 +24,7 @@ void session_replace_finish(struct recording *recording)
 		stream_files_await_writers(trace);
 		free(trace);
 	}
-	recording_finish_session(recording, previous, recording->replaced_at);
+	recording_finish_session(recording, previous, recording->sessions.replaced_at);
 	recording_await_shm_removal(recording);
 }
 
@@ -55,22 +55,22 @@ static void restore_previous(struct recording *recording, struct ust_session *se
 	*session = (struct ust_session){ 0 };
 	if (!has_previous)
 		return;
-	*session = recording->previous;
-	recording->previous = (struct ust_session){ 0 };
+	*session = recording->sessions.previous;
+	recording->sessions.previous = (struct ust_session){ 0 };
 }
 
 bool session_replace_begin(const struct process_list *processes, struct hw_counters *hw_counters,
 			   struct ust_session *session)
 {
 	struct recording *recording = processes->recording;
-	struct ust_session *previous = &recording->previous;
+	struct ust_session *previous = &recording->sessions.previous;
 	bool replaces = session_exists(session);
 	bool takes_over_traffic = *session->output &&
 				  session == recording_traffic_session(recording) &&
 				  !recording->is_paused;
 
 	if (replaces) {
-		recording->replaced_at = recording->emitter->trace_clock();
+		recording->sessions.replaced_at = recording->emitter->trace_clock();
 		*previous = *session;
 		*session = (struct ust_session){ 0 };
 	}

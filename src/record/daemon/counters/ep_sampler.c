@@ -65,7 +65,7 @@ static bool has_counts(const struct efa_tp_counters *shared)
 static bool has_only_counters(const struct ep_sampler *sampler)
 {
 	return settings_of(sampler)->level == LEVEL_COUNTERS ||
-	       sampler->processes->recording->is_past_limit;
+	       sampler->processes->recording->past_limit.has_switched;
 }
 
 static void write_sample(struct ep_sampler *sampler, struct ep_counters *endpoint, bool is_full)

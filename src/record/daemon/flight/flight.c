@@ -26,7 +26,7 @@ static void save_snapshot(struct flight_recorder *flight, unsigned int number,
 	struct recording *recording = flight->processes->recording;
 
 	/* Readers take from the counters what happened before the flight recorder's memory. */
-	if (recording->is_past_limit && flight->sampler->is_periodic)
+	if (recording->past_limit.has_switched && flight->sampler->is_periodic)
 		ep_sampler_write_all(flight->sampler);
 	retention_make_room(&flight->retention, recording, request->reason);
 	snapshot_write(flight->sampler, flight->hw_counters, number, request);
@@ -101,7 +101,7 @@ void flight_save_at_end(struct flight_recorder *flight)
 	struct snapshot_request request;
 	struct errmsg errmsg;
 
-	if (!recording->is_past_limit || !recording->node.has_flight ||
+	if (!recording->past_limit.has_switched || !recording->node.has_flight ||
 	    is_covered_by_snapshot(flight, REASON_FAILURE))
 		return;
 	if (!number || !snapshot_request_read(directory, number, &request) ||

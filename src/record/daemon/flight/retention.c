@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "record/daemon/lttng/stream_files.h"
-#include "record/daemon/recording/size_budget.h"
 #include "record/protocol/disk.h"
 
 uint64_t retention_size(const struct snapshot_retention *retention)
@@ -40,7 +39,7 @@ static void remove_snapshot(struct recording *recording, struct retained_snapsho
 /* With --flight, a --max-size that the user has given holds for each snapshot alone. */
 static bool retention_applies(const struct recording *recording)
 {
-	return recording->is_past_limit || !recording->config.settings.max_size;
+	return recording->past_limit.has_switched || !recording->config.settings.max_size;
 }
 
 void retention_make_room(struct snapshot_retention *retention, struct recording *recording,
@@ -50,15 +49,15 @@ void retention_make_room(struct snapshot_retention *retention, struct recording 
 
 	if (!retention_applies(recording))
 		return;
-	if (!recording->is_past_limit) {
-		recording->max_size = size_limit(&recording->config, recording->room);
-		recording->max_snapshot = recording->max_size / SNAPSHOTS_WITH_FLIGHT;
+	if (!recording->past_limit.has_switched) {
+		size_budget_update(&recording->budget, &recording->config);
+		recording->budget.max_snapshot = recording->budget.max_size / SNAPSHOTS_WITH_FLIGHT;
 	}
-	largest = MIN(recording->max_snapshot, recording->buffers.total_bytes);
+	largest = MIN(recording->budget.max_snapshot, recording->buffers.total_bytes);
 	for_each(snapshot, retention->items, retention->count)
 		if (reason != REASON_REQUEST && snapshot->size &&
 		    snapshot->reason != REASON_ERROR &&
-		    retention_size(retention) + largest > 2 * recording->max_snapshot)
+		    retention_size(retention) + largest > 2 * recording->budget.max_snapshot)
 			remove_snapshot(recording, snapshot);
 }
 
@@ -69,7 +68,7 @@ void retention_add(struct snapshot_retention *retention, struct recording *recor
 	uint64_t size = stream_files_size(path);
 
 	free(path);
-	if (recording->is_past_limit)
+	if (recording->past_limit.has_switched)
 		recording->node.result.bytes += size;
 	if (reason == REASON_REQUEST || !retention_applies(recording))
 		return;

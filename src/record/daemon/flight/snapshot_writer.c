@@ -53,13 +53,13 @@ static void discard(struct snapshot_writer *writer, const char *path)
 /* The metadata and the pending operations come on top. */
 static uint64_t bytes_for_rings(const struct recording *recording)
 {
-	return recording->max_snapshot - recording->max_snapshot / 4;
+	return recording->budget.max_snapshot - recording->budget.max_snapshot / 4;
 }
 
 /* Returns 0 if all that the rings hold fits. */
 static uint64_t lttng_max_size(const struct recording *recording)
 {
-	const struct shm_trace *shm = &recording->flight.shm;
+	const struct shm_trace *shm = &recording->sessions.flight.shm;
 	uint64_t subbuffers = shm_trace_subbuffers_within(shm, bytes_for_rings(recording));
 
 	return subbuffers == UINT64_MAX ? 0 : shm_trace_nominal_size(shm, subbuffers);
@@ -68,7 +68,7 @@ static uint64_t lttng_max_size(const struct recording *recording)
 /* LTTng leaves out the sub-buffer of an unfinished event, which has a dead process's last ones. */
 static void recover_stalled(struct snapshot_writer *writer)
 {
-	struct shm_trace *shm = &writer->recording->flight.shm;
+	struct shm_trace *shm = &writer->recording->sessions.flight.shm;
 	struct dirent **entries = NULL;
 	int count = shm_trace_find_stalled(shm, UNFINISHED_TIMEOUT) ?
 			    ctf_list_directory(writer->path, &entries) :
@@ -91,7 +91,7 @@ static bool recover_all(struct snapshot_writer *writer)
 	struct shm_trace shm;
 
 	disk_remove_tree(writer->path);
-	shm_trace_open(&shm, writer->recording->flight.link_path);
+	shm_trace_open(&shm, writer->recording->sessions.flight.link_path);
 	writer->is_from_shm =
 		shm_trace_recover(&shm, writer->path, bytes_for_rings(writer->recording), &errmsg);
 	shm_trace_close(&shm);
@@ -103,7 +103,7 @@ static bool save_rings(struct snapshot_writer *writer)
 	struct recording *recording = writer->recording;
 
 	disk_make_directories(writer->path);
-	if (session_snapshot(&recording->flight, writer->path, lttng_max_size(recording),
+	if (session_snapshot(&recording->sessions.flight, writer->path, lttng_max_size(recording),
 			     &writer->errmsg)) {
 		recover_stalled(writer);
 	} else if (!recover_all(writer)) {
@@ -133,7 +133,8 @@ static void repeat_setup(struct snapshot_writer *writer, struct ust_session *sta
 static void init_state_session(struct ust_session *state_session,
 			       const struct snapshot_writer *writer)
 {
-	session_init(state_session, "%s-snapshot-%u", writer->recording->name, writer->number);
+	session_init(state_session, "%s-snapshot-%u", writer->recording->sessions.name_prefix,
+		     writer->number);
 }
 
 /*

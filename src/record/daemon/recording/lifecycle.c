@@ -14,7 +14,6 @@
 
 #include "record/daemon/lttng/stream_files.h"
 #include "record/daemon/recording/recording_sessions.h"
-#include "record/daemon/recording/size_budget.h"
 #include "record/protocol/disk.h"
 #include "record/protocol/node_stats.h"
 #include "record/protocol/snapshot_request.h"
@@ -27,10 +26,11 @@ static bool check_disk_space(struct recording *recording, struct errmsg *errmsg)
 {
 	const struct trace_dir *directory = &recording->config.directory;
 
-	recording->room = disk_free_bytes(directory->path);
-	return recording->room >= DISK_FREE_MIN ||
+	recording->budget.initial_free_bytes = disk_free_bytes(directory->path);
+	return recording->budget.initial_free_bytes >= DISK_FREE_MIN ||
 	       errmsg_set(errmsg, "the disk of %.900s has only %s free: give -o another directory",
-			  directory->display_path, text_size(recording->room).text);
+			  directory->display_path,
+			  text_size(recording->budget.initial_free_bytes).text);
 }
 
 /* The home stays while another's daemon may still have files in it. */
@@ -65,10 +65,11 @@ static bool choose_buffers(struct recording *recording, struct errmsg *errmsg)
 	struct record_settings settings = recording->config.settings;
 	struct node_result *result = &recording->node.result;
 
-	recording->max_size = size_limit(&recording->config, recording->room);
-	recording->max_snapshot =
-		recording->max_size / (settings.max_size ? 1 : SNAPSHOTS_WITH_FLIGHT);
-	settings.max_size = settings.flight ? recording->max_snapshot : recording->max_size;
+	size_budget_update(&recording->budget, &recording->config);
+	recording->budget.max_snapshot =
+		recording->budget.max_size / (settings.max_size ? 1 : SNAPSHOTS_WITH_FLIGHT);
+	settings.max_size =
+		settings.flight ? recording->budget.max_snapshot : recording->budget.max_size;
 	if (!buffer_plan_for_node(&recording->buffers, &settings, errmsg))
 		return false;
 	result->buffer_size =
@@ -86,8 +87,8 @@ bool recording_open(struct recording *recording, struct errmsg *errmsg)
 	recording->last_request = snapshot_request_count(directory);
 	recording->is_paused = settings->delay;
 	recording->sessiond = (struct sessiond){ .pidfd = -1, .lock_fd = -1 };
-	snprintf(recording->name, sizeof(recording->name), "efa-trace-%d-%" PRIx64, getpid(),
-		 clock_read(CLOCK_REALTIME));
+	snprintf(recording->sessions.name_prefix, sizeof(recording->sessions.name_prefix),
+		 "efa-trace-%d-%" PRIx64, getpid(), clock_read(CLOCK_REALTIME));
 	if (!check_disk_space(recording, errmsg) ||
 	    !node_register(&recording->node, &recording->config, errmsg))
 		return false;
@@ -113,8 +114,9 @@ static bool start_session(struct recording *recording, struct ust_session *sessi
 static bool start_sessions(struct recording *recording, struct errmsg *errmsg)
 {
 	return (!recording->node.has_flight ||
-		start_session(recording, &recording->flight, errmsg)) &&
-	       (!*recording->trace_path || start_session(recording, &recording->disk, errmsg));
+		start_session(recording, &recording->sessions.flight, errmsg)) &&
+	       (!*recording->trace_path ||
+		start_session(recording, &recording->sessions.disk, errmsg));
 }
 
 static struct clock_sample sample_clocks(const struct emitter *emitter)
@@ -180,8 +182,8 @@ bool recording_start(struct recording *recording, struct errmsg *errmsg)
 		sessiond_explain_failure(&recording->sessiond, errmsg);
 		return false;
 	}
-	recording_attach_session(recording, &recording->flight);
-	recording_attach_session(recording, &recording->disk);
+	recording_attach_session(recording, &recording->sessions.flight);
+	recording_attach_session(recording, &recording->sessions.disk);
 	recording->start_clocks = sample_clocks(recording->emitter);
 	recording_emit_start(recording);
 	return true;
@@ -205,9 +207,9 @@ void recording_take_over(struct recording *recording)
 {
 	recording->emitter = NULL;
 	recording->node.result.finished_recorders = 0;
-	session_forget_handles(&recording->disk);
-	session_forget_handles(&recording->flight);
-	session_forget_handles(&recording->previous);
+	session_forget_handles(&recording->sessions.disk);
+	session_forget_handles(&recording->sessions.flight);
+	session_forget_handles(&recording->sessions.previous);
 }
 
 void recording_close(struct recording *recording)
@@ -218,9 +220,9 @@ void recording_close(struct recording *recording)
 	if (!recording_end_all_sessions(recording))
 		result->flags |= RESULT_LTTNG_ENDED;
 	stop_sessiond(recording);
-	recording_finish_session(recording, &recording->previous, stop_time);
-	recording_finish_session(recording, &recording->disk, stop_time);
-	recording_finish_session(recording, &recording->flight, stop_time);
+	recording_finish_session(recording, &recording->sessions.previous, stop_time);
+	recording_finish_session(recording, &recording->sessions.disk, stop_time);
+	recording_finish_session(recording, &recording->sessions.flight, stop_time);
 	if (*recording->trace_path) {
 		uint64_t bytes = stream_files_size(recording->trace_path);
 

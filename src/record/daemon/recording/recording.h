@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One node's recording: all that must be put in order when it ends, in whatever way. */
+/*
+ * The state of one node's recording: everything that must be cleaned up when it ends.
+ *
+ * It lies in memory that the worker shares with the supervisor, so that the supervisor can finish
+ * the recording if the worker is killed. The two never write to it at the same time. Every part of
+ * the daemon may read it; the comment on each member names the files that write it.
+ */
 
 #ifndef RECORD_DAEMON_RECORDING_RECORDING_H
 #define RECORD_DAEMON_RECORDING_RECORDING_H
@@ -8,59 +14,80 @@
 #include "record/daemon/lttng/channels.h"
 #include "record/daemon/lttng/session.h"
 #include "record/daemon/lttng/sessiond.h"
+#include "record/daemon/recording/size_budget.h"
 #include "record/protocol/node_registry.h"
 
-/* With less room on the disk, not even the metadata and the setup of a session may fit. */
-#define DISK_FREE_MIN (1 << 20)
-
-/* So many snapshots fit a node's limit: under --flight; beside the start of a full trace. */
-#define SNAPSHOTS_WITH_FLIGHT 2
-#define SNAPSHOTS_PAST_LIMIT 4
-
-/* In memory that the keeper shares with the warden. */
-struct recording {
-	struct recorder_config config;
-	struct node_info node;
-	struct buffer_plan buffers;
-	struct runtime_dir runtime_dir;
-	struct sessiond sessiond;
-
-	/* Writes under `path`: all events, or only counters beside a flight recorder or past a
-	 * limit. */
+/* A recording has a session on disk, a flight recorder, or both. */
+struct recording_sessions {
+	/*
+	 * Writes under `trace_path`. It has all events, or only counters and setup if there is a
+	 * flight recorder or the size limit has been reached.
+	 */
 	struct ust_session disk;
+	/* The flight recorder: a session in LTTng's snapshot mode. */
 	struct ust_session flight;
-	/* Either of those, while another takes its place. */
+	/* The former `disk` or `flight`, while a new session replaces it. */
 	struct ust_session previous;
-	/* When that began, in the trace's clock. */
+	/* When that replacement began, in the trace's clock. */
 	uint64_t replaced_at;
-	/* The shm path of the session that ended last, until it is gone. */
-	char destroyed[2 * RUNTIME_DIR_PATH_SIZE];
-	/* What the sessions' names start with, and how many there have been: in all; on disk. */
-	char name[48];
-	unsigned int sessions, sessions_on_disk;
+	/* The shm path of the session that was destroyed last, until it has been removed; or "". */
+	char destroyed_shm_path[2 * RUNTIME_DIR_PATH_SIZE];
+	/* The start of every session's name. It is unique to this recorder. */
+	char name_prefix[48];
+	/* How many sessions have been created as `disk` or `flight`. */
+	unsigned int created;
+	/* How many have been created as `disk`. */
+	unsigned int created_on_disk;
+};
 
-	/* The node's trace, or "" if there are only snapshots. */
-	char trace_path[PATH_MAX];
-	/* What the disk had free at the start. */
-	uint64_t room;
-	/* The node's size limit; the same for a snapshot. */
-	uint64_t max_size, max_snapshot;
-	/* `disk` has only counters, since the limit has been reached. */
-	bool is_past_limit;
-	/* It also gets the pending operations, since there is no flight recorder to save them. */
+/* What reaching the size limit has changed. Sessions that are created later follow it too. */
+struct past_limit {
+	/* The session on disk has switched from a full trace to counters. */
+	bool has_switched;
+	/* That session also gets the pending operations, since no flight recorder saves them. */
 	bool has_pending_on_disk;
 	enum omitted_setup omitted_setup;
-	/* Traffic is not to be recorded now: see --delay and --duration. */
+};
+
+struct recording {
+	/* Received by main.c, and constant. */
+	struct recorder_config config;
+
+	/* lifecycle.c sets the members of this group at the start. */
+	struct runtime_dir runtime_dir;
+	struct sessiond sessiond;
+	/* The directory of the node's trace, or "" if there are only snapshots. */
+	char trace_path[PATH_MAX];
+	/* Valid only in the worker, once recording_start() has run. */
+	const struct emitter *emitter;
+	/* The clocks at the start, which each later session repeats. */
+	struct clock_sample start_clocks;
+
+	/*
+	 * What other nodes and clients see of this node. lifecycle.c sets it, and
+	 * control/limit_actions.c may change `has_flight`. Any file may add to `result`.
+	 */
+	struct node_info node;
+	/* Set by lifecycle.c, and again by control/limit_actions.c for a late flight recorder. */
+	struct buffer_plan buffers;
+	/* Written by recording_sessions.c and control/session_replace.c; lifecycle.c names them. */
+	struct recording_sessions sessions;
+	/* See its members. */
+	struct size_budget budget;
+	/* Written by control/limit_actions.c. */
+	struct past_limit past_limit;
+	/* Traffic is off because of --delay or --duration. control/window.c changes it. */
 	bool is_paused;
-	/* The latest request for a snapshot that has been dealt with, or that came before us. */
+	/*
+	 * The number of the latest snapshot request that has been handled, or that is older than
+	 * the flight recorder. The files in flight/ advance it.
+	 */
 	unsigned int last_request;
 
-	/* How far the keeper has come. */
-	bool has_started, is_closed;
-
-	/* Once recording_start() has run, and only in the keeper. */
-	const struct emitter *emitter;
-	struct clock_sample start_clocks;
+	/* For the supervisor: recording_start() has succeeded. Written by main.c. */
+	bool has_started;
+	/* For the supervisor: recording_close() has finished. Written by lifecycle.c. */
+	bool is_closed;
 };
 
 #endif /* RECORD_DAEMON_RECORDING_RECORDING_H */

@@ -24,7 +24,7 @@
 static bool make_output(struct recording *recording, struct ust_session *session,
 			struct errmsg *errmsg)
 {
-	unsigned int number = ++recording->sessions_on_disk;
+	unsigned int number = ++recording->sessions.created_on_disk;
 
 	snprintf(session->output, sizeof(session->output),
 		 number == 1 ? "%.4000s" : "%.4000s/session-%u", recording->trace_path, number);
@@ -43,7 +43,7 @@ static void make_shm_directory(const struct ust_session *session)
 
 static bool disk_has_only_counters(const struct recording *recording)
 {
-	return recording->config.settings.flight || recording->is_past_limit;
+	return recording->config.settings.flight || recording->past_limit.has_switched;
 }
 
 static bool add_channels(struct recording *recording, struct ust_session *session,
@@ -52,30 +52,31 @@ static bool add_channels(struct recording *recording, struct ust_session *sessio
 	const struct record_settings *settings = &recording->config.settings;
 	const struct buffer_plan *buffers = &recording->buffers;
 
-	if (session == &recording->flight)
+	if (session == &recording->sessions.flight)
 		return channels_add_flight(session, settings, buffers, errmsg);
 	if (!session_set_metadata_timer(session, errmsg))
 		return false;
 	if (!disk_has_only_counters(recording))
 		return channels_add_full(session, settings, buffers, errmsg);
 	return channels_add_counters_only(session, buffers, errmsg) &&
-	       (!recording->has_pending_on_disk || channels_add_pending(session, errmsg));
+	       (!recording->past_limit.has_pending_on_disk ||
+		channels_add_pending(session, errmsg));
 }
 
 bool recording_create_session(struct recording *recording, struct ust_session *session,
 			      bool is_paused, struct errmsg *errmsg)
 {
-	unsigned int number = ++recording->sessions;
+	unsigned int number = ++recording->sessions.created;
 
-	session_init(session, "%s-%u", recording->name, number);
+	session_init(session, "%s-%u", recording->sessions.name_prefix, number);
 	snprintf(session->shm_path, sizeof(session->shm_path), "%s/session-%u",
 		 recording->runtime_dir.path, number);
 	make_shm_directory(session);
-	if ((session == &recording->disk && !make_output(recording, session, errmsg)) ||
+	if ((session == &recording->sessions.disk && !make_output(recording, session, errmsg)) ||
 	    !session_create(session, errmsg) || !add_channels(recording, session, errmsg))
 		return false;
-	if (session == &recording->disk)
-		channels_omit_setup(session, recording->omitted_setup);
+	if (session == &recording->sessions.disk)
+		channels_omit_setup(session, recording->past_limit.omitted_setup);
 	if (is_paused && session == recording_traffic_session(recording) &&
 	    !session_switch_channel(session, CHANNEL_EVENTS, false))
 		return errmsg_set(errmsg, SESSION_ERROR_PREFIX "turn a channel off");
@@ -88,12 +89,12 @@ void recording_attach_session(struct recording *recording, struct ust_session *s
 	if (!session_exists(session))
 		return;
 	shm_trace_open(&session->shm, session->shm_path);
-	if (session == &recording->flight) {
+	if (session == &recording->sessions.flight) {
 		snprintf(session->link_path, sizeof(session->link_path), "%s/flight-%u",
-			 recording->runtime_dir.path, recording->sessions);
+			 recording->runtime_dir.path, recording->sessions.created);
 		shm_trace_link(&session->shm, session->shm_path, session->link_path);
 		orphaned_buffers_write_manifest(&recording->runtime_dir, session->link_path,
-						recording->max_snapshot,
+						recording->budget.max_snapshot,
 						&recording->config.directory, &recording->node);
 		return;
 	}
@@ -106,8 +107,9 @@ void recording_attach_session(struct recording *recording, struct ust_session *s
 
 struct ust_session *recording_traffic_session(struct recording *recording)
 {
-	struct ust_session *session =
-		disk_has_only_counters(recording) ? &recording->flight : &recording->disk;
+	struct ust_session *session = disk_has_only_counters(recording) ?
+					      &recording->sessions.flight :
+					      &recording->sessions.disk;
 
 	return session_exists(session) && settings_have_traffic(&recording->config.settings) ?
 		       session :
@@ -116,16 +118,18 @@ struct ust_session *recording_traffic_session(struct recording *recording)
 
 bool recording_track_pid(struct recording *recording, pid_t pid)
 {
-	return (!session_exists(&recording->flight) || session_track(&recording->flight, pid)) &&
-	       (!session_exists(&recording->disk) || session_track(&recording->disk, pid));
+	return (!session_exists(&recording->sessions.flight) ||
+		session_track(&recording->sessions.flight, pid)) &&
+	       (!session_exists(&recording->sessions.disk) ||
+		session_track(&recording->sessions.disk, pid));
 }
 
 void recording_untrack_pid(struct recording *recording, pid_t pid)
 {
-	if (session_exists(&recording->flight))
-		session_untrack(&recording->flight, pid);
-	if (session_exists(&recording->disk))
-		session_untrack(&recording->disk, pid);
+	if (session_exists(&recording->sessions.flight))
+		session_untrack(&recording->sessions.flight, pid);
+	if (session_exists(&recording->sessions.disk))
+		session_untrack(&recording->sessions.disk, pid);
 }
 
 /* LTTng's consumer has written nothing from the unfinished event's sub-buffer on. */
@@ -145,12 +149,12 @@ void recording_await_shm_removal(struct recording *recording)
 {
 	uint64_t deadline = clock_now() + REMOVAL_TIMEOUT;
 
-	if (!*recording->destroyed)
+	if (!*recording->sessions.destroyed_shm_path)
 		return;
-	while (!access(recording->destroyed, F_OK) && clock_now() < deadline)
+	while (!access(recording->sessions.destroyed_shm_path, F_OK) && clock_now() < deadline)
 		clock_sleep(10 * MILLISECOND);
-	disk_remove_tree(recording->destroyed);
-	*recording->destroyed = '\0';
+	disk_remove_tree(recording->sessions.destroyed_shm_path);
+	*recording->sessions.destroyed_shm_path = '\0';
 }
 
 bool recording_end_session(struct recording *recording, struct ust_session *session)
@@ -167,7 +171,7 @@ bool recording_end_session(struct recording *recording, struct ust_session *sess
 	if (*recording->sessiond.lttng_home || !session->shm.stream_count)
 		disk_remove_tree(session->shm_path);
 	session_destroy(session);
-	text_copy(recording->destroyed, session->shm_path);
+	text_copy(recording->sessions.destroyed_shm_path, session->shm_path);
 	return is_drained;
 }
 
@@ -175,9 +179,9 @@ bool recording_end_all_sessions(struct recording *recording)
 {
 	bool is_drained;
 
-	recording_end_session(recording, &recording->previous);
-	is_drained = recording_end_session(recording, &recording->disk);
-	return recording_end_session(recording, &recording->flight) && is_drained;
+	recording_end_session(recording, &recording->sessions.previous);
+	is_drained = recording_end_session(recording, &recording->sessions.disk);
+	return recording_end_session(recording, &recording->sessions.flight) && is_drained;
 }
 
 static void finish_files(struct recording *recording, struct ust_session *session,

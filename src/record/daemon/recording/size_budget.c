@@ -20,13 +20,16 @@ static bool count_node(const struct trace_dir *directory, const char *name, void
 	return false;
 }
 
-uint64_t size_limit(const struct recorder_config *config, uint64_t initial_free_bytes)
+void size_budget_update(struct size_budget *budget, const struct recorder_config *config)
 {
 	unsigned int nodes = 0;
+	uint64_t share;
 
-	if (config->settings.max_size)
-		return config->settings.max_size;
+	if (config->settings.max_size) {
+		budget->max_size = config->settings.max_size;
+		return;
+	}
 	state_file_each(&config->directory, "node.", count_node, &nodes);
-	return MAX(MIN(initial_free_bytes / FREE_SPACE_DIVISOR / MAX(nodes, 1), DEFAULT_MAX),
-		   MAX_SIZE_MIN);
+	share = budget->initial_free_bytes / FREE_SPACE_DIVISOR / MAX(nodes, 1);
+	budget->max_size = MAX(MIN(share, DEFAULT_MAX), MAX_SIZE_MIN);
 }

@@ -1,15 +1,34 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* How large a node's trace may grow. */
+/* How much disk space a node's trace and snapshots may take. control/size_limit.c enforces it. */
 
 #ifndef RECORD_DAEMON_RECORDING_SIZE_BUDGET_H
 #define RECORD_DAEMON_RECORDING_SIZE_BUDGET_H
 
 #include "record/protocol/recorder_config.h"
 
+/* With less free space on the disk, not even the metadata and the setup of a session may fit. */
+#define DISK_FREE_MIN (1 << 20)
+
+/* With --flight and the default limit, a snapshot may take 1/N of the node's limit. */
+#define SNAPSHOTS_WITH_FLIGHT 2
+/* Once a full trace has reached the limit, a snapshot may take 1/N of it. */
+#define SNAPSHOTS_PAST_LIMIT 4
+
+/* All sizes are in bytes. */
+struct size_budget {
+	/* The disk's free space when this node started. */
+	uint64_t initial_free_bytes;
+	/* The node's limit. control/size_limit.c lowers it if the disk is nearly full. */
+	uint64_t max_size;
+	/* The limit for one snapshot. Set when a flight recorder starts, and by flight/retention.c.
+	 */
+	uint64_t max_snapshot;
+};
+
 /*
- * Returns --max-size, or else the default for the nodes that have recorded in the directory so far.
- * `room` is what its disk had free when this node started.
+ * Sets `max_size` to --max-size, or else to the default. The default shrinks as more nodes register
+ * in the trace's directory, so callers repeat this from time to time.
  */
-uint64_t size_limit(const struct recorder_config *config, uint64_t initial_free_bytes);
+void size_budget_update(struct size_budget *budget, const struct recorder_config *config);
 
 #endif /* RECORD_DAEMON_RECORDING_SIZE_BUDGET_H */
