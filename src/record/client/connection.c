@@ -39,11 +39,11 @@ static int listen_on_name(const char *name)
 }
 
 /* A launcher waits for its tasks' pipes to close, and signals their groups and children. */
-static _Noreturn void exec_recorder(const char *program, int listener, int config)
+static _Noreturn void exec_recorder(const char *program, int listener, int config_fd)
 {
 	int null = open("/dev/null", O_RDWR);
 
-	if (setsid() < 0 || fork() || dup2(config, STDIN_FILENO) < 0 ||
+	if (setsid() < 0 || fork() || dup2(config_fd, STDIN_FILENO) < 0 ||
 	    dup2(null, STDOUT_FILENO) < 0 || dup2(null, STDERR_FILENO) < 0 ||
 	    dup2(listener, RECORDER_LISTENER_FD) < 0)
 		_exit(EXIT_SUCCESS);

@@ -25,7 +25,7 @@
 #define BUSY_CPUS_MAX 8
 
 /* The last eighth is for what is written while the sessions change, and for the counters. */
-static uint64_t threshold(const struct recording *recording)
+static uint64_t traffic_threshold(const struct recording *recording)
 {
 	return recording->budget.max_size - recording->budget.max_size / 8;
 }
@@ -56,9 +56,10 @@ static void on_limit_reached(struct size_limit *limit, const char *reason, uint3
 }
 
 /* Before a job that starts to send at full rate could have come to `mark`. */
-static void schedule_check(struct size_limit *limit, uint64_t size, uint64_t mark, uint64_t now)
+static void schedule_check(struct size_limit *limit, uint64_t size, uint64_t target_size,
+			   uint64_t now)
 {
-	uint64_t left = mark - MIN(size, mark);
+	uint64_t left = target_size - MIN(size, target_size);
 	uint64_t wait =
 		left / MIN(limit->recording->buffers.cpus, BUSY_CPUS_MAX) / BYTES_PER_CPU_MS;
 
@@ -70,7 +71,7 @@ static bool is_setup_too_large(const struct size_limit *limit)
 {
 	struct recording *recording = limit->recording;
 	uint64_t setup_max =
-		threshold(recording) - recording->budget.max_size / SNAPSHOTS_PAST_LIMIT;
+		traffic_threshold(recording) - recording->budget.max_size / SNAPSHOTS_PAST_LIMIT;
 
 	return recording_traffic_session(recording) == &recording->sessions.disk &&
 	       limit->size.bytes >= setup_max && trace_size_without_traffic(recording) >= setup_max;
@@ -80,15 +81,15 @@ static void check_full_trace(struct size_limit *limit, uint64_t now)
 {
 	struct recording *recording = limit->recording;
 	uint64_t size = trace_size_estimate(&limit->size, recording,
-					    MIN(limit->review_at, threshold(recording)));
+					    MIN(limit->review_at, traffic_threshold(recording)));
 	bool is_due = size >= limit->review_at;
 
 	if (is_due) {
 		size_budget_update(&recording->budget, &recording->config);
 		limit->review_at = size + size / 8 + MAX_SIZE_MIN / 4;
 	}
-	schedule_check(limit, size, threshold(recording), now);
-	if (size >= threshold(recording) || (is_due && is_setup_too_large(limit))) {
+	schedule_check(limit, size, traffic_threshold(recording), now);
+	if (size >= traffic_threshold(recording) || (is_due && is_setup_too_large(limit))) {
 		if (size >= recording->budget.max_size ||
 		    !processes_any_stopped(limit->actions->sampler->processes))
 			on_limit_reached(limit, "max_size", RESULT_REACHED_MAX_SIZE);

@@ -175,12 +175,12 @@ static bool sample_or_forget(const struct emitter *emitter, struct nic_hw_counte
 
 void hw_counters_sample(struct hw_counters *hw_counters, bool all)
 {
-	size_t open_fd = 0;
+	size_t kept = 0;
 
 	if (all && hw_counters->nics_in_node)
 		hw_counters->emitter->record_cards(hw_counters->nics_in_node);
 	for_each(nic, hw_counters->nics, hw_counters->nic_count)
 		if (sample_or_forget(hw_counters->emitter, nic, all))
-			hw_counters->nics[open_fd++] = *nic;
-	hw_counters->nic_count = open_fd;
+			hw_counters->nics[kept++] = *nic;
+	hw_counters->nic_count = kept;
 }

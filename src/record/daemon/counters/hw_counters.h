@@ -15,7 +15,7 @@ struct hw_counters {
 };
 
 /* Process `user` has opened a NIC. Takes the first sample, unless the NIC is known. */
-void hw_counters_add_nic(struct hw_counters *hw_counters, const struct efa_tp_message *nic,
+void hw_counters_add_nic(struct hw_counters *hw_counters, const struct efa_tp_message *message,
 			 pid_t user);
 
 /* That process has ended. Takes a sample of its NICs, and closes the files that it alone used. */

@@ -77,9 +77,9 @@ static uint64_t version_of(const struct efa_tp_count_traffic *info)
 	       (info->bytes + info->sum + info->min + info->max) % INT32_MAX;
 }
 
-static uint64_t size_class_max(unsigned int class)
+static uint64_t size_class_max(unsigned int size_class)
 {
-	return class == EFA_TP_SIZE_UNKNOWN ? EFA_TP_NONE64 : (UINT64_C(1) << class) / 2;
+	return size_class == EFA_TP_SIZE_UNKNOWN ? EFA_TP_NONE64 : (UINT64_C(1) << size_class) / 2;
 }
 
 static void emit_sizes(struct sample_writer *writer, uint8_t kind)
@@ -88,16 +88,17 @@ static void emit_sizes(struct sample_writer *writer, uint8_t kind)
 	uint64_t used = endpoint->shared->sizes_used[kind];
 	uint64_t copy[EFA_TP_BUCKETS(EFA_TP_SIZE_PRECISION)];
 
-	for (unsigned int class = 0; class < EFA_TP_SIZES; class ++) {
-		const struct efa_tp_size_row *row = &endpoint->shared->sizes[kind][class];
+	for (unsigned int size_class = 0; size_class < EFA_TP_SIZES; size_class++) {
+		const struct efa_tp_size_row *row = &endpoint->shared->sizes[kind][size_class];
 		struct efa_tp_count_traffic info = { .kind = kind,
-						     .size = size_class_max(class),
+						     .size = size_class_max(size_class),
 						     .precision = EFA_TP_SIZE_PRECISION };
 
-		if (!(used >> class & 1))
+		if (!(used >> size_class & 1))
 			continue;
 		copy_traffic(&info, &row->sums, row->buckets, copy);
-		if (claim_row(writer, &endpoint->versions.sizes[kind][class], version_of(&info)))
+		if (claim_row(writer, &endpoint->versions.sizes[kind][size_class],
+			      version_of(&info)))
 			EMIT(writer, count_size, &info);
 	}
 }

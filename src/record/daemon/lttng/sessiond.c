@@ -71,13 +71,13 @@ static char *find_program(void)
 	return program ?: program_path(SESSIOND);
 }
 
-static _Noreturn void exec_sessiond(const char *program, const char *runtime_dir, int log_fd)
+static _Noreturn void exec_sessiond(const char *program, const char *lttng_home, int log_fd)
 {
 	sigset_t blocked;
 
 	dup2(log_fd, STDERR_FILENO);
 	sigemptyset(&blocked);
-	if (*runtime_dir) {
+	if (*lttng_home) {
 		/* Slurm signals every process of a job, and we need the daemon after that. */
 		sigaddset(&blocked, SIGTERM);
 		sigaddset(&blocked, SIGINT);
@@ -87,9 +87,8 @@ static _Noreturn void exec_sessiond(const char *program, const char *runtime_dir
 	}
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
 	/* Loading from a directory with no sessions keeps the user's saved ones from starting. */
-	if (*runtime_dir)
-		execl(program, SESSIOND, "--sig-parent", "--no-kernel", "--load", runtime_dir,
-		      NULL);
+	if (*lttng_home)
+		execl(program, SESSIOND, "--sig-parent", "--no-kernel", "--load", lttng_home, NULL);
 	else
 		execl(program, SESSIOND, "--sig-parent", "--pidfile", SYSTEM_PIDFILE, NULL);
 	dprintf(log_fd, "cannot run %s: %m\n", program);
