@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Tries each part out, where it can, and does not go by versions. */
+/* Tests each requirement by using it where that is possible, rather than by version numbers. */
 
 #include "config.h"
 
@@ -108,7 +108,7 @@ static bool check_plugin(const struct libfabric_probe *probe,
 	return print_result("plug-in", OK, "libfabric loads it");
 }
 
-/* Records nothing, in the way that `record` would. */
+/* Starts and ends an empty recording, along the same path as `record`. */
 static bool try_recording(struct errmsg *errmsg)
 {
 	static struct recorder_connection connection = { .config.command = "check" };
@@ -160,7 +160,7 @@ static bool check_shm(void)
 			    text_size(buffers.total_bytes).text);
 }
 
-/* Tracing locks no memory, but the provider fails in obscure ways when it cannot. */
+/* Tracing locks no memory, but the EFA provider fails in obscure ways if its limit is low. */
 static bool check_locked_memory(bool soft)
 {
 	const char *name = "locked memory";
@@ -177,7 +177,7 @@ static bool check_locked_memory(bool soft)
 		text_size(limit.rlim_cur).text);
 }
 
-/* Has a line only where the call is missing, or a container's filter refuses it. */
+/* Prints a line only if pidfd_open() is missing, or a container's seccomp filter refuses it. */
 static void check_kernel(void)
 {
 	int process = pidfd_of(getpid());

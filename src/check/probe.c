@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Loads libfabric, asks it for a NIC, and looks whether it took the plug-in. */
+/* Loads libfabric, asks it for an EFA NIC, and checks whether it has loaded the plug-in. */
 
 #include "config.h"
 
@@ -79,7 +79,7 @@ void probe_run_if_child(void)
 		text_copy(probe.library, dlerror() ?: LIBFABRIC_SONAME " is not libfabric");
 	}
 	look_for_plugin(&probe);
-	/* The software device removes its files at exit. */
+	/* Not _exit(): the software device removes its files in exit(). */
 	exit(write(RESULT_FD, &probe, sizeof(probe)) != sizeof(probe));
 }
 
@@ -100,7 +100,7 @@ struct libfabric_probe probe_libfabric(const struct environment *environment)
 			_exit(EXIT_FAILURE);
 		}
 		close(ends[1]);
-		/* The answer fits into the pipe. */
+		/* The result fits into the pipe, so the child can exit before it is read. */
 		if (child > 0)
 			waitpid(child, NULL, 0);
 		got = read(ends[0], &probe, sizeof(probe));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What libfabric does in the environment that a job would get. */
+/* Finds out how libfabric behaves in the environment that a traced job would get. */
 
 #ifndef CHECK_PROBE_H
 #define CHECK_PROBE_H
@@ -11,17 +11,23 @@
 struct libfabric_probe {
 	/* libfabric's FI_VERSION(), or 0 if it cannot be loaded. */
 	uint32_t version;
-	/* Its file, or why not. */
+	/* The path of libfabric, or the reason why it cannot be loaded. */
 	char library[PATH_MAX];
-	bool finds_nic, loads_plugin;
-	/* What the loader has against the plug-in, or "". */
+	/* fi_getinfo() finds the EFA provider. */
+	bool finds_nic;
+	/* libfabric has loaded the hook provider. */
+	bool loads_plugin;
+	/* The dynamic loader's error for the hook provider, or "". */
 	char plugin_error[512];
 };
 
-/* Asks a second `efa-trace check`, since a preload needs a new process, which may also crash. */
+/*
+ * Runs the probe in a child `efa-trace check`. LD_PRELOAD takes effect only in a new process, and
+ * libfabric may crash.
+ */
 struct libfabric_probe probe_libfabric(const struct environment *environment);
 
-/* In that second process, does not return. */
+/* In that child, runs the probe and exits. In any other process, does nothing. */
 void probe_run_if_child(void);
 
 #endif /* CHECK_PROBE_H */

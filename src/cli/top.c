@@ -8,7 +8,7 @@
 #include "record/client/wrapper.h"
 #include "top/top.h"
 
-/* Each sample is work for the recorder, which the job's setup calls wait for. */
+/* Each sample is work for the recorder, during which the job's setup calls have to wait. */
 #define INTERVAL_MIN (10 * MILLISECOND)
 #define FILE_INTERVAL (10 * SECOND)
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The options of the sub-commands that link the tracepoints in. */
+/* The options that the sub-commands which run a traced command have in common. */
 
 #ifndef CLI_TRACING_H
 #define CLI_TRACING_H

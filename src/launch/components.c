@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Looks from where the command is, so that a build tree and a moved installation both work. */
+/* Searches relative to the running program, so that a build tree and a moved installation work. */
 
 #include "config.h"
 
@@ -20,7 +20,10 @@ const struct component guard_component = { "libefa_guard.so", "src/record/daemon
 const struct component recorder_component = { "efa-recorder", "src/record/daemon", "efa-trace" };
 const struct component emitter_component = { "libefa_notes.so", "prov/efa/.libs", "efa-trace" };
 
-/* Returns the configured directory `to`, which ends in a slash, as seen from `bin` for BINDIR. */
+/*
+ * Returns where the configured directory `to` is now, given that BINDIR has moved to `bin`. `to`
+ * ends in a slash.
+ */
 static char *relocate(const char *bin, const char *to)
 {
 	const char *from = BINDIR "/";
@@ -42,7 +45,7 @@ static char *relocate(const char *bin, const char *to)
 	return longer;
 }
 
-/* Returns the real name of parent/child if `file` is in there. */
+/* Returns the real path of parent/child if that directory contains `file`, or else NULL. */
 static char *directory_with(const char *parent, const char *child, const char *file)
 {
 	char *directory = text_format("%s/%s", parent, child);
@@ -68,7 +71,7 @@ char *component_directory(const struct component *component, struct errmsg *errm
 	found = directory_with(bin, component->build_directory, component->file);
 	if (!found)
 		found = directory_with(lib, component->install_directory, component->file);
-	/* bin may be a link to somewhere else entirely. */
+	/* BINDIR may be a symbolic link to an unrelated place. */
 	if (!found)
 		found = directory_with(LIBDIR, component->install_directory, component->file);
 	if (!found)

@@ -7,18 +7,21 @@
 #include "base/text.h"
 
 struct component {
-	/* The directories are under the build tree, and under the installed library directory. */
-	const char *file, *build_directory, *install_directory;
+	const char *file;
+	/* The file's directory in a build tree, relative to the top of that tree. */
+	const char *build_directory;
+	/* The file's directory in an installation, relative to the library directory. */
+	const char *install_directory;
 };
 
 extern const struct component plugin_component, hook_component, soft_device_component,
 	join_component, guard_component, recorder_component, emitter_component;
 
-/* Each returns a name to be freed, or NULL. */
+/* Each returns a path for the caller to free, or NULL if the component is missing. */
 char *component_directory(const struct component *component, struct errmsg *errmsg);
 char *component_path(const struct component *component, struct errmsg *errmsg);
 
-/* Returns the name under which to preload one of LTTng's libraries, to be freed. */
+/* Returns the LD_PRELOAD entry for one of LTTng-UST's helper libraries, to be freed. */
 char *lttng_helper_path(const char *library);
 
 #endif /* LAUNCH_COMPONENTS_H */

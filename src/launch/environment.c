@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Every variable that efa-trace sets for a command. */
+/* Chooses the variables and their values. The wrapper of `record` adds those for the recorder. */
 
 #include "config.h"
 
@@ -16,7 +16,7 @@
 
 #define HOOK "efa_tp"
 
-/* Starts a variable off with the user's value, and returns where that is kept. */
+/* Returns the place of a variable's value. A new entry starts with the user's value. */
 static char **variable_slot(struct environment *environment, const char *name)
 {
 	size_t i = 0;
@@ -36,7 +36,7 @@ static void replace_value(char **value, char *text)
 	*value = text;
 }
 
-/* Returns NULL also if a list of directories could not hold the name. */
+/* Returns the component's directory, or NULL if it is missing or contains one of `separators`. */
 static char *search_path_directory(const struct component *component, const char *separators,
 				   struct errmsg *errmsg)
 {
@@ -53,7 +53,7 @@ static char *search_path_directory(const struct component *component, const char
 	return NULL;
 }
 
-/* After the user's preloads: a sanitizer's runtime has to stay first. */
+/* Appends to the user's LD_PRELOAD, since a sanitizer's runtime has to stay first. */
 static bool add_preload(struct environment *environment, const struct component *component,
 			struct errmsg *errmsg)
 {
@@ -88,10 +88,10 @@ static void add_helper(struct environment *environment, const char *name)
 	free(library);
 }
 
-/* Preloads each of LTTng's helpers whose events a pattern asks for by the provider's name. */
+/* Preloads each LTTng-UST helper whose tracepoint provider is named in `events`. */
 static bool add_helpers(struct environment *environment, const char *events, struct errmsg *errmsg)
 {
-	/* Both kinds of function tracing define the same hooks, and the first wins. */
+	/* Both kinds of function tracing define the same hooks, and the first one loaded wins. */
 	static const struct {
 		const char *provider, *library;
 	} helpers[] = {
@@ -111,7 +111,7 @@ static bool add_helpers(struct environment *environment, const char *events, str
 	}
 	if (!any)
 		return true;
-	/* Without it, a child has its parent's IDs, and may inherit LTTng's locks held. */
+	/* Without this helper, a forked child has its parent's IDs, and may inherit held locks. */
 	add_helper(environment, "liblttng-ust-fork.so.1");
 	return add_preload(environment, &guard_component, errmsg);
 }
@@ -125,12 +125,15 @@ static bool names_a_directory(const char *path)
 	return false;
 }
 
-/* Once FI_PROVIDER_PATH has a directory, libfabric looks nowhere else, so we name those places. */
+/*
+ * Adds `directory` to FI_PROVIDER_PATH. Once that variable names a directory, libfabric looks
+ * nowhere else, so its default places are added too.
+ */
 static void add_provider_directory(struct environment *environment, const char *directory,
 				   const char *command)
 {
 	char **path = variable_slot(environment, "FI_PROVIDER_PATH");
-	/* A leading @ sets the order of preference. */
+	/* A leading @ tells libfabric that the list is in order of preference. */
 	int marker = **path == '@';
 	char *directories = text_format("%s", *path + marker);
 
@@ -159,13 +162,16 @@ static bool add_plugin(struct environment *environment, const struct launch_opti
 	add_provider_directory(environment, directory,
 			       options->command ? options->command[0] : NULL);
 	free(directory);
-	/* The plug-in itself could not say that this is missing. */
+	/* Check for the hook provider here, since the plug-in cannot report that it is missing. */
 	directory = component_directory(&hook_component, errmsg);
 	if (!directory)
 		return false;
 	free(directory);
 
-	/* Before the user's hooks, which would show us their objects and not the provider's. */
+	/*
+	 * Our hook goes first. Behind the user's hooks it would see their objects, not the
+	 * provider's.
+	 */
 	hooks = variable_slot(environment, "FI_HOOK");
 	if (!text_list_has(*hooks, ";", HOOK))
 		replace_value(hooks, text_format("%s%s%s", HOOK, **hooks ? ";" : "", *hooks));

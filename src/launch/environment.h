@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The environment that puts a command on the software device, or links the tracepoints in. */
+/*
+ * Builds the environment in which a command is traced, or runs on the software device. `run`,
+ * `env`, `soft`, `check` and `record` all use it.
+ */
 
 #ifndef LAUNCH_ENVIRONMENT_H
 #define LAUNCH_ENVIRONMENT_H
@@ -7,7 +10,12 @@
 #include "base/text.h"
 
 struct launch_options {
-	bool trace, soft, force_verbs;
+	/* Have libfabric load the plug-in. */
+	bool trace;
+	/* Preload the software device. */
+	bool soft;
+	/* Turn off the EFA provider's data path direct. */
+	bool force_verbs;
 	/* The patterns of `record --event`, or NULL. */
 	const char *events;
 	/* The command and its arguments, or NULL if it is not known. */
@@ -16,7 +24,7 @@ struct launch_options {
 
 #define ENVIRONMENT_MAX 12
 
-/* The variables to set. Their values include what the user had in them. */
+/* The variables to set. A list, such as LD_PRELOAD, includes the user's own entries. */
 struct environment {
 	size_t count;
 	struct {
@@ -25,7 +33,7 @@ struct environment {
 	} variables[ENVIRONMENT_MAX];
 };
 
-/* Free the result even if this fails. */
+/* Call environment_free() afterwards, even if this fails. */
 bool environment_build(struct environment *environment, const struct launch_options *options,
 		       struct errmsg *errmsg);
 void environment_set(struct environment *environment, const char *name, const char *value);
@@ -33,7 +41,7 @@ void environment_set(struct environment *environment, const char *name, const ch
 void environment_apply(const struct environment *environment);
 void environment_free(struct environment *environment);
 
-/* Becomes the command. Otherwise returns an exit status, after a message. */
+/* Builds the environment and executes the command. On failure, warns and returns an exit status. */
 int launch_exec(const struct launch_options *options);
 
 #endif /* LAUNCH_ENVIRONMENT_H */

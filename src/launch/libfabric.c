@@ -26,7 +26,7 @@
 /* Does not return. With --list the loader maps the libraries and runs none of their code. */
 static void exec_loader(const char *program, int output)
 {
-	/* Last, so that a libfabric which the user preloads wins here too. */
+	/* libfabric goes last, so that one which the user preloads wins here too. */
 	char *preload = text_format("%s:%s", getenv("LD_PRELOAD") ?: "", LIBFABRIC_SONAME);
 	int null = open("/dev/null", O_WRONLY);
 	Dl_info loader;
@@ -55,7 +55,10 @@ static char *read_listing(FILE *listing)
 	return file;
 }
 
-/* Preloading finds it by the program's own search path, also if only a plug-in needs it. */
+/*
+ * Returns the libfabric that `program` would load, or NULL. Preloading the soname finds it by the
+ * program's own search path, even if only one of its plug-ins needs libfabric.
+ */
 static char *libfabric_of(const char *program)
 {
 	char *file = NULL;
@@ -100,7 +103,7 @@ void libfabric_add_default_directory(char **list, const char *command)
 	char *library = libfabric_of(program), *directory;
 
 	free(program);
-	/* A script, for one, has no libraries to list. */
+	/* The command may be a script, which has no libraries to list. */
 	if (!library) {
 		program = realpath("/proc/self/exe", NULL);
 		library = libfabric_of(program) ?: libfabric_fallback_path();

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Whether a command would find an EFA device. */
+/* Counts the machine's EFA NICs, and tells whether a command would find an EFA device. */
 
 #ifndef LAUNCH_NICS_H
 #define LAUNCH_NICS_H
 
 #include <stdbool.h>
 
-/* How many NICs the kernel's efa driver has. */
+/* Returns how many NICs are bound to the kernel's efa driver. */
 unsigned int efa_nic_count(void);
 
-/* The same, in a directory such as /sys/class/infiniband. */
+/* Counts them in `devices`, a directory such as /sys/class/infiniband. */
 unsigned int efa_nic_count_in(const char *devices);
 
 /* True with a NIC in this machine, or with the software device preloaded already. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds, inspects and runs programs. */
+/* Searches PATH as execvp() does, and reads ELF program headers. */
 
 #include "config.h"
 

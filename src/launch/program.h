@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The program behind a command. */
+/* Finds, inspects and executes the program that a command names. */
 
 #ifndef LAUNCH_PROGRAM_H
 #define LAUNCH_PROGRAM_H
@@ -10,16 +10,16 @@
 void each_directory_of_variable(const char *variable, bool (*visit)(const char *directory, void *),
 				void *arg);
 
-/* Returns the real name of the file that a command would run, to be freed, or NULL. */
+/* Returns the real path of the file that a command would run, to be freed, or NULL. */
 char *program_path(const char *command);
 
-/* Whether it starts without the dynamic loader, and so can load no plug-in. */
+/* Whether the program is linked statically, and so cannot load the plug-in. */
 bool program_is_static(const char *command);
 
-/* Becomes the command. Otherwise returns a shell's exit status for that, after a message. */
+/* Executes the command. On failure, warns and returns the exit status that a shell would give. */
 int program_exec(char **command);
 
-/* For a child that is to go its own way: closes every descriptor from `first` up. */
+/* Closes every file descriptor from `first` up, for a child that must hold none of the job's. */
 void program_close_from(int first);
 
 #endif /* LAUNCH_PROGRAM_H */

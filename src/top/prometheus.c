@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One series for each process, NIC and kind. The format has all lines of a metric together. */
+/*
+ * One series for each process, NIC and kind. The format requires a metric's lines to be adjacent.
+ */
 
 #include "config.h"
 
@@ -13,7 +15,7 @@
 
 #define PREFIX "efa_trace_"
 
-/* The histogram's limits are every second power of two, in ns: from 1 us to 69 s. */
+/* The histogram's bounds are every second power of two, in ns: from 1 us to 69 s. */
 #define LIMIT_FIRST 10
 #define LIMIT_LAST 36
 
@@ -49,7 +51,7 @@ static const struct {
 
 struct metrics_writer {
 	struct buffer text;
-	/* Of the series that is being written. */
+	/* The labels of the series that is being written. */
 	struct buffer labels;
 };
 
@@ -86,7 +88,7 @@ static void put_seconds(struct buffer *out, uint64_t ns)
 	buffer_format(out, "%" PRIu64 ".%09" PRIu64, ns / SECOND, ns % SECOND);
 }
 
-/* Leaves the braces open. */
+/* Leaves the braces open, so that the caller can add a label. */
 static void start_line(struct metrics_writer *writer, enum prometheus_metric metric,
 		       const char *suffix)
 {
@@ -185,7 +187,7 @@ static bool fill_file(const char *temporary, void *arg, struct errmsg *errmsg)
 	return (file && !fclose(file) && written) || errmsg_set(errmsg, "%m");
 }
 
-/* The collector reads only names that end in .prom, and so never the draft. */
+/* The collector reads only names that end in .prom, and so never the temporary file. */
 static bool replace_file(const char *path, struct buffer *text, struct errmsg *errmsg)
 {
 	struct stat old;

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A sample in the text format of Prometheus, as node_exporter's text-file collector reads it. */
+/* Writes a sample in the text format of Prometheus, for node_exporter's text-file collector. */
 
 #ifndef TOP_PROMETHEUS_H
 #define TOP_PROMETHEUS_H
 
 #include "top/sample.h"
 
-/* With `path` NULL, to stdout. A file is replaced in one step, so no reader sees half of it. */
+/* Writes to stdout if `path` is NULL. A file is replaced atomically. */
 bool prometheus_write(const struct job_sample *sample, const struct trace_dir *directory,
 		      const char *path, struct errmsg *errmsg);
 

@@ -11,7 +11,7 @@
 #include "analysis/histogram.h"
 #include "base/compare.h"
 
-/* A pid that is used again starts from 0. */
+/* A total that has fallen is of a new process that has the same pid, and starts from 0. */
 static uint64_t increase(uint64_t before, uint64_t now)
 {
 	return now >= before ? now - before : now;
@@ -37,7 +37,7 @@ static void find_percentiles(struct rate *rate, const uint64_t *buckets)
 	rate->p99 = percentile(buckets, rate->latency_count, 99);
 }
 
-/* Adds its latencies to `all`. */
+/* Also adds the row's latencies to the histogram `total_buckets`. */
 static struct rate rate_of(const struct stats_source *source, const struct stats_source *previous,
 			   unsigned int kind, uint64_t span, uint64_t *total_buckets)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Asks the recorders on this host, which need no help from the job, and reads what others post. */
+/*
+ * Queries the recorders on this host, which need no help from the job's processes. For other nodes,
+ * reads their node_stats files.
+ */
 
 #include "config.h"
 
@@ -14,13 +17,13 @@
 #include "record/protocol/node_stats.h"
 #include "record/protocol/state_file.h"
 
-/* The recorder looks for polls ten times a second. */
+/* The recorder checks for reads of a CQ ten times a second, so a shorter gap means nothing. */
 #define POLL_RESOLUTION (300 * MILLISECOND)
 
 const char *const kind_names[EFA_TP_COUNTERS_KINDS] = { "unknown", "send",   "recv",	    "read",
 							"write",   "atomic", "remote_write" };
 
-/* Another node that has not written for this long may be dead. */
+/* A remote node that has not written its statistics for this long may be dead. */
 #define STALE_AGE (60 * SECOND)
 
 static void add_source(struct job_sample *sample, struct stats_source *source, const char *node)
@@ -28,7 +31,7 @@ static void add_source(struct job_sample *sample, struct stats_source *source, c
 	text_copy(source->node, node);
 	source->stats.command[sizeof(source->stats.command) - 1] = '\0';
 	source->stats.nic[sizeof(source->stats.nic) - 1] = '\0';
-	/* The room doubles at each power of two. */
+	/* The array doubles whenever the count reaches a power of two. */
 	if (!(sample->count & (sample->count - 1)))
 		sample->sources =
 			memory_resize(sample->sources, 2 * sample->count + 1, sizeof(*source));
@@ -72,7 +75,7 @@ static void read_node_stats(struct job_sample *sample, const struct trace_dir *d
 	add_source(sample, &source, node);
 }
 
-/* Root asks other users' recorders too, and reads nothing of theirs that could block. */
+/* Root also queries other users' recorders, so only a regular file, which cannot block, is read. */
 static bool query_recorder(struct job_sample *sample, int socket_fd, const struct node_info *node)
 {
 	struct efa_tp_message message = { .type = EFA_TP_LIVE_STATS };

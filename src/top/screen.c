@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* People get a heading and the sums. Programs get totals and the latest error's codes. */
+/* Text has a heading and rows of sums. CSV and JSON have totals and the latest error's codes. */
 
 #include "config.h"
 
@@ -15,7 +15,9 @@
 #define HOME_AND_CLEAR "\033[H\033[J"
 #define SOFTWARE_PREFIX "efa_soft_"
 
-/* The heading, the line below it, the columns' names, the note on what is cut, and the cursor. */
+/*
+ * The heading, the line below it, the column names, the "and N more" line, and the cursor's line.
+ */
 #define OTHER_LINES 5
 
 static const struct column columns[] = {
@@ -41,7 +43,7 @@ static const struct column columns[] = {
 	{ "age_ns", COLUMN_DURATION },
 };
 
-/* The first of the same, with names that fit a terminal. */
+/* The first of `columns`, with shorter names that fit a terminal. */
 static const struct column text_columns[] = {
 	{ "rank", COLUMN_PLAIN },      { "pid", COLUMN_PLAIN },
 	{ "nic", COLUMN_TEXT },	       { "kind", COLUMN_TEXT },
@@ -100,7 +102,7 @@ static void show_row(struct table *table, const struct rate *rate, bool is_text)
 	buffer_free(&node);
 }
 
-/* Nodes have clocks of their own, so errors are compared by how long ago they were. */
+/* Each node has its own clock, so errors are compared by how long ago they were. */
 static void put_latest_error(const struct job_sample *sample, struct buffer *out)
 {
 	const struct kind_stats *latest = NULL;
@@ -161,7 +163,7 @@ static void put_heading(const struct job_sample *sample, const struct trace_dir 
 	buffer_char(out, '\n');
 }
 
-/* How many rows of processes there is room for. */
+/* Returns how many of the sources' rows fit on the terminal. */
 static size_t rows_that_fit(const struct rates *rates)
 {
 	struct winsize size;

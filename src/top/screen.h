@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Rates as a table on stdout. */
+/* Prints rates as a table on stdout. */
 
 #ifndef TOP_SCREEN_H
 #define TOP_SCREEN_H
@@ -7,7 +7,7 @@
 #include "output/table.h"
 #include "top/rates.h"
 
-/* On a terminal, text replaces what was there, and is cut to its height. */
+/* On a terminal, the text format replaces the screen's content, and is cut to its height. */
 void screen_show(const struct rates *rates, const struct job_sample *sample,
 		 const struct trace_dir *directory, enum format format);
 

@@ -32,7 +32,9 @@ static int report_no_job(const struct job_sample *sample, const struct trace_dir
 	return EXIT_FAILURE;
 }
 
-/* Rates need two samples, and totals one. Leaves the latest in `sample`. */
+/*
+ * Waits for an interval, and replaces `sample`. Prints the rates, unless the format is Prometheus.
+ */
 static void take_next_sample(struct job_sample *sample, const struct trace_dir *directory,
 			     const struct top_options *options)
 {
@@ -60,7 +62,7 @@ static int watch(struct job_sample *sample, const struct trace_dir *directory,
 		if (done || !totals)
 			take_next_sample(sample, directory, options);
 		if (!has_job(sample)) {
-			/* Otherwise the collector would serve the last figures for ever. */
+			/* Otherwise the collector would serve the last values for ever. */
 			if (options->output)
 				unlink(options->output);
 			report_no_job(sample, directory);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Passes signals in, and the way that the command ended out. */
+/* Forwards signals to the command, and reproduces the way that the command ended. */
 
 #include "config.h"
 
@@ -15,10 +15,10 @@
 #include "base/clock.h"
 #include "launch/program.h"
 
-/* A command may first put its terminal in order. */
+/* How long a command may take to stop after SIGTSTP. It may first restore its terminal. */
 #define TSTP_TIMEOUT (5 * SECOND)
 
-/* The command is not killed with us: a job must outlive its recorder. */
+/* The command gets no PR_SET_PDEATHSIG: the job must go on if the wrapper is killed. */
 bool child_start(struct child *child, char **command)
 {
 	struct sigaction old_sigchld;
@@ -26,14 +26,16 @@ bool child_start(struct child *child, char **command)
 
 	*child = (struct child){ 0 };
 	sigfillset(&all);
-	/* A terminal sends these to the whole group, and the shell must see us stop too. */
+	/*
+	 * A terminal sends these to the whole group, and the shell must see the wrapper stop too.
+	 */
 	sigdelset(&all, SIGTTIN);
 	sigdelset(&all, SIGTTOU);
 	child->signal_fd = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
 	if (child->signal_fd < 0)
 		return false;
 	sigprocmask(SIG_BLOCK, &all, &old_mask);
-	/* If it is ignored, the child's status is thrown away. */
+	/* If SIGCHLD were ignored, the kernel would discard the child's status. */
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &old_sigchld);
 
 	child->pid = fork();
@@ -45,7 +47,7 @@ bool child_start(struct child *child, char **command)
 		return false;
 	}
 	signal_detector_start(&child->detector);
-	/* Whoever is at the other end of a pipe must notice when the command closes it. */
+	/* The other end of a pipe must notice when the command closes it. */
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
 	return true;
@@ -55,7 +57,7 @@ int child_next_signal(const struct child *child)
 {
 	struct signalfd_siginfo info;
 
-	/* A failed write of our own raises SIGPIPE in our own name. */
+	/* Skip our own signals: a failed write raises SIGPIPE with our pid as the sender. */
 	while (read(child->signal_fd, &info, sizeof(info)) == sizeof(info))
 		if (info.ssi_signo != SIGCHLD && (pid_t)info.ssi_pid != getpid())
 			return info.ssi_signo;
@@ -71,8 +73,8 @@ void child_forward_signal(struct child *child, int signal)
 }
 
 /*
- * The shell must see us stop if the command obeys Ctrl-Z. We follow no other stop:
- * a debugger that stops the command alone would not have us go on.
+ * If the command stops on Ctrl-Z, the shell must see the wrapper stop too. Any other stop is not
+ * followed, since a debugger that stops only the command would never continue the wrapper.
  */
 static void stop_if_command_stopped(struct child *child)
 {
@@ -86,7 +88,7 @@ bool child_has_ended(struct child *child, int *status)
 {
 	pid_t pid;
 
-	/* As the first process of a container, we also inherit every orphan. */
+	/* As the first process of a container, the wrapper also has to reap every orphan. */
 	while ((pid = waitpid(-1, status, WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
 		if (pid != child->pid)
 			continue;
@@ -106,7 +108,7 @@ int child_propagate_status(int status)
 
 	if (WIFEXITED(status))
 		return WEXITSTATUS(status);
-	/* Our core file would replace the command's. */
+	/* The wrapper's core file would replace the command's. */
 	prctl(PR_SET_DUMPABLE, 0);
 	sigemptyset(&fatal);
 	sigaddset(&fatal, WTERMSIG(status));

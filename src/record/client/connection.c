@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Whoever binds the socket's name starts the recorder, and all others wait in its queue.
- * An abstract name needs no file, and is gone with the process that held it.
+ * The wrapper that succeeds in binding the socket's name starts the recorder. All others wait in
+ * the socket's listen queue. The name is abstract, so it needs no file and vanishes with its
+ * holder.
  */
 
 #include "config.h"
@@ -22,7 +23,7 @@
 /* The kernel lowers this to its own limit. */
 #define BACKLOG 65535
 
-/* A recorder that is finishing hangs up on newcomers. So does one that cannot run. */
+/* How often to retry after a hang-up. A recorder hangs up if it is finishing or cannot run. */
 #define HANG_UPS_MAX 20
 
 static int listen_on_name(const char *name)
@@ -38,7 +39,10 @@ static int listen_on_name(const char *name)
 	return -1;
 }
 
-/* A launcher waits for its tasks' pipes to close, and signals their groups and children. */
+/*
+ * Detaches from the job, and executes the recorder. A launcher waits for the pipes of its tasks to
+ * close, and signals their process groups and children, so the recorder must be none of those.
+ */
 static _Noreturn void exec_recorder(const char *program, int listener, int config_fd)
 {
 	int null = open("/dev/null", O_RDWR);
@@ -49,7 +53,7 @@ static _Noreturn void exec_recorder(const char *program, int listener, int confi
 		_exit(EXIT_SUCCESS);
 	fcntl(RECORDER_LISTENER_FD, F_SETFD, 0);
 	program_close_from(RECORDER_LISTENER_FD + 1);
-	/* Those are meant for the job. */
+	/* The preloaded libraries are meant for the job. */
 	unsetenv("LD_PRELOAD");
 	execl(program, program, NULL);
 	_exit(EXIT_FAILURE);
@@ -85,7 +89,7 @@ static int send_hello(const char *name, int rank)
 {
 	int fd = efa_tp_ipc_connect(name, true);
 
-	/* If this fails, so does the wait for the answer. */
+	/* A failure to send shows up when the caller waits for the reply. */
 	if (fd >= 0)
 		efa_tp_ipc_send(fd, &(struct efa_tp_message){ .type = EFA_TP_HELLO, .rank = rank },
 				-1);
@@ -99,7 +103,7 @@ static int connect_or_start_recorder(struct recorder_config *config, int rank,
 
 	for (;;) {
 		int listener = listen_on_name(config->socket_name);
-		/* First into the queue: a recorder that finds no wrapper ends. */
+		/* Connect before starting the recorder, which ends if it finds no wrapper. */
 		int fd = send_hello(config->socket_name, rank);
 		bool started = listener < 0 || fd < 0 || start_recorder(config, listener, errmsg);
 
@@ -134,7 +138,7 @@ bool connection_open(struct recorder_connection *connection, const char *output,
 	for (int tries = 0; tries < HANG_UPS_MAX; tries++) {
 		bool has_reply;
 
-		/* With no rank, a hang-up means that the job in that directory is over. */
+		/* Without a rank, a hang-up means that the directory's job is over: claim anew. */
 		if ((!tries || job->rank < 0) &&
 		    !output_dir_claim(&config->directory, output, job, errmsg))
 			return false;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* How a wrapper finds its node's recorder, or starts it. */
+/* Connects a wrapper to its node's recorder, and starts the recorder if none is running. */
 
 #ifndef RECORD_CLIENT_CONNECTION_H
 #define RECORD_CLIENT_CONNECTION_H
@@ -10,13 +10,16 @@
 
 struct recorder_connection {
 	struct recorder_config config;
-	/* The recorder records for as long as any wrapper holds one of these open. */
+	/* The socket. The recorder keeps recording for as long as any wrapper is connected. */
 	int fd;
-	/* Its answer to EFA_TP_HELLO. */
+	/* The recorder's reply to EFA_TP_HELLO. */
 	struct efa_tp_message hello_reply;
 };
 
-/* The caller fills in order.settings and order.command. Once this returns, the session runs. */
+/*
+ * Claims a directory for `output`, and connects. The caller fills in `config.settings` and
+ * `config.command`. Once this returns true, the LTTng session is running.
+ */
 bool connection_open(struct recorder_connection *connection, const char *output,
 		     const struct job_identity *job, struct errmsg *errmsg);
 

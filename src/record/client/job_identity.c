@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Identities, as hashes of all that must be equal. */
+/* The job's ID and the socket's name are hashes of everything that has to be equal. */
 
 #include "config.h"
 
@@ -17,11 +17,17 @@
 #include "base/memory.h"
 #include "ipc/rank.h"
 
-/* Only the innermost launcher counts: an outer one's variables differ from node to node. */
+/*
+ * One row for each launcher. Only the innermost launcher counts, since the variables of an outer
+ * one differ from node to node.
+ */
 static const struct launcher_variables {
 	/* The variable that gave the rank; see ipc/rank.c. */
 	const char *rank;
-	const char *identity[4], *local_rank[2];
+	/* The variables that together identify a run. */
+	const char *identity[4];
+	/* The variables that may give the rank within the node. */
+	const char *local_rank[2];
 	bool reuses_id;
 } launchers[] = {
 	{ "RANK",
@@ -97,7 +103,7 @@ static void mix_settings(uint64_t *hash, const struct record_settings *s)
 
 void job_name_socket(struct recorder_config *config)
 {
-	/* Containers can share a network, and so the socket, while they differ in these. */
+	/* Containers can share a network namespace, and so a socket, but differ in these. */
 	const char *const paths[] = { config->directory.state_path, "/dev/shm", "/proc/self/ns/pid",
 				      "/proc/self/ns/time" };
 	uint64_t hash = 0;

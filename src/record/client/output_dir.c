@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Tells this job's directory from an earlier one's, while all ranks ask at once. */
+/* Tells this job's directory from an earlier run's, without a lock, while all ranks ask at once. */
 
 #include "config.h"
 
@@ -21,13 +21,16 @@
 
 #define RUNS_MAX 10000
 
-/* How long after the others have ended a rank may still start, where runs look alike. */
+/*
+ * If the launcher reuses its ID: a rank that starts this long after all others have ended belongs
+ * to a new run.
+ */
 #define LATE_RANK_SECONDS 2
 
-/* Room for what LTTng adds to the name. */
+/* Leaves room for what LTTng appends to the path. */
 #define NAME_LEN_MAX (PATH_MAX - 512)
 
-/* The user may record the kernel beside the job, into directories whose names start so. */
+/* Directories with this prefix may hold the user's own kernel trace, and do not count as a run. */
 #define KERNEL_DIRECTORY "kernel"
 
 static bool set_display_path(struct trace_dir *directory, const char *output, unsigned int run)
@@ -41,7 +44,7 @@ static bool set_display_path(struct trace_dir *directory, const char *output, un
 	last = strrchr(base, '/') ? strrchr(base, '/') + 1 : base;
 	if (run > 1 && (!strcmp(last, ".") || !strcmp(last, "..")))
 		real = realpath(base, NULL);
-	/* A name must not look like an option in the commands that we suggest. */
+	/* A path must not look like an option in the commands that efa-trace suggests. */
 	len = snprintf(directory->display_path, sizeof(directory->display_path),
 		       run == 1 ? "%s%s" : "%s%s.%u", *base == '-' ? "./" : "", real ?: base, run);
 	directory->has_run_suffix = run > 1;
@@ -61,8 +64,8 @@ static bool set_real_paths(struct trace_dir *directory, const char *job)
 }
 
 /*
- * Of those who rename a directory that is not empty to one name, only the first succeeds.
- * So the state directory never exists without the name of its job in it.
+ * Creates the state directory with the job's subdirectory already in it, in one atomic step. If
+ * several processes rename a non-empty directory to the same name, only the first succeeds.
  */
 static int create_state_directory(const struct job_identity *job, const char *state)
 {
@@ -80,13 +83,13 @@ static int create_state_directory(const struct job_identity *job, const char *st
 	return error == ENOTEMPTY || error == EEXIST ? 0 : error;
 }
 
-/* Returns 0, EEXIST if the directory is another job's, or what else is wrong. */
+/* Returns 0, EEXIST if the directory is another job's, or another errno. */
 static int claim(struct trace_dir *directory, const struct job_identity *job)
 {
 	char *state = text_format("%s/" STATE_DIRECTORY, directory->path);
 	int error = 0;
 
-	/* A trace that turns up in the search may be from a quicker node of this job. */
+	/* A trace that is found here may be from a faster node of this job, so look again below. */
 	if (access(state, F_OK))
 		error = directory_has_trace(directory->path, KERNEL_DIRECTORY) ?
 				0 :
@@ -100,10 +103,10 @@ static int claim(struct trace_dir *directory, const struct job_identity *job)
 	/* With no launcher, commands that overlap in time are one job. */
 	if (job->rank < 0)
 		return nodes_all_ended(directory, 0) ? EEXIST : 0;
-	/* The run before may have been given up before this rank started. */
+	/* The previous run may have been aborted before it had started this rank. */
 	if (job->id_is_reused && nodes_all_ended(directory, LATE_RANK_SECONDS))
 		return EEXIST;
-	/* A launcher may give each run the same identity, but no run has a rank twice. */
+	/* A launcher may give each run the same ID, but no run has a rank twice. */
 	return state_file_create(state_file(directory, "rank.%d", job->rank), NULL, 0) ? 0 : errno;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A process that blocks every signal, and says on request whether one is waiting. */
+/* The idle process blocks every signal, and says on request whether a given one is pending. */
 
 #include "config.h"
 
@@ -22,11 +22,11 @@
 
 #define PROCESS_NAME "efa-sentinel"
 
-/* Slurm signals a job's processes one after the other. */
+/* How long the process waits for the signal: Slurm signals a job's processes one by one. */
 #define SIGNAL_WAIT (20 * MILLISECOND)
 #define REPLY_TIMEOUT_MS 1000
 
-/* `pkill efa-trace` is meant for the wrapper, and must not look like a signal to all. */
+/* `pkill efa-trace` is meant for the wrapper, and must not match this process too. */
 static void set_process_name(void)
 {
 	int fd = open("/proc/self/cmdline", O_RDONLY);
@@ -78,7 +78,7 @@ bool signal_detector_received(const struct signal_detector *detector, int signal
 {
 	int reply;
 
-	/* Answers that came too late. */
+	/* Discard replies to earlier queries that timed out. */
 	while (recv(detector->fd, &reply, sizeof(reply), MSG_DONTWAIT) > 0)
 		;
 	return send(detector->fd, &signal, sizeof(signal), MSG_NOSIGNAL | MSG_DONTWAIT) > 0 &&
@@ -88,7 +88,7 @@ bool signal_detector_received(const struct signal_detector *detector, int signal
 
 void signal_detector_stop(struct signal_detector *detector)
 {
-	/* If it has been waited for already, its pid may be another's. */
+	/* If child_has_ended() has already reaped the process, its pid may have been reused. */
 	if (detector->pid > 0 && !waitpid(detector->pid, NULL, WNOHANG)) {
 		kill(detector->pid, SIGKILL);
 		waitpid(detector->pid, NULL, 0);

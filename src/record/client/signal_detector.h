@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Tells a signal that was sent to the wrapper alone from one sent to its whole group.
+ * Tells whether a signal was sent to the wrapper alone, or to its whole process group.
  *
- * The command has the second kind already, and many programs take a second SIGINT or
- * SIGTERM as an order to skip their checkpoint. The signal itself does not say which it
- * is. So an idle process stands in the group: what reaches it was sent to all.
+ * The command has already received a signal of the second kind, and must not get it twice: many
+ * programs skip their checkpoint on a second SIGINT or SIGTERM. A signal does not show how it was
+ * sent. So an idle process waits in the group, and any signal that it receives was sent to all.
  */
 
 #ifndef RECORD_CLIENT_SIGNAL_DETECTOR_H
@@ -14,12 +14,16 @@
 #include <sys/types.h>
 
 struct signal_detector {
+	/* The idle process, or -1. */
 	pid_t pid;
+	/* A socket to that process, or -1. */
 	int fd;
 };
 
-/* If this fails, no signal seems to have reached it. */
+/* If the process cannot be started, signal_detector_received() always returns false. */
 void signal_detector_start(struct signal_detector *detector);
+
+/* Returns whether the idle process has received `signal` too, and clears it there. */
 bool signal_detector_received(const struct signal_detector *detector, int signal);
 void signal_detector_stop(struct signal_detector *detector);
 

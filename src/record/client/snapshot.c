@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Posts a request, and waits for the nodes that were recording. */
+/* Requests go through files in the state directory, so this works from any host that sees it. */
 
 #include "config.h"
 
@@ -44,7 +44,7 @@ static int request_snapshot(const struct trace_dir *directory)
 	return replies.saved && replies.saved == replies.expected ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-/* What became of the flight recorders that were killed on this host. */
+/* The result of saving the flight recorders that were killed on this host. */
 struct recovery_result {
 	bool is_saved, has_failed;
 };

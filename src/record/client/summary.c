@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Puts the nodes' outcomes into words. */
+/* Builds the line from the sum of the nodes' results, a clause at a time. */
 
 #include "config.h"
 
@@ -225,11 +225,13 @@ static void append_trace(struct summary_line *summary)
 		append_next_command(summary, summary->config->directory.display_path);
 }
 
-/* The snapshot that is worth reading first. */
+/* The snapshot that the line recommends. */
 struct snapshot_choice {
-	unsigned int number, saved;
+	unsigned int number;
+	/* How many nodes have saved their part. */
+	unsigned int saved;
 	struct snapshot_request request;
-	/* A node that could not save its part, and why. */
+	/* A node that could not save its part, or "". `errmsg` has the cause. */
 	char node[NODE_NAME_SIZE];
 	struct errmsg errmsg;
 };
@@ -246,7 +248,7 @@ static bool count_reply(const struct trace_dir *directory, const char *node, voi
 	return false;
 }
 
-/* An error is more likely the cause than is the end that follows. */
+/* Prefers the snapshot of an error to the latest one, since an error is more likely the cause. */
 static void choose_snapshot(const struct trace_dir *directory, unsigned int count,
 			    struct snapshot_choice *choice)
 {
@@ -311,7 +313,7 @@ void summary_print(const struct recorder_config *config, const char *command)
 	if (nodes_any_live(&config->directory))
 		return;
 	summary.result = nodes_sum_results(&config->directory, &summary.hosts);
-	/* A rank that starts after all others have ended brings news, and a line of its own. */
+	/* A rank that starts after all others have ended changes the result, so it prints anew. */
 	topic = text_format("end.%" PRIu32,
 			    summary.result.finished_recorders + summary.result.killed_recorders);
 	first = output_dir_claim_message(&config->directory, topic, true);

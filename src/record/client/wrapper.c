@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Joins the recorder, runs the command, and says what came of it. */
+/* Connects to the recorder, runs the command, and waits until the trace is written. */
 
 #include "config.h"
 
@@ -23,10 +23,13 @@
 #include "record/client/output_dir.h"
 #include "record/client/summary.h"
 
-/* How long a job's end waits for the trace to be written. */
+/* How long a wrapper waits for the recorder after its command has ended. */
 #define FINISH_TIMEOUT (120 * SECOND)
 
-/* Otherwise a socket of ours could become the stderr that was closed. The command sees none. */
+/*
+ * Opens /dev/null as any of descriptors 0 to 2 that is closed. Otherwise our socket could become
+ * stderr. They close on exec, so the command still finds them closed.
+ */
 static void fill_standard_descriptors(void)
 {
 	int fd;
@@ -37,7 +40,7 @@ static void fill_standard_descriptors(void)
 		close(fd);
 }
 
-/* LTTng's descriptors are not to come out of the job's share. */
+/* Raises the limit on open files, so that LTTng-UST's descriptors do not use up the job's. */
 static void raise_fd_limit(void)
 {
 	rlim_t needed = sysconf(_SC_NPROCESSORS_CONF) * EFA_TP_FDS_PER_CPU;
@@ -64,13 +67,13 @@ static bool connect_and_set_environment(struct recorder_connection *connection,
 				connection->config.socket_name);
 		if (*connection->hello_reply.text) {
 			environment_set(&environment, "LTTNG_HOME", connection->hello_reply.text);
-			/* From LTTng 2.14, this would keep the job from looking in LTTNG_HOME. */
+			/* From LTTng 2.14, this variable would override LTTNG_HOME. */
 			unsetenv("LTTNG_UST_APP_PATH");
 		}
 		if (!getenv("LTTNG_UST_REGISTER_TIMEOUT"))
 			environment_set(&environment, "LTTNG_UST_REGISTER_TIMEOUT",
 					REGISTER_TIMEOUT_MS);
-		/* For the setup that a snapshot asks for again; nothing else of ours blocks. */
+		/* The job blocks on a channel only when a snapshot has it repeat its setup. */
 		if (options->settings.flight || options->settings.max_size != MAX_SIZE_NONE)
 			environment_set(&environment, "LTTNG_UST_ALLOW_BLOCKING", "1");
 		environment_apply(&environment);
@@ -96,7 +99,7 @@ static void send_to_recorder(const struct recorder_connection *connection,
 		efa_tp_ipc_send(connection->fd, &message, -1);
 }
 
-/* Waits for a signal or a message. Returns true with the answer to EFA_TP_ENDED. */
+/* Waits for a signal or a message. Returns true if the reply to EFA_TP_ENDED has come. */
 static bool poll_once(struct recorder_connection *connection, const struct child *child,
 		      int timeout_ms, struct efa_tp_message *message)
 {
@@ -138,8 +141,9 @@ static int wait_for_command(struct recorder_connection *connection, struct child
 }
 
 /*
- * A launcher may end the node's processes as soon as its ranks are gone, so the last
- * rank stays until the trace is whole. Returns whether this one should speak for the node.
+ * Waits for the reply to EFA_TP_ENDED. A launcher may kill all of a node's processes as soon as its
+ * ranks are gone, so the last wrapper has to stay until the trace is complete. Returns whether this
+ * wrapper should print the summary line.
  */
 static bool wait_for_recorder(struct recorder_connection *connection, const struct child *child)
 {
@@ -161,7 +165,10 @@ static bool wait_for_recorder(struct recorder_connection *connection, const stru
 			return false;
 		}
 	}
-	/* The recorder was killed. Its warden holds the socket until all is in order. */
+	/*
+	 * The recorder's worker was killed. This call blocks until the supervisor, which holds the
+	 * socket, has finished the trace.
+	 */
 	efa_tp_ipc_call(connection->config.socket_name,
 			&(struct efa_tp_message){ .type = EFA_TP_ENDED }, true, NULL);
 	return true;
@@ -171,7 +178,7 @@ static int run_unrecorded(const struct record_options *options,
 			  struct launch_options *launch_options, const struct trace_dir *directory,
 			  const struct job_identity *job, const struct errmsg *errmsg)
 {
-	/* Under --strict, a launcher may kill the rank that was to speak before it has. */
+	/* With --strict every rank warns: a launcher may kill the chosen one before it has. */
 	if (job->rank < 0 || options->strict ||
 	    output_dir_claim_message(directory, "failed", job->is_first_on_node))
 		warnx("cannot record, so %s %s: %s", options->command[0],
@@ -195,7 +202,7 @@ int wrapper_run(const struct record_options *options)
 	struct child child;
 	int status;
 
-	/* A mistyped command leaves no directory behind. */
+	/* Fail before claiming a directory, so that a mistyped command leaves none behind. */
 	if (!program)
 		return program_exec(options->command);
 	free(program);

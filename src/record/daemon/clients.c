@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Accepts connections and reads them. No client can make the recorder wait. */
+/* All sockets are non-blocking, so a client that hangs cannot stop the recorder. */
 
 #include "config.h"
 
@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "record/daemon/recording/fd_limit.h"
 
+/* How long the other wrappers are held back while one prints the summary line. */
 #define SUMMARY_TIMEOUT_MS 2000
 
 /* Enough for the longest queue of connections that Linux allows by default. */
@@ -41,7 +42,7 @@ void clients_wait(struct client_list *clients, int other_fd, int timeout_ms)
 	free(fds);
 }
 
-/* Anyone can reach the abstract socket. */
+/* Any user can reach the abstract socket, so only our own user and root are accepted. */
 static void add_client(struct client_list *clients, int fd)
 {
 	struct ucred peer;
@@ -60,13 +61,13 @@ static void add_client(struct client_list *clients, int fd)
 				 .is_readable = true };
 }
 
-/* Returns whether more may be waiting. */
+/* Returns whether more connections may be waiting. */
 static bool accept_batch(struct client_list *clients, int listener)
 {
 	for (int i = 0; listener >= 0 && i < ACCEPT_BATCH; i++) {
 		int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 
-		/* Out of descriptors, the socket stays readable. */
+		/* Without free descriptors the listener stays readable, so avoid a busy loop. */
 		if (fd < 0 && errno != EAGAIN)
 			clock_sleep(10 * MILLISECOND);
 		if (fd < 0)
@@ -82,7 +83,7 @@ static void hang_up(struct client *client)
 	client->fd = -1;
 }
 
-/* Keeps the order, which is that in which each process sent its messages. */
+/* Keeps the clients in order, since that is the order in which each process sent its messages. */
 static void remove_closed(struct client_list *clients)
 {
 	size_t kept = 0;
@@ -161,7 +162,7 @@ void clients_release_wrappers(struct client_list *clients, bool is_final)
 		efa_tp_ipc_send(client->fd,
 				&(struct efa_tp_message){ .type = EFA_TP_ENDED, .value = is_final },
 				-1);
-		/* The first prints the last line, and then exits. */
+		/* Wait for this wrapper to print the summary line and exit. */
 		if (is_final)
 			poll(&(struct pollfd){ client->fd, POLLIN, 0 }, 1, SUMMARY_TIMEOUT_MS);
 		hang_up(client);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One loop, in one thread: messages, the ends of processes, and the passing of time. */
+/* One thread handles messages (see ipc/message.h), terminations of processes, and timers. */
 
 #include "config.h"
 
@@ -17,12 +17,13 @@
 #include "record/daemon/recording/fd_limit.h"
 
 #define TICK_INTERVAL (100 * MILLISECOND)
-/* Each reading is a command to the NIC. */
+/* Reading a hardware counter sends a command to the NIC, so it is done less often. */
 #define HW_SAMPLE_INTERVAL SECOND
 
 /*
- * mpirun follows SIGTERM with SIGKILL as soon as one rank is gone. If all wrappers
- * leave together, the last line is printed before that.
+ * After a termination signal, how long the wrappers that have ended wait for the others. mpirun
+ * follows SIGTERM with SIGKILL as soon as one rank is gone. If all wrappers exit together, the
+ * summary line is printed before that.
  */
 #define WRAPPER_HOLD_TIME (2 * SECOND)
 
@@ -37,13 +38,15 @@ struct event_loop {
 	struct size_limit limit;
 	struct flight_recorder flight;
 	struct stalled_buffers disk_stalls, flight_stalls;
-	/* Processes must wait to join, until the ends of others have been dealt with. */
+	/* Replies to EFA_TP_JOIN must wait until the terminations of others have been handled. */
 	bool defers_joins;
 	bool has_warned_of_direct;
-	uint64_t next_tick, next_hw_sample;
-	/* Ranks that have ended wait for the others until then. */
+	/* These three times are by clock_now(). */
+	uint64_t next_tick;
+	uint64_t next_hw_sample;
+	/* Wrappers whose command has ended are not released before this time. */
 	uint64_t hold_until;
-	/* A command has failed, or been told to end. */
+	/* A command has failed, or has been sent a termination signal. */
 	bool has_abnormal_end;
 };
 
@@ -59,7 +62,7 @@ static void reply_with_fd(const struct client *client, uint32_t type, int fd)
 		close(fd);
 }
 
-/* Only a wrapper has the job's stderr. */
+/* Asks a wrapper to print the warning, since only wrappers have the job's stderr. */
 static void warn_of_data_path_direct(struct event_loop *loop)
 {
 	const struct client *wrapper = clients_find(loop->clients, CLIENT_WRAPPER_RUNNING) ?:
@@ -121,7 +124,7 @@ static void reply_to_join(const struct client *client, void *arg)
 	      -1);
 }
 
-/* Returns whether the answer is put off. */
+/* Returns whether the reply is deferred, and so the connection stays open. */
 static bool handle_join(struct event_loop *loop, struct client *client,
 			const struct efa_tp_message *message)
 {
@@ -136,7 +139,7 @@ static bool handle_join(struct event_loop *loop, struct client *client,
 static bool handle_hello(struct event_loop *loop, struct client *client,
 			 const struct efa_tp_message *hello)
 {
-	/* Its command needs a descriptor too. */
+	/* The wrapper's command will need a descriptor too. */
 	bool has_fds = fd_limit_can_keep(client->fd + 1);
 	struct efa_tp_message message = { .type = EFA_TP_HELLO, .value = has_fds };
 
@@ -150,6 +153,7 @@ static bool handle_hello(struct event_loop *loop, struct client *client,
 	return has_fds;
 }
 
+/* Returns whether the connection stays open. */
 static bool handle_message(struct client *client, const struct efa_tp_message *message, void *arg)
 {
 	struct event_loop *loop = arg;
@@ -216,7 +220,10 @@ static void replace_session(struct event_loop *loop, struct ust_session *session
 	session_replace_finish(loop->recording);
 }
 
-/* What is noted about the end of a process must not go into a buffer that it has stalled. */
+/*
+ * The session on disk is checked first, so that the events about a terminated process do not go
+ * into a buffer that the process has stalled.
+ */
 static void handle_terminations(struct event_loop *loop)
 {
 	struct process_list *processes = &loop->processes;
@@ -243,7 +250,7 @@ static void handle_terminations(struct event_loop *loop)
 		replace_session(loop, &recording->sessions.flight);
 }
 
-/* Returns whether a command is still running under a wrapper. */
+/* One iteration of the loop. Returns whether a command is still running under a wrapper. */
 static bool run_once(struct event_loop *loop, bool may_wait)
 {
 	uint64_t now = clock_now(), until = next_deadline(loop);
@@ -292,7 +299,7 @@ void event_loop_run(struct recording *recording, struct client_list *clients)
 	ep_sampler_start(&loop.sampler, &loop.processes, clock_now());
 	window_start(&loop.window, recording, clock_now());
 
-	/* The second round takes what the last command's processes said as they ended. */
+	/* The second call reads what the last command's processes sent as they ended. */
 	while (run_once(&loop, true) || run_once(&loop, false))
 		if (clock_now() > loop.hold_until)
 			clients_release_wrappers(clients, false);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The recorder's life while the job runs. */
+/* The worker's main loop, which drives every part of the recorder while the job runs. */
 
 #ifndef RECORD_DAEMON_EVENT_LOOP_H
 #define RECORD_DAEMON_EVENT_LOOP_H

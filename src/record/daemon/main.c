@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * efa-recorder, which the first `efa-trace record` on a node starts.
+ * efa-recorder: the daemon that records one node. The node's first `efa-trace record` starts it.
  *
- * It is two processes. The keeper serves the job. Its parent, the warden, only waits:
- * if the keeper is killed, it ends the session and leaves the trace readable.
+ * It runs as two processes. The worker serves the job (event_loop.c). Its parent only waits, and
+ * finishes the trace if the worker is killed (supervisor.c). The directories, lowest layer first:
+ *
+ *	lttng/		the session daemon, sessions, channels and stream files
+ *	tables/		what each traced process shares with the recorder
+ *	events/		the recorder's own tracepoints
+ *	recording/	the state of the recording, its start and end, and the job's processes
+ *	counters/	samples of the endpoints' and the NICs' counters
+ *	control/	changes to the sessions while the job runs
+ *	flight/		snapshots of the flight recorder
  */
 
 #include "config.h"
@@ -25,7 +33,9 @@
 #include "record/daemon/supervisor.h"
 #include "record/protocol/socket_file.h"
 
-/* We have inherited all from one rank, and so would LTTng's daemons. */
+/*
+ * The recorder has inherited the settings of one rank, and would pass them on to LTTng's daemons.
+ */
 static void reset_inherited_state(void)
 {
 	static const int ignored[] = { SIGINT,	SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1, SIGUSR2,
@@ -33,12 +43,12 @@ static void reset_inherited_state(void)
 	struct rlimit limit;
 	cpu_set_t cpus;
 
-	/* What is sent to a whole job ends its ranks, and we end after those. */
+	/* A signal for the whole job ends its ranks, and the recorder must outlive them. */
 	for (size_t i = 0; i < COUNT_OF(ignored); i++)
 		signal(ignored[i], SIG_IGN);
 	signal(SIGCHLD, SIG_DFL);
 
-	/* The consumer must not compete with that rank for its core. A cpuset still applies. */
+	/* LTTng's consumer must not compete with that rank for its core. A cpuset still applies. */
 	memset(&cpus, 0xff, sizeof(cpus));
 	sched_setaffinity(0, sizeof(cpus), &cpus);
 
@@ -46,7 +56,7 @@ static void reset_inherited_state(void)
 		limit.rlim_cur = MIN(limit.rlim_max, (rlim_t)fd_limit_wanted());
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
-	/* The job's directory is no place for a core file of LTTng's. */
+	/* LTTng must not leave a core file in the job's working directory. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
 	fcntl(RECORDER_LISTENER_FD, F_SETFD, FD_CLOEXEC);
 }
@@ -63,7 +73,7 @@ static _Noreturn void run_worker(struct recording *recording, struct client_list
 		clients_refuse(clients, errmsg.text);
 	}
 	recording_clean_up(recording);
-	/* LTTng-UST's destructor would only wait for a daemon that is gone. */
+	/* Skip LTTng-UST's destructor, which would wait for a daemon that is gone. */
 	_exit(EXIT_SUCCESS);
 }
 

@@ -16,7 +16,7 @@
 /* What `ps` shows. */
 #define PROCESS_NAME "efa-warden"
 
-/* The keeper may be writing for a long time, and must not seem dead to other nodes meanwhile. */
+/* Sends the heartbeat from here, since the worker may be busy writing for a long time. */
 static int wait_for_worker(const struct recording *recording, pid_t worker)
 {
 	struct timespec heartbeat = timespec_from_ns(NODE_HEARTBEAT_INTERVAL);
@@ -32,12 +32,12 @@ static int wait_for_worker(const struct recording *recording, pid_t worker)
 	return status;
 }
 
-/* For a keeper that was killed. */
+/* Completes whatever the killed worker had left to do. */
 static void finish_for_worker(struct recording *recording)
 {
 	recording_take_over(recording);
 	if (!recording->has_started) {
-		/* Nobody has been answered, and so the wrappers start another recorder. */
+		/* No wrapper has had a reply yet, so they will start another recorder. */
 		recording_abort(recording);
 	} else if (!recording->is_closed) {
 		if (session_exists(&recording->sessions.flight))
@@ -56,7 +56,7 @@ int supervisor_run(struct recording *recording, pid_t worker)
 		status = wait_for_worker(recording, worker);
 	if (status)
 		finish_for_worker(recording);
-	/* The daemon has ended. If nobody else waits for it, it would seem to live on. */
+	/* Reap the session daemon, which has ended. As a zombie it would seem to live on. */
 	while (waitpid(-1, NULL, WNOHANG) > 0)
 		;
 	return status ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Walks paths and trees. */
+/* Only disk_make_directories() reports errors. The other functions do what they can. */
 
 #include "config.h"
 
@@ -26,7 +26,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void disk_remove_tree(const char *path)
 {
-	/* A consumer whose daemon was killed goes on making files for a moment. */
+	/* Repeat, since a consumer whose daemon was killed goes on creating files for a moment. */
 	for (int i = 0;
 	     i < REMOVAL_PASSES_MAX && !nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS); i++)
 		;
@@ -82,7 +82,7 @@ uint64_t disk_free_bytes(const char *directory)
 {
 	struct statvfs disk;
 
-	/* A file system with no limit has no blocks. */
+	/* A file system without a size limit reports 0 blocks. */
 	return statvfs(directory, &disk) || !disk.f_blocks ?
 		       UINT64_MAX :
 		       (uint64_t)disk.f_bavail * disk.f_frsize;

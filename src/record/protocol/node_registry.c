@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Which nodes record in a directory, and what they recorded. */
+/* A local recorder is tested by connecting to it, and a remote one by the age of its heartbeat. */
 
 #include "config.h"
 
@@ -18,7 +18,7 @@
 #include "record/protocol/socket_file.h"
 #include "record/protocol/state_file.h"
 
-/* A node that has not beaten for this many seconds is dead. */
+/* A node without a heartbeat for this long counts as dead. */
 #define HEARTBEAT_TIMEOUT_SECONDS 60
 
 static struct state_file info_file(const struct trace_dir *directory, const char *name)
@@ -47,7 +47,10 @@ static uint64_t own_netns_inode(void)
 	return stat("/proc/self/ns/net", &netns) ? 0 : netns.st_ino;
 }
 
-/* The beat comes first, so that no one sees a node without it and takes the job for over. */
+/*
+ * Returns 0 or an errno. The heartbeat file is created first, since a node without one would look
+ * as if it had ended.
+ */
 static int claim_name(const struct node_info *node, const struct trace_dir *directory)
 {
 	char *trace = text_format("%s/%s", directory->path, node->name);
@@ -120,7 +123,7 @@ bool node_read(const struct trace_dir *directory, const char *name, struct node_
 	return is_complete;
 }
 
-/* Returns 0 if the file is missing. Opening it gets past the cache of NFS. */
+/* Returns 0 if the file is missing. Opening the file bypasses the attribute cache of NFS. */
 static time_t modification_time(const char *path)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -132,10 +135,10 @@ static time_t modification_time(const char *path)
 	return time;
 }
 
-/* Nodes' clocks may differ, so this asks the file system for the time. */
+/* The nodes' clocks may differ, so this takes the present time from the file system. */
 static time_t seconds_since(const struct trace_dir *directory, time_t time)
 {
-	/* A user who may only read the directory has to trust the clocks. */
+	/* A user who cannot write in the directory has to use the local clock. */
 	if (utimensat(AT_FDCWD, directory->state_path, NULL, 0))
 		return (time_t)(clock_read(CLOCK_REALTIME) / SECOND) - time;
 	return modification_time(directory->state_path) - time;
@@ -162,7 +165,10 @@ static bool is_peer_trusted(int fd, const struct trace_dir *directory)
 	       (peer.uid == owner || peer.uid == geteuid());
 }
 
-/* Returns 0 or an errno. A container often has a host name of its own. */
+/*
+ * Returns 0 or an errno. The socket file is tried whatever the host name, since a container on this
+ * host often has a name of its own.
+ */
 static int connect_to(int fd, const struct trace_dir *directory, const struct node_info *node)
 {
 	struct sockaddr_un address;
@@ -249,7 +255,7 @@ static bool track_latest_change(const struct trace_dir *directory, const char *n
 	return false;
 }
 
-/* A node that comes in between is seen the second time. */
+/* Tests for live nodes twice, to catch a node that registers in between. */
 bool nodes_all_ended(const struct trace_dir *directory, unsigned int seconds)
 {
 	time_t latest = 0;
@@ -265,7 +271,7 @@ static bool list_host(const struct trace_dir *directory, const char *name, void 
 {
 	struct node_info node = { 0 };
 
-	/* What follows the host may differ in the release that wrote it. */
+	/* Read only up to `host`: the rest may differ in the release that wrote the file. */
 	if (state_file_read(info_file(directory, name), &node,
 			    offsetof(struct node_info, host) + HOST_NAME_MAX))
 		names_add(hosts, node.host);

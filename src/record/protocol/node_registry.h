@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * What each node's recorder leaves in the state directory: node.NODE holds its struct
- * node, and live.NODE is touched for as long as it records.
+ * Which nodes record in a trace's directory, and whether they are alive. Each node's recorder keeps
+ * two state files: node.NODE holds its struct node_info, and live.NODE is its heartbeat, which is
+ * touched for as long as it records.
  */
 
 #ifndef RECORD_PROTOCOL_NODE_REGISTRY_H
@@ -16,34 +17,36 @@
 #define NODE_HEARTBEAT_INTERVAL (5 * SECOND)
 #define NODE_NAME_SIZE 96
 
-/* Readers of a finished trace take `host` from here, in any later release: it must not move. */
+/* Later releases read `host` from the files of old traces, so its offset must never change. */
 struct node_info {
-	/* That of its directory: the host's, with a number if that was taken. */
+	/* The name of the node's directory: the host name, with a number if that was taken. */
 	char name[NODE_NAME_SIZE];
 	char host[HOST_NAME_MAX + 1], socket_name[SOCKET_NAME_SIZE];
-	/* The inode of its network namespace. */
+	/* The inode of the recorder's network namespace. */
 	uint64_t netns_inode;
-	/* It has a flight recorder now; it keeps counters. */
-	bool has_flight, has_counters;
+	/* The node has a flight recorder now. */
+	bool has_flight;
+	bool has_counters;
 	struct node_result result;
 };
 
+/* Fills in `node`, chooses a free name for it, and creates its two files. */
 bool node_register(struct node_info *node, const struct recorder_config *config,
 		   struct errmsg *errmsg);
 void node_heartbeat(const struct node_info *node, const struct trace_dir *directory);
-/* Tells others of a change. */
+/* Rewrites node.NODE after a change. */
 void node_publish(const struct node_info *node, const struct trace_dir *directory);
-/* Publishes the outcome. */
+/* Publishes the node's result, and removes its heartbeat. */
 void node_finish(const struct node_info *node, const struct trace_dir *directory);
-/* For a node that could not start: it counts for nothing. */
+/* Removes all files of a node that could not start. */
 void node_unregister(const struct node_info *node, const struct trace_dir *directory);
 
-/* Returns false, with zeros, if the node has not said all about itself yet. */
+/* Returns false, with all but `name` zeroed, if the node's file is missing or incomplete. */
 bool node_read(const struct trace_dir *directory, const char *name, struct node_info *node);
 
 /*
- * Returns a connection to the node's recorder, or -1 with errno set: to EREMOTE if it runs on
- * another host, and to EACCES if it is another user's and we are not root.
+ * Returns a connection to the node's recorder, or -1 with errno set. EREMOTE means that the
+ * recorder runs on another host, and EACCES that it is another user's and we are not root.
  */
 int node_connect(const struct trace_dir *directory, const struct node_info *node);
 
@@ -54,16 +57,16 @@ bool nodes_any_live(const struct trace_dir *directory);
 bool node_has_flight(const struct trace_dir *directory, const char *name);
 bool nodes_any_has_flight(const struct trace_dir *directory);
 
-/* Whether nodes have recorded here, and none has in the last `seconds`. */
+/* Whether some node has recorded here, and all nodes have ended at least `seconds` ago. */
 bool nodes_all_ended(const struct trace_dir *directory, unsigned int seconds);
 
-/* For a reader of the trace in `path`: adds the hosts that are known to have recorded there. */
+/* For a reader of the trace in `path`: adds to `hosts` each host that has recorded there. */
 void nodes_list_hosts(const char *path, struct names *hosts);
 
-/* The same for those whose flight recorder was killed, and has not been saved. */
+/* Adds to `hosts` each host whose flight recorder was killed and has not been saved. */
 void nodes_list_killed(const char *path, struct names *hosts);
 
-/* Adds up all outcomes, and counts the hosts. */
+/* Returns the sum of all nodes' results, and sets `*hosts` to the number of distinct hosts. */
 struct node_result nodes_sum_results(const struct trace_dir *directory, unsigned int *hosts);
 
 #endif /* RECORD_PROTOCOL_NODE_REGISTRY_H */

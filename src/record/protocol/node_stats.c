@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One small write for each reading, so that no node has to watch the directory for questions. */
+/*
+ * Each node writes the file at every sample, so that none has to watch the directory for queries.
+ */
 
 #include "config.h"
 

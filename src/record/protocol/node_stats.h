@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * sums.NODE in the state directory: a node's counters, added up, at its latest two readings.
- * From those, `efa-trace top` has the rates of a node that it cannot ask.
+ * The state file sums.NODE: the sum of a node's counters at its latest two samples. `efa-trace top`
+ * computes rates from it for the nodes that it cannot connect to.
  */
 
 #ifndef RECORD_PROTOCOL_NODE_STATS_H
@@ -11,13 +11,18 @@
 #include "record/protocol/trace_dir.h"
 
 struct node_stats {
-	/* Of all that follows: the file may be read while it is rewritten. */
+	/* A hash of the other members, since the file may be read while it is rewritten. */
 	uint64_t hash;
-	/* At the latest reading: the wall clock, and how many processes were counting. */
-	uint64_t realtime, process_count;
+	/* CLOCK_REALTIME at the latest sample, in ns. */
+	uint64_t realtime;
+	/* How many processes had counters at the latest sample. */
+	uint64_t process_count;
 	struct node_stats_sample {
+		/* In the node's trace clock. */
 		uint64_t time;
-		/* `polled` is the earliest of any process. Its names are those of one of them. */
+		/*
+		 * `poll_time` is the earliest of any process. `command` and `nic` are of any one.
+		 */
 		struct live_stats totals;
 	} previous, latest;
 };
@@ -26,7 +31,7 @@ void node_stats_write(const struct trace_dir *directory, const char *node,
 		      struct node_stats *stats);
 void node_stats_remove(const struct trace_dir *directory, const char *node);
 
-/* Returns false if there is no whole one. */
+/* Returns false if the file is missing or torn. */
 bool node_stats_read(const struct trace_dir *directory, const char *node, struct node_stats *stats);
 
 #endif /* RECORD_PROTOCOL_NODE_STATS_H */

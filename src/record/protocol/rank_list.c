@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads lists of ranks. */
+/* A list is kept as text, and parsed at each use. */
 
 #include "record/protocol/rank_list.h"
 
@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-/* Returns -1 unless `*text` starts with a rank. */
+/* Advances `*text` past a rank and returns it. Returns -1 if there is none. */
 static long parse_rank(const char **text)
 {
 	char *end;
@@ -20,7 +20,7 @@ static long parse_rank(const char **text)
 	return rank > INT_MAX ? -1 : rank;
 }
 
-/* Returns whether the list is well formed. */
+/* Returns whether the list is well formed, and sets `*found` to whether it has `rank`. */
 static bool parse_list(const char *list, int rank, bool *found)
 {
 	*found = false;

@@ -8,7 +8,7 @@
 
 bool rank_list_is_valid(const char *list);
 
-/* An empty list has every process, even one with no rank. */
+/* An empty list matches every process, even one with no rank. */
 bool rank_list_has(const char *list, int rank);
 
 #endif /* RECORD_PROTOCOL_RANK_LIST_H */

@@ -11,9 +11,10 @@
 
 #define INTERVAL_DEFAULT (30 * SECOND)
 
+/* The size of each option that is text. */
 #define SETTING_SIZE 2048
 
-/* The metadata and a packet for each CPU need room too. */
+/* The smallest --max-size. The metadata and a packet for each CPU have to fit. */
 #define MAX_SIZE_MIN (256 << 10)
 /* --max-size none */
 #define MAX_SIZE_NONE UINT64_MAX
@@ -27,19 +28,22 @@ enum record_level {
 
 static const char *const level_names[LEVEL_COUNT] = { "packets", "ops", "counters" };
 
-/* The user's choices. Times are in ns and sizes in bytes; 0 and "" are the defaults. */
+/* Times are in ns and sizes in bytes. 0 and "" stand for the defaults. */
 struct record_settings {
 	uint64_t delay, duration, stall_timeout, max_size, buffer_size;
-	/* Above 0 for counters. */
+	/* Above 0 exactly with --level counters. */
 	uint64_t interval;
 	/* An enum record_level. */
 	unsigned int level;
 	bool flight, soft, force_verbs;
-	/* Lists have commas. */
-	char events[SETTING_SIZE], filter[SETTING_SIZE], ranks[SETTING_SIZE];
+	/* The patterns of --event, separated by commas. */
+	char events[SETTING_SIZE];
+	char filter[SETTING_SIZE];
+	/* See rank_list.h. */
+	char ranks[SETTING_SIZE];
 };
 
-/* Beside counters, a flight recorder keeps every detail. */
+/* With --level counters, a flight recorder still keeps operations and packets. */
 static inline bool settings_have_ops(const struct record_settings *settings)
 {
 	return settings->level != LEVEL_COUNTERS || settings->flight;
@@ -50,13 +54,13 @@ static inline bool settings_have_packets(const struct record_settings *settings)
 	return settings->level != LEVEL_OPS && settings_have_ops(settings);
 }
 
-/* Whether any event is recorded but setup, notes and counters. */
+/* Whether anything is recorded besides setup, efa:record_* and counters. */
 static inline bool settings_have_traffic(const struct record_settings *settings)
 {
 	return settings_have_ops(settings) || *settings->events;
 }
 
-/* A full trace keeps counters too, since they go on when it has reached its size limit. */
+/* A full trace keeps counters too, since they replace the events at its size limit. */
 static inline bool settings_have_counters(const struct record_settings *settings)
 {
 	return settings->level == LEVEL_COUNTERS ||

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The files that ask for a snapshot, and those that answer. */
+/*
+ * Creating a file is the atomic step: it assigns a request its number, and marks a reply as given.
+ */
 
 #include "config.h"
 
@@ -10,7 +12,7 @@
 
 #include "record/protocol/state_file.h"
 
-/* A file is created first and written next. */
+/* A file is created empty and written next, so a reader that finds it short waits this long. */
 #define WRITE_DELAY (50 * MILLISECOND)
 
 const struct snapshot_reason_text snapshot_reason_texts[REASON_COUNT] = {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A socket's address is too short for most paths, so these go through /proc/self/fd. */
+/* sun_path is too short for most paths, so the file is addressed through /proc/self/fd. */
 
 #include "config.h"
 
@@ -17,7 +17,7 @@
 #include "base/map.h"
 #include "record/protocol/state_file.h"
 
-/* A node's own name can be too long for a socket's address. */
+/* Uses a hash, since the node's name can be too long for sun_path. */
 static struct state_file file_of(const struct trace_dir *directory, const char *name)
 {
 	return state_file(directory, "socket.%016" PRIx64, hash_text(0, name, strlen(name)));
@@ -48,7 +48,7 @@ void socket_file_remove(const struct trace_dir *directory, const char *name)
 	unlink(file_of(directory, name).path);
 }
 
-/* Root may be the caller, and must not be led to another socket by a link. */
+/* Root may be the caller, and a symbolic link must not lead it to another socket. */
 bool socket_file_connect(int fd, const struct trace_dir *directory, const char *name)
 {
 	int file = open(file_of(directory, name).path, O_PATH | O_NOFOLLOW | O_CLOEXEC), error;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Small files on a file system that nodes share. */
+/* Reads and writes small files on a file system that the nodes share. */
 
 #include "config.h"
 
@@ -30,7 +30,7 @@ static bool write_file(const char *path, int flags, const void *content, size_t 
 
 	if (fd < 0)
 		return false;
-	/* Every reader copes with a file that is short. */
+	/* Ignore a failed write: every reader copes with a short file. */
 	if (size)
 		(void)!write(fd, content, size);
 	close(fd);
@@ -59,7 +59,7 @@ bool state_file_read(struct state_file file, void *content, size_t size)
 	return is_complete;
 }
 
-/* NFS remembers that a name was missing, until the directory is opened. */
+/* NFS caches that a name was missing, until the directory is opened again. */
 bool state_file_exists(const struct trace_dir *directory, struct state_file file)
 {
 	int fd = open(directory->state_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The files in DIR/.efa-trace/JOB, through which a job's nodes agree. They need no
- * lock, which many shared file systems lack: only that a name is created once.
+ * The state files in DIR/.efa-trace/JOB, through which a job's nodes coordinate. They need no
+ * locks, which many shared file systems lack, but only that O_EXCL creates a name once.
  *
- *	rank.N			a wrapper of that rank has been here
+ *	rank.N			a wrapper of that rank has started
  *	said.TOPIC		a message has been printed
- *	node.NODE, live.NODE	see nodes.h
+ *	node.NODE, live.NODE	see node_registry.h
  *	socket.HASH		see socket_file.h
- *	sums.NODE		see bulletin.h
- *	snapshot.N, saved.N.NODE, unsaved.N.NODE	see requests.h
+ *	sums.NODE		see node_stats.h
+ *	snapshot.N, saved.N.NODE, unsaved.N.NODE	see snapshot_request.h
  */
 
 #ifndef RECORD_PROTOCOL_STATE_FILE_H
@@ -20,7 +20,7 @@
 
 #define STATE_DIRECTORY ".efa-trace"
 
-/* The name of one such file. */
+/* The path of one state file. */
 struct state_file {
 	char path[PATH_MAX + NAME_MAX + 1];
 };
@@ -28,19 +28,22 @@ struct state_file {
 struct state_file state_file(const struct trace_dir *directory, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Fails with EEXIST if the file is there. On a full disk it may succeed, and leave it empty. */
+/* Fails with EEXIST if the file exists. On a full disk it may succeed, and leave the file empty. */
 bool state_file_create(struct state_file file, const void *content, size_t size);
 
-/* In place, since that still works on a full disk. */
+/* Overwrites the file in place, since that still works on a full disk. */
 void state_file_rewrite(struct state_file file, const void *content, size_t size);
 
-/* Returns whether the file has that many bytes. Otherwise `content` is zeros. */
+/* Returns whether the file has at least `size` bytes. If not, zeroes `content`. */
 bool state_file_read(struct state_file file, void *content, size_t size);
 
-/* Sees at once what another node has made, even over NFS. */
+/* Sees a file at once that another node has created, even over NFS. */
 bool state_file_exists(const struct trace_dir *directory, struct state_file file);
 
-/* Calls `visit` with the rest of each name that has the prefix, until it returns true. */
+/*
+ * Calls `visit` with the rest of each name that starts with `prefix`. Stops, and returns true, as
+ * soon as `visit` returns true.
+ */
 bool state_file_each(const struct trace_dir *directory, const char *prefix,
 		     bool (*visit)(const struct trace_dir *, const char *rest, void *), void *arg);
 

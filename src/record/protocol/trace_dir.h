@@ -8,11 +8,13 @@
 #include <stdbool.h>
 
 struct trace_dir {
-	/* Its real name, and the name to show the user. */
-	char path[PATH_MAX], display_path[PATH_MAX];
-	/* Where the job's processes leave word for each other. */
+	/* The absolute path, without symbolic links. */
+	char path[PATH_MAX];
+	/* The path to show the user, based on what was given to -o. */
+	char display_path[PATH_MAX];
+	/* The job's state directory; see state_file.h. */
 	char state_path[PATH_MAX];
-	/* The directory that was asked for is an earlier run's. */
+	/* The path ends in .2, .3 and so on, since the one asked for holds an earlier run. */
 	bool has_run_suffix;
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Shares out /dev/shm among the CPUs. */
+/* Starts from the default or requested sizes, and halves them until they fit. */
 
 #include "config.h"
 
@@ -13,21 +13,27 @@
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
 
-/* 100 ms of a ping-pong at full rate, on a node so busy that the consumer must wait its turn. */
+/* Holds 100 ms of a ping-pong at full rate, for when LTTng's consumer has to wait for a CPU. */
 #define EVENTS_DEFAULT (16 * MIB)
-/* LTTng fills the buffers with zeros before the job starts, and the job's memory pays for them. */
+/*
+ * The default for all CPUs together. LTTng zeroes the buffers before the job starts, and they count
+ * as the job's memory.
+ */
 #define ALL_CPUS_DEFAULT (512 * MIB)
 
-/* The recorder waits for room here, and a full trace has only each endpoint's last reading. */
+/*
+ * The counters' ring in a full trace. It can be small, since the channel blocks and gets only each
+ * endpoint's final sample.
+ */
 #define COUNTS_MAX (256 * KIB)
 
-/* An event must fit into a packet, and record_options can take over 6 KiB. */
+/* An event must fit into a sub-buffer, and efa:record_options can take over 6 KiB. */
 #define SUBBUFFER_SIZE_MIN (8 * KIB)
 #define SUBBUFFER_SIZE_MAX MIB
 #define SUBBUFFERS_MIN 2
 
-/* A flight recorder forgets a packet at a time, and each snapshot closes one. */
 #define SUBBUFFERS_DEFAULT 16
+/* A flight recorder overwrites a sub-buffer at a time, and each snapshot closes one. */
 #define SUBBUFFERS_WITH_FLIGHT 64
 
 static uint64_t round_down_to_power_of_two(uint64_t number)
@@ -46,7 +52,7 @@ static struct ring_geometry geometry_for(uint64_t size, const struct record_sett
 		MIN(size / (settings->flight ? SUBBUFFERS_WITH_FLIGHT : SUBBUFFERS_DEFAULT),
 		    SUBBUFFER_SIZE_MAX);
 
-	/* A trace is cut to size between packets. */
+	/* A trace can be cut only between packets, so keep them small against the limit. */
 	if (settings->max_size)
 		subbuffer = MIN(subbuffer, round_down_to_power_of_two(settings->max_size /
 								      SUBBUFFERS_DEFAULT));
@@ -55,7 +61,7 @@ static struct ring_geometry geometry_for(uint64_t size, const struct record_sett
 				       MIN(MAX(size / subbuffer, SUBBUFFERS_MIN), SUBBUFFERS_MAX) };
 }
 
-/* A ring that overwrites has one packet more, and each has its bookkeeping. */
+/* In overwrite mode a ring has one extra sub-buffer. The rest is LTTng's own overhead. */
 static uint64_t ring_footprint(struct ring_geometry ring, bool flight)
 {
 	return ring_size(ring) + flight * ring.subbuffer_size + 2 * page_size() +
@@ -66,11 +72,10 @@ static void set_ring_sizes(struct buffer_plan *buffers, const struct record_sett
 			   uint64_t events, uint64_t setup)
 {
 	bool flight = settings->flight;
-	/* A snapshot takes one more ring while it is saved, of up to STATE_RING_FACTOR times the
-	 * size. */
+	/* A flight recorder has two setup rings, and a snapshot's state session while it saves. */
 	unsigned int setup_rings = flight ? 2 + STATE_RING_FACTOR : 1;
 
-	/* Beside a flight recorder, counters have their own copy of the setup. */
+	/* Beside a flight recorder, the counters' session has its own copy of the setup. */
 	setup_rings += flight && settings_have_counters(settings);
 	buffers->events = settings_have_traffic(settings) ? geometry_for(events, settings) :
 							    (struct ring_geometry){ 0 };
@@ -101,8 +106,10 @@ bool buffer_plan_fit(struct buffer_plan *buffers, const struct record_settings *
 		events = 0;
 	}
 	if (settings->flight && settings->max_size) {
-		/* One CPU may have all the traffic. If many do, a snapshot takes a part of each
-		 * ring. */
+		/*
+		 * One CPU may have all the traffic, so its ring may take half a snapshot. If many
+		 * are busy, a snapshot takes a part of each ring.
+		 */
 		events = MIN(events, round_down_to_power_of_two(settings->max_size / 2));
 		setup = MIN(setup, round_down_to_power_of_two(settings->max_size / 16));
 	}
@@ -126,7 +133,7 @@ bool buffer_plan_fit(struct buffer_plan *buffers, const struct record_settings *
 			  text_size(2 * buffers->total_bytes).text);
 }
 
-/* LTTng makes rings for every CPU that could come online, whichever the job may use. */
+/* LTTng creates rings for every possible CPU, regardless of the job's affinity. */
 bool buffer_plan_for_node(struct buffer_plan *buffers, const struct record_settings *settings,
 			  struct errmsg *errmsg)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The sizes of LTTng's ring buffers, of which each channel has one for each CPU. */
+/* Chooses the sizes of LTTng's ring buffers. Each channel has one ring buffer for each CPU. */
 
 #ifndef RECORD_SHM_BUFFER_PLAN_H
 #define RECORD_SHM_BUFFER_PLAN_H
@@ -11,7 +11,7 @@
 
 #define SUBBUFFERS_MAX 4096
 
-/* See record/daemon/flight/snapshot_writer.c. */
+/* A snapshot's state session has a ring of up to this many times the size of a setup ring. */
 #define STATE_RING_FACTOR 2
 
 struct ring_geometry {
@@ -20,13 +20,16 @@ struct ring_geometry {
 };
 
 struct buffer_plan {
-	/* `quiet` is for setup. A flight recorder has two of those, and counters beside it one
-	 * more. */
-	struct ring_geometry events, setup, counts;
+	/* For the traffic channel. All zeros if no traffic is recorded. */
+	struct ring_geometry events;
+	/* For the setup channel. A flight recorder has two such channels, and counters one more. */
+	struct ring_geometry setup;
+	/* For the counters' channel. */
+	struct ring_geometry counts;
 	unsigned int cpus;
-	/* Of all rings together. */
+	/* The memory that all ring buffers take together. */
 	uint64_t total_bytes;
-	/* They would be larger with more room. */
+	/* The buffers would be larger if /dev/shm had more free space. */
 	bool is_reduced;
 };
 
@@ -35,11 +38,11 @@ static inline uint64_t ring_size(struct ring_geometry ring)
 	return ring.subbuffer_size * ring.subbuffer_count;
 }
 
-/* Fits them into `room` bytes, and leaves most of that to the job. */
+/* Fits the buffers into `free_bytes` of /dev/shm, and leaves most of that to the job. */
 bool buffer_plan_fit(struct buffer_plan *buffers, const struct record_settings *settings,
 		     unsigned int cpus, uint64_t free_bytes, struct errmsg *errmsg);
 
-/* The same for this node. */
+/* As buffer_plan_fit(), with this node's CPUs and free space. */
 bool buffer_plan_for_node(struct buffer_plan *buffers, const struct record_settings *settings,
 			  struct errmsg *errmsg);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Answers a request for a snapshot in the place of a recorder that was killed. */
+/* Writes the snapshot, its reply and the node's result in the place of the killed recorder. */
 
 #include "config.h"
 
@@ -19,7 +19,7 @@
 #include "record/protocol/state_file.h"
 #include "record/shm/shm_trace.h"
 
-/* Buffers that cannot be saved, as to a full disk, wait this long for another try. */
+/* How long buffers that cannot be saved, as on a full disk, are kept for another try. */
 #define KEEP_SECONDS (24 * 60 * 60)
 
 struct flight_manifest {
@@ -29,7 +29,7 @@ struct flight_manifest {
 	char node[NODE_NAME_SIZE], socket_name[SOCKET_NAME_SIZE];
 };
 
-/* What a search for one trace's remains has come to. */
+/* The state of orphaned_buffers_save(). */
 struct orphan_search {
 	const struct trace_dir *directory;
 	unsigned int number;
@@ -83,7 +83,10 @@ bool orphaned_buffers_advise(const char *path, struct errmsg *advice)
 	return count;
 }
 
-/* The directory may have been removed, and made again by a later run. */
+/*
+ * Returns whether the manifest's node is unfinished in `directory`. The socket's name is compared
+ * since the directory may have been removed, and created again by a later run.
+ */
 static bool find_node(const struct flight_manifest *manifest, const struct trace_dir *directory,
 		      struct node_info *node)
 {
@@ -121,7 +124,7 @@ static unsigned int save_snapshot(const struct flight_manifest *manifest,
 	if (!number)
 		return errmsg_set(errmsg, "cannot write in %.900s: %m", directory->display_path);
 	path = snapshot_node_path(directory, number, node->name);
-	/* The recorder may have been in the middle of it. */
+	/* The recorder may have been killed in the middle of writing this snapshot. */
 	disk_remove_tree(path);
 	shm_trace_open(&trace, manifest->shm_path);
 	is_saved = shm_trace_recover(&trace, path, manifest->max_size, errmsg);
@@ -144,7 +147,10 @@ static bool is_expired(const struct runtime_dir *runtime_dir)
 	return stat(runtime_dir->path, &status) || time(NULL) > status.st_mtime + KEEP_SECONDS;
 }
 
-/* The time of the home's last change counts from the first try, however long the job ran. */
+/*
+ * Creating the file sets the directory's mtime, once. So KEEP_SECONDS counts from the first
+ * attempt, however long the job ran.
+ */
 static void mark_first_attempt(const struct runtime_dir *runtime_dir)
 {
 	char *path = text_format("%s/tried", runtime_dir->path);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The crash ABI of LTTng-UST: major 0 up to LTTng 2.14, and 1 from 2.15. */
+/* Supports major version 0 of the crash ABI (up to LTTng 2.14) and 1 (from 2.15). */
 
 #include "config.h"
 
@@ -17,7 +17,10 @@
 #define NATIVE_ORDER 0x1234
 #define MAJOR_MAX 1
 
-/* The start of the file. Each offset is in bytes, within the file or the item that it names. */
+/*
+ * The start of the file. A member named *_at is an offset in bytes, within the file or within the
+ * item that it belongs to. A slot is a place in the ring.
+ */
 struct __attribute__((packed)) crash_abi {
 	uint8_t magic[16];
 	uint64_t length;
@@ -25,13 +28,13 @@ struct __attribute__((packed)) crash_abi {
 	uint8_t word_size, tracer;
 
 	uint32_t produced_at, consumed_at;
-	/* An array by place in the ring: how many bytes were committed with no gap among them. */
+	/* An array by slot; and in each item, the bytes that are committed without a gap. */
 	uint32_t commits_at, commit_seq_at;
-	/* An array by place in the ring: which sub-buffer the writers have there. */
+	/* An array by slot; and in each item, the ID of the sub-buffer that writers use there. */
 	uint32_t writer_ids_at, writer_id_at;
-	/* An array by sub-buffer: where its description lies, and in that, where its data does. */
+	/* An array by sub-buffer; in each item, its descriptor; and in that, its data. */
 	uint32_t subbuffers_at, descriptor_at, data_at;
-	/* In a packet's context. */
+	/* These two are within a packet's header. */
 	uint32_t content_size_at, packet_size_at;
 	uint8_t field_sizes[8];
 	uint32_t commits_stride, writer_ids_stride, subbuffers_stride;
@@ -41,12 +44,13 @@ struct __attribute__((packed)) crash_abi {
 };
 
 /*
- * The ABI does not name the count of all committed bytes. It is the word before `commit_seq`, which
- * alone cannot tell an unfinished event from one that was finished late.
+ * The offset of the count of all committed bytes, which the ABI does not give. It is the word
+ * before `commit_seq`. That one alone cannot tell an unfinished event from one that was finished
+ * late.
  */
 #define COMMIT_COUNT_AT 0
 
-/* The upper half of an ID holds flags and a generation. */
+/* The upper half of a sub-buffer's ID holds flags and a generation. */
 #define INDEX_MASK UINT32_MAX
 
 static const struct crash_abi *abi_of(const struct ring_buffer *ring)
@@ -54,7 +58,7 @@ static const struct crash_abi *abi_of(const struct ring_buffer *ring)
 	return (const void *)ring->memory;
 }
 
-/* A process that crashes may have damaged any offset. */
+/* The buffer is writable by the job, so a crashing process may have damaged any offset. */
 static bool is_valid_word(const struct ring_buffer *ring, uint64_t offset)
 {
 	return offset <= ring->size - sizeof(uint64_t) && !(offset % sizeof(uint64_t));
@@ -142,7 +146,9 @@ static uint64_t slot_of(const struct ring_buffer *ring, uint64_t position)
 	return position / ring->subbuffer_size % (abi_of(ring)->subbuffers ?: 1);
 }
 
-/* A counter rises by a sub-buffer's size in each turn of the ring. Returns this turn's part. */
+/*
+ * A commit count rises by the sub-buffer's size in each lap of the ring. Returns this lap's part.
+ */
 static uint64_t committed_bytes(const struct ring_buffer *ring, uint64_t position,
 				uint32_t counter_at)
 {
@@ -154,7 +160,7 @@ static uint64_t committed_bytes(const struct ring_buffer *ring, uint64_t positio
 	return count > earlier ? count - earlier : 0;
 }
 
-/* Returns its offset in the file, or 0. */
+/* Returns the offset in the file of the sub-buffer at `position`, or 0 if it is invalid. */
 static uint64_t data_offset_of(const struct ring_buffer *ring, uint64_t position)
 {
 	const struct crash_abi *abi = abi_of(ring);
@@ -167,13 +173,13 @@ static uint64_t data_offset_of(const struct ring_buffer *ring, uint64_t position
 	return data <= ring->size - ring->subbuffer_size ? data : 0;
 }
 
-/* In bytes. Until a sub-buffer is delivered, all bits of this field are set. */
+/* Returns bytes. Until a sub-buffer is delivered, all bits of its packet_size field are set. */
 static uint64_t packet_size_of(const struct ring_buffer *ring, uint64_t position)
 {
 	return word_at(ring, data_offset_of(ring, position) + abi_of(ring)->packet_size_at) / 8;
 }
 
-/* Commits are read first: if they equal what is reserved later, no write was under way. */
+/* The commit count is read before the write position. If they match, no write was under way. */
 static enum subbuffer_state state_of(const struct ring_buffer *ring, uint64_t position)
 {
 	uint64_t bytes = committed_bytes(ring, position, COMMIT_COUNT_AT);
@@ -219,7 +225,7 @@ static uint64_t readable_size(const struct ring_buffer *ring, uint64_t position,
 		size = packet_size_of(ring, position);
 	else if (state == SUBBUFFER_UNFINISHED)
 		size = committed_bytes(ring, position, abi_of(ring)->commit_seq_at);
-	/* Without a header, a full sub-buffer does not say where its padding starts. */
+	/* A full sub-buffer that was not delivered does not say where its padding starts. */
 	return size < ring->subbuffer_size + (state == SUBBUFFER_DELIVERED) ? size : 0;
 }
 
@@ -232,6 +238,6 @@ size_t ring_buffer_copy(const struct ring_buffer *ring, uint64_t position, void 
 	*state = state_of(ring, position);
 	size = data ? readable_size(ring, position, *state, contiguous) : 0;
 	memcpy(copy, ring->memory + data, size);
-	/* Writers that are still alive may have come round meanwhile. */
+	/* Live writers may have overwritten the sub-buffer during the copy. */
 	return ring_buffer_consumed(ring) <= position ? size : 0;
 }

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A recorder holds a lock on its home for as long as it lives, and marks it once it has that. */
+/*
+ * A recorder holds a lock on its directory for as long as it lives, and creates a marker file once
+ * it has the lock. So a directory with the marker and without the lock is orphaned.
+ */
 
 #include "config.h"
 
@@ -19,7 +22,9 @@
 #define PREFIX SHM_DIRECTORY "/efa-trace."
 #define LOCKED_MARKER "locked"
 
-/* After this long, a home without the mark is that of a recorder that was killed as it started. */
+/*
+ * After this long, a directory without the marker is of a recorder that was killed as it started.
+ */
 #define MARKER_TIMEOUT_SECONDS 60
 
 static int open_directory(const char *path)
@@ -64,7 +69,7 @@ bool runtime_dir_create(struct runtime_dir *runtime_dir, struct errmsg *errmsg)
 		*runtime_dir->path = '\0';
 		return errmsg_set(errmsg, "cannot make a directory in " SHM_DIRECTORY ": %m");
 	}
-	/* Never closed. */
+	/* The descriptor is never closed, so the lock lasts as long as the recorder. */
 	lock = open_directory(runtime_dir->path);
 	if (lock >= 0 && !flock(lock, LOCK_EX))
 		mknodat(lock, LOCKED_MARKER, S_IFREG | 0600, 0);

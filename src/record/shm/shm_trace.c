@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Only processes of the recorder's own user can join it, so there is one such trace a session. */
+/* Buffers are per user, and only our own user's processes can join, so a session has one trace. */
 
 #include "config.h"
 
@@ -184,7 +184,7 @@ unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t timeout)
 	for_each(stream, trace->streams, trace->stream_count) {
 		uint64_t position = 0, end = ring_buffer_produced(&stream->ring);
 
-		/* A writer that is alive needs some CPU time to finish, in each of the buffers. */
+		/* A live writer needs CPU time to finish, so every buffer gets a few attempts. */
 		for (unsigned int attempts = 0;; attempts++) {
 			position = ring_buffer_find_unfinished(&stream->ring, position, end);
 			if (position >= end || !timeout || (attempts > 2 && clock_now() > deadline))
@@ -197,7 +197,9 @@ unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t timeout)
 	return found;
 }
 
-/* Returns NULL if it cannot be used. Otherwise the caller frees it, and `*text`. */
+/*
+ * Returns NULL if the metadata cannot be used. Otherwise the caller frees the result and `*text`.
+ */
 static struct ctf_layout *read_metadata(const struct shm_trace *trace, char **text, size_t *size,
 					struct errmsg *errmsg)
 {
@@ -228,8 +230,9 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 		char *path = text_format("%s/%s/%s", output, trace->subdirectory, stream->name);
 		struct stat file;
 
-		/* LTTng may still give a file that is empty one packet, which must not land on
-		 * ours. */
+		/*
+		 * Unlink an empty file too: LTTng may still write one packet to it, over our data.
+		 */
 		if (stream->is_stalled && (replace || (!stat(path, &file) && !file.st_size)))
 			unlink(path);
 		if (stream->is_stalled)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Completes the packets that LTTng has left open, so that any CTF reader takes them. */
+/* Completes the packets that LTTng has left open, so that any CTF reader accepts them. */
 
 #include "config.h"
 
@@ -16,14 +16,14 @@
 
 struct output_stream {
 	int fd;
-	/* Its `size` is that of the packets so far. */
+	/* `file.size` is the end of the packets so far. */
 	struct ctf_file file;
 	struct ctf_window window;
-	/* Of the latest of those, if there is one. */
+	/* The header of the last packet, if there is one. */
 	struct ctf_head last;
-	/* Is added to the number of each further packet. */
+	/* How many sequence numbers were skipped, which is added to each further packet's. */
 	uint64_t skipped;
-	/* The latest packet lacks its last events. */
+	/* The last packet lacks its final events. */
 	bool is_last_truncated;
 };
 
@@ -49,7 +49,7 @@ static void ignore_warning(const char *path, const char *text)
 	(void)text;
 }
 
-/* Returns where the packet's last event ends, in bits, and sets `*time` to that of the event. */
+/* Returns where the packet's last event ends, in bits, and sets `*time` to that event's time. */
 static uint64_t find_last_event(struct ctf_file *file, const struct ctf_head *head, uint64_t *time)
 {
 	struct ctf_trace trace = { .warn = ignore_warning };
@@ -69,7 +69,7 @@ static uint64_t find_last_event(struct ctf_file *file, const struct ctf_head *he
 	return end;
 }
 
-/* Fills in what LTTng writes when it delivers a sub-buffer. */
+/* Fills in the header fields that LTTng writes when it delivers a sub-buffer. */
 static bool close_packet(struct output_stream *stream, struct ctf_head *head, uint64_t content,
 			 uint64_t time)
 {
@@ -82,7 +82,7 @@ static bool close_packet(struct output_stream *stream, struct ctf_head *head, ui
 
 static bool write_at_end(const struct output_stream *stream, const void *bytes, size_t size)
 {
-	/* A write that is merely short sets none. */
+	/* A short write sets no errno. */
 	errno = ENOSPC;
 	return pwrite(stream->fd, bytes, size, stream->file.size) == (ssize_t)size;
 }
@@ -96,7 +96,7 @@ static bool append_subbuffer(struct output_stream *stream, const void *bytes, si
 	if (!write_at_end(stream, bytes, size))
 		return false;
 	stream->file.size += size;
-	/* The consumer may have written it just before it was killed. */
+	/* Skip a packet that the consumer had already written just before it was killed. */
 	if (!ctf_head_read(&head, &stream->window, &stream->file, offset) ||
 	    VALUE(head, CTF_CLOCK) < VALUE(stream->last, CTF_END_CLOCK)) {
 		stream->file.size = offset;
@@ -114,7 +114,7 @@ static bool append_subbuffer(struct output_stream *stream, const void *bytes, si
 			      VALUE(head, CTF_PACKET_NUMBER) + stream->skipped);
 }
 
-/* Adds an empty packet, which is a copy of the latest one's header. */
+/* Appends an empty packet, copied from the last header, whose sequence number skips one. */
 static bool append_loss_marker(struct output_stream *stream, void *scratch, uint64_t until)
 {
 	struct ctf_head head = stream->last;

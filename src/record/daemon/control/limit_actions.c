@@ -39,7 +39,7 @@ static void omit_setup(struct recording *recording, enum omitted_setup omitted)
 		channels_omit_setup(&recording->sessions.disk, omitted);
 }
 
-/* Returns whether that has cost any events. */
+/* Cuts the trace down to `size` bytes. Returns whether that has removed any events. */
 static bool trim_traffic(struct limit_actions *actions, uint64_t size)
 {
 	const char *path = actions->recording->trace_path;
@@ -72,7 +72,7 @@ static bool plan_flight_buffers(const struct limit_actions *actions, struct buff
 
 	settings.flight = true;
 	settings.max_size = recording->budget.max_snapshot;
-	/* The full trace's buffers are about to be freed. */
+	/* The full trace's buffers are about to be freed, so their memory counts as free. */
 	return actions->window->state != WINDOW_CLOSED &&
 	       settings.max_size >= SNAPSHOT_MIN + (uint64_t)SNAPSHOT_MIN_PER_CPU * buffers->cpus &&
 	       buffer_plan_fit(buffers, &settings, buffers->cpus,
@@ -88,7 +88,10 @@ static void keep_pending_on_disk(struct recording *recording)
 		channels_add_pending(&recording->sessions.disk, &errmsg);
 }
 
-/* Readers take the first note of the limit for the border between the full trace and this. */
+/*
+ * Starts a flight recorder if one fits. efa:record_limit is emitted before the start, since readers
+ * take the first such event as the border between the full trace and the flight recorder.
+ */
 static void start_flight(struct limit_actions *actions)
 {
 	struct recording *recording = actions->recording;
@@ -111,6 +114,7 @@ static void start_flight(struct limit_actions *actions)
 	node_publish(&recording->node, &recording->config.directory);
 }
 
+/* Replaces the session on disk with one that has only counters, so that its files can be cut. */
 static void switch_to_counters(struct limit_actions *actions)
 {
 	struct recording *recording = actions->recording;

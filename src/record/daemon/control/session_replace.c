@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The two sessions overlap, so that no setup is missed; but not their traffic, which would be
- * doubled. */
+/*
+ * The two sessions overlap in time, so that no setup event is missed. On disk, only one of them has
+ * traffic enabled at a time, since it would otherwise be recorded twice.
+ */
 
 #include "config.h"
 

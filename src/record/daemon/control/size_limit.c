@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The ring buffers tell how much has been written, which spares a shared file system most stat()
- * calls. */
+/* The thresholds, and the schedule of the checks. */
 
 #include "config.h"
 
@@ -12,19 +11,27 @@
 #include "record/daemon/recording/recording_sessions.h"
 #include "record/protocol/disk.h"
 
+/* The job keeps a quarter of the disk's initial free space, but no more than this. */
 #define RESERVE_MAX (UINT64_C(1) << 30)
 
-/* Metadata alone can fill a small limit. Addresses, which name the peers, still get this much. */
+/*
+ * Metadata alone can fill a small limit. Address events, which identify the peers, are kept until
+ * the trace has grown by this much past the limit.
+ */
 #define ADDRESSES_MIN (512 << 10)
 
+/* The shortest and the longest time between two checks. */
 #define CHECK_MIN_MS 10
 #define CHECK_MAX_MS 100
-/* About the most that one CPU writes. */
+/* About the highest rate at which one CPU writes events. */
 #define BYTES_PER_CPU_MS 200000
-/* LTTng's one writing thread keeps up with no more than so many of those. */
+/* LTTng's single consumer thread keeps up with at most this many CPUs at that rate. */
 #define BUSY_CPUS_MAX 8
 
-/* The last eighth is for what is written while the sessions change, and for the counters. */
+/*
+ * Returns the size at which traffic stops. The last eighth of the limit is for what is written
+ * while the sessions change, and for the counters.
+ */
 static uint64_t traffic_threshold(const struct recording *recording)
 {
 	return recording->budget.max_size - recording->budget.max_size / 8;
@@ -55,7 +62,7 @@ static void on_limit_reached(struct size_limit *limit, const char *reason, uint3
 	limit->review_at = 0;
 }
 
-/* Before a job that starts to send at full rate could have come to `mark`. */
+/* Schedules the next check for before a job at full rate could reach `target_size`. */
 static void schedule_check(struct size_limit *limit, uint64_t size, uint64_t target_size,
 			   uint64_t now)
 {
@@ -66,7 +73,7 @@ static void schedule_check(struct size_limit *limit, uint64_t size, uint64_t tar
 	limit->next_check = now + MAX(MIN(wait, CHECK_MAX_MS), CHECK_MIN_MS) * MILLISECOND;
 }
 
-/* Only traffic can be cut to make room for a snapshot, so setup must leave that room by itself. */
+/* Whether setup leaves no room for a snapshot. Only traffic can be cut to make that room. */
 static bool is_setup_too_large(const struct size_limit *limit)
 {
 	struct recording *recording = limit->recording;
@@ -90,6 +97,7 @@ static void check_full_trace(struct size_limit *limit, uint64_t now)
 	}
 	schedule_check(limit, size, traffic_threshold(recording), now);
 	if (size >= traffic_threshold(recording) || (is_due && is_setup_too_large(limit))) {
+		/* A stopped process delays a change of session, so wait for as long as possible. */
 		if (size >= recording->budget.max_size ||
 		    !processes_any_stopped(limit->actions->sampler->processes))
 			on_limit_reached(limit, "max_size", RESULT_REACHED_MAX_SIZE);
@@ -101,8 +109,10 @@ static void check_full_trace(struct size_limit *limit, uint64_t now)
 	}
 }
 
-/* Without the setup, nothing else can be read. So a job's start may take a small limit's size
- * again. */
+/*
+ * Returns the size at which even setup events stop. Nothing else can be read without them, so they
+ * may exceed a small limit by its size again.
+ */
 static uint64_t hard_limit(const struct size_limit *limit)
 {
 	uint64_t max_size = limit->recording->budget.max_size;
@@ -110,7 +120,10 @@ static uint64_t hard_limit(const struct size_limit *limit)
 	return max_size + MIN(max_size, limit->disk_reserve / 4) + DISK_FREE_MIN;
 }
 
-/* Counters and setup push the end of the full trace out, until they have a quarter of the limit. */
+/*
+ * Growing counters and setup displace the end of the full trace. Once they have added a quarter of
+ * the limit, or the trace is at the limit, they are reduced too.
+ */
 static void check_past_limit(struct size_limit *limit, uint64_t now)
 {
 	struct recording *recording = limit->recording;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Tells a dead writer from one that merely waits for a CPU, by how long its event stays unfinished.
- */
+/* A writer counts as dead, and not just preempted, if its event stays unfinished for a timeout. */
 
 #include "config.h"
 
@@ -9,10 +8,13 @@
 #include "record/daemon/lttng/stream_files.h"
 #include "record/daemon/lttng/version.h"
 
-/* A false alarm costs a moment's events too. After exit(), one is likelier than a stall. */
+/*
+ * A needless replacement loses some events too. After an orderly exit(), a preempted writer is more
+ * likely than a stall, so that timeout is longer.
+ */
 #define TIMEOUT_ABRUPT (30 * MILLISECOND)
 #define TIMEOUT_ORDERLY (250 * MILLISECOND)
-/* For LTTng's own repair. */
+/* From LTTng 2.15: the time that its watchdog gets to repair the buffer. */
 #define TIMEOUT_WATCHDOG SECOND
 
 void stalled_buffers_on_termination(struct stalled_buffers *stalls,
@@ -35,7 +37,7 @@ static bool is_any_alive(const struct process_list *processes)
 	return false;
 }
 
-/* The recorder's own notes go to the other channels. */
+/* The recorder writes its own events to the other channels, so a stall there cannot wait. */
 static bool is_only_traffic_stalled(const struct shm_trace *shm)
 {
 	for_each(stream, shm->streams, shm->stream_count)

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A process that dies inside an event stalls a ring buffer: LTTng's consumer cannot get past that
- * event, and so the other processes on that CPU lose all later ones. LTTng 2.15 repairs the buffer
- * by itself. Otherwise a new session must take over, and the old buffer is read from /dev/shm.
+ * Detects a stalled ring buffer. (This is unrelated to --stall, which flight/flight.c handles.)
+ *
+ * A process that dies while it writes an event never commits that event. LTTng's consumer cannot
+ * get past it, so other processes on that CPU lose all later events. LTTng 2.15 repairs the buffer
+ * by itself. With older releases a new session must take over, and the old buffer is read from
+ * /dev/shm.
  */
 
 #ifndef RECORD_DAEMON_CONTROL_STALLED_BUFFERS_H
@@ -10,28 +13,29 @@
 
 #include "record/daemon/recording/processes.h"
 
+/* The state for one session. It starts as all zeros. */
 struct stalled_buffers {
-	/* A process has ended since the session's buffers were last found in order. */
+	/* A process has terminated since the buffers were last found intact. */
 	bool needs_check;
-	/* One of those did not call exit(). */
+	/* One of these processes did not call exit(). */
 	bool had_abrupt_exit;
-	/* A buffer is stalled, but no process is left to write to it. */
+	/* A buffer is stalled, but the replacement can wait, since no process is left to write. */
 	bool is_deferred;
 };
 
-/* Whether stalled_buffers_check() must be asked again, even if no process ends or joins. */
+/* Whether stalled_buffers_check() must be called again, even if no process ends or joins. */
 static inline bool stalled_buffers_check_is_due(const struct stalled_buffers *stalls)
 {
 	return stalls->needs_check && !stalls->is_deferred;
 }
 
-/* Takes note of the processes that are ending. */
+/* Call this while the processes that have just ended are in PROCESS_TERMINATED. */
 void stalled_buffers_on_termination(struct stalled_buffers *stalls,
 				    const struct process_list *processes);
 
 /*
- * Returns whether the session must be replaced now. That can wait while no process is alive, unless
- * one `is_joining`. It also waits while a process is stopped.
+ * Returns whether the session must be replaced now. The replacement is deferred while no process is
+ * alive, unless one `is_joining`. It is also deferred while a process is stopped.
  */
 bool stalled_buffers_check(struct stalled_buffers *stalls, const struct process_list *processes,
 			   struct ust_session *session, bool is_joining);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Switches the traffic's channel, and notes when. */
+/* Enables and disables the traffic channel, and emits efa:record_window. */
 
 #include "config.h"
 
@@ -26,7 +26,10 @@ static void mark_open(struct traffic_window *window, uint64_t now)
 	window->recording->node.result.flags |= RESULT_WINDOW_OPENED;
 }
 
-/* The note comes first here and last below, so that between the two nothing is missing. */
+/*
+ * efa:record_window is emitted before closing but after opening, so that no traffic is missing
+ * between the two events.
+ */
 void window_close(struct traffic_window *window, const char *reason)
 {
 	window->recording->emitter->record_window(false, reason);

@@ -13,14 +13,14 @@ struct traffic_window {
 		WINDOW_OPEN,
 		WINDOW_CLOSED
 	} state;
-	/* When to open, or to close; UINT64_MAX for never. */
+	/* When to open or close next, by clock_now(); UINT64_MAX for never. */
 	uint64_t change_at;
 };
 
 void window_start(struct traffic_window *window, struct recording *recording, uint64_t now);
 void window_tick(struct traffic_window *window, uint64_t now);
 
-/* Turns it off for good, now. */
+/* Turns traffic off for good. `reason` goes into efa:record_window. */
 void window_close(struct traffic_window *window, const char *reason);
 
 #endif /* RECORD_DAEMON_CONTROL_WINDOW_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The process takes no part in a reading, so one that is hung, stopped or dead has them too. */
+/* The traced process takes no part in a sample, so it may be hung, stopped or dead. */
 
 #include "config.h"
 
@@ -11,17 +11,18 @@
 #include "base/compare.h"
 #include "record/daemon/counters/stats_collector.h"
 
-/* Readings start this far apart, and spread out with the job's age, so a short job has several. */
+/* Samples start this far apart, so that a short job has several. */
 #define FIRST_INTERVAL SECOND
+/* The interval then grows to 1/N of the job's age, up to --interval. */
 #define AGE_IN_INTERVALS 4
 
-/* The job's setup calls wait for us, so a channel that takes no events is left alone this long. */
+/* How long to leave a blocked channel alone. The job's setup calls wait while we are blocked. */
 #define BLOCKED_BACKOFF (60 * SECOND)
 
-/* Each takes a mapping, of which a process can have some 65,000. */
+/* Each retired endpoint keeps a memory mapping, of which Linux allows some 65,000. */
 #define RETIRED_MAX 8192
 
-/* So many of a process's pending operations are written one by one when it ends. */
+/* The most efa:record_pending events that are written for a process when it ends. */
 #define PENDING_MAX 256
 
 static const struct record_settings *settings_of(const struct ep_sampler *sampler)
@@ -61,7 +62,7 @@ static bool has_counts(const struct efa_tp_counters *shared)
 	return shared->posted || shared->peers_used || shared->errors_used;
 }
 
-/* Whether the trace on disk has no events of operations by now. */
+/* Whether the trace on disk now has counters in place of the events of operations. */
 static bool has_only_counters(const struct ep_sampler *sampler)
 {
 	return settings_of(sampler)->level == LEVEL_COUNTERS ||
@@ -94,7 +95,7 @@ static void keep_for_snapshots(struct ep_sampler *sampler, struct ep_counters *e
 	ep_counters_free(oldest);
 }
 
-/* Writes the last reading of each that is no longer open, and takes it off the list. */
+/* Writes the final sample of each endpoint that is no longer open, and unlinks it. */
 static void retire_finished(struct ep_sampler *sampler, struct process_counters *counters)
 {
 	for (struct ep_counters **link = &counters->first, *endpoint; (endpoint = *link);) {
@@ -217,7 +218,7 @@ void ep_sampler_write_final(struct ep_sampler *sampler, bool all)
 		for_each(nic, process->counters.nic_totals, process->counters.nic_count)
 			stats_merge(&sampler->terminated_totals, nic);
 		process_counters_free(&process->counters);
-		/* In flight, a snapshot has them all. */
+		/* With a flight recorder, the snapshot has the pending operations. */
 		if (has_only_counters(sampler) && !sampler->processes->recording->node.has_flight)
 			write_pending(sampler, process);
 	}

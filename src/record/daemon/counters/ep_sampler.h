@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Decides when counters go into the trace. If none are kept, nothing here does anything. */
+/*
+ * Decides when the endpoints' counters (tables/ep_counters.h) are written to the trace. It does
+ * nothing if the recording keeps no counters.
+ *
+ * A sample is a group of efa:count_* events for one endpoint. A full sample has every row; any
+ * other has only the rows that changed. An endpoint is retired once it has had its final sample.
+ */
 
 #ifndef RECORD_DAEMON_COUNTERS_EP_SAMPLER_H
 #define RECORD_DAEMON_COUNTERS_EP_SAMPLER_H
@@ -9,15 +15,22 @@
 
 struct ep_sampler {
 	struct process_list *processes;
-	/* By clock_now(). */
-	uint64_t start, next_sample, blocked_until;
-	/* Readings are written at intervals, and not only when an endpoint is done. */
+	/* When the recording started, by clock_now(). */
+	uint64_t start;
+	/* When the next periodic sample is due, by clock_now(). */
+	uint64_t next_sample;
+	/* After LTTng has blocked a write, nothing is written until this time, by clock_now(). */
+	uint64_t blocked_until;
+	/* Samples are written at intervals, and not only when an endpoint is retired. */
 	bool is_periodic;
-	/* In flight: tallies that have had their last reading, for snapshots. Oldest first. */
-	struct ep_counters *retired, *newest_retired;
+	/* With --flight: the retired endpoints, oldest first, which each snapshot repeats. */
+	struct ep_counters *retired;
+	/* The last in that list. */
+	struct ep_counters *newest_retired;
 	unsigned int retired_count;
-	/* Some of those had to go. */
+	/* The list has overflowed, so snapshots lack some endpoints. */
 	bool has_dropped_retired;
+	/* What was last published for `efa-trace top` on other nodes. */
 	struct node_stats node_stats;
 	/* The totals of the processes that have ended. */
 	struct live_stats terminated_totals;
@@ -25,19 +38,19 @@ struct ep_sampler {
 
 void ep_sampler_start(struct ep_sampler *sampler, struct process_list *processes, uint64_t now);
 
-/* The longest time between two readings. */
+/* Returns the longest time between two periodic samples, in ns. */
 uint64_t ep_sampler_interval(const struct ep_sampler *sampler);
 
-/* Writes the last reading of what has closed, and any other that is due. */
+/* Retires the endpoints that have closed, and writes the periodic samples if they are due. */
 void ep_sampler_tick(struct ep_sampler *sampler, uint64_t now);
 
-/* Writes a whole reading of each endpoint that is open. */
+/* Writes a full sample of each open endpoint. */
 void ep_sampler_write_all(struct ep_sampler *sampler);
 
-/* Writes the last readings of the processes that are ending, or of `all`. */
+/* Retires the endpoints of the processes that have just terminated, or of `all` processes. */
 void ep_sampler_write_final(struct ep_sampler *sampler, bool all);
 
-/* Writes a whole reading of all, past and present, for a snapshot. */
+/* Writes a full sample of every endpoint, retired or open. */
 void ep_sampler_write_for_snapshot(struct ep_sampler *sampler);
 
 #endif /* RECORD_DAEMON_COUNTERS_EP_SAMPLER_H */

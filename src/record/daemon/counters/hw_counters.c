@@ -14,7 +14,7 @@
 #include "launch/nics.h"
 #include "record/daemon/recording/fd_limit.h"
 
-/* An older driver lacks some. Those get no event, rather than a 0. */
+/* An older driver lacks some of these. A missing counter gets no event, rather than a 0. */
 static const char *const counter_names[] = {
 	"retrans_pkts",
 	"retrans_timeout_events",
@@ -26,15 +26,22 @@ static const char *const counter_names[] = {
 #define COUNTER_COUNT COUNT_OF(counter_names)
 
 struct hw_counter {
-	/* Or -1. It is kept open for the software device, whose files go with its process. */
+	/*
+	 * The sysfs file, or -1. It is kept open since the software device removes its files when
+	 * its process exits.
+	 */
 	int fd;
 	bool is_sampled;
-	uint64_t first, last;
+	/* The value at the first sample. */
+	uint64_t first;
+	/* The value at the latest sample. */
+	uint64_t last;
 };
 
 struct nic_hw_counters {
+	/* The EFA_TP_NIC that announced the NIC. Its `text` is the directory in sysfs. */
 	struct efa_tp_message message;
-	/* The latest process to open it, or 0 once that has ended. */
+	/* The latest process to open the NIC, or 0 once that process has ended. */
 	pid_t last_user;
 	struct hw_counter values[COUNTER_COUNT];
 };
@@ -79,7 +86,7 @@ static void sample_nic(const struct emitter *emitter, struct nic_hw_counters *ni
 	}
 }
 
-/* Only the NICs that the job uses are announced, so this is what tells of the idle ones. */
+/* Processes announce only the NICs that they use, so this count is what reveals idle ones. */
 static void update_node_nic_count(struct hw_counters *hw_counters, struct efa_tp_message message)
 {
 	unsigned int count = efa_nic_count_in(dirname(message.text));
@@ -157,7 +164,7 @@ static void emit_last_values(const struct emitter *emitter, const struct nic_hw_
 						nic->values[i].last, nic->values[i].first);
 }
 
-/* Returns whether it is worth keeping. One that is gone is, only if it has counted something. */
+/* Returns whether to keep the NIC. A NIC that is gone is kept only if a counter has risen. */
 static bool sample_or_forget(const struct emitter *emitter, struct nic_hw_counters *nic, bool all)
 {
 	bool has_counted = false;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Sums over sizes and endpoints, straight from the processes' memory. */
+/* Sums over size classes and endpoints, reading the processes' shared memory directly. */
 
 #include "config.h"
 
@@ -84,6 +84,7 @@ static void add_pending(struct live_stats *stats, const struct ep_counters *endp
 			      endpoint->pending[kind].oldest.time);
 }
 
+/* Fills `nics` with one entry for each NIC of the process. */
 static void collect_process(struct live_stats *nics, struct job_process *process)
 {
 	struct process_counters *counters = &process->counters;

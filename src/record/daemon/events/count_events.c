@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* In libefa_notes.so: the call sites of the efa:count_* events. */
+/* Reads each row of the shared counters, and emits it if the sample is full or the row changed. */
 
 #include "config.h"
 
@@ -8,15 +8,18 @@
 #include "efa_tp.h"
 #include "record/daemon/events/emitter.h"
 
-/* So many peers' rows go into a reading that is not whole. An all-to-all changes every one. */
+/* The most peer rows in a sample that is not full. An all-to-all changes every one of them. */
 #define PEERS_PER_SAMPLE 128
 
 struct sample_writer {
+	/* The fields that all events of the sample have. */
 	struct efa_tp_reading common;
 	struct ep_counters *endpoint;
-	bool is_full, is_blocked;
+	bool is_full;
+	/* LTTng has blocked a write, so the rest of the sample is left out. */
+	bool is_blocked;
 	uint32_t event_count;
-	/* By clock_now(). */
+	/* When the latest event was written, by clock_now(). */
 	uint64_t written_at;
 };
 
@@ -28,12 +31,13 @@ struct sample_writer {
 		(writer)->written_at = clock_now();                                               \
 	} while (0)
 
-/* `version` is 0 for a row that has nothing. */
+/* A version is a number that changes with its row. It is 0 for an empty row. */
 static bool has_changed(uint32_t written_version, uint64_t version)
 {
 	return written_version != (uint32_t)version;
 }
 
+/* Returns whether the row belongs in this sample. If so, records its version as written. */
 static bool claim_row(const struct sample_writer *writer, uint32_t *written_version,
 		      uint64_t version)
 {
@@ -44,7 +48,7 @@ static bool claim_row(const struct sample_writer *writer, uint32_t *written_vers
 	return true;
 }
 
-/* The process goes on counting meanwhile, so `timed` is taken from the copy. */
+/* The process goes on counting meanwhile, so `timed` is summed from the copied buckets. */
 static void copy_traffic(struct efa_tp_count_traffic *info, const struct efa_tp_sums *sums,
 			 const _Atomic uint64_t *buckets, uint64_t *copy)
 {
@@ -70,7 +74,7 @@ static void copy_traffic(struct efa_tp_count_traffic *info, const struct efa_tp_
 	info->min = ~sums->inverse_min < info->max ? ~sums->inverse_min : info->max;
 }
 
-/* Of the whole row, since a copy made in mid-count must be followed by another. */
+/* Covers every field, so that a row copied in the middle of an update is written again later. */
 static uint64_t version_of(const struct efa_tp_count_traffic *info)
 {
 	return info->count + info->timed + info->errors +
@@ -103,7 +107,7 @@ static void emit_sizes(struct sample_writer *writer, uint8_t kind)
 	}
 }
 
-/* Returns how many rows have changed and must wait for their turn. */
+/* Returns how many changed rows were left for a later sample. */
 static uint32_t emit_peers(struct sample_writer *writer)
 {
 	struct ep_counters *endpoint = writer->endpoint;

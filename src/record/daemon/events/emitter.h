@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The efa:record_* and efa:count_* events.
+ * The interface through which the recorder emits its own events, efa:record_* and efa:count_*.
  *
- * LTTng-UST looks for its daemon as it loads, and starts threads. So these live in a
- * module, which the recorder loads once the daemon runs and it has no more to fork.
+ * LTTng-UST looks for the session daemon as it loads, and starts threads. So the tracepoints are in
+ * a module, libefa_notes.so, which the recorder loads once that daemon runs and all forks are done.
  */
 
 #ifndef RECORD_DAEMON_EVENTS_EMITTER_H
@@ -15,44 +15,53 @@
 #include "record/protocol/node_registry.h"
 #include "record/shm/buffer_plan.h"
 
-/* The counters' channel makes us wait for room. A wait this long means that nothing is written. */
+/* A write to a blocking channel that takes this long means that LTTng has stopped consuming. */
 #define EMITTER_BLOCKED_TIME (5 * SECOND)
 
+/* A simultaneous reading of two clocks, for efa:record_clock. All values are in ns. */
 struct clock_sample {
-	uint64_t time, realtime, error;
+	/* The trace's clock. */
+	uint64_t time;
+	/* CLOCK_REALTIME. */
+	uint64_t realtime;
+	/* The uncertainty of `time`. */
+	uint64_t error;
+	/* The kernel's bound on the error of CLOCK_REALTIME, or -1 if it is not synchronised. */
 	int64_t sync_error;
 };
 
+/* Each record_* member emits the event of that name; see docs/events.md for the fields. */
 struct emitter {
-	/* Whether a session records them. */
+	/* Whether a session records this process's events. */
 	bool (*is_recorded)(void);
-	/* The trace's clock. */
+	/* Reads the clock that LTTng stamps events with, in ns. */
 	uint64_t (*trace_clock)(void);
 	void (*record_options)(const struct recorder_config *config, const struct node_info *node,
 			       const struct buffer_plan *buffers);
 	void (*record_clock)(const char *moment, const struct clock_sample *sample);
-	/* `card` is the EFA_TP_NIC that named it. */
+	/* `message` is the EFA_TP_NIC that announced the NIC. */
 	void (*record_counter)(const struct efa_tp_message *message, const char *name,
 			       uint64_t value, uint64_t first);
 	void (*record_cards)(unsigned int count);
 	void (*record_window)(bool open, const char *reason);
-	/* The trace has all traffic before `time`; see efa:record_limit. */
+	/* The trace has all traffic before `time`. */
 	void (*record_limit)(uint64_t time, const char *reason, uint64_t size, uint64_t interval,
 			     bool flight, const char *without);
 	void (*record_untraced)(pid_t pid, int rank, const char *reason);
 	void (*record_exit)(pid_t pid, int rank, bool orderly);
-	/* Of a wrapper's command, as waitpid() gives it. */
+	/* `status` is the wait status of a wrapper's command. */
 	void (*record_status)(pid_t pid, int rank, int status);
 	void (*record_snapshot)(uint64_t time, unsigned int number, const char *reason,
 				const char *asked_by, uint64_t pending, unsigned int incomplete);
 	void (*record_pending)(pid_t pid, const struct efa_tp_pending_op *op);
 	/*
-	 * Writes a reading: `whole`, or else of the rows that have changed. Returns false, and
-	 * leaves the rest out, if LTTng has stopped taking events.
+	 * Emits a sample of efa:count_* events: all rows if `is_full`, or else those that changed.
+	 * Returns false, and leaves the rest out, if LTTng has stopped consuming events.
 	 */
 	bool (*count_sample)(struct ep_counters *endpoint, bool is_full);
 };
 
+/* The module's only export. */
 #define EMITTER_SYMBOL "efa_trace_notes"
 extern const struct emitter efa_trace_notes;
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* libefa_notes.so: the call sites of the efa:record_* events. */
+/* The tracepoints of the efa:record_* events, and the struct emitter of libefa_notes.so. */
 
 #include "config.h"
 

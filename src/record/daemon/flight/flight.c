@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Alarms, stalls and requests. One cause gives one snapshot, however many ranks feel it. */
+/* One cause gives one snapshot, however many ranks and nodes it affects. */
 
 #include "config.h"
 
@@ -7,17 +7,17 @@
 
 #include <sys/wait.h>
 
-/* When one rank dies, its launcher ends the others within a second or two. */
+/* Abnormal ends this close share a snapshot. A launcher ends the other ranks in a second or two. */
 #define SAME_END_WINDOW (5 * SECOND)
 
-/* A job that stalls every hour must not fill the disk. Its end is saved all the same. */
+/* A job that stalls every hour must not fill the disk. A command's end is saved regardless. */
 #define AUTOMATIC_SNAPSHOTS_MAX 16
 
-/* Once a failed rank's wrapper exits, its launcher may kill every node at once. */
+/* How long to wait for other nodes. Once a failed rank exits, the launcher may kill them all. */
 #define OTHER_NODES_TIMEOUT (20 * SECOND)
 
 #define REQUEST_CHECK_INTERVAL (250 * MILLISECOND)
-/* How often a process is looked at within --stall, at most. */
+/* How many times the processes are checked, at most, within the time of --stall. */
 #define STALL_CHECKS 16
 
 static void save_snapshot(struct flight_recorder *flight, unsigned int number,
@@ -25,7 +25,7 @@ static void save_snapshot(struct flight_recorder *flight, unsigned int number,
 {
 	struct recording *recording = flight->processes->recording;
 
-	/* Readers take from the counters what happened before the flight recorder's memory. */
+	/* Readers need current counters for the time that the flight recorder no longer covers. */
 	if (recording->past_limit.has_switched && flight->sampler->is_periodic)
 		ep_sampler_write_all(flight->sampler);
 	retention_make_room(&flight->retention, recording, request->reason);
@@ -65,7 +65,7 @@ static bool is_covered_by_snapshot(const struct flight_recorder *flight,
 	       clock_now() < flight->end_snapshot_time + SAME_END_WINDOW;
 }
 
-/* If another node has just taken the number, the two causes share its snapshot. */
+/* If another node has just taken the request's number, the two causes share that snapshot. */
 static void request_and_save(struct flight_recorder *flight, enum snapshot_reason reason)
 {
 	const struct recording *recording = flight->processes->recording;
@@ -126,7 +126,10 @@ void flight_on_command_end(struct flight_recorder *flight, int status)
 		request_and_save(flight, WIFSIGNALED(status) ? REASON_CRASH : REASON_FAILURE);
 }
 
-/* A process that was waiting already at the last such snapshot is in that one. */
+/*
+ * Returns whether a process has waited for `timeout` without a completion. A process that was
+ * already waiting at the last stall snapshot does not count again.
+ */
 static bool detect_stall(struct flight_recorder *flight, uint64_t timeout, uint64_t now)
 {
 	bool found = false;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The snapshot of the first error stays, since that is most often the cause of all that follows. */
+/* The snapshot of the first error is never removed, since that error is most often the cause. */
 
 #include "config.h"
 

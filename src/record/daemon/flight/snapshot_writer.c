@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Makes a snapshot stand alone: with the setup, and with all that is still pending. */
+/*
+ * A snapshot must be readable alone, so it has two parts: the flight recorder's ring buffers, and a
+ * second trace with the job's state, such as its pending operations.
+ */
 
 #include "config.h"
 
@@ -13,7 +16,7 @@
 #include "record/daemon/lttng/stream_files.h"
 #include "record/protocol/disk.h"
 
-/* More than a record_pending takes. */
+/* An upper bound of the size of an efa:record_pending, in bytes. */
 #define PENDING_EVENT_SIZE 96
 
 /* How long a writer that is alive may take to finish an event. */
@@ -23,13 +26,16 @@ struct snapshot_writer {
 	struct recording *recording;
 	unsigned int number;
 	const struct snapshot_request *request;
+	/* This node's directory in the snapshot. */
 	char *path;
+	/* When the snapshot was taken, in the trace's clock. */
 	uint64_t time;
 	struct pending_list pending;
+	/* Describes the saved ring buffers. */
 	struct stream_summary streams;
-	/* Processes whose setup may not all be there. */
+	/* How many processes may lack some of their setup events. */
 	unsigned int incomplete;
-	/* It was read from /dev/shm, since LTTng did not save it. */
+	/* The ring buffers were read from /dev/shm, since LTTng failed to save them. */
 	bool is_from_shm;
 	struct errmsg errmsg;
 };
@@ -39,7 +45,10 @@ static char *node_path(const struct recording *recording, unsigned int number)
 	return snapshot_node_path(&recording->config.directory, number, recording->node.name);
 }
 
-/* LTTng writes the metadata last, and without that a reader refuses all that lies beside it. */
+/*
+ * Removes a partial trace. LTTng writes the metadata last, and a trace without metadata makes a
+ * reader refuse the traces beside it too.
+ */
 static void discard(struct snapshot_writer *writer, const char *path)
 {
 	const struct recording *recording = writer->recording;
@@ -50,13 +59,13 @@ static void discard(struct snapshot_writer *writer, const char *path)
 	disk_remove_tree(path);
 }
 
-/* The metadata and the pending operations come on top. */
+/* A quarter of the snapshot's limit is left for the metadata and the pending operations. */
 static uint64_t bytes_for_rings(const struct recording *recording)
 {
 	return recording->budget.max_snapshot - recording->budget.max_snapshot / 4;
 }
 
-/* Returns 0 if all that the rings hold fits. */
+/* Returns the size limit to give LTTng for the snapshot, or 0 if everything fits. */
 static uint64_t lttng_max_size(const struct recording *recording)
 {
 	const struct shm_trace *shm = &recording->sessions.flight.shm;
@@ -65,7 +74,10 @@ static uint64_t lttng_max_size(const struct recording *recording)
 	return subbuffers == UINT64_MAX ? 0 : shm_trace_nominal_size(shm, subbuffers);
 }
 
-/* LTTng leaves out the sub-buffer of an unfinished event, which has a dead process's last ones. */
+/*
+ * LTTng leaves out a sub-buffer with an unfinished event. It holds the last events of a dead
+ * process, so it is read from /dev/shm.
+ */
 static void recover_stalled(struct snapshot_writer *writer)
 {
 	struct shm_trace *shm = &writer->recording->sessions.flight.shm;
@@ -84,7 +96,7 @@ static void recover_stalled(struct snapshot_writer *writer)
 	free(entries);
 }
 
-/* For when LTTng's daemon is gone. */
+/* Reads all ring buffers from /dev/shm, for when LTTng's session daemon is gone. */
 static bool recover_all(struct snapshot_writer *writer)
 {
 	struct errmsg errmsg;
@@ -115,8 +127,8 @@ static bool save_rings(struct snapshot_writer *writer)
 }
 
 /*
- * A process repeats its setup for each session that it is added to. One that is stopped
- * would keep LTTng's daemon waiting, and then be dropped by it.
+ * A process repeats its setup events in each session that it is added to. Stopped processes are
+ * skipped: the session daemon would wait for them, and then drop them.
  */
 static void repeat_setup(struct snapshot_writer *writer, struct ust_session *state_session,
 			 const struct process_list *processes, struct hw_counters *hw_counters)
@@ -138,9 +150,9 @@ static void init_state_session(struct ust_session *state_session,
 }
 
 /*
- * Pending operations, counters, and setup that its rings have forgotten, may be more than
- * any ring holds. So they go to disk through a session on the side, which makes its writers wait.
- * Mostly the rings have forgotten nothing, and the job is left undisturbed.
+ * Saves the pending operations, the counters, and any setup that the rings have overwritten. These
+ * may be more than a ring holds, so they go to disk through a temporary session with a blocking
+ * channel. Usually no setup was overwritten, and then the job's processes take no part.
  */
 static bool save_state(struct snapshot_writer *writer, struct ep_sampler *sampler,
 		       struct hw_counters *hw_counters)
@@ -177,7 +189,7 @@ static bool save_state(struct snapshot_writer *writer, struct ep_sampler *sample
 		for (size_t i = 0; i < pending->count; i++)
 			emitter->record_pending(pending->items[i].pid, &pending->items[i].op);
 	}
-	/* One thread of a process repeats its setup and then hears of the stop, in that order. */
+	/* In each process, one LTTng thread first repeats the setup and then handles the stop. */
 	stop_time = emitter->trace_clock();
 	ended = session_end(&state_session);
 	if (saved) {
@@ -206,7 +218,9 @@ static void finish_and_reply(struct snapshot_writer *writer, bool saved)
 	free(writer->path);
 }
 
-/* The tables come first: an operation that begins after that has its start in the rings. */
+/*
+ * The pending tables are copied first: an operation that begins later has its start in the rings.
+ */
 void snapshot_write(struct ep_sampler *sampler, struct hw_counters *hw_counters,
 		    unsigned int number, const struct snapshot_request *request)
 {
@@ -227,7 +241,7 @@ void snapshot_write(struct ep_sampler *sampler, struct hw_counters *hw_counters,
 				 (save_state(&writer, sampler, hw_counters) || writer.is_from_shm));
 }
 
-/* The keeper may have been in the middle of one that it has not answered. */
+/* Cleans up after a request that the worker may have been in the middle of, and replies to it. */
 static void fail_unanswered(struct recording *recording, unsigned int number)
 {
 	struct snapshot_writer writer = { .recording = recording, .number = number };

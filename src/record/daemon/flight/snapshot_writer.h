@@ -8,11 +8,11 @@
 #include "record/daemon/counters/hw_counters.h"
 #include "record/protocol/snapshot_request.h"
 
-/* Answers request `number`, whether or not that works. */
+/* Saves the snapshot, and replies to request `number` with success or failure. */
 void snapshot_write(struct ep_sampler *sampler, struct hw_counters *hw_counters,
 		    unsigned int number, const struct snapshot_request *request);
 
-/* For the warden of a recorder that was killed: the rings alone are left to save. */
+/* For the supervisor, after the worker was killed. Only the ring buffers are left to save. */
 void snapshot_write_after_kill(struct recording *recording);
 
 #endif /* RECORD_DAEMON_FLIGHT_SNAPSHOT_WRITER_H */

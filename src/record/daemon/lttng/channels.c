@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Turns the settings into LTTng's rules. No event is in two channels, and so recorded twice. */
+/* Turns the settings into LTTng's event rules. No event may be in two channels of a session. */
 
 #include "config.h"
 
@@ -19,16 +19,17 @@
 /* A filter that no event passes. */
 #define FILTER_NEVER "$ctx.vpid == 0"
 
+/* These normally go only into a snapshot's CHANNEL_STATE. */
 static const char *const snapshot_events[] = { "efa:record_pending", "efa:record_snapshot", NULL };
-/* No snapshot has the note of a limit, which is about the trace beside it. */
+/* efa:record_limit describes the trace on disk, so no snapshot has it. */
 static const char *const excluded_from_flight[] = { "efa:record_pending", "efa:record_snapshot",
 						    "efa:record_limit", NULL };
 #define SETUP "efa:setup_*"
-/* A job may have any number of these. The first two are of registrations. */
+/* Setup events of which a job may have any number. Those of registrations come first. */
 static const char *const bulk_setup_events[] = { "efa:setup_region*", "efa:setup_pin",
 						 "efa:setup_address*", "efa:setup_handle", NULL };
 #define REGISTRATION_PATTERNS 2
-/* They say where each library lies, without which a function's address has no name. */
+/* These events give each library's load address, which function tracing needs for names. */
 static const char *const library_events[] = { "lttng_ust_statedump:*", "lttng_ust_lib:*", NULL };
 
 struct rule_builder {
@@ -36,7 +37,7 @@ struct rule_builder {
 	const struct record_settings *settings;
 	struct errmsg *errmsg;
 	bool flight;
-	/* The patterns that the traffic's channel leaves to others. */
+	/* The patterns that other channels have, which the traffic channel must exclude. */
 	const char *exclusions[8];
 	size_t exclusion_count;
 };
@@ -58,7 +59,10 @@ static bool add_non_traffic(struct rule_builder *builder, const char *channel, c
 				  builder->errmsg);
 }
 
-/* A cancelled receive and a peek that found nothing are traffic, and can be very many. */
+/*
+ * Errors go to CHANNEL_RARE, except for cancelled receives and peeks that found nothing. Those can
+ * be very many, and count as traffic.
+ */
 static bool add_error_rules(struct rule_builder *builder)
 {
 	char *benign = text_format("(status == %d || status == %d)", ECANCELED, ENOMSG);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The calls into liblttng-ctl. */
+/* Thin wrappers of liblttng-ctl, with the workarounds that each release of LTTng needs. */
 
 #include "config.h"
 
@@ -17,33 +17,38 @@
 #include "record/daemon/lttng/version.h"
 #include "record/protocol/disk.h"
 
-/* If the whole node dies, what is older than this is on disk. */
+/* The switch timer. If the whole node dies, events older than this are on disk. */
 #define FLUSH_US 1000000
 
-/* Writing the metadata also puts LTTng to sleep for 200 ms, best while the job runs. */
+/*
+ * Writing the metadata also puts LTTng to sleep for 200 ms, which is best done while the job runs.
+ */
 #define METADATA_CHANNEL "metadata"
 
-/* Also for counters, which come in bursts. A timer that finds nothing writes nothing. */
+/*
+ * The switch timer of metadata, and of counters, which come in bursts. An idle timer writes
+ * nothing.
+ */
 #define QUICK_FLUSH_US 100000
 
 /* How often LTTng 2.15 and later look for an event that a dead process has left unfinished. */
 #define WATCHDOG_US 50000
 
 #define DRAIN_TIMEOUT (100 * SECOND)
-/* Metadata that found no room stays pending for ever. */
+/* On a full disk, metadata that cannot be written stays pending for ever. */
 #define FULL_DISK_DRAIN_TIMEOUT (2 * SECOND)
 
 static struct lttng_domain user_space = { .type = LTTNG_DOMAIN_UST,
 					  .buf_type = LTTNG_BUFFER_PER_UID };
 
-/* `result` is 0 or more, or minus an enum lttng_error_code. */
+/* `result` is 0 or more on success, or else a negated enum lttng_error_code. */
 static bool check_result(int result, const char *what, struct errmsg *errmsg)
 {
 	return result >= 0 ||
 	       errmsg_set(errmsg, SESSION_ERROR_PREFIX "%s: %s", what, lttng_strerror(result));
 }
 
-/* The same for the calls that return the code itself. */
+/* As check_result(), for the calls that return the enum itself. */
 static bool check_code(enum lttng_error_code code, const char *what, struct errmsg *errmsg)
 {
 	return check_result(code == LTTNG_OK ? 0 : -(int)code, what, errmsg);
@@ -110,7 +115,7 @@ bool session_create(struct ust_session *session, struct errmsg *errmsg)
 			     "place its buffers", errmsg));
 }
 
-/* Not before the first channel: LTTng 2.16 would then give each process buffers of its own. */
+/* Call after the first channel exists. Otherwise LTTng 2.16 uses per-process buffers. */
 static bool init_pid_tracker(struct ust_session *session, struct errmsg *errmsg)
 {
 	enum lttng_error_code code = lttng_session_get_tracker_handle(
@@ -123,7 +128,7 @@ static bool init_pid_tracker(struct ust_session *session, struct errmsg *errmsg)
 	return check_code(code, "tell processes apart", errmsg);
 }
 
-/* From 2.14, the metadata's channel cannot be configured. */
+/* From LTTng 2.14 the metadata channel cannot be configured; see session_flush_metadata(). */
 bool session_set_metadata_timer(struct ust_session *session, struct errmsg *errmsg)
 {
 	return LTTNG_SINCE(14) || enable_channel(session, METADATA_CHANNEL,
@@ -131,7 +136,7 @@ bool session_set_metadata_timer(struct ust_session *session, struct errmsg *errm
 						 MODE_DISCARD, errmsg);
 }
 
-/* The daemon also writes the metadata when it takes a process out of the session. */
+/* The daemon writes the metadata when it untracks a process, so untrack ourselves for a moment. */
 void session_flush_metadata(struct ust_session *session)
 {
 	uint64_t size = shm_trace_metadata_size(&session->shm);
@@ -170,7 +175,7 @@ bool session_add_events(struct ust_session *session, const char *channel, const 
 		count++;
 	result = lttng_enable_event_with_exclusions(session->handle, &rule, channel, filter, count,
 						    (char **)except);
-	/* From 2.14, a filter that does not parse gets only the general code. */
+	/* From LTTng 2.14, a filter that does not parse gets only the general error code. */
 	if (result == -LTTNG_ERR_FILTER_INVAL || (result == -LTTNG_ERR_INVALID && filter))
 		return errmsg_set(
 			errmsg,
@@ -237,7 +242,10 @@ bool session_snapshot(struct ust_session *session, const char *path, uint64_t ma
 
 #define DESTRUCTIONS_MAX 8
 
-/* LTTng confirms a session's end half a second after all is written. These are the latest ends. */
+/*
+ * A ring of the latest destructions. LTTng confirms each half a second after all is written, so the
+ * wait for that is put off.
+ */
 static struct lttng_destruction_handle *destructions[DESTRUCTIONS_MAX];
 static unsigned int destruction_count;
 
@@ -265,7 +273,7 @@ void session_stop(struct ust_session *session)
 	session->is_stopped = session->is_stopped || lttng_stop_tracing_no_wait(session->name) >= 0;
 }
 
-/* The library's own ways to wait sleep for 200 ms at a time. */
+/* Polls by itself, since liblttng-ctl's ways to wait sleep for 200 ms at a time. */
 bool session_drain(struct ust_session *session)
 {
 	uint64_t start = clock_now();

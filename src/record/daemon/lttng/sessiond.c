@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds or starts lttng-sessiond, and stops what we started. */
+/* Starts lttng-sessiond, and kills it at the end. A daemon that others started is never stopped. */
 
 #include "config.h"
 
@@ -32,7 +32,7 @@
 #define SESSIOND "lttng-sessiond"
 #define SYSTEM_DIRECTORY "/var/run/lttng"
 #define SYSTEM_LOCK SYSTEM_DIRECTORY "/efa-trace.lock"
-/* Also the sign that a recorder started the system's daemon, and so may stop it. */
+/* This file also shows that a recorder started the system's daemon, and so may stop it. */
 #define SYSTEM_PIDFILE SYSTEM_DIRECTORY "/efa-trace.pid"
 
 #define SESSIOND_TIMEOUT (30 * SECOND)
@@ -43,7 +43,7 @@ static bool is_alive(void)
 	return lttng_session_daemon_alive() == 1;
 }
 
-/* From where liblttng-ctl was loaded, since it may have moved with the installation. */
+/* Looks relative to the loaded liblttng-ctl, since the installation may have been moved. */
 static char *program_beside_library(void)
 {
 	char *path, *program;
@@ -59,7 +59,7 @@ static char *program_beside_library(void)
 	return program;
 }
 
-/* It must be of the same release as the libraries. */
+/* The daemon must be of the same LTTng release as the libraries. */
 static char *find_program(void)
 {
 	char *program = NULL;
@@ -71,6 +71,7 @@ static char *find_program(void)
 	return program ?: program_path(SESSIOND);
 }
 
+/* `lttng_home` is "" for the system's daemon. */
 static _Noreturn void exec_sessiond(const char *program, const char *lttng_home, int log_fd)
 {
 	sigset_t blocked;
@@ -78,7 +79,7 @@ static _Noreturn void exec_sessiond(const char *program, const char *lttng_home,
 	dup2(log_fd, STDERR_FILENO);
 	sigemptyset(&blocked);
 	if (*lttng_home) {
-		/* Slurm signals every process of a job, and we need the daemon after that. */
+		/* Slurm signals every process of a job, and the daemon has to outlive that. */
 		sigaddset(&blocked, SIGTERM);
 		sigaddset(&blocked, SIGINT);
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -86,7 +87,9 @@ static _Noreturn void exec_sessiond(const char *program, const char *lttng_home,
 		setpgid(0, 0);
 	}
 	sigprocmask(SIG_SETMASK, &blocked, NULL);
-	/* Loading from a directory with no sessions keeps the user's saved ones from starting. */
+	/*
+	 * --load with a directory that has no sessions keeps the user's saved ones from starting.
+	 */
 	if (*lttng_home)
 		execl(program, SESSIOND, "--sig-parent", "--no-kernel", "--load", lttng_home, NULL);
 	else
@@ -122,7 +125,7 @@ static bool spawn(struct sessiond *sessiond, struct errmsg *errmsg)
 	sigaddset(&signals, SIGUSR1);
 	sigaddset(&signals, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	/* Not straight into `daemon`, which the child shares. */
+	/* Use a local: `sessiond` is in shared memory, where the child would store its 0. */
 	child = fork();
 	if (!child)
 		exec_sessiond(program, sessiond->lttng_home, log_fd);
@@ -134,8 +137,10 @@ static bool spawn(struct sessiond *sessiond, struct errmsg *errmsg)
 	}
 	sessiond->process_group = sessiond->pid;
 	if (*sessiond->lttng_home) {
-		/* It keeps the group that we had, whose ID stays taken since our session has it
-		 * too. */
+		/*
+		 * The daemon keeps our former process group, and we move to a new one. The group's
+		 * ID cannot be reused, since it is also the ID of our POSIX session.
+		 */
 		sessiond->process_group = getpgrp();
 		setpgid(0, 0);
 		sessiond->pidfd = pidfd_of(sessiond->pid);
@@ -155,13 +160,15 @@ static bool share_system_daemon(struct sessiond *sessiond, struct errmsg *errmsg
 		flock(sessiond->lock_fd, LOCK_SH);
 	if (is_alive() || spawn(sessiond, errmsg))
 		return true;
-	/* Another job may have started it in the same instant. */
+	/* Another job may have started the daemon at the same moment. */
 	while (sessiond->pid && !is_alive() && clock_now() < deadline)
 		clock_sleep(10 * MILLISECOND);
 	return is_alive();
 }
 
-/* From LTTng 2.14, the first variable sends the job to the daemon that was started with the second.
+/*
+ * From LTTng 2.14, LTTNG_UST_APP_PATH sends the job to the daemon that was started with the same
+ * LTTNG_UST_CTL_PATH.
  */
 static bool job_would_find_running_daemon(void)
 {
@@ -170,7 +177,10 @@ static bool job_would_find_running_daemon(void)
 	return !path || !LTTNG_SINCE(14) || !strcmp(path, getenv("LTTNG_UST_CTL_PATH") ?: "");
 }
 
-/* What root's daemon takes for the system's directory, the job then finds in LTTNG_HOME. */
+/*
+ * Mounts `run_directory` over the system's LTTng directory, in a new mount namespace. Root's daemon
+ * then makes its sockets where the job finds them through LTTNG_HOME.
+ */
 static bool mount_over_system(const char *run_directory)
 {
 	mkdir(SYSTEM_DIRECTORY, 0755);
@@ -179,13 +189,13 @@ static bool mount_over_system(const char *run_directory)
 	       !mount(run_directory, SYSTEM_DIRECTORY, NULL, MS_BIND, NULL);
 }
 
-/* Has the daemon, liblttng-ctl and LTTng-UST in this process meet in the home. */
+/* Makes the daemon, liblttng-ctl and this process's LTTng-UST use the runtime directory. */
 static bool use_runtime_dir(const struct runtime_dir *runtime_dir)
 {
 	char *run_directory = text_format("%s/.lttng", runtime_dir->path);
 	bool is_moved = true;
 
-	/* With the mount and LTTNG_HOME, we would register twice, and record all twice. */
+	/* With both the mount and LTTNG_HOME, this process would register and be recorded twice. */
 	if (!LTTNG_SINCE(14) && !getuid()) {
 		is_moved = mount_over_system(run_directory);
 	} else {
@@ -214,7 +224,7 @@ void sessiond_explain_failure(const struct sessiond *sessiond, struct errmsg *er
 {
 	struct errmsg cause = *errmsg;
 
-	/* One that is dying hangs up before it stops listening. */
+	/* A dying daemon hangs up before it stops listening, so give it time to exit. */
 	if (sessiond->pidfd >= 0)
 		poll(&(struct pollfd){ sessiond->pidfd, POLLIN, 0 }, 1, EXIT_WAIT_MS);
 	if (!is_alive())
@@ -224,7 +234,7 @@ void sessiond_explain_failure(const struct sessiond *sessiond, struct errmsg *er
 		errmsg_set(errmsg, "%.900s: restart the " SESSIOND " that is running", cause.text);
 }
 
-/* The group of the daemon on trial, or 0 once it has been killed. */
+/* The process group to kill on SIGALRM, or 0 once it has been killed. */
 static volatile sig_atomic_t watched_group;
 
 static void kill_watched_group(int signal)
@@ -253,8 +263,8 @@ bool sessiond_disarm_timeout(const struct sessiond *sessiond, struct errmsg *err
 }
 
 /*
- * For a daemon that has no session left, with its consumer. Asked politely, it would
- * take half a second, to wait for a timer.
+ * Kills a daemon that has no session left, and its consumer. SIGTERM would take half a second,
+ * since the daemon waits for a timer.
  */
 static void kill_group(pid_t group, int pidfd)
 {
@@ -274,7 +284,10 @@ static ssize_t read_text(const char *path, char *text, size_t size)
 	return len < 0 ? 0 : len;
 }
 
-/* The file outlives a daemon that was killed, so its pid may be anyone's by now. */
+/*
+ * Returns the pid of a system daemon that a recorder started, or 0. The pidfile outlives a killed
+ * daemon, so the command line of that pid is checked too.
+ */
 static pid_t own_system_daemon_pid(void)
 {
 	char text[256], *path;
@@ -289,7 +302,7 @@ static pid_t own_system_daemon_pid(void)
 	return memmem(text, len, SYSTEM_PIDFILE, strlen(SYSTEM_PIDFILE)) ? pid : 0;
 }
 
-/* The last job stops it, unless the user has made sessions there meanwhile. */
+/* The last job stops the system's daemon, unless the user has created sessions in it meanwhile. */
 static void leave_system_daemon(int lock_fd)
 {
 	struct lttng_session *sessions = NULL;
@@ -313,7 +326,7 @@ void sessiond_stop(struct sessiond *sessiond)
 		leave_system_daemon(sessiond->lock_fd);
 	if (!*sessiond->lttng_home)
 		return;
-	/* Also if the daemon has died: its consumer may not notice that. */
+	/* Do so even if the daemon has died, since its consumer may not notice that. */
 	if (sessiond->process_group)
 		kill_group(sessiond->process_group, sessiond->pidfd);
 	sessiond->process_group = 0;

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The LTTng session daemon that a node records with.
+ * Finds or starts the LTTng session daemon that a node records with. There are three cases.
  *
- * A user who runs one keeps it, and with it the view of the job from their own sessions.
- * Otherwise the recorder starts one that lives in /dev/shm, since the home directory may be
- * shared with other nodes. Root's would be the system's, whatever LTTNG_HOME says. From
- * LTTng 2.14, LTTNG_RUNDIR moves it. Under 2.13 it gets a mount namespace; where that is
- * forbidden, all of root's jobs share the system's.
+ * If the user runs a daemon, the recorder uses it, so that the user's own sessions see the job too.
+ *
+ * Otherwise the recorder starts a private daemon in its runtime directory in /dev/shm, since the
+ * home directory may be shared with other nodes.
+ *
+ * Root's daemon ignores LTTNG_HOME and becomes the system's. From LTTng 2.14, LTTNG_RUNDIR makes it
+ * private. Under 2.13 a mount namespace does; where that is forbidden, all of root's jobs share the
+ * system's daemon.
  */
 
 #ifndef RECORD_DAEMON_LTTNG_SESSIOND_H
@@ -17,35 +20,37 @@
 #include "record/shm/runtime_dir.h"
 
 struct sessiond {
-	/* LTTNG_HOME of a daemon of our own, or "". */
+	/* LTTNG_HOME of the private daemon, or "" if the daemon is not private. */
 	char lttng_home[RUNTIME_DIR_PATH_SIZE];
-	/* A pidfd for that daemon, or -1. */
+	/* A pidfd for the private daemon, or -1. */
 	int pidfd;
-	/* Of any daemon that we started, or 0. Its consumer is in the same process group. */
-	pid_t pid, process_group;
-	/* A shared lock on the system's daemon, or -1. */
+	/* The daemon's pid if this recorder started it, or else 0. */
+	pid_t pid;
+	/* The process group of that daemon and its consumer, or 0. */
+	pid_t process_group;
+	/* Holds a shared lock while this recorder uses the system's daemon; or -1. */
 	int lock_fd;
 };
 
 /*
- * The caller is alone in the first process group of its session, and does not lead that.
- * A daemon of our own ends with the caller. Stop it even if this fails.
+ * The caller must be alone in the first process group of its POSIX session, and not lead that
+ * group. A private daemon ends with the caller. Call sessiond_stop() even if this fails.
  */
 bool sessiond_start(struct sessiond *sessiond, const struct runtime_dir *runtime_dir,
 		    struct errmsg *errmsg);
 
-/* After a call has failed: if the daemon is the cause, says what to do about that. */
+/* Call after a failure. If the daemon is the cause, rewrites `errmsg` to say what to do. */
 void sessiond_explain_failure(const struct sessiond *sessiond, struct errmsg *errmsg);
 
 /*
- * liblttng-ctl waits for ever for a daemon that hangs, as one does whose consumer cannot reach it.
- * Between these two calls, one that we started is killed after a while, which fails the call.
- * The second returns false if it was.
+ * liblttng-ctl waits for ever for a daemon that hangs, as happens if its consumer cannot reach it.
+ * Between these two calls, a daemon that we started is killed after a timeout, which makes the
+ * waiting call fail. The second function returns false if that has happened.
  */
 void sessiond_arm_timeout(const struct sessiond *sessiond);
 bool sessiond_disarm_timeout(const struct sessiond *sessiond, struct errmsg *errmsg);
 
-/* A child of the starter may call this. */
+/* Stops the daemon if it is ours to stop. A child of the starting process may call this too. */
 void sessiond_stop(struct sessiond *sessiond);
 
 #endif /* RECORD_DAEMON_LTTNG_SESSIOND_H */

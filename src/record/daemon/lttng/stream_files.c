@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Measures a trace, and cuts its streams back to whole packets. */
+/* Repairing and trimming both scan each stream, and then truncate it at the end of a packet. */
 
 #include "config.h"
 
@@ -28,18 +28,28 @@
 #define INDEX_HEADER_SIZE 16
 #define INDEX_ENTRY_SIZE 72
 
+/* One stream. The counts cover the packets that have been scanned and are kept. */
 struct stream_file {
 	const char *path, *index_path;
-	/* Of the packets that stay. */
-	uint64_t size, packets, lost_events, gaps, last_packet_number, end_time;
-	/* How many of those packets hold events. */
+	/* In bytes. */
+	uint64_t size;
+	uint64_t packets;
+	uint64_t lost_events;
+	/* How often the packets' sequence numbers skip. */
+	uint64_t gaps;
+	uint64_t last_packet_number;
+	/* The end of the last packet, in the trace's clock. */
+	uint64_t end_time;
 	uint64_t packets_with_events;
 	bool is_traffic;
 };
 
-/* A packet of traffic. */
+/* A packet of the traffic channel. */
 struct traffic_packet {
-	uint64_t begin, size;
+	/* In the trace's clock. */
+	uint64_t begin;
+	/* In bytes. */
+	uint64_t size;
 	struct stream_file *stream;
 	bool has_events;
 };
@@ -50,13 +60,13 @@ struct stream_scan {
 	uint64_t stop_time;
 	/* By clock_now(): when to stop waiting for files to be closed. 0 before the first wait. */
 	uint64_t deadline;
-	/* It changes nothing, and lists the packets of traffic. */
+	/* The scan changes no file, and collects the traffic channel's packets in `packets`. */
 	bool is_read_only;
 	struct traffic_packet *packets;
 	size_t packet_count;
 };
 
-/* Streams are called CHANNEL_CPU. */
+/* LTTng names a stream file CHANNEL_CPU. */
 bool stream_file_is_traffic(const char *name)
 {
 	return !strncmp(name, CHANNEL_EVENTS "_", strlen(CHANNEL_EVENTS "_"));
@@ -141,13 +151,13 @@ static void add_packet(struct stream_scan *scan, struct stream_file *stream,
 	stream->end_time = values[CTF_END_CLOCK];
 }
 
-/* Stopping a session closes a packet in every stream, even an empty one. */
+/* Stopping a session ends a packet in every stream, so a stream that ends earlier lacks data. */
 static bool is_truncated(const struct stream_scan *scan, const struct stream_file *stream)
 {
 	return stream->end_time < scan->stop_time;
 }
 
-/* Goes on from where it has come to, up to the last whole packet. Returns whether all is well. */
+/* Continues the scan up to the last whole packet. Returns whether the stream is complete. */
 static bool walk_stream(struct stream_scan *scan, struct stream_file *stream,
 			const struct ctf_layout *layout)
 {
@@ -166,8 +176,9 @@ static bool walk_stream(struct stream_scan *scan, struct stream_file *stream,
 }
 
 /*
- * A consumer that is going down writes on after its daemon has said that all is done, and would
- * leave a hole in a file that was cut under it. A lease is refused while a file has a writer.
+ * Waits until no process has the file open for writing; until then, Linux refuses a read lease. A
+ * consumer that is shutting down still writes after its daemon has reported that all is done.
+ * Truncating the file then would leave a hole in it.
  */
 static void await_writers(struct stream_scan *scan, const char *path)
 {
@@ -194,7 +205,11 @@ void stream_files_await_writers(const char *directory)
 	disk_walk(directory, await_writers_of_file, &(struct stream_scan){ 0 });
 }
 
-/* Readers do without an index, but not with one that is wrong. Returns whether the stream stays. */
+/*
+ * Truncates the file to `stream->size`, or removes it if it holds nothing. Also removes an index
+ * that no longer matches: readers need none, but fail on a wrong one. Returns whether the stream is
+ * kept.
+ */
 static bool truncate_stream(const struct stream_file *stream)
 {
 	bool is_kept = stream->size &&
@@ -253,7 +268,7 @@ static void scan_file(struct stream_scan *scan, const char *directory, const cha
 		repair_stream(scan, stream, layout);
 }
 
-/* Returns NULL if it cannot be used. */
+/* Returns NULL if the metadata cannot be used. */
 static struct ctf_layout *read_layout(const char *path, bool *is_empty)
 {
 	struct ctf_layout *layout = NULL;
@@ -269,7 +284,10 @@ static struct ctf_layout *read_layout(const char *path, bool *is_empty)
 	return layout;
 }
 
-/* Streams without metadata have nothing to give, and would keep babeltrace2 from all others. */
+/*
+ * Reads the metadata. A repair removes a trace whose metadata stays empty: its streams cannot be
+ * decoded, and would keep babeltrace2 from reading the other traces.
+ */
 static struct ctf_layout *await_layout(struct stream_scan *scan, const char *directory)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The release of LTTng that we are built for. Its daemon must be of the same one. */
+/* The LTTng release that the recorder is built for. The session daemon must be of the same one. */
 
 #ifndef RECORD_DAEMON_LTTNG_VERSION_H
 #define RECORD_DAEMON_LTTNG_VERSION_H

@@ -15,22 +15,22 @@
 #include "ipc/message.h"
 #include "record/daemon/lttng/version.h"
 
-/* LTTng's daemons start by closing each descriptor that there could be, so more is slower. */
+/* LTTng's daemons start by closing every possible descriptor, so a higher limit is slower. */
 #define WANTED_MIN 16384
 
-/* What the daemon keeps open for each process. Under 2.13, that includes a counter for each CPU. */
+/* Under LTTng 2.13, a process also costs the daemon one descriptor for each CPU's counter. */
 static long sessiond_fds_per_process(void)
 {
 	return 6 + (LTTNG_SINCE(14) ? 0 : sysconf(_SC_NPROCESSORS_CONF));
 }
 
-/* For a rank on each CPU, and as many helpers, even if all start at once. */
+/* Enough for a rank on each CPU and as many helper processes, even if all start at once. */
 long fd_limit_wanted(void)
 {
 	return MAX(WANTED_MIN, 3 * sysconf(_SC_NPROCESSORS_CONF) * sessiond_fds_per_process());
 }
 
-/* The rest is for callers, and for what LTTng opens in this process when a session starts. */
+/* Leaves room for new connections, and for what LTTng-UST opens here when a session starts. */
 static long usable_fds(void)
 {
 	long limit = sysconf(_SC_OPEN_MAX);
@@ -49,7 +49,7 @@ bool fd_limit_can_spare(int fd)
 	return fd >= 0 && fd < usable_fds() / 4;
 }
 
-/* Returns 0 if that cannot be seen. */
+/* Returns 0 if the process's descriptors cannot be listed. */
 static long count_open_fds(pid_t pid)
 {
 	char *path = text_format("/proc/%d/fd", pid);
@@ -65,7 +65,7 @@ static long count_open_fds(pid_t pid)
 	return count;
 }
 
-/* It ends if it cannot accept a command of ours. */
+/* The daemon exits if it has no descriptor left to accept one of our commands. */
 bool fd_limit_sessiond_can_accept(pid_t sessiond, long processes)
 {
 	long needed = ACCEPT_BATCH + processes * sessiond_fds_per_process();

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Checks the disk, and starts and stops the daemon, the sessions and the notes in order. */
+/* Starts and stops the session daemon, the sessions and the emitter in the right order. */
 
 #include "config.h"
 
@@ -19,7 +19,7 @@
 #include "record/protocol/snapshot_request.h"
 #include "record/shm/orphaned_buffers.h"
 
-/* Of these readings, the one that was least interrupted counts. */
+/* How often the clocks are read. The reading that took the least time is used. */
 #define CLOCK_READINGS 8
 
 static bool check_disk_space(struct recording *recording, struct errmsg *errmsg)
@@ -33,7 +33,7 @@ static bool check_disk_space(struct recording *recording, struct errmsg *errmsg)
 			  text_size(recording->budget.initial_free_bytes).text);
 }
 
-/* The home stays while another's daemon may still have files in it. */
+/* The runtime directory stays if the daemon is not private, which may still have files in it. */
 static void stop_sessiond(struct recording *recording)
 {
 	sessiond_stop(&recording->sessiond);
@@ -59,7 +59,7 @@ void recording_abort(struct recording *recording)
 	node_unregister(&recording->node, &recording->config.directory);
 }
 
-/* By default, a flight recorder's limit holds for all its snapshots, and two of them must fit. */
+/* With --flight, the default limit covers all snapshots together, and two of them must fit. */
 static bool choose_buffers(struct recording *recording, struct errmsg *errmsg)
 {
 	struct record_settings settings = recording->config.settings;
@@ -154,7 +154,9 @@ static const struct emitter *load_emitter(const char *path, struct errmsg *errms
 	return emitter;
 }
 
-/* LTTng makes its buffers for the first process, so this also shows that the job can be heard. */
+/*
+ * LTTng creates its buffers for the first process, so this also tests that the job can be recorded.
+ */
 static bool open_emitter(struct recording *recording, struct errmsg *errmsg)
 {
 	recording->emitter = load_emitter(recording->config.emitter_path, errmsg);

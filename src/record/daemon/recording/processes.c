@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Keeps LTTng's pid tracker equal to the job, since it does not follow children itself. */
+/* Keeps LTTng's pid tracker equal to the job's processes. LTTng does not follow children itself. */
 
 #include "config.h"
 
@@ -17,7 +17,7 @@
 #include "record/daemon/recording/recording_sessions.h"
 #include "record/protocol/rank_list.h"
 
-/* A job that runs for days may start and lose any number. */
+/* The most released processes to keep. A job that runs for days may lose any number. */
 #define RELEASED_MAX 1024
 
 void processes_init(struct process_list *processes, struct recording *recording)
@@ -44,7 +44,7 @@ static long count_loading(const struct process_list *processes)
 	return count;
 }
 
-/* Returns NULL if we, or the daemon, have no descriptors for it. */
+/* Returns NULL if the recorder or the session daemon has no descriptors for the process. */
 static struct job_process *add_process(struct process_list *processes, pid_t outer_pid, pid_t pid)
 {
 	bool has_fds = fd_limit_sessiond_can_accept(processes->recording->sessiond.pid,
@@ -97,7 +97,7 @@ struct job_process *processes_admit(struct process_list *processes, pid_t outer_
 	return process;
 }
 
-/* A process can join again after exec, and then have another rank: a launcher's child does. */
+/* A process can join again after exec, with another rank. A launcher's child does so. */
 int processes_on_join(struct process_list *processes, pid_t outer_pid,
 		      const struct join_request *join)
 {
@@ -126,7 +126,7 @@ int processes_on_join(struct process_list *processes, pid_t outer_pid,
 	}
 	if (!process->is_tracked)
 		return 0;
-	/* At its size limit, a full trace becomes a flight recorder. */
+	/* A full trace needs EFA_TP_JOINED_FLIGHT too: it gets a flight recorder at its limit. */
 	return EFA_TP_JOINED_RECORDED |
 	       (settings->flight ||
 				(settings_have_ops(settings) && settings_have_counters(settings)) ?
@@ -168,7 +168,7 @@ bool processes_mark_terminated(struct process_list *processes)
 	return is_any;
 }
 
-/* Processes in different pid namespaces can have the same. */
+/* Processes in different pid namespaces can have the same pid. */
 static bool is_pid_in_use(const struct process_list *processes, pid_t pid)
 {
 	for (const struct job_process *process = processes->first; process; process = process->next)
@@ -177,13 +177,13 @@ static bool is_pid_in_use(const struct process_list *processes, pid_t pid)
 	return false;
 }
 
-/* Returns whether it crashed. */
+/* Returns whether the process ended without exit() while it had a CQ open. */
 static bool release_process(const struct process_list *processes, struct job_process *process)
 {
 	struct recording *recording = processes->recording;
 	bool crashed;
 
-	/* Its pid may go to another job. */
+	/* The pid may be reused by another job. */
 	if (process->is_tracked && !is_pid_in_use(processes, process->pid))
 		recording_untrack_pid(recording, process->pid);
 	if (process->has_domain)
@@ -235,7 +235,7 @@ static bool is_stopped(pid_t pid)
 	return state == 'T' || state == 't';
 }
 
-/* It may have died since the ends were last noticed. */
+/* Polls the pidfd too, since the process may have died after processes_mark_terminated(). */
 bool process_is_responsive(const struct job_process *process)
 {
 	return process->state == PROCESS_ALIVE && !is_stopped(process->outer_pid) &&

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The job's processes on this node, from when they announce themselves. */
+/* The job's processes on this node, from their first message until they end. */
 
 #ifndef RECORD_DAEMON_RECORDING_PROCESSES_H
 #define RECORD_DAEMON_RECORDING_PROCESSES_H
@@ -9,33 +9,45 @@
 
 struct job_process {
 	struct job_process *next;
-	/* As it sees itself, and as we see it: they differ across a pid namespace. */
-	pid_t pid, outer_pid;
+	/* The pid as the process and LTTng see it. */
+	pid_t pid;
+	/* The pid as the recorder sees it, which differs across a pid namespace. */
+	pid_t outer_pid;
 	int rank, pidfd;
-	/* It is in the session; has loaded the plug-in; has opened a domain; is in exit(). */
-	bool is_tracked, has_plugin, has_domain, has_called_exit;
-	/* It should be recorded and is not, which has been noted. */
+	/* The process is in the sessions' pid trackers, and so is recorded. */
+	bool is_tracked;
+	/* It has loaded the plug-in. */
+	bool has_plugin;
+	/* It has opened a libfabric domain while LTTng was tracing it. */
+	bool has_domain;
+	/* It has sent EFA_TP_EXITING. */
+	bool has_called_exit;
+	/* It should be recorded but is not, and that has been reported. */
 	bool is_reported_untraced;
-	/* It has been admitted, and may not have connected to LTTng's daemon yet. */
+	/* It has been admitted, and may not have connected to the session daemon yet. */
 	bool is_loading;
 	enum {
 		PROCESS_ALIVE,
+		/* Its pidfd has signalled the end, which is yet to be handled. */
 		PROCESS_TERMINATED,
+		/* The end has been handled. */
 		PROCESS_RELEASED
 	} state;
 	struct pending_tables pending;
 	struct process_counters counters;
-	/* Since when it has had operations pending and none finishing, or 0. */
+	/*
+	 * For --stall: since when it has been waiting without a completion, by clock_now(); or 0.
+	 */
 	uint64_t waiting_since;
 };
 
 struct process_list {
 	struct recording *recording;
-	/* Newest first. The dead stay only if they left operations pending. */
+	/* Newest first. A released process stays only if it left operations pending. */
 	struct job_process *first;
-	/* Recorded ones that ended without exit(), and are no longer in that list. */
+	/* How many recorded processes ended without exit(), and are no longer in the list. */
 	unsigned int crashed_and_removed;
-	/* Readable when one has ended. */
+	/* Readable when a process has terminated. */
 	int epoll_fd;
 };
 
@@ -51,45 +63,46 @@ struct join_request {
 
 void processes_init(struct process_list *processes, struct recording *recording);
 
-/* Deals with an EFA_TP_LOADING, and returns NULL unless the process may go on. */
+/* Handles an EFA_TP_LOADING. Returns NULL if there are no descriptors for the process. */
 struct job_process *processes_admit(struct process_list *processes, pid_t outer_pid, pid_t pid,
 				    int rank);
 
-/* Deals with an EFA_TP_JOIN, and returns the value of its answer. */
+/* Handles an EFA_TP_JOIN. Returns the EFA_TP_JOINED_* flags for the reply. */
 int processes_on_join(struct process_list *processes, pid_t outer_pid,
 		      const struct join_request *join);
 
-/* Says in the trace, and in the last line, that a process cannot be recorded. */
+/* Reports in the trace, and in the summary line, that a process cannot be recorded. */
 void processes_report_untraced(struct process_list *processes, pid_t pid, int rank,
 			       const char *reason);
 
 #define FD_LIMIT_TOO_LOW "the limit on open files is too low (see `ulimit -Hn`)"
 
-/* Returns NULL unless it has joined. */
+/* Returns NULL unless the process has been admitted and not yet released. */
 struct job_process *processes_find(const struct process_list *processes, pid_t outer_pid);
 
-/* Deals with an EFA_TP_DOMAIN. */
+/* Handles an EFA_TP_DOMAIN. */
 void processes_on_domain(struct process_list *processes, struct job_process *process,
 			 const struct efa_tp_message *domain);
 
 /*
- * Ends are taken in two steps, so that a process's last messages can be read in between.
- * The first returns whether there is any, and the second whether one was killed, or crashed,
- * with a queue open.
+ * The first of two steps, between which a process's last messages can be read. Moves the processes
+ * that have ended to PROCESS_TERMINATED, and returns whether there were any.
  */
 bool processes_mark_terminated(struct process_list *processes);
+
+/* The second step. Returns whether any of them was killed or crashed with a CQ open. */
 bool processes_release_terminated(struct process_list *processes);
 
-/* Whether it is alive, and not halted by a signal or a debugger. */
+/* Whether the process is alive, and not stopped by a signal or a debugger. */
 bool process_is_responsive(const struct job_process *process);
 
 /*
- * Whether one that is recorded is halted by a signal or a debugger. A change of session would then
- * have LTTng's daemon, and so the recorder, wait 5 s for each such process.
+ * Whether a recorded process is stopped by a signal or a debugger. A change of session would then
+ * make the session daemon, and so the recorder, wait 5 s for each such process.
  */
 bool processes_any_stopped(const struct process_list *processes);
 
-/* How many of those that opened a domain are alive. */
+/* Returns how many of the processes that opened a domain are alive and not in exit(). */
 unsigned int processes_count_running(const struct process_list *processes);
 
 #endif /* RECORD_DAEMON_RECORDING_PROCESSES_H */

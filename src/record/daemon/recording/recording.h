@@ -72,15 +72,19 @@ struct recording {
 	struct buffer_plan buffers;
 	/* Written by recording_sessions.c and control/session_replace.c; lifecycle.c names them. */
 	struct recording_sessions sessions;
-	/* See its members. */
+	/* Set by lifecycle.c. size_budget.h names the later writers. */
 	struct size_budget budget;
 	/* Written by control/limit_actions.c. */
 	struct past_limit past_limit;
-	/* Traffic is off because of --delay or --duration. control/window.c changes it. */
+	/*
+	 * Traffic is off because of --delay or --duration. After the start, control/window.c writes
+	 * it.
+	 */
 	bool is_paused;
 	/*
 	 * The number of the latest snapshot request that has been handled, or that is older than
-	 * the flight recorder. The files in flight/ advance it.
+	 * the flight recorder. It is set when a flight recorder starts, and the files in flight/
+	 * advance it.
 	 */
 	unsigned int last_request;
 

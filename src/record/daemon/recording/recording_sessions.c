@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The first session on disk writes in the node's directory, and each later one in session-N there.
+/*
+ * The first session on disk writes in the node's directory, and later ones in session-N below it.
  */
 
 #include "config.h"
@@ -17,10 +18,10 @@
 #include "record/protocol/disk.h"
 #include "record/shm/orphaned_buffers.h"
 
-/* How long another's daemon may take to remove the buffers of a session that has ended. */
+/* How long a daemon that is not private may take to remove an ended session's buffers. */
 #define REMOVAL_TIMEOUT (3 * SECOND)
 
-/* LTTng would let the group write in it, whatever the umask. */
+/* Creates the output directory here, since LTTng would make it group-writable despite the umask. */
 static bool make_output(struct recording *recording, struct ust_session *session,
 			struct errmsg *errmsg)
 {
@@ -32,7 +33,7 @@ static bool make_output(struct recording *recording, struct ust_session *session
 	return !errno || errmsg_set(errmsg, "cannot write in %.900s: %m", recording->trace_path);
 }
 
-/* LTTng 2.16's daemon logs an error if it is not there. */
+/* LTTng 2.16's daemon logs an error if this directory is missing. */
 static void make_shm_directory(const struct ust_session *session)
 {
 	char *path = text_format("%s" SESSION_UST_DIRECTORY, session->shm_path);
@@ -132,7 +133,7 @@ void recording_untrack_pid(struct recording *recording, pid_t pid)
 		session_untrack(&recording->sessions.disk, pid);
 }
 
-/* LTTng's consumer has written nothing from the unfinished event's sub-buffer on. */
+/* LTTng's consumer has written nothing from the stalled sub-buffer on, so append that part. */
 static void recover_stalled(struct recording *recording, struct ust_session *session)
 {
 	unsigned int stalled = shm_trace_find_stalled(&session->shm, 0);
@@ -167,7 +168,9 @@ bool recording_end_session(struct recording *recording, struct ust_session *sess
 	is_drained = session_drain(session);
 	if (*session->output)
 		recover_stalled(recording, session);
-	/* Another's daemon is left to remove it, or it would log an error for each file. */
+	/*
+	 * A daemon that is not private must remove the files itself, or it logs an error for each.
+	 */
 	if (*recording->sessiond.lttng_home || !session->shm.stream_count)
 		disk_remove_tree(session->shm_path);
 	session_destroy(session);

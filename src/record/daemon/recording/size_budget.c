@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Shares a part of the disk's room among the nodes. */
+/* By default, the nodes share a tenth of the disk's free space equally. */
 
 #include "config.h"
 

@@ -20,8 +20,7 @@ struct size_budget {
 	uint64_t initial_free_bytes;
 	/* The node's limit. control/size_limit.c lowers it if the disk is nearly full. */
 	uint64_t max_size;
-	/* The limit for one snapshot. Set when a flight recorder starts, and by flight/retention.c.
-	 */
+	/* One snapshot's limit. control/limit_actions.c and flight/retention.c update it. */
 	uint64_t max_snapshot;
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Hands out tallies, and sorts a process's pending operations among them. */
+/* Allocates the counters, and assigns a process's pending operations to its endpoints. */
 
 #include "config.h"
 

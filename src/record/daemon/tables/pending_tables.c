@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads tables that their process may be changing, or may have damaged as it crashed. */
+/* The process may be changing a table while it is read, or may have damaged it in a crash. */
 
 #include "config.h"
 
@@ -86,7 +86,7 @@ bool pending_tables_have_ops(const struct pending_tables *tables)
 	return false;
 }
 
-/* An entry that changes under us belongs to an operation that has just ended, or begun. */
+/* Returns false for a free entry, and for one whose operation ended or began during the copy. */
 static bool copy_entry(const struct efa_tp_pending_op *entry, struct efa_tp_pending_op *copy)
 {
 	uint32_t op = entry->op;
