@@ -15,6 +15,7 @@
 #include "record/daemon/counters/stats_collector.h"
 #include "record/daemon/flight/flight.h"
 #include "record/daemon/recording/fd_limit.h"
+#include "record/daemon/recording/lifecycle.h"
 
 #define TICK_INTERVAL (100 * MILLISECOND)
 /* Reading a hardware counter sends a command to the NIC, so it is done less often. */

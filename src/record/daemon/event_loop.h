@@ -5,7 +5,7 @@
 #define RECORD_DAEMON_EVENT_LOOP_H
 
 #include "record/daemon/clients.h"
-#include "record/daemon/recording/lifecycle.h"
+#include "record/daemon/recording/recording.h"
 
 /* Serves the job until the node's last wrapper is gone, and then closes the recording. */
 void event_loop_run(struct recording *recording, struct client_list *clients);

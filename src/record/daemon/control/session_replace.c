@@ -12,6 +12,7 @@
 
 #include "record/daemon/lttng/channels.h"
 #include "record/daemon/lttng/stream_files.h"
+#include "record/daemon/recording/lifecycle.h"
 #include "record/daemon/recording/recording_sessions.h"
 #include "record/protocol/disk.h"
 

@@ -14,6 +14,7 @@
 #include "ctf/walk.h"
 #include "record/daemon/lttng/channels.h"
 #include "record/daemon/lttng/stream_files.h"
+#include "record/daemon/recording/lifecycle.h"
 #include "record/protocol/disk.h"
 
 /* An upper bound of the size of an efa:record_pending, in bytes. */

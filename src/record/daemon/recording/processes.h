@@ -4,7 +4,7 @@
 #ifndef RECORD_DAEMON_RECORDING_PROCESSES_H
 #define RECORD_DAEMON_RECORDING_PROCESSES_H
 
-#include "record/daemon/recording/lifecycle.h"
+#include "record/daemon/recording/recording.h"
 #include "record/daemon/tables/ep_counters.h"
 
 struct job_process {
