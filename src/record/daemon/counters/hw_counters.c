@@ -25,7 +25,7 @@ static const char *const counter_names[] = {
 
 #define COUNTER_COUNT COUNT_OF(counter_names)
 
-struct hw_counter {
+struct sysfs_counter {
 	/*
 	 * The sysfs file, or -1. It is kept open since the software device removes its files when
 	 * its process exits.
@@ -43,7 +43,7 @@ struct nic_hw_counters {
 	struct efa_tp_message message;
 	/* The latest process to open the NIC, or 0 once that process has ended. */
 	pid_t last_user;
-	struct hw_counter values[COUNTER_COUNT];
+	struct sysfs_counter values[COUNTER_COUNT];
 };
 
 static int open_counter(const struct nic_hw_counters *nic, size_t i)
@@ -69,10 +69,11 @@ static bool read_counter(const struct nic_hw_counters *nic, size_t i, uint64_t *
 	return end != text;
 }
 
-static void sample_nic(const struct emitter *emitter, struct nic_hw_counters *nic, bool all)
+static void sample_nic(const struct recorder_emitter *emitter, struct nic_hw_counters *nic,
+		       bool all)
 {
 	for (size_t i = 0; i < COUNTER_COUNT; i++) {
-		struct hw_counter *counter = &nic->values[i];
+		struct sysfs_counter *counter = &nic->values[i];
 		uint64_t value;
 
 		if (!read_counter(nic, i, &value) ||
@@ -137,7 +138,7 @@ void hw_counters_add_nic(struct hw_counters *hw_counters, const struct efa_tp_me
 	update_node_nic_count(hw_counters, *message);
 }
 
-static void release_nic(const struct emitter *emitter, struct nic_hw_counters *nic)
+static void release_nic(const struct recorder_emitter *emitter, struct nic_hw_counters *nic)
 {
 	sample_nic(emitter, nic, true);
 	nic->last_user = 0;
@@ -156,7 +157,8 @@ void hw_counters_release(struct hw_counters *hw_counters, pid_t user)
 }
 
 /* A snapshot still needs the last values of a software device that is gone. */
-static void emit_last_values(const struct emitter *emitter, const struct nic_hw_counters *nic)
+static void emit_last_values(const struct recorder_emitter *emitter,
+			     const struct nic_hw_counters *nic)
 {
 	for (size_t i = 0; i < COUNTER_COUNT; i++)
 		if (nic->values[i].is_sampled)
@@ -165,7 +167,8 @@ static void emit_last_values(const struct emitter *emitter, const struct nic_hw_
 }
 
 /* Returns whether to keep the NIC. A NIC that is gone is kept only if a counter has risen. */
-static bool sample_or_forget(const struct emitter *emitter, struct nic_hw_counters *nic, bool all)
+static bool sample_or_forget(const struct recorder_emitter *emitter, struct nic_hw_counters *nic,
+			     bool all)
 {
 	bool has_counted = false;
 

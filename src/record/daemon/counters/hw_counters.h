@@ -11,7 +11,7 @@
 
 /* The caller fills in `emitter`, and zeroes the rest. */
 struct hw_counters {
-	const struct emitter *emitter;
+	const struct recorder_emitter *emitter;
 	struct nic_hw_counters *nics;
 	size_t nic_count;
 	/* How many NICs the node has, used or not. 0 if that is not known. */

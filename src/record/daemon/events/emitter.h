@@ -31,7 +31,7 @@ struct clock_sample {
 };
 
 /* Each record_* member emits the event of that name; see docs/events.md for the fields. */
-struct emitter {
+struct recorder_emitter {
 	/* Whether a session records this process's events. */
 	bool (*is_recorded)(void);
 	/* Reads the clock that LTTng stamps events with, in ns. */
@@ -63,6 +63,6 @@ struct emitter {
 
 /* The module's only export. */
 #define EMITTER_SYMBOL "efa_trace_notes"
-extern const struct emitter efa_trace_notes;
+extern const struct recorder_emitter efa_trace_notes;
 
 #endif /* RECORD_DAEMON_EVENTS_EMITTER_H */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The tracepoints of the efa:record_* events, and the struct emitter of libefa_notes.so. */
+/* The tracepoints of the efa:record_* events, and the struct recorder_emitter of libefa_notes.so.
+ */
 
 #include "config.h"
 
@@ -151,7 +152,7 @@ static bool emit_sample(struct ep_counters *endpoint, bool is_full)
 	return count_events_emit(endpoint, endpoint->retired_at ?: trace_clock(), is_full);
 }
 
-const struct emitter efa_trace_notes = {
+const struct recorder_emitter efa_trace_notes = {
 	.is_recorded = is_recorded,
 	.trace_clock = trace_clock,
 	.record_options = emit_options,

@@ -158,7 +158,7 @@ static void init_state_session(struct ust_session *state_session,
 static bool save_state(struct snapshot_writer *writer, struct ep_sampler *sampler,
 		       struct hw_counters *hw_counters)
 {
-	const struct emitter *emitter = writer->recording->emitter;
+	const struct recorder_emitter *emitter = writer->recording->emitter;
 	const struct pending_list *pending = &writer->pending;
 	struct ring_geometry ring = writer->recording->buffers.setup;
 	char *path = text_format("%s/" CHANNEL_STATE, writer->path);

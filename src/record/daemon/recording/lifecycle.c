@@ -119,7 +119,7 @@ static bool start_sessions(struct recording *recording, struct errmsg *errmsg)
 		start_session(recording, &recording->sessions.disk, errmsg));
 }
 
-static struct clock_sample sample_clocks(const struct emitter *emitter)
+static struct clock_sample sample_clocks(const struct recorder_emitter *emitter)
 {
 	struct clock_sample best = { .error = UINT64_MAX };
 	struct timex sync = { 0 };
@@ -138,9 +138,9 @@ static struct clock_sample sample_clocks(const struct emitter *emitter)
 	return best;
 }
 
-static const struct emitter *load_emitter(const char *path, struct errmsg *errmsg)
+static const struct recorder_emitter *load_emitter(const char *path, struct errmsg *errmsg)
 {
-	const struct emitter *emitter = NULL;
+	const struct recorder_emitter *emitter = NULL;
 	void *module;
 
 	setenv("LTTNG_UST_REGISTER_TIMEOUT", REGISTER_TIMEOUT_MS, 1);

@@ -59,7 +59,7 @@ struct recording {
 	/* The directory of the node's trace, or "" if there are only snapshots. */
 	char trace_path[PATH_MAX];
 	/* Valid only in the worker, once recording_start() has run. */
-	const struct emitter *emitter;
+	const struct recorder_emitter *emitter;
 	/* The clocks at the start, which each later session repeats. */
 	struct clock_sample start_clocks;
 
