@@ -6,8 +6,7 @@
 
 #include "record/daemon/tables/ep_counters.h"
 
-/* Implements `count_sample` of struct recorder_emitter. `time` is the sample's, in the trace's
- * clock. */
+/* Implements `count_sample` of emitter.h. `time` is the sample's, in the trace's clock. */
 bool count_events_emit(struct ep_counters *endpoint, uint64_t time, bool is_full);
 
 #endif /* RECORD_DAEMON_EVENTS_COUNT_EVENTS_H */

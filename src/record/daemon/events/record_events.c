@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The tracepoints of the efa:record_* events, and the struct recorder_emitter of libefa_notes.so.
- */
+/* The tracepoints of the efa:record_* events, and the table that libefa_notes.so exports. */
 
 #include "config.h"
 
