@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 #include "base/parallel.h"
-#include "ctf/scan.h"
+#include "ctf/for_each_packet.h"
 
 struct part {
 	const struct filter *filter;
@@ -38,7 +38,7 @@ static void count_packet(struct ctf_cursor *cursor, void *arg)
 		const struct ctf_origin *origin = &part->origins[class];
 		uint64_t pid;
 
-		if (part->filter && filter_judge(part->filter, event) != PASSES)
+		if (part->filter && filter_evaluate(part->filter, event) != FILTER_TRUE)
 			continue;
 		part->by_class[class]++;
 		if (event->time != CTF_NO_TIME)
@@ -48,33 +48,33 @@ static void count_packet(struct ctf_cursor *cursor, void *arg)
 					       origin->trace_pid.integer);
 		if (pid != previous && (origin->pid || origin->trace_pid.kind))
 			map_add(&part->processes,
-				process_key(event->class->stream->layout->index, previous = pid));
+				process_key(event->class->stream_class->trace_class->index, previous = pid));
 	}
 	part->first = first;
 	part->last = last;
 }
 
-static size_t host_of(struct census *census, const struct ctf_layout *layout)
+static size_t host_of(struct census *census, const struct ctf_trace_class *layout)
 {
 	return names_add(&census->hosts, ctf_host_name(layout));
 }
 
 static void name(struct census *census, const struct ctf_trace *trace, const struct part *part)
 {
-	for (size_t i = 0; i < trace->class_count; i++) {
-		const struct ctf_event_class *class = trace->classes[i];
+	for (size_t i = 0; i < trace->event_class_count; i++) {
+		const struct ctf_event_class *class = trace->event_classes[i];
 
 		if (!part->by_class[i])
 			continue;
 		census->events += part->by_class[i];
 		census->by_name[names_add(&census->names, class->name)] += part->by_class[i];
-		census->by_host[host_of(census, class->stream->layout)] += part->by_class[i];
+		census->by_host[host_of(census, class->stream_class->trace_class)] += part->by_class[i];
 	}
 	for (size_t i = 0; i < part->processes.count; i++) {
 		uint64_t key = part->processes.keys[i];
 
 		map_add(&census->processes,
-			process_key(host_of(census, trace->layouts[key >> 32]), key));
+			process_key(host_of(census, trace->trace_classes[key >> 32]), key));
 	}
 	census->first = part->last == CTF_NO_TIME ? CTF_NO_TIME : part->first;
 	census->last = part->last;
@@ -113,20 +113,20 @@ void census_take(struct census *census, struct ctf_reading *reading, const struc
 	*census =
 		(struct census){ .bytes = comm_sum(trace->comm, trace->bytes),
 				 .streams = comm_sum(trace->comm, trace->stream_count),
-				 .by_name = memory_zalloc(trace->class_count, sizeof(uint64_t)),
-				 .by_host = memory_zalloc(trace->layout_count, sizeof(uint64_t)) };
+				 .by_name = memory_zalloc(trace->event_class_count, sizeof(uint64_t)),
+				 .by_host = memory_zalloc(trace->trace_class_count, sizeof(uint64_t)) };
 	for (unsigned int i = 0; i < reading->threads; i++)
 		parts[i] = (struct part){ filter, origins,
-					  memory_zalloc(trace->class_count +
+					  memory_zalloc(trace->event_class_count +
 								CACHE_LINE / sizeof(uint64_t),
 							sizeof(uint64_t)),
 					  .first = INT64_MAX, .last = CTF_NO_TIME };
-	ctf_scan(reading, count_packet, parts, sizeof(*parts));
+	ctf_for_each_packet(reading, count_packet, parts, sizeof(*parts));
 	for (unsigned int i = 1; i < reading->threads; i++)
-		add_part(parts, &parts[i], trace->class_count);
-	comm_allreduce_sum(trace->comm, parts->by_class, trace->class_count);
+		add_part(parts, &parts[i], trace->event_class_count);
+	comm_allreduce_sum(trace->comm, parts->by_class, trace->event_class_count);
 	comm_reduce(trace->comm, NULL, pack_part, parts);
-	ctf_pool_losses(reading);
+	ctf_allreduce_losses(reading);
 	name(census, trace, parts);
 	for (unsigned int i = 0; i < reading->threads; i++) {
 		free(parts[i].by_class);

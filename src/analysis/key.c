@@ -7,12 +7,12 @@
 
 #include "base/map.h"
 
-static struct reference *read_name(struct key *key, const char **text)
+static struct field_ref *read_name(struct key *key, const char **text)
 {
-	struct reference *reference;
+	struct field_ref *reference;
 
 	*text += strspn(*text, " ");
-	reference = reference_parse(&key->arena, text);
+	reference = field_ref_parse(&key->arena, text);
 	*text += strspn(*text, " ");
 	return reference;
 }
@@ -39,35 +39,35 @@ bool key_bind(struct key *key, int side, const struct ctf_trace *trace, const bo
 	      struct errmsg *errmsg)
 {
 	for (size_t i = 0; i < key->count; i++) {
-		struct reference *reference = key->parts[i].sides[side];
+		struct field_ref *reference = key->parts[i].sides[side];
 
-		if (!reference_bind(reference, &key->arena, trace, classes, errmsg))
+		if (!field_ref_bind(reference, &key->arena, trace, classes, errmsg))
 			return false;
-		for (size_t j = 0; j < trace->class_count && !reference->part_count; j++) {
+		for (size_t j = 0; j < trace->event_class_count && !reference->path_len; j++) {
 			const struct ctf_field *field = reference->bindings[j].field;
 
 			if (field && (!classes || classes[j]) &&
-			    (field->type->kind == CTF_ARRAY || field->type->kind == CTF_STRUCT))
+			    (field->fc->kind == CTF_ARRAY || field->fc->kind == CTF_STRUCT))
 				return errmsg_set(
 					errmsg,
 					"the field '%s' of %s has parts: name those, as in %s%s",
-					field->name, trace->classes[j]->name, field->name,
-					field->type->kind == CTF_ARRAY ? "[0]" : ".member");
+					field->name, trace->event_classes[j]->name, field->name,
+					field->fc->kind == CTF_ARRAY ? "[0]" : ".member");
 		}
 	}
 	return true;
 }
 
-static const struct reference *name_in(const struct key_part *part, int side,
+static const struct field_ref *name_in(const struct key_part *part, int side,
 				       const struct ctf_event_class *class)
 {
-	return part->sides[reference_is_in(part->sides[side], class) ? side : !side];
+	return part->sides[field_ref_is_in(part->sides[side], class) ? side : !side];
 }
 
 bool key_is_in(const struct key *key, int side, const struct ctf_event_class *class)
 {
 	for (size_t i = 0; i < key->count; i++)
-		if (!reference_is_in(name_in(&key->parts[i], side, class), class))
+		if (!field_ref_is_in(name_in(&key->parts[i], side, class), class))
 			return false;
 	return true;
 }
@@ -75,7 +75,7 @@ bool key_is_in(const struct key *key, int side, const struct ctf_event_class *cl
 struct ctf_value key_value(const struct key *key, size_t part, int side,
 			   const struct ctf_event *event, struct buffer *scratch)
 {
-	return reference_value(name_in(&key->parts[part], side, event->class), event, scratch);
+	return field_ref_value(name_in(&key->parts[part], side, event->class), event, scratch);
 }
 
 bool key_fingerprint(const struct key *key, int side, const struct ctf_event *event,
@@ -100,9 +100,9 @@ static bool part_names_reader(const struct key_part *part, const struct ctf_trac
 	struct hash_table readers = { 0 };
 	bool names = true;
 
-	for (size_t i = 0; names && i < 2 * trace->class_count; i++) {
-		const struct binding *binding = &part->sides[i % 2]->bindings[i / 2];
-		const struct ctf_layout *layout = trace->classes[i / 2]->stream->layout, *other;
+	for (size_t i = 0; names && i < 2 * trace->event_class_count; i++) {
+		const struct field_binding *binding = &part->sides[i % 2]->bindings[i / 2];
+		const struct ctf_trace_class *layout = trace->event_classes[i / 2]->stream_class->trace_class, *other;
 
 		if (binding->field || binding->constant.kind != VALUE_TEXT) {
 			names = false;
@@ -111,7 +111,7 @@ static bool part_names_reader(const struct key_part *part, const struct ctf_trac
 		other = hash_table_put(&readers,
 				       hash_text(0, binding->constant.text, binding->constant.len),
 				       0, (void *)layout);
-		names = !other || other->reader == layout->reader;
+		names = !other || other->owner_rank == layout->owner_rank;
 	}
 	hash_table_free(&readers, NULL);
 	return names;

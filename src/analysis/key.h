@@ -4,13 +4,13 @@
 #ifndef ANALYSIS_KEY_H
 #define ANALYSIS_KEY_H
 
-#include "filter/reference.h"
+#include "filter/field_ref.h"
 
 /* A list such as "vpid,msg_ctx=context". Each part has a name for either side, or one for both. */
 struct key {
 	struct arena arena;
 	struct key_part {
-		struct reference *sides[2];
+		struct field_ref *sides[2];
 	} * parts;
 	size_t count;
 };

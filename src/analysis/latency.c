@@ -89,7 +89,7 @@ void latency_measure(struct latency *latency, struct ctf_reading *reading,
 		pairing_shuffle(&pairing, reading);
 	latency->given_up = pairing.waiting.given_up;
 	comm_reduce(comm, NULL, pack_latency, &pairing);
-	ctf_pool_losses(reading);
+	ctf_allreduce_losses(reading);
 	pairing_cut(&pairing);
 	waiting_free(&pairing.waiting);
 	buffer_free(&pairing.scratch);

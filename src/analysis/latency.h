@@ -27,7 +27,7 @@ struct latency_question {
 	/* A pair counts if each part of this passes on a side, and fails on neither. */
 	const struct filter *filter;
 	/* NULL, or what to group by: in the first event if that has it. */
-	const struct reference *by;
+	const struct field_ref *by;
 	/* Where several wait with one key. */
 	bool oldest_first;
 	/* How many of the slowest to keep, of those that take longer than `over`. */

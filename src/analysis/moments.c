@@ -23,17 +23,17 @@ static const struct ctf_field *find_integer(const struct ctf_event_class *class,
 {
 	const struct ctf_field *field = ctf_find_field(class, name, false);
 
-	return field && field->type->kind == CTF_INTEGER ? field : NULL;
+	return field && field->fc->kind == CTF_INTEGER ? field : NULL;
 }
 
 struct moment_fields *moments_find(const struct ctf_trace *trace)
 {
-	struct moment_fields *moments = memory_zalloc(trace->class_count, sizeof(*moments));
+	struct moment_fields *moments = memory_zalloc(trace->event_class_count, sizeof(*moments));
 
-	for (size_t i = 0; i < trace->class_count; i++) {
-		const struct ctf_event_class *class = trace->classes[i];
+	for (size_t i = 0; i < trace->event_class_count; i++) {
+		const struct ctf_event_class *class = trace->event_classes[i];
 
-		if (class->stream->clock && is_ours(class))
+		if (class->stream_class->clock_class && is_ours(class))
 			moments[i] = (struct moment_fields){ find_integer(class, "time"),
 							     find_integer(class, "time32"),
 							     find_integer(class, "time_high") };
@@ -44,7 +44,7 @@ struct moment_fields *moments_find(const struct ctf_trace *trace)
 int64_t moment_of(const struct moment_fields *moments, const struct ctf_event *event)
 {
 	const struct moment_fields *fields = &moments[event->class->index];
-	uint64_t written = event->window.roles.values[CTF_CLOCK], cycles = 0;
+	uint64_t written = event->buffer.roles.values[CTF_ROLE_TIMESTAMP], cycles = 0;
 
 	if (fields->time32)
 		cycles = cycles_from_time32(
@@ -55,5 +55,5 @@ int64_t moment_of(const struct moment_fields *moments, const struct ctf_event *e
 	/* 0 and all bits set both stand for a time that is not known. */
 	if (!cycles || cycles >= written)
 		return event->time;
-	return MIN(ctf_clock_ns(event->class->stream->clock, cycles), event->time);
+	return MIN(ctf_clock_ns(event->class->stream_class->clock_class, cycles), event->time);
 }

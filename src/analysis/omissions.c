@@ -26,8 +26,8 @@ static void on_limit(void *state, const struct event *event)
 {
 	struct search *search = state;
 	struct omissions *omissions = search->omissions;
-	const struct ctf_stream_class *stream = event->raw->class->stream;
-	const char *host = ctf_host_name(stream->layout);
+	const struct ctf_stream_class *stream = event->raw->class->stream_class;
+	const char *host = ctf_host_name(stream->trace_class);
 
 	names_add(&search->hosts, host);
 	if (field(event, F_interval))
@@ -45,7 +45,7 @@ static void on_options(void *state, const struct event *event)
 	struct search *search = state;
 
 	if (!field(event, F_flight))
-		names_add(&search->started, ctf_host_name(event->raw->class->stream->layout));
+		names_add(&search->started, ctf_host_name(event->raw->class->stream_class->trace_class));
 }
 
 static void on_clock(void *state, const struct event *event)
@@ -53,7 +53,7 @@ static void on_clock(void *state, const struct event *event)
 	struct search *search = state;
 
 	if (!strcmp(field_text(event, "moment", &search->text), "end"))
-		names_add(&search->ended, ctf_host_name(event->raw->class->stream->layout));
+		names_add(&search->ended, ctf_host_name(event->raw->class->stream_class->trace_class));
 }
 
 static void on_untraced(void *state, const struct event *event __attribute__((unused)))

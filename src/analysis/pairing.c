@@ -17,7 +17,7 @@ const char *pairing_group_text(struct pairing *pairing, const struct occurrence 
 
 	if (!occurrence->event)
 		return occurrence->group;
-	value = reference_value(pairing->question->by, occurrence->event, &pairing->scratch);
+	value = field_ref_value(pairing->question->by, occurrence->event, &pairing->scratch);
 	pairing->text.len = 0;
 	pairing->question->describe(&value, &pairing->text);
 	return buffer_text(&pairing->text);
@@ -118,11 +118,11 @@ static void take_second(struct pairing *pairing, const struct occurrence *second
 
 	if (!second->has_key[TO] || !waiting_take(&pairing->waiting, second->keys[TO],
 						  pairing->question->oldest_first, &first)) {
-		pairing->latency->unmatched[TO] += open != FILTER_FAILED;
+		pairing->latency->unmatched[TO] += open != FILTER_REJECTED;
 		return;
 	}
-	pairing->latency->unmatched[FROM] -= first.kind != FILTER_FAILED;
-	if (first.kind != FILTER_FAILED && open != FILTER_FAILED && !(first.kind & open))
+	pairing->latency->unmatched[FROM] -= first.kind != FILTER_REJECTED;
+	if (first.kind != FILTER_REJECTED && open != FILTER_REJECTED && !(first.kind & open))
 		count_pair(pairing, &first, second);
 }
 
@@ -130,10 +130,10 @@ static void take_first(struct pairing *pairing, const struct occurrence *first)
 {
 	struct waiter waiter = { .time = first->time, .kind = first->open, .group = NO_GROUP };
 
-	pairing->latency->unmatched[FROM] += first->open != FILTER_FAILED;
+	pairing->latency->unmatched[FROM] += first->open != FILTER_REJECTED;
 	if (!first->has_key[FROM])
 		return;
-	if (first->has_group && first->open != FILTER_FAILED)
+	if (first->has_group && first->open != FILTER_REJECTED)
 		waiter.group = pairing_group(pairing, pairing_group_text(pairing, first));
 	waiting_add(&pairing->waiting, first->keys[FROM], waiter);
 }
@@ -145,8 +145,8 @@ void pairing_read(struct pairing *pairing, const struct ctf_event *event,
 
 	occurrence->event = event;
 	occurrence->time = moment_of(pairing->moments, event);
-	occurrence->open = filter_open_parts(question->filter, event);
-	occurrence->has_group = question->by && reference_is_in(question->by, event->class);
+	occurrence->open = filter_unknown_conjuncts(question->filter, event);
+	occurrence->has_group = question->by && field_ref_is_in(question->by, event->class);
 	for (int side = FROM; side <= TO; side++) {
 		occurrence->is[side] = question->classes[side][event->class->index];
 		occurrence->has_key[side] =

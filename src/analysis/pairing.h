@@ -16,7 +16,7 @@ struct occurrence {
 	bool is[2], has_key[2];
 	/* `by` is a field of its class. */
 	bool has_group;
-	/* From filter_open_parts(). */
+	/* From filter_unknown_conjuncts(). */
 	uint32_t open;
 	struct fingerprint keys[2];
 	/* NULL if another member has read it. Its group and key are then in words already. */

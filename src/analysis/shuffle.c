@@ -53,20 +53,20 @@ struct shuffle {
 
 static int by_layout(const void *left, const void *right)
 {
-	const struct ctf_layout *a = *(struct ctf_layout *const *)left,
-				*b = *(struct ctf_layout *const *)right;
+	const struct ctf_trace_class *a = *(struct ctf_trace_class *const *)left,
+				*b = *(struct ctf_trace_class *const *)right;
 
-	return ctf_compare_layouts(a, b) ?: COMPARE(a->index, b->index);
+	return ctf_trace_class_compare(a, b) ?: COMPARE(a->index, b->index);
 }
 
 static uint32_t *find_precedence(const struct ctf_trace *trace)
 {
-	struct ctf_layout **layouts = memory_resize(NULL, trace->layout_count, sizeof(void *));
-	uint32_t *precedence = memory_resize(NULL, trace->layout_count, sizeof(*precedence));
+	struct ctf_trace_class **layouts = memory_resize(NULL, trace->trace_class_count, sizeof(void *));
+	uint32_t *precedence = memory_resize(NULL, trace->trace_class_count, sizeof(*precedence));
 
-	memcpy(layouts, trace->layouts, trace->layout_count * sizeof(void *));
-	qsort(layouts, trace->layout_count, sizeof(void *), by_layout);
-	for (size_t i = 0; i < trace->layout_count; i++)
+	memcpy(layouts, trace->trace_classes, trace->trace_class_count * sizeof(void *));
+	qsort(layouts, trace->trace_class_count, sizeof(void *), by_layout);
+	for (size_t i = 0; i < trace->trace_class_count; i++)
 		precedence[layouts[i]->index] = i;
 	free(layouts);
 	return precedence;
@@ -98,7 +98,7 @@ static void note_side(struct shuffle *shuffle, const struct occurrence *occurren
 			       occurrence->time,
 			       key,
 			       .open = occurrence->open,
-			       shuffle->precedence[occurrence->event->class->stream->layout->index],
+			       shuffle->precedence[occurrence->event->class->stream_class->trace_class->index],
 			       side,
 			       has_key,
 			       .has_group = occurrence->has_group };
@@ -217,7 +217,7 @@ void pairing_shuffle(struct pairing *pairing, struct ctf_reading *reading)
 		.precedence = find_precedence(trace),
 		.notes = memory_zalloc(members, sizeof(struct buffer)),
 		.out = memory_zalloc(members, sizeof(struct buffer)),
-		.heads = memory_zalloc(trace->layout_count, sizeof(void *)),
+		.heads = memory_zalloc(trace->trace_class_count, sizeof(void *)),
 		.heap.entries = memory_zalloc(members, sizeof(struct heap_entry)),
 	};
 

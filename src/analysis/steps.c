@@ -49,7 +49,7 @@ void steps_measure(struct steps *steps, struct ctf_reading *reading, const struc
 		   const struct key *key, const bool *starts)
 {
 	const struct ctf_trace *trace = reading->trace;
-	uint32_t *names = memory_resize(NULL, trace->class_count, sizeof(*names));
+	uint32_t *names = memory_resize(NULL, trace->event_class_count, sizeof(*names));
 	struct ctf_merge *merge = ctf_merge_open(reading);
 	struct moment_fields *moments = moments_find(trace);
 	struct waiting waiting = { 0 };
@@ -57,8 +57,8 @@ void steps_measure(struct steps *steps, struct ctf_reading *reading, const struc
 	struct map kinds = { 0 };
 
 	*steps = (struct steps){ .each = memory_zalloc(STEPS_MAX, sizeof(struct step)) };
-	for (size_t i = 0; i < trace->class_count; i++)
-		names[i] = names_add(&steps->names, trace->classes[i]->name);
+	for (size_t i = 0; i < trace->event_class_count; i++)
+		names[i] = names_add(&steps->names, trace->event_classes[i]->name);
 	for (const struct ctf_event *event; (event = filter_next(filter, merge));) {
 		uint32_t name = names[event->class->index];
 		int64_t time = moment_of(moments, event);

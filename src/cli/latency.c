@@ -17,7 +17,7 @@ struct options {
 	const char *names[2], *by_text;
 	struct key key;
 	struct arena arena;
-	struct reference *by;
+	struct field_ref *by;
 	bool oldest_first;
 	uint64_t over;
 	unsigned int limit;
@@ -28,7 +28,7 @@ static bool parse_by(const char *text, void *arg, struct errmsg *errmsg)
 	struct options *options = arg;
 
 	options->by_text = text;
-	options->by = reference_parse(&options->arena, &text);
+	options->by = field_ref_parse(&options->arena, &text);
 	return (options->by && !*text) || errmsg_set(errmsg, "give one field, such as len or vpid");
 }
 
@@ -46,19 +46,19 @@ static bool bind_names(struct options *options, bool *classes[2], struct errmsg 
 	const struct ctf_trace *trace = reader->trace;
 
 	for (int side = FROM; side <= TO; side++) {
-		classes[side] = arena_alloc(&options->arena, trace->class_count);
-		if (!classes_named(trace, options->names[side], classes[side], errmsg) ||
+		classes[side] = arena_alloc(&options->arena, trace->event_class_count);
+		if (!filter_select_classes(trace, options->names[side], classes[side], errmsg) ||
 		    !key_bind(&options->key, side, trace, classes[side], errmsg))
 			return false;
 	}
-	for (size_t i = 0; i < trace->class_count; i++)
+	for (size_t i = 0; i < trace->event_class_count; i++)
 		reader->wanted[i] &= classes[FROM][i] || classes[TO][i];
-	if (!filter_parts_may_pass(reader->filter, trace, reader->wanted))
+	if (!filter_conjuncts_may_pass(reader->filter, trace, reader->wanted))
 		return errmsg_set(
 			errmsg,
 			"--where has a condition that neither event has the fields for; `efa-trace query` can compare one event's with the other's");
 	return !options->by ||
-	       reference_bind(options->by, &options->arena, trace, reader->wanted, errmsg);
+	       field_ref_bind(options->by, &options->arena, trace, reader->wanted, errmsg);
 }
 
 static struct latency_question question_of(const struct options *options, bool *classes[2])

@@ -52,7 +52,7 @@ bool moment_parse(const char *text, void *place, struct errmsg *errmsg)
 
 static int64_t first_time(struct ctf_trace *trace)
 {
-	struct ctf_reading reading = CTF_WHOLE(trace);
+	struct ctf_reading reading = CTF_READ_ALL(trace);
 	struct ctf_merge *merge = ctf_merge_open(&reading);
 	const struct ctf_event *event;
 	int64_t time;

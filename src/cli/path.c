@@ -30,18 +30,18 @@ static void list_events(struct reader *reader)
 static void measure_steps(struct reader *reader, struct key *key, const char *from)
 {
 	const struct ctf_trace *trace = reader->trace;
-	bool *starts = from ? memory_zalloc(trace->class_count, sizeof(bool)) : NULL;
+	bool *starts = from ? memory_zalloc(trace->event_class_count, sizeof(bool)) : NULL;
 	struct errmsg errmsg;
 	struct steps steps;
 
-	if ((from && !classes_named(trace, from, starts, &errmsg)) ||
+	if ((from && !filter_select_classes(trace, from, starts, &errmsg)) ||
 	    !key_bind(key, 0, trace, reader->wanted, &errmsg) ||
 	    !key_bind(key, 1, trace, reader->wanted, &errmsg)) {
 		free(starts);
 		reader_fail(&errmsg);
 	}
-	for (size_t i = 0; i < trace->class_count; i++)
-		reader->wanted[i] &= key_is_in(key, 0, trace->classes[i]);
+	for (size_t i = 0; i < trace->event_class_count; i++)
+		reader->wanted[i] &= key_is_in(key, 0, trace->event_classes[i]);
 	reader_need_times(reader);
 	reader_start(reader, false);
 	steps_measure(&steps, &reader->reading, reader->filter, key, starts);

@@ -93,8 +93,8 @@ static void tell_of_missing_hosts(const struct reader *reader)
 	struct names hosts = { 0 };
 	size_t present;
 
-	for_each(layout, reader->trace->layouts, reader->trace->layout_count)
-		names_add(&hosts, ctf_setting(*layout, "hostname") ?: "");
+	for_each(layout, reader->trace->trace_classes, reader->trace->trace_class_count)
+		names_add(&hosts, ctf_env_get(*layout, "hostname") ?: "");
 	present = names_count(&hosts);
 	nodes_list_hosts(reader->directory, &hosts);
 	for (size_t i = present; i < names_count(&hosts); i++)
@@ -182,18 +182,18 @@ static bool apply_options(struct reader *reader, bool filters_events, struct err
 	struct ctf_reading *reading = &reader->reading;
 	unsigned int threads = reader->threads ?: usable_cpus();
 
-	*reading = (struct ctf_reading)CTF_WHOLE(trace);
+	*reading = (struct ctf_reading)CTF_READ_ALL(trace);
 	reading->threads = MIN(threads, THREADS_MAX);
-	reading->wanted = reader->wanted = memory_zalloc(trace->class_count, sizeof(bool));
-	if ((reader->events && !classes_named(trace, reader->events, reader->wanted, errmsg)) ||
+	reading->wanted = reader->wanted = memory_zalloc(trace->event_class_count, sizeof(bool));
+	if ((reader->events && !filter_select_classes(trace, reader->events, reader->wanted, errmsg)) ||
 	    (reader->filter && !filter_bind(reader->filter, trace, errmsg)) ||
 	    !moment_in(&reader->begin, trace, &reading->begin, errmsg) ||
 	    !moment_in(&reader->end, trace, &reading->end, errmsg))
 		return false;
-	for (size_t i = 0; i < trace->class_count; i++)
+	for (size_t i = 0; i < trace->event_class_count; i++)
 		reader->wanted[i] =
 			(reader->wanted[i] || !reader->events) &&
-			(!filters_events || filter_may_pass(reader->filter, trace->classes[i]));
+			(!filters_events || filter_may_pass(reader->filter, trace->event_classes[i]));
 	return reading->begin <= reading->end || errmsg_set(errmsg, "--begin is after --end");
 }
 
@@ -229,11 +229,11 @@ void reader_start(struct reader *reader, bool streams)
 
 void reader_need_times(struct reader *reader)
 {
-	for (size_t i = 0; i < reader->trace->class_count; i++) {
-		const struct ctf_event_class *class = reader->trace->classes[i];
+	for (size_t i = 0; i < reader->trace->event_class_count; i++) {
+		const struct ctf_event_class *class = reader->trace->event_classes[i];
 		struct errmsg errmsg;
 
-		if (reader->wanted[i] && !class->stream->clock) {
+		if (reader->wanted[i] && !class->stream_class->clock_class) {
 			errmsg_set(&errmsg, "the event %s has no time", class->name);
 			reader_fail(&errmsg);
 		}

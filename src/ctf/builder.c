@@ -36,19 +36,19 @@ const char *ctf_strdup(struct ctf_builder *builder, const char *text)
 	return arena_strdup(&builder->trace_class->arena, text);
 }
 
-struct ctf_type *ctf_new_field_class(struct ctf_builder *builder, enum ctf_field_kind kind)
+struct ctf_field_class *ctf_new_field_class(struct ctf_builder *builder, enum ctf_field_kind kind)
 {
-	struct ctf_type *fc = arena_new(&builder->scratch, struct ctf_type);
+	struct ctf_field_class *fc = arena_new(&builder->scratch, struct ctf_field_class);
 
 	ctf_add_complexity(builder, 1);
 	fc->kind = kind;
-	fc->align = kind == CTF_STRING || kind == CTF_TEXT ? 8 : 1;
-	fc->unit = kind == CTF_STRING || kind == CTF_TEXT;
+	fc->align = kind == CTF_STRING || kind == CTF_SIZED_STRING ? 8 : 1;
+	fc->code_unit_size = kind == CTF_STRING || kind == CTF_SIZED_STRING;
 	fc->base = 10;
 	return fc;
 }
 
-struct ctf_member *ctf_new_member(struct ctf_builder *builder, struct ctf_type *parent)
+struct ctf_member *ctf_new_member(struct ctf_builder *builder, struct ctf_field_class *parent)
 {
 	if (parent->member_count == CTF_MEMBERS_MAX)
 		ctf_fail(builder, "a type has over %d members, which is the limit",
@@ -57,7 +57,7 @@ struct ctf_member *ctf_new_member(struct ctf_builder *builder, struct ctf_type *
 	return arena_push(&builder->scratch, parent->members, parent->member_count);
 }
 
-void ctf_set_align(struct ctf_builder *builder, struct ctf_type *fc, uint64_t align)
+void ctf_set_align(struct ctf_builder *builder, struct ctf_field_class *fc, uint64_t align)
 {
 	if (!align || align & (align - 1) || align > CTF_ALIGN_MAX)
 		ctf_fail(builder, "the alignment %" PRIu64 " is not a power of two up to %d", align,
@@ -65,7 +65,7 @@ void ctf_set_align(struct ctf_builder *builder, struct ctf_type *fc, uint64_t al
 	fc->align = align;
 }
 
-void ctf_set_bits(struct ctf_builder *builder, struct ctf_type *fc, uint64_t bits)
+void ctf_set_bits(struct ctf_builder *builder, struct ctf_field_class *fc, uint64_t bits)
 {
 	if (fc->kind == CTF_REAL && bits != 32 && bits != 64)
 		ctf_fail(builder, "a real number has %" PRIu64 " bits; 32 and 64 can be read",

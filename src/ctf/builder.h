@@ -9,12 +9,12 @@
 
 #include <setjmp.h>
 
-#include "ctf/layout.h"
+#include "ctf/trace_class.h"
 #include "ctf/limits.h"
 
 struct ctf_builder {
 	/* The result. */
-	struct ctf_layout *trace_class;
+	struct ctf_trace_class *trace_class;
 	/*
 	 * Owns the field classes that the parsers create, which aliases may share. ctf_resolve()
 	 * copies them into the trace class.
@@ -47,10 +47,10 @@ void ctf_add_complexity(struct ctf_builder *builder, size_t count);
 const char *ctf_strdup(struct ctf_builder *builder, const char *text);
 
 /* Helpers for the parsers. Each fails on a value that is invalid or over a limit. */
-struct ctf_type *ctf_new_field_class(struct ctf_builder *builder, enum ctf_field_kind kind);
-struct ctf_member *ctf_new_member(struct ctf_builder *builder, struct ctf_type *parent);
-void ctf_set_align(struct ctf_builder *builder, struct ctf_type *fc, uint64_t align);
-void ctf_set_bits(struct ctf_builder *builder, struct ctf_type *fc, uint64_t bits);
+struct ctf_field_class *ctf_new_field_class(struct ctf_builder *builder, enum ctf_field_kind kind);
+struct ctf_member *ctf_new_member(struct ctf_builder *builder, struct ctf_field_class *parent);
+void ctf_set_align(struct ctf_builder *builder, struct ctf_field_class *fc, uint64_t align);
+void ctf_set_bits(struct ctf_builder *builder, struct ctf_field_class *fc, uint64_t bits);
 void ctf_check_depth(struct ctf_builder *builder, unsigned int depth);
 
 #endif /* CTF_BUILDER_H */

@@ -11,45 +11,45 @@
 /* A larger field is not skippable, so that sums of sizes cannot overflow. */
 #define SKIPPABLE_SIZE_MAX (UINT64_C(8) * CTF_EVENT_MAX)
 
-static void compute_array_size(struct ctf_type *fc)
+static void compute_array_size(struct ctf_field_class *fc)
 {
-	const struct ctf_type *element = fc->element;
+	const struct ctf_field_class *element = fc->element;
 
 	fc->align = MAX(fc->align, element->align);
 	fc->may_be_empty = fc->slot || !fc->length || element->may_be_empty;
-	fc->plain = !fc->slot && element->plain && !element->may_be_empty &&
+	fc->is_skippable = !fc->slot && element->is_skippable && !element->may_be_empty &&
 		    fc->length <= CTF_LENGTH_MAX;
-	if (fc->plain && fc->length)
+	if (fc->is_skippable && fc->length)
 		fc->size =
 			(fc->length - 1) * ctf_align(element->size, element->align) + element->size;
 }
 
-static void compute_struct_size(struct ctf_type *fc)
+static void compute_struct_size(struct ctf_field_class *fc)
 {
-	fc->plain = fc->may_be_empty = true;
+	fc->is_skippable = fc->may_be_empty = true;
 	for (size_t i = 0; i < fc->member_count; i++) {
-		const struct ctf_type *member = fc->members[i].type;
+		const struct ctf_field_class *member = fc->members[i].fc;
 
 		fc->align = MAX(fc->align, member->align);
-		fc->plain &= member->plain;
+		fc->is_skippable &= member->is_skippable;
 		fc->may_be_empty &= member->may_be_empty;
 		fc->size = ctf_align(fc->size, member->align) + member->size;
 	}
 }
 
-static void compute_size(struct ctf_type *fc)
+static void compute_size(struct ctf_field_class *fc)
 {
 	if (!fc)
 		return;
 	compute_size(fc->element);
 	for (size_t i = 0; i < fc->member_count; i++)
-		compute_size(fc->members[i].type);
+		compute_size(fc->members[i].fc);
 
 	if (fc->kind <= CTF_REAL) {
-		fc->plain = fc->bits && !fc->slot && !fc->role;
+		fc->is_skippable = fc->bits && !fc->slot && !fc->role;
 		fc->size = fc->bits;
-	} else if (fc->kind == CTF_TEXT) {
-		fc->plain = !fc->slot && fc->length <= CTF_LENGTH_MAX;
+	} else if (fc->kind == CTF_SIZED_STRING) {
+		fc->is_skippable = !fc->slot && fc->length <= CTF_LENGTH_MAX;
 		fc->may_be_empty = fc->slot || !fc->length;
 		fc->size = 8 * fc->length;
 	} else if (fc->element) {
@@ -59,8 +59,8 @@ static void compute_size(struct ctf_type *fc)
 	} else {
 		fc->may_be_empty = fc->kind != CTF_STRING;
 	}
-	if (!fc->plain || fc->size > SKIPPABLE_SIZE_MAX) {
-		fc->plain = false;
+	if (!fc->is_skippable || fc->size > SKIPPABLE_SIZE_MAX) {
+		fc->is_skippable = false;
 		fc->size = 0;
 	}
 }
@@ -75,7 +75,7 @@ static struct ctf_step *step_for(struct ctf_builder *builder, struct ctf_program
 	struct ctf_step *step =
 		program->step_count ? &program->steps[program->step_count - 1] : NULL;
 
-	if (!step || step->type || (step->size && (!is_skippable || align > step->align)))
+	if (!step || step->fc || (step->size && (!is_skippable || align > step->align)))
 		step = arena_push(&builder->trace_class->arena, program->steps,
 				  program->step_count);
 	step->align = MAX(step->align, align);
@@ -84,9 +84,9 @@ static struct ctf_step *step_for(struct ctf_builder *builder, struct ctf_program
 }
 
 static void add_scope(struct ctf_builder *builder, struct ctf_program *program,
-		      const struct ctf_type *fc, enum ctf_scope scope)
+		      const struct ctf_field_class *fc, enum ctf_scope scope)
 {
-	struct ctf_layout *tc = builder->trace_class;
+	struct ctf_trace_class *tc = builder->trace_class;
 
 	if (!fc)
 		return;
@@ -95,19 +95,19 @@ static void add_scope(struct ctf_builder *builder, struct ctf_program *program,
 	for (size_t i = 0; i < fc->member_count; i++) {
 		const struct ctf_member *member = &fc->members[i];
 		struct ctf_step *step =
-			step_for(builder, program, member->type->align, member->type->plain);
+			step_for(builder, program, member->fc->align, member->fc->is_skippable);
 
-		if (!member->type->role)
+		if (!member->fc->role)
 			*arena_push(&tc->arena, program->fields, program->field_count) =
-				(struct ctf_field){ member->name, member->type, scope,
+				(struct ctf_field){ member->name, member->fc, scope,
 						    step - program->steps, step->size };
-		step->size += member->type->size;
-		step->type = member->type->plain ? NULL : member->type;
+		step->size += member->fc->size;
+		step->fc = member->fc->is_skippable ? NULL : member->fc;
 	}
 	tc->max_steps = MAX(tc->max_steps, program->step_count);
 }
 
-static bool is_fixed_unsigned(const struct ctf_type *fc, enum ctf_role role)
+static bool is_fixed_unsigned(const struct ctf_field_class *fc, enum ctf_role role)
 {
 	return fc->role == role && fc->bits && !fc->is_signed && !fc->bits_reversed;
 }
@@ -116,40 +116,40 @@ static bool is_fixed_unsigned(const struct ctf_type *fc, enum ctf_role role)
  * Recognises a header of two members. The first is the class ID. The second is the timestamp, or a
  * variant on that ID whose first option holds only the timestamp.
  */
-static struct ctf_short_header short_header_of(const struct ctf_type *header)
+static struct ctf_short_header short_header_of(const struct ctf_field_class *header)
 {
 	struct ctf_short_header none = { 0 }, found = { .id_max = UINT64_MAX };
-	const struct ctf_type *rest;
+	const struct ctf_field_class *rest;
 
 	if (!header || header->member_count != 2 ||
-	    !is_fixed_unsigned(header->members[0].type, CTF_EVENT_CLASS))
+	    !is_fixed_unsigned(header->members[0].fc, CTF_ROLE_EVENT_CLASS_ID))
 		return none;
-	found.id = header->members[0].type;
+	found.id = header->members[0].fc;
 	found.align = header->align;
-	rest = found.timestamp = header->members[1].type;
+	rest = found.timestamp = header->members[1].fc;
 	if (rest->kind == CTF_VARIANT && rest->slot == found.id->slot && rest->member_count) {
 		const struct ctf_member *option = rest->members;
 
-		rest = option->type;
-		if (!option->ranges.count || option->ranges.each->low || rest->kind != CTF_STRUCT ||
+		rest = option->fc;
+		if (!option->ranges.count || option->ranges.items->low || rest->kind != CTF_STRUCT ||
 		    rest->member_count != 1)
 			return none;
-		found.id_max = option->ranges.each->high;
-		found.timestamp = rest->members->type;
+		found.id_max = option->ranges.items->high;
+		found.timestamp = rest->members->fc;
 	}
 	found.timestamp_align = rest->align;
-	return is_fixed_unsigned(found.timestamp, CTF_CLOCK) && !found.timestamp->slot ? found :
+	return is_fixed_unsigned(found.timestamp, CTF_ROLE_TIMESTAMP) && !found.timestamp->slot ? found :
 											 none;
 }
 
 void ctf_compile(struct ctf_builder *builder)
 {
-	struct ctf_layout *tc = builder->trace_class;
+	struct ctf_trace_class *tc = builder->trace_class;
 
 	tc->slot_count = MAX(tc->slot_count, 1);
 	compute_size(tc->packet_header);
-	for (size_t i = 0; i < tc->stream_count; i++) {
-		struct ctf_stream_class *sc = &tc->streams[i];
+	for (size_t i = 0; i < tc->stream_class_count; i++) {
+		struct ctf_stream_class *sc = &tc->stream_classes[i];
 
 		compute_size(sc->packet_context);
 		compute_size(sc->event_header);
@@ -157,13 +157,13 @@ void ctf_compile(struct ctf_builder *builder)
 		add_scope(builder, &sc->packet_program, sc->packet_context, CTF_PACKET_CONTEXT);
 		sc->short_header = short_header_of(sc->event_header);
 	}
-	for (size_t i = 0; i < tc->event_count; i++) {
-		struct ctf_event_class *ec = &tc->events[i];
+	for (size_t i = 0; i < tc->event_class_count; i++) {
+		struct ctf_event_class *ec = &tc->event_classes[i];
 
-		compute_size(ec->context);
+		compute_size(ec->specific_context);
 		compute_size(ec->payload);
-		add_scope(builder, &ec->program, ec->stream->common_context, CTF_COMMON_CONTEXT);
-		add_scope(builder, &ec->program, ec->context, CTF_EVENT_CONTEXT);
+		add_scope(builder, &ec->program, ec->stream_class->common_context, CTF_COMMON_CONTEXT);
+		add_scope(builder, &ec->program, ec->specific_context, CTF_SPECIFIC_CONTEXT);
 		add_scope(builder, &ec->program, ec->payload, CTF_PAYLOAD);
 	}
 }

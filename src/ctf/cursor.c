@@ -16,15 +16,15 @@
 /* The bits of packet content from the start of the buffer onwards. */
 static uint64_t content_left(const struct ctf_cursor *cursor)
 {
-	return cursor->packet.content - 8 * (cursor->event.window.offset - cursor->packet.offset);
+	return cursor->packet.content_size - 8 * (cursor->event.buffer.offset - cursor->packet.offset);
 }
 
 static bool abandon_packet(struct ctf_cursor *cursor, uint64_t position, const char *cause)
 {
 	/* The packet iterator has already warned of a truncated packet. */
-	if (cause != ctf_error_past_end || !cursor->packet.cut)
+	if (cause != ctf_error_past_end || !cursor->packet.is_truncated)
 		ctf_warn_damage(cursor->reading->trace, cursor->packet.file,
-				cursor->event.window.offset + position / 8,
+				cursor->event.buffer.offset + position / 8,
 				cause == ctf_error_past_end ?
 					"an event runs past the end of its packet" :
 					cause,
@@ -33,36 +33,36 @@ static bool abandon_packet(struct ctf_cursor *cursor, uint64_t position, const c
 	return false;
 }
 
-void ctf_cursor_enter(struct ctf_cursor *cursor, const struct ctf_packet *packet)
+void ctf_cursor_set_packet(struct ctf_cursor *cursor, const struct ctf_packet *packet)
 {
 	struct ctf_event *event = &cursor->event;
-	struct ctf_window *buffer = &event->window;
+	struct ctf_packet_buffer *buffer = &event->buffer;
 	size_t size, steps;
 
 	cursor->packet = *packet;
 	event->file = packet->file;
 	cursor->stream_class = ctf_packet_buffer_begin(
-		buffer, packet->file, packet->offset, MIN(cursor->stride, packet->content / 8 + 1));
-	if (!cursor->stream_class || buffer->bits.position > packet->content) {
-		abandon_packet(cursor, 0, buffer->bits.error ?: "the packet has changed");
+		buffer, packet->file, packet->offset, MIN(cursor->read_size, packet->content_size / 8 + 1));
+	if (!cursor->stream_class || buffer->decoder.position > packet->content_size) {
+		abandon_packet(cursor, 0, buffer->decoder.error ?: "the packet has changed");
 		return;
 	}
-	buffer->bits.end = MIN(buffer->bits.end, packet->content);
+	buffer->decoder.end = MIN(buffer->decoder.end, packet->content_size);
 
-	size = (buffer->bits.position + 7) / 8 + CTF_DECODER_PADDING;
+	size = (buffer->decoder.position + 7) / 8 + CTF_DECODER_PADDING;
 	steps = cursor->stream_class->packet_program.step_count;
-	event->head.end = buffer->bits.position;
-	event->head.data = memcpy(memory_resize(event->head.data, size, 1), buffer->data, size);
-	event->head.starts = memory_resize(event->head.starts, steps, sizeof(uint64_t));
+	event->packet_context.end = buffer->decoder.position;
+	event->packet_context.data = memcpy(memory_resize(event->packet_context.data, size, 1), buffer->data, size);
+	event->packet_context.step_starts = memory_resize(event->packet_context.step_starts, steps, sizeof(uint64_t));
 	for (size_t i = 0; i < steps; i++)
-		event->head.starts[i] = buffer->starts[i];
+		event->packet_context.step_starts[i] = buffer->step_starts[i];
 }
 
 /* Returns false, and leaves the decoder unchanged, unless a complete short header is next. */
-static inline bool read_short_header(struct ctf_window *buffer,
+static inline bool read_short_header(struct ctf_packet_buffer *buffer,
 				     const struct ctf_short_header *header, uint64_t *id)
 {
-	struct ctf_bits *decoder = &buffer->bits;
+	struct ctf_decoder *decoder = &buffer->decoder;
 	uint64_t id_at, time_at, end;
 
 	if (!header->id)
@@ -76,21 +76,21 @@ static inline bool read_short_header(struct ctf_window *buffer,
 	if (*id > header->id_max)
 		return false;
 	decoder->slots[header->id->slot] = *id;
-	buffer->roles.values[CTF_CLOCK] = ctf_advance_clock(
-		buffer->roles.values[CTF_CLOCK],
+	buffer->roles.values[CTF_ROLE_TIMESTAMP] = ctf_advance_clock(
+		buffer->roles.values[CTF_ROLE_TIMESTAMP],
 		ctf_peek(decoder->data, time_at, header->timestamp), header->timestamp->bits);
 	decoder->position = end;
 	return true;
 }
 
-static __attribute__((noinline)) uint64_t read_header(struct ctf_window *buffer,
+static __attribute__((noinline)) uint64_t read_header(struct ctf_packet_buffer *buffer,
 						      const struct ctf_stream_class *sc)
 {
 	/* A stream class with a single event class needs no ID in the header. */
-	buffer->roles.values[CTF_EVENT_CLASS] = sc->event_class_count ? sc->event_classes->id : 0;
+	buffer->roles.values[CTF_ROLE_EVENT_CLASS_ID] = sc->event_class_count ? sc->event_classes->id : 0;
 	if (sc->event_header)
-		ctf_skip(&buffer->bits, sc->event_header);
-	return buffer->roles.values[CTF_EVENT_CLASS];
+		ctf_skip(&buffer->decoder, sc->event_header);
+	return buffer->roles.values[CTF_ROLE_EVENT_CLASS_ID];
 }
 
 /*
@@ -99,20 +99,20 @@ static __attribute__((noinline)) uint64_t read_header(struct ctf_window *buffer,
  */
 static inline uint64_t decode(struct ctf_event *event, const struct ctf_stream_class *sc)
 {
-	struct ctf_window *buffer = &event->window;
+	struct ctf_packet_buffer *buffer = &event->buffer;
 	uint64_t id, cycles;
 
-	buffer->bits.empty_elements = 0;
+	buffer->decoder.empty_elements = 0;
 	if (!read_short_header(buffer, &sc->short_header, &id))
 		id = read_header(buffer, sc);
-	cycles = buffer->roles.values[CTF_CLOCK];
+	cycles = buffer->roles.values[CTF_ROLE_TIMESTAMP];
 	event->class = id < sc->event_class_count && sc->event_classes[id].id == id ?
 			       &sc->event_classes[id] :
 			       ctf_find_event_class(sc, id);
 	if (event->class)
-		ctf_run_program(&buffer->bits, &event->class->program, buffer->starts);
-	else if (!buffer->bits.error)
-		buffer->bits.error = "the metadata lacks this kind of event";
+		ctf_run_program(&buffer->decoder, &event->class->program, buffer->step_starts);
+	else if (!buffer->decoder.error)
+		buffer->decoder.error = "the metadata lacks this kind of event";
 	return cycles;
 }
 
@@ -122,8 +122,8 @@ static inline uint64_t decode(struct ctf_event *event, const struct ctf_stream_c
  */
 static __attribute__((noinline)) bool refill_buffer(struct ctf_cursor *cursor, uint64_t start)
 {
-	struct ctf_window *buffer = &cursor->event.window;
-	struct ctf_bits *decoder = &buffer->bits;
+	struct ctf_packet_buffer *buffer = &cursor->event.buffer;
+	struct ctf_decoder *decoder = &buffer->decoder;
 	uint64_t shift = start / 8 / BUFFER_ALIGN * BUFFER_ALIGN,
 		 buffered = (decoder->end + 7) / 8 - shift;
 
@@ -133,7 +133,7 @@ static __attribute__((noinline)) bool refill_buffer(struct ctf_cursor *cursor, u
 		return abandon_packet(cursor, start, "an event is over the limit of 64 MiB");
 	ctf_packet_buffer_load(
 		buffer, cursor->packet.file, buffer->offset + shift,
-		MIN(MAX(cursor->stride, 2 * buffered), (content_left(cursor) + 7) / 8 - shift));
+		MIN(MAX(cursor->read_size, 2 * buffered), (content_left(cursor) + 7) / 8 - shift));
 	decoder->position = start - 8 * shift;
 	decoder->end = MIN(decoder->end, content_left(cursor));
 	return !decoder->error || abandon_packet(cursor, decoder->position, decoder->error);
@@ -141,7 +141,7 @@ static __attribute__((noinline)) bool refill_buffer(struct ctf_cursor *cursor, u
 
 static bool was_read_from_copy(const struct ctf_cursor *cursor)
 {
-	return cursor->packet.content - content_left(cursor) + cursor->event.window.bits.position <=
+	return cursor->packet.content_size - content_left(cursor) + cursor->event.buffer.decoder.position <=
 	       cursor->packet.skip_until;
 }
 
@@ -150,8 +150,8 @@ bool ctf_cursor_next(struct ctf_cursor *cursor)
 	const struct ctf_stream_class *sc = cursor->stream_class;
 	const struct ctf_reading *reading = cursor->reading;
 	struct ctf_event *event = &cursor->event;
-	struct ctf_bits *decoder = &event->window.bits;
-	uint64_t *clock = &event->window.roles.values[CTF_CLOCK];
+	struct ctf_decoder *decoder = &event->buffer.decoder;
+	uint64_t *clock = &event->buffer.roles.values[CTF_ROLE_TIMESTAMP];
 
 	if (!sc)
 		return false;
@@ -167,8 +167,8 @@ bool ctf_cursor_next(struct ctf_cursor *cursor)
 		if ((reading->wanted && !reading->wanted[event->class->index]) ||
 		    (cursor->packet.skip_until && was_read_from_copy(cursor)))
 			continue;
-		event->time = sc->clock ? ctf_clock_ns(sc->clock, cycles) : CTF_NO_TIME;
-		if (!sc->clock || (event->time >= reading->begin && event->time <= reading->end))
+		event->time = sc->clock_class ? ctf_clock_ns(sc->clock_class, cycles) : CTF_NO_TIME;
+		if (!sc->clock_class || (event->time >= reading->begin && event->time <= reading->end))
 			return true;
 	}
 	cursor->stream_class = NULL;
@@ -177,7 +177,7 @@ bool ctf_cursor_next(struct ctf_cursor *cursor)
 
 void ctf_cursor_free(struct ctf_cursor *cursor)
 {
-	ctf_window_free(&cursor->event.window);
-	free(cursor->event.head.data);
-	free(cursor->event.head.starts);
+	ctf_packet_buffer_free(&cursor->event.buffer);
+	free(cursor->event.packet_context.data);
+	free(cursor->event.packet_context.step_starts);
 }

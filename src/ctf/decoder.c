@@ -7,14 +7,14 @@
 
 const char ctf_error_past_end[] = "it runs past the end of its packet";
 
-static uint64_t fail(struct ctf_bits *decoder, const char *error)
+static uint64_t fail(struct ctf_decoder *decoder, const char *error)
 {
 	decoder->error = decoder->error ?: error;
 	return 0;
 }
 
 /* Aligns to the field, and returns whether `size` more bits are available. */
-static bool align_and_check(struct ctf_bits *decoder, const struct ctf_type *fc, uint64_t size)
+static bool align_and_check(struct ctf_decoder *decoder, const struct ctf_field_class *fc, uint64_t size)
 {
 	decoder->position = ctf_align(decoder->position, fc->align);
 	return (!decoder->error && decoder->position <= decoder->end &&
@@ -23,7 +23,7 @@ static bool align_and_check(struct ctf_bits *decoder, const struct ctf_type *fc,
 }
 
 /* Reads a LEB128 integer, and sets `*size` to its number of value bits. */
-static uint64_t read_variable(struct ctf_bits *decoder, const struct ctf_type *fc, uint8_t *size)
+static uint64_t read_variable(struct ctf_decoder *decoder, const struct ctf_field_class *fc, uint8_t *size)
 {
 	uint64_t value = 0;
 
@@ -41,7 +41,7 @@ static uint64_t read_variable(struct ctf_bits *decoder, const struct ctf_type *f
 	return fail(decoder, "an integer has over 64 bits");
 }
 
-static uint64_t read_fixed(struct ctf_bits *decoder, const struct ctf_type *fc)
+static uint64_t read_fixed(struct ctf_decoder *decoder, const struct ctf_field_class *fc)
 {
 	uint64_t value, reversed = 0;
 
@@ -56,7 +56,7 @@ static uint64_t read_fixed(struct ctf_bits *decoder, const struct ctf_type *fc)
 	return reversed;
 }
 
-uint64_t ctf_read_integer(struct ctf_bits *decoder, const struct ctf_type *fc)
+uint64_t ctf_read_integer(struct ctf_decoder *decoder, const struct ctf_field_class *fc)
 {
 	uint8_t size = fc->bits ?: 64;
 	uint64_t value = fc->bits ? read_fixed(decoder, fc) : read_variable(decoder, fc, &size);
@@ -68,8 +68,8 @@ uint64_t ctf_read_integer(struct ctf_bits *decoder, const struct ctf_type *fc)
 	decoder->slots[fc->slot] = value;
 	if (fc->role && roles && !decoder->error) {
 		roles->values[fc->role] =
-			fc->role == CTF_CLOCK || fc->role == CTF_END_CLOCK ?
-				ctf_advance_clock(roles->values[CTF_CLOCK], value, size) :
+			fc->role == CTF_ROLE_TIMESTAMP || fc->role == CTF_ROLE_END_TIMESTAMP ?
+				ctf_advance_clock(roles->values[CTF_ROLE_TIMESTAMP], value, size) :
 				value;
 		roles->bits[fc->role] = size;
 		roles->ends[fc->role] = decoder->position;
@@ -77,7 +77,7 @@ uint64_t ctf_read_integer(struct ctf_bits *decoder, const struct ctf_type *fc)
 	return value;
 }
 
-double ctf_read_real(struct ctf_bits *decoder, const struct ctf_type *fc)
+double ctf_read_real(struct ctf_decoder *decoder, const struct ctf_field_class *fc)
 {
 	union {
 		uint64_t bits;
@@ -91,7 +91,7 @@ double ctf_read_real(struct ctf_bits *decoder, const struct ctf_type *fc)
 	return fc->bits == 64 ? wide.value : narrow.value;
 }
 
-static uint64_t element_count(struct ctf_bits *decoder, const struct ctf_type *fc)
+static uint64_t element_count(struct ctf_decoder *decoder, const struct ctf_field_class *fc)
 {
 	uint64_t length = fc->slot ? decoder->slots[fc->slot] : fc->length;
 
@@ -113,27 +113,27 @@ static size_t find_nul(const char *text, size_t size, unsigned int unit)
 	return size;
 }
 
-const char *ctf_read_text(struct ctf_bits *decoder, const struct ctf_type *fc, size_t *len)
+const char *ctf_read_string(struct ctf_decoder *decoder, const struct ctf_field_class *fc, size_t *len)
 {
-	uint64_t size = fc->kind == CTF_TEXT ? element_count(decoder, fc) : 0;
+	uint64_t size = fc->kind == CTF_SIZED_STRING ? element_count(decoder, fc) : 0;
 	const char *text;
 
 	*len = 0;
 	if (!align_and_check(decoder, fc, 8 * size))
 		return "";
 	text = (const char *)decoder->data + decoder->position / 8;
-	if (fc->kind == CTF_TEXT) {
-		*len = find_nul(text, size, fc->unit);
+	if (fc->kind == CTF_SIZED_STRING) {
+		*len = find_nul(text, size, fc->code_unit_size);
 	} else {
-		*len = find_nul(text, (decoder->end - decoder->position) / 8, fc->unit);
-		size = *len + fc->unit;
+		*len = find_nul(text, (decoder->end - decoder->position) / 8, fc->code_unit_size);
+		size = *len + fc->code_unit_size;
 		align_and_check(decoder, fc, 8 * size);
 	}
 	decoder->position += 8 * size;
 	return text;
 }
 
-uint64_t ctf_enter(struct ctf_bits *decoder, const struct ctf_type *fc)
+uint64_t ctf_begin_compound(struct ctf_decoder *decoder, const struct ctf_field_class *fc)
 {
 	uint64_t count = fc->kind == CTF_STRUCT ? fc->member_count : element_count(decoder, fc);
 
@@ -143,7 +143,7 @@ uint64_t ctf_enter(struct ctf_bits *decoder, const struct ctf_type *fc)
 		       0;
 }
 
-const struct ctf_member *ctf_choose(struct ctf_bits *decoder, const struct ctf_type *fc)
+const struct ctf_member *ctf_select_option(struct ctf_decoder *decoder, const struct ctf_field_class *fc)
 {
 	uint64_t selector = decoder->slots[fc->slot];
 
@@ -154,7 +154,7 @@ const struct ctf_member *ctf_choose(struct ctf_bits *decoder, const struct ctf_t
 		if (fc->kind == CTF_OPTIONAL && !option->ranges.count && selector)
 			return option;
 		for (size_t j = 0; j < option->ranges.count; j++)
-			if (ctf_in_range(&option->ranges.each[j], selector))
+			if (ctf_in_range(&option->ranges.items[j], selector))
 				return option;
 	}
 	if (fc->kind == CTF_VARIANT)
@@ -162,9 +162,9 @@ const struct ctf_member *ctf_choose(struct ctf_bits *decoder, const struct ctf_t
 	return NULL;
 }
 
-static void skip_elements(struct ctf_bits *decoder, const struct ctf_type *element, uint64_t count)
+static void skip_elements(struct ctf_decoder *decoder, const struct ctf_field_class *element, uint64_t count)
 {
-	if (count && element->plain && element->size) {
+	if (count && element->is_skippable && element->size) {
 		uint64_t size =
 			(count - 1) * ctf_align(element->size, element->align) + element->size;
 
@@ -181,24 +181,24 @@ static void skip_elements(struct ctf_bits *decoder, const struct ctf_type *eleme
 	}
 }
 
-void ctf_skip(struct ctf_bits *decoder, const struct ctf_type *fc)
+void ctf_skip(struct ctf_decoder *decoder, const struct ctf_field_class *fc)
 {
 	const struct ctf_member *option;
 	size_t len;
 
-	if (fc->plain) {
+	if (fc->is_skippable) {
 		if (align_and_check(decoder, fc, fc->size))
 			decoder->position += fc->size;
 	} else if (fc->kind <= CTF_REAL) {
 		ctf_read_integer(decoder, fc);
-	} else if (fc->kind <= CTF_TEXT) {
-		ctf_read_text(decoder, fc, &len);
+	} else if (fc->kind <= CTF_SIZED_STRING) {
+		ctf_read_string(decoder, fc, &len);
 	} else if (fc->kind == CTF_ARRAY) {
-		skip_elements(decoder, fc->element, ctf_enter(decoder, fc));
+		skip_elements(decoder, fc->element, ctf_begin_compound(decoder, fc));
 	} else if (fc->kind == CTF_STRUCT) {
-		for (size_t i = 0, count = ctf_enter(decoder, fc); i < count; i++)
-			ctf_skip(decoder, fc->members[i].type);
-	} else if ((option = ctf_choose(decoder, fc))) {
-		ctf_skip(decoder, option->type);
+		for (size_t i = 0, count = ctf_begin_compound(decoder, fc); i < count; i++)
+			ctf_skip(decoder, fc->members[i].fc);
+	} else if ((option = ctf_select_option(decoder, fc))) {
+		ctf_skip(decoder, option->fc);
 	}
 }

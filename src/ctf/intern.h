@@ -8,13 +8,13 @@
 #define CTF_INTERN_H
 
 #include "base/hash_table.h"
-#include "ctf/layout.h"
+#include "ctf/trace_class.h"
 
 /*
  * Returns a copy of `tc` in `arena`, and frees `tc`. The copy reuses the objects that earlier calls
  * have put in `interned`.
  */
-struct ctf_layout *ctf_intern_trace_class(struct ctf_layout *tc, struct arena *arena,
+struct ctf_trace_class *ctf_intern_trace_class(struct ctf_trace_class *tc, struct arena *arena,
 					  struct hash_table *interned);
 
 #endif /* CTF_INTERN_H */

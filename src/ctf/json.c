@@ -15,7 +15,7 @@
 
 static void read_preamble(struct ctf_builder *builder, const json_t *fragment)
 {
-	struct ctf_layout *tc = builder->trace_class;
+	struct ctf_trace_class *tc = builder->trace_class;
 	const json_t *uuid = json_object_get(fragment, "uuid");
 	json_t *extensions = json_object_get(fragment, "extensions");
 
@@ -32,7 +32,7 @@ static void read_preamble(struct ctf_builder *builder, const json_t *fragment)
 
 static void read_trace_class(struct ctf_json *json, const json_t *fragment)
 {
-	struct ctf_layout *tc = json->builder->trace_class;
+	struct ctf_trace_class *tc = json->builder->trace_class;
 	json_t *environment = json_object_get(fragment, "environment"), *value;
 	const char *name;
 
@@ -53,8 +53,8 @@ static void read_trace_class(struct ctf_json *json, const json_t *fragment)
 static void read_clock_class(struct ctf_builder *builder, const json_t *fragment)
 {
 	const json_t *offset = json_object_get(fragment, "offset-from-origin");
-	struct ctf_layout *tc = builder->trace_class;
-	struct ctf_clock clock = {
+	struct ctf_trace_class *tc = builder->trace_class;
+	struct ctf_clock_class clock = {
 		.name = ctf_strdup(builder, ctf_json_string(builder, fragment, "id", NULL)),
 		.frequency = ctf_json_number(builder, fragment, "frequency", 0),
 		.offset_seconds = ctf_json_number(builder, offset, "seconds", 0),
@@ -67,7 +67,7 @@ static void read_clock_class(struct ctf_builder *builder, const json_t *fragment
 static void read_stream_class(struct ctf_json *json, const json_t *fragment)
 {
 	struct ctf_builder *builder = json->builder;
-	struct ctf_layout *tc = builder->trace_class;
+	struct ctf_trace_class *tc = builder->trace_class;
 	const char *clock = ctf_json_string(builder, fragment, "default-clock-class-id", "");
 	struct ctf_stream_class sc = {
 		.id = ctf_json_number(builder, fragment, "id", 0),
@@ -78,24 +78,24 @@ static void read_stream_class(struct ctf_json *json, const json_t *fragment)
 			ctf_json_scope(json, fragment, "event-record-common-context-field-class"),
 	};
 
-	*arena_push(&tc->arena, tc->streams, tc->stream_count) = sc;
+	*arena_push(&tc->arena, tc->stream_classes, tc->stream_class_count) = sc;
 }
 
 static void read_event_class(struct ctf_json *json, const json_t *fragment)
 {
 	struct ctf_builder *builder = json->builder;
-	struct ctf_layout *tc = builder->trace_class;
+	struct ctf_trace_class *tc = builder->trace_class;
 	const char *name = ctf_json_string(builder, fragment, "name", "");
 	struct ctf_event_class ec = {
 		.name = *name ? ctf_strdup(builder, name) : NULL,
 		.id = ctf_json_number(builder, fragment, "id", 0),
 		.stream_class_id = ctf_json_number(builder, fragment, "data-stream-class-id", 0),
 		.has_stream_class_id = true,
-		.context = ctf_json_scope(json, fragment, "specific-context-field-class"),
+		.specific_context = ctf_json_scope(json, fragment, "specific-context-field-class"),
 		.payload = ctf_json_scope(json, fragment, "payload-field-class"),
 	};
 
-	*arena_push(&tc->arena, tc->events, tc->event_count) = ec;
+	*arena_push(&tc->arena, tc->event_classes, tc->event_class_count) = ec;
 }
 
 static void read_fragment(struct ctf_json *json, const json_t *fragment)

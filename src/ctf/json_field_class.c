@@ -25,7 +25,7 @@ static void add_ranges(struct ctf_builder *builder, struct ctf_range_set *ranges
 	for (size_t i = 0; i < json_array_size(set); i++) {
 		const json_t *pair = json_array_get(set, i);
 
-		*arena_push(&builder->trace_class->arena, ranges->each,
+		*arena_push(&builder->trace_class->arena, ranges->items,
 			    ranges->count) = (struct ctf_range){
 			ctf_json_to_number(builder, json_array_get(pair, 0), "a range"),
 			ctf_json_to_number(builder, json_array_get(pair, 1), "a range"), label
@@ -65,26 +65,26 @@ static const struct ctf_field_location *read_location(struct ctf_builder *builde
 	return location;
 }
 
-static void read_number(struct ctf_builder *builder, struct ctf_type *fc, const json_t *json_fc,
+static void read_number(struct ctf_builder *builder, struct ctf_field_class *fc, const json_t *json_fc,
 			bool fixed)
 {
 	static const char *const orders[] = {
-		[CTF_LITTLE_ENDIAN] = "little-endian", [CTF_BIG] = "big-endian"
+		[CTF_LITTLE_ENDIAN] = "little-endian", [CTF_BIG_ENDIAN] = "big-endian"
 	};
 	static const char *const bit_orders[] = {
-		[CTF_LITTLE_ENDIAN] = "first-to-last", [CTF_BIG] = "last-to-first"
+		[CTF_LITTLE_ENDIAN] = "first-to-last", [CTF_BIG_ENDIAN] = "last-to-first"
 	};
-	static const char *const roles[CTF_ROLES] = {
-		[CTF_MAGIC] = "packet-magic-number",
-		[CTF_STREAM_CLASS] = "data-stream-class-id",
-		[CTF_STREAM] = "data-stream-id",
-		[CTF_CLOCK] = "default-clock-timestamp",
-		[CTF_END_CLOCK] = "packet-end-default-clock-timestamp",
-		[CTF_CONTENT_SIZE] = "packet-content-length",
-		[CTF_PACKET_SIZE] = "packet-total-length",
-		[CTF_PACKET_NUMBER] = "packet-sequence-number",
-		[CTF_DISCARDED] = "discarded-event-record-counter-snapshot",
-		[CTF_EVENT_CLASS] = "event-record-class-id",
+	static const char *const roles[CTF_ROLE_COUNT] = {
+		[CTF_ROLE_MAGIC] = "packet-magic-number",
+		[CTF_ROLE_STREAM_CLASS_ID] = "data-stream-class-id",
+		[CTF_ROLE_STREAM_ID] = "data-stream-id",
+		[CTF_ROLE_TIMESTAMP] = "default-clock-timestamp",
+		[CTF_ROLE_END_TIMESTAMP] = "packet-end-default-clock-timestamp",
+		[CTF_ROLE_CONTENT_SIZE] = "packet-content-length",
+		[CTF_ROLE_PACKET_SIZE] = "packet-total-length",
+		[CTF_ROLE_PACKET_SEQ_NUM] = "packet-sequence-number",
+		[CTF_ROLE_EVENTS_DISCARDED] = "discarded-event-record-counter-snapshot",
+		[CTF_ROLE_EVENT_CLASS_ID] = "event-record-class-id",
 	};
 	const char *role = json_string_value(json_array_get(json_object_get(json_fc, "roles"), 0)),
 		   *label;
@@ -94,38 +94,38 @@ static void read_number(struct ctf_builder *builder, struct ctf_type *fc, const 
 	ctf_set_align(builder, fc, fixed ? ctf_json_number(builder, json_fc, "alignment", 1) : 8);
 	if (fixed) {
 		ctf_set_bits(builder, fc, ctf_json_number(builder, json_fc, "length", 0));
-		fc->order = index_of(builder, ctf_json_string(builder, json_fc, "byte-order", NULL),
+		fc->byte_order = index_of(builder, ctf_json_string(builder, json_fc, "byte-order", NULL),
 				     orders);
 		fc->bits_reversed =
-			fc->order != index_of(builder,
+			fc->byte_order != index_of(builder,
 					      ctf_json_string(builder, json_fc, "bit-order",
-							      bit_orders[fc->order]),
+							      bit_orders[fc->byte_order]),
 					      bit_orders);
 	}
 	if (fc->kind != CTF_INTEGER)
 		return;
 	fc->base = base == 2 || base == 8 || base == 16 ? base : 10;
-	fc->role = role ? index_of(builder, role, roles) : CTF_NO_ROLE;
+	fc->role = role ? index_of(builder, role, roles) : CTF_ROLE_NONE;
 	fc->is_enum = json_object_size(mappings);
 	json_object_foreach(mappings, label, set)
-		add_ranges(builder, &fc->labels, set, ctf_strdup(builder, label));
+		add_ranges(builder, &fc->mappings, set, ctf_strdup(builder, label));
 }
 
-static void read_encoding(struct ctf_builder *builder, struct ctf_type *fc, const json_t *json_fc)
+static void read_encoding(struct ctf_builder *builder, struct ctf_field_class *fc, const json_t *json_fc)
 {
 	static const char *const encodings[] = { "utf-8", "utf-16le", "utf-16be", "utf-32le",
 						 "utf-32be" };
 	size_t index = index_of(builder, ctf_json_string(builder, json_fc, "encoding", "utf-8"),
 				encodings);
 
-	fc->unit = 1 << (index + 1) / 2;
-	fc->order = index % 2 ? CTF_LITTLE_ENDIAN : CTF_BIG;
+	fc->code_unit_size = 1 << (index + 1) / 2;
+	fc->byte_order = index % 2 ? CTF_LITTLE_ENDIAN : CTF_BIG_ENDIAN;
 }
 
-static struct ctf_type *read_field_class(struct ctf_json *json, const json_t *json_fc,
+static struct ctf_field_class *read_field_class(struct ctf_json *json, const json_t *json_fc,
 					 unsigned int depth);
 
-static void read_member(struct ctf_json *json, struct ctf_type *parent, const json_t *object,
+static void read_member(struct ctf_json *json, struct ctf_field_class *parent, const json_t *object,
 			unsigned int depth)
 {
 	struct ctf_builder *builder = json->builder;
@@ -134,12 +134,12 @@ static void read_member(struct ctf_json *json, struct ctf_type *parent, const js
 	member->name = member->raw_name =
 		ctf_strdup(builder, ctf_json_string(builder, object, "name",
 						    parent->kind == CTF_STRUCT ? NULL : ""));
-	member->type = read_field_class(json, json_object_get(object, "field-class"), depth + 1);
+	member->fc = read_field_class(json, json_object_get(object, "field-class"), depth + 1);
 	add_ranges(builder, &member->ranges, json_object_get(object, "selector-field-ranges"),
 		   NULL);
 }
 
-static void read_compound(struct ctf_json *json, struct ctf_type *fc, const json_t *json_fc,
+static void read_compound(struct ctf_json *json, struct ctf_field_class *fc, const json_t *json_fc,
 			  unsigned int depth)
 {
 	const json_t *members =
@@ -158,13 +158,13 @@ static void read_compound(struct ctf_json *json, struct ctf_type *fc, const json
 }
 
 /* The element class of a BLOB, which is represented as an array of bytes. */
-static struct ctf_type *new_byte_class(struct ctf_builder *builder)
+static struct ctf_field_class *new_byte_class(struct ctf_builder *builder)
 {
-	struct ctf_type *byte = ctf_new_field_class(builder, CTF_INTEGER);
+	struct ctf_field_class *byte = ctf_new_field_class(builder, CTF_INTEGER);
 
 	byte->align = byte->bits = 8;
 	byte->base = 16;
-	byte->order = CTF_LITTLE_ENDIAN;
+	byte->byte_order = CTF_LITTLE_ENDIAN;
 	return byte;
 }
 
@@ -181,8 +181,8 @@ static const struct field_class_type {
 	{ "fixed-length-boolean", CTF_BOOLEAN },
 	{ "fixed-length-floating-point-number", CTF_REAL },
 	{ "null-terminated-string", CTF_STRING },
-	{ "static-length-string", CTF_TEXT },
-	{ "dynamic-length-string", CTF_TEXT },
+	{ "static-length-string", CTF_SIZED_STRING },
+	{ "dynamic-length-string", CTF_SIZED_STRING },
 	{ "static-length-blob", CTF_ARRAY },
 	{ "dynamic-length-blob", CTF_ARRAY },
 	{ "static-length-array", CTF_ARRAY },
@@ -192,7 +192,7 @@ static const struct field_class_type {
 	{ "optional", CTF_OPTIONAL },
 };
 
-static struct ctf_type *new_field_class(struct ctf_builder *builder, const char *name)
+static struct ctf_field_class *new_field_class(struct ctf_builder *builder, const char *name)
 {
 	for (size_t i = 0; i < COUNT_OF(field_class_types); i++)
 		if (!strcmp(field_class_types[i].name, name))
@@ -200,11 +200,11 @@ static struct ctf_type *new_field_class(struct ctf_builder *builder, const char 
 	ctf_fail(builder, "'%.100s' is no type of field class", name);
 }
 
-static struct ctf_type *read_field_class(struct ctf_json *json, const json_t *json_fc,
+static struct ctf_field_class *read_field_class(struct ctf_json *json, const json_t *json_fc,
 					 unsigned int depth)
 {
 	struct ctf_builder *builder = json->builder;
-	struct ctf_type *fc;
+	struct ctf_field_class *fc;
 	const char *name;
 
 	ctf_check_depth(builder, depth);
@@ -227,7 +227,7 @@ static struct ctf_type *read_field_class(struct ctf_json *json, const json_t *js
 
 	if (fc->kind <= CTF_REAL) {
 		read_number(builder, fc, json_fc, strstr(name, "fixed-"));
-	} else if (fc->kind <= CTF_TEXT) {
+	} else if (fc->kind <= CTF_SIZED_STRING) {
 		read_encoding(builder, fc, json_fc);
 	} else if (fc->kind == CTF_ARRAY) {
 		ctf_set_align(builder, fc,
@@ -243,10 +243,10 @@ static struct ctf_type *read_field_class(struct ctf_json *json, const json_t *js
 	return fc;
 }
 
-struct ctf_type *ctf_json_scope(struct ctf_json *json, const json_t *fragment, const char *key)
+struct ctf_field_class *ctf_json_scope(struct ctf_json *json, const json_t *fragment, const char *key)
 {
 	const json_t *json_fc = json_object_get(fragment, key);
-	struct ctf_type *fc = json_fc ? read_field_class(json, json_fc, 1) : NULL;
+	struct ctf_field_class *fc = json_fc ? read_field_class(json, json_fc, 1) : NULL;
 
 	if (fc && fc->kind != CTF_STRUCT)
 		ctf_fail(json->builder, "'%s' must be a structure", key);
@@ -256,7 +256,7 @@ struct ctf_type *ctf_json_scope(struct ctf_json *json, const json_t *fragment, c
 void ctf_json_alias(struct ctf_json *json, const json_t *fragment)
 {
 	const char *name = ctf_json_string(json->builder, fragment, "name", NULL);
-	struct ctf_type *fc = read_field_class(json, json_object_get(fragment, "field-class"), 1);
+	struct ctf_field_class *fc = read_field_class(json, json_object_get(fragment, "field-class"), 1);
 
 	json_object_set_new(json->aliases, name, json_integer(json->alias_count));
 	*arena_push(&json->builder->scratch, json->alias_classes, json->alias_count) = fc;

@@ -12,12 +12,12 @@ struct ctf_json {
 	struct ctf_builder *builder;
 	/* A JSON object that maps each alias name to an index in `alias_classes`. */
 	json_t *aliases;
-	struct ctf_type **alias_classes;
+	struct ctf_field_class **alias_classes;
 	size_t alias_count;
 };
 
 /* Parses the structure field class in the property `key`. Returns NULL if that is absent. */
-struct ctf_type *ctf_json_scope(struct ctf_json *json, const json_t *fragment, const char *key);
+struct ctf_field_class *ctf_json_scope(struct ctf_json *json, const json_t *fragment, const char *key);
 
 /* Handles a field class alias fragment. */
 void ctf_json_alias(struct ctf_json *json, const json_t *fragment);

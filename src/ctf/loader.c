@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 
 #include "ctf/intern.h"
-#include "ctf/walk.h"
+#include "ctf/discover.h"
 
 void ctf_loader_report_error(void *arg, const char *path, const char *cause)
 {
@@ -23,14 +23,14 @@ void ctf_loader_report_error(void *arg, const char *path, const char *cause)
 	}
 }
 
-struct ctf_layout *ctf_loader_add_metadata(struct ctf_loader *loader, const char *directory,
+struct ctf_trace_class *ctf_loader_add_metadata(struct ctf_loader *loader, const char *directory,
 					   const char *metadata, size_t size)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct ctf_trace *trace = loader->trace;
 	struct errmsg errmsg;
 	bool is_truncated = false;
-	struct ctf_layout *tc = ctf_layout_parse(metadata, size, &is_truncated, &errmsg);
+	struct ctf_trace_class *tc = ctf_metadata_parse(metadata, size, &is_truncated, &errmsg);
 
 	if (!tc)
 		ctf_loader_report_error(loader, path, errmsg.text);
@@ -41,12 +41,12 @@ struct ctf_layout *ctf_loader_add_metadata(struct ctf_loader *loader, const char
 	free(path);
 	if (!tc)
 		return NULL;
-	return *arena_push(&trace->arena, trace->layouts, trace->layout_count) =
+	return *arena_push(&trace->arena, trace->trace_classes, trace->trace_class_count) =
 		       ctf_intern_trace_class(tc, &trace->arena, &loader->interned);
 }
 
 static uint64_t add_stream_file(struct ctf_trace *trace, const char *path,
-				const struct ctf_layout *tc)
+				const struct ctf_trace_class *tc)
 {
 	struct ctf_file *file;
 	struct stat status;
@@ -62,13 +62,13 @@ static uint64_t add_stream_file(struct ctf_trace *trace, const char *path,
 		file = arena_push(&trace->arena, trace->files, trace->file_count);
 		file->path = arena_strdup(&trace->arena, path);
 		file->size = status.st_size;
-		file->layout = tc;
+		file->trace_class = tc;
 	}
 	return status.st_size;
 }
 
 uint64_t ctf_add_stream_files(struct ctf_trace *trace, const char *directory,
-			      const struct ctf_layout *tc)
+			      const struct ctf_trace_class *tc)
 {
 	struct dirent **entries = NULL;
 	int count = ctf_list_directory(directory, &entries);
@@ -100,23 +100,23 @@ bool ctf_loader_finish(struct ctf_loader *loader, const char *directory, struct 
 
 	if (!loader->failed_path)
 		ctf_errmsg_no_trace(directory, errmsg);
-	else if (!trace->layout_count)
+	else if (!trace->trace_class_count)
 		errmsg_set(errmsg, "%s: %s", loader->failed_path, loader->failure.text);
 	else if (comm_is_root(trace->comm))
 		ctf_warn(trace, loader->failed_path, "%s", loader->failure.text);
 	hash_table_free(&loader->interned, NULL);
 	free(loader->failed_path);
-	return trace->layout_count;
+	return trace->trace_class_count;
 }
 
 static bool on_trace(void *arg, const char *directory)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct ctf_loader *loader = arg;
-	const struct ctf_layout *tc = NULL;
+	const struct ctf_trace_class *tc = NULL;
 	struct errmsg errmsg;
 	size_t size;
-	char *metadata = ctf_read_metadata(path, &size, &errmsg);
+	char *metadata = ctf_metadata_read(path, &size, &errmsg);
 
 	if (metadata)
 		tc = ctf_loader_add_metadata(loader, directory, metadata, size);
@@ -133,7 +133,7 @@ bool ctf_load_traces(struct ctf_trace *trace, const char *directory, struct errm
 {
 	struct ctf_loader loader = { .trace = trace };
 
-	return ctf_walk(&(struct ctf_walk){ on_trace, ctf_loader_report_error, .arg = &loader },
+	return ctf_discover_traces(&(struct ctf_discovery){ on_trace, ctf_loader_report_error, .arg = &loader },
 			directory, errmsg) &&
 	       ctf_loader_finish(&loader, directory, errmsg);
 }

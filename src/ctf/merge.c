@@ -16,7 +16,7 @@
 #define READ_SIZE_MAX (128 << 10)
 
 struct merge_input {
-	struct ctf_walker iter;
+	struct ctf_packet_iter iter;
 	struct ctf_cursor cursor;
 };
 
@@ -28,7 +28,7 @@ struct ctf_merge {
 
 static void close_input(struct merge_input *input)
 {
-	ctf_window_free(&input->iter.window);
+	ctf_packet_buffer_free(&input->iter.buffer);
 	ctf_cursor_free(&input->cursor);
 }
 
@@ -37,25 +37,25 @@ static bool advance(struct merge_input *input)
 	struct ctf_packet packet;
 
 	while (!ctf_cursor_next(&input->cursor)) {
-		if (!ctf_walker_next(&input->iter, &packet)) {
+		if (!ctf_packet_iter_next(&input->iter, &packet)) {
 			close_input(input);
 			return false;
 		}
-		ctf_cursor_enter(&input->cursor, &packet);
+		ctf_cursor_set_packet(&input->cursor, &packet);
 	}
 	return true;
 }
 
 struct ctf_merge *ctf_merge_open(struct ctf_reading *reading)
 {
-	return ctf_merge_share(reading, 1);
+	return ctf_merge_open_concurrent(reading, 1);
 }
 
 static bool has_wanted_class(const struct ctf_reading *reading, const struct ctf_stream *stream)
 {
 	for_each(file, stream->files, stream->file_count) {
 		const struct ctf_stream_class *sc =
-			ctf_stream_class(file->layout, file->stream_class);
+			ctf_find_stream_class(file->trace_class, file->stream_class_id);
 
 		for (size_t i = 0; i < sc->event_class_count; i++)
 			if (reading->wanted[sc->event_classes[i].index])
@@ -64,12 +64,12 @@ static bool has_wanted_class(const struct ctf_reading *reading, const struct ctf
 	return false;
 }
 
-struct ctf_merge *ctf_merge_share(struct ctf_reading *reading, unsigned int concurrent)
+struct ctf_merge *ctf_merge_open_concurrent(struct ctf_reading *reading, unsigned int concurrent)
 {
-	return ctf_merge_some(reading, NULL, reading->trace->stream_count, concurrent);
+	return ctf_merge_open_streams(reading, NULL, reading->trace->stream_count, concurrent);
 }
 
-struct ctf_merge *ctf_merge_some(struct ctf_reading *reading, const struct ctf_stream **streams,
+struct ctf_merge *ctf_merge_open_streams(struct ctf_reading *reading, const struct ctf_stream **streams,
 				 size_t count, size_t concurrent)
 {
 	struct ctf_merge *merge = memory_resize(NULL, 1, sizeof(*merge));

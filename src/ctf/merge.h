@@ -13,13 +13,13 @@
 struct ctf_merge *ctf_merge_open(struct ctf_reading *reading);
 
 /* Like ctf_merge_open(), for one of `concurrent` merges that divide the memory budget. */
-struct ctf_merge *ctf_merge_share(struct ctf_reading *reading, unsigned int concurrent);
+struct ctf_merge *ctf_merge_open_concurrent(struct ctf_reading *reading, unsigned int concurrent);
 
 /*
- * Like ctf_merge_share(), for the given data streams only. The reading must have a `wanted` array,
+ * Like ctf_merge_open_concurrent(), for the given data streams only. The reading must have a `wanted` array,
  * and a data stream whose class has no wanted event class is not read at all.
  */
-struct ctf_merge *ctf_merge_some(struct ctf_reading *reading, const struct ctf_stream **streams,
+struct ctf_merge *ctf_merge_open_streams(struct ctf_reading *reading, const struct ctf_stream **streams,
 				 size_t count, size_t concurrent);
 
 /* Returns the next event record, which is valid until the next call, or NULL at the end. */

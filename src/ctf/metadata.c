@@ -30,7 +30,7 @@ enum {
 	CTF2_HEADER_SIZE = 44
 };
 
-char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg)
+char *ctf_metadata_read(const char *path, size_t *size, struct errmsg *errmsg)
 {
 	struct stat status;
 	char *bytes;
@@ -143,7 +143,7 @@ static bool build(struct ctf_builder *builder, const char *bytes, size_t size)
 {
 	if (!setjmp(builder->failure))
 		parse(builder, bytes, size);
-	else if (!builder->is_truncated || !builder->trace_class->event_count)
+	else if (!builder->is_truncated || !builder->trace_class->event_class_count)
 		return false;
 	builder->position_unit = "";
 	builder->complexity = 0;
@@ -154,10 +154,10 @@ static bool build(struct ctf_builder *builder, const char *bytes, size_t size)
 	return true;
 }
 
-struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *is_truncated,
+struct ctf_trace_class *ctf_metadata_parse(const char *bytes, size_t size, bool *is_truncated,
 				    struct errmsg *errmsg)
 {
-	struct ctf_layout *tc = memory_zalloc(1, sizeof(*tc));
+	struct ctf_trace_class *tc = memory_zalloc(1, sizeof(*tc));
 	struct ctf_builder builder = { .trace_class = tc, .errmsg = errmsg, .position_unit = "" };
 	bool built = build(&builder, bytes, size);
 
@@ -167,6 +167,6 @@ struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *is_tru
 	arena_free(&builder.scratch);
 	if (built)
 		return tc;
-	ctf_layout_free(tc);
+	ctf_trace_class_free(tc);
 	return NULL;
 }

@@ -11,18 +11,18 @@
 /* The name of the metadata file in a trace's directory. */
 #define CTF_METADATA_H
 
-#include "ctf/layout.h"
+#include "ctf/trace_class.h"
 
 #define CTF_METADATA "metadata"
 
 /* Returns the content of the file, which the caller frees, or NULL on error. */
-char *ctf_read_metadata(const char *path, size_t *size, struct errmsg *errmsg);
+char *ctf_metadata_read(const char *path, size_t *size, struct errmsg *errmsg);
 
 /*
  * Parses the content of a metadata file, packetized or not. Returns NULL if it is unusable. Sets
  * `*is_truncated` if it ends inside a declaration, which is then ignored.
  */
-struct ctf_layout *ctf_layout_parse(const char *bytes, size_t size, bool *is_truncated,
+struct ctf_trace_class *ctf_metadata_parse(const char *bytes, size_t size, bool *is_truncated,
 				    struct errmsg *errmsg);
 
 /* Whether a metadata file has no text. A killed tracer may leave one packet with no content. */

@@ -15,8 +15,8 @@
 
 static int compare_streams(const struct ctf_file *a, const struct ctf_file *b)
 {
-	return ctf_compare_layouts(a->layout, b->layout)	 ?:
-		       COMPARE(a->stream_class, b->stream_class) ?:
+	return ctf_trace_class_compare(a->trace_class, b->trace_class)	 ?:
+		       COMPARE(a->stream_class_id, b->stream_class_id) ?:
 		       COMPARE(a->stream_id, b->stream_id);
 }
 
@@ -68,14 +68,14 @@ struct ctf_trace *ctf_trace_open(const char *directory, const struct comm *comm,
 		ctf_trace_close(trace);
 		return NULL;
 	}
-	for (size_t i = 0; i < trace->layout_count; i++) {
-		struct ctf_layout *tc = trace->layouts[i];
+	for (size_t i = 0; i < trace->trace_class_count; i++) {
+		struct ctf_trace_class *tc = trace->trace_classes[i];
 
 		tc->index = i;
-		for (size_t j = 0; j < tc->event_count; j++) {
-			tc->events[j].index = trace->class_count;
-			*arena_push(&trace->arena, trace->classes, trace->class_count) =
-				&tc->events[j];
+		for (size_t j = 0; j < tc->event_class_count; j++) {
+			tc->event_classes[j].index = trace->event_class_count;
+			*arena_push(&trace->arena, trace->event_classes, trace->event_class_count) =
+				&tc->event_classes[j];
 		}
 	}
 	group_files_into_streams(trace);

@@ -15,21 +15,21 @@ struct ctf_packet {
 	/* In the file, in bytes. */
 	uint64_t offset;
 	/* The content size, in bits. For a truncated packet, the part that is in the file. */
-	uint64_t content;
+	uint64_t content_size;
 	/* Event records that end by this bit were already read from a truncated copy. */
 	uint64_t skip_until;
 	/* The file ends before the packet's content does. */
-	bool cut;
+	bool is_truncated;
 	/* Decoding needs no clock value from the previous packet. */
 	bool is_independent;
 };
 
-/* Set `reading` and `stream`, and zero the rest. Free the buffer with ctf_window_free(). */
-struct ctf_walker {
+/* Set `reading` and `stream`, and zero the rest. Free the buffer with ctf_packet_buffer_free(). */
+struct ctf_packet_iter {
 	struct ctf_reading *reading;
 	const struct ctf_stream *stream;
 	/* Holds the header and context of the current packet. */
-	struct ctf_window window;
+	struct ctf_packet_buffer buffer;
 	/* The file of the next packet, as an index into the data stream's `files`. */
 	size_t file_index;
 	/* The byte offset of the next packet in that file. */
@@ -48,7 +48,7 @@ struct ctf_walker {
  * Returns false at the end of the data stream. Skips duplicate packets, and packets outside the
  * reading's time range. Adds the losses that it finds to the reading.
  */
-bool ctf_walker_next(struct ctf_walker *iter, struct ctf_packet *packet);
+bool ctf_packet_iter_next(struct ctf_packet_iter *iter, struct ctf_packet *packet);
 
 /* Sets a file's IDs and beginning from its first packet. Warns and returns false if that fails. */
 bool ctf_identify_file(struct ctf_trace *trace, struct ctf_file *file);

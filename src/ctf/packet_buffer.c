@@ -35,7 +35,7 @@ static bool may_keep_file(void)
 	return true;
 }
 
-static void close_file(struct ctf_window *buffer)
+static void close_file(struct ctf_packet_buffer *buffer)
 {
 	if (buffer->open_file) {
 		close(buffer->fd);
@@ -44,7 +44,7 @@ static void close_file(struct ctf_window *buffer)
 	buffer->open_file = NULL;
 }
 
-void ctf_packet_buffer_load(struct ctf_window *buffer, const struct ctf_file *file, uint64_t offset,
+void ctf_packet_buffer_load(struct ctf_packet_buffer *buffer, const struct ctf_file *file, uint64_t offset,
 			    size_t size)
 {
 	ssize_t got = -1;
@@ -62,7 +62,7 @@ void ctf_packet_buffer_load(struct ctf_window *buffer, const struct ctf_file *fi
 	}
 	if (buffer->fd >= 0)
 		got = TEMP_FAILURE_RETRY(pread(buffer->fd, buffer->data, size, offset));
-	buffer->bits.error = got < 0		? strerror(errno) :
+	buffer->decoder.error = got < 0		? strerror(errno) :
 			     (size_t)got < size ? "the file has shrunk" :
 						  NULL;
 	if (!buffer->open_file && buffer->fd >= 0)
@@ -70,8 +70,8 @@ void ctf_packet_buffer_load(struct ctf_window *buffer, const struct ctf_file *fi
 	got = MAX(got, 0);
 	memset(buffer->data + got, 0, CTF_DECODER_PADDING);
 	buffer->offset = offset;
-	buffer->bits.data = buffer->data;
-	buffer->bits.end = 8 * (uint64_t)got;
+	buffer->decoder.data = buffer->data;
+	buffer->decoder.end = 8 * (uint64_t)got;
 }
 
 static uint64_t *reserve_words(uint64_t *words, size_t *capacity, size_t count)
@@ -83,53 +83,53 @@ static uint64_t *reserve_words(uint64_t *words, size_t *capacity, size_t count)
 	return memory_zalloc(count, sizeof(*words));
 }
 
-static const struct ctf_stream_class *decode_header_and_context(struct ctf_window *buffer,
-								const struct ctf_layout *tc)
+static const struct ctf_stream_class *decode_header_and_context(struct ctf_packet_buffer *buffer,
+								const struct ctf_trace_class *tc)
 {
-	const struct ctf_stream_class *sc = tc->streams;
+	const struct ctf_stream_class *sc = tc->stream_classes;
 	struct ctf_roles *roles = &buffer->roles;
-	struct ctf_bits *decoder = &buffer->bits;
+	struct ctf_decoder *decoder = &buffer->decoder;
 
 	decoder->slots = reserve_words(decoder->slots, &buffer->slot_capacity, tc->slot_count);
-	buffer->starts = reserve_words(buffer->starts, &buffer->step_capacity, tc->max_steps);
+	buffer->step_starts = reserve_words(buffer->step_starts, &buffer->step_capacity, tc->max_steps);
 	decoder->roles = roles;
 	decoder->position = decoder->empty_elements = 0;
 	memset(roles->bits, 0, sizeof(roles->bits));
 	if (tc->packet_header)
 		ctf_skip(decoder, tc->packet_header);
-	if (roles->bits[CTF_STREAM_CLASS])
-		sc = ctf_stream_class(tc, roles->values[CTF_STREAM_CLASS]);
-	if (roles->bits[CTF_MAGIC] && roles->values[CTF_MAGIC] != STREAM_MAGIC)
+	if (roles->bits[CTF_ROLE_STREAM_CLASS_ID])
+		sc = ctf_find_stream_class(tc, roles->values[CTF_ROLE_STREAM_CLASS_ID]);
+	if (roles->bits[CTF_ROLE_MAGIC] && roles->values[CTF_ROLE_MAGIC] != STREAM_MAGIC)
 		decoder->error = "no CTF packet starts here";
 	else if (!sc)
 		decoder->error = "the metadata lacks this packet's kind of stream";
 	else if (!decoder->error)
-		ctf_run_program(decoder, &sc->packet_program, buffer->starts);
+		ctf_run_program(decoder, &sc->packet_program, buffer->step_starts);
 	return decoder->error ? NULL : sc;
 }
 
-const struct ctf_stream_class *ctf_packet_buffer_begin(struct ctf_window *buffer,
+const struct ctf_stream_class *ctf_packet_buffer_begin(struct ctf_packet_buffer *buffer,
 						       const struct ctf_file *file, uint64_t offset,
 						       size_t size)
 {
-	uint64_t left = file->size - offset, clock = buffer->roles.values[CTF_CLOCK];
+	uint64_t left = file->size - offset, clock = buffer->roles.values[CTF_ROLE_TIMESTAMP];
 
 	for (;; size *= 8) {
 		const struct ctf_stream_class *sc;
 
 		ctf_packet_buffer_load(buffer, file, offset, MIN(size, left));
-		buffer->roles.values[CTF_CLOCK] = clock;
-		sc = buffer->bits.error ? NULL : decode_header_and_context(buffer, file->layout);
-		if (buffer->bits.error != ctf_error_past_end || size >= left ||
+		buffer->roles.values[CTF_ROLE_TIMESTAMP] = clock;
+		sc = buffer->decoder.error ? NULL : decode_header_and_context(buffer, file->trace_class);
+		if (buffer->decoder.error != ctf_error_past_end || size >= left ||
 		    size >= CTF_EVENT_MAX / 8)
 			return sc;
 	}
 }
 
-void ctf_window_free(struct ctf_window *buffer)
+void ctf_packet_buffer_free(struct ctf_packet_buffer *buffer)
 {
 	close_file(buffer);
 	free(buffer->data);
-	free(buffer->starts);
-	free(buffer->bits.slots);
+	free(buffer->step_starts);
+	free(buffer->decoder.slots);
 }

@@ -11,11 +11,11 @@
 #define CTF_PACKET_PREFIX_SIZE 256
 
 /* Zero-initialise before use. */
-struct ctf_window {
-	struct ctf_bits bits;
+struct ctf_packet_buffer {
+	struct ctf_decoder decoder;
 	struct ctf_roles roles;
 	/* The bit position of each step of the program that ran last. */
-	uint64_t *starts;
+	uint64_t *step_starts;
 
 	/* The file offset of data[0]. */
 	uint64_t offset;
@@ -31,17 +31,17 @@ struct ctf_window {
 };
 
 /* Reads `size` bytes, or sets the decoder's error. The decoder's position does not change. */
-void ctf_packet_buffer_load(struct ctf_window *buffer, const struct ctf_file *file, uint64_t offset,
+void ctf_packet_buffer_load(struct ctf_packet_buffer *buffer, const struct ctf_file *file, uint64_t offset,
 			    size_t size);
 
 /*
  * Reads `size` bytes of the packet at `offset`, or more if needed, and decodes its header and
  * context. Returns its stream class, or NULL with the decoder's error set.
  */
-const struct ctf_stream_class *ctf_packet_buffer_begin(struct ctf_window *buffer,
+const struct ctf_stream_class *ctf_packet_buffer_begin(struct ctf_packet_buffer *buffer,
 						       const struct ctf_file *file, uint64_t offset,
 						       size_t size);
 
-void ctf_window_free(struct ctf_window *buffer);
+void ctf_packet_buffer_free(struct ctf_packet_buffer *buffer);
 
 #endif /* CTF_PACKET_BUFFER_H */

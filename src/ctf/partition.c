@@ -16,7 +16,7 @@
 #include "base/map.h"
 #include "base/compare.h"
 #include "ctf/loader.h"
-#include "ctf/walk.h"
+#include "ctf/discover.h"
 
 /* The rank sees no trace. */
 #define NO_FINGERPRINT 0
@@ -35,7 +35,7 @@ struct found_path {
 	/* After sorting: how many of the next entries are this trace, found by other ranks. */
 	size_t copies;
 	/* NULL for a copy or an unusable path. */
-	struct ctf_layout *trace_class;
+	struct ctf_trace_class *trace_class;
 	/* The total size of all traces of the same host. */
 	uint64_t host_bytes;
 };
@@ -60,7 +60,7 @@ static bool hash_trace(void *hash, const char *directory)
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct errmsg unused;
 	size_t size = 0;
-	char *metadata = ctf_read_metadata(path, &size, &unused);
+	char *metadata = ctf_metadata_read(path, &size, &unused);
 
 	*(uint64_t *)hash = hash_text(*(uint64_t *)hash, metadata ?: "", metadata ? size : 0) | 1;
 	free(metadata);
@@ -80,7 +80,7 @@ static uint64_t fingerprint_of(const char *directory, struct errmsg *errmsg)
 	struct dirent **entries = NULL;
 	uint64_t hash = 0;
 
-	if (!ctf_walk(&(struct ctf_walk){ hash_trace, hash_error, .arg = &hash }, directory,
+	if (!ctf_discover_traces(&(struct ctf_discovery){ hash_trace, hash_error, .arg = &hash }, directory,
 		      errmsg))
 		return NO_FINGERPRINT;
 	if (!hash) {
@@ -117,7 +117,7 @@ static bool on_trace(void *arg, const char *directory)
 	struct partition *partition = arg;
 	struct errmsg errmsg;
 	size_t size;
-	char *metadata = ctf_read_metadata(path, &size, &errmsg);
+	char *metadata = ctf_metadata_read(path, &size, &errmsg);
 
 	if (metadata) {
 		struct found_path *found = add_found(partition, directory, metadata, size);
@@ -135,7 +135,7 @@ static bool on_trace(void *arg, const char *directory)
 static void discover_slice(struct partition *partition, const char *directory)
 {
 	const struct comm *comm = partition->trace->comm;
-	struct ctf_walk discovery = { on_trace, on_error, .arg = partition };
+	struct ctf_discovery discovery = { on_trace, on_error, .arg = partition };
 	struct errmsg unused;
 
 	for (unsigned int rank = 0; rank < comm->size; rank++) {
@@ -144,7 +144,7 @@ static void discover_slice(struct partition *partition, const char *directory)
 		discovery.slice_count += is_same;
 		discovery.slice += is_same && rank < comm->rank;
 	}
-	ctf_walk(&discovery, directory, &unused);
+	ctf_discover_traces(&discovery, directory, &unused);
 }
 
 static void pack_found(struct packer *packer, void *arg)
@@ -281,7 +281,7 @@ static void assign_ranks(struct partition *partition, struct found_path **traces
 		    !can_read(partition, rank, found))
 			rank = least_loaded(partition, found);
 		partition->loads[rank] += found->bytes + 1;
-		found->trace_class->reader = rank;
+		found->trace_class->owner_rank = rank;
 		if (rank == partition->trace->comm->rank)
 			ctf_add_stream_files(partition->trace, found->path, found->trace_class);
 	}
@@ -318,7 +318,7 @@ bool ctf_partition_traces(struct ctf_trace *trace, const char *directory, struct
 		discover_slice(&partition, directory);
 	comm_allgather(comm, &partition.arena, pack_found, &partition);
 	traces = load_trace_classes(&partition, &loader);
-	assign_ranks(&partition, traces, trace->layout_count);
+	assign_ranks(&partition, traces, trace->trace_class_count);
 	free(traces);
 	arena_free(&partition.arena);
 	return ctf_loader_finish(&loader, directory, errmsg);

@@ -3,7 +3,7 @@
 
 #include "ctf/reading.h"
 
-void ctf_pool_losses(struct ctf_reading *reading)
+void ctf_allreduce_losses(struct ctf_reading *reading)
 {
 	reading->lost_events = comm_sum(reading->trace->comm, reading->lost_events);
 	reading->lost_packets = comm_sum(reading->trace->comm, reading->lost_packets);

@@ -11,7 +11,7 @@
 
 /* Event records or packets that the tracer discarded from one data stream. */
 struct ctf_loss {
-	const struct ctf_layout *layout;
+	const struct ctf_trace_class *trace_class;
 	/* The loss happened within this range, in ns since the clock's origin. */
 	int64_t begin, end;
 	uint64_t events, packets;
@@ -25,7 +25,7 @@ struct ctf_reading {
 	const bool *wanted;
 	unsigned int threads;
 	/* An optional callback for each loss. Any thread may call it. */
-	void (*take_loss)(void *arg, const struct ctf_loss *loss);
+	void (*on_loss)(void *arg, const struct ctf_loss *loss);
 	void *loss_arg;
 
 	/* Results: what the tracer reports as discarded within the time range. */
@@ -35,7 +35,7 @@ struct ctf_reading {
 };
 
 /* Initialises a reading of every event record, on one thread. */
-#define CTF_WHOLE(trace_)                                                             \
+#define CTF_READ_ALL(trace_)                                                             \
 	{                                                                             \
 		.trace = (trace_), .begin = INT64_MIN, .end = INT64_MAX, .threads = 1 \
 	}
@@ -46,6 +46,6 @@ static inline bool ctf_reading_is_ranged(const struct ctf_reading *reading)
 }
 
 /* Collective, after a pass. Sums the losses and the warnings over all ranks. */
-void ctf_pool_losses(struct ctf_reading *reading);
+void ctf_allreduce_losses(struct ctf_reading *reading);
 
 #endif /* CTF_READING_H */

@@ -48,13 +48,13 @@ void ctf_warn_damage(struct ctf_trace *trace, struct ctf_file *file, uint64_t of
 }
 
 /* Machines that were started from one image can give their traces one UUID. */
-static int compare_hosts(const struct ctf_layout *a, const struct ctf_layout *b)
+static int compare_hosts(const struct ctf_trace_class *a, const struct ctf_trace_class *b)
 {
 	return a == b ? 0 : strcmp(ctf_host_name(a), ctf_host_name(b));
 }
 
 /* Rotation and snapshots give one trace several directories, each with the same UUID. */
-int ctf_compare_layouts(const struct ctf_layout *a, const struct ctf_layout *b)
+int ctf_trace_class_compare(const struct ctf_trace_class *a, const struct ctf_trace_class *b)
 {
 	return memcmp(a->uuid, b->uuid, sizeof(a->uuid)) ?:
 		       a->has_uuid			 ? compare_hosts(a, b) :

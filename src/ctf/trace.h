@@ -5,14 +5,14 @@
  *
  * This directory reads CTF 1.8 and CTF 2, and knows nothing of EFA. Its parts, in order of use:
  *
- * - ctf/open.h builds a struct ctf_trace. It finds the traces (ctf/walk.h) and loads each one
+ * - ctf/open.h builds a struct ctf_trace. It finds the traces (ctf/discover.h) and loads each one
  *   (ctf/loader.h). Under MPI, it first assigns them to ranks (ctf/partition.h).
- * - ctf/metadata.h turns each metadata file into a trace class (ctf/layout.h).
+ * - ctf/metadata.h turns each metadata file into a trace class (ctf/trace_class.h).
  * - ctf/reading.h describes one pass over the data streams: a time range and a set of event
  *   classes.
  * - ctf/packet.h iterates over a data stream's packets, and ctf/cursor.h over a packet's event
  *   records. Both decode (ctf/decoder.h) from a buffer (ctf/packet_buffer.h).
- * - ctf/merge.h yields the event records in time order. ctf/scan.h yields them unordered, on
+ * - ctf/merge.h yields the event records in time order. ctf/for_each_packet.h yields them unordered, on
  *   several threads.
  * - ctf/value.h reads the fields of an event record.
  */
@@ -23,7 +23,7 @@
 #include <stdatomic.h>
 
 #include "base/comm.h"
-#include "ctf/layout.h"
+#include "ctf/trace_class.h"
 
 /* A data stream file. */
 struct ctf_file {
@@ -32,9 +32,9 @@ struct ctf_file {
 	uint64_t size;
 	/* The total size of the files before this one in the trace's `files`. */
 	uint64_t base;
-	const struct ctf_layout *layout;
+	const struct ctf_trace_class *trace_class;
 	/* The data stream class ID, from the first packet. */
-	uint64_t stream_class;
+	uint64_t stream_class_id;
 	/* The data stream ID, from the first packet. */
 	uint64_t stream_id;
 	/* The beginning timestamp of the first packet. */
@@ -58,13 +58,13 @@ struct ctf_trace {
 	struct arena arena;
 	const struct comm *comm;
 	/* The trace class of each metadata file, by its `index`. */
-	struct ctf_layout **layouts;
+	struct ctf_trace_class **trace_classes;
 	/* The event classes of all trace classes, by their `index`. */
-	const struct ctf_event_class **classes;
+	const struct ctf_event_class **event_classes;
 	struct ctf_file *files;
 	/* This order breaks ties between event records that have the same timestamp. */
 	struct ctf_stream *streams;
-	size_t layout_count, class_count, file_count, stream_count;
+	size_t trace_class_count, event_class_count, file_count, stream_count;
 	/* The total size of `files`. */
 	uint64_t bytes;
 	/* Reports data that is skipped because it cannot be read. Any thread may call it. */
@@ -83,7 +83,7 @@ void ctf_warn(struct ctf_trace *trace, const char *path, const char *format, ...
 void ctf_allreduce_warnings(struct ctf_trace *trace);
 
 /* Orders trace classes, and so their data streams. Returns 0 if both describe the same trace. */
-int ctf_compare_layouts(const struct ctf_layout *a, const struct ctf_layout *b);
+int ctf_trace_class_compare(const struct ctf_trace_class *a, const struct ctf_trace_class *b);
 
 enum ctf_damage {
 	/* The file ends inside a packet. */

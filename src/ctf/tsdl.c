@@ -13,12 +13,12 @@
 struct tsdl_attribute {
 	const char *key;
 	struct tsdl_value value;
-	struct ctf_type *fc;
+	struct ctf_field_class *fc;
 };
 
 /* The class that the current block declares. */
 union tsdl_block {
-	struct ctf_clock clock;
+	struct ctf_clock_class clock;
 	struct ctf_stream_class stream;
 	struct ctf_event_class event;
 };
@@ -28,14 +28,14 @@ static bool has_key(const struct tsdl_attribute *attribute, const char *key)
 	return !strcmp(attribute->key, key);
 }
 
-static struct ctf_type *scope_of(struct tsdl_parser *tsdl, const struct tsdl_attribute *attribute)
+static struct ctf_field_class *scope_of(struct tsdl_parser *tsdl, const struct tsdl_attribute *attribute)
 {
 	if (!attribute->fc || attribute->fc->kind != CTF_STRUCT)
 		ctf_fail(tsdl->builder, "%s must be a structure", attribute->key);
 	return attribute->fc;
 }
 
-static void set_uuid(struct ctf_layout *tc, const char *text)
+static void set_uuid(struct ctf_trace_class *tc, const char *text)
 {
 	size_t count = 0;
 
@@ -48,7 +48,7 @@ static void set_uuid(struct ctf_layout *tc, const char *text)
 static void set_trace(struct tsdl_parser *tsdl, union tsdl_block *block,
 		      const struct tsdl_attribute *attribute)
 {
-	struct ctf_layout *tc = tsdl->builder->trace_class;
+	struct ctf_trace_class *tc = tsdl->builder->trace_class;
 
 	(void)block;
 	if (has_key(attribute, "byte_order"))
@@ -62,7 +62,7 @@ static void set_trace(struct tsdl_parser *tsdl, union tsdl_block *block,
 static void set_environment(struct tsdl_parser *tsdl, union tsdl_block *block,
 			    const struct tsdl_attribute *attribute)
 {
-	struct ctf_layout *tc = tsdl->builder->trace_class;
+	struct ctf_trace_class *tc = tsdl->builder->trace_class;
 	const struct tsdl_value *value = &attribute->value;
 	char number[24];
 
@@ -113,7 +113,7 @@ static void set_event(struct tsdl_parser *tsdl, union tsdl_block *block,
 	else if (has_key(attribute, "stream_id"))
 		block->event.stream_class_id = tsdl_number(tsdl, &attribute->value);
 	else if (has_key(attribute, "context"))
-		block->event.context = scope_of(tsdl, attribute);
+		block->event.specific_context = scope_of(tsdl, attribute);
 	else if (has_key(attribute, "fields"))
 		block->event.payload = scope_of(tsdl, attribute);
 }
@@ -150,7 +150,7 @@ static bool accept_block(struct tsdl_parser *tsdl, const char *name, union tsdl_
 
 static void read_declaration(struct tsdl_parser *tsdl)
 {
-	struct ctf_layout *tc = tsdl->builder->trace_class;
+	struct ctf_trace_class *tc = tsdl->builder->trace_class;
 	struct arena *arena = &tc->arena;
 	union tsdl_block block;
 
@@ -158,9 +158,9 @@ static void read_declaration(struct tsdl_parser *tsdl)
 	if (tsdl_accept_alias(tsdl))
 		return;
 	if (accept_block(tsdl, "event", &block, set_event))
-		*arena_push(arena, tc->events, tc->event_count) = block.event;
+		*arena_push(arena, tc->event_classes, tc->event_class_count) = block.event;
 	else if (accept_block(tsdl, "stream", &block, set_stream))
-		*arena_push(arena, tc->streams, tc->stream_count) = block.stream;
+		*arena_push(arena, tc->stream_classes, tc->stream_class_count) = block.stream;
 	else if (accept_block(tsdl, "clock", &block, set_clock))
 		*arena_push(arena, tc->clock_classes, tc->clock_class_count) = block.clock;
 	else if (!accept_block(tsdl, "trace", &block, set_trace) &&

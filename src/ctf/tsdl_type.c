@@ -11,7 +11,7 @@
 /* A named type, such as "unsigned long" or "struct packet_context". */
 struct type_name {
 	const char *name;
-	struct ctf_type *fc;
+	struct ctf_field_class *fc;
 	struct type_name *next_in_bucket, *older;
 };
 
@@ -24,7 +24,7 @@ static struct type_name **bucket_of(struct tsdl_parser *tsdl, const char *name)
 	return &tsdl->buckets[hash % NAME_BUCKETS];
 }
 
-static struct ctf_type *define(struct tsdl_parser *tsdl, const char *name, struct ctf_type *fc)
+static struct ctf_field_class *define(struct tsdl_parser *tsdl, const char *name, struct ctf_field_class *fc)
 {
 	struct type_name *entry = arena_new(&tsdl->builder->scratch, struct type_name);
 	struct type_name **bucket = bucket_of(tsdl, name);
@@ -36,7 +36,7 @@ static struct ctf_type *define(struct tsdl_parser *tsdl, const char *name, struc
 	return fc;
 }
 
-static struct ctf_type *look_up(struct tsdl_parser *tsdl, const char *name)
+static struct ctf_field_class *look_up(struct tsdl_parser *tsdl, const char *name)
 {
 	for (const struct type_name *entry = *bucket_of(tsdl, name); entry;
 	     entry = entry->next_in_bucket)
@@ -90,7 +90,7 @@ enum ctf_byte_order tsdl_byte_order(struct tsdl_parser *tsdl, const struct tsdl_
 	return tsdl_choice(tsdl, value, "native|le|be network");
 }
 
-static void set_map(struct tsdl_parser *tsdl, struct ctf_type *fc, const char *map)
+static void set_map(struct tsdl_parser *tsdl, struct ctf_field_class *fc, const char *map)
 {
 	const char *name = strchr(map, '.');
 
@@ -103,9 +103,9 @@ static void set_map(struct tsdl_parser *tsdl, struct ctf_type *fc, const char *m
  * Parses an integer, floating point or string type. Unknown attributes are ignored, since they do
  * not affect decoding.
  */
-static struct ctf_type *read_basic(struct tsdl_parser *tsdl, enum ctf_field_kind kind)
+static struct ctf_field_class *read_basic(struct tsdl_parser *tsdl, enum ctf_field_kind kind)
 {
-	struct ctf_type *fc = ctf_new_field_class(tsdl->builder, kind);
+	struct ctf_field_class *fc = ctf_new_field_class(tsdl->builder, kind);
 	uint64_t bits = 0, align = 0;
 
 	if (kind == CTF_STRING && !tsdl_token_is(&tsdl->token, "{"))
@@ -123,9 +123,9 @@ static struct ctf_type *read_basic(struct tsdl_parser *tsdl, enum ctf_field_kind
 		else if (!strcmp(key, "signed"))
 			fc->is_signed = tsdl_choice(tsdl, &value, "false 0|true 1");
 		else if (!strcmp(key, "byte_order"))
-			fc->order = tsdl_byte_order(tsdl, &value);
+			fc->byte_order = tsdl_byte_order(tsdl, &value);
 		else if (!strcmp(key, "encoding") && kind == CTF_INTEGER)
-			fc->unit = tsdl_choice(tsdl, &value, "none|utf8 utf-8 ascii");
+			fc->code_unit_size = tsdl_choice(tsdl, &value, "none|utf8 utf-8 ascii");
 		else if (!strcmp(key, "map"))
 			set_map(tsdl, fc, value.text);
 		else if (!strcmp(key, "base"))
@@ -168,9 +168,9 @@ static const struct ctf_field_location *location_of(struct tsdl_parser *tsdl, co
 }
 
 /* In a[2][3], the first length is that of the outer array. */
-static struct ctf_type *read_dimensions(struct tsdl_parser *tsdl, struct ctf_type *element)
+static struct ctf_field_class *read_dimensions(struct tsdl_parser *tsdl, struct ctf_field_class *element)
 {
-	struct ctf_type *array;
+	struct ctf_field_class *array;
 	struct tsdl_value length;
 
 	if (!tsdl_accept(tsdl, "["))
@@ -181,10 +181,10 @@ static struct ctf_type *read_dimensions(struct tsdl_parser *tsdl, struct ctf_typ
 	element = read_dimensions(tsdl, element);
 	tsdl->depth--;
 
-	array = ctf_new_field_class(tsdl->builder, element->kind == CTF_INTEGER && element->unit &&
+	array = ctf_new_field_class(tsdl->builder, element->kind == CTF_INTEGER && element->code_unit_size &&
 								   element->bits == 8 &&
 								   element->align == 8 ?
-							   CTF_TEXT :
+							   CTF_SIZED_STRING :
 							   CTF_ARRAY);
 	array->element = array->kind == CTF_ARRAY ? element : NULL;
 	array->length = length.number;
@@ -192,14 +192,14 @@ static struct ctf_type *read_dimensions(struct tsdl_parser *tsdl, struct ctf_typ
 	return array;
 }
 
-static struct ctf_type *read_type(struct tsdl_parser *tsdl, bool has_declarator);
+static struct ctf_field_class *read_type(struct tsdl_parser *tsdl, bool has_declarator);
 
-static void read_members(struct tsdl_parser *tsdl, struct ctf_type *parent)
+static void read_members(struct tsdl_parser *tsdl, struct ctf_field_class *parent)
 {
 	const struct type_name *outer_scope = tsdl->newest;
 
 	while (!tsdl_accept(tsdl, "}")) {
-		struct ctf_type *fc;
+		struct ctf_field_class *fc;
 
 		if (tsdl_accept_alias(tsdl))
 			continue;
@@ -209,7 +209,7 @@ static void read_members(struct tsdl_parser *tsdl, struct ctf_type *parent)
 
 			member->raw_name = tsdl_name(tsdl);
 			member->name = unescaped(member->raw_name);
-			member->type = read_dimensions(tsdl, fc);
+			member->fc = read_dimensions(tsdl, fc);
 			if (!tsdl_accept(tsdl, ","))
 				break;
 		}
@@ -229,17 +229,17 @@ static bool read_tag(struct tsdl_parser *tsdl, char name[NAME_SIZE])
 	return true;
 }
 
-static struct ctf_type *copy_of(struct tsdl_parser *tsdl, const struct ctf_type *fc)
+static struct ctf_field_class *copy_of(struct tsdl_parser *tsdl, const struct ctf_field_class *fc)
 {
 	return memcpy(ctf_new_field_class(tsdl->builder, fc->kind), fc, sizeof(*fc));
 }
 
-static struct ctf_type *read_compound(struct tsdl_parser *tsdl, enum ctf_field_kind kind)
+static struct ctf_field_class *read_compound(struct tsdl_parser *tsdl, enum ctf_field_kind kind)
 {
 	char name[NAME_SIZE];
 	bool named = read_tag(tsdl, name);
 	const struct ctf_field_location *selector = NULL;
-	struct ctf_type *fc;
+	struct ctf_field_class *fc;
 	struct tsdl_token next;
 	bool defines;
 
@@ -274,11 +274,11 @@ static uint64_t read_enum_value(struct tsdl_parser *tsdl)
 	return tsdl_number(tsdl, &value);
 }
 
-static struct ctf_type *read_enum(struct tsdl_parser *tsdl)
+static struct ctf_field_class *read_enum(struct tsdl_parser *tsdl)
 {
 	char name[NAME_SIZE];
 	bool named = read_tag(tsdl, name), has_base = tsdl_accept(tsdl, ":");
-	struct ctf_type *fc;
+	struct ctf_field_class *fc;
 	uint64_t next = 0;
 
 	if (!has_base && !tsdl_token_is(&tsdl->token, "{"))
@@ -287,10 +287,10 @@ static struct ctf_type *read_enum(struct tsdl_parser *tsdl)
 	if (fc->kind != CTF_INTEGER || fc->is_enum)
 		ctf_fail(tsdl->builder, "an enumeration needs an integer type");
 	fc->is_enum = true;
-	fc->unit = 0;
+	fc->code_unit_size = 0;
 	for (tsdl_expect(tsdl, "{"); !tsdl_token_is(&tsdl->token, "}");) {
 		struct ctf_range *range = arena_push(&tsdl->builder->trace_class->arena,
-						     fc->labels.each, fc->labels.count);
+						     fc->mappings.items, fc->mappings.count);
 
 		ctf_add_complexity(tsdl->builder, 1);
 		range->label = tsdl_name(tsdl);
@@ -304,9 +304,9 @@ static struct ctf_type *read_enum(struct tsdl_parser *tsdl)
 	return named ? define(tsdl, name, fc) : fc;
 }
 
-static struct ctf_type *read_type(struct tsdl_parser *tsdl, bool has_declarator)
+static struct ctf_field_class *read_type(struct tsdl_parser *tsdl, bool has_declarator)
 {
-	struct ctf_type *fc;
+	struct ctf_field_class *fc;
 	char name[NAME_SIZE];
 
 	ctf_check_depth(tsdl->builder, ++tsdl->depth);
@@ -330,14 +330,14 @@ static struct ctf_type *read_type(struct tsdl_parser *tsdl, bool has_declarator)
 	return fc;
 }
 
-struct ctf_type *tsdl_type(struct tsdl_parser *tsdl)
+struct ctf_field_class *tsdl_type(struct tsdl_parser *tsdl)
 {
 	return read_type(tsdl, false);
 }
 
 bool tsdl_accept_alias(struct tsdl_parser *tsdl)
 {
-	struct ctf_type *fc;
+	struct ctf_field_class *fc;
 	char name[NAME_SIZE];
 
 	if (tsdl_accept(tsdl, "typealias")) {

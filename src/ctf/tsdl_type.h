@@ -7,7 +7,7 @@
 #include "ctf/tsdl_token.h"
 
 /* Consumes a type specifier. The result is in the scratch arena. */
-struct ctf_type *tsdl_type(struct tsdl_parser *tsdl);
+struct ctf_field_class *tsdl_type(struct tsdl_parser *tsdl);
 
 /* Consumes a typealias or typedef declaration, if one is next. */
 bool tsdl_accept_alias(struct tsdl_parser *tsdl);

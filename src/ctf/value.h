@@ -30,7 +30,7 @@ struct ctf_value {
 		};
 	};
 	/* The field class, or NULL if the value does not come from a field. */
-	const struct ctf_type *type;
+	const struct ctf_field_class *fc;
 };
 
 static inline struct ctf_value value_signed(int64_t value)
@@ -61,11 +61,11 @@ static inline bool value_is_integer(const struct ctf_value *value)
  * structure, it returns VALUE_COMPOUND with the decoder at its start. UTF-16 and UTF-32 are
  * converted to UTF-8 in `scratch`.
  */
-struct ctf_value ctf_read_value(struct ctf_bits *decoder, const struct ctf_type *fc,
+struct ctf_value ctf_read_value(struct ctf_decoder *decoder, const struct ctf_field_class *fc,
 				struct buffer *scratch);
 
 /* Returns the label of the first mapping that contains `value`, or NULL. */
-const char *ctf_label(const struct ctf_type *fc, uint64_t value);
+const char *ctf_label(const struct ctf_field_class *fc, uint64_t value);
 
 /*
  * Searches the payload, unless `context_only`, then the specific, common and packet contexts.

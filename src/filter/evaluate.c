@@ -23,7 +23,7 @@ static bool may_be_known(const struct expr_node *node, const struct ctf_event_cl
 	if (!node)
 		return true;
 	if (node->field)
-		return reference_is_in(node->field, class);
+		return field_ref_is_in(node->field, class);
 	if (node->op >= OP_AND)
 		return may_be_known(node->left, class) || may_be_known(node->right, class);
 	return may_be_known(node->left, class) && may_be_known(node->right, class);
@@ -60,23 +60,23 @@ static enum filter_result truth_of(const struct ctf_value *value)
 {
 	if (!is_number(value))
 		return FILTER_UNKNOWN;
-	return (value->kind == VALUE_REAL ? value->real != 0 : value->integer != 0) ? PASSES :
+	return (value->kind == VALUE_REAL ? value->real != 0 : value->integer != 0) ? FILTER_TRUE :
 										      FILTER_FALSE;
 }
 
 static struct ctf_value value_of_truth(enum filter_result truth)
 {
-	return truth == FILTER_UNKNOWN ? unknown : value_signed(truth == PASSES);
+	return truth == FILTER_UNKNOWN ? unknown : value_signed(truth == FILTER_TRUE);
 }
 
 static bool has_label(const struct ctf_value *value, const struct ctf_value *pattern)
 {
-	const struct ctf_range_set *labels = &value->type->labels;
+	const struct ctf_range_set *labels = &value->fc->mappings;
 
 	for (size_t i = 0; i < labels->count; i++)
-		if (ctf_in_range(&labels->each[i], value->integer) &&
-		    glob_matches(pattern->text, pattern->len, labels->each[i].label,
-				 strlen(labels->each[i].label)))
+		if (ctf_in_range(&labels->items[i], value->integer) &&
+		    glob_matches(pattern->text, pattern->len, labels->items[i].label,
+				 strlen(labels->items[i].label)))
 			return true;
 	return false;
 }
@@ -94,11 +94,11 @@ static enum filter_result are_equal(const struct ctf_value *a, const struct ctf_
 	else if (a->kind == VALUE_TEXT && b->kind == VALUE_TEXT)
 		equal = b_is_pattern ? glob_matches(b->text, b->len, a->text, a->len) :
 				       a->len == b->len && !memcmp(a->text, b->text, a->len);
-	else if (value_is_integer(a) && a->type && a->type->is_enum && b->kind == VALUE_TEXT)
+	else if (value_is_integer(a) && a->fc && a->fc->is_enum && b->kind == VALUE_TEXT)
 		equal = has_label(a, b);
 	else
 		return FILTER_UNKNOWN;
-	return equal ? PASSES : FILTER_FALSE;
+	return equal ? FILTER_TRUE : FILTER_FALSE;
 }
 
 static struct ctf_value compare(enum expr_op op, const struct ctf_value *a,
@@ -144,7 +144,7 @@ static struct ctf_value combine_bits(enum expr_op op, const struct ctf_value *a,
 static struct ctf_value apply_unary(enum expr_op op, const struct ctf_value *value)
 {
 	if (op == OP_NOT)
-		return value_of_truth(PASSES - truth_of(value));
+		return value_of_truth(FILTER_TRUE - truth_of(value));
 	if (op == OP_BIT_NOT)
 		return value_is_integer(value) ? value_signed(~value->integer) : unknown;
 	if (!is_number(value))
@@ -171,13 +171,13 @@ static struct ctf_value evaluate(const struct expr_node *node, const struct expr
 		return node->constant;
 	if (op == OP_FIELD)
 		return input->cells ? input->cells[node->field->column] :
-				      reference_value(node->field, input->event, &scratch[side]);
+				      field_ref_value(node->field, input->event, &scratch[side]);
 	left = evaluate(node->left, input, scratch, 0);
 	if (!node->right)
 		return apply_unary(op, &left);
 	if (op >= OP_AND) {
 		truth = truth_of(&left);
-		if (truth == (op == OP_AND ? FILTER_FALSE : PASSES))
+		if (truth == (op == OP_AND ? FILTER_FALSE : FILTER_TRUE))
 			return value_of_truth(truth);
 		right = evaluate(node->right, input, scratch, 1);
 		other = truth_of(&right);
@@ -191,7 +191,7 @@ static struct ctf_value evaluate(const struct expr_node *node, const struct expr
 	truth = node->left->op == OP_CONSTANT ?
 			are_equal(&right, &left, true) :
 			are_equal(&left, &right, node->right->op == OP_CONSTANT);
-	return value_of_truth(op == OP_EQUAL ? truth : PASSES - truth);
+	return value_of_truth(op == OP_EQUAL ? truth : FILTER_TRUE - truth);
 }
 
 static enum filter_result evaluate_condition(const struct expr_node *node, struct expr_input input)

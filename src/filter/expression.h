@@ -4,7 +4,7 @@
 #ifndef FILTER_EXPRESSION_H
 #define FILTER_EXPRESSION_H
 
-#include "filter/reference.h"
+#include "filter/field_ref.h"
 
 /* The order matters: the stages test for ranges of operators. */
 enum expr_op {
@@ -36,13 +36,13 @@ struct expr_node {
 	/* For OP_CONSTANT. A string is a glob pattern, and keeps its backslashes. */
 	struct ctf_value constant;
 	/* For OP_FIELD. */
-	struct reference *field;
+	struct field_ref *field;
 };
 
 struct expression {
 	const struct expr_node *root;
 	/* The `field` of every OP_FIELD node. */
-	struct reference **fields;
+	struct field_ref **fields;
 	size_t field_count;
 };
 
@@ -53,7 +53,7 @@ struct expression {
 enum filter_result {
 	FILTER_FALSE,
 	FILTER_UNKNOWN,
-	PASSES
+	FILTER_TRUE
 };
 
 /* Describes a column, for a filter on rows instead of event records. */

@@ -43,7 +43,7 @@ void filter_free(struct filter *filter)
 bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct errmsg *errmsg)
 {
 	for (size_t i = 0; i < filter->expression.field_count; i++)
-		if (!reference_bind(filter->expression.fields[i], &filter->arena, trace, NULL,
+		if (!field_ref_bind(filter->expression.fields[i], &filter->arena, trace, NULL,
 				    errmsg))
 			return false;
 	return typecheck_for_events(filter->expression.root, trace, errmsg);
@@ -58,10 +58,10 @@ bool filter_bind_columns(struct filter *filter, const struct filter_column *colu
 	for (size_t i = 0; i < count; i++)
 		names_add(&names, columns[i].name);
 	for (size_t i = 0; found && i < filter->expression.field_count; i++) {
-		struct reference *field = filter->expression.fields[i];
+		struct field_ref *field = filter->expression.fields[i];
 
 		field->column = names_find(&names, field->name);
-		found = (field->column < count && !field->part_count) ||
+		found = (field->column < count && !field->path_len) ||
 			errmsg_set(
 				errmsg,
 				"--where takes the columns of a message here, and there is no '%s': the nearest is '%s'",
@@ -76,17 +76,17 @@ bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *
 	return !filter || may_evaluate_to(filter->expression.root, class, true);
 }
 
-enum filter_result filter_judge(const struct filter *filter, const struct ctf_event *event)
+enum filter_result filter_evaluate(const struct filter *filter, const struct ctf_event *event)
 {
-	return filter ? evaluate_on_event(filter->expression.root, event) : PASSES;
+	return filter ? evaluate_on_event(filter->expression.root, event) : FILTER_TRUE;
 }
 
 bool filter_passes_row(const struct filter *filter, const struct ctf_value *cells)
 {
-	return evaluate_on_row(filter->expression.root, cells) == PASSES;
+	return evaluate_on_row(filter->expression.root, cells) == FILTER_TRUE;
 }
 
-uint32_t filter_open_parts(const struct filter *filter, const struct ctf_event *event)
+uint32_t filter_unknown_conjuncts(const struct filter *filter, const struct ctf_event *event)
 {
 	uint32_t unknown = 0;
 
@@ -94,23 +94,23 @@ uint32_t filter_open_parts(const struct filter *filter, const struct ctf_event *
 		enum filter_result result = evaluate_on_event(filter->conjuncts[i], event);
 
 		if (result == FILTER_FALSE)
-			return FILTER_FAILED;
+			return FILTER_REJECTED;
 		unknown |= (uint32_t)(result == FILTER_UNKNOWN) << i;
 	}
 	return unknown;
 }
 
-bool filter_parts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
+bool filter_conjuncts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
 			   const bool *classes)
 {
 	for (size_t i = 0; filter && i < filter->conjunct_count; i++) {
 		size_t j = 0;
 
-		while (j < trace->class_count &&
+		while (j < trace->event_class_count &&
 		       !(classes[j] &&
-			 may_evaluate_to(filter->conjuncts[i], trace->classes[j], true)))
+			 may_evaluate_to(filter->conjuncts[i], trace->event_classes[j], true)))
 			j++;
-		if (j == trace->class_count)
+		if (j == trace->event_class_count)
 			return false;
 	}
 	return true;
@@ -120,7 +120,7 @@ const struct ctf_event *filter_next(const struct filter *filter, struct ctf_merg
 {
 	const struct ctf_event *event;
 
-	while ((event = ctf_merge_next(merge)) && filter && filter_judge(filter, event) != PASSES)
+	while ((event = ctf_merge_next(merge)) && filter && filter_evaluate(filter, event) != FILTER_TRUE)
 		;
 	return event;
 }
@@ -131,8 +131,8 @@ static bool suggest_event(const struct ctf_trace *trace, const char *pattern, si
 	char *name = text_format("%.*s", (int)len, pattern);
 	struct names names = { 0 };
 
-	for (size_t i = 0; i < trace->class_count; i++)
-		names_add(&names, trace->classes[i]->name);
+	for (size_t i = 0; i < trace->event_class_count; i++)
+		names_add(&names, trace->event_classes[i]->name);
 	if (names_count(&names))
 		errmsg_set(errmsg, "the trace has no event '%s': the nearest is '%s'", name,
 			   names_nearest(&names, name));
@@ -143,16 +143,16 @@ static bool suggest_event(const struct ctf_trace *trace, const char *pattern, si
 	return false;
 }
 
-bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *classes,
+bool filter_select_classes(const struct ctf_trace *trace, const char *patterns, bool *classes,
 		   struct errmsg *errmsg)
 {
 	for (const char *pattern = patterns;; pattern++) {
 		size_t len = strcspn(pattern, ",");
 		bool found = false;
 
-		for (size_t i = 0; i < trace->class_count; i++)
-			if (glob_matches(pattern, len, trace->classes[i]->name,
-					 strlen(trace->classes[i]->name)))
+		for (size_t i = 0; i < trace->event_class_count; i++)
+			if (glob_matches(pattern, len, trace->event_classes[i]->name,
+					 strlen(trace->event_classes[i]->name)))
 				found = classes[i] = true;
 		if (!found)
 			return suggest_event(trace, pattern, len, errmsg);

@@ -4,7 +4,7 @@
  * the syntax of LTTng's filters, applied to a recorded trace.
  *
  * This is the interface to the stages. filter/parse.h builds a syntax tree (filter/expression.h).
- * Binding looks up its field names (filter/reference.h) and checks its comparisons
+ * Binding looks up its field names (filter/field_ref.h) and checks its comparisons
  * (filter/typecheck.h). filter/evaluate.h then evaluates it.
  */
 
@@ -15,7 +15,7 @@
 
 struct ctf_merge;
 
-/* A mask of this many bits cannot equal FILTER_FAILED. */
+/* A mask of this many bits cannot equal FILTER_REJECTED. */
 #define FILTER_CONJUNCTS_MAX 31
 
 struct filter {
@@ -41,17 +41,17 @@ bool filter_bind(struct filter *filter, const struct ctf_trace *trace, struct er
 bool filter_may_pass(const struct filter *filter, const struct ctf_event_class *class);
 
 /* A NULL filter passes every event record. Threads may share a filter. */
-enum filter_result filter_judge(const struct filter *filter, const struct ctf_event *event);
+enum filter_result filter_evaluate(const struct filter *filter, const struct ctf_event *event);
 
 /*
  * For a filter on a pair of event records. Returns a bit for each conjunct that is unknown for this
- * event record, or FILTER_FAILED if any conjunct is false.
+ * event record, or FILTER_REJECTED if any conjunct is false.
  */
-#define FILTER_FAILED UINT32_MAX
-uint32_t filter_open_parts(const struct filter *filter, const struct ctf_event *event);
+#define FILTER_REJECTED UINT32_MAX
+uint32_t filter_unknown_conjuncts(const struct filter *filter, const struct ctf_event *event);
 
 /* Whether each conjunct can be true for some event class marked in `classes`, by `index`. */
-bool filter_parts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
+bool filter_conjuncts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
 			   const bool *classes);
 
 /* For a filter on rows: binds the field names to columns. `cells` has a value for each column. */
@@ -68,7 +68,7 @@ const struct ctf_event *filter_next(const struct filter *filter, struct ctf_merg
  * Marks in `classes`, by `index`, the event classes whose name matches one of the comma-separated
  * glob patterns. If a pattern matches none, it fails and suggests the nearest name.
  */
-bool classes_named(const struct ctf_trace *trace, const char *patterns, bool *classes,
+bool filter_select_classes(const struct ctf_trace *trace, const char *patterns, bool *classes,
 		   struct errmsg *errmsg);
 
 #endif /* FILTER_FILTER_H */

@@ -96,7 +96,7 @@ static struct expr_node *read_string(struct expr_parser *parser)
 static struct expr_node *read_field(struct expr_parser *parser)
 {
 	struct expression *expression = parser->expression;
-	struct reference *field = reference_parse(parser->arena, &parser->at);
+	struct field_ref *field = field_ref_parse(parser->arena, &parser->at);
 
 	if (!field)
 		return syntax_error(parser, *parser->at == '\'' ?

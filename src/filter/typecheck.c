@@ -21,22 +21,22 @@ struct typechecker {
 	struct errmsg *errmsg;
 };
 
-static void kinds_of_field(struct value_kinds *kinds, const struct reference *field,
+static void kinds_of_field(struct value_kinds *kinds, const struct field_ref *field,
 			   const struct ctf_trace *trace)
 {
-	const struct ctf_type *previous = NULL;
+	const struct ctf_field_class *previous = NULL;
 
-	for (size_t i = 0; i < trace->class_count; i++) {
-		const struct binding *binding = &field->bindings[i];
-		const struct ctf_type *fc = binding->field ? binding->field->type : NULL;
-		bool unknown = fc && (field->part_count || fc->kind >= CTF_ARRAY);
+	for (size_t i = 0; i < trace->event_class_count; i++) {
+		const struct field_binding *binding = &field->bindings[i];
+		const struct ctf_field_class *fc = binding->field ? binding->field->fc : NULL;
+		bool unknown = fc && (field->path_len || fc->kind >= CTF_ARRAY);
 
 		kinds->number |= unknown ||
 				 (fc ? fc->kind <= CTF_REAL : value_is_integer(&binding->constant));
 		kinds->text |= unknown ||
 			       (fc ? fc->kind > CTF_REAL : binding->constant.kind == VALUE_TEXT);
-		for (size_t j = 0; fc && fc != previous && j < fc->labels.count; j++)
-			names_add(&kinds->labels, fc->labels.each[j].label);
+		for (size_t j = 0; fc && fc != previous && j < fc->mappings.count; j++)
+			names_add(&kinds->labels, fc->mappings.items[j].label);
 		previous = fc ?: previous;
 	}
 }
@@ -59,7 +59,7 @@ static bool has_label(const struct names *labels, const struct ctf_value *patter
 	return false;
 }
 
-static bool check_comparison(const struct typechecker *checker, const struct reference *field,
+static bool check_comparison(const struct typechecker *checker, const struct field_ref *field,
 			     const struct ctf_value *constant)
 {
 	struct value_kinds kinds = { 0 };

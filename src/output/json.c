@@ -24,7 +24,7 @@ static void put_real(double real, struct buffer *out)
 
 void json_put_scalar(const struct ctf_value *value, struct buffer *out)
 {
-	if (value->type && value->type->kind == CTF_BOOLEAN)
+	if (value->fc && value->fc->kind == CTF_BOOLEAN)
 		buffer_put(out, value->integer ? "true" : "false");
 	else if (value->kind == VALUE_SIGNED)
 		buffer_signed(out, value->integer);
@@ -85,7 +85,7 @@ void json_before_table(struct buffer *out, const char *key)
 	buffer_flush(out);
 }
 
-static void put_value(struct ctf_bits *bits, const struct ctf_type *type, struct buffer *out)
+static void put_value(struct ctf_decoder *bits, const struct ctf_field_class *type, struct buffer *out)
 {
 	struct buffer scratch = { 0 };
 	struct ctf_value value = ctf_read_value(bits, type, &scratch);
@@ -97,15 +97,15 @@ static void put_value(struct ctf_bits *bits, const struct ctf_type *type, struct
 			buffer_free(&scratch);
 		return;
 	}
-	type = value.type;
+	type = value.fc;
 	is_array = type->kind == CTF_ARRAY;
 	buffer_char(out, is_array ? '[' : '{');
-	for (uint64_t i = 0, count = ctf_enter(bits, type); i < count && !bits->error; i++) {
+	for (uint64_t i = 0, count = ctf_begin_compound(bits, type); i < count && !bits->error; i++) {
 		if (i)
 			buffer_char(out, ',');
 		if (!is_array)
 			put_key(type->members[i].name, out);
-		put_value(bits, is_array ? type->element : type->members[i].type, out);
+		put_value(bits, is_array ? type->element : type->members[i].fc, out);
 	}
 	buffer_char(out, is_array ? ']' : '}');
 }
@@ -113,16 +113,16 @@ static void put_value(struct ctf_bits *bits, const struct ctf_type *type, struct
 void json_put_field(const struct ctf_event *event, const struct ctf_field *field,
 		    struct buffer *out)
 {
-	struct ctf_bits bits = ctf_field_bits(event, field);
+	struct ctf_decoder bits = ctf_field_decoder(event, field);
 
-	put_value(&bits, field->type, out);
+	put_value(&bits, field->fc, out);
 }
 
 static void put_label(const struct ctf_event *event, const struct ctf_field *field,
 		      struct buffer *out)
 {
 	struct ctf_value label =
-		value_of_text(ctf_label(field->type, ctf_field_integer(event, field)));
+		value_of_text(ctf_label(field->fc, ctf_field_integer(event, field)));
 
 	buffer_char(out, ',');
 	escape_for_json(field->name, strlen(field->name), out);
@@ -142,7 +142,7 @@ static void put_members(const struct ctf_event *event, const struct ctf_program 
 			continue;
 		put_key(field->name, out);
 		json_put_field(event, field, out);
-		if (field->type->is_enum)
+		if (field->fc->is_enum)
 			put_label(event, field, out);
 		buffer_char(out, ',');
 	}
@@ -151,7 +151,7 @@ static void put_members(const struct ctf_event *event, const struct ctf_program 
 void json_put_fields(const struct ctf_event *event, bool payload, struct buffer *out)
 {
 	buffer_char(out, '{');
-	put_members(event, &event->class->stream->packet_program, payload, out);
+	put_members(event, &event->class->stream_class->packet_program, payload, out);
 	put_members(event, &event->class->program, payload, out);
 	out->len -= out->data[out->len - 1] == ',';
 	buffer_char(out, '}');

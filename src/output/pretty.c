@@ -37,7 +37,7 @@ struct pretty *pretty_open(const struct ctf_trace *trace)
 {
 	struct pretty *pretty = memory_zalloc(1, sizeof(*pretty));
 
-	pretty->lines = arena_alloc(&pretty->arena, trace->class_count * sizeof(struct piece *));
+	pretty->lines = arena_alloc(&pretty->arena, trace->event_class_count * sizeof(struct piece *));
 	pretty->second = -1;
 	return pretty;
 }
@@ -51,7 +51,7 @@ void pretty_close(struct pretty *pretty)
 }
 
 /* In the other bases, a negative number shows the bits of its own size. */
-static void put_integer(const struct ctf_type *type, uint64_t value, struct buffer *out)
+static void put_integer(const struct ctf_field_class *type, uint64_t value, struct buffer *out)
 {
 	unsigned int bits = type->bits ?: 64;
 
@@ -78,13 +78,13 @@ static void put_quoted(const char *text, size_t len, struct buffer *out)
 	buffer_char(out, '"');
 }
 
-static void put_enumeration(const struct ctf_type *type, uint64_t value, struct buffer *out)
+static void put_enumeration(const struct ctf_field_class *type, uint64_t value, struct buffer *out)
 {
 	const char *last = NULL;
 
 	buffer_put(out, "( ");
-	for (size_t i = 0; i < type->labels.count; i++) {
-		const struct ctf_range *range = &type->labels.each[i];
+	for (size_t i = 0; i < type->mappings.count; i++) {
+		const struct ctf_range *range = &type->mappings.items[i];
 
 		if (!ctf_in_range(range, value) || (last && !strcmp(last, range->label)))
 			continue;
@@ -102,7 +102,7 @@ static void put_enumeration(const struct ctf_type *type, uint64_t value, struct 
 
 void pretty_scalar(const struct ctf_value *value, struct buffer *out)
 {
-	const struct ctf_type *type = value->type;
+	const struct ctf_field_class *type = value->fc;
 
 	if (value->kind == VALUE_TEXT)
 		buffer_add(out, value->text, value->len);
@@ -120,18 +120,18 @@ void pretty_scalar(const struct ctf_value *value, struct buffer *out)
 		put_integer(type, value->integer, out);
 }
 
-static void put_value(struct pretty *pretty, struct ctf_bits *bits, const struct ctf_type *type,
+static void put_value(struct pretty *pretty, struct ctf_decoder *bits, const struct ctf_field_class *type,
 		      struct buffer *out);
 
-static void put_parts(struct pretty *pretty, struct ctf_bits *bits, const struct ctf_type *type,
+static void put_parts(struct pretty *pretty, struct ctf_decoder *bits, const struct ctf_field_class *type,
 		      struct buffer *out)
 {
 	bool is_array = type->kind == CTF_ARRAY, first = true;
-	uint64_t count = ctf_enter(bits, type);
+	uint64_t count = ctf_begin_compound(bits, type);
 
 	buffer_char(out, is_array ? '[' : '{');
 	for (uint64_t i = 0; i < count && !bits->error; i++) {
-		const struct ctf_type *part = is_array ? type->element : type->members[i].type;
+		const struct ctf_field_class *part = is_array ? type->element : type->members[i].fc;
 
 		if (!is_array && part->role) {
 			ctf_skip(bits, part);
@@ -153,7 +153,7 @@ static void put_parts(struct pretty *pretty, struct ctf_bits *bits, const struct
 	buffer_put(out, is_array ? " ]" : " }");
 }
 
-static void put_value(struct pretty *pretty, struct ctf_bits *bits, const struct ctf_type *type,
+static void put_value(struct pretty *pretty, struct ctf_decoder *bits, const struct ctf_field_class *type,
 		      struct buffer *out)
 {
 	const struct ctf_member *option;
@@ -169,9 +169,9 @@ static void put_value(struct pretty *pretty, struct ctf_bits *bits, const struct
 			put_enumeration(type, value.integer, out);
 		else
 			pretty_scalar(&value, out);
-	} else if ((option = ctf_choose(bits, type))) {
+	} else if ((option = ctf_select_option(bits, type))) {
 		buffer_put(out, "{ ");
-		put_value(pretty, bits, option->type, out);
+		put_value(pretty, bits, option->fc, out);
 		buffer_put(out, " }");
 	} else {
 		buffer_put(out, "<none>");
@@ -203,7 +203,7 @@ static void draft_name(struct draft *draft, const char *name)
 
 /* A scope in which all is hidden is left out, but one that is empty is not. */
 static void draft_scope(struct draft *draft, const struct ctf_program *program,
-			enum ctf_scope scope, const struct ctf_type *type)
+			enum ctf_scope scope, const struct ctf_field_class *type)
 {
 	const char *start = draft->has_scope ? ", {" : "{";
 	bool shown = type && !type->member_count;
@@ -227,12 +227,12 @@ static void draft_scope(struct draft *draft, const struct ctf_program *program,
 static struct piece *draft_line(struct arena *arena, const struct ctf_event_class *class)
 {
 	static const char *const sources[] = { "hostname", "procname", "vpid" };
-	const struct ctf_stream_class *stream = class->stream;
+	const struct ctf_stream_class *stream = class->stream_class;
 	struct draft draft = { .arena = arena };
 	bool has_source = false;
 
 	for (size_t i = 0; i < 3; i++) {
-		const char *source = ctf_setting(stream->layout, sources[i]);
+		const char *source = ctf_env_get(stream->trace_class, sources[i]);
 
 		if (!source)
 			continue;
@@ -246,7 +246,7 @@ static struct piece *draft_line(struct arena *arena, const struct ctf_event_clas
 	buffer_put(&draft.text, ": ");
 	draft_scope(&draft, &stream->packet_program, CTF_PACKET_CONTEXT, stream->packet_context);
 	draft_scope(&draft, &class->program, CTF_COMMON_CONTEXT, stream->common_context);
-	draft_scope(&draft, &class->program, CTF_EVENT_CONTEXT, class->context);
+	draft_scope(&draft, &class->program, CTF_SPECIFIC_CONTEXT, class->specific_context);
 	draft_scope(&draft, &class->program, CTF_PAYLOAD, class->payload);
 	buffer_char(&draft.text, '\n');
 	end_piece(&draft, NULL);
@@ -271,12 +271,12 @@ void pretty_body(struct pretty *pretty, const struct ctf_event *event, struct bu
 		out->len += piece->len;
 		if (!field)
 			return;
-		if (field->type->kind == CTF_INTEGER && !field->type->is_enum) {
-			put_integer(field->type, ctf_field_integer(event, field), out);
+		if (field->fc->kind == CTF_INTEGER && !field->fc->is_enum) {
+			put_integer(field->fc, ctf_field_integer(event, field), out);
 		} else {
-			struct ctf_bits bits = ctf_field_bits(event, field);
+			struct ctf_decoder bits = ctf_field_decoder(event, field);
 
-			put_value(pretty, &bits, field->type, out);
+			put_value(pretty, &bits, field->fc, out);
 		}
 	}
 }

@@ -198,7 +198,7 @@ void region_cells(const struct region *region, struct ctf_value *cells)
 	     value_of_time(region->closed));
 }
 
-static struct ctf_value host_in(const struct ctf_layout *layout)
+static struct ctf_value host_in(const struct ctf_trace_class *layout)
 {
 	return value_of_name(ctf_host_name(layout));
 }

@@ -67,7 +67,7 @@ static void *run(void *arg)
 	struct runner *runner = arg;
 	struct relay *relay = runner->relay;
 	const struct printer *printer = relay->printer;
-	struct ctf_merge *merge = ctf_merge_share(runner->reading, relay->threads);
+	struct ctf_merge *merge = ctf_merge_open_concurrent(runner->reading, relay->threads);
 	void *state = printer->open(runner->reading->trace, printer->arg);
 	int64_t previous = CTF_NO_TIME;
 	uint64_t count = 0;

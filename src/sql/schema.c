@@ -41,7 +41,7 @@ static struct sql_column common_column(enum event_column which)
 				    .common = which };
 }
 
-static const char *type_of(const struct ctf_type *type)
+static const char *type_of(const struct ctf_field_class *type)
 {
 	return type->kind <= CTF_BOOLEAN ? "INTEGER" :
 	       type->kind == CTF_REAL	 ? "REAL" :
@@ -69,7 +69,7 @@ static void add_fields(struct arena *arena, struct sql_table *table,
 {
 	for (size_t i = 0; i < program->field_count; i++) {
 		const struct ctf_field *field = &program->fields[i];
-		struct sql_column column = { field->name,   type_of(field->type),
+		struct sql_column column = { field->name,   type_of(field->fc),
 					     EVENT_COLUMNS, field->name,
 					     contexts,	    false };
 
@@ -78,7 +78,7 @@ static void add_fields(struct arena *arena, struct sql_table *table,
 		add_field(arena, table, column);
 		column.type = "TEXT";
 		column.is_label = true;
-		if (field->type->is_enum)
+		if (field->fc->is_enum)
 			add_field(arena, table, column);
 	}
 }
@@ -112,7 +112,7 @@ static const struct ctf_field *field_for(const struct ctf_event_class *class,
 		column->field ? ctf_find_field(class, column->field, column->is_context) : NULL;
 
 	return field && (column->is_context || field->scope == CTF_PAYLOAD) &&
-			       (!column->is_label || field->type->is_enum) ?
+			       (!column->is_label || field->fc->is_enum) ?
 		       field :
 		       NULL;
 }
@@ -152,31 +152,31 @@ void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace)
 	struct arena *arena = &schema->arena;
 
 	*schema = (struct sql_schema){ .trace = trace, .origins = ctf_origins(trace) };
-	schema->classes = arena_alloc(arena, trace->class_count * sizeof(*schema->classes));
+	schema->classes = arena_alloc(arena, trace->event_class_count * sizeof(*schema->classes));
 	add_table(schema, &taken, "events", NULL);
 	names_add(&taken, "losses");
 	names_add(&taken, "columns");
 	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
 		names_add(&taken, record_tables[kind].name);
-	for (size_t i = 0; i < trace->class_count; i++) {
-		const struct ctf_event_class *class = trace->classes[i];
+	for (size_t i = 0; i < trace->event_class_count; i++) {
+		const struct ctf_event_class *class = trace->event_classes[i];
 		size_t number = schema->classes[i].table = 1 + names_add(&events, class->name);
 
 		if (number == schema->table_count)
 			add_table(schema, &taken, class->name, class->name);
 		add_fields(arena, &schema->tables[number], &class->program, false);
 		add_fields(arena, &schema->tables[number], &class->program, true);
-		add_fields(arena, &schema->tables[number], &class->stream->packet_program, true);
+		add_fields(arena, &schema->tables[number], &class->stream_class->packet_program, true);
 	}
 	for (size_t i = 1; i < schema->table_count; i++)
 		name_columns(arena, &schema->tables[i]);
-	for (size_t i = 0; i < trace->class_count; i++) {
+	for (size_t i = 0; i < trace->event_class_count; i++) {
 		struct sql_class *class = &schema->classes[i];
 		const struct sql_table *table = &schema->tables[class->table];
 
 		class->fields = arena_alloc(arena, table->column_count * sizeof(void *));
 		for (size_t j = 0; j < table->column_count; j++)
-			class->fields[j] = field_for(trace->classes[i], &table->columns[j]);
+			class->fields[j] = field_for(trace->event_classes[i], &table->columns[j]);
 	}
 	names_free(&events);
 	names_free(&taken);
@@ -195,7 +195,7 @@ struct ctf_value sql_cell(struct sql_schema *schema, const struct sql_table *tab
 	const struct sql_column *column = &table->columns[index];
 	const struct ctf_field *field;
 	struct ctf_value value;
-	struct ctf_bits bits;
+	struct ctf_decoder bits;
 
 	if (!column->field)
 		return event_cell(event, schema->origins, column->common, &schema->scratch);
@@ -203,9 +203,9 @@ struct ctf_value sql_cell(struct sql_schema *schema, const struct sql_table *tab
 	if (!field)
 		return (struct ctf_value){ 0 };
 	if (column->is_label)
-		return value_of_text(ctf_label(field->type, ctf_field_integer(event, field)));
-	bits = ctf_field_bits(event, field);
-	value = ctf_read_value(&bits, field->type, &schema->scratch);
+		return value_of_text(ctf_label(field->fc, ctf_field_integer(event, field)));
+	bits = ctf_field_decoder(event, field);
+	value = ctf_read_value(&bits, field->fc, &schema->scratch);
 	if (value.kind != VALUE_COMPOUND)
 		return value;
 	schema->scratch.len = 0;

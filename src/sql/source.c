@@ -12,9 +12,9 @@ void sql_pass_begin(struct sql_pass *pass, struct sql_source *source, const stru
 {
 	const struct sql_schema *schema = &source->schema;
 	const struct ctf_reading *bounds = source->reading;
-	bool *wanted = memory_resize(NULL, bounds->trace->class_count, sizeof(bool));
+	bool *wanted = memory_resize(NULL, bounds->trace->event_class_count, sizeof(bool));
 
-	for (size_t i = 0; i < bounds->trace->class_count; i++)
+	for (size_t i = 0; i < bounds->trace->event_class_count; i++)
 		wanted[i] = (!bounds->wanted || bounds->wanted[i]) &&
 			    (!table->event || &schema->tables[schema->classes[i].table] == table);
 	*pass = (struct sql_pass){

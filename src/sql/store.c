@@ -55,7 +55,7 @@ void sql_bind_cell(sqlite3_stmt *insert, size_t column, const struct ctf_value *
 bool sql_insert(sqlite3_stmt *insert, struct sql_schema *schema, const struct sql_table *table,
 		const struct ctf_event *event)
 {
-	sqlite3_bind_int64(insert, 1, ctf_event_place(event));
+	sqlite3_bind_int64(insert, 1, ctf_event_position(event));
 	for (size_t i = 0; i < table->column_count; i++) {
 		struct ctf_value cell = sql_cell(schema, table, i, event);
 

@@ -149,8 +149,8 @@ static void narrow_names(struct sql_pass *pass, int relation, sqlite3_value *val
 				   (const char *)sqlite3_value_text(value) :
 				   NULL;
 
-	for (size_t i = 0; text && i < trace->class_count; i++) {
-		const char *name = trace->classes[i]->name;
+	for (size_t i = 0; text && i < trace->event_class_count; i++) {
+		const char *name = trace->event_classes[i]->name;
 
 		pass->wanted[i] &= !(
 			relation == SQLITE_INDEX_CONSTRAINT_GLOB ? sqlite3_strglob(text, name) :
@@ -166,8 +166,8 @@ static void check_name(struct virtual_table *table, sqlite3_value *value)
 	const char *text = (const char *)sqlite3_value_text(value);
 	struct names names = { 0 };
 
-	for (size_t i = 0; i < trace->class_count; i++)
-		names_add(&names, trace->classes[i]->name);
+	for (size_t i = 0; i < trace->event_class_count; i++)
+		names_add(&names, trace->event_classes[i]->name);
 	if (text && names_count(&names) && names_find(&names, text) == names_count(&names)) {
 		char *warning =
 			text_format("the trace has no event '%.200s': the nearest is '%.200s'",
@@ -212,7 +212,7 @@ static int start_from_copy(struct cursor *cursor, const char *plan_text,
 {
 	struct virtual_table *table = (struct virtual_table *)cursor->base.pVtab;
 	uint64_t names = hash_text(0, (const char *)cursor->pass.wanted,
-				   cursor->pass.reading.trace->class_count);
+				   cursor->pass.reading.trace->event_class_count);
 	struct sql_copy *copy = &table->copies[table->copies->db && table->copies->names != names];
 
 	if (copy == table->copies) {
@@ -319,7 +319,7 @@ static int give_row_id(sqlite3_vtab_cursor *base, sqlite3_int64 *id)
 
 	*id = cursor->from_copy ? sqlite3_column_int64(cursor->select,
 						       sqlite3_column_count(cursor->select) - 1) :
-				  (sqlite3_int64)ctf_event_place(cursor->event);
+				  (sqlite3_int64)ctf_event_position(cursor->event);
 	return SQLITE_OK;
 }
 

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "ctf/scan.h"
+#include "ctf/for_each_packet.h"
 #include "output/pretty.h"
 #include "view/page.h"
 
@@ -47,12 +47,12 @@ static bool is_shown(const struct ctf_field *field, const struct ctf_origin *ori
 static void put_field(struct part *part, const struct ctf_event *event,
 		      const struct ctf_field *field)
 {
-	struct ctf_bits bits = ctf_field_bits(event, field);
-	struct ctf_value value = ctf_read_value(&bits, field->type, &part->scratch);
+	struct ctf_decoder bits = ctf_field_decoder(event, field);
+	struct ctf_value value = ctf_read_value(&bits, field->fc, &part->scratch);
 	struct buffer *text = &part->text;
 
 	/* What JavaScript would print alike needs no quotes. */
-	if (value_is_integer(&value) && value.type->base == 10 && !value.type->is_enum &&
+	if (value_is_integer(&value) && value.fc->base == 10 && !value.fc->is_enum &&
 	    value.integer <= UINT32_MAX)
 		return CELLS(&part->row, value);
 	text->len = 0;
@@ -89,7 +89,7 @@ static void take_packet(struct ctf_cursor *cursor, void *arg)
 {
 	struct part *part = arg;
 	const struct page *page = part->gathering->page;
-	const struct ctf_layout *layout = cursor->packet.file->layout;
+	const struct ctf_trace_class *layout = cursor->packet.file->trace_class;
 	const struct ctf_event *event = &cursor->event;
 	struct shelf *shelf = part->gathering->shelf;
 
@@ -99,7 +99,7 @@ static void take_packet(struct ctf_cursor *cursor, void *arg)
 		unsigned int tier;
 
 		if (!page_overlaps(page, time, time) ||
-		    (page->view->filter && filter_judge(page->view->filter, event) != PASSES) ||
+		    (page->view->filter && filter_evaluate(page->view->filter, event) != FILTER_TRUE) ||
 		    (page->view->has_rank &&
 		     !page_has_pid(page, layout, ctf_origin_pid(event, &sort->origin).integer)))
 			continue;
@@ -118,8 +118,8 @@ static void take_loss(void *arg, const struct ctf_loss *loss)
 {
 	struct gathering *gathering = arg;
 	const struct page *page = gathering->page;
-	int64_t begin = MAX(page_time_in(page, loss->layout, loss->begin), 0);
-	int64_t end = MIN(page_time_in(page, loss->layout, loss->end), page->span);
+	int64_t begin = MAX(page_time_in(page, loss->trace_class, loss->begin), 0);
+	int64_t end = MIN(page_time_in(page, loss->trace_class, loss->end), page->span);
 
 	pthread_mutex_lock(&gathering->shelf->lock);
 	series_spread(&gathering->losses, LOST_EVENTS, begin, end, (double)loss->events);
@@ -139,16 +139,16 @@ static void put_names(struct names *names, const char *key, struct buffer *out)
 static struct sort *sort_classes(struct page *page)
 {
 	const struct ctf_trace *trace = page->reading.trace;
-	struct sort *sorts = memory_resize(NULL, trace->class_count, sizeof(*sorts));
+	struct sort *sorts = memory_resize(NULL, trace->event_class_count, sizeof(*sorts));
 	struct names names = { 0 }, types = { 0 }, hosts = { 0 };
 	struct buffer type = { 0 }, *out = &page->data;
 
-	for_each(class, trace->classes, trace->class_count) {
+	for_each(class, trace->event_classes, trace->event_class_count) {
 		struct sort *sort = &sorts[(*class)->index];
 
 		sort->origin = ctf_origin_of(*class);
 		sort->name = names_add(&names, (*class)->name);
-		sort->host = names_add(&hosts, ctf_host_name((*class)->stream->layout));
+		sort->host = names_add(&hosts, ctf_host_name((*class)->stream_class->trace_class));
 		type.len = 0;
 		CELLS(&type, value_unsigned(sort->name));
 		buffer_char(&type, '[');
@@ -211,7 +211,7 @@ void events_put(struct page *page)
 	gathering.sorts = sort_classes(page);
 	for_each(part, parts, reading.threads)
 		*part = (struct part){ &gathering, by_name, .by_host = by_host };
-	ctf_scan(&reading, take_packet, parts, sizeof(*parts));
+	ctf_for_each_packet(&reading, take_packet, parts, sizeof(*parts));
 	for_each(part, parts, reading.threads) {
 		series_merge(&by_name, &part->by_name);
 		series_merge(&by_host, &part->by_host);

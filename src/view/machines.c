@@ -58,7 +58,7 @@ static bool delays_slowest(const struct page *page, const struct thread *thread,
 }
 
 /* Brings both onto the page's clock. Returns whether the page has that time of that host. */
-static bool place(const struct page *page, const struct ctf_layout *layout, int64_t *begin,
+static bool place(const struct page *page, const struct ctf_trace_class *layout, int64_t *begin,
 		  int64_t *end)
 {
 	*end = page_time_in(page, layout, *end);

@@ -55,7 +55,7 @@ static inline int64_t page_time(const struct page *page, int64_t time)
 }
 
 /* The same for a time as the trace has it. */
-static inline int64_t page_time_in(const struct page *page, const struct ctf_layout *layout,
+static inline int64_t page_time_in(const struct page *page, const struct ctf_trace_class *layout,
 				   int64_t time)
 {
 	return clock_align(&page->timebases[layout->index].clock, time) - page->begin;
@@ -78,7 +78,7 @@ static inline bool page_has_process(const struct page *page, const struct proces
 }
 
 /* A process that is no rank of the job goes with its host. */
-static inline bool page_has_pid(const struct page *page, const struct ctf_layout *layout,
+static inline bool page_has_pid(const struct page *page, const struct ctf_trace_class *layout,
 				int64_t pid)
 {
 	const struct timebase *timebase = &page->timebases[layout->index];

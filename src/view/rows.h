@@ -69,7 +69,7 @@ static inline struct ctf_value value_of_label(const char *text)
 	return value;
 }
 
-static inline struct ctf_value value_of_host(const struct ctf_layout *layout)
+static inline struct ctf_value value_of_host(const struct ctf_trace_class *layout)
 {
 	return value_of_label(ctf_host_name(layout));
 }

@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "ctf/merge.h"
-#include "ctf/scan.h"
+#include "ctf/for_each_packet.h"
 #include "view/page.h"
 
 struct bounds {
@@ -17,13 +17,13 @@ struct bounds {
 	char padding[CACHE_LINE];
 };
 
-static int64_t origin_of(const struct ctf_layout *layout)
+static int64_t origin_of(const struct ctf_trace_class *layout)
 {
-	return layout->stream_count && layout->streams->clock ? layout->streams->clock->origin_ns :
+	return layout->stream_class_count && layout->stream_classes->clock_class ? layout->stream_classes->clock_class->origin_ns :
 								0;
 }
 
-static const struct host *host_with(const struct job *job, const struct ctf_layout *layout)
+static const struct host *host_with(const struct job *job, const struct ctf_trace_class *layout)
 {
 	const char *name = ctf_host_name(layout);
 
@@ -35,7 +35,7 @@ static const struct host *host_with(const struct job *job, const struct ctf_layo
 }
 
 /* Two sessions count the same monotonic clock, but each measures for itself when that began. */
-static void join_host(const struct page *page, const struct ctf_layout *layout,
+static void join_host(const struct page *page, const struct ctf_trace_class *layout,
 		      const bool *chosen_hosts, struct timebase *timebase)
 {
 	const struct host *host = host_with(&page->model->job, layout);
@@ -44,7 +44,7 @@ static void join_host(const struct page *page, const struct ctf_layout *layout,
 		return;
 	*timebase = (struct timebase){ host, page->model->clocks.each[host->number],
 				       !chosen_hosts[host->number] };
-	if (!strcmp(ctf_setting(layout, "domain") ?: "", "kernel"))
+	if (!strcmp(ctf_env_get(layout, "domain") ?: "", "kernel"))
 		timebase->clock.offset += host->origin - origin_of(layout);
 }
 
@@ -61,7 +61,7 @@ static bool join_hosts(struct page *page)
 			hash_table_put(&page->left_out, (uintptr_t)(*process)->host,
 				       (*process)->pid, *process);
 	}
-	for_each(layout, job->trace->layouts, job->trace->layout_count)
+	for_each(layout, job->trace->trace_classes, job->trace->trace_class_count)
 		join_host(page, *layout, chosen_hosts, &page->timebases[(*layout)->index]);
 	return has_any || !page->view->has_rank;
 }
@@ -70,7 +70,7 @@ static int64_t skew_at(const struct page *page, int64_t time)
 {
 	int64_t skew = 0;
 
-	for_each(timebase, page->timebases, page->view->reading->trace->layout_count)
+	for_each(timebase, page->timebases, page->view->reading->trace->trace_class_count)
 		skew = MAX(skew, llabs(clock_align(&timebase->clock, time) - time_clamp(time)));
 	return skew;
 }
@@ -81,7 +81,7 @@ static void bound_packet(struct ctf_cursor *cursor, void *arg)
 
 	while (ctf_cursor_next(cursor)) {
 		int64_t time =
-			page_time_in(bounds->page, cursor->packet.file->layout, cursor->event.time);
+			page_time_in(bounds->page, cursor->packet.file->trace_class, cursor->event.time);
 
 		if (cursor->event.time == CTF_NO_TIME)
 			continue;
@@ -109,7 +109,7 @@ bool timebases_find(struct page *page, struct errmsg *errmsg)
 	struct ctf_reading *reading = &page->reading;
 
 	page->timebases = arena_alloc(&page->arena,
-				      (asked->trace->layout_count + 1) * sizeof(struct timebase));
+				      (asked->trace->trace_class_count + 1) * sizeof(struct timebase));
 	if (page->model && !join_hosts(page))
 		return errmsg_set(errmsg, "the trace has none of the ranks %.100s",
 				  page->view->ranks);
@@ -123,7 +123,7 @@ bool timebases_find(struct page *page, struct errmsg *errmsg)
 	parts = arena_alloc(&page->arena, asked->threads * sizeof(*parts));
 	for_each(part, parts, asked->threads)
 		*part = all;
-	ctf_scan(reading, bound_packet, parts, sizeof(*parts));
+	ctf_for_each_packet(reading, bound_packet, parts, sizeof(*parts));
 	for_each(part, parts, asked->threads) {
 		all.first = MIN(all.first, part->first);
 		all.last = MAX(all.last, part->last);

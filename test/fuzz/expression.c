@@ -24,7 +24,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!trace)
 		abort();
 	if (filter && filter_bind(filter, trace, &errmsg)) {
-		struct ctf_reading reading = CTF_WHOLE(trace);
+		struct ctf_reading reading = CTF_READ_ALL(trace);
 		struct ctf_merge *merge = ctf_merge_open(&reading);
 
 		/*

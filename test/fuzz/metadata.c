@@ -8,6 +8,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct errmsg errmsg;
 	bool cut;
 
-	ctf_layout_free(ctf_layout_parse((const char *)data, size, &cut, &errmsg));
+	ctf_trace_class_free(ctf_metadata_parse((const char *)data, size, &cut, &errmsg));
 	return 0;
 }

@@ -24,7 +24,7 @@ static void ignore(const char *path, const char *text)
 
 static uint64_t print_all(struct ctf_trace *trace)
 {
-	struct ctf_reading reading = CTF_WHOLE(trace);
+	struct ctf_reading reading = CTF_READ_ALL(trace);
 	struct ctf_merge *merge = ctf_merge_open(&reading);
 	struct pretty *pretty = pretty_open(trace);
 	struct buffer out = { 0 };
@@ -50,7 +50,7 @@ static void ignore_packet(void *part, const struct packet *packet)
 
 static void run_model(struct ctf_trace *trace)
 {
-	struct ctf_reading reading = CTF_WHOLE(trace);
+	struct ctf_reading reading = CTF_READ_ALL(trace);
 	struct errmsg errmsg;
 	struct report report;
 	struct model model;
@@ -84,7 +84,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	    write_file(directory, "half", data + 1, size / 2))
 		trace = ctf_trace_open(directory, &comm_self, ignore, &errmsg);
 	if (trace) {
-		struct ctf_reading reading = CTF_WHOLE(trace);
+		struct ctf_reading reading = CTF_READ_ALL(trace);
 		struct census census;
 
 		/* The unordered pass and the merge must see the same number of event records. */

@@ -26,46 +26,46 @@ static void tell(const struct ctf_file *file, uint64_t byte, uint64_t bytes, con
 	       field);
 }
 
-static void tell_of_value(const struct ctf_event *event, const char *name, struct ctf_bits *bits,
-			  const struct ctf_type *type)
+static void tell_of_value(const struct ctf_event *event, const char *name, struct ctf_decoder *bits,
+			  const struct ctf_field_class *type)
 {
 	uint64_t start = ctf_align(bits->position, type->align);
-	bool is_text = type->kind == CTF_STRING || type->kind == CTF_TEXT;
+	bool is_text = type->kind == CTF_STRING || type->kind == CTF_SIZED_STRING;
 
 	if (type->kind == CTF_ARRAY) {
-		for (uint64_t left = ctf_enter(bits, type); left; left--)
+		for (uint64_t left = ctf_begin_compound(bits, type); left; left--)
 			tell_of_value(event, name, bits, type->element);
 		return;
 	}
 	ctf_skip(bits, type);
 	if ((is_text || type->kind == CTF_INTEGER) && start % 8 == 0 && bits->position % 8 == 0)
-		tell(event->file, event->window.offset + start / 8, (bits->position - start) / 8,
+		tell(event->file, event->buffer.offset + start / 8, (bits->position - start) / 8,
 		     is_text ? "text" : "integer", event->class->name, name);
 }
 
 static void tell_of_stream(struct ctf_reading *reading, const struct ctf_stream *stream)
 {
-	struct ctf_walker walker = { .reading = reading, .stream = stream };
-	struct ctf_cursor cursor = { .reading = reading, .stride = STRIDE };
+	struct ctf_packet_iter walker = { .reading = reading, .stream = stream };
+	struct ctf_cursor cursor = { .reading = reading, .read_size = STRIDE };
 	const struct ctf_event *event = &cursor.event;
 	struct ctf_packet packet;
 
-	while (ctf_walker_next(&walker, &packet)) {
-		ctf_cursor_enter(&cursor, &packet);
+	while (ctf_packet_iter_next(&walker, &packet)) {
+		ctf_cursor_set_packet(&cursor, &packet);
 		tell(packet.file, packet.offset, walker.offset - packet.offset, "packet", "", "");
-		tell(packet.file, packet.offset, event->head.end / 8, "head", "", "");
+		tell(packet.file, packet.offset, event->packet_context.end / 8, "head", "", "");
 		while (ctf_cursor_next(&cursor)) {
 			const struct ctf_program *program = &event->class->program;
 
 			for (size_t i = 0; i < program->field_count; i++) {
 				const struct ctf_field *field = &program->fields[i];
-				struct ctf_bits bits = ctf_field_bits(event, field);
+				struct ctf_decoder bits = ctf_field_decoder(event, field);
 
-				tell_of_value(event, field->name, &bits, field->type);
+				tell_of_value(event, field->name, &bits, field->fc);
 			}
 		}
 	}
-	ctf_window_free(&walker.window);
+	ctf_packet_buffer_free(&walker.buffer);
 	ctf_cursor_free(&cursor);
 }
 
@@ -76,7 +76,7 @@ static void warn_of(const char *path, const char *text)
 
 int main(int argc, char **argv)
 {
-	struct ctf_reading reading = CTF_WHOLE(NULL);
+	struct ctf_reading reading = CTF_READ_ALL(NULL);
 	struct errmsg errmsg;
 
 	if (argc != 2)

@@ -22,7 +22,7 @@ static void add(struct gaps *gaps, int64_t from, int64_t to, struct arena *arena
 
 static int64_t first_of(struct ctf_cursor *cursor, const struct ctf_packet *packet)
 {
-	ctf_cursor_enter(cursor, packet);
+	ctf_cursor_set_packet(cursor, packet);
 	return ctf_cursor_next(cursor) ? cursor->event.time : CTF_NO_TIME;
 }
 
@@ -36,23 +36,23 @@ static struct tail tail_of(struct ctf_cursor *cursor, const struct ctf_packet *p
 {
 	struct tail tail = { otherwise, otherwise };
 
-	for (ctf_cursor_enter(cursor, packet); ctf_cursor_next(cursor);)
+	for (ctf_cursor_set_packet(cursor, packet); ctf_cursor_next(cursor);)
 		tail = (struct tail){ tail.last, cursor->event.time };
 	return tail;
 }
 
 /* Returns false if the packet does not tell its times. */
-static bool span_of(const struct ctf_walker *walker, const struct ctf_packet *packet,
+static bool span_of(const struct ctf_packet_iter *walker, const struct ctf_packet *packet,
 		    struct gap *span)
 {
 	const struct ctf_roles *roles = &walker->last;
 	const struct ctf_stream_class *class =
-		ctf_stream_class(packet->file->layout, packet->file->stream_class);
+		ctf_find_stream_class(packet->file->trace_class, packet->file->stream_class_id);
 
-	if (!class || !class->clock || roles->bits[CTF_CLOCK] != 64 || !roles->bits[CTF_END_CLOCK])
+	if (!class || !class->clock_class || roles->bits[CTF_ROLE_TIMESTAMP] != 64 || !roles->bits[CTF_ROLE_END_TIMESTAMP])
 		return false;
-	span->from = ctf_clock_ns(class->clock, roles->values[CTF_CLOCK]);
-	span->to = MAX(span->from, ctf_clock_ns(class->clock, roles->values[CTF_END_CLOCK]));
+	span->from = ctf_clock_ns(class->clock_class, roles->values[CTF_ROLE_TIMESTAMP]);
+	span->to = MAX(span->from, ctf_clock_ns(class->clock_class, roles->values[CTF_ROLE_END_TIMESTAMP]));
 	return true;
 }
 
@@ -64,25 +64,25 @@ static bool span_of(const struct ctf_walker *walker, const struct ctf_packet *pa
 void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct ctf_stream *stream,
 	       struct arena *arena)
 {
-	struct ctf_reading reading = CTF_WHOLE(range->trace);
-	struct ctf_walker walker = { .reading = &reading, .stream = stream };
-	struct ctf_cursor cursor = { .reading = &reading, .stride = STRIDE };
+	struct ctf_reading reading = CTF_READ_ALL(range->trace);
+	struct ctf_packet_iter walker = { .reading = &reading, .stream = stream };
+	struct ctf_cursor cursor = { .reading = &reading, .read_size = STRIDE };
 	struct ctf_packet packet, last_filled = { 0 };
 	int64_t end = INT64_MIN;
 	uint64_t discarded = 0;
 	bool is_cut = false;
 
 	gaps->first_event = CTF_NO_TIME;
-	while (ctf_walker_next(&walker, &packet)) {
+	while (ctf_packet_iter_next(&walker, &packet)) {
 		uint64_t events = atomic_exchange(&reading.lost_events, 0);
 		uint64_t packets = atomic_exchange(&reading.lost_packets, 0);
 		struct gap span;
 		bool is_timed = span_of(&walker, &packet, &span);
 		/* A packet that is finished late has too high a count, and the next one's then
 		 * falls. */
-		bool has_dropped = events || walker.last.values[CTF_DISCARDED] < discarded;
+		bool has_dropped = events || walker.last.values[CTF_ROLE_EVENTS_DISCARDED] < discarded;
 
-		discarded = walker.last.values[CTF_DISCARDED];
+		discarded = walker.last.values[CTF_ROLE_EVENTS_DISCARDED];
 		if (!is_timed || (span.to >= range->begin &&
 				  (end == INT64_MIN ? span.from : end) <= range->end)) {
 			gaps->lost_events += events;
@@ -90,7 +90,7 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 		}
 		if (!is_timed)
 			continue;
-		if (packet.content > walker.window.bits.position)
+		if (packet.content_size > walker.buffer.decoder.position)
 			last_filled = packet;
 		if (gaps->first_event == CTF_NO_TIME)
 			gaps->first_event = first_of(&cursor, &packet);
@@ -99,7 +99,7 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 			add(gaps, end, span.from, arena);
 		if (has_dropped)
 			add(gaps, tail_of(&cursor, &packet, span.from).before_last, span.to, arena);
-		is_cut = packet.cut;
+		is_cut = packet.is_truncated;
 		end = is_cut ? tail_of(&cursor, &packet, span.from).last : span.to;
 	}
 	gaps->last_event =
@@ -107,7 +107,7 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 	if (end != INT64_MIN)
 		add(gaps, MAX(end, gaps->last_event), INT64_MAX, arena);
 	ctf_cursor_free(&cursor);
-	ctf_window_free(&walker.window);
+	ctf_packet_buffer_free(&walker.buffer);
 }
 
 /* Returns how many are over by then. */

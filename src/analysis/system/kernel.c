@@ -11,10 +11,10 @@ const char *const activity_names[ACTIVITIES] = { "running",   "syscall", "interr
 						 "preempted", "ready",	 "blocked" };
 
 /* A trace that does not say is taken to be of a recent one. */
-static unsigned long version_of(const struct ctf_layout *layout)
+static unsigned long version_of(const struct ctf_trace_class *layout)
 {
 	char *rest;
-	unsigned long major = strtoul(ctf_setting(layout, "kernel_release") ?: "", &rest, 10);
+	unsigned long major = strtoul(ctf_env_get(layout, "kernel_release") ?: "", &rest, 10);
 
 	return major && *rest == '.' ? major * 1000 + strtoul(rest + 1, NULL, 10) : -1UL;
 }
@@ -25,7 +25,7 @@ struct device *machine_add_device(struct machine *machine, struct device ***list
 	struct arena *arena = &machine->kernel->arena;
 	struct device *device = arena_new(arena, struct device);
 
-	*device = (struct device){ *count, machine->pass.event->file->layout, id, "" };
+	*device = (struct device){ *count, machine->pass.event->file->trace_class, id, "" };
 	*arena_push(arena, *list, *count) = device;
 	return device;
 }
@@ -36,7 +36,7 @@ static struct cpu *add_cpu(struct machine *machine, uint32_t id)
 	struct kernel *kernel = machine->kernel;
 	struct cpu *cpu = arena_new(&pass->arena, struct cpu);
 
-	cpu->version = version_of(pass->event->file->layout);
+	cpu->version = version_of(pass->event->file->trace_class);
 	cpu->device = machine_add_device(machine, &kernel->cpus, &kernel->cpu_count, id);
 	cpu->host = pass->binding->host;
 	cpu->known_until = INT64_MIN;

@@ -31,7 +31,7 @@ static void tell(struct machine *machine, const struct thread *thread, int64_t b
 
 	if (pass_wants(pass, pass->now, pass->now))
 		machine->sink->memory(machine->arg,
-				      &(struct memory_change){ thread, pass->event->file->layout,
+				      &(struct memory_change){ thread, pass->event->file->trace_class,
 							       pass->now, bytes });
 }
 
@@ -111,7 +111,7 @@ const struct rule object_rules[] = {
 void memory_choose_rules(struct machine *machine)
 {
 	struct pass *pass = &machine->pass;
-	size_t count = pass->reading->trace->class_count;
+	size_t count = pass->reading->trace->event_class_count;
 	bool *has_objects;
 
 	pass_add_rules(pass, object_rules);

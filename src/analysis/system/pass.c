@@ -35,12 +35,12 @@ static const struct ctf_field *find_field(const struct ctf_event_class *class, c
 					  unsigned int flags)
 {
 	const struct ctf_field *field = ctf_find_field(class, name, flags & FIELD_CONTEXT);
-	const struct ctf_type *type = field ? field->type : NULL;
+	const struct ctf_field_class *type = field ? field->fc : NULL;
 
 	if (!field || (!(flags & FIELD_CONTEXT) && field->scope != CTF_PAYLOAD))
 		return NULL;
 	if (flags & FIELD_TEXT)
-		return (type->kind == CTF_STRING || type->kind == CTF_TEXT) && type->unit <= 1 ?
+		return (type->kind == CTF_STRING || type->kind == CTF_SIZED_STRING) && type->code_unit_size <= 1 ?
 			       field :
 			       NULL;
 	if (flags & FIELD_ARRAY)
@@ -50,7 +50,7 @@ static const struct ctf_field *find_field(const struct ctf_event_class *class, c
 
 static struct binding bind(const struct rule *rules, const struct ctf_event_class *class)
 {
-	for (const struct rule *rule = rules; class->stream->clock && rule->names; rule++) {
+	for (const struct rule *rule = rules; class->stream_class->clock_class && rule->names; rule++) {
 		struct binding binding = { .rule = rule, .rest = match(rule->names, class->name) };
 		bool fits = binding.rest;
 
@@ -69,8 +69,8 @@ static struct binding bind(const struct rule *rules, const struct ctf_event_clas
 
 bool rules_apply_to(const struct rule *rules, const struct ctf_trace *trace)
 {
-	for (size_t i = 0; i < trace->class_count; i++)
-		if (bind(rules, trace->classes[i]).rule)
+	for (size_t i = 0; i < trace->event_class_count; i++)
+		if (bind(rules, trace->event_classes[i]).rule)
 			return true;
 	return false;
 }
@@ -79,23 +79,23 @@ void pass_open(struct pass *pass, struct ctf_reading *reading, struct arena *res
 {
 	*pass = (struct pass){ .reading = reading, .results = results, .now = -TIME_MAX };
 	pass->bindings =
-		arena_alloc(&pass->arena, reading->trace->class_count * sizeof(*pass->bindings));
+		arena_alloc(&pass->arena, reading->trace->event_class_count * sizeof(*pass->bindings));
 }
 
 void pass_add_rules(struct pass *pass, const struct rule *rules)
 {
 	const struct ctf_trace *trace = pass->reading->trace;
 
-	for (size_t i = 0; i < trace->class_count; i++) {
+	for (size_t i = 0; i < trace->event_class_count; i++) {
 		struct binding *binding = &pass->bindings[i];
 
 		if (binding->rule)
 			continue;
-		*binding = bind(rules, trace->classes[i]);
+		*binding = bind(rules, trace->event_classes[i]);
 		if (binding->rule) {
 			binding->rest =
 				arena_strndup(pass->results, binding->rest, strlen(binding->rest));
-			binding->origin = ctf_origin_of(trace->classes[i]);
+			binding->origin = ctf_origin_of(trace->event_classes[i]);
 			binding->host = names_add(&pass->hosts, binding->origin.host.text ?: "");
 		}
 	}
@@ -127,17 +127,17 @@ static void find_spans(struct pass *pass, const struct gaps **by_file)
 {
 	const struct ctf_trace *trace = pass->reading->trace;
 	struct host_span **by_layout =
-		arena_alloc(&pass->arena, trace->layout_count * sizeof(void *));
+		arena_alloc(&pass->arena, trace->trace_class_count * sizeof(void *));
 
 	pass->spans = arena_alloc(&pass->arena, names_count(&pass->hosts) * sizeof(*pass->spans));
 	for_each(span, pass->spans, names_count(&pass->hosts))
 		*span = (struct host_span){ .begin = TIME_MAX, .end = -TIME_MAX };
-	for (size_t i = 0; i < trace->class_count; i++)
+	for (size_t i = 0; i < trace->event_class_count; i++)
 		if (pass->bindings[i].rule)
-			by_layout[trace->classes[i]->stream->layout->index] =
+			by_layout[trace->event_classes[i]->stream_class->trace_class->index] =
 				&pass->spans[pass->bindings[i].host];
 	for (size_t i = 0; i < trace->file_count; i++) {
-		struct host_span *span = by_layout[trace->files[i].layout->index];
+		struct host_span *span = by_layout[trace->files[i].trace_class->index];
 		const struct gaps *gaps = by_file[i];
 
 		if (span && gaps->has_losses && (!i || gaps != by_file[i - 1]))
@@ -152,20 +152,20 @@ static void find_spans(struct pass *pass, const struct gaps **by_file)
 void pass_run(struct pass *pass)
 {
 	struct ctf_trace *trace = pass->reading->trace;
-	struct ctf_reading reading = CTF_WHOLE(trace);
+	struct ctf_reading reading = CTF_READ_ALL(trace);
 	const struct gaps **gaps = find_gaps(pass);
-	bool *wanted = arena_alloc(&pass->arena, trace->class_count * sizeof(bool));
+	bool *wanted = arena_alloc(&pass->arena, trace->event_class_count * sizeof(bool));
 	const struct ctf_stream **streams =
 		arena_alloc(&pass->arena, trace->stream_count * sizeof(void *));
 	struct ctf_merge *merge;
 
-	for (size_t i = 0; i < trace->class_count; i++)
+	for (size_t i = 0; i < trace->event_class_count; i++)
 		wanted[i] = pass->bindings[i].rule;
 	for (size_t i = 0; i < trace->stream_count; i++)
 		streams[i] = &trace->streams[i];
 	find_spans(pass, gaps);
 	reading.wanted = wanted;
-	merge = ctf_merge_some(&reading, streams, trace->stream_count, 1);
+	merge = ctf_merge_open_streams(&reading, streams, trace->stream_count, 1);
 	while ((pass->event = ctf_merge_next(merge))) {
 		struct host_span *span;
 
@@ -207,7 +207,7 @@ static bool is_same(const char *kept, const char *text, size_t len)
 const char *pass_text(struct pass *pass, int field, const char *usual)
 {
 	const struct ctf_field *source = pass->binding->fields[field];
-	struct ctf_bits bits;
+	struct ctf_decoder bits;
 	const char *text;
 	uint64_t hash;
 	char *kept;
@@ -215,8 +215,8 @@ const char *pass_text(struct pass *pass, int field, const char *usual)
 
 	if (!source)
 		return usual;
-	bits = ctf_field_bits(pass->event, source);
-	text = ctf_read_text(&bits, source->type, &len);
+	bits = ctf_field_decoder(pass->event, source);
+	text = ctf_read_string(&bits, source->fc, &len);
 	len = MIN(len, TEXT_MAX);
 	if (!len || is_same(usual, text, len))
 		return usual;
@@ -232,15 +232,15 @@ const char *pass_text(struct pass *pass, int field, const char *usual)
 size_t pass_array(const struct pass *pass, int field, uint64_t *elements, size_t room)
 {
 	const struct ctf_field *source = pass->binding->fields[field];
-	struct ctf_bits bits;
+	struct ctf_decoder bits;
 	uint64_t count;
 
 	if (!source)
 		return 0;
-	bits = ctf_field_bits(pass->event, source);
-	count = ctf_enter(&bits, source->type);
+	bits = ctf_field_decoder(pass->event, source);
+	count = ctf_begin_compound(&bits, source->fc);
 	count = MIN(count, room);
 	for (size_t i = 0; i < count; i++)
-		elements[i] = ctf_read_integer(&bits, source->type->element);
+		elements[i] = ctf_read_integer(&bits, source->fc->element);
 	return count;
 }

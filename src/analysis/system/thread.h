@@ -4,14 +4,14 @@
 #ifndef SYSTEM_THREAD_H
 #define SYSTEM_THREAD_H
 
-#include "ctf/layout.h"
+#include "ctf/trace_class.h"
 
 /* Its members may change until the run has ended. */
 struct thread {
 	/* Its place among the run's threads. A reused ID is another thread. */
 	uint32_t number;
 	/* Of a trace that has it, and so names its host. */
-	const struct ctf_layout *layout;
+	const struct ctf_trace_class *layout;
 	/* -1 for the unknown. `vtid` is the ID that it knows itself by, in a container. */
 	int32_t pid, tid, vtid;
 	/* The latest, or "". */

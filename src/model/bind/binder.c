@@ -24,10 +24,10 @@ const char *event_name_match(const char *names, const char *name)
 	return NULL;
 }
 
-static bool has_type(const struct ctf_type *type, unsigned int flags)
+static bool has_type(const struct ctf_field_class *type, unsigned int flags)
 {
 	if (flags & FIELD_TEXT)
-		return (type->kind == CTF_STRING || type->kind == CTF_TEXT) && type->unit <= 1;
+		return (type->kind == CTF_STRING || type->kind == CTF_SIZED_STRING) && type->code_unit_size <= 1;
 	if (flags & FIELD_ARRAY)
 		return type->kind == CTF_ARRAY && type->element->kind == CTF_INTEGER;
 	return type->kind == CTF_INTEGER || type->kind == CTF_BOOLEAN;
@@ -41,7 +41,7 @@ static const struct ctf_field *find_field(const struct ctf_event_class *class,
 
 	if (!field || (spec->flags & FIELD_PAYLOAD && field->scope != CTF_PAYLOAD))
 		return NULL;
-	return has_type(field->type, spec->flags) ? field : NULL;
+	return has_type(field->fc, spec->flags) ? field : NULL;
 }
 
 static struct field_list fields_of(const struct event_source *source, const struct event_rule *rule)
@@ -60,7 +60,7 @@ static bool has_required_fields(const struct ctf_event_class *class, struct fiel
 static const struct event_rule *find_rule(const struct event_source *source,
 					  const struct ctf_event_class *class)
 {
-	for (const struct event_rule *rule = source->rules; class->stream->clock && rule->names;
+	for (const struct event_rule *rule = source->rules; class->stream_class->clock_class && rule->names;
 	     rule++)
 		if (event_name_match(rule->names, class->name) &&
 		    has_required_fields(class, fields_of(source, rule)))
@@ -70,8 +70,8 @@ static const struct event_rule *find_rule(const struct event_source *source,
 
 bool source_is_in_trace(const struct event_source *source, const struct ctf_trace *trace)
 {
-	for (size_t i = 0; i < trace->class_count; i++)
-		if (find_rule(source, trace->classes[i]))
+	for (size_t i = 0; i < trace->event_class_count; i++)
+		if (find_rule(source, trace->event_classes[i]))
 			return true;
 	return false;
 }
@@ -79,9 +79,9 @@ bool source_is_in_trace(const struct event_source *source, const struct ctf_trac
 /* Whether one little-endian load from the event's bytes gives the integer. */
 static bool is_loadable(const struct ctf_event_class *class, const struct ctf_field *field)
 {
-	const struct ctf_type *type = field->type;
+	const struct ctf_field_class *type = field->fc;
 
-	return type->bits && !type->bits_reversed && type->order != CTF_BIG &&
+	return type->bits && !type->bits_reversed && type->byte_order != CTF_BIG_ENDIAN &&
 	       field->scope != CTF_PACKET_CONTEXT &&
 	       class->program.steps[field->step].align % 8 == 0 && field->offset % 8 == 0;
 }
@@ -107,7 +107,7 @@ static bool locate_fields(struct class_binding *binding, const struct ctf_event_
 		}
 		binding->locations[i] =
 			(struct field_location){ field->step, field->offset / 8,
-						 ctf_mask(field->type->bits ?: 64) };
+						 ctf_mask(field->fc->bits ?: 64) };
 		binding->needs_decoding |= !is_loadable(class, field);
 	}
 	for (size_t i = 0; binding->needs_decoding && i < list.count; i++)
@@ -128,7 +128,7 @@ static uint64_t layout_hash(const struct class_binding *binding)
 
 	for (size_t i = 0; i < binding->field_count; i++)
 		if (binding->fields[i])
-			hash = hash_mix(hash, binding->fields[i]->type->is_signed);
+			hash = hash_mix(hash, binding->fields[i]->fc->is_signed);
 	return hash;
 }
 
@@ -169,9 +169,9 @@ static const struct class_binding *bind_class(struct binder *binder,
 
 void binder_open(struct binder *binder, struct ctf_trace *trace)
 {
-	*binder = (struct binder){ .reading = CTF_WHOLE(trace) };
-	binder->bindings = arena_alloc(&binder->arena, trace->class_count * sizeof(void *));
-	binder->wanted = arena_alloc(&binder->arena, trace->class_count * sizeof(bool));
+	*binder = (struct binder){ .reading = CTF_READ_ALL(trace) };
+	binder->bindings = arena_alloc(&binder->arena, trace->event_class_count * sizeof(void *));
+	binder->wanted = arena_alloc(&binder->arena, trace->event_class_count * sizeof(bool));
 	binder->reading.wanted = binder->wanted;
 }
 
@@ -179,14 +179,14 @@ void binder_add(struct binder *binder, const struct event_source *source)
 {
 	const struct ctf_trace *trace = binder->reading.trace;
 
-	for (size_t i = 0; i < trace->class_count; i++) {
+	for (size_t i = 0; i < trace->event_class_count; i++) {
 		const struct event_rule *rule =
-			binder->bindings[i] ? NULL : find_rule(source, trace->classes[i]);
+			binder->bindings[i] ? NULL : find_rule(source, trace->event_classes[i]);
 
 		if (!rule)
 			continue;
 		binder->bindings[i] =
-			bind_class(binder, trace->classes[i], rule, fields_of(source, rule));
+			bind_class(binder, trace->event_classes[i], rule, fields_of(source, rule));
 		binder->wanted[i] = true;
 		binder->field_count_max =
 			MAX(binder->field_count_max, binder->bindings[i]->field_count);

@@ -23,11 +23,11 @@ uint32_t event_pid(const struct event *event)
 uint64_t gid_of_event(const struct event *event)
 {
 	const struct ctf_field *gid = ctf_find_field(event->raw->class, "gid", false);
-	struct ctf_bits bits;
+	struct ctf_decoder bits;
 
-	if (!gid || !gid->type->plain || gid->type->size != 8 * GID_SIZE)
+	if (!gid || !gid->fc->is_skippable || gid->fc->size != 8 * GID_SIZE)
 		return 0;
-	bits = ctf_field_bits(event->raw, gid);
+	bits = ctf_field_decoder(event->raw, gid);
 	return bits.position % 8 ?
 		       0 :
 		       hash_text(0, (const char *)bits.data + bits.position / 8, GID_SIZE);

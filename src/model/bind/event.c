@@ -14,7 +14,7 @@ void event_reader_open(struct event_reader *reader, struct binder *binder,
 
 	*reader = (struct event_reader){
 		.bindings = binder->bindings,
-		.merge = ctf_merge_some(&binder->reading, streams.each, streams.count, concurrent),
+		.merge = ctf_merge_open_streams(&binder->reading, streams.each, streams.count, concurrent),
 		.event.clock = streams.clock ?: &own_clock,
 		.decoded = memory_zalloc(binder->field_count_max + 1, sizeof(uint64_t)),
 	};
@@ -55,8 +55,8 @@ const char *field_text(const struct event *event, const char *name, struct buffe
 
 	out->len = 0;
 	if (field) {
-		struct ctf_bits bits = ctf_field_bits(event->raw, field);
-		struct ctf_value value = ctf_read_value(&bits, field->type, &scratch);
+		struct ctf_decoder bits = ctf_field_decoder(event->raw, field);
+		struct ctf_value value = ctf_read_value(&bits, field->fc, &scratch);
 
 		if (value.kind == VALUE_TEXT && value.len)
 			buffer_add(out, value.text, value.len);

@@ -56,8 +56,8 @@ static inline const struct event *event_reader_next(struct event_reader *reader)
 	event->raw = raw;
 	event->binding = reader->bindings[raw->class->index];
 	event->time = clock_align(event->clock, raw->time);
-	event->data = raw->window.bits.data;
-	event->starts = raw->window.starts;
+	event->data = raw->buffer.decoder.data;
+	event->starts = raw->buffer.step_starts;
 	if (event->binding->needs_decoding)
 		event_reader_decode(reader);
 	return event;
@@ -105,13 +105,13 @@ const char *field_text(const struct event *event, const char *name, struct buffe
 /* When the event was written, in cycles of its clock. */
 static inline uint64_t event_cycles(const struct event *event)
 {
-	return event->raw->window.roles.values[CTF_CLOCK];
+	return event->raw->buffer.roles.values[CTF_ROLE_TIMESTAMP];
 }
 
 /* Converts cycles of the event's clock, as a field may hold them, to its host's own time. */
 static inline int64_t cycles_to_host_time(const struct event *event, uint64_t cycles)
 {
-	return ctf_clock_ns(event->raw->class->stream->clock, cycles);
+	return ctf_clock_ns(event->raw->class->stream_class->clock_class, cycles);
 }
 
 /* The same, to the aligned clock. */

@@ -95,17 +95,17 @@ static void read_timings(const struct event *event, const struct ctf_field *buck
 {
 	uint64_t precision = field(event, F_precision), first = field(event, F_first_bucket),
 		 length;
-	struct ctf_bits bits;
+	struct ctf_decoder bits;
 
 	if (!buckets || precision > TIMINGS_PRECISION_MAX ||
 	    (total->count && precision != total->precision))
 		return;
-	bits = ctf_field_bits(event->raw, buckets);
-	length = ctf_enter(&bits, buckets->type);
+	bits = ctf_field_decoder(event->raw, buckets);
+	length = ctf_begin_compound(&bits, buckets->fc);
 	for (uint64_t at = first; at < MIN(first + length, TIMINGS_BUCKETS(precision)); at++) {
 		uint64_t old =
 			at - total->first < total->length ? total->buckets[at - total->first] : 0;
-		uint64_t more = raise_count(&old, ctf_read_integer(&bits, buckets->type->element));
+		uint64_t more = raise_count(&old, ctf_read_integer(&bits, buckets->fc->element));
 
 		if (!rise->count)
 			rise->first = at;

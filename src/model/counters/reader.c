@@ -42,7 +42,7 @@ static const struct ctf_field *buckets_in(struct books *books, const struct ctf_
 	if (field)
 		return field;
 	field = ctf_find_field(class, "buckets", false);
-	if (!field || field->type->kind != CTF_ARRAY || field->type->element->kind != CTF_INTEGER)
+	if (!field || field->fc->kind != CTF_ARRAY || field->fc->element->kind != CTF_INTEGER)
 		return NULL;
 	hash_table_put(&books->fields, class->index, 0, (void *)field);
 	return field;

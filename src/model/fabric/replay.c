@@ -401,8 +401,8 @@ static const struct event_rule rules[] = {
 /* Nothing in these two events tells a copy from the original, so only one session's are read. */
 static void unbind_copies(struct binder *binder, const struct job *job)
 {
-	for_each(each, job->trace->classes, job->trace->class_count)
-		if (job->repeats_setup[(*each)->stream->layout->index] &&
+	for_each(each, job->trace->event_classes, job->trace->event_class_count)
+		if (job->repeats_setup[(*each)->stream_class->trace_class->index] &&
 		    event_name_match("efa:setup_pin efa:setup_closed", (*each)->name))
 			binder_unbind(binder, *each);
 }

@@ -103,7 +103,7 @@ void model_run_counters(struct model *model, const struct counter_sink *sink, vo
 	binder_open(&pass.binder, model->job.trace);
 	binder_add(&pass.binder, &counter_source);
 	parallel_run(threads, model->job.host_count, read_host_counters, &pass);
-	ctf_pool_losses(&pass.binder.reading);
+	ctf_allreduce_losses(&pass.binder.reading);
 	binder_close(&pass.binder);
 }
 

@@ -181,7 +181,7 @@ void rounds_run(struct model *model, const struct consumer_class *class,
 
 	run_rounds(&rounds, threads);
 
-	ctf_pool_losses(&rounds.binder.reading);
+	ctf_allreduce_losses(&rounds.binder.reading);
 	model->reading->lost_events = rounds.binder.reading.lost_events;
 	model->reading->lost_packets = rounds.binder.reading.lost_packets;
 	for_each(consumer, rounds.consumers, class->close ? rounds.consumer_count : 0)

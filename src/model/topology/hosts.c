@@ -12,7 +12,7 @@
 
 /* What one layout holds. */
 struct member {
-	const struct ctf_layout *layout;
+	const struct ctf_trace_class *layout;
 	const char *name;
 	int64_t origin;
 	struct enabled_events enabled;
@@ -23,18 +23,18 @@ static int by_host(const void *left, const void *right)
 	const struct member *a = left, *b = right;
 
 	return strverscmp(a->name, b->name)			     ?:
-		       COMPARE(a->layout->reader, b->layout->reader) ?:
+		       COMPARE(a->layout->owner_rank, b->layout->owner_rank) ?:
 								       COMPARE(a->origin, b->origin);
 }
 
 /* Returns false if the layout has no event for the model. */
-static bool describe(const struct ctf_layout *layout, struct member *member)
+static bool describe(const struct ctf_trace_class *layout, struct member *member)
 {
 	*member = (struct member){ layout, ctf_host_name(layout), .origin = 0 };
 	enabled_events_add(&member->enabled, layout);
-	for_each(event, layout->events, layout->event_count)
-		if (event->stream->clock)
-			member->origin = event->stream->clock->origin_ns;
+	for_each(event, layout->event_classes, layout->event_class_count)
+		if (event->stream_class->clock_class)
+			member->origin = event->stream_class->clock_class->origin_ns;
 	return member->enabled.any;
 }
 
@@ -62,33 +62,33 @@ static void find_repeated_setup(struct job *job, const struct member *members, s
 void hosts_find(struct job *job)
 {
 	const struct ctf_trace *trace = job->trace;
-	struct member *members = memory_resize(NULL, trace->layout_count, sizeof(*members));
-	size_t *numbers = memory_zalloc(trace->layout_count, sizeof(*numbers)), count = 0;
+	struct member *members = memory_resize(NULL, trace->trace_class_count, sizeof(*members));
+	size_t *numbers = memory_zalloc(trace->trace_class_count, sizeof(*numbers)), count = 0;
 	struct host *host = NULL;
 
-	for (size_t i = 0; i < trace->layout_count; i++)
-		count += describe(trace->layouts[i], &members[count]);
+	for (size_t i = 0; i < trace->trace_class_count; i++)
+		count += describe(trace->trace_classes[i], &members[count]);
 	qsort(members, count, sizeof(*members), by_host);
 	for_each(member, members, count) {
 		if (!host || strcmp(host->name, member->name) != 0 ||
-		    host->reader_rank != member->layout->reader ||
+		    host->reader_rank != member->layout->owner_rank ||
 		    (uint64_t)member->origin - host->origin > SECOND) {
 			host = arena_push(&job->arena, job->hosts, job->host_count);
 			*host = (struct host){ member->name, job->host_count - 1, member->origin,
-					       member->layout->reader, .sync_error = -1 };
+					       member->layout->owner_rank, .sync_error = -1 };
 		}
 		host->has_packets |= member->enabled.packet_arrivals;
 		host->has_trace_without_counters |= !member->enabled.counters;
 		numbers[member->layout->index] = job->host_count;
 	}
 	for_each(stream, trace->streams, trace->stream_count) {
-		size_t number = numbers[stream->files->layout->index];
+		size_t number = numbers[stream->files->trace_class->index];
 
 		host = number ? &job->hosts[number - 1] : NULL;
 		if (host)
 			*arena_push(&job->arena, host->streams, host->stream_count) = stream;
 	}
-	job->repeats_setup = arena_alloc(&job->arena, trace->layout_count * sizeof(bool));
+	job->repeats_setup = arena_alloc(&job->arena, trace->trace_class_count * sizeof(bool));
 	if (job->enabled.snapshot)
 		find_repeated_setup(job, members, count, numbers);
 	free(numbers);

@@ -20,21 +20,21 @@
  */
 static bool has_losses(const struct job *job)
 {
-	struct ctf_reading reading = CTF_WHOLE(job->trace);
+	struct ctf_reading reading = CTF_READ_ALL(job->trace);
 	struct ctf_packet packet;
 
 	for_each(host, job->hosts, job->host_count) {
 		reading.begin = host->limit_time ?: INT64_MIN;
 		for (size_t i = 0; i < host->stream_count; i++) {
-			struct ctf_walker walker = { .reading = &reading,
+			struct ctf_packet_iter walker = { .reading = &reading,
 						     .stream = host->streams[i] };
 
-			while (ctf_walker_next(&walker, &packet))
+			while (ctf_packet_iter_next(&walker, &packet))
 				;
-			ctf_window_free(&walker.window);
+			ctf_packet_buffer_free(&walker.buffer);
 		}
 	}
-	ctf_pool_losses(&reading);
+	ctf_allreduce_losses(&reading);
 	return reading.lost_events || reading.lost_packets || job->trace->warnings;
 }
 
@@ -75,8 +75,8 @@ static void read_setup(struct job *job)
 bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg)
 {
 	*job = (struct job){ .trace = trace };
-	for (size_t i = 0; i < trace->layout_count; i++)
-		enabled_events_add(&job->enabled, trace->layouts[i]);
+	for (size_t i = 0; i < trace->trace_class_count; i++)
+		enabled_events_add(&job->enabled, trace->trace_classes[i]);
 	job->is_upstream = !job->enabled.ours;
 	hosts_find(job);
 	read_setup(job);

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "ctf/walk.h"
+#include "ctf/discover.h"
 #include "record/protocol/disk.h"
 #include "record/shm/buffer_plan.h"
 #include "record/shm/stream_recovery.h"
@@ -65,7 +65,7 @@ void shm_trace_open(struct shm_trace *trace, const char *shm_path)
 	struct errmsg errmsg;
 
 	*trace = (struct shm_trace){ 0 };
-	ctf_walk(&(struct ctf_walk){ open_if_has_buffers, .arg = &search }, shm_path, &errmsg);
+	ctf_discover_traces(&(struct ctf_discovery){ open_if_has_buffers, .arg = &search }, shm_path, &errmsg);
 }
 
 void shm_trace_close(struct shm_trace *trace)
@@ -200,17 +200,17 @@ unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t timeout)
 /*
  * Returns NULL if the metadata cannot be used. Otherwise the caller frees the result and `*text`.
  */
-static struct ctf_layout *read_metadata(const struct shm_trace *trace, char **text, size_t *size,
+static struct ctf_trace_class *read_metadata(const struct shm_trace *trace, char **text, size_t *size,
 					struct errmsg *errmsg)
 {
-	struct ctf_layout *layout;
+	struct ctf_trace_class *layout;
 	ssize_t got;
 	bool cut;
 
 	*size = shm_trace_metadata_size(trace);
 	*text = memory_resize(NULL, *size + 1, 1);
 	got = *size ? pread(trace->metadata_fd, *text, *size, 0) : 0;
-	layout = ctf_layout_parse(*text, got > 0 ? got : 0, &cut, errmsg);
+	layout = ctf_metadata_parse(*text, got > 0 ? got : 0, &cut, errmsg);
 	if (!layout)
 		free(*text);
 	return layout;
@@ -222,7 +222,7 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 	struct errmsg errmsg;
 	size_t size;
 	char *text;
-	struct ctf_layout *layout = read_metadata(trace, &text, &size, &errmsg);
+	struct ctf_trace_class *layout = read_metadata(trace, &text, &size, &errmsg);
 
 	if (!layout)
 		return;
@@ -239,7 +239,7 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 			stream_recovery_append(&stream->ring, layout, path, UINT64_MAX, lost_until);
 		free(path);
 	}
-	ctf_layout_free(layout);
+	ctf_trace_class_free(layout);
 	free(text);
 }
 
@@ -265,7 +265,7 @@ bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64
 	uint64_t subbuffers = shm_trace_subbuffers_within(trace, max_size);
 	char *text, *directory;
 	size_t size;
-	struct ctf_layout *layout = read_metadata(trace, &text, &size, errmsg);
+	struct ctf_trace_class *layout = read_metadata(trace, &text, &size, errmsg);
 	bool is_written;
 
 	if (!layout)
@@ -283,7 +283,7 @@ bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64
 	}
 	if (!is_written)
 		errmsg_set(errmsg, "cannot write in %.900s: %m", output);
-	ctf_layout_free(layout);
+	ctf_trace_class_free(layout);
 	free(directory);
 	free(text);
 	return is_written;

@@ -4,7 +4,7 @@
 #ifndef RECORD_SHM_STREAM_RECOVERY_H
 #define RECORD_SHM_STREAM_RECOVERY_H
 
-#include "ctf/layout.h"
+#include "ctf/trace_class.h"
 #include "record/shm/ring_buffer.h"
 
 /*
@@ -15,7 +15,7 @@
  *
  * Returns false, with errno set, if the file cannot be written.
  */
-bool stream_recovery_append(const struct ring_buffer *ring, const struct ctf_layout *layout,
+bool stream_recovery_append(const struct ring_buffer *ring, const struct ctf_trace_class *layout,
 			    const char *path, uint64_t subbuffer_count, uint64_t lost_until);
 
 #endif /* RECORD_SHM_STREAM_RECOVERY_H */

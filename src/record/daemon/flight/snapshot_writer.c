@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "ctf/walk.h"
+#include "ctf/discover.h"
 #include "record/daemon/lttng/channels.h"
 #include "record/daemon/lttng/stream_files.h"
 #include "record/daemon/recording/lifecycle.h"

@@ -15,8 +15,8 @@
 
 #include "base/clock.h"
 #include "base/compare.h"
-#include "ctf/head.h"
-#include "ctf/walk.h"
+#include "ctf/packet_props.h"
+#include "ctf/discover.h"
 #include "record/daemon/lttng/channels.h"
 #include "record/protocol/disk.h"
 
@@ -130,25 +130,25 @@ void stream_files_reserve_metadata(const char *directory)
 }
 
 static void add_packet(struct stream_scan *scan, struct stream_file *stream,
-		       const struct ctf_head *head, uint64_t size)
+		       const struct ctf_packet_props *head, uint64_t size)
 {
 	const uint64_t *values = head->roles.values;
 
 	if (!stream->is_traffic &&
-	    ((!stream->packets && values[CTF_PACKET_NUMBER]) || values[CTF_DISCARDED]))
+	    ((!stream->packets && values[CTF_ROLE_PACKET_SEQ_NUM]) || values[CTF_ROLE_EVENTS_DISCARDED]))
 		scan->summary.setup_overwritten = true;
 	if (scan->is_read_only)
 		*arena_push(&scan->arena, scan->packets, scan->packet_count) =
-			(struct traffic_packet){ values[CTF_CLOCK], size, stream,
-						 ctf_head_has_events(head) };
+			(struct traffic_packet){ values[CTF_ROLE_TIMESTAMP], size, stream,
+						 ctf_packet_has_events(head) };
 	stream->gaps +=
-		stream->packets && values[CTF_PACKET_NUMBER] > stream->last_packet_number + 1;
+		stream->packets && values[CTF_ROLE_PACKET_SEQ_NUM] > stream->last_packet_number + 1;
 	stream->packets++;
-	stream->packets_with_events += ctf_head_has_events(head);
+	stream->packets_with_events += ctf_packet_has_events(head);
 	stream->size += size;
-	stream->last_packet_number = values[CTF_PACKET_NUMBER];
-	stream->lost_events = MAX(stream->lost_events, values[CTF_DISCARDED]);
-	stream->end_time = values[CTF_END_CLOCK];
+	stream->last_packet_number = values[CTF_ROLE_PACKET_SEQ_NUM];
+	stream->lost_events = MAX(stream->lost_events, values[CTF_ROLE_EVENTS_DISCARDED]);
+	stream->end_time = values[CTF_ROLE_END_TIMESTAMP];
 }
 
 /* Stopping a session ends a packet in every stream, so a stream that ends earlier lacks data. */
@@ -159,19 +159,19 @@ static bool is_truncated(const struct stream_scan *scan, const struct stream_fil
 
 /* Continues the scan up to the last whole packet. Returns whether the stream is complete. */
 static bool walk_stream(struct stream_scan *scan, struct stream_file *stream,
-			const struct ctf_layout *layout)
+			const struct ctf_trace_class *layout)
 {
-	struct ctf_file file = { .path = stream->path, .layout = layout };
-	struct ctf_window window = { 0 };
-	struct ctf_head head;
+	struct ctf_file file = { .path = stream->path, .trace_class = layout };
+	struct ctf_packet_buffer window = { 0 };
+	struct ctf_packet_props head;
 	struct stat status;
 	uint64_t size;
 
 	file.size = stat(stream->path, &status) ? 0 : status.st_size;
-	while (ctf_head_read(&head, &window, &file, stream->size) &&
-	       (size = ctf_head_whole_size(&head, &file)))
+	while (ctf_packet_props_read(&head, &window, &file, stream->size) &&
+	       (size = ctf_packet_complete_size(&head, &file)))
 		add_packet(scan, stream, &head, size);
-	ctf_window_free(&window);
+	ctf_packet_buffer_free(&window);
 	return stream->size == file.size && !is_truncated(scan, stream);
 }
 
@@ -228,7 +228,7 @@ static bool truncate_stream(const struct stream_file *stream)
 }
 
 static void repair_stream(struct stream_scan *scan, struct stream_file *stream,
-			  const struct ctf_layout *layout)
+			  const struct ctf_trace_class *layout)
 {
 	struct stream_summary *summary = &scan->summary;
 
@@ -251,7 +251,7 @@ static const char *move_to_arena(struct stream_scan *scan, char *text)
 }
 
 static void scan_file(struct stream_scan *scan, const char *directory, const char *name,
-		      const struct ctf_layout *layout)
+		      const struct ctf_trace_class *layout)
 {
 	struct stream_file *stream;
 
@@ -269,17 +269,17 @@ static void scan_file(struct stream_scan *scan, const char *directory, const cha
 }
 
 /* Returns NULL if the metadata cannot be used. */
-static struct ctf_layout *read_layout(const char *path, bool *is_empty)
+static struct ctf_trace_class *read_layout(const char *path, bool *is_empty)
 {
-	struct ctf_layout *layout = NULL;
+	struct ctf_trace_class *layout = NULL;
 	struct errmsg errmsg;
 	size_t size;
-	char *bytes = ctf_read_metadata(path, &size, &errmsg);
+	char *bytes = ctf_metadata_read(path, &size, &errmsg);
 	bool cut;
 
 	*is_empty = bytes && ctf_metadata_is_empty(bytes, size);
 	if (bytes)
-		layout = ctf_layout_parse(bytes, size, &cut, &errmsg);
+		layout = ctf_metadata_parse(bytes, size, &cut, &errmsg);
 	free(bytes);
 	return layout;
 }
@@ -288,11 +288,11 @@ static struct ctf_layout *read_layout(const char *path, bool *is_empty)
  * Reads the metadata. A repair removes a trace whose metadata stays empty: its streams cannot be
  * decoded, and would keep babeltrace2 from reading the other traces.
  */
-static struct ctf_layout *await_layout(struct stream_scan *scan, const char *directory)
+static struct ctf_trace_class *await_layout(struct stream_scan *scan, const char *directory)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	bool is_empty;
-	struct ctf_layout *layout = read_layout(path, &is_empty);
+	struct ctf_trace_class *layout = read_layout(path, &is_empty);
 
 	if (!layout && !scan->is_read_only) {
 		await_writers(scan, path);
@@ -307,7 +307,7 @@ static struct ctf_layout *await_layout(struct stream_scan *scan, const char *dir
 
 static bool scan_trace(void *arg, const char *directory)
 {
-	struct ctf_layout *layout = await_layout(arg, directory);
+	struct ctf_trace_class *layout = await_layout(arg, directory);
 	struct dirent **entries = NULL;
 	int count = layout ? ctf_list_directory(directory, &entries) : 0;
 
@@ -316,7 +316,7 @@ static bool scan_trace(void *arg, const char *directory)
 		free(entries[i]);
 	}
 	free(entries);
-	ctf_layout_free(layout);
+	ctf_trace_class_free(layout);
 	return true;
 }
 
@@ -324,7 +324,7 @@ static void scan_directory(struct stream_scan *scan, const char *directory)
 {
 	struct errmsg errmsg;
 
-	ctf_walk(&(struct ctf_walk){ scan_trace, .arg = scan }, directory, &errmsg);
+	ctf_discover_traces(&(struct ctf_discovery){ scan_trace, .arg = scan }, directory, &errmsg);
 }
 
 struct stream_summary stream_files_repair(const char *directory, uint64_t stop_time)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Visits all packets of a trace in no particular order, on the reading's threads. */
 
-#ifndef CTF_SCAN_H
-#define CTF_SCAN_H
+#ifndef CTF_FOR_EACH_PACKET_H
+#define CTF_FOR_EACH_PACKET_H
 
 #include "ctf/cursor.h"
 
@@ -11,7 +11,7 @@
  * with one element of `part_size` bytes for each thread, so `visit` needs no lock. The caller
  * merges the elements afterwards.
  */
-void ctf_scan(struct ctf_reading *reading, void (*visit)(struct ctf_cursor *cursor, void *part),
+void ctf_for_each_packet(struct ctf_reading *reading, void (*visit)(struct ctf_cursor *cursor, void *part),
 	      void *parts, size_t part_size);
 
-#endif /* CTF_SCAN_H */
+#endif /* CTF_FOR_EACH_PACKET_H */

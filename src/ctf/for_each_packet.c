@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "ctf/scan.h"
+#include "ctf/for_each_packet.h"
 
 #include <pthread.h>
 
@@ -19,7 +19,7 @@ struct packet_dispatch {
 	size_t part_size;
 	pthread_mutex_t lock;
 	/* `lock` protects these two. */
-	struct ctf_walker iter;
+	struct ctf_packet_iter iter;
 	size_t streams_begun;
 };
 
@@ -28,22 +28,22 @@ struct packet_dispatch {
  * order. The iterator then moves to `rest`, and the calling thread reads the remaining packets.
  */
 static bool next_packet(struct packet_dispatch *dispatch, struct ctf_packet *packet,
-			struct ctf_walker *rest)
+			struct ctf_packet_iter *rest)
 {
 	const struct ctf_trace *trace = dispatch->reading->trace;
-	struct ctf_walker *iter = &dispatch->iter;
+	struct ctf_packet_iter *iter = &dispatch->iter;
 	bool found;
 
 	pthread_mutex_lock(&dispatch->lock);
-	while (!(found = iter->stream && ctf_walker_next(iter, packet)) &&
+	while (!(found = iter->stream && ctf_packet_iter_next(iter, packet)) &&
 	       dispatch->streams_begun < trace->stream_count) {
-		ctf_window_free(&iter->window);
-		*iter = (struct ctf_walker){ .reading = dispatch->reading,
+		ctf_packet_buffer_free(&iter->buffer);
+		*iter = (struct ctf_packet_iter){ .reading = dispatch->reading,
 					     .stream = &trace->streams[dispatch->streams_begun++] };
 	}
 	if (found && !packet->is_independent) {
 		*rest = *iter;
-		*iter = (struct ctf_walker){ 0 };
+		*iter = (struct ctf_packet_iter){ 0 };
 	}
 	pthread_mutex_unlock(&dispatch->lock);
 	return found;
@@ -52,29 +52,29 @@ static bool next_packet(struct packet_dispatch *dispatch, struct ctf_packet *pac
 static void run_worker(void *arg, size_t task, unsigned int worker)
 {
 	struct packet_dispatch *dispatch = arg;
-	struct ctf_cursor cursor = { .reading = dispatch->reading, .stride = READ_SIZE };
-	struct ctf_walker rest = { 0 };
+	struct ctf_cursor cursor = { .reading = dispatch->reading, .read_size = READ_SIZE };
+	struct ctf_packet_iter rest = { 0 };
 	struct ctf_packet packet;
 
 	(void)task;
 	while (next_packet(dispatch, &packet, &rest)) {
-		cursor.event.window.roles.values[CTF_CLOCK] = 0;
+		cursor.event.buffer.roles.values[CTF_ROLE_TIMESTAMP] = 0;
 		do {
-			ctf_cursor_enter(&cursor, &packet);
+			ctf_cursor_set_packet(&cursor, &packet);
 			dispatch->visit(&cursor, dispatch->parts + worker * dispatch->part_size);
-		} while (rest.stream && ctf_walker_next(&rest, &packet));
-		ctf_window_free(&rest.window);
-		rest = (struct ctf_walker){ 0 };
+		} while (rest.stream && ctf_packet_iter_next(&rest, &packet));
+		ctf_packet_buffer_free(&rest.buffer);
+		rest = (struct ctf_packet_iter){ 0 };
 	}
 	ctf_cursor_free(&cursor);
 }
 
-void ctf_scan(struct ctf_reading *reading, void (*visit)(struct ctf_cursor *cursor, void *part),
+void ctf_for_each_packet(struct ctf_reading *reading, void (*visit)(struct ctf_cursor *cursor, void *part),
 	      void *parts, size_t part_size)
 {
 	struct packet_dispatch dispatch = { reading, visit, parts, part_size,
 					    .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	parallel_run(reading->threads, reading->threads, run_worker, &dispatch);
-	ctf_window_free(&dispatch.iter.window);
+	ctf_packet_buffer_free(&dispatch.iter.buffer);
 }

@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Lookups in a trace class. */
 
-#include "ctf/layout.h"
+#include "ctf/trace_class.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-void ctf_layout_free(struct ctf_layout *tc)
+void ctf_trace_class_free(struct ctf_trace_class *tc)
 {
 	if (tc)
 		arena_free(&tc->arena);
 	free(tc);
 }
 
-const char *ctf_setting(const struct ctf_layout *tc, const char *name)
+const char *ctf_env_get(const struct ctf_trace_class *tc, const char *name)
 {
 	for (size_t i = 0; i < tc->environment_count; i++)
 		if (!strcmp(tc->environment[i].name, name))
@@ -39,9 +39,9 @@ const char *ctf_setting(const struct ctf_layout *tc, const char *name)
 		low < (count) && (items)[low].id == (wanted) ? &(items)[low] : NULL; \
 	})
 
-const struct ctf_stream_class *ctf_stream_class(const struct ctf_layout *tc, uint64_t id)
+const struct ctf_stream_class *ctf_find_stream_class(const struct ctf_trace_class *tc, uint64_t id)
 {
-	return find_by_id(tc->streams, tc->stream_count, id);
+	return find_by_id(tc->stream_classes, tc->stream_class_count, id);
 }
 
 const struct ctf_event_class *ctf_find_event_class(const struct ctf_stream_class *sc, uint64_t id)

@@ -8,8 +8,8 @@
  * class.
  */
 
-#ifndef CTF_LAYOUT_H
-#define CTF_LAYOUT_H
+#ifndef CTF_TRACE_CLASS_H
+#define CTF_TRACE_CLASS_H
 
 #include "base/arena.h"
 #include "base/text.h"
@@ -22,7 +22,7 @@ enum ctf_field_kind {
 	/* A null-terminated string. */
 	CTF_STRING,
 	/* A static-length or dynamic-length string. */
-	CTF_TEXT,
+	CTF_SIZED_STRING,
 	/* A static-length or dynamic-length array. A BLOB is an array of bytes. */
 	CTF_ARRAY,
 	CTF_STRUCT,
@@ -33,18 +33,18 @@ enum ctf_field_kind {
 
 /* What an integer field means to the decoder. Fields with a role are hidden from the user. */
 enum ctf_role {
-	CTF_NO_ROLE,
-	CTF_MAGIC,
-	CTF_STREAM_CLASS,
-	CTF_STREAM,
-	CTF_CLOCK,
-	CTF_END_CLOCK,
-	CTF_CONTENT_SIZE,
-	CTF_PACKET_SIZE,
-	CTF_PACKET_NUMBER,
-	CTF_DISCARDED,
-	CTF_EVENT_CLASS,
-	CTF_ROLES,
+	CTF_ROLE_NONE,
+	CTF_ROLE_MAGIC,
+	CTF_ROLE_STREAM_CLASS_ID,
+	CTF_ROLE_STREAM_ID,
+	CTF_ROLE_TIMESTAMP,
+	CTF_ROLE_END_TIMESTAMP,
+	CTF_ROLE_CONTENT_SIZE,
+	CTF_ROLE_PACKET_SIZE,
+	CTF_ROLE_PACKET_SEQ_NUM,
+	CTF_ROLE_EVENTS_DISCARDED,
+	CTF_ROLE_EVENT_CLASS_ID,
+	CTF_ROLE_COUNT,
 };
 
 /* In the order in which they occur in a data stream. */
@@ -53,7 +53,7 @@ enum ctf_scope {
 	CTF_PACKET_CONTEXT,
 	CTF_EVENT_HEADER,
 	CTF_COMMON_CONTEXT,
-	CTF_EVENT_CONTEXT,
+	CTF_SPECIFIC_CONTEXT,
 	CTF_PAYLOAD,
 	CTF_SCOPE_COUNT,
 };
@@ -62,7 +62,7 @@ enum ctf_byte_order {
 	/* TSDL's `native`. ctf_resolve() replaces it with the byte order of the trace. */
 	CTF_TRACE_BYTE_ORDER,
 	CTF_LITTLE_ENDIAN,
-	CTF_BIG
+	CTF_BIG_ENDIAN
 };
 
 /* An inclusive range of integers. Signed bounds are in two's complement. */
@@ -73,7 +73,7 @@ struct ctf_range {
 };
 
 struct ctf_range_set {
-	struct ctf_range *each;
+	struct ctf_range *items;
 	size_t count;
 };
 
@@ -87,7 +87,7 @@ struct ctf_member {
 	const char *name;
 	/* The name as TSDL spells it, with any leading underscore. NULL after interning. */
 	const char *raw_name;
-	struct ctf_type *type;
+	struct ctf_field_class *fc;
 	/* For an option: the values of the selector that select it. */
 	struct ctf_range_set ranges;
 };
@@ -102,24 +102,24 @@ struct ctf_field_location {
 };
 
 /* A field class. */
-struct ctf_type {
+struct ctf_field_class {
 	/* An enum ctf_field_kind. */
 	uint8_t kind;
 	/* An enum ctf_role. */
 	uint8_t role;
 	/* An enum ctf_byte_order. */
-	uint8_t order;
+	uint8_t byte_order;
 	/* For a number: its length, or 0 for a variable-length integer. */
 	uint8_t bits;
 	/* The preferred display base: 2, 8, 10 or 16. */
 	uint8_t base;
 	/* For a string: the bytes in a code unit. A TSDL integer with an encoding has 1. */
-	uint8_t unit;
+	uint8_t code_unit_size;
 	bool is_signed, is_enum;
 	/* The bit order is the opposite of the byte order's default. */
 	bool bits_reversed;
 	/* The field has a constant `size`, and no role or slot in it. Decoding may skip it. */
-	bool plain;
+	bool is_skippable;
 	/* The field may have a size of 0. */
 	bool may_be_empty;
 	uint32_t align;
@@ -135,12 +135,12 @@ struct ctf_type {
 	/* Where the dynamic length or selector is. ctf_resolve() replaces it with `slot`. */
 	const struct ctf_field_location *location;
 	/* For an array. */
-	struct ctf_type *element;
+	struct ctf_field_class *element;
 	/* A structure's members, or a variant's options. */
 	struct ctf_member *members;
 	size_t member_count;
 	/* The mappings of an enumeration. */
-	struct ctf_range_set labels;
+	struct ctf_range_set mappings;
 	/* The clock that a TSDL integer is mapped to. NULL after interning. */
 	/* Names the default clock class; "" for an unmapped timestamp. NULL after interning. */
 	const char *clock_name;
@@ -149,7 +149,7 @@ struct ctf_type {
 /* A top-level member of a scope, and where to find it once the program has run. */
 struct ctf_field {
 	const char *name;
-	const struct ctf_type *type;
+	const struct ctf_field_class *fc;
 	enum ctf_scope scope;
 	/* The index of the step that contains the field. */
 	uint32_t step;
@@ -161,7 +161,7 @@ struct ctf_field {
 struct ctf_step {
 	uint64_t align, size;
 	/* The class of the field to decode, or NULL to skip. */
-	const struct ctf_type *type;
+	const struct ctf_field_class *fc;
 };
 
 /*
@@ -175,7 +175,7 @@ struct ctf_program {
 };
 
 /* A clock class. */
-struct ctf_clock {
+struct ctf_clock_class {
 	const char *name;
 	/* In Hz. */
 	uint64_t frequency;
@@ -192,8 +192,8 @@ struct ctf_event_class {
 	/* TSDL may omit the ID. The event class then belongs to the first stream class. */
 	bool has_stream_class_id;
 	/* The specific context and the payload. Either may be NULL. */
-	struct ctf_type *context, *payload;
-	struct ctf_stream_class *stream;
+	struct ctf_field_class *specific_context, *payload;
+	struct ctf_stream_class *stream_class;
 	struct ctf_program program;
 	/* Unique among the event classes of all traces that are opened together. */
 	size_t index;
@@ -205,8 +205,8 @@ struct ctf_event_class {
  */
 struct ctf_short_header {
 	/* NULL if the stream class has no such header. */
-	const struct ctf_type *id;
-	const struct ctf_type *timestamp;
+	const struct ctf_field_class *id;
+	const struct ctf_field_class *timestamp;
 	uint64_t align, timestamp_align;
 	/* A greater ID selects another form of header. */
 	uint64_t id_max;
@@ -215,16 +215,16 @@ struct ctf_short_header {
 struct ctf_stream_class {
 	uint64_t id;
 	/* Each may be NULL. */
-	struct ctf_type *packet_context, *event_header, *common_context;
+	struct ctf_field_class *packet_context, *event_header, *common_context;
 	const char *clock_name;
 	/* The default clock class, or NULL if the event records have no timestamp. */
-	const struct ctf_clock *clock;
+	const struct ctf_clock_class *clock_class;
 	struct ctf_program packet_program;
 	struct ctf_short_header short_header;
 	/* Sorted by ID. */
 	struct ctf_event_class *event_classes;
 	size_t event_class_count;
-	const struct ctf_layout *layout;
+	const struct ctf_trace_class *trace_class;
 };
 
 struct ctf_env_entry {
@@ -234,7 +234,7 @@ struct ctf_env_entry {
 };
 
 /* A trace class, with the trace's environment. */
-struct ctf_layout {
+struct ctf_trace_class {
 	/* Owns everything below. It is empty after interning, when the trace's arena does. */
 	struct arena arena;
 	/* 1 for CTF 1.8, or 2. */
@@ -244,15 +244,15 @@ struct ctf_layout {
 	bool has_uuid;
 	uint8_t uuid[16];
 	/* May be NULL. */
-	struct ctf_type *packet_header;
+	struct ctf_field_class *packet_header;
 	struct ctf_env_entry *environment;
 	/* Empty after interning: use the clock class of a stream class. */
-	struct ctf_clock *clock_classes;
+	struct ctf_clock_class *clock_classes;
 	/* The stream classes, sorted by ID. */
-	struct ctf_stream_class *streams;
+	struct ctf_stream_class *stream_classes;
 	/* The event classes, sorted by stream class ID and then by their own ID. */
-	struct ctf_event_class *events;
-	size_t environment_count, clock_class_count, stream_count, event_count;
+	struct ctf_event_class *event_classes;
+	size_t environment_count, clock_class_count, stream_class_count, event_class_count;
 	/* The number of slots that a decoder needs. */
 	size_t slot_count;
 	/* The number of steps in the longest program. */
@@ -260,25 +260,25 @@ struct ctf_layout {
 	/* Unique among the trace classes that are opened together. */
 	size_t index;
 	/* The rank that reads this trace's data streams. */
-	unsigned int reader;
+	unsigned int owner_rank;
 };
 
-/* Frees the result of ctf_layout_parse(), which may be NULL. */
-void ctf_layout_free(struct ctf_layout *tc);
+/* Frees the result of ctf_metadata_parse(), which may be NULL. */
+void ctf_trace_class_free(struct ctf_trace_class *tc);
 
 /* These look up an environment entry, a stream class and an event class. NULL if absent. */
-const char *ctf_setting(const struct ctf_layout *tc, const char *name);
-const struct ctf_stream_class *ctf_stream_class(const struct ctf_layout *tc, uint64_t id);
+const char *ctf_env_get(const struct ctf_trace_class *tc, const char *name);
+const struct ctf_stream_class *ctf_find_stream_class(const struct ctf_trace_class *tc, uint64_t id);
 const struct ctf_event_class *ctf_find_event_class(const struct ctf_stream_class *sc, uint64_t id);
 
 /* Returns "" if the environment has no hostname. */
-static inline const char *ctf_host_name(const struct ctf_layout *tc)
+static inline const char *ctf_host_name(const struct ctf_trace_class *tc)
 {
-	return ctf_setting(tc, "hostname") ?: "";
+	return ctf_env_get(tc, "hostname") ?: "";
 }
 
 /* Converts cycles to ns since the clock's origin, which for LTTng is the Unix epoch. */
-static inline int64_t ctf_clock_ns(const struct ctf_clock *clock_class, uint64_t cycles)
+static inline int64_t ctf_clock_ns(const struct ctf_clock_class *clock_class, uint64_t cycles)
 {
 	/* Use floating point as babeltrace2 does, so that both print the same digits. */
 	if (clock_class->frequency != 1000000000) {
@@ -294,4 +294,4 @@ static inline uint64_t ctf_align(uint64_t position, uint64_t align)
 	return (position + align - 1) & -align;
 }
 
-#endif /* CTF_LAYOUT_H */
+#endif /* CTF_TRACE_CLASS_H */

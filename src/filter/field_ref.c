@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "filter/reference.h"
+#include "filter/field_ref.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -67,9 +67,9 @@ static const char *read_context_name(struct arena *arena, const char **text)
 	return name;
 }
 
-struct reference *reference_parse(struct arena *arena, const char **text)
+struct field_ref *field_ref_parse(struct arena *arena, const char **text)
 {
-	struct reference *ref = arena_new(arena, struct reference);
+	struct field_ref *ref = arena_new(arena, struct field_ref);
 	const char *at = *text;
 	bool application = accept(&at, "$app.");
 
@@ -95,7 +95,7 @@ struct reference *reference_parse(struct arena *arena, const char **text)
 		} else {
 			break;
 		}
-		*arena_push(arena, ref->path, ref->part_count) = item;
+		*arena_push(arena, ref->path, ref->path_len) = item;
 	}
 	*text = at;
 	return ref;
@@ -103,7 +103,7 @@ struct reference *reference_parse(struct arena *arena, const char **text)
 
 static struct ctf_value environment_value(const struct ctf_event_class *class, const char *name)
 {
-	const char *text = ctf_setting(class->stream->layout, name);
+	const char *text = ctf_env_get(class->stream_class->trace_class, name);
 
 	if (!strcmp(name, "vpid"))
 		return ctf_origin_of(class).trace_pid;
@@ -118,20 +118,20 @@ static void add_field_names(struct names *names, const struct ctf_program *progr
 			names_add(names, program->fields[i].name);
 }
 
-static bool suggest_field(const struct reference *ref, const struct ctf_trace *trace,
+static bool suggest_field(const struct field_ref *ref, const struct ctf_trace *trace,
 			  const bool *classes, struct errmsg *errmsg)
 {
 	const char *kind = ref->context_only ? "context" : "field", *only = NULL, *nearest;
 	struct names names = { 0 };
 	bool several = false;
 
-	for (size_t i = 0; i < trace->class_count; i++) {
-		const struct ctf_event_class *class = trace->classes[i];
+	for (size_t i = 0; i < trace->event_class_count; i++) {
+		const struct ctf_event_class *class = trace->event_classes[i];
 
 		if (classes && !classes[i])
 			continue;
 		add_field_names(&names, &class->program, ref->context_only);
-		add_field_names(&names, &class->stream->packet_program, true);
+		add_field_names(&names, &class->stream_class->packet_program, true);
 		if (environment_value(class, "hostname").kind)
 			names_add(&names, "hostname");
 		several |= only && strcmp(only, class->name) != 0;
@@ -146,7 +146,7 @@ static bool suggest_field(const struct reference *ref, const struct ctf_trace *t
 }
 
 /* Whether the path exists in this field class, for some option of each variant on the way. */
-static bool has_path(const struct ctf_type *fc, const struct path_item *path, size_t count)
+static bool has_path(const struct ctf_field_class *fc, const struct path_item *path, size_t count)
 {
 	if (!count)
 		return true;
@@ -155,31 +155,31 @@ static bool has_path(const struct ctf_type *fc, const struct path_item *path, si
 	for (size_t i = 0; i < fc->member_count; i++) {
 		const struct ctf_member *member = &fc->members[i];
 
-		if (fc->kind != CTF_STRUCT ? has_path(member->type, path, count) :
+		if (fc->kind != CTF_STRUCT ? has_path(member->fc, path, count) :
 					     path->member && !strcmp(path->member, member->name) &&
-						     has_path(member->type, path + 1, count - 1))
+						     has_path(member->fc, path + 1, count - 1))
 			return true;
 	}
 	return false;
 }
 
-bool reference_bind(struct reference *ref, struct arena *arena, const struct ctf_trace *trace,
+bool field_ref_bind(struct field_ref *ref, struct arena *arena, const struct ctf_trace *trace,
 		    const bool *classes, struct errmsg *errmsg)
 {
 	bool found = false, named = false;
 
-	ref->bindings = arena_alloc(arena, trace->class_count * sizeof(struct binding));
-	for (size_t i = 0; i < trace->class_count; i++) {
-		const struct ctf_event_class *class = trace->classes[i];
+	ref->bindings = arena_alloc(arena, trace->event_class_count * sizeof(struct field_binding));
+	for (size_t i = 0; i < trace->event_class_count; i++) {
+		const struct ctf_event_class *class = trace->event_classes[i];
 		const struct ctf_field *field = ctf_find_field(class, ref->name, ref->context_only);
-		struct binding *binding = &ref->bindings[i];
+		struct field_binding *binding = &ref->bindings[i];
 
-		if (field && has_path(field->type, ref->path, ref->part_count))
+		if (field && has_path(field->fc, ref->path, ref->path_len))
 			binding->field = field;
-		else if (!field && !ref->part_count)
+		else if (!field && !ref->path_len)
 			binding->constant = environment_value(class, ref->name);
 		named |= field && (!classes || classes[i]);
-		found |= reference_is_in(ref, class) && (!classes || classes[i]);
+		found |= field_ref_is_in(ref, class) && (!classes || classes[i]);
 	}
 	if (!found && named)
 		return errmsg_set(errmsg, "the field '%s' has no such member or element",
@@ -188,23 +188,23 @@ bool reference_bind(struct reference *ref, struct arena *arena, const struct ctf
 }
 
 /* Advances the decoder to a member or element. Returns its class, or NULL if it is absent. */
-static const struct ctf_type *descend(struct ctf_bits *decoder, const struct ctf_type *fc,
+static const struct ctf_field_class *descend(struct ctf_decoder *decoder, const struct ctf_field_class *fc,
 				      const struct path_item *item)
 {
 	uint64_t count;
 
 	while (fc->kind >= CTF_VARIANT) {
-		const struct ctf_member *option = ctf_choose(decoder, fc);
+		const struct ctf_member *option = ctf_select_option(decoder, fc);
 
 		if (!option)
 			return NULL;
-		fc = option->type;
+		fc = option->fc;
 	}
 	if (fc->kind != (item->member ? CTF_STRUCT : CTF_ARRAY))
 		return NULL;
-	count = ctf_enter(decoder, fc);
+	count = ctf_begin_compound(decoder, fc);
 	for (uint64_t i = 0; i < count && !decoder->error; i++) {
-		const struct ctf_type *inner = item->member ? fc->members[i].type : fc->element;
+		const struct ctf_field_class *inner = item->member ? fc->members[i].fc : fc->element;
 
 		if (item->member ? !strcmp(item->member, fc->members[i].name) : i == item->index)
 			return inner;
@@ -213,22 +213,22 @@ static const struct ctf_type *descend(struct ctf_bits *decoder, const struct ctf
 	return NULL;
 }
 
-struct ctf_value reference_value(const struct reference *ref, const struct ctf_event *event,
+struct ctf_value field_ref_value(const struct field_ref *ref, const struct ctf_event *event,
 				 struct buffer *scratch)
 {
-	const struct binding *binding = &ref->bindings[event->class->index];
-	const struct ctf_type *fc;
-	struct ctf_bits decoder;
+	const struct field_binding *binding = &ref->bindings[event->class->index];
+	const struct ctf_field_class *fc;
+	struct ctf_decoder decoder;
 
 	if (!binding->field)
 		return binding->constant;
-	fc = binding->field->type;
+	fc = binding->field->fc;
 	if (fc->kind == CTF_INTEGER)
 		return (struct ctf_value){ .kind = fc->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED,
 					   .integer = ctf_field_integer(event, binding->field),
-					   .type = fc };
-	decoder = ctf_field_bits(event, binding->field);
-	for (size_t i = 0; fc && i < ref->part_count; i++)
+					   .fc = fc };
+	decoder = ctf_field_decoder(event, binding->field);
+	for (size_t i = 0; fc && i < ref->path_len; i++)
 		fc = descend(&decoder, fc, &ref->path[i]);
 	return fc ? ctf_read_value(&decoder, fc, scratch) : (struct ctf_value){ 0 };
 }

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Finds the CTF traces under a directory. A trace is a directory with a metadata file. */
 
-#ifndef CTF_WALK_H
-#define CTF_WALK_H
+#ifndef CTF_DISCOVER_H
+#define CTF_DISCOVER_H
 
 #include <dirent.h>
 
 #include "ctf/metadata.h"
 
-struct ctf_walk {
+struct ctf_discovery {
 	/* Called for each trace. Returning false stops the search. */
 	bool (*on_trace)(void *arg, const char *directory);
 	/* Optional. Called for an unreadable directory, or a file that looks meant as a trace. */
@@ -22,9 +22,9 @@ struct ctf_walk {
 };
 
 /* Searches depth first, in order of name. Fails only if `directory` is not a directory. */
-bool ctf_walk(const struct ctf_walk *discovery, const char *directory, struct errmsg *errmsg);
+bool ctf_discover_traces(const struct ctf_discovery *discovery, const char *directory, struct errmsg *errmsg);
 
 /* Like scandir(), sorted by name and without hidden entries. */
 int ctf_list_directory(const char *directory, struct dirent ***entries);
 
-#endif /* CTF_WALK_H */
+#endif /* CTF_DISCOVER_H */

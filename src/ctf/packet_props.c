@@ -3,31 +3,31 @@
 
 #include "config.h"
 
-#include "ctf/head.h"
+#include "ctf/packet_props.h"
 
 #include <unistd.h>
 
-bool ctf_head_read(struct ctf_head *props, struct ctf_window *buffer, const struct ctf_file *file,
+bool ctf_packet_props_read(struct ctf_packet_props *props, struct ctf_packet_buffer *buffer, const struct ctf_file *file,
 		   uint64_t offset)
 {
 	if (offset >= file->size ||
 	    !ctf_packet_buffer_begin(buffer, file, offset, CTF_PACKET_PREFIX_SIZE))
 		return false;
-	*props = (struct ctf_head){ offset, buffer->bits.position, buffer->roles };
+	*props = (struct ctf_packet_props){ offset, buffer->decoder.position, buffer->roles };
 	return true;
 }
 
-uint64_t ctf_head_whole_size(const struct ctf_head *props, const struct ctf_file *file)
+uint64_t ctf_packet_complete_size(const struct ctf_packet_props *props, const struct ctf_file *file)
 {
-	uint64_t bits = props->roles.values[CTF_PACKET_SIZE];
+	uint64_t bits = props->roles.values[CTF_ROLE_PACKET_SIZE];
 
-	return props->roles.bits[CTF_PACKET_SIZE] && bits >= props->length &&
+	return props->roles.bits[CTF_ROLE_PACKET_SIZE] && bits >= props->events_offset &&
 			       bits / 8 <= file->size - props->offset ?
 		       bits / 8 :
 		       0;
 }
 
-bool ctf_head_write(struct ctf_head *props, int fd, enum ctf_role role, uint64_t value)
+bool ctf_packet_props_write(struct ctf_packet_props *props, int fd, enum ctf_role role, uint64_t value)
 {
 	uint32_t end = props->roles.ends[role];
 

@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "ctf/walk.h"
+#include "ctf/discover.h"
 
 #include <libgen.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@
 #include "ctf/limits.h"
 
 struct directory_walk {
-	const struct ctf_walk *discovery;
+	const struct ctf_discovery *discovery;
 	/* The directories visited, by device and inode. Symbolic links may lead to one twice. */
 	struct hash_table seen;
 	bool has_stopped;
@@ -107,7 +107,7 @@ static void walk_entry(struct directory_walk *walk, const char *path, unsigned i
 
 static void walk_directory(struct directory_walk *walk, const char *directory, unsigned int depth)
 {
-	const struct ctf_walk *discovery = walk->discovery;
+	const struct ctf_discovery *discovery = walk->discovery;
 	unsigned int slice_count = !depth && discovery->slice_count ? discovery->slice_count : 1,
 		     slice = discovery->slice % slice_count;
 	struct dirent **entries;
@@ -159,7 +159,7 @@ static bool reject_file(const char *path, struct errmsg *errmsg)
 	return false;
 }
 
-bool ctf_walk(const struct ctf_walk *discovery, const char *directory, struct errmsg *errmsg)
+bool ctf_discover_traces(const struct ctf_discovery *discovery, const char *directory, struct errmsg *errmsg)
 {
 	struct directory_walk walk = { .discovery = discovery };
 	struct stat status;
