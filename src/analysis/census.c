@@ -48,15 +48,16 @@ static void count_packet(struct ctf_cursor *cursor, void *arg)
 					       origin->trace_pid.integer);
 		if (pid != previous && (origin->pid || origin->trace_pid.kind))
 			map_add(&part->processes,
-				process_key(event->class->stream_class->trace_class->index, previous = pid));
+				process_key(event->class->stream_class->trace_class->index,
+					    previous = pid));
 	}
 	part->first = first;
 	part->last = last;
 }
 
-static size_t host_of(struct census *census, const struct ctf_trace_class *layout)
+static size_t host_of(struct census *census, const struct ctf_trace_class *trace_class)
 {
-	return names_add(&census->hosts, ctf_host_name(layout));
+	return names_add(&census->hosts, ctf_host_name(trace_class));
 }
 
 static void name(struct census *census, const struct ctf_trace *trace, const struct part *part)
@@ -68,7 +69,8 @@ static void name(struct census *census, const struct ctf_trace *trace, const str
 			continue;
 		census->events += part->by_class[i];
 		census->by_name[names_add(&census->names, class->name)] += part->by_class[i];
-		census->by_host[host_of(census, class->stream_class->trace_class)] += part->by_class[i];
+		census->by_host[host_of(census, class->stream_class->trace_class)] +=
+			part->by_class[i];
 	}
 	for (size_t i = 0; i < part->processes.count; i++) {
 		uint64_t key = part->processes.keys[i];
@@ -110,11 +112,12 @@ void census_take(struct census *census, struct ctf_reading *reading, const struc
 	struct part *parts = memory_resize(NULL, reading->threads, sizeof(*parts));
 	struct ctf_origin *origins = ctf_origins(trace);
 
-	*census =
-		(struct census){ .bytes = comm_sum(trace->comm, trace->bytes),
-				 .streams = comm_sum(trace->comm, trace->stream_count),
-				 .by_name = memory_zalloc(trace->event_class_count, sizeof(uint64_t)),
-				 .by_host = memory_zalloc(trace->trace_class_count, sizeof(uint64_t)) };
+	*census = (struct census){
+		.bytes = comm_sum(trace->comm, trace->bytes),
+		.streams = comm_sum(trace->comm, trace->stream_count),
+		.by_name = memory_zalloc(trace->event_class_count, sizeof(uint64_t)),
+		.by_host = memory_zalloc(trace->trace_class_count, sizeof(uint64_t))
+	};
 	for (unsigned int i = 0; i < reading->threads; i++)
 		parts[i] = (struct part){ filter, origins,
 					  memory_zalloc(trace->event_class_count +

@@ -102,7 +102,9 @@ static bool part_names_reader(const struct key_part *part, const struct ctf_trac
 
 	for (size_t i = 0; names && i < 2 * trace->event_class_count; i++) {
 		const struct field_binding *binding = &part->sides[i % 2]->bindings[i / 2];
-		const struct ctf_trace_class *layout = trace->event_classes[i / 2]->stream_class->trace_class, *other;
+		const struct ctf_trace_class *trace_class = trace->event_classes[i / 2]
+								    ->stream_class->trace_class,
+					     *other;
 
 		if (binding->field || binding->constant.kind != VALUE_TEXT) {
 			names = false;
@@ -110,8 +112,8 @@ static bool part_names_reader(const struct key_part *part, const struct ctf_trac
 		}
 		other = hash_table_put(&readers,
 				       hash_text(0, binding->constant.text, binding->constant.len),
-				       0, (void *)layout);
-		names = !other || other->owner_rank == layout->owner_rank;
+				       0, (void *)trace_class);
+		names = !other || other->owner_rank == trace_class->owner_rank;
 	}
 	hash_table_free(&readers, NULL);
 	return names;

@@ -45,7 +45,8 @@ static void on_options(void *state, const struct event *event)
 	struct search *search = state;
 
 	if (!field(event, F_flight))
-		names_add(&search->started, ctf_host_name(event->raw->class->stream_class->trace_class));
+		names_add(&search->started,
+			  ctf_host_name(event->raw->class->stream_class->trace_class));
 }
 
 static void on_clock(void *state, const struct event *event)
@@ -53,7 +54,8 @@ static void on_clock(void *state, const struct event *event)
 	struct search *search = state;
 
 	if (!strcmp(field_text(event, "moment", &search->text), "end"))
-		names_add(&search->ended, ctf_host_name(event->raw->class->stream_class->trace_class));
+		names_add(&search->ended,
+			  ctf_host_name(event->raw->class->stream_class->trace_class));
 }
 
 static void on_untraced(void *state, const struct event *event __attribute__((unused)))

@@ -51,21 +51,22 @@ struct shuffle {
 	struct heap heap;
 };
 
-static int by_layout(const void *left, const void *right)
+static int by_trace_class(const void *left, const void *right)
 {
 	const struct ctf_trace_class *a = *(struct ctf_trace_class *const *)left,
-				*b = *(struct ctf_trace_class *const *)right;
+				     *b = *(struct ctf_trace_class *const *)right;
 
 	return ctf_trace_class_compare(a, b) ?: COMPARE(a->index, b->index);
 }
 
 static uint32_t *find_precedence(const struct ctf_trace *trace)
 {
-	struct ctf_trace_class **layouts = memory_resize(NULL, trace->trace_class_count, sizeof(void *));
+	struct ctf_trace_class **layouts =
+		memory_resize(NULL, trace->trace_class_count, sizeof(void *));
 	uint32_t *precedence = memory_resize(NULL, trace->trace_class_count, sizeof(*precedence));
 
 	memcpy(layouts, trace->trace_classes, trace->trace_class_count * sizeof(void *));
-	qsort(layouts, trace->trace_class_count, sizeof(void *), by_layout);
+	qsort(layouts, trace->trace_class_count, sizeof(void *), by_trace_class);
 	for (size_t i = 0; i < trace->trace_class_count; i++)
 		precedence[layouts[i]->index] = i;
 	free(layouts);
@@ -93,15 +94,16 @@ static void note_side(struct shuffle *shuffle, const struct occurrence *occurren
 	size_t start = notes->len;
 
 	buffer_reserve(notes, sizeof(struct note));
-	*note_at(notes, start) =
-		(struct note){ shuffle->reached,
-			       occurrence->time,
-			       key,
-			       .open = occurrence->open,
-			       shuffle->precedence[occurrence->event->class->stream_class->trace_class->index],
-			       side,
-			       has_key,
-			       .has_group = occurrence->has_group };
+	*note_at(notes, start) = (struct note){
+		shuffle->reached,
+		occurrence->time,
+		key,
+		.open = occurrence->open,
+		shuffle->precedence[occurrence->event->class->stream_class->trace_class->index],
+		side,
+		has_key,
+		.has_group = occurrence->has_group
+	};
 	notes->len += sizeof(struct note);
 	put_text(notes, pairing->question->by ? pairing_group_text(pairing, occurrence) : "");
 	put_text(notes, side == TO ? pairing_key_text(pairing, occurrence) : "");

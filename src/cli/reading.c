@@ -185,15 +185,16 @@ static bool apply_options(struct reader *reader, bool filters_events, struct err
 	*reading = (struct ctf_reading)CTF_READ_ALL(trace);
 	reading->threads = MIN(threads, THREADS_MAX);
 	reading->wanted = reader->wanted = memory_zalloc(trace->event_class_count, sizeof(bool));
-	if ((reader->events && !filter_select_classes(trace, reader->events, reader->wanted, errmsg)) ||
+	if ((reader->events &&
+	     !filter_select_classes(trace, reader->events, reader->wanted, errmsg)) ||
 	    (reader->filter && !filter_bind(reader->filter, trace, errmsg)) ||
 	    !moment_in(&reader->begin, trace, &reading->begin, errmsg) ||
 	    !moment_in(&reader->end, trace, &reading->end, errmsg))
 		return false;
 	for (size_t i = 0; i < trace->event_class_count; i++)
-		reader->wanted[i] =
-			(reader->wanted[i] || !reader->events) &&
-			(!filters_events || filter_may_pass(reader->filter, trace->event_classes[i]));
+		reader->wanted[i] = (reader->wanted[i] || !reader->events) &&
+				    (!filters_events ||
+				     filter_may_pass(reader->filter, trace->event_classes[i]));
 	return reading->begin <= reading->end || errmsg_set(errmsg, "--begin is after --end");
 }
 

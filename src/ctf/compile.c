@@ -18,7 +18,7 @@ static void compute_array_size(struct ctf_field_class *fc)
 	fc->align = MAX(fc->align, element->align);
 	fc->may_be_empty = fc->slot || !fc->length || element->may_be_empty;
 	fc->is_skippable = !fc->slot && element->is_skippable && !element->may_be_empty &&
-		    fc->length <= CTF_LENGTH_MAX;
+			   fc->length <= CTF_LENGTH_MAX;
 	if (fc->is_skippable && fc->length)
 		fc->size =
 			(fc->length - 1) * ctf_align(element->size, element->align) + element->size;
@@ -131,15 +131,16 @@ static struct ctf_short_header short_header_of(const struct ctf_field_class *hea
 		const struct ctf_member *option = rest->members;
 
 		rest = option->fc;
-		if (!option->ranges.count || option->ranges.items->low || rest->kind != CTF_STRUCT ||
-		    rest->member_count != 1)
+		if (!option->ranges.count || option->ranges.items->low ||
+		    rest->kind != CTF_STRUCT || rest->member_count != 1)
 			return none;
 		found.id_max = option->ranges.items->high;
 		found.timestamp = rest->members->fc;
 	}
 	found.timestamp_align = rest->align;
-	return is_fixed_unsigned(found.timestamp, CTF_ROLE_TIMESTAMP) && !found.timestamp->slot ? found :
-											 none;
+	return is_fixed_unsigned(found.timestamp, CTF_ROLE_TIMESTAMP) && !found.timestamp->slot ?
+		       found :
+		       none;
 }
 
 void ctf_compile(struct ctf_builder *builder)
@@ -162,7 +163,8 @@ void ctf_compile(struct ctf_builder *builder)
 
 		compute_size(ec->specific_context);
 		compute_size(ec->payload);
-		add_scope(builder, &ec->program, ec->stream_class->common_context, CTF_COMMON_CONTEXT);
+		add_scope(builder, &ec->program, ec->stream_class->common_context,
+			  CTF_COMMON_CONTEXT);
 		add_scope(builder, &ec->program, ec->specific_context, CTF_SPECIFIC_CONTEXT);
 		add_scope(builder, &ec->program, ec->payload, CTF_PAYLOAD);
 	}

@@ -16,7 +16,8 @@
 /* The bits of packet content from the start of the buffer onwards. */
 static uint64_t content_left(const struct ctf_cursor *cursor)
 {
-	return cursor->packet.content_size - 8 * (cursor->event.buffer.offset - cursor->packet.offset);
+	return cursor->packet.content_size -
+	       8 * (cursor->event.buffer.offset - cursor->packet.offset);
 }
 
 static bool abandon_packet(struct ctf_cursor *cursor, uint64_t position, const char *cause)
@@ -41,8 +42,9 @@ void ctf_cursor_set_packet(struct ctf_cursor *cursor, const struct ctf_packet *p
 
 	cursor->packet = *packet;
 	event->file = packet->file;
-	cursor->stream_class = ctf_packet_buffer_begin(
-		buffer, packet->file, packet->offset, MIN(cursor->read_size, packet->content_size / 8 + 1));
+	cursor->stream_class =
+		ctf_packet_buffer_begin(buffer, packet->file, packet->offset,
+					MIN(cursor->read_size, packet->content_size / 8 + 1));
 	if (!cursor->stream_class || buffer->decoder.position > packet->content_size) {
 		abandon_packet(cursor, 0, buffer->decoder.error ?: "the packet has changed");
 		return;
@@ -52,8 +54,10 @@ void ctf_cursor_set_packet(struct ctf_cursor *cursor, const struct ctf_packet *p
 	size = (buffer->decoder.position + 7) / 8 + CTF_DECODER_PADDING;
 	steps = cursor->stream_class->packet_program.step_count;
 	event->packet_context.end = buffer->decoder.position;
-	event->packet_context.data = memcpy(memory_resize(event->packet_context.data, size, 1), buffer->data, size);
-	event->packet_context.step_starts = memory_resize(event->packet_context.step_starts, steps, sizeof(uint64_t));
+	event->packet_context.data =
+		memcpy(memory_resize(event->packet_context.data, size, 1), buffer->data, size);
+	event->packet_context.step_starts =
+		memory_resize(event->packet_context.step_starts, steps, sizeof(uint64_t));
 	for (size_t i = 0; i < steps; i++)
 		event->packet_context.step_starts[i] = buffer->step_starts[i];
 }
@@ -87,7 +91,8 @@ static __attribute__((noinline)) uint64_t read_header(struct ctf_packet_buffer *
 						      const struct ctf_stream_class *sc)
 {
 	/* A stream class with a single event class needs no ID in the header. */
-	buffer->roles.values[CTF_ROLE_EVENT_CLASS_ID] = sc->event_class_count ? sc->event_classes->id : 0;
+	buffer->roles.values[CTF_ROLE_EVENT_CLASS_ID] =
+		sc->event_class_count ? sc->event_classes->id : 0;
 	if (sc->event_header)
 		ctf_skip(&buffer->decoder, sc->event_header);
 	return buffer->roles.values[CTF_ROLE_EVENT_CLASS_ID];
@@ -141,7 +146,8 @@ static __attribute__((noinline)) bool refill_buffer(struct ctf_cursor *cursor, u
 
 static bool was_read_from_copy(const struct ctf_cursor *cursor)
 {
-	return cursor->packet.content_size - content_left(cursor) + cursor->event.buffer.decoder.position <=
+	return cursor->packet.content_size - content_left(cursor) +
+		       cursor->event.buffer.decoder.position <=
 	       cursor->packet.skip_until;
 }
 
@@ -168,7 +174,8 @@ bool ctf_cursor_next(struct ctf_cursor *cursor)
 		    (cursor->packet.skip_until && was_read_from_copy(cursor)))
 			continue;
 		event->time = sc->clock_class ? ctf_clock_ns(sc->clock_class, cycles) : CTF_NO_TIME;
-		if (!sc->clock_class || (event->time >= reading->begin && event->time <= reading->end))
+		if (!sc->clock_class ||
+		    (event->time >= reading->begin && event->time <= reading->end))
 			return true;
 	}
 	cursor->stream_class = NULL;

@@ -56,20 +56,22 @@ static inline uint64_t ctf_event_position(const struct ctf_event *event)
 
 /* Returns a decoder positioned at a field of the event record or of its packet context. */
 static inline struct ctf_decoder ctf_field_decoder(const struct ctf_event *event,
-					     const struct ctf_field *field)
+						   const struct ctf_field *field)
 {
 	const struct ctf_decoder *decoder = &event->buffer.decoder;
 
 	if (field->scope == CTF_PACKET_CONTEXT)
-		return (struct ctf_decoder){ .data = event->packet_context.data,
-					  .position =
-						  event->packet_context.step_starts[field->step] + field->offset,
-					  .end = event->packet_context.end,
-					  .slots = decoder->slots };
+		return (struct ctf_decoder){
+			.data = event->packet_context.data,
+			.position = event->packet_context.step_starts[field->step] + field->offset,
+			.end = event->packet_context.end,
+			.slots = decoder->slots
+		};
 	return (struct ctf_decoder){ .data = decoder->data,
-				  .position = event->buffer.step_starts[field->step] + field->offset,
-				  .end = decoder->position,
-				  .slots = decoder->slots };
+				     .position =
+					     event->buffer.step_starts[field->step] + field->offset,
+				     .end = decoder->position,
+				     .slots = decoder->slots };
 }
 
 /* Reads an integer or boolean field. */

@@ -14,7 +14,8 @@ static uint64_t fail(struct ctf_decoder *decoder, const char *error)
 }
 
 /* Aligns to the field, and returns whether `size` more bits are available. */
-static bool align_and_check(struct ctf_decoder *decoder, const struct ctf_field_class *fc, uint64_t size)
+static bool align_and_check(struct ctf_decoder *decoder, const struct ctf_field_class *fc,
+			    uint64_t size)
 {
 	decoder->position = ctf_align(decoder->position, fc->align);
 	return (!decoder->error && decoder->position <= decoder->end &&
@@ -23,7 +24,8 @@ static bool align_and_check(struct ctf_decoder *decoder, const struct ctf_field_
 }
 
 /* Reads a LEB128 integer, and sets `*size` to its number of value bits. */
-static uint64_t read_variable(struct ctf_decoder *decoder, const struct ctf_field_class *fc, uint8_t *size)
+static uint64_t read_variable(struct ctf_decoder *decoder, const struct ctf_field_class *fc,
+			      uint8_t *size)
 {
 	uint64_t value = 0;
 
@@ -113,7 +115,8 @@ static size_t find_nul(const char *text, size_t size, unsigned int unit)
 	return size;
 }
 
-const char *ctf_read_string(struct ctf_decoder *decoder, const struct ctf_field_class *fc, size_t *len)
+const char *ctf_read_string(struct ctf_decoder *decoder, const struct ctf_field_class *fc,
+			    size_t *len)
 {
 	uint64_t size = fc->kind == CTF_SIZED_STRING ? element_count(decoder, fc) : 0;
 	const char *text;
@@ -143,7 +146,8 @@ uint64_t ctf_begin_compound(struct ctf_decoder *decoder, const struct ctf_field_
 		       0;
 }
 
-const struct ctf_member *ctf_select_option(struct ctf_decoder *decoder, const struct ctf_field_class *fc)
+const struct ctf_member *ctf_select_option(struct ctf_decoder *decoder,
+					   const struct ctf_field_class *fc)
 {
 	uint64_t selector = decoder->slots[fc->slot];
 
@@ -162,7 +166,8 @@ const struct ctf_member *ctf_select_option(struct ctf_decoder *decoder, const st
 	return NULL;
 }
 
-static void skip_elements(struct ctf_decoder *decoder, const struct ctf_field_class *element, uint64_t count)
+static void skip_elements(struct ctf_decoder *decoder, const struct ctf_field_class *element,
+			  uint64_t count)
 {
 	if (count && element->is_skippable && element->size) {
 		uint64_t size =

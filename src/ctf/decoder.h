@@ -44,7 +44,8 @@ static inline uint64_t ctf_mask(unsigned int bits)
 }
 
 /* Reads a fixed-length field as unsigned. The caller has checked the bounds. */
-static inline uint64_t ctf_peek(const uint8_t *data, uint64_t position, const struct ctf_field_class *fc)
+static inline uint64_t ctf_peek(const uint8_t *data, uint64_t position,
+				const struct ctf_field_class *fc)
 {
 	const uint8_t *at = data + position / 8;
 	unsigned int skip = position % 8, bits = fc->bits;
@@ -81,13 +82,15 @@ uint64_t ctf_read_integer(struct ctf_decoder *decoder, const struct ctf_field_cl
 double ctf_read_real(struct ctf_decoder *decoder, const struct ctf_field_class *fc);
 
 /* Reads any kind of string, without converting it. `*len` is its bytes before the first null. */
-const char *ctf_read_string(struct ctf_decoder *decoder, const struct ctf_field_class *fc, size_t *len);
+const char *ctf_read_string(struct ctf_decoder *decoder, const struct ctf_field_class *fc,
+			    size_t *len);
 
 /* Aligns to a structure or an array, and returns its number of members or elements. */
 uint64_t ctf_begin_compound(struct ctf_decoder *decoder, const struct ctf_field_class *fc);
 
 /* Returns the selected option of a variant or optional field, or NULL if there is none. */
-const struct ctf_member *ctf_select_option(struct ctf_decoder *decoder, const struct ctf_field_class *fc);
+const struct ctf_member *ctf_select_option(struct ctf_decoder *decoder,
+					   const struct ctf_field_class *fc);
 
 /* Advances over a field, and updates the slots and roles that it contains. */
 void ctf_skip(struct ctf_decoder *decoder, const struct ctf_field_class *fc);

@@ -13,6 +13,7 @@
 
 #include "base/hash_table.h"
 #include "ctf/limits.h"
+#include "ctf/metadata.h"
 
 struct directory_walk {
 	const struct ctf_discovery *discovery;
@@ -159,7 +160,8 @@ static bool reject_file(const char *path, struct errmsg *errmsg)
 	return false;
 }
 
-bool ctf_discover_traces(const struct ctf_discovery *discovery, const char *directory, struct errmsg *errmsg)
+bool ctf_discover_traces(const struct ctf_discovery *discovery, const char *directory,
+			 struct errmsg *errmsg)
 {
 	struct directory_walk walk = { .discovery = discovery };
 	struct stat status;

@@ -6,7 +6,7 @@
 
 #include <dirent.h>
 
-#include "ctf/metadata.h"
+#include "base/text.h"
 
 struct ctf_discovery {
 	/* Called for each trace. Returning false stops the search. */
@@ -22,7 +22,8 @@ struct ctf_discovery {
 };
 
 /* Searches depth first, in order of name. Fails only if `directory` is not a directory. */
-bool ctf_discover_traces(const struct ctf_discovery *discovery, const char *directory, struct errmsg *errmsg);
+bool ctf_discover_traces(const struct ctf_discovery *discovery, const char *directory,
+			 struct errmsg *errmsg);
 
 /* Like scandir(), sorted by name and without hidden entries. */
 int ctf_list_directory(const char *directory, struct dirent ***entries);

@@ -38,8 +38,10 @@ static bool next_packet(struct packet_dispatch *dispatch, struct ctf_packet *pac
 	while (!(found = iter->stream && ctf_packet_iter_next(iter, packet)) &&
 	       dispatch->streams_begun < trace->stream_count) {
 		ctf_packet_buffer_free(&iter->buffer);
-		*iter = (struct ctf_packet_iter){ .reading = dispatch->reading,
-					     .stream = &trace->streams[dispatch->streams_begun++] };
+		*iter = (struct ctf_packet_iter){
+			.reading = dispatch->reading,
+			.stream = &trace->streams[dispatch->streams_begun++]
+		};
 	}
 	if (found && !packet->is_independent) {
 		*rest = *iter;
@@ -69,8 +71,9 @@ static void run_worker(void *arg, size_t task, unsigned int worker)
 	ctf_cursor_free(&cursor);
 }
 
-void ctf_for_each_packet(struct ctf_reading *reading, void (*visit)(struct ctf_cursor *cursor, void *part),
-	      void *parts, size_t part_size)
+void ctf_for_each_packet(struct ctf_reading *reading,
+			 void (*visit)(struct ctf_cursor *cursor, void *part), void *parts,
+			 size_t part_size)
 {
 	struct packet_dispatch dispatch = { reading, visit, parts, part_size,
 					    .lock = PTHREAD_MUTEX_INITIALIZER };

@@ -11,7 +11,8 @@
  * with one element of `part_size` bytes for each thread, so `visit` needs no lock. The caller
  * merges the elements afterwards.
  */
-void ctf_for_each_packet(struct ctf_reading *reading, void (*visit)(struct ctf_cursor *cursor, void *part),
-	      void *parts, size_t part_size);
+void ctf_for_each_packet(struct ctf_reading *reading,
+			 void (*visit)(struct ctf_cursor *cursor, void *part), void *parts,
+			 size_t part_size);
 
 #endif /* CTF_FOR_EACH_PACKET_H */

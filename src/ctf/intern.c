@@ -62,10 +62,10 @@ static void intern_ranges(struct interner *interner, struct ctf_range_set *range
  * that only ctf_resolve() needs are cleared.
  */
 static struct ctf_field_class *intern_field_class(struct interner *interner,
-					   const struct ctf_field_class *original)
+						  const struct ctf_field_class *original)
 {
 	struct ctf_field_class *fc = (struct ctf_field_class *)original,
-			*kept = hash_table_get(&interner->done, (uintptr_t)fc, SIZE_MAX);
+			       *kept = hash_table_get(&interner->done, (uintptr_t)fc, SIZE_MAX);
 
 	if (kept || !fc)
 		return kept;
@@ -117,13 +117,14 @@ static void intern_stream_class(struct interner *interner, struct ctf_stream_cla
 		clock.name = intern_string(interner, clock.name);
 		sc->clock_class = intern(interner, &clock, sizeof(clock));
 	}
-	sc->event_classes =
-		sc->event_class_count ? to->event_classes + (sc->event_classes - from->event_classes) : NULL;
+	sc->event_classes = sc->event_class_count ?
+				    to->event_classes + (sc->event_classes - from->event_classes) :
+				    NULL;
 	sc->trace_class = to;
 }
 
 struct ctf_trace_class *ctf_intern_trace_class(struct ctf_trace_class *from, struct arena *arena,
-					  struct hash_table *interned)
+					       struct hash_table *interned)
 {
 	struct interner interner = { .arena = arena, .interned = interned };
 	struct ctf_trace_class *to = copy(&interner, from, sizeof(*from));
@@ -134,8 +135,10 @@ struct ctf_trace_class *ctf_intern_trace_class(struct ctf_trace_class *from, str
 	to->packet_header = intern_field_class(&interner, from->packet_header);
 	to->environment = copy(&interner, from->environment,
 			       from->environment_count * sizeof(*from->environment));
-	to->stream_classes = copy(&interner, from->stream_classes, from->stream_class_count * sizeof(*from->stream_classes));
-	to->event_classes = copy(&interner, from->event_classes, from->event_class_count * sizeof(*from->event_classes));
+	to->stream_classes = copy(&interner, from->stream_classes,
+				  from->stream_class_count * sizeof(*from->stream_classes));
+	to->event_classes = copy(&interner, from->event_classes,
+				 from->event_class_count * sizeof(*from->event_classes));
 	for (size_t i = 0; i < to->environment_count; i++)
 		to->environment[i] =
 			(struct ctf_env_entry){ intern_string(&interner, to->environment[i].name),

@@ -15,6 +15,6 @@
  * have put in `interned`.
  */
 struct ctf_trace_class *ctf_intern_trace_class(struct ctf_trace_class *tc, struct arena *arena,
-					  struct hash_table *interned);
+					       struct hash_table *interned);
 
 #endif /* CTF_INTERN_H */

@@ -65,8 +65,8 @@ static const struct ctf_field_location *read_location(struct ctf_builder *builde
 	return location;
 }
 
-static void read_number(struct ctf_builder *builder, struct ctf_field_class *fc, const json_t *json_fc,
-			bool fixed)
+static void read_number(struct ctf_builder *builder, struct ctf_field_class *fc,
+			const json_t *json_fc, bool fixed)
 {
 	static const char *const orders[] = {
 		[CTF_LITTLE_ENDIAN] = "little-endian", [CTF_BIG_ENDIAN] = "big-endian"
@@ -94,13 +94,13 @@ static void read_number(struct ctf_builder *builder, struct ctf_field_class *fc,
 	ctf_set_align(builder, fc, fixed ? ctf_json_number(builder, json_fc, "alignment", 1) : 8);
 	if (fixed) {
 		ctf_set_bits(builder, fc, ctf_json_number(builder, json_fc, "length", 0));
-		fc->byte_order = index_of(builder, ctf_json_string(builder, json_fc, "byte-order", NULL),
-				     orders);
+		fc->byte_order = index_of(
+			builder, ctf_json_string(builder, json_fc, "byte-order", NULL), orders);
 		fc->bits_reversed =
 			fc->byte_order != index_of(builder,
-					      ctf_json_string(builder, json_fc, "bit-order",
-							      bit_orders[fc->byte_order]),
-					      bit_orders);
+						   ctf_json_string(builder, json_fc, "bit-order",
+								   bit_orders[fc->byte_order]),
+						   bit_orders);
 	}
 	if (fc->kind != CTF_INTEGER)
 		return;
@@ -111,7 +111,8 @@ static void read_number(struct ctf_builder *builder, struct ctf_field_class *fc,
 		add_ranges(builder, &fc->mappings, set, ctf_strdup(builder, label));
 }
 
-static void read_encoding(struct ctf_builder *builder, struct ctf_field_class *fc, const json_t *json_fc)
+static void read_encoding(struct ctf_builder *builder, struct ctf_field_class *fc,
+			  const json_t *json_fc)
 {
 	static const char *const encodings[] = { "utf-8", "utf-16le", "utf-16be", "utf-32le",
 						 "utf-32be" };
@@ -123,7 +124,7 @@ static void read_encoding(struct ctf_builder *builder, struct ctf_field_class *f
 }
 
 static struct ctf_field_class *read_field_class(struct ctf_json *json, const json_t *json_fc,
-					 unsigned int depth);
+						unsigned int depth);
 
 static void read_member(struct ctf_json *json, struct ctf_field_class *parent, const json_t *object,
 			unsigned int depth)
@@ -201,7 +202,7 @@ static struct ctf_field_class *new_field_class(struct ctf_builder *builder, cons
 }
 
 static struct ctf_field_class *read_field_class(struct ctf_json *json, const json_t *json_fc,
-					 unsigned int depth)
+						unsigned int depth)
 {
 	struct ctf_builder *builder = json->builder;
 	struct ctf_field_class *fc;
@@ -243,7 +244,8 @@ static struct ctf_field_class *read_field_class(struct ctf_json *json, const jso
 	return fc;
 }
 
-struct ctf_field_class *ctf_json_scope(struct ctf_json *json, const json_t *fragment, const char *key)
+struct ctf_field_class *ctf_json_scope(struct ctf_json *json, const json_t *fragment,
+				       const char *key)
 {
 	const json_t *json_fc = json_object_get(fragment, key);
 	struct ctf_field_class *fc = json_fc ? read_field_class(json, json_fc, 1) : NULL;
@@ -256,7 +258,8 @@ struct ctf_field_class *ctf_json_scope(struct ctf_json *json, const json_t *frag
 void ctf_json_alias(struct ctf_json *json, const json_t *fragment)
 {
 	const char *name = ctf_json_string(json->builder, fragment, "name", NULL);
-	struct ctf_field_class *fc = read_field_class(json, json_object_get(fragment, "field-class"), 1);
+	struct ctf_field_class *fc =
+		read_field_class(json, json_object_get(fragment, "field-class"), 1);
 
 	json_object_set_new(json->aliases, name, json_integer(json->alias_count));
 	*arena_push(&json->builder->scratch, json->alias_classes, json->alias_count) = fc;

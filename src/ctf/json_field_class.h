@@ -17,7 +17,8 @@ struct ctf_json {
 };
 
 /* Parses the structure field class in the property `key`. Returns NULL if that is absent. */
-struct ctf_field_class *ctf_json_scope(struct ctf_json *json, const json_t *fragment, const char *key);
+struct ctf_field_class *ctf_json_scope(struct ctf_json *json, const json_t *fragment,
+				       const char *key);
 
 /* Handles a field class alias fragment. */
 void ctf_json_alias(struct ctf_json *json, const json_t *fragment);

@@ -10,6 +10,7 @@
 
 #include "ctf/intern.h"
 #include "ctf/discover.h"
+#include "ctf/metadata.h"
 
 void ctf_loader_report_error(void *arg, const char *path, const char *cause)
 {
@@ -24,7 +25,7 @@ void ctf_loader_report_error(void *arg, const char *path, const char *cause)
 }
 
 struct ctf_trace_class *ctf_loader_add_metadata(struct ctf_loader *loader, const char *directory,
-					   const char *metadata, size_t size)
+						const char *metadata, size_t size)
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	struct ctf_trace *trace = loader->trace;
@@ -133,7 +134,8 @@ bool ctf_load_traces(struct ctf_trace *trace, const char *directory, struct errm
 {
 	struct ctf_loader loader = { .trace = trace };
 
-	return ctf_discover_traces(&(struct ctf_discovery){ on_trace, ctf_loader_report_error, .arg = &loader },
-			directory, errmsg) &&
+	return ctf_discover_traces(
+		       &(struct ctf_discovery){ on_trace, ctf_loader_report_error, .arg = &loader },
+		       directory, errmsg) &&
 	       ctf_loader_finish(&loader, directory, errmsg);
 }

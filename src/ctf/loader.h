@@ -30,7 +30,7 @@ void ctf_loader_report_error(void *loader, const char *path, const char *cause);
 
 /* Parses metadata, and adds its trace class to the trace. Returns NULL if it is unusable. */
 struct ctf_trace_class *ctf_loader_add_metadata(struct ctf_loader *loader, const char *directory,
-					   const char *metadata, size_t size);
+						const char *metadata, size_t size);
 
 /* Returns the total size of a trace's data stream files, and adds them unless `tc` is NULL. */
 uint64_t ctf_add_stream_files(struct ctf_trace *trace, const char *directory,

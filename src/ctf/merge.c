@@ -69,8 +69,9 @@ struct ctf_merge *ctf_merge_open_concurrent(struct ctf_reading *reading, unsigne
 	return ctf_merge_open_streams(reading, NULL, reading->trace->stream_count, concurrent);
 }
 
-struct ctf_merge *ctf_merge_open_streams(struct ctf_reading *reading, const struct ctf_stream **streams,
-				 size_t count, size_t concurrent)
+struct ctf_merge *ctf_merge_open_streams(struct ctf_reading *reading,
+					 const struct ctf_stream **streams, size_t count,
+					 size_t concurrent)
 {
 	struct ctf_merge *merge = memory_resize(NULL, 1, sizeof(*merge));
 	size_t read_size =

@@ -16,11 +16,12 @@ struct ctf_merge *ctf_merge_open(struct ctf_reading *reading);
 struct ctf_merge *ctf_merge_open_concurrent(struct ctf_reading *reading, unsigned int concurrent);
 
 /*
- * Like ctf_merge_open_concurrent(), for the given data streams only. The reading must have a `wanted` array,
- * and a data stream whose class has no wanted event class is not read at all.
+ * Like ctf_merge_open_concurrent(), for the given data streams only. The reading must have a
+ * `wanted` array, and a data stream whose class has no wanted event class is not read at all.
  */
-struct ctf_merge *ctf_merge_open_streams(struct ctf_reading *reading, const struct ctf_stream **streams,
-				 size_t count, size_t concurrent);
+struct ctf_merge *ctf_merge_open_streams(struct ctf_reading *reading,
+					 const struct ctf_stream **streams, size_t count,
+					 size_t concurrent);
 
 /* Returns the next event record, which is valid until the next call, or NULL at the end. */
 const struct ctf_event *ctf_merge_next(struct ctf_merge *merge);

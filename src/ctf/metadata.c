@@ -155,7 +155,7 @@ static bool build(struct ctf_builder *builder, const char *bytes, size_t size)
 }
 
 struct ctf_trace_class *ctf_metadata_parse(const char *bytes, size_t size, bool *is_truncated,
-				    struct errmsg *errmsg)
+					   struct errmsg *errmsg)
 {
 	struct ctf_trace_class *tc = memory_zalloc(1, sizeof(*tc));
 	struct ctf_builder builder = { .trace_class = tc, .errmsg = errmsg, .position_unit = "" };

@@ -23,7 +23,7 @@ char *ctf_metadata_read(const char *path, size_t *size, struct errmsg *errmsg);
  * `*is_truncated` if it ends inside a declaration, which is then ignored.
  */
 struct ctf_trace_class *ctf_metadata_parse(const char *bytes, size_t size, bool *is_truncated,
-				    struct errmsg *errmsg);
+					   struct errmsg *errmsg);
 
 /* Whether a metadata file has no text. A killed tracer may leave one packet with no content. */
 bool ctf_metadata_is_empty(const char *bytes, size_t size);

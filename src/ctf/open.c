@@ -15,7 +15,7 @@
 
 static int compare_streams(const struct ctf_file *a, const struct ctf_file *b)
 {
-	return ctf_trace_class_compare(a->trace_class, b->trace_class)	 ?:
+	return ctf_trace_class_compare(a->trace_class, b->trace_class) ?:
 		       COMPARE(a->stream_class_id, b->stream_class_id) ?:
 		       COMPARE(a->stream_id, b->stream_id);
 }

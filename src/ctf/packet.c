@@ -27,7 +27,8 @@ bool ctf_identify_file(struct ctf_trace *trace, struct ctf_file *file)
 
 	if (sc) {
 		file->stream_class_id = sc->id;
-		file->has_stream_id = buffer.roles.bits[CTF_ROLE_STREAM_ID] && buffer.roles.bits[CTF_ROLE_TIMESTAMP];
+		file->has_stream_id = buffer.roles.bits[CTF_ROLE_STREAM_ID] &&
+				      buffer.roles.bits[CTF_ROLE_TIMESTAMP];
 		file->stream_id = buffer.roles.values[CTF_ROLE_STREAM_ID];
 		file->begin_cycles = buffer.roles.values[CTF_ROLE_TIMESTAMP];
 	} else {
@@ -45,12 +46,14 @@ static uint64_t packet_size(struct ctf_packet_iter *iter, struct ctf_packet *pac
 {
 	const struct ctf_roles *roles = &iter->buffer.roles;
 	uint64_t left = packet->file->size - packet->offset;
-	uint64_t size =
-		roles->bits[CTF_ROLE_PACKET_SIZE]  ? roles->values[CTF_ROLE_PACKET_SIZE] :
-		roles->bits[CTF_ROLE_CONTENT_SIZE] ? ctf_align(roles->values[CTF_ROLE_CONTENT_SIZE], 8) :
-						8 * left;
+	uint64_t size = roles->bits[CTF_ROLE_PACKET_SIZE] ?
+				roles->values[CTF_ROLE_PACKET_SIZE] :
+			roles->bits[CTF_ROLE_CONTENT_SIZE] ?
+				ctf_align(roles->values[CTF_ROLE_CONTENT_SIZE], 8) :
+				8 * left;
 
-	packet->content_size = roles->bits[CTF_ROLE_CONTENT_SIZE] ? roles->values[CTF_ROLE_CONTENT_SIZE] : size;
+	packet->content_size =
+		roles->bits[CTF_ROLE_CONTENT_SIZE] ? roles->values[CTF_ROLE_CONTENT_SIZE] : size;
 	if (!size || size % 8 || packet->content_size > size ||
 	    packet->content_size < iter->buffer.decoder.position) {
 		iter->buffer.decoder.error = "the packet's sizes are impossible";
@@ -72,7 +75,8 @@ static bool is_duplicate(const struct ctf_packet_iter *iter)
 	if (!iter->file_index || !iter->started)
 		return false;
 	if (current->bits[CTF_ROLE_PACKET_SEQ_NUM])
-		return current->values[CTF_ROLE_PACKET_SEQ_NUM] <= last->values[CTF_ROLE_PACKET_SEQ_NUM] &&
+		return current->values[CTF_ROLE_PACKET_SEQ_NUM] <=
+			       last->values[CTF_ROLE_PACKET_SEQ_NUM] &&
 		       current->values[CTF_ROLE_TIMESTAMP] <= last->values[CTF_ROLE_TIMESTAMP];
 	return current->values[CTF_ROLE_TIMESTAMP] < last->values[CTF_ROLE_TIMESTAMP] ||
 	       !memcmp(current->values, last->values, sizeof(current->values));
@@ -93,8 +97,8 @@ static uint64_t counter_delta(const struct ctf_packet_iter *iter, enum ctf_role 
  * A data stream that starts in mid-session, as in a snapshot, has a first counter that includes
  * earlier losses. Those are not counted.
  */
-static void count_losses(struct ctf_packet_iter *iter, const struct ctf_stream_class *sc, uint64_t begin,
-			 uint64_t end)
+static void count_losses(struct ctf_packet_iter *iter, const struct ctf_stream_class *sc,
+			 uint64_t begin, uint64_t end)
 {
 	const struct ctf_roles *current = &iter->buffer.roles;
 	struct ctf_reading *reading = iter->reading;
@@ -106,7 +110,8 @@ static void count_losses(struct ctf_packet_iter *iter, const struct ctf_stream_c
 	    !current->values[CTF_ROLE_PACKET_SEQ_NUM])
 		loss.events = current->bits[CTF_ROLE_EVENTS_DISCARDED] < 64 ?
 				      counter_delta(iter, CTF_ROLE_EVENTS_DISCARDED) :
-				      MAX(current->values[CTF_ROLE_EVENTS_DISCARDED], iter->max_discarded) -
+				      MAX(current->values[CTF_ROLE_EVENTS_DISCARDED],
+					  iter->max_discarded) -
 					      iter->max_discarded;
 	if (!loss.events && !loss.packets)
 		return;
@@ -135,8 +140,9 @@ static bool overlaps(const struct ctf_reading *reading, const struct ctf_stream_
 		     uint64_t begin, uint64_t end)
 {
 	/* A packet that was never closed has no end timestamp. */
-	return !sc->clock_class || ((end < begin || ctf_clock_ns(sc->clock_class, end) >= reading->begin) &&
-			      ctf_clock_ns(sc->clock_class, begin) <= reading->end);
+	return !sc->clock_class ||
+	       ((end < begin || ctf_clock_ns(sc->clock_class, end) >= reading->begin) &&
+		ctf_clock_ns(sc->clock_class, begin) <= reading->end);
 }
 
 /*
@@ -146,9 +152,12 @@ static bool accept_packet(struct ctf_packet_iter *iter, const struct ctf_stream_
 			  struct ctf_packet *packet)
 {
 	const struct ctf_roles *current = &iter->buffer.roles;
-	uint64_t begin = current->values[CTF_ROLE_TIMESTAMP], end = current->values[CTF_ROLE_END_TIMESTAMP];
-	uint64_t since = iter->started ? MIN(begin, iter->last.values[CTF_ROLE_END_TIMESTAMP]) : begin;
-	bool has_bounds = current->bits[CTF_ROLE_TIMESTAMP] == 64 && current->bits[CTF_ROLE_END_TIMESTAMP];
+	uint64_t begin = current->values[CTF_ROLE_TIMESTAMP],
+		 end = current->values[CTF_ROLE_END_TIMESTAMP];
+	uint64_t since =
+		iter->started ? MIN(begin, iter->last.values[CTF_ROLE_END_TIMESTAMP]) : begin;
+	bool has_bounds =
+		current->bits[CTF_ROLE_TIMESTAMP] == 64 && current->bits[CTF_ROLE_END_TIMESTAMP];
 
 	if (is_duplicate(iter)) {
 		if (!iter->truncated_at ||
@@ -156,12 +165,14 @@ static bool accept_packet(struct ctf_packet_iter *iter, const struct ctf_stream_
 			return false;
 		packet->skip_until = iter->truncated_at;
 	}
-	iter->truncated_at = packet->is_truncated ? MAX(packet->content_size, packet->skip_until) : 0;
+	iter->truncated_at =
+		packet->is_truncated ? MAX(packet->content_size, packet->skip_until) : 0;
 	if (!has_bounds || overlaps(iter->reading, sc, since, end))
 		count_losses(iter, sc, has_bounds ? since : begin, end);
 	iter->last = *current;
 	if (current->bits[CTF_ROLE_EVENTS_DISCARDED] == 64)
-		iter->max_discarded = MAX(iter->max_discarded, current->values[CTF_ROLE_EVENTS_DISCARDED]);
+		iter->max_discarded =
+			MAX(iter->max_discarded, current->values[CTF_ROLE_EVENTS_DISCARDED]);
 	iter->started = true;
 	packet->is_independent = !sc->clock_class || current->bits[CTF_ROLE_TIMESTAMP] == 64;
 	return !has_bounds || overlaps(iter->reading, sc, begin, end) ||

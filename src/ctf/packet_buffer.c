@@ -44,8 +44,8 @@ static void close_file(struct ctf_packet_buffer *buffer)
 	buffer->open_file = NULL;
 }
 
-void ctf_packet_buffer_load(struct ctf_packet_buffer *buffer, const struct ctf_file *file, uint64_t offset,
-			    size_t size)
+void ctf_packet_buffer_load(struct ctf_packet_buffer *buffer, const struct ctf_file *file,
+			    uint64_t offset, size_t size)
 {
 	ssize_t got = -1;
 
@@ -62,9 +62,9 @@ void ctf_packet_buffer_load(struct ctf_packet_buffer *buffer, const struct ctf_f
 	}
 	if (buffer->fd >= 0)
 		got = TEMP_FAILURE_RETRY(pread(buffer->fd, buffer->data, size, offset));
-	buffer->decoder.error = got < 0		? strerror(errno) :
-			     (size_t)got < size ? "the file has shrunk" :
-						  NULL;
+	buffer->decoder.error = got < 0		   ? strerror(errno) :
+				(size_t)got < size ? "the file has shrunk" :
+						     NULL;
 	if (!buffer->open_file && buffer->fd >= 0)
 		close(buffer->fd);
 	got = MAX(got, 0);
@@ -91,7 +91,8 @@ static const struct ctf_stream_class *decode_header_and_context(struct ctf_packe
 	struct ctf_decoder *decoder = &buffer->decoder;
 
 	decoder->slots = reserve_words(decoder->slots, &buffer->slot_capacity, tc->slot_count);
-	buffer->step_starts = reserve_words(buffer->step_starts, &buffer->step_capacity, tc->max_steps);
+	buffer->step_starts =
+		reserve_words(buffer->step_starts, &buffer->step_capacity, tc->max_steps);
 	decoder->roles = roles;
 	decoder->position = decoder->empty_elements = 0;
 	memset(roles->bits, 0, sizeof(roles->bits));
@@ -119,7 +120,8 @@ const struct ctf_stream_class *ctf_packet_buffer_begin(struct ctf_packet_buffer 
 
 		ctf_packet_buffer_load(buffer, file, offset, MIN(size, left));
 		buffer->roles.values[CTF_ROLE_TIMESTAMP] = clock;
-		sc = buffer->decoder.error ? NULL : decode_header_and_context(buffer, file->trace_class);
+		sc = buffer->decoder.error ? NULL :
+					     decode_header_and_context(buffer, file->trace_class);
 		if (buffer->decoder.error != ctf_error_past_end || size >= left ||
 		    size >= CTF_EVENT_MAX / 8)
 			return sc;

@@ -31,8 +31,8 @@ struct ctf_packet_buffer {
 };
 
 /* Reads `size` bytes, or sets the decoder's error. The decoder's position does not change. */
-void ctf_packet_buffer_load(struct ctf_packet_buffer *buffer, const struct ctf_file *file, uint64_t offset,
-			    size_t size);
+void ctf_packet_buffer_load(struct ctf_packet_buffer *buffer, const struct ctf_file *file,
+			    uint64_t offset, size_t size);
 
 /*
  * Reads `size` bytes of the packet at `offset`, or more if needed, and decodes its header and

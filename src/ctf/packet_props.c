@@ -7,8 +7,8 @@
 
 #include <unistd.h>
 
-bool ctf_packet_props_read(struct ctf_packet_props *props, struct ctf_packet_buffer *buffer, const struct ctf_file *file,
-		   uint64_t offset)
+bool ctf_packet_props_read(struct ctf_packet_props *props, struct ctf_packet_buffer *buffer,
+			   const struct ctf_file *file, uint64_t offset)
 {
 	if (offset >= file->size ||
 	    !ctf_packet_buffer_begin(buffer, file, offset, CTF_PACKET_PREFIX_SIZE))
@@ -27,7 +27,8 @@ uint64_t ctf_packet_complete_size(const struct ctf_packet_props *props, const st
 		       0;
 }
 
-bool ctf_packet_props_write(struct ctf_packet_props *props, int fd, enum ctf_role role, uint64_t value)
+bool ctf_packet_props_write(struct ctf_packet_props *props, int fd, enum ctf_role role,
+			    uint64_t value)
 {
 	uint32_t end = props->roles.ends[role];
 

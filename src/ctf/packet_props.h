@@ -18,11 +18,12 @@ struct ctf_packet_props {
 };
 
 /* Returns false if no packet starts at `offset`. The packet's content may be truncated. */
-bool ctf_packet_props_read(struct ctf_packet_props *props, struct ctf_packet_buffer *buffer, const struct ctf_file *file,
-		   uint64_t offset);
+bool ctf_packet_props_read(struct ctf_packet_props *props, struct ctf_packet_buffer *buffer,
+			   const struct ctf_file *file, uint64_t offset);
 
 /* Returns the packet's total size in bytes, or 0 if the file does not hold all of it. */
-uint64_t ctf_packet_complete_size(const struct ctf_packet_props *props, const struct ctf_file *file);
+uint64_t ctf_packet_complete_size(const struct ctf_packet_props *props,
+				  const struct ctf_file *file);
 
 static inline bool ctf_packet_has_events(const struct ctf_packet_props *props)
 {
@@ -33,6 +34,7 @@ static inline bool ctf_packet_has_events(const struct ctf_packet_props *props)
  * Sets a field, both in `props` and in the file. The field must have 64 bits in the native byte
  * order, as LTTng-UST's do.
  */
-bool ctf_packet_props_write(struct ctf_packet_props *props, int fd, enum ctf_role role, uint64_t value);
+bool ctf_packet_props_write(struct ctf_packet_props *props, int fd, enum ctf_role role,
+			    uint64_t value);
 
 #endif /* CTF_PACKET_PROPS_H */

@@ -17,6 +17,7 @@
 #include "base/compare.h"
 #include "ctf/loader.h"
 #include "ctf/discover.h"
+#include "ctf/metadata.h"
 
 /* The rank sees no trace. */
 #define NO_FINGERPRINT 0
@@ -80,8 +81,8 @@ static uint64_t fingerprint_of(const char *directory, struct errmsg *errmsg)
 	struct dirent **entries = NULL;
 	uint64_t hash = 0;
 
-	if (!ctf_discover_traces(&(struct ctf_discovery){ hash_trace, hash_error, .arg = &hash }, directory,
-		      errmsg))
+	if (!ctf_discover_traces(&(struct ctf_discovery){ hash_trace, hash_error, .arg = &hash },
+				 directory, errmsg))
 		return NO_FINGERPRINT;
 	if (!hash) {
 		ctf_errmsg_no_trace(directory, errmsg);

@@ -35,7 +35,7 @@ struct ctf_reading {
 };
 
 /* Initialises a reading of every event record, on one thread. */
-#define CTF_READ_ALL(trace_)                                                             \
+#define CTF_READ_ALL(trace_)                                                          \
 	{                                                                             \
 		.trace = (trace_), .begin = INT64_MIN, .end = INT64_MAX, .threads = 1 \
 	}

@@ -79,8 +79,9 @@ static void follow_path(struct location_target *target, struct ctf_field_class *
 	}
 }
 
-static const struct ctf_field_class *find_in(struct resolver *resolver, struct ctf_field_class *root,
-				      enum ctf_scope scope, const char *const *path, size_t count)
+static const struct ctf_field_class *find_in(struct resolver *resolver,
+					     struct ctf_field_class *root, enum ctf_scope scope,
+					     const char *const *path, size_t count)
 {
 	struct location_target target = { .resolver = resolver,
 					  .in_body = scope >= CTF_SPECIFIC_CONTEXT };
@@ -94,7 +95,7 @@ static const struct ctf_field_class *find_in(struct resolver *resolver, struct c
  * enclosing structure is tried, innermost first, and then each earlier scope.
  */
 static const struct ctf_field_class *find_location(struct resolver *resolver,
-					    const struct ctf_field_location *location)
+						   const struct ctf_field_location *location)
 {
 	const char *const *path = location->path;
 	size_t count = location->path_len, level = resolver->enclosing_count;
@@ -118,7 +119,8 @@ static const struct ctf_field_class *find_location(struct resolver *resolver,
 	return field;
 }
 
-static bool set_length_from_environment(const struct ctf_trace_class *tc, struct ctf_field_class *fc)
+static bool set_length_from_environment(const struct ctf_trace_class *tc,
+					struct ctf_field_class *fc)
 {
 	const struct ctf_field_location *location = fc->location;
 	const char *value = fc->kind < CTF_STRUCT && location->path_len == 2 && location->path[0] &&
@@ -143,7 +145,8 @@ static void set_option_ranges(struct ctf_builder *builder, struct ctf_member *op
 					    option->ranges.count) = selector->mappings.items[i];
 }
 
-static const struct ctf_field_class *resolve_location(struct resolver *resolver, struct ctf_field_class *fc)
+static const struct ctf_field_class *resolve_location(struct resolver *resolver,
+						      struct ctf_field_class *fc)
 {
 	const struct ctf_field_location *location = fc->location;
 	const struct ctf_field_class *field = location ? find_location(resolver, location) : NULL;
@@ -196,7 +199,8 @@ static void assign_role(struct resolver *resolver, struct ctf_field_class *fc, c
  * through it.
  */
 static void copy_field_class(struct resolver *resolver, struct ctf_field_class **dest,
-			     const struct ctf_field_class *from, const char *name, unsigned int depth)
+			     const struct ctf_field_class *from, const char *name,
+			     unsigned int depth)
 {
 	struct ctf_builder *builder = resolver->builder;
 	struct ctf_trace_class *tc = builder->trace_class;
@@ -232,7 +236,8 @@ static void copy_field_class(struct resolver *resolver, struct ctf_field_class *
 	resolver->enclosing_count -= fc->kind == CTF_STRUCT;
 }
 
-static void resolve_scope(struct resolver *resolver, enum ctf_scope scope, struct ctf_field_class **fc)
+static void resolve_scope(struct resolver *resolver, enum ctf_scope scope,
+			  struct ctf_field_class **fc)
 {
 	resolver->scope = scope;
 	resolver->scopes[scope] = NULL;
@@ -292,21 +297,25 @@ static void sort_classes(struct ctf_builder *builder)
 
 	if (!tc->stream_class_count)
 		(void)arena_push(&tc->arena, tc->stream_classes, tc->stream_class_count);
-	qsort(tc->stream_classes, tc->stream_class_count, sizeof(*tc->stream_classes), by_stream_class_id);
+	qsort(tc->stream_classes, tc->stream_class_count, sizeof(*tc->stream_classes),
+	      by_stream_class_id);
 	for (size_t i = 1; i < tc->stream_class_count; i++)
 		if (tc->stream_classes[i].id == tc->stream_classes[i - 1].id)
-			ctf_fail(builder, "two streams have the ID %" PRIu64, tc->stream_classes[i].id);
+			ctf_fail(builder, "two streams have the ID %" PRIu64,
+				 tc->stream_classes[i].id);
 
 	for (size_t i = 0; i < tc->event_class_count; i++)
 		if (!tc->event_classes[i].has_stream_class_id)
 			tc->event_classes[i].stream_class_id = tc->stream_classes->id;
 	if (tc->event_class_count)
-		qsort(tc->event_classes, tc->event_class_count, sizeof(*tc->event_classes), by_event_class_id);
+		qsort(tc->event_classes, tc->event_class_count, sizeof(*tc->event_classes),
+		      by_event_class_id);
 	for (size_t i = 0; i < tc->event_class_count; i++) {
 		struct ctf_event_class *ec = &tc->event_classes[i];
 
 		ec->name = ec->name ?: "<unknown>";
-		ec->stream_class = (struct ctf_stream_class *)ctf_find_stream_class(tc, ec->stream_class_id);
+		ec->stream_class =
+			(struct ctf_stream_class *)ctf_find_stream_class(tc, ec->stream_class_id);
 		if (!ec->stream_class)
 			ctf_fail(builder, "the event %.100s is of no stream", ec->name);
 		if (i && !by_event_class_id(ec, ec - 1))
@@ -336,7 +345,8 @@ void ctf_resolve(struct ctf_builder *builder)
 		resolve_scope(&resolver, CTF_COMMON_CONTEXT, &sc->common_context);
 		for (size_t j = 0; j < sc->event_class_count; j++) {
 			resolver.next_slot[true] = 1;
-			resolve_scope(&resolver, CTF_SPECIFIC_CONTEXT, &sc->event_classes[j].specific_context);
+			resolve_scope(&resolver, CTF_SPECIFIC_CONTEXT,
+				      &sc->event_classes[j].specific_context);
 			resolve_scope(&resolver, CTF_PAYLOAD, &sc->event_classes[j].payload);
 		}
 		sc->clock_class = sc->clock_name ? find_clock_class(builder, sc->clock_name) : NULL;

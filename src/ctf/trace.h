@@ -12,8 +12,8 @@
  *   classes.
  * - ctf/packet.h iterates over a data stream's packets, and ctf/cursor.h over a packet's event
  *   records. Both decode (ctf/decoder.h) from a buffer (ctf/packet_buffer.h).
- * - ctf/merge.h yields the event records in time order. ctf/for_each_packet.h yields them unordered, on
- *   several threads.
+ * - ctf/merge.h yields the event records in time order. ctf/for_each_packet.h yields them
+ * unordered, on several threads.
  * - ctf/value.h reads the fields of an event record.
  */
 

@@ -28,7 +28,8 @@ static bool has_key(const struct tsdl_attribute *attribute, const char *key)
 	return !strcmp(attribute->key, key);
 }
 
-static struct ctf_field_class *scope_of(struct tsdl_parser *tsdl, const struct tsdl_attribute *attribute)
+static struct ctf_field_class *scope_of(struct tsdl_parser *tsdl,
+					const struct tsdl_attribute *attribute)
 {
 	if (!attribute->fc || attribute->fc->kind != CTF_STRUCT)
 		ctf_fail(tsdl->builder, "%s must be a structure", attribute->key);

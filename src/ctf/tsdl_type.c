@@ -24,7 +24,8 @@ static struct type_name **bucket_of(struct tsdl_parser *tsdl, const char *name)
 	return &tsdl->buckets[hash % NAME_BUCKETS];
 }
 
-static struct ctf_field_class *define(struct tsdl_parser *tsdl, const char *name, struct ctf_field_class *fc)
+static struct ctf_field_class *define(struct tsdl_parser *tsdl, const char *name,
+				      struct ctf_field_class *fc)
 {
 	struct type_name *entry = arena_new(&tsdl->builder->scratch, struct type_name);
 	struct type_name **bucket = bucket_of(tsdl, name);
@@ -168,7 +169,8 @@ static const struct ctf_field_location *location_of(struct tsdl_parser *tsdl, co
 }
 
 /* In a[2][3], the first length is that of the outer array. */
-static struct ctf_field_class *read_dimensions(struct tsdl_parser *tsdl, struct ctf_field_class *element)
+static struct ctf_field_class *read_dimensions(struct tsdl_parser *tsdl,
+					       struct ctf_field_class *element)
 {
 	struct ctf_field_class *array;
 	struct tsdl_value length;
@@ -181,11 +183,11 @@ static struct ctf_field_class *read_dimensions(struct tsdl_parser *tsdl, struct 
 	element = read_dimensions(tsdl, element);
 	tsdl->depth--;
 
-	array = ctf_new_field_class(tsdl->builder, element->kind == CTF_INTEGER && element->code_unit_size &&
-								   element->bits == 8 &&
-								   element->align == 8 ?
-							   CTF_SIZED_STRING :
-							   CTF_ARRAY);
+	array = ctf_new_field_class(tsdl->builder,
+				    element->kind == CTF_INTEGER && element->code_unit_size &&
+						    element->bits == 8 && element->align == 8 ?
+					    CTF_SIZED_STRING :
+					    CTF_ARRAY);
 	array->element = array->kind == CTF_ARRAY ? element : NULL;
 	array->length = length.number;
 	array->location = length.is_number ? NULL : location_of(tsdl, length.text);

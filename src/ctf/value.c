@@ -14,7 +14,8 @@ static void convert_to_utf8(struct ctf_value *value, struct buffer *scratch)
 	static const char *const encodings[2][2] = { { "UTF-16LE", "UTF-16BE" },
 						     { "UTF-32LE", "UTF-32BE" } };
 	iconv_t converter = iconv_open(
-		"UTF-8", encodings[value->fc->code_unit_size == 4][value->fc->byte_order == CTF_BIG_ENDIAN]);
+		"UTF-8",
+		encodings[value->fc->code_unit_size == 4][value->fc->byte_order == CTF_BIG_ENDIAN]);
 	size_t left = value->len, capacity = 2 * left;
 	char *in = (char *)value->text, *out;
 
@@ -103,7 +104,8 @@ struct ctf_origin ctf_origin_of(const struct ctf_event_class *class)
 
 struct ctf_origin *ctf_origins(const struct ctf_trace *trace)
 {
-	struct ctf_origin *origins = memory_resize(NULL, trace->event_class_count, sizeof(*origins));
+	struct ctf_origin *origins =
+		memory_resize(NULL, trace->event_class_count, sizeof(*origins));
 
 	for (size_t i = 0; i < trace->event_class_count; i++)
 		origins[i] = ctf_origin_of(trace->event_classes[i]);

@@ -188,8 +188,8 @@ bool field_ref_bind(struct field_ref *ref, struct arena *arena, const struct ctf
 }
 
 /* Advances the decoder to a member or element. Returns its class, or NULL if it is absent. */
-static const struct ctf_field_class *descend(struct ctf_decoder *decoder, const struct ctf_field_class *fc,
-				      const struct path_item *item)
+static const struct ctf_field_class *
+descend(struct ctf_decoder *decoder, const struct ctf_field_class *fc, const struct path_item *item)
 {
 	uint64_t count;
 
@@ -204,7 +204,8 @@ static const struct ctf_field_class *descend(struct ctf_decoder *decoder, const 
 		return NULL;
 	count = ctf_begin_compound(decoder, fc);
 	for (uint64_t i = 0; i < count && !decoder->error; i++) {
-		const struct ctf_field_class *inner = item->member ? fc->members[i].fc : fc->element;
+		const struct ctf_field_class *inner =
+			item->member ? fc->members[i].fc : fc->element;
 
 		if (item->member ? !strcmp(item->member, fc->members[i].name) : i == item->index)
 			return inner;

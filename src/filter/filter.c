@@ -101,7 +101,7 @@ uint32_t filter_unknown_conjuncts(const struct filter *filter, const struct ctf_
 }
 
 bool filter_conjuncts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
-			   const bool *classes)
+			       const bool *classes)
 {
 	for (size_t i = 0; filter && i < filter->conjunct_count; i++) {
 		size_t j = 0;
@@ -120,7 +120,8 @@ const struct ctf_event *filter_next(const struct filter *filter, struct ctf_merg
 {
 	const struct ctf_event *event;
 
-	while ((event = ctf_merge_next(merge)) && filter && filter_evaluate(filter, event) != FILTER_TRUE)
+	while ((event = ctf_merge_next(merge)) && filter &&
+	       filter_evaluate(filter, event) != FILTER_TRUE)
 		;
 	return event;
 }
@@ -144,7 +145,7 @@ static bool suggest_event(const struct ctf_trace *trace, const char *pattern, si
 }
 
 bool filter_select_classes(const struct ctf_trace *trace, const char *patterns, bool *classes,
-		   struct errmsg *errmsg)
+			   struct errmsg *errmsg)
 {
 	for (const char *pattern = patterns;; pattern++) {
 		size_t len = strcspn(pattern, ",");

@@ -52,7 +52,7 @@ uint32_t filter_unknown_conjuncts(const struct filter *filter, const struct ctf_
 
 /* Whether each conjunct can be true for some event class marked in `classes`, by `index`. */
 bool filter_conjuncts_may_pass(const struct filter *filter, const struct ctf_trace *trace,
-			   const bool *classes);
+			       const bool *classes);
 
 /* For a filter on rows: binds the field names to columns. `cells` has a value for each column. */
 bool filter_bind_columns(struct filter *filter, const struct filter_column *columns, size_t count,
@@ -69,6 +69,6 @@ const struct ctf_event *filter_next(const struct filter *filter, struct ctf_merg
  * glob patterns. If a pattern matches none, it fails and suggests the nearest name.
  */
 bool filter_select_classes(const struct ctf_trace *trace, const char *patterns, bool *classes,
-		   struct errmsg *errmsg);
+			   struct errmsg *errmsg);
 
 #endif /* FILTER_FILTER_H */

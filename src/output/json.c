@@ -85,7 +85,8 @@ void json_before_table(struct buffer *out, const char *key)
 	buffer_flush(out);
 }
 
-static void put_value(struct ctf_decoder *bits, const struct ctf_field_class *type, struct buffer *out)
+static void put_value(struct ctf_decoder *bits, const struct ctf_field_class *type,
+		      struct buffer *out)
 {
 	struct buffer scratch = { 0 };
 	struct ctf_value value = ctf_read_value(bits, type, &scratch);
@@ -100,7 +101,8 @@ static void put_value(struct ctf_decoder *bits, const struct ctf_field_class *ty
 	type = value.fc;
 	is_array = type->kind == CTF_ARRAY;
 	buffer_char(out, is_array ? '[' : '{');
-	for (uint64_t i = 0, count = ctf_begin_compound(bits, type); i < count && !bits->error; i++) {
+	for (uint64_t i = 0, count = ctf_begin_compound(bits, type); i < count && !bits->error;
+	     i++) {
 		if (i)
 			buffer_char(out, ',');
 		if (!is_array)

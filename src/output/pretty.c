@@ -37,7 +37,8 @@ struct pretty *pretty_open(const struct ctf_trace *trace)
 {
 	struct pretty *pretty = memory_zalloc(1, sizeof(*pretty));
 
-	pretty->lines = arena_alloc(&pretty->arena, trace->event_class_count * sizeof(struct piece *));
+	pretty->lines =
+		arena_alloc(&pretty->arena, trace->event_class_count * sizeof(struct piece *));
 	pretty->second = -1;
 	return pretty;
 }
@@ -120,11 +121,11 @@ void pretty_scalar(const struct ctf_value *value, struct buffer *out)
 		put_integer(type, value->integer, out);
 }
 
-static void put_value(struct pretty *pretty, struct ctf_decoder *bits, const struct ctf_field_class *type,
-		      struct buffer *out);
+static void put_value(struct pretty *pretty, struct ctf_decoder *bits,
+		      const struct ctf_field_class *type, struct buffer *out);
 
-static void put_parts(struct pretty *pretty, struct ctf_decoder *bits, const struct ctf_field_class *type,
-		      struct buffer *out)
+static void put_parts(struct pretty *pretty, struct ctf_decoder *bits,
+		      const struct ctf_field_class *type, struct buffer *out)
 {
 	bool is_array = type->kind == CTF_ARRAY, first = true;
 	uint64_t count = ctf_begin_compound(bits, type);
@@ -153,8 +154,8 @@ static void put_parts(struct pretty *pretty, struct ctf_decoder *bits, const str
 	buffer_put(out, is_array ? " ]" : " }");
 }
 
-static void put_value(struct pretty *pretty, struct ctf_decoder *bits, const struct ctf_field_class *type,
-		      struct buffer *out)
+static void put_value(struct pretty *pretty, struct ctf_decoder *bits,
+		      const struct ctf_field_class *type, struct buffer *out)
 {
 	const struct ctf_member *option;
 	struct ctf_value value;

@@ -198,9 +198,9 @@ void region_cells(const struct region *region, struct ctf_value *cells)
 	     value_of_time(region->closed));
 }
 
-static struct ctf_value host_in(const struct ctf_trace_class *layout)
+static struct ctf_value host_in(const struct ctf_trace_class *trace_class)
 {
-	return value_of_name(ctf_host_name(layout));
+	return value_of_name(ctf_host_name(trace_class));
 }
 
 static const struct thread *or_nobody(const struct thread *thread)
@@ -221,7 +221,7 @@ void call_cells(const struct call *call, struct ctf_value *cells)
 {
 	const struct function *function = call->path->function;
 
-	FILL(cells, calls, host_in(call->thread->layout), THREAD_CELLS(call->thread),
+	FILL(cells, calls, host_in(call->thread->trace_class), THREAD_CELLS(call->thread),
 	     value_of_text(function->name), value_unsigned(call->address),
 	     value_of_name(function->binary), value_unsigned(call->depth), SPAN_CELLS(call),
 	     value_signed(call->self), value_signed(call->has_returned));
@@ -229,7 +229,7 @@ void call_cells(const struct call *call, struct ctf_value *cells)
 
 void thread_state_cells(const struct thread_state *state, struct ctf_value *cells)
 {
-	FILL(cells, thread_states, host_in(state->thread->layout), THREAD_CELLS(state->thread),
+	FILL(cells, thread_states, host_in(state->thread->trace_class), THREAD_CELLS(state->thread),
 	     value_of_text(activity_names[state->activity]),
 	     value_of_number(state->cpu ? (int64_t)state->cpu->id : -1), SPAN_CELLS(state),
 	     value_of_name(state->syscall), value_of_number(or_nobody(state->successor)->tid));
@@ -237,25 +237,27 @@ void thread_state_cells(const struct thread_state *state, struct ctf_value *cell
 
 void interrupt_cells(const struct interrupt *interrupt, struct ctf_value *cells)
 {
-	FILL(cells, interrupts, host_in(interrupt->cpu->layout), value_unsigned(interrupt->cpu->id),
+	FILL(cells, interrupts, host_in(interrupt->cpu->trace_class),
+	     value_unsigned(interrupt->cpu->id),
 	     value_of_text(interrupt->is_soft ? "soft" : "hard"), value_signed(interrupt->irq),
 	     value_of_name(interrupt->name), SPAN_CELLS(interrupt));
 }
 
 void memory_change_cells(const struct memory_change *change, struct ctf_value *cells)
 {
-	FILL(cells, kernel_memory, host_in(change->layout), THREAD_CELLS(or_nobody(change->thread)),
-	     value_signed(change->time), value_signed(change->bytes));
+	FILL(cells, kernel_memory, host_in(change->trace_class),
+	     THREAD_CELLS(or_nobody(change->thread)), value_signed(change->time),
+	     value_signed(change->bytes));
 }
 
 void disk_request_cells(const struct disk_request *request, struct ctf_value *cells)
 {
 	const struct thread *thread = or_nobody(request->thread);
 
-	FILL(cells, disk_io, host_in(request->disk->layout), value_of_text(request->disk->name),
-	     value_of_number(thread->pid), value_of_number(thread->tid),
-	     value_of_text(request->is_write ? "write" : "read"), value_unsigned(request->sector),
-	     value_unsigned(request->bytes),
+	FILL(cells, disk_io, host_in(request->disk->trace_class),
+	     value_of_text(request->disk->name), value_of_number(thread->pid),
+	     value_of_number(thread->tid), value_of_text(request->is_write ? "write" : "read"),
+	     value_unsigned(request->sector), value_unsigned(request->bytes),
 	     value_if(request->begin != CTF_NO_TIME, value_signed(request->begin)),
 	     value_signed(request->end));
 }

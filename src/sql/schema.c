@@ -69,9 +69,8 @@ static void add_fields(struct arena *arena, struct sql_table *table,
 {
 	for (size_t i = 0; i < program->field_count; i++) {
 		const struct ctf_field *field = &program->fields[i];
-		struct sql_column column = { field->name,   type_of(field->fc),
-					     EVENT_COLUMNS, field->name,
-					     contexts,	    false };
+		struct sql_column column = { field->name, type_of(field->fc), EVENT_COLUMNS,
+					     field->name, contexts,	      false };
 
 		if ((field->scope != CTF_PAYLOAD) != contexts)
 			continue;
@@ -166,7 +165,8 @@ void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace)
 			add_table(schema, &taken, class->name, class->name);
 		add_fields(arena, &schema->tables[number], &class->program, false);
 		add_fields(arena, &schema->tables[number], &class->program, true);
-		add_fields(arena, &schema->tables[number], &class->stream_class->packet_program, true);
+		add_fields(arena, &schema->tables[number], &class->stream_class->packet_program,
+			   true);
 	}
 	for (size_t i = 1; i < schema->table_count; i++)
 		name_columns(arena, &schema->tables[i]);

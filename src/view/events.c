@@ -89,19 +89,21 @@ static void take_packet(struct ctf_cursor *cursor, void *arg)
 {
 	struct part *part = arg;
 	const struct page *page = part->gathering->page;
-	const struct ctf_trace_class *layout = cursor->packet.file->trace_class;
+	const struct ctf_trace_class *trace_class = cursor->packet.file->trace_class;
 	const struct ctf_event *event = &cursor->event;
 	struct shelf *shelf = part->gathering->shelf;
 
 	while (ctf_cursor_next(cursor)) {
 		const struct sort *sort = &part->gathering->sorts[event->class->index];
-		int64_t time = page_time_in(page, layout, event->time);
+		int64_t time = page_time_in(page, trace_class, event->time);
 		unsigned int tier;
 
 		if (!page_overlaps(page, time, time) ||
-		    (page->view->filter && filter_evaluate(page->view->filter, event) != FILTER_TRUE) ||
+		    (page->view->filter &&
+		     filter_evaluate(page->view->filter, event) != FILTER_TRUE) ||
 		    (page->view->has_rank &&
-		     !page_has_pid(page, layout, ctf_origin_pid(event, &sort->origin).integer)))
+		     !page_has_pid(page, trace_class,
+				   ctf_origin_pid(event, &sort->origin).integer)))
 			continue;
 		series_add(&part->by_name, sort->name, time, 1);
 		series_add(&part->by_host, sort->host, time, 1);

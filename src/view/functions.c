@@ -56,13 +56,14 @@ static void take_call(void *arg, const struct call *call)
 	struct profile *profile = arg;
 	const struct page *page = profile->page;
 	const struct thread *thread = call->thread;
-	int64_t begin = page_time_in(page, thread->layout, call->begin),
-		end = page_time_in(page, thread->layout, call->end);
+	int64_t begin = page_time_in(page, thread->trace_class, call->begin),
+		end = page_time_in(page, thread->trace_class, call->end);
 	unsigned int tier = shelf_tier(profile->shelf, begin, end);
 	int64_t share = page_share(page, begin, end);
 	struct sum *sum;
 
-	if (!page_overlaps(page, begin, end) || !page_has_pid(page, thread->layout, thread->pid))
+	if (!page_overlaps(page, begin, end) ||
+	    !page_has_pid(page, thread->trace_class, thread->pid))
 		return;
 	add(profile, &profile->paths, call->path->number, share);
 	sum = add(profile, &profile->threads, thread->number, share);
@@ -156,7 +157,7 @@ static void put_threads(struct profile *profile, const struct calls *calls, stru
 		const struct thread *thread = calls->threads[i];
 
 		if (is_kept[i] && profile->threads.each[i].count)
-			ROW(out, value_unsigned(i), value_of_host(thread->layout),
+			ROW(out, value_unsigned(i), value_of_host(thread->trace_class),
 			    value_of_number(thread->pid), value_of_number(thread->tid),
 			    value_of_label(thread->name),
 			    value_unsigned(profile->threads.each[i].depth));

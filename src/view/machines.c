@@ -42,7 +42,7 @@ static bool is_of(const struct page *page, const struct thread *thread,
 {
 	const struct process *process = process_of(endpoint);
 
-	return page->timebases[thread->layout->index].host == process->host &&
+	return page->timebases[thread->trace_class->index].host == process->host &&
 	       (thread->pid == process->pid || thread->vtid == process->pid);
 }
 
@@ -58,12 +58,13 @@ static bool delays_slowest(const struct page *page, const struct thread *thread,
 }
 
 /* Brings both onto the page's clock. Returns whether the page has that time of that host. */
-static bool place(const struct page *page, const struct ctf_trace_class *layout, int64_t *begin,
-		  int64_t *end)
+static bool place(const struct page *page, const struct ctf_trace_class *trace_class,
+		  int64_t *begin, int64_t *end)
 {
-	*end = page_time_in(page, layout, *end);
-	*begin = *begin == CTF_NO_TIME ? *end : page_time_in(page, layout, *begin);
-	return page_overlaps(page, *begin, *end) && !page->timebases[layout->index].is_left_out;
+	*end = page_time_in(page, trace_class, *end);
+	*begin = *begin == CTF_NO_TIME ? *end : page_time_in(page, trace_class, *begin);
+	return page_overlaps(page, *begin, *end) &&
+	       !page->timebases[trace_class->index].is_left_out;
 }
 
 static void take_state(void *arg, const struct thread_state *state)
@@ -75,7 +76,7 @@ static void take_state(void *arg, const struct thread_state *state)
 	struct usage *usage = usage_at(machines, thread->number);
 	unsigned int tier;
 
-	if (!place(machines->page, thread->layout, &begin, &end))
+	if (!place(machines->page, thread->trace_class, &begin, &end))
 		return;
 	share = page_share(machines->page, begin, end);
 	machines->watched.begin = MIN(machines->watched.begin, MAX(begin, 0));
@@ -110,7 +111,7 @@ static void take_interrupt(void *arg, const struct interrupt *interrupt)
 	int64_t begin = interrupt->begin, end = interrupt->end;
 	unsigned int tier;
 
-	if (!place(machines->page, interrupt->cpu->layout, &begin, &end))
+	if (!place(machines->page, interrupt->cpu->trace_class, &begin, &end))
 		return;
 	series_spread(&machines->serving, interrupt->cpu->number, begin, end,
 		      (double)(end - begin));
@@ -129,7 +130,7 @@ static void take_memory(void *arg, const struct memory_change *change)
 	int64_t time = change->time, end = time;
 	struct usage *usage;
 
-	if (!place(machines->page, change->layout, &time, &end))
+	if (!place(machines->page, change->trace_class, &time, &end))
 		return;
 	series_add(&machines->memory, change->thread ? change->thread->number + 1 : 0, time,
 		   (double)change->bytes);
@@ -146,7 +147,7 @@ static void take_request(void *arg, const struct disk_request *request)
 	struct machines *machines = arg;
 	int64_t begin = request->begin, end = request->end;
 
-	if (place(machines->page, request->disk->layout, &begin, &end))
+	if (place(machines->page, request->disk->trace_class, &begin, &end))
 		series_spread(request->is_write ? &machines->written : &machines->read,
 			      request->disk->number, begin, end, (double)request->bytes);
 }
@@ -166,8 +167,9 @@ static void put_threads(struct machines *machines, const struct kernel *kernel, 
 		const struct thread *thread = kernel->threads[i];
 		const struct usage *usage = &machines->threads[i];
 
-		if (is_kept[i] && !machines->page->timebases[thread->layout->index].is_left_out)
-			ROW(out, value_unsigned(i), value_of_host(thread->layout),
+		if (is_kept[i] &&
+		    !machines->page->timebases[thread->trace_class->index].is_left_out)
+			ROW(out, value_unsigned(i), value_of_host(thread->trace_class),
 			    value_of_number(thread->pid), value_of_number(thread->tid),
 			    value_of_number(thread->vtid), value_of_label(thread->name),
 			    value_of_number(thread->parent ? (int64_t)thread->parent->number : -1),
@@ -183,9 +185,9 @@ static void put_devices(const struct page *page, struct device *const *devices, 
 {
 	table_begin(out, key, "number host id name");
 	for_each(device, devices, count)
-		if (!page->timebases[(*device)->layout->index].is_left_out)
+		if (!page->timebases[(*device)->trace_class->index].is_left_out)
 			ROW(out, value_unsigned((*device)->number),
-			    value_of_host((*device)->layout), value_unsigned((*device)->id),
+			    value_of_host((*device)->trace_class), value_unsigned((*device)->id),
 			    value_of_label((*device)->name));
 	table_end(out);
 }

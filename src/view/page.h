@@ -55,10 +55,10 @@ static inline int64_t page_time(const struct page *page, int64_t time)
 }
 
 /* The same for a time as the trace has it. */
-static inline int64_t page_time_in(const struct page *page, const struct ctf_trace_class *layout,
-				   int64_t time)
+static inline int64_t page_time_in(const struct page *page,
+				   const struct ctf_trace_class *trace_class, int64_t time)
 {
-	return clock_align(&page->timebases[layout->index].clock, time) - page->begin;
+	return clock_align(&page->timebases[trace_class->index].clock, time) - page->begin;
 }
 
 static inline bool page_overlaps(const struct page *page, int64_t begin, int64_t end)
@@ -78,10 +78,10 @@ static inline bool page_has_process(const struct page *page, const struct proces
 }
 
 /* A process that is no rank of the job goes with its host. */
-static inline bool page_has_pid(const struct page *page, const struct ctf_trace_class *layout,
+static inline bool page_has_pid(const struct page *page, const struct ctf_trace_class *trace_class,
 				int64_t pid)
 {
-	const struct timebase *timebase = &page->timebases[layout->index];
+	const struct timebase *timebase = &page->timebases[trace_class->index];
 
 	return !timebase->is_left_out &&
 	       !hash_table_get(&page->left_out, (uintptr_t)timebase->host, pid);

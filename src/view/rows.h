@@ -69,9 +69,9 @@ static inline struct ctf_value value_of_label(const char *text)
 	return value;
 }
 
-static inline struct ctf_value value_of_host(const struct ctf_trace_class *layout)
+static inline struct ctf_value value_of_host(const struct ctf_trace_class *trace_class)
 {
-	return value_of_label(ctf_host_name(layout));
+	return value_of_label(ctf_host_name(trace_class));
 }
 
 #endif /* VIEW_ROWS_H */

@@ -17,35 +17,37 @@ struct bounds {
 	char padding[CACHE_LINE];
 };
 
-static int64_t origin_of(const struct ctf_trace_class *layout)
+static int64_t origin_of(const struct ctf_trace_class *trace_class)
 {
-	return layout->stream_class_count && layout->stream_classes->clock_class ? layout->stream_classes->clock_class->origin_ns :
-								0;
+	return trace_class->stream_class_count && trace_class->stream_classes->clock_class ?
+		       trace_class->stream_classes->clock_class->origin_ns :
+		       0;
 }
 
-static const struct host *host_with(const struct job *job, const struct ctf_trace_class *layout)
+static const struct host *host_with(const struct job *job,
+				    const struct ctf_trace_class *trace_class)
 {
-	const char *name = ctf_host_name(layout);
+	const char *name = ctf_host_name(trace_class);
 
 	for_each(host, job->hosts, job->host_count)
 		if (!strcmp(host->name, name) &&
-		    (uint64_t)origin_of(layout) - host->origin + SECOND <= 2 * SECOND)
+		    (uint64_t)origin_of(trace_class) - host->origin + SECOND <= 2 * SECOND)
 			return host;
 	return NULL;
 }
 
 /* Two sessions count the same monotonic clock, but each measures for itself when that began. */
-static void join_host(const struct page *page, const struct ctf_trace_class *layout,
+static void join_host(const struct page *page, const struct ctf_trace_class *trace_class,
 		      const bool *chosen_hosts, struct timebase *timebase)
 {
-	const struct host *host = host_with(&page->model->job, layout);
+	const struct host *host = host_with(&page->model->job, trace_class);
 
 	if (!host)
 		return;
 	*timebase = (struct timebase){ host, page->model->clocks.each[host->number],
 				       !chosen_hosts[host->number] };
-	if (!strcmp(ctf_env_get(layout, "domain") ?: "", "kernel"))
-		timebase->clock.offset += host->origin - origin_of(layout);
+	if (!strcmp(ctf_env_get(trace_class, "domain") ?: "", "kernel"))
+		timebase->clock.offset += host->origin - origin_of(trace_class);
 }
 
 static bool join_hosts(struct page *page)
@@ -61,8 +63,9 @@ static bool join_hosts(struct page *page)
 			hash_table_put(&page->left_out, (uintptr_t)(*process)->host,
 				       (*process)->pid, *process);
 	}
-	for_each(layout, job->trace->trace_classes, job->trace->trace_class_count)
-		join_host(page, *layout, chosen_hosts, &page->timebases[(*layout)->index]);
+	for_each(trace_class, job->trace->trace_classes, job->trace->trace_class_count)
+		join_host(page, *trace_class, chosen_hosts,
+			  &page->timebases[(*trace_class)->index]);
 	return has_any || !page->view->has_rank;
 }
 
@@ -80,8 +83,8 @@ static void bound_packet(struct ctf_cursor *cursor, void *arg)
 	struct bounds *bounds = arg;
 
 	while (ctf_cursor_next(cursor)) {
-		int64_t time =
-			page_time_in(bounds->page, cursor->packet.file->trace_class, cursor->event.time);
+		int64_t time = page_time_in(bounds->page, cursor->packet.file->trace_class,
+					    cursor->event.time);
 
 		if (cursor->event.time == CTF_NO_TIME)
 			continue;
@@ -108,8 +111,8 @@ bool timebases_find(struct page *page, struct errmsg *errmsg)
 	struct bounds all = { page, INT64_MAX, .last = -1 }, *parts;
 	struct ctf_reading *reading = &page->reading;
 
-	page->timebases = arena_alloc(&page->arena,
-				      (asked->trace->trace_class_count + 1) * sizeof(struct timebase));
+	page->timebases = arena_alloc(&page->arena, (asked->trace->trace_class_count + 1) *
+							    sizeof(struct timebase));
 	if (page->model && !join_hosts(page))
 		return errmsg_set(errmsg, "the trace has none of the ranks %.100s",
 				  page->view->ranks);

@@ -82,7 +82,7 @@ static struct caller *add_caller(struct run *run, struct process *process, int32
 	struct caller *caller = arena_new(&run->pass.arena, struct caller);
 
 	*thread = (struct thread){ .number = calls->thread_count,
-				   .layout = run->pass.event->file->trace_class,
+				   .trace_class = run->pass.event->file->trace_class,
 				   .pid = process->pid,
 				   .tid = tid,
 				   .vtid = tid,

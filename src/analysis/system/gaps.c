@@ -49,10 +49,12 @@ static bool span_of(const struct ctf_packet_iter *walker, const struct ctf_packe
 	const struct ctf_stream_class *class =
 		ctf_find_stream_class(packet->file->trace_class, packet->file->stream_class_id);
 
-	if (!class || !class->clock_class || roles->bits[CTF_ROLE_TIMESTAMP] != 64 || !roles->bits[CTF_ROLE_END_TIMESTAMP])
+	if (!class || !class->clock_class || roles->bits[CTF_ROLE_TIMESTAMP] != 64 ||
+	    !roles->bits[CTF_ROLE_END_TIMESTAMP])
 		return false;
 	span->from = ctf_clock_ns(class->clock_class, roles->values[CTF_ROLE_TIMESTAMP]);
-	span->to = MAX(span->from, ctf_clock_ns(class->clock_class, roles->values[CTF_ROLE_END_TIMESTAMP]));
+	span->to = MAX(span->from,
+		       ctf_clock_ns(class->clock_class, roles->values[CTF_ROLE_END_TIMESTAMP]));
 	return true;
 }
 
@@ -80,7 +82,8 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 		bool is_timed = span_of(&walker, &packet, &span);
 		/* A packet that is finished late has too high a count, and the next one's then
 		 * falls. */
-		bool has_dropped = events || walker.last.values[CTF_ROLE_EVENTS_DISCARDED] < discarded;
+		bool has_dropped =
+			events || walker.last.values[CTF_ROLE_EVENTS_DISCARDED] < discarded;
 
 		discarded = walker.last.values[CTF_ROLE_EVENTS_DISCARDED];
 		if (!is_timed || (span.to >= range->begin &&

@@ -11,10 +11,10 @@ const char *const activity_names[ACTIVITIES] = { "running",   "syscall", "interr
 						 "preempted", "ready",	 "blocked" };
 
 /* A trace that does not say is taken to be of a recent one. */
-static unsigned long version_of(const struct ctf_trace_class *layout)
+static unsigned long version_of(const struct ctf_trace_class *trace_class)
 {
 	char *rest;
-	unsigned long major = strtoul(ctf_env_get(layout, "kernel_release") ?: "", &rest, 10);
+	unsigned long major = strtoul(ctf_env_get(trace_class, "kernel_release") ?: "", &rest, 10);
 
 	return major && *rest == '.' ? major * 1000 + strtoul(rest + 1, NULL, 10) : -1UL;
 }

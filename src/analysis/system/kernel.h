@@ -32,7 +32,7 @@ static inline bool is_on_cpu(enum thread_activity activity)
 struct device {
 	/* Its place among the run's CPUs, or among its disks. */
 	uint32_t number;
-	const struct ctf_trace_class *layout;
+	const struct ctf_trace_class *trace_class;
 	/* The CPU's ID, or the disk's device number. */
 	uint32_t id;
 	/* Of a disk: "sda", or else "8,0". */
@@ -64,7 +64,7 @@ struct interrupt {
 struct memory_change {
 	/* The one that allocated the memory, also when it is freed; NULL if that is not known. */
 	const struct thread *thread;
-	const struct ctf_trace_class *layout;
+	const struct ctf_trace_class *trace_class;
 	int64_t time;
 	/* Negative when it is freed. A release whose allocation the trace lacks is left out. */
 	int64_t bytes;

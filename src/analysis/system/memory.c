@@ -30,9 +30,9 @@ static void tell(struct machine *machine, const struct thread *thread, int64_t b
 	const struct pass *pass = &machine->pass;
 
 	if (pass_wants(pass, pass->now, pass->now))
-		machine->sink->memory(machine->arg,
-				      &(struct memory_change){ thread, pass->event->file->trace_class,
-							       pass->now, bytes });
+		machine->sink->memory(machine->arg, &(struct memory_change){
+							    thread, pass->event->file->trace_class,
+							    pass->now, bytes });
 }
 
 static void release(struct machine *machine, struct allocation *allocation)

@@ -40,7 +40,8 @@ static const struct ctf_field *find_field(const struct ctf_event_class *class, c
 	if (!field || (!(flags & FIELD_CONTEXT) && field->scope != CTF_PAYLOAD))
 		return NULL;
 	if (flags & FIELD_TEXT)
-		return (type->kind == CTF_STRING || type->kind == CTF_SIZED_STRING) && type->code_unit_size <= 1 ?
+		return (type->kind == CTF_STRING || type->kind == CTF_SIZED_STRING) &&
+				       type->code_unit_size <= 1 ?
 			       field :
 			       NULL;
 	if (flags & FIELD_ARRAY)
@@ -50,7 +51,8 @@ static const struct ctf_field *find_field(const struct ctf_event_class *class, c
 
 static struct binding bind(const struct rule *rules, const struct ctf_event_class *class)
 {
-	for (const struct rule *rule = rules; class->stream_class->clock_class && rule->names; rule++) {
+	for (const struct rule *rule = rules; class->stream_class->clock_class && rule->names;
+	     rule++) {
 		struct binding binding = { .rule = rule, .rest = match(rule->names, class->name) };
 		bool fits = binding.rest;
 
@@ -78,8 +80,8 @@ bool rules_apply_to(const struct rule *rules, const struct ctf_trace *trace)
 void pass_open(struct pass *pass, struct ctf_reading *reading, struct arena *results)
 {
 	*pass = (struct pass){ .reading = reading, .results = results, .now = -TIME_MAX };
-	pass->bindings =
-		arena_alloc(&pass->arena, reading->trace->event_class_count * sizeof(*pass->bindings));
+	pass->bindings = arena_alloc(&pass->arena,
+				     reading->trace->event_class_count * sizeof(*pass->bindings));
 }
 
 void pass_add_rules(struct pass *pass, const struct rule *rules)
@@ -126,7 +128,7 @@ static const struct gaps **find_gaps(struct pass *pass)
 static void find_spans(struct pass *pass, const struct gaps **by_file)
 {
 	const struct ctf_trace *trace = pass->reading->trace;
-	struct host_span **by_layout =
+	struct host_span **by_trace_class =
 		arena_alloc(&pass->arena, trace->trace_class_count * sizeof(void *));
 
 	pass->spans = arena_alloc(&pass->arena, names_count(&pass->hosts) * sizeof(*pass->spans));
@@ -134,10 +136,10 @@ static void find_spans(struct pass *pass, const struct gaps **by_file)
 		*span = (struct host_span){ .begin = TIME_MAX, .end = -TIME_MAX };
 	for (size_t i = 0; i < trace->event_class_count; i++)
 		if (pass->bindings[i].rule)
-			by_layout[trace->event_classes[i]->stream_class->trace_class->index] =
+			by_trace_class[trace->event_classes[i]->stream_class->trace_class->index] =
 				&pass->spans[pass->bindings[i].host];
 	for (size_t i = 0; i < trace->file_count; i++) {
-		struct host_span *span = by_layout[trace->files[i].trace_class->index];
+		struct host_span *span = by_trace_class[trace->files[i].trace_class->index];
 		const struct gaps *gaps = by_file[i];
 
 		if (span && gaps->has_losses && (!i || gaps != by_file[i - 1]))

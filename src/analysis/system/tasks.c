@@ -45,7 +45,7 @@ struct task *task_of(struct machine *machine, int32_t tid)
 		return task;
 	thread = arena_new(&kernel->arena, struct thread);
 	*thread = (struct thread){ .number = kernel->thread_count,
-				   .layout = pass->event->file->trace_class,
+				   .trace_class = pass->event->file->trace_class,
 				   .pid = -1,
 				   .tid = tid,
 				   .vtid = -1,

@@ -11,7 +11,7 @@ struct thread {
 	/* Its place among the run's threads. A reused ID is another thread. */
 	uint32_t number;
 	/* Of a trace that has it, and so names its host. */
-	const struct ctf_trace_class *layout;
+	const struct ctf_trace_class *trace_class;
 	/* -1 for the unknown. `vtid` is the ID that it knows itself by, in a container. */
 	int32_t pid, tid, vtid;
 	/* The latest, or "". */

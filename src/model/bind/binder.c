@@ -27,7 +27,8 @@ const char *event_name_match(const char *names, const char *name)
 static bool has_type(const struct ctf_field_class *type, unsigned int flags)
 {
 	if (flags & FIELD_TEXT)
-		return (type->kind == CTF_STRING || type->kind == CTF_SIZED_STRING) && type->code_unit_size <= 1;
+		return (type->kind == CTF_STRING || type->kind == CTF_SIZED_STRING) &&
+		       type->code_unit_size <= 1;
 	if (flags & FIELD_ARRAY)
 		return type->kind == CTF_ARRAY && type->element->kind == CTF_INTEGER;
 	return type->kind == CTF_INTEGER || type->kind == CTF_BOOLEAN;
@@ -60,8 +61,8 @@ static bool has_required_fields(const struct ctf_event_class *class, struct fiel
 static const struct event_rule *find_rule(const struct event_source *source,
 					  const struct ctf_event_class *class)
 {
-	for (const struct event_rule *rule = source->rules; class->stream_class->clock_class && rule->names;
-	     rule++)
+	for (const struct event_rule *rule = source->rules;
+	     class->stream_class->clock_class && rule->names; rule++)
 		if (event_name_match(rule->names, class->name) &&
 		    has_required_fields(class, fields_of(source, rule)))
 			return rule;
@@ -105,9 +106,8 @@ static bool locate_fields(struct class_binding *binding, const struct ctf_event_
 			has_only_integers = false;
 			continue;
 		}
-		binding->locations[i] =
-			(struct field_location){ field->step, field->offset / 8,
-						 ctf_mask(field->fc->bits ?: 64) };
+		binding->locations[i] = (struct field_location){ field->step, field->offset / 8,
+								 ctf_mask(field->fc->bits ?: 64) };
 		binding->needs_decoding |= !is_loadable(class, field);
 	}
 	for (size_t i = 0; binding->needs_decoding && i < list.count; i++)

@@ -14,7 +14,8 @@ void event_reader_open(struct event_reader *reader, struct binder *binder,
 
 	*reader = (struct event_reader){
 		.bindings = binder->bindings,
-		.merge = ctf_merge_open_streams(&binder->reading, streams.each, streams.count, concurrent),
+		.merge = ctf_merge_open_streams(&binder->reading, streams.each, streams.count,
+						concurrent),
 		.event.clock = streams.clock ?: &own_clock,
 		.decoded = memory_zalloc(binder->field_count_max + 1, sizeof(uint64_t)),
 	};

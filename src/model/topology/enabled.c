@@ -39,10 +39,11 @@ static const struct family {
 	{ MEMBER(snapshot), "efa:record_snapshot" },
 };
 
-void enabled_events_add(struct enabled_events *enabled, const struct ctf_trace_class *layout)
+void enabled_events_add(struct enabled_events *enabled, const struct ctf_trace_class *trace_class)
 {
-	for_each(event, layout->event_classes, layout->event_class_count) {
-		for_each(family, families, event->stream_class->clock_class ? COUNT_OF(families) : 0) {
+	for_each(event, trace_class->event_classes, trace_class->event_class_count) {
+		for_each(family, families,
+			 event->stream_class->clock_class ? COUNT_OF(families) : 0) {
 			bool *is_enabled = (bool *)((char *)enabled + family->member);
 
 			*is_enabled = *is_enabled || event_name_match(family->names, event->name);

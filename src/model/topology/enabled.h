@@ -49,6 +49,6 @@ struct enabled_events {
 };
 
 /* Sets the members for the classes of one metadata file, and leaves the others as they are. */
-void enabled_events_add(struct enabled_events *enabled, const struct ctf_trace_class *layout);
+void enabled_events_add(struct enabled_events *enabled, const struct ctf_trace_class *trace_class);
 
 #endif /* TOPOLOGY_ENABLED_H */

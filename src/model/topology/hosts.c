@@ -12,7 +12,7 @@
 
 /* What one layout holds. */
 struct member {
-	const struct ctf_trace_class *layout;
+	const struct ctf_trace_class *trace_class;
 	const char *name;
 	int64_t origin;
 	struct enabled_events enabled;
@@ -22,17 +22,17 @@ static int by_host(const void *left, const void *right)
 {
 	const struct member *a = left, *b = right;
 
-	return strverscmp(a->name, b->name)			     ?:
-		       COMPARE(a->layout->owner_rank, b->layout->owner_rank) ?:
-								       COMPARE(a->origin, b->origin);
+	return strverscmp(a->name, b->name)					       ?:
+		       COMPARE(a->trace_class->owner_rank, b->trace_class->owner_rank) ?:
+		       COMPARE(a->origin, b->origin);
 }
 
 /* Returns false if the layout has no event for the model. */
-static bool describe(const struct ctf_trace_class *layout, struct member *member)
+static bool describe(const struct ctf_trace_class *trace_class, struct member *member)
 {
-	*member = (struct member){ layout, ctf_host_name(layout), .origin = 0 };
-	enabled_events_add(&member->enabled, layout);
-	for_each(event, layout->event_classes, layout->event_class_count)
+	*member = (struct member){ trace_class, ctf_host_name(trace_class), .origin = 0 };
+	enabled_events_add(&member->enabled, trace_class);
+	for_each(event, trace_class->event_classes, trace_class->event_class_count)
 		if (event->stream_class->clock_class)
 			member->origin = event->stream_class->clock_class->origin_ns;
 	return member->enabled.any;
@@ -51,10 +51,11 @@ static void find_repeated_setup(struct job *job, const struct member *members, s
 	bool *has_whole_run = memory_zalloc(job->host_count + 1, sizeof(bool));
 
 	for_each(member, members, count)
-		has_whole_run[numbers[member->layout->index]] |= is_of_whole_run(member);
+		has_whole_run[numbers[member->trace_class->index]] |= is_of_whole_run(member);
 	for_each(member, members, count)
-		job->repeats_setup[member->layout->index] =
-			has_whole_run[numbers[member->layout->index]] && !is_of_whole_run(member);
+		job->repeats_setup[member->trace_class->index] =
+			has_whole_run[numbers[member->trace_class->index]] &&
+			!is_of_whole_run(member);
 	free(has_whole_run);
 }
 
@@ -71,15 +72,15 @@ void hosts_find(struct job *job)
 	qsort(members, count, sizeof(*members), by_host);
 	for_each(member, members, count) {
 		if (!host || strcmp(host->name, member->name) != 0 ||
-		    host->reader_rank != member->layout->owner_rank ||
+		    host->reader_rank != member->trace_class->owner_rank ||
 		    (uint64_t)member->origin - host->origin > SECOND) {
 			host = arena_push(&job->arena, job->hosts, job->host_count);
 			*host = (struct host){ member->name, job->host_count - 1, member->origin,
-					       member->layout->owner_rank, .sync_error = -1 };
+					       member->trace_class->owner_rank, .sync_error = -1 };
 		}
 		host->has_packets |= member->enabled.packet_arrivals;
 		host->has_trace_without_counters |= !member->enabled.counters;
-		numbers[member->layout->index] = job->host_count;
+		numbers[member->trace_class->index] = job->host_count;
 	}
 	for_each(stream, trace->streams, trace->stream_count) {
 		size_t number = numbers[stream->files->trace_class->index];

@@ -27,7 +27,7 @@ static bool has_losses(const struct job *job)
 		reading.begin = host->limit_time ?: INT64_MIN;
 		for (size_t i = 0; i < host->stream_count; i++) {
 			struct ctf_packet_iter walker = { .reading = &reading,
-						     .stream = host->streams[i] };
+							  .stream = host->streams[i] };
 
 			while (ctf_packet_iter_next(&walker, &packet))
 				;

@@ -15,6 +15,7 @@
 
 #include "base/clock.h"
 #include "ctf/discover.h"
+#include "ctf/metadata.h"
 #include "record/protocol/disk.h"
 #include "record/shm/buffer_plan.h"
 #include "record/shm/stream_recovery.h"
@@ -65,7 +66,8 @@ void shm_trace_open(struct shm_trace *trace, const char *shm_path)
 	struct errmsg errmsg;
 
 	*trace = (struct shm_trace){ 0 };
-	ctf_discover_traces(&(struct ctf_discovery){ open_if_has_buffers, .arg = &search }, shm_path, &errmsg);
+	ctf_discover_traces(&(struct ctf_discovery){ open_if_has_buffers, .arg = &search },
+			    shm_path, &errmsg);
 }
 
 void shm_trace_close(struct shm_trace *trace)
@@ -200,20 +202,20 @@ unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t timeout)
 /*
  * Returns NULL if the metadata cannot be used. Otherwise the caller frees the result and `*text`.
  */
-static struct ctf_trace_class *read_metadata(const struct shm_trace *trace, char **text, size_t *size,
-					struct errmsg *errmsg)
+static struct ctf_trace_class *read_metadata(const struct shm_trace *trace, char **text,
+					     size_t *size, struct errmsg *errmsg)
 {
-	struct ctf_trace_class *layout;
+	struct ctf_trace_class *trace_class;
 	ssize_t got;
 	bool cut;
 
 	*size = shm_trace_metadata_size(trace);
 	*text = memory_resize(NULL, *size + 1, 1);
 	got = *size ? pread(trace->metadata_fd, *text, *size, 0) : 0;
-	layout = ctf_metadata_parse(*text, got > 0 ? got : 0, &cut, errmsg);
-	if (!layout)
+	trace_class = ctf_metadata_parse(*text, got > 0 ? got : 0, &cut, errmsg);
+	if (!trace_class)
 		free(*text);
-	return layout;
+	return trace_class;
 }
 
 void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output, bool replace,
@@ -222,9 +224,9 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 	struct errmsg errmsg;
 	size_t size;
 	char *text;
-	struct ctf_trace_class *layout = read_metadata(trace, &text, &size, &errmsg);
+	struct ctf_trace_class *trace_class = read_metadata(trace, &text, &size, &errmsg);
 
-	if (!layout)
+	if (!trace_class)
 		return;
 	for_each(stream, trace->streams, trace->stream_count) {
 		char *path = text_format("%s/%s/%s", output, trace->subdirectory, stream->name);
@@ -236,10 +238,11 @@ void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output
 		if (stream->is_stalled && (replace || (!stat(path, &file) && !file.st_size)))
 			unlink(path);
 		if (stream->is_stalled)
-			stream_recovery_append(&stream->ring, layout, path, UINT64_MAX, lost_until);
+			stream_recovery_append(&stream->ring, trace_class, path, UINT64_MAX,
+					       lost_until);
 		free(path);
 	}
-	ctf_trace_class_free(layout);
+	ctf_trace_class_free(trace_class);
 	free(text);
 }
 
@@ -265,10 +268,10 @@ bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64
 	uint64_t subbuffers = shm_trace_subbuffers_within(trace, max_size);
 	char *text, *directory;
 	size_t size;
-	struct ctf_trace_class *layout = read_metadata(trace, &text, &size, errmsg);
+	struct ctf_trace_class *trace_class = read_metadata(trace, &text, &size, errmsg);
 	bool is_written;
 
-	if (!layout)
+	if (!trace_class)
 		return errmsg_set(errmsg, "its buffers are no longer in /dev/shm");
 	directory = text_format("%s/%s", output, trace->subdirectory);
 	errno = disk_make_directories(directory);
@@ -277,13 +280,13 @@ bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64
 		char *path = text_format("%s/%s", directory, stream->name);
 
 		if (is_written && ring_buffer_produced(&stream->ring))
-			is_written =
-				stream_recovery_append(&stream->ring, layout, path, subbuffers, 0);
+			is_written = stream_recovery_append(&stream->ring, trace_class, path,
+							    subbuffers, 0);
 		free(path);
 	}
 	if (!is_written)
 		errmsg_set(errmsg, "cannot write in %.900s: %m", output);
-	ctf_trace_class_free(layout);
+	ctf_trace_class_free(trace_class);
 	free(directory);
 	free(text);
 	return is_written;

@@ -50,7 +50,8 @@ static void ignore_warning(const char *path, const char *text)
 }
 
 /* Returns where the packet's last event ends, in bits, and sets `*time` to that event's time. */
-static uint64_t find_last_event(struct ctf_file *file, const struct ctf_packet_props *head, uint64_t *time)
+static uint64_t find_last_event(struct ctf_file *file, const struct ctf_packet_props *head,
+				uint64_t *time)
 {
 	struct ctf_trace trace = { .warn = ignore_warning };
 	struct ctf_reading reading = CTF_READ_ALL(&trace);
@@ -58,7 +59,8 @@ static uint64_t find_last_event(struct ctf_file *file, const struct ctf_packet_p
 	struct ctf_cursor cursor = { .reading = &reading, .read_size = size };
 
 	*time = VALUE(*head, CTF_ROLE_TIMESTAMP);
-	ctf_cursor_set_packet(&cursor, &(struct ctf_packet){ file, head->offset, .content_size = 8 * size });
+	ctf_cursor_set_packet(&cursor,
+			      &(struct ctf_packet){ file, head->offset, .content_size = 8 * size });
 	while (ctf_cursor_next(&cursor)) {
 		const struct ctf_packet_buffer *window = &cursor.event.buffer;
 
@@ -70,14 +72,16 @@ static uint64_t find_last_event(struct ctf_file *file, const struct ctf_packet_p
 }
 
 /* Fills in the header fields that LTTng writes when it delivers a sub-buffer. */
-static bool close_packet(struct output_stream *stream, struct ctf_packet_props *head, uint64_t content,
-			 uint64_t time)
+static bool close_packet(struct output_stream *stream, struct ctf_packet_props *head,
+			 uint64_t content, uint64_t time)
 {
 	stream->file.size = head->offset + ctf_align(content, 8) / 8;
 	return ctf_packet_props_write(head, stream->fd, CTF_ROLE_CONTENT_SIZE, content) &&
-	       ctf_packet_props_write(head, stream->fd, CTF_ROLE_PACKET_SIZE, ctf_align(content, 8)) &&
+	       ctf_packet_props_write(head, stream->fd, CTF_ROLE_PACKET_SIZE,
+				      ctf_align(content, 8)) &&
 	       ctf_packet_props_write(head, stream->fd, CTF_ROLE_END_TIMESTAMP, time) &&
-	       ctf_packet_props_write(head, stream->fd, CTF_ROLE_EVENTS_DISCARDED, VALUE(stream->last, CTF_ROLE_EVENTS_DISCARDED));
+	       ctf_packet_props_write(head, stream->fd, CTF_ROLE_EVENTS_DISCARDED,
+				      VALUE(stream->last, CTF_ROLE_EVENTS_DISCARDED));
 }
 
 static bool write_at_end(const struct output_stream *stream, const void *bytes, size_t size)
@@ -111,7 +115,7 @@ static bool append_subbuffer(struct output_stream *stream, const void *bytes, si
 	stream->is_last_truncated = state == SUBBUFFER_UNFINISHED;
 	stream->last = head;
 	return ctf_packet_props_write(&stream->last, stream->fd, CTF_ROLE_PACKET_SEQ_NUM,
-			      VALUE(head, CTF_ROLE_PACKET_SEQ_NUM) + stream->skipped);
+				      VALUE(head, CTF_ROLE_PACKET_SEQ_NUM) + stream->skipped);
 }
 
 /* Appends an empty packet, copied from the last header, whose sequence number skips one. */
@@ -129,14 +133,15 @@ static bool append_loss_marker(struct output_stream *stream, void *scratch, uint
 	       close_packet(stream, &head, head.events_offset, until) &&
 	       ctf_packet_props_write(&head, stream->fd, CTF_ROLE_TIMESTAMP, until) &&
 	       ctf_packet_props_write(&head, stream->fd, CTF_ROLE_PACKET_SEQ_NUM,
-			      VALUE(head, CTF_ROLE_PACKET_SEQ_NUM) + 2);
+				      VALUE(head, CTF_ROLE_PACKET_SEQ_NUM) + 2);
 }
 
-bool stream_recovery_append(const struct ring_buffer *ring, const struct ctf_trace_class *layout,
-			    const char *path, uint64_t subbuffer_count, uint64_t lost_until)
+bool stream_recovery_append(const struct ring_buffer *ring,
+			    const struct ctf_trace_class *trace_class, const char *path,
+			    uint64_t subbuffer_count, uint64_t lost_until)
 {
 	struct output_stream stream = { open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666),
-					.file = { .path = path, .trace_class = layout } };
+					.file = { .path = path, .trace_class = trace_class } };
 	uint64_t position = ring_buffer_latest(ring, subbuffer_count),
 		 end = ring_buffer_produced(ring);
 	bool is_written = true, lacks_end = false;

@@ -15,7 +15,8 @@
  *
  * Returns false, with errno set, if the file cannot be written.
  */
-bool stream_recovery_append(const struct ring_buffer *ring, const struct ctf_trace_class *layout,
-			    const char *path, uint64_t subbuffer_count, uint64_t lost_until);
+bool stream_recovery_append(const struct ring_buffer *ring,
+			    const struct ctf_trace_class *trace_class, const char *path,
+			    uint64_t subbuffer_count, uint64_t lost_until);
 
 #endif /* RECORD_SHM_STREAM_RECOVERY_H */

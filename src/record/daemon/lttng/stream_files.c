@@ -17,6 +17,7 @@
 #include "base/compare.h"
 #include "ctf/packet_props.h"
 #include "ctf/discover.h"
+#include "ctf/metadata.h"
 #include "record/daemon/lttng/channels.h"
 #include "record/protocol/disk.h"
 
@@ -134,8 +135,8 @@ static void add_packet(struct stream_scan *scan, struct stream_file *stream,
 {
 	const uint64_t *values = head->roles.values;
 
-	if (!stream->is_traffic &&
-	    ((!stream->packets && values[CTF_ROLE_PACKET_SEQ_NUM]) || values[CTF_ROLE_EVENTS_DISCARDED]))
+	if (!stream->is_traffic && ((!stream->packets && values[CTF_ROLE_PACKET_SEQ_NUM]) ||
+				    values[CTF_ROLE_EVENTS_DISCARDED]))
 		scan->summary.setup_overwritten = true;
 	if (scan->is_read_only)
 		*arena_push(&scan->arena, scan->packets, scan->packet_count) =
@@ -159,9 +160,9 @@ static bool is_truncated(const struct stream_scan *scan, const struct stream_fil
 
 /* Continues the scan up to the last whole packet. Returns whether the stream is complete. */
 static bool walk_stream(struct stream_scan *scan, struct stream_file *stream,
-			const struct ctf_trace_class *layout)
+			const struct ctf_trace_class *trace_class)
 {
-	struct ctf_file file = { .path = stream->path, .trace_class = layout };
+	struct ctf_file file = { .path = stream->path, .trace_class = trace_class };
 	struct ctf_packet_buffer window = { 0 };
 	struct ctf_packet_props head;
 	struct stat status;
@@ -228,13 +229,13 @@ static bool truncate_stream(const struct stream_file *stream)
 }
 
 static void repair_stream(struct stream_scan *scan, struct stream_file *stream,
-			  const struct ctf_trace_class *layout)
+			  const struct ctf_trace_class *trace_class)
 {
 	struct stream_summary *summary = &scan->summary;
 
-	if (!walk_stream(scan, stream, layout)) {
+	if (!walk_stream(scan, stream, trace_class)) {
 		await_writers(scan, stream->path);
-		walk_stream(scan, stream, layout);
+		walk_stream(scan, stream, trace_class);
 	}
 	summary->truncated += is_truncated(scan, stream);
 	summary->kept += truncate_stream(stream);
@@ -251,7 +252,7 @@ static const char *move_to_arena(struct stream_scan *scan, char *text)
 }
 
 static void scan_file(struct stream_scan *scan, const char *directory, const char *name,
-		      const struct ctf_trace_class *layout)
+		      const struct ctf_trace_class *trace_class)
 {
 	struct stream_file *stream;
 
@@ -263,15 +264,15 @@ static void scan_file(struct stream_scan *scan, const char *directory, const cha
 									directory, name)),
 					.is_traffic = stream_file_is_traffic(name) };
 	if (scan->is_read_only)
-		walk_stream(scan, stream, layout);
+		walk_stream(scan, stream, trace_class);
 	else
-		repair_stream(scan, stream, layout);
+		repair_stream(scan, stream, trace_class);
 }
 
 /* Returns NULL if the metadata cannot be used. */
 static struct ctf_trace_class *read_layout(const char *path, bool *is_empty)
 {
-	struct ctf_trace_class *layout = NULL;
+	struct ctf_trace_class *trace_class = NULL;
 	struct errmsg errmsg;
 	size_t size;
 	char *bytes = ctf_metadata_read(path, &size, &errmsg);
@@ -279,9 +280,9 @@ static struct ctf_trace_class *read_layout(const char *path, bool *is_empty)
 
 	*is_empty = bytes && ctf_metadata_is_empty(bytes, size);
 	if (bytes)
-		layout = ctf_metadata_parse(bytes, size, &cut, &errmsg);
+		trace_class = ctf_metadata_parse(bytes, size, &cut, &errmsg);
 	free(bytes);
-	return layout;
+	return trace_class;
 }
 
 /*
@@ -292,31 +293,31 @@ static struct ctf_trace_class *await_layout(struct stream_scan *scan, const char
 {
 	char *path = text_format("%s/" CTF_METADATA, directory);
 	bool is_empty;
-	struct ctf_trace_class *layout = read_layout(path, &is_empty);
+	struct ctf_trace_class *trace_class = read_layout(path, &is_empty);
 
-	if (!layout && !scan->is_read_only) {
+	if (!trace_class && !scan->is_read_only) {
 		await_writers(scan, path);
-		layout = read_layout(path, &is_empty);
+		trace_class = read_layout(path, &is_empty);
 		if (is_empty)
 			disk_remove_tree(directory);
-		scan->summary.truncated += !layout;
+		scan->summary.truncated += !trace_class;
 	}
 	free(path);
-	return layout;
+	return trace_class;
 }
 
 static bool scan_trace(void *arg, const char *directory)
 {
-	struct ctf_trace_class *layout = await_layout(arg, directory);
+	struct ctf_trace_class *trace_class = await_layout(arg, directory);
 	struct dirent **entries = NULL;
-	int count = layout ? ctf_list_directory(directory, &entries) : 0;
+	int count = trace_class ? ctf_list_directory(directory, &entries) : 0;
 
 	for (int i = 0; i < count; i++) {
-		scan_file(arg, directory, entries[i]->d_name, layout);
+		scan_file(arg, directory, entries[i]->d_name, trace_class);
 		free(entries[i]);
 	}
 	free(entries);
-	ctf_trace_class_free(layout);
+	ctf_trace_class_free(trace_class);
 	return true;
 }
 
