@@ -49,7 +49,7 @@ include test/record/Makefile.include
 include test/soak/Makefile.include
 include test/soft/Makefile.include
 include test/system/Makefile.include
-include test/tap/Makefile.include
+include test/prov/Makefile.include
 
 plugindir = $(libdir)/$(plugin_directory)
 EFA_TP = prov/efa/.libs/libefa_tp.so.0.0.0

@@ -23,7 +23,7 @@ static void round_trips(int rank, int count)
 
 int main(int argc, char **argv)
 {
-	int rank, go, took;
+	int rank, go, elapsed;
 	char byte;
 
 	MPI_Init(&argc, &argv);
@@ -36,7 +36,7 @@ int main(int argc, char **argv)
 	fflush(stdout);
 
 	go = open_pipe(argv[1], rank ? "go1" : "go0", O_RDONLY);
-	took = rank ? -1 : open_pipe(argv[1], "took", O_WRONLY);
+	elapsed = rank ? -1 : open_pipe(argv[1], "elapsed", O_WRONLY);
 	while (read(go, &byte, 1) == 1) {
 		uint64_t ns;
 
@@ -44,8 +44,8 @@ int main(int argc, char **argv)
 		ns = now_ns();
 		round_trips(rank, ROUND_TRIPS);
 		ns = now_ns() - ns;
-		if (!rank && write(took, &ns, sizeof(ns)) != sizeof(ns))
-			err(1, "cannot answer the referee");
+		if (!rank && write(elapsed, &ns, sizeof(ns)) != sizeof(ns))
+			err(1, "cannot answer the driver");
 	}
 	MPI_Finalize();
 	return 0;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the referee and the jobs of the overhead benchmark agree on. */
+/* What the driver and the jobs of the overhead benchmark agree on. */
 
 #ifndef BENCH_TURN_H
 #define BENCH_TURN_H
@@ -18,7 +18,7 @@
 
 /*
  * Each job has a directory with three named pipes. A byte on `go0` and on `go1`
- * starts a turn, and rank 0 answers on `took` with its ns as a uint64_t.
+ * starts a turn, and rank 0 answers on `elapsed` with its ns as a uint64_t.
  */
 static inline int open_pipe(const char *directory, const char *name, int mode)
 {

@@ -11,29 +11,30 @@
 
 /* The two halves of a GID, in host order, and a queue pair's number. */
 struct soft_address {
-	uint64_t prefix, port;
+	uint64_t subnet_prefix, interface_id;
 	uint32_t qpn;
 };
 
-static inline struct soft_address soft_own_address(unsigned int card, uint32_t qpn)
+static inline struct soft_address soft_own_address(unsigned int nic, uint32_t qpn)
 {
 	return (struct soft_address){ 0xfe80ULL << 48 | soft_settings.fabric,
-				      soft_settings.node << 8 | card, qpn };
+				      soft_settings.node << 8 | nic, qpn };
 }
 
-static inline unsigned int soft_card_of(const struct soft_address *address)
+static inline unsigned int soft_nic_index_of(const struct soft_address *address)
 {
-	return address->port & 0xff;
+	return address->interface_id & 0xff;
 }
 
 static inline bool soft_on_our_fabric(const struct soft_address *address)
 {
-	return address->prefix == soft_own_address(0, 0).prefix;
+	return address->subnet_prefix == soft_own_address(0, 0).subnet_prefix;
 }
 
 static inline union ibv_gid soft_gid_of(const struct soft_address *address)
 {
-	return (union ibv_gid){ .global = { htobe64(address->prefix), htobe64(address->port) } };
+	return (union ibv_gid){ .global = { htobe64(address->subnet_prefix),
+					    htobe64(address->interface_id) } };
 }
 
 static inline struct soft_address soft_address_of(const union ibv_gid *gid)
@@ -47,10 +48,10 @@ static inline int soft_address_compare(const void *left, const void *right)
 {
 	const struct soft_address *a = left, *b = right;
 
-	if (a->port != b->port)
-		return a->port < b->port ? -1 : 1;
-	if (a->prefix != b->prefix)
-		return a->prefix < b->prefix ? -1 : 1;
+	if (a->interface_id != b->interface_id)
+		return a->interface_id < b->interface_id ? -1 : 1;
+	if (a->subnet_prefix != b->subnet_prefix)
+		return a->subnet_prefix < b->subnet_prefix ? -1 : 1;
 	return (a->qpn > b->qpn) - (a->qpn < b->qpn);
 }
 

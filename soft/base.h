@@ -15,41 +15,41 @@
 
 #define SOFT_EXPORT __attribute__((visibility("default")))
 
-#define soft_container(ptr, type, member) ((type *)((char *)(ptr)-offsetof(type, member)))
-#define soft_count_of(array) (sizeof(array) / sizeof((array)[0]))
+#define soft_container_of(ptr, type, member) ((type *)((char *)(ptr)-offsetof(type, member)))
+#define soft_array_size(array) (sizeof(array) / sizeof((array)[0]))
 
-#define SOFT_MAX_CARDS 32
+#define SOFT_MAX_NICS 32
 #define SOFT_MAX_QP 1024
 #define SOFT_MAX_MR 65536
 #define SOFT_MAX_CQE (1 << 20)
 #define SOFT_MAX_MESSAGE 8928
 #define SOFT_MAX_RDMA (1U << 30)
 #define SOFT_MAX_INLINE 32
-#define SOFT_SEND_DEPTH 4096
-#define SOFT_SEND_SGES 2
-#define SOFT_RECV_DEPTH 32768
-#define SOFT_RECV_SGES 3
+#define SOFT_MAX_SQ_WR 4096
+#define SOFT_MAX_SQ_SGE 2
+#define SOFT_MAX_RQ_WR 32768
+#define SOFT_MAX_RQ_SGE 3
 
 /* The highest count of receiver-not-ready retries means that there is no limit. */
-#define SOFT_RNR_FOR_EVER 7
+#define SOFT_RNR_INFINITE 7
 
 /* A datagram lands this far into its buffer, after the room for a routing header. */
-#define SOFT_DATAGRAM_OFFSET 40
+#define SOFT_GRH_SIZE 40
 
 /* A completion's vendor status, as a NIC numbers them. */
 enum soft_status {
 	SOFT_OK = 0,
 	SOFT_INTERNAL_ERROR = 2,
-	SOFT_UNSUPPORTED = 3,
-	SOFT_BAD_LKEY = 5,
+	SOFT_UNSUPPORTED_OP = 3,
+	SOFT_INVALID_LKEY = 5,
 	SOFT_BAD_LENGTH = 6,
 	SOFT_REMOTE_BAD_ADDRESS = 7,
 	SOFT_REMOTE_BAD_QPN = 9,
-	SOFT_REMOTE_NOT_READY = 10,
+	SOFT_REMOTE_RNR = 10,
 	SOFT_REMOTE_BAD_LENGTH = 11,
-	SOFT_REMOTE_LOST = 13,
+	SOFT_REMOTE_UNRESPONSIVE = 13,
 	SOFT_REMOTE_UNREACHABLE = 15,
-	SOFT_REMOTE_MISMATCH = 18,
+	SOFT_REMOTE_FEATURE_MISMATCH = 18,
 	/* Never in a completion: nothing has happened yet, so try again. */
 	SOFT_BUSY = 254,
 	SOFT_NO_ANSWER = 255,

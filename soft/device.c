@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The NICs: listing them, opening them, and what they say of themselves. */
 
-#include "objects.h"
+#include "types.h"
 
 #include <stdio.h>
 #include <sys/eventfd.h>
@@ -11,7 +11,7 @@
 
 #undef ibv_query_port
 
-#define AMAZON 0x1d0f
+#define AMAZON_VENDOR_ID 0x1d0f
 /* From this part on, libfabric uses the NIC's RDMA by default. */
 #define PART_WITH_RDMA 0xefa2
 #define PART_WITHOUT_RDMA 0xefa0
@@ -19,36 +19,36 @@
 /* libfabric offers blocking waits only with more than one. */
 #define COMP_VECTORS 2
 
-static struct soft_card *cards;
+static struct soft_nic *nics;
 
 /* Under the lock. Nothing happens before this, so the library is inert in other programs. */
-static int start(void)
+static int init_nics(void)
 {
 	int error;
 
 	if (!soft_settings_read())
 		return EINVAL;
-	error = soft_attach();
+	error = soft_process_init();
 	if (error)
 		return error;
 	error = soft_sysfs_create();
 	if (error) {
-		soft_complain("cannot create its sysfs in /dev/shm: %s", strerror(error));
+		soft_warn("cannot create its sysfs in /dev/shm: %s", strerror(error));
 		return error;
 	}
-	cards = calloc(soft_settings.cards, sizeof(*cards));
-	for (unsigned int i = 0; cards && i < soft_settings.cards; i++) {
-		struct ibv_device *device = &cards[i].device;
+	nics = calloc(soft_settings.nic_count, sizeof(*nics));
+	for (unsigned int i = 0; nics && i < soft_settings.nic_count; i++) {
+		struct ibv_device *device = &nics[i].device;
 
-		cards[i].index = i;
-		cards[i].faults = &soft_settings.faults[i];
+		nics[i].index = i;
+		nics[i].faults = &soft_settings.faults[i];
 		device->node_type = IBV_NODE_UNSPECIFIED;
 		device->transport_type = IBV_TRANSPORT_UNSPECIFIED;
-		snprintf(device->name, sizeof(device->name), SOFT_CARD_NAME, i);
+		snprintf(device->name, sizeof(device->name), SOFT_NIC_NAME, i);
 		snprintf(device->ibdev_path, sizeof(device->ibdev_path), "%s",
-			 soft_sysfs_card_path(i).text);
+			 soft_sysfs_nic_path(i).text);
 	}
-	return cards ? 0 : ENOMEM;
+	return nics ? 0 : ENOMEM;
 }
 
 SOFT_EXPORT struct ibv_device **ibv_get_device_list(int *count)
@@ -61,17 +61,17 @@ SOFT_EXPORT struct ibv_device **ibv_get_device_list(int *count)
 		*count = 0;
 	soft_lock();
 	if (!tried)
-		error = start();
+		error = init_nics();
 	tried = true;
 	soft_unlock();
 	if (error)
 		return soft_fail(error);
 
-	list = calloc(soft_settings.cards + 1, sizeof(struct ibv_device *));
-	for (unsigned int i = 0; list && i < soft_settings.cards; i++)
-		list[i] = &cards[i].device;
+	list = calloc(soft_settings.nic_count + 1, sizeof(struct ibv_device *));
+	for (unsigned int i = 0; list && i < soft_settings.nic_count; i++)
+		list[i] = &nics[i].device;
 	if (list && count)
-		*count = soft_settings.cards;
+		*count = soft_settings.nic_count;
 	return list;
 }
 
@@ -87,34 +87,35 @@ SOFT_EXPORT const char *ibv_get_device_name(struct ibv_device *device)
 
 SOFT_EXPORT int ibv_get_device_index(struct ibv_device *device)
 {
-	return soft_container(device, struct soft_card, device)->index;
+	return soft_container_of(device, struct soft_nic, device)->index;
 }
 
 SOFT_EXPORT __be64 ibv_get_device_guid(struct ibv_device *device)
 {
 	return htobe64(
-		soft_own_address(soft_container(device, struct soft_card, device)->index, 0).port);
+		soft_own_address(soft_container_of(device, struct soft_nic, device)->index, 0)
+			.interface_id);
 }
 
 SOFT_EXPORT int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr)
 {
-	const struct soft_faults *faults = soft_card(context)->faults;
+	const struct soft_faults *faults = soft_nic(context)->faults;
 
 	*attr = (struct ibv_device_attr){
 		.fw_ver = "software",
 		.max_mr_size = SIZE_MAX / 2,
 		.page_size_cap = getpagesize(),
-		.vendor_id = AMAZON,
-		.vendor_part_id = soft_settings.read ? PART_WITH_RDMA : PART_WITHOUT_RDMA,
+		.vendor_id = AMAZON_VENDOR_ID,
+		.vendor_part_id = soft_settings.rdma_read ? PART_WITH_RDMA : PART_WITHOUT_RDMA,
 		.max_qp = faults->max_qp,
-		.max_qp_wr = SOFT_SEND_DEPTH,
-		.max_sge = SOFT_SEND_SGES,
-		.max_sge_rd = soft_settings.read,
+		.max_qp_wr = SOFT_MAX_SQ_WR,
+		.max_sge = SOFT_MAX_SQ_SGE,
+		.max_sge_rd = soft_settings.rdma_read,
 		.max_cq = 2 * SOFT_MAX_QP,
 		.max_cqe = SOFT_MAX_CQE,
 		.max_mr = faults->max_mr,
 		.max_pd = SOFT_MAX_QP,
-		.max_ah = SOFT_UNKNOWN_SENDER,
+		.max_ah = SOFT_UNKNOWN_AHN,
 		.max_pkeys = 1,
 		.phys_port_cnt = 1,
 	};
@@ -123,17 +124,18 @@ SOFT_EXPORT int ibv_query_device(struct ibv_context *context, struct ibv_device_
 
 SOFT_EXPORT int efadv_query_device(struct ibv_context *context, void *attr, uint32_t size)
 {
-	struct soft_dv_device dv = {
-		.send_depth = SOFT_SEND_DEPTH,
-		.recv_depth = SOFT_RECV_DEPTH,
-		.send_sges = SOFT_SEND_SGES,
-		.recv_sges = SOFT_RECV_SGES,
-		.inline_size = SOFT_MAX_INLINE,
-		.wide_inline_size = SOFT_MAX_INLINE,
-		.caps = SOFT_CAP_RNR_RETRY | SOFT_CAP_SOURCE_GID |
-			(soft_settings.read ? SOFT_CAP_READ : 0) |
-			(soft_settings.write ? SOFT_CAP_WRITE | SOFT_CAP_UNSOLICITED : 0),
-		.rdma_size = soft_settings.read ? SOFT_MAX_RDMA : 0,
+	struct soft_dv_device_attr dv = {
+		.max_sq_wr = SOFT_MAX_SQ_WR,
+		.max_rq_wr = SOFT_MAX_RQ_WR,
+		.max_sq_sge = SOFT_MAX_SQ_SGE,
+		.max_rq_sge = SOFT_MAX_RQ_SGE,
+		.inline_buf_size = SOFT_MAX_INLINE,
+		.inline_buf_size_ex = SOFT_MAX_INLINE,
+		.device_caps =
+			SOFT_CAP_RNR_RETRY | SOFT_CAP_CQ_WITH_SGID |
+			(soft_settings.rdma_read ? SOFT_CAP_RDMA_READ : 0) |
+			(soft_settings.rdma_write ? SOFT_CAP_RDMA_WRITE | SOFT_CAP_UNSOLICITED : 0),
+		.max_rdma_size = soft_settings.rdma_read ? SOFT_MAX_RDMA : 0,
 	};
 
 	(void)context;
@@ -145,7 +147,7 @@ static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port
 		      size_t size)
 {
 	/* The width and speed are those of a 100 Gb/s NIC, and only a label. */
-	static const struct ibv_port_attr ours = {
+	static const struct ibv_port_attr port_attr = {
 		.state = IBV_PORT_ACTIVE,
 		.max_mtu = IBV_MTU_4096,
 		.active_mtu = IBV_MTU_4096,
@@ -161,7 +163,7 @@ static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port
 	(void)context;
 	if (port != 1)
 		return EINVAL;
-	soft_copy_out(attr, size, &ours, sizeof(ours));
+	soft_copy_out(attr, size, &port_attr, sizeof(port_attr));
 	return 0;
 }
 
@@ -173,7 +175,7 @@ SOFT_EXPORT int ibv_query_port(struct ibv_context *context, uint8_t port,
 			  offsetof(struct ibv_port_attr, port_cap_flags2));
 }
 
-static int check_entry(uint8_t port, int index)
+static int check_port_and_index(uint8_t port, int index)
 {
 	if (port == 1 && !index)
 		return 0;
@@ -184,17 +186,17 @@ static int check_entry(uint8_t port, int index)
 SOFT_EXPORT int ibv_query_gid(struct ibv_context *context, uint8_t port, int index,
 			      union ibv_gid *gid)
 {
-	struct soft_address address = soft_own_address(soft_card(context)->index, 0);
+	struct soft_address address = soft_own_address(soft_nic(context)->index, 0);
 
 	*gid = soft_gid_of(&address);
-	return check_entry(port, index);
+	return check_port_and_index(port, index);
 }
 
 SOFT_EXPORT int ibv_query_pkey(struct ibv_context *context, uint8_t port, int index, __be16 *pkey)
 {
 	(void)context;
 	*pkey = 0xffff;
-	return check_entry(port, index);
+	return check_port_and_index(port, index);
 }
 
 /* The calls that verbs.h makes through a NULL entry fail with EOPNOTSUPP. */

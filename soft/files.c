@@ -19,16 +19,16 @@
 /* Each retry means that another process took our new directory for a dead one. */
 #define CREATE_TRIES 100
 
-struct name {
+struct soft_qp_name {
 	char text[INET6_ADDRSTRLEN + 16];
 };
 
 /* libfabric starts the name of an endpoint's shm file the same way. */
-static struct name name_of(const struct soft_address *address)
+static struct soft_qp_name name_of(const struct soft_address *address)
 {
 	union ibv_gid gid = soft_gid_of(address);
 	char text[INET6_ADDRSTRLEN];
-	struct name name;
+	struct soft_qp_name name;
 
 	inet_ntop(AF_INET6, &gid, text, sizeof(text));
 	snprintf(name.text, sizeof(name.text), "%s_%04x", text, address->qpn);
@@ -52,19 +52,19 @@ struct soft_path soft_path_in(uint64_t id, const char *name)
 	return path;
 }
 
-struct soft_path soft_mailbox_path(const struct soft_address *address)
+struct soft_path soft_qp_file_path(const struct soft_address *address)
 {
 	return public_path(name_of(address).text);
 }
 
-int soft_mailbox_publish(uint64_t id, const char *draft, const struct soft_address *address)
+int soft_qp_file_publish(uint64_t id, const char *temp_name, const struct soft_address *address)
 {
-	struct name name = name_of(address);
+	struct soft_qp_name name = name_of(address);
 	struct soft_path own = soft_path_in(id, name.text);
 	int error = 0;
 
 	/* Our own link comes first, so that a public one is never left without it. */
-	if (link(soft_path_in(id, draft).text, own.text))
+	if (link(soft_path_in(id, temp_name).text, own.text))
 		return errno;
 	if (link(own.text, public_path(name.text).text)) {
 		error = errno;
@@ -74,7 +74,7 @@ int soft_mailbox_publish(uint64_t id, const char *draft, const struct soft_addre
 }
 
 /* Whether the public name is still a link to the mailbox in directory `id`. */
-static bool owns(uint64_t id, const char *name)
+static bool owns_public_link(uint64_t id, const char *name)
 {
 	struct stat own, public;
 
@@ -82,11 +82,11 @@ static bool owns(uint64_t id, const char *name)
 	       !lstat(public_path(name).text, &public) && own.st_ino == public.st_ino;
 }
 
-void soft_mailbox_withdraw(uint64_t id, const struct soft_address *address)
+void soft_qp_file_remove(uint64_t id, const struct soft_address *address)
 {
-	struct name name = name_of(address);
+	struct soft_qp_name name = name_of(address);
 
-	if (owns(id, name.text))
+	if (owns_public_link(id, name.text))
 		unlink(public_path(name.text).text);
 	unlink(soft_path_in(id, name.text).text);
 }
@@ -121,16 +121,16 @@ void soft_directory_remove(uint64_t id)
 	for (const struct dirent *entry; (entry = readdir(directory));) {
 		const char *name = entry->d_name;
 
-		if (*name == '.' || !strcmp(name, SOFT_HOME_FILE))
+		if (*name == '.' || !strcmp(name, SOFT_PROCESS_FILE))
 			continue;
-		if (owns(id, name)) {
+		if (owns_public_link(id, name)) {
 			remove_shm_files(name);
 			unlink(public_path(name).text);
 		}
 		nftw(soft_path_in(id, name).text, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 	}
 	closedir(directory);
-	unlink(soft_path_in(id, SOFT_HOME_FILE).text);
+	unlink(soft_path_in(id, SOFT_PROCESS_FILE).text);
 	rmdir(soft_path_in(id, "").text);
 }
 
@@ -140,7 +140,7 @@ void soft_directory_remove(uint64_t id)
  */
 static int lock_directory(uint64_t id)
 {
-	int fd = open(soft_path_in(id, SOFT_HOME_FILE).text,
+	int fd = open(soft_path_in(id, SOFT_PROCESS_FILE).text,
 		      O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	struct flock lock = { .l_type = F_WRLCK };
 	struct stat st;

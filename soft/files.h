@@ -3,7 +3,7 @@
  * The device's files in /dev/shm, and the removal of those that a killed process left.
  *
  * efa-soft.UID.ID/		a process's directory
- *	home			struct soft_home, locked with fcntl() while the process lives
+ *	home			struct soft_process_shm, locked with fcntl() while the process lives
  *	GID_QPN			the mailbox of each of its queue pairs
  *	sys/			its sysfs
  * efa-soft.GID_QPN		a second link to a mailbox: how peers find it
@@ -17,7 +17,7 @@
 #include "address.h"
 
 #define SOFT_PATH_SIZE 192
-#define SOFT_HOME_FILE "home"
+#define SOFT_PROCESS_FILE "home"
 
 struct soft_path {
 	char text[SOFT_PATH_SIZE];
@@ -36,9 +36,9 @@ void soft_directory_remove(uint64_t id);
 void soft_directories_reclaim(uint64_t own_id);
 
 /* Gives the file `draft` in directory `id` an address. Returns 0, or EEXIST if that is taken. */
-int soft_mailbox_publish(uint64_t id, const char *draft, const struct soft_address *address);
-void soft_mailbox_withdraw(uint64_t id, const struct soft_address *address);
-struct soft_path soft_mailbox_path(const struct soft_address *address);
+int soft_qp_file_publish(uint64_t id, const char *temp_name, const struct soft_address *address);
+void soft_qp_file_remove(uint64_t id, const struct soft_address *address);
+struct soft_path soft_qp_file_path(const struct soft_address *address);
 
 /* Maps a file of this user's. `locker`, unless NULL, receives the pid that has it locked, or 0. */
 void *soft_file_map(const char *path, size_t size, pid_t *locker);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Polling a completion queue, through ibv_poll_cq() or ibv_start_poll() and its kin. */
 
-#include "objects.h"
+#include "types.h"
 
 #include <sched.h>
 
@@ -14,22 +14,22 @@
 
 static __thread unsigned int empty_polls __attribute__((tls_model("initial-exec")));
 
-static bool next(struct soft_cq *cq, struct soft_completion *completion)
+static bool next_cqe(struct soft_cq *cq, struct soft_cqe *cqe)
 {
 	bool found;
 
 	soft_lock();
 	if (!cq->count) {
-		soft_transmit_waiting();
-		for (struct soft_qp *qp = LIST_FIRST(&cq->receivers); qp; qp = LIST_NEXT(qp, in_cq))
-			soft_receive(qp);
+		soft_transmit_progress();
+		for (struct soft_qp *qp = LIST_FIRST(&cq->recv_qps); qp; qp = LIST_NEXT(qp, in_cq))
+			soft_receive_progress(qp);
 	}
-	found = soft_cq_take(cq, completion);
+	found = soft_cq_ring_pop(cq, cqe);
 	soft_unlock();
 	return found;
 }
 
-static void pace(bool found)
+static void yield_if_idle(bool found)
 {
 	if (found) {
 		empty_polls = 0;
@@ -44,43 +44,43 @@ static enum ibv_wc_status verbs_status(enum soft_status status)
 	static const uint8_t statuses[] = {
 		[SOFT_OK] = IBV_WC_SUCCESS,
 		[SOFT_INTERNAL_ERROR] = IBV_WC_LOC_QP_OP_ERR,
-		[SOFT_UNSUPPORTED] = IBV_WC_LOC_QP_OP_ERR,
-		[SOFT_BAD_LKEY] = IBV_WC_LOC_PROT_ERR,
+		[SOFT_UNSUPPORTED_OP] = IBV_WC_LOC_QP_OP_ERR,
+		[SOFT_INVALID_LKEY] = IBV_WC_LOC_PROT_ERR,
 		[SOFT_BAD_LENGTH] = IBV_WC_LOC_LEN_ERR,
 		[SOFT_REMOTE_BAD_ADDRESS] = IBV_WC_REM_ACCESS_ERR,
 		[SOFT_REMOTE_BAD_QPN] = IBV_WC_REM_INV_RD_REQ_ERR,
-		[SOFT_REMOTE_NOT_READY] = IBV_WC_RNR_RETRY_EXC_ERR,
+		[SOFT_REMOTE_RNR] = IBV_WC_RNR_RETRY_EXC_ERR,
 		[SOFT_REMOTE_BAD_LENGTH] = IBV_WC_REM_INV_REQ_ERR,
-		[SOFT_REMOTE_LOST] = IBV_WC_RESP_TIMEOUT_ERR,
+		[SOFT_REMOTE_UNRESPONSIVE] = IBV_WC_RESP_TIMEOUT_ERR,
 		[SOFT_REMOTE_UNREACHABLE] = IBV_WC_RESP_TIMEOUT_ERR,
-		[SOFT_REMOTE_MISMATCH] = IBV_WC_REM_INV_REQ_ERR,
+		[SOFT_REMOTE_FEATURE_MISMATCH] = IBV_WC_REM_INV_REQ_ERR,
 	};
 
 	return statuses[status];
 }
 
-static unsigned int flags_of(const struct soft_completion *completion)
+static unsigned int flags_of(const struct soft_cqe *cqe)
 {
-	return completion->packet_flags & SOFT_PACKET_IMMEDIATE ? IBV_WC_WITH_IMM : 0;
+	return cqe->pkt_flags & SOFT_PKT_WITH_IMM ? IBV_WC_WITH_IMM : 0;
 }
 
 int soft_poll_cq(struct ibv_cq *ibv_cq, int count, struct ibv_wc *wcs)
 {
-	struct soft_completion c;
+	struct soft_cqe cqe;
 	int found = 0;
 
-	while (found < count && next(soft_cq(ibv_cq), &c))
-		wcs[found++] = (struct ibv_wc){ .wr_id = c.wr_id,
-						.status = verbs_status(c.status),
-						.opcode = c.opcode,
-						.vendor_err = c.status,
-						.byte_len = c.len,
-						.imm_data = c.immediate,
-						.qp_num = c.qpn,
-						.src_qp = c.source_qpn,
-						.wc_flags = flags_of(&c),
-						.slid = c.source_ah };
-	pace(found);
+	while (found < count && next_cqe(soft_cq(ibv_cq), &cqe))
+		wcs[found++] = (struct ibv_wc){ .wr_id = cqe.wr_id,
+						.status = verbs_status(cqe.status),
+						.opcode = cqe.opcode,
+						.vendor_err = cqe.status,
+						.byte_len = cqe.len,
+						.imm_data = cqe.imm_data,
+						.qp_num = cqe.qpn,
+						.src_qp = cqe.src_qpn,
+						.wc_flags = flags_of(&cqe),
+						.slid = cqe.src_ahn };
+	yield_if_idle(found);
 	return found;
 }
 
@@ -88,7 +88,7 @@ static int next_poll(struct ibv_cq_ex *cqx)
 {
 	struct soft_cq *cq = soft_cq(cqx);
 
-	if (!next(cq, &cq->current))
+	if (!next_cqe(cq, &cq->current))
 		return ENOENT;
 	cqx->wr_id = cq->current.wr_id;
 	cqx->status = verbs_status(cq->current.status);
@@ -97,7 +97,7 @@ static int next_poll(struct ibv_cq_ex *cqx)
 
 static void end_poll(struct ibv_cq_ex *cqx)
 {
-	pthread_mutex_unlock(&soft_cq(cqx)->polling);
+	pthread_mutex_unlock(&soft_cq(cqx)->poll_lock);
 }
 
 static int start_poll(struct ibv_cq_ex *cqx, struct ibv_poll_cq_attr *attr)
@@ -106,54 +106,53 @@ static int start_poll(struct ibv_cq_ex *cqx, struct ibv_poll_cq_attr *attr)
 
 	if (attr->comp_mask)
 		return EINVAL;
-	pthread_mutex_lock(&soft_cq(cqx)->polling);
+	pthread_mutex_lock(&soft_cq(cqx)->poll_lock);
 	error = next_poll(cqx);
 	if (error)
 		end_poll(cqx);
-	pace(!error);
+	yield_if_idle(!error);
 	return error;
 }
 
-#define READER(type, name, value)                                         \
-	static type read_##name(struct ibv_cq_ex *cqx)                    \
-	{                                                                 \
-		const struct soft_completion *c = &soft_cq(cqx)->current; \
-                                                                          \
-		(void)c;                                                  \
-		return value;                                             \
+#define READER(type, name, value)                                    \
+	static type read_##name(struct ibv_cq_ex *cqx)               \
+	{                                                            \
+		const struct soft_cqe *cqe = &soft_cq(cqx)->current; \
+                                                                     \
+		(void)cqe;                                           \
+		return value;                                        \
 	}
 
-READER(enum ibv_wc_opcode, opcode, c->opcode)
-READER(uint32_t, vendor_err, c->status)
-READER(unsigned int, wc_flags, flags_of(c))
-READER(uint32_t, byte_len, c->len)
-READER(__be32, imm_data, c->immediate)
-READER(uint32_t, qp_num, c->qpn)
-READER(uint32_t, src_qp, c->source_qpn)
-READER(uint32_t, slid, c->source_ah)
+READER(enum ibv_wc_opcode, opcode, cqe->opcode)
+READER(uint32_t, vendor_err, cqe->status)
+READER(unsigned int, wc_flags, flags_of(cqe))
+READER(uint32_t, byte_len, cqe->len)
+READER(__be32, imm_data, cqe->imm_data)
+READER(uint32_t, qp_num, cqe->qpn)
+READER(uint32_t, src_qp, cqe->src_qpn)
+READER(uint32_t, slid, cqe->src_ahn)
 READER(uint8_t, zero, 0)
 
 /* A NIC gives the GID only of a sender that has no address handle. */
-static int read_source(struct soft_dv_cq *dv, union ibv_gid *gid)
+static int wc_read_sgid(struct soft_dv_cq *dv, union ibv_gid *gid)
 {
-	const struct soft_completion *c = &soft_container(dv, struct soft_cq, dv)->current;
+	const struct soft_cqe *cqe = &soft_container_of(dv, struct soft_cq, dv)->current;
 	struct soft_address source = soft_own_address(0, 0);
 
-	if (c->source_ah != SOFT_UNKNOWN_SENDER)
+	if (cqe->src_ahn != SOFT_UNKNOWN_AHN)
 		return -ENOENT;
-	source.port = c->source_port;
+	source.interface_id = cqe->src_interface_id;
 	*gid = soft_gid_of(&source);
 	return 0;
 }
 
-static bool is_unsolicited(struct soft_dv_cq *dv)
+static bool wc_is_unsolicited(struct soft_dv_cq *dv)
 {
-	return soft_container(dv, struct soft_cq, dv)->current.packet_flags &
-	       SOFT_PACKET_UNSOLICITED;
+	return soft_container_of(dv, struct soft_cq, dv)->current.pkt_flags & SOFT_PKT_UNSOLICITED;
 }
 
 /* Like libefa, leaves NULL the readers that were not asked for. */
-void soft_poll_install(struct soft_cq *cq, uint64_t wc_flags, uint64_t dv_flags)
+void soft_poll_set_ops(struct soft_cq *cq, uint64_t wc_flags, uint64_t dv_flags)
 {
 	struct ibv_cq_ex *cqx = &cq->ibv;
 
@@ -170,6 +169,6 @@ void soft_poll_install(struct soft_cq *cq, uint64_t wc_flags, uint64_t dv_flags)
 	cqx->read_slid = wc_flags & IBV_WC_EX_WITH_SLID ? read_slid : NULL;
 	cqx->read_sl = wc_flags & IBV_WC_EX_WITH_SL ? read_zero : NULL;
 	cqx->read_dlid_path_bits = wc_flags & IBV_WC_EX_WITH_DLID_PATH_BITS ? read_zero : NULL;
-	cq->dv.read_source = dv_flags & SOFT_WC_SOURCE_GID ? read_source : NULL;
-	cq->dv.is_unsolicited = dv_flags & SOFT_WC_UNSOLICITED ? is_unsolicited : NULL;
+	cq->dv.wc_read_sgid = dv_flags & SOFT_WC_SGID ? wc_read_sgid : NULL;
+	cq->dv.wc_is_unsolicited = dv_flags & SOFT_WC_UNSOLICITED ? wc_is_unsolicited : NULL;
 }

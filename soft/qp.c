@@ -1,121 +1,122 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Queue pairs, from creation to destruction. */
 
-#include "objects.h"
+#include "types.h"
 
 #include <unistd.h>
 
 #include "files.h"
 
 /* The name of a mailbox that has no number yet. */
-#define DRAFT "draft"
+#define TEMP_NAME "draft"
 
-static uint64_t send_ops_offered(enum ibv_qp_type type)
+static uint64_t supported_send_ops(enum ibv_qp_type type)
 {
 	uint64_t ops = IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM;
 
-	if (type == IBV_QPT_DRIVER && soft_settings.read)
+	if (type == IBV_QPT_DRIVER && soft_settings.rdma_read)
 		ops |= IBV_QP_EX_WITH_RDMA_READ;
-	if (type == IBV_QPT_DRIVER && soft_settings.write)
+	if (type == IBV_QPT_DRIVER && soft_settings.rdma_write)
 		ops |= IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM;
 	return ops;
 }
 
-static int validate(const struct ibv_qp_init_attr_ex *attr, const struct soft_dv_qp_init *dv)
+static int validate(const struct ibv_qp_init_attr_ex *attr, const struct soft_dv_qp_init_attr *dv)
 {
 	const struct ibv_qp_cap *cap = &attr->cap;
 
 	if (attr->comp_mask & ~(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
 	    (attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS &&
-	     attr->send_ops_flags & ~send_ops_offered(attr->qp_type)) ||
-	    dv->type || dv->service_level || dv->wr_flags & ~SOFT_WR_HINTS ||
-	    dv->flags & ~(soft_settings.write ? SOFT_QP_UNSOLICITED : 0))
+	     attr->send_ops_flags & ~supported_send_ops(attr->qp_type)) ||
+	    dv->driver_qp_type || dv->sl || dv->wr_flags & ~SOFT_WR_HINTS ||
+	    dv->flags & ~(soft_settings.rdma_write ? SOFT_QP_UNSOLICITED : 0))
 		return EOPNOTSUPP;
 	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || !attr->send_cq || !attr->recv_cq ||
-	    attr->srq || cap->max_send_wr > SOFT_SEND_DEPTH || cap->max_recv_wr > SOFT_RECV_DEPTH ||
-	    cap->max_send_sge > SOFT_SEND_SGES || cap->max_recv_sge > SOFT_RECV_SGES ||
+	    attr->srq || cap->max_send_wr > SOFT_MAX_SQ_WR || cap->max_recv_wr > SOFT_MAX_RQ_WR ||
+	    cap->max_send_sge > SOFT_MAX_SQ_SGE || cap->max_recv_sge > SOFT_MAX_RQ_SGE ||
 	    cap->max_inline_data > SOFT_MAX_INLINE)
 		return EINVAL;
 	return 0;
 }
 
 /* Like a NIC, gives out the lowest free number of the node, and so reuses numbers. */
-static int take_number(struct soft_qp *qp)
+static int alloc_qpn(struct soft_qp *qp)
 {
 	int error = EEXIST;
 
-	for (uint32_t qpn = 0; error == EEXIST && qpn < qp->card->faults->max_qp; qpn++) {
-		struct soft_address address = soft_own_address(qp->card->index, qpn);
+	for (uint32_t qpn = 0; error == EEXIST && qpn < qp->nic->faults->max_qp; qpn++) {
+		struct soft_address address = soft_own_address(qp->nic->index, qpn);
 
-		error = soft_mailbox_publish(soft.id, DRAFT, &address);
+		error = soft_qp_file_publish(soft.id, TEMP_NAME, &address);
 		qp->ibv.qp_base.qp_num = qpn;
 	}
 	return error == EEXIST ? ENOMEM : error;
 }
 
 /* Under the lock. */
-static int open_mailbox(struct soft_qp *qp, bool unsolicited)
+static int create_rx_ring(struct soft_qp *qp, bool unsolicited)
 {
 	int error;
 
-	qp->mailbox = soft_mailbox_create(DRAFT);
-	if (qp->mailbox) {
-		qp->mailbox->pd = qp->ibv.qp_base.pd->handle;
-		qp->mailbox->datagram = qp->datagram;
-		qp->mailbox->unsolicited = unsolicited;
-		error = take_number(qp);
+	qp->rx_ring = soft_rx_ring_create(TEMP_NAME);
+	if (qp->rx_ring) {
+		qp->rx_ring->pd = qp->ibv.qp_base.pd->handle;
+		qp->rx_ring->datagram = qp->datagram;
+		qp->rx_ring->unsolicited = unsolicited;
+		error = alloc_qpn(qp);
 	} else {
 		error = errno;
 	}
-	unlink(soft_path_in(soft.id, DRAFT).text);
+	unlink(soft_path_in(soft.id, TEMP_NAME).text);
 	return error;
 }
 
 /* Under the lock. */
-static int enter(struct soft_qp *qp, bool unsolicited)
+static int activate_qp(struct soft_qp *qp, bool unsolicited)
 {
 	struct soft_cq *send_cq = soft_cq(qp->ibv.qp_base.send_cq);
 	struct soft_cq *recv_cq = soft_cq(qp->ibv.qp_base.recv_cq);
-	int error = soft_attach();
+	int error = soft_process_init();
 
 	if (error)
 		return error;
-	qp->home_id = soft.id;
-	error = soft_engine_add(qp);
+	qp->process_id = soft.id;
+	error = soft_progress_add_qp(qp);
 	if (error)
 		return error;
 	error = ENOMEM;
-	if (!soft_cq_reserve(send_cq, qp->cap.max_send_wr))
-		goto leave_engine;
-	if (!soft_cq_reserve(recv_cq, qp->cap.max_recv_wr))
+	if (!soft_cq_ring_reserve(send_cq, qp->cap.max_send_wr))
+		goto remove_from_progress;
+	if (!soft_cq_ring_reserve(recv_cq, qp->cap.max_recv_wr))
 		goto release_sends;
-	error = open_mailbox(qp, unsolicited);
+	error = create_rx_ring(qp, unsolicited);
 	if (error)
 		goto release_receives;
-	qp->mailbox->armed = recv_cq->armed;
-	LIST_INSERT_HEAD(&recv_cq->receivers, qp, in_cq);
-	soft_pd(qp->ibv.qp_base.pd)->users++;
+	qp->rx_ring->armed = recv_cq->armed;
+	LIST_INSERT_HEAD(&recv_cq->recv_qps, qp, in_cq);
+	soft_pd(qp->ibv.qp_base.pd)->refcnt++;
 	return 0;
 
 release_receives:
-	soft_cq_release(recv_cq, qp, qp->cap.max_recv_wr);
+	soft_cq_ring_release(recv_cq, qp, qp->cap.max_recv_wr);
 release_sends:
-	soft_cq_release(send_cq, qp, qp->cap.max_send_wr);
-leave_engine:
-	soft_engine_remove(qp);
+	soft_cq_ring_release(send_cq, qp, qp->cap.max_send_wr);
+remove_from_progress:
+	soft_progress_remove_qp(qp);
 	return error;
 }
 
 static void free_qp(struct soft_qp *qp)
 {
-	if (qp->mailbox)
-		soft_mailbox_unmap(qp->mailbox);
+	if (qp->rx_ring)
+		soft_rx_ring_unmap(qp->rx_ring);
 	free(qp->batch);
-	free(qp->buffers);
+	free(qp->recv_wrs);
 	free(qp);
 }
 
-static struct ibv_qp *create(struct ibv_qp_init_attr_ex *attr, const struct soft_dv_qp_init *dv)
+static struct ibv_qp *create_qp(struct ibv_qp_init_attr_ex *attr,
+				const struct soft_dv_qp_init_attr *dv)
 {
 	int error = validate(attr, dv);
 	struct soft_qp *qp = error ? NULL : calloc(1, sizeof(*qp));
@@ -130,19 +131,20 @@ static struct ibv_qp *create(struct ibv_qp_init_attr_ex *attr, const struct soft
 					   .send_cq = attr->send_cq,
 					   .recv_cq = attr->recv_cq,
 					   .qp_type = attr->qp_type };
-	qp->card = soft_card(attr->pd->context);
+	qp->nic = soft_nic(attr->pd->context);
 	qp->cap = attr->cap;
 	qp->datagram = attr->qp_type == IBV_QPT_UD;
 	qp->signal_all = attr->sq_sig_all;
 	qp->extended = attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
-	qp->rnr_retry = SOFT_RNR_FOR_EVER;
+	qp->rnr_retry = SOFT_RNR_INFINITE;
 	if (qp->extended)
-		soft_post_install(qp, attr->send_ops_flags, dv->wr_flags);
+		soft_post_set_ops(qp, attr->send_ops_flags, dv->wr_flags);
 	qp->batch = calloc(qp->cap.max_send_wr, sizeof(*qp->batch));
-	qp->buffers = calloc(qp->cap.max_recv_wr, sizeof(*qp->buffers));
+	qp->recv_wrs = calloc(qp->cap.max_recv_wr, sizeof(*qp->recv_wrs));
 
 	soft_lock();
-	error = qp->batch && qp->buffers ? enter(qp, dv->flags & SOFT_QP_UNSOLICITED) : ENOMEM;
+	error = qp->batch && qp->recv_wrs ? activate_qp(qp, dv->flags & SOFT_QP_UNSOLICITED) :
+					    ENOMEM;
 	soft_unlock();
 	if (!error)
 		return &qp->ibv.qp_base;
@@ -150,7 +152,7 @@ static struct ibv_qp *create(struct ibv_qp_init_attr_ex *attr, const struct soft
 	return soft_fail(error);
 }
 
-static struct ibv_qp_init_attr_ex extend(struct ibv_pd *pd, const struct ibv_qp_init_attr *attr)
+static struct ibv_qp_init_attr_ex to_attr_ex(struct ibv_pd *pd, const struct ibv_qp_init_attr *attr)
 {
 	return (struct ibv_qp_init_attr_ex){ .qp_context = attr->qp_context,
 					     .send_cq = attr->send_cq,
@@ -168,12 +170,12 @@ struct ibv_qp *soft_create_qp_ex(struct ibv_context *context, struct ibv_qp_init
 	(void)context;
 	if (attr->qp_type != IBV_QPT_UD)
 		return soft_fail(EOPNOTSUPP);
-	return create(attr, &(struct soft_dv_qp_init){ 0 });
+	return create_qp(attr, &(struct soft_dv_qp_init_attr){ 0 });
 }
 
 SOFT_EXPORT struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 {
-	struct ibv_qp_init_attr_ex extended = extend(pd, attr);
+	struct ibv_qp_init_attr_ex extended = to_attr_ex(pd, attr);
 	struct ibv_qp *qp = soft_create_qp_ex(pd->context, &extended);
 
 	attr->cap = extended.cap;
@@ -184,20 +186,20 @@ SOFT_EXPORT struct ibv_qp *efadv_create_qp_ex(struct ibv_context *context,
 					      struct ibv_qp_init_attr_ex *attr, const void *dv_attr,
 					      uint32_t dv_size)
 {
-	struct soft_dv_qp_init dv;
+	struct soft_dv_qp_init_attr dv;
 
 	(void)context;
 	if (!soft_copy_in(&dv, sizeof(dv), dv_attr, dv_size) || dv.comp_mask ||
 	    attr->qp_type != IBV_QPT_DRIVER)
 		return soft_fail(EINVAL);
-	return create(attr, &dv);
+	return create_qp(attr, &dv);
 }
 
 SOFT_EXPORT struct ibv_qp *efadv_create_driver_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr,
 						  uint32_t type)
 {
-	struct ibv_qp_init_attr_ex extended = extend(pd, attr);
-	struct soft_dv_qp_init dv = { .type = type };
+	struct ibv_qp_init_attr_ex extended = to_attr_ex(pd, attr);
+	struct soft_dv_qp_init_attr dv = { .driver_qp_type = type };
 	struct ibv_qp *qp = efadv_create_qp_ex(pd->context, &extended, &dv, sizeof(dv));
 
 	attr->cap = extended.cap;
@@ -215,7 +217,7 @@ SOFT_EXPORT struct soft_dv_qp *efadv_qp_from_ibv_qp_ex(struct ibv_qp_ex *qpx)
 }
 
 /* The states go one way: reset, initialised, ready to receive, ready to send. */
-static int modify(struct soft_qp *qp, const struct ibv_qp_attr *attr, int mask)
+static int modify_qp(struct soft_qp *qp, const struct ibv_qp_attr *attr, int mask)
 {
 	enum ibv_qp_state from = qp->ibv.qp_base.state;
 	enum ibv_qp_state to = mask & IBV_QP_STATE ? attr->qp_state : from;
@@ -229,14 +231,14 @@ static int modify(struct soft_qp *qp, const struct ibv_qp_attr *attr, int mask)
 	if (to > from + 1 || (from == IBV_QPS_RESET && to != from && !(mask & IBV_QP_QKEY)) ||
 	    (mask & IBV_QP_PORT && attr->port_num != 1) ||
 	    (mask & IBV_QP_PKEY_INDEX && attr->pkey_index) ||
-	    (mask & IBV_QP_RNR_RETRY && attr->rnr_retry > SOFT_RNR_FOR_EVER))
+	    (mask & IBV_QP_RNR_RETRY && attr->rnr_retry > SOFT_RNR_INFINITE))
 		return EINVAL;
 	if (mask & IBV_QP_QKEY)
-		qp->mailbox->qkey = attr->qkey;
+		qp->rx_ring->qkey = attr->qkey;
 	if (mask & IBV_QP_RNR_RETRY)
 		qp->rnr_retry = attr->rnr_retry;
 	qp->ibv.qp_base.state = to;
-	qp->mailbox->ready = to >= IBV_QPS_RTR;
+	qp->rx_ring->ready = to >= IBV_QPS_RTR;
 	return 0;
 }
 
@@ -245,7 +247,7 @@ SOFT_EXPORT int ibv_modify_qp(struct ibv_qp *ibv_qp, struct ibv_qp_attr *attr, i
 	int error;
 
 	soft_lock();
-	error = modify(soft_qp(ibv_qp), attr, mask);
+	error = modify_qp(soft_qp(ibv_qp), attr, mask);
 	soft_unlock();
 	return error;
 }
@@ -258,7 +260,7 @@ SOFT_EXPORT int ibv_query_qp(struct ibv_qp *ibv_qp, struct ibv_qp_attr *attr, in
 	(void)mask;
 	soft_lock();
 	attr->qp_state = attr->cur_qp_state = ibv_qp->state;
-	attr->qkey = qp->mailbox->qkey;
+	attr->qkey = qp->rx_ring->qkey;
 	attr->rnr_retry = qp->rnr_retry;
 	attr->cap = qp->cap;
 	attr->port_num = 1;
@@ -280,19 +282,19 @@ SOFT_EXPORT int ibv_query_qp_data_in_order(struct ibv_qp *qp, enum ibv_wr_opcode
 SOFT_EXPORT int ibv_destroy_qp(struct ibv_qp *ibv_qp)
 {
 	struct soft_qp *qp = soft_qp(ibv_qp);
-	struct soft_address address = soft_own_address(qp->card->index, ibv_qp->qp_num);
+	struct soft_address address = soft_own_address(qp->nic->index, ibv_qp->qp_num);
 
 	soft_lock();
 	if (!soft_qp_inherited(qp)) {
-		qp->mailbox->closed = true;
-		soft_mailbox_withdraw(soft.id, &address);
-		soft_engine_remove(qp);
+		qp->rx_ring->closed = true;
+		soft_qp_file_remove(soft.id, &address);
+		soft_progress_remove_qp(qp);
 	}
-	soft_transmit_abandon(qp);
+	soft_transmit_drop_qp(qp);
 	LIST_REMOVE(qp, in_cq);
-	soft_cq_release(soft_cq(ibv_qp->send_cq), qp, qp->cap.max_send_wr);
-	soft_cq_release(soft_cq(ibv_qp->recv_cq), qp, qp->cap.max_recv_wr);
-	soft_pd(ibv_qp->pd)->users--;
+	soft_cq_ring_release(soft_cq(ibv_qp->send_cq), qp, qp->cap.max_send_wr);
+	soft_cq_ring_release(soft_cq(ibv_qp->recv_cq), qp, qp->cap.max_recv_wr);
+	soft_pd(ibv_qp->pd)->refcnt--;
 	soft_unlock();
 	free_qp(qp);
 	return 0;

@@ -1,61 +1,60 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The receive queue: takes buffers, and fills them from the mailbox. */
 
-#include "objects.h"
+#include "types.h"
 
-static uint32_t offset_of_data(const struct soft_qp *qp)
+static uint32_t data_offset(const struct soft_qp *qp)
 {
-	return qp->datagram ? SOFT_DATAGRAM_OFFSET : 0;
+	return qp->datagram ? SOFT_GRH_SIZE : 0;
 }
 
-static int add_buffer(struct soft_qp *qp, const struct ibv_recv_wr *wr)
+static int add_recv_wr(struct soft_qp *qp, const struct ibv_recv_wr *ibv_wr)
 {
 	enum ibv_qp_state state = qp->ibv.qp_base.state;
-	struct soft_buffer *buffer;
+	struct soft_recv_wr *wr;
 	uint64_t size = 0;
 
 	if (soft_qp_inherited(qp))
 		return EIO;
-	if (state == IBV_QPS_RESET || (uint32_t)wr->num_sge > qp->cap.max_recv_sge)
+	if (state == IBV_QPS_RESET || (uint32_t)ibv_wr->num_sge > qp->cap.max_recv_sge)
 		return EINVAL;
-	if (qp->receives == qp->cap.max_recv_wr)
+	if (qp->rq_used == qp->cap.max_recv_wr)
 		return ENOMEM;
 
-	buffer = &qp->buffers[(qp->first_buffer + qp->buffer_count++) % qp->cap.max_recv_wr];
-	buffer->wr_id = wr->wr_id;
-	buffer->sge_count = wr->num_sge;
-	for (int i = 0; i < wr->num_sge; i++) {
-		buffer->sges[i] = wr->sg_list[i];
-		size += wr->sg_list[i].length;
+	wr = &qp->recv_wrs[(qp->first_recv_wr + qp->recv_wr_count++) % qp->cap.max_recv_wr];
+	wr->wr_id = ibv_wr->wr_id;
+	wr->num_sge = ibv_wr->num_sge;
+	for (int i = 0; i < ibv_wr->num_sge; i++) {
+		wr->sges[i] = ibv_wr->sg_list[i];
+		size += ibv_wr->sg_list[i].length;
 	}
-	qp->receives++;
-	soft_mailbox_add_buffer(qp->mailbox,
-				size > offset_of_data(qp) ? size - offset_of_data(qp) : 0);
+	qp->rq_used++;
+	soft_rx_ring_add_buffer(qp->rx_ring, size > data_offset(qp) ? size - data_offset(qp) : 0);
 	return 0;
 }
 
-int soft_post_recv(struct ibv_qp *ibv_qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
+int soft_post_recv(struct ibv_qp *ibv_qp, struct ibv_recv_wr *ibv_wr, struct ibv_recv_wr **bad)
 {
 	int error = 0;
 
 	soft_lock();
-	while (wr && !(error = add_buffer(soft_qp(ibv_qp), wr)))
-		wr = wr->next;
+	while (ibv_wr && !(error = add_recv_wr(soft_qp(ibv_qp), ibv_wr)))
+		ibv_wr = ibv_wr->next;
 	soft_unlock();
 	if (error)
-		*bad = wr;
+		*bad = ibv_wr;
 	return error;
 }
 
-static enum soft_status fill(const struct soft_qp *qp, const struct soft_buffer *buffer,
-			     const char *payload, size_t len)
+static enum soft_status copy_payload(const struct soft_qp *qp, const struct soft_recv_wr *wr,
+				     const char *payload, size_t len)
 {
-	struct iovec iov[SOFT_RECV_SGES];
-	int count = soft_segments(qp, buffer->sges, buffer->sge_count, IBV_ACCESS_LOCAL_WRITE, iov);
-	size_t skip = offset_of_data(qp);
+	struct iovec iov[SOFT_MAX_RQ_SGE];
+	int count = soft_sges_to_iov(qp, wr->sges, wr->num_sge, IBV_ACCESS_LOCAL_WRITE, iov);
+	size_t skip = data_offset(qp);
 
 	if (count < 0)
-		return SOFT_BAD_LKEY;
+		return SOFT_INVALID_LKEY;
 	for (int i = 0; i < count && len; i++) {
 		size_t skipped = skip < iov[i].iov_len ? skip : iov[i].iov_len;
 		size_t part = iov[i].iov_len - skipped < len ? iov[i].iov_len - skipped : len;
@@ -68,51 +67,49 @@ static enum soft_status fill(const struct soft_qp *qp, const struct soft_buffer 
 	return len ? SOFT_BAD_LENGTH : SOFT_OK;
 }
 
-static void take_in(struct soft_qp *qp, struct soft_cq *cq, const struct soft_packet *packet)
+static void receive_pkt(struct soft_qp *qp, struct soft_cq *cq, const struct soft_pkt *pkt)
 {
-	struct soft_completion completion = {
+	struct soft_cqe cqe = {
 		.qp = qp,
 		.opcode = IBV_WC_RECV_RDMA_WITH_IMM,
-		.len = packet->len,
-		.immediate = packet->immediate,
-		.packet_flags = packet->flags,
-		.source_port = packet->source_port,
-		.source_qpn = packet->source_qpn,
-		.source_ah = soft_handle_number(qp->card, packet->source_port),
+		.len = pkt->len,
+		.imm_data = pkt->imm_data,
+		.pkt_flags = pkt->flags,
+		.src_interface_id = pkt->src_interface_id,
+		.src_qpn = pkt->src_qpn,
+		.src_ahn = soft_ahn_of(qp->nic, pkt->src_interface_id),
 	};
 
-	if (!(packet->flags & SOFT_PACKET_UNSOLICITED)) {
-		const struct soft_buffer *buffer = &qp->buffers[qp->first_buffer];
+	if (!(pkt->flags & SOFT_PKT_UNSOLICITED)) {
+		const struct soft_recv_wr *wr = &qp->recv_wrs[qp->first_recv_wr];
 
-		qp->first_buffer = (qp->first_buffer + 1) % qp->cap.max_recv_wr;
-		qp->buffer_count--;
-		completion.wr_id = buffer->wr_id;
-		if (!(packet->flags & SOFT_PACKET_WRITE)) {
-			completion.opcode = IBV_WC_RECV;
-			completion.len += offset_of_data(qp);
-			completion.status =
-				fill(qp, buffer, (const char *)(packet + 1), packet->len);
+		qp->first_recv_wr = (qp->first_recv_wr + 1) % qp->cap.max_recv_wr;
+		qp->recv_wr_count--;
+		cqe.wr_id = wr->wr_id;
+		if (!(pkt->flags & SOFT_PKT_WRITE)) {
+			cqe.opcode = IBV_WC_RECV;
+			cqe.len += data_offset(qp);
+			cqe.status = copy_payload(qp, wr, (const char *)(pkt + 1), pkt->len);
 		}
 	}
-	soft_cq_add(cq, &completion);
+	soft_cq_ring_push(cq, &cqe);
 }
 
-void soft_receive(struct soft_qp *qp)
+void soft_receive_progress(struct soft_qp *qp)
 {
 	struct soft_cq *cq = soft_cq(qp->ibv.qp_base.recv_cq);
-	const struct soft_packet *packet;
+	const struct soft_pkt *pkt;
 
 	if (soft_qp_inherited(qp))
 		return;
-	while ((packet = soft_mailbox_peek(qp->mailbox))) {
+	while ((pkt = soft_rx_ring_peek(qp->rx_ring))) {
 		/*
 		 * No buffer limits these. Where a NIC's queue would overrun,
 		 * ours holds them back.
 		 */
-		if (packet->flags & SOFT_PACKET_UNSOLICITED &&
-		    cq->unsolicited == (uint32_t)cq->ibv.cqe)
+		if (pkt->flags & SOFT_PKT_UNSOLICITED && cq->unsolicited == (uint32_t)cq->ibv.cqe)
 			break;
-		take_in(qp, cq, packet);
-		soft_mailbox_pop(qp->mailbox, packet);
+		receive_pkt(qp, cq, pkt);
+		soft_rx_ring_pop(qp->rx_ring, pkt);
 	}
 }

@@ -13,36 +13,36 @@
 
 struct soft_settings soft_settings;
 
-struct quantity {
-	const char *form;
+struct soft_quantity {
+	const char *description;
 	struct {
 		const char *suffix;
 		uint64_t factor;
 	} units[5];
 };
 
-static const struct quantity number = { "a whole number", { { "", 1 } } };
-static const struct quantity percent = { "a whole percentage such as 5%", { { "%", 1 } } };
-static const struct quantity duration = {
+static const struct soft_quantity number = { "a whole number", { { "", 1 } } };
+static const struct soft_quantity percent = { "a whole percentage such as 5%", { { "%", 1 } } };
+static const struct soft_quantity duration = {
 	"a time such as 200us, 5ms or 2s",
 	{ { "ns", 1 }, { "us", SOFT_US }, { "ms", SOFT_MS }, { "s", SOFT_SECOND } }
 };
-static const struct quantity rate = {
+static const struct soft_quantity rate = {
 	"a rate such as 500kB/s, 10MB/s or 1GB/s",
 	{ { "B/s", 1 }, { "kB/s", 1000 }, { "MB/s", 1000000 }, { "GB/s", 1000000000 } }
 };
 
-#define FAULT(name, quantity, least, most)                                        \
-	{                                                                         \
-#name, offsetof(struct soft_faults, name), &quantity, least, most \
+#define FAULT(name, quantity, min, max)                                        \
+	{                                                                      \
+#name, offsetof(struct soft_faults, name), &quantity, min, max \
 	}
 #define HOUR (3600 * SOFT_SECOND)
 
-static const struct fault {
+static const struct soft_fault_setting {
 	const char *name;
 	size_t offset;
-	const struct quantity *quantity;
-	uint64_t least, most;
+	const struct soft_quantity *quantity;
+	uint64_t min, max;
 } faults[] = {
 	FAULT(delay, duration, 0, HOUR),       FAULT(reorder, duration, 0, HOUR),
 	FAULT(timeout, duration, 0, HOUR),     FAULT(rate, rate, 1, UINT64_MAX),
@@ -51,7 +51,7 @@ static const struct fault {
 	FAULT(seed, number, 0, UINT64_MAX),
 };
 
-void soft_complain(const char *format, ...)
+void soft_warn(const char *format, ...)
 {
 	char text[512];
 	va_list args;
@@ -82,7 +82,7 @@ static uint64_t hash(uint64_t seed, const char *text)
 	return value ^ value >> 32;
 }
 
-static const char *variable(const char *name)
+static const char *getenv_nonempty(const char *name)
 {
 	const char *value = getenv(name);
 
@@ -90,8 +90,8 @@ static const char *variable(const char *name)
 }
 
 /* `name` is for the message. */
-static bool parse(const char *name, const char *text, const struct quantity *quantity,
-		  uint64_t least, uint64_t most, uint64_t *value)
+static bool parse(const char *name, const char *text, const struct soft_quantity *quantity,
+		  uint64_t min, uint64_t max, uint64_t *value)
 {
 	char *end;
 	uint64_t digits;
@@ -102,68 +102,68 @@ static bool parse(const char *name, const char *text, const struct quantity *qua
 		if (strcasecmp(end, quantity->units[i].suffix) != 0)
 			continue;
 		if (!errno && !__builtin_mul_overflow(digits, quantity->units[i].factor, value) &&
-		    *value >= least && *value <= most)
+		    *value >= min && *value <= max)
 			return true;
-		soft_complain("%s=%s is out of range: see docs/soft.md", name, text);
+		soft_warn("%s=%s is out of range: see docs/soft.md", name, text);
 		return false;
 	}
-	soft_complain("%s must be %s, not '%s'", name, quantity->form, text);
+	soft_warn("%s must be %s, not '%s'", name, quantity->description, text);
 	return false;
 }
 
 /* The NICs that the next fault is for. */
-struct range {
+struct soft_nic_range {
 	uint64_t first, last;
 };
 
-static bool add_fault(const char *name, const char *text, struct range *cards)
+static bool add_fault(const char *name, const char *text, struct soft_nic_range *nics)
 {
 	uint64_t value;
 
 	if (!strcmp(name, "card")) {
-		if (!parse(name, text, &number, 0, soft_settings.cards - 1, &value))
+		if (!parse(name, text, &number, 0, soft_settings.nic_count - 1, &value))
 			return false;
-		*cards = (struct range){ value, value };
+		*nics = (struct soft_nic_range){ value, value };
 		return true;
 	}
 	if (!strcmp(name, "unreachable") && !*text) {
 		name = "silent_after";
 		text = "0";
 	}
-	for (const struct fault *fault = faults; fault < faults + soft_count_of(faults); fault++) {
+	for (const struct soft_fault_setting *fault = faults;
+	     fault < faults + soft_array_size(faults); fault++) {
 		if (strcmp(name, fault->name) != 0)
 			continue;
-		if (!parse(name, text, fault->quantity, fault->least, fault->most, &value))
+		if (!parse(name, text, fault->quantity, fault->min, fault->max, &value))
 			return false;
-		for (uint64_t card = cards->first; card <= cards->last; card++)
-			memcpy((char *)&soft_settings.faults[card] + fault->offset, &value,
+		for (uint64_t nic = nics->first; nic <= nics->last; nic++)
+			memcpy((char *)&soft_settings.faults[nic] + fault->offset, &value,
 			       sizeof(value));
 		return true;
 	}
-	soft_complain(
-		"EFA_SOFT_FAULTS has no fault '%s%s%s': choose from delay=, reorder=, loss=, "
-		"rate=, unreachable, silent_after=, timeout=, max_qp=, max_mr=, seed= and card=",
-		name, *text ? "=" : "", text);
+	soft_warn("EFA_SOFT_FAULTS has no fault '%s%s%s': choose from delay=, reorder=, loss=, "
+		  "rate=, unreachable, silent_after=, timeout=, max_qp=, max_mr=, seed= and card=",
+		  name, *text ? "=" : "", text);
 	return false;
 }
 
 static bool read_faults(void)
 {
-	struct range cards = { 0, soft_settings.cards - 1 };
-	char *list = strdup(variable("EFA_SOFT_FAULTS") ?: "");
+	struct soft_nic_range nics = { 0, soft_settings.nic_count - 1 };
+	char *list = strdup(getenv_nonempty("EFA_SOFT_FAULTS") ?: "");
 	char *rest = list, *value;
 	bool valid = list;
 
-	for (unsigned int card = 0; card < soft_settings.cards; card++)
-		soft_settings.faults[card] = (struct soft_faults){ .timeout = SOFT_SECOND,
-								   .silent_after = SOFT_NEVER,
-								   .max_qp = SOFT_MAX_QP,
-								   .max_mr = SOFT_MAX_MR };
+	for (unsigned int nic = 0; nic < soft_settings.nic_count; nic++)
+		soft_settings.faults[nic] = (struct soft_faults){ .timeout = SOFT_SECOND,
+								  .silent_after = SOFT_NEVER,
+								  .max_qp = SOFT_MAX_QP,
+								  .max_mr = SOFT_MAX_MR };
 	while (valid && (value = strsep(&rest, SEPARATORS))) {
 		const char *name = strsep(&value, "=");
 
 		if (*name || value)
-			valid = add_fault(name, value ?: "", &cards);
+			valid = add_fault(name, value ?: "", &nics);
 	}
 	free(list);
 	return valid;
@@ -171,26 +171,26 @@ static bool read_faults(void)
 
 static bool read_rdma(void)
 {
-	const char *rdma = variable("EFA_SOFT_RDMA") ?: "write";
+	const char *rdma = getenv_nonempty("EFA_SOFT_RDMA") ?: "write";
 
-	soft_settings.write = !strcmp(rdma, "write");
-	soft_settings.read = soft_settings.write || !strcmp(rdma, "read");
-	if (soft_settings.read || !strcmp(rdma, "none"))
+	soft_settings.rdma_write = !strcmp(rdma, "write");
+	soft_settings.rdma_read = soft_settings.rdma_write || !strcmp(rdma, "read");
+	if (soft_settings.rdma_read || !strcmp(rdma, "none"))
 		return true;
-	soft_complain("EFA_SOFT_RDMA must be none, read or write, not '%s'", rdma);
+	soft_warn("EFA_SOFT_RDMA must be none, read or write, not '%s'", rdma);
 	return false;
 }
 
 bool soft_settings_read(void)
 {
-	const char *node = variable("EFA_SOFT_NODE");
-	uint64_t cards;
+	const char *node = getenv_nonempty("EFA_SOFT_NODE");
+	uint64_t nics;
 
-	soft_settings.fabric = hash(geteuid(), variable("EFA_SOFT_FABRIC") ?: "");
+	soft_settings.fabric = hash(geteuid(), getenv_nonempty("EFA_SOFT_FABRIC") ?: "");
 	soft_settings.node = node ? hash(0, node) : soft_random_id();
-	if (!parse("EFA_SOFT_CARDS", variable("EFA_SOFT_CARDS") ?: "1", &number, 1, SOFT_MAX_CARDS,
-		   &cards))
+	if (!parse("EFA_SOFT_CARDS", getenv_nonempty("EFA_SOFT_CARDS") ?: "1", &number, 1,
+		   SOFT_MAX_NICS, &nics))
 		return false;
-	soft_settings.cards = cards;
+	soft_settings.nic_count = nics;
 	return read_rdma() && read_faults();
 }

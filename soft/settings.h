@@ -22,9 +22,9 @@ struct soft_settings {
 	/* Hashes of the names. The user is part of the fabric's. */
 	uint32_t fabric;
 	uint64_t node;
-	unsigned int cards;
-	bool read, write;
-	struct soft_faults faults[SOFT_MAX_CARDS];
+	unsigned int nic_count;
+	bool rdma_read, rdma_write;
+	struct soft_faults faults[SOFT_MAX_NICS];
 };
 
 extern struct soft_settings soft_settings;
@@ -35,6 +35,6 @@ bool soft_settings_read(void);
 uint64_t soft_random_id(void);
 
 /* One line on stderr. Only for what stops the device from doing as it was asked. */
-void soft_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void soft_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif /* SOFT_SETTINGS_H */

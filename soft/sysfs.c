@@ -10,12 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "home.h"
+#include "process.h"
 
-#define CARD "class/infiniband/" SOFT_CARD_NAME
-#define PCI "devices/0000:%02x:00.0"
+#define NIC_DIR "class/infiniband/" SOFT_NIC_NAME
+#define PCI_DIR "devices/0000:%02x:00.0"
 
-static const char *const counter_names[SOFT_COUNTERS] = {
+static const char *const counter_names[SOFT_HW_COUNTERS] = {
 	[SOFT_RETRANS_PKTS] = "retrans_pkts",
 	[SOFT_RETRANS_TIMEOUT_EVENTS] = "retrans_timeout_events",
 	[SOFT_UNRESPONSIVE_REMOTE_EVENTS] = "unresponsive_remote_events",
@@ -23,8 +23,8 @@ static const char *const counter_names[SOFT_COUNTERS] = {
 };
 
 /* A forked child goes on showing its parent's tree, and leaves it alone. */
-static uint64_t owner;
-static uint64_t written[SOFT_MAX_CARDS][SOFT_COUNTERS];
+static uint64_t owner_id;
+static uint64_t written[SOFT_MAX_NICS][SOFT_HW_COUNTERS];
 
 __attribute__((format(printf, 1, 2))) static struct soft_path path_of(const char *format, ...)
 {
@@ -35,13 +35,13 @@ __attribute__((format(printf, 1, 2))) static struct soft_path path_of(const char
 	va_start(args, format);
 	vsnprintf(name + len, sizeof(name) - len, format, args);
 	va_end(args);
-	return soft_path_in(owner, name);
+	return soft_path_in(owner_id, name);
 }
 
 /* Makes each directory that has a slash after it. */
 static bool make_directories(struct soft_path path)
 {
-	for (char *slash = path.text + strlen(soft_path_in(owner, "").text);
+	for (char *slash = path.text + strlen(soft_path_in(owner_id, "").text);
 	     (slash = strchr(slash, '/')); *slash++ = '/') {
 		*slash = '\0';
 		if (mkdir(path.text, 0700) && errno != EEXIST)
@@ -62,10 +62,10 @@ static bool write_number(struct soft_path path, uint64_t value)
 	return done;
 }
 
-static bool write_counter(unsigned int card, enum soft_counter counter, uint64_t value)
+static bool write_counter(unsigned int nic, enum soft_hw_counter counter, uint64_t value)
 {
-	written[card][counter] = value;
-	return write_number(path_of(CARD "/ports/1/hw_counters/%s", card, counter_names[counter]),
+	written[nic][counter] = value;
+	return write_number(path_of(NIC_DIR "/ports/1/hw_counters/%s", nic, counter_names[counter]),
 			    value);
 }
 
@@ -75,13 +75,13 @@ static bool make_link(struct soft_path target, struct soft_path link)
 	       !symlink(target.text, link.text);
 }
 
-static bool create_card(unsigned int card)
+static bool create_nic(unsigned int nic)
 {
-	bool done = make_link(path_of("drivers/efa/"), path_of(PCI "/driver", card)) &&
-		    make_link(path_of(PCI, card), path_of(CARD "/device", card));
+	bool done = make_link(path_of("drivers/efa/"), path_of(PCI_DIR "/driver", nic)) &&
+		    make_link(path_of(PCI_DIR, nic), path_of(NIC_DIR "/device", nic));
 
-	for (int counter = 0; done && counter < SOFT_COUNTERS; counter++)
-		done = write_counter(card, counter, 0);
+	for (int counter = 0; done && counter < SOFT_HW_COUNTERS; counter++)
+		done = write_counter(nic, counter, 0);
 	return done;
 }
 
@@ -89,26 +89,26 @@ int soft_sysfs_create(void)
 {
 	bool done;
 
-	owner = soft.id;
+	owner_id = soft.id;
 	done = write_number(path_of("class/infiniband_verbs/abi_version"), 6);
-	for (unsigned int card = 0; done && card < soft_settings.cards; card++)
-		done = create_card(card);
-	return done && !setenv("SYSFS_PATH", soft_path_in(owner, "sys").text, 1) ? 0 : errno;
+	for (unsigned int nic = 0; done && nic < soft_settings.nic_count; nic++)
+		done = create_nic(nic);
+	return done && !setenv("SYSFS_PATH", soft_path_in(owner_id, "sys").text, 1) ? 0 : errno;
 }
 
-struct soft_path soft_sysfs_card_path(unsigned int card)
+struct soft_path soft_sysfs_nic_path(unsigned int nic)
 {
-	return path_of(CARD, card);
+	return path_of(NIC_DIR, nic);
 }
 
 void soft_sysfs_update(void)
 {
-	for (unsigned int card = 0; owner == soft.id && card < soft_settings.cards; card++) {
-		for (int counter = 0; counter < SOFT_COUNTERS; counter++) {
-			uint64_t value = soft.home->counters[card][counter];
+	for (unsigned int nic = 0; owner_id == soft.id && nic < soft_settings.nic_count; nic++) {
+		for (int counter = 0; counter < SOFT_HW_COUNTERS; counter++) {
+			uint64_t value = soft.shm->hw_counters[nic][counter];
 
-			if (value != written[card][counter])
-				write_counter(card, counter, value);
+			if (value != written[nic][counter])
+				write_counter(nic, counter, value);
 		}
 	}
 }

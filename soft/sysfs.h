@@ -7,12 +7,12 @@
 #include "files.h"
 
 /* The tracing tools know a software NIC by this prefix. */
-#define SOFT_CARD_NAME "efa_soft_%u"
+#define SOFT_NIC_NAME "efa_soft_%u"
 
 /* Under the lock. Creates the tree and points SYSFS_PATH at it. Returns 0 or an errno value. */
 int soft_sysfs_create(void);
 
-struct soft_path soft_sysfs_card_path(unsigned int card);
+struct soft_path soft_sysfs_nic_path(unsigned int nic);
 
 /* Under the lock. Writes out the counters that have changed. */
 void soft_sysfs_update(void);

@@ -1,200 +1,199 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* A request from its post to its completion: waiting, retrying and giving up. */
 
-#include "route.h"
+#include "peer.h"
 
 #define RETRY_EVERY (10 * SOFT_US)
 
 /* A peer that polls has emptied its mailbox by then. Otherwise its thread has to. */
-#define RING_AFTER (100 * SOFT_US)
+#define WAKE_PEER_AFTER (100 * SOFT_US)
 
 /* What each of a queue pair's receiver-not-ready retries takes. */
 #define RNR_TRY_TIME SOFT_MS
 
 /* A silent peer is tried again this often: it may be destroyed, and nothing else changes. */
-#define SILENCE_RETRY_EVERY (10 * SOFT_MS)
+#define NO_ANSWER_RETRY_EVERY (10 * SOFT_MS)
 
 static struct {
-	uint64_t home_id;
-	LIST_HEAD(, soft_route) routes;
+	uint64_t process_id;
+	LIST_HEAD(, soft_peer) peers;
 } waiting;
 
 /* A forked child leaves its parent's requests alone. */
-static struct soft_route *first_waiting(void)
+static struct soft_peer *first_waiting_peer(void)
 {
-	if (waiting.home_id != soft.id) {
-		waiting.home_id = soft.id;
-		LIST_INIT(&waiting.routes);
+	if (waiting.process_id != soft.id) {
+		waiting.process_id = soft.id;
+		LIST_INIT(&waiting.peers);
 	}
-	return LIST_FIRST(&waiting.routes);
+	return LIST_FIRST(&waiting.peers);
 }
 
-static void complete(struct soft_qp *qp, const struct soft_request *request,
-		     enum soft_status status)
+static void complete(struct soft_qp *qp, const struct soft_send_wr *wr, enum soft_status status)
 {
 	/* libefa reports a read as a send, and libfabric 1.17 relies on that. */
-	struct soft_completion completion = {
+	struct soft_cqe cqe = {
 		.qp = qp,
-		.wr_id = request->wr_id,
-		.opcode = request->verb == SOFT_WRITE ? IBV_WC_RDMA_WRITE : IBV_WC_SEND,
+		.wr_id = wr->wr_id,
+		.opcode = wr->opcode == SOFT_WRITE ? IBV_WC_RDMA_WRITE : IBV_WC_SEND,
 		.status = status,
 	};
 
 	if (!status)
-		soft_faults_sent(qp->card);
-	soft_cq_add(soft_cq(qp->ibv.qp_base.send_cq), &completion);
+		soft_faults_count_sent(qp->nic);
+	soft_cq_ring_push(soft_cq(qp->ibv.qp_base.send_cq), &cqe);
 }
 
 /* Nobody answers a datagram, so whatever befalls it at the far end is a success. */
-static enum soft_status try(struct soft_route *route, struct soft_request *request)
+static enum soft_status try_wr(struct soft_peer *peer, struct soft_send_wr *wr)
 {
-	enum soft_status status = soft_route_try(route, request);
+	enum soft_status status = soft_peer_try_wr(peer, wr);
 
-	if (!route->qp->datagram || status < SOFT_REMOTE_BAD_ADDRESS || status == SOFT_BUSY)
+	if (!peer->qp->datagram || status < SOFT_REMOTE_BAD_ADDRESS || status == SOFT_BUSY)
 		return status;
-	if (status == SOFT_REMOTE_NOT_READY)
-		soft_home_count(route->home, soft_card_of(&route->to), SOFT_RX_DROPS);
+	if (status == SOFT_REMOTE_RNR)
+		soft_process_count(peer->shm, soft_nic_index_of(&peer->address), SOFT_RX_DROPS);
 	return SOFT_OK;
 }
 
 static bool is_final(enum soft_status status)
 {
-	return status != SOFT_BUSY && status != SOFT_NO_ANSWER && status != SOFT_REMOTE_NOT_READY;
+	return status != SOFT_BUSY && status != SOFT_NO_ANSWER && status != SOFT_REMOTE_RNR;
 }
 
-static enum soft_status time_out(const struct soft_route *route)
+static enum soft_status time_out(const struct soft_peer *peer)
 {
-	unsigned int card = route->qp->card->index;
+	unsigned int nic = peer->qp->nic->index;
 
-	soft_home_count(soft.home, card, SOFT_RETRANS_PKTS);
-	soft_home_count(soft.home, card, SOFT_RETRANS_TIMEOUT_EVENTS);
-	soft_home_count(soft.home, card, SOFT_UNRESPONSIVE_REMOTE_EVENTS);
-	return route->answered ? SOFT_REMOTE_LOST : SOFT_REMOTE_UNREACHABLE;
+	soft_process_count(soft.shm, nic, SOFT_RETRANS_PKTS);
+	soft_process_count(soft.shm, nic, SOFT_RETRANS_TIMEOUT_EVENTS);
+	soft_process_count(soft.shm, nic, SOFT_UNRESPONSIVE_REMOTE_EVENTS);
+	return peer->answered ? SOFT_REMOTE_UNRESPONSIVE : SOFT_REMOTE_UNREACHABLE;
 }
 
 /* Returns the request's final status, or SOFT_BUSY after setting when to try again. */
-static enum soft_status retry(struct soft_route *route, struct soft_request *request, uint64_t now)
+static enum soft_status retry(struct soft_peer *peer, struct soft_send_wr *wr, uint64_t now)
 {
-	const struct soft_qp *qp = route->qp;
-	enum soft_status status = try(route, request);
-	uint64_t waited = now - request->due;
+	const struct soft_qp *qp = peer->qp;
+	enum soft_status status = try_wr(peer, wr);
+	uint64_t waited = now - wr->due;
 
-	route->retry_at = now + RETRY_EVERY;
+	peer->retry_at = now + RETRY_EVERY;
 	if (status == SOFT_NO_ANSWER) {
-		if (waited >= qp->card->faults->timeout)
-			return time_out(route);
-		route->retry_at = now + SILENCE_RETRY_EVERY;
+		if (waited >= qp->nic->faults->timeout)
+			return time_out(peer);
+		peer->retry_at = now + NO_ANSWER_RETRY_EVERY;
 		return SOFT_BUSY;
 	}
-	if (status == SOFT_REMOTE_NOT_READY &&
-	    (qp->rnr_retry == SOFT_RNR_FOR_EVER || waited < (qp->rnr_retry + 1) * RNR_TRY_TIME))
+	if (status == SOFT_REMOTE_RNR &&
+	    (qp->rnr_retry == SOFT_RNR_INFINITE || waited < (qp->rnr_retry + 1) * RNR_TRY_TIME))
 		return SOFT_BUSY;
-	if (status == SOFT_BUSY && now - route->busy_since > RING_AFTER) {
-		soft_home_ring(route->home);
-		route->busy_since = now;
+	if (status == SOFT_BUSY && now - peer->busy_since > WAKE_PEER_AFTER) {
+		soft_process_wake(peer->shm);
+		peer->busy_since = now;
 	}
 	return status;
 }
 
-static void advance(struct soft_route *route, uint64_t now)
+static void progress_peer(struct soft_peer *peer, uint64_t now)
 {
-	struct soft_request *request = TAILQ_FIRST(&route->waiting), *next;
+	struct soft_send_wr *wr = TAILQ_FIRST(&peer->waiting), *next;
 
-	for (; request; request = next) {
+	for (; wr; wr = next) {
 		enum soft_status status;
 
-		if (request->due > now) {
-			route->retry_at = request->due;
+		if (wr->due > now) {
+			peer->retry_at = wr->due;
 			return;
 		}
-		status = retry(route, request, now);
+		status = retry(peer, wr, now);
 		if (status == SOFT_BUSY)
 			return;
-		route->busy_since = now;
-		next = TAILQ_NEXT(request, queued);
-		TAILQ_REMOVE(&route->waiting, request, queued);
-		complete(route->qp, request, status);
-		free(request);
+		peer->busy_since = now;
+		next = TAILQ_NEXT(wr, in_peer);
+		TAILQ_REMOVE(&peer->waiting, wr, in_peer);
+		complete(peer->qp, wr, status);
+		free(wr);
 	}
-	route->retry_at = SOFT_NEVER;
-	LIST_REMOVE(route, in_process);
+	peer->retry_at = SOFT_NEVER;
+	LIST_REMOVE(peer, in_process);
 }
 
-uint64_t soft_transmit_waiting(void)
+uint64_t soft_transmit_progress(void)
 {
-	struct soft_route *route = first_waiting(), *next;
-	uint64_t now = route ? soft_now() : 0, soonest = SOFT_NEVER;
+	struct soft_peer *peer = first_waiting_peer(), *next;
+	uint64_t now = peer ? soft_now() : 0, soonest = SOFT_NEVER;
 
-	for (; route; route = next) {
-		next = LIST_NEXT(route, in_process);
-		if (route->retry_at <= now)
-			advance(route, now);
-		if (route->retry_at < soonest)
-			soonest = route->retry_at;
+	for (; peer; peer = next) {
+		next = LIST_NEXT(peer, in_process);
+		if (peer->retry_at <= now)
+			progress_peer(peer, now);
+		if (peer->retry_at < soonest)
+			soonest = peer->retry_at;
 	}
 	if (soonest != SOFT_NEVER)
-		soft_engine_wake_by(soonest);
+		soft_wakeup_by(soonest);
 	return soonest;
 }
 
-static void enqueue(struct soft_route *route, struct soft_request *request)
+static void enqueue(struct soft_peer *peer, struct soft_send_wr *wr)
 {
-	struct soft_request *before = TAILQ_LAST(&route->waiting, soft_requests);
+	struct soft_send_wr *before = TAILQ_LAST(&peer->waiting, soft_send_wr_list);
 
 	if (!before) {
-		first_waiting();
-		LIST_INSERT_HEAD(&waiting.routes, route, in_process);
-		route->busy_since = request->due;
+		first_waiting_peer();
+		LIST_INSERT_HEAD(&waiting.peers, peer, in_process);
+		peer->busy_since = wr->due;
 	}
-	while (before && before->due > request->due)
-		before = TAILQ_PREV(before, soft_requests, queued);
+	while (before && before->due > wr->due)
+		before = TAILQ_PREV(before, soft_send_wr_list, in_peer);
 	if (before) {
-		TAILQ_INSERT_AFTER(&route->waiting, before, request, queued);
+		TAILQ_INSERT_AFTER(&peer->waiting, before, wr, in_peer);
 		return;
 	}
-	TAILQ_INSERT_HEAD(&route->waiting, request, queued);
-	route->retry_at = request->due;
-	soft_engine_wake_by(request->due);
+	TAILQ_INSERT_HEAD(&peer->waiting, wr, in_peer);
+	peer->retry_at = wr->due;
+	soft_wakeup_by(wr->due);
 }
 
-void soft_transmit(struct soft_qp *qp, struct soft_request *request)
+void soft_transmit(struct soft_qp *qp, struct soft_send_wr *wr)
 {
-	struct soft_route *route = soft_route_find(qp, &request->to);
-	uint64_t due = soft_faults_due(qp->card, request->len);
-	struct soft_request *copy;
+	struct soft_peer *peer = soft_peer_get(qp, &wr->dest);
+	uint64_t due = soft_faults_send_time(qp->nic, wr->len);
+	struct soft_send_wr *copy;
 
-	qp->sends++;
-	if (route && !due && TAILQ_EMPTY(&route->waiting)) {
-		enum soft_status status = try(route, request);
+	qp->sq_used++;
+	if (peer && !due && TAILQ_EMPTY(&peer->waiting)) {
+		enum soft_status status = try_wr(peer, wr);
 
 		if (is_final(status)) {
-			complete(qp, request, status);
+			complete(qp, wr, status);
 			return;
 		}
 	}
-	copy = route ? malloc(sizeof(*copy)) : NULL;
+	copy = peer ? malloc(sizeof(*copy)) : NULL;
 	if (!copy) {
-		complete(qp, request, SOFT_INTERNAL_ERROR);
+		complete(qp, wr, SOFT_INTERNAL_ERROR);
 		return;
 	}
-	*copy = *request;
+	*copy = *wr;
 	copy->due = due ?: soft_now();
-	enqueue(route, copy);
+	enqueue(peer, copy);
 }
 
-static void abandon(struct soft_route *route)
+static void drop_waiting_wrs(struct soft_peer *peer)
 {
-	struct soft_request *request = TAILQ_FIRST(&route->waiting), *next;
+	struct soft_send_wr *wr = TAILQ_FIRST(&peer->waiting), *next;
 
-	if (request && !soft_qp_inherited(route->qp))
-		LIST_REMOVE(route, in_process);
-	for (; request; request = next) {
-		next = TAILQ_NEXT(request, queued);
-		free(request);
+	if (wr && !soft_qp_inherited(peer->qp))
+		LIST_REMOVE(peer, in_process);
+	for (; wr; wr = next) {
+		next = TAILQ_NEXT(wr, in_peer);
+		free(wr);
 	}
 }
 
-void soft_transmit_abandon(struct soft_qp *qp)
+void soft_transmit_drop_qp(struct soft_qp *qp)
 {
-	soft_routes_free(qp, abandon);
+	soft_peers_free(qp, drop_waiting_wrs);
 }

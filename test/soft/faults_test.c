@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The faults that a user can ask for. Each NIC has its own; NIC 0 has a short timeout. */
 
-#include "port.h"
+#include "endpoint.h"
 
 #include <stdio.h>
 
@@ -20,18 +20,18 @@ enum {
 	"timeout=30ms, card=1,delay=40ms, card=2,reorder=20ms,seed=5, card=3,rate=1MB/s, " \
 	"card=4,loss=50%, card=5,unreachable, card=6,silent_after=1, card=7,max_qp=1,max_mr=1"
 
-static struct port a, b;
+static struct endpoint a, b;
 
-static void open_cards(int from, int to)
+static void open_nics(int from, int to)
 {
-	a = (struct port){ .card = from, .rnr_retry = 7 };
-	b = (struct port){ .card = to, .rnr_retry = 7 };
+	a = (struct endpoint){ .nic = from, .rnr_retry = 7 };
+	b = (struct endpoint){ .nic = to, .rnr_retry = 7 };
 	pair_open(&a, &b);
 	for (int i = 0; i < DEPTH; i++)
-		port_recv(&b, i, i * 1000, 1000);
+		ep_recv(&b, i, i * 1000, 1000);
 }
 
-static int close_ports(void **state)
+static int close_eps(void **state)
 {
 	(void)state;
 	pair_close(&a, &b);
@@ -39,12 +39,12 @@ static int close_ports(void **state)
 }
 
 /* The device's thread writes the file a moment after the event. */
-static void expect_counter(const struct port *port, const char *name, unsigned long least)
+static void expect_counter(const struct endpoint *ep, const char *name, unsigned long least)
 {
 	uint64_t deadline = now_ms() + 60000;
 	char path[512], text[32] = "";
 
-	snprintf(path, sizeof(path), "%s/ports/1/hw_counters/%s", port->context->device->ibdev_path,
+	snprintf(path, sizeof(path), "%s/ports/1/hw_counters/%s", ep->context->device->ibdev_path,
 		 name);
 	while (strtoul(text, NULL, 10) < least) {
 		FILE *file = fopen(path, "r");
@@ -63,10 +63,10 @@ static int send_many(void)
 
 	for (int i = 0; i < 50; i++) {
 		a.buffer[i * 1000] = i;
-		port_send(&a, i, i * 1000, 1000);
+		ep_send(&a, i, i * 1000, 1000);
 	}
 	for (int i = 0; i < 50; i++) {
-		port_expect(&b, 0);
+		ep_expect(&b, 0);
 		assert_int_equal(seen[(int)b.buffer[i * 1000]]++, 0);
 		in_order += !i || b.buffer[i * 1000] == b.buffer[(i - 1) * 1000] + 1;
 	}
@@ -77,7 +77,7 @@ TEST(delay_holds_packets_back_in_order)
 {
 	uint64_t start;
 
-	open_cards(DELAYED, PLAIN);
+	open_nics(DELAYED, PLAIN);
 	start = now_ms();
 	assert_int_equal(send_many(), 50);
 	assert_true(now_ms() - start >= 40);
@@ -85,15 +85,15 @@ TEST(delay_holds_packets_back_in_order)
 
 TEST(reorder_shuffles_packets_and_loses_none)
 {
-	open_cards(REORDERED, PLAIN);
+	open_nics(REORDERED, PLAIN);
 	assert_true(send_many() < 25);
 }
 
-TEST(a_slow_card_keeps_to_its_rate)
+TEST(a_slow_nic_keeps_to_its_rate)
 {
 	uint64_t start;
 
-	open_cards(SLOW, PLAIN);
+	open_nics(SLOW, PLAIN);
 	start = now_ms();
 	send_many();
 	assert_true(now_ms() - start >= 50);
@@ -101,48 +101,48 @@ TEST(a_slow_card_keeps_to_its_rate)
 
 TEST(lost_packets_are_retransmitted_and_counted)
 {
-	open_cards(LOSSY, PLAIN);
+	open_nics(LOSSY, PLAIN);
 	send_many();
 	expect_counter(&a, "retrans_pkts", 20);
 }
 
 TEST(a_peer_that_never_answers_gives_status_15)
 {
-	open_cards(PLAIN, UNREACHABLE);
-	port_send(&a, 1, 0, 8);
-	assert_int_equal(port_expect(&a, 15).status, IBV_WC_RESP_TIMEOUT_ERR);
-	port_expect_nothing(&b);
+	open_nics(PLAIN, UNREACHABLE);
+	ep_send(&a, 1, 0, 8);
+	assert_int_equal(ep_expect(&a, 15).status, IBV_WC_RESP_TIMEOUT_ERR);
+	ep_expect_nothing(&b);
 	expect_counter(&a, "unresponsive_remote_events", 1);
 }
 
-TEST(so_does_a_gid_of_another_fabric)
+TEST(a_gid_of_another_fabric_gives_status_15)
 {
-	open_cards(PLAIN, PLAIN);
-	b.name.gid.raw[7]++;
-	port_aim(&a, &b.name);
-	port_send(&a, 1, 0, 8);
-	port_expect(&a, 15);
+	open_nics(PLAIN, PLAIN);
+	b.address.gid.raw[7]++;
+	ep_set_peer(&a, &b.address);
+	ep_send(&a, 1, 0, 8);
+	ep_expect(&a, 15);
 }
 
 TEST(a_peer_that_stops_answering_gives_status_13)
 {
-	open_cards(PLAIN, FALLS_SILENT);
-	port_send(&a, 1, 0, 8);
-	port_expect(&a, 0);
-	port_expect(&b, 0);
+	open_nics(PLAIN, FALLS_SILENT);
+	ep_send(&a, 1, 0, 8);
+	ep_expect(&a, 0);
+	ep_expect(&b, 0);
 
-	port_aim(&b, &a.name);
-	port_rdma(&b, IBV_WR_RDMA_READ, 8);
-	port_expect(&b, 0);
-	port_send(&a, 2, 0, 8);
-	port_expect(&a, 13);
+	ep_set_peer(&b, &a.address);
+	ep_rdma(&b, IBV_WR_RDMA_READ, 8);
+	ep_expect(&b, 0);
+	ep_send(&a, 2, 0, 8);
+	ep_expect(&a, 13);
 }
 
 TEST(limits_refuse_one_more_queue_pair_and_registration)
 {
 	struct ibv_qp_init_attr attr = { .qp_type = IBV_QPT_UD };
 
-	open_cards(LIMITED, PLAIN);
+	open_nics(LIMITED, PLAIN);
 	attr.send_cq = attr.recv_cq = a.cq;
 	assert_null(ibv_create_qp(a.pd, &attr));
 	assert_int_equal(errno, ENOMEM);
@@ -150,20 +150,20 @@ TEST(limits_refuse_one_more_queue_pair_and_registration)
 	assert_int_equal(errno, ENOMEM);
 	/* Closing makes room again. */
 	pair_close(&a, &b);
-	open_cards(LIMITED, PLAIN);
+	open_nics(LIMITED, PLAIN);
 }
 
-#define CLOSING(name) cmocka_unit_test_teardown(name, close_ports)
+#define CLOSING(name) cmocka_unit_test_teardown(name, close_eps)
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CLOSING(delay_holds_packets_back_in_order),
 		CLOSING(reorder_shuffles_packets_and_loses_none),
-		CLOSING(a_slow_card_keeps_to_its_rate),
+		CLOSING(a_slow_nic_keeps_to_its_rate),
 		CLOSING(lost_packets_are_retransmitted_and_counted),
 		CLOSING(a_peer_that_never_answers_gives_status_15),
-		CLOSING(so_does_a_gid_of_another_fabric),
+		CLOSING(a_gid_of_another_fabric_gives_status_15),
 		CLOSING(a_peer_that_stops_answering_gives_status_13),
 		CLOSING(limits_refuse_one_more_queue_pair_and_registration),
 	};

@@ -105,31 +105,31 @@ LTTNG_UST_TRACEPOINT_ENUM(efa, efa_io_send_op_type, LTTNG_UST_TP_ENUM_VALUES(
 	lttng_ust_field_enum_value("EFA_IO_RDMA_READ", 1)
 	lttng_ust_field_enum_value("EFA_IO_RDMA_WRITE", 2)))
 
-#define EFA_TP_ARGS_route \
+#define EFA_TP_ARGS_direct_common \
 	uint32_t, src_qp_num, uint32_t, dst_qp_num, uint16_t, ah_num, uint32_t, length
-#define EFA_TP_FIELDS_route \
+#define EFA_TP_FIELDS_direct_common \
 	lttng_ust_field_integer(uint32_t, src_qp_num, src_qp_num) \
 	lttng_ust_field_integer(uint32_t, dst_qp_num, dst_qp_num) \
 	lttng_ust_field_integer(uint16_t, ah_num, ah_num) \
 	lttng_ust_field_integer(uint32_t, length, length)
 
 #define EFA_TP_ARGS_direct_send \
-	const char *, dev_name, uint64_t, wr_id, uint8_t, op_type, EFA_TP_ARGS_route
+	const char *, dev_name, uint64_t, wr_id, uint8_t, op_type, EFA_TP_ARGS_direct_common
 EFA_TP_CLASS(direct_send,
 	lttng_ust_field_string(dev_name, dev_name)
 	lttng_ust_field_integer(uint64_t, wr_id, wr_id)
 	lttng_ust_field_enum(efa, efa_io_send_op_type, uint8_t, op_type, op_type)
-	EFA_TP_FIELDS_route)
+	EFA_TP_FIELDS_direct_common)
 EFA_TP_EVENT(direct_send, data_path_direct_post_send)
 
 #define EFA_TP_ARGS_direct_done \
-	const char *, dev_name, const struct ibv_cq_ex *, ibvcqx, int, opcode, EFA_TP_ARGS_route
+	const char *, dev_name, const struct ibv_cq_ex *, ibvcqx, int, opcode, EFA_TP_ARGS_direct_common
 EFA_TP_CLASS(direct_done,
 	lttng_ust_field_string(dev_name, dev_name)
 	lttng_ust_field_integer(uint64_t, wr_id, ibvcqx->wr_id)
 	lttng_ust_field_integer(int, status, ibvcqx->status)
 	lttng_ust_field_integer(int, opcode, opcode)
-	EFA_TP_FIELDS_route)
+	EFA_TP_FIELDS_direct_common)
 EFA_TP_EVENT(direct_done, data_path_direct_process_completion)
 
 #ifdef EFA_TP_STANDALONE
@@ -191,12 +191,12 @@ enum {
 	EFA_TP_END_MAYBE_DATA = 0x100,
 };
 
-enum efa_tp_count {
-	EFA_TP_COUNT_READ,
-	EFA_TP_COUNT_ERRORS,
-	EFA_TP_COUNT_REACHED,
-	EFA_TP_COUNT_SET,
-	EFA_TP_COUNT_ADDED,
+enum efa_tp_cntr_action {
+	EFA_TP_CNTR_READ,
+	EFA_TP_CNTR_ERRORS,
+	EFA_TP_CNTR_REACHED,
+	EFA_TP_CNTR_SET,
+	EFA_TP_CNTR_ADDED,
 };
 
 enum efa_tp_packets {
@@ -213,8 +213,8 @@ struct efa_tp_op {
 	int32_t status, vendor;
 	uint16_t flags;
 	uint8_t kind, datatype, atomic_op, fetch;
-	/* No field: an enum efa_tp_entry of the plug-in. */
-	uint8_t entry;
+	/* No field: an enum efa_tp_entry_type of the plug-in. */
+	uint8_t entry_type;
 };
 
 struct efa_tp_wait {
@@ -253,26 +253,26 @@ struct efa_tp_domain_info {
 	uint8_t software;
 };
 
-struct efa_tp_queue_info {
+struct efa_tp_cq_info {
 	uint64_t time, size;
 	uint32_t domain, queue;
 	uint8_t format;
 };
 
-struct efa_tp_endpoint_info {
+struct efa_tp_ep_info {
 	const char *address;
 	uint64_t time, caps;
 	uint32_t domain, ep, table, tx_queue, rx_queue, counters[6], prefix;
 	uint8_t type, packets;
 };
 
-struct efa_tp_region_info {
+struct efa_tp_mr_info {
 	uint64_t time, duration, region, addr, len, access, key;
 	uint32_t domain;
 	uint8_t memory;
 };
 
-struct efa_tp_card_info {
+struct efa_tp_nic_info {
 	const char *name, *gid, *sysfs;
 	uint64_t time;
 	uint32_t process;
@@ -379,13 +379,13 @@ struct efa_tp_count_pending {
 		LTTNG_UST_TP_ARGS(EFA_TP_ARGS_##args), LTTNG_UST_TP_FIELDS(fields)) \
 	LTTNG_UST_TRACEPOINT_LOGLEVEL(efa, name, LTTNG_UST_TRACEPOINT_LOGLEVEL_INFO)
 
-#define EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, ep) EFA_TP_DEC(uint32_t, seq)
-#define EFA_TP_FIELDS_late \
-	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) \
+#define EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, ep) EFA_TP_DEC(uint32_t, seq)
+#define EFA_TP_FIELDS_backdated \
+	EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, op) \
 	lttng_ust_field_integer(uint32_t, time32, (uint32_t)e->time)
 
-/* An event with EFA_TP_FIELDS_late. The upper half of its moment is its last field. */
-#define EFA_TP_LATE(name, args, fields) \
+/* An event with EFA_TP_FIELDS_backdated. The upper half of its moment is its last field. */
+#define EFA_TP_BACKDATED(name, args, fields) \
 	EFA_TP_SINGLE(name, args, LTTNG_UST_TP_FIELDS( \
 		fields lttng_ust_field_integer(uint32_t, time_high, (uint32_t)(e->time >> 32))))
 
@@ -401,31 +401,31 @@ EFA_TP_LABELS(kind,
 
 #define EFA_TP_ARGS_op const struct efa_tp_op *, e
 #define EFA_TP_FIELDS_begin \
-	EFA_TP_FIELDS_late EFA_TP_HEX(uint16_t, flags) EFA_TP_DEC(int32_t, peer)
+	EFA_TP_FIELDS_backdated EFA_TP_HEX(uint16_t, flags) EFA_TP_DEC(int32_t, peer)
 #define EFA_TP_FIELDS_buffer EFA_TP_HEX(uint64_t, context) EFA_TP_DEC(uint64_t, len)
 #define EFA_TP_FIELDS_message EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, data)
 #define EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, addr) EFA_TP_HEX(uint64_t, key)
 #define EFA_TP_FIELDS_end \
-	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) EFA_TP_HEX(uint16_t, flags) \
+	EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, op) EFA_TP_HEX(uint16_t, flags) \
 	EFA_TP_DEC(int32_t, peer) EFA_TP_DEC(int64_t, len)
 
-EFA_TP_LATE(op_send, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_message)
-EFA_TP_LATE(op_send_inject, op,
+EFA_TP_BACKDATED(op_send, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_message)
+EFA_TP_BACKDATED(op_send_inject, op,
 	EFA_TP_FIELDS_begin EFA_TP_DEC(uint32_t, len) EFA_TP_FIELDS_message)
-EFA_TP_LATE(op_recv, op,
+EFA_TP_BACKDATED(op_recv, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer
 	EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, ignore))
-EFA_TP_LATE(op_read, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote)
-EFA_TP_LATE(op_write, op,
+EFA_TP_BACKDATED(op_read, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote)
+EFA_TP_BACKDATED(op_write, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, data))
-EFA_TP_LATE(op_atomic, op,
+EFA_TP_BACKDATED(op_atomic, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, data)
 	EFA_TP_DEC(uint8_t, datatype) EFA_TP_DEC(uint8_t, atomic_op) EFA_TP_DEC(uint8_t, fetch))
-EFA_TP_LATE(op_refused, op,
+EFA_TP_BACKDATED(op_refused, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_HEX(uint64_t, tag)
 	EFA_TP_ENUM(kind, kind) EFA_TP_DEC(int32_t, status))
-EFA_TP_LATE(op_cancel, op,
-	EFA_TP_FIELDS_late EFA_TP_HEX(uint64_t, context) EFA_TP_DEC(int32_t, status))
+EFA_TP_BACKDATED(op_cancel, op,
+	EFA_TP_FIELDS_backdated EFA_TP_HEX(uint64_t, context) EFA_TP_DEC(int32_t, status))
 EFA_TP_SINGLE(op_end, op, EFA_TP_FIELDS_end EFA_TP_FIELDS_message)
 EFA_TP_SINGLE(op_error, op,
 	EFA_TP_FIELDS_end EFA_TP_FIELDS_message EFA_TP_HEX(uint64_t, context)
@@ -434,14 +434,14 @@ EFA_TP_SINGLE(op_error, op,
 EFA_TP_SINGLE(op_remote_write, op, EFA_TP_FIELDS_end EFA_TP_HEX(uint64_t, data))
 
 EFA_TP_LABELS(count,
-	EFA_TP_LABEL(read, EFA_TP_COUNT_READ)
-	EFA_TP_LABEL(errors, EFA_TP_COUNT_ERRORS)
-	EFA_TP_LABEL(reached, EFA_TP_COUNT_REACHED)
-	EFA_TP_LABEL(set, EFA_TP_COUNT_SET)
-	EFA_TP_LABEL(added, EFA_TP_COUNT_ADDED))
+	EFA_TP_LABEL(read, EFA_TP_CNTR_READ)
+	EFA_TP_LABEL(errors, EFA_TP_CNTR_ERRORS)
+	EFA_TP_LABEL(reached, EFA_TP_CNTR_REACHED)
+	EFA_TP_LABEL(set, EFA_TP_CNTR_SET)
+	EFA_TP_LABEL(added, EFA_TP_CNTR_ADDED))
 
-#define EFA_TP_ARGS_count uint32_t, counter, uint32_t, seq, uint8_t, what, uint64_t, value
-EFA_TP_SINGLE(op_counter, count,
+#define EFA_TP_ARGS_cntr uint32_t, counter, uint32_t, seq, uint8_t, what, uint64_t, value
+EFA_TP_SINGLE(op_counter, cntr,
 	lttng_ust_field_integer(uint32_t, counter, counter)
 	lttng_ust_field_integer(uint32_t, seq, seq)
 	lttng_ust_field_enum(efa, count, uint8_t, what, what)
@@ -453,12 +453,12 @@ EFA_TP_SINGLE(op_counter, count,
 #define EFA_TP_FIELDS_span EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint64_t, duration)
 
 EFA_TP_SINGLE(wait_busy, wait,
-	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) EFA_TP_FIELDS_span EFA_TP_DEC(uint64_t, calls)
+	EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, op) EFA_TP_FIELDS_span EFA_TP_DEC(uint64_t, calls)
 	EFA_TP_ENUM(kind, kind) EFA_TP_DEC(int32_t, peer) EFA_TP_DEC(uint8_t, ongoing))
 
 #define EFA_TP_ARGS_peek const struct efa_tp_peek *, e
 EFA_TP_SINGLE(wait_peek, peek,
-	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, op) EFA_TP_FIELDS_span EFA_TP_DEC(uint64_t, calls)
+	EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, op) EFA_TP_FIELDS_span EFA_TP_DEC(uint64_t, calls)
 	EFA_TP_HEX(uint16_t, flags) EFA_TP_DEC(int32_t, peer) EFA_TP_HEX(uint64_t, tag)
 	EFA_TP_HEX(uint64_t, ignore) EFA_TP_DEC(uint8_t, ongoing))
 
@@ -497,7 +497,7 @@ EFA_TP_LABELS(packet_type,
 	EFA_TP_DEC(uint8_t, card) EFA_TP_DEC(uint16_t, qpn) \
 	EFA_TP_DEC(uint16_t, ah) EFA_TP_DEC(uint16_t, peer_qpn)
 #define EFA_TP_FIELDS_post \
-	EFA_TP_FIELDS_late EFA_TP_DEC(uint32_t, wr) EFA_TP_FIELDS_path
+	EFA_TP_FIELDS_backdated EFA_TP_DEC(uint32_t, wr) EFA_TP_FIELDS_path
 #define EFA_TP_FIELDS_header \
 	EFA_TP_DEC(uint16_t, len) EFA_TP_ENUM(packet_type, type) EFA_TP_DEC(int32_t, msg_id)
 #define EFA_TP_FIELDS_ids EFA_TP_DEC(int32_t, send_id) EFA_TP_DEC(int32_t, recv_id)
@@ -505,23 +505,23 @@ EFA_TP_LABELS(packet_type,
 	EFA_TP_FIELDS_post EFA_TP_DEC(uint32_t, len) \
 	EFA_TP_HEX(uint64_t, addr) EFA_TP_HEX(uint32_t, key)
 #define EFA_TP_FIELDS_arrival \
-	EFA_TP_FIELDS_hot EFA_TP_FIELDS_path EFA_TP_FIELDS_header EFA_TP_HEX(uint64_t, tag)
+	EFA_TP_FIELDS_ep_seq EFA_TP_FIELDS_path EFA_TP_FIELDS_header EFA_TP_HEX(uint64_t, tag)
 
-EFA_TP_LATE(packet_send, packet, EFA_TP_FIELDS_post EFA_TP_FIELDS_header)
-EFA_TP_LATE(packet_send_ids, packet, EFA_TP_FIELDS_post EFA_TP_FIELDS_header EFA_TP_FIELDS_ids)
-EFA_TP_LATE(packet_read, packet, EFA_TP_FIELDS_rdma)
-EFA_TP_LATE(packet_write, packet,
+EFA_TP_BACKDATED(packet_send, packet, EFA_TP_FIELDS_post EFA_TP_FIELDS_header)
+EFA_TP_BACKDATED(packet_send_ids, packet, EFA_TP_FIELDS_post EFA_TP_FIELDS_header EFA_TP_FIELDS_ids)
+EFA_TP_BACKDATED(packet_read, packet, EFA_TP_FIELDS_rdma)
+EFA_TP_BACKDATED(packet_write, packet,
 	EFA_TP_FIELDS_rdma EFA_TP_DEC(uint8_t, has_data) EFA_TP_HEX(uint32_t, data))
-EFA_TP_SINGLE(packet_done, packet, EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, wr))
+EFA_TP_SINGLE(packet_done, packet, EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, wr))
 EFA_TP_SINGLE(packet_recv, packet, EFA_TP_FIELDS_arrival)
 EFA_TP_SINGLE(packet_recv_ids, packet, EFA_TP_FIELDS_arrival EFA_TP_FIELDS_ids)
 EFA_TP_SINGLE(packet_remote_write, packet,
-	EFA_TP_FIELDS_hot EFA_TP_FIELDS_path EFA_TP_DEC(uint32_t, len) EFA_TP_HEX(uint32_t, data))
+	EFA_TP_FIELDS_ep_seq EFA_TP_FIELDS_path EFA_TP_DEC(uint32_t, len) EFA_TP_HEX(uint32_t, data))
 EFA_TP_SINGLE(packet_source, packet,
-	EFA_TP_FIELDS_hot EFA_TP_FIELDS_path
+	EFA_TP_FIELDS_ep_seq EFA_TP_FIELDS_path
 	lttng_ust_field_array_hex(uint8_t, gid, e->gid, 16) EFA_TP_HEX(uint32_t, qkey))
 EFA_TP_SINGLE(packet_error, packet,
-	EFA_TP_FIELDS_hot EFA_TP_DEC(uint32_t, wr) EFA_TP_FIELDS_path EFA_TP_ENUM(kind, kind)
+	EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, wr) EFA_TP_FIELDS_path EFA_TP_ENUM(kind, kind)
 	EFA_TP_ENUM(packet_type, type) EFA_TP_DEC(int32_t, msg_id) EFA_TP_FIELDS_ids
 	EFA_TP_DEC(uint8_t, status) EFA_TP_DEC(uint8_t, vendor))
 
@@ -544,8 +544,8 @@ EFA_TP_SINGLE(setup_domain, domain,
 EFA_TP_LABELS(queue_format,
 	EFA_TP_LABEL(context, 1) EFA_TP_LABEL(msg, 2) EFA_TP_LABEL(data, 3) EFA_TP_LABEL(tagged, 4))
 
-#define EFA_TP_ARGS_queue const struct efa_tp_queue_info *, e
-EFA_TP_SINGLE(setup_queue, queue,
+#define EFA_TP_ARGS_cq const struct efa_tp_cq_info *, e
+EFA_TP_SINGLE(setup_queue, cq,
 	EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint32_t, domain) EFA_TP_DEC(uint32_t, queue)
 	EFA_TP_ENUM(queue_format, format) EFA_TP_DEC(uint64_t, size))
 
@@ -558,8 +558,8 @@ EFA_TP_LABELS(packets,
 	EFA_TP_LABEL(hidden_by_data_path_direct, EFA_TP_PACKETS_DATA_PATH_DIRECT)
 	EFA_TP_LABEL(untapped, EFA_TP_PACKETS_UNTAPPED))
 
-#define EFA_TP_ARGS_endpoint const struct efa_tp_endpoint_info *, e
-EFA_TP_SINGLE(setup_endpoint, endpoint,
+#define EFA_TP_ARGS_ep const struct efa_tp_ep_info *, e
+EFA_TP_SINGLE(setup_endpoint, ep,
 	EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint32_t, domain) EFA_TP_DEC(uint32_t, ep)
 	EFA_TP_ENUM(endpoint_type, type) EFA_TP_HEX(uint64_t, caps) EFA_TP_TEXT(address)
 	EFA_TP_DEC(uint32_t, table) EFA_TP_DEC(uint32_t, tx_queue) EFA_TP_DEC(uint32_t, rx_queue)
@@ -579,25 +579,25 @@ EFA_TP_LABELS(memory,
 	EFA_TP_LABEL(system, 0) EFA_TP_LABEL(cuda, 1) EFA_TP_LABEL(rocr, 2) EFA_TP_LABEL(ze, 3)
 	EFA_TP_LABEL(neuron, 4) EFA_TP_LABEL(synapseai, 5))
 
-#define EFA_TP_ARGS_region const struct efa_tp_region_info *, e
-EFA_TP_CLASS(region,
+#define EFA_TP_ARGS_mr const struct efa_tp_mr_info *, e
+EFA_TP_CLASS(mr,
 	EFA_TP_FIELDS_span EFA_TP_DEC(uint32_t, domain) EFA_TP_DEC(uint64_t, region)
 	EFA_TP_HEX(uint64_t, addr) EFA_TP_DEC(uint64_t, len) EFA_TP_HEX(uint64_t, access)
 	EFA_TP_HEX(uint64_t, key) EFA_TP_ENUM(memory, memory))
-EFA_TP_EVENT(region, setup_region)
-EFA_TP_EVENT(region, setup_region_closed)
+EFA_TP_EVENT(mr, setup_region)
+EFA_TP_EVENT(mr, setup_region_closed)
 
-#define EFA_TP_ARGS_pin \
+#define EFA_TP_ARGS_verbs_mr \
 	uint64_t, time, uint64_t, duration, uint32_t, process, uint64_t, addr, uint64_t, len
-EFA_TP_SINGLE(setup_pin, pin,
+EFA_TP_SINGLE(setup_pin, verbs_mr,
 	lttng_ust_field_integer(uint64_t, time, time)
 	lttng_ust_field_integer(uint64_t, duration, duration)
 	lttng_ust_field_integer(uint32_t, process, process)
 	lttng_ust_field_integer_hex(uint64_t, addr, addr)
 	lttng_ust_field_integer(uint64_t, len, len))
 
-#define EFA_TP_ARGS_card const struct efa_tp_card_info *, e
-EFA_TP_SINGLE(setup_card, card,
+#define EFA_TP_ARGS_nic const struct efa_tp_nic_info *, e
+EFA_TP_SINGLE(setup_card, nic,
 	EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint32_t, process) EFA_TP_DEC(uint8_t, card)
 	EFA_TP_TEXT(name) EFA_TP_TEXT(gid) EFA_TP_TEXT(sysfs) EFA_TP_DEC(uint8_t, software))
 
@@ -609,9 +609,9 @@ EFA_TP_SINGLE(setup_qp, qp,
 	lttng_ust_field_integer(uint16_t, qpn, qpn)
 	lttng_ust_field_integer_hex(uint32_t, qkey, qkey))
 
-#define EFA_TP_ARGS_handle \
+#define EFA_TP_ARGS_ah \
 	uint64_t, time, uint32_t, process, uint8_t, card, uint16_t, ah, const char *, gid
-EFA_TP_SINGLE(setup_handle, handle,
+EFA_TP_SINGLE(setup_handle, ah,
 	lttng_ust_field_integer(uint64_t, time, time)
 	lttng_ust_field_integer(uint32_t, process, process)
 	lttng_ust_field_integer(uint8_t, card, card)
@@ -624,16 +624,16 @@ EFA_TP_SINGLE(setup_closed, closed,
 	lttng_ust_field_integer(uint32_t, last_op_seq, ops)
 	lttng_ust_field_integer(uint32_t, last_packet_seq, packets))
 
-#define EFA_TP_ARGS_trouble \
+#define EFA_TP_ARGS_setup_error \
 	uint64_t, time, uint32_t, process, const char *, what, int32_t, status, uint64_t, size
-EFA_TP_CLASS(trouble,
+EFA_TP_CLASS(setup_error,
 	lttng_ust_field_integer(uint64_t, time, time)
 	lttng_ust_field_integer(uint32_t, process, process)
 	lttng_ust_field_string(what, what)
 	lttng_ust_field_integer(int32_t, status, status)
 	lttng_ust_field_integer(int64_t, size, size))
-EFA_TP_EVENT(trouble, setup_failed)
-EFA_TP_EVENT(trouble, setup_untraced)
+EFA_TP_EVENT(setup_error, setup_failed)
+EFA_TP_EVENT(setup_error, setup_untraced)
 
 /* What `efa-trace record` adds, from a process of its own on each node. */
 
@@ -656,8 +656,8 @@ EFA_TP_SINGLE(record_counter, counter,
 	EFA_TP_TEXT(nic) EFA_TP_TEXT(gid) EFA_TP_TEXT(sysfs) EFA_TP_TEXT(name)
 	EFA_TP_DEC(uint64_t, value) EFA_TP_DEC(uint64_t, first))
 
-#define EFA_TP_ARGS_cards uint32_t, cards
-EFA_TP_SINGLE(record_cards, cards,
+#define EFA_TP_ARGS_nics uint32_t, cards
+EFA_TP_SINGLE(record_cards, nics,
 	lttng_ust_field_integer(uint32_t, cards, cards))
 
 #define EFA_TP_ARGS_window uint8_t, open, const char *, reason

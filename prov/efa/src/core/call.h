@@ -6,38 +6,38 @@
  * other providers for their own use. Only the outermost call is the application's.
  */
 
-#ifndef EFA_TP_CALL_H
-#define EFA_TP_CALL_H
+#ifndef EFA_TP_CORE_CALL_H
+#define EFA_TP_CORE_CALL_H
 
-#include "core/ledger.h"
+#include "core/fid_state.h"
 
 /* An EFA endpoint while fi_enable() creates its queue pairs. */
-struct efa_tp_enabling {
-	struct efa_tp_ledger *ledger;
+struct efa_tp_ep_enabling {
+	struct efa_tp_fid_state *ep_state;
 	bool rdm_protocol;
 	/* What the tap saw. */
-	bool tapped, data_path_direct;
+	bool qp_wrapped, data_path_direct;
 };
 
-/* See core/gap.h. There is none if `ledger`, the domain's, is NULL. */
-struct efa_tp_held_gap {
-	struct efa_tp_ledger *ledger;
+/* See core/poll_gap.h. There is none if `ledger`, the domain's, is NULL. */
+struct efa_tp_deferred_gap {
+	struct efa_tp_fid_state *domain_state;
 	uint64_t time, duration;
 };
 
 struct efa_tp_call {
 	bool active;
-	/* Packets that wait for the event of the operation; see verbs/packet.h. */
-	uint8_t deferred;
+	/* Packets that wait for the event of the operation; see verbs/pkt_event.h. */
+	uint8_t deferred_count;
 	/* The operation that is being started, if `op` is not 0. */
 	uint8_t kind;
 	uint32_t op;
 	uint64_t context;
-	struct efa_tp_ledger *ledger;
-	struct efa_tp_enabling enabling;
+	struct efa_tp_fid_state *ep_state;
+	struct efa_tp_ep_enabling enabling;
 	/* Room for those packets, or NULL until the thread has had one. */
-	struct efa_tp_work *waiting;
-	struct efa_tp_held_gap gap;
+	struct efa_tp_pkt_event *deferred_pkts;
+	struct efa_tp_deferred_gap gap;
 };
 
 /*
@@ -48,7 +48,7 @@ struct efa_tp_call {
 extern __thread struct efa_tp_call efa_tp_call __attribute__((tls_model("initial-exec")));
 
 /* Returns NULL inside another call. */
-static inline struct efa_tp_call *efa_tp_enter(void)
+static inline struct efa_tp_call *efa_tp_call_enter(void)
 {
 	struct efa_tp_call *call = &efa_tp_call;
 
@@ -58,10 +58,10 @@ static inline struct efa_tp_call *efa_tp_enter(void)
 	return call;
 }
 
-static inline void efa_tp_leave(struct efa_tp_call *call)
+static inline void efa_tp_call_leave(struct efa_tp_call *call)
 {
 	if (call)
 		call->active = false;
 }
 
-#endif /* EFA_TP_CALL_H */
+#endif /* EFA_TP_CORE_CALL_H */

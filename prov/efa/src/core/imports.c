@@ -20,7 +20,7 @@
 #define IS_IMPORT(type) false
 #endif
 
-struct library {
+struct efa_tp_library {
 	uintptr_t code;
 	struct dl_phdr_info info;
 	const ElfW(Dyn) * dynamic;
@@ -28,7 +28,7 @@ struct library {
 	uintptr_t relro_start, relro_end;
 };
 
-static bool holds(const struct dl_phdr_info *info, uintptr_t address)
+static bool contains_address(const struct dl_phdr_info *info, uintptr_t address)
 {
 	for (int i = 0; i < info->dlpi_phnum; i++) {
 		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
@@ -43,10 +43,10 @@ static bool holds(const struct dl_phdr_info *info, uintptr_t address)
 static int match_library(struct dl_phdr_info *info, size_t size, void *arg)
 {
 	uintptr_t page_mask = -(uintptr_t)getpagesize();
-	struct library *library = arg;
+	struct efa_tp_library *library = arg;
 
 	(void)size;
-	if (!holds(info, library->code))
+	if (!contains_address(info, library->code))
 		return 0;
 	library->info = *info;
 	for (int i = 0; i < info->dlpi_phnum; i++) {
@@ -63,7 +63,7 @@ static int match_library(struct dl_phdr_info *info, size_t size, void *arg)
 	return 1;
 }
 
-static uintptr_t dynamic_value(const struct library *library, ElfW(Sxword) tag)
+static uintptr_t dynamic_value(const struct efa_tp_library *library, ElfW(Sxword) tag)
 {
 	for (const ElfW(Dyn) *entry = library->dynamic; entry->d_tag != DT_NULL; entry++)
 		if (entry->d_tag == tag)
@@ -72,12 +72,13 @@ static uintptr_t dynamic_value(const struct library *library, ElfW(Sxword) tag)
 }
 
 /* glibc turns these entries into addresses, where it may write; other loaders leave offsets. */
-static const void *dynamic_pointer(const struct library *library, ElfW(Sxword) tag)
+static const void *dynamic_pointer(const struct efa_tp_library *library, ElfW(Sxword) tag)
 {
 	uintptr_t value = dynamic_value(library, tag);
 
-	return (const void *)(holds(&library->info, value) ? value :
-							     library->info.dlpi_addr + value);
+	return (const void *)(contains_address(&library->info, value) ?
+				      value :
+				      library->info.dlpi_addr + value);
 }
 
 /*
@@ -85,11 +86,11 @@ static const void *dynamic_pointer(const struct library *library, ElfW(Sxword) t
  * the library itself, and calling that would undo our patch. Look the function
  * up in the loader's order: preloaded and global libraries, then its own needs.
  */
-static void *resolve(const struct library *library, void *target, const char *name)
+static void *resolve(const struct efa_tp_library *library, void *target, const char *name)
 {
 	void *handle;
 
-	if (!holds(&library->info, (uintptr_t)target))
+	if (!contains_address(&library->info, (uintptr_t)target))
 		return target;
 	target = dlsym(RTLD_DEFAULT, name);
 	if (target)
@@ -102,8 +103,8 @@ static void *resolve(const struct library *library, void *target, const char *na
 	return target;
 }
 
-static void redirect(const struct library *library, void *_Atomic *slot,
-		     const struct efa_tp_import *import)
+static void redirect_slot(const struct efa_tp_library *library, void *_Atomic *slot,
+			  const struct efa_tp_import *import)
 {
 	void *real = resolve(library, *slot, import->name);
 
@@ -115,8 +116,8 @@ static void redirect(const struct library *library, void *_Atomic *slot,
 		*slot = import->replacement;
 }
 
-static void redirect_table(const struct library *library, ElfW(Sxword) table_tag,
-			   ElfW(Sxword) size_tag, const struct efa_tp_import *import)
+static void redirect_relocations(const struct efa_tp_library *library, ElfW(Sxword) table_tag,
+				 ElfW(Sxword) size_tag, const struct efa_tp_import *import)
 {
 	size_t count = dynamic_value(library, size_tag) / sizeof(ElfW(Rela));
 	const ElfW(Rela) *table = dynamic_pointer(library, table_tag);
@@ -128,12 +129,12 @@ static void redirect_table(const struct library *library, ElfW(Sxword) table_tag
 
 		if (IS_IMPORT(ELF64_R_TYPE(entry->r_info)) &&
 		    !strcmp(names + symbols[ELF64_R_SYM(entry->r_info)].st_name, import->name))
-			redirect(library, (void *)(library->info.dlpi_addr + entry->r_offset),
-				 import);
+			redirect_slot(library, (void *)(library->info.dlpi_addr + entry->r_offset),
+				      import);
 	}
 }
 
-static int protect(const struct library *library, int protection)
+static int protect_relro(const struct efa_tp_library *library, int protection)
 {
 	size_t size = library->relro_end - library->relro_start;
 
@@ -142,17 +143,17 @@ static int protect(const struct library *library, int protection)
 
 int efa_tp_imports_redirect(const void *code, const struct efa_tp_import *imports, size_t count)
 {
-	struct library library = { .code = (uintptr_t)code };
+	struct efa_tp_library library = { .code = (uintptr_t)code };
 	int err;
 
 	if (!dl_iterate_phdr(match_library, &library) || !library.dynamic)
 		return ENOENT;
-	err = protect(&library, PROT_READ | PROT_WRITE);
+	err = protect_relro(&library, PROT_READ | PROT_WRITE);
 	if (err)
 		return err;
 	for (size_t i = 0; i < count; i++) {
-		redirect_table(&library, DT_JMPREL, DT_PLTRELSZ, &imports[i]);
-		redirect_table(&library, DT_RELA, DT_RELASZ, &imports[i]);
+		redirect_relocations(&library, DT_JMPREL, DT_PLTRELSZ, &imports[i]);
+		redirect_relocations(&library, DT_RELA, DT_RELASZ, &imports[i]);
 	}
-	return protect(&library, PROT_READ);
+	return protect_relro(&library, PROT_READ);
 }

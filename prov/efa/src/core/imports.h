@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Redirects the calls that one loaded library makes into others. */
 
-#ifndef EFA_TP_IMPORTS_H
-#define EFA_TP_IMPORTS_H
+#ifndef EFA_TP_CORE_IMPORTS_H
+#define EFA_TP_CORE_IMPORTS_H
 
 #include "core/base.h"
 
@@ -17,4 +17,4 @@ struct efa_tp_import {
 /* Works on the library that holds the address `code`. Returns 0 or an errno value. */
 int efa_tp_imports_redirect(const void *code, const struct efa_tp_import *imports, size_t count);
 
-#endif /* EFA_TP_IMPORTS_H */
+#endif /* EFA_TP_CORE_IMPORTS_H */

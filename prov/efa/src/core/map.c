@@ -7,29 +7,29 @@
 
 bool efa_tp_map_put(struct efa_tp_map *map, uint64_t key, void *value)
 {
-	struct efa_tp_cell *_Atomic *bucket = &map->buckets[efa_tp_hash(key, EFA_TP_MAP_BITS)];
-	struct efa_tp_cell *cell = efa_tp_map_find(map, key, key);
+	struct efa_tp_map_node *_Atomic *bucket = &map->buckets[efa_tp_hash(key, EFA_TP_MAP_BITS)];
+	struct efa_tp_map_node *node = efa_tp_map_find(map, key, key);
 
-	if (!cell)
-		cell = efa_tp_map_find(map, key, 0);
-	if (!cell) {
-		cell = calloc(1, sizeof(*cell));
-		if (!cell)
+	if (!node)
+		node = efa_tp_map_find(map, key, 0);
+	if (!node) {
+		node = calloc(1, sizeof(*node));
+		if (!node)
 			return false;
-		cell->next = *bucket;
-		*bucket = cell;
+		node->next = *bucket;
+		*bucket = node;
 	}
-	cell->value = value;
-	cell->key = key;
+	node->value = value;
+	node->key = key;
 	return true;
 }
 
-void *efa_tp_map_take(struct efa_tp_map *map, uint64_t key)
+void *efa_tp_map_remove(struct efa_tp_map *map, uint64_t key)
 {
-	struct efa_tp_cell *cell = efa_tp_map_find(map, key, key);
+	struct efa_tp_map_node *node = efa_tp_map_find(map, key, key);
 
-	if (!cell)
+	if (!node)
 		return NULL;
-	cell->key = 0;
-	return atomic_exchange(&cell->value, NULL);
+	node->key = 0;
+	return atomic_exchange(&node->value, NULL);
 }

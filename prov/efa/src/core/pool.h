@@ -4,8 +4,8 @@
  * queue while another closes an endpoint then reads stale numbers at worst.
  */
 
-#ifndef EFA_TP_POOL_H
-#define EFA_TP_POOL_H
+#ifndef EFA_TP_CORE_POOL_H
+#define EFA_TP_CORE_POOL_H
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,4 +39,4 @@ static inline void efa_tp_pool_put(struct efa_tp_pool *pool, struct efa_tp_pool 
 	pool->next = object;
 }
 
-#endif /* EFA_TP_POOL_H */
+#endif /* EFA_TP_CORE_POOL_H */

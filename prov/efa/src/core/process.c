@@ -13,16 +13,16 @@
 #include <rdma/fabric.h>
 
 #include "core/call.h"
-#include "core/shared.h"
-#include "core/setup.h"
+#include "core/shared_memory.h"
+#include "core/statedump.h"
 #include "core/tracer.h"
 #include "ipc/rank.h"
 
 /* How many troubles a late session is told of: the latest ones. */
-#define TROUBLES 32
+#define MAX_ERRORS 32
 
-struct trouble {
-	struct efa_tp_record record;
+struct efa_tp_setup_error {
+	struct efa_tp_statedump_entry statedump;
 	const char *what;
 	uint64_t time, size;
 	int status;
@@ -33,26 +33,26 @@ __thread struct efa_tp_call efa_tp_call __attribute__((tls_model("initial-exec")
 
 /* Under the setup lock. */
 static struct {
-	struct efa_tp_record record;
+	struct efa_tp_statedump_entry statedump;
 	struct efa_tp_process_info info;
 	char host[HOST_NAME_MAX + 1];
 	char library[PATH_MAX];
-	struct trouble troubles[TROUBLES];
-	unsigned int trouble_count;
+	struct efa_tp_setup_error errors[MAX_ERRORS];
+	unsigned int error_count;
 } self;
 
-static void announce_process(struct efa_tp_record *record)
+static void emit_process(struct efa_tp_statedump_entry *entry)
 {
-	(void)record;
+	(void)entry;
 	efa_tracepoint(setup_process, &self.info);
 }
 
-uint32_t efa_tp_process(void)
+uint32_t efa_tp_process_id(void)
 {
 	struct efa_tp_rank rank;
 	uint32_t id;
 
-	efa_tp_lock();
+	efa_tp_setup_lock();
 	if (!self.info.process) {
 		rank = efa_tp_rank();
 		gethostname(self.host, sizeof(self.host) - 1);
@@ -62,79 +62,80 @@ uint32_t efa_tp_process(void)
 		self.info.rank = rank.rank;
 		self.info.ranks = rank.ranks;
 		self.info.rank_source = rank.source;
-		efa_tp_record_add(&self.record, announce_process);
+		efa_tp_statedump_add_locked(&self.statedump, emit_process);
 	}
 	id = self.info.process;
-	efa_tp_unlock();
+	efa_tp_setup_unlock();
 	return id;
 }
 
-static void announce_trouble(struct efa_tp_record *record)
+static void emit_error(struct efa_tp_statedump_entry *entry)
 {
-	const struct trouble *t = efa_tp_container(record, struct trouble, record);
+	const struct efa_tp_setup_error *error =
+		efa_tp_container_of(entry, struct efa_tp_setup_error, statedump);
 
-	if (t->failed)
-		efa_tracepoint(setup_failed, t->time, self.info.process, t->what, t->status,
-			       t->size);
+	if (error->failed)
+		efa_tracepoint(setup_failed, error->time, self.info.process, error->what,
+			       error->status, error->size);
 	else
-		efa_tracepoint(setup_untraced, t->time, self.info.process, t->what, t->status,
-			       t->size);
+		efa_tracepoint(setup_untraced, error->time, self.info.process, error->what,
+			       error->status, error->size);
 }
 
-static void add_trouble(bool failed, const char *what, int status, uint64_t size)
+static void add_error(bool failed, const char *what, int status, uint64_t size)
 {
 	int saved_errno = errno;
-	struct trouble *trouble;
+	struct efa_tp_setup_error *error;
 
-	efa_tp_process();
-	efa_tp_lock();
-	trouble = &self.troubles[self.trouble_count++ % TROUBLES];
-	efa_tp_record_remove(&trouble->record);
-	*trouble = (struct trouble){
+	efa_tp_process_id();
+	efa_tp_setup_lock();
+	error = &self.errors[self.error_count++ % MAX_ERRORS];
+	efa_tp_statedump_remove_locked(&error->statedump);
+	*error = (struct efa_tp_setup_error){
 		.what = what, .time = efa_tp_now(), .size = size, .status = status, .failed = failed
 	};
-	efa_tp_record_add(&trouble->record, announce_trouble);
-	efa_tp_unlock();
+	efa_tp_statedump_add_locked(&error->statedump, emit_error);
+	efa_tp_setup_unlock();
 	errno = saved_errno;
 }
 
-void efa_tp_failed(const char *call, int status, uint64_t size)
+void efa_tp_setup_failed(const char *call, int status, uint64_t size)
 {
-	add_trouble(true, call, status, size);
+	add_error(true, call, status, size);
 }
 
-void efa_tp_untraced(const char *what, int status)
+void efa_tp_setup_untraced(const char *what, int status)
 {
-	add_trouble(false, what, status, EFA_TP_NONE64);
+	add_error(false, what, status, EFA_TP_NONE64);
 }
 
-bool efa_tp_is_software(const char *card)
+bool efa_tp_nic_is_software(const char *nic_name)
 {
 	static const char prefix[] = "efa_soft_";
 
-	return !strncmp(card, prefix, sizeof(prefix) - 1);
+	return !strncmp(nic_name, prefix, sizeof(prefix) - 1);
 }
 
 /* LTTng's locks come before ours, as they do when a session starts. */
 static void before_fork(void)
 {
 	efa_tp_tracer_before_fork();
-	efa_tp_lock();
+	efa_tp_setup_lock();
 }
 
 static void after_fork_in_parent(void)
 {
-	efa_tp_unlock();
+	efa_tp_setup_unlock();
 	efa_tp_tracer_after_fork(false);
 }
 
 /* The child is announced only if it goes on to use libfabric. */
 static void after_fork_in_child(void)
 {
-	efa_tp_records_forget();
-	efa_tp_shared_forget();
+	efa_tp_statedump_reset_in_child();
+	efa_tp_shared_reset_in_child();
 	self.info.process = 0;
-	efa_tp_unlock();
+	efa_tp_setup_unlock();
 	efa_tp_tracer_after_fork(true);
 }
 
@@ -152,6 +153,6 @@ void efa_tp_process_init(uint32_t libfabric_version, const void *code)
 		.libfabric_minor = FI_MINOR(libfabric_version),
 		.library = self.library,
 	};
-	efa_tp_tracer_init(efa_tp_records_repeat);
+	efa_tp_tracer_init(efa_tp_statedump_emit);
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }

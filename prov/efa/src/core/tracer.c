@@ -16,7 +16,7 @@
 
 uint64_t (*efa_tp_now)(void);
 
-static void (*session_started)(void);
+static void (*on_session_start)(void);
 
 /* liblttng-ust-fork makes the fork calls itself, and twice would deadlock. */
 static bool fork_is_wrapped;
@@ -27,13 +27,13 @@ static struct {
 	sigset_t mask;
 	/* LTTng has no threads here, and still holds the parent's pid and descriptors. */
 	bool inherited;
-} forking = { .lock = PTHREAD_MUTEX_INITIALIZER };
+} fork_state = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static void statedump_probe(void *data, void *session)
 {
 	(void)data;
 	(void)session;
-	session_started();
+	on_session_start();
 }
 
 void efa_tp_tracer_init(void (*on_session)(void))
@@ -49,7 +49,7 @@ void efa_tp_tracer_init(void (*on_session)(void))
 	 * `lttng regenerate statedump`, even while the application hangs. The last
 	 * argument must equal the tracepoint's own text.
 	 */
-	session_started = on_session;
+	on_session_start = on_session;
 	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "start",
 					       (void (*)(void))statedump_probe, NULL,
 					       "struct lttng_ust_session *, session");
@@ -58,9 +58,9 @@ void efa_tp_tracer_init(void (*on_session)(void))
 /* The child gets LTTng's state at a moment when no thread is changing it. */
 void efa_tp_tracer_before_fork(void)
 {
-	pthread_mutex_lock(&forking.lock);
+	pthread_mutex_lock(&fork_state.lock);
 	if (!fork_is_wrapped)
-		lttng_ust_before_fork(&forking.mask);
+		lttng_ust_before_fork(&fork_state.mask);
 }
 
 static void inherit_tracer(void)
@@ -68,7 +68,7 @@ static void inherit_tracer(void)
 	/* LTTng would wait at exit for readers that were other threads of the parent. */
 	lttng_ust_urcu_before_fork();
 	lttng_ust_urcu_after_fork_child();
-	forking.inherited = true;
+	fork_state.inherited = true;
 }
 
 /*
@@ -81,11 +81,11 @@ void efa_tp_tracer_after_fork(bool child)
 	int saved_errno = errno;
 
 	if (!fork_is_wrapped) {
-		lttng_ust_after_fork_parent(&forking.mask);
+		lttng_ust_after_fork_parent(&fork_state.mask);
 		if (child)
 			inherit_tracer();
 	}
-	pthread_mutex_unlock(&forking.lock);
+	pthread_mutex_unlock(&fork_state.lock);
 	errno = saved_errno;
 }
 
@@ -101,13 +101,13 @@ void efa_tp_tracer_resume(void)
 {
 	int saved_errno = errno;
 
-	pthread_mutex_lock(&forking.lock);
+	pthread_mutex_lock(&fork_state.lock);
 	/* LTTng frees the old sessions, and takes it that no other thread is writing to them. */
-	if (forking.inherited && has_one_thread()) {
-		forking.inherited = false;
-		lttng_ust_before_fork(&forking.mask);
-		lttng_ust_after_fork_child(&forking.mask);
+	if (fork_state.inherited && has_one_thread()) {
+		fork_state.inherited = false;
+		lttng_ust_before_fork(&fork_state.mask);
+		lttng_ust_after_fork_child(&fork_state.mask);
 	}
-	pthread_mutex_unlock(&forking.lock);
+	pthread_mutex_unlock(&fork_state.lock);
 	errno = saved_errno;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* What the plug-in needs from LTTng-UST besides tracepoints. */
 
-#ifndef EFA_TP_TRACER_H
-#define EFA_TP_TRACER_H
+#ifndef EFA_TP_CORE_TRACER_H
+#define EFA_TP_CORE_TRACER_H
 
 #include "core/base.h"
 
@@ -22,4 +22,4 @@ void efa_tp_tracer_after_fork(bool child);
  */
 void efa_tp_tracer_resume(void);
 
-#endif /* EFA_TP_TRACER_H */
+#endif /* EFA_TP_CORE_TRACER_H */

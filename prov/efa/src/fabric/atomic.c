@@ -3,17 +3,17 @@
 
 #include "fabric/op.h"
 
-enum fetch {
+enum efa_tp_fetch {
 	NO_FETCH,
 	FETCH,
 	COMPARE,
 };
 
-#define ATOMIC(count, datatype_, op, fetch_)                                        \
-	.len = bytes(count, datatype_), .datatype = (datatype_), .atomic_op = (op), \
+#define ATOMIC(count, datatype_, op, fetch_)                                                \
+	.len = size_in_bytes(count, datatype_), .datatype = (datatype_), .atomic_op = (op), \
 	.fetch = (fetch_)
 
-static uint64_t bytes(size_t count, enum fi_datatype datatype)
+static uint64_t size_in_bytes(size_t count, enum fi_datatype datatype)
 {
 	/* In the order of enum fi_datatype, up to the 8-bit floats of libfabric 2. */
 	static const uint8_t sizes[] = {
@@ -21,10 +21,10 @@ static uint64_t bytes(size_t count, enum fi_datatype datatype)
 		16, 16, 2, 2, 1, 1
 	};
 
-	return datatype < efa_tp_count_of(sizes) ? count * sizes[datatype] : EFA_TP_NONE64;
+	return datatype < efa_tp_array_size(sizes) ? count * sizes[datatype] : EFA_TP_NONE64;
 }
 
-static size_t elements(const struct fi_ioc *iov, size_t count)
+static size_t count_elements(const struct fi_ioc *iov, size_t count)
 {
 	size_t total = 0;
 
@@ -49,9 +49,10 @@ static ssize_t atomic_writev(struct fid_ep *ep, const struct fi_ioc *iov, void *
 			     fi_addr_t peer, uint64_t addr, uint64_t key, enum fi_datatype datatype,
 			     enum fi_op op, void *context)
 {
-	struct efa_tp_request request = EFA_TP_PLAIN_REQUEST(
-		peer, context, EFA_TP_ATOMIC, ATOMIC(elements(iov, count), datatype, op, NO_FETCH),
-		.addr = addr, .key = key);
+	struct efa_tp_request request =
+		EFA_TP_PLAIN_REQUEST(peer, context, EFA_TP_ATOMIC,
+				     ATOMIC(count_elements(iov, count), datatype, op, NO_FETCH),
+				     .addr = addr, .key = key);
 
 	return EFA_TP_TRANSFER(request, atomic, writev, ep, iov, desc, count, peer, addr, key,
 			       datatype, op, context);
@@ -59,10 +60,11 @@ static ssize_t atomic_writev(struct fid_ep *ep, const struct fi_ioc *iov, void *
 
 static ssize_t atomic_writemsg(struct fid_ep *ep, const struct fi_msg_atomic *msg, uint64_t flags)
 {
-	struct efa_tp_request request = EFA_TP_FLAGGED_REQUEST(
-		msg, flags, EFA_TP_ATOMIC,
-		ATOMIC(elements(msg->msg_iov, msg->iov_count), msg->datatype, msg->op, NO_FETCH),
-		EFA_TP_FIRST_TARGET(msg), .data = msg->data);
+	struct efa_tp_request request =
+		EFA_TP_MSG_REQUEST(msg, flags, EFA_TP_ATOMIC,
+				   ATOMIC(count_elements(msg->msg_iov, msg->iov_count),
+					  msg->datatype, msg->op, NO_FETCH),
+				   EFA_TP_FIRST_RMA_IOV(msg), .data = msg->data);
 
 	return EFA_TP_TRANSFER(request, atomic, writemsg, ep, msg, flags);
 }
@@ -71,8 +73,8 @@ static ssize_t atomic_inject(struct fid_ep *ep, const void *buf, size_t count, f
 			     uint64_t addr, uint64_t key, enum fi_datatype datatype, enum fi_op op)
 {
 	struct efa_tp_request request =
-		EFA_TP_INJECTED_REQUEST(peer, EFA_TP_ATOMIC, ATOMIC(count, datatype, op, NO_FETCH),
-					.addr = addr, .key = key);
+		EFA_TP_INJECT_REQUEST(peer, EFA_TP_ATOMIC, ATOMIC(count, datatype, op, NO_FETCH),
+				      .addr = addr, .key = key);
 
 	return EFA_TP_TRANSFER(request, atomic, inject, ep, buf, count, peer, addr, key, datatype,
 			       op);
@@ -96,10 +98,10 @@ static ssize_t atomic_readwritev(struct fid_ep *ep, const struct fi_ioc *iov, vo
 				 size_t result_count, fi_addr_t peer, uint64_t addr, uint64_t key,
 				 enum fi_datatype datatype, enum fi_op op, void *context)
 {
-	struct efa_tp_request request =
-		EFA_TP_PLAIN_REQUEST(peer, context, EFA_TP_ATOMIC,
-				     ATOMIC(elements(resultv, result_count), datatype, op, FETCH),
-				     .addr = addr, .key = key);
+	struct efa_tp_request request = EFA_TP_PLAIN_REQUEST(
+		peer, context, EFA_TP_ATOMIC,
+		ATOMIC(count_elements(resultv, result_count), datatype, op, FETCH), .addr = addr,
+		.key = key);
 
 	return EFA_TP_TRANSFER(request, atomic, readwritev, ep, iov, desc, count, resultv,
 			       result_desc, result_count, peer, addr, key, datatype, op, context);
@@ -109,10 +111,10 @@ static ssize_t atomic_readwritemsg(struct fid_ep *ep, const struct fi_msg_atomic
 				   struct fi_ioc *resultv, void **result_desc, size_t result_count,
 				   uint64_t flags)
 {
-	struct efa_tp_request request = EFA_TP_FLAGGED_REQUEST(
+	struct efa_tp_request request = EFA_TP_MSG_REQUEST(
 		msg, flags, EFA_TP_ATOMIC,
-		ATOMIC(elements(resultv, result_count), msg->datatype, msg->op, FETCH),
-		EFA_TP_FIRST_TARGET(msg), .data = msg->data);
+		ATOMIC(count_elements(resultv, result_count), msg->datatype, msg->op, FETCH),
+		EFA_TP_FIRST_RMA_IOV(msg), .data = msg->data);
 
 	return EFA_TP_TRANSFER(request, atomic, readwritemsg, ep, msg, resultv, result_desc,
 			       result_count, flags);
@@ -138,10 +140,10 @@ static ssize_t atomic_compwritev(struct fid_ep *ep, const struct fi_ioc *iov, vo
 				 size_t result_count, fi_addr_t peer, uint64_t addr, uint64_t key,
 				 enum fi_datatype datatype, enum fi_op op, void *context)
 {
-	struct efa_tp_request request =
-		EFA_TP_PLAIN_REQUEST(peer, context, EFA_TP_ATOMIC,
-				     ATOMIC(elements(resultv, result_count), datatype, op, COMPARE),
-				     .addr = addr, .key = key);
+	struct efa_tp_request request = EFA_TP_PLAIN_REQUEST(
+		peer, context, EFA_TP_ATOMIC,
+		ATOMIC(count_elements(resultv, result_count), datatype, op, COMPARE), .addr = addr,
+		.key = key);
 
 	return EFA_TP_TRANSFER(request, atomic, compwritev, ep, iov, desc, count, comparev,
 			       compare_desc, compare_count, resultv, result_desc, result_count,
@@ -153,10 +155,10 @@ static ssize_t atomic_compwritemsg(struct fid_ep *ep, const struct fi_msg_atomic
 				   size_t compare_count, struct fi_ioc *resultv, void **result_desc,
 				   size_t result_count, uint64_t flags)
 {
-	struct efa_tp_request request = EFA_TP_FLAGGED_REQUEST(
+	struct efa_tp_request request = EFA_TP_MSG_REQUEST(
 		msg, flags, EFA_TP_ATOMIC,
-		ATOMIC(elements(resultv, result_count), msg->datatype, msg->op, COMPARE),
-		EFA_TP_FIRST_TARGET(msg), .data = msg->data);
+		ATOMIC(count_elements(resultv, result_count), msg->datatype, msg->op, COMPARE),
+		EFA_TP_FIRST_RMA_IOV(msg), .data = msg->data);
 
 	return EFA_TP_TRANSFER(request, atomic, compwritemsg, ep, msg, comparev, compare_desc,
 			       compare_count, resultv, result_desc, result_count, flags);

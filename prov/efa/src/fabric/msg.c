@@ -23,7 +23,7 @@ static ssize_t msg_recvv(struct fid_ep *ep, const struct iovec *iov, void **desc
 
 static ssize_t msg_recvmsg(struct fid_ep *ep, const struct fi_msg *msg, uint64_t flags)
 {
-	struct efa_tp_request request = EFA_TP_FLAGGED_REQUEST(
+	struct efa_tp_request request = EFA_TP_MSG_REQUEST(
 		msg, flags, EFA_TP_RECV, .len = efa_tp_iov_len(msg->msg_iov, msg->iov_count));
 
 	return EFA_TP_TRANSFER(request, msg, recvmsg, ep, msg, flags);
@@ -49,7 +49,7 @@ static ssize_t msg_sendv(struct fid_ep *ep, const struct iovec *iov, void **desc
 
 static ssize_t msg_sendmsg(struct fid_ep *ep, const struct fi_msg *msg, uint64_t flags)
 {
-	struct efa_tp_request request = EFA_TP_FLAGGED_REQUEST(
+	struct efa_tp_request request = EFA_TP_MSG_REQUEST(
 		msg, flags, EFA_TP_SEND, .len = efa_tp_iov_len(msg->msg_iov, msg->iov_count),
 		.data = msg->data);
 
@@ -58,7 +58,7 @@ static ssize_t msg_sendmsg(struct fid_ep *ep, const struct fi_msg *msg, uint64_t
 
 static ssize_t msg_inject(struct fid_ep *ep, const void *buf, size_t len, fi_addr_t peer)
 {
-	struct efa_tp_request request = EFA_TP_INJECTED_REQUEST(peer, EFA_TP_SEND, .len = len);
+	struct efa_tp_request request = EFA_TP_INJECT_REQUEST(peer, EFA_TP_SEND, .len = len);
 
 	return EFA_TP_TRANSFER(request, msg, inject, ep, buf, len, peer);
 }
@@ -75,8 +75,8 @@ static ssize_t msg_senddata(struct fid_ep *ep, const void *buf, size_t len, void
 static ssize_t msg_injectdata(struct fid_ep *ep, const void *buf, size_t len, uint64_t data,
 			      fi_addr_t peer)
 {
-	struct efa_tp_request request = EFA_TP_INJECTED_REQUEST(peer, EFA_TP_SEND, .len = len,
-								.data = data, .flags = EFA_TP_DATA);
+	struct efa_tp_request request = EFA_TP_INJECT_REQUEST(peer, EFA_TP_SEND, .len = len,
+							      .data = data, .flags = EFA_TP_DATA);
 
 	return EFA_TP_TRANSFER(request, msg, injectdata, ep, buf, len, data, peer);
 }

@@ -3,12 +3,12 @@
 
 #include "fabric/op.h"
 
-#include "verbs/packet.h"
+#include "verbs/pkt_event.h"
 
 static const struct {
-	uint64_t libfabric;
-	uint16_t ours;
-} flag_names[] = {
+	uint64_t fi_flag;
+	uint16_t flag;
+} flag_map[] = {
 	{ FI_REMOTE_CQ_DATA, EFA_TP_DATA },
 	{ FI_MORE, EFA_TP_MORE },
 	{ FI_INJECT, EFA_TP_INJECT },
@@ -23,69 +23,69 @@ static const struct {
 	{ FI_TRIGGER, EFA_TP_TRIGGER },
 };
 
-uint16_t efa_tp_op_flags(uint64_t fi_flags)
+uint16_t efa_tp_convert_flags(uint64_t fi_flags)
 {
 	uint16_t flags = 0;
 
 #pragma GCC unroll 16
-	for (size_t i = 0; i < efa_tp_count_of(flag_names); i++)
-		flags |= fi_flags & flag_names[i].libfabric ? flag_names[i].ours : 0;
+	for (size_t i = 0; i < efa_tp_array_size(flag_map); i++)
+		flags |= fi_flags & flag_map[i].fi_flag ? flag_map[i].flag : 0;
 	return flags;
 }
 
-static void accepted(struct efa_tp_ledger *ledger, struct efa_tp_op *op, fi_addr_t fi_addr,
-		     bool injected)
+static void emit_accepted(struct efa_tp_fid_state *ep_state, struct efa_tp_op *op,
+			  fi_addr_t fi_addr, bool injected)
 {
 	switch (op->kind) {
 	case EFA_TP_SEND:
 		efa_tracepoint(send_begin_msg_context, op->context, fi_addr);
 		if (injected)
-			efa_tp_op_event(op_send_inject, op, ledger);
+			efa_tp_emit_op_event(op_send_inject, op, ep_state);
 		else
-			efa_tp_op_event(op_send, op, ledger);
+			efa_tp_emit_op_event(op_send, op, ep_state);
 		break;
 	case EFA_TP_RECV:
 		efa_tracepoint(recv_begin_msg_context, op->context, fi_addr);
-		efa_tp_op_event(op_recv, op, ledger);
+		efa_tp_emit_op_event(op_recv, op, ep_state);
 		break;
 	case EFA_TP_READ:
 		efa_tracepoint(read_begin_msg_context, op->context, fi_addr);
-		efa_tp_op_event(op_read, op, ledger);
+		efa_tp_emit_op_event(op_read, op, ep_state);
 		break;
 	case EFA_TP_WRITE:
 		efa_tracepoint(write_begin_msg_context, op->context, fi_addr);
-		efa_tp_op_event(op_write, op, ledger);
+		efa_tp_emit_op_event(op_write, op, ep_state);
 		break;
 	default:
-		efa_tp_op_event(op_atomic, op, ledger);
+		efa_tp_emit_op_event(op_atomic, op, ep_state);
 	}
 }
 
-static void refused(struct efa_tp_endpoint *ep, struct efa_tp_op *op, uint64_t start, ssize_t ret)
+static void handle_refused(struct efa_tp_ep *ep, struct efa_tp_op *op, uint64_t start, ssize_t ret)
 {
-	struct efa_tp_side *side = efa_tp_side_of(ep, op->kind);
-	struct efa_tp_counters *tally = efa_tp_tally_of(ep->ledger);
+	struct efa_tp_ep_direction *dir = efa_tp_direction_of(ep, op->kind);
+	struct efa_tp_counters *counters = efa_tp_counters_of(ep->state);
 
 	if (!(op->flags & (EFA_TP_SILENT | EFA_TP_UNTRACKED)))
-		efa_tp_pending_withdraw(side->queue->pending, op, ep->ledger);
-	if (ret == -FI_EAGAIN && side->queue && !efa_tp_load(&side->queue->pending->got_eagain))
-		efa_tp_store(&side->queue->pending->got_eagain, true);
+		efa_tp_pending_remove(dir->cq->pending, op, ep->state);
+	if (ret == -FI_EAGAIN && dir->cq && !efa_tp_load(&dir->cq->pending->got_eagain))
+		efa_tp_store(&dir->cq->pending->got_eagain, true);
 	if (ret != -FI_EAGAIN) {
 		op->status = -ret;
-		efa_tp_op_event(op_refused, op, ep->ledger);
+		efa_tp_emit_op_event(op_refused, op, ep->state);
 		op->vendor = 0;
-		if (tally)
-			efa_tp_tally_failed(tally, op, true, start);
-	} else if (tally || efa_tracepoint_enabled(wait_busy)) {
-		efa_tp_spin_refused(&side->spin, ep->ledger, op, start);
+		if (counters)
+			efa_tp_counters_add_error(counters, op, true, start);
+	} else if (counters || efa_tracepoint_enabled(wait_busy)) {
+		efa_tp_eagain_add(&dir->eagain, ep->state, op, start);
 	}
 }
 
-void efa_tp_op_returned(struct efa_tp_endpoint *ep, struct efa_tp_op *op, fi_addr_t fi_addr,
-			bool injected, uint64_t start, ssize_t ret)
+void efa_tp_op_emit(struct efa_tp_ep *ep, struct efa_tp_op *op, fi_addr_t fi_addr, bool injected,
+		    uint64_t start, ssize_t ret)
 {
-	struct efa_tp_side *side = efa_tp_side_of(ep, op->kind);
-	struct efa_tp_spin *spin = &side->spin;
+	struct efa_tp_ep_direction *dir = efa_tp_direction_of(ep, op->kind);
+	struct efa_tp_eagain_spin *eagain = &dir->eagain;
 
 	/* A session may have started during the call. */
 	if (!start)
@@ -93,15 +93,15 @@ void efa_tp_op_returned(struct efa_tp_endpoint *ep, struct efa_tp_op *op, fi_add
 	op->time = start;
 
 	if (ret < 0) {
-		refused(ep, op, start, ret);
+		handle_refused(ep, op, start, ret);
 	} else {
-		if (efa_tp_load(&spin->calls))
-			efa_tp_spin_ended(spin, ep->ledger, op->op);
-		if (op->entry != EFA_TP_ENTRY_HELD_PEEK)
-			accepted(ep->ledger, op, fi_addr, injected);
-		if (op->flags & EFA_TP_SILENT && side->queue)
-			efa_tp_pending_moved(side->queue->pending);
+		if (efa_tp_load(&eagain->calls))
+			efa_tp_eagain_end(eagain, ep->state, op->op);
+		if (op->entry_type != EFA_TP_ENTRY_DEFERRED_PEEK)
+			emit_accepted(ep->state, op, fi_addr, injected);
+		if (op->flags & EFA_TP_SILENT && dir->cq)
+			efa_tp_pending_mark_progress(dir->cq->pending);
 	}
-	if (efa_tp_call.deferred)
-		efa_tp_work_flush(&efa_tp_call, ret >= 0);
+	if (efa_tp_call.deferred_count)
+		efa_tp_pkt_event_flush(&efa_tp_call, ret >= 0);
 }

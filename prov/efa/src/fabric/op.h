@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The one path that every variant of send, receive, read, write and atomic takes. */
 
-#ifndef EFA_TP_OP_H
-#define EFA_TP_OP_H
+#ifndef EFA_TP_FABRIC_OP_H
+#define EFA_TP_FABRIC_OP_H
 
 #include <sys/uio.h>
 
-#include "fabric/objects.h"
+#include "fabric/types.h"
 
 /* Where an operation's libfabric flags come from. */
-enum efa_tp_style {
+enum efa_tp_call_variant {
 	/* The endpoint's default flags. */
-	EFA_TP_PLAIN,
+	EFA_TP_VARIANT_PLAIN,
 	/* The call's own, as with fi_sendmsg(). */
-	EFA_TP_FLAGGED,
+	EFA_TP_VARIANT_MSG,
 	/* None: the fi_inject() family, which never reports a completion. */
-	EFA_TP_INJECTED,
+	EFA_TP_VARIANT_INJECT,
 };
 
 /* A call of the application's, as its wrapper describes it. */
 struct efa_tp_request {
-	enum efa_tp_style style;
+	enum efa_tp_call_variant variant;
 	uint64_t fi_flags;
 	fi_addr_t fi_addr;
 	void *context;
@@ -28,55 +28,55 @@ struct efa_tp_request {
 };
 
 /* Returns our names for libfabric's flags. */
-uint16_t efa_tp_op_flags(uint64_t fi_flags);
+uint16_t efa_tp_convert_flags(uint64_t fi_flags);
 
 /* `start` is when the call began, or 0 if the clock was not read. */
-void efa_tp_op_returned(struct efa_tp_endpoint *ep, struct efa_tp_op *op, fi_addr_t fi_addr,
-			bool injected, uint64_t start, ssize_t ret);
+void efa_tp_op_emit(struct efa_tp_ep *ep, struct efa_tp_op *op, fi_addr_t fi_addr, bool injected,
+		    uint64_t start, ssize_t ret);
 
 /*
  * The rest is inline, so that each wrapper keeps only what its style and kind
  * need, and its request never has to exist in memory.
  */
 
-EFA_TP_INLINE struct efa_tp_side *efa_tp_side_of(struct efa_tp_endpoint *ep, uint8_t kind)
+EFA_TP_INLINE struct efa_tp_ep_direction *efa_tp_direction_of(struct efa_tp_ep *ep, uint8_t kind)
 {
 	return kind == EFA_TP_RECV ? &ep->rx : &ep->tx;
 }
 
-EFA_TP_INLINE uint16_t efa_tp_flags_of(struct efa_tp_endpoint *ep,
-				       const struct efa_tp_request *request)
+EFA_TP_INLINE uint16_t efa_tp_op_flags(struct efa_tp_ep *ep, const struct efa_tp_request *request)
 {
 	const struct efa_tp_op *op = &request->op;
-	const struct efa_tp_side *side = efa_tp_side_of(ep, op->kind);
+	const struct efa_tp_ep_direction *dir = efa_tp_direction_of(ep, op->kind);
 	uint16_t flags = op->flags;
 	uint64_t fi_flags = request->fi_flags;
 
-	if (ep->counted & 1 << (op->fetch ? EFA_TP_READ : op->kind))
+	if (ep->cntr_kinds & 1 << (op->fetch ? EFA_TP_READ : op->kind))
 		flags |= EFA_TP_COUNTED;
-	if (request->style == EFA_TP_INJECTED)
+	if (request->variant == EFA_TP_VARIANT_INJECT)
 		return flags | EFA_TP_INJECT | EFA_TP_SILENT;
-	if (request->style == EFA_TP_PLAIN)
-		fi_flags = efa_tp_load(&side->op_flags) & ~FI_REMOTE_CQ_DATA;
+	if (request->variant == EFA_TP_VARIANT_PLAIN)
+		fi_flags = efa_tp_load(&dir->op_flags) & ~FI_REMOTE_CQ_DATA;
 
 	if (fi_flags & ~FI_COMPLETION)
-		flags |= efa_tp_op_flags(fi_flags);
+		flags |= efa_tp_convert_flags(fi_flags);
 	if (flags & EFA_TP_TAGGED || op->kind != EFA_TP_RECV)
 		flags &= ~EFA_TP_MULTI_RECV;
 	/* A peek is answered whether or not a completion is asked for. */
-	if (!side->bound || (side->selective && !(fi_flags & (FI_COMPLETION | FI_PEEK))) ||
+	if (!dir->bound || (dir->selective && !(fi_flags & (FI_COMPLETION | FI_PEEK))) ||
 	    (!request->context && ep->domain->needs_context))
 		flags |= EFA_TP_SILENT;
 	return flags;
 }
 
 /* Whether the event that begins this operation is enabled. */
-EFA_TP_INLINE bool efa_tp_op_wanted(const struct efa_tp_request *request)
+EFA_TP_INLINE bool efa_tp_op_event_enabled(const struct efa_tp_request *request)
 {
 	switch (request->op.kind) {
 	case EFA_TP_SEND:
-		return request->style == EFA_TP_INJECTED ? efa_tracepoint_enabled(op_send_inject) :
-							   efa_tracepoint_enabled(op_send);
+		return request->variant == EFA_TP_VARIANT_INJECT ?
+			       efa_tracepoint_enabled(op_send_inject) :
+			       efa_tracepoint_enabled(op_send);
 	case EFA_TP_RECV:
 		return efa_tracepoint_enabled(op_recv);
 	case EFA_TP_READ:
@@ -88,7 +88,7 @@ EFA_TP_INLINE bool efa_tp_op_wanted(const struct efa_tp_request *request)
 	}
 }
 
-EFA_TP_INLINE bool efa_tp_classic_wanted(uint8_t kind)
+EFA_TP_INLINE bool efa_tp_classic_event_enabled(uint8_t kind)
 {
 	return (kind == EFA_TP_SEND && efa_tracepoint_enabled(send_begin_msg_context)) ||
 	       (kind == EFA_TP_RECV && efa_tracepoint_enabled(recv_begin_msg_context)) ||
@@ -97,25 +97,25 @@ EFA_TP_INLINE bool efa_tp_classic_wanted(uint8_t kind)
 }
 
 /* Fills in `op`, and returns the time if an event or a latency needs it. */
-EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_endpoint *ep,
-				       const struct efa_tp_request *request, struct efa_tp_op *op)
+EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_ep *ep, const struct efa_tp_request *request,
+				       struct efa_tp_op *op)
 {
 	const struct efa_tp_op *given = &request->op;
-	struct efa_tp_queue *queue = efa_tp_side_of(ep, given->kind)->queue;
+	struct efa_tp_cq *cq = efa_tp_direction_of(ep, given->kind)->cq;
 	struct efa_tp_call *call = &efa_tp_call;
 	uint64_t start = 0;
 
-	efa_tp_setup_watch();
-	if (efa_tp_op_wanted(request) || efa_tracepoint_enabled(op_refused) ||
+	efa_tp_statedump_check();
+	if (efa_tp_op_event_enabled(request) || efa_tracepoint_enabled(op_refused) ||
 	    efa_tracepoint_enabled(wait_busy) ||
-	    (request->style != EFA_TP_INJECTED && efa_tp_tally_of(ep->ledger)))
+	    (request->variant != EFA_TP_VARIANT_INJECT && efa_tp_counters_of(ep->state)))
 		start = efa_tp_now();
 
-	call->ledger = ep->ledger;
-	call->op = op->op = efa_tp_next(&ep->ledger->ops);
+	call->ep_state = ep->state;
+	call->op = op->op = efa_tp_next_nonzero(&ep->state->ops);
 	call->kind = op->kind = given->kind;
 	call->context = op->context = (uintptr_t)request->context;
-	op->flags = efa_tp_flags_of(ep, request);
+	op->flags = efa_tp_op_flags(ep, request);
 	op->len = given->len;
 	op->tag = given->tag;
 	op->ignore = given->ignore;
@@ -129,72 +129,71 @@ EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_endpoint *ep,
 	}
 	/* Without FI_DIRECTED_RECV the provider ignores a receive's address, and so must we. */
 	op->peer = given->kind != EFA_TP_RECV || ep->info.caps & FI_DIRECTED_RECV ?
-			   efa_tp_peer(request->fi_addr) :
+			   efa_tp_av_index(request->fi_addr) :
 			   EFA_TP_NONE32;
-	op->entry = EFA_TP_ENTRY_OP;
+	op->entry_type = EFA_TP_ENTRY_OP;
 	if (op->flags & EFA_TP_SILENT)
 		return start;
 	if (given->kind == EFA_TP_RECV && efa_tp_unlikely(op->flags & EFA_TP_PEEK) &&
-	    efa_tp_peek_holds(ep->ledger, op))
-		op->entry = EFA_TP_ENTRY_HELD_PEEK;
-	if (!queue || !efa_tp_pending_add(queue->pending, op, ep->ledger, start)) {
+	    efa_tp_peek_should_defer(ep->state, op))
+		op->entry_type = EFA_TP_ENTRY_DEFERRED_PEEK;
+	if (!cq || !efa_tp_pending_add(cq->pending, op, ep->state, start)) {
 		op->flags |= EFA_TP_UNTRACKED;
-		op->entry = EFA_TP_ENTRY_OP;
+		op->entry_type = EFA_TP_ENTRY_OP;
 	}
 	return start;
 }
 
-EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_endpoint *ep,
-				    const struct efa_tp_request *request, struct efa_tp_op *op,
-				    uint64_t start, ssize_t ret)
+EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_ep *ep, const struct efa_tp_request *request,
+				    struct efa_tp_op *op, uint64_t start, ssize_t ret)
 {
-	struct efa_tp_counters *tally = efa_tp_tally_of(ep->ledger);
+	struct efa_tp_counters *counters = efa_tp_counters_of(ep->state);
 	uint8_t kind = request->op.kind;
 
-	if (tally && ret >= 0)
-		efa_tp_tally_accepted(tally, op);
-	if (efa_tp_unlikely(efa_tp_peeks_running(ep->ledger)) && ret >= 0 &&
+	if (counters && ret >= 0)
+		efa_tp_counters_add_accepted(counters, op);
+	if (efa_tp_unlikely(efa_tp_peek_loop_active(ep->state)) && ret >= 0 &&
 	    !(op->flags & EFA_TP_PEEK))
-		efa_tp_peeks_end(ep->ledger);
-	if (start || ret < 0 || efa_tp_call.deferred || efa_tp_classic_wanted(kind) ||
-	    efa_tp_load(&efa_tp_side_of(ep, kind)->spin.calls))
-		efa_tp_op_returned(ep, op, request->fi_addr, request->style == EFA_TP_INJECTED,
-				   start, ret);
+		efa_tp_peek_loop_end(ep->state);
+	if (start || ret < 0 || efa_tp_call.deferred_count || efa_tp_classic_event_enabled(kind) ||
+	    efa_tp_load(&efa_tp_direction_of(ep, kind)->eagain.calls))
+		efa_tp_op_emit(ep, op, request->fi_addr, request->variant == EFA_TP_VARIANT_INJECT,
+			       start, ret);
 	efa_tp_call.op = 0;
-	efa_tp_leave(&efa_tp_call);
+	efa_tp_call_leave(&efa_tp_call);
 }
 
 /* The body of a wrapper: calls `function` of the provider's table fi_ops_`table`. */
-#define EFA_TP_TRANSFER(request, table, function, fid_ep, ...)                                   \
-	({                                                                                       \
-		struct efa_tp_endpoint *ep_ = efa_tp_record_of(&(fid_ep)->fid, efa_tp_endpoint); \
-		bool outermost_ = efa_tp_enter();                                                \
-		struct efa_tp_op op_;                                                            \
-		uint64_t start_ = outermost_ ? efa_tp_op_begin(ep_, &(request), &op_) : 0;       \
-		ssize_t ret_ =                                                                   \
-			efa_tp_real(ep_->table, fi_ops_##table)->function(fid_ep, __VA_ARGS__);  \
-                                                                                                 \
-		if (outermost_)                                                                  \
-			efa_tp_op_finish(ep_, &(request), &op_, start_, ret_);                   \
-		ret_;                                                                            \
+#define EFA_TP_TRANSFER(request, table, function, fid_ep, ...)                             \
+	({                                                                                 \
+		struct efa_tp_ep *ep_ = efa_tp_from_fid(&(fid_ep)->fid, efa_tp_ep);        \
+		bool outermost_ = efa_tp_call_enter();                                     \
+		struct efa_tp_op op_;                                                      \
+		uint64_t start_ = outermost_ ? efa_tp_op_begin(ep_, &(request), &op_) : 0; \
+		ssize_t ret_ = efa_tp_real_ops(ep_->table, fi_ops_##table)                 \
+				       ->function(fid_ep, __VA_ARGS__);                    \
+                                                                                           \
+		if (outermost_)                                                            \
+			efa_tp_op_finish(ep_, &(request), &op_, start_, ret_);             \
+		ret_;                                                                      \
 	})
 
 /* The start of a request, for each style. The rest sets members of `op`. */
-#define EFA_TP_REQUEST(style_, flags, addr, context_, kind_, ...)                         \
-	{                                                                                 \
-		.style = style_, .fi_flags = flags, .fi_addr = addr, .context = context_, \
-		.op = {.kind = kind_,                                                     \
-		       __VA_ARGS__ }                                                      \
+#define EFA_TP_REQUEST(variant_, flags, addr, context_, kind_, ...)                           \
+	{                                                                                     \
+		.variant = variant_, .fi_flags = flags, .fi_addr = addr, .context = context_, \
+		.op = {.kind = kind_,                                                         \
+		       __VA_ARGS__ }                                                          \
 	}
 #define EFA_TP_PLAIN_REQUEST(addr, context, ...) \
-	EFA_TP_REQUEST(EFA_TP_PLAIN, 0, addr, context, __VA_ARGS__)
-#define EFA_TP_FLAGGED_REQUEST(msg, flags, ...) \
-	EFA_TP_REQUEST(EFA_TP_FLAGGED, flags, (msg)->addr, (msg)->context, __VA_ARGS__)
-#define EFA_TP_INJECTED_REQUEST(addr, ...) \
-	EFA_TP_REQUEST(EFA_TP_INJECTED, 0, addr, NULL, __VA_ARGS__)
+	EFA_TP_REQUEST(EFA_TP_VARIANT_PLAIN, 0, addr, context, __VA_ARGS__)
+#define EFA_TP_MSG_REQUEST(msg, flags, ...) \
+	EFA_TP_REQUEST(EFA_TP_VARIANT_MSG, flags, (msg)->addr, (msg)->context, __VA_ARGS__)
+#define EFA_TP_INJECT_REQUEST(addr, ...) \
+	EFA_TP_REQUEST(EFA_TP_VARIANT_INJECT, 0, addr, NULL, __VA_ARGS__)
 
 /* Of several remote buffers, events name the first. */
-#define EFA_TP_FIRST_TARGET(msg)                                             \
+#define EFA_TP_FIRST_RMA_IOV(msg)                                            \
 	.addr = (msg)->rma_iov_count ? (msg)->rma_iov->addr : EFA_TP_NONE64, \
 	.key = (msg)->rma_iov_count ? (msg)->rma_iov->key : EFA_TP_NONE64
 
@@ -207,4 +206,4 @@ static inline uint64_t efa_tp_iov_len(const struct iovec *iov, size_t count)
 	return len;
 }
 
-#endif /* EFA_TP_OP_H */
+#endif /* EFA_TP_FABRIC_OP_H */

@@ -6,85 +6,86 @@
 #include <rdma/fabric.h>
 #include <rdma/fi_errno.h>
 
-#include "core/latch.h"
-#include "core/setup.h"
-#include "fabric/wait.h"
+#include "core/spinlock.h"
+#include "core/statedump.h"
+#include "fabric/polling.h"
 
 /*
  * After so many repeats the process is taken to wait, and the run is listed as a pending receive.
  * The recorder then finds a stall however long the process sleeps between its peeks.
  */
-#define REPEATS_OF_A_LOOP 3
+#define MIN_REPEATS_TO_BE_PENDING 3
 
-static struct efa_tp_pool spare_peeks;
+static struct efa_tp_pool pool_of_loops;
 
-void efa_tp_peeks_open(struct efa_tp_ledger *ledger)
+void efa_tp_peek_loop_open(struct efa_tp_fid_state *ep_state)
 {
-	efa_tp_lock();
-	ledger->peeks = efa_tp_pool_get(&spare_peeks, sizeof(struct efa_tp_peeks));
-	efa_tp_unlock();
+	efa_tp_setup_lock();
+	ep_state->peek_loop = efa_tp_pool_get(&pool_of_loops, sizeof(struct efa_tp_peek_loop));
+	efa_tp_setup_unlock();
 }
 
-void efa_tp_peeks_close(struct efa_tp_ledger *ledger)
+void efa_tp_peek_loop_close(struct efa_tp_fid_state *ep_state)
 {
-	struct efa_tp_peeks *peeks = ledger->peeks;
+	struct efa_tp_peek_loop *loop = ep_state->peek_loop;
 
-	if (!peeks)
+	if (!loop)
 		return;
-	efa_tp_peeks_end(ledger);
-	efa_tp_latch(&peeks->locked);
-	ledger->peeks = NULL;
-	efa_tp_unlatch(&peeks->locked);
-	efa_tp_lock();
-	efa_tp_pool_put(&spare_peeks, &peeks->pool);
-	efa_tp_unlock();
+	efa_tp_peek_loop_end(ep_state);
+	efa_tp_spin_lock(&loop->locked);
+	ep_state->peek_loop = NULL;
+	efa_tp_spin_unlock(&loop->locked);
+	efa_tp_setup_lock();
+	efa_tp_pool_put(&pool_of_loops, &loop->pool);
+	efa_tp_setup_unlock();
 }
 
 /* Returns NULL if the endpoint has none, or another thread has closed it. */
-static struct efa_tp_peeks *lock_peeks(const struct efa_tp_ledger *ledger)
+static struct efa_tp_peek_loop *lock_loop(const struct efa_tp_fid_state *ep_state)
 {
-	struct efa_tp_peeks *peeks = ledger->peeks;
+	struct efa_tp_peek_loop *loop = ep_state->peek_loop;
 
-	if (!peeks)
+	if (!loop)
 		return NULL;
-	efa_tp_latch(&peeks->locked);
-	if (ledger->peeks == peeks)
-		return peeks;
-	efa_tp_unlatch(&peeks->locked);
+	efa_tp_spin_lock(&loop->locked);
+	if (ep_state->peek_loop == loop)
+		return loop;
+	efa_tp_spin_unlock(&loop->locked);
 	return NULL;
 }
 
 /* Under the lock, like the static functions below. Returns NULL for a new pattern. */
-static struct efa_tp_peek_row *find_row(struct efa_tp_peeks *peeks, uint32_t peer, uint64_t tag,
-					uint64_t ignore, uint16_t flags)
+static struct efa_tp_peek_pattern *find_pattern(struct efa_tp_peek_loop *loop, uint32_t peer,
+						uint64_t tag, uint64_t ignore, uint16_t flags)
 {
-	unsigned int used = efa_tp_load(&peeks->used);
+	unsigned int pattern_count = efa_tp_load(&loop->pattern_count);
 
-	for (unsigned int i = 0; i < used; i++) {
-		const struct efa_tp_peek *row = &peeks->rows[i].event;
+	for (unsigned int i = 0; i < pattern_count; i++) {
+		const struct efa_tp_peek *pattern = &loop->patterns[i].event;
 
-		if (i == EFA_TP_PEEK_PATTERNS || (row->tag == tag && row->peer == peer &&
-						  row->ignore == ignore && row->flags == flags))
-			return &peeks->rows[i];
+		if (i == EFA_TP_PEEK_PATTERNS ||
+		    (pattern->tag == tag && pattern->peer == peer && pattern->ignore == ignore &&
+		     pattern->flags == flags))
+			return &loop->patterns[i];
 	}
 	return NULL;
 }
 
-static void add_row(struct efa_tp_peeks *peeks, const struct efa_tp_pending_op *began)
+static void add_pattern(struct efa_tp_peek_loop *loop, const struct efa_tp_pending_op *posted)
 {
-	unsigned int used = efa_tp_load(&peeks->used);
-	bool is_shared = used == EFA_TP_PEEK_PATTERNS;
+	unsigned int pattern_count = efa_tp_load(&loop->pattern_count);
+	bool is_overflow = pattern_count == EFA_TP_PEEK_PATTERNS;
 
-	peeks->rows[used] = (struct efa_tp_peek_row){
-		.event = { .time = began->time ?: efa_tp_now(),
-			   .op = efa_tp_load(&began->op),
-			   .flags = began->flags,
-			   .peer = began->peer,
-			   .tag = is_shared ? 0 : began->tag,
-			   .ignore = is_shared ? EFA_TP_NONE64 : began->ignore },
-		.report_at = EFA_TP_FIRST_LOOK_NS,
+	loop->patterns[pattern_count] = (struct efa_tp_peek_pattern){
+		.event = { .time = posted->time ?: efa_tp_now(),
+			   .op = efa_tp_load(&posted->op),
+			   .flags = posted->flags,
+			   .peer = posted->peer,
+			   .tag = is_overflow ? 0 : posted->tag,
+			   .ignore = is_overflow ? EFA_TP_NONE64 : posted->ignore },
+		.report_at = EFA_TP_WAIT_REPORT_NS,
 	};
-	efa_tp_store(&peeks->used, used + 1);
+	efa_tp_store(&loop->pattern_count, pattern_count + 1);
 }
 
 /* A row, or a loop, that asks several peers stands for a peek from anyone. */
@@ -93,139 +94,144 @@ static uint32_t common_peer(uint32_t peer, uint32_t other)
 	return peer == other ? peer : EFA_TP_NONE32;
 }
 
-static void report(struct efa_tp_peek_row *row, struct efa_tp_ledger *ledger, bool ongoing)
+static void emit_pattern(struct efa_tp_peek_pattern *pattern, struct efa_tp_fid_state *ep_state,
+			 bool ongoing)
 {
-	row->event.ongoing = ongoing;
-	efa_tp_op_event(wait_peek, &row->event, ledger);
+	pattern->event.ongoing = ongoing;
+	efa_tp_emit_op_event(wait_peek, &pattern->event, ep_state);
 }
 
-static void count(struct efa_tp_peek_row *row, struct efa_tp_ledger *ledger)
+static void count_repeat(struct efa_tp_peek_pattern *pattern, struct efa_tp_fid_state *ep_state)
 {
-	struct efa_tp_peek *event = &row->event;
+	struct efa_tp_peek *event = &pattern->event;
 	uint64_t now = efa_tp_now();
 
 	event->calls++;
 	event->duration = now > event->time ? now - event->time : 0;
-	if (event->duration < row->report_at)
+	if (event->duration < pattern->report_at)
 		return;
-	row->report_at = event->duration + efa_tp_look_step(event->duration);
-	report(row, ledger, true);
+	pattern->report_at = event->duration + efa_tp_wait_report_interval(event->duration);
+	emit_pattern(pattern, ep_state, true);
 }
 
-static void list_loop(struct efa_tp_peeks *peeks, const struct efa_tp_peek *row,
-		      struct efa_tp_pending *pending, struct efa_tp_ledger *ledger)
+static void add_to_pending(struct efa_tp_peek_loop *loop, const struct efa_tp_peek *pattern,
+			   struct efa_tp_pending *pending, struct efa_tp_fid_state *ep_state)
 {
-	struct efa_tp_op loop = { .op = row->op,
-				  .kind = EFA_TP_RECV,
-				  .entry = EFA_TP_ENTRY_PEEK_LOOP,
-				  .flags = row->flags,
-				  .peer = peeks->peer,
-				  .tag = row->tag,
-				  .ignore = row->ignore };
+	struct efa_tp_op op = { .op = pattern->op,
+				.kind = EFA_TP_RECV,
+				.entry_type = EFA_TP_ENTRY_PEEK_LOOP,
+				.flags = pattern->flags,
+				.peer = loop->peer,
+				.tag = pattern->tag,
+				.ignore = pattern->ignore };
 
-	if (!efa_tp_pending_add(pending, &loop, ledger, row->time))
+	if (!efa_tp_pending_add(pending, &op, ep_state, pattern->time))
 		return;
-	peeks->listed_in = pending;
-	peeks->listed_op = loop.op;
+	loop->pending_table = pending;
+	loop->pending_op = op.op;
 }
 
-static void unlist_loop(struct efa_tp_peeks *peeks, const struct efa_tp_ledger *ledger)
+static void remove_from_pending(struct efa_tp_peek_loop *loop,
+				const struct efa_tp_fid_state *ep_state)
 {
-	if (peeks->listed_in)
-		efa_tp_pending_withdraw(
-			peeks->listed_in,
-			&(struct efa_tp_op){ .op = peeks->listed_op, .kind = EFA_TP_RECV }, ledger);
-	peeks->listed_in = NULL;
+	if (loop->pending_table)
+		efa_tp_pending_remove(
+			loop->pending_table,
+			&(struct efa_tp_op){ .op = loop->pending_op, .kind = EFA_TP_RECV },
+			ep_state);
+	loop->pending_table = NULL;
 }
 
 /* The loop's entry in the table names its peer, so it has to be made anew when that changes. */
-static void note_peer(struct efa_tp_peeks *peeks, const struct efa_tp_pending_op *began)
+static void update_peer(struct efa_tp_peek_loop *loop, const struct efa_tp_pending_op *posted)
 {
-	uint32_t peer =
-		efa_tp_load(&peeks->used) ? common_peer(peeks->peer, began->peer) : began->peer;
+	uint32_t peer = efa_tp_load(&loop->pattern_count) ? common_peer(loop->peer, posted->peer) :
+							    posted->peer;
 
-	if (peer != peeks->peer)
-		unlist_loop(peeks, began->ledger);
-	peeks->peer = peer;
+	if (peer != loop->peer)
+		remove_from_pending(loop, posted->ep_state);
+	loop->peer = peer;
 }
 
-bool efa_tp_peek_holds(struct efa_tp_ledger *ledger, const struct efa_tp_op *op)
+bool efa_tp_peek_should_defer(struct efa_tp_fid_state *ep_state, const struct efa_tp_op *op)
 {
-	struct efa_tp_peeks *peeks = efa_tracepoint_enabled(wait_peek) ? lock_peeks(ledger) : NULL;
+	struct efa_tp_peek_loop *loop =
+		efa_tracepoint_enabled(wait_peek) ? lock_loop(ep_state) : NULL;
 	bool is_repeat;
 
-	if (!peeks)
+	if (!loop)
 		return false;
-	is_repeat = find_row(peeks, op->peer, op->tag, op->ignore, op->flags);
-	efa_tp_unlatch(&peeks->locked);
+	is_repeat = find_pattern(loop, op->peer, op->tag, op->ignore, op->flags);
+	efa_tp_spin_unlock(&loop->locked);
 	return is_repeat;
 }
 
-void efa_tp_peek_release(const struct efa_tp_pending_op *began)
+void efa_tp_peek_emit_deferred(const struct efa_tp_pending_op *posted)
 {
-	struct efa_tp_op op = { .time = began->time ?: efa_tp_now(),
-				.op = efa_tp_load(&began->op),
-				.flags = began->flags,
-				.peer = began->peer,
-				.context = began->context,
-				.len = began->len,
-				.tag = began->tag,
-				.ignore = began->ignore };
+	struct efa_tp_op op = { .time = posted->time ?: efa_tp_now(),
+				.op = efa_tp_load(&posted->op),
+				.flags = posted->flags,
+				.peer = posted->peer,
+				.context = posted->context,
+				.len = posted->len,
+				.tag = posted->tag,
+				.ignore = posted->ignore };
 
 	efa_tracepoint(recv_begin_msg_context, op.context,
 		       op.peer == EFA_TP_NONE32 ? FI_ADDR_UNSPEC : op.peer);
-	efa_tp_op_event(op_recv, &op, began->ledger);
+	efa_tp_emit_op_event(op_recv, &op, posted->ep_state);
 }
 
 /* Returns whether the peek was summed up. */
-static bool found_nothing(struct efa_tp_pending *pending, const struct efa_tp_pending_op *began)
+static bool handle_no_message(struct efa_tp_pending *pending,
+			      const struct efa_tp_pending_op *posted)
 {
-	struct efa_tp_peeks *peeks = lock_peeks(began->ledger);
-	struct efa_tp_peek_row *row;
-	bool is_summed;
+	struct efa_tp_peek_loop *loop = lock_loop(posted->ep_state);
+	struct efa_tp_peek_pattern *pattern;
+	bool is_summarized;
 
-	if (!peeks)
+	if (!loop)
 		return false;
-	row = find_row(peeks, began->peer, began->tag, began->ignore, began->flags);
-	is_summed = row && began->entry == EFA_TP_ENTRY_HELD_PEEK;
-	note_peer(peeks, began);
-	if (row) {
-		row->event.peer = common_peer(row->event.peer, began->peer);
-		peeks->repeats++;
+	pattern = find_pattern(loop, posted->peer, posted->tag, posted->ignore, posted->flags);
+	is_summarized = pattern && posted->entry_type == EFA_TP_ENTRY_DEFERRED_PEEK;
+	update_peer(loop, posted);
+	if (pattern) {
+		pattern->event.peer = common_peer(pattern->event.peer, posted->peer);
+		loop->repeats++;
 	} else {
-		add_row(peeks, began);
+		add_pattern(loop, posted);
 	}
-	if (peeks->repeats >= REPEATS_OF_A_LOOP && !peeks->listed_in)
-		list_loop(peeks, &peeks->rows->event, pending, began->ledger);
-	if (is_summed)
-		count(row, began->ledger);
-	efa_tp_unlatch(&peeks->locked);
-	return is_summed;
+	if (loop->repeats >= MIN_REPEATS_TO_BE_PENDING && !loop->pending_table)
+		add_to_pending(loop, &loop->patterns->event, pending, posted->ep_state);
+	if (is_summarized)
+		count_repeat(pattern, posted->ep_state);
+	efa_tp_spin_unlock(&loop->locked);
+	return is_summarized;
 }
 
-bool efa_tp_peek_ended(struct efa_tp_pending *pending, const struct efa_tp_pending_op *began,
-		       int status)
+bool efa_tp_peek_completed(struct efa_tp_pending *pending, const struct efa_tp_pending_op *posted,
+			   int status)
 {
 	if (status != FI_ENOMSG)
-		efa_tp_peeks_end(began->ledger);
-	else if (found_nothing(pending, began))
+		efa_tp_peek_loop_end(posted->ep_state);
+	else if (handle_no_message(pending, posted))
 		return true;
-	if (began->entry == EFA_TP_ENTRY_HELD_PEEK)
-		efa_tp_peek_release(began);
+	if (posted->entry_type == EFA_TP_ENTRY_DEFERRED_PEEK)
+		efa_tp_peek_emit_deferred(posted);
 	return false;
 }
 
-void efa_tp_peeks_end(struct efa_tp_ledger *ledger)
+void efa_tp_peek_loop_end(struct efa_tp_fid_state *ep_state)
 {
-	struct efa_tp_peeks *peeks = lock_peeks(ledger);
+	struct efa_tp_peek_loop *loop = lock_loop(ep_state);
 
-	if (!peeks)
+	if (!loop)
 		return;
-	for (unsigned int i = 0; i < efa_tp_load(&peeks->used); i++)
-		if (peeks->rows[i].event.calls)
-			report(&peeks->rows[i], ledger, false);
-	unlist_loop(peeks, ledger);
-	peeks->repeats = 0;
-	efa_tp_store(&peeks->used, 0);
-	efa_tp_unlatch(&peeks->locked);
+	for (unsigned int i = 0; i < efa_tp_load(&loop->pattern_count); i++)
+		if (loop->patterns[i].event.calls)
+			emit_pattern(&loop->patterns[i], ep_state, false);
+	remove_from_pending(loop, ep_state);
+	loop->repeats = 0;
+	efa_tp_store(&loop->pattern_count, 0);
+	efa_tp_spin_unlock(&loop->locked);
 }

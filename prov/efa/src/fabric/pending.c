@@ -3,36 +3,36 @@
 
 #include "fabric/pending.h"
 
-#include "core/latch.h"
-#include "fabric/tally.h"
+#include "core/spinlock.h"
+#include "fabric/counters.h"
 
 /* How many later operations with the same context are searched for a second that fits. */
-#define RIVALS 64
+#define MAX_MISMATCHES 64
 
-static struct efa_tp_bucket *lock(struct efa_tp_bucket *bucket)
+static struct efa_tp_pending_bucket *lock(struct efa_tp_pending_bucket *bucket)
 {
-	efa_tp_latch(&bucket->locked);
+	efa_tp_spin_lock(&bucket->locked);
 	return bucket;
 }
 
-static void unlock(struct efa_tp_bucket *bucket)
+static void unlock(struct efa_tp_pending_bucket *bucket)
 {
-	efa_tp_unlatch(&bucket->locked);
+	efa_tp_spin_unlock(&bucket->locked);
 }
 
 /* Receives hash apart: many may wait with one context while sends with it come and go. */
-static struct efa_tp_bucket *lock_bucket(struct efa_tp_pending *pending, uint64_t context,
-					 bool receive)
+static struct efa_tp_pending_bucket *lock_bucket(struct efa_tp_pending *pending, uint64_t context,
+						 bool receive)
 {
 	return lock(&pending->buckets[efa_tp_hash(context, EFA_TP_PENDING_BUCKET_BITS) ^ receive]);
 }
 
-static uint64_t free_list(uint64_t old, uint32_t first)
+static uint64_t new_free_head(uint64_t old, uint32_t first)
 {
 	return ((old >> 32) + 1) << 32 | first;
 }
 
-static EFA_TP_OUTLINE uint32_t get_index(struct efa_tp_pending *pending)
+static EFA_TP_NOINLINE uint32_t alloc_index(struct efa_tp_pending *pending)
 {
 	uint64_t old = pending->free;
 	uint32_t index;
@@ -40,7 +40,7 @@ static EFA_TP_OUTLINE uint32_t get_index(struct efa_tp_pending *pending)
 	while ((index = old))
 		if (atomic_compare_exchange_weak(
 			    &pending->free, &old,
-			    free_list(old, efa_tp_load(&pending->ops[index].next))))
+			    new_free_head(old, efa_tp_load(&pending->ops[index].next))))
 			return index;
 	index = pending->used;
 	while (index < EFA_TP_PENDING_MAX)
@@ -49,17 +49,17 @@ static EFA_TP_OUTLINE uint32_t get_index(struct efa_tp_pending *pending)
 	return 0;
 }
 
-static EFA_TP_OUTLINE void put_index(struct efa_tp_pending *pending, uint32_t index)
+static EFA_TP_NOINLINE void free_index(struct efa_tp_pending *pending, uint32_t index)
 {
 	uint64_t old = pending->free;
 
 	do
 		efa_tp_store(&pending->ops[index].next, old);
-	while (!atomic_compare_exchange_weak(&pending->free, &old, free_list(old, index)));
+	while (!atomic_compare_exchange_weak(&pending->free, &old, new_free_head(old, index)));
 }
 
 /* Under the bucket's lock. */
-static inline void remove_op(struct efa_tp_pending *pending, struct efa_tp_bucket *bucket,
+static inline void remove_op(struct efa_tp_pending *pending, struct efa_tp_pending_bucket *bucket,
 			     uint32_t index)
 {
 	uint32_t next = efa_tp_load(&pending->ops[index].next);
@@ -76,16 +76,17 @@ static inline void remove_op(struct efa_tp_pending *pending, struct efa_tp_bucke
 		bucket->tail = previous;
 
 	if (bucket->spare)
-		put_index(pending, index);
+		free_index(pending, index);
 	else
 		bucket->spare = index;
 }
 
 bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *op,
-			struct efa_tp_ledger *ledger, uint64_t time)
+			struct efa_tp_fid_state *ep_state, uint64_t time)
 {
-	struct efa_tp_bucket *bucket = lock_bucket(pending, op->context, op->kind == EFA_TP_RECV);
-	uint32_t index = bucket->spare ? bucket->spare : get_index(pending);
+	struct efa_tp_pending_bucket *bucket =
+		lock_bucket(pending, op->context, op->kind == EFA_TP_RECV);
+	uint32_t index = bucket->spare ? bucket->spare : alloc_index(pending);
 	struct efa_tp_pending_op *entry = &pending->ops[index];
 
 	if (!index) {
@@ -99,13 +100,13 @@ bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *
 	entry->tag = op->tag;
 	entry->ignore = op->ignore;
 	entry->len = op->len;
-	entry->ledger = ledger;
+	entry->ep_state = ep_state;
 	entry->time = time;
-	entry->ep = ledger->id;
+	entry->ep = ep_state->id;
 	entry->peer = op->peer;
 	entry->flags = op->flags;
 	entry->kind = op->kind;
-	entry->entry = op->entry;
+	entry->entry_type = op->entry_type;
 	entry->previous = bucket->tail;
 	efa_tp_store(&entry->next, 0);
 	atomic_store_explicit(&entry->op, op->op, memory_order_release);
@@ -120,78 +121,82 @@ bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *
 }
 
 /* Under the bucket's lock. Removes operation `op` of the endpoint, or with 0 all of them. */
-static void remove_matching(struct efa_tp_pending *pending, struct efa_tp_bucket *bucket,
-			    const struct efa_tp_ledger *ledger, uint32_t op,
-			    efa_tp_release_fn *release)
+static void remove_matching(struct efa_tp_pending *pending, struct efa_tp_pending_bucket *bucket,
+			    const struct efa_tp_fid_state *ep_state, uint32_t op,
+			    efa_tp_pending_op_fn *on_deferred_peek)
 {
 	/* Newest first, since a refused operation has only just come. */
 	for (uint32_t previous, index = bucket->tail; index; index = previous) {
 		const struct efa_tp_pending_op *entry = &pending->ops[index];
 
 		previous = entry->previous;
-		if (entry->ledger != ledger || (op && efa_tp_load(&entry->op) != op))
+		if (entry->ep_state != ep_state || (op && efa_tp_load(&entry->op) != op))
 			continue;
-		if (release && entry->entry == EFA_TP_ENTRY_HELD_PEEK)
-			release(entry);
-		if (!op && efa_tp_tally_of(ledger))
+		if (on_deferred_peek && entry->entry_type == EFA_TP_ENTRY_DEFERRED_PEEK)
+			on_deferred_peek(entry);
+		if (!op && efa_tp_counters_of(ep_state))
 			efa_tp_pending_summary_add(
-				&efa_tp_tally_of(ledger)->pending_at_close[entry->kind], entry);
+				&efa_tp_counters_of(ep_state)->pending_at_close[entry->kind],
+				entry);
 		remove_op(pending, bucket, index);
 		if (op)
 			return;
 	}
 }
 
-void efa_tp_pending_withdraw(struct efa_tp_pending *pending, const struct efa_tp_op *op,
-			     const struct efa_tp_ledger *ledger)
+void efa_tp_pending_remove(struct efa_tp_pending *pending, const struct efa_tp_op *op,
+			   const struct efa_tp_fid_state *ep_state)
 {
-	struct efa_tp_bucket *bucket = lock_bucket(pending, op->context, op->kind == EFA_TP_RECV);
+	struct efa_tp_pending_bucket *bucket =
+		lock_bucket(pending, op->context, op->kind == EFA_TP_RECV);
 
-	remove_matching(pending, bucket, ledger, op->op, NULL);
+	remove_matching(pending, bucket, ep_state, op->op, NULL);
 	unlock(bucket);
 }
 
-void efa_tp_pending_drop(struct efa_tp_pending *pending, const struct efa_tp_ledger *ledger,
-			 efa_tp_release_fn *release)
+void efa_tp_pending_remove_ep(struct efa_tp_pending *pending,
+			      const struct efa_tp_fid_state *ep_state,
+			      efa_tp_pending_op_fn *on_deferred_peek)
 {
-	for (size_t i = 0; i < efa_tp_count_of(pending->buckets); i++) {
-		remove_matching(pending, lock(&pending->buckets[i]), ledger, 0, release);
+	for (size_t i = 0; i < efa_tp_array_size(pending->buckets); i++) {
+		remove_matching(pending, lock(&pending->buckets[i]), ep_state, 0, on_deferred_peek);
 		unlock(&pending->buckets[i]);
 	}
 }
 
-static bool fits(const struct efa_tp_pending_op *entry, const struct efa_tp_answer *answer)
+static bool matches(const struct efa_tp_pending_op *entry, const struct efa_tp_pending_query *query)
 {
-	if (entry->context != answer->context || (entry->kind == EFA_TP_RECV) != answer->receive ||
-	    (answer->ledger && entry->ledger != answer->ledger) ||
-	    entry->entry == EFA_TP_ENTRY_PEEK_LOOP)
+	if (entry->context != query->context || (entry->kind == EFA_TP_RECV) != query->receive ||
+	    (query->ep_state && entry->ep_state != query->ep_state) ||
+	    entry->entry_type == EFA_TP_ENTRY_PEEK_LOOP)
 		return false;
 	/* A claim takes what a peek found, whatever tag it gives. */
-	return !answer->has_tag || entry->flags & EFA_TP_CLAIM ||
-	       (entry->flags & EFA_TP_TAGGED && !((entry->tag ^ answer->tag) & ~entry->ignore));
+	return !query->has_tag || entry->flags & EFA_TP_CLAIM ||
+	       (entry->flags & EFA_TP_TAGGED && !((entry->tag ^ query->tag) & ~entry->ignore));
 }
 
-int efa_tp_pending_answer(struct efa_tp_pending *pending, const struct efa_tp_answer *answer,
-			  struct efa_tp_pending_op *found)
+int efa_tp_pending_match(struct efa_tp_pending *pending, const struct efa_tp_pending_query *query,
+			 struct efa_tp_pending_op *found)
 {
-	struct efa_tp_bucket *bucket = lock_bucket(pending, answer->context, answer->receive);
-	uint32_t first = 0, rivals = 0;
+	struct efa_tp_pending_bucket *bucket = lock_bucket(pending, query->context, query->receive);
+	uint32_t first = 0, mismatches = 0;
 	int count = 0;
 
 	for (uint32_t index = bucket->head; index && count < 2;
 	     index = efa_tp_load(&pending->ops[index].next)) {
 		const struct efa_tp_pending_op *entry = &pending->ops[index];
 
-		if (fits(entry, answer)) {
+		if (matches(entry, query)) {
 			if (!count++)
 				first = index;
-		} else if (first && entry->context == answer->context && ++rivals > RIVALS) {
+		} else if (first && entry->context == query->context &&
+			   ++mismatches > MAX_MISMATCHES) {
 			count++;
 		}
 	}
 	if (first) {
 		memcpy(found, &pending->ops[first], sizeof(*found));
-		if (!(found->flags & EFA_TP_MULTI_RECV ? answer->keep_multi : answer->keep))
+		if (!(found->flags & EFA_TP_MULTI_RECV ? query->keep_multi : query->keep))
 			remove_op(pending, bucket, first);
 	}
 	unlock(bucket);

@@ -8,31 +8,31 @@
  * all zeros.
  */
 
-#ifndef EFA_TP_PENDING_H
-#define EFA_TP_PENDING_H
+#ifndef EFA_TP_FABRIC_PENDING_H
+#define EFA_TP_FABRIC_PENDING_H
 
-#include "core/ledger.h"
+#include "core/fid_state.h"
 #include "ipc/pending_table.h"
 
 /* What a completion tells about the operation that it answers. */
-struct efa_tp_answer {
+struct efa_tp_pending_query {
 	uint64_t context, tag;
 	bool receive, has_tag;
 	/* If not NULL, only operations of this endpoint count. */
-	const struct efa_tp_ledger *ledger;
+	const struct efa_tp_fid_state *ep_state;
 	/* Whether the operation stays pending, if it is a multi-receive and otherwise. */
 	bool keep_multi, keep;
 };
 
 /* Shows a flight recorder that the process is not stalled. Threads rarely write the line. */
-static inline void efa_tp_pending_moved(struct efa_tp_pending *pending)
+static inline void efa_tp_pending_mark_progress(struct efa_tp_pending *pending)
 {
 	if (efa_tp_unlikely(!efa_tp_load(&pending->completed)))
 		efa_tp_store(&pending->completed, true);
 }
 
 /* Lets counters tell a process that waits from one that is elsewhere. */
-static inline void efa_tp_pending_polled(struct efa_tp_pending *pending, bool blocks)
+static inline void efa_tp_pending_begin_poll(struct efa_tp_pending *pending, bool blocks)
 {
 	if (efa_tp_unlikely(!efa_tp_load(&pending->polled)))
 		efa_tp_store(&pending->polled, true);
@@ -41,27 +41,28 @@ static inline void efa_tp_pending_polled(struct efa_tp_pending *pending, bool bl
 }
 
 /* A read that `blocks` has returned. */
-static inline void efa_tp_pending_woken(struct efa_tp_pending *pending)
+static inline void efa_tp_pending_end_blocking(struct efa_tp_pending *pending)
 {
 	pending->waiters--;
 }
 
 /* Call before the provider gets the operation: another thread may see it end at once. */
 bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *op,
-			struct efa_tp_ledger *ledger, uint64_t time);
+			struct efa_tp_fid_state *ep_state, uint64_t time);
 
 /* The provider refused it. */
-void efa_tp_pending_withdraw(struct efa_tp_pending *pending, const struct efa_tp_op *op,
-			     const struct efa_tp_ledger *ledger);
+void efa_tp_pending_remove(struct efa_tp_pending *pending, const struct efa_tp_op *op,
+			   const struct efa_tp_fid_state *ep_state);
 
 /* Copies out the oldest that fits. Returns how many fit: 2 stands for more, or perhaps more. */
-int efa_tp_pending_answer(struct efa_tp_pending *pending, const struct efa_tp_answer *answer,
-			  struct efa_tp_pending_op *found);
+int efa_tp_pending_match(struct efa_tp_pending *pending, const struct efa_tp_pending_query *query,
+			 struct efa_tp_pending_op *found);
 
-typedef void efa_tp_release_fn(const struct efa_tp_pending_op *began);
+typedef void efa_tp_pending_op_fn(const struct efa_tp_pending_op *posted);
 
 /* The endpoint has closed. `release`, unless NULL, gets each peek whose start was held back. */
-void efa_tp_pending_drop(struct efa_tp_pending *pending, const struct efa_tp_ledger *ledger,
-			 efa_tp_release_fn *release);
+void efa_tp_pending_remove_ep(struct efa_tp_pending *pending,
+			      const struct efa_tp_fid_state *ep_state,
+			      efa_tp_pending_op_fn *on_deferred_peek);
 
-#endif /* EFA_TP_PENDING_H */
+#endif /* EFA_TP_FABRIC_PENDING_H */

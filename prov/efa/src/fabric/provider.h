@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* How the plug-in presents itself to libfabric. */
 
-#ifndef EFA_TP_PROVIDER_H
-#define EFA_TP_PROVIDER_H
+#ifndef EFA_TP_FABRIC_PROVIDER_H
+#define EFA_TP_FABRIC_PROVIDER_H
 
 #include <rdma/providers/fi_prov.h>
 
@@ -19,4 +19,4 @@
 
 __attribute__((visibility("default"))) struct fi_provider *fi_prov_ini(void);
 
-#endif /* EFA_TP_PROVIDER_H */
+#endif /* EFA_TP_FABRIC_PROVIDER_H */

@@ -24,9 +24,9 @@ static ssize_t rma_readv(struct fid_ep *ep, const struct iovec *iov, void **desc
 
 static ssize_t rma_readmsg(struct fid_ep *ep, const struct fi_msg_rma *msg, uint64_t flags)
 {
-	struct efa_tp_request request = EFA_TP_FLAGGED_REQUEST(
+	struct efa_tp_request request = EFA_TP_MSG_REQUEST(
 		msg, flags, EFA_TP_READ, .len = efa_tp_iov_len(msg->msg_iov, msg->iov_count),
-		EFA_TP_FIRST_TARGET(msg));
+		EFA_TP_FIRST_RMA_IOV(msg));
 
 	return EFA_TP_TRANSFER(request, rma, readmsg, ep, msg, flags);
 }
@@ -53,9 +53,9 @@ static ssize_t rma_writev(struct fid_ep *ep, const struct iovec *iov, void **des
 
 static ssize_t rma_writemsg(struct fid_ep *ep, const struct fi_msg_rma *msg, uint64_t flags)
 {
-	struct efa_tp_request request = EFA_TP_FLAGGED_REQUEST(
+	struct efa_tp_request request = EFA_TP_MSG_REQUEST(
 		msg, flags, EFA_TP_WRITE, .len = efa_tp_iov_len(msg->msg_iov, msg->iov_count),
-		EFA_TP_FIRST_TARGET(msg), .data = msg->data);
+		EFA_TP_FIRST_RMA_IOV(msg), .data = msg->data);
 
 	return EFA_TP_TRANSFER(request, rma, writemsg, ep, msg, flags);
 }
@@ -64,7 +64,7 @@ static ssize_t rma_inject(struct fid_ep *ep, const void *buf, size_t len, fi_add
 			  uint64_t addr, uint64_t key)
 {
 	struct efa_tp_request request =
-		EFA_TP_INJECTED_REQUEST(peer, EFA_TP_WRITE, .len = len, .addr = addr, .key = key);
+		EFA_TP_INJECT_REQUEST(peer, EFA_TP_WRITE, .len = len, .addr = addr, .key = key);
 
 	return EFA_TP_TRANSFER(request, rma, inject, ep, buf, len, peer, addr, key);
 }
@@ -85,8 +85,8 @@ static ssize_t rma_injectdata(struct fid_ep *ep, const void *buf, size_t len, ui
 			      fi_addr_t peer, uint64_t addr, uint64_t key)
 {
 	struct efa_tp_request request =
-		EFA_TP_INJECTED_REQUEST(peer, EFA_TP_WRITE, .len = len, .addr = addr, .key = key,
-					.data = data, .flags = EFA_TP_DATA);
+		EFA_TP_INJECT_REQUEST(peer, EFA_TP_WRITE, .len = len, .addr = addr, .key = key,
+				      .data = data, .flags = EFA_TP_DATA);
 
 	return EFA_TP_TRANSFER(request, rma, injectdata, ep, buf, len, data, peer, addr, key);
 }

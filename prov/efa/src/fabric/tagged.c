@@ -37,8 +37,8 @@ static ssize_t tagged_recvv(struct fid_ep *ep, const struct iovec *iov, void **d
 static ssize_t tagged_recvmsg(struct fid_ep *ep, const struct fi_msg_tagged *msg, uint64_t flags)
 {
 	struct efa_tp_request request =
-		EFA_TP_FLAGGED_REQUEST(msg, flags, EFA_TP_RECV, .len = buffer_len(msg, flags),
-				       TAG(msg->tag), .ignore = msg->ignore);
+		EFA_TP_MSG_REQUEST(msg, flags, EFA_TP_RECV, .len = buffer_len(msg, flags),
+				   TAG(msg->tag), .ignore = msg->ignore);
 
 	return EFA_TP_TRANSFER(request, tagged, recvmsg, ep, msg, flags);
 }
@@ -63,7 +63,7 @@ static ssize_t tagged_sendv(struct fid_ep *ep, const struct iovec *iov, void **d
 
 static ssize_t tagged_sendmsg(struct fid_ep *ep, const struct fi_msg_tagged *msg, uint64_t flags)
 {
-	struct efa_tp_request request = EFA_TP_FLAGGED_REQUEST(
+	struct efa_tp_request request = EFA_TP_MSG_REQUEST(
 		msg, flags, EFA_TP_SEND, .len = efa_tp_iov_len(msg->msg_iov, msg->iov_count),
 		TAG(msg->tag), .data = msg->data);
 
@@ -74,7 +74,7 @@ static ssize_t tagged_inject(struct fid_ep *ep, const void *buf, size_t len, fi_
 			     uint64_t tag)
 {
 	struct efa_tp_request request =
-		EFA_TP_INJECTED_REQUEST(peer, EFA_TP_SEND, .len = len, TAG(tag));
+		EFA_TP_INJECT_REQUEST(peer, EFA_TP_SEND, .len = len, TAG(tag));
 
 	return EFA_TP_TRANSFER(request, tagged, inject, ep, buf, len, peer, tag);
 }
@@ -93,7 +93,7 @@ static ssize_t tagged_injectdata(struct fid_ep *ep, const void *buf, size_t len,
 				 fi_addr_t peer, uint64_t tag)
 {
 	struct efa_tp_request request =
-		EFA_TP_INJECTED_REQUEST(peer, EFA_TP_SEND, .len = len, TAG_AND_DATA(tag, data));
+		EFA_TP_INJECT_REQUEST(peer, EFA_TP_SEND, .len = len, TAG_AND_DATA(tag, data));
 
 	return EFA_TP_TRANSFER(request, tagged, injectdata, ep, buf, len, data, peer, tag);
 }

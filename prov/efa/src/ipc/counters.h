@@ -106,11 +106,11 @@ struct efa_tp_pending_summary {
 	struct efa_tp_pending_op oldest;
 };
 
-static inline void efa_tp_pending_summary_add(struct efa_tp_pending_summary *backlog,
+static inline void efa_tp_pending_summary_add(struct efa_tp_pending_summary *summary,
 					      const struct efa_tp_pending_op *op)
 {
-	if (!backlog->count++ || op->time < backlog->oldest.time)
-		__builtin_memcpy(&backlog->oldest, op, sizeof(*op));
+	if (!summary->count++ || op->time < summary->oldest.time)
+		__builtin_memcpy(&summary->oldest, op, sizeof(*op));
 }
 
 struct efa_tp_counters {

@@ -11,9 +11,9 @@
 #include <time.h>
 #include <unistd.h>
 
-union descriptor {
+union efa_tp_fd_cmsg {
 	struct cmsghdr header;
-	char room[CMSG_SPACE(sizeof(int))];
+	char buffer[CMSG_SPACE(sizeof(int))];
 };
 
 socklen_t efa_tp_ipc_address(struct sockaddr_un *address, const char *name)
@@ -26,12 +26,12 @@ socklen_t efa_tp_ipc_address(struct sockaddr_un *address, const char *name)
 }
 
 /* Anyone can bind the name. */
-static bool is_own_user(int link)
+static bool is_own_user(int sock)
 {
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
 
-	if (!getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid())
+	if (!getsockopt(sock, SOL_SOCKET, SO_PEERCRED, &peer, &size) && peer.uid == geteuid())
 		return true;
 	errno = EACCES;
 	return false;
@@ -39,24 +39,24 @@ static bool is_own_user(int link)
 
 int efa_tp_ipc_connect(const char *name, bool wait)
 {
-	int link = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | (wait ? 0 : SOCK_NONBLOCK), 0);
-	struct timeval patience = { .tv_sec = EFA_TP_REPLY_TIMEOUT_MS / 1000 };
+	int sock = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | (wait ? 0 : SOCK_NONBLOCK), 0);
+	struct timeval timeout = { .tv_sec = EFA_TP_REPLY_TIMEOUT_MS / 1000 };
 	struct sockaddr_un address;
 	socklen_t len = efa_tp_ipc_address(&address, name);
 
-	if (link < 0)
+	if (sock < 0)
 		return -1;
-	setsockopt(link, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof(patience));
-	if (!TEMP_FAILURE_RETRY(connect(link, (struct sockaddr *)&address, len)) &&
-	    is_own_user(link))
-		return link;
-	close(link);
+	setsockopt(sock, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
+	if (!TEMP_FAILURE_RETRY(connect(sock, (struct sockaddr *)&address, len)) &&
+	    is_own_user(sock))
+		return sock;
+	close(sock);
 	return -1;
 }
 
-bool efa_tp_ipc_send(int link, struct efa_tp_message *message, int fd)
+bool efa_tp_ipc_send(int sock, struct efa_tp_message *message, int fd)
 {
-	union descriptor control = { .room = { 0 } };
+	union efa_tp_fd_cmsg control = { .buffer = { 0 } };
 	struct iovec body = { message, sizeof(*message) };
 	struct msghdr header = { .msg_iov = &body, .msg_iovlen = 1 };
 
@@ -69,7 +69,7 @@ bool efa_tp_ipc_send(int link, struct efa_tp_message *message, int fd)
 		header.msg_control = &control;
 		header.msg_controllen = sizeof(control);
 	}
-	return TEMP_FAILURE_RETRY(sendmsg(link, &header, MSG_NOSIGNAL)) == sizeof(*message);
+	return TEMP_FAILURE_RETRY(sendmsg(sock, &header, MSG_NOSIGNAL)) == sizeof(*message);
 }
 
 static int64_t now_ms(void)
@@ -81,31 +81,31 @@ static int64_t now_ms(void)
 }
 
 /* A profiler's signals must not put the deadline off for ever. */
-static bool readable(int link, int timeout_ms)
+static bool wait_readable(int sock, int timeout_ms)
 {
 	int64_t deadline = now_ms() + timeout_ms;
 	int ready;
 
-	while ((ready = poll(&(struct pollfd){ link, POLLIN, 0 }, 1, timeout_ms)) < 0 &&
+	while ((ready = poll(&(struct pollfd){ sock, POLLIN, 0 }, 1, timeout_ms)) < 0 &&
 	       errno == EINTR && (timeout_ms = deadline - now_ms()) > 0)
 		;
 	return ready > 0;
 }
 
-bool efa_tp_ipc_receive(int link, struct efa_tp_message *message, int *fd, int timeout_ms)
+bool efa_tp_ipc_receive(int sock, struct efa_tp_message *message, int *fd, int timeout_ms)
 {
-	union descriptor control = { .room = { 0 } };
+	union efa_tp_fd_cmsg control = { .buffer = { 0 } };
 	struct iovec body = { message, sizeof(*message) };
 	struct msghdr header = { .msg_iov = &body,
 				 .msg_iovlen = 1,
 				 .msg_control = &control,
 				 .msg_controllen = fd ? sizeof(control) : 0 };
 
-	if (!readable(link, timeout_ms)) {
+	if (!wait_readable(sock, timeout_ms)) {
 		errno = ETIMEDOUT;
 		return false;
 	}
-	if (recvmsg(link, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) != sizeof(*message) ||
+	if (recvmsg(sock, &header, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) != sizeof(*message) ||
 	    message->version != EFA_TP_IPC_VERSION) {
 		errno = EPIPE;
 		return false;
@@ -120,16 +120,16 @@ bool efa_tp_ipc_receive(int link, struct efa_tp_message *message, int *fd, int t
 	return true;
 }
 
-bool efa_tp_ipc_call(const char *name, struct efa_tp_message *message, bool answered, int *fd)
+bool efa_tp_ipc_call(const char *name, struct efa_tp_message *message, bool wait_for_reply, int *fd)
 {
-	int link = efa_tp_ipc_connect(name, answered);
+	int sock = efa_tp_ipc_connect(name, wait_for_reply);
 	bool done;
 
-	if (link < 0)
+	if (sock < 0)
 		return false;
 	message->pid = getpid();
-	done = efa_tp_ipc_send(link, message, -1) &&
-	       (!answered || efa_tp_ipc_receive(link, message, fd, EFA_TP_REPLY_TIMEOUT_MS));
-	close(link);
+	done = efa_tp_ipc_send(sock, message, -1) &&
+	       (!wait_for_reply || efa_tp_ipc_receive(sock, message, fd, EFA_TP_REPLY_TIMEOUT_MS));
+	close(sock);
 	return done;
 }

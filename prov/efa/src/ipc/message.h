@@ -93,15 +93,16 @@ socklen_t efa_tp_ipc_address(struct sockaddr_un *address, const char *name);
 int efa_tp_ipc_connect(const char *name, bool wait);
 
 /* `fd` is a descriptor to pass along, or -1. */
-bool efa_tp_ipc_send(int link, struct efa_tp_message *message, int fd);
+bool efa_tp_ipc_send(int sock, struct efa_tp_message *message, int fd);
 
 /*
  * Sets errno to ETIMEDOUT, or else to EPIPE, if it fails. `fd`, unless NULL,
  * gets the descriptor that came along, or -1.
  */
-bool efa_tp_ipc_receive(int link, struct efa_tp_message *message, int *fd, int timeout_ms);
+bool efa_tp_ipc_receive(int sock, struct efa_tp_message *message, int *fd, int timeout_ms);
 
 /* Sends one message on a connection of its own. With `answered`, the answer replaces it. */
-bool efa_tp_ipc_call(const char *name, struct efa_tp_message *message, bool answered, int *fd);
+bool efa_tp_ipc_call(const char *name, struct efa_tp_message *message, bool wait_for_reply,
+		     int *fd);
 
 #endif /* EFA_TP_IPC_MESSAGE_H */

@@ -25,10 +25,10 @@
 #endif
 
 /* What an entry of the table stands for. See fabric/peek.h for the last two. */
-enum efa_tp_entry {
+enum efa_tp_entry_type {
 	EFA_TP_ENTRY_OP,
 	/* A peek whose start is written only if it finds a message. */
-	EFA_TP_ENTRY_HELD_PEEK,
+	EFA_TP_ENTRY_DEFERRED_PEEK,
 	/* A loop of peeks that find nothing. No completion ends it. */
 	EFA_TP_ENTRY_PEEK_LOOP,
 };
@@ -38,7 +38,7 @@ struct efa_tp_pending_op {
 	/* When it began, or 0 if nothing needed the clock. */
 	uint64_t time;
 	/* For the process alone. */
-	struct efa_tp_ledger *ledger;
+	struct efa_tp_fid_state *ep_state;
 	/* 0 in a free entry, and written last. A copy is whole if this was the same around it. */
 	_Atomic uint32_t op;
 	uint32_t ep, peer;
@@ -48,12 +48,12 @@ struct efa_tp_pending_op {
 	uint32_t previous;
 	uint16_t flags;
 	uint8_t kind;
-	/* An enum efa_tp_entry. */
-	uint8_t entry;
+	/* An enum efa_tp_entry_type. */
+	uint8_t entry_type;
 };
 
 /* Oldest first. Threads meet on a bucket's lock only if their contexts hash alike. */
-struct efa_tp_bucket {
+struct efa_tp_pending_bucket {
 	atomic_bool locked;
 	uint32_t head, tail;
 	/* A free index, kept here because a context is soon used again. */
@@ -75,7 +75,7 @@ struct efa_tp_pending {
 	atomic_bool polled;
 	/* Threads that are in a blocking read of it. */
 	atomic_uint waiters;
-	struct efa_tp_bucket buckets[1 << EFA_TP_PENDING_BUCKET_BITS];
+	struct efa_tp_pending_bucket buckets[1 << EFA_TP_PENDING_BUCKET_BITS];
 	struct efa_tp_pending_op ops[EFA_TP_PENDING_MAX + 1];
 };
 

@@ -10,9 +10,9 @@
  * Launchers nest, and the innermost knows best: torchrun runs under mpirun or
  * srun, and mpirun under Slurm.
  */
-static const struct launcher {
+static const struct efa_tp_launcher {
 	/* `sign`, if not NULL, must be set as well. */
-	const char *rank, *ranks, *sign;
+	const char *rank, *ranks, *required;
 } launchers[] = {
 	{ "RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID" },
 	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", NULL },
@@ -23,7 +23,7 @@ static const struct launcher {
 	{ "SLURM_PROCID", "SLURM_NTASKS", NULL },
 };
 
-static int number(const char *variable)
+static int getenv_number(const char *variable)
 {
 	const char *text = getenv(variable);
 	char *end;
@@ -38,11 +38,11 @@ static int number(const char *variable)
 struct efa_tp_rank efa_tp_rank(void)
 {
 	for (size_t i = 0; i < sizeof(launchers) / sizeof(launchers[0]); i++) {
-		const struct launcher *launcher = &launchers[i];
-		int rank = number(launcher->rank);
+		const struct efa_tp_launcher *launcher = &launchers[i];
+		int rank = getenv_number(launcher->rank);
 
-		if (rank >= 0 && (!launcher->sign || getenv(launcher->sign)))
-			return (struct efa_tp_rank){ rank, number(launcher->ranks),
+		if (rank >= 0 && (!launcher->required || getenv(launcher->required)))
+			return (struct efa_tp_rank){ rank, getenv_number(launcher->ranks),
 						     launcher->rank };
 	}
 	return (struct efa_tp_rank){ -1, -1, "" };

@@ -12,11 +12,11 @@
 
 #include <lttng/ust-fork.h>
 
-#include "core/descriptors.h"
+#include "core/lttng_fds.h"
 #include "core/imports.h"
 
 /* Above those that select() can watch, and no round number. */
-#define UNCHOSEN 1031
+#define FIRST_LTTNG_FD 1031
 
 /*
  * bash undoes `exec 10>file` if that number is open with FD_CLOEXEC, as LTTng's are.
@@ -24,38 +24,39 @@
  */
 int lttng_ust_add_fd_to_tracker(int fd)
 {
-	static int (*_Atomic track)(int);
-	int moved = efa_tp_descriptors_move(fd, UNCHOSEN);
+	static int (*_Atomic real_add)(int);
+	int moved = efa_tp_lttng_fd_move(fd, FIRST_LTTNG_FD);
 	struct rlimit limit;
 
 	if (moved < 0 && !getrlimit(RLIMIT_NOFILE, &limit))
-		moved = efa_tp_descriptors_move(fd, (int)(limit.rlim_cur / 5 * 3));
-	if (!track)
-		track = dlsym(RTLD_NEXT, __func__);
-	return atomic_load(&track)(moved >= 0 ? moved : fd);
+		moved = efa_tp_lttng_fd_move(fd, (int)(limit.rlim_cur / 5 * 3));
+	if (!real_add)
+		real_add = dlsym(RTLD_NEXT, __func__);
+	return atomic_load(&real_add)(moved >= 0 ? moved : fd);
 }
 
 /*
  * liblttng-ust-fork maps LTTng's buffers anew in each child. The registration caches of
  * libfabric and MPI hook these calls, and take locks that a child may have inherited held.
  */
-static void *unhooked_mmap(void *at, size_t size, int protection, int flags, int fd, off_t offset)
+static void *unhooked_mmap(void *addr, size_t size, int protection, int flags, int fd, off_t offset)
 {
-	return (void *)syscall(SYS_mmap, at, size, (long)protection, (long)flags, (long)fd, offset);
+	return (void *)syscall(SYS_mmap, addr, size, (long)protection, (long)flags, (long)fd,
+			       offset);
 }
 
-static int unhooked_munmap(void *at, size_t size)
+static int unhooked_munmap(void *addr, size_t size)
 {
-	return (int)syscall(SYS_munmap, at, size);
+	return (int)syscall(SYS_munmap, addr, size);
 }
 
-__attribute__((constructor)) static void start(void)
+__attribute__((constructor)) static void init(void)
 {
 	static const struct efa_tp_import imports[] = {
 		{ "mmap", NULL, unhooked_mmap },
 		{ "munmap", NULL, unhooked_munmap },
 	};
 
-	efa_tp_descriptors_guard();
-	efa_tp_imports_redirect(lttng_ust_before_fork, imports, efa_tp_count_of(imports));
+	efa_tp_lttng_fds_protect();
+	efa_tp_imports_redirect(lttng_ust_before_fork, imports, efa_tp_array_size(imports));
 }

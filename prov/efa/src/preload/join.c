@@ -12,7 +12,7 @@
 #include "ipc/message.h"
 #include "ipc/rank.h"
 
-static char recorder[sizeof(struct sockaddr_un)];
+static char socket_name[sizeof(struct sockaddr_un)];
 static int rank;
 
 static void join(void)
@@ -20,14 +20,15 @@ static void join(void)
 	struct efa_tp_message message = { .type = EFA_TP_JOIN, .rank = rank };
 	int saved_errno = errno;
 
-	if (*recorder && !efa_tp_ipc_call(recorder, &message, true, NULL))
-		*recorder = '\0';
+	if (*socket_name && !efa_tp_ipc_call(socket_name, &message, true, NULL))
+		*socket_name = '\0';
 	errno = saved_errno;
 }
 
-__attribute__((constructor)) static void start(void)
+__attribute__((constructor)) static void init(void)
 {
-	snprintf(recorder, sizeof(recorder), "%s", secure_getenv(EFA_TP_RECORDER_VARIABLE) ?: "");
+	snprintf(socket_name, sizeof(socket_name), "%s",
+		 secure_getenv(EFA_TP_RECORDER_VARIABLE) ?: "");
 	rank = efa_tp_rank().rank;
 	join();
 	/* Under liblttng-ust-fork, a child is a new process to LTTng. */

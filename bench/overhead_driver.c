@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Lets the jobs of the overhead benchmark take turns, and compares each with the first.
+ *
+ * A machine's speed drifts by more than what is being measured. So every turn
+ * has a baseline and a unit of its own, taken within a few ms of each other.
+ */
+
+#include <libgen.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "turn.h"
+
+#define LTTNG_UST_TRACEPOINT_DEFINE
+#define LTTNG_UST_TRACEPOINT_CREATE_PROBES
+#include "bare_tp.h"
+
+#define TURNS 400
+#define MAX_JOBS 8
+
+/* What libfabric's own tracepoints fire for one small message. */
+#define EVENTS_PER_UNIT 14
+
+struct job {
+	int go[2], elapsed;
+	/* One way, in each turn. */
+	double ns[TURNS];
+};
+
+static double take_turn(const struct job *job)
+{
+	uint64_t ns;
+
+	if (write(job->go[0], "", 1) != 1 || write(job->go[1], "", 1) != 1 ||
+	    read(job->elapsed, &ns, sizeof(ns)) != sizeof(ns))
+		errx(1, "a job has ended before its last turn");
+	return (double)ns / (2 * ROUND_TRIPS);
+}
+
+static double time_unit(int units)
+{
+	uint64_t start = now_ns();
+
+	if (!lttng_ust_tracepoint_enabled(efa_bench, bare))
+		errx(1, "no session records efa_bench:bare");
+	for (int i = 0; i < units * EVENTS_PER_UNIT; i++)
+		lttng_ust_tracepoint(efa_bench, bare, i, start);
+	return (double)(now_ns() - start) / units;
+}
+
+static int compare(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+/* Sorts the values. */
+static double median(double values[TURNS])
+{
+	qsort(values, TURNS, sizeof(*values), compare);
+	return (values[(TURNS - 1) / 2] + values[TURNS / 2]) / 2;
+}
+
+static void report(const char *name, const struct job *job, const struct job *baseline,
+		   const double units[TURNS])
+{
+	double added[TURNS], ratios[TURNS], mean = 0;
+
+	for (int turn = 0; turn < TURNS; turn++) {
+		added[turn] = job->ns[turn] - baseline->ns[turn];
+		ratios[turn] = added[turn] / units[turn];
+		mean += ratios[turn] / TURNS;
+	}
+	printf("%-10s %8.3f %8.3f %10.0f\n", name, median(ratios), mean, median(added));
+}
+
+int main(int argc, char **argv)
+{
+	static struct job jobs[MAX_JOBS];
+	double units[TURNS];
+	int count = argc - 1;
+
+	if (count < 2 || count > MAX_JOBS)
+		errx(2, "usage: overhead-driver BASELINE-DIRECTORY DIRECTORY...");
+	for (int i = 0; i < count; i++) {
+		jobs[i].go[0] = open_pipe(argv[i + 1], "go0", O_WRONLY);
+		jobs[i].go[1] = open_pipe(argv[i + 1], "go1", O_WRONLY);
+		jobs[i].elapsed = open_pipe(argv[i + 1], "elapsed", O_RDONLY);
+	}
+
+	for (int turn = 0; turn < TURNS; turn++) {
+		time_unit(WARM_UP_TRIPS);
+		units[turn] = time_unit(ROUND_TRIPS);
+		/* No job always follows the same one. */
+		for (int i = 0; i < count; i++) {
+			struct job *job = &jobs[(turn + (turn % 2 ? i : count - i)) % count];
+
+			job->ns[turn] = take_turn(job);
+		}
+	}
+
+	printf("%-10s %8s %8s %10s\n", "added by", "median", "mean", "median ns");
+	for (int i = 1; i < count; i++)
+		report(basename(argv[i + 1]), &jobs[i], &jobs[0], units);
+	printf("\nunit, %d bare events: %.0f ns\n", EVENTS_PER_UNIT, median(units));
+	printf("untraced, one way: %.0f ns\n", median(jobs[0].ns));
+	printf("messages in each job: %d\n", 2 * TURNS * (WARM_UP_TRIPS + ROUND_TRIPS));
+	return 0;
+}

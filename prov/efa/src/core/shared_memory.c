@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Maps the memory that the recorder hands out, and makes it private in a forked child. */
+
+#include "core/shared_memory.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "core/process.h"
+#include "core/recorder.h"
+#include "core/statedump.h"
+#include "ipc/counters.h"
+
+#define MAX_PENDING_TABLES 1024
+#define MAX_COUNTERS 2048
+
+/* Under the setup lock. Not on the heap, of which a forked child may lack pages. */
+static struct efa_tp_pending *pending_tables[MAX_PENDING_TABLES];
+static struct efa_tp_counters_slot {
+	struct efa_tp_counters *addr;
+	bool in_use;
+} counters_slots[MAX_COUNTERS];
+/* Spares each forked child the pages of the two above. */
+static bool has_shared_mappings;
+
+/* With `fd` -1, private zeros. With `at`, in place of what is there. */
+static void *map_memory(void *addr, size_t size, int fd)
+{
+	void *table =
+		mmap(addr, size, PROT_READ | PROT_WRITE,
+		     (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED) | (addr ? MAP_FIXED : 0),
+		     fd, 0);
+
+	if (fd >= 0)
+		has_shared_mappings = true;
+	return table == MAP_FAILED ? NULL : table;
+}
+
+/* Under the setup lock. Returns the place that holds `table`, or NULL. */
+static struct efa_tp_pending **find_pending_slot(const struct efa_tp_pending *table)
+{
+	for (size_t i = 0; i < MAX_PENDING_TABLES; i++)
+		if (pending_tables[i] == table)
+			return &pending_tables[i];
+	return NULL;
+}
+
+static struct efa_tp_pending *map_shared_pending(void)
+{
+	struct efa_tp_pending **slot, *table = NULL;
+	int fd = efa_tp_recorder_request_pending();
+
+	if (fd < 0)
+		return NULL;
+	efa_tp_setup_lock();
+	slot = find_pending_slot(NULL);
+	if (slot)
+		table = *slot = map_memory(NULL, sizeof(*table), fd);
+	efa_tp_setup_unlock();
+	close(fd);
+	return table;
+}
+
+struct efa_tp_pending *efa_tp_shared_pending_open(void)
+{
+	struct efa_tp_pending *table;
+
+	if (efa_tp_recorder_joined_with(EFA_TP_JOINED_FLIGHT | EFA_TP_JOINED_COUNTED)) {
+		table = map_shared_pending();
+		if (table)
+			return table;
+		efa_tp_setup_untraced("a CQ's pending operations, in snapshots and counters",
+				      ENOMEM);
+	}
+	return map_memory(NULL, sizeof(*table), -1);
+}
+
+void efa_tp_shared_pending_close(struct efa_tp_pending *table)
+{
+	struct efa_tp_pending **slot;
+
+	efa_tp_setup_lock();
+	slot = find_pending_slot(table);
+	if (slot)
+		*slot = NULL;
+	table->closed = true;
+	munmap(table, sizeof(*table));
+	efa_tp_setup_unlock();
+}
+
+/* Under the setup lock. If this fails, the address may go to another, and is not ours again. */
+static void remap_counters(struct efa_tp_counters_slot *slot, int fd)
+{
+	slot->addr = map_memory(slot->addr, sizeof(*slot->addr), fd);
+	slot->in_use = slot->addr && fd >= 0;
+}
+
+/* Under the setup lock. */
+static struct efa_tp_counters *map_counters(int fd)
+{
+	for (struct efa_tp_counters_slot *slot = counters_slots;
+	     slot < counters_slots + MAX_COUNTERS; slot++) {
+		if (!slot->in_use) {
+			remap_counters(slot, fd);
+			return slot->addr;
+		}
+	}
+	return NULL;
+}
+
+struct efa_tp_counters *efa_tp_shared_counters_open(uint32_t id,
+						    const struct efa_tp_domain_info *domain)
+{
+	struct efa_tp_counters *counters = NULL;
+	int fd;
+
+	if (!efa_tp_recorder_joined_with(EFA_TP_JOINED_COUNTED))
+		return NULL;
+	fd = efa_tp_recorder_request_counters(id, domain);
+	if (fd >= 0) {
+		efa_tp_setup_lock();
+		counters = map_counters(fd);
+		efa_tp_setup_unlock();
+		close(fd);
+	}
+	if (!counters)
+		efa_tp_setup_untraced("the counters of an endpoint or a CQ", ENOMEM);
+	return counters;
+}
+
+void efa_tp_shared_counters_close(struct efa_tp_counters *counters)
+{
+	efa_tp_setup_lock();
+	counters->closed = true;
+	for (struct efa_tp_counters_slot *slot = counters_slots;
+	     slot < counters_slots + MAX_COUNTERS; slot++)
+		if (slot->addr == counters)
+			remap_counters(slot, -1);
+	efa_tp_setup_unlock();
+}
+
+/*
+ * Not through mmap(), which the registration caches of libfabric and MPI hook. Their
+ * hooks take locks, which a child may have inherited from a thread that it lacks.
+ */
+static void unshare_in_child(void *addr, size_t size)
+{
+	syscall(SYS_mmap, addr, size, (long)(PROT_READ | PROT_WRITE),
+		(long)(MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED), -1L, 0L);
+}
+
+void efa_tp_shared_reset_in_child(void)
+{
+	for (size_t i = 0; has_shared_mappings && i < MAX_PENDING_TABLES; i++) {
+		if (pending_tables[i])
+			unshare_in_child(pending_tables[i], sizeof(*pending_tables[i]));
+		pending_tables[i] = NULL;
+	}
+	for (size_t i = 0; has_shared_mappings && i < MAX_COUNTERS; i++)
+		if (counters_slots[i].in_use)
+			unshare_in_child(counters_slots[i].addr, sizeof(*counters_slots[i].addr));
+}

@@ -1,0 +1,264 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Endpoints, from open to close: what they are bound to, and how their operations complete. */
+
+#include "core/process.h"
+#include "core/recorder.h"
+#include "core/shared_memory.h"
+#include "core/tracer.h"
+#include "fabric/types.h"
+
+/* The order of `counters` in setup_endpoint, and the operations that each counts. */
+static const struct {
+	uint64_t flag;
+	uint8_t kinds;
+} cntr_roles[] = {
+	{ FI_SEND, 1 << EFA_TP_SEND }, { FI_RECV, 1 << EFA_TP_RECV },
+	{ FI_READ, 1 << EFA_TP_READ }, { FI_WRITE, 1 << EFA_TP_WRITE | 1 << EFA_TP_ATOMIC },
+	{ FI_REMOTE_READ, 0 },	       { FI_REMOTE_WRITE, 0 },
+};
+
+static void emit_setup(struct efa_tp_statedump_entry *entry)
+{
+	efa_tracepoint(setup_endpoint,
+		       &efa_tp_container_of(entry, struct efa_tp_ep, statedump)->info);
+}
+
+static ssize_t ep_cancel(fid_t fid, void *context)
+{
+	struct efa_tp_ep *ep = efa_tp_from_fid(fid, efa_tp_ep);
+	struct efa_tp_op op = { .context = (uintptr_t)context, .time = efa_tp_now() };
+	struct efa_tp_pending_query query = { .context = op.context,
+					      .receive = true,
+					      .ep_state = ep->state,
+					      .keep = true,
+					      .keep_multi = true };
+	struct efa_tp_pending_op posted;
+	bool outermost;
+	ssize_t ret;
+
+	/* Only receives can be cancelled. */
+	if (ep->rx.cq && efa_tp_pending_match(ep->rx.cq->pending, &query, &posted))
+		op.op = posted.op;
+	ret = efa_tp_call_provider(outermost,
+				   efa_tp_real_ops(ep->ops, fi_ops_ep)->cancel(fid, context));
+	op.status = ret < 0 ? -ret : 0;
+	if (outermost)
+		efa_tp_emit_op_event(op_cancel, &op, ep->state);
+	return ret;
+}
+
+/* Providers change tables as an endpoint is bound and enabled, its queues' among them. */
+static void wrap_ops(struct efa_tp_ep *ep)
+{
+	static const struct fi_ops_ep ep_ops = { .size = sizeof(ep_ops), .cancel = ep_cancel };
+
+	efa_tp_ops_table_swap(&ep->ops, &ep->fid->ops, &ep_ops);
+	efa_tp_ops_table_swap(&ep->msg, &ep->fid->msg, &efa_tp_msg_ops);
+	efa_tp_ops_table_swap(&ep->tagged, &ep->fid->tagged, &efa_tp_tagged_ops);
+	efa_tp_ops_table_swap(&ep->rma, &ep->fid->rma, &efa_tp_rma_ops);
+	efa_tp_ops_table_swap(&ep->atomic, &ep->fid->atomic, &efa_tp_atomic_ops);
+	if (ep->tx.cq)
+		efa_tp_cq_wrap_ops(ep->tx.cq);
+	if (ep->rx.cq)
+		efa_tp_cq_wrap_ops(ep->rx.cq);
+}
+
+static uint32_t bind_cq(struct efa_tp_ep *ep, struct efa_tp_ep_direction *dir,
+			const struct fid *cq_fid, uint64_t flags)
+{
+	dir->bound = true;
+	dir->selective = flags & FI_SELECTIVE_COMPLETION;
+	dir->cq = efa_tp_cq_from_fid(cq_fid);
+	if (dir->cq && efa_tp_counters_of(ep->state))
+		dir->cq->has_counters = true;
+	return dir->cq ? dir->cq->state->id : 0;
+}
+
+static void handle_bind(struct efa_tp_ep *ep, struct fid *other, uint64_t flags)
+{
+	switch (other->fclass) {
+	case FI_CLASS_CQ:
+		if (flags & FI_TRANSMIT)
+			ep->info.tx_queue = bind_cq(ep, &ep->tx, other, flags);
+		if (flags & FI_RECV)
+			ep->info.rx_queue = bind_cq(ep, &ep->rx, other, flags);
+		if (flags & FI_RECV && ep->rx.cq)
+			efa_tp_cq_update_rx_eps(ep->rx.cq, ep->state, 1);
+		break;
+	case FI_CLASS_CNTR:
+		for (size_t i = 0; i < efa_tp_array_size(cntr_roles); i++) {
+			if (flags & cntr_roles[i].flag) {
+				ep->info.counters[i] = efa_tp_cntr_id(other);
+				ep->cntr_kinds |= cntr_roles[i].kinds;
+			}
+		}
+		break;
+	case FI_CLASS_AV:
+		ep->av = efa_tp_container_of(other, struct fid_av, fid);
+		ep->info.table = efa_tp_av_id(other);
+		break;
+	default:
+		break;
+	}
+}
+
+static int ep_bind(struct fid *fid, struct fid *other, uint64_t flags)
+{
+	struct efa_tp_ep *ep = efa_tp_from_fid(fid, efa_tp_ep);
+	bool outermost;
+	int ret = efa_tp_call_provider(
+		outermost, efa_tp_real_ops(ep->fid_ops, fi_ops)->bind(fid, other, flags));
+
+	if (outermost && ret)
+		efa_tp_setup_failed("fi_ep_bind", -ret, EFA_TP_NONE64);
+	else if (outermost)
+		handle_bind(ep, other, flags);
+	wrap_ops(ep);
+	return ret;
+}
+
+static enum efa_tp_packets packet_visibility(const struct efa_tp_ep_enabling *enabling)
+{
+	if (!enabling->ep_state)
+		return EFA_TP_PACKETS_NO_CARD;
+	if (enabling->data_path_direct)
+		return EFA_TP_PACKETS_DATA_PATH_DIRECT;
+	if (!enabling->qp_wrapped)
+		return EFA_TP_PACKETS_UNTAPPED;
+	return enabling->rdm_protocol ? EFA_TP_PACKETS_HEADERS : EFA_TP_PACKETS_NO_HEADERS;
+}
+
+static void handle_enable(struct efa_tp_ep *ep, const struct efa_tp_ep_enabling *enabling)
+{
+	uint64_t raw[256 / sizeof(uint64_t)] = { 0 };
+	size_t size = sizeof(raw);
+
+	efa_tp_statedump_remove(&ep->statedump);
+	if (ep->av && !fi_getname(&ep->fid->fid, raw, &size))
+		efa_tp_av_straddr(ep->av, raw, ep->address);
+	ep->info.time = efa_tp_now();
+	ep->info.packets = packet_visibility(enabling);
+	efa_tp_statedump_add(&ep->statedump, emit_setup);
+	if (ep->info.packets == EFA_TP_PACKETS_DATA_PATH_DIRECT)
+		efa_tp_recorder_report_data_path_direct();
+	/* From here on, not polling is a gap. */
+	if (!efa_tp_load(&ep->domain->polling.last))
+		efa_tp_polling_end(&ep->domain->polling, false);
+}
+
+static int enable(struct efa_tp_ep *ep, struct efa_tp_call *call, void *arg)
+{
+	int ret;
+
+	if (ep->domain->is_efa)
+		call->enabling = (struct efa_tp_ep_enabling){
+			.ep_state = ep->state,
+			.rdm_protocol = ep->info.type == FI_EP_RDM && !ep->domain->is_efa_direct,
+		};
+	ret = efa_tp_real_ops(ep->fid_ops, fi_ops)->control(&ep->fid->fid, FI_ENABLE, arg);
+	wrap_ops(ep);
+	if (ret)
+		efa_tp_setup_failed("fi_enable", -ret, EFA_TP_NONE64);
+	else
+		handle_enable(ep, &call->enabling);
+	call->enabling.ep_state = NULL;
+	return ret;
+}
+
+static int ep_control(struct fid *fid, int command, void *arg)
+{
+	struct efa_tp_ep *ep = efa_tp_from_fid(fid, efa_tp_ep);
+	struct efa_tp_call *call = efa_tp_call_enter();
+	int ret;
+
+	if (call && command == FI_ENABLE)
+		ret = enable(ep, call, arg);
+	else
+		ret = efa_tp_real_ops(ep->fid_ops, fi_ops)->control(fid, command, arg);
+	if (!ret && command == FI_SETOPSFLAG) {
+		uint64_t flags = *(const uint64_t *)arg;
+
+		(flags & FI_TRANSMIT ? &ep->tx : &ep->rx)->op_flags = flags;
+	}
+	efa_tp_call_leave(call);
+	return ret;
+}
+
+static void close_direction(struct efa_tp_ep *ep, struct efa_tp_ep_direction *dir)
+{
+	efa_tp_eagain_end(&dir->eagain, ep->state, 0);
+	if (dir->cq)
+		efa_tp_pending_remove_ep(dir->cq->pending, ep->state, efa_tp_peek_emit_deferred);
+}
+
+static int ep_close(struct fid *fid)
+{
+	struct efa_tp_ep *ep = efa_tp_from_fid(fid, efa_tp_ep);
+	int ret;
+
+	/* shm and rxm tell from this table's address whether they own their receive queue. */
+	efa_tp_ops_table_restore(&ep->msg, &ep->fid->msg);
+	ret = efa_tp_fid_close(&ep->fid_ops, fid);
+	if (ret) {
+		wrap_ops(ep);
+		return ret;
+	}
+	efa_tp_peek_loop_close(ep->state);
+	close_direction(ep, &ep->tx);
+	close_direction(ep, &ep->rx);
+	if (ep->rx.cq)
+		efa_tp_cq_update_rx_eps(ep->rx.cq, ep->state, -1);
+	efa_tp_statedump_remove(&ep->statedump);
+	efa_tp_fid_state_close(ep->state);
+	free(ep);
+	return 0;
+}
+
+static const struct fi_ops fid_ops = {
+	.size = sizeof(struct fi_ops),
+	.close = ep_close,
+	.bind = ep_bind,
+	.control = ep_control,
+};
+
+static void open_counters(struct efa_tp_ep *ep)
+{
+	struct efa_tp_counters *counters =
+		efa_tp_shared_counters_open(ep->state->id, &ep->domain->info);
+
+	if (!counters)
+		return;
+	counters->of_endpoint = true;
+	counters->prefix = ep->info.prefix;
+	ep->state->counters = counters;
+}
+
+void efa_tp_ep_wrap(struct efa_tp_domain *domain, struct fid_ep *fid, const struct fi_info *info)
+{
+	struct efa_tp_ep *ep = calloc(1, sizeof(*ep));
+
+	if (ep)
+		ep->state = efa_tp_fid_state_open();
+	if (!ep || !ep->state) {
+		free(ep);
+		efa_tp_setup_untraced("an endpoint", FI_ENOMEM);
+		return;
+	}
+	ep->fid = fid;
+	ep->domain = domain;
+	ep->tx.op_flags = info->tx_attr ? info->tx_attr->op_flags : 0;
+	ep->rx.op_flags = info->rx_attr ? info->rx_attr->op_flags : 0;
+	ep->info = (struct efa_tp_ep_info){
+		.domain = domain->state->id,
+		.ep = ep->state->id,
+		.type = info->ep_attr ? info->ep_attr->type : FI_EP_UNSPEC,
+		.caps = info->caps,
+		.address = ep->address,
+	};
+	if (info->ep_attr && info->mode & FI_MSG_PREFIX)
+		ep->info.prefix = info->ep_attr->msg_prefix_size;
+	open_counters(ep);
+	efa_tp_peek_loop_open(ep->state);
+	efa_tp_ops_table_swap(&ep->fid_ops, &fid->fid.ops, &fid_ops);
+	wrap_ops(ep);
+}

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Device completions. Each is read before the poll returns, while its buffer is untouched. */
+
+#include "core/poll_gap.h"
+#include "verbs/rdm_header.h"
+#include "verbs/types.h"
+
+/* What a completion has for slid when the NIC has no address handle for the sender. */
+#define UNKNOWN_AHN 0xffff
+
+struct efa_tp_verbs_cq {
+	int (*start_poll)(struct ibv_cq_ex *, struct ibv_poll_cq_attr *);
+	int (*next_poll)(struct ibv_cq_ex *);
+};
+
+static void describe_tx(struct efa_tp_packet *pkt, const struct efa_tp_send_info *send_info)
+{
+	pkt->wr = send_info->wr;
+	pkt->msg_id = send_info->msg_id;
+	pkt->send_id = send_info->send_id;
+	pkt->recv_id = send_info->recv_id;
+	pkt->ah = send_info->ah;
+	pkt->peer_qpn = send_info->peer_qpn;
+	pkt->kind = send_info->kind;
+	pkt->type = send_info->type;
+}
+
+static bool read_sgid(struct ibv_cq_ex *cqx, struct efa_tp_packet *pkt)
+{
+	struct efadv_cq *efa_cq;
+	union ibv_gid gid;
+
+	if (pkt->ah != UNKNOWN_AHN || !efa_tp_real_verb(cq_from_ibv_cq_ex))
+		return false;
+	efa_cq = efa_tp_real_verb(cq_from_ibv_cq_ex)(cqx);
+	if (!efa_cq || !efa_cq->wc_read_sgid || efa_cq->wc_read_sgid(efa_cq, &gid))
+		return false;
+	memcpy(pkt->gid, gid.raw, sizeof(pkt->gid));
+	pkt->qkey = EFA_TP_NONE32;
+	return true;
+}
+
+/* `header` is NULL unless the packet landed in one of the provider's own buffers. */
+static void describe_rx(struct ibv_cq_ex *cqx, struct efa_tp_pkt_event *event,
+			const uint8_t *header)
+{
+	struct efa_tp_packet *pkt = &event->pkt;
+
+	if (cqx->read_byte_len)
+		pkt->len = cqx->read_byte_len(cqx);
+	if (cqx->read_slid)
+		pkt->ah = cqx->read_slid(cqx);
+	if (cqx->read_src_qp)
+		pkt->peer_qpn = cqx->read_src_qp(cqx);
+
+	if (event->opcode == IBV_WC_RECV_RDMA_WITH_IMM) {
+		if (cqx->read_imm_data)
+			pkt->data = cqx->read_imm_data(cqx);
+	} else if (header) {
+		efa_tp_rdm_header_parse(pkt, header, pkt->len);
+		event->has_source = efa_tp_rdm_header_source(pkt, header, pkt->len);
+	}
+	if (!event->has_source)
+		event->has_source = read_sgid(cqx, pkt);
+}
+
+/* `sent` is NULL and `buffer` 0 where the post is not known. */
+static EFA_TP_NOINLINE void emit_wc(struct ibv_cq_ex *cqx, const struct efa_tp_qp *qp,
+				    enum ibv_wc_opcode opcode,
+				    const struct efa_tp_send_info *send_info, uint64_t buffer)
+{
+	struct efa_tp_pkt_event event;
+
+	efa_tp_emit_deferred_gap();
+	efa_tp_pkt_event_init(&event, qp, EFA_TP_PKT_COMPLETED, cqx->wr_id);
+	event.opcode = opcode;
+	event.pkt.status = cqx->status;
+	if (cqx->status)
+		event.pkt.vendor = cqx->read_vendor_err(cqx);
+	if (send_info)
+		describe_tx(&event.pkt, send_info);
+	if (opcode & IBV_WC_RECV) {
+		event.pkt.kind = EFA_TP_RECV;
+		if (!cqx->status)
+			describe_rx(cqx, &event, (const uint8_t *)buffer);
+		/* The NIC counts the room for a routing header, which nobody sent. */
+		if (qp->datagram && event.pkt.len >= sizeof(struct ibv_grh))
+			event.pkt.len -= sizeof(struct ibv_grh);
+	}
+	efa_tp_pkt_event_emit(&event);
+}
+
+static EFA_TP_NOINLINE void handle_wc(struct ibv_cq_ex *cqx)
+{
+	struct efa_tp_qp *qp = efa_tp_map_get(&efa_tp_qpn_map,
+					      efa_tp_qpn_key(cqx->context, cqx->read_qp_num(cqx)));
+	enum ibv_wc_opcode opcode = cqx->read_opcode(cqx);
+	struct efa_tp_send_info send_info;
+	uint64_t buffer = 0;
+	bool known = false;
+
+	if (!qp)
+		return;
+	/* An unsolicited write took no buffer, and has wr_id 0. */
+	if (!(opcode & IBV_WC_RECV))
+		known = efa_tp_ring_remove(qp->send_ring, cqx->wr_id, &send_info,
+					   sizeof(send_info));
+	else if (cqx->wr_id)
+		efa_tp_ring_remove(qp->recv_ring, cqx->wr_id, &buffer, sizeof(buffer));
+	if (efa_tp_wc_events_enabled(opcode & IBV_WC_RECV))
+		emit_wc(cqx, qp, opcode, known ? &send_info : NULL, buffer);
+}
+
+static EFA_TP_NOINLINE const struct efa_tp_verbs_cq *find_cq_locked(const struct ibv_cq_ex *cqx)
+{
+	const struct efa_tp_verbs_cq *cq;
+
+	efa_tp_setup_lock();
+	cq = efa_tp_object_find(cqx);
+	efa_tp_setup_unlock();
+	return cq;
+}
+
+/*
+ * The provider reads our function's address with a plain load. On Arm, a thread that polls
+ * while another wraps the queue can therefore get here before it sees the record.
+ */
+EFA_TP_INLINE const struct efa_tp_verbs_cq *find_cq(const struct ibv_cq_ex *cqx)
+{
+	const struct efa_tp_verbs_cq *cq = efa_tp_object_find(cqx);
+
+	return efa_tp_unlikely(!cq) ? find_cq_locked(cqx) : cq;
+}
+
+/* After a poll that failed, even wr_id is garbage. */
+static int start_poll(struct ibv_cq_ex *cqx, struct ibv_poll_cq_attr *attr)
+{
+	int err = find_cq(cqx)->start_poll(cqx, attr);
+
+	if (!err)
+		handle_wc(cqx);
+	return err;
+}
+
+static int next_poll(struct ibv_cq_ex *cqx)
+{
+	int err = find_cq(cqx)->next_poll(cqx);
+
+	if (!err)
+		handle_wc(cqx);
+	return err;
+}
+
+/* The EFA provider creates only extended completion queues. One serves many queue pairs. */
+bool efa_tp_verbs_cq_wrap(struct ibv_cq *ibv_cq)
+{
+	struct ibv_cq_ex *cqx = (struct ibv_cq_ex *)ibv_cq;
+	struct efa_tp_verbs_cq *cq;
+
+	if (!cqx->read_qp_num)
+		return false;
+	efa_tp_setup_lock();
+	cq = efa_tp_object_find(cqx);
+	if (cq)
+		goto unlock;
+	cq = malloc(sizeof(*cq));
+	if (!cq)
+		goto unlock;
+	*cq = (struct efa_tp_verbs_cq){ cqx->start_poll, cqx->next_poll };
+	if (!efa_tp_map_put(&efa_tp_object_map, (uintptr_t)cqx, cq)) {
+		free(cq);
+		cq = NULL;
+		goto unlock;
+	}
+	/* Another thread may be polling the queue already. */
+	__atomic_store_n(&cqx->start_poll, start_poll, __ATOMIC_RELEASE);
+	__atomic_store_n(&cqx->next_poll, next_poll, __ATOMIC_RELEASE);
+unlock:
+	efa_tp_setup_unlock();
+	return cq;
+}
+
+int efa_tp_destroy_cq(struct ibv_cq *ibv_cq)
+{
+	struct ibv_cq_ex *cqx = (struct ibv_cq_ex *)ibv_cq;
+	struct efa_tp_verbs_cq *cq;
+
+	efa_tp_setup_lock();
+	cq = efa_tp_map_remove(&efa_tp_object_map, (uintptr_t)cqx);
+	efa_tp_setup_unlock();
+	if (cq) {
+		/* If destroying fails, the queue lives on. */
+		cqx->start_poll = cq->start_poll;
+		cqx->next_poll = cq->next_poll;
+		free(cq);
+	}
+	return efa_tp_real_verb(destroy_cq)(ibv_cq);
+}

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Completion channels: how an application sleeps until a completion comes. */
+
+#include "types.h"
+
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* The descriptor counts the events of the listed queues. */
+struct soft_comp_channel {
+	struct ibv_comp_channel ibv;
+	TAILQ_HEAD(, soft_cq) cqs;
+};
+
+static struct soft_comp_channel *channel_of(struct ibv_comp_channel *channel)
+{
+	return soft_container_of(channel, struct soft_comp_channel, ibv);
+}
+
+SOFT_EXPORT struct ibv_comp_channel *ibv_create_comp_channel(struct ibv_context *context)
+{
+	struct soft_comp_channel *channel = calloc(1, sizeof(*channel));
+
+	if (!channel)
+		return NULL;
+	channel->ibv.context = context;
+	channel->ibv.fd = eventfd(0, EFD_SEMAPHORE | EFD_CLOEXEC);
+	TAILQ_INIT(&channel->cqs);
+	if (channel->ibv.fd >= 0)
+		return &channel->ibv;
+	free(channel);
+	return NULL;
+}
+
+SOFT_EXPORT int ibv_destroy_comp_channel(struct ibv_comp_channel *channel)
+{
+	bool in_use;
+
+	soft_lock();
+	in_use = channel->refcnt;
+	soft_unlock();
+	if (in_use)
+		return EBUSY;
+	close(channel->fd);
+	free(channel_of(channel));
+	return 0;
+}
+
+static void set_armed(struct soft_cq *cq, bool armed)
+{
+	cq->armed = armed;
+	for (struct soft_qp *qp = LIST_FIRST(&cq->recv_qps); qp; qp = LIST_NEXT(qp, in_cq))
+		if (!soft_qp_inherited(qp))
+			qp->rx_ring->armed = armed;
+}
+
+int soft_req_notify_cq(struct ibv_cq *ibv_cq, int solicited_only)
+{
+	struct soft_cq *cq = soft_cq(ibv_cq);
+
+	if (solicited_only || !ibv_cq->channel)
+		return errno = EOPNOTSUPP;
+	soft_lock();
+	set_armed(cq, true);
+	/* The sender of a packet that is in a mailbox already saw no reason to ring. */
+	for (struct soft_qp *qp = LIST_FIRST(&cq->recv_qps); qp; qp = LIST_NEXT(qp, in_cq))
+		soft_receive_progress(qp);
+	soft_unlock();
+	return 0;
+}
+
+void soft_comp_channel_notify(struct soft_cq *cq)
+{
+	set_armed(cq, false);
+	if (!cq->events_queued++)
+		TAILQ_INSERT_TAIL(&channel_of(cq->ibv.channel)->cqs, cq, in_channel);
+	eventfd_write(cq->ibv.channel->fd, 1);
+}
+
+/* As in libibverbs, waits until each event that was taken has been acknowledged. */
+void soft_comp_channel_remove_cq(struct soft_cq *cq)
+{
+	if (cq->events_queued)
+		TAILQ_REMOVE(&channel_of(cq->ibv.channel)->cqs, cq, in_channel);
+	while (cq->ibv.comp_events_completed != cq->events_delivered)
+		pthread_cond_wait(&cq->ibv.cond, &soft.lock);
+	cq->ibv.channel->refcnt--;
+}
+
+SOFT_EXPORT int ibv_get_cq_event(struct ibv_comp_channel *ibv_channel, struct ibv_cq **ibv_cq,
+				 void **cq_context)
+{
+	struct soft_comp_channel *channel = channel_of(ibv_channel);
+	struct soft_cq *cq = NULL;
+	eventfd_t value;
+
+	/* An event finds no queue if that has been destroyed since. */
+	while (!cq) {
+		if (eventfd_read(ibv_channel->fd, &value))
+			return -1;
+		soft_lock();
+		cq = TAILQ_FIRST(&channel->cqs);
+		if (cq) {
+			cq->events_delivered++;
+			if (!--cq->events_queued)
+				TAILQ_REMOVE(&channel->cqs, cq, in_channel);
+		}
+		soft_unlock();
+	}
+	*ibv_cq = ibv_cq_ex_to_cq(&cq->ibv);
+	*cq_context = cq->ibv.cq_context;
+	return 0;
+}
+
+SOFT_EXPORT void ibv_ack_cq_events(struct ibv_cq *cq, unsigned int count)
+{
+	soft_lock();
+	cq->comp_events_completed += count;
+	pthread_cond_signal(&cq->cond);
+	soft_unlock();
+}

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The thread that does what a NIC does while the application is not looking:
+ * it takes in packets, and sends those that had to wait. Calls into the device
+ * do the same work themselves, so beside a polling application it sleeps.
+ */
+
+#include "types.h"
+
+#include <linux/futex.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "sysfs.h"
+
+/* It never naps for less, and so leaves short waits to an application that polls. */
+#define MIN_SLEEP (100 * SOFT_US)
+
+static struct {
+	/* Of the process that has the thread. A forked child needs its own. */
+	uint64_t process_id;
+	uint64_t wakes_at;
+	LIST_HEAD(, soft_qp) qps;
+} progress;
+
+/* Returns when there will be more to do. */
+static uint64_t make_progress(void)
+{
+	uint64_t next = soft_transmit_progress();
+	uint64_t earliest = soft_now() + MIN_SLEEP;
+
+	for (struct soft_qp *qp = LIST_FIRST(&progress.qps); qp; qp = LIST_NEXT(qp, in_process))
+		soft_receive_progress(qp);
+	soft_sysfs_update();
+	return next > earliest ? next : earliest;
+}
+
+static void *thread_main(void *started)
+{
+	struct soft_process_shm *shm = soft.shm;
+
+	pthread_setname_np(pthread_self(), "efa-soft");
+	pthread_mutex_lock(&shm->alive_lock);
+	sem_post(started);
+	for (;;) {
+		uint32_t doorbell = shm->doorbell;
+		struct timespec until;
+		uint64_t next;
+
+		soft_lock();
+		next = progress.wakes_at = make_progress();
+		soft_unlock();
+		until = (struct timespec){ next / SOFT_SECOND, next % SOFT_SECOND };
+		syscall(SYS_futex, &shm->doorbell, FUTEX_WAIT_BITSET, doorbell,
+			next == SOFT_NEVER ? NULL : &until, NULL, FUTEX_BITSET_MATCH_ANY);
+	}
+	return NULL;
+}
+
+static int start_thread(void)
+{
+	static sem_t started;
+	sigset_t all, before;
+	pthread_t thread;
+	int error;
+
+	/* Signals are the application's. */
+	sigfillset(&all);
+	sem_init(&started, 0, 0);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	error = pthread_create(&thread, NULL, thread_main, &started);
+	if (!error) {
+		pthread_detach(thread);
+		sem_wait(&started);
+		progress.process_id = soft.id;
+		LIST_INIT(&progress.qps);
+	}
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return error;
+}
+
+int soft_progress_add_qp(struct soft_qp *qp)
+{
+	int error = progress.process_id == soft.id ? 0 : start_thread();
+
+	if (!error)
+		LIST_INSERT_HEAD(&progress.qps, qp, in_process);
+	return error;
+}
+
+void soft_progress_remove_qp(struct soft_qp *qp)
+{
+	LIST_REMOVE(qp, in_process);
+}
+
+void soft_wakeup_by(uint64_t time)
+{
+	if (time + MIN_SLEEP < progress.wakes_at) {
+		progress.wakes_at = time;
+		soft_process_wake(soft.shm);
+	}
+}

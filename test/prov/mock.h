@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * A scripted NIC under the real tap. It behaves as libefa does where the
+ * software device is more forgiving, and aborts if the tap reads what is not valid.
+ */
+
+#ifndef TEST_MOCK_H
+#define TEST_MOCK_H
+
+#include <assert.h>
+#include <errno.h>
+
+#include "verbs/types.h"
+
+struct mock_completion {
+	uint64_t wr_id;
+	enum ibv_wc_opcode opcode;
+	enum ibv_wc_status status;
+	uint32_t vendor, len, data;
+};
+
+struct mock_nic {
+	struct ibv_device device;
+	struct ibv_context context;
+	struct ibv_cq_ex cq;
+	struct ibv_ah ah;
+	/* What the next poll finds, or NULL. */
+	const struct mock_completion *next;
+	uint32_t next_qpn;
+};
+
+struct mock_qp {
+	struct ibv_qp_ex qpx;
+	struct mock_nic *nic;
+	struct efa_tp_fid_state *ep_state;
+	/* What the NIC's posting calls return. */
+	int error;
+	/* Counts the calls of each of the NIC's two wr_send functions. */
+	int sends[2];
+};
+
+/* A packet entry as libfabric lays it out: its address is the wr_id, and the packet follows. */
+struct pkt_entry {
+	char metadata[128];
+	uint8_t pkt[64];
+};
+
+/* Where the NIC's address handle and all senders are. */
+#define MOCK_AH 3
+#define MOCK_PEER_QPN 9
+
+void mock_init(void);
+struct mock_nic *mock_nic(void);
+
+/* Queue pairs with odd numbers get the other wr_send. None gets RDMA calls. */
+struct mock_qp *mock_qp(struct mock_nic *nic, uint32_t qpn, bool rdm_protocol);
+struct mock_qp *mock_qp_at(struct mock_qp *qp, struct mock_nic *nic, uint32_t qpn,
+			   bool rdm_protocol);
+
+/* Adds a request to the open batch; sends one in a batch of its own. */
+void mock_add(struct mock_qp *qp, const void *wr_id, const struct ibv_sge *sges, size_t count);
+int mock_send(struct mock_qp *qp, const void *wr_id, const struct ibv_sge *sges, size_t count);
+int mock_recv(struct mock_qp *qp, const void *wr_id, const void *buffer);
+void mock_complete(struct mock_qp *qp, struct mock_completion completion);
+
+/* An entry that holds an EAGER_MSGRTM header. */
+struct pkt_entry *eager_pkt(uint32_t msg_id);
+
+/* Memory that any access crashes on, as a GPU's may, after a page that is ordinary. */
+char *gpu_memory(void);
+
+#endif /* TEST_MOCK_H */
