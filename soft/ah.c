@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Address handles. All handles of one NIC for one GID share a number. */
 
-#include "types.h"
+#include "ah.h"
 
 #include <search.h>
+
+#include "address.h"
+#include "efadv.h"
+#include "process.h"
 
 struct soft_ah_entry {
 	/* First, for soft_address_compare(). */

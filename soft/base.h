@@ -11,6 +11,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <time.h>
 
 #define SOFT_EXPORT __attribute__((visibility("default")))
@@ -67,6 +68,16 @@ static inline uint64_t soft_now(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * SOFT_SECOND + now.tv_nsec;
+}
+
+static inline uint64_t soft_random_id(void)
+{
+	uint64_t id = 0;
+
+	/* Up to 256 bytes, this fails only while the machine boots. */
+	while (getrandom(&id, sizeof(id), 0) < 0 && errno == EINTR)
+		;
+	return id;
 }
 
 /* How a call that returns an object fails. */

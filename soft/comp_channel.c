@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Completion channels: how an application sleeps until a completion comes. */
 
-#include "types.h"
+#include "comp_channel.h"
 
 #include <sys/eventfd.h>
 #include <unistd.h>
+
+#include "process.h"
 
 /* The descriptor counts the events of the listed queues. */
 struct soft_comp_channel {
@@ -46,7 +48,7 @@ SOFT_EXPORT int ibv_destroy_comp_channel(struct ibv_comp_channel *channel)
 	return 0;
 }
 
-static void set_armed(struct soft_cq *cq, bool armed)
+void soft_comp_channel_set_armed(struct soft_cq *cq, bool armed)
 {
 	cq->armed = armed;
 	for (struct soft_qp *qp = LIST_FIRST(&cq->recv_qps); qp; qp = LIST_NEXT(qp, in_cq))
@@ -54,24 +56,9 @@ static void set_armed(struct soft_cq *cq, bool armed)
 			qp->rx_ring->armed = armed;
 }
 
-int soft_req_notify_cq(struct ibv_cq *ibv_cq, int solicited_only)
-{
-	struct soft_cq *cq = soft_cq(ibv_cq);
-
-	if (solicited_only || !ibv_cq->channel)
-		return errno = EOPNOTSUPP;
-	soft_lock();
-	set_armed(cq, true);
-	/* The sender of a packet that is in a mailbox already saw no reason to ring. */
-	for (struct soft_qp *qp = LIST_FIRST(&cq->recv_qps); qp; qp = LIST_NEXT(qp, in_cq))
-		soft_receive_progress(qp);
-	soft_unlock();
-	return 0;
-}
-
 void soft_comp_channel_notify(struct soft_cq *cq)
 {
-	set_armed(cq, false);
+	soft_comp_channel_set_armed(cq, false);
 	if (!cq->events_queued++)
 		TAILQ_INSERT_TAIL(&channel_of(cq->ibv.channel)->cqs, cq, in_channel);
 	eventfd_write(cq->ibv.channel->fd, 1);

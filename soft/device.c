@@ -1,13 +1,22 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The NICs: listing them, opening them, and what they say of themselves. */
 
-#include "types.h"
-
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "address.h"
+#include "cq.h"
+#include "efadv.h"
+#include "poll.h"
+#include "post.h"
+#include "process.h"
+#include "qp.h"
+#include "receive.h"
+#include "settings.h"
 #include "sysfs.h"
+#include "types.h"
+#include "warn.h"
 
 #undef ibv_query_port
 

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Applies a NIC's faults to the packets that it sends. */
 
-#include "types.h"
+#include "faults.h"
+
+#include "process.h"
+#include "settings.h"
 
 /* What each loss of a packet costs. */
 #define RETRANSMIT_AFTER SOFT_MS

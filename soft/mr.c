@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Protection domains and memory registrations. Nothing is pinned. */
 
-#include "types.h"
+#include "mr.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+#include "process.h"
+#include "settings.h"
 
 /* The header hides the exported functions behind macros. */
 #undef ibv_reg_mr
@@ -23,26 +26,6 @@ static struct {
 	uint32_t free_count;
 	uint16_t free[SOFT_MAX_MR], generations[SOFT_MAX_MR];
 } mr_indices;
-
-SOFT_EXPORT struct ibv_pd *ibv_alloc_pd(struct ibv_context *context)
-{
-	static _Atomic uint32_t last_handle;
-	struct soft_pd *pd = calloc(1, sizeof(*pd));
-
-	if (!pd)
-		return NULL;
-	pd->ibv = (struct ibv_pd){ .context = context, .handle = ++last_handle };
-	return &pd->ibv;
-}
-
-/* Takes no lock: libfabric's destructor calls it, perhaps from a signal handler in mid-poll. */
-SOFT_EXPORT int ibv_dealloc_pd(struct ibv_pd *pd)
-{
-	if (soft_pd(pd)->refcnt)
-		return EBUSY;
-	free(soft_pd(pd));
-	return 0;
-}
 
 /* Under the lock. Returns -1 if there is none. */
 static int alloc_index(void)

@@ -7,7 +7,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "address.h"
 #include "files.h"
+#include "mr.h"
+#include "process.h"
+#include "rdma.h"
+#include "rx_ring.h"
 
 struct soft_peer *soft_peer_get(struct soft_qp *qp, const struct soft_address *address)
 {

@@ -1,9 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Polling a completion queue, through ibv_poll_cq() or ibv_start_poll() and its kin. */
 
-#include "types.h"
+#include "poll.h"
 
 #include <sched.h>
+
+#include "address.h"
+#include "comp_channel.h"
+#include "cq_ring.h"
+#include "efadv.h"
+#include "process.h"
+#include "receive.h"
+#include "rx_ring.h"
+#include "transmit.h"
 
 /*
  * With more ranks than cores, a rank that waits should give way. Beside a
@@ -82,6 +91,21 @@ int soft_poll_cq(struct ibv_cq *ibv_cq, int count, struct ibv_wc *wcs)
 						.slid = cqe.src_ahn };
 	yield_if_idle(found);
 	return found;
+}
+
+int soft_req_notify_cq(struct ibv_cq *ibv_cq, int solicited_only)
+{
+	struct soft_cq *cq = soft_cq(ibv_cq);
+
+	if (solicited_only || !ibv_cq->channel)
+		return errno = EOPNOTSUPP;
+	soft_lock();
+	soft_comp_channel_set_armed(cq, true);
+	/* The sender of a packet that is in a mailbox already saw no reason to ring. */
+	for (struct soft_qp *qp = LIST_FIRST(&cq->recv_qps); qp; qp = LIST_NEXT(qp, in_cq))
+		soft_receive_progress(qp);
+	soft_unlock();
+	return 0;
 }
 
 static int next_poll(struct ibv_cq_ex *cqx)

@@ -1,9 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The send queue's two interfaces: ibv_post_send(), and batches of ibv_wr_*() calls. */
 
-#include "types.h"
+#include "post.h"
 
 #include <sched.h>
+
+#include "efadv.h"
+#include "process.h"
+#include "transmit.h"
 
 static void start_batch(struct ibv_qp_ex *qpx)
 {

@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "files.h"
+#include "settings.h"
+#include "warn.h"
 
 struct soft_process soft = { .lock = PTHREAD_MUTEX_INITIALIZER };
 

@@ -5,7 +5,7 @@
  * do the same work themselves, so beside a polling application it sleeps.
  */
 
-#include "types.h"
+#include "progress.h"
 
 #include <linux/futex.h>
 #include <semaphore.h>
@@ -13,15 +13,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "process.h"
+#include "receive.h"
 #include "sysfs.h"
-
-/* It never naps for less, and so leaves short waits to an application that polls. */
-#define MIN_SLEEP (100 * SOFT_US)
+#include "transmit.h"
+#include "wakeup.h"
 
 static struct {
 	/* Of the process that has the thread. A forked child needs its own. */
 	uint64_t process_id;
-	uint64_t wakes_at;
 	LIST_HEAD(, soft_qp) qps;
 } progress;
 
@@ -29,7 +29,7 @@ static struct {
 static uint64_t make_progress(void)
 {
 	uint64_t next = soft_transmit_progress();
-	uint64_t earliest = soft_now() + MIN_SLEEP;
+	uint64_t earliest = soft_now() + SOFT_MIN_SLEEP;
 
 	for (struct soft_qp *qp = LIST_FIRST(&progress.qps); qp; qp = LIST_NEXT(qp, in_process))
 		soft_receive_progress(qp);
@@ -50,7 +50,8 @@ static void *thread_main(void *started)
 		uint64_t next;
 
 		soft_lock();
-		next = progress.wakes_at = make_progress();
+		next = make_progress();
+		soft_wakeup_set(next);
 		soft_unlock();
 		until = (struct timespec){ next / SOFT_SECOND, next % SOFT_SECOND };
 		syscall(SYS_futex, &shm->doorbell, FUTEX_WAIT_BITSET, doorbell,
@@ -93,12 +94,4 @@ int soft_progress_add_qp(struct soft_qp *qp)
 void soft_progress_remove_qp(struct soft_qp *qp)
 {
 	LIST_REMOVE(qp, in_process);
-}
-
-void soft_wakeup_by(uint64_t time)
-{
-	if (time + MIN_SLEEP < progress.wakes_at) {
-		progress.wakes_at = time;
-		soft_process_wake(soft.shm);
-	}
 }

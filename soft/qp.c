@@ -1,11 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Queue pairs, from creation to destruction. */
 
-#include "types.h"
+#include "qp.h"
 
 #include <unistd.h>
 
+#include "address.h"
+#include "cq_ring.h"
+#include "efadv.h"
 #include "files.h"
+#include "post.h"
+#include "process.h"
+#include "progress.h"
+#include "rx_ring.h"
+#include "settings.h"
+#include "transmit.h"
 
 /* The name of a mailbox that has no number yet. */
 #define TEMP_NAME "draft"

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* RDMA reads and writes. As with a NIC, the peer's CPU takes no part. */
 
-#include "peer.h"
+#include "rdma.h"
+
+#include "process.h"
+#include "warn.h"
 
 static enum soft_status warn_forbidden(const struct soft_peer *peer)
 {

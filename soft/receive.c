@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The receive queue: takes buffers, and fills them from the mailbox. */
 
-#include "types.h"
+#include "receive.h"
+
+#include "ah.h"
+#include "cq_ring.h"
+#include "mr.h"
+#include "process.h"
+#include "rx_ring.h"
 
 static uint32_t data_offset(const struct soft_qp *qp)
 {

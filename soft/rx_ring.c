@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "files.h"
+#include "warn.h"
 
 /* A sender that has lost its CPU, or was stopped, must not hold up the others. */
 #define LOCK_TRIES 200

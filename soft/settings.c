@@ -4,10 +4,9 @@
 #include "settings.h"
 
 #include <ctype.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <sys/random.h>
 #include <unistd.h>
+
+#include "warn.h"
 
 #define SEPARATORS ", \t\r\n"
 
@@ -50,27 +49,6 @@ static const struct soft_fault_setting {
 	FAULT(max_qp, number, 1, SOFT_MAX_QP), FAULT(max_mr, number, 1, SOFT_MAX_MR),
 	FAULT(seed, number, 0, UINT64_MAX),
 };
-
-void soft_warn(const char *format, ...)
-{
-	char text[512];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-	fprintf(stderr, "software EFA device: %s\n", text);
-}
-
-uint64_t soft_random_id(void)
-{
-	uint64_t id = 0;
-
-	/* Up to 256 bytes, this fails only while the machine boots. */
-	while (getrandom(&id, sizeof(id), 0) < 0 && errno == EINTR)
-		;
-	return id;
-}
 
 /* FNV-1a. */
 static uint64_t hash(uint64_t seed, const char *text)

@@ -32,9 +32,4 @@ extern struct soft_settings soft_settings;
 /* Returns false after a message. */
 bool soft_settings_read(void);
 
-uint64_t soft_random_id(void);
-
-/* One line on stderr. Only for what stops the device from doing as it was asked. */
-void soft_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 #endif /* SOFT_SETTINGS_H */

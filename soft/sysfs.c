@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "process.h"
+#include "settings.h"
 
 #define NIC_DIR "class/infiniband/" SOFT_NIC_NAME
 #define PCI_DIR "devices/0000:%02x:00.0"

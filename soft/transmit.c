@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* A request from its post to its completion: waiting, retrying and giving up. */
 
+#include "transmit.h"
+
+#include "address.h"
+#include "cq_ring.h"
+#include "faults.h"
 #include "peer.h"
+#include "process.h"
+#include "wakeup.h"
 
 #define RETRY_EVERY (10 * SOFT_US)
 

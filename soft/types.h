@@ -153,53 +153,23 @@ static inline bool soft_qp_inherited(const struct soft_qp *qp)
 	return qp->process_id != soft.id;
 }
 
-/* handle.c */
-uint16_t soft_ahn_of(struct soft_nic *nic, uint64_t interface_id);
+struct soft_peer {
+	/* First, for soft_address_compare(). */
+	struct soft_address address;
+	struct soft_qp *qp;
 
-/* memory.c. Returns how many non-empty segments went into `iov`, or -1 for a bad key. */
-int soft_sges_to_iov(const struct soft_qp *qp, const struct ibv_sge *sges, int count,
-		     uint32_t access, struct iovec *iov);
+	/* NULL until the peer is found, and again once it has gone. */
+	struct soft_rx_ring *rx_ring;
+	struct soft_process_shm *shm;
+	/* 0 if the peer is in a pid namespace that we cannot see into. */
+	pid_t pid;
+	/* Tells a peer that stopped answering from one that never did. */
+	bool answered;
 
-/* cq.c. Reserving fails for lack of memory. */
-struct ibv_cq_ex *soft_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr);
-bool soft_cq_ring_reserve(struct soft_cq *cq, uint32_t entries);
-void soft_cq_ring_release(struct soft_cq *cq, const struct soft_qp *qp, uint32_t entries);
-void soft_cq_ring_push(struct soft_cq *cq, const struct soft_cqe *cqe);
-bool soft_cq_ring_pop(struct soft_cq *cq, struct soft_cqe *cqe);
-
-/* poll.c. These take the lock themselves. */
-void soft_poll_set_ops(struct soft_cq *cq, uint64_t wc_flags, uint64_t dv_flags);
-int soft_poll_cq(struct ibv_cq *ibv_cq, int count, struct ibv_wc *wcs);
-
-/* channel.c. soft_req_notify_cq() takes the lock itself. */
-int soft_req_notify_cq(struct ibv_cq *ibv_cq, int solicited_only);
-void soft_comp_channel_notify(struct soft_cq *cq);
-void soft_comp_channel_remove_cq(struct soft_cq *cq);
-
-/* qp.c. Takes the lock itself. */
-struct ibv_qp *soft_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
-
-/* post.c. These take the lock themselves. */
-void soft_post_set_ops(struct soft_qp *qp, uint64_t send_ops, uint64_t dv_flags);
-int soft_post_send(struct ibv_qp *ibv_qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad);
-
-/* receive.c. soft_post_recv() takes the lock itself. */
-int soft_post_recv(struct ibv_qp *ibv_qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
-void soft_receive_progress(struct soft_qp *qp);
-
-/* transmit.c */
-void soft_transmit(struct soft_qp *qp, struct soft_send_wr *wr);
-/* Tries the requests that wait. Returns when to try again, or SOFT_NEVER. */
-uint64_t soft_transmit_progress(void);
-void soft_transmit_drop_qp(struct soft_qp *qp);
-
-/* faults.c. Returns when a request of `len` bytes may go, or 0 for at once. */
-uint64_t soft_faults_send_time(struct soft_nic *nic, uint32_t len);
-void soft_faults_count_sent(struct soft_nic *nic);
-
-/* engine.c. Adding returns 0 or an errno value. */
-int soft_progress_add_qp(struct soft_qp *qp);
-void soft_progress_remove_qp(struct soft_qp *qp);
-void soft_wakeup_by(uint64_t time);
+	/* The requests that wait, soonest first, and when to try the first again. */
+	TAILQ_HEAD(soft_send_wr_list, soft_send_wr) waiting;
+	uint64_t retry_at, busy_since;
+	LIST_ENTRY(soft_peer) in_process;
+};
 
 #endif /* SOFT_TYPES_H */

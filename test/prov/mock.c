@@ -7,7 +7,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/process.h"
+#include "core/call.h"
+#include "core/fid_state.h"
+#include "core/init.h"
+#include "verbs/ah.h"
+#include "verbs/qp.h"
+#include "verbs/real.h"
 
 #define POOL(type, size)                 \
 	({                               \
@@ -145,7 +150,7 @@ static int close_device(struct ibv_context *context)
 
 void mock_init(void)
 {
-	efa_tp_process_init(0, mock_init);
+	efa_tp_core_init(0, mock_init);
 	efa_tp_real_verbs = (struct efa_tp_real_verbs){ .modify_qp = modify_qp,
 							.qp_to_qp_ex = qp_to_qp_ex,
 							.query_qp_wqs = query_qp_wqs,

@@ -6,6 +6,14 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "core/call.h"
+#include "core/map.h"
+#include "core/setup_lock.h"
+#include "verbs/nic.h"
+#include "verbs/object_map.h"
+#include "verbs/pkt_event.h"
+#include "verbs/qp.h"
+
 #define SGE(address, len) ((struct ibv_sge){ (uintptr_t)(address), len, 0 })
 #define COMPLETE(qp, id, ...) \
 	mock_complete(qp, (struct mock_completion){ .wr_id = (uintptr_t)(id), __VA_ARGS__ })

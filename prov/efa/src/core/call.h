@@ -64,4 +64,15 @@ static inline void efa_tp_call_leave(struct efa_tp_call *call)
 		call->active = false;
 }
 
+/* Makes a call through the provider's table, as the outermost call if it is. */
+#define efa_tp_call_provider(outermost, expression)                 \
+	({                                                          \
+		struct efa_tp_call *entered_ = efa_tp_call_enter(); \
+		__typeof__(expression) result_ = (expression);      \
+                                                                    \
+		efa_tp_call_leave(entered_);                        \
+		outermost = entered_;                               \
+		result_;                                            \
+	})
+
 #endif /* EFA_TP_CORE_CALL_H */

@@ -3,34 +3,12 @@
 
 #include "core/fid_state.h"
 
-#include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include "core/id.h"
+#include "core/setup_lock.h"
 #include "core/shared_memory.h"
-#include "core/statedump.h"
-#include "core/tracer.h"
+#include "ipc/counters.h"
 
 static struct efa_tp_pool pool_of_states;
-
-/*
- * Linux numbers the inodes of all sockets from one 32-bit counter. Unlike a pid
- * that is neither reused soon nor repeated in another container.
- */
-uint32_t efa_tp_unique_id(void)
-{
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	struct stat st;
-	uint32_t id = 0;
-
-	if (fd >= 0) {
-		if (!fstat(fd, &st))
-			id = st.st_ino;
-		close(fd);
-	}
-	/* Out of descriptors, chance has to do. */
-	return id ? id : efa_tp_hash(efa_tp_now() ^ (uint64_t)getpid() << 40, 32) | 1U << 31;
-}
 
 struct efa_tp_fid_state *efa_tp_fid_state_open(void)
 {

@@ -21,9 +21,6 @@ struct efa_tp_fid_state {
 	struct efa_tp_peek_loop *_Atomic peek_loop;
 };
 
-/* Returns a number that no other caller on this host gets, and never 0. */
-uint32_t efa_tp_unique_id(void);
-
 struct efa_tp_fid_state *efa_tp_fid_state_open(void);
 
 /* Fires setup_closed, and closes its tally. */

@@ -32,6 +32,8 @@
 #define LOST_FILE_ID 1
 
 /* liblttng-ust-common exports these, and has no header for them. */
+/* LTTng passes each new descriptor through this, and goes on with the number that it returns. */
+int lttng_ust_add_fd_to_tracker(int fd);
 void lttng_ust_delete_fd_from_tracker(int fd);
 int lttng_ust_safe_close_fd(int fd, int (*if_not_tracked)(int fd));
 

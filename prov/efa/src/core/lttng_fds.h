@@ -14,7 +14,4 @@ void efa_tp_lttng_fds_protect(void);
 /* Moves a new descriptor to a number from `lowest` that LTTng does not list. Returns it, or -1. */
 int efa_tp_lttng_fd_move(int fd, int lowest);
 
-/* LTTng passes each new descriptor through this, and goes on with the number that it returns. */
-int lttng_ust_add_fd_to_tracker(int fd);
-
 #endif /* EFA_TP_CORE_LTTNG_FDS_H */

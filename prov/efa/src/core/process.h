@@ -1,24 +1,21 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* This process in the trace: who it is, and what went wrong while it set up. */
+/* Identifies this process in the trace, with efa:setup_process. */
 
 #ifndef EFA_TP_CORE_PROCESS_H
 #define EFA_TP_CORE_PROCESS_H
 
-#include "core/base.h"
+#include <stdint.h>
 
-/* Call once, first. `code` is any address inside libfabric. */
+/* Stores the facts that a forked child shares. `code` is any address inside libfabric. */
 void efa_tp_process_init(uint32_t libfabric_version, const void *code);
 
-/* Returns the process's ID, and announces the process if it is new. Not under the lock. */
+/*
+ * Returns the process's ID in the trace, which is not its pid. The first call in each process emits
+ * efa:setup_process. Takes the setup lock.
+ */
 uint32_t efa_tp_process_id(void);
 
-/* A setup call failed with the positive error `status`. `call` must be a literal. */
-void efa_tp_setup_failed(const char *call, int status, uint64_t size);
-
-/* The application carries on with something that we do not trace. `what` must be a literal. */
-void efa_tp_setup_untraced(const char *what, int status);
-
-/* Whether a NIC, by its name, is the software device. */
-bool efa_tp_nic_is_software(const char *nic_name);
+/* Call in a forked child, with the setup lock held. The child will get an ID of its own. */
+void efa_tp_process_reset_in_child(void);
 
 #endif /* EFA_TP_CORE_PROCESS_H */

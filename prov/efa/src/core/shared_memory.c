@@ -8,10 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "core/process.h"
 #include "core/recorder.h"
-#include "core/statedump.h"
+#include "core/setup_error.h"
+#include "core/setup_lock.h"
 #include "ipc/counters.h"
+#include "ipc/message.h"
+#include "ipc/pending_table.h"
 
 #define MAX_PENDING_TABLES 1024
 #define MAX_COUNTERS 2048

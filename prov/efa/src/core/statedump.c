@@ -3,12 +3,9 @@
 
 #include "core/statedump.h"
 
-#include <pthread.h>
-
 #include "core/recorder.h"
+#include "core/setup_lock.h"
 #include "core/tracer.h"
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* In the order of creation, so that an object is announced after those it refers to. */
 static struct efa_tp_statedump_entry entries = { .prev = &entries, .next = &entries };
@@ -16,16 +13,6 @@ static unsigned int generation;
 
 /* Whether the records have been announced since their events were last off. */
 atomic_bool efa_tp_statedump_done;
-
-void efa_tp_setup_lock(void)
-{
-	pthread_mutex_lock(&lock);
-}
-
-void efa_tp_setup_unlock(void)
-{
-	pthread_mutex_unlock(&lock);
-}
 
 static void emit_all(void)
 {

@@ -21,9 +21,6 @@ struct efa_tp_statedump_entry {
 	unsigned int generation;
 };
 
-void efa_tp_setup_lock(void);
-void efa_tp_setup_unlock(void);
-
 /* Under the lock. Adding announces the record; removing one that is not listed does nothing. */
 void efa_tp_statedump_add_locked(struct efa_tp_statedump_entry *entry,
 				 void (*emit)(struct efa_tp_statedump_entry *));

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Wrappers of the atomics. Those that fetch are measured by their result: a read has no source. */
 
+#include "fabric/atomic.h"
+
 #include "fabric/op.h"
 
 enum efa_tp_fetch {

@@ -1,11 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Address tables: which peer each index stands for. */
 
+#include "fabric/av.h"
+
 #include <stdio.h>
 
-#include "core/process.h"
+#include "core/call.h"
+#include "core/id.h"
+#include "core/setup_error.h"
+#include "core/setup_lock.h"
+#include "core/statedump.h"
 #include "core/tracer.h"
-#include "fabric/types.h"
+#include "fabric/fid.h"
+#include "fabric/ops_table.h"
 
 struct efa_tp_av_entry {
 	uint64_t time;

@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Counters: the only sign that an operation without a completion has ended. */
 
-#include "core/process.h"
+#include "fabric/cntr.h"
+
+#include "core/call.h"
+#include "core/fid_state.h"
+#include "core/setup_error.h"
 #include "core/shared_memory.h"
-#include "fabric/types.h"
+#include "fabric/fid.h"
+#include "fabric/ops_table.h"
+#include "fabric/pending.h"
+#include "fabric/polling.h"
+#include "ipc/pending_table.h"
 
 struct efa_tp_cntr {
 	struct efa_tp_ops_table fid_ops, ops;

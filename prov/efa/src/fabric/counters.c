@@ -4,6 +4,7 @@
 #include "fabric/counters.h"
 
 #include "core/spinlock.h"
+#include "ipc/pending_table.h"
 
 /* Under the lock, like all below. The recorder sees each word whole. */
 static inline void add(_Atomic uint64_t *word, uint64_t n)

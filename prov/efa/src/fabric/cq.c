@@ -1,10 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Completion queues, from open to close. */
 
-#include "core/process.h"
+#include "fabric/cq.h"
+
+#include "core/fid_state.h"
+#include "core/setup_error.h"
+#include "core/setup_lock.h"
 #include "core/shared_memory.h"
+#include "core/statedump.h"
 #include "core/tracer.h"
-#include "fabric/types.h"
+#include "fabric/counters.h"
+#include "fabric/cq_read.h"
+#include "fabric/fid.h"
+#include "fabric/ops_table.h"
 
 static void emit_setup(struct efa_tp_statedump_entry *entry)
 {

@@ -1,8 +1,22 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The end of an operation: wrappers of the calls that read a completion queue. */
 
+#include "fabric/cq_read.h"
+
+#include "core/call.h"
+#include "core/fid_state.h"
 #include "core/recorder.h"
+#include "core/tracer.h"
+#include "fabric/av.h"
+#include "fabric/counters.h"
+#include "fabric/fid.h"
+#include "fabric/ops_table.h"
+#include "fabric/peek.h"
+#include "fabric/pending.h"
+#include "fabric/polling.h"
 #include "fabric/types.h"
+#include "ipc/counters.h"
+#include "ipc/pending_table.h"
 
 /* Each format is a prefix of struct fi_cq_tagged_entry. */
 static const size_t entry_sizes[] = {

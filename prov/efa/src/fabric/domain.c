@@ -1,26 +1,30 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Domains: wraps each object that the application opens in one. */
 
+#include "fabric/domain.h"
+
 #include <stdio.h>
 
+#include "core/call.h"
+#include "core/fid_state.h"
 #include "core/process.h"
 #include "core/recorder.h"
+#include "core/setup_error.h"
 #include "core/shared_memory.h"
+#include "core/statedump.h"
 #include "core/tracer.h"
+#include "fabric/av.h"
+#include "fabric/cntr.h"
+#include "fabric/cq.h"
+#include "fabric/ep.h"
+#include "fabric/fid.h"
+#include "fabric/mr.h"
+#include "fabric/ops_table.h"
 #include "fabric/types.h"
+#include "verbs/nic.h"
 
 /* Those whose source was checked against what swapping tables does to them. */
 static const char *const known_providers[] = { "efa", "shm", "tcp", "net", "ofi_rxm" };
-
-int efa_tp_fid_close(struct efa_tp_ops_table *fid_ops, struct fid *fid)
-{
-	bool outermost;
-	int ret = efa_tp_call_provider(outermost, efa_tp_real_ops(*fid_ops, fi_ops)->close(fid));
-
-	if (outermost && ret)
-		efa_tp_setup_failed("fi_close", -ret, EFA_TP_NONE64);
-	return ret;
-}
 
 /*
  * The body of a wrapper: calls `function` of the provider's table, then `wrap`

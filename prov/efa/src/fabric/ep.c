@@ -1,11 +1,33 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Endpoints, from open to close: what they are bound to, and how their operations complete. */
 
-#include "core/process.h"
+#include "fabric/ep.h"
+
+#include <rdma/fi_cm.h>
+
+#include "core/call.h"
+#include "core/fid_state.h"
 #include "core/recorder.h"
+#include "core/setup_error.h"
 #include "core/shared_memory.h"
+#include "core/statedump.h"
 #include "core/tracer.h"
-#include "fabric/types.h"
+#include "fabric/atomic.h"
+#include "fabric/av.h"
+#include "fabric/cntr.h"
+#include "fabric/counters.h"
+#include "fabric/cq.h"
+#include "fabric/eagain.h"
+#include "fabric/fid.h"
+#include "fabric/msg.h"
+#include "fabric/ops_table.h"
+#include "fabric/peek.h"
+#include "fabric/pending.h"
+#include "fabric/polling.h"
+#include "fabric/rma.h"
+#include "fabric/tagged.h"
+#include "ipc/counters.h"
+#include "ipc/pending_table.h"
 
 /* The order of `counters` in setup_endpoint, and the operations that each counts. */
 static const struct {

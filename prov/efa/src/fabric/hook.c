@@ -6,11 +6,16 @@
 
 #include <pthread.h>
 
+#include "core/call.h"
+#include "core/init.h"
 #include "core/lttng_fds.h"
 #include "core/process.h"
 #include "core/recorder.h"
+#include "core/setup_error.h"
 #include "core/tracer.h"
-#include "fabric/types.h"
+#include "fabric/domain.h"
+#include "fabric/fid.h"
+#include "fabric/ops_table.h"
 #include "fabric/provider.h"
 #include "verbs/intercept.h"
 
@@ -89,7 +94,7 @@ static void init_once(const struct fi_provider *provider)
 
 	pthread_mutex_lock(&lock);
 	if (!started)
-		efa_tp_process_init(provider->fi_version, provider->fabric);
+		efa_tp_core_init(provider->fi_version, provider->fabric);
 	started = true;
 	efa_tp_process_id();
 	if (!verbs_intercepted && !strcmp(provider->name, "efa")) {
@@ -130,7 +135,7 @@ static int hook_fabric(struct fi_fabric_attr *attr, struct fid_fabric **result, 
 	return 0;
 }
 
-struct fi_provider *fi_prov_ini(void)
+EFA_TP_EXPORT struct fi_provider *fi_prov_ini(void)
 {
 	static struct fi_provider provider = EFA_TP_PROVIDER(hook_fabric, cleanup);
 

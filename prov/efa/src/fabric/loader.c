@@ -52,7 +52,7 @@ static bool is_refused_by_recorder(void)
 static struct fi_provider *load_hook(void)
 {
 	void *library = *hook_path ? dlopen(hook_path, RTLD_NOW) : NULL;
-	typeof(fi_prov_ini) *init = library ? dlsym(library, "fi_prov_ini") : NULL;
+	struct fi_provider *(*init)(void) = library ? dlsym(library, "fi_prov_ini") : NULL;
 
 	return init ? init() : NULL;
 }
@@ -98,7 +98,7 @@ static bool is_in_fi_hook(void)
 	return false;
 }
 
-struct fi_provider *fi_prov_ini(void)
+EFA_TP_EXPORT struct fi_provider *fi_prov_ini(void)
 {
 	static struct fi_provider provider = EFA_TP_PROVIDER(open_fabric, cleanup);
 	struct fi_provider *result = &provider;

@@ -7,10 +7,18 @@
  * that its fid points to: one lasting copy serves all fids of a kind.
  */
 
+#include "fabric/mr.h"
+
+#include "core/call.h"
 #include "core/map.h"
-#include "core/process.h"
+#include "core/setup_error.h"
+#include "core/setup_lock.h"
+#include "core/statedump.h"
 #include "core/tracer.h"
-#include "fabric/op.h"
+#include "fabric/fid.h"
+#include "fabric/iov.h"
+#include "fabric/ops_table.h"
+#include "fabric/types.h"
 
 /* From libfabric 1.20: with this flag, mr_iov points to these instead. */
 #define MR_DMABUF (1ULL << 40)

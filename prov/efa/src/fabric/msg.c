@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Wrappers of the untagged sends and receives. */
 
+#include "fabric/msg.h"
+
+#include "fabric/iov.h"
 #include "fabric/op.h"
 
 static ssize_t msg_recv(struct fid_ep *ep, void *buf, size_t len, void *desc, fi_addr_t peer,

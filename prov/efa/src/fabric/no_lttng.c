@@ -5,7 +5,7 @@
 
 #include "fabric/provider.h"
 
-struct fi_provider *fi_prov_ini(void)
+EFA_TP_EXPORT struct fi_provider *fi_prov_ini(void)
 {
 	return NULL;
 }

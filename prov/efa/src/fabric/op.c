@@ -3,6 +3,10 @@
 
 #include "fabric/op.h"
 
+#include "core/fid_state.h"
+#include "fabric/eagain.h"
+#include "ipc/counters.h"
+#include "ipc/pending_table.h"
 #include "verbs/pkt_event.h"
 
 static const struct {

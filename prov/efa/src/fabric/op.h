@@ -4,8 +4,13 @@
 #ifndef EFA_TP_FABRIC_OP_H
 #define EFA_TP_FABRIC_OP_H
 
-#include <sys/uio.h>
-
+#include "core/call.h"
+#include "core/tracer.h"
+#include "fabric/av.h"
+#include "fabric/counters.h"
+#include "fabric/fid.h"
+#include "fabric/peek.h"
+#include "fabric/pending.h"
 #include "fabric/types.h"
 
 /* Where an operation's libfabric flags come from. */
@@ -196,14 +201,5 @@ EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_ep *ep, const struct efa_tp_re
 #define EFA_TP_FIRST_RMA_IOV(msg)                                            \
 	.addr = (msg)->rma_iov_count ? (msg)->rma_iov->addr : EFA_TP_NONE64, \
 	.key = (msg)->rma_iov_count ? (msg)->rma_iov->key : EFA_TP_NONE64
-
-static inline uint64_t efa_tp_iov_len(const struct iovec *iov, size_t count)
-{
-	uint64_t len = 0;
-
-	for (size_t i = 0; iov && i < count; i++)
-		len += iov[i].iov_len;
-	return len;
-}
 
 #endif /* EFA_TP_FABRIC_OP_H */

@@ -33,7 +33,4 @@ void efa_tp_ops_table_restore(struct efa_tp_ops_table *table, void *member);
 /* The provider's table, as a `const struct type *`. */
 #define efa_tp_real_ops(table, type) ((const struct type *)efa_tp_load(&(table).real))
 
-/* Our record of an object, from its fid. The record's `fid_ops` is the table of that fid. */
-#define efa_tp_from_fid(fid, type) efa_tp_container_of((fid)->ops, struct type, fid_ops.copy)
-
 #endif /* EFA_TP_FABRIC_OPS_TABLE_H */

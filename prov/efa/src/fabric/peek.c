@@ -6,9 +6,13 @@
 #include <rdma/fabric.h>
 #include <rdma/fi_errno.h>
 
+#include "core/fid_state.h"
+#include "core/pool.h"
+#include "core/setup_lock.h"
 #include "core/spinlock.h"
-#include "core/statedump.h"
-#include "fabric/polling.h"
+#include "core/tracer.h"
+#include "fabric/wait_report.h"
+#include "ipc/pending_table.h"
 
 /*
  * After so many repeats the process is taken to wait, and the run is listed as a pending receive.

@@ -5,6 +5,7 @@
 
 #include "core/spinlock.h"
 #include "fabric/counters.h"
+#include "ipc/counters.h"
 
 /* How many later operations with the same context are searched for a second that fits. */
 #define MAX_MISMATCHES 64

@@ -7,22 +7,7 @@
 #include "core/poll_gap.h"
 #include "core/statedump.h"
 #include "core/tracer.h"
-
-/* Refusals in one direction of an endpoint since it last accepted an operation. */
-struct efa_tp_eagain_spin {
-	_Atomic uint64_t calls, since, last, report_after;
-	/* Of the first that was refused. */
-	_Atomic uint32_t peer;
-	_Atomic uint8_t kind;
-};
-
-/* `start` is when the refused call began. */
-void efa_tp_eagain_add(struct efa_tp_eagain_spin *spin, struct efa_tp_fid_state *ep_state,
-		       const struct efa_tp_op *op, uint64_t start);
-
-/* Operation `op` was accepted; with 0, the endpoint is closing. */
-void efa_tp_eagain_end(struct efa_tp_eagain_spin *spin, struct efa_tp_fid_state *ep_state,
-		       uint32_t op);
+#include "fabric/wait_report.h"
 
 /* Polls of any queue or counter of one domain. */
 struct efa_tp_polling {
@@ -41,18 +26,6 @@ struct efa_tp_polling {
 /* Threads share polling.last, so it is written only when it is this far behind. */
 #define EFA_TP_POLL_RESOLUTION_NS 2000
 #define EFA_TP_GAP_NS 100000
-
-/*
- * A process that is killed cannot say whether it was polling, so it says so beforehand: after this
- * many ns, and each time that has grown by a quarter. A day of waiting takes 60 events.
- */
-#define EFA_TP_WAIT_REPORT_NS 50000000
-
-/* The time to the next report of a wait that has lasted for `duration`. */
-static inline uint64_t efa_tp_wait_report_interval(uint64_t duration)
-{
-	return duration / 4 > EFA_TP_WAIT_REPORT_NS ? duration / 4 : EFA_TP_WAIT_REPORT_NS;
-}
 
 void efa_tp_polling_report_gap(struct efa_tp_polling *polling,
 			       struct efa_tp_fid_state *domain_state, uint64_t last, uint64_t now,

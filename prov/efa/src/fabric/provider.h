@@ -17,6 +17,7 @@
 		.name = EFA_TP_PROVIDER_NAME, .fabric = (fabric_), .cleanup = (cleanup_) \
 	}
 
-__attribute__((visibility("default"))) struct fi_provider *fi_prov_ini(void);
+/* Marks fi_prov_ini(), the one function that libfabric looks up in a plug-in. */
+#define EFA_TP_EXPORT __attribute__((visibility("default")))
 
 #endif /* EFA_TP_FABRIC_PROVIDER_H */

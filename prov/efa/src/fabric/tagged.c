@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Wrappers of the tagged sends and receives. */
 
+#include "fabric/tagged.h"
+
+#include "fabric/iov.h"
 #include "fabric/op.h"
 
 #define TAG(tag_) .flags = EFA_TP_TAGGED, .tag = (tag_)

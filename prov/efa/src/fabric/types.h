@@ -1,30 +1,24 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The plug-in's records of libfabric objects.
+ * The plug-in's structs for domains, CQs and endpoints, which several files of fabric/ use.
  *
- * Each efa_tp_*_open() wraps an object that the provider has just opened. If it
- * cannot, the object stays as it is and the trace says so.
+ * In each, `fid_ops` and `ops` replace the object's fid.ops and ops tables. `info` holds the fields
+ * of its setup event, which `statedump` repeats. `state` has its ID and sequence numbers.
  */
 
 #ifndef EFA_TP_FABRIC_TYPES_H
 #define EFA_TP_FABRIC_TYPES_H
 
 #include <rdma/fabric.h>
-#include <rdma/fi_atomic.h>
-#include <rdma/fi_cm.h>
 #include <rdma/fi_domain.h>
 #include <rdma/fi_endpoint.h>
-#include <rdma/fi_rma.h>
-#include <rdma/fi_tagged.h>
-#include <rdma/providers/fi_prov.h>
 
-#include "core/call.h"
+#include "core/fid_state.h"
 #include "core/statedump.h"
-#include "fabric/peek.h"
-#include "fabric/pending.h"
+#include "fabric/eagain.h"
 #include "fabric/ops_table.h"
-#include "fabric/counters.h"
 #include "fabric/polling.h"
+#include "ipc/pending_table.h"
 
 /* Enough for the text of an address, and for the names of providers and NICs. */
 #define EFA_TP_NAME_SIZE 128
@@ -35,19 +29,27 @@ struct efa_tp_domain {
 	struct efa_tp_domain_info info;
 	struct efa_tp_fid_state *state;
 	struct efa_tp_polling polling;
-	/* From its first counter on. It holds no operations, and tells the recorder of reads. */
+	/*
+	 * A pending table that stays empty. Its flags show the recorder when the domain's fi_cntr
+	 * objects are read. NULL until the first of them is opened.
+	 */
 	struct efa_tp_pending *_Atomic cntr_poll_state;
-	bool is_efa, is_efa_direct;
-	/* The provider hands the context to the NIC, and takes none to mean no completion. */
+	/* The provider is efa. */
+	bool is_efa;
+	/* The fabric is efa-direct. */
+	bool is_efa_direct;
+	/* The provider uses the context as wr_id, and reports no completion if it is NULL. */
 	bool needs_context;
-	/* fi_cq_readfrom() may return the application's own IDs in place of addresses. */
+	/* FI_AV_USER_ID is in use: fi_cq_readfrom() may return those IDs instead of AV indices. */
 	atomic_bool user_ids;
-	/* Programs for older interfaces pass a struct fi_mr_attr that ends before `iface`. */
+	/* struct fi_mr_attr has `iface`. A program built for an API before 1.10 passes less. */
 	bool has_mr_iface;
+	/* The strings that `info` points to. */
 	char provider[EFA_TP_NAME_SIZE], fabric[EFA_TP_NAME_SIZE];
 	char name[EFA_TP_NAME_SIZE], nic[EFA_TP_NAME_SIZE];
 };
 
+/* Set in efa_tp_cq.empty_mark, above the 32-bit number of an operation. */
 #define EFA_TP_CQ_EMPTY (UINT64_C(1) << 32)
 
 struct efa_tp_cq {
@@ -57,26 +59,39 @@ struct efa_tp_cq {
 	struct fid_cq *fid;
 	struct efa_tp_domain *domain;
 	struct efa_tp_fid_state *state;
+	/* The operations that will complete on this CQ. */
 	struct efa_tp_pending *pending;
-	/* The queue, or an endpoint that is bound to it, has a tally. */
+	/* The CQ, or an endpoint that is bound to it, has a struct efa_tp_counters. */
 	atomic_bool has_counters;
-	/* How many endpoints receive on this queue, and the XOR of their ledgers' addresses. */
+	/* The number of endpoints that are bound with FI_RECV. Under the setup lock. */
 	unsigned int rx_ep_count;
+	/*
+	 * The XOR of those endpoints' `state` pointers, which is the pointer itself when there is
+	 * just one. Under the setup lock.
+	 */
 	uintptr_t rx_ep_xor;
-	/* The only receiver's ledger, or else the queue's own. */
+	/*
+	 * Where a receive completion without a pending operation is attributed: the `state` of the
+	 * only receiving endpoint, or else the CQ's own.
+	 */
 	struct efa_tp_fid_state *_Atomic rx_state;
-	/* If a read has found nothing since the last completion: EFA_TP_CQ_EMPTY, and the
-	 * receiver's `ops` then. */
+	/*
+	 * 0 unless a read has found the CQ empty since the last completion. Then EFA_TP_CQ_EMPTY,
+	 * ORed with rx_state->ops at the time of that read.
+	 */
 	_Atomic uint64_t empty_mark;
 };
 
-/* One direction of an endpoint. */
+/* The transmit or the receive side of an endpoint. */
 struct efa_tp_ep_direction {
+	/* NULL if no CQ is bound, or if the bound CQ is not wrapped. */
 	struct efa_tp_cq *cq;
-	/* What the calls that take no flags use. */
+	/* The default flags, for the calls that take none. */
 	_Atomic uint64_t op_flags;
-	/* Bound to a queue at all; with FI_SELECTIVE_COMPLETION. */
-	bool bound, selective;
+	/* A CQ is bound, whether wrapped or not. */
+	bool bound;
+	/* The CQ was bound with FI_SELECTIVE_COMPLETION. */
+	bool selective;
 	struct efa_tp_eagain_spin eagain;
 };
 
@@ -86,68 +101,14 @@ struct efa_tp_ep {
 	struct efa_tp_ep_info info;
 	struct fid_ep *fid;
 	struct efa_tp_domain *domain;
+	/* NULL until an AV is bound. */
 	struct fid_av *av;
 	struct efa_tp_fid_state *state;
 	struct efa_tp_ep_direction tx, rx;
-	/* Bit k is set if a counter counts operations of kind k. */
+	/* Bit k is set if a bound fi_cntr counts the operations whose enum efa_tp_kind is k. */
 	uint8_t cntr_kinds;
+	/* The string that info.address points to. */
 	char address[EFA_TP_NAME_SIZE];
 };
-
-/* Makes a call through the provider's table, as the outermost call if it is. */
-#define efa_tp_call_provider(outermost, expression)                 \
-	({                                                          \
-		struct efa_tp_call *entered_ = efa_tp_call_enter(); \
-		__typeof__(expression) result_ = (expression);      \
-                                                                    \
-		efa_tp_call_leave(entered_);                        \
-		outermost = entered_;                               \
-		result_;                                            \
-	})
-
-/* Closes an object through the provider's own table, and reports a failure. */
-int efa_tp_fid_close(struct efa_tp_ops_table *fid_ops, struct fid *fid);
-
-/* domain.c */
-void efa_tp_domain_wrap(struct fid_domain *fid, const struct fi_info *info,
-			const struct fi_provider *provider, uint32_t api_version);
-
-/* region.c */
-extern const struct fi_ops_mr efa_tp_mr_ops;
-
-/* address.c. The ID of a table that is not wrapped is 0. */
-void efa_tp_av_wrap(struct efa_tp_domain *domain, struct fid_av *fid,
-		    const struct fi_av_attr *attr);
-uint32_t efa_tp_av_id(const struct fid *fid);
-void efa_tp_av_straddr(struct fid_av *av, const void *address, char text[EFA_TP_NAME_SIZE]);
-
-/* counter.c. The ID of a counter that is not wrapped is 0. */
-void efa_tp_cntr_wrap(struct efa_tp_domain *domain, struct fid_cntr *fid);
-uint32_t efa_tp_cntr_id(const struct fid *fid);
-
-/* queue.c. efa_tp_cq_from_fid() returns NULL for a queue that is not wrapped. */
-void efa_tp_cq_wrap(struct efa_tp_domain *domain, struct fid_cq *fid,
-		    const struct fi_cq_attr *attr);
-struct efa_tp_cq *efa_tp_cq_from_fid(const struct fid *fid);
-void efa_tp_cq_wrap_ops(struct efa_tp_cq *cq);
-void efa_tp_cq_update_rx_eps(struct efa_tp_cq *cq, struct efa_tp_fid_state *ep_state, int change);
-
-/* completion.c */
-extern const struct fi_ops_cq efa_tp_cq_ops;
-
-/* endpoint.c */
-void efa_tp_ep_wrap(struct efa_tp_domain *domain, struct fid_ep *fid, const struct fi_info *info);
-
-/* msg.c, tagged.c, rma.c, atomic.c */
-extern const struct fi_ops_msg efa_tp_msg_ops;
-extern const struct fi_ops_tagged efa_tp_tagged_ops;
-extern const struct fi_ops_rma efa_tp_rma_ops;
-extern const struct fi_ops_atomic efa_tp_atomic_ops;
-
-/* An index into an address vector, as events carry it. */
-static inline uint32_t efa_tp_av_index(fi_addr_t addr)
-{
-	return addr <= INT32_MAX ? addr : EFA_TP_NONE32;
-}
 
 #endif /* EFA_TP_FABRIC_TYPES_H */

@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Address handles: the number by which a NIC knows a peer's GID. */
 
+#include "verbs/ah.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 
-#include "core/process.h"
+#include "core/map.h"
+#include "core/setup_error.h"
+#include "core/setup_lock.h"
+#include "core/statedump.h"
 #include "core/tracer.h"
+#include "verbs/nic.h"
+#include "verbs/object_map.h"
+#include "verbs/real.h"
 #include "verbs/types.h"
-
-struct efa_tp_ah {
-	struct efa_tp_statedump_entry statedump;
-	const struct efa_tp_nic *nic;
-	uint64_t time;
-	uint16_t ahn;
-	char gid[INET6_ADDRSTRLEN];
-};
 
 static void emit_setup(struct efa_tp_statedump_entry *entry)
 {
@@ -75,11 +75,4 @@ int efa_tp_destroy_ah(struct ibv_ah *ibv_ah)
 	efa_tp_setup_unlock();
 	free(ah);
 	return efa_tp_real_verb(destroy_ah)(ibv_ah);
-}
-
-uint16_t efa_tp_ahn_of(const struct ibv_ah *ibv_ah)
-{
-	const struct efa_tp_ah *ah = ibv_ah ? efa_tp_object_find(ibv_ah) : NULL;
-
-	return ah ? ah->ahn : EFA_TP_NONE16;
 }

@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Device completions. Each is read before the poll returns, while its buffer is untouched. */
 
+#include "verbs/cq.h"
+
+#include "core/map.h"
 #include "core/poll_gap.h"
+#include "core/setup_lock.h"
+#include "verbs/object_map.h"
+#include "verbs/pkt_event.h"
 #include "verbs/rdm_header.h"
+#include "verbs/real.h"
 #include "verbs/types.h"
+#include "verbs/wr_ring.h"
 
 /* What a completion has for slid when the NIC has no address handle for the sender. */
 #define UNKNOWN_AHN 0xffff

@@ -3,12 +3,14 @@
 
 #include "verbs/intercept.h"
 
-#include "core/process.h"
 #include "core/imports.h"
-#include "verbs/types.h"
-
-struct efa_tp_real_verbs efa_tp_real_verbs;
-struct efa_tp_map efa_tp_object_map;
+#include "core/setup_error.h"
+#include "verbs/ah.h"
+#include "verbs/cq.h"
+#include "verbs/mr.h"
+#include "verbs/nic.h"
+#include "verbs/qp.h"
+#include "verbs/real.h"
 
 /* Those that others rely on come first: another thread may be in libfabric already. */
 static const struct efa_tp_import imports[] = {

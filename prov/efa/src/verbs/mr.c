@@ -4,11 +4,14 @@
  * hits in libfabric's cache, and include what the provider registers by itself.
  */
 
+#include "verbs/mr.h"
+
 #include <errno.h>
 
 #include "core/process.h"
+#include "core/setup_error.h"
 #include "core/tracer.h"
-#include "verbs/types.h"
+#include "verbs/real.h"
 
 static struct ibv_mr *handle_reg(struct ibv_mr *mr, const char *call, uint64_t start, uint64_t addr,
 				 size_t len)

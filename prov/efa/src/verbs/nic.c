@@ -1,13 +1,22 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* NICs: one record for each ibv_context that the EFA provider uses. */
 
+#include "verbs/nic.h"
+
 #include <arpa/inet.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "core/map.h"
 #include "core/process.h"
 #include "core/recorder.h"
+#include "core/setup_lock.h"
+#include "core/statedump.h"
 #include "core/tracer.h"
-#include "verbs/types.h"
+#include "verbs/object_map.h"
+#include "verbs/post_recv.h"
+#include "verbs/post_send.h"
+#include "verbs/real.h"
 
 /* Under the setup lock. */
 static uint8_t nic_count;
@@ -15,6 +24,13 @@ static uint8_t nic_count;
 static void emit_setup(struct efa_tp_statedump_entry *entry)
 {
 	efa_tracepoint(setup_card, &efa_tp_container_of(entry, struct efa_tp_nic, statedump)->info);
+}
+
+bool efa_tp_nic_is_software(const char *nic_name)
+{
+	static const char prefix[] = "efa_soft_";
+
+	return !strncmp(nic_name, prefix, sizeof(prefix) - 1);
 }
 
 /* Under the setup lock. It is never freed: the records of queue pairs and handles point to it. */

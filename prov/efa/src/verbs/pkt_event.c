@@ -7,6 +7,8 @@
 
 #include <infiniband/verbs.h>
 
+#include "core/fid_state.h"
+
 /* More than the packets of a medium message, or of the runt before a read. */
 #define MAX_DEFERRED 64
 

@@ -12,6 +12,7 @@
 
 #include "core/call.h"
 #include "verbs/rdm_header.h"
+#include "verbs/types.h"
 
 enum efa_tp_pkt_event_type {
 	/* packet.kind says which: a send, a receive buffer, a read or a write. */
@@ -28,6 +29,26 @@ struct efa_tp_pkt_event {
 	uint8_t opcode;
 	bool has_source;
 };
+
+/* Starts the record of a post or a completion, with all that is not known marked so. */
+static inline void efa_tp_pkt_event_init(struct efa_tp_pkt_event *event, const struct efa_tp_qp *qp,
+					 enum efa_tp_pkt_event_type type, uint64_t wr_id)
+{
+	struct efa_tp_packet *pkt = &event->pkt;
+
+	event->ep_state = qp->ep_state;
+	event->wr_id = wr_id;
+	event->context = 0;
+	event->type = type;
+	event->has_source = false;
+	pkt->card = qp->nic->info.card;
+	pkt->qpn = qp->qpn;
+	pkt->ah = pkt->peer_qpn = EFA_TP_NONE16;
+	pkt->msg_id = pkt->send_id = pkt->recv_id = EFA_TP_NONE32;
+	pkt->op = pkt->wr = pkt->len = pkt->data = 0;
+	pkt->kind = pkt->type = pkt->has_data = pkt->status = 0;
+	pkt->tag = 0;
+}
 
 static inline void efa_tp_pkt_event_detach_op(struct efa_tp_pkt_event *event)
 {

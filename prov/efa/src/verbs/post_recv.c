@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Posts to a receive queue: which buffer each wr_id stands for. */
 
+#include "verbs/post_recv.h"
+
+#include "verbs/object_map.h"
+#include "verbs/pkt_event.h"
 #include "verbs/rdm_header.h"
 #include "verbs/types.h"
+#include "verbs/wr_ring.h"
 
 static bool holds_header(const struct efa_tp_qp *qp, const struct ibv_recv_wr *wr)
 {

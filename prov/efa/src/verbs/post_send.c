@@ -6,9 +6,15 @@
  * the NIC has taken them. With FI_MORE a batch spans several libfabric calls.
  */
 
+#include "verbs/post_send.h"
+
+#include "core/call.h"
+#include "core/fid_state.h"
 #include "core/tracer.h"
+#include "verbs/object_map.h"
+#include "verbs/pkt_event.h"
 #include "verbs/rdm_header.h"
-#include "verbs/types.h"
+#include "verbs/wr_ring.h"
 
 /* Returns NULL if the request is not being recorded. */
 static struct efa_tp_pkt_event *current_wr(struct efa_tp_qp *qp)
@@ -58,9 +64,16 @@ static void set_sges(const struct efa_tp_qp *qp, struct efa_tp_pkt_event *event,
 	set_data(qp, event, count ? list->addr : 0, count ? list->length : 0, len);
 }
 
+static uint16_t ahn_of(const struct ibv_ah *ibv_ah)
+{
+	const struct efa_tp_ah *ah = ibv_ah ? efa_tp_object_find(ibv_ah) : NULL;
+
+	return ah ? ah->ahn : EFA_TP_NONE16;
+}
+
 static void set_peer(struct efa_tp_pkt_event *event, const struct ibv_ah *ah, uint32_t qpn)
 {
-	event->pkt.ah = efa_tp_ahn_of(ah);
+	event->pkt.ah = ahn_of(ah);
 	event->pkt.peer_qpn = qpn;
 }
 

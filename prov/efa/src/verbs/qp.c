@@ -1,13 +1,25 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Queue pairs: taps each as its endpoint is enabled, and lets go when it is destroyed. */
 
+#include "verbs/qp.h"
+
 #include <errno.h>
 
-#include "core/process.h"
+#include "core/call.h"
+#include "core/map.h"
+#include "core/pool.h"
+#include "core/setup_error.h"
+#include "core/setup_lock.h"
+#include "core/statedump.h"
 #include "core/tracer.h"
+#include "verbs/cq.h"
+#include "verbs/nic.h"
+#include "verbs/object_map.h"
+#include "verbs/pkt_event.h"
+#include "verbs/post_send.h"
+#include "verbs/real.h"
 #include "verbs/types.h"
-
-struct efa_tp_map efa_tp_qpn_map;
+#include "verbs/wr_ring.h"
 
 static struct efa_tp_pool pool_of_qps;
 
