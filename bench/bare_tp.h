@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The event that the benchmark's unit is made of. */
+/* A minimal event. The overhead benchmark's unit of cost is a fixed number of these. */
 
 #undef LTTNG_UST_TRACEPOINT_PROVIDER
 #define LTTNG_UST_TRACEPOINT_PROVIDER efa_bench

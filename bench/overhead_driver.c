@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Lets the jobs of the overhead benchmark take turns, and compares each with the first.
+ * Runs the jobs of the overhead benchmark in turns, and compares each with the first, the baseline.
  *
- * A machine's speed drifts by more than what is being measured. So every turn
- * has a baseline and a unit of its own, taken within a few ms of each other.
+ * A machine's speed drifts by more than the overhead that is measured. So each turn measures the
+ * baseline and the unit of cost again, within a few ms of the other jobs.
  */
 
 #include <libgen.h>
@@ -19,12 +19,12 @@
 #define TURNS 400
 #define MAX_JOBS 8
 
-/* What libfabric's own tracepoints fire for one small message. */
+/* The unit of cost: libfabric's own tracepoints fire this many events for one small message. */
 #define EVENTS_PER_UNIT 14
 
 struct job {
 	int go[2], elapsed;
-	/* One way, in each turn. */
+	/* The one-way latency in each turn. */
 	double ns[TURNS];
 };
 
@@ -55,7 +55,7 @@ static int compare(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
-/* Sorts the values. */
+/* Sorts the values in place. */
 static double median(double values[TURNS])
 {
 	qsort(values, TURNS, sizeof(*values), compare);
@@ -92,7 +92,7 @@ int main(int argc, char **argv)
 	for (int turn = 0; turn < TURNS; turn++) {
 		time_unit(WARM_UP_TRIPS);
 		units[turn] = time_unit(ROUND_TRIPS);
-		/* No job always follows the same one. */
+		/* Vary the order, so that no job always follows the same other job. */
 		for (int i = 0; i < count; i++) {
 			struct job *job = &jobs[(turn + (turn % 2 ? i : count - i)) % count];
 

@@ -30,7 +30,7 @@ int main(int argc, char **argv)
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	if (argc != 2)
 		errx(2, "usage: pingpong DIRECTORY");
-	/* Handshakes, and the provider's first use of each of its buffers. */
+	/* Warm up: handshakes, and the provider's first use of each of its buffers. */
 	round_trips(rank, 20000);
 	printf("%d\n", getpid());
 	fflush(stdout);

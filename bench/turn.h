@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the driver and the jobs of the overhead benchmark agree on. */
+/* The protocol between the overhead benchmark's driver and its jobs. */
 
 #ifndef BENCH_TURN_H
 #define BENCH_TURN_H
@@ -13,12 +13,12 @@
 
 #define ROUND_TRIPS 200
 
-/* Untimed, at the start of each turn: the job has slept, and others have had the caches. */
+/* Not timed. They start each turn, since the job has slept while others used the caches. */
 #define WARM_UP_TRIPS 50
 
 /*
- * Each job has a directory with three named pipes. A byte on `go0` and on `go1`
- * starts a turn, and rank 0 answers on `elapsed` with its ns as a uint64_t.
+ * Each job has a directory with three named pipes. A byte on `go0` and on `go1` starts a turn in
+ * ranks 0 and 1. Rank 0 replies on `elapsed` with the turn's duration in ns, as a uint64_t.
  */
 static inline int open_pipe(const char *directory, const char *name, int mode)
 {

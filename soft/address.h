@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Where a queue pair is. A GID is fe80::, the fabric, seven bytes of node and one of NIC. */
+/*
+ * The address of a QP: a GID and a QP number.
+ *
+ * A GID's subnet prefix is fe80::, with a hash of the fabric's name in the low 32 bits. Its
+ * interface ID is seven bytes that identify the node, and one byte with the NIC's index.
+ */
 
 #ifndef SOFT_ADDRESS_H
 #define SOFT_ADDRESS_H
@@ -9,7 +14,7 @@
 
 #include "settings.h"
 
-/* The two halves of a GID, in host order, and a queue pair's number. */
+/* The two halves of the GID are in host byte order. */
 struct soft_address {
 	uint64_t subnet_prefix, interface_id;
 	uint32_t qpn;
@@ -43,7 +48,7 @@ static inline struct soft_address soft_address_of(const union ibv_gid *gid)
 				      be64toh(gid->global.interface_id), 0 };
 }
 
-/* For tsearch(), on objects that start with their address. */
+/* For tsearch(), on structs whose first member is a struct soft_address. */
 static inline int soft_address_compare(const void *left, const void *right)
 {
 	const struct soft_address *a = left, *b = right;

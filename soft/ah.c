@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Address handles. All handles of one NIC for one GID share a number. */
+/* The verbs for address handles, and the allocation of AH numbers. */
 
 #include "ah.h"
 
@@ -9,8 +9,9 @@
 #include "efadv.h"
 #include "process.h"
 
+/* A GID for which a NIC has address handles. It is a node of the NIC's `ah_tree`. */
 struct soft_ah_entry {
-	/* First, for soft_address_compare(). */
+	/* This must come first, for soft_address_compare(). */
 	struct soft_address address;
 	unsigned int refcnt;
 	uint16_t ahn;
@@ -38,7 +39,7 @@ static void toggle_ahn(struct soft_nic *nic, uint16_t ahn)
 	nic->ahn_bitmap[ahn / 64] ^= 1ULL << ahn % 64;
 }
 
-/* The last number is never given out, so the search ends. */
+/* SOFT_UNKNOWN_AHN is never allocated, so the search of the bitmap always ends. */
 static struct soft_ah_entry *add_entry(struct soft_nic *nic, const struct soft_address *address)
 {
 	struct soft_ah_entry *entry = calloc(1, sizeof(*entry));

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What every file of the software device needs, and the figures of the NIC that it imitates. */
+/*
+ * Helpers for every file of the software device, and the limits of the NIC that it imitates.
+ * device.c has an overview.
+ */
 
 #ifndef SOFT_BASE_H
 #define SOFT_BASE_H
@@ -31,13 +34,13 @@
 #define SOFT_MAX_RQ_WR 32768
 #define SOFT_MAX_RQ_SGE 3
 
-/* The highest count of receiver-not-ready retries means that there is no limit. */
+/* The highest rnr_retry means that receiver-not-ready (RNR) is retried forever. */
 #define SOFT_RNR_INFINITE 7
 
-/* A datagram lands this far into its buffer, after the room for a routing header. */
+/* A datagram's payload starts this far into its receive buffer, after the room for a GRH. */
 #define SOFT_GRH_SIZE 40
 
-/* A completion's vendor status, as a NIC numbers them. */
+/* The vendor error of a completion. The numbers are those of EFA's enum efa_io_comp_status. */
 enum soft_status {
 	SOFT_OK = 0,
 	SOFT_INTERNAL_ERROR = 2,
@@ -51,17 +54,19 @@ enum soft_status {
 	SOFT_REMOTE_UNRESPONSIVE = 13,
 	SOFT_REMOTE_UNREACHABLE = 15,
 	SOFT_REMOTE_FEATURE_MISMATCH = 18,
-	/* Never in a completion: nothing has happened yet, so try again. */
+	/* Internal, and never in a completion: the peer's RX ring is full or locked, so retry. */
 	SOFT_BUSY = 254,
+	/* Internal too: one of the two NICs is silent, or the peer is on another fabric. */
 	SOFT_NO_ANSWER = 255,
 };
 
+/* Times are in ns. */
 #define SOFT_US 1000ULL
 #define SOFT_MS 1000000ULL
 #define SOFT_SECOND 1000000000ULL
 #define SOFT_NEVER UINT64_MAX
 
-/* Times never leave a process: its peers may be in other time namespaces. */
+/* Never pass a time to a peer, which may be in another time namespace. */
 static inline uint64_t soft_now(void)
 {
 	struct timespec now;
@@ -74,27 +79,27 @@ static inline uint64_t soft_random_id(void)
 {
 	uint64_t id = 0;
 
-	/* Up to 256 bytes, this fails only while the machine boots. */
+	/* For up to 256 bytes, getrandom() can fail only while the machine boots. */
 	while (getrandom(&id, sizeof(id), 0) < 0 && errno == EINTR)
 		;
 	return id;
 }
 
-/* How a call that returns an object fails. */
+/* Fails a verb that returns a pointer. */
 static inline void *soft_fail(int error)
 {
 	errno = error;
 	return NULL;
 }
 
-/* Fills a caller's structure, which may be older or newer than ours. */
+/* Fills in a caller's struct, which may be an older or a newer version of this library's. */
 static inline void soft_copy_out(void *to, size_t to_size, const void *from, size_t from_size)
 {
 	memset(to, 0, to_size);
 	memcpy(to, from, to_size < from_size ? to_size : from_size);
 }
 
-/* Reads one. False if it asks for something in members that we do not know. */
+/* Reads a caller's struct. Returns false if it sets members that this library does not know. */
 static inline bool soft_copy_in(void *to, size_t to_size, const void *from, size_t from_size)
 {
 	soft_copy_out(to, to_size, from, from_size);

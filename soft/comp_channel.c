@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Completion channels: how an application sleeps until a completion comes. */
+/* A completion channel is an eventfd, and a list of the CQs that have events. */
 
 #include "comp_channel.h"
 
@@ -8,7 +8,7 @@
 
 #include "process.h"
 
-/* The descriptor counts the events of the listed queues. */
+/* The eventfd's value is the number of events that are queued for the CQs on the list. */
 struct soft_comp_channel {
 	struct ibv_comp_channel ibv;
 	TAILQ_HEAD(, soft_cq) cqs;
@@ -64,7 +64,7 @@ void soft_comp_channel_notify(struct soft_cq *cq)
 	eventfd_write(cq->ibv.channel->fd, 1);
 }
 
-/* As in libibverbs, waits until each event that was taken has been acknowledged. */
+/* Like libibverbs, waits until every delivered event has been acknowledged. */
 void soft_comp_channel_remove_cq(struct soft_cq *cq)
 {
 	if (cq->events_queued)
@@ -81,7 +81,7 @@ SOFT_EXPORT int ibv_get_cq_event(struct ibv_comp_channel *ibv_channel, struct ib
 	struct soft_cq *cq = NULL;
 	eventfd_t value;
 
-	/* An event finds no queue if that has been destroyed since. */
+	/* The list is empty if the event's CQ has been destroyed since. Then wait for the next. */
 	while (!cq) {
 		if (eventfd_read(ibv_channel->fd, &value))
 			return -1;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Completion queues: their life, and the ring that holds their entries. */
+/* The verbs that create and destroy a CQ. Its entries are in cq_ring.c, and polling in poll.c. */
 
 #include "cq.h"
 

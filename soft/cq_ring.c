@@ -31,7 +31,7 @@ bool soft_cq_ring_reserve(struct soft_cq *cq, uint32_t entries)
 	return true;
 }
 
-/* The completions of a destroyed queue pair go with it, as libfabric expects. */
+/* libfabric expects that the completions of a destroyed QP are dropped. */
 void soft_cq_ring_release(struct soft_cq *cq, const struct soft_qp *qp, uint32_t entries)
 {
 	uint32_t kept = 0;
@@ -61,7 +61,7 @@ bool soft_cq_ring_pop(struct soft_cq *cq, struct soft_cqe *cqe)
 		return false;
 	*cqe = *cqe_at(cq, 0);
 	cqe->qpn = cqe->qp->ibv.qp_base.qp_num;
-	/* Starting over keeps a quiet queue within a few cache lines. */
+	/* Restart at index 0 when empty, so that a quiet CQ stays within a few cache lines. */
 	cq->first = --cq->count ? (cq->first + 1) % cq->capacity : 0;
 
 	if (cqe->pkt_flags & SOFT_PKT_UNSOLICITED)

@@ -1,5 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The NICs: listing them, opening them, and what they say of themselves. */
+/*
+ * Lists, opens and queries the software device's NICs. Start reading soft/ here.
+ *
+ * libefa_soft.so is preloaded in place of libibverbs and libefa. Each QP has an RX ring in
+ * /dev/shm, which its senders write to. The path of a send:
+ *
+ * post.c	validates the WR
+ * transmit.c	delays, retries and completes the WR, with the faults of faults.c
+ * peer.c	finds the destination's RX ring (rx_ring.c), and writes the packet to it
+ * receive.c	in the receiver, copies the packet to a posted buffer, and completes that WR
+ *
+ * rdma.c copies reads and writes directly between the processes. poll.c makes progress while the
+ * application polls, and the thread of progress.c does otherwise. One lock, in process.h, protects
+ * all of a process's state.
+ */
 
 #include <stdio.h>
 #include <sys/eventfd.h>
@@ -21,16 +35,18 @@
 #undef ibv_query_port
 
 #define AMAZON_VENDOR_ID 0x1d0f
-/* From this part on, libfabric uses the NIC's RDMA by default. */
+/* libfabric uses device RDMA by default from this PCI part ID on. */
 #define PART_WITH_RDMA 0xefa2
 #define PART_WITHOUT_RDMA 0xefa0
 
-/* libfabric offers blocking waits only with more than one. */
+/* libfabric offers blocking waits only if there is more than one completion vector. */
 #define COMP_VECTORS 2
 
 static struct soft_nic *nics;
 
-/* Under the lock. Nothing happens before this, so the library is inert in other programs. */
+/*
+ * Under the lock. The library does nothing before this, and so is inert in programs without verbs.
+ */
 static int init_nics(void)
 {
 	int error;
@@ -155,7 +171,7 @@ SOFT_EXPORT int efadv_query_device(struct ibv_context *context, void *attr, uint
 static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr,
 		      size_t size)
 {
-	/* The width and speed are those of a 100 Gb/s NIC, and only a label. */
+	/* The width and speed are those of a 100 Gb/s NIC. They do not affect the actual rate. */
 	static const struct ibv_port_attr port_attr = {
 		.state = IBV_PORT_ACTIVE,
 		.max_mtu = IBV_MTU_4096,
@@ -176,7 +192,7 @@ static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port
 	return 0;
 }
 
-/* For programs built before the structure grew. */
+/* For programs that were built before struct ibv_port_attr grew. */
 SOFT_EXPORT int ibv_query_port(struct ibv_context *context, uint8_t port,
 			       struct _compat_ibv_port_attr *attr)
 {
@@ -208,7 +224,7 @@ SOFT_EXPORT int ibv_query_pkey(struct ibv_context *context, uint8_t port, int in
 	return check_port_and_index(port, index);
 }
 
-/* The calls that verbs.h makes through a NULL entry fail with EOPNOTSUPP. */
+/* For an entry that is left NULL here, the inline function in verbs.h fails with EOPNOTSUPP. */
 SOFT_EXPORT struct ibv_context *ibv_open_device(struct ibv_device *device)
 {
 	struct verbs_context *verbs = malloc(sizeof(*verbs));
@@ -243,7 +259,7 @@ SOFT_EXPORT int ibv_close_device(struct ibv_context *context)
 	return 0;
 }
 
-/* There never is one: this waits for ever, or fails if the descriptor is non-blocking. */
+/* There are no asynchronous events: this waits forever, or fails if async_fd is non-blocking. */
 SOFT_EXPORT int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *event)
 {
 	eventfd_t count;

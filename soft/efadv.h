@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * libefa's structures as rdma-core 65 lays them out. The installed header will
- * not do: the libfabric that calls us may have been built with a newer one.
+ * The structs and flags of <infiniband/efadv.h>, as rdma-core 65 lays them out. The installed
+ * header may be too old, since the calling libfabric can have been built with a newer one.
  */
 
 #ifndef SOFT_EFADV_H
@@ -36,7 +36,7 @@ struct soft_dv_ah_attr {
 
 struct soft_dv_qp_init_attr {
 	uint64_t comp_mask;
-	/* 0 is SRD, the only one. */
+	/* 0 is SRD, the only type. */
 	uint32_t driver_qp_type;
 	uint16_t flags;
 	uint8_t sl, reserved;

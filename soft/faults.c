@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Applies a NIC's faults to the packets that it sends. */
+/*
+ * Computes the delays that the faults cause. A lost packet is only delayed, as a NIC retransmits
+ * it.
+ */
 
 #include "faults.h"
 
 #include "process.h"
 #include "settings.h"
 
-/* What each loss of a packet costs. */
+/* The delay that each loss of a packet adds. */
 #define RETRANSMIT_AFTER SOFT_MS
 
-/* splitmix64: the same seed gives the same run of faults. */
+/* splitmix64, so that the same seed gives the same sequence of faults. */
 static uint64_t random_below(struct soft_nic *nic, uint64_t limit)
 {
 	uint64_t value = nic->faults->seed + ++nic->random_count * 0x9e3779b97f4a7c15;

@@ -16,14 +16,14 @@
 #define SHM "/dev/shm"
 #define PREFIX "efa-soft."
 
-/* Each retry means that another process took our new directory for a dead one. */
+/* Creation is retried if another process removed the new directory before it was locked. */
 #define CREATE_TRIES 100
 
 struct soft_qp_name {
 	char text[INET6_ADDRSTRLEN + 16];
 };
 
-/* libfabric starts the name of an endpoint's shm file the same way. */
+/* Returns GID_QPN. libfabric's name for an endpoint's shm file starts the same way. */
 static struct soft_qp_name name_of(const struct soft_address *address)
 {
 	union ibv_gid gid = soft_gid_of(address);
@@ -63,7 +63,7 @@ int soft_qp_file_publish(uint64_t id, const char *temp_name, const struct soft_a
 	struct soft_path own = soft_path_in(id, name.text);
 	int error = 0;
 
-	/* Our own link comes first, so that a public one is never left without it. */
+	/* Create the private link first, so that cleanup can find every public link through it. */
 	if (link(soft_path_in(id, temp_name).text, own.text))
 		return errno;
 	if (link(own.text, public_path(name.text).text)) {
@@ -73,7 +73,7 @@ int soft_qp_file_publish(uint64_t id, const char *temp_name, const struct soft_a
 	return error;
 }
 
-/* Whether the public name is still a link to the mailbox in directory `id`. */
+/* Returns whether the public name is still a link to the RX ring in the directory of `id`. */
 static bool owns_public_link(uint64_t id, const char *name)
 {
 	struct stat own, public;
@@ -135,8 +135,9 @@ void soft_directory_remove(uint64_t id)
 }
 
 /*
- * A lock of fcntl()'s kind, because a forked child does not inherit it, and it
- * tells peers our pid as they see it. Closing any descriptor of the file drops it.
+ * Uses an fcntl() lock, because a forked child does not inherit it, and because F_GETLK gives a
+ * peer the owner's pid in the peer's own namespace. Closing any descriptor of the file releases the
+ * lock.
  */
 static int lock_directory(uint64_t id)
 {
@@ -205,7 +206,7 @@ void *soft_file_map(const char *path, size_t size, pid_t *locker)
 
 	if (fd < 0)
 		return NULL;
-	/* Another size means another release of the device. */
+	/* A file of another size belongs to another release of the software device. */
 	if (!fstat(fd, &st) && st.st_uid == geteuid() && (size_t)st.st_size == size) {
 		memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 		error = errno;

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Protection domains and memory registrations. Nothing is pinned. */
+/*
+ * The verbs for memory registration. Each registration is an entry in the process's shared memory.
+ */
 
 #include "mr.h"
 
@@ -11,7 +13,7 @@
 #include "process.h"
 #include "settings.h"
 
-/* The header hides the exported functions behind macros. */
+/* verbs.h hides the exported functions behind macros. */
 #undef ibv_reg_mr
 #undef ibv_reg_mr_iova
 
@@ -20,14 +22,14 @@ struct soft_mr {
 	uint64_t process_id;
 };
 
-/* Of the home's regions. */
+/* Allocates the indices of soft.shm->mrs. */
 static struct {
 	uint64_t process_id;
 	uint32_t free_count;
 	uint16_t free[SOFT_MAX_MR], generations[SOFT_MAX_MR];
 } mr_indices;
 
-/* Under the lock. Returns -1 if there is none. */
+/* Under the lock. Returns a free index of soft.shm->mrs, or -1. */
 static int alloc_index(void)
 {
 	uint32_t index = soft.shm->mr_count;
@@ -36,8 +38,8 @@ static int alloc_index(void)
 		mr_indices.process_id = soft.id;
 		mr_indices.free_count = 0;
 		/*
-		 * Under Yama, peers could not reach our memory otherwise.
-		 * Without it, this fails.
+		 * Under Yama, peers need this to access the process's memory. Without Yama, the
+		 * call fails harmlessly.
 		 */
 		if (soft_settings.rdma_read)
 			prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY, 0, 0, 0);
@@ -62,7 +64,7 @@ static int publish_mr(struct soft_mr *mr, uint64_t iova, unsigned int access)
 
 	if (index < 0)
 		return error ?: ENOMEM;
-	/* A stale key stays invalid, and no key is 0. */
+	/* The generation keeps a stale key invalid, and is never 0, so no key is. */
 	mr_indices.generations[index] = mr_indices.generations[index] % UINT16_MAX + 1;
 	mr->ibv.lkey = mr->ibv.rkey = (uint32_t)mr_indices.generations[index] * SOFT_MAX_MR + index;
 	mr->process_id = soft.id;
@@ -91,7 +93,7 @@ static int validate(void *addr, size_t len, unsigned int access)
 	if (!len || len > SIZE_MAX / 2 ||
 	    (access & IBV_ACCESS_REMOTE_WRITE && !(access & IBV_ACCESS_LOCAL_WRITE)))
 		return EINVAL;
-	/* This writes nothing, and fails if a page is not mapped. */
+	/* MS_ASYNC writes nothing, but fails if a page is not mapped. */
 	return msync((char *)addr - into_page, len + into_page, MS_ASYNC) ? EFAULT : 0;
 }
 
@@ -165,7 +167,7 @@ int soft_sges_to_iov(const struct soft_qp *qp, const struct ibv_sge *sges, int c
 	return used;
 }
 
-/* No page is pinned, so a fork needs no care. */
+/* No page is pinned, so fork() needs no protection. */
 SOFT_EXPORT int ibv_fork_init(void)
 {
 	return 0;

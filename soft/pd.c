@@ -14,7 +14,9 @@ SOFT_EXPORT struct ibv_pd *ibv_alloc_pd(struct ibv_context *context)
 	return &pd->ibv;
 }
 
-/* Takes no lock: libfabric's destructor calls it, perhaps from a signal handler in mid-poll. */
+/*
+ * Takes no lock: libfabric's destructor calls this, possibly from a signal handler during a poll.
+ */
 SOFT_EXPORT int ibv_dealloc_pd(struct ibv_pd *pd)
 {
 	if (soft_pd(pd)->refcnt)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds peers, notices when they have gone, and hands them requests. */
+/* Maps a peer's files, notices when the peer has gone, and executes WRs against it. */
 
 #include "peer.h"
 
@@ -61,7 +61,7 @@ static void map_peer(struct soft_peer *peer)
 		soft_file_map(soft_qp_file_path(&peer->address).text, sizeof(*peer->rx_ring), NULL);
 	if (!peer->rx_ring)
 		return;
-	/* Opening our own home file, and closing it, would drop our lock on it. */
+	/* Opening and closing this process's own file would release its fcntl() lock. */
 	if (peer->rx_ring->process_id == soft.id) {
 		peer->shm = soft.shm;
 		peer->pid = getpid();
@@ -73,7 +73,7 @@ static void map_peer(struct soft_peer *peer)
 		unmap_peer(peer);
 }
 
-/* Lets go of a peer that has gone: its number may be given to another queue pair. */
+/* Unmaps a peer that has gone, since its number may be given to another QP. */
 static bool check_alive(struct soft_peer *peer)
 {
 	if (!peer->rx_ring)
@@ -93,7 +93,7 @@ static enum soft_status check_reachable(struct soft_peer *peer, const struct sof
 		return SOFT_NO_ANSWER;
 	if (!check_alive(peer)) {
 		map_peer(peer);
-		/* A dead process's host lives on, and its NIC says that the queue pair is gone. */
+		/* As on EFA: the NIC of a dead process still answers, with a bad QP number. */
 		if (!check_alive(peer))
 			return SOFT_REMOTE_BAD_QPN;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Polling a completion queue, through ibv_poll_cq() or ibv_start_poll() and its kin. */
+/* Polls a CQ, through ibv_poll_cq() or the extended interface of ibv_start_poll(). */
 
 #include "poll.h"
 
@@ -15,8 +15,8 @@
 #include "transmit.h"
 
 /*
- * With more ranks than cores, a rank that waits should give way. Beside a
- * compiler, each yield can cost milliseconds. So spin for some tens of µs first.
+ * With more ranks than cores, a rank that waits should yield its CPU. But beside a CPU-bound
+ * process such as a compiler, each yield can cost milliseconds. So spin for some tens of µs first.
  */
 #define SPINS_BEFORE_YIELD 512
 #define SPINS_BETWEEN_YIELDS 32
@@ -101,7 +101,7 @@ int soft_req_notify_cq(struct ibv_cq *ibv_cq, int solicited_only)
 		return errno = EOPNOTSUPP;
 	soft_lock();
 	soft_comp_channel_set_armed(cq, true);
-	/* The sender of a packet that is in a mailbox already saw no reason to ring. */
+	/* A sender did not wake this process for a packet that came before the arming. */
 	for (struct soft_qp *qp = LIST_FIRST(&cq->recv_qps); qp; qp = LIST_NEXT(qp, in_cq))
 		soft_receive_progress(qp);
 	soft_unlock();
@@ -157,7 +157,7 @@ READER(uint32_t, src_qp, cqe->src_qpn)
 READER(uint32_t, slid, cqe->src_ahn)
 READER(uint8_t, zero, 0)
 
-/* A NIC gives the GID only of a sender that has no address handle. */
+/* Like a NIC, gives the GID only if the sender has no address handle. */
 static int wc_read_sgid(struct soft_dv_cq *dv, union ibv_gid *gid)
 {
 	const struct soft_cqe *cqe = &soft_container_of(dv, struct soft_cq, dv)->current;
@@ -175,7 +175,7 @@ static bool wc_is_unsolicited(struct soft_dv_cq *dv)
 	return soft_container_of(dv, struct soft_cq, dv)->current.pkt_flags & SOFT_PKT_UNSOLICITED;
 }
 
-/* Like libefa, leaves NULL the readers that were not asked for. */
+/* Like libefa, leaves NULL the functions that were not asked for. */
 void soft_poll_set_ops(struct soft_cq *cq, uint64_t wc_flags, uint64_t dv_flags)
 {
 	struct ibv_cq_ex *cqx = &cq->ibv;

@@ -24,7 +24,7 @@ static void end_batch(struct ibv_qp_ex *qpx)
 	atomic_store_explicit(&soft_qp(qpx)->batch_locked, false, memory_order_release);
 }
 
-/* Returns NULL once the batch has failed. */
+/* Fails the batch with `error` unless `valid`. Returns its newest WR, or NULL if it has failed. */
 static struct soft_send_wr *check(struct soft_qp *qp, bool valid, int error)
 {
 	if (!qp->batch_error && !valid)
@@ -38,7 +38,7 @@ static void add_wr(struct soft_qp *qp, unsigned int flags, const struct soft_sen
 		qp->batch[qp->batch_size++] = *wr;
 	else
 		check(qp, false, ENOMEM);
-	/* The NIC completes every request. */
+	/* EFA requires every WR to be signaled. */
 	check(qp,
 	      (qp->signal_all || flags & IBV_SEND_SIGNALED) &&
 		      !(flags & ~(IBV_SEND_SIGNALED | IBV_SEND_INLINE)),
@@ -189,7 +189,7 @@ int soft_post_send(struct ibv_qp *ibv_qp, struct ibv_send_wr *ibv_wr, struct ibv
 	return error;
 }
 
-/* A NIC is free to ignore them. */
+/* Processing hints are optional for a NIC, so they are ignored. */
 static void wr_set_hints(struct soft_dv_qp *qp, uint32_t hints)
 {
 	(void)qp, (void)hints;

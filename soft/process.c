@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Creates this process's home, and reads that of any process. */
+/* Creates this process's shared memory, and accesses that of any process. */
 
 #include "process.h"
 
@@ -29,7 +29,7 @@ void soft_robust_mutex_init(pthread_mutex_t *mutex)
 static void after_fork_in_child(void)
 {
 	if (soft.shm) {
-		/* libfabric's hook of munmap() takes a lock that may have come to us held. */
+		/* libfabric's hook of munmap() takes a lock that may have been held at the fork. */
 		syscall(SYS_munmap, soft.shm, sizeof(*soft.shm));
 		close(soft.shm_fd);
 	}
@@ -38,7 +38,7 @@ static void after_fork_in_child(void)
 	soft_unlock();
 }
 
-/* Only the names go: libraries that end after us may still use the device. */
+/* Only unlinks the files, since a later destructor may still use the device. */
 __attribute__((destructor)) static void remove_files(void)
 {
 	if (!soft.shm)
@@ -47,7 +47,7 @@ __attribute__((destructor)) static void remove_files(void)
 	soft_directories_reclaim(soft.id);
 }
 
-/* Allocating first turns a full /dev/shm into an error here, and not into SIGBUS later. */
+/* With posix_fallocate(), a full /dev/shm is an error here, and not a SIGBUS later. */
 static int map_shm(void)
 {
 	int error = posix_fallocate(soft.shm_fd, 0, offsetof(struct soft_process_shm, mrs));

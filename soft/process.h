@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What a process shows its peers: that it lives, its NICs' state and its registrations. */
+/*
+ * The state of this process, and the shared memory in which its peers see whether it is alive, its
+ * NICs' state and its memory registrations.
+ */
 
 #ifndef SOFT_PROCESS_H
 #define SOFT_PROCESS_H
@@ -8,7 +11,7 @@
 
 #include "base.h"
 
-/* Those of a NIC's hardware counters that have a meaning here. */
+/* The hardware counters that the software device supports. */
 enum soft_hw_counter {
 	SOFT_RETRANS_PKTS,
 	SOFT_RETRANS_TIMEOUT_EVENTS,
@@ -17,35 +20,49 @@ enum soft_hw_counter {
 	SOFT_HW_COUNTERS,
 };
 
-/* Peers read it without a lock: it holds if `key` is the same before and after. */
+/*
+ * A registration. Peers read it without a lock: it is valid if `key` is the same before and after.
+ */
 struct soft_mr_entry {
-	/* The index in the low 16 bits, under a generation. 0 while free. */
+	/*
+	 * The lkey and rkey: the entry's index in the low 16 bits, and a generation above. 0 if
+	 * free.
+	 */
 	_Atomic uint32_t key;
 	_Atomic uint32_t pd, access;
 	_Atomic uint64_t iova, addr, len;
 };
 
 struct soft_process_shm {
-	/* Robust, and held by the NIC's thread for good: a peer that gets it knows we died. */
+	/*
+	 * A robust mutex that the progress thread holds forever. If a peer can take it, the process
+	 * has died.
+	 */
 	pthread_mutex_t alive_lock;
+	/* Set by the first peer that takes `alive_lock`, for the others. */
 	atomic_bool dead;
 
-	/* A futex that wakes that thread. */
+	/* A futex on which the progress thread sleeps. */
 	_Alignas(64) _Atomic uint32_t doorbell;
 	_Atomic uint64_t hw_counters[SOFT_MAX_NICS][SOFT_HW_COUNTERS];
 
+	/* For each NIC: a fault has made it stop sending and answering. */
 	_Alignas(64) atomic_bool silent[SOFT_MAX_NICS];
-	/* Only this many regions have memory behind them. */
+	/* Only this many entries of `mrs` are backed by the file. */
 	_Atomic uint32_t mr_count;
 	struct soft_mr_entry mrs[SOFT_MAX_MR];
 };
 
-/* This process. Everything in the device that is not in shared memory is under `lock`. */
+/* This process. */
 struct soft_process {
+	/* The process lock. It protects all of the device's state that is not in shared memory. */
 	pthread_mutex_t lock;
 	/* NULL until soft_process_init(), and again in a forked child. */
 	struct soft_process_shm *shm;
-	/* Names the directory. An object with another ID was inherited, and is only for freeing. */
+	/*
+	 * A random ID that names the process's directory. Objects keep it as `process_id`. One with
+	 * another ID was inherited through fork(), and can only be destroyed.
+	 */
 	uint64_t id;
 	int shm_fd;
 };
@@ -62,19 +79,26 @@ static inline void soft_unlock(void)
 	pthread_mutex_unlock(&soft.lock);
 }
 
-/* Under the lock. Creates the process's home if it has none. Returns 0 or an errno value. */
+/* Under the lock. Creates the process's files unless it has them. Returns 0 or an errno value. */
 int soft_process_init(void);
 
+/* Initializes a robust mutex that processes share. */
 void soft_robust_mutex_init(pthread_mutex_t *mutex);
 
-/* Makes no system call. */
+/* Returns whether the owner of `shm` is still running, without a system call. */
 bool soft_process_is_alive(struct soft_process_shm *shm);
 
+/* Wakes the progress thread of the owner of `shm`. */
 void soft_process_wake(struct soft_process_shm *shm);
+
+/* Increments a hardware counter, and wakes the owner's progress thread to update sysfs. */
 void soft_process_count(struct soft_process_shm *shm, unsigned int nic,
 			enum soft_hw_counter counter);
 
-/* Returns where `len` bytes at `iova` are in the home's process, or 0 if the key forbids that. */
+/*
+ * Returns the address, in the owner of `shm`, of the `len` bytes at `iova`. Returns 0 unless `key`
+ * belongs to `pd`, and allows `access` to all of them.
+ */
 uint64_t soft_process_translate(struct soft_process_shm *shm, uint32_t key, uint32_t pd,
 				uint32_t access, uint64_t iova, uint64_t len);
 

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/*
- * The thread that does what a NIC does while the application is not looking:
- * it takes in packets, and sends those that had to wait. Calls into the device
- * do the same work themselves, so beside a polling application it sleeps.
- */
+/* The progress thread's loop, and the list of the QPs that it serves. */
 
 #include "progress.h"
 
@@ -20,12 +16,12 @@
 #include "wakeup.h"
 
 static struct {
-	/* Of the process that has the thread. A forked child needs its own. */
+	/* The soft.id of the process that started the thread. A forked child needs its own. */
 	uint64_t process_id;
 	LIST_HEAD(, soft_qp) qps;
 } progress;
 
-/* Returns when there will be more to do. */
+/* Returns the time at which the thread should run again. */
 static uint64_t make_progress(void)
 {
 	uint64_t next = soft_transmit_progress();
@@ -67,7 +63,7 @@ static int start_thread(void)
 	pthread_t thread;
 	int error;
 
-	/* Signals are the application's. */
+	/* Block all signals in the thread, so that the application's threads get them. */
 	sigfillset(&all);
 	sem_init(&started, 0, 0);
 	pthread_sigmask(SIG_SETMASK, &all, &before);

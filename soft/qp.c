@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Queue pairs, from creation to destruction. */
+/* The verbs for QPs. A QP gets its number by publishing its RX ring under that name. */
 
 #include "qp.h"
 
@@ -16,7 +16,7 @@
 #include "settings.h"
 #include "transmit.h"
 
-/* The name of a mailbox that has no number yet. */
+/* The file name of an RX ring whose QP has no number yet. */
 #define TEMP_NAME "draft"
 
 static uint64_t supported_send_ops(enum ibv_qp_type type)
@@ -48,7 +48,10 @@ static int validate(const struct ibv_qp_init_attr_ex *attr, const struct soft_dv
 	return 0;
 }
 
-/* Like a NIC, gives out the lowest free number of the node, and so reuses numbers. */
+/*
+ * Like a NIC, allocates the lowest free number, and so reuses numbers. All processes of a node
+ * share the numbers.
+ */
 static int alloc_qpn(struct soft_qp *qp)
 {
 	int error = EEXIST;
@@ -225,7 +228,7 @@ SOFT_EXPORT struct soft_dv_qp *efadv_qp_from_ibv_qp_ex(struct ibv_qp_ex *qpx)
 	return &soft_qp(qpx)->dv;
 }
 
-/* The states go one way: reset, initialised, ready to receive, ready to send. */
+/* The state can only advance, one step at a time: RESET, INIT, RTR, RTS. */
 static int modify_qp(struct soft_qp *qp, const struct ibv_qp_attr *attr, int mask)
 {
 	enum ibv_qp_state from = qp->ibv.qp_base.state;
@@ -281,7 +284,7 @@ SOFT_EXPORT int ibv_query_qp(struct ibv_qp *ibv_qp, struct ibv_qp_attr *attr, in
 	return 0;
 }
 
-/* Nothing is promised about the order in which a message's bytes land. */
+/* The device does not promise to write a message's bytes in order. */
 SOFT_EXPORT int ibv_query_qp_data_in_order(struct ibv_qp *qp, enum ibv_wr_opcode op, uint32_t flags)
 {
 	(void)qp, (void)op, (void)flags;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* RDMA reads and writes. As with a NIC, the peer's CPU takes no part. */
+/* Implements RDMA with process_vm_readv() and process_vm_writev(). */
 
 #include "rdma.h"
 

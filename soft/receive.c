@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The receive queue: takes buffers, and fills them from the mailbox. */
+/* Accepts receive WRs, and fills their buffers from the QP's RX ring. */
 
 #include "receive.h"
 
@@ -110,8 +110,8 @@ void soft_receive_progress(struct soft_qp *qp)
 		return;
 	while ((pkt = soft_rx_ring_peek(qp->rx_ring))) {
 		/*
-		 * No buffer limits these. Where a NIC's queue would overrun,
-		 * ours holds them back.
+		 * Unsolicited writes are not limited by posted buffers. Where a NIC's CQ would
+		 * overrun, leave them in the ring instead.
 		 */
 		if (pkt->flags & SOFT_PKT_UNSOLICITED && cq->unsolicited == (uint32_t)cq->ibv.cqe)
 			break;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Both ends of a mailbox. Neither makes a system call for a packet. */
+/* Both ends of an RX ring. Neither makes a system call for a packet. */
 
 #include "rx_ring.h"
 
@@ -10,7 +10,7 @@
 #include "files.h"
 #include "warn.h"
 
-/* A sender that has lost its CPU, or was stopped, must not hold up the others. */
+/* Give up after this many tries, so that a preempted or stopped sender cannot block the others. */
 #define LOCK_TRIES 200
 
 #define load(atomic) atomic_load_explicit(atomic, memory_order_acquire)
@@ -93,7 +93,7 @@ static enum soft_status put_locked(struct soft_rx_ring *rx_ring, const struct so
 	to = mempcpy(to, pkt, sizeof(*pkt));
 	for (size_t i = 0; i < count; i++)
 		to = mempcpy(to, payload[i].iov_base, payload[i].iov_len);
-	/* Sequentially consistent, like the load of `armed` after it: no wake-up is missed. */
+	/* Sequentially consistent, like the later load of `armed`, so that no wake-up is lost. */
 	rx_ring->written = (uint64_t)consumed << 32 | end;
 	return status;
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A queue pair's ring of arrived packets, in shared memory. Senders write it, in
- * turn, and its owner copies each packet into the buffer that was set aside for it.
+ * A QP's RX ring: the packets that have arrived for it, in shared memory. Senders write to it one
+ * at a time, and reserve a posted receive buffer for each packet. The QP's owner then copies each
+ * packet into its buffer.
  */
 
 #ifndef SOFT_RX_RING_H
@@ -15,12 +16,13 @@
 
 enum {
 	SOFT_PKT_WITH_IMM = 0x1,
-	/* Tells of an RDMA write of `len` bytes, and has no payload. */
+	/* The packet reports an RDMA write of `len` bytes, and has no payload. */
 	SOFT_PKT_WRITE = 0x2,
-	/* Takes no receive buffer. */
+	/* The packet consumes no receive buffer. */
 	SOFT_PKT_UNSOLICITED = 0x4,
 };
 
+/* A packet's header in the ring. The payload follows it. */
 struct soft_pkt {
 	uint64_t src_interface_id;
 	uint32_t len, imm_data;
@@ -28,44 +30,60 @@ struct soft_pkt {
 };
 
 struct soft_rx_ring {
-	/* Set before the mailbox is published. */
+	/* These four are set before the ring is published, and never change. */
 	uint64_t process_id;
+	/* The handle of the QP's PD. */
 	uint32_t pd;
-	bool datagram, unsolicited;
+	/* The QP's type is UD, and not SRD. */
+	bool datagram;
+	/* Writes with immediate data consume no receive buffer. */
+	bool unsolicited;
 
-	/* Whether the queue pair takes packets; whether it has been destroyed. */
-	atomic_bool ready, closed;
-	/* The owner sleeps, and wants its doorbell rung. */
+	/* The QP has reached the state RTR, and accepts packets. */
+	atomic_bool ready;
+	/* The QP has been destroyed. */
+	atomic_bool closed;
+	/* The QP's receive CQ is armed, so a sender must wake the owner's progress thread. */
 	atomic_bool armed;
 	_Atomic uint32_t qkey;
 
-	/* The senders'. Robust: one that dies has published all of its packet or none. */
+	/*
+	 * Serializes the senders. It is robust: a sender that dies has published all of its packet
+	 * or none.
+	 */
 	_Alignas(64) pthread_mutex_t lock;
-	/* What `read` and `buffers_posted` were when a sender last needed to look. */
+	/* The senders' copies of `read` and `buffers_posted`, refreshed only when necessary. */
 	uint32_t cached_read, cached_buffers_posted;
 
-	/* Bytes written in the low half and buffers taken in the high: one store publishes both. */
+	/*
+	 * The bytes written in the low half, and the buffers reserved in the high half, so that one
+	 * store publishes both.
+	 */
 	_Alignas(64) _Atomic uint64_t written;
 
-	/* The owner's. */
+	/* The bytes that the owner has read. Only the owner writes this and the next two. */
 	_Alignas(64) _Atomic uint32_t read;
 	_Atomic uint32_t buffers_posted;
+	/* The size of each posted buffer, in a ring of its own. */
 	_Alignas(64) uint16_t buffer_sizes[SOFT_MAX_RQ_WR];
 
-	/* A packet that starts near the end runs on into the slack, and so is never split. */
+	/* A packet that starts near the end continues into the extra room, and never wraps. */
 	_Alignas(64) char data[SOFT_RX_RING_BYTES + sizeof(struct soft_pkt) + SOFT_MAX_MESSAGE];
 };
 
-/* Creates the file `name` in this process's directory. Sets errno if it returns NULL. */
+/*
+ * Creates a ring as the file `name` in this process's directory. Returns NULL and sets errno if
+ * that fails.
+ */
 struct soft_rx_ring *soft_rx_ring_create(const char *name);
 void soft_rx_ring_unmap(struct soft_rx_ring *rx_ring);
 
-/* A sender's side. Returns SOFT_OK or SOFT_REMOTE_BAD_LENGTH if the packet went in. */
+/* For senders. The packet was added if the result is SOFT_OK or SOFT_REMOTE_BAD_LENGTH. */
 enum soft_status soft_rx_ring_put(struct soft_rx_ring *rx_ring, const struct soft_pkt *pkt,
 				  const struct iovec *payload, size_t count);
 bool soft_rx_ring_has_buffer(struct soft_rx_ring *rx_ring);
 
-/* The owner's side. The payload follows the packet. */
+/* For the owner. soft_rx_ring_peek() returns the oldest packet, or NULL. */
 void soft_rx_ring_add_buffer(struct soft_rx_ring *rx_ring, uint64_t size);
 const struct soft_pkt *soft_rx_ring_peek(struct soft_rx_ring *rx_ring);
 void soft_rx_ring_pop(struct soft_rx_ring *rx_ring, const struct soft_pkt *pkt);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Parses the EFA_SOFT_ variables. */
+/* Parses the EFA_SOFT_* variables. */
 
 #include "settings.h"
 
@@ -12,6 +12,7 @@
 
 struct soft_settings soft_settings;
 
+/* A kind of value: its description for an error message, and its units. */
 struct soft_quantity {
 	const char *description;
 	struct {
@@ -67,7 +68,7 @@ static const char *getenv_nonempty(const char *name)
 	return value && *value ? value : NULL;
 }
 
-/* `name` is for the message. */
+/* Parses a number with a unit. On failure, prints a warning about `name` and returns false. */
 static bool parse(const char *name, const char *text, const struct soft_quantity *quantity,
 		  uint64_t min, uint64_t max, uint64_t *value)
 {
@@ -89,7 +90,7 @@ static bool parse(const char *name, const char *text, const struct soft_quantity
 	return false;
 }
 
-/* The NICs that the next fault is for. */
+/* The NICs that the next fault applies to. */
 struct soft_nic_range {
 	uint64_t first, last;
 };

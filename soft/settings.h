@@ -1,26 +1,27 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The EFA_SOFT_ variables. docs/soft.md describes them. */
+/* The settings from the EFA_SOFT_* environment variables. docs/soft.md describes them. */
 
 #ifndef SOFT_SETTINGS_H
 #define SOFT_SETTINGS_H
 
 #include "base.h"
 
-/* Of one NIC. Times are in ns. */
+/* The faults of one NIC, named as in EFA_SOFT_FAULTS. Times are in ns. */
 struct soft_faults {
 	uint64_t delay, reorder, timeout;
-	/* Bytes a second, or 0 for no limit. */
+	/* In bytes per second, or 0 for no limit. */
 	uint64_t rate;
-	/* Percent. */
+	/* The percentage of transmissions that are lost. */
 	uint64_t loss;
-	/* The NIC falls silent once it has sent this many packets. */
+	/* The NIC stops sending and answering after it has sent this many packets. */
 	uint64_t silent_after;
 	uint64_t max_qp, max_mr, seed;
 };
 
 struct soft_settings {
-	/* Hashes of the names. The user is part of the fabric's. */
+	/* A hash of EFA_SOFT_FABRIC and the user ID. */
 	uint32_t fabric;
+	/* A hash of EFA_SOFT_NODE, or a random number if that is not set. */
 	uint64_t node;
 	unsigned int nic_count;
 	bool rdma_read, rdma_write;
@@ -29,7 +30,7 @@ struct soft_settings {
 
 extern struct soft_settings soft_settings;
 
-/* Returns false after a message. */
+/* Fills in soft_settings. Returns false after printing a warning about a wrong value. */
 bool soft_settings_read(void);
 
 #endif /* SOFT_SETTINGS_H */

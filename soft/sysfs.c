@@ -23,8 +23,13 @@ static const char *const counter_names[SOFT_HW_COUNTERS] = {
 	[SOFT_RX_DROPS] = "rx_drops",
 };
 
-/* A forked child goes on showing its parent's tree, and leaves it alone. */
+/*
+ * The soft.id of the tree's creator. A forked child keeps its parent's tree, and never writes to
+ * it.
+ */
 static uint64_t owner_id;
+
+/* The value that each counter's file holds. */
 static uint64_t written[SOFT_MAX_NICS][SOFT_HW_COUNTERS];
 
 __attribute__((format(printf, 1, 2))) static struct soft_path path_of(const char *format, ...)
@@ -39,7 +44,7 @@ __attribute__((format(printf, 1, 2))) static struct soft_path path_of(const char
 	return soft_path_in(owner_id, name);
 }
 
-/* Makes each directory that has a slash after it. */
+/* Creates each directory of the path that is followed by a slash. */
 static bool make_directories(struct soft_path path)
 {
 	for (char *slash = path.text + strlen(soft_path_in(owner_id, "").text);
@@ -51,7 +56,7 @@ static bool make_directories(struct soft_path path)
 	return true;
 }
 
-/* In place, so that a reader can keep the file open. Values never get shorter. */
+/* Overwrites the file in place, so that a reader can keep it open. Values never get shorter. */
 static bool write_number(struct soft_path path, uint64_t value)
 {
 	int fd =

@@ -6,7 +6,7 @@
 
 #include "files.h"
 
-/* The tracing tools know a software NIC by this prefix. */
+/* The plug-in recognizes a software NIC by the prefix of this name. */
 #define SOFT_NIC_NAME "efa_soft_%u"
 
 /* Under the lock. Creates the tree and points SYSFS_PATH at it. Returns 0 or an errno value. */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A request from its post to its completion: waiting, retrying and giving up. */
+/*
+ * Queues the send WRs that cannot be executed at once, and retries them until they complete or
+ * fail.
+ */
 
 #include "transmit.h"
 
@@ -12,21 +15,26 @@
 
 #define RETRY_EVERY (10 * SOFT_US)
 
-/* A peer that polls has emptied its mailbox by then. Otherwise its thread has to. */
+/*
+ * A peer that polls has drained its RX ring after this time. Otherwise, wake its progress thread.
+ */
 #define WAKE_PEER_AFTER (100 * SOFT_US)
 
-/* What each of a queue pair's receiver-not-ready retries takes. */
+/* The time that each of a QP's RNR retries takes. */
 #define RNR_TRY_TIME SOFT_MS
 
-/* A silent peer is tried again this often: it may be destroyed, and nothing else changes. */
+/*
+ * A silent peer is retried only this often, since all that can change is that its QP is destroyed.
+ */
 #define NO_ANSWER_RETRY_EVERY (10 * SOFT_MS)
 
+/* The peers that have queued WRs. */
 static struct {
 	uint64_t process_id;
 	LIST_HEAD(, soft_peer) peers;
 } waiting;
 
-/* A forked child leaves its parent's requests alone. */
+/* In a forked child, first empties the list, since the queued WRs are the parent's. */
 static struct soft_peer *first_waiting_peer(void)
 {
 	if (waiting.process_id != soft.id) {
@@ -51,7 +59,7 @@ static void complete(struct soft_qp *qp, const struct soft_send_wr *wr, enum sof
 	soft_cq_ring_push(soft_cq(qp->ibv.qp_base.send_cq), &cqe);
 }
 
-/* Nobody answers a datagram, so whatever befalls it at the far end is a success. */
+/* A datagram is not acknowledged, so any failure at the destination counts as a success. */
 static enum soft_status try_wr(struct soft_peer *peer, struct soft_send_wr *wr)
 {
 	enum soft_status status = soft_peer_try_wr(peer, wr);
@@ -78,7 +86,7 @@ static enum soft_status time_out(const struct soft_peer *peer)
 	return peer->answered ? SOFT_REMOTE_UNRESPONSIVE : SOFT_REMOTE_UNREACHABLE;
 }
 
-/* Returns the request's final status, or SOFT_BUSY after setting when to try again. */
+/* Returns the WR's final status, or SOFT_BUSY after setting peer->retry_at. */
 static enum soft_status retry(struct soft_peer *peer, struct soft_send_wr *wr, uint64_t now)
 {
 	const struct soft_qp *qp = peer->qp;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The verbs objects. Unless noted, members and functions are under the process's lock. */
+/*
+ * The software device's verbs objects. Each starts with the struct that the application sees. The
+ * process lock protects their members, unless a comment says otherwise.
+ */
 
 #ifndef SOFT_TYPES_H
 #define SOFT_TYPES_H
@@ -10,22 +13,28 @@
 #include "efadv.h"
 #include "rx_ring.h"
 
-/* Zeroes after a verbs structure, where a newer header has function pointers. */
+/* Zeros after a verbs struct, where a newer verbs.h may have more function pointers. */
 #define SOFT_ABI_PADDING void *abi_padding[16]
 
-/* What a completion has for slid when there is no address handle for the sender. */
+/* The slid of a completion whose sender has no address handle on the NIC. */
 #define SOFT_UNKNOWN_AHN 0xffff
 
 struct soft_nic {
 	struct ibv_device device;
 	unsigned int index;
 	const struct soft_faults *faults;
+	/* The number of registrations, for the fault `max_mr`. */
 	unsigned int mr_count;
-	/* A tree of the GIDs that have address handles, and a bit for each number in use. */
+	/* A tsearch() tree of the GIDs that have address handles. */
 	void *ah_tree;
+	/* A bit for each AH number that is in use. */
 	uint64_t ahn_bitmap[(SOFT_UNKNOWN_AHN + 1) / 64];
-	/* For the faults. */
-	uint64_t packets_sent, busy_until, random_count;
+	/* For the fault `silent_after`. */
+	uint64_t packets_sent;
+	/* For the fault `rate`: when the NIC will have sent all that was posted. */
+	uint64_t busy_until;
+	/* The position in the random sequence of the faults `loss` and `reorder`. */
+	uint64_t random_count;
 };
 
 static inline struct soft_nic *soft_nic(const struct ibv_context *context)
@@ -35,6 +44,7 @@ static inline struct soft_nic *soft_nic(const struct ibv_context *context)
 
 struct soft_pd {
 	struct ibv_pd ibv;
+	/* The number of QPs, MRs and AHs in the PD. */
 	_Atomic unsigned int refcnt;
 };
 
@@ -50,12 +60,15 @@ struct soft_ah {
 };
 
 struct soft_cqe {
-	/* Valid only while the completion is in its queue. */
+	/* Valid only while the entry is in its CQ's ring. */
 	struct soft_qp *qp;
 	uint64_t wr_id, src_interface_id;
 	uint32_t len, imm_data;
 	uint16_t qpn, src_qpn, src_ahn, pkt_flags;
-	uint8_t opcode, status;
+	/* An enum ibv_wc_opcode. */
+	uint8_t opcode;
+	/* An enum soft_status. */
+	uint8_t status;
 };
 
 struct soft_cq {
@@ -63,18 +76,27 @@ struct soft_cq {
 	SOFT_ABI_PADDING;
 	struct soft_dv_cq dv;
 
-	/* Held from start_poll() to end_poll(), before the process's lock. Guards `current`. */
+	/* Protects `current`, from start_poll() to end_poll(). Taken before the process lock. */
 	pthread_mutex_t poll_lock;
+	/* The entry that the ibv_wc_read_*() calls read. */
 	struct soft_cqe current;
 
-	/* A ring with room for every request of its queue pairs, and `ibv.cqe` unsolicited ones. */
+	/* A ring of `capacity` entries, of which `count` from `first` on are in use. */
 	struct soft_cqe *entries;
-	uint32_t capacity, first, count, reserved, unsolicited;
+	uint32_t capacity, first, count;
+	/* The entries that are reserved for the WRs of the CQ's QPs. */
+	uint32_t reserved;
+	/* The entries that hold unsolicited writes. At most ibv.cqe may. */
+	uint32_t unsolicited;
 
+	/* The QPs whose recv_cq this is. */
 	LIST_HEAD(, soft_qp) recv_qps;
+	/* The next completion notifies the completion channel. */
 	bool armed;
-	/* Events that wait in the channel, and those that were taken from it. */
-	uint32_t events_queued, events_delivered;
+	/* The events that wait in the completion channel. */
+	uint32_t events_queued;
+	/* The events that ibv_get_cq_event() has returned. */
+	uint32_t events_delivered;
 	TAILQ_ENTRY(soft_cq) in_channel;
 };
 
@@ -89,7 +111,7 @@ enum soft_opcode {
 	SOFT_WRITE,
 };
 
-/* A work request of a send queue. */
+/* A work request (WR) of a send queue. */
 struct soft_send_wr {
 	uint64_t wr_id;
 	struct soft_address dest;
@@ -97,13 +119,13 @@ struct soft_send_wr {
 	uint64_t remote_addr;
 	uint8_t opcode, num_sge;
 	bool has_dest, has_imm, is_inline;
-	/* A write with immediate data has moved its bytes, and has yet to say so. */
+	/* A write with immediate data has copied its bytes, so a retry only sends the packet. */
 	bool data_written;
 	union {
 		struct ibv_sge sges[SOFT_MAX_SQ_SGE];
 		char inline_data[SOFT_MAX_INLINE];
 	};
-	/* While it waits: when it may go, and its place in its route's queue. */
+	/* For a WR that is queued on its peer: the earliest time to send it. */
 	uint64_t due;
 	TAILQ_ENTRY(soft_send_wr) in_peer;
 };
@@ -127,19 +149,26 @@ struct soft_qp {
 	struct soft_rx_ring *rx_ring;
 
 	uint8_t rnr_retry;
-	/* Requests hold their place in a queue until their completions are polled. */
+	/* The WRs in the send and the receive queue. Each counts until its completion is polled. */
 	uint32_t sq_used, rq_used;
-	/* A ring of cap.max_recv_wr buffers that wait for packets. */
+	/* A ring of cap.max_recv_wr receive WRs, for those that have no packet yet. */
 	struct soft_recv_wr *recv_wrs;
 	uint32_t first_recv_wr, recv_wr_count;
-	/* A tree of struct soft_peer. */
+	/* A tsearch() tree of struct soft_peer. */
 	void *peers;
-	LIST_ENTRY(soft_qp) in_process, in_cq;
+	/* In the progress thread's list. */
+	LIST_ENTRY(soft_qp) in_process;
+	/* In the `recv_qps` of its receive CQ. */
+	LIST_ENTRY(soft_qp) in_cq;
 
-	/* Set from wr_start() to wr_complete(), which another thread may call. Guards `batch`. */
+	/*
+	 * Protects the members below, from wr_start() to wr_complete(). It is no mutex, since
+	 * another thread may call wr_complete().
+	 */
 	atomic_bool batch_locked;
 	struct soft_send_wr *batch;
 	uint32_t batch_size;
+	/* The batch's first error, as an errno value, or 0. */
 	int batch_error;
 };
 
@@ -148,27 +177,34 @@ static inline struct soft_qp *soft_qp(void *qp_or_qp_ex)
 	return qp_or_qp_ex;
 }
 
+/* Returns whether the QP belongs to the parent of this forked child. */
 static inline bool soft_qp_inherited(const struct soft_qp *qp)
 {
 	return qp->process_id != soft.id;
 }
 
+/* A remote QP, as one local QP sees it. */
 struct soft_peer {
-	/* First, for soft_address_compare(). */
+	/* This must come first, for soft_address_compare(). */
 	struct soft_address address;
+	/* The local QP. */
 	struct soft_qp *qp;
 
-	/* NULL until the peer is found, and again once it has gone. */
+	/* The peer's mappings. NULL until the peer is found, and again after it has gone. */
 	struct soft_rx_ring *rx_ring;
 	struct soft_process_shm *shm;
-	/* 0 if the peer is in a pid namespace that we cannot see into. */
+	/* 0 if the peer is not visible in this process's pid namespace. */
 	pid_t pid;
-	/* Tells a peer that stopped answering from one that never did. */
+	/* The peer has answered before. After a timeout, it is unresponsive and not unreachable. */
 	bool answered;
 
-	/* The requests that wait, soonest first, and when to try the first again. */
+	/* The queued WRs, in the order of their `due` times. */
 	TAILQ_HEAD(soft_send_wr_list, soft_send_wr) waiting;
-	uint64_t retry_at, busy_since;
+	/* When to try the first queued WR again. */
+	uint64_t retry_at;
+	/* When the queue last moved, or the peer was last woken to make room in its RX ring. */
+	uint64_t busy_since;
+	/* In transmit.c's list of the peers that have queued WRs. */
 	LIST_ENTRY(soft_peer) in_process;
 };
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The calls that the device does not offer. They must be here to fail cleanly:
- * libibverbs and libefa would take our objects for their own, and crash.
+ * The verbs that the device does not support. They must be defined here to fail cleanly: otherwise
+ * libibverbs and libefa would treat this library's objects as their own, and crash.
  *
- * Their arguments go unread, so this file includes no header that declares them.
+ * The arguments are never read, so this file includes no header that declares the functions.
  */
 
 #include "base.h"
@@ -42,7 +42,7 @@ NO_OBJECT(ibv_import_pd)
 NO_OBJECT(ibv_import_mr)
 NO_OBJECT(ibv_import_dm)
 
-/* Queries that libfabric does without. */
+/* Queries that libfabric can do without. */
 ERROR_NUMBER(_ibv_query_gid_ex)
 NEGATIVE(_ibv_query_gid_table, -EOPNOTSUPP)
 NEGATIVE(ibv_query_gid_type, -1)
@@ -51,7 +51,7 @@ ERROR_NUMBER(ibv_query_port_speed)
 NEGATIVE(efadv_get_max_sq_depth, -EOPNOTSUPP)
 NEGATIVE(efadv_get_max_rq_depth, -EOPNOTSUPP)
 
-/* What a NIC lacks too. */
+/* Verbs that an EFA NIC does not support either. */
 NO_OBJECT(ibv_create_srq)
 NO_OBJECT(ibv_create_ah_from_wc)
 NEGATIVE(ibv_init_ah_from_wc, -1)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Redirecting imports in a program that binds lazily, which no packaged libfabric does. */
+/* Tests the redirection of imports with lazy binding, which no packaged libfabric uses. */
 
 #include "../unit.h"
 

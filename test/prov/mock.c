@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The scripted NIC. */
+/* The mock NIC's verbs. */
 
 #include "mock.h"
 
@@ -75,7 +75,7 @@ static int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_
 	return qp_of(qp)->error;
 }
 
-/* With an error, takes the first request alone. */
+/* With an error, accepts only the first WR. */
 static int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad)
 {
 	*bad = wr->next;
@@ -235,7 +235,7 @@ int mock_recv(struct mock_qp *qp, const void *wr_id, const void *buffer)
 	return ibv_post_recv(&qp->qpx.qp_base, &wr, &bad);
 }
 
-/* Polls twice: the second finds nothing, and leaves garbage. */
+/* Polls twice. The second poll finds nothing, and leaves an invalid wr_id. */
 void mock_complete(struct mock_qp *qp, struct mock_completion completion)
 {
 	struct ibv_poll_cq_attr attr = { 0 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A scripted NIC under the real tap. It behaves as libefa does where the
- * software device is more forgiving, and aborts if the tap reads what is not valid.
+ * A mock NIC under the real code of prov/efa/src/verbs. It behaves as libefa does where the
+ * software device is more forgiving, and aborts if that code reads a value that is not valid.
  */
 
 #ifndef TEST_MOCK_H
@@ -35,7 +35,7 @@ struct mock_qp {
 	struct efa_tp_fid_state *ep_state;
 	/* What the NIC's posting calls return. */
 	int error;
-	/* Counts the calls of each of the NIC's two wr_send functions. */
+	/* The number of calls of wr_send_even() and of wr_send_odd(). */
 	int sends[2];
 };
 
@@ -45,28 +45,33 @@ struct pkt_entry {
 	uint8_t pkt[64];
 };
 
-/* Where the NIC's address handle and all senders are. */
+/* The AH number and the QP number of every peer. */
 #define MOCK_AH 3
 #define MOCK_PEER_QPN 9
 
 void mock_init(void);
 struct mock_nic *mock_nic(void);
 
-/* Queue pairs with odd numbers get the other wr_send. None gets RDMA calls. */
+/*
+ * Creates and wraps a QP. Odd and even numbers get different wr_send functions, and no QP gets RDMA
+ * calls. mock_qp_at() uses the caller's memory.
+ */
 struct mock_qp *mock_qp(struct mock_nic *nic, uint32_t qpn, bool rdm_protocol);
 struct mock_qp *mock_qp_at(struct mock_qp *qp, struct mock_nic *nic, uint32_t qpn,
 			   bool rdm_protocol);
 
-/* Adds a request to the open batch; sends one in a batch of its own. */
+/* Adds a send WR to the open batch. */
 void mock_add(struct mock_qp *qp, const void *wr_id, const struct ibv_sge *sges, size_t count);
+
+/* Posts a send WR in a batch of its own. */
 int mock_send(struct mock_qp *qp, const void *wr_id, const struct ibv_sge *sges, size_t count);
 int mock_recv(struct mock_qp *qp, const void *wr_id, const void *buffer);
 void mock_complete(struct mock_qp *qp, struct mock_completion completion);
 
-/* An entry that holds an EAGER_MSGRTM header. */
+/* Returns a packet entry that holds an EAGER_MSGRTM header. */
 struct pkt_entry *eager_pkt(uint32_t msg_id);
 
-/* Memory that any access crashes on, as a GPU's may, after a page that is ordinary. */
+/* Returns memory that faults on any access, as GPU memory may. The page before it is accessible. */
 char *gpu_memory(void);
 
 #endif /* TEST_MOCK_H */

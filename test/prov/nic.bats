@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The tap against what a NIC does and the software device does not. See scenes.c.
+# prov/efa/src/verbs against what a NIC does and the software device does not. See scenarios.c.
 
 load ../trace/common
 
@@ -29,7 +29,7 @@ listed() {
 	same "$(count post_recv)" 7
 }
 
-@test "each queue pair keeps its own functions, and a shared queue is wrapped once" {
+@test "each queue pair keeps its own functions, and a shared CQ is wrapped once" {
 	run_scenario pointers
 	same "$(listed packet_send qpn)" 0,1
 	same "$(listed packet_done ep)" "$(events packet_send qpn=1 ep)"
@@ -55,7 +55,7 @@ listed() {
 	cmp <(events packet_send seq) <(seq 8392 && echo 8398)
 }
 
-@test "a poll that sees its queue half wrapped waits for the rest" {
+@test "a poll that sees its CQ half wrapped waits for the rest" {
 	run_scenario half-wrapped
 	same "$(count setup_qp)" 1
 }
@@ -65,7 +65,7 @@ listed() {
 	same "$(events packet_send card qpn)" "1 5"
 }
 
-@test "32 NICs with the same queue pair and handle numbers stay apart" {
+@test "32 NICs with the same queue pair and AH numbers stay apart" {
 	run_scenario many-nics
 	same "$(events setup_card card name software)" "$(seq 0 31 | sed 's/.*/& rdmap& 0/')"
 	same "$(events packet_error card ep)" "$(events packet_send card ep)"

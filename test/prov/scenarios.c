@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Usage: mock-nic SCENE. Each scene is a thing that a NIC does; card.bats has its events. */
+/*
+ * Usage: mock-nic SCENARIO
+ *
+ * Each scenario is something that a real NIC does. nic.bats checks the events that it causes.
+ */
 
 #include "mock.h"
 
@@ -35,7 +39,7 @@ static void gpu_sends(void)
 	mock_send(rdm, entry, &SGE(gpu, 200), 1);
 	/* On efa-direct, a context may lie just before the buffer. */
 	mock_send(direct, gpu - 64, &SGE(gpu, 300), 1);
-	/* A tagged header that the segment cuts short. */
+	/* A tagged header that is longer than its segment. */
 	gpu[-8] = 65;
 	gpu[-7] = 4;
 	mock_send(rdm, gpu - 136, &SGE(gpu - 8, 8), 1);
@@ -54,7 +58,7 @@ static void receives(void)
 	COMPLETE(rdm, second, .opcode = IBV_WC_RECV, .len = 20);
 	COMPLETE(rdm, first, .opcode = IBV_WC_RECV, .len = 10);
 
-	/* None of these has a header to read. */
+	/* None of the following has a header that may be read. */
 	mock_recv(rdm, gpu, gpu + 128);
 	COMPLETE(rdm, gpu, .opcode = IBV_WC_RECV, .status = IBV_WC_LOC_LEN_ERR, .vendor = 6);
 	mock_recv(rdm, gpu, gpu + 128);
@@ -97,7 +101,7 @@ static void reordered(void)
 	COMPLETE(qp, entries[0], .status = IBV_WC_RESP_TIMEOUT_ERR, .vendor = 15);
 }
 
-/* These two run_scenario the plug-in's part around one libfabric call. */
+/* These two functions do what fabric/op.h does around one libfabric call. */
 static void begin_call(const struct mock_qp *qp, uint32_t op)
 {
 	struct efa_tp_call *call = efa_tp_call_enter();
@@ -191,7 +195,9 @@ static void *poll_once(void *nic)
 	return NULL;
 }
 
-/* What a weakly ordered CPU may show a second thread: our functions, and not yet our record. */
+/*
+ * On a weakly ordered CPU, a second thread may see the CQ's wrappers before its entry in the map.
+ */
 static void half_wrapped(void)
 {
 	struct mock_nic *nic = mock_qp(mock_nic(), 0, true)->nic;

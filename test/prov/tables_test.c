@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The ring of work requests and the table of pending operations, each against a plain list. */
+/* Tests the ring of WRs and the table of pending operations, each against a plain list. */
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -13,7 +13,7 @@
 #define STEPS 20000
 #define MAX_ENTRIES 50
 
-/* Oldest first. Few keys, so that many entries share one. */
+/* The reference, oldest first. It uses few keys, so that many entries share one. */
 struct list {
 	struct entry {
 		uint64_t key, number;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A queue pair of the software device with all that it needs, through the installed headers. */
+/* An endpoint for tests: a QP of the software device, with its own PD, CQ and registered buffer. */
 
 #ifndef TEST_ENDPOINT_H
 #define TEST_ENDPOINT_H
@@ -19,6 +19,7 @@
 #define DEPTH 256
 #define BUFFER_BYTES (1 << 20)
 
+/* What a peer needs to reach an endpoint and its buffer. */
 struct address {
 	union ibv_gid gid;
 	uint32_t qpn, rkey;
@@ -39,7 +40,7 @@ struct endpoint {
 	struct ibv_mr *mr;
 	char *buffer;
 	struct address address;
-	/* Where requests go. */
+	/* The destination of all WRs, from ep_set_peer(). */
 	struct address peer;
 	struct ibv_ah *ah;
 };
@@ -48,7 +49,7 @@ void ep_open(struct endpoint *ep);
 void ep_close(struct endpoint *ep);
 void ep_set_peer(struct endpoint *ep, const struct address *peer);
 
-/* Opens two ports, and aims the first at the second. */
+/* Opens two endpoints, and makes the second the peer of the first. */
 void pair_open(struct endpoint *from, struct endpoint *to);
 void pair_close(struct endpoint *from, struct endpoint *to);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The faults that a user can ask for. Each NIC has its own; NIC 0 has a short timeout. */
+/* Tests EFA_SOFT_FAULTS. Each NIC has another fault, and all have a short timeout. */
 
 #include "endpoint.h"
 
@@ -38,7 +38,7 @@ static int close_eps(void **state)
 	return 0;
 }
 
-/* The device's thread writes the file a moment after the event. */
+/* Polls the file, since the progress thread writes it shortly after the event. */
 static void expect_counter(const struct endpoint *ep, const char *name, unsigned long least)
 {
 	uint64_t deadline = now_ms() + 60000;
@@ -56,7 +56,7 @@ static void expect_counter(const struct endpoint *ep, const char *name, unsigned
 	}
 }
 
-/* Returns how many of 50 packets came right after the one that was sent before them. */
+/* Sends 50 packets. Returns how many arrived directly after their predecessor. */
 static int send_many(void)
 {
 	int in_order = 0, seen[50] = { 0 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The software device between processes: many of them, stopped ones and killed ones. */
+/* Tests the software device between processes: many of them, stopped ones and killed ones. */
 
 #include "endpoint.h"
 
@@ -66,7 +66,7 @@ static void all_to_all(struct endpoint *ep, int index)
 	assert_null(memchr(received, false, sizeof(received)));
 }
 
-/* First: the children must not inherit a node from this process. */
+/* This must run first, so that the children do not inherit a node from this process. */
 TEST(eighty_processes_send_all_to_all)
 {
 	int status;
@@ -167,7 +167,7 @@ static void poll_under_signals(struct endpoint *ep, int index)
 	signal(SIGUSR1, SIG_IGN);
 }
 
-/* As libfabric's destructor does, when a handler of SIGTERM calls exit(). */
+/* libfabric's destructor does this when a SIGTERM handler calls exit(). */
 TEST(a_signal_handler_that_frees_the_pd_in_mid_poll_does_not_hang)
 {
 	pid_t child = spawn(poll_under_signals, 0);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the software device does with each request, within one process. */
+/* Tests how the software device executes each kind of WR, within one process. */
 
 #include "endpoint.h"
 
 #include <poll.h>
 #include <sys/mman.h>
 
-/* Each test gets a port on NIC 0 that is aimed at one on NIC 1. */
+/* Each test gets endpoint `a` on NIC 0, whose peer is `b` on NIC 1. */
 static struct endpoint a, b;
 
 static int open_eps(void **state)
@@ -48,7 +48,7 @@ TEST(a_sender_is_unknown_until_it_has_an_ah)
 	assert_true(wc.wr_id == 2 && wc.slid == ah_attr.ahn && wc.src_qp == a.address.qpn);
 }
 
-/* More bytes than the mailbox holds. */
+/* Sends more bytes than the RX ring holds. */
 TEST(sends_complete_while_the_receiver_does_not_poll)
 {
 	for (int i = 0; i < 100; i++) {

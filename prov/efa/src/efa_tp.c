@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The provider object: the one place where the efa: probes are compiled. */
+/* libefa_tp.so, the tracepoint provider: the only file that compiles the probes of efa:*. */
 
 #define LTTNG_UST_TRACEPOINT_CREATE_PROBES
 #define LTTNG_UST_TRACEPOINT_DEFINE

@@ -13,7 +13,7 @@
 #ifndef EFA_TP_H
 #define EFA_TP_H
 
-/* Arguments are cast to these types, with LTTng or without. */
+/* Callers cast arguments to types such as size_t, with or without LTTng. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -29,7 +29,7 @@
 #include "efa_tp_def.h"
 #pragma pop_macro("LTTNG_UST_TP_ARGS")
 
-/* These declare LTTng's own events, which must not be defined a second time. */
+/* These headers declare LTTng's own events, which efa_tp.c must not define a second time. */
 #ifndef LTTNG_UST_TRACEPOINT_DEFINE
 #include <lttng/tracef.h>
 #include <lttng/tracelog.h>
@@ -38,8 +38,8 @@
 #define EFA_TP_ENABLED(provider, name) lttng_ust_tracepoint_enabled(provider, name)
 
 /*
- * Not lttng_ust_tracepoint(): where LTTng-UST was built with SystemTap
- * support, that computes the arguments even while the event is disabled.
+ * This avoids lttng_ust_tracepoint(), which evaluates the arguments even of a disabled event if
+ * LTTng-UST was built with SystemTap support.
  */
 #define EFA_TP_FIRE(provider, name, ...)                                      \
 	do {                                                                  \
@@ -55,8 +55,8 @@
 #else /* EFA_TP_LTTNG */
 
 /*
- * Never called. Behind `0 &&` they make each argument count as used, and check
- * formats, at no cost even without optimisation.
+ * These functions are never called. Behind `0 &&`, they mark each argument as used and check format
+ * strings, at no cost even without optimization.
  */
 #ifdef __cplusplus
 extern "C++" {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Hands out ledgers, and IDs that are unique on the host. */
+/* Allocates and closes the tracing state of libfabric objects. */
 
 #include "core/fid_state.h"
 

@@ -10,8 +10,8 @@
 #include "core/tracer.h"
 
 /*
- * Linux numbers the inodes of all sockets from one 32-bit counter. Unlike a pid that is neither
- * reused soon nor repeated in another container.
+ * Linux takes the inode numbers of all sockets from one 32-bit counter. Unlike a pid, such a number
+ * is neither reused soon nor repeated in another container.
  */
 uint32_t efa_tp_unique_id(void)
 {
@@ -24,6 +24,6 @@ uint32_t efa_tp_unique_id(void)
 			id = st.st_ino;
 		close(fd);
 	}
-	/* Out of descriptors, chance has to do. */
+	/* If the process is out of descriptors, fall back to a pseudo-random number. */
 	return id ? id : efa_tp_hash(efa_tp_now() ^ (uint64_t)getpid() << 40, 32) | 1U << 31;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Patches the import table of a loaded ELF object. */
+/* Patches the global offset table of a loaded ELF object. */
 
 #include "core/imports.h"
 
@@ -16,15 +16,16 @@
 #elif defined(__aarch64__)
 #define IS_IMPORT(type) ((type) == R_AARCH64_JUMP_SLOT || (type) == R_AARCH64_GLOB_DAT)
 #else
-/* No machine with an EFA NIC is of another kind. */
+/* EFA exists only on x86-64 and Arm64 instances. */
 #define IS_IMPORT(type) false
 #endif
 
 struct efa_tp_library {
+	/* Any address inside the library. */
 	uintptr_t code;
 	struct dl_phdr_info info;
 	const ElfW(Dyn) * dynamic;
-	/* The pages that the loader made read-only after relocating. */
+	/* The pages that the dynamic loader made read-only after relocation. */
 	uintptr_t relro_start, relro_end;
 };
 
@@ -71,7 +72,10 @@ static uintptr_t dynamic_value(const struct efa_tp_library *library, ElfW(Sxword
 	return 0;
 }
 
-/* glibc turns these entries into addresses, where it may write; other loaders leave offsets. */
+/*
+ * glibc converts these entries to addresses if the dynamic section is writable. Otherwise, and with
+ * other loaders, they remain offsets.
+ */
 static const void *dynamic_pointer(const struct efa_tp_library *library, ElfW(Sxword) tag)
 {
 	uintptr_t value = dynamic_value(library, tag);
@@ -82,9 +86,10 @@ static const void *dynamic_pointer(const struct efa_tp_library *library, ElfW(Sx
 }
 
 /*
- * With lazy binding, an import that has not been called yet points at a stub in
- * the library itself, and calling that would undo our patch. Look the function
- * up in the loader's order: preloaded and global libraries, then its own needs.
+ * Returns the function that an import resolves to. With lazy binding, an import that was never
+ * called points to a PLT stub in the library itself, and calling the stub would undo the patch. In
+ * that case, look the function up in the loader's order: first in preloaded and global libraries,
+ * and then in the library's own dependencies.
  */
 static void *resolve(const struct efa_tp_library *library, void *target, const char *name)
 {

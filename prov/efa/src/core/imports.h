@@ -8,13 +8,16 @@
 
 struct efa_tp_import {
 	const char *name;
-	/* Unless NULL, receives the function that the library would have called, if it has one. */
+	/*
+	 * NULL, or the address of a function pointer. The pointer is set to the function that the
+	 * library would have called, if the library imports `name`.
+	 */
 	void *real;
-	/* What it calls from now on, or NULL to leave the import as it is. */
+	/* The function that the library calls from now on, or NULL to leave the import as it is. */
 	void *replacement;
 };
 
-/* Works on the library that holds the address `code`. Returns 0 or an errno value. */
+/* Patches the library that contains the address `code`. Returns 0 or an errno value. */
 int efa_tp_imports_redirect(const void *code, const struct efa_tp_import *imports, size_t count);
 
 #endif /* EFA_TP_CORE_IMPORTS_H */

@@ -11,7 +11,7 @@
 #include "core/statedump.h"
 #include "core/tracer.h"
 
-/* LTTng's locks come before ours, as they do when a session starts. */
+/* Takes LTTng's locks before the setup lock, which is the order when a session starts. */
 static void before_fork(void)
 {
 	efa_tp_tracer_before_fork();
@@ -24,7 +24,7 @@ static void after_fork_in_parent(void)
 	efa_tp_tracer_after_fork(false);
 }
 
-/* The child is announced only if it goes on to use libfabric. */
+/* The child appears in the trace only if it goes on to use libfabric. */
 static void after_fork_in_child(void)
 {
 	efa_tp_statedump_reset_in_child();

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Notes which file each of LTTng's descriptors is, and checks that before each use.
- * liblttng-ust-fd would protect them instead, but it holds one lock across every close()
- * and fclose() of the process, which deadlocks some programs.
+ * Records which file each of LTTng's descriptors refers to, and redirects liblttng-ust's imports so
+ * that each use checks this first. LTTng's own liblttng-ust-fd would protect the descriptors
+ * instead, but it holds one lock across every close() and fclose() of the process, which deadlocks
+ * some programs.
  */
 
 #include "core/lttng_fds.h"
@@ -24,27 +25,37 @@
 
 #include "core/imports.h"
 
+/* Higher descriptors are not protected. */
 #define MAX_FDS 65536
+
+/* How often LTTng's listener thread checks that its socket is still there. */
 #define CHECK_INTERVAL_MS 1000
-/* With more CPUs, LTTng would take most of the numbers that select() can watch. */
+
+/* With more CPUs than this, LTTng would use most of the descriptors that select() can watch. */
 #define LARGE_NODE_CPUS 32
-/* Still listed, and unlike anything that file_id_of() gives. */
+
+/* Marks a descriptor that LTTng still tracks, but has lost. file_id_of() never returns this. */
 #define LOST_FILE_ID 1
 
-/* liblttng-ust-common exports these, and has no header for them. */
-/* LTTng passes each new descriptor through this, and goes on with the number that it returns. */
+/*
+ * liblttng-ust-common exports these functions, but installs no header for them. LTTng passes each
+ * new descriptor to the first, and continues with the descriptor that it returns.
+ */
 int lttng_ust_add_fd_to_tracker(int fd);
 void lttng_ust_delete_fd_from_tracker(int fd);
 int lttng_ust_safe_close_fd(int fd, int (*if_not_tracked)(int fd));
 
-/* For each number that LTTng lists, its file. Not on the heap, of which a child may lack pages. */
+/*
+ * The file ID of each descriptor that LTTng tracks, and 0 for the others. This is not on the heap,
+ * since a forked child may lack some of the heap's pages.
+ */
 static _Atomic uint64_t file_ids[MAX_FDS];
 
 static atomic_bool is_large_node;
 
 /*
- * What LTTng would have called. That may be a second copy of this file, in libefa_guard.so.
- * Atomic, since LTTng's threads are running when these are set.
+ * The functions that LTTng called before the redirection. They may belong to a second copy of this
+ * file, in libefa_guard.so. They are atomic, since LTTng's threads already run when they are set.
  */
 static struct {
 	typeof(lttng_ust_add_fd_to_tracker) *_Atomic add;
@@ -66,10 +77,10 @@ static struct {
 	.shutdown = shutdown,
 };
 
-/* gcc makes a plain load of an atomic pointer that is called. */
+/* The load is explicit, because gcc uses a plain load for an atomic pointer that is called. */
 #define REAL(function) atomic_load(&real.function)
 
-/* 0 if it is not open. */
+/* Returns a number that identifies the file behind `fd`, or 0 if `fd` is not open. */
 static uint64_t file_id_of(int fd)
 {
 	int saved_errno = errno;
@@ -97,7 +108,7 @@ static bool is_tracked(int fd)
 	return fd >= 0 && fd < MAX_FDS && file_ids[fd];
 }
 
-/* Whether the program has closed or replaced it. */
+/* Returns whether the program has closed or replaced one of LTTng's descriptors. */
 static bool is_lost(int fd)
 {
 	return is_tracked(fd) && file_ids[fd] != file_id_of(fd);
@@ -121,7 +132,10 @@ int efa_tp_lttng_fd_move(int fd, int lowest)
 	return moved;
 }
 
-/* A number that the program has closed is still listed, and LTTng aborts if it comes up again. */
+/*
+ * LTTng still tracks a descriptor that the program has closed, and aborts if a new descriptor gets
+ * the same number. So move the new one to a number that is not tracked.
+ */
 static int checked_add(int fd)
 {
 	int high = is_large_node ? efa_tp_lttng_fd_move(fd, FD_SETSIZE) : -1;
@@ -140,7 +154,7 @@ static void checked_remove(int fd)
 	REAL(remove)(fd);
 }
 
-/* LTTng aborts if this fails. */
+/* Always succeeds, because LTTng aborts if close() fails. */
 static int checked_close(int fd)
 {
 	if (!is_lost(fd))
@@ -158,8 +172,8 @@ static ssize_t iov_len(const struct iovec *iov, size_t count)
 }
 
 /*
- * What is written to a lost descriptor seems to arrive. The event that fills a sub-buffer
- * wakes the consumer this way, in the program's thread, whose errno a failure would change.
+ * A write to a lost descriptor pretends to succeed. The event that fills a sub-buffer wakes the
+ * consumer with a write in the program's own thread, where a failure would change errno.
  */
 static ssize_t checked_write(int fd, const void *data, size_t len)
 {
@@ -171,14 +185,14 @@ static ssize_t checked_writev(int fd, const struct iovec *iov, int count)
 	return is_lost(fd) ? iov_len(iov, count) : REAL(writev)(fd, iov, count);
 }
 
-/* So LTTng has let go of its lock when the next recvmsg() waits. */
+/* Also pretends to succeed, so that LTTng releases its lock before it waits in recvmsg(). */
 static ssize_t checked_sendmsg(int fd, const struct msghdr *message, int flags)
 {
 	return is_lost(fd) ? iov_len(message->msg_iov, message->msg_iovlen) :
 			     REAL(sendmsg)(fd, message, flags);
 }
 
-/* In ms. */
+/* Returns the socket's SO_RCVTIMEO, or INT64_MAX if it has none. */
 static int64_t receive_timeout_ms(int fd)
 {
 	struct timeval limit = { 0 };
@@ -188,8 +202,9 @@ static int64_t receive_timeout_ms(int fd)
 }
 
 /*
- * It must not block in the call: after SIGCONT or setuid(), the kernel would restart that on
- * whatever has the number by then. When it fails, LTTng connects to its daemon anew.
+ * Waits in poll(), and never in recvmsg(): after SIGCONT or setuid(), the kernel would restart a
+ * blocked recvmsg() on whichever file has the number by then. When this function fails, LTTng
+ * reconnects to its session daemon.
  */
 static ssize_t checked_recvmsg(int fd, struct msghdr *message, int flags)
 {
@@ -202,7 +217,10 @@ static ssize_t checked_recvmsg(int fd, struct msghdr *message, int flags)
 		if (!poll(&(struct pollfd){ .fd = fd, .events = POLLIN }, 1, slice))
 			left -= slice;
 	}
-	/* The program may still be closing, and counts on the lowest numbers for what it opens. */
+	/*
+	 * Delay the reconnection once. The program may still be closing descriptors, and may expect
+	 * to get the lowest numbers for the files that it opens next.
+	 */
 	if (atomic_exchange(&file_ids[fd], LOST_FILE_ID) != LOST_FILE_ID)
 		poll(NULL, 0, CHECK_INTERVAL_MS);
 	errno = ECONNRESET;
@@ -214,7 +232,11 @@ static int checked_shutdown(int fd, int how)
 	return is_lost(fd) ? 0 : REAL(shutdown)(fd, how);
 }
 
-/* LTTng has connected before we run. It calls back under its lock, so no change is missed. */
+/*
+ * Records the descriptors that LTTng opened before the redirection. lttng_ust_safe_close_fd() calls
+ * back for each descriptor that LTTng does not track. It does so under LTTng's lock, so no
+ * concurrent change is missed.
+ */
 static void scan_open_fds(void)
 {
 	DIR *directory = opendir("/proc/self/fd");

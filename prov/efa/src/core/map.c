@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The writing side of the map. */
+/* Insertion and removal. Lookup is inline, in map.h. */
 
 #include "core/map.h"
 

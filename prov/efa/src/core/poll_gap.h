@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A gap between polls whose event is written only if the poll after it finds something. */
+/*
+ * Emits an efa:wait_gap that fabric/polling.c has deferred. Such a gap is emitted only if the poll
+ * that ended it finds a packet or a completion.
+ */
 
 #ifndef EFA_TP_CORE_POLL_GAP_H
 #define EFA_TP_CORE_POLL_GAP_H

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Objects that are reused but never freed. A thread that is polling a shared
- * queue while another closes an endpoint then reads stale numbers at worst.
+ * A free list of objects that are reused but never freed. If one thread polls a shared CQ while
+ * another closes an endpoint, the first reads stale numbers at worst, and never freed memory.
  */
 
 #ifndef EFA_TP_CORE_POOL_H
@@ -14,12 +14,12 @@
 
 #define EFA_TP_CACHE_LINE 64
 
-/* The first member of a pooled object, and the head of its pool. Under the setup lock. */
+/* Both the head of a pool and the first member of each pooled object. Under the setup lock. */
 struct efa_tp_pool {
 	struct efa_tp_pool *next;
 };
 
-/* Returns a used object as it was left, a zeroed new one, or NULL. */
+/* Returns a used object with its old contents, or a zeroed new one, or NULL for lack of memory. */
 static inline void *efa_tp_pool_get(struct efa_tp_pool *pool, size_t size)
 {
 	void *object = pool->next;

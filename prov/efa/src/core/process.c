@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Announces the process, also after a fork, and remembers its troubles. */
+/* The call site of efa:setup_process. */
 
 #include "core/process.h"
 

@@ -12,12 +12,13 @@
 
 static char socket_name[sizeof(struct sockaddr_un)];
 
-/* The pid that has joined, and the recorder's answer: 0 once it has stopped answering. */
+/* The pid that has joined. A forked child has another pid, and must join by itself. */
 static _Atomic pid_t joined_pid;
+/* The EFA_TP_JOINED_* bits of the recorder's reply, or 0 once a reply has timed out. */
 static atomic_int join_flags;
 static atomic_bool error_reported;
 
-/* The program may clear its environment later. */
+/* Reads the variable at load time, since the program may clear its environment later. */
 __attribute__((constructor)) static void find_recorder(void)
 {
 	snprintf(socket_name, sizeof(socket_name), "%s",
@@ -29,7 +30,7 @@ static bool send_message(struct efa_tp_message *message, bool wait_for_reply, in
 	int saved_errno = errno;
 	bool done = efa_tp_ipc_call(socket_name, message, wait_for_reply, fd);
 
-	/* A recorder that hangs holds the job up only once. */
+	/* Give up after a timeout, so that a hung recorder delays the job only once. */
 	if (!done && errno == ETIMEDOUT)
 		join_flags = 0;
 	errno = saved_errno;
@@ -93,14 +94,16 @@ void efa_tp_recorder_report_error(void)
 		send_message(&(struct efa_tp_message){ .type = EFA_TP_ERROR }, false, NULL);
 }
 
-/* The recorder is not the parent, so this is how it tells an exit from a crash. */
+/*
+ * The recorder is not this process's parent, so it needs this message to tell an exit from a crash.
+ */
 __attribute__((destructor)) static void report_exit(void)
 {
 	if (efa_tp_recorder_joined_with(EFA_TP_JOINED_RECORDED))
 		send_message(&(struct efa_tp_message){ .type = EFA_TP_EXITING }, false, NULL);
 }
 
-/* The recorder sizes the file: here, a limit on file sizes would raise a signal. */
+/* The recorder creates and sizes the file, because RLIMIT_FSIZE could raise SIGXFSZ here. */
 static int request_memory(struct efa_tp_message *message)
 {
 	int fd;

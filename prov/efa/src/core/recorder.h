@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What this process tells `efa-trace record`. Without a recorder, nothing here does anything. */
+/*
+ * The messages from this process to the recorder of `efa-trace record`. Without a recorder, these
+ * functions do nothing.
+ *
+ * Never call them with the setup lock held: before the recorder replies, it may make LTTng call
+ * back into this process for a state dump.
+ */
 
 #ifndef EFA_TP_CORE_RECORDER_H
 #define EFA_TP_CORE_RECORDER_H
@@ -7,21 +13,24 @@
 #include "core/base.h"
 #include "ipc/message.h"
 
-/*
- * Has the recorder add this process to its session, unless it has done so. LTTng
- * calls back meanwhile, so the setup lock must not be held, here or below.
- */
+/* Asks the recorder to add this process to its session, unless that has been done. */
 void efa_tp_recorder_join(void);
 
 void efa_tp_recorder_report_domain(const struct efa_tp_domain_info *domain);
+
+/* Waits until the recorder has sampled the NIC's hardware counters. */
 void efa_tp_recorder_report_nic(const struct efa_tp_nic_info *nic);
+
+/* Reports that data path direct hides the packets of an endpoint. */
 void efa_tp_recorder_report_data_path_direct(void);
+
+/* Reports the process's first error completion to a flight recorder. Later calls do nothing. */
 void efa_tp_recorder_report_error(void);
 
-/* Whether this process has joined with any of these EFA_TP_JOINED_* bits. */
+/* Returns whether the recorder's reply to this process had any of these EFA_TP_JOINED_* bits. */
 bool efa_tp_recorder_joined_with(int flags);
 
-/* Each returns the descriptor of new memory that the recorder reads, or -1. */
+/* Each returns the descriptor of new shared memory that the recorder reads, or -1. */
 int efa_tp_recorder_request_pending(void);
 int efa_tp_recorder_request_counters(uint32_t id, const struct efa_tp_domain_info *domain);
 

@@ -10,7 +10,7 @@
 #include "core/statedump.h"
 #include "core/tracer.h"
 
-/* How many troubles a late session is told of: the latest ones. */
+/* How many of the latest errors are repeated for a session that starts late. */
 #define MAX_ERRORS 32
 
 struct efa_tp_setup_error {
@@ -19,6 +19,7 @@ struct efa_tp_setup_error {
 	uint64_t time, size;
 	uint32_t process;
 	int status;
+	/* True for efa:setup_failed, and false for efa:setup_untraced. */
 	bool failed;
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Maps the memory that the recorder hands out, and makes it private in a forked child. */
+/* Maps the shared memory that the recorder creates, and makes it private in a forked child. */
 
 #include "core/shared_memory.h"
 
@@ -18,16 +18,19 @@
 #define MAX_PENDING_TABLES 1024
 #define MAX_COUNTERS 2048
 
-/* Under the setup lock. Not on the heap, of which a forked child may lack pages. */
+/*
+ * The shared mappings, under the setup lock. These arrays are not on the heap, since a forked child
+ * may lack some of the heap's pages.
+ */
 static struct efa_tp_pending *pending_tables[MAX_PENDING_TABLES];
 static struct efa_tp_counters_slot {
 	struct efa_tp_counters *addr;
 	bool in_use;
 } counters_slots[MAX_COUNTERS];
-/* Spares each forked child the pages of the two above. */
+/* While this is false, a forked child need not touch the pages of the two arrays. */
 static bool has_shared_mappings;
 
-/* With `fd` -1, private zeros. With `at`, in place of what is there. */
+/* Maps `fd`, or private zeros if `fd` is -1. A non-NULL `addr` replaces the mapping there. */
 static void *map_memory(void *addr, size_t size, int fd)
 {
 	void *table =
@@ -40,7 +43,7 @@ static void *map_memory(void *addr, size_t size, int fd)
 	return table == MAP_FAILED ? NULL : table;
 }
 
-/* Under the setup lock. Returns the place that holds `table`, or NULL. */
+/* Under the setup lock. Returns the slot that holds `table`, or NULL. NULL finds a free slot. */
 static struct efa_tp_pending **find_pending_slot(const struct efa_tp_pending *table)
 {
 	for (size_t i = 0; i < MAX_PENDING_TABLES; i++)
@@ -92,7 +95,10 @@ void efa_tp_shared_pending_close(struct efa_tp_pending *table)
 	efa_tp_setup_unlock();
 }
 
-/* Under the setup lock. If this fails, the address may go to another, and is not ours again. */
+/*
+ * Under the setup lock. If mmap() fails, the old mapping may be gone and its address may be reused
+ * elsewhere, so the slot forgets the address.
+ */
 static void remap_counters(struct efa_tp_counters_slot *slot, int fd)
 {
 	slot->addr = map_memory(slot->addr, sizeof(*slot->addr), fd);
@@ -144,8 +150,8 @@ void efa_tp_shared_counters_close(struct efa_tp_counters *counters)
 }
 
 /*
- * Not through mmap(), which the registration caches of libfabric and MPI hook. Their
- * hooks take locks, which a child may have inherited from a thread that it lacks.
+ * Uses the raw system call, because the MR caches of libfabric and MPI hook mmap(). Their hooks
+ * take locks, which another thread of the parent may have held at the fork.
  */
 static void unshare_in_child(void *addr, size_t size)
 {

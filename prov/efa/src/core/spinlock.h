@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A lock for hot paths, whose holder needs some tens of ns unless it has lost its CPU. */
+/*
+ * A spinlock for hot paths. It is held for tens of ns, unless its holder is preempted, so a waiter
+ * eventually yields. An atomic_bool that is false is an unlocked lock.
+ */
 
 #ifndef EFA_TP_CORE_SPINLOCK_H
 #define EFA_TP_CORE_SPINLOCK_H

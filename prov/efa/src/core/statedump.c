@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The list of setup records, and its lock. */
+/* The list of state dump entries. */
 
 #include "core/statedump.h"
 
@@ -7,11 +7,15 @@
 #include "core/setup_lock.h"
 #include "core/tracer.h"
 
-/* In the order of creation, so that an object is announced after those it refers to. */
+/*
+ * A circular list in order of creation, so that an object's event follows the events of the objects
+ * that it refers to.
+ */
 static struct efa_tp_statedump_entry entries = { .prev = &entries, .next = &entries };
+
+/* Increases in each forked child. */
 static unsigned int generation;
 
-/* Whether the records have been announced since their events were last off. */
 atomic_bool efa_tp_statedump_done;
 
 static void emit_all(void)
@@ -69,7 +73,7 @@ void efa_tp_statedump_reset_in_child(void)
 {
 	entries.prev = entries.next = &entries;
 	generation++;
-	/* The child's first call on an inherited endpoint then leaves the hot path. */
+	/* This sends the child's first call on an inherited endpoint to the slow path. */
 	efa_tp_store(&efa_tp_statedump_done, false);
 }
 

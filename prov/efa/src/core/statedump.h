@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The list of what is set up in this process, which is told again to each
- * session that starts late.
+ * The plug-in's state dump. Each open object has an entry on one list, and all their setup events
+ * are emitted again whenever a session starts. So a session that starts late still learns of every
+ * endpoint, address and registration.
  *
- * One lock guards the list and every rare change to the plug-in's state. LTTng
- * calls in with its own lock held, and the provider with its locks held, so
- * nothing calls libfabric or libibverbs under this one. Hot paths never take it.
+ * The setup lock protects the list. The functions that end in _locked need it held, and the others
+ * take it themselves unless they say otherwise.
  */
 
 #ifndef EFA_TP_CORE_STATEDUMP_H
@@ -13,37 +13,44 @@
 
 #include "core/base.h"
 
+/* Embedded in the struct of the object that it describes. */
 struct efa_tp_statedump_entry {
 	struct efa_tp_statedump_entry *prev, *next;
-	/* Fires the record's events. Runs under the lock. */
+	/* Emits the object's setup events. It runs with the setup lock held. */
 	void (*emit)(struct efa_tp_statedump_entry *entry);
-	/* One from before a fork is on no list in the child. */
+	/* Tells an entry that a forked child inherited, which is not on the child's list. */
 	unsigned int generation;
 };
 
-/* Under the lock. Adding announces the record; removing one that is not listed does nothing. */
+/* Adding an entry also emits its events. Removing an entry that is not on the list does nothing. */
 void efa_tp_statedump_add_locked(struct efa_tp_statedump_entry *entry,
 				 void (*emit)(struct efa_tp_statedump_entry *));
 void efa_tp_statedump_remove_locked(struct efa_tp_statedump_entry *entry);
 
-/* The same two, for callers that need the lock for nothing else. */
 void efa_tp_statedump_add(struct efa_tp_statedump_entry *entry,
 			  void (*emit)(struct efa_tp_statedump_entry *));
 void efa_tp_statedump_remove(struct efa_tp_statedump_entry *entry);
 
 /*
- * Under the lock, in a forked child: what it inherited belongs to the parent's trace.
- * Touches no record, since rdma-core's fork safety takes registered pages from a child.
+ * Call in a forked child, with the setup lock held. Empties the list, since the inherited objects
+ * belong to the parent's trace. It touches no entry, because rdma-core's fork safety removes
+ * registered pages from a child.
  */
 void efa_tp_statedump_reset_in_child(void);
 
-/* Announces every record again. */
+/* Emits the events of every entry. */
 void efa_tp_statedump_emit(void);
 
+/* Whether the state dump has been emitted since efa:setup_process was last enabled. */
 extern atomic_bool efa_tp_statedump_done;
+
+/* The slow path of efa_tp_statedump_check(). In a forked child, it also resumes tracing. */
 void efa_tp_statedump_on_toggle(void);
 
-/* For hot paths: catches setup events that were enabled in a session that was already running. */
+/*
+ * For hot paths. Emits the state dump if the setup events have been enabled in a session that was
+ * already running. LTTng gives no callback for that.
+ */
 static inline void efa_tp_statedump_check(void)
 {
 	if (efa_tp_unlikely(!efa_tracepoint_enabled(setup_process) ==

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The tracer's clock, the start of its sessions, and its state across fork(). */
+/* LTTng's clock, the start of its sessions, and its state across fork(). */
 
 #include "core/tracer.h"
 
@@ -18,14 +18,20 @@ uint64_t (*efa_tp_now)(void);
 
 static void (*on_session_start)(void);
 
-/* liblttng-ust-fork makes the fork calls itself, and twice would deadlock. */
+/*
+ * liblttng-ust-fork is preloaded. It calls LTTng's fork handlers, and a second call would deadlock.
+ */
 static bool fork_is_wrapped;
 
-/* The lock is held from before a fork until after it, and comes before all others. */
+/* `lock` is held from before a fork until after it, and is taken before any other lock. */
 static struct {
 	pthread_mutex_t lock;
+	/* The signal mask that LTTng saves before a fork, and restores after it. */
 	sigset_t mask;
-	/* LTTng has no threads here, and still holds the parent's pid and descriptors. */
+	/*
+	 * This is a forked child in which LTTng has not been restarted. LTTng has no threads, and
+	 * still has the parent's pid and descriptors.
+	 */
 	bool inherited;
 } fork_state = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
@@ -45,9 +51,9 @@ void efa_tp_tracer_init(void (*on_session)(void))
 			  strstr(fork_from.dli_fname, "liblttng-ust-fork");
 
 	/*
-	 * LTTng fires this tracepoint in each process at `lttng start` and at
-	 * `lttng regenerate statedump`, even while the application hangs. The last
-	 * argument must equal the tracepoint's own text.
+	 * LTTng fires this tracepoint in each process at `lttng start` and at `lttng regenerate
+	 * statedump`, even while the application hangs. The last argument must equal the signature
+	 * in the tracepoint's definition.
 	 */
 	on_session_start = on_session;
 	lttng_ust_tracepoint_provider_register("lttng_ust_statedump", "start",
@@ -55,7 +61,7 @@ void efa_tp_tracer_init(void (*on_session)(void))
 					       "struct lttng_ust_session *, session");
 }
 
-/* The child gets LTTng's state at a moment when no thread is changing it. */
+/* Takes LTTng's locks, so that the child inherits LTTng's state while no thread is changing it. */
 void efa_tp_tracer_before_fork(void)
 {
 	pthread_mutex_lock(&fork_state.lock);
@@ -65,16 +71,16 @@ void efa_tp_tracer_before_fork(void)
 
 static void inherit_tracer(void)
 {
-	/* LTTng would wait at exit for readers that were other threads of the parent. */
+	/* Otherwise LTTng would wait at exit for RCU readers that were threads of the parent. */
 	lttng_ust_urcu_before_fork();
 	lttng_ust_urcu_after_fork_child();
 	fork_state.inherited = true;
 }
 
 /*
- * Most children go on to exec, or close their descriptors, or must have one thread.
- * LTTng's own handler would start threads in them and use the heap, so that waits
- * for efa_tp_tracer_resume(), and the child only releases the locks as its parent does.
+ * A child only releases LTTng's locks here, as the parent does. LTTng's own handler for the child
+ * would start threads and use the heap, but most children call exec, close their descriptors, or
+ * must stay single-threaded. efa_tp_tracer_resume() runs that handler later, if it is needed.
  */
 void efa_tp_tracer_after_fork(bool child)
 {
@@ -89,7 +95,7 @@ void efa_tp_tracer_after_fork(bool child)
 	errno = saved_errno;
 }
 
-/* A directory has two links, and one more for each directory in it. */
+/* /proc/self/task has two links, plus one for each thread. */
 static bool has_one_thread(void)
 {
 	struct stat tasks;
@@ -102,7 +108,9 @@ void efa_tp_tracer_resume(void)
 	int saved_errno = errno;
 
 	pthread_mutex_lock(&fork_state.lock);
-	/* LTTng frees the old sessions, and takes it that no other thread is writing to them. */
+	/*
+	 * LTTng frees the inherited sessions, and assumes that no other thread is writing to them.
+	 */
 	if (fork_state.inherited && has_one_thread()) {
 		fork_state.inherited = false;
 		lttng_ust_before_fork(&fork_state.mask);

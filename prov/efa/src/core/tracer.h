@@ -6,7 +6,7 @@
 
 #include "core/base.h"
 
-/* Reads the clock that stamps events: CLOCK_MONOTONIC in ns, unless LTTng was given another. */
+/* Reads the clock of event timestamps: CLOCK_MONOTONIC in ns, unless LTTng has a clock plug-in. */
 extern uint64_t (*efa_tp_now)(void);
 
 /* Call once. on_session runs in LTTng's thread whenever a session starts. */
@@ -17,8 +17,8 @@ void efa_tp_tracer_before_fork(void);
 void efa_tp_tracer_after_fork(bool child);
 
 /*
- * In a forked child that turns out to use libfabric, starts LTTng anew, under the
- * child's own pid. Call with no lock held.
+ * Restarts LTTng under the pid of a forked child that turns out to use libfabric. In any other
+ * process it does nothing. Call with no lock held.
  */
 void efa_tp_tracer_resume(void);
 

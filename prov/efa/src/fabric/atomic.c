@@ -1,10 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Wrappers of the atomics. Those that fetch are measured by their result: a read has no source. */
+/*
+ * Wrappers of fi_ops_atomic. The length of a fetching atomic is that of its result, since
+ * FI_ATOMIC_READ has no source buffer.
+ */
 
 #include "fabric/atomic.h"
 
 #include "fabric/op.h"
 
+/* The values of the field `fetch` of efa:op_atomic. */
 enum efa_tp_fetch {
 	NO_FETCH,
 	FETCH,
@@ -17,7 +21,7 @@ enum efa_tp_fetch {
 
 static uint64_t size_in_bytes(size_t count, enum fi_datatype datatype)
 {
-	/* In the order of enum fi_datatype, up to the 8-bit floats of libfabric 2. */
+	/* Indexed by enum fi_datatype, up to the 8-bit floats of libfabric 2. */
 	static const uint8_t sizes[] = {
 		1,  1,	2, 2, 4, 4, 8, 8, 4, 8, 8, 16, sizeof(long double), 2 * sizeof(long double),
 		16, 16, 2, 2, 1, 1

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Address tables: which peer each index stands for. */
+/* Keeps the text of each address in an AV, and emits efa:setup_address. */
 
 #include "fabric/av.h"
 
@@ -15,6 +15,7 @@
 #include "fabric/ops_table.h"
 
 struct efa_tp_av_entry {
+	/* When the address was inserted. */
 	uint64_t time;
 	char text[];
 };
@@ -24,7 +25,7 @@ struct efa_tp_av {
 	struct efa_tp_statedump_entry statedump;
 	struct efa_tp_domain *domain;
 	uint32_t id;
-	/* By index, under the setup lock. */
+	/* Indexed by fi_addr_t, with NULL for an unused index. Under the setup lock. */
 	struct efa_tp_av_entry **entries;
 	size_t capacity;
 };
@@ -39,7 +40,6 @@ static void emit_setup(struct efa_tp_statedump_entry *entry)
 				       av->entries[peer]->text);
 }
 
-/* The same words for a peer and for an endpoint's own name, so that a reader can match them. */
 void efa_tp_av_straddr(struct fid_av *av, const void *address, char text[EFA_TP_NAME_SIZE])
 {
 	size_t size = EFA_TP_NAME_SIZE;
@@ -67,7 +67,7 @@ static bool reserve_entry(struct efa_tp_av *av, uint32_t peer)
 	return true;
 }
 
-/* Asking the provider spares us the many forms that an address can be given in. */
+/* Reads the address back with fi_av_lookup(), since an insertion can give it in many forms. */
 static bool add_entry(struct efa_tp_av *av, struct fid_av *fid, uint32_t peer)
 {
 	uint64_t raw[256 / sizeof(uint64_t)] = { 0 };
@@ -99,11 +99,14 @@ static bool add_entry(struct efa_tp_av *av, struct fid_av *fid, uint32_t peer)
 	return added;
 }
 
+/* The state of one call of fi_av_insert() or a variant. */
 struct efa_tp_av_insertion {
 	struct efa_tp_av *av;
 	struct efa_tp_call *call;
-	/* The application's array of results, or ours if it wants none. */
-	fi_addr_t *peers, *own_peers;
+	/* Where the provider stores the results: the application's array, or `own_peers`. */
+	fi_addr_t *peers;
+	/* Allocated if the application passed no array. */
+	fi_addr_t *own_peers;
 	size_t count;
 };
 
@@ -120,7 +123,7 @@ static struct efa_tp_av_insertion begin_insert(struct fid_av *fid, fi_addr_t *pe
 	return insertion;
 }
 
-/* `ret` counts the addresses that went in. Each of the others is FI_ADDR_NOTAVAIL. */
+/* `ret` is the number of addresses inserted. The result for each other one is FI_ADDR_NOTAVAIL. */
 static int end_insert(const struct efa_tp_av_insertion *insertion, struct fid_av *fid, int ret)
 {
 	int added = 0;

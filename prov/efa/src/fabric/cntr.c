@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Counters: the only sign that an operation without a completion has ended. */
+/* Wrappers of fi_ops_cntr, and the call site of efa:op_counter. */
 
 #include "fabric/cntr.h"
 
@@ -17,7 +17,9 @@ struct efa_tp_cntr {
 	struct efa_tp_ops_table fid_ops, ops;
 	struct efa_tp_domain *domain;
 	struct efa_tp_fid_state *state;
-	/* What the application last read, so that polling fires no event a call. */
+	/*
+	 * The latest results of fi_cntr_read() and fi_cntr_readerr(). Only a change emits an event.
+	 */
 	_Atomic uint64_t last_value, last_errors;
 };
 
@@ -89,7 +91,7 @@ static int cntr_wait(struct fid_cntr *fid, uint64_t threshold, int timeout)
 	return ret;
 }
 
-/* Providers count with fi_cntr_add() too, but from inside another call. */
+/* Providers call fi_cntr_add() too, but inside another call, so that emits no event. */
 static int change_value(struct fid_cntr *fid, enum efa_tp_cntr_action what, uint64_t value)
 {
 	struct efa_tp_cntr *cntr = efa_tp_from_fid(&fid->fid, efa_tp_cntr);
@@ -143,9 +145,9 @@ uint32_t efa_tp_cntr_id(const struct fid *fid)
 
 static bool open_poll_state(struct efa_tp_domain *domain)
 {
-	struct efa_tp_pending *none = NULL, *table = domain->cntr_poll_state ?
-							     NULL :
-							     efa_tp_shared_pending_open();
+	struct efa_tp_pending *none = NULL;
+	struct efa_tp_pending *table =
+		domain->cntr_poll_state ? NULL : efa_tp_shared_pending_open();
 
 	if (table && !atomic_compare_exchange_strong(&domain->cntr_poll_state, &none, table))
 		efa_tp_shared_pending_close(table);

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Adds to an endpoint's rows. One lock costs less than an atomic addition for each word. */
+/*
+ * Updates the rows of a struct efa_tp_counters. Taking one spinlock costs less than an atomic
+ * addition for each word.
+ */
 
 #include "fabric/counters.h"
 
 #include "core/spinlock.h"
 #include "ipc/pending_table.h"
 
-/* Under the lock, like all below. The recorder sees each word whole. */
+/* All static functions of this file need the lock held. The store is atomic for the recorder. */
 static inline void add(_Atomic uint64_t *word, uint64_t n)
 {
 	efa_tp_store(word, efa_tp_load(word) + n);
@@ -18,6 +21,7 @@ static inline void raise_to(_Atomic uint64_t *word, uint64_t value)
 		efa_tp_store(word, value);
 }
 
+/* Returns the length of a send or a receive without the room of FI_MSG_PREFIX. */
 static inline uint64_t payload_len(const struct efa_tp_counters *counters, uint8_t kind,
 				   uint64_t len)
 {
@@ -52,7 +56,7 @@ new_peer_row(struct efa_tp_counters *counters, uint16_t *slot, uint8_t kind, uin
 	return row;
 }
 
-/* At least half of the places are empty, so the search ends. */
+/* Uses linear probing. At least half of the slots are empty, so the search ends. */
 static inline struct efa_tp_peer_row *peer_row(struct efa_tp_counters *counters, uint8_t kind,
 					       uint32_t peer)
 {
@@ -74,7 +78,7 @@ static inline void add_message(struct efa_tp_sums *sums, uint64_t len)
 	add(&sums->bytes, len == EFA_TP_NONE64 ? 0 : len);
 }
 
-/* Thousands of receives that are always posted would make the sum wrap within weeks. */
+/* The sum saturates. With thousands of receives always posted, it would wrap within weeks. */
 static inline void add_time(struct efa_tp_sums *sums, uint64_t ns)
 {
 	uint64_t sum = efa_tp_load(&sums->sum) + ns;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Completion queues, from open to close. */
+/* Opening and closing a CQ, and the call site of efa:setup_queue. */
 
 #include "fabric/cq.h"
 
@@ -47,7 +47,9 @@ void efa_tp_cq_wrap_ops(struct efa_tp_cq *cq)
 	efa_tp_setup_unlock();
 }
 
-/* An incoming write does not name its endpoint, but where there is only one it must be that. */
+/*
+ * A peer's write does not name the endpoint. If only one endpoint receives here, it must be that.
+ */
 void efa_tp_cq_update_rx_eps(struct efa_tp_cq *cq, struct efa_tp_fid_state *ep_state, int delta)
 {
 	efa_tp_setup_lock();
@@ -84,7 +86,7 @@ void efa_tp_cq_wrap(struct efa_tp_domain *domain, struct fid_cq *fid, const stru
 		.time = efa_tp_now(),
 		.domain = domain->state->id,
 		.queue = cq->state->id,
-		/* The providers that we wrap default to this format. */
+		/* All providers that are wrapped default to this format. */
 		.format = attr->format ? attr->format : FI_CQ_FORMAT_CONTEXT,
 		.size = attr->size,
 	};

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The end of an operation: wrappers of the calls that read a completion queue. */
+/*
+ * Matches each CQ entry that the application reads to its pending operation. Then it emits
+ * efa:op_end, efa:op_error or efa:op_remote_write, and updates the counters.
+ */
 
 #include "fabric/cq_read.h"
 
@@ -26,14 +29,18 @@ static const size_t entry_sizes[] = {
 	[FI_CQ_FORMAT_TAGGED] = sizeof(struct fi_cq_tagged_entry),
 };
 
+/* One entry that the application has read from a CQ. */
 struct efa_tp_completion {
-	/* Members beyond `format` are not there, and must not be read. */
+	/* Only the members that `format` includes are there. Do not read the others. */
 	const struct fi_cq_tagged_entry *entry;
 	enum fi_cq_format format;
+	/* entry->flags, or 0 if the format has none. */
 	uint64_t flags;
+	/* The AV index from fi_cq_readfrom(), or EFA_TP_NONE32. */
 	uint32_t source;
+	/* `entry` is really a struct fi_cq_err_entry. */
 	bool failed;
-	/* When it was read, if it is to be counted; otherwise 0. */
+	/* When the entry was read, or 0 if no counters need it. */
 	uint64_t time;
 };
 
@@ -49,7 +56,7 @@ static bool is_remote_write(uint64_t flags)
 		       (FI_RMA | FI_REMOTE_CQ_DATA);
 }
 
-/* Returns how many pending operations fit, up to 2. */
+/* Finds the completion's operation. Returns 0 for no match, 1 for one, and more if ambiguous. */
 EFA_TP_INLINE int match_pending(struct efa_tp_cq *cq, const struct efa_tp_completion *c,
 				struct efa_tp_pending_op *found)
 {
@@ -59,14 +66,16 @@ EFA_TP_INLINE int match_pending(struct efa_tp_cq *cq, const struct efa_tp_comple
 		.context = (uintptr_t)c->entry->op_context,
 		.receive = received,
 		.has_tag = received && c->flags & FI_TAGGED && c->format == FI_CQ_FORMAT_TAGGED,
-		/* A truncated message does not use the buffer up. */
+		/* A multi-receive stays pending until FI_MULTI_RECV, even after a truncation. */
 		.keep_multi = !(c->flags & FI_MULTI_RECV),
 	};
 	int count;
 
 	if (query.has_tag)
 		query.tag = c->entry->tag;
-	/* A write with data takes a receive only where it reports that receive's context. */
+	/*
+	 * A peer's write with data consumes a receive only if the entry has that receive's context.
+	 */
 	if (is_remote_write(c->flags) && !query.context)
 		return 0;
 	if (status_of(c) == FI_ECANCELED)
@@ -78,7 +87,10 @@ EFA_TP_INLINE int match_pending(struct efa_tp_cq *cq, const struct efa_tp_comple
 		query.has_tag = false;
 		count = efa_tp_pending_match(cq->pending, &query, found);
 	} else if (!sent && !received) {
-		/* The entry gives no direction. If a send fitted, a receive might have as well. */
+		/*
+		 * The entry has no direction, so search the receives too. If a send has matched
+		 * already, a matching receive stays pending, and only marks the match as ambiguous.
+		 */
 		struct efa_tp_pending_op other;
 
 		query.receive = true;
@@ -89,7 +101,7 @@ EFA_TP_INLINE int match_pending(struct efa_tp_cq *cq, const struct efa_tp_comple
 	return count;
 }
 
-/* A send's completion says nothing that its start did not. */
+/* A transmit completion adds no information, so the fields come from the posted operation. */
 static void describe_tx(struct efa_tp_op *op, const struct efa_tp_pending_op *posted)
 {
 	op->flags |= EFA_TP_END_NO_DATA | (posted->flags & EFA_TP_TAGGED);
@@ -119,7 +131,7 @@ static void describe_rx(struct efa_tp_op *op, const struct efa_tp_completion *c,
 
 	if (!tagged)
 		return;
-	/* 1.17 gives an unexpected message its data, but not the flag. */
+	/* libfabric 1.17 sets the data of an unexpected message, but not FI_REMOTE_CQ_DATA. */
 	if (c->format >= FI_CQ_FORMAT_DATA && !(c->flags & FI_REMOTE_CQ_DATA)) {
 		op->flags |= EFA_TP_END_MAYBE_DATA;
 		op->data = c->entry->data;
@@ -132,7 +144,10 @@ static void describe_rx(struct efa_tp_op *op, const struct efa_tp_completion *c,
 		op->flags |= EFA_TP_END_NO_TAG;
 }
 
-/* Threads that spin on one queue write nothing here, once it is set. */
+/*
+ * Records that a read found the CQ empty. The mark is stored only if it changes, so threads that
+ * spin on one CQ do not contend for the cache line.
+ */
 EFA_TP_INLINE void mark_empty(struct efa_tp_cq *cq)
 {
 	uint64_t empty_mark = EFA_TP_CQ_EMPTY | efa_tp_load(&efa_tp_load(&cq->rx_state)->ops);
@@ -141,7 +156,11 @@ EFA_TP_INLINE void mark_empty(struct efa_tp_cq *cq)
 		efa_tp_store(&cq->empty_mark, empty_mark);
 }
 
-/* It lets a reader that has lost events tell that this receive took no message from before. */
+/*
+ * Returns whether to set EFA_TP_END_AFTER_IDLE: the CQ was found empty after this receive was
+ * posted. With that, a reader of a trace that has lost events can tell that the receive did not
+ * match an older, unexpected message.
+ */
 static bool is_after_idle(struct efa_tp_cq *cq, const struct efa_tp_fid_state *state, uint32_t op)
 {
 	uint64_t empty_mark = efa_tp_load(&cq->empty_mark);
@@ -150,6 +169,7 @@ static bool is_after_idle(struct efa_tp_cq *cq, const struct efa_tp_fid_state *s
 	       (!op || (state == efa_tp_load(&cq->rx_state) && (int32_t)(empty_mark - op) >= 0));
 }
 
+/* Returns whether this is the completion of a receive or of a peer's write. */
 static bool is_rx(const struct efa_tp_completion *c, const struct efa_tp_pending_op *posted)
 {
 	return posted->kind == EFA_TP_RECV ||
@@ -163,7 +183,10 @@ static EFA_TP_NOINLINE void emit_completion(struct efa_tp_cq *cq, const struct e
 	struct efa_tp_fid_state *state = posted->ep_state;
 	struct efa_tp_op op;
 
-	/* Only what the events read: clearing it all takes longer than the rest. */
+	/*
+	 * Set only the members that the events read. Zeroing all of `op` would take longer than the
+	 * rest of this function.
+	 */
 	op.op = efa_tp_load(&posted->op);
 	op.kind = posted->kind;
 	op.len = EFA_TP_NONE64;
@@ -196,7 +219,10 @@ static EFA_TP_NOINLINE void emit_completion(struct efa_tp_cq *cq, const struct e
 	}
 }
 
-/* A peek leaves its message, and libfabric 2 gives a buffer back with a completion of its own. */
+/*
+ * Returns false for a peek, which leaves its message queued, and for the extra completion with
+ * which libfabric 2 releases a multi-receive buffer.
+ */
 static bool consumed_message(const struct efa_tp_completion *c,
 			     const struct efa_tp_pending_op *posted, uint64_t len)
 {
@@ -204,7 +230,7 @@ static bool consumed_message(const struct efa_tp_completion *c,
 	       !(c->flags & FI_MULTI_RECV && !len);
 }
 
-/* Counts for the endpoint or the queue that emit_completion() names. */
+/* Updates the counters of the same endpoint or CQ that emit_completion() names. */
 static EFA_TP_NOINLINE void count_completion(struct efa_tp_cq *cq,
 					     const struct efa_tp_completion *c,
 					     const struct efa_tp_pending_op *posted)
@@ -249,7 +275,7 @@ static uint64_t time_if_counting(const struct efa_tp_cq *cq)
 
 EFA_TP_INLINE void handle_completion(struct efa_tp_cq *cq, const struct efa_tp_completion *c)
 {
-	/* An operation that is not in the table is 0, and has nothing known about it. */
+	/* If no pending operation matches, `posted` keeps `op` 0 and these unknown values. */
 	struct efa_tp_pending_op posted = { .peer = EFA_TP_NONE32, .len = EFA_TP_NONE64 };
 	int candidates = match_pending(cq, c, &posted);
 	bool is_summarized = efa_tp_unlikely(posted.flags & EFA_TP_PEEK) &&
@@ -280,7 +306,7 @@ static EFA_TP_NOINLINE void handle_entries(struct efa_tp_cq *cq, const char *ent
 	}
 }
 
-/* The body of a wrapper: calls `function` of the provider's table. */
+/* The body of each wrapper that reads entries: calls `function` of the provider's fi_ops_cq. */
 #define POLL(blocks, sources, function, fid, buf, ...)                                 \
 	do {                                                                           \
 		struct efa_tp_cq *cq = efa_tp_from_fid(&(fid)->fid, efa_tp_cq);        \
@@ -333,7 +359,7 @@ static ssize_t cq_readerr(struct fid_cq *fid, struct fi_cq_err_entry *buf, uint6
 
 	if (!outermost || ret <= 0)
 		return ret;
-	/* An error entry starts like a tagged one, whatever the queue's format. */
+	/* An error entry starts like a tagged entry, whatever the CQ's format. */
 	handle_completion(cq, &(struct efa_tp_completion){ (const void *)buf, FI_CQ_FORMAT_TAGGED,
 							   buf->flags, EFA_TP_NONE32, true,
 							   time_if_counting(cq) });

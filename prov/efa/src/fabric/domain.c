@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Domains: wraps each object that the application opens in one. */
+/* Wrappers of fi_ops_domain, and the call site of efa:setup_domain. */
 
 #include "fabric/domain.h"
 
@@ -23,12 +23,12 @@
 #include "fabric/types.h"
 #include "verbs/nic.h"
 
-/* Those whose source was checked against what swapping tables does to them. */
+/* The providers whose source has been checked to work with swapped ops tables. */
 static const char *const known_providers[] = { "efa", "shm", "tcp", "net", "ofi_rxm" };
 
 /*
- * The body of a wrapper: calls `function` of the provider's table, then `wrap`
- * if that opened an object for the application.
+ * The body of each wrapper: calls `function` of the provider's fi_ops_domain. If that opened an
+ * object for the application, evaluates `wrap`. `name` and `size` are for efa:setup_failed.
  */
 #define OPEN(name, size, wrap, function, fid_domain, ...)                                          \
 	({                                                                                         \
@@ -79,7 +79,7 @@ static int endpoint2(struct fid_domain *fid, struct fi_info *info, struct fid_ep
 		    info, ep, flags, context);
 }
 
-/* EFA has neither of the next two. */
+/* The EFA provider supports neither scalable endpoints nor shared receive contexts. */
 static int scalable_ep(struct fid_domain *fid, struct fi_info *info, struct fid_ep **ep,
 		       void *context)
 {
@@ -130,11 +130,11 @@ static int domain_close(struct fid *fid)
 
 static const struct fi_ops fid_ops = { .size = sizeof(struct fi_ops), .close = domain_close };
 
-/* Returns why the domain's objects must be left alone, or NULL. */
+/* Returns NULL if the domain's objects can be wrapped, or else the text for efa:setup_untraced. */
 static const char *reason_not_to_wrap(const struct fi_provider *provider,
 				      const struct fi_info *info)
 {
-	/* Such a domain recognises itself by the address of its table. */
+	/* tcp recognizes such a domain by the address of its ops table. */
 	if (!strcmp(provider->name, "tcp") && provider->fi_version >= FI_VERSION(1, 21) &&
 	    info->domain_attr && info->domain_attr->threading == FI_THREAD_COMPLETION)
 		return "a tcp domain with FI_THREAD_COMPLETION";
@@ -171,7 +171,7 @@ static void describe(struct efa_tp_domain *domain, const struct fi_provider *pro
 	domain->info.software = efa_tp_nic_is_software(domain->name);
 	domain->is_efa = !strcmp(provider->name, "efa");
 	domain->is_efa_direct = domain->is_efa && !strcmp(domain->fabric, "efa-direct");
-	/* Datagram endpoints share efa-direct's code from 2.1. */
+	/* From libfabric 2.1, dgram endpoints share efa-direct's code. */
 	domain->needs_context = domain->is_efa_direct ||
 				(domain->is_efa && provider->fi_version >= FI_VERSION(2, 1) &&
 				 info->ep_attr && info->ep_attr->type == FI_EP_DGRAM);

@@ -7,7 +7,10 @@
 #include "fabric/counters.h"
 #include "ipc/counters.h"
 
-/* A spin that never ends must show too: after this many ns, and each time that has doubled. */
+/*
+ * A spin that never ends must appear too. So it is reported after this many ns, and again whenever
+ * its duration has doubled.
+ */
 #define FIRST_REPORT_NS 125000000
 
 static void emit_busy(struct efa_tp_eagain_spin *spin, struct efa_tp_fid_state *ep_state,

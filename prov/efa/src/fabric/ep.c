@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Endpoints, from open to close: what they are bound to, and how their operations complete. */
+/*
+ * Follows an endpoint through fi_ep_bind(), fi_enable() and fi_close(), to learn its CQs, AV and
+ * counters. The call sites of efa:setup_endpoint and efa:op_cancel.
+ */
 
 #include "fabric/ep.h"
 
@@ -29,7 +32,10 @@
 #include "ipc/counters.h"
 #include "ipc/pending_table.h"
 
-/* The order of `counters` in setup_endpoint, and the operations that each counts. */
+/*
+ * For each element of `counters` in efa:setup_endpoint: its flag in fi_ep_bind(), and a mask of the
+ * kinds of operation that it counts.
+ */
 static const struct {
 	uint64_t flag;
 	uint8_t kinds;
@@ -69,7 +75,10 @@ static ssize_t ep_cancel(fid_t fid, void *context)
 	return ret;
 }
 
-/* Providers change tables as an endpoint is bound and enabled, its queues' among them. */
+/*
+ * Providers replace the ops tables of an endpoint and of its CQs during fi_ep_bind() and
+ * fi_enable(), so this runs again after each.
+ */
 static void wrap_ops(struct efa_tp_ep *ep)
 {
 	static const struct fi_ops_ep ep_ops = { .size = sizeof(ep_ops), .cancel = ep_cancel };
@@ -163,7 +172,7 @@ static void handle_enable(struct efa_tp_ep *ep, const struct efa_tp_ep_enabling 
 	efa_tp_statedump_add(&ep->statedump, emit_setup);
 	if (ep->info.packets == EFA_TP_PACKETS_DATA_PATH_DIRECT)
 		efa_tp_recorder_report_data_path_direct();
-	/* From here on, not polling is a gap. */
+	/* Start the clock for efa:wait_gap: from now on, the domain needs polling. */
 	if (!efa_tp_load(&ep->domain->polling.last))
 		efa_tp_polling_end(&ep->domain->polling, false);
 }
@@ -218,7 +227,7 @@ static int ep_close(struct fid *fid)
 	struct efa_tp_ep *ep = efa_tp_from_fid(fid, efa_tp_ep);
 	int ret;
 
-	/* shm and rxm tell from this table's address whether they own their receive queue. */
+	/* shm and rxm use this table's address to tell whether they own their receive queue. */
 	efa_tp_ops_table_restore(&ep->msg, &ep->fid->msg);
 	ret = efa_tp_fid_close(&ep->fid_ops, fid);
 	if (ret) {

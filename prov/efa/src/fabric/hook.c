@@ -1,7 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The entry point of libefa_tp_hook.so. With FI_HOOK=efa_tp, libfabric shows it every
- * fabric that is opened, and it wraps the domains that the application opens there.
+ * The entry point of libefa_tp_hook.so, the hook provider. Start reading fabric/ here.
+ *
+ * With FI_HOOK=efa_tp, libfabric passes each new fabric to hook_fabric(). To wrap an object is to
+ * swap its ops tables for copies that lead to the plug-in (ops_table.h). Each wrapped object wraps
+ * the objects that the application opens from it:
+ *
+ * hook.c	the fabric
+ * domain.c	domains, which open the objects of av.c, cntr.c, cq.c, ep.c and mr.c
+ * op.h		the posting of an operation, for msg.c, tagged.c, rma.c and atomic.c
+ * pending.c	the operations that have been posted, and have not completed
+ * cq_read.c	the completion of an operation
+ *
+ * eagain.c, peek.c and polling.c summarize waiting, and counters.c keeps totals for the recorder.
+ * If an object cannot be wrapped, it stays as it is, and efa:setup_untraced says so.
  */
 
 #include <pthread.h>
@@ -27,9 +39,9 @@ struct efa_tp_fabric {
 static atomic_bool verbs_intercepted;
 
 /*
- * Providers open fabrics of their own too: shm under efa, tcp under ofi_rxm. They
- * open those fabrics' domains inside one of our calls, which is how we know to
- * leave them alone, and each message is seen once.
+ * Providers open fabrics for their own use too: shm under efa, and tcp under ofi_rxm. They open the
+ * domains of those fabrics inside a wrapped call. Such domains are not wrapped, so that each
+ * message is traced only once.
  */
 static int handle_domain_open(struct fid_fabric *fid, const struct fi_info *info,
 			      struct fid_domain **domain, bool outermost, int ret)
@@ -86,7 +98,7 @@ static const struct fi_ops_fabric fabric_ops = {
 	.domain2 = open_domain2,
 };
 
-/* Not at load, when no provider is known yet. */
+/* This cannot run at load time, when no provider is known yet. */
 static void init_once(const struct fi_provider *provider)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -104,20 +116,23 @@ static void init_once(const struct fi_provider *provider)
 	pthread_mutex_unlock(&lock);
 }
 
-/* We stay when libfabric is unloaded. If it comes back, it has a fresh table of imports. */
+/*
+ * The hook stays loaded when libfabric is unloaded. If libfabric is loaded again, its imports must
+ * be redirected again.
+ */
 static void cleanup(void)
 {
 	verbs_intercepted = false;
 }
 
-/* libfabric passes the open fabric in attr, and its provider as the context. */
+/* libfabric passes the open fabric in attr->fabric, and the fabric's provider as `context`. */
 static int hook_fabric(struct fi_fabric_attr *attr, struct fid_fabric **result, void *context)
 {
 	struct fid_fabric *fid = attr->fabric;
 	struct efa_tp_fabric *fabric;
 
 	*result = fid;
-	/* FI_HOOK may name us twice. */
+	/* FI_HOOK may name this hook twice. */
 	if (fid->fid.ops->close == fabric_close)
 		return 0;
 	efa_tp_tracer_resume();

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * libefa_tp-fi.so, which loads the hook only for a program that asks for it. libfabric opens every
- * plug-in of its directory in every program, so this one links nothing but libc.
+ * libefa_tp-fi.so, which loads libefa_tp_hook.so, and with it LTTng, only if the program asks for
+ * the hook. libfabric opens every plug-in of its directory in every program, so this library links
+ * only with libc.
  */
 
 #include <dlfcn.h>
@@ -19,15 +20,15 @@
 #include "ipc/message.h"
 #include "ipc/rank.h"
 
-/* It lies beside this library. libfabric passes over it, since the name does not end in fi.so. */
+/* The hook is in the same directory. libfabric ignores it, since its name does not end in fi.so. */
 #define HOOK_FILE "libefa_tp_hook.so"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* Under the lock. The hook is never unloaded. */
+/* `lock` protects these two. The hook is never unloaded. */
 static char hook_path[PATH_MAX];
 static struct fi_provider *hook;
 
-/* At load: FI_PROVIDER_PATH may be relative, and the program may change its directory later. */
+/* Runs at load time: FI_PROVIDER_PATH may be relative, and the program may call chdir() later. */
 static void find_hook(void)
 {
 	char own_path[PATH_MAX];
@@ -48,7 +49,7 @@ static bool is_refused_by_recorder(void)
 	return recorder && efa_tp_ipc_call(recorder, &message, true, NULL) && message.value;
 }
 
-/* Returns NULL if it, or LTTng, is missing. `efa-trace check` says which. */
+/* Returns NULL if the hook or LTTng is missing. `efa-trace check` says which. */
 static struct fi_provider *load_hook(void)
 {
 	void *library = *hook_path ? dlopen(hook_path, RTLD_NOW) : NULL;
@@ -57,7 +58,7 @@ static struct fi_provider *load_hook(void)
 	return init ? init() : NULL;
 }
 
-/* libfabric calls this only if it was asked for the hook, as its libfabric.conf also can. */
+/* Loads the hook late. That happens if libfabric.conf asks for the hook, and FI_HOOK does not. */
 static int open_fabric(struct fi_fabric_attr *attr, struct fid_fabric **result, void *context)
 {
 	int saved_errno = errno;
@@ -85,7 +86,10 @@ static bool is_name(const char *text, size_t len, const char *name)
 	return len == strlen(name) && !strncasecmp(text, name, len);
 }
 
-/* As libfabric reads it: names between semicolons, in either case, with or without the prefix. */
+/*
+ * Parses FI_HOOK as libfabric does: names are separated by semicolons, are case-insensitive, and
+ * may omit the prefix ofi_hook_.
+ */
 static bool is_in_fi_hook(void)
 {
 	for (const char *rest = getenv("FI_HOOK") ?: ""; *rest; rest += *rest == ';') {
@@ -106,7 +110,7 @@ EFA_TP_EXPORT struct fi_provider *fi_prov_ini(void)
 
 	pthread_mutex_lock(&lock);
 	find_hook();
-	/* At once, so that the recorder also knows of a process that never opens a fabric. */
+	/* Load now, so that the recorder also learns of a process that never opens a fabric. */
 	if (is_in_fi_hook())
 		result = is_refused_by_recorder() ? NULL : load_hook();
 	pthread_mutex_unlock(&lock);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The application's memory registrations.
+ * The application's memory registrations, and the call sites of efa:setup_region*.
  *
- * A provider's cache hands out one fid_mr for many registrations, uses it for
- * itself, and frees it without fi_close(). So a region does not own the table
- * that its fid points to: one lasting copy serves all fids of a kind.
+ * A provider's MR cache returns one fid_mr for many registrations, uses it internally, and frees it
+ * without fi_close(). So a registration cannot own the ops table that its fid points to. Instead,
+ * each of the provider's tables has one copy, which all its fids share and which is never freed.
  */
 
 #include "fabric/mr.h"
@@ -20,7 +20,10 @@
 #include "fabric/ops_table.h"
 #include "fabric/types.h"
 
-/* From libfabric 1.20: with this flag, mr_iov points to these instead. */
+/*
+ * FI_MR_DMABUF and struct fi_mr_dmabuf of libfabric 1.20, which older headers lack. With the flag,
+ * fi_mr_attr.mr_iov points to an array of the struct.
+ */
 #define MR_DMABUF (1ULL << 40)
 struct efa_tp_mr_dmabuf {
 	int fd;
@@ -40,8 +43,10 @@ struct efa_tp_mr_fid_ops {
 	struct efa_tp_ops_table fid_ops;
 };
 
-/* Under the setup lock: the newest region of each fid, and our copy of each table. */
-static struct efa_tp_map mr_map, fid_ops_map;
+/* From each fid to its newest struct efa_tp_mr. The setup lock protects all three. */
+static struct efa_tp_map mr_map;
+/* From each of the provider's struct fi_ops to its struct efa_tp_mr_fid_ops. */
+static struct efa_tp_map fid_ops_map;
 static uint64_t mr_count;
 
 static void emit_setup(struct efa_tp_statedump_entry *entry)
@@ -76,7 +81,7 @@ static int mr_close(struct fid *fid)
 
 	if (!call)
 		return real->close(fid);
-	/* First: once the fid is freed, another thread may get its address. */
+	/* Remove it before closing: once the fid is freed, another thread may reuse its address. */
 	mr = remove_mr(fid);
 	start = efa_tp_now();
 	ret = real->close(fid);
@@ -148,7 +153,7 @@ static void handle_reg(const struct efa_tp_domain *domain, struct efa_tp_mr_info
 		efa_tp_setup_untraced("a memory registration", FI_ENOMEM);
 }
 
-/* The body of a wrapper: calls `function` of the provider's table. */
+/* The body of each wrapper: times a call of `function` in the provider's fi_ops_mr. */
 #define REGISTER(info, fid_mr, function, fid, ...)                                       \
 	({                                                                               \
 		struct efa_tp_domain *domain = efa_tp_from_fid(fid, efa_tp_domain);      \

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Wrappers of the untagged sends and receives. */
+/* Wrappers of fi_ops_msg. Each describes its call, and fabric/op.h does the rest. */
 
 #include "fabric/msg.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The plug-in of a build without LTTng: it offers libfabric no hook, and so costs nothing. */
+/* libefa_tp-fi.so in a build without LTTng. It offers libfabric no hook, and so costs nothing. */
 
 #include <stddef.h>
 

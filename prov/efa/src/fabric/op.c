@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The start of an operation: the call sites of the events that begin one. */
+/* The call sites of the events that begin an operation, and of efa:op_refused. */
 
 #include "fabric/op.h"
 

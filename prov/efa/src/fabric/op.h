@@ -1,5 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The one path that every variant of send, receive, read, write and atomic takes. */
+/*
+ * Traces the posting of an operation. Every variant of send, receive, read, write and atomic takes
+ * this path, through EFA_TP_TRANSFER().
+ *
+ * Before the provider is called, efa_tp_op_begin() numbers the operation, and adds it to the
+ * pending table of its CQ. Afterwards, efa_tp_op_finish() counts it and emits its event, so that
+ * the event delays no packet. fabric/cq_read.c later traces the completion.
+ */
 
 #ifndef EFA_TP_FABRIC_OP_H
 #define EFA_TP_FABRIC_OP_H
@@ -13,35 +20,40 @@
 #include "fabric/pending.h"
 #include "fabric/types.h"
 
-/* Where an operation's libfabric flags come from. */
+/* The variant of a call, which decides where its libfabric flags come from. */
 enum efa_tp_call_variant {
-	/* The endpoint's default flags. */
+	/* A call without flags, such as fi_send(). The endpoint's default flags apply. */
 	EFA_TP_VARIANT_PLAIN,
-	/* The call's own, as with fi_sendmsg(). */
+	/* A call with its own flags, such as fi_sendmsg(). */
 	EFA_TP_VARIANT_MSG,
-	/* None: the fi_inject() family, which never reports a completion. */
+	/* A call of the fi_inject() family. It has no flags, and generates no completion. */
 	EFA_TP_VARIANT_INJECT,
 };
 
-/* A call of the application's, as its wrapper describes it. */
+/* The arguments of the application's call, as its wrapper collects them. */
 struct efa_tp_request {
 	enum efa_tp_call_variant variant;
+	/* Only for EFA_TP_VARIANT_MSG. */
 	uint64_t fi_flags;
 	fi_addr_t fi_addr;
 	void *context;
+	/* The event's fields that come straight from the arguments. */
 	struct efa_tp_op op;
 };
 
-/* Returns our names for libfabric's flags. */
+/* Converts FI_* flags to the EFA_TP_* bits of the field `flags`. */
 uint16_t efa_tp_convert_flags(uint64_t fi_flags);
 
-/* `start` is when the call began, or 0 if the clock was not read. */
+/*
+ * The out-of-line part of efa_tp_op_finish(): emits the events of a call that returned `ret`.
+ * `start` is when the call began, or 0 if the clock was not read.
+ */
 void efa_tp_op_emit(struct efa_tp_ep *ep, struct efa_tp_op *op, fi_addr_t fi_addr, bool injected,
 		    uint64_t start, ssize_t ret);
 
 /*
- * The rest is inline, so that each wrapper keeps only what its style and kind
- * need, and its request never has to exist in memory.
+ * The rest is inline, so that each wrapper keeps only the code that its variant and kind need, and
+ * its request never has to exist in memory.
  */
 
 EFA_TP_INLINE struct efa_tp_ep_direction *efa_tp_direction_of(struct efa_tp_ep *ep, uint8_t kind)
@@ -49,6 +61,7 @@ EFA_TP_INLINE struct efa_tp_ep_direction *efa_tp_direction_of(struct efa_tp_ep *
 	return kind == EFA_TP_RECV ? &ep->rx : &ep->tx;
 }
 
+/* Returns the field `flags` of the event that begins the operation. */
 EFA_TP_INLINE uint16_t efa_tp_op_flags(struct efa_tp_ep *ep, const struct efa_tp_request *request)
 {
 	const struct efa_tp_op *op = &request->op;
@@ -67,14 +80,14 @@ EFA_TP_INLINE uint16_t efa_tp_op_flags(struct efa_tp_ep *ep, const struct efa_tp
 		flags |= efa_tp_convert_flags(fi_flags);
 	if (flags & EFA_TP_TAGGED || op->kind != EFA_TP_RECV)
 		flags &= ~EFA_TP_MULTI_RECV;
-	/* A peek is answered whether or not a completion is asked for. */
+	/* A peek generates a completion even without FI_COMPLETION. */
 	if (!dir->bound || (dir->selective && !(fi_flags & (FI_COMPLETION | FI_PEEK))) ||
 	    (!request->context && ep->domain->needs_context))
 		flags |= EFA_TP_SILENT;
 	return flags;
 }
 
-/* Whether the event that begins this operation is enabled. */
+/* Returns whether the event that begins this operation is enabled. */
 EFA_TP_INLINE bool efa_tp_op_event_enabled(const struct efa_tp_request *request)
 {
 	switch (request->op.kind) {
@@ -101,7 +114,10 @@ EFA_TP_INLINE bool efa_tp_classic_event_enabled(uint8_t kind)
 	       (kind == EFA_TP_WRITE && efa_tracepoint_enabled(write_begin_msg_context));
 }
 
-/* Fills in `op`, and returns the time if an event or a latency needs it. */
+/*
+ * Fills in `op`, and adds it to the pending table. Returns the current time if an event or a
+ * latency needs it, and otherwise 0.
+ */
 EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_ep *ep, const struct efa_tp_request *request,
 				       struct efa_tp_op *op)
 {
@@ -132,7 +148,7 @@ EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_ep *ep, const struct efa_tp
 		op->atomic_op = given->atomic_op;
 		op->fetch = given->fetch;
 	}
-	/* Without FI_DIRECTED_RECV the provider ignores a receive's address, and so must we. */
+	/* Without FI_DIRECTED_RECV, the provider ignores the source address of a receive. */
 	op->peer = given->kind != EFA_TP_RECV || ep->info.caps & FI_DIRECTED_RECV ?
 			   efa_tp_av_index(request->fi_addr) :
 			   EFA_TP_NONE32;
@@ -149,6 +165,7 @@ EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_ep *ep, const struct efa_tp
 	return start;
 }
 
+/* Counts the operation, emits any enabled events, and ends the wrapped call. */
 EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_ep *ep, const struct efa_tp_request *request,
 				    struct efa_tp_op *op, uint64_t start, ssize_t ret)
 {
@@ -168,7 +185,10 @@ EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_ep *ep, const struct efa_tp_re
 	efa_tp_call_leave(&efa_tp_call);
 }
 
-/* The body of a wrapper: calls `function` of the provider's table fi_ops_`table`. */
+/*
+ * The body of each wrapper: traces `request` around a call of `function` in the provider's
+ * fi_ops_`table`, and yields the result.
+ */
 #define EFA_TP_TRANSFER(request, table, function, fid_ep, ...)                             \
 	({                                                                                 \
 		struct efa_tp_ep *ep_ = efa_tp_from_fid(&(fid_ep)->fid, efa_tp_ep);        \
@@ -183,7 +203,7 @@ EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_ep *ep, const struct efa_tp_re
 		ret_;                                                                      \
 	})
 
-/* The start of a request, for each style. The rest sets members of `op`. */
+/* Initializers of a request, for each variant. The variable arguments set members of `op`. */
 #define EFA_TP_REQUEST(variant_, flags, addr, context_, kind_, ...)                           \
 	{                                                                                     \
 		.variant = variant_, .fi_flags = flags, .fi_addr = addr, .context = context_, \
@@ -197,7 +217,7 @@ EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_ep *ep, const struct efa_tp_re
 #define EFA_TP_INJECT_REQUEST(addr, ...) \
 	EFA_TP_REQUEST(EFA_TP_VARIANT_INJECT, 0, addr, NULL, __VA_ARGS__)
 
-/* Of several remote buffers, events name the first. */
+/* If a message has several remote buffers, the event has only the first. */
 #define EFA_TP_FIRST_RMA_IOV(msg)                                            \
 	.addr = (msg)->rma_iov_count ? (msg)->rma_iov->addr : EFA_TP_NONE64, \
 	.key = (msg)->rma_iov_count ? (msg)->rma_iov->key : EFA_TP_NONE64

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Copies ops tables of any release and any type. */
+/* Treats an ops table as an array of words, so that it works for any type and any release. */
 
 #include "fabric/ops_table.h"
 
@@ -28,7 +28,9 @@ void efa_tp_ops_table_swap(struct efa_tp_ops_table *table, void *member, const v
 
 	table->real = real;
 	table->copy[0] = real_words * sizeof(uintptr_t);
-	/* Most callers ignore the size, so a provider that understates it must keep working. */
+	/*
+	 * Most callers ignore `size`, so also copy the entries beyond a `size` that is too small.
+	 */
 	for (size_t i = 1; i < real_words || i < wrapper_words; i++) {
 		uintptr_t function = word_at(real, i);
 

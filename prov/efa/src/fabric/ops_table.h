@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Swaps an ops table of a libfabric object for a copy with our wrappers in it.
+ * Swaps an ops table of a libfabric object, such as its fi_ops_msg, for a copy that holds the
+ * plug-in's wrappers.
  *
- * The application keeps the provider's own objects, so the provider's
- * extensions go on working. Its tables are shared statics, and are never edited.
+ * The application keeps the provider's own objects, so the provider's extensions continue to work.
+ * The provider's tables are static and shared between objects, so they are never modified.
  */
 
 #ifndef EFA_TP_FABRIC_OPS_TABLE_H
@@ -11,26 +12,27 @@
 
 #include "core/base.h"
 
-/* Tables grow from release to release. The longest has 14 entries. */
+/* Tables grow with each release of libfabric. The longest so far has 14 words. */
 #define EFA_TP_OPS_TABLE_WORDS 32
 
 struct efa_tp_ops_table {
+	/* The provider's table. */
 	const void *_Atomic real;
-	/* Like every table: its size in bytes, then function pointers. */
+	/* The table that the object points to: its size in bytes, and then function pointers. */
 	uintptr_t copy[EFA_TP_OPS_TABLE_WORDS];
 };
 
 /*
- * `member` is the address of the object's pointer to the table. Each function of
- * `wrappers`, a table of the same type, replaces the provider's if it has one.
- * Calling again takes up a table that the provider has put there since.
+ * `member` is the address of the object's pointer to the table. `wrappers` is a table of the same
+ * type. Each of its functions replaces the provider's, unless the provider's is NULL. Call this
+ * again to wrap a new table that the provider has installed since.
  */
 void efa_tp_ops_table_swap(struct efa_tp_ops_table *table, void *member, const void *wrappers);
 
-/* Some providers compare a table's address when they close an object. */
+/* Puts the provider's table back. Some providers compare its address when they close an object. */
 void efa_tp_ops_table_restore(struct efa_tp_ops_table *table, void *member);
 
-/* The provider's table, as a `const struct type *`. */
+/* Returns the provider's table, as a `const struct type *`. */
 #define efa_tp_real_ops(table, type) ((const struct type *)efa_tp_load(&(table).real))
 
 #endif /* EFA_TP_FABRIC_OPS_TABLE_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The call sites of efa:wait_peek, and of the start of a peek that was held back. */
+/* The call sites of efa:wait_peek, and of the efa:op_recv of a deferred peek. */
 
 #include "fabric/peek.h"
 
@@ -15,8 +15,9 @@
 #include "ipc/pending_table.h"
 
 /*
- * After so many repeats the process is taken to wait, and the run is listed as a pending receive.
- * The recorder then finds a stall however long the process sleeps between its peeks.
+ * After this many repeats, the process counts as waiting, and the loop is added to the pending
+ * table as a receive. The recorder can then detect a stall, however long the process sleeps between
+ * its peeks.
  */
 #define MIN_REPEATS_TO_BE_PENDING 3
 
@@ -44,7 +45,7 @@ void efa_tp_peek_loop_close(struct efa_tp_fid_state *ep_state)
 	efa_tp_setup_unlock();
 }
 
-/* Returns NULL if the endpoint has none, or another thread has closed it. */
+/* Locks the endpoint's loop. Returns NULL if there is none, or if another thread has closed it. */
 static struct efa_tp_peek_loop *lock_loop(const struct efa_tp_fid_state *ep_state)
 {
 	struct efa_tp_peek_loop *loop = ep_state->peek_loop;
@@ -58,7 +59,10 @@ static struct efa_tp_peek_loop *lock_loop(const struct efa_tp_fid_state *ep_stat
 	return NULL;
 }
 
-/* Under the lock, like the static functions below. Returns NULL for a new pattern. */
+/*
+ * Returns NULL for a new pattern. This function and those down to update_peer() need the loop's
+ * lock held.
+ */
 static struct efa_tp_peek_pattern *find_pattern(struct efa_tp_peek_loop *loop, uint32_t peer,
 						uint64_t tag, uint64_t ignore, uint16_t flags)
 {
@@ -92,7 +96,7 @@ static void add_pattern(struct efa_tp_peek_loop *loop, const struct efa_tp_pendi
 	efa_tp_store(&loop->pattern_count, pattern_count + 1);
 }
 
-/* A row, or a loop, that asks several peers stands for a peek from anyone. */
+/* Peeks for different peers are summarized as peeks for any source. */
 static uint32_t common_peer(uint32_t peer, uint32_t other)
 {
 	return peer == other ? peer : EFA_TP_NONE32;
@@ -146,7 +150,10 @@ static void remove_from_pending(struct efa_tp_peek_loop *loop,
 	loop->pending_table = NULL;
 }
 
-/* The loop's entry in the table names its peer, so it has to be made anew when that changes. */
+/*
+ * The loop's pending entry names its peer. So if the peer changes, the entry is removed, and
+ * handle_no_message() adds a new one.
+ */
 static void update_peer(struct efa_tp_peek_loop *loop, const struct efa_tp_pending_op *posted)
 {
 	uint32_t peer = efa_tp_load(&loop->pattern_count) ? common_peer(loop->peer, posted->peer) :
@@ -186,7 +193,7 @@ void efa_tp_peek_emit_deferred(const struct efa_tp_pending_op *posted)
 	efa_tp_emit_op_event(op_recv, &op, posted->ep_state);
 }
 
-/* Returns whether the peek was summed up. */
+/* Handles a peek that got FI_ENOMSG. Returns true if efa:wait_peek covers it. */
 static bool handle_no_message(struct efa_tp_pending *pending,
 			      const struct efa_tp_pending_op *posted)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A chained hash table of pending operations, without allocation. */
+/* A chained hash table of pending operations, keyed by context. It never allocates memory. */
 
 #include "fabric/pending.h"
 
@@ -7,7 +7,10 @@
 #include "fabric/counters.h"
 #include "ipc/counters.h"
 
-/* How many later operations with the same context are searched for a second that fits. */
+/*
+ * After a match, the search looks for a second one. It gives up, and reports an ambiguous match,
+ * after this many operations that have the same context but do not match.
+ */
 #define MAX_MISMATCHES 64
 
 static struct efa_tp_pending_bucket *lock(struct efa_tp_pending_bucket *bucket)
@@ -21,18 +24,23 @@ static void unlock(struct efa_tp_pending_bucket *bucket)
 	efa_tp_spin_unlock(&bucket->locked);
 }
 
-/* Receives hash apart: many may wait with one context while sends with it come and go. */
+/*
+ * Receives use another bucket than transmits with the same context. Many receives can be pending
+ * with one context, and a send with that context should not have to search them.
+ */
 static struct efa_tp_pending_bucket *lock_bucket(struct efa_tp_pending *pending, uint64_t context,
 						 bool receive)
 {
 	return lock(&pending->buckets[efa_tp_hash(context, EFA_TP_PENDING_BUCKET_BITS) ^ receive]);
 }
 
+/* Returns the next value of efa_tp_pending.free, for a list that starts at the index `first`. */
 static uint64_t new_free_head(uint64_t old, uint32_t first)
 {
 	return ((old >> 32) + 1) << 32 | first;
 }
 
+/* Returns the index of a free entry, or 0 if the table is full. Needs no lock. */
 static EFA_TP_NOINLINE uint32_t alloc_index(struct efa_tp_pending *pending)
 {
 	uint64_t old = pending->free;
@@ -95,7 +103,7 @@ bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *
 		return false;
 	}
 	bucket->spare = 0;
-	/* A recorder that sees any of what follows also sees that the entry was freed. */
+	/* A recorder that sees any of the stores below must also see that `op` was set to 0. */
 	EFA_TP_IPC_FENCE(memory_order_release);
 	entry->context = op->context;
 	entry->tag = op->tag;
@@ -121,12 +129,15 @@ bool efa_tp_pending_add(struct efa_tp_pending *pending, const struct efa_tp_op *
 	return true;
 }
 
-/* Under the bucket's lock. Removes operation `op` of the endpoint, or with 0 all of them. */
+/*
+ * Under the bucket's lock. Removes the endpoint's operation `op`, or all its operations if `op` is
+ * 0.
+ */
 static void remove_matching(struct efa_tp_pending *pending, struct efa_tp_pending_bucket *bucket,
 			    const struct efa_tp_fid_state *ep_state, uint32_t op,
 			    efa_tp_pending_op_fn *on_deferred_peek)
 {
-	/* Newest first, since a refused operation has only just come. */
+	/* Search newest first, since a refused operation has only just been added. */
 	for (uint32_t previous, index = bucket->tail; index; index = previous) {
 		const struct efa_tp_pending_op *entry = &pending->ops[index];
 
@@ -171,7 +182,7 @@ static bool matches(const struct efa_tp_pending_op *entry, const struct efa_tp_p
 	    (query->ep_state && entry->ep_state != query->ep_state) ||
 	    entry->entry_type == EFA_TP_ENTRY_PEEK_LOOP)
 		return false;
-	/* A claim takes what a peek found, whatever tag it gives. */
+	/* An FI_CLAIM receive gets the message that a peek found, whatever its own tag is. */
 	return !query->has_tag || entry->flags & EFA_TP_CLAIM ||
 	       (entry->flags & EFA_TP_TAGGED && !((entry->tag ^ query->tag) & ~entry->ignore));
 }

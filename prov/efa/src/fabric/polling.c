@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The call sites of the events efa:wait_* about spins and polls. */
+/* The call sites of efa:wait_gap, efa:wait_idle and efa:wait_block. */
 
 #include "fabric/polling.h"
 
@@ -7,9 +7,9 @@
 #include "core/fid_state.h"
 
 /*
- * A process that sleeps or yields as it waits has thousands of gaps a second, which would push the
- * cause of a hang out of a flight recorder. After so many in one wait, the short ones are held
- * back.
+ * A process that sleeps or yields while it waits has thousands of gaps a second. Those would push
+ * the cause of a hang out of a flight recorder. So after IDLE_GAPS_MAX gaps without progress, gaps
+ * under SHORT_GAP_NS are deferred; see core/poll_gap.h.
  */
 #define IDLE_GAPS_MAX 100
 #define SHORT_GAP_NS 50000000
@@ -20,7 +20,7 @@ void efa_tp_polling_report_gap(struct efa_tp_polling *polling,
 {
 	struct efa_tp_wait gap = { .time = last, .duration = now - last };
 
-	/* Of the threads that come back together, one reports. */
+	/* If several threads resume polling together, only one reports the gap. */
 	if (!last || efa_tp_load(&polling->waiters) ||
 	    !atomic_compare_exchange_strong(&polling->last, &last, now))
 		return;
@@ -41,7 +41,7 @@ void efa_tp_polling_check_idle(struct efa_tp_polling *polling,
 	struct efa_tp_wait idle = { .time = since, .duration = is_idle ? now - since : 0 };
 	uint64_t step = efa_tp_wait_report_interval(idle.duration);
 
-	/* Of several threads, one looks. */
+	/* If several threads find the check due, only one makes it. */
 	if (now <= due ||
 	    !atomic_compare_exchange_strong(&polling->next_idle_check, &due, now + step))
 		return;

@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Summaries of waiting: spins on -FI_EAGAIN, gaps between polls, and polls that find nothing. */
+/*
+ * Summarizes how a domain is polled: gaps between polls, polls that find nothing, and blocking
+ * reads. A poll is a read of any CQ or fi_cntr of the domain.
+ *
+ * Each poll calls efa_tp_polling_begin(), then efa_tp_polling_mark_progress() if it found
+ * something, and then efa_tp_polling_end().
+ */
 
 #ifndef EFA_TP_FABRIC_POLLING_H
 #define EFA_TP_FABRIC_POLLING_H
@@ -9,24 +15,30 @@
 #include "core/tracer.h"
 #include "fabric/wait_report.h"
 
-/* Polls of any queue or counter of one domain. */
 struct efa_tp_polling {
-	/* When the last poll returned; 0 if that is not known. */
+	/* When the latest poll returned, or 0 if that is unknown. */
 	_Atomic uint64_t last;
-	/* Threads inside a call that blocks: they count as polling. */
+	/* The number of threads in a blocking read. While there are any, there is no gap. */
 	atomic_uint waiters;
-	/* No poll has found anything since the first; the second is when to look again. */
-	_Atomic uint64_t idle_since, next_idle_check;
-	/* Since the latest look. */
-	atomic_bool progressed, block_emitted;
-	/* Gaps since `idle_since`. */
+	/* The time of the latest idle check that found progress. */
+	_Atomic uint64_t idle_since;
+	/* When efa_tp_polling_check_idle() is next due. */
+	_Atomic uint64_t next_idle_check;
+	/* A poll has found something since `idle_since`. */
+	atomic_bool progressed;
+	/* efa:wait_block has been emitted since the latest idle check. */
+	atomic_bool block_emitted;
+	/* The number of short gaps without progress since `idle_since`. */
 	_Atomic uint64_t idle_gaps;
 };
 
-/* Threads share polling.last, so it is written only when it is this far behind. */
+/* Threads share efa_tp_polling.last, so it is updated only when it is this far behind. */
 #define EFA_TP_POLL_RESOLUTION_NS 2000
+
+/* A longer time between two polls is a gap. */
 #define EFA_TP_GAP_NS 100000
 
+/* The slow paths of efa_tp_polling_begin(). */
 void efa_tp_polling_report_gap(struct efa_tp_polling *polling,
 			       struct efa_tp_fid_state *domain_state, uint64_t last, uint64_t now,
 			       bool blocks);
@@ -57,7 +69,7 @@ EFA_TP_INLINE void efa_tp_polling_mark_progress(struct efa_tp_polling *polling)
 	if (efa_tp_load(&polling->progressed))
 		return;
 	efa_tp_store(&polling->progressed, true);
-	/* A long wait has put the next look far off. */
+	/* After a long wait the next check is far off, so make it due now. */
 	if (efa_tp_load(&polling->next_idle_check) >
 	    efa_tp_load(&polling->idle_since) + EFA_TP_WAIT_REPORT_NS)
 		efa_tp_store(&polling->next_idle_check, 0);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* How the plug-in presents itself to libfabric. */
+/* The struct fi_provider with which the plug-in registers as a hook. */
 
 #ifndef EFA_TP_FABRIC_PROVIDER_H
 #define EFA_TP_FABRIC_PROVIDER_H
@@ -10,7 +10,9 @@
 #define EFA_TP_HOOK "efa_tp"
 #define EFA_TP_PROVIDER_NAME "ofi_hook_" EFA_TP_HOOK
 
-/* Having no getinfo makes it a hook. It cannot be const: libfabric writes into it. */
+/*
+ * A provider without getinfo is a hook. The struct cannot be const, since libfabric writes to it.
+ */
 #define EFA_TP_PROVIDER(fabric_, cleanup_)                                               \
 	{                                                                                \
 		.version = FI_VERSION(1, 0), .fi_version = FI_VERSION(1, 17),            \

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Wrappers of the remote reads and writes. */
+/* Wrappers of fi_ops_rma. Each describes its call, and fabric/op.h does the rest. */
 
 #include "fabric/rma.h"
 

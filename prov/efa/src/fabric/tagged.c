@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Wrappers of the tagged sends and receives. */
+/* Wrappers of fi_ops_tagged. Each describes its call, and fabric/op.h does the rest. */
 
 #include "fabric/tagged.h"
 
@@ -10,7 +10,7 @@
 #define TAG_AND_DATA(tag_, data_) \
 	.flags = EFA_TP_TAGGED | EFA_TP_DATA, .tag = (tag_), .data = (data_)
 
-/* A peek or a discard has no buffer, and may leave the vector unset. */
+/* A peek or a discard has no buffer, and may leave msg_iov unset. */
 static uint64_t buffer_len(const struct fi_msg_tagged *msg, uint64_t flags)
 {
 	return flags & (FI_PEEK | FI_DISCARD) ? 0 : efa_tp_iov_len(msg->msg_iov, msg->iov_count);

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The layout of an endpoint's counts: one flat block of shared memory, all zeros at first.
+ * The layout of the counters of one endpoint or CQ: a flat block of shared memory that starts as
+ * all zeros.
  *
- * The process only adds, and the recorder only reads, without the lock. Pages that no
- * count has touched cost nothing, so the recorder reads only what is marked as used.
+ * Only the traced process writes it, in fabric/counters.c. The recorder reads it without taking the
+ * lock. Untouched pages use no memory, so the recorder reads only the rows that are marked as used.
+ * All times are in the trace's clock.
  */
 
 #ifndef EFA_TP_IPC_COUNTERS_H
@@ -13,25 +15,34 @@
 
 #include "ipc/pending_table.h"
 
-/* An enum efa_tp_kind, 0 if that is not known, or this: a peer's write with immediate data. */
+/*
+ * A row's kind is an enum efa_tp_kind, 0 if unknown, or this value for a peer's write with
+ * immediate data.
+ */
 #define EFA_TP_COUNTERS_REMOTE_WRITE 6
 #define EFA_TP_COUNTERS_KINDS 7
 
-/* Class 0 is for empty messages, and class c for those of up to 2^(c-1) bytes. */
+/* Size class 0 holds empty messages, and class c holds those of up to 2^(c-1) bytes. */
 #define EFA_TP_SIZE_LARGEST 41
 #define EFA_TP_SIZE_UNKNOWN 42
 #define EFA_TP_SIZES 43
 
-/* Rows for a peer and a kind. Once they are taken, further peers share one for each kind. */
+/*
+ * Each pair of peer and kind gets a row. When the rows run out, all further peers share one
+ * overflow row for each kind, which is reported as the peer EFA_TP_OTHER_PEERS.
+ */
 #define EFA_TP_PEER_BITS 12
 #define EFA_TP_PEER_ROWS (1 << EFA_TP_PEER_BITS)
 #define EFA_TP_OTHER_PEERS (UINT32_MAX - 1)
 
-/* Rows for errors that differ. Further ones share one for each kind, with this status. */
+/*
+ * Each distinct error gets a row. When the rows run out, all further errors share one overflow row
+ * for each kind, which is reported with the status EFA_TP_OTHER_ERRORS.
+ */
 #define EFA_TP_ERROR_ROWS 64
 #define EFA_TP_OTHER_ERRORS (-1)
 
-/* A histogram has 2^precision buckets for each power of two, up to 2^40 ns. */
+/* A latency histogram has 2^precision buckets for each power of two, up to 2^40 ns. */
 #define EFA_TP_SIZE_PRECISION 3
 #define EFA_TP_PEER_PRECISION 0
 #define EFA_TP_LATENCY_BITS 40
@@ -45,7 +56,7 @@ static inline unsigned int efa_tp_bucket_of(uint64_t ns, unsigned int precision)
 	return (shift << precision) + (capped >> shift);
 }
 
-/* The least time that falls into a bucket. */
+/* Returns the smallest latency, in ns, that falls into a bucket. */
 static inline uint64_t efa_tp_bucket_start(unsigned int bucket, unsigned int precision)
 {
 	unsigned int shift = bucket >> precision ? (bucket >> precision) - 1 : 0;
@@ -60,7 +71,7 @@ static inline unsigned int efa_tp_size_class(uint64_t len)
 	return len <= 1 ? len : 65 - (uint64_t)__builtin_clzll(len - 1);
 }
 
-/* A cancelled receive and a peek that found nothing are everyday answers, and no errors. */
+/* A cancelled receive and a peek that found nothing are normal results, and count as no failure. */
 static inline bool efa_tp_is_benign_status(int status)
 {
 	return status == ECANCELED || status == ENOMSG;
@@ -68,8 +79,12 @@ static inline bool efa_tp_is_benign_status(int status)
 
 struct efa_tp_sums {
 	_Atomic uint64_t count, bytes;
-	/* Of the latencies. The least has its bits inverted, so that 0 stands for none. */
-	_Atomic uint64_t sum, inverse_min, max;
+	/* The sum of the latencies, in ns. It saturates. */
+	_Atomic uint64_t sum;
+	/* The smallest latency with its bits inverted, so that the initial 0 means none. */
+	_Atomic uint64_t inverse_min;
+	/* The largest latency. */
+	_Atomic uint64_t max;
 };
 
 struct efa_tp_size_row {
@@ -86,17 +101,26 @@ struct efa_tp_peer_row {
 
 struct efa_tp_error_row {
 	int32_t status, vendor;
-	/* That of the first. */
+	/* The peer of the first occurrence. */
 	uint32_t peer;
-	uint8_t kind, refused;
-	_Atomic uint64_t count, first, latest;
+	uint8_t kind;
+	/* 1 if the call itself failed, and 0 for an error completion. */
+	uint8_t refused;
+	_Atomic uint64_t count;
+	/* The times of the first and of the latest occurrence. */
+	_Atomic uint64_t first, latest;
 };
 
-/* Runs of calls that got -FI_EAGAIN. */
+/* The totals of the spins of one kind. A spin is a series of calls that all got -FI_EAGAIN. */
 struct efa_tp_eagain_row {
-	_Atomic uint64_t spins, calls, duration, longest;
-	/* The latest spin began; its latest call returned. */
-	_Atomic uint64_t since, latest;
+	_Atomic uint64_t spins, calls;
+	/* The total duration of all spins, and the duration of the longest, in ns. */
+	_Atomic uint64_t duration, longest;
+	/* When the latest spin began. */
+	_Atomic uint64_t since;
+	/* When the latest refused call returned. */
+	_Atomic uint64_t latest;
+	/* The peer of the latest spin. */
 	_Atomic uint32_t peer;
 };
 
@@ -114,29 +138,32 @@ static inline void efa_tp_pending_summary_add(struct efa_tp_pending_summary *sum
 }
 
 struct efa_tp_counters {
-	/* Held by a thread that counts. No other lock is taken under it. */
+	/* A spinlock among the threads that write. No other lock is taken while it is held. */
 	atomic_bool locked;
-	/* Written last. */
+	/* Set when the object is closed, after its last count. */
 	atomic_bool closed;
-	/* A queue has a tally too, for completions that cannot be traced to an endpoint. */
+	/* False for a CQ, which counts the completions that cannot be attributed to an endpoint. */
 	atomic_bool of_endpoint;
-	/* The room that FI_MSG_PREFIX puts before each message. */
+	/* The bytes that FI_MSG_PREFIX puts before each message. They are not counted. */
 	uint32_t prefix;
-	/* Each is written after the key of its new row. Neither counts the shared rows. */
+	/*
+	 * How many rows of `peers` and `errors` are in use, without the overflow rows. Each is
+	 * increased only after the key of the new row has been written.
+	 */
 	_Atomic uint32_t peers_used, errors_used;
-	/* Receives that were accepted. */
+	/* The number of receives that libfabric accepted. */
 	_Atomic uint64_t posted;
 	/* When the first and the latest completion were read. */
 	_Atomic uint64_t first, latest;
-	/* A bit for each class. */
+	/* For each kind, bit c is set if the row of size class c is in use. */
 	_Atomic uint64_t sizes_used[EFA_TP_COUNTERS_KINDS];
 	struct efa_tp_eagain_row eagain[EFA_TP_COUNTERS_KINDS];
-	/* What was still pending when the endpoint closed. */
+	/* The operations that were still pending when the endpoint closed. */
 	struct efa_tp_pending_summary pending_at_close[EFA_TP_COUNTERS_KINDS];
-	/* These two start with the shared rows, by kind. */
+	/* Both arrays start with the overflow rows, indexed by kind. */
 	struct efa_tp_error_row errors[EFA_TP_COUNTERS_KINDS + EFA_TP_ERROR_ROWS];
 	struct efa_tp_peer_row peers[EFA_TP_COUNTERS_KINDS + EFA_TP_PEER_ROWS];
-	/* For the process alone: indices into `peers`, by hash, or 0. */
+	/* A hash table of indices into `peers`, where 0 is empty. The recorder ignores it. */
 	uint16_t peer_slots[2 * EFA_TP_PEER_ROWS];
 	struct efa_tp_size_row sizes[EFA_TP_COUNTERS_KINDS][EFA_TP_SIZES];
 };

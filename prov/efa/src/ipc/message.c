@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The socket between a process and its recorder. Safe in the child of a fork. */
+/* The socket between a process and its recorder. These functions are safe in a forked child. */
 
 #include "ipc/message.h"
 
@@ -25,7 +25,7 @@ socklen_t efa_tp_ipc_address(struct sockaddr_un *address, const char *name)
 	return offsetof(struct sockaddr_un, sun_path) + 1 + len;
 }
 
-/* Anyone can bind the name. */
+/* Any user can bind an abstract socket's name, so check who is listening. */
 static bool is_own_user(int sock)
 {
 	struct ucred peer;
@@ -80,7 +80,7 @@ static int64_t now_ms(void)
 	return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* A profiler's signals must not put the deadline off for ever. */
+/* Uses a fixed deadline, so that a profiler's signals cannot extend the wait forever. */
 static bool wait_readable(int sock, int timeout_ms)
 {
 	int64_t deadline = now_ms() + timeout_ms;

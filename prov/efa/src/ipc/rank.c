@@ -7,12 +7,14 @@
 #include <stdlib.h>
 
 /*
- * Launchers nest, and the innermost knows best: torchrun runs under mpirun or
+ * The first match wins. Launchers nest, so the innermost comes first: torchrun runs under mpirun or
  * srun, and mpirun under Slurm.
  */
 static const struct efa_tp_launcher {
-	/* `sign`, if not NULL, must be set as well. */
-	const char *rank, *ranks, *required;
+	/* The variables with the rank, and with the number of ranks. */
+	const char *rank, *ranks;
+	/* A variable that must be set too, or NULL. */
+	const char *required;
 } launchers[] = {
 	{ "RANK", "WORLD_SIZE", "TORCHELASTIC_RUN_ID" },
 	{ "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", NULL },

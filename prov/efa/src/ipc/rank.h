@@ -5,9 +5,9 @@
 #define EFA_TP_IPC_RANK_H
 
 struct efa_tp_rank {
-	/* -1 if unknown. */
+	/* The rank and the number of ranks. Each is -1 if unknown. */
 	int rank, ranks;
-	/* The variable that gave the rank, or "". */
+	/* The name of the environment variable that gave the rank, or "". */
 	const char *source;
 };
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * libefa_guard.so, which `record` preloads with LTTng's helpers. Those bring LTTng into every
- * process of the job, shells and launchers too, where no plug-in looks after it.
+ * libefa_guard.so, which `efa-trace record` preloads together with LTTng's helper libraries. The
+ * helpers load LTTng into every process of the job, including shells and launchers. Those never
+ * load the plug-in, so this library protects LTTng's descriptors there (see core/lttng_fds.h).
  */
 
 #include <dlfcn.h>
@@ -15,12 +16,12 @@
 #include "core/lttng_fds.h"
 #include "core/imports.h"
 
-/* Above those that select() can watch, and no round number. */
+/* Above the descriptors that select() can watch, and no number that a script would pick. */
 #define FIRST_LTTNG_FD 1031
 
 /*
- * bash undoes `exec 10>file` if that number is open with FD_CLOEXEC, as LTTng's are.
- * So they go where no script would look.
+ * Interposes LTTng's function, to move each new descriptor to a high number. bash undoes `exec
+ * 10>file` if descriptor 10 is open with FD_CLOEXEC, as LTTng's descriptors are.
  */
 int lttng_ust_add_fd_to_tracker(int fd)
 {
@@ -36,8 +37,9 @@ int lttng_ust_add_fd_to_tracker(int fd)
 }
 
 /*
- * liblttng-ust-fork maps LTTng's buffers anew in each child. The registration caches of
- * libfabric and MPI hook these calls, and take locks that a child may have inherited held.
+ * liblttng-ust-fork maps LTTng's buffers again in each forked child. The MR caches of libfabric and
+ * MPI hook mmap() and munmap(), and take locks that the child may have inherited in a locked state.
+ * So LTTng gets the raw system calls.
  */
 static void *unhooked_mmap(void *addr, size_t size, int protection, int flags, int fd, off_t offset)
 {

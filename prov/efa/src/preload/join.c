@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * libefa_join.so, which `record --event` preloads. Events of other providers can fire
- * before libfabric loads the plug-in, or in a process that never does.
+ * libefa_join.so, which `efa-trace record --event` preloads to add each process to the session as
+ * it starts. Events of other tracepoint providers can fire before libfabric loads the plug-in, or
+ * in a process that never loads it.
  */
 
 #include <errno.h>
@@ -31,6 +32,6 @@ __attribute__((constructor)) static void init(void)
 		 secure_getenv(EFA_TP_RECORDER_VARIABLE) ?: "");
 	rank = efa_tp_rank().rank;
 	join();
-	/* Under liblttng-ust-fork, a child is a new process to LTTng. */
+	/* Under liblttng-ust-fork, LTTng sees a child as a new process, which must join too. */
 	pthread_atfork(NULL, NULL, join);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Address handles: the number by which a NIC knows a peer's GID. */
+/* Keeps a struct efa_tp_ah for each address handle, and emits efa:setup_handle. */
 
 #include "verbs/ah.h"
 
@@ -55,7 +55,7 @@ struct ibv_ah *efa_tp_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr)
 		efa_tp_setup_failed("ibv_create_ah", errno, EFA_TP_NONE64);
 		return NULL;
 	}
-	/* The query fails on the NICs of other providers in the same library. */
+	/* The query fails for a NIC that is not EFA, which libfabric's verbs provider may use. */
 	if (efa_tp_real_verb(query_ah) &&
 	    !efa_tp_real_verb(query_ah)(ibv_ah, &efa_attr, sizeof(efa_attr)) &&
 	    !add_ah(ibv_ah, efa_attr.ahn, &attr->grh.dgid))
@@ -67,7 +67,9 @@ int efa_tp_destroy_ah(struct ibv_ah *ibv_ah)
 {
 	struct efa_tp_ah *ah;
 
-	/* First: once the handle is freed, another thread may get its address. */
+	/*
+	 * Remove it before destroying: once the AH is freed, another thread may reuse its address.
+	 */
 	efa_tp_setup_lock();
 	ah = efa_tp_map_remove(&efa_tp_object_map, (uintptr_t)ibv_ah);
 	if (ah)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Device completions. Each is read before the poll returns, while its buffer is untouched. */
+/*
+ * Wrappers of start_poll and next_poll. They read each completion before they return, since the
+ * provider may then reuse the packet's buffer.
+ */
 
 #include "verbs/cq.h"
 
@@ -13,9 +16,10 @@
 #include "verbs/types.h"
 #include "verbs/wr_ring.h"
 
-/* What a completion has for slid when the NIC has no address handle for the sender. */
+/* The slid of a completion whose sender has no address handle on this NIC. */
 #define UNKNOWN_AHN 0xffff
 
+/* The real functions of a wrapped CQ. */
 struct efa_tp_verbs_cq {
 	int (*start_poll)(struct ibv_cq_ex *, struct ibv_poll_cq_attr *);
 	int (*next_poll)(struct ibv_cq_ex *);
@@ -33,6 +37,7 @@ static void describe_tx(struct efa_tp_packet *pkt, const struct efa_tp_send_info
 	pkt->type = send_info->type;
 }
 
+/* Gets the sender's GID from the completion. The NIC gives it only for a sender without an AH. */
 static bool read_sgid(struct ibv_cq_ex *cqx, struct efa_tp_packet *pkt)
 {
 	struct efadv_cq *efa_cq;
@@ -72,7 +77,7 @@ static void describe_rx(struct ibv_cq_ex *cqx, struct efa_tp_pkt_event *event,
 		event->has_source = read_sgid(cqx, pkt);
 }
 
-/* `sent` is NULL and `buffer` 0 where the post is not known. */
+/* `send_info` is NULL and `buffer` is 0 unless the WR was found in the QP's rings. */
 static EFA_TP_NOINLINE void emit_wc(struct ibv_cq_ex *cqx, const struct efa_tp_qp *qp,
 				    enum ibv_wc_opcode opcode,
 				    const struct efa_tp_send_info *send_info, uint64_t buffer)
@@ -91,7 +96,7 @@ static EFA_TP_NOINLINE void emit_wc(struct ibv_cq_ex *cqx, const struct efa_tp_q
 		event.pkt.kind = EFA_TP_RECV;
 		if (!cqx->status)
 			describe_rx(cqx, &event, (const uint8_t *)buffer);
-		/* The NIC counts the room for a routing header, which nobody sent. */
+		/* A UD completion's length includes the room for a GRH, which was never sent. */
 		if (qp->datagram && event.pkt.len >= sizeof(struct ibv_grh))
 			event.pkt.len -= sizeof(struct ibv_grh);
 	}
@@ -109,7 +114,7 @@ static EFA_TP_NOINLINE void handle_wc(struct ibv_cq_ex *cqx)
 
 	if (!qp)
 		return;
-	/* An unsolicited write took no buffer, and has wr_id 0. */
+	/* An unsolicited write consumes no receive WR, and has wr_id 0. */
 	if (!(opcode & IBV_WC_RECV))
 		known = efa_tp_ring_remove(qp->send_ring, cqx->wr_id, &send_info,
 					   sizeof(send_info));
@@ -130,8 +135,9 @@ static EFA_TP_NOINLINE const struct efa_tp_verbs_cq *find_cq_locked(const struct
 }
 
 /*
- * The provider reads our function's address with a plain load. On Arm, a thread that polls
- * while another wraps the queue can therefore get here before it sees the record.
+ * The provider loads start_poll with a plain load. On Arm, a thread that polls while another wraps
+ * the CQ can therefore reach the wrapper before it sees the map's entry. It then retries under the
+ * setup lock.
  */
 EFA_TP_INLINE const struct efa_tp_verbs_cq *find_cq(const struct ibv_cq_ex *cqx)
 {
@@ -140,7 +146,7 @@ EFA_TP_INLINE const struct efa_tp_verbs_cq *find_cq(const struct ibv_cq_ex *cqx)
 	return efa_tp_unlikely(!cq) ? find_cq_locked(cqx) : cq;
 }
 
-/* After a poll that failed, even wr_id is garbage. */
+/* After a failed poll, even wr_id is invalid. */
 static int start_poll(struct ibv_cq_ex *cqx, struct ibv_poll_cq_attr *attr)
 {
 	int err = find_cq(cqx)->start_poll(cqx, attr);
@@ -159,7 +165,7 @@ static int next_poll(struct ibv_cq_ex *cqx)
 	return err;
 }
 
-/* The EFA provider creates only extended completion queues. One serves many queue pairs. */
+/* The EFA provider creates only extended CQs, so the cast is safe. One CQ serves many QPs. */
 bool efa_tp_verbs_cq_wrap(struct ibv_cq *ibv_cq)
 {
 	struct ibv_cq_ex *cqx = (struct ibv_cq_ex *)ibv_cq;
@@ -180,7 +186,7 @@ bool efa_tp_verbs_cq_wrap(struct ibv_cq *ibv_cq)
 		cq = NULL;
 		goto unlock;
 	}
-	/* Another thread may be polling the queue already. */
+	/* Another thread may be polling the CQ already. */
 	__atomic_store_n(&cqx->start_poll, start_poll, __ATOMIC_RELEASE);
 	__atomic_store_n(&cqx->next_poll, next_poll, __ATOMIC_RELEASE);
 unlock:
@@ -197,7 +203,9 @@ int efa_tp_destroy_cq(struct ibv_cq *ibv_cq)
 	cq = efa_tp_map_remove(&efa_tp_object_map, (uintptr_t)cqx);
 	efa_tp_setup_unlock();
 	if (cq) {
-		/* If destroying fails, the queue lives on. */
+		/*
+		 * Restore the real functions, since the CQ remains in use if destroying it fails.
+		 */
 		cqx->start_poll = cq->start_poll;
 		cqx->next_poll = cq->next_poll;
 		free(cq);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The imports that the tap redirects. */
+/* The list of the provider's imports that are redirected. */
 
 #include "verbs/intercept.h"
 
@@ -12,7 +12,10 @@
 #include "verbs/qp.h"
 #include "verbs/real.h"
 
-/* Those that others rely on come first: another thread may be in libfabric already. */
+/*
+ * Another thread may be in libfabric already. So each import comes before those whose replacements
+ * rely on it.
+ */
 static const struct efa_tp_import imports[] = {
 	{ "ibv_qp_to_qp_ex", &efa_tp_real_verbs.qp_to_qp_ex, NULL },
 	{ "ibv_query_gid", &efa_tp_real_verbs.query_gid, NULL },

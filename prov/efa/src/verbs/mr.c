@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/*
- * Registrations that reach the NIC. Unlike the application's, they leave out
- * hits in libfabric's cache, and include what the provider registers by itself.
- */
+/* Times each registration with the NIC, and emits efa:setup_pin. */
 
 #include "verbs/mr.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* NICs: one record for each ibv_context that the EFA provider uses. */
+/* Keeps a struct efa_tp_nic for each ibv_context, and replaces its post_send and post_recv. */
 
 #include "verbs/nic.h"
 
@@ -33,7 +33,7 @@ bool efa_tp_nic_is_software(const char *nic_name)
 	return !strncmp(nic_name, prefix, sizeof(prefix) - 1);
 }
 
-/* Under the setup lock. It is never freed: the records of queue pairs and handles point to it. */
+/* Under the setup lock. The NIC is never freed, since QPs and address handles point to it. */
 static struct efa_tp_nic *wrap_nic(struct ibv_context *context, const union ibv_gid *gid)
 {
 	struct efa_tp_nic *nic = calloc(1, sizeof(*nic));
@@ -73,7 +73,7 @@ struct efa_tp_nic *efa_tp_nic_get(struct ibv_context *context)
 
 	efa_tp_setup_lock();
 	nic = efa_tp_object_find(context) ?: wrap_nic(context, &gid);
-	/* A forked child announces anew the NICs that it inherited. */
+	/* A forked child has a new process ID, and emits an inherited NIC's event again. */
 	is_new = nic && nic->info.process != process;
 	if (is_new) {
 		nic->info.process = process;
@@ -86,7 +86,7 @@ struct efa_tp_nic *efa_tp_nic_get(struct ibv_context *context)
 	return nic;
 }
 
-/* libfabric closes its NICs as it is unloaded. The address may then go to any kind of object. */
+/* libfabric closes its NICs when it is unloaded. Any kind of object may then reuse the address. */
 int efa_tp_close_device(struct ibv_context *context)
 {
 	efa_tp_setup_lock();

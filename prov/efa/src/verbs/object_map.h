@@ -8,7 +8,7 @@
 
 #include "core/map.h"
 
-/* From the address of each verbs object to our record of it. */
+/* From the address of an ibv_context, ibv_ah, ibv_cq or ibv_qp to the plug-in's struct for it. */
 extern struct efa_tp_map efa_tp_object_map;
 
 static inline void *efa_tp_object_find(const void *verbs_object)
@@ -16,7 +16,10 @@ static inline void *efa_tp_object_find(const void *verbs_object)
 	return efa_tp_map_get(&efa_tp_object_map, (uintptr_t)verbs_object);
 }
 
-/* A completion names its queue pair by number, and numbers are per NIC. */
+/*
+ * From efa_tp_qpn_key() to a struct efa_tp_qp. A completion names its QP only by number, and the
+ * numbers are per NIC.
+ */
 extern struct efa_tp_map efa_tp_qpn_map;
 
 static inline uint64_t efa_tp_qpn_key(const struct ibv_context *context, uint16_t qpn)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The call sites of the packet events, and of the classic post and handle events. */
+/* The call sites of efa:packet_*, and of the classic events efa:post_* and efa:handle_*. */
 
 #include "verbs/pkt_event.h"
 
@@ -9,10 +9,10 @@
 
 #include "core/fid_state.h"
 
-/* More than the packets of a medium message, or of the runt before a read. */
+/* Enough for the packets of a medium message, or of the runt part of a runting read. */
 #define MAX_DEFERRED 64
 
-/* Frees a thread's room for waiting packets when the thread ends. */
+/* The key's destructor frees a thread's `deferred_pkts` when the thread exits. */
 static pthread_key_t buffer_key;
 static bool has_buffer_key;
 
@@ -100,7 +100,7 @@ static void create_buffer_key(void)
 	has_buffer_key = !pthread_key_create(&buffer_key, free_buffer);
 }
 
-/* Once in a thread's life. Without room, a packet's events come before its operation's. */
+/* Runs once for each thread. If it fails, packet events precede their operation's event. */
 static EFA_TP_NOINLINE bool alloc_buffer(struct efa_tp_call *call)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -119,7 +119,7 @@ void efa_tp_pkt_event_emit(struct efa_tp_pkt_event *event)
 
 	if (call->deferred_count == MAX_DEFERRED)
 		efa_tp_pkt_event_flush(call, true);
-	/* Once one event waits, those after it wait too. */
+	/* Once one event is deferred, all later ones are too, to keep their order. */
 	if ((call->deferred_count || (call->op && event->pkt.op == call->op)) &&
 	    (call->deferred_pkts || alloc_buffer(call)))
 		call->deferred_pkts[call->deferred_count++] = *event;

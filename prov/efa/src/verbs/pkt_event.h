@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Turns posts and device completions into events.
+ * Emits the events of posted WRs and of work completions.
  *
- * An operation gets its event only once libfabric has accepted it, which is
- * after its packets have gone. Their events wait for it, so that the trace
- * reads in order and no event delays a packet.
+ * An operation's event is emitted only after the provider has accepted the operation, and so after
+ * its packets were posted. The events of those packets are deferred until then. That keeps the
+ * trace in order, and no event delays a packet.
  */
 
 #ifndef EFA_TP_VERBS_PKT_EVENT_H
@@ -15,22 +15,28 @@
 #include "verbs/types.h"
 
 enum efa_tp_pkt_event_type {
-	/* packet.kind says which: a send, a receive buffer, a read or a write. */
+	/* A WR was posted. pkt.kind says whether it is a send, a receive, a read or a write. */
 	EFA_TP_PKT_POSTED,
+	/* A work completion was polled. */
 	EFA_TP_PKT_COMPLETED,
 };
 
 struct efa_tp_pkt_event {
+	/* The fields of the efa:packet_* event. */
 	struct efa_tp_packet pkt;
 	struct efa_tp_fid_state *ep_state;
-	uint64_t wr_id, context;
+	uint64_t wr_id;
+	/* The application's context of the operation pkt.op, or 0. */
+	uint64_t context;
+	/* An enum efa_tp_pkt_event_type. */
 	uint8_t type;
-	/* Of a completion: its ibv_wc_opcode, and whether packet.gid names the sender. */
+	/* The enum ibv_wc_opcode of a completion. */
 	uint8_t opcode;
+	/* pkt.gid and pkt.qkey identify the sender of a received packet. */
 	bool has_source;
 };
 
-/* Starts the record of a post or a completion, with all that is not known marked so. */
+/* Initializes an event with the QP's fields, and marks the others as unknown. */
 static inline void efa_tp_pkt_event_init(struct efa_tp_pkt_event *event, const struct efa_tp_qp *qp,
 					 enum efa_tp_pkt_event_type type, uint64_t wr_id)
 {
@@ -56,7 +62,10 @@ static inline void efa_tp_pkt_event_detach_op(struct efa_tp_pkt_event *event)
 	event->context = 0;
 }
 
-/* A post belongs to the operation that is being started, if that could have caused it. */
+/*
+ * Attributes a WR to the operation that this thread is posting, if that operation can have caused
+ * it. The provider may also post WRs for other operations during the call.
+ */
 static inline void efa_tp_pkt_event_attach_op(struct efa_tp_pkt_event *event)
 {
 	const struct efa_tp_call *call = &efa_tp_call;
@@ -71,7 +80,7 @@ static inline void efa_tp_pkt_event_attach_op(struct efa_tp_pkt_event *event)
 	}
 }
 
-/* Whether any event needs what is posted to a send queue. */
+/* Returns whether any enabled event needs the WRs that are posted to a send queue. */
 EFA_TP_INLINE bool efa_tp_post_events_enabled(void)
 {
 	return efa_tracepoint_enabled(packet_send) || efa_tracepoint_enabled(packet_send_ids) ||
@@ -94,10 +103,13 @@ EFA_TP_INLINE bool efa_tp_wc_events_enabled(bool received)
 	       efa_tracepoint_enabled(handle_rx_completion);
 }
 
-/* Fires the events of `work`, now or after those of the operation that is being started. */
+/* Emits the event now, or defers it until after the event of the operation that is being posted. */
 void efa_tp_pkt_event_emit(struct efa_tp_pkt_event *event);
 
-/* Fires what waited. Unless the operation was accepted, the packets were not its own. */
+/*
+ * Emits the deferred events. If the operation was not `accepted`, the packets cannot have been its
+ * own, so they are detached from it first.
+ */
 void efa_tp_pkt_event_flush(struct efa_tp_call *call, bool accepted);
 
 #endif /* EFA_TP_VERBS_PKT_EVENT_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Posts to a receive queue: which buffer each wr_id stands for. */
+/* The wrapper of post_recv, which fills each QP's `recv_ring`. */
 
 #include "verbs/post_recv.h"
 
@@ -21,13 +21,16 @@ static void emit_post_recv(const struct efa_tp_qp *qp, const struct ibv_recv_wr 
 
 	efa_tp_pkt_event_init(&event, qp, EFA_TP_PKT_POSTED, wr->wr_id);
 	event.pkt.kind = EFA_TP_RECV;
-	/* The provider's own buffers serve no operation in particular. */
+	/* The provider's own packet buffers belong to no particular operation. */
 	if (!wr->next && !holds_header(qp, wr))
 		efa_tp_pkt_event_attach_op(&event);
 	efa_tp_pkt_event_emit(&event);
 }
 
-/* `refused` is the first request that the NIC did not take, or NULL. */
+/*
+ * `refused` is the first WR that the NIC did not accept, or NULL. `pushed` counts the entries that
+ * were added to the ring.
+ */
 static EFA_TP_NOINLINE void handle_posted(const struct efa_tp_qp *qp, const struct ibv_recv_wr *wr,
 					  const struct ibv_recv_wr *refused, uint32_t pushed)
 {
@@ -42,7 +45,7 @@ static EFA_TP_NOINLINE void handle_posted(const struct efa_tp_qp *qp, const stru
 		efa_tp_ring_undo_push(qp->recv_ring, pushed - accepted);
 }
 
-/* Buffers are remembered even while nothing is traced: a session may start before they fill. */
+/* Saves the buffers even while no event is enabled, since a session may start before they fill. */
 int efa_tp_post_recv(struct ibv_qp *ibv_qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad)
 {
 	const struct efa_tp_qp *qp = efa_tp_object_find(ibv_qp);

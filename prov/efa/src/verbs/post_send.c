@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Posts to a send queue, through ibv_post_send() and the ibv_wr_*() calls.
+ * Wrappers of post_send and of the ibv_wr_*() calls.
  *
- * Requests are gathered in the queue pair's batch, and become events only once
- * the NIC has taken them. With FI_MORE a batch spans several libfabric calls.
+ * The WRs are collected in the QP's batch, and their events are emitted only after the NIC has
+ * accepted them. With FI_MORE, one batch spans several libfabric calls.
  */
 
 #include "verbs/post_send.h"
@@ -16,7 +16,7 @@
 #include "verbs/rdm_header.h"
 #include "verbs/wr_ring.h"
 
-/* Returns NULL if the request is not being recorded. */
+/* Returns the event of the batch's newest WR, or NULL if that WR is not being recorded. */
 static struct efa_tp_pkt_event *current_wr(struct efa_tp_qp *qp)
 {
 	if (!qp->recording || qp->batch_size - 1 >= EFA_TP_MAX_BATCH)
@@ -43,7 +43,10 @@ static struct efa_tp_pkt_event *add_wr(struct efa_tp_qp *qp, enum efa_tp_kind ki
 	return event;
 }
 
-/* Only the first segment can hold a header. Without one, that segment is empty. */
+/*
+ * `first` and `first_len` describe the first SGE, the only one that can hold a header. In a packet
+ * without a header, that SGE is empty. `len` is the total length.
+ */
 static void set_data(const struct efa_tp_qp *qp, struct efa_tp_pkt_event *event, uint64_t first,
 		     size_t first_len, size_t len)
 {
@@ -82,7 +85,10 @@ static uint32_t recorded_count(const struct efa_tp_qp *qp)
 	return qp->batch_size < EFA_TP_MAX_BATCH ? qp->batch_size : EFA_TP_MAX_BATCH;
 }
 
-/* Just before the NIC gets the batch. Returns how many requests went into the ring. */
+/*
+ * Numbers and timestamps the batch's WRs, just before the NIC gets them. Returns how many of them
+ * were added to the QP's `send_ring`.
+ */
 static uint32_t before_post(struct efa_tp_qp *qp)
 {
 	uint64_t now = efa_tp_now();
@@ -110,14 +116,14 @@ static uint32_t before_post(struct efa_tp_qp *qp)
 	return pushed;
 }
 
-/* The NIC took the first `taken` requests of the batch. */
+/* Emits the events of the batch's first `accepted` WRs, and forgets the others. */
 static void after_post(struct efa_tp_qp *qp, uint32_t pushed, uint32_t accepted)
 {
 	if (pushed > accepted)
 		efa_tp_ring_undo_push(qp->send_ring, pushed - accepted);
 	for (uint32_t i = 0; i < accepted && i < EFA_TP_MAX_BATCH; i++)
 		efa_tp_pkt_event_emit(&qp->batch[i]);
-	/* What did not fit shows as a gap in the sequence. */
+	/* The WRs that did not fit into the batch appear as a gap in `seq`. */
 	if (accepted > EFA_TP_MAX_BATCH) {
 		efa_tp_pkt_event_flush(&efa_tp_call, true);
 		qp->ep_state->packet_seq += accepted - EFA_TP_MAX_BATCH;
@@ -174,7 +180,10 @@ static struct efa_tp_qp *add_rdma(struct ibv_qp_ex *qpx, enum efa_tp_kind kind, 
 		event->pkt.key = key;
 		event->pkt.addr = addr;
 		event->pkt.has_data = data != NULL;
-		/* libfabric passes the application's value unswapped, so we do too. */
+		/*
+		 * libfabric passes the application's value without a byte swap, so none is undone
+		 * here.
+		 */
 		event->pkt.data = data ? *data : 0;
 	}
 	return qp;
@@ -286,7 +295,10 @@ void efa_tp_wr_ops_unwrap(const struct efa_tp_qp *qp)
 	}
 }
 
-/* A list may start with requests that FI_MORE held back from earlier operations. */
+/*
+ * A list of WRs may start with those that FI_MORE held back from earlier operations. Only the WRs
+ * of the last message in the list can belong to the current operation.
+ */
 static void detach_earlier_messages(struct efa_tp_qp *qp)
 {
 	const struct efa_tp_packet *last = &qp->batch[recorded_count(qp) - 1].pkt;
@@ -308,7 +320,7 @@ static EFA_TP_NOINLINE int record_sends(const struct efa_tp_nic *nic, struct ibv
 		return nic->post_send(ibv_qp, wr, bad);
 	start_batch(qp, true);
 
-	/* EFA takes nothing but sends this way. */
+	/* EFA accepts only sends through ibv_post_send(). */
 	for (const struct ibv_send_wr *next = wr; next; next = next->next) {
 		struct efa_tp_pkt_event *event = add_wr(qp, EFA_TP_SEND, next->wr_id);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Queue pairs: taps each as its endpoint is enabled, and lets go when it is destroyed. */
+/* Keeps a struct efa_tp_qp for each QP of a traced endpoint, and emits efa:setup_qp. */
 
 #include "verbs/qp.h"
 
@@ -40,7 +40,7 @@ static bool reset_ring(struct efa_tp_ring **ring, size_t value_size)
 	return true;
 }
 
-/* Under the setup lock. A pooled record keeps its memory; pages cost nothing until used. */
+/* Under the setup lock. A pooled QP keeps its arrays, whose pages use no memory until touched. */
 static struct efa_tp_qp *alloc_qp(void)
 {
 	struct efa_tp_qp *qp = efa_tp_pool_get(&pool_of_qps, sizeof(*qp));
@@ -99,7 +99,10 @@ unlock:
 	return false;
 }
 
-/* The step that sets the qkey is the first, and the one call that every release makes alike. */
+/*
+ * Releases of libfabric create QPs through different calls, but all then set the qkey with their
+ * first ibv_modify_qp(). So the QP is wrapped here.
+ */
 int efa_tp_modify_qp(struct ibv_qp *ibv_qp, struct ibv_qp_attr *attr, int mask)
 {
 	struct efa_tp_ep_enabling *enabling = &efa_tp_call.enabling;
@@ -122,7 +125,9 @@ int efa_tp_destroy_qp(struct ibv_qp *ibv_qp)
 	qp = efa_tp_map_remove(&efa_tp_object_map, (uintptr_t)ibv_qp);
 	if (qp) {
 		efa_tp_map_remove(&efa_tp_qpn_map, efa_tp_qpn_key(ibv_qp->context, qp->qpn));
-		/* If destroying fails, the queue pair lives on. */
+		/*
+		 * Restore the real functions, since the QP remains in use if destroying it fails.
+		 */
 		efa_tp_wr_ops_unwrap(qp);
 		efa_tp_statedump_remove_locked(&qp->statedump);
 		efa_tp_pool_put(&pool_of_qps, &qp->pool);
@@ -131,7 +136,10 @@ int efa_tp_destroy_qp(struct ibv_qp *ibv_qp)
 	return efa_tp_real_verb(destroy_qp)(ibv_qp);
 }
 
-/* With the queues' own memory in hand, libfabric bypasses libibverbs: data path direct. */
+/*
+ * The caller of efadv_query_qp_wqs() gets the QP's work queues, and bypasses libibverbs from then
+ * on. Inside fi_enable(), that is data path direct. Otherwise the queues are for a GPU.
+ */
 int efa_tp_query_qp_wqs(struct ibv_qp *ibv_qp, void *sq, void *rq, uint32_t len)
 {
 	int err = efa_tp_real_verb(query_qp_wqs)(ibv_qp, sq, rq, len);

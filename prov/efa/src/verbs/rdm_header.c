@@ -7,24 +7,28 @@
 
 #define PROTOCOL_VERSION 4
 
-/* Every header starts with type, version and 16 bits of flags. */
+/* Every header starts with a byte of type, a byte of version, and 16 bits of flags. */
 #define BASE_SIZE 4
 #define FIRST_REQ_TYPE 64
 #define FLAG_RAW_ADDRESS 0x1
 
-/* A remote buffer in a request: address, length and key. */
+/* The size of one remote buffer in a REQ packet: address, length and key. */
 #define RMA_IOV_SIZE 24
 
-/* The optional raw address: its length, then GID, QPN, padding and qkey. */
+/* Offsets in the optional raw address header, which holds a length, GID, QPN, padding and qkey. */
 #define RAW_GID 4
 #define RAW_QKEY 24
 
-/* Offsets in bytes; 0 means that the type has no such field. */
+/* The mandatory header of one packet type. */
 struct efa_tp_rdm_layout {
-	uint8_t size, kind, msg_id, send_id, recv_id, tag, rma_count;
+	uint8_t size;
+	/* The enum efa_tp_kind of the operation whose posting sends this type, or 0. */
+	uint8_t kind;
+	/* The offset of each field in bytes, or 0 if the type lacks the field. */
+	uint8_t msg_id, send_id, recv_id, tag, rma_count;
 };
 
-/* A message request, and its tagged twin, which is the next type and ends in the tag. */
+/* A MSGRTM type, and its TAGRTM type, which has the next number and appends the tag. */
 #define RTM(type, size, send_id)                             \
 	[type] = { size, EFA_TP_SEND, 4, send_id, 0, 0, 0 }, \
 	[(type) + 1] = { (size) + 8, EFA_TP_SEND, 4, send_id, 0, size, 0 }
@@ -62,7 +66,7 @@ static const struct efa_tp_rdm_layout layouts[256] = {
 };
 /* clang-format on */
 
-/* The protocol is little-endian, as are the machines that have the NIC. */
+/* Returns EFA_TP_NONE32 for offset 0. The protocol is little-endian, like every host with EFA. */
 static uint32_t read_u32(const uint8_t *header, size_t offset)
 {
 	uint32_t value = EFA_TP_NONE32;

@@ -10,8 +10,8 @@
 #include <infiniband/verbs.h>
 
 /*
- * What the provider's imports pointed to; NULL for one that its release lacks. Atomic, since other
- * threads may be in libfabric when these are set.
+ * A pointer is NULL if this release of libfabric does not import the function. The pointers are
+ * atomic, since other threads may be in libfabric when they are set.
  */
 struct efa_tp_real_verbs {
 	int (*_Atomic modify_qp)(struct ibv_qp *, struct ibv_qp_attr *, int);
@@ -34,7 +34,7 @@ struct efa_tp_real_verbs {
 
 extern struct efa_tp_real_verbs efa_tp_real_verbs;
 
-/* Reads one of them. gcc makes a plain load of an atomic pointer that is called. */
+/* The load is explicit, because gcc uses a plain load for an atomic pointer that is called. */
 #define efa_tp_real_verb(function) atomic_load(&efa_tp_real_verbs.function)
 
 #endif /* EFA_TP_VERBS_REAL_H */

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * What we remember of each work request between its post and its completion.
+ * A ring that saves a value for each WR, from its post until its completion.
  *
- * A NIC completes mostly in posting order, so a ring beats a hash table. One
- * thread may post while another polls; the provider serialises each side.
+ * A NIC completes WRs mostly in the order of posting, so a ring is faster than a hash table. One
+ * thread may post while another polls. The provider's locks serialize the posting threads, and the
+ * polling threads. Every call on a ring must pass the same `size` of value, a multiple of 8.
  */
 
 #ifndef EFA_TP_VERBS_WR_RING_H
@@ -13,20 +14,20 @@
 
 #include "core/base.h"
 
-/* The deepest queue of a NIC. */
+/* The depth of a NIC's largest queue. */
 #define EFA_TP_RING_SIZE 32768U
 
-/* A ring is larger than the inner caches, so each end fetches this many slots ahead. */
+/* A ring does not fit the innermost caches, so each end prefetches this many entries ahead. */
 #define EFA_TP_RING_PREFETCH 8
 
 struct efa_tp_ring_entry {
-	/* Atomic, because a search may pass over entries that are being withdrawn. */
+	/* Atomic, because a search may read an entry that efa_tp_ring_undo_push() has freed. */
 	_Atomic uint64_t wr_id;
-	/* Of the size that every call on the ring gives, which is a multiple of 8. */
 	char value[];
 };
 
 struct efa_tp_ring {
+	/* Free-running indices of the oldest entry, and of the next free one. */
 	_Atomic uint32_t head, tail;
 	uint64_t slots[];
 };
@@ -51,7 +52,10 @@ static inline void efa_tp_ring_entry_set(struct efa_tp_ring_entry *slot, uint64_
 	efa_tp_store(&slot->wr_id, wr_id);
 }
 
-/* Call before the post: another thread may poll its completion at once. False if full. */
+/*
+ * Returns false if the ring is full. Call it before the post, since another thread may poll the
+ * completion immediately.
+ */
 static inline bool efa_tp_ring_push(struct efa_tp_ring *ring, uint64_t wr_id, const void *value,
 				    size_t size)
 {
@@ -65,7 +69,7 @@ static inline bool efa_tp_ring_push(struct efa_tp_ring *ring, uint64_t wr_id, co
 	return true;
 }
 
-/* Takes back the newest entries, after the NIC refused them. */
+/* Removes the newest `count` entries, whose WRs the NIC refused. */
 static inline void efa_tp_ring_undo_push(struct efa_tp_ring *ring, uint32_t count)
 {
 	uint32_t tail = efa_tp_load(&ring->tail);
@@ -76,7 +80,9 @@ static inline void efa_tp_ring_undo_push(struct efa_tp_ring *ring, uint32_t coun
 				      memory_order_release);
 }
 
-/* Removes the oldest entry with this wr_id. False if there is none. */
+/*
+ * Removes the oldest entry with this wr_id, and copies its value. Returns false if there is none.
+ */
 static inline bool efa_tp_ring_remove(struct efa_tp_ring *ring, uint64_t wr_id, void *value,
 				      size_t size)
 {
@@ -89,7 +95,9 @@ static inline bool efa_tp_ring_remove(struct efa_tp_ring *ring, uint64_t wr_id, 
 		if (efa_tp_load(&slot->wr_id) != wr_id)
 			continue;
 		memcpy(value, slot->value, size);
-		/* Older entries move up in order, so a request that is stuck blocks no other. */
+		/*
+		 * Shift the older entries into the hole, so that a stuck WR does not pin the head.
+		 */
 		for (; index != head; index--) {
 			struct efa_tp_ring_entry *older = efa_tp_ring_at(ring, index - 1, size);
 
