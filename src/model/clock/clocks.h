@@ -17,7 +17,7 @@
 struct clock_bound {
 	double at[2];
 	/* It is the same at all times. */
-	bool is_steady;
+	bool is_constant;
 };
 
 struct clocks {
@@ -29,11 +29,11 @@ struct clocks {
 		 * first. */
 		uint32_t group;
 		/* The least time that anything can have taken from that one to this, and back. */
-		double from_first[2], to_first[2];
+		double from_root[2], to_root[2];
 	} * slack;
 	/* The same for each link, as a struct clock_bound. */
-	struct hash_table direct;
-	int64_t moments[2];
+	struct hash_table pair_slack;
+	int64_t ref_times[2];
 	/* No steady drift fits all that was seen: some arrival is early by this much. */
 	double unsteady;
 };

@@ -10,132 +10,135 @@
 
 #include "base/compare.h"
 
-struct host_link *sync_samples_link(struct sync_samples *samples, uint32_t from, uint32_t to)
+struct host_pair *sync_samples_get_pair(struct sync_samples *samples, uint32_t from, uint32_t to)
 {
-	struct host_link *link = hash_table_get(&samples->links, from, to);
+	struct host_pair *pair = hash_table_get(&samples->pairs, from, to);
 
-	if (!link) {
-		link = memory_zalloc(1, sizeof(*link));
-		link->from = from;
-		link->to = to;
-		hash_table_put(&samples->links, from, to, link);
+	if (!pair) {
+		pair = memory_zalloc(1, sizeof(*pair));
+		pair->from = from;
+		pair->to = to;
+		hash_table_put(&samples->pairs, from, to, pair);
 	}
-	return link;
+	return pair;
 }
 
 static int by_time(const void *left, const void *right)
 {
-	const struct point *a = left, *b = right;
+	const struct sync_point *a = left, *b = right;
 
-	return COMPARE(a->left, b->left) ?: COMPARE(a->took, b->took);
+	return COMPARE(a->send_time, b->send_time) ?: COMPARE(a->delay, b->delay);
 }
 
-static bool is_below(const struct point *a, const struct point *middle, const struct point *b)
+static bool is_below(const struct sync_point *a, const struct sync_point *middle,
+		     const struct sync_point *b)
 {
-	return ((__int128)middle->took - a->took) * (b->left - a->left) <
-	       ((__int128)b->took - a->took) * (middle->left - a->left);
+	return ((__int128)middle->delay - a->delay) * (b->send_time - a->send_time) <
+	       ((__int128)b->delay - a->delay) * (middle->send_time - a->send_time);
 }
 
-void link_reduce(struct host_link *link)
+void host_pair_reduce(struct host_pair *pair)
 {
-	struct point *points = link->points;
+	struct sync_point *points = pair->points;
 	size_t kept = 0;
 
-	if (link->count)
-		qsort(points, link->count, sizeof(*points), by_time);
-	for (size_t i = 0; i < link->count; i++) {
-		if (kept && points[kept - 1].left == points[i].left)
+	if (pair->count)
+		qsort(points, pair->count, sizeof(*points), by_time);
+	for (size_t i = 0; i < pair->count; i++) {
+		if (kept && points[kept - 1].send_time == points[i].send_time)
 			continue;
 		while (kept > 1 && !is_below(&points[kept - 2], &points[kept - 1], &points[i]))
 			kept--;
 		points[kept++] = points[i];
 	}
-	link->count = kept;
+	pair->count = kept;
 }
 
-static void push(struct host_link *link, struct point point)
+static void push_point(struct host_pair *pair, struct sync_point point)
 {
-	if (link->count == link->room) {
-		link_reduce(link);
-		link->room = 2 * link->count + 8;
-		link->points = memory_resize(link->points, link->room, sizeof(point));
+	if (pair->count == pair->capacity) {
+		host_pair_reduce(pair);
+		pair->capacity = 2 * pair->count + 8;
+		pair->points = memory_resize(pair->points, pair->capacity, sizeof(point));
 	}
-	link->points[link->count++] = point;
+	pair->points[pair->count++] = point;
 }
 
-void link_add(struct host_link *link, int64_t left, int64_t reached)
+void host_pair_add(struct host_pair *pair, int64_t send_time, int64_t arrival_time)
 {
-	link->seen++;
-	link->sum += left;
-	push(link, (struct point){ left, reached - left });
+	pair->sample_count++;
+	pair->send_time_sum += send_time;
+	push_point(pair, (struct sync_point){ send_time, arrival_time - send_time });
 }
 
-double link_limit(const struct host_link *link, int64_t time)
+double host_pair_max_offset(const struct host_pair *pair, int64_t time)
 {
 	double limit = INFINITY;
 
-	for_each(point, link->points, link->count) {
-		double after = (double)time - (double)point->left;
+	for_each(point, pair->points, pair->count) {
+		double after = (double)time - (double)point->send_time;
 
-		limit = fmin(limit, (double)point->took + DRIFT_MAX * fabs(after));
-		if (point > link->points && point[-1].left <= time && time <= point->left)
-			limit = fmin(limit, (double)point->took +
-						    ((double)point->took - (double)point[-1].took) *
-							    (double)(time - point->left) /
-							    (double)(point->left - point[-1].left));
+		limit = fmin(limit, (double)point->delay + DRIFT_MAX * fabs(after));
+		if (point > pair->points && point[-1].send_time <= time && time <= point->send_time)
+			limit = fmin(
+				limit,
+				(double)point->delay +
+					((double)point->delay - (double)point[-1].delay) *
+						(double)(time - point->send_time) /
+						(double)(point->send_time - point[-1].send_time));
 	}
 	return limit;
 }
 
-static void free_link(void *link)
+static void free_pair(void *pair)
 {
-	free(((struct host_link *)link)->points);
-	free(link);
+	free(((struct host_pair *)pair)->points);
+	free(pair);
 }
 
-static void add_link(struct sync_samples *samples, const struct host_link *theirs)
+static void merge_pair(struct sync_samples *samples, const struct host_pair *theirs)
 {
-	struct host_link *link = sync_samples_link(samples, theirs->from, theirs->to);
+	struct host_pair *pair = sync_samples_get_pair(samples, theirs->from, theirs->to);
 
-	link->seen += theirs->seen;
-	link->sum += theirs->sum;
+	pair->sample_count += theirs->sample_count;
+	pair->send_time_sum += theirs->send_time_sum;
 	for (size_t i = 0; i < theirs->count; i++)
-		push(link, theirs->points[i]);
+		push_point(pair, theirs->points[i]);
 }
 
 void sync_samples_merge(struct sync_samples *samples, struct sync_samples *other)
 {
-	const struct host_link *theirs;
+	const struct host_pair *theirs;
 
-	for (size_t at = 0; (theirs = hash_table_next(&other->links, &at));)
-		add_link(samples, theirs);
+	for (size_t at = 0; (theirs = hash_table_next(&other->pairs, &at));)
+		merge_pair(samples, theirs);
 	sync_samples_free(other);
 }
 
-static void pack_link(struct packer *packer, void *item, void *samples)
+static void pack_pair(struct packer *packer, void *item, void *samples)
 {
-	struct host_link *link = item;
+	struct host_pair *pair = item;
 
-	pack_array(packer, link->points, link->count);
+	pack_array(packer, pair->points, pair->count);
 	if (is_unpacking(packer))
-		add_link(samples, link);
+		merge_pair(samples, pair);
 }
 
-static void pack_links(struct packer *packer, void *samples)
+static void pack_pairs(struct packer *packer, void *samples)
 {
-	pack_hash_table(packer, &((struct sync_samples *)samples)->links, sizeof(struct host_link),
-			pack_link, samples);
+	pack_hash_table(packer, &((struct sync_samples *)samples)->pairs, sizeof(struct host_pair),
+			pack_pair, samples);
 }
 
 void sync_samples_allgather(struct sync_samples *samples, const struct comm *comm)
 {
 	struct arena points = { 0 };
 
-	comm_allgather(comm, &points, pack_links, samples);
+	comm_allgather(comm, &points, pack_pairs, samples);
 	arena_free(&points);
 }
 
 void sync_samples_free(struct sync_samples *samples)
 {
-	hash_table_free(&samples->links, free_link);
+	hash_table_free(&samples->pairs, free_pair);
 }

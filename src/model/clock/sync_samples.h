@@ -15,26 +15,26 @@
  * steady clocks is a line below all points, and so below their lower convex hull. That is all we
  * keep.
  */
-struct host_link {
+struct host_pair {
 	uint32_t from, to;
-	struct point {
-		int64_t left, took;
+	struct sync_point {
+		int64_t send_time, delay;
 	} * points;
-	size_t count, room;
+	size_t count, capacity;
 	/* Of all points: how many, and the sum of when they left. */
-	uint64_t seen;
-	__int128 sum;
+	uint64_t sample_count;
+	__int128 send_time_sum;
 };
 
 /* Things that left one host and reached another. Starts as all zeros. */
 struct sync_samples {
 	/* By the two hosts. */
-	struct hash_table links;
+	struct hash_table pairs;
 };
 
 /* Of those from one host to another, the few that limit their clocks. */
-struct host_link *sync_samples_link(struct sync_samples *samples, uint32_t from, uint32_t to);
-void link_add(struct host_link *link, int64_t left, int64_t reached);
+struct host_pair *sync_samples_get_pair(struct sync_samples *samples, uint32_t from, uint32_t to);
+void host_pair_add(struct host_pair *pair, int64_t send_time, int64_t arrival_time);
 /* Frees `other`. */
 void sync_samples_merge(struct sync_samples *samples, struct sync_samples *other);
 /* Gives every member those of all. */
@@ -42,10 +42,10 @@ void sync_samples_allgather(struct sync_samples *samples, const struct comm *com
 void sync_samples_free(struct sync_samples *samples);
 
 /* Leaves only the hull, in order of time. */
-void link_reduce(struct host_link *link);
+void host_pair_reduce(struct host_pair *pair);
 
 /* The most that the receiver's clock can be ahead of the sender's at that time. The link is
  * reduced. */
-double link_limit(const struct host_link *link, int64_t time);
+double host_pair_max_offset(const struct host_pair *pair, int64_t time);
 
 #endif /* CLOCK_SYNC_SAMPLES_H */

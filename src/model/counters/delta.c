@@ -36,42 +36,43 @@ struct error_row {
 	uint64_t total;
 };
 
-static uint64_t raise_to(uint64_t *total, uint64_t value)
+static uint64_t advance_total(uint64_t *total, uint64_t value)
 {
-	uint64_t rise = value - MIN(value, *total);
+	uint64_t increase = value - MIN(value, *total);
 
-	*total += rise;
-	return rise;
+	*total += increase;
+	return increase;
 }
 
 /* A count that is beyond belief is passed over, so that it does not hide the true ones after it. */
-static uint64_t raise_count(uint64_t *total, uint64_t value)
+static uint64_t advance_count(uint64_t *total, uint64_t value)
 {
-	return value < COUNT_MAX ? raise_to(total, value) : 0;
+	return value < COUNT_MAX ? advance_total(total, value) : 0;
 }
 
-static int64_t aligned(const struct counter_delta *delta, int64_t time)
+static int64_t align_time(const struct counter_delta *delta, int64_t time)
 {
 	const struct counter_reader *reader = delta->reader;
 
 	return clock_align(reader->clock, time);
 }
 
-static int64_t time_in(const struct counter_delta *delta, const struct event *event,
-		       enum efa_field which)
+static int64_t field_time(const struct counter_delta *delta, const struct event *event,
+			  enum efa_field which)
 {
 	uint64_t time = field(event, which);
 
 	return !time || time == UINT64_MAX ? NO_TIME :
-					     aligned(delta, cycles_to_host_time(event, time));
+					     align_time(delta, cycles_to_host_time(event, time));
 }
 
-static const struct endpoint *peer_in(const struct counter_delta *delta, const struct event *event)
+static const struct endpoint *field_peer(const struct counter_delta *delta,
+					 const struct event *event)
 {
 	const struct counter_reader *reader = delta->reader;
 	int64_t until = INT64_MAX;
 	const struct id_binding *id_binding =
-		id_binding_at(host_object(reader->host, OBJECT_ADDRESS, delta->outcome.endpoint->av,
+		id_binding_at(host_object(reader->host, OBJECT_ADDRESS, delta->final.endpoint->av,
 					  field(event, F_peer)),
 			      event->raw->time, &until);
 
@@ -81,17 +82,17 @@ static const struct endpoint *peer_in(const struct counter_delta *delta, const s
 /* When the latest reading that has ended was taken, or else the endpoint was opened. */
 static int64_t previous_time(const struct counter_delta *delta)
 {
-	const struct final_sample *outcome = &delta->outcome;
+	const struct final_sample *final = &delta->final;
 
-	if (outcome->time != NO_TIME)
-		return outcome->time;
-	return outcome->endpoint->enable_time ? aligned(delta, outcome->endpoint->enable_time) :
-						delta->reader->now;
+	if (final->time != NO_TIME)
+		return final->time;
+	return final->endpoint->enable_time ? align_time(delta, final->endpoint->enable_time) :
+					      delta->reader->sample_time;
 }
 
 /* Sets `rise`, whose buckets have room for any, to what the event has beyond `total`. */
 static void read_timings(const struct event *event, const struct ctf_field *buckets,
-			 const struct timings *total, struct timings *rise)
+			 const struct timings *total, struct timings *increase)
 {
 	uint64_t precision = field(event, F_precision), first = field(event, F_first_bucket),
 		 length;
@@ -105,21 +106,22 @@ static void read_timings(const struct event *event, const struct ctf_field *buck
 	for (uint64_t at = first; at < MIN(first + length, TIMINGS_BUCKETS(precision)); at++) {
 		uint64_t old =
 			at - total->first < total->length ? total->buckets[at - total->first] : 0;
-		uint64_t more = raise_count(&old, ctf_read_integer(&bits, buckets->fc->element));
+		uint64_t more = advance_count(&old, ctf_read_integer(&bits, buckets->fc->element));
 
-		if (!rise->count)
-			rise->first = at;
-		rise->buckets[at - rise->first] = more;
-		rise->length = more ? at + 1 - rise->first : rise->length;
-		rise->count += more;
+		if (!increase->count)
+			increase->first = at;
+		increase->buckets[at - increase->first] = more;
+		increase->length = more ? at + 1 - increase->first : increase->length;
+		increase->count += more;
 	}
-	rise->precision = precision;
-	rise->sum = MAX((__int128)field(event, F_sum) - total->sum, 0);
-	rise->max = (int64_t)MIN(field(event, F_max), TIME_MAX);
-	rise->min = (int64_t)MIN(field(event, F_min), (uint64_t)rise->max);
+	increase->precision = precision;
+	increase->sum = MAX((__int128)field(event, F_sum) - total->sum, 0);
+	increase->max = (int64_t)MIN(field(event, F_max), TIME_MAX);
+	increase->min = (int64_t)MIN(field(event, F_min), (uint64_t)increase->max);
 }
 
-static struct traffic_row *row_in(struct hash_table *rows, uint8_t kind, uint64_t key, int64_t time)
+static struct traffic_row *get_row(struct hash_table *rows, uint8_t kind, uint64_t key,
+				   int64_t time)
 {
 	struct traffic_row *row = hash_table_get(rows, kind, key);
 
@@ -132,53 +134,55 @@ static struct traffic_row *row_in(struct hash_table *rows, uint8_t kind, uint64_
 	return row;
 }
 
-static void take_traffic(struct counter_delta *delta, const struct event *event,
-			 const struct ctf_field *buckets, bool is_by_size)
+static void handle_traffic(struct counter_delta *delta, const struct event *event,
+			   const struct ctf_field *buckets, bool is_by_size)
 {
 	const struct counter_reader *reader = delta->reader;
-	void (*tell)(void *, const struct traffic_delta *) =
+	void (*emit)(void *, const struct traffic_delta *) =
 		is_by_size ? reader->sink->by_size : reader->sink->by_peer;
 	uint8_t kind = field(event, F_kind) == COUNTED_REMOTE_WRITE ? COUNTED_REMOTE_WRITE :
 								      field_op_kind(event);
 	struct traffic_row *row =
-		row_in(is_by_size ? &delta->sizes : &delta->peers, kind,
-		       field(event, is_by_size ? F_size : F_peer), previous_time(delta));
+		get_row(is_by_size ? &delta->sizes : &delta->peers, kind,
+			field(event, is_by_size ? F_size : F_peer), previous_time(delta));
 	int64_t begin = !is_by_size && delta->was_stale ? row->time : previous_time(delta);
-	uint64_t room[TIMINGS_BUCKETS(TIMINGS_PRECISION_MAX)];
-	struct traffic_delta rise = { .endpoint = delta->outcome.endpoint,
-				      .peer = is_by_size ? NULL : peer_in(delta, event),
-				      .span = { MIN(begin, reader->now), reader->now },
-				      .size = is_by_size ? field(event, F_size) : NO_SIZE,
-				      .count = raise_count(&row->count, field(event, F_count)),
-				      .bytes = raise_to(&row->bytes, field(event, F_bytes)),
-				      .errors = raise_count(&row->errors, field(event, F_errors)),
-				      .timings.buckets = room,
-				      .kind = kind };
+	uint64_t storage[TIMINGS_BUCKETS(TIMINGS_PRECISION_MAX)];
+	struct traffic_delta increase = {
+		.endpoint = delta->final.endpoint,
+		.peer = is_by_size ? NULL : field_peer(delta, event),
+		.span = { MIN(begin, reader->sample_time), reader->sample_time },
+		.size = is_by_size ? field(event, F_size) : NO_SIZE,
+		.count = advance_count(&row->count, field(event, F_count)),
+		.bytes = advance_total(&row->bytes, field(event, F_bytes)),
+		.errors = advance_count(&row->errors, field(event, F_errors)),
+		.timings.buckets = storage,
+		.kind = kind
+	};
 
-	delta->lacks_lengths[kind] |= is_by_size && rise.size == NO_SIZE;
-	rise.lacks_lengths = is_by_size ? rise.size == NO_SIZE : delta->lacks_lengths[kind];
-	read_timings(event, buckets, &row->timings, &rise.timings);
-	timings_merge(&row->timings, &rise.timings);
-	row->time = reader->now;
-	row->peer = rise.peer;
-	row->new_errors += reader->counts ? rise.errors : 0;
-	delta->newly_begun += is_by_size && !counted_is_arrival(kind) ? rise.count : 0;
-	if (tell && reader->counts &&
-	    (rise.count || rise.bytes || rise.errors || rise.timings.count))
-		tell(reader->part, &rise);
+	delta->lacks_lengths[kind] |= is_by_size && increase.size == NO_SIZE;
+	increase.lacks_lengths = is_by_size ? increase.size == NO_SIZE : delta->lacks_lengths[kind];
+	read_timings(event, buckets, &row->timings, &increase.timings);
+	timings_merge(&row->timings, &increase.timings);
+	row->time = reader->sample_time;
+	row->peer = increase.peer;
+	row->new_errors += reader->is_in_range ? increase.errors : 0;
+	delta->newly_begun += is_by_size && !counted_is_arrival(kind) ? increase.count : 0;
+	if (emit && reader->is_in_range &&
+	    (increase.count || increase.bytes || increase.errors || increase.timings.count))
+		emit(reader->part, &increase);
 }
 
-static void take_error(struct counter_delta *delta, const struct event *event)
+static void handle_error(struct counter_delta *delta, const struct event *event)
 {
-	struct error_delta key = { .endpoint = delta->outcome.endpoint,
-				   .peer = peer_in(delta, event),
-				   .span.begin = time_clamp(time_in(delta, event, F_first)),
+	struct error_delta key = { .endpoint = delta->final.endpoint,
+				   .peer = field_peer(delta, event),
+				   .span.begin = time_clamp(field_time(delta, event, F_first)),
 				   .status = MAX((int32_t)field(event, F_status), NO_STATUS),
 				   .vendor = (int32_t)field(event, F_vendor),
 				   .kind = field_op_kind(event),
 				   .is_refusal = field(event, F_refused) };
 	struct error_row *row = NULL;
-	uint64_t rise;
+	uint64_t increase;
 
 	for_each(each, delta->errors, delta->error_count)
 		if (each->failures.status == key.status && each->failures.vendor == key.vendor &&
@@ -191,26 +195,26 @@ static void take_error(struct counter_delta *delta, const struct event *event)
 		row = &delta->errors[delta->error_count++];
 		*row = (struct error_row){ .failures = key };
 	}
-	rise = raise_count(&row->total, field(event, F_count));
-	delta->outcome.calls += key.is_refusal ? rise : 0;
-	if (!rise || !delta->reader->counts)
+	increase = advance_count(&row->total, field(event, F_count));
+	delta->final.calls += key.is_refusal ? increase : 0;
+	if (!increase || !delta->reader->is_in_range)
 		return;
-	row->failures.count += rise;
-	row->failures.span.end = MAX(time_in(delta, event, F_latest), row->failures.span.begin);
+	row->failures.count += increase;
+	row->failures.span.end = MAX(field_time(delta, event, F_latest), row->failures.span.begin);
 }
 
-static void take_spins(struct counter_delta *delta, const struct event *event)
+static void handle_busy(struct counter_delta *delta, const struct event *event)
 {
 	enum op_kind kind = field_op_kind(event);
-	struct eagain_delta *total = &delta->spins[kind], *spins = &delta->outcome.spins[kind];
+	struct eagain_delta *total = &delta->spins[kind], *spins = &delta->final.spins[kind];
 	int64_t duration = (int64_t)MIN(field(event, F_duration), TIME_MAX);
 	int64_t longest = (int64_t)MIN(field(event, F_longest), TIME_MAX);
-	uint64_t count = raise_count(&total->count, field(event, F_spins));
-	uint64_t calls = raise_count(&total->calls, field(event, F_calls));
+	uint64_t count = advance_count(&total->count, field(event, F_spins));
+	uint64_t calls = advance_count(&total->calls, field(event, F_calls));
 
 	if (duration < total->duration)
 		return;
-	if (delta->reader->counts) {
+	if (delta->reader->is_in_range) {
 		spins->count += count;
 		spins->calls += calls;
 		spins->duration += duration - total->duration;
@@ -219,33 +223,33 @@ static void take_spins(struct counter_delta *delta, const struct event *event)
 	}
 	total->duration = duration;
 	total->longest = longest;
-	spins->span.begin = time_clamp(time_in(delta, event, F_since));
-	spins->span.end = MAX(time_in(delta, event, F_latest), spins->span.begin);
-	spins->peer = peer_in(delta, event);
+	spins->span.begin = time_clamp(field_time(delta, event, F_since));
+	spins->span.end = MAX(field_time(delta, event, F_latest), spins->span.begin);
+	spins->peer = field_peer(delta, event);
 	delta->spin_peers[kind] = field(event, F_peer);
-	delta->outcome.calls += calls;
+	delta->final.calls += calls;
 }
 
-static void take_pending(struct counter_delta *delta, const struct event *event)
+static void handle_pending(struct counter_delta *delta, const struct event *event)
 {
-	const struct endpoint *endpoint = delta->outcome.endpoint;
+	const struct endpoint *endpoint = delta->final.endpoint;
 	enum op_kind kind = field_op_kind(event);
 	uint16_t flags = field(event, F_flags);
 
-	if (delta->pending_time != delta->reader->now)
+	if (delta->pending_time != delta->reader->sample_time)
 		memset(delta->pending, 0, sizeof(delta->pending));
-	delta->pending_time = delta->reader->now;
+	delta->pending_time = delta->reader->sample_time;
 	delta->pending_peers[kind] = field(event, F_peer);
 	delta->pending[kind] = (struct pending_summary){
 		field(event, F_count),
 		.oldest = { .endpoint = endpoint,
-			    .peer = peer_in(delta, event),
+			    .peer = field_peer(delta, event),
 			    .number = field(event, F_op),
 			    .context = field(event, F_context),
 			    .tag = flags & FLAG_TAGGED ? field(event, F_tag) : 0,
 			    .ignore = flags & FLAG_TAGGED ? field(event, F_ignore) : 0,
 			    .bytes = endpoint_payload(endpoint, kind, field(event, F_len)),
-			    .begin = time_in(delta, event, F_since),
+			    .begin = field_time(delta, event, F_since),
 			    .end = NO_TIME,
 			    .status = NO_STATUS,
 			    .flags = flags,
@@ -253,43 +257,43 @@ static void take_pending(struct counter_delta *delta, const struct event *event)
 	};
 }
 
-static uint64_t pending_transfers(const struct final_sample *outcome)
+static uint64_t pending_transfers(const struct final_sample *final)
 {
 	uint64_t count = 0;
 
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++)
-		count += kind == OP_RECV ? 0 : outcome->pending[kind].count;
+		count += kind == OP_RECV ? 0 : final->pending[kind].count;
 	return count;
 }
 
-static void end_reading(struct counter_delta *delta, const struct event *event)
+static void finish_sample(struct counter_delta *delta, const struct event *event)
 {
 	const struct counter_reader *reader = delta->reader;
-	struct final_sample *outcome = &delta->outcome;
-	uint64_t posted = raise_count(&delta->posted, field(event, F_posted));
-	int64_t previous = previous_time(delta), latest = time_in(delta, event, F_latest);
+	struct final_sample *final = &delta->final;
+	uint64_t posted = advance_count(&delta->posted, field(event, F_posted));
+	int64_t previous = previous_time(delta), latest = field_time(delta, event, F_latest);
 
-	if (delta->pending_time != reader->now)
+	if (delta->pending_time != reader->sample_time)
 		memset(delta->pending, 0, sizeof(delta->pending));
-	memcpy(outcome->pending, delta->pending, sizeof(outcome->pending));
-	if (latest < previous && delta->newly_begun > pending_transfers(outcome))
-		outcome->injected = reader->now;
-	outcome->calls += posted + delta->newly_begun;
-	if (reader->counts) {
-		if (!outcome->samples++) {
-			outcome->covered.begin = MIN(previous, reader->now);
-			outcome->has_stale_peers = delta->was_stale;
+	memcpy(final->pending, delta->pending, sizeof(final->pending));
+	if (latest < previous && delta->newly_begun > pending_transfers(final))
+		final->injected = reader->sample_time;
+	final->calls += posted + delta->newly_begun;
+	if (reader->is_in_range) {
+		if (!final->samples++) {
+			final->covered.begin = MIN(previous, reader->sample_time);
+			final->has_stale_peers = delta->was_stale;
 		}
-		outcome->covered.end = reader->now;
-		outcome->posted += posted;
+		final->covered.end = reader->sample_time;
+		final->posted += posted;
 		delta->ends_stale = field(event, F_stale);
 	}
-	outcome->time = reader->now;
-	outcome->first = time_in(delta, event, F_first);
-	outcome->latest = latest;
-	outcome->polled = time_in(delta, event, F_polled);
-	outcome->is_last = field(event, F_state) != STATE_OPEN;
-	outcome->is_torn = delta->events <= field(event, F_events);
+	final->time = reader->sample_time;
+	final->first = field_time(delta, event, F_first);
+	final->latest = latest;
+	final->polled = field_time(delta, event, F_polled);
+	final->is_last = field(event, F_state) != STATE_OPEN;
+	final->is_torn = delta->events <= field(event, F_events);
 	delta->was_stale = field(event, F_stale);
 	delta->newly_begun = 0;
 }
@@ -298,35 +302,34 @@ struct counter_delta *counter_delta_open(const struct counter_reader *reader,
 					 const struct endpoint *endpoint)
 {
 	struct counter_delta *delta = memory_zalloc(1, sizeof(*delta));
-	struct final_sample *outcome = &delta->outcome;
+	struct final_sample *final = &delta->final;
 
 	delta->reader = reader;
-	outcome->endpoint = endpoint;
-	outcome->time = outcome->first = outcome->latest = outcome->polled = outcome->injected =
-		NO_TIME;
+	final->endpoint = endpoint;
+	final->time = final->first = final->latest = final->polled = final->injected = NO_TIME;
 	return delta;
 }
 
-void counter_delta_take(struct counter_delta *delta, const struct event *event,
-			const struct ctf_field *buckets)
+void counter_delta_handle(struct counter_delta *delta, const struct event *event,
+			  const struct ctf_field *buckets)
 {
 	/* A reading for a snapshot is in the whole run's session too. */
-	if (delta->reader->now <= delta->outcome.time)
+	if (delta->reader->sample_time <= delta->final.time)
 		return;
-	delta->events = delta->events_time == delta->reader->now ? delta->events + 1 : 1;
-	delta->events_time = delta->reader->now;
+	delta->events = delta->events_time == delta->reader->sample_time ? delta->events + 1 : 1;
+	delta->events_time = delta->reader->sample_time;
 	switch (event->binding->detail) {
 	case COUNT_SIZE:
 	case COUNT_PEER:
-		return take_traffic(delta, event, buckets, event->binding->detail == COUNT_SIZE);
+		return handle_traffic(delta, event, buckets, event->binding->detail == COUNT_SIZE);
 	case COUNT_ERROR:
-		return take_error(delta, event);
+		return handle_error(delta, event);
 	case COUNT_BUSY:
-		return take_spins(delta, event);
+		return handle_busy(delta, event);
 	case COUNT_PENDING:
-		return take_pending(delta, event);
+		return handle_pending(delta, event);
 	default:
-		return end_reading(delta, event);
+		return finish_sample(delta, event);
 	}
 }
 
@@ -336,7 +339,7 @@ static bool is_failure(const struct error_delta *failures)
 }
 
 /* The rows by peer do not tell codes apart, so they name the peers only of a kind's one code. */
-static void tell_of_failures(const struct counter_delta *delta, struct error_delta failures)
+static void emit_errors(const struct counter_delta *delta, struct error_delta failures)
 {
 	const struct counter_reader *reader = delta->reader;
 	const struct traffic_row *row;
@@ -374,20 +377,19 @@ static void free_row(void *row)
 void counter_delta_close(struct counter_delta *delta)
 {
 	const struct counter_reader *reader = delta->reader;
-	struct final_sample *outcome = &delta->outcome;
+	struct final_sample *final = &delta->final;
 
 	for_each(row, delta->errors, delta->error_count)
 		if (reader->sink->errors && is_failure(&row->failures))
-			tell_of_failures(delta, row->failures);
+			emit_errors(delta, row->failures);
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
-		outcome->spins[kind].peer_has_answered =
-			has_answered(delta, delta->spin_peers[kind]);
-		outcome->pending[kind].peer_has_answered =
+		final->spins[kind].peer_has_answered = has_answered(delta, delta->spin_peers[kind]);
+		final->pending[kind].peer_has_answered =
 			has_answered(delta, delta->pending_peers[kind]);
 	}
-	outcome->has_stale_peers |= delta->ends_stale;
+	final->has_stale_peers |= delta->ends_stale;
 	if (reader->sink->final_sample)
-		reader->sink->final_sample(reader->part, outcome);
+		reader->sink->final_sample(reader->part, final);
 	hash_table_free(&delta->sizes, free_row);
 	hash_table_free(&delta->peers, free_row);
 	free(delta->errors);

@@ -25,13 +25,13 @@ struct counter_reader {
 	const struct counter_sink *sink;
 	void *part;
 	/* Of the event in hand: its reading's time, and whether that is within the range. */
-	int64_t now;
-	bool counts;
+	int64_t sample_time;
+	bool is_in_range;
 };
 
 struct counter_delta {
 	const struct counter_reader *reader;
-	struct final_sample outcome;
+	struct final_sample final;
 	/* By kind and size; by kind and peer. */
 	struct hash_table sizes, peers;
 	struct error_row *errors;
@@ -57,8 +57,8 @@ struct counter_delta *counter_delta_open(const struct counter_reader *reader,
 					 const struct endpoint *endpoint);
 
 /* `buckets` is the field of that name, or NULL. */
-void counter_delta_take(struct counter_delta *delta, const struct event *event,
-			const struct ctf_field *buckets);
+void counter_delta_handle(struct counter_delta *delta, const struct event *event,
+			  const struct ctf_field *buckets);
 
 /* Tells the sink of its failures and its outcome, and frees it. */
 void counter_delta_close(struct counter_delta *delta);

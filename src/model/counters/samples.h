@@ -103,7 +103,7 @@ struct counter_sink {
 	void (*by_size)(void *part, const struct traffic_delta *transfers);
 	void (*by_peer)(void *part, const struct traffic_delta *transfers);
 	void (*errors)(void *part, const struct error_delta *failures);
-	void (*final_sample)(void *part, const struct final_sample *outcome);
+	void (*final_sample)(void *part, const struct final_sample *final);
 	void (*host)(void *part);
 };
 

@@ -16,24 +16,24 @@
 #include "model/pipeline/rounds.h"
 
 /* For each receiver. Beyond this, the oldest is taken to have lost its other half. */
-#define WAITING_MAX 65536
+#define UNPAIRED_MAX 65536
 
-struct waiter {
-	TAILQ_ENTRY(waiter) in_inbox;
+struct unpaired_event {
+	TAILQ_ENTRY(unpaired_event) backlog_entry;
 	/* Those with the same key form a ring, and the index has the newest. */
-	struct waiter *newer;
+	struct unpaired_event *newer;
 	uint64_t a, b;
 	int64_t time;
 	bool is_send;
 };
 
-struct rx_ctx {
-	TAILQ_HEAD(, waiter) waiters;
+struct receiver_backlog {
+	TAILQ_HEAD(, unpaired_event) events;
 	size_t count;
 	/*
 	 * Sends have been dropped here, so later ones would pair with receives that are too early.
 	 */
-	bool miscounts;
+	bool is_count_unreliable;
 };
 
 struct clock_pass {
@@ -42,150 +42,157 @@ struct clock_pass {
 	struct sync_samples samples;
 };
 
-struct sighter {
+struct clock_sampler {
 	struct clock_pass *pass;
 	const struct job *job;
 	const struct emitter *emitter;
 	struct sync_samples samples;
-	struct hash_table rx_ctxs, waiting;
+	struct hash_table backlogs, newest_by_key;
 };
 
-static void *open_sighter(void *pass, const struct emitter *emitter)
+static void *open_sampler(void *pass, const struct emitter *emitter)
 {
-	struct sighter *sighter = memory_zalloc(1, sizeof(*sighter));
+	struct clock_sampler *sampler = memory_zalloc(1, sizeof(*sampler));
 
-	sighter->pass = pass;
-	sighter->job = sighter->pass->job;
-	sighter->emitter = emitter;
-	return sighter;
+	sampler->pass = pass;
+	sampler->job = sampler->pass->job;
+	sampler->emitter = emitter;
+	return sampler;
 }
 
-static struct rx_ctx *inbox_of(struct sighter *sighter, uint32_t endpoint)
+static struct receiver_backlog *get_backlog(struct clock_sampler *sampler, uint32_t endpoint)
 {
-	struct rx_ctx *rx = hash_table_get(&sighter->rx_ctxs, endpoint, 0);
+	struct receiver_backlog *backlog = hash_table_get(&sampler->backlogs, endpoint, 0);
 
-	if (!rx) {
-		rx = memory_zalloc(1, sizeof(*rx));
-		TAILQ_INIT(&rx->waiters);
-		hash_table_put(&sighter->rx_ctxs, endpoint, 0, rx);
+	if (!backlog) {
+		backlog = memory_zalloc(1, sizeof(*backlog));
+		TAILQ_INIT(&backlog->events);
+		hash_table_put(&sampler->backlogs, endpoint, 0, backlog);
 	}
-	return rx;
+	return backlog;
 }
 
-static int64_t take_oldest(struct sighter *sighter, struct rx_ctx *rx, struct waiter *newest)
+static int64_t remove_oldest(struct clock_sampler *sampler, struct receiver_backlog *backlog,
+			     struct unpaired_event *newest)
 {
-	struct waiter *oldest = newest->newer;
+	struct unpaired_event *oldest = newest->newer;
 	int64_t time = oldest->time;
 
 	newest->newer = oldest->newer;
 	if (oldest == newest)
-		hash_table_remove(&sighter->waiting, oldest->a, oldest->b);
-	TAILQ_REMOVE(&rx->waiters, oldest, in_inbox);
-	rx->count--;
+		hash_table_remove(&sampler->newest_by_key, oldest->a, oldest->b);
+	TAILQ_REMOVE(&backlog->events, oldest, backlog_entry);
+	backlog->count--;
 	free(oldest);
 	return time;
 }
 
-static void wait_for_other(struct sighter *sighter, struct rx_ctx *rx, struct waiter waiter)
+static void add_unpaired(struct clock_sampler *sampler, struct receiver_backlog *backlog,
+			 struct unpaired_event event)
 {
-	struct waiter *kept = memory_resize(NULL, 1, sizeof(*kept)), *newest,
-		      *oldest = TAILQ_FIRST(&rx->waiters);
+	struct unpaired_event *kept = memory_resize(NULL, 1, sizeof(*kept)), *newest,
+			      *oldest = TAILQ_FIRST(&backlog->events);
 
-	if (rx->count++ >= WAITING_MAX) {
-		rx->miscounts = true;
-		take_oldest(sighter, rx, hash_table_get(&sighter->waiting, oldest->a, oldest->b));
+	if (backlog->count++ >= UNPAIRED_MAX) {
+		backlog->is_count_unreliable = true;
+		remove_oldest(sampler, backlog,
+			      hash_table_get(&sampler->newest_by_key, oldest->a, oldest->b));
 	}
-	newest = hash_table_put(&sighter->waiting, waiter.a, waiter.b, kept);
-	*kept = waiter;
+	newest = hash_table_put(&sampler->newest_by_key, event.a, event.b, kept);
+	*kept = event;
 	kept->newer = newest ? newest->newer : kept;
 	if (newest)
 		newest->newer = kept;
-	TAILQ_INSERT_TAIL(&rx->waiters, kept, in_inbox);
+	TAILQ_INSERT_TAIL(&backlog->events, kept, backlog_entry);
 }
 
 /* Sets what identifies it and its time, or returns false if it tells nothing. */
-static bool describe(const struct sighter *sighter, struct rx_ctx *rx,
-		     const struct match_event *match_event, struct waiter *waiter)
+static bool set_key_and_time(const struct clock_sampler *sampler, struct receiver_backlog *backlog,
+			     const struct match_event *match_event, struct unpaired_event *event)
 {
-	const struct job *job = sighter->job;
+	const struct job *job = sampler->job;
 	bool has_headers = job->endpoints[match_event->dst]->has_headers &&
 			   job->endpoints[match_event->src]->has_headers;
 
-	*waiter = (struct waiter){ .a = (uint64_t)match_event->dst << 32 | match_event->src,
-				   .is_send = match_event->kind == MATCH_SEND,
-				   .time = match_event->packet_time };
+	*event = (struct unpaired_event){ .a = (uint64_t)match_event->dst << 32 | match_event->src,
+					  .is_send = match_event->kind == MATCH_SEND,
+					  .time = match_event->packet_time };
 	if (match_event->flags & MATCH_HAS_MSG_ID ||
 	    (match_event->kind == MATCH_ARRIVAL && match_event->traffic != TRAFFIC_WRITE)) {
-		waiter->b = hash_mix(0, match_event->msg_id);
+		event->b = hash_mix(0, match_event->msg_id);
 	} else {
-		rx->miscounts |= waiter->is_send && (match_event->send.lost_at != NO_TIME ||
-						     match_event->flags & MATCH_THREADED);
+		backlog->is_count_unreliable |=
+			event->is_send && (match_event->send.lost_at != NO_TIME ||
+					   match_event->flags & MATCH_THREADED);
 		if (match_event->kind == MATCH_ARRIVAL || match_event->flags & MATCH_FAILED ||
-		    rx->miscounts || (has_headers && match_event->traffic != TRAFFIC_WRITE))
+		    backlog->is_count_unreliable ||
+		    (has_headers && match_event->traffic != TRAFFIC_WRITE))
 			return false;
-		waiter->b = hash_mix(1 + match_event->traffic, match_event->tag);
+		event->b = hash_mix(1 + match_event->traffic, match_event->tag);
 	}
-	if (waiter->time == NO_TIME)
-		waiter->time = waiter->is_send ? match_event->send.begin : match_event->receive.end;
+	if (event->time == NO_TIME)
+		event->time = event->is_send ? match_event->send.begin : match_event->receive.end;
 	return true;
 }
 
-static void take(void *state, const void *item)
+static void on_match_event(void *state, const void *item)
 {
 	const struct match_event *match_event = item;
-	struct sighter *sighter = state;
-	const struct endpoint *from = job_endpoint(sighter->job, match_event->src),
-			      *to = job_endpoint(sighter->job, match_event->dst);
-	struct waiter waiter, *other;
-	struct rx_ctx *rx;
+	struct clock_sampler *sampler = state;
+	const struct endpoint *from = job_endpoint(sampler->job, match_event->src),
+			      *to = job_endpoint(sampler->job, match_event->dst);
+	struct unpaired_event event, *other;
+	struct receiver_backlog *backlog;
 	int64_t times[2];
 
 	if (!from || !to || host_of(from) == host_of(to) ||
 	    (match_event->kind != MATCH_SEND && match_event->kind != MATCH_ARRIVAL &&
 	     match_event->kind != MATCH_RECV))
 		return;
-	rx = inbox_of(sighter, match_event->dst);
-	if (!describe(sighter, rx, match_event, &waiter))
+	backlog = get_backlog(sampler, match_event->dst);
+	if (!set_key_and_time(sampler, backlog, match_event, &event))
 		return;
-	other = hash_table_get(&sighter->waiting, waiter.a, waiter.b);
-	if (!other || other->is_send == waiter.is_send) {
-		wait_for_other(sighter, rx, waiter);
+	other = hash_table_get(&sampler->newest_by_key, event.a, event.b);
+	if (!other || other->is_send == event.is_send) {
+		add_unpaired(sampler, backlog, event);
 		return;
 	}
-	times[!waiter.is_send] = waiter.time;
-	times[waiter.is_send] = take_oldest(sighter, rx, other);
-	if (emitter_in_range(sighter->emitter, times[0]))
-		link_add(sync_samples_link(&sighter->samples, host_of(from)->number,
-					   host_of(to)->number),
-			 times[0], times[1]);
+	times[!event.is_send] = event.time;
+	times[event.is_send] = remove_oldest(sampler, backlog, other);
+	if (emitter_in_range(sampler->emitter, times[0]))
+		host_pair_add(sync_samples_get_pair(&sampler->samples, host_of(from)->number,
+						    host_of(to)->number),
+			      times[0], times[1]);
 }
 
-static void free_inbox(void *item)
+static void free_backlog(void *item)
 {
-	struct rx_ctx *rx = item;
+	struct receiver_backlog *backlog = item;
 
-	for (struct waiter *waiter = TAILQ_FIRST(&rx->waiters), *next; waiter; waiter = next) {
-		next = TAILQ_NEXT(waiter, in_inbox);
-		free(waiter);
+	for (struct unpaired_event *event = TAILQ_FIRST(&backlog->events), *next; event;
+	     event = next) {
+		next = TAILQ_NEXT(event, backlog_entry);
+		free(event);
 	}
-	free(rx);
+	free(backlog);
 }
 
-static void close_sighter(void *state)
+static void close_sampler(void *state)
 {
-	struct sighter *sighter = state;
+	struct clock_sampler *sampler = state;
 
-	sync_samples_merge(&sighter->pass->samples, &sighter->samples);
-	hash_table_free(&sighter->rx_ctxs, free_inbox);
-	hash_table_free(&sighter->waiting, NULL);
-	free(sighter);
+	sync_samples_merge(&sampler->pass->samples, &sampler->samples);
+	hash_table_free(&sampler->backlogs, free_backlog);
+	hash_table_free(&sampler->newest_by_key, NULL);
+	free(sampler);
 }
 
 void clock_pass_run(struct model *model)
 {
 	struct clock_pass pass = { .job = &model->job };
 
-	rounds_run(model, &(struct consumer_class){ open_sighter, take, close_sighter, &pass },
+	rounds_run(model,
+		   &(struct consumer_class){ open_sampler, on_match_event, close_sampler, &pass },
 		   NULL, model->reading->threads);
 	sync_samples_allgather(&pass.samples, model->job.trace->comm);
 	clocks_fit(&model->clocks, &pass.samples);

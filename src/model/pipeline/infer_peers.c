@@ -18,133 +18,140 @@
 #include "model/topology/peers.h"
 
 /* Of each end, the first so many messages in each direction. Each end is tried with each other. */
-#define SAMPLES 256
-#define ENDS_MAX 4096
+#define SAMPLES_MAX 256
+#define ENTRIES_MAX 4096
 
 enum {
 	SENT,
 	RECEIVED
 };
 
-struct end {
+struct av_entry {
 	uint32_t endpoint, address;
-	struct series {
-		uint32_t first;
+	struct msg_series {
+		uint32_t first_msg_id;
 		bool begun;
-		struct sample {
+		struct msg_sample {
 			int64_t time;
 			uint64_t len;
-		} samples[SAMPLES];
+		} samples[SAMPLES_MAX];
 	} series[2];
 	/* The ends that agree with it, and the one that it is given. */
-	struct end **agreeing, *other;
-	size_t agreeing_count;
+	struct av_entry **candidates, *partner;
+	size_t candidate_count;
 };
 
-struct survey {
+struct peer_inference {
 	struct model *model;
 	struct arena arena;
 	struct hash_table by_address;
-	struct end **ends;
+	struct av_entry **entries;
 	size_t count;
 	bool is_too_large;
 };
 
-static void *open_survey(void *survey, const struct emitter *emitter __attribute__((unused)))
+static void *open_inference(void *inference, const struct emitter *emitter __attribute__((unused)))
 {
-	return survey;
+	return inference;
 }
 
-static struct end *end_of(struct survey *survey, uint32_t endpoint, uint32_t address)
+static struct av_entry *get_entry(struct peer_inference *inference, uint32_t endpoint,
+				  uint32_t address)
 {
-	struct end *end = hash_table_get(&survey->by_address, endpoint, address);
+	struct av_entry *entry = hash_table_get(&inference->by_address, endpoint, address);
 
-	survey->is_too_large |= !end && survey->count == ENDS_MAX;
-	if (end || survey->is_too_large)
-		return end;
-	end = arena_new(&survey->arena, struct end);
-	end->endpoint = endpoint;
-	end->address = address;
-	hash_table_put(&survey->by_address, endpoint, address, end);
-	return *arena_push(&survey->arena, survey->ends, survey->count) = end;
+	inference->is_too_large |= !entry && inference->count == ENTRIES_MAX;
+	if (entry || inference->is_too_large)
+		return entry;
+	entry = arena_new(&inference->arena, struct av_entry);
+	entry->endpoint = endpoint;
+	entry->address = address;
+	hash_table_put(&inference->by_address, endpoint, address, entry);
+	return *arena_push(&inference->arena, inference->entries, inference->count) = entry;
 }
 
-static void take(void *state, const void *item)
+static void on_match_event(void *state, const void *item)
 {
 	const struct match_event *match_event = item;
 	bool is_send = match_event->kind == MATCH_SEND;
 	uint32_t own = is_send ? match_event->src : match_event->dst,
 		 peer = is_send ? match_event->dst : match_event->src;
-	struct series *series;
-	struct end *end;
+	struct msg_series *series;
+	struct av_entry *entry;
 
 	if ((!is_send && match_event->kind != MATCH_RECV) || own == PEER_UNSPEC ||
 	    peer == PEER_UNSPEC)
 		return;
-	end = end_of(state, own, peer & ~PEER_UNTRACED);
-	if (!end || !(match_event->flags & MATCH_HAS_MSG_ID))
+	entry = get_entry(state, own, peer & ~PEER_UNTRACED);
+	if (!entry || !(match_event->flags & MATCH_HAS_MSG_ID))
 		return;
-	series = &end->series[is_send ? SENT : RECEIVED];
-	series->first = series->begun ? series->first : match_event->msg_id;
+	series = &entry->series[is_send ? SENT : RECEIVED];
+	series->first_msg_id = series->begun ? series->first_msg_id : match_event->msg_id;
 	series->begun = true;
-	if (match_event->msg_id - series->first < SAMPLES)
-		series->samples[match_event->msg_id - series->first] =
-			(struct sample){ is_send ? match_event->send.begin :
-					 match_event->packet_time == NO_TIME ?
-						   match_event->receive.end :
-						   match_event->packet_time,
-					 match_event->len };
+	if (match_event->msg_id - series->first_msg_id < SAMPLES_MAX)
+		series->samples[match_event->msg_id - series->first_msg_id] =
+			(struct msg_sample){ is_send ? match_event->send.begin :
+					     match_event->packet_time == NO_TIME ?
+						       match_event->receive.end :
+						       match_event->packet_time,
+					     match_event->len };
 }
 
 /* Sets `*least` to the shortest time that a message seems to take, or CLOCK_UNKNOWN if they share
  * none. */
-static bool agree_one_way(const struct end *from, const struct end *to, int64_t *least)
+static bool are_consistent_one_way(const struct av_entry *from, const struct av_entry *to,
+				   int64_t *min_delay)
 {
-	const struct series *sent = &from->series[SENT], *received = &to->series[RECEIVED];
+	const struct msg_series *sent = &from->series[SENT], *received = &to->series[RECEIVED];
 
-	*least = CLOCK_UNKNOWN;
-	for (uint32_t i = 0; i < SAMPLES && received->begun; i++) {
-		uint32_t place = received->first + i - sent->first;
+	*min_delay = CLOCK_UNKNOWN;
+	for (uint32_t i = 0; i < SAMPLES_MAX && received->begun; i++) {
+		uint32_t sent_index = received->first_msg_id + i - sent->first_msg_id;
 
-		if (!received->samples[i].time || place >= SAMPLES || !sent->samples[place].time)
+		if (!received->samples[i].time || sent_index >= SAMPLES_MAX ||
+		    !sent->samples[sent_index].time)
 			continue;
-		if (received->samples[i].len != sent->samples[place].len)
+		if (received->samples[i].len != sent->samples[sent_index].len)
 			return false;
-		*least = MIN(*least, MAX(received->samples[i].time - sent->samples[place].time,
-					 -CLOCK_UNKNOWN));
+		*min_delay = MIN(*min_delay,
+				 MAX(received->samples[i].time - sent->samples[sent_index].time,
+				     -CLOCK_UNKNOWN));
 	}
-	return !received->begun || *least != CLOCK_UNKNOWN;
+	return !received->begun || *min_delay != CLOCK_UNKNOWN;
 }
 
 /* Between hosts, it is enough that some offset of their clocks would do. */
-static bool agree(const struct job *job, const struct end *a, const struct end *b)
+static bool are_consistent(const struct job *job, const struct av_entry *a,
+			   const struct av_entry *b)
 {
-	int64_t there, back;
+	int64_t a_to_b, b_to_a;
 
-	if (a->endpoint == b->endpoint || !agree_one_way(a, b, &there) ||
-	    !agree_one_way(b, a, &back))
+	if (a->endpoint == b->endpoint || !are_consistent_one_way(a, b, &a_to_b) ||
+	    !are_consistent_one_way(b, a, &b_to_a))
 		return false;
-	if (there == CLOCK_UNKNOWN && back == CLOCK_UNKNOWN)
+	if (a_to_b == CLOCK_UNKNOWN && b_to_a == CLOCK_UNKNOWN)
 		return job->endpoint_count == 2;
 	return host_of(job->endpoints[a->endpoint]) == host_of(job->endpoints[b->endpoint]) ?
-		       there >= 0 && back >= 0 :
-		       there + back >= 0;
+		       a_to_b >= 0 && b_to_a >= 0 :
+		       a_to_b + b_to_a >= 0;
 }
 
-static bool are_connected(const struct survey *survey, const struct end *a, const struct end *b)
+static bool are_connected(const struct peer_inference *inference, const struct av_entry *a,
+			  const struct av_entry *b)
 {
-	return hash_table_get(&survey->by_address, (uint64_t)1 << 32 | a->endpoint, b->endpoint);
+	return hash_table_get(&inference->by_address, (uint64_t)1 << 32 | a->endpoint, b->endpoint);
 }
 
 /* Returns the only end that is still free for it, or NULL. Two processes have one connection. */
-static struct end *only_choice(const struct survey *survey, const struct end *end)
+static struct av_entry *only_candidate(const struct peer_inference *inference,
+				       const struct av_entry *entry)
 {
-	struct end *only = NULL;
+	struct av_entry *only = NULL;
 
-	for (size_t i = 0; !end->other && i < end->agreeing_count; i++) {
-		struct end *other = end->agreeing[i];
+	for (size_t i = 0; !entry->partner && i < entry->candidate_count; i++) {
+		struct av_entry *other = entry->candidates[i];
 
-		if (other->other || are_connected(survey, end, other))
+		if (other->partner || are_connected(inference, entry, other))
 			continue;
 		if (only)
 			return NULL;
@@ -153,85 +160,91 @@ static struct end *only_choice(const struct survey *survey, const struct end *en
 	return only;
 }
 
-static void give(struct survey *survey, struct end *end, struct end *other)
+static void bind_entry(struct peer_inference *inference, struct av_entry *entry,
+		       struct av_entry *other)
 {
-	struct job *job = &survey->model->job;
-	struct endpoint *endpoint = job->endpoints[end->endpoint];
+	struct job *job = &inference->model->job;
+	struct endpoint *endpoint = job->endpoints[entry->endpoint];
 	struct id_binding *address =
 		id_binding_add(job, &job->hosts[host_of(endpoint)->number].objects,
-			       object_key(OBJECT_ADDRESS, endpoint->av), end->address, 0, 0);
+			       object_key(OBJECT_ADDRESS, endpoint->av), entry->address, 0, 0);
 
-	end->other = other;
-	hash_table_put(&survey->by_address, (uint64_t)1 << 32 | end->endpoint, other->endpoint,
-		       end);
+	entry->partner = other;
+	hash_table_put(&inference->by_address, (uint64_t)1 << 32 | entry->endpoint, other->endpoint,
+		       entry);
 	address->peer = other->endpoint;
 	if (job->endpoint_count == 2)
 		endpoint->only_sender = other->endpoint;
 }
 
-static void pair_ends(struct survey *survey)
+static void pair_entries(struct peer_inference *inference)
 {
-	struct end **ends = survey->ends;
+	struct av_entry **entries = inference->entries;
 
-	for (size_t i = 0; i < survey->count; i++) {
+	for (size_t i = 0; i < inference->count; i++) {
 		for (size_t j = 0; j < i; j++) {
-			if (agree(&survey->model->job, ends[i], ends[j])) {
-				*arena_push(&survey->arena, ends[i]->agreeing,
-					    ends[i]->agreeing_count) = ends[j];
-				*arena_push(&survey->arena, ends[j]->agreeing,
-					    ends[j]->agreeing_count) = ends[i];
+			if (are_consistent(&inference->model->job, entries[i], entries[j])) {
+				*arena_push(&inference->arena, entries[i]->candidates,
+					    entries[i]->candidate_count) = entries[j];
+				*arena_push(&inference->arena, entries[j]->candidates,
+					    entries[j]->candidate_count) = entries[i];
 			}
 		}
 	}
 	for (bool changed = true; changed;) {
 		changed = false;
-		for (size_t i = 0; i < survey->count; i++) {
-			struct end *other = only_choice(survey, ends[i]);
+		for (size_t i = 0; i < inference->count; i++) {
+			struct av_entry *other = only_candidate(inference, entries[i]);
 
 			if (other) {
-				give(survey, ends[i], other);
-				give(survey, other, ends[i]);
+				bind_entry(inference, entries[i], other);
+				bind_entry(inference, other, entries[i]);
 				changed = true;
 			}
 		}
 	}
 }
 
-static void pack_ends(struct packer *packer, void *arg)
+static void pack_entries(struct packer *packer, void *arg)
 {
-	struct survey *survey = arg;
+	struct peer_inference *inference = arg;
 
-	survey->is_too_large |= pack_number(packer, survey->is_too_large);
-	for (size_t i = 0, count = pack_number(packer, survey->count); i < count; i++) {
-		struct end *end = is_unpacking(packer) ? arena_new(&survey->arena, struct end) :
-							 survey->ends[i];
+	inference->is_too_large |= pack_number(packer, inference->is_too_large);
+	for (size_t i = 0, count = pack_number(packer, inference->count); i < count; i++) {
+		struct av_entry *entry = is_unpacking(packer) ?
+						 arena_new(&inference->arena, struct av_entry) :
+						 inference->entries[i];
 
-		pack_value(packer, *end);
+		pack_value(packer, *entry);
 		if (is_unpacking(packer))
-			*arena_push(&survey->arena, survey->ends, survey->count) = end;
+			*arena_push(&inference->arena, inference->entries, inference->count) =
+				entry;
 	}
 }
 
 static int by_owner(const void *left, const void *right)
 {
-	const struct end *a = *(struct end *const *)left, *b = *(struct end *const *)right;
+	const struct av_entry *a = *(struct av_entry *const *)left,
+			      *b = *(struct av_entry *const *)right;
 
 	return COMPARE(a->endpoint, b->endpoint) ?: COMPARE(a->address, b->address);
 }
 
 void infer_peers(struct model *model)
 {
-	struct survey survey = { .model = model };
+	struct peer_inference inference = { .model = model };
 
-	rounds_run(model, &(struct consumer_class){ open_survey, take, .arg = &survey }, NULL, 1);
-	if (comm_sum(model->job.trace->comm, survey.count) <= ENDS_MAX)
-		comm_allgather(model->job.trace->comm, NULL, pack_ends, &survey);
+	rounds_run(model,
+		   &(struct consumer_class){ open_inference, on_match_event, .arg = &inference },
+		   NULL, 1);
+	if (comm_sum(model->job.trace->comm, inference.count) <= ENTRIES_MAX)
+		comm_allgather(model->job.trace->comm, NULL, pack_entries, &inference);
 	else
-		survey.is_too_large = true;
-	if (!survey.is_too_large && survey.count) {
-		qsort(survey.ends, survey.count, sizeof(void *), by_owner);
-		pair_ends(&survey);
+		inference.is_too_large = true;
+	if (!inference.is_too_large && inference.count) {
+		qsort(inference.entries, inference.count, sizeof(void *), by_owner);
+		pair_entries(&inference);
 	}
-	hash_table_free(&survey.by_address, NULL);
-	arena_free(&survey.arena);
+	hash_table_free(&inference.by_address, NULL);
+	arena_free(&inference.arena);
 }

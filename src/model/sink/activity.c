@@ -8,9 +8,9 @@
 #include <sys/param.h>
 
 /* A poll returns this soon after the event of a completion that it has read. */
-#define RETURN_NS 10000
+#define POLL_RETURN_NS 10000
 /* The least time from one efa:wait_idle, or efa:wait_peek, to the next. */
-#define LOOK_NS INT64_C(50000000)
+#define REPORT_STEP_MIN_NS INT64_C(50000000)
 
 void activity_start(struct activity *activity)
 {
@@ -27,18 +27,18 @@ void activity_forget(struct activity *activity)
 	activity->longest_gap = 0;
 }
 
-void activity_pause(struct activity *activity, int64_t begin, int64_t end, bool counts)
+void activity_pause(struct activity *activity, int64_t begin, int64_t end, bool is_in_range)
 {
 	activity->last_pause = (struct span){ begin, end };
 	activity->waiting_since = end;
-	if (!counts)
+	if (!is_in_range)
 		return;
 	activity->pauses++;
 	activity->paused_ns += end - begin;
 	activity->long_paused_ns += end - begin >= LONG_PAUSE_NS ? end - begin : 0;
 }
 
-void activity_gap(struct activity *activity, struct span gap, bool counts)
+void activity_gap(struct activity *activity, struct span gap, bool is_in_range)
 {
 	int64_t begin = MAX(gap.begin, activity->waiting_since);
 
@@ -46,13 +46,13 @@ void activity_gap(struct activity *activity, struct span gap, bool counts)
 	if (activity->last_op == NO_TIME || gap.end - begin < PAUSE_NS)
 		return;
 	activity->longest_gap = MAX(activity->longest_gap, gap.end - begin);
-	if (gap.begin - activity->last_op <= RETURN_NS || gap.end - begin >= LONG_PAUSE_NS)
-		activity_pause(activity, begin, gap.end, counts);
+	if (gap.begin - activity->last_op <= POLL_RETURN_NS || gap.end - begin >= LONG_PAUSE_NS)
+		activity_pause(activity, begin, gap.end, is_in_range);
 }
 
 int64_t activity_report_step(int64_t duration)
 {
-	return MAX(duration / 4, LOOK_NS);
+	return MAX(duration / 4, REPORT_STEP_MIN_NS);
 }
 
 void activity_idle(struct activity *activity, int64_t now, int64_t duration)

@@ -48,8 +48,8 @@ void activity_start(struct activity *activity);
 /* Nothing is known of it from here until its next event. */
 void activity_forget(struct activity *activity);
 /* With `counts`, each adds to the sums. */
-void activity_pause(struct activity *activity, int64_t begin, int64_t end, bool counts);
-void activity_gap(struct activity *activity, struct span gap, bool counts);
+void activity_pause(struct activity *activity, int64_t begin, int64_t end, bool is_in_range);
+void activity_gap(struct activity *activity, struct span gap, bool is_in_range);
 /* Polls have found nothing for `duration`. */
 void activity_idle(struct activity *activity, int64_t now, int64_t duration);
 
@@ -64,22 +64,22 @@ static inline void activity_resume(struct activity *activity, int64_t now)
 }
 
 static inline void activity_call(struct activity *activity, int64_t begin, int64_t returned,
-				 bool counts)
+				 bool is_in_range)
 {
 	if (activity->last_op == NO_TIME)
 		activity->last_pause = (struct span){ NO_TIME, begin };
 	else if (begin - activity->waiting_since >= PAUSE_NS)
-		activity_pause(activity, activity->waiting_since, begin, counts);
+		activity_pause(activity, activity->waiting_since, begin, is_in_range);
 	if (activity->first_call == NO_TIME)
 		activity->first_call = begin;
-	activity->calls += counts;
+	activity->calls += is_in_range;
 	activity_resume(activity, returned);
 }
 
 /* A completion, or the end of a spin. */
-static inline void activity_completion(struct activity *activity, int64_t now, bool counts)
+static inline void activity_completion(struct activity *activity, int64_t now, bool is_in_range)
 {
-	if (counts && activity->waiting_since != NO_TIME && now > activity->waiting_since) {
+	if (is_in_range && activity->waiting_since != NO_TIME && now > activity->waiting_since) {
 		activity->waited_ns += now - activity->waiting_since;
 		if (now - activity->waiting_since > activity->longest_wait)
 			activity->longest_wait = now - activity->waiting_since;

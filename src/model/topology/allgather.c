@@ -13,9 +13,9 @@
 #include "base/compare.h"
 #include "model/topology/pack.h"
 
-struct roster {
+struct gather_state {
 	struct job *job;
-	struct qp_list *ends;
+	struct qp_list *qps;
 };
 
 static struct host *pack_host(struct packer *packer, const struct job *job, const struct host *host)
@@ -25,12 +25,12 @@ static struct host *pack_host(struct packer *packer, const struct job *job, cons
 
 static void pack_hosts(struct packer *packer, struct job *job)
 {
-	unsigned int member = pack_number(packer, job->trace->comm->rank);
+	unsigned int rank = pack_number(packer, job->trace->comm->rank);
 
 	for_each(host, job->hosts, job->host_count) {
 		struct host before = *host;
 
-		if (host->reader_rank != member)
+		if (host->reader_rank != rank)
 			continue;
 		pack_value(packer, *host);
 		host->name = before.name;
@@ -46,13 +46,13 @@ static void pack_hosts(struct packer *packer, struct job *job)
 static struct process *pack_whole_process(struct packer *packer, struct job *job,
 					  const struct process *process)
 {
-	struct known_process *known = is_unpacking(packer) ?
+	struct known_process *entry = is_unpacking(packer) ?
 					      arena_new(&job->arena, struct known_process) :
 					      (struct known_process *)process;
 
-	pack_value(packer, *known);
-	pack_process_pointers(packer, job, &known->process);
-	return &known->process;
+	pack_value(packer, *entry);
+	pack_process_pointers(packer, job, &entry->process);
+	return &entry->process;
 }
 
 static void pack_processes(struct packer *packer, struct job *job)
@@ -97,15 +97,16 @@ static const struct domain *pack_domain(struct packer *packer, struct job *job, 
 static void pack_endpoints(struct packer *packer, struct job *job)
 {
 	for (size_t i = 0, count = pack_number(packer, job->endpoint_count); i < count; i++) {
-		bool reads = is_unpacking(packer);
+		bool unpacking = is_unpacking(packer);
 		struct endpoint *endpoint =
-			reads ? arena_new(&job->arena, struct endpoint) : job->endpoints[i];
-		struct host *host = pack_host(packer, job, reads ? NULL : host_of(endpoint));
+			unpacking ? arena_new(&job->arena, struct endpoint) : job->endpoints[i];
+		struct host *host = pack_host(packer, job, unpacking ? NULL : host_of(endpoint));
 
 		pack_value(packer, *endpoint);
 		pack_string(packer, &endpoint->address);
-		endpoint->domain = pack_domain(packer, job, host, reads ? NULL : endpoint->domain);
-		if (!reads)
+		endpoint->domain =
+			pack_domain(packer, job, host, unpacking ? NULL : endpoint->domain);
+		if (!unpacking)
 			continue;
 		*arena_push(&job->arena, job->endpoints, job->endpoint_count) = endpoint;
 		hash_table_put(&host->objects, object_key(OBJECT_ENDPOINT, endpoint->id), 0,
@@ -128,22 +129,22 @@ static void pack_nics(struct packer *packer, struct job *job)
 	}
 }
 
-static void pack_queue_pairs(struct packer *packer, struct job *job, struct qp_list *ends)
+static void pack_queue_pairs(struct packer *packer, struct job *job, struct qp_list *qps)
 {
-	for (size_t i = 0, count = pack_number(packer, ends->qp_count); i < count; i++) {
-		struct qp *qp = is_unpacking(packer) ?
-					arena_push(&job->arena, ends->qps, ends->qp_count) :
-					&ends->qps[i];
+	for (size_t i = 0, count = pack_number(packer, qps->count); i < count; i++) {
+		struct qp_info *qp = is_unpacking(packer) ?
+					     arena_push(&job->arena, qps->each, qps->count) :
+					     &qps->each[i];
 
 		pack_value(packer, *qp);
 		qp->host = pack_host(packer, job, qp->host);
 	}
 }
 
-static void pack_roster(struct packer *packer, void *arg)
+static void pack_topology(struct packer *packer, void *arg)
 {
-	const struct roster *roster = arg;
-	struct job *job = roster->job;
+	const struct gather_state *state = arg;
+	struct job *job = state->job;
 
 	job->is_software |= pack_number(packer, job->is_software);
 	job->is_snapshot |= pack_number(packer, job->is_snapshot);
@@ -153,7 +154,7 @@ static void pack_roster(struct packer *packer, void *arg)
 	pack_processes(packer, job);
 	pack_endpoints(packer, job);
 	pack_nics(packer, job);
-	pack_queue_pairs(packer, job, roster->ends);
+	pack_queue_pairs(packer, job, state->qps);
 }
 
 /* So far, each has the number that its host's reader gave it. */
@@ -174,9 +175,10 @@ static int by_name(const void *left, const void *right)
 							   strcmp(a->gid, b->gid);
 }
 
-void topology_allgather(struct job *job, struct qp_list *ends)
+void topology_allgather(struct job *job, struct qp_list *qps)
 {
-	comm_allgather(job->trace->comm, &job->arena, pack_roster, &(struct roster){ job, ends });
+	comm_allgather(job->trace->comm, &job->arena, pack_topology,
+		       &(struct gather_state){ job, qps });
 	if (job->process_count)
 		qsort(job->processes, job->process_count, sizeof(void *), by_appearance);
 	for (size_t i = 0; i < job->process_count; i++)

@@ -35,7 +35,7 @@ static void on_setup_failed(void *state, const struct event *event)
 }
 
 /* A wrapper's command may be a script, whose rank is then all that names the process. */
-static void on_end(void *state, const struct event *event)
+static void on_process_end(void *state, const struct event *event)
 {
 	struct host *host = ((struct setup_pass *)state)->host;
 	struct process *process = host_object(host, OBJECT_PID, field(event, F_pid), 0);
@@ -64,8 +64,8 @@ static void on_end(void *state, const struct event *event)
 
 static const struct event_rule rules[] = {
 	{ "efa:setup_failed", .handle = on_setup_failed },
-	{ "efa:record_exit", on_end, .kind = END_SEEN_BY_RECORDER },
-	{ "efa:record_status", on_end, .kind = END_SEEN_BY_WRAPPER },
+	{ "efa:record_exit", on_process_end, .kind = END_SEEN_BY_RECORDER },
+	{ "efa:record_status", on_process_end, .kind = END_SEEN_BY_WRAPPER },
 	{ 0 },
 };
 

@@ -11,7 +11,7 @@
 #include "base/compare.h"
 
 /* What one layout holds. */
-struct member {
+struct trace_class_info {
 	const struct ctf_trace_class *trace_class;
 	const char *name;
 	int64_t origin;
@@ -20,7 +20,7 @@ struct member {
 
 static int by_host(const void *left, const void *right)
 {
-	const struct member *a = left, *b = right;
+	const struct trace_class_info *a = left, *b = right;
 
 	return strverscmp(a->name, b->name)					       ?:
 		       COMPARE(a->trace_class->owner_rank, b->trace_class->owner_rank) ?:
@@ -28,62 +28,66 @@ static int by_host(const void *left, const void *right)
 }
 
 /* Returns false if the layout has no event for the model. */
-static bool describe(const struct ctf_trace_class *trace_class, struct member *member)
+static bool read_class_info(const struct ctf_trace_class *trace_class,
+			    struct trace_class_info *info)
 {
-	*member = (struct member){ trace_class, ctf_host_name(trace_class), .origin = 0 };
-	enabled_events_add(&member->enabled, trace_class);
+	*info = (struct trace_class_info){ trace_class, ctf_host_name(trace_class), .origin = 0 };
+	enabled_events_add(&info->enabled, trace_class);
 	for_each(event, trace_class->event_classes, trace_class->event_class_count)
 		if (event->stream_class->clock_class)
-			member->origin = event->stream_class->clock_class->origin_ns;
-	return member->enabled.any;
+			info->origin = event->stream_class->clock_class->origin_ns;
+	return info->enabled.any;
 }
 
-static bool is_of_whole_run(const struct member *member)
+static bool is_counters_session(const struct trace_class_info *info)
 {
-	return member->enabled.counters && !member->enabled.snapshot;
+	return info->enabled.counters && !info->enabled.snapshot;
 }
 
 /* Beside a flight recorder, counters have a session of their own, which has all setup events too.
  */
-static void find_repeated_setup(struct job *job, const struct member *members, size_t count,
-				const size_t *numbers)
+static void find_repeated_setup(struct job *job, const struct trace_class_info *infos, size_t count,
+				const size_t *host_numbers)
 {
-	bool *has_whole_run = memory_zalloc(job->host_count + 1, sizeof(bool));
+	bool *has_counters_session = memory_zalloc(job->host_count + 1, sizeof(bool));
 
-	for_each(member, members, count)
-		has_whole_run[numbers[member->trace_class->index]] |= is_of_whole_run(member);
-	for_each(member, members, count)
-		job->repeats_setup[member->trace_class->index] =
-			has_whole_run[numbers[member->trace_class->index]] &&
-			!is_of_whole_run(member);
-	free(has_whole_run);
+	for_each(info, infos, count)
+		has_counters_session[host_numbers[info->trace_class->index]] |=
+			is_counters_session(info);
+	for_each(info, infos, count)
+		job->repeats_setup[info->trace_class->index] =
+			has_counters_session[host_numbers[info->trace_class->index]] &&
+			!is_counters_session(info);
+	free(has_counters_session);
 }
 
 /* One name with clocks that started at other times is two boots, or two machines. */
 void hosts_find(struct job *job)
 {
 	const struct ctf_trace *trace = job->trace;
-	struct member *members = memory_resize(NULL, trace->trace_class_count, sizeof(*members));
-	size_t *numbers = memory_zalloc(trace->trace_class_count, sizeof(*numbers)), count = 0;
+	struct trace_class_info *infos =
+		memory_resize(NULL, trace->trace_class_count, sizeof(*infos));
+	size_t *host_numbers = memory_zalloc(trace->trace_class_count, sizeof(*host_numbers)),
+	       count = 0;
 	struct host *host = NULL;
 
 	for (size_t i = 0; i < trace->trace_class_count; i++)
-		count += describe(trace->trace_classes[i], &members[count]);
-	qsort(members, count, sizeof(*members), by_host);
-	for_each(member, members, count) {
-		if (!host || strcmp(host->name, member->name) != 0 ||
-		    host->reader_rank != member->trace_class->owner_rank ||
-		    (uint64_t)member->origin - host->origin > SECOND) {
+		count += read_class_info(trace->trace_classes[i], &infos[count]);
+	qsort(infos, count, sizeof(*infos), by_host);
+	for_each(info, infos, count) {
+		if (!host || strcmp(host->name, info->name) != 0 ||
+		    host->reader_rank != info->trace_class->owner_rank ||
+		    (uint64_t)info->origin - host->origin > SECOND) {
 			host = arena_push(&job->arena, job->hosts, job->host_count);
-			*host = (struct host){ member->name, job->host_count - 1, member->origin,
-					       member->trace_class->owner_rank, .sync_error = -1 };
+			*host = (struct host){ info->name, job->host_count - 1, info->origin,
+					       info->trace_class->owner_rank, .sync_error = -1 };
 		}
-		host->has_packets |= member->enabled.packet_arrivals;
-		host->has_trace_without_counters |= !member->enabled.counters;
-		numbers[member->trace_class->index] = job->host_count;
+		host->has_packets |= info->enabled.packet_arrivals;
+		host->has_trace_without_counters |= !info->enabled.counters;
+		host_numbers[info->trace_class->index] = job->host_count;
 	}
 	for_each(stream, trace->streams, trace->stream_count) {
-		size_t number = numbers[stream->files->trace_class->index];
+		size_t number = host_numbers[stream->files->trace_class->index];
 
 		host = number ? &job->hosts[number - 1] : NULL;
 		if (host)
@@ -91,7 +95,7 @@ void hosts_find(struct job *job)
 	}
 	job->repeats_setup = arena_alloc(&job->arena, trace->trace_class_count * sizeof(bool));
 	if (job->enabled.snapshot)
-		find_repeated_setup(job, members, count, numbers);
-	free(numbers);
-	free(members);
+		find_repeated_setup(job, infos, count, host_numbers);
+	free(host_numbers);
+	free(infos);
 }

@@ -40,16 +40,16 @@ static inline void *host_object(const struct host *host, enum object kind, uint3
 
 /* What the setup events of a host leave to be settled once all are read. */
 struct qp_list {
-	struct qp {
+	struct qp_info {
 		const struct host *host;
 		uint32_t ep, qkey;
 		uint16_t qpn;
-		uint8_t card;
+		uint8_t nic_number;
 		int64_t time;
 		/* Of the NIC, once its host has been read; or 0. */
 		uint64_t gid;
-	} * qps;
-	size_t qp_count;
+	} * each;
+	size_t count;
 };
 
 /* What stands in for things that the setup lacks. */

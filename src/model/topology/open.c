@@ -26,12 +26,12 @@ static bool has_losses(const struct job *job)
 	for_each(host, job->hosts, job->host_count) {
 		reading.begin = host->limit_time ?: INT64_MIN;
 		for (size_t i = 0; i < host->stream_count; i++) {
-			struct ctf_packet_iter walker = { .reading = &reading,
-							  .stream = host->streams[i] };
+			struct ctf_packet_iter iter = { .reading = &reading,
+							.stream = host->streams[i] };
 
-			while (ctf_packet_iter_next(&walker, &packet))
+			while (ctf_packet_iter_next(&iter, &packet))
 				;
-			ctf_packet_buffer_free(&walker.buffer);
+			ctf_packet_buffer_free(&iter.buffer);
 		}
 	}
 	ctf_allreduce_losses(&reading);
@@ -41,7 +41,7 @@ static bool has_losses(const struct job *job)
 static void read_host(struct job *job, struct host *host, struct binder *binder,
 		      struct qp_list *qps)
 {
-	struct setup_pass pass = { job, host, qps, .first_qp = qps->qp_count };
+	struct setup_pass pass = { job, host, qps, .first_qp = qps->count };
 
 	binder_read(binder, host_streams(host, NULL), 1, &pass);
 	recording_finish_host(&pass);
@@ -69,7 +69,7 @@ static void read_setup(struct job *job)
 	size_limit_read_counters(job);
 	topology_allgather(job, &qps);
 	ranks_count(job);
-	peers_settle(job, &qps);
+	peers_resolve(job, &qps);
 }
 
 bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg)

@@ -24,12 +24,12 @@ uint64_t process_key(const struct process *process)
 
 void pack_process(struct packer *packer, const struct job *job, const struct process **process)
 {
-	uint64_t name =
+	uint64_t key =
 		pack_number(packer, is_unpacking(packer) || !*process ? 0 : process_key(*process));
 
-	*process = name >= BY_ENDPOINT ? process_of(job->endpoints[name - BY_ENDPOINT]) :
-		   name		       ? job->processes[name - 1] :
-					 NULL;
+	*process = key >= BY_ENDPOINT ? process_of(job->endpoints[key - BY_ENDPOINT]) :
+		   key		      ? job->processes[key - 1] :
+					NULL;
 }
 
 void pack_process_pointers(struct packer *packer, const struct job *job, struct process *process)

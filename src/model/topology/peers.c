@@ -10,10 +10,10 @@
 
 #include "base/compare.h"
 
-struct table {
+struct av_info {
 	/* The endpoints that use it, and one of them. */
-	size_t users;
-	uint32_t user;
+	size_t endpoint_count;
+	uint32_t endpoint_number;
 	bool has_untraced_peers;
 };
 
@@ -43,10 +43,10 @@ uint32_t peer_at_queue_pair(const struct job *job, uint64_t gid, uint32_t qpn, u
 	return qp ? qp->peer : untraced_peer_at(gid, qpn);
 }
 
-void peers_each(const struct job *job,
-		void (*visit)(void *arg, const struct host *host, uint32_t table,
-			      struct id_binding *address),
-		void *arg)
+void peers_each_address(const struct job *job,
+			void (*visit)(void *arg, const struct host *host, uint32_t av,
+				      struct id_binding *address),
+			void *arg)
 {
 	for_each(host, job->hosts, job->host_count) {
 		for (size_t i = 0; i < host->objects.capacity; i++) {
@@ -60,7 +60,7 @@ void peers_each(const struct job *job,
 	}
 }
 
-static int by_place(const void *left, const void *right)
+static int by_host_and_time(const void *left, const void *right)
 {
 	const struct endpoint *a = *(struct endpoint *const *)left,
 			      *b = *(struct endpoint *const *)right;
@@ -70,17 +70,17 @@ static int by_place(const void *left, const void *right)
 								 COMPARE(a->id, b->id);
 }
 
-static void join_table(struct job *job, struct host *host, const struct endpoint *endpoint)
+static void add_to_av(struct job *job, struct host *host, const struct endpoint *endpoint)
 {
-	struct table *table = host_object(host, OBJECT_AV, endpoint->av, 0) ?:
-				      arena_new(&job->arena, struct table);
+	struct av_info *av = host_object(host, OBJECT_AV, endpoint->av, 0) ?:
+				     arena_new(&job->arena, struct av_info);
 
-	table->users++;
-	table->user = endpoint->number;
-	hash_table_put(&host->objects, object_key(OBJECT_AV, endpoint->av), 0, table);
+	av->endpoint_count++;
+	av->endpoint_number = endpoint->number;
+	hash_table_put(&host->objects, object_key(OBJECT_AV, endpoint->av), 0, av);
 }
 
-static void join_queue(struct host *host, struct endpoint *endpoint)
+static void add_to_cq(struct host *host, struct endpoint *endpoint)
 {
 	struct endpoint *first =
 		endpoint->rx_cq ? host_object(host, OBJECT_CQ, endpoint->rx_cq, 0) : NULL;
@@ -92,7 +92,7 @@ static void join_queue(struct host *host, struct endpoint *endpoint)
 		hash_table_put(&host->objects, object_key(OBJECT_CQ, endpoint->rx_cq), 0, endpoint);
 }
 
-static void enter(struct job *job, struct endpoint *endpoint, struct hash_table *nodes)
+static void finish_endpoint(struct job *job, struct endpoint *endpoint, struct hash_table *nodes)
 {
 	struct host *host = &job->hosts[host_of(endpoint)->number];
 	struct endpoint *neighbour =
@@ -116,13 +116,13 @@ static void enter(struct job *job, struct endpoint *endpoint, struct hash_table 
 	if (*endpoint->address)
 		endpoint->next_with_address = hash_table_put(
 			&job->by_address, address_hash(endpoint->address), 0, endpoint);
-	join_table(job, host, endpoint);
-	join_queue(host, endpoint);
+	add_to_av(job, host, endpoint);
+	add_to_cq(host, endpoint);
 }
 
 /* Addresses of shm and of loopback mean something on one host only, and are reused there. */
-static const struct endpoint *owner_of(const struct job *job, const struct host *host,
-				       const struct id_binding *address)
+static const struct endpoint *address_owner(const struct job *job, const struct host *host,
+					    const struct id_binding *address)
 {
 	const struct endpoint *latest = hash_table_get(&job->by_address, address->value, 0),
 			      *found = NULL;
@@ -135,7 +135,7 @@ static const struct endpoint *owner_of(const struct job *job, const struct host 
 
 /* What the address vectors tell of an endpoint. Each member only rises, so a team takes the most.
  */
-struct renown {
+struct sender_summary {
 	/* Of the others that know its address: the highest number, and the complement of the
 	 * lowest. */
 	int64_t highest, not_lowest;
@@ -143,63 +143,64 @@ struct renown {
 	int64_t has_untraced_peers;
 };
 
-struct senders {
+struct address_resolver {
 	struct job *job;
 	/* By endpoint. */
-	struct renown *renown;
+	struct sender_summary *summaries;
 };
 
-static void resolve(void *arg, const struct host *host, uint32_t table_id,
-		    struct id_binding *address)
+static void resolve_address(void *arg, const struct host *host, uint32_t av_id,
+			    struct id_binding *address)
 {
-	const struct senders *senders = arg;
-	const struct endpoint *owner = owner_of(senders->job, host, address);
-	struct table *table = host_object(host, OBJECT_AV, table_id, 0);
-	struct renown *renown;
-	int64_t user;
+	const struct address_resolver *resolver = arg;
+	const struct endpoint *owner = address_owner(resolver->job, host, address);
+	struct av_info *av = host_object(host, OBJECT_AV, av_id, 0);
+	struct sender_summary *summary;
+	int64_t endpoint_number;
 
 	if (owner)
 		address->peer = owner->number;
-	if (!table)
+	if (!av)
 		return;
-	table->has_untraced_peers |= !owner;
-	user = table->users == 1 ? table->user : PEER_UNSPEC;
-	if (!owner || user == owner->number)
+	av->has_untraced_peers |= !owner;
+	endpoint_number = av->endpoint_count == 1 ? av->endpoint_number : PEER_UNSPEC;
+	if (!owner || endpoint_number == owner->number)
 		return;
-	renown = &senders->renown[owner->number];
-	renown->highest = MAX(renown->highest, user);
-	renown->not_lowest = MAX(renown->not_lowest, ~user);
+	summary = &resolver->summaries[owner->number];
+	summary->highest = MAX(summary->highest, endpoint_number);
+	summary->not_lowest = MAX(summary->not_lowest, ~endpoint_number);
 }
 
 static void find_senders(struct job *job)
 {
 	size_t count = job->endpoint_count;
-	struct renown *renown = memory_resize(NULL, count, sizeof(*renown));
+	struct sender_summary *summaries = memory_resize(NULL, count, sizeof(*summaries));
 
 	for (size_t i = 0; i < count; i++)
-		renown[i] = (struct renown){ INT64_MIN, INT64_MIN, false };
-	peers_each(job, resolve, &(struct senders){ job, renown });
+		summaries[i] = (struct sender_summary){ INT64_MIN, INT64_MIN, false };
+	peers_each_address(job, resolve_address, &(struct address_resolver){ job, summaries });
 	for (size_t i = 0; i < count; i++) {
 		const struct endpoint *endpoint = job->endpoints[i];
-		const struct table *table =
+		const struct av_info *av =
 			host_object(host_of(endpoint), OBJECT_AV, endpoint->av, 0);
 
-		renown[i].has_untraced_peers = table->has_untraced_peers;
+		summaries[i].has_untraced_peers = av->has_untraced_peers;
 	}
-	comm_allreduce_max(job->trace->comm, (int64_t *)renown,
-			   count * sizeof(*renown) / sizeof(int64_t));
+	comm_allreduce_max(job->trace->comm, (int64_t *)summaries,
+			   count * sizeof(*summaries) / sizeof(int64_t));
 	for (size_t i = 0; i < count; i++) {
 		struct endpoint *endpoint = job->endpoints[i];
 
 		endpoint->has_untraced_peers =
-			renown[i].has_untraced_peers || job->ranks_seen < job->ranks;
-		if (!endpoint->has_untraced_peers && renown[i].highest == ~renown[i].not_lowest)
-			endpoint->only_sender = renown[i].highest;
+			summaries[i].has_untraced_peers || job->ranks_seen < job->ranks;
+		if (!endpoint->has_untraced_peers &&
+		    summaries[i].highest == ~summaries[i].not_lowest)
+			endpoint->only_sender = summaries[i].highest;
 	}
-	free(renown);
+	free(summaries);
 }
 
-static void add_queue_pair(struct job *job, const struct qp *qp)
+static void add_queue_pair(struct job *job, const struct qp_info *qp)
 {
 	const struct endpoint *endpoint = host_object(qp->host, OBJECT_ENDPOINT, qp->ep, 0);
 	struct id_binding *id_binding = qp->gid ? id_binding_add(job, &job->queue_pairs, qp->gid,
@@ -210,21 +211,21 @@ static void add_queue_pair(struct job *job, const struct qp *qp)
 		id_binding->peer = endpoint->number;
 }
 
-void peers_settle(struct job *job, const struct qp_list *ends)
+void peers_resolve(struct job *job, const struct qp_list *qps)
 {
 	struct hash_table nodes = { 0 };
 
 	if (job->endpoint_count)
-		qsort(job->endpoints, job->endpoint_count, sizeof(void *), by_place);
+		qsort(job->endpoints, job->endpoint_count, sizeof(void *), by_host_and_time);
 	for (job->id_factor = 10; job->id_factor < job->endpoint_count;)
 		job->id_factor *= 10;
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		job->endpoints[i]->number = i;
 		((struct known_process *)process_of(job->endpoints[i]))->endpoint = i;
-		enter(job, job->endpoints[i], &nodes);
+		finish_endpoint(job, job->endpoints[i], &nodes);
 	}
-	for (size_t i = 0; i < ends->qp_count; i++)
-		add_queue_pair(job, &ends->qps[i]);
+	for (size_t i = 0; i < qps->count; i++)
+		add_queue_pair(job, &qps->each[i]);
 	find_senders(job);
 	hash_table_free(&nodes, NULL);
 }

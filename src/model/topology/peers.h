@@ -13,13 +13,13 @@ uint64_t address_hash(const char *text);
 uint32_t untraced_peer_at(uint64_t gid, uint32_t qpn);
 
 /* Numbers the endpoints, and finds the one behind each address and queue pair. */
-void peers_settle(struct job *job, const struct qp_list *ends);
+void peers_resolve(struct job *job, const struct qp_list *qps);
 
 /* Calls `visit` for each address in a table, with the host that has the table. */
-void peers_each(const struct job *job,
-		void (*visit)(void *arg, const struct host *host, uint32_t table,
-			      struct id_binding *address),
-		void *arg);
+void peers_each_address(const struct job *job,
+			void (*visit)(void *arg, const struct host *host, uint32_t av,
+				      struct id_binding *address),
+			void *arg);
 
 #define NO_KEY UINT32_MAX
 

@@ -8,34 +8,34 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-static void note_left_out(struct setup_pass *pass, const char *words)
+static void add_left_out(struct setup_pass *pass, const char *description)
 {
 	struct arena *arena = &pass->job->arena;
 	struct host *host = pass->host;
 
 	for_each(text, host->left_out, host->left_out_count)
-		if (!strcmp(*text, words))
+		if (!strcmp(*text, description))
 			return;
 	if (host->left_out_count < LEFT_OUT_MAX)
 		*arena_push(arena, host->left_out, host->left_out_count) =
-			arena_strdup(arena, words);
+			arena_strdup(arena, description);
 }
 
 /* Returns whether the event has such a text. */
-static bool leave_out(struct setup_pass *pass, const struct event *event, const char *before,
-		      const char *name, const char *after)
+static bool add_left_out_from_field(struct setup_pass *pass, const struct event *event,
+				    const char *before, const char *name, const char *after)
 {
 	const char *text = setup_text(pass, event, name);
-	char *words = text_format("%s%.200s%s", before, text, after);
+	char *description = text_format("%s%.200s%s", before, text, after);
 
 	if (*text)
-		note_left_out(pass, words);
-	free(words);
+		add_left_out(pass, description);
+	free(description);
 	return *text;
 }
 
 /* What limits the events of traffic does not apply to counters. */
-static bool is_whole_run(const struct setup_pass *pass)
+static bool is_counters_only(const struct setup_pass *pass)
 {
 	return pass->host->sample_interval && !job_shows_ops(pass->job);
 }
@@ -52,13 +52,13 @@ static void on_options(void *state, const struct event *event)
 		pass->job->is_snapshot = pass->job->is_lossy = true;
 	if (!strcmp(setup_text(pass, event, "level"), "counters"))
 		pass->host->sample_interval = MAX(time_clamp(field(event, F_interval)), 1);
-	if (!is_whole_run(pass))
-		pass->job->has_losses_midway |=
-			leave_out(pass, event, "events that fail --filter '", "filter", "'");
-	leave_out(pass, event, "ranks outside --ranks ", "ranks", "");
-	if (!field(event, F_delay) || is_whole_run(pass))
+	if (!is_counters_only(pass))
+		pass->job->has_losses_midway |= add_left_out_from_field(
+			pass, event, "events that fail --filter '", "filter", "'");
+	add_left_out_from_field(pass, event, "ranks outside --ranks ", "ranks", "");
+	if (!field(event, F_delay) || is_counters_only(pass))
 		return;
-	note_left_out(pass, "the traffic during --delay");
+	add_left_out(pass, "the traffic during --delay");
 	pass->job->is_lossy = true;
 	pass->host->window_opened = pass->host->window_opened ?: INT64_MAX;
 }
@@ -67,7 +67,7 @@ static void on_window(void *state, const struct event *event)
 {
 	struct setup_pass *pass = state;
 
-	if (is_whole_run(pass))
+	if (is_counters_only(pass))
 		return;
 	if (field(event, F_open)) {
 		pass->host->window_opened = event->raw->time;
@@ -76,10 +76,11 @@ static void on_window(void *state, const struct event *event)
 	/* Where there is such an event, efa:record_limit follows and says what goes on. */
 	if (pass->job->enabled.limit &&
 	    strcmp(setup_text(pass, event, "reason"), "duration") != 0) {
-		pass->cut_off = time_clamp(event->raw->time);
+		pass->traffic_off_time = time_clamp(event->raw->time);
 		return;
 	}
-	leave_out(pass, event, "the traffic after recording stopped, for ", "reason", "");
+	add_left_out_from_field(pass, event, "the traffic after recording stopped, for ", "reason",
+				"");
 	pass->host->window_closed = pass->host->window_closed ?: time_clamp(event->raw->time);
 }
 
@@ -90,9 +91,9 @@ static void on_limit(void *state, const struct event *event)
 	const char *cause = strcmp(setup_text(pass, event, "reason"), "disk") ?
 				    "the trace reached its size limit" :
 				    "the disk was nearly full";
-	char *words;
+	char *description;
 
-	pass->cut_off = 0;
+	pass->traffic_off_time = 0;
 	if (!host->complete_until || time_clamp(field_host_time(event)) < host->complete_until)
 		host->complete_until = time_clamp(field_host_time(event));
 	if (field(event, F_interval)) {
@@ -100,21 +101,21 @@ static void on_limit(void *state, const struct event *event)
 			host->sample_interval ?: MAX(time_clamp(field(event, F_interval)), 1);
 		if (job_shows_ops(pass->job))
 			host->limit_time = host->limit_time ?: time_clamp(event->raw->time);
-		words = text_format("the traffic after %s, but for its totals%s", cause,
-				    field(event, F_flight) ? " and its last moments" : "");
+		description = text_format("the traffic after %s, but for its totals%s", cause,
+					  field(event, F_flight) ? " and its last moments" : "");
 	} else if (host->sample_interval) {
-		words = text_format("the counters' readings at intervals, some time after %s",
-				    cause);
+		description = text_format("the counters' readings at intervals, some time after %s",
+					  cause);
 	} else {
 		host->window_closed = host->window_closed ?: time_clamp(field_host_time(event));
-		words = text_format("the traffic after %s", cause);
+		description = text_format("the traffic after %s", cause);
 	}
-	note_left_out(pass, words);
-	free(words);
+	add_left_out(pass, description);
+	free(description);
 	if (!strcmp(setup_text(pass, event, "without"), "addresses"))
-		note_left_out(pass, "the latest addresses, for which the trace had no room");
+		add_left_out(pass, "the latest addresses, for which the trace had no room");
 	else if (!strcmp(setup_text(pass, event, "without"), "all"))
-		note_left_out(pass, "the latest setup and totals, for which the trace had no room");
+		add_left_out(pass, "the latest setup and totals, for which the trace had no room");
 }
 
 static void on_clock(void *state, const struct event *event)
@@ -153,12 +154,13 @@ static void on_nic_count(void *state, const struct event *event)
 
 static void on_untraced_object(void *pass, const struct event *event)
 {
-	leave_out(pass, event, "", "what", "");
+	add_left_out_from_field(pass, event, "", "what", "");
 }
 
 static void on_untraced_process(void *pass, const struct event *event)
 {
-	leave_out(pass, event, "processes that could not be recorded: ", "reason", "");
+	add_left_out_from_field(pass, event, "processes that could not be recorded: ", "reason",
+				"");
 }
 
 static const struct event_rule rules[] = {
@@ -177,8 +179,8 @@ const struct event_source recording_source = { rules, EFA_FIELDS };
 
 void recording_finish_host(struct setup_pass *pass)
 {
-	if (!pass->cut_off)
+	if (!pass->traffic_off_time)
 		return;
-	note_left_out(pass, "the traffic after the trace reached its size limit");
-	pass->host->window_closed = pass->host->window_closed ?: pass->cut_off;
+	add_left_out(pass, "the traffic after the trace reached its size limit");
+	pass->host->window_closed = pass->host->window_closed ?: pass->traffic_off_time;
 }

@@ -14,32 +14,32 @@
 
 /* An event that is written later than this after its moment is a repeat, unless its thread was
  * preempted. */
-#define AT_ONCE 1000000
-#define TIME_SLICES 50000000
+#define PROMPT_DELAY_NS 1000000
+#define PREEMPTED_DELAY_NS 50000000
 
-static struct domain *domain_with(struct setup_pass *pass, uint32_t id)
+static struct domain *get_domain(struct setup_pass *pass, uint32_t id)
 {
 	struct domain *domain = host_object(pass->host, OBJECT_DOMAIN, id, 0);
 
 	if (!domain) {
-		struct known_process *nobody = arena_new(&pass->job->arena, struct known_process);
+		struct known_process *unknown = arena_new(&pass->job->arena, struct known_process);
 
-		nobody->process = (struct process)UNKNOWN_PROCESS(pass->host);
+		unknown->process = (struct process)UNKNOWN_PROCESS(pass->host);
 		domain = arena_new(&pass->job->arena, struct domain);
-		*domain = (struct domain)UNKNOWN_DOMAIN(id, &nobody->process);
+		*domain = (struct domain)UNKNOWN_DOMAIN(id, &unknown->process);
 		hash_table_put(&pass->host->objects, object_key(OBJECT_DOMAIN, id), 0, domain);
 	}
 	return domain;
 }
 
 static struct endpoint *add_endpoint(struct setup_pass *pass, uint32_t id,
-				     const struct domain *domain, int64_t born)
+				     const struct domain *domain, int64_t enable_time)
 {
 	struct job *job = pass->job;
 	struct endpoint *endpoint = arena_new(&job->arena, struct endpoint);
 
 	*endpoint = (struct endpoint)UNKNOWN_ENDPOINT(id, domain);
-	endpoint->enable_time = born;
+	endpoint->enable_time = enable_time;
 	hash_table_put(&pass->host->objects, object_key(OBJECT_ENDPOINT, id), 0, endpoint);
 	return *arena_push(&job->arena, job->endpoints, job->endpoint_count) = endpoint;
 }
@@ -63,7 +63,7 @@ static void on_process(void *state, const struct event *event)
 static void on_domain(void *state, const struct event *event)
 {
 	struct setup_pass *pass = state;
-	struct domain *domain = domain_with(pass, field(event, F_domain));
+	struct domain *domain = get_domain(pass, field(event, F_domain));
 
 	domain->process = setup_process(pass, field(event, F_process));
 	domain->provider = setup_text_copy(pass, event, "provider");
@@ -101,14 +101,14 @@ static void on_endpoint(void *state, const struct event *event)
 {
 	struct setup_pass *pass = state;
 	struct endpoint *endpoint = host_object(pass->host, OBJECT_ENDPOINT, field(event, F_ep), 0);
-	uint64_t lateness = (uint64_t)event->raw->time - field_host_time(event);
+	uint64_t delay = (uint64_t)event->raw->time - field_host_time(event);
 	uint32_t qpn;
 
 	if (endpoint) {
 		endpoint->setup_repeated = true;
 		return;
 	}
-	endpoint = add_endpoint(pass, field(event, F_ep), domain_with(pass, field(event, F_domain)),
+	endpoint = add_endpoint(pass, field(event, F_ep), get_domain(pass, field(event, F_domain)),
 				field_host_time(event));
 	endpoint->address = setup_text_copy(pass, event, "address");
 	endpoint->gid = parse_address(endpoint->address, &qpn);
@@ -120,8 +120,8 @@ static void on_endpoint(void *state, const struct event *event)
 	endpoint->msg_prefix_size = field(event, F_prefix);
 	endpoint->type = MIN(field(event, F_type), ENDPOINT_RDM);
 	endpoint->packets = MIN(field(event, F_packets), PACKETS_UNTAPPED);
-	endpoint->traced_from_start = lateness < AT_ONCE;
-	endpoint->maybe_traced_from_start = lateness < TIME_SLICES;
+	endpoint->traced_from_start = delay < PROMPT_DELAY_NS;
+	endpoint->maybe_traced_from_start = delay < PREEMPTED_DELAY_NS;
 }
 
 static void on_address(void *state, const struct event *event)
@@ -140,8 +140,8 @@ static void on_address(void *state, const struct event *event)
 	}
 }
 
-static struct nic *nic_with(struct setup_pass *pass, const struct event *event,
-			    const char *name_field)
+static struct nic *get_nic(struct setup_pass *pass, const struct event *event,
+			   const char *name_field)
 {
 	uint64_t gid = gid_of_text(setup_text(pass, event, "gid"));
 	struct nic *nic = host_object(pass->host, OBJECT_NIC_BY_GID, 0, gid);
@@ -161,7 +161,7 @@ static struct nic *nic_with(struct setup_pass *pass, const struct event *event,
 static void on_nic(void *state, const struct event *event)
 {
 	struct setup_pass *pass = state;
-	struct nic *nic = nic_with(pass, event, "name");
+	struct nic *nic = get_nic(pass, event, "name");
 
 	nic->software = field(event, F_software);
 	hash_table_put(&pass->host->objects,
@@ -172,13 +172,13 @@ static void on_nic(void *state, const struct event *event)
 static void on_hw_counter(void *state, const struct event *event)
 {
 	struct setup_pass *pass = state;
-	struct nic *nic = nic_with(pass, event, "nic");
+	struct nic *nic = get_nic(pass, event, "nic");
 	const char *name = setup_text(pass, event, "name");
-	int64_t rise = field(event, F_value) - field(event, F_first);
+	int64_t increase = field(event, F_value) - field(event, F_first);
 
 	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++)
 		if (!strcmp(name, hw_counter_names[counter]))
-			nic->hw_deltas[counter] = MAX(nic->hw_deltas[counter], rise);
+			nic->hw_deltas[counter] = MAX(nic->hw_deltas[counter], increase);
 }
 
 /* libfabric's own events know only the process. */
@@ -190,7 +190,7 @@ static void on_upstream_call(void *state, const struct event *event)
 
 	if (!pid || host_object(pass->host, OBJECT_ENDPOINT, pid, 0))
 		return;
-	domain = domain_with(pass, pid);
+	domain = get_domain(pass, pid);
 	domain->provider = "efa";
 	domain->fabric = event->binding->detail ? "efa" : "efa-direct";
 	domain->process = setup_process(pass, pid);
@@ -203,12 +203,12 @@ static void on_qp(void *state, const struct event *event)
 {
 	struct setup_pass *pass = state;
 
-	*arena_push(&pass->job->arena, pass->qps->qps, pass->qps->qp_count) = (struct qp){
+	*arena_push(&pass->job->arena, pass->qps->each, pass->qps->count) = (struct qp_info){
 		.host = pass->host,
 		.ep = field(event, F_ep),
 		.qkey = field(event, F_qkey),
 		.qpn = field(event, F_qpn),
-		.card = field(event, F_card),
+		.nic_number = field(event, F_card),
 		.time = field_host_time(event),
 	};
 }
@@ -250,19 +250,19 @@ static const struct event_rule upstream_rules[] = {
 
 const struct event_source upstream_setup_source = { upstream_rules, EFA_FIELDS };
 
-static void find_card(struct qp *qp)
+static void find_qp_gid(struct qp_info *qp)
 {
 	const struct endpoint *endpoint = host_object(qp->host, OBJECT_ENDPOINT, qp->ep, 0);
-	const struct nic *card = endpoint ?
-					 host_object(qp->host, OBJECT_NIC_BY_NUMBER,
-						     process_id(process_of(endpoint)), qp->card) :
-					 NULL;
+	const struct nic *nic =
+		endpoint ? host_object(qp->host, OBJECT_NIC_BY_NUMBER,
+				       process_id(process_of(endpoint)), qp->nic_number) :
+			   NULL;
 
-	qp->gid = card ? gid_of_text(card->gid) : 0;
+	qp->gid = nic ? gid_of_text(nic->gid) : 0;
 }
 
 void setup_finish_host(struct setup_pass *pass)
 {
-	for (size_t i = pass->first_qp; i < pass->qps->qp_count; i++)
-		find_card(&pass->qps->qps[i]);
+	for (size_t i = pass->first_qp; i < pass->qps->count; i++)
+		find_qp_gid(&pass->qps->each[i]);
 }

@@ -13,7 +13,7 @@ struct setup_pass {
 	struct qp_list *qps;
 	size_t first_qp;
 	/* When traffic was turned off at a size limit, until efa:record_limit follows; or 0. */
-	int64_t cut_off;
+	int64_t traffic_off_time;
 	/* Holds the result of setup_text(). */
 	struct buffer text;
 };

@@ -8,7 +8,7 @@
 
 #include "model/topology/objects.h"
 
-static int64_t time_in(const struct event *event, enum efa_field which)
+static int64_t field_time_or_zero(const struct event *event, enum efa_field which)
 {
 	uint64_t cycles = field(event, which);
 
@@ -29,8 +29,9 @@ static void on_sample(void *state, const struct event *event)
 	}
 	endpoint->has_counters = true;
 	endpoint->counted_completion_time =
-		MAX(endpoint->counted_completion_time, time_in(event, F_latest));
-	process->counted_poll_time = MAX(process->counted_poll_time, time_in(event, F_polled));
+		MAX(endpoint->counted_completion_time, field_time_or_zero(event, F_latest));
+	process->counted_poll_time =
+		MAX(process->counted_poll_time, field_time_or_zero(event, F_polled));
 }
 
 void size_limit_read_counters(struct job *job)
