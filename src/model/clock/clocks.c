@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * At one moment, each link limits how far one clock is ahead of another. Shortest paths to and from
- * a first host give each clock a range, and the middles of those ranges satisfy every link. Two
- * moments give a line. What slack is left on the way from one host to another and back bounds their
- * error.
+ * The fit, in which hosts are the nodes of a graph and each host pair is a directed edge:
+ *
+ * 1. Choose two reference times within the traffic.
+ * 2. At each of them, weigh each edge with its upper bound on the offset, from the convex hull.
+ *    Bounds add up along a path. So the shortest paths from and to a root host give each clock's
+ *    greatest and least offset from the root's. Take the middle, which satisfies every edge.
+ * 3. A host's corrections at the two reference times define its line: an offset and a drift.
+ * 4. The lines may still violate a sample at some other time. If so, move clocks forward until
+ *    none does. If that is impossible, try again with reference times further apart.
+ * 5. Weigh the edges with the delays that remain. The shortest paths then bound the error.
  */
 
 #include "config.h"
@@ -19,17 +25,21 @@
 
 #define NO_GROUP UINT32_MAX
 
-/* The moments are on the common clock, which each round knows better. */
+/*
+ * The reference times are on the aligned clock, which depends on the fit. So the fit is iterated.
+ */
 #define FIT_ITERATIONS 3
 
 struct clock_fit {
 	struct clocks *clocks;
 	size_t host_count, pair_count;
-	/* In order, so that the result does not depend on how they were gathered. */
+	/* The edges. They are sorted, so that the result does not depend on threads or ranks. */
 	struct host_pair **pairs;
-	/* By link, and by host. */
-	double *weights, *from_root, *to_root;
-	/* What is added to each host's time so far, at the two moments. */
+	/* By edge, in ns. */
+	double *weights;
+	/* By host: the lengths of the shortest paths from and to its group's root. */
+	double *from_root, *to_root;
+	/* By host: what the fit adds to its time at each reference time, in ns. */
 	double (*corrections)[2];
 };
 
@@ -62,6 +72,7 @@ static void fit_open(struct clock_fit *fit, struct clocks *clocks, struct sync_s
 	qsort(fit->pairs, fit->pair_count, sizeof(void *), by_hosts);
 }
 
+/* Interpolates a host's correction, or extrapolates it beyond the reference times. */
 static double correction_at(const struct clock_fit *fit, uint32_t host, int64_t time)
 {
 	const int64_t *ref_times = fit->clocks->ref_times;
@@ -71,7 +82,7 @@ static double correction_at(const struct clock_fit *fit, uint32_t host, int64_t 
 					(double)(ref_times[1] - ref_times[0]);
 }
 
-/* Makes the shifts part of the clocks. */
+/* Adds the corrections to the hosts' clocks, and frees the fit. */
 static void fit_close(struct clock_fit *fit)
 {
 	const int64_t *ref_times = fit->clocks->ref_times;
@@ -94,8 +105,9 @@ static void fit_close(struct clock_fit *fit)
 }
 
 /*
- * Bellman and Ford's shortest paths, from the distances that are given. With `in_groups`, no path
- * leaves its group. Returns false if a circle has a negative length.
+ * Lowers `distances` to those of the shortest paths, with `extra` added to each edge's weight.
+ * `backwards` reverses the edges. With `in_groups`, no path leaves its group. Returns false if a
+ * cycle has a negative length, which means that the bounds contradict each other.
  */
 static bool bellman_ford(const struct clock_fit *fit, double *distances, bool backwards,
 			 bool in_groups, double extra)
@@ -125,7 +137,7 @@ static bool bellman_ford(const struct clock_fit *fit, double *distances, bool ba
 	return false;
 }
 
-/* The weights are all 0 so far. */
+/* Finds the graph's strongly connected components. All weights must still be 0. */
 static void find_groups(struct clock_fit *fit)
 {
 	struct host_slack *hosts = fit->clocks->slack;
@@ -145,8 +157,10 @@ static void find_groups(struct clock_fit *fit)
 	}
 }
 
-/* Fills in `out` and `back`. Where the links contradict each other, each gets as much more time as
- * that takes. */
+/*
+ * Sets `from_root` and `to_root`. If the bounds contradict each other, all are loosened by the same
+ * amount until they agree.
+ */
 static void find_paths(struct clock_fit *fit)
 {
 	for (int64_t extra = 0; extra < CLOCK_UNKNOWN; extra = 2 * extra + 100) {
@@ -161,7 +175,7 @@ static void find_paths(struct clock_fit *fit)
 	memset(fit->to_root, 0, fit->host_count * sizeof(double));
 }
 
-/* What the host's time so far shows at one of the moments. */
+/* Returns what the host's clock, without its correction, reads at a reference time. */
 static int64_t uncorrected_ref_time(const struct clock_fit *fit, uint32_t host, int ref)
 {
 	int64_t time = fit->clocks->ref_times[ref];
@@ -170,6 +184,7 @@ static int64_t uncorrected_ref_time(const struct clock_fit *fit, uint32_t host, 
 								    CLOCK_UNKNOWN)));
 }
 
+/* Steps 2 and 3. No drift exceeds DRIFT_MAX. */
 static void fit_lines(struct clock_fit *fit)
 {
 	double max_change =
@@ -187,7 +202,7 @@ static void fit_lines(struct clock_fit *fit)
 			for (size_t i = 0; i < fit->host_count; i++)
 				found[i][ref] = (fit->to_root[i] - fit->from_root[i]) / 2;
 		}
-		/* So far the shifts are by the common time. A clock's line is by its own. */
+		/* `found` is by aligned time, and a line is by its host's time. `rate` converts. */
 		for (size_t i = 0; i < fit->host_count; i++) {
 			double change = fmax(-max_change,
 					     fmin(found[i][1] - found[i][0], max_change)),
@@ -201,7 +216,7 @@ static void fit_lines(struct clock_fit *fit)
 	free(found);
 }
 
-/* How long something seems to take with the shifts. */
+/* Returns a message's apparent delay once both hosts' clocks are corrected. */
 static double corrected_delay(const struct clock_fit *fit, const struct host_pair *pair,
 			      int64_t send_time, double delay)
 {
@@ -211,7 +226,10 @@ static double corrected_delay(const struct clock_fit *fit, const struct host_pai
 	       correction_at(fit, pair->from, send_time);
 }
 
-/* Moves clocks forward until nothing arrives early. Returns by how much something still does. */
+/*
+ * Step 4: moves clocks forward until no sample arrives before it was sent, and returns 0. If no
+ * offsets achieve that, it changes nothing, and returns how early the worst sample is.
+ */
 static double enforce_causality(struct clock_fit *fit)
 {
 	double worst = 0;
@@ -236,6 +254,7 @@ static double enforce_causality(struct clock_fit *fit)
 	return 0;
 }
 
+/* Step 5: sets the slack of each host pair, and of each host's paths from and to its root. */
 static void find_bounds(struct clock_fit *fit)
 {
 	struct clocks *clocks = fit->clocks;
@@ -262,9 +281,9 @@ static void find_bounds(struct clock_fit *fit)
 }
 
 /*
- * A hull is high at its ends, which are single messages. So the first choice of moments is inside
- * the traffic, halfway from its middle to each end. The others are for when that line breaks a
- * link.
+ * Step 1. A hull's ends are single messages, and so are loose bounds. The first choice therefore
+ * lies well inside the traffic: on either side of its mean time, at half the distance to the nearer
+ * end. Later choices move towards the ends.
  */
 static void choose_ref_times(struct clock_fit *fit, int choice)
 {
@@ -301,6 +320,7 @@ void clocks_fit(struct clocks *clocks, struct sync_samples *samples)
 
 	fit_open(&fit, clocks, samples);
 	find_groups(&fit);
+	/* If no choice fits every sample, a last iteration repeats the best one. */
 	for (int choice = 0; fit.pair_count && choice <= REF_TIME_CHOICES && least > 0; choice++) {
 		choose_ref_times(&fit, choice < REF_TIME_CHOICES ? choice : best);
 		fit_lines(&fit);
@@ -317,7 +337,7 @@ struct address_samples {
 	struct sync_samples samples;
 };
 
-/* Nobody has an endpoint's address before that exists. */
+/* An address cannot be inserted before its endpoint is enabled, so this counts as a message. */
 static void add_address_sample(void *arg, const struct host *host, uint32_t table,
 			       struct id_binding *address)
 {
@@ -350,7 +370,10 @@ void clocks_open(struct clocks *clocks, const struct job *job)
 	sync_samples_free(&state.samples);
 }
 
-/* The true difference is within the slack that is left in one direction, or in the other. */
+/*
+ * Within a group, the error is at most the greater of the slacks in the two directions. Between
+ * groups there is no fit, and only the kernels' own bounds on their wall clocks apply.
+ */
 struct clock_bound clocks_bound(const struct clocks *clocks, uint32_t a, uint32_t b)
 {
 	const struct host *hosts = clocks->job->hosts;
@@ -383,7 +406,10 @@ struct clock_bound clocks_bound(const struct clocks *clocks, uint32_t a, uint32_
 	return bound;
 }
 
-/* Two lines that are close at two moments are no further apart than this at a third. */
+/*
+ * The error is linear in time, so its bounds at the two reference times bound it at any other.
+ * DRIFT_MAX gives a second bound, which is tighter if the reference times are close together.
+ */
 int64_t clocks_error(const struct clocks *clocks, const struct clock_bound *bound, int64_t time)
 {
 	double since[2] = { (double)(time - clocks->ref_times[0]),

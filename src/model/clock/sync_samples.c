@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Lower convex hulls. That of two hulls is that of all their points, so they can be merged. */
+/* The hull of two hulls is the hull of all their points, so threads and ranks can merge theirs. */
 
 #include "config.h"
 
@@ -30,6 +30,7 @@ static int by_time(const void *left, const void *right)
 	return COMPARE(a->send_time, b->send_time) ?: COMPARE(a->delay, b->delay);
 }
 
+/* Whether `middle` is strictly below the line from `a` to `b`. */
 static bool is_below(const struct sync_point *a, const struct sync_point *middle,
 		     const struct sync_point *b)
 {
@@ -37,6 +38,7 @@ static bool is_below(const struct sync_point *a, const struct sync_point *middle
 	       ((__int128)b->delay - a->delay) * (middle->send_time - a->send_time);
 }
 
+/* This is the lower half of Andrew's monotone chain algorithm. */
 void host_pair_reduce(struct host_pair *pair)
 {
 	struct sync_point *points = pair->points;
@@ -71,6 +73,9 @@ void host_pair_add(struct host_pair *pair, int64_t send_time, int64_t arrival_ti
 	push_point(pair, (struct sync_point){ send_time, arrival_time - send_time });
 }
 
+/*
+ * The hull bounds the offset within its span of time. Each point and DRIFT_MAX bound it anywhere.
+ */
 double host_pair_max_offset(const struct host_pair *pair, int64_t time)
 {
 	double limit = INFINITY;

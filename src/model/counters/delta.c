@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A total only rises, so an event that is older than the one in hand changes nothing. */
+/* Totals only rise, so a repeated or outdated event changes nothing. */
 
 #include "config.h"
 
@@ -11,31 +11,36 @@
 #include "model/topology/id_binding.h"
 #include "model/topology/objects.h"
 
-/* Of count_endpoint.state. */
+/* The field `state` of efa:count_endpoint, in any sample but the last. */
 #define STATE_OPEN 0
 
-/* The recorder has fewer. */
+/* More than the recorder writes for one endpoint, so only a damaged trace reaches it. */
 #define ERROR_ROWS_MAX 256
 
-/* Ten million a second come to this in 14 years. */
+/* A greater count is damage. At ten million operations a second, this takes 14 years. */
 #define COUNT_MAX (UINT64_C(1) << 52)
 
+/* The latest totals of a row by size or by peer. */
 struct traffic_row {
 	uint64_t count, bytes, errors;
 	struct timings timings;
+	/* The latest sample that had this row. */
 	int64_t time;
-	/* Of a row by peer, with its errors within the range. */
+	/* NULL in a row by size. */
 	const struct endpoint *peer;
+	/* The part of `errors` that is within the range of time. */
 	uint64_t new_errors;
 	uint8_t kind;
 };
 
-/* The count of `failures` is of the range. */
 struct error_row {
+	/* Its `count` is within the range of time. */
 	struct error_delta failures;
+	/* The count of the whole run. */
 	uint64_t total;
 };
 
+/* Raises `*total` to `value`, and returns by how much it rose. */
 static uint64_t advance_total(uint64_t *total, uint64_t value)
 {
 	uint64_t increase = value - MIN(value, *total);
@@ -44,7 +49,7 @@ static uint64_t advance_total(uint64_t *total, uint64_t value)
 	return increase;
 }
 
-/* A count that is beyond belief is passed over, so that it does not hide the true ones after it. */
+/* The same, but ignores a damaged count, which would hide all true counts after it. */
 static uint64_t advance_count(uint64_t *total, uint64_t value)
 {
 	return value < COUNT_MAX ? advance_total(total, value) : 0;
@@ -79,7 +84,7 @@ static const struct endpoint *field_peer(const struct counter_delta *delta,
 	return id_binding ? job_endpoint(reader->job, id_binding->peer) : NULL;
 }
 
-/* When the latest reading that has ended was taken, or else the endpoint was opened. */
+/* Returns the time of the latest complete sample, or else when the endpoint was enabled. */
 static int64_t previous_time(const struct counter_delta *delta)
 {
 	const struct final_sample *final = &delta->final;
@@ -90,7 +95,10 @@ static int64_t previous_time(const struct counter_delta *delta)
 					      delta->reader->sample_time;
 }
 
-/* Sets `rise`, whose buckets have room for any, to what the event has beyond `total`. */
+/*
+ * Sets `increase` to what the event's histogram adds to `total`. `increase->buckets` must have room
+ * for any histogram.
+ */
 static void read_timings(const struct event *event, const struct ctf_field *buckets,
 			 const struct timings *total, struct timings *increase)
 {
@@ -266,6 +274,7 @@ static uint64_t pending_transfers(const struct final_sample *final)
 	return count;
 }
 
+/* Handles efa:count_endpoint, which completes a sample. */
 static void finish_sample(struct counter_delta *delta, const struct event *event)
 {
 	const struct counter_reader *reader = delta->reader;
@@ -313,7 +322,7 @@ struct counter_delta *counter_delta_open(const struct counter_reader *reader,
 void counter_delta_handle(struct counter_delta *delta, const struct event *event,
 			  const struct ctf_field *buckets)
 {
-	/* A reading for a snapshot is in the whole run's session too. */
+	/* A sample for a snapshot is also in the counters' own session, so it comes twice. */
 	if (delta->reader->sample_time <= delta->final.time)
 		return;
 	delta->events = delta->events_time == delta->reader->sample_time ? delta->events + 1 : 1;
@@ -338,7 +347,10 @@ static bool is_failure(const struct error_delta *failures)
 	return failures->count && (failures->is_refusal || !status_is_benign(failures->status));
 }
 
-/* The rows by peer do not tell codes apart, so they name the peers only of a kind's one code. */
+/*
+ * Emits one record for each peer if it can, and else one for all. Rows by peer do not separate
+ * error codes, so they identify the peers only if this code accounts for all errors of its kind.
+ */
 static void emit_errors(const struct counter_delta *delta, struct error_delta failures)
 {
 	const struct counter_reader *reader = delta->reader;
@@ -357,6 +369,7 @@ static void emit_errors(const struct counter_delta *delta, struct error_delta fa
 	}
 }
 
+/* Whether any operation to or from the fi_addr_t `peer` has completed. */
 static bool has_answered(const struct counter_delta *delta, uint32_t peer)
 {
 	for (unsigned int kind = 0; kind < COUNTED_KINDS; kind++) {

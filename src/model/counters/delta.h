@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Keeps an endpoint's latest counters, to work out what each reading adds to them. */
+/* Keeps an endpoint's latest counters, and works out what each sample adds to them. */
 
 #ifndef COUNTERS_DELTA_H
 #define COUNTERS_DELTA_H
@@ -16,51 +16,69 @@ enum {
 	COUNT_ENDPOINT,
 };
 
-/* Reads one host's readings. */
+/* What the endpoints of one host share while its samples are read. */
 struct counter_reader {
 	const struct job *job;
 	const struct host *host;
 	const struct host_clock *clock;
+	/* The user's range of time. */
 	struct span range;
 	const struct counter_sink *sink;
 	void *part;
-	/* Of the event in hand: its reading's time, and whether that is within the range. */
+	/* The time of the sample that the current event belongs to. */
 	int64_t sample_time;
+	/* That time is within `range`. */
 	bool is_in_range;
 };
 
+/* The counters of one endpoint or CQ. An efa:count_endpoint makes a sample "complete". */
 struct counter_delta {
 	const struct counter_reader *reader;
+	/* The result so far. */
 	struct final_sample final;
-	/* By kind and size; by kind and peer. */
-	struct hash_table sizes, peers;
+
+	/* The latest totals. */
+
+	/* Of struct traffic_row, by kind and size. */
+	struct hash_table sizes;
+	/* Of struct traffic_row, by kind and fi_addr_t. */
+	struct hash_table peers;
 	struct error_row *errors;
 	size_t error_count;
 	struct eagain_delta spins[OP_KINDS];
-	/* As indexes into the address vector. */
-	uint32_t spin_peers[OP_KINDS], pending_peers[OP_KINDS];
-	/* Of the reading at `pending_time`, which may not have ended. */
+	/* The receives that had been posted at the latest complete sample. */
+	uint64_t posted;
+	/* By kind: the fi_addr_t of the latest spin. */
+	uint32_t spin_peers[OP_KINDS];
+	/* By kind: the fi_addr_t of the oldest pending operation. */
+	uint32_t pending_peers[OP_KINDS];
+	/* By kind: some operations had no length. */
+	bool lacks_lengths[COUNTED_KINDS];
+	/* The recorder had put off some rows by peer at the latest complete sample. */
+	bool was_stale;
+	/* The same, at the latest complete sample within the range of time. */
+	bool ends_stale;
+
+	/* The sample that is being read. */
+
+	/* What was pending at the sample of `pending_time`. */
 	struct pending_summary pending[OP_KINDS];
 	int64_t pending_time;
-	/* The events so far of the reading at `events_time`, with any copies. */
+	/* How many events the sample of `events_time` has had, including repeated ones. */
 	uint64_t events;
 	int64_t events_time;
-	/* Receives up to the latest reading that has ended, and other operations since then. */
-	uint64_t posted, newly_begun;
-	/* Rows by peer were waiting: at that reading; at the latest one in the range. */
-	bool was_stale, ends_stale;
-	/* For each kind, whether some of its transfers had no length. */
-	bool lacks_lengths[COUNTED_KINDS];
+	/* The operations other than receives that began after the latest complete sample. */
+	uint64_t newly_begun;
 };
 
 struct counter_delta *counter_delta_open(const struct counter_reader *reader,
 					 const struct endpoint *endpoint);
 
-/* `buckets` is the field of that name, or NULL. */
+/* Handles an efa:count_* event. `buckets` is its field of that name, or NULL. */
 void counter_delta_handle(struct counter_delta *delta, const struct event *event,
 			  const struct ctf_field *buckets);
 
-/* Tells the sink of its failures and its outcome, and frees it. */
+/* Gives the sink the endpoint's errors and its final sample, and frees `delta`. */
 void counter_delta_close(struct counter_delta *delta);
 
 #endif /* COUNTERS_DELTA_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads the hosts side by side, and hands each event to its endpoint's ledger. */
+/* Passes each event to the struct counter_delta of its endpoint. */
 
 #include "config.h"
 
@@ -7,12 +7,14 @@
 
 #include "model/topology/objects.h"
 
-/* Of one host. */
+/* The state of the handlers while one host is read. */
 struct host_counters {
 	struct counter_reader reader;
-	/* By the ID of an endpoint or a queue: its ledger; whether its last reading has come. */
-	struct hash_table open, closed;
-	/* The field `buckets`, by class. */
+	/* Of struct counter_delta, by the ID of an endpoint or a CQ. */
+	struct hash_table open;
+	/* The set of IDs whose last sample has come. Later events for them are repeats. */
+	struct hash_table closed;
+	/* A cache of the field `buckets`, by event class index. */
 	struct hash_table buckets_fields;
 };
 
@@ -20,6 +22,7 @@ static const struct process unknown_process = UNKNOWN_PROCESS(NULL);
 static const struct domain unknown_domain = UNKNOWN_DOMAIN(0, &unknown_process);
 static const struct endpoint unknown_endpoint = UNKNOWN_ENDPOINT(0, &unknown_domain);
 
+/* The field `ep` may name a CQ, whose counters go to one of its process's endpoints. */
 static const struct endpoint *endpoint_of_event(const struct host_counters *counters,
 						const struct event *event)
 {

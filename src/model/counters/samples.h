@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The readings of `record --level counters`, as what each added to the one before. So a copy adds
- * nothing, and a range of time has what the readings within it added.
+ * The records that analyses get from a trace's counters, as `record --level counters` writes them.
+ *
+ * A "sample" is the value of all of one endpoint's counters at one time. It is written as several
+ * efa:count_* events, of which efa:count_endpoint is the last. Each of the others has one "row" of
+ * counters, such as that of the sends to one peer. Counters are totals since the endpoint opened.
+ *
+ * reader.c sorts the events by endpoint, and delta.c works out what each sample adds to the one
+ * before. So a repeated sample adds nothing, and a range of time has what its samples added.
+ * Times are on the aligned clock.
  */
 
 #ifndef COUNTERS_SAMPLES_H
@@ -10,100 +17,146 @@
 #include "model/sink/records.h"
 #include "model/counters/timings.h"
 
-/* Counters have one kind more than enum op_kind: a peer's write with immediate data. */
+/* Counters have one kind beyond enum op_kind: a peer's write with immediate data. */
 #define COUNTED_REMOTE_WRITE OP_KINDS
 #define COUNTED_KINDS (OP_KINDS + 1)
 
-/* "unknown" for OP_UNKNOWN. */
+/* Returns "unknown" for OP_UNKNOWN. */
 const char *counted_kind_name(unsigned int kind);
 
-/* Whether it is the arrival of a message, and not something that the endpoint began. */
+/* Whether the kind counts messages that arrived, and not operations that the endpoint began. */
 static inline bool counted_is_arrival(unsigned int kind)
 {
 	return kind == OP_RECV || kind == COUNTED_REMOTE_WRITE;
 }
 
 /*
- * In each of these, what a queue has counted goes to one of its process's endpoints. Where the
- * setup lacks that, it is one that has the number PEER_UNSPEC, and no host.
+ * A CQ has counters of its own, for completions that cannot be traced to an endpoint. In the
+ * records below, those are attributed to one of its process's endpoints. If the setup events lack
+ * the endpoint, `endpoint` is a placeholder with the number PEER_UNSPEC and no host.
  */
 
-/* What a reading added to one row, by size or else by peer. */
+/* What one sample added to a row by size or a row by peer. */
 struct traffic_delta {
-	/* `peer` is NULL if it is not known, and for all that share a row. */
-	const struct endpoint *endpoint, *peer;
-	/* They were counted within this time. */
+	const struct endpoint *endpoint;
+	/* NULL in a row by size, for an unknown peer, and in the row that further peers share. */
+	const struct endpoint *peer;
+	/* The operations were counted within this time. */
 	struct span span;
-	/* The largest, or NO_SIZE. */
+	/* In a row by size: the largest length that belongs in it. Otherwise NO_SIZE. */
 	uint64_t size;
-	uint64_t count, bytes, errors;
+	/* The number of operations. */
+	uint64_t count;
+	/* The sum of their lengths. */
+	uint64_t bytes;
+	/* The number that failed. Only rows by peer count these. */
+	uint64_t errors;
+	/* The times from call to completion. The buckets are valid only during the callback. */
 	struct timings timings;
+	/* An enum op_kind, or COUNTED_REMOTE_WRITE. */
 	uint8_t kind;
-	/* Their queue's format has none, so `bytes` says nothing. */
+	/* The CQ's format has no length, so `bytes` is incomplete. */
 	bool lacks_lengths;
 };
 
-/* Those with one code. Unless they are known to be of one peer, `peer` is that of the first. */
+/* The operations of one kind that failed with one error code within the range of time. */
 struct error_delta {
-	const struct endpoint *endpoint, *peer;
-	/* From the first of the whole run to the latest. */
+	const struct endpoint *endpoint;
+	/* Their peer, if the rows by peer show it. Otherwise the first failure's peer, or NULL. */
+	const struct endpoint *peer;
+	/* From the first such failure of the whole run to the latest in the range. */
 	struct span span;
 	uint64_t count;
-	/* `status` is NO_STATUS for those that share a row. */
-	int32_t status, vendor;
+	/* The error number, or NO_STATUS in the row that further codes share. */
+	int32_t status;
+	/* The completion's `prov_errno`. */
+	int32_t vendor;
+	/* An enum op_kind. */
 	uint8_t kind;
+	/* The call itself returned the error. Otherwise a completion had it. */
 	bool is_refusal;
 };
 
+/* The calls of one kind that returned -FI_EAGAIN. A "spin" is a run of such calls in a row. */
 struct eagain_delta {
-	uint64_t count, calls;
-	int64_t duration, longest;
-	/* The latest. Unless `peer_has_answered`, no operation for its peer has ever completed. */
+	/* The number of spins. */
+	uint64_t count;
+	/* The number of calls in all spins. */
+	uint64_t calls;
+	/* The time in all spins, in ns. */
+	int64_t duration;
+	/* The longest spin, in ns. */
+	int64_t longest;
+	/* The latest spin, even if it is outside the range of time. */
 	struct span span;
+	/* The peer of the latest spin, or NULL. */
 	const struct endpoint *peer;
+	/* Some operation to or from that peer has completed. */
 	bool peer_has_answered;
 };
 
+/* The operations of one kind that were pending at a sample. */
 struct pending_summary {
 	uint64_t count;
+	/* The one that began first, if `count` is not 0. */
 	struct op oldest;
+	/* Some operation to or from the oldest's peer has completed. */
 	bool peer_has_answered;
 };
 
-/* How an endpoint stood at its last reading, whatever the range. Times may be NO_TIME. */
+/* An endpoint's state at the latest sample in the trace, and its totals. Times may be NO_TIME. */
 struct final_sample {
 	const struct endpoint *endpoint;
-	/*
-	 * Without `is_last`, the trace lacks what came after; with `is_torn`, a part of this one.
-	 */
-	bool is_last, is_torn;
-	/* It is not that endpoint's own, but a queue's of its process. */
+	/* The counters are not the endpoint's own, but those of a CQ of its process. */
 	bool is_of_cq;
-	/* The reading; the first and the latest completion; the process's latest poll. */
-	int64_t time, first, latest, polled;
-	/* A reading that showed operations which bring no completion, and nothing else. */
+
+	/* At the latest sample, whatever the range of time. */
+
+	/* When the sample was taken. */
+	int64_t time;
+	/* The recorder marked it as the last. Otherwise the trace lacks what came after it. */
+	bool is_last;
+	/* Some of its events are missing. */
+	bool is_torn;
+	/* When the endpoint's first successful completion was read. */
+	int64_t first;
+	/* When its latest successful completion was read. */
+	int64_t latest;
+	/* When its process last polled. */
+	int64_t polled;
+	/* The latest sample that added only operations without a completion, as by fi_inject(). */
 	int64_t injected;
-	/* All that have taken a number. */
+	/* All calls that start an operation, including those that failed or returned -FI_EAGAIN. */
 	uint64_t calls;
+	/* By enum op_kind. */
 	struct pending_summary pending[OP_KINDS];
 
-	/* These, and the sums of `spins`, are of the range. `covered` is set if it has readings. */
-	uint64_t samples, posted;
+	/* Within the range of time. */
+
+	/* The number of samples. */
+	uint64_t samples;
+	/* The time that those samples account for, if there are any. */
 	struct span covered;
+	/* The number of receives that were posted. */
+	uint64_t posted;
+	/* By enum op_kind. */
 	struct eagain_delta spins[OP_KINDS];
-	/* At either end of it, some rows by peer were waiting for their turn. */
+	/* At either end of `covered`, the recorder had put off writing some rows by peer. */
 	bool has_stale_peers;
 };
 
 /*
- * Each may be NULL. All of one host go to one part, in the same order in every run. An endpoint's
- * outcome comes after all else of it, and `host` after all of a host.
+ * Any callback may be NULL. All records of one host go to one `part`, in the same order in every
+ * run.
  */
 struct counter_sink {
+	/* These two get the same operations, grouped in two ways. */
 	void (*by_size)(void *part, const struct traffic_delta *transfers);
 	void (*by_peer)(void *part, const struct traffic_delta *transfers);
 	void (*errors)(void *part, const struct error_delta *failures);
+	/* Comes after all other records of the endpoint. */
 	void (*final_sample)(void *part, const struct final_sample *final);
+	/* Comes after all records of a host. */
 	void (*host)(void *part);
 };
 

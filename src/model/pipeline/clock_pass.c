@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Finds what left one host and reached another, with no need of the clocks. Packets pair by msg_id.
- * Without those, the n-th receive of a tag cannot have ended before the n-th send began, be it its
- * own or not.
+ * Pairs sends with their arrivals on other hosts, without relying on the clocks. Each pair is a
+ * sample for clock/clocks.h.
+ *
+ * With packet headers, the two sides pair by msg_id. Without them, they pair by counting: the n-th
+ * receive of a tag from one sender cannot end before the n-th such send began. That holds even if
+ * the receive took another of those messages.
  */
 
 #include "config.h"
@@ -15,24 +18,26 @@
 #include "model/match/event.h"
 #include "model/pipeline/rounds.h"
 
-/* For each receiver. Beyond this, the oldest is taken to have lost its other half. */
+/* For each receiving endpoint. Beyond this, the oldest event's other side is assumed to be lost. */
 #define UNPAIRED_MAX 65536
 
+/* A send or an arrival whose other side has not come yet. */
 struct unpaired_event {
 	TAILQ_ENTRY(unpaired_event) backlog_entry;
-	/* Those with the same key form a ring, and the index has the newest. */
+	/* Events with the same key form a ring, in which the newest points to the oldest. */
 	struct unpaired_event *newer;
+	/* The key. `a` has the two endpoints, and `b` is a hash of the msg_id or of the tag. */
 	uint64_t a, b;
 	int64_t time;
 	bool is_send;
 };
 
+/* The unpaired events of one receiving endpoint. */
 struct receiver_backlog {
+	/* The oldest is first. */
 	TAILQ_HEAD(, unpaired_event) events;
 	size_t count;
-	/*
-	 * Sends have been dropped here, so later ones would pair with receives that are too early.
-	 */
+	/* Sends are missing or out of order, so counting could pair the wrong events. */
 	bool is_count_unreliable;
 };
 
@@ -42,12 +47,16 @@ struct clock_pass {
 	struct sync_samples samples;
 };
 
+/* One consumer of match events. It gets all events of some receiving endpoints. */
 struct clock_sampler {
 	struct clock_pass *pass;
 	const struct job *job;
 	const struct emitter *emitter;
 	struct sync_samples samples;
-	struct hash_table backlogs, newest_by_key;
+	/* Of struct receiver_backlog, by endpoint number. */
+	struct hash_table backlogs;
+	/* The newest struct unpaired_event of each key. */
+	struct hash_table newest_by_key;
 };
 
 static void *open_sampler(void *pass, const struct emitter *emitter)
@@ -72,6 +81,7 @@ static struct receiver_backlog *get_backlog(struct clock_sampler *sampler, uint3
 	return backlog;
 }
 
+/* Removes the oldest event with the same key as `newest`, and returns its time. */
 static int64_t remove_oldest(struct clock_sampler *sampler, struct receiver_backlog *backlog,
 			     struct unpaired_event *newest)
 {
@@ -106,7 +116,7 @@ static void add_unpaired(struct clock_sampler *sampler, struct receiver_backlog 
 	TAILQ_INSERT_TAIL(&backlog->events, kept, backlog_entry);
 }
 
-/* Sets what identifies it and its time, or returns false if it tells nothing. */
+/* Fills in `event` from `match_event`. Returns false if the event can give no sample. */
 static bool set_key_and_time(const struct clock_sampler *sampler, struct receiver_backlog *backlog,
 			     const struct match_event *match_event, struct unpaired_event *event)
 {

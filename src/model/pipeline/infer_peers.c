@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * libfabric's own events name a peer by an index that only its process understands. Two such
- * indexes are taken for the ends of one connection if they alone agree, in both directions, on the
- * length of each msg_id, with no message received before it was sent.
+ * libfabric's own events name a peer only by its fi_addr_t, an index into an address vector that
+ * the trace does not have. So this compares the traffic of the entries of all address vectors. Two
+ * entries are consistent if, in both directions, each msg_id has the same length at both, and no
+ * message is received before it was sent. If an entry is consistent with only one other, the two
+ * are the ends of one connection.
  */
 
 #include "config.h"
@@ -17,8 +19,9 @@
 #include "model/pipeline/rounds.h"
 #include "model/topology/peers.h"
 
-/* Of each end, the first so many messages in each direction. Each end is tried with each other. */
+/* How many messages are compared, from the first one, for each entry and direction. */
 #define SAMPLES_MAX 256
+/* Every entry is compared with every other. With more entries than this, no peer is inferred. */
 #define ENTRIES_MAX 4096
 
 enum {
@@ -26,27 +29,41 @@ enum {
 	RECEIVED
 };
 
+/* The first messages of one entry, in one direction. */
+struct msg_series {
+	uint32_t first_msg_id;
+	/* There has been a message, so `first_msg_id` is set. */
+	bool begun;
+	/* By msg_id, from `first_msg_id` on. `time` is 0 for a message that the trace lacks. */
+	struct msg_sample {
+		int64_t time;
+		uint64_t len;
+	} samples[SAMPLES_MAX];
+};
+
+/* One entry of one endpoint's address vector. */
 struct av_entry {
-	uint32_t endpoint, address;
-	struct msg_series {
-		uint32_t first_msg_id;
-		bool begun;
-		struct msg_sample {
-			int64_t time;
-			uint64_t len;
-		} samples[SAMPLES_MAX];
-	} series[2];
-	/* The ends that agree with it, and the one that it is given. */
-	struct av_entry **candidates, *partner;
+	/* The number of the endpoint that has the entry. */
+	uint32_t endpoint;
+	/* The entry's fi_addr_t. */
+	uint32_t address;
+	/* By SENT and RECEIVED. */
+	struct msg_series series[2];
+	/* The entries that are consistent with this one. */
+	struct av_entry **candidates;
 	size_t candidate_count;
+	/* The candidate that was chosen, or NULL. */
+	struct av_entry *partner;
 };
 
 struct peer_inference {
 	struct model *model;
 	struct arena arena;
+	/* The entries, by endpoint and fi_addr_t. With bit 32 set: by endpoint and its peer. */
 	struct hash_table by_address;
 	struct av_entry **entries;
 	size_t count;
+	/* There are more than ENTRIES_MAX entries. */
 	bool is_too_large;
 };
 
@@ -97,8 +114,10 @@ static void on_match_event(void *state, const void *item)
 					     match_event->len };
 }
 
-/* Sets `*least` to the shortest time that a message seems to take, or CLOCK_UNKNOWN if they share
- * none. */
+/*
+ * Compares what `from` sent with what `to` received. Sets `*min_delay` to the least apparent delay,
+ * or to CLOCK_UNKNOWN if they have no msg_id in common.
+ */
 static bool are_consistent_one_way(const struct av_entry *from, const struct av_entry *to,
 				   int64_t *min_delay)
 {
@@ -120,7 +139,9 @@ static bool are_consistent_one_way(const struct av_entry *from, const struct av_
 	return !received->begun || *min_delay != CLOCK_UNKNOWN;
 }
 
-/* Between hosts, it is enough that some offset of their clocks would do. */
+/*
+ * The clocks are not aligned yet. Between hosts, the delays need only be possible with some offset.
+ */
 static bool are_consistent(const struct job *job, const struct av_entry *a,
 			   const struct av_entry *b)
 {
@@ -142,7 +163,10 @@ static bool are_connected(const struct peer_inference *inference, const struct a
 	return hash_table_get(&inference->by_address, (uint64_t)1 << 32 | a->endpoint, b->endpoint);
 }
 
-/* Returns the only end that is still free for it, or NULL. Two processes have one connection. */
+/*
+ * Returns the entry's only candidate that is still free, or NULL. Two processes have only one
+ * connection, so a candidate is not free if its process is already connected to the entry's.
+ */
 static struct av_entry *only_candidate(const struct peer_inference *inference,
 				       const struct av_entry *entry)
 {
@@ -160,6 +184,7 @@ static struct av_entry *only_candidate(const struct peer_inference *inference,
 	return only;
 }
 
+/* Binds the entry's fi_addr_t to the endpoint that has `other`. */
 static void bind_entry(struct peer_inference *inference, struct av_entry *entry,
 		       struct av_entry *other)
 {
@@ -191,6 +216,7 @@ static void pair_entries(struct peer_inference *inference)
 			}
 		}
 	}
+	/* Each pair that is bound may leave another entry with a single candidate. */
 	for (bool changed = true; changed;) {
 		changed = false;
 		for (size_t i = 0; i < inference->count; i++) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Names for processes, tags and operations. */
+/* Formats the text. A pid is shown if the rank is unknown, or is not unique to one process. */
 
 #include "config.h"
 
@@ -45,7 +45,7 @@ void describe_op(const struct job *job, const struct op *op, struct buffer *out)
 			      process_text(job, process_of(op->peer)).text);
 	if (op->flags & FLAG_TAGGED)
 		buffer_format(out, ", tag %s", tag_text(op->tag, op_tag_info(op)).text);
-	/* libfabric's numbers are errno's, up to its own. */
+	/* Below FI_ERRNO_OFFSET, libfabric's error numbers are those of errno. */
 	if (op->status > 0 && op->status < FI_ERRNO_OFFSET)
 		buffer_format(out, ": %s (vendor code %d)", strerror(op->status), op->vendor);
 	else if (op->status > 0)

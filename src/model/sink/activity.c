@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The rare steps of a process's pace. */
+/* The updates of a process's activity that are not on the hot path. */
 
 #include "config.h"
 
@@ -7,9 +7,9 @@
 
 #include <sys/param.h>
 
-/* A poll returns this soon after the event of a completion that it has read. */
+/* A poll returns within this time of the event for a completion that it has read. */
 #define POLL_RETURN_NS 10000
-/* The least time from one efa:wait_idle, or efa:wait_peek, to the next. */
+/* The least time between two events of efa:wait_idle, or of efa:wait_peek. */
 #define REPORT_STEP_MIN_NS INT64_C(50000000)
 
 void activity_start(struct activity *activity)

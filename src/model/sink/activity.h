@@ -1,8 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * What a process does between its calls and its completions. A stretch that ends with a call was
- * its own time: a pause. One that ends with a completion was spent waiting, except while it was
- * plainly not polling.
+ * Divides a process's time into its own work and waiting for communication.
+ *
+ * The trace shows when a process calls libfabric to start an operation, and when it reads a
+ * completion. The time from one such event to the next is classed by the event that ends it:
+ *
+ * - A "pause" ends with a call. The process was busy with something else, such as computing.
+ * - "Waiting" ends with a completion. The process is assumed to have been polling for that.
+ *
+ * A "gap" is a time in which the process polled no CQ, as efa:wait_gap reports it. A gap that
+ * directly follows a call or a completion, or is very long, is a pause too, and is not counted as
+ * waiting.
  */
 
 #ifndef SINK_ACTIVITY_H
@@ -10,59 +18,87 @@
 
 #include "model/topology/job.h"
 
-/* The shortest pause that counts, which is also the shortest gap that an event tells of. */
+/* The shortest pause that counts. It is also the shortest gap that efa:wait_gap reports. */
 #define PAUSE_NS 100000
-/* Longer than a scheduler keeps a thread waiting. A shorter gap amid polls counts as polling. */
+/* More than a scheduler keeps a thread off its CPU. A shorter gap amid polls counts as waiting. */
 #define LONG_PAUSE_NS 50000000
 
-/* A time is NO_TIME until there has been such a thing. */
+/* The activity of one process. Times are on the aligned clock, and NO_TIME until they are known. */
 struct activity {
-	/* Its first call; its latest call or completion. A peek that finds nothing is neither. */
-	int64_t first_call, last_op;
-	/* The later of `active` and the end of `pause`. */
+	/* When its first call began. */
+	int64_t first_call;
+	/* Its latest call or completion. A peek that finds nothing is neither. */
+	int64_t last_op;
+	/* When the current wait began: the later of `last_op` and the end of `last_pause`. */
 	int64_t waiting_since;
-	/* The latest. The one before its first call has no beginning. */
+	/* Its latest pause. The pause before its first call begins at NO_TIME. */
 	struct span last_pause;
-	/* The longest gap between polls since `active`. */
+	/* The longest gap since `last_op`, in ns. */
 	int64_t longest_gap;
-	/* The latest packet that left or came. */
+	/* The latest poll that an event shows. */
+	int64_t last_poll;
+	/* Until this time, further polls may have followed without causing an event. */
+	int64_t may_poll_until;
+	/* When it last posted or polled a packet. */
 	int64_t last_packet;
-	/* The latest poll that an event shows, and until when others may have followed unseen. */
-	int64_t last_poll, may_poll_until;
-	/* Its latest event of any kind; the latest closing of an endpoint. */
-	int64_t last_event, last_close;
-	uint32_t closed_endpoints, peers;
-	/* It makes blocking reads, which no event tells from a gap while they last. */
+	/* Its latest event of any kind. */
+	int64_t last_event;
+	/* When it last closed an endpoint. */
+	int64_t last_close;
+
+	/* Totals of the whole trace. */
+
+	/* How many endpoints it has closed. */
+	uint32_t closed_endpoints;
+	/* How many peers its endpoints have dealt with, summed over the endpoints. */
+	uint32_t peers;
+	/* The time after a size limit for which the trace lacks its operations. */
+	int64_t unrecorded_ns;
+	/* It makes blocking reads, like fi_cq_sread(), which look like gaps while they last. */
 	bool uses_blocking_reads;
 
-	/* The time after a size limit of which the trace lacks its operations. */
-	int64_t unrecorded_ns;
+	/* Totals within the user's range of time. */
 
-	/* These are sums, within the range of time that was asked for. */
-	uint64_t calls, pauses;
-	/* Of `paused`, `absent` is in pauses of LONG_PAUSE_NS or more. */
-	int64_t paused_ns, long_paused_ns, waited_ns, longest_wait;
+	/* The number of calls. */
+	uint64_t calls;
+	/* The number of pauses. */
+	uint64_t pauses;
+	/* The time in all pauses. */
+	int64_t paused_ns;
+	/* The part of `paused_ns` that is in pauses of LONG_PAUSE_NS or more. */
+	int64_t long_paused_ns;
+	/* The time spent waiting. */
+	int64_t waited_ns;
+	/* The longest single wait, in ns. */
+	int64_t longest_wait;
 };
 
+/* Initialises the activity. */
 void activity_start(struct activity *activity);
-/* Nothing is known of it from here until its next event. */
+
+/* After lost events: forgets what the process was doing, and keeps the totals. */
 void activity_forget(struct activity *activity);
-/* With `counts`, each adds to the sums. */
+
+/* Records a pause. Here and below, the totals change only if `is_in_range`. */
 void activity_pause(struct activity *activity, int64_t begin, int64_t end, bool is_in_range);
+
+/* Records a gap, which may be a pause. */
 void activity_gap(struct activity *activity, struct span gap, bool is_in_range);
-/* Polls have found nothing for `duration`. */
+
+/* Records an efa:wait_idle: the process is polling, and has found nothing for `duration`. */
 void activity_idle(struct activity *activity, int64_t now, int64_t duration);
 
-/* The most time from a report of a wait that has lasted for `duration` to the next report. */
+/* After an efa:wait_idle or efa:wait_peek with `duration`: returns how soon the next one is due. */
 int64_t activity_report_step(int64_t duration);
 
-/* Whatever came before is not known, or has been accounted for. */
+/* Starts a new interval at `now`. The time before it is not known, or has been accounted for. */
 static inline void activity_resume(struct activity *activity, int64_t now)
 {
 	activity->last_op = activity->waiting_since = now;
 	activity->longest_gap = 0;
 }
 
+/* Records a call. The time before it is a pause, if it is long enough. */
 static inline void activity_call(struct activity *activity, int64_t begin, int64_t returned,
 				 bool is_in_range)
 {
@@ -76,7 +112,7 @@ static inline void activity_call(struct activity *activity, int64_t begin, int64
 	activity_resume(activity, returned);
 }
 
-/* A completion, or the end of a spin. */
+/* Records a completion, or the end of a run of -FI_EAGAIN. The time before it was spent waiting. */
 static inline void activity_completion(struct activity *activity, int64_t now, bool is_in_range)
 {
 	if (is_in_range && activity->waiting_since != NO_TIME && now > activity->waiting_since) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The numbers are those of libfabric's RDM protocol, version 4. */
+/* The names of operations, protocols and packets. The types are those of RDM protocol version 4. */
 
 #include "config.h"
 
@@ -12,6 +12,7 @@ const char *const protocol_names[PROTOCOLS] = { NULL,	   "eager",    "medium",
 						"longcts", "longread", "runtread",
 						"write",   "direct",   "shm" };
 
+/* A message's request packet has an untagged type, and a tagged type with the next number. */
 #define MESSAGE(type, name, protocol)                          \
 	[type] = { name "_MSGRTM", OP_SEND, protocol, false }, \
 	[(type) + 1] = { name "_TAGRTM", OP_SEND, protocol, true }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The kinds of operation, the ways in which a message travels, and the packets that EFA has for
- * them. */
+/* The protocols by which EFA's provider transfers a message, and their packet types. */
 
 #ifndef SINK_PROTOCOL_H
 #define SINK_PROTOCOL_H
 
 #include "model/bind/efa_fields.h"
 
+/* Those from EAGER to RUNTREAD are the subprotocols of EFA's RDM protocol. */
 enum protocol {
 	PROTOCOL_UNKNOWN,
 	PROTOCOL_EAGER,
@@ -14,13 +14,16 @@ enum protocol {
 	PROTOCOL_LONGCTS,
 	PROTOCOL_LONGREAD,
 	PROTOCOL_RUNTREAD,
+	/* A write with immediate data. */
 	PROTOCOL_WRITE,
+	/* One packet with no RDM header. */
 	PROTOCOL_DIRECT,
+	/* Shared memory, within a node. */
 	PROTOCOL_SHM,
 	PROTOCOLS,
 };
 
-/* The types of EFA's RDM protocol that the model treats by name. */
+/* The RDM packet types that the model refers to by name. */
 enum {
 	PACKET_CTS = 3,
 	PACKET_CTSDATA = 4,
@@ -32,24 +35,29 @@ enum {
 };
 
 struct packet_type {
+	/* libfabric's name without its prefix and suffix, or NULL for an unknown type. */
 	const char *name;
-	/* Of a request: what it starts, and how. */
-	uint8_t kind, protocol;
+	/* For a request packet: the enum op_kind that it starts. Otherwise OP_UNKNOWN. */
+	uint8_t kind;
+	/* For a request packet: its enum protocol, if it has one. */
+	uint8_t protocol;
+	/* It is the request packet of a tagged message. */
 	bool tagged;
 };
 
+/* By the `type` in a packet's header. */
 extern const struct packet_type packet_types[256];
 
-/* What has no header, and so no type, continues their numbers. */
+/* RDMA work requests have no header and so no type. The model gives them the next numbers. */
 enum {
 	PACKET_RDMA_READ = 256,
 	PACKET_RDMA_WRITE,
 };
 
-/* Returns NULL for the unknown. */
+/* Returns NULL for an unknown type. */
 const char *packet_name(unsigned int type);
 
-/* NULL for the unknown. */
+/* The names of OP_UNKNOWN and PROTOCOL_UNKNOWN are NULL. */
 extern const char *const op_kind_names[OP_KINDS], *const protocol_names[PROTOCOLS];
 
 #endif /* SINK_PROTOCOL_H */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Gives every member of a team the hosts, processes, endpoints and NICs that the others have read.
- * Address tables, which can grow with the square of the ranks, stay with their host's reader.
+ * Gives every rank the hosts, processes, endpoints and NICs that the other ranks have read. Address
+ * vectors can grow with the square of the job's size, so they stay with the rank that reads their
+ * host.
  */
 
 #include "config.h"
@@ -69,7 +70,7 @@ static void pack_processes(struct packer *packer, struct job *job)
 	}
 }
 
-/* It comes once with each of its endpoints, and the first copy is kept. */
+/* A domain is packed with each of its endpoints. The first copy to be unpacked is kept. */
 static const struct domain *pack_domain(struct packer *packer, struct job *job, struct host *host,
 					const struct domain *sent)
 {
@@ -157,7 +158,7 @@ static void pack_topology(struct packer *packer, void *arg)
 	pack_queue_pairs(packer, job, state->qps);
 }
 
-/* So far, each has the number that its host's reader gave it. */
+/* Until they are sorted, processes have the numbers that their host's reader gave them. */
 static int by_appearance(const void *left, const void *right)
 {
 	const struct process *a = *(struct process *const *)left,

@@ -6,7 +6,9 @@
 
 #include "model/topology/objects.h"
 
-/* Collective. It also sorts and numbers the processes and NICs, with one rank too. */
+/*
+ * Collective. It also sorts the processes and NICs and numbers the processes, even with one rank.
+ */
 void topology_allgather(struct job *job, struct qp_list *qps);
 
 #endif /* TOPOLOGY_ALLGATHER_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads what went wrong in a process's setup, how it ended, and how its recording did. */
+/* Handles efa:setup_failed, efa:record_exit and efa:record_status. */
 
 #include "config.h"
 
@@ -7,12 +7,14 @@
 
 #include <sys/param.h>
 
-/* The plug-in repeats so many. Of more, a process is only known to have had at least these. */
+/* The most failures that are kept for a process. The plug-in repeats no more than this either. */
 #define FAILURES_MAX 32
 
 enum {
 	END_SEEN_BY_RECORDER,
-	/* Only the wrapper, as the parent, knows the wait status. */
+	/*
+	 * The wrapper is `efa-trace record`. Only it knows the wait status, since it is the parent.
+	 */
 	END_SEEN_BY_WRAPPER,
 };
 
@@ -34,7 +36,7 @@ static void on_setup_failed(void *state, const struct event *event)
 						field(event, F_status) & INT32_MAX };
 }
 
-/* A wrapper's command may be a script, whose rank is then all that names the process. */
+/* If the wrapper's command is a script, the pid is the script's, and the rank finds the process. */
 static void on_process_end(void *state, const struct event *event)
 {
 	struct host *host = ((struct setup_pass *)state)->host;

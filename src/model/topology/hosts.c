@@ -10,7 +10,7 @@
 #include "base/clock.h"
 #include "base/compare.h"
 
-/* What one layout holds. */
+/* What one metadata file says about its host and its events. */
 struct trace_class_info {
 	const struct ctf_trace_class *trace_class;
 	const char *name;
@@ -27,7 +27,7 @@ static int by_host(const void *left, const void *right)
 		       COMPARE(a->origin, b->origin);
 }
 
-/* Returns false if the layout has no event for the model. */
+/* Returns false if the trace class has no event that the model reads. */
 static bool read_class_info(const struct ctf_trace_class *trace_class,
 			    struct trace_class_info *info)
 {
@@ -44,7 +44,9 @@ static bool is_counters_session(const struct trace_class_info *info)
 	return info->enabled.counters && !info->enabled.snapshot;
 }
 
-/* Beside a flight recorder, counters have a session of their own, which has all setup events too.
+/*
+ * With a flight recorder, the counters have a session of their own, which also has all setup
+ * events. This marks the host's other trace classes, whose setup events are then repeats.
  */
 static void find_repeated_setup(struct job *job, const struct trace_class_info *infos, size_t count,
 				const size_t *host_numbers)
@@ -61,7 +63,10 @@ static void find_repeated_setup(struct job *job, const struct trace_class_info *
 	free(has_counters_session);
 }
 
-/* One name with clocks that started at other times is two boots, or two machines. */
+/*
+ * If one host name has clocks whose origins are over a second apart, they are two boots or two
+ * machines, and count as two hosts.
+ */
 void hosts_find(struct job *job)
 {
 	const struct ctf_trace *trace = job->trace;

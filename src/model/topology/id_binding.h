@@ -6,22 +6,26 @@
 
 #include "model/topology/job.h"
 
-/*
- * One meaning of a number that may be reused. Times are on the clock of the host that told of it.
- */
+/* One meaning of a reusable number. Times are on the clock of the host whose event gave it. */
 struct id_binding {
+	/* When the number got this meaning. */
 	int64_t since;
-	/* Of an address: a hash of its text. Of a handle: the GID. Of a queue pair: its key. */
+	/* An fi_addr_t has address_hash(), an address handle its GID's hash, and a QP its qkey. */
 	uint64_t value;
+	/* The peer behind an fi_addr_t or a QP. */
 	uint32_t peer;
+	/* The number's previous meaning, or NULL. */
 	struct id_binding *earlier;
 };
 
-/* Returns NULL if it is there already. */
+/* Adds a meaning to the number with the key `a`, `b` in `index`. Returns NULL if it is a repeat. */
 struct id_binding *id_binding_add(struct job *job, struct hash_table *index, uint64_t a, uint64_t b,
 				  int64_t since, uint64_t value);
 
-/* The one at `time`, or else the first, or NULL. Lowers `*until` to when the next begins. */
+/*
+ * Returns the binding that was in effect at `time`, or the earliest if none was yet, or NULL if
+ * `latest` is. Lowers `*until` to the time when the next binding takes effect.
+ */
 const struct id_binding *id_binding_at(const struct id_binding *latest, int64_t time,
 				       int64_t *until);
 

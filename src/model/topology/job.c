@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Questions about a job that take more than a line to answer. */
+/* The queries on a job that are too long to be inline. */
 
 #include "config.h"
 

@@ -1,29 +1,38 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The inside of a job's directory: what numbers in events stand for, and since when. */
+/* Finds the object that an ID in a host's events stands for. Only the model includes this. */
 
 #ifndef TOPOLOGY_OBJECTS_H
 #define TOPOLOGY_OBJECTS_H
 
 #include "model/topology/job.h"
 
-/* Texts from a trace, which a report lists. */
+/* The most entries in host.left_out and job.left_out. They come from the trace, so need a limit. */
 #define LEFT_OUT_MAX 16
 
-/* The first word of a key of host.objects, with the object's or its owner's ID below it. */
+/*
+ * The kinds of entry in host.objects. A key has two words. The first is object_key() of the kind
+ * and an ID. The second, `part`, is 0 unless it is given here.
+ */
 enum object {
+	/* Each is found by its own ID. */
 	OBJECT_PROCESS,
 	OBJECT_DOMAIN,
 	OBJECT_ENDPOINT,
-	/* The first endpoint that receives on it. */
+	/* By a CQ's ID: the first endpoint that receives on it. */
 	OBJECT_CQ,
+	/* By an address vector's ID: an entry that is private to peers.c. */
 	OBJECT_AV,
-	/* The latest process that has it. */
+	/* By pid: the latest process that has it. */
 	OBJECT_PID,
+	/* By rank: the latest process that has it. */
 	OBJECT_RANK,
-	/* These have a second word: the peer; the NIC; the NIC and the handle; the GID. */
+	/* By an address vector's ID, with an fi_addr_t as `part`: the latest struct id_binding. */
 	OBJECT_ADDRESS,
+	/* By a process's ID, with its number for a NIC, the field `card`, as `part`: the NIC. */
 	OBJECT_NIC_BY_NUMBER,
+	/* By a process's ID, with `card` << 16 | `ah` as `part`: the latest struct id_binding. */
 	OBJECT_AH,
+	/* By the ID 0, with the hash of a GID as `part`: the NIC. */
 	OBJECT_NIC_BY_GID,
 };
 
@@ -38,21 +47,28 @@ static inline void *host_object(const struct host *host, enum object kind, uint3
 	return hash_table_get(&host->objects, object_key(kind, id), part);
 }
 
-/* What the setup events of a host leave to be settled once all are read. */
+/* A queue pair, from efa:setup_qp. */
+struct qp_info {
+	const struct host *host;
+	/* The ID of its endpoint. */
+	uint32_t ep;
+	uint32_t qkey;
+	uint16_t qpn;
+	/* Its process's number for its NIC. */
+	uint8_t nic_number;
+	/* When it was created. */
+	int64_t time;
+	/* The hash of its NIC's GID, or 0. It is set after the host's last setup event. */
+	uint64_t gid;
+};
+
+/* QPs are kept here until the endpoints of all hosts have their numbers. */
 struct qp_list {
-	struct qp_info {
-		const struct host *host;
-		uint32_t ep, qkey;
-		uint16_t qpn;
-		uint8_t nic_number;
-		int64_t time;
-		/* Of the NIC, once its host has been read; or 0. */
-		uint64_t gid;
-	} * each;
+	struct qp_info *each;
 	size_t count;
 };
 
-/* What stands in for things that the setup lacks. */
+/* Initialisers for placeholders of objects that the setup events lack. */
 #define UNKNOWN_PROCESS(host)                                        \
 	{                                                            \
 		(host), -1, -1, -1, .command = "", .rank_source = "" \

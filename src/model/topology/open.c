@@ -15,8 +15,9 @@
 #include "model/topology/size_limit.h"
 
 /*
- * Packet headers alone tell of losses, so this decodes no event. Those before a size limit do not
- * count, since only the state of idle endpoints is carried across it.
+ * Whether the tracer lost events. CTF packet headers show this, so no event is decoded. Losses
+ * before a size limit do not count, because only the state of idle endpoints is kept across the
+ * limit.
  */
 static bool has_losses(const struct job *job)
 {

@@ -7,7 +7,7 @@
 
 #include "model/topology/objects.h"
 
-/* A process that the setup lacks has no number, so it goes by one of its endpoints. */
+/* A process that the setup events lack has no number. Its key is this plus an endpoint's number. */
 #define BY_ENDPOINT (UINT64_C(1) << 32)
 
 void pack_endpoint(struct packer *packer, const struct job *job, const struct endpoint **endpoint)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Connects the hosts' setup: which endpoint each address and each queue pair belongs to. */
+/* Joins the setup of all hosts: finds the endpoint that each address and each QP belongs to. */
 
 #include "config.h"
 
@@ -10,14 +10,17 @@
 
 #include "base/compare.h"
 
+/* An address vector. */
 struct av_info {
-	/* The endpoints that use it, and one of them. */
+	/* How many endpoints are bound to it. */
 	size_t endpoint_count;
+	/* The number of one of those endpoints. */
 	uint32_t endpoint_number;
+	/* It has an address that belongs to no endpoint in the trace. */
 	bool has_untraced_peers;
 };
 
-/* libfabric 2's shm drops this from the addresses in its table. */
+/* The shm provider of libfabric 2 drops this prefix from the addresses in an address vector. */
 #define SHM_SCHEME "fi_shm://"
 
 uint64_t address_hash(const char *text)
@@ -92,6 +95,7 @@ static void add_to_cq(struct host *host, struct endpoint *endpoint)
 		hash_table_put(&host->objects, object_key(OBJECT_CQ, endpoint->rx_cq), 0, endpoint);
 }
 
+/* Derives the endpoint's remaining members, and indexes it by address, node, AV and CQ. */
 static void finish_endpoint(struct job *job, struct endpoint *endpoint, struct hash_table *nodes)
 {
 	struct host *host = &job->hosts[host_of(endpoint)->number];
@@ -101,9 +105,7 @@ static void finish_endpoint(struct job *job, struct endpoint *endpoint, struct h
 
 	endpoint->is_direct = is_efa && (endpoint->type == ENDPOINT_DGRAM ||
 					 !strcmp(endpoint->domain->fabric, "efa-direct"));
-	/*
-	 * With a prefix, a receive may be zero-copy, which has no header to restore the order by.
-	 */
+	/* With FI_MSG_PREFIX, receives may be zero-copy. No header then restores the order. */
 	endpoint->is_unordered = endpoint->is_direct || (is_efa && endpoint->msg_prefix_size);
 	endpoint->has_headers = host->has_packets && endpoint->packets == PACKETS_HEADERS;
 	endpoint->has_packets = endpoint->has_headers ||
@@ -120,7 +122,11 @@ static void finish_endpoint(struct job *job, struct endpoint *endpoint, struct h
 	add_to_cq(host, endpoint);
 }
 
-/* Addresses of shm and of loopback mean something on one host only, and are reused there. */
+/*
+ * Returns the endpoint that has the address, or NULL. Addresses of shm and of loopback are valid on
+ * one host only, and are reused there. So an endpoint on `host` is preferred, and among those the
+ * latest that was enabled before the address was inserted.
+ */
 static const struct endpoint *address_owner(const struct job *job, const struct host *host,
 					    const struct id_binding *address)
 {
@@ -133,19 +139,22 @@ static const struct endpoint *address_owner(const struct job *job, const struct 
 	return found ?: latest && !latest->next_with_address ? latest : NULL;
 }
 
-/* What the address vectors tell of an endpoint. Each member only rises, so a team takes the most.
+/*
+ * What the address vectors show about the senders to one endpoint. A sender is another endpoint
+ * that has its address. The ranks of efa-trace-mpi merge these by the maximum of each member.
  */
 struct sender_summary {
-	/* Of the others that know its address: the highest number, and the complement of the
-	 * lowest. */
-	int64_t highest, not_lowest;
-	/* Its own table has an address that is nobody's. */
+	/* The highest number of a sender. A shared address vector counts as PEER_UNSPEC. */
+	int64_t highest;
+	/* The bitwise complement of the lowest, so that the maximum gives the minimum. */
+	int64_t not_lowest;
+	/* The endpoint's own address vector has `has_untraced_peers`. */
 	int64_t has_untraced_peers;
 };
 
 struct address_resolver {
 	struct job *job;
-	/* By endpoint. */
+	/* By endpoint number. */
 	struct sender_summary *summaries;
 };
 
@@ -171,6 +180,7 @@ static void resolve_address(void *arg, const struct host *host, uint32_t av_id,
 	summary->not_lowest = MAX(summary->not_lowest, ~endpoint_number);
 }
 
+/* Resolves every address, and sets each endpoint's `only_sender` and `has_untraced_peers`. */
 static void find_senders(struct job *job)
 {
 	size_t count = job->endpoint_count;

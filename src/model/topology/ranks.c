@@ -11,10 +11,10 @@
 
 #include "base/compare.h"
 
-/* About so many characters of a list are enough for a line. */
+/* The list of missing ranks is cut short after about this many characters, to fit in a line. */
 #define MISSING_RANKS_TEXT 40
 
-/* It puts `seen` in order. */
+/* `seen` has the ranks that are in the trace. This sorts it. */
 static void list_missing_ranks(struct job *job, uint64_t *seen)
 {
 	struct buffer list = { 0 };

@@ -21,7 +21,7 @@ static void add_left_out(struct setup_pass *pass, const char *description)
 			arena_strdup(arena, description);
 }
 
-/* Returns whether the event has such a text. */
+/* Adds the text field `name`, between `before` and `after`. Returns false if the field is empty. */
 static bool add_left_out_from_field(struct setup_pass *pass, const struct event *event,
 				    const char *before, const char *name, const char *after)
 {
@@ -34,7 +34,7 @@ static bool add_left_out_from_field(struct setup_pass *pass, const struct event 
 	return *text;
 }
 
-/* What limits the events of traffic does not apply to counters. */
+/* Whether the trace has only counters, to which --delay, --duration and --filter do not apply. */
 static bool is_counters_only(const struct setup_pass *pass)
 {
 	return pass->host->sample_interval && !job_shows_ops(pass->job);
@@ -73,7 +73,7 @@ static void on_window(void *state, const struct event *event)
 		pass->host->window_opened = event->raw->time;
 		return;
 	}
-	/* Where there is such an event, efa:record_limit follows and says what goes on. */
+	/* If efa:record_limit is enabled, it follows, and says what is still recorded. */
 	if (pass->job->enabled.limit &&
 	    strcmp(setup_text(pass, event, "reason"), "duration") != 0) {
 		pass->traffic_off_time = time_clamp(event->raw->time);

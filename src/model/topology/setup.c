@@ -12,9 +12,9 @@
 
 #include "model/topology/peers.h"
 
-/* An event that is written later than this after its moment is a repeat, unless its thread was
- * preempted. */
+/* A setup event that is written within this time of its call is the original, and not a repeat. */
 #define PROMPT_DELAY_NS 1000000
+/* Within this time it may still be the original, if its thread was preempted. */
 #define PREEMPTED_DELAY_NS 50000000
 
 static struct domain *get_domain(struct setup_pass *pass, uint32_t id)
@@ -73,7 +73,7 @@ static void on_domain(void *state, const struct event *event)
 	pass->job->is_software |= domain->software;
 }
 
-/* Returns 0 for the address of another provider. */
+/* Returns the hash of an EFA address's GID, and sets `*qpn`. Returns 0 for any other address. */
 static uint64_t parse_address(const char *text, uint32_t *qpn)
 {
 	char gid[64];
@@ -85,7 +85,10 @@ static uint64_t parse_address(const char *text, uint32_t *qpn)
 	return gid_of_text(gid);
 }
 
-/* The software device has many nodes on one host. The last byte of its GID is the NIC. */
+/*
+ * Returns endpoint.node. The software device simulates many nodes on one host: the last byte of its
+ * GID selects the NIC, and the other bytes the node.
+ */
 static uint64_t node_of(const struct endpoint *endpoint)
 {
 	char text[64], gid[sizeof(struct in6_addr)];
@@ -181,7 +184,7 @@ static void on_hw_counter(void *state, const struct event *event)
 			nic->hw_deltas[counter] = MAX(nic->hw_deltas[counter], increase);
 }
 
-/* libfabric's own events know only the process. */
+/* libfabric's own events identify only the process. So its pid is the ID of all its objects. */
 static void on_upstream_call(void *state, const struct event *event)
 {
 	struct setup_pass *pass = state;
@@ -241,7 +244,7 @@ const struct event_source setup_source = { setup_rules, EFA_FIELDS };
 	provider ":send_begin_msg_context " provider ":recv_begin_msg_context " provider \
 		 ":read_begin_msg_context " provider ":write_begin_msg_context"
 
-/* `detail` tells an RDM endpoint. */
+/* `detail` is whether the call was on an RDM endpoint. */
 static const struct event_rule upstream_rules[] = {
 	{ CALLS_OF("efa"), on_upstream_call, .detail = false },
 	{ CALLS_OF("efa_rdm"), on_upstream_call, .detail = true },

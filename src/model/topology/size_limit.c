@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads efa:count_endpoint, whose fields are totals, so that the latest reading has the greatest.
- */
+/* Reads efa:count_endpoint. Its fields only rise, so the greatest value is the latest. */
 
 #include "config.h"
 

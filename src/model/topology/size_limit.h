@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the counters say of the time after a host's size limit, for which events are missing. */
+/* After a host's size limit, operations have no events. This reads the counters for that time. */
 
 #ifndef TOPOLOGY_SIZE_LIMIT_H
 #define TOPOLOGY_SIZE_LIMIT_H
@@ -9,7 +9,10 @@
 /* Fills in the `counted_*` members of the processes and endpoints of hosts that reached a limit. */
 void size_limit_read_counters(struct job *job);
 
-/* Whether no operation has completed, and no receive was posted, beyond those of the full trace. */
+/*
+ * Whether the counters show that the endpoint stayed idle after the full trace ended: nothing
+ * completed, and it posted only the `receives` that the full trace has.
+ */
 static inline bool limit_finds_idle(const struct endpoint *endpoint, uint64_t receives)
 {
 	return endpoint->has_counters && endpoint->counted_recvs == receives &&
