@@ -93,7 +93,7 @@ char *component_path(const struct component *component, struct errmsg *errmsg)
 	return path;
 }
 
-char *lttng_helper_path(const char *library)
+char *ust_helper_path(const char *library)
 {
 	char *command = LTTNG_IN_PREFIX ? realpath("/proc/self/exe", NULL) : NULL;
 	char *moved = command ? relocate(dirname(command), LTTNG_HELPER_PREFIX) : NULL;

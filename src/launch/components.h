@@ -22,6 +22,6 @@ char *component_directory(const struct component *component, struct errmsg *errm
 char *component_path(const struct component *component, struct errmsg *errmsg);
 
 /* Returns the LD_PRELOAD entry for one of LTTng-UST's helper libraries, to be freed. */
-char *lttng_helper_path(const char *library);
+char *ust_helper_path(const char *library);
 
 #endif /* LAUNCH_COMPONENTS_H */

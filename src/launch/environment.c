@@ -82,7 +82,7 @@ static bool add_preload(struct environment *environment, const struct component 
 
 static void add_helper(struct environment *environment, const char *name)
 {
-	char *library = lttng_helper_path(name);
+	char *library = ust_helper_path(name);
 
 	text_list_add(variable_slot(environment, "LD_PRELOAD"), ": ", library);
 	free(library);
