@@ -36,22 +36,22 @@ struct job {
 };
 
 /* What a poll finds. At equal times, in this order. */
-enum news_kind {
+enum result_kind {
 	PACKET_ACKED,
-	PACKET_CAME,
-	SEND_ENDED,
-	RECV_ENDED
+	PACKET_RECEIVED,
+	SEND_COMPLETED,
+	RECV_COMPLETED
 };
 
-struct news {
+struct poll_result {
 	uint64_t time;
-	enum news_kind kind;
+	enum result_kind kind;
 	uint32_t round, link;
 	bool is_after_idle;
 };
 
 /* Equal seeds give equal numbers. */
-uint64_t scramble(uint64_t seed);
+uint64_t hash64(uint64_t seed);
 void *allocate(size_t count, size_t size);
 
 void plan_job(struct job *job);
@@ -62,10 +62,11 @@ uint32_t source_peer(const struct job *job, uint32_t link);
 uint64_t call_time(const struct job *job, uint32_t rank, uint32_t round, uint32_t call);
 
 /* These fill `news` in order of time, and return its count. The first gives two for each link. */
-size_t list_completions(const struct job *job, uint32_t rank, uint32_t round, struct news *news);
+size_t list_completions(const struct job *job, uint32_t rank, uint32_t round,
+			struct poll_result *results);
 /* Adds to those. `polled` counts the packets that the rank has had on each link. */
 size_t add_packets(const struct job *job, uint32_t rank, uint32_t round, uint32_t *polled,
-		   struct news *news);
+		   struct poll_result *results);
 
 /* Writes a directory for each host into the current one, and returns the count of events. */
 uint64_t write_job(const struct job *job);

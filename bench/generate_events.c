@@ -50,14 +50,14 @@ struct address {
 struct writer {
 	const struct job *job;
 	struct address *addresses;
-	struct news *news;
+	struct poll_result *results;
 	uint32_t *polled;
 	struct host host;
 	struct stream stream;
 };
 
 struct rank {
-	uint32_t number, process, domain, ep, table, queue;
+	uint32_t number, process, domain, ep, av, cq;
 	uint32_t op_seq, packet_seq, domain_seq;
 	uint64_t last_poll;
 };
@@ -67,14 +67,14 @@ static void make_address(struct address *address, uint32_t rank)
 	const uint32_t words[] = { htonl(0xfe800000), htonl(0xefa), htonl(rank + 1), 0 };
 
 	memcpy(address->gid, words, sizeof(words));
-	address->qkey = scramble(rank) & INT32_MAX;
+	address->qkey = hash64(rank) & INT32_MAX;
 	inet_ntop(AF_INET6, address->gid, address->gid_text, sizeof(address->gid_text));
 	snprintf(address->text, sizeof(address->text), "fi_addr_efa://[%s]:0:%" PRIu32,
 		 address->gid_text, address->qkey);
 }
 
 /* Handle 0 is the NIC's own. */
-static uint32_t handle_of(uint32_t peer)
+static uint32_t ah_of(uint32_t peer)
 {
 	return peer + 1;
 }
@@ -100,33 +100,33 @@ static void write_setup(struct writer *writer, const struct rank *rank)
 	const struct job *job = writer->job;
 	const struct address *own = &writer->addresses[rank->number];
 	struct stream *out = &writer->stream;
-	uint64_t time = READY_NS - (job->peers + 1) * STEP_NS, made = writer->host.uptime + time;
+	uint64_t time = READY_NS - (job->peers + 1) * STEP_NS, created = writer->host.uptime + time;
 	char sysfs[80];
 
 	snprintf(sysfs, sizeof(sysfs), "/generated/%" PRIu32 "/sys/class/infiniband/" NIC,
 		 rank->number);
-	EMIT(out, time, SETUP_PROCESS, made, rank->process, 1, REF(writer->host.name), out->pid,
+	EMIT(out, time, SETUP_PROCESS, created, rank->process, 1, REF(writer->host.name), out->pid,
 	     REF("generated"), rank->number, job->ranks, REF("OMPI_COMM_WORLD_RANK"), 1, 17,
 	     REF("libfabric.so.1"));
-	EMIT(out, time, SETUP_DOMAIN, made, rank->process, rank->domain, REF("efa"), REF("efa"),
+	EMIT(out, time, SETUP_DOMAIN, created, rank->process, rank->domain, REF("efa"), REF("efa"),
 	     REF(NIC "-rdm"), REF(NIC), 1);
-	EMIT(out, time, SETUP_QUEUE, made, rank->domain, rank->queue, FORMAT_TAGGED, 8192);
-	EMIT(out, time, SETUP_CARD, made, rank->process, 0, REF(NIC), REF(own->gid_text),
+	EMIT(out, time, SETUP_QUEUE, created, rank->domain, rank->cq, FORMAT_TAGGED, 8192);
+	EMIT(out, time, SETUP_CARD, created, rank->process, 0, REF(NIC), REF(own->gid_text),
 	     REF(sysfs), 1);
-	EMIT(out, time, SETUP_QP, made, rank->ep, 0, 0, own->qkey);
-	EMIT(out, time, SETUP_HANDLE, made, rank->process, 0, 0, REF(own->gid_text));
-	EMIT(out, time, SETUP_ENDPOINT, made, rank->domain, rank->ep, TYPE_RDM, 0xa00000000010c08,
-	     REF(own->text), rank->table, rank->queue, rank->queue, REF(no_counters),
+	EMIT(out, time, SETUP_QP, created, rank->ep, 0, 0, own->qkey);
+	EMIT(out, time, SETUP_HANDLE, created, rank->process, 0, 0, REF(own->gid_text));
+	EMIT(out, time, SETUP_ENDPOINT, created, rank->domain, rank->ep, TYPE_RDM,
+	     0xa00000000010c08, REF(own->text), rank->av, rank->cq, rank->cq, REF(no_counters),
 	     PACKETS_HEADERS, 0);
 	for (uint32_t peer = 0; peer < job->peers; peer++) {
 		const struct address *other =
 			&writer->addresses[peer_rank(job, rank->number, peer)];
 
 		time += STEP_NS;
-		made += STEP_NS;
-		EMIT(out, time, SETUP_HANDLE, made, rank->process, 0, handle_of(peer),
+		created += STEP_NS;
+		EMIT(out, time, SETUP_HANDLE, created, rank->process, 0, ah_of(peer),
 		     REF(other->gid_text));
-		EMIT(out, time, SETUP_ADDRESS, made, rank->table, peer, REF(other->text));
+		EMIT(out, time, SETUP_ADDRESS, created, rank->av, peer, REF(other->text));
 	}
 }
 
@@ -152,41 +152,41 @@ static void write_calls(struct writer *writer, struct rank *rank, uint32_t round
 		     context, job->bytes, TAG, rank->number, began >> 32);
 		if (job->has_packets)
 			EMIT(out, time, PACKET_SEND, rank->ep, ++rank->packet_seq, op,
-			     began + CALL_NS / 2, wr_of(job, round, link), 0, 0, handle_of(link), 0,
+			     began + CALL_NS / 2, wr_of(job, round, link), 0, 0, ah_of(link), 0,
 			     packet_bytes(job, round), EAGER_TAGRTM, round,
 			     (began + CALL_NS / 2) >> 32);
 	}
 }
 
-static void write_news(struct writer *writer, struct rank *rank, const struct news *news)
+static void write_result(struct writer *writer, struct rank *rank, const struct poll_result *result)
 {
 	const struct job *job = writer->job;
 	struct stream *out = &writer->stream;
-	uint32_t peer = source_peer(job, news->link), sender = peer_rank(job, rank->number, peer);
+	uint32_t peer = source_peer(job, result->link), sender = peer_rank(job, rank->number, peer);
 
-	switch (news->kind) {
+	switch (result->kind) {
 	case PACKET_ACKED:
-		EMIT(out, news->time, PACKET_DONE, rank->ep, ++rank->packet_seq,
-		     wr_of(job, news->round, news->link));
+		EMIT(out, result->time, PACKET_DONE, rank->ep, ++rank->packet_seq,
+		     wr_of(job, result->round, result->link));
 		break;
-	case PACKET_CAME:
-		if (!news->round)
-			EMIT(out, news->time, PACKET_SOURCE, rank->ep, ++rank->packet_seq, 0, 0,
-			     handle_of(peer), 0, REF(writer->addresses[sender].gid),
+	case PACKET_RECEIVED:
+		if (!result->round)
+			EMIT(out, result->time, PACKET_SOURCE, rank->ep, ++rank->packet_seq, 0, 0,
+			     ah_of(peer), 0, REF(writer->addresses[sender].gid),
 			     writer->addresses[sender].qkey);
-		EMIT(out, news->time, PACKET_RECV, rank->ep, ++rank->packet_seq, 0, 0,
-		     handle_of(peer), 0, packet_bytes(job, news->round), EAGER_TAGRTM, news->round,
+		EMIT(out, result->time, PACKET_RECV, rank->ep, ++rank->packet_seq, 0, 0,
+		     ah_of(peer), 0, packet_bytes(job, result->round), EAGER_TAGRTM, result->round,
 		     TAG);
 		break;
-	case SEND_ENDED:
-		EMIT(out, news->time, OP_END, rank->ep, ++rank->op_seq,
-		     op_of(job, news->round, job->links + news->link), TAGGED | END_NO_DATA,
-		     news->link, job->bytes, TAG, 0);
+	case SEND_COMPLETED:
+		EMIT(out, result->time, OP_END, rank->ep, ++rank->op_seq,
+		     op_of(job, result->round, job->links + result->link), TAGGED | END_NO_DATA,
+		     result->link, job->bytes, TAG, 0);
 		break;
-	case RECV_ENDED:
-		EMIT(out, news->time, OP_END, rank->ep, ++rank->op_seq,
-		     op_of(job, news->round, news->link),
-		     TAGGED | DATA | END_RECV | (news->is_after_idle ? END_AFTER_IDLE : 0), peer,
+	case RECV_COMPLETED:
+		EMIT(out, result->time, OP_END, rank->ep, ++rank->op_seq,
+		     op_of(job, result->round, result->link),
+		     TAGGED | DATA | END_RECV | (result->is_after_idle ? END_AFTER_IDLE : 0), peer,
 		     job->bytes, TAG, sender);
 		break;
 	}
@@ -196,15 +196,15 @@ static void write_wait(struct writer *writer, struct rank *rank, uint32_t round)
 {
 	const struct job *job = writer->job;
 	uint64_t poll = call_time(job, rank->number, round, 2 * job->links);
-	size_t count = list_completions(job, rank->number, round, writer->news);
+	size_t count = list_completions(job, rank->number, round, writer->results);
 
 	if (job->has_packets)
-		count = add_packets(job, rank->number, round, writer->polled, writer->news);
+		count = add_packets(job, rank->number, round, writer->polled, writer->results);
 	EMIT(&writer->stream, poll, WAIT_GAP, rank->domain, ++rank->domain_seq,
 	     writer->host.uptime + rank->last_poll, poll - rank->last_poll);
 	for (size_t i = 0; i < count; i++)
-		write_news(writer, rank, &writer->news[i]);
-	rank->last_poll = writer->news[count - 1].time;
+		write_result(writer, rank, &writer->results[i]);
+	rank->last_poll = writer->results[count - 1].time;
 }
 
 /* All ranks close together, as after the barrier in MPI_Finalize(). */
@@ -235,8 +235,8 @@ static void write_rank(struct writer *writer, uint32_t number)
 		write_wait(writer, &rank, round);
 	}
 	EMIT(out, end, SETUP_CLOSED, rank.ep, rank.op_seq, rank.packet_seq);
-	EMIT(out, end, SETUP_CLOSED, rank.table, 0, 0);
-	EMIT(out, end, SETUP_CLOSED, rank.queue, 0, 0);
+	EMIT(out, end, SETUP_CLOSED, rank.av, 0, 0);
+	EMIT(out, end, SETUP_CLOSED, rank.cq, 0, 0);
 	EMIT(out, end, SETUP_CLOSED, rank.domain, rank.domain_seq, 0);
 	out->pid = RECORDER_PID;
 	EMIT(out, end + STEP_NS, RECORD_EXIT, pid, number, 1);
@@ -252,7 +252,7 @@ static void write_clock(struct writer *writer, uint64_t time, const char *moment
 static void write_host(struct writer *writer, uint32_t number)
 {
 	const struct job *job = writer->job;
-	const uint64_t uuid[] = { scramble(number), scramble(~number) };
+	const uint64_t uuid[] = { hash64(number), hash64(~number) };
 	uint32_t first = (uint64_t)number * job->ranks / job->hosts;
 	uint32_t cpus = (uint64_t)(number + 1) * job->ranks / job->hosts - first;
 	uint64_t end = closing_time(job) + 2 * STEP_NS;
@@ -289,7 +289,8 @@ uint64_t write_job(const struct job *job)
 	writer->job = job;
 	writer->addresses = allocate(job->ranks, sizeof(*writer->addresses));
 	/* On a link, a wait finds two completions, an acknowledgement and at most every packet. */
-	writer->news = allocate((size_t)job->links * (3 + job->rounds), sizeof(*writer->news));
+	writer->results =
+		allocate((size_t)job->links * (3 + job->rounds), sizeof(*writer->results));
 	writer->polled = allocate(job->links, sizeof(*writer->polled));
 	for (uint32_t rank = 0; rank < job->ranks; rank++)
 		make_address(&writer->addresses[rank], rank);
@@ -297,7 +298,7 @@ uint64_t write_job(const struct job *job)
 		write_host(writer, host);
 	events = writer->stream.events;
 	free(writer->polled);
-	free(writer->news);
+	free(writer->results);
 	free(writer->addresses);
 	free(writer);
 	return events;

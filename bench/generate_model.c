@@ -16,7 +16,7 @@
 #define BYTES_PER_NS 10
 
 /* The mixing function of SplitMix64. */
-uint64_t scramble(uint64_t seed)
+uint64_t hash64(uint64_t seed)
 {
 	seed += 0x9e3779b97f4a7c15;
 	seed = (seed ^ seed >> 30) * 0xbf58476d1ce4e5b9;
@@ -52,7 +52,7 @@ static uint64_t arrival_time(const struct job *job, uint32_t sender, uint32_t ro
 {
 	uint64_t sent = call_time(job, sender, round, job->links + link);
 
-	return sent + WIRE_NS + job->bytes / BYTES_PER_NS + scramble(sent) % WIRE_JITTER_NS;
+	return sent + WIRE_NS + job->bytes / BYTES_PER_NS + hash64(sent) % WIRE_JITTER_NS;
 }
 
 /* The receiver's NIC acknowledges, whether or not its process polls. */
@@ -68,7 +68,7 @@ static uint64_t inbound_time(const struct job *job, uint32_t rank, uint32_t roun
 
 static int by_time(const void *left, const void *right)
 {
-	const struct news *a = left, *b = right;
+	const struct poll_result *a = left, *b = right;
 
 	if (a->time != b->time)
 		return a->time < b->time ? -1 : 1;
@@ -79,42 +79,44 @@ static int by_time(const void *left, const void *right)
 	return (a->link > b->link) - (a->link < b->link);
 }
 
-size_t list_completions(const struct job *job, uint32_t rank, uint32_t round, struct news *news)
+size_t list_completions(const struct job *job, uint32_t rank, uint32_t round,
+			struct poll_result *results)
 {
 	uint64_t now = call_time(job, rank, round, 2 * job->links);
 	size_t count = 0;
 
 	for (uint32_t link = 0; link < job->links; link++) {
-		news[count++] = (struct news){ ack_time(job, rank, round, link), SEND_ENDED, round,
-					       link, false };
-		news[count++] = (struct news){ inbound_time(job, rank, round, link), RECV_ENDED,
-					       round, link, false };
+		results[count++] = (struct poll_result){ ack_time(job, rank, round, link),
+							 SEND_COMPLETED, round, link, false };
+		results[count++] = (struct poll_result){ inbound_time(job, rank, round, link),
+							 RECV_COMPLETED, round, link, false };
 	}
-	qsort(news, count, sizeof(*news), by_time);
+	qsort(results, count, sizeof(*results), by_time);
 	for (size_t i = 0; i < count; i++) {
-		news[i].is_after_idle = news[i].time > now + POLL_NS;
-		news[i].time = now = MAX(news[i].time, now) + POLL_NS;
+		results[i].is_after_idle = results[i].time > now + POLL_NS;
+		results[i].time = now = MAX(results[i].time, now) + POLL_NS;
 	}
 	return count;
 }
 
 size_t add_packets(const struct job *job, uint32_t rank, uint32_t round, uint32_t *polled,
-		   struct news *news)
+		   struct poll_result *results)
 {
 	size_t count = 2 * (size_t)job->links;
-	uint64_t first = call_time(job, rank, round, count), last = news[count - 1].time;
+	uint64_t first = call_time(job, rank, round, count), last = results[count - 1].time;
 
 	for (uint32_t link = 0; link < job->links; link++) {
 		uint64_t time = ack_time(job, rank, round, link);
 
-		news[count++] = (struct news){ MAX(time, first), PACKET_ACKED, round, link, false };
+		results[count++] =
+			(struct poll_result){ MAX(time, first), PACKET_ACKED, round, link, false };
 		/* A peer that is ahead has sent for later rounds too. */
 		while (polled[link] < job->rounds &&
 		       (time = inbound_time(job, rank, polled[link], link)) <= last)
-			news[count++] = (struct news){ MAX(time, first), PACKET_CAME,
-						       polled[link]++, link, false };
+			results[count++] = (struct poll_result){ MAX(time, first), PACKET_RECEIVED,
+								 polled[link]++, link, false };
 	}
-	qsort(news, count, sizeof(*news), by_time);
+	qsort(results, count, sizeof(*results), by_time);
 	return count;
 }
 
@@ -138,15 +140,15 @@ static void choose_peers(struct job *job)
 static uint64_t compute_time(const struct job *job, uint32_t rank, uint32_t round)
 {
 	return COMPUTE_NS * (rank == job->straggler ? STRAGGLER_FACTOR : 1) +
-	       scramble((uint64_t)round << 32 | rank) % COMPUTE_JITTER_NS;
+	       hash64((uint64_t)round << 32 | rank) % COMPUTE_JITTER_NS;
 }
 
 void plan_job(struct job *job)
 {
-	struct news *news;
+	struct poll_result *results;
 
 	choose_peers(job);
-	news = allocate(job->links, 2 * sizeof(*news));
+	results = allocate(job->links, 2 * sizeof(*results));
 	job->begins = allocate((size_t)job->ranks * (job->rounds + 1), sizeof(*job->begins));
 	for (uint32_t rank = 0; rank < job->ranks; rank++)
 		job->begins[rank] = READY_NS + compute_time(job, rank, 0);
@@ -154,11 +156,12 @@ void plan_job(struct job *job)
 		uint64_t *next = job->begins + (size_t)(round + 1) * job->ranks;
 
 		for (uint32_t rank = 0; rank < job->ranks; rank++) {
-			uint64_t end = news[list_completions(job, rank, round, news) - 1].time;
+			uint64_t end =
+				results[list_completions(job, rank, round, results) - 1].time;
 
 			next[rank] = end + compute_time(job, rank, round + 1);
 			job->end = MAX(job->end, end);
 		}
 	}
-	free(news);
+	free(results);
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Real programs on the software device. HOW is `soft` for untraced, or `run` for traced.
-# With ON_CARD they run on the machine's NIC; see trace/card.bash.
+# With ON_NIC they run on the machine's NIC; see trace/nic.bash.
 
 # shellcheck source=scripts/lib/mpi.bash
 source "$SOURCE/scripts/lib/mpi.bash"
@@ -10,16 +10,16 @@ prepare_jobs() {
 	export EFA_SOFT_FABRIC=$BATS_TEST_TMPDIR FI_TCP_IFACE=lo
 	# By default the provider fills 100 MB of buffers for each endpoint, which takes a while.
 	export FI_EFA_RX_SIZE=512 FI_EFA_TX_SIZE=512
-	JOURNAL=$BATS_TEST_TMPDIR/journal
+	CALL_LOG=$BATS_TEST_TMPDIR/call_log
 	RUN_OPTIONS=(--soft)
-	[[ -z ${ON_CARD-} ]] || RUN_OPTIONS=(--force-verbs)
+	[[ -z ${ON_NIC-} ]] || RUN_OPTIONS=(--force-verbs)
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
 # launcher HOW: sets the caller's array `launch` to what goes before a command.
 launcher() {
 	launch=()
-	[[ ${ON_CARD:-$1} != @(soft|stand-in) ]] || launch=("$BUILD/efa-trace" soft --)
+	[[ ${ON_NIC:-$1} != @(soft|stand-in) ]] || launch=("$BUILD/efa-trace" soft --)
 	[[ $1 == soft ]] || launch+=("$BUILD/efa-trace" "$1" "${RUN_OPTIONS[@]}" --)
 }
 
@@ -31,10 +31,10 @@ job() {
 		"${launch[@]}" "${@:2}" 3>&-
 }
 
-# client HOW [OPTION]... SCENARIO: see test/client. Starts a new $JOURNAL.
+# client HOW [OPTION]... SCENARIO: see test/client. Starts a new $CALL_LOG.
 client() {
-	rm -f "$JOURNAL"
-	job "$1" "$BUILD/test/bin/client" "${@:2}" "$JOURNAL"
+	rm -f "$CALL_LOG"
+	job "$1" "$BUILD/test/bin/client" "${@:2}" "$CALL_LOG"
 }
 
 # pingpong HOW ARGUMENT...: runs both ends of fi_pingpong, and prints what the client does.
@@ -62,10 +62,10 @@ libfabric_version() {
 	fi_info --version | sed -nE 's/^libfabric: ([0-9]+\.[0-9]+).*/\1/p'
 }
 
-# The trace holds exactly the operations and completions in the client's journal.
-trace_matches_journal() {
-	[[ -s $JOURNAL ]]
-	diff <(sort "$JOURNAL") <(over_events trace/operations.awk | sort)
+# The trace holds exactly the operations and completions in the client's call_log.
+trace_matches_call_log() {
+	[[ -s $CALL_LOG ]]
+	diff <(sort "$CALL_LOG") <(over_events trace/operations.awk | sort)
 }
 
 # The trace keeps the rules of docs/events.md, and each packet that was sent was received.
@@ -83,6 +83,6 @@ check_scenario() {
 	stop_session
 	[[ -s traced ]]
 	diff <(sort untraced) <(sort traced)
-	trace_matches_journal
+	trace_matches_call_log
 	trace_is_sound
 }

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Finding the processes that a test started, and waiting for them. The soak shares this with bats.
 
-# eventually COMMAND...: waits, for at most PATIENCE or 30 s, until COMMAND succeeds.
+# eventually COMMAND...: waits, for at most WAIT_SECONDS or 30 s, until COMMAND succeeds.
 eventually() {
-	local deadline=$((SECONDS + ${PATIENCE:-30}))
+	local deadline=$((SECONDS + ${WAIT_SECONDS:-30}))
 	until "$@"; do
 		if ((SECONDS >= deadline)); then
 			echo "gave up waiting for: $*" >&2
@@ -19,8 +19,8 @@ has_ended() {
 }
 
 # shellcheck disable=SC2120
-# ours [NAME]: prints the pids of the processes that have inherited the setting in MARK.
-ours() {
+# marked_pids [NAME]: prints the pids of the processes that have inherited the setting in MARK.
+marked_pids() {
 	local file name
 	for file in $(grep -lszxF -- "$MARK" /proc/[0-9]*/environ | tr -d '\0'); do
 		file=${file%/environ}
@@ -31,15 +31,15 @@ ours() {
 
 # shellcheck disable=SC2119
 nothing_runs() {
-	[[ -z $(ours) ]]
+	[[ -z $(marked_pids) ]]
 }
 
 # Fails if any of ours is still there after a while, and then lists and ends those.
 # shellcheck disable=SC2119
-leave_nothing() {
+check_no_process_left() {
 	local left
 	eventually nothing_runs && return
-	left=$(ours)
+	left=$(marked_pids)
 	ps -o pid,stat,args -p "${left//$'\n'/,}"
 	# shellcheck disable=SC2086
 	kill -KILL $left

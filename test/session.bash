@@ -73,6 +73,6 @@ count() {
 }
 
 # Counts equal lines, and prints the result on one line.
-tally() {
+count_equal_lines() {
 	sort | uniq -c | sed -E 's/^ *//' | paste -sd,
 }

@@ -2,7 +2,7 @@
 # A session daemon for the length of a script. The user's own sessions are left alone.
 
 # Root and the group `tracing` get the system's daemon if it runs, whatever LTTNG_HOME says.
-borrow_daemon() {
+acquire_daemon() {
 	# Short, because the daemon's sockets live in it.
 	LTTNG_HOME=$(mktemp -d /tmp/efa-lttng.XXXXXX)
 	export LTTNG_HOME
@@ -10,8 +10,8 @@ borrow_daemon() {
 		lttng-sessiond --no-kernel --daemonize --pidfile "$LTTNG_HOME/pid"
 }
 
-# Stops the daemon only if borrow_daemon started it.
-return_daemon() {
+# Stops the daemon only if acquire_daemon started it.
+release_daemon() {
 	local pid
 	if [[ -s $LTTNG_HOME/pid ]]; then
 		pid=$(<"$LTTNG_HOME/pid")

@@ -17,18 +17,18 @@ function directory_of(path) {
 	return path
 }
 
-function tidy(path) {
+function normalize(path) {
 	while (sub(/\/\.\//, "/", path) || sub(/[^\/.]+\/\.\.\//, "", path))
 		;
 	return path
 }
 
 # Looks where the compiler does. Returns nothing for a header that is not among the sources.
-function resolve(name, places, i) {
-	split(directory_of(FILENAME) " src prov/efa/src", places, " ")
-	for (i = 1; i in places; i++)
-		if (tidy(places[i] "/" name) in is_source)
-			return tidy(places[i] "/" name)
+function resolve(name, search_path, i) {
+	split(directory_of(FILENAME) " src prov/efa/src", search_path, " ")
+	for (i = 1; i in search_path; i++)
+		if (normalize(search_path[i] "/" name) in is_source)
+			return normalize(search_path[i] "/" name)
 }
 
 function module_of(path) {

@@ -60,13 +60,13 @@ passed_quick_tests() {
 	same "$(grep -c '^[1-9][0-9]* passed, 0 failed$' "$LOG")" "$1"
 }
 
-# keep_client BUILD-DIRECTORY: as the job that does_main_job records.
+# keep_client BUILD-DIRECTORY: as the job that records_and_reads records.
 keep_client() {
 	cp "$1/test/bin/client" "$WORK/kit/test/bin"
 }
 
-# does_main_job PREFIX
-does_main_job() {
+# records_and_reads PREFIX
+records_and_reads() {
 	as_user EFA_TRACE="$1/bin/efa-trace" BUILD="$WORK/kit" "$WORK/kit/test/build/quick-record"
 }
 

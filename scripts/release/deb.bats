@@ -24,7 +24,7 @@ build_packages() {
 @test "they install, and work for an ordinary user once the source is gone" {
 	rm -r "plain/$NAME"
 	on_host dpkg --install plain/{efa-trace,efa-trace-mpi,libefa-tp0,libefa-tp-dev}_*.deb
-	does_main_job /usr
+	records_and_reads /usr
 	reads_under_mpi /usr
 	builds_user_program
 	run -1 grep -E 'RPATH|RUNPATH' <(readelf --dynamic app)
@@ -57,6 +57,6 @@ build_packages() {
 	for directory in plain aws; do
 		on_host dpkg --install "$directory"/{efa-trace,libefa-tp0}_*.deb
 		finds_aws_libfabric lib
-		does_main_job /usr
+		records_and_reads /usr
 	done
 }

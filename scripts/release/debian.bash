@@ -76,6 +76,6 @@ check_debian() {
 	step install_browser && step make_root "$1" && step prepare_root "$1" && step build_in_root "$1" || return
 	step demo_in_root "$1"
 	# Debian's libfabric may be a 2.x, and yet too old for the test of data path direct.
-	tests in_root "$1" CI=1 ${TEST_LANES:+"TEST_LANES=$TEST_LANES"} ON_LIBFABRIC=system \
+	tests in_root "$1" CI=1 ${TEST_JOBS:+"TEST_JOBS=$TEST_JOBS"} ON_LIBFABRIC=system \
 		${LIBFABRIC2:+LIBFABRIC2=/libfabric2} test/run build/demo test/{record,counters}/*.bats
 }

@@ -36,7 +36,7 @@ place_mpi() {
 
 @test "they install, and work for an ordinary user once the source is gone" {
 	on_host rpm --install --nodeps plain/RPMS/*/*.rpm
-	does_main_job /usr
+	records_and_reads /usr
 	reads_under_mpi /usr
 	builds_user_program PKG_CONFIG_PATH=/usr/lib64/pkgconfig LD_LIBRARY_PATH=/usr/lib64
 	on_host test ! -e /usr/lib64/libfabric
@@ -67,7 +67,7 @@ place_mpi() {
 	on_host rpm --install --nodeps aws/RPMS/*/*.rpm
 	rm daemons
 	finds_aws_libfabric lib64
-	does_main_job /usr
+	records_and_reads /usr
 	reads_under_mpi /usr
 	same "$(sort -u daemons)" /opt/lttng/bin/lttng-sessiond
 }

@@ -54,8 +54,8 @@ install_programs() {
 	unpack source
 	logged ./configure --with-lttng --without-mpi --prefix="$WORK/prefix" CFLAGS=-O0
 	logged make install
-	logged mpicc -o "$WORK/prefix/bin/patient" test/doctor/patient_mpi.c
-	logged cc -D_GNU_SOURCE -o "$WORK/prefix/bin/train" scripts/release/train.c test/messages/node.c -lfabric
+	logged mpicc -o "$WORK/prefix/bin/scenario" test/doctor/scenario_mpi.c
+	logged cc -D_GNU_SOURCE -o "$WORK/prefix/bin/train" scripts/release/train.c test/messages/process.c -lfabric
 	cp scripts/release/torchrun "$WORK/prefix/bin"
 	ln -s /bin/sh "$WORK/prefix/bin/python"
 }
@@ -82,7 +82,7 @@ setup() {
 	as_user mkdir "test$BATS_TEST_NUMBER"
 	cd "test$BATS_TEST_NUMBER" || return
 	MARK=STARTED_BY_TEST=$PWD
-	printf '#!/bin/sh\nexec patient "${AILMENT:-farm}"\n' | install /dev/stdin app
+	printf '#!/bin/sh\nexec scenario "${SCENARIO:-farm}"\n' | install /dev/stdin app
 	echo 'exec train .' >train.py
 	awk '/^## Containers/ { exit } /^```$/ { file = "" } file { print >file } /^```sh/ { file = "block" ++blocks }' \
 		<(sed -E 's/efa-trace (record|check) /&--soft /' "$SOURCE/docs/clusters.md")
@@ -92,7 +92,7 @@ setup() {
 teardown() {
 	local status=0
 	cat out 2>/dev/null || true
-	leave_nothing || status=1
+	check_no_process_left || status=1
 	on_host scancel --user nobody --signal KILL
 	eventually node_is_idle
 	# The software device's files of a killed rank stay until its next use.
@@ -128,9 +128,9 @@ job_has_ended() {
 
 # ends_as STATE: by the time that Slurm says so, no process of the job is left.
 ends_as() {
-	PATIENCE=150 eventually job_has_ended
+	WAIT_SECONDS=150 eventually job_has_ended
 	same "$(user squeue --noheader --jobs "$JOB" --states all --format %T)" "$1"
-	same "$(ours)" ""
+	same "$(marked_pids)" ""
 }
 
 is_under_way() {
@@ -139,7 +139,7 @@ is_under_way() {
 
 # await_hang RANKS: returns when doctor can tell the hang from a pause, which takes half a second.
 await_hang() {
-	PATIENCE=60 eventually is_under_way "$1"
+	WAIT_SECONDS=60 eventually is_under_way "$1"
 	sleep 2
 }
 
@@ -163,7 +163,7 @@ is_whole() {
 		cut -d ' ' -f 1)" "$(seq 0 $(($2 - 1)))"
 }
 
-# has_farm TRACE: see patient_mpi.c. Open MPI keeps MPI's tag in the low half of libfabric's.
+# has_farm TRACE: see scenario_mpi.c. Open MPI keeps MPI's tag in the low half of libfabric's.
 has_farm() {
 	is_whole "$1" 4
 	same "$(traffic "$1" 'bytes = 8 AND tag & 0xffffffff = 1')" "20:1>0 20:2>0 20:3>0"
@@ -220,7 +220,7 @@ snapshot_shows_hang() {
 
 @test "scancel of a hung srun leaves a whole trace, with the send and the receive that do not fit" {
 	use_line srun
-	submit AILMENT=wrong_tag --ntasks 4
+	submit SCENARIO=wrong_tag --ntasks 4
 	await_hang 4
 	user scancel "$JOB"
 	ends_as CANCELLED
@@ -232,7 +232,7 @@ snapshot_shows_hang() {
 
 @test "scancel of a hung mpirun leaves a whole trace, in which doctor finds the cause" {
 	use_line mpirun
-	submit AILMENT=wrong_tag --ntasks 4
+	submit SCENARIO=wrong_tag --ntasks 4
 	await_hang 4
 	user scancel "$JOB"
 	ends_as CANCELLED
@@ -281,8 +281,8 @@ snapshot_shows_hang() {
 	submit HANG=1
 	await_hang 8
 	user scancel --signal KILL "$JOB"
-	PATIENCE=150 eventually job_has_ended
-	leave_nothing
+	WAIT_SECONDS=150 eventually job_has_ended
+	check_no_process_left
 	has_ring "trace.$JOB/snapshot-1"
 	names_wrong_tag "trace.$JOB/snapshot-1"
 }

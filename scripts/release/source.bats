@@ -18,7 +18,7 @@ install_from() {
 
 # works_in PREFIX LIB
 works_in() {
-	does_main_job "$1"
+	records_and_reads "$1"
 	reads_under_mpi "$1"
 	builds_user_program PKG_CONFIG_PATH="$1/$2/pkgconfig"
 	same "$(loaded_for_user libefa_tp ./app)" "$1/$2"

@@ -6,56 +6,56 @@
  * tag 41 to rank 3, which waits for tag 42, and the job hangs until it is killed.
  */
 
-#include "../../test/messages/serial.h"
+#include "../../test/messages/process.h"
 
 #include <unistd.h>
 
 #define ROUNDS 20
 #define BYTES 777
 
-static struct node node;
+static struct process proc;
 
 static void send_next(uint64_t tag)
 {
-	node.pending++;
-	post(&node, node.sends,
-	     fi_tsend(node.ep, node.sends->buffer, BYTES, node.desc, (node.me + 1) % node.count,
-		      tag, node.sends));
+	proc.pending++;
+	post(&proc, proc.sends,
+	     fi_tsend(proc.ep, proc.sends->buffer, BYTES, proc.desc, (proc.rank + 1) % proc.ranks,
+		      tag, proc.sends));
 }
 
 static void receive_previous(uint64_t tag)
 {
-	node.pending++;
-	post(&node, node.receives,
-	     fi_trecv(node.ep, node.receives->buffer, BYTES, node.desc,
-		      (node.me + node.count - 1) % node.count, tag, 0, node.receives));
+	proc.pending++;
+	post(&proc, proc.receives,
+	     fi_trecv(proc.ep, proc.receives->buffer, BYTES, proc.desc,
+		      (proc.rank + proc.ranks - 1) % proc.ranks, tag, 0, proc.receives));
 }
 
-static _Noreturn void hang(void)
+static _Noreturn void hang_on_wrong_tag(void)
 {
-	if (node.me == 2)
+	if (proc.rank == 2)
 		send_next(41);
-	if (node.me == 3)
+	if (proc.rank == 3)
 		receive_previous(42);
 	puts("under way");
 	fflush(stdout);
 	for (;; usleep(5000))
-		progress(&node);
+		progress(&proc);
 }
 
 int main(int argc, char **argv)
 {
-	node.me = setting("RANK", 0);
-	node.count = setting("WORLD_SIZE", 0);
-	if (argc != 2 || node.count < 4 || node.count > PROCESSES_MAX)
+	proc.rank = env_number("RANK", 0);
+	proc.ranks = env_number("WORLD_SIZE", 0);
+	if (argc != 2 || proc.ranks < 4 || proc.ranks > PROCESSES_MAX)
 		return 2;
-	node_open(&node, argv[1]);
+	process_open(&proc, argv[1]);
 	for (int round = 0; round < ROUNDS; round++) {
 		receive_previous(1);
 		send_next(1);
-		meet(&node);
+		barrier(&proc);
 	}
 	if (getenv("HANG"))
-		hang();
-	return fi_close(&node.ep->fid);
+		hang_on_wrong_tag();
+	return fi_close(&proc.ep->fid);
 }

@@ -22,8 +22,8 @@ configure() {
 	configure_in . --cache-file=cache --disable-dependency-tracking "$@"
 }
 
-# stops REASON OPTION...
-stops() {
+# configure_fails REASON OPTION...
+configure_fails() {
 	run -1 configure "${@:2}"
 	contains "$output" "$1"
 	contains "$output" "install liblttng-ust-dev"
@@ -38,24 +38,24 @@ libs() {
 
 @test "a directory with no LTTng-UST stops configure, though the system has one" {
 	mkdir empty
-	stops "there is no LTTng-UST under $PWD/empty" --with-lttng="$PWD/empty"
+	configure_fails "there is no LTTng-UST under $PWD/empty" --with-lttng="$PWD/empty"
 }
 
 @test "a system with no LTTng-UST stops configure" {
 	mkdir -p hidden/lttng
 	echo '#error no such file' >hidden/lttng/ust-version.h
-	PKG_CONFIG_LIBDIR=$PWD/hidden stops "is missing" --with-lttng CPPFLAGS="-I$PWD/hidden"
+	PKG_CONFIG_LIBDIR=$PWD/hidden configure_fails "is missing" --with-lttng CPPFLAGS="-I$PWD/hidden"
 }
 
 @test "a directory with LTTng-UST 2.12 stops configure, though the system's is newer" {
 	copy_ust old
 	sed -i 's/\(define LTTNG_UST_MINOR_VERSION\).*/\1 12/' old/include/lttng/ust-version.h
-	stops "older than 2.13" --with-lttng="$PWD/old"
+	configure_fails "older than 2.13" --with-lttng="$PWD/old"
 }
 
 @test "a system with LTTng-UST 2.12 stops configure" {
 	printf '%s\n' 'Name: UST' 'Description: old' 'Version: 2.12.1' >lttng-ust.pc
-	PKG_CONFIG_PATH=$PWD stops "LTTng-UST 2.12.1 is older than 2.13" --with-lttng
+	PKG_CONFIG_PATH=$PWD configure_fails "LTTng-UST 2.12.1 is older than 2.13" --with-lttng
 }
 
 @test "a libfabric older than 1.17 stops configure" {

@@ -49,9 +49,9 @@ traces_from() {
 	(($(count send_begin_msg_context) >= 10))
 
 	timeout 60 "$1/bin/efa-trace" record --soft --strict -o recorded --event efa:post_send -- \
-		"$BUILD/test/bin/client" messages journal >/dev/null 3>&-
+		"$BUILD/test/bin/client" messages call_log >/dev/null 3>&-
 	read_trace recorded
-	same "$(count record_options) $(count 'op_send.*')" "1 $(grep -c ' send ' journal)"
+	same "$(count record_options) $(count 'op_send.*')" "1 $(grep -c ' send ' call_log)"
 }
 
 @test "make install puts each file in its place" {

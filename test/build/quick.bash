@@ -32,8 +32,8 @@ prints() {
 	return 1
 }
 
-# holds_journal TRACE JOURNAL: the client wrote its own calls down, and the bytes of each send.
-holds_journal() {
+# matches_call_log TRACE CALL_LOG: the client wrote its own calls down, and the bytes of each send.
+matches_call_log() {
 	efa_trace query --format csv "$1" "SELECT kind, count(*), sum(bytes * (kind = 'send'))
 		FROM ops GROUP BY kind ORDER BY kind" >ops || return
 	awk '$2 ~ /^(send|recv|read|write|atomic)$/ { calls[$2]++ } $2 == "send" { bytes[$2] += $6 }

@@ -14,27 +14,27 @@ setup() {
 }
 
 # Runs a command, such as efa-trace, that gives our libraries to a program of the system.
-hosted() {
+with_sanitizer_runtime() {
 	LD_PRELOAD=$RUNTIME${RUNTIME:+${LD_PRELOAD:+:}}${LD_PRELOAD-} \
 		ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 timeout 60 "$@"
 }
 
 efa_trace() {
-	hosted "$EFA_TRACE" "$@"
+	with_sanitizer_runtime "$EFA_TRACE" "$@"
 }
 
-# seen VARIABLE SUB-COMMAND [OPTION]...: prints the value that the command is given.
-seen() {
+# variable_under VARIABLE SUB-COMMAND [OPTION]...: prints the value that the command is given.
+variable_under() {
 	local value
 	value=$(efa_trace "${@:2}" -- printenv "$1" 2>/dev/null) || value='(unset)'
 	value=${value#"$RUNTIME"}
 	echo "${value#:}"
 }
 
-# witness FILE: builds a library that says when it is loaded.
-witness() {
+# build_stub_library FILE: builds a library that says when it is loaded.
+build_stub_library() {
 	mkdir -p "$(dirname "$1")"
-	cc -shared -fPIC -DNAME="\"$(basename "$1")\"" -o "$1" "$BATS_TEST_DIRNAME/witness.c"
+	cc -shared -fPIC -DNAME="\"$(basename "$1")\"" -o "$1" "$BATS_TEST_DIRNAME/stub_library.c"
 }
 
 # Prints the directory that libfabric itself calls its default.

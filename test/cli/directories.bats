@@ -29,7 +29,7 @@ uses_copy() {
 
 @test "env works, twice, from a directory with spaces and quotes" {
 	copy_to "it's \"my\" tree"
-	LD_LIBRARY_PATH=/mine run -0 hosted sh -ec '
+	LD_LIBRARY_PATH=/mine run -0 with_sanitizer_runtime sh -ec '
 		eval "$("$0" env --soft)"; "$0" env --soft >once
 		eval "$(cat once)"; "$0" env --soft >twice
 		LD_DEBUG=files fi_info -p efa' "$EFA_TRACE"
@@ -41,7 +41,7 @@ uses_copy() {
 @test "a link to the command, on PATH, finds the libraries" {
 	mkdir bin
 	ln -s "$EFA_TRACE" bin/efa-trace
-	same "$(EFA_TRACE=efa-trace PATH=$HERE/bin:$PATH seen LD_PRELOAD soft)" "$SOFT_DEVICE"
+	same "$(EFA_TRACE=efa-trace PATH=$HERE/bin:$PATH variable_under LD_PRELOAD soft)" "$SOFT_DEVICE"
 }
 
 @test "a directory that no search path can name is refused" {

@@ -7,7 +7,7 @@ load cli
 
 # shell SHELL SCRIPT: in the script, $0 is efa-trace and `show` prints the settings.
 shell() {
-	hosted "$1" -ec 'show() { env | grep -E "^(FI|LD)_" | sort; }; '"$2" "$EFA_TRACE"
+	with_sanitizer_runtime "$1" -ec 'show() { env | grep -E "^(FI|LD)_" | sort; }; '"$2" "$EFA_TRACE"
 }
 
 @test "env prints exports and nothing else" {

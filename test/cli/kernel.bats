@@ -8,7 +8,7 @@ load cli
 	# The trial of LTTng is not at issue, and so fails at once.
 	export LTTNG_SESSIOND_PATH=/nowhere TMPDIR=$PWD
 	cc -o old_kernel "$BATS_TEST_DIRNAME/old_kernel.c"
-	run hosted ./old_kernel "$EFA_TRACE" check --soft 3>&-
+	run with_sanitizer_runtime ./old_kernel "$EFA_TRACE" check --soft 3>&-
 	contains "$output" "kernel         note  pidfd_open: Function not implemented, so "
 	run efa_trace check --soft 3>&-
 	contains "$output" "locked memory"

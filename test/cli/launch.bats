@@ -5,8 +5,8 @@
 load ../lib
 load cli
 
-# NIC NAME DRIVER: adds a device to the test's sysfs.
-card() {
+# add_device NAME DRIVER: adds a device to the test's sysfs.
+add_device() {
 	mkdir -p "sys/class/infiniband/$1/device" "sys/bus/pci/drivers/$2"
 	ln -s "$HERE/sys/bus/pci/drivers/$2" "sys/class/infiniband/$1/device/driver"
 }
@@ -16,15 +16,15 @@ card() {
 	contains "$output" "provider: efa"
 	run -0 efa_trace run --soft -- fi_info -p efa
 	contains "$output" "provider: efa"
-	same "$(seen LD_PRELOAD run)" ""
+	same "$(variable_under LD_PRELOAD run)" ""
 }
 
 @test "libfabric loads the plug-in under run, and not under soft" {
 	FI_LOG_LEVEL=info run -0 efa_trace run --soft -- fi_info -p efa
 	contains "$output" "registering provider: ofi_hook_efa_tp"
-	same "$(seen FI_HOOK run)" efa_tp
-	same "$(seen FI_HOOK soft)" "(unset)"
-	same "$(seen FI_PROVIDER_PATH soft)" "(unset)"
+	same "$(variable_under FI_HOOK run)" efa_tp
+	same "$(variable_under FI_HOOK soft)" "(unset)"
+	same "$(variable_under FI_PROVIDER_PATH soft)" "(unset)"
 }
 
 @test "the command's exit status is passed on" {
@@ -54,10 +54,10 @@ card() {
 }
 
 @test "the command keeps the process, its input and its descriptors" {
-	run -0 hosted sh -c 'echo $$; exec "$0" run --soft -- sh -c "echo \$\$"' "$EFA_TRACE"
+	run -0 with_sanitizer_runtime sh -c 'echo $$; exec "$0" run --soft -- sh -c "echo \$\$"' "$EFA_TRACE"
 	same "${lines[1]}" "${lines[0]}"
 	same "$(echo hello | efa_trace run --soft -- cat)" hello
-	same "$(efa_trace run --soft -- ls /proc/self/fd)" "$(hosted ls /proc/self/fd)"
+	same "$(efa_trace run --soft -- ls /proc/self/fd)" "$(with_sanitizer_runtime ls /proc/self/fd)"
 }
 
 @test "a script and a static program each run once" {
@@ -71,7 +71,7 @@ card() {
 }
 
 @test "with no NIC, run says so on stderr and runs the command" {
-	card mlx5_0 mlx5_core
+	add_device mlx5_0 mlx5_core
 	run -3 --separate-stderr efa_trace run -- sh -c 'echo ran; exit 3'
 	same "$output" ran
 	contains "$stderr" "no EFA NIC"
@@ -79,8 +79,8 @@ card() {
 }
 
 @test "with a NIC, whatever its name, run says nothing" {
-	card mlx5_0 mlx5_core
-	card rdmap16s27 efa
+	add_device mlx5_0 mlx5_core
+	add_device rdmap16s27 efa
 	run -0 efa_trace run -- echo ran
 	same "$output" ran
 }
@@ -93,8 +93,8 @@ card() {
 }
 
 @test "only --force-verbs turns data path direct off" {
-	same "$(seen FI_EFA_USE_DATA_PATH_DIRECT run)" "(unset)"
+	same "$(variable_under FI_EFA_USE_DATA_PATH_DIRECT run)" "(unset)"
 	export FI_EFA_USE_DATA_PATH_DIRECT=1
-	same "$(seen FI_EFA_USE_DATA_PATH_DIRECT run)" 1
-	same "$(seen FI_EFA_USE_DATA_PATH_DIRECT run --force-verbs)" 0
+	same "$(variable_under FI_EFA_USE_DATA_PATH_DIRECT run)" 1
+	same "$(variable_under FI_EFA_USE_DATA_PATH_DIRECT run --force-verbs)" 0
 }

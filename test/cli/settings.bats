@@ -11,43 +11,43 @@ own_libfabric() {
 }
 
 @test "LD_PRELOAD is kept, ahead of the software device" {
-	witness one.so
-	witness two.so
-	same "$(LD_PRELOAD="$HERE/one.so $HERE/two.so" seen LD_PRELOAD soft)" \
+	build_stub_library one.so
+	build_stub_library two.so
+	same "$(LD_PRELOAD="$HERE/one.so $HERE/two.so" variable_under LD_PRELOAD soft)" \
 		"$HERE/one.so $HERE/two.so:$SOFT_DEVICE"
-	same "$(LD_PRELOAD=$HERE/one.so seen LD_PRELOAD run --soft)" "$HERE/one.so:$SOFT_DEVICE"
-	same "$(LD_PRELOAD=$HERE/one.so seen LD_PRELOAD run)" "$HERE/one.so"
+	same "$(LD_PRELOAD=$HERE/one.so variable_under LD_PRELOAD run --soft)" "$HERE/one.so:$SOFT_DEVICE"
+	same "$(LD_PRELOAD=$HERE/one.so variable_under LD_PRELOAD run)" "$HERE/one.so"
 }
 
 @test "FI_HOOK is kept, behind our hook" {
-	same "$(FI_HOOK='perf;debug' seen FI_HOOK run)" 'efa_tp;perf;debug'
-	same "$(FI_HOOK=efa_tp2 seen FI_HOOK run)" 'efa_tp;efa_tp2'
-	same "$(FI_HOOK='' seen FI_HOOK run)" efa_tp
-	same "$(FI_HOOK=perf seen FI_HOOK soft)" perf
+	same "$(FI_HOOK='perf;debug' variable_under FI_HOOK run)" 'efa_tp;perf;debug'
+	same "$(FI_HOOK=efa_tp2 variable_under FI_HOOK run)" 'efa_tp;efa_tp2'
+	same "$(FI_HOOK='' variable_under FI_HOOK run)" efa_tp
+	same "$(FI_HOOK=perf variable_under FI_HOOK soft)" perf
 }
 
 @test "a FI_HOOK that names our hook is left alone" {
-	same "$(FI_HOOK='perf;efa_tp' seen FI_HOOK run)" 'perf;efa_tp'
+	same "$(FI_HOOK='perf;efa_tp' variable_under FI_HOOK run)" 'perf;efa_tp'
 }
 
 @test "libfabric still loads the providers of FI_PROVIDER_PATH" {
-	witness "my providers/libmine-fi.so"
+	build_stub_library "my providers/libmine-fi.so"
 	FI_PROVIDER_PATH="$HERE/my providers" FI_LOG_LEVEL=info run -0 efa_trace run -- fi_info -l
 	contains "$output" "loaded libmine-fi.so"
 	contains "$output" "registering provider: ofi_hook_efa_tp"
 }
 
 @test "a FI_PROVIDER_PATH with directories gains ours alone, and keeps its @" {
-	same "$(FI_PROVIDER_PATH=/a:/b seen FI_PROVIDER_PATH run)" "/a:/b:$PLUGIN_DIRECTORY"
-	same "$(FI_PROVIDER_PATH=@/a seen FI_PROVIDER_PATH run)" "@/a:$PLUGIN_DIRECTORY"
+	same "$(FI_PROVIDER_PATH=/a:/b variable_under FI_PROVIDER_PATH run)" "/a:/b:$PLUGIN_DIRECTORY"
+	same "$(FI_PROVIDER_PATH=@/a variable_under FI_PROVIDER_PATH run)" "@/a:$PLUGIN_DIRECTORY"
 }
 
 @test "libfabric's default directory is kept wherever libfabric would have searched it" {
 	ours=$(default_directory):$PLUGIN_DIRECTORY
-	same "$(seen FI_PROVIDER_PATH run)" "$ours"
-	same "$(FI_PROVIDER_PATH='' seen FI_PROVIDER_PATH run)" "$ours"
-	same "$(FI_PROVIDER_PATH=@ seen FI_PROVIDER_PATH run)" "@$ours"
-	same "$(FI_PROVIDER_PATH=+/a/libx-fi.so seen FI_PROVIDER_PATH run)" "+/a/libx-fi.so:$ours"
+	same "$(variable_under FI_PROVIDER_PATH run)" "$ours"
+	same "$(FI_PROVIDER_PATH='' variable_under FI_PROVIDER_PATH run)" "$ours"
+	same "$(FI_PROVIDER_PATH=@ variable_under FI_PROVIDER_PATH run)" "@$ours"
+	same "$(FI_PROVIDER_PATH=+/a/libx-fi.so variable_under FI_PROVIDER_PATH run)" "+/a/libx-fi.so:$ours"
 }
 
 @test "a script gets the default directory too" {
@@ -58,13 +58,13 @@ own_libfabric() {
 
 @test "the default directory is that of the libfabric in LD_LIBRARY_PATH" {
 	own_libfabric
-	same "$(LD_LIBRARY_PATH=$HERE/own seen FI_PROVIDER_PATH run)" \
+	same "$(LD_LIBRARY_PATH=$HERE/own variable_under FI_PROVIDER_PATH run)" \
 		"$HERE/own/libfabric:$PLUGIN_DIRECTORY"
 }
 
 @test "the default directory is that of the libfabric in LD_PRELOAD" {
 	own_libfabric
-	same "$(LD_PRELOAD=$HERE/own/libfabric.so.1 seen FI_PROVIDER_PATH run)" \
+	same "$(LD_PRELOAD=$HERE/own/libfabric.so.1 variable_under FI_PROVIDER_PATH run)" \
 		"$HERE/own/libfabric:$PLUGIN_DIRECTORY"
 }
 
@@ -81,7 +81,7 @@ own_libfabric() {
 }
 
 @test "a provider that libfabric finds through LD_LIBRARY_PATH is still loaded" {
-	witness lib/libtcp-fi.so
+	build_stub_library lib/libtcp-fi.so
 	export LD_LIBRARY_PATH=$HERE/lib
 	run -0 fi_info -l
 	contains "$output" "loaded libtcp-fi.so"
@@ -92,5 +92,5 @@ own_libfabric() {
 @test "a program built with AddressSanitizer starts on the software device" {
 	gcc -fsanitize=address -x c -o checked - <<<'int main(void) { return 7; }'
 	run -7 efa_trace soft -- ./checked
-	[[ $(ASAN_OPTIONS=verbosity=0 seen ASAN_OPTIONS soft) == verbosity=0:*verify_asan_link_order=0 ]]
+	[[ $(ASAN_OPTIONS=verbosity=0 variable_under ASAN_OPTIONS soft) == verbosity=0:*verify_asan_link_order=0 ]]
 }

@@ -20,28 +20,28 @@ static void reap(pid_t child)
 }
 
 /* The two children talk over endpoints of their own, and then their parents go on. */
-void play_fork(void)
+void run_fork(void)
 {
-	struct link link = { .caps = FI_MSG }, childs = { .caps = FI_MSG };
+	struct resources res = { .caps = FI_MSG }, child_res = { .caps = FI_MSG };
 	pid_t child;
 
-	link_open(&link);
-	round_trip(&link, 64, 1);
-	meet(&link);
+	resources_open(&res);
+	round_trip(&res, 64, 1);
+	barrier(&res);
 	child = fork();
 	if (!child) {
-		link_open(&childs);
-		round_trip(&childs, 128, 2);
-		link_close(&childs);
+		resources_open(&child_res);
+		round_trip(&child_res, 128, 2);
+		resources_close(&child_res);
 		_exit(0);
 	}
 	reap(child);
-	round_trip(&link, 256, 3);
-	link_close(&link);
+	round_trip(&res, 256, 3);
+	resources_close(&res);
 }
 
 /* rdma-core's fork safety keeps registered pages from a child, with all else that lies in them. */
-static void exec_without_registered_pages(const struct link *link)
+static void exec_without_registered_pages(const struct resources *res)
 {
 	static void *fillers[20000];
 	uintptr_t page = getpagesize(), start;
@@ -53,7 +53,7 @@ static void exec_without_registered_pages(const struct link *link)
 	for (size_t i = 0; i < length_of(fillers); i++)
 		fillers[i] = malloc(16);
 	buffer = malloc(3 * page);
-	check(fi_mr_reg(link->domain, buffer, 3 * page, FI_SEND, 0, 8, 0, &mr, NULL));
+	check(fi_mr_reg(res->domain, buffer, 3 * page, FI_SEND, 0, 8, 0, &mr, NULL));
 	start = ((uintptr_t)buffer + page) & -page;
 	madvise((void *)start, 4 * page, MADV_DONTFORK);
 	child = fork();
@@ -68,7 +68,7 @@ static void exec_without_registered_pages(const struct link *link)
 }
 
 /* unshare() and setns() refuse a process that has more. */
-static void keep_one_thread(void)
+static void check_child_has_one_thread(void)
 {
 	pid_t child = fork();
 	struct stat tasks;
@@ -78,13 +78,13 @@ static void keep_one_thread(void)
 	reap(child);
 }
 
-/* Gives the old descriptors' numbers to one file, JOURNAL.me. */
+/* Gives the old descriptors' numbers to one file, CALL_LOG.me. */
 static void replace_descriptors(FILE *files[FILES])
 {
 	char path[4096];
 
 	closefrom(3);
-	snprintf(path, sizeof(path), "%s.%d", options.journal, me);
+	snprintf(path, sizeof(path), "%s.%d", options.call_log, rank);
 	for (int i = 0; i < FILES; i++)
 		require((files[i] = fopen(path, "a")));
 }
@@ -96,7 +96,7 @@ static void write_to(FILE *files[FILES])
 }
 
 /* Outlives the session. */
-static void become_daemon(const struct link *link)
+static void become_daemon(const struct resources *res)
 {
 	struct fid_fabric *fabric;
 	struct fid_domain *domain;
@@ -108,57 +108,57 @@ static void become_daemon(const struct link *link)
 		return;
 	}
 	replace_descriptors(files);
-	check(fi_fabric(link->info->fabric_attr, &fabric, NULL));
-	check(fi_domain(fabric, link->info, &domain, NULL));
+	check(fi_fabric(res->info->fabric_attr, &fabric, NULL));
+	check(fi_domain(fabric, res->info, &domain, NULL));
 	pause_at("stopped");
 	write_to(files);
 	_exit(fflush(NULL));
 }
 
-void play_children(void)
+void run_children(void)
 {
-	struct link link = { .caps = FI_MSG };
+	struct resources res = { .caps = FI_MSG };
 
-	link_open(&link);
-	round_trip(&link, 64, 1);
-	meet(&link);
-	exec_without_registered_pages(&link);
-	keep_one_thread();
-	become_daemon(&link);
-	round_trip(&link, 128, 2);
-	link_close(&link);
+	resources_open(&res);
+	round_trip(&res, 64, 1);
+	barrier(&res);
+	exec_without_registered_pages(&res);
+	check_child_has_one_thread();
+	become_daemon(&res);
+	round_trip(&res, 128, 2);
+	resources_close(&res);
 }
 
-static void receive_and_cancel(const struct link *link)
+static void receive_and_cancel(const struct resources *res)
 {
 	struct fi_cq_err_entry error = { 0 };
 	struct fi_context2 context;
 
-	check(fi_recv(link->ep, link->buffer, 64, link->desc, FI_ADDR_UNSPEC, &context));
-	check(fi_cancel(&link->ep->fid, &context));
-	check(fi_cq_readerr(link->cq, &error, 0));
+	check(fi_recv(res->ep, res->buffer, 64, res->desc, FI_ADDR_UNSPEC, &context));
+	check(fi_cancel(&res->ep->fid, &context));
+	check(fi_cq_readerr(res->cq, &error, 0));
 }
 
 /* A child goes on with the endpoint, for megabytes of events, and leaves its output to exit(). */
-void play_heir(void)
+void run_inherit(void)
 {
-	struct link link = { .caps = FI_MSG };
+	struct resources res = { .caps = FI_MSG };
 	FILE *files[FILES];
 	pid_t child;
 
-	link_open(&link);
-	round_trip(&link, 64, 1);
-	meet(&link);
+	resources_open(&res);
+	round_trip(&res, 64, 1);
+	barrier(&res);
 	child = fork();
 	if (!child) {
 		replace_descriptors(files);
 		for (int i = 0; i < CANCELLED; i++)
-			receive_and_cancel(&link);
+			receive_and_cancel(&res);
 		write_to(files);
 		exit(0);
 	}
 	reap(child);
-	link_close(&link);
+	resources_close(&res);
 }
 
 static atomic_bool forks_done;
@@ -171,12 +171,12 @@ static void *unmap_nothing(void *unused)
 }
 
 /* libfabric's registration cache takes a lock in each munmap(), which a child may inherit held. */
-void play_spawn(void)
+void run_spawn(void)
 {
-	struct link link = { .caps = FI_MSG, .cached = true };
+	struct resources res = { .caps = FI_MSG, .cached = true };
 	pthread_t thread;
 
-	link_open(&link);
+	resources_open(&res);
 	require(!pthread_create(&thread, NULL, unmap_nothing, NULL));
 	for (int i = 0; i < SPAWNED; i++) {
 		pid_t child = fork();
@@ -188,5 +188,5 @@ void play_spawn(void)
 	forks_done = true;
 	require(!pthread_join(thread, NULL));
 	result("%d children", SPAWNED);
-	link_close(&link);
+	resources_close(&res);
 }

@@ -57,7 +57,7 @@ enum variant {
 #define BUFFER_SIZE (4 << 20)
 
 struct options {
-	const char *provider, *fabric, *journal;
+	const char *provider, *fabric, *call_log;
 	enum fi_ep_type type;
 	enum fi_cq_format format;
 	/* Read with fi_cq_sread(); with fi_cq_readfrom(). */
@@ -71,12 +71,12 @@ struct options {
 extern struct options options;
 
 /* 0 or 1. */
-extern int me;
+extern int rank;
 
-struct link {
-	/* Set before link_open(). */
+struct resources {
+	/* Set before resources_open(). */
 	uint64_t caps;
-	int card;
+	int nic;
 	bool selective, selective_recv, counted;
 	/* Do without FI_MR_LOCAL, which turns the EFA provider's registration cache on. */
 	bool cached;
@@ -86,7 +86,7 @@ struct link {
 	struct fid_domain *domain;
 	struct fid_av *av;
 	struct fid_cq *cq;
-	struct fid_cntr *counter;
+	struct fid_cntr *cntr;
 	struct fid_ep *ep;
 	struct fid_mr *mr;
 	void *desc;
@@ -119,12 +119,12 @@ struct op {
 	})
 
 /* Makes a call until it is accepted. */
-#define post(link, call)                                         \
+#define post(res, call)                                          \
 	({                                                       \
 		ssize_t posted_;                                 \
                                                                  \
 		while ((posted_ = (call)) == -FI_EAGAIN)         \
-			progress(link);                          \
+			progress(res);                           \
 		if (posted_)                                     \
 			die(__FILE__, __LINE__, #call, posted_); \
 	})
@@ -133,49 +133,48 @@ struct op {
 _Noreturn void die(const char *file, int line, const char *what, long error);
 void result(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Swaps `size` bytes with the other process. Polls `link` meanwhile, unless that is NULL. */
-void exchange(struct link *link, const void *ours, void *theirs, size_t size);
-void meet(struct link *link);
-/* Whether the test has made the file JOURNAL.name. */
+void exchange(struct resources *res, const void *ours, void *theirs, size_t size);
+void barrier(struct resources *res);
+/* Whether the test has made the file CALL_LOG.name. */
 bool signalled(const char *name);
 /* Prints `name`, and waits for that file. */
 void pause_at(const char *name);
 
-/* link.c */
-void link_open(struct link *link);
-void link_close(struct link *link);
-void endpoint_open(struct link *link);
-void endpoint_close(struct link *link);
+/* resources.c */
+void resources_open(struct resources *res);
+void resources_close(struct resources *res);
+void endpoint_open(struct resources *res);
+void endpoint_close(struct resources *res);
 void fill(char *buffer, size_t len, unsigned int seed);
 bool filled(const char *buffer, size_t len, unsigned int seed);
 
 /* progress.c. Operations are never freed, so no context is used twice. */
 struct op *new_op(bool receive);
-void progress(struct link *link);
-void await(struct link *link, struct op *op);
-void await_success(struct link *link, struct op *op);
+void progress(struct resources *res);
+void await(struct resources *res, struct op *op);
+void await_success(struct resources *res, struct op *op);
 
-/* journal.c. A NULL `op` is an injected operation. */
-void journal_open(void);
-void journal(const char *event, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void note_send(const struct link *link, const struct op *op, int flags, size_t len, uint64_t tag,
-	       uint64_t data);
-void note_recv(const struct op *op, int flags, size_t len, uint64_t tag, uint64_t ignore);
-void note_remote(const char *event, const struct link *link, const struct op *op, int flags,
-		 size_t len, size_t offset, const char *more);
+/* call_log.c. A NULL `op` is an injected operation. */
+void call_log_open(void);
+void log_call(const char *event, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void log_send(const struct resources *res, const struct op *op, int flags, size_t len, uint64_t tag,
+	      uint64_t data);
+void log_recv(const struct op *op, int flags, size_t len, uint64_t tag, uint64_t ignore);
+void log_rma(const char *event, const struct resources *res, const struct op *op, int flags,
+	     size_t len, size_t offset, const char *more);
 
 /* simple.c: one untagged message, journalled. The last sends one each way and checks them. */
-struct op *send_one(struct link *link, size_t offset, size_t len);
-struct op *recv_one(struct link *link, size_t offset, size_t len);
-void round_trip(struct link *link, size_t len, unsigned int seed);
+struct op *send_one(struct resources *res, size_t offset, size_t len);
+struct op *recv_one(struct resources *res, size_t offset, size_t len);
+void round_trip(struct resources *res, size_t len, unsigned int seed);
 
 /* The scenarios. */
-void play_messages(void), play_rma(void), play_atomics(void), play_stripes(void);
-void play_matching(void), play_counters(void), play_no_context(void);
-void play_peeks(void), play_slow_call(void);
-void play_threads(void), play_churn(void), play_reopen(void), play_late(void);
-void play_hang(void), play_steady(void), play_mishap(void), play_crowd(void), play_flood(void);
-void play_fork(void), play_children(void), play_heir(void), play_spawn(void);
-void play_waits(void), play_unreachable(void), play_silenced(void), play_killed(void),
-	play_limits(void);
+void run_messages(void), run_rma(void), run_atomics(void), run_stripes(void);
+void run_matching(void), run_counters(void), run_no_context(void);
+void run_peeks(void), run_slow_call(void);
+void run_threads(void), run_churn(void), run_reopen(void), run_late(void);
+void run_hang(void), run_steady(void), run_truncation(void), run_many_peers(void), run_flood(void);
+void run_fork(void), run_children(void), run_inherit(void), run_spawn(void);
+void run_waits(void), run_unreachable(void), run_silenced(void), run_killed(void), run_limits(void);
 
 #endif /* CLIENT_H */

@@ -12,7 +12,7 @@
 
 struct worker {
 	pthread_t thread;
-	struct link *link;
+	struct resources *res;
 	uint64_t tag;
 };
 
@@ -20,21 +20,20 @@ struct worker {
 static void *work(void *arg)
 {
 	const struct worker *worker = arg;
-	struct link *link = worker->link;
+	struct resources *res = worker->res;
 	uint64_t tag = worker->tag;
-	char *out = link->buffer + tag * 2 * LEN, *in = out + LEN;
+	char *out = res->buffer + tag * 2 * LEN, *in = out + LEN;
 
 	for (unsigned int i = 0; i < MESSAGES_A_THREAD; i++) {
 		struct op *incoming = new_op(true), *outgoing = new_op(false);
 
 		fill(out, LEN, tag + i);
-		post(link,
-		     fi_trecv(link->ep, in, LEN, link->desc, FI_ADDR_UNSPEC, tag, 0, incoming));
-		note_recv(incoming, TAGGED, LEN, tag, 0);
-		post(link, fi_tsend(link->ep, out, LEN, link->desc, link->peer, tag, outgoing));
-		note_send(link, outgoing, TAGGED, LEN, tag, 0);
+		post(res, fi_trecv(res->ep, in, LEN, res->desc, FI_ADDR_UNSPEC, tag, 0, incoming));
+		log_recv(incoming, TAGGED, LEN, tag, 0);
+		post(res, fi_tsend(res->ep, out, LEN, res->desc, res->peer, tag, outgoing));
+		log_send(res, outgoing, TAGGED, LEN, tag, 0);
 		while (!incoming->completions || !outgoing->completions) {
-			progress(link);
+			progress(res);
 			sched_yield();
 		}
 		require(!incoming->error && !outgoing->error && filled(in, LEN, tag + i));
@@ -43,67 +42,67 @@ static void *work(void *arg)
 	return NULL;
 }
 
-void play_threads(void)
+void run_threads(void)
 {
-	struct link link = { .caps = FI_MSG | FI_TAGGED };
+	struct resources res = { .caps = FI_MSG | FI_TAGGED };
 	struct worker workers[THREADS];
 
-	link_open(&link);
+	resources_open(&res);
 	/* libfabric 2.2 makes its record of a peer without a lock, at the first message. */
 	if (fi_version() == FI_VERSION(2, 2))
-		round_trip(&link, 64, 0);
+		round_trip(&res, 64, 0);
 	for (int i = 0; i < THREADS; i++) {
-		workers[i] = (struct worker){ .link = &link, .tag = i + 1 };
+		workers[i] = (struct worker){ .res = &res, .tag = i + 1 };
 		require(!pthread_create(&workers[i].thread, NULL, work, &workers[i]));
 	}
 	for (int i = 0; i < THREADS; i++)
 		require(!pthread_join(workers[i].thread, NULL));
-	link_close(&link);
+	resources_close(&res);
 }
 
 /* Rounds of the above, each on a new domain, until the test says to stop. */
-void play_churn(void)
+void run_churn(void)
 {
 	for (bool stop = false, theirs; !stop; stop |= theirs) {
-		play_threads();
+		run_threads();
 		stop = signalled("stop");
 		exchange(NULL, &stop, &theirs, sizeof(stop));
 	}
 }
 
 /* Ten endpoints in each of two domains. */
-void play_reopen(void)
+void run_reopen(void)
 {
 	for (int domain = 0; domain < 2; domain++) {
-		struct link link = { .caps = FI_MSG };
+		struct resources res = { .caps = FI_MSG };
 
-		link_open(&link);
-		round_trip(&link, 64, 10 * domain);
+		resources_open(&res);
+		round_trip(&res, 64, 10 * domain);
 		for (int i = 1; i < 10; i++) {
-			endpoint_close(&link);
-			endpoint_open(&link);
-			round_trip(&link, 64, 10 * domain + i);
+			endpoint_close(&res);
+			endpoint_open(&res);
+			round_trip(&res, 64, 10 * domain + i);
 		}
-		link_close(&link);
+		resources_close(&res);
 	}
 }
 
 /* Pauses with a receive pending, and again before it closes. */
-void play_late(void)
+void run_late(void)
 {
-	struct link link = { .caps = FI_MSG };
+	struct resources res = { .caps = FI_MSG };
 	struct op *early;
 
-	link_open(&link);
-	round_trip(&link, 64, 1);
-	early = recv_one(&link, BUFFER_SIZE / 2, 77);
-	meet(&link);
+	resources_open(&res);
+	round_trip(&res, 64, 1);
+	early = recv_one(&res, BUFFER_SIZE / 2, 77);
+	barrier(&res);
 	pause_at("open");
-	await_success(&link, send_one(&link, 0, 77));
-	await_success(&link, early);
-	round_trip(&link, 128, 2);
-	meet(&link);
+	await_success(&res, send_one(&res, 0, 77));
+	await_success(&res, early);
+	round_trip(&res, 128, 2);
+	barrier(&res);
 	pause_at("used");
-	round_trip(&link, 256, 3);
-	link_close(&link);
+	round_trip(&res, 256, 3);
+	resources_close(&res);
 }

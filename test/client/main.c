@@ -11,33 +11,46 @@
 #include <sys/wait.h>
 
 struct options options = { .provider = "efa", .type = FI_EP_RDM, .format = FI_CQ_FORMAT_TAGGED };
-int me;
+int rank;
 
-static int other;
+static int socket_fd;
 
 static const struct scenario {
 	const char *name;
-	void (*play)(void);
+	void (*run)(void);
 } scenarios[] = {
-	{ "messages", play_messages },	 { "rma", play_rma },
-	{ "atomics", play_atomics },	 { "stripes", play_stripes },
-	{ "matching", play_matching },	 { "counters", play_counters },
-	{ "threads", play_threads },	 { "reopen", play_reopen },
-	{ "fork", play_fork },		 { "late", play_late },
-	{ "waits", play_waits },	 { "unreachable", play_unreachable },
-	{ "silenced", play_silenced },	 { "killed", play_killed },
-	{ "limits", play_limits },	 { "churn", play_churn },
-	{ "hang", play_hang },		 { "steady", play_steady },
-	{ "children", play_children },	 { "no-context", play_no_context },
-	{ "crowd", play_crowd },	 { "flood", play_flood },
-	{ "mishap", play_mishap },	 { "heir", play_heir },
-	{ "spawn", play_spawn },	 { "peeks", play_peeks },
-	{ "slow-call", play_slow_call },
+	{ "messages", run_messages },
+	{ "rma", run_rma },
+	{ "atomics", run_atomics },
+	{ "stripes", run_stripes },
+	{ "matching", run_matching },
+	{ "counters", run_counters },
+	{ "threads", run_threads },
+	{ "reopen", run_reopen },
+	{ "fork", run_fork },
+	{ "late", run_late },
+	{ "waits", run_waits },
+	{ "unreachable", run_unreachable },
+	{ "silenced", run_silenced },
+	{ "killed", run_killed },
+	{ "limits", run_limits },
+	{ "churn", run_churn },
+	{ "hang", run_hang },
+	{ "steady", run_steady },
+	{ "children", run_children },
+	{ "no-context", run_no_context },
+	{ "many-peers", run_many_peers },
+	{ "flood", run_flood },
+	{ "truncation", run_truncation },
+	{ "inherit", run_inherit },
+	{ "spawn", run_spawn },
+	{ "peeks", run_peeks },
+	{ "slow-call", run_slow_call },
 };
 
 void die(const char *file, int line, const char *what, long error)
 {
-	fprintf(stderr, "%s:%d: process %d: %s: %s\n", file, line, me, what,
+	fprintf(stderr, "%s:%d: process %d: %s: %s\n", file, line, rank, what,
 		error ? fi_strerror(-error) : "not true");
 	_exit(EXIT_FAILURE);
 }
@@ -50,31 +63,31 @@ void result(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	dprintf(STDOUT_FILENO, "%d: %s\n", me, text);
+	dprintf(STDOUT_FILENO, "%d: %s\n", rank, text);
 }
 
-void exchange(struct link *link, const void *ours, void *theirs, size_t size)
+void exchange(struct resources *res, const void *ours, void *theirs, size_t size)
 {
 	ssize_t got;
 
-	require(send(other, ours, size, MSG_NOSIGNAL) == (ssize_t)size);
-	while ((got = recv(other, theirs, size, link ? MSG_DONTWAIT : 0)) < 0 && errno == EAGAIN)
-		progress(link);
+	require(send(socket_fd, ours, size, MSG_NOSIGNAL) == (ssize_t)size);
+	while ((got = recv(socket_fd, theirs, size, res ? MSG_DONTWAIT : 0)) < 0 && errno == EAGAIN)
+		progress(res);
 	require(got == (ssize_t)size);
 }
 
-void meet(struct link *link)
+void barrier(struct resources *res)
 {
 	char byte = 0;
 
-	exchange(link, &byte, &byte, 1);
+	exchange(res, &byte, &byte, 1);
 }
 
 bool signalled(const char *name)
 {
 	char path[4096];
 
-	snprintf(path, sizeof(path), "%s.%s", options.journal, name);
+	snprintf(path, sizeof(path), "%s.%s", options.call_log, name);
 	return !access(path, F_OK);
 }
 
@@ -106,7 +119,7 @@ static const struct scenario *parse(int argc, char **argv)
 	if (!options.fabric && !strcmp(options.provider, "efa"))
 		options.fabric = "efa";
 	for (size_t i = 0; optind + 2 == argc && i < length_of(scenarios); i++) {
-		options.journal = argv[optind + 1];
+		options.call_log = argv[optind + 1];
 		if (!strcmp(argv[optind], scenarios[i].name))
 			return &scenarios[i];
 	}
@@ -120,28 +133,28 @@ int main(int argc, char **argv)
 	pid_t child;
 
 	if (!scenario) {
-		fputs("Usage: client [-p PROVIDER] [-f FABRIC] [-q CQ-FORMAT] [-dbrlu] SCENARIO JOURNAL\n",
+		fputs("Usage: client [-p PROVIDER] [-f FABRIC] [-q CQ-FORMAT] [-dbrlu] SCENARIO CALL_LOG\n",
 		      stderr);
 		return 2;
 	}
 	require(!socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends));
 	child = fork();
 	require(child >= 0);
-	me = !child;
-	other = ends[me];
-	close(ends[!me]);
-	if (me) {
+	rank = !child;
+	socket_fd = ends[rank];
+	close(ends[!rank]);
+	if (rank) {
 		const char *faults = getenv("PEER_FAULTS");
 
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		if (faults)
 			setenv("EFA_SOFT_FAULTS", faults, 1);
 	}
-	journal_open();
-	scenario->play();
-	if (me)
+	call_log_open();
+	scenario->run();
+	if (rank)
 		return 0;
 	require(waitpid(child, &status, 0) == child);
-	require(status == (scenario->play == play_killed ? SIGKILL : 0));
+	require(status == (scenario->run == run_killed ? SIGKILL : 0));
 	return 0;
 }

@@ -8,71 +8,72 @@
 #define IMMEDIATE 0xC0FFEE
 
 /* A buffer in two parts. */
-struct halves {
+struct split_buffer {
 	struct iovec iov[2];
 	void *desc[2];
 };
 
-static struct halves halves_of(const struct link *link, size_t len)
+static struct split_buffer split(const struct resources *res, size_t len)
 {
-	return (struct halves){
-		{ { link->buffer, len / 2 }, { link->buffer + len / 2, len - len / 2 } },
-		{ link->desc, link->desc },
+	return (struct split_buffer){
+		{ { res->buffer, len / 2 }, { res->buffer + len / 2, len - len / 2 } },
+		{ res->desc, res->desc },
 	};
 }
 
-static ssize_t try_send(struct link *l, enum variant variant, size_t len, uint64_t tag,
+static ssize_t try_send(struct resources *res, enum variant variant, size_t len, uint64_t tag,
 			struct op *op)
 {
-	struct halves h = halves_of(l, len);
-	struct fi_msg msg = { h.iov, h.desc, 2, l->peer, op, IMMEDIATE };
-	struct fi_msg_tagged tagged = { h.iov, h.desc, 2, l->peer, tag, 0, op, IMMEDIATE };
+	struct split_buffer h = split(res, len);
+	struct fi_msg msg = { h.iov, h.desc, 2, res->peer, op, IMMEDIATE };
+	struct fi_msg_tagged tagged = { h.iov, h.desc, 2, res->peer, tag, 0, op, IMMEDIATE };
 
 	switch (variant) {
 	case BUFFER:
-		return tag ? fi_tsend(l->ep, l->buffer, len, l->desc, l->peer, tag, op) :
-			     fi_send(l->ep, l->buffer, len, l->desc, l->peer, op);
+		return tag ? fi_tsend(res->ep, res->buffer, len, res->desc, res->peer, tag, op) :
+			     fi_send(res->ep, res->buffer, len, res->desc, res->peer, op);
 	case VECTOR:
-		return tag ? fi_tsendv(l->ep, h.iov, h.desc, 2, l->peer, tag, op) :
-			     fi_sendv(l->ep, h.iov, h.desc, 2, l->peer, op);
+		return tag ? fi_tsendv(res->ep, h.iov, h.desc, 2, res->peer, tag, op) :
+			     fi_sendv(res->ep, h.iov, h.desc, 2, res->peer, op);
 	case MESSAGE:
-		return tag ? fi_tsendmsg(l->ep, &tagged, FI_COMPLETION | FI_DELIVERY_COMPLETE) :
-			     fi_sendmsg(l->ep, &msg, FI_COMPLETION | FI_REMOTE_CQ_DATA);
+		return tag ? fi_tsendmsg(res->ep, &tagged, FI_COMPLETION | FI_DELIVERY_COMPLETE) :
+			     fi_sendmsg(res->ep, &msg, FI_COMPLETION | FI_REMOTE_CQ_DATA);
 	case WITH_DATA:
-		return tag ? fi_tsenddata(l->ep, l->buffer, len, l->desc, IMMEDIATE, l->peer, tag,
-					  op) :
-			     fi_senddata(l->ep, l->buffer, len, l->desc, IMMEDIATE, l->peer, op);
+		return tag ? fi_tsenddata(res->ep, res->buffer, len, res->desc, IMMEDIATE,
+					  res->peer, tag, op) :
+			     fi_senddata(res->ep, res->buffer, len, res->desc, IMMEDIATE, res->peer,
+					 op);
 	case INJECTED:
-		return tag ? fi_tinject(l->ep, l->buffer, len, l->peer, tag) :
-			     fi_inject(l->ep, l->buffer, len, l->peer);
+		return tag ? fi_tinject(res->ep, res->buffer, len, res->peer, tag) :
+			     fi_inject(res->ep, res->buffer, len, res->peer);
 	default:
-		return tag ? fi_tinjectdata(l->ep, l->buffer, len, IMMEDIATE, l->peer, tag) :
-			     fi_injectdata(l->ep, l->buffer, len, IMMEDIATE, l->peer);
+		return tag ? fi_tinjectdata(res->ep, res->buffer, len, IMMEDIATE, res->peer, tag) :
+			     fi_injectdata(res->ep, res->buffer, len, IMMEDIATE, res->peer);
 	}
 }
 
-static ssize_t try_recv(struct link *l, enum variant variant, size_t len, uint64_t tag,
+static ssize_t try_recv(struct resources *res, enum variant variant, size_t len, uint64_t tag,
 			struct op *op)
 {
-	struct halves h = halves_of(l, len);
+	struct split_buffer h = split(res, len);
 	struct fi_msg msg = { h.iov, h.desc, 2, FI_ADDR_UNSPEC, op, 0 };
 	struct fi_msg_tagged tagged = { h.iov, h.desc, 2, FI_ADDR_UNSPEC, tag, IGNORE, op, 0 };
 
 	switch (variant) {
 	case VECTOR:
-		return tag ? fi_trecvv(l->ep, h.iov, h.desc, 2, FI_ADDR_UNSPEC, tag, IGNORE, op) :
-			     fi_recvv(l->ep, h.iov, h.desc, 2, FI_ADDR_UNSPEC, op);
+		return tag ? fi_trecvv(res->ep, h.iov, h.desc, 2, FI_ADDR_UNSPEC, tag, IGNORE, op) :
+			     fi_recvv(res->ep, h.iov, h.desc, 2, FI_ADDR_UNSPEC, op);
 	case MESSAGE:
-		return tag ? fi_trecvmsg(l->ep, &tagged, FI_COMPLETION) :
-			     fi_recvmsg(l->ep, &msg, FI_COMPLETION);
+		return tag ? fi_trecvmsg(res->ep, &tagged, FI_COMPLETION) :
+			     fi_recvmsg(res->ep, &msg, FI_COMPLETION);
 	default:
-		return tag ? fi_trecv(l->ep, l->buffer, len, l->desc, FI_ADDR_UNSPEC, tag, IGNORE,
-				      op) :
-			     fi_recv(l->ep, l->buffer, len, l->desc, FI_ADDR_UNSPEC, op);
+		return tag ? fi_trecv(res->ep, res->buffer, len, res->desc, FI_ADDR_UNSPEC, tag,
+				      IGNORE, op) :
+			     fi_recv(res->ep, res->buffer, len, res->desc, FI_ADDR_UNSPEC, op);
 	}
 }
 
-static void send_variant(struct link *link, enum variant variant, size_t len, uint64_t tag)
+static void send_variant(struct resources *res, enum variant variant, size_t len, uint64_t tag)
 {
 	bool data = variant == WITH_DATA || variant == INJECTED_WITH_DATA ||
 		    (variant == MESSAGE && !tag);
@@ -80,44 +81,44 @@ static void send_variant(struct link *link, enum variant variant, size_t len, ui
 		    (variant == MESSAGE && tag ? DELIVERY_COMPLETE : 0);
 	struct op *op = variant < INJECTED ? new_op(false) : NULL;
 
-	fill(link->buffer, len, variant);
-	meet(link);
-	post(link, try_send(link, variant, len, tag, op));
-	note_send(link, op, flags, len, tag, data ? IMMEDIATE : 0);
+	fill(res->buffer, len, variant);
+	barrier(res);
+	post(res, try_send(res, variant, len, tag, op));
+	log_send(res, op, flags, len, tag, data ? IMMEDIATE : 0);
 	if (op)
-		await_success(link, op);
+		await_success(res, op);
 }
 
-static void recv_variant(struct link *link, enum variant variant, size_t len, uint64_t tag)
+static void recv_variant(struct resources *res, enum variant variant, size_t len, uint64_t tag)
 {
 	struct op *op = new_op(true);
 
-	memset(link->buffer, 0, len);
-	post(link, try_recv(link, variant, len + 8, tag, op));
-	note_recv(op, tag ? TAGGED : 0, len + 8, tag, tag ? IGNORE : 0);
-	meet(link);
-	await_success(link, op);
-	require(filled(link->buffer, len, variant));
+	memset(res->buffer, 0, len);
+	post(res, try_recv(res, variant, len + 8, tag, op));
+	log_recv(op, tag ? TAGGED : 0, len + 8, tag, tag ? IGNORE : 0);
+	barrier(res);
+	await_success(res, op);
+	require(filled(res->buffer, len, variant));
 	result("variant %d of %zu bytes: length %zu, tag %#" PRIx64, variant, len, op->entry.len,
 	       tag ? op->entry.tag : 0);
 }
 
-void play_messages(void)
+void run_messages(void)
 {
 	static const size_t sizes[] = { 24, 4000, 30000, 200000, 2 << 20 };
-	struct link link = { .caps = FI_MSG | (options.plain ? 0 : FI_TAGGED) };
+	struct resources res = { .caps = FI_MSG | (options.plain ? 0 : FI_TAGGED) };
 
-	link_open(&link);
+	resources_open(&res);
 	for (int tagged = 0; tagged <= !options.plain; tagged++) {
 		for (size_t size = 0; size < (options.plain ? 2 : length_of(sizes)); size++) {
 			for (int variant = 0; variant < (size ? INJECTED : VARIANTS); variant++) {
-				if (me)
-					recv_variant(&link, variant, sizes[size], tagged ? TAG : 0);
+				if (rank)
+					recv_variant(&res, variant, sizes[size], tagged ? TAG : 0);
 				else
-					send_variant(&link, variant, sizes[size],
+					send_variant(&res, variant, sizes[size],
 						     tagged ? TAG + variant + 1 : 0);
 			}
 		}
 	}
-	link_close(&link);
+	resources_close(&res);
 }

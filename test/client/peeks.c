@@ -10,34 +10,33 @@
 #define LAST 8
 #define LEN 100
 
-static struct link link_ = { .caps = FI_TAGGED };
+static struct resources res = { .caps = FI_TAGGED };
 
 static struct op *receive(struct op *op, uint64_t tag, size_t offset, uint64_t flags)
 {
-	struct iovec iov = { link_.buffer + offset, LEN };
-	struct fi_msg_tagged msg = {
-		&iov, &link_.desc, !(flags & FI_PEEK), FI_ADDR_UNSPEC, tag, 0, op, 0
-	};
+	struct iovec iov = { res.buffer + offset, LEN };
+	struct fi_msg_tagged msg = { &iov, &res.desc, !(flags & FI_PEEK), FI_ADDR_UNSPEC, tag, 0,
+				     op,   0 };
 
 	op->completions = op->error = 0;
-	post(&link_, fi_trecvmsg(link_.ep, &msg, flags | FI_COMPLETION));
+	post(&res, fi_trecvmsg(res.ep, &msg, flags | FI_COMPLETION));
 	return op;
 }
 
 /* Each round peeks for `tags` tags in turn. */
-static void peek_in_vain(uint64_t first_tag, int tags, int rounds, uint64_t flags)
+static void peek_without_match(uint64_t first_tag, int tags, int rounds, uint64_t flags)
 {
 	struct op *op = new_op(true);
 
 	for (int i = 0; i < tags * rounds; i++) {
-		await(&link_, receive(op, first_tag + i % tags, 0, FI_PEEK | flags));
+		await(&res, receive(op, first_tag + i % tags, 0, FI_PEEK | flags));
 		require(op->error == FI_ENOMSG);
 	}
 }
 
 static void *peek_in_thread(void *tag)
 {
-	peek_in_vain((uintptr_t)tag, 1, 500, 0);
+	peek_without_match((uintptr_t)tag, 1, 500, 0);
 	return NULL;
 }
 
@@ -55,40 +54,40 @@ static void send_tagged(uint64_t tag, unsigned int seed)
 {
 	struct op *op = new_op(false);
 
-	fill(link_.buffer, LEN, seed);
-	post(&link_, fi_tsend(link_.ep, link_.buffer, LEN, link_.desc, link_.peer, tag, op));
-	await_success(&link_, op);
+	fill(res.buffer, LEN, seed);
+	post(&res, fi_tsend(res.ep, res.buffer, LEN, res.desc, res.peer, tag, op));
+	await_success(&res, op);
 }
 
 /* The peek takes the first of two alike messages, though it ends after a later call. */
-static void claim_at_last(void)
+static void peek_and_claim(void)
 {
 	struct op *last = receive(new_op(true), LAST, 0, 0), *peek, *second;
 
-	peek_in_vain(WANTED, 1, 100, FI_CLAIM);
-	meet(&link_);
-	await_success(&link_, last);
+	peek_without_match(WANTED, 1, 100, FI_CLAIM);
+	barrier(&res);
+	await_success(&res, last);
 	peek = receive(new_op(true), WANTED, 0, FI_PEEK | FI_CLAIM);
 	second = receive(new_op(true), WANTED, LEN, 0);
-	await_success(&link_, peek);
-	await_success(&link_, second);
-	await_success(&link_, receive(peek, WANTED, 0, FI_CLAIM));
-	require(filled(link_.buffer, LEN, 1) && filled(link_.buffer + LEN, LEN, 2));
+	await_success(&res, peek);
+	await_success(&res, second);
+	await_success(&res, receive(peek, WANTED, 0, FI_CLAIM));
+	require(filled(res.buffer, LEN, 1) && filled(res.buffer + LEN, LEN, 2));
 }
 
-void play_peeks(void)
+void run_peeks(void)
 {
-	link_open(&link_);
-	if (me) {
-		peek_in_vain(1, 3, 1000, 0);
-		claim_at_last();
+	resources_open(&res);
+	if (rank) {
+		peek_without_match(1, 3, 1000, 0);
+		peek_and_claim();
 		peek_in_threads();
-		peek_in_vain(0x100, 40, 10, 0);
+		peek_without_match(0x100, 40, 10, 0);
 	} else {
-		meet(&link_);
+		barrier(&res);
 		send_tagged(WANTED, 1);
 		send_tagged(WANTED, 2);
 		send_tagged(LAST, 3);
 	}
-	link_close(&link_);
+	resources_close(&res);
 }

@@ -16,39 +16,40 @@ struct op *new_op(bool receive)
 	return op;
 }
 
-static void completed(struct link *link, const struct fi_cq_tagged_entry *entry, fi_addr_t source)
+static void on_completion(struct resources *res, const struct fi_cq_tagged_entry *entry,
+			  fi_addr_t source)
 {
 	uint64_t data = entry->flags & FI_REMOTE_CQ_DATA ? entry->data : 0;
 	struct op *op = entry->op_context;
 
 	if (entry->flags & FI_REMOTE_WRITE) {
-		journal("remote_write", "%zu 0x%" PRIX64, entry->len, data);
-		link->write_data += data;
-		link->writes++;
+		log_call("remote_write", "%zu 0x%" PRIX64, entry->len, data);
+		res->write_data += data;
+		res->writes++;
 		return;
 	}
 	require(op);
 	if (!op->receive)
-		journal("sent", "0x%" PRIXPTR, (uintptr_t)op);
+		log_call("sent", "0x%" PRIXPTR, (uintptr_t)op);
 	else if (options.format == FI_CQ_FORMAT_CONTEXT)
-		journal("received", "0x%" PRIXPTR " %d -1 0x0", (uintptr_t)op, (int)source);
+		log_call("received", "0x%" PRIXPTR " %d -1 0x0", (uintptr_t)op, (int)source);
 	else
-		journal("received", "0x%" PRIXPTR " %d %zu 0x%" PRIX64, (uintptr_t)op, (int)source,
-			entry->len, data);
+		log_call("received", "0x%" PRIXPTR " %d %zu 0x%" PRIX64, (uintptr_t)op, (int)source,
+			 entry->len, data);
 	op->entry = *entry;
 	op->completions++;
 }
 
-static void failed(struct link *link)
+static void on_error(struct resources *res)
 {
 	struct fi_cq_err_entry entry[2] = { 0 };
-	ssize_t count = fi_cq_readerr(link->cq, entry, 0);
+	ssize_t count = fi_cq_readerr(res->cq, entry, 0);
 	struct op *op = entry->op_context;
 
 	if (count == -FI_EAGAIN)
 		return;
 	require(count == 1);
-	journal("error", "0x%" PRIXPTR " %d %d", (uintptr_t)op, entry->err, entry->prov_errno);
+	log_call("error", "0x%" PRIXPTR " %d %d", (uintptr_t)op, entry->err, entry->prov_errno);
 	if (op) {
 		op->error = entry->err;
 		op->vendor = entry->prov_errno;
@@ -56,18 +57,18 @@ static void failed(struct link *link)
 	}
 }
 
-static ssize_t read_some(struct link *link, void *entries, fi_addr_t *sources)
+static ssize_t read_some(struct resources *res, void *entries, fi_addr_t *sources)
 {
 	if (options.block && options.from)
-		return fi_cq_sreadfrom(link->cq, entries, BATCH, sources, NULL, 1);
+		return fi_cq_sreadfrom(res->cq, entries, BATCH, sources, NULL, 1);
 	if (options.block)
-		return fi_cq_sread(link->cq, entries, BATCH, NULL, 1);
+		return fi_cq_sread(res->cq, entries, BATCH, NULL, 1);
 	if (options.from)
-		return fi_cq_readfrom(link->cq, entries, BATCH, sources);
-	return fi_cq_read(link->cq, entries, BATCH);
+		return fi_cq_readfrom(res->cq, entries, BATCH, sources);
+	return fi_cq_read(res->cq, entries, BATCH);
 }
 
-void progress(struct link *link)
+void progress(struct resources *res)
 {
 	static const size_t sizes[] = { 0, sizeof(struct fi_cq_entry),
 					sizeof(struct fi_cq_msg_entry),
@@ -75,28 +76,28 @@ void progress(struct link *link)
 					sizeof(struct fi_cq_tagged_entry) };
 	struct fi_cq_tagged_entry entries[BATCH];
 	fi_addr_t sources[BATCH] = { 0 };
-	ssize_t count = read_some(link, entries, sources);
+	ssize_t count = read_some(res, entries, sources);
 
 	if (count == -FI_EAVAIL)
-		failed(link);
+		on_error(res);
 	else if (count != -FI_EAGAIN && count != -FI_ETIMEDOUT && count != -FI_EINTR)
 		check(count);
 	for (ssize_t i = 0; i < count; i++) {
 		struct fi_cq_tagged_entry entry = { 0 };
 
 		memcpy(&entry, (char *)entries + i * sizes[options.format], sizes[options.format]);
-		completed(link, &entry, options.from ? sources[i] : FI_ADDR_NOTAVAIL);
+		on_completion(res, &entry, options.from ? sources[i] : FI_ADDR_NOTAVAIL);
 	}
 }
 
-void await(struct link *link, struct op *op)
+void await(struct resources *res, struct op *op)
 {
 	while (!op->completions)
-		progress(link);
+		progress(res);
 }
 
-void await_success(struct link *link, struct op *op)
+void await_success(struct resources *res, struct op *op)
 {
-	await(link, op);
+	await(res, op);
 	check(-op->error);
 }

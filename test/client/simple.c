@@ -3,34 +3,34 @@
 
 #include "client.h"
 
-struct op *send_one(struct link *link, size_t offset, size_t len)
+struct op *send_one(struct resources *res, size_t offset, size_t len)
 {
 	struct op *op = new_op(false);
 
-	post(link, fi_send(link->ep, link->buffer + offset, len, link->desc, link->peer, op));
-	note_send(link, op, link->counter ? COUNTED : 0, len, 0, 0);
+	post(res, fi_send(res->ep, res->buffer + offset, len, res->desc, res->peer, op));
+	log_send(res, op, res->cntr ? COUNTED : 0, len, 0, 0);
 	return op;
 }
 
-struct op *recv_one(struct link *link, size_t offset, size_t len)
+struct op *recv_one(struct resources *res, size_t offset, size_t len)
 {
 	struct op *op = new_op(true);
 
-	post(link, fi_recv(link->ep, link->buffer + offset, len, link->desc, FI_ADDR_UNSPEC, op));
-	note_recv(op, 0, len, 0, 0);
+	post(res, fi_recv(res->ep, res->buffer + offset, len, res->desc, FI_ADDR_UNSPEC, op));
+	log_recv(op, 0, len, 0, 0);
 	return op;
 }
 
-void round_trip(struct link *link, size_t len, unsigned int seed)
+void round_trip(struct resources *res, size_t len, unsigned int seed)
 {
 	/* A datagram's buffers start with room for the provider. */
-	size_t prefix = options.type == FI_EP_DGRAM ? link->info->ep_attr->msg_prefix_size : 0;
-	struct op *incoming = recv_one(link, BUFFER_SIZE / 2, prefix + len);
+	size_t prefix = options.type == FI_EP_DGRAM ? res->info->ep_attr->msg_prefix_size : 0;
+	struct op *incoming = recv_one(res, BUFFER_SIZE / 2, prefix + len);
 
-	meet(link);
-	fill(link->buffer + prefix, len, seed + me);
-	await_success(link, send_one(link, 0, prefix + len));
-	await_success(link, incoming);
-	require(filled(link->buffer + BUFFER_SIZE / 2 + prefix, len, seed + !me));
+	barrier(res);
+	fill(res->buffer + prefix, len, seed + rank);
+	await_success(res, send_one(res, 0, prefix + len));
+	await_success(res, incoming);
+	require(filled(res->buffer + BUFFER_SIZE / 2 + prefix, len, seed + !rank));
 	result("round trip %u of %zu bytes", seed, len);
 }

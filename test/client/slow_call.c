@@ -14,7 +14,7 @@
 static void *page;
 static size_t page_size;
 
-static void bring_page(int signal)
+static void unprotect_page(int signal)
 {
 	(void)signal;
 	poll(NULL, 0, DELAY_MS);
@@ -30,31 +30,31 @@ static int64_t now(void)
 }
 
 /* With FI_INJECT the provider copies the bytes within the call. */
-static void send_slowly(struct link *link)
+static void send_slowly(struct resources *res)
 {
 	struct op *op = new_op(false);
 	struct iovec iov = { .iov_len = LEN };
-	struct fi_msg msg = { &iov, &link->desc, 1, link->peer, op, 0 };
+	struct fi_msg msg = { &iov, &res->desc, 1, res->peer, op, 0 };
 	int64_t began = now();
 
 	page_size = getpagesize();
-	iov.iov_base = page = link->buffer + page_size - (uintptr_t)link->buffer % page_size;
-	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = bring_page }, NULL);
+	iov.iov_base = page = res->buffer + page_size - (uintptr_t)res->buffer % page_size;
+	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = unprotect_page }, NULL);
 	require(!mprotect(page, page_size, PROT_NONE));
-	post(link, fi_sendmsg(link->ep, &msg, FI_INJECT | FI_COMPLETION));
-	await_success(link, op);
+	post(res, fi_sendmsg(res->ep, &msg, FI_INJECT | FI_COMPLETION));
+	await_success(res, op);
 	result("took %" PRId64, now() - began);
 }
 
-void play_slow_call(void)
+void run_slow_call(void)
 {
-	struct link link = { .caps = FI_MSG };
+	struct resources res = { .caps = FI_MSG };
 
-	link_open(&link);
-	round_trip(&link, 8, 1);
-	if (me)
-		await_success(&link, recv_one(&link, 0, LEN));
+	resources_open(&res);
+	round_trip(&res, 8, 1);
+	if (rank)
+		await_success(&res, recv_one(&res, 0, LEN));
 	else
-		send_slowly(&link);
-	link_close(&link);
+		send_slowly(&res);
+	resources_close(&res);
 }

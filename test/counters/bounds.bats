@@ -4,14 +4,14 @@
 load common
 
 @test "a million messages take under 1 MB" {
-	record -o trace --level counters -- "$CLIENT" flood "$JOURNAL"
+	record -o trace --level counters -- "$CLIENT" flood "$CALL_LOG"
 	(($(du -sb trace | cut -f1) < 1000000))
 	read_trace trace
 	same "$(total send), $(total recv)" "1000000 8000000, 1000000 8000000"
 }
 
 # Prints the KiB of the process's largest tally. Its tables of pending operations are larger still.
-tally_kib() {
+counters_kib() {
 	awk '/^[0-9a-f]+-/ { ours = /memfd:efa-trace/ } ours && $1 == "Size:" { size = $2 }
 		ours && $1 == "Rss:" && size < 4096 && $2 > most { most = $2 } END { print most }' "/proc/$1/smaps"
 }
@@ -23,9 +23,9 @@ has_events() {
 
 @test "of 30,000 peers, those beyond the limit share a row, and totals stay exact" {
 	local bytes
-	in_background "${RECORD[@]}" -o trace --level counters --interval 100ms -- "$CLIENT" -d -l -q 2 crowd "$JOURNAL"
+	in_background "${RECORD[@]}" -o trace --level counters --interval 100ms -- "$CLIENT" -d -l -q 2 many-peers "$CALL_LOG"
 	await_client
-	(($(tally_kib "${PIDS[0]}") > 1024 && $(tally_kib "${PIDS[0]}") < 2253))
+	(($(counters_kib "${PIDS[0]}") > 1024 && $(counters_kib "${PIDS[0]}") < 2253))
 	eventually has_events 256 count_peer
 	release_client
 
@@ -49,7 +49,7 @@ has_events() {
 	ADDRESSES=2000 start_client --level counters --interval 100ms --max-size 256K hang
 	eventually has_events 1 record_window
 	release_client
-	said_once "stopped at --max-size"
+	printed_one_line "stopped at --max-size"
 	read_trace trace
 	same "$(total send), $(count count_endpoint state=closed)" "20 1280, 2"
 	(($(events count_endpoint state=open at | tail -n 1) < $(events record_window at)))

@@ -28,8 +28,8 @@ has_twenty_sends() {
 	eventually has_twenty_sends
 	# shellcheck disable=SC2046
 	{
-		kill -STOP $(ours efa-warden) $(ours efa-recorder)
-		kill -KILL $(ours efa-warden) $(ours efa-recorder) $(ours efa-trace) "${PIDS[@]}"
+		kill -STOP $(marked_pids efa-warden) $(marked_pids efa-recorder)
+		kill -KILL $(marked_pids efa-warden) $(marked_pids efa-recorder) $(marked_pids efa-trace) "${PIDS[@]}"
 	}
 	finish 137
 	eventually nothing_runs
@@ -41,7 +41,7 @@ has_twenty_sends() {
 @test "an endpoint's last reading has what it left pending as it closed" {
 	start_client --level counters --flight steady
 	release_client
-	said_once "recorded " "next: efa-trace doctor trace"
+	printed_one_line "recorded " "next: efa-trace doctor trace"
 	read_trace trace
 	same "$(total recv | cut -d' ' -f1)" "$(awk '/rounds/ { sum += $2 } END { print sum }' out)"
 	same "$(events count_endpoint state=closed pending | sort | paste -sd' ')" "0 1"
@@ -53,7 +53,7 @@ has_twenty_sends() {
 	ROUNDS=3000 start_client --level counters --flight --buffer 64K hang
 	kill -KILL "${PIDS[0]}"
 	finish 137
-	said_once "beside the whole run's counters" "next: efa-trace doctor trace/snapshot-1"
+	printed_one_line "beside the whole run's counters" "next: efa-trace doctor trace/snapshot-1"
 	read_trace trace/snapshot-1
 	same "$(total send), $(total recv)" "6000 384000, 6000 384000"
 	(($(count op_send) > 0 && $(count op_send) < 6000 && $(count packet_send)))

@@ -6,7 +6,7 @@
 load common
 
 # Each argument is the options and the scenario of one run of the client.
-PLAY=(bash -ec 'for scenario; do rm -f journal; "$BUILD/test/bin/client" $scenario journal >/dev/null; done' play)
+RUN_SCENARIOS=(bash -ec 'for scenario; do rm -f call_log; "$BUILD/test/bin/client" $scenario call_log >/dev/null; done' run)
 
 # Spins of several threads at once overlap, so their time is compared only where there is one.
 without_spins() {
@@ -15,7 +15,7 @@ without_spins() {
 
 @test "every row equals what the events of the same run add up to" {
 	EFA_SOFT_CARDS=2 record -o trace --level counters --interval 100ms --event 'efa:op_*,efa:wait_busy,efa:wait_peek' -- \
-		"${PLAY[@]}" '-r messages' rma atomics matching peeks stripes counters threads '-q 1 -l messages' killed
+		"${RUN_SCENARIOS[@]}" '-r messages' rma atomics matching peeks stripes counters threads '-q 1 -l messages' killed
 	read_trace trace
 	totals >counted
 	diff <(without_spins <counted) <(over_events counters/expected.awk | without_spins | sort)
@@ -27,7 +27,7 @@ without_spins() {
 }
 
 @test "so does the time on -FI_EAGAIN" {
-	record -o trace --level counters --event 'efa:wait_busy' -- "${PLAY[@]}" waits
+	record -o trace --level counters --event 'efa:wait_busy' -- "${RUN_SCENARIOS[@]}" waits
 	read_trace trace
 	same "$(totals | grep '^busy')" "$(over_events counters/expected.awk | sort)"
 	(($(events count_busy kind=send calls | sort -n | tail -n 1) >= 1000))
@@ -40,11 +40,11 @@ by_size() {
 }
 
 @test "with no other event enabled, the counts are those of a full trace of another run" {
-	record -o full --level ops -- "${PLAY[@]}" messages rma atomics
+	record -o full --level ops -- "${RUN_SCENARIOS[@]}" messages rma atomics
 	read_trace full
 	over_events counters/expected.awk | by_size >expected
-	record -o trace --level counters -- "${PLAY[@]}" messages rma atomics
-	said_once "from 6 processes (software device) in trace; next: efa-trace doctor trace"
+	record -o trace --level counters -- "${RUN_SCENARIOS[@]}" messages rma atomics
+	printed_one_line "from 6 processes (software device) in trace; next: efa-trace doctor trace"
 	read_trace trace
 	diff <(totals | by_size) expected
 	same "$(cut -d' ' -f1 expected | uniq | paste -sd' ')" "atomic read recv remote_write send write"

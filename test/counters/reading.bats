@@ -7,7 +7,7 @@ load ../doctor/common
 load ../view/common
 
 ring() {
-	PROGRAM=patient AILMENT=ring serial "$1" --level counters "${@:2}"
+	PROGRAM=scenario SCENARIO=ring record_ranks "$1" --level counters "${@:2}"
 }
 
 # groups KEYS [OPTION]...: those values of each of the report's groups.
@@ -22,7 +22,7 @@ refuses() {
 }
 
 @test "a ring's known traffic, in each grouping, from a copy too, and on the page" {
-	EFA_SOFT_CARDS=3 AS_1=CARD=1 AS_2=CARD=2 ROUNDS=30 BYTES=1000 ring 3
+	EFA_SOFT_CARDS=3 RANK_ENV_1=NIC_INDEX=1 RANK_ENV_2=NIC_INDEX=2 ROUNDS=30 BYTES=1000 ring 3
 	cp -r "trace/$HOSTNAME" trace/copy
 	same "$(report '[.messages, .bytes, .ops.send, .ops.recv, .unfinished.recv, .errors] | join(" ")')" "180 180000 180 180 0 0"
 	same "$(report '[.p50_ns, .max_ns, .phases, .groups, .packets, .unjoined_sends] | unique | tojson')" "[null]"
@@ -44,12 +44,12 @@ refuses() {
 	refuses "record both at one --level" diff trace "$SOURCE/test/fixtures/schema-1/trace"
 
 	page trace
-	RING="3 30 1000" passes countedRing
+	RING="3 30 1000" page_passes countedRing
 }
 
 @test "each kind and size, and each sum of times, is what babeltrace2 reads" {
 	record -o trace --level counters -- bash -ec 'for each in messages rma; do
-		rm -f journal; "$BUILD/test/bin/client" $each journal >/dev/null; done'
+		rm -f call_log; "$BUILD/test/bin/client" $each call_log >/dev/null; done'
 	read_trace trace
 	same "$(report '.totals.groups[] | "\(.kind) \(.max_bytes // -1) \(.count) \(.bytes // 0) \(.timed)"' --by size | sort)" \
 		"$(totals | awk '$1 == "size" { key = $3 " " $4; count[key] += $5; bytes[key] += $6; timed[key] += $7 }
@@ -76,12 +76,12 @@ refuses() {
 	same "$((before + after))" 160
 	same "$(report '[.unfinished, .totals.groups[0].completion_max_ns] | tojson' --begin "@$middle")" "[null,null]"
 
-	readings=$(report .totals.readings)
-	"$SOURCE/test/counters/drop" 2 3 trace
-	same "$(report "[.ops.send, .messages, .bytes, .totals.readings < $readings] | join(\" \")" 2>/dev/null)" "160 160 10240 true"
+	samples=$(report .totals.readings)
+	"$SOURCE/test/counters/drop-samples" 2 3 trace
+	same "$(report "[.ops.send, .messages, .bytes, .totals.readings < $samples] | join(\" \")" 2>/dev/null)" "160 160 10240 true"
 
 	# With its last readings gone, nothing is known of the job's end.
-	"$SOURCE/test/counters/drop" 3 1000 trace
+	"$SOURCE/test/counters/drop-samples" 3 1000 trace
 	contains "$(report '.not_seen[]' 2>/dev/null)" "what 2 endpoints did after the last reading"
 	diagnose trace 2>/dev/null
 	problems_are
@@ -98,7 +98,7 @@ refuses() {
 	same "$(report '[.messages > 0, .messages < 6000, .pins] | join(" ")')" "true true $pins"
 	same "$(efa_trace diff trace trace/snapshot-1 --format json | jq -r '.a_messages, .b_messages' | uniq)" 6000
 	diagnose trace/snapshot-1
-	found '.[] | select(.kind == "retransmits") | .summary | endswith("during 6000 operations.")' true
+	check_findings '.[] | select(.kind == "retransmits") | .summary | endswith("during 6000 operations.")' true
 	page trace
-	MESSAGES=6000 passes totalsBesideDetail
+	MESSAGES=6000 page_passes totalsBesideDetail
 }

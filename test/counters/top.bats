@@ -25,8 +25,8 @@ is_unpolled() {
 }
 
 @test "a hung MPI job, with one rank stopped" {
-	mpicc -o forever "$SOURCE/test/record/forever.c"
-	in_background "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace --level counters -- ./forever
+	mpicc -o mpi_hang "$SOURCE/test/record/mpi_hang.c"
+	in_background "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace --level counters -- ./mpi_hang
 	await_client
 	eventually eval '[[ $(rows "map(.pending) | add") == 2 ]]'
 	kill -STOP "${PIDS[1]}"
@@ -35,7 +35,7 @@ is_unpolled() {
 		"0,${PIDS[0]},send,100,400,0,0,false 0,${PIDS[0]},recv,100,400,0,1,true 1,${PIDS[1]},send,100,400,0,0,false 1,${PIDS[1]},recv,100,400,0,1,true"
 
 	run -0 top trace "${QUICK[@]}" --sort oldest
-	same "${lines[0]}" "trace: forever (software device), 2 processes here"
+	same "${lines[0]}" "trace: mpi_hang (software device), 2 processes here"
 	same "$(awk 'NR > 3 { print $1, $4 }' <<<"$output" | head -n 2 | paste -sd,)" "all send,all recv"
 	same "$(awk 'NR > 5 { print $4 }' <<<"$output" | paste -sd' ')" "recv recv send send"
 
@@ -47,7 +47,7 @@ is_unpolled() {
 	same "$(metric pending_operations 'kind="recv"')" "1 1"
 
 	kill -KILL "${PIDS[@]}"
-	finish_badly
+	finish_with_failure
 	read_trace trace
 	same "$(total send), $(total recv)" "200 800, 200 800"
 	# A peer's number leads to its address, as in any trace.
@@ -58,7 +58,7 @@ is_unpolled() {
 @test "rates and latencies of a job that runs, whose names stay text, in a file until it ends" {
 	local name=$'a"b\\c\n\e[2J\xff\xc2\x9b' watcher
 	cp "$CLIENT" "$name"
-	in_background "${RECORD[@]}" -o "$name.out" --level counters -- "./$name" steady "$JOURNAL"
+	in_background "${RECORD[@]}" -o "$name.out" --level counters -- "./$name" steady "$CALL_LOG"
 	await_client
 	ln -s "$name.out" trace
 	eventually eval '[[ $(rows "map(.ops_per_s > 0 and .p50_ns > 0 and .p99_ns >= .p50_ns and
@@ -100,7 +100,7 @@ is_unpolled() {
 @test "from another host, each node has a row, and only its own host writes its metrics" {
 	needs_root
 	in_background unshare --uts sh -c 'hostname far && exec "$@"' sh \
-		"${RECORD[@]}" -o trace --level counters --interval 100ms -- "$CLIENT" hang "$JOURNAL"
+		"${RECORD[@]}" -o trace --level counters --interval 100ms -- "$CLIENT" hang "$CALL_LOG"
 	await_client
 	eventually eval '[[ $(rows ".[] | [.node, .pid, .kind, .count, .bytes, .pending, .ops_per_s] | @csv") == \
 		"\"far\",,\"send\",20,1280,0,0 \"far\",,\"recv\",20,1280,3,0" ]]'
@@ -111,7 +111,7 @@ is_unpolled() {
 }
 
 @test "errors show, and stay counted once their endpoint has closed" {
-	in_background "${RECORD[@]}" -o trace --level counters -- "$CLIENT" mishap "$JOURNAL"
+	in_background "${RECORD[@]}" -o trace --level counters -- "$CLIENT" truncation "$CALL_LOG"
 	await_client
 	same "$(rows '.[] | select(.errors > 0) | [.kind, .errors, .status, .count] | join(",")')" "recv,1,265,1"
 	contains "$(top trace "${QUICK[@]}")" "latest error: recv of pid ${PIDS[0]}, status 265"
@@ -123,7 +123,7 @@ is_unpolled() {
 	contains "$output" "cannot read efa-trace.out"
 	run -2 top -o file
 	contains "$output" "-o needs --format prometheus"
-	in_background "${RECORD[@]}" -o trace --flight -- sh -c 'echo up; until [ -e "$0" ]; do sleep 0.02; done' "$JOURNAL.go"
+	in_background "${RECORD[@]}" -o trace --flight -- sh -c 'echo up; until [ -e "$0" ]; do sleep 0.02; done' "$CALL_LOG.go"
 	eventually has_lines 1 up
 	run -1 top trace
 	contains "$output" "keeps no counters: record it with --level counters"

@@ -5,78 +5,78 @@
 load common
 
 @test "a peer that never answers" {
-	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=unreachable HANG_MS=1000 hung_patient 2 ping_pong
-	first_is peer_unreachable 1
-	found '.[0] | .basis, .cause, .peer_rank' "measured network 0"
-	says "Rank 1 never answered rank 0*The application read the error*security group"
+	EFA_SOFT_FAULTS=timeout=100ms RANK_ENV_1=EFA_SOFT_FAULTS=unreachable HANG_MS=1000 diagnose_hang 2 ping_pong
+	first_finding_is peer_unreachable 1
+	check_findings '.[0] | .basis, .cause, .peer_rank' "measured network 0"
+	first_finding_says "Rank 1 never answered rank 0*The application read the error*security group"
 }
 
 @test "a peer that stops answering" {
-	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=silent_after=20 HANG_MS=1000 hung_patient 2 ping_pong
-	first_is peer_lost 1
-	found '.[0] | .basis, .cause' "measured network"
+	EFA_SOFT_FAULTS=timeout=100ms RANK_ENV_1=EFA_SOFT_FAULTS=silent_after=20 HANG_MS=1000 diagnose_hang 2 ping_pong
+	first_finding_is peer_lost 1
+	check_findings '.[0] | .basis, .cause' "measured network"
 }
 
 @test "the same, where the job ends before the NIC gives up" {
-	EFA_SOFT_FAULTS=timeout=100s AS_1="EFA_SOFT_FAULTS=silent_after=20,timeout=100s HANG_MS=1200" patient 2 ping_pong
-	first_is peer_lost 1
-	found '.[0].basis' inferred
-	found 'map(select(.kind == "deadlock")) | length' 0
+	EFA_SOFT_FAULTS=timeout=100s RANK_ENV_1="EFA_SOFT_FAULTS=silent_after=20,timeout=100s HANG_MS=1200" diagnose_scenario 2 ping_pong
+	first_finding_is peer_lost 1
+	check_findings '.[0].basis' inferred
+	check_findings 'map(select(.kind == "deadlock")) | length' 0
 }
 
 @test "an error that the application reads" {
-	hung_patient 2 truncation
-	first_is completion_error 1
-	says "longer than the buffer*The application read the error."
+	diagnose_hang 2 truncation
+	first_finding_is completion_error 1
+	first_finding_says "longer than the buffer*The application read the error."
 }
 
 @test "an error that it never reads" {
-	UNREAD=1 hung_patient 2 wrong_key
-	first_is completion_error 0
-	says "the remote address or key is not valid*vendor code 7. The application never read"
+	UNREAD=1 diagnose_hang 2 wrong_key
+	first_finding_is completion_error 0
+	first_finding_says "the remote address or key is not valid*vendor code 7. The application never read"
 }
 
 @test "an error for a peer that has died is that peer's doing" {
-	IDLE=9 HANG_MS=500 patient 2 send_to_the_dead
+	IDLE=9 HANG_MS=500 diagnose_scenario 2 send_to_dead_peer
 	problems_are rank_exited:0 completion_error:1
 }
 
 @test "a handshake that never comes" {
-	hung_patient 2 no_handshake
-	first_is backpressure 0
-	says "the handshake of rank 1 never came"
+	diagnose_hang 2 no_handshake
+	first_finding_is backpressure 0
+	first_finding_says "the handshake of rank 1 never came"
 	# The resends fill a flight recorder, which then cannot tell that the peer never polled.
 	unset "DIAGNOSES[1]"
-	found '.[1] | .kind, .rank' "no_progress 1"
+	check_findings '.[1] | .kind, .rank' "no_progress 1"
 }
 
 @test "a receiver with no buffer left" {
 	# Injects never stall, so the first end saves the snapshot. That of the receiver would be a cause.
-	AS_1=HANG_MS=2000 hung_patient 2 no_buffers
-	first_is rnr_storm 1
+	RANK_ENV_1=HANG_MS=2000 diagnose_hang 2 no_buffers
+	first_finding_is rnr_storm 1
 	# A few may come back in start-up, which is normal.
 	all=$(babeltrace2 trace | grep -c 'packet_error.*vendor = 10 ')
-	told=$(jq -r '.findings[0].evidence | split(" ")[0]' findings.json)
-	((told <= all && told > all * 9 / 10)) || fail "$told of $all"
+	reported=$(jq -r '.findings[0].evidence | split(" ")[0]' findings.json)
+	((reported <= all && reported > all * 9 / 10)) || fail "$reported of $all"
 }
 
 @test "a receiver that had buffers again is no hang's cause, though a snapshot lacks the packet that got through" {
-	HANG_MS=2000 patient 2 late_buffers --flight --stall 1.2
+	HANG_MS=2000 diagnose_scenario 2 late_buffers --flight --stall 1.2
 	babeltrace2 trace/snapshot-1 >events
 	grep -q 'packet_error.*vendor = 10 ' events
 	find trace/snapshot-1 -name metadata -exec sed -i s/efa:packet_done/efa:packet_gone/ {} +
 	diagnose trace/snapshot-1
-	first_is deadlock 0
+	first_finding_is deadlock 0
 }
 
 @test "too many queue pairs" {
-	AS_1=EFA_SOFT_FAULTS=max_qp=4 HANG_MS=300 hung_patient 2 too_many
-	first_is setup_failed 1
-	says "fi_enable failed in rank 1*limit on queue pairs"
+	RANK_ENV_1=EFA_SOFT_FAULTS=max_qp=4 HANG_MS=300 diagnose_hang 2 too_many
+	first_finding_is setup_failed 1
+	first_finding_says "fi_enable failed in rank 1*limit on queue pairs"
 }
 
 @test "too many registrations" {
-	AS_1=EFA_SOFT_FAULTS=max_mr=32 REGIONS=1 HANG_MS=300 patient 2 too_many
-	first_is setup_failed 1
-	says "fi_mr_reg failed in rank 1, for 4* KiB*locked memory*held $(babeltrace2 trace | grep -c "setup_region: .*vpid = $(jq .findings[0].pid findings.json),") registrations"
+	RANK_ENV_1=EFA_SOFT_FAULTS=max_mr=32 REGIONS=1 HANG_MS=300 diagnose_scenario 2 too_many
+	first_finding_is setup_failed 1
+	first_finding_says "fi_mr_reg failed in rank 1, for 4* KiB*locked memory*held $(babeltrace2 trace | grep -c "setup_region: .*vpid = $(jq .findings[0].pid findings.json),") registrations"
 }

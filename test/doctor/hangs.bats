@@ -4,11 +4,11 @@
 load common
 
 @test "a receive whose sender never sends" {
-	IDLE=1 hung_patient 2 chain
-	first_is unfinished_op 1
-	found '.[0] | .basis, .cause, .host, .nic, .peer_rank, .cause_rank' "measured application $HOSTNAME efa_soft_0 0 0"
-	found length 1
-	says "Rank 1 has waited * for tag 42 from rank 0. Rank 0 has neither posted nor polled for"
+	IDLE=1 diagnose_hang 2 chain
+	first_finding_is unfinished_op 1
+	check_findings '.[0] | .basis, .cause, .host, .nic, .peer_rank, .cause_rank' "measured application $HOSTNAME efa_soft_0 0 0"
+	check_findings length 1
+	first_finding_says "Rank 1 has waited * for tag 42 from rank 0. Rank 0 has neither posted nor polled for"
 	costs_at_least 700
 
 	# Only the one that polls says so, at intervals that grow.
@@ -18,168 +18,168 @@ load common
 }
 
 @test "the same where both give up and close, and where the wait is a loop of probes" {
-	ORDERLY=1 patient 2 chain
+	ORDERLY=1 diagnose_scenario 2 chain
 	problems_are unfinished_op:1
-	patient 2 probe
+	diagnose_scenario 2 probe
 	problems_are unfinished_op:1
-	says "tag 42 from rank 0, by probing"
+	first_finding_says "tag 42 from rank 0, by probing"
 }
 
 @test "a chain of waiting is followed to its first cause" {
 	# On a busy machine, some of so many begin to wait well after the first.
-	IDLE=1 STALL=1.5 HANG_MS=2800 hung_patient 7 chain
-	first_is no_progress 0
-	says "holds up 6 others. Rank 6 waits for rank 5, which waits for rank 4, which waits for rank 3, which, through 2 others, waits for rank 0."
-	found '.[1] | .kind, .rank, .cause_rank, .ranks[]' "unfinished_op 1 0 1 2 3 4 5 6"
+	IDLE=1 STALL=1.5 HANG_MS=2800 diagnose_hang 7 chain
+	first_finding_is no_progress 0
+	first_finding_says "holds up 6 others. Rank 6 waits for rank 5, which waits for rank 4, which waits for rank 3, which, through 2 others, waits for rank 0."
+	check_findings '.[1] | .kind, .rank, .cause_rank, .ranks[]' "unfinished_op 1 0 1 2 3 4 5 6"
 	# Their start may also cost some time, which is a true note.
-	found 'map(select(.severity == "problem" or .cost_ns == null)) | length' 2
+	check_findings 'map(select(.severity == "problem" or .cost_ns == null)) | length' 2
 }
 
 @test "the wrong tag is the cause, and the wait its symptom" {
-	hung_patient 2 wrong_tag
-	first_is unmatched_message 1
-	found '.[] | .kind, .rank, .severity' "unmatched_message 1 problem unfinished_op 1 problem"
-	says "Rank 1 has waited * for tag 42 from rank 0, which sent tag 41 (64 B)*differ in the tag's bits 0x3"
+	diagnose_hang 2 wrong_tag
+	first_finding_is unmatched_message 1
+	check_findings '.[] | .kind, .rank, .severity' "unmatched_message 1 problem unfinished_op 1 problem"
+	first_finding_says "Rank 1 has waited * for tag 42 from rank 0, which sent tag 41 (64 B)*differ in the tag's bits 0x3"
 	costs_at_least 700
 }
 
 @test "the wrong tag comes before the circle that it makes, and before its sender's exit" {
-	REPLY=1 patient 2 wrong_tag --level ops
+	REPLY=1 diagnose_scenario 2 wrong_tag --level ops
 	problems_are unmatched_message:1 deadlock:0 unfinished_op:1
-	found '.[0].basis' inferred
-	IDLE=2 patient 2 wrong_tag
+	check_findings '.[0].basis' inferred
+	IDLE=2 diagnose_scenario 2 wrong_tag
 	problems_are unmatched_message:1 rank_exited:0 unfinished_op:1
 }
 
 @test "the wrong sender" {
-	patient 3 wrong_source
-	first_is unmatched_message 1
-	says "for tag 42 from rank 2, but rank 0 sent tag 42*differ in the sender."
+	diagnose_scenario 3 wrong_source
+	first_finding_is unmatched_message 1
+	first_finding_says "for tag 42 from rank 2, but rank 0 sent tag 42*differ in the sender."
 }
 
 @test "a message that is only early is not blamed for a hang" {
-	patient 3 early_message
+	diagnose_scenario 3 early_message
 	problems_are no_progress:0 unfinished_op:2
 }
 
 @test "a message that is never received stops nothing" {
-	patient 2 never_received
+	diagnose_scenario 2 never_received
 	only_notes unmatched_message 1
-	says "No receive is posted."
+	first_finding_says "No receive is posted."
 }
 
 @test "a circle is named by its lowest rank, and not by one that waits behind it" {
-	hung_patient 4 circle
-	first_is deadlock 1
-	found '.[0] | .basis, .ranks[]' "measured 1 2 3"
-	found '.[1] | .kind, .ranks[]' "unfinished_op 0 1 2 3"
-	says "Rank 1 waits for tag 42 from rank 2; rank 2 waits for tag 42 from rank 3; rank 3 waits for tag 42 from rank 1."
+	diagnose_hang 4 circle
+	first_finding_is deadlock 1
+	check_findings '.[0] | .basis, .ranks[]' "measured 1 2 3"
+	check_findings '.[1] | .kind, .ranks[]' "unfinished_op 0 1 2 3"
+	first_finding_says "Rank 1 waits for tag 42 from rank 2; rank 2 waits for tag 42 from rank 3; rank 3 waits for tag 42 from rank 1."
 }
 
 @test "a circle of long sends, and one of receives from anyone" {
-	patient 2 head_to_head
-	first_is deadlock 0
-	says "its send of 195 KiB with tag 42 to rank 1"
-	UNDIRECTED=1 patient 4 circle
-	first_is deadlock 0
-	found '.[0].basis' inferred
+	diagnose_scenario 2 head_to_head
+	first_finding_is deadlock 0
+	first_finding_says "its send of 195 KiB with tag 42 to rank 1"
+	UNDIRECTED=1 diagnose_scenario 4 circle
+	first_finding_is deadlock 0
+	check_findings '.[0].basis' inferred
 }
 
 @test "a peer that is killed" {
-	IDLE=9 hung_patient 4 chain
-	first_is rank_exited 0
-	says "Rank 0 was ended by signal 9*rank 1 waited for tag 42 from rank 0. In all, it holds up 3 others"
+	IDLE=9 diagnose_hang 4 chain
+	first_finding_is rank_exited 0
+	first_finding_says "Rank 0 was ended by signal 9*rank 1 waited for tag 42 from rank 0. In all, it holds up 3 others"
 	problems_are rank_exited:0 unfinished_op:1
 }
 
 @test "a peer that is killed while the others wait for anyone" {
-	IDLE=9 UNDIRECTED=1 hung_patient 3 chain
-	first_is rank_exited 0
+	IDLE=9 UNDIRECTED=1 diagnose_hang 3 chain
+	first_finding_is rank_exited 0
 }
 
 @test "a peer that ends in good order, but too soon" {
-	IDLE=2 hung_patient 2 chain
-	first_is rank_exited 0
-	says "Rank 0 exited with status 0 while rank 1 waited for it."
+	IDLE=2 diagnose_hang 2 chain
+	first_finding_is rank_exited 0
+	first_finding_says "Rank 0 exited with status 0 while rank 1 waited for it."
 }
 
 @test "a receiver that stops polling" {
-	hung_patient 2 no_polling
-	first_is no_progress 1
-	says "Rank 0 sent it tag 42 (195 KiB), for which it has posted a receive."
+	diagnose_hang 2 no_polling
+	first_finding_is no_progress 1
+	first_finding_says "Rank 0 sent it tag 42 (195 KiB), for which it has posted a receive."
 	problems_are no_progress:1 unfinished_op:0
 }
 
 @test "a sender that stops polling" {
-	patient 2 sender_not_polling
+	diagnose_scenario 2 sender_not_polling
 	problems_are no_progress:0 unfinished_op:1
 }
 
 @test "a batch that is left open, on both of libfabric 2's fabrics" {
 	use_libfabric2
-	hung_patient 2 open_batch
-	first_is open_batch 0
-	found '.[0].basis' measured
+	diagnose_hang 2 open_batch
+	first_finding_is open_batch 0
+	check_findings '.[0].basis' measured
 	problems_are open_batch:0 unfinished_op:0
-	DIRECT=1 patient 2 open_batch --level ops
-	first_is open_batch 0
-	found '.[0].basis' inferred
+	DIRECT=1 diagnose_scenario 2 open_batch --level ops
+	first_finding_is open_batch 0
+	check_findings '.[0].basis' inferred
 }
 
 @test "a spin on a full queue" {
 	use_libfabric2
-	AS_0=FI_EFA_TX_SIZE=64 hung_patient 2 spin
-	first_is backpressure 0
-	says "its queue towards rank 1 was full*It does not poll between them."
+	RANK_ENV_0=FI_EFA_TX_SIZE=64 diagnose_hang 2 spin
+	first_finding_is backpressure 0
+	first_finding_says "its queue towards rank 1 was full*It does not poll between them."
 }
 
 @test "the one receive of a batch that gets no message was not posted in advance" {
-	patient 2 waitall
-	first_is deadlock 0
-	says "tag 111 from rank 1"
+	diagnose_scenario 2 waitall
+	first_finding_is deadlock 0
+	first_finding_says "tag 111 from rank 1"
 }
 
 @test "a loop that probes for two tags in turn" {
-	TAGS=2 patient 2 probe
+	TAGS=2 diagnose_scenario 2 probe
 	problems_are unfinished_op:1
 }
 
 @test "a listener, or probes, in a job that ends well" {
-	for ailment in listener probe; do
-		ORDERLY=1 HANG_MS=700 patient 2 "$ailment"
+	for scenario in listener probe; do
+		ORDERLY=1 HANG_MS=700 diagnose_scenario 2 "$scenario"
 		problems_are
 	done
 }
 
 @test "an error that was survived hides no later circle" {
-	patient 2 error_then_circle
+	diagnose_scenario 2 error_then_circle
 	problems_are completion_error:1 deadlock:0 unfinished_op:0
 }
 
 @test "a rank that stops polling just after a long wait is in no circle" {
-	HANG_MS=4700 patient 2 long_wait
-	found 'map(select(.kind == "deadlock")) | length' 0
-	found '.[] | select(.kind == "unfinished_op") | .rank, .cause_rank' "0 1"
+	HANG_MS=4700 diagnose_scenario 2 long_wait
+	check_findings 'map(select(.kind == "deadlock")) | length' 0
+	check_findings '.[] | select(.kind == "unfinished_op") | .rank, .cause_rank' "0 1"
 }
 
 @test "a message finds its receive among very many" {
-	FI_EFA_RX_SIZE=2048 patient 2 many_receives
-	first_is no_progress 0
+	FI_EFA_RX_SIZE=2048 diagnose_scenario 2 many_receives
+	first_finding_is no_progress 0
 }
 
 @test "the wrong tag between two NICs of one node, through shared memory" {
-	EFA_SOFT_NODE=one EFA_SOFT_CARDS=2 AS_1=CARD=1 patient 2 wrong_tag
-	first_is unmatched_message 1
-	found '.[0].nic' efa_soft_1
+	EFA_SOFT_NODE=one EFA_SOFT_CARDS=2 RANK_ENV_1=NIC_INDEX=1 diagnose_scenario 2 wrong_tag
+	first_finding_is unmatched_message 1
+	check_findings '.[0].nic' efa_soft_1
 	same "$(efa_trace query trace --format csv 'SELECT DISTINCT protocol FROM messages' | tail -n +2)" shm
 }
 
 @test "a long wait with naps writes few gaps, and the one that held up its message" {
-	HANG_MS=20000 patient 2 long_nap
+	HANG_MS=20000 diagnose_scenario 2 sleepy_wait
 	babeltrace2 trace >events
-	napper=$(grep 'op_recv: .* tag = 0x2A,' events | grep -o 'vpid = [0-9]*,')
+	receiver=$(grep 'op_recv: .* tag = 0x2A,' events | grep -o 'vpid = [0-9]*,')
 	# From its receive to its packet. Up to 100 ms pass before a wait counts as one.
-	grep -F "$napper" events | sed -n '/op_recv: .* tag = 0x2A,/,/packet_recv: .* tag = 0x2A/p' >waiting
+	grep -F "$receiver" events | sed -n '/op_recv: .* tag = 0x2A,/,/packet_recv: .* tag = 0x2A/p' >waiting
 	(($(grep -c wait_gap waiting) <= 100 + 100000 / 200))
 	contains "$(tail -n 2 waiting | head -n 1)" wait_gap
 	contains "$(tail -n 1 waiting)" packet_recv

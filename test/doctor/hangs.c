@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Jobs that get stuck, or fail. Rank 1 is the receiver, where there is just one. */
 
-#include "patient.h"
+#include "scenario.h"
 
 #include <signal.h>
 
@@ -11,33 +11,34 @@
  */
 static void idle(void)
 {
-	long how = setting("IDLE", 0);
+	long how = env_number("IDLE", 0);
 
 	if (how == 2)
-		exit(fi_close(&node.ep->fid));
+		exit(fi_close(&proc.ep->fid));
 	if (how > 2 && !usleep(50000))
 		raise(how);
 	if (how)
-		doze();
-	hang();
+		sleep_until_end();
+	poll_until_end();
 }
 
 /* Each waits for the one before it. */
 static void chain(void)
 {
-	greet();
-	if (!node.me)
+	exchange_with_neighbours();
+	if (!proc.rank)
 		idle();
-	receive_from(setting("UNDIRECTED", 0) ? ANYONE : (fi_addr_t)node.me - 1, 42, SHORT);
+	receive_from(env_number("UNDIRECTED", 0) ? ANY_SOURCE : (fi_addr_t)proc.rank - 1, 42,
+		     SHORT);
 }
 
 /* Rank 1 naps between its polls, for a long time. */
-static void long_nap(void)
+static void sleepy_wait(void)
 {
-	greet();
-	if (node.me) {
+	exchange_with_neighbours();
+	if (proc.rank) {
 		receive_from(0, 42, SHORT);
-		while (look(), node.pending)
+		while (poll_once(), proc.pending)
 			usleep(200);
 	} else {
 		usleep(1500 * 1000);
@@ -49,28 +50,29 @@ static void probe(void)
 {
 	long turn = 0;
 
-	greet();
-	if (!node.me && !setting("ORDERLY", 0))
+	exchange_with_neighbours();
+	if (!proc.rank && !env_number("ORDERLY", 0))
 		idle();
-	for (struct fi_context2 context; !is_time_up(); usleep(setting("SLEEP_US", 200))) {
-		check(fi_trecvmsg(node.ep,
-				  &(struct fi_msg_tagged){ .tag = 42 + turn++ % setting("TAGS", 1),
-							   .context = &context },
-				  FI_PEEK | FI_COMPLETION));
-		look();
+	for (struct fi_context2 context; !is_time_up(); usleep(env_number("SLEEP_US", 200))) {
+		check(fi_trecvmsg(
+			proc.ep,
+			&(struct fi_msg_tagged){ .tag = 42 + turn++ % env_number("TAGS", 1),
+						 .context = &context },
+			FI_PEEK | FI_COMPLETION));
+		poll_once();
 	}
-	hang();
+	poll_until_end();
 }
 
 static void wrong_tag(void)
 {
-	greet();
-	if (node.me == 1) {
+	exchange_with_neighbours();
+	if (proc.rank == 1) {
 		receive_from(0, 42, SHORT);
 		return;
 	}
-	send_to(1, 41, setting("BYTES", SHORT));
-	if (setting("REPLY", 0))
+	send_to(1, 41, env_number("BYTES", SHORT));
+	if (env_number("REPLY", 0))
 		receive_from(1, 43, SHORT);
 	await();
 	idle();
@@ -78,30 +80,31 @@ static void wrong_tag(void)
 
 static void wrong_source(void)
 {
-	greet();
-	if (node.me == 1)
+	exchange_with_neighbours();
+	if (proc.rank == 1)
 		receive_from(2, 42, SHORT);
-	else if (!node.me)
+	else if (!proc.rank)
 		send_to(1, 42, SHORT);
-	hang();
+	poll_until_end();
 }
 
 /* The message from rank 2 is only early: rank 2 would send the other once rank 0 let it. */
 static void early_message(void)
 {
-	greet();
-	if (!node.me)
-		doze();
-	if (node.me == 2)
+	exchange_with_neighbours();
+	if (!proc.rank)
+		sleep_until_end();
+	if (proc.rank == 2)
 		send_to(1, 41, SHORT);
-	receive_from(node.me == 1 ? 2 : 0, 42, SHORT);
+	receive_from(proc.rank == 1 ? 2 : 0, 42, SHORT);
 }
 
 /* Rank 0 waits for the circle of all others. */
 static void circle(void)
 {
-	greet();
-	receive_from(setting("UNDIRECTED", 0) ? ANYONE : (fi_addr_t)node.me % (node.count - 1) + 1,
+	exchange_with_neighbours();
+	receive_from(env_number("UNDIRECTED", 0) ? ANY_SOURCE :
+						   (fi_addr_t)proc.rank % (proc.ranks - 1) + 1,
 		     42, SHORT);
 }
 
@@ -110,29 +113,29 @@ static void on_counters(void)
 {
 	struct fid_cntr *counter;
 
-	check(fi_cntr_open(node.domain, &(struct fi_cntr_attr){ .wait_obj = FI_WAIT_UNSPEC },
+	check(fi_cntr_open(proc.domain, &(struct fi_cntr_attr){ .wait_obj = FI_WAIT_UNSPEC },
 			   &counter, NULL));
-	greet();
-	receive_from(!node.me, 42, SHORT);
-	if (node.me)
-		fi_cntr_wait(counter, 1, (int)setting("HANG_MS", 1000));
+	exchange_with_neighbours();
+	receive_from(!proc.rank, 42, SHORT);
+	if (proc.rank)
+		fi_cntr_wait(counter, 1, (int)env_number("HANG_MS", 1000));
 	while (!is_time_up() && !fi_cntr_read(counter))
 		usleep(200);
-	doze();
+	sleep_until_end();
 }
 
 static void head_to_head(void)
 {
-	greet();
-	send_to(!node.me, 42, LONG);
+	exchange_with_neighbours();
+	send_to(!proc.rank, 42, LONG);
 }
 
 static void no_polling(void)
 {
-	greet();
-	if (node.me) {
+	exchange_with_neighbours();
+	if (proc.rank) {
 		receive_from(0, 42, LONG);
-		doze();
+		sleep_until_end();
 	}
 	usleep(20000);
 	send_to(1, 42, LONG);
@@ -140,24 +143,24 @@ static void no_polling(void)
 
 static void sender_not_polling(void)
 {
-	greet();
-	if (node.me) {
+	exchange_with_neighbours();
+	if (proc.rank) {
 		receive_from(0, 42, LONG);
 		return;
 	}
 	send_to(1, 42, LONG);
-	doze();
+	sleep_until_end();
 }
 
 static void open_batch(void)
 {
-	greet();
-	if (node.me)
+	exchange_with_neighbours();
+	if (proc.rank)
 		receive_from(0, 42, SHORT);
 	else
 		send_with(1, 42, SHORT, FI_MORE);
-	if (!node.me && setting("IDLE", 0))
-		doze();
+	if (!proc.rank && env_number("IDLE", 0))
+		sleep_until_end();
 	await();
 }
 
@@ -165,18 +168,18 @@ static void open_batch(void)
 static void ping_pong(void)
 {
 	for (int i = 0; i < 100; i++) {
-		receive_from(!node.me, 42, SHORT);
-		if (node.me)
+		receive_from(!proc.rank, 42, SHORT);
+		if (proc.rank)
 			await();
-		send_to(!node.me, 42, SHORT);
+		send_to(!proc.rank, 42, SHORT);
 		await();
 	}
 }
 
 static void truncation(void)
 {
-	greet();
-	if (node.me)
+	exchange_with_neighbours();
+	if (proc.rank)
 		receive_from(0, 42, SHORT);
 	else if (!usleep(20000))
 		send_to(1, 42, (size_t)2 * SHORT);
@@ -184,23 +187,23 @@ static void truncation(void)
 
 static void wrong_key(void)
 {
-	greet();
-	if (!node.me)
-		post(&node, node.sends,
-		     fi_read(node.ep, node.sends->buffer, LONG, node.desc, 1,
-			     node.board->each[1].address, node.board->each[1].key + 0x1000,
-			     node.sends));
-	hang();
+	exchange_with_neighbours();
+	if (!proc.rank)
+		post(&proc, proc.sends,
+		     fi_read(proc.ep, proc.sends->buffer, LONG, proc.desc, 1,
+			     proc.shared->by_rank[1].address, proc.shared->by_rank[1].key + 0x1000,
+			     proc.sends));
+	poll_until_end();
 }
 
-static void send_to_the_dead(void)
+static void send_to_dead_peer(void)
 {
-	greet();
-	if (!node.me)
+	exchange_with_neighbours();
+	if (!proc.rank)
 		idle();
 	usleep(300000);
 	send_to(0, 42, SHORT);
-	hang();
+	poll_until_end();
 }
 
 /* Rank 0 never polls, so its queue fills. */
@@ -208,71 +211,72 @@ static void spin(void)
 {
 	static struct fi_context2 contexts[1024];
 
-	greet();
-	for (size_t sent = 0; !node.me && sent < 1024 && !is_time_up();)
-		sent += !fi_send(node.ep, node.sends->buffer, SHORT, node.desc, 1, &contexts[sent]);
-	if (!node.me)
-		doze();
-	hang();
+	exchange_with_neighbours();
+	for (size_t sent = 0; !proc.rank && sent < 1024 && !is_time_up();)
+		sent += !fi_send(proc.ep, proc.sends->buffer, SHORT, proc.desc, 1, &contexts[sent]);
+	if (!proc.rank)
+		sleep_until_end();
+	poll_until_end();
 }
 
 /* Such a write needs the peer's handshake. */
 static void no_handshake(void)
 {
 	static struct fi_context2 contexts[1024];
-	struct fi_rma_iov target = { node.board->each[1].address, SHORT, node.board->each[1].key };
-	struct iovec iov = { node.sends->buffer, SHORT };
+	struct fi_rma_iov target = { proc.shared->by_rank[1].address, SHORT,
+				     proc.shared->by_rank[1].key };
+	struct iovec iov = { proc.sends->buffer, SHORT };
 
-	if (node.me)
-		doze();
+	if (proc.rank)
+		sleep_until_end();
 	usleep(20000);
-	for (size_t sent = 0; sent < 1024 && !is_time_up(); look())
-		sent += !fi_writemsg(node.ep,
-				     &(struct fi_msg_rma){ &iov, &node.desc, 1, 1, &target, 1,
+	for (size_t sent = 0; sent < 1024 && !is_time_up(); poll_once())
+		sent += !fi_writemsg(proc.ep,
+				     &(struct fi_msg_rma){ &iov, &proc.desc, 1, 1, &target, 1,
 							   &contexts[sent], 0 },
 				     FI_COMPLETION | FI_DELIVERY_COMPLETE);
-	hang();
+	poll_until_end();
 }
 
 /* Rank 1 takes nothing from its NIC. */
 static void no_buffers(void)
 {
-	greet();
-	if (node.me)
-		doze();
+	exchange_with_neighbours();
+	if (proc.rank)
+		sleep_until_end();
 	/* A receiver that still polls would post its buffers again. */
 	usleep(200 * 1000);
-	for (long i = 0; i < setting("MESSAGES", 600) && !is_time_up(); look())
-		i += !fi_tinject(node.ep, "", 1, 1, 42);
-	hang();
+	for (long i = 0; i < env_number("MESSAGES", 600) && !is_time_up(); poll_once())
+		i += !fi_tinject(proc.ep, "", 1, 1, 42);
+	poll_until_end();
 }
 
 /* Rank 1 lacks buffers only for a moment. Each then waits for the other. */
 static void late_buffers(void)
 {
-	greet();
-	meet(&node);
-	if (node.me)
+	exchange_with_neighbours();
+	barrier(&proc);
+	if (proc.rank)
 		usleep(200 * 1000);
-	for (int i = 0; !node.me && i < 600 && !is_time_up(); look())
-		i += !fi_tinject(node.ep, "", 1, 1, 42);
-	for (int i = 0; node.me && i < 600; i++) {
+	for (int i = 0; !proc.rank && i < 600 && !is_time_up(); poll_once())
+		i += !fi_tinject(proc.ep, "", 1, 1, 42);
+	for (int i = 0; proc.rank && i < 600; i++) {
 		receive_from(0, 42, SHORT);
 		await();
 	}
-	receive_from(!node.me, 43, SHORT);
+	receive_from(!proc.rank, 43, SHORT);
 }
 
 static void never_received(void)
 {
-	greet();
-	for (long i = 0; !node.me && i < setting("MESSAGES", 1); i++) {
+	exchange_with_neighbours();
+	for (long i = 0; !proc.rank && i < env_number("MESSAGES", 1); i++) {
 		send_to(1, 41, SHORT);
 		await();
 	}
-	meet(&node);
-	progress_for(&node, 50 * MS);
-	meet(&node);
+	barrier(&proc);
+	progress_for(&proc, 50 * MS);
+	barrier(&proc);
 }
 
 /* Rank 1 asks for more than its NIC's faults allow. */
@@ -282,17 +286,17 @@ static void too_many(void)
 	struct fid_ep *ep;
 	struct fid_av *av;
 
-	greet();
-	if (!node.me)
+	exchange_with_neighbours();
+	if (!proc.rank)
 		return receive_from(1, 42, SHORT);
-	for (int i = 0; setting("REGIONS", 0) && i < 100; i++)
-		check(fi_mr_reg(node.domain, node.sends->buffer + (size_t)4096 * i, 4096, FI_SEND,
+	for (int i = 0; env_number("REGIONS", 0) && i < 100; i++)
+		check(fi_mr_reg(proc.domain, proc.sends->buffer + (size_t)4096 * i, 4096, FI_SEND,
 				0, 0, 0, &mr, NULL));
 	for (int i = 0; i < 10; i++) {
-		check(fi_endpoint(node.domain, node.info, &ep, NULL));
-		check(fi_av_open(node.domain, &(struct fi_av_attr){ 0 }, &av, NULL));
+		check(fi_endpoint(proc.domain, proc.info, &ep, NULL));
+		check(fi_av_open(proc.domain, &(struct fi_av_attr){ 0 }, &av, NULL));
 		check(fi_ep_bind(ep, &av->fid, 0));
-		check(fi_ep_bind(ep, &node.cq->fid, FI_TRANSMIT | FI_RECV));
+		check(fi_ep_bind(ep, &proc.cq->fid, FI_TRANSMIT | FI_RECV));
 		check(fi_enable(ep));
 	}
 }
@@ -300,43 +304,43 @@ static void too_many(void)
 /* Each waits for twelve messages, and sends eleven. */
 static void waitall(void)
 {
-	greet();
+	exchange_with_neighbours();
 	for (int tag = 100; tag < 112; tag++)
-		receive_from(!node.me, tag, SHORT);
+		receive_from(!proc.rank, tag, SHORT);
 	for (int tag = 100; tag < 111; tag++)
-		send_to(!node.me, tag, SHORT);
+		send_to(!proc.rank, tag, SHORT);
 }
 
 /* With ORDERLY, it is healthy: a receive is there for a message that need not come. */
 static void listener(void)
 {
-	receive_from(ANYONE, 7, SHORT);
-	node.pending--;
-	greet();
-	hang();
+	receive_from(ANY_SOURCE, 7, SHORT);
+	proc.pending--;
+	exchange_with_neighbours();
+	poll_until_end();
 }
 
 static void error_then_circle(void)
 {
-	greet();
-	if (node.me)
+	exchange_with_neighbours();
+	if (proc.rank)
 		receive_from(0, 7, SHORT);
 	else
 		send_to(1, 7, 2UL * SHORT);
 	await();
-	greet();
-	receive_from(!node.me, 43, SHORT);
+	exchange_with_neighbours();
+	receive_from(!proc.rank, 43, SHORT);
 }
 
 /* Rank 1 stops polling soon after a long wait. */
 static void long_wait(void)
 {
-	greet();
-	if (node.me) {
+	exchange_with_neighbours();
+	if (proc.rank) {
 		receive_from(0, 5, SHORT);
 		await();
 		receive_from(0, 6, SHORT);
-		doze();
+		sleep_until_end();
 	}
 	usleep(3900000);
 	send_to(1, 5, SHORT);
@@ -348,25 +352,25 @@ static void many_receives(void)
 {
 	static struct fi_context2 contexts[1100];
 
-	greet();
-	if (!node.me) {
+	exchange_with_neighbours();
+	if (!proc.rank) {
 		send_to(1, 1000, LONG);
-		doze();
+		sleep_until_end();
 	}
 	for (int i = 0; i < 1100; i++)
-		check(fi_trecv(node.ep, node.receives->buffer, LONG, node.desc, 0, 1000 + i, 0,
+		check(fi_trecv(proc.ep, proc.receives->buffer, LONG, proc.desc, 0, 1000 + i, 0,
 			       &contexts[i]));
-	hang();
+	poll_until_end();
 }
 
-const struct ailment hangs[] = {
+const struct scenario hangs[] = {
 	{ "waitall", waitall },
 	{ "listener", listener },
 	{ "error_then_circle", error_then_circle },
 	{ "long_wait", long_wait },
 	{ "many_receives", many_receives },
 	{ "chain", chain },
-	{ "long_nap", long_nap },
+	{ "sleepy_wait", sleepy_wait },
 	{ "probe", probe },
 	{ "wrong_tag", wrong_tag },
 	{ "wrong_source", wrong_source },
@@ -380,7 +384,7 @@ const struct ailment hangs[] = {
 	{ "ping_pong", ping_pong },
 	{ "truncation", truncation },
 	{ "wrong_key", wrong_key },
-	{ "send_to_the_dead", send_to_the_dead },
+	{ "send_to_dead_peer", send_to_dead_peer },
 	{ "spin", spin },
 	{ "no_handshake", no_handshake },
 	{ "no_buffers", no_buffers },

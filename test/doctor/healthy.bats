@@ -5,7 +5,7 @@
 load common
 
 setup_file() {
-	build_mpi_patient
+	build_mpi_scenario
 }
 
 # is_healthy COMMAND...: the runs take turns at the two levels.
@@ -13,7 +13,7 @@ is_healthy() {
 	local run levels=(packets ops)
 	for ((run = 0; run < ${HEALTHY_RUNS:-20}; run++)); do
 		rm -rf trace
-		record --strict --level "${levels[run % 2]}" -o trace -- "$@" >out || fail "$(<said)" || return
+		record --strict --level "${levels[run % 2]}" -o trace -- "$@" >out || fail "$(<stderr.txt)" || return
 		diagnose trace
 		problems_are || return
 		(($(jq .duration_ns findings.json) > 0))
@@ -29,15 +29,15 @@ is_healthy() {
 }
 
 @test "Open MPI with more ranks than cores" {
-	is_healthy "${MPIRUN[@]}" -n "$(($(nproc) < 8 ? $(nproc) + 2 : 8))" "$BATS_FILE_TMPDIR/patient"
+	is_healthy "${MPIRUN[@]}" -n "$(($(nproc) < 8 ? $(nproc) + 2 : 8))" "$BATS_FILE_TMPDIR/scenario"
 }
 
 @test "a job that is ended, or saved, in mid-flight" {
-	NAP=0 start_client --strict --flight steady
+	SLEEP_US=0 start_client --strict --flight steady
 	efa_trace snapshot trace >/dev/null
 	sleep 0.7
 	kill -TERM -- "-$PID"
-	finish_badly
+	finish_with_failure
 	for snapshot in trace/snapshot-*; do
 		diagnose "$snapshot"
 		problems_are

@@ -6,7 +6,7 @@ load common
 
 setup_file() {
 	BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR prepare_recording
-	IDLE=2 patient 2 wrong_tag
+	IDLE=2 diagnose_scenario 2 wrong_tag
 	export HUNG=$PWD/trace
 }
 
@@ -18,8 +18,8 @@ setup_file() {
 	contains "$(tail -n 2 findings.txt)" "3 problems in 2 processes"
 	contains "$(tail -n 1 findings.txt)" "The device was software"
 	fits_a_screen
-	efa_trace doctor "$HUNG" --format csv >findings.csv 2>said
-	contains "$(<said)" "The device was software"
+	efa_trace doctor "$HUNG" --format csv >findings.csv 2>stderr.txt
+	contains "$(<stderr.txt)" "The device was software"
 	same "$(sqlite3 :memory: '.import --csv findings.csv f' 'SELECT kind, cost_ns, ranks, evidence FROM f')" \
 		"$(jq -r '.findings[] | "\(.kind)|\(.cost_ns)|\(.ranks)|\(.evidence)"' findings.json)"
 }
@@ -37,21 +37,21 @@ setup_file() {
 	for directory in "it's a \$(trace);" ./-x; do
 		cp -r "$HUNG" "$directory"
 		diagnose "$directory"
-		first_is unmatched_message 1
+		first_finding_is unmatched_message 1
 	done
 	efa_trace doctor --format json -- -x >findings.json
-	first_is unmatched_message 1
+	first_finding_is unmatched_message 1
 }
 
 @test "the answer does not depend on the number of threads" {
 	needs_root
-	HOSTS=1 NAP=1000 AS_2=NAP=10000 patient 4 ring
-	first_is straggler 2
+	HOSTS=1 SLEEP_US=1000 RANK_ENV_2=SLEEP_US=10000 diagnose_scenario 4 ring
+	first_finding_is straggler 2
 	same "$(efa_trace doctor trace --threads 1)" "$(efa_trace doctor trace --threads 3)"
 
 	rm -r trace/node1
 	diagnose trace
-	found '.[] | select(.kind == "incomplete_trace") | .severity, .summary' \
+	check_findings '.[] | select(.kind == "incomplete_trace") | .severity, .summary' \
 		"note The trace lacks 1 of the job's 4 ranks, from rank 1."
 }
 
@@ -60,20 +60,20 @@ setup_file() {
 	count_trace trace
 	((GAPS > 0))
 	diagnose trace
-	found '.[0] | .kind, .severity' "incomplete_trace note"
-	says "The tracer lost"
+	check_findings '.[0] | .kind, .severity' "incomplete_trace note"
+	first_finding_says "The tracer lost"
 	problems_are
 }
 
 @test "a job that never used libfabric is not passed as sound in silence" {
 	record -o trace -- true
 	diagnose trace
-	first_is incomplete_trace "" note
-	says "no process that used libfabric"
+	first_finding_is incomplete_trace "" note
+	first_finding_says "no process that used libfabric"
 }
 
 @test "counters that contradict themselves give no cost below zero" {
-	AS_1=EFA_SOFT_FAULTS=loss=80% ROUNDS=40 patient 2 ring --level counters
+	RANK_ENV_1=EFA_SOFT_FAULTS=loss=80% ROUNDS=40 diagnose_scenario 2 ring --level counters
 	# The least time then exceeds the mean.
 	find trace -name metadata -exec sed -i 's/ _min;/ _tmp;/; s/ _sum;/ _min;/; s/ _tmp;/ _sum;/' {} +
 	efa_trace doctor trace --where 'kind == "retransmits"' >findings.txt
@@ -85,9 +85,9 @@ setup_file() {
 	cp -r "$HUNG" trace
 	file=$(find trace -type f -name '*_[0-9]*' -size +0 ! -name '*.idx' | head -n 1)
 	truncate --size -10 "$file"
-	diagnose trace 2>said
-	contains "$(<said)" "$file"
-	found '.[] | select(.kind == "incomplete_trace") | .summary' "Parts of the trace are damaged or cut short."
+	diagnose trace 2>stderr.txt
+	contains "$(<stderr.txt)" "$file"
+	check_findings '.[] | select(.kind == "incomplete_trace") | .summary' "Parts of the trace are damaged or cut short."
 }
 
 @test "healthy traces of libfabric's own events have no problem, and it says what it could not look for" {

@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Jobs that end well, but lose time. */
 
-#include "patient.h"
+#include "scenario.h"
 
-#define ROUNDS setting("ROUNDS", 20)
+#define ROUNDS env_number("ROUNDS", 20)
 
-/* NAP is in microseconds, and may differ from rank to rank. */
-static void nap(void)
+/* SLEEP_US is in microseconds, and may differ from rank to rank. */
+static void compute(void)
 {
-	if (setting("NAP", 0))
-		usleep(setting("NAP", 0));
+	if (env_number("SLEEP_US", 0))
+		usleep(env_number("SLEEP_US", 0));
 }
 
 /*
@@ -18,19 +18,19 @@ static void nap(void)
  */
 static void one_way(void)
 {
-	greet();
-	usleep(setting("REST_MS", 0) * 1000);
+	exchange_with_neighbours();
+	usleep(env_number("START_DELAY_MS", 0) * 1000);
 	for (long round = 0; round < ROUNDS; round++) {
-		if (!setting("POSTED", 0) || !node.me)
-			nap();
-		if (node.me)
+		if (!env_number("POSTED", 0) || !proc.rank)
+			compute();
+		if (proc.rank)
 			receive_from(0, 42, LONG);
 		else
-			send_to(1, 42, setting("BYTES", LONG));
-		if (setting("POSTED", 0) && node.me)
-			nap();
-		if (setting("AFTER_US", 0))
-			usleep(setting("AFTER_US", 0));
+			send_to(1, 42, env_number("BYTES", LONG));
+		if (env_number("POSTED", 0) && proc.rank)
+			compute();
+		if (env_number("AFTER_US", 0))
+			usleep(env_number("AFTER_US", 0));
 		await();
 	}
 }
@@ -38,14 +38,14 @@ static void one_way(void)
 /* Each computes, and then exchanges with both of its neighbours. */
 static void ring(void)
 {
-	fi_addr_t next = (node.me + 1) % node.count,
-		  previous = (node.me + node.count - 1) % node.count;
-	size_t bytes = setting("BYTES", SHORT);
+	fi_addr_t next = (proc.rank + 1) % proc.ranks,
+		  previous = (proc.rank + proc.ranks - 1) % proc.ranks;
+	size_t bytes = env_number("BYTES", SHORT);
 
 	for (long round = 0; round < ROUNDS; round++) {
 		receive_from(previous, 1, bytes);
 		receive_from(next, 2, bytes);
-		nap();
+		compute();
 		send_to(next, 1, bytes);
 		send_to(previous, 2, bytes);
 		await();
@@ -55,11 +55,11 @@ static void ring(void)
 /* Rank 1 posts its receives only after it has polled for a while. */
 static void flood(void)
 {
-	greet();
-	if (node.me)
-		progress_for(&node, 400 * MS);
+	exchange_with_neighbours();
+	if (proc.rank)
+		progress_for(&proc, 400 * MS);
 	for (int i = 0; i < 3000; i++) {
-		if (node.me)
+		if (proc.rank)
 			receive_from(0, 42, SHORT);
 		else
 			send_to(1, 42, SHORT);
@@ -70,15 +70,15 @@ static void flood(void)
 /* Rank 0 sends more than rank 1 has buffers for while that naps. */
 static void burst(void)
 {
-	greet();
-	meet(&node);
-	nap();
+	exchange_with_neighbours();
+	barrier(&proc);
+	compute();
 	for (int i = 0; i < 700; i++) {
-		if (node.me)
+		if (proc.rank)
 			receive_from(0, 42, SHORT);
 		else
-			post(&node, node.sends, fi_tinject(node.ep, "", 1, 1, 42));
-		if (node.me)
+			post(&proc, proc.sends, fi_tinject(proc.ep, "", 1, 1, 42));
+		if (proc.rank)
 			await();
 	}
 }
@@ -88,16 +88,16 @@ static void churn(void)
 	for (long round = 0; round < ROUNDS; round++) {
 		struct fid_mr *mr = NULL;
 
-		if (node.me)
-			check(fi_mr_reg(node.domain, node.sends->buffer, SLOT_SIZE, FI_SEND, 0, 0,
+		if (proc.rank)
+			check(fi_mr_reg(proc.domain, proc.sends->buffer, SLOT_SIZE, FI_SEND, 0, 0,
 					0, &mr, NULL));
-		greet();
+		exchange_with_neighbours();
 		if (mr)
 			check(fi_close(&mr->fid));
 	}
 }
 
-const struct ailment slowdowns[] = {
+const struct scenario slowdowns[] = {
 	{ "one_way", one_way }, { "ring", ring },   { "flood", flood },
 	{ "burst", burst },	{ "churn", churn }, { NULL, NULL },
 };

@@ -54,7 +54,7 @@ probe_had_only_loopback() {
 
 @test "the tests of a real NIC stay in the host's network namespace" {
 	write_probe
-	ON_CARD=hardware run -0 "$SOURCE/test/run" "$BUILD" ./probe
+	ON_NIC=hardware run -0 "$SOURCE/test/run" "$BUILD" ./probe
 	same "$(<namespace)" "$(readlink /proc/self/ns/net)"
 }
 

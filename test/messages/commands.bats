@@ -6,7 +6,7 @@ load common
 
 setup_file() {
 	BATS_TEST_TMPDIR=$BATS_FILE_TMPDIR prepare_recording
-	EFA_SOFT_FAULTS=loss=2% serial 3
+	EFA_SOFT_FAULTS=loss=2% record_ranks 3
 	load_truth
 	all_are_right
 }
@@ -128,9 +128,9 @@ groups() {
 }
 
 @test "diff finds a slower device in its phase, and fails a gate on it" {
-	STYLES=1 BANDS=1 ROUNDS=10 EFA_SOFT_FAULTS=delay=1ms serial 2
+	STYLES=1 BANDS=1 ROUNDS=10 EFA_SOFT_FAULTS=delay=1ms record_ranks 2
 	mv trace before
-	STYLES=1 BANDS=1 ROUNDS=10 EFA_SOFT_FAULTS=delay=60ms serial 2
+	STYLES=1 BANDS=1 ROUNDS=10 EFA_SOFT_FAULTS=delay=60ms record_ranks 2
 	run -1 --separate-stderr efa_trace diff before trace --fail-over 10% --format json
 	contains "$stderr" "B is over 10% slower than A in 1 of 1 groups"
 	same "$(jq -r '.changes[] | select(.max_bytes == 64 and .verdict == "slower" and .b_p50_ns - .a_p50_ns > 3e7) | .measure' <<<"$output")" $'latency\nwire'
@@ -146,19 +146,19 @@ groups() {
 
 @test "diff holds a change against the spread, and says when there are too few" {
 	verdict() { efa_trace diff "$@" --format json | jq -r '.changes[] | select(.max_bytes == 64 and .measure == "latency") | .verdict'; }
-	STYLES=1 BANDS=1 ROUNDS=6 EFA_SOFT_FAULTS=reorder=100ms serial 2
+	STYLES=1 BANDS=1 ROUNDS=6 EFA_SOFT_FAULTS=reorder=100ms record_ranks 2
 	mv trace before
-	STYLES=1 BANDS=1 ROUNDS=6 EFA_SOFT_FAULTS=reorder=100ms,delay=2ms serial 2
+	STYLES=1 BANDS=1 ROUNDS=6 EFA_SOFT_FAULTS=reorder=100ms,delay=2ms record_ranks 2
 	same "$(verdict before trace)" "within spread"
 	run -0 efa_trace diff before trace --fail-over 0
 	same "$(verdict before trace --where 'src_rank == 0 && tag == 0xFEDC000000000000 && bytes < 12')" "too few"
 }
 
 @test "a job that fails says where, and does not pass a gate" {
-	record -o good -- "$CLIENT" messages journal1 >/dev/null
-	EFA_SOFT_FAULTS=timeout=50ms PEER_FAULTS=silent_after=4 record -o bad -- "$CLIENT" silenced journal2 >/dev/null
-	(($(grep -c ' error ' journal2) > 0))
-	same "$(TRACE=bad report '"\(.errors) \(.unjoined_sends_by_cause.failed) \(.unjoined_sends_by_cause.lost)"')" "$(grep -c ' error ' journal2) $(grep -c ' error ' journal2) 0"
+	record -o good -- "$CLIENT" messages call_log1 >/dev/null
+	EFA_SOFT_FAULTS=timeout=50ms PEER_FAULTS=silent_after=4 record -o bad -- "$CLIENT" silenced call_log2 >/dev/null
+	(($(grep -c ' error ' call_log2) > 0))
+	same "$(TRACE=bad report '"\(.errors) \(.unjoined_sends_by_cause.failed) \(.unjoined_sends_by_cause.lost)"')" "$(grep -c ' error ' call_log2) $(grep -c ' error ' call_log2) 0"
 	[[ $(efa_trace report bad) == *"first failed: pid "*", send of "*" to pid "*"(vendor code "* ]]
 	run -1 efa_trace diff good bad --fail-over 100000%
 	contains "$output" "in B, more operations failed"
@@ -177,9 +177,9 @@ groups() {
 
 @test "--by nic and --by tag tell NICs and tags apart" {
 	rm -r trace
-	EFA_SOFT_CARDS=2 record -o trace -- "$CLIENT" stripes journal >/dev/null
-	same "$(groups nic '.nic, .count')" "$(seq -f "efa_soft_%g $(($(grep -c ' remote_write ' journal) / 2))" 0 1)"
-	TAGS=1000000 STYLES=1 BANDS=1 ROUNDS=600 serial 2
+	EFA_SOFT_CARDS=2 record -o trace -- "$CLIENT" stripes call_log >/dev/null
+	same "$(groups nic '.nic, .count')" "$(seq -f "efa_soft_%g $(($(grep -c ' remote_write ' call_log) / 2))" 0 1)"
+	TAGS=1000000 STYLES=1 BANDS=1 ROUNDS=600 record_ranks 2
 	for threads in 1 4; do
 		same "$(report '.groups | "\(length) \(map(.count) | add) \(.[-1].others)"' --by tag --threads "$threads")" "4097 9600 1"
 	done

@@ -8,22 +8,22 @@ efa_trace() {
 	timeout 100 "$EFA_TRACE" "$@"
 }
 
-# serial PROCESSES [OPTION OF RECORD]...: records the client into `trace`. See serial.c for its settings.
-# Each process has a host of its own with HOSTS, and the variables that AS_rank lists.
-serial() {
+# record_ranks PROCESSES [OPTION OF RECORD]...: records the client into `trace`. See serial.c for its settings.
+# Each process has a host of its own with HOSTS, and the variables that RANK_ENV_rank lists.
+record_ranks() {
 	local rank pids=() own
 	rm -rf logs trace
 	mkdir logs
 	for ((rank = 0; rank < $1; rank++)); do
-		own=AS_$rank
+		own=RANK_ENV_$rank
 		read -ra own <<<"${!own-}"
 		"${LIMITED[@]}" ${HOSTS:+unshare --uts --net sh -c 'hostname "$0" && exec "$@"' "node$((rank / ${RANKS_PER_HOST:-1}))"} \
 			env SLURM_JOB_ID=9 SLURM_STEP_ID=0 "SLURM_NTASKS=$1" "SLURM_PROCID=$rank" "${own[@]}" \
-			"${RECORD[@]}" --strict -o trace "${@:2}" -- "$BUILD/test/bin/${PROGRAM:-serial}" logs 2>>said 3>&- &
+			"${RECORD[@]}" --strict -o trace "${@:2}" -- "$BUILD/test/bin/${PROGRAM:-serial}" logs 2>>stderr.txt 3>&- &
 		pids+=($!)
 	done
 	for rank in "${pids[@]}"; do
-		wait "$rank" || [[ $? == "${STATUS:-0}" || ${STATUS-} == any ]] || fail "$(<said)" || return
+		wait "$rank" || [[ $? == "${STATUS:-0}" || ${STATUS-} == any ]] || fail "$(<stderr.txt)" || return
 	done
 }
 

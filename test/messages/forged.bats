@@ -11,11 +11,11 @@ copy() {
 
 # forge EVENT FIELD VALUE [COUNT]: sets that field of `trace` in its first COUNT places, or in all.
 forge() {
-	"$BUILD/test/bin/places" trace | awk -F '\t' -v event="$1" -v field="$2" -v count="${4:--1}" \
-		'$5 == event && $6 == field && count && count--' >places
-	[[ -s places ]]
+	"$BUILD/test/bin/list-offsets" trace | awk -F '\t' -v event="$1" -v field="$2" -v count="${4:--1}" \
+		'$5 == event && $6 == field && count && count--' >offsets
+	[[ -s offsets ]]
 	perl -F'\t' -se 'open my $file, "+<", $F[0] or die; seek $file, $F[1], 0;
-		print $file substr pack("Q<", $value), 0, $F[2]' -- -value="$3" places
+		print $file substr pack("Q<", $value), 0, $F[2]' -- -value="$3" offsets
 }
 
 sql() {

@@ -9,7 +9,7 @@ setup_file() {
 }
 
 @test "with packets, every message is joined, exact and right, also when the NIC reorders and loses" {
-	EFA_SOFT_FAULTS=reorder=300us,loss=1% serial 3
+	EFA_SOFT_FAULTS=reorder=300us,loss=1% record_ranks 3
 	load_truth
 	all_are_right
 	each_has_its_protocol_and_phases
@@ -20,21 +20,21 @@ setup_file() {
 }
 
 @test "so is each of many that are alike, from anyone, on a NIC without RDMA" {
-	UNDIRECTED=1 STYLES=0x12 TWINS=64 EFA_SOFT_RDMA=none EFA_SOFT_FAULTS=reorder=100us serial 3
+	UNDIRECTED=1 STYLES=0x12 FIXED_SIZE=64 EFA_SOFT_RDMA=none EFA_SOFT_FAULTS=reorder=100us record_ranks 3
 	load_truth
 	all_are_right
 	each_has_its_protocol_and_phases
 }
 
 @test "so are writes with immediate data to endpoints that share a queue, as those of NCCL do" {
-	SHARED=1 STYLES=0x90 ROUNDS=15 serial 3
+	SHARED=1 STYLES=0x90 ROUNDS=15 record_ranks 3
 	load_truth
 	all_are_right
 	each_has_its_protocol_and_phases
 }
 
 @test "where libfabric's choice among alike ones cannot be known, they are counted as ambiguous" {
-	STYLES=0x3f TWINS=64 EFA_SOFT_FAULTS=reorder=100us serial 3
+	STYLES=0x3f FIXED_SIZE=64 EFA_SOFT_FAULTS=reorder=100us record_ranks 3
 	load_truth
 	none_is_wrong
 	same "$(report '"\(.unjoined_sends_by_cause.ambiguous) \(.unjoined_receives)"')" "$((SENDS - JOINED)) $((SENDS - JOINED))"
@@ -42,23 +42,23 @@ setup_file() {
 }
 
 @test "alike messages of several packets in one buffer are ambiguous, since they end in any order" {
-	STYLES=0x40 TWINS=20000 ROUNDS=10 EFA_SOFT_FAULTS=reorder=1ms serial 2
+	STYLES=0x40 FIXED_SIZE=20000 ROUNDS=10 EFA_SOFT_FAULTS=reorder=1ms record_ranks 2
 	same "$(report '"\(.messages + .unjoined_sends_by_cause.ambiguous) \(.messages + .unjoined_receives_by_cause.ambiguous) \(.messages < 80)"')" "160 160 true"
 
 	# Those of one packet each are not.
-	STYLES=0x40 TWINS=64 ROUNDS=10 EFA_SOFT_FAULTS=reorder=1ms serial 2
+	STYLES=0x40 FIXED_SIZE=64 ROUNDS=10 EFA_SOFT_FAULTS=reorder=1ms record_ranks 2
 	load_truth
 	all_are_right
 }
 
 @test "a receive that waits for one peer throughout does not hold up those from anyone" {
-	IDLE_RECEIVE=1 STYLES=0x2 BANDS=4 ROUNDS=10 serial 3
+	IDLE_RECEIVE=1 STYLES=0x2 BANDS=4 ROUNDS=10 record_ranks 3
 	load_truth
 	all_are_right
 }
 
 @test "after --delay, what had arrived before is not taken for what came since" {
-	BACKLOG=20 DELAY=1500000 ROUNDS=41 serial 2 --delay 1s
+	BACKLOG=20 DELAY=1500000 ROUNDS=41 record_ranks 2 --delay 1s
 	load_truth
 	none_is_wrong
 	same "$(report '.messages + .unjoined_receives')" 41
@@ -67,13 +67,13 @@ setup_file() {
 }
 
 @test "without packets, none is joined wrongly, and no phase is claimed" {
-	EFA_SOFT_FAULTS=reorder=300us serial 3 --level ops
+	EFA_SOFT_FAULTS=reorder=300us record_ranks 3 --level ops
 	load_truth
 	none_is_wrong
 	((JOINED > SENDS * 95 / 100))
 	same "$(sql "SELECT DISTINCT basis, queued_ns || wire_ns || unmatched_ns || transfer_ns FROM checked")" "inferred "
 
-	TWINS=64 STYLES=0xbf EFA_SOFT_FAULTS=reorder=300us serial 3 --level ops
+	FIXED_SIZE=64 STYLES=0xbf EFA_SOFT_FAULTS=reorder=300us record_ranks 3 --level ops
 	load_truth
 	none_is_wrong
 	same "$(report '"\(.unjoined_sends_by_cause.ambiguous) \(.unjoined_receives)"')" "$((SENDS - JOINED)) $((SENDS - JOINED))"
@@ -81,13 +81,13 @@ setup_file() {
 }
 
 @test "within a node they go by shared memory, beside those that cross the NIC" {
-	AS_0=EFA_SOFT_NODE=a AS_1=EFA_SOFT_NODE=a STYLES=0x1f serial 3
+	RANK_ENV_0=EFA_SOFT_NODE=a RANK_ENV_1=EFA_SOFT_NODE=a STYLES=0x1f record_ranks 3
 	load_truth
 	none_is_wrong
 	((JOINED > SENDS * 98 / 100))
 	same "$(sql "SELECT DISTINCT src_rank + dst_rank = 1, protocol = 'shm', basis FROM checked ORDER BY 1")" $'0 0 exact\n1 1 inferred'
 
-	EFA_SOFT_NODE=a FI_EFA_ENABLE_SHM_TRANSFER=0 STYLES=0x1f ROUNDS=10 serial 2
+	EFA_SOFT_NODE=a FI_EFA_ENABLE_SHM_TRANSFER=0 STYLES=0x1f ROUNDS=10 record_ranks 2
 	load_truth
 	all_are_right
 	each_has_its_protocol_and_phases
@@ -95,12 +95,12 @@ setup_file() {
 
 @test "lost events cause no wrong join, and later messages are joined again" {
 	for level in packets ops; do
-		TWINS=64 STYLES=0x9f ROUNDS=600 EFA_SOFT_FAULTS=reorder=20us serial 2 --level "$level" --buffer 256K
+		FIXED_SIZE=64 STYLES=0x9f ROUNDS=600 EFA_SOFT_FAULTS=reorder=20us record_ranks 2 --level "$level" --buffer 256K
 		for seed in 1 2 3; do
 			export TRACE=holed
 			rm -rf holed
 			cp -r trace holed
-			"$SOURCE/test/messages/punch" "$seed" 6 holed
+			"$SOURCE/test/messages/drop-packets" "$seed" 6 holed
 			load_truth
 			none_is_wrong
 			(($(report .unjoined_receives_by_cause.lost) > 0))
@@ -112,20 +112,20 @@ setup_file() {
 }
 
 @test "nor does a snapshot that begins in mid-traffic, or a rank that is not recorded" {
-	TWINS=64 STYLES=0x1f ROUNDS=600 EFA_SOFT_FAULTS=reorder=20us STATUS=1 serial 2 --flight --buffer 256K
+	FIXED_SIZE=64 STYLES=0x1f ROUNDS=600 EFA_SOFT_FAULTS=reorder=20us STATUS=1 record_ranks 2 --flight --buffer 256K
 	load_truth
 	none_is_wrong
 	((JOINED > 10 && JOINED < SENDS / 2))
 
-	TWINS=64 STYLES=0x1f serial 3 --ranks 0,1 --level ops
+	FIXED_SIZE=64 STYLES=0x1f record_ranks 3 --ranks 0,1 --level ops
 	load_truth
 	none_is_wrong
 	# Where each receive names its source, all that the two send each other is joined.
-	TWINS=64 STYLES=0x5 serial 3 --ranks 0,1 --level ops
+	FIXED_SIZE=64 STYLES=0x5 record_ranks 3 --ranks 0,1 --level ops
 	load_truth
 	none_is_wrong
 	same "$JOINED" "$(cut -d, -f3 logs/[01].log | sort | uniq -d | wc -l)"
-	TWINS=64 STYLES=0x1f serial 3 --ranks 0,1
+	FIXED_SIZE=64 STYLES=0x1f record_ranks 3 --ranks 0,1
 	load_truth
 	none_is_wrong
 	((JOINED > SENDS / 5))
@@ -135,35 +135,35 @@ setup_file() {
 
 @test "each of the client's scenarios is joined whole: peeks, truncation, threads, counters and stripes" {
 	for scenario in messages matching counters rma stripes reopen; do
-		rm -rf trace "$JOURNAL"
-		EFA_SOFT_CARDS=2 record --strict -o trace -- "$CLIENT" "$scenario" "$JOURNAL" >/dev/null
+		rm -rf trace "$CALL_LOG"
+		EFA_SOFT_CARDS=2 record --strict -o trace -- "$CLIENT" "$scenario" "$CALL_LOG" >/dev/null
 		same "$scenario $(report '"\(.exact) \(.unjoined_sends) \(.unjoined_receives)"')" \
-			"$scenario $(grep -cE ' (send|remote_write) ' "$JOURNAL") 0 0"
-		same "$(report '.ops.send')" "$(grep -c ' send ' "$JOURNAL" || true)"
+			"$scenario $(grep -cE ' (send|remote_write) ' "$CALL_LOG") 0 0"
+		same "$(report '.ops.send')" "$(grep -c ' send ' "$CALL_LOG" || true)"
 	done
-	rm -rf trace "$JOURNAL"
-	record --strict -o trace -- "$CLIENT" threads "$JOURNAL" >/dev/null
-	same "$(report '"\(.messages + .unjoined_sends) \(.unfinished.send) \(.unfinished.recv)"')" "$(grep -c ' send ' "$JOURNAL") 0 0"
+	rm -rf trace "$CALL_LOG"
+	record --strict -o trace -- "$CLIENT" threads "$CALL_LOG" >/dev/null
+	same "$(report '"\(.messages + .unjoined_sends) \(.unfinished.send) \(.unfinished.recv)"')" "$(grep -c ' send ' "$CALL_LOG") 0 0"
 	(($(report '.messages > .unjoined_sends | if . then 1 else 0 end')))
 }
 
 @test "so are the providers tcp and shm, by inference" {
 	for provider in tcp shm; do
-		rm -rf trace "$JOURNAL"
-		record --strict -o trace -- "$CLIENT" -p "$provider" messages "$JOURNAL" >/dev/null
-		same "$provider $(report '"\(.inferred) \(.unjoined_sends) \(.unjoined_receives)"')" "$provider $(grep -c ' send ' "$JOURNAL") 0 0"
+		rm -rf trace "$CALL_LOG"
+		record --strict -o trace -- "$CLIENT" -p "$provider" messages "$CALL_LOG" >/dev/null
+		same "$provider $(report '"\(.inferred) \(.unjoined_sends) \(.unjoined_receives)"')" "$provider $(grep -c ' send ' "$CALL_LOG") 0 0"
 	done
 }
 
 @test "efa-direct has no headers and no order, and shows its phases all the same" {
 	use_libfabric2
-	DIRECT=1 BANDS=4 STYLES=0x90 EFA_SOFT_FAULTS=reorder=100us serial 3
+	DIRECT=1 BANDS=4 STYLES=0x90 EFA_SOFT_FAULTS=reorder=100us record_ranks 3
 	load_truth
 	none_is_wrong
 	((JOINED > SENDS * 95 / 100))
 	same "$(sql "SELECT DISTINCT protocol, basis, wire_ns != '' FROM checked ORDER BY 1")" $'direct inferred 1\nwrite exact 1'
 
-	DIRECT=1 TWINS=64 STYLES=0x10 EFA_SOFT_FAULTS=reorder=100us serial 2
+	DIRECT=1 FIXED_SIZE=64 STYLES=0x10 EFA_SOFT_FAULTS=reorder=100us record_ranks 2
 	load_truth
 	none_is_wrong
 	same "$(report .unjoined_sends_by_cause.ambiguous)" $((SENDS - JOINED))

@@ -3,11 +3,11 @@
  * Usage: serial DIRECTORY, once for each SLURM_PROCID below SLURM_NTASKS.
  *
  * Plays ROUNDS rounds, PAUSE µs apart, which each process works out from SEED. STYLES has a bit for
- * each enum style. With TWINS, all messages have that size. With DELAY, it is instead a row of
+ * each enum style. With FIXED_SIZE, all messages have that size. With DELAY, it is instead a row of
  * single messages.
  */
 
-#include "serial.h"
+#include "process.h"
 
 #include <signal.h>
 #include <sys/mman.h>
@@ -18,7 +18,7 @@ enum style {
 	EXACT,
 	ANY_SOURCE,
 	ANY_TAG,
-	SOME_EXACT,
+	MIXED,
 	UNTAGGED,
 	CLAIMED,
 	ONE_BUFFER,
@@ -28,16 +28,16 @@ enum style {
 
 #define TAG 0xFEDC000000000000
 
-struct letter {
+struct message {
 	int from, to, tag;
 	size_t len;
 	uint64_t serial;
 };
 
 /* The first is the same in each process. */
-static unsigned short plan[3], whim[3];
+static unsigned short common_rng[3], own_rng[3];
 
-static long below(unsigned short *state, long limit)
+static long random_below(unsigned short *state, long limit)
 {
 	return nrand48(state) % limit;
 }
@@ -49,54 +49,56 @@ static size_t draw_size(enum style style)
 					   { 8, 4000 },		{ 8, 4000 },
 					   { 16000, 60000 },	{ 100000, 300000 },
 					   { 1100000, 1500000 } };
-	const size_t *band = bands[below(plan, style == ONE_BUFFER ? 5 : setting("BANDS", 7))];
-	size_t len = band[0] + below(plan, band[1] - band[0]);
+	const size_t *band =
+		bands[random_below(common_rng, style == ONE_BUFFER ? 5 : env_number("BANDS", 7))];
+	size_t len = band[0] + random_below(common_rng, band[1] - band[0]);
 
-	return setting("TWINS", (long)len);
+	return env_number("FIXED_SIZE", (long)len);
 }
 
-static void send_letter(struct node *node, struct slot *slot, const struct letter *letter,
-			enum style style)
+static void send_message(struct process *proc, struct slot *slot, const struct message *message,
+			 enum style style)
 {
-	struct iovec iov = { slot->buffer, letter->len };
-	struct fi_msg_tagged tagged = { &iov, &node->desc, 1, letter->to, TAG + letter->tag,
+	struct iovec iov = { slot->buffer, message->len };
+	struct fi_msg_tagged tagged = { &iov, &proc->desc, 1, message->to, TAG + message->tag,
 					0,    slot,	   0 };
-	bool injects = letter->len <= node->info->tx_attr->inject_size && style < UNTAGGED &&
-		       below(whim, 2);
+	bool injects = message->len <= proc->info->tx_attr->inject_size && style < UNTAGGED &&
+		       random_below(own_rng, 2);
 
-	memcpy(slot->buffer, &letter->serial, sizeof(letter->serial));
-	node->pending += !injects;
+	memcpy(slot->buffer, &message->serial, sizeof(message->serial));
+	proc->pending += !injects;
 	if (injects)
-		post(node, slot,
-		     fi_tinject(node->ep, slot->buffer, letter->len, letter->to, tagged.tag));
+		post(proc, slot,
+		     fi_tinject(proc->ep, slot->buffer, message->len, message->to, tagged.tag));
 	else if (style == WRITES)
-		post(node, slot,
-		     fi_writedata(node->ep, slot->buffer, letter->len, node->desc, letter->serial,
-				  letter->to,
-				  node->board->each[letter->to].address +
-					  letter->serial % SLOTS * SLOT_SIZE,
-				  node->board->each[letter->to].key, slot));
+		post(proc, slot,
+		     fi_writedata(proc->ep, slot->buffer, message->len, proc->desc, message->serial,
+				  message->to,
+				  proc->shared->by_rank[message->to].address +
+					  message->serial % SLOTS * SLOT_SIZE,
+				  proc->shared->by_rank[message->to].key, slot));
 	else if (style == UNTAGGED || style == ONE_BUFFER)
-		post(node, slot,
-		     fi_send(node->ep, slot->buffer, letter->len, node->desc, letter->to, slot));
+		post(proc, slot,
+		     fi_send(proc->ep, slot->buffer, message->len, proc->desc, message->to, slot));
 	else
-		post(node, slot,
-		     fi_tsendmsg(node->ep, &tagged,
-				 FI_COMPLETION | (below(whim, 4) ? 0 : FI_DELIVERY_COMPLETE)));
-	note(node, slot, letter->serial, letter->len);
+		post(proc, slot,
+		     fi_tsendmsg(proc->ep, &tagged,
+				 FI_COMPLETION |
+					 (random_below(own_rng, 4) ? 0 : FI_DELIVERY_COMPLETE)));
+	log_message(proc, slot, message->serial, message->len);
 }
 
-static void receive_letter(struct node *node, struct slot *slot, const struct letter *letter,
-			   enum style style, bool is_early)
+static void receive_message(struct process *proc, struct slot *slot, const struct message *message,
+			    enum style style, bool is_early)
 {
-	bool any_source = style == ANY_SOURCE || (style == SOME_EXACT && !is_early),
-	     any_tag = style == ANY_TAG || (style == SOME_EXACT && !is_early);
-	struct iovec iov = { slot->buffer, setting("DIRECT", 0) ? 8192 : SLOT_SIZE };
+	bool any_source = style == ANY_SOURCE || (style == MIXED && !is_early),
+	     any_tag = style == ANY_TAG || (style == MIXED && !is_early);
+	struct iovec iov = { slot->buffer, env_number("DIRECT", 0) ? 8192 : SLOT_SIZE };
 	struct fi_msg_tagged tagged = { &iov,
-					&node->desc,
+					&proc->desc,
 					1,
-					any_source ? FI_ADDR_UNSPEC : (fi_addr_t)letter->from,
-					TAG + (any_tag ? 0 : letter->tag),
+					any_source ? FI_ADDR_UNSPEC : (fi_addr_t)message->from,
+					TAG + (any_tag ? 0 : message->tag),
 					any_tag ? 0xFF : 0,
 					slot,
 					0 };
@@ -104,73 +106,76 @@ static void receive_letter(struct node *node, struct slot *slot, const struct le
 	slot->expected = 0;
 	for (slot->found = style != CLAIMED; !slot->found;) {
 		slot->is_peek = true;
-		post(node, slot,
-		     fi_trecvmsg(node->ep, &tagged, FI_PEEK | FI_CLAIM | FI_COMPLETION));
+		post(proc, slot,
+		     fi_trecvmsg(proc->ep, &tagged, FI_PEEK | FI_CLAIM | FI_COMPLETION));
 		while (slot->is_peek)
-			progress(node);
+			progress(proc);
 		if (!slot->found)
 			usleep(100);
 	}
 	if (style == UNTAGGED)
-		post(node, slot,
-		     fi_recv(node->ep, iov.iov_base, iov.iov_len, node->desc, FI_ADDR_UNSPEC,
+		post(proc, slot,
+		     fi_recv(proc->ep, iov.iov_base, iov.iov_len, proc->desc, FI_ADDR_UNSPEC,
 			     slot));
 	else
-		post(node, slot,
-		     fi_trecvmsg(node->ep, &tagged,
+		post(proc, slot,
+		     fi_trecvmsg(proc->ep, &tagged,
 				 FI_COMPLETION | (style == CLAIMED ? FI_CLAIM : 0)));
 }
 
 /* The buffer has just the room for them, so the last one uses it up. */
-static void receive_all(struct node *node, const struct letter *letters, int count)
+static void receive_all(struct process *proc, const struct message *messages, int count)
 {
-	struct slot *slot = node->receives;
+	struct slot *slot = proc->receives;
 	struct iovec iov = { slot->buffer, 0 };
 
 	for (int i = 0; i < count; i++)
-		iov.iov_len += letters[i].len;
+		iov.iov_len += messages[i].len;
 	slot->expected = count;
 	if (count)
-		post(node, slot,
-		     fi_recvmsg(node->ep,
-				&(struct fi_msg){ &iov, &node->desc, 1, FI_ADDR_UNSPEC, slot, 0 },
+		post(proc, slot,
+		     fi_recvmsg(proc->ep,
+				&(struct fi_msg){ &iov, &proc->desc, 1, FI_ADDR_UNSPEC, slot, 0 },
 				FI_MULTI_RECV | FI_COMPLETION));
 }
 
-static void play_round(struct node *node, enum style style)
+static void run_round(struct process *proc, enum style style)
 {
 	static uint64_t serial;
-	struct letter out[SLOTS], in[SLOTS];
+	struct message out[SLOTS], in[SLOTS];
 	int sends = 0, receives = 0;
 
 	for (int i = 0; i < SLOTS; i++) {
-		struct letter letter = { .from = below(plan, node->count), .serial = ++serial };
+		struct message message = { .from = random_below(common_rng, proc->ranks),
+					   .serial = ++serial };
 
-		letter.to = (letter.from + 1 + below(plan, node->count - 1)) % node->count;
-		letter.tag = below(plan, setting("TAGS", 3));
-		letter.len = draw_size(style);
-		if (letter.from == node->me)
-			out[sends++] = letter;
-		if (letter.to == node->me)
-			in[receives++] = letter;
+		message.to = (message.from + 1 + random_below(common_rng, proc->ranks - 1)) %
+			     proc->ranks;
+		message.tag = random_below(common_rng, env_number("TAGS", 3));
+		message.len = draw_size(style);
+		if (message.from == proc->rank)
+			out[sends++] = message;
+		if (message.to == proc->rank)
+			in[receives++] = message;
 	}
-	node->pending += receives;
+	proc->pending += receives;
 	if (style == ONE_BUFFER)
-		receive_all(node, in, receives);
+		receive_all(proc, in, receives);
 
 	for (int sent = 0, posted = style >= ONE_BUFFER ? receives : 0;
 	     sent < sends || posted < receives;) {
-		if (posted == receives || (sent < sends && (style == CLAIMED || below(whim, 2)))) {
-			send_letter(node, &node->sends[sent], &out[sent], style);
+		if (posted == receives ||
+		    (sent < sends && (style == CLAIMED || random_below(own_rng, 2)))) {
+			send_message(proc, &proc->sends[sent], &out[sent], style);
 			sent++;
 		} else {
-			receive_letter(node, &node->receives[posted], &in[posted], style,
-				       2 * posted < receives);
+			receive_message(proc, &proc->receives[posted], &in[posted], style,
+					2 * posted < receives);
 			posted++;
 		}
-		progress_for(node, below(whim, 2) ? 0 : below(whim, 50000));
+		progress_for(proc, random_below(own_rng, 2) ? 0 : random_below(own_rng, 50000));
 	}
-	meet(node);
+	barrier(proc);
 }
 
 static char *guarded;
@@ -178,99 +183,99 @@ static char *guarded;
 static void stall(int signal)
 {
 	(void)signal;
-	usleep(setting("DELAY", 0));
+	usleep(env_number("DELAY", 0));
 	mprotect(guarded, 1, PROT_READ | PROT_WRITE);
 }
 
 /* With IN_SENDER, the provider's copy of the payload stalls, as on a page that is swapped out. */
-static void send_slowly(struct node *node, const struct letter *letter)
+static void send_slowly(struct process *proc, const struct message *message)
 {
-	guarded = node->sends->buffer;
-	memcpy(guarded, &letter->serial, sizeof(letter->serial));
+	guarded = proc->sends->buffer;
+	memcpy(guarded, &message->serial, sizeof(message->serial));
 	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = stall }, NULL);
-	if (setting("IN_SENDER", 0))
+	if (env_number("IN_SENDER", 0))
 		check(mprotect(guarded, 1, PROT_NONE));
-	post(node, node->sends, fi_tinject(node->ep, guarded, letter->len, letter->to, TAG));
+	post(proc, proc->sends, fi_tinject(proc->ep, guarded, message->len, message->to, TAG));
 }
 
 /* The receiver lets DELAY µs go by once the message is there if it is LATE, and before it polls if
  * ASLEEP. */
-static void play_delay(struct node *node, uint64_t serial)
+static void run_delay(struct process *proc, uint64_t serial)
 {
-	struct letter letter = { 0, 1, 0, 64, serial };
-	struct slot *slot = node->receives;
+	struct message message = { 0, 1, 0, 64, serial };
+	struct slot *slot = proc->receives;
 
-	if (!node->me) {
-		send_slowly(node, &letter);
-		return meet(node);
+	if (!proc->rank) {
+		send_slowly(proc, &message);
+		return barrier(proc);
 	}
-	for (slot->found = !setting("LATE", 0); !slot->found;) {
+	for (slot->found = !env_number("LATE", 0); !slot->found;) {
 		slot->is_peek = true;
-		post(node, slot,
-		     fi_trecvmsg(node->ep, &(struct fi_msg_tagged){ .tag = TAG, .context = slot },
+		post(proc, slot,
+		     fi_trecvmsg(proc->ep, &(struct fi_msg_tagged){ .tag = TAG, .context = slot },
 				 FI_PEEK | FI_COMPLETION));
 		while (slot->is_peek)
-			progress(node);
+			progress(proc);
 	}
-	if (setting("LATE", 0) || setting("ASLEEP", 0))
-		usleep(setting("DELAY", 0));
-	node->pending++;
-	receive_letter(node, slot, &letter, EXACT, true);
-	meet(node);
+	if (env_number("LATE", 0) || env_number("ASLEEP", 0))
+		usleep(env_number("DELAY", 0));
+	proc->pending++;
+	receive_message(proc, slot, &message, EXACT, true);
+	barrier(proc);
 }
 
 /*
  * The receiver makes its first call after DELAY µs, with one message waiting, and stays one behind
  * for BACKLOG rounds. Then it catches up, and has to wait for each later message.
  */
-static void play_backlog(struct node *node, long serial)
+static void run_backlog(struct process *proc, long serial)
 {
-	struct letter letter = { 0, 1, 0, 64, serial };
-	long backlog = setting("BACKLOG", 0);
+	struct message message = { 0, 1, 0, 64, serial };
+	long backlog = env_number("BACKLOG", 0);
 
-	if (!node->me) {
-		progress_for(node, serial > backlog ? 20000000 : 0);
-		send_letter(node, node->sends, &letter, UNTAGGED);
+	if (!proc->rank) {
+		progress_for(proc, serial > backlog ? 20000000 : 0);
+		send_message(proc, proc->sends, &message, UNTAGGED);
 	}
-	for (int i = 0; node->me && i < (serial > 0) + (serial == backlog); i++) {
-		node->pending++;
-		receive_letter(node, &node->receives[i], &letter, UNTAGGED, true);
+	for (int i = 0; proc->rank && i < (serial > 0) + (serial == backlog); i++) {
+		proc->pending++;
+		receive_message(proc, &proc->receives[i], &message, UNTAGGED, true);
 	}
-	meet(node);
-	progress_for(node, serial ? 0 : 1000 * setting("DELAY", 0));
+	barrier(proc);
+	progress_for(proc, serial ? 0 : 1000 * env_number("DELAY", 0));
 }
 
 int main(int argc, char **argv)
 {
-	static struct node node;
+	static struct process proc;
 	static struct slot idle;
-	long styles = setting("STYLES", (1 << STYLES) - 1), rounds = setting("ROUNDS", 40);
+	long styles = env_number("STYLES", (1 << STYLES) - 1), rounds = env_number("ROUNDS", 40);
 
-	node.me = setting("SLURM_PROCID", 0);
-	node.count = setting("SLURM_NTASKS", 0);
-	if (argc != 2 || node.count < 2 || node.count > PROCESSES_MAX || !(styles % (1 << STYLES)))
+	proc.rank = env_number("SLURM_PROCID", 0);
+	proc.ranks = env_number("SLURM_NTASKS", 0);
+	if (argc != 2 || proc.ranks < 2 || proc.ranks > PROCESSES_MAX || !(styles % (1 << STYLES)))
 		return 2;
-	plan[1] = whim[1] = setting("SEED", 1);
-	whim[2] = 1 + node.me;
-	node_open(&node, argv[1]);
+	common_rng[1] = own_rng[1] = env_number("SEED", 1);
+	own_rng[2] = 1 + proc.rank;
+	process_open(&proc, argv[1]);
 	/* It fits every tag, but no process sends to itself. */
-	if (setting("IDLE_RECEIVE", 0))
-		post(&node, &idle,
-		     fi_trecv(node.ep, node.receives->buffer, 8, node.desc, node.me, TAG, 0xFF,
+	if (env_number("IDLE_RECEIVE", 0))
+		post(&proc, &idle,
+		     fi_trecv(proc.ep, proc.receives->buffer, 8, proc.desc, proc.rank, TAG, 0xFF,
 			      &idle));
 	for (long round = 0; round < rounds; round++) {
 		enum style style;
 
-		while (!(styles & 1 << (style = below(plan, STYLES))))
+		while (!(styles & 1 << (style = random_below(common_rng, STYLES))))
 			;
-		if (setting("BACKLOG", 0))
-			play_backlog(&node, round);
+		if (env_number("BACKLOG", 0))
+			run_backlog(&proc, round);
 		else if (getenv("DELAY"))
-			play_delay(&node, round);
+			run_delay(&proc, round);
 		else
-			play_round(&node, style);
-		progress_for(&node, 1000 * setting("PAUSE", 0));
+			run_round(&proc, style);
+		progress_for(&proc, 1000 * env_number("PAUSE", 0));
 	}
-	check(fi_close(&node.ep->fid));
-	return fclose(node.log) ? EXIT_FAILURE : setting("STATUS", 0);
+	check(fi_close(&proc.ep->fid));
+	return fclose(proc.log) ? EXIT_FAILURE : env_number("STATUS", 0);
 }

@@ -14,8 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#define LETTERS 24
-#define ROOM 1500000
+#define MESSAGES 24
+#define BUFFER_SIZE 1500000
 
 struct call {
 	int peer, tag, len;
@@ -23,8 +23,8 @@ struct call {
 	char *buffer;
 };
 
-static unsigned short plan[3] = { 1, 2, 3 }, whim[3];
-static struct call sends[LETTERS], receives[LETTERS];
+static unsigned short common_rng[3] = { 1, 2, 3 }, own_rng[3];
+static struct call sends[MESSAGES], receives[MESSAGES];
 static int rank, ranks;
 static FILE *out;
 
@@ -36,21 +36,22 @@ static uint64_t now(void)
 	return time.tv_sec * UINT64_C(1000000000) + time.tv_nsec;
 }
 
-static void note(const char *side, const struct call *call)
+static void log_message(const char *side, const struct call *call)
 {
 	fprintf(out, "%s,%d,%" PRIu64 ",0,%d,%" PRIu64 ",%" PRIu64 "\n", side, getpid(),
 		call->serial, call->len, call->before, call->after);
 }
 
-static void draw(int round, int *send_count, int *receive_count)
+static void plan_round(int round, int *send_count, int *receive_count)
 {
 	static const int sizes[] = { 8, 8, 2000, 2000, 20000, 100000, 1100000 };
 	static uint64_t serial;
 
-	for (int i = 0; i < LETTERS; i++) {
-		int from = nrand48(plan) % ranks,
-		    to = (from + 1 + nrand48(plan) % (ranks - 1)) % ranks;
-		int tag = nrand48(plan) % 3, len = sizes[nrand48(plan) % 7] + nrand48(plan) % 2000;
+	for (int i = 0; i < MESSAGES; i++) {
+		int from = nrand48(common_rng) % ranks,
+		    to = (from + 1 + nrand48(common_rng) % (ranks - 1)) % ranks;
+		int tag = nrand48(common_rng) % 3,
+		    len = sizes[nrand48(common_rng) % 7] + nrand48(common_rng) % 2000;
 		struct call *call = from == rank ? &sends[(*send_count)++] :
 				    to == rank	 ? &receives[(*receive_count)++] :
 						   NULL;
@@ -58,19 +59,21 @@ static void draw(int round, int *send_count, int *receive_count)
 		serial++;
 		if (call)
 			*call = (struct call){ from == rank ? to : from, tag, round & 4 ? 64 : len,
-					       serial, .buffer = call->buffer ?: malloc(ROOM) };
+					       serial,
+					       .buffer = call->buffer ?: malloc(BUFFER_SIZE) };
 	}
 }
 
-static void play(int round)
+static void run_round(int round)
 {
 	int send_count = 0, receive_count = 0, count = 0;
-	MPI_Request requests[LETTERS];
-	MPI_Status statuses[LETTERS];
+	MPI_Request requests[MESSAGES];
+	MPI_Status statuses[MESSAGES];
 
-	draw(round, &send_count, &receive_count);
+	plan_round(round, &send_count, &receive_count);
 	for (int sent = 0, posted = 0; sent < send_count || posted < receive_count; count++) {
-		int is_send = posted == receive_count || (sent < send_count && nrand48(whim) % 2);
+		int is_send =
+			posted == receive_count || (sent < send_count && nrand48(own_rng) % 2);
 		struct call *call = is_send ? &sends[sent++] : &receives[posted++];
 
 		memcpy(call->buffer, &call->serial, sizeof(call->serial));
@@ -79,7 +82,7 @@ static void play(int round)
 			MPI_Isend(call->buffer, call->len, MPI_BYTE, call->peer, call->tag,
 				  MPI_COMM_WORLD, &requests[receive_count + sent - 1]);
 		else
-			MPI_Irecv(call->buffer, ROOM, MPI_BYTE,
+			MPI_Irecv(call->buffer, BUFFER_SIZE, MPI_BYTE,
 				  round & 1 ? MPI_ANY_SOURCE : call->peer,
 				  round & 2 ? MPI_ANY_TAG : call->tag, MPI_COMM_WORLD,
 				  &requests[posted - 1]);
@@ -87,11 +90,11 @@ static void play(int round)
 	}
 	MPI_Waitall(count, requests, statuses);
 	for (int i = 0; i < send_count; i++)
-		note("send", &sends[i]);
+		log_message("send", &sends[i]);
 	for (int i = 0; i < receive_count; i++) {
 		memcpy(&receives[i].serial, receives[i].buffer, sizeof(uint64_t));
 		MPI_Get_count(&statuses[i], MPI_BYTE, &receives[i].len);
-		note("recv", &receives[i]);
+		log_message("recv", &receives[i]);
 	}
 	MPI_Barrier(MPI_COMM_WORLD);
 }
@@ -107,9 +110,9 @@ int main(int argc, char **argv)
 	out = fopen(path, "w");
 	if (!out)
 		return EXIT_FAILURE;
-	whim[1] = rank;
+	own_rng[1] = rank;
 	for (int round = 0; round < strtol(argv[2], NULL, 10); round++)
-		play(round);
+		run_round(round);
 	MPI_Finalize();
 	return fclose(out) ? EXIT_FAILURE : 0;
 }

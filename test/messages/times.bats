@@ -18,23 +18,23 @@ shows_in() {
 }
 
 @test "a delay in the device is wire time" {
-	DELAY=0 ROUNDS=7 AS_0=EFA_SOFT_FAULTS=delay=${DELAY_US}us serial 2
+	DELAY=0 ROUNDS=7 RANK_ENV_0=EFA_SOFT_FAULTS=delay=${DELAY_US}us record_ranks 2
 	shows_in wire
 }
 
 @test "a delay before the receive is unmatched time" {
-	DELAY=$DELAY_US LATE=1 ROUNDS=7 serial 2
+	DELAY=$DELAY_US LATE=1 ROUNDS=7 record_ranks 2
 	shows_in unmatched
 	same "$(report .unexpected)" 7
 }
 
 @test "a delay in the sender is queued time" {
-	DELAY=$DELAY_US IN_SENDER=1 ROUNDS=7 serial 2
+	DELAY=$DELAY_US IN_SENDER=1 ROUNDS=7 record_ranks 2
 	shows_in queued
 }
 
 @test "wire time says when the receiver was not polling" {
-	DELAY=$DELAY_US ASLEEP=1 ROUNDS=7 serial 2
+	DELAY=$DELAY_US ASLEEP=1 ROUNDS=7 record_ranks 2
 	shows_in wire
 	(($(report '100 * .unpolled_ns / .phases.wire.sum_ns | floor') > 85))
 	contains "$(efa_trace report trace)" "the receiver was not polling"
@@ -70,7 +70,7 @@ true_latencies_are_within_the_bound() {
 
 @test "with one clock 5 ms off and drifting 50 ppm, the true latencies are within the stated bound" {
 	needs_root
-	HOSTS=1 STYLES=0xf BANDS=4 ROUNDS=300 PAUSE=2000 serial 2
+	HOSTS=1 STYLES=0xf BANDS=4 ROUNDS=300 PAUSE=2000 record_ranks 2
 	cp -r trace skewed
 	skew node1 5000000 50
 	true_latencies_are_within_the_bound
@@ -88,7 +88,7 @@ true_latencies_are_within_the_bound() {
 
 @test "so they are without packets, among three hosts, with one an hour behind" {
 	needs_root
-	HOSTS=1 STYLES=0x5 BANDS=4 ROUNDS=100 PAUSE=2000 serial 3 --level ops
+	HOSTS=1 STYLES=0x5 BANDS=4 ROUNDS=100 PAUSE=2000 record_ranks 3 --level ops
 	cp -r trace skewed
 	skew node1 5000000 50
 	skew node2 -3600000000000 20
@@ -97,7 +97,7 @@ true_latencies_are_within_the_bound() {
 
 @test "a call of over 2^32 ns has its whole duration, in the tables and in latency and path" {
 	local took
-	took=$(record --strict -o trace -- "$CLIENT" slow-call "$JOURNAL" | sed -n 's/.*took //p')
+	took=$(record --strict -o trace -- "$CLIENT" slow-call "$CALL_LOG" | sed -n 's/.*took //p')
 	read_trace trace
 	read -r ep op high low < <(events op_send len=77 ep op time_high time32)
 	expected=$(($(events op_end "ep=$ep" "op=$op" at | sed 's/^0*//') - (high << 32 | low)))

@@ -7,8 +7,8 @@ load common
 	local checked=0
 	while IFS=$'\t' read -r name events lost packets _; do
 		for threads in 1 3; do
-			efa_trace info "$PUBLIC/$name" --format json --threads "$threads" >info.json 2>said
-			same "$name $(jq -r '"\(.events) \(.lost_events) \([.by_name[]] | add)"' info.json) $(<said)" \
+			efa_trace info "$PUBLIC/$name" --format json --threads "$threads" >info.json 2>stderr.txt
+			same "$name $(jq -r '"\(.events) \(.lost_events) \([.by_name[]] | add)"' info.json) $(<stderr.txt)" \
 				"$name $events $lost $events "
 			[[ $packets == - ]] || same "$name $(jq .lost_ctf_packets info.json)" "$name $packets"
 		done
@@ -37,10 +37,10 @@ load common
 
 @test "where time goes back, dump goes on from where babeltrace2 stops" {
 	oracle "$PUBLIC/tc-hello-lost" >expected || true
-	efa_trace dump "$PUBLIC/tc-hello-lost" >all 2>said
+	efa_trace dump "$PUBLIC/tc-hello-lost" >all 2>stderr.txt
 	[[ -s expected ]]
 	diff expected <(head -n "$(wc -l <expected)" all)
-	contains "$(<said)" "lost 967700 events"
+	contains "$(<stderr.txt)" "lost 967700 events"
 }
 
 @test "--begin and --end give just the events between, in a trace of rotated files" {

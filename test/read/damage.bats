@@ -30,9 +30,9 @@ refused() {
 	local before=-1 now
 	for size in 3 40 84 1000 1001 30000 60000; do
 		head -c "$size" "$FIXTURE/channel0_1" >trace/channel0_1
-		efa_trace dump trace 2>said | cut -d' ' -f1,3- >printed
-		same "$(wc -l <said)" 1
-		contains "$(<said)" "trace/channel0_1: at byte $size: the file is cut short"
+		efa_trace dump trace 2>stderr.txt | cut -d' ' -f1,3- >printed
+		same "$(wc -l <stderr.txt)" 1
+		contains "$(<stderr.txt)" "trace/channel0_1: at byte $size: the file is cut short"
 		diff <(grep 'cpu_id = 0' whole) <(grep 'cpu_id = 0' printed)
 		now=$(grep -c 'cpu_id = 1' printed || true)
 		diff <(grep 'cpu_id = 1' whole | head -n "$now") <(grep 'cpu_id = 1' printed)
@@ -119,15 +119,15 @@ with_fields() {
 	for command in "info --format csv" dump "latency --from sched_wakeup --to sched_wakeup --key cpu_id" \
 		"path --key cpu_id" "export -o out.db" "query SELECT(count(*))FROM(events)"; do
 		read -ra words <<<"$command"
-		efa_trace "${words[0]}" "$trace" "${words[@]:1}" >/dev/null 2>said
-		contains "$command: $(<said)" "the tracer lost 728 events"
+		efa_trace "${words[0]}" "$trace" "${words[@]:1}" >/dev/null 2>stderr.txt
+		contains "$command: $(<stderr.txt)" "the tracer lost 728 events"
 	done
 	same "$(sqlite3 out.db 'SELECT lost_events FROM losses')" 728
 }
 
 @test "a closed pipe ends the command quietly, and a full disk does not" {
-	env --ignore-signal=PIPE "$BUILD/efa-trace" dump "$FIXTURE" 2>said | head -n 1 >first
-	same "$(<said) $(wc -l <first)" " 1"
+	env --ignore-signal=PIPE "$BUILD/efa-trace" dump "$FIXTURE" 2>stderr.txt | head -n 1 >first
+	same "$(<stderr.txt) $(wc -l <first)" " 1"
 	to_full_disk() { efa_trace "$@" >/dev/full; }
 	for command in dump info; do
 		run -1 to_full_disk "$command" "$FIXTURE"

@@ -28,8 +28,8 @@ packets() {
 		print pack "vVv", 0, $_, $_ for 10 * $p .. 10 * $p + 9 }' "$2" "$3" >"$1/stream"
 }
 
-# spoil FILE OFFSET
-spoil() {
+# corrupt FILE OFFSET
+corrupt() {
 	printf XX | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
 }
 
@@ -57,7 +57,7 @@ numbers() {
 
 @test "a packet outside the time is not read, so its damage goes unnoticed" {
 	packets trace 0 5
-	spoil trace/stream $((PACKET + 48))
+	corrupt trace/stream $((PACKET + 48))
 	run -0 --separate-stderr numbers trace --begin @25 --end @44
 	same "$output $stderr" "$(seq 25 44) "
 	run -0 --separate-stderr efa_trace query trace --format csv 'SELECT count(*) AS n FROM e WHERE time_ns >= 20'
@@ -68,8 +68,8 @@ numbers() {
 
 @test "each kind of damage in a file is told of, and so is a link that leads nowhere" {
 	packets trace 0 5
-	spoil trace/stream 48
-	spoil trace/stream $((3 * PACKET))
+	corrupt trace/stream 48
+	corrupt trace/stream $((3 * PACKET))
 	ln -s nowhere trace/link
 	run -0 --separate-stderr numbers trace
 	same "$output" "$(echo 0 && seq 10 29)"
@@ -81,7 +81,7 @@ numbers() {
 @test "a field that is mapped to the clock does not change its own event's time" {
 	packets trace 0 0
 	sed -i 's/{ u16 n; }/{ integer { size = 16; map = clock.c.value; } n; }/; s/ letter = [^;]*;//' trace/metadata
-	spoil trace/stream $((PACKET - 2))
+	corrupt trace/stream $((PACKET - 2))
 	same "$(value end_ns info trace)" 9
 }
 

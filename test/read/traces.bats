@@ -42,8 +42,8 @@ load common
 	cp -r "$FIXTURE" all/copy
 	ln -s .. all/copy/up
 	echo junk >"all/a b/é/one/._channel0_0"
-	efa_trace dump all >printed 2>said
-	same "$(<said)" ""
+	efa_trace dump all >printed 2>stderr.txt
+	same "$(<stderr.txt)" ""
 	same "$(wc -l <printed)" $(($(oracle "$FIXTURE" | wc -l) + 3))
 }
 

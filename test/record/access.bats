@@ -32,7 +32,7 @@ modes() {
 in_container() {
 	needs_root
 	in_background unshare --net --uts sh -c "$1"' && exec "$@"' sh \
-		"${RECORD[@]}" -o trace --level counters --flight -- "$CLIENT" hang "$JOURNAL"
+		"${RECORD[@]}" -o trace --level counters --flight -- "$CLIENT" hang "$CALL_LOG"
 	await_client
 	contains "$(efa_trace top trace --interval 100ms)" "2 processes here"
 	same "$(efa_trace top trace --format prometheus | awk '/^efa_trace_operations_total.*"send"/ { print $NF }' | paste -sd,)" 10,10
@@ -51,23 +51,23 @@ in_container() {
 }
 
 @test "75 processes in turn are all recorded with 256 descriptors" {
-	within sh -c 'ulimit -n 256 && exec "$@"' sh
+	wrap_commands_in sh -c 'ulimit -n 256 && exec "$@"' sh
 	record -o trace --level counters -- sh -c 'for _ in $(seq 75); do "$0" 1 >/dev/null || exit; done' "$BUILD/test/bin/load"
-	said_once "from 75 processes"
+	printed_one_line "from 75 processes"
 	read_trace trace
 	same "$(events setup_domain vpid | sort -u | wc -l) $(count record_exit)" "75 75"
 }
 
 @test "of more at once than the descriptors allow, each is recorded or counted" {
-	within sh -c 'ulimit -n 128 && exec "$@"' sh
+	wrap_commands_in sh -c 'ulimit -n 128 && exec "$@"' sh
 	export FI_EFA_RX_SIZE=16 FI_EFA_TX_SIZE=16
 	record -o trace --level ops -- sh -c 'for i in $(seq 40); do
 			"$@" >"out.$i" & until grep -qs "1: under way" "out.$i"; do sleep 0.02; done
-		done; touch "$3.go"; wait' sh "$CLIENT" hang "$JOURNAL"
+		done; touch "$3.go"; wait' sh "$CLIENT" hang "$CALL_LOG"
 	read_trace trace
 	traced=$(events setup_domain vpid | sort -u | wc -l) untraced=$(events record_untraced pid | sort -u | wc -l)
 	((untraced > 0 && traced > 0 && traced + untraced == 80))
-	said_once "from $traced processes" "$untraced processes could not be recorded" ulimit
-	[[ $(<said) != *early* ]]
+	printed_one_line "from $traced processes" "$untraced processes could not be recorded" ulimit
+	[[ $(<stderr.txt) != *early* ]]
 	contains "$(efa_trace info trace)" "$untraced processes that could not be recorded"
 }

@@ -6,14 +6,14 @@ load common
 
 @test "the trace holds just what the job did, and one line says where" {
 	client soft messages >untraced
-	rm "$JOURNAL"
-	record -- "$CLIENT" messages "$JOURNAL" >traced
+	rm "$CALL_LOG"
+	record -- "$CLIENT" messages "$CALL_LOG" >traced
 	diff <(sort untraced) <(sort traced)
-	same "$(sed -E 's/[0-9]+ KiB/SIZE/' said)" \
+	same "$(sed -E 's/[0-9]+ KiB/SIZE/' stderr.txt)" \
 		"efa-trace: recorded SIZE from 2 processes (software device) in efa-trace.out; next: efa-trace doctor efa-trace.out"
 	same "$(ls efa-trace.out)" "$(hostname)"
 	read_trace efa-trace.out
-	trace_matches_journal
+	trace_matches_call_log
 	trace_is_sound
 	same "$(events '.*' vpid vtid | grep -c '^[1-9][0-9]* [1-9][0-9]*$')" "$(wc -l <"$EVENTS")"
 	same "$(count 'post_.*|handle_.*|.*_msg_context')" 0
@@ -25,9 +25,9 @@ load common
 @test "around mpirun, and once for each rank, the ranks share one trace" {
 	mpicc -O1 -o traffic "$SOURCE/test/trace/traffic.c"
 	record -o around -- "${MPIRUN[@]}" -n 4 ./traffic 4096 >around.out
-	said_once "from 4 processes"
-	"${LIMITED[@]}" "${MPIRUN[@]}" -n 4 "${RECORD[@]}" -o each -- ./traffic 4096 >each.out 2>said 3>&-
-	said_once "from 4 processes"
+	printed_one_line "from 4 processes"
+	"${LIMITED[@]}" "${MPIRUN[@]}" -n 4 "${RECORD[@]}" -o each -- ./traffic 4096 >each.out 2>stderr.txt 3>&-
+	printed_one_line "from 4 processes"
 	for directory in around each; do
 		same "$(find "$directory" -name metadata | wc -l)" 1
 		read_trace "$directory"
@@ -40,8 +40,8 @@ load common
 
 @test "a million messages at full rate lose nothing" {
 	record -o trace -- "${PINGPONG[@]}" 500000
-	said_once "from 2 processes"
-	[[ $(<said) != *lost* ]]
+	printed_one_line "from 2 processes"
+	[[ $(<stderr.txt) != *lost* ]]
 	count_trace trace
 	same "$GAPS" 0
 	# Each has a start, a receive and its end, and three events of its packet.
@@ -50,7 +50,7 @@ load common
 }
 
 @test "hardware counters are sampled from before the first packet until the end" {
-	EFA_SOFT_FAULTS=loss=20% record -o lossy -- "$CLIENT" messages "$JOURNAL"
+	EFA_SOFT_FAULTS=loss=20% record -o lossy -- "$CLIENT" messages "$CALL_LOG"
 	read_trace lossy
 	same "$(events record_counter sysfs gid | sort -u)" "$(events setup_card sysfs gid | sort -u)"
 	same "$(events record_counter first | sort -u)" 0
@@ -58,11 +58,11 @@ load common
 	# The software device has no such counter, and unknown is not 0.
 	same "$(count record_counter name=impaired_remote_conn_events)" 0
 
-	PEER_FAULTS=silent_after=4 EFA_SOFT_FAULTS=timeout=50ms record -o silent -- "$CLIENT" silenced "$JOURNAL"
+	PEER_FAULTS=silent_after=4 EFA_SOFT_FAULTS=timeout=50ms record -o silent -- "$CLIENT" silenced "$CALL_LOG"
 	read_trace silent
 	same "$(events record_counter name=retrans_timeout_events 'value=[1-9][0-9]*' gid | sort -u | wc -l)" 1
 
-	EFA_SOFT_CARDS=3 record -o clean -- "$CLIENT" messages "$JOURNAL"
+	EFA_SOFT_CARDS=3 record -o clean -- "$CLIENT" messages "$CALL_LOG"
 	read_trace clean
 	same "$(events record_cards cards | sort -u)" 3
 	same "$(events record_counter name value | sort -u | paste -sd,)" \
@@ -70,16 +70,16 @@ load common
 }
 
 @test "a job that chose another provider is recorded, and told so" {
-	record -o trace -- "$CLIENT" -p 'tcp;ofi_rxm' messages "$JOURNAL"
-	said_once "chose the provider tcp;ofi_rxm, not efa"
+	record -o trace -- "$CLIENT" -p 'tcp;ofi_rxm' messages "$CALL_LOG"
+	printed_one_line "chose the provider tcp;ofi_rxm, not efa"
 	read_trace trace
-	trace_matches_journal
+	trace_matches_call_log
 }
 
 @test "forked children are recorded under their own pids" {
-	record -o trace -- "$CLIENT" fork "$JOURNAL"
+	record -o trace -- "$CLIENT" fork "$CALL_LOG"
 	read_trace trace
-	trace_matches_journal
+	trace_matches_call_log
 	(($(events setup_process pid | sort -u | wc -l) > 2))
 	same "$(events setup_process vpid | sort -u)" "$(events setup_process pid | sort -u)"
 }

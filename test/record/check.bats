@@ -54,7 +54,7 @@ verdicts() {
 
 @test "a small /dev/shm" {
 	needs_root
-	within unshare --mount sh -c 'mount -t tmpfs -o size=64M none /dev/shm && exec "$@"' sh
+	wrap_commands_in unshare --mount sh -c 'mount -t tmpfs -o size=64M none /dev/shm && exec "$@"' sh
 	run -0 check --soft
 	same "$(verdicts)" "ok ok ok ok note ok"
 	contains "${lines[4]}" --shm-size

@@ -22,11 +22,11 @@ prepare_recording() {
 }
 
 teardown() {
-	leave_nothing
+	check_no_process_left
 }
 
-# within COMMAND...: the rest of the test runs its programs through this one.
-within() {
+# wrap_commands_in COMMAND...: the rest of the test runs its programs through this one.
+wrap_commands_in() {
 	LIMITED+=("$@")
 }
 
@@ -34,19 +34,19 @@ needs_root() {
 	unshare --mount true 2>/dev/null || skip "this needs root, and namespaces"
 }
 
-# record ARGUMENT...: leaves its stderr in the file `said`.
+# record ARGUMENT...: leaves its stderr in the file `stderr.txt`.
 record() {
-	"${LIMITED[@]}" "${RECORD[@]}" "$@" 2>said 3>&-
+	"${LIMITED[@]}" "${RECORD[@]}" "$@" 2>stderr.txt 3>&-
 }
 
 # in_background COMMAND...: as a terminal's job, in a group of its own. Sets JOB, and PID to the
-# command's own. Output goes to the files `out` and `said`.
+# command's own. Output goes to the files `out` and `stderr.txt`.
 in_background() {
-	rm -f pid "$JOURNAL" "$JOURNAL.go"
+	rm -f pid "$CALL_LOG" "$CALL_LOG.go"
 	: >out
 	# shellcheck disable=SC2016
 	"${LIMITED[@]}" env --default-signal setsid --wait sh -c 'echo $$ >pid; exec "$@"' sh "$@" \
-		>>out 2>said 3>&- &
+		>>out 2>stderr.txt 3>&- &
 	JOB=$!
 	eventually test -s pid
 	PID=$(<pid)
@@ -58,7 +58,7 @@ has_lines() {
 
 # start_client [OPTION]... SCENARIO: returns once both of its processes are under way. Sets PIDS.
 start_client() {
-	in_background "${RECORD[@]}" -o trace "${@:1:$#-1}" -- "$CLIENT" "${!#}" "$JOURNAL"
+	in_background "${RECORD[@]}" -o trace "${@:1:$#-1}" -- "$CLIENT" "${!#}" "$CALL_LOG"
 	await_client
 }
 
@@ -71,27 +71,27 @@ await_client() {
 finish() {
 	local status=0
 	wait "$JOB" || status=$?
-	same "$status" "$1" || fail "it said: $(<said)"
+	same "$status" "$1" || fail "its stderr: $(<stderr.txt)"
 }
 
 # The job in the background has failed by itself, and not at the test's time limit.
-finish_badly() {
+finish_with_failure() {
 	local status=0
 	wait "$JOB" || status=$?
 	((status && status != 124)) || fail "the status is $status"
 }
 
 release_client() {
-	touch "$JOURNAL.go"
+	touch "$CALL_LOG.go"
 	finish 0
 }
 
-# said_once PART...: efa-trace printed one line, which has each part.
-said_once() {
+# printed_one_line PART...: efa-trace printed one line, which has each part.
+printed_one_line() {
 	local part
-	same "$(grep -c '^efa-trace: ' said)" 1 || fail "it said: $(<said)" || return
+	same "$(grep -c '^efa-trace: ' stderr.txt)" 1 || fail "its stderr: $(<stderr.txt)" || return
 	for part; do
-		contains "$(grep '^efa-trace: ' said)" "$part" || return
+		contains "$(grep '^efa-trace: ' stderr.txt)" "$part" || return
 	done
 }
 
@@ -109,7 +109,7 @@ on_disk() {
 	needs_root
 	mkdir disk
 	"${LIMITED[@]}" unshare --mount sh -ec "mount -t tmpfs -o size=$1 none disk; $2; cp -r disk copy" \
-		sh "${@:3}" >out 2>said 3>&-
+		sh "${@:3}" >out 2>stderr.txt 3>&-
 }
 
 # Both ends of fi_pingpong, as one command.

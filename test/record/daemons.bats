@@ -11,10 +11,10 @@ as_user() {
 		{prov/efa,soft,src/record/daemon}/.libs/*.so* "$USER_HOME")
 	if ((EUID == 0)); then
 		chown -R 65532:65532 "$USER_HOME"
-		within setpriv --reuid 65532 --regid 65532 --clear-groups
+		wrap_commands_in setpriv --reuid 65532 --regid 65532 --clear-groups
 	fi
 	export HOME=$USER_HOME LTTNG_HOME=$USER_HOME
-	CLIENT=$USER_HOME/test/bin/client JOURNAL=$USER_HOME/journal
+	CLIENT=$USER_HOME/test/bin/client CALL_LOG=$USER_HOME/call_log
 	RECORD=("$USER_HOME/efa-trace" record --soft)
 	cd "$USER_HOME" || return
 }
@@ -22,12 +22,12 @@ as_user() {
 # As in a container that is not privileged.
 as_confined_root() {
 	needs_root
-	within setpriv --bounding-set -sys_admin
+	wrap_commands_in setpriv --bounding-set -sys_admin
 }
 
 teardown() {
 	[[ ! -s daemon.pid ]] || kill "$(<daemon.pid)" || true
-	leave_nothing && rm -rf "${USER_HOME-}"
+	check_no_process_left && rm -rf "${USER_HOME-}"
 }
 
 limited() {
@@ -37,15 +37,15 @@ limited() {
 # One job starts, a second comes and goes, and the first carries on.
 jobs_stay_apart() {
 	start_client steady
-	limited "${RECORD[@]}" -o other -- "$CLIENT" rma "$PWD/other.journal" >/dev/null 2>other.said
-	limited "${RECORD[0]}" run --soft -- "$CLIENT" atomics "$PWD/unrecorded.journal" >/dev/null
+	limited "${RECORD[@]}" -o other -- "$CLIENT" rma "$PWD/other.call_log" >/dev/null 2>other.stderr
+	limited "${RECORD[0]}" run --soft -- "$CLIENT" atomics "$PWD/unrecorded.call_log" >/dev/null
 	release_client
-	said_once "from 2 processes"
+	printed_one_line "from 2 processes"
 	read_trace trace
 	same "$(events 'op_.*|setup_.*' vpid | sort -u)" "$(printf '%s\n' "${PIDS[@]}" | sort)"
-	same "$(count op_send)" "$(grep -c ' send ' "$JOURNAL")"
+	same "$(count op_send)" "$(grep -c ' send ' "$CALL_LOG")"
 	read_trace other
-	JOURNAL=other.journal trace_matches_journal
+	CALL_LOG=other.call_log trace_matches_call_log
 }
 
 # From LTTng 2.15, the status has the memory in use, which grows when the first process comes.
@@ -63,7 +63,7 @@ own_session_is_untouched() {
 	limited lttng destroy >/dev/null
 	run ! grep efa-trace daemon.log
 	read_trace mine
-	same "$(count op_write)" "$(grep -c ' write ' other.journal)"
+	same "$(count op_write)" "$(grep -c ' write ' other.call_log)"
 }
 
 @test "root: two jobs at once stay apart" {
@@ -103,7 +103,7 @@ own_session_is_untouched() {
 	limited lttng-sessiond --no-kernel --daemonize --pidfile "$PWD/daemon.pid"
 	start_client hang
 	contains "$(limited lttng list)" efa-trace-
-	kill -KILL "$(ours efa-recorder)"
+	kill -KILL "$(marked_pids efa-recorder)"
 	release_client
 	[[ $(limited lttng list) != *efa-trace-* ]]
 	read_trace trace
@@ -130,11 +130,11 @@ own_session_is_untouched() {
 	read_trace trace/snapshot-1
 	same "$(count record_pending)" 3
 	record -o /usr/trace -- true
-	said_once "runs untraced: cannot write in /usr/trace: Permission denied"
+	printed_one_line "runs untraced: cannot write in /usr/trace: Permission denied"
 }
 
 is_running() {
-	[[ -n $(ours "$1") ]]
+	[[ -n $(marked_pids "$1") ]]
 }
 
 # Daemons from here on get a consumer that starts only once the file `go` is there.
@@ -152,10 +152,10 @@ hold_back_consumer() {
 	in_background "${RECORD[@]}" -o trace -- echo ran
 	eventually is_running consumer
 	# In place of waiting for the recorder's own alarm.
-	kill -ALRM "$(ours efa-recorder)"
+	kill -ALRM "$(marked_pids efa-recorder)"
 	finish 0
 	same "$(<out)" ran
-	said_once "runs untraced: lttng-sessiond hung"
+	printed_one_line "runs untraced: lttng-sessiond hung"
 	eventually nothing_runs
 	touch go
 	record -o trace --strict -- true
@@ -166,9 +166,9 @@ hold_back_consumer() {
 	in_background "${RECORD[@]}" -o trace -- true
 	eventually is_running consumer
 	# shellcheck disable=SC2046
-	kill -KILL $(ours lttng-sessiond)
+	kill -KILL $(marked_pids lttng-sessiond)
 	finish 0
-	said_once "runs untraced: lttng-sessiond has just ended"
+	printed_one_line "runs untraced: lttng-sessiond has just ended"
 	eventually nothing_runs
 }
 
@@ -176,25 +176,25 @@ hold_back_consumer() {
 	as_user
 	hold_back_consumer
 	limited lttng-sessiond --no-kernel --daemonize --pidfile "$PWD/daemon.pid"
-	in_background "${RECORD[@]}" -o trace -- "$CLIENT" messages "$JOURNAL"
+	in_background "${RECORD[@]}" -o trace -- "$CLIENT" messages "$CALL_LOG"
 	eventually is_running consumer
-	kill -KILL "$(ours efa-recorder)"
+	kill -KILL "$(marked_pids efa-recorder)"
 	touch go
 	finish 0
-	said_once "from 2 processes (software device) in trace; next"
+	printed_one_line "from 2 processes (software device) in trace; next"
 	[[ $(limited lttng list) != *efa-trace-* ]]
 	read_trace trace
-	trace_matches_journal
+	trace_matches_call_log
 }
 
 @test "a user: their daemon has lost its consumer, and they are told to restart it" {
 	as_user
 	limited lttng-sessiond --no-kernel --daemonize --pidfile "$PWD/daemon.pid"
 	start_client hang
-	kill -KILL "$(ours lttng-consumerd)"
+	kill -KILL "$(marked_pids lttng-consumerd)"
 	release_client
 	record -o other -- true
-	said_once "runs untraced: "
+	printed_one_line "runs untraced: "
 	# Now and then, it does not survive being asked.
-	grep -E "restart the lttng-sessiond that is running|lttng-sessiond has just ended" said
+	grep -E "restart the lttng-sessiond that is running|lttng-sessiond has just ended" stderr.txt
 }

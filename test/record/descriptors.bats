@@ -7,16 +7,16 @@ load common
 CALLS=(--event 'lttng_ust_cyg_profile:*')
 
 setup_file() {
-	cc -D_GNU_SOURCE -finstrument-functions -o "$BATS_FILE_TMPDIR/closer" "$BATS_TEST_DIRNAME/closer.c" -lfabric
+	cc -D_GNU_SOURCE -finstrument-functions -o "$BATS_FILE_TMPDIR/close_fds" "$BATS_TEST_DIRNAME/close_fds.c" -lfabric
 }
 
 # keeps_its_lines OPTION...: with no device, whose descriptor libfabric itself would close at exit.
 keeps_its_lines() {
 	# shellcheck disable=SC2034 # For `record`.
 	local RECORD=("$EFA_TRACE" record)
-	record --strict "$@" -- "$BATS_FILE_TMPDIR/closer" >out
+	record --strict "$@" -- "$BATS_FILE_TMPDIR/close_fds" >out
 	same "$(sort mine | uniq -c | xargs)" "$(sed -n 's/ lines$//p' out) mine"
-	same "$(wc -l <said)" 1
+	same "$(wc -l <stderr.txt)" 1
 	rm mine
 }
 
@@ -38,7 +38,7 @@ lists_events() {
 @test "LTTng does not take a socket of the program's for its daemon's, but connects anew" {
 	local listed=0
 	start_daemon
-	in_background "$EFA_TRACE" run -- "$BATS_FILE_TMPDIR/closer" wait
+	in_background "$EFA_TRACE" run -- "$BATS_FILE_TMPDIR/close_fds" wait
 	eventually has_lines 1 loaded
 	lists_events || listed=$?
 	touch loaded
@@ -47,7 +47,7 @@ lists_events() {
 	touch replaced
 	stop_daemon
 	finish 0
-	same "$listed:$(grep -v 'no EFA NIC' said)" 0:
+	same "$listed:$(grep -v 'no EFA NIC' stderr.txt)" 0:
 }
 
 @test "a script keeps the files that it opens by number, also in its subshells and under a low limit" {
@@ -61,13 +61,13 @@ lists_events() {
 		# shellcheck disable=SC2016
 		record --strict -o "trace$limit" "${CALLS[@]}" -- sh -c 'ulimit -n "$1"; bash -c "$2"' sh "$limit" "$script"
 		cmp expected file
-		said_once
+		printed_one_line
 		rm file
 	done
 }
 
 @test "with a helper, one thread's fclose() holds up no other" {
-	cc -pthread -o flusher "$BATS_TEST_DIRNAME/flusher.c"
-	within timeout -s KILL 20
-	same "$(record --strict -o trace "${CALLS[@]}" -- ./flusher)" $((1 << 20))
+	cc -pthread -o blocking_fclose "$BATS_TEST_DIRNAME/blocking_fclose.c"
+	wrap_commands_in timeout -s KILL 20
+	same "$(record --strict -o trace "${CALLS[@]}" -- ./blocking_fclose)" $((1 << 20))
 }

@@ -9,31 +9,31 @@ fingerprint() {
 }
 
 next_command() {
-	PATH=$BUILD:$PATH eval "$(sed 's/.*; next: //' said) --format json"
+	PATH=$BUILD:$PATH eval "$(sed 's/.*; next: //' stderr.txt) --format json"
 }
 
 @test "spaces, accents, quotes and a leading dash in DIR, and the next command can be pasted" {
 	for directory in "mes tracés/l'été \$(x) 100%s #1" -dash; do
-		rm -f "$JOURNAL"
-		record -o "$directory" -- "$CLIENT" messages "$JOURNAL"
+		rm -f "$CALL_LOG"
+		record -o "$directory" -- "$CLIENT" messages "$CALL_LOG"
 		read_trace "./$directory"
-		trace_matches_journal
+		trace_matches_call_log
 		same "$(next_command | jq .processes)" 2
 
-		run -1 record -o "$directory" --flight -- sh -c '"$@"; exit 1' sh "$CLIENT" messages "$JOURNAL"
+		run -1 record -o "$directory" --flight -- sh -c '"$@"; exit 1' sh "$CLIENT" messages "$CALL_LOG"
 		same "$(next_command | jq .processes)" 2
 	done
 }
 
 @test "an earlier trace stays as it is, and the next goes beside it" {
-	record -o trace -- "$CLIENT" rma "$JOURNAL"
+	record -o trace -- "$CLIENT" rma "$CALL_LOG"
 	before=$(fingerprint trace)
 	for next in trace.2 trace.3; do
-		rm "$JOURNAL"
-		record -o trace/ -- "$CLIENT" messages "$JOURNAL"
-		said_once "in $next (beside an earlier run's); next: efa-trace doctor $next"
+		rm "$CALL_LOG"
+		record -o trace/ -- "$CLIENT" messages "$CALL_LOG"
+		printed_one_line "in $next (beside an earlier run's); next: efa-trace doctor $next"
 		read_trace "$next"
-		trace_matches_journal
+		trace_matches_call_log
 	done
 	same "$(fingerprint trace)" "$before"
 }
@@ -43,13 +43,13 @@ next_command() {
 	cp -r "$SOURCE/test/fixtures/schema-1/trace" old/a/b
 	before=$(fingerprint old)
 	record -o old -- true
-	said_once "in old.2"
+	printed_one_line "in old.2"
 	same "$(fingerprint old)" "$before"
 
 	echo text >logs/job.log
 	cp -r "$SOURCE/test/fixtures/schema-1/trace" logs/kernel-node1
 	record -o logs -- true
-	said_once "in logs:"
+	printed_one_line "in logs:"
 }
 
 # ranks COUNT VARIABLE COMMAND...: a launcher, as far as a rank can tell.
@@ -58,7 +58,7 @@ ranks() {
 	for ((rank = 0; rank < $1; rank++)); do
 		"${LIMITED[@]}" env "$2=$rank" "${@:3}" 3>&- &
 		pids+=("$!")
-	done 2>>said
+	done 2>>stderr.txt
 	for rank in "${pids[@]}"; do
 		wait "$rank"
 	done
@@ -74,7 +74,7 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 		TORCHELASTIC_RUN_ID=none MASTER_ADDR=127.0.0.1 MASTER_PORT=29500 WORLD_SIZE=4 \
 			ranks 4 RANK "${RECORD[@]}" -o torch -- "${BARRIER[@]}" 4 "b$run"
 	done
-	same "$(echo srun* torch*) $(wc -l <said)" "srun srun.2 torch torch.2 4"
+	same "$(echo srun* torch*) $(wc -l <stderr.txt)" "srun srun.2 torch torch.2 4"
 	for directory in srun srun.2 torch torch.2; do
 		read_trace "$directory"
 		same "$(count record_options) $(events record_status rank | sort | paste -sd,)" "1 0,1,2,3"
@@ -83,11 +83,11 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 
 @test "a rank that starts after the others have ended still joins their directory" {
 	for rank in 0 1; do
-		SLURM_PROCID=$rank SLURM_NTASKS=2 SLURM_JOB_ID=5 SLURM_STEP_ID=0 record -o trace -- "$CLIENT" messages "$JOURNAL"
+		SLURM_PROCID=$rank SLURM_NTASKS=2 SLURM_JOB_ID=5 SLURM_STEP_ID=0 record -o trace -- "$CLIENT" messages "$CALL_LOG"
 	done
-	said_once "from 4 processes" "in trace;"
+	printed_one_line "from 4 processes" "in trace;"
 	read_trace trace
-	trace_matches_journal
+	trace_matches_call_log
 }
 
 @test "a launch that was given up takes no ranks from the next run of the same name" {
@@ -102,28 +102,28 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 }
 
 @test "200 ranks that start at the same instant share one daemon and one session" {
-	mkfifo gun
-	: >said
+	mkfifo start_fifo
+	: >stderr.txt
 	export HOME=$PWD/home SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_NTASKS=200
 	unset LTTNG_HOME
 	mkdir home
-	exec 8<>gun
-	cc -o foreign "$BATS_TEST_DIRNAME/foreign.c" -llttng-ust
-	ranks 200 SLURM_PROCID sh -c 'echo >>loaded; read -r _ <gun; exec "$@"' sh \
+	exec 8<>start_fifo
+	cc -o other_provider "$BATS_TEST_DIRNAME/other_provider.c" -llttng-ust
+	ranks 200 SLURM_PROCID sh -c 'echo >>loaded; read -r _ <start_fifo; exec "$@"' sh \
 		"${RECORD[@]}" -o trace --event 'lttng_ust_tracef:*' -- \
-		sh -c './foreign && echo "$LTTNG_HOME" >>homes && read -r _ <gun' &
+		sh -c './other_provider && echo "$LTTNG_HOME" >>homes && read -r _ <start_fifo' &
 	touch loaded homes
 	eventually has_lines 200 '' loaded
 	# Each rank's second read must not take another's starting shot.
-	mv gun fired
-	mkfifo gun
-	exec 9<>gun
+	mv start_fifo first_fifo
+	mkfifo start_fifo
+	exec 9<>start_fifo
 	printf '\n%.0s' {1..200} >&8
 	eventually has_lines 200 '' homes
-	same "$(sort -u homes | wc -l) $(ours lttng-sessiond | wc -l)" "1 1"
+	same "$(sort -u homes | wc -l) $(marked_pids lttng-sessiond | wc -l)" "1 1"
 	printf '\n%.0s' {1..200} >&9
 	wait $!
-	said_once "in trace;"
+	printed_one_line "in trace;"
 	same "$(echo trace*) $(ls trace) $(ls -A home)" "trace $(hostname) "
 	read_trace trace
 	same "$(events record_status code=0 rank | sort -n)" "$(seq 0 199)"
@@ -132,13 +132,13 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 
 @test "with no launcher, commands that overlap are one job" {
 	start_client hang
-	"${LIMITED[@]}" "${RECORD[@]}" -o trace -- "$CLIENT" messages second 2>second.said 3>&-
+	"${LIMITED[@]}" "${RECORD[@]}" -o trace -- "$CLIENT" messages second 2>second.stderr 3>&-
 	release_client
-	same "$(<second.said)" ""
-	said_once "from 4 processes" "in trace;"
+	same "$(<second.stderr)" ""
+	printed_one_line "from 4 processes" "in trace;"
 }
 
 @test "a directory that is removed under a running job is told of" {
 	record -o trace -- rm -r trace
-	said_once "trace was moved or removed while the job ran"
+	printed_one_line "trace was moved or removed while the job ran"
 }

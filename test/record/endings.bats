@@ -5,13 +5,13 @@
 load common
 
 # The daemon's directory, as the job's first process has it.
-note_home() {
+save_daemon_home() {
 	DAEMON_HOME=$(tr '\0' '\n' <"/proc/${PIDS[0]}/environ" | sed -n 's/^LTTNG_HOME=//p')
 	[[ -d $DAEMON_HOME/.lttng ]]
 }
 
 recorder_has_gone() {
-	[[ -z $(ours efa-recorder; ours efa-warden; ours lttng-sessiond; ours lttng-consumerd) &&
+	[[ -z $(marked_pids efa-recorder; marked_pids efa-warden; marked_pids lttng-sessiond; marked_pids lttng-consumerd) &&
 		! -e $DAEMON_HOME ]]
 }
 
@@ -24,29 +24,29 @@ holds_the_round_trips() {
 
 @test "Ctrl-C" {
 	start_client hang
-	note_home
+	save_daemon_home
 	kill -INT -- "-$PID"
-	finish_badly
-	said_once "from 2 processes"
+	finish_with_failure
+	printed_one_line "from 2 processes"
 	holds_the_round_trips
 	same "$(count record_clock moment=end)" 1
 }
 
 @test "SIGTERM to every process, the recorder's included, as from Slurm" {
 	start_client hang
-	note_home
+	save_daemon_home
 	# shellcheck disable=SC2046
-	kill -TERM $(ours | sort -rn)
-	finish_badly
-	said_once "from 2 processes"
+	kill -TERM $(marked_pids | sort -rn)
+	finish_with_failure
+	printed_one_line "from 2 processes"
 	holds_the_round_trips
 }
 
 start_ranks() {
-	mpicc -O1 -o forever "$BATS_TEST_DIRNAME/forever.c"
+	mpicc -O1 -o mpi_hang "$BATS_TEST_DIRNAME/mpi_hang.c"
 	in_background "$@"
 	await_client
-	note_home
+	save_daemon_home
 }
 
 holds_both_ranks() {
@@ -56,25 +56,25 @@ holds_both_ranks() {
 }
 
 @test "SIGTERM to mpirun, with the recorder in each rank" {
-	start_ranks "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace -- ./forever
+	start_ranks "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace -- ./mpi_hang
 	kill -TERM "$PID"
-	finish_badly
+	finish_with_failure
 	# From Open MPI 5, mpirun passes on nothing that a rank prints after the signal.
-	if is_open_mpi_4; then said_once "from 2 processes"; fi
+	if is_open_mpi_4; then printed_one_line "from 2 processes"; fi
 	holds_both_ranks
 	same "$(count record_clock moment=end)" 1
 }
 
 @test "SIGTERM to the recorder around mpirun" {
-	start_ranks "${RECORD[@]}" -o trace -- "${MPIRUN[@]}" -n 2 ./forever
+	start_ranks "${RECORD[@]}" -o trace -- "${MPIRUN[@]}" -n 2 ./mpi_hang
 	kill -TERM "$PID"
-	finish_badly
-	said_once "from 2 processes"
+	finish_with_failure
+	printed_one_line "from 2 processes"
 	holds_both_ranks
 }
 
 @test "kill -9 of a rank" {
-	start_ranks "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace -- ./forever
+	start_ranks "${MPIRUN[@]}" -n 2 "${RECORD[@]}" -o trace -- ./mpi_hang
 	kill -KILL "${PIDS[1]}"
 	finish 137
 	holds_both_ranks
@@ -84,9 +84,9 @@ holds_both_ranks() {
 
 @test "processes that outlive the command are told of" {
 	record -o trace -- sh -c '"$@" >out & until [ "$(grep -c "under way" out)" = 2 ]; do sleep 0.05; done' \
-		sh "$CLIENT" hang "$JOURNAL"
-	touch "$JOURNAL.go"
-	said_once "2 processes went on after sh, unrecorded"
+		sh "$CLIENT" hang "$CALL_LOG"
+	touch "$CALL_LOG.go"
+	printed_one_line "2 processes went on after sh, unrecorded"
 }
 
 has_grown() {
@@ -99,9 +99,9 @@ has_grown() {
 		in_background "${RECORD[@]}" -o trace -- "${PINGPONG[@]}" 100000000
 		eventually has_grown
 		# shellcheck disable=SC2046
-		kill -KILL $(ours fi_pingpong)
-		finish_badly
-		said_once "from 2 processes"
+		kill -KILL $(marked_pids fi_pingpong)
+		finish_with_failure
+		printed_one_line "from 2 processes"
 		count_trace trace
 		((COUNTED > 10000))
 	done
@@ -109,17 +109,17 @@ has_grown() {
 
 @test "kill -9 of the wrapper: the recording ends, and the job goes on" {
 	start_client hang
-	note_home
+	save_daemon_home
 	kill -KILL "$PID"
 	holds_the_round_trips
 	kill -0 "${PIDS[@]}"
-	touch "$JOURNAL.go"
-	eventually has_lines 3 ' error ' "$JOURNAL"
+	touch "$CALL_LOG.go"
+	eventually has_lines 3 ' error ' "$CALL_LOG"
 }
 
 @test "kill -9 of the wrapper's whole group" {
 	start_client hang
-	note_home
+	save_daemon_home
 	kill -KILL -- "-$PID"
 	holds_the_round_trips
 }
@@ -129,49 +129,49 @@ is_on_disk() {
 	(($(babeltrace2 trace 2>/dev/null | grep -c -e efa:op_send: -e efa:setup_endpoint:) == 22))
 }
 
-# killing MESSAGE NAME...: the job ends well all the same.
-killing() {
+# survives_kill MESSAGE NAME...: the job ends well all the same.
+survives_kill() {
 	start_client hang
-	note_home
+	save_daemon_home
 	[[ $2 == efa-recorder && $# == 2 ]] || eventually is_on_disk
 	# shellcheck disable=SC2046
-	kill -KILL $(for name in "${@:2}"; do ours "$name"; done)
+	kill -KILL $(for name in "${@:2}"; do marked_pids "$name"; done)
 	release_client
-	said_once "$1"
+	printed_one_line "$1"
 	# With both of its processes gone, it is for the next recorder to remove the daemon's sockets.
 	(($# == 2)) || record -o next -- true
 	holds_the_round_trips
 }
 
 @test "kill -9 of the node's recorder" {
-	killing "whose recorder was killed" efa-recorder
+	survives_kill "whose recorder was killed" efa-recorder
 }
 
 @test "kill -9 of its warden" {
-	killing "stopped early" efa-warden
+	survives_kill "stopped early" efa-warden
 }
 
 @test "kill -9 of both" {
-	killing "whose recorder was killed" efa-warden efa-recorder
+	survives_kill "whose recorder was killed" efa-warden efa-recorder
 }
 
 @test "kill -9 of LTTng's daemon" {
-	killing "LTTng's daemon or session was ended" lttng-sessiond
+	survives_kill "LTTng's daemon or session was ended" lttng-sessiond
 }
 
 @test "kill -9 of LTTng's consumer" {
-	killing " early" lttng-consumerd
+	survives_kill " early" lttng-consumerd
 }
 
 @test "a stream is not mended until its last writer has let go" {
 	start_client hang
-	note_home
+	save_daemon_home
 	eventually is_on_disk
 	# shellcheck disable=SC2046
-	kill -KILL $(ours lttng-consumerd)
+	kill -KILL $(marked_pids lttng-consumerd)
 	{
 		echo "the start of a packet"
-		touch "$JOURNAL.go"
+		touch "$CALL_LOG.go"
 		eventually has_ended "${PIDS[0]}"
 		sleep 1
 		echo "and some more"
@@ -182,17 +182,17 @@ killing() {
 
 @test "a consumer that dies before it has written leaves no directory, and the job is not blamed" {
 	in_background "${RECORD[@]}" -o trace -- sh -c \
-		'echo ready; until [ -e go ]; do sleep 0.05; done; "$@"' sh "$CLIENT" messages "$JOURNAL"
+		'echo ready; until [ -e go ]; do sleep 0.05; done; "$@"' sh "$CLIENT" messages "$CALL_LOG"
 	eventually has_lines 1 ready
-	mapfile -t consumers < <(ours lttng-consumerd)
+	mapfile -t consumers < <(marked_pids lttng-consumerd)
 	kill -KILL "${consumers[@]}"
 	eventually has_ended "${consumers[0]}"
 	# It may have been quicker than this test.
 	find trace -name metadata -exec truncate -s 0 {} +
 	touch go
 	finish 0
-	said_once " early"
-	run ! grep "opened no provider" said
+	printed_one_line " early"
+	run ! grep "opened no provider" stderr.txt
 	same "$(ls trace)" ""
 }
 
@@ -216,14 +216,14 @@ killing() {
 	truncate -s 4096 "$other/65001/64-bit/metadata"
 	release_client
 	same "$(find "$other"/6500? -type f)" ""
-	said_once "next: efa-trace doctor"
+	printed_one_line "next: efa-trace doctor"
 	count_trace trace
 	((COUNTED > 0))
 }
 
 @test "a trace that fills its disk stops, and stays readable" {
 	on_disk 6M '"$@"' "${RECORD[@]}" -o disk/trace --max-size none -- "${PINGPONG[@]}" 100000
-	said_once "the disk is nearly full"
+	printed_one_line "the disk is nearly full"
 	contains "$(<out)" "=100k"
 	count_trace copy
 	((COUNTED > 10000))
@@ -231,8 +231,8 @@ killing() {
 
 @test "so does one whose disk is filled by another" {
 	on_disk 6M '"$@"' "${RECORD[@]}" -o disk/trace -- sh -c \
-		'"$@"; sleep 1.5; ! cat /dev/zero >disk/filler 2>/dev/null; "$@"' sh "$CLIENT" messages "$JOURNAL"
-	said_once "the disk is nearly full"
+		'"$@"; sleep 1.5; ! cat /dev/zero >disk/filler 2>/dev/null; "$@"' sh "$CLIENT" messages "$CALL_LOG"
+	printed_one_line "the disk is nearly full"
 	rm copy/filler
 	read_trace copy
 	(($(count op_send) >= 40))
@@ -240,12 +240,12 @@ killing() {
 
 @test "a snapshot that does not fit is told of, and gives the room back" {
 	on_disk 2M '! "$@"' "${RECORD[@]}" -o disk/trace --flight --max-size none -- sh -c '"$@"; exit 1' sh "${PINGPONG[@]}" 20000
-	said_once "tried to save 1 snapshot" "the disk is full"
+	printed_one_line "tried to save 1 snapshot" "the disk is full"
 	(($(du -sk copy | cut -f1) < 100))
 }
 
 @test "on a disk that is full already, the job runs untraced" {
 	on_disk 1M '! cat /dev/zero >disk/filler 2>/dev/null; "$@"' "${RECORD[@]}" -o disk/trace -- echo ran
 	same "$(<out)" ran
-	said_once "runs untraced: the disk of disk/trace has only 0 B free"
+	printed_one_line "runs untraced: the disk of disk/trace has only 0 B free"
 }

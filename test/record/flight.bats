@@ -14,7 +14,7 @@ snapshots() {
 }
 
 # The three receives of the `hang` scenario, and all that they refer to.
-stands_alone() {
+is_self_contained() {
 	read_trace "$1"
 	same "$(events record_pending pid kind len tag | sort)" "$(
 		for i in 0 1 2; do echo "${PIDS[0]} recv 10$i 0xABC000000000000$i"; done)"
@@ -32,16 +32,16 @@ stands_alone() {
 	ROUNDS=5000 start_client --flight --buffer 64K hang
 	same "$(ls trace)" ""
 	same "$(snapshot trace)" trace/snapshot-1
-	stands_alone trace/snapshot-1 request
+	is_self_contained trace/snapshot-1 request
 	same "$(count op_recv 'tag=0xABC.*')" 0
 	(($(count op_send) > 0 && $(count op_send) < 10000))
 	(($(events record_pending time | sort -n | tail -n 1) < $(events op_send at | head -n 1)))
 	same "$(events record_snapshot incomplete) $(count setup_endpoint)" "0 2"
 
 	same "$(snapshot trace/)" trace/snapshot-2
-	stands_alone trace/snapshot-2 request
+	is_self_contained trace/snapshot-2 request
 	release_client
-	said_once "saved 2 snapshots from 2 processes (software device) in trace, the last on request" \
+	printed_one_line "saved 2 snapshots from 2 processes (software device) in trace, the last on request" \
 		"next: efa-trace doctor trace/snapshot-2"
 	babeltrace2 trace >/dev/null
 }
@@ -49,14 +49,14 @@ stands_alone() {
 @test "setup that has been pushed out by later registrations comes back" {
 	REGIONS=30000 start_client --flight --max-size 4M hang
 	snapshot trace
-	stands_alone trace/snapshot-1 request
+	is_self_contained trace/snapshot-1 request
 	same "$(events record_snapshot incomplete)" 0
 	(($(du -sk trace | cut -f1) <= 4096))
 
 	# The dead cannot repeat theirs. Their endpoints were never in that ring.
 	kill -KILL "${PIDS[0]}"
 	finish 137
-	said_once "some setup of dead or stopped processes may be missing"
+	printed_one_line "some setup of dead or stopped processes may be missing"
 	read_trace trace/snapshot-2
 	(($(events record_snapshot incomplete) >= 1))
 	same "$(events setup_endpoint vpid | sort -u | wc -l)" 2
@@ -76,15 +76,15 @@ stands_alone() {
 	kill -STOP "${PIDS[@]}"
 	snapshot trace
 	kill -CONT "${PIDS[@]}"
-	stands_alone trace/snapshot-1 request
+	is_self_contained trace/snapshot-1 request
 	same "$(events record_pending op context | sort)" "$(events op_recv 'tag=0xABC.*' op context | sort)"
 	release_client
 }
 
 @test "on the first error completion" {
 	PEER_FAULTS=silent_after=4 EFA_SOFT_FAULTS=timeout=50ms record -o trace --flight -- \
-		sh -c '"$@"; exit 1' sh "$CLIENT" silenced "$JOURNAL" || same "$?" 1
-	said_once "saved 2 snapshots " "one at the first error completion" "next: efa-trace doctor trace/snapshot-1"
+		sh -c '"$@"; exit 1' sh "$CLIENT" silenced "$CALL_LOG" || same "$?" 1
+	printed_one_line "saved 2 snapshots " "one at the first error completion" "next: efa-trace doctor trace/snapshot-1"
 	read_trace trace/snapshot-1
 	same "$(events record_snapshot reason) $(events op_error kind)" "error send"
 	same "$(events packet_error vendor=13 vendor | sort -u)" 13
@@ -93,8 +93,8 @@ stands_alone() {
 @test "a job that ends well saves nothing, though it cancels, and peeks in vain" {
 	start_client --flight hang
 	release_client
-	said_once "saved no snapshot in trace: nothing called for one"
-	same "$(grep -c ' error ' "$JOURNAL") $(snapshots)" "3 0"
+	printed_one_line "saved no snapshot in trace: nothing called for one"
+	same "$(grep -c ' error ' "$CALL_LOG") $(snapshots)" "3 0"
 }
 
 has_saved() {
@@ -104,11 +104,11 @@ has_saved() {
 @test "on a stall, once" {
 	start_client --flight --stall 1 hang
 	eventually has_saved 1
-	stands_alone trace/snapshot-1 stall
+	is_self_contained trace/snapshot-1 stall
 	(($(events record_snapshot time) - $(events op_end "vpid=${PIDS[0]}" at | tail -n 1) >= 1000000000))
 	sleep 2
 	release_client
-	said_once "saved 1 snapshot " "on a stall"
+	printed_one_line "saved 1 snapshot " "on a stall"
 }
 
 @test "neither a job that moves nor one with nothing pending has stalled" {
@@ -132,62 +132,62 @@ has_saved() {
 	start_client --flight hang
 	kill -KILL "${PIDS[0]}"
 	finish 137
-	said_once "saved 1 snapshot " "when a process was killed or crashed"
-	stands_alone trace/snapshot-1 crash
+	printed_one_line "saved 1 snapshot " "when a process was killed or crashed"
+	is_self_contained trace/snapshot-1 crash
 }
 
 @test "when a process crashes under a command that carries on" {
-	in_background "${RECORD[@]}" -o trace --flight -- sh -c 'ulimit -c 0; "$@"; true' sh "$CLIENT" hang "$JOURNAL"
+	in_background "${RECORD[@]}" -o trace --flight -- sh -c 'ulimit -c 0; "$@"; true' sh "$CLIENT" hang "$CALL_LOG"
 	await_client
 	kill -KILL "${PIDS[0]}"
 	finish 0
-	stands_alone trace/snapshot-1 crash
+	is_self_contained trace/snapshot-1 crash
 	same "$(events record_exit orderly | sort -u)" 0
 }
 
 @test "when the job is told to end, when it fails, and when its wrapper is killed" {
 	start_client --flight hang
 	kill -TERM "$PID"
-	finish_badly
-	said_once "saved 1 snapshot " "when the job was told to end"
-	stands_alone trace/snapshot-1 signal
+	finish_with_failure
+	printed_one_line "saved 1 snapshot " "when the job was told to end"
+	is_self_contained trace/snapshot-1 signal
 
-	run -3 record -o failed --flight -- sh -c '"$@"; exit 3' sh "$CLIENT" messages "$JOURNAL"
-	said_once "saved 1 snapshot " "when the job failed"
+	run -3 record -o failed --flight -- sh -c '"$@"; exit 3' sh "$CLIENT" messages "$CALL_LOG"
+	printed_one_line "saved 1 snapshot " "when the job failed"
 
 	rm -r trace
 	start_client --flight hang
 	kill -KILL "$PID"
 	eventually has_saved 1
-	stands_alone trace/snapshot-1 crash
-	touch "$JOURNAL.go"
+	is_self_contained trace/snapshot-1 crash
+	touch "$CALL_LOG.go"
 }
 
 @test "when SIGINT goes to every process, LTTng's daemon included" {
 	start_client --flight hang
 	# shellcheck disable=SC2046
-	kill -INT $(ours lttng-sessiond; ours lttng-consumerd; ours efa-recorder; ours efa-warden) "$PID"
-	finish_badly
-	stands_alone trace/snapshot-1 signal
+	kill -INT $(marked_pids lttng-sessiond; marked_pids lttng-consumerd; marked_pids efa-recorder; marked_pids efa-warden) "$PID"
+	finish_with_failure
+	is_self_contained trace/snapshot-1 signal
 }
 
 @test "when the node's recorder is killed, its warden saves the rings" {
 	start_client --flight hang
-	kill -KILL "$(ours efa-recorder)"
+	kill -KILL "$(marked_pids efa-recorder)"
 	release_client
-	said_once "saved 1 snapshot " "whose recorder was killed"
+	printed_one_line "saved 1 snapshot " "whose recorder was killed"
 	read_trace trace/snapshot-1
 	same "$(count op_send) $(count setup_endpoint)" "20 2"
 }
 
 @test "a snapshot that the recorder is killed in is removed, and its warden saves another" {
 	start_client --flight hang
-	consumer=$(ours lttng-consumerd)
+	consumer=$(marked_pids lttng-consumerd)
 	kill -STOP "$consumer"
 	"${LIMITED[@]}" "$EFA_TRACE" snapshot trace 2>refused 3>&- &
 	asker=$!
 	eventually test -d "trace/snapshot-1/$HOSTNAME"
-	kill -KILL "$(ours efa-recorder)"
+	kill -KILL "$(marked_pids efa-recorder)"
 	kill -CONT "$consumer"
 	wait "$asker" && return 1
 	contains "$(<refused)" "its recorder was killed"

@@ -7,7 +7,7 @@ load common
 on_large_node() {
 	needs_root
 	echo 0-191 >possible
-	within unshare --mount sh -c \
+	wrap_commands_in unshare --mount sh -c \
 		'mount --bind possible /sys/devices/system/cpu/possible && ulimit -Sn 1024 && exec "$@"' sh
 }
 
@@ -25,10 +25,10 @@ on_large_node() {
 
 @test "idle CPUs leave no files, and use up none of --max-size" {
 	on_large_node
-	record -o trace --max-size 1M -- sh -c 'sleep 3; exec "$@"' sh "$CLIENT" messages "$JOURNAL" >/dev/null
-	said_once "next: efa-trace doctor trace"
-	[[ $(<said) != *stopped* ]]
+	record -o trace --max-size 1M -- sh -c 'sleep 3; exec "$@"' sh "$CLIENT" messages "$CALL_LOG" >/dev/null
+	printed_one_line "next: efa-trace doctor trace"
+	[[ $(<stderr.txt) != *stopped* ]]
 	(($(find trace -name 'events_*' ! -name '*.idx' | wc -l) <= $(nproc)))
 	read_trace trace
-	trace_matches_journal
+	trace_matches_call_log
 }

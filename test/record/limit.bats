@@ -20,7 +20,7 @@ counted_sends() {
 @test "by default the trace takes a tenth of the disk, and the job's own file fits" {
 	on_disk 200M '"$@"; rm disk/result' "${RECORD[@]}" -o disk/trace -- sh -c \
 		'"$0" 20 && head -c 170M /dev/zero >disk/result' "$BUILD/test/bin/load"
-	said_once "stopped at --max-size (by default 20" "totals and the last moments"
+	printed_one_line "stopped at --max-size (by default 20" "totals and the last moments"
 	size=$(bytes_in copy)
 	((size <= 20 * MIB && size > 15 * MIB))
 	read_trace copy/trace/*/session-2
@@ -46,7 +46,7 @@ counted_sends() {
 
 @test "--max-size none lifts the limit" {
 	on_disk 100M '"$@"' "${RECORD[@]}" -o disk/trace --max-size none --level ops --buffer 32M -- "$BUILD/test/bin/load" 6
-	[[ $(<said) != *stopped* ]]
+	[[ $(<stderr.txt) != *stopped* ]]
 	(($(bytes_in copy) > 10 * MIB))
 	same "$(babeltrace2 copy | grep -c efa:op_send:)" 60000
 }
@@ -68,18 +68,18 @@ counted_sends() {
 
 @test "a limit with no room for a flight recorder keeps the totals and what is pending" {
 	in_background "${RECORD[@]}" -o trace --max-size 256K -- sh -c '"$0" 2 && exec "$@"' \
-		"$BUILD/test/bin/load" "$CLIENT" hang "$JOURNAL"
+		"$BUILD/test/bin/load" "$CLIENT" hang "$CALL_LOG"
 	await_client
 	kill -KILL "${PIDS[@]}"
-	finish_badly
-	said_once "from there has only totals;"
+	finish_with_failure
+	printed_one_line "from there has only totals;"
 	LOSSY=1 read_trace trace
 	same "$(counted_sends) $(count record_pending)" "20020 3"
 }
 
 @test "past the limit, a snapshot can be asked for, and top works" {
 	in_background "${RECORD[@]}" -o trace --max-size 4M -- sh -c '"$0" 3 && exec "$@"' \
-		"$BUILD/test/bin/load" "$CLIENT" hang "$JOURNAL"
+		"$BUILD/test/bin/load" "$CLIENT" hang "$CALL_LOG"
 	await_client
 	same "$("${LIMITED[@]}" "$EFA_TRACE" snapshot trace)" trace/snapshot-1
 	contains "$("${LIMITED[@]}" "$EFA_TRACE" top trace --interval 100ms)" "2 processes here"
@@ -91,20 +91,20 @@ counted_sends() {
 @test "a flight recorder's snapshots stay within the default limit, and the latest is kept" {
 	on_disk 100M '! "$@"' "${RECORD[@]}" -o disk/trace --flight --stall 0.3 -- sh -c \
 		'for _ in 1 2 3 4 5 6; do "$0" 3 && { timeout -s KILL 1 "$@" || true; }; done; exit 1' \
-		"$BUILD/test/bin/load" "$CLIENT" hang "$JOURNAL"
-	said_once "early snapshots were removed"
+		"$BUILD/test/bin/load" "$CLIENT" hang "$CALL_LOG"
+	printed_one_line "early snapshots were removed"
 	(($(bytes_in copy) <= 10 * MIB))
 	[[ ! -e copy/trace/snapshot-1 ]]
-	count_trace "copy/trace/$(sed -n 's/.*doctor disk.trace.//p' said)"
+	count_trace "copy/trace/$(sed -n 's/.*doctor disk.trace.//p' stderr.txt)"
 	((COUNTED > 1000))
 }
 
 @test "setup events without end do not fill the disk either" {
 	for level in counters packets; do
 		rm -rf disk copy
-		touch "$JOURNAL.go"
-		REGIONS=400000 on_disk 50M '"$@"' "${RECORD[@]}" -o disk/trace --level "$level" -- "$CLIENT" hang "$JOURNAL"
-		said_once "stopped at --max-size"
+		touch "$CALL_LOG.go"
+		REGIONS=400000 on_disk 50M '"$@"' "${RECORD[@]}" -o disk/trace --level "$level" -- "$CLIENT" hang "$CALL_LOG"
+		printed_one_line "stopped at --max-size"
 		(($(bytes_in copy) <= 6 * MIB))
 		same "$("$EFA_TRACE" report copy --format json | jq .totals.messages)" 20
 	done

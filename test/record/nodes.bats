@@ -16,9 +16,9 @@ on_node() {
 # start_nodes OPTION...: each node runs the `hang` scenario.
 start_nodes() {
 	needs_root
-	: >said
+	: >stderr.txt
 	for node in 0 1; do
-		on_node "$node" "${RECORD[@]}" -o trace "$@" -- "$CLIENT" hang "journal$node" >>out 2>>said &
+		on_node "$node" "${RECORD[@]}" -o trace "$@" -- "$CLIENT" hang "call_log$node" >>out 2>>stderr.txt &
 		NODES[node]=$!
 	done
 	touch out
@@ -26,17 +26,17 @@ start_nodes() {
 }
 
 release_node() {
-	touch "journal$1.go"
+	touch "call_log$1.go"
 	wait "${NODES[$1]}"
 }
 
 @test "they write side by side, and the last one out speaks for both" {
 	start_nodes
-	same "$(ours lttng-sessiond | wc -l)" 2
+	same "$(marked_pids lttng-sessiond | wc -l)" 2
 	release_node 1
-	same "$(<said)" ""
+	same "$(<stderr.txt)" ""
 	release_node 0
-	said_once "from 4 processes on 2 nodes"
+	printed_one_line "from 4 processes on 2 nodes"
 	same "$(echo trace* trace/*)" "trace trace/node0 trace/node1"
 
 	local ahead=()
@@ -50,7 +50,7 @@ release_node() {
 	same $(((ahead[1] - ahead[0] + 500000000) / 1000000000)) "$OFFSET"
 	# LTTng maps each node's clock to the time of day, so together they span less than the test took.
 	babeltrace2 --clock-seconds trace >both
-	same "$(awk '/efa:op_send:/ { print $3 }' both | tally)" "20 node0,20 node1"
+	same "$(awk '/efa:op_send:/ { print $3 }' both | count_equal_lines)" "20 node0,20 node1"
 	(($(sed -n '$s/^\[\([0-9]*\).*/\1/p' both) - $(sed -n '1s/^\[\([0-9]*\).*/\1/p' both) < 300))
 }
 
@@ -59,7 +59,7 @@ release_node() {
 	# Both ends need one loopback for their first words.
 	on_node() {
 		"${LIMITED[@]}" unshare --uts --time --fork --monotonic $(($1 * OFFSET)) \
-			sh -c 'hostname "node$1" && shift && exec "$@"' sh "$@" 2>>said 3>&-
+			sh -c 'hostname "node$1" && shift && exec "$@"' sh "$@" 2>>stderr.txt 3>&-
 	}
 	port=$(free_port)
 	pingpong=("${RECORD[@]}" -o trace -- fi_pingpong -p efa -e rdm -S 777 -I 50)
@@ -67,7 +67,7 @@ release_node() {
 	wait_for_port "$port" $!
 	on_node 1 "${pingpong[@]}" -P "$port" 127.0.0.1
 	wait $!
-	said_once "from 2 processes on 2 nodes"
+	printed_one_line "from 2 processes on 2 nodes"
 	for node in 0 1; do
 		read_trace "trace/node$node"
 		same "$(events 'op_send.*' len | awk '$1 >= 777' | wc -l)" 50
@@ -82,7 +82,7 @@ release_node() {
 	same "$(count record_pending) $(count setup_endpoint)" "6 4"
 	release_node 0
 	release_node 1
-	said_once "saved 1 snapshot from 4 processes on 2 nodes"
+	printed_one_line "saved 1 snapshot from 4 processes on 2 nodes"
 }
 
 @test "a crash on one is saved on both" {
@@ -91,12 +91,12 @@ release_node() {
 	# The launcher may end every node as soon as it sees this.
 	wait -n "${NODES[@]}" || true
 	same "$(find trace/.efa-trace -name 'saved.1.*' | wc -l)" 2
-	touch journal{0,1}.go
+	touch call_log{0,1}.go
 	wait "${NODES[@]}" || true
 	read_trace trace/snapshot-1
 	same "$(events record_snapshot reason asked_by | sort -u | grep -c '^crash node[01]$')" 1
 	same "$(count record_snapshot) $(count record_pending)" "2 6"
-	said_once "saved 1 snapshot "
+	printed_one_line "saved 1 snapshot "
 }
 
 @test "a node that has died is named as missing from a snapshot" {
@@ -110,5 +110,5 @@ release_node() {
 	same "$(ls trace/snapshot-1)" $'node0\nnode1'
 	release_node 1
 	release_node 0
-	said_once "on 1 node, whose recorder was killed"
+	printed_one_line "on 1 node, whose recorder was killed"
 }

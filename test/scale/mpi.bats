@@ -6,15 +6,15 @@ load "$SOURCE/test/system/common"
 
 LAUNCH=(timeout -k 5 60 "${MPIRUN_SHM[@]}")
 
-# in_team RANKS ARGUMENT...
-in_team() {
+# under_mpi RANKS ARGUMENT...
+under_mpi() {
 	"${LAUNCH[@]}" -n "$1" "$BUILD/efa-trace-mpi" "${@:2}" </dev/null
 }
 
-# agree RANKS ARGUMENT...: leaves the JSON in `together`.
-agree() {
+# mpi_agrees RANKS ARGUMENT...: leaves the JSON in `together`.
+mpi_agrees() {
 	efa_trace "${@:2}" --format json >alone 2>/dev/null
-	in_team "$@" --format json >together 2>warnings || fail "$(<warnings)" || return
+	under_mpi "$@" --format json >together 2>warnings || fail "$(<warnings)" || return
 	[[ -s alone ]] && diff alone together
 }
 
@@ -28,57 +28,57 @@ has_known_totals() {
 
 @test "a generated job, on fewer ranks than hosts and on more" {
 	generate trace
-	agree 1 report trace
-	agree 2 report trace --by peer
+	mpi_agrees 1 report trace
+	mpi_agrees 2 report trace --by peer
 	has_known_totals
-	agree 7 report trace --by tag --begin 200ms --threads 3
-	agree 3 doctor trace
+	mpi_agrees 7 report trace --by tag --begin 200ms --threads 3
+	mpi_agrees 3 doctor trace
 	same "$(jq -c '.findings[0] | [.kind, .rank]' together)" '["straggler",17]'
-	agree 4 messages trace --sort wire --where 'dst_rank > 30'
-	agree 3 messages trace --id "$(jq 'map(select(.src_host != .dst_host))[0].id' together)"
-	agree 6 info trace
+	mpi_agrees 4 messages trace --sort wire --where 'dst_rank > 30'
+	mpi_agrees 3 messages trace --id "$(jq 'map(select(.src_host != .dst_host))[0].id' together)"
+	mpi_agrees 6 info trace
 	same "$(jq .events together)" "$(jq .events known.json)"
 }
 
 @test "latency pairs events across hosts, in the order of a single reader" {
 	generate trace --skew 0
-	agree 3 latency trace --from efa:op_send --to efa:op_end --key tag --by hostname --pair oldest --limit 50
+	mpi_agrees 3 latency trace --from efa:op_send --to efa:op_end --key tag --by hostname --pair oldest --limit 50
 	(($(jq .count together) > 0))
-	agree 2 latency trace --from efa:op_recv --to efa:op_end --key hostname,ep,op --over 1ms
+	mpi_agrees 2 latency trace --from efa:op_recv --to efa:op_end --key hostname,ep,op --over 1ms
 	same "$(jq .count together)" "$(jq .messages known.json)"
 }
 
 @test "a recorded job with every protocol, whole and with lost events" {
 	needs_root
-	HOSTS=1 STYLES=0xf ROUNDS=30 serial 3
-	agree 3 report trace
+	HOSTS=1 STYLES=0xf ROUNDS=30 record_ranks 3
+	mpi_agrees 3 report trace
 	same "$(jq .messages together)" "$(cat logs/*.log | grep -c '^send')"
-	agree 2 messages trace
-	agree 3 messages trace --id "$(jq 'map(select(.protocol == "longcts"))[0].id' together)"
+	mpi_agrees 2 messages trace
+	mpi_agrees 3 messages trace --id "$(jq 'map(select(.protocol == "longcts"))[0].id' together)"
 	truncate -s -3000 "$(find trace/node1 -type f -printf '%s %p\n' | sort -n | tail -n 1 | cut -d ' ' -f 2-)"
-	agree 3 doctor trace
+	mpi_agrees 3 doctor trace
 	contains "$(<warnings)" trace/node1/
 }
 
 @test "a hang whose ranks are on three hosts" {
 	needs_root
-	HOSTS=1 IDLE=1 patient 3 chain
-	agree 3 doctor trace
+	HOSTS=1 IDLE=1 diagnose_scenario 3 chain
+	mpi_agrees 3 doctor trace
 	same "$(jq -c '.findings[0] | [.kind, .rank]' together)" '["no_progress",0]'
 	rm -r trace/node0
-	agree 2 report trace
+	mpi_agrees 2 report trace
 	contains "$(<warnings)" "node0: this host recorded a part of the job, which is missing"
 	contains "$(<together)" "1 of the job's 3 ranks: 0"
 }
 
 @test "libfabric's own events, and traces of other programs" {
-	agree 3 report "$SOURCE/test/fixtures/upstream/mpi4"
+	mpi_agrees 3 report "$SOURCE/test/fixtures/upstream/mpi4"
 	mkdir others
 	cp -r "$SOURCE/test/fixtures/upstream" others
 	"$SOURCE/test/read/make-sample" odd others/odd
 	"$SOURCE/test/read/make-sample" two others/two
 	lossy_trace others/kernel
-	agree 3 info others
+	mpi_agrees 3 info others
 	same "$(jq .lost_events together)" 728
 }
 
@@ -115,7 +115,7 @@ has_known_totals() {
 	hosts=(trace/*)
 	find "${hosts[1]}" -name metadata -delete
 	echo nonsense >"$(find "${hosts[2]}" -name metadata)"
-	agree 3 report trace
+	mpi_agrees 3 report trace
 	same "$(jq .ranks together)" 36
 	contains "$(<together)" "24 of the job's 60 ranks: 12-35"
 	same "$(grep -c "${hosts[1]}" warnings) $(grep -c "${hosts[2]}" warnings)" "1 1"
@@ -123,29 +123,29 @@ has_known_totals() {
 
 @test "a fault that all ranks see is told once" {
 	generate trace --rounds 1
-	run -2 in_team 3 report trace --by colour
+	run -2 under_mpi 3 report trace --by colour
 	same "$(grep -c 'by colour' <<<"$output")" 1
-	run -1 in_team 3 info trace --where 'lenn > 1'
+	run -1 under_mpi 3 info trace --where 'lenn > 1'
 	same "$output" "efa-trace-mpi: no event has a field 'lenn': the nearest is 'len'"
-	run -1 in_team 2 doctor nowhere
+	run -1 under_mpi 2 doctor nowhere
 	same "$output" "efa-trace-mpi: cannot read nowhere: No such file or directory"
 	run -2 "${LAUNCH[@]}" -n 1 "$BUILD/efa-trace-mpi" info trace : -n 1 "$BUILD/efa-trace-mpi" report trace
 	contains "$output" "give every rank the same arguments"
 }
 
 @test "the help has examples of this program, and names its page" {
-	run -0 in_team 1 --help
+	run -0 under_mpi 1 --help
 	contains "${output#*Example:}" " efa-trace-mpi doctor "
-	run -0 in_team 1 report --help
+	run -0 under_mpi 1 report --help
 	contains "${output#*Example:}" "srun --ntasks-per-node 1 efa-trace-mpi report ~/trace --by peer"
 	contains "$output" "\`man efa-trace-mpi\`"
 }
 
 @test "a rank that fails alone ends the others" {
 	generate trace
-	cc -shared -fPIC -o starve.so "$SOURCE/test/scale/starve.c"
+	cc -shared -fPIC -o fail_reallocarray.so "$SOURCE/test/scale/fail_reallocarray.c"
 	run -1 "${LAUNCH[@]}" -n 2 "$BUILD/efa-trace-mpi" report trace : \
-		-n 1 env "LD_PRELOAD=$PWD/starve.so" ASAN_OPTIONS=verify_asan_link_order=0 "$BUILD/efa-trace-mpi" report trace
+		-n 1 env "LD_PRELOAD=$PWD/fail_reallocarray.so" ASAN_OPTIONS=verify_asan_link_order=0 "$BUILD/efa-trace-mpi" report trace
 	contains "$output" "rank 2, on $HOSTNAME, has failed"
 	contains "$output" "memory"
 }

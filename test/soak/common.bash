@@ -13,9 +13,9 @@ declare -A MODE_OPTIONS=([packets]="" [ops]="--level ops" [counters]="--level co
 RANKS=2 ROUND=10000
 passed=0 failed=0
 
-clear_up() {
+clean_up() {
 	for MARK in "STARTED_BY_SOAK=$WORK" "$DAEMON_MARK"; do
-		PATIENCE=0 leave_nothing >/dev/null 2>&1 || true
+		WAIT_SECONDS=0 check_no_process_left >/dev/null 2>&1 || true
 	done
 	rm -rf "$WORK"
 }
@@ -30,7 +30,7 @@ begin() {
 	WORK=$(mktemp -d -t efa-soak.XXXXXX)
 	# On the job's processes, and on a daemon that is to be there before the job.
 	MARK=STARTED_BY_SOAK=$WORK DAEMON_MARK=DAEMON_OF_SOAK=$WORK
-	trap clear_up EXIT
+	trap clean_up EXIT
 	# A library of Debian's libfabric would otherwise turn SIGTERM into exit(1).
 	export IPATH_NO_BACKTRACE=1
 	export LTTNG_HOME=$WORK EFA_SOFT_FABRIC=$WORK FI_EFA_RX_SIZE=512 FI_EFA_TX_SIZE=512
@@ -50,7 +50,7 @@ start_rank() {
 		timeout -k 5 "$2" env --default-signal "$MARK" "PMIX_NAMESPACE=$PWD" \
 			OMPI_COMM_WORLD_{RANK="$1",LOCAL_RANK="$1",SIZE="$RANKS"} \
 			sh -c 'echo $$ >"$0"; exec "$@"' "pid.$1" "${@:3}" \
-			>>"out.$1" 2>"said.$1" || status=$?
+			>>"out.$1" 2>"stderr.$1" || status=$?
 		echo "$status" >"status.$1"
 	) 2>/dev/null &
 }
@@ -63,26 +63,26 @@ start_ranks() {
 	done
 }
 
-# flaw TEXT: counts against the next verdict.
-flaws=()
-flaw() {
-	flaws+=("$*")
+# add_failure TEXT: counts against the next verdict.
+failures=()
+add_failure() {
+	failures+=("$*")
 }
 
-# verdict NAME
-verdict() {
-	if ((${#flaws[@]})); then
+# report_result NAME
+report_result() {
+	if ((${#failures[@]})); then
 		echo "not ok $1"
-		printf '#   %s\n' "${flaws[@]}"
+		printf '#   %s\n' "${failures[@]}"
 		failed=$((failed + 1))
 	else
 		echo "ok $1"
 		passed=$((passed + 1))
 	fi
-	flaws=()
+	failures=()
 }
 
-conclude() {
+print_totals() {
 	echo "$passed passed, $failed failed"
 	((passed && !failed))
 }
@@ -90,7 +90,7 @@ conclude() {
 # check_rank RANK: it ran to its end, and every round gave what an untraced one does.
 check_rank() {
 	[[ $(uniq "out.$1") == "$RESULT"$'\n'done ]] ||
-		flaw "rank $1 printed: $(uniq "out.$1" | tail -n 3), and said: $(<"said.$1")"
+		add_failure "rank $1 printed: $(uniq "out.$1" | tail -n 3), and on stderr: $(<"stderr.$1")"
 }
 
 # Prints how many messages the ranks have told of.

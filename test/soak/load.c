@@ -29,7 +29,7 @@
 
 #define check(call) checked(call, #call)
 
-struct end {
+struct endpoint {
 	struct fid_av *av;
 	struct fid_ep *ep;
 	fi_addr_t peer;
@@ -43,7 +43,7 @@ struct slot {
 static struct fi_info *info;
 static struct fid_domain *domain;
 static struct fid_cq *cq;
-static struct end ends[2];
+static struct endpoint endpoints[2];
 static struct slot slots[WINDOW];
 
 /* Of this round. */
@@ -68,7 +68,7 @@ static uint64_t word_of(uint64_t message, size_t at)
 	return (message * WORDS_MAX + at + 1) * 0x9E3779B97F4A7C15;
 }
 
-static void take(const struct fi_cq_tagged_entry *entry)
+static void check_message(const struct fi_cq_tagged_entry *entry)
 {
 	uint64_t message = entry->tag - first_tag, *in = slots[message % WINDOW].in;
 	size_t words = words_of(message);
@@ -92,12 +92,12 @@ static void progress(void)
 	completions += checked(count, "fi_cq_read");
 	for (ssize_t i = 0; i < count; i++)
 		if (entries[i].flags & FI_RECV)
-			take(&entries[i]);
+			check_message(&entries[i]);
 }
 
 static void post(uint64_t message, void *desc)
 {
-	const struct end *from = &ends[message % 2], *to = &ends[!(message % 2)];
+	const struct endpoint *from = &endpoints[message % 2], *to = &endpoints[!(message % 2)];
 	struct slot *slot = &slots[message % WINDOW];
 	size_t words = words_of(message), len = words * sizeof(uint64_t);
 	ssize_t ret;
@@ -114,7 +114,7 @@ static void post(uint64_t message, void *desc)
 	checked(ret, "fi_tsend");
 }
 
-static void play_round(uint64_t round)
+static void run_round(uint64_t round)
 {
 	struct fid_mr *mr;
 
@@ -132,31 +132,31 @@ static void play_round(uint64_t round)
 		digest);
 }
 
-static void open_ends(void)
+static void open_endpoints(void)
 {
-	for (struct end *end = ends; end < ends + 2; end++) {
-		check(fi_av_open(domain, &(struct fi_av_attr){ .type = FI_AV_TABLE }, &end->av,
+	for (struct endpoint *endpoint = endpoints; endpoint < endpoints + 2; endpoint++) {
+		check(fi_av_open(domain, &(struct fi_av_attr){ .type = FI_AV_TABLE }, &endpoint->av,
 				 NULL));
-		check(fi_endpoint(domain, info, &end->ep, NULL));
-		check(fi_ep_bind(end->ep, &end->av->fid, 0));
-		check(fi_ep_bind(end->ep, &cq->fid, FI_TRANSMIT | FI_RECV));
-		check(fi_enable(end->ep));
+		check(fi_endpoint(domain, info, &endpoint->ep, NULL));
+		check(fi_ep_bind(endpoint->ep, &endpoint->av->fid, 0));
+		check(fi_ep_bind(endpoint->ep, &cq->fid, FI_TRANSMIT | FI_RECV));
+		check(fi_enable(endpoint->ep));
 	}
 	for (int i = 0; i < 2; i++) {
 		char name[256];
 
-		check(fi_getname(&ends[!i].ep->fid, name, &(size_t){ sizeof(name) }));
-		check(fi_av_insert(ends[i].av, name, 1, &ends[i].peer, 0, NULL) - 1);
+		check(fi_getname(&endpoints[!i].ep->fid, name, &(size_t){ sizeof(name) }));
+		check(fi_av_insert(endpoints[i].av, name, 1, &endpoints[i].peer, 0, NULL) - 1);
 	}
 	/* The first poll is when the EFA provider posts its own receive buffers. */
 	progress();
 }
 
-static void close_ends(void)
+static void close_endpoints(void)
 {
-	for (struct end *end = ends; end < ends + 2; end++) {
-		check(fi_close(&end->ep->fid));
-		check(fi_close(&end->av->fid));
+	for (struct endpoint *endpoint = endpoints; endpoint < endpoints + 2; endpoint++) {
+		check(fi_close(&endpoint->ep->fid));
+		check(fi_close(&endpoint->av->fid));
 	}
 }
 
@@ -197,40 +197,40 @@ static void leak(void)
  * Writes the KiB of private memory, and the bytes that malloc() has handed out. With no endpoint
  * open and the heap trimmed, neither depends on libfabric's buffers.
  */
-static void note_heap(void)
+static void log_heap(void)
 {
-	static FILE *notes;
+	static FILE *log_file;
 	long kib, total = 0;
 	struct mallinfo2 heap;
 	char text[256];
 	FILE *status;
 
-	if (!notes) {
+	if (!log_file) {
 		snprintf(text, sizeof(text), "heap.%d", getpid());
-		notes = fopen(text, "w");
+		log_file = fopen(text, "w");
 	}
 	malloc_trim(0);
 	heap = mallinfo2();
 	status = fopen("/proc/self/status", "r");
-	checked(notes && status ? 0 : -FI_EIO, "cannot note the size of the heap");
+	checked(log_file && status ? 0 : -FI_EIO, "cannot note the size of the heap");
 	while (fgets(text, sizeof(text), status))
 		if (sscanf(text, "RssAnon: %ld", &kib) == 1 ||
 		    sscanf(text, "VmSwap: %ld", &kib) == 1)
 			total += kib;
 	fclose(status);
-	fprintf(notes, "%ld %zu\n", total, heap.uordblks + heap.hblkhd);
+	fprintf(log_file, "%ld %zu\n", total, heap.uordblks + heap.hblkhd);
 }
 
 int main(int argc, char **argv)
 {
-	bool leaky = false, restless = false;
+	bool leaky = false, reopen = false;
 	struct fid_fabric *fabric;
 	const char *hold;
 	long rounds;
 	int option;
 
 	while ((option = getopt(argc, argv, "el")) == 'e' || option == 'l')
-		*(option == 'e' ? &restless : &leaky) = true;
+		*(option == 'e' ? &reopen : &leaky) = true;
 	rounds = option == -1 && optind < argc ? strtol(argv[optind], NULL, 10) : 0;
 	if (rounds < 1) {
 		fputs("Usage: load [-el] ROUNDS [FILE]\n", stderr);
@@ -241,18 +241,18 @@ int main(int argc, char **argv)
 	check(fi_fabric(info->fabric_attr, &fabric, NULL));
 	check(fi_domain(fabric, info, &domain, NULL));
 	check(fi_cq_open(domain, &(struct fi_cq_attr){ .format = FI_CQ_FORMAT_TAGGED }, &cq, NULL));
-	open_ends();
+	open_endpoints();
 	for (long round = 0; round < rounds || (hold && !access(hold, F_OK)); round++) {
-		if (round && restless) {
-			close_ends();
-			note_heap();
-			open_ends();
+		if (round && reopen) {
+			close_endpoints();
+			log_heap();
+			open_endpoints();
 		}
-		play_round(round);
+		run_round(round);
 		if (leaky)
 			leak();
 	}
-	close_ends();
+	close_endpoints();
 	check(fi_close(&cq->fid));
 	check(fi_close(&domain->fid));
 	check(fi_close(&fabric->fid));

@@ -30,7 +30,7 @@ kill_wave() {
 		eventually has_rounds "$one" 1 || return
 		pids+=("$(<"load.$one")")
 	done
-	nap
+	sleep_delay
 	kill "-$signal" "${pids[@]}" || return
 	for one in "${pids[@]}"; do
 		eventually has_ended "$one" || return
@@ -59,20 +59,20 @@ check_survivors() {
 	# A message has four events: the start and the end of its send and of its receive.
 	timeout 200 "$EFA_TRACE" query --format csv trace '
 		SELECT pid, tag >> 32, count(*) + count(end_ns) FROM ops GROUP BY 1, 2' >found 2>error ||
-		flaw "query: $(<error)"
+		add_failure "query: $(<error)"
 	incomplete_rounds >incomplete
 	while read -r one round missing; do
 		[[ " ${killed[*]} " != *" $one "* ]] || continue
 		((one == 0)) && awk -v round="$round" '$1 <= round && round <= $2 { is = 1 } END { exit !is }' excused && continue
 		echo "rank $one lacks $missing events of round $round"
 	done <incomplete >unexcused
-	[[ ! -s unexcused ]] || flaw "$(wc -l <unexcused) rounds of the survivors are incomplete: $(sed -n 1p unexcused)"
+	[[ ! -s unexcused ]] || add_failure "$(wc -l <unexcused) rounds of the survivors are incomplete: $(sed -n 1p unexcused)"
 
 	missing=$(awk '{ sum += $3 } END { print sum + 0 }' incomplete)
 	discarded=$(awk '/ Discarded / { sum += $1 } END { print sum + 0 }' counts)
 	lost=$("$EFA_TRACE" info trace --format json 2>/dev/null | jq '.lost_events + .lost_ctf_packets') || true
 	[[ ! -s incomplete ]] || ((discarded && ${lost:-0})) ||
-		flaw "$missing events of operations are missing; babeltrace2 reports $discarded losses, and info ${lost:-0}"
+		add_failure "$missing events of operations are missing; babeltrace2 reports $discarded losses, and info ${lost:-0}"
 	full_rate_runs=$((full_rate_runs + 1)) runs_with_loss=$((runs_with_loss + (discarded > 0)))
 }
 
@@ -82,21 +82,21 @@ kill_at_full_rate() {
 	cpu=$(sed -n 's/^Cpus_allowed_list:.*[^0-9]//p' /proc/self/status)
 	touch hold excused
 	start_pinned_rank 1 hold
-	eventually has_rounds 0 3 || flaw "the job did not start"
+	eventually has_rounds 0 3 || add_failure "the job did not start"
 	for ((wave = 0; wave < WAVES; wave++)); do
-		kill_wave || flaw "the job failed or hung in wave $wave: $(cat said.*)"
+		kill_wave || add_failure "the job failed or hung in wave $wave: $(cat stderr.*)"
 	done
 	rm hold
-	leave_nothing >left 2>&1 || flaw "left running: $(<left)"
+	check_no_process_left >left 2>&1 || add_failure "left running: $(<left)"
 	wait
-	((${#flaws[@]} == 0)) || return 0
+	((${#failures[@]} == 0)) || return 0
 
 	for ((one = 0; one < RANKS; one++)); do
 		status=0
 		if [[ " ${killed[*]} " == *" $one "* ]]; then status=$((128 + $(kill -l "$signal"))); else check_rank "$one"; fi
-		[[ $(<"status.$one") == "$status" ]] || flaw "rank $one ended with status $(<"status.$one")"
+		[[ $(<"status.$one") == "$status" ]] || add_failure "rank $one ended with status $(<"status.$one")"
 	done
-	! grep -v '^efa-trace: ' said.* >noise || flaw "the job's stderr has: $(<noise)"
+	! grep -v '^efa-trace: ' stderr.* >noise || add_failure "the job's stderr has: $(<noise)"
 	check_opens trace
 	check_survivors
 }

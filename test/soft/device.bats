@@ -63,7 +63,7 @@ shm_files() {
 	client soft late >output &
 	eventually grep -q '1: open' output
 	# shellcheck disable=SC2046 # Both pids.
-	kill -KILL $(cut -d' ' -f1 "$JOURNAL" | sort -u)
+	kill -KILL $(cut -d' ' -f1 "$CALL_LOG" | sort -u)
 	wait $! || true
 	# Each left a directory, a mailbox, and the file of libfabric's shm provider.
 	same "$(shm_files | wc -l)" 6

@@ -23,14 +23,14 @@ $1 == "setup_closed" {
 }
 
 $1 == "setup_card" { gid[f["vpid"], f["card"]] = f["gid"] }
-$1 == "setup_handle" { handle[f["vpid"], f["card"], f["ah"]] = f["gid"] }
+$1 == "setup_handle" { ah_gid[f["vpid"], f["card"], f["ah"]] = f["gid"] }
 $1 == "setup_endpoint" { endpoints[f["ep"]]++ }
 
 $1 ~ /^op_(send|send_inject|recv|read|write|atomic)$/ {
 	if (!(f["ep"] in endpoints))
 		wrong("no setup_endpoint came before")
 	operations++
-	owed[f["ep"] " op " f["op"]] += !has(f["flags"], 16)
+	completions_due[f["ep"] " op " f["op"]] += !has(f["flags"], 16)
 	if ($1 ~ /^op_send/)
 		sends++
 	if ($1 == "op_recv") {
@@ -38,7 +38,7 @@ $1 ~ /^op_(send|send_inject|recv|read|write|atomic)$/ {
 		may_be_left[f["ep"] " op " f["op"]] = 1
 	}
 }
-($1 == "op_end" || $1 == "op_error") && !has(f["flags"], 8) { owed[f["ep"] " op " f["op"]]-- }
+($1 == "op_end" || $1 == "op_error") && !has(f["flags"], 8) { completions_due[f["ep"] " op " f["op"]]-- }
 $1 == "send_begin_msg_context" { sends-- }
 $1 == "recv_begin_msg_context" { receives-- }
 
@@ -49,13 +49,13 @@ function identity() {
 
 # A packet, by all that both ends know of it.
 $1 ~ /^packet_send/ {
-	packet[f["ep"], f["wr"]] = handle[f["vpid"], f["card"], f["ah"]] " " f["peer_qpn"] \
+	packet[f["ep"], f["wr"]] = ah_gid[f["vpid"], f["card"], f["ah"]] " " f["peer_qpn"] \
 		" from " f["qpn"] " " identity()
-	travelling[packet[f["ep"], f["wr"]]]++
+	in_flight[packet[f["ep"], f["wr"]]]++
 }
 $1 ~ /^packet_recv/ {
 	packets++
-	travelling[gid[f["vpid"], f["card"]] " " f["qpn"] " from " f["peer_qpn"] " " identity()]--
+	in_flight[gid[f["vpid"], f["card"]] " " f["qpn"] " from " f["peer_qpn"] " " identity()]--
 }
 $1 == "packet_error" && f["kind"] == "send" { failed[f["ep"], f["wr"]] = 1 }
 
@@ -71,26 +71,26 @@ $1 == "packet_done" || $1 == "packet_error" && f["kind"] != "recv" {
 }
 $1 == "handle_tx_completion" { completions-- }
 
-$1 == "record_options" && f["events"] == "" { without_classic = 1 }
+$1 == "record_options" && f["events"] == "" { without_upstream = 1 }
 
 END {
 	$0 = ""
 	for (family in numbered)
 		if (numbered[family] != highest[family])
 			wrong("seq has gaps in the " family)
-	for (op in owed)
-		if (owed[op] < 0 || owed[op] > may_be_left[op])
-			wrong("endpoint " op " is owed " owed[op] " ends")
+	for (op in completions_due)
+		if (completions_due[op] < 0 || completions_due[op] > may_be_left[op])
+			wrong("endpoint " op " is owed " completions_due[op] " ends")
 	# An endpoint may close while a handshake is on its way.
 	for (which in posted)
 		if (posted[which] < 0 || posted[which] && type[which] != "HANDSHAKE")
 			wrong("posts less completions is " posted[which] " for endpoint " which)
 	for (which in failed)
-		travelling[packet[which]]--
-	for (which in travelling)
-		if (travelling[which] < 0 || travelling[which] && which !~ /HANDSHAKE/)
-			wrong("sent less received is " travelling[which] " for " which)
-	if (!without_classic && (sends || receives || posts || completions))
-		wrong("classic events differ in number: " sends " " receives " " posts " " completions)
+		in_flight[packet[which]]--
+	for (which in in_flight)
+		if (in_flight[which] < 0 || in_flight[which] && which !~ /HANDSHAKE/)
+			wrong("sent less received is " in_flight[which] " for " which)
+	if (!without_upstream && (sends || receives || posts || completions))
+		wrong("upstream events differ in number: " sends " " receives " " posts " " completions)
 	print faults + 0, "faults in", operations + 0, "operations and", packets + 0, "packets"
 }

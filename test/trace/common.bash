@@ -4,7 +4,7 @@
 load "$SOURCE/test/lib"
 load "$SOURCE/test/session"
 load "$SOURCE/test/jobs"
-load "$SOURCE/test/trace/card"
+load "$SOURCE/test/trace/nic"
 
 setup_file() {
 	start_daemon

@@ -11,12 +11,12 @@ setup() {
 
 @test "efa-direct: messages, whose packets have no header" {
 	check_scenario -f efa-direct -q 3 -l messages
-	same "$(events setup_endpoint packets | tally)" "2 no_headers"
-	same "$(events packet_recv type | tally)" "10 none"
+	same "$(events setup_endpoint packets | count_equal_lines)" "2 no_headers"
+	same "$(events packet_recv type | count_equal_lines)" "10 none"
 }
 
 @test "efa-direct: reads and writes" {
-	needs_card_that_can write
+	needs_nic_that_can write
 	check_scenario -f efa-direct -q 3 -l rma
 	same "$(count packet_read) $(count packet_write)" "9 12"
 	same "$(events packet_remote_write len data | sort -n | paste -sd,)" \
@@ -34,15 +34,15 @@ setup() {
 
 @test "efa-direct: fi_cq_sread sleeps on the device's completion channel" {
 	use_libfabric 2.3
-	needs_card_that_can interrupts
+	needs_nic_that_can interrupts
 	check_scenario -f efa-direct -q 3 -l -b messages
 }
 
 @test "the device writes with immediate data, on each of two NICs" {
-	needs_card_that_can write
-	use_two_cards
+	needs_nic_that_can write
+	use_two_nics
 	check_scenario stripes
-	same "$(events packet_write card has_data len | tally)" "20 0 1 65536,20 1 1 65536"
+	same "$(events packet_write card has_data len | count_equal_lines)" "20 0 1 65536,20 1 1 65536"
 	same "$(events packet_remote_write card data | sort)" "$(events packet_write card data | sort)"
 }
 
@@ -51,7 +51,7 @@ setup() {
 	needs_soft "recorded.bats tries the real path"
 	use_shm
 	JOB_PRELOAD=$BUILD/test/trace/.libs/direct_path.so check_scenario messages
-	same "$(events setup_endpoint packets | tally)" "2 hidden_by_data_path_direct"
+	same "$(events setup_endpoint packets | count_equal_lines)" "2 hidden_by_data_path_direct"
 	same "$(count post_recv)" 0
 }
 
@@ -60,7 +60,7 @@ setup() {
 	start_session
 	JOB_PRELOAD=$BUILD/test/trace/.libs/direct_path.so client run messages
 	stop_session
-	trace_matches_journal
-	same "$(events setup_endpoint packets | tally)" "2 headers"
+	trace_matches_call_log
+	same "$(events setup_endpoint packets | count_equal_lines)" "2 headers"
 	same "$(count packet_recv type=EAGER_MSGRTM)" 10
 }

@@ -30,7 +30,7 @@ CHECK=("$SOURCE/scripts/check-hardware" --build "$BUILD")
 			(($(count 'packet_recv.*' 'type=.*RTM') >= 9))
 		}
 		TEST "writes" {
-			needs_card_that_can write
+			needs_nic_that_can write
 		}
 		TEST "fails" {
 			false
@@ -43,7 +43,7 @@ CHECK=("$SOURCE/scripts/check-hardware" --build "$BUILD")
 	run -1 env -i PATH="$PWD:${PATH#"$BATS_LIBEXEC:"}" EFA_SOFT_RDMA=read timeout 200 \
 		"${CHECK[@]}" --rehearse few.bats 3>&-
 	contains "$output" "# skip the NIC lacks: write"
-	contains "$output" $'MPI            mpirun (Open MPI) 4.0.0\ncard           efa_soft_0 part=0xefa2'
+	contains "$output" $'MPI            mpirun (Open MPI) 4.0.0\nNIC            efa_soft_0 part=0xefa2'
 	contains "$output" "A REHEARSAL on the software device: no NIC was tested."
 	same "${lines[-1]}" "1 passed, 1 failed, 1 skipped"
 	same "$(<"$BUILD/hardware.log")" "$output"

@@ -6,7 +6,7 @@
 load ../lib
 load ../session
 load ../jobs
-load card
+load nic
 
 setup() {
 	prepare_jobs
@@ -27,7 +27,7 @@ setup() {
 	local program=$!
 	eventually grep -q open output
 	stop_daemon KILL
-	touch "$JOURNAL.open" "$JOURNAL.used"
+	touch "$CALL_LOG.open" "$CALL_LOG.used"
 	wait $program
 	same "$(grep -c 'round trip' output)" 6
 	same "$(<errors)" ""
@@ -39,14 +39,14 @@ setup() {
 	RUN_OPTIONS=()
 	client run -p shm children >output 2>errors &
 	local program=$!
-	eventually test -e "$JOURNAL.0" -a -e "$JOURNAL.1"
+	eventually test -e "$CALL_LOG.0" -a -e "$CALL_LOG.1"
 	stop_session
-	touch "$JOURNAL.stopped"
+	touch "$CALL_LOG.stopped"
 	wait $program || fail "$(<errors)"
 	stop_daemon
 	same "$(grep -v 'no EFA NIC' errors)" ""
 	same "$(grep -c 'round trip' output)" 4
-	same "$(cat "$JOURNAL".[01])" "$(printf 'mine\n%.0s' {1..128})"
+	same "$(cat "$CALL_LOG".[01])" "$(printf 'mine\n%.0s' {1..128})"
 	# The two that have closed theirs are traced too.
 	same "$(events setup_domain vpid | sort -u | wc -l)" 4
 }
@@ -58,16 +58,16 @@ setup() {
 	# A device would close descriptors of its own at exit.
 	RUN_OPTIONS=()
 	# The threads that a child lacks take pointers with them.
-	LSAN_OPTIONS=detect_leaks=0 client run -p shm heir
+	LSAN_OPTIONS=detect_leaks=0 client run -p shm inherit
 	lttng destroy >/dev/null
 	stop_daemon
-	cmp <(cat "$JOURNAL".[01]) <(printf 'mine\n%.0s' {1..128})
+	cmp <(cat "$CALL_LOG".[01]) <(printf 'mine\n%.0s' {1..128})
 }
 
 # check_spawn OPTION...
 check_spawn() {
 	RUN_OPTIONS+=("$@")
-	LTTNG_HOME=$PWD job record "$BUILD/test/bin/client" spawn "$JOURNAL" >output
+	LTTNG_HOME=$PWD job record "$BUILD/test/bin/client" spawn "$CALL_LOG" >output
 	same "$(grep -c '30 children' output)" 2
 }
 
@@ -86,7 +86,7 @@ check_spawn() {
 	stop_session
 	stop_daemon
 	same "$status:${stderr-unset}" 0:
-	same "$(events setup_domain provider | tally)" "2 udp"
+	same "$(events setup_domain provider | count_equal_lines)" "2 udp"
 	contains "$(events setup_untraced what)" "a provider that efa-trace does not know"
 	same "$(count 'op_.*')" 0
 }
@@ -97,7 +97,7 @@ check_spawn() {
 	FI_HOOK='efa_tp;efa_tp;noop' client run messages
 	stop_session
 	stop_daemon
-	trace_matches_journal
+	trace_matches_call_log
 }
 
 @test "an ordinary user can trace" {
@@ -119,12 +119,12 @@ check_spawn() {
 		lttng add-context --userspace --type vpid
 		lttng enable-event --userspace --channel wide 'efa:*'
 		lttng start
-		LD_PRELOAD=$1 ./efa-trace run --soft -- test/bin/client messages journal
+		LD_PRELOAD=$1 ./efa-trace run --soft -- test/bin/client messages call_log
 		lttng destroy
 	END
 	HOME=$home LTTNG_HOME=$home LD_LIBRARY_PATH=$home/prov/efa/.libs \
 		timeout 100 "${as[@]}" sh -e "$home/script" "$(sanitizer_runtime)" 3>&-
 	read_trace "$home/trace"
-	JOURNAL=$home/journal trace_matches_journal
+	CALL_LOG=$home/call_log trace_matches_call_log
 	rm -rf "$home"
 }

@@ -9,9 +9,9 @@ PLUGIN_DIRECTORY=$BUILD/prov/efa/.libs
 
 # run_client PROVIDER-PATH [VARIABLE=VALUE]...: prints which of our libraries and LTTng's it loads.
 run_client() {
-	rm -f "$JOURNAL" loader.*
+	rm -f "$CALL_LOG" loader.*
 	job soft env -u FI_HOOK "FI_PROVIDER_PATH=$1" "${@:2}" LD_DEBUG=files LD_DEBUG_OUTPUT=loader \
-		"$BUILD/test/bin/client" -p tcp messages "$JOURNAL" >/dev/null 2>errors || return
+		"$BUILD/test/bin/client" -p tcp messages "$CALL_LOG" >/dev/null 2>errors || return
 	sed -nE 's,.*calling init: .*/(libefa_tp[^.]*|liblttng-ust)\.so.*,\1,p' loader.* | LC_ALL=C sort -u | xargs
 }
 
@@ -21,7 +21,7 @@ EVERYTHING="libefa_tp libefa_tp-fi libefa_tp_hook liblttng-ust"
 	start_session
 	for hooks in '' perf efa_tp2 'efa;tp'; do
 		same "$(run_client "$PLUGIN_DIRECTORY" ${hooks:+"FI_HOOK=$hooks"})" libefa_tp-fi
-		grep -q ' send ' "$JOURNAL"
+		grep -q ' send ' "$CALL_LOG"
 	done
 	lttng stop >/dev/null
 	same "$(find "$TRACE" -name metadata)" ""
@@ -32,7 +32,7 @@ EVERYTHING="libefa_tp libefa_tp-fi libefa_tp_hook liblttng-ust"
 		start_session
 		same "$(run_client "$PLUGIN_DIRECTORY" "FI_HOOK=$hooks")" "$EVERYTHING"
 		stop_session
-		trace_matches_journal
+		trace_matches_call_log
 	done
 }
 
@@ -44,7 +44,7 @@ EVERYTHING="libefa_tp libefa_tp-fi libefa_tp_hook liblttng-ust"
 	start_session
 	same "$(run_client "first:$PLUGIN_DIRECTORY" FI_HOOK=efa_tp)" "$EVERYTHING"
 	stop_session
-	trace_matches_journal
+	trace_matches_call_log
 }
 
 @test "where the hook's library is missing, the program runs untraced and efa-trace names the file" {
@@ -52,7 +52,7 @@ EVERYTHING="libefa_tp libefa_tp-fi libefa_tp_hook liblttng-ust"
 	(cd "$BUILD" && cp -a --parents efa-trace prov/efa/.libs/libefa_tp-fi.so "$OLDPWD/copy")
 	same "$(run_client copy/prov/efa/.libs FI_HOOK=efa_tp)" libefa_tp-fi
 	same "$(<errors)" ""
-	grep -q ' send ' "$JOURNAL"
+	grep -q ' send ' "$CALL_LOG"
 	run -1 copy/efa-trace env
 	contains "$output" "libefa_tp_hook.so is missing"
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Each kind of operation: the trace against the journal of test/client.
+# Each kind of operation: the trace against the call_log of test/client.
 # Runs on each libfabric.
 
 load common
@@ -8,7 +8,7 @@ load common
 @test "every variant of send and receive, by every protocol, with no payload in the trace" {
 	check_scenario messages
 	local types by_reading=()
-	! card_can read || by_reading=(LONGREAD_TAGRTM EOR)
+	! nic_can read || by_reading=(LONGREAD_TAGRTM EOR)
 	types=$(events 'packet_recv.*' type | sort -u | paste -sd' ')
 	for type in EAGER_MSGRTM EAGER_TAGRTM DC_EAGER_TAGRTM MEDIUM_MSGRTM DC_MEDIUM_TAGRTM \
 		LONGCTS_TAGRTM CTS CTSDATA RECEIPT HANDSHAKE "${by_reading[@]}"; do
@@ -16,9 +16,9 @@ load common
 	done
 	# The receives ignore the low byte, so only the wire and the completion have the whole tag.
 	same "$(events 'packet_recv.*' 'type=.*TAGRTM' tag | sort -u)" \
-		"$(awk '$2 == "send" && $7 != "0x0" { print $7 }' "$JOURNAL" | sort -u)"
+		"$(awk '$2 == "send" && $7 != "0x0" { print $7 }' "$CALL_LOG" | sort -u)"
 	same "$(events op_end 'flags=0x.*[57]' tag | sort)" \
-		"$(awk '$2 == "send" && $7 != "0x0" { print $7 }' "$JOURNAL" | sort)"
+		"$(awk '$2 == "send" && $7 != "0x0" { print $7 }' "$CALL_LOG" | sort)"
 	run -1 grep -rl SECRET "$TRACE"
 }
 
@@ -34,8 +34,8 @@ load common
 @test "every variant of read and write" {
 	check_scenario rma
 	# The device does the reads; the writes are its own or the provider's, by release.
-	! card_can read || (($(count packet_read) >= 9))
-	same "$(events op_remote_write data | tally)" "4 0xBEEF"
+	! nic_can read || (($(count packet_read) >= 9))
+	same "$(events op_remote_write data | count_equal_lines)" "4 0xBEEF"
 }
 
 @test "reads and writes on a NIC without RDMA" {
@@ -47,7 +47,7 @@ load common
 
 @test "every variant of the atomics" {
 	check_scenario atomics
-	same "$(events 'packet_recv.*' 'type=.*RTA' type | tally)" \
+	same "$(events 'packet_recv.*' 'type=.*RTA' type | count_equal_lines)" \
 		"3 COMPARE_RTA,3 FETCH_RTA,4 WRITE_RTA"
 }
 
@@ -71,7 +71,7 @@ load common
 	local format names=([1]=context [2]=msg [3]=data)
 	for format in 1 2 3; do
 		check_scenario -q $format -l messages
-		same "$(events setup_queue format | tally)" "2 ${names[format]}"
+		same "$(events setup_queue format | count_equal_lines)" "2 ${names[format]}"
 	done
 }
 
@@ -81,11 +81,11 @@ load common
 }
 
 @test "writes with immediate data, striped over two NICs" {
-	use_two_cards
+	use_two_nics
 	check_scenario stripes
-	same "$(events op_write ep | sort | uniq -c | awk '{ print $1 }' | tally)" "2 20"
-	same "$(events op_remote_write ep | sort | uniq -c | awk '{ print $1 }' | tally)" "2 20"
-	same "$(events setup_card card name | tally)" "2 0 $(card_name 0),2 1 $(card_name 1)"
+	same "$(events op_write ep | sort | uniq -c | awk '{ print $1 }' | count_equal_lines)" "2 20"
+	same "$(events op_remote_write ep | sort | uniq -c | awk '{ print $1 }' | count_equal_lines)" "2 20"
+	same "$(events setup_card card name | count_equal_lines)" "2 0 $(nic_name 0),2 1 $(nic_name 1)"
 	same "$(events packet_done ep | sort -u | wc -l)" 4
 }
 
@@ -93,7 +93,7 @@ load common
 	broken_in 1.22 "gives no buffers to an endpoint that joins a queue late"
 	check_scenario reopen
 	same "$(events setup_endpoint ep | sort -u | wc -l)" 40
-	[[ -n ${ON_CARD-} ]] || same "$(events setup_qp qpn | sort -u)" 0
+	[[ -n ${ON_NIC-} ]] || same "$(events setup_qp qpn | sort -u)" 0
 }
 
 check_fork() {
@@ -115,7 +115,7 @@ check_fork() {
 	use_shm
 	check_scenario messages
 	same "$(count 'packet_send.*' 'type=.*RTM')" 0
-	same "$(events setup_domain provider | tally)" "2 efa"
+	same "$(events setup_domain provider | count_equal_lines)" "2 efa"
 }
 
 @test "packets that the NIC delays, reorders and loses" {
@@ -127,5 +127,5 @@ check_fork() {
 	start_session efa:op_send,efa:op_recv,efa:op_end --filter 'tag == 7'
 	client run threads
 	stop_session
-	same "$(events '.*' event tag | tally)" "800 op_end 0x7,400 op_recv 0x7,400 op_send 0x7"
+	same "$(events '.*' event tag | count_equal_lines)" "800 op_end 0x7,400 op_recv 0x7,400 op_send 0x7"
 }

@@ -7,8 +7,8 @@ load common
 
 @test "tcp under ofi_rxm: each message shows once" {
 	check_scenario -p 'tcp;ofi_rxm' messages
-	same "$(events setup_domain provider software | tally)" "2 tcp;ofi_rxm 0"
-	same "$(events setup_endpoint packets | tally)" "2 no_card"
+	same "$(events setup_domain provider software | count_equal_lines)" "2 tcp;ofi_rxm 0"
+	same "$(events setup_endpoint packets | count_equal_lines)" "2 no_card"
 }
 
 @test "reads and writes over tcp" {
@@ -26,12 +26,12 @@ load common
 	start_session
 	client run -p shm -r -u reopen
 	stop_session
-	[[ $(libfabric_version) == 1.17 ]] || contains "$(grep received "$JOURNAL")" " 77 64 "
+	[[ $(libfabric_version) == 1.17 ]] || contains "$(grep received "$CALL_LOG")" " 77 64 "
 	same "$(count op_end)" 80
 	same "$(count op_end peer=77)" 0
 }
 
 @test "shm: each message shows once" {
 	check_scenario -p shm messages
-	same "$(events setup_domain provider | tally)" "2 shm"
+	same "$(events setup_domain provider | count_equal_lines)" "2 shm"
 }

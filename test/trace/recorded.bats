@@ -4,7 +4,7 @@
 load ../lib
 load ../session
 load ../jobs
-load card
+load nic
 
 setup() {
 	prepare_jobs
@@ -12,8 +12,8 @@ setup() {
 	RUN_OPTIONS+=(--strict -o trace)
 }
 
-# ask SQL
-ask() {
+# query SQL
+query() {
 	timeout 100 "$BUILD/efa-trace" query trace --format csv "$1" | tail -n +2 | paste -sd' '
 }
 
@@ -22,19 +22,19 @@ SENT="24,12 4000,8 30000,8 200000,8 2097152,8"
 
 @test "each message is joined exactly, and the NIC's counters are read" {
 	client record messages
-	same "$(ask "SELECT bytes, count(*) FROM messages WHERE basis = 'exact' GROUP BY 1")" "$SENT"
-	same "$(ask 'SELECT DISTINCT name, software FROM "efa:setup_card"')" "$(card_name 0),$(is_software)"
-	same "$(ask "SELECT DISTINCT nic FROM \"efa:record_counter\" WHERE name = 'rx_drops'")" "$(card_name 0)"
+	same "$(query "SELECT bytes, count(*) FROM messages WHERE basis = 'exact' GROUP BY 1")" "$SENT"
+	same "$(query 'SELECT DISTINCT name, software FROM "efa:setup_card"')" "$(nic_name 0),$(is_software)"
+	same "$(query "SELECT DISTINCT nic FROM \"efa:record_counter\" WHERE name = 'rx_drops'")" "$(nic_name 0)"
 	run -0 timeout 100 "$BUILD/efa-trace" report trace
 	contains "$output" "44 messages"
 }
 
 @test "on libfabric's own choice of data path, each operation is there, and packets or their absence" {
-	[[ -z ${ON_CARD-} ]] || RUN_OPTIONS=(--strict -o trace)
+	[[ -z ${ON_NIC-} ]] || RUN_OPTIONS=(--strict -o trace)
 	client record messages
 	read_trace trace
 	same "$(events 'op_send.*' len | sort -n | uniq -c | awk '{ print $2 "," $1 }' | paste -sd' ')" "$SENT"
-	trace_matches_journal
+	trace_matches_call_log
 	local packets
 	packets=$(events setup_endpoint packets | sort -u)
 	echo "# packets: $packets" >&3
@@ -46,7 +46,7 @@ SENT="24,12 4000,8 30000,8 200000,8 2097152,8"
 }
 
 @test "the NIC's queues fit the tap's tables" {
-	run -0 job soft "$BUILD/test/bin/cards"
+	run -0 job soft "$BUILD/test/bin/list-nics"
 	[[ $output =~ send_queue=([0-9]+)\ receive_queue=([0-9]+) ]]
 	((BASH_REMATCH[1] <= 8192 && BASH_REMATCH[2] <= 32768))
 }

@@ -6,11 +6,11 @@
 load common
 
 # What a trace must say of the client's two processes, whenever its session started.
-set_up_is_told() {
-	same "$(events setup_process pid | sort -u)" "$(cut -d' ' -f1 "$JOURNAL" | sort -u)"
+trace_has_setup() {
+	same "$(events setup_process pid | sort -u)" "$(cut -d' ' -f1 "$CALL_LOG" | sort -u)"
 	same "$(events setup_process host command libfabric_major libfabric_minor | sort -u)" \
 		"$(hostname) client $(libfabric_version | tr . ' ')"
-	same "$(events setup_domain provider fabric nic software | sort -u)" "efa efa $(card_name 0) $(is_software)"
+	same "$(events setup_domain provider fabric nic software | sort -u)" "efa efa $(nic_name 0) $(is_software)"
 	same "$(events setup_region len memory | sort -u)" "4194304 system"
 	same "$(events setup_endpoint type packets | sort -u)" "rdm headers"
 	same "$(events setup_queue format | sort -u)" tagged
@@ -38,7 +38,7 @@ paused() {
 }
 
 finish() {
-	touch "$JOURNAL.open" "$JOURNAL.used"
+	touch "$CALL_LOG.open" "$CALL_LOG.used"
 	wait "$PROGRAM"
 }
 
@@ -46,7 +46,7 @@ finish() {
 	start_session
 	client run messages
 	stop_session
-	set_up_is_told
+	trace_has_setup
 	same "$(count setup_process) $(count setup_endpoint) $(count setup_region_closed)" "2 2 2"
 	(($(events setup_region duration | sort -n | head -n 1) > 0))
 	same "$(count setup_pin len=4194304)" 2
@@ -57,7 +57,7 @@ finish() {
 	start_session
 	finish
 	stop_session
-	set_up_is_told
+	trace_has_setup
 	# Each process's receive of 77 bytes was pending, and its buffers posted, before the start.
 	same "$(count op_recv len=77) $(count op_end 'flags=0x8?4' len=77 'op=[1-9].*')" "0 2"
 	same "$(count packet_recv type=EAGER_MSGRTM)" 6
@@ -69,7 +69,7 @@ finish() {
 	start_session
 	stop_session
 	finish
-	set_up_is_told
+	trace_has_setup
 }
 
 @test "so is a session that enables the events while it runs" {
@@ -78,7 +78,7 @@ finish() {
 	lttng enable-event --userspace --channel wide 'efa:*'
 	finish
 	stop_session
-	set_up_is_told
+	trace_has_setup
 }
 
 @test "the rank comes from the innermost launcher" {
@@ -86,7 +86,7 @@ finish() {
 	while IFS=: read -r settings expected; do
 		start_session efa:setup_process
 		# shellcheck disable=SC2086 # Several settings.
-		job run env $settings "$BUILD/test/bin/client" counters "$JOURNAL" </dev/null
+		job run env $settings "$BUILD/test/bin/client" counters "$CALL_LOG" </dev/null
 		stop_session
 		same "$(events setup_process rank ranks rank_source | sort -u)" "$expected"
 	done <<-END
@@ -103,8 +103,8 @@ finish() {
 	EFA_SOFT_FAULTS=max_qp=1,max_mr=12 FI_MR_CACHE_MAX_COUNT=0 run -0 client run limits
 	stop_session
 	[[ $output =~ endpoint:\ error\ ([1-9][0-9]*) ]]
-	same "$(events setup_failed what=fi_enable status | tally)" "2 ${BASH_REMATCH[1]}"
-	same "$(events setup_failed what=ibv_reg_mr status size | tally)" "2 12 4321"
+	same "$(events setup_failed what=fi_enable status | count_equal_lines)" "2 ${BASH_REMATCH[1]}"
+	same "$(events setup_failed what=ibv_reg_mr status size | count_equal_lines)" "2 12 4321"
 	same "$(count setup_failed what=fi_mr_reg size=4321)" 2
 }
 

@@ -21,7 +21,7 @@ no_races() {
 
 @test "eight threads on one endpoint" {
 	check_scenario threads
-	same "$(events op_send 'tag=0x[1-8]' vtid | sort | uniq -c | awk '{ print $1 }' | tally)" "16 200"
+	same "$(events op_send 'tag=0x[1-8]' vtid | sort | uniq -c | awk '{ print $1 }' | count_equal_lines)" "16 200"
 	no_races
 }
 
@@ -29,7 +29,7 @@ no_races() {
 	start_session
 	client run peeks
 	stop_session
-	same "$(events wait_peek ongoing=0 'tag=0x2.' calls | tally)" "4 499"
+	same "$(events wait_peek ongoing=0 'tag=0x2.' calls | count_equal_lines)" "4 499"
 	no_races
 }
 
@@ -52,7 +52,7 @@ rounds_reach() {
 		lttng destroy >/dev/null
 		traces+=("$TRACE")
 	done
-	touch "$JOURNAL.stop"
+	touch "$CALL_LOG.stop"
 	wait $program || fail "$(<errors)"
 	same "$(<errors)" ""
 	no_races

@@ -22,7 +22,7 @@ load common
 }
 
 @test "receiver-not-ready shows as an error, and then a resend of the same message" {
-	needs_card_that_can rnr
+	needs_nic_that_can rnr
 	start_session
 	FI_EFA_RX_SIZE=64 client run waits
 	stop_session
@@ -39,7 +39,7 @@ first_error() {
 	start_session
 	client run "$1" >output
 	stop_session
-	trace_matches_journal
+	trace_matches_call_log
 	same "$(events packet_error kind=send vendor | grep -vx 10 | head -n 1)" "$2"
 	# libfabric 2 gives some of the NIC's codes numbers of its own.
 	same "$(events op_error kind vendor | head -n 1)" "send $(sed -n 's/.*vendor status //p' output)"

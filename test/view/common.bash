@@ -6,7 +6,7 @@ load "$SOURCE/test/system/common"
 # page TRACE [OPTION]...: writes page.html.
 page() {
 	PAGE_TRACE=$1
-	efa_trace view "$@" -o page.html 2>told || fail "$(<told)"
+	efa_trace view "$@" -o page.html 2>view.stderr || fail "$(<view.stderr)"
 }
 
 # in_page FILTER: what jq makes of its data.
@@ -19,8 +19,8 @@ page_has_events() {
 	same "$(in_page '[([.events.byName.strips[][1:][]] | add), (.detail.events.rows | length)] | unique')" "[$1]"
 }
 
-# passes CHECK...
-passes() {
+# page_passes CHECK...
+page_passes() {
 	[[ -d $SOURCE/node_modules/playwright-core ]] || skip "Playwright is missing: run \`npm ci\`"
 	timeout -k 5 200 node "$SOURCE/test/view/drive.js" "$PAGE_TRACE" page.html "$@" 3>&-
 }

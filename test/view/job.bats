@@ -11,17 +11,17 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,NICs,Events,Counts"
 	mkdir logs
 	record --strict -o trace -- "${MPIRUN[@]}" -n 4 ./serial_mpi logs 16
 	page trace
-	contains "$(<told)" "software device) for a browser, with every detail"
-	TYPE=efa:op_send FIELD=seq passes everyView overview timeline slowest matrix latency nics histogram eventTable search counts
+	contains "$(<view.stderr)" "software device) for a browser, with every detail"
+	TYPE=efa:op_send FIELD=seq page_passes everyView overview timeline slowest matrix latency nics histogram eventTable search counts
 
 	page trace --ranks 0,3
-	RANKS=0,3 passes overview matrix
+	RANKS=0,3 page_passes overview matrix
 }
 
 @test "a hang's findings lead to their moment" {
-	patient 2 wrong_tag
+	diagnose_scenario 2 wrong_tag
 	page trace
-	passes findings
+	page_passes findings
 
 	# Long after it began, the receive still waits.
 	begin=$(rows trace 'SELECT max(begin_ns) FROM ops')
@@ -44,7 +44,7 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,NICs,Events,Counts"
 }
 
 @test "a kernel trace lines up with the job, and shows what preempted a slow message" {
-	serial 2
+	record_ranks 2
 	read -r pid sent latency < <(rows trace 'SELECT dst_pid, send_ns, latency_ns FROM messages ORDER BY latency_ns DESC LIMIT 1' 2>/dev/null | tr , ' ')
 	origin=$(babeltrace2 -o ctf-metadata "$(dirname "$(find trace -name metadata)")" | sed -nE 's/^\toffset = ([0-9]+);/\1/p')
 	kernel_trace trace/kernel "$HOSTNAME" <<-END
@@ -56,23 +56,23 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,NICs,Events,Counts"
 	# The kernel's session has measured the same clock's origin as 3 ms later.
 	sed -i "s/offset = 0;/offset = $((origin + 3000000));/" trace/kernel/metadata
 	page trace
-	passes preemption
+	page_passes preemption
 }
 
 @test "a page keeps to its size, still has the slowest messages, and says how to get the rest" {
 	"$BUILD/bench/bin/generate" "a job's trace" --pattern ring --ranks 4 --hosts 1 --rounds 1500 --straggler 2 --level packets >/dev/null
 	page "a job's trace" --max-size 1M
-	contains "$(<told)" "part of the detail"
+	contains "$(<view.stderr)" "part of the detail"
 	size=$(stat -c %s page.html)
 	((size <= 1 << 20 && size > 3 << 18)) || fail "$size bytes"
-	PARTIAL=1 passes overview findings slowest matrix counts
+	PARTIAL=1 page_passes overview findings slowest matrix counts
 
 	page "a job's trace" --max-size 1M --event 'efa:op_*' --where 'seq > 10 && (op & 1)'
-	CHOSEN="name GLOB 'efa:op_*' AND fields ->> 'seq' > 10 AND fields ->> 'op' & 1" passes leftOut
+	CHOSEN="name GLOB 'efa:op_*' AND fields ->> 'seq' > 10 AND fields ->> 'op' & 1" page_passes leftOut
 }
 
 @test "1,000 ranks on 5 hosts" {
 	"$BUILD/bench/bin/generate" trace --pattern halo --ranks 1000 --hosts 5 --rounds 2 >/dev/null
 	page trace --max-size 2M
-	passes manyRanks histogram
+	page_passes manyRanks histogram
 }

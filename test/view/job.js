@@ -33,11 +33,11 @@ export async function findings(viewer) {
 
 	await viewer.open();
 
-	const nics = await viewer.page.locator('.finding').allInnerTexts();
+	const boxes = await viewer.page.locator('.finding').allInnerTexts();
 
 	assert.equal(all[0].severity, 'problem');
-	assert.equal(nics.length, all.length);
-	all.forEach(({ kind, summary, command }, i) => [kind, summary, command].forEach((text) => assert.ok(nics[i].includes(text), text)));
+	assert.equal(boxes.length, all.length);
+	all.forEach(({ kind, summary, command }, i) => [kind, summary, command].forEach((text) => assert.ok(boxes[i].includes(text), text)));
 	await viewer.click('Show the moment');
 
 	const { view, range = [0, span], selection } = await viewer.address();

@@ -9,7 +9,7 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 @test "a program built with -finstrument-functions" {
 	record_nested trace 2>/dev/null
 	page trace
-	VIEWS=$FUNCTIONS passes everyView flameChart flameGraph functionTable
+	VIEWS=$FUNCTIONS page_passes everyView flameChart flameGraph functionTable
 	grep -q '"middle","nested",11,' page.html
 
 	# A call that lasts beyond the page's time counts whole.
@@ -24,14 +24,14 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 	rm -r trace.bin
 	page trace
 	run -1 grep -q '"middle"' page.html
-	VIEWS=$FUNCTIONS passes everyView flameChart flameGraph functionTable mouse keys
+	VIEWS=$FUNCTIONS page_passes everyView flameChart flameGraph functionTable mouse keys
 }
 
 @test "a trace with losses" {
 	lossy_trace trace
 	page trace
-	contains "$(<told)" "lost 728 events"
-	VIEWS=Events,Counts LOST=728 passes everyView losses
+	contains "$(<view.stderr)" "lost 728 events"
+	VIEWS=Events,Counts LOST=728 page_passes everyView losses
 }
 
 @test "disks" {
@@ -45,7 +45,7 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 		7000000 0 block_rq_complete dev=8388608 sector=64 nr_sector=16 rwbs=4
 	END
 	page trace
-	VIEWS=Disks,Events,Counts passes everyView disks
+	VIEWS=Disks,Events,Counts page_passes everyView disks
 }
 
 @test "markup in a field, a name, a host or the directory stays text" {
@@ -58,7 +58,7 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 		1400 0 sched_switch prev_tid=7 prev_comm=<u>thread
 	END
 	page "$directory"
-	TEXTS=$(printf '%s\n' "$script" "$image" "$directory" '<u>host' '<u>thread') passes markup
+	TEXTS=$(printf '%s\n' "$script" "$image" "$directory" '<u>host' '<u>thread') page_passes markup
 }
 
 @test "each trace of libfabric's own events gets a page with all of them, whatever the threads" {
@@ -88,5 +88,5 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 	contains "$output" "missing/page.html"
 	same "$(<page.html)" old
 	page trace
-	VIEWS=Events,Counts passes everyView
+	VIEWS=Events,Counts page_passes everyView
 }

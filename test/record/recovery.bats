@@ -1,21 +1,21 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Every process gets SIGKILL at once, as from the OOM killer. The flight recorder is still in /dev/shm.
-# shellcheck disable=SC2016,SC2119 # Scripts for other shells; ours() takes a name or none.
+# shellcheck disable=SC2016,SC2119 # Scripts for other shells; marked_pids() takes a name or none.
 
 load common
 
 # They are stopped first, so that none can react to the death of another.
 kill_everything() {
 	local all socket
-	DAEMON_HOME=$(tr '\0' '\n' <"/proc/$(ours client | head -n 1; ours load)/environ" | sed -n 's/^LTTNG_HOME=//p')
-	socket=$(tr '\0' '\n' <"/proc/$(ours client | head -n 1; ours load)/environ" | sed -n 's/^EFA_TP_RECORDER=//p')
-	mapfile -t all < <(ours)
+	DAEMON_HOME=$(tr '\0' '\n' <"/proc/$(marked_pids client | head -n 1; marked_pids load)/environ" | sed -n 's/^LTTNG_HOME=//p')
+	socket=$(tr '\0' '\n' <"/proc/$(marked_pids client | head -n 1; marked_pids load)/environ" | sed -n 's/^EFA_TP_RECORDER=//p')
+	mapfile -t all < <(marked_pids)
 	kill -STOP "${all[@]}"
 	kill -KILL "${all[@]}"
 	eventually nothing_runs
 	# A dying process loses its environment before its sockets and locks.
 	eventually eval "! grep -q @$socket /proc/net/unix"
-	finish_badly
+	finish_with_failure
 }
 
 efa_trace() {
@@ -74,7 +74,7 @@ is_recovered() {
 
 @test "a full trace that was past its limit gets its last moments too" {
 	in_background "${RECORD[@]}" -o trace --max-size 4M -- sh -c '"$0" 3 && exec "$@"' \
-		"$BUILD/test/bin/load" "$CLIENT" hang "$JOURNAL"
+		"$BUILD/test/bin/load" "$CLIENT" hang "$CALL_LOG"
 	await_client
 	kill_everything
 	contains "$(efa_trace info trace 2>&1)" "efa-trace snapshot trace"
@@ -95,10 +95,10 @@ is_recovered() {
 
 @test "a flight recorder whose daemon alone is killed is saved when the job fails" {
 	start_client --flight hang
-	kill -KILL "$(ours lttng-sessiond | head -n 1)"
+	kill -KILL "$(marked_pids lttng-sessiond | head -n 1)"
 	kill -KILL "${PIDS[@]}"
-	finish_badly
-	said_once "saved 1 snapshot"
+	finish_with_failure
+	printed_one_line "saved 1 snapshot"
 	read_trace trace/snapshot-1
 	same "$(count op_send)" 20
 }

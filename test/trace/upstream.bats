@@ -12,7 +12,7 @@ load common
 	run -0 pingpong run -p efa -e rdm -c -S 64 -I 100
 	contains "$output" "=100"
 	stop_session
-	same "$(events send_begin_msg_context vpid | sort | uniq -c | awk '{ print $1 }' | tally)" "2 101"
+	same "$(events send_begin_msg_context vpid | sort | uniq -c | awk '{ print $1 }' | count_equal_lines)" "2 101"
 	same "$(count recv_begin_msg_context)" 202
 	# fi_pingpong leaves room for the provider's header before each message.
 	local prefix
@@ -22,7 +22,7 @@ load common
 	# Handshakes and resends add posts. Each post has one completion with its wr_id.
 	local extra=$(($(count packet_send type=HANDSHAKE) + $(count packet_error 'type=EAGER.*')))
 	(($(count post_send) >= 202 && $(count post_send) <= 202 + extra))
-	same "$(events handle_tx_completion vpid wr_id | tally)" "$(events post_send vpid wr_id | tally)"
+	same "$(events handle_tx_completion vpid wr_id | count_equal_lines)" "$(events post_send vpid wr_id | count_equal_lines)"
 	same "$(count handle_completion opcode=0x0)" "$(count post_send)"
 	same "$(count handle_completion opcode=0x80)" "$(count handle_rx_completion)"
 	(($(count handle_rx_completion) >= 202))
@@ -35,8 +35,8 @@ load common
 	client run -d -q 3 -l reopen
 	stop_session
 	local pid
-	read -r pid _ <"$JOURNAL"
-	same "$(events '.*' "vpid=$pid" event | paste - - - | tally)" \
+	read -r pid _ <"$CALL_LOG"
+	same "$(events '.*' "vpid=$pid" event | paste - - - | count_equal_lines)" \
 		$'20 send_begin_msg_context\tpost_send\thandle_tx_completion'
 }
 
@@ -47,10 +47,10 @@ load common
 	local kind
 	for kind in read write; do
 		same "$(events "${kind}_begin_msg_context" msg_ctx addr | sort)" \
-			"$(awk -v kind=$kind '$2 == kind { print $3, "0x0" }' "$JOURNAL" | sort)"
+			"$(awk -v kind=$kind '$2 == kind { print $3, "0x0" }' "$CALL_LOG" | sort)"
 	done
 	same "$(events post_read 'context=0x[^0].*' context | sort -u)" \
-		"$(awk '$2 == "read" { print $3 }' "$JOURNAL" | sort -u)"
+		"$(awk '$2 == "read" { print $3 }' "$CALL_LOG" | sort -u)"
 }
 
 @test "a send's post carries the send's context" {
@@ -58,8 +58,8 @@ load common
 	client run -d -q 3 -l reopen
 	stop_session
 	local pid contexts
-	read -r pid _ <"$JOURNAL"
-	contexts=$(awk -v pid="$pid" '$1 == pid && $2 == "send" { print $3 }' "$JOURNAL")
+	read -r pid _ <"$CALL_LOG"
+	contexts=$(awk -v pid="$pid" '$1 == pid && $2 == "send" { print $3 }' "$CALL_LOG")
 	[[ $contexts == 0x[^0]* ]]
 	same "$(events send_begin_msg_context "vpid=$pid" msg_ctx)" "$contexts"
 	same "$(events post_send "vpid=$pid" context)" "$contexts"
@@ -82,7 +82,7 @@ load common
 		contains "$output" "8k "
 		stop_session
 		trace_is_sound
-		same "$(events setup_endpoint type | tally)" "2 $type"
+		same "$(events setup_endpoint type | count_equal_lines)" "2 $type"
 	done
 }
 
@@ -90,7 +90,7 @@ load common
 	client run late >output &
 	eventually grep -q open output
 	run -0 lttng list --userspace
-	touch "$JOURNAL.open" "$JOURNAL.used"
+	touch "$CALL_LOG.open" "$CALL_LOG.used"
 	wait $!
 	contains "$output" "efa:send_begin_msg_context (loglevel: TRACE_INFO (6))"
 	contains "$output" "efa:op_send (loglevel: TRACE_INFO (6))"

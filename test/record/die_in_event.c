@@ -7,7 +7,7 @@
 
 #define LTTNG_UST_TRACEPOINT_CREATE_PROBES
 #define LTTNG_UST_TRACEPOINT_DEFINE
-#include "inside.h"
+#include "die_in_event.h"
 
 static void die(int signal)
 {
@@ -20,7 +20,7 @@ int main(void)
 	const char *unreadable = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	signal(SIGSEGV, die);
-	lttng_ust_tracepoint(inside, bytes, "the last before the end.");
-	lttng_ust_tracepoint(inside, bytes, unreadable);
+	lttng_ust_tracepoint(die_in_event, bytes, "the last before the end.");
+	lttng_ust_tracepoint(die_in_event, bytes, unreadable);
 	return 0;
 }

@@ -8,7 +8,7 @@ load common
 	head -c 1000000 /dev/urandom >input
 	record -- sh -c 'cat; echo oops >&2; echo more >&7' <input >output 7>seventh
 	cmp input output
-	same "$(head -n 1 said) $(<seventh)" "oops more"
+	same "$(head -n 1 stderr.txt) $(<seventh)" "oops more"
 	same "$(record -- ls /proc/self/fd)" "$("${LIMITED[@]}" ls /proc/self/fd 3>&-)"
 }
 
@@ -32,7 +32,7 @@ load common
 	run -0 record -- true
 	run -42 record -- sh -c 'exit 42'
 	run -127 record -o none -- no-such-program
-	said_once "cannot run no-such-program"
+	printed_one_line "cannot run no-such-program"
 	[[ ! -e none ]]
 	# Only a parent's waitpid() tells a signal from an exit status of 128 or more.
 	run -0 "${LIMITED[@]}" perl -e 'system @ARGV; print $?' "${RECORD[@]}" -- sh -c 'kill -TERM $$'
@@ -40,7 +40,7 @@ load common
 }
 
 @test "ignored and blocked signals stay so" {
-	within env --ignore-signal=HUP --ignore-signal=CHLD --block-signal=USR1
+	wrap_commands_in env --ignore-signal=HUP --ignore-signal=CHLD --block-signal=USR1
 	same "$(record -- grep '^Sig[BI]' /proc/self/status)" "$("${LIMITED[@]}" grep '^Sig[BI]' /proc/self/status)"
 	run -3 record -- sh -c 'exit 3'
 }
@@ -48,7 +48,7 @@ load common
 @test "a signal arrives once, whether it is sent to the wrapper or to its whole group" {
 	in_background "${RECORD[@]}" -- "$BUILD/test/bin/signals"
 	eventually has_lines 1 ready
-	eventually test -n "$(ours efa-sentinel)"
+	eventually test -n "$(marked_pids efa-sentinel)"
 	local expected=(ready) signal target
 	for signal in INT TERM HUP USR1 QUIT WINCH RTMIN; do
 		for target in "$PID" "-$PID"; do
@@ -69,14 +69,14 @@ load common
 @test "at a terminal, the command reads the keyboard, and Ctrl-C reaches it once" {
 	mkfifo keys
 	printf 'exec %s\n' "${RECORD[*]@Q} -- sh -c 'read -r line; echo \"got \$line\"; exec \"\$0\"' ${BUILD@Q}/test/bin/signals" >session
-	SHELL=/bin/bash "${LIMITED[@]}" env --default-signal script -qefc 'source session' /dev/null <>keys >out 2>said 3>&- &
+	SHELL=/bin/bash "${LIMITED[@]}" env --default-signal script -qefc 'source session' /dev/null <>keys >out 2>stderr.txt 3>&- &
 	# shellcheck disable=SC2034 # For finish().
 	JOB=$!
 	echo hello >keys
 	eventually has_lines 1 ready
 	printf '\003' >keys
 	eventually has_lines 1 $'2\r$'
-	kill -USR2 "$(ours efa-trace)"
+	kill -USR2 "$(marked_pids efa-trace)"
 	finish 7
 	contains "$(<out)" "got hello"
 	same "$(tr -d '\r^C' <out | grep -cx 2)" 1
@@ -104,13 +104,13 @@ is_stopped() {
 
 # cannot_record CAUSE OPTION...
 cannot_record() {
-	rm -f "$JOURNAL"
-	record "${@:2}" -- sh -c '"$@" && exit 5' sh "$CLIENT" messages "$JOURNAL" >out && return 1
+	rm -f "$CALL_LOG"
+	record "${@:2}" -- sh -c '"$@" && exit 5' sh "$CLIENT" messages "$CALL_LOG" >out && return 1
 	same "$?" 5
-	said_once "cannot record, so sh runs untraced: " "$1"
+	printed_one_line "cannot record, so sh runs untraced: " "$1"
 	[[ -s out ]]
 	run -1 record --strict "${@:2}" -- touch ran
-	said_once "cannot record, so touch does not run: " "$1"
+	printed_one_line "cannot record, so touch does not run: " "$1"
 	[[ ! -e ran ]]
 }
 
@@ -128,9 +128,9 @@ cannot_record() {
 	touch file
 	for options in "-o file/trace" "--filter )"; do
 		# shellcheck disable=SC2086
-		"${LIMITED[@]}" "${MPIRUN[@]}" -n 8 "${RECORD[@]}" $options -- echo ran >out 2>said 3>&-
-		same "$(tally <out)" "8 ran"
-		said_once "runs untraced"
+		"${LIMITED[@]}" "${MPIRUN[@]}" -n 8 "${RECORD[@]}" $options -- echo ran >out 2>stderr.txt 3>&-
+		same "$(count_equal_lines <out)" "8 ran"
+		printed_one_line "runs untraced"
 	done
 }
 
@@ -138,12 +138,12 @@ cannot_record() {
 	needs_root
 	in_shm_of() {
 		"${LIMITED[@]}" unshare --mount sh -c 'mount -t tmpfs -o "size=$1" none /dev/shm && shift && exec "$@"' \
-			sh "$1" "${RECORD[@]}" "${@:2}" 2>said 3>&-
+			sh "$1" "${RECORD[@]}" "${@:2}" 2>stderr.txt 3>&-
 	}
-	in_shm_of 64M -o trace -- "$CLIENT" messages "$JOURNAL"
+	in_shm_of 64M -o trace -- "$CLIENT" messages "$CALL_LOG"
 	read_trace trace
-	trace_matches_journal
+	trace_matches_call_log
 	(($(events record_options buffer) * $(events record_options cpus) <= 16 << 20))
 	same "$(in_shm_of 32K -- echo ran)" ran
-	said_once "runs untraced: /dev/shm has 32 KiB free" --shm-size
+	printed_one_line "runs untraced: /dev/shm has 32 KiB free" --shm-size
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Records the traces that test/soak/damage spoils, into the directory SUBJECTS. Between them, they have
+# Records the traces that test/soak/damage spoils, into the directory INPUTS. Between them, they have
 # each kind of event. test/run runs this, to keep it away from any other LTTng.
 
 load "$SOURCE/test/doctor/common"
@@ -8,52 +8,52 @@ load "$SOURCE/test/system/common"
 
 # keep NAME [DIRECTORY]
 keep() {
-	mv "${2:-trace}" "$SUBJECTS/$1"
+	mv "${2:-trace}" "$INPUTS/$1"
 }
 
 @test "messages of each protocol, on hosts of their own where that is allowed" {
 	if unshare --uts --net true 2>/dev/null; then export HOSTS=1; fi
-	ROUNDS=8 EFA_SOFT_FAULTS=reorder=300us,loss=1% serial 3
+	ROUNDS=8 EFA_SOFT_FAULTS=reorder=300us,loss=1% record_ranks 3
 	keep packets
-	ROUNDS=12 serial 3 --level ops
+	ROUNDS=12 record_ranks 3 --level ops
 	keep ops
-	ROUNDS=12 serial 3 --level counters
+	ROUNDS=12 record_ranks 3 --level counters
 	keep counters
 }
 
 @test "each kind of call" {
 	local scenario
 	for scenario in matching rma atomics reopen; do
-		EFA_SOFT_RDMA=none record -o "$SUBJECTS/$scenario" -- "$CLIENT" "$scenario" "$JOURNAL" >/dev/null
+		EFA_SOFT_RDMA=none record -o "$INPUTS/$scenario" -- "$CLIENT" "$scenario" "$CALL_LOG" >/dev/null
 	done
-	EFA_SOFT_NODE=one record -o "$SUBJECTS/shm" -- "$CLIENT" matching "$JOURNAL" >/dev/null
-	record -o "$SUBJECTS/threads" --level ops -- "$CLIENT" threads "$JOURNAL"
+	EFA_SOFT_NODE=one record -o "$INPUTS/shm" -- "$CLIENT" matching "$CALL_LOG" >/dev/null
+	record -o "$INPUTS/threads" --level ops -- "$CLIENT" threads "$CALL_LOG"
 }
 
 @test "jobs that hang or fail, whole and as a snapshot" {
-	hung_patient 3 circle
+	diagnose_hang 3 circle
 	keep circle
 	keep circle-snapshot flight/trace
-	EFA_SOFT_FAULTS=timeout=100ms AS_1=EFA_SOFT_FAULTS=silent_after=20 HANG_MS=600 patient 2 ping_pong
+	EFA_SOFT_FAULTS=timeout=100ms RANK_ENV_1=EFA_SOFT_FAULTS=silent_after=20 HANG_MS=600 diagnose_scenario 2 ping_pong
 	keep silence
-	AS_1=EFA_SOFT_FAULTS=max_qp=4 HANG_MS=300 patient 2 too_many
+	RANK_ENV_1=EFA_SOFT_FAULTS=max_qp=4 HANG_MS=300 diagnose_scenario 2 too_many
 	keep too-many
-	AS_0=FI_EFA_TX_SIZE=64 HANG_MS=600 patient 2 spin
+	RANK_ENV_0=FI_EFA_TX_SIZE=64 HANG_MS=600 diagnose_scenario 2 spin
 	keep spin
-	AS_0=FI_EFA_TX_SIZE=64 HANG_MS=600 patient 2 spin --level counters
+	RANK_ENV_0=FI_EFA_TX_SIZE=64 HANG_MS=600 diagnose_scenario 2 spin --level counters
 	keep spin-counters
-	HANG_MS=600 patient 2 error_then_circle --level counters --flight --stall 0.3
+	HANG_MS=600 diagnose_scenario 2 error_then_circle --level counters --flight --stall 0.3
 	keep error-counters
 }
 
 @test "a job with a straggler, and clocks that differ" {
-	"$BUILD/bench/bin/generate" "$SUBJECTS/straggler" --pattern ring --ranks 6 --hosts 3 --rounds 40 \
+	"$BUILD/bench/bin/generate" "$INPUTS/straggler" --pattern ring --ranks 6 --hosts 3 --rounds 40 \
 		--straggler 2 --skew 3000000
 }
 
 @test "calls of functions" {
-	record_nested "$SUBJECTS/../nested"
-	keep calls "$SUBJECTS/../nested"
+	record_nested "$INPUTS/../nested"
+	keep calls "$INPUTS/../nested"
 }
 
 @test "a kernel" {
@@ -87,5 +87,5 @@ keep() {
 			sched_switch prev_tid=$((100 + round)) prev_state=16
 			sched_process_free tid=$((100 + round))
 		EOF
-	done | kernel_trace "$SUBJECTS/kernel" node
+	done | kernel_trace "$INPUTS/kernel" node
 }

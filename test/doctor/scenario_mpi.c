@@ -98,17 +98,17 @@ static void probe_and_find(void)
 }
 
 /* The last but one is at fault, where one is. */
-static void ail(const char *name)
+static void run_fault(const char *name)
 {
-	int culprit = size - 2;
+	int faulty_rank = size - 2;
 
 	puts("under way");
 	fflush(stdout);
 
-	if (!strcmp(name, "wrong_tag") && rank == culprit)
+	if (!strcmp(name, "wrong_tag") && rank == faulty_rank)
 		MPI_Send(out, 8, MPI_CHAR, rank + 1, 41, MPI_COMM_WORLD);
-	if (!strcmp(name, "wrong_tag") && rank == culprit + 1)
-		receive(culprit, 42);
+	if (!strcmp(name, "wrong_tag") && rank == faulty_rank + 1)
+		receive(faulty_rank, 42);
 	if (strstr(name, "probe"))
 		probe(name);
 	if (!strcmp(name, "server"))
@@ -119,19 +119,19 @@ static void ail(const char *name)
 		receive((rank + 1) % size, 42);
 	if (!strcmp(name, "head_to_head"))
 		MPI_Ssend(out, 8, MPI_CHAR, rank ^ 1, 42, MPI_COMM_WORLD);
-	if (!strcmp(name, "absent") && rank == culprit)
+	if (!strcmp(name, "absent") && rank == faulty_rank)
 		pause();
-	if (!strcmp(name, "crash") && rank == culprit && !usleep(200000))
+	if (!strcmp(name, "crash") && rank == faulty_rank && !usleep(200000))
 		raise(SIGKILL);
-	if (!strcmp(name, "abort") && rank == culprit && !usleep(100000))
+	if (!strcmp(name, "abort") && rank == faulty_rank && !usleep(100000))
 		MPI_Abort(MPI_COMM_WORLD, 3);
-	if (!strcmp(name, "skipped_send") && rank == culprit + 1)
-		receive(culprit, 42);
-	if (getenv("BARRIER") || (!strcmp(name, "other_collective") && rank == culprit))
+	if (!strcmp(name, "skipped_send") && rank == faulty_rank + 1)
+		receive(faulty_rank, 42);
+	if (getenv("BARRIER") || (!strcmp(name, "other_collective") && rank == faulty_rank))
 		MPI_Barrier(MPI_COMM_WORLD);
 	for (int round = 0; round < 30; round++) {
 		if (!strcmp(name, "straggler"))
-			usleep(rank == culprit ? 20000 : 2000);
+			usleep(rank == faulty_rank ? 20000 : 2000);
 		MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 	}
 }
@@ -147,7 +147,7 @@ int main(int argc, char **argv)
 	else if (argc > 1 && !strcmp(argv[1], "found"))
 		probe_and_find();
 	else if (argc > 1)
-		ail(argv[1]);
+		run_fault(argv[1]);
 	else
 		healthy();
 	return MPI_Finalize();

@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A libfabric client with one known ailment, which AILMENT names. */
+/* A libfabric client with one known ailment, which SCENARIO names. */
 
-#ifndef PATIENT_H
-#define PATIENT_H
+#ifndef SCENARIO_H
+#define SCENARIO_H
 
 #include <unistd.h>
 
-#include "../messages/serial.h"
+#include "../messages/process.h"
 
 #define MS UINT64_C(1000000)
-#define ANYONE FI_ADDR_UNSPEC
+#define ANY_SOURCE FI_ADDR_UNSPEC
 #define SHORT 64
 /* It needs both ends to poll. */
 #define LONG 200000
 
-struct ailment {
+struct scenario {
 	const char *name;
-	void (*play)(void);
+	void (*run)(void);
 };
 
-extern const struct ailment hangs[], slowdowns[];
-extern struct node node;
+extern const struct scenario hangs[], slowdowns[];
+extern struct process proc;
 
 /* With DIRECT, they have no tag. */
 void send_to(fi_addr_t peer, uint64_t tag, size_t len);
@@ -28,15 +28,15 @@ void send_with(fi_addr_t peer, uint64_t tag, size_t len, uint64_t flags);
 void receive_from(fi_addr_t peer, uint64_t tag, size_t len);
 
 /* Polls once, and reads any error. */
-void look(void);
+void poll_once(void);
 /* Waits for all of its operations. */
 void await(void);
 /* One message from each process to the next, and one back. */
-void greet(void);
+void exchange_with_neighbours(void);
 
 /* Each goes on until the job is ended, as by a launcher. Only the first polls. */
-_Noreturn void hang(void);
-_Noreturn void doze(void);
+_Noreturn void poll_until_end(void);
+_Noreturn void sleep_until_end(void);
 bool is_time_up(void);
 
-#endif /* PATIENT_H */
+#endif /* SCENARIO_H */

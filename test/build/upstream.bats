@@ -8,7 +8,7 @@ load program
 
 setup_file() {
 	efa_tp_flags "$BUILD" --cflags --libs
-	compile gcc "$BATS_TEST_DIRNAME/classic.c" "${FLAGS[@]}" -o "$BATS_FILE_TMPDIR/classic"
+	compile gcc "$BATS_TEST_DIRNAME/upstream.c" "${FLAGS[@]}" -o "$BATS_FILE_TMPDIR/upstream"
 	start_daemon
 }
 
@@ -19,7 +19,7 @@ teardown_file() {
 # record [ARGUMENTS OF enable-event]
 record() {
 	start_session "$@"
-	timeout 60 "$BATS_FILE_TMPDIR/classic"
+	timeout 60 "$BATS_FILE_TMPDIR/upstream"
 	stop_session
 }
 

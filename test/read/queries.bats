@@ -10,28 +10,28 @@ setup() {
 	read_trace "$FIXTURE"
 }
 
-passing() {
+count_matching() {
 	value events info "$FIXTURE" --where "$@"
 }
 
 @test "--where has LTTng's operators and their order" {
-	same "$(passing 'len >= 1000 && len < 0x200000' --event 'efa:op_send*')" \
+	same "$(count_matching 'len >= 1000 && len < 0x200000' --event 'efa:op_send*')" \
 		"$(events 'op_send.*' len | awk '$1 >= 1000 && $1 < 2097152' | wc -l)"
-	same "$(passing 'flags & 0x40 == 0x40' --event efa:op_recv)" "$(count op_recv 'flags=0x.*[4-7C-F].')"
-	same "$(passing '(peer | 0) < 0 && ~len < 0 && (flags & 0x40) != 1' --event efa:op_recv)" "$(count op_recv peer=-1)"
-	same "$(passing '!(peer != -1)' --event efa:op_recv)" "$(count op_recv peer=-1)"
-	same "$(passing 'tag >> 32 == 0xFEDCBA98 || 0' --event efa:op_send)" "$(count op_send 'tag=0xFEDCBA98........')"
-	same "$(passing 'tag > 0x8000000000000000' --event efa:op_send)" "$(count op_send 'tag=0x[89A-F]...............')"
-	same "$(passing 'type == "EAGER_*"' --event efa:packet_recv)" "$(count packet_recv 'type=EAGER_.*')"
-	same "$(passing 'provider == "e*a" && provider != "e\*a"')" "$(count setup_domain)"
+	same "$(count_matching 'flags & 0x40 == 0x40' --event efa:op_recv)" "$(count op_recv 'flags=0x.*[4-7C-F].')"
+	same "$(count_matching '(peer | 0) < 0 && ~len < 0 && (flags & 0x40) != 1' --event efa:op_recv)" "$(count op_recv peer=-1)"
+	same "$(count_matching '!(peer != -1)' --event efa:op_recv)" "$(count op_recv peer=-1)"
+	same "$(count_matching 'tag >> 32 == 0xFEDCBA98 || 0' --event efa:op_send)" "$(count op_send 'tag=0xFEDCBA98........')"
+	same "$(count_matching 'tag > 0x8000000000000000' --event efa:op_send)" "$(count op_send 'tag=0x[89A-F]...............')"
+	same "$(count_matching 'type == "EAGER_*"' --event efa:packet_recv)" "$(count packet_recv 'type=EAGER_.*')"
+	same "$(count_matching 'provider == "e*a" && provider != "e\*a"')" "$(count setup_domain)"
 	# shellcheck disable=SC2016
-	same "$(passing '$ctx.cpu_id == 1')" "$(count '.*' cpu_id=1)"
-	(($(passing 'len >= 1000') > 0 && $(passing 'type == "EAGER_*"') > 0))
+	same "$(count_matching '$ctx.cpu_id == 1')" "$(count '.*' cpu_id=1)"
+	(($(count_matching 'len >= 1000') > 0 && $(count_matching 'type == "EAGER_*"') > 0))
 }
 
 @test "an event that lacks a field fails a condition on it, and may pass another" {
-	same "$(passing '!(wr_id == 0)')" "$(grep -P '\twr_id=' "$EVENTS" | grep -cvP '\twr_id=0x0(\t|$)')"
-	same "$(passing 'schema == 1 || qpn == 99999')" "$(count setup_process)"
+	same "$(count_matching '!(wr_id == 0)')" "$(grep -P '\twr_id=' "$EVENTS" | grep -cvP '\twr_id=0x0(\t|$)')"
+	same "$(count_matching 'schema == 1 || qpn == 99999')" "$(count setup_process)"
 }
 
 @test "--where reaches into structures, arrays and variants" {
@@ -119,7 +119,7 @@ SENDS=(latency "$FIXTURE" --from efa:op_send --to efa:op_end --key 'ep,op')
 }
 
 # A trace of the events a { x } and b { y }, from lines of NAME TIME VALUE.
-handmade() {
+write_trace() {
 	mkdir -p trace
 	cat >trace/metadata <<-'END'
 		typealias integer { size = 32; } := u32;
@@ -132,7 +132,7 @@ handmade() {
 }
 
 @test "latency: a reused key pairs with the latest, or the oldest, and may have two names" {
-	handmade <<-'END'
+	write_trace <<-'END'
 		b 1 7
 		a 10 7
 		a 20 7
@@ -145,7 +145,7 @@ handmade() {
 }
 
 @test "latency: memory is bounded when nothing ever pairs, and it says so" {
-	{ seq -f 'a 1 %.0f' 2200000 && echo b 9 1 && echo b 9 2200000; } | handmade
+	{ seq -f 'a 1 %.0f' 2200000 && echo b 9 1 && echo b 9 2200000; } | write_trace
 	run -0 --separate-stderr efa_trace latency trace --from a --to b --key x=y --format json
 	same "$(jq -r '"\(.count) \(.unmatched_from) \(.unmatched_to)"' <<<"$output")" "1 2199999 1"
 	contains "$stderr" "1048576 events were counted as unmatched"
@@ -164,7 +164,7 @@ handmade() {
 }
 
 @test "path --key times each step, and a reused key starts a new message" {
-	handmade <<-'END'
+	write_trace <<-'END'
 		a 10 7
 		a 11 8
 		b 14 7
@@ -216,7 +216,7 @@ sql() {
 }
 
 @test "query: many tables at once stay within the limit of open files" {
-	seq -f 'a 1 %.0f' 30 | handmade
+	seq -f 'a 1 %.0f' 30 | write_trace
 	for stream in {1..63}; do
 		cp trace/stream "trace/s$stream"
 	done

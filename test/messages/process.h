@@ -6,8 +6,8 @@
  * hold the call.
  */
 
-#ifndef SERIAL_H
-#define SERIAL_H
+#ifndef PROCESS_H
+#define PROCESS_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -28,12 +28,12 @@
 #define SLOT_SIZE (2 << 20)
 
 /* In a file that all map. */
-struct board {
+struct shared_state {
 	atomic_uint arrivals;
 	struct {
 		char name[256];
 		uint64_t address, key;
-	} each[PROCESSES_MAX];
+	} by_rank[PROCESSES_MAX];
 };
 
 struct slot {
@@ -45,9 +45,9 @@ struct slot {
 	bool is_receive, is_peek, found;
 };
 
-struct node {
-	int me, count;
-	struct board *board;
+struct process {
+	int rank, ranks;
+	struct shared_state *shared;
 	struct fi_info *info;
 	struct fid_domain *domain;
 	struct fid_cq *cq;
@@ -71,25 +71,25 @@ struct node {
 	})
 
 /* Makes a call until it is accepted. */
-#define post(node, slot, expression)                                           \
+#define post(proc, slot, expression)                                           \
 	do {                                                                   \
 		long code_;                                                    \
                                                                                \
-		while ((slot)->call = ++(node)->calls, (slot)->before = now(), \
+		while ((slot)->call = ++(proc)->calls, (slot)->before = now(), \
 		       (code_ = (expression)) == -FI_EAGAIN)                   \
-			progress(node);                                        \
+			progress(proc);                                        \
 		(slot)->after = now();                                         \
 		check(code_);                                                  \
 	} while (0)
 
-long setting(const char *name, long otherwise);
+long env_number(const char *name, long otherwise);
 uint64_t now(void);
 
-void node_open(struct node *node, const char *directory);
-void note(const struct node *node, const struct slot *slot, uint64_t serial, size_t len);
-void progress(struct node *node);
-void progress_for(struct node *node, uint64_t ns);
+void process_open(struct process *proc, const char *directory);
+void log_message(const struct process *proc, const struct slot *slot, uint64_t serial, size_t len);
+void progress(struct process *proc);
+void progress_for(struct process *proc, uint64_t ns);
 /* Waits for its own operations, and then for all processes. */
-void meet(struct node *node);
+void barrier(struct process *proc);
 
-#endif /* SERIAL_H */
+#endif /* PROCESS_H */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Usage: closer [wait]
+ * Usage: close_fds [wait]
  *
  * Loads libfabric. Then its children, and at last it, close or replace all their descriptors,
  * each in another way. Prints how many lines they write to the file `mine`.
@@ -19,15 +19,15 @@
 
 #include <rdma/fabric.h>
 
-#define NUMBERS 2048
+#define FD_LIMIT 2048
 
-enum way {
+enum method {
 	CLOSE,
 	CLOSE_RANGE,
 	CLOSEFROM,
 	CLOSE_ODD,
 	REPLACE,
-	WAYS
+	METHODS
 };
 
 static bool is_open(int fd)
@@ -40,26 +40,26 @@ static void replace_with_files(void)
 {
 	int file = open("mine", O_WRONLY | O_CREAT | O_APPEND, 0600), lines = 0;
 
-	for (int fd = 3; fd < NUMBERS; fd++)
+	for (int fd = 3; fd < FD_LIMIT; fd++)
 		if (is_open(fd) && dup2(file, fd) == fd)
 			lines += fputs("mine\n", fdopen(fd, "a")) >= 0;
 	printf("%d lines\n", lines);
 }
 
-static void close_all(enum way way)
+static void close_all(enum method method)
 {
 	int mine = fcntl(STDERR_FILENO, F_DUPFD, 3);
 
-	if (way == CLOSE || way == CLOSE_ODD)
-		for (int fd = 3; fd < NUMBERS; fd += way == CLOSE ? 1 : 2)
+	if (method == CLOSE || method == CLOSE_ODD)
+		for (int fd = 3; fd < FD_LIMIT; fd += method == CLOSE ? 1 : 2)
 			close(fd);
-	else if (way == CLOSE_RANGE)
+	else if (method == CLOSE_RANGE)
 		close_range(3, UINT_MAX, 0);
-	else if (way == CLOSEFROM)
+	else if (method == CLOSEFROM)
 		closefrom(3);
 	else
 		replace_with_files();
-	assert(way >= CLOSE_ODD || !is_open(mine));
+	assert(method >= CLOSE_ODD || !is_open(mine));
 }
 
 static void fail(void)
@@ -93,7 +93,7 @@ static void replace_with_socket(void)
 
 	pause_at("loaded");
 	assert(!socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends));
-	for (int fd = 3; fd < NUMBERS; fd++)
+	for (int fd = 3; fd < FD_LIMIT; fd++)
 		if (is_open(fd) && fd != ends[1])
 			dup2(ends[0], fd);
 	assert(write(ends[1], "x", 1) == 1);
@@ -114,12 +114,12 @@ int main(int argc, char **argv)
 	assert(!fi_getinfo(FI_VERSION(1, 17), NULL, NULL, 0, hints, &info));
 	assert(!fi_fabric(info->fabric_attr, &fabric, NULL));
 	close(STDIN_FILENO);
-	for (enum way way = 0; way < WAYS; way++) {
+	for (enum method method = 0; method < METHODS; method++) {
 		int status;
 
 		if (!fork()) {
 			assert(open("/dev/null", O_RDONLY) == STDIN_FILENO);
-			close_all(way);
+			close_all(method);
 			exit(EXIT_SUCCESS);
 		}
 		assert(wait(&status) > 0 && !status);

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #ifndef NAME
-#define NAME "witness"
+#define NAME "stub"
 #endif
 
-__attribute__((constructor)) static void announce(void)
+__attribute__((constructor)) static void print_name(void)
 {
 	static const char text[] = "loaded " NAME "\n";
 

@@ -5,61 +5,61 @@
 load common
 
 @test "--level ops leaves out the packets" {
-	record -o trace --level ops -- "$CLIENT" messages "$JOURNAL"
+	record -o trace --level ops -- "$CLIENT" messages "$CALL_LOG"
 	read_trace trace
-	trace_matches_journal
+	trace_matches_call_log
 	same "$(count 'packet_.*') $(events record_options level)" "0 ops"
 }
 
 @test "--event adds classic events, and records none twice" {
 	record -o some --event efa:post_send,efa:setup_process --event 'efa:*_completion' -- \
-		"$CLIENT" messages "$JOURNAL"
+		"$CLIENT" messages "$CALL_LOG"
 	read_trace some
 	same "$(count post_send) $(count post_recv)" "$(count 'packet_send.*') 0"
 	same "$(count handle_rx_completion)" "$(count 'packet_recv.*')"
 	same "$(events record_options events)" "efa:post_send,efa:setup_process,efa:*_completion"
 
-	rm "$JOURNAL"
-	record -o all --event 'efa:*' -- "$CLIENT" messages "$JOURNAL"
+	rm "$CALL_LOG"
+	record -o all --event 'efa:*' -- "$CLIENT" messages "$CALL_LOG"
 	read_trace all
-	trace_matches_journal
+	trace_matches_call_log
 	same "$(count record_options) $(count setup_endpoint)" "1 2"
 	same "$(count send_begin_msg_context)" "$(count 'op_send.*')"
 }
 
 @test "--event records other providers and function calls, in a program without libfabric" {
-	cc -finstrument-functions -o foreign "$BATS_TEST_DIRNAME/foreign.c" -llttng-ust
-	record -o trace --event 'lttng_ust_tracef:*' --event 'lttng_ust_cyg_profile:func_entry' -- ./foreign
-	said_once "next: efa-trace doctor trace"
+	cc -finstrument-functions -o other_provider "$BATS_TEST_DIRNAME/other_provider.c" -llttng-ust
+	record -o trace --event 'lttng_ust_tracef:*' --event 'lttng_ust_cyg_profile:func_entry' -- ./other_provider
+	printed_one_line "next: efa-trace doctor trace"
 	read_trace trace
 	same "$(events lttng_ust_tracef:event msg | paste -sd,)" "square 1,square 4,square 9"
-	same "$(events lttng_ust_cyg_profile:func_entry addr | tally | grep -c '\(^\|,\)3 0x')" 1
-	same "$(count lttng_ust_statedump:bin_info "path=$(pwd -P)/foreign")" 1
+	same "$(events lttng_ust_cyg_profile:func_entry addr | count_equal_lines | grep -c '\(^\|,\)3 0x')" 1
+	same "$(count lttng_ust_statedump:bin_info "path=$(pwd -P)/other_provider")" 1
 }
 
 @test "a user's own preload of LTTng does not upset the recorder" {
-	within env "LD_PRELOAD=$RUNTIME liblttng-ust-fork.so.1"
-	record -o trace -- "$CLIENT" fork "$JOURNAL"
+	wrap_commands_in env "LD_PRELOAD=$RUNTIME liblttng-ust-fork.so.1"
+	record -o trace -- "$CLIENT" fork "$CALL_LOG"
 	read_trace trace
-	trace_matches_journal
+	trace_matches_call_log
 }
 
 @test "--filter applies to the traffic, and not to the setup" {
-	record -o trace --filter 'len >= 65536' -- "$CLIENT" messages "$JOURNAL"
+	record -o trace --filter 'len >= 65536' -- "$CLIENT" messages "$CALL_LOG"
 	read_trace trace
 	same "$(over_events trace/operations.awk | grep -c ' send ')" "$(count op_send)"
 	(($(count op_send) > 0))
 	same "$(events 'op_.*|packet_.*' len | awk '$1 < 65536' | wc -l)" 0
 	same "$(count setup_endpoint) $(events record_options filter)" "2 len >= 65536"
 
-	record -o none --filter 'len == 12345' -- "$CLIENT" messages "$JOURNAL"
-	said_once "no event passed --filter"
+	record -o none --filter 'len == 12345' -- "$CLIENT" messages "$CALL_LOG"
+	printed_one_line "no event passed --filter"
 }
 
 @test "--ranks records those ranks alone" {
 	mpicc -O1 -o traffic "$SOURCE/test/trace/traffic.c"
 	record -o around --ranks 1,3-9 -- "${MPIRUN[@]}" -n 4 ./traffic 4096
-	said_once "from 2 processes"
+	printed_one_line "from 2 processes"
 	"${LIMITED[@]}" "${MPIRUN[@]}" -n 4 "${RECORD[@]}" -o each --ranks 1 --ranks 3-9 -- ./traffic 4096 3>&-
 	for directory in around each; do
 		read_trace "$directory"
@@ -68,8 +68,8 @@ load common
 		same "$(events record_options ranks)" 1,3-9
 	done
 
-	record -o none --ranks 5 -- "$CLIENT" messages "$JOURNAL"
-	said_once "no process that used libfabric has a rank in --ranks 5"
+	record -o none --ranks 5 -- "$CLIENT" messages "$CALL_LOG"
+	printed_one_line "no process that used libfabric has a rank in --ranks 5"
 }
 
 window_has_closed() {
@@ -89,15 +89,15 @@ window_has_closed() {
 	opened=$(events record_window open=1 at) closed=$(events record_window open=0 at)
 	((opened - start >= 2000000000 && closed - opened >= 300000000))
 	(($(events op_send at | head -n 1) - start >= 2000000000))
-	(($(count op_send) > 0 && $(count op_send) < $(grep -c ' send ' "$JOURNAL")))
+	(($(count op_send) > 0 && $(count op_send) < $(grep -c ' send ' "$CALL_LOG")))
 
-	record -o early --delay 1h -- "$CLIENT" messages "$JOURNAL"
-	said_once "the job ended within --delay"
+	record -o early --delay 1h -- "$CLIENT" messages "$CALL_LOG"
+	printed_one_line "the job ended within --delay"
 }
 
 @test "--max-size keeps the start of the trace, within that size" {
 	record -o trace --max-size 2M -- "${PINGPONG[@]}" 50000
-	said_once "stopped at --max-size"
+	printed_one_line "stopped at --max-size"
 	size=$(find trace -type f ! -path '*/.efa-trace/*' -exec cat {} + | wc -c)
 	((size <= 2097152 && size > 1500000))
 	read_trace trace
@@ -112,12 +112,12 @@ window_has_closed() {
 	terms=$(babeltrace2 trace 2>&1 >/dev/null | awk '/discarded [0-9]+ event/ { printf "%s + ", $4 } END { print 0 }')
 	lost=$((terms))
 	((lost > 0))
-	said_once "lost $lost events (try --buffer 1M, or --level ops)"
+	printed_one_line "lost $lost events (try --buffer 1M, or --level ops)"
 }
 
 @test "the clocks are sampled at the start and at the end" {
 	before=$(date +%s%N)
-	record -o trace -- "$CLIENT" messages "$JOURNAL"
+	record -o trace -- "$CLIENT" messages "$CALL_LOG"
 	after=$(date +%s%N)
 	read_trace trace
 	same "$(events record_clock moment | paste -sd,)" start,end
@@ -129,18 +129,18 @@ window_has_closed() {
 
 @test "data path direct is told of once, and only --force-verbs changes it" {
 	use_libfabric2
-	within env "LD_PRELOAD=$RUNTIME $BUILD/test/trace/.libs/direct_path.so"
-	EFA_SOFT_NODE=one record -o hidden -- "$CLIENT" messages "$JOURNAL"
-	same "$(grep -c 'data path direct hides.*--force-verbs' said) $(wc -l <said)" "1 2"
+	wrap_commands_in env "LD_PRELOAD=$RUNTIME $BUILD/test/trace/.libs/direct_path.so"
+	EFA_SOFT_NODE=one record -o hidden -- "$CLIENT" messages "$CALL_LOG"
+	same "$(grep -c 'data path direct hides.*--force-verbs' stderr.txt) $(wc -l <stderr.txt)" "1 2"
 	read_trace hidden
-	same "$(events setup_endpoint packets | tally)" "2 hidden_by_data_path_direct"
+	same "$(events setup_endpoint packets | count_equal_lines)" "2 hidden_by_data_path_direct"
 
-	EFA_SOFT_NODE=one record -o ops --level ops -- "$CLIENT" messages "$JOURNAL"
-	said_once recorded
-	record -o forced --force-verbs -- "$CLIENT" messages "$JOURNAL"
-	said_once recorded
+	EFA_SOFT_NODE=one record -o ops --level ops -- "$CLIENT" messages "$CALL_LOG"
+	printed_one_line recorded
+	record -o forced --force-verbs -- "$CLIENT" messages "$CALL_LOG"
+	printed_one_line recorded
 	read_trace forced
-	same "$(events setup_endpoint packets | tally) $(events record_options force_verbs)" "2 headers 1"
+	same "$(events setup_endpoint packets | count_equal_lines) $(events record_options force_verbs)" "2 headers 1"
 }
 
 @test "no variable of the provider is set unasked" {
@@ -151,15 +151,15 @@ window_has_closed() {
 
 @test "an empty trace is explained" {
 	record -- true
-	said_once "recorded no traffic in efa-trace.out: true never opened libfabric" "next: efa-trace check"
+	printed_one_line "recorded no traffic in efa-trace.out: true never opened libfabric" "next: efa-trace check"
 	record -- mpirun --allow-run-as-root --mca oob_tcp_if_include lo -n 1 true
-	said_once "Open MPI may need \`--mca pml cm --mca mtl ofi\`"
+	printed_one_line "Open MPI may need \`--mca pml cm --mca mtl ofi\`"
 	cc -static -x c -o static - <<<'int main(void) { return 0; }'
 	record -- ./static
-	said_once "./static is linked statically"
+	printed_one_line "./static is linked statically"
 	RECORD=(env SYSFS_PATH=/nowhere "$EFA_TRACE" record)
 	run ! record -- fi_info -p efa
-	said_once "fi_info loaded libfabric but opened no provider" "no EFA NIC (--soft"
+	printed_one_line "fi_info loaded libfabric but opened no provider" "no EFA NIC (--soft"
 }
 
 @test "a wrong value is wrong usage, and nothing runs" {
