@@ -6,7 +6,8 @@ AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
 AC_CONFIG_HEADERS([config.h])
 
-dnl Before Automake's checks, which start a sleep of a second that outlasts a refusal.
+dnl This comes before Automake's checks, which start a background sleep of a second that would
+dnl outlive an error exit.
 EFA_CHECK_DIRECTORIES
 
 AM_INIT_AUTOMAKE([1.13 foreign subdir-objects tar-ustar -Wall -Wno-portability])
@@ -14,7 +15,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
-dnl Without the default "u", of which today's ar warns.
+dnl Leave out the default flag "u", about which current versions of ar warn.
 : "${AR_FLAGS=cr}" "${ARFLAGS=cr}"
 AC_SUBST([ARFLAGS])
 AM_PROG_AR
@@ -36,7 +37,8 @@ AC_DEFINE_UNQUOTED([PLUGIN_DIRECTORY], ["$plugin_directory"], [The plug-in's dir
 AC_ARG_ENABLE([werror],
 	[AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 WARN_CFLAGS="-Wall -Wextra"
-dnl Rows of tables leave their last fields zero. Under a designator, only clang objects.
+dnl Rows of tables leave their last fields zero. Only clang warns of that in a designated
+dnl initializer.
 AC_CHECK_DECL([__clang__], [WARN_CFLAGS="$WARN_CFLAGS -Wno-missing-field-initializers"])
 AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
 AC_SUBST([WARN_CFLAGS])
@@ -60,7 +62,7 @@ AS_IF([test "$enable_tools" != no], [
 
 EFA_CHECK_MPI
 
-dnl Only the unit tests need it.
+dnl Only the unit tests need cmocka.
 AC_CHECK_HEADER([cmocka.h], [have_cmocka=yes], [have_cmocka=no], [
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The job that the generator invents, and when each thing in it happens. */
+/*
+ * The synthetic job of the generator, and the time of each of its events.
+ *
+ * generate_model.c computes the times, generate_events.c turns them into efa: events, and
+ * generate_ctf.c writes those as CTF.
+ */
 
 #ifndef BENCH_GENERATE_H
 #define BENCH_GENERATE_H
@@ -27,15 +32,16 @@ struct job {
 	bool has_packets;
 
 	/*
-	 * Peer p of a rank is shifts[p] ranks further on, wrapping around. A rank sends to its
-	 * first `links` peers, and on link l it receives from peer `peers - 1 - l`.
+	 * Peer p of a rank is shifts[p] ranks further on, wrapping around. In each round, a rank
+	 * has `links` sends and as many receives. Send number `link` goes to peer `link`, and
+	 * receive number `link` is from peer `peers - 1 - link`.
 	 */
 	uint32_t *shifts, peers, links;
-	uint64_t *begins; /* of the first call, by round and then rank */
+	uint64_t *begins; /* the time of a round's first call, by round and then rank */
 	uint64_t end;
 };
 
-/* What a poll finds. At equal times, in this order. */
+/* What a poll can return. Results with equal times come in this order. */
 enum result_kind {
 	PACKET_ACKED,
 	PACKET_RECEIVED,
@@ -50,7 +56,7 @@ struct poll_result {
 	bool is_after_idle;
 };
 
-/* Equal seeds give equal numbers. */
+/* The same seed always gives the same number. */
 uint64_t hash64(uint64_t seed);
 void *allocate(size_t count, size_t size);
 
@@ -61,10 +67,13 @@ uint32_t source_peer(const struct job *job, uint32_t link);
 /* A round has a receive on each link, then a send on each, and then the first poll. */
 uint64_t call_time(const struct job *job, uint32_t rank, uint32_t round, uint32_t call);
 
-/* These fill `news` in order of time, and return its count. The first gives two for each link. */
+/* Fills `results` with two completions for each link, in order of time, and returns the count. */
 size_t list_completions(const struct job *job, uint32_t rank, uint32_t round,
 			struct poll_result *results);
-/* Adds to those. `polled` counts the packets that the rank has had on each link. */
+/*
+ * Adds the packets to the output of list_completions(), and returns the new count. `polled` counts
+ * the packets that the rank has received on each link.
+ */
 size_t add_packets(const struct job *job, uint32_t rank, uint32_t round, uint32_t *polled,
 		   struct poll_result *results);
 

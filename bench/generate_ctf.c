@@ -14,7 +14,7 @@
 #define HEAD_BYTES (4 + 16 + 4 + 8 + 6 * 8 + 4)
 #define EXTENDED 65535
 
-/* `bytes` is 0 for a text. `count` is that of an array. */
+/* `bytes` is 0 for a string. `count` is the length of an array, or else 0. */
 struct field {
 	const char *name, *type;
 	uint8_t bytes, count;
@@ -25,7 +25,7 @@ struct field {
 #define S(bits, name) { #name, "s" #bits, bits / 8, 0 }
 #define X(bits, name) { #name, "x" #bits, bits / 8, 0 }
 #define TEXT(name) { #name, "string", 0, 0 }
-/* With just the label that the generator uses. */
+/* Declares only the one label that the generator uses. */
 #define ENUM(name, label) { #name, "enum : u8 { " label " }", 1, 0 }
 
 #define HOT U(32, ep), U(32, seq)
@@ -82,7 +82,7 @@ static const struct {
 	[PACKET_SOURCE] = { "packet_source", { HOT, PATH, { "gid", "x8", 1, 16 }, X(32, qkey) } },
 	[PACKET_RECV] = { "packet_recv", { HOT, PATH, HEADER, X(64, tag) } },
 
-	/* These never occur. Declaring them tells a reader that there were none. */
+	/* These events never occur. Declaring them tells a reader that they were enabled. */
 	[OP_ERROR] = { "op_error", { END, X(64, context), KIND, S(32, status), S(32, vendor),
 		U(64, overflow) } },
 	[WAIT_BUSY] = { "wait_busy", { HOT, U(32, op), SPAN, U(64, calls), KIND, S(32, peer),
@@ -168,7 +168,7 @@ void write_metadata(const struct host *host, bool has_packets)
 	finish(host, file);
 }
 
-/* Overwrites 8 bytes, whatever the size. */
+/* Always writes 8 bytes, and advances by `bytes`. */
 static char *put(char *at, uint64_t value, size_t bytes)
 {
 	value = htole64(value);

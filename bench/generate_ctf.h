@@ -45,7 +45,7 @@ enum event {
 struct host {
 	char name[16];
 	uint8_t uuid[16];
-	uint64_t uptime, realtime; /* what its two clocks show at the job's launch */
+	uint64_t uptime, realtime; /* the host's two clocks at the job's launch */
 };
 
 struct stream {
@@ -53,7 +53,7 @@ struct stream {
 	uint32_t cpu, pid;
 	FILE *file;
 	uint64_t begin, clock, packets;
-	uint64_t events; /* of all the files that it has written */
+	uint64_t events; /* the total over all files written with this struct */
 	size_t size;
 	char packet[PACKET_FULL + EVENT_MAX];
 };
@@ -64,7 +64,10 @@ void write_metadata(const struct host *host, bool has_packets);
 void stream_open(struct stream *stream, const struct host *host, uint32_t cpu);
 void stream_close(struct stream *stream, uint64_t time);
 
-/* `time` counts from the launch. Each field has a value; that of a text or array is its REF(). */
+/*
+ * `time` counts from the job's launch. `values` has a value for each field. For a string or an
+ * array, pass REF(pointer).
+ */
 void stream_put(struct stream *stream, uint64_t time, enum event event, const uint64_t *values);
 
 #define EMIT(stream, time, event, ...) \

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * What each rank would record of the job under Open MPI and libfabric 1.17, on the software device.
- * A rank has a CPU, and so a file, to itself. Handshakes, memory and hardware counters are left
- * out.
+ * Writes the events that each rank would record under Open MPI and libfabric 1.17, on the software
+ * device. Each rank has its own CPU, and so its own stream file. Handshakes, memory registrations
+ * and hardware counters are left out.
  */
 
 #include <arpa/inet.h>
@@ -46,7 +46,7 @@ struct address {
 	char gid_text[INET6_ADDRSTRLEN], text[96];
 };
 
-/* What the ranks' writers share, one after the other. */
+/* State that is reused for one rank after another. */
 struct writer {
 	const struct job *job;
 	struct address *addresses;
@@ -73,7 +73,7 @@ static void make_address(struct address *address, uint32_t rank)
 		 address->gid_text, address->qkey);
 }
 
-/* Handle 0 is the NIC's own. */
+/* Address handle 0 is for the NIC's own address. */
 static uint32_t ah_of(uint32_t peer)
 {
 	return peer + 1;
@@ -140,7 +140,7 @@ static void write_calls(struct writer *writer, struct rank *rank, uint32_t round
 		uint64_t began = writer->host.uptime + time, context = CONTEXT + call * 256;
 		uint32_t op = op_of(job, round, call), link = call - job->links;
 
-		/* A start is written as its call returns. */
+		/* An operation's start event is written when its call returns. */
 		time += CALL_NS * 3 / 4;
 		if (call < job->links) {
 			EMIT(out, time, OP_RECV, rank->ep, ++rank->op_seq, op, began, TAGGED,

@@ -120,7 +120,9 @@ size_t add_packets(const struct job *job, uint32_t rank, uint32_t round, uint32_
 	return count;
 }
 
-/* A halo is on a square grid whose rows run on into each other, so that any count fills it. */
+/*
+ * A halo exchange is on a square grid whose rows wrap into each other, so any number of ranks fits.
+ */
 static void choose_peers(struct job *job)
 {
 	uint32_t row = 1;

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Large traces under $WORK, and what reading them costs.
+# Records large traces under $WORK, and measures the cost of reading them.
 
 # shellcheck source=bench/prepare.bash
 source "$(dirname "$0")/prepare.bash"
 source scripts/lib/port.bash
 
-# shellcheck disable=SC2034 # For the scripts. They make just over 10 million events.
+# shellcheck disable=SC2034 # For the scripts. This gives just over 10 million events.
 ROUND_TRIPS=850000
 WORK=$(mktemp -d)
 trap 'rm -rf "$WORK"' EXIT

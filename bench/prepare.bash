@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What the benchmarks share. It sets BUILD from the script's argument, or else makes a build, moves
-# to the top of the source, and restarts the script with only loopback. A script that needs more
-# than the build does first defines install_tools.
+# Prepares a benchmark. Sets BUILD from the script's argument, or else makes a build. Then moves to
+# the top of the source, and restarts the script in a network namespace with only loopback. A script
+# that needs further tools defines install_tools before it sources this file.
 
 BUILD=${1:+$(realpath -e "$1")}
 cd "$(dirname "$0")/.." || exit
@@ -22,7 +22,8 @@ if ! is_restarted; then
 fi
 restart_on_loopback "bench/${0##*/}" "$BUILD"
 
-# Of lines that start with a figure, prints the median line, and then the least and the greatest figure.
+# Reads lines that start with a number. Prints the median line, followed by the least and the
+# greatest number.
 median_round() {
 	sort -g | awk '{ figures[NR] = $1; rows[NR] = $0 } END { print rows[(NR + 1) / 2], figures[1], figures[NR] }'
 }

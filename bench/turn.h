@@ -13,7 +13,9 @@
 
 #define ROUND_TRIPS 200
 
-/* Not timed. They start each turn, since the job has slept while others used the caches. */
+/*
+ * Untimed round trips at the start of each turn, since other jobs have used the caches meanwhile.
+ */
 #define WARM_UP_TRIPS 50
 
 /*

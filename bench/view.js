@@ -9,7 +9,7 @@ import { Viewer, launch } from '../test/view/browser.js';
 
 const STEPS = 30;
 
-// Towards a moment that has detail, as the one in the middle does.
+// Zooms towards the middle one of the page's `moments`, where the page has full detail.
 async function zoomFrames(steps) {
 	const { span, moments } = JSON.parse(document.getElementById('data').textContent);
 	const canvas = document.querySelector('[aria-label=events]'), box = canvas.getBoundingClientRect(), times = [];

@@ -1,5 +1,6 @@
 dnl SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-dnl The directories that configure is given: which names can work, and the ways from one to another.
+dnl Checks the names of the directories that configure is given, and finds the relative paths
+dnl between them.
 
 dnl EFA_ABSOLUTE(VARIABLE): also expands the tilde of --with-lttng=~/lttng, which no shell does.
 AC_DEFUN([EFA_ABSOLUTE], [AS_CASE([$$1],
@@ -11,9 +12,11 @@ dnl EFA_CHECK_FLAG_DIRECTORY(DIRECTORY, OPTION)
 AC_DEFUN([EFA_CHECK_FLAG_DIRECTORY], [AS_CASE([$1], [*[[\ \	,:]]*],
 	[AC_MSG_ERROR([compiler flags cannot name '$1': give $2 a link to it, with no space, comma or colon in its path])])])
 
-dnl EFA_CHECK_DIRECTORIES: sets efa_prefix, efa_libdir and so on to what make will take them for.
+dnl EFA_CHECK_DIRECTORIES: sets efa_prefix, efa_libdir and so on to the values that make will
+dnl expand.
 AC_DEFUN([EFA_CHECK_DIRECTORIES], [
-# efa_directory NAME: the other directories' defaults are written in terms of these.
+# efa_directory NAME: expands prefix and exec_prefix, which the other directories' defaults refer
+# to.
 efa_directory() {
 	eval "efa_value=\$$[]1"
 	AS_CASE([$[]1=$efa_value],
@@ -31,20 +34,20 @@ for efa_name in prefix exec_prefix bindir libdir includedir; do
 done
 ])
 
-dnl EFA_RELOCATE: lets efa-tp.pc, and the way to an LTTng under the prefix, outlast a move.
+dnl EFA_RELOCATE: keeps efa-tp.pc, and the path to an LTTng under the prefix, valid after a move.
 dnl
 dnl Sets the pc_* of efa-tp.pc.in, lttng_from_libdir and the conditional LTTNG_IN_PREFIX.
 AC_DEFUN([EFA_RELOCATE], [
-# efa_way FROM TO
-efa_way() {
+# efa_relative_path FROM TO
+efa_relative_path() {
 	realpath --canonicalize-missing --no-symlinks --relative-to="$[]1/" "$[]2/"
 }
 
-pc_prefix='${pcfiledir}'/`efa_way "$efa_libdir/pkgconfig" "$efa_prefix"`
-pc_libdir=`efa_way "$efa_prefix" "$efa_libdir" | sed 's/ /\\\\ /g'`
-pc_includedir=`efa_way "$efa_prefix" "$efa_includedir" | sed 's/ /\\\\ /g'`
+pc_prefix='${pcfiledir}'/`efa_relative_path "$efa_libdir/pkgconfig" "$efa_prefix"`
+pc_libdir=`efa_relative_path "$efa_prefix" "$efa_libdir" | sed 's/ /\\\\ /g'`
+pc_includedir=`efa_relative_path "$efa_prefix" "$efa_includedir" | sed 's/ /\\\\ /g'`
 pc_rpath='-Wl,-rpath,${libdir}'
-# A package does not move, and the loader knows its directory.
+# A package under /usr is never moved, and the loader already searches its directory.
 AS_IF([test "$efa_prefix" = /usr], [pc_prefix=/usr pc_rpath=])
 
 pc_lttng_cflags=$LTTNG_CPPFLAGS
@@ -52,7 +55,7 @@ pc_lttng_libs=$LTTNG_USER_LIBS
 lttng_from_libdir=
 efa_moves=0
 AS_CASE([$lttng_private], ["$efa_prefix"/*], [
-	lttng_from_libdir=`efa_way "$efa_libdir" "$lttng_private"`
+	lttng_from_libdir=`efa_relative_path "$efa_libdir" "$lttng_private"`
 	efa_moves=1
 	efa_in_prefix="s:\\(-I\\|-L\\|,\\)$efa_prefix/:\\1\${prefix}/:g"
 	pc_lttng_cflags=`AS_ECHO(["$pc_lttng_cflags"]) | sed "$efa_in_prefix"`

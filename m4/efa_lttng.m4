@@ -13,9 +13,9 @@ AC_DEFUN([EFA_LTTNG_LINKS], [
 
 dnl EFA_CHECK_LTTNG: handles --with-lttng[=DIR].
 dnl
-dnl Sets EFA_TP_LTTNG (0 or 1), LTTNG_CPPFLAGS, LTTNG_LIBS, LTTNG_USER_LIBS for
-dnl efa-tp.pc, and lttng_summary. For an LTTng that is not the system's, also lttng_private,
-dnl the directory of its libraries, and lttng_search, the flags that lead there.
+dnl Sets EFA_TP_LTTNG (0 or 1), LTTNG_CPPFLAGS, LTTNG_LIBS, LTTNG_USER_LIBS for efa-tp.pc, and
+dnl lttng_summary. For an LTTng that is not the system's, also sets lttng_private to the directory
+dnl of its libraries, and lttng_search to the linker flags for that directory.
 AC_DEFUN([EFA_CHECK_LTTNG], [
 AC_ARG_WITH([lttng],
 	[AS_HELP_STRING([--with-lttng@<:@=DIR@:>@],
@@ -38,16 +38,18 @@ efa_lttng_under() {
 	done
 	test -n "$lttng_include" && test -n "$lttng_lib" || return 1
 
-	# Otherwise the system's header would answer for a tree that has none.
+	# Without this check, the version test would find the system's header in place of the
+	# missing one.
 	test -f "$lttng_include/lttng/ust-version.h" ||
 		AC_MSG_ERROR([the LTTng-UST under $[]1 is older than 2.13: $lttng_remedy])
-	# The toolchain looks there anyway, and a DT_RPATH of the system's directory
-	# would beat LD_LIBRARY_PATH for every library of a user's program.
+	# The toolchain searches /usr anyway. A DT_RPATH of the system's directory would override
+	# LD_LIBRARY_PATH for every library of a user's program.
 	test "$[]1" -ef /usr && return
 	EFA_CHECK_FLAG_DIRECTORY([$[]1], [--with-lttng])
 	LTTNG_CPPFLAGS="-I$lttng_include"
 	test "$lttng_include" = "$[]1/include" || LTTNG_CPPFLAGS="$LTTNG_CPPFLAGS -I$[]1/include"
-	# A user's program keeps its own kind of run path, so it names each part itself.
+	# A user's program keeps its own kind of run path. That may be DT_RUNPATH, so the program
+	# links directly with each library of LTTng-UST.
 	LTTNG_USER_LIBS="-L$lttng_lib -Wl,-rpath,$lttng_lib -Wl,--push-state,--no-as-needed,-llttng-ust-tracepoint,-llttng-ust-common,--pop-state $LTTNG_LIBS"
 	# DT_RPATH, unlike DT_RUNPATH, also finds what liblttng-ust itself needs.
 	lttng_search="-L$lttng_lib -Wl,-rpath,$lttng_lib -Wl,--disable-new-dtags"

@@ -7,7 +7,7 @@ AC_DEFUN([EFA_CHECK_MPI], [
 		[], [with_mpi=check])
 	AC_ARG_VAR([MPICC], [MPI's C compiler, for efa-trace-mpi])
 	have_mpi=no
-	dnl The machine's own mpicc is of no use to a build for another.
+	dnl The build machine's mpicc is useless when cross-compiling.
 	AS_IF([test "$cross_compiling$with_mpi" = yescheck && test -z "$MPICC"], [with_mpi=no])
 	AS_IF([test "$with_mpi" != no && test "$enable_tools" != no], [
 		dnl AC_PATH_PROG would replace a MPICC that is not a full path.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The body of events() in session.bash.
+# Implements events() of session.bash, which passes its arguments in NAME and WORDS.
 
 BEGIN { words = split(ENVIRON["WORDS"], word, "\t") }
 

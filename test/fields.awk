@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Comes before another program, and splits each event of read_trace() into the array f.
+# Splits each event line of read_trace() into the array f, indexed by field name. over_events()
+# loads this file before the awk program that uses f.
 
 BEGIN { FS = "\t" }
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Real programs on the software device. HOW is `soft` for untraced, or `run` for traced.
-# With ON_NIC they run on the machine's NIC; see trace/nic.bash.
+# Runs real programs on the software device. The argument HOW is `soft` for an untraced run, or
+# `run` for a traced one. With ON_NIC set, they run on the machine's NIC: see trace/nic.bash.
 
 # shellcheck source=scripts/lib/mpi.bash
 source "$SOURCE/scripts/lib/mpi.bash"
@@ -16,7 +16,7 @@ prepare_jobs() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-# launcher HOW: sets the caller's array `launch` to what goes before a command.
+# launcher HOW: sets the caller's array `launch` to the efa-trace command that starts a program.
 launcher() {
 	launch=()
 	[[ ${ON_NIC:-$1} != @(soft|stand-in) ]] || launch=("$BUILD/efa-trace" soft --)
@@ -31,13 +31,13 @@ job() {
 		"${launch[@]}" "${@:2}" 3>&-
 }
 
-# client HOW [OPTION]... SCENARIO: see test/client. Starts a new $CALL_LOG.
+# client HOW [OPTION]... SCENARIO: runs test/client with a new $CALL_LOG.
 client() {
 	rm -f "$CALL_LOG"
 	job "$1" "$BUILD/test/bin/client" "${@:2}" "$CALL_LOG"
 }
 
-# pingpong HOW ARGUMENT...: runs both ends of fi_pingpong, and prints what the client does.
+# pingpong HOW ARGUMENT...: runs both ends of fi_pingpong, and prints the client's output.
 pingpong() {
 	local port server status=0
 	port=$(free_port)
@@ -57,25 +57,26 @@ mpi() {
 		"${launch[@]}" "${@:3}" 3>&-
 }
 
-# Such as 1.17.
+# Prints libfabric's major and minor version, such as 1.17.
 libfabric_version() {
 	fi_info --version | sed -nE 's/^libfabric: ([0-9]+\.[0-9]+).*/\1/p'
 }
 
-# The trace holds exactly the operations and completions in the client's call_log.
+# Checks that the trace holds exactly the operations and completions in the client's call log.
 trace_matches_call_log() {
 	[[ -s $CALL_LOG ]]
 	diff <(sort "$CALL_LOG") <(over_events trace/operations.awk | sort)
 }
 
-# The trace keeps the rules of docs/events.md, and each packet that was sent was received.
+# Checks that the trace follows the rules of docs/events.md, and that each sent packet was received.
 trace_is_sound() {
 	local report
 	report=$(over_events trace/audit.awk)
 	[[ $report =~ ^"0 faults in "[1-9] ]] || fail "$report"
 }
 
-# check_scenario [OPTION]... SCENARIO: tracing changes no result, and records just what happened.
+# check_scenario [OPTION]... SCENARIO: checks that tracing changes none of the client's results, and
+# that the trace holds exactly what the client did.
 check_scenario() {
 	client soft "$@" >untraced
 	start_session

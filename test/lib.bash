@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What every bats file shares. test/run sets SOURCE and BUILD. LIBFABRIC2, if
-# set, is a directory that holds the libfabric.so.1 of a 2.x release.
+# Helpers for every bats file. test/run sets SOURCE and BUILD. LIBFABRIC2, if set, is a directory
+# that holds the libfabric.so.1 of a 2.x release.
 
 bats_require_minimum_version 1.5.0
 
@@ -31,8 +31,8 @@ use_libfabric2() {
 	export LD_LIBRARY_PATH=$LIBFABRIC2
 }
 
-# Prints the sanitizer runtime that this build needs, if any. A program that was
-# built without it must have it first in LD_PRELOAD.
+# Prints the sanitizer runtime that this build needs, if any. A program that was built without the
+# sanitizer must have that runtime first in LD_PRELOAD.
 sanitizer_runtime() {
 	ldd "$BUILD/soft/.libs/libefa_soft.so" | awk '/lib[at]san/ { print $3 }'
 }

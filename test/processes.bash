@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Finding the processes that a test started, and waiting for them. The soak shares this with bats.
+# Finds the processes that a test started, and waits for them. Both bats and the soak use this file.
 
-# eventually COMMAND...: waits, for at most WAIT_SECONDS or 30 s, until COMMAND succeeds.
+# eventually COMMAND...: retries COMMAND until it succeeds, for at most WAIT_SECONDS (default 30).
 eventually() {
 	local deadline=$((SECONDS + ${WAIT_SECONDS:-30}))
 	until "$@"; do
@@ -13,13 +13,14 @@ eventually() {
 	done
 }
 
-# A process that nobody has waited for has ended too.
+# has_ended PID: a zombie counts as ended.
 has_ended() {
 	! grep -qs '^State:.[^Z]' "/proc/$1/status"
 }
 
 # shellcheck disable=SC2120
-# marked_pids [NAME]: prints the pids of the processes that have inherited the setting in MARK.
+# marked_pids [NAME]: prints the pids of the processes whose environment has the VARIABLE=VALUE in
+# MARK. With NAME, prints only those of that name.
 marked_pids() {
 	local file name
 	for file in $(grep -lszxF -- "$MARK" /proc/[0-9]*/environ | tr -d '\0'); do
@@ -34,7 +35,7 @@ nothing_runs() {
 	[[ -z $(marked_pids) ]]
 }
 
-# Fails if any of ours is still there after a while, and then lists and ends those.
+# Waits for all marked processes to end. If some remain, lists them, kills them, and fails.
 # shellcheck disable=SC2119
 check_no_process_left() {
 	local left

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# A private LTTng daemon, sessions on it, and their events as babeltrace2 reads them.
+# Starts a private LTTng session daemon, creates sessions on it, and reads their events with
+# babeltrace2.
 
-# For setup_file, or for a test that ends the daemon itself.
+# Call this from setup_file, or from a test that stops the daemon itself.
 start_daemon() {
-	# Short, because the daemon's sockets live in it.
+	# The path must be short, because the daemon's Unix sockets are under it.
 	LTTNG_HOME=$(mktemp -d /tmp/efa-lttng.XXXXXX)
 	export LTTNG_HOME LTTNG_UST_REGISTER_TIMEOUT=30000
 	lttng-sessiond --no-kernel --daemonize --pidfile "$LTTNG_HOME/pid" 3>&- ||
@@ -21,7 +22,7 @@ stop_daemon() {
 	rm -rf "$LTTNG_HOME"
 }
 
-# create_session [ARGUMENTS OF enable-event]: of all efa: events by default.
+# create_session [ARGUMENTS OF enable-event]: enables all efa: events by default. Sets TRACE.
 create_session() {
 	TRACE=$(mktemp -d "$BATS_TEST_TMPDIR/trace.XXXXXX")
 	(($#)) || set -- 'efa:*'
@@ -38,14 +39,14 @@ start_session() {
 	lttng start >/dev/null
 }
 
-# Ends the session, and leaves its events in the file $EVENTS. Fails if any was lost.
+# Destroys the session, and leaves its events in the file $EVENTS. Fails if any event was lost.
 stop_session() {
 	lttng destroy "${TRACE##*/}" >/dev/null
 	read_trace "$TRACE"
 }
 
-# read_trace DIRECTORY: an event a line, as NAME, then tab-separated FIELD=VALUE.
-# Fails if any was lost, unless LOSSY is set.
+# read_trace DIRECTORY: writes the file $EVENTS with a line for each event: its name, and then
+# FIELD=VALUE pairs, separated by tabs. Fails if any event was lost, unless LOSSY is set.
 read_trace() {
 	EVENTS=$BATS_TEST_TMPDIR/events
 	babeltrace2 --clock-cycles --no-delta "$1" >"$EVENTS.text" 2>"$EVENTS.warnings"
@@ -56,14 +57,15 @@ read_trace() {
 		"$EVENTS.text" >"$EVENTS"
 }
 
-# events NAME [FIELD[=VALUE]]...: prints the FIELDs of the events that have the VALUEs.
-# NAME and each VALUE are patterns for the whole text. The field `event` is the name.
+# events NAME [FIELD[=VALUE]]...: prints each bare FIELD of the events that match NAME and every
+# FIELD=VALUE. NAME and VALUE are regular expressions for the whole text. The field `event` holds
+# the event's name.
 events() {
 	local IFS=$'\t'
 	NAME=$1 WORDS="${*:2}" over_events events.awk
 }
 
-# over_events PROGRAM: runs an awk program of the test directory, with each event's fields in f.
+# over_events PROGRAM: runs the awk program test/PROGRAM on $EVENTS, with each event's fields in f.
 over_events() {
 	awk -f "$SOURCE/test/fields.awk" -f "$SOURCE/test/$1" "$EVENTS"
 }

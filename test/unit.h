@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* cmocka, with the headers that it needs before it. */
+/* Includes cmocka, after the headers that it needs. */
 
 #ifndef TEST_UNIT_H
 #define TEST_UNIT_H

@@ -4,7 +4,7 @@
 SYSROOT=$PWD/build/arm-root
 QEMU=$PWD/build/qemu/usr/bin/qemu-aarch64-static
 
-# Unpacks the arm64 libraries, with an apt that has its own state and thinks that nothing is installed.
+# Unpacks the arm64 libraries into SYSROOT. apt gets a private state, in which nothing is installed.
 make_sysroot() {
 	local state=$PWD/build/arm-apt package link
 	local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User=root
@@ -12,7 +12,7 @@ make_sysroot() {
 	[[ ! -e $SYSROOT/complete ]] || return 0
 	mkdir -p "$state"/{lists,archives}/partial "$SYSROOT"
 	: >"$state/status"
-	# One source that has no arm64 fails the update, and need not fail us.
+	# The update fails if any one source lacks arm64, but the other sources may be enough.
 	"${apt[@]}" update || true
 	"${apt[@]}" install --download-only --no-install-recommends libc6-dev libcmocka-dev \
 		"${LIBRARY_PACKAGES[@]}" || return
@@ -26,13 +26,14 @@ make_sysroot() {
 	touch "$SYSROOT/complete"
 }
 
-# Debian 12's other qemu aborts when a forked child starts a thread. Installing this one would
-# register it with the kernel.
+# Debian 12's qemu-user aborts when a forked child starts a thread, so this takes qemu-user-static.
+# The package is only unpacked, because installing it would register it with the kernel.
 get_qemu() {
 	unpack_program qemu-user-static qemu-aarch64-static build/qemu
 }
 
-# build/arm-qemu then looks like a build to test/run. Each program there is a script that starts qemu.
+# Builds in build/arm, and makes build/arm-qemu, which test/run can use as a build directory. Each
+# program there is a script that starts the real one under qemu.
 build_for_arm() {
 	local program cc=(aarch64-linux-gnu-gcc --sysroot="$SYSROOT") preload=$PWD/build/arm-qemu/qemu_gaps.so
 	build arm check-programs --host=aarch64-linux-gnu --with-lttng --enable-werror CC="${cc[*]}" || return

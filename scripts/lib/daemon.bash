@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# A session daemon for the length of a script. The user's own sessions are left alone.
+# Provides an LTTng session daemon while a script runs. The user's own sessions are left alone.
 
-# Root and the group `tracing` get the system's daemon if it runs, whatever LTTNG_HOME says.
+# Starts a daemon unless one is reachable. Root and the group `tracing` reach the system's daemon if
+# it runs, whatever LTTNG_HOME says.
 acquire_daemon() {
-	# Short, because the daemon's sockets live in it.
+	# The path must be short, because the daemon's Unix sockets are under it.
 	LTTNG_HOME=$(mktemp -d /tmp/efa-lttng.XXXXXX)
 	export LTTNG_HOME
 	lttng --no-sessiond list >/dev/null 2>&1 ||

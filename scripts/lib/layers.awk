@@ -23,7 +23,7 @@ function normalize(path) {
 	return path
 }
 
-# Looks where the compiler does. Returns nothing for a header that is not among the sources.
+# Searches the compiler's include path. Returns nothing for a header that is not among the sources.
 function resolve(name, search_path, i) {
 	split(directory_of(FILENAME) " src prov/efa/src", search_path, " ")
 	for (i = 1; i in search_path; i++)

@@ -2,8 +2,8 @@
 # MPI's launchers and fi_pingpong listen on every interface, whatever their options say. So they run
 # in a network namespace that has only loopback, where one can be made.
 
-# Sets the array LOOPBACK to what goes before a command to give it a new namespace. Where none can be
-# made, the array is empty.
+# Sets the array LOOPBACK to a command prefix that gives a command a new network namespace. The
+# array is empty if no namespace can be made.
 find_loopback() {
 	# shellcheck disable=SC2016
 	LOOPBACK=(sh -ec 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up; exec "$@"' sh)
@@ -24,8 +24,8 @@ is_restarted() {
 	[[ ${RESTARTED_ON_LOOPBACK-} == "$$" ]]
 }
 
-# restart_on_loopback SCRIPT [ARGUMENT]...: replaces the calling script with itself in a new
-# namespace, and returns the second time. Whatever needs the network comes before it.
+# restart_on_loopback SCRIPT [ARGUMENT]...: executes the calling script again in a new namespace. In
+# that second run, the function returns. Steps that need the network must come before the call.
 restart_on_loopback() {
 	is_restarted && return
 	find_loopback

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Open MPI on one machine, through libfabric's EFA provider. Debian's must be told to use it.
+# Options that run Open MPI on one machine, through libfabric's EFA provider. Debian's Open MPI does
+# not choose that provider by default.
 
 # shellcheck disable=SC2034 # For the scripts.
 MPIRUN=(mpirun --allow-run-as-root --oversubscribe --mca pml cm --mca mtl ofi
@@ -9,8 +10,8 @@ is_open_mpi_4() {
 	[[ $(mpirun --version 2>&1) == *") 4."* ]]
 }
 
-# MPI_Win_create() needs pt2pt, which Debian turns off. Either option stops Open MPI 5: it has no
-# pt2pt, and its launcher refuses to be held to loopback.
+# MPI_Win_create() needs pt2pt, which Debian turns off. Open MPI 5 fails with either option: it has
+# no pt2pt, and its launcher cannot be restricted to loopback.
 ! is_open_mpi_4 || MPIRUN+=(--mca osc pt2pt --mca oob_tcp_if_include lo)
 
 # For efa-trace-mpi, whose ranks talk through shared memory. Open MPI 5 has no --quiet.

@@ -16,7 +16,7 @@ as_root() {
 	if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# install_packages PACKAGE...: installs those that are missing.
+# install_packages PACKAGE...: installs the packages that are missing.
 install_packages() {
 	local package missing=()
 	if ! command -v dpkg-query >/dev/null; then
@@ -34,13 +34,14 @@ install_packages() {
 		return 1
 	fi
 	echo "Installing with apt-get, as root: ${missing[*]}" >&2
-	# One source that cannot be reached fails the update, and need not fail us.
+	# The update fails if any one source is unreachable, but the other sources may be enough.
 	as_root apt-get -qq update || true
 	as_root env DEBIAN_FRONTEND=noninteractive \
 		apt-get -qq --no-install-recommends install "${missing[@]}" >/dev/null
 }
 
-# unpack_program PACKAGE PROGRAM DIRECTORY: puts that one file at DIRECTORY/usr/bin, and installs nothing.
+# unpack_program PACKAGE PROGRAM DIRECTORY: extracts PROGRAM into DIRECTORY/usr/bin, without
+# installing the package.
 unpack_program() (
 	[[ ! -x $3/usr/bin/$2 ]] || exit 0
 	mkdir -p "$3" && cd "$3" || exit
@@ -58,14 +59,15 @@ install_promtool() {
 	fi
 }
 
-# For the page's tests and linters. Ubuntu has Chromium only as a snap, so one that is there will do.
+# Installs what the page's tests and linters need. Ubuntu has Chromium only as a snap, so any
+# Chromium that is already installed is accepted.
 install_browser() {
 	command -v "${CHROMIUM:-chromium}" >/dev/null || command -v chromium-browser >/dev/null || install_packages chromium
 	command -v npm >/dev/null || install_packages nodejs npm
 	[[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund --ignore-scripts
 }
 
-# Leaves LIBFABRIC2 unset if there is none, and none can be fetched.
+# Sets LIBFABRIC2, unless there is no libfabric 2 and none can be fetched.
 choose_libfabric2() {
 	local own=$PWD/build/libfabric2/lib
 	if [[ -n ${LIBFABRIC2-} || -e $own/libfabric.so.1 ]] || command -v micromamba >/dev/null; then
@@ -75,7 +77,7 @@ choose_libfabric2() {
 	fi
 }
 
-# Writes into no directory that the user has named.
+# Fetches libfabric 2 into build/. Never writes into a directory that the user has named.
 install_libfabric2() {
 	[[ -n ${LIBFABRIC2-} && ! -e $LIBFABRIC2/libfabric.so.1 ]] || return 0
 	if [[ $LIBFABRIC2 != "$PWD/build/libfabric2/lib" ]] || ! command -v micromamba >/dev/null; then

@@ -14,7 +14,7 @@ step() {
 	fi
 }
 
-# For a command that ends on a line of totals.
+# tests COMMAND...: runs a command whose last line has its totals, and adds those to ours.
 tests() {
 	local log
 	log=$(mktemp)

@@ -5,7 +5,8 @@ load "$SOURCE/test/trace/common"
 
 ARM=$SOURCE/build/arm
 
-# In place of that of jobs.bash: `efa-trace run` cannot start a program of another architecture.
+# Replaces job() of jobs.bash, because `efa-trace run` cannot start a program of another
+# architecture.
 job() {
 	local settings=(-E "LD_PRELOAD=$BUILD/qemu_gaps.so:$ARM/soft/.libs/libefa_soft.so")
 	[[ $1 == soft ]] || settings+=(-E FI_HOOK=efa_tp -E "FI_PROVIDER_PATH=$ARM/prov/efa/.libs")

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Clang's warnings do not depend on its optimiser. .ci/run gives gcc -Werror.
+# Builds with clang at -O0, since its warnings do not depend on optimisation. .ci/run checks gcc's.
 
 load common
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What the checks of a release share. BUILD holds the tarball. A file's tests follow on from each other.
+# Helpers for the checks of a release. BUILD holds the tarball. Each test of a file depends on the
+# earlier ones.
 
 load "$SOURCE/test/lib"
 load "$SOURCE/test/build/ust"
@@ -7,7 +8,7 @@ load "$SOURCE/test/build/ust"
 # shellcheck disable=SC2034 # For bats: a test here may hold a whole build.
 BATS_TEST_TIMEOUT=1800
 NAME=efa-trace-$(sed -n 's/^PACKAGE_VERSION = //p' "$BUILD/Makefile")
-# host.bash puts a command in front.
+# A prefix for each command. host.bash sets it to enter its overlay.
 ON_HOST=()
 
 # WORK is the user's home, and holds the tarball and what the user needs of the tests.
@@ -32,7 +33,8 @@ setup() {
 	cd "$WORK" || return
 }
 
-# as_user [VARIABLE=VALUE]... COMMAND...: in the working directory, and with no variable but ccache's.
+# as_user [VARIABLE=VALUE]... COMMAND...: runs COMMAND as `nobody` in the working directory. Of the
+# environment, only ccache's variables are kept.
 as_user() {
 	local kept
 	mapfile -t kept < <(env | grep ^CCACHE_)
@@ -41,26 +43,28 @@ as_user() {
 		MAKEFLAGS="-j$(nproc)" "$@" 3>&-
 }
 
-# logged COMMAND...: as the user. Keeps the output in LOG, and shows its end upon failure.
+# logged COMMAND...: like as_user, but keeps the output in the file $LOG, and prints its end on
+# failure.
 logged() {
 	LOG=$BATS_TEST_TMPDIR/log
 	as_user "$@" >"$LOG" 2>&1 || { tail -n 60 "$LOG" && false; }
 }
 
-# unpack DIRECTORY: and goes there.
+# unpack DIRECTORY: unpacks the tarball into DIRECTORY, and changes to it.
 unpack() {
 	as_user mkdir -p "$1"
 	as_user tar -xzf "$WORK/$NAME.tar.gz" -C "$1" --strip-components 1
 	cd "$1" || return
 }
 
-# passed_quick_tests TIMES: LOG shows that the main job was done so often, and that no test failed.
+# passed_quick_tests TIMES: checks in $LOG that quick-record ran TIMES times, and that no test
+# failed.
 passed_quick_tests() {
 	same "$(grep -c '^ok [0-9]* the trace holds what the job did' "$LOG")" "$1"
 	same "$(grep -c '^[1-9][0-9]* passed, 0 failed$' "$LOG")" "$1"
 }
 
-# keep_client BUILD-DIRECTORY: as the job that records_and_reads records.
+# keep_client BUILD-DIRECTORY: keeps the test client, which records_and_reads records.
 keep_client() {
 	cp "$1/test/bin/client" "$WORK/kit/test/bin"
 }
@@ -77,14 +81,15 @@ reads_under_mpi() {
 		-n 2 "$1/bin/efa-trace-mpi" info "$trace" --format json | jq .events)" "$(babeltrace2 "$trace" | wc -l)"
 }
 
-# builds_user_program [VARIABLE=VALUE]...: with the flags of efa-tp.pc. Leaves it as $WORK/app, and runs it.
+# builds_user_program [VARIABLE=VALUE]...: builds $WORK/app with the flags of efa-tp.pc, and runs
+# it.
 builds_user_program() {
 	# shellcheck disable=SC2016,SC2162
 	as_user "$@" LC_ALL=C bash -ec 'text=$(pkg-config --cflags --libs efa-tp); read -a flags <<<"$text"
 		cc ~/kit/test/build/user_{main,work}.c "${flags[@]}" -o ~/app && ~/app'
 }
 
-# copy_lttng PREFIX: an LTTng that is not the system's, made of its files.
+# copy_lttng PREFIX: makes a second installation of LTTng from the system's files.
 copy_lttng() {
 	copy_ust "$1"
 	mkdir "$1/bin"

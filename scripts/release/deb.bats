@@ -4,7 +4,8 @@
 load common
 load host
 
-# build_packages DIRECTORY [VARIABLE=VALUE]...: there, and runs their tests.
+# build_packages DIRECTORY [VARIABLE=VALUE]...: builds the packages in DIRECTORY, and checks that
+# their tests passed.
 build_packages() {
 	unpack "$WORK/$1/$NAME"
 	logged "${@:2}" dpkg-buildpackage --no-sign
@@ -21,7 +22,7 @@ build_packages() {
 	as_user lintian --fail-on error,warning plain/*.changes
 }
 
-@test "they install, and work for an ordinary user once the source is gone" {
+@test "the packages install, and work for an ordinary user once the source is gone" {
 	rm -r "plain/$NAME"
 	on_host dpkg --install plain/{efa-trace,efa-trace-mpi,libefa-tp0,libefa-tp-dev}_*.deb
 	records_and_reads /usr
@@ -39,13 +40,13 @@ build_packages() {
 	run -1 grep -E 'libefa_tp|liblttng' bare
 }
 
-@test "removing them leaves nothing" {
+@test "removing the packages leaves nothing" {
 	[[ -n $(left_on_host) ]]
 	on_host dpkg --purge efa-trace efa-trace-mpi libefa-tp0 libefa-tp-dev
 	same "$(left_on_host)" ""
 }
 
-@test "they build where the only libfabric is AWS's, also without MPI" {
+@test "the packages build where the only libfabric is AWS's, also without MPI" {
 	use_aws_libfabric lib
 	build_packages aws DEB_BUILD_OPTIONS=noopt DEB_BUILD_PROFILES=pkg.efa-trace.nompi
 	grep -q '^FABRIC_CPPFLAGS = -I/opt/amazon/efa/include$' "aws/$NAME/build/debian/Makefile"

@@ -15,19 +15,20 @@ make_root() {
 	mirror=$(debian_mirror)
 	rm -rf --one-file-system "$root"
 	mkdir -p "$root"
-	# The namespace takes debootstrap's mounts with it, also after a failure. An old debootstrap
-	# may have no script for SUITE, but each Debian's is that of sid.
+	# The mount namespace discards debootstrap's mounts, also after a failure. An old
+	# debootstrap may have no script for SUITE, but every Debian suite uses the script of sid.
 	timeout -k 5 1800 unshare --mount debootstrap --variant=minbase "$1" "$root" "$mirror" sid >"$root.log" 2>&1 ||
 		{ tail -n 20 "$root.log" >&2 && return 1; }
 	printf '#!/bin/sh\nexit 101\n' | install /dev/stdin "$root/usr/sbin/policy-rc.d"
 	echo force-unsafe-io >"$root/etc/dpkg/dpkg.cfg.d/unsafe-io"
-	# The root uses this machine's mirror, and so its settings for that: a snapshot's dates are old.
+	# The root uses this machine's mirror, so copy apt's settings for dates. A snapshot mirror
+	# has old dates.
 	apt-config dump Acquire::Check-Valid-Until Acquire::Check-Date >"$root/etc/apt/apt.conf.d/50mirror"
 	touch "$root/complete"
 }
 
-# in_root SUITE [VARIABLE=VALUE]... COMMAND...: as root, in the unpacked tarball. The kernel
-# refuses user namespaces after a chroot, which the tests need, so this uses pivot_root.
+# in_root SUITE [VARIABLE=VALUE]... COMMAND...: runs COMMAND as root, in the unpacked tarball. This
+# uses pivot_root, because the tests need user namespaces, which the kernel refuses after a chroot.
 in_root() {
 	# shellcheck disable=SC2016
 	timeout -k 5 3600 unshare --mount bash -ec 'mount --bind "$0" "$0" && cd "$0"
@@ -59,7 +60,7 @@ prepare_root() {
 		dpkg-query --show gcc lttng-tools libfabric-dev openmpi-bin babeltrace2 bats'
 }
 
-# build_in_root SUITE: where the demo builds, which then has nothing left to compile.
+# build_in_root SUITE: builds in the demo's directory, so that the demo has nothing left to compile.
 build_in_root() {
 	in_root "$1" bash -ec 'source scripts/lib/build.bash; build demo check-programs --with-lttng --with-mpi --enable-werror'
 }

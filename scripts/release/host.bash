@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# A copy of this machine to install packages in: an overlay in memory, in a mount namespace of its own.
-# It shares WORK with the real one. Its /dev/shm is its own, and its network has only loopback.
+# A copy of this machine to install packages in: an overlay in memory, in its own mount namespace.
+# The copy shares WORK with the real machine. It has its own /dev/shm, and its network has only
+# loopback.
 
 setup_file() {
 	make_host
@@ -38,7 +39,7 @@ remove_host() {
 	rm -rf "$WORK"
 }
 
-# Makes as_user and on_host run their commands there.
+# Makes as_user and on_host run their commands in the copy.
 enter_host() {
 	ON_HOST=(nsenter --target "$HOST" --mount --net chroot "$HOST_DIRECTORY/root")
 	cd "$WORK" || return
@@ -49,8 +50,8 @@ on_host() {
 	timeout -k 5 600 "${ON_HOST[@]}" env -C "$PWD" "$@" 3>&-
 }
 
-# use_aws_libfabric LIB: leaves the host no libfabric but one in /opt/amazon/efa/LIB, of which the
-# loader is not told. Its two packages have the names of AWS's.
+# use_aws_libfabric LIB: replaces the host's libfabric with one in /opt/amazon/efa/LIB, which is not
+# on the loader's search path. Its two packages have the same names as AWS's.
 use_aws_libfabric() {
 	local runtime=$WORK/libfabric1-aws/opt/amazon/efa headers=$WORK/libfabric-aws-dev/opt/amazon/efa package
 	mkdir -p "$runtime/$1" "$headers/$1" "$headers/include"
@@ -72,13 +73,13 @@ use_aws_libfabric() {
 	run -1 grep libfabric <(on_host /sbin/ldconfig -p)
 }
 
-# finds_aws_libfabric LIB: the installed command does, by itself.
+# finds_aws_libfabric LIB: checks that the installed command finds that libfabric by itself.
 finds_aws_libfabric() {
 	contains "$(as_user efa-trace check --soft)" "(/opt/amazon/efa/$1/libfabric.so.1"
 	contains "$(as_user efa-trace env)" "/opt/amazon/efa/$1/libfabric:"
 }
 
-# Prints what the host has of ours.
+# Prints the files of efa-trace that are installed on the host.
 left_on_host() {
 	on_host find /usr/{bin,include,lib,lib64,share} \( -name '*efa[-_]t[rp]*' -o -name 'libefa_*' \) -print
 }

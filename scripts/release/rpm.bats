@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The RPMs, from Debian's rpmbuild. That knows of no installed package, so dependencies are read, not resolved.
+# The RPMs, built with Debian's rpmbuild. Its database has no installed packages, so the tests only
+# read the dependencies and do not resolve them.
 
 load common
 load host
 
-# build_packages DIRECTORY [OPTION]...: there, with the checks that Fedora's macros add.
+# build_packages DIRECTORY [OPTION]...: builds the RPMs in DIRECTORY, with the checks that Fedora's
+# macros add.
 build_packages() {
 	logged rpmbuild -ta --nodeps --define "_topdir $WORK/$1" --define 'optflags -O0' --noclean \
 		--define '__arch_install_post /usr/lib/rpm/check-rpaths; /usr/lib/rpm/check-buildroot' \
@@ -20,7 +22,7 @@ needs() {
 	rpm --query --requires --package "$1"/RPMS/*/"$2"-[0-9]*.rpm
 }
 
-# place_mpi DIRECTORY: where an RPM system has it.
+# place_mpi DIRECTORY: links mpicc into DIRECTORY/bin, where an RPM-based system has it.
 place_mpi() {
 	on_host mkdir -p "$1/bin"
 	on_host ln -s /usr/bin/mpicc.openmpi "$1/bin/mpicc"
@@ -34,7 +36,7 @@ place_mpi() {
 	same "$(needs plain efa-trace-mpi | grep mpi)" openmpi
 }
 
-@test "they install, and work for an ordinary user once the source is gone" {
+@test "the packages install, and work for an ordinary user once the source is gone" {
 	on_host rpm --install --nodeps plain/RPMS/*/*.rpm
 	records_and_reads /usr
 	reads_under_mpi /usr
@@ -42,18 +44,18 @@ place_mpi() {
 	on_host test ! -e /usr/lib64/libfabric
 }
 
-@test "they find a libfabric that AWS's installer brings later" {
+@test "the packages find a libfabric that AWS's installer adds later" {
 	use_aws_libfabric lib64
 	finds_aws_libfabric lib64
 }
 
-@test "removing them leaves nothing" {
+@test "removing the packages leaves nothing" {
 	[[ -n $(left_on_host) ]]
 	on_host rpm --erase efa-trace efa-trace-devel efa-trace-mpi
 	same "$(left_on_host)" ""
 }
 
-@test "they build with AWS's libfabric and MPI, and an LTTng that is in no package" {
+@test "the packages build with AWS's libfabric and MPI, and an LTTng that is in no package" {
 	place_mpi /opt/amazon/openmpi
 	copy_lttng lttng
 	on_host cp -a lttng /opt
@@ -63,7 +65,7 @@ place_mpi() {
 	same "$(needs aws efa-trace-mpi | grep mpi)" openmpi40-aws
 }
 
-@test "those install, and work with all three" {
+@test "those packages install, and work with that libfabric, MPI and LTTng" {
 	on_host rpm --install --nodeps aws/RPMS/*/*.rpm
 	rm daemons
 	finds_aws_libfabric lib64

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The recipes of docs/clusters.md, read from that page, under Debian's Slurm on one node. They run
-# on the software device with 4 ranks for 512. torchrun is a stand-in, and its `python` is sh.
+# Runs the recipes of docs/clusters.md, read from that page, under Debian's Slurm on one node. They
+# use the software device, and 4 ranks in place of 512. torchrun is a stand-in, and its `python` is
+# sh.
 # shellcheck disable=SC2016 # Scripts for other shells, and jq's.
 
 load common
 load host
 
-# start_service COMMAND...: as root, until teardown_file.
+# start_service COMMAND...: runs COMMAND as root until teardown_file.
 start_service() {
 	"${ON_HOST[@]}" "$@" >>"$WORK/slurm/$1.log" 2>&1 3>&- &
 	echo $! >>"$WORK/slurm/pids"
@@ -115,7 +116,7 @@ submit() {
 		EFA_SOFT_FABRIC="$PWD" sbatch --parsable --nodes 1 --output out "$@" job.sh)
 }
 
-# use_line LAUNCHER: makes job.sh of its line at the top of the page.
+# use_line LAUNCHER: writes job.sh from that launcher's line at the top of the page.
 use_line() {
 	echo '#!/bin/sh' >job.sh
 	grep "^$1 " block1 | sed 's/-n 512 /-n 4 /' >>job.sh
@@ -126,7 +127,8 @@ job_has_ended() {
 	[[ -z $(user squeue --noheader --jobs "$JOB") ]]
 }
 
-# ends_as STATE: by the time that Slurm says so, no process of the job is left.
+# ends_as STATE: waits for the job, and checks its final state and that none of its processes is
+# left.
 ends_as() {
 	WAIT_SECONDS=150 eventually job_has_ended
 	same "$(user squeue --noheader --jobs "$JOB" --states all --format %T)" "$1"
@@ -143,7 +145,7 @@ await_hang() {
 	sleep 2
 }
 
-# last_line_is PATTERN: efa-trace printed that, and nothing else.
+# last_line_is PATTERN: checks that all of efa-trace's messages together match PATTERN.
 last_line_is() {
 	# shellcheck disable=SC2053
 	[[ $(grep '^efa-trace: ' out) == "efa-trace: "$1 ]] || fail "expected the one line: $1"
@@ -155,7 +157,8 @@ traffic() {
 		WHERE $2 GROUP BY src_rank, dst_rank ORDER BY src_rank" | sed 1d | paste -sd ' '
 }
 
-# is_whole TRACE RANKS: babeltrace2 reads it without a warning, and finds each rank once.
+# is_whole TRACE RANKS: checks that babeltrace2 reads TRACE without a warning, and finds each rank
+# once.
 is_whole() {
 	babeltrace2 "$1" >events 2>warnings
 	same "$(<warnings)" ""
@@ -218,7 +221,7 @@ snapshot_shows_hang() {
 	last_line_is "recorded * from 8 processes *"
 }
 
-@test "scancel of a hung srun leaves a whole trace, with the send and the receive that do not fit" {
+@test "scancel of a hung srun leaves a whole trace, with the send and the receive that do not match" {
 	use_line srun
 	submit SCENARIO=wrong_tag --ntasks 4
 	await_hang 4
@@ -268,7 +271,7 @@ snapshot_shows_hang() {
 	last_line_is "saved 1 snapshot from 8 processes *"
 }
 
-# Slurm's shortest limit is a minute, and it looks every 30 s.
+# Slurm's shortest time limit is a minute, and it checks limits every 30 s.
 @test "the batch script saves a snapshot at the time limit" {
 	submit HANG=1 --time 1
 	ends_as TIMEOUT
@@ -276,7 +279,8 @@ snapshot_shows_hang() {
 	last_line_is "saved 1 snapshot from 8 processes *"
 }
 
-# Slurm's linuxproc misses the recorder, which is no longer a descendant of the step. So that saves it.
+# Slurm's linuxproc does not kill the recorder, which is no longer a descendant of the step. So the
+# recorder survives and saves the snapshot.
 @test "the batch script's flight recorder is not lost to scancel --signal KILL" {
 	submit HANG=1
 	await_hang 8

@@ -29,7 +29,8 @@ loaded_for_user() {
 	as_user LD_DEBUG=files "${@:2}" 2>&1 >/dev/null | directories_of "$1"
 }
 
-# uses_lttng_in PREFIX: for the helpers, the libraries, and the daemon beside liblttng-ctl.
+# uses_lttng_in PREFIX: checks that the helpers, the libraries and the session daemon all come from
+# PREFIX/lttng.
 uses_lttng_in() {
 	rm -rf daemons trace
 	same "$(loaded_for_user liblttng-ust-dl "$1/bin/efa-trace" record --soft --strict -o trace \

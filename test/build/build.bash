@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Builds the package as a user would, from a copy of what `make dist` packs.
 
-# Flags of the build under test, or of a make above us, are not for these builds.
+# These builds must not inherit flags from the build under test, or from a parent make.
 unset CPPFLAGS CXXFLAGS LDFLAGS LIBS MAKELEVEL MFLAGS DESTDIR LD_LIBRARY_PATH LD_PRELOAD
 export CFLAGS=-O0 MAKEFLAGS=-j2
 
@@ -11,7 +11,7 @@ copy_source() {
 	chmod -R u+w "$1"
 }
 
-# Makes a copy of the source in the file's directory, and sets COPY to it.
+# Copies the source into the bats file's temporary directory, and sets COPY to the copy.
 share_source() {
 	export COPY=$BATS_FILE_TMPDIR/source
 	copy_source "$COPY"
@@ -23,7 +23,7 @@ configure_in() {
 	(cd "$1" && "$COPY/configure" -q --enable-werror "${@:2}")
 }
 
-# compile COMPILER ARGUMENT...: .c files are C++ to a C++ compiler.
+# compile COMPILER ARGUMENT...: a C++ compiler compiles .c files as C++.
 compile() {
 	local language=c
 	[[ $1 != *++ ]] || language=c++
@@ -34,7 +34,7 @@ compile() {
 efa_tp_flags() {
 	local text
 	text=$(PKG_CONFIG_PATH=$1 pkg-config "${@:2}" efa-tp)
-	# shellcheck disable=SC2034,SC2162 # For the caller. A backslash guards each odd byte.
+	# shellcheck disable=SC2034,SC2162 # For the caller. A backslash escapes each special byte.
 	LC_ALL=C read -a FLAGS <<<"$text"
 }
 
@@ -43,7 +43,7 @@ files_under() {
 	find "$1" ! -type d -printf '%P\n' | LC_ALL=C sort
 }
 
-# add_events HEADER: puts standard input where efa_tp_def.h asks for the user's events.
+# add_events HEADER: inserts standard input at the place in efa_tp_def.h for the user's events.
 add_events() {
 	sed -i -e '/Your own events go here/ { n; r /dev/stdin' -e '}' "$1"
 }

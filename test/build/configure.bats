@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Where configure looks for what it needs, and what it says of what it cannot use.
+# Where configure looks for its dependencies, and how it reports those that it cannot use.
 
 load ../lib
 load build
@@ -7,7 +7,7 @@ load ust
 
 setup_file() {
 	share_source
-	# The checks that come before LTTng's are the same each time.
+	# Cache the checks that come before LTTng's, which give the same result in every test.
 	configure_in "$BATS_FILE_TMPDIR/first" --disable-dependency-tracking --cache-file="$BATS_FILE_TMPDIR/cache"
 	sed -i '/^ac_cv_env_/d' "$BATS_FILE_TMPDIR/cache"
 }
@@ -93,7 +93,7 @@ libs() {
 	contains "$(libs)" "-L$PWD/unpacked/usr/lib64 "
 }
 
-@test "without DIR, an LTTng-UST in ~/lttng serves where the system has none" {
+@test "without DIR, an LTTng-UST in ~/lttng is used if the system has none" {
 	copy_ust "$HOME/lttng"
 	PKG_CONFIG_LIBDIR=$PWD configure --with-lttng
 	contains "$(libs)" "-L$HOME/lttng/lib "

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What a release's tarball holds.
+# The contents of a release's tarball.
 
 load ../lib
 load build

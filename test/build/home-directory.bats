@@ -11,7 +11,7 @@ setup_file() {
 	export HOME=$BATS_FILE_TMPDIR/home TREE=$BATS_FILE_TMPDIR/build
 	share_source
 	copy_ust "$HOME/tracer"
-	# The tilde reaches configure, as it does from bash.
+	# configure gets the tilde unexpanded, as it does from bash.
 	configure_in "$TREE" '--with-lttng=~/tracer' --disable-tools --prefix="$HOME/efa"
 	make -s -C "$TREE" install >/dev/null
 	start_daemon
@@ -25,7 +25,8 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-# uses_home_copy COMMAND...: it loads each part of LTTng-UST from there, and from nowhere else.
+# uses_home_copy COMMAND...: checks that COMMAND loads each library of LTTng-UST from the home
+# directory only.
 uses_home_copy() {
 	for library in liblttng-ust{,-common,-tracepoint}; do
 		same "$(loaded_from "$library" "$@")" "$HOME/tracer/lib"
@@ -48,7 +49,7 @@ uses_home_copy() {
 	uses_home_copy env FI_HOOK=efa_tp FI_PROVIDER_PATH="$HOME/efa/lib/libfabric" fi_info -l
 }
 
-@test "a user's program loads it too, and records" {
+@test "a user's program loads the home directory's LTTng-UST, and records events" {
 	efa_tp_flags "$HOME/efa/lib/pkgconfig" --cflags --libs
 	build_user_program gcc
 	uses_home_copy ./app

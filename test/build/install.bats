@@ -11,7 +11,7 @@ setup_file() {
 	share_source
 	configure_in "$TREE" --with-lttng --prefix="$PREFIX"
 	make -s -C "$TREE" install >/dev/null
-	# What is installed must not lean on the build.
+	# The installation must not depend on the build directory.
 	mv "$TREE" "$TREE.away"
 	start_daemon
 }
@@ -30,7 +30,8 @@ teardown() {
 
 MOVED=$BATS_FILE_TMPDIR/moved
 
-# traces_from PREFIX: that installation's command uses its own libraries, and they record.
+# traces_from PREFIX: checks that the command under PREFIX loads that installation's libraries, and
+# that they record events.
 traces_from() {
 	local command=("$1/bin/efa-trace" run --soft --) port server
 	same "$(loaded_from libefa_soft "${command[@]}" fi_info -p efa)" "$1/lib/efa-trace"
@@ -71,7 +72,7 @@ traces_from() {
 	done < <(grep -oP '\]\(\K[^)#]+' README.md)
 }
 
-@test "each installed library exports just what is meant" {
+@test "each installed library exports only its intended symbols" {
 	local file
 	cd "$PREFIX/lib"
 	for file in $(find . -type f -name '*.so*' | LC_ALL=C sort); do

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Awkward uses of the macros, as C and as C++; -DERASED takes them out of the text.
- * Exits with the number of their arguments that were evaluated.
+ * Awkward uses of the tracing macros, compiled as C and as C++. -DERASED defines the macros as
+ * empty. The exit status is the number of macro arguments that were evaluated.
  */
 
 #ifdef ERASED
@@ -29,7 +29,7 @@ int next(void)
 	return ++evaluated;
 }
 
-/* Only the macros name these two, and the parameters and variables below. */
+/* Only the macros use `label`, twice(), and the parameters and variables of received(). */
 static const char label[] = "label";
 
 static int twice(int value)

@@ -25,7 +25,7 @@ record_calls() {
 	stop_session
 }
 
-@test "a plain event works in a first build, and more do after another make" {
+@test "a new event works in a first build, and further events work after another make" {
 	share_source
 	add_events "$COPY/prov/efa/src/efa_tp_def.h" <<-'END'
 		LTTNG_UST_TRACEPOINT_EVENT(efa, foo, LTTNG_UST_TP_ARGS(int, bar),

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# A user's program of two files, what it records, and which libraries it loads.
+# Builds a user's program of two files, and checks what it records and which libraries it loads.
 
 # Prints the events of the last session with their own fields only.
 events_without_context() {
@@ -20,7 +20,7 @@ record_user_program() {
 	END
 }
 
-# build_user_program COMPILER: with FLAGS.
+# build_user_program COMPILER: builds ./app with the flags in the array FLAGS.
 build_user_program() {
 	compile "$1" "$BATS_TEST_DIRNAME"/user_{main,work}.c "${FLAGS[@]}" -o app
 }
@@ -30,7 +30,8 @@ loaded_from() {
 	LD_DEBUG=files timeout 60 "${@:2}" 2>&1 >/dev/null | directories_of "$1"
 }
 
-# directories_of NAME: in what the loader prints under LD_DEBUG=files.
+# directories_of NAME: prints the directory of each NAME.so* in the output of LD_DEBUG=files, which
+# is on standard input.
 directories_of() {
 	sed -n "s|.*calling init: \(.*\)/$1\.so[.0-9]*\$|\1|p" | xargs -rd '\n' realpath | sort -u
 }

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What `make check` and `make installcheck` share. They print TAP, and need no tool of the other
-# tests. EFA_TRACE is the command to try, by default that in BUILD.
+# Helpers for the quick tests of `make check` and `make installcheck`. Those print TAP, and need
+# neither bats nor the other tests' tools. EFA_TRACE is the command to test, by default the one in
+# BUILD.
 
 EFA_TRACE=${EFA_TRACE:-$BUILD/efa-trace}
 WORK=$(mktemp -d)
@@ -24,7 +25,7 @@ expect() {
 	fi
 }
 
-# prints PATTERN ARGUMENT...: efa-trace succeeds, and a line of its output matches.
+# prints PATTERN ARGUMENT...: checks that efa-trace succeeds, and that a line of its output matches.
 prints() {
 	efa_trace "${@:2}" >printed && grep -Eq -- "$1" printed && return
 	echo "expected to find: $1"
@@ -32,7 +33,8 @@ prints() {
 	return 1
 }
 
-# matches_call_log TRACE CALL_LOG: the client wrote its own calls down, and the bytes of each send.
+# matches_call_log TRACE CALL_LOG: compares the number of calls of each kind, and the bytes sent,
+# with the client's own log.
 matches_call_log() {
 	efa_trace query --format csv "$1" "SELECT kind, count(*), sum(bytes * (kind = 'send'))
 		FROM ops GROUP BY kind ORDER BY kind" >ops || return

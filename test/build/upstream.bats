@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The 14 classic events are those of libfabric 2.6, down to each field's type and base.
+# The 14 upstream events match those of libfabric 2.6, down to each field's type and base.
 
 load ../lib
 load ../session
@@ -38,7 +38,7 @@ classes() {
 		}' | tr -d '\n' | tr @ '\n' | grep . | LC_ALL=C sort -u
 }
 
-@test "each argument lands in its field" {
+@test "each argument is recorded in its own field" {
 	record
 	diff - <(events_without_context) <<-'END'
 		send_begin_msg_context msg_ctx=0xA1 addr=0xA2
@@ -80,7 +80,7 @@ classes() {
 	END
 }
 
-@test "events of one class are enabled one by one" {
+@test "events that share a class can be enabled separately" {
 	record efa:post_read
 	same "$(events_without_context)" "post_read wr_id=0xC3 context=0xC4"
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Fires each classic event, and compiles only if its arguments have libfabric 2.6's types. */
+/* Fires each upstream event, and compiles only if its arguments have libfabric 2.6's types. */
 
 #include "efa_tp.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* With user_work.c, a user's program, in C or C++, whose two files both trace. */
+/* This and user_work.c make a user's program, in C or C++, with tracepoints in both files. */
 
 #include "efa_tp.h"
 

@@ -26,7 +26,7 @@ code_of() {
 	nm --undefined-only "$1"
 }
 
-@test "the macros raise no warning, though only they name a variable or a log level" {
+@test "the macros raise no warning, even if only they use a variable or a log level" {
 	for compiler in "${COMPILERS[@]}"; do
 		compile "$compiler" -O2 "${FLAGS[@]}" -c "$MACROS"
 	done
@@ -80,7 +80,7 @@ code_of() {
 	contains "$("$OFF/efa-trace" --version)" "without LTTng"
 }
 
-@test "record runs its command all the same, and check says how to rebuild" {
+@test "record still runs its command, and check says how to rebuild" {
 	run -0 --separate-stderr "$OFF/efa-trace" record -- echo ran
 	same "$output" ran
 	contains "$stderr" "runs untraced: this build has no tracepoints"

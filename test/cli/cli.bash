@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What the tests of soft, run and env share: a known environment, on a machine with no NIC.
+# Gives the tests of soft, run and env a known environment, as on a machine with no NIC.
 # shellcheck disable=SC2034 # The bats files use the variables.
 
 setup() {
@@ -13,7 +13,8 @@ setup() {
 	export SYSFS_PATH=$HERE/sys EFA_SOFT_FABRIC=$HERE LTTNG_HOME=$HERE
 }
 
-# Runs a command, such as efa-trace, that gives our libraries to a program of the system.
+# Runs a command with the sanitizer runtime preloaded. That is needed when the command, such as
+# efa-trace, loads our libraries into one of the system's programs.
 with_sanitizer_runtime() {
 	LD_PRELOAD=$RUNTIME${RUNTIME:+${LD_PRELOAD:+:}}${LD_PRELOAD-} \
 		ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0 timeout 60 "$@"
@@ -23,7 +24,8 @@ efa_trace() {
 	with_sanitizer_runtime "$EFA_TRACE" "$@"
 }
 
-# variable_under VARIABLE SUB-COMMAND [OPTION]...: prints the value that the command is given.
+# variable_under VARIABLE SUB-COMMAND [OPTION]...: prints the value that VARIABLE has in a program
+# that the sub-command starts.
 variable_under() {
 	local value
 	value=$(efa_trace "${@:2}" -- printenv "$1" 2>/dev/null) || value='(unset)'
@@ -31,13 +33,13 @@ variable_under() {
 	echo "${value#:}"
 }
 
-# build_stub_library FILE: builds a library that says when it is loaded.
+# build_stub_library FILE: builds a library that prints its name when it is loaded.
 build_stub_library() {
 	mkdir -p "$(dirname "$1")"
 	cc -shared -fPIC -DNAME="\"$(basename "$1")\"" -o "$1" "$BATS_TEST_DIRNAME/stub_library.c"
 }
 
-# Prints the directory that libfabric itself calls its default.
+# Prints libfabric's default directory of providers, as fi_info reports it.
 default_directory() {
 	realpath -m "$(fi_info -g provider_path | sed -n 's/.*(default: \(.*\))$/\1/p')"
 }

@@ -12,7 +12,7 @@ copy_to() {
 	EFA_TRACE=$HERE/$1/efa-trace
 }
 
-# uses_copy DIRECTORY: the last command's loader took both libraries from there.
+# uses_copy DIRECTORY: checks that the last command loaded both libraries from DIRECTORY.
 uses_copy() {
 	contains "$output" "calling init: $HERE/$1/soft/.libs/libefa_soft.so"
 	contains "$output" "calling init: $HERE/$1/prov/efa/.libs/libefa_tp-fi.so"
@@ -38,7 +38,7 @@ uses_copy() {
 	diff once twice
 }
 
-@test "a link to the command, on PATH, finds the libraries" {
+@test "a symbolic link to the command, on PATH, finds the libraries" {
 	mkdir bin
 	ln -s "$EFA_TRACE" bin/efa-trace
 	same "$(EFA_TRACE=efa-trace PATH=$HERE/bin:$PATH variable_under LD_PRELOAD soft)" "$SOFT_DEVICE"

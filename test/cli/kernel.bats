@@ -5,7 +5,7 @@ load ../lib
 load cli
 
 @test "only a kernel without pidfd_open gets a note" {
-	# The trial of LTTng is not at issue, and so fails at once.
+	# The check of LTTng is irrelevant here, so make it fail at once.
 	export LTTNG_SESSIOND_PATH=/nowhere TMPDIR=$PWD
 	cc -o old_kernel "$BATS_TEST_DIRNAME/old_kernel.c"
 	run with_sanitizer_runtime ./old_kernel "$EFA_TRACE" check --soft 3>&-

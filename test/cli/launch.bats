@@ -85,7 +85,7 @@ add_device() {
 	same "$output" ran
 }
 
-@test "on the software device, run does not miss a NIC" {
+@test "on the software device, run does not warn that there is no NIC" {
 	run -0 efa_trace run --soft -- echo ran
 	same "$output" ran
 	run -0 efa_trace soft -- "$EFA_TRACE" run -- echo ran

@@ -1,21 +1,22 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Holds the man pages and the completion to what the command itself accepts.
+# Checks the man pages and the shell completion against what the command accepts.
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load ../lib
 load cli
 
-# options_of COMMAND: prints the long ones, from its help.
+# options_of COMMAND: prints the long options in the command's help.
 options_of() {
 	"$EFA_TRACE" "$1" --help | sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p' | sort
 }
 
-# page NAME: as plain text, in lines too long to be folded.
+# page NAME: prints a man page as plain text, without folding its lines.
 page() {
 	mandoc -T ascii -O width=500 "$BUILD/man/$1" | sed 's/.\x08//g'
 }
 
-# choices_of COMMAND: prints each option that has a few values, with those that its refusal of another lists.
+# choices_of COMMAND: prints each option that takes one of a few values, followed by those values.
+# They come from the error message for an invalid value.
 choices_of() {
 	local option
 	for option in $("$EFA_TRACE" "$1" --help | sed -nE 's/^  (--[a-z-]+) [A-Z].*/\1/p'); do
@@ -42,7 +43,7 @@ sorted() {
 	tr ' |' '\n' | sort | paste -sd ' '
 }
 
-@test "every page is sound roff, and points to pages and files that exist" {
+@test "every man page is valid roff, and refers only to pages and files that exist" {
 	local page name
 	mandoc -T lint -W warning "$BUILD"/man/*.1 "$BUILD/man/efa_tracepoint.3"
 	for page in "$BUILD"/man/*.1 "$BUILD/man/efa_tracepoint.3"; do
@@ -71,7 +72,7 @@ sorted() {
 	((count > 10))
 }
 
-@test "each example of reading runs, in the pages and in the help" {
+@test "each example of a reading command runs, from the man pages and from the help" {
 	local command count=0
 	cp -r "$SOURCE/test/fixtures/schema-1/mpi" trace
 	ln -s trace before
@@ -112,7 +113,7 @@ sorted() {
 	same "$(completions 'efa-trace nonsense ')" ""
 }
 
-@test "after the options of record, completion is that of the command" {
+@test "after the options of record, the traced command is completed" {
 	same "$(completions 'efa-trace record --soft -- fi_pingp')" fi_pingpong
 	same "$(completions 'efa-trace record -o trace --flight fi_pingp')" fi_pingpong
 	same "$(completions 'efa-trace record --event=efa:post_send -- efa-trace report --b')" "--begin --by"

@@ -4,7 +4,7 @@
 load ../lib
 load cli
 
-# Puts the system's libfabric under own/, as another installation would have it.
+# Copies the system's libfabric into own/, to act as a second installation.
 own_libfabric() {
 	mkdir own
 	cp "$(ldd "$(command -v fi_info)" | awk '$1 == "libfabric.so.1" { print $3 }')" own
@@ -37,7 +37,7 @@ own_libfabric() {
 	contains "$output" "registering provider: ofi_hook_efa_tp"
 }
 
-@test "a FI_PROVIDER_PATH with directories gains ours alone, and keeps its @" {
+@test "a FI_PROVIDER_PATH with directories gains only the plug-in's directory, and keeps its @" {
 	same "$(FI_PROVIDER_PATH=/a:/b variable_under FI_PROVIDER_PATH run)" "/a:/b:$PLUGIN_DIRECTORY"
 	same "$(FI_PROVIDER_PATH=@/a variable_under FI_PROVIDER_PATH run)" "@/a:$PLUGIN_DIRECTORY"
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Stands for a user's preload or provider, and prints its name as it is loaded. */
+/* A stub for a user's preloaded library or provider. It prints its name when it is loaded. */
 
 #include <string.h>
 #include <unistd.h>

@@ -50,7 +50,7 @@ static ssize_t try_call(struct resources *res, int fetch, int variant, struct op
 	}
 }
 
-/* Each variant raises the target from `before` by one. */
+/* Increments the target from `before`, with the given variant of the call. */
 static void increment_target(struct resources *res, int fetch, int variant, uint64_t before)
 {
 	uint64_t *numbers = (uint64_t *)res->buffer;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The journal: a line for each call that was accepted, and for each completion. */
+/* The call log, which has a line for each accepted call and for each completion. */
 
 #include "client.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Forked children: those that use libfabric, and those that a tracer could harm. */
+/* Scenarios with forked children: some use libfabric, and others could be harmed by a tracer. */
 
 #include "client.h"
 
@@ -19,7 +19,9 @@ static void reap(pid_t child)
 	require(child > 0 && waitpid(child, &status, 0) == child && !status);
 }
 
-/* The two children talk over endpoints of their own, and then their parents go on. */
+/*
+ * Each process forks. The children exchange messages on new endpoints, and then the parents go on.
+ */
 void run_fork(void)
 {
 	struct resources res = { .caps = FI_MSG }, child_res = { .caps = FI_MSG };
@@ -40,7 +42,10 @@ void run_fork(void)
 	resources_close(&res);
 }
 
-/* rdma-core's fork safety keeps registered pages from a child, with all else that lies in them. */
+/*
+ * rdma-core's fork safety unmaps registered pages in a child, including any other data in those
+ * pages.
+ */
 static void exec_without_registered_pages(const struct resources *res)
 {
 	static void *fillers[20000];
@@ -49,7 +54,10 @@ static void exec_without_registered_pages(const struct resources *res)
 	char *buffer;
 	pid_t child;
 
-	/* With the heap's holes full, what the registration allocates follows the buffer. */
+	/*
+	 * Fill the heap's holes, so that the registration's allocations come right after the
+	 * buffer.
+	 */
 	for (size_t i = 0; i < length_of(fillers); i++)
 		fillers[i] = malloc(16);
 	buffer = malloc(3 * page);
@@ -67,7 +75,7 @@ static void exec_without_registered_pages(const struct resources *res)
 		free(fillers[i]);
 }
 
-/* unshare() and setns() refuse a process that has more. */
+/* unshare() and setns() fail in a process that has more than one thread. */
 static void check_child_has_one_thread(void)
 {
 	pid_t child = fork();
@@ -78,7 +86,7 @@ static void check_child_has_one_thread(void)
 	reap(child);
 }
 
-/* Gives the old descriptors' numbers to one file, CALL_LOG.me. */
+/* Closes all descriptors from 3, and reuses their numbers for the file CALL_LOG.RANK. */
 static void replace_descriptors(FILE *files[FILES])
 {
 	char path[4096];
@@ -95,7 +103,7 @@ static void write_to(FILE *files[FILES])
 		check(fputs("mine\n", files[i]));
 }
 
-/* Outlives the session. */
+/* Forks a child that opens a domain, and that still runs after the LTTng session has ended. */
 static void become_daemon(const struct resources *res)
 {
 	struct fid_fabric *fabric;
@@ -139,7 +147,10 @@ static void receive_and_cancel(const struct resources *res)
 	check(fi_cq_readerr(res->cq, &error, 0));
 }
 
-/* A child goes on with the endpoint, for megabytes of events, and leaves its output to exit(). */
+/*
+ * A child uses the inherited endpoint for megabytes of events, and leaves its buffered output for
+ * exit() to flush.
+ */
 void run_inherit(void)
 {
 	struct resources res = { .caps = FI_MSG };
@@ -170,7 +181,10 @@ static void *unmap_nothing(void *unused)
 	return unused;
 }
 
-/* libfabric's registration cache takes a lock in each munmap(), which a child may inherit held. */
+/*
+ * Forks while another thread calls munmap(). libfabric's MR cache takes a lock in each munmap(), so
+ * a child may inherit that lock while it is held.
+ */
 void run_spawn(void)
 {
 	struct resources res = { .caps = FI_MSG, .cached = true };

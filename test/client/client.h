@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A libfabric client whose traffic is known: two processes that play a scenario.
+ * A libfabric client whose traffic is known: two processes that run one scenario.
  *
- * Each writes a journal of the calls that it made and the completions that it
- * got, in the form that test/trace/operations.awk gives a trace. Standard output
- * has the results alone, and is the same from run to run once sorted.
+ * Each process logs the calls that it made and the completions that it read. This call log has the
+ * format in which test/trace/operations.awk prints a trace, so tests can compare the two. Standard
+ * output has only the results, which are the same in every run once sorted.
  */
 
 #ifndef CLIENT_H
@@ -60,9 +60,9 @@ struct options {
 	const char *provider, *fabric, *call_log;
 	enum fi_ep_type type;
 	enum fi_cq_format format;
-	/* Read with fi_cq_sread(); with fi_cq_readfrom(). */
+	/* Read the CQ with fi_cq_sread() if `block`, and with the *from() variant if `from`. */
 	bool block, from;
-	/* Give the peer an ID of our own, which fi_cq_readfrom() then returns. */
+	/* Insert the peer with FI_AV_USER_ID, so that fi_cq_readfrom() returns an ID of our own. */
 	bool user_id;
 	/* Leave out what efa-direct and dgram lack: tags, and messages beyond one packet. */
 	bool plain;
@@ -70,15 +70,16 @@ struct options {
 
 extern struct options options;
 
-/* 0 or 1. */
+/* Which of the two processes this is: 0 or 1. */
 extern int rank;
 
+/* An endpoint, with the libfabric objects and the buffer that it uses. */
 struct resources {
-	/* Set before resources_open(). */
+	/* The caller sets the fields of this first group before resources_open(). */
 	uint64_t caps;
 	int nic;
 	bool selective, selective_recv, counted;
-	/* Do without FI_MR_LOCAL, which turns the EFA provider's registration cache on. */
+	/* Leave out FI_MR_LOCAL. The EFA provider then uses its MR cache. */
 	bool cached;
 
 	struct fi_info *info;
@@ -91,10 +92,10 @@ struct resources {
 	struct fid_mr *mr;
 	void *desc;
 	char *buffer;
-	/* The other process, and its buffer. */
+	/* The other process's endpoint, and the address and key of its buffer. */
 	fi_addr_t peer;
 	uint64_t addr, key;
-	/* Writes with immediate data that came in, and the sum of that data. */
+	/* The number of writes with immediate data that have arrived, and the sum of their data. */
 	atomic_uint writes;
 	_Atomic uint64_t write_data;
 };
@@ -118,7 +119,7 @@ struct op {
 		result_;                                         \
 	})
 
-/* Makes a call until it is accepted. */
+/* Retries a call, and polls in between, until it no longer returns -FI_EAGAIN. */
 #define post(res, call)                                          \
 	({                                                       \
 		ssize_t posted_;                                 \
@@ -132,12 +133,12 @@ struct op {
 /* main.c */
 _Noreturn void die(const char *file, int line, const char *what, long error);
 void result(const char *format, ...) __attribute__((format(printf, 1, 2)));
-/* Swaps `size` bytes with the other process. Polls `link` meanwhile, unless that is NULL. */
+/* Swaps `size` bytes with the other process. Polls `res` meanwhile, unless that is NULL. */
 void exchange(struct resources *res, const void *ours, void *theirs, size_t size);
 void barrier(struct resources *res);
-/* Whether the test has made the file CALL_LOG.name. */
+/* Returns whether the test has created the file CALL_LOG.name. */
 bool signalled(const char *name);
-/* Prints `name`, and waits for that file. */
+/* Prints `name`, and waits until the test creates the file CALL_LOG.name. */
 void pause_at(const char *name);
 
 /* resources.c */
@@ -163,7 +164,10 @@ void log_recv(const struct op *op, int flags, size_t len, uint64_t tag, uint64_t
 void log_rma(const char *event, const struct resources *res, const struct op *op, int flags,
 	     size_t len, size_t offset, const char *more);
 
-/* simple.c: one untagged message, journalled. The last sends one each way and checks them. */
+/*
+ * simple.c. The first two post and log one untagged message. round_trip() sends one message each
+ * way, and checks the payload.
+ */
 struct op *send_one(struct resources *res, size_t offset, size_t len);
 struct op *recv_one(struct resources *res, size_t offset, size_t len);
 void round_trip(struct resources *res, size_t len, unsigned int seed);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Waiting, peers that fail, and setup calls that fail. */
+/* Scenarios with -FI_EAGAIN, with peers that fail, and with setup calls that fail. */
 
 #include "client.h"
 
@@ -7,7 +7,7 @@
 
 #define SLEEP_US 200000
 
-/* Process 1 naps, while process 0 sends until the provider refuses, and keeps trying. */
+/* Process 1 sleeps. Process 0 sends until it gets -FI_EAGAIN, and keeps retrying. */
 void run_waits(void)
 {
 	struct resources res = { .caps = FI_MSG };
@@ -34,8 +34,8 @@ void run_waits(void)
 	for (unsigned long i = 0; i < theirs; i++)
 		await_success(&res, recv_one(&res, 0, 8));
 	/*
-	 * An inject has no completion to wait for, but the trace is to have
-	 * those of its packets.
+	 * An inject has no completion to wait for. Poll for a while, so that the trace has the
+	 * completions of its packets.
 	 */
 	barrier(&res);
 	for (int i = 0; i < 200; i++, usleep(100))
@@ -54,7 +54,7 @@ static void send_until_error(struct resources *res)
 	result("vendor status %d", op->vendor);
 }
 
-/* In this and the next, process 1 has the faults of PEER_FAULTS. */
+/* Here and in run_silenced(), PEER_FAULTS sets the software device's faults for process 1. */
 void run_unreachable(void)
 {
 	struct resources res = { .caps = FI_MSG };
@@ -93,7 +93,7 @@ void run_killed(void)
 	check(fi_close(&res.ep->fid));
 }
 
-/* For a NIC with one queue pair and few registrations. */
+/* For a NIC that allows only one QP and a few registrations. */
 void run_limits(void)
 {
 	struct resources res = { .caps = FI_MSG };
@@ -114,7 +114,7 @@ void run_limits(void)
 		require(++count < (int)length_of(mrs));
 	result("registration: %s", fi_strerror(-ret));
 	barrier(NULL);
-	/* libfabric does not survive closing an endpoint that it could not enable. */
+	/* libfabric crashes when it closes an endpoint that it could not enable. */
 	if (rank)
 		_exit(0);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Threads, endpoints that come and go, and sessions that start late. */
+/* Scenarios with threads, with endpoints that are reopened, and for sessions that start late. */
 
 #include "client.h"
 
@@ -16,7 +16,7 @@ struct worker {
 	uint64_t tag;
 };
 
-/* Any thread may read any other's completion. */
+/* The threads share a CQ, so any thread may read another's completion. */
 static void *work(void *arg)
 {
 	const struct worker *worker = arg;
@@ -48,7 +48,7 @@ void run_threads(void)
 	struct worker workers[THREADS];
 
 	resources_open(&res);
-	/* libfabric 2.2 makes its record of a peer without a lock, at the first message. */
+	/* libfabric 2.2 creates its state for a peer at the first message, without a lock. */
 	if (fi_version() == FI_VERSION(2, 2))
 		round_trip(&res, 64, 0);
 	for (int i = 0; i < THREADS; i++) {
@@ -60,7 +60,7 @@ void run_threads(void)
 	resources_close(&res);
 }
 
-/* Rounds of the above, each on a new domain, until the test says to stop. */
+/* Repeats run_threads(), each time on a new domain, until the test creates CALL_LOG.stop. */
 void run_churn(void)
 {
 	for (bool stop = false, theirs; !stop; stop |= theirs) {
@@ -70,7 +70,7 @@ void run_churn(void)
 	}
 }
 
-/* Ten endpoints in each of two domains. */
+/* Opens ten endpoints in turn, in each of two domains. */
 void run_reopen(void)
 {
 	for (int domain = 0; domain < 2; domain++) {
@@ -87,7 +87,7 @@ void run_reopen(void)
 	}
 }
 
-/* Pauses with a receive pending, and again before it closes. */
+/* Pauses while a receive is pending, and again before it closes the endpoint. */
 void run_late(void)
 {
 	struct resources res = { .caps = FI_MSG };

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Jobs that go on until the test makes the file CALL_LOG.go. Each says when it is under way. */
+/*
+ * Scenarios that run until the test creates the file CALL_LOG.go. Each process prints "under way"
+ * once it has started.
+ */
 
 #include "client.h"
 
@@ -36,7 +39,7 @@ static void cancel_in_child(struct resources *res, struct op *op)
 	require(waitpid(child, &status, 0) == child && !status);
 }
 
-/* Queue pairs that do not exist, on a NIC that does not either. */
+/* Inserts `count` addresses into the address vector. Neither their QPs nor their NIC exist. */
 static void insert_absent_peers(struct resources *res, long count)
 {
 	enum {
@@ -55,9 +58,10 @@ static void insert_absent_peers(struct resources *res, long count)
 }
 
 /*
- * Process 0 posts RECEIVES receives that nothing matches. Both then make ROUNDS round trips,
- * process 0 REGIONS registrations, and both insert ADDRESSES and from there on only poll.
- * With COUNTING, they also keep a counter rising.
+ * Process 0 posts RECEIVES receives that nothing matches. Both processes then make ROUNDS round
+ * trips. Process 0 makes REGIONS registrations. Both insert ADDRESSES addresses, and from then on
+ * only poll. With COUNTING, they also keep incrementing a counter. The names in capitals are
+ * environment variables.
  */
 void run_hang(void)
 {
@@ -96,7 +100,7 @@ void run_hang(void)
 	free(ops);
 }
 
-/* A round trip every SLEEP_US µs, with a receive of process 0 pending throughout. */
+/* Makes a round trip every SLEEP_US µs. One receive of process 0 stays pending throughout. */
 void run_steady(void)
 {
 	struct resources res = { .caps = FI_MSG | FI_TAGGED };

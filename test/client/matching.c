@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The receives that do not simply take one message, and operations that end otherwise. */
+/*
+ * Peeks, claims, multi-receives, cancellation, truncation, batches, and operations that have no
+ * completion.
+ */
 
 #include "client.h"
 
@@ -69,7 +72,7 @@ static void multi_receive(struct resources *res)
 		while (rank && op->completions <= part)
 			progress(res);
 	}
-	/* Some releases give the buffer back in a completion of its own. */
+	/* Some releases of libfabric release the buffer in a separate completion. */
 	while (rank && !(op->entry.flags & FI_MULTI_RECV))
 		progress(res);
 	result("multi-receive: %d completions", op->completions);
@@ -93,7 +96,7 @@ static void truncate_one(struct resources *res)
 	result("truncated: %s", fi_strerror(op->error));
 }
 
-/* The provider holds the first two back until the third. */
+/* With FI_MORE, the provider holds the first two sends back until the third. */
 static void batch(struct resources *res)
 {
 	struct op *ops[PARTS];
@@ -128,14 +131,14 @@ void run_matching(void)
 	}
 	resources_close(&res);
 
-	/* A peek is answered though it asks for no completion. */
+	/* A peek gets a completion even without FI_COMPLETION. */
 	res = (struct resources){ .caps = FI_TAGGED, .selective_recv = true };
 	resources_open(&res);
 	recv_flagged(&res, new_op(true), TAG, 0, FI_PEEK, PEEK);
 	resources_close(&res);
 }
 
-/* For endpoints that report nothing of an operation that has no context. */
+/* For endpoints that give no completion for an operation that has no context. */
 void run_no_context(void)
 {
 	struct resources res = { .caps = FI_MSG };
@@ -151,7 +154,7 @@ void run_no_context(void)
 	resources_close(&res);
 }
 
-/* With selective completion, only every third send reports; a counter counts them all. */
+/* With selective completion, only every third send has a completion. A counter counts them all. */
 void run_counters(void)
 {
 	struct resources res = { .caps = FI_MSG, .selective = !options.plain, .counted = true };

@@ -59,7 +59,10 @@ static void send_tagged(uint64_t tag, unsigned int seed)
 	await_success(&res, op);
 }
 
-/* The peek takes the first of two alike messages, though it ends after a later call. */
+/*
+ * The peek claims the first of two identical messages, although its completion is read after a
+ * later receive is posted.
+ */
 static void peek_and_claim(void)
 {
 	struct op *last = receive(new_op(true), LAST, 0, 0), *peek, *second;

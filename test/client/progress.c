@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads completions, in any format and by any call, and journals what they say. */
+/* Reads completions, in any CQ format and with any of the read calls, and logs them. */
 
 #include "client.h"
 

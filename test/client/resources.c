@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Opens an endpoint with all that it needs, and introduces it to the other process's. */
+/* Opens an endpoint and its resources, and exchanges addresses with the other process. */
 
 #include "client.h"
 
@@ -35,7 +35,9 @@ static struct fi_info *get_info(const struct resources *res)
 	require((info = fi_dupinfo(info)));
 	fi_freeinfo(list);
 	fi_freeinfo(hints);
-	/* Providers differ in their defaults, which the journal would have to know. */
+	/*
+	 * Providers have different default flags, which the call log would otherwise need to know.
+	 */
 	info->tx_attr->op_flags = info->rx_attr->op_flags = 0;
 	return info;
 }
@@ -46,7 +48,7 @@ void endpoint_open(struct resources *res)
 	struct peer_info ours = { .key = fi_mr_key(res->mr) }, theirs;
 	size_t size = sizeof(ours.name);
 
-	/* In 1.17, an EFA address vector serves one endpoint in its life. */
+	/* In libfabric 1.17, an EFA address vector can only ever be bound to one endpoint. */
 	check(fi_av_open(res->domain, &(struct fi_av_attr){ .type = FI_AV_TABLE }, &res->av, NULL));
 	check(fi_endpoint(res->domain, res->info, &res->ep, NULL));
 	check(fi_ep_bind(res->ep, &res->av->fid, 0));
@@ -69,7 +71,7 @@ void endpoint_open(struct resources *res)
 			     options.user_id ? FI_AV_USER_ID : 0, NULL) == 1);
 	res->addr = theirs.addr;
 	res->key = theirs.key;
-	/* The first poll is when the EFA provider posts its own receive buffers. */
+	/* The EFA provider posts its own receive buffers at the first poll. */
 	progress(res);
 	barrier(res);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A send whose call takes longer than 32 bits of nanoseconds hold: its page is slow to come. */
+/* A send whose call takes over 2^32 ns, because of a slow page fault on its buffer. */
 
 #include "client.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Too many peers, and too many messages, for a journal. */
+/* Scenarios with too many peers, or too many messages, to write to the call log. */
 
 #include "client.h"
 
@@ -7,12 +7,12 @@
 #define MESSAGES 1000000
 #define WINDOW 128
 
-/* Where an EFA address has its queue pair's number. */
+/* The offset of the QP number in an EFA address. */
 #define QPN_OFFSET 16
 
 /*
- * For datagrams. Process 0 sends 1 + i % 100 bytes to peer i of 30,000, none of which
- * exists, makes one call that is refused, and waits for the file CALL_LOG.go.
+ * For dgram endpoints. Process 0 sends 1 + i % 100 bytes to peer i, for 30,000 peers that do not
+ * exist. It then makes one call that is refused, and waits for the file CALL_LOG.go.
  */
 void run_many_peers(void)
 {
@@ -41,7 +41,7 @@ void run_many_peers(void)
 	resources_close(&res);
 }
 
-/* Returns how many completions came. */
+/* Returns the number of completions that it read. */
 static int reap(const struct resources *res)
 {
 	struct fi_cq_tagged_entry entries[WINDOW];

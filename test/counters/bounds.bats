@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The trace and the process stay small.
+# With counters, the trace and the traced process's memory stay small.
 
 load common
 
@@ -10,13 +10,14 @@ load common
 	same "$(total send), $(total recv)" "1000000 8000000, 1000000 8000000"
 }
 
-# Prints the KiB of the process's largest tally. Its tables of pending operations are larger still.
+# Prints the resident KiB of the process's largest table of counters. The limit on Size leaves out
+# the tables of pending operations, which are larger.
 counters_kib() {
 	awk '/^[0-9a-f]+-/ { ours = /memfd:efa-trace/ } ours && $1 == "Size:" { size = $2 }
 		ours && $1 == "Rss:" && size < 4096 && $2 > most { most = $2 } END { print most }' "/proc/$1/smaps"
 }
 
-# has_events COUNT NAME: on disk so far.
+# has_events COUNT NAME: checks that at least COUNT such events have reached the disk.
 has_events() {
 	(($("$EFA_TRACE" info trace --format json 2>/dev/null | jq ".by_name[\"efa:$2\"] // 0") + 0 >= $1))
 }
@@ -40,12 +41,12 @@ has_events() {
 		print -2, 30000 - 4096, bytes }' | sort -n)
 	same "$(totals | awk '$1 == "error" { print $3, $4, $6, $7 }')" "atomic 38 1 1"
 
-	# At intervals the peers take turns, and the last reading has them all.
+	# A periodic sample has only some of the peers, in turn. The last sample has all of them.
 	same "$(events count_peer time | uniq -c | awk '$1 > 128 { print $1 }')" 4098
 	(($(count count_endpoint state=open 'stale=[1-9].*')))
 }
 
-@test "at --max-size the intervals stop, and the totals are still written" {
+@test "at --max-size the periodic samples stop, and the totals are still written" {
 	ADDRESSES=2000 start_client --level counters --interval 100ms --max-size 256K hang
 	eventually has_events 1 record_window
 	release_client

@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What the tests of counters share.
+# Helpers for the tests of counters.
 
 load "$SOURCE/test/record/common"
 
-# totals: prints what the latest count_* events of the trace that was read say, a row a line.
+# totals: prints the latest value of each row of the count_* events in $EVENTS, one on each line.
 totals() {
 	over_events counters/totals.awk | sort
 }
 
-# total KIND: prints the count and the bytes of all endpoints.
+# total KIND: prints the number of operations and their bytes, summed over all endpoints.
 total() {
 	totals | awk -v kind="$1" '$1 == "size" && $3 == kind { count += $5; bytes += $6 }
 		END { print count + 0, bytes + 0 }'

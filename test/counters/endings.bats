@@ -23,7 +23,7 @@ has_twenty_sends() {
 		(select max(count) as n from "efa:count_size" where kind = 1 group by ep)' 2>/dev/null) == *$'\n'20 ]]
 }
 
-@test "an idle job's counts reach the disk, and outlast SIGKILL to all at once" {
+@test "an idle job's counts reach the disk, and survive SIGKILL to every process at once" {
 	start_client --level counters --interval 200ms hang
 	eventually has_twenty_sends
 	# shellcheck disable=SC2046
@@ -38,7 +38,7 @@ has_twenty_sends() {
 	same "$(events count_endpoint state | sort -u)" open
 }
 
-@test "an endpoint's last reading has what it left pending as it closed" {
+@test "an endpoint's last sample has the operations that were pending when it closed" {
 	start_client --level counters --flight steady
 	release_client
 	printed_one_line "recorded " "next: efa-trace doctor trace"
@@ -49,7 +49,7 @@ has_twenty_sends() {
 	same "$(count 'op_.*')" 0
 }
 
-@test "a snapshot has the last moments in full, and the totals of the dead too" {
+@test "a snapshot has the latest events, and the totals of killed processes too" {
 	ROUNDS=3000 start_client --level counters --flight --buffer 64K hang
 	kill -KILL "${PIDS[0]}"
 	finish 137

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Counters say what a full trace says.
+# Counters agree with a full trace.
 # Runs on each libfabric.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
@@ -8,7 +8,8 @@ load common
 # Each argument is the options and the scenario of one run of the client.
 RUN_SCENARIOS=(bash -ec 'for scenario; do rm -f call_log; "$BUILD/test/bin/client" $scenario call_log >/dev/null; done' run)
 
-# Spins of several threads at once overlap, so their time is compared only where there is one.
+# The spins of several threads overlap, so their times are compared only in a single-threaded
+# scenario.
 without_spins() {
 	grep -v '^busy'
 }
@@ -26,14 +27,14 @@ without_spins() {
 	grep -q '^error [0-9]* recv 265 ' counted
 }
 
-@test "so does the time on -FI_EAGAIN" {
+@test "the time spent on -FI_EAGAIN equals what the events add up to" {
 	record -o trace --level counters --event 'efa:wait_busy' -- "${RUN_SCENARIOS[@]}" waits
 	read_trace trace
 	same "$(totals | grep '^busy')" "$(over_events counters/expected.awk | sort)"
 	(($(events count_busy kind=send calls | sort -n | tail -n 1) >= 1000))
 }
 
-# Endpoints have other IDs in each run.
+# Sums over all endpoints, because their IDs differ between runs.
 by_size() {
 	awk '$1 == "size" { key = $3 " " $4; count[key] += $5; bytes[key] += $6; timed[key] += $7 }
 		END { for (key in count) print key, count[key], bytes[key], timed[key] }' | sort

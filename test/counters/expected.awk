@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What the counters must say, worked out from the op_* and wait_* events by the rules of
-# docs/events.md. With LATENCIES set, it prints only what is wrong with the counted latencies.
+# Prints the values that the counters must have, computed from the op_* and wait_* events by the
+# rules of docs/events.md. With LATENCIES set, prints only the counted latencies that are wrong.
 
 function size_of(len,    size) {
 	if (len <= 0)
@@ -27,7 +27,8 @@ function add(kind, peer, len) {
 	bytes[by_peer] += len < 0 ? 0 : len
 }
 
-# The clock is read for the count between the two events, unless another thread ends the operation.
+# Adds the bounds of an operation's counted time. The counters read the clock between the
+# operation's two events, unless another thread completes the operation.
 function add_time() {
 	timed[by_size]++
 	timed[by_peer]++

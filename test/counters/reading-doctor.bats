@@ -1,18 +1,19 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The doctor on counters, alone and under efa-trace-mpi. test/doctor has the patients.
+# The doctor on counters, alone and under efa-trace-mpi. The scenarios are in test/doctor.
 # shellcheck disable=SC2034 # The checks use DIAGNOSES.
 # shellcheck disable=SC2030,SC2031 # Each test sets its own HANG_MS.
 
 load ../doctor/common
 
-# start_scenario NAME PROCESSES SCENARIO [OPTION OF RECORD]...: in the background, and in the directory NAME.
+# start_scenario NAME PROCESSES SCENARIO [OPTION OF RECORD]...: records and diagnoses a scenario in
+# the background, in the directory NAME.
 start_scenario() {
 	mkdir "$1"
 	(cd "$1" && EFA_SOFT_FABRIC=$PWD diagnose_scenario "$2" "$3" --level counters "${@:4}") 3>&- &
 	STARTED_PIDS+=($!)
 }
 
-# select_scenario NAME: the checks that follow are of that one.
+# select_scenario NAME: waits for all started scenarios, and points the following checks at NAME.
 select_scenario() {
 	local pid
 	for pid in "${STARTED_PIDS[@]}"; do wait "$pid"; done
@@ -27,7 +28,7 @@ mpi_agrees() {
 }
 
 @test "hangs" {
-	# So many that start at once may do so half a second apart.
+	# So many processes may start up to half a second apart.
 	export HANG_MS=2000
 	IDLE=9 start_scenario killed 3 chain
 	start_scenario away 2 no_polling
@@ -81,7 +82,7 @@ mpi_agrees() {
 	check_findings '.[] | select(.kind == "nic_imbalance") | .nic, .cost_ns == null' "efa_soft_0 true"
 }
 
-@test "a slow rank, and ranks that all compute alike" {
+@test "a slow rank, and ranks that all compute equally long" {
 	SLEEP_US=2000 RANK_ENV_2=SLEEP_US=42000 start_scenario slow 4 ring
 	SLEEP_US=20000 start_scenario alike 3 ring
 	select_scenario slow
@@ -110,7 +111,7 @@ mpi_agrees() {
 	mpi_agrees 4 doctor trace
 }
 
-@test "a job that went on after its snapshot is judged by its counters" {
+@test "a job that went on after its snapshot is diagnosed from its counters" {
 	start_client --level counters --flight steady
 	efa_trace snapshot trace >/dev/null
 	sleep 0.6

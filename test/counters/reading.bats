@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# report, diff and view of counters. In the patient `ring`, each rank sends to both neighbours in each round.
+# report, diff and view of counters. In each round of the scenario `ring`, each rank sends to both
+# of its neighbours.
 # shellcheck disable=SC2016 # Scripts for other shells, and jq's variables.
 
 load common
@@ -10,7 +11,7 @@ ring() {
 	PROGRAM=scenario SCENARIO=ring record_ranks "$1" --level counters "${@:2}"
 }
 
-# groups KEYS [OPTION]...: those values of each of the report's groups.
+# groups KEYS [OPTION]...: prints the values of KEYS for each of the report's groups.
 groups() {
 	report "[.totals.groups[] | [$1] | join(\" \")] | join(\", \")" "${@:2}"
 }
@@ -59,7 +60,7 @@ refuses() {
 			END { for (key in sums) sum += sums[key]; printf "%.0f %.0f", sum, most }')"
 }
 
-@test "diff finds a slower NIC, whose delay the percentiles show; lost readings and a range" {
+@test "diff finds a slower NIC, whose delay the percentiles show; lost samples, and a range of time" {
 	ring 2
 	mv trace fast
 	EFA_SOFT_FAULTS=delay=20ms ROUNDS=40 ring 2 --interval 100ms
@@ -69,7 +70,7 @@ refuses() {
 		"80 160 send_completion slower recv_completion slower"
 	efa_trace diff trace fast --fail-over 10%
 
-	# The two sides of a moment add up to the whole.
+	# The counts before and after a point in time add up to the total.
 	middle=$(babeltrace2 --clock-seconds trace | sed -nE 's/^\[([0-9]+)\.([0-9]+)\].*efa:count_size.*/\1\2/p' | awk '{ each[NR] = $0 } END { print each[int(NR / 2)] }')
 	before=$(report .ops.send --end "@$middle") after=$(report .ops.send --begin "@$((middle + 1))")
 	((before > 0 && after > 0))
@@ -80,14 +81,14 @@ refuses() {
 	"$SOURCE/test/counters/drop-samples" 2 3 trace
 	same "$(report "[.ops.send, .messages, .bytes, .totals.readings < $samples] | join(\" \")" 2>/dev/null)" "160 160 10240 true"
 
-	# With its last readings gone, nothing is known of the job's end.
+	# Without the last samples, nothing is known about the job's end.
 	"$SOURCE/test/counters/drop-samples" 3 1000 trace
 	contains "$(report '.not_seen[]' 2>/dev/null)" "what 2 endpoints did after the last reading"
 	diagnose trace 2>/dev/null
 	problems_are
 }
 
-@test "a job that is killed: its totals stand beside the snapshot's detail, and are counted once" {
+@test "a killed job's totals are shown beside the snapshot's events, and are counted once" {
 	EFA_SOFT_FAULTS=loss=1% ROUNDS=3000 start_client --level counters --flight --buffer 64K hang
 	kill -KILL "${PIDS[0]}"
 	finish 137

@@ -6,7 +6,7 @@ load common
 
 QUICK=(--interval 10ms)
 
-# scripts/check unpacks it there, unless it is installed.
+# scripts/check unpacks promtool into build/promtool, unless it is installed.
 promtool_accepts() {
 	PATH=$PATH:$SOURCE/build/promtool/usr/bin promtool check metrics <"$1"
 }
@@ -55,7 +55,7 @@ is_unpolled() {
 		grep -Fxf <(events count_peer kind=send pid peer))"
 }
 
-@test "rates and latencies of a job that runs, whose names stay text, in a file until it ends" {
+@test "a running job's rates and latencies, with its names escaped, and a metrics file until it ends" {
 	local name=$'a"b\\c\n\e[2J\xff\xc2\x9b' watcher
 	cp "$CLIENT" "$name"
 	in_background "${RECORD[@]}" -o "$name.out" --level counters -- "./$name" steady "$CALL_LOG"
@@ -75,7 +75,7 @@ is_unpolled() {
 	mkdir collector
 	top trace "${QUICK[@]}" --format prometheus -o collector/efa.prom 2>ended &
 	watcher=$!
-	# The link keeps that version whole, since each update is a new file.
+	# Each update is a new file, so a hard link keeps one complete version.
 	eventually ln collector/efa.prom metrics
 	eventually test ! collector/efa.prom -ef metrics
 	promtool_accepts metrics
@@ -118,7 +118,7 @@ is_unpolled() {
 	release_client
 }
 
-@test "it says why there is nothing to show" {
+@test "top says why there is nothing to show" {
 	run -1 top
 	contains "$output" "cannot read efa-trace.out"
 	run -2 top -o file

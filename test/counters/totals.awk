@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The latest of each row of the count_* events, in the form of expected.awk.
+# Prints the latest value of each row of the count_* events, in the format of expected.awk.
 
 function bucket_start(bucket, steps,    shift) {
 	shift = bucket < steps ? 0 : int(bucket / steps) - 1
 	return (bucket - shift * steps) * 2 ^ shift
 }
 
-# Holds the histogram to the exact figures beside it, by the formula in docs/events.md.
+# Checks the event's histogram against its exact sum, minimum and maximum, by the formula in
+# docs/events.md.
 function histogram(    steps, n, part, at, i, timed, least, most) {
 	steps = 2 ^ f["precision"]
 	at = f["first_bucket"]

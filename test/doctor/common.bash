@@ -1,16 +1,18 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Records programs whose ailment is known, and holds the doctor's findings against that.
+# Records programs with a known fault, and checks the doctor's findings against that fault.
 # shellcheck disable=SC2016,SC2034 # jq's variables; the bats files use ours.
 
 load "$SOURCE/test/messages/common"
 
-# diagnose_scenario PROCESSES SCENARIO [OPTION OF RECORD]...: see hangs.c and slow.c. Diagnoses `trace`.
+# diagnose_scenario PROCESSES SCENARIO [OPTION OF RECORD]...: records a scenario of hangs.c or
+# slow.c into `trace`, and diagnoses it.
 diagnose_scenario() {
 	PROGRAM=scenario STATUS=any SCENARIO=$2 record_ranks "$1" "${@:3}"
 	if [[ -d trace/snapshot-1 ]]; then diagnose trace/snapshot-1; else diagnose trace; fi
 }
 
-# The same, and at the same time under the flight recorder. The checks below then hold for both.
+# Like diagnose_scenario, with a second run in parallel under the flight recorder. check_findings
+# then checks both diagnoses.
 diagnose_hang() {
 	local flight
 	mkdir flight
@@ -28,7 +30,7 @@ diagnose() {
 	DIAGNOSES=(findings.json)
 }
 
-# check_findings FILTER EXPECTED: jq's FILTER makes that of the list of findings.
+# check_findings FILTER EXPECTED: checks that jq's FILTER, on the list of findings, gives EXPECTED.
 check_findings() {
 	local file
 	for file in "${DIAGNOSES[@]}"; do
@@ -37,7 +39,8 @@ check_findings() {
 	done
 }
 
-# first_finding_is KIND RANK [SEVERITY]. Its command, and that of each other finding, shows something.
+# first_finding_is KIND RANK [SEVERITY]: also runs the command that each finding suggests, and
+# checks that it prints something.
 first_finding_is() {
 	local command
 	check_findings '.[0] | .kind, .rank, .severity' "$1 $2 ${3:-problem}" || return
@@ -48,8 +51,9 @@ first_finding_is() {
 	done < <(jq -r '.findings[].command' findings.json)
 }
 
-# only_notes KIND RANK: there is no problem, and that note, which later checks see as the first.
-# A busy machine delays a rank, and so adds true notes of other kinds.
+# only_notes KIND RANK: checks that there is no problem, and that there is such a note. A busy
+# machine can delay a rank, and so cause true notes of other kinds. This therefore moves the note to
+# the front, for later checks of the first finding.
 only_notes() {
 	jq --arg kind "$1" --argjson rank "$2" \
 		'.findings |= sort_by(.severity == "note", .kind != $kind or .rank != $rank)' findings.json >sorted.json
@@ -57,26 +61,27 @@ only_notes() {
 	first_finding_is "$1" "$2" note
 }
 
-# problems_are KIND:RANK...: of the whole trace.
+# problems_are KIND:RANK...: checks the list of problems in the full trace, ignoring any snapshot.
 problems_are() {
 	local DIAGNOSES=(findings.json)
 	check_findings '.[] | select(.severity == "problem") | "\(.kind):\(.rank)"' "$*"
 }
 
-# first_finding_says PATTERN: the first finding's sentences match it, as in a shell.
+# first_finding_says PATTERN: checks the first finding's text against a shell pattern.
 first_finding_says() {
 	local text
 	text=$(jq -r '.findings[0] | "\(.summary) \(.evidence) \(.advice)"' findings.json)
 	[[ $text == *$1* ]] || fail "expected to find: $1"$'\n'"in: $text"
 }
 
-# costs LEAST MOST: the first finding, in ms.
+# costs LEAST MOST: checks the cost of the first finding, in ms.
 costs() {
 	local DIAGNOSES=(findings.json)
 	check_findings ".[0].cost_ns / 1e6 | . >= $1 and . <= $2" true
 }
 
-# The machine's load may stretch a time, but no cost is more than the job took.
+# costs_at_least MS: the machine's load may stretch a cost, so the only upper bound is the job's
+# duration.
 costs_at_least() {
 	costs "$1" "$(jq '.duration_ns / 1e6 + 1' findings.json)"
 }
@@ -90,7 +95,8 @@ build_mpi_scenario() {
 	mpicc -O1 -o "$BATS_FILE_TMPDIR/scenario" "$SOURCE/test/doctor/scenario_mpi.c"
 }
 
-# diagnose_mpi_hang RANKS SCENARIO: diagnoses a snapshot from when it has hung for STALL seconds.
+# diagnose_mpi_hang RANKS SCENARIO: runs a scenario of scenario_mpi.c, takes a snapshot once it has
+# hung for STALL seconds, and diagnoses that.
 diagnose_mpi_hang() {
 	in_background "${RECORD[@]}" --strict -o trace --flight -- \
 		"${MPIRUN[@]}" -n "$1" --mca odls_base_sigkill_timeout 0 "$BATS_FILE_TMPDIR/scenario" "$2"

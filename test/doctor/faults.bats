@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Runs on each libfabric, since each has its own error codes and its own way with a full queue.
+# Runs on each libfabric, since each has its own error codes and handles a full queue differently.
 # Jobs in which something fails.
 
 load common
@@ -17,7 +17,7 @@ load common
 	check_findings '.[0] | .basis, .cause' "measured network"
 }
 
-@test "the same, where the job ends before the NIC gives up" {
+@test "a peer that stops answering, where the job ends before the NIC times out" {
 	EFA_SOFT_FAULTS=timeout=100s RANK_ENV_1="EFA_SOFT_FAULTS=silent_after=20,timeout=100s HANG_MS=1200" diagnose_scenario 2 ping_pong
 	first_finding_is peer_lost 1
 	check_findings '.[0].basis' inferred
@@ -30,13 +30,13 @@ load common
 	first_finding_says "longer than the buffer*The application read the error."
 }
 
-@test "an error that it never reads" {
+@test "an error that the application never reads" {
 	UNREAD=1 diagnose_hang 2 wrong_key
 	first_finding_is completion_error 0
 	first_finding_says "the remote address or key is not valid*vendor code 7. The application never read"
 }
 
-@test "an error for a peer that has died is that peer's doing" {
+@test "an error for a peer that has died is blamed on that peer" {
 	IDLE=9 HANG_MS=500 diagnose_scenario 2 send_to_dead_peer
 	problems_are rank_exited:0 completion_error:1
 }
@@ -45,22 +45,24 @@ load common
 	diagnose_hang 2 no_handshake
 	first_finding_is backpressure 0
 	first_finding_says "the handshake of rank 1 never came"
-	# The resends fill a flight recorder, which then cannot tell that the peer never polled.
+	# The resends fill the flight recorder, so its snapshot cannot show that the peer never
+	# polled.
 	unset "DIAGNOSES[1]"
 	check_findings '.[1] | .kind, .rank' "no_progress 1"
 }
 
 @test "a receiver with no buffer left" {
-	# Injects never stall, so the first end saves the snapshot. That of the receiver would be a cause.
+	# Injects never count as a stall, so the first process to end triggers the snapshot. The
+	# receiver must not end first, or its exit would be reported as the cause.
 	RANK_ENV_1=HANG_MS=2000 diagnose_hang 2 no_buffers
 	first_finding_is rnr_storm 1
-	# A few may come back in start-up, which is normal.
+	# A few RNR errors during start-up are normal, and the doctor may leave them out.
 	all=$(babeltrace2 trace | grep -c 'packet_error.*vendor = 10 ')
 	reported=$(jq -r '.findings[0].evidence | split(" ")[0]' findings.json)
 	((reported <= all && reported > all * 9 / 10)) || fail "$reported of $all"
 }
 
-@test "a receiver that had buffers again is no hang's cause, though a snapshot lacks the packet that got through" {
+@test "a receiver that has buffers again is not blamed for a hang, even if the snapshot lacks the successful resend" {
 	HANG_MS=2000 diagnose_scenario 2 late_buffers --flight --stall 1.2
 	babeltrace2 trace/snapshot-1 >events
 	grep -q 'packet_error.*vendor = 10 ' events

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Jobs that wait for ever, from a whole trace and from a snapshot. Each is ended after a second.
+# Jobs that hang, diagnosed from a full trace and from a snapshot. Most are ended after a second.
 
 load common
 
@@ -11,13 +11,13 @@ load common
 	first_finding_says "Rank 1 has waited * for tag 42 from rank 0. Rank 0 has neither posted nor polled for"
 	costs_at_least 700
 
-	# Only the one that polls says so, at intervals that grow.
+	# Only the rank that polls emits wait_idle, at growing intervals.
 	read_trace trace
 	same "$(events wait_idle vpid | tail -n 3 | uniq)" "$(jq .findings[0].pid findings.json)"
 	(($(count wait_idle) <= 24 && $(events wait_idle duration | sort -n | tail -n 1) > 600000000))
 }
 
-@test "the same where both give up and close, and where the wait is a loop of probes" {
+@test "an unanswered receive where both ranks give up and close, and where the wait is a loop of probes" {
 	ORDERLY=1 diagnose_scenario 2 chain
 	problems_are unfinished_op:1
 	diagnose_scenario 2 probe
@@ -26,12 +26,12 @@ load common
 }
 
 @test "a chain of waiting is followed to its first cause" {
-	# On a busy machine, some of so many begin to wait well after the first.
+	# On a busy machine, some of the seven begin to wait well after the first.
 	IDLE=1 STALL=1.5 HANG_MS=2800 diagnose_hang 7 chain
 	first_finding_is no_progress 0
 	first_finding_says "holds up 6 others. Rank 6 waits for rank 5, which waits for rank 4, which waits for rank 3, which, through 2 others, waits for rank 0."
 	check_findings '.[1] | .kind, .rank, .cause_rank, .ranks[]' "unfinished_op 1 0 1 2 3 4 5 6"
-	# Their start may also cost some time, which is a true note.
+	# A slow start may also cause a true note, which has a cost.
 	check_findings 'map(select(.severity == "problem" or .cost_ns == null)) | length' 2
 }
 
@@ -43,7 +43,7 @@ load common
 	costs_at_least 700
 }
 
-@test "the wrong tag comes before the circle that it makes, and before its sender's exit" {
+@test "the wrong tag is listed before the deadlock that it causes, and before its sender's exit" {
 	REPLY=1 diagnose_scenario 2 wrong_tag --level ops
 	problems_are unmatched_message:1 deadlock:0 unfinished_op:1
 	check_findings '.[0].basis' inferred
@@ -62,13 +62,13 @@ load common
 	problems_are no_progress:0 unfinished_op:2
 }
 
-@test "a message that is never received stops nothing" {
+@test "a message that is never received is only a note" {
 	diagnose_scenario 2 never_received
 	only_notes unmatched_message 1
 	first_finding_says "No receive is posted."
 }
 
-@test "a circle is named by its lowest rank, and not by one that waits behind it" {
+@test "a deadlock is named by the lowest rank in its cycle, and not by a rank that waits outside it" {
 	diagnose_hang 4 circle
 	first_finding_is deadlock 1
 	check_findings '.[0] | .basis, .ranks[]' "measured 1 2 3"
@@ -76,7 +76,7 @@ load common
 	first_finding_says "Rank 1 waits for tag 42 from rank 2; rank 2 waits for tag 42 from rank 3; rank 3 waits for tag 42 from rank 1."
 }
 
-@test "a circle of long sends, and one of receives from anyone" {
+@test "a deadlock of long sends, and one of receives from any source" {
 	diagnose_scenario 2 head_to_head
 	first_finding_is deadlock 0
 	first_finding_says "its send of 195 KiB with tag 42 to rank 1"
@@ -92,12 +92,12 @@ load common
 	problems_are rank_exited:0 unfinished_op:1
 }
 
-@test "a peer that is killed while the others wait for anyone" {
+@test "a peer that is killed while the others receive from any source" {
 	IDLE=9 UNDIRECTED=1 diagnose_hang 3 chain
 	first_finding_is rank_exited 0
 }
 
-@test "a peer that ends in good order, but too soon" {
+@test "a peer that exits normally, but too soon" {
 	IDLE=2 diagnose_hang 2 chain
 	first_finding_is rank_exited 0
 	first_finding_says "Rank 0 exited with status 0 while rank 1 waited for it."
@@ -133,7 +133,7 @@ load common
 	first_finding_says "its queue towards rank 1 was full*It does not poll between them."
 }
 
-@test "the one receive of a batch that gets no message was not posted in advance" {
+@test "the one unanswered receive of a batch is not mistaken for one posted in advance" {
 	diagnose_scenario 2 waitall
 	first_finding_is deadlock 0
 	first_finding_says "tag 111 from rank 1"
@@ -151,12 +151,12 @@ load common
 	done
 }
 
-@test "an error that was survived hides no later circle" {
+@test "an error that the job survived does not hide a later deadlock" {
 	diagnose_scenario 2 error_then_circle
 	problems_are completion_error:1 deadlock:0 unfinished_op:0
 }
 
-@test "a rank that stops polling just after a long wait is in no circle" {
+@test "a rank that stops polling just after a long wait is not in a deadlock" {
 	HANG_MS=4700 diagnose_scenario 2 long_wait
 	check_findings 'map(select(.kind == "deadlock")) | length' 0
 	check_findings '.[] | select(.kind == "unfinished_op") | .rank, .cause_rank' "0 1"
@@ -174,11 +174,12 @@ load common
 	same "$(efa_trace query trace --format csv 'SELECT DISTINCT protocol FROM messages' | tail -n +2)" shm
 }
 
-@test "a long wait with naps writes few gaps, and the one that held up its message" {
+@test "a long wait with sleeps between polls writes few wait_gap events, including the gap that delayed its message" {
 	HANG_MS=20000 diagnose_scenario 2 sleepy_wait
 	babeltrace2 trace >events
 	receiver=$(grep 'op_recv: .* tag = 0x2A,' events | grep -o 'vpid = [0-9]*,')
-	# From its receive to its packet. Up to 100 ms pass before a wait counts as one.
+	# The events from the receive until its packet. Up to 100 ms pass before the plug-in treats
+	# the polling as a long wait.
 	grep -F "$receiver" events | sed -n '/op_recv: .* tag = 0x2A,/,/packet_recv: .* tag = 0x2A/p' >waiting
 	(($(grep -c wait_gap waiting) <= 100 + 100000 / 200))
 	contains "$(tail -n 2 waiting | head -n 1)" wait_gap

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Jobs that get stuck, or fail. Rank 1 is the receiver, where there is just one. */
+/* Scenarios that hang or fail. Where there is only one receiver, it is rank 1. */
 
 #include "scenario.h"
 
 #include <signal.h>
 
 /*
- * Rank 0 does as IDLE says: 0 polls, 1 sleeps, 2 ends, and any other is a
- * signal that it dies of.
+ * What rank 0 does while the others wait. IDLE=0 polls, 1 sleeps and 2 exits. Any other value is a
+ * signal with which it kills itself.
  */
 static void idle(void)
 {
@@ -22,7 +22,7 @@ static void idle(void)
 	poll_until_end();
 }
 
-/* Each waits for the one before it. */
+/* Each rank waits for a message from the previous rank. */
 static void chain(void)
 {
 	exchange_with_neighbours();
@@ -32,7 +32,7 @@ static void chain(void)
 		     SHORT);
 }
 
-/* Rank 1 naps between its polls, for a long time. */
+/* Rank 1 waits for a long time, and sleeps between its polls. */
 static void sleepy_wait(void)
 {
 	exchange_with_neighbours();
@@ -88,7 +88,10 @@ static void wrong_source(void)
 	poll_until_end();
 }
 
-/* The message from rank 2 is only early: rank 2 would send the other once rank 0 let it. */
+/*
+ * Rank 2's message with tag 41 is only early: rank 2 would send tag 42 once it had heard from rank
+ * 0.
+ */
 static void early_message(void)
 {
 	exchange_with_neighbours();
@@ -99,7 +102,7 @@ static void early_message(void)
 	receive_from(proc.rank == 1 ? 2 : 0, 42, SHORT);
 }
 
-/* Rank 0 waits for the circle of all others. */
+/* The ranks from 1 wait for each other in a cycle. Rank 0 waits for rank 1, outside the cycle. */
 static void circle(void)
 {
 	exchange_with_neighbours();
@@ -108,7 +111,7 @@ static void circle(void)
 		     42, SHORT);
 }
 
-/* Each waits for the other on a counter: rank 0 reads it, and rank 1 blocks. */
+/* Each rank waits for the other on a counter: rank 0 polls its counter, and rank 1 blocks. */
 static void on_counters(void)
 {
 	struct fid_cntr *counter;
@@ -164,7 +167,7 @@ static void open_batch(void)
 	await();
 }
 
-/* For a NIC that fails. */
+/* Healthy by itself. Tests combine it with a fault of the software device. */
 static void ping_pong(void)
 {
 	for (int i = 0; i < 100; i++) {
@@ -219,7 +222,7 @@ static void spin(void)
 	poll_until_end();
 }
 
-/* Such a write needs the peer's handshake. */
+/* A write with FI_DELIVERY_COMPLETE needs the peer's handshake, which rank 1 never sends. */
 static void no_handshake(void)
 {
 	static struct fi_context2 contexts[1024];
@@ -238,7 +241,7 @@ static void no_handshake(void)
 	poll_until_end();
 }
 
-/* Rank 1 takes nothing from its NIC. */
+/* Rank 1 never polls, so it runs out of receive buffers. */
 static void no_buffers(void)
 {
 	exchange_with_neighbours();
@@ -251,7 +254,7 @@ static void no_buffers(void)
 	poll_until_end();
 }
 
-/* Rank 1 lacks buffers only for a moment. Each then waits for the other. */
+/* Rank 1 runs out of receive buffers only briefly. The two ranks then deadlock. */
 static void late_buffers(void)
 {
 	exchange_with_neighbours();
@@ -279,7 +282,7 @@ static void never_received(void)
 	barrier(&proc);
 }
 
-/* Rank 1 asks for more than its NIC's faults allow. */
+/* Rank 1 exceeds the limit on registrations or QPs that the test has set for its NIC. */
 static void too_many(void)
 {
 	struct fid_mr *mr;
@@ -301,7 +304,7 @@ static void too_many(void)
 	}
 }
 
-/* Each waits for twelve messages, and sends eleven. */
+/* Each rank posts twelve receives, and sends eleven messages. */
 static void waitall(void)
 {
 	exchange_with_neighbours();
@@ -311,7 +314,7 @@ static void waitall(void)
 		send_to(!proc.rank, tag, SHORT);
 }
 
-/* With ORDERLY, it is healthy: a receive is there for a message that need not come. */
+/* Posts a receive for a message that need not come. With ORDERLY, this is a healthy job. */
 static void listener(void)
 {
 	receive_from(ANY_SOURCE, 7, SHORT);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# No false alarm. HEALTHY_RUNS says how often each job is run.
+# The doctor reports no problem for healthy jobs. HEALTHY_RUNS is the number of runs of each job.
 # Runs alone: a rank that loses its CPU to another test does straggle, and the doctor says so.
 
 load common
@@ -8,7 +8,7 @@ setup_file() {
 	build_mpi_scenario
 }
 
-# is_healthy COMMAND...: the runs take turns at the two levels.
+# is_healthy COMMAND...: the runs alternate between --level packets and --level ops.
 is_healthy() {
 	local run levels=(packets ops)
 	for ((run = 0; run < ${HEALTHY_RUNS:-20}; run++)); do
@@ -32,7 +32,7 @@ is_healthy() {
 	is_healthy "${MPIRUN[@]}" -n "$(($(nproc) < 8 ? $(nproc) + 2 : 8))" "$BATS_FILE_TMPDIR/scenario"
 }
 
-@test "a job that is ended, or saved, in mid-flight" {
+@test "a job that is ended, or has a snapshot taken, during its traffic" {
 	SLEEP_US=0 start_client --strict --flight steady
 	efa_trace snapshot trace >/dev/null
 	sleep 0.7

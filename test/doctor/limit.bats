@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Jobs that send for longer than the size limit lets a plain `record` keep, and then go wrong.
+# Jobs that go wrong only after their trace has reached its size limit.
 
 load common
 
@@ -23,18 +23,18 @@ diagnose_past_limit() {
 	first_finding_says "Rank 1 has waited * for tag 42 from rank 0. Rank 0 has neither posted nor polled for"
 }
 
-@test "a circle of waiting over several nodes" {
+@test "a deadlock over several nodes" {
 	needs_root
 	HOSTS=1 WARMUP_ROUNDS=5000 diagnose_past_limit 3 circle
 	first_finding_is deadlock 1
 }
 
-@test "with too little room for the last moments, the counters show the circle" {
+@test "with too little room for a flight recorder, the counters show the deadlock" {
 	WARMUP_ROUNDS=2000 diagnose_past_limit 3 circle --max-size 256K
 	first_finding_is deadlock 1
 }
 
-@test "a sound job has no problem, whatever was under way at the limit" {
+@test "a healthy job has no problem, whatever was pending when it reached the limit" {
 	diagnose_past_limit 2 ping_pong
 	problems_are
 }

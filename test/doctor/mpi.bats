@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Open MPI jobs that hang or lag. The last rank but one is at fault; see scenario_mpi.c.
+# Open MPI jobs that hang or are slow. The second to last rank is at fault: see scenario_mpi.c.
 
 load common
 
@@ -20,7 +20,7 @@ setup_file() {
 	first_finding_says "Rank 0 waits for rank 1 to match its MPI_Ssend with tag 42"
 }
 
-@test "a rank that is killed, and not those that mpirun then ends" {
+@test "the killed rank is blamed, and not the ranks that mpirun then ends" {
 	run ! record --strict -o trace -- "${MPIRUN[@]}" -n 4 "$BATS_FILE_TMPDIR/scenario" crash
 	diagnose trace
 	first_finding_is rank_exited 2
@@ -33,7 +33,7 @@ setup_file() {
 	first_finding_is straggler 2
 }
 
-@test "the wrong tag before a barrier, whose root receives from anyone" {
+@test "the wrong tag before a barrier, whose root receives from any source" {
 	BARRIER=1 diagnose_mpi_hang 4 wrong_tag
 	first_finding_is unmatched_message 3
 }
@@ -56,7 +56,7 @@ setup_file() {
 	first_finding_says "Rank 2 exited with status 3"
 }
 
-@test "a master that waits for workers that are all alike is no problem" {
+@test "a master that waits for equally fast workers is no problem" {
 	record --strict -o trace -- "${MPIRUN[@]}" -n 4 "$BATS_FILE_TMPDIR/scenario" farm
 	diagnose trace
 	problems_are

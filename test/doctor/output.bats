@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The forms of the doctor's answer, and its answer for traces that are not whole.
+# The doctor's output formats, and its output for incomplete traces.
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load common
@@ -33,7 +33,7 @@ setup_file() {
 	contains "$stderr" rank
 }
 
-@test "the commands that it gives work for a directory with any name" {
+@test "the suggested commands work for a directory with any name" {
 	for directory in "it's a \$(trace);" ./-x; do
 		cp -r "$HUNG" "$directory"
 		diagnose "$directory"
@@ -65,7 +65,7 @@ setup_file() {
 	problems_are
 }
 
-@test "a job that never used libfabric is not passed as sound in silence" {
+@test "a job that never used libfabric gets a note that says so" {
 	record -o trace -- true
 	diagnose trace
 	first_finding_is incomplete_trace "" note
@@ -74,7 +74,7 @@ setup_file() {
 
 @test "counters that contradict themselves give no cost below zero" {
 	RANK_ENV_1=EFA_SOFT_FAULTS=loss=80% ROUNDS=40 diagnose_scenario 2 ring --level counters
-	# The least time then exceeds the mean.
+	# Swap the fields min and sum, so that the minimum exceeds the mean.
 	find trace -name metadata -exec sed -i 's/ _min;/ _tmp;/; s/ _sum;/ _min;/; s/ _tmp;/ _sum;/' {} +
 	efa_trace doctor trace --where 'kind == "retransmits"' >findings.txt
 	same "$(head -n 1 findings.txt | sed 's/ on .*(/ (/')" "Note retransmits: rank 1 (network, measured)"
@@ -90,7 +90,7 @@ setup_file() {
 	check_findings '.[] | select(.kind == "incomplete_trace") | .summary' "Parts of the trace are damaged or cut short."
 }
 
-@test "healthy traces of libfabric's own events have no problem, and it says what it could not look for" {
+@test "healthy traces of upstream events have no problem, and the doctor lists what it could not check" {
 	local trace count=0
 	for trace in "$SOURCE"/test/fixtures/upstream/*/; do
 		diagnose "$trace"

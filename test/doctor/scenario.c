@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the ailments share. */
+/* The main program, and the operations that the scenarios share. */
 
 #include "scenario.h"
 
@@ -74,7 +74,7 @@ static _Noreturn void terminate(void)
 	abort();
 }
 
-/* A long wait takes little of a CPU, so that jobs can run side by side. */
+/* After 20 ms this sleeps between polls, so that several hung jobs can share the CPUs. */
 void await(void)
 {
 	for (uint64_t since = now(); poll_once(), proc.pending > 0;) {
@@ -127,7 +127,7 @@ int main(int argc, char **argv)
 	if (argc != 2 || !scenario)
 		return 2;
 	process_open(&proc, argv[1]);
-	/* Traffic that has nothing to do with the ailment. */
+	/* Healthy traffic, before the scenario begins. */
 	deadline = UINT64_MAX;
 	for (long left = env_number("WARMUP_ROUNDS", 0); left > 0; left--)
 		exchange_with_neighbours();

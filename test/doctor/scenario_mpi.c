@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* An MPI program, healthy or with the ailment that its argument names. */
+/* An MPI program that runs the scenario named by its argument, or healthy traffic without one. */
 
 #include <mpi.h>
 #include <signal.h>
@@ -16,7 +16,7 @@ static void healthy(void)
 	int next = (rank + 1) % size, previous = (rank + size - 1) % size;
 	MPI_Request last, both[2];
 
-	/* Posted in advance, for the very end. */
+	/* This receive is posted in advance, and matched only at the very end. */
 	MPI_Irecv(in, 0, MPI_CHAR, previous, 99, MPI_COMM_WORLD, &last);
 	for (int round = 0; round < 60; round++) {
 		int bytes = 1 << round % 21;
@@ -38,7 +38,7 @@ static void receive(int from, int tag)
 	MPI_Recv(in, 8, MPI_CHAR, from, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-/* Healthy too: rank 0 only waits for the others, which work alike. */
+/* Healthy: rank 0 only waits for the other ranks, which all work equally long. */
 static void farm(void)
 {
 	for (int round = 0; round < 20; round++) {
@@ -49,7 +49,7 @@ static void farm(void)
 	}
 }
 
-/* Pairs of ranks probe for a message of each other's, which never comes. */
+/* The ranks form pairs, and each probes for a message from its partner that never comes. */
 static void probe(const char *how)
 {
 	MPI_Comm comms[2] = { MPI_COMM_WORLD };
@@ -64,7 +64,10 @@ static void probe(const char *how)
 		MPI_Iprobe(rank ^ 1, 42 + turn % 3, comms[turn % 2], &found, MPI_STATUS_IGNORE);
 }
 
-/* Rank 0 probes the others in turn, for `tags` tags each. They wait for it, but for the last. */
+/*
+ * Rank 0 probes each other rank in turn, for `tags` tags. Those ranks wait for rank 0, except the
+ * last, which stops making calls.
+ */
 static void serve(int tags)
 {
 	if (rank == size - 1)
@@ -97,7 +100,7 @@ static void probe_and_find(void)
 	}
 }
 
-/* The last but one is at fault, where one is. */
+/* In the scenarios with one faulty rank, that is the second to last. */
 static void run_fault(const char *name)
 {
 	int faulty_rank = size - 2;

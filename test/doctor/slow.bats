@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Jobs that end well, but lose time. Most have 20 rounds with a nap of 40 ms: a problem costs a fifth
-# of the job, which includes a start that may take over a second on a busy machine.
+# Jobs that end normally, but lose time. A problem must cost a fifth of the job, whose start may
+# take over a second on a busy machine. So most jobs have 20 rounds with a sleep of 40 ms.
 # Runs alone: a rank that loses its CPU to another test pauses too, and the doctor counts that.
 
 load common
@@ -36,7 +36,7 @@ load common
 	only_notes late_sender 0
 }
 
-@test "ranks that all compute alike are not late" {
+@test "ranks that all compute equally long are not late" {
 	SLEEP_US=20000 diagnose_scenario 4 ring
 	problems_are
 }

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Jobs that end well, but lose time. */
+/* Scenarios that end normally, but lose time. */
 
 #include "scenario.h"
 
 #define ROUNDS env_number("ROUNDS", 20)
 
-/* SLEEP_US is in microseconds, and may differ from rank to rank. */
+/* Simulates computation by sleeping for SLEEP_US, which may differ between ranks. */
 static void compute(void)
 {
 	if (env_number("SLEEP_US", 0))
@@ -13,8 +13,8 @@ static void compute(void)
 }
 
 /*
- * Rank 0 naps before it sends. Rank 1 naps before it posts the receive, or with POSTED after.
- * After its call, each sleeps for AFTER_US, as if it had lost its CPU.
+ * Rank 0 computes before it sends. Rank 1 computes before it posts the receive, or after that if
+ * POSTED is set. After its call, each rank sleeps for AFTER_US, as if it had lost its CPU.
  */
 static void one_way(void)
 {
@@ -35,7 +35,7 @@ static void one_way(void)
 	}
 }
 
-/* Each computes, and then exchanges with both of its neighbours. */
+/* Each rank computes, and then exchanges messages with both of its neighbours. */
 static void ring(void)
 {
 	fi_addr_t next = (proc.rank + 1) % proc.ranks,
@@ -67,7 +67,7 @@ static void flood(void)
 	}
 }
 
-/* Rank 0 sends more than rank 1 has buffers for while that naps. */
+/* While rank 1 computes, rank 0 sends more messages than rank 1 has buffers for. */
 static void burst(void)
 {
 	exchange_with_neighbours();

@@ -38,7 +38,7 @@ groups() {
 	contains "$(efa_trace report trace --format csv 2>&1 >/dev/null)" "The device was software"
 }
 
-@test "--by regroups it, and --where and --begin choose" {
+@test "--by groups the report, and --where and --begin select its messages" {
 	local sent="FROM log WHERE side = 'send'"
 	same "$(groups rank '.pid, .count, .bytes' | sort)" "$(sql "SELECT pid, count(*), sum(bytes) $sent GROUP BY pid" | sort)"
 	same "$(groups peer '.src_pid, .dst_pid, .count' | sort)" \
@@ -74,7 +74,7 @@ groups() {
 	contains "$output" "no message 999999999"
 }
 
-@test "messages --id follows one over both ranks, with each of its packets" {
+@test "messages --id follows one message through both ranks, with each of its packets" {
 	read -r id bytes latency < <(sql "SELECT id, bytes, latency_ns FROM messages WHERE protocol = 'longcts' ORDER BY id DESC LIMIT 1")
 	efa_trace messages trace --id "$id" --format json >path 2>/dev/null
 	steps() { jq -r "[.steps[] | select(.status == 0 and $1)] | $2" path; }
@@ -94,7 +94,7 @@ groups() {
 	contains "$output" "polls EOR"
 }
 
-@test "query has the design's tables, and export writes them too" {
+@test "query has the documented tables, and export writes them too" {
 	same "$(query "SELECT pid, op, bytes FROM ops WHERE kind IN ('send', 'write') AND end_ns >= begin_ns AND status = 0 ORDER BY 1, 2")" \
 		"$(sql "SELECT pid, op, bytes FROM log WHERE side = 'send' ORDER BY 1, 2")"
 	same "$(query "SELECT count(*) FROM packets WHERE direction = 'recv'")" "$(babeltrace2 trace | grep -cE 'efa:packet_(recv|remote_write)')"
@@ -123,11 +123,11 @@ groups() {
 		"$(sql "SELECT id, 'sf', src_rank, dst_rank, latency_ns FROM messages ORDER BY id")"
 	same "$(jq '[.traceEvents[] | select(.ph == "e" and .name == "write")] | length' out.json)" "$(babeltrace2 trace | grep -c efa:op_write)"
 	contains "$(jq -r '.traceEvents[] | select(.name == "thread_name") | .args.name' out.json)" "software device"
-	# An arrow is drawn only between slices that hold its ends.
+	# Perfetto draws an arrow only if each of its ends lies in a slice.
 	jq -e '[.traceEvents[] | select(.ph == "X") | [.pid, .ts]] == [.traceEvents[] | select(.name == "message") | [.pid, .ts]]' out.json
 }
 
-@test "diff finds a slower device in its phase, and fails a gate on it" {
+@test "diff finds a slower device in the wire phase, and --fail-over fails for it" {
 	STYLES=1 BANDS=1 ROUNDS=10 EFA_SOFT_FAULTS=delay=1ms record_ranks 2
 	mv trace before
 	STYLES=1 BANDS=1 ROUNDS=10 EFA_SOFT_FAULTS=delay=60ms record_ranks 2
@@ -144,7 +144,7 @@ groups() {
 	run -2 efa_trace diff before
 }
 
-@test "diff holds a change against the spread, and says when there are too few" {
+@test "diff compares a change with the spread, and says when there are too few messages" {
 	verdict() { efa_trace diff "$@" --format json | jq -r '.changes[] | select(.max_bytes == 64 and .measure == "latency") | .verdict'; }
 	STYLES=1 BANDS=1 ROUNDS=6 EFA_SOFT_FAULTS=reorder=100ms record_ranks 2
 	mv trace before
@@ -154,7 +154,7 @@ groups() {
 	same "$(verdict before trace --where 'src_rank == 0 && tag == 0xFEDC000000000000 && bytes < 12')" "too few"
 }
 
-@test "a job that fails says where, and does not pass a gate" {
+@test "the report of a failed job says where it failed, and diff --fail-over fails" {
 	record -o good -- "$CLIENT" messages call_log1 >/dev/null
 	EFA_SOFT_FAULTS=timeout=50ms PEER_FAULTS=silent_after=4 record -o bad -- "$CLIENT" silenced call_log2 >/dev/null
 	(($(grep -c ' error ' call_log2) > 0))
@@ -196,13 +196,13 @@ groups() {
 	TRACE=$upstream/mpi4
 	same "$(report .unexpected)" 105
 	same "$(query "SELECT count(*) FROM messages WHERE protocol = 'longread'")" "$(babeltrace2 "$TRACE" | grep -c longread_read_posted)"
-	# The joins go by length and time, so the tags are a check on them.
+	# These messages are joined by length and time, so their tags are an independent check.
 	same "$(query 'SELECT count(*) FROM messages m JOIN ops o ON o.message_id = m.id WHERE o.tag = m.tag')" 255
 	TRACE=$upstream/longcts
 	same "$(query 'SELECT protocol, count(*) FROM messages WHERE bytes = 262144')" "longcts 20"
 }
 
-@test "the fixture opens, a trace of something else is refused, and a cut one still gives a report" {
+@test "the fixture opens, a trace without EFA events is refused, and a truncated trace still gives a report" {
 	local fixture=$SOURCE/test/fixtures/schema-1
 	same "$(TRACE=$fixture/trace report .messages)" "$(grep -cE ' (send|remote_write) ' "$fixture/journal")"
 	"$SOURCE/test/read/make-sample" odd odd
@@ -221,8 +221,8 @@ groups() {
 	contains "$(efa_trace report trace 2>&1)" "the parts of the trace that are damaged"
 }
 
-# Only libfabric 1.22 to 2.5 send to such a receiver without a header. This is a recording of 2.3 on
-# the software device, with the library's path replaced.
+# Only libfabric 1.22 to 2.5 send packets without a header to a zero-copy receiver. The trace is a
+# recording of 2.3 on the software device, with the library's path replaced.
 @test "a send that waited for a zero-copy receiver's handshake is joined like the others" {
 	TRACE=$SOURCE/test/messages/zero-copy
 	same "$(query 'SELECT src_op, dst_op, bytes FROM messages WHERE wire_ns > 0 ORDER BY 1')" \

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Records workloads that log which receive got which send, and holds the model against those logs.
+# Records workloads that log which receive got which send, and checks the model's messages against
+# those logs.
 # shellcheck disable=SC2016,SC2034 # Scripts for other shells; the bats files use the variables.
 
 load "$SOURCE/test/record/common"
@@ -8,8 +9,9 @@ efa_trace() {
 	timeout 100 "$EFA_TRACE" "$@"
 }
 
-# record_ranks PROCESSES [OPTION OF RECORD]...: records the client into `trace`. See serial.c for its settings.
-# Each process has a host of its own with HOSTS, and the variables that RANK_ENV_rank lists.
+# record_ranks PROCESSES [OPTION OF RECORD]...: records test/bin/$PROGRAM into `trace`. The default
+# program is `serial`, whose settings are in serial.c. With HOSTS, each rank gets its own host name
+# and network namespace. RANK_ENV_0, RANK_ENV_1 and so on list variables for one rank alone.
 record_ranks() {
 	local rank pids=() own
 	rm -rf logs trace
@@ -27,8 +29,9 @@ record_ranks() {
 	done
 }
 
-# Makes the file `db` of the trace's messages and the logs. Its view `checked` has each message with
-# the serial numbers of its send and of its receive, which are found by the conditions given.
+# load_truth [SENT [RECEIVED]]: loads the trace's messages and the logs into the SQLite file `db`.
+# In its table `checked`, each message has `sent`, the serial number of its send, and `right`, which
+# says whether its receive got that number. The arguments replace the SQL for those two.
 load_truth() {
 	rm -f db
 	efa_trace query "${TRACE:-trace}" --format csv 'SELECT * FROM messages' >messages.csv 2>warnings
@@ -53,7 +56,7 @@ sql() {
 	sqlite3 -separator ' ' db "$1"
 }
 
-# Sets SENDS and JOINED, and fails if any join is wrong, or if there is none to judge.
+# Sets SENDS and JOINED. Fails if any message is joined wrongly, or if none is joined.
 none_is_wrong() {
 	same "wrong: $(sql 'SELECT id, bytes, protocol, basis FROM checked WHERE NOT right LIMIT 5')" "wrong: "
 	same "$(sql 'SELECT count(*) - count(DISTINCT sent) FROM checked')" 0
@@ -68,8 +71,8 @@ all_are_right() {
 	same "$JOINED" "$SENDS" || fail "$(efa_trace report trace)"
 }
 
-# The clients' sizes keep well away from where the provider changes its protocol. It reads the longest
-# only at times, so babeltrace2 counts those.
+# The workloads' sizes are far from those at which the provider changes protocol. The provider uses
+# RDMA read for only some of the longest messages, so babeltrace2 counts those.
 each_has_its_protocol_and_phases() {
 	same "$(sql "SELECT id, bytes, protocol, basis FROM checked WHERE basis != 'exact' OR protocol NOT GLOB CASE
 		WHEN tag = '' AND data != '' THEN 'write' WHEN bytes < 8000 THEN 'eager' WHEN bytes < 65000 THEN 'medium'
@@ -80,7 +83,7 @@ each_has_its_protocol_and_phases() {
 		OR queued_ns + wire_ns + unmatched_ns + transfer_ns != latency_ns OR latency_ns != recv_ns - send_ns LIMIT 5")" ""
 }
 
-# report KEY [OPTION]...: one value of the report's JSON.
+# report KEY [OPTION]...: prints one value of the report's JSON.
 report() {
 	efa_trace report "${TRACE:-trace}" --format json "${@:2}" | jq -r "$1"
 }

@@ -1,15 +1,17 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Events that decode well, but hold what no tracer writes. test/soak/damage looks for more.
+# Events that decode correctly, but hold values that no tracer writes. test/soak/damage tries many
+# more.
 # shellcheck disable=SC2016 # The variables of Perl, awk and jq.
 
 load ../read/common
 
-# copy NAME: of that fixture, as `trace`.
+# copy NAME: copies a fixture to `trace`.
 copy() {
 	cp -r "$SOURCE/test/fixtures/schema-1/$1" trace
 }
 
-# forge EVENT FIELD VALUE [COUNT]: sets that field of `trace` in its first COUNT places, or in all.
+# forge EVENT FIELD VALUE [COUNT]: sets the field in the first COUNT such events of `trace`, or in
+# all of them.
 forge() {
 	"$BUILD/test/bin/list-offsets" trace | awk -F '\t' -v event="$1" -v field="$2" -v count="${4:--1}" \
 		'$5 == event && $6 == field && count && count--' >offsets
@@ -22,7 +24,7 @@ sql() {
 	efa_trace query trace --format csv "$1" | tail -n +2
 }
 
-@test "nothing lasts beyond the event that tells of it" {
+@test "no duration extends beyond the event that reports it" {
 	copy mpi
 	forge efa:wait_gap duration $((1 << 61))
 	forge efa:setup_pin duration $((1 << 61))
@@ -36,7 +38,7 @@ sql() {
 	same "$(sql 'SELECT count(*) FROM regions WHERE duration_ns BETWEEN 1 AND 2e9')" "$(oracle trace | grep -c 'efa:setup_region:')"
 }
 
-@test "a count beyond belief is passed over, and the next reading serves" {
+@test "an impossible count is ignored, and the next sample is used" {
 	copy hung
 	efa_trace report trace --format json | jq .totals >whole
 	forge efa:count_size count $((1 << 62)) 1
@@ -46,7 +48,7 @@ sql() {
 	diff whole forged
 }
 
-@test "an unknown kind of operation is taken for no other" {
+@test "an unknown kind of operation is reported as unknown" {
 	copy hung
 	forge efa:count_size kind 8
 	same "$(value 'totals.groups[].kind' report trace)" unknown

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Each join against the serial numbers in the payloads.
+# Checks each join of a send and a receive against the serial number in the payload.
 # Runs on each libfabric.
 
 load common
@@ -19,21 +19,21 @@ setup_file() {
 	(($(report .unexpected) > 0))
 }
 
-@test "so is each of many that are alike, from anyone, on a NIC without RDMA" {
+@test "identical messages from any source are all joined, on a NIC without RDMA" {
 	UNDIRECTED=1 STYLES=0x12 FIXED_SIZE=64 EFA_SOFT_RDMA=none EFA_SOFT_FAULTS=reorder=100us record_ranks 3
 	load_truth
 	all_are_right
 	each_has_its_protocol_and_phases
 }
 
-@test "so are writes with immediate data to endpoints that share a queue, as those of NCCL do" {
+@test "writes with immediate data are all joined when endpoints share a CQ, as NCCL's do" {
 	SHARED=1 STYLES=0x90 ROUNDS=15 record_ranks 3
 	load_truth
 	all_are_right
 	each_has_its_protocol_and_phases
 }
 
-@test "where libfabric's choice among alike ones cannot be known, they are counted as ambiguous" {
+@test "identical messages are counted as ambiguous where libfabric's choice cannot be known" {
 	STYLES=0x3f FIXED_SIZE=64 EFA_SOFT_FAULTS=reorder=100us record_ranks 3
 	load_truth
 	none_is_wrong
@@ -41,28 +41,28 @@ setup_file() {
 	((JOINED > SENDS / 2))
 }
 
-@test "alike messages of several packets in one buffer are ambiguous, since they end in any order" {
+@test "identical multi-packet messages in one buffer are ambiguous, since they complete in any order" {
 	STYLES=0x40 FIXED_SIZE=20000 ROUNDS=10 EFA_SOFT_FAULTS=reorder=1ms record_ranks 2
 	same "$(report '"\(.messages + .unjoined_sends_by_cause.ambiguous) \(.messages + .unjoined_receives_by_cause.ambiguous) \(.messages < 80)"')" "160 160 true"
 
-	# Those of one packet each are not.
+	# Messages of one packet are not ambiguous.
 	STYLES=0x40 FIXED_SIZE=64 ROUNDS=10 EFA_SOFT_FAULTS=reorder=1ms record_ranks 2
 	load_truth
 	all_are_right
 }
 
-@test "a receive that waits for one peer throughout does not hold up those from anyone" {
+@test "a receive that waits for one peer throughout does not block the joins of receives from any source" {
 	IDLE_RECEIVE=1 STYLES=0x2 BANDS=4 ROUNDS=10 record_ranks 3
 	load_truth
 	all_are_right
 }
 
-@test "after --delay, what had arrived before is not taken for what came since" {
+@test "after --delay, messages that arrived earlier are not mistaken for later ones" {
 	BACKLOG=20 DELAY=1500000 ROUNDS=41 record_ranks 2 --delay 1s
 	load_truth
 	none_is_wrong
 	same "$(report '.messages + .unjoined_receives')" 41
-	# Joins begin again once the receiver is seen to wait, as it has to for the last 20.
+	# Joins resume once the receiver is seen to wait, which it must for the last 20 messages.
 	((JOINED >= 15))
 }
 
@@ -80,7 +80,7 @@ setup_file() {
 	((JOINED > SENDS / 3 && JOINED < SENDS))
 }
 
-@test "within a node they go by shared memory, beside those that cross the NIC" {
+@test "messages through shared memory are joined, beside those that cross the NIC" {
 	RANK_ENV_0=EFA_SOFT_NODE=a RANK_ENV_1=EFA_SOFT_NODE=a STYLES=0x1f record_ranks 3
 	load_truth
 	none_is_wrong
@@ -111,7 +111,7 @@ setup_file() {
 	done
 }
 
-@test "nor does a snapshot that begins in mid-traffic, or a rank that is not recorded" {
+@test "a snapshot that begins during traffic, or an unrecorded rank, causes no wrong join" {
 	FIXED_SIZE=64 STYLES=0x1f ROUNDS=600 EFA_SOFT_FAULTS=reorder=20us STATUS=1 record_ranks 2 --flight --buffer 256K
 	load_truth
 	none_is_wrong
@@ -120,7 +120,7 @@ setup_file() {
 	FIXED_SIZE=64 STYLES=0x1f record_ranks 3 --ranks 0,1 --level ops
 	load_truth
 	none_is_wrong
-	# Where each receive names its source, all that the two send each other is joined.
+	# If each receive names its source, every message between the two recorded ranks is joined.
 	FIXED_SIZE=64 STYLES=0x5 record_ranks 3 --ranks 0,1 --level ops
 	load_truth
 	none_is_wrong
@@ -147,7 +147,7 @@ setup_file() {
 	(($(report '.messages > .unjoined_sends | if . then 1 else 0 end')))
 }
 
-@test "so are the providers tcp and shm, by inference" {
+@test "the messages of the providers tcp and shm are all joined, by inference" {
 	for provider in tcp shm; do
 		rm -rf trace "$CALL_LOG"
 		record --strict -o trace -- "$CLIENT" -p "$provider" messages "$CALL_LOG" >/dev/null
@@ -155,7 +155,7 @@ setup_file() {
 	done
 }
 
-@test "efa-direct has no headers and no order, and shows its phases all the same" {
+@test "efa-direct has no headers and no order, but its messages still have phases" {
 	use_libfabric2
 	DIRECT=1 BANDS=4 STYLES=0x90 EFA_SOFT_FAULTS=reorder=100us record_ranks 3
 	load_truth
@@ -169,7 +169,8 @@ setup_file() {
 	same "$(report .unjoined_sends_by_cause.ambiguous)" $((SENDS - JOINED))
 }
 
-# check_mpi RANKS LEVEL. The program's tags are from 0 up, and those of Open MPI's collectives below.
+# check_mpi RANKS LEVEL: the program's tags are 0 or more. Open MPI's collectives have negative
+# tags.
 check_mpi() {
 	rm -rf logs trace
 	mkdir logs

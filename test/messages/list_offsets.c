@@ -2,9 +2,9 @@
 /*
  * Usage: list-offsets DIRECTORY
  *
- * Says where things lie in a trace's files, for those that damage them. Each line has, between
- * tabs: the file, the byte, the number of bytes, what is there, the event and the field. What is
- * there is an `integer` or a `text`, or else a `packet`, or its `head`.
+ * Lists where each packet and field lies in a trace's files, for the tests that damage them. Each
+ * line has the file, the offset, the size in bytes, the kind, the event and the field, separated by
+ * tabs. The kind is `integer`, `text`, `packet`, or `head` for a packet's header and context.
  */
 
 #include "config.h"

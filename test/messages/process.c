@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One process of the client: its endpoint, its completions and its log. */
+/* The endpoint, the completions and the log of one process. */
 
 #include "process.h"
 
@@ -106,8 +106,10 @@ void process_open(struct process *proc, const char *directory)
 	check(fi_mr_reg(domain, memory, size,
 			FI_SEND | FI_RECV | FI_READ | FI_WRITE | FI_REMOTE_WRITE, 0, 7, 0, &mr,
 			NULL));
-	/* With SHARED, an idle endpoint is on the queue first, so a peer's write does not name its
-	 * own. */
+	/*
+	 * With SHARED, an idle endpoint is bound to the CQ first. The completion of a peer's write
+	 * does not say which of the two endpoints the write was for.
+	 */
 	for (long i = env_number("SHARED", 0); i >= 0; i--)
 		av = open_endpoint(proc, domain);
 	check(fi_getname(&proc->ep->fid, proc->shared->by_rank[proc->rank].name, &name_size));
@@ -147,7 +149,7 @@ static void on_completion(struct process *proc, const struct fi_cq_tagged_entry 
 		slot->is_peek = false;
 		return;
 	} else if (slot->is_receive && !entry->len) {
-		/* It only gives a buffer back. */
+		/* This completion only releases a multi-receive buffer. */
 		return;
 	} else if (slot->is_receive) {
 		memcpy(&serial, slot->expected ? entry->buf : slot->buffer, sizeof(serial));
@@ -183,7 +185,10 @@ void barrier(struct process *proc)
 {
 	unsigned int goal;
 
-	/* A write of the next round may come before it is counted. */
+	/*
+	 * `pending` can be negative, because a write of the next round may arrive before it is
+	 * counted.
+	 */
 	while (proc->pending > 0)
 		progress(proc);
 	goal = (proc->shared->arrivals++ / proc->ranks + 1) * proc->ranks;

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A libfabric client that knows which receive got which send: each payload starts with a serial
- * number. Each process logs a line of CSV for each of its sends, and for each message that it
- * receives: side, pid, serial, the number of the call on its endpoint, bytes, and two times that
- * hold the call.
+ * One process of a libfabric job with several ranks. serial.c and test/doctor/scenario.c build on
+ * it.
+ *
+ * Each payload of serial.c starts with a serial number, which shows which receive got which send. A
+ * process logs a line of CSV for each of its sends, and for each message that it receives. The
+ * columns are the side, the pid, the serial number, the number of the call on its endpoint, the
+ * bytes, and the times before and after the call.
  */
 
 #ifndef PROCESS_H
@@ -23,12 +26,13 @@
 #include <rdma/fi_tagged.h>
 
 #define PROCESSES_MAX 8
-/* In a round, for each process and direction. */
+/* The most operations of one process in one direction, in a round. */
 #define SLOTS 16
 #define SLOT_SIZE (2 << 20)
 
-/* In a file that all map. */
+/* Kept in a file that every rank maps. */
 struct shared_state {
+	/* How often any rank has reached barrier(). */
 	atomic_uint arrivals;
 	struct {
 		char name[256];
@@ -36,11 +40,13 @@ struct shared_state {
 	} by_rank[PROCESSES_MAX];
 };
 
+/* The context and the buffer of one operation. */
 struct slot {
 	struct fi_context2 for_provider;
 	char *buffer;
+	/* The call's number on the endpoint, and the times in ns before and after it. */
 	uint64_t call, before, after;
-	/* What is still to come, of a buffer that takes many. */
+	/* The number of messages that a multi-receive buffer is posted for, or else 0. */
 	unsigned int expected;
 	bool is_receive, is_peek, found;
 };
@@ -54,7 +60,9 @@ struct process {
 	struct fid_ep *ep;
 	void *desc;
 	struct slot sends[SLOTS], receives[SLOTS];
+	/* The number of calls so far, including those that returned -FI_EAGAIN. */
 	uint64_t calls;
+	/* The number of completions that are still expected. */
 	int pending;
 	FILE *log;
 };
@@ -70,7 +78,7 @@ struct process {
 		result_;                                                           \
 	})
 
-/* Makes a call until it is accepted. */
+/* Retries a call, and polls in between, until it no longer returns -FI_EAGAIN. */
 #define post(proc, slot, expression)                                           \
 	do {                                                                   \
 		long code_;                                                    \
@@ -89,7 +97,7 @@ void process_open(struct process *proc, const char *directory);
 void log_message(const struct process *proc, const struct slot *slot, uint64_t serial, size_t len);
 void progress(struct process *proc);
 void progress_for(struct process *proc, uint64_t ns);
-/* Waits for its own operations, and then for all processes. */
+/* Waits for this process's operations, and then for all other processes. */
 void barrier(struct process *proc);
 
 #endif /* PROCESS_H */

@@ -2,9 +2,9 @@
 /*
  * Usage: serial DIRECTORY, once for each SLURM_PROCID below SLURM_NTASKS.
  *
- * Plays ROUNDS rounds, PAUSE µs apart, which each process works out from SEED. STYLES has a bit for
- * each enum style. With FIXED_SIZE, all messages have that size. With DELAY, it is instead a row of
- * single messages.
+ * Runs ROUNDS rounds of random messages, PAUSE µs apart. Every process derives the same messages
+ * from SEED. STYLES has a bit for each enum style to use. With FIXED_SIZE, all messages have that
+ * size. With DELAY, each round is a single message instead: see run_delay() and run_backlog().
  */
 
 #include "process.h"
@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* What a round's receives ask for. Each leaves every message a receive that it fits. */
+/* How a round's receives are posted. In each style, every message finds a matching receive. */
 enum style {
 	EXACT,
 	ANY_SOURCE,
@@ -34,7 +34,7 @@ struct message {
 	uint64_t serial;
 };
 
-/* The first is the same in each process. */
+/* States for nrand48(). common_rng is the same in every process. */
 static unsigned short common_rng[3], own_rng[3];
 
 static long random_below(unsigned short *state, long limit)
@@ -42,7 +42,7 @@ static long random_below(unsigned short *state, long limit)
 	return nrand48(state) % limit;
 }
 
-/* Well inside what is eager, medium, long and read. */
+/* Picks a size well inside the range of the eager, medium, long-CTS or long-read protocol. */
 static size_t draw_size(enum style style)
 {
 	static const size_t bands[][2] = { { 8, 32 },		{ 8, 4000 },
@@ -123,7 +123,7 @@ static void receive_message(struct process *proc, struct slot *slot, const struc
 				 FI_COMPLETION | (style == CLAIMED ? FI_CLAIM : 0)));
 }
 
-/* The buffer has just the room for them, so the last one uses it up. */
+/* Posts one multi-receive buffer of exactly the messages' size, so the last message uses it up. */
 static void receive_all(struct process *proc, const struct message *messages, int count)
 {
 	struct slot *slot = proc->receives;
@@ -198,8 +198,10 @@ static void send_slowly(struct process *proc, const struct message *message)
 	post(proc, proc->sends, fi_tinject(proc->ep, guarded, message->len, message->to, TAG));
 }
 
-/* The receiver lets DELAY µs go by once the message is there if it is LATE, and before it polls if
- * ASLEEP. */
+/*
+ * With LATE, the receiver sleeps for DELAY µs after the message has arrived. With ASLEEP, it sleeps
+ * for that long before it polls.
+ */
 static void run_delay(struct process *proc, uint64_t serial)
 {
 	struct message message = { 0, 1, 0, 64, serial };
@@ -258,7 +260,7 @@ int main(int argc, char **argv)
 	common_rng[1] = own_rng[1] = env_number("SEED", 1);
 	own_rng[2] = 1 + proc.rank;
 	process_open(&proc, argv[1]);
-	/* It fits every tag, but no process sends to itself. */
+	/* This receive matches every tag but stays pending, because no process sends to itself. */
 	if (env_number("IDLE_RECEIVE", 0))
 		post(&proc, &idle,
 		     fi_trecv(proc.ep, proc.receives->buffer, 8, proc.desc, proc.rank, TAG, 0xFF,

@@ -2,8 +2,9 @@
 /*
  * Usage: serial_mpi DIRECTORY ROUNDS
  *
- * The same for MPI as serial.c, with the same log. It has no number for a call, only its times.
- * Half of the rounds have messages of one size, which nothing but the order tells apart.
+ * The MPI counterpart of serial.c, with the same log. The log identifies a call only by its times,
+ * and not by a number. In half of the rounds all messages have one size, so only their order tells
+ * them apart.
  */
 
 #include <inttypes.h>

@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Phases against delays that are injected, and clocks against a known offset and drift.
+# Checks the phases against injected delays, and the clock alignment against a known offset and
+# drift.
 # Runs on each libfabric.
 
 load common
 
-# Long beside a time slice, so that a busy machine does not decide the result.
+# Much longer than a time slice, so that a busy machine does not change the result.
 DELAY_US=150000
 
-# shows_in PHASE: the median message has the delay there, and nowhere else.
+# shows_in PHASE: checks that the delay is in the median of PHASE, and in no other phase.
 shows_in() {
 	local phase median
 	for phase in queued wire unmatched transfer; do
@@ -41,7 +42,8 @@ shows_in() {
 	contains "$(efa_trace messages trace --limit 3)" "not polling"
 }
 
-# skew HOST OFFSET-NS PPM: its clock is that much ahead at its first event, and runs that much slower.
+# skew HOST OFFSET-NS PPM: puts the host's clock OFFSET-NS ahead at its first event, and slows it by
+# PPM.
 skew() {
 	local directory first
 	directory=$(dirname "$(find "skewed/$1" -name metadata)")
@@ -86,7 +88,7 @@ true_latencies_are_within_the_bound() {
 	same "$(wc -l <sums)" 1
 }
 
-@test "so they are without packets, among three hosts, with one an hour behind" {
+@test "without packets, among three hosts with one an hour behind, the true latencies are within the bound" {
 	needs_root
 	HOSTS=1 STYLES=0x5 BANDS=4 ROUNDS=100 PAUSE=2000 record_ranks 3 --level ops
 	cp -r trace skewed

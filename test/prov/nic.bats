@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# prov/efa/src/verbs against what a NIC does and the software device does not. See scenarios.c.
+# Tests prov/efa/src/verbs with behaviour that a real NIC has and the software device lacks. See
+# scenarios.c.
 
 load ../trace/common
 
@@ -10,7 +11,7 @@ run_scenario() {
 	stop_session
 }
 
-# The events on one line.
+# Like events(), but prints them on one line.
 listed() {
 	events "$@" | paste -sd,
 }
@@ -36,14 +37,14 @@ listed() {
 	same "$(count handle_completion)" 1
 }
 
-@test "send completions in another order name their own posts, with no garbage read" {
+@test "send completions that come out of order are matched to their posts, and no invalid field is read" {
 	run_scenario reordered
 	same "$(listed packet_send wr msg_id)" "1 10,2 11,3 12"
 	same "$(listed packet_done wr)" 2
 	same "$(listed packet_error wr msg_id ah peer_qpn vendor)" "3 12 3 9 13,1 10 3 9 15"
 }
 
-@test "a batch spans calls, and only what the NIC took is recorded" {
+@test "a batch spans calls, and only the WRs that the NIC accepted are recorded" {
 	run_scenario batches
 	same "$(listed packet_send msg_id op)" "1 101,2 102,6 0,7 0"
 	same "$(listed packet_send seq)" 1,2,3,4
@@ -55,7 +56,7 @@ listed() {
 	cmp <(events packet_send seq) <(seq 8392 && echo 8398)
 }
 
-@test "a poll that sees its CQ half wrapped waits for the rest" {
+@test "a poll that finds its CQ half wrapped waits until the wrapping is complete" {
 	run_scenario half-wrapped
 	same "$(count setup_qp)" 1
 }
@@ -72,7 +73,7 @@ listed() {
 	same "$(events packet_error card)" "$(seq 0 31)"
 }
 
-@test "queues that are handed to a GPU are named as untraced" {
+@test "queues that are handed to a GPU are reported as untraced" {
 	run_scenario gpu-starts-traffic
 	same "$(events setup_untraced what)" "traffic that a GPU starts by itself"
 }

@@ -18,7 +18,7 @@ load common
 	same "$checked" "$(find "$PUBLIC" -mindepth 1 -maxdepth 1 -type d | wc -l)"
 }
 
-@test "dump equals babeltrace2 on each trace that it can read, and on the twins in CTF 2" {
+@test "dump equals babeltrace2 on each trace that it can read, and on their CTF 2 versions" {
 	local checked=0
 	for trace in "$PUBLIC"/*/; do
 		[[ $trace != */tc-hello-lost/ ]] || continue

@@ -12,7 +12,7 @@ plain_events() {
 		printf "%.0f %s %s %s\n", (time[2] - first) * 1e9 + time[3], cpu, name, $0 }'
 }
 
-# For awk programs that read those.
+# An awk function that gets a field from a line of plain_events.
 # shellcheck disable=SC2016
 FIELD='function field(name, i) { for (i = 4; i <= NF; i++) if (index($i, name "=") == 1) return substr($i, length(name) + 2) }'
 
@@ -31,7 +31,7 @@ FIELD='function field(name, i) { for (i = 4; i <= NF; i++) if (index($i, name "=
 			}' events | sort -n |
 			has_rows "$trace" "SELECT tid, sum(duration_ns) FROM thread_states
 				WHERE state IN ('running', 'syscall', 'interrupted') GROUP BY 1"
-		# What the last event begins takes no time.
+		# A state that the last event begins has no duration, and so no row.
 		sed '$d; /prev_tid=0 /d' events | grep -c 'prev_state=\(0\|1024\) ' |
 			has_rows "$trace" "SELECT count(*) FROM thread_states WHERE state = 'preempted'"
 		awk '$3 == "irq_handler_entry:" { since[$2] = $1 }

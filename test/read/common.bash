@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What the tests of the reading commands share.
+# Helpers for the tests of the reading commands.
 # shellcheck disable=SC2034 # The bats files use the variables.
 
 load "$SOURCE/test/lib"
@@ -13,7 +13,7 @@ setup() {
 
 prepare_reading() {
 	cd "$BATS_TEST_TMPDIR" || return
-	# Half an hour off, so that a time zone which is ignored shows.
+	# A zone with a half-hour offset, so that the tests notice if the time zone is ignored.
 	export TZ=XST-5:30
 }
 
@@ -21,12 +21,12 @@ efa_trace() {
 	timeout 100 "$BUILD/efa-trace" "$@"
 }
 
-# value KEY COMMAND...: one value of the command's JSON.
+# value KEY COMMAND...: prints one value of the command's JSON.
 value() {
 	efa_trace "${@:2}" --format json | jq -r ".$1"
 }
 
-# sample NAME: makes that trace of samples/ here.
+# sample NAME: makes the trace NAME in the working directory, from the files in samples/.
 sample() {
 	"$SOURCE/test/read/make-sample" "$1" "$1"
 }
@@ -35,7 +35,8 @@ oracle() {
 	babeltrace2 "$@" 2>/dev/null
 }
 
-# range_is_exact TRACE: --begin and --end give its events 500 to 1500, in each way to write a time.
+# range_is_exact TRACE: checks that --begin and --end select events 500 to 1500, with each syntax
+# for a time.
 range_is_exact() {
 	local first begin end range
 	oracle --clock-seconds "$1" | sed -E 's/^\[([0-9]+)\.([0-9]+).*/\1\2/' >ns.txt

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Input that is cut, damaged, too large or no trace at all.
+# Input that is truncated, damaged, too large, or not a trace at all.
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load common
@@ -24,7 +24,7 @@ refused() {
 	done
 }
 
-@test "so does one of LTTng's, and the other streams are whole" {
+@test "a truncated stream of LTTng's gives every event before the cut, and the other streams stay whole" {
 	cp -r "$FIXTURE" trace
 	oracle trace | cut -d' ' -f1,3- >whole
 	local before=-1 now
@@ -39,7 +39,7 @@ refused() {
 		((now >= before))
 		before=$now
 	done
-	# No event of the fixture has 300 bytes.
+	# Every event of the fixture is smaller than 300 bytes.
 	((before > 60000 / 300))
 }
 
@@ -56,7 +56,7 @@ refused() {
 	contains "$stderr" "all/bad/metadata: line 1: found '}' where = should come"
 }
 
-@test "metadata that is cut in its last declaration still serves" {
+@test "metadata that is cut in its last declaration is still used" {
 	cp -r "$FIXTURE" trace
 	babeltrace2 --output-format ctf-metadata "$FIXTURE" >trace/metadata
 	echo 'event { name = "unfinis' >>trace/metadata
@@ -72,7 +72,7 @@ refused() {
 	efa_trace dump odd | diff expected -
 }
 
-@test "what is no trace gets a message that names the cause" {
+@test "input that is not a trace gets a message that names the cause" {
 	mkdir empty packed
 	refused nowhere "cannot read nowhere: No such file"
 	refused empty "there is no trace in empty"
@@ -89,14 +89,14 @@ refused() {
 	refused trace "its directory lacks the file \`metadata\`"
 }
 
-# with_fields TEXT: a trace whose one event has these fields.
+# with_fields TEXT [DECLARATIONS]: writes the metadata of a trace whose one event has these fields.
 with_fields() {
 	mkdir -p trace
 	echo "typealias integer { size = 32; } := u32; trace { byte_order = le; }; ${2-}
 		event { name = e; fields := struct { $1 }; };" >trace/metadata
 }
 
-@test "each limit is refused by name" {
+@test "input beyond each limit is refused, with a message that names the limit" {
 	with_fields "$(printf 'struct { %.0s' {1..70}) u32 x; $(printf '} s; %.0s' {1..70})"
 	refused trace "types nest over 64 deep"
 	with_fields "t30 x;" "typedef u32 t0; $(for i in {1..30}; do echo "typedef struct { t$((i - 1)) a, b; } t$i;"; done)"
@@ -112,7 +112,7 @@ with_fields() {
 	done
 }
 
-@test "each command tells of lost events" {
+@test "each command reports lost events" {
 	trace=lossy
 	lossy_trace "$trace"
 	contains "$(efa_trace info "$trace")" "lost       728 events"

@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Which packets are read: of snapshots that overlap, of a range of time, and around damage.
+# Which CTF packets are read from overlapping snapshots, for a range of time, and around damage.
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load common
 
 PACKET=120
 
-# packets DIRECTORY FIRST LAST [HOST]: packet p has ten events, whose times and values are 10 p and on.
+# packets DIRECTORY FIRST LAST [HOST]: writes a trace with the packets FIRST to LAST. Packet p has
+# ten events, whose times and values count up from 10 * p.
 packets() {
 	mkdir -p "$1"
 	cat >"$1/metadata" <<-END
@@ -55,7 +56,7 @@ numbers() {
 	same "$(value 'by_host | "\(.a) \(.b)"' info all)" "20 20"
 }
 
-@test "a packet outside the time is not read, so its damage goes unnoticed" {
+@test "a packet outside the range of time is not read, so its damage goes unnoticed" {
 	packets trace 0 5
 	corrupt trace/stream $((PACKET + 48))
 	run -0 --separate-stderr numbers trace --begin @25 --end @44
@@ -66,7 +67,7 @@ numbers() {
 	contains "$stderr" "at byte $((PACKET + 48))"
 }
 
-@test "each kind of damage in a file is told of, and so is a link that leads nowhere" {
+@test "each kind of damage in a file is reported, and so is a dangling link" {
 	packets trace 0 5
 	corrupt trace/stream 48
 	corrupt trace/stream $((3 * PACKET))
@@ -85,7 +86,7 @@ numbers() {
 	same "$(value end_ns info trace)" 9
 }
 
-@test "CTF 2 metadata in packets reads like the same as text" {
+@test "CTF 2 metadata reads the same in packets as in plain text" {
 	sample two
 	efa_trace dump two >expected
 	for order in V N; do

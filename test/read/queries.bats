@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# --where, latency, path, query and export, against what awk makes of babeltrace2's output.
+# --where, latency, path, query and export, checked against awk on babeltrace2's output.
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load common
@@ -14,7 +14,7 @@ count_matching() {
 	value events info "$FIXTURE" --where "$@"
 }
 
-@test "--where has LTTng's operators and their order" {
+@test "--where has LTTng's operators, with their precedence" {
 	same "$(count_matching 'len >= 1000 && len < 0x200000' --event 'efa:op_send*')" \
 		"$(events 'op_send.*' len | awk '$1 >= 1000 && $1 < 2097152' | wc -l)"
 	same "$(count_matching 'flags & 0x40 == 0x40' --event efa:op_recv)" "$(count op_recv 'flags=0x.*[4-7C-F].')"
@@ -41,7 +41,7 @@ count_matching() {
 	same "$(value events info odd --where 'h < -3.14 && g == 1.5')" 1
 }
 
-@test "a wrong expression is wrong usage, and a misspelt name gets the nearest" {
+@test "an invalid expression is a usage error, and a misspelt name gets a suggestion" {
 	while IFS='|' read -r expression message; do
 		run -2 efa_trace dump "$FIXTURE" --where "$expression"
 		contains "$output" "$message"
@@ -77,7 +77,7 @@ count_matching() {
 	contains "$output" 'the nearest is "len"'
 }
 
-# Prints the time from its call and the `len` of each send that ends, in rising order of time.
+# Prints the duration and the `len` of each send that completes, shortest first.
 send_times() {
 	{ events op_send event ep op at len time32 && events op_end event ep op at; } |
 		awk '$1 == "op_send" { at[$2, $3] = $4 - ($4 - $6) % 2 ^ 32; len[$2, $3] = $5 } $1 == "op_end" && ($2, $3) in at { print $4 - at[$2, $3], len[$2, $3] }' |
@@ -111,14 +111,14 @@ SENDS=(latency "$FIXTURE" --from efa:op_send --to efa:op_end --key 'ep,op')
 	same "$(value count "${SENDS[@]}" --where 'context != 0 && len == 1000')" "$(grep -c ' 1000$' ns.txt)"
 }
 
-@test "latency: --where may ask something of each event, but cannot compare the two" {
+@test "latency: --where may test fields of either event, but cannot compare the two events" {
 	local errors=(latency "$FIXTURE" --from efa:op_recv --to efa:op_error --key 'ep,op')
 	same "$(value count "${errors[@]}" --where 'ignore == 0 && status == 125')" "$(count op_error status=125)"
 	run -1 efa_trace "${errors[@]}" --where 'ignore == status'
 	contains "$output" "neither event has the fields"
 }
 
-# A trace of the events a { x } and b { y }, from lines of NAME TIME VALUE.
+# Writes a trace of the events a { x } and b { y }, from input lines of NAME TIME VALUE.
 write_trace() {
 	mkdir -p trace
 	cat >trace/metadata <<-'END'
@@ -192,7 +192,7 @@ sql() {
 		"$(events op_recv len | sort -n | awk '{ v[NR] = $1 } END { print v[int((NR + 1) / 2)] "," v[NR] }')"
 }
 
-@test "query: conditions that reach the reader give what SQLite gives on the exported file" {
+@test "query: conditions pushed down to the reader give what SQLite gives on the exported file" {
 	efa_trace export "$FIXTURE" -o 'my trace.db'
 	same "$(sqlite3 'my trace.db' 'SELECT count(*) FROM events')" "$(wc -l <"$EVENTS")"
 	time=$(sql 'SELECT time_ns FROM events LIMIT 1 OFFSET 700')
@@ -238,12 +238,12 @@ sql() {
 }
 
 @test "long work shows progress on a terminal, and clears it" {
-	# The reader of the pipe comes late, so the work lasts.
+	# The pipe's reader starts late, so that the command takes long enough to show progress.
 	SHELL=/bin/sh script -qec "'$BUILD/efa-trace' dump '$FIXTURE' | { sleep 2; cat >/dev/null; }" /dev/null </dev/null >screen
 	contains "$(<screen)" "efa-trace: read "
 	[[ $(<screen) == *$'\r\e[K' ]]
 
-	# Where the result goes to the terminal too, it lasts until then.
+	# If the result also goes to the terminal, progress is shown until the result is printed.
 	slow='WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n'
 	SHELL=/bin/sh script -qec "timeout --foreground 2 '$BUILD/efa-trace' query '$FIXTURE' '$slow'" /dev/null </dev/null >screen || true
 	contains "$(<screen)" "efa-trace: read "

@@ -3,7 +3,7 @@
 
 load common
 
-@test "dump equals babeltrace2 on our own fixtures, and on the corners of CTF 1.8" {
+@test "dump equals babeltrace2 on our own fixtures, and on the corner cases of CTF 1.8" {
 	sample odd
 	for trace in "$FIXTURE" "$UPSTREAM"/*/ odd; do
 		oracle "$trace" >expected
@@ -65,7 +65,7 @@ load common
 	same "$(wc -l <numbers)" 129700
 }
 
-@test "--begin and --end give just the events between, in each way to write a time" {
+@test "--begin and --end give just the events between, with each syntax for a time" {
 	range_is_exact "$FIXTURE"
 	range_is_exact "$UPSTREAM/mpi4"
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Who can read a trace, and reach a running job; and what a low limit on open files does.
+# Who can read a trace or reach a running job, and the effect of a low limit on open files.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
 load common
@@ -28,7 +28,8 @@ modes() {
 	same "$(modes)" d750,f640
 }
 
-# in_container COMMAND: the job has a network namespace of its own, and runs COMMAND first.
+# in_container COMMAND: checks top and snapshot on a job in its own network namespace. COMMAND runs
+# in that namespace before the job.
 in_container() {
 	needs_root
 	in_background unshare --net --uts sh -c "$1"' && exec "$@"' sh \
@@ -46,7 +47,7 @@ in_container() {
 	in_container true
 }
 
-@test "also where it has a host name of its own" {
+@test "snapshot and top reach a job that also has its own host name" {
 	in_container "hostname container"
 }
 
@@ -58,7 +59,7 @@ in_container() {
 	same "$(events setup_domain vpid | sort -u | wc -l) $(count record_exit)" "75 75"
 }
 
-@test "of more at once than the descriptors allow, each is recorded or counted" {
+@test "with more processes at once than the descriptors allow, each is recorded or counted as untraced" {
 	wrap_commands_in sh -c 'ulimit -n 128 && exec "$@"' sh
 	export FI_EFA_RX_SIZE=16 FI_EFA_TX_SIZE=16
 	record -o trace --level ops -- sh -c 'for i in $(seq 40); do

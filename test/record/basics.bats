@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What a plain `efa-trace record` records, and what it says.
+# What a plain `efa-trace record` records and prints.
 # Runs on each libfabric.
 
 load common
@@ -44,7 +44,7 @@ load common
 	[[ $(<stderr.txt) != *lost* ]]
 	count_trace trace
 	same "$GAPS" 0
-	# Each has a start, a receive and its end, and three events of its packet.
+	# Each message has a send, a receive, the receive's completion, and three packet events.
 	((COUNTED >= 6000000))
 	rm -r trace
 }
@@ -69,7 +69,7 @@ load common
 		"retrans_pkts 0,retrans_timeout_events 0,rx_drops 0,unresponsive_remote_events 0"
 }
 
-@test "a job that chose another provider is recorded, and told so" {
+@test "a job that chose another provider is recorded, with a warning" {
 	record -o trace -- "$CLIENT" -p 'tcp;ofi_rxm' messages "$CALL_LOG"
 	printed_one_line "chose the provider tcp;ofi_rxm, not efa"
 	read_trace trace

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One thread's fclose() waits for another, which first closes a file and forks. */
+/*
+ * One thread blocks in fclose() on a full pipe. The main thread closes a descriptor and forks
+ * before it drains the pipe.
+ */
 
 #include <assert.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# efa-trace check
+# Tests of `efa-trace check`.
 # Runs on each libfabric.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
@@ -9,7 +9,7 @@ check() {
 	"${LIMITED[@]}" env TMPDIR="$PWD" SYSFS_PATH="$PWD/sys" "$EFA_TRACE" check "$@" 3>&-
 }
 
-# verdicts: those of the six parts in $output.
+# verdicts: prints the results of the six checks in $output.
 verdicts() {
 	head -n 6 <<<"$output" | cut -c16-20 | tr -d ' ' | paste -sd' '
 }

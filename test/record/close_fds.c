@@ -2,8 +2,8 @@
 /*
  * Usage: close_fds [wait]
  *
- * Loads libfabric. Then its children, and at last it, close or replace all their descriptors,
- * each in another way. Prints how many lines they write to the file `mine`.
+ * Loads libfabric. Its children, and finally the process itself, then close or replace all their
+ * descriptors, each by a different method. Prints how many lines they write to the file `mine`.
  */
 
 #include <assert.h>
@@ -67,7 +67,7 @@ static void fail(void)
 	errno = ENOENT;
 }
 
-/* With function tracing, these fill several sub-buffers. */
+/* With function tracing, these calls fill several sub-buffers. */
 static void keep_errno(void)
 {
 	for (int i = 0; i < 100000; i++) {
@@ -76,7 +76,7 @@ static void keep_errno(void)
 	}
 }
 
-/* Prints the name, and goes on when there is such a file. */
+/* Prints `name`, and waits until a file of that name exists. */
 static void pause_at(const char *name)
 {
 	puts(name);
@@ -85,7 +85,9 @@ static void pause_at(const char *name)
 		usleep(10000);
 }
 
-/* LTTng's thread must neither use nor shut this socket. */
+/*
+ * Replaces every descriptor with one socket, which LTTng's thread must neither use nor shut down.
+ */
 static void replace_with_socket(void)
 {
 	int ends[2];
@@ -97,7 +99,7 @@ static void replace_with_socket(void)
 		if (is_open(fd) && fd != ends[1])
 			dup2(ends[0], fd);
 	assert(write(ends[1], "x", 1) == 1);
-	/* This interrupts the calls of all threads. */
+	/* setgid() signals every thread, which interrupts their system calls. */
 	assert(!setgid(getgid()));
 	pause_at("replaced");
 	assert(read(ends[0], bytes, 2) == 1);

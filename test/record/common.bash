@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What the tests of `efa-trace record` share. Each ends by checking that nothing still runs.
+# Helpers for the tests of `efa-trace record`. Each test ends by checking that no process is left.
 # shellcheck disable=SC2034,SC2119 # The bats files use the variables.
 
 load "$SOURCE/test/lib"
@@ -12,7 +12,8 @@ setup() {
 
 prepare_recording() {
 	prepare_jobs
-	# No daemon of the user's is there. Every process that the test starts inherits the mark.
+	# LTTNG_HOME keeps the test away from the user's daemon. Every process that the test starts
+	# inherits MARK in its environment.
 	export LTTNG_HOME=$BATS_TEST_TMPDIR LSAN_OPTIONS=detect_leaks=0
 	MARK=STARTED_BY_TEST=$BATS_TEST_TMPDIR
 	EFA_TRACE=$BUILD/efa-trace CLIENT=$BUILD/test/bin/client
@@ -25,7 +26,7 @@ teardown() {
 	check_no_process_left
 }
 
-# wrap_commands_in COMMAND...: the rest of the test runs its programs through this one.
+# wrap_commands_in COMMAND...: makes the rest of the test start its programs through COMMAND.
 wrap_commands_in() {
 	LIMITED+=("$@")
 }
@@ -34,13 +35,14 @@ needs_root() {
 	unshare --mount true 2>/dev/null || skip "this needs root, and namespaces"
 }
 
-# record ARGUMENT...: leaves its stderr in the file `stderr.txt`.
+# record ARGUMENT...: runs `efa-trace record`, with its stderr in the file `stderr.txt`.
 record() {
 	"${LIMITED[@]}" "${RECORD[@]}" "$@" 2>stderr.txt 3>&-
 }
 
-# in_background COMMAND...: as a terminal's job, in a group of its own. Sets JOB, and PID to the
-# command's own. Output goes to the files `out` and `stderr.txt`.
+# in_background COMMAND...: starts COMMAND in its own process group, like a job of a terminal. Sets
+# JOB to the pid to wait for, and PID to the command's own pid. Output goes to the files `out` and
+# `stderr.txt`.
 in_background() {
 	rm -f pid "$CALL_LOG" "$CALL_LOG.go"
 	: >out
@@ -56,7 +58,8 @@ has_lines() {
 	(($(grep -c -- "$2" "${3:-out}") >= $1))
 }
 
-# start_client [OPTION]... SCENARIO: returns once both of its processes are under way. Sets PIDS.
+# start_client [OPTION]... SCENARIO: records the client in the background, and returns once both of
+# its processes are under way. Sets PIDS.
 start_client() {
 	in_background "${RECORD[@]}" -o trace "${@:1:$#-1}" -- "$CLIENT" "${!#}" "$CALL_LOG"
 	await_client
@@ -67,14 +70,15 @@ await_client() {
 	mapfile -t PIDS < <(sort out | sed -n 's/.*under way as //p')
 }
 
-# finish STATUS: waits for the job in the background.
+# finish STATUS: waits for the background job, and checks its exit status.
 finish() {
 	local status=0
 	wait "$JOB" || status=$?
 	same "$status" "$1" || fail "its stderr: $(<stderr.txt)"
 }
 
-# The job in the background has failed by itself, and not at the test's time limit.
+# Waits for the background job, and checks that it failed for a reason other than the test's
+# timeout.
 finish_with_failure() {
 	local status=0
 	wait "$JOB" || status=$?
@@ -86,7 +90,8 @@ release_client() {
 	finish 0
 }
 
-# printed_one_line PART...: efa-trace printed one line, which has each part.
+# printed_one_line PART...: checks that efa-trace printed exactly one line on stderr, and that the
+# line contains each PART.
 printed_one_line() {
 	local part
 	same "$(grep -c '^efa-trace: ' stderr.txt)" 1 || fail "its stderr: $(<stderr.txt)" || return
@@ -95,8 +100,8 @@ printed_one_line() {
 	done
 }
 
-# count_trace DIRECTORY: for one too large to print. Sets COUNTED to babeltrace2's number of events,
-# and GAPS to that of the places where events or packets were lost.
+# count_trace DIRECTORY: for a trace that is too large to print. Sets COUNTED to babeltrace2's
+# number of events, and GAPS to the number of places where events or packets were lost.
 count_trace() {
 	babeltrace2 "$1" --component sink.utils.counter --params step=+0 >counts
 	COUNTED=$(awk '/ Event message/ { print $1 }' counts)

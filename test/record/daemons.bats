@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Root and an ordinary user, each with a daemon of their own and without.
+# Recording as root and as an ordinary user, with and without an LTTng daemon of their own.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
 load common
 
-# Makes the rest of the test run as a user without privileges, on a copy that they can read.
+# Makes the rest of the test run as an unprivileged user, on a copy of the build that this user can
+# read.
 as_user() {
 	USER_HOME=$(mktemp -d /tmp/efa-user.XXXXXX)
 	(cd "$BUILD" && cp -P --parents efa-trace test/bin/client src/record/daemon/efa-recorder \
@@ -19,7 +20,7 @@ as_user() {
 	cd "$USER_HOME" || return
 }
 
-# As in a container that is not privileged.
+# Runs as root without CAP_SYS_ADMIN, as in an unprivileged container.
 as_confined_root() {
 	needs_root
 	wrap_commands_in setpriv --bounding-set -sys_admin
@@ -34,7 +35,7 @@ limited() {
 	"${LIMITED[@]}" "$@" 3>&-
 }
 
-# One job starts, a second comes and goes, and the first carries on.
+# Checks that two jobs get separate traces, when the second starts and ends while the first runs.
 jobs_stay_apart() {
 	start_client steady
 	limited "${RECORD[@]}" -o other -- "$CLIENT" rma "$PWD/other.call_log" >/dev/null 2>other.stderr
@@ -48,12 +49,12 @@ jobs_stay_apart() {
 	CALL_LOG=other.call_log trace_matches_call_log
 }
 
-# From LTTng 2.15, the status has the memory in use, which grows when the first process comes.
+# From LTTng 2.15, the status shows the memory in use, which grows when the first process registers.
 user_sessions() {
 	limited sh -c 'lttng list; lttng status' | grep -v 'Memory usage'
 }
 
-# The user's session is the current one, sees the job, and is as it was.
+# Checks that the user's own session stays the current one, records the job, and is unchanged.
 own_session_is_untouched() {
 	limited lttng-sessiond --no-kernel --background --pidfile "$PWD/daemon.pid" >daemon.log 2>&1
 	limited sh -ec 'lttng create mine --output "$PWD/mine"; lttng enable-event -u efa:op_write; lttng start' >/dev/null
@@ -137,7 +138,7 @@ is_running() {
 	[[ -n $(marked_pids "$1") ]]
 }
 
-# Daemons from here on get a consumer that starts only once the file `go` is there.
+# Session daemons that start after this call get a consumer that waits for the file `go`.
 hold_back_consumer() {
 	local real
 	real=$(find /usr/lib* -name lttng-consumerd -print -quit)
@@ -151,7 +152,7 @@ hold_back_consumer() {
 	hold_back_consumer
 	in_background "${RECORD[@]}" -o trace -- echo ran
 	eventually is_running consumer
-	# In place of waiting for the recorder's own alarm.
+	# Send the signal now, instead of waiting for the recorder's own alarm.
 	kill -ALRM "$(marked_pids efa-recorder)"
 	finish 0
 	same "$(<out)" ran
@@ -195,6 +196,6 @@ hold_back_consumer() {
 	release_client
 	record -o other -- true
 	printed_one_line "runs untraced: "
-	# Now and then, it does not survive being asked.
+	# Sometimes the session daemon crashes on the request instead.
 	grep -E "restart the lttng-sessiond that is running|lttng-sessiond has just ended" stderr.txt
 }

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# LTTng keeps descriptors in a traced process, and with a helper in each process of the job.
-# None may be the worse for that.
+# LTTng keeps descriptors open in each traced process. With one of its helper libraries preloaded,
+# it does so in every process of the job. That must not harm any of them.
 
 load common
 
@@ -10,7 +10,8 @@ setup_file() {
 	cc -D_GNU_SOURCE -finstrument-functions -o "$BATS_FILE_TMPDIR/close_fds" "$BATS_TEST_DIRNAME/close_fds.c" -lfabric
 }
 
-# keeps_its_lines OPTION...: with no device, whose descriptor libfabric itself would close at exit.
+# keeps_its_lines OPTION...: checks that close_fds.c loses none of its output. It runs without the
+# software device, whose descriptor libfabric itself would close at exit.
 keeps_its_lines() {
 	# shellcheck disable=SC2034 # For `record`.
 	local RECORD=("$EFA_TRACE" record)
@@ -24,7 +25,7 @@ keeps_its_lines() {
 	keeps_its_lines -o trace
 }
 
-@test "they may with a helper too, and are still recorded" {
+@test "they may also close their descriptors with an LTTng helper preloaded, and are still recorded" {
 	keeps_its_lines -o trace "${CALLS[@]}"
 	same "$("$EFA_TRACE" query trace --format csv \
 		"SELECT count(DISTINCT pid) FROM calls WHERE function = 'close_all' AND returned" | tr -dc 0-9)" 6
@@ -35,7 +36,7 @@ lists_events() {
 	lttng list --userspace 2>&1 | grep efa:op_send >/dev/null
 }
 
-@test "LTTng does not take a socket of the program's for its daemon's, but connects anew" {
+@test "LTTng does not mistake the program's socket for its own, and reconnects to its daemon" {
 	local listed=0
 	start_daemon
 	in_background "$EFA_TRACE" run -- "$BATS_FILE_TMPDIR/close_fds" wait
@@ -66,7 +67,7 @@ lists_events() {
 	done
 }
 
-@test "with a helper, one thread's fclose() holds up no other" {
+@test "with an LTTng helper preloaded, one thread's fclose() blocks no other thread" {
 	cc -pthread -o blocking_fclose "$BATS_TEST_DIRNAME/blocking_fclose.c"
 	wrap_commands_in timeout -s KILL 20
 	same "$(record --strict -o trace "${CALLS[@]}" -- ./blocking_fclose)" $((1 << 20))

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Dies inside an event: after LTTng has reserved room for it, and before it is committed. */
+/*
+ * Dies inside an event: after LTTng has reserved space for the event, and before it is committed.
+ */
 
 #include <signal.h>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Whose trace goes where: odd names, earlier traces, and jobs that run at the same time.
+# Which directory a trace goes to, with odd names, earlier traces, and concurrent jobs.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
 load common
@@ -38,7 +38,7 @@ next_command() {
 	same "$(fingerprint trace)" "$before"
 }
 
-@test "so does a trace that lttng made, but other files and a kernel trace may share DIR" {
+@test "a trace made by lttng is kept too, but other files and a kernel trace may share DIR" {
 	mkdir -p old/a/b logs
 	cp -r "$SOURCE/test/fixtures/schema-1/trace" old/a/b
 	before=$(fingerprint old)
@@ -52,7 +52,7 @@ next_command() {
 	printed_one_line "in logs:"
 }
 
-# ranks COUNT VARIABLE COMMAND...: a launcher, as far as a rank can tell.
+# ranks COUNT VARIABLE COMMAND...: acts as a launcher that gives each process its rank in VARIABLE.
 ranks() {
 	local rank pids=()
 	for ((rank = 0; rank < $1; rank++)); do
@@ -64,7 +64,7 @@ ranks() {
 	done
 }
 
-# Waits until $1 ranks have come, since ranks that never overlap need not share a recorder.
+# Waits until $1 ranks have arrived, since ranks that never overlap need not share a recorder.
 BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; done' sh)
 
 @test "srun, and torchrun, whose runs all have the same name: each run gets one directory" {
@@ -90,7 +90,7 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 	trace_matches_call_log
 }
 
-@test "a launch that was given up takes no ranks from the next run of the same name" {
+@test "an abandoned launch takes no ranks from the next run of the same name" {
 	export TORCHELASTIC_RUN_ID=none WORLD_SIZE=2
 	RANK=0 record -o trace -- true
 	before=$(fingerprint trace)
@@ -114,7 +114,8 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 		sh -c './other_provider && echo "$LTTNG_HOME" >>homes && read -r _ <start_fifo' &
 	touch loaded homes
 	eventually has_lines 200 '' loaded
-	# Each rank's second read must not take another's starting shot.
+	# Use a new FIFO, so that a rank's second read cannot take the line meant to start another
+	# rank.
 	mv start_fifo first_fifo
 	mkfifo start_fifo
 	exec 9<>start_fifo
@@ -138,7 +139,7 @@ BARRIER=(sh -c 'echo >>"$2"; until [ "$(wc -l <"$2")" -ge "$1" ]; do sleep 0.5; 
 	printed_one_line "from 4 processes" "in trace;"
 }
 
-@test "a directory that is removed under a running job is told of" {
+@test "the removal of the directory while the job runs is reported" {
 	record -o trace -- rm -r trace
 	printed_one_line "trace was moved or removed while the job ran"
 }

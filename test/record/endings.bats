@@ -4,7 +4,7 @@
 
 load common
 
-# The daemon's directory, as the job's first process has it.
+# Sets DAEMON_HOME to the LTTNG_HOME of the job's first process.
 save_daemon_home() {
 	DAEMON_HOME=$(tr '\0' '\n' <"/proc/${PIDS[0]}/environ" | sed -n 's/^LTTNG_HOME=//p')
 	[[ -d $DAEMON_HOME/.lttng ]]
@@ -15,7 +15,8 @@ recorder_has_gone() {
 		! -e $DAEMON_HOME ]]
 }
 
-# The `hang` scenario has made its ten round trips.
+# Checks that the recorder has ended, and that the trace has the ten round trips of the `hang`
+# scenario.
 holds_the_round_trips() {
 	eventually recorder_has_gone
 	read_trace trace
@@ -82,7 +83,7 @@ holds_both_ranks() {
 	same "$(events record_exit rank=1 pid orderly)" "${PIDS[1]} 0"
 }
 
-@test "processes that outlive the command are told of" {
+@test "processes that outlive the command are reported" {
 	record -o trace -- sh -c '"$@" >out & until [ "$(grep -c "under way" out)" = 2 ]; do sleep 0.05; done' \
 		sh "$CLIENT" hang "$CALL_LOG"
 	touch "$CALL_LOG.go"
@@ -124,12 +125,13 @@ has_grown() {
 	holds_the_round_trips
 }
 
-# Each channel has a timer of its own.
+# Checks both LTTng channels, because each is flushed by its own timer.
 is_on_disk() {
 	(($(babeltrace2 trace 2>/dev/null | grep -c -e efa:op_send: -e efa:setup_endpoint:) == 22))
 }
 
-# survives_kill MESSAGE NAME...: the job ends well all the same.
+# survives_kill MESSAGE NAME...: kills the named processes, and checks that the job still ends
+# normally, that efa-trace prints MESSAGE, and that the trace is readable.
 survives_kill() {
 	start_client hang
 	save_daemon_home
@@ -138,7 +140,8 @@ survives_kill() {
 	kill -KILL $(for name in "${@:2}"; do marked_pids "$name"; done)
 	release_client
 	printed_one_line "$1"
-	# With both of its processes gone, it is for the next recorder to remove the daemon's sockets.
+	# If both the recorder and its supervisor are killed, the next recorder removes the daemon's
+	# sockets.
 	(($# == 2)) || record -o next -- true
 	holds_the_round_trips
 }
@@ -147,11 +150,11 @@ survives_kill() {
 	survives_kill "whose recorder was killed" efa-recorder
 }
 
-@test "kill -9 of its warden" {
+@test "kill -9 of the recorder's supervisor" {
 	survives_kill "stopped early" efa-warden
 }
 
-@test "kill -9 of both" {
+@test "kill -9 of the recorder and its supervisor" {
 	survives_kill "whose recorder was killed" efa-warden efa-recorder
 }
 
@@ -163,7 +166,7 @@ survives_kill() {
 	survives_kill " early" lttng-consumerd
 }
 
-@test "a stream is not mended until its last writer has let go" {
+@test "a stream is not repaired until its last writer has closed it" {
 	start_client hang
 	save_daemon_home
 	eventually is_on_disk
@@ -187,7 +190,7 @@ survives_kill() {
 	mapfile -t consumers < <(marked_pids lttng-consumerd)
 	kill -KILL "${consumers[@]}"
 	eventually has_ended "${consumers[0]}"
-	# It may have been quicker than this test.
+	# The consumer may have written its metadata before it was killed.
 	find trace -name metadata -exec truncate -s 0 {} +
 	touch go
 	finish 0
@@ -205,13 +208,13 @@ survives_kill() {
 	same "$(ls trace)" ""
 }
 
-@test "streams that another user's processes left without metadata go, and the rest stays" {
+@test "streams that another user's processes left without metadata are removed, and the rest stays" {
 	local other
 	start_client steady
 	other=$(echo trace/*/ust/uid)
 	mkdir -p "$other"/6500{0,1}/64-bit
 	touch "$other/65000/64-bit/metadata"
-	# One packet, of a header alone: 296 bits.
+	# One metadata packet that has only its header of 296 bits.
 	printf '\x57\x1d\xd1\x75%020d\x28\x01\0\0\0\x80\0\0\0\0\0\x01\x08' 0 >"$other/65001/64-bit/metadata"
 	truncate -s 4096 "$other/65001/64-bit/metadata"
 	release_client
@@ -229,7 +232,7 @@ survives_kill() {
 	((COUNTED > 10000))
 }
 
-@test "so does one whose disk is filled by another" {
+@test "a trace whose disk is filled by another program stops, and stays readable" {
 	on_disk 6M '"$@"' "${RECORD[@]}" -o disk/trace -- sh -c \
 		'"$@"; sleep 1.5; ! cat /dev/zero >disk/filler 2>/dev/null; "$@"' sh "$CLIENT" messages "$CALL_LOG"
 	printed_one_line "the disk is nearly full"
@@ -238,7 +241,7 @@ survives_kill() {
 	(($(count op_send) >= 40))
 }
 
-@test "a snapshot that does not fit is told of, and gives the room back" {
+@test "a snapshot that does not fit is reported, and its space is freed" {
 	on_disk 2M '! "$@"' "${RECORD[@]}" -o disk/trace --flight --max-size none -- sh -c '"$@"; exit 1' sh "${PINGPONG[@]}" 20000
 	printed_one_line "tried to save 1 snapshot" "the disk is full"
 	(($(du -sk copy | cut -f1) < 100))

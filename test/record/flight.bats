@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The flight recorder: when it is saved, and that a snapshot stands alone.
+# The flight recorder: when a snapshot is saved, and that a snapshot is self-contained.
 # Runs on each libfabric.
 # shellcheck disable=SC2016,SC2154 # Scripts for other shells; bats sets stderr.
 
@@ -13,7 +13,8 @@ snapshots() {
 	find trace -maxdepth 1 -name 'snapshot-*' | wc -l
 }
 
-# The three receives of the `hang` scenario, and all that they refer to.
+# is_self_contained SNAPSHOT REASON: checks that the snapshot has the three pending receives of the
+# `hang` scenario, and all the setup that they refer to.
 is_self_contained() {
 	read_trace "$1"
 	same "$(events record_pending pid kind len tag | sort)" "$(
@@ -28,7 +29,7 @@ is_self_contained() {
 	(($(count record_clock moment=start) && $(count record_counter)))
 }
 
-@test "on request, with operations whose start is long forgotten" {
+@test "a snapshot on request has pending operations whose start was overwritten long ago" {
 	ROUNDS=5000 start_client --flight --buffer 64K hang
 	same "$(ls trace)" ""
 	same "$(snapshot trace)" trace/snapshot-1
@@ -46,14 +47,15 @@ is_self_contained() {
 	babeltrace2 trace >/dev/null
 }
 
-@test "setup that has been pushed out by later registrations comes back" {
+@test "setup events that later registrations have overwritten are repeated" {
 	REGIONS=30000 start_client --flight --max-size 4M hang
 	snapshot trace
 	is_self_contained trace/snapshot-1 request
 	same "$(events record_snapshot incomplete)" 0
 	(($(du -sk trace | cut -f1) <= 4096))
 
-	# The dead cannot repeat theirs. Their endpoints were never in that ring.
+	# Dead processes cannot repeat their setup. Their endpoints survive, because those events
+	# are not in the ring buffer of the registrations.
 	kill -KILL "${PIDS[0]}"
 	finish 137
 	printed_one_line "some setup of dead or stopped processes may be missing"
@@ -62,7 +64,7 @@ is_self_contained() {
 	same "$(events setup_endpoint vpid | sort -u | wc -l)" 2
 }
 
-@test "more pending operations than any ring holds" {
+@test "a snapshot has more pending operations than any ring buffer holds" {
 	FI_EFA_RX_SIZE=32768 RECEIVES=20000 start_client --flight --max-size 4M hang
 	snapshot trace
 	read_trace trace
@@ -71,7 +73,7 @@ is_self_contained() {
 	finish 137
 }
 
-@test "from a job that is stopped" {
+@test "a snapshot can be taken of a stopped job" {
 	start_client --flight hang
 	kill -STOP "${PIDS[@]}"
 	snapshot trace
@@ -81,7 +83,7 @@ is_self_contained() {
 	release_client
 }
 
-@test "on the first error completion" {
+@test "a snapshot is saved at the first error completion" {
 	PEER_FAULTS=silent_after=4 EFA_SOFT_FAULTS=timeout=50ms record -o trace --flight -- \
 		sh -c '"$@"; exit 1' sh "$CLIENT" silenced "$CALL_LOG" || same "$?" 1
 	printed_one_line "saved 2 snapshots " "one at the first error completion" "next: efa-trace doctor trace/snapshot-1"
@@ -90,7 +92,7 @@ is_self_contained() {
 	same "$(events packet_error vendor=13 vendor | sort -u)" 13
 }
 
-@test "a job that ends well saves nothing, though it cancels, and peeks in vain" {
+@test "a job that ends normally saves no snapshot, even if it cancels its receives" {
 	start_client --flight hang
 	release_client
 	printed_one_line "saved no snapshot in trace: nothing called for one"
@@ -101,7 +103,7 @@ has_saved() {
 	compgen -G "trace/.efa-trace/*/saved.$1.*" >/dev/null
 }
 
-@test "on a stall, once" {
+@test "one snapshot is saved on a stall" {
 	start_client --flight --stall 1 hang
 	eventually has_saved 1
 	is_self_contained trace/snapshot-1 stall
@@ -111,7 +113,7 @@ has_saved() {
 	printed_one_line "saved 1 snapshot " "on a stall"
 }
 
-@test "neither a job that moves nor one with nothing pending has stalled" {
+@test "a job that makes progress, or has nothing pending, has not stalled" {
 	start_client --flight --stall 2 steady
 	sleep 3
 	release_client
@@ -128,7 +130,7 @@ has_saved() {
 	same "$(snapshots)" 0
 }
 
-@test "when the job is killed, with what the dead had pending" {
+@test "a snapshot is saved when the job is killed, with the killed process's pending operations" {
 	start_client --flight hang
 	kill -KILL "${PIDS[0]}"
 	finish 137
@@ -136,7 +138,7 @@ has_saved() {
 	is_self_contained trace/snapshot-1 crash
 }
 
-@test "when a process crashes under a command that carries on" {
+@test "a snapshot is saved when a process crashes under a command that carries on" {
 	in_background "${RECORD[@]}" -o trace --flight -- sh -c 'ulimit -c 0; "$@"; true' sh "$CLIENT" hang "$CALL_LOG"
 	await_client
 	kill -KILL "${PIDS[0]}"
@@ -145,7 +147,7 @@ has_saved() {
 	same "$(events record_exit orderly | sort -u)" 0
 }
 
-@test "when the job is told to end, when it fails, and when its wrapper is killed" {
+@test "a snapshot is saved when the job is told to end, when it fails, and when its wrapper is killed" {
 	start_client --flight hang
 	kill -TERM "$PID"
 	finish_with_failure
@@ -163,7 +165,7 @@ has_saved() {
 	touch "$CALL_LOG.go"
 }
 
-@test "when SIGINT goes to every process, LTTng's daemon included" {
+@test "a snapshot is saved when SIGINT goes to every process, LTTng's daemon included" {
 	start_client --flight hang
 	# shellcheck disable=SC2046
 	kill -INT $(marked_pids lttng-sessiond; marked_pids lttng-consumerd; marked_pids efa-recorder; marked_pids efa-warden) "$PID"
@@ -171,7 +173,7 @@ has_saved() {
 	is_self_contained trace/snapshot-1 signal
 }
 
-@test "when the node's recorder is killed, its warden saves the rings" {
+@test "when the node's recorder is killed, its supervisor saves the ring buffers" {
 	start_client --flight hang
 	kill -KILL "$(marked_pids efa-recorder)"
 	release_client
@@ -180,7 +182,7 @@ has_saved() {
 	same "$(count op_send) $(count setup_endpoint)" "20 2"
 }
 
-@test "a snapshot that the recorder is killed in is removed, and its warden saves another" {
+@test "if the recorder is killed during a snapshot, its supervisor removes that one and saves another" {
 	start_client --flight hang
 	consumer=$(marked_pids lttng-consumerd)
 	kill -STOP "$consumer"
@@ -197,7 +199,7 @@ has_saved() {
 	same "$(count op_send)" 20
 }
 
-@test "a forked child does not disturb its parent's table" {
+@test "a forked child does not disturb its parent's table of pending operations" {
 	FORK=1 start_client --flight hang
 	snapshot trace
 	release_client

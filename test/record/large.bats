@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# A node that seems to have 192 CPUs, as the largest instances do. LTTng has buffers for each.
+# A node with 192 simulated CPUs, as many as the largest instances have. LTTng has buffers for each
+# CPU.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
 load common

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The trace keeps to its part of the disk, and still has the whole run's totals and its end.
-# A round of test/soak/load.c is 10,000 messages.
+# A trace stays within its size limit, and still has the whole run's totals and its last events. A
+# round of test/soak/load.c is 10,000 messages.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
 load common
@@ -12,7 +12,7 @@ bytes_in() {
 	find "$@" -type f ! -path '*/.efa-trace/*' -printf '%s\n' | awk '{ sum += $1 } END { print sum + 0 }'
 }
 
-# The sends of the last readings in $EVENTS.
+# Prints the number of sends, from the last samples in $EVENTS.
 counted_sends() {
 	events count_size kind=send ep size count | awk '{ last[$1 " " $2] = $3 } END { for (row in last) sum += last[row]; print sum }'
 }
@@ -31,7 +31,7 @@ counted_sends() {
 	same "$("$EFA_TRACE" report copy --format json | jq .totals.messages)" 200000
 }
 
-@test "nodes share that tenth" {
+@test "nodes on one disk share the default limit" {
 	on_disk 200M 'for node in one two; do
 			unshare --uts sh -c "hostname $node && exec \"\$@\"" sh "$@" & jobs="${jobs-} $!"
 		done; wait $jobs' "${RECORD[@]}" -o disk/trace -- sh -c \
@@ -60,7 +60,7 @@ counted_sends() {
 		grep -q "size limit" printed || fail "$command is silent"
 	done
 	contains "$("$EFA_TRACE" query trace 'SELECT count(*) FROM events' 2>&1)" "reached the size limit of 2"
-	# Until the time that they give, no message is missing.
+	# No message is missing before the time that `info` gives.
 	whole_until=$("$EFA_TRACE" info trace --format json | sed -E 's/.*"whole_until_ns":([0-9]+)([0-9]{9}).*/\1.\2/;q')
 	babeltrace2 trace/*/ust --end "$whole_until" | sed -nE 's/.*efa:op_send: .* tag = (0x[0-9A-F]+),.*/\1/p' >tags
 	(($(wc -l <tags) > 100 && $(tail -n 1 tags) + 1 == $(wc -l <tags)))
@@ -99,7 +99,7 @@ counted_sends() {
 	((COUNTED > 1000))
 }
 
-@test "setup events without end do not fill the disk either" {
+@test "endless setup events do not fill the disk either" {
 	for level in counters packets; do
 		rm -rf disk copy
 		touch "$CALL_LOG.go"
@@ -110,7 +110,7 @@ counted_sends() {
 	done
 }
 
-@test "on a node with many idle CPUs, the busy ones get the snapshot's room" {
+@test "on a node with many idle CPUs, the busy ones get the snapshot's space" {
 	echo 0-63 >possible
 	on_disk 100M 'mount --bind possible /sys/devices/system/cpu/possible; ! "$@"' \
 		"${RECORD[@]}" -o disk/trace --flight -- sh -c '"$0" 5; exit 1' "$BUILD/test/bin/load"
@@ -118,7 +118,7 @@ counted_sends() {
 	((size > MIB && size <= 5 * MIB))
 }
 
-@test "a gate compares whole runs, or fails" {
+@test "diff --fail-over compares whole runs, or fails" {
 	record -o whole -- "$BUILD/test/bin/load" 5 >/dev/null
 	record -o bare --max-size none -- "$BUILD/test/bin/load" 5 >/dev/null
 	record -o cut --max-size 2M -- "$BUILD/test/bin/load" 5 >/dev/null

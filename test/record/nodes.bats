@@ -6,7 +6,7 @@ load common
 
 OFFSET=86400
 
-# on_node RANK COMMAND...: node1's clock is a day ahead. The software device joins the two.
+# on_node RANK COMMAND...: node1's clock is a day ahead. The software device connects the two nodes.
 on_node() {
 	"${LIMITED[@]}" unshare --uts --net --time --fork --monotonic $(($1 * OFFSET)) \
 		sh -c 'hostname "node$1" && shift && exec "$@"' sh "$1" \
@@ -30,7 +30,7 @@ release_node() {
 	wait "${NODES[$1]}"
 }
 
-@test "they write side by side, and the last one out speaks for both" {
+@test "two nodes write side by side, and the last to finish prints the summary for both" {
 	start_nodes
 	same "$(marked_pids lttng-sessiond | wc -l)" 2
 	release_node 1
@@ -54,9 +54,9 @@ release_node() {
 	(($(sed -n '$s/^\[\([0-9]*\).*/\1/p' both) - $(sed -n '1s/^\[\([0-9]*\).*/\1/p' both) < 300))
 }
 
-@test "a message goes from one to the other" {
+@test "a message goes from one node to the other" {
 	needs_root
-	# Both ends need one loopback for their first words.
+	# fi_pingpong's control connection needs both ends in one network namespace.
 	on_node() {
 		"${LIMITED[@]}" unshare --uts --time --fork --monotonic $(($1 * OFFSET)) \
 			sh -c 'hostname "node$1" && shift && exec "$@"' sh "$@" 2>>stderr.txt 3>&-
@@ -74,7 +74,7 @@ release_node() {
 	done
 }
 
-@test "a snapshot, asked for from a third machine, has both" {
+@test "a snapshot that a third machine requests has both nodes" {
 	start_nodes --flight
 	same "$("${LIMITED[@]}" "$EFA_TRACE" snapshot trace)" trace/snapshot-1
 	same "$(ls trace/snapshot-1)" $'node0\nnode1'
@@ -85,10 +85,10 @@ release_node() {
 	printed_one_line "saved 1 snapshot from 4 processes on 2 nodes"
 }
 
-@test "a crash on one is saved on both" {
+@test "a crash on one node saves a snapshot on both" {
 	start_nodes --flight
 	kill -KILL "$(sed -n '/^0: under way/ { s/.* //p; q }' out)"
-	# The launcher may end every node as soon as it sees this.
+	# A launcher may end every node once one rank has exited, so both must have saved by then.
 	wait -n "${NODES[@]}" || true
 	same "$(find trace/.efa-trace -name 'saved.1.*' | wc -l)" 2
 	touch call_log{0,1}.go
@@ -101,7 +101,7 @@ release_node() {
 
 @test "a node that has died is named as missing from a snapshot" {
 	start_nodes --flight
-	# As its files would be some minutes after a loss of power.
+	# Create the state files of a node that lost power some minutes ago.
 	state=$(echo trace/.efa-trace/*)
 	cp "$state/node.node1" "$state/node.node2"
 	touch -d '5 minutes ago' "$state/live.node2"

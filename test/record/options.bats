@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The options that choose what is recorded, and what is said when that is little or nothing.
+# The options that choose what is recorded, and the messages when little or nothing is recorded.
 # shellcheck disable=SC2154 # bats sets stderr.
 
 load common
@@ -11,7 +11,7 @@ load common
 	same "$(count 'packet_.*') $(events record_options level)" "0 ops"
 }
 
-@test "--event adds classic events, and records none twice" {
+@test "--event adds upstream events, and records none twice" {
 	record -o some --event efa:post_send,efa:setup_process --event 'efa:*_completion' -- \
 		"$CLIENT" messages "$CALL_LOG"
 	read_trace some
@@ -37,7 +37,7 @@ load common
 	same "$(count lttng_ust_statedump:bin_info "path=$(pwd -P)/other_provider")" 1
 }
 
-@test "a user's own preload of LTTng does not upset the recorder" {
+@test "a user's own preload of LTTng does not disturb the recorder" {
 	wrap_commands_in env "LD_PRELOAD=$RUNTIME liblttng-ust-fork.so.1"
 	record -o trace -- "$CLIENT" fork "$CALL_LOG"
 	read_trace trace
@@ -76,7 +76,7 @@ window_has_closed() {
 	babeltrace2 trace 2>/dev/null | grep -q 'record_window.* open = 0'
 }
 
-@test "--delay and --duration record a stretch of the traffic, and all of the setup" {
+@test "--delay and --duration record a window of the traffic, and all of the setup" {
 	start_client --delay 2 --duration 300ms steady
 	eventually window_has_closed
 	release_client
@@ -105,7 +105,7 @@ window_has_closed() {
 	same "$(count 'op_.*' seq=1)" 2
 }
 
-@test "lost events are counted as babeltrace2 counts them, and a flag is named" {
+@test "lost events are counted as babeltrace2 counts them, and an option is suggested" {
 	in_background "${RECORD[@]}" -o trace --buffer 16K -- "${PINGPONG[@]}" 20000
 	finish 0
 	# Where LTTng's count steps back, babeltrace2 prints nearly 2^64. The shell's sum wraps as well.
@@ -127,7 +127,7 @@ window_has_closed() {
 	((start_time < $(events setup_process at | head -n 1) && $(events op_end at | tail -n 1) < end_time))
 }
 
-@test "data path direct is told of once, and only --force-verbs changes it" {
+@test "data path direct is reported once, and only --force-verbs turns it off" {
 	use_libfabric2
 	wrap_commands_in env "LD_PRELOAD=$RUNTIME $BUILD/test/trace/.libs/direct_path.so"
 	EFA_SOFT_NODE=one record -o hidden -- "$CLIENT" messages "$CALL_LOG"
@@ -143,7 +143,7 @@ window_has_closed() {
 	same "$(events setup_endpoint packets | count_equal_lines) $(events record_options force_verbs)" "2 headers 1"
 }
 
-@test "no variable of the provider is set unasked" {
+@test "record sets no variable of the provider by default" {
 	record -- env >recorded
 	same "$(grep -E '^(FI|EFA|RDMAV|IBV)_' recorded | grep -vxFf <(env) | cut -d= -f1 | sort | paste -sd,)" \
 		EFA_TP_RECORDER,FI_HOOK,FI_PROVIDER_PATH

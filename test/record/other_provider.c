@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A program with events of other providers, which never opens libfabric. */
+/* A program with events of other LTTng providers, which never loads libfabric. */
 
 #include <lttng/tracef.h>
 

@@ -55,7 +55,8 @@ load common
 			kill "-$signal" -- "$target"
 			expected+=("$(kill -l "$signal")")
 			eventually has_lines "${#expected[@]}" ''
-			# Signals of one kind merge while they wait, and ALRM is answered after this one.
+			# Pending signals of one kind merge. So send ALRM as a marker, which is
+			# printed after this signal and any duplicate of it.
 			kill -ALRM "$PID"
 			expected+=(14)
 			eventually has_lines "${#expected[@]}" ''
@@ -124,7 +125,7 @@ cannot_record() {
 	LTTNG_SESSIOND_PATH=$PWD/sessiond cannot_record "did not start: Error: out of cheese"
 }
 
-@test "many ranks give one warning between them" {
+@test "many ranks give only one warning in all" {
 	touch file
 	for options in "-o file/trace" "--filter )"; do
 		# shellcheck disable=SC2086

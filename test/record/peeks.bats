@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Peeks that find nothing are summed up. See test/client/peeks.c for the numbers.
+# Peeks that find nothing are summarised. The numbers come from test/client/peeks.c.
 # Runs on each libfabric.
 
 load ../doctor/common
@@ -27,7 +27,8 @@ sum() {
 		same "$(events wait_peek ongoing=0 'tag=0x[1237]' tag flags calls | paste -sd,)" \
 			"0x1 0x41 999,0x2 0x41 999,0x3 0x41 999,0x7 0xC1 99"
 		same "$(events wait_peek ongoing=0 'tag=0x2.' calls | paste -sd,)" 499,499,499,499
-		# The threads' 4 patterns leave rows for 12 of the 40 tags. The other 28 share one.
+		# The threads' 4 patterns leave rows for 12 of the 40 tags. The other 28 tags share
+		# one row.
 		same "$(events wait_peek ongoing=0 'tag=0x1..' calls | sum)" $((12 * 9))
 		same "$(events wait_peek ongoing=0 ignore=0xFFFFFFFFFFFFFFFF peer calls)" "-1 $((28 * 10 - 1))"
 		same "$(count op_error) $(count op_recv "$PEEK")" "21 22"
@@ -80,7 +81,7 @@ end_job() {
 	finish_with_failure
 }
 
-# Each rank is in a circle with its neighbour.
+# Checks that the doctor finds two deadlocks, each of a rank and its neighbour.
 has_two_circles() {
 	diagnose "$1"
 	first_finding_is deadlock 0
@@ -88,7 +89,8 @@ has_two_circles() {
 	first_finding_says "Rank 0 waits for MPI tag 4[234] from rank 1, by probing; rank 1 waits for MPI tag 4[234] from rank 0, by probing. There are 2 circles"
 }
 
-# has_few_events TRACE PATTERNS: a rank has one peek for each pattern, and reports it 50 ms apart at most.
+# has_few_events TRACE PATTERNS: checks that each rank has the events of one peek for each pattern,
+# and at most one wait_peek for it in 50 ms.
 has_few_events() {
 	read_trace "$1"
 	same "$(count op_recv "$PEEK") $(count op_error status=42)" "$((4 * $2)) $((4 * $2))"
@@ -115,15 +117,15 @@ has_few_events() {
 	has_two_circles trace/snapshot-1
 }
 
-@test "counters alone show the circles" {
+@test "counters alone show the deadlocks" {
 	start_probing_job probe --level counters
 	sleep 2
 	end_job
 	has_two_circles trace
 }
 
-@test "a loop over several sources is in no circle with those that wait for it" {
-	# 10 tags for each of 3 sources are more patterns than a loop tells apart.
+@test "a loop over several sources is not in a deadlock with the ranks that wait for it" {
+	# 10 tags for each of 3 sources are more patterns than the plug-in keeps apart.
 	for each in server:counters server:packets server_of_many_tags:packets; do
 		start_probing_job "${each%:*}" --level "${each#*:}"
 		sleep 2

@@ -4,7 +4,7 @@
 
 load common
 
-# They are stopped first, so that none can react to the death of another.
+# Stops all processes before it kills them, so that none can react to the death of another.
 kill_everything() {
 	local all socket
 	DAEMON_HOME=$(tr '\0' '\n' <"/proc/$(marked_pids client | head -n 1; marked_pids load)/environ" | sed -n 's/^LTTNG_HOME=//p')
@@ -22,14 +22,15 @@ efa_trace() {
 	"${LIMITED[@]}" "$EFA_TRACE" "$@" 3>&-
 }
 
-# The `hang` scenario has made its ten round trips.
+# is_recovered TRACE: checks that the daemon's files are gone, and that TRACE has the ten round
+# trips of the `hang` scenario.
 is_recovered() {
 	[[ ! -e $DAEMON_HOME ]]
 	read_trace "$1"
 	same "$(count op_send) $(count setup_endpoint)" "20 2"
 }
 
-@test "a reader says how to save it, and snapshot does" {
+@test "a reading command says how to save the flight recorder, and snapshot saves it" {
 	start_client --flight hang
 	kill_everything
 	run -1 efa_trace doctor trace
@@ -44,14 +45,14 @@ is_recovered() {
 	same "$output" "$(head -n 1 <<<"$output")"
 }
 
-@test "the user's next job on the node saves it, and frees the memory" {
+@test "the user's next job on the node saves the flight recorder, and frees its memory" {
 	start_client --flight hang
 	kill_everything
 	record -o next -- true
 	is_recovered trace/snapshot-1
 }
 
-@test "one whose directory is gone is only removed" {
+@test "a flight recorder whose trace directory is gone is only removed" {
 	start_client --flight hang
 	kill_everything
 	rm -r trace
@@ -59,7 +60,7 @@ is_recovered() {
 	[[ ! -e $DAEMON_HOME && ! -e trace ]]
 }
 
-@test "one that has come round many times is read from its oldest packet" {
+@test "a ring buffer that has wrapped many times is read from its oldest packet" {
 	touch going
 	in_background "${RECORD[@]}" -o trace --flight --buffer 1M -- "$BUILD/test/bin/load" 1 going
 	eventually has_lines 4 messages
@@ -72,7 +73,7 @@ is_recovered() {
 	((round == $(grep -c messages out) || round + 1 == $(grep -c messages out)))
 }
 
-@test "a full trace that was past its limit gets its last moments too" {
+@test "a full trace that was past its limit gets its last events too" {
 	in_background "${RECORD[@]}" -o trace --max-size 4M -- sh -c '"$0" 3 && exec "$@"' \
 		"$BUILD/test/bin/load" "$CLIENT" hang "$CALL_LOG"
 	await_client

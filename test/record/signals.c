@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Prints "ready", and then the number of each signal that it gets. SIGUSR2 ends it with 7. */
+/*
+ * Prints "ready", and then the number of each signal that it gets. On SIGUSR2 it exits with status
+ * 7.
+ */
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# A process dies inside an event, on the CPU that the others use. Their later events are kept.
+# A process dies inside an event, which stalls the ring buffer of the CPU that it shares with the
+# others. Their later events must still be recorded.
 # shellcheck disable=SC2016 # Scripts for other shells.
 
 load common
@@ -11,7 +12,7 @@ setup() {
 	RECORD+=(-o trace --event 'die_in_event:*')
 }
 
-@test "processes that start after it lose nothing" {
+@test "processes that start after the death lose nothing" {
 	record -- taskset -c "$CPU" sh -c 'for _ in 1 2 3; do ./die_in_event; "$@" || exit; done' \
 		sh "$CLIENT" messages "$CALL_LOG" >/dev/null
 	LOSSY=1 read_trace trace
@@ -51,14 +52,15 @@ has_sent() {
 	same "$(events setup_closed last_op_seq "vpid=${PIDS[0]}" | sort -n | tail -n 1)" "$(events 'op_.*' "vpid=${PIDS[0]}" seq | tail -n 1)"
 }
 
-@test "a process that is stopped meanwhile holds up no other, and is recorded when it goes on" {
+@test "a process that is stopped meanwhile blocks no other, and is recorded when it continues" {
 	in_background "${RECORD[@]}" -- taskset -c "$CPU" sh -c \
 		'"$0" steady "$1" & until [ -e kill ]; do sleep 0.05; done; ./die_in_event; "$0" rma other; echo over; wait $!' "$CLIENT" "$CALL_LOG"
 	await_client
 	kill -STOP "${PIDS[@]}"
 	touch kill
 	eventually has_lines 1 over
-	# No session has been started, for which LTTng would have waited.
+	# No new session has been started, since LTTng would then have waited for the stopped
+	# processes.
 	same "$(echo trace/*/session-*)" "trace/*/session-*"
 	kill -CONT "${PIDS[@]}"
 	sleep 1
@@ -68,7 +70,7 @@ has_sent() {
 	same "$(events setup_closed last_op_seq "vpid=${PIDS[0]}" | sort -n | tail -n 1)" "$(events 'op_.*' "vpid=${PIDS[0]}" seq | tail -n 1)"
 }
 
-@test "what it wrote before is kept when it is the job's last process" {
+@test "the dying process's earlier events are kept when it is the job's last process" {
 	run -137 record -- taskset -c "$CPU" sh -c '"$@" && exec ./die_in_event' sh "$CLIENT" messages "$CALL_LOG"
 	LOSSY=1 read_trace trace
 	trace_matches_call_log

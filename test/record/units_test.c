@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The arithmetic of `record`: values, lists of ranks, and buffers on nodes that we do not have. */
+/*
+ * Unit tests for `record`: parsing of values and of rank lists, and buffer sizes for large nodes.
+ */
 
 #include "../unit.h"
 

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Preloaded, it refuses memory for any long array, which efa-trace first needs amid its work. */
+/*
+ * When preloaded, makes the allocation of any long array fail. efa-trace first needs such an array
+ * in the middle of its work.
+ */
 
 #include <stdlib.h>
 

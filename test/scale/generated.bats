@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Holds babeltrace2 and efa-trace to the known answers of generated jobs.
+# Checks babeltrace2 and efa-trace against the known answers of generated jobs.
 # shellcheck disable=SC2016 # jq's variables.
 
 load "$SOURCE/test/lib"
@@ -75,7 +75,7 @@ has_no_problem() {
 	for_each_job straggler_is_found --straggler 5
 }
 
-@test "doctor finds no problem without one" {
+@test "doctor finds no problem without a straggler" {
 	for_each_job has_no_problem
 }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# efa-trace-mpi gives what efa-trace gives, which other tests hold to known answers.
+# efa-trace-mpi gives the same results as efa-trace, which other tests check against known answers.
 
 load "$SOURCE/test/doctor/common"
 load "$SOURCE/test/system/common"
@@ -11,7 +11,8 @@ under_mpi() {
 	"${LAUNCH[@]}" -n "$1" "$BUILD/efa-trace-mpi" "${@:2}" </dev/null
 }
 
-# mpi_agrees RANKS ARGUMENT...: leaves the JSON in `together`.
+# mpi_agrees RANKS ARGUMENT...: checks that both programs print the same JSON, and leaves it in the
+# file `together`.
 mpi_agrees() {
 	efa_trace "${@:2}" --format json >alone 2>/dev/null
 	under_mpi "$@" --format json >together 2>warnings || fail "$(<warnings)" || return
@@ -121,7 +122,7 @@ has_known_totals() {
 	same "$(grep -c "${hosts[1]}" warnings) $(grep -c "${hosts[2]}" warnings)" "1 1"
 }
 
-@test "a fault that all ranks see is told once" {
+@test "an error that all ranks see is printed once" {
 	generate trace --rounds 1
 	run -2 under_mpi 3 report trace --by colour
 	same "$(grep -c 'by colour' <<<"$output")" 1

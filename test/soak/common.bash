@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What `long` and `kills` share: a place of their own, a job of two ranks, and the verdicts.
-# shellcheck disable=SC2034 # Those use the variables.
+# Helpers for `long` and `kills`: a private directory and namespaces, a job of two ranks, and the
+# results.
+# shellcheck disable=SC2034 # Those scripts use the variables.
 
 SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=test/processes.bash
@@ -20,7 +21,8 @@ clean_up() {
 	rm -rf "$WORK"
 }
 
-# begin BUILD ARGUMENT...: with the script's arguments. Sets RESULT to the line of an untraced round.
+# begin BUILD ARGUMENT...: call this with the script's arguments. Sets RESULT to the line that an
+# untraced round prints.
 begin() {
 	local private=()
 	((EUID)) || private=("$SOURCE/test/private")
@@ -28,7 +30,8 @@ begin() {
 	BUILD=$(cd "$1" && pwd)
 	EFA_TRACE=$BUILD/efa-trace LOAD=$BUILD/test/bin/load
 	WORK=$(mktemp -d -t efa-soak.XXXXXX)
-	# On the job's processes, and on a daemon that is to be there before the job.
+	# MARK identifies the job's processes. DAEMON_MARK identifies a daemon that starts before
+	# the job.
 	MARK=STARTED_BY_SOAK=$WORK DAEMON_MARK=DAEMON_OF_SOAK=$WORK
 	trap clean_up EXIT
 	# A library of Debian's libfabric would otherwise turn SIGTERM into exit(1).
@@ -40,8 +43,9 @@ begin() {
 	ROUND_BYTES=${BASH_REMATCH[1]}
 }
 
-# start_rank RANK SECONDS COMMAND...: as mpirun would, but none is ended for another's sake.
-# It writes pid.RANK, out.RANK and said.RANK, and status.RANK once it has ended.
+# start_rank RANK SECONDS COMMAND...: starts a rank as mpirun would, but does not end it when
+# another rank dies. Writes pid.RANK, out.RANK and stderr.RANK, and status.RANK once the rank has
+# ended.
 start_rank() {
 	: >"out.$1"
 	(
@@ -63,7 +67,7 @@ start_ranks() {
 	done
 }
 
-# add_failure TEXT: counts against the next verdict.
+# add_failure TEXT: makes the next report_result fail, and print TEXT.
 failures=()
 add_failure() {
 	failures+=("$*")
@@ -87,13 +91,13 @@ print_totals() {
 	((passed && !failed))
 }
 
-# check_rank RANK: it ran to its end, and every round gave what an untraced one does.
+# check_rank RANK: checks that the rank ran to its end, and that each round had the untraced result.
 check_rank() {
 	[[ $(uniq "out.$1") == "$RESULT"$'\n'done ]] ||
 		add_failure "rank $1 printed: $(uniq "out.$1" | tail -n 3), and on stderr: $(<"stderr.$1")"
 }
 
-# Prints how many messages the ranks have told of.
+# Prints the number of messages in the rounds that the ranks have reported.
 messages_sent() {
 	echo $(($(cat out.* | grep -cxF "$RESULT") * ROUND))
 }

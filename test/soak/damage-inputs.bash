@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Records the traces that test/soak/damage spoils, into the directory INPUTS. Between them, they have
-# each kind of event. test/run runs this, to keep it away from any other LTTng.
+# Records the traces that test/soak/damage damages, into the directory INPUTS. Together they have
+# every kind of event. test/run runs this file, to keep it away from any other LTTng daemon.
 
 load "$SOURCE/test/doctor/common"
 load "$SOURCE/test/system/common"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Judges the lines of sample.awk. For each process, the first fifth of its samples is warm-up, and
-# the median of the last fifth may exceed that of the second by no more than the allowance.
-# The variable `allowances` has one for each measure.
+# Checks the output of sample.awk for growth. The first fifth of a process's samples is warm-up. The
+# median of the last fifth may exceed the median of the second fifth by at most the allowance. The
+# variable `allowances` has an allowance for each measure.
 
 BEGIN {
 	measures = split("private shared mappings descriptors", measure)

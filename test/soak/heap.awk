@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Judges the heap.PID files of `load -e`: first that of an untraced run, then those of traced ones.
-# From the mean of its second fifth to that of its last, a traced rank may grow by as much as the
-# untraced one does, and by the allowance. The variable `allowances` has one for each measure, in KiB.
+# Checks the heap.PID files of `load -e` for growth. The first file is from an untraced run, and the
+# others from traced runs. Growth is the mean of the last fifth minus the mean of the second fifth.
+# A traced rank may grow by as much as the untraced one, plus the allowance. The variable
+# `allowances` has an allowance for each measure, in KiB.
 
 BEGIN {
 	measures = split("private malloc", measure)

@@ -2,11 +2,12 @@
 /*
  * Usage: load [-el] ROUNDS [FILE]
  *
- * Sends checked messages between two endpoints of its own, so it never waits for another
- * process to get a CPU. Each round has the same messages and prints the same line. It
- * makes ROUNDS rounds, and more for as long as FILE exists. With -e, each round has new
- * endpoints, and the file heap.PID gets a line between rounds. With -l, it leaks. The upper half
- * of a message's tag is the number of its round, from 0.
+ * Sends messages between two endpoints of one process, and checks their payloads. So it never waits
+ * for another process to get a CPU. Each round has the same messages and prints the same line. The
+ * upper half of a message's tag is the number of its round, from 0.
+ *
+ * It runs ROUNDS rounds, and more for as long as FILE exists. With -e, each round has new
+ * endpoints, and a line is added to the file heap.PID between rounds. With -l, it leaks on purpose.
  */
 
 #include <inttypes.h>
@@ -46,7 +47,7 @@ static struct fid_cq *cq;
 static struct endpoint endpoints[2];
 static struct slot slots[WINDOW];
 
-/* Of this round. */
+/* The state of the current round. */
 static uint64_t first_tag, completions, bytes, digest;
 
 static long checked(long result, const char *what)
@@ -57,7 +58,7 @@ static long checked(long result, const char *what)
 	exit(EXIT_FAILURE);
 }
 
-/* Nearly all fit one packet. The others take the medium and the long protocol. */
+/* Nearly all messages fit one packet. The others use the medium and the long protocol. */
 static size_t words_of(uint64_t message)
 {
 	return message % 5000 == 1 ? WORDS_MAX : message % 1000 == 2 ? 2500 : 1 + message % 16;
@@ -148,7 +149,7 @@ static void open_endpoints(void)
 		check(fi_getname(&endpoints[!i].ep->fid, name, &(size_t){ sizeof(name) }));
 		check(fi_av_insert(endpoints[i].av, name, 1, &endpoints[i].peer, 0, NULL) - 1);
 	}
-	/* The first poll is when the EFA provider posts its own receive buffers. */
+	/* The EFA provider posts its own receive buffers at the first poll. */
 	progress();
 }
 
@@ -178,8 +179,8 @@ static void find_provider(void)
 }
 
 /*
- * A page of private memory, which is under half a byte a message; a shared one; a descriptor; and
- * 512 bytes from malloc().
+ * Leaks a page of private memory, which is under half a byte for each message of a round. Also
+ * leaks a shared page, a descriptor, and 512 bytes from malloc().
  */
 static void leak(void)
 {
@@ -212,7 +213,7 @@ static void log_heap(void)
 	malloc_trim(0);
 	heap = mallinfo2();
 	status = fopen("/proc/self/status", "r");
-	checked(log_file && status ? 0 : -FI_EIO, "cannot note the size of the heap");
+	checked(log_file && status ? 0 : -FI_EIO, "cannot log the size of the heap");
 	while (fgets(text, sizeof(text), status))
 		if (sscanf(text, "RssAnon: %ld", &kib) == 1 ||
 		    sscanf(text, "VmSwap: %ld", &kib) == 1)

@@ -8,7 +8,7 @@ function hex(text,    i, value) {
 	return value
 }
 
-# Through cat, since awk gives up on the file of a process that has just ended.
+# Read through cat, because awk aborts on the files of a process that has just ended.
 {
 	pid = $1
 	split("", status)

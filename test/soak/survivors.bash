@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# For `kills`: ranks are killed at full rate, likely inside an event, while they share a CPU and so a
-# ring buffer with rank 0. The trace must keep the other ranks' messages, and show any loss.
+# Part of `kills`. Ranks are killed at full rate, probably inside an event, while they share a CPU
+# and its ring buffer with rank 0. The trace must keep the other ranks' messages, and show any loss.
 # shellcheck disable=SC2153,SC2154 # `kills` and common.bash set those variables.
 
 # Each wave kills VICTIMS ranks at once. MOMENT_SECONDS later, a new rank makes LATER_ROUNDS rounds.
 WAVES=2 VICTIMS=4 MOMENT_SECONDS=1 LATER_ROUNDS=2
 
-# start_pinned_rank ARGUMENT...: starts the next rank, with those arguments of `load`. It writes load.RANK.
+# start_pinned_rank ARGUMENT...: starts the next rank, with those arguments for `load`. Writes its
+# pid to load.RANK.
 start_pinned_rank() {
 	local options
 	read -ra options <<<"${MODE_OPTIONS[$mode]}"
@@ -17,8 +18,8 @@ start_pinned_rank() {
 		--buffer 64M --max-size 1T -- sh -c 'echo $$ >"$0"; exec "$@"' "load.$rank" taskset -c "$cpu" "$LOAD" "$@"
 }
 
-# Adds to the file `excused` the first and the last round of rank 0 that may be incomplete: from
-# before the victims start until a moment after their death.
+# Kills one wave of ranks. Adds to the file `excused` the first and the last round of rank 0 that
+# may be incomplete: from before the victims start until MOMENT_SECONDS after their death.
 kill_wave() {
 	local victims=() pids=() one from
 	from=$(rounds_of 0)
@@ -76,7 +77,7 @@ check_survivors() {
 	full_rate_runs=$((full_rate_runs + 1)) runs_with_loss=$((runs_with_loss + (discarded > 0)))
 }
 
-# In place of the job, the kill and the checks of an ordinary run.
+# Replaces the job, the kill and the checks of an ordinary run.
 kill_at_full_rate() {
 	local RANKS=$((1 + WAVES * (VICTIMS + 1))) rank=-1 killed=() cpu wave one status
 	cpu=$(sed -n 's/^Cpus_allowed_list:.*[^0-9]//p' /proc/self/status)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The software device as a user meets it: its settings, and what it leaves behind.
+# The software device from a user's side: its settings, and the files that it leaves behind.
 
 load ../lib
 load ../jobs
@@ -29,7 +29,7 @@ gid() {
 	[[ $(gid) != "$(EFA_SOFT_NODE=two gid)" && $(gid) != "$(EFA_SOFT_FABRIC=elsewhere gid)" ]]
 }
 
-@test "a wrong setting is named, and the device then stays away" {
+@test "an invalid setting is reported, and no device then appears" {
 	local setting message
 	while IFS=: read -r setting message; do
 		run ! job soft env "$setting" fi_info -p efa </dev/null
@@ -55,7 +55,7 @@ shm_files() {
 	find /dev/shm -maxdepth 1 \( -name 'efa-soft.*' -o -name 'fe80:*' \) -newer start | sort
 }
 
-@test "a job leaves nothing in /dev/shm, and the next one clears up after a killed one" {
+@test "a job leaves nothing in /dev/shm, and the next job cleans up after a killed one" {
 	touch start
 	client soft counters
 	same "$(shm_files)" ""
@@ -65,7 +65,8 @@ shm_files() {
 	# shellcheck disable=SC2046 # Both pids.
 	kill -KILL $(cut -d' ' -f1 "$CALL_LOG" | sort -u)
 	wait $! || true
-	# Each left a directory, a mailbox, and the file of libfabric's shm provider.
+	# Each process left two entries of the software device, and the file of libfabric's shm
+	# provider.
 	same "$(shm_files | wc -l)" 6
 	EFA_SOFT_FABRIC=another domains
 	same "$(shm_files)" ""

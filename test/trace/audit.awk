@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Prints what is wrong with the whole trace of a job that ended well, by the rules of
-# docs/events.md, and then a line of totals.
+# Checks the complete trace of a job that ended normally against the rules of docs/events.md. Prints
+# each violation, and then a line of totals.
 
 function wrong(what) { if (++faults <= 20) print "line " NR ": " what ": " $0 }
 
 { owner = "ep" in f ? f["ep"] : "domain" in f ? f["domain"] : "counter" in f ? f["counter"] : "" }
 
-# Threads may record their numbers out of order, but none twice and none beyond the count.
+# Threads may record sequence numbers out of order, but none twice, and none beyond the final count.
 "seq" in f {
 	family = owner " " ($1 ~ /^packet/ ? "packets" : "ops")
 	if (seen[family, f["seq"]]++)
@@ -47,7 +47,7 @@ function identity() {
 		("send_id" in f ? f["send_id"] " " f["recv_id"] : "")
 }
 
-# A packet, by all that both ends know of it.
+# Identify a packet by every field that both its sender and its receiver record.
 $1 ~ /^packet_send/ {
 	packet[f["ep"], f["wr"]] = ah_gid[f["vpid"], f["card"], f["ah"]] " " f["peer_qpn"] \
 		" from " f["qpn"] " " identity()
@@ -80,7 +80,7 @@ END {
 			wrong("seq has gaps in the " family)
 	for (op in completions_due)
 		if (completions_due[op] < 0 || completions_due[op] > may_be_left[op])
-			wrong("endpoint " op " is owed " completions_due[op] " ends")
+			wrong("endpoint " op " lacks " completions_due[op] " completions")
 	# An endpoint may close while a handshake is on its way.
 	for (which in posted)
 		if (posted[which] < 0 || posted[which] && type[which] != "HANDSHAKE")

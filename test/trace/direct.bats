@@ -23,12 +23,12 @@ setup() {
 		"24 0xBEEF,100000 0xBEEF,2097152 0xBEEF"
 }
 
-@test "efa-direct and dgram: a send with no context is marked as one that will not end" {
+@test "efa-direct and dgram: a send with no context is marked as having no completion" {
 	check_scenario -f efa-direct -q 3 -l no-context
 	check_scenario -d -q 3 -l no-context
 }
 
-@test "efa-direct: a counter makes libfabric replace the queue's table" {
+@test "efa-direct: a counter makes libfabric replace the CQ's ops table" {
 	check_scenario -f efa-direct -q 3 -l counters
 }
 
@@ -46,8 +46,8 @@ setup() {
 	same "$(events packet_remote_write card data | sort)" "$(events packet_write card data | sort)"
 }
 
-# The stand-in moves no packet, so the processes share a node, and their messages go over shm.
-@test "data path direct is told in the trace, which still holds every operation" {
+# direct_path.c moves no packets, so the processes share a node and their messages go over shm.
+@test "the trace shows that data path direct is on, and still holds every operation" {
 	needs_soft "recorded.bats tries the real path"
 	use_shm
 	JOB_PRELOAD=$BUILD/test/trace/.libs/direct_path.so check_scenario messages

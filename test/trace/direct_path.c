@@ -10,7 +10,7 @@
 
 #define ENTRIES 32768
 
-/* The starts of libefa's efadv_cq_attr and efadv_wq_attr. */
+/* The first fields of libefa's efadv_cq_attr and efadv_wq_attr. */
 struct queue {
 	uint64_t comp_mask;
 	void *buffer;

@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# scripts/check-hardware, as far as it goes without a NIC.
+# The parts of scripts/check-hardware that can be tested without a NIC.
 
 load ../lib
 
 CHECK=("$SOURCE/scripts/check-hardware" --build "$BUILD")
 
-@test "without a NIC it says so, and tests nothing" {
+@test "without a NIC the script says so, and tests nothing" {
 	SYSFS_PATH=$BATS_TEST_TMPDIR run -1 timeout 60 "${CHECK[@]}"
 	contains "$output" "this machine has no EFA NIC, so nothing was tested"
 	[[ $output != *passed* ]]
 }
 
-@test "it does not take a preloaded software device for the NIC that sysfs shows" {
+@test "the script does not mistake a preloaded software device for the NIC that sysfs shows" {
 	export SYSFS_PATH=$BATS_TEST_TMPDIR
 	mkdir -p "$SYSFS_PATH"/{drivers/efa,class/infiniband/rdmap0s6/device}
 	ln -s "$SYSFS_PATH/drivers/efa" "$SYSFS_PATH/class/infiniband/rdmap0s6/device/driver"
@@ -19,9 +19,10 @@ CHECK=("$SOURCE/scripts/check-hardware" --build "$BUILD")
 	contains "$output" "the software device hides the NICs"
 }
 
-@test "a rehearsal is labelled, follows what the NIC can do, and ends on its totals" {
+@test "a rehearsal is labelled, follows the NIC's capabilities, and ends with its totals" {
 	cd "$BATS_TEST_TMPDIR"
-	# bats would take a line that starts with the keyword for a test of this file.
+	# The tests below say TEST, because bats would take a line that starts with @test for a test
+	# of this file.
 	sed 's/^TEST/@test/' >few.bats <<-'END'
 		load "$SOURCE/test/trace/common"
 		TEST "one node, and no shm" {
@@ -36,10 +37,11 @@ CHECK=("$SOURCE/scripts/check-hardware" --build "$BUILD")
 			false
 		}
 	END
-	# More than a pipe holds: a reader that left after the first line would end the script.
+	# Print more than a pipe holds, so that a reader that exits after the first line would kill
+	# the script.
 	printf '#!/bin/sh\necho "mpirun (Open MPI) 4.0.0"\nseq 50000\n' >mpirun
 	chmod +x mpirun
-	# The tests within start from a clean slate.
+	# The nested tests start with an empty environment.
 	run -1 env -i PATH="$PWD:${PATH#"$BATS_LIBEXEC:"}" EFA_SOFT_RDMA=read timeout 200 \
 		"${CHECK[@]}" --rehearse few.bats 3>&-
 	contains "$output" "# skip the NIC lacks: write"

@@ -47,7 +47,7 @@ setup() {
 	same "$(grep -v 'no EFA NIC' errors)" ""
 	same "$(grep -c 'round trip' output)" 4
 	same "$(cat "$CALL_LOG".[01])" "$(printf 'mine\n%.0s' {1..128})"
-	# The two that have closed theirs are traced too.
+	# The two children that closed their descriptors are traced too.
 	same "$(events setup_domain vpid | sort -u | wc -l)" 4
 }
 
@@ -57,7 +57,8 @@ setup() {
 	start_session
 	# A device would close descriptors of its own at exit.
 	RUN_OPTIONS=()
-	# The threads that a child lacks take pointers with them.
+	# A child lacks its parent's threads, so LeakSanitizer would report the memory that only
+	# they point to.
 	LSAN_OPTIONS=detect_leaks=0 client run -p shm inherit
 	lttng destroy >/dev/null
 	stop_daemon
@@ -71,11 +72,11 @@ check_spawn() {
 	same "$(grep -c '30 children' output)" 2
 }
 
-@test "a child is not held up by a lock of libfabric's that another thread had" {
+@test "a child does not block on a libfabric lock that another thread held during the fork" {
 	JOB_SECONDS=20 check_spawn --level counters
 }
 
-@test "nor is one in which a helper starts LTTng anew" {
+@test "a child in which a helper restarts LTTng does not block on such a lock either" {
 	JOB_SECONDS=40 check_spawn --event 'lttng_ust_dl:*'
 }
 
@@ -102,7 +103,7 @@ check_spawn() {
 
 @test "an ordinary user can trace" {
 	needs_soft "it names the software device"
-	# Root borrows the user nobody, who may not be able to read the build.
+	# Root runs this as the user nobody, who may not be able to read the build.
 	local home as=()
 	home=$(mktemp -d /tmp/efa-user.XXXXXX)
 	(cd "$BUILD" && cp -a --parents efa-trace prov/efa/.libs soft/.libs test/bin/client "$home")

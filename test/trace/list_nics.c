@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Prints a line for each EFA NIC: its name, its figures, and a word for each thing it can do. */
+/* Prints a line for each EFA NIC: its name, its attributes, and a word for each capability. */
 
 #include <stdio.h>
 
 #include <infiniband/efadv.h>
 
-/* By bit of efadv_device_attr's device_caps. Older headers lack the later ones. */
+/* Indexed by bit of efadv_device_attr's device_caps. Older headers lack the later bits. */
 static const char *const capabilities[] = { "read", "rnr", "sgid", "write", "unsolicited" };
 
 static void describe(struct ibv_context *context)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# libfabric opens every plug-in of its directory, as it does ours under a shared prefix.
+# libfabric opens every plug-in in its directory, which includes ours if the two share a prefix.
 # Runs on each libfabric.
 
 load common
@@ -36,8 +36,9 @@ EVERYTHING="libefa_tp libefa_tp-fi libefa_tp_hook liblttng-ust"
 	done
 }
 
-# libfabric.conf has a fixed path. So another plug-in clears FI_HOOK, once libfabric has read it.
-@test "so does a hook that only libfabric knows to be asked for, as from libfabric.conf" {
+# A test cannot write libfabric.conf, whose path is fixed. To the same effect, another plug-in
+# clears FI_HOOK once libfabric has read it.
+@test "a hook that is requested without FI_HOOK, as from libfabric.conf, also traces a program" {
 	mkdir first
 	cc -shared -fPIC -o first/libclear-fi.so -xc - <<<'#include <stdlib.h>
 		__attribute__((constructor)) static void clear(void) { unsetenv("FI_HOOK"); }'

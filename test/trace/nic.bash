@@ -1,15 +1,17 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What a test needs of its device. The software device is set up to suit; a NIC may rule it out.
+# Lets a test state what it needs of its device. The software device is configured to suit. On a
+# real NIC that lacks the feature, the test is skipped.
 #
-# scripts/check-hardware sets ON_NIC to `hardware`, or to `stand-in` for a rehearsal, and NICS to
-# what test/bin/list-nics prints. Both processes of a test then share one node, with shm turned off.
+# scripts/check-hardware sets ON_NIC to `hardware`, or to `stand-in` for a rehearsal on the software
+# device. It sets NICS to the output of test/bin/list-nics. Both processes of a test then share one
+# node, with shm turned off.
 
 # needs_soft WHY
 needs_soft() {
 	[[ -z ${ON_NIC-} ]] || skip "not on a NIC: $1"
 }
 
-# nic_can WORD: see list_nics.c.
+# nic_can CAPABILITY: list_nics.c has the names of the capabilities.
 nic_can() {
 	[[ -z ${ON_NIC-} || "${NICS%%$'\n'*} " == *" $1 "* ]]
 }
@@ -45,13 +47,14 @@ use_shm() {
 	export EFA_SOFT_NODE=one FI_EFA_ENABLE_SHM_TRANSFER=1
 }
 
-# use_libfabric RELEASE: 2.1 or later. With a NIC, the machine's own has to do.
+# use_libfabric RELEASE: skips the test unless libfabric is at least RELEASE, which must be 2.1 or
+# later. On a NIC, only the machine's own libfabric is used.
 use_libfabric() {
 	[[ -n ${ON_NIC-} ]] || use_libfabric2
 	printf '%s\n' "$1" "$(libfabric_version)" | sort -CV || skip "this needs libfabric $1"
 }
 
-# broken_in RELEASE WHY: the test fails there even untraced.
+# broken_in RELEASE WHY: skips a test that fails on that release of libfabric even without tracing.
 broken_in() {
 	[[ -z ${ON_NIC-} || $(libfabric_version) != "$1" ]] || skip "libfabric $1 $2"
 }

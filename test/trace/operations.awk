@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Prints a trace's operations in the form of test/client's journal.
+# Prints a trace's operations in the format of test/client's call log.
 
 { key = f["ep"] " " f["op"] }
 
@@ -15,7 +15,8 @@ $1 ~ /^op_(send|send_inject|recv|read|write|atomic)$/ {
 	lines[key] = line
 }
 
-# Another thread may record an operation's end before its own thread records its start.
+# Defers a completion's line until END, because another thread may record the completion before the
+# posting thread records the start.
 function later(what, rest) {
 	ends++
 	start[ends] = f["vpid"] " " what

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Each kind of operation: the trace against the call_log of test/client.
+# Checks the trace of each kind of operation against the call log of test/client.
 # Runs on each libfabric.
 
 load common
@@ -14,7 +14,8 @@ load common
 		LONGCTS_TAGRTM CTS CTSDATA RECEIPT HANDSHAKE "${by_reading[@]}"; do
 		contains " $types " " $type "
 	done
-	# The receives ignore the low byte, so only the wire and the completion have the whole tag.
+	# The receives ignore the tag's low byte, so only the packet and the completion have the
+	# whole tag.
 	same "$(events 'packet_recv.*' 'type=.*TAGRTM' tag | sort -u)" \
 		"$(awk '$2 == "send" && $7 != "0x0" { print $7 }' "$CALL_LOG" | sort -u)"
 	same "$(events op_end 'flags=0x.*[57]' tag | sort)" \
@@ -33,7 +34,8 @@ load common
 
 @test "every variant of read and write" {
 	check_scenario rma
-	# The device does the reads; the writes are its own or the provider's, by release.
+	# The device performs the reads. Depending on libfabric's release, the writes are the
+	# device's or emulated by the provider.
 	! nic_can read || (($(count packet_read) >= 9))
 	same "$(events op_remote_write data | count_equal_lines)" "4 0xBEEF"
 }

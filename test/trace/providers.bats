@@ -17,7 +17,7 @@ load common
 
 @test "fi_cq_sread and fi_cq_sreadfrom" {
 	check_scenario -p tcp -b messages
-	# One for each interval, and not for each read.
+	# There is one wait_block for each interval, and not one for each read.
 	(($(count wait_block) > 0 && $(count wait_block) < $(count op_end) / 2))
 	check_scenario -p tcp -b -r -l messages
 }

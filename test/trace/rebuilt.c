@@ -11,7 +11,7 @@
 
 #include <dlfcn.h>
 
-/* By the time that this has opened a fabric, both sets of probes are loaded. */
+/* Both sets of probes are loaded once the real fi_fabric() has returned. */
 int fi_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric, void *context)
 {
 	int ret = ((__typeof__(fi_fabric) *)dlsym(RTLD_NEXT, "fi_fabric"))(attr, fabric, context);

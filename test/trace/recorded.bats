@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The client's known traffic, from `efa-trace record` to the answers. For a NIC above all.
+# Checks the client's known traffic from `efa-trace record` through to the reading commands. These
+# tests are meant mainly for a real NIC.
 
 load ../lib
 load ../session
@@ -17,7 +18,8 @@ query() {
 	timeout 100 "$BUILD/efa-trace" query trace --format csv "$1" | tail -n +2 | paste -sd' '
 }
 
-# Twice, tagged and not: six variants at the smallest size, and four at each other.
+# BYTES,COUNT of the messages: six variants at the smallest size and four at each other size, each
+# tagged and untagged.
 SENT="24,12 4000,8 30000,8 200000,8 2097152,8"
 
 @test "each message is joined exactly, and the NIC's counters are read" {
@@ -29,7 +31,7 @@ SENT="24,12 4000,8 30000,8 200000,8 2097152,8"
 	contains "$output" "44 messages"
 }
 
-@test "on libfabric's own choice of data path, each operation is there, and packets or their absence" {
+@test "on libfabric's default data path, the trace has each operation, and has the packets or says why not" {
 	[[ -z ${ON_NIC-} ]] || RUN_OPTIONS=(--strict -o trace)
 	client record messages
 	read_trace trace
@@ -45,7 +47,7 @@ SENT="24,12 4000,8 30000,8 200000,8 2097152,8"
 	fi
 }
 
-@test "the NIC's queues fit the tap's tables" {
+@test "the NIC's work queues fit the plug-in's rings of WRs" {
 	run -0 job soft "$BUILD/test/bin/list-nics"
 	[[ $output =~ send_queue=([0-9]+)\ receive_queue=([0-9]+) ]]
 	((BASH_REMATCH[1] <= 8192 && BASH_REMATCH[2] <= 32768))

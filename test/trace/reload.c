@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Twice loads libfabric, registers three pages with EFA, and unloads it, as MPI components do. */
+/*
+ * Loads libfabric, registers three pages with EFA, and unloads libfabric, as MPI components do. It
+ * does so twice.
+ */
 
 #include <dlfcn.h>
 #include <stdlib.h>

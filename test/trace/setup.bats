@@ -5,7 +5,8 @@
 
 load common
 
-# What a trace must say of the client's two processes, whenever its session started.
+# Checks the setup events of the client's two processes, which a trace must have whenever its
+# session started.
 trace_has_setup() {
 	same "$(events setup_process pid | sort -u)" "$(cut -d' ' -f1 "$CALL_LOG" | sort -u)"
 	same "$(events setup_process host command libfabric_major libfabric_minor | sort -u)" \
@@ -15,7 +16,7 @@ trace_has_setup() {
 	same "$(events setup_endpoint type packets | sort -u)" "rdm headers"
 	same "$(events setup_queue format | sort -u)" tagged
 
-	# Each address vector holds the other's endpoint, which is on a NIC and a queue pair.
+	# Each process's address vector holds the other's endpoint, which has a NIC and a QP.
 	same "$(events setup_address address | sort -u)" "$(events setup_endpoint address | sort -u)"
 	same "$(events setup_endpoint address | sort -u | wc -l)" 2
 	local gid
@@ -42,7 +43,7 @@ finish() {
 	wait "$PROGRAM"
 }
 
-@test "a session that starts first is told the setup once" {
+@test "a session that starts before the program gets the setup events once" {
 	start_session
 	client run messages
 	stop_session
@@ -52,7 +53,7 @@ finish() {
 	same "$(count setup_pin len=4194304)" 2
 }
 
-@test "a session that starts late is told too, and can name what began before it" {
+@test "a session that starts late gets the setup events, and the completions of earlier operations" {
 	start_and_pause
 	start_session
 	finish
@@ -63,7 +64,7 @@ finish() {
 	same "$(count packet_recv type=EAGER_MSGRTM)" 6
 }
 
-@test "so is a second session, while the program makes no call" {
+@test "a second session gets the setup events while the program makes no call" {
 	start_session
 	start_and_pause
 	start_session
@@ -72,7 +73,7 @@ finish() {
 	trace_has_setup
 }
 
-@test "so is a session that enables the events while it runs" {
+@test "a session that enables the events while it runs gets the setup events" {
 	start_session lttng_ust_tracef:event
 	start_and_pause
 	lttng enable-event --userspace --channel wide 'efa:*'
@@ -108,7 +109,7 @@ finish() {
 	same "$(count setup_failed what=fi_mr_reg size=4321)" 2
 }
 
-@test "a libfabric that is unloaded and loaded again is tapped again" {
+@test "the verbs calls of a libfabric that is unloaded and loaded again are intercepted again" {
 	start_session
 	# No suppression can name what an unloaded library has leaked.
 	LSAN_OPTIONS=detect_leaks=0 job run "$BUILD/test/bin/reload"

@@ -6,13 +6,14 @@
 load common
 
 export TSAN_OPTIONS="exitcode=0 log_path=races"
-# Once its cache of stacks is full, glibc has a thread that ends free the storage of those that ended
-# before, under a lock that ThreadSanitizer cannot see. This size holds the stacks of all our threads.
+# When glibc's cache of stacks is full, an exiting thread frees the storage of threads that exited
+# earlier, under a lock that ThreadSanitizer cannot see. This cache holds the stacks of all our
+# threads.
 export GLIBC_TUNABLES=glibc.pthread.stack_cache_size=$((1 << 30))
 
-# ThreadSanitizer cannot see the RCU by which LTTng hands out its probes and takes them back. So a
-# report does not count if LTTng itself made one of its two accesses. A suppression would also
-# hide our own code, where LTTng's thread calls it.
+# ThreadSanitizer cannot see the RCU with which LTTng publishes and removes its probes. So a report
+# is ignored if LTTng itself made one of the two accesses. A suppression would also hide races in
+# our own code, where LTTng's thread calls it.
 no_races() {
 	local by_lttng='of size [^\n]*\n *#0 [^\n]*libtsan[^\n]*\n *#1 [^\n]*liblttng-ust'
 	same "$(find . -name 'races.*' -exec cat {} + |
@@ -25,7 +26,7 @@ no_races() {
 	no_races
 }
 
-@test "four threads peek in vain on one endpoint" {
+@test "four threads peek on one endpoint and find nothing" {
 	start_session
 	client run peeks
 	stop_session
@@ -47,7 +48,7 @@ rounds_reach() {
 	local program=$! trace traces=()
 	for _ in 1 2 3 4; do
 		start_session
-		# The round after the one under way is traced whole.
+		# The round after the current one is traced completely.
 		eventually rounds_reach $(($(rounds) + 2))
 		lttng destroy >/dev/null
 		traces+=("$TRACE")

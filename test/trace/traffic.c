@@ -71,7 +71,7 @@ int main(int argc, char **argv)
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-	/* Round the ring, at 0 bytes and each power of four. */
+	/* Send around the ring, at 0 bytes and at each power of four. */
 	for (long len = 0; len <= largest; len = len ? 4 * len : 1, tag++) {
 		start_send(out, (int)len, (rank + 1) % ranks, tag, &request);
 		receive(in, largest, (rank + ranks - 1) % ranks, tag);

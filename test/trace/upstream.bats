@@ -1,11 +1,11 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# The classic events, from the unmodified EFA provider.
+# The upstream events, recorded from the unmodified EFA provider.
 # Runs on each libfabric.
 
 load common
 
-# fi_pingpong sends one message each way for each iteration, and one more to say goodbye.
+# fi_pingpong sends one message each way in each iteration, and one more when it finishes.
 @test "each message of a ping-pong has its begin, its post and its completions" {
 	unset FI_EFA_RX_SIZE FI_EFA_TX_SIZE
 	start_session
@@ -30,7 +30,7 @@ load common
 		<(events post_recv vpid wr_id | sort -u))" ""
 }
 
-@test "a message's begin comes before its post, and that before its completion" {
+@test "a message's begin comes before its post, and the post before its completion" {
 	start_session efa:send_begin_msg_context,efa:post_send,efa:handle_tx_completion
 	client run -d -q 3 -l reopen
 	stop_session
@@ -70,7 +70,7 @@ load common
 	run -0 client run waits
 	stop_session
 	[[ $output =~ sent\ ([0-9]+),\ refused\ [0-9]{4,} ]]
-	# Each process sends once before that.
+	# Each process also sends one message before those.
 	same "$(count send_begin_msg_context)" $((BASH_REMATCH[1] + 2))
 }
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Spins, gaps and errors.
+# Spins on -FI_EAGAIN, gaps in polling, and error completions.
 # Runs on each libfabric.
 
 load common

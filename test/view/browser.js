@@ -29,7 +29,8 @@ export class Viewer {
 		return viewer;
 	}
 
-	// An array is a range of time.
+	// Opens the page with `options` in its URL fragment. A value that is an array is a range of
+	// time.
 	async open(options = {}) {
 		const pairs = Object.entries(options).map(([name, value]) => [name, Array.isArray(value) ? value.join('_') : value]);
 
@@ -79,13 +80,14 @@ export class Viewer {
 		return table.locator('tbody tr').evaluateAll((rows) => rows.map((row) => [...row.cells].map(({ title, className }) => (className || !title ? title : Number(title)))));
 	}
 
-	// The texts of a chart of bars, by name.
+	// Returns the value text of each bar of a bar chart, by the bar's name.
 	bars(selector) {
 		return this.page.locator(selector).first().evaluate(({ children }) =>
 			Object.fromEntries([...children].flatMap((child, i) => (i % 3 ? [] : [[child.textContent, children[i + 2].textContent]]))));
 	}
 
-	// Gives the place on the screen of a time, and of a distance from the canvas's top.
+	// Returns a canvas's box. Its at(time, y) gives the screen position of a time, y pixels
+	// below the canvas's top.
 	async canvas(name, [from, to] = [0, 1]) {
 		const box = await this.page.getByRole('img', { name, exact: true }).boundingBox(), width = box.width - GUTTER - MARGIN;
 
@@ -104,7 +106,7 @@ export class Viewer {
 		return this.facts('#tip');
 	}
 
-	// Goes down a canvas until `accepts` takes a tooltip.
+	// Moves the mouse down a canvas until `accepts` returns true for the tooltip.
 	async findTip(canvas, time, accepts, step = 6) {
 		for (let y = 2; y < canvas.height; y += step) {
 			const tip = await this.tip(canvas.at(time, y));

@@ -18,11 +18,12 @@ export async function histogram(viewer) {
 
 	const hosts = rows(`SELECT host, count(*) FROM events WHERE ${columnOf} = ${column} GROUP BY 1`);
 
-	// The page moves each further host's events a little, onto the first one's clock.
+	// The page aligns every other host's events to the first host's clock, which moves them
+	// slightly.
 	for (const [host, count] of hosts) near(valueOf(tip[host]), count, hosts.length > 1 ? count / 5 : 0);
 }
 
-// LOST is how many the trace's makers say.
+// LOST is the known number of lost events.
 export async function losses(viewer) {
 	await viewer.open();
 	assert.equal(JSON.parse(efaTrace('info', '--format', 'json')).lost_events, Number(process.env.LOST));
@@ -64,7 +65,7 @@ export async function eventTable(viewer) {
 	assert.equal(timeOf((await cells(viewer)).at(-1)), span);
 }
 
-// The events TYPE whose field FIELD has one digit.
+// Searches for the events named TYPE whose field FIELD has one digit.
 export async function search(viewer) {
 	const { TYPE, FIELD } = process.env;
 	const times = rows(`SELECT time_ns - ZERO FROM events WHERE name = '${TYPE}' AND fields ->> '${FIELD}' BETWEEN 0 AND 9 ORDER BY 1`).flat();

@@ -6,7 +6,7 @@ import { execSync } from 'node:child_process';
 import { Viewer } from './browser.js';
 import { near, row, rows, sameRows, span, valueOf } from './truth.js';
 
-// VIEWS lists those that the trace has data for.
+// VIEWS lists the views that the trace has data for.
 export async function everyView(viewer) {
 	for (const options of [{}, { theme: 'dark', range: [span / 3, span / 2], selection: [span / 2.5, span / 2.2] }]) {
 		await viewer.open(options);
@@ -81,8 +81,8 @@ export async function markup(viewer) {
 	assert.equal(await viewer.page.locator('img, u, script').count(), 2);
 }
 
-// The page is too small for the trace.
-// CHOSEN is what --event and --where have chosen, as SQL.
+// For a page whose size limit has left out part of the trace. CHOSEN is the selection of --event
+// and --where, as SQL.
 export async function leftOut(viewer) {
 	await viewer.open({ view: 'events' });
 	assert.match(await viewer.text('#notice'), /has all events only in the times marked/);
@@ -93,7 +93,7 @@ export async function leftOut(viewer) {
 
 	assert.equal(valueOf((await viewer.text('#tally')).split(' ')[0]), count((await viewer.address()).range));
 
-	// In the middle of the longest time without detail.
+	// Select the middle of the longest period without detail.
 	const moments = await viewer.page.evaluate(() => JSON.parse(document.getElementById('data').textContent).moments);
 	const [begin, end] = moments.slice(1).map((time, i) => [moments[i], time]).sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0];
 	const selection = [0.49, 0.51].map((share) => Math.round(begin + share * (end - begin)));

@@ -4,7 +4,7 @@
 import assert from 'node:assert/strict';
 import { near, reads, row, rows, sameRows, span, valueOf } from './truth.js';
 
-// The longest call at depth 2, which has a caller and a callee.
+// Returns the longest call at depth 2 that has a callee.
 function aCall() {
 	const [name, begin, end, self] = row('SELECT function, begin_ns - ZERO, end_ns - ZERO, self_ns FROM calls WHERE depth = 2 AND self_ns < duration_ns ORDER BY duration_ns DESC LIMIT 1');
 

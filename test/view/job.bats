@@ -23,13 +23,13 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,NICs,Events,Counts"
 	page trace
 	page_passes findings
 
-	# Long after it began, the receive still waits.
+	# The receive is still pending long after it was posted.
 	begin=$(rows trace 'SELECT max(begin_ns) FROM ops')
 	page trace --begin "@$((begin + 100000000))" --end "@$((begin + 100000010))"
 	same "$(in_page '[.span, (.detail.ops.rows[] | .[2], .[3])]')" "[10,1,1]"
 }
 
-@test "a part has all that overlaps it, at the same times as the whole, though the clocks differ" {
+@test "a page of a range has everything that overlaps it, at the same times as the whole trace, though the clocks differ" {
 	"$BUILD/bench/bin/generate" trace --pattern ring --ranks 4 --hosts 4 --rounds 100 --straggler 2 --skew 3000000 >/dev/null
 	IFS=, read -r id begin end < <(rows trace 'SELECT id, send_ns, recv_ns FROM messages WHERE src_rank = 3 ORDER BY send_ns LIMIT 1 OFFSET 50')
 	mv -- trace -trace
@@ -53,7 +53,7 @@ export VIEWS="Overview,Timeline,Matrix,Latency by size,NICs,Events,Counts"
 		$((sent - origin + latency / 4)) 0 sched_switch prev_tid=$pid prev_comm=serial next_tid=77 next_comm=hog
 		$((sent - origin + latency * 3 / 4)) 0 sched_switch prev_tid=77 prev_comm=hog prev_state=1 next_tid=$pid next_comm=serial
 	END
-	# The kernel's session has measured the same clock's origin as 3 ms later.
+	# The kernel's session has measured the origin of the same clock as 3 ms later.
 	sed -i "s/offset = 0;/offset = $((origin + 3000000));/" trace/kernel/metadata
 	page trace
 	page_passes preemption

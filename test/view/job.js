@@ -100,7 +100,7 @@ export async function matrix(viewer) {
 		sameRows((await viewer.table('Pairs')).map((cells) => cells.map((cell, i) => (i === 4 ? Math.round(cell * cells[3]) : cell))), expected);
 		await viewer.click('mean latency');
 
-		// Of four ranks.
+		// The matrix has four ranks.
 		const { x, y, height } = await viewer.canvas('Matrix'), pair = expected.at(-1), middle = (name) => ((valueOf(name) + 0.5) * (height - 86)) / 4;
 		const tip = await viewer.tip([x + 64 + middle(pair[1]), y + 42 + middle(pair[0])]);
 
@@ -163,7 +163,8 @@ export async function manyRanks(viewer) {
 	assert.deepEqual([2, 3].map((column) => pairs.reduce((sum, cells) => sum + cells[column], 0)), [bytes, count]);
 }
 
-// The kernel trace has a thread take the CPU from the slowest message's receiver, for its middle half.
+// In the kernel trace, a thread preempts the slowest message's receiver for the middle half of that
+// message's latency.
 export async function preemption(viewer) {
 	const [rank, sent, latency] = row('SELECT dst_rank, send_ns - ZERO, latency_ns FROM messages ORDER BY latency_ns DESC LIMIT 1');
 

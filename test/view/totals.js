@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Checks of the views of counters. RING is the ranks, rounds and bytes of the patient `ring`, in which
-// each rank has a NIC of its own number.
+// Checks of the views of counters. RING is the ranks, rounds and bytes of the scenario `ring`, in
+// which rank N uses NIC N.
 
 import assert from 'node:assert/strict';
 import { near, reads, sameRows, valueOf } from './truth.js';
@@ -41,7 +41,7 @@ export async function countedRing(viewer) {
 	for (const [, , sent, , received] of nics) [sent, received].forEach((bytes) => near(bytes, 2 * ROUNDS * BYTES, 1));
 }
 
-// MESSAGES is how many the whole run had, of which the snapshot has forgotten some.
+// MESSAGES is the number of messages in the whole run. The snapshot has only some of them.
 export async function totalsBesideDetail(viewer) {
 	await viewer.open();
 

@@ -12,7 +12,7 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 	VIEWS=$FUNCTIONS page_passes everyView flameChart flameGraph functionTable
 	grep -q '"middle","nested",11,' page.html
 
-	# A call that lasts beyond the page's time counts whole.
+	# A call that extends beyond the page's range of time counts in full.
 	begin=$(rows trace 'SELECT begin_ns FROM calls ORDER BY self_ns DESC LIMIT 1')
 	range=(--begin "@$((begin + 1))" --end "@$((begin + 2))")
 	page trace "${range[@]}"
@@ -75,7 +75,7 @@ FUNCTIONS="Flame chart,Flame graph,Functions,Events,Counts"
 	contains "$output" "no event in that time"
 }
 
-@test "what cannot be done is refused, and an older file stays" {
+@test "invalid requests are refused, and an existing page is kept" {
 	echo old >page.html
 	kernel_trace trace node <<<'1000 0 sched_wakeup tid=1'
 	run -2 efa_trace view trace

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What `efa-trace query` and `doctor` say of the trace, and the holding of a page's texts against that.
+// Gets expected values from `efa-trace query` and `doctor`, and compares the page's texts with
+// them.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -10,7 +11,8 @@ export function efaTrace(command, ...words) {
 	return execFileSync(`${process.env.BUILD}/efa-trace`, [command, trace, ...words], { encoding: 'utf8', timeout: 100000, maxBuffer: 1 << 28, stdio: 'pipe' });
 }
 
-// The page counts from this, which is too long for a number. In SQL it is ZERO.
+// The page's times count from this one, which is too large for a JavaScript number. SQL given to
+// rows() can call it ZERO.
 export const zero = efaTrace('dump', '--format', 'csv', '--end', '0s').split('\n')[1].split(',')[0];
 
 export function rows(sql) {
@@ -38,7 +40,7 @@ export function valueOf(text) {
 	return number * UNITS[unit];
 }
 
-// A text has three digits.
+// Checks a formatted value, which has three significant digits.
 export function reads(text, expected, share = 0.006) {
 	near(valueOf(text), expected, Math.abs(expected) * share);
 }
