@@ -7,16 +7,16 @@
 
 /* For each receiver. Beyond the first, the oldest receive waits no longer. Beyond the second, all
  * is given up. */
-#define RECEIVES_MAX 65536
-#define PARCELS_MAX (1 << 19)
+#define DEFERRED_MAX 65536
+#define PENDING_MAX (1 << 19)
 /* The same where the receiver has lost events, and so may have taken them all. */
-#define DOUBTFUL_MAX 4096
+#define PENDING_AFTER_LOSS_MAX 4096
 
 /* After this, no more is to come for a receiver that has closed. */
-#define AFTERMATH_NS 1000000000
+#define CLOSE_LINGER_NS 1000000000
 
-void join_stray(const struct matcher *matcher, enum op_kind kind, enum unjoined_cause cause,
-		int64_t time)
+void unjoined_report(const struct matcher *matcher, enum op_kind kind, enum unjoined_cause cause,
+		     int64_t time)
 {
 	const struct emitter *emitter = matcher->emitter;
 
@@ -30,130 +30,131 @@ struct matcher *matcher_open(const struct job *job, const struct clocks *clocks,
 	struct matcher *matcher = memory_zalloc(1, sizeof(*matcher));
 
 	*matcher =
-		(struct matcher){ job, clocks, emitter, .lossy = job->is_lossy,
+		(struct matcher){ job, clocks, emitter, .is_lossy = job->is_lossy,
 				  .rx_ctxs = memory_zalloc(job->endpoint_count, sizeof(void *)) };
 	return matcher;
 }
 
-static struct rx_ctx *open_inbox(struct matcher *matcher, uint32_t number)
+static struct rx_ctx *rx_ctx_open(struct matcher *matcher, uint32_t number)
 {
 	struct rx_ctx *rx = arena_new(&matcher->arena, struct rx_ctx);
 
 	rx->matcher = matcher;
 	rx->endpoint = matcher->job->endpoints[number];
-	rx->lost_at = rx->hidden[SHORT] = rx->hidden[LONG] = NO_TIME;
+	rx->invalidated_at = rx->missing_until[SIZE_SHORT] = rx->missing_until[SIZE_LONG] = NO_TIME;
 	rx->closed_at = TIME_MAX;
-	STAILQ_INIT(&rx->receives);
-	STAILQ_INIT(&rx->labels);
+	STAILQ_INIT(&rx->deferred);
+	STAILQ_INIT(&rx->id_entries);
 	return matcher->rx_ctxs[number] = rx;
 }
 
-static struct src_queue *open_route(struct rx_ctx *rx, uint32_t from)
+static struct src_queue *src_queue_open(struct rx_ctx *rx, uint32_t peer)
 {
 	struct matcher *matcher = rx->matcher;
 	struct src_queue *source = arena_new(&matcher->arena, struct src_queue);
 
 	source->rx = rx;
-	source->from = from;
-	source->sender = job_endpoint(matcher->job, from);
+	source->peer = peer;
+	source->sender = job_endpoint(matcher->job, peer);
 	if (source->sender)
-		source->bound = clocks_bound(matcher->clocks, host_of(source->sender)->number,
-					     host_of(rx->endpoint)->number);
-	source->sender_lost_at = source->hidden[SHORT] = source->hidden[LONG] = NO_TIME;
-	TAILQ_INIT(&source->unarrived);
-	TAILQ_INIT(&source->requests);
+		source->clock_bound = clocks_bound(matcher->clocks, host_of(source->sender)->number,
+						   host_of(rx->endpoint)->number);
+	source->sender_lost_at = source->missing_until[SIZE_SHORT] =
+		source->missing_until[SIZE_LONG] = NO_TIME;
+	TAILQ_INIT(&source->in_flight);
+	TAILQ_INIT(&source->write_packets);
 	LIST_INSERT_HEAD(&rx->sources, source, link);
-	hash_table_put(&matcher->sources, rx->endpoint->number, from, source);
+	hash_table_put(&matcher->sources, rx->endpoint->number, peer, source);
 	return source;
 }
 
-struct src_queue *route_from(struct rx_ctx *rx, uint32_t from)
+struct src_queue *src_queue_get(struct rx_ctx *rx, uint32_t peer)
 {
-	if (!rx->latest_route || rx->latest_route->from != from)
-		rx->latest_route =
-			hash_table_get(&rx->matcher->sources, rx->endpoint->number, from) ?:
-				open_route(rx, from);
-	return rx->latest_route;
+	if (!rx->last_source || rx->last_source->peer != peer)
+		rx->last_source =
+			hash_table_get(&rx->matcher->sources, rx->endpoint->number, peer) ?:
+				src_queue_open(rx, peer);
+	return rx->last_source;
 }
 
-static void decide(struct rx_ctx *rx, bool all)
+static void receive_retry_deferred(struct rx_ctx *rx, bool all)
 {
-	struct waiting_receive *first;
+	struct deferred_recv *first;
 
-	while ((first = STAILQ_FIRST(&rx->receives)) &&
-	       choice_make(rx, &first->match_event, all || rx->receive_count > RECEIVES_MAX)) {
-		STAILQ_REMOVE_HEAD(&rx->receives, link);
-		rx->receive_count--;
+	while ((first = STAILQ_FIRST(&rx->deferred)) &&
+	       try_match(rx, &first->match_event, all || rx->deferred_count > DEFERRED_MAX)) {
+		STAILQ_REMOVE_HEAD(&rx->deferred, link);
+		rx->deferred_count--;
 		free(first);
 	}
 }
 
-static void take_receive(struct rx_ctx *rx, const struct match_event *match_event)
+static void receive_handle(struct rx_ctx *rx, const struct match_event *match_event)
 {
-	struct waiting_receive *receive;
+	struct deferred_recv *receive;
 
 	if (match_event->flags & MATCH_FAILED) {
-		join_stray(rx->matcher, OP_RECV, UNJOINED_LOST, match_event->receive.end);
-		leftovers_doubt(rx, match_event->tag);
+		unjoined_report(rx->matcher, OP_RECV, UNJOINED_LOST, match_event->receive.end);
+		unreceived_discount(rx, match_event->tag);
 		return;
 	}
-	if (!rx->receive_count && choice_make(rx, match_event, false))
+	if (!rx->deferred_count && try_match(rx, match_event, false))
 		return;
 	receive = memory_resize(NULL, 1, sizeof(*receive));
 	receive->match_event = *match_event;
-	STAILQ_INSERT_TAIL(&rx->receives, receive, link);
-	rx->receive_count++;
+	STAILQ_INSERT_TAIL(&rx->deferred, receive, link);
+	rx->deferred_count++;
 }
 
-static void empty(struct rx_ctx *rx)
+static void rx_ctx_flush(struct rx_ctx *rx)
 {
 	struct src_queue *source;
 
-	decide(rx, true);
+	receive_retry_deferred(rx, true);
 	LIST_FOREACH(source, &rx->sources, link) {
-		leftovers_tell(source);
-		lanes_drop_all(source, rx->matcher->job->has_losses_midway ? UNJOINED_LOST :
-									     UNJOINED_UNRECEIVED);
-		lanes_free_empty(source);
-		requests_free(source);
+		unreceived_report(source);
+		drop_msgs(source, rx->matcher->job->has_losses_midway ? UNJOINED_LOST :
+									UNJOINED_UNRECEIVED);
+		src_free_empty_queues(source);
+		write_packets_free(source);
 	}
 	while (!LIST_EMPTY(&rx->ambiguous))
-		ghosts_remove(rx, LIST_FIRST(&rx->ambiguous));
+		ambiguous_remove(rx, LIST_FIRST(&rx->ambiguous));
 }
 
-static void take_loss(struct rx_ctx *rx, const struct match_event *match_event)
+static void on_rx_loss(struct rx_ctx *rx, const struct match_event *match_event)
 {
 	struct src_queue *source =
-		match_event->src == PEER_UNSPEC ? NULL : route_from(rx, match_event->src);
+		match_event->src == PEER_UNSPEC ? NULL : src_queue_get(rx, match_event->src);
 
 	if (!source) {
-		rx->whole_until = match_event->packet_time;
-		decide(rx, false);
-		inbox_doubt(rx);
-		if (rx->msg_count > DOUBTFUL_MAX)
-			empty(rx);
+		rx->arrivals_complete_until = match_event->packet_time;
+		receive_retry_deferred(rx, false);
+		loss_invalidate_rx(rx);
+		if (rx->msg_count > PENDING_AFTER_LOSS_MAX)
+			rx_ctx_flush(rx);
 		return;
 	}
-	route_doubt(source);
-	route_hide(source, SHORT, match_event->time);
-	route_hide(source, LONG, match_event->time);
+	loss_invalidate_source(source);
+	loss_add_missing(source, SIZE_SHORT, match_event->time);
+	loss_add_missing(source, SIZE_LONG, match_event->time);
 }
 
-static void take_for(struct rx_ctx *rx, const struct match_event *match_event)
+static void dispatch(struct rx_ctx *rx, const struct match_event *match_event)
 {
 	switch (match_event->kind) {
 	case MATCH_SEND:
-		return lanes_take_send(route_from(rx, match_event->src), match_event);
+		return msg_on_send(src_queue_get(rx, match_event->src), match_event);
 	case MATCH_SEND_END:
-		return lanes_take_send_end(route_from(rx, match_event->src), match_event);
+		return msg_on_send_end(src_queue_get(rx, match_event->src), match_event);
 	case MATCH_ARRIVAL:
-		return lanes_take_arrival(route_from(rx, match_event->src), match_event);
+		return msg_on_arrival(src_queue_get(rx, match_event->src), match_event);
 	case MATCH_FURTHER_PACKET:
-		return lanes_take_more(route_from(rx, match_event->src), match_event);
+		return msg_on_further_packet(src_queue_get(rx, match_event->src), match_event);
 	case MATCH_RECV:
-		return take_receive(rx, match_event);
+		return receive_handle(rx, match_event);
 	case MATCH_RX_LOSS:
-		return take_loss(rx, match_event);
+		return on_rx_loss(rx, match_event);
 	default:
 		rx->closed_at = match_event->time;
 	}
@@ -165,40 +166,42 @@ void matcher_take(struct matcher *matcher, const struct match_event *match_event
 
 	matcher->now = match_event->time;
 	if (match_event->dst >= matcher->job->endpoint_count) {
-		matcher->lossy |= match_event->kind == MATCH_HOST_LOSS;
+		matcher->is_lossy |= match_event->kind == MATCH_HOST_LOSS;
 		if (match_event->kind == MATCH_SEND)
-			join_stray(matcher, OP_SEND, UNJOINED_UNTRACED, match_event->send.begin);
+			unjoined_report(matcher, OP_SEND, UNJOINED_UNTRACED,
+					match_event->send.begin);
 		else if (match_event->kind == MATCH_RECV)
-			join_stray(matcher, OP_RECV, UNJOINED_UNTRACED, match_event->receive.end);
+			unjoined_report(matcher, OP_RECV, UNJOINED_UNTRACED,
+					match_event->receive.end);
 		return;
 	}
-	rx = matcher->rx_ctxs[match_event->dst] ?: open_inbox(matcher, match_event->dst);
+	rx = matcher->rx_ctxs[match_event->dst] ?: rx_ctx_open(matcher, match_event->dst);
 	/* Whether packets are wanted must not change when anything is decided. */
 	if (match_event->kind == MATCH_PACKET)
-		return labels_take(route_from(rx, match_event->src), match_event);
-	take_for(rx, match_event);
-	if (rx->receive_count)
-		decide(rx, false);
-	if (rx->msg_count > PARCELS_MAX)
-		inbox_doubt(rx);
-	if (rx->msg_count > PARCELS_MAX ||
-	    (rx->msg_count && match_event->time - rx->closed_at > AFTERMATH_NS))
-		empty(rx);
+		return packet_ids_on_packet(src_queue_get(rx, match_event->src), match_event);
+	dispatch(rx, match_event);
+	if (rx->deferred_count)
+		receive_retry_deferred(rx, false);
+	if (rx->msg_count > PENDING_MAX)
+		loss_invalidate_rx(rx);
+	if (rx->msg_count > PENDING_MAX ||
+	    (rx->msg_count && match_event->time - rx->closed_at > CLOSE_LINGER_NS))
+		rx_ctx_flush(rx);
 }
 
 void matcher_close(struct matcher *matcher)
 {
 	for (size_t i = 0; i < matcher->job->endpoint_count; i++) {
 		if (matcher->rx_ctxs[i]) {
-			empty(matcher->rx_ctxs[i]);
-			labels_finish(matcher->rx_ctxs[i]);
+			rx_ctx_flush(matcher->rx_ctxs[i]);
+			packet_ids_flush(matcher->rx_ctxs[i]);
 		}
 	}
 	hash_table_free(&matcher->sources, NULL);
 	hash_table_free(&matcher->queues, NULL);
 	hash_table_free(&matcher->msgs, NULL);
 	hash_table_free(&matcher->ambiguous, NULL);
-	hash_table_free(&matcher->labels, NULL);
+	hash_table_free(&matcher->id_entries, NULL);
 	arena_free(&matcher->arena);
 	free(matcher->candidates);
 	free(matcher->rx_ctxs);

@@ -7,90 +7,92 @@
 #include "model/match/matcher.h"
 
 /* For each receiver. */
-#define LABELS_MAX 16384
+#define ID_ENTRIES_MAX 16384
 
-struct label {
-	STAILQ_ENTRY(label) link;
+struct id_entry {
+	STAILQ_ENTRY(id_entry) link;
 	struct src_queue *source;
 	uint32_t msg_id;
 	uint64_t message;
 	/* Those that wait for it. */
-	struct packet **rows;
+	struct packet **packets;
 	size_t count;
 };
 
-static void report(const struct matcher *matcher, struct packet *row, uint64_t message)
+static void report_packet(const struct matcher *matcher, struct packet *packet, uint64_t message)
 {
-	row->message = message;
-	if (emitter_in_range(matcher->emitter, row->time))
-		emit_packet(matcher->emitter, row);
-	free(row);
+	packet->message = message;
+	if (emitter_in_range(matcher->emitter, packet->time))
+		emit_packet(matcher->emitter, packet);
+	free(packet);
 }
 
-static void report_rows(const struct matcher *matcher, struct label *label)
+static void report_held_packets(const struct matcher *matcher, struct id_entry *entry)
 {
-	for (size_t i = 0; i < label->count; i++)
-		report(matcher, label->rows[i], label->message);
-	label->count = 0;
+	for (size_t i = 0; i < entry->count; i++)
+		report_packet(matcher, entry->packets[i], entry->message);
+	entry->count = 0;
 }
 
-static void forget_oldest(struct rx_ctx *rx)
+static void remove_oldest(struct rx_ctx *rx)
 {
-	struct label *label = STAILQ_FIRST(&rx->labels);
+	struct id_entry *entry = STAILQ_FIRST(&rx->id_entries);
 
-	report_rows(rx->matcher, label);
-	hash_table_remove(&rx->matcher->labels, (uintptr_t)label->source, label->msg_id);
-	STAILQ_REMOVE_HEAD(&rx->labels, link);
-	rx->label_count--;
-	free(label->rows);
-	free(label);
+	report_held_packets(rx->matcher, entry);
+	hash_table_remove(&rx->matcher->id_entries, (uintptr_t)entry->source, entry->msg_id);
+	STAILQ_REMOVE_HEAD(&rx->id_entries, link);
+	rx->id_entry_count--;
+	free(entry->packets);
+	free(entry);
 }
 
-static struct label *label_of(struct src_queue *source, uint32_t msg_id)
+static struct id_entry *entry_get(struct src_queue *source, uint32_t msg_id)
 {
 	struct rx_ctx *rx = source->rx;
-	struct label *label = hash_table_get(&rx->matcher->labels, (uintptr_t)source, msg_id);
+	struct id_entry *entry =
+		hash_table_get(&rx->matcher->id_entries, (uintptr_t)source, msg_id);
 	const struct pending_msg *msg;
 
-	if (label)
-		return label;
-	if (rx->label_count == LABELS_MAX)
-		forget_oldest(rx);
-	msg = msg_numbered(source, msg_id);
-	label = memory_resize(NULL, 1, sizeof(*label));
-	*label = (struct label){ .source = source,
-				 msg_id,
-				 msg && msg->sent ? job_message_id(rx->matcher->job, source->from,
-								   msg->send.op) :
-						    NO_MESSAGE };
-	STAILQ_INSERT_TAIL(&rx->labels, label, link);
-	rx->label_count++;
-	hash_table_put(&rx->matcher->labels, (uintptr_t)source, msg_id, label);
-	return label;
+	if (entry)
+		return entry;
+	if (rx->id_entry_count == ID_ENTRIES_MAX)
+		remove_oldest(rx);
+	msg = msg_find_by_id(source, msg_id);
+	entry = memory_resize(NULL, 1, sizeof(*entry));
+	*entry = (struct id_entry){ .source = source,
+				    msg_id,
+				    msg && msg->has_send ?
+					    job_message_id(rx->matcher->job, source->peer,
+							   msg->send.op) :
+					    NO_MESSAGE };
+	STAILQ_INSERT_TAIL(&rx->id_entries, entry, link);
+	rx->id_entry_count++;
+	hash_table_put(&rx->matcher->id_entries, (uintptr_t)source, msg_id, entry);
+	return entry;
 }
 
-void labels_name(struct src_queue *source, const struct match_event *send)
+void packet_ids_on_send(struct src_queue *source, const struct match_event *send)
 {
-	struct label *label = label_of(source, send->msg_id);
+	struct id_entry *entry = entry_get(source, send->msg_id);
 
-	label->message = job_message_id(source->rx->matcher->job, source->from, send->op);
-	report_rows(source->rx->matcher, label);
+	entry->message = job_message_id(source->rx->matcher->job, source->peer, send->op);
+	report_held_packets(source->rx->matcher, entry);
 }
 
-void labels_take(struct src_queue *source, const struct match_event *packet)
+void packet_ids_on_packet(struct src_queue *source, const struct match_event *packet)
 {
-	struct label *label = label_of(source, packet->msg_id);
+	struct id_entry *entry = entry_get(source, packet->msg_id);
 
-	if (label->message != NO_MESSAGE) {
-		report(source->rx->matcher, packet->packet, label->message);
+	if (entry->message != NO_MESSAGE) {
+		report_packet(source->rx->matcher, packet->packet, entry->message);
 		return;
 	}
-	label->rows = memory_resize(label->rows, label->count + 1, sizeof(void *));
-	label->rows[label->count++] = packet->packet;
+	entry->packets = memory_resize(entry->packets, entry->count + 1, sizeof(void *));
+	entry->packets[entry->count++] = packet->packet;
 }
 
-void labels_finish(struct rx_ctx *rx)
+void packet_ids_flush(struct rx_ctx *rx)
 {
-	while (rx->label_count)
-		forget_oldest(rx);
+	while (rx->id_entry_count)
+		remove_oldest(rx);
 }

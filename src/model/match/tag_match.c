@@ -11,31 +11,31 @@
  * A send's event is written when its call returns, which can be after its receive has ended.
  * This is how long a receive waits for its own, and for a rival that would make it ambiguous.
  */
-#define PATIENCE_NS 1000000000
-#define GLANCE_NS 100000000
+#define LONG_DEFER_NS 1000000000
+#define SHORT_DEFER_NS 100000000
 
 /* No more messages than a send queue holds can overtake each other. */
-#define OVERTAKERS_MAX 4096
+#define REORDER_MAX 4096
 
 /* From this release on, a receive from anyone looks through what waits peer by peer. */
 #define LIBFABRIC_BY_PEER 119
 #define CAP_DIRECTED_RECV (UINT64_C(1) << 59)
 
-struct choice {
+struct recv_search {
 	struct rx_ctx *rx;
 	struct matcher *matcher;
 	const struct match_event *receive;
 	/* NULL if it may be from anyone. */
 	struct src_queue *source;
 	/* Some sender's messages show only by that sender's own events. */
-	bool blind, now;
+	bool may_lack_sends, must_decide;
 };
 
-static bool fits(const struct pending_msg *msg, const struct match_event *receive)
+static bool msg_fits(const struct pending_msg *msg, const struct match_event *receive)
 {
 	const struct match_event *send = &msg->send;
 
-	if (!msg->sent)
+	if (!msg->has_send)
 		return true;
 	if (send->traffic != receive->traffic || send->tag != receive->tag ||
 	    (receive->len != NO_SIZE && send->len != receive->len))
@@ -44,130 +44,132 @@ static bool fits(const struct pending_msg *msg, const struct match_event *receiv
 	       (send->flags & MATCH_HAS_DATA && (uint32_t)send->data == (uint32_t)receive->data);
 }
 
-static bool was_there(const struct pending_msg *msg, const struct match_event *receive)
+static bool msg_was_available(const struct pending_msg *msg, const struct match_event *receive)
 {
 	int64_t end = receive->receive.end;
 
-	return msg->arrived ? msg->released <= end :
-			      msg->send.send.begin - route_error(msg->source, end) <= end;
+	return msg->has_arrival ? msg->matchable_at <= end :
+				  msg->send.send.begin - src_clock_error(msg->source, end) <= end;
 }
 
 /* Messages of several packets can end in any order, and a loose receive has only that to go by. */
-static bool is_unordered(const struct pending_msg *msg, const struct match_event *receive)
+static bool msg_is_unordered(const struct pending_msg *msg, const struct match_event *receive)
 {
 	if (receive->flags & MATCH_ANY_ORDER &&
-	    (msg->arrived ? msg->protocol != PROTOCOL_EAGER : msg->send.len > EAGER_MAX) &&
-	    fits(msg, receive))
+	    (msg->has_arrival ? msg->protocol != PROTOCOL_EAGER : msg->send.len > EAGER_MAX) &&
+	    msg_fits(msg, receive))
 		return true;
 	return receive->flags & MATCH_UNORDERED || receive->traffic == TRAFFIC_WRITE ||
-	       (!msg->arrived && msg->send.flags & MATCH_UNORDERED);
+	       (!msg->has_arrival && msg->send.flags & MATCH_UNORDERED);
 }
 
-static bool is_sure(const struct src_queue *source, const struct tag_queue *queue)
+static bool is_in_sync(const struct src_queue *source, const struct tag_queue *queue)
 {
-	return !route_epoch(source) || (queue && queue->synced == route_epoch(source));
+	return !src_epoch(source) || (queue && queue->synced_epoch == src_epoch(source));
 }
 
 /* A thread that has begun a later send has told of all before it. */
-static bool has_moved_on(const struct src_queue *source, const struct match_event *receive)
+static bool has_seen_all_sends(const struct src_queue *source, const struct match_event *receive)
 {
 	int64_t end = receive->receive.end;
 
-	return !source->sender ||
-	       (!source->threaded && source->latest_begin - route_error(source, end) > end);
+	return !source->sender || (!source->is_threaded &&
+				   source->last_send_begin - src_clock_error(source, end) > end);
 }
 
-static bool may_wait(const struct choice *choice, const struct src_queue *source, int64_t span)
+static bool search_may_defer(const struct recv_search *search, const struct src_queue *source,
+			     int64_t span)
 {
-	return !choice->now && choice->matcher->now - choice->receive->receive.end <= span &&
-	       !(source && has_moved_on(source, choice->receive));
+	return !search->must_decide &&
+	       search->matcher->now - search->receive->receive.end <= span &&
+	       !(source && has_seen_all_sends(source, search->receive));
 }
 
 static void add_candidate(struct matcher *matcher, struct pending_msg *msg)
 {
-	if (matcher->candidate_count == matcher->candidate_room) {
-		matcher->candidate_room = 2 * matcher->candidate_room + 16;
-		matcher->candidates =
-			memory_resize(matcher->candidates, matcher->candidate_room, sizeof(void *));
+	if (matcher->candidate_count == matcher->candidate_capacity) {
+		matcher->candidate_capacity = 2 * matcher->candidate_capacity + 16;
+		matcher->candidates = memory_resize(matcher->candidates,
+						    matcher->candidate_capacity, sizeof(void *));
 	}
 	matcher->candidates[matcher->candidate_count++] = msg;
 }
 
-static void gather_lane(const struct choice *choice, const struct src_queue *source, bool all)
+static void collect_from(const struct recv_search *search, const struct src_queue *source, bool all)
 {
-	const struct match_event *receive = choice->receive;
-	struct tag_queue *queue = lane_of(source, receive->traffic, receive->tag);
-	size_t beyond = 0, before = choice->matcher->candidate_count;
+	const struct match_event *receive = search->receive;
+	struct tag_queue *queue = tag_queue_find(source, receive->traffic, receive->tag);
+	size_t beyond = 0, before = search->matcher->candidate_count;
 
 	for (struct pending_msg *msg = queue ? TAILQ_FIRST(&queue->msgs) : NULL;
-	     msg && was_there(msg, receive); msg = TAILQ_NEXT(msg, link)) {
-		bool found = fits(msg, receive);
+	     msg && msg_was_available(msg, receive); msg = TAILQ_NEXT(msg, link)) {
+		bool found = msg_fits(msg, receive);
 
 		if (found)
-			add_candidate(choice->matcher, msg);
+			add_candidate(search->matcher, msg);
 		if (all)
 			continue;
-		if (is_unordered(msg, receive) ?
-			    choice->matcher->candidate_count > before && ++beyond > OVERTAKERS_MAX :
-			    (found && msg->sent) ||
+		if (msg_is_unordered(msg, receive) ?
+			    search->matcher->candidate_count > before && ++beyond > REORDER_MAX :
+			    (found && msg->has_send) ||
 				    !(receive->flags & (MATCH_ANY_ORDER | MATCH_PASSED_EARLIER)))
 			break;
 	}
 }
 
 /* With `all`, each that fits, and not just those that the order allows. */
-static void gather(const struct choice *choice, bool all)
+static void search_collect(const struct recv_search *search, bool all)
 {
 	const struct src_queue *source;
 
-	choice->matcher->candidate_count = 0;
-	if (choice->source)
-		gather_lane(choice, choice->source, all);
+	search->matcher->candidate_count = 0;
+	if (search->source)
+		collect_from(search, search->source, all);
 	else
-		LIST_FOREACH(source, &choice->rx->active, active_link)
-			gather_lane(choice, source, all);
+		LIST_FOREACH(source, &search->rx->active, active_link)
+			collect_from(search, source, all);
 }
 
-static bool awaits_a_send(const struct choice *choice)
+static bool search_awaits_send(const struct recv_search *search)
 {
-	const struct matcher *matcher = choice->matcher;
+	const struct matcher *matcher = search->matcher;
 
 	for (size_t i = 0; i < matcher->candidate_count; i++)
-		if (!matcher->candidates[i]->sent &&
-		    may_wait(choice, matcher->candidates[i]->source, PATIENCE_NS))
+		if (!matcher->candidates[i]->has_send &&
+		    search_may_defer(search, matcher->candidates[i]->source, LONG_DEFER_NS))
 			return true;
 	return false;
 }
 
-static bool give_up(const struct choice *choice)
+static bool search_fail(const struct recv_search *search)
 {
-	const struct rx_ctx *rx = choice->rx;
-	bool untraced = choice->source ? !choice->source->sender :
-					 rx->endpoint->has_untraced_peers && !rx->has_doubts;
+	const struct rx_ctx *rx = search->rx;
+	bool untraced = search->source ? !search->source->sender :
+					 rx->endpoint->has_untraced_peers && !rx->was_invalidated;
 
-	join_stray(choice->matcher, OP_RECV, untraced ? UNJOINED_UNTRACED : UNJOINED_LOST,
-		   choice->receive->receive.end);
+	unjoined_report(search->matcher, OP_RECV, untraced ? UNJOINED_UNTRACED : UNJOINED_LOST,
+			search->receive->receive.end);
 	return true;
 }
 
-static bool take(const struct choice *choice, struct pending_msg *msg)
+static bool search_join(const struct recv_search *search, struct pending_msg *msg)
 {
-	if (msg->sent)
-		deliver(msg, choice->receive);
+	if (msg->has_send)
+		message_report(msg, search->receive);
 	else
-		join_stray(choice->matcher, OP_RECV,
-			   msg->source->sender ? UNJOINED_LOST : UNJOINED_UNTRACED,
-			   choice->receive->receive.end);
+		unjoined_report(search->matcher, OP_RECV,
+				msg->source->sender ? UNJOINED_LOST : UNJOINED_UNTRACED,
+				search->receive->receive.end);
 	msg_remove(msg);
 	return true;
 }
 
 /* Among several senders, the first to arrive wins, unless several were waiting in a libfabric that
  * goes by peer. */
-static struct pending_msg *first_to_arrive(const struct choice *choice)
+static struct pending_msg *first_to_arrive(const struct recv_search *search)
 {
-	const struct endpoint *endpoint = choice->rx->endpoint;
-	const struct matcher *matcher = choice->matcher;
+	const struct endpoint *endpoint = search->rx->endpoint;
+	const struct matcher *matcher = search->matcher;
 	struct pending_msg *first = NULL;
 	size_t waiting = 0;
 	bool tie = false;
@@ -175,159 +177,167 @@ static struct pending_msg *first_to_arrive(const struct choice *choice)
 	for (size_t i = 0; i < matcher->candidate_count; i++) {
 		struct pending_msg *msg = matcher->candidates[i];
 
-		if (!msg->arrived)
+		if (!msg->has_arrival)
 			return NULL;
-		waiting += msg->released <= choice->receive->receive.returned;
-		if (!first || msg->released <= first->released) {
-			tie = first && msg->released == first->released;
+		waiting += msg->matchable_at <= search->receive->receive.returned;
+		if (!first || msg->matchable_at <= first->matchable_at) {
+			tie = first && msg->matchable_at == first->matchable_at;
 			first = msg;
 		}
 	}
 	if (waiting > 1 && process_of(endpoint)->libfabric >= LIBFABRIC_BY_PEER &&
 	    endpoint->caps & CAP_DIRECTED_RECV)
 		return NULL;
-	return tie || choice->receive->flags & (MATCH_UNORDERED | MATCH_ANY_ORDER) ? NULL : first;
+	return tie || search->receive->flags & (MATCH_UNORDERED | MATCH_ANY_ORDER) ? NULL : first;
 }
 
-static bool choose_by_order(const struct choice *choice)
+static bool tag_match(const struct recv_search *search)
 {
-	struct matcher *matcher = choice->matcher;
-	const struct match_event *receive = choice->receive;
-	bool haunted = ghosts_of(choice->rx, receive);
+	struct matcher *matcher = search->matcher;
+	const struct match_event *receive = search->receive;
+	bool fits_ambiguous = ambiguous_find(search->rx, receive);
 	struct pending_msg *msg;
 
-	gather(choice, false);
-	if (awaits_a_send(choice) || (!matcher->candidate_count && !haunted &&
-				      may_wait(choice, choice->source, PATIENCE_NS)))
+	search_collect(search, false);
+	if (search_awaits_send(search) || (!matcher->candidate_count && !fits_ambiguous &&
+					   search_may_defer(search, search->source, LONG_DEFER_NS)))
 		return false;
-	if (!matcher->candidate_count && !haunted) {
+	if (!matcher->candidate_count && !fits_ambiguous) {
 		/* The lanes are not what they seemed. */
-		if (receive->traffic != TRAFFIC_WRITE && choice->source && choice->source->sender)
-			route_doubt(choice->source);
-		else if (receive->traffic != TRAFFIC_WRITE && !choice->source)
-			inbox_doubt(choice->rx);
-		return give_up(choice);
+		if (receive->traffic != TRAFFIC_WRITE && search->source && search->source->sender)
+			loss_invalidate_source(search->source);
+		else if (receive->traffic != TRAFFIC_WRITE && !search->source)
+			loss_invalidate_rx(search->rx);
+		return search_fail(search);
 	}
-	msg = haunted			    ? NULL :
+	msg = fits_ambiguous		    ? NULL :
 	      matcher->candidate_count == 1 ? *matcher->candidates :
-					      first_to_arrive(choice);
+					      first_to_arrive(search);
 	if (msg)
-		return take(choice, msg);
-	ghosts_absorb(choice->rx, receive);
+		return search_join(search, msg);
+	ambiguous_add_recv(search->rx, receive);
 	return true;
 }
 
 /* A message that was settled before this time cannot be the receive's. */
-static int64_t evidence_for(const struct pending_msg *msg, const struct match_event *receive)
+static int64_t earliest_delivery(const struct pending_msg *msg, const struct match_event *receive)
 {
-	return msg_length(msg) == LONG ? receive->receive.begin : receive->receive.idle;
+	return msg_size_class(msg) == SIZE_LONG ? receive->receive.begin : receive->receive.idle;
 }
 
 /* Returns the only candidate that the times allow, if no hidden message could be one too. */
-static struct pending_msg *only_possible(const struct choice *choice)
+static struct pending_msg *only_possible(const struct recv_search *search)
 {
-	const int64_t *hidden = choice->source ? choice->source->hidden : choice->rx->hidden;
-	const struct matcher *matcher = choice->matcher;
+	const int64_t *missing_until =
+		search->source ? search->source->missing_until : search->rx->missing_until;
+	const struct matcher *matcher = search->matcher;
 	struct pending_msg *only = NULL;
 
-	if (choice->blind || choice->receive->receive.begin <= choice->rx->lost_at ||
-	    choice->receive->flags & (MATCH_UNORDERED | MATCH_ANY_ORDER))
+	if (search->may_lack_sends ||
+	    search->receive->receive.begin <= search->rx->invalidated_at ||
+	    search->receive->flags & (MATCH_UNORDERED | MATCH_ANY_ORDER))
 		return NULL;
 	for (size_t i = 0; i < matcher->candidate_count; i++) {
 		struct pending_msg *msg = matcher->candidates[i];
 
-		if (msg_settled(msg) < evidence_for(msg, choice->receive))
+		if (msg_delivered_by(msg) < earliest_delivery(msg, search->receive))
 			continue;
 		if (only)
 			return NULL;
 		only = msg;
 	}
-	return only && only->sent &&
-			       hidden[msg_length(only)] < evidence_for(only, choice->receive) ?
+	return only && only->has_send &&
+			       missing_until[msg_size_class(only)] <
+				       earliest_delivery(only, search->receive) ?
 		       only :
 		       NULL;
 }
 
 /* Whatever is before it in the lane has been taken, and all that came after it is there. */
-static bool resynchronise(const struct choice *choice, struct pending_msg *msg)
+static bool join_and_resync(const struct recv_search *search, struct pending_msg *msg)
 {
 	struct tag_queue *queue = msg->queue;
-	bool is_ordered = !is_unordered(msg, choice->receive);
+	bool is_ordered = !msg_is_unordered(msg, search->receive);
 
 	for (struct pending_msg *other = TAILQ_FIRST(&queue->msgs), *next; other != msg;
 	     other = next) {
 		next = TAILQ_NEXT(other, link);
-		if (is_ordered || msg_settled(other) < choice->receive->receive.idle)
+		if (is_ordered || msg_delivered_by(other) < search->receive->receive.idle)
 			msg_drop(other, UNJOINED_LOST);
 	}
-	if (msg->epoch == route_epoch(msg->source) && msg == TAILQ_FIRST(&queue->msgs))
-		queue->synced = msg->epoch;
-	return take(choice, msg);
+	if (msg->epoch == src_epoch(msg->source) && msg == TAILQ_FIRST(&queue->msgs))
+		queue->synced_epoch = msg->epoch;
+	return search_join(search, msg);
 }
 
 /* Keeps the lanes short, and leaves them as little as possible that is not really there. */
-static void hide_candidates(const struct choice *choice)
+static void forget_candidates(const struct recv_search *search)
 {
-	const struct matcher *matcher = choice->matcher;
-	struct tag_queue *queue = choice->source ? lane_of(choice->source, choice->receive->traffic,
-							   choice->receive->tag) :
-						   NULL;
+	const struct matcher *matcher = search->matcher;
+	struct tag_queue *queue = search->source ?
+					  tag_queue_find(search->source, search->receive->traffic,
+							 search->receive->tag) :
+					  NULL;
 
 	for (struct pending_msg *msg = queue ? TAILQ_FIRST(&queue->msgs) : NULL, *next;
-	     msg && was_there(msg, choice->receive); msg = next) {
+	     msg && msg_was_available(msg, search->receive); msg = next) {
 		next = TAILQ_NEXT(msg, link);
-		msg_hide(msg);
+		loss_forget_msg(msg);
 	}
-	for (size_t i = 0; !choice->source && i < matcher->candidate_count; i++) {
+	for (size_t i = 0; !search->source && i < matcher->candidate_count; i++) {
 		struct pending_msg *msg = matcher->candidates[i];
 
-		if (!route_epoch(msg->source))
-			route_doubt(msg->source);
-		msg->queue->synced = 0;
-		msg_hide(msg);
+		if (!src_epoch(msg->source))
+			loss_invalidate_source(msg->source);
+		msg->queue->synced_epoch = 0;
+		loss_forget_msg(msg);
 	}
 }
 
-static bool choose_in_doubt(const struct choice *choice)
+static bool resync_message(const struct recv_search *search)
 {
 	struct pending_msg *only;
 
-	gather(choice, true);
-	if (awaits_a_send(choice))
+	search_collect(search, true);
+	if (search_awaits_send(search))
 		return false;
-	only = only_possible(choice);
+	only = only_possible(search);
 	/* Its end comes after that of any hidden one before it. */
-	if (only && msg_settled(only) == UNSETTLED && may_wait(choice, NULL, GLANCE_NS))
+	if (only && msg_delivered_by(only) == DELIVERY_UNKNOWN &&
+	    search_may_defer(search, NULL, SHORT_DEFER_NS))
 		return false;
-	if (only && msg_settled(only) != UNSETTLED && !ghosts_of(choice->rx, choice->receive))
-		return resynchronise(choice, only);
-	hide_candidates(choice);
-	if (ghosts_of(choice->rx, choice->receive))
-		inbox_doubt(choice->rx);
-	return give_up(choice);
+	if (only && msg_delivered_by(only) != DELIVERY_UNKNOWN &&
+	    !ambiguous_find(search->rx, search->receive))
+		return join_and_resync(search, only);
+	forget_candidates(search);
+	if (ambiguous_find(search->rx, search->receive))
+		loss_invalidate_rx(search->rx);
+	return search_fail(search);
 }
 
 /* A write completes as it arrives, so a moment at which nothing was waiting ends all doubt. */
-static bool choose_write_in_doubt(const struct choice *choice)
+static bool resync_write(const struct recv_search *search)
 {
-	const int64_t *hidden = choice->source ? choice->source->hidden : choice->rx->hidden;
-	struct ambiguous_set *ambiguous = ghosts_of(choice->rx, choice->receive);
-	int64_t idle = choice->receive->receive.idle;
-	struct matcher *matcher = choice->matcher;
+	const int64_t *missing_until =
+		search->source ? search->source->missing_until : search->rx->missing_until;
+	struct ambiguous_set *ambiguous = ambiguous_find(search->rx, search->receive);
+	int64_t idle = search->receive->receive.idle;
+	struct matcher *matcher = search->matcher;
 
-	gather(choice, true);
+	search_collect(search, true);
 	for (size_t i = 0; i < matcher->candidate_count; i++)
-		if (msg_settled(matcher->candidates[i]) < idle)
+		if (msg_delivered_by(matcher->candidates[i]) < idle)
 			msg_drop(matcher->candidates[i], UNJOINED_LOST);
-	if (ambiguous && ambiguous->settled < idle)
-		ghosts_remove(choice->rx, ambiguous);
-	if (choice->blind || MAX(hidden[SHORT], choice->rx->lost_at) >= idle)
-		return give_up(choice);
-	return choose_by_order(choice);
+	if (ambiguous && ambiguous->delivered_by < idle)
+		ambiguous_remove(search->rx, ambiguous);
+	if (search->may_lack_sends ||
+	    MAX(missing_until[SIZE_SHORT], search->rx->invalidated_at) >= idle)
+		return search_fail(search);
+	return tag_match(search);
 }
 
 /* Open MPI sends the source's rank as immediate data, so no other sender's message is like it. */
-static struct src_queue *route_by_rank(const struct rx_ctx *rx, const struct match_event *receive)
+static struct src_queue *source_by_rank(const struct rx_ctx *rx, const struct match_event *receive)
 {
 	struct src_queue *source;
 
@@ -338,68 +348,73 @@ static struct src_queue *route_by_rank(const struct rx_ctx *rx, const struct mat
 		const struct tag_queue *queue =
 			source->sender && (uint64_t)process_of(source->sender)->rank ==
 						  receive->data ?
-				lane_of(source, receive->traffic, receive->tag) :
+				tag_queue_find(source, receive->traffic, receive->tag) :
 				NULL;
 		const struct pending_msg *first = queue ? TAILQ_FIRST(&queue->msgs) : NULL;
 
-		if (first && first->sent && first->send.flags & MATCH_HAS_DATA &&
+		if (first && first->has_send && first->send.flags & MATCH_HAS_DATA &&
 		    first->send.data == receive->data)
 			return source;
 	}
 	return NULL;
 }
 
-static bool choose_for_sender(const struct choice *choice)
+static bool match_from_source(const struct recv_search *search)
 {
-	const struct match_event *receive = choice->receive;
-	const struct tag_queue *queue = lane_of(choice->source, receive->traffic, receive->tag);
+	const struct match_event *receive = search->receive;
+	const struct tag_queue *queue =
+		tag_queue_find(search->source, receive->traffic, receive->tag);
 	struct pending_msg *first = queue ? TAILQ_FIRST(&queue->msgs) : NULL;
-	bool sure = is_sure(choice->source, queue);
-	bool is_plain = sure && first && !(receive->flags & MATCH_ANY_ORDER && !first->arrived) &&
-			!is_unordered(first, receive) && !ghosts_of(choice->rx, receive);
+	bool in_sync = is_in_sync(search->source, queue);
+	bool takes_head = in_sync && first &&
+			  !(receive->flags & MATCH_ANY_ORDER && !first->has_arrival) &&
+			  !msg_is_unordered(first, receive) && !ambiguous_find(search->rx, receive);
 
-	if (is_plain && first->sent && fits(first, receive) && was_there(first, receive))
-		return take(choice, first);
-	if (!is_plain && !(first && first->arrived) && may_wait(choice, choice->source, GLANCE_NS))
+	if (takes_head && first->has_send && msg_fits(first, receive) &&
+	    msg_was_available(first, receive))
+		return search_join(search, first);
+	if (!takes_head && !(first && first->has_arrival) &&
+	    search_may_defer(search, search->source, SHORT_DEFER_NS))
 		return false;
-	if (sure)
-		return choose_by_order(choice);
-	return receive->traffic == TRAFFIC_WRITE ? choose_write_in_doubt(choice) :
-						   choose_in_doubt(choice);
+	if (in_sync)
+		return tag_match(search);
+	return receive->traffic == TRAFFIC_WRITE ? resync_write(search) : resync_message(search);
 }
 
 /* libfabric's own events name the message. */
-static bool choose_by_number(const struct choice *choice)
+static bool match_by_msg_id(const struct recv_search *search)
 {
-	struct pending_msg *msg = msg_numbered(choice->source, choice->receive->msg_id);
+	struct pending_msg *msg = msg_find_by_id(search->source, search->receive->msg_id);
 
-	if (msg && msg->sent && msg->send.len == choice->receive->len &&
-	    was_there(msg, choice->receive))
-		return take(choice, msg);
-	return !may_wait(choice, choice->source->sender ? NULL : choice->source, PATIENCE_NS) &&
-	       give_up(choice);
+	if (msg && msg->has_send && msg->send.len == search->receive->len &&
+	    msg_was_available(msg, search->receive))
+		return search_join(search, msg);
+	return !search_may_defer(search, search->source->sender ? NULL : search->source,
+				 LONG_DEFER_NS) &&
+	       search_fail(search);
 }
 
-bool choice_make(struct rx_ctx *rx, const struct match_event *receive, bool now)
+bool try_match(struct rx_ctx *rx, const struct match_event *receive, bool now)
 {
-	struct choice choice = { rx, rx->matcher, receive, .now = now };
+	struct recv_search search = { rx, rx->matcher, receive, .must_decide = now };
 	const struct endpoint *endpoint = rx->endpoint;
-	bool is_blind;
+	bool relies_on_sends;
 
-	choice.source = receive->src == PEER_UNSPEC ? route_by_rank(rx, receive) :
-						      route_from(rx, receive->src);
-	if (choice.source)
-		return receive->flags & MATCH_HAS_MSG_ID ? choose_by_number(&choice) :
-							   choose_for_sender(&choice);
+	search.source = receive->src == PEER_UNSPEC ? source_by_rank(rx, receive) :
+						      src_queue_get(rx, receive->src);
+	if (search.source)
+		return receive->flags & MATCH_HAS_MSG_ID ? match_by_msg_id(&search) :
+							   match_from_source(&search);
 
-	is_blind = choice.matcher->job->has_headerless_endpoint || endpoint->has_local_peers ||
-		   receive->traffic == TRAFFIC_WRITE;
-	if ((is_blind || (choice.matcher->lossy && receive->receive.end >= rx->whole_until)) &&
-	    may_wait(&choice, NULL, GLANCE_NS))
+	relies_on_sends = search.matcher->job->has_headerless_endpoint ||
+			  endpoint->has_local_peers || receive->traffic == TRAFFIC_WRITE;
+	if ((relies_on_sends ||
+	     (search.matcher->is_lossy && receive->receive.end >= rx->arrivals_complete_until)) &&
+	    search_may_defer(&search, NULL, SHORT_DEFER_NS))
 		return false;
-	choice.blind = is_blind && (choice.matcher->lossy || endpoint->has_untraced_peers);
-	if (!choice.blind && !rx->has_doubts)
-		return choose_by_order(&choice);
-	return receive->traffic == TRAFFIC_WRITE ? choose_write_in_doubt(&choice) :
-						   choose_in_doubt(&choice);
+	search.may_lack_sends =
+		relies_on_sends && (search.matcher->is_lossy || endpoint->has_untraced_peers);
+	if (!search.may_lack_sends && !rx->was_invalidated)
+		return tag_match(&search);
+	return receive->traffic == TRAFFIC_WRITE ? resync_write(&search) : resync_message(&search);
 }

@@ -6,7 +6,7 @@
 #include "model/match/matcher.h"
 
 /* A receive of this tag has taken some message, which may be one that the lanes still hold. */
-void leftovers_doubt(struct rx_ctx *rx, uint64_t tag)
+void unreceived_discount(struct rx_ctx *rx, uint64_t tag)
 {
 	struct src_queue *source;
 
@@ -14,7 +14,7 @@ void leftovers_doubt(struct rx_ctx *rx, uint64_t tag)
 		return;
 	LIST_FOREACH(source, &rx->active, active_link) {
 		for (enum traffic traffic = 0; traffic <= TRAFFIC_TAGGED; traffic++) {
-			struct tag_queue *queue = lane_of(source, traffic, tag);
+			struct tag_queue *queue = tag_queue_find(source, traffic, tag);
 
 			if (queue)
 				queue->maybe_taken++;
@@ -22,7 +22,7 @@ void leftovers_doubt(struct rx_ctx *rx, uint64_t tag)
 	}
 }
 
-static void tell(const struct pending_msg *msg)
+static void report_msg(const struct pending_msg *msg)
 {
 	const struct src_queue *source = msg->source;
 	const struct emitter *emitter = source->rx->matcher->emitter;
@@ -31,23 +31,23 @@ static void tell(const struct pending_msg *msg)
 	struct unreceived_msg unreceived = {
 		.src = source->sender,
 		.dst = source->rx->endpoint,
-		.send_op = msg->sent ? send->op : 0,
+		.send_op = msg->has_send ? send->op : 0,
 		.tag = msg->queue ? msg->queue->tag : send->tag,
-		.bytes = msg->sent ? send->len : NO_SIZE,
-		.send_begin = msg->sent ? send->send.begin : NO_TIME,
-		.packet_posted = msg->sent ? send->packet_time : NO_TIME,
-		.packet_arrived = msg->arrived ? msg->arrival : NO_TIME,
+		.bytes = msg->has_send ? send->len : NO_SIZE,
+		.send_begin = msg->has_send ? send->send.begin : NO_TIME,
+		.packet_posted = msg->has_send ? send->packet_time : NO_TIME,
+		.packet_arrived = msg->has_arrival ? msg->arrival : NO_TIME,
 		.tagged = traffic == TRAFFIC_TAGGED,
 		.follows_others = source->has_delivered,
 	};
 
-	if (!msg->failed && msg->epoch == route_epoch(source) && traffic != TRAFFIC_WRITE &&
+	if (!msg->failed && msg->epoch == src_epoch(source) && traffic != TRAFFIC_WRITE &&
 	    emitter_in_range(emitter,
-			     msg->sent ? unreceived.send_begin : unreceived.packet_arrived))
+			     msg->has_send ? unreceived.send_begin : unreceived.packet_arrived))
 		emit_unreceived(emitter, &unreceived);
 }
 
-void leftovers_tell(const struct src_queue *source)
+void unreceived_report(const struct src_queue *source)
 {
 	const struct pending_msg *msg;
 	const struct tag_queue *queue;
@@ -59,8 +59,8 @@ void leftovers_tell(const struct src_queue *source)
 
 		TAILQ_FOREACH(msg, &queue->msgs, link)
 			if (place++ >= queue->maybe_taken)
-				tell(msg);
+				report_msg(msg);
 	}
-	TAILQ_FOREACH(msg, &source->unarrived, link)
-		tell(msg);
+	TAILQ_FOREACH(msg, &source->in_flight, link)
+		report_msg(msg);
 }
