@@ -1,28 +1,29 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Sorts halves by receiver. Each one's receives are decided in the order in which they come. */
+/* Passes each event to the state of its receiving endpoint, and limits how large that grows. */
 
 #include "config.h"
 
 #include "model/match/matcher.h"
 
-/* For each receiver. Beyond the first, the oldest receive waits no longer. Beyond the second, all
- * is given up. */
-#define DEFERRED_MAX 65536
+#include <stdlib.h>
+
+#include "model/match/ambiguous.h"
+#include "model/match/loss.h"
+#include "model/match/msg_events.h"
+#include "model/match/packet_ids.h"
+#include "model/match/queues.h"
+#include "model/match/receive.h"
+#include "model/match/unjoined.h"
+#include "model/match/unreceived.h"
+#include "model/match/write_packets.h"
+
+/* If a receiver has more pending messages than this, all of them are given up as lost. */
 #define PENDING_MAX (1 << 19)
-/* The same where the receiver has lost events, and so may have taken them all. */
+/* The same limit at a gap in the receiver's events, during which it may have taken them all. */
 #define PENDING_AFTER_LOSS_MAX 4096
 
-/* After this, no more is to come for a receiver that has closed. */
+/* How long a closed endpoint's messages are kept, for events of senders that are still to come. */
 #define CLOSE_LINGER_NS 1000000000
-
-void unjoined_report(const struct matcher *matcher, enum op_kind kind, enum unjoined_cause cause,
-		     int64_t time)
-{
-	const struct emitter *emitter = matcher->emitter;
-
-	if (emitter->wants.unjoined && emitter_in_range(emitter, time))
-		emit_unjoined(emitter, &(struct unjoined_op){ kind, cause, time });
-}
 
 struct matcher *matcher_open(const struct job *job, const struct clocks *clocks,
 			     const struct emitter *emitter)
@@ -41,80 +42,45 @@ static struct rx_ctx *rx_ctx_open(struct matcher *matcher, uint32_t number)
 
 	rx->matcher = matcher;
 	rx->endpoint = matcher->job->endpoints[number];
-	rx->invalidated_at = rx->missing_until[SIZE_SHORT] = rx->missing_until[SIZE_LONG] = NO_TIME;
 	rx->closed_at = TIME_MAX;
-	STAILQ_INIT(&rx->deferred);
-	STAILQ_INIT(&rx->id_entries);
+	rx->loss.invalidated_at = NO_TIME;
+	rx->loss.missing_until[SIZE_SHORT] = rx->loss.missing_until[SIZE_LONG] = NO_TIME;
+	STAILQ_INIT(&rx->deferred.list);
+	STAILQ_INIT(&rx->id_entries.list);
 	return matcher->rx_ctxs[number] = rx;
 }
 
-static struct src_queue *src_queue_open(struct rx_ctx *rx, uint32_t peer)
+/* Drops all of the source's messages. Those from before a loss count as lost, whatever `cause`. */
+static void drop_msgs(struct src_queue *source, enum unjoined_cause cause)
 {
-	struct matcher *matcher = rx->matcher;
-	struct src_queue *source = arena_new(&matcher->arena, struct src_queue);
-
-	source->rx = rx;
-	source->peer = peer;
-	source->sender = job_endpoint(matcher->job, peer);
-	if (source->sender)
-		source->clock_bound = clocks_bound(matcher->clocks, host_of(source->sender)->number,
-						   host_of(rx->endpoint)->number);
-	source->sender_lost_at = source->missing_until[SIZE_SHORT] =
-		source->missing_until[SIZE_LONG] = NO_TIME;
-	TAILQ_INIT(&source->in_flight);
-	TAILQ_INIT(&source->write_packets);
-	LIST_INSERT_HEAD(&rx->sources, source, link);
-	hash_table_put(&matcher->sources, rx->endpoint->number, peer, source);
-	return source;
-}
-
-struct src_queue *src_queue_get(struct rx_ctx *rx, uint32_t peer)
-{
-	if (!rx->last_source || rx->last_source->peer != peer)
-		rx->last_source =
-			hash_table_get(&rx->matcher->sources, rx->endpoint->number, peer) ?:
-				src_queue_open(rx, peer);
-	return rx->last_source;
-}
-
-static void receive_retry_deferred(struct rx_ctx *rx, bool all)
-{
-	struct deferred_recv *first;
-
-	while ((first = STAILQ_FIRST(&rx->deferred)) &&
-	       try_match(rx, &first->match_event, all || rx->deferred_count > DEFERRED_MAX)) {
-		STAILQ_REMOVE_HEAD(&rx->deferred, link);
-		rx->deferred_count--;
-		free(first);
+	for (struct tag_queue *queue = LIST_FIRST(&source->queues), *next_queue; queue;
+	     queue = next_queue) {
+		next_queue = LIST_NEXT(queue, link);
+		for (struct pending_msg *msg = TAILQ_FIRST(&queue->msgs), *next; msg; msg = next) {
+			next = TAILQ_NEXT(msg, link);
+			if (msg->epoch != src_epoch(source))
+				loss_forget_msg(msg);
+			else
+				msg_drop(msg, cause);
+		}
+	}
+	for (struct pending_msg *msg = TAILQ_FIRST(&source->in_flight), *next; msg; msg = next) {
+		next = TAILQ_NEXT(msg, link);
+		msg_drop(msg, cause);
 	}
 }
 
-static void receive_handle(struct rx_ctx *rx, const struct match_event *match_event)
-{
-	struct deferred_recv *receive;
-
-	if (match_event->flags & MATCH_FAILED) {
-		unjoined_report(rx->matcher, OP_RECV, UNJOINED_LOST, match_event->receive.end);
-		unreceived_discount(rx, match_event->tag);
-		return;
-	}
-	if (!rx->deferred_count && try_match(rx, match_event, false))
-		return;
-	receive = memory_resize(NULL, 1, sizeof(*receive));
-	receive->match_event = *match_event;
-	STAILQ_INSERT_TAIL(&rx->deferred, receive, link);
-	rx->deferred_count++;
-}
-
+/* Decides all deferred receives, and reports and frees all messages that remain. */
 static void rx_ctx_flush(struct rx_ctx *rx)
 {
+	enum unjoined_cause cause =
+		rx->matcher->job->has_losses_midway ? UNJOINED_LOST : UNJOINED_UNRECEIVED;
 	struct src_queue *source;
 
 	receive_retry_deferred(rx, true);
 	LIST_FOREACH(source, &rx->sources, link) {
 		unreceived_report(source);
-		drop_msgs(source, rx->matcher->job->has_losses_midway ? UNJOINED_LOST :
-									UNJOINED_UNRECEIVED);
+		drop_msgs(source, cause);
 		src_free_empty_queues(source);
 		write_packets_free(source);
 	}
@@ -122,71 +88,69 @@ static void rx_ctx_flush(struct rx_ctx *rx)
 		ambiguous_remove(rx, LIST_FIRST(&rx->ambiguous));
 }
 
-static void on_rx_loss(struct rx_ctx *rx, const struct match_event *match_event)
+static void on_rx_loss(struct rx_ctx *rx, const struct match_event *event)
 {
-	struct src_queue *source =
-		match_event->src == PEER_UNSPEC ? NULL : src_queue_get(rx, match_event->src);
+	if (event->src != PEER_UNSPEC) {
+		struct src_queue *source = src_queue_get(rx, event->src);
 
-	if (!source) {
-		rx->arrivals_complete_until = match_event->packet_time;
-		receive_retry_deferred(rx, false);
-		loss_invalidate_rx(rx);
-		if (rx->msg_count > PENDING_AFTER_LOSS_MAX)
-			rx_ctx_flush(rx);
+		loss_invalidate_source(source);
+		loss_add_missing(source, SIZE_SHORT, event->time);
+		loss_add_missing(source, SIZE_LONG, event->time);
 		return;
 	}
-	loss_invalidate_source(source);
-	loss_add_missing(source, SIZE_SHORT, match_event->time);
-	loss_add_missing(source, SIZE_LONG, match_event->time);
+	/* Receives that completed before the gap can still use the queues as they are. */
+	rx->deferred.arrivals_complete_until = event->packet_time;
+	receive_retry_deferred(rx, false);
+	loss_invalidate_rx(rx);
+	if (rx->msg_count > PENDING_AFTER_LOSS_MAX)
+		rx_ctx_flush(rx);
 }
 
-static void dispatch(struct rx_ctx *rx, const struct match_event *match_event)
+static void dispatch(struct rx_ctx *rx, const struct match_event *event)
 {
-	switch (match_event->kind) {
+	switch (event->kind) {
 	case MATCH_SEND:
-		return msg_on_send(src_queue_get(rx, match_event->src), match_event);
+		return msg_on_send(src_queue_get(rx, event->src), event);
 	case MATCH_SEND_END:
-		return msg_on_send_end(src_queue_get(rx, match_event->src), match_event);
+		return msg_on_send_end(src_queue_get(rx, event->src), event);
 	case MATCH_ARRIVAL:
-		return msg_on_arrival(src_queue_get(rx, match_event->src), match_event);
+		return msg_on_arrival(src_queue_get(rx, event->src), event);
 	case MATCH_FURTHER_PACKET:
-		return msg_on_further_packet(src_queue_get(rx, match_event->src), match_event);
+		return msg_on_further_packet(src_queue_get(rx, event->src), event);
 	case MATCH_RECV:
-		return receive_handle(rx, match_event);
+		return receive_handle(rx, event);
 	case MATCH_RX_LOSS:
-		return on_rx_loss(rx, match_event);
-	default:
-		rx->closed_at = match_event->time;
+		return on_rx_loss(rx, event);
+	case MATCH_CLOSED:
+		rx->closed_at = event->time;
 	}
 }
 
-void matcher_take(struct matcher *matcher, const struct match_event *match_event)
+void matcher_take(struct matcher *matcher, const struct match_event *event)
 {
 	struct rx_ctx *rx;
 
-	matcher->now = match_event->time;
-	if (match_event->dst >= matcher->job->endpoint_count) {
-		matcher->is_lossy |= match_event->kind == MATCH_HOST_LOSS;
-		if (match_event->kind == MATCH_SEND)
-			unjoined_report(matcher, OP_SEND, UNJOINED_UNTRACED,
-					match_event->send.begin);
-		else if (match_event->kind == MATCH_RECV)
-			unjoined_report(matcher, OP_RECV, UNJOINED_UNTRACED,
-					match_event->receive.end);
+	matcher->now = event->time;
+	/* The event is a broadcast, or its receiver is not in the trace. */
+	if (event->dst >= matcher->job->endpoint_count) {
+		matcher->is_lossy |= event->kind == MATCH_HOST_LOSS;
+		if (event->kind == MATCH_SEND || event->kind == MATCH_RECV)
+			unjoined_report(matcher, event, UNJOINED_UNTRACED);
 		return;
 	}
-	rx = matcher->rx_ctxs[match_event->dst] ?: rx_ctx_open(matcher, match_event->dst);
-	/* Whether packets are wanted must not change when anything is decided. */
-	if (match_event->kind == MATCH_PACKET)
-		return packet_ids_on_packet(src_queue_get(rx, match_event->src), match_event);
-	dispatch(rx, match_event);
-	if (rx->deferred_count)
+	rx = matcher->rx_ctxs[event->dst] ?: rx_ctx_open(matcher, event->dst);
+	/* A packet triggers no decision, so no join depends on whether a sink wants packets. */
+	if (event->kind == MATCH_PACKET)
+		return packet_ids_on_packet(src_queue_get(rx, event->src), event);
+	dispatch(rx, event);
+	if (rx->deferred.count)
 		receive_retry_deferred(rx, false);
-	if (rx->msg_count > PENDING_MAX)
+	if (rx->msg_count > PENDING_MAX) {
 		loss_invalidate_rx(rx);
-	if (rx->msg_count > PENDING_MAX ||
-	    (rx->msg_count && match_event->time - rx->closed_at > CLOSE_LINGER_NS))
 		rx_ctx_flush(rx);
+	} else if (rx->msg_count && event->time - rx->closed_at > CLOSE_LINGER_NS) {
+		rx_ctx_flush(rx);
+	}
 }
 
 void matcher_close(struct matcher *matcher)

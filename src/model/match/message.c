@@ -1,90 +1,23 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Makes a message of a send and its receive. */
+/* Takes a message's times from its send, its first packet and its receive. */
 
 #include "config.h"
 
+#include "model/match/message.h"
+
 #include <sys/param.h>
 
-#include "model/match/matcher.h"
+#include "model/match/write_packets.h"
 
-/* Writes without immediate data complete nothing, so their packets are never taken from here. */
-#define WRITE_PACKETS_MAX 8192
-
-struct write_packet {
-	TAILQ_ENTRY(write_packet) link;
-	int64_t time, gap_begin, gap_end;
-	uint32_t send_id;
-	uint16_t len;
-	uint8_t type;
-};
-
-static void remove_packet(struct src_queue *source, struct write_packet *request)
-{
-	TAILQ_REMOVE(&source->write_packets, request, link);
-	source->write_packet_count--;
-	free(request);
-}
-
-void write_packets_add(struct src_queue *source, const struct match_event *arrival)
-{
-	struct write_packet *request = memory_resize(NULL, 1, sizeof(*request));
-
-	*request = (struct write_packet){ .time = arrival->packet_time,
-					  arrival->gap_begin,
-					  arrival->gap_end,
-					  arrival->msg_id,
-					  arrival->packet_len,
-					  arrival->type };
-	TAILQ_INSERT_TAIL(&source->write_packets, request, link);
-	if (++source->write_packet_count > WRITE_PACKETS_MAX)
-		remove_packet(source, TAILQ_FIRST(&source->write_packets));
-}
-
-void write_packets_free(struct src_queue *source)
-{
-	for (struct write_packet *request = TAILQ_FIRST(&source->write_packets), *next; request;
-	     request = next) {
-		next = TAILQ_NEXT(request, link);
-		remove_packet(source, request);
-	}
-}
-
-/* An emulated write has no msg_id. Eager ones complete in the order of their packets, and others
- * have a send_id. */
-static struct write_packet write_packets_take(struct src_queue *source,
-					      const struct match_event *send,
-					      const struct match_event *receive)
-{
-	int64_t earliest = send->packet_time - src_clock_error(source, send->packet_time);
-	struct write_packet *request = TAILQ_FIRST(&source->write_packets),
-			    found = { .time = NO_TIME };
-
-	while (request && (request->type != send->type || request->len != send->packet_len ||
-			   request->send_id != send->msg_id || request->time < earliest))
-		request = TAILQ_NEXT(request, link);
-	if (!request || request->time > receive->receive.end)
-		return found;
-	found = *request;
-	for (struct write_packet *other = TAILQ_FIRST(&source->write_packets), *next;
-	     other != request; other = next) {
-		next = TAILQ_NEXT(other, link);
-		if (packet_types[other->type].protocol == PROTOCOL_EAGER &&
-		    packet_types[found.type].protocol == PROTOCOL_EAGER)
-			remove_packet(source, other);
-	}
-	remove_packet(source, request);
-	return found;
-}
-
-static struct write_packet first_packet(struct pending_msg *msg, const struct match_event *receive)
+static struct packet_poll first_packet(struct pending_msg *msg, const struct match_event *receive)
 {
 	if (msg->has_arrival)
-		return (struct write_packet){ .time = msg->arrival, msg->gap_begin, msg->gap_end };
+		return msg->first_packet;
+	/* A send with a packet type but no arrival may be an emulated write. */
 	if (receive->packet_time == NO_TIME && msg->send.type)
 		return write_packets_take(msg->source, &msg->send, receive);
-	return (struct write_packet){ .time = receive->packet_time,
-				      receive->gap_begin,
-				      receive->gap_end };
+	/* A packet without a header comes with the completion that it caused. */
+	return packet_poll_of(receive);
 }
 
 static int64_t shift_time(int64_t time, int64_t shift)
@@ -97,9 +30,9 @@ void message_report(struct pending_msg *msg, const struct match_event *receive)
 	struct src_queue *source = msg->source;
 	const struct matcher *matcher = source->rx->matcher;
 	const struct match_event *send = &msg->send;
-	struct write_packet packet = first_packet(msg, receive);
+	struct packet_poll packet = first_packet(msg, receive);
 	int64_t arrived = MIN(packet.time, receive->receive.end);
-	/* What the clocks' fit leaves over, if anything, is taken out here. */
+	/* If clock error puts the arrival before the send, the receiver's times move by this. */
 	int64_t shift = MAX(0, MAX(send->packet_time, send->send.begin) -
 				       (arrived == NO_TIME ? receive->receive.end : arrived));
 	struct message message = {

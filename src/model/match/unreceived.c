@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The messages that are certain to be still waiting for a receive, for a sink that wants them. */
+/* A message is left out if it failed, is a write, or may have been taken by an unseen receive. */
 
 #include "config.h"
 
-#include "model/match/matcher.h"
+#include "model/match/unreceived.h"
 
-/* A receive of this tag has taken some message, which may be one that the lanes still hold. */
+#include "model/match/queues.h"
+
 void unreceived_discount(struct rx_ctx *rx, uint64_t tag)
 {
 	struct src_queue *source;
@@ -36,7 +37,7 @@ static void report_msg(const struct pending_msg *msg)
 		.bytes = msg->has_send ? send->len : NO_SIZE,
 		.send_begin = msg->has_send ? send->send.begin : NO_TIME,
 		.packet_posted = msg->has_send ? send->packet_time : NO_TIME,
-		.packet_arrived = msg->has_arrival ? msg->arrival : NO_TIME,
+		.packet_arrived = msg->has_arrival ? msg->first_packet.time : NO_TIME,
 		.tagged = traffic == TRAFFIC_TAGGED,
 		.follows_others = source->has_delivered,
 	};
@@ -55,10 +56,10 @@ void unreceived_report(const struct src_queue *source)
 	if (!source->rx->matcher->emitter->wants.unreceived)
 		return;
 	LIST_FOREACH(queue, &source->queues, link) {
-		uint32_t place = 0;
+		uint32_t position = 0;
 
 		TAILQ_FOREACH(msg, &queue->msgs, link)
-			if (place++ >= queue->maybe_taken)
+			if (position++ >= queue->maybe_taken)
 				report_msg(msg);
 	}
 	TAILQ_FOREACH(msg, &source->in_flight, link)

@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The EFA provider numbers the messages to each peer by msg_id, and the receiver matches them in
+ * that order. If the trace has packet headers, a message enters its tag queue when it arrives, and
+ * the msg_id connects the arrival to the send. Without headers, it enters when it is sent.
+ */
+
+#include "config.h"
+
+#include "model/match/msg_events.h"
+
+#include <sys/param.h>
+
+#include "model/match/delivery.h"
+#include "model/match/loss.h"
+#include "model/match/packet_ids.h"
+#include "model/match/queues.h"
+#include "model/match/unjoined.h"
+#include "model/match/write_packets.h"
+
+static void remove_shm_msgs(struct src_queue *source)
+{
+	for (struct tag_queue *queue = LIST_FIRST(&source->queues), *next_queue; queue;
+	     queue = next_queue) {
+		next_queue = LIST_NEXT(queue, link);
+		for (struct pending_msg *msg = TAILQ_FIRST(&queue->msgs), *next; msg; msg = next) {
+			next = TAILQ_NEXT(msg, link);
+			if (msg->protocol == PROTOCOL_SHM)
+				msg_remove(msg);
+		}
+	}
+}
+
+/*
+ * The source has proved not to use shm. Sends that were assumed to use it are removed without a
+ * report, because the replay produces each of them again with its packet.
+ */
+static void switch_to_nic(struct src_queue *source)
+{
+	if (source->maybe_shm)
+		remove_shm_msgs(source);
+	source->maybe_shm = false;
+	source->uses_nic = true;
+}
+
+/*
+ * Handles what a send or its completion says about the sender's threads and lost events. With
+ * headers, the arrivals fill the queues, so a sender's loss leaves their order right. It can only
+ * hide the completions of long sends. Without headers, the queues also lack the lost sends.
+ */
+static void update_sender(struct src_queue *source, const struct match_event *event,
+			  bool has_header)
+{
+	int64_t lost_at = event->send.lost_at;
+
+	source->is_threaded |= event->flags & MATCH_THREADED;
+	if (lost_at == NO_TIME)
+		return;
+	lost_at += src_clock_error(source, lost_at);
+	loss_add_missing(source, SIZE_LONG, lost_at);
+	if (has_header || event->send.lost_at <= source->sender_lost_at)
+		return;
+	source->sender_lost_at = event->send.lost_at;
+	loss_invalidate_source(source);
+	loss_add_missing(source, SIZE_SHORT,
+			 lost_at + (event->flags & MATCH_MAYBE_SHM ? 0 : DELIVERY_MAX_NS));
+}
+
+void msg_on_send(struct src_queue *source, const struct match_event *send)
+{
+	struct matcher *matcher = source->rx->matcher;
+	bool has_msg_id = send->flags & MATCH_HAS_MSG_ID;
+	struct pending_msg *msg;
+
+	if (send->flags & MATCH_FAILED)
+		return unjoined_report(matcher, send, send->cause);
+	if (send->flags & MATCH_MAYBE_SHM && source->uses_nic)
+		return;
+	if (send->flags & MATCH_MAYBE_SHM)
+		source->maybe_shm = true;
+	else
+		switch_to_nic(source);
+	update_sender(source, send, has_msg_id);
+	source->last_send_begin = MAX(source->last_send_begin, send->send.begin);
+	if (has_msg_id && matcher->emitter->wants.packet)
+		packet_ids_on_send(source, send);
+
+	/* The arrival may have come first. A message that has a send already is an older one. */
+	msg = has_msg_id ? msg_find_by_id(source, send->msg_id) : msg_new(source);
+	if (!msg || msg->has_send)
+		msg = msg_new_with_id(source, send->msg_id);
+	msg->has_send = true;
+	msg->send = *send;
+	if (!msg->has_arrival)
+		msg->protocol = send->protocol;
+	if (!has_msg_id)
+		msg_enqueue(msg, send->traffic, send->tag);
+	else if (!msg->has_arrival)
+		TAILQ_INSERT_TAIL(&source->in_flight, msg, link);
+	/* Only these sends have a MATCH_SEND_END that names the operation. */
+	if (!has_msg_id || send->protocol > PROTOCOL_MEDIUM)
+		msg_index_by_op(msg);
+}
+
+void msg_on_send_end(struct src_queue *source, const struct match_event *end)
+{
+	struct pending_msg *msg = end->flags & MATCH_HAS_MSG_ID ?
+					  msg_find_by_id(source, end->msg_id) :
+					  msg_find_by_op(source, end->op);
+	bool has_header = source->rx->endpoint->has_headers && source->sender &&
+			  source->sender->has_headers && !source->maybe_shm;
+	int64_t time = end->time + src_clock_error(source, end->time);
+
+	update_sender(source, end, has_header);
+	if (msg && end->flags & MATCH_FAILED)
+		msg->failed = true;
+	/* A message that is not pending may be one that the queues lack. */
+	if (msg)
+		msg->send_end = time;
+	else
+		loss_add_missing(source, has_header ? SIZE_LONG : size_class_of(source, end->len),
+				 time);
+	/* A failed send may have been delivered or not, and only an arrival would show which. */
+	if (end->flags & MATCH_FAILED && !has_header)
+		loss_invalidate_source(source);
+}
+
+void msg_on_arrival(struct src_queue *source, const struct match_event *arrival)
+{
+	struct pending_msg *msg;
+
+	switch_to_nic(source);
+	if (arrival->traffic == TRAFFIC_WRITE)
+		return write_packets_add(source, arrival);
+	/* Arrivals come in order of msg_id, so those of all earlier sends were lost. */
+	while ((msg = TAILQ_FIRST(&source->in_flight)) &&
+	       (int32_t)(msg->msg_id - arrival->msg_id) < 0)
+		msg_drop(msg, UNJOINED_LOST);
+	msg = msg_find_by_id(source, arrival->msg_id);
+	if (msg && !msg->has_arrival)
+		TAILQ_REMOVE(&source->in_flight, msg, link);
+	else
+		msg = msg_new_with_id(source, arrival->msg_id);
+	msg->has_arrival = source->has_delivered = true;
+	msg->protocol = arrival->protocol;
+	msg->first_packet = packet_poll_of(arrival);
+	msg->matchable_at = msg->last_packet_at = arrival->time;
+	msg_enqueue(msg, arrival->traffic, arrival->tag);
+}
+
+void msg_on_further_packet(struct src_queue *source, const struct match_event *packet)
+{
+	struct pending_msg *msg = msg_find_by_id(source, packet->msg_id);
+
+	if (msg && msg->has_arrival) {
+		msg->last_packet_at = packet->time;
+		msg->protocol = packet->protocol;
+		return;
+	}
+	/* The message may have gone into an ambiguous set. */
+	if (!LIST_EMPTY(&source->rx->ambiguous))
+		return;
+	/* Otherwise the queues lack it, as when the event of its first packet was lost. */
+	if (!src_epoch(source))
+		loss_invalidate_source(source);
+	loss_add_missing(source, packet->protocol == PROTOCOL_MEDIUM ? SIZE_SHORT : SIZE_LONG,
+			 packet->time);
+}

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * After a loss, the head of a tag queue need not be the next message, so order decides nothing.
+ * Time does, by two facts about libfabric:
+ *
+ * - A posted receive completes as soon as its short message is there. So if the CQ was found empty
+ *   after the post, no short message that had been delivered by then is this receive's.
+ * - A long send completes only after a receive has matched it. So no long message whose send had
+ *   completed before the post is this receive's.
+ *
+ * If that leaves one message, and rules out all that the queues lack, the receive took it. The
+ * messages ahead of it were taken earlier, so the queue is in sync from there on.
+ */
+
+#include "config.h"
+
+#include "model/match/resync.h"
+
+#include "model/match/ambiguous.h"
+#include "model/match/delivery.h"
+#include "model/match/loss.h"
+#include "model/match/queues.h"
+#include "model/match/tag_match.h"
+
+/* A message of this class that was delivered before the returned time is not the receive's. */
+static int64_t earliest_delivery(const struct match_event *receive, enum size_class class)
+{
+	return class == SIZE_LONG ? receive->receive.begin : receive->receive.idle;
+}
+
+/* Every message of this class that the searched queues lack had been delivered by then. */
+static int64_t missing_until(const struct recv_search *search, enum size_class class)
+{
+	return search->source ? search->source->loss.missing_until[class] :
+				search->rx->loss.missing_until[class];
+}
+
+/* Returns the only candidate that the times allow, if they also rule out all missing messages. */
+static struct pending_msg *only_possible(const struct recv_search *search)
+{
+	const struct match_event *receive = search->receive;
+	const struct matcher *matcher = search->matcher;
+	struct pending_msg *only = NULL;
+	enum size_class class;
+
+	if (search->may_lack_sends || receive->receive.begin <= search->rx->loss.invalidated_at ||
+	    receive->flags & (MATCH_UNORDERED | MATCH_ANY_ORDER))
+		return NULL;
+	for (size_t i = 0; i < matcher->candidate_count; i++) {
+		struct pending_msg *msg = matcher->candidates[i];
+
+		if (msg_delivered_by(msg) < earliest_delivery(receive, msg_size_class(msg)))
+			continue;
+		if (only)
+			return NULL;
+		only = msg;
+	}
+	if (!only || !only->has_send)
+		return NULL;
+	class = msg_size_class(only);
+	return missing_until(search, class) < earliest_delivery(receive, class) ? only : NULL;
+}
+
+static void join_and_resync(const struct recv_search *search, struct pending_msg *msg)
+{
+	struct tag_queue *queue = msg->queue;
+	bool is_ordered = !msg_is_unordered(msg, search->receive);
+
+	/* Other receives have taken the messages ahead of this one. */
+	for (struct pending_msg *other = TAILQ_FIRST(&queue->msgs), *next; other != msg;
+	     other = next) {
+		next = TAILQ_NEXT(other, link);
+		if (is_ordered || msg_delivered_by(other) < search->receive->receive.idle)
+			msg_drop(other, UNJOINED_LOST);
+	}
+	/* If the message came after the latest loss, none is missing behind it. */
+	if (msg->epoch == src_epoch(msg->source) && msg == TAILQ_FIRST(&queue->msgs))
+		queue->synced_epoch = msg->epoch;
+	search_join(search, msg);
+}
+
+/*
+ * The receive took an unknown message. Forgetting those that it may have taken keeps the queues
+ * short, and leaves in them as few messages as possible that are no longer waiting.
+ */
+static void forget_candidates(const struct recv_search *search)
+{
+	const struct match_event *receive = search->receive;
+	const struct matcher *matcher = search->matcher;
+
+	if (search->source) {
+		struct pending_msg *msg = tag_queue_head(
+			tag_queue_find(search->source, receive->traffic, receive->tag));
+
+		for (struct pending_msg *next; msg && msg_was_available(msg, receive); msg = next) {
+			next = TAILQ_NEXT(msg, link);
+			loss_forget_msg(msg);
+		}
+		return;
+	}
+	for (size_t i = 0; i < matcher->candidate_count; i++) {
+		struct pending_msg *msg = matcher->candidates[i];
+
+		/* The candidate's queue may have been in sync until now. */
+		if (!src_epoch(msg->source))
+			loss_invalidate_source(msg->source);
+		msg->queue->synced_epoch = 0;
+		loss_forget_msg(msg);
+	}
+}
+
+static bool resync_message(const struct recv_search *search)
+{
+	struct pending_msg *only;
+	bool is_delivered;
+
+	search_collect(search, SEARCH_ALL);
+	if (search_awaits_send(search))
+		return false;
+	only = only_possible(search);
+	is_delivered = only && msg_delivered_by(only) != DELIVERY_UNKNOWN;
+	/* Wait for the long send to complete. Any missing send ahead of it completes first. */
+	if (only && !is_delivered && search_may_defer(search, NULL, SHORT_DEFER_NS))
+		return false;
+	if (is_delivered && !ambiguous_find(search->rx, search->receive)) {
+		join_and_resync(search, only);
+		return true;
+	}
+	forget_candidates(search);
+	/* The receive may have taken a message of the set, whose count is then unknown. */
+	if (ambiguous_find(search->rx, search->receive))
+		loss_invalidate_rx(search->rx);
+	search_fail(search);
+	return true;
+}
+
+/*
+ * A write needs no posted receive, and completes as it arrives. So when the CQ was found empty, all
+ * writes that had been delivered had completed, and the loss has no effect on later ones.
+ */
+static bool resync_write(const struct recv_search *search)
+{
+	struct ambiguous_set *set = ambiguous_find(search->rx, search->receive);
+	int64_t idle = search->receive->receive.idle;
+	struct matcher *matcher = search->matcher;
+
+	search_collect(search, SEARCH_ALL);
+	for (size_t i = 0; i < matcher->candidate_count; i++)
+		if (msg_delivered_by(matcher->candidates[i]) < idle)
+			msg_drop(matcher->candidates[i], UNJOINED_LOST);
+	if (set && set->delivered_by < idle)
+		ambiguous_remove(search->rx, set);
+	if (search->may_lack_sends || missing_until(search, SIZE_SHORT) >= idle ||
+	    search->rx->loss.invalidated_at >= idle) {
+		search_fail(search);
+		return true;
+	}
+	return tag_match(search);
+}
+
+bool resync_match(const struct recv_search *search)
+{
+	return search->receive->traffic == TRAFFIC_WRITE ? resync_write(search) :
+							   resync_message(search);
+}
