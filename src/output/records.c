@@ -230,9 +230,9 @@ void call_cells(const struct call *call, struct ctf_value *cells)
 void thread_state_cells(const struct thread_state *state, struct ctf_value *cells)
 {
 	FILL(cells, thread_states, host_in(state->thread->trace_class), THREAD_CELLS(state->thread),
-	     value_of_text(activity_names[state->activity]),
+	     value_of_text(thread_activity_names[state->activity]),
 	     value_of_number(state->cpu ? (int64_t)state->cpu->id : -1), SPAN_CELLS(state),
-	     value_of_name(state->syscall), value_of_number(or_nobody(state->successor)->tid));
+	     value_of_name(state->syscall), value_of_number(or_nobody(state->preempted_by)->tid));
 }
 
 void interrupt_cells(const struct interrupt *interrupt, struct ctf_value *cells)

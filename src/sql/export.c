@@ -64,9 +64,9 @@ static int add_records(sqlite3 *db, struct ctf_reading *reading)
 {
 	int code = add_model(db, reading);
 
-	if (!code && calls_are_in(reading->trace))
+	if (!code && calls_are_in_trace(reading->trace))
 		code = sql_add_calls(db, reading);
-	if (!code && kernel_is_in(reading->trace))
+	if (!code && kernel_is_in_trace(reading->trace))
 		code = sql_add_kernel(db, reading, KERNEL_RECORDS);
 	return code;
 }

@@ -121,7 +121,7 @@ static bool fill_model(struct session *session, unsigned int kinds, struct errms
 
 static bool fill_calls(struct session *session, struct errmsg *errmsg)
 {
-	if (!calls_are_in(session->source.reading->trace))
+	if (!calls_are_in_trace(session->source.reading->trace))
 		return errmsg_set(
 			errmsg,
 			"the trace has no calls: build with -finstrument-functions, and record with --event 'lttng_ust_cyg_profile:*'");
@@ -130,7 +130,7 @@ static bool fill_calls(struct session *session, struct errmsg *errmsg)
 
 static bool fill_kernel(struct session *session, unsigned int kinds, struct errmsg *errmsg)
 {
-	if (!kernel_is_in(session->source.reading->trace))
+	if (!kernel_is_in_trace(session->source.reading->trace))
 		return errmsg_set(
 			errmsg,
 			"the trace has none of the kernel's events for this table: docs/system.md tells how to record them");

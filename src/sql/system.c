@@ -8,7 +8,7 @@
 
 #include "sql/filling.h"
 
-static void take_call(void *arg, const struct call *call)
+static void on_call(void *arg, const struct call *call)
 {
 	struct filling *filling = arg;
 
@@ -23,7 +23,7 @@ int sql_add_calls(sqlite3 *db, struct ctf_reading *reading)
 
 	filling_begin(&filling, db, CALL_RECORDS);
 	if (!filling.code)
-		calls_run(&calls, reading, take_call, &filling);
+		calls_run(&calls, reading, on_call, &filling);
 	if (calls.too_deep) {
 		char *text =
 			text_format("calls more than %d deep have no rows: %" PRIu64 " of them",
@@ -46,78 +46,78 @@ struct kernel_filling {
 	const struct kernel *first;
 };
 
-static const struct thread *in_the_end(const struct kernel *first, const struct thread *thread)
+static const struct thread *final_thread(const struct kernel *first, const struct thread *thread)
 {
 	return thread && thread->number < first->thread_count ? first->threads[thread->number] :
 								thread;
 }
 
-static void take_state(void *arg, const struct thread_state *state)
+static void on_thread_state(void *arg, const struct thread_state *thread_state)
 {
-	struct kernel_filling *all = arg;
-	struct thread_state row = *state;
+	struct kernel_filling *state = arg;
+	struct thread_state row = *thread_state;
 
-	if (!all->first)
+	if (!state->first)
 		return;
-	row.thread = in_the_end(all->first, row.thread);
-	thread_state_cells(&row, all->filling.cells);
-	filling_insert(&all->filling, RECORD_THREAD_STATES);
+	row.thread = final_thread(state->first, row.thread);
+	thread_state_cells(&row, state->filling.cells);
+	filling_insert(&state->filling, RECORD_THREAD_STATES);
 }
 
-static void take_interrupt(void *arg, const struct interrupt *interrupt)
+static void on_interrupt(void *arg, const struct interrupt *interrupt)
 {
-	struct kernel_filling *all = arg;
+	struct kernel_filling *state = arg;
 
-	if (!all->first)
+	if (!state->first)
 		return;
-	interrupt_cells(interrupt, all->filling.cells);
-	filling_insert(&all->filling, RECORD_INTERRUPTS);
+	interrupt_cells(interrupt, state->filling.cells);
+	filling_insert(&state->filling, RECORD_INTERRUPTS);
 }
 
-static void take_memory(void *arg, const struct memory_change *change)
+static void on_memory_change(void *arg, const struct memory_change *change)
 {
-	struct kernel_filling *all = arg;
+	struct kernel_filling *state = arg;
 	struct memory_change row = *change;
 
-	if (!all->first)
+	if (!state->first)
 		return;
-	row.thread = in_the_end(all->first, row.thread);
-	memory_change_cells(&row, all->filling.cells);
-	filling_insert(&all->filling, RECORD_KERNEL_MEMORY);
+	row.thread = final_thread(state->first, row.thread);
+	memory_change_cells(&row, state->filling.cells);
+	filling_insert(&state->filling, RECORD_KERNEL_MEMORY);
 }
 
-static void take_disk(void *arg, const struct disk_request *request)
+static void on_disk_request(void *arg, const struct disk_request *request)
 {
-	struct kernel_filling *all = arg;
+	struct kernel_filling *state = arg;
 	struct disk_request row = *request;
 
-	if (!all->first)
+	if (!state->first)
 		return;
-	row.thread = in_the_end(all->first, row.thread);
-	if (row.disk->number < all->first->disk_count)
-		row.disk = all->first->disks[row.disk->number];
-	disk_request_cells(&row, all->filling.cells);
-	filling_insert(&all->filling, RECORD_DISK_IO);
+	row.thread = final_thread(state->first, row.thread);
+	if (row.disk->number < state->first->disk_count)
+		row.disk = state->first->disks[row.disk->number];
+	disk_request_cells(&row, state->filling.cells);
+	filling_insert(&state->filling, RECORD_DISK_IO);
 }
 
 int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, unsigned int kinds)
 {
 	struct kernel_sink sink = {
-		.state = kinds & 1U << RECORD_THREAD_STATES ? take_state : NULL,
-		.interrupt = kinds & 1U << RECORD_INTERRUPTS ? take_interrupt : NULL,
-		.memory = kinds & 1U << RECORD_KERNEL_MEMORY ? take_memory : NULL,
-		.disk = kinds & 1U << RECORD_DISK_IO ? take_disk : NULL,
+		.state = kinds & 1U << RECORD_THREAD_STATES ? on_thread_state : NULL,
+		.interrupt = kinds & 1U << RECORD_INTERRUPTS ? on_interrupt : NULL,
+		.memory = kinds & 1U << RECORD_KERNEL_MEMORY ? on_memory_change : NULL,
+		.disk = kinds & 1U << RECORD_DISK_IO ? on_disk_request : NULL,
 	};
 	struct kernel first = { 0 }, second = { 0 };
-	struct kernel_filling all = { 0 };
+	struct kernel_filling state = { 0 };
 
-	filling_begin(&all.filling, db, kinds & KERNEL_RECORDS);
-	if (!all.filling.code) {
-		kernel_run(&first, reading, &sink, &all);
-		all.first = &first;
-		kernel_run(&second, reading, &sink, &all);
+	filling_begin(&state.filling, db, kinds & KERNEL_RECORDS);
+	if (!state.filling.code) {
+		kernel_run(&first, reading, &sink, &state);
+		state.first = &first;
+		kernel_run(&second, reading, &sink, &state);
 	}
 	kernel_free(&first);
 	kernel_free(&second);
-	return filling_end(&all.filling);
+	return filling_end(&state.filling);
 }

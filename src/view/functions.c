@@ -51,7 +51,7 @@ static struct sum *add(struct profile *profile, struct sums *sums, size_t number
 	return sum;
 }
 
-static void take_call(void *arg, const struct call *call)
+static void on_call(void *arg, const struct call *call)
 {
 	struct profile *profile = arg;
 	const struct page *page = profile->page;
@@ -176,12 +176,12 @@ void functions_put(struct page *page)
 	struct calls calls = { 0 };
 
 	profile.shelf->keeps_long = true;
-	calls_run(&calls, &page->reading, take_call, &profile);
+	calls_run(&calls, &page->reading, on_call, &profile);
 	buffer_put(out, "\"profile\":{");
 	put_functions(&profile, &calls, out);
 	put_paths(&profile, &calls, out);
 	put_threads(&profile, &calls, out);
-	key_put(out, "strays", value_unsigned(calls.unjoined));
+	key_put(out, "strays", value_unsigned(calls.unpaired_exits));
 	list_end(out, '}');
 	calls_free(&calls);
 	buffer_free(&profile.row);

@@ -37,8 +37,8 @@ static struct usage *usage_at(struct machines *machines, size_t thread)
 	return &machines->threads[thread];
 }
 
-static bool is_of(const struct page *page, const struct thread *thread,
-		  const struct endpoint *endpoint)
+static bool thread_owns_endpoint(const struct page *page, const struct thread *thread,
+				 const struct endpoint *endpoint)
 {
 	const struct process *process = process_of(endpoint);
 
@@ -52,14 +52,15 @@ static bool delays_slowest(const struct page *page, const struct thread *thread,
 	for_each(message, page->slowest.each, page->slowest.count)
 		if (begin < page_time(page, message->recv_end) &&
 		    end > page_time(page, message->send_begin) &&
-		    (is_of(page, thread, message->src) || is_of(page, thread, message->dst)))
+		    (thread_owns_endpoint(page, thread, message->src) ||
+		     thread_owns_endpoint(page, thread, message->dst)))
 			return true;
 	return false;
 }
 
 /* Brings both onto the page's clock. Returns whether the page has that time of that host. */
-static bool place(const struct page *page, const struct ctf_trace_class *trace_class,
-		  int64_t *begin, int64_t *end)
+static bool to_page_time(const struct page *page, const struct ctf_trace_class *trace_class,
+			 int64_t *begin, int64_t *end)
 {
 	*end = page_time_in(page, trace_class, *end);
 	*begin = *begin == CTF_NO_TIME ? *end : page_time_in(page, trace_class, *begin);
@@ -67,7 +68,7 @@ static bool place(const struct page *page, const struct ctf_trace_class *trace_c
 	       !page->timebases[trace_class->index].is_left_out;
 }
 
-static void take_state(void *arg, const struct thread_state *state)
+static void on_thread_state(void *arg, const struct thread_state *state)
 {
 	struct machines *machines = arg;
 	const struct thread *thread = state->thread;
@@ -76,7 +77,7 @@ static void take_state(void *arg, const struct thread_state *state)
 	struct usage *usage = usage_at(machines, thread->number);
 	unsigned int tier;
 
-	if (!place(machines->page, thread->trace_class, &begin, &end))
+	if (!to_page_time(machines->page, thread->trace_class, &begin, &end))
 		return;
 	share = page_share(machines->page, begin, end);
 	machines->watched.begin = MIN(machines->watched.begin, MAX(begin, 0));
@@ -100,18 +101,18 @@ static void take_state(void *arg, const struct thread_state *state)
 	ROW(&machines->row, value_signed(begin), value_signed(end - begin),
 	    value_unsigned(thread->number), value_unsigned(state->activity),
 	    value_of_number(state->cpu ? (int64_t)state->cpu->number : -1),
-	    value_of_number(state->successor ? (int64_t)state->successor->number : -1),
+	    value_of_number(state->preempted_by ? (int64_t)state->preempted_by->number : -1),
 	    value_of_label(state->syscall));
 	shelf_add(machines->states, tier, &machines->row);
 }
 
-static void take_interrupt(void *arg, const struct interrupt *interrupt)
+static void on_interrupt(void *arg, const struct interrupt *interrupt)
 {
 	struct machines *machines = arg;
 	int64_t begin = interrupt->begin, end = interrupt->end;
 	unsigned int tier;
 
-	if (!place(machines->page, interrupt->cpu->trace_class, &begin, &end))
+	if (!to_page_time(machines->page, interrupt->cpu->trace_class, &begin, &end))
 		return;
 	series_spread(&machines->serving, interrupt->cpu->number, begin, end,
 		      (double)(end - begin));
@@ -124,13 +125,13 @@ static void take_interrupt(void *arg, const struct interrupt *interrupt)
 	shelf_add(machines->interrupts, tier, &machines->row);
 }
 
-static void take_memory(void *arg, const struct memory_change *change)
+static void on_memory_change(void *arg, const struct memory_change *change)
 {
 	struct machines *machines = arg;
 	int64_t time = change->time, end = time;
 	struct usage *usage;
 
-	if (!place(machines->page, change->trace_class, &time, &end))
+	if (!to_page_time(machines->page, change->trace_class, &time, &end))
 		return;
 	series_add(&machines->memory, change->thread ? change->thread->number + 1 : 0, time,
 		   (double)change->bytes);
@@ -142,12 +143,12 @@ static void take_memory(void *arg, const struct memory_change *change)
 	usage->freed -= MIN(change->bytes, 0);
 }
 
-static void take_request(void *arg, const struct disk_request *request)
+static void on_disk_request(void *arg, const struct disk_request *request)
 {
 	struct machines *machines = arg;
 	int64_t begin = request->begin, end = request->end;
 
-	if (place(machines->page, request->disk->trace_class, &begin, &end))
+	if (to_page_time(machines->page, request->disk->trace_class, &begin, &end))
 		series_spread(request->is_write ? &machines->written : &machines->read,
 			      request->disk->number, begin, end, (double)request->bytes);
 }
@@ -194,8 +195,8 @@ static void put_devices(const struct page *page, struct device *const *devices, 
 
 void machines_put(struct page *page)
 {
-	static const struct kernel_sink sink = { take_state, take_interrupt, take_memory,
-						 take_request };
+	static const struct kernel_sink sink = { on_thread_state, on_interrupt, on_memory_change,
+						 on_disk_request };
 	struct series none = series_over(page->span);
 	struct machines machines = {
 		page,

@@ -102,9 +102,9 @@ static void gather(struct page *page)
 	put_frame(page);
 	if (page->model)
 		traffic_put(page);
-	if (calls_are_in(trace))
+	if (calls_are_in_trace(trace))
 		functions_put(page);
-	if (kernel_is_in(trace))
+	if (kernel_is_in_trace(trace))
 		machines_put(page);
 	events_put(page);
 	key_put(&page->data, "warnings", value_unsigned(trace->warnings));

@@ -46,20 +46,20 @@ struct calls {
 	struct call_path **paths;
 	size_t thread_count, function_count, path_count;
 	/* Returns from calls whose entry the trace lacks. */
-	uint64_t unjoined;
+	uint64_t unpaired_exits;
 	/* Calls that were left out for their depth. */
 	uint64_t too_deep;
 	struct arena arena;
 };
 
-bool calls_are_in(const struct ctf_trace *trace);
+bool calls_are_in_trace(const struct ctf_trace *trace);
 
 /*
  * Gives each call that overlaps the reading's range, whole, as it ends: a callee comes before its
  * caller. It chooses its own events, whatever the reading wants.
  */
 void calls_run(struct calls *calls, struct ctf_reading *reading,
-	       void (*take)(void *arg, const struct call *call), void *arg);
+	       void (*on_call)(void *arg, const struct call *call), void *arg);
 void calls_free(struct calls *calls);
 
 #endif /* SYSTEM_CALLS_H */

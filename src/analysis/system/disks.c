@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/system/machine.h"
+#include "analysis/system/kernel_state.h"
 
 #define SECTOR_BYTES 512
 /* In a device number as the kernel has it. */
@@ -28,34 +28,34 @@ enum {
 	NAME = SECTOR
 };
 
-struct request {
+struct pending_request {
 	const struct thread *thread;
 	int64_t issued;
 	uint32_t sectors;
 };
 
-static struct device *disk_of(struct pass *pass)
+static struct device *get_disk(struct pass *pass)
 {
-	struct machine *machine = machine_of(pass);
-	struct kernel *kernel = machine->kernel;
+	struct kernel_state *kernel = kernel_of(pass);
 	uint32_t id = pass_number(pass, DEVICE);
-	struct device *disk = hash_table_get(&machine->disks, pass->binding->host, id);
+	struct device *disk = hash_table_get(&kernel->disks, pass->binding->host, id);
 
 	if (!disk) {
 		char name[sizeof("4095,1048575")];
 		int len = snprintf(name, sizeof(name), "%u,%u", id >> MINOR_BITS,
 				   id & ((1U << MINOR_BITS) - 1));
 
-		disk = machine_add_device(machine, &kernel->disks, &kernel->disk_count, id);
-		disk->name = arena_strndup(&kernel->arena, name, len);
-		hash_table_put(&machine->disks, pass->binding->host, id, disk);
+		disk = kernel_add_device(kernel, &kernel->results->disks,
+					 &kernel->results->disk_count, id);
+		disk->name = arena_strndup(&kernel->results->arena, name, len);
+		hash_table_put(&kernel->disks, pass->binding->host, id, disk);
 	}
 	return disk;
 }
 
-static void on_dumped(struct pass *pass)
+static void on_statedump(struct pass *pass)
 {
-	struct device *disk = disk_of(pass);
+	struct device *disk = get_disk(pass);
 
 	disk->name = pass_text(pass, NAME, disk->name);
 }
@@ -67,23 +67,23 @@ static bool moves_data(const struct pass *pass)
 }
 
 /* The thread that issues a request is often a worker, and not the one that queued it. */
-static void note(struct pass *pass, bool is_issue)
+static void record_request(struct pass *pass, bool is_issue)
 {
-	struct machine *machine = machine_of(pass);
+	struct kernel_state *kernel = kernel_of(pass);
 	uint64_t sector = pass_number(pass, SECTOR);
-	struct request *request;
+	struct pending_request *request;
 	uintptr_t disk;
 
 	if (!moves_data(pass))
 		return;
-	disk = (uintptr_t)disk_of(pass);
-	request = hash_table_get(&machine->requests, disk, sector);
+	disk = (uintptr_t)get_disk(pass);
+	request = hash_table_get(&kernel->requests, disk, sector);
 	if (!request) {
 		request = memory_zalloc(1, sizeof(*request));
-		hash_table_put(&machine->requests, disk, sector, request);
+		hash_table_put(&kernel->requests, disk, sector, request);
 	}
 	if (!is_issue || !request->thread || request->issued != CTF_NO_TIME) {
-		struct task *task = task_of(machine, pass_id(pass, TID));
+		struct task *task = task_get(kernel, pass_id(pass, TID));
 
 		if (task)
 			task->thread->name = pass_text(pass, COMM, task->thread->name);
@@ -95,29 +95,29 @@ static void note(struct pass *pass, bool is_issue)
 
 static void on_insert(struct pass *pass)
 {
-	note(pass, false);
+	record_request(pass, false);
 }
 
 static void on_issue(struct pass *pass)
 {
-	note(pass, true);
+	record_request(pass, true);
 }
 
 static void on_complete(struct pass *pass)
 {
-	struct machine *machine = machine_of(pass);
+	struct kernel_state *kernel = kernel_of(pass);
 	uint32_t sectors = pass_number(pass, SECTORS);
 	struct disk_request done = { .begin = CTF_NO_TIME,
 				     .end = pass->now,
 				     .sector = pass_number(pass, SECTOR),
 				     .bytes = (uint64_t)sectors * SECTOR_BYTES,
 				     .is_write = pass_number(pass, RWBS) & RWBS_WRITE };
-	struct request *request;
+	struct pending_request *request;
 
 	if (!moves_data(pass))
 		return;
-	done.disk = disk_of(pass);
-	request = hash_table_remove(&machine->requests, (uintptr_t)done.disk, done.sector);
+	done.disk = get_disk(pass);
+	request = hash_table_remove(&kernel->requests, (uintptr_t)done.disk, done.sector);
 	if (request) {
 		done.thread = request->thread;
 		done.begin = request->issued;
@@ -125,19 +125,19 @@ static void on_complete(struct pass *pass)
 	/* A driver may complete a request in parts. */
 	if (request && request->sectors > sectors) {
 		request->sectors -= sectors;
-		request = hash_table_put(&machine->requests, (uintptr_t)done.disk,
+		request = hash_table_put(&kernel->requests, (uintptr_t)done.disk,
 					 done.sector + sectors, request);
 	}
 	free(request);
-	if (pass_wants(pass, done.begin == CTF_NO_TIME ? done.end : done.begin, done.end))
-		machine->sink->disk(machine->arg, &done);
+	if (pass_in_range(pass, done.begin == CTF_NO_TIME ? done.end : done.begin, done.end))
+		kernel->sink->disk(kernel->arg, &done);
 }
 
 /* clang-format off */
 #define REQUEST NEED("dev"), NEED("sector"), NEED("nr_sector"), NEED("rwbs"), MAYBE("tid"), MAYBE_TEXT("comm")
 
 const struct rule disk_rules[] = {
-	KERNEL_RULE("lttng_statedump_block_device", on_dumped, NEED("dev"), MAYBE_TEXT("diskname")),
+	KERNEL_RULE("lttng_statedump_block_device", on_statedump, NEED("dev"), MAYBE_TEXT("diskname")),
 	KERNEL_RULE("block_rq_insert", on_insert, REQUEST),
 	KERNEL_RULE("block_rq_issue", on_issue, REQUEST),
 	KERNEL_RULE("block_rq_complete", on_complete, REQUEST),

@@ -7,7 +7,7 @@
 
 #include <sys/param.h>
 
-#define STRIDE (128 << 10)
+#define READ_SIZE (128 << 10)
 
 static void add(struct gaps *gaps, int64_t from, int64_t to, struct arena *arena)
 {
@@ -20,32 +20,32 @@ static void add(struct gaps *gaps, int64_t from, int64_t to, struct arena *arena
 	*arena_push(arena, gaps->each, gaps->count) = (struct gap){ from, to };
 }
 
-static int64_t first_of(struct ctf_cursor *cursor, const struct ctf_packet *packet)
+static int64_t first_event_time(struct ctf_cursor *cursor, const struct ctf_packet *packet)
 {
 	ctf_cursor_set_packet(cursor, packet);
 	return ctf_cursor_next(cursor) ? cursor->event.time : CTF_NO_TIME;
 }
 
-struct tail {
+struct last_events {
 	int64_t before_last, last;
 };
 
 /* `otherwise` stands in for events that the packet lacks. */
-static struct tail tail_of(struct ctf_cursor *cursor, const struct ctf_packet *packet,
-			   int64_t otherwise)
+static struct last_events last_events_of(struct ctf_cursor *cursor, const struct ctf_packet *packet,
+					 int64_t otherwise)
 {
-	struct tail tail = { otherwise, otherwise };
+	struct last_events tail = { otherwise, otherwise };
 
 	for (ctf_cursor_set_packet(cursor, packet); ctf_cursor_next(cursor);)
-		tail = (struct tail){ tail.last, cursor->event.time };
+		tail = (struct last_events){ tail.last, cursor->event.time };
 	return tail;
 }
 
 /* Returns false if the packet does not tell its times. */
-static bool span_of(const struct ctf_packet_iter *walker, const struct ctf_packet *packet,
-		    struct gap *span)
+static bool packet_span(const struct ctf_packet_iter *iter, const struct ctf_packet *packet,
+			struct gap *span)
 {
-	const struct ctf_roles *roles = &walker->last;
+	const struct ctf_roles *roles = &iter->last;
 	const struct ctf_stream_class *class =
 		ctf_find_stream_class(packet->file->trace_class, packet->file->stream_class_id);
 
@@ -67,25 +67,25 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 	       struct arena *arena)
 {
 	struct ctf_reading reading = CTF_READ_ALL(range->trace);
-	struct ctf_packet_iter walker = { .reading = &reading, .stream = stream };
-	struct ctf_cursor cursor = { .reading = &reading, .read_size = STRIDE };
+	struct ctf_packet_iter iter = { .reading = &reading, .stream = stream };
+	struct ctf_cursor cursor = { .reading = &reading, .read_size = READ_SIZE };
 	struct ctf_packet packet, last_filled = { 0 };
 	int64_t end = INT64_MIN;
 	uint64_t discarded = 0;
 	bool is_cut = false;
 
 	gaps->first_event = CTF_NO_TIME;
-	while (ctf_packet_iter_next(&walker, &packet)) {
+	while (ctf_packet_iter_next(&iter, &packet)) {
 		uint64_t events = atomic_exchange(&reading.lost_events, 0);
 		uint64_t packets = atomic_exchange(&reading.lost_packets, 0);
 		struct gap span;
-		bool is_timed = span_of(&walker, &packet, &span);
+		bool is_timed = packet_span(&iter, &packet, &span);
 		/* A packet that is finished late has too high a count, and the next one's then
 		 * falls. */
 		bool has_dropped =
-			events || walker.last.values[CTF_ROLE_EVENTS_DISCARDED] < discarded;
+			events || iter.last.values[CTF_ROLE_EVENTS_DISCARDED] < discarded;
 
-		discarded = walker.last.values[CTF_ROLE_EVENTS_DISCARDED];
+		discarded = iter.last.values[CTF_ROLE_EVENTS_DISCARDED];
 		if (!is_timed || (span.to >= range->begin &&
 				  (end == INT64_MIN ? span.from : end) <= range->end)) {
 			gaps->lost_events += events;
@@ -93,24 +93,26 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 		}
 		if (!is_timed)
 			continue;
-		if (packet.content_size > walker.buffer.decoder.position)
+		if (packet.content_size > iter.buffer.decoder.position)
 			last_filled = packet;
 		if (gaps->first_event == CTF_NO_TIME)
-			gaps->first_event = first_of(&cursor, &packet);
+			gaps->first_event = first_event_time(&cursor, &packet);
 		gaps->has_losses |= has_dropped || packets;
 		if (has_dropped || packets || is_cut || end == INT64_MIN)
 			add(gaps, end, span.from, arena);
 		if (has_dropped)
-			add(gaps, tail_of(&cursor, &packet, span.from).before_last, span.to, arena);
+			add(gaps, last_events_of(&cursor, &packet, span.from).before_last, span.to,
+			    arena);
 		is_cut = packet.is_truncated;
-		end = is_cut ? tail_of(&cursor, &packet, span.from).last : span.to;
+		end = is_cut ? last_events_of(&cursor, &packet, span.from).last : span.to;
 	}
-	gaps->last_event =
-		last_filled.file ? tail_of(&cursor, &last_filled, CTF_NO_TIME).last : CTF_NO_TIME;
+	gaps->last_event = last_filled.file ?
+				   last_events_of(&cursor, &last_filled, CTF_NO_TIME).last :
+				   CTF_NO_TIME;
 	if (end != INT64_MIN)
 		add(gaps, MAX(end, gaps->last_event), INT64_MAX, arena);
 	ctf_cursor_free(&cursor);
-	ctf_packet_buffer_free(&walker.buffer);
+	ctf_packet_buffer_free(&iter.buffer);
 }
 
 /* Returns how many are over by then. */
@@ -129,14 +131,14 @@ static size_t count_before(const struct gaps *gaps, int64_t time)
 	return low;
 }
 
-int64_t gaps_sure_until(const struct gaps *gaps, int64_t begin, int64_t end)
+int64_t gaps_complete_until(const struct gaps *gaps, int64_t begin, int64_t end)
 {
 	size_t next = count_before(gaps, begin);
 
 	return next < gaps->count ? MIN(end, MAX(gaps->each[next].from, begin)) : end;
 }
 
-int64_t gaps_sure_since(const struct gaps *gaps, int64_t begin, int64_t end)
+int64_t gaps_complete_since(const struct gaps *gaps, int64_t begin, int64_t end)
 {
 	size_t over = count_before(gaps, end);
 

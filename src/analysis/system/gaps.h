@@ -24,9 +24,9 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 	       struct arena *arena);
 
 /* Returns the moment from `begin` to `end` after which events may be missing, or else `end`. */
-int64_t gaps_sure_until(const struct gaps *gaps, int64_t begin, int64_t end);
+int64_t gaps_complete_until(const struct gaps *gaps, int64_t begin, int64_t end);
 
 /* The same from the other side: the first moment from which nothing is missing until `end`. */
-int64_t gaps_sure_since(const struct gaps *gaps, int64_t begin, int64_t end);
+int64_t gaps_complete_since(const struct gaps *gaps, int64_t begin, int64_t end);
 
 #endif /* SYSTEM_GAPS_H */

@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "analysis/system/machine.h"
+#include "analysis/system/kernel_state.h"
 
 /* The places of the fields in the rules. */
 enum {
@@ -11,23 +11,23 @@ enum {
 	NAME
 };
 
-static const char *const soft_names[] = { "HI",	      "TIMER",	 "NET_TX", "NET_RX",  "BLOCK",
-					  "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
+static const char *const softirq_names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
+					     "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
 
-void cpu_end_interrupt(struct machine *machine, struct cpu *cpu)
+void cpu_end_interrupt(struct kernel_state *kernel, struct cpu *cpu)
 {
-	struct interrupt *interrupt = &cpu->interrupts[--cpu->depth];
+	struct interrupt *interrupt = &cpu->interrupts[--cpu->interrupt_depth];
 
-	interrupt->end = machine->pass.now;
-	if (machine->sink->interrupt &&
-	    pass_wants(&machine->pass, interrupt->begin, interrupt->end))
-		machine->sink->interrupt(machine->arg, interrupt);
+	interrupt->end = kernel->pass.now;
+	if (kernel->sink->interrupt &&
+	    pass_in_range(&kernel->pass, interrupt->begin, interrupt->end))
+		kernel->sink->interrupt(kernel->arg, interrupt);
 }
 
 /* Returns how many are open up to this one, or 0 if it is not. */
 static size_t depth_of(const struct cpu *cpu, bool is_soft, int32_t irq)
 {
-	size_t depth = cpu->depth;
+	size_t depth = cpu->interrupt_depth;
 
 	while (depth && (cpu->interrupts[depth - 1].is_soft != is_soft ||
 			 cpu->interrupts[depth - 1].irq != irq))
@@ -36,54 +36,54 @@ static size_t depth_of(const struct cpu *cpu, bool is_soft, int32_t irq)
 }
 
 /* None interrupts itself, and a soft one interrupts no other: those have lost their exits. */
-static void enter(struct pass *pass, bool is_soft, const char *name)
+static void begin_interrupt(struct pass *pass, bool is_soft, const char *name)
 {
-	struct cpu *cpu = machine_cpu(machine_of(pass));
+	struct cpu *cpu = cpu_of_event(kernel_of(pass));
 	int32_t irq = pass_number(pass, IRQ);
 	size_t again = depth_of(cpu, is_soft, irq);
 
-	if (is_soft || cpu->depth == INTERRUPTS_NESTED_MAX)
-		cpu->depth = 0;
+	if (is_soft || cpu->interrupt_depth == INTERRUPTS_NESTED_MAX)
+		cpu->interrupt_depth = 0;
 	else if (again)
-		cpu->depth = again - 1;
-	cpu->interrupts[cpu->depth++] = (struct interrupt){
+		cpu->interrupt_depth = again - 1;
+	cpu->interrupts[cpu->interrupt_depth++] = (struct interrupt){
 		.cpu = cpu->device, .begin = pass->now, .is_soft = is_soft, .irq = irq, .name = name
 	};
-	cpu_update(machine_of(pass), cpu);
+	cpu_update_current(kernel_of(pass), cpu);
 }
 
-static void leave(struct pass *pass, bool is_soft)
+static void end_interrupt(struct pass *pass, bool is_soft)
 {
-	struct cpu *cpu = machine_cpu(machine_of(pass));
+	struct cpu *cpu = cpu_of_event(kernel_of(pass));
 	size_t depth = depth_of(cpu, is_soft, pass_number(pass, IRQ));
 
 	if (depth) {
-		cpu->depth = depth;
-		cpu_end_interrupt(machine_of(pass), cpu);
-		cpu_update(machine_of(pass), cpu);
+		cpu->interrupt_depth = depth;
+		cpu_end_interrupt(kernel_of(pass), cpu);
+		cpu_update_current(kernel_of(pass), cpu);
 	}
 }
 
 static void on_hard_entry(struct pass *pass)
 {
-	enter(pass, false, pass_text(pass, NAME, ""));
+	begin_interrupt(pass, false, pass_text(pass, NAME, ""));
 }
 
 static void on_soft_entry(struct pass *pass)
 {
 	uint64_t vector = pass_number(pass, IRQ);
 
-	enter(pass, true, vector < COUNT_OF(soft_names) ? soft_names[vector] : "");
+	begin_interrupt(pass, true, vector < COUNT_OF(softirq_names) ? softirq_names[vector] : "");
 }
 
 static void on_hard_exit(struct pass *pass)
 {
-	leave(pass, false);
+	end_interrupt(pass, false);
 }
 
 static void on_soft_exit(struct pass *pass)
 {
-	leave(pass, true);
+	end_interrupt(pass, true);
 }
 
 /* clang-format off */

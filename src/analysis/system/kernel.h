@@ -18,10 +18,10 @@ enum thread_activity {
 	/* Woken or new, and waiting for a CPU. */
 	THREAD_READY,
 	THREAD_BLOCKED,
-	ACTIVITIES,
+	THREAD_ACTIVITIES,
 };
 
-extern const char *const activity_names[ACTIVITIES];
+extern const char *const thread_activity_names[THREAD_ACTIVITIES];
 
 static inline bool is_on_cpu(enum thread_activity activity)
 {
@@ -47,7 +47,7 @@ struct thread_state {
 	/* The one that it is on, or was taken off; or NULL. */
 	const struct device *cpu;
 	/* The thread that preempted it, or NULL. */
-	const struct thread *successor;
+	const struct thread *preempted_by;
 	/* The name of its system call, or NULL. */
 	const char *syscall;
 };
@@ -96,13 +96,13 @@ struct kernel {
 	struct arena arena;
 };
 
-bool kernel_is_in(const struct ctf_trace *trace);
+bool kernel_is_in_trace(const struct ctf_trace *trace);
 
 /*
  * Gives each thing that overlaps the reading's range, whole, as it ends; what is still going on
  * ends with its trace's last event. It chooses its own events, whatever the reading wants.
  */
-void kernel_run(struct kernel *kernel, struct ctf_reading *reading, const struct kernel_sink *sink,
+void kernel_run(struct kernel *results, struct ctf_reading *reading, const struct kernel_sink *sink,
 		void *arg);
 void kernel_free(struct kernel *kernel);
 

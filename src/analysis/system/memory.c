@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/system/machine.h"
+#include "analysis/system/kernel_state.h"
 
 /* A trace does not tell the size of a page. */
 #define PAGE_BYTES 4096
@@ -25,20 +25,20 @@ struct allocation {
 	int64_t bytes;
 };
 
-static void tell(struct machine *machine, const struct thread *thread, int64_t bytes)
+static void emit_change(struct kernel_state *kernel, const struct thread *thread, int64_t bytes)
 {
-	const struct pass *pass = &machine->pass;
+	const struct pass *pass = &kernel->pass;
 
-	if (pass_wants(pass, pass->now, pass->now))
-		machine->sink->memory(machine->arg, &(struct memory_change){
-							    thread, pass->event->file->trace_class,
-							    pass->now, bytes });
+	if (pass_in_range(pass, pass->now, pass->now))
+		kernel->sink->memory(kernel->arg, &(struct memory_change){
+							  thread, pass->event->file->trace_class,
+							  pass->now, bytes });
 }
 
-static void release(struct machine *machine, struct allocation *allocation)
+static void release(struct kernel_state *kernel, struct allocation *allocation)
 {
 	if (allocation)
-		tell(machine, allocation->thread, -allocation->bytes);
+		emit_change(kernel, allocation->thread, -allocation->bytes);
 	free(allocation);
 }
 
@@ -46,32 +46,34 @@ static void release(struct machine *machine, struct allocation *allocation)
  * What an interrupt allocates is not the doing of the thread that it came upon. This changes no
  * CPU, so that the threads' states are the same whether or not memory is asked for.
  */
-static const struct thread *owner(struct machine *machine)
+static const struct thread *allocating_thread(struct kernel_state *kernel)
 {
-	const struct pass *pass = &machine->pass;
-	const struct cpu *cpu = hash_table_get(&machine->cpus, pass->binding->host,
+	const struct pass *pass = &kernel->pass;
+	const struct cpu *cpu = hash_table_get(&kernel->cpus, pass->binding->host,
 					       (uint32_t)pass_number(pass, CPU_FIELD));
-	bool is_sure = cpu && gaps_sure_until(cpu->gaps, cpu->latest, pass->now) == pass->now;
-	const struct task *task =
-		is_sure && cpu->is_known ? cpu->task : task_of(machine, pass_id(pass, TID));
+	bool is_complete =
+		cpu && gaps_complete_until(cpu->gaps, cpu->last_event, pass->now) == pass->now;
+	const struct task *task = is_complete && cpu->is_current_known ?
+					  cpu->current :
+					  task_get(kernel, pass_id(pass, TID));
 
-	return task && !(is_sure && cpu->depth) ? task->thread : NULL;
+	return task && !(is_complete && cpu->interrupt_depth) ? task->thread : NULL;
 }
 
 /* An address that is given out again has been freed, even if the trace does not say so. */
 static void allocate(struct pass *pass, uint64_t bytes)
 {
-	struct machine *machine = machine_of(pass);
+	struct kernel_state *kernel = kernel_of(pass);
 	uint64_t address = pass_number(pass, ADDRESS);
 	struct allocation *allocation;
 
 	if (!address || !bytes || bytes > BYTES_MAX)
 		return;
 	allocation = memory_resize(NULL, 1, sizeof(*allocation));
-	*allocation = (struct allocation){ owner(machine), bytes };
-	release(machine,
-		hash_table_put(&machine->allocations, pass->binding->host, address, allocation));
-	tell(machine, allocation->thread, allocation->bytes);
+	*allocation = (struct allocation){ allocating_thread(kernel), bytes };
+	release(kernel,
+		hash_table_put(&kernel->allocations, pass->binding->host, address, allocation));
+	emit_change(kernel, allocation->thread, allocation->bytes);
 }
 
 static void on_object(struct pass *pass)
@@ -87,10 +89,10 @@ static void on_pages(struct pass *pass)
 
 static void on_free(struct pass *pass)
 {
-	struct machine *machine = machine_of(pass);
+	struct kernel_state *kernel = kernel_of(pass);
 
-	release(machine, hash_table_remove(&machine->allocations, pass->binding->host,
-					   pass_number(pass, ADDRESS)));
+	release(kernel, hash_table_remove(&kernel->allocations, pass->binding->host,
+					  pass_number(pass, ADDRESS)));
 }
 
 /* clang-format off */
@@ -108,9 +110,9 @@ const struct rule object_rules[] = {
 };
 /* clang-format on */
 
-void memory_choose_rules(struct machine *machine)
+void memory_choose_rules(struct kernel_state *kernel)
 {
-	struct pass *pass = &machine->pass;
+	struct pass *pass = &kernel->pass;
 	size_t count = pass->reading->trace->event_class_count;
 	bool *has_objects;
 

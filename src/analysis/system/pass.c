@@ -12,7 +12,7 @@
 /* Times are kept within this, so that the difference of any two fits. */
 #define TIME_MAX (INT64_MAX / 2)
 /* A thread takes longer than this to move to another CPU and back. */
-#define VISIT_NS 10000
+#define MIGRATION_NS 10000
 /* A longer text is cut. */
 #define TEXT_MAX 4096
 
@@ -143,7 +143,8 @@ static void find_spans(struct pass *pass, const struct gaps **by_file)
 		const struct gaps *gaps = by_file[i];
 
 		if (span && gaps->has_losses && (!i || gaps != by_file[i - 1]))
-			*arena_push(&pass->arena, span->lossy, span->lossy_count) = gaps;
+			*arena_push(&pass->arena, span->lossy_streams, span->lossy_stream_count) =
+				gaps;
 		if (span && gaps->first_event != CTF_NO_TIME) {
 			span->begin = MIN(span->begin, MAX(gaps->first_event, -TIME_MAX));
 			span->end = MAX(span->end, MIN(gaps->last_event, TIME_MAX));
@@ -191,12 +192,12 @@ void pass_close(struct pass *pass)
 	arena_free(&pass->arena);
 }
 
-bool pass_may_hide(const struct pass *pass, int64_t since)
+bool pass_may_have_missed(const struct pass *pass, int64_t since)
 {
 	const struct host_span *span = &pass->spans[pass->binding->host];
 
-	for (size_t i = 0; pass->now - since >= VISIT_NS && i < span->lossy_count; i++)
-		if (gaps_sure_until(span->lossy[i], since, pass->now) < pass->now)
+	for (size_t i = 0; pass->now - since >= MIGRATION_NS && i < span->lossy_stream_count; i++)
+		if (gaps_complete_until(span->lossy_streams[i], since, pass->now) < pass->now)
 			return true;
 	return false;
 }
@@ -206,7 +207,7 @@ static bool is_same(const char *kept, const char *text, size_t len)
 	return kept && !strncmp(kept, text, len) && !kept[len];
 }
 
-const char *pass_text(struct pass *pass, int field, const char *usual)
+const char *pass_text(struct pass *pass, int field, const char *fallback)
 {
 	const struct ctf_field *source = pass->binding->fields[field];
 	struct ctf_decoder bits;
@@ -216,12 +217,12 @@ const char *pass_text(struct pass *pass, int field, const char *usual)
 	size_t len;
 
 	if (!source)
-		return usual;
+		return fallback;
 	bits = ctf_field_decoder(pass->event, source);
 	text = ctf_read_string(&bits, source->fc, &len);
 	len = MIN(len, TEXT_MAX);
-	if (!len || is_same(usual, text, len))
-		return usual;
+	if (!len || is_same(fallback, text, len))
+		return fallback;
 	hash = hash_text(0, text, len);
 	kept = hash_table_get(&pass->texts, hash, len);
 	if (!is_same(kept, text, len)) {
@@ -231,7 +232,7 @@ const char *pass_text(struct pass *pass, int field, const char *usual)
 	return kept;
 }
 
-size_t pass_array(const struct pass *pass, int field, uint64_t *elements, size_t room)
+size_t pass_array(const struct pass *pass, int field, uint64_t *elements, size_t capacity)
 {
 	const struct ctf_field *source = pass->binding->fields[field];
 	struct ctf_decoder bits;
@@ -241,7 +242,7 @@ size_t pass_array(const struct pass *pass, int field, uint64_t *elements, size_t
 		return 0;
 	bits = ctf_field_decoder(pass->event, source);
 	count = ctf_begin_compound(&bits, source->fc);
-	count = MIN(count, room);
+	count = MIN(count, capacity);
 	for (size_t i = 0; i < count; i++)
 		elements[i] = ctf_read_integer(&bits, source->fc->element);
 	return count;

@@ -60,8 +60,8 @@ struct pass {
 	struct host_span {
 		int64_t begin, end;
 		/* Of those traces' streams that have losses. */
-		const struct gaps **lossy;
-		size_t lossy_count;
+		const struct gaps **lossy_streams;
+		size_t lossy_stream_count;
 	} * spans;
 
 	/* Of the event that is being handled. The time never goes back. */
@@ -112,12 +112,12 @@ static inline int32_t pass_id(const struct pass *pass, int field)
 }
 
 /* Returns a copy that lasts, or `usual` if the event has that very text or none. */
-const char *pass_text(struct pass *pass, int field, const char *usual);
+const char *pass_text(struct pass *pass, int field, const char *fallback);
 
 /* Returns how many of the array's first elements it has put there. */
-size_t pass_array(const struct pass *pass, int field, uint64_t *elements, size_t room);
+size_t pass_array(const struct pass *pass, int field, uint64_t *elements, size_t capacity);
 
-static inline bool pass_wants(const struct pass *pass, int64_t begin, int64_t end)
+static inline bool pass_in_range(const struct pass *pass, int64_t begin, int64_t end)
 {
 	return end >= pass->reading->begin && begin <= pass->reading->end;
 }
@@ -126,15 +126,15 @@ static inline bool pass_wants(const struct pass *pass, int64_t begin, int64_t en
  * Returns until when nothing is missing between an earlier event, of the stream that has `gaps`,
  * and this one. A thread may have moved from that stream's CPU to this one's at any time.
  */
-static inline int64_t pass_sure_until(const struct pass *pass, const struct gaps *gaps,
-				      int64_t since)
+static inline int64_t pass_complete_until(const struct pass *pass, const struct gaps *gaps,
+					  int64_t since)
 {
-	int64_t until = gaps_sure_until(gaps, since, pass->now);
+	int64_t until = gaps_complete_until(gaps, since, pass->now);
 
-	return gaps == pass->gaps ? until : gaps_sure_until(pass->gaps, since, until);
+	return gaps == pass->gaps ? until : gaps_complete_until(pass->gaps, since, until);
 }
 
 /* Whether a thread that was silent since then had the time to visit a CPU that lost its events. */
-bool pass_may_hide(const struct pass *pass, int64_t since);
+bool pass_may_have_missed(const struct pass *pass, int64_t since);
 
 #endif /* SYSTEM_PASS_H */

@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-#include "analysis/system/machine.h"
+#include "analysis/system/kernel_state.h"
 
 /* Bits of `prev_state`. */
 #define STATE_SLEEPS 0x03
@@ -24,95 +24,97 @@ enum {
 	NEXT_NAME
 };
 
-static void end_state(struct machine *machine, struct task *task)
+static void end_state(struct kernel_state *kernel, struct task *task)
 {
 	struct thread_state *state = &task->state;
-	struct pass *pass = &machine->pass;
+	struct pass *pass = &kernel->pass;
 
 	if (state->activity == THREAD_UNKNOWN)
 		return;
-	state->end = pass_sure_until(pass, task->gaps, state->begin);
+	state->end = pass_complete_until(pass, task->gaps, state->begin);
 	task->known_until = state->end;
 	if (state->end < pass->now)
 		task->syscall = NULL;
-	if (machine->sink->state && state->end > state->begin &&
-	    pass_wants(pass, state->begin, state->end))
-		machine->sink->state(machine->arg, state);
+	if (kernel->sink->state && state->end > state->begin &&
+	    pass_in_range(pass, state->begin, state->end))
+		kernel->sink->state(kernel->arg, state);
 }
 
-static void change_state(struct machine *machine, struct task *task, enum thread_activity activity)
+static void change_state(struct kernel_state *kernel, struct task *task,
+			 enum thread_activity activity)
 {
-	end_state(machine, task);
+	end_state(kernel, task);
 	task->state = (struct thread_state){ .thread = task->thread,
 					     .activity = activity,
-					     .begin = machine->pass.now,
+					     .begin = kernel->pass.now,
 					     .cpu = task->cpu ? task->cpu->device : NULL,
 					     .syscall = task->syscall };
-	task->gaps = machine->pass.gaps;
+	task->gaps = kernel->pass.gaps;
 }
 
-void task_wait(struct machine *machine, struct task *task, enum thread_activity activity)
+void task_set_off_cpu(struct kernel_state *kernel, struct task *task, enum thread_activity activity)
 {
 	if (task->cpu) {
-		task->cpu->task = NULL;
-		task->cpu->is_known = false;
-		task->cpu->known_until = task->cpu->latest;
+		task->cpu->current = NULL;
+		task->cpu->is_current_known = false;
+		task->cpu->known_until = task->cpu->last_event;
 		task->cpu = NULL;
 	}
-	change_state(machine, task, activity);
+	change_state(kernel, task, activity);
 }
 
 /* For a thread that is not where it was thought to be, since nobody knows when. */
-static void disbelieve(struct machine *machine, struct task *task)
+static void task_discard_state(struct kernel_state *kernel, struct task *task)
 {
 	task->state.activity = THREAD_UNKNOWN;
 	task->syscall = NULL;
-	task_wait(machine, task, THREAD_UNKNOWN);
+	task_set_off_cpu(kernel, task, THREAD_UNKNOWN);
 }
 
 static enum thread_activity activity_on(const struct cpu *cpu)
 {
-	return cpu->depth	  ? THREAD_INTERRUPTED :
-	       cpu->task->syscall ? THREAD_SYSCALL :
-				    THREAD_RUNNING;
+	return cpu->interrupt_depth  ? THREAD_INTERRUPTED :
+	       cpu->current->syscall ? THREAD_SYSCALL :
+				       THREAD_RUNNING;
 }
 
-void cpu_run(struct machine *machine, struct cpu *cpu, struct task *task)
+void cpu_set_current(struct kernel_state *kernel, struct cpu *cpu, struct task *task)
 {
 	/* A CPU that has lost events has not yet had the chance to say so. */
 	if (task && task->cpu &&
-	    gaps_sure_until(task->gaps, task->state.begin, machine->pass.now) == machine->pass.now)
-		disbelieve(machine, task);
+	    gaps_complete_until(task->gaps, task->state.begin, kernel->pass.now) ==
+		    kernel->pass.now)
+		task_discard_state(kernel, task);
 	if (task)
-		task_wait(machine, task, THREAD_UNKNOWN);
-	cpu->task = task;
-	cpu->is_known = true;
-	cpu->known_until = machine->pass.now;
+		task_set_off_cpu(kernel, task, THREAD_UNKNOWN);
+	cpu->current = task;
+	cpu->is_current_known = true;
+	cpu->known_until = kernel->pass.now;
 	if (task) {
 		task->cpu = cpu;
-		change_state(machine, task, activity_on(cpu));
+		change_state(kernel, task, activity_on(cpu));
 	}
 }
 
-void cpu_update(struct machine *machine, struct cpu *cpu)
+void cpu_update_current(struct kernel_state *kernel, struct cpu *cpu)
 {
-	struct task *task = cpu->task;
+	struct task *task = cpu->current;
 
 	if (task &&
 	    (task->state.activity != activity_on(cpu) || task->state.syscall != task->syscall))
-		change_state(machine, task, activity_on(cpu));
+		change_state(kernel, task, activity_on(cpu));
 }
 
 /* The first thread to leave a CPU has been on it since the trace began, or since the last loss. */
-static void fill_in(struct machine *machine, struct cpu *cpu, struct task *task)
+static void task_assume_running(struct kernel_state *kernel, struct cpu *cpu, struct task *task)
 {
-	struct pass *pass = &machine->pass;
-	int64_t since = gaps_sure_since(pass->gaps, pass->spans[cpu->host].begin, pass->now);
+	struct pass *pass = &kernel->pass;
+	int64_t since = gaps_complete_since(pass->gaps, pass->spans[cpu->host].begin, pass->now);
 
 	if (task->state.activity != THREAD_UNKNOWN && task->state.begin < since &&
-	    pass_sure_until(pass, task->gaps, task->state.begin) < pass->now)
-		task_wait(machine, task, THREAD_UNKNOWN);
-	disbelieve(machine, task);
+	    pass_complete_until(pass, task->gaps, task->state.begin) < pass->now)
+		task_set_off_cpu(kernel, task, THREAD_UNKNOWN);
+	task_discard_state(kernel, task);
 	task->state = (struct thread_state){ .thread = task->thread,
 					     .activity = THREAD_RUNNING,
 					     .begin = MAX(MAX(since, cpu->known_until),
@@ -121,7 +123,7 @@ static void fill_in(struct machine *machine, struct cpu *cpu, struct task *task)
 }
 
 /* A thread that is preempted has a bit above all states, whose place depends on the version. */
-static bool can_run(uint64_t state, unsigned long version)
+static bool is_runnable(uint64_t state, unsigned long version)
 {
 	return !(state & STATE_REPORTED) && (state != OLD_STATE_PARKED || version < 3009);
 }
@@ -132,74 +134,74 @@ static bool is_dead(const struct task *task, uint64_t state, unsigned long versi
 	       (task->is_exiting && !(state & STATE_SLEEPS));
 }
 
-static struct task *named_task(struct pass *pass, int tid, int name)
+static struct task *get_named_task(struct pass *pass, int tid, int name)
 {
-	struct task *task = task_of(machine_of(pass), pass_id(pass, tid));
+	struct task *task = task_get(kernel_of(pass), pass_id(pass, tid));
 
 	if (task)
 		task->thread->name = pass_text(pass, name, task->thread->name);
 	return task;
 }
 
-static void switch_out(struct machine *machine, const struct cpu *cpu, struct task *task,
+static void switch_out(struct kernel_state *kernel, const struct cpu *cpu, struct task *task,
 		       const struct task *next)
 {
-	uint64_t state = pass_number(&machine->pass, PREV_STATE);
+	uint64_t state = pass_number(&kernel->pass, PREV_STATE);
 
-	if (can_run(state, cpu->version)) {
-		task_wait(machine, task, THREAD_PREEMPTED);
-		task->state.successor = next ? next->thread : NULL;
-	} else if (is_dead(task, state, cpu->version)) {
-		task_retire(machine, task);
+	if (is_runnable(state, cpu->linux_version)) {
+		task_set_off_cpu(kernel, task, THREAD_PREEMPTED);
+		task->state.preempted_by = next ? next->thread : NULL;
+	} else if (is_dead(task, state, cpu->linux_version)) {
+		task_retire(kernel, task);
 	} else {
-		task_wait(machine, task, THREAD_BLOCKED);
+		task_set_off_cpu(kernel, task, THREAD_BLOCKED);
 	}
 	task->state.cpu = cpu->device;
 }
 
 static void on_switch(struct pass *pass)
 {
-	struct machine *machine = machine_of(pass);
-	struct cpu *cpu = machine_cpu(machine);
-	struct task *prev = named_task(pass, TID, NAME);
-	struct task *next = named_task(pass, NEXT_TID, NEXT_NAME);
+	struct kernel_state *kernel = kernel_of(pass);
+	struct cpu *cpu = cpu_of_event(kernel);
+	struct task *prev = get_named_task(pass, TID, NAME);
+	struct task *next = get_named_task(pass, NEXT_TID, NEXT_NAME);
 
-	if (!cpu->is_known && prev) {
-		fill_in(machine, cpu, prev);
-	} else if (cpu->task != prev) {
-		if (cpu->task)
-			disbelieve(machine, cpu->task);
+	if (!cpu->is_current_known && prev) {
+		task_assume_running(kernel, cpu, prev);
+	} else if (cpu->current != prev) {
+		if (cpu->current)
+			task_discard_state(kernel, cpu->current);
 		if (prev)
-			disbelieve(machine, prev);
+			task_discard_state(kernel, prev);
 	}
 	if (prev && prev != next)
-		switch_out(machine, cpu, prev, next);
+		switch_out(kernel, cpu, prev, next);
 	/* Only a real-time kernel switches within an interrupt. */
-	while (cpu->depth)
-		cpu_end_interrupt(machine, cpu);
-	if (!next || next != cpu->task)
-		cpu_run(machine, cpu, next);
+	while (cpu->interrupt_depth)
+		cpu_end_interrupt(kernel, cpu);
+	if (!next || next != cpu->current)
+		cpu_set_current(kernel, cpu, next);
 }
 
 static void on_wakeup(struct pass *pass)
 {
 	struct task *task;
 
-	machine_cpu(machine_of(pass));
-	task = named_task(pass, TID, NAME);
+	cpu_of_event(kernel_of(pass));
+	task = get_named_task(pass, TID, NAME);
 	if (task && task->state.activity >= THREAD_BLOCKED)
-		task_wait(machine_of(pass), task, THREAD_READY);
+		task_set_off_cpu(kernel_of(pass), task, THREAD_READY);
 }
 
 static void set_syscall(struct pass *pass, const char *name)
 {
-	struct cpu *cpu = machine_cpu(machine_of(pass));
+	struct cpu *cpu = cpu_of_event(kernel_of(pass));
 
 	/* An interrupt makes no system calls, so the exit of one that is open has gone missing. */
-	cpu->depth = 0;
-	if (cpu->task) {
-		cpu->task->syscall = name;
-		cpu_update(machine_of(pass), cpu);
+	cpu->interrupt_depth = 0;
+	if (cpu->current) {
+		cpu->current->syscall = name;
+		cpu_update_current(kernel_of(pass), cpu);
 	}
 }
 

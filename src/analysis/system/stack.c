@@ -18,47 +18,50 @@ struct frame {
 	/* NULL if it is too deep to be told of. */
 	const struct call_path *path;
 	/* Its function's machine code, and that of the function that it may be inlined in. */
-	struct extent own, outer;
-	uint64_t site;
-	int64_t begin, in_callees;
+	struct extent code, outer_code;
+	uint64_t call_site;
+	int64_t begin, callee_ns;
 };
 
-static const struct call_path *path_of(struct stacks *all, const struct call_path *caller,
-				       const struct function *function)
+static const struct call_path *get_path(struct stack_context *context,
+					const struct call_path *caller,
+					const struct function *function)
 {
-	struct call_path *path = hash_table_get(&all->paths, (uintptr_t)caller, function->number);
-	struct calls *calls = all->calls;
+	struct call_path *path =
+		hash_table_get(&context->paths, (uintptr_t)caller, function->number);
+	struct calls *calls = context->calls;
 
 	if (!path) {
 		path = arena_new(&calls->arena, struct call_path);
 		*path = (struct call_path){ calls->path_count, function, caller };
 		*arena_push(&calls->arena, calls->paths, calls->path_count) = path;
-		hash_table_put(&all->paths, (uintptr_t)caller, function->number, path);
+		hash_table_put(&context->paths, (uintptr_t)caller, function->number, path);
 	}
 	return path;
 }
 
 static void pop(struct stack *stack, bool has_returned)
 {
-	struct stacks *all = stack->all;
+	struct stack_context *context = stack->context;
 	struct frame *frame = &stack->frames[--stack->depth];
-	int64_t end = has_returned ? all->pass->now : stack->latest;
+	int64_t end = has_returned ? context->pass->now : stack->last_event;
 
 	if (!frame->path) {
-		all->calls->too_deep++;
+		context->calls->too_deep++;
 		return;
 	}
 	if (stack->depth)
-		frame[-1].in_callees += end - frame->begin;
-	if (pass_wants(all->pass, frame->begin, end))
-		all->take(all->arg, &(struct call){ .thread = stack->thread,
-						    .path = frame->path,
-						    .address = frame->own.address,
-						    .begin = frame->begin,
-						    .end = end,
-						    .self = end - frame->begin - frame->in_callees,
-						    .depth = stack->depth,
-						    .has_returned = has_returned });
+		frame[-1].callee_ns += end - frame->begin;
+	if (pass_in_range(context->pass, frame->begin, end))
+		context->on_call(context->arg,
+				 &(struct call){ .thread = stack->thread,
+						 .path = frame->path,
+						 .address = frame->code.address,
+						 .begin = frame->begin,
+						 .end = end,
+						 .self = end - frame->begin - frame->callee_ns,
+						 .depth = stack->depth,
+						 .has_returned = has_returned });
 }
 
 static void unwind(struct stack *stack, size_t depth)
@@ -68,7 +71,7 @@ static void unwind(struct stack *stack, size_t depth)
 }
 
 /* The next depth for a search. It passes over the middle of a very deep stack. */
-static size_t below(const struct stack *stack, size_t depth)
+static size_t next_search_depth(const struct stack *stack, size_t depth)
 {
 	return depth > CALLS_DEPTH_MAX && stack->depth - depth >= CALLS_DEPTH_MAX ?
 		       CALLS_DEPTH_MAX :
@@ -76,53 +79,56 @@ static size_t below(const struct stack *stack, size_t depth)
 }
 
 /* A site is the address after a call, and so may be the code's end. */
-static bool has_site(struct extent code, uint64_t site)
+static bool has_call_site(struct extent code, uint64_t call_site)
 {
-	return site - 1 - code.address < code.size;
+	return call_site - 1 - code.address < code.size;
 }
 
 /* An inlined function gives the site of the one that it is in. */
-static bool is_inlined(const struct stack *stack, uint64_t site)
+static bool is_inlined(const struct stack *stack, uint64_t call_site)
 {
-	return site && stack->depth && site == stack->frames[stack->depth - 1].site;
+	return call_site && stack->depth && call_site == stack->frames[stack->depth - 1].call_site;
 }
 
 /* A call that comes from the code of an outer frame shows that the inner ones are gone. */
-static void unwind_to_site(struct stack *stack, uint64_t address, uint64_t site)
+static void unwind_to_call_site(struct stack *stack, uint64_t address, uint64_t call_site)
 {
-	for (size_t depth = stack->depth; depth; depth = below(stack, depth)) {
+	for (size_t depth = stack->depth; depth; depth = next_search_depth(stack, depth)) {
 		const struct frame *frame = &stack->frames[depth - 1];
 
-		if (has_site(frame->own, site) || has_site(frame->outer, site)) {
+		if (has_call_site(frame->code, call_site) ||
+		    has_call_site(frame->outer_code, call_site)) {
 			/* The next stays if this call is inlined in it, and not a repeat of it. */
-			unwind(stack, depth + (depth < stack->depth && frame[1].site == site &&
-					       frame[1].own.address != address));
+			unwind(stack,
+			       depth + (depth < stack->depth && frame[1].call_site == call_site &&
+					frame[1].code.address != address));
 			return;
 		}
 	}
 }
 
-void stack_enter(struct stack *stack, uint64_t address, const struct code *code, uint64_t site)
+void stack_enter(struct stack *stack, uint64_t address, const struct function_code *code,
+		 uint64_t call_site)
 {
-	struct frame frame = { .own = { address, code->size },
-			       .outer = { address, code->size },
-			       .site = site,
-			       .begin = stack->all->pass->now };
+	struct frame frame = { .code = { address, code->size },
+			       .outer_code = { address, code->size },
+			       .call_site = call_site,
+			       .begin = stack->context->pass->now };
 
-	if (site && code->size && !is_inlined(stack, site))
-		unwind_to_site(stack, address, site);
-	if (is_inlined(stack, site))
-		frame.outer = stack->frames[stack->depth - 1].outer;
+	if (call_site && code->size && !is_inlined(stack, call_site))
+		unwind_to_call_site(stack, address, call_site);
+	if (is_inlined(stack, call_site))
+		frame.outer_code = stack->frames[stack->depth - 1].outer_code;
 	if (stack->depth == FRAMES_MAX)
 		unwind(stack, 0);
-	if (stack->depth == stack->room) {
-		stack->room = 2 * stack->room + 16;
-		stack->frames = memory_resize(stack->frames, stack->room, sizeof(frame));
+	if (stack->depth == stack->capacity) {
+		stack->capacity = 2 * stack->capacity + 16;
+		stack->frames = memory_resize(stack->frames, stack->capacity, sizeof(frame));
 	}
 	if (stack->depth < CALLS_DEPTH_MAX)
-		frame.path = path_of(stack->all,
-				     stack->depth ? stack->frames[stack->depth - 1].path : NULL,
-				     code->function);
+		frame.path = get_path(stack->context,
+				      stack->depth ? stack->frames[stack->depth - 1].path : NULL,
+				      code->function);
 	stack->frames[stack->depth++] = frame;
 }
 
@@ -131,27 +137,28 @@ void stack_leave(struct stack *stack, uint64_t address)
 {
 	size_t depth = stack->depth;
 
-	while (address && depth && stack->frames[depth - 1].own.address != address)
-		depth = below(stack, depth);
+	while (address && depth && stack->frames[depth - 1].code.address != address)
+		depth = next_search_depth(stack, depth);
 	unwind(stack, depth);
 	if (depth)
 		pop(stack, true);
 	else
-		stack->all->calls->unjoined++;
+		stack->context->calls->unpaired_exits++;
 }
 
-bool stack_expects(const struct stack *stack, uint64_t address, uint64_t site)
+bool stack_expects(const struct stack *stack, uint64_t address, uint64_t call_site)
 {
 	const struct frame *top = stack->depth ? &stack->frames[stack->depth - 1] : NULL;
 
-	return top && (address ? address == top->own.address :
-				 has_site(top->own, site) || has_site(top->outer, site));
+	return top && (address ? address == top->code.address :
+				 has_call_site(top->code, call_site) ||
+					 has_call_site(top->outer_code, call_site));
 }
 
-void stack_abandon(struct stack *stack)
+void stack_unwind_all(struct stack *stack)
 {
 	unwind(stack, 0);
 	free(stack->frames);
 	stack->frames = NULL;
-	stack->room = 0;
+	stack->capacity = 0;
 }

@@ -4,14 +4,14 @@
 #ifndef SYSTEM_STACK_H
 #define SYSTEM_STACK_H
 
-#include "analysis/system/images.h"
+#include "analysis/system/address_space.h"
 #include "analysis/system/pass.h"
 
 /* What all stacks share. */
-struct stacks {
+struct stack_context {
 	struct calls *calls;
 	const struct pass *pass;
-	void (*take)(void *arg, const struct call *call);
+	void (*on_call)(void *arg, const struct call *call);
 	void *arg;
 	/* By caller and function. */
 	struct hash_table paths;
@@ -19,24 +19,25 @@ struct stacks {
 
 /* Set the first two. */
 struct stack {
-	struct stacks *all;
+	struct stack_context *context;
 	struct thread *thread;
 	struct frame *frames;
-	size_t depth, room;
+	size_t depth, capacity;
 	/* The time of the thread's latest event before this one. */
-	int64_t latest;
+	int64_t last_event;
 };
 
 /* `site` is the address that it will return to, or 0. */
-void stack_enter(struct stack *stack, uint64_t address, const struct code *code, uint64_t site);
+void stack_enter(struct stack *stack, uint64_t address, const struct function_code *code,
+		 uint64_t call_site);
 
 /* With the address 0, it leaves the innermost. */
 void stack_leave(struct stack *stack, uint64_t address);
 
 /* Whether the innermost call has this address, or else this site in its code. Either may be 0. */
-bool stack_expects(const struct stack *stack, uint64_t address, uint64_t site);
+bool stack_expects(const struct stack *stack, uint64_t address, uint64_t call_site);
 
 /* Ends all of its calls, as ones that have not returned. */
-void stack_abandon(struct stack *stack);
+void stack_unwind_all(struct stack *stack);
 
 #endif /* SYSTEM_STACK_H */

@@ -126,7 +126,7 @@ static void find_demangler(void)
 		demangle = dlsym(library, "__cxa_demangle");
 }
 
-const char *symbol_spelling(const struct symbol *symbol, struct arena *arena)
+const char *symbol_demangle(const struct symbol *symbol, struct arena *arena)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	char *plain = NULL;

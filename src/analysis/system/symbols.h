@@ -37,7 +37,7 @@ static inline const struct symbol *symbols_find(const struct symbols *symbols, u
 }
 
 /* Returns the name as its source has it, in `arena`. */
-const char *symbol_spelling(const struct symbol *symbol, struct arena *arena);
+const char *symbol_demangle(const struct symbol *symbol, struct arena *arena);
 
 void symbols_free(struct symbols *symbols);
 

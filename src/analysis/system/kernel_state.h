@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* What the parts of the kernel's analysis share: the state of each CPU and thread. */
 
-#ifndef SYSTEM_MACHINE_H
-#define SYSTEM_MACHINE_H
+#ifndef SYSTEM_KERNEL_STATE_H
+#define SYSTEM_KERNEL_STATE_H
 
 #include "analysis/system/kernel.h"
 #include "analysis/system/pass.h"
 
-#define THREAD_UNKNOWN ACTIVITIES
+#define THREAD_UNKNOWN THREAD_ACTIVITIES
 #define INTERRUPTS_NESTED_MAX 8
 
 struct task {
@@ -25,7 +25,7 @@ struct task {
 	/* The parent process's ID, until that is looked up; or -1. */
 	int32_t ppid;
 	/* Of the PID namespace that its `vtid` is from. */
-	uint64_t level;
+	uint64_t ns_level;
 	bool is_exiting;
 };
 
@@ -33,27 +33,27 @@ struct cpu {
 	struct device *device;
 	uint32_t host;
 	/* Linux's, as major * 1000 + minor. */
-	unsigned long version;
+	unsigned long linux_version;
 	/* NULL while it is idle, or unless `is_known`. */
-	struct task *task;
-	bool is_known;
+	struct task *current;
+	bool is_current_known;
 	/* Unless it is, no earlier time may be given to the thread that turns out to be on it. */
 	int64_t known_until;
 	/* Of its latest event. */
-	int64_t latest;
+	int64_t last_event;
 	const struct gaps *gaps;
 	/* Those that it is serving, which have no end yet. */
 	struct interrupt interrupts[INTERRUPTS_NESTED_MAX];
-	size_t depth;
+	size_t interrupt_depth;
 };
 
-struct machine {
+struct kernel_state {
 	struct pass pass;
-	struct kernel *kernel;
+	struct kernel *results;
 	const struct kernel_sink *sink;
 	void *arg;
 	/* By host and ID. Those of tasks that have ended are gone. */
-	struct hash_table cpus, living, disks;
+	struct hash_table cpus, live_tasks, disks;
 	/* By the number of their threads. */
 	struct task **tasks;
 	size_t task_count;
@@ -71,40 +71,41 @@ struct machine {
 extern const struct rule task_rules[], schedule_rules[], interrupt_rules[], object_rules[],
 	page_rules[], disk_rules[];
 
-static inline struct machine *machine_of(struct pass *pass)
+static inline struct kernel_state *kernel_of(struct pass *pass)
 {
-	return pass_owner(pass, struct machine);
+	return pass_owner(pass, struct kernel_state);
 }
 
 /* Returns the event's CPU, having forgotten what a loss of events has put in doubt. */
-struct cpu *machine_cpu(struct machine *machine);
+struct cpu *cpu_of_event(struct kernel_state *kernel);
 
 /* Adds a device of the event's host to one of the kernel's lists. */
-struct device *machine_add_device(struct machine *machine, struct device ***list, size_t *count,
-				  uint32_t id);
+struct device *kernel_add_device(struct kernel_state *kernel, struct device ***list, size_t *count,
+				 uint32_t id);
 
 /* Returns the living one of the event's host, which may be new; or NULL for the idle thread. */
-struct task *task_of(struct machine *machine, int32_t tid);
+struct task *task_get(struct kernel_state *kernel, int32_t tid);
 
 /* Ends its state now, and leaves its ID to another. */
-void task_retire(struct machine *machine, struct task *task);
+void task_retire(struct kernel_state *kernel, struct task *task);
 
 /* Gives each thread its parent, as far as that is known by now. */
-void tasks_link(struct machine *machine);
+void tasks_set_parents(struct kernel_state *kernel);
 
 /* Ends its state now, and begins one that is off any CPU, or THREAD_UNKNOWN. */
-void task_wait(struct machine *machine, struct task *task, enum thread_activity activity);
+void task_set_off_cpu(struct kernel_state *kernel, struct task *task,
+		      enum thread_activity activity);
 
 /* Makes it the CPU's thread. It may be NULL. */
-void cpu_run(struct machine *machine, struct cpu *cpu, struct task *task);
+void cpu_set_current(struct kernel_state *kernel, struct cpu *cpu, struct task *task);
 
 /* Begins a new state for the CPU's thread, if a system call or an interrupt calls for one. */
-void cpu_update(struct machine *machine, struct cpu *cpu);
+void cpu_update_current(struct kernel_state *kernel, struct cpu *cpu);
 
 /* Ends the innermost now. */
-void cpu_end_interrupt(struct machine *machine, struct cpu *cpu);
+void cpu_end_interrupt(struct kernel_state *kernel, struct cpu *cpu);
 
 /* Leaves the pages of a host alone if the trace has its objects, which lie in them. */
-void memory_choose_rules(struct machine *machine);
+void memory_choose_rules(struct kernel_state *kernel);
 
-#endif /* SYSTEM_MACHINE_H */
+#endif /* SYSTEM_KERNEL_STATE_H */

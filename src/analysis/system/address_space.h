@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Which binaries a process has loaded where, and so which function an address is. */
 
-#ifndef SYSTEM_IMAGES_H
-#define SYSTEM_IMAGES_H
+#ifndef SYSTEM_ADDRESS_SPACE_H
+#define SYSTEM_ADDRESS_SPACE_H
 
 #include "analysis/system/calls.h"
 #include "analysis/system/symbols.h"
 
 /* A function as it lies in one process. */
-struct code {
+struct function_code {
 	const struct function *function;
 	/* In bytes, or 0 if that is not known. */
 	uint64_t size;
@@ -28,42 +28,45 @@ struct mapping {
 	/* Equal paths have the same address. */
 	const char *path;
 	/* Its addresses count from `base`. */
-	bool is_movable;
+	bool is_pic;
 	/* The state dump that is going on has not named it yet. */
-	bool is_doubted;
-	struct build_id id;
+	bool is_unconfirmed;
+	struct build_id build_id;
 };
 
 /* Of one process. Starts as all zeros. */
-struct image {
+struct address_space {
 	/* None overlap. */
 	struct mapping *mappings;
-	size_t count, room;
+	size_t count, capacity;
 	/* The latest dump has done away with one. */
-	bool has_changed;
+	bool has_lost_mapping;
 	/* The answers so far. */
-	struct hash_table codes;
+	struct hash_table cache;
 };
 
 /* It takes the place of those that it overlaps. */
-void image_load(struct image *image, const struct mapping *mapping);
-void image_unload(struct image *image, uint64_t base);
-void image_identify(struct image *image, uint64_t base, const struct build_id *id);
+void address_space_load(struct address_space *space, const struct mapping *mapping);
+void address_space_unload(struct address_space *space, uint64_t base);
+void address_space_set_build_id(struct address_space *space, uint64_t base,
+				const struct build_id *id);
 
-void image_begin_dump(struct image *image);
+void address_space_begin_dump(struct address_space *space);
 
 /* Drops what the dump has not named. Returns whether there was any, as after an exec(). */
-bool image_end_dump(struct image *image);
+bool address_space_end_dump(struct address_space *space);
 
-const struct code *image_look_up(struct image *image, struct binaries *binaries, uint64_t address);
+const struct function_code *address_space_resolve(struct address_space *space,
+						  struct binaries *binaries, uint64_t address);
 
-static inline const struct code *image_code(struct image *image, struct binaries *binaries,
-					    uint64_t address)
+static inline const struct function_code *
+address_space_code_at(struct address_space *space, struct binaries *binaries, uint64_t address)
 {
-	return hash_table_get(&image->codes, address, 0) ?: image_look_up(image, binaries, address);
+	return hash_table_get(&space->cache, address, 0) ?:
+		       address_space_resolve(space, binaries, address);
 }
 
-void image_free(struct image *image);
+void address_space_free(struct address_space *space);
 void binaries_free(struct binaries *binaries);
 
-#endif /* SYSTEM_IMAGES_H */
+#endif /* SYSTEM_ADDRESS_SPACE_H */
