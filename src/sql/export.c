@@ -12,6 +12,7 @@
 #include "ctf/merge.h"
 #include "sql/records.h"
 #include "sql/store.h"
+#include "sql/system.h"
 
 static bool copy_events(sqlite3_stmt **inserts, struct sql_schema *schema,
 			struct ctf_reading *reading, const struct filter *filter, uint64_t *events)

@@ -12,6 +12,7 @@
 #include "sql/explain.h"
 #include "sql/percentile.h"
 #include "sql/records.h"
+#include "sql/system.h"
 #include "sql/virtual.h"
 
 static struct ctf_value cell_of(sqlite3_stmt *statement, int column)

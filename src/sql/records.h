@@ -14,9 +14,7 @@
 #define CALL_RECORDS (1U << RECORD_CALLS)
 #define KERNEL_RECORDS ((1U << RECORD_KINDS) - (1U << RECORD_THREAD_STATES))
 
-/* Each makes those of `kinds` that are its own, and returns a result code of SQLite's. */
+/* Creates and fills the model's tables among `kinds`. Returns an SQLite result code. */
 int sql_add_records(sqlite3 *db, struct model *model, unsigned int kinds);
-int sql_add_calls(sqlite3 *db, struct ctf_reading *reading);
-int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, unsigned int kinds);
 
 #endif /* SQL_RECORDS_H */

@@ -3,6 +3,8 @@
 
 #include "config.h"
 
+#include "sql/system.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 

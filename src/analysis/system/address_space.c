@@ -1,23 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A binary is read when the first of its functions is called, and then serves every process. */
+/* Any change of the mappings empties the cache of addresses. */
 
 #include "config.h"
 
 #include "analysis/system/address_space.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/map.h"
+#include "base/memory.h"
 
 /* Of one process. Further ones are left out. */
 #define MAPPINGS_MAX 4096
-
-struct binary {
-	const char *path;
-	struct symbols symbols;
-};
 
 static void remove_mapping(struct address_space *space, size_t place)
 {
@@ -97,57 +90,14 @@ bool address_space_end_dump(struct address_space *space)
 	return space->has_lost_mapping;
 }
 
-static const struct binary *get_binary(struct binaries *binaries, const struct mapping *mapping)
-{
-	uint64_t id = hash_text(0, mapping->build_id.text, strlen(mapping->build_id.text));
-	struct binary *binary = hash_table_get(&binaries->files, (uintptr_t)mapping->path, id);
-	const char *cause;
-
-	if (binary)
-		return binary;
-	binary = arena_new(&binaries->arena, struct binary);
-	binary->path = mapping->path;
-	hash_table_put(&binaries->files, (uintptr_t)mapping->path, id, binary);
-	cause = symbols_read(&binary->symbols, mapping->path, &mapping->build_id);
-	if (cause) {
-		char *text = text_format(
-			"%s, so its functions go by address; for names, put the traced binary there",
-			cause);
-
-		binaries->trace->warn(mapping->path, text);
-		free(text);
-	}
-	return binary;
-}
-
-static struct function_code *add_code(struct binaries *binaries, const struct binary *binary,
-				      uint64_t address)
-{
-	const struct symbol *symbol = binary ? symbols_find(&binary->symbols, address) : NULL;
-	struct calls *calls = binaries->calls;
-	struct function *function = arena_new(&calls->arena, struct function);
-	struct function_code *code = arena_new(&binaries->arena, struct function_code);
-	char hex[sizeof("0x") + 16];
-	int len = snprintf(hex, sizeof(hex), "0x%" PRIX64, address);
-
-	function->number = calls->function_count;
-	function->name = symbol ? symbol_demangle(symbol, &calls->arena) :
-				  arena_strndup(&calls->arena, hex, len);
-	function->binary = binary ? binary->path : NULL;
-	*arena_push(&calls->arena, calls->functions, calls->function_count) = function;
-	*code = (struct function_code){ function, symbol ? symbol->size : 0 };
-	hash_table_put(&binaries->codes, (uintptr_t)binary, address, code);
-	return code;
-}
-
 const struct function_code *address_space_resolve(struct address_space *space,
 						  struct binaries *binaries, uint64_t address)
 {
 	const struct mapping *mapping = mapping_at(space, address);
-	const struct binary *binary = mapping ? get_binary(binaries, mapping) : NULL;
+	const struct binary *binary =
+		mapping ? binaries_get(binaries, mapping->path, &mapping->build_id) : NULL;
 	uint64_t own = mapping && mapping->is_pic ? address - mapping->base : address;
-	struct function_code *code = hash_table_get(&binaries->codes, (uintptr_t)binary, own) ?:
-					     add_code(binaries, binary, own);
+	struct function_code *code = binaries_code_at(binaries, binary, own);
 
 	hash_table_put(&space->cache, address, 0, code);
 	return code;
@@ -157,16 +107,4 @@ void address_space_free(struct address_space *space)
 {
 	free(space->mappings);
 	hash_table_free(&space->cache, NULL);
-}
-
-static void free_binary(void *binary)
-{
-	symbols_free(&((struct binary *)binary)->symbols);
-}
-
-void binaries_free(struct binaries *binaries)
-{
-	hash_table_free(&binaries->files, free_binary);
-	hash_table_free(&binaries->codes, NULL);
-	arena_free(&binaries->arena);
 }

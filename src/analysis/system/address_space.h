@@ -4,24 +4,7 @@
 #ifndef SYSTEM_ADDRESS_SPACE_H
 #define SYSTEM_ADDRESS_SPACE_H
 
-#include "analysis/system/calls.h"
-#include "analysis/system/symbols.h"
-
-/* A function as it lies in one process. */
-struct function_code {
-	const struct function *function;
-	/* In bytes, or 0 if that is not known. */
-	uint64_t size;
-};
-
-/* What all processes share. Set the first two. */
-struct binaries {
-	struct calls *calls;
-	const struct ctf_trace *trace;
-	/* By path and build ID; by binary and its own address. */
-	struct hash_table files, codes;
-	struct arena arena;
-};
+#include "analysis/system/binaries.h"
 
 struct mapping {
 	uint64_t base, size;
@@ -67,6 +50,5 @@ address_space_code_at(struct address_space *space, struct binaries *binaries, ui
 }
 
 void address_space_free(struct address_space *space);
-void binaries_free(struct binaries *binaries);
 
 #endif /* SYSTEM_ADDRESS_SPACE_H */

@@ -5,6 +5,7 @@
 
 #include "analysis/system/calls.h"
 
+#include "analysis/system/address_space.h"
 #include "analysis/system/stack.h"
 
 struct ust_process {
@@ -88,10 +89,11 @@ static struct ust_thread *add_thread(struct calls_state *state, struct ust_proce
 				   .tid = tid,
 				   .vtid = tid,
 				   .name = process->name };
-	*ust_thread = (struct ust_thread){ { &state->stacks, thread, .last_event = state->pass.now },
-					   process,
-					   process->exec_count,
-					   state->pass.gaps };
+	*ust_thread =
+		(struct ust_thread){ { &state->stacks, thread, .last_event = state->pass.now },
+				     process,
+				     process->exec_count,
+				     state->pass.gaps };
 	*arena_push(&calls->arena, calls->threads, calls->thread_count) = thread;
 	*arena_push(&state->pass.arena, state->threads, state->thread_count) = ust_thread;
 	return ust_thread;
@@ -113,7 +115,8 @@ static uint64_t substitute_thread_key(struct calls_state *state)
 }
 
 /* The event either leaves the function at `address`, or is a call from `site`. */
-static struct ust_thread *get_thread(struct calls_state *state, uint64_t address, uint64_t call_site)
+static struct ust_thread *get_thread(struct calls_state *state, uint64_t address,
+				     uint64_t call_site)
 {
 	struct pass *pass = &state->pass;
 	struct ust_process *process = get_process(pass);

@@ -3,10 +3,12 @@
 
 #include "config.h"
 
+#include "analysis/system/disks.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/system/kernel_state.h"
+#include "analysis/system/tasks.h"
 
 #define SECTOR_BYTES 512
 /* In a device number as the kernel has it. */

@@ -3,7 +3,10 @@
 
 #include "config.h"
 
-#include "analysis/system/kernel_state.h"
+#include "analysis/system/interrupts.h"
+
+#include "analysis/system/cpus.h"
+#include "analysis/system/task_state.h"
 
 /* The places of the fields in the rules. */
 enum {

@@ -4,7 +4,7 @@
 #ifndef SYSTEM_KERNEL_STATE_H
 #define SYSTEM_KERNEL_STATE_H
 
-#include "analysis/system/kernel.h"
+#include "analysis/system/kernel_records.h"
 #include "analysis/system/pass.h"
 
 #define THREAD_UNKNOWN THREAD_ACTIVITIES
@@ -68,44 +68,13 @@ struct kernel_state {
 /* clang-format on */
 #define CPU_FIELD 0
 
-extern const struct rule task_rules[], schedule_rules[], interrupt_rules[], object_rules[],
-	page_rules[], disk_rules[];
-
 static inline struct kernel_state *kernel_of(struct pass *pass)
 {
 	return pass_owner(pass, struct kernel_state);
 }
 
-/* Returns the event's CPU, having forgotten what a loss of events has put in doubt. */
-struct cpu *cpu_of_event(struct kernel_state *kernel);
-
 /* Adds a device of the event's host to one of the kernel's lists. */
 struct device *kernel_add_device(struct kernel_state *kernel, struct device ***list, size_t *count,
 				 uint32_t id);
-
-/* Returns the living one of the event's host, which may be new; or NULL for the idle thread. */
-struct task *task_get(struct kernel_state *kernel, int32_t tid);
-
-/* Ends its state now, and leaves its ID to another. */
-void task_retire(struct kernel_state *kernel, struct task *task);
-
-/* Gives each thread its parent, as far as that is known by now. */
-void tasks_set_parents(struct kernel_state *kernel);
-
-/* Ends its state now, and begins one that is off any CPU, or THREAD_UNKNOWN. */
-void task_set_off_cpu(struct kernel_state *kernel, struct task *task,
-		      enum thread_activity activity);
-
-/* Makes it the CPU's thread. It may be NULL. */
-void cpu_set_current(struct kernel_state *kernel, struct cpu *cpu, struct task *task);
-
-/* Begins a new state for the CPU's thread, if a system call or an interrupt calls for one. */
-void cpu_update_current(struct kernel_state *kernel, struct cpu *cpu);
-
-/* Ends the innermost now. */
-void cpu_end_interrupt(struct kernel_state *kernel, struct cpu *cpu);
-
-/* Leaves the pages of a host alone if the trace has its objects, which lie in them. */
-void memory_choose_rules(struct kernel_state *kernel);
 
 #endif /* SYSTEM_KERNEL_STATE_H */

@@ -3,9 +3,11 @@
 
 #include "config.h"
 
+#include "analysis/system/memory.h"
+
 #include <stdlib.h>
 
-#include "analysis/system/kernel_state.h"
+#include "analysis/system/tasks.h"
 
 /* A trace does not tell the size of a page. */
 #define PAGE_BYTES 4096

@@ -4,7 +4,7 @@
 #ifndef SYSTEM_STACK_H
 #define SYSTEM_STACK_H
 
-#include "analysis/system/address_space.h"
+#include "analysis/system/binaries.h"
 #include "analysis/system/pass.h"
 
 /* What all stacks share. */

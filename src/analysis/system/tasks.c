@@ -3,7 +3,10 @@
 
 #include "config.h"
 
-#include "analysis/system/kernel_state.h"
+#include "analysis/system/tasks.h"
+
+#include "analysis/system/cpus.h"
+#include "analysis/system/task_state.h"
 
 /* Linux's MAX_PID_NS_LEVEL, and the first. */
 #define LEVELS_MAX 33

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The ELF files that traced processes have loaded, and the functions in them. */
+
+#ifndef SYSTEM_BINARIES_H
+#define SYSTEM_BINARIES_H
+
+#include "analysis/system/call_records.h"
+#include "analysis/system/symbols.h"
+#include "ctf/cursor.h"
+
+/* A function as it lies in one process. */
+struct function_code {
+	const struct function *function;
+	/* In bytes, or 0 if that is not known. */
+	uint64_t size;
+};
+
+/* What all processes share. Set the first two. */
+struct binaries {
+	struct calls *calls;
+	const struct ctf_trace *trace;
+	/* By path and build ID; by binary and its own address. */
+	struct hash_table files, codes;
+	struct arena arena;
+};
+
+/* Returns the binary, and reads its symbols if it is new. If that fails, it warns, once. */
+const struct binary *binaries_get(struct binaries *binaries, const char *path,
+				  const struct build_id *build_id);
+
+/* Returns the function at an address within the binary, or within a process if `binary` is NULL. */
+struct function_code *binaries_code_at(struct binaries *binaries, const struct binary *binary,
+				       uint64_t address);
+
+void binaries_free(struct binaries *binaries);
+
+#endif /* SYSTEM_BINARIES_H */
