@@ -195,6 +195,16 @@ STATES='SELECT tid, state, cpu, begin_ns, end_ns, syscall, preempted_by FROM thr
 	has_rows trace 'SELECT count(*) FROM interrupts UNION ALL SELECT count(*) FROM thread_states WHERE tid = 7' <<<$'0\n0'
 }
 
+@test "times before the clock's origin are kept" {
+	kernel_trace trace node <<-EOF
+		100 0 sched_switch next_tid=7
+		300 0 sched_switch prev_tid=7 prev_state=1
+		2000 0 sched_wakeup tid=7
+	EOF
+	sed -i 's/offset = 0;/offset = -1000;/' trace/metadata
+	has_rows trace 'SELECT state, begin_ns, end_ns FROM thread_states' <<<$'running,-900,-700\nblocked,-700,1000'
+}
+
 @test "a count of lost events that falls and rises again is counted once" {
 	kernel_trace trace node0 <<-END
 		1000 0 lost count=100

@@ -36,23 +36,20 @@ struct calls_state {
 	bool has_warned;
 };
 
-/* The places of the fields in the rules. */
+/* The indexes of the fields in the rules below. */
 enum {
-	NAMESPACE,
+	PID_NS,
 	ADDRESS,
-	SITE,
+	CALL_SITE,
 	THREAD_NAME,
-	PTHREAD
-};
-enum {
-	BASE = ADDRESS,
+	PTHREAD_ID,
+	BASE,
 	SIZE,
 	PATH,
-	IS_PIC
-};
-enum {
-	BUILD_ID = SIZE,
-	PROCESS_NAME = ADDRESS
+	IS_PIC,
+	BUILD_ID,
+	PROCESS_NAME,
+	FIELD_COUNT,
 };
 
 static int32_t id_of(struct ctf_value value)
@@ -60,18 +57,18 @@ static int32_t id_of(struct ctf_value value)
 	return value.kind != VALUE_NONE && value.integer <= INT32_MAX ? (int32_t)value.integer : -1;
 }
 
-static struct ust_process *get_process(struct pass *pass)
+static struct ust_process *get_process(struct calls_state *state, const struct event *event)
 {
-	struct hash_table *processes = &pass_owner(pass, struct calls_state)->processes;
-	int32_t pid = id_of(ctf_origin_pid(pass->event, &pass->binding->origin));
-	uint64_t key = (uint64_t)pass->binding->host << 32 | (uint32_t)pid;
-	uint64_t namespace = pass_number(pass, NAMESPACE);
-	struct ust_process *process = hash_table_get(processes, key, namespace);
+	struct pass *pass = &state->pass;
+	int32_t pid = id_of(ctf_origin_pid(event->raw, &pass->class->origin));
+	uint64_t key = (uint64_t)pass->class->host << 32 | (uint32_t)pid;
+	uint64_t namespace = field_signed(event, PID_NS);
+	struct ust_process *process = hash_table_get(&state->processes, key, namespace);
 
 	if (!process) {
 		process = arena_new(&pass->arena, struct ust_process);
 		*process = (struct ust_process){ .pid = pid, .name = "" };
-		hash_table_put(processes, key, namespace, process);
+		hash_table_put(&state->processes, key, namespace, process);
 	}
 	return process;
 }
@@ -84,7 +81,7 @@ static struct ust_thread *add_thread(struct calls_state *state, struct ust_proce
 	struct ust_thread *ust_thread = arena_new(&state->pass.arena, struct ust_thread);
 
 	*thread = (struct thread){ .number = calls->thread_count,
-				   .trace_class = state->pass.event->file->trace_class,
+				   .trace_class = state->pass.trace_class,
 				   .pid = process->pid,
 				   .tid = tid,
 				   .vtid = tid,
@@ -100,28 +97,28 @@ static struct ust_thread *add_thread(struct calls_state *state, struct ust_proce
 }
 
 /* Without a thread's ID, its name is the best that is left. */
-static uint64_t substitute_thread_key(struct calls_state *state)
+static uint64_t substitute_thread_key(struct calls_state *state, const struct event *event)
 {
 	struct pass *pass = &state->pass;
 
-	if (pass_has(pass, PTHREAD))
-		return pass_number(pass, PTHREAD);
+	if (has_field(event, PTHREAD_ID))
+		return field_signed(event, PTHREAD_ID);
 	if (!state->has_warned)
 		pass->reading->trace->warn(
 			"",
 			"the calls have no thread IDs, so those of several threads may be mixed up: record after `lttng add-context -u -t vpid -t vtid`");
 	state->has_warned = true;
-	return (uintptr_t)pass_text(pass, THREAD_NAME, NULL);
+	return (uintptr_t)pass_text(pass, event, THREAD_NAME, NULL);
 }
 
 /* The event either leaves the function at `address`, or is a call from `site`. */
-static struct ust_thread *get_thread(struct calls_state *state, uint64_t address,
-				     uint64_t call_site)
+static struct ust_thread *get_thread(struct calls_state *state, const struct event *event,
+				     uint64_t address, uint64_t call_site)
 {
 	struct pass *pass = &state->pass;
-	struct ust_process *process = get_process(pass);
-	int32_t tid = id_of(ctf_origin_value(pass->event, pass->binding->origin.tid));
-	uint64_t key = tid >= 0 ? (uint64_t)tid : substitute_thread_key(state);
+	struct ust_process *process = get_process(state, event);
+	int32_t tid = id_of(ctf_origin_value(event->raw, pass->class->origin.tid));
+	uint64_t key = tid >= 0 ? (uint64_t)tid : substitute_thread_key(state, event);
 	struct ust_thread *ust_thread =
 		hash_table_get(&state->threads_by_id, (uintptr_t)process, key);
 	struct thread *thread;
@@ -131,7 +128,8 @@ static struct ust_thread *get_thread(struct calls_state *state, uint64_t address
 		hash_table_put(&state->threads_by_id, (uintptr_t)process, key, ust_thread);
 	}
 	thread = ust_thread->stack.thread;
-	thread->name = pass_text(pass, THREAD_NAME, *thread->name ? thread->name : process->name);
+	thread->name =
+		pass_text(pass, event, THREAD_NAME, *thread->name ? thread->name : process->name);
 	if (pass_complete_until(pass, ust_thread->gaps, ust_thread->stack.last_event) < pass->now ||
 	    (pass_may_have_missed(pass, ust_thread->stack.last_event) &&
 	     !stack_expects(&ust_thread->stack, address, call_site)))
@@ -140,105 +138,151 @@ static struct ust_thread *get_thread(struct calls_state *state, uint64_t address
 	return ust_thread;
 }
 
-static void on_func_entry(struct pass *pass)
+static void on_func_entry(void *arg, const struct event *event)
 {
-	struct calls_state *state = pass_owner(pass, struct calls_state);
-	uint64_t address = pass_number(pass, ADDRESS), call_site = pass_number(pass, SITE);
-	struct ust_thread *ust_thread = get_thread(state, 0, call_site);
+	struct calls_state *state = arg;
+	uint64_t address = field_signed(event, ADDRESS), call_site = field_signed(event, CALL_SITE);
+	struct ust_thread *ust_thread = get_thread(state, event, 0, call_site);
 
 	stack_enter(&ust_thread->stack, address,
 		    address_space_code_at(&ust_thread->process->space, &state->binaries, address),
 		    call_site);
-	ust_thread->stack.last_event = pass->now;
+	ust_thread->stack.last_event = state->pass.now;
 }
 
-static void on_func_exit(struct pass *pass)
+static void on_func_exit(void *arg, const struct event *event)
 {
-	uint64_t address = pass_number(pass, ADDRESS);
-	struct ust_thread *ust_thread =
-		get_thread(pass_owner(pass, struct calls_state), address, 0);
+	struct calls_state *state = arg;
+	uint64_t address = field_signed(event, ADDRESS);
+	struct ust_thread *ust_thread = get_thread(state, event, address, 0);
 
 	stack_leave(&ust_thread->stack, address);
-	ust_thread->stack.last_event = pass->now;
+	ust_thread->stack.last_event = state->pass.now;
 }
 
-static void on_load(struct pass *pass)
+static void on_load(void *arg, const struct event *event)
 {
-	address_space_load(&get_process(pass)->space,
-			   &(struct mapping){ .base = pass_number(pass, BASE),
-					      .size = pass_number(pass, SIZE),
-					      .path = pass_text(pass, PATH, ""),
-					      .is_pic = !pass_has(pass, IS_PIC) ||
-							pass_number(pass, IS_PIC) });
+	struct calls_state *state = arg;
+
+	address_space_load(&get_process(state, event)->space,
+			   &(struct mapping){ .base = field_signed(event, BASE),
+					      .size = field_signed(event, SIZE),
+					      .path = pass_text(&state->pass, event, PATH, ""),
+					      .is_pic = !has_field(event, IS_PIC) ||
+							field_signed(event, IS_PIC) });
 }
 
-static void on_unload(struct pass *pass)
+static void on_unload(void *state, const struct event *event)
 {
-	address_space_unload(&get_process(pass)->space, pass_number(pass, BASE));
+	address_space_unload(&get_process(state, event)->space, field_signed(event, BASE));
 }
 
-static void on_build_id(struct pass *pass)
+static void on_build_id(void *state, const struct event *event)
 {
 	uint64_t elements[BUILD_ID_MAX];
 	uint8_t bytes[BUILD_ID_MAX];
-	size_t count = pass_array(pass, BUILD_ID, elements, BUILD_ID_MAX);
+	size_t count = field_array(event, BUILD_ID, elements, BUILD_ID_MAX);
 	struct build_id id;
 
 	for (size_t i = 0; i < count; i++)
 		bytes[i] = elements[i];
 	id = build_id_of(bytes, count);
-	address_space_set_build_id(&get_process(pass)->space, pass_number(pass, BASE), &id);
+	address_space_set_build_id(&get_process(state, event)->space, field_signed(event, BASE),
+				   &id);
 }
 
-static void on_procname(struct pass *pass)
+static void on_procname(void *arg, const struct event *event)
 {
-	get_process(pass)->name = pass_text(pass, PROCESS_NAME, "");
+	struct calls_state *state = arg;
+
+	get_process(state, event)->name = pass_text(&state->pass, event, PROCESS_NAME, "");
 }
 
 /* Without pids, the dumps of all processes have to add up. */
-static void on_dump_start(struct pass *pass)
+static void on_dump_start(void *state, const struct event *event)
 {
-	struct ust_process *process = get_process(pass);
+	struct ust_process *process = get_process(state, event);
 
 	if (process->pid >= 0)
 		address_space_begin_dump(&process->space);
 }
 
-static void on_dump_end(struct pass *pass)
+static void on_dump_end(void *state, const struct event *event)
 {
-	struct ust_process *process = get_process(pass);
+	struct ust_process *process = get_process(state, event);
 
 	process->exec_count += address_space_end_dump(&process->space);
 }
 
-/* clang-format off */
-#define CONTEXT (FIELD_CONTEXT | FIELD_OPTIONAL)
-#define PROCESS { "pid_ns", CONTEXT }
-#define THREAD { "procname", CONTEXT | FIELD_TEXT }, { "pthread_id", CONTEXT }
-#define RULE(names_, handler, ...) { .names = names_, .handle = handler, .fields = { PROCESS, __VA_ARGS__ } }
-#define ENTRY RULE("lttng_ust_cyg_profile:func_entry lttng_ust_cyg_profile_fast:func_entry", on_func_entry, \
-		   NEED("addr"), MAYBE("call_site"), THREAD)
+#define PID_NS_FIELD [PID_NS] = { "pid_ns", FIELD_CONTEXT }
+
+static const struct field_spec entry_fields[FIELD_COUNT] = {
+	PID_NS_FIELD,
+	[ADDRESS] = REQUIRED("addr"),
+	[CALL_SITE] = OPTIONAL("call_site"),
+	[THREAD_NAME] = { "procname", FIELD_CONTEXT | FIELD_TEXT },
+	[PTHREAD_ID] = { "pthread_id", FIELD_CONTEXT },
+};
+
+static const struct field_spec exit_fields[FIELD_COUNT] = {
+	PID_NS_FIELD,
+	[ADDRESS] = OPTIONAL("addr"),
+	[THREAD_NAME] = { "procname", FIELD_CONTEXT | FIELD_TEXT },
+	[PTHREAD_ID] = { "pthread_id", FIELD_CONTEXT },
+};
+
+static const struct field_spec load_fields[FIELD_COUNT] = {
+	PID_NS_FIELD,
+	[BASE] = REQUIRED("baddr"),
+	[SIZE] = REQUIRED("memsz"),
+	[PATH] = REQUIRED_TEXT("path"),
+	[IS_PIC] = OPTIONAL("is_pic"),
+};
+
+static const struct field_spec unload_fields[FIELD_COUNT] = {
+	PID_NS_FIELD,
+	[BASE] = REQUIRED("baddr"),
+};
+
+static const struct field_spec build_id_fields[FIELD_COUNT] = {
+	PID_NS_FIELD,
+	[BASE] = REQUIRED("baddr"),
+	[BUILD_ID] = { "build_id", FIELD_PAYLOAD | FIELD_REQUIRED | FIELD_ARRAY },
+};
+
+static const struct field_spec procname_fields[FIELD_COUNT] = {
+	PID_NS_FIELD,
+	[PROCESS_NAME] = REQUIRED_TEXT("procname"),
+};
+
+static const struct field_spec dump_fields[] = { PID_NS_FIELD };
+
+#define FUNC_ENTRY "lttng_ust_cyg_profile:func_entry lttng_ust_cyg_profile_fast:func_entry"
 
 /* lttng_ust_dl:dlclose is not here: it also comes while others still hold the library. */
-static const struct rule rules[] = {
-	ENTRY,
-	RULE("lttng_ust_cyg_profile:func_exit lttng_ust_cyg_profile_fast:func_exit", on_func_exit,
-	     MAYBE("addr"), MAYBE("call_site"), THREAD),
-	RULE("lttng_ust_statedump:bin_info lttng_ust_lib:load lttng_ust_dl:dlopen lttng_ust_dl:dlmopen",
-	     on_load, NEED("baddr"), NEED("memsz"), { "path", FIELD_TEXT }, MAYBE("is_pic")),
-	RULE("lttng_ust_lib:unload", on_unload, NEED("baddr")),
-	RULE("lttng_ust_statedump:build_id lttng_ust_lib:build_id lttng_ust_dl:build_id", on_build_id,
-	     NEED("baddr"), { "build_id", FIELD_ARRAY }),
-	RULE("lttng_ust_statedump:procname", on_procname, { "procname", FIELD_TEXT }),
-	RULE("lttng_ust_statedump:start", on_dump_start, ),
-	RULE("lttng_ust_statedump:end", on_dump_end, ),
+static const struct event_rule rules[] = {
+	{ FUNC_ENTRY, on_func_entry, .fields = FIELD_LIST(entry_fields) },
+	{ "lttng_ust_cyg_profile:func_exit lttng_ust_cyg_profile_fast:func_exit", on_func_exit,
+	  .fields = FIELD_LIST(exit_fields) },
+	{ "lttng_ust_statedump:bin_info lttng_ust_lib:load lttng_ust_dl:dlopen lttng_ust_dl:dlmopen",
+	  on_load, .fields = FIELD_LIST(load_fields) },
+	{ "lttng_ust_lib:unload", on_unload, .fields = FIELD_LIST(unload_fields) },
+	{ "lttng_ust_statedump:build_id lttng_ust_lib:build_id lttng_ust_dl:build_id", on_build_id,
+	  .fields = FIELD_LIST(build_id_fields) },
+	{ "lttng_ust_statedump:procname", on_procname, .fields = FIELD_LIST(procname_fields) },
+	{ "lttng_ust_statedump:start", on_dump_start, .fields = FIELD_LIST(dump_fields) },
+	{ "lttng_ust_statedump:end", on_dump_end, .fields = FIELD_LIST(dump_fields) },
 	{ 0 },
-}, entries[] = { ENTRY, { 0 } };
-/* clang-format on */
+};
 
 bool calls_are_in_trace(const struct ctf_trace *trace)
 {
-	return rules_apply_to(entries, trace);
+	static const struct event_rule entry_rules[] = {
+		{ FUNC_ENTRY, .fields = FIELD_LIST(entry_fields) },
+		{ 0 },
+	};
+
+	return source_is_in_trace(&(struct event_source){ .rules = entry_rules }, trace);
 }
 
 static void finish(struct calls_state *state, struct ust_thread *ust_thread)
@@ -266,8 +310,8 @@ void calls_run(struct calls *calls, struct ctf_reading *reading,
 	};
 
 	pass_open(&state.pass, reading, &calls->arena);
-	pass_add_rules(&state.pass, rules);
-	pass_run(&state.pass);
+	pass_add_source(&state.pass, &(struct event_source){ .rules = rules });
+	pass_run(&state.pass, &state);
 	for_each(ust_thread, state.threads, state.thread_count)
 		finish(&state, *ust_thread);
 	hash_table_free(&state.threads_by_id, NULL);

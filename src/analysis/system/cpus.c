@@ -23,10 +23,10 @@ static struct cpu *add_cpu(struct kernel_state *kernel, uint32_t id)
 	struct pass *pass = &kernel->pass;
 	struct cpu *cpu = arena_new(&pass->arena, struct cpu);
 
-	cpu->linux_version = version_of(pass->event->file->trace_class);
+	cpu->linux_version = version_of(pass->trace_class);
 	cpu->device =
 		kernel_add_device(kernel, &kernel->results->cpus, &kernel->results->cpu_count, id);
-	cpu->host = pass->binding->host;
+	cpu->host = pass->class->host;
 	cpu->known_until = INT64_MIN;
 	cpu->last_event = pass->now;
 	cpu->gaps = pass->gaps;
@@ -34,12 +34,12 @@ static struct cpu *add_cpu(struct kernel_state *kernel, uint32_t id)
 	return cpu;
 }
 
-struct cpu *cpu_of_event(struct kernel_state *kernel)
+struct cpu *cpu_of_event(struct kernel_state *kernel, const struct event *event)
 {
 	struct pass *pass = &kernel->pass;
-	uint32_t id = pass_number(pass, CPU_FIELD);
+	uint32_t id = field_signed(event, CPU_ID);
 	struct cpu *cpu =
-		hash_table_get(&kernel->cpus, pass->binding->host, id) ?: add_cpu(kernel, id);
+		hash_table_get(&kernel->cpus, pass->class->host, id) ?: add_cpu(kernel, id);
 
 	if (pass_complete_until(pass, cpu->gaps, cpu->last_event) < pass->now) {
 		if (cpu->current)

@@ -7,6 +7,6 @@
 #include "analysis/system/kernel_state.h"
 
 /* Returns the event's CPU. If events were lost since its last one, its state is first forgotten. */
-struct cpu *cpu_of_event(struct kernel_state *kernel);
+struct cpu *cpu_of_event(struct kernel_state *kernel, const struct event *event);
 
 #endif /* SYSTEM_CPUS_H */

@@ -17,17 +17,16 @@
 #define RWBS_WRITE 1
 #define RWBS_DISCARD 2
 
-/* The places of the fields in the rules. */
+/* The indexes of the fields in the rules below. */
 enum {
-	DEVICE = 1,
+	DEVICE = CPU_ID + 1,
+	DISK_NAME,
 	SECTOR,
 	SECTORS,
 	RWBS,
 	TID,
-	COMM
-};
-enum {
-	NAME = SECTOR
+	COMM,
+	FIELD_COUNT,
 };
 
 struct pending_request {
@@ -36,11 +35,10 @@ struct pending_request {
 	uint32_t sectors;
 };
 
-static struct device *get_disk(struct pass *pass)
+static struct device *get_disk(struct kernel_state *kernel, const struct event *event)
 {
-	struct kernel_state *kernel = kernel_of(pass);
-	uint32_t id = pass_number(pass, DEVICE);
-	struct device *disk = hash_table_get(&kernel->disks, pass->binding->host, id);
+	uint32_t id = field_signed(event, DEVICE);
+	struct device *disk = hash_table_get(&kernel->disks, kernel->pass.class->host, id);
 
 	if (!disk) {
 		char name[sizeof("4095,1048575")];
@@ -50,75 +48,77 @@ static struct device *get_disk(struct pass *pass)
 		disk = kernel_add_device(kernel, &kernel->results->disks,
 					 &kernel->results->disk_count, id);
 		disk->name = arena_strndup(&kernel->results->arena, name, len);
-		hash_table_put(&kernel->disks, pass->binding->host, id, disk);
+		hash_table_put(&kernel->disks, kernel->pass.class->host, id, disk);
 	}
 	return disk;
 }
 
-static void on_statedump(struct pass *pass)
+static void on_statedump(void *state, const struct event *event)
 {
-	struct device *disk = get_disk(pass);
+	struct kernel_state *kernel = state;
+	struct device *disk = get_disk(kernel, event);
 
-	disk->name = pass_text(pass, NAME, disk->name);
+	disk->name = pass_text(&kernel->pass, event, DISK_NAME, disk->name);
 }
 
 /* A flush, a discard and a command to the device move none of the disk's data. */
-static bool moves_data(const struct pass *pass)
+static bool moves_data(const struct event *event)
 {
-	return (uint32_t)pass_number(pass, SECTORS) && !(pass_number(pass, RWBS) & RWBS_DISCARD);
+	return (uint32_t)field_signed(event, SECTORS) &&
+	       !(field_signed(event, RWBS) & RWBS_DISCARD);
 }
 
 /* The thread that issues a request is often a worker, and not the one that queued it. */
-static void record_request(struct pass *pass, bool is_issue)
+static void record_request(struct kernel_state *kernel, const struct event *event, bool is_issue)
 {
-	struct kernel_state *kernel = kernel_of(pass);
-	uint64_t sector = pass_number(pass, SECTOR);
+	uint64_t sector = field_signed(event, SECTOR);
 	struct pending_request *request;
 	uintptr_t disk;
 
-	if (!moves_data(pass))
+	if (!moves_data(event))
 		return;
-	disk = (uintptr_t)get_disk(pass);
+	disk = (uintptr_t)get_disk(kernel, event);
 	request = hash_table_get(&kernel->requests, disk, sector);
 	if (!request) {
 		request = memory_zalloc(1, sizeof(*request));
 		hash_table_put(&kernel->requests, disk, sector, request);
 	}
 	if (!is_issue || !request->thread || request->issued != CTF_NO_TIME) {
-		struct task *task = task_get(kernel, pass_id(pass, TID));
+		struct task *task = task_get(kernel, field_pid(event, TID));
 
 		if (task)
-			task->thread->name = pass_text(pass, COMM, task->thread->name);
+			task->thread->name =
+				pass_text(&kernel->pass, event, COMM, task->thread->name);
 		request->thread = task ? task->thread : NULL;
 	}
-	request->issued = is_issue ? pass->now : CTF_NO_TIME;
-	request->sectors = pass_number(pass, SECTORS);
+	request->issued = is_issue ? kernel->pass.now : CTF_NO_TIME;
+	request->sectors = field_signed(event, SECTORS);
 }
 
-static void on_insert(struct pass *pass)
+static void on_insert(void *state, const struct event *event)
 {
-	record_request(pass, false);
+	record_request(state, event, false);
 }
 
-static void on_issue(struct pass *pass)
+static void on_issue(void *state, const struct event *event)
 {
-	record_request(pass, true);
+	record_request(state, event, true);
 }
 
-static void on_complete(struct pass *pass)
+static void on_complete(void *state, const struct event *event)
 {
-	struct kernel_state *kernel = kernel_of(pass);
-	uint32_t sectors = pass_number(pass, SECTORS);
+	struct kernel_state *kernel = state;
+	uint32_t sectors = field_signed(event, SECTORS);
 	struct disk_request done = { .begin = CTF_NO_TIME,
-				     .end = pass->now,
-				     .sector = pass_number(pass, SECTOR),
+				     .end = kernel->pass.now,
+				     .sector = field_signed(event, SECTOR),
 				     .bytes = (uint64_t)sectors * SECTOR_BYTES,
-				     .is_write = pass_number(pass, RWBS) & RWBS_WRITE };
+				     .is_write = field_signed(event, RWBS) & RWBS_WRITE };
 	struct pending_request *request;
 
-	if (!moves_data(pass))
+	if (!moves_data(event))
 		return;
-	done.disk = get_disk(pass);
+	done.disk = get_disk(kernel, event);
 	request = hash_table_remove(&kernel->requests, (uintptr_t)done.disk, done.sector);
 	if (request) {
 		done.thread = request->thread;
@@ -131,18 +131,33 @@ static void on_complete(struct pass *pass)
 					 done.sector + sectors, request);
 	}
 	free(request);
-	if (pass_in_range(pass, done.begin == CTF_NO_TIME ? done.end : done.begin, done.end))
+	if (pass_in_range(&kernel->pass, done.begin == CTF_NO_TIME ? done.end : done.begin,
+			  done.end))
 		kernel->sink->disk(kernel->arg, &done);
 }
 
-/* clang-format off */
-#define REQUEST NEED("dev"), NEED("sector"), NEED("nr_sector"), NEED("rwbs"), MAYBE("tid"), MAYBE_TEXT("comm")
+static const struct field_spec statedump_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[DEVICE] = REQUIRED("dev"),
+	[DISK_NAME] = OPTIONAL_TEXT("diskname"),
+};
 
-const struct rule disk_rules[] = {
-	KERNEL_RULE("lttng_statedump_block_device", on_statedump, NEED("dev"), MAYBE_TEXT("diskname")),
-	KERNEL_RULE("block_rq_insert", on_insert, REQUEST),
-	KERNEL_RULE("block_rq_issue", on_issue, REQUEST),
-	KERNEL_RULE("block_rq_complete", on_complete, REQUEST),
+static const struct field_spec request_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[DEVICE] = REQUIRED("dev"),
+	[SECTOR] = REQUIRED("sector"),
+	[SECTORS] = REQUIRED("nr_sector"),
+	[RWBS] = REQUIRED("rwbs"),
+	[TID] = OPTIONAL("tid"),
+	[COMM] = OPTIONAL_TEXT("comm"),
+};
+
+static const struct event_rule rules[] = {
+	{ "lttng_statedump_block_device", on_statedump, .fields = FIELD_LIST(statedump_fields) },
+	{ "block_rq_insert", on_insert, .fields = FIELD_LIST(request_fields) },
+	{ "block_rq_issue", on_issue, .fields = FIELD_LIST(request_fields) },
+	{ "block_rq_complete", on_complete, .fields = FIELD_LIST(request_fields) },
 	{ 0 },
 };
-/* clang-format on */
+
+const struct event_source disk_source = { .rules = rules };

@@ -6,6 +6,6 @@
 
 #include "analysis/system/kernel_state.h"
 
-extern const struct rule disk_rules[];
+extern const struct event_source disk_source;
 
 #endif /* SYSTEM_DISKS_H */

@@ -8,10 +8,11 @@
 #include "analysis/system/cpus.h"
 #include "analysis/system/task_state.h"
 
-/* The places of the fields in the rules. */
+/* The indexes of the fields in the rules below. */
 enum {
-	IRQ = 1,
-	NAME
+	IRQ = CPU_ID + 1,
+	NAME,
+	FIELD_COUNT,
 };
 
 static const char *const softirq_names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX",	 "BLOCK",
@@ -39,62 +40,80 @@ static size_t depth_of(const struct cpu *cpu, bool is_soft, int32_t irq)
 }
 
 /* None interrupts itself, and a soft one interrupts no other: those have lost their exits. */
-static void begin_interrupt(struct pass *pass, bool is_soft, const char *name)
+static void begin_interrupt(struct kernel_state *kernel, const struct event *event, bool is_soft,
+			    const char *name)
 {
-	struct cpu *cpu = cpu_of_event(kernel_of(pass));
-	int32_t irq = pass_number(pass, IRQ);
+	struct cpu *cpu = cpu_of_event(kernel, event);
+	int32_t irq = field_signed(event, IRQ);
 	size_t again = depth_of(cpu, is_soft, irq);
 
 	if (is_soft || cpu->interrupt_depth == INTERRUPTS_NESTED_MAX)
 		cpu->interrupt_depth = 0;
 	else if (again)
 		cpu->interrupt_depth = again - 1;
-	cpu->interrupts[cpu->interrupt_depth++] = (struct interrupt){
-		.cpu = cpu->device, .begin = pass->now, .is_soft = is_soft, .irq = irq, .name = name
-	};
-	cpu_update_current(kernel_of(pass), cpu);
+	cpu->interrupts[cpu->interrupt_depth++] = (struct interrupt){ .cpu = cpu->device,
+								      .begin = kernel->pass.now,
+								      .is_soft = is_soft,
+								      .irq = irq,
+								      .name = name };
+	cpu_update_current(kernel, cpu);
 }
 
-static void end_interrupt(struct pass *pass, bool is_soft)
+static void end_interrupt(struct kernel_state *kernel, const struct event *event, bool is_soft)
 {
-	struct cpu *cpu = cpu_of_event(kernel_of(pass));
-	size_t depth = depth_of(cpu, is_soft, pass_number(pass, IRQ));
+	struct cpu *cpu = cpu_of_event(kernel, event);
+	size_t depth = depth_of(cpu, is_soft, field_signed(event, IRQ));
 
 	if (depth) {
 		cpu->interrupt_depth = depth;
-		cpu_end_interrupt(kernel_of(pass), cpu);
-		cpu_update_current(kernel_of(pass), cpu);
+		cpu_end_interrupt(kernel, cpu);
+		cpu_update_current(kernel, cpu);
 	}
 }
 
-static void on_hard_entry(struct pass *pass)
+static void on_hard_entry(void *state, const struct event *event)
 {
-	begin_interrupt(pass, false, pass_text(pass, NAME, ""));
+	struct kernel_state *kernel = state;
+
+	begin_interrupt(kernel, event, false, pass_text(&kernel->pass, event, NAME, ""));
 }
 
-static void on_soft_entry(struct pass *pass)
+static void on_soft_entry(void *state, const struct event *event)
 {
-	uint64_t vector = pass_number(pass, IRQ);
+	struct kernel_state *kernel = state;
+	uint64_t vector = field_signed(event, IRQ);
 
-	begin_interrupt(pass, true, vector < COUNT_OF(softirq_names) ? softirq_names[vector] : "");
+	begin_interrupt(kernel, event, true,
+			vector < COUNT_OF(softirq_names) ? softirq_names[vector] : "");
 }
 
-static void on_hard_exit(struct pass *pass)
+static void on_hard_exit(void *state, const struct event *event)
 {
-	end_interrupt(pass, false);
+	end_interrupt(state, event, false);
 }
 
-static void on_soft_exit(struct pass *pass)
+static void on_soft_exit(void *state, const struct event *event)
 {
-	end_interrupt(pass, true);
+	end_interrupt(state, event, true);
 }
 
-/* clang-format off */
-const struct rule interrupt_rules[] = {
-	KERNEL_RULE("irq_handler_entry", on_hard_entry, NEED("irq"), MAYBE_TEXT("name")),
-	KERNEL_RULE("irq_handler_exit", on_hard_exit, NEED("irq")),
-	KERNEL_RULE("irq_softirq_entry softirq_entry", on_soft_entry, NEED("vec")),
-	KERNEL_RULE("irq_softirq_exit softirq_exit", on_soft_exit, NEED("vec")),
+static const struct field_spec hard_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[IRQ] = REQUIRED("irq"),
+	[NAME] = OPTIONAL_TEXT("name"),
+};
+
+static const struct field_spec soft_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[IRQ] = REQUIRED("vec"),
+};
+
+static const struct event_rule rules[] = {
+	{ "irq_handler_entry", on_hard_entry, .fields = FIELD_LIST(hard_fields) },
+	{ "irq_handler_exit", on_hard_exit, .fields = FIELD_LIST(hard_fields) },
+	{ "irq_softirq_entry softirq_entry", on_soft_entry, .fields = FIELD_LIST(soft_fields) },
+	{ "irq_softirq_exit softirq_exit", on_soft_exit, .fields = FIELD_LIST(soft_fields) },
 	{ 0 },
 };
-/* clang-format on */
+
+const struct event_source interrupt_source = { .rules = rules };

@@ -6,7 +6,7 @@
 
 #include "analysis/system/kernel_state.h"
 
-extern const struct rule interrupt_rules[];
+extern const struct event_source interrupt_source;
 
 /* Ends the CPU's innermost interrupt at the current time, and emits it. */
 void cpu_end_interrupt(struct kernel_state *kernel, struct cpu *cpu);

@@ -20,9 +20,10 @@ const char *const thread_activity_names[THREAD_ACTIVITIES] = { "running",     "s
 
 bool kernel_is_in_trace(const struct ctf_trace *trace)
 {
-	return rules_apply_to(schedule_rules, trace) || rules_apply_to(interrupt_rules, trace) ||
-	       rules_apply_to(object_rules, trace) || rules_apply_to(page_rules, trace) ||
-	       rules_apply_to(disk_rules, trace) || rules_apply_to(task_rules, trace);
+	return source_is_in_trace(&schedule_source, trace) ||
+	       source_is_in_trace(&interrupt_source, trace) ||
+	       source_is_in_trace(&memory_source, trace) ||
+	       source_is_in_trace(&disk_source, trace) || source_is_in_trace(&task_source, trace);
 }
 
 /* Each thing ends as if its own stream had an event at the end of its host's trace. */
@@ -52,14 +53,14 @@ void kernel_run(struct kernel *results, struct ctf_reading *reading, const struc
 	struct pass *pass = &kernel.pass;
 
 	pass_open(pass, reading, &results->arena);
-	pass_add_rules(pass, task_rules);
-	pass_add_rules(pass, schedule_rules);
-	pass_add_rules(pass, interrupt_rules);
+	pass_add_source(pass, &task_source);
+	pass_add_source(pass, &schedule_source);
+	pass_add_source(pass, &interrupt_source);
 	if (sink->memory)
-		memory_choose_rules(&kernel);
+		memory_add_source(pass);
 	if (sink->disk)
-		pass_add_rules(pass, disk_rules);
-	pass_run(pass);
+		pass_add_source(pass, &disk_source);
+	pass_run(pass, &kernel);
 	finish(&kernel);
 	hash_table_free(&kernel.cpus, NULL);
 	hash_table_free(&kernel.live_tasks, NULL);

@@ -11,7 +11,7 @@ struct device *kernel_add_device(struct kernel_state *kernel, struct device ***l
 	struct arena *arena = &kernel->results->arena;
 	struct device *device = arena_new(arena, struct device);
 
-	*device = (struct device){ *count, kernel->pass.event->file->trace_class, id, "" };
+	*device = (struct device){ *count, kernel->pass.trace_class, id, "" };
 	*arena_push(arena, *list, *count) = device;
 	return device;
 }

@@ -61,17 +61,12 @@ struct kernel_state {
 	struct hash_table allocations, requests;
 };
 
-/* Every rule's first field. */
-/* clang-format off */
-#define KERNEL_RULE(names_, handler, ...) \
-	{ .names = names_, .handle = handler, .fields = { { "cpu_id", FIELD_CONTEXT }, __VA_ARGS__ } }
-/* clang-format on */
-#define CPU_FIELD 0
-
-static inline struct kernel_state *kernel_of(struct pass *pass)
-{
-	return pass_owner(pass, struct kernel_state);
-}
+/*
+ * The handlers of all kernel events get a struct kernel_state. Each rule's list of fields starts
+ * with the CPU, so each file numbers its other fields from CPU_ID + 1.
+ */
+#define CPU_ID 0
+#define CPU_ID_FIELD [CPU_ID] = { "cpu_id", FIELD_CONTEXT | FIELD_REQUIRED }
 
 /* Adds a device of the event's host to one of the kernel's lists. */
 struct device *kernel_add_device(struct kernel_state *kernel, struct device ***list, size_t *count,

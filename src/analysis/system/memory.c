@@ -15,11 +15,13 @@
 #define ORDER_MAX 24
 #define BYTES_MAX ((uint64_t)PAGE_BYTES << ORDER_MAX)
 
-/* The places of the fields in the rules. */
+/* The indexes of the fields in the rules below. */
 enum {
-	ADDRESS = 1,
-	SIZE,
-	TID
+	ADDRESS = CPU_ID + 1,
+	BYTES,
+	ORDER,
+	TID,
+	FIELD_COUNT,
 };
 
 struct allocation {
@@ -32,9 +34,9 @@ static void emit_change(struct kernel_state *kernel, const struct thread *thread
 	const struct pass *pass = &kernel->pass;
 
 	if (pass_in_range(pass, pass->now, pass->now))
-		kernel->sink->memory(kernel->arg, &(struct memory_change){
-							  thread, pass->event->file->trace_class,
-							  pass->now, bytes });
+		kernel->sink->memory(
+			kernel->arg,
+			&(struct memory_change){ thread, pass->trace_class, pass->now, bytes });
 }
 
 static void release(struct kernel_state *kernel, struct allocation *allocation)
@@ -48,84 +50,117 @@ static void release(struct kernel_state *kernel, struct allocation *allocation)
  * What an interrupt allocates is not the doing of the thread that it came upon. This changes no
  * CPU, so that the threads' states are the same whether or not memory is asked for.
  */
-static const struct thread *allocating_thread(struct kernel_state *kernel)
+static const struct thread *allocating_thread(struct kernel_state *kernel,
+					      const struct event *event)
 {
 	const struct pass *pass = &kernel->pass;
-	const struct cpu *cpu = hash_table_get(&kernel->cpus, pass->binding->host,
-					       (uint32_t)pass_number(pass, CPU_FIELD));
+	const struct cpu *cpu = hash_table_get(&kernel->cpus, pass->class->host,
+					       (uint32_t)field_signed(event, CPU_ID));
 	bool is_complete =
 		cpu && gaps_complete_until(cpu->gaps, cpu->last_event, pass->now) == pass->now;
 	const struct task *task = is_complete && cpu->is_current_known ?
 					  cpu->current :
-					  task_get(kernel, pass_id(pass, TID));
+					  task_get(kernel, field_pid(event, TID));
 
 	return task && !(is_complete && cpu->interrupt_depth) ? task->thread : NULL;
 }
 
 /* An address that is given out again has been freed, even if the trace does not say so. */
-static void allocate(struct pass *pass, uint64_t bytes)
+static void allocate(struct kernel_state *kernel, const struct event *event, uint64_t bytes)
 {
-	struct kernel_state *kernel = kernel_of(pass);
-	uint64_t address = pass_number(pass, ADDRESS);
+	uint64_t address = field_signed(event, ADDRESS);
 	struct allocation *allocation;
 
 	if (!address || !bytes || bytes > BYTES_MAX)
 		return;
 	allocation = memory_resize(NULL, 1, sizeof(*allocation));
-	*allocation = (struct allocation){ allocating_thread(kernel), bytes };
-	release(kernel,
-		hash_table_put(&kernel->allocations, pass->binding->host, address, allocation));
+	*allocation = (struct allocation){ allocating_thread(kernel, event), bytes };
+	release(kernel, hash_table_put(&kernel->allocations, kernel->pass.class->host, address,
+				       allocation));
 	emit_change(kernel, allocation->thread, allocation->bytes);
 }
 
-static void on_object(struct pass *pass)
+static void on_object_alloc(void *state, const struct event *event)
 {
-	allocate(pass, pass_number(pass, SIZE));
+	allocate(state, event, field_signed(event, BYTES));
 }
 
-static void on_pages(struct pass *pass)
+static void on_page_alloc(void *state, const struct event *event)
 {
-	if (pass_number(pass, SIZE) <= ORDER_MAX)
-		allocate(pass, (uint64_t)PAGE_BYTES << pass_number(pass, SIZE));
+	uint64_t order = field_signed(event, ORDER);
+
+	if (order <= ORDER_MAX)
+		allocate(state, event, (uint64_t)PAGE_BYTES << order);
 }
 
-static void on_free(struct pass *pass)
+static void on_free(void *state, const struct event *event)
 {
-	struct kernel_state *kernel = kernel_of(pass);
+	struct kernel_state *kernel = state;
 
-	release(kernel, hash_table_remove(&kernel->allocations, pass->binding->host,
-					  pass_number(pass, ADDRESS)));
+	release(kernel, hash_table_remove(&kernel->allocations, kernel->pass.class->host,
+					  field_signed(event, ADDRESS)));
 }
 
-/* clang-format off */
-#define THREAD { "tid", FIELD_CONTEXT | FIELD_OPTIONAL }
+static const struct field_spec object_alloc_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[ADDRESS] = REQUIRED("ptr"),
+	[BYTES] = REQUIRED("bytes_alloc"),
+	[TID] = { "tid", FIELD_CONTEXT },
+};
 
-const struct rule object_rules[] = {
-	KERNEL_RULE("kmem_kmalloc kmem_kmalloc_node kmem_cache_alloc kmem_cache_alloc_node", on_object,
-		    NEED("ptr"), NEED("bytes_alloc"), THREAD),
-	KERNEL_RULE("kmem_kfree kmem_cache_free", on_free, NEED("ptr")),
-	{ 0 },
-}, page_rules[] = {
-	KERNEL_RULE("kmem_mm_page_alloc mm_page_alloc", on_pages, NEED("page"), NEED("order"), THREAD),
-	KERNEL_RULE("kmem_mm_page_free mm_page_free", on_free, NEED("page")),
+static const struct field_spec object_free_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[ADDRESS] = REQUIRED("ptr"),
+};
+
+static const struct field_spec page_alloc_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[ADDRESS] = REQUIRED("page"),
+	[ORDER] = REQUIRED("order"),
+	[TID] = { "tid", FIELD_CONTEXT },
+};
+
+static const struct field_spec page_free_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[ADDRESS] = REQUIRED("page"),
+};
+
+/* The indexes of the rules. */
+enum {
+	OBJECT_ALLOC,
+	OBJECT_FREE,
+	PAGE_ALLOC,
+	PAGE_FREE,
+};
+
+static const struct event_rule rules[] = {
+	[OBJECT_ALLOC] = { "kmem_kmalloc kmem_kmalloc_node kmem_cache_alloc kmem_cache_alloc_node",
+			   on_object_alloc, .fields = FIELD_LIST(object_alloc_fields) },
+	[OBJECT_FREE] = { "kmem_kfree kmem_cache_free", on_free,
+			  .fields = FIELD_LIST(object_free_fields) },
+	[PAGE_ALLOC] = { "kmem_mm_page_alloc mm_page_alloc", on_page_alloc,
+			 .fields = FIELD_LIST(page_alloc_fields) },
+	[PAGE_FREE] = { "kmem_mm_page_free mm_page_free", on_free,
+			.fields = FIELD_LIST(page_free_fields) },
 	{ 0 },
 };
-/* clang-format on */
 
-void memory_choose_rules(struct kernel_state *kernel)
+const struct event_source memory_source = { .rules = rules };
+
+void memory_add_source(struct pass *pass)
 {
-	struct pass *pass = &kernel->pass;
-	size_t count = pass->reading->trace->event_class_count;
+	const struct ctf_trace *trace = pass->reading->trace;
+	const struct class_binding **bindings = pass->binder.bindings;
 	bool *has_objects;
 
-	pass_add_rules(pass, object_rules);
-	pass_add_rules(pass, page_rules);
+	pass_add_source(pass, &memory_source);
 	has_objects = arena_alloc(&pass->arena, names_count(&pass->hosts) * sizeof(bool));
-	for_each(binding, pass->bindings, count)
-		if (binding->rule == &object_rules[0])
-			has_objects[binding->host] = true;
-	for_each(binding, pass->bindings, count)
-		if ((binding->rule == &page_rules[0] || binding->rule == &page_rules[1]) &&
-		    has_objects[binding->host])
-			binding->rule = NULL;
+	for (size_t i = 0; i < trace->event_class_count; i++)
+		if (bindings[i] && bindings[i]->rule == &rules[OBJECT_ALLOC])
+			has_objects[pass->classes[i].host] = true;
+	for (size_t i = 0; i < trace->event_class_count; i++)
+		if (bindings[i] && has_objects[pass->classes[i].host] &&
+		    (bindings[i]->rule == &rules[PAGE_ALLOC] ||
+		     bindings[i]->rule == &rules[PAGE_FREE]))
+			binder_unbind(&pass->binder, trace->event_classes[i]);
 }

@@ -6,9 +6,13 @@
 
 #include "analysis/system/kernel_state.h"
 
-extern const struct rule object_rules[], page_rules[];
+extern const struct event_source memory_source;
 
-/* Leaves the pages of a host alone if the trace has its objects, which lie in them. */
-void memory_choose_rules(struct kernel_state *kernel);
+/*
+ * Adds memory_source to the pass. Slab objects lie in pages, so counting both would count memory
+ * twice. If a host's trace has the events of objects, its events of pages are therefore left
+ * unbound.
+ */
+void memory_add_source(struct pass *pass);
 
 #endif /* SYSTEM_MEMORY_H */

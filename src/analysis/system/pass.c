@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Binds classes to rules, and merges the streams that have such classes. */
+/* Finds the gaps and spans from the packets, and then reads the bound events of all streams. */
 
 #include "config.h"
 
@@ -7,99 +7,37 @@
 
 #include <sys/param.h>
 
-#include "ctf/merge.h"
-
-/* Times are kept within this, so that the difference of any two fits. */
-#define TIME_MAX (INT64_MAX / 2)
+/* Times are kept within plus and minus this, so that the difference of any two fits. */
+#define PASS_TIME_MAX (INT64_MAX / 2)
 /* A thread takes longer than this to move to another CPU and back. */
 #define MIGRATION_NS 10000
 /* A longer text is cut. */
 #define TEXT_MAX 4096
 
-/* Returns what a star stood for, or "", or NULL if the name is none of them. */
-static const char *match(const char *names, const char *name)
-{
-	for (size_t len; *names; names += len + (names[len] == ' ')) {
-		len = strcspn(names, " ");
-		if (names[len - 1] != '*') {
-			if (!strncmp(names, name, len) && !name[len])
-				return "";
-		} else if (!strncmp(names, name, len - 1) && !strchr(name + len - 1, ':')) {
-			return name + len - 1;
-		}
-	}
-	return NULL;
-}
-
-static const struct ctf_field *find_field(const struct ctf_event_class *class, const char *name,
-					  unsigned int flags)
-{
-	const struct ctf_field *field = ctf_find_field(class, name, flags & FIELD_CONTEXT);
-	const struct ctf_field_class *type = field ? field->fc : NULL;
-
-	if (!field || (!(flags & FIELD_CONTEXT) && field->scope != CTF_PAYLOAD))
-		return NULL;
-	if (flags & FIELD_TEXT)
-		return (type->kind == CTF_STRING || type->kind == CTF_SIZED_STRING) &&
-				       type->code_unit_size <= 1 ?
-			       field :
-			       NULL;
-	if (flags & FIELD_ARRAY)
-		return type->kind == CTF_ARRAY && type->element->kind == CTF_INTEGER ? field : NULL;
-	return type->kind <= CTF_BOOLEAN ? field : NULL;
-}
-
-static struct binding bind(const struct rule *rules, const struct ctf_event_class *class)
-{
-	for (const struct rule *rule = rules; class->stream_class->clock_class && rule->names;
-	     rule++) {
-		struct binding binding = { .rule = rule, .rest = match(rule->names, class->name) };
-		bool fits = binding.rest;
-
-		for (size_t i = 0; fits && i < RULE_FIELDS; i++) {
-			if (!rule->fields[i].name)
-				continue;
-			binding.fields[i] =
-				find_field(class, rule->fields[i].name, rule->fields[i].flags);
-			fits = binding.fields[i] || rule->fields[i].flags & FIELD_OPTIONAL;
-		}
-		if (fits)
-			return binding;
-	}
-	return (struct binding){ 0 };
-}
-
-bool rules_apply_to(const struct rule *rules, const struct ctf_trace *trace)
-{
-	for (size_t i = 0; i < trace->event_class_count; i++)
-		if (bind(rules, trace->event_classes[i]).rule)
-			return true;
-	return false;
-}
-
 void pass_open(struct pass *pass, struct ctf_reading *reading, struct arena *results)
 {
-	*pass = (struct pass){ .reading = reading, .results = results, .now = -TIME_MAX };
-	pass->bindings = arena_alloc(&pass->arena,
-				     reading->trace->event_class_count * sizeof(*pass->bindings));
+	*pass = (struct pass){ .reading = reading, .results = results, .now = -PASS_TIME_MAX };
+	binder_open(&pass->binder, reading->trace);
+	pass->classes = arena_alloc(&pass->arena,
+				    reading->trace->event_class_count * sizeof(*pass->classes));
 }
 
-void pass_add_rules(struct pass *pass, const struct rule *rules)
+void pass_add_source(struct pass *pass, const struct event_source *source)
 {
 	const struct ctf_trace *trace = pass->reading->trace;
 
+	binder_add(&pass->binder, source);
 	for (size_t i = 0; i < trace->event_class_count; i++) {
-		struct binding *binding = &pass->bindings[i];
+		const struct class_binding *binding = pass->binder.bindings[i];
+		const struct ctf_event_class *event_class = trace->event_classes[i];
+		struct pass_class *class = &pass->classes[i];
 
-		if (binding->rule)
+		if (!binding || class->name_suffix)
 			continue;
-		*binding = bind(rules, trace->event_classes[i]);
-		if (binding->rule) {
-			binding->rest =
-				arena_strndup(pass->results, binding->rest, strlen(binding->rest));
-			binding->origin = ctf_origin_of(trace->event_classes[i]);
-			binding->host = names_add(&pass->hosts, binding->origin.host.text ?: "");
-		}
+		class->name_suffix = arena_strdup(
+			pass->results, event_name_match(binding->rule->names, event_class->name));
+		class->origin = ctf_origin_of(event_class);
+		class->host = names_add(&pass->hosts, class->origin.host.text ?: "");
 	}
 }
 
@@ -133,11 +71,11 @@ static void find_spans(struct pass *pass, const struct gaps **by_file)
 
 	pass->spans = arena_alloc(&pass->arena, names_count(&pass->hosts) * sizeof(*pass->spans));
 	for_each(span, pass->spans, names_count(&pass->hosts))
-		*span = (struct host_span){ .begin = TIME_MAX, .end = -TIME_MAX };
+		*span = (struct host_span){ .begin = PASS_TIME_MAX, .end = -PASS_TIME_MAX };
 	for (size_t i = 0; i < trace->event_class_count; i++)
-		if (pass->bindings[i].rule)
+		if (pass->binder.bindings[i])
 			by_trace_class[trace->event_classes[i]->stream_class->trace_class->index] =
-				&pass->spans[pass->bindings[i].host];
+				&pass->spans[pass->classes[i].host];
 	for (size_t i = 0; i < trace->file_count; i++) {
 		struct host_span *span = by_trace_class[trace->files[i].trace_class->index];
 		const struct gaps *gaps = by_file[i];
@@ -146,47 +84,52 @@ static void find_spans(struct pass *pass, const struct gaps **by_file)
 			*arena_push(&pass->arena, span->lossy_streams, span->lossy_stream_count) =
 				gaps;
 		if (span && gaps->first_event != CTF_NO_TIME) {
-			span->begin = MIN(span->begin, MAX(gaps->first_event, -TIME_MAX));
-			span->end = MAX(span->end, MIN(gaps->last_event, TIME_MAX));
+			span->begin = MIN(span->begin, MAX(gaps->first_event, -PASS_TIME_MAX));
+			span->end = MAX(span->end, MIN(gaps->last_event, PASS_TIME_MAX));
 		}
 	}
 }
 
-void pass_run(struct pass *pass)
+/* It takes the raw time, because `event.time` is clamped at 0 and a trace's times may be less. */
+static void set_current_event(struct pass *pass, const struct ctf_event *raw,
+			      const struct gaps *gaps)
 {
-	struct ctf_trace *trace = pass->reading->trace;
-	struct ctf_reading reading = CTF_READ_ALL(trace);
+	struct host_span *span;
+
+	pass->class = &pass->classes[raw->class->index];
+	pass->trace_class = raw->file->trace_class;
+	pass->gaps = gaps;
+	pass->now = MAX(pass->now, MIN(raw->time, PASS_TIME_MAX));
+	span = &pass->spans[pass->class->host];
+	span->begin = MIN(span->begin, pass->now);
+	span->end = MAX(span->end, pass->now);
+}
+
+void pass_run(struct pass *pass, void *state)
+{
+	const struct ctf_trace *trace = pass->reading->trace;
 	const struct gaps **gaps = find_gaps(pass);
-	bool *wanted = arena_alloc(&pass->arena, trace->event_class_count * sizeof(bool));
 	const struct ctf_stream **streams =
 		arena_alloc(&pass->arena, trace->stream_count * sizeof(void *));
-	struct ctf_merge *merge;
+	struct event_reader reader;
 
-	for (size_t i = 0; i < trace->event_class_count; i++)
-		wanted[i] = pass->bindings[i].rule;
 	for (size_t i = 0; i < trace->stream_count; i++)
 		streams[i] = &trace->streams[i];
 	find_spans(pass, gaps);
-	reading.wanted = wanted;
-	merge = ctf_merge_open_streams(&reading, streams, trace->stream_count, 1);
-	while ((pass->event = ctf_merge_next(merge))) {
-		struct host_span *span;
-
-		pass->binding = &pass->bindings[pass->event->class->index];
-		pass->gaps = gaps[pass->event->file - trace->files];
-		pass->now = MAX(pass->now, MIN(pass->event->time, TIME_MAX));
-		span = &pass->spans[pass->binding->host];
-		span->begin = MIN(span->begin, pass->now);
-		span->end = MAX(span->end, pass->now);
-		atomic_store_explicit(&pass->reading->bytes_done, reading.bytes_done,
+	event_reader_open(&reader, &pass->binder,
+			  (struct host_streams){ streams, trace->stream_count, NULL }, 1);
+	for (const struct event *event; (event = event_reader_next(&reader));) {
+		set_current_event(pass, event->raw, gaps[event->raw->file - trace->files]);
+		atomic_store_explicit(&pass->reading->bytes_done, pass->binder.reading.bytes_done,
 				      memory_order_relaxed);
-		pass->binding->rule->handle(pass);
+		event_handle(state, event);
 	}
-	ctf_merge_close(merge);
+	event_reader_close(&reader);
 }
 
 void pass_close(struct pass *pass)
 {
+	binder_close(&pass->binder);
 	hash_table_free(&pass->texts, NULL);
 	names_free(&pass->hosts);
 	arena_free(&pass->arena);
@@ -194,7 +137,7 @@ void pass_close(struct pass *pass)
 
 bool pass_may_have_missed(const struct pass *pass, int64_t since)
 {
-	const struct host_span *span = &pass->spans[pass->binding->host];
+	const struct host_span *span = &pass->spans[pass->class->host];
 
 	for (size_t i = 0; pass->now - since >= MIGRATION_NS && i < span->lossy_stream_count; i++)
 		if (gaps_complete_until(span->lossy_streams[i], since, pass->now) < pass->now)
@@ -207,19 +150,14 @@ static bool is_same(const char *kept, const char *text, size_t len)
 	return kept && !strncmp(kept, text, len) && !kept[len];
 }
 
-const char *pass_text(struct pass *pass, int field, const char *fallback)
+const char *pass_text(struct pass *pass, const struct event *event, unsigned int index,
+		      const char *fallback)
 {
-	const struct ctf_field *source = pass->binding->fields[field];
-	struct ctf_decoder bits;
-	const char *text;
+	size_t len;
+	const char *text = field_string(event, index, &len);
 	uint64_t hash;
 	char *kept;
-	size_t len;
 
-	if (!source)
-		return fallback;
-	bits = ctf_field_decoder(pass->event, source);
-	text = ctf_read_string(&bits, source->fc, &len);
 	len = MIN(len, TEXT_MAX);
 	if (!len || is_same(fallback, text, len))
 		return fallback;
@@ -230,20 +168,4 @@ const char *pass_text(struct pass *pass, int field, const char *fallback)
 		hash_table_put(&pass->texts, hash, len, kept);
 	}
 	return kept;
-}
-
-size_t pass_array(const struct pass *pass, int field, uint64_t *elements, size_t capacity)
-{
-	const struct ctf_field *source = pass->binding->fields[field];
-	struct ctf_decoder bits;
-	uint64_t count;
-
-	if (!source)
-		return 0;
-	bits = ctf_field_decoder(pass->event, source);
-	count = ctf_begin_compound(&bits, source->fc);
-	count = MIN(count, capacity);
-	for (size_t i = 0; i < count; i++)
-		elements[i] = ctf_read_integer(&bits, source->fc->element);
-	return count;
 }

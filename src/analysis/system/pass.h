@@ -1,121 +1,99 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One pass over the events that a table of rules names, with their fields found once per class. */
+/*
+ * One pass over the events of all hosts, in order of time. model/bind finds each event's handler
+ * and fields. This adds what the analyses of calls and of the kernel need beyond that: where events
+ * may be missing, when each host's trace begins and ends, and copies of texts that outlast their
+ * events.
+ */
 
 #ifndef SYSTEM_PASS_H
 #define SYSTEM_PASS_H
 
 #include "analysis/system/gaps.h"
-#include "base/hash_table.h"
 #include "base/map.h"
-#include "ctf/value.h"
+#include "model/bind/event.h"
 
-#define RULE_FIELDS 8
-
-/* A field is an integer that the payload must have, but for these. */
-enum field_flag {
-	FIELD_TEXT = 1,
-	/* Of integers. */
-	FIELD_ARRAY = 2,
-	FIELD_OPTIONAL = 4,
-	FIELD_CONTEXT = 8,
-};
-
+/* Each initialises a struct field_spec for a field of the payload. */
 /* clang-format off */
-#define NEED(name) { name, 0 }
-#define MAYBE(name) { name, FIELD_OPTIONAL }
-#define MAYBE_TEXT(name) { name, FIELD_OPTIONAL | FIELD_TEXT }
+#define REQUIRED(name) { name, FIELD_PAYLOAD | FIELD_REQUIRED }
+#define REQUIRED_TEXT(name) { name, FIELD_PAYLOAD | FIELD_REQUIRED | FIELD_TEXT }
+#define OPTIONAL(name) { name, FIELD_PAYLOAD }
+#define OPTIONAL_TEXT(name) { name, FIELD_PAYLOAD | FIELD_TEXT }
 /* clang-format on */
 
-struct pass;
-
-/* A class belongs to the first rule that has its name and whose fields it has. */
-struct rule {
-	/* With spaces between them. A final star stands for any text without a colon. */
-	const char *names;
-	void (*handle)(struct pass *pass);
-	struct {
-		const char *name;
-		unsigned int flags;
-	} fields[RULE_FIELDS];
-};
-
-struct binding {
-	/* NULL for a class that is not read. */
-	const struct rule *rule;
-	/* NULL for those that it lacks. */
-	const struct ctf_field *fields[RULE_FIELDS];
-	/* What the star stood for. */
-	const char *rest;
+/* What the pass knows about an event class that is bound. */
+struct pass_class {
+	/* What the star in its rule's name matched, or "". NULL if the class was never bound. */
+	const char *name_suffix;
 	struct ctf_origin origin;
-	/* Its number among the pass's `hosts`. */
+	/* An index into pass.hosts. */
 	uint32_t host;
 };
 
-struct pass {
-	struct ctf_reading *reading;
-	/* By class index. Its owner may take rules away before pass_run(). */
-	struct binding *bindings;
-	struct names hosts;
-	/* By host: the first and last events, of any class, in the traces that rules apply to. */
-	struct host_span {
-		int64_t begin, end;
-		/* Of those traces' streams that have losses. */
-		const struct gaps **lossy_streams;
-		size_t lossy_stream_count;
-	} * spans;
+/* Describes those of a host's CTF traces that have a bound class. */
+struct host_span {
+	/* The times of their first and last events, of any class. */
+	int64_t begin, end;
+	/* The gaps of each stream that has lost events. */
+	const struct gaps **lossy_streams;
+	size_t lossy_stream_count;
+};
 
-	/* Of the event that is being handled. The time never goes back. */
-	const struct ctf_event *event;
-	const struct binding *binding;
+struct pass {
+	/* The user's range of time. The pass reports its progress and the losses here. */
+	struct ctf_reading *reading;
+	struct binder binder;
+	/* By event class index. */
+	struct pass_class *classes;
+	/* The hosts' names. */
+	struct names hosts;
+	/* By host. */
+	struct host_span *spans;
+
+	/* The current event's class. */
+	const struct pass_class *class;
+	/* The current event's trace class. */
+	const struct ctf_trace_class *trace_class;
+	/* The gaps of the current event's stream. */
 	const struct gaps *gaps;
+	/* The current event's time, on its host's clock. It may be negative, and never falls. */
 	int64_t now;
 
-	/* Has the texts that are kept, and outlasts the pass. */
+	/* The arena of the analysis's results, which outlasts the pass. It holds the texts. */
 	struct arena *results;
+	/* The results of pass_text(), by hash and length. */
 	struct hash_table texts;
+	/* Freed with the pass. */
 	struct arena arena;
 };
 
-/* A table of rules ends with one that has no names. */
-bool rules_apply_to(const struct rule *rules, const struct ctf_trace *trace);
-
 void pass_open(struct pass *pass, struct ctf_reading *reading, struct arena *results);
 
-/* Binds the classes that no earlier table has taken. */
-void pass_add_rules(struct pass *pass, const struct rule *rules);
+/* Binds the classes that no earlier source has taken. */
+void pass_add_source(struct pass *pass, const struct event_source *source);
 
-/* Reads all of the trace's time, since what is so within a range was settled before it. */
-void pass_run(struct pass *pass);
+/*
+ * Calls the handlers with `state`. It reads the whole trace whatever range the user gave, since
+ * earlier events decide the state within the range.
+ */
+void pass_run(struct pass *pass, void *state);
+
 void pass_close(struct pass *pass);
 
-#define pass_owner(pass_, type) ((type *)((char *)(pass_)-offsetof(type, pass)))
-
-static inline bool pass_has(const struct pass *pass, int field)
+/* Returns a pid or a tid, or -1 if the event lacks the field or its value is impossible. */
+static inline int32_t field_pid(const struct event *event, unsigned int index)
 {
-	return pass->binding->fields[field];
+	uint64_t id = field_signed(event, index);
+
+	return has_field(event, index) && id <= INT32_MAX ? (int32_t)id : -1;
 }
 
-/* 0 if the event lacks it. */
-static inline uint64_t pass_number(const struct pass *pass, int field)
-{
-	return pass_has(pass, field) ?
-		       ctf_field_integer(pass->event, pass->binding->fields[field]) :
-		       0;
-}
-
-/* Of a process or a thread: -1 if the event lacks it, or it can be none. */
-static inline int32_t pass_id(const struct pass *pass, int field)
-{
-	uint64_t id = pass_number(pass, field);
-
-	return pass_has(pass, field) && id <= INT32_MAX ? (int32_t)id : -1;
-}
-
-/* Returns a copy that lasts, or `usual` if the event has that very text or none. */
-const char *pass_text(struct pass *pass, int field, const char *fallback);
-
-/* Returns how many of the array's first elements it has put there. */
-size_t pass_array(const struct pass *pass, int field, uint64_t *elements, size_t capacity);
+/*
+ * Returns a text field, as a copy that lasts as long as the results. Equal texts share one copy.
+ * Returns `fallback` if the field is missing, empty or equal to it.
+ */
+const char *pass_text(struct pass *pass, const struct event *event, unsigned int index,
+		      const char *fallback);
 
 static inline bool pass_in_range(const struct pass *pass, int64_t begin, int64_t end)
 {

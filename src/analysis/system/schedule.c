@@ -18,13 +18,14 @@
 #define OLD_STATE_DEAD 0x40
 #define OLD_STATE_PARKED 0x200
 
-/* The places of the fields in the rules. */
+/* The indexes of the fields in the rules below. */
 enum {
-	TID = 1,
+	TID = CPU_ID + 1,
 	NAME,
 	PREV_STATE,
 	NEXT_TID,
-	NEXT_NAME
+	NEXT_NAME,
+	FIELD_COUNT,
 };
 
 /* A thread that is preempted has a bit above all states, whose place depends on the version. */
@@ -39,19 +40,20 @@ static bool is_dead(const struct task *task, uint64_t state, unsigned long versi
 	       (task->is_exiting && !(state & STATE_SLEEPS));
 }
 
-static struct task *get_named_task(struct pass *pass, int tid, int name)
+static struct task *get_named_task(struct kernel_state *kernel, const struct event *event, int tid,
+				   int name)
 {
-	struct task *task = task_get(kernel_of(pass), pass_id(pass, tid));
+	struct task *task = task_get(kernel, field_pid(event, tid));
 
 	if (task)
-		task->thread->name = pass_text(pass, name, task->thread->name);
+		task->thread->name = pass_text(&kernel->pass, event, name, task->thread->name);
 	return task;
 }
 
-static void switch_out(struct kernel_state *kernel, const struct cpu *cpu, struct task *task,
-		       const struct task *next)
+static void switch_out(struct kernel_state *kernel, const struct event *event,
+		       const struct cpu *cpu, struct task *task, const struct task *next)
 {
-	uint64_t state = pass_number(&kernel->pass, PREV_STATE);
+	uint64_t state = field_signed(event, PREV_STATE);
 
 	if (is_runnable(state, cpu->linux_version)) {
 		task_set_off_cpu(kernel, task, THREAD_PREEMPTED);
@@ -64,12 +66,12 @@ static void switch_out(struct kernel_state *kernel, const struct cpu *cpu, struc
 	task->state.cpu = cpu->device;
 }
 
-static void on_switch(struct pass *pass)
+static void on_switch(void *state, const struct event *event)
 {
-	struct kernel_state *kernel = kernel_of(pass);
-	struct cpu *cpu = cpu_of_event(kernel);
-	struct task *prev = get_named_task(pass, TID, NAME);
-	struct task *next = get_named_task(pass, NEXT_TID, NEXT_NAME);
+	struct kernel_state *kernel = state;
+	struct cpu *cpu = cpu_of_event(kernel, event);
+	struct task *prev = get_named_task(kernel, event, TID, NAME);
+	struct task *next = get_named_task(kernel, event, NEXT_TID, NEXT_NAME);
 
 	if (!cpu->is_current_known && prev) {
 		task_assume_running(kernel, cpu, prev);
@@ -80,7 +82,7 @@ static void on_switch(struct pass *pass)
 			task_discard_state(kernel, prev);
 	}
 	if (prev && prev != next)
-		switch_out(kernel, cpu, prev, next);
+		switch_out(kernel, event, cpu, prev, next);
 	/* Only a real-time kernel switches within an interrupt. */
 	while (cpu->interrupt_depth)
 		cpu_end_interrupt(kernel, cpu);
@@ -88,46 +90,67 @@ static void on_switch(struct pass *pass)
 		cpu_set_current(kernel, cpu, next);
 }
 
-static void on_wakeup(struct pass *pass)
+static void on_wakeup(void *state, const struct event *event)
 {
+	struct kernel_state *kernel = state;
 	struct task *task;
 
-	cpu_of_event(kernel_of(pass));
-	task = get_named_task(pass, TID, NAME);
+	cpu_of_event(kernel, event);
+	task = get_named_task(kernel, event, TID, NAME);
 	if (task && task->state.activity >= THREAD_BLOCKED)
-		task_set_off_cpu(kernel_of(pass), task, THREAD_READY);
+		task_set_off_cpu(kernel, task, THREAD_READY);
 }
 
-static void set_syscall(struct pass *pass, const char *name)
+static void set_syscall(struct kernel_state *kernel, const struct event *event, const char *name)
 {
-	struct cpu *cpu = cpu_of_event(kernel_of(pass));
+	struct cpu *cpu = cpu_of_event(kernel, event);
 
 	/* An interrupt makes no system calls, so the exit of one that is open has gone missing. */
 	cpu->interrupt_depth = 0;
 	if (cpu->current) {
 		cpu->current->syscall = name;
-		cpu_update_current(kernel_of(pass), cpu);
+		cpu_update_current(kernel, cpu);
 	}
 }
 
-static void on_syscall(struct pass *pass)
+static void on_syscall(void *state, const struct event *event)
 {
-	set_syscall(pass, pass->binding->rest);
+	struct kernel_state *kernel = state;
+
+	set_syscall(kernel, event, kernel->pass.class->name_suffix);
 }
 
-static void on_syscall_exit(struct pass *pass)
+static void on_syscall_exit(void *state, const struct event *event)
 {
-	set_syscall(pass, NULL);
+	set_syscall(state, event, NULL);
 }
 
-/* clang-format off */
-const struct rule schedule_rules[] = {
-	KERNEL_RULE("sched_switch", on_switch, NEED("prev_tid"), MAYBE_TEXT("prev_comm"),
-		    NEED("prev_state"), NEED("next_tid"), MAYBE_TEXT("next_comm")),
-	KERNEL_RULE("sched_waking sched_wakeup sched_wakeup_new", on_wakeup, NEED("tid"),
-		    MAYBE_TEXT("comm")),
-	KERNEL_RULE("syscall_entry_* compat_syscall_entry_* sys_* compat_sys_*", on_syscall, ),
-	KERNEL_RULE("syscall_exit_* compat_syscall_exit_* exit_syscall", on_syscall_exit, ),
+static const struct field_spec switch_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[TID] = REQUIRED("prev_tid"),
+	[NAME] = OPTIONAL_TEXT("prev_comm"),
+	[PREV_STATE] = REQUIRED("prev_state"),
+	[NEXT_TID] = REQUIRED("next_tid"),
+	[NEXT_NAME] = OPTIONAL_TEXT("next_comm"),
+};
+
+static const struct field_spec wakeup_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[TID] = REQUIRED("tid"),
+	[NAME] = OPTIONAL_TEXT("comm"),
+};
+
+static const struct field_spec syscall_fields[] = { CPU_ID_FIELD };
+
+static const struct event_rule rules[] = {
+	{ "sched_switch", on_switch, .fields = FIELD_LIST(switch_fields) },
+	{ "sched_waking sched_wakeup sched_wakeup_new", on_wakeup,
+	  .fields = FIELD_LIST(wakeup_fields) },
+	{ "syscall_entry_* compat_syscall_entry_* sys_* compat_sys_*", on_syscall,
+	  .fields = FIELD_LIST(syscall_fields) },
+	{ "syscall_exit_* compat_syscall_exit_* exit_syscall", on_syscall_exit,
+	  .fields = FIELD_LIST(syscall_fields) },
 	{ 0 },
 };
-/* clang-format on */
+
+const struct event_source schedule_source = { .rules = rules };

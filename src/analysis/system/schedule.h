@@ -6,6 +6,6 @@
 
 #include "analysis/system/kernel_state.h"
 
-extern const struct rule schedule_rules[];
+extern const struct event_source schedule_source;
 
 #endif /* SYSTEM_SCHEDULE_H */

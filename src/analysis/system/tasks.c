@@ -13,23 +13,19 @@
 /* Of lttng-modules' enum lttng_process_status. */
 #define STATUS_WAIT 5
 
-/* The places of the fields in the rules. */
+/* The indexes of the fields in the rules below. */
 enum {
-	TID = 1,
+	TID = CPU_ID + 1,
 	PID,
 	NAME,
 	PPID,
 	STATUS,
 	VTID,
-	LEVEL
-};
-enum {
-	PARENT_TID = PPID,
-	PARENT_PID,
-	VTIDS
-};
-enum {
-	OLD_TID = PID
+	NS_LEVEL,
+	PARENT_TID,
+	VTIDS,
+	OLD_TID,
+	FIELD_COUNT,
 };
 
 static struct task *find_task(const struct kernel_state *kernel, uint32_t host, int32_t tid)
@@ -40,14 +36,14 @@ static struct task *find_task(const struct kernel_state *kernel, uint32_t host, 
 struct task *task_get(struct kernel_state *kernel, int32_t tid)
 {
 	struct pass *pass = &kernel->pass;
-	struct task *task = find_task(kernel, pass->binding->host, tid);
+	struct task *task = find_task(kernel, pass->class->host, tid);
 	struct thread *thread;
 
 	if (task || tid <= 0)
 		return task;
 	thread = arena_new(&kernel->results->arena, struct thread);
 	*thread = (struct thread){ .number = kernel->results->thread_count,
-				   .trace_class = pass->event->file->trace_class,
+				   .trace_class = pass->trace_class,
 				   .pid = -1,
 				   .tid = tid,
 				   .vtid = -1,
@@ -57,7 +53,7 @@ struct task *task_get(struct kernel_state *kernel, int32_t tid)
 			       .state = { .activity = THREAD_UNKNOWN },
 			       .gaps = pass->gaps,
 			       .known_until = INT64_MIN,
-			       .host = pass->binding->host,
+			       .host = pass->class->host,
 			       .ppid = -1 };
 	*arena_push(&kernel->results->arena, kernel->results->threads,
 		    kernel->results->thread_count) = thread;
@@ -99,86 +95,90 @@ void task_retire(struct kernel_state *kernel, struct task *task)
 }
 
 /* The dump tells of each namespace that a thread is in, and it knows itself by the innermost. */
-static void update_vtid(const struct pass *pass, struct task *task)
+static void update_vtid(const struct event *event, struct task *task)
 {
-	if (pass_id(pass, VTID) > 0 && pass_number(pass, LEVEL) >= task->ns_level) {
-		task->ns_level = pass_number(pass, LEVEL);
-		task->thread->vtid = pass_id(pass, VTID);
+	uint64_t ns_level = field_signed(event, NS_LEVEL);
+
+	if (field_pid(event, VTID) > 0 && ns_level >= task->ns_level) {
+		task->ns_level = ns_level;
+		task->thread->vtid = field_pid(event, VTID);
 	}
 }
 
-static struct task *get_event_task(struct pass *pass)
+static struct task *get_event_task(struct kernel_state *kernel, const struct event *event)
 {
-	cpu_of_event(kernel_of(pass));
-	return task_get(kernel_of(pass), pass_id(pass, TID));
+	cpu_of_event(kernel, event);
+	return task_get(kernel, field_pid(event, TID));
 }
 
-static void on_statedump(struct pass *pass)
+static void on_statedump(void *state, const struct event *event)
 {
-	struct task *task = get_event_task(pass);
+	struct kernel_state *kernel = state;
+	struct task *task = get_event_task(kernel, event);
 
 	if (!task)
 		return;
-	if (pass_id(pass, PID) > 0)
-		task->thread->pid = pass_id(pass, PID);
-	task->thread->name = pass_text(pass, NAME, task->thread->name);
-	task->ppid = pass_id(pass, PPID);
-	update_vtid(pass, task);
-	set_parent(kernel_of(pass), task);
+	if (field_pid(event, PID) > 0)
+		task->thread->pid = field_pid(event, PID);
+	task->thread->name = pass_text(&kernel->pass, event, NAME, task->thread->name);
+	task->ppid = field_pid(event, PPID);
+	update_vtid(event, task);
+	set_parent(kernel, task);
 	/* The dump does not tell a thread that runs from one that could. */
-	if (task->state.activity == THREAD_UNKNOWN && pass_number(pass, STATUS) == STATUS_WAIT)
-		task_set_off_cpu(kernel_of(pass), task, THREAD_BLOCKED);
+	if (task->state.activity == THREAD_UNKNOWN && field_signed(event, STATUS) == STATUS_WAIT)
+		task_set_off_cpu(kernel, task, THREAD_BLOCKED);
 }
 
-static void on_namespace(struct pass *pass)
+static void on_namespace(void *state, const struct event *event)
 {
-	struct task *task = get_event_task(pass);
+	struct kernel_state *kernel = state;
+	struct task *task = get_event_task(kernel, event);
 
 	if (task)
-		update_vtid(pass, task);
+		update_vtid(event, task);
 }
 
 /* Returns the one that the event names, if it is alive. */
-static struct task *find_event_task(struct pass *pass)
+static struct task *find_event_task(struct kernel_state *kernel, const struct event *event)
 {
-	cpu_of_event(kernel_of(pass));
-	return find_task(kernel_of(pass), pass->binding->host, pass_id(pass, TID));
+	cpu_of_event(kernel, event);
+	return find_task(kernel, kernel->pass.class->host, field_pid(event, TID));
 }
 
-static void on_fork(struct pass *pass)
+static void on_fork(void *state, const struct event *event)
 {
-	struct kernel_state *kernel = kernel_of(pass);
-	struct task *former = find_event_task(pass), *parent, *child;
+	struct kernel_state *kernel = state;
+	struct task *former = find_event_task(kernel, event), *parent, *child;
 	uint64_t vtids[LEVELS_MAX];
-	size_t levels = pass_array(pass, VTIDS, vtids, LEVELS_MAX);
+	size_t levels = field_array(event, VTIDS, vtids, LEVELS_MAX);
 
 	if (former)
 		task_retire(kernel, former);
-	parent = task_get(kernel, pass_id(pass, PARENT_TID));
-	child = task_get(kernel, pass_id(pass, TID));
+	parent = task_get(kernel, field_pid(event, PARENT_TID));
+	child = task_get(kernel, field_pid(event, TID));
 	if (!child)
 		return;
-	if (parent && pass_id(pass, PARENT_PID) > 0)
-		parent->thread->pid = pass_id(pass, PARENT_PID);
-	if (pass_id(pass, PID) > 0)
-		child->thread->pid = pass_id(pass, PID);
+	if (parent && field_pid(event, PPID) > 0)
+		parent->thread->pid = field_pid(event, PPID);
+	if (field_pid(event, PID) > 0)
+		child->thread->pid = field_pid(event, PID);
 	if (levels && vtids[levels - 1] <= INT32_MAX) {
 		child->ns_level = levels - 1;
 		child->thread->vtid = vtids[levels - 1];
 	}
-	child->thread->name = pass_text(pass, NAME, "");
-	child->ppid = pass_id(pass, PARENT_PID);
+	child->thread->name = pass_text(&kernel->pass, event, NAME, "");
+	child->ppid = field_pid(event, PPID);
 	set_parent(kernel, child);
 	task_set_off_cpu(kernel, child, THREAD_READY);
 }
 
 /* A thread that is not its process's first takes over the ID of that one. */
-static void on_exec(struct pass *pass)
+static void on_exec(void *state, const struct event *event)
 {
-	struct kernel_state *kernel = kernel_of(pass);
-	struct cpu *cpu = cpu_of_event(kernel);
-	struct task *task = task_get(kernel, pass_id(pass, TID));
-	struct task *former = find_task(kernel, cpu->host, pass_id(pass, OLD_TID));
+	struct kernel_state *kernel = state;
+	struct cpu *cpu = cpu_of_event(kernel, event);
+	struct task *task = task_get(kernel, field_pid(event, TID));
+	struct task *former = find_task(kernel, cpu->host, field_pid(event, OLD_TID));
 
 	if (!task)
 		return;
@@ -194,37 +194,70 @@ static void on_exec(struct pass *pass)
 	}
 }
 
-static void on_process_exit(struct pass *pass)
+static void on_process_exit(void *state, const struct event *event)
 {
-	struct task *task = get_event_task(pass);
+	struct kernel_state *kernel = state;
+	struct task *task = get_event_task(kernel, event);
 
 	if (task) {
-		task->thread->name = pass_text(pass, NAME, task->thread->name);
+		task->thread->name = pass_text(&kernel->pass, event, NAME, task->thread->name);
 		task->is_exiting = true;
 	}
 }
 
 /* This comes late, and the ID may be another's by then. */
-static void on_process_free(struct pass *pass)
+static void on_process_free(void *state, const struct event *event)
 {
-	struct task *task = find_event_task(pass);
+	struct kernel_state *kernel = state;
+	struct task *task = find_event_task(kernel, event);
 
 	if (task && (task->is_exiting || task->state.activity >= THREAD_BLOCKED))
-		task_retire(kernel_of(pass), task);
+		task_retire(kernel, task);
 }
 
-/* clang-format off */
-const struct rule task_rules[] = {
-	KERNEL_RULE("lttng_statedump_process_state", on_statedump, NEED("tid"), MAYBE("pid"),
-		    MAYBE_TEXT("name"), MAYBE("ppid"), MAYBE("status"), MAYBE("vtid"), MAYBE("ns_level")),
-	KERNEL_RULE("lttng_statedump_process_pid_ns", on_namespace, NEED("tid"), [VTID] = NEED("vtid"),
-		    MAYBE("ns_level")),
-	KERNEL_RULE("sched_process_fork", on_fork, NEED("child_tid"), MAYBE("child_pid"),
-		    MAYBE_TEXT("child_comm"), MAYBE("parent_tid"), MAYBE("parent_pid"),
-		    { "vtids", FIELD_ARRAY | FIELD_OPTIONAL }),
-	KERNEL_RULE("sched_process_exec", on_exec, NEED("tid"), MAYBE("old_tid")),
-	KERNEL_RULE("sched_process_exit", on_process_exit, NEED("tid"), [NAME] = MAYBE_TEXT("comm")),
-	KERNEL_RULE("sched_process_free", on_process_free, NEED("tid")),
+static const struct field_spec statedump_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[TID] = REQUIRED("tid"),
+	[PID] = OPTIONAL("pid"),
+	[NAME] = OPTIONAL_TEXT("name"),
+	[PPID] = OPTIONAL("ppid"),
+	[STATUS] = OPTIONAL("status"),
+	[VTID] = OPTIONAL("vtid"),
+	[NS_LEVEL] = OPTIONAL("ns_level"),
+};
+
+static const struct field_spec namespace_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[TID] = REQUIRED("tid"),
+	[VTID] = REQUIRED("vtid"),
+	[NS_LEVEL] = OPTIONAL("ns_level"),
+};
+
+static const struct field_spec fork_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[TID] = REQUIRED("child_tid"),
+	[PID] = OPTIONAL("child_pid"),
+	[NAME] = OPTIONAL_TEXT("child_comm"),
+	[PARENT_TID] = OPTIONAL("parent_tid"),
+	[PPID] = OPTIONAL("parent_pid"),
+	[VTIDS] = { "vtids", FIELD_PAYLOAD | FIELD_ARRAY },
+};
+
+static const struct field_spec process_fields[FIELD_COUNT] = {
+	CPU_ID_FIELD,
+	[TID] = REQUIRED("tid"),
+	[NAME] = OPTIONAL_TEXT("comm"),
+	[OLD_TID] = OPTIONAL("old_tid"),
+};
+
+static const struct event_rule rules[] = {
+	{ "lttng_statedump_process_state", on_statedump, .fields = FIELD_LIST(statedump_fields) },
+	{ "lttng_statedump_process_pid_ns", on_namespace, .fields = FIELD_LIST(namespace_fields) },
+	{ "sched_process_fork", on_fork, .fields = FIELD_LIST(fork_fields) },
+	{ "sched_process_exec", on_exec, .fields = FIELD_LIST(process_fields) },
+	{ "sched_process_exit", on_process_exit, .fields = FIELD_LIST(process_fields) },
+	{ "sched_process_free", on_process_free, .fields = FIELD_LIST(process_fields) },
 	{ 0 },
 };
-/* clang-format on */
+
+const struct event_source task_source = { .rules = rules };

@@ -6,7 +6,7 @@
 
 #include "analysis/system/kernel_state.h"
 
-extern const struct rule task_rules[];
+extern const struct event_source task_source;
 
 /* Returns the live task with this ID on the event's host, which may be new; or NULL for idle. */
 struct task *task_get(struct kernel_state *kernel, int32_t tid);

@@ -40,6 +40,11 @@ struct field_list {
 	size_t count;
 };
 
+/* Initialises a struct field_list from an array of struct field_spec. */
+/* clang-format off */
+#define FIELD_LIST(array) { (array), COUNT_OF(array) }
+/* clang-format on */
+
 struct event_rule {
 	/* Event names, separated by spaces. A final star matches any text without a colon. */
 	const char *names;

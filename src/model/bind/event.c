@@ -6,6 +6,7 @@
 #include "model/bind/event.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 void event_reader_open(struct event_reader *reader, struct binder *binder,
 		       struct host_streams streams, size_t concurrent)
@@ -31,10 +32,13 @@ void event_reader_decode(struct event_reader *reader)
 {
 	static const uint64_t start;
 	struct event *event = &reader->event;
+	const struct class_binding *binding = event->binding;
 
-	for (size_t i = 0; i < event->binding->field_count; i++)
+	for (size_t i = 0; i < binding->field_count; i++)
 		reader->decoded[i] =
-			event->binding->locations[i].mask ? htole64(field_signed(event, i)) : 0;
+			binding->locations[i].mask ?
+				htole64(ctf_field_integer(event->raw, binding->fields[i])) :
+				0;
 	event->data = (const uint8_t *)reader->decoded;
 	event->starts = &start;
 }
@@ -47,6 +51,35 @@ void binder_read(struct binder *binder, struct host_streams streams, size_t conc
 	for (const struct event *event; (event = event_reader_next(&reader));)
 		event_handle(state, event);
 	event_reader_close(&reader);
+}
+
+const char *field_string(const struct event *event, unsigned int index, size_t *len)
+{
+	const struct ctf_field *field = event->binding->fields[index];
+	struct ctf_decoder decoder;
+
+	*len = 0;
+	if (!field)
+		return "";
+	decoder = ctf_field_decoder(event->raw, field);
+	return ctf_read_string(&decoder, field->fc, len);
+}
+
+size_t field_array(const struct event *event, unsigned int index, uint64_t *elements,
+		   size_t capacity)
+{
+	const struct ctf_field *field = event->binding->fields[index];
+	struct ctf_decoder decoder;
+	uint64_t count;
+
+	if (!field)
+		return 0;
+	decoder = ctf_field_decoder(event->raw, field);
+	count = ctf_begin_compound(&decoder, field->fc);
+	count = MIN(count, capacity);
+	for (size_t i = 0; i < count; i++)
+		elements[i] = ctf_read_integer(&decoder, field->fc->element);
+	return count;
 }
 
 const char *field_text(const struct event *event, const char *name, struct buffer *out)

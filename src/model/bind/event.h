@@ -25,11 +25,11 @@ struct event_reader {
 	const struct class_binding **bindings;
 	struct ctf_merge *merge;
 	struct event event;
-	/* The integers of an event whose binding has `needs_decoding`. */
+	/* The sign-extended integers of an event whose binding has `needs_decoding`. */
 	uint64_t *decoded;
 };
 
-/* The streams of one host. */
+/* The streams that are read together. With a clock, they must all be of its host. */
 struct host_streams {
 	const struct ctf_stream **each;
 	size_t count;
@@ -95,11 +95,22 @@ static inline int64_t field_signed(const struct event *event, unsigned int index
 {
 	const struct ctf_field *field = event->binding->fields[index];
 
+	if (event->binding->needs_decoding)
+		return le64toh(((const uint64_t *)event->data)[index]);
 	return field ? ctf_field_integer(event->raw, field) : 0;
 }
 
-/* For rare events: looks a text field up by name. Returns a copy in `out`, empty if there is none.
+/*
+ * Returns a field with FIELD_TEXT, which is not null-terminated and is valid as long as the event.
+ * If the event lacks the field, `*len` is 0.
  */
+const char *field_string(const struct event *event, unsigned int index, size_t *len);
+
+/* Copies up to `capacity` elements of a field with FIELD_ARRAY, and returns how many it copied. */
+size_t field_array(const struct event *event, unsigned int index, uint64_t *elements,
+		   size_t capacity);
+
+/* For rare events: looks a text field up by name. Returns a copy in `out`, or "" without one. */
 const char *field_text(const struct event *event, const char *name, struct buffer *out);
 
 /* When the event was written, in cycles of its clock. */
