@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Sinks of the analyses of calls and of the kernel that insert rows. */
+/* Runs the analyses of calls and of the kernel, and inserts a row for each record. */
 
 #include "config.h"
 
@@ -39,12 +39,13 @@ int sql_add_calls(sqlite3 *db, struct ctf_reading *reading)
 }
 
 /*
- * A thread's pid and a disk's name may come late in the trace. A first pass therefore inserts
- * nothing, and the second takes its threads and disks, which have the same numbers.
+ * A thread's pid and a disk's name may come late in the trace. So the analysis runs twice. The
+ * first run inserts nothing. The second has the same numbers, and takes its threads and disks from
+ * the first.
  */
 struct kernel_filling {
 	struct filling filling;
-	/* NULL during the first pass. */
+	/* The results of the first run, or NULL during that run. */
 	const struct kernel *first;
 };
 

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Function tracing: the calls, and their sums by function and, for the flame graph, by path. */
+/*
+ * Adds function tracing to the page: the calls, and their sums by function, call path and thread.
+ */
 
 #include "config.h"
 
@@ -9,12 +11,12 @@
 #include "analysis/system/calls.h"
 #include "view/page.h"
 
-/* Of each, the page names those that took longest. */
+/* The page lists at most this many of each, and keeps those with the most time. */
 #define FUNCTIONS_MAX 8000
 #define PATHS_MAX 30000
 #define THREADS_MAX 10000
 
-/* Of a function, a path or a thread. `total` is within the page's time. */
+/* The calls of one function, call path or thread. `total` counts only the page's time. */
 struct sum {
 	int64_t total, self;
 	uint64_t count;
@@ -87,7 +89,7 @@ static bool *longest(struct profile *profile, struct sums *sums, size_t count, s
 	return heaviest(&sums->each->total, sizeof(*sums->each), count, most);
 }
 
-/* The distribution is pairs of a power of two, and of how many lasted from that to the next. */
+/* The last cell is a histogram: pairs of n, and the number of calls of 2^n to 2^(n+1) ns. */
 static void put_function(const struct function *function, const struct sum *sum, struct buffer *out)
 {
 	const struct durations *durations = sum->durations;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A kernel trace: its threads, CPUs and disks, and what each did over time. */
+/* Adds a kernel trace to the page: its threads, CPUs and disks, and what each did over time. */
 
 #include "config.h"
 
@@ -8,23 +8,34 @@
 #include "analysis/system/kernel.h"
 #include "view/page.h"
 
-/* The page names those that ran longest, or else had most memory. */
+/* The page lists at most this many threads, chosen by `weight`. */
 #define THREADS_MAX 20000
 
+/* The totals of one thread within the page's time. */
 struct usage {
-	int64_t weight, ran, preempted;
+	/* Mainly `ran`. Among threads that never ran, those with memory come first. */
+	int64_t weight;
+	/* The time on a CPU, and the time preempted. */
+	int64_t ran, preempted;
+	/* Bytes of kernel memory. */
 	uint64_t allocated, freed;
 };
 
 struct machines {
 	struct page *page;
 	struct shelf *states, *interrupts;
-	/* Time by CPU; time and bytes by thread; bytes by disk. Memory of no known thread is the
-	 * first. */
-	struct series busy, serving, running, memory, read, written;
+	/* By CPU: the time that it ran a thread, and the time that it served interrupts. */
+	struct series busy, serving;
+	/* By thread: its time on a CPU. */
+	struct series running;
+	/* By thread number plus 1, or 0 for an unknown thread: the change in allocated bytes. */
+	struct series memory;
+	/* By disk: bytes. */
+	struct series read, written;
+	/* By thread number. */
 	struct usage *threads;
 	size_t thread_count;
-	/* From the first state to the last. Beside a job's trace, the page may be longer. */
+	/* From the first thread state to the last. With a job's trace, the page may be longer. */
 	struct span watched;
 	struct buffer row;
 	struct arena arena;
@@ -46,6 +57,7 @@ static bool thread_owns_endpoint(const struct page *page, const struct thread *t
 	       (thread->pid == process->pid || thread->vtid == process->pid);
 }
 
+/* Whether the thread's process sent or received one of the slowest messages during that time. */
 static bool delays_slowest(const struct page *page, const struct thread *thread, int64_t begin,
 			   int64_t end)
 {

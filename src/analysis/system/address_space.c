@@ -9,7 +9,7 @@
 
 #include "base/memory.h"
 
-/* Of one process. Further ones are left out. */
+/* The most mappings that are kept for one process. Further ones are ignored. */
 #define MAPPINGS_MAX 4096
 
 static void remove_mapping(struct address_space *space, size_t place)

@@ -1,47 +1,53 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Which binaries a process has loaded where, and so which function an address is. */
+/* Tracks where a process has loaded its binaries, to find the function at an address. */
 
 #ifndef SYSTEM_ADDRESS_SPACE_H
 #define SYSTEM_ADDRESS_SPACE_H
 
 #include "analysis/system/binaries.h"
 
+/* A binary that is loaded into a process. */
 struct mapping {
 	uint64_t base, size;
-	/* Equal paths have the same address. */
+	/* From pass_text(), so equal paths are equal pointers. */
 	const char *path;
-	/* Its addresses count from `base`. */
+	/* The binary is position-independent: its own addresses are relative to `base`. */
 	bool is_pic;
-	/* The state dump that is going on has not named it yet. */
+	/* A state dump is in progress, and has not listed this mapping yet. */
 	bool is_unconfirmed;
 	struct build_id build_id;
 };
 
-/* Of one process. Starts as all zeros. */
+/* The mappings of one process. Zero-initialise before use. */
 struct address_space {
-	/* None overlap. */
+	/* They do not overlap. */
 	struct mapping *mappings;
 	size_t count, capacity;
-	/* The latest dump has done away with one. */
+	/* The latest state dump has shown that an earlier mapping is gone. */
 	bool has_lost_mapping;
-	/* The answers so far. */
+	/* The results of address_space_resolve(), by address. */
 	struct hash_table cache;
 };
 
-/* It takes the place of those that it overlaps. */
+/* Adds a copy of the mapping, and removes any that it overlaps. */
 void address_space_load(struct address_space *space, const struct mapping *mapping);
+
+/* Each applies to the mapping that contains `base`, if there is one. */
 void address_space_unload(struct address_space *space, uint64_t base);
 void address_space_set_build_id(struct address_space *space, uint64_t base,
 				const struct build_id *id);
 
+/* Call it when LTTng's state dump starts, which lists all of the process's mappings. */
 void address_space_begin_dump(struct address_space *space);
 
-/* Drops what the dump has not named. Returns whether there was any, as after an exec(). */
+/* Removes the mappings that the dump did not list. Returns whether any is gone, as after exec(). */
 bool address_space_end_dump(struct address_space *space);
 
+/* The slow path of address_space_code_at(). */
 const struct function_code *address_space_resolve(struct address_space *space,
 						  struct binaries *binaries, uint64_t address);
 
+/* Returns the function that starts at `address`. It is never NULL. */
 static inline const struct function_code *
 address_space_code_at(struct address_space *space, struct binaries *binaries, uint64_t address)
 {

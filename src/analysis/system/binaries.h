@@ -8,19 +8,21 @@
 #include "analysis/system/symbols.h"
 #include "ctf/cursor.h"
 
-/* A function as it lies in one process. */
+/* A function, and the length of its machine code. */
 struct function_code {
 	const struct function *function;
 	/* In bytes, or 0 if that is not known. */
 	uint64_t size;
 };
 
-/* What all processes share. Set the first two. */
+/* The binaries of all processes. Set `calls` and `trace`, and zero the rest. */
 struct binaries {
 	struct calls *calls;
 	const struct ctf_trace *trace;
-	/* By path and build ID; by binary and its own address. */
-	struct hash_table files, codes;
+	/* Of struct binary, by path and build ID. */
+	struct hash_table files;
+	/* Of struct function_code, by binary and address. */
+	struct hash_table codes;
 	struct arena arena;
 };
 

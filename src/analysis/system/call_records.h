@@ -7,47 +7,51 @@
 #include "analysis/system/thread.h"
 #include "base/arena.h"
 
-/* Deeper calls count as time of the deepest that is given. */
+/* Deeper calls have no records. Their time counts as the deepest recorded call's own. */
 #define CALLS_DEPTH_MAX 1024
 
+/* A function of a binary. All processes that have loaded the binary share it. */
 struct function {
-	/* Its place among the run's functions. Processes with the same binary share these. */
+	/* Its index in calls.functions. */
 	uint32_t number;
-	/* From its binary's symbols, or else its address in hex: the binary's own, if that is
-	 * known. */
+	/* Its symbol, or else its address in hex, which is within `binary` if that is known. */
 	const char *name;
-	/* A path, or NULL. */
+	/* The binary's path, or NULL. */
 	const char *binary;
 };
 
-/* A function with all of its callers, in any thread. A caller's number is the lower. */
+/* A function with its chain of callers: a node of the call tree, which all threads share. */
 struct call_path {
+	/* Its index in calls.paths. A caller's index is lower than its callees'. */
 	uint32_t number;
 	const struct function *function;
+	/* NULL for the outermost function. */
 	const struct call_path *caller;
 };
 
 struct call {
 	const struct thread *thread;
 	const struct call_path *path;
+	/* The function's address in its process. */
 	uint64_t address;
-	/* `self` is the time that it spent in no other call. */
-	int64_t begin, end, self;
-	/* From 0. */
+	int64_t begin, end;
+	/* The part of its duration that it spent in no callee. */
+	int64_t self;
+	/* 0 for the outermost call. */
 	uint32_t depth;
-	/* Without it, `end` is the last moment at which the call is known to have gone on. */
+	/* The trace has its exit. Otherwise `end` is the last time when it is known to have run. */
 	bool has_returned;
 };
 
-/* By number. Starts as all zeros. */
+/* The objects that calls refer to, by `number`, and totals. Zero-initialise before use. */
 struct calls {
 	struct thread **threads;
 	struct function **functions;
 	struct call_path **paths;
 	size_t thread_count, function_count, path_count;
-	/* Returns from calls whose entry the trace lacks. */
+	/* How many exits had no entry in the trace. */
 	uint64_t unpaired_exits;
-	/* Calls that were left out for their depth. */
+	/* How many calls were deeper than CALLS_DEPTH_MAX. */
 	uint64_t too_deep;
 	struct arena arena;
 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Sorts the events of function tracing by process and thread. */
+/* Handles function entries and exits, and the events that say which binaries are loaded. */
 
 #include "config.h"
 
@@ -12,15 +12,16 @@ struct ust_process {
 	int32_t pid;
 	const char *name;
 	struct address_space space;
-	/* Counts the programs that have run under this ID. */
+	/* How often the process has been seen to exec(). */
 	uint32_t exec_count;
 };
 
 struct ust_thread {
 	struct stack stack;
 	struct ust_process *process;
+	/* Its process's count when it was created. If they differ, the thread is gone. */
 	uint32_t exec_count;
-	/* Of the stream that has its latest event. */
+	/* The gaps of the stream that has its latest event. */
 	const struct gaps *gaps;
 };
 
@@ -28,11 +29,14 @@ struct calls_state {
 	struct pass pass;
 	struct stack_context stacks;
 	struct binaries binaries;
-	/* By host, pid and namespace; by process and thread. */
-	struct hash_table processes, threads_by_id;
-	/* By the number of their threads. */
+	/* Of struct ust_process, by host, pid and PID namespace. */
+	struct hash_table processes;
+	/* The latest struct ust_thread, by process and by tid or its substitute. */
+	struct hash_table threads_by_id;
+	/* All threads, by thread.number. */
 	struct ust_thread **threads;
 	size_t thread_count;
+	/* The warning about missing thread IDs has been given. */
 	bool has_warned;
 };
 
@@ -96,7 +100,7 @@ static struct ust_thread *add_thread(struct calls_state *state, struct ust_proce
 	return ust_thread;
 }
 
-/* Without a thread's ID, its name is the best that is left. */
+/* Identifies a thread that has no tid: by the context pthread_id, or else by its name. */
 static uint64_t substitute_thread_key(struct calls_state *state, const struct event *event)
 {
 	struct pass *pass = &state->pass;
@@ -111,7 +115,10 @@ static uint64_t substitute_thread_key(struct calls_state *state, const struct ev
 	return (uintptr_t)pass_text(pass, event, THREAD_NAME, NULL);
 }
 
-/* The event either leaves the function at `address`, or is a call from `site`. */
+/*
+ * Returns the event's thread. If events of the thread may have been lost, its open calls end first.
+ * An exit passes the function's `address`, and an entry its `call_site`. The other is 0.
+ */
 static struct ust_thread *get_thread(struct calls_state *state, const struct event *event,
 				     uint64_t address, uint64_t call_site)
 {
@@ -198,7 +205,7 @@ static void on_procname(void *arg, const struct event *event)
 	get_process(state, event)->name = pass_text(&state->pass, event, PROCESS_NAME, "");
 }
 
-/* Without pids, the dumps of all processes have to add up. */
+/* Without pids, all processes look like one, so no dump may remove another's mappings. */
 static void on_dump_start(void *state, const struct event *event)
 {
 	struct ust_process *process = get_process(state, event);
@@ -259,7 +266,7 @@ static const struct field_spec dump_fields[] = { PID_NS_FIELD };
 
 #define FUNC_ENTRY "lttng_ust_cyg_profile:func_entry lttng_ust_cyg_profile_fast:func_entry"
 
-/* lttng_ust_dl:dlclose is not here: it also comes while others still hold the library. */
+/* lttng_ust_dl:dlclose has no rule, because a library stays loaded while it has other users. */
 static const struct event_rule rules[] = {
 	{ FUNC_ENTRY, on_func_entry, .fields = FIELD_LIST(entry_fields) },
 	{ "lttng_ust_cyg_profile:func_exit lttng_ust_cyg_profile_fast:func_exit", on_func_exit,

@@ -9,7 +9,9 @@
 
 #include "analysis/system/task_state.h"
 
-/* A trace that does not say is taken to be of a recent one. */
+/*
+ * Returns cpu.linux_version. A trace without `kernel_release` is assumed to be of a recent kernel.
+ */
 static unsigned long version_of(const struct ctf_trace_class *trace_class)
 {
 	char *rest;

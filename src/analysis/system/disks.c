@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Requests to block devices, which are known by their disk and first sector. */
+/* Handles the block_rq_* events. A request is identified by its disk and its first sector. */
 
 #include "config.h"
 
@@ -11,9 +11,9 @@
 #include "analysis/system/tasks.h"
 
 #define SECTOR_BYTES 512
-/* In a device number as the kernel has it. */
+/* The kernel's MINORBITS: the width of the minor number in a dev_t. */
 #define MINOR_BITS 20
-/* Of lttng-modules' `rwbs`. */
+/* Bits of lttng-modules' field `rwbs`. */
 #define RWBS_WRITE 1
 #define RWBS_DISCARD 2
 
@@ -31,7 +31,9 @@ enum {
 
 struct pending_request {
 	const struct thread *thread;
+	/* When it was issued to the driver, or CTF_NO_TIME while it is only queued. */
 	int64_t issued;
+	/* How many of its sectors have not completed. */
 	uint32_t sectors;
 };
 
@@ -68,7 +70,10 @@ static bool moves_data(const struct event *event)
 	       !(field_signed(event, RWBS) & RWBS_DISCARD);
 }
 
-/* The thread that issues a request is often a worker, and not the one that queued it. */
+/*
+ * Handles an insertion or an issue. A request belongs to the thread that inserted it, if the trace
+ * has that, because a kernel worker often issues it.
+ */
 static void record_request(struct kernel_state *kernel, const struct event *event, bool is_issue)
 {
 	uint64_t sector = field_signed(event, SECTOR);

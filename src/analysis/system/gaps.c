@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Walks the packets' headers, and decodes only the first, the last and those before a gap. */
+/* Reads each packet's header. It decodes events only in the first, the last, and before a gap. */
 
 #include "config.h"
 
@@ -9,6 +9,7 @@
 
 #define READ_SIZE (128 << 10)
 
+/* Appends a gap, and merges it with those that it touches. */
 static void add(struct gaps *gaps, int64_t from, int64_t to, struct arena *arena)
 {
 	if (from >= to)
@@ -30,7 +31,7 @@ struct last_events {
 	int64_t before_last, last;
 };
 
-/* `otherwise` stands in for events that the packet lacks. */
+/* Returns the times of the packet's last two events. `otherwise` replaces any that it lacks. */
 static struct last_events last_events_of(struct ctf_cursor *cursor, const struct ctf_packet *packet,
 					 int64_t otherwise)
 {
@@ -41,7 +42,7 @@ static struct last_events last_events_of(struct ctf_cursor *cursor, const struct
 	return tail;
 }
 
-/* Returns false if the packet does not tell its times. */
+/* Returns false if the packet's context lacks its begin or end time. */
 static bool packet_span(const struct ctf_packet_iter *iter, const struct ctf_packet *packet,
 			struct gap *span)
 {
@@ -59,9 +60,10 @@ static bool packet_span(const struct ctf_packet_iter *iter, const struct ctf_pac
 }
 
 /*
- * LTTng drops events while it has no packet to go on to. The packet that counts them was thus
- * either full by then, or is the first after the wait. A small event can still fit where a
- * larger one did not, so a full packet's last event is doubted too.
+ * LTTng discards events while it has no free sub-buffer. So the packet that counts them either was
+ * full at that time, or is the first after the loss: the gap may be at its end or before its start.
+ * A small event can still fit where a larger one did not, so the gap also includes a full packet's
+ * last event.
  */
 void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct ctf_stream *stream,
 	       struct arena *arena)
@@ -80,8 +82,10 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 		uint64_t packets = atomic_exchange(&reading.lost_packets, 0);
 		struct gap span;
 		bool is_timed = packet_span(&iter, &packet, &span);
-		/* A packet that is finished late has too high a count, and the next one's then
-		 * falls. */
+		/*
+		 * A packet that is closed late counts too many, so a fall in the count is a loss
+		 * too.
+		 */
 		bool has_dropped =
 			events || iter.last.values[CTF_ROLE_EVENTS_DISCARDED] < discarded;
 
@@ -115,7 +119,7 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 	ctf_packet_buffer_free(&iter.buffer);
 }
 
-/* Returns how many are over by then. */
+/* Returns the number of gaps that have ended by `time`. */
 static size_t count_before(const struct gaps *gaps, int64_t time)
 {
 	size_t low = 0, high = gaps->count;

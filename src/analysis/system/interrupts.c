@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The hard and soft interrupts that each CPU serves. */
+/* Each CPU has a stack of the interrupts in progress. */
 
 #include "config.h"
 
@@ -28,7 +28,7 @@ void cpu_end_interrupt(struct kernel_state *kernel, struct cpu *cpu)
 		kernel->sink->interrupt(kernel->arg, interrupt);
 }
 
-/* Returns how many are open up to this one, or 0 if it is not. */
+/* Returns the interrupt's position on the CPU's stack, from 1, or 0 if it is not in progress. */
 static size_t depth_of(const struct cpu *cpu, bool is_soft, int32_t irq)
 {
 	size_t depth = cpu->interrupt_depth;
@@ -39,7 +39,10 @@ static size_t depth_of(const struct cpu *cpu, bool is_soft, int32_t irq)
 	return depth;
 }
 
-/* None interrupts itself, and a soft one interrupts no other: those have lost their exits. */
+/*
+ * No interrupt nests in itself, and a softirq nests in nothing. If this one would, the exits of the
+ * others were lost, and they are dropped.
+ */
 static void begin_interrupt(struct kernel_state *kernel, const struct event *event, bool is_soft,
 			    const char *name)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Runs the parts of the kernel's analysis in one pass, and keeps the CPUs. */
+/* Binds the kernel's events, runs the pass, and ends what is still going on after it. */
 
 #include "config.h"
 
@@ -26,7 +26,7 @@ bool kernel_is_in_trace(const struct ctf_trace *trace)
 	       source_is_in_trace(&disk_source, trace) || source_is_in_trace(&task_source, trace);
 }
 
-/* Each thing ends as if its own stream had an event at the end of its host's trace. */
+/* Ends each interrupt and state at the end of its host's trace, or at its stream's next gap. */
 static void finish(struct kernel_state *kernel)
 {
 	struct pass *pass = &kernel->pass;

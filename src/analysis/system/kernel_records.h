@@ -11,12 +11,13 @@ enum thread_activity {
 	/* On a CPU, and not known to be in a system call. */
 	THREAD_RUNNING,
 	THREAD_SYSCALL,
-	/* On a CPU that serves an interrupt. */
+	/* On a CPU that is serving an interrupt. */
 	THREAD_INTERRUPTED,
-	/* Taken off its CPU while it could run. */
+	/* Switched out while it was still runnable. */
 	THREAD_PREEMPTED,
-	/* Woken or new, and waiting for a CPU. */
+	/* Woken or newly created, and waiting for a CPU. */
 	THREAD_READY,
+	/* Asleep or stopped. */
 	THREAD_BLOCKED,
 	THREAD_ACTIVITIES,
 };
@@ -28,57 +29,67 @@ static inline bool is_on_cpu(enum thread_activity activity)
 
 /* A CPU or a disk of one host. */
 struct device {
-	/* Its place among the run's CPUs, or among its disks. */
+	/* Its index in kernel.cpus or kernel.disks. */
 	uint32_t number;
+	/* The trace class of its first event, which identifies its host. */
 	const struct ctf_trace_class *trace_class;
-	/* The CPU's ID, or the disk's device number. */
+	/* The CPU's `cpu_id`, or the disk's dev_t. */
 	uint32_t id;
-	/* Of a disk: "sda", or else "8,0". */
+	/* For a disk: its name, such as "sda", or else "major,minor". For a CPU: "". */
 	const char *name;
 };
 
-/* The idle threads have none. Where a thread's state is not known, there is none either. */
+/* A time that a thread spent in one state. There is none for idle threads or an unknown state. */
 struct thread_state {
 	const struct thread *thread;
 	enum thread_activity activity;
 	int64_t begin, end;
-	/* The one that it is on, or was taken off; or NULL. */
+	/* The CPU that the thread is on, or that it was switched out of; or NULL. */
 	const struct device *cpu;
-	/* The thread that preempted it, or NULL. */
+	/* For THREAD_PREEMPTED: the thread that took the CPU, or NULL. */
 	const struct thread *preempted_by;
-	/* The name of its system call, or NULL. */
+	/* The name of the system call that the thread is in, or NULL. */
 	const char *syscall;
 };
 
+/* One run of an interrupt handler or a softirq. */
 struct interrupt {
 	const struct device *cpu;
 	int64_t begin, end;
 	bool is_soft;
+	/* The IRQ's number, or the softirq's vector. */
 	int32_t irq;
 	/* Such as "eth0" or "NET_RX", or "". */
 	const char *name;
 };
 
+/* An allocation or a release of kernel memory. A release needs its allocation in the trace. */
 struct memory_change {
-	/* The one that allocated the memory, also when it is freed; NULL if that is not known. */
+	/* The thread that allocated the memory, even for a release. NULL if it is not known. */
 	const struct thread *thread;
+	/* Identifies the host. */
 	const struct ctf_trace_class *trace_class;
 	int64_t time;
-	/* Negative when it is freed. A release whose allocation the trace lacks is left out. */
+	/* Negative for a release. */
 	int64_t bytes;
 };
 
+/* A completed request to a block device, or the part of one that has completed. */
 struct disk_request {
 	const struct device *disk;
-	/* The one that asked for it, or NULL. */
+	/* The thread that queued it, or NULL. */
 	const struct thread *thread;
-	/* Its issue, or CTF_NO_TIME if the trace lacks that; and its completion. */
-	int64_t begin, end;
-	uint64_t sector, bytes;
+	/* When it was issued to the driver, or CTF_NO_TIME if the trace lacks that. */
+	int64_t begin;
+	/* When it completed. */
+	int64_t end;
+	/* Its first sector. */
+	uint64_t sector;
+	uint64_t bytes;
 	bool is_write;
 };
 
-/* Each may be NULL. Texts last until kernel_free(). */
+/* Any callback may be NULL. What a record points to is valid until kernel_free(). */
 struct kernel_sink {
 	void (*state)(void *arg, const struct thread_state *state);
 	void (*interrupt)(void *arg, const struct interrupt *interrupt);
@@ -86,7 +97,7 @@ struct kernel_sink {
 	void (*disk)(void *arg, const struct disk_request *request);
 };
 
-/* By number. Starts as all zeros. */
+/* The threads and devices that records refer to, by `number`. Zero-initialise before use. */
 struct kernel {
 	struct thread **threads;
 	struct device **cpus, **disks;

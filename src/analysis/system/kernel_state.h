@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the parts of the kernel's analysis share: the state of each CPU and thread. */
+/* The state that the handlers of kernel events share: each host's CPUs and tasks. */
 
 #ifndef SYSTEM_KERNEL_STATE_H
 #define SYSTEM_KERNEL_STATE_H
@@ -7,42 +7,50 @@
 #include "analysis/system/kernel_records.h"
 #include "analysis/system/pass.h"
 
+/* The activity of a task whose state is not known. No record has it. */
 #define THREAD_UNKNOWN THREAD_ACTIVITIES
+
 #define INTERRUPTS_NESTED_MAX 8
 
+/* The analysis's working state for a thread, like Linux's struct task_struct. */
 struct task {
 	struct thread *thread;
-	/* It has no end yet. */
+	/* The current state. Its `end` is set when it is emitted. */
 	struct thread_state state;
-	/* Of the stream whose event began that state. */
+	/* The gaps of the stream whose event began the current state. */
 	const struct gaps *gaps;
-	/* The end of its latest state that was known. */
+	/* The end of the latest state that was known. */
 	int64_t known_until;
-	/* The one that it is on, or NULL. */
+	/* The CPU that it is running on, or NULL. */
 	struct cpu *cpu;
+	/* The name of the system call that it is in, or NULL. */
 	const char *syscall;
+	/* An index into pass.hosts. */
 	uint32_t host;
-	/* The parent process's ID, until that is looked up; or -1. */
+	/* The pid of the parent process, or -1. */
 	int32_t ppid;
-	/* Of the PID namespace that its `vtid` is from. */
+	/* The level of the PID namespace that `thread->vtid` is from. */
 	uint64_t ns_level;
+	/* Its sched_process_exit has come. */
 	bool is_exiting;
 };
 
 struct cpu {
 	struct device *device;
+	/* An index into pass.hosts. */
 	uint32_t host;
-	/* Linux's, as major * 1000 + minor. */
+	/* As major * 1000 + minor. */
 	unsigned long linux_version;
-	/* NULL while it is idle, or unless `is_known`. */
+	/* The running task. NULL if the CPU is idle, or if `is_current_known` is false. */
 	struct task *current;
 	bool is_current_known;
-	/* Unless it is, no earlier time may be given to the thread that turns out to be on it. */
+	/* When `current` was last known. A task that is found here later began no earlier. */
 	int64_t known_until;
-	/* Of its latest event. */
+	/* The time of its latest event. */
 	int64_t last_event;
+	/* The gaps of that event's stream. */
 	const struct gaps *gaps;
-	/* Those that it is serving, which have no end yet. */
+	/* The interrupts that it is serving, from the outermost on. They have no `end` yet. */
 	struct interrupt interrupts[INTERRUPTS_NESTED_MAX];
 	size_t interrupt_depth;
 };
@@ -51,14 +59,21 @@ struct kernel_state {
 	struct pass pass;
 	struct kernel *results;
 	const struct kernel_sink *sink;
+	/* For the sink's callbacks. */
 	void *arg;
-	/* By host and ID. Those of tasks that have ended are gone. */
-	struct hash_table cpus, live_tasks, disks;
-	/* By the number of their threads. */
+	/* Of struct cpu, by host and `cpu_id`. */
+	struct hash_table cpus;
+	/* All tasks, including those that have ended, by thread.number. */
 	struct task **tasks;
 	size_t task_count;
-	/* By host and address; by disk and sector. */
-	struct hash_table allocations, requests;
+	/* The tasks that have not ended, by host and tid. */
+	struct hash_table live_tasks;
+	/* For memory.c: the allocations that have not been freed, by host and address. */
+	struct hash_table allocations;
+	/* For disks.c: of struct device, by host and dev_t. */
+	struct hash_table disks;
+	/* For disks.c: the requests that have not completed, by disk and first sector. */
+	struct hash_table requests;
 };
 
 /*
@@ -68,7 +83,7 @@ struct kernel_state {
 #define CPU_ID 0
 #define CPU_ID_FIELD [CPU_ID] = { "cpu_id", FIELD_CONTEXT | FIELD_REQUIRED }
 
-/* Adds a device of the event's host to one of the kernel's lists. */
+/* Creates a device on the current event's host, and appends it to a list in `kernel->results`. */
 struct device *kernel_add_device(struct kernel_state *kernel, struct device ***list, size_t *count,
 				 uint32_t id);
 

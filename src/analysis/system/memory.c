@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The kernel's memory, charged to the thread that allocated it until it is freed. */
+/* Handles the kmem_* events, of slab objects and of pages. */
 
 #include "config.h"
 
@@ -9,9 +9,9 @@
 
 #include "analysis/system/tasks.h"
 
-/* A trace does not tell the size of a page. */
+/* The trace does not record the page size, so this is assumed. */
 #define PAGE_BYTES 4096
-/* Anything larger is damage. */
+/* A larger allocation can come only from a damaged trace. */
 #define ORDER_MAX 24
 #define BYTES_MAX ((uint64_t)PAGE_BYTES << ORDER_MAX)
 
@@ -47,8 +47,9 @@ static void release(struct kernel_state *kernel, struct allocation *allocation)
 }
 
 /*
- * What an interrupt allocates is not the doing of the thread that it came upon. This changes no
- * CPU, so that the threads' states are the same whether or not memory is asked for.
+ * Returns NULL if the thread is not known, or if an interrupt made the allocation. This avoids
+ * cpu_of_event(), which changes the CPU, so that thread states do not depend on whether memory is
+ * analysed.
  */
 static const struct thread *allocating_thread(struct kernel_state *kernel,
 					      const struct event *event)
@@ -65,7 +66,7 @@ static const struct thread *allocating_thread(struct kernel_state *kernel,
 	return task && !(is_complete && cpu->interrupt_depth) ? task->thread : NULL;
 }
 
-/* An address that is given out again has been freed, even if the trace does not say so. */
+/* If the address is still allocated, its release was lost, and is emitted now. */
 static void allocate(struct kernel_state *kernel, const struct event *event, uint64_t bytes)
 {
 	uint64_t address = field_signed(event, ADDRESS);

@@ -9,9 +9,9 @@
 
 /* Times are kept within plus and minus this, so that the difference of any two fits. */
 #define PASS_TIME_MAX (INT64_MAX / 2)
-/* A thread takes longer than this to move to another CPU and back. */
+/* A thread needs at least this long to migrate to another CPU and back. */
 #define MIGRATION_NS 10000
-/* A longer text is cut. */
+/* pass_text() cuts a longer text. */
 #define TEXT_MAX 4096
 
 void pass_open(struct pass *pass, struct ctf_reading *reading, struct arena *results)
@@ -41,7 +41,7 @@ void pass_add_source(struct pass *pass, const struct event_source *source)
 	}
 }
 
-/* Returns those of each file's stream, by the file's place. */
+/* Returns the gaps of each file's stream, by the file's index in the trace. */
 static const struct gaps **find_gaps(struct pass *pass)
 {
 	struct ctf_reading *reading = pass->reading;

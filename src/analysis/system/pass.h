@@ -95,14 +95,16 @@ static inline int32_t field_pid(const struct event *event, unsigned int index)
 const char *pass_text(struct pass *pass, const struct event *event, unsigned int index,
 		      const char *fallback);
 
+/* Whether an interval overlaps the user's range of time. */
 static inline bool pass_in_range(const struct pass *pass, int64_t begin, int64_t end)
 {
 	return end >= pass->reading->begin && begin <= pass->reading->end;
 }
 
 /*
- * Returns until when nothing is missing between an earlier event, of the stream that has `gaps`,
- * and this one. A thread may have moved from that stream's CPU to this one's at any time.
+ * For an earlier event at `since`, whose stream has `gaps`: returns the latest time, up to now,
+ * until which no event can be missing. The current event's stream counts too, since a thread may
+ * have migrated between their CPUs at any time.
  */
 static inline int64_t pass_complete_until(const struct pass *pass, const struct gaps *gaps,
 					  int64_t since)
@@ -112,7 +114,7 @@ static inline int64_t pass_complete_until(const struct pass *pass, const struct 
 	return gaps == pass->gaps ? until : gaps_complete_until(pass->gaps, since, until);
 }
 
-/* Whether a thread that was silent since then had the time to visit a CPU that lost its events. */
+/* Whether a thread with no event since `since` could have visited a CPU that was losing events. */
 bool pass_may_have_missed(const struct pass *pass, int64_t since);
 
 #endif /* SYSTEM_PASS_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What each thread is doing, from switches, wake-ups and system calls. */
+/* Handles sched_switch, the wake-ups, and the entries and exits of system calls. */
 
 #include "config.h"
 
@@ -10,12 +10,16 @@
 #include "analysis/system/task_state.h"
 #include "analysis/system/tasks.h"
 
-/* Bits of `prev_state`. */
+/* Masks of sched_switch's `prev_state`. */
+/* TASK_INTERRUPTIBLE and TASK_UNINTERRUPTIBLE. */
 #define STATE_SLEEPS 0x03
+/* EXIT_DEAD and EXIT_ZOMBIE. */
 #define STATE_EXITED 0x30
+/* The bits that mean a state other than TASK_RUNNING in every version of Linux. */
 #define STATE_REPORTED 0xff
-/* These two held until Linux 4.14, and the second from 3.9 on. */
+/* TASK_DEAD, before Linux 4.14. */
 #define OLD_STATE_DEAD 0x40
+/* TASK_PARKED, from Linux 3.9 and before 4.14. */
 #define OLD_STATE_PARKED 0x200
 
 /* The indexes of the fields in the rules below. */
@@ -28,7 +32,9 @@ enum {
 	FIELD_COUNT,
 };
 
-/* A thread that is preempted has a bit above all states, whose place depends on the version. */
+/*
+ * A preempted task has TASK_RUNNING, or one bit above all states. Which bit depends on the version.
+ */
 static bool is_runnable(uint64_t state, unsigned long version)
 {
 	return !(state & STATE_REPORTED) && (state != OLD_STATE_PARKED || version < 3009);
@@ -40,6 +46,7 @@ static bool is_dead(const struct task *task, uint64_t state, unsigned long versi
 	       (task->is_exiting && !(state & STATE_SLEEPS));
 }
 
+/* Returns the task in the field `tid`, and updates its name from the field `name`. */
 static struct task *get_named_task(struct kernel_state *kernel, const struct event *event, int tid,
 				   int name)
 {
@@ -83,7 +90,7 @@ static void on_switch(void *state, const struct event *event)
 	}
 	if (prev && prev != next)
 		switch_out(kernel, event, cpu, prev, next);
-	/* Only a real-time kernel switches within an interrupt. */
+	/* Only a real-time kernel switches tasks within an interrupt. */
 	while (cpu->interrupt_depth)
 		cpu_end_interrupt(kernel, cpu);
 	if (!next || next != cpu->current)
@@ -105,7 +112,7 @@ static void set_syscall(struct kernel_state *kernel, const struct event *event, 
 {
 	struct cpu *cpu = cpu_of_event(kernel, event);
 
-	/* An interrupt makes no system calls, so the exit of one that is open has gone missing. */
+	/* An interrupt makes no system calls. If one seems to be in progress, its exit was lost. */
 	cpu->interrupt_depth = 0;
 	if (cpu->current) {
 		cpu->current->syscall = name;

@@ -7,20 +7,25 @@
 
 #include <stdlib.h>
 
-/* More than a real stack holds, so exits are missing. */
+/* No real stack is this deep, so exits must be missing. */
 #define FRAMES_MAX (1 << 20)
 
+/* A range of machine code. */
 struct extent {
 	uint64_t address, size;
 };
 
 struct frame {
-	/* NULL if it is too deep to be told of. */
+	/* NULL beyond CALLS_DEPTH_MAX. */
 	const struct call_path *path;
-	/* Its function's machine code, and that of the function that it may be inlined in. */
-	struct extent code, outer_code;
+	/* Its function's machine code. */
+	struct extent code;
+	/* The code of the function that it was inlined into, or else the same as `code`. */
+	struct extent outer_code;
 	uint64_t call_site;
-	int64_t begin, callee_ns;
+	int64_t begin;
+	/* The time in those of its callees that have ended. */
+	int64_t callee_ns;
 };
 
 static const struct call_path *get_path(struct stack_context *context,
@@ -70,7 +75,7 @@ static void unwind(struct stack *stack, size_t depth)
 		pop(stack, false);
 }
 
-/* The next depth for a search. It passes over the middle of a very deep stack. */
+/* Steps outwards through the stack. It skips the middle of a very deep one, to bound the search. */
 static size_t next_search_depth(const struct stack *stack, size_t depth)
 {
 	return depth > CALLS_DEPTH_MAX && stack->depth - depth >= CALLS_DEPTH_MAX ?
@@ -78,19 +83,19 @@ static size_t next_search_depth(const struct stack *stack, size_t depth)
 		       depth - 1;
 }
 
-/* A site is the address after a call, and so may be the code's end. */
+/* A call site is a return address, so it can equal the end of the code, but not its start. */
 static bool has_call_site(struct extent code, uint64_t call_site)
 {
 	return call_site - 1 - code.address < code.size;
 }
 
-/* An inlined function gives the site of the one that it is in. */
+/* An inlined function reports the call site of the function that contains it. */
 static bool is_inlined(const struct stack *stack, uint64_t call_site)
 {
 	return call_site && stack->depth && call_site == stack->frames[stack->depth - 1].call_site;
 }
 
-/* A call that comes from the code of an outer frame shows that the inner ones are gone. */
+/* If a call comes from an outer frame's code, the inner frames were left without an exit. */
 static void unwind_to_call_site(struct stack *stack, uint64_t address, uint64_t call_site)
 {
 	for (size_t depth = stack->depth; depth; depth = next_search_depth(stack, depth)) {
@@ -98,7 +103,7 @@ static void unwind_to_call_site(struct stack *stack, uint64_t address, uint64_t 
 
 		if (has_call_site(frame->code, call_site) ||
 		    has_call_site(frame->outer_code, call_site)) {
-			/* The next stays if this call is inlined in it, and not a repeat of it. */
+			/* Keep the next frame too if this call is inlined in it. */
 			unwind(stack,
 			       depth + (depth < stack->depth && frame[1].call_site == call_site &&
 					frame[1].code.address != address));
@@ -132,7 +137,7 @@ void stack_enter(struct stack *stack, uint64_t address, const struct function_co
 	stack->frames[stack->depth++] = frame;
 }
 
-/* A function that was entered before the trace began has called all that are open. */
+/* If no frame matches, the function was entered before all of them, so all have ended. */
 void stack_leave(struct stack *stack, uint64_t address)
 {
 	size_t depth = stack->depth;

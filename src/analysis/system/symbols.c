@@ -37,7 +37,10 @@ static struct build_id id_of_module(Dwfl_Module *module)
 	return build_id_of(bytes, count > 0 ? count : 0);
 }
 
-/* A trace can name any path, and to open a device or a pipe may block or do harm. */
+/*
+ * Returns NULL, or the reason. A trace can name any path, and opening a device may block or do
+ * harm.
+ */
 static const char *open_regular(const char *path, int *fd)
 {
 	struct stat status;
@@ -51,7 +54,7 @@ static const char *open_regular(const char *path, int *fd)
 	return *fd < 0 ? strerror(errno) : NULL;
 }
 
-/* libdw's own search would go on to ask a debuginfod server. */
+/* Looks only in DEBUG_DIRECTORY. libdw's own search would also ask a debuginfod server. */
 static int
 find_debug_file(Dwfl_Module *module, void **data __attribute__((unused)),
 		const char *name __attribute__((unused)), Dwarf_Addr base __attribute__((unused)),
@@ -68,7 +71,7 @@ find_debug_file(Dwfl_Module *module, void **data __attribute__((unused)),
 	return fd;
 }
 
-/* Local symbols come first in a table, so of two names for one function a global one stays. */
+/* Local symbols come first in a table, so a global name for the same address replaces them. */
 static void copy_functions(struct symbols *symbols, Dwfl_Module *module)
 {
 	for (int i = 0, count = dwfl_module_getsymtab(module); i < count; i++) {
@@ -100,7 +103,7 @@ const char *symbols_read(struct symbols *symbols, const char *path, const struct
 	if (cause)
 		return cause;
 	dwfl = dwfl_begin(&callbacks);
-	/* If this succeeds, the descriptor is libdw's. */
+	/* If this succeeds, libdw owns the descriptor. */
 	module = dwfl ? dwfl_report_elf(dwfl, path, path, fd, 0, true) : NULL;
 	if (!module) {
 		cause = dwfl_errmsg(-1);
@@ -117,7 +120,7 @@ const char *symbols_read(struct symbols *symbols, const char *path, const struct
 
 static char *(*demangle)(const char *name, char *buffer, size_t *size, int *status);
 
-/* A machine that has C++ programs has this library, and no other need have it. */
+/* libstdc++ is loaded on demand, so that only machines with C++ programs need it. */
 static void find_demangler(void)
 {
 	void *library = dlopen("libstdc++.so.6", RTLD_LAZY);

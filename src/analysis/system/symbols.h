@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The names of the functions in one ELF file on this machine. */
+/* Reads the function symbols of one ELF file on this machine. */
 
 #ifndef SYSTEM_SYMBOLS_H
 #define SYSTEM_SYMBOLS_H
@@ -9,7 +9,7 @@
 
 #define BUILD_ID_MAX 64
 
-/* In hex; empty if it is not known. */
+/* A GNU build ID, in hex. It is empty if it is not known. */
 struct build_id {
 	char text[2 * BUILD_ID_MAX + 1];
 };
@@ -21,22 +21,24 @@ struct symbol {
 	uint64_t size;
 };
 
-/* Starts as all zeros. */
+/* Zero-initialise before use. */
 struct symbols {
 	struct hash_table by_address;
 	struct arena arena;
 };
 
-/* Returns NULL, or else why there are none. */
+/*
+ * Returns NULL on success, or else the reason. A file with another build ID than `id` is refused.
+ */
 const char *symbols_read(struct symbols *symbols, const char *path, const struct build_id *id);
 
-/* Returns the function that starts at an address of the file's own, or NULL. */
+/* Returns the function that starts at an address within the file, or NULL. */
 static inline const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
 {
 	return hash_table_get(&symbols->by_address, address, 0);
 }
 
-/* Returns the name as its source has it, in `arena`. */
+/* Returns a copy of the symbol's name in `arena`, demangled if it is a C++ name. */
 const char *symbol_demangle(const struct symbol *symbol, struct arena *arena);
 
 void symbols_free(struct symbols *symbols);

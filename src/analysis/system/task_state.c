@@ -7,6 +7,7 @@
 
 #include <sys/param.h>
 
+/* Emits the task's state. It ends now, or earlier if events may have been lost since it began. */
 static void end_state(struct kernel_state *kernel, struct task *task)
 {
 	struct thread_state *state = &task->state;
@@ -46,7 +47,6 @@ void task_set_off_cpu(struct kernel_state *kernel, struct task *task, enum threa
 	change_state(kernel, task, activity);
 }
 
-/* For a thread that is not where it was thought to be, since nobody knows when. */
 void task_discard_state(struct kernel_state *kernel, struct task *task)
 {
 	task->state.activity = THREAD_UNKNOWN;
@@ -63,7 +63,10 @@ static enum thread_activity activity_on(const struct cpu *cpu)
 
 void cpu_set_current(struct kernel_state *kernel, struct cpu *cpu, struct task *task)
 {
-	/* A CPU that has lost events has not yet had the chance to say so. */
+	/*
+	 * The task is still on another CPU. If that CPU's stream has a gap, the state ends at the
+	 * gap. Otherwise nothing shows when the task left.
+	 */
 	if (task && task->cpu &&
 	    gaps_complete_until(task->gaps, task->state.begin, kernel->pass.now) ==
 		    kernel->pass.now)
@@ -88,7 +91,6 @@ void cpu_update_current(struct kernel_state *kernel, struct cpu *cpu)
 		change_state(kernel, task, activity_on(cpu));
 }
 
-/* The first thread to leave a CPU has been on it since the trace began, or since the last loss. */
 void task_assume_running(struct kernel_state *kernel, struct cpu *cpu, struct task *task)
 {
 	struct pass *pass = &kernel->pass;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Who the threads are: their births, IDs, names, parents and ends. */
+/* Handles the events that create, name and end threads. */
 
 #include "config.h"
 
@@ -8,9 +8,9 @@
 #include "analysis/system/cpus.h"
 #include "analysis/system/task_state.h"
 
-/* Linux's MAX_PID_NS_LEVEL, and the first. */
+/* Linux's MAX_PID_NS_LEVEL, plus the initial namespace. */
 #define LEVELS_MAX 33
-/* Of lttng-modules' enum lttng_process_status. */
+/* LTTNG_WAIT, in lttng-modules' enum lttng_process_status. */
 #define STATUS_WAIT 5
 
 /* The indexes of the fields in the rules below. */
@@ -62,7 +62,7 @@ struct task *task_get(struct kernel_state *kernel, int32_t tid)
 	return task;
 }
 
-/* A damaged trace could make a thread its own ancestor, which is looked for only this far. */
+/* A damaged trace could make a thread its own ancestor. The check for that stops at this depth. */
 #define ANCESTORS_MAX 1024
 
 static void set_parent(struct kernel_state *kernel, struct task *task)
@@ -94,7 +94,7 @@ void task_retire(struct kernel_state *kernel, struct task *task)
 	hash_table_remove(&kernel->live_tasks, task->host, task->thread->tid);
 }
 
-/* The dump tells of each namespace that a thread is in, and it knows itself by the innermost. */
+/* The state dump has an event for each PID namespace of a thread. `vtid` is from the innermost. */
 static void update_vtid(const struct event *event, struct task *task)
 {
 	uint64_t ns_level = field_signed(event, NS_LEVEL);
@@ -105,6 +105,7 @@ static void update_vtid(const struct event *event, struct task *task)
 	}
 }
 
+/* Returns the task in the field TID, which may be new, after updating the event's CPU. */
 static struct task *get_event_task(struct kernel_state *kernel, const struct event *event)
 {
 	cpu_of_event(kernel, event);
@@ -124,7 +125,7 @@ static void on_statedump(void *state, const struct event *event)
 	task->ppid = field_pid(event, PPID);
 	update_vtid(event, task);
 	set_parent(kernel, task);
-	/* The dump does not tell a thread that runs from one that could. */
+	/* Only sleep is certain: the dump does not distinguish running from runnable. */
 	if (task->state.activity == THREAD_UNKNOWN && field_signed(event, STATUS) == STATUS_WAIT)
 		task_set_off_cpu(kernel, task, THREAD_BLOCKED);
 }
@@ -138,7 +139,7 @@ static void on_namespace(void *state, const struct event *event)
 		update_vtid(event, task);
 }
 
-/* Returns the one that the event names, if it is alive. */
+/* Like get_event_task(), but returns NULL if there is no such task yet. */
 static struct task *find_event_task(struct kernel_state *kernel, const struct event *event)
 {
 	cpu_of_event(kernel, event);
@@ -172,7 +173,7 @@ static void on_fork(void *state, const struct event *event)
 	task_set_off_cpu(kernel, child, THREAD_READY);
 }
 
-/* A thread that is not its process's first takes over the ID of that one. */
+/* If a thread other than the main one calls exec(), it takes over the main thread's tid. */
 static void on_exec(void *state, const struct event *event)
 {
 	struct kernel_state *kernel = state;
@@ -205,7 +206,7 @@ static void on_process_exit(void *state, const struct event *event)
 	}
 }
 
-/* This comes late, and the ID may be another's by then. */
+/* sched_process_free can come so late that the tid belongs to a new task, which must stay. */
 static void on_process_free(void *state, const struct event *event)
 {
 	struct kernel_state *kernel = state;

@@ -1,22 +1,24 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A thread that function tracing or a kernel trace tells of. */
+/* A thread, as the analyses of calls and of the kernel report it. */
 
 #ifndef SYSTEM_THREAD_H
 #define SYSTEM_THREAD_H
 
 #include "ctf/trace_class.h"
 
-/* Its members may change until the run has ended. */
+/* Its members may change until the analysis has ended, as later events add to what is known. */
 struct thread {
-	/* Its place among the run's threads. A reused ID is another thread. */
+	/* Its index in the results' `threads`. A tid that is reused gives a new thread. */
 	uint32_t number;
-	/* Of a trace that has it, and so names its host. */
+	/* The trace class of its first event, which identifies its host. */
 	const struct ctf_trace_class *trace_class;
-	/* -1 for the unknown. `vtid` is the ID that it knows itself by, in a container. */
-	int32_t pid, tid, vtid;
-	/* The latest, or "". */
+	/* Each is -1 if it is not known. */
+	int32_t pid, tid;
+	/* Its tid in its own PID namespace, as in a container, or -1. */
+	int32_t vtid;
+	/* Its latest name, or "". */
 	const char *name;
-	/* Its process's first thread; for that one, the parent process's. Or NULL. */
+	/* Its process's main thread. For a main thread, that of the parent process. May be NULL. */
 	const struct thread *parent;
 };
 
