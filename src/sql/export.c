@@ -45,30 +45,21 @@ static bool note_losses(sqlite3 *db, const struct ctf_reading *reading)
 	return done;
 }
 
-static int add_model(sqlite3 *db, struct ctf_reading *reading)
-{
-	struct ctf_reading own = { reading->trace, reading->begin, reading->end,
-				   .threads = reading->threads };
-	struct errmsg errmsg;
-	struct model model;
-	int code;
-
-	if (!model_open(&model, &own, &errmsg))
-		return SQLITE_OK;
-	code = sql_add_records(db, &model, MODEL_RECORDS);
-	model_close(&model);
-	return code;
-}
-
 /* A trace has only those of these tables that it has events for. */
 static int add_records(sqlite3 *db, struct ctf_reading *reading)
 {
-	int code = add_model(db, reading);
+	struct ctf_reading own = { reading->trace, reading->begin, reading->end,
+				   .threads = reading->threads };
+	struct errmsg no_job;
+	struct model storage, *model = model_open(&storage, &own, &no_job) ? &storage : NULL;
+	int code = model ? sql_add_records(db, model, MODEL_RECORDS) : SQLITE_OK;
 
 	if (!code && calls_are_in_trace(reading->trace))
-		code = sql_add_calls(db, reading);
+		code = sql_add_calls(db, reading, model);
 	if (!code && kernel_is_in_trace(reading->trace))
-		code = sql_add_kernel(db, reading, KERNEL_RECORDS);
+		code = sql_add_kernel(db, reading, model, KERNEL_RECORDS);
+	if (model)
+		model_close(model);
 	return code;
 }
 

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/topology/hosts.h"
 #include "output/caveats.h"
 #include "sql/explain.h"
 #include "sql/percentile.h"
@@ -62,6 +63,9 @@ struct session {
 	struct sql_source source;
 	/* A bit for each table of records that has been filled. */
 	unsigned int filled;
+	/* It is opened for the first table that needs it, so that the clocks are fitted once. */
+	struct model model;
+	bool has_model;
 };
 
 static int list_columns_of(sqlite3_stmt *insert, const struct sql_table *table)
@@ -106,18 +110,31 @@ static bool is_kept(int code, struct errmsg *errmsg)
 				   sqlite3_errstr(code));
 }
 
+/* Returns NULL if the trace has no job. */
+static struct model *get_model(struct session *session, struct errmsg *errmsg)
+{
+	if (!session->has_model)
+		session->has_model = model_open(&session->model, session->source.reading, errmsg);
+	return session->has_model ? &session->model : NULL;
+}
+
+/* Opening the model reads the trace, so this returns NULL unless there are clocks to align. */
+static const struct model *model_for_clocks(struct session *session)
+{
+	struct errmsg no_job;
+
+	return hosts_count(session->source.reading->trace) > 1 ? get_model(session, &no_job) : NULL;
+}
+
 static bool fill_model(struct session *session, unsigned int kinds, struct errmsg *errmsg)
 {
-	struct model model;
-	int code;
+	struct model *model = get_model(session, errmsg);
 
-	if (!model_open(&model, session->source.reading, errmsg))
+	if (!model)
 		return false;
-	if (model.job.is_software)
-		model.job.trace->warn("", SOFTWARE_DEVICE);
-	code = sql_add_records(session->db, &model, kinds);
-	model_close(&model);
-	return is_kept(code, errmsg);
+	if (model->job.is_software)
+		model->job.trace->warn("", SOFTWARE_DEVICE);
+	return is_kept(sql_add_records(session->db, model, kinds), errmsg);
 }
 
 static bool fill_calls(struct session *session, struct errmsg *errmsg)
@@ -126,7 +143,9 @@ static bool fill_calls(struct session *session, struct errmsg *errmsg)
 		return errmsg_set(
 			errmsg,
 			"the trace has no calls: build with -finstrument-functions, and record with --event 'lttng_ust_cyg_profile:*'");
-	return is_kept(sql_add_calls(session->db, session->source.reading), errmsg);
+	return is_kept(
+		sql_add_calls(session->db, session->source.reading, model_for_clocks(session)),
+		errmsg);
 }
 
 static bool fill_kernel(struct session *session, unsigned int kinds, struct errmsg *errmsg)
@@ -135,7 +154,9 @@ static bool fill_kernel(struct session *session, unsigned int kinds, struct errm
 		return errmsg_set(
 			errmsg,
 			"the trace has none of the kernel's events for this table: docs/system.md tells how to record them");
-	return is_kept(sql_add_kernel(session->db, session->source.reading, kinds), errmsg);
+	return is_kept(sql_add_kernel(session->db, session->source.reading,
+				      model_for_clocks(session), kinds),
+		       errmsg);
 }
 
 /* The pass that gives the `missing` table also fills the others that the statements mention. */
@@ -209,6 +230,8 @@ bool sql_query(struct ctf_reading *reading, const struct filter *filter, const c
 		rest = next;
 	}
 	sqlite3_close(session.db);
+	if (session.has_model)
+		model_close(&session.model);
 	sql_schema_free(&session.source.schema);
 	return done;
 }

@@ -10,6 +10,12 @@
 
 #include "sql/filling.h"
 
+/* The caller frees the result. The times of a single host stay as they were recorded. */
+static struct trace_clock *find_clocks(const struct model *model)
+{
+	return model && model->job.host_count > 1 ? trace_clocks_find(&model->clocks) : NULL;
+}
+
 static void on_call(void *arg, const struct call *call)
 {
 	struct filling *filling = arg;
@@ -18,14 +24,15 @@ static void on_call(void *arg, const struct call *call)
 	filling_insert(filling, RECORD_CALLS);
 }
 
-int sql_add_calls(sqlite3 *db, struct ctf_reading *reading)
+int sql_add_calls(sqlite3 *db, struct ctf_reading *reading, const struct model *model)
 {
+	struct trace_clock *clocks = find_clocks(model);
 	struct calls calls = { 0 };
 	struct filling filling;
 
 	filling_begin(&filling, db, CALL_RECORDS);
 	if (!filling.code)
-		calls_run(&calls, reading, on_call, &filling);
+		calls_run(&calls, reading, clocks, on_call, &filling);
 	if (calls.too_deep) {
 		char *text =
 			text_format("calls more than %d deep have no rows: %" PRIu64 " of them",
@@ -35,6 +42,7 @@ int sql_add_calls(sqlite3 *db, struct ctf_reading *reading)
 		free(text);
 	}
 	calls_free(&calls);
+	free(clocks);
 	return filling_end(&filling);
 }
 
@@ -103,7 +111,8 @@ static void on_disk_request(void *arg, const struct disk_request *request)
 	filling_insert(&state->filling, RECORD_DISK_IO);
 }
 
-int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, unsigned int kinds)
+int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, const struct model *model,
+		   unsigned int kinds)
 {
 	struct kernel_sink sink = {
 		.state = kinds & 1U << RECORD_THREAD_STATES ? on_thread_state : NULL,
@@ -111,16 +120,18 @@ int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, unsigned int kinds)
 		.memory = kinds & 1U << RECORD_KERNEL_MEMORY ? on_memory_change : NULL,
 		.disk = kinds & 1U << RECORD_DISK_IO ? on_disk_request : NULL,
 	};
+	struct trace_clock *clocks = find_clocks(model);
 	struct kernel first = { 0 }, second = { 0 };
 	struct kernel_filling state = { 0 };
 
 	filling_begin(&state.filling, db, kinds & KERNEL_RECORDS);
 	if (!state.filling.code) {
-		kernel_run(&first, reading, &sink, &state);
+		kernel_run(&first, reading, clocks, &sink, &state);
 		state.first = &first;
-		kernel_run(&second, reading, &sink, &state);
+		kernel_run(&second, reading, clocks, &sink, &state);
 	}
 	kernel_free(&first);
 	kernel_free(&second);
+	free(clocks);
 	return filling_end(&state.filling);
 }

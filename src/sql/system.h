@@ -6,8 +6,13 @@
 
 #include "sql/records.h"
 
-/* Each returns an SQLite result code. `kinds` has a bit for each enum record_kind. */
-int sql_add_calls(sqlite3 *db, struct ctf_reading *reading);
-int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, unsigned int kinds);
+/*
+ * Each returns an SQLite result code. `model` may be NULL. If its job has several hosts, the rows
+ * are on the aligned clock, as the model's own tables are. `kinds` has a bit for each enum
+ * record_kind.
+ */
+int sql_add_calls(sqlite3 *db, struct ctf_reading *reading, const struct model *model);
+int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, const struct model *model,
+		   unsigned int kinds);
 
 #endif /* SQL_SYSTEM_H */

@@ -58,8 +58,7 @@ static void on_call(void *arg, const struct call *call)
 	struct profile *profile = arg;
 	const struct page *page = profile->page;
 	const struct thread *thread = call->thread;
-	int64_t begin = page_time_in(page, thread->trace_class, call->begin),
-		end = page_time_in(page, thread->trace_class, call->end);
+	int64_t begin = page_time(page, call->begin), end = page_time(page, call->end);
 	unsigned int tier = shelf_tier(profile->shelf, begin, end);
 	int64_t share = page_share(page, begin, end);
 	struct sum *sum;
@@ -178,7 +177,7 @@ void functions_put(struct page *page)
 	struct calls calls = { 0 };
 
 	profile.shelf->keeps_long = true;
-	calls_run(&calls, &page->reading, on_call, &profile);
+	calls_run(&calls, &page->reading, page->clocks, on_call, &profile);
 	buffer_put(out, "\"profile\":{");
 	put_functions(&profile, &calls, out);
 	put_paths(&profile, &calls, out);

@@ -53,7 +53,7 @@ static bool thread_owns_endpoint(const struct page *page, const struct thread *t
 {
 	const struct process *process = process_of(endpoint);
 
-	return page->timebases[thread->trace_class->index].host == process->host &&
+	return page->clocks[thread->trace_class->index].host == process->host &&
 	       (thread->pid == process->pid || thread->vtid == process->pid);
 }
 
@@ -70,14 +70,13 @@ static bool delays_slowest(const struct page *page, const struct thread *thread,
 	return false;
 }
 
-/* Brings both onto the page's clock. Returns whether the page has that time of that host. */
+/* Makes aligned times relative to the page's start. Returns whether the page shows them. */
 static bool to_page_time(const struct page *page, const struct ctf_trace_class *trace_class,
 			 int64_t *begin, int64_t *end)
 {
-	*end = page_time_in(page, trace_class, *end);
-	*begin = *begin == CTF_NO_TIME ? *end : page_time_in(page, trace_class, *begin);
-	return page_overlaps(page, *begin, *end) &&
-	       !page->timebases[trace_class->index].is_left_out;
+	*end = page_time(page, *end);
+	*begin = *begin == CTF_NO_TIME ? *end : page_time(page, *begin);
+	return page_overlaps(page, *begin, *end) && !page->is_left_out[trace_class->index];
 }
 
 static void on_thread_state(void *arg, const struct thread_state *state)
@@ -180,8 +179,7 @@ static void put_threads(struct machines *machines, const struct kernel *kernel, 
 		const struct thread *thread = kernel->threads[i];
 		const struct usage *usage = &machines->threads[i];
 
-		if (is_kept[i] &&
-		    !machines->page->timebases[thread->trace_class->index].is_left_out)
+		if (is_kept[i] && !machines->page->is_left_out[thread->trace_class->index])
 			ROW(out, value_unsigned(i), value_of_host(thread->trace_class),
 			    value_of_number(thread->pid), value_of_number(thread->tid),
 			    value_of_number(thread->vtid), value_of_label(thread->name),
@@ -198,7 +196,7 @@ static void put_devices(const struct page *page, struct device *const *devices, 
 {
 	table_begin(out, key, "number host id name");
 	for_each(device, devices, count)
-		if (!page->timebases[(*device)->trace_class->index].is_left_out)
+		if (!page->is_left_out[(*device)->trace_class->index])
 			ROW(out, value_unsigned((*device)->number),
 			    value_of_host((*device)->trace_class), value_unsigned((*device)->id),
 			    value_of_label((*device)->name));
@@ -227,7 +225,7 @@ void machines_put(struct page *page)
 	struct kernel kernel = { 0 };
 
 	machines.states->keeps_long = true;
-	kernel_run(&kernel, &page->reading, &sink, &machines);
+	kernel_run(&kernel, &page->reading, page->clocks, &sink, &machines);
 	buffer_put(out, "\"kernel\":{");
 	buffer_put(out, "\"watched\":");
 	ROW(out, value_signed(machines.watched.begin), value_signed(machines.watched.end));

@@ -10,18 +10,11 @@
 #include "analysis/ranking.h"
 #include "analysis/totals.h"
 #include "base/parallel.h"
+#include "model/clock/trace_clocks.h"
 #include "view/rows.h"
 #include "view/series.h"
 #include "view/shelf.h"
 #include "view/view.h"
-
-/* How one layout's times get onto the page's clock, and whether it is of a chosen rank's host. */
-struct timebase {
-	/* NULL if its host has no process of the job. */
-	const struct host *host;
-	struct host_clock clock;
-	bool is_left_out;
-};
 
 struct page {
 	struct view *view;
@@ -29,8 +22,10 @@ struct page {
 	char *directory_word;
 	/* NULL unless the trace is of libfabric. */
 	struct model *model;
-	/* By layout. */
-	struct timebase *timebases;
+	/* By trace class index. Without a model, no element has a host. */
+	struct trace_clock *clocks;
+	/* By trace class index: its host is the job's, but has no chosen rank. */
+	bool *is_left_out;
 	/* By host and pid: the processes that are not chosen. */
 	struct hash_table left_out;
 	/* The view's, with room for the hosts' clocks to differ. */
@@ -58,7 +53,7 @@ static inline int64_t page_time(const struct page *page, int64_t time)
 static inline int64_t page_time_in(const struct page *page,
 				   const struct ctf_trace_class *trace_class, int64_t time)
 {
-	return clock_align(&page->timebases[trace_class->index].clock, time) - page->begin;
+	return page_time(page, trace_clocks_align(page->clocks, trace_class, time));
 }
 
 static inline bool page_overlaps(const struct page *page, int64_t begin, int64_t end)
@@ -81,10 +76,9 @@ static inline bool page_has_process(const struct page *page, const struct proces
 static inline bool page_has_pid(const struct page *page, const struct ctf_trace_class *trace_class,
 				int64_t pid)
 {
-	const struct timebase *timebase = &page->timebases[trace_class->index];
-
-	return !timebase->is_left_out &&
-	       !hash_table_get(&page->left_out, (uintptr_t)timebase->host, pid);
+	return !page->is_left_out[trace_class->index] &&
+	       !hash_table_get(&page->left_out, (uintptr_t)page->clocks[trace_class->index].host,
+			       pid);
 }
 
 /* The model chooses by when a thing began. After this it gives all, until `view_narrow`. */

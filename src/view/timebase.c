@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Brings every trace under the directory onto the job's one clock, and finds the page's time on it.
- */
+/* Finds the clock of each trace under the directory, the chosen hosts, and the page's time. */
 
 #include "config.h"
 
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "ctf/merge.h"
 #include "ctf/for_each_packet.h"
 #include "view/page.h"
@@ -17,40 +15,8 @@ struct bounds {
 	char padding[CACHE_LINE];
 };
 
-static int64_t origin_of(const struct ctf_trace_class *trace_class)
-{
-	return trace_class->stream_class_count && trace_class->stream_classes->clock_class ?
-		       trace_class->stream_classes->clock_class->origin_ns :
-		       0;
-}
-
-static const struct host *host_with(const struct job *job,
-				    const struct ctf_trace_class *trace_class)
-{
-	const char *name = ctf_host_name(trace_class);
-
-	for_each(host, job->hosts, job->host_count)
-		if (!strcmp(host->name, name) &&
-		    (uint64_t)origin_of(trace_class) - host->origin + SECOND <= 2 * SECOND)
-			return host;
-	return NULL;
-}
-
-/* Two sessions count the same monotonic clock, but each measures for itself when that began. */
-static void join_host(const struct page *page, const struct ctf_trace_class *trace_class,
-		      const bool *chosen_hosts, struct timebase *timebase)
-{
-	const struct host *host = host_with(&page->model->job, trace_class);
-
-	if (!host)
-		return;
-	*timebase = (struct timebase){ host, page->model->clocks.each[host->number],
-				       !chosen_hosts[host->number] };
-	if (!strcmp(ctf_env_get(trace_class, "domain") ?: "", "kernel"))
-		timebase->clock.offset += host->origin - origin_of(trace_class);
-}
-
-static bool join_hosts(struct page *page)
+/* Marks the processes and traces that --ranks leaves out. Fails if it chooses no process. */
+static bool choose_ranks(struct page *page)
 {
 	const struct job *job = &page->model->job;
 	bool *chosen_hosts = arena_alloc(&page->arena, job->host_count + 1), has_any = false;
@@ -63,18 +29,19 @@ static bool join_hosts(struct page *page)
 			hash_table_put(&page->left_out, (uintptr_t)(*process)->host,
 				       (*process)->pid, *process);
 	}
-	for_each(trace_class, job->trace->trace_classes, job->trace->trace_class_count)
-		join_host(page, *trace_class, chosen_hosts,
-			  &page->timebases[(*trace_class)->index]);
+	for (size_t i = 0; i < job->trace->trace_class_count; i++)
+		page->is_left_out[i] =
+			page->clocks[i].host && !chosen_hosts[page->clocks[i].host->number];
 	return has_any || !page->view->has_rank;
 }
 
+/* Returns the most that the alignment moves any trace's clock at that time. */
 static int64_t skew_at(const struct page *page, int64_t time)
 {
 	int64_t skew = 0;
 
-	for_each(timebase, page->timebases, page->view->reading->trace->trace_class_count)
-		skew = MAX(skew, llabs(clock_align(&timebase->clock, time) - time_clamp(time)));
+	for_each(each, page->clocks, page->view->reading->trace->trace_class_count)
+		skew = MAX(skew, llabs(clock_align(&each->clock, time) - time_clamp(time)));
 	return skew;
 }
 
@@ -111,9 +78,11 @@ bool timebases_find(struct page *page, struct errmsg *errmsg)
 	struct bounds all = { page, INT64_MAX, .last = -1 }, *parts;
 	struct ctf_reading *reading = &page->reading;
 
-	page->timebases = arena_alloc(&page->arena, (asked->trace->trace_class_count + 1) *
-							    sizeof(struct timebase));
-	if (page->model && !join_hosts(page))
+	page->clocks = page->model ? trace_clocks_find(&page->model->clocks) :
+				     memory_zalloc(asked->trace->trace_class_count + 1,
+						   sizeof(*page->clocks));
+	page->is_left_out = arena_alloc(&page->arena, asked->trace->trace_class_count + 1);
+	if (page->model && !choose_ranks(page))
 		return errmsg_set(errmsg, "the trace has none of the ranks %.100s",
 				  page->view->ranks);
 	*reading = (struct ctf_reading){ asked->trace, asked->begin, asked->end,

@@ -149,6 +149,7 @@ bool view_write(struct view *view, const char *path, struct errmsg *errmsg)
 	free(page.slowest.each);
 	if (page.model)
 		model_close(&model);
+	free(page.clocks);
 	hash_table_free(&page.left_out, NULL);
 	buffer_free(&page.data);
 	arena_free(&page.arena);

@@ -308,7 +308,7 @@ static void free_process(void *process)
 	address_space_free(&((struct ust_process *)process)->space);
 }
 
-void calls_run(struct calls *calls, struct ctf_reading *reading,
+void calls_run(struct calls *calls, struct ctf_reading *reading, const struct trace_clock *clocks,
 	       void (*on_call)(void *arg, const struct call *call), void *arg)
 {
 	struct calls_state state = {
@@ -316,7 +316,7 @@ void calls_run(struct calls *calls, struct ctf_reading *reading,
 		.binaries = { .calls = calls, .trace = reading->trace }
 	};
 
-	pass_open(&state.pass, reading, &calls->arena);
+	pass_open(&state.pass, reading, clocks, &calls->arena);
 	pass_add_source(&state.pass, &(struct event_source){ .rules = rules });
 	pass_run(&state.pass, &state);
 	for_each(ust_thread, state.threads, state.thread_count)

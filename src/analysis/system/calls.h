@@ -12,7 +12,7 @@
 #define SYSTEM_CALLS_H
 
 #include "analysis/system/call_records.h"
-#include "ctf/cursor.h"
+#include "model/clock/trace_clocks.h"
 
 /* Whether the trace has an event class for function entries. */
 bool calls_are_in_trace(const struct ctf_trace *trace);
@@ -20,8 +20,11 @@ bool calls_are_in_trace(const struct ctf_trace *trace);
 /*
  * Gives `on_call` each call that overlaps the reading's range of time, uncut, when it ends. So a
  * callee comes before its caller. The reading's `wanted` is ignored.
+ *
+ * With `clocks`, the records and the range are on the aligned clock. With NULL, they are on each
+ * host's own.
  */
-void calls_run(struct calls *calls, struct ctf_reading *reading,
+void calls_run(struct calls *calls, struct ctf_reading *reading, const struct trace_clock *clocks,
 	       void (*on_call)(void *arg, const struct call *call), void *arg);
 void calls_free(struct calls *calls);
 

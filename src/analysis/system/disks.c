@@ -110,6 +110,18 @@ static void on_issue(void *state, const struct event *event)
 	record_request(state, event, true);
 }
 
+static void emit_request(struct kernel_state *kernel, struct disk_request request)
+{
+	const struct pass *pass = &kernel->pass;
+	bool has_begin = request.begin != CTF_NO_TIME;
+
+	if (has_begin)
+		request.begin = pass_align(pass, request.disk->trace_class, request.begin);
+	request.end = pass_align(pass, request.disk->trace_class, request.end);
+	if (pass_in_range(pass, has_begin ? request.begin : request.end, request.end))
+		kernel->sink->disk(kernel->arg, &request);
+}
+
 static void on_complete(void *state, const struct event *event)
 {
 	struct kernel_state *kernel = state;
@@ -136,9 +148,7 @@ static void on_complete(void *state, const struct event *event)
 					 done.sector + sectors, request);
 	}
 	free(request);
-	if (pass_in_range(&kernel->pass, done.begin == CTF_NO_TIME ? done.end : done.begin,
-			  done.end))
-		kernel->sink->disk(kernel->arg, &done);
+	emit_request(kernel, done);
 }
 
 static const struct field_spec statedump_fields[FIELD_COUNT] = {

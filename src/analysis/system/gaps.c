@@ -59,14 +59,21 @@ static bool packet_span(const struct ctf_packet_iter *iter, const struct ctf_pac
 	return true;
 }
 
+static bool is_in_range(const struct ctf_reading *range, const struct trace_clock *clocks,
+			const struct ctf_trace_class *trace_class, struct gap span)
+{
+	return trace_clocks_align(clocks, trace_class, span.to) >= range->begin &&
+	       trace_clocks_align(clocks, trace_class, span.from) <= range->end;
+}
+
 /*
  * LTTng discards events while it has no free sub-buffer. So the packet that counts them either was
  * full at that time, or is the first after the loss: the gap may be at its end or before its start.
  * A small event can still fit where a larger one did not, so the gap also includes a full packet's
  * last event.
  */
-void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct ctf_stream *stream,
-	       struct arena *arena)
+void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct trace_clock *clocks,
+	       const struct ctf_stream *stream, struct arena *arena)
 {
 	struct ctf_reading reading = CTF_READ_ALL(range->trace);
 	struct ctf_packet_iter iter = { .reading = &reading, .stream = stream };
@@ -90,8 +97,9 @@ void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct 
 			events || iter.last.values[CTF_ROLE_EVENTS_DISCARDED] < discarded;
 
 		discarded = iter.last.values[CTF_ROLE_EVENTS_DISCARDED];
-		if (!is_timed || (span.to >= range->begin &&
-				  (end == INT64_MIN ? span.from : end) <= range->end)) {
+		if (!is_timed ||
+		    is_in_range(range, clocks, packet.file->trace_class,
+				(struct gap){ end == INT64_MIN ? span.from : end, span.to })) {
 			gaps->lost_events += events;
 			gaps->lost_packets += packets;
 		}

@@ -7,7 +7,7 @@
 #ifndef SYSTEM_GAPS_H
 #define SYSTEM_GAPS_H
 
-#include "ctf/cursor.h"
+#include "model/clock/trace_clocks.h"
 
 /* An open interval, on the host's own clock. */
 struct gap {
@@ -27,9 +27,9 @@ struct gaps {
 	uint64_t lost_events, lost_packets;
 };
 
-/* Finds the gaps of the whole stream. `range` applies only to the counts of losses. */
-void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct ctf_stream *stream,
-	       struct arena *arena);
+/* Finds the gaps of the whole stream. `range` and `clocks` apply only to the counts of losses. */
+void gaps_find(struct gaps *gaps, const struct ctf_reading *range, const struct trace_clock *clocks,
+	       const struct ctf_stream *stream, struct arena *arena);
 
 /* Returns the latest time, up to `end`, until which no event after `begin` can be missing. */
 int64_t gaps_complete_until(const struct gaps *gaps, int64_t begin, int64_t end);

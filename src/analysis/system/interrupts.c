@@ -20,12 +20,13 @@ static const char *const softirq_names[] = { "HI",	 "TIMER",   "NET_TX", "NET_RX
 
 void cpu_end_interrupt(struct kernel_state *kernel, struct cpu *cpu)
 {
-	struct interrupt *interrupt = &cpu->interrupts[--cpu->interrupt_depth];
+	struct interrupt interrupt = cpu->interrupts[--cpu->interrupt_depth];
+	const struct pass *pass = &kernel->pass;
 
-	interrupt->end = kernel->pass.now;
-	if (kernel->sink->interrupt &&
-	    pass_in_range(&kernel->pass, interrupt->begin, interrupt->end))
-		kernel->sink->interrupt(kernel->arg, interrupt);
+	interrupt.begin = pass_align(pass, cpu->device->trace_class, interrupt.begin);
+	interrupt.end = pass_align(pass, cpu->device->trace_class, pass->now);
+	if (kernel->sink->interrupt && pass_in_range(pass, interrupt.begin, interrupt.end))
+		kernel->sink->interrupt(kernel->arg, &interrupt);
 }
 
 /* Returns the interrupt's position on the CPU's stack, from 1, or 0 if it is not in progress. */

@@ -46,13 +46,13 @@ static void finish(struct kernel_state *kernel)
 	tasks_set_parents(kernel);
 }
 
-void kernel_run(struct kernel *results, struct ctf_reading *reading, const struct kernel_sink *sink,
-		void *arg)
+void kernel_run(struct kernel *results, struct ctf_reading *reading,
+		const struct trace_clock *clocks, const struct kernel_sink *sink, void *arg)
 {
 	struct kernel_state kernel = { .results = results, .sink = sink, .arg = arg };
 	struct pass *pass = &kernel.pass;
 
-	pass_open(pass, reading, &results->arena);
+	pass_open(pass, reading, clocks, &results->arena);
 	pass_add_source(pass, &task_source);
 	pass_add_source(pass, &schedule_source);
 	pass_add_source(pass, &interrupt_source);

@@ -11,7 +11,7 @@
 #define SYSTEM_KERNEL_H
 
 #include "analysis/system/kernel_records.h"
-#include "ctf/cursor.h"
+#include "model/clock/trace_clocks.h"
 
 /* The released names, as in the column `state` of thread_states. */
 extern const char *const thread_activity_names[THREAD_ACTIVITIES];
@@ -23,9 +23,12 @@ bool kernel_is_in_trace(const struct ctf_trace *trace);
  * Gives the sink each record that overlaps the reading's range of time, uncut, when it ends.
  * Whatever is still going on at the end of its host's trace ends there. The reading's `wanted` is
  * ignored.
+ *
+ * With `clocks`, the records and the range are on the aligned clock. With NULL, they are on each
+ * host's own.
  */
-void kernel_run(struct kernel *results, struct ctf_reading *reading, const struct kernel_sink *sink,
-		void *arg);
+void kernel_run(struct kernel *results, struct ctf_reading *reading,
+		const struct trace_clock *clocks, const struct kernel_sink *sink, void *arg);
 void kernel_free(struct kernel *kernel);
 
 #endif /* SYSTEM_KERNEL_H */

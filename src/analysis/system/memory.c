@@ -32,11 +32,11 @@ struct allocation {
 static void emit_change(struct kernel_state *kernel, const struct thread *thread, int64_t bytes)
 {
 	const struct pass *pass = &kernel->pass;
+	int64_t time = pass_align(pass, pass->trace_class, pass->now);
 
-	if (pass_in_range(pass, pass->now, pass->now))
-		kernel->sink->memory(
-			kernel->arg,
-			&(struct memory_change){ thread, pass->trace_class, pass->now, bytes });
+	if (pass_in_range(pass, time, time))
+		kernel->sink->memory(kernel->arg, &(struct memory_change){
+							  thread, pass->trace_class, time, bytes });
 }
 
 static void release(struct kernel_state *kernel, struct allocation *allocation)

@@ -14,9 +14,12 @@
 /* pass_text() cuts a longer text. */
 #define TEXT_MAX 4096
 
-void pass_open(struct pass *pass, struct ctf_reading *reading, struct arena *results)
+void pass_open(struct pass *pass, struct ctf_reading *reading, const struct trace_clock *clocks,
+	       struct arena *results)
 {
-	*pass = (struct pass){ .reading = reading, .results = results, .now = -PASS_TIME_MAX };
+	*pass = (struct pass){
+		.reading = reading, .clocks = clocks, .results = results, .now = -PASS_TIME_MAX
+	};
 	binder_open(&pass->binder, reading->trace);
 	pass->classes = arena_alloc(&pass->arena,
 				    reading->trace->event_class_count * sizeof(*pass->classes));
@@ -52,7 +55,7 @@ static const struct gaps **find_gaps(struct pass *pass)
 	for_each(stream, trace->streams, trace->stream_count) {
 		struct gaps *gaps = arena_new(&pass->arena, struct gaps);
 
-		gaps_find(gaps, reading, stream, &pass->arena);
+		gaps_find(gaps, reading, pass->clocks, stream, &pass->arena);
 		events += gaps->lost_events;
 		packets += gaps->lost_packets;
 		for_each(file, stream->files, stream->file_count)

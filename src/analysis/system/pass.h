@@ -4,6 +4,9 @@
  * and fields. This adds what the analyses of calls and of the kernel need beyond that: where events
  * may be missing, when each host's trace begins and ends, and copies of texts that outlast their
  * events.
+ *
+ * The analyses work on each host's own clock, which the gaps are on too. They convert a record's
+ * times with pass_align() when they emit it. Both ends of a record thus go through the same clock.
  */
 
 #ifndef SYSTEM_PASS_H
@@ -42,6 +45,8 @@ struct host_span {
 struct pass {
 	/* The user's range of time. The pass reports its progress and the losses here. */
 	struct ctf_reading *reading;
+	/* For trace_clocks_align(). It may be NULL. */
+	const struct trace_clock *clocks;
 	struct binder binder;
 	/* By event class index. */
 	struct pass_class *classes;
@@ -67,7 +72,8 @@ struct pass {
 	struct arena arena;
 };
 
-void pass_open(struct pass *pass, struct ctf_reading *reading, struct arena *results);
+void pass_open(struct pass *pass, struct ctf_reading *reading, const struct trace_clock *clocks,
+	       struct arena *results);
 
 /* Binds the classes that no earlier source has taken. */
 void pass_add_source(struct pass *pass, const struct event_source *source);
@@ -95,7 +101,14 @@ static inline int32_t field_pid(const struct event *event, unsigned int index)
 const char *pass_text(struct pass *pass, const struct event *event, unsigned int index,
 		      const char *fallback);
 
-/* Whether an interval overlaps the user's range of time. */
+/* Converts a time of the given trace class from its host's own clock to the results' clock. */
+static inline int64_t pass_align(const struct pass *pass, const struct ctf_trace_class *trace_class,
+				 int64_t time)
+{
+	return trace_clocks_align(pass->clocks, trace_class, time);
+}
+
+/* Whether an interval, with times from pass_align(), overlaps the user's range of time. */
 static inline bool pass_in_range(const struct pass *pass, int64_t begin, int64_t end)
 {
 	return end >= pass->reading->begin && begin <= pass->reading->end;

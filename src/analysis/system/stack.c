@@ -23,8 +23,9 @@ struct frame {
 	/* The code of the function that it was inlined into, or else the same as `code`. */
 	struct extent outer_code;
 	uint64_t call_site;
+	/* On the host's own clock. */
 	int64_t begin;
-	/* The time in those of its callees that have ended. */
+	/* The time in those of its callees that have ended, on the results' clock. */
 	int64_t callee_ns;
 };
 
@@ -49,22 +50,25 @@ static void pop(struct stack *stack, bool has_returned)
 {
 	struct stack_context *context = stack->context;
 	struct frame *frame = &stack->frames[--stack->depth];
-	int64_t end = has_returned ? context->pass->now : stack->last_event;
+	const struct ctf_trace_class *trace_class = stack->thread->trace_class;
+	int64_t begin = pass_align(context->pass, trace_class, frame->begin);
+	int64_t end = pass_align(context->pass, trace_class,
+				 has_returned ? context->pass->now : stack->last_event);
 
 	if (!frame->path) {
 		context->calls->too_deep++;
 		return;
 	}
 	if (stack->depth)
-		frame[-1].callee_ns += end - frame->begin;
-	if (pass_in_range(context->pass, frame->begin, end))
+		frame[-1].callee_ns += end - begin;
+	if (pass_in_range(context->pass, begin, end))
 		context->on_call(context->arg,
 				 &(struct call){ .thread = stack->thread,
 						 .path = frame->path,
 						 .address = frame->code.address,
-						 .begin = frame->begin,
+						 .begin = begin,
 						 .end = end,
-						 .self = end - frame->begin - frame->callee_ns,
+						 .self = end - begin - frame->callee_ns,
 						 .depth = stack->depth,
 						 .has_returned = has_returned });
 }

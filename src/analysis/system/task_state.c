@@ -7,6 +7,16 @@
 
 #include <sys/param.h>
 
+static void emit_state(struct kernel_state *kernel, struct thread_state state)
+{
+	const struct pass *pass = &kernel->pass;
+
+	state.begin = pass_align(pass, state.thread->trace_class, state.begin);
+	state.end = pass_align(pass, state.thread->trace_class, state.end);
+	if (pass_in_range(pass, state.begin, state.end))
+		kernel->sink->state(kernel->arg, &state);
+}
+
 /* Emits the task's state. It ends now, or earlier if events may have been lost since it began. */
 static void end_state(struct kernel_state *kernel, struct task *task)
 {
@@ -19,9 +29,8 @@ static void end_state(struct kernel_state *kernel, struct task *task)
 	task->known_until = state->end;
 	if (state->end < pass->now)
 		task->syscall = NULL;
-	if (kernel->sink->state && state->end > state->begin &&
-	    pass_in_range(pass, state->begin, state->end))
-		kernel->sink->state(kernel->arg, state);
+	if (kernel->sink->state && state->end > state->begin)
+		emit_state(kernel, *state);
 }
 
 static void change_state(struct kernel_state *kernel, struct task *task,

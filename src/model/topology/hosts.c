@@ -104,3 +104,12 @@ void hosts_find(struct job *job)
 	free(host_numbers);
 	free(infos);
 }
+
+size_t hosts_count(struct ctf_trace *trace)
+{
+	struct job job = { .trace = trace };
+
+	hosts_find(&job);
+	arena_free(&job.arena);
+	return job.host_count;
+}

@@ -9,4 +9,7 @@
 /* Sets `hosts`, with their streams, and `repeats_setup`. */
 void hosts_find(struct job *job);
 
+/* Returns how many hosts a job of this trace would have. It reads only the metadata. */
+size_t hosts_count(struct ctf_trace *trace);
+
 #endif /* TOPOLOGY_HOSTS_H */
