@@ -7,10 +7,10 @@
 #include "model/fabric/replay.h"
 
 /* libfabric accepts no more for a peer whose handshake it needs. */
-#define EARLY_POSTS_MAX 16
+#define OPS_BEFORE_HANDSHAKE_MAX 16
 
-static struct incident between(const struct ep_state *ep, const struct peer_state *peer,
-			       enum incident_kind kind)
+static struct incident new_incident(const struct ep_state *ep, const struct peer_state *peer,
+				    enum incident_kind kind)
 {
 	return (struct incident){ .process = process_of(ep->endpoint),
 				  .endpoint = ep->endpoint,
@@ -20,38 +20,40 @@ static struct incident between(const struct ep_state *ep, const struct peer_stat
 				  .kind = kind };
 }
 
-static void tell(const struct host_replay *replay, const struct incident *incident)
+static void emit_in_range(const struct host_replay *replay, const struct incident *incident)
 {
 	if (emitter_in_range(&replay->emitter, incident->span.begin))
 		emit_incident(&replay->emitter, incident);
 }
 
-static bool is_new_at(const struct peer_state *peer, int64_t time)
+static bool is_before_handshake(const struct peer_state *peer, int64_t time)
 {
-	return peer && peer->ep->lost_at == NO_TIME && (!peer->greeted || peer->greeted > time);
+	return peer && peer->ep->lost_at == NO_TIME &&
+	       (!peer->handshake_time || peer->handshake_time > time);
 }
 
 static void end_spin(struct ep_state *ep, struct incident *spin)
 {
 	if (spin->count)
-		tell(ep->replay, spin);
+		emit_in_range(ep->replay, spin);
 	spin->count = 0;
 }
 
 static void take_spin(struct ep_state *ep, const struct event *event)
 {
-	const struct peer_state *peer = peer_at_address(ep, event, field(event, F_peer));
+	const struct peer_state *peer = lookup_av_peer(ep, event, field(event, F_peer));
 	enum op_kind kind = field_op_kind(event);
 	struct incident *spin = &ep->spins[kind == OP_RECV];
 
-	*spin = between(ep, peer, INCIDENT_EAGAIN);
-	spin->span = span_of(ep->replay, event);
+	*spin = new_incident(ep, peer, INCIDENT_EAGAIN);
+	spin->span = event_span(ep->replay, event);
 	spin->count = field(event, F_calls);
 	spin->op_kind = kind;
 	spin->is_ongoing = field(event, F_ongoing);
 	spin->is_unresolved = !field(event, F_op);
-	spin->is_first_contact = kind != OP_RECV && is_new_at(peer, spin->span.begin) &&
-				 peer->posts <= EARLY_POSTS_MAX && !ep->endpoint->is_direct;
+	spin->is_first_contact = kind != OP_RECV && is_before_handshake(peer, spin->span.begin) &&
+				 peer->posts <= OPS_BEFORE_HANDSHAKE_MAX &&
+				 !ep->endpoint->is_direct;
 	if (!spin->is_ongoing)
 		end_spin(ep, spin);
 }
@@ -59,19 +61,19 @@ static void take_spin(struct ep_state *ep, const struct event *event)
 static void take_refusal(struct ep_state *ep, const struct event *event)
 {
 	struct incident refusal =
-		between(ep, peer_at_address(ep, event, field(event, F_peer)), INCIDENT_REFUSED);
+		new_incident(ep, lookup_av_peer(ep, event, field(event, F_peer)), INCIDENT_REFUSED);
 
 	refusal.op_kind = field_op_kind(event);
 	refusal.bytes = field(event, F_len);
 	refusal.status = field(event, F_status) & INT32_MAX;
-	tell(ep->replay, &refusal);
+	emit_in_range(ep->replay, &refusal);
 }
 
 static void take_peeks(struct ep_state *ep, const struct event *event)
 {
 	struct incident peeks =
-		between(ep, peer_at_address(ep, event, field(event, F_peer)), INCIDENT_PEEKS);
-	struct span span = span_of(ep->replay, event);
+		new_incident(ep, lookup_av_peer(ep, event, field(event, F_peer)), INCIDENT_PEEKS);
+	struct span span = event_span(ep->replay, event);
 	struct op peek = { .endpoint = ep->endpoint,
 			   .peer = peeks.peer,
 			   .number = field(event, F_op),
@@ -102,35 +104,35 @@ void incidents_of_op(struct ep_state *ep, const struct event *event)
 		take_refusal(ep, event);
 }
 
-static void end_rebuffs(struct peer_state *peer, bool is_unresolved)
+static void end_rnr(struct peer_state *peer, bool is_unresolved)
 {
-	struct incident storm = between(peer->ep, peer, INCIDENT_RNR);
+	struct incident rnr = new_incident(peer->ep, peer, INCIDENT_RNR);
 
-	storm.span.begin = peer->rebuffed.begin;
-	storm.span.end = is_unresolved ? peer->rebuffed.end : storm.span.end;
-	storm.count = peer->rebuffs;
-	storm.is_unresolved = is_unresolved;
-	storm.is_first_contact = is_new_at(peer, storm.span.begin);
-	if (peer->rebuffs)
-		tell(peer->ep->replay, &storm);
-	peer->rebuffs = 0;
+	rnr.span.begin = peer->rnr_span.begin;
+	rnr.span.end = is_unresolved ? peer->rnr_span.end : rnr.span.end;
+	rnr.count = peer->rnr_count;
+	rnr.is_unresolved = is_unresolved;
+	rnr.is_first_contact = is_before_handshake(peer, rnr.span.begin);
+	if (peer->rnr_count)
+		emit_in_range(peer->ep->replay, &rnr);
+	peer->rnr_count = 0;
 }
 
 static void take_failure(struct ep_state *ep, const struct event *event)
 {
 	struct peer_state *peer =
-		field(event, F_kind) == OP_RECV ? NULL : peer_of_packet(ep, event);
-	struct incident failure = between(ep, peer, INCIDENT_PACKET_FAILED);
+		field(event, F_kind) == OP_RECV ? NULL : lookup_packet_peer(ep, event);
+	struct incident failure = new_incident(ep, peer, INCIDENT_PACKET_FAILED);
 
 	failure.op_kind = field_op_kind(event);
 	failure.type = field(event, F_type);
 	failure.vendor = field(event, F_vendor);
 	if (failure.vendor != VENDOR_RNR) {
-		tell(ep->replay, &failure);
+		emit_in_range(ep->replay, &failure);
 	} else if (peer) {
-		if (!peer->rebuffs++)
-			peer->rebuffed.begin = ep->replay->now;
-		peer->rebuffed.end = ep->replay->now;
+		if (!peer->rnr_count++)
+			peer->rnr_span.begin = ep->replay->now;
+		peer->rnr_span.end = ep->replay->now;
 	}
 }
 
@@ -140,56 +142,56 @@ void incidents_of_packet(struct ep_state *ep, const struct event *event, struct 
 	struct hash_table *retries = &ep->replay->retries;
 	enum event_kind kind = event->binding->kind;
 
-	if (kind == EV_POST && peer && peer->rebuffs)
+	if (kind == EV_POST && peer && peer->rnr_count)
 		hash_table_put(retries, ep->id, field(event, F_wr), peer);
 	if (kind == EV_ARRIVAL && peer && field(event, F_type) == PACKET_HANDSHAKE)
-		peer->greeted = peer->greeted ?: ep->replay->now;
+		peer->handshake_time = peer->handshake_time ?: ep->replay->now;
 	if (kind != EV_DONE && kind != EV_FAILURE)
 		return;
 	peer = retries->count ? hash_table_remove(retries, ep->id, field(event, F_wr)) : NULL;
 	if (kind == EV_FAILURE)
 		take_failure(ep, event);
 	if (peer && (kind == EV_DONE || field(event, F_vendor) != VENDOR_RNR))
-		end_rebuffs(peer, false);
+		end_rnr(peer, false);
 }
 
-void incidents_of_pin(struct host_replay *replay, const struct event *event)
+void incidents_device_mr(struct host_replay *replay, const struct event *event)
 {
-	struct incident pin = {
+	struct incident mr = {
 		.process = host_object(replay->host, OBJECT_PROCESS, field(event, F_process), 0),
-		.span = span_of(replay, event),
+		.span = event_span(replay, event),
 		.count = 1,
 		.address = field(event, F_addr),
 		.bytes = field(event, F_len),
 		.kind = INCIDENT_DEVICE_MR,
 	};
 
-	if (pin.process)
-		tell(replay, &pin);
+	if (mr.process)
+		emit_in_range(replay, &mr);
 }
 
-static void tell_if_held(const struct pending_op *call)
+static void emit_if_not_posted(const struct pending_op *send)
 {
-	struct incident held = between(call->ep, call->peer, INCIDENT_NOT_POSTED);
+	struct incident held = new_incident(send->ep, send->peer, INCIDENT_NOT_POSTED);
 
-	held.span.begin = held.span.end = call->op.begin;
-	held.address = call->op.number;
-	held.bytes = call->op.bytes;
-	if (!call->told && call->ep->lost_at < call->returned)
-		tell(call->ep->replay, &held);
+	held.span.begin = held.span.end = send->op.begin;
+	held.address = send->op.number;
+	held.bytes = send->op.bytes;
+	if (!send->is_emitted && send->ep->lost_at < send->returned)
+		emit_in_range(send->ep->replay, &held);
 }
 
-void incidents_finish(struct ep_state *ep, bool was_seen_to_the_end)
+void incidents_flush(struct ep_state *ep, bool has_all_events)
 {
 	struct peer_state *peer;
 
 	for (struct incident *spin = ep->spins; spin < ep->spins + 2; spin++) {
-		spin->is_ongoing = spin->is_unresolved = was_seen_to_the_end;
+		spin->is_ongoing = spin->is_unresolved = has_all_events;
 		end_spin(ep, spin);
 	}
 	SLIST_FOREACH(peer, &ep->peers, link) {
-		end_rebuffs(peer, was_seen_to_the_end);
-		if (was_seen_to_the_end && peer->send_count)
-			tell_if_held(TAILQ_LAST(&peer->sends, pending_list));
+		end_rnr(peer, has_all_events);
+		if (has_all_events && peer->send_count)
+			emit_if_not_posted(TAILQ_LAST(&peer->sends, pending_list));
 	}
 }

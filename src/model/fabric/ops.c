@@ -8,58 +8,59 @@
 #include "model/fabric/replay.h"
 
 /* Events give the low 32 bits of a number that is near the latest. */
-static uint64_t whole_number(const struct ep_state *ep, uint32_t op)
+static uint64_t full_op_number(const struct ep_state *ep, uint32_t op)
 {
 	int64_t number = ep->op + (int32_t)(op - (uint32_t)ep->op);
 
 	return !op ? 0 : number > 0 && ep->op ? (uint64_t)number : op;
 }
 
-struct pending_op *call_numbered(const struct ep_state *ep, uint32_t op)
+struct pending_op *pending_op_find(const struct ep_state *ep, uint32_t op)
 {
 	return hash_table_get(&ep->replay->calls, ep->id, op);
 }
 
-void call_release(struct pending_op *call)
+void pending_op_release(struct pending_op *pending)
 {
-	struct host_replay *replay = call->ep->replay;
+	struct host_replay *replay = pending->ep->replay;
 
-	if (call->open || call->listed)
+	if (pending->open || pending->is_queued)
 		return;
-	if (call->indexed)
-		hash_table_remove(&replay->calls, call->ep->id, (uint32_t)call->op.number);
-	call->next_waiter = replay->spare_calls;
-	replay->spare_calls = call;
+	if (pending->is_indexed)
+		hash_table_remove(&replay->calls, pending->ep->id, (uint32_t)pending->op.number);
+	pending->next_waiter = replay->free_ops;
+	replay->free_ops = pending;
 }
 
-static void give_up(struct pending_op *call)
+static void emit_unfinished(struct pending_op *pending)
 {
-	call->op.maybe_ended = call->op.flags & FLAG_UNTRACKED ||
-			       call->ep->lost_at > MAX(call->returned, call->seen_pending);
-	if (call->open)
-		emit_op_in_range(&call->ep->replay->emitter, &call->op);
-	call->open = false;
+	pending->op.maybe_ended =
+		pending->op.flags & FLAG_UNTRACKED ||
+		pending->ep->lost_at > MAX(pending->returned, pending->seen_pending);
+	if (pending->open)
+		emit_op_in_range(&pending->ep->replay->emitter, &pending->op);
+	pending->open = false;
 }
 
-static struct pending_op *start(struct ep_state *ep, const struct event *event, enum op_kind kind,
-				int64_t begin)
+static struct pending_op *add_pending_op(struct ep_state *ep, const struct event *event,
+					 enum op_kind kind, int64_t begin)
 {
-	struct pending_op *call = ep->replay->spare_calls ?: memory_zalloc(1, sizeof(*call)),
+	struct pending_op *pending = ep->replay->free_ops ?: memory_zalloc(1, sizeof(*pending)),
 			  *other;
-	struct op *op = &call->op;
+	struct op *op = &pending->op;
 
-	ep->replay->spare_calls = call->next_waiter;
-	memory_clear(call, sizeof(*call));
-	call->open = call->indexed = true;
+	ep->replay->free_ops = pending->next_waiter;
+	memory_clear(pending, sizeof(*pending));
+	pending->open = pending->is_indexed = true;
 	op->end = NO_TIME;
 	op->status = NO_STATUS;
-	call->ep = ep;
-	call->peer = peer_at_address(ep, event, field(event, F_peer));
-	call->data = field(event, F_data);
-	call->returned = ep->replay->now;
+	pending->ep = ep;
+	pending->peer = lookup_av_peer(ep, event, field(event, F_peer));
+	pending->data = field(event, F_data);
+	pending->returned = ep->replay->now;
 	op->endpoint = ep->endpoint;
-	op->peer = call->peer ? call->peer->endpoint : NULL;
-	op->number = whole_number(ep, field(event, F_op));
+	op->peer = pending->peer ? pending->peer->endpoint : NULL;
+	op->number = full_op_number(ep, field(event, F_op));
 	op->context = field(event, F_context);
 	op->flags = field(event, F_flags);
 	op->tag = op->flags & FLAG_TAGGED ? field(event, F_tag) : 0;
@@ -68,52 +69,56 @@ static struct pending_op *start(struct ep_state *ep, const struct event *event, 
 	op->begin = begin;
 	op->tid = field(event, F_vtid);
 	op->kind = kind;
-	other = hash_table_put(&ep->replay->calls, ep->id, (uint32_t)op->number, call);
+	other = hash_table_put(&ep->replay->calls, ep->id, (uint32_t)op->number, pending);
 	if (other) {
-		other->indexed = false;
-		give_up(other);
-		call_release(other);
+		other->is_indexed = false;
+		emit_unfinished(other);
+		pending_op_release(other);
 	}
-	return call;
+	return pending;
 }
 
-static void end(struct ep_state *ep, struct pending_op *call, const struct ending *ending)
+static void end(struct ep_state *ep, struct pending_op *pending,
+		const struct completion *completion)
 {
-	struct op *op = &call->op;
-	bool goes_on =
-		op->kind == OP_RECV && op->flags & FLAG_MULTI_RECV && ending->flags & END_OPEN;
+	struct op *op = &pending->op;
+	bool stays_posted =
+		op->kind == OP_RECV && op->flags & FLAG_MULTI_RECV && completion->flags & END_OPEN;
 
 	if (op->kind != OP_RECV) {
-		sending_end(ep, call, ending);
+		sends_complete(ep, pending, completion);
 	} else {
-		receiving_end(ep, call, ending);
-		if (!ending->status || ending->status == FI_ETRUNC) {
-			call->received =
-				ending->len == NO_SIZE ? NO_SIZE : call->received + ending->len;
-			op->bytes = call->received;
-			op->tag = ending->flags & END_NO_TAG ? op->tag : ending->tag;
-			op->peer = op->peer ?: call->source ? call->source->endpoint : NULL;
+		recvs_complete(ep, pending, completion);
+		if (!completion->status || completion->status == FI_ETRUNC) {
+			pending->received = completion->len == NO_SIZE ?
+						    NO_SIZE :
+						    pending->received + completion->len;
+			op->bytes = pending->received;
+			op->tag = completion->flags & END_NO_TAG ? op->tag : completion->tag;
+			op->peer = op->peer ?: pending->source ? pending->source->endpoint : NULL;
 		}
 	}
-	if (goes_on)
+	if (stays_posted)
 		return;
-	op->end = ending->time;
-	op->status = ending->status;
-	op->vendor = ending->vendor;
+	op->end = completion->time;
+	op->status = completion->status;
+	op->vendor = completion->vendor;
 	emit_op_in_range(&ep->replay->emitter, op);
-	call->open = false;
-	call_release(call);
+	pending->open = false;
+	pending_op_release(pending);
 }
 
-void calls_begin(struct ep_state *ep, const struct event *event)
+void ops_start(struct ep_state *ep, const struct event *event)
 {
 	struct host_replay *replay = ep->replay;
-	struct pending_op *call = start(ep, event, event->binding->detail, moment32(replay, event));
-	struct op *op = &call->op;
-	struct ending *early = ep->threaded ? hash_table_remove(&replay->passing,
-								thing_key(THING_EARLY_END, ep->id),
-								(uint32_t)op->number) :
-					      NULL;
+	struct pending_op *pending =
+		add_pending_op(ep, event, event->binding->detail, event_start_time(replay, event));
+	struct op *op = &pending->op;
+	struct completion *early =
+		ep->is_threaded ?
+			hash_table_remove(&replay->passing, thing_key(THING_EARLY_END, ep->id),
+					  (uint32_t)op->number) :
+			NULL;
 
 	if (!(op->flags & FLAG_PEEK))
 		activity_call(ep->activity, op->begin, replay->now,
@@ -122,61 +127,62 @@ void calls_begin(struct ep_state *ep, const struct event *event)
 	ep->receives_begun += op->kind == OP_RECV;
 	ep->op_after_loss = ep->op_after_loss ?: op->number;
 	if (op->kind == OP_RECV)
-		receiving_begin(call);
+		recvs_start(pending);
 	else
-		sending_begin(call);
+		sends_start(pending);
 	if (early) {
-		end(ep, call, early);
+		end(ep, pending, early);
 		free(early);
 	} else if (op->flags & FLAG_SILENT) {
 		op->end = replay->now;
 		op->status = op->flags & FLAG_INJECT ? 0 : NO_STATUS;
 		emit_op_in_range(&replay->emitter, op);
-		call->open = false;
-		call_release(call);
+		pending->open = false;
+		pending_op_release(pending);
 	}
 }
 
-static void end_orphan(struct ep_state *ep, const struct ending *ending)
+static void complete_without_start(struct ep_state *ep, const struct completion *completion)
 {
-	bool received = ending->flags & END_RECV;
+	bool received = completion->flags & END_RECV;
 
 	if (received)
-		receiving_end(ep, NULL, ending);
+		recvs_complete(ep, NULL, completion);
 	else
-		sending_end(ep, NULL, ending);
-	if (!ending->remote_write)
-		emit_op_in_range(&ep->replay->emitter,
-				 &(struct op){ .endpoint = ep->endpoint,
-					       .peer = ending->peer ? ending->peer->endpoint : NULL,
-					       .number = ending->op,
-					       .context = ending->context,
-					       .tag = ending->tag,
-					       .bytes = ending->len,
-					       .begin = NO_TIME,
-					       .end = ending->time,
-					       .status = ending->status,
-					       .vendor = ending->vendor,
-					       .flags = ending->flags & END_NO_TAG ?
-								0 :
-								ending->flags & FLAG_TAGGED,
-					       .kind = received ? OP_RECV : ending->kind });
+		sends_complete(ep, NULL, completion);
+	if (!completion->remote_write)
+		emit_op_in_range(
+			&ep->replay->emitter,
+			&(struct op){ .endpoint = ep->endpoint,
+				      .peer = completion->peer ? completion->peer->endpoint : NULL,
+				      .number = completion->op,
+				      .context = completion->context,
+				      .tag = completion->tag,
+				      .bytes = completion->len,
+				      .begin = NO_TIME,
+				      .end = completion->time,
+				      .status = completion->status,
+				      .vendor = completion->vendor,
+				      .flags = completion->flags & END_NO_TAG ?
+						       0 :
+						       completion->flags & FLAG_TAGGED,
+				      .kind = received ? OP_RECV : completion->kind });
 }
 
-void calls_end(struct ep_state *ep, const struct event *event)
+void ops_complete(struct ep_state *ep, const struct event *event)
 {
 	struct host_replay *replay = ep->replay;
 	uint16_t flags = field(event, F_flags);
 	bool remote_write = event->binding->kind == EV_REMOTE_WRITE;
-	struct ending ending = {
-		.op = whole_number(ep, field(event, F_op)),
+	struct completion completion = {
+		.op = full_op_number(ep, field(event, F_op)),
 		.tag = field(event, F_tag),
 		.data = field(event, F_data),
 		.len = endpoint_payload(ep->endpoint,
 					flags & END_RECV && !remote_write ? OP_RECV : OP_WRITE,
 					field(event, F_len)),
 		.context = field(event, F_context),
-		.peer = peer_at_address(ep, event, field(event, F_peer)),
+		.peer = lookup_av_peer(ep, event, field(event, F_peer)),
 		.time = replay->now,
 		.status = field(event, F_status) & INT32_MAX,
 		.vendor = field(event, F_vendor),
@@ -184,19 +190,20 @@ void calls_end(struct ep_state *ep, const struct event *event)
 		.kind = field_op_kind(event),
 		.remote_write = remote_write,
 	};
-	struct pending_op *call = call_numbered(ep, ending.op);
+	struct pending_op *pending = pending_op_find(ep, completion.op);
 
-	if (call && call->open) {
-		end(ep, call, &ending);
-	} else if (ending.op && !call && ep->threaded && ep->lost_at == NO_TIME) {
+	if (pending && pending->open) {
+		end(ep, pending, &completion);
+	} else if (completion.op && !pending && ep->is_threaded && ep->lost_at == NO_TIME) {
 		/* One thread has read the completion before another's call returned. */
 		free(hash_table_put(&replay->passing, thing_key(THING_EARLY_END, ep->id),
-				    (uint32_t)ending.op, memory_copy(&ending, sizeof(ending))));
+				    (uint32_t)completion.op,
+				    memory_copy(&completion, sizeof(completion))));
 	} else {
-		end_orphan(ep, &ending);
+		complete_without_start(ep, &completion);
 	}
 	ep->activity->last_poll = replay->now;
-	if (ending.status != FI_ENOMSG)
+	if (completion.status != FI_ENOMSG)
 		activity_completion(ep->activity, replay->now,
 				    emitter_in_range(&replay->emitter, replay->now));
 	if (flags & END_RECV || ep->endpoint->tx_cq == ep->endpoint->rx_cq)
@@ -205,39 +212,39 @@ void calls_end(struct ep_state *ep, const struct event *event)
 
 /* A snapshot's note of an operation. One whose start was to be seen, and is not pending, has ended
  * since. */
-void calls_pending(struct ep_state *ep, const struct event *event)
+void ops_confirm_pending(struct ep_state *ep, const struct event *event)
 {
-	uint64_t time = field(event, F_time), number = whole_number(ep, field(event, F_op));
-	struct pending_op *call = call_numbered(ep, number);
+	uint64_t time = field(event, F_time), number = full_op_number(ep, field(event, F_op));
+	struct pending_op *pending = pending_op_find(ep, number);
 	bool is_peek = field(event, F_flags) & FLAG_PEEK;
 
 	/* The loop, or its latest peek. efa:wait_peek has told of both. */
-	if (!call && is_peek && ep->is_peeking)
+	if (!pending && is_peek && ep->is_peeking)
 		return;
-	if (!call &&
+	if (!pending &&
 	    (!ep->op || !ep->op_after_loss || number < ep->op_after_loss || number > ep->op)) {
-		call = start(ep, event, field_op_kind(event),
-			     time && time != UINT64_MAX ? moment(ep->replay, event, time) :
-							  NO_TIME);
-		call->op.tid = 0;
+		pending = add_pending_op(
+			ep, event, field_op_kind(event),
+			time && time != UINT64_MAX ? past_time(ep->replay, event, time) : NO_TIME);
+		pending->op.tid = 0;
 	}
-	if (!call)
+	if (!pending)
 		return;
-	if (!is_peek && call->op.begin > ep->activity->last_op &&
-	    (!call->op.tid || ep->replay->host->limit_time))
-		activity_resume(ep->activity, call->op.begin);
-	call->seen_pending = ep->replay->now;
+	if (!is_peek && pending->op.begin > ep->activity->last_op &&
+	    (!pending->op.tid || ep->replay->host->limit_time))
+		activity_resume(ep->activity, pending->op.begin);
+	pending->seen_pending = ep->replay->now;
 }
 
-void calls_finish(struct host_replay *replay)
+void ops_finish(struct host_replay *replay)
 {
-	struct pending_op *call;
+	struct pending_op *pending;
 
-	for (size_t at = 0; (call = hash_table_next(&replay->calls, &at));)
-		give_up(call);
+	for (size_t at = 0; (pending = hash_table_next(&replay->calls, &at));)
+		emit_unfinished(pending);
 	hash_table_free(&replay->calls, free);
-	while ((call = replay->spare_calls)) {
-		replay->spare_calls = call->next_waiter;
-		free(call);
+	while ((pending = replay->free_ops)) {
+		replay->free_ops = pending->next_waiter;
+		free(pending);
 	}
 }

@@ -13,67 +13,67 @@
 #define SLOTS 512
 
 struct races {
-	struct user {
+	struct last_call {
 		uint64_t key;
 		int64_t returned;
 		int32_t tid;
-		bool is_set, has_rival;
-	} by_tag[SLOTS], receiver;
+		bool is_set, has_race;
+	} by_tag[SLOTS], any_recv;
 	/* Some receive takes many tags, and so competes with all. */
 	bool has_wildcard;
 };
 
-static uint64_t protocol_bits(const struct pending_op *call)
+static uint64_t protocol_bits(const struct pending_op *pending)
 {
-	return runtime_of(process_of(call->op.endpoint))->protocol_tag_bits;
+	return runtime_of(process_of(pending->op.endpoint))->protocol_tag_bits;
 }
 
-static uint64_t key_of(const struct pending_op *call)
+static uint64_t key_of(const struct pending_op *pending)
 {
-	return hash_mix(call->op.kind == OP_RECV ? PEER_UNSPEC : call->peer->number,
-			(call->op.kind == OP_RECV ? call->tag : call->op.tag) &
-				~protocol_bits(call));
+	return hash_mix(pending->op.kind == OP_RECV ? PEER_UNSPEC : pending->peer->number,
+			(pending->op.kind == OP_RECV ? pending->tag : pending->op.tag) &
+				~protocol_bits(pending));
 }
 
-static void use(struct user *user, uint64_t key, const struct pending_op *call)
+static void update(struct last_call *last, uint64_t key, const struct pending_op *pending)
 {
-	bool is_rival = user->is_set && user->key == key &&
-			(user->tid != call->op.tid || call->op.begin < user->returned);
+	bool is_race = last->is_set && last->key == key &&
+		       (last->tid != pending->op.tid || pending->op.begin < last->returned);
 
-	*user = (struct user){ key, call->returned, call->op.tid, true,
-			       user->has_rival || is_rival };
+	*last = (struct last_call){ key, pending->returned, pending->op.tid, true,
+				    last->has_race || is_race };
 }
 
-static void note(struct races *races, const struct pending_op *call)
+static void record_call(struct races *races, const struct pending_op *pending)
 {
-	use(&races->by_tag[key_of(call) % SLOTS], key_of(call), call);
-	if (call->op.kind == OP_RECV) {
-		use(&races->receiver, 0, call);
-		races->has_wildcard |= call->op.ignore & ~protocol_bits(call);
+	update(&races->by_tag[key_of(pending) % SLOTS], key_of(pending), pending);
+	if (pending->op.kind == OP_RECV) {
+		update(&races->any_recv, 0, pending);
+		races->has_wildcard |= pending->op.ignore & ~protocol_bits(pending);
 	}
 }
 
-void races_note(const struct pending_op *call)
+void races_record(const struct pending_op *pending)
 {
-	struct ep_state *ep = call->ep;
+	struct ep_state *ep = pending->ep;
 	const struct pending_op *earlier;
 
-	if (!ep->threaded)
+	if (!ep->is_threaded)
 		return;
 	if (!ep->races) {
 		ep->races = arena_new(&ep->replay->arena, struct races);
 		TAILQ_FOREACH(earlier, &ep->receives, far)
-			note(ep->races, earlier);
+			record_call(ep->races, earlier);
 	}
-	note(ep->races, call);
+	record_call(ep->races, pending);
 }
 
-bool races_involve(const struct pending_op *call)
+bool races_involve(const struct pending_op *pending)
 {
-	const struct races *races = call->ep->races;
+	const struct races *races = pending->ep->races;
 
-	if (!races || (call->op.kind != OP_RECV && call->op.kind != OP_SEND))
+	if (!races || (pending->op.kind != OP_RECV && pending->op.kind != OP_SEND))
 		return false;
-	return races->by_tag[key_of(call) % SLOTS].has_rival ||
-	       (call->op.kind == OP_RECV && races->has_wildcard && races->receiver.has_rival);
+	return races->by_tag[key_of(pending) % SLOTS].has_race ||
+	       (pending->op.kind == OP_RECV && races->has_wildcard && races->any_recv.has_race);
 }

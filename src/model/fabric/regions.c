@@ -8,7 +8,7 @@
 #include "model/topology/objects.h"
 #include "model/fabric/replay.h"
 
-static void report(const struct host_replay *replay, const struct region *region)
+static void emit_in_range(const struct host_replay *replay, const struct region *region)
 {
 	if (emitter_in_range(&replay->emitter,
 			     region->begin == NO_TIME ? region->closed : region->begin))
@@ -27,7 +27,7 @@ static void on_region(void *state, const struct event *event)
 		.bytes = field(event, F_len),
 		.access = field(event, F_access),
 		.key = field(event, F_key),
-		.begin = moment(replay, event, field(event, F_time)),
+		.begin = past_time(replay, event, field(event, F_time)),
 		.duration = time_clamp(field_duration(event)),
 		.closed = NO_TIME,
 		.memory = field(event, F_memory),
@@ -43,7 +43,7 @@ static void on_region(void *state, const struct event *event)
 	region.begin = kept ? kept->begin : NO_TIME;
 	region.duration = kept ? kept->duration : NO_TIME;
 	if (region.domain)
-		report(replay, &region);
+		emit_in_range(replay, &region);
 	free(kept);
 }
 
@@ -60,6 +60,6 @@ void regions_finish(struct host_replay *replay)
 	const struct region *region;
 
 	for (size_t at = 0; (region = hash_table_next(&replay->regions, &at));)
-		report(replay, region);
+		emit_in_range(replay, region);
 	hash_table_free(&replay->regions, free);
 }

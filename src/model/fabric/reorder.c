@@ -12,16 +12,16 @@
 #define HELD_MAX 65536
 /* The same, where it may have come while events were being lost. */
 #define HELD_UNSURE_MAX 256
-#define BARE_MAX 65536
+#define HEADERLESS_MAX 65536
 
-struct bare_packet {
-	STAILQ_ENTRY(bare_packet) link;
+struct headerless_packet {
+	STAILQ_ENTRY(headerless_packet) link;
 	struct peer_state *peer;
 	struct arrival arrival;
 	uint32_t len, data;
 };
 
-struct request {
+struct req_packet {
 	struct arrival arrival;
 	uint64_t tag;
 	uint32_t msg_id;
@@ -33,8 +33,8 @@ static uint64_t held_key(const struct peer_state *peer)
 	return thing_key(THING_HELD, peer->ep->id);
 }
 
-static struct match_event *tell(struct peer_state *peer, enum match_kind kind,
-				const struct request *request)
+static struct match_event *add_request_event(struct peer_state *peer, enum match_kind kind,
+					     const struct req_packet *request)
 {
 	struct match_event *match_event =
 		match_event_add(peer->ep->replay, kind, peer->ep->endpoint->number, peer->number);
@@ -51,26 +51,26 @@ static struct match_event *tell(struct peer_state *peer, enum match_kind kind,
 }
 
 /* Atomics only use up IDs. */
-static void pass(struct peer_state *peer, const struct request *request)
+static void deliver(struct peer_state *peer, const struct req_packet *request)
 {
 	if (packet_types[request->type].kind == OP_SEND)
-		tell(peer, MATCH_ARRIVAL, request);
+		add_request_event(peer, MATCH_ARRIVAL, request);
 	peer->expected = request->msg_id + 1;
 }
 
 /* With `all`, goes past the IDs that are missing. None that is held is beyond HELD_MAX. */
-static void pass_held(struct peer_state *peer, bool all)
+static void deliver_held(struct peer_state *peer, bool all)
 {
 	struct host_replay *replay = peer->ep->replay;
 
 	while (peer->held) {
-		struct request *request = hash_table_remove(&replay->passing, held_key(peer),
-							    peer_key(peer, peer->expected));
+		struct req_packet *request = hash_table_remove(&replay->passing, held_key(peer),
+							       peer_key(peer, peer->expected));
 
 		if (!request && !all)
 			break;
 		if (request) {
-			pass(peer, request);
+			deliver(peer, request);
 			peer->held--;
 			free(request);
 		} else {
@@ -84,7 +84,7 @@ static void pass_held(struct peer_state *peer, bool all)
 	peer->held_since = replay->now;
 }
 
-static void hold(struct peer_state *peer, const struct request *request)
+static void hold(struct peer_state *peer, const struct req_packet *request)
 {
 	struct host_replay *replay = peer->ep->replay;
 	uint64_t key = peer_key(peer, request->msg_id);
@@ -97,10 +97,10 @@ static void hold(struct peer_state *peer, const struct request *request)
 		peer->held_since = replay->now;
 	if (peer->unsure &&
 	    (peer->held > HELD_UNSURE_MAX || replay->now - peer->held_since > DELIVERY_MAX_NS))
-		pass_held(peer, true);
+		deliver_held(peer, true);
 }
 
-static void take_request(struct peer_state *peer, const struct request *request)
+static void reorder_request(struct peer_state *peer, const struct req_packet *request)
 {
 	int32_t ahead = peer->expects ? (int32_t)(request->msg_id - peer->expected) : 0;
 	enum protocol protocol = packet_types[request->type].protocol;
@@ -109,7 +109,7 @@ static void take_request(struct peer_state *peer, const struct request *request)
 	 * ID. */
 	if (ahead < 0 && (protocol == PROTOCOL_MEDIUM || protocol == PROTOCOL_RUNTREAD ||
 			  protocol == PROTOCOL_LONGCTS)) {
-		tell(peer, MATCH_FURTHER_PACKET, request);
+		add_request_event(peer, MATCH_FURTHER_PACKET, request);
 		return;
 	}
 	if (ahead > 0 && ahead < HELD_MAX) {
@@ -118,7 +118,7 @@ static void take_request(struct peer_state *peer, const struct request *request)
 	}
 	/* A peer that the provider has forgotten unseen counts from 0. */
 	if (ahead) {
-		pass_held(peer, true);
+		deliver_held(peer, true);
 		if (request->msg_id || peer->unsure)
 			match_event_add(peer->ep->replay, MATCH_RX_LOSS, peer->ep->endpoint->number,
 					peer->number);
@@ -126,54 +126,54 @@ static void take_request(struct peer_state *peer, const struct request *request)
 			return;
 	}
 	peer->expects = true;
-	pass(peer, request);
+	deliver(peer, request);
 	if (peer->held)
-		pass_held(peer, false);
+		deliver_held(peer, false);
 }
 
-static void drop_first(struct bare_packets *bare)
+static void drop_first(struct headerless_queue *queue)
 {
-	struct bare_packet *packet = STAILQ_FIRST(&bare->list);
+	struct headerless_packet *packet = STAILQ_FIRST(&queue->list);
 
-	STAILQ_REMOVE_HEAD(&bare->list, link);
-	bare->count--;
+	STAILQ_REMOVE_HEAD(&queue->list, link);
+	queue->count--;
 	free(packet);
 }
 
-static void distrust(struct bare_packets *bare)
+static void lose_sync(struct headerless_queue *queue)
 {
-	while (bare->count)
-		drop_first(bare);
-	bare->trusted = false;
+	while (queue->count)
+		drop_first(queue);
+	queue->trusted = false;
 }
 
-static void take_bare(struct bare_packets *bare, struct bare_packet packet)
+static void take_bare(struct headerless_queue *queue, struct headerless_packet packet)
 {
-	struct bare_packet *kept = memory_resize(NULL, 1, sizeof(*kept));
+	struct headerless_packet *kept = memory_resize(NULL, 1, sizeof(*kept));
 
-	if (bare->count == BARE_MAX)
-		distrust(bare);
+	if (queue->count == HEADERLESS_MAX)
+		lose_sync(queue);
 	*kept = packet;
-	STAILQ_INSERT_TAIL(&bare->list, kept, link);
-	bare->count++;
+	STAILQ_INSERT_TAIL(&queue->list, kept, link);
+	queue->count++;
 }
 
 struct peer_state *arriving_packet(struct ep_state *ep, const struct event *event)
 {
-	struct peer_state *peer = peer_of_packet(ep, event);
-	struct request request = { { ep->replay->now, ep->gap->begin, ep->gap->end },
-				   field(event, F_tag),
-				   field(event, F_msg_id),
-				   field(event, F_type) };
+	struct peer_state *peer = lookup_packet_peer(ep, event);
+	struct req_packet request = { { ep->replay->now, ep->gap->begin, ep->gap->end },
+				      field(event, F_tag),
+				      field(event, F_msg_id),
+				      field(event, F_type) };
 	const struct packet_type *type = &packet_types[request.type];
 	bool is_write = event->binding->detail == OP_WRITE;
 
 	if (!request.type) {
-		take_bare(&(is_write ? ep->first_on_cq : ep)->bare[is_write],
-			  (struct bare_packet){ .peer = peer,
-						request.arrival,
-						field(event, F_len),
-						field(event, F_data) });
+		take_bare(&(is_write ? ep->first_on_cq : ep)->headerless[is_write],
+			  (struct headerless_packet){ .peer = peer,
+						      request.arrival,
+						      field(event, F_len),
+						      field(event, F_data) });
 	} else if (!peer) {
 		if (type->kind == OP_SEND)
 			ep_lost(ep, false, true);
@@ -181,62 +181,62 @@ struct peer_state *arriving_packet(struct ep_state *ep, const struct event *even
 		/* Its sends have no msg_id to join by. */
 		return peer;
 	} else if (type->kind == OP_WRITE) {
-		struct match_event *match_event = tell(peer, MATCH_ARRIVAL, &request);
+		struct match_event *match_event = add_request_event(peer, MATCH_ARRIVAL, &request);
 
 		match_event->dst = ep->first_on_cq->endpoint->number;
 		match_event->traffic = TRAFFIC_WRITE;
 		match_event->packet_len = field(event, F_len);
 		match_event->msg_id = field_or_none(event, F_send_id);
 	} else if (type->kind == OP_SEND || type->kind == OP_ATOMIC) {
-		take_request(peer, &request);
+		reorder_request(peer, &request);
 	}
 	if (peer && type->name)
-		peer->by_device = true;
+		peer->uses_nic = true;
 	return peer;
 }
 
-struct peer_state *arriving_completed(struct ep_state *ep, const struct ending *ending,
-				      int64_t idle, struct arrival *arrival)
+struct peer_state *headerless_take(struct ep_state *ep, const struct completion *completion,
+				   int64_t idle, struct arrival *arrival)
 {
-	struct bare_packets *bare = &ep->bare[ending->remote_write];
-	const struct bare_packet *packet;
+	struct headerless_queue *queue = &ep->headerless[completion->remote_write];
+	const struct headerless_packet *packet;
 	struct peer_state *peer;
 
-	while (bare->count && STAILQ_FIRST(&bare->list)->arrival.time < idle)
-		drop_first(bare);
-	bare->trusted |= idle > ep->forgot_arrivals;
-	packet = STAILQ_FIRST(&bare->list);
+	while (queue->count && STAILQ_FIRST(&queue->list)->arrival.time < idle)
+		drop_first(queue);
+	queue->trusted |= idle > ep->forgot_arrivals;
+	packet = STAILQ_FIRST(&queue->list);
 	if (!packet)
 		return NULL;
-	if ((ending->len != NO_SIZE && !ending->status && ending->len != packet->len) ||
-	    (ending->remote_write && (uint32_t)ending->data != packet->data)) {
-		distrust(bare);
+	if ((completion->len != NO_SIZE && !completion->status && completion->len != packet->len) ||
+	    (completion->remote_write && (uint32_t)completion->data != packet->data)) {
+		lose_sync(queue);
 		return NULL;
 	}
-	peer = bare->trusted ? packet->peer : NULL;
+	peer = queue->trusted ? packet->peer : NULL;
 	if (peer)
 		*arrival = packet->arrival;
-	drop_first(bare);
+	drop_first(queue);
 	return peer;
 }
 
-void arriving_restart(struct peer_state *peer)
+void reorder_restart(struct peer_state *peer)
 {
-	pass_held(peer, true);
+	deliver_held(peer, true);
 	peer->expected = 0;
 	peer->expects = true;
 }
 
-void arriving_forget(struct ep_state *ep)
+void loss_of_arrivals(struct ep_state *ep)
 {
 	struct peer_state *peer;
 
 	SLIST_FOREACH(peer, &ep->peers, link) {
-		pass_held(peer, true);
+		deliver_held(peer, true);
 		peer->expects = false;
 		peer->unsure = true;
 	}
-	distrust(&ep->bare[0]);
-	distrust(&ep->bare[1]);
+	lose_sync(&ep->headerless[0]);
+	lose_sync(&ep->headerless[1]);
 	ep->forgot_arrivals = ep->replay->now;
 }

@@ -45,38 +45,38 @@ void ep_lost(struct ep_state *ep, bool sending, bool receiving)
 	struct peer_state *peer;
 
 	if (sending) {
-		if (!replay->told_of_loss)
+		if (!replay->has_emitted_loss)
 			match_event_add(replay, MATCH_HOST_LOSS, PEER_UNSPEC, PEER_UNSPEC);
-		replay->told_of_loss = true;
+		replay->has_emitted_loss = true;
 		ep->lost_at = replay->now;
 		SLIST_FOREACH(peer, &ep->peers, link)
-			sending_forget(peer);
+			sends_flush(peer);
 	}
 	if (!receiving)
 		return;
 	if (ep->endpoint->number != PEER_UNSPEC)
 		match_event_add(replay, MATCH_RX_LOSS, ep->endpoint->number, PEER_UNSPEC)
 			->packet_time = ep->latest_packet;
-	receiving_forget(ep);
+	recv_queue_flush(ep);
 	if (ep->first_on_cq != ep)
 		ep_lost(ep->first_on_cq, false, true);
 }
 
-static void lose_ops(struct ep_state *ep)
+static void loss_of_ops(struct ep_state *ep)
 {
 	ep->op_after_loss = 0;
 	activity_resume(ep->activity, ep->replay->now);
 	if (ep->replay->emitter.wants.incident)
-		incidents_finish(ep, false);
+		incidents_flush(ep, false);
 	ep_lost(ep, true, true);
 }
 
-static void lose_packets(struct ep_state *ep)
+static void loss_of_packets(struct ep_state *ep)
 {
 	ep_lost(ep, true, true);
-	arriving_forget(ep);
+	loss_of_arrivals(ep);
 	if (ep->first_on_cq != ep)
-		arriving_forget(ep->first_on_cq);
+		loss_of_arrivals(ep->first_on_cq);
 }
 
 /* A queue has the completions of its endpoints, which the counters credit to those. */
@@ -98,8 +98,8 @@ static void pass_limit(struct host_replay *replay)
 		ep->is_op_seq_stale = ep->is_packet_seq_stale = !ep->closed;
 		if (ep->closed || stays_idle(ep))
 			continue;
-		lose_ops(ep);
-		lose_packets(ep);
+		loss_of_ops(ep);
+		loss_of_packets(ep);
 		activity_forget(ep->activity);
 	}
 }
@@ -146,13 +146,13 @@ static inline bool has_gap(struct ep_state *ep, uint32_t *seq, const struct even
 
 	if (*is_stale)
 		return resumes(ep, seq, is_stale, event);
-	ep->threaded |= step <= 0 || (ep->tid && tid != ep->tid);
+	ep->is_threaded |= step <= 0 || (ep->tid && tid != ep->tid);
 	/* Nothing else can have kept one of the operations out of a whole trace of `record`. */
-	ep->threaded |= step > 1 && seq == &ep->op_seq && job->enabled.options && !job->is_lossy;
+	ep->is_threaded |= step > 1 && seq == &ep->op_seq && job->enabled.options && !job->is_lossy;
 	ep->tid = tid;
 	if (step > 0)
 		*seq += step;
-	if (step <= 1 || (ep->threaded && !job->is_lossy))
+	if (step <= 1 || (ep->is_threaded && !job->is_lossy))
 		return false;
 	ep->replay->counts.seq_gaps++;
 	return true;
@@ -171,7 +171,7 @@ static bool was_unrecorded(const struct ep_state *ep, const struct event *event)
 		       (op != 1 || event->binding->kind == EV_PEEKS ||
 			(!endpoint->maybe_traced_from_start && endpoint->number != PEER_UNSPEC));
 	return endpoint->setup_repeated && event->binding->kind == EV_BEGIN && !ep->just_spun &&
-	       !ep->threaded && op != (uint32_t)(ep->op + 1) &&
+	       !ep->is_threaded && op != (uint32_t)(ep->op + 1) &&
 	       ep->replay->now - ep->latest_event > RESTART_NS;
 }
 
@@ -179,7 +179,7 @@ static bool was_unrecorded(const struct ep_state *ep, const struct event *event)
 static void take_spin(struct ep_state *ep, const struct event *event, bool counts)
 {
 	struct host_replay *replay = ep->replay;
-	struct span spin = span_of(replay, event);
+	struct span spin = event_span(replay, event);
 
 	if (field(event, F_ongoing))
 		return;
@@ -195,29 +195,29 @@ static void take_spin(struct ep_state *ep, const struct event *event, bool count
 static void take_peeks(struct ep_state *ep, const struct event *event)
 {
 	ep->is_peeking = field(event, F_ongoing);
-	ep->activity->last_poll = MAX(ep->activity->last_poll, span_of(ep->replay, event).end);
+	ep->activity->last_poll = MAX(ep->activity->last_poll, event_span(ep->replay, event).end);
 }
 
 static void on_op_event(void *state, const struct event *event)
 {
 	struct host_replay *replay = state;
-	struct ep_state *ep = ep_with(replay, field(event, F_ep), event);
+	struct ep_state *ep = lookup_ep(replay, field(event, F_ep), event);
 	enum event_kind kind = event->binding->kind;
 
 	if (has_gap(ep, &ep->op_seq, event)) {
-		lose_ops(ep);
+		loss_of_ops(ep);
 	} else if (was_unrecorded(ep, event)) {
-		lose_ops(ep);
-		arriving_forget(ep);
+		loss_of_ops(ep);
+		loss_of_arrivals(ep);
 	}
 	ep->latest_event = ep->activity->last_event = replay->now;
 	ep->just_spun = kind == EV_BUSY || kind == EV_REFUSED ||
 			(kind == EV_PEEKS && !field(event, F_ongoing));
 
 	if (kind == EV_BEGIN) {
-		calls_begin(ep, event);
+		ops_start(ep, event);
 	} else if (kind == EV_END || kind == EV_ERROR || kind == EV_REMOTE_WRITE) {
-		calls_end(ep, event);
+		ops_complete(ep, event);
 	} else {
 		bool counts = emitter_in_range(&replay->emitter, replay->now);
 
@@ -234,20 +234,20 @@ static void on_op_event(void *state, const struct event *event)
 static void on_packet_event(void *state, const struct event *event)
 {
 	struct host_replay *replay = state;
-	struct ep_state *ep = ep_with(replay, field(event, F_ep), event);
+	struct ep_state *ep = lookup_ep(replay, field(event, F_ep), event);
 	bool counts = emitter_in_range(&replay->emitter, replay->now);
 	struct peer_state *peer = NULL;
 	uint64_t first = 0;
 
 	if (has_gap(ep, &ep->packet_seq, event))
-		lose_packets(ep);
+		loss_of_packets(ep);
 	ep->latest_packet = ep->activity->last_event = replay->now;
 	if (event->binding->kind != EV_POST)
 		ep->activity->last_poll = replay->now;
 	switch (event->binding->kind) {
 	case EV_POST:
 		replay->counts.packets_sent += counts;
-		peer = sending_post(ep, event, &first);
+		peer = sends_packet_posted(ep, event, &first);
 		break;
 	case EV_ARRIVAL:
 		replay->counts.packets_received += counts;
@@ -262,7 +262,7 @@ static void on_packet_event(void *state, const struct event *event)
 	case EV_FAILURE:
 		*(field(event, F_vendor) == VENDOR_RNR ? &replay->counts.rnr_packets :
 							 &replay->counts.packet_errors) += counts;
-		sending_failure(ep, event);
+		sends_packet_failed(ep, event);
 		break;
 	default:
 		ep->activity->last_packet = replay->now;
@@ -288,7 +288,7 @@ static void on_poll_event(void *state, const struct event *event)
 		activity->last_poll = replay->now;
 		return;
 	}
-	span = span_of(replay, event);
+	span = event_span(replay, event);
 	if (event->binding->kind == EV_IDLE) {
 		activity_idle(activity, replay->now, span.end - span.begin);
 		return;
@@ -303,7 +303,7 @@ static void on_device_mr(void *state, const struct event *event)
 	struct host_replay *replay = state;
 
 	if (replay->emitter.wants.incident)
-		incidents_of_pin(replay, event);
+		incidents_device_mr(replay, event);
 	if (!emitter_in_range(&replay->emitter, replay->now))
 		return;
 	replay->counts.device_mrs++;
@@ -311,17 +311,17 @@ static void on_device_mr(void *state, const struct event *event)
 	replay->counts.device_mr_ns += field_duration(event);
 }
 
-static void close_port(struct ep_state *ep)
+static void close_endpoint(struct ep_state *ep)
 {
 	struct peer_state *peer;
 
 	if (ep->replay->emitter.wants.incident)
-		incidents_finish(ep, true);
+		incidents_flush(ep, true);
 
 	SLIST_FOREACH(peer, &ep->peers, link)
-		sending_forget(peer);
-	arriving_forget(ep);
-	receiving_forget(ep);
+		sends_flush(peer);
+	loss_of_arrivals(ep);
+	recv_queue_flush(ep);
 	if (ep->endpoint->number != PEER_UNSPEC && !ep->closed && !ep->endpoint->shares_cq)
 		match_event_add(ep->replay, MATCH_CLOSED, ep->endpoint->number, PEER_UNSPEC);
 	ep->closed = true;
@@ -347,18 +347,18 @@ static void on_closed(void *state, const struct event *event)
 		return;
 	if (ep->op_seq != field(event, F_last_op_seq)) {
 		replay->counts.seq_gaps++;
-		lose_ops(ep);
+		loss_of_ops(ep);
 	} else if (replay->limited != INT64_MAX &&
 		   event->raw->time >= replay->host->complete_until && !stays_idle(ep)) {
 		/* While the sessions change, its events are not even numbered. */
-		lose_ops(ep);
+		loss_of_ops(ep);
 	}
-	close_port(ep);
+	close_endpoint(ep);
 }
 
 static void on_pending(void *replay, const struct event *event)
 {
-	calls_pending(ep_with(replay, field(event, F_ep), event), event);
+	ops_confirm_pending(lookup_ep(replay, field(event, F_ep), event), event);
 }
 
 static void on_address_removed(void *replay, const struct event *event)
@@ -450,11 +450,11 @@ void replay_finish(struct host_replay *replay)
 		pass_limit(replay);
 	for (size_t i = 0; replay->host->limit_time && i < replay->ep_count; i++)
 		take_counted_pace(replay, replay->eps[i]);
-	classic_finish(replay);
+	upstream_finish(replay);
 	packets_finish(replay);
 	for (size_t i = 0; i < replay->ep_count; i++)
-		close_port(replay->eps[i]);
-	calls_finish(replay);
+		close_endpoint(replay->eps[i]);
+	ops_finish(replay);
 	regions_finish(replay);
 	hash_table_free(&replay->passing, free);
 	hash_table_free(&replay->patterns, NULL);

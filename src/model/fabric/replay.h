@@ -51,9 +51,9 @@ struct pending_op {
 	/* It has not ended. */
 	bool open;
 	/* It can be found by its number. */
-	bool indexed;
+	bool is_indexed;
 	/* It is in the lists below, which keep it too. */
-	bool listed;
+	bool is_queued;
 	/* A send is in its channel's `sends`. A receive is in that or the port's `open_to_all`, and
 	 * in `receives`. */
 	TAILQ_ENTRY(pending_op) near, far;
@@ -61,7 +61,7 @@ struct pending_op {
 	/* Of a send: its place among those that use up a msg_id. A half has gone without its
 	 * packet. */
 	uint32_t ordinal;
-	bool told, overlaps;
+	bool is_emitted, overlaps;
 	/* Its end can tell the joiner something. */
 	bool end_matters;
 
@@ -103,7 +103,7 @@ struct peer_state {
 	uint32_t send_count, ordinals, base;
 	bool anchored;
 	/* The peer is on this NIC; packets go there all the same. */
-	bool is_near, by_device;
+	bool may_use_shm, uses_nic;
 	int64_t last_returned;
 
 	/* The provider's window, which puts requests back in order: the next msg_id, and those
@@ -116,15 +116,15 @@ struct peer_state {
 
 	/* Operations that were accepted for the peer; when its handshake came, or 0. */
 	uint64_t posts;
-	int64_t greeted;
+	int64_t handshake_time;
 	/* Packets in a row that it was not ready for. */
-	uint64_t rebuffs;
-	struct span rebuffed;
+	uint64_t rnr_count;
+	struct span rnr_span;
 };
 
 /* Packets without a header, which complete receives in the order in which they came. */
-struct bare_packets {
-	STAILQ_HEAD(, bare_packet) list;
+struct headerless_queue {
+	STAILQ_HEAD(, headerless_packet) list;
 	size_t count;
 	bool trusted;
 };
@@ -157,7 +157,7 @@ struct ep_state {
 	uint64_t receives_begun;
 	int64_t latest_event, latest_packet, lost_at;
 	int32_t tid;
-	bool threaded, just_spun, sends_to_itself;
+	bool is_threaded, just_spun, sends_to_itself;
 	/* The latest efa:wait_peek said that its run goes on. */
 	bool is_peeking;
 	/* Which kinds there have been. */
@@ -183,17 +183,17 @@ struct ep_state {
 	/* The latest completion; the latest moment at which nothing was waiting to be completed. */
 	int64_t latest_end, idle;
 	/* For sends, and for writes. */
-	struct bare_packets bare[2];
+	struct headerless_queue headerless[2];
 	int64_t forgot_arrivals;
 
 	/* What packet_source has said of the next packet. */
 	uint64_t source_gid;
 	uint32_t source_qkey, source_seq;
 	/* A finished RDMA read, which the next packet may name the message of. */
-	struct row *read;
+	struct tracked_packet *read;
 
 	/* The latest of each lookup. */
-	struct way *by_address, *by_packet;
+	struct peer_cache *by_address, *by_packet;
 };
 
 /* The first word of a key of scribe.things, with the ID of the port or the domain below it. */
@@ -213,7 +213,7 @@ enum thing {
 	THING_ALIAS,
 };
 
-#define RECENT_PORTS 64
+#define RECENT_EPS 64
 
 struct host_replay {
 	const struct job *job;
@@ -229,15 +229,15 @@ struct host_replay {
 	int64_t now;
 	/* When the host reached its size limit, or INT64_MAX once that has been dealt with. */
 	int64_t limited;
-	bool told_of_loss;
+	bool has_emitted_loss;
 
 	struct arena arena;
 	struct ep_state **eps;
 	size_t ep_count;
 	/* By the low bits of their ID. */
-	struct ep_state *recent_ports[RECENT_PORTS];
+	struct ep_state *recent_eps[RECENT_EPS];
 	/* Freed ones, linked by `next_waiter`. */
-	struct pending_op *spare_calls;
+	struct pending_op *free_ops;
 	/* By enum thing: those that are kept in the arena, and those that are each allocated. */
 	struct hash_table things, passing;
 	/* By the ID of a port or a domain, and their own number. */
@@ -246,7 +246,7 @@ struct host_replay {
 	struct hash_table patterns;
 	/* By port and `wr`, the channel of a packet for a peer that was not ready. */
 	struct hash_table retries;
-	struct classic *classic;
+	struct upstream *upstream;
 };
 
 static inline uint64_t thing_key(enum thing kind, uint32_t id)
@@ -264,27 +264,28 @@ static inline uint64_t peer_key(const struct peer_state *peer, uint32_t number)
  * A moment that an event gives in the cycles of its clock. Only a damaged one is still to come, and
  * all that adds up stretches of time relies on there being none.
  */
-static inline int64_t moment(const struct host_replay *replay, const struct event *event,
-			     uint64_t cycles)
+static inline int64_t past_time(const struct host_replay *replay, const struct event *event,
+				uint64_t cycles)
 {
 	int64_t time = clock_align(replay->clock, cycles_to_host_time(event, cycles));
 
 	return time < replay->now ? time : replay->now;
 }
 
-static inline int64_t moment32(const struct host_replay *replay, const struct event *event)
+static inline int64_t event_start_time(const struct host_replay *replay, const struct event *event)
 {
-	return moment(replay, event,
-		      cycles_from_time32(event_cycles(event), field(event, F_time32),
-					 has_field(event, F_time_high), field(event, F_time_high)));
+	return past_time(replay, event,
+			 cycles_from_time32(event_cycles(event), field(event, F_time32),
+					    has_field(event, F_time_high),
+					    field(event, F_time_high)));
 }
 
 /* What the fields `time` and `duration` say. */
-static inline struct span span_of(const struct host_replay *replay, const struct event *event)
+static inline struct span event_span(const struct host_replay *replay, const struct event *event)
 {
 	uint64_t time = field(event, F_time);
-	int64_t begin = moment(replay, event, time),
-		end = moment(replay, event, time + field_duration(event));
+	int64_t begin = past_time(replay, event, time),
+		end = past_time(replay, event, time + field_duration(event));
 
 	return (struct span){ begin, end > begin ? end : begin };
 }
@@ -308,39 +309,39 @@ struct match_event *match_event_add(struct host_replay *replay, enum match_kind 
 void ep_lost(struct ep_state *ep, bool sending, bool receiving);
 
 /* ports.c. Each returns NULL where the trace does not say who the peer is. */
-struct ep_state *ep_find(struct host_replay *replay, uint32_t id, const struct event *event);
-struct peer_state *peer_at_address(struct ep_state *ep, const struct event *event,
-				   uint32_t address);
-struct peer_state *peer_of_packet(struct ep_state *ep, const struct event *event);
+struct ep_state *lookup_ep_uncached(struct host_replay *replay, uint32_t id,
+				    const struct event *event);
+struct peer_state *lookup_av_peer(struct ep_state *ep, const struct event *event, uint32_t address);
+struct peer_state *lookup_packet_peer(struct ep_state *ep, const struct event *event);
 void ports_remove_address(struct host_replay *replay, const struct event *event);
 /* An operation has named the peer of this packet. */
-void peer_confirm(struct peer_state *peer, const struct event *event);
+void lookup_confirm_peer(struct peer_state *peer, const struct event *event);
 
-static inline struct ep_state *ep_with(struct host_replay *replay, uint32_t id,
-				       const struct event *event)
+static inline struct ep_state *lookup_ep(struct host_replay *replay, uint32_t id,
+					 const struct event *event)
 {
-	struct ep_state **recent = &replay->recent_ports[id % RECENT_PORTS];
+	struct ep_state **recent = &replay->recent_eps[id % RECENT_EPS];
 
 	if (!*recent || (*recent)->id != id)
-		*recent = ep_find(replay, id, event);
+		*recent = lookup_ep_uncached(replay, id, event);
 	return *recent;
 }
 
 /* calls.c */
-void calls_begin(struct ep_state *ep, const struct event *event);
-void calls_end(struct ep_state *ep, const struct event *event);
-void calls_pending(struct ep_state *ep, const struct event *event);
-void calls_finish(struct host_replay *replay);
-struct pending_op *call_numbered(const struct ep_state *ep, uint32_t op);
+void ops_start(struct ep_state *ep, const struct event *event);
+void ops_complete(struct ep_state *ep, const struct event *event);
+void ops_confirm_pending(struct ep_state *ep, const struct event *event);
+void ops_finish(struct host_replay *replay);
+struct pending_op *pending_op_find(const struct ep_state *ep, uint32_t op);
 /* Frees it once nothing keeps it. */
-void call_release(struct pending_op *call);
+void pending_op_release(struct pending_op *pending);
 
 /* races.c: the order of two threads' calls for one tag is not known. */
-void races_note(const struct pending_op *call);
-bool races_involve(const struct pending_op *call);
+void races_record(const struct pending_op *pending);
+bool races_involve(const struct pending_op *pending);
 
 /* What a completion says. */
-struct ending {
+struct completion {
 	uint64_t op, tag, data, len, context;
 	struct peer_state *peer;
 	int64_t time;
@@ -351,26 +352,29 @@ struct ending {
 };
 
 /* sending.c */
-void sending_begin(struct pending_op *call);
+void sends_start(struct pending_op *pending);
 /* Returns the packet's channel, and sets `*first` to the number of the operation that it starts. */
-struct peer_state *sending_post(struct ep_state *ep, const struct event *event, uint64_t *first);
+struct peer_state *sends_packet_posted(struct ep_state *ep, const struct event *event,
+				       uint64_t *first);
 /* `call` is NULL if its start is not in the trace. */
-void sending_end(struct ep_state *ep, struct pending_op *call, const struct ending *ending);
-void sending_failure(struct ep_state *ep, const struct event *event);
-void sending_forget(struct peer_state *peer);
+void sends_complete(struct ep_state *ep, struct pending_op *pending,
+		    const struct completion *completion);
+void sends_packet_failed(struct ep_state *ep, const struct event *event);
+void sends_flush(struct peer_state *peer);
 
 /* arriving.c */
 struct peer_state *arriving_packet(struct ep_state *ep, const struct event *event);
 /* Returns the channel of the packet that this completion comes from, if that is known. */
-struct peer_state *arriving_completed(struct ep_state *ep, const struct ending *ending,
-				      int64_t idle, struct arrival *arrival);
-void arriving_restart(struct peer_state *peer);
-void arriving_forget(struct ep_state *ep);
+struct peer_state *headerless_take(struct ep_state *ep, const struct completion *completion,
+				   int64_t idle, struct arrival *arrival);
+void reorder_restart(struct peer_state *peer);
+void loss_of_arrivals(struct ep_state *ep);
 
 /* receiving.c */
-void receiving_begin(struct pending_op *call);
-void receiving_end(struct ep_state *ep, struct pending_op *call, const struct ending *ending);
-void receiving_forget(struct ep_state *ep);
+void recvs_start(struct pending_op *pending);
+void recvs_complete(struct ep_state *ep, struct pending_op *pending,
+		    const struct completion *completion);
+void recv_queue_flush(struct ep_state *ep);
 
 /* packets.c: rows, for a sink that wants them. */
 void packets_take(struct ep_state *ep, const struct event *event, struct peer_state *peer,
@@ -380,9 +384,9 @@ void packets_finish(struct host_replay *replay);
 /* incidents.c, for a sink that wants them. */
 void incidents_of_op(struct ep_state *ep, const struct event *event);
 void incidents_of_packet(struct ep_state *ep, const struct event *event, struct peer_state *peer);
-void incidents_of_pin(struct host_replay *replay, const struct event *event);
+void incidents_device_mr(struct host_replay *replay, const struct event *event);
 /* Tells of what has not ended, or whose end may be lost. */
-void incidents_finish(struct ep_state *ep, bool was_seen_to_the_end);
+void incidents_flush(struct ep_state *ep, bool was_seen_to_the_end);
 
 /* regions.c */
 extern const struct event_source region_source;
@@ -390,6 +394,6 @@ void regions_finish(struct host_replay *replay);
 
 /* classic.c */
 extern const struct event_source upstream_source;
-void classic_finish(struct host_replay *replay);
+void upstream_finish(struct host_replay *replay);
 
 #endif /* FABRIC_REPLAY_H */

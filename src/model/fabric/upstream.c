@@ -29,7 +29,7 @@ enum upstream_event {
 	EV_RDM_RECV_END,
 };
 
-struct work {
+struct upstream_op {
 	struct op op;
 	struct ep_state *ep;
 	struct peer_state *peer;
@@ -38,12 +38,12 @@ struct work {
 	uint8_t protocol;
 	bool is_rdm, posted;
 	/* Receives with one context, oldest first. */
-	struct work *next, *last;
+	struct upstream_op *next, *last;
 };
 
-struct thread {
+struct upstream_thread {
 	/* The call that it is in, until that has an operation. */
-	struct work call;
+	struct upstream_op call;
 	/*
 	 * The msg_id and the peer of the send that it is starting, or the context of a direct call.
 	 */
@@ -53,10 +53,10 @@ struct thread {
 	uint64_t length;
 	int32_t status;
 	/* A send whose only packet has gone. If a completion is due, that is the next event. */
-	struct work *finishing;
+	struct upstream_op *eager_send;
 };
 
-struct classic {
+struct upstream {
 	/* By the process and: the thread; the peer and the msg_id; the context. */
 	struct hash_table threads, sends, unexpected, receives, others;
 	struct arena arena;
@@ -64,55 +64,55 @@ struct classic {
 
 struct step {
 	struct host_replay *replay;
-	struct classic *classic;
+	struct upstream *upstream;
 	const struct event *event;
 	struct ep_state *ep;
 	uint32_t pid;
-	struct thread *thread;
+	struct upstream_thread *thread;
 };
 
-static struct work *copy_of(const struct work *work)
+static struct upstream_op *copy_of(const struct upstream_op *uop)
 {
-	return memory_copy(work, sizeof(*work));
+	return memory_copy(uop, sizeof(*uop));
 }
 
-static void finish(struct host_replay *replay, struct work *work, int64_t end)
+static void finish_op(struct host_replay *replay, struct upstream_op *uop, int64_t end)
 {
-	work->op.end = end;
-	work->op.status = end == NO_TIME ? NO_STATUS : MAX(work->op.status, 0);
-	work->op.maybe_ended = end == NO_TIME && replay->job->is_lossy;
-	emit_op_in_range(&replay->emitter, &work->op);
-	free(work);
+	uop->op.end = end;
+	uop->op.status = end == NO_TIME ? NO_STATUS : MAX(uop->op.status, 0);
+	uop->op.maybe_ended = end == NO_TIME && replay->job->is_lossy;
+	emit_op_in_range(&replay->emitter, &uop->op);
+	free(uop);
 }
 
-static void tell_of_send(struct work *work, int64_t packet)
+static void emit_send(struct upstream_op *uop, int64_t packet)
 {
 	struct match_event *match_event = match_event_add(
-		work->ep->replay, MATCH_SEND, work->peer ? work->peer->number : PEER_UNSPEC,
-		work->ep->endpoint->number);
+		uop->ep->replay, MATCH_SEND, uop->peer ? uop->peer->number : PEER_UNSPEC,
+		uop->ep->endpoint->number);
 
-	work->posted = true;
-	match_event->op = work->op.number = ++work->ep->op;
-	match_event->flags = work->is_rdm ? MATCH_HAS_MSG_ID : MATCH_UNORDERED;
-	match_event->protocol = work->is_rdm ? PROTOCOL_UNKNOWN : PROTOCOL_DIRECT;
-	match_event->msg_id = work->msg_id;
-	match_event->len = work->op.bytes;
+	uop->posted = true;
+	match_event->op = uop->op.number = ++uop->ep->op;
+	match_event->flags = uop->is_rdm ? MATCH_HAS_MSG_ID : MATCH_UNORDERED;
+	match_event->protocol = uop->is_rdm ? PROTOCOL_UNKNOWN : PROTOCOL_DIRECT;
+	match_event->msg_id = uop->msg_id;
+	match_event->len = uop->op.bytes;
 	match_event->packet_time = packet;
-	match_event->send.begin = work->op.begin;
-	match_event->send.lost_at = work->ep->replay->job->is_lossy ? work->op.begin : NO_TIME;
+	match_event->send.begin = uop->op.begin;
+	match_event->send.lost_at = uop->ep->replay->job->is_lossy ? uop->op.begin : NO_TIME;
 }
 
-static void finish_send(struct host_replay *replay, struct work *work, int64_t end)
+static void finish_tx_op(struct host_replay *replay, struct upstream_op *uop, int64_t end)
 {
-	if (!work->posted && work->op.kind == OP_SEND)
-		tell_of_send(work, NO_TIME);
-	work->op.number = work->op.number ?: ++work->ep->op;
+	if (!uop->posted && uop->op.kind == OP_SEND)
+		emit_send(uop, NO_TIME);
+	uop->op.number = uop->op.number ?: ++uop->ep->op;
 	/* The provider gives no completion to a send without a context. */
-	if (!work->op.context && work->op.kind != OP_RECV) {
-		work->op.flags |= FLAG_INJECT | FLAG_SILENT;
-		end = end == NO_TIME ? work->op.begin : end;
+	if (!uop->op.context && uop->op.kind != OP_RECV) {
+		uop->op.flags |= FLAG_INJECT | FLAG_SILENT;
+		end = end == NO_TIME ? uop->op.begin : end;
 	}
-	finish(replay, work, end);
+	finish_op(replay, uop, end);
 }
 
 static uint64_t message_key(const struct step *step)
@@ -122,18 +122,18 @@ static uint64_t message_key(const struct step *step)
 
 static struct peer_state *peer_of(const struct step *step)
 {
-	return peer_at_address(step->ep, step->event,
-			       MIN(field(step->event, F_addr), PEER_UNSPEC) >= PEER_UNTRACED ?
-				       PEER_UNSPEC :
-				       field(step->event, F_addr));
+	return lookup_av_peer(step->ep, step->event,
+			      MIN(field(step->event, F_addr), PEER_UNSPEC) >= PEER_UNTRACED ?
+				      PEER_UNSPEC :
+				      field(step->event, F_addr));
 }
 
 static void take_call(struct step *step)
 {
-	struct work *call = &step->thread->call, *first;
+	struct upstream_op *call = &step->thread->call, *first;
 	struct peer_state *peer = peer_of(step);
 
-	*call = (struct work){
+	*call = (struct upstream_op){
 		.op = { step->ep->endpoint, peer ? peer->endpoint : NULL,
 			.context = field(step->event, F_msg_ctx), .bytes = NO_SIZE,
 			.begin = step->replay->now, .tid = field(step->event, F_vtid),
@@ -151,39 +151,40 @@ static void take_call(struct step *step)
 	if (call->op.kind != OP_RECV) {
 		call = copy_of(call);
 		if (call->op.context)
-			free(hash_table_put(&step->classic->others, step->pid, call->op.context,
+			free(hash_table_put(&step->upstream->others, step->pid, call->op.context,
 					    call));
 		else
-			finish_send(step->replay, call, NO_TIME);
+			finish_tx_op(step->replay, call, NO_TIME);
 		return;
 	}
 	call = copy_of(call);
 	call->op.number = ++step->ep->op;
-	first = hash_table_get(&step->classic->receives, step->pid, call->op.context);
+	first = hash_table_get(&step->upstream->receives, step->pid, call->op.context);
 	if (first)
 		first->last->next = call;
 	else
-		hash_table_put(&step->classic->receives, step->pid, call->op.context, first = call);
+		hash_table_put(&step->upstream->receives, step->pid, call->op.context,
+			       first = call);
 	first->last = call;
 }
 
 /* A refused send gives its msg_id back. */
 static void take_send(struct step *step)
 {
-	struct thread *thread = step->thread;
-	struct work *work, *other;
+	struct upstream_thread *thread = step->thread;
+	struct upstream_op *uop, *other;
 
 	if (!thread->call.is_rdm || thread->call.op.kind != OP_SEND)
 		return;
-	work = copy_of(&thread->call);
+	uop = copy_of(&thread->call);
 	thread->call.op.kind = OP_UNKNOWN;
-	work->msg_id = field(step->event, F_msg_id);
-	work->op.bytes = field(step->event, F_total_len);
-	thread->starting |= work->msg_id;
+	uop->msg_id = field(step->event, F_msg_id);
+	uop->op.bytes = field(step->event, F_total_len);
+	thread->starting |= uop->msg_id;
 	thread->is_starting = true;
-	other = hash_table_put(&step->classic->sends, step->pid, thread->starting, work);
+	other = hash_table_put(&step->upstream->sends, step->pid, thread->starting, uop);
 	if (other && other->posted)
-		finish_send(step->replay, other, NO_TIME);
+		finish_tx_op(step->replay, other, NO_TIME);
 	else
 		free(other);
 }
@@ -191,29 +192,29 @@ static void take_send(struct step *step)
 /* On efa-direct, a post is the sign that the call was accepted, and its wr_id is the context. */
 static void take_direct_post(struct step *step)
 {
-	struct work *work, *other;
+	struct upstream_op *uop, *other;
 
 	if (step->thread->call.op.context &&
 	    field(step->event, F_wr_id) != step->thread->call.op.context)
 		return;
-	work = copy_of(&step->thread->call);
-	if (work->op.kind == OP_SEND)
-		tell_of_send(work, step->replay->now);
+	uop = copy_of(&step->thread->call);
+	if (uop->op.kind == OP_SEND)
+		emit_send(uop, step->replay->now);
 	else
-		work->op.number = ++step->ep->op;
-	if (!work->op.context && work->op.kind != OP_RECV)
-		return finish_send(step->replay, work, step->replay->now);
-	other = hash_table_put(&step->classic->others, step->pid, work->op.context, work);
+		uop->op.number = ++step->ep->op;
+	if (!uop->op.context && uop->op.kind != OP_RECV)
+		return finish_tx_op(step->replay, uop, step->replay->now);
+	other = hash_table_put(&step->upstream->others, step->pid, uop->op.context, uop);
 	if (other)
-		finish(step->replay, other, NO_TIME);
+		finish_op(step->replay, other, NO_TIME);
 }
 
 static void take_post(struct step *step)
 {
-	struct thread *thread = step->thread;
+	struct upstream_thread *thread = step->thread;
 	uint64_t context = field(step->event, F_context);
 	bool is_send = step->event->binding->detail == OP_SEND;
-	struct work *work;
+	struct upstream_op *uop;
 
 	if (is_send && thread->next_post_is_handshake) {
 		thread->next_post_is_handshake = false;
@@ -222,32 +223,32 @@ static void take_post(struct step *step)
 		if (step->event->binding->detail == thread->call.op.kind)
 			take_direct_post(step);
 	} else if (is_send && thread->is_starting) {
-		work = hash_table_get(&step->classic->sends, step->pid, thread->starting);
+		uop = hash_table_get(&step->upstream->sends, step->pid, thread->starting);
 		thread->is_starting = false;
-		if (work && !work->posted && work->op.context == context)
-			tell_of_send(work, step->replay->now);
+		if (uop && !uop->posted && uop->op.context == context)
+			emit_send(uop, step->replay->now);
 	} else if (is_send && context) {
 		/* What a receive sends is a CTS, unless it reads. */
-		work = hash_table_get(&step->classic->receives, step->pid, context);
-		if (work && work->protocol == PROTOCOL_MEDIUM)
-			work->protocol = PROTOCOL_LONGCTS;
+		uop = hash_table_get(&step->upstream->receives, step->pid, context);
+		if (uop && uop->protocol == PROTOCOL_MEDIUM)
+			uop->protocol = PROTOCOL_LONGCTS;
 	}
 }
 
-static struct match_event *tell_of_receive(struct step *step, const struct work *work,
-					   const struct peer_state *peer)
+static struct match_event *emit_recv(struct step *step, const struct upstream_op *uop,
+				     const struct peer_state *peer)
 {
 	const struct endpoint *endpoint = step->ep->endpoint;
 	struct match_event *match_event =
 		match_event_add(step->replay, MATCH_RECV, endpoint->number,
 				peer ? peer->number : endpoint->only_sender);
 
-	match_event->op = work->op.number;
-	match_event->len = work->op.bytes;
-	match_event->packet_time = work->packet;
-	match_event->protocol = work->protocol;
+	match_event->op = uop->op.number;
+	match_event->len = uop->op.bytes;
+	match_event->packet_time = uop->packet;
+	match_event->protocol = uop->protocol;
 	match_event->receive.begin = match_event->receive.returned = match_event->receive.asked =
-		work->op.begin;
+		uop->op.begin;
 	match_event->receive.end = step->replay->now;
 	match_event->receive.idle = NO_TIME;
 	return match_event;
@@ -255,129 +256,129 @@ static struct match_event *tell_of_receive(struct step *step, const struct work 
 
 static void take_direct_end(struct step *step)
 {
-	struct work *work =
-		hash_table_get(&step->classic->others, step->pid, field(step->event, F_wr_id));
+	struct upstream_op *uop =
+		hash_table_get(&step->upstream->others, step->pid, field(step->event, F_wr_id));
 
-	if (!work || work->is_rdm)
+	if (!uop || uop->is_rdm)
 		return;
-	hash_table_remove(&step->classic->others, step->pid, work->op.context);
-	work->op.status = step->thread->status ? FI_EIO : 0;
-	if (work->op.kind == OP_RECV && !work->op.status) {
-		work->op.bytes = step->thread->length;
-		work->packet = step->replay->now;
-		tell_of_receive(step, work, NULL);
+	hash_table_remove(&step->upstream->others, step->pid, uop->op.context);
+	uop->op.status = step->thread->status ? FI_EIO : 0;
+	if (uop->op.kind == OP_RECV && !uop->op.status) {
+		uop->op.bytes = step->thread->length;
+		uop->packet = step->replay->now;
+		emit_recv(step, uop, NULL);
 	}
 	step->thread->length = NO_SIZE;
 	step->thread->status = 0;
-	finish(step->replay, work, step->replay->now);
+	finish_op(step->replay, uop, step->replay->now);
 }
 
-static void take_tag(struct work *work, const struct event *event, bool tagged)
+static void set_tag(struct upstream_op *uop, const struct event *event, bool tagged)
 {
-	work->op.flags |= tagged ? FLAG_TAGGED : 0;
-	work->op.tag = tagged ? field(event, F_tag) : 0;
+	uop->op.flags |= tagged ? FLAG_TAGGED : 0;
+	uop->op.tag = tagged ? field(event, F_tag) : 0;
 }
 
 static void take_sent(struct step *step)
 {
 	const struct packet_type *type = &packet_types[(uint8_t)field(step->event, F_pkt_type)];
-	struct work *work = type->kind == OP_SEND ? hash_table_get(&step->classic->sends, step->pid,
-								   message_key(step)) :
-						    NULL;
+	struct upstream_op *uop =
+		type->kind == OP_SEND ?
+			hash_table_get(&step->upstream->sends, step->pid, message_key(step)) :
+			NULL;
 
-	if (!work)
+	if (!uop)
 		return;
-	take_tag(work, step->event, type->tagged);
-	if (!work->posted)
-		tell_of_send(work, NO_TIME);
-	if (!work->op.context)
-		finish_send(step->replay,
-			    hash_table_remove(&step->classic->sends, step->pid, message_key(step)),
-			    NO_TIME);
+	set_tag(uop, step->event, type->tagged);
+	if (!uop->posted)
+		emit_send(uop, NO_TIME);
+	if (!uop->op.context)
+		finish_tx_op(
+			step->replay,
+			hash_table_remove(&step->upstream->sends, step->pid, message_key(step)),
+			NO_TIME);
 	else if (type->protocol == PROTOCOL_EAGER && strncmp(type->name, "DC_", strlen("DC_")) != 0)
-		step->thread->finishing =
-			hash_table_remove(&step->classic->sends, step->pid, message_key(step));
+		step->thread->eager_send =
+			hash_table_remove(&step->upstream->sends, step->pid, message_key(step));
 }
 
 static void take_send_end(struct step *step)
 {
-	struct work *work =
-		hash_table_remove(&step->classic->others, step->pid, field(step->event, F_ctx));
+	struct upstream_op *uop =
+		hash_table_remove(&step->upstream->others, step->pid, field(step->event, F_ctx));
 
-	if (work)
-		work->op.bytes = field(step->event, F_total_len);
+	if (uop)
+		uop->op.bytes = field(step->event, F_total_len);
 	else
-		work = hash_table_remove(&step->classic->sends, step->pid, message_key(step));
-	if (work)
-		finish_send(step->replay, work, step->replay->now);
+		uop = hash_table_remove(&step->upstream->sends, step->pid, message_key(step));
+	if (uop)
+		finish_tx_op(step->replay, uop, step->replay->now);
 }
 
 static void take_match(struct step *step)
 {
-	struct work *work =
-		hash_table_get(&step->classic->receives, step->pid, field(step->event, F_ctx));
+	struct upstream_op *uop =
+		hash_table_get(&step->upstream->receives, step->pid, field(step->event, F_ctx));
 	const struct event *event = step->event;
 
-	if (!work)
+	if (!uop)
 		return;
 	if (event->binding->kind == EV_RDM_READING) {
-		work->protocol = event->binding->detail;
+		uop->protocol = event->binding->detail;
 	} else if (event->binding->kind == EV_RDM_MATCHED) {
-		work->protocol = field(event, F_size) == field(event, F_total_len) ?
-					 PROTOCOL_EAGER :
-					 PROTOCOL_MEDIUM;
+		uop->protocol = field(event, F_size) == field(event, F_total_len) ? PROTOCOL_EAGER :
+										    PROTOCOL_MEDIUM;
 	} else {
-		work->packet = step->thread->polled;
-		work->op.flags |= event->binding->detail;
+		uop->packet = step->thread->polled;
+		uop->op.flags |= event->binding->detail;
 	}
 }
 
 static void take_unexpected(struct step *step)
 {
-	struct work arrival = { .packet = step->thread->polled,
-				.op.flags = step->event->binding->detail };
+	struct upstream_op arrival = { .packet = step->thread->polled,
+				       .op.flags = step->event->binding->detail };
 
 	if (has_field(step->event, F_addr))
-		free(hash_table_put(&step->classic->unexpected, step->pid, message_key(step),
+		free(hash_table_put(&step->upstream->unexpected, step->pid, message_key(step),
 				    copy_of(&arrival)));
 }
 
 static void take_receive_end(struct step *step)
 {
 	const struct event *event = step->event;
-	struct work *work =
-		hash_table_remove(&step->classic->receives, step->pid, field(event, F_ctx));
-	struct work *arrival =
-		hash_table_remove(&step->classic->unexpected, step->pid, message_key(step));
+	struct upstream_op *uop =
+		hash_table_remove(&step->upstream->receives, step->pid, field(event, F_ctx));
+	struct upstream_op *arrival =
+		hash_table_remove(&step->upstream->unexpected, step->pid, message_key(step));
 	struct peer_state *peer = peer_of(step);
 	struct match_event *match_event;
 
-	if (!work)
-		work = copy_of(
-			&(struct work){ .op = { step->ep->endpoint, .context = field(event, F_ctx),
-						.begin = NO_TIME, .kind = OP_RECV },
-					.packet = NO_TIME });
-	if (work->next) {
-		work->next->last = work->last;
-		hash_table_put(&step->classic->receives, step->pid, work->op.context, work->next);
+	if (!uop)
+		uop = copy_of(&(struct upstream_op){ .op = { step->ep->endpoint,
+							     .context = field(event, F_ctx),
+							     .begin = NO_TIME, .kind = OP_RECV },
+						     .packet = NO_TIME });
+	if (uop->next) {
+		uop->next->last = uop->last;
+		hash_table_put(&step->upstream->receives, step->pid, uop->op.context, uop->next);
 	}
-	work->packet = arrival ? arrival->packet : work->packet;
-	work->op.bytes = field(event, F_total_len);
-	work->op.peer = peer ? peer->endpoint : NULL;
-	take_tag(work, event,
-		 work->op.flags || (arrival && arrival->op.flags) || field(event, F_tag));
-	match_event = tell_of_receive(step, work, peer);
+	uop->packet = arrival ? arrival->packet : uop->packet;
+	uop->op.bytes = field(event, F_total_len);
+	uop->op.peer = peer ? peer->endpoint : NULL;
+	set_tag(uop, event, uop->op.flags || (arrival && arrival->op.flags) || field(event, F_tag));
+	match_event = emit_recv(step, uop, peer);
 	match_event->flags = peer ? MATCH_HAS_MSG_ID : MATCH_FAILED;
 	match_event->msg_id = field(event, F_msg_id);
-	match_event->traffic = work->op.flags & FLAG_TAGGED;
-	match_event->tag = work->op.tag;
-	finish(step->replay, work, step->replay->now);
+	match_event->traffic = uop->op.flags & FLAG_TAGGED;
+	match_event->tag = uop->op.tag;
+	finish_op(step->replay, uop, step->replay->now);
 	free(arrival);
 }
 
 static void take(struct step *step)
 {
-	struct thread *thread = step->thread;
+	struct upstream_thread *thread = step->thread;
 
 	switch (step->event->binding->kind) {
 	case EV_CLASSIC_CALL:
@@ -416,35 +417,37 @@ static void take(struct step *step)
 	}
 }
 
-static void end_finishing(struct host_replay *replay, struct thread *thread, bool has_completion)
+static void finish_eager_send(struct host_replay *replay, struct upstream_thread *thread,
+			      bool has_completion)
 {
-	if (!thread->finishing)
+	if (!thread->eager_send)
 		return;
-	thread->finishing->op.flags |= has_completion ? 0 : FLAG_SILENT;
-	finish_send(replay, thread->finishing,
-		    has_completion ? replay->now :
-				     MAX(thread->polled, thread->finishing->op.begin));
-	thread->finishing = NULL;
+	thread->eager_send->op.flags |= has_completion ? 0 : FLAG_SILENT;
+	finish_tx_op(replay, thread->eager_send,
+		     has_completion ? replay->now :
+				      MAX(thread->polled, thread->eager_send->op.begin));
+	thread->eager_send = NULL;
 }
 
 static void on_event(void *state, const struct event *event)
 {
 	struct host_replay *replay = state;
 	struct step step = { replay,
-			     replay->classic =
-				     replay->classic ?: memory_zalloc(1, sizeof(struct classic)),
+			     replay->upstream =
+				     replay->upstream ?: memory_zalloc(1, sizeof(struct upstream)),
 			     event, .pid = event_pid(event) };
 
-	step.ep = ep_with(replay, step.pid, event);
+	step.ep = lookup_ep(replay, step.pid, event);
 	step.ep->activity->last_event = replay->now;
 	activity_call(step.ep->activity, replay->now, replay->now, false);
-	step.thread = hash_table_get(&step.classic->threads, step.pid, field(event, F_vtid));
+	step.thread = hash_table_get(&step.upstream->threads, step.pid, field(event, F_vtid));
 	if (!step.thread) {
-		step.thread = arena_new(&step.classic->arena, struct thread);
-		*step.thread = (struct thread){ .polled = NO_TIME, .length = NO_SIZE };
-		hash_table_put(&step.classic->threads, step.pid, field(event, F_vtid), step.thread);
+		step.thread = arena_new(&step.upstream->arena, struct upstream_thread);
+		*step.thread = (struct upstream_thread){ .polled = NO_TIME, .length = NO_SIZE };
+		hash_table_put(&step.upstream->threads, step.pid, field(event, F_vtid),
+			       step.thread);
 	}
-	end_finishing(replay, step.thread, event->binding->kind == EV_RDM_SEND_END);
+	finish_eager_send(replay, step.thread, event->binding->kind == EV_RDM_SEND_END);
 	take(&step);
 }
 
@@ -485,31 +488,31 @@ static const struct event_rule rules[] = {
 
 const struct event_source upstream_source = { rules, EFA_FIELDS };
 
-void classic_finish(struct host_replay *replay)
+void upstream_finish(struct host_replay *replay)
 {
-	struct classic *classic = replay->classic;
-	struct thread *thread;
-	struct work *work;
+	struct upstream *upstream = replay->upstream;
+	struct upstream_thread *thread;
+	struct upstream_op *uop;
 
-	if (!classic)
+	if (!upstream)
 		return;
-	for (size_t at = 0; (thread = hash_table_next(&classic->threads, &at));)
-		end_finishing(replay, thread, false);
-	for (size_t at = 0; (work = hash_table_next(&classic->sends, &at));)
-		finish_send(replay, work, NO_TIME);
-	for (size_t at = 0; (work = hash_table_next(&classic->others, &at));)
-		finish_send(replay, work, NO_TIME);
-	for (size_t at = 0; (work = hash_table_next(&classic->receives, &at));) {
-		for (struct work *next; work; work = next) {
-			next = work->next;
-			finish(replay, work, NO_TIME);
+	for (size_t at = 0; (thread = hash_table_next(&upstream->threads, &at));)
+		finish_eager_send(replay, thread, false);
+	for (size_t at = 0; (uop = hash_table_next(&upstream->sends, &at));)
+		finish_tx_op(replay, uop, NO_TIME);
+	for (size_t at = 0; (uop = hash_table_next(&upstream->others, &at));)
+		finish_tx_op(replay, uop, NO_TIME);
+	for (size_t at = 0; (uop = hash_table_next(&upstream->receives, &at));) {
+		for (struct upstream_op *next; uop; uop = next) {
+			next = uop->next;
+			finish_op(replay, uop, NO_TIME);
 		}
 	}
-	hash_table_free(&classic->threads, NULL);
-	hash_table_free(&classic->sends, NULL);
-	hash_table_free(&classic->others, NULL);
-	hash_table_free(&classic->receives, NULL);
-	hash_table_free(&classic->unexpected, free);
-	arena_free(&classic->arena);
-	free(classic);
+	hash_table_free(&upstream->threads, NULL);
+	hash_table_free(&upstream->sends, NULL);
+	hash_table_free(&upstream->others, NULL);
+	hash_table_free(&upstream->receives, NULL);
+	hash_table_free(&upstream->unexpected, free);
+	arena_free(&upstream->arena);
+	free(upstream);
 }
