@@ -3,8 +3,12 @@
 
 #include "config.h"
 
+#include "model/fabric/incidents.h"
+
+#include "model/fabric/lookup.h"
+#include "model/fabric/pending_op.h"
+#include "model/fabric/times.h"
 #include "model/topology/objects.h"
-#include "model/fabric/replay.h"
 
 /* libfabric accepts no more for a peer whose handshake it needs. */
 #define OPS_BEFORE_HANDSHAKE_MAX 16
@@ -29,7 +33,7 @@ static void emit_in_range(const struct host_replay *replay, const struct inciden
 static bool is_before_handshake(const struct peer_state *peer, int64_t time)
 {
 	return peer && peer->ep->lost_at == NO_TIME &&
-	       (!peer->handshake_time || peer->handshake_time > time);
+	       (!peer->incidents.handshake_time || peer->incidents.handshake_time > time);
 }
 
 static void end_spin(struct ep_state *ep, struct incident *spin)
@@ -39,11 +43,11 @@ static void end_spin(struct ep_state *ep, struct incident *spin)
 	spin->count = 0;
 }
 
-static void take_spin(struct ep_state *ep, const struct event *event)
+void incidents_spin(struct ep_state *ep, const struct event *event)
 {
 	const struct peer_state *peer = lookup_av_peer(ep, event, field(event, F_peer));
 	enum op_kind kind = field_op_kind(event);
-	struct incident *spin = &ep->spins[kind == OP_RECV];
+	struct incident *spin = kind == OP_RECV ? &ep->incidents.rx_spin : &ep->incidents.tx_spin;
 
 	*spin = new_incident(ep, peer, INCIDENT_EAGAIN);
 	spin->span = event_span(ep->replay, event);
@@ -52,13 +56,13 @@ static void take_spin(struct ep_state *ep, const struct event *event)
 	spin->is_ongoing = field(event, F_ongoing);
 	spin->is_unresolved = !field(event, F_op);
 	spin->is_first_contact = kind != OP_RECV && is_before_handshake(peer, spin->span.begin) &&
-				 peer->posts <= OPS_BEFORE_HANDSHAKE_MAX &&
+				 peer->sends.op_count <= OPS_BEFORE_HANDSHAKE_MAX &&
 				 !ep->endpoint->is_direct;
 	if (!spin->is_ongoing)
 		end_spin(ep, spin);
 }
 
-static void take_refusal(struct ep_state *ep, const struct event *event)
+void incidents_refused(struct ep_state *ep, const struct event *event)
 {
 	struct incident refusal =
 		new_incident(ep, lookup_av_peer(ep, event, field(event, F_peer)), INCIDENT_REFUSED);
@@ -69,7 +73,7 @@ static void take_refusal(struct ep_state *ep, const struct event *event)
 	emit_in_range(ep->replay, &refusal);
 }
 
-static void take_peeks(struct ep_state *ep, const struct event *event)
+void incidents_peeks(struct ep_state *ep, const struct event *event)
 {
 	struct incident peeks =
 		new_incident(ep, lookup_av_peer(ep, event, field(event, F_peer)), INCIDENT_PEEKS);
@@ -89,37 +93,55 @@ static void take_peeks(struct ep_state *ep, const struct event *event)
 	peeks.span = span;
 	peeks.count = field(event, F_calls);
 	peeks.is_ongoing = field(event, F_ongoing);
-	/* It may have begun long before the range of time that was asked for. */
-	if (emitter_in_range(&ep->replay->emitter, ep->replay->now))
+	/* The loop may have begun long before the user's range, so the event's time decides. */
+	if (now_is_in_range(ep->replay))
 		emit_incident(&ep->replay->emitter, &peeks);
-}
-
-void incidents_of_op(struct ep_state *ep, const struct event *event)
-{
-	if (event->binding->kind == EV_BUSY)
-		take_spin(ep, event);
-	else if (event->binding->kind == EV_PEEKS)
-		take_peeks(ep, event);
-	else if (event->binding->kind == EV_REFUSED)
-		take_refusal(ep, event);
 }
 
 static void end_rnr(struct peer_state *peer, bool is_unresolved)
 {
 	struct incident rnr = new_incident(peer->ep, peer, INCIDENT_RNR);
 
-	rnr.span.begin = peer->rnr_span.begin;
-	rnr.span.end = is_unresolved ? peer->rnr_span.end : rnr.span.end;
-	rnr.count = peer->rnr_count;
+	rnr.span.begin = peer->incidents.rnr_span.begin;
+	if (is_unresolved)
+		rnr.span.end = peer->incidents.rnr_span.end;
+	rnr.count = peer->incidents.rnr_count;
 	rnr.is_unresolved = is_unresolved;
 	rnr.is_first_contact = is_before_handshake(peer, rnr.span.begin);
-	if (peer->rnr_count)
+	if (rnr.count)
 		emit_in_range(peer->ep->replay, &rnr);
-	peer->rnr_count = 0;
+	peer->incidents.rnr_count = 0;
 }
 
-static void take_failure(struct ep_state *ep, const struct event *event)
+/* A run of RNR errors ends when a packet that was posted during the run completes without RNR. */
+void incidents_packet_posted(struct peer_state *peer, const struct event *event)
 {
+	struct ep_state *ep = peer->ep;
+
+	if (peer->incidents.rnr_count)
+		hash_table_put(&ep->replay->incidents.rnr_retries, ep->id, field(event, F_wr),
+			       peer);
+}
+
+/* For a packet's completion. Returns its peer if it was posted during a run of RNR, or NULL. */
+static struct peer_state *remove_retry(struct ep_state *ep, const struct event *event)
+{
+	struct hash_table *retries = &ep->replay->incidents.rnr_retries;
+
+	return retries->count ? hash_table_remove(retries, ep->id, field(event, F_wr)) : NULL;
+}
+
+void incidents_packet_done(struct ep_state *ep, const struct event *event)
+{
+	struct peer_state *retried = remove_retry(ep, event);
+
+	if (retried)
+		end_rnr(retried, false);
+}
+
+void incidents_packet_failed(struct ep_state *ep, const struct event *event)
+{
+	struct peer_state *retried = remove_retry(ep, event);
 	struct peer_state *peer =
 		field(event, F_kind) == OP_RECV ? NULL : lookup_packet_peer(ep, event);
 	struct incident failure = new_incident(ep, peer, INCIDENT_PACKET_FAILED);
@@ -129,30 +151,19 @@ static void take_failure(struct ep_state *ep, const struct event *event)
 	failure.vendor = field(event, F_vendor);
 	if (failure.vendor != VENDOR_RNR) {
 		emit_in_range(ep->replay, &failure);
+		if (retried)
+			end_rnr(retried, false);
 	} else if (peer) {
-		if (!peer->rnr_count++)
-			peer->rnr_span.begin = ep->replay->now;
-		peer->rnr_span.end = ep->replay->now;
+		if (!peer->incidents.rnr_count++)
+			peer->incidents.rnr_span.begin = ep->replay->now;
+		peer->incidents.rnr_span.end = ep->replay->now;
 	}
 }
 
-/* A receiver is ready again once a packet that was posted after its refusal has got through. */
-void incidents_of_packet(struct ep_state *ep, const struct event *event, struct peer_state *peer)
+void incidents_packet_received(struct peer_state *peer, const struct event *event)
 {
-	struct hash_table *retries = &ep->replay->retries;
-	enum event_kind kind = event->binding->kind;
-
-	if (kind == EV_POST && peer && peer->rnr_count)
-		hash_table_put(retries, ep->id, field(event, F_wr), peer);
-	if (kind == EV_ARRIVAL && peer && field(event, F_type) == PACKET_HANDSHAKE)
-		peer->handshake_time = peer->handshake_time ?: ep->replay->now;
-	if (kind != EV_DONE && kind != EV_FAILURE)
-		return;
-	peer = retries->count ? hash_table_remove(retries, ep->id, field(event, F_wr)) : NULL;
-	if (kind == EV_FAILURE)
-		take_failure(ep, event);
-	if (peer && (kind == EV_DONE || field(event, F_vendor) != VENDOR_RNR))
-		end_rnr(peer, false);
+	if (field(event, F_type) == PACKET_HANDSHAKE && !peer->incidents.handshake_time)
+		peer->incidents.handshake_time = peer->ep->replay->now;
 }
 
 void incidents_device_mr(struct host_replay *replay, const struct event *event)
@@ -172,26 +183,30 @@ void incidents_device_mr(struct host_replay *replay, const struct event *event)
 
 static void emit_if_not_posted(const struct pending_op *send)
 {
-	struct incident held = new_incident(send->ep, send->peer, INCIDENT_NOT_POSTED);
+	struct incident not_posted = new_incident(send->ep, send->peer, INCIDENT_NOT_POSTED);
 
-	held.span.begin = held.span.end = send->op.begin;
-	held.address = send->op.number;
-	held.bytes = send->op.bytes;
-	if (!send->is_emitted && send->ep->lost_at < send->returned)
-		emit_in_range(send->ep->replay, &held);
+	not_posted.span.begin = not_posted.span.end = send->op.begin;
+	not_posted.address = send->op.number;
+	not_posted.bytes = send->op.bytes;
+	if (!send->tx.is_emitted && send->ep->lost_at < send->returned)
+		emit_in_range(send->ep->replay, &not_posted);
 }
 
-void incidents_flush(struct ep_state *ep, bool has_all_events)
+static void flush_spin(struct ep_state *ep, struct incident *spin, bool is_final)
+{
+	spin->is_ongoing = spin->is_unresolved = is_final;
+	end_spin(ep, spin);
+}
+
+void incidents_flush(struct ep_state *ep, bool is_final)
 {
 	struct peer_state *peer;
 
-	for (struct incident *spin = ep->spins; spin < ep->spins + 2; spin++) {
-		spin->is_ongoing = spin->is_unresolved = has_all_events;
-		end_spin(ep, spin);
-	}
+	flush_spin(ep, &ep->incidents.tx_spin, is_final);
+	flush_spin(ep, &ep->incidents.rx_spin, is_final);
 	SLIST_FOREACH(peer, &ep->peers, link) {
-		end_rnr(peer, has_all_events);
-		if (has_all_events && peer->send_count)
-			emit_if_not_posted(TAILQ_LAST(&peer->sends, pending_list));
+		end_rnr(peer, is_final);
+		if (is_final && peer->sends.queue_len)
+			emit_if_not_posted(TAILQ_LAST(&peer->sends.queue, send_list));
 	}
 }

@@ -3,8 +3,9 @@
 
 #include "config.h"
 
+#include "model/fabric/lookup.h"
+
 #include "model/topology/peers.h"
-#include "model/fabric/replay.h"
 
 #define UNKNOWN_AH 0xffff
 
@@ -31,12 +32,17 @@ static const struct endpoint *placeholder_endpoint(struct host_replay *replay, u
 	return endpoint;
 }
 
+struct span *lookup_poll_gap(const struct host_replay *replay, uint32_t domain)
+{
+	return hash_table_get(&replay->lookup.poll_gaps, domain, 0);
+}
+
 static const struct span *poll_gap_of(struct host_replay *replay, uint32_t domain)
 {
-	struct span *gap = hash_table_get(&replay->things, thing_key(THING_GAP, domain), 0) ?:
-				   arena_new(&replay->arena, struct span);
+	struct span *gap =
+		lookup_poll_gap(replay, domain) ?: arena_new(&replay->arena, struct span);
 
-	hash_table_put(&replay->things, thing_key(THING_GAP, domain), 0, gap);
+	hash_table_put(&replay->lookup.poll_gaps, domain, 0, gap);
 	return gap;
 }
 
@@ -50,38 +56,42 @@ static struct ep_state *open_ep(struct host_replay *replay, uint32_t id, const s
 	ep->replay = replay;
 	ep->id = id;
 	ep->endpoint = endpoint ?: placeholder_endpoint(replay, id, event);
-	ep->gap = poll_gap_of(replay, ep->endpoint->domain->id);
+	ep->poll_gap = poll_gap_of(replay, ep->endpoint->domain->id);
 	ep->activity = activity_of(replay, process_of(ep->endpoint));
-	ep->latest_event = ep->lost_at = ep->latest_end = ep->idle = ep->forgot_arrivals = NO_TIME;
-	ep->op_after_loss = 1;
-	TAILQ_INIT(&ep->receives);
-	TAILQ_INIT(&ep->open_to_all);
-	for (int i = 0; i < 2; i++) {
-		STAILQ_INIT(&ep->headerless[i].list);
-		ep->headerless[i].trusted = true;
-	}
-	hash_table_put(&replay->things, thing_key(THING_PORT, id), 0, ep);
-	ep->next_user =
-		hash_table_put(&replay->things, thing_key(THING_USERS, ep->endpoint->av), 0, ep);
+	ep->lost_at = ep->arrivals_lost_at = NO_TIME;
+	ep_sequence_init(&ep->sequence);
+	ep_ops_init(&ep->ops);
+	ep_recvs_init(&ep->recvs);
+	ep_headerless_init(&ep->headerless);
+	hash_table_put(&replay->lookup.eps, id, 0, ep);
+	ep->lookup.next_on_av = hash_table_put(&replay->lookup.eps_by_av, ep->endpoint->av, 0, ep);
 	*arena_push(&replay->arena, replay->eps, replay->ep_count) = ep;
 	ep->first_on_cq = first && first != endpoint ? lookup_ep(replay, first->id, event) : ep;
 	return ep;
 }
 
+struct ep_state *lookup_existing_ep(const struct host_replay *replay, uint32_t id)
+{
+	return hash_table_get(&replay->lookup.eps, id, 0);
+}
+
 struct ep_state *lookup_ep_uncached(struct host_replay *replay, uint32_t id,
 				    const struct event *event)
 {
-	return hash_table_get(&replay->things, thing_key(THING_PORT, id), 0) ?:
-		       open_ep(replay, id, event);
+	return lookup_existing_ep(replay, id) ?: open_ep(replay, id, event);
+}
+
+struct ep_state *lookup_first_on_av(const struct host_replay *replay, uint32_t av)
+{
+	return hash_table_get(&replay->lookup.eps_by_av, av, 0);
 }
 
 static struct peer_state *peer_by_number(struct ep_state *ep, uint32_t number)
 {
 	struct host_replay *replay = ep->replay;
-	uint64_t key = thing_key(THING_CHANNEL, ep->id);
-	struct peer_state *peer = hash_table_get(&replay->things, key, number);
+	struct peer_state *peer = hash_table_get(&replay->lookup.peers, ep->id, number);
 
-	if (peer || number == PEER_UNSPEC || ep->endpoint->number == PEER_UNSPEC)
+	if (peer || number == PEER_UNSPEC || !ep_is_known(ep))
 		return peer;
 	peer = arena_new(&replay->arena, struct peer_state);
 	ep->activity->peers++;
@@ -89,75 +99,58 @@ static struct peer_state *peer_by_number(struct ep_state *ep, uint32_t number)
 	peer->number = number;
 	peer->endpoint = job_endpoint(replay->job, number);
 	peer->may_use_shm = may_use_shm(ep->endpoint, peer->endpoint);
-	peer->anchored = ep->lost_at == NO_TIME;
-	peer->expects = ep->forgot_arrivals == NO_TIME;
-	peer->unsure = !peer->expects || !ep->endpoint->traced_from_start;
-	TAILQ_INIT(&peer->sends);
-	TAILQ_INIT(&peer->receives);
+	peer_sends_init(&peer->sends, ep->lost_at != NO_TIME);
+	peer_recvs_init(&peer->recvs);
+	peer_reorder_init(&peer->reorder, ep->arrivals_lost_at != NO_TIME,
+			  ep->endpoint->traced_from_start);
 	SLIST_INSERT_HEAD(&ep->peers, peer, link);
-	hash_table_put(&replay->things, key, number, peer);
+	hash_table_put(&replay->lookup.peers, ep->id, number, peer);
 	return peer;
 }
 
-static struct peer_cache *cache_entry(struct ep_state *ep, struct peer_cache **latest,
-				      enum thing kind, uint64_t key)
+/* Returns the key's entry, and remembers it in `*last`. A new entry has expired already. */
+static struct peer_cache *cache_entry(struct ep_state *ep, struct hash_table *cache,
+				      struct peer_cache **last, uint64_t key)
 {
-	struct host_replay *replay = ep->replay;
-
-	if (*latest && (*latest)->key == key)
-		return *latest;
-	*latest = hash_table_get(&replay->things, thing_key(kind, ep->id), key);
-	if (!*latest) {
-		*latest = arena_new(&replay->arena, struct peer_cache);
-		**latest = (struct peer_cache){ key, INT64_MIN, NULL };
-		hash_table_put(&replay->things, thing_key(kind, ep->id), key, *latest);
+	if (*last && (*last)->key == key)
+		return *last;
+	*last = hash_table_get(cache, ep->id, key);
+	if (!*last) {
+		*last = arena_new(&ep->replay->arena, struct peer_cache);
+		**last = (struct peer_cache){ key, INT64_MIN, NULL };
+		hash_table_put(cache, ep->id, key, *last);
 	}
-	return *latest;
+	return *last;
 }
 
 struct peer_state *lookup_av_peer(struct ep_state *ep, const struct event *event, uint32_t address)
 {
-	struct peer_cache *cached =
-		address == PEER_UNSPEC ?
-			NULL :
-			cache_entry(ep, &ep->by_address, THING_ADDRESS_WAY, address);
+	struct host_replay *replay = ep->replay;
 	const struct id_binding *id_binding;
+	struct peer_cache *cached;
 
-	if (!cached || event->raw->time < cached->until)
-		return cached ? cached->peer : NULL;
+	if (address == PEER_UNSPEC)
+		return NULL;
+	cached = cache_entry(ep, &replay->lookup.address_cache, &ep->lookup.last_address, address);
+	if (event->raw->time < cached->until)
+		return cached->peer;
 	cached->until = INT64_MAX;
-	id_binding = id_binding_at(
-		host_object(ep->replay->host, OBJECT_ADDRESS, ep->endpoint->av, address),
-		event->raw->time, &cached->until);
-	/* Until the survey has found out, a classic trace's peers are strangers that their
-	 * addresses name. */
-	cached->peer = peer_by_number(ep, id_binding		       ? id_binding->peer :
-					  ep->replay->job->is_upstream ? PEER_UNTRACED | address :
-									 PEER_UNSPEC);
+	id_binding =
+		id_binding_at(host_object(replay->host, OBJECT_ADDRESS, ep->endpoint->av, address),
+			      event->raw->time, &cached->until);
+	/*
+	 * libfabric's own events do not say whom an address stands for. Until infer_peers() has
+	 * found that out, each address counts as an untraced peer of its own.
+	 */
+	cached->peer = peer_by_number(ep, id_binding		   ? id_binding->peer :
+					  replay->job->is_upstream ? PEER_UNTRACED | address :
+								     PEER_UNSPEC);
 	return cached->peer;
-}
-
-/* The provider forgets the peer, and with it both counts of msg_id. */
-void ports_remove_address(struct host_replay *replay, const struct event *event)
-{
-	struct ep_state *ep =
-		hash_table_get(&replay->things, thing_key(THING_USERS, field(event, F_table)), 0);
-
-	for (; ep; ep = ep->next_user) {
-		struct peer_state *peer = lookup_av_peer(ep, event, field(event, F_peer));
-
-		if (peer) {
-			sends_flush(peer);
-			peer->base = -peer->ordinals;
-			peer->anchored = true;
-			reorder_restart(peer);
-		}
-	}
 }
 
 static struct peer_cache *qp_cache_entry(struct ep_state *ep, const struct event *event)
 {
-	return cache_entry(ep, &ep->by_packet, THING_PACKET_WAY,
+	return cache_entry(ep, &ep->replay->lookup.qp_cache, &ep->lookup.last_qp,
 			   field(event, F_card) << 32 | field(event, F_ah) << 16 |
 				   field(event, F_peer_qpn));
 }
@@ -165,32 +158,42 @@ static struct peer_cache *qp_cache_entry(struct ep_state *ep, const struct event
 /* Returns 0 if the setup lacks the handle. */
 static uint64_t gid_of_ah(const struct ep_state *ep, const struct event *event, int64_t *until)
 {
-	const struct id_binding *handle = id_binding_at(
+	const struct id_binding *ah = id_binding_at(
 		host_object(ep->replay->host, OBJECT_AH, process_id(process_of(ep->endpoint)),
 			    field(event, F_card) << 16 | field(event, F_ah)),
 		event->raw->time, until);
 
-	return handle ? handle->value : 0;
+	return ah ? ah->value : 0;
+}
+
+void lookup_set_source(struct ep_state *ep, const struct event *event)
+{
+	ep->lookup.source.gid = gid_of_event(event);
+	ep->lookup.source.qkey = field(event, F_qkey);
+	ep->lookup.source.seq = field(event, F_seq);
 }
 
 struct peer_state *lookup_packet_peer(struct ep_state *ep, const struct event *event)
 {
-	bool is_named = ep->source_gid && ep->source_seq + 1 == (uint32_t)field(event, F_seq);
+	const struct ep_lookup *lookup = &ep->lookup;
+	bool has_source =
+		lookup->source.gid && lookup->source.seq + 1 == (uint32_t)field(event, F_seq);
 	struct peer_cache *cached = qp_cache_entry(ep, event);
 	int64_t until = INT64_MAX;
+	uint32_t number = PEER_UNSPEC;
 	uint64_t gid;
 
-	if (ep->endpoint->number == PEER_UNSPEC || (!is_named && event->raw->time < cached->until))
+	if (!ep_is_known(ep) || (!has_source && event->raw->time < cached->until))
 		return cached->peer;
 	gid = gid_of_ah(ep, event, &until);
-	gid = is_named ? ep->source_gid : gid;
-	cached->peer =
-		!gid ? NULL :
-		       peer_by_number(ep, peer_at_queue_pair(ep->replay->job, gid,
-							     field(event, F_peer_qpn),
-							     is_named ? ep->source_qkey : NO_KEY,
-							     event->raw->time, &until));
-	/* All senders that the NIC does not know have one handle. */
+	if (has_source)
+		gid = lookup->source.gid;
+	if (gid)
+		number = peer_at_queue_pair(ep->replay->job, gid, field(event, F_peer_qpn),
+					    has_source ? lookup->source.qkey : NO_KEY,
+					    event->raw->time, &until);
+	cached->peer = peer_by_number(ep, number);
+	/* Many senders share UNKNOWN_AH, so that answer holds for this packet only. */
 	cached->until = field(event, F_ah) == UNKNOWN_AH ? INT64_MIN : until;
 	return cached->peer;
 }
@@ -203,4 +206,16 @@ void lookup_confirm_peer(struct peer_state *peer, const struct event *event)
 		return;
 	*cached = (struct peer_cache){ cached->key, INT64_MAX, peer };
 	gid_of_ah(peer->ep, event, &cached->until);
+}
+
+void lookup_free(struct host_replay *replay)
+{
+	struct host_lookup *lookup = &replay->lookup;
+
+	hash_table_free(&lookup->eps, NULL);
+	hash_table_free(&lookup->eps_by_av, NULL);
+	hash_table_free(&lookup->peers, NULL);
+	hash_table_free(&lookup->address_cache, NULL);
+	hash_table_free(&lookup->qp_cache, NULL);
+	hash_table_free(&lookup->poll_gaps, NULL);
 }

@@ -7,19 +7,29 @@
 
 #include "config.h"
 
-#include "model/fabric/replay.h"
+#include "model/fabric/races.h"
 
-/* Tags that share a slot share its verdict. */
+#include "model/runtime/runtimes.h"
+
+/* If tags share a slot, a race on one of them counts for all. */
 #define SLOTS 512
 
+struct last_call {
+	/* From key_of(). */
+	uint64_t key;
+	int64_t returned;
+	int32_t tid;
+	/* There has been a call. */
+	bool is_set;
+	/* At some time, two successive calls with one key were from two threads, or overlapped. */
+	bool has_race;
+};
+
 struct races {
-	struct last_call {
-		uint64_t key;
-		int64_t returned;
-		int32_t tid;
-		bool is_set, has_race;
-	} by_tag[SLOTS], any_recv;
-	/* Some receive takes many tags, and so competes with all. */
+	struct last_call by_tag[SLOTS];
+	/* The latest receive, whatever its tag. */
+	struct last_call any_recv;
+	/* Some receive has accepted many tags, so receives with different tags compete too. */
 	bool has_wildcard;
 };
 
@@ -30,9 +40,10 @@ static uint64_t protocol_bits(const struct pending_op *pending)
 
 static uint64_t key_of(const struct pending_op *pending)
 {
-	return hash_mix(pending->op.kind == OP_RECV ? PEER_UNSPEC : pending->peer->number,
-			(pending->op.kind == OP_RECV ? pending->tag : pending->op.tag) &
-				~protocol_bits(pending));
+	bool is_recv = pending->op.kind == OP_RECV;
+
+	return hash_mix(is_recv ? PEER_UNSPEC : pending->peer->number,
+			(is_recv ? pending->rx.tag : pending->op.tag) & ~protocol_bits(pending));
 }
 
 static void update(struct last_call *last, uint64_t key, const struct pending_op *pending)
@@ -62,7 +73,7 @@ void races_record(const struct pending_op *pending)
 		return;
 	if (!ep->races) {
 		ep->races = arena_new(&ep->replay->arena, struct races);
-		TAILQ_FOREACH(earlier, &ep->receives, far)
+		TAILQ_FOREACH(earlier, &ep->recvs.queue, rx.queue_link)
 			record_call(ep->races, earlier);
 	}
 	record_call(ep->races, pending);

@@ -5,8 +5,12 @@
 
 #include "config.h"
 
+#include "model/fabric/regions.h"
+
+#include <stdlib.h>
+
+#include "model/fabric/times.h"
 #include "model/topology/objects.h"
-#include "model/fabric/replay.h"
 
 static void emit_in_range(const struct host_replay *replay, const struct region *region)
 {
@@ -15,12 +19,10 @@ static void emit_in_range(const struct host_replay *replay, const struct region 
 		emit_region(&replay->emitter, region);
 }
 
-static void on_region(void *state, const struct event *event)
+/* `begin` and `duration` are those of the event's call, which registers or closes the region. */
+static struct region read_region(const struct host_replay *replay, const struct event *event)
 {
-	struct host_replay *replay = state;
-	uint64_t key = field(event, F_domain);
-	struct region *kept = hash_table_remove(&replay->regions, key, field(event, F_region));
-	struct region region = {
+	return (struct region){
 		.domain = host_object(replay->host, OBJECT_DOMAIN, field(event, F_domain), 0),
 		.number = field(event, F_region),
 		.address = field(event, F_addr),
@@ -32,24 +34,42 @@ static void on_region(void *state, const struct event *event)
 		.closed = NO_TIME,
 		.memory = field(event, F_memory),
 	};
+}
 
-	if (region.domain && event->binding->kind == EV_REGION) {
-		kept = memory_resize(kept, 1, sizeof(*kept));
-		*kept = region;
-		hash_table_put(&replay->regions, key, region.number, kept);
-		return;
-	}
+/* Returns NULL if the region is not known to be open. The caller frees the result. */
+static struct region *remove_open_region(struct host_replay *replay, const struct event *event)
+{
+	return hash_table_remove(&replay->regions, field(event, F_domain), field(event, F_region));
+}
+
+static void on_region(void *state, const struct event *event)
+{
+	struct host_replay *replay = state;
+	struct region region = read_region(replay, event);
+
+	free(remove_open_region(replay, event));
+	if (region.domain)
+		hash_table_put(&replay->regions, field(event, F_domain), region.number,
+			       memory_copy(&region, sizeof(region)));
+}
+
+static void on_region_closed(void *state, const struct event *event)
+{
+	struct host_replay *replay = state;
+	struct region region = read_region(replay, event);
+	struct region *opened = remove_open_region(replay, event);
+
 	region.closed = region.begin;
-	region.begin = kept ? kept->begin : NO_TIME;
-	region.duration = kept ? kept->duration : NO_TIME;
+	region.begin = opened ? opened->begin : NO_TIME;
+	region.duration = opened ? opened->duration : NO_TIME;
 	if (region.domain)
 		emit_in_range(replay, &region);
-	free(kept);
+	free(opened);
 }
 
 static const struct event_rule rules[] = {
-	{ "efa:setup_region", on_region, .kind = EV_REGION },
-	{ "efa:setup_region_closed", on_region, .kind = EV_REGION_CLOSED },
+	{ "efa:setup_region", .handle = on_region },
+	{ "efa:setup_region_closed", .handle = on_region_closed },
 	{ 0 },
 };
 

@@ -6,20 +6,17 @@
 
 #include "config.h"
 
-#include "model/fabric/replay.h"
+#include "model/fabric/reorder.h"
 
-/* Beyond the provider's window. A msg_id that is missing for so long will not come. */
-#define HELD_MAX 65536
-/* The same, where it may have come while events were being lost. */
-#define HELD_UNSURE_MAX 256
-#define HEADERLESS_MAX 65536
+#include <stdlib.h>
 
-struct headerless_packet {
-	STAILQ_ENTRY(headerless_packet) link;
-	struct peer_state *peer;
-	struct arrival arrival;
-	uint32_t len, data;
-};
+#include "model/fabric/match_output.h"
+#include "model/fabric/times.h"
+
+/* More than the provider's window. A msg_id this far ahead shows that the count has been lost. */
+#define AHEAD_MAX 65536
+/* The most packets that wait for a msg_id whose event may be missing from the trace. */
+#define HELD_AFTER_LOSS_MAX 256
 
 struct req_packet {
 	struct arrival arrival;
@@ -28,9 +25,14 @@ struct req_packet {
 	uint8_t type;
 };
 
-static uint64_t held_key(const struct peer_state *peer)
+static struct hash_table *held_table(const struct peer_state *peer)
 {
-	return thing_key(THING_HELD, peer->ep->id);
+	return &peer->ep->replay->reorder.held;
+}
+
+static bool is_held(const struct peer_state *peer, uint32_t msg_id)
+{
+	return hash_table_get(held_table(peer), peer->ep->id, peer_key(peer, msg_id));
 }
 
 static struct match_event *add_request_event(struct peer_state *peer, enum match_kind kind,
@@ -45,64 +47,70 @@ static struct match_event *add_request_event(struct peer_state *peer, enum match
 	match_event->msg_id = request->msg_id;
 	match_event->tag = request->tag;
 	match_event->packet_time = request->arrival.time;
-	match_event->gap_begin = request->arrival.gap_begin;
-	match_event->gap_end = request->arrival.gap_end;
+	match_event->gap_begin = request->arrival.poll_gap.begin;
+	match_event->gap_end = request->arrival.poll_gap.end;
 	return match_event;
 }
 
-/* Atomics only use up IDs. */
+static void emit_loss(struct peer_state *peer)
+{
+	match_event_add(peer->ep->replay, MATCH_RX_LOSS, peer->ep->endpoint->number, peer->number);
+}
+
+/* An atomic uses up a msg_id, but is not a message. */
 static void deliver(struct peer_state *peer, const struct req_packet *request)
 {
 	if (packet_types[request->type].kind == OP_SEND)
 		add_request_event(peer, MATCH_ARRIVAL, request);
-	peer->expected = request->msg_id + 1;
+	peer->reorder.expected = request->msg_id + 1;
 }
 
-/* With `all`, goes past the IDs that are missing. None that is held is beyond HELD_MAX. */
-static void deliver_held(struct peer_state *peer, bool all)
+/* Delivers the held packets that are due. With `skip_missing`, delivers all of them. */
+static void deliver_held(struct peer_state *peer, bool skip_missing)
 {
-	struct host_replay *replay = peer->ep->replay;
+	struct peer_reorder *reorder = &peer->reorder;
 
-	while (peer->held) {
-		struct req_packet *request = hash_table_remove(&replay->passing, held_key(peer),
-							       peer_key(peer, peer->expected));
+	while (reorder->held_count) {
+		struct req_packet *request = hash_table_remove(held_table(peer), peer->ep->id,
+							       peer_key(peer, reorder->expected));
 
-		if (!request && !all)
-			break;
 		if (request) {
 			deliver(peer, request);
-			peer->held--;
+			reorder->held_count--;
 			free(request);
+		} else if (skip_missing) {
+			emit_loss(peer);
+			/* This takes fewer than AHEAD_MAX steps. */
+			while (!is_held(peer, reorder->expected))
+				reorder->expected++;
 		} else {
-			match_event_add(replay, MATCH_RX_LOSS, peer->ep->endpoint->number,
-					peer->number);
-			while (!hash_table_get(&replay->passing, held_key(peer),
-					       peer_key(peer, peer->expected)))
-				peer->expected++;
+			break;
 		}
 	}
-	peer->held_since = replay->now;
+	reorder->held_since = peer->ep->replay->now;
 }
 
 static void hold(struct peer_state *peer, const struct req_packet *request)
 {
-	struct host_replay *replay = peer->ep->replay;
-	uint64_t key = peer_key(peer, request->msg_id);
+	struct peer_reorder *reorder = &peer->reorder;
+	int64_t now = peer->ep->replay->now;
 
-	if (hash_table_get(&replay->passing, held_key(peer), key))
+	if (is_held(peer, request->msg_id))
 		return;
-	hash_table_put(&replay->passing, held_key(peer), key,
+	hash_table_put(held_table(peer), peer->ep->id, peer_key(peer, request->msg_id),
 		       memory_copy(request, sizeof(*request)));
-	if (!peer->held++)
-		peer->held_since = replay->now;
-	if (peer->unsure &&
-	    (peer->held > HELD_UNSURE_MAX || replay->now - peer->held_since > DELIVERY_MAX_NS))
+	if (!reorder->held_count++)
+		reorder->held_since = now;
+	if (reorder->may_lack_packets && (reorder->held_count > HELD_AFTER_LOSS_MAX ||
+					  now - reorder->held_since > DELIVERY_MAX_NS))
 		deliver_held(peer, true);
 }
 
 static void reorder_request(struct peer_state *peer, const struct req_packet *request)
 {
-	int32_t ahead = peer->expects ? (int32_t)(request->msg_id - peer->expected) : 0;
+	struct peer_reorder *reorder = &peer->reorder;
+	int32_t ahead =
+		reorder->knows_expected ? (int32_t)(request->msg_id - reorder->expected) : 0;
 	enum protocol protocol = packet_types[request->type].protocol;
 
 	/* These have several request packets, and a long read can fall back on CTS under its own
@@ -112,131 +120,62 @@ static void reorder_request(struct peer_state *peer, const struct req_packet *re
 		add_request_event(peer, MATCH_FURTHER_PACKET, request);
 		return;
 	}
-	if (ahead > 0 && ahead < HELD_MAX) {
+	if (ahead > 0 && ahead < AHEAD_MAX) {
 		hold(peer, request);
 		return;
 	}
 	/* A peer that the provider has forgotten unseen counts from 0. */
 	if (ahead) {
 		deliver_held(peer, true);
-		if (request->msg_id || peer->unsure)
-			match_event_add(peer->ep->replay, MATCH_RX_LOSS, peer->ep->endpoint->number,
-					peer->number);
+		if (request->msg_id || reorder->may_lack_packets)
+			emit_loss(peer);
 		if (ahead < 0 && request->msg_id)
 			return;
 	}
-	peer->expects = true;
+	reorder->knows_expected = true;
 	deliver(peer, request);
-	if (peer->held)
+	if (reorder->held_count)
 		deliver_held(peer, false);
 }
 
-static void drop_first(struct headerless_queue *queue)
+static void emit_emulated_write(struct peer_state *peer, const struct req_packet *request,
+				const struct event *event)
 {
-	struct headerless_packet *packet = STAILQ_FIRST(&queue->list);
+	struct match_event *match_event = add_request_event(peer, MATCH_ARRIVAL, request);
 
-	STAILQ_REMOVE_HEAD(&queue->list, link);
-	queue->count--;
-	free(packet);
+	match_event->dst = peer->ep->first_on_cq->endpoint->number;
+	match_event->traffic = TRAFFIC_WRITE;
+	match_event->packet_len = field(event, F_len);
+	match_event->msg_id = field_or_none(event, F_send_id);
 }
 
-static void lose_sync(struct headerless_queue *queue)
+void reorder_packet(struct peer_state *peer, const struct event *event)
 {
-	while (queue->count)
-		drop_first(queue);
-	queue->trusted = false;
-}
-
-static void take_bare(struct headerless_queue *queue, struct headerless_packet packet)
-{
-	struct headerless_packet *kept = memory_resize(NULL, 1, sizeof(*kept));
-
-	if (queue->count == HEADERLESS_MAX)
-		lose_sync(queue);
-	*kept = packet;
-	STAILQ_INSERT_TAIL(&queue->list, kept, link);
-	queue->count++;
-}
-
-struct peer_state *arriving_packet(struct ep_state *ep, const struct event *event)
-{
-	struct peer_state *peer = lookup_packet_peer(ep, event);
-	struct req_packet request = { { ep->replay->now, ep->gap->begin, ep->gap->end },
-				      field(event, F_tag),
-				      field(event, F_msg_id),
-				      field(event, F_type) };
+	struct req_packet request = { arrival_now(peer->ep), field(event, F_tag),
+				      field(event, F_msg_id), field(event, F_type) };
 	const struct packet_type *type = &packet_types[request.type];
-	bool is_write = event->binding->detail == OP_WRITE;
 
-	if (!request.type) {
-		take_bare(&(is_write ? ep->first_on_cq : ep)->headerless[is_write],
-			  (struct headerless_packet){ .peer = peer,
-						      request.arrival,
-						      field(event, F_len),
-						      field(event, F_data) });
-	} else if (!peer) {
-		if (type->kind == OP_SEND)
-			ep_lost(ep, false, true);
-	} else if (peer->endpoint && !peer->endpoint->has_headers) {
-		/* Its sends have no msg_id to join by. */
-		return peer;
-	} else if (type->kind == OP_WRITE) {
-		struct match_event *match_event = add_request_event(peer, MATCH_ARRIVAL, &request);
-
-		match_event->dst = ep->first_on_cq->endpoint->number;
-		match_event->traffic = TRAFFIC_WRITE;
-		match_event->packet_len = field(event, F_len);
-		match_event->msg_id = field_or_none(event, F_send_id);
-	} else if (type->kind == OP_SEND || type->kind == OP_ATOMIC) {
+	/* The trace lacks the sender's headers, so its sends have no msg_id to match this one. */
+	if (peer->endpoint && !peer->endpoint->has_headers)
+		return;
+	if (type->kind == OP_WRITE)
+		emit_emulated_write(peer, &request, event);
+	else if (type->kind == OP_SEND || type->kind == OP_ATOMIC)
 		reorder_request(peer, &request);
-	}
-	if (peer && type->name)
+	if (type->name)
 		peer->uses_nic = true;
-	return peer;
 }
 
-struct peer_state *headerless_take(struct ep_state *ep, const struct completion *completion,
-				   int64_t idle, struct arrival *arrival)
+void reorder_flush(struct peer_state *peer)
 {
-	struct headerless_queue *queue = &ep->headerless[completion->remote_write];
-	const struct headerless_packet *packet;
-	struct peer_state *peer;
-
-	while (queue->count && STAILQ_FIRST(&queue->list)->arrival.time < idle)
-		drop_first(queue);
-	queue->trusted |= idle > ep->forgot_arrivals;
-	packet = STAILQ_FIRST(&queue->list);
-	if (!packet)
-		return NULL;
-	if ((completion->len != NO_SIZE && !completion->status && completion->len != packet->len) ||
-	    (completion->remote_write && (uint32_t)completion->data != packet->data)) {
-		lose_sync(queue);
-		return NULL;
-	}
-	peer = queue->trusted ? packet->peer : NULL;
-	if (peer)
-		*arrival = packet->arrival;
-	drop_first(queue);
-	return peer;
+	deliver_held(peer, true);
+	peer->reorder.knows_expected = false;
+	peer->reorder.may_lack_packets = true;
 }
 
 void reorder_restart(struct peer_state *peer)
 {
 	deliver_held(peer, true);
-	peer->expected = 0;
-	peer->expects = true;
-}
-
-void loss_of_arrivals(struct ep_state *ep)
-{
-	struct peer_state *peer;
-
-	SLIST_FOREACH(peer, &ep->peers, link) {
-		deliver_held(peer, true);
-		peer->expects = false;
-		peer->unsure = true;
-	}
-	lose_sync(&ep->headerless[0]);
-	lose_sync(&ep->headerless[1]);
-	ep->forgot_arrivals = ep->replay->now;
+	peer->reorder.expected = 0;
+	peer->reorder.knows_expected = true;
 }

@@ -7,18 +7,28 @@
 
 #include "config.h"
 
+#include "model/fabric/sends.h"
+
 #include <sys/param.h>
 
-#include "model/fabric/replay.h"
+#include "model/fabric/lookup.h"
+#include "model/fabric/match_output.h"
+#include "model/fabric/races.h"
+#include "model/fabric/times.h"
 
 /* libfabric queues no more for a peer that has not answered yet. */
 #define SHM_SENDS_MAX 16
 #define SENDS_MAX 65536
 
+static bool seems_to_use_shm(const struct peer_state *peer)
+{
+	return peer->may_use_shm && !peer->uses_nic;
+}
+
 static void dequeue(struct pending_op *send)
 {
-	TAILQ_REMOVE(&send->peer->sends, send, near);
-	send->peer->send_count--;
+	TAILQ_REMOVE(&send->peer->sends.queue, send, tx.link);
+	send->peer->sends.queue_len--;
 	send->is_queued = false;
 	pending_op_release(send);
 }
@@ -41,85 +51,97 @@ static struct match_event *add_sender_event(struct peer_state *peer, enum match_
 static struct match_event *emit_send(struct pending_op *send)
 {
 	const struct op *op = &send->op;
-	struct peer_state *peer = send->peer;
 	const struct endpoint *endpoint = op->endpoint;
-	struct match_event *match_event = add_sender_event(peer, MATCH_SEND, op->kind, op->number);
-	bool shm = peer->may_use_shm && !peer->uses_nic;
+	struct match_event *match_event =
+		add_sender_event(send->peer, MATCH_SEND, op->kind, op->number);
+	bool is_shm = seems_to_use_shm(send->peer);
 
 	match_event->traffic = op->kind == OP_WRITE ? TRAFFIC_WRITE : op->flags & FLAG_TAGGED;
 	match_event->tag = op->kind == OP_WRITE ? (uint32_t)send->data : op->tag;
 	match_event->data = send->data;
 	match_event->len = op->bytes;
 	match_event->flags |= (op->flags & FLAG_DATA ? MATCH_HAS_DATA : 0) |
-			      (shm ? MATCH_MAYBE_SHM : 0) |
+			      (is_shm ? MATCH_MAYBE_SHM : 0) |
 			      (endpoint->is_unordered || races_involve(send) ? MATCH_UNORDERED : 0);
-	match_event->protocol = shm		     ? PROTOCOL_SHM :
+	match_event->protocol = is_shm		     ? PROTOCOL_SHM :
 				op->kind == OP_WRITE ? PROTOCOL_WRITE :
 				endpoint->is_direct  ? PROTOCOL_DIRECT :
 						       PROTOCOL_UNKNOWN;
 	match_event->send.begin = op->begin;
-	match_event->send.pause = send->pause;
-	send->is_emitted = send->end_matters = true;
+	match_event->send.pause = send->tx.pause;
+	send->tx.is_emitted = send->tx.needs_end = true;
 	return match_event;
 }
 
-/* It will have no packet. Where the receiver goes by headers, it cannot be joined. */
-static void dequeue_without_packet(struct pending_op *send, bool failed)
+/* If the endpoint's messages are matched by their headers, such a send can only be counted. */
+static void dequeue_without_packet(struct pending_op *send, bool has_failed)
 {
-	if (!send->is_emitted && op_is_message(&send->op)) {
+	if (!send->tx.is_emitted && op_is_message(&send->op)) {
 		struct match_event *match_event = emit_send(send);
 
-		if (failed || (send->op.kind == OP_SEND && send->op.endpoint->has_headers)) {
+		if (has_failed || (send->op.kind == OP_SEND && send->op.endpoint->has_headers)) {
 			match_event->flags |= MATCH_FAILED;
-			match_event->cause = failed ? UNJOINED_FAILED :
+			match_event->cause = has_failed ? UNJOINED_FAILED :
 					     send->ep->lost_at >= send->returned ?
-						      UNJOINED_LOST :
-						      UNJOINED_UNRECEIVED;
-			send->end_matters = false;
+							  UNJOINED_LOST :
+							  UNJOINED_UNRECEIVED;
+			send->tx.needs_end = false;
 		}
 	}
 	dequeue(send);
 }
 
+static void assign_ordinal(struct pending_op *send)
+{
+	struct peer_sends *sends = &send->peer->sends;
+
+	send->tx.ordinal = sends->next_ordinal++;
+	send->tx.overlaps = send->op.begin < sends->last_returned;
+	sends->last_returned = send->returned;
+	if (send->tx.overlaps && sends->queue_len)
+		TAILQ_LAST(&sends->queue, send_list)->tx.overlaps = true;
+}
+
+/* A send that seems to use shared memory is emitted now, and again if it gets a packet. */
+static void enqueue(struct pending_op *send)
+{
+	struct peer_sends *sends = &send->peer->sends;
+	bool is_shm = seems_to_use_shm(send->peer);
+
+	if (is_shm)
+		emit_send(send);
+	TAILQ_INSERT_TAIL(&sends->queue, send, tx.link);
+	send->is_queued = true;
+	if (++sends->queue_len > (is_shm ? SHM_SENDS_MAX : SENDS_MAX))
+		dequeue_without_packet(TAILQ_FIRST(&sends->queue), false);
+}
+
 void sends_start(struct pending_op *send)
 {
-	struct peer_state *peer = send->peer;
+	struct ep_state *ep = send->ep;
 	const struct op *op = &send->op;
-	struct host_replay *replay = send->ep->replay;
-	bool shm;
 
-	if (!peer) {
+	if (!send->peer) {
 		if (op_is_message(op))
-			match_event_add(replay, MATCH_SEND, PEER_UNSPEC, op->endpoint->number)
+			match_event_add(ep->replay, MATCH_SEND, PEER_UNSPEC, op->endpoint->number)
 				->send.begin = op->begin;
 		return;
 	}
-	peer->posts++;
-	send->pause = send->ep->activity->last_pause;
+	send->peer->sends.op_count++;
+	send->tx.pause = ep->activity->last_pause;
 	if (op->kind == OP_SEND || op->kind == OP_ATOMIC) {
-		send->ordinal = peer->ordinals++;
-		send->overlaps = op->begin < peer->last_returned;
-		peer->last_returned = send->returned;
-		if (send->overlaps && peer->send_count)
-			TAILQ_LAST(&peer->sends, pending_list)->overlaps = true;
+		assign_ordinal(send);
 		races_record(send);
 	}
 	if (!op_is_message(op))
 		return;
 	if (op->flags & FLAG_TAGGED)
-		send->ep->tagged_sends |= op->flags & FLAG_DATA ? WITH_DATA : WITHOUT_DATA;
-	send->ep->sends_to_itself |= op->peer == op->endpoint;
-	if (!op->endpoint->has_packets || !op->peer || !op->peer->has_packets) {
+		ep->sends.tagged |= op->flags & FLAG_DATA ? TAGGED_WITH_DATA : TAGGED_WITHOUT_DATA;
+	ep->sends.has_loopback |= op->peer == op->endpoint;
+	if (op->endpoint->has_packets && op->peer && op->peer->has_packets)
+		enqueue(send);
+	else
 		emit_send(send);
-		return;
-	}
-	shm = peer->may_use_shm && !peer->uses_nic;
-	if (shm)
-		emit_send(send);
-	TAILQ_INSERT_TAIL(&peer->sends, send, near);
-	send->is_queued = true;
-	if (++peer->send_count > (shm ? SHM_SENDS_MAX : SENDS_MAX))
-		dequeue_without_packet(TAILQ_FIRST(&peer->sends), false);
 }
 
 /* A send to a zero-copy receiver has no msg_id. Those that waited for its handshake go in order. */
@@ -127,7 +149,7 @@ static struct pending_op *find_zero_copy_send(struct peer_state *peer, uint64_t 
 {
 	struct pending_op *send;
 
-	TAILQ_FOREACH(send, &peer->sends, near)
+	TAILQ_FOREACH(send, &peer->sends.queue, tx.link)
 		if (send->op.kind == OP_SEND && send->op.bytes == len)
 			return send;
 	return NULL;
@@ -135,24 +157,23 @@ static struct pending_op *find_zero_copy_send(struct peer_state *peer, uint64_t 
 
 /* For a packet that names no operation. */
 static struct pending_op *find_send(struct peer_state *peer, const struct event *event,
-				    const struct packet_type *type)
+				    enum op_kind wr_kind, const struct packet_type *type)
 {
-	uint32_t ordinal = field(event, F_msg_id) - peer->base;
+	uint32_t ordinal = field(event, F_msg_id) - peer->sends.msg_id_base;
 	bool is_write = type->kind == OP_WRITE || field(event, F_has_data);
 	struct pending_op *send;
 
-	if (event->binding->detail == OP_SEND && !field(event, F_type) &&
-	    peer->ep->endpoint->has_headers)
+	if (wr_kind == OP_SEND && !field(event, F_type) && peer->ep->endpoint->has_headers)
 		return find_zero_copy_send(peer, field(event, F_len));
-	if (!is_write && (type->kind != OP_SEND || !peer->anchored))
+	if (!is_write && (type->kind != OP_SEND || !peer->sends.knows_msg_ids))
 		return NULL;
-	TAILQ_FOREACH(send, &peer->sends, near) {
+	TAILQ_FOREACH(send, &peer->sends.queue, tx.link) {
 		if (send->op.kind == OP_WRITE && is_write &&
 		    (type->kind || (uint32_t)send->data == field(event, F_data)))
 			return send;
 		if (send->op.kind == OP_SEND && !is_write &&
-		    (int32_t)(send->ordinal - ordinal) >= 0)
-			return send->ordinal == ordinal && !send->overlaps ? send : NULL;
+		    (int32_t)(send->tx.ordinal - ordinal) >= 0)
+			return send->tx.ordinal == ordinal && !send->tx.overlaps ? send : NULL;
 	}
 	return NULL;
 }
@@ -160,7 +181,7 @@ static struct pending_op *find_send(struct peer_state *peer, const struct event 
 static void emit_send_with_packet(struct pending_op *send, const struct event *event,
 				  const struct packet_type *type)
 {
-	struct peer_state *peer = send->peer;
+	struct peer_sends *sends = &send->peer->sends;
 	struct match_event *match_event = emit_send(send);
 
 	match_event->packet_time = MAX(event_start_time(send->ep->replay, event), send->op.begin);
@@ -172,10 +193,11 @@ static void emit_send_with_packet(struct pending_op *send, const struct event *e
 		match_event->flags |= MATCH_HAS_MSG_ID;
 		match_event->msg_id = field(event, F_msg_id);
 		match_event->protocol = type->protocol;
-		send->end_matters = type->protocol > PROTOCOL_MEDIUM;
-		if (!peer->anchored || !send->ep->is_threaded)
-			peer->base = match_event->msg_id - send->ordinal;
-		peer->anchored = true;
+		send->tx.needs_end = type->protocol > PROTOCOL_MEDIUM;
+		/* With threads, one send's ordinal may be wrong, so a known base is kept. */
+		if (!sends->knows_msg_ids || !send->ep->is_threaded)
+			sends->msg_id_base = match_event->msg_id - send->tx.ordinal;
+		sends->knows_msg_ids = true;
 	} else {
 		match_event->flags |= MATCH_UNORDERED;
 		match_event->protocol = PROTOCOL_DIRECT;
@@ -183,7 +205,7 @@ static void emit_send_with_packet(struct pending_op *send, const struct event *e
 }
 
 struct peer_state *sends_packet_posted(struct ep_state *ep, const struct event *event,
-				       uint64_t *first_of_op)
+				       enum op_kind wr_kind, uint64_t *first_of_op)
 {
 	const struct packet_type *type = &packet_types[(uint8_t)field(event, F_type)];
 	struct pending_op *send =
@@ -194,19 +216,36 @@ struct peer_state *sends_packet_posted(struct ep_state *ep, const struct event *
 		lookup_confirm_peer(peer, event);
 	else
 		peer = lookup_packet_peer(ep, event);
-	if (!peer || event->binding->detail == OP_READ)
+	if (!peer || wr_kind == OP_READ)
 		return peer;
 	peer->uses_nic |= type->name || !ep->endpoint->has_headers;
-	if (!field(event, F_op) && peer->send_count)
-		send = find_send(peer, event, type);
+	if (!field(event, F_op) && peer->sends.queue_len)
+		send = find_send(peer, event, wr_kind, type);
 	if (send && send->is_queued && send->peer == peer && send->op.kind != OP_RECV &&
-	    (type->name ? type->kind : event->binding->detail) == send->op.kind) {
+	    (type->name ? type->kind : wr_kind) == send->op.kind) {
 		peer->uses_nic = true;
 		*first_of_op = send->op.number;
 		emit_send_with_packet(send, event, type);
 		dequeue(send);
 	}
 	return peer;
+}
+
+void sends_packet_failed(struct ep_state *ep, const struct event *event)
+{
+	struct match_event *match_event;
+	struct peer_state *peer;
+
+	/* After RNR, the provider posts the packet again. */
+	if (field(event, F_vendor) == VENDOR_RNR || field(event, F_kind) != OP_SEND ||
+	    packet_types[(uint8_t)field(event, F_type)].kind != OP_SEND)
+		return;
+	peer = lookup_packet_peer(ep, event);
+	if (!peer)
+		return;
+	match_event = add_sender_event(peer, MATCH_SEND_END, OP_SEND, 0);
+	match_event->flags |= MATCH_HAS_MSG_ID | MATCH_FAILED;
+	match_event->msg_id = field(event, F_msg_id);
 }
 
 void sends_complete(struct ep_state *ep, struct pending_op *send,
@@ -217,10 +256,13 @@ void sends_complete(struct ep_state *ep, struct pending_op *send,
 
 	if (send && send->is_queued)
 		dequeue_without_packet(send, completion->status);
-	/* An error of a send that had no completion to come leaves open which one it was. */
-	if (!send && completion->status && !peer)
-		ep_lost(ep, !ep->endpoint->has_headers, false);
-	if (!peer || (send && !send->end_matters))
+	/*
+	 * The error entry of a send that asked for no completion does not name the send. Without
+	 * headers nothing else does, so any of the sends that were emitted may have failed.
+	 */
+	if (!send && completion->status && !peer && !ep->endpoint->has_headers)
+		sends_report_loss(ep);
+	if (!peer || (send && !send->tx.needs_end))
 		return;
 	match_event = add_sender_event(peer, MATCH_SEND_END, send ? send->op.kind : OP_SEND,
 				       completion->op);
@@ -228,28 +270,31 @@ void sends_complete(struct ep_state *ep, struct pending_op *send,
 	match_event->flags |= completion->status ? MATCH_FAILED : 0;
 }
 
-/* It is the only word of an injected send's failure that names the message. */
-void sends_packet_failed(struct ep_state *ep, const struct event *event)
-{
-	bool is_final = field(event, F_vendor) != VENDOR_RNR && field(event, F_kind) == OP_SEND;
-	struct peer_state *peer =
-		is_final && packet_types[(uint8_t)field(event, F_type)].kind == OP_SEND ?
-			lookup_packet_peer(ep, event) :
-			NULL;
-	struct match_event *match_event =
-		peer ? add_sender_event(peer, MATCH_SEND_END, OP_SEND, 0) : NULL;
-
-	if (match_event) {
-		match_event->flags |= MATCH_HAS_MSG_ID | MATCH_FAILED;
-		match_event->msg_id = field(event, F_msg_id);
-	}
-}
-
 void sends_flush(struct peer_state *peer)
 {
-	for (struct pending_op *send = TAILQ_FIRST(&peer->sends), *next; send; send = next) {
-		next = TAILQ_NEXT(send, near);
+	for (struct pending_op *send = TAILQ_FIRST(&peer->sends.queue), *next; send; send = next) {
+		next = TAILQ_NEXT(send, tx.link);
 		dequeue_without_packet(send, false);
 	}
-	peer->anchored = false;
+	peer->sends.knows_msg_ids = false;
+}
+
+void sends_restart(struct peer_state *peer)
+{
+	sends_flush(peer);
+	peer->sends.msg_id_base = -peer->sends.next_ordinal;
+	peer->sends.knows_msg_ids = true;
+}
+
+void sends_report_loss(struct ep_state *ep)
+{
+	struct host_replay *replay = ep->replay;
+	struct peer_state *peer;
+
+	if (!replay->sends.has_emitted_loss)
+		match_event_add(replay, MATCH_HOST_LOSS, PEER_UNSPEC, PEER_UNSPEC);
+	replay->sends.has_emitted_loss = true;
+	ep->lost_at = replay->now;
+	SLIST_FOREACH(peer, &ep->peers, link)
+		sends_flush(peer);
 }

@@ -9,10 +9,12 @@
 
 #include "model/pipeline/rounds.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
 #include "base/parallel.h"
 #include "model/fabric/replay.h"
+#include "model/match/event.h"
 #include "model/pipeline/match_exchange.h"
 
 /* How many match events a round may produce: on all hosts together, and at least on each. */
@@ -26,7 +28,7 @@
 
 /* One host. If another MPI rank reads it, only `reached` is set. */
 struct host_task {
-	struct host_replay replay;
+	struct host_replay *replay;
 	struct event_reader reader;
 	/* The event that has been read but not replayed, or NULL at the end. */
 	const struct event *next;
@@ -65,10 +67,10 @@ static void replay_slice(struct rounds *rounds, size_t number)
 		host->reached = MAX(host->reached, host->next->time);
 		if (output->len >= limit)
 			return;
-		replay_event(&host->replay, host->next);
+		replay_event(host->replay, host->next);
 	}
 	if (host->reached != END_OF_TIME)
-		replay_finish(&host->replay);
+		replay_finish(host->replay);
 	host->reached = END_OF_TIME;
 }
 
@@ -78,7 +80,9 @@ static void run_task(void *arg, size_t task, unsigned int worker)
 	struct rounds *rounds = arg;
 
 	if (task < rounds->host_count) {
-		rounds->hosts[task].replay.emitter.worker = worker;
+		if (!rounds->hosts[task].replay)
+			return;
+		replay_set_worker(rounds->hosts[task].replay, worker);
 		replay_slice(rounds, task);
 	} else {
 		size_t number = task - rounds->host_count;
@@ -124,8 +128,8 @@ static void open_hosts(struct rounds *rounds, struct emitter emitter)
 			task->reached = END_OF_TIME;
 			continue;
 		}
-		replay_open(&task->replay, host, &model->clocks, emitter, model->activities,
-			    exchange_output(rounds->exchange, host->number));
+		task->replay = replay_open(host, &model->clocks, emitter, model->activities,
+					   exchange_output(rounds->exchange, host->number));
 		event_reader_open(&task->reader, &rounds->binder,
 				  host_streams(host, &model->clocks.each[host->number]), own_count);
 		task->next = event_reader_next(&task->reader);
@@ -142,11 +146,13 @@ static void close_hosts(struct rounds *rounds)
 	model->counts = (struct traffic_counts){ 0 };
 	for_each(host, model->job.hosts, model->job.host_count) {
 		struct host_task *task = &rounds->hosts[host->number];
+		struct traffic_counts counts;
 
 		if (!job_reads(&model->job, host))
 			continue;
+		counts = replay_close(task->replay);
 		for (size_t i = 0; i < count; i++)
-			sums[i] += ((const uint64_t *)&task->replay.counts)[i];
+			sums[i] += ((const uint64_t *)&counts)[i];
 		event_reader_close(&task->reader);
 	}
 	comm_allreduce_sum(model->job.trace->comm, sums, count);
