@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Spins, loops of peeks, refusals, failed packets and pins, for a sink that wants them. */
+/* Most incidents are one event. A spin or a run of RNR errors is emitted when it ends. */
 
 #include "config.h"
 
@@ -10,7 +10,7 @@
 #include "model/fabric/times.h"
 #include "model/topology/objects.h"
 
-/* libfabric accepts no more for a peer whose handshake it needs. */
+/* The provider queues this many operations that need a handshake, and then returns -FI_EAGAIN. */
 #define OPS_BEFORE_HANDSHAKE_MAX 16
 
 static struct incident new_incident(const struct ep_state *ep, const struct peer_state *peer,
@@ -30,6 +30,7 @@ static void emit_in_range(const struct host_replay *replay, const struct inciden
 		emit_incident(&replay->emitter, incident);
 }
 
+/* False after a loss of events, since the handshake may have been among them. */
 static bool is_before_handshake(const struct peer_state *peer, int64_t time)
 {
 	return peer && peer->ep->lost_at == NO_TIME &&
@@ -181,6 +182,7 @@ void incidents_device_mr(struct host_replay *replay, const struct event *event)
 		emit_in_range(replay, &mr);
 }
 
+/* Skips a send that seems to have used shared memory, or whose packet's event may be lost. */
 static void emit_if_not_posted(const struct pending_op *send)
 {
 	struct incident not_posted = new_incident(send->ep, send->peer, INCIDENT_NOT_POSTED);

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* From the numbers in events to endpoints and their peers. */
+/*
+ * An operation names its peer by an fi_addr_t, and a packet by an address handle (AH) and a QP
+ * number (QPN). All of these are reused, so the topology's answer is cached with an expiry time.
+ */
 
 #include "config.h"
 
@@ -7,13 +10,13 @@
 
 #include "model/topology/peers.h"
 
+/* The AH that the NIC reports for every sender that it does not know. */
 #define UNKNOWN_AH 0xffff
 
-/*
- * What an address, or a handle with a queue pair, stands for until a time on the host's own clock.
- */
+/* The peer that an fi_addr_t, or a remote QP, stands for. */
 struct peer_cache {
 	uint64_t key;
+	/* The entry is valid before this time, on the host's own clock. */
 	int64_t until;
 	struct peer_state *peer;
 };
@@ -155,7 +158,7 @@ static struct peer_cache *qp_cache_entry(struct ep_state *ep, const struct event
 				   field(event, F_peer_qpn));
 }
 
-/* Returns 0 if the setup lacks the handle. */
+/* Returns 0 if the setup events lack the AH. Lowers `*until` to when the AH is reused. */
 static uint64_t gid_of_ah(const struct ep_state *ep, const struct event *event, int64_t *until)
 {
 	const struct id_binding *ah = id_binding_at(

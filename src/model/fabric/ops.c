@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Operations, from their start to their end. */
+/* An operation's events have its endpoint and its number, which counts the endpoint's calls. */
 
 #include "config.h"
 
@@ -221,6 +221,7 @@ void ops_confirm_pending(struct ep_state *ep, const struct event *event)
 		pending = add_pending_op(
 			ep, event, field_op_kind(event),
 			time && time != UINT64_MAX ? past_time(ep->replay, event, time) : NO_TIME);
+		/* The event's thread is the recorder's. */
 		pending->op.tid = 0;
 	}
 	if (!is_peek && pending->op.begin > ep->activity->last_op &&

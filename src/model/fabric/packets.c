@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * A row for each packet, and the message that it serves. Later packets of a long message name it by
- * send_id or recv_id, which stand for its msg_id until they are used again.
+ * A message's REQ packets have its msg_id. Its later packets name it by one of two other IDs: the
+ * send_id that the sender chose in the REQ packet, or the recv_id that the receiver chose in its
+ * CTS. Each of those stands for the msg_id until it is reused.
  */
 
 #include "config.h"
@@ -14,9 +15,10 @@
 #include "model/fabric/times.h"
 
 struct tracked_packet {
-	/* First, since the joiner frees it. */
+	/* It must be the first member, since the matcher frees the struct by this address. */
 	struct packet packet;
 	struct peer_state *peer;
+	/* That of the message that the packet serves, if `has_msg_id` is set. */
 	uint32_t msg_id;
 	bool has_msg_id;
 	/* This endpoint sent the message, whichever way the packet went. */
@@ -81,7 +83,10 @@ static void identify_message(struct tracked_packet *tracked, const struct event 
 		bind_id(tracked, &tables->by_recv_id, recv_id);
 }
 
-/* Only the joiner knows which send has a msg_id. */
+/*
+ * Emits and frees the packet. If only its msg_id is known, it goes through the matcher, which knows
+ * the send that has that msg_id.
+ */
 static void emit_tracked(struct host_replay *replay, struct tracked_packet *tracked)
 {
 	uint32_t own = tracked->packet.endpoint->number;

@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/*
- * A call's event is written after the call, so two threads' events need not be in the order in
- * which libfabric saw them. That matters only where both use one tag, and then for as long as the
- * port lives.
- */
+/* Keeps the latest call for each tag, and compares each new call with it. */
 
 #include "config.h"
 
@@ -38,6 +34,7 @@ static uint64_t protocol_bits(const struct pending_op *pending)
 	return runtime_of(process_of(pending->op.endpoint))->protocol_tag_bits;
 }
 
+/* Sends compete if they have the same peer and tag, and receives if they have the same tag. */
 static uint64_t key_of(const struct pending_op *pending)
 {
 	bool is_recv = pending->op.kind == OP_RECV;

@@ -1,7 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Messages go to receives in the order of posting, but a long one ends after later short ones.
- * So a receive that has ended waits here for each earlier one that could have taken its message.
+ * A plain receive takes one message and has one completion. libfabric has these other cases:
+ *
+ * - FI_PEEK alone takes no message. With FI_DISCARD, it takes one and drops it.
+ * - FI_PEEK with FI_CLAIM reserves a message, and a later FI_CLAIM with the same context takes it.
+ *   The peek is what competes with other receives, so it is queued, and the claim completes it.
+ * - An FI_MULTI_RECV buffer takes many messages, and has a completion for each.
+ * - A peer's write with immediate data causes a completion, and may use up a receive.
+ * - A receive that is cancelled takes no message. One that is truncated does.
+ *
+ * This file turns each case into receives of one message, which recv_queue.c orders and emits.
  */
 
 #include "config.h"
@@ -38,7 +46,7 @@ void recvs_start(struct pending_op *recv)
 		start_claim(recv);
 		return;
 	}
-	/* It will take a message unseen. */
+	/* No event will show which message this receive takes. */
 	if (op->flags & (FLAG_SILENT | FLAG_UNTRACKED)) {
 		recv_queue_report_loss(recv->ep);
 		return;
@@ -53,8 +61,10 @@ void recvs_start(struct pending_op *recv)
 	recv_queue_add(recv);
 }
 
-/* libfabric 1.17 does not flag the data of an unexpected message, but Open MPI relies on it being
- * there. */
+/*
+ * libfabric 1.17 omits FI_REMOTE_CQ_DATA for an unexpected message, though it fills in the data.
+ * That is trusted if the runtime always sends data, and all of this endpoint's tagged sends had it.
+ */
 static bool has_data(const struct pending_op *recv, const struct completion *completion)
 {
 	const struct process *process = process_of(recv->ep->endpoint);

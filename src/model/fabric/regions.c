@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Registrations of memory. Setup repeats those that are open, so each is told of when it closes.
+ * A state dump repeats the event of each region that is open. To emit each region once, this file
+ * keeps it until it closes, or until the trace ends.
  */
 
 #include "config.h"

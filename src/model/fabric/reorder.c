@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Puts requests back in the order in which they were sent, as the provider does before it matches
- * them. Packets without a header wait here for the completions that they cause.
+ * The NIC delivers packets in any order. To keep messages in order, the provider has a reorder
+ * buffer for each peer: it holds a request (REQ) packet until those with all earlier msg_ids have
+ * come, and only then matches the packet against the posted receives. This file does the same, so
+ * the matcher sees each message at the time when the provider matched it.
+ *
+ * Sends and atomics have a msg_id. Emulated writes have none, and are not reordered.
  */
 
 #include "config.h"
@@ -22,6 +26,7 @@ struct req_packet {
 	struct arrival arrival;
 	uint64_t tag;
 	uint32_t msg_id;
+	/* An index into packet_types. */
 	uint8_t type;
 };
 
@@ -113,8 +118,10 @@ static void reorder_request(struct peer_state *peer, const struct req_packet *re
 		reorder->knows_expected ? (int32_t)(request->msg_id - reorder->expected) : 0;
 	enum protocol protocol = packet_types[request->type].protocol;
 
-	/* These have several request packets, and a long read can fall back on CTS under its own
-	 * ID. */
+	/*
+	 * A medium or runting-read message has several REQ packets with one msg_id. A long read
+	 * that fails is sent again under its msg_id, by the long-CTS protocol.
+	 */
 	if (ahead < 0 && (protocol == PROTOCOL_MEDIUM || protocol == PROTOCOL_RUNTREAD ||
 			  protocol == PROTOCOL_LONGCTS)) {
 		add_request_event(peer, MATCH_FURTHER_PACKET, request);
@@ -124,7 +131,10 @@ static void reorder_request(struct peer_state *peer, const struct req_packet *re
 		hold(peer, request);
 		return;
 	}
-	/* A peer that the provider has forgotten unseen counts from 0. */
+	/*
+	 * The msg_id is outside the window. If it is 0, the provider has forgotten the peer without
+	 * an event, and the count starts again. Any other value means that events are missing.
+	 */
 	if (ahead) {
 		deliver_held(peer, true);
 		if (request->msg_id || reorder->may_lack_packets)

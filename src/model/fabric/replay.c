@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Hands each event to the part that reads it, and notices from the sequence numbers what is
- * missing. */
+/* The start and the end of a host's replay, and the dispatch of its events. */
 
 #include "config.h"
 

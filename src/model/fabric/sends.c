@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Gives each send its first packet. A packet names its operation only if that one's own call posts
- * it. For the others, the provider hands out msg_id in the order of the calls, so counting finds
- * it.
+ * The provider numbers the sends and atomics to each peer in the order of the calls, and puts that
+ * msg_id into the header of the request (REQ) packet. It usually posts the packet within the call,
+ * and the packet's event then names the operation. But it may queue the send, for example until
+ * the peer's handshake has arrived, and post the packet from a later call. Counting the calls then
+ * shows which send has the packet's msg_id.
+ *
+ * So a send waits in its peer's queue until its first packet is seen, and MATCH_SEND describes
+ * both. A send whose packets cannot be in the trace is emitted at once.
  */
 
 #include "config.h"
@@ -16,8 +21,12 @@
 #include "model/fabric/races.h"
 #include "model/fabric/times.h"
 
-/* libfabric queues no more for a peer that has not answered yet. */
+/*
+ * The longest queue for a peer that seems to use shared memory. If it uses the NIC after all, its
+ * sends are waiting for the handshake, and the provider queues no more than this.
+ */
 #define SHM_SENDS_MAX 16
+/* The longest queue for any other peer. */
 #define SENDS_MAX 65536
 
 static bool seems_to_use_shm(const struct peer_state *peer)
@@ -144,7 +153,10 @@ void sends_start(struct pending_op *send)
 		emit_send(send);
 }
 
-/* A send to a zero-copy receiver has no msg_id. Those that waited for its handshake go in order. */
+/*
+ * A packet for a zero-copy receiver has no header, and so no msg_id. The sends that waited for
+ * that receiver's handshake are posted in order.
+ */
 static struct pending_op *find_zero_copy_send(struct peer_state *peer, uint64_t len)
 {
 	struct pending_op *send;
@@ -155,7 +167,7 @@ static struct pending_op *find_zero_copy_send(struct peer_state *peer, uint64_t 
 	return NULL;
 }
 
-/* For a packet that names no operation. */
+/* For a packet whose event names no operation. Returns the queued send that it starts, or NULL. */
 static struct pending_op *find_send(struct peer_state *peer, const struct event *event,
 				    enum op_kind wr_kind, const struct packet_type *type)
 {

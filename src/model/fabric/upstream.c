@@ -1,7 +1,17 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * The events of a libfabric that was built with LTTng. They fire as a call begins, whether or not
- * it is then refused, and later ones name it by its context, or by its peer and msg_id.
+ * These events name no endpoint, so each process counts as one, whose ID is its pid. The event of a
+ * call fires as the call begins, whether or not libfabric then refuses it. What became of the call
+ * shows in the thread's next events. Later events name the operation by its context, or by its peer
+ * and msg_id. An RDM operation fires these, where all but efa:post_send are of efa_rdm:
+ *
+ *   send     send_begin_msg_context, send_begin, efa:post_send, poll_cq, poll_cq_ope, send_end
+ *   receive  recv_begin_msg_context; poll_cq, then msg_match_expected_* or msg_recv_unexpected_*;
+ *            rx_pke_proc_matched_msg_begin, recv_end
+ *
+ * On efa-direct, an operation is one work request, whose wr_id is the context. It fires
+ * efa:*_begin_msg_context, efa:post_* and efa:handle_*completion. The efa:data_path_direct_* events
+ * come just before the last two, and add the length and the status.
  */
 
 #include "config.h"
@@ -15,9 +25,12 @@
 #include "model/fabric/match_output.h"
 
 struct upstream_op {
+	/* The record for the sinks. */
 	struct op op;
 	struct ep_state *ep;
+	/* NULL if the call names no peer. */
 	struct peer_state *peer;
+	/* Of an RDM send. */
 	uint32_t msg_id;
 	/* Of a receive: when its message's first packet was polled, or NO_TIME. */
 	int64_t packet_time;
@@ -57,6 +70,7 @@ struct upstream_thread {
 	struct upstream_op *eager_send;
 };
 
+/* The first word of each key is the pid. */
 struct upstream {
 	/* By thread ID, each struct upstream_thread. */
 	struct hash_table threads;
