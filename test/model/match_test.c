@@ -727,6 +727,27 @@ TEST(after_a_loss_an_empty_cq_rules_out_earlier_writes)
 	assert_joined(write, recv);
 }
 
+TEST(a_long_message_without_its_send_may_be_that_of_a_passed_receive)
+{
+	struct match_event *first, *recvs[2];
+	int64_t posted;
+
+	start(WITH_HEADERS, .is_lossy = true);
+	posted = post();
+	arrive_without_send(A, PROTOCOL_LONGCTS);
+	first = arrive(send_msg(A, TAG, 8));
+	arrive(send_msg(A, TAG, 8));
+	for (int i = 0; i < 2; i++) {
+		recvs[i] = recv_msg(ANY, TAG, 8);
+		recvs[i]->flags |= MATCH_PASSED_EARLIER;
+	}
+	complete(posted, A, TAG, LONG_LEN);
+	mock_job_run(&mock);
+
+	assert_unjoined(first, UNJOINED_AMBIGUOUS);
+	assert_unjoined(recvs[1], UNJOINED_AMBIGUOUS);
+}
+
 static void add_packet(uint32_t src, uint32_t msg_id)
 {
 	struct match_event *event = add(MATCH_PACKET, src);
@@ -786,6 +807,7 @@ int main(void)
 		cmocka_unit_test(after_a_loss_a_long_message_is_known_by_the_completions_of_sends),
 		cmocka_unit_test(without_headers_lost_sends_may_arrive_for_a_while),
 		cmocka_unit_test(after_a_loss_an_empty_cq_rules_out_earlier_writes),
+		cmocka_unit_test(a_long_message_without_its_send_may_be_that_of_a_passed_receive),
 		cmocka_unit_test(packets_get_their_message_before_its_send_and_after_its_join),
 	};
 

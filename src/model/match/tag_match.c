@@ -46,6 +46,10 @@ static struct pending_msg *first_to_arrive(const struct recv_search *search)
 			first = msg;
 		}
 	}
+	/* Without its send, nothing shows whether the passed receive took this message. */
+	if (receive->flags & MATCH_PASSED_EARLIER && !first->has_send &&
+	    first->protocol != PROTOCOL_EAGER)
+		return NULL;
 	if (unexpected > 1 && searches_by_peer(search->rx->endpoint))
 		return NULL;
 	return is_tie || receive->flags & (MATCH_UNORDERED | MATCH_ANY_ORDER) ? NULL : first;
