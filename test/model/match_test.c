@@ -748,6 +748,27 @@ TEST(a_long_message_without_its_send_may_be_that_of_a_passed_receive)
 	assert_unjoined(recvs[1], UNJOINED_AMBIGUOUS);
 }
 
+TEST(after_a_loss_a_receive_that_passed_another_brings_nothing_in_sync)
+{
+	struct match_event *send, *recv, *passed;
+	int64_t posted[2];
+
+	start(WITH_HEADERS, .is_lossy = true);
+	lose_rx_events();
+	posted[0] = post();
+	posted[1] = post();
+	arrive(send_msg(A, TAG, LONG_LEN));
+	send = arrive(send_msg(A, TAG, 8));
+	recv = after_idle(complete(posted[1], ANY, TAG, 8));
+	recv->flags |= MATCH_PASSED_EARLIER;
+	arrive(send_msg(A, TAG, LONG_LEN));
+	passed = complete(posted[0], A, TAG, LONG_LEN);
+	mock_job_run(&mock);
+
+	assert_joined(send, recv);
+	assert_unjoined(passed, UNJOINED_LOST);
+}
+
 static void add_packet(uint32_t src, uint32_t msg_id)
 {
 	struct match_event *event = add(MATCH_PACKET, src);
@@ -808,6 +829,7 @@ int main(void)
 		cmocka_unit_test(without_headers_lost_sends_may_arrive_for_a_while),
 		cmocka_unit_test(after_a_loss_an_empty_cq_rules_out_earlier_writes),
 		cmocka_unit_test(a_long_message_without_its_send_may_be_that_of_a_passed_receive),
+		cmocka_unit_test(after_a_loss_a_receive_that_passed_another_brings_nothing_in_sync),
 		cmocka_unit_test(packets_get_their_message_before_its_send_and_after_its_join),
 	};
 

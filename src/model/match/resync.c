@@ -61,7 +61,8 @@ static struct pending_msg *only_possible(const struct recv_search *search)
 	return missing_until(search, class) < earliest_delivery(receive, class) ? only : NULL;
 }
 
-static void join_and_resync(const struct recv_search *search, struct pending_msg *msg)
+/* The receive has taken `msg`, which shows what the rest of its queue holds. */
+static void resync_queue(const struct recv_search *search, struct pending_msg *msg)
 {
 	struct tag_queue *queue = msg->queue;
 	bool is_ordered = !msg_is_unordered(msg, search->receive);
@@ -76,7 +77,6 @@ static void join_and_resync(const struct recv_search *search, struct pending_msg
 	/* If the message came after the latest loss, none is missing behind it. */
 	if (msg->epoch == src_epoch(msg->source) && msg == TAILQ_FIRST(&queue->msgs))
 		queue->synced_epoch = msg->epoch;
-	search_join(search, msg);
 }
 
 /*
@@ -123,7 +123,10 @@ static bool resync_message(const struct recv_search *search)
 	if (only && !is_delivered && search_may_defer(search, NULL, SHORT_DEFER_NS))
 		return false;
 	if (is_delivered && !ambiguous_find(search->rx, search->receive)) {
-		join_and_resync(search, only);
+		/* A receive that was passed has yet to take one of the messages ahead. */
+		if (!(search->receive->flags & MATCH_PASSED_EARLIER))
+			resync_queue(search, only);
+		search_join(search, only);
 		return true;
 	}
 	forget_candidates(search);
