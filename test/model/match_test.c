@@ -769,6 +769,65 @@ TEST(after_a_loss_a_receive_that_passed_another_brings_nothing_in_sync)
 	assert_unjoined(passed, UNJOINED_LOST);
 }
 
+TEST(after_a_loss_long_sends_may_complete_in_any_order)
+{
+	for (uint32_t src = A; src <= B; src++) {
+		struct match_event *taken, *other, *recv;
+
+		/* The receive takes a message whose arrival was lost. */
+		start(WITH_HEADERS, .is_lossy = true);
+		taken = send_msg(A, TAG, LONG_LEN);
+		lose_rx_events();
+		other = arrive(send_msg(src, TAG, LONG_LEN));
+		recv = recv_msg(src == A ? A : ANY, TAG, LONG_LEN);
+		end_send(other);
+		end_send(taken);
+		mock_job_run(&mock);
+
+		assert_unjoined(recv, UNJOINED_LOST);
+	}
+}
+
+TEST(after_a_loss_a_long_message_is_a_candidate_until_its_send_completes)
+{
+	struct match_event *sends[3], *recvs[2];
+
+	start(.is_lossy = true);
+	lose_rx_events();
+	sends[0] = send_msg(A, TAG, LONG_LEN);
+	sends[1] = send_msg(A, TAG, LONG_LEN);
+	recvs[0] = recv_msg(A, TAG, LONG_LEN);
+	sends[2] = send_msg(A, TAG, LONG_LEN);
+	end_send(sends[0]);
+	recvs[1] = recv_msg(A, TAG, LONG_LEN);
+	recv_msg(A, TAG, LONG_LEN);
+	end_send(sends[2]);
+	now += SECOND_NS;
+	send_msg(A, OTHER_TAG, 8);
+	end_send(sends[1]);
+	mock_job_run(&mock);
+
+	assert_unjoined(recvs[0], UNJOINED_LOST);
+	assert_unjoined(recvs[1], UNJOINED_LOST);
+}
+
+TEST(a_long_message_whose_send_never_completes_gives_way_to_a_later_one)
+{
+	struct match_event *send, *recv;
+
+	start(WITH_HEADERS, .is_lossy = true);
+	lose_rx_events();
+	arrive_without_send(A, PROTOCOL_LONGCTS);
+	for (int i = 0; i < 3; i++) {
+		send = arrive(send_msg(A, TAG, LONG_LEN));
+		recv = recv_msg(A, TAG, LONG_LEN);
+		end_send(send);
+	}
+	mock_job_run(&mock);
+
+	assert_joined(send, recv);
+}
+
 static void add_packet(uint32_t src, uint32_t msg_id)
 {
 	struct match_event *event = add(MATCH_PACKET, src);
@@ -830,6 +889,11 @@ int main(void)
 		cmocka_unit_test(after_a_loss_an_empty_cq_rules_out_earlier_writes),
 		cmocka_unit_test(a_long_message_without_its_send_may_be_that_of_a_passed_receive),
 		cmocka_unit_test(after_a_loss_a_receive_that_passed_another_brings_nothing_in_sync),
+		cmocka_unit_test(after_a_loss_long_sends_may_complete_in_any_order),
+		cmocka_unit_test(
+			after_a_loss_a_long_message_is_a_candidate_until_its_send_completes),
+		cmocka_unit_test(
+			a_long_message_whose_send_never_completes_gives_way_to_a_later_one),
 		cmocka_unit_test(packets_get_their_message_before_its_send_and_after_its_join),
 	};
 

@@ -114,10 +114,10 @@ void msg_on_send_end(struct src_queue *source, const struct match_event *end)
 	update_sender(source, end, has_header);
 	if (msg && end->flags & MATCH_FAILED)
 		msg->failed = true;
-	/* A message that is not pending may be one that the queues lack. */
 	if (msg)
 		msg->send_end = time;
-	else
+	/* The queues lack a message that is not pending, and one whose arrival was lost. */
+	if (!msg || (!msg->queue && !msg->failed))
 		loss_add_missing(source, has_header ? SIZE_LONG : size_class_of(source, end->len),
 				 time);
 	/* A failed send may have been delivered or not, and only an arrival would show which. */

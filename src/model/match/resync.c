@@ -22,6 +22,9 @@
 #include "model/match/queues.h"
 #include "model/match/tag_match.h"
 
+/* How many long messages that may be undelivered one receive keeps in the queues. */
+#define KEPT_MAX 64
+
 /* A message of this class that was delivered before the returned time is not the receive's. */
 static int64_t earliest_delivery(const struct match_event *receive, enum size_class class)
 {
@@ -79,6 +82,36 @@ static void resync_queue(const struct recv_search *search, struct pending_msg *m
 		queue->synced_epoch = msg->epoch;
 }
 
+static bool is_undelivered_long(const struct pending_msg *msg)
+{
+	return msg_size_class(msg) == SIZE_LONG && msg_delivered_by(msg) == DELIVERY_UNKNOWN;
+}
+
+/*
+ * A long message can wait for a receive indefinitely, so no time could stand for it as a missing
+ * message. It stays in its queue until its send completes, or a later long send of that queue does.
+ * `kept` counts such messages. This may also free messages that are ahead of `msg`.
+ */
+static void forget_or_keep(const struct recv_search *search, struct pending_msg *msg, size_t *kept)
+{
+	struct pending_msg *ahead;
+
+	if (is_undelivered_long(msg)) {
+		if (++*kept <= KEPT_MAX) {
+			/* As after a loss, the message may have been taken already. */
+			msg->epoch = 0;
+			return;
+		}
+	} else if (msg_size_class(msg) == SIZE_LONG && !msg->failed &&
+		   !msg_is_unordered(msg, search->receive)) {
+		/* Those ahead were matched first, so this message's time stands for them too. */
+		while ((ahead = TAILQ_PREV(msg, pending_msg_list, link)) &&
+		       is_undelivered_long(ahead))
+			msg_drop(ahead, UNJOINED_LOST);
+	}
+	loss_forget_msg(msg);
+}
+
 /*
  * The receive took an unknown message. Forgetting those that it may have taken keeps the queues
  * short, and leaves in them as few messages as possible that are no longer waiting.
@@ -87,6 +120,7 @@ static void forget_candidates(const struct recv_search *search)
 {
 	const struct match_event *receive = search->receive;
 	const struct matcher *matcher = search->matcher;
+	size_t kept = 0;
 
 	if (search->source) {
 		struct pending_msg *msg = tag_queue_head(
@@ -94,7 +128,7 @@ static void forget_candidates(const struct recv_search *search)
 
 		for (struct pending_msg *next; msg && msg_was_available(msg, receive); msg = next) {
 			next = TAILQ_NEXT(msg, link);
-			loss_forget_msg(msg);
+			forget_or_keep(search, msg, &kept);
 		}
 		return;
 	}
@@ -105,7 +139,7 @@ static void forget_candidates(const struct recv_search *search)
 		if (!src_epoch(msg->source))
 			loss_invalidate_source(msg->source);
 		msg->queue->synced_epoch = 0;
-		loss_forget_msg(msg);
+		forget_or_keep(search, msg, &kept);
 	}
 }
 
@@ -119,8 +153,12 @@ static bool resync_message(const struct recv_search *search)
 		return false;
 	only = only_possible(search);
 	is_delivered = only && msg_delivered_by(only) != DELIVERY_UNKNOWN;
-	/* Wait for the long send to complete. Any missing send ahead of it completes first. */
-	if (only && !is_delivered && search_may_defer(search, NULL, SHORT_DEFER_NS))
+	/*
+	 * A missing long message shows only by its send's completion, and long sends complete in
+	 * any order. So wait for as long as such a completion may take.
+	 */
+	if (only && (!is_delivered || msg_size_class(only) == SIZE_LONG) &&
+	    search_may_defer(search, NULL, SHORT_DEFER_NS))
 		return false;
 	if (is_delivered && !ambiguous_find(search->rx, search->receive)) {
 		/* A receive that was passed has yet to take one of the messages ahead. */
