@@ -828,6 +828,27 @@ TEST(a_long_message_whose_send_never_completes_gives_way_to_a_later_one)
 	assert_joined(send, recv);
 }
 
+TEST(a_queue_that_lacks_a_later_message_is_not_in_sync)
+{
+	struct match_event *long_send, *long_recv, *recv;
+
+	start(WITH_HEADERS, .is_lossy = true);
+	lose_rx_events();
+	arrive(send_msg(B, TAG, 8));
+	long_send = arrive(send_msg(A, TAG, LONG_LEN));
+	arrive(send_msg(A, TAG, 8));
+	/* This takes B's message, but A's short one is forgotten too. */
+	recv_msg(ANY, TAG, 8);
+	long_recv = recv_msg(A, TAG, LONG_LEN);
+	end_send(long_send);
+	arrive(send_msg(A, TAG, 8));
+	recv = recv_msg(A, TAG, 8);
+	mock_job_run(&mock);
+
+	assert_joined(long_send, long_recv);
+	assert_unjoined(recv, UNJOINED_LOST);
+}
+
 static void add_packet(uint32_t src, uint32_t msg_id)
 {
 	struct match_event *event = add(MATCH_PACKET, src);
@@ -894,6 +915,7 @@ int main(void)
 			after_a_loss_a_long_message_is_a_candidate_until_its_send_completes),
 		cmocka_unit_test(
 			a_long_message_whose_send_never_completes_gives_way_to_a_later_one),
+		cmocka_unit_test(a_queue_that_lacks_a_later_message_is_not_in_sync),
 		cmocka_unit_test(packets_get_their_message_before_its_send_and_after_its_join),
 	};
 

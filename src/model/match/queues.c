@@ -69,7 +69,7 @@ struct pending_msg *msg_new(struct src_queue *source)
 
 	msg->source = source;
 	msg->queue = NULL;
-	msg->has_send = msg->has_arrival = msg->failed = false;
+	msg->has_send = msg->has_arrival = msg->failed = msg->precedes_missing = false;
 	msg->is_indexed_by_id = msg->is_indexed_by_op = false;
 	msg->send_end = NO_TIME;
 	msg->epoch = src_epoch(source);

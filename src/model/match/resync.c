@@ -77,8 +77,9 @@ static void resync_queue(const struct recv_search *search, struct pending_msg *m
 		if (is_ordered || msg_delivered_by(other) < search->receive->receive.idle)
 			msg_drop(other, UNJOINED_LOST);
 	}
-	/* If the message came after the latest loss, none is missing behind it. */
-	if (msg->epoch == src_epoch(msg->source) && msg == TAILQ_FIRST(&queue->msgs))
+	/* No message may be missing behind this one, by a loss or by forget_candidates(). */
+	if (msg->epoch == src_epoch(msg->source) && !msg->precedes_missing &&
+	    msg == TAILQ_FIRST(&queue->msgs))
 		queue->synced_epoch = msg->epoch;
 }
 
@@ -139,6 +140,10 @@ static void forget_candidates(const struct recv_search *search)
 		if (!src_epoch(msg->source))
 			loss_invalidate_source(msg->source);
 		msg->queue->synced_epoch = 0;
+		/* The messages that do not fit stay in the queue. */
+		for (struct pending_msg *ahead = msg; ahead && !ahead->precedes_missing;
+		     ahead = TAILQ_PREV(ahead, pending_msg_list, link))
+			ahead->precedes_missing = true;
 		forget_or_keep(search, msg, &kept);
 	}
 }

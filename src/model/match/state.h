@@ -49,6 +49,8 @@ struct pending_msg {
 	bool is_indexed_by_id, is_indexed_by_op;
 	/* The send completed in error. */
 	bool failed;
+	/* A later message of its queue may have been forgotten. */
+	bool precedes_missing;
 	/* An enum protocol. */
 	uint8_t protocol;
 	uint32_t msg_id;
