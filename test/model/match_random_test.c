@@ -278,6 +278,16 @@ TEST(without_headers_and_with_lost_events)
 	}
 }
 
+/* With this seed, a long send loses its first packet's event, and then completes. */
+TEST(a_long_send_whose_post_was_lost)
+{
+	first_seed = 58823;
+	seed_count = 1;
+	for (int is_recent = 0; is_recent < 2; is_recent++)
+		run_scenario((struct scenario){
+			.has_headers = true, .is_lossy = true, .is_recent = is_recent });
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -286,6 +296,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(without_headers),
 		cmocka_unit_test(with_headers_and_lost_events),
 		cmocka_unit_test(without_headers_and_with_lost_events),
+		cmocka_unit_test(a_long_send_whose_post_was_lost),
 	};
 
 	if (argc == 3) {

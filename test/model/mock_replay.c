@@ -95,7 +95,8 @@ static void replay_send(struct mock_state *state, const struct ref_send *send,
 		event->type = packet_type_of(send);
 		event->packet_time = event->send.begin + TICK_NS;
 	}
-	state->ignores_completion[event->op - 1] = follows_gap || send->protocol != REF_LONG;
+	state->ignores_completion[event->op - 1] =
+		follows_gap ? send->len <= EAGER_MAX : send->protocol != REF_LONG;
 }
 
 static void replay_sender_step(struct mock_state *state, const struct step *step)
