@@ -32,7 +32,7 @@
  * @typedef {{kind: string, isProblem: number, isInferred: number, cause: string | null, lane: number | null, host: string | null,
  *   nic: string | null, processes: number, time: number | null, cost: number | null, summary: string, evidence: string,
  *   advice: string, command: string}} Finding
- * @typedef {{slowest: number[], lanes: Lane[], NICs: {host: string, nic: string}[], activity: Series, sent: Series, received: Series,
+ * @typedef {{slowest: number[], lanes: Lane[], nics: {host: string, nic: string}[], activity: Series, sent: Series, received: Series,
  *   block: number, matrix: Cell[], isSoftware: number, device: string | null, unjoined: number, caveats: string[], findings: Finding[],
  *   unchecked: string[], sizes: Size[], p50: number | null, p99: number | null, phases: {count: number, sum: number}[],
  *   totals?: Totals, totalSizes?: Total[], totalMatrix?: TotalCell[], totalSent?: Series, totalReceived?: Series}} Job
