@@ -68,8 +68,8 @@ bool diagnosis_bind(struct filter *filter, struct errmsg *errmsg)
 							       key == KEY_RANKS };
 	keys[KEY_KIND].labels = finding_names;
 	keys[KEY_KIND].label_count = FINDING_KINDS;
-	keys[KEY_CAUSE].labels = blame_names;
-	keys[KEY_CAUSE].label_count = BLAMES;
+	keys[KEY_CAUSE].labels = cause_names;
+	keys[KEY_CAUSE].label_count = CAUSES;
 	keys[KEY_SEVERITY].labels = severities;
 	keys[KEY_BASIS].labels = bases;
 	keys[KEY_SEVERITY].label_count = keys[KEY_BASIS].label_count = 2;
@@ -102,7 +102,7 @@ static void fill(struct row *row, struct finding *finding, const char *directory
 	cells[KEY_RANK] = value_of_rank(finding->process);
 	cells[KEY_SEVERITY] = value_of_text(severities[finding->is_problem]);
 	cells[KEY_BASIS] = value_of_text(bases[finding->is_inferred]);
-	cells[KEY_CAUSE] = value_of_text(blame_names[finding->blame]);
+	cells[KEY_CAUSE] = value_of_text(cause_names[finding->blame]);
 	cells[KEY_HOST] = value_of_name(finding->host ? finding->host->name : "");
 	cells[KEY_NIC] = value_of_name(finding->nic ?: "");
 	cells[KEY_PID] = value_of_number(finding->process ? finding->process->pid : -1);
@@ -177,7 +177,7 @@ static void put_heading(const struct job *job, const struct finding *finding, st
 		buffer_format(line, ", %.64s", finding->nic);
 	buffer_put(line, " (");
 	if (finding->blame)
-		buffer_format(line, "%s, ", blame_names[finding->blame]);
+		buffer_format(line, "%s, ", cause_names[finding->blame]);
 	buffer_put(line, bases[finding->is_inferred]);
 	if (finding->cost != NO_COST)
 		buffer_format(line, ", cost %s", duration_text(finding->cost).text);

@@ -74,7 +74,7 @@ static void put_findings(struct page *page, const uint32_t *lanes)
 		finding_command(finding, page->directory_word, &command);
 		ROW(out, value_of_text(finding_names[finding->kind]),
 		    value_signed(finding->is_problem), value_signed(finding->is_inferred),
-		    value_of_text(blame_names[finding->blame]),
+		    value_of_text(cause_names[finding->blame]),
 		    value_of_number(finding->process ? (int64_t)lanes[finding->process->number] :
 						       -1),
 		    value_of_label(finding->host ? finding->host->name : NULL),

@@ -51,7 +51,8 @@ void detail_pending(struct finding *finding, const struct process *process)
 }
 
 /* Each peek ends at once. Release 0.1.0 has events for each, and does not sum them up. */
-void detail_want(struct finding *finding, const struct want *want, const struct process *process)
+void detail_want(struct finding *finding, const struct wait_edge *want,
+		 const struct process *process)
 {
 	const struct op *op = want->op;
 

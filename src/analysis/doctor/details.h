@@ -4,13 +4,14 @@
 #ifndef DOCTOR_DETAILS_H
 #define DOCTOR_DETAILS_H
 
-#include "analysis/doctor/case.h"
+#include "analysis/doctor/rank_state.h"
 
 /* `condition` may be NULL, and so may `process` here and in the next two. */
 void detail_query(struct finding *finding, const char *select, const char *condition,
 		  const struct process *process);
 void detail_pending(struct finding *finding, const struct process *process);
-void detail_want(struct finding *finding, const struct want *want, const struct process *process);
+void detail_want(struct finding *finding, const struct wait_edge *want,
+		 const struct process *process);
 /* `side` is "src" or "dst". */
 void detail_messages(struct finding *finding, const char *side, const struct process *process,
 		     const char *sort);

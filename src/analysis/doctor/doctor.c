@@ -31,38 +31,38 @@ const char *const finding_names[FINDING_KINDS] = {
 	[INCOMPLETE_TRACE] = "incomplete_trace",
 };
 
-const char *const blame_names[BLAMES] = { NULL, "application", "network", "environment" };
+const char *const cause_names[CAUSES] = { NULL, "application", "network", "environment" };
 
 static int by_process(const void *a, const void *b)
 {
-	return process_compare(((const struct subject *)a)->process,
-			       ((const struct subject *)b)->process);
+	return process_compare(((const struct rank_state *)a)->process,
+			       ((const struct rank_state *)b)->process);
 }
 
-static void list_subjects(struct doctor *doctor, const struct account **accounts)
+static void list_subjects(struct doctor *doctor, const struct pair_stats **accounts)
 {
 	const struct job *job = doctor->job;
-	struct subject *next;
+	struct rank_state *next;
 
 	doctor->count = job->process_count;
 	doctor->subjects = next = arena_alloc(&doctor->arena, (doctor->count + 1) * sizeof(*next));
 	doctor->by_number = arena_alloc(&doctor->arena, (doctor->count + 1) * sizeof(void *));
 	for_each(process, job->processes, job->process_count)
-		*next++ = (struct subject){
+		*next++ = (struct rank_state){
 			*process, .activity = &doctor->evidence.activities[(*process)->number]
 		};
 	qsort(doctor->subjects, doctor->count, sizeof(*next), by_process);
 	each_subject(subject, doctor)
 		doctor->by_number[subject->process->number] = subject;
 	for_each(endpoint, job->endpoints, job->endpoint_count) {
-		struct subject *subject = subject_at(doctor, *endpoint);
+		struct rank_state *subject = subject_at(doctor, *endpoint);
 
 		if (subject)
 			*arena_push(&doctor->arena, subject->endpoints, subject->endpoint_count) =
 				*endpoint;
 	}
 	for_each(account, accounts, doctor->evidence.accounts.count) {
-		struct subject *subject = subject_of(doctor, (*account)->process);
+		struct rank_state *subject = subject_of(doctor, (*account)->process);
 
 		if (!subject->account_count++)
 			subject->accounts = account;
@@ -92,9 +92,9 @@ static int64_t duration_of(const struct doctor *doctor)
 }
 
 /* Returns the accounts, for the caller to free. */
-static const struct account **prepare(struct doctor *doctor)
+static const struct pair_stats **prepare(struct doctor *doctor)
 {
-	const struct account **accounts = accounts_in_order(&doctor->evidence.accounts);
+	const struct pair_stats **accounts = pair_stats_in_order(&doctor->evidence.accounts);
 
 	list_subjects(doctor, accounts);
 	standing_find(doctor);
@@ -106,7 +106,7 @@ static const struct account **prepare(struct doctor *doctor)
 
 static void examine_all(struct doctor *doctor)
 {
-	const struct account **accounts = prepare(doctor);
+	const struct pair_stats **accounts = prepare(doctor);
 
 	examine_setup(doctor);
 	examine_failures(doctor);
@@ -128,7 +128,7 @@ static void examine_all(struct doctor *doctor)
 static void examine_both(struct doctor *of_events, struct doctor *of_counters)
 {
 	const struct diagnosis *diagnosis = of_events->diagnosis;
-	const struct account **accounts;
+	const struct pair_stats **accounts;
 
 	/* Each holds a NIC's whole run against its traffic. */
 	of_events->least_gravity[RETRANSMITS] = of_events->least_gravity[NIC_IMBALANCE] = GRAVITIES;
@@ -196,9 +196,9 @@ void doctor_examine(struct diagnosis *diagnosis, struct model *model,
 							    job_has_only_counters(job);
 
 	*diagnosis = (struct diagnosis){ 0 };
-	traced_gather(&doctors[0].evidence, model, others);
+	evidence_from_events(&doctors[0].evidence, model, others);
 	if (counts)
-		counted_gather(&doctors[1].evidence, model);
+		evidence_from_counters(&doctors[1].evidence, model);
 	for_each(doctor, doctors, 1 + counts)
 		evidence_reduce(&doctor->evidence);
 	if (comm_is_root(job->trace->comm))

@@ -32,17 +32,17 @@ enum finding_kind {
 	FINDING_KINDS,
 };
 
-enum blame {
-	BLAME_UNKNOWN,
-	BLAME_APPLICATION,
-	BLAME_NETWORK,
+enum finding_cause {
+	CAUSE_UNKNOWN,
+	CAUSE_APPLICATION,
+	CAUSE_NETWORK,
 	/* The machine's limits, or how the job was launched. */
-	BLAME_ENVIRONMENT,
-	BLAMES,
+	CAUSE_ENVIRONMENT,
+	CAUSES,
 };
 
-/* BLAME_UNKNOWN has no name. */
-extern const char *const finding_names[FINDING_KINDS], *const blame_names[BLAMES];
+/* CAUSE_UNKNOWN has no name. */
+extern const char *const finding_names[FINDING_KINDS], *const cause_names[CAUSES];
 
 /* What is earlier here can bring about what is later. */
 enum finding_stage {
@@ -74,7 +74,7 @@ struct finding {
 	/* Of one kind, those that agree in this and in severity are one finding. */
 	unsigned int symptom;
 	enum finding_stage stage;
-	enum blame blame;
+	enum finding_cause blame;
 	/* With `is_fatal`, work is stuck or has failed, and that is always a problem. */
 	bool is_problem, is_fatal, is_inferred;
 	/* It rests on counters. */

@@ -8,16 +8,17 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-void speed_add(struct speed *speed, const struct speed *part)
+void speed_add(struct latency_stats *speed, const struct latency_stats *part)
 {
-	*speed = (struct speed){ part->endpoint, part->size, speed->count + part->count,
-				 speed->count ? MIN(speed->least, part->least) : part->least,
-				 time_sum(speed->total, part->total) };
+	*speed =
+		(struct latency_stats){ part->endpoint, part->size, speed->count + part->count,
+					speed->count ? MIN(speed->least, part->least) : part->least,
+					time_sum(speed->total, part->total) };
 }
 
-void speeds_add(struct hash_table *speeds, const struct speed *part)
+void speeds_add(struct hash_table *speeds, const struct latency_stats *part)
 {
-	struct speed *speed = hash_table_get(speeds, part->endpoint->number, part->size);
+	struct latency_stats *speed = hash_table_get(speeds, part->endpoint->number, part->size);
 
 	if (!speed) {
 		speed = memory_zalloc(1, sizeof(*speed));
@@ -31,9 +32,9 @@ void evidence_start(struct evidence *evidence, const struct model *model)
 	const struct job *job = &model->job;
 
 	*evidence = (struct evidence){
-		memory_zalloc(job->endpoint_count, sizeof(struct doings)),
+		memory_zalloc(job->endpoint_count, sizeof(struct ep_stats)),
 		memory_zalloc(job->endpoint_count, sizeof(struct mail)),
-		.holdings = memory_zalloc(job->process_count + 1, sizeof(struct holding)),
+		.holdings = memory_zalloc(job->process_count + 1, sizeof(struct mr_usage)),
 		.model = model,
 		.arenas = memory_zalloc(model->reading->threads, sizeof(struct arena)),
 	};
@@ -42,9 +43,9 @@ void evidence_start(struct evidence *evidence, const struct model *model)
 void evidence_merge(struct evidence *evidence, struct hash_table *accounts,
 		    struct hash_table *speeds)
 {
-	const struct speed *speed;
+	const struct latency_stats *speed;
 
-	accounts_merge(&evidence->accounts, accounts);
+	pair_stats_merge(&evidence->accounts, accounts);
 	for (size_t at = 0; (speed = hash_table_next(speeds, &at));)
 		speeds_add(&evidence->speeds, speed);
 	hash_table_free(speeds, free);

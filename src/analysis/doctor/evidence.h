@@ -4,7 +4,7 @@
 #ifndef DOCTOR_EVIDENCE_H
 #define DOCTOR_EVIDENCE_H
 
-#include "analysis/doctor/accounts.h"
+#include "analysis/doctor/pair_stats.h"
 #include "analysis/doctor/thresholds.h"
 #include "base/parallel.h"
 
@@ -12,7 +12,7 @@
 #define LONG_MESSAGE 65536
 
 /* What only counters tell of an endpoint. A time is 0 if there has been no such thing. */
-struct counted {
+struct ep_samples {
 	/* Its last reading; first completion; latest call or completion; latest poll. */
 	int64_t seen, first, active, polled;
 	uint64_t calls, pending_receives;
@@ -30,7 +30,7 @@ struct counted {
 #define PEEKS_MAX 17
 
 /* Of one endpoint, as its host tells. */
-struct doings {
+struct ep_stats {
 	struct op *open;
 	size_t open_count;
 	/* For each pattern, the peeks that have found nothing: from the first to the latest. */
@@ -57,11 +57,11 @@ struct doings {
 	/* Operations that have ended; their bytes, other than through shared memory. */
 	uint64_t ended, bytes, maybe_ended;
 	int64_t counted_pause;
-	struct counted counted;
+	struct ep_samples counted;
 };
 
 /* Whether so many rounds, up to REPEATS, have begun since then. */
-static inline bool has_rounds_since(const struct doings *doings, uint64_t rounds, int64_t time)
+static inline bool has_rounds_since(const struct ep_stats *doings, uint64_t rounds, int64_t time)
 {
 	return doings->round_count >= rounds &&
 	       doings->rounds[(doings->round_count - rounds) % REPEATS] > time;
@@ -72,13 +72,13 @@ struct mail {
 	struct unreceived_msg *unreceived;
 	size_t unreceived_count;
 	/* By account, so that no time is counted twice. */
-	int64_t counted_until[ACCOUNT_KINDS];
+	int64_t counted_until[PAIR_KINDS];
 	char padding[CACHE_LINE];
 };
 
 /* The messages of about one size that an endpoint sent or read, whose receives were there before
  * them. */
-struct speed {
+struct latency_stats {
 	const struct endpoint *endpoint;
 	/* They have up to 4 to the power of this bytes. */
 	unsigned int size;
@@ -91,22 +91,22 @@ static inline unsigned int speed_size(uint64_t bytes)
 	return bytes > 1 ? (65 - __builtin_clzll(bytes - 1)) / 2 : 0;
 }
 
-void speed_add(struct speed *speed, const struct speed *part);
-void speeds_add(struct hash_table *speeds, const struct speed *part);
+void speed_add(struct latency_stats *speed, const struct latency_stats *part);
+void speeds_add(struct hash_table *speeds, const struct latency_stats *part);
 
 /* What a process had registered when its setup first failed. */
-struct holding {
+struct mr_usage {
 	uint64_t regions, bytes;
 };
 
 struct evidence {
 	/* By endpoint. */
-	struct doings *doings;
+	struct ep_stats *doings;
 	struct mail *mail;
 	struct hash_table accounts, speeds;
 	/* By process.number: how often each buffer has been registered. */
 	struct hash_table *registered;
-	struct holding *holdings;
+	struct mr_usage *holdings;
 	const struct activity *activities;
 	const struct model *model;
 	/* One for each thread, which hold the arrays above. */
@@ -129,9 +129,10 @@ void evidence_merge(struct evidence *evidence, struct hash_table *accounts,
 		    struct hash_table *speeds);
 
 /* traced.c: runs the model. */
-void traced_gather(struct evidence *evidence, struct model *model, const struct sink_list *others);
+void evidence_from_events(struct evidence *evidence, struct model *model,
+			  const struct sink_list *others);
 /* counted.c: the same from counters. The leader completes it with what the setup events tell. */
-void counted_gather(struct evidence *evidence, struct model *model);
+void evidence_from_counters(struct evidence *evidence, struct model *model);
 void counted_complete(struct evidence *evidence, const struct evidence *of_events);
 /* dossier.c: brings that of all members to the leader. */
 void evidence_reduce(struct evidence *evidence);

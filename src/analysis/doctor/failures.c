@@ -11,7 +11,7 @@
 #include "analysis/doctor/phrases.h"
 #include "analysis/doctor/vendor.h"
 
-static bool is_silence(const struct account *account)
+static bool is_silence(const struct pair_stats *account)
 {
 	enum finding_kind kind = vendor_meaning(account->code)->kind;
 
@@ -19,30 +19,31 @@ static bool is_silence(const struct account *account)
 }
 
 /* libfabric still talks to a peer that has closed, and a closing queue is flushed. */
-static bool matters(const struct doctor *doctor, const struct account *account)
+static bool matters(const struct doctor *doctor, const struct pair_stats *account)
 {
-	const struct subject *peer = subject_of(doctor, account->other);
+	const struct rank_state *peer = subject_of(doctor, account->other);
 
 	if (is_aftermath(account, peer))
 		return false;
-	if (account->kind != ACCOUNT_PACKET_FAILED)
-		return account->kind == ACCOUNT_OP_FAILED;
+	if (account->kind != PAIR_PACKET_FAILED)
+		return account->kind == PAIR_OP_FAILED;
 	return account->code != VENDOR_FLUSHED &&
 	       (account->has_work || (peer && !peer->has_left) ||
 		(peer && peer->end - account->worst.time >= BRIEF_NS));
 }
 
-static void detail_failures(struct finding *finding, const struct account *account)
+static void detail_failures(struct finding *finding, const struct pair_stats *account)
 {
 	if (finding->is_counted)
 		return detail_command(finding, "dump", "--event efa:count_error");
-	detail_query(finding, account->kind == ACCOUNT_OP_FAILED ? "* FROM ops" : "* FROM packets",
+	detail_query(finding, account->kind == PAIR_OP_FAILED ? "* FROM ops" : "* FROM packets",
 		     "status > 0", account->process);
 }
 
-static void tell_reading(struct doctor *doctor, const struct account *account, struct buffer *out)
+static void tell_reading(struct doctor *doctor, const struct pair_stats *account,
+			 struct buffer *out)
 {
-	bool is_read = account->kind == ACCOUNT_OP_FAILED;
+	bool is_read = account->kind == PAIR_OP_FAILED;
 
 	buffer_format(out, "%s of %s failed so",
 		      COUNT(account->count, is_read ? "operation" : "packet"),
@@ -54,23 +55,23 @@ static void tell_reading(struct doctor *doctor, const struct account *account, s
 }
 
 /* A NIC that is cut off fails both ways, so the one in most failures is taken to be it. */
-static void tell_of_silence(struct doctor *doctor, const struct account *account,
+static void tell_of_silence(struct doctor *doctor, const struct pair_stats *account,
 			    const size_t *failures)
 {
-	const struct meaning *meaning = vendor_meaning(account->code);
+	const struct vendor_error *meaning = vendor_meaning(account->code);
 	const struct process *sender = account->process, *silent = account->other;
 	bool is_own = !silent || failures[sender->number] > MAX(failures[silent->number], 2);
 	const struct process *culprit = is_own ? sender : silent;
 	struct finding *finding = finding_add(
 		doctor,
 		&(struct finding){
-			meaning->kind, .stage = STAGE_NETWORK, .blame = BLAME_NETWORK,
+			meaning->kind, .stage = STAGE_NETWORK, .blame = CAUSE_NETWORK,
 			.is_fatal = true, .process = culprit, .nic = account->worst.nics[!is_own],
 			.peer = is_own ? silent : sender, .origin = silent ? culprit : NULL,
 			.time = account->worst.time, .cost = account->worst.duration ?: NO_COST,
 			.interest = -account->worst.time });
 
-	subject_of(doctor, culprit)->blame = BLAME_NETWORK;
+	subject_of(doctor, culprit)->blame = CAUSE_NETWORK;
 	if (!finding)
 		return;
 	buffer_format(&finding->summary, "%s %s %s.", NAME(silent),
@@ -84,11 +85,11 @@ static void tell_of_silence(struct doctor *doctor, const struct account *account
 	detail_failures(finding, account);
 }
 
-static void tell_of_error(struct doctor *doctor, const struct account *account)
+static void tell_of_error(struct doctor *doctor, const struct pair_stats *account)
 {
-	const struct meaning *meaning = vendor_meaning(account->code);
-	const struct subject *peer = subject_of(doctor, account->other);
-	const struct entry *first = &account->worst;
+	const struct vendor_error *meaning = vendor_meaning(account->code);
+	const struct rank_state *peer = subject_of(doctor, account->other);
+	const struct pair_event *first = &account->worst;
 	bool is_truncated = first->status == FI_ETRUNC,
 	     is_rebuff = meaning->kind == RNR_STORM && peer;
 	bool comes = first->op_kind == OP_RECV || first->op_kind == OP_READ;
@@ -99,7 +100,7 @@ static void tell_of_error(struct doctor *doctor, const struct account *account)
 			.symptom = meaning->words ? account->code : -first->status,
 			.stage = meaning->may_be_gone && peer && peer->has_left ? STAGE_WAIT :
 										  STAGE_ERROR,
-			.blame = is_truncated ? BLAME_APPLICATION : meaning->blame,
+			.blame = is_truncated ? CAUSE_APPLICATION : meaning->blame,
 			.is_fatal = true, .process = is_rebuff ? account->other : account->process,
 			.nic = first->nics[is_rebuff],
 			.peer = is_rebuff ? account->process : account->other, .time = first->time,
@@ -130,12 +131,12 @@ static void tell_of_error(struct doctor *doctor, const struct account *account)
 }
 
 /* The application was told at once, and may have gone on in another way. */
-static void tell_of_refusal(struct doctor *doctor, const struct account *account)
+static void tell_of_refusal(struct doctor *doctor, const struct pair_stats *account)
 {
 	struct finding *finding = finding_add(
 		doctor,
 		&(struct finding){ COMPLETION_ERROR, .symptom = account->code, .stage = STAGE_ERROR,
-				   .blame = BLAME_APPLICATION, .process = account->process,
+				   .blame = CAUSE_APPLICATION, .process = account->process,
 				   .peer = account->other, .time = account->worst.time,
 				   .cost = NO_COST, .interest = -account->worst.time });
 
@@ -152,26 +153,26 @@ static void tell_of_refusal(struct doctor *doctor, const struct account *account
 }
 
 /* A packet's failure is told of only where the application has read none for that peer. */
-static void examine(struct doctor *doctor, struct subject *subject, const size_t *failures)
+static void examine(struct doctor *doctor, struct rank_state *subject, const size_t *failures)
 {
 	struct hash_table read = { 0 };
 
 	for_each(each, subject->accounts, subject->account_count) {
-		const struct account *account = *each;
+		const struct pair_stats *account = *each;
 		uint64_t peer = account->other ? account->other->number : 0;
 
-		if (account->kind == ACCOUNT_REFUSED)
+		if (account->kind == PAIR_REFUSED)
 			tell_of_refusal(doctor, account);
 		if (!matters(doctor, account))
 			continue;
-		if (account->kind == ACCOUNT_OP_FAILED)
+		if (account->kind == PAIR_OP_FAILED)
 			hash_table_put(&read, peer, 0, subject);
 		else if (hash_table_get(&read, peer, 0) ||
 			 (hash_table_get(&read, 0, 0) && !is_silence(account)))
 			continue;
 		if (!subject->blame &&
 		    (is_silence(account) || !has_gone_on(doctor, subject, account->latest)))
-			subject->blame = vendor_meaning(account->code)->blame ?: BLAME_APPLICATION;
+			subject->blame = vendor_meaning(account->code)->blame ?: CAUSE_APPLICATION;
 		if (is_silence(account))
 			tell_of_silence(doctor, account, failures);
 		else
@@ -187,7 +188,7 @@ void examine_failures(struct doctor *doctor)
 
 	each_subject(subject, doctor) {
 		for_each(each, subject->accounts, subject->account_count) {
-			const struct account *account = *each;
+			const struct pair_stats *account = *each;
 
 			if (!matters(doctor, account) || !is_silence(account) || !account->other ||
 			    hash_table_put(&paths, account->process->number, account->other->number,

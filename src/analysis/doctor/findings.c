@@ -45,7 +45,7 @@ void finding_cover(struct doctor *doctor, const struct finding *draft,
 }
 
 /* Returns NULL if it uses none, or several. */
-static const char *only_card(const struct subject *subject)
+static const char *only_card(const struct rank_state *subject)
 {
 	const char *card = NULL;
 
@@ -61,7 +61,7 @@ static const char *only_card(const struct subject *subject)
 
 static void adopt(struct doctor *doctor, struct finding *finding, const struct finding *draft)
 {
-	const struct subject *subject = subject_of(doctor, draft->process);
+	const struct rank_state *subject = subject_of(doctor, draft->process);
 	struct finding old = *finding;
 
 	*finding = *draft;

@@ -4,7 +4,7 @@
 #ifndef DOCTOR_FINDINGS_H
 #define DOCTOR_FINDINGS_H
 
-#include "analysis/doctor/case.h"
+#include "analysis/doctor/rank_state.h"
 
 /*
  * Returns the finding that is to tell of this case, for the caller to write its sentences; or NULL

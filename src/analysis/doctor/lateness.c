@@ -11,26 +11,26 @@
 #include "analysis/doctor/phrases.h"
 
 /* What one process's accounts of one kind hold against it, for the peer that they cost most. */
-struct charge {
-	const struct account *worst;
+struct pause_cost {
+	const struct pair_stats *worst;
 	int64_t time;
 	uint64_t entries, peers;
 };
 
-static struct charge charge_of(const struct subject *subject, enum account_kind kind)
+static struct pause_cost charge_of(const struct rank_state *subject, enum pair_kind kind)
 {
-	bool counts_all = kind == ACCOUNT_TRANSFER || pauses_regularly(subject);
-	struct charge most = { 0 }, pair = { 0 };
+	bool counts_all = kind == PAIR_TRANSFER || pauses_regularly(subject);
+	struct pause_cost most = { 0 }, pair = { 0 };
 	uint64_t peers = 0;
 
 	for_each(each, subject->accounts, subject->account_count) {
-		const struct account *account = *each;
+		const struct pair_stats *account = *each;
 		int64_t time = counts_all ? account->total : account->absent;
 
 		if (account->kind != kind || !time)
 			continue;
 		if (!pair.worst || pair.worst->other != account->other) {
-			pair = (struct charge){ .worst = account };
+			pair = (struct pause_cost){ .worst = account };
 			peers++;
 		}
 		if (account->worst.duration > pair.worst->worst.duration)
@@ -44,14 +44,14 @@ static struct charge charge_of(const struct subject *subject, enum account_kind 
 }
 
 /* The pause before a first call is not in the pace's sum. */
-static int64_t paused_with(const struct subject *late, const struct charge *charge)
+static int64_t paused_with(const struct rank_state *late, const struct pause_cost *charge)
 {
 	return late->activity->paused_ns + (charge->worst->code ? charge->worst->total : 0);
 }
 
 /* A message that lies unread harms its sender only if that has nothing else to do. */
-static int64_t harm_to(const struct subject *sender, const struct subject *late,
-		       const struct charge *charge)
+static int64_t harm_to(const struct rank_state *sender, const struct rank_state *late,
+		       const struct pause_cost *charge)
 {
 	int64_t ahead = sender ? MAX(sender->activity->waited_ns - late->activity->waited_ns,
 				     paused_with(late, charge) - sender->activity->paused_ns) :
@@ -61,15 +61,15 @@ static int64_t harm_to(const struct subject *sender, const struct subject *late,
 }
 
 /* Returns the finding, with all but its summary and advice. */
-static struct finding *add(struct doctor *doctor, const struct subject *late,
-			   enum finding_kind kind, const struct charge *charge, int64_t cost,
+static struct finding *add(struct doctor *doctor, const struct rank_state *late,
+			   enum finding_kind kind, const struct pause_cost *charge, int64_t cost,
 			   bool is_receiver)
 {
 	bool is_one_sided = charge->time / FACTOR >= usual_waits(late);
 	/* A coordinator waits for workers that all pause alike. */
 	bool stands_out = !doctor->usual_pause || kind != LATE_SENDER ||
 			  is_substantial(doctor, paused_with(late, charge) - doctor->usual_pause);
-	const struct entry *longest = &charge->worst->worst;
+	const struct pair_event *longest = &charge->worst->worst;
 	struct finding *finding;
 
 	if (is_one_sided ? !is_noteworthy(doctor, charge->time) :
@@ -81,7 +81,7 @@ static struct finding *add(struct doctor *doctor, const struct subject *late,
 				   .stage = late->is_straggler	? STAGE_SYMPTOM :
 					    kind == NO_PROGRESS ? STAGE_NEGLECT :
 								  STAGE_LATENESS,
-				   .blame = BLAME_APPLICATION,
+				   .blame = CAUSE_APPLICATION,
 				   .is_problem = is_one_sided && stands_out &&
 						 is_substantial(doctor, cost),
 				   .process = late->process, .peer = charge->worst->other,
@@ -104,11 +104,11 @@ static struct finding *add(struct doctor *doctor, const struct subject *late,
 	return finding;
 }
 
-static void examine_sender(struct doctor *doctor, const struct subject *late)
+static void examine_sender(struct doctor *doctor, const struct rank_state *late)
 {
-	struct charge sends = charge_of(late, ACCOUNT_LATE_SEND),
-		      transfers = charge_of(late, ACCOUNT_TRANSFER),
-		      unpolled = charge_of(late, ACCOUNT_SEND_UNPOLLED);
+	struct pause_cost sends = charge_of(late, PAIR_LATE_SEND),
+			  transfers = charge_of(late, PAIR_TRANSFER),
+			  unpolled = charge_of(late, PAIR_SEND_UNPOLLED);
 	struct finding *finding =
 		sends.worst ? add(doctor, late, LATE_SENDER, &sends, sends.time, false) : NULL;
 
@@ -132,10 +132,9 @@ static void examine_sender(struct doctor *doctor, const struct subject *late)
 	}
 }
 
-static void examine_receiver(struct doctor *doctor, const struct subject *late, bool has_posted)
+static void examine_receiver(struct doctor *doctor, const struct rank_state *late, bool has_posted)
 {
-	struct charge charge =
-		charge_of(late, has_posted ? ACCOUNT_UNPOLLED : ACCOUNT_LATE_RECEIVE);
+	struct pause_cost charge = charge_of(late, has_posted ? PAIR_UNPOLLED : PAIR_LATE_RECEIVE);
 	struct finding *finding;
 
 	if (!charge.worst)

@@ -75,7 +75,7 @@ static struct phrase receive_phrase(const struct op *op, const char *peer)
 			 peer, op->flags & FLAG_PEEK ? ", by probing" : "");
 }
 
-struct phrase want_phrase(const struct doctor *doctor, const struct want *want)
+struct phrase want_phrase(const struct doctor *doctor, const struct wait_edge *want)
 {
 	const struct op *op = want->op;
 	const char *kind = op_kind_names[op->kind] ?: "operation";
@@ -99,7 +99,7 @@ struct phrase want_phrase(const struct doctor *doctor, const struct want *want)
 			 op->kind == OP_READ ? "from" : "to", peer.text);
 }
 
-struct phrase leaving_phrase(const struct subject *subject)
+struct phrase leaving_phrase(const struct rank_state *subject)
 {
 	const struct exit_info *exit_info = &subject->process->exit;
 
@@ -115,7 +115,7 @@ struct phrase leaving_phrase(const struct subject *subject)
 	return phrase_of("was killed, or crashed");
 }
 
-struct phrase state_phrase(const struct subject *subject)
+struct phrase state_phrase(const struct rank_state *subject)
 {
 	const struct activity *activity = subject->activity;
 	int64_t latest = MAX(activity->last_op, activity->last_poll);

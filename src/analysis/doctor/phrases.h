@@ -4,7 +4,7 @@
 #ifndef DOCTOR_PHRASES_H
 #define DOCTOR_PHRASES_H
 
-#include "analysis/doctor/case.h"
+#include "analysis/doctor/rank_state.h"
 
 /* Each of these lasts until the end of the statement. */
 struct phrase {
@@ -13,9 +13,9 @@ struct phrase {
 struct phrase name_phrase(const struct doctor *doctor, const struct process *process);
 struct phrase tag_phrase(const struct process *process, bool is_tagged, uint64_t tag);
 struct phrase status_phrase(int32_t status);
-struct phrase want_phrase(const struct doctor *doctor, const struct want *want);
-struct phrase leaving_phrase(const struct subject *subject);
-struct phrase state_phrase(const struct subject *subject);
+struct phrase want_phrase(const struct doctor *doctor, const struct wait_edge *want);
+struct phrase leaving_phrase(const struct rank_state *subject);
+struct phrase state_phrase(const struct rank_state *subject);
 struct phrase count_phrase(uint64_t count, const char *noun);
 
 /* "rank 1"; "tag 42 from rank 0"; "is busy with other work"; "3 packets". */

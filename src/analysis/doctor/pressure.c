@@ -8,11 +8,11 @@
 #include "analysis/doctor/phrases.h"
 #include "analysis/doctor/vendor.h"
 
-static void tell_of_spin(struct doctor *doctor, struct subject *subject,
-			 const struct account *account)
+static void tell_of_spin(struct doctor *doctor, struct rank_state *subject,
+			 const struct pair_stats *account)
 {
-	const struct subject *peer = subject_of(doctor, account->other);
-	const struct entry *spin = &account->worst;
+	const struct rank_state *peer = subject_of(doctor, account->other);
+	const struct pair_event *spin = &account->worst;
 	bool is_stuck = is_stuck_spin(doctor, subject, spin);
 	/* Counters know of a poll up to BRIEF_NS late. */
 	bool never_polled =
@@ -25,11 +25,11 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 	if (!is_stuck && !is_noteworthy(doctor, cost))
 		return;
 	if (is_stuck)
-		subject->blame = subject->blame ?: BLAME_APPLICATION;
+		subject->blame = subject->blame ?: CAUSE_APPLICATION;
 	finding = finding_add(
 		doctor,
 		&(struct finding){ BACKPRESSURE, .symptom = account->code, .stage = STAGE_QUEUE,
-				   .blame = subject->blame ?: BLAME_APPLICATION,
+				   .blame = subject->blame ?: CAUSE_APPLICATION,
 				   .is_problem = is_substantial(doctor, cost), .is_fatal = is_stuck,
 				   .is_inferred = doctor->is_counted && account->code,
 				   .process = subject->process, .peer = account->other,
@@ -69,7 +69,7 @@ static void tell_of_spin(struct doctor *doctor, struct subject *subject,
 }
 
 /* A receiver that has never polled may have no buffer at all, and then refuses any packet. */
-static bool is_side_effect(const struct subject *sender, const struct account *rebuffs)
+static bool is_side_effect(const struct rank_state *sender, const struct pair_stats *rebuffs)
 {
 	return rebuffs->code && (sender->awaited_handshake || sender->activity->calls < REPEATS);
 }
@@ -78,18 +78,18 @@ static bool is_side_effect(const struct subject *sender, const struct account *r
  * A sender that polls tries again, at intervals that double. Where that has stopped, the try that
  * got through may be among the events that are missing.
  */
-static bool may_have_got_through(const struct doctor *doctor, const struct subject *sender,
-				 const struct entry *storm)
+static bool may_have_got_through(const struct doctor *doctor, const struct rank_state *sender,
+				 const struct pair_event *storm)
 {
 	int64_t silence = sender->end - storm->time - storm->duration;
 
 	return doctor->job->is_lossy && sender->is_idle && silence - BRIEF_NS > 2 * storm->duration;
 }
 
-static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
-			    const struct account *account)
+static void tell_of_rebuffs(struct doctor *doctor, struct rank_state *sender,
+			    const struct pair_stats *account)
 {
-	const struct entry *storm = &account->worst;
+	const struct pair_event *storm = &account->worst;
 	bool is_stuck = storm->is_unresolved && !may_have_got_through(doctor, sender, storm) &&
 			(storm->duration >= doctor->stuck || sender->is_idle);
 	int64_t cost = MAX(account->total, is_stuck ? sender->end - storm->time : 0);
@@ -98,13 +98,13 @@ static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
 	if (!is_stuck && (account->count < REPEATS || !is_noteworthy(doctor, cost)))
 		return;
 	if (is_stuck)
-		sender->blame = sender->blame ?: BLAME_APPLICATION;
+		sender->blame = sender->blame ?: CAUSE_APPLICATION;
 	finding = finding_add(
 		doctor,
 		&(struct finding){
 			RNR_STORM,
 			.stage = is_side_effect(sender, account) ? STAGE_SYMPTOM : STAGE_BUFFERS,
-			.blame = BLAME_APPLICATION, .is_problem = is_substantial(doctor, cost),
+			.blame = CAUSE_APPLICATION, .is_problem = is_substantial(doctor, cost),
 			.is_fatal = is_stuck, .process = account->other ?: sender->process,
 			.peer = account->other ? sender->process : NULL, .origin = account->other,
 			.nic = storm->nics[!!account->other], .time = storm->time, .cost = cost });
@@ -119,12 +119,12 @@ static void tell_of_rebuffs(struct doctor *doctor, struct subject *sender,
 	detail_query(finding, "* FROM packets", "vendor == 10", sender->process);
 }
 
-static void tell_of_flood(struct doctor *doctor, const struct subject *subject,
-			  const struct account *worst, int64_t cost, uint64_t backlog)
+static void tell_of_flood(struct doctor *doctor, const struct rank_state *subject,
+			  const struct pair_stats *worst, int64_t cost, uint64_t backlog)
 {
 	struct finding *finding = finding_add(
 		doctor, &(struct finding){ UNEXPECTED_FLOOD, .stage = STAGE_BUFFERS,
-					   .blame = BLAME_APPLICATION,
+					   .blame = CAUSE_APPLICATION,
 					   .is_problem = is_substantial(doctor, cost),
 					   .process = subject->process, .peer = worst->other,
 					   .time = worst->worst.time, .cost = cost });
@@ -142,18 +142,18 @@ static void tell_of_flood(struct doctor *doctor, const struct subject *subject,
 void examine_pressure(struct doctor *doctor)
 {
 	each_subject(subject, doctor) {
-		const struct account *worst = NULL;
+		const struct pair_stats *worst = NULL;
 		uint64_t backlog = 0;
 		int64_t cost = 0;
 
 		for_each(each, subject->accounts, subject->account_count) {
-			const struct account *account = *each;
+			const struct pair_stats *account = *each;
 
-			if (account->kind == ACCOUNT_SPIN)
+			if (account->kind == PAIR_SPIN)
 				tell_of_spin(doctor, subject, account);
-			if (account->kind == ACCOUNT_NOT_READY)
+			if (account->kind == PAIR_NOT_READY)
 				tell_of_rebuffs(doctor, subject, account);
-			if (account->kind != ACCOUNT_FLOOD)
+			if (account->kind != PAIR_FLOOD)
 				continue;
 			cost += account->total;
 			backlog = MAX(backlog, account->highest_mark);

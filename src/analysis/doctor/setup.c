@@ -51,10 +51,10 @@ static bool stops_work(const struct setup_failure *failure)
 	       !text_list_has("fi_close fi_av_remove", " ", failure->what);
 }
 
-static void put_holdings(struct doctor *doctor, const struct subject *subject,
+static void put_holdings(struct doctor *doctor, const struct rank_state *subject,
 			 const struct setup_failure *failure, struct buffer *out)
 {
-	const struct holding *holding = &doctor->evidence.holdings[subject->process->number];
+	const struct mr_usage *holding = &doctor->evidence.holdings[subject->process->number];
 	size_t endpoints = 0;
 
 	for_each(endpoint, subject->endpoints, subject->endpoint_count)
@@ -64,7 +64,7 @@ static void put_holdings(struct doctor *doctor, const struct subject *subject,
 		      text_size(holding->bytes).text);
 }
 
-static void tell_of_failure(struct doctor *doctor, struct subject *subject,
+static void tell_of_failure(struct doctor *doctor, struct rank_state *subject,
 			    const struct setup_failure *failure)
 {
 	enum resource resource = resource_of(failure);
@@ -74,13 +74,13 @@ static void tell_of_failure(struct doctor *doctor, struct subject *subject,
 	struct finding *finding = finding_add(
 		doctor,
 		&(struct finding){ SETUP_FAILED, .symptom = resource, .stage = STAGE_SETUP,
-				   .blame = is_limit ? BLAME_ENVIRONMENT : BLAME_APPLICATION,
+				   .blame = is_limit ? CAUSE_ENVIRONMENT : CAUSE_APPLICATION,
 				   .is_fatal = stops_work(failure), .process = subject->process,
 				   .origin = subject->process, .time = time, .cost = NO_COST,
 				   .interest = -time });
 
 	if (stops_work(failure) && !has_gone_on(doctor, subject, time))
-		subject->blame = is_limit ? BLAME_ENVIRONMENT : BLAME_APPLICATION;
+		subject->blame = is_limit ? CAUSE_ENVIRONMENT : CAUSE_APPLICATION;
 	if (!finding)
 		return;
 	buffer_format(&finding->summary, "%.40s failed in %s", failure->what,
@@ -98,7 +98,7 @@ static void tell_of_failure(struct doctor *doctor, struct subject *subject,
 	detail_command(finding, "dump", "--event efa:setup_failed");
 }
 
-static void examine_failed_calls(struct doctor *doctor, struct subject *subject)
+static void examine_failed_calls(struct doctor *doctor, struct rank_state *subject)
 {
 	const struct process *process = subject->process;
 	bool has_stopped = false;
@@ -116,7 +116,7 @@ static bool is_shm(const struct endpoint *endpoint)
 }
 
 /* Shared memory is the right choice for a job on one host. */
-static void examine_provider(struct doctor *doctor, const struct subject *subject, size_t on_efa)
+static void examine_provider(struct doctor *doctor, const struct rank_state *subject, size_t on_efa)
 {
 	const struct host *host = subject->process->host;
 	const struct endpoint *other = NULL;
@@ -134,7 +134,7 @@ static void examine_provider(struct doctor *doctor, const struct subject *subjec
 	finding = finding_add(
 		doctor,
 		&(struct finding){
-			NOT_EFA, .stage = STAGE_SETUP, .blame = BLAME_ENVIRONMENT,
+			NOT_EFA, .stage = STAGE_SETUP, .blame = CAUSE_ENVIRONMENT,
 			.is_problem = !is_shm(other) && (on_efa || host->has_soft_device ||
 							 doctor->job->host_count > 1),
 			.process = subject->process,
@@ -152,20 +152,20 @@ static void examine_provider(struct doctor *doctor, const struct subject *subjec
 }
 
 /* The provider's pins lie within the application's calls, or are those of its own. */
-static void examine_churn(struct doctor *doctor, const struct subject *subject)
+static void examine_churn(struct doctor *doctor, const struct rank_state *subject)
 {
-	const struct account *worst = NULL;
+	const struct pair_stats *worst = NULL;
 	struct finding *finding;
 
 	for_each(account, subject->accounts, subject->account_count)
-		if ((*account)->kind == ACCOUNT_REGISTERED && (*account)->count >= REPEATS &&
+		if ((*account)->kind == PAIR_REGISTERED && (*account)->count >= REPEATS &&
 		    (!worst || (*account)->total > worst->total))
 			worst = *account;
 	if (!worst)
 		return;
 	finding = finding_add(doctor,
 			      &(struct finding){ REGISTRATION_CHURN, .stage = STAGE_QUEUE,
-						 .blame = BLAME_APPLICATION,
+						 .blame = CAUSE_APPLICATION,
 						 .is_problem = is_substantial(doctor, worst->total),
 						 .process = subject->process,
 						 .time = worst->worst.time, .cost = worst->total });

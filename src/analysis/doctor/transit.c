@@ -4,17 +4,17 @@
 #include "config.h"
 
 #include "analysis/doctor/details.h"
-#include "analysis/doctor/mail.h"
+#include "analysis/doctor/unreceived.h"
 #include "analysis/doctor/vendor.h"
 
-static bool waits_for(const struct subject *waiter, const struct subject *awaited)
+static bool waits_for(const struct rank_state *waiter, const struct rank_state *awaited)
 {
 	return waiter && waiter->waits && waiter->link->peer == awaited;
 }
 
 /* Returns the finding, with all but its evidence. */
-static struct finding *add_absence(struct doctor *doctor, struct subject *away,
-				   const struct subject *other, enum finding_stage stage,
+static struct finding *add_absence(struct doctor *doctor, struct rank_state *away,
+				   const struct rank_state *other, enum finding_stage stage,
 				   int64_t since)
 {
 	bool is_fatal = waits_for(other, away) ||
@@ -28,7 +28,7 @@ static struct finding *add_absence(struct doctor *doctor, struct subject *away,
 	away->is_blamed |= is_fatal;
 	finding = finding_add(
 		doctor,
-		&(struct finding){ NO_PROGRESS, .stage = stage, .blame = BLAME_APPLICATION,
+		&(struct finding){ NO_PROGRESS, .stage = stage, .blame = CAUSE_APPLICATION,
 				   .is_fatal = is_fatal, .process = away->process,
 				   .peer = other ? other->process : NULL, .origin = away->process,
 				   .time = began, .cost = away->end - began,
@@ -46,14 +46,16 @@ static struct finding *add_absence(struct doctor *doctor, struct subject *away,
 	return finding;
 }
 
-bool examine_unpolled(struct doctor *doctor, const struct letter *letter)
+bool examine_unpolled(struct doctor *doctor, const struct unreceived *letter)
 {
 	const struct unreceived_msg *unreceived = letter->unreceived;
-	struct subject *sender = letter->sender, *receiver = letter->receiver;
+	struct rank_state *sender = letter->sender, *receiver = letter->receiver;
 	bool needs_sender = is_matched(letter) && sender && sender->polling == AWAY &&
 			    ((unreceived->bytes != NO_SIZE && unreceived->bytes > LONG_MESSAGE) ||
 			     (letter->is_visible && unreceived->packet_posted == NO_TIME));
-	struct subject *away = receiver->polling == AWAY ? receiver : needs_sender ? sender : NULL;
+	struct rank_state *away = receiver->polling == AWAY ? receiver :
+				  needs_sender		    ? sender :
+							      NULL;
 	struct finding *finding;
 
 	if (!away)
@@ -73,7 +75,7 @@ bool examine_unpolled(struct doctor *doctor, const struct letter *letter)
 }
 
 /* Its packet has not come, or both sides are ready and poll and yet it does not finish. */
-static bool is_in_network(const struct letter *letter)
+static bool is_in_network(const struct unreceived *letter)
 {
 	const struct unreceived_msg *unreceived = letter->unreceived;
 
@@ -84,7 +86,7 @@ static bool is_in_network(const struct letter *letter)
 	       letter->sender->polling == POLLS;
 }
 
-static bool is_pending(const struct subject *sender, const struct unreceived_msg *unreceived)
+static bool is_pending(const struct rank_state *sender, const struct unreceived_msg *unreceived)
 {
 	for_each(want, sender->wants, sender->want_count)
 		if (want->op->endpoint == unreceived->src &&
@@ -94,22 +96,22 @@ static bool is_pending(const struct subject *sender, const struct unreceived_msg
 }
 
 /* Returns the finding, with all but its evidence. */
-static struct finding *add_silence(struct doctor *doctor, struct subject *sender,
+static struct finding *add_silence(struct doctor *doctor, struct rank_state *sender,
 				   const struct endpoint *to, int64_t time, bool was_heard)
 {
-	const struct meaning *meaning =
+	const struct vendor_error *meaning =
 		vendor_meaning(was_heard ? VENDOR_LOST : VENDOR_UNREACHABLE);
-	const struct subject *receiver = subject_at(doctor, to);
+	const struct rank_state *receiver = subject_at(doctor, to);
 	int64_t age = MAX(receiver->end - time, 0);
 	struct finding *finding = finding_add(
 		doctor,
-		&(struct finding){ meaning->kind, .stage = STAGE_NETWORK, .blame = BLAME_NETWORK,
+		&(struct finding){ meaning->kind, .stage = STAGE_NETWORK, .blame = CAUSE_NETWORK,
 				   .is_fatal = true, .is_inferred = true,
 				   .process = receiver->process, .peer = sender->process,
 				   .origin = receiver->process, .nic = to->domain->nic,
 				   .time = time, .cost = age, .interest = INT64_MIN + age });
 
-	sender->blame = BLAME_NETWORK;
+	sender->blame = CAUSE_NETWORK;
 	if (!finding)
 		return NULL;
 	buffer_format(&finding->summary, "%s %s from %s, though it polls.", NAME(receiver->process),
@@ -122,11 +124,11 @@ static struct finding *add_silence(struct doctor *doctor, struct subject *sender
 
 /* A snapshot may have forgotten the arrival, and so needs the send to be pending. The NIC may try
  * for longer than the job lasted. */
-void examine_undelivered(struct doctor *doctor, const struct letter *letter)
+void examine_undelivered(struct doctor *doctor, const struct unreceived *letter)
 {
 	const struct unreceived_msg *unreceived = letter->unreceived;
 	bool was_heard = unreceived->follows_others || unreceived->packet_arrived != NO_TIME;
-	struct subject *sender = letter->sender, *receiver = letter->receiver;
+	struct rank_state *sender = letter->sender, *receiver = letter->receiver;
 	struct finding *finding;
 
 	if (!sender || sender->blame || !receiver->is_idle || receiver->polling != POLLS ||
@@ -141,11 +143,11 @@ void examine_undelivered(struct doctor *doctor, const struct letter *letter)
 }
 
 /* Of counters: a short send needs nothing of a receiver that polls, unless it asks for more. */
-static void examine_unanswered(struct doctor *doctor, const struct want *want)
+static void examine_unanswered(struct doctor *doctor, const struct wait_edge *want)
 {
 	const struct op *op = want->op;
-	const struct counted *counted = &doctor->evidence.doings[op->endpoint->number].counted;
-	struct subject *sender = want->owner;
+	const struct ep_samples *counted = &doctor->evidence.doings[op->endpoint->number].counted;
+	struct rank_state *sender = want->owner;
 	struct finding *finding;
 
 	if (want->is_spin || op->kind != OP_SEND || op->number != counted->short_send ||
@@ -163,7 +165,7 @@ static void examine_unanswered(struct doctor *doctor, const struct want *want)
 }
 
 /* Whether the peer of a waiting process would only have to poll. */
-static bool needs_polling(const struct doctor *doctor, const struct want *want)
+static bool needs_polling(const struct doctor *doctor, const struct wait_edge *want)
 {
 	if (want->is_spin || want->op->kind > OP_RECV)
 		return true;
@@ -176,9 +178,9 @@ static bool needs_polling(const struct doctor *doctor, const struct want *want)
 	return false;
 }
 
-void examine_unserved(struct doctor *doctor, struct subject *subject)
+void examine_unserved(struct doctor *doctor, struct rank_state *subject)
 {
-	const struct want *want = subject->waits ? subject->link : NULL;
+	const struct wait_edge *want = subject->waits ? subject->link : NULL;
 	struct finding *finding;
 
 	for_each(each, subject->wants, doctor->is_counted ? subject->want_count : 0)

@@ -6,26 +6,26 @@
 #include "analysis/doctor/vendor.h"
 
 #define UNREACHABLE                                                                          \
-	PEER_UNREACHABLE, BLAME_NETWORK,                                                     \
+	PEER_UNREACHABLE, CAUSE_NETWORK,                                                     \
 		"let the security group allow all traffic to and from itself, and keep the " \
 		"hosts in one subnet",                                                       \
 		true
 #define LOST                                                                                     \
-	PEER_LOST, BLAME_NETWORK, "check that its host is up, and read dmesg there for the NIC", \
+	PEER_LOST, CAUSE_NETWORK, "check that its host is up, and read dmesg there for the NIC", \
 		true
 #define GONE                                 \
-	COMPLETION_ERROR, BLAME_APPLICATION, \
+	COMPLETION_ERROR, CAUSE_APPLICATION, \
 		"find why the peer closed its endpoint or ended; its own output may say", true
-#define MISUSE(advice) COMPLETION_ERROR, BLAME_APPLICATION, advice, false
+#define MISUSE(advice) COMPLETION_ERROR, CAUSE_APPLICATION, advice, false
 #define OF_CARD                                                                                 \
-	COMPLETION_ERROR, BLAME_NETWORK, "read dmesg on both hosts, and update the EFA driver", \
+	COMPLETION_ERROR, CAUSE_NETWORK, "read dmesg on both hosts, and update the EFA driver", \
 		false
-#define LIMIT(advice) COMPLETION_ERROR, BLAME_ENVIRONMENT, advice, false
+#define LIMIT(advice) COMPLETION_ERROR, CAUSE_ENVIRONMENT, advice, false
 #define CHECK_REMOTE \
 	MISUSE("check the remote address, key and length, and that the region is still registered")
 
 /* clang-format off */
-static const struct meaning meanings[] = {
+static const struct vendor_error meanings[] = {
 	{ VENDOR_FLUSHED, "it was flushed from a queue that was closing or had failed", MISUSE("look for an earlier error, and finish all transfers before closing") },
 	{ 2, "the queue pair had an internal error", OF_CARD },
 	{ 3, "the NIC does not support this operation", LIMIT("use an instance type that has RDMA, or set FI_EFA_USE_DEVICE_RDMA=0") },
@@ -35,11 +35,11 @@ static const struct meaning meanings[] = {
 	{ 7, "the remote address or key is not valid", CHECK_REMOTE },
 	{ 8, "the peer reset the connection", GONE },
 	{ 9, "the peer's queue pair does not exist", GONE },
-	{ VENDOR_RNR, "the receiver had no buffer ready", RNR_STORM, BLAME_APPLICATION, "have the receiver poll and post receives sooner, or raise FI_EFA_RX_SIZE", false },
+	{ VENDOR_RNR, "the receiver had no buffer ready", RNR_STORM, CAUSE_APPLICATION, "have the receiver poll and post receives sooner, or raise FI_EFA_RX_SIZE", false },
 	{ VENDOR_TOO_SHORT, "the receiver's buffer is too short", MISUSE("post receives as long as the longest message") },
 	{ 12, "the peer's NIC gave an unexpected status", OF_CARD },
 	{ VENDOR_LOST, "the peer stopped answering", LOST },
-	{ 14, "the peer does not know this sender", COMPLETION_ERROR, BLAME_APPLICATION, "have the peer insert this sender's address first", true },
+	{ 14, "the peer does not know this sender", COMPLETION_ERROR, CAUSE_APPLICATION, "have the peer insert this sender's address first", true },
 	{ VENDOR_UNREACHABLE, "the peer never answered", UNREACHABLE },
 	{ 18, "the two queue pairs differ in their features", LIMIT("use one release of libfabric, and the same FI_EFA_ settings, on all hosts") },
 	{ 4105, "libfabric ran out of memory", LIMIT("give the job more memory, or keep fewer operations pending") },
@@ -53,13 +53,13 @@ static const struct meaning meanings[] = {
 };
 /* clang-format on */
 
-const struct meaning *vendor_meaning(int32_t code)
+const struct vendor_error *vendor_meaning(int32_t code)
 {
-	static const struct meaning unknown = {
+	static const struct vendor_error unknown = {
 		0,
 		NULL,
 		COMPLETION_ERROR,
-		BLAME_UNKNOWN,
+		CAUSE_UNKNOWN,
 		"run with FI_LOG_LEVEL=warn for libfabric's own account",
 		false
 	};

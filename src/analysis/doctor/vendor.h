@@ -4,30 +4,30 @@
 #ifndef DOCTOR_VENDOR_H
 #define DOCTOR_VENDOR_H
 
-#include "analysis/doctor/case.h"
+#include "analysis/doctor/rank_state.h"
 
 #define VENDOR_FLUSHED 1
 #define VENDOR_TOO_SHORT 11
 #define VENDOR_LOST 13
 #define VENDOR_UNREACHABLE 15
 
-struct meaning {
+struct vendor_error {
 	int32_t code;
 	/* NULL for a code that is not known. */
 	const char *words;
 	enum finding_kind kind;
-	enum blame blame;
+	enum finding_cause blame;
 	const char *advice;
 	/* A peer that has left gives this. */
 	bool may_be_gone;
 };
 
-const struct meaning *vendor_meaning(int32_t code);
+const struct vendor_error *vendor_meaning(int32_t code);
 
 /* When a hung job is ended, the first to go makes the packets of the others fail. */
-static inline bool is_aftermath(const struct account *failure, const struct subject *peer)
+static inline bool is_aftermath(const struct pair_stats *failure, const struct rank_state *peer)
 {
-	const struct meaning *meaning = vendor_meaning(failure->code);
+	const struct vendor_error *meaning = vendor_meaning(failure->code);
 
 	return meaning->may_be_gone && meaning->kind == COMPLETION_ERROR && peer &&
 	       peer->has_left && peer->waits && peer->end - failure->worst.time < BRIEF_NS;

@@ -10,14 +10,14 @@
 /* Of a chain or a circle, so many links are spelt out. */
 #define LINKS_SHOWN 4
 
-static void advise_on_circle(struct doctor *doctor, const struct subject *lowest,
+static void advise_on_circle(struct doctor *doctor, const struct rank_state *lowest,
 			     struct finding *finding)
 {
-	const struct subject *member = lowest;
+	const struct rank_state *member = lowest;
 	bool names_anyone = false;
 
 	do {
-		const struct want *link = member->link;
+		const struct wait_edge *link = member->link;
 
 		names_anyone |= !link->is_guessed;
 		if (link->is_guessed || link->op->kind != OP_RECV ||
@@ -47,11 +47,11 @@ static size_t count_circles(struct doctor *doctor)
 }
 
 /* Where something has failed under a member, the circle only follows from that. */
-static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
+static void tell_of_circle(struct doctor *doctor, const struct rank_state *lowest)
 {
 	struct finding draft = { DEADLOCK,
 				 .stage = STAGE_CIRCLE,
-				 .blame = BLAME_APPLICATION,
+				 .blame = CAUSE_APPLICATION,
 				 .is_fatal = true,
 				 .is_inferred = doctor->is_counted,
 				 .process = lowest->process,
@@ -60,7 +60,7 @@ static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
 				 .interest = doctor->subjects - lowest,
 				 .cost = TIME_MAX },
 		       *finding;
-	const struct subject *member = lowest;
+	const struct rank_state *member = lowest;
 	size_t count = 0, circles;
 
 	do {
@@ -96,7 +96,7 @@ static void tell_of_circle(struct doctor *doctor, const struct subject *lowest)
 	detail_want(finding, lowest->link, NULL);
 }
 
-static void spell_chain(struct doctor *doctor, const struct subject *from, struct buffer *out)
+static void spell_chain(struct doctor *doctor, const struct rank_state *from, struct buffer *out)
 {
 	buffer_put(out, NAME(from->process));
 	for (unsigned int i = 0; from->depth; i++) {
@@ -113,7 +113,7 @@ static void spell_chain(struct doctor *doctor, const struct subject *from, struc
 	}
 }
 
-static const char *advice_on_absence(const struct subject *origin)
+static const char *advice_on_absence(const struct rank_state *origin)
 {
 	if (runtime_of(origin->process)->is_mpi && origin->is_idle && !origin->want_count)
 		return "the one that is waited for may have left its loop early, and be in MPI_Finalize: " ADVICE_LOOK_INSIDE;
@@ -121,9 +121,9 @@ static const char *advice_on_absence(const struct subject *origin)
 }
 
 /* With one link, the waiter's own finding says all there is to say. */
-static void tell_of_origin(struct doctor *doctor, const struct subject *origin)
+static void tell_of_origin(struct doctor *doctor, const struct rank_state *origin)
 {
-	const struct subject *farthest = origin->farthest;
+	const struct rank_state *farthest = origin->farthest;
 	bool is_away = origin->polling == AWAY;
 	struct finding *finding;
 
@@ -134,7 +134,7 @@ static void tell_of_origin(struct doctor *doctor, const struct subject *origin)
 		doctor,
 		&(struct finding){ is_away ? NO_PROGRESS : LATE_SENDER,
 				   .stage = is_away ? STAGE_ABSENCE : STAGE_LATENESS,
-				   .blame = BLAME_APPLICATION, .is_fatal = true,
+				   .blame = CAUSE_APPLICATION, .is_fatal = true,
 				   .is_inferred = true, .process = origin->process,
 				   .origin = origin->process, .time = origin->activity->last_op,
 				   .cost = farthest->waited, .interest = origin->followers });
@@ -148,9 +148,9 @@ static void tell_of_origin(struct doctor *doctor, const struct subject *origin)
 	detail_pending(finding, NULL);
 }
 
-static void explain_wait(struct doctor *doctor, const struct want *want, struct buffer *out)
+static void explain_wait(struct doctor *doctor, const struct wait_edge *want, struct buffer *out)
 {
-	const struct subject *subject = want->owner, *origin = subject->origin;
+	const struct rank_state *subject = want->owner, *origin = subject->origin;
 
 	if (!subject->waits) {
 		buffer_format(out, "%s %s.", NAME(subject->process), STATE(subject));
@@ -180,24 +180,24 @@ static void explain_wait(struct doctor *doctor, const struct want *want, struct 
 			      doctor->is_counted ? "at least " : "", subject->want_count);
 }
 
-static enum blame blame_of(const struct subject *subject, bool has_origin)
+static enum finding_cause blame_of(const struct rank_state *subject, bool has_origin)
 {
 	if (subject->blame || subject->origin->blame)
 		return subject->blame ?: subject->origin->blame;
-	return has_origin || subject->mismatched ? BLAME_APPLICATION : BLAME_UNKNOWN;
+	return has_origin || subject->mismatched ? CAUSE_APPLICATION : CAUSE_UNKNOWN;
 }
 
 /* The nearer to the cause, and then the lower, the better an example. */
-static int64_t interest_of(const struct doctor *doctor, const struct subject *subject)
+static int64_t interest_of(const struct doctor *doctor, const struct rank_state *subject)
 {
 	int64_t steps = subject->mismatched ? 0 : 1 + subject->depth;
 
 	return -steps * (int64_t)doctor->count - (subject - doctor->subjects);
 }
 
-static void tell_of_wait(struct doctor *doctor, const struct want *want, bool is_fatal)
+static void tell_of_wait(struct doctor *doctor, const struct wait_edge *want, bool is_fatal)
 {
-	const struct subject *subject = want->owner, *origin = subject->origin;
+	const struct rank_state *subject = want->owner, *origin = subject->origin;
 	bool has_origin = subject->waits && (origin != subject || origin->is_in_circle);
 	int64_t cost = subject->waits ? subject->waited : age_of(want);
 	struct finding *finding = finding_add(
@@ -230,7 +230,7 @@ static void tell_of_wait(struct doctor *doctor, const struct want *want, bool is
 }
 
 /* It left an operation lying. That is no sign of a hang, unless nothing else explains a stall. */
-static bool has_left_pending(const struct doctor *doctor, const struct subject *subject)
+static bool has_left_pending(const struct doctor *doctor, const struct rank_state *subject)
 {
 	return subject->want_count && !subject->wants->is_in_advance && !subject->has_finished &&
 	       subject->polling != POLLS && age_of(subject->wants) >= doctor->stuck;

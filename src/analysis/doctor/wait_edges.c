@@ -5,17 +5,17 @@
 
 #include <stdlib.h>
 
-#include "analysis/doctor/case.h"
+#include "analysis/doctor/rank_state.h"
 #include "base/compare.h"
 
-static struct want *add(struct doctor *doctor, struct subject *subject, const struct op *op)
+static struct wait_edge *add(struct doctor *doctor, struct rank_state *subject, const struct op *op)
 {
-	struct want *want = arena_push(&doctor->arena, subject->wants, subject->want_count);
+	struct wait_edge *want = arena_push(&doctor->arena, subject->wants, subject->want_count);
 	const struct endpoint *peer = op->peer;
 
 	if (!peer && op->kind == OP_RECV && !op->endpoint->has_untraced_peers)
 		peer = job_endpoint(doctor->job, op->endpoint->only_sender);
-	*want = (struct want){ op, subject, .peer = subject_at(doctor, peer) };
+	*want = (struct wait_edge){ op, subject, .peer = subject_at(doctor, peer) };
 	return want;
 }
 
@@ -24,7 +24,7 @@ static bool is_for_anyone(const struct op *op)
 	return op->kind == OP_RECV && !op->peer && !(op->flags & FLAG_TAGGED);
 }
 
-static bool has_ended_well(const struct subject *subject)
+static bool has_ended_well(const struct rank_state *subject)
 {
 	return subject->has_finished && !was_given_up(subject);
 }
@@ -33,8 +33,8 @@ static bool has_ended_well(const struct subject *subject)
  * Counters show no rounds, but how many calls came later. Nor do they show whether a process that
  * ended well had polled all along, or just once more before it closed.
  */
-static bool is_overtaken(const struct doctor *doctor, const struct subject *subject,
-			 const struct doings *doings, const struct op *op)
+static bool is_overtaken(const struct doctor *doctor, const struct rank_state *subject,
+			 const struct ep_stats *doings, const struct op *op)
 {
 	uint32_t later = doings->counted.calls - op->number;
 
@@ -51,15 +51,16 @@ static bool is_overtaken(const struct doctor *doctor, const struct subject *subj
  * It takes many messages, is one of a pool, or has been overtaken again and again. Where all has
  * ended well, one round after its own shows that.
  */
-static bool is_in_advance(const struct doctor *doctor, const struct subject *subject,
-			  const struct doings *doings, const struct op *op, size_t pool)
+static bool is_in_advance(const struct doctor *doctor, const struct rank_state *subject,
+			  const struct ep_stats *doings, const struct op *op, size_t pool)
 {
 	return op->kind == OP_RECV &&
 	       (op->flags & FLAG_MULTI_RECV || (is_for_anyone(op) && pool >= REPEATS) ||
 		is_overtaken(doctor, subject, doings, op));
 }
 
-static void add_peeks(struct doctor *doctor, struct subject *subject, const struct doings *doings)
+static void add_peeks(struct doctor *doctor, struct rank_state *subject,
+		      const struct ep_stats *doings)
 {
 	/* With more sources than there are entries, to name some would hide the others. */
 	bool has_more = doings->peek_count == PEEKS_MAX && !doings->peeks[PEEKS_MAX - 1].peer;
@@ -74,7 +75,8 @@ static void add_peeks(struct doctor *doctor, struct subject *subject, const stru
 	}
 }
 
-static void add_open(struct doctor *doctor, struct subject *subject, const struct doings *doings)
+static void add_open(struct doctor *doctor, struct rank_state *subject,
+		     const struct ep_stats *doings)
 {
 	size_t pool = 0, listed = 0;
 
@@ -92,13 +94,14 @@ static void add_open(struct doctor *doctor, struct subject *subject, const struc
 		add_peeks(doctor, subject, doings);
 }
 
-static void add_spin(struct doctor *doctor, struct subject *subject, const struct account *account)
+static void add_spin(struct doctor *doctor, struct rank_state *subject,
+		     const struct pair_stats *account)
 {
-	const struct subject *peer = subject_of(doctor, account->other);
-	const struct entry *spin = &account->worst;
+	const struct rank_state *peer = subject_of(doctor, account->other);
+	const struct pair_event *spin = &account->worst;
 	struct op *op;
 
-	if (account->kind != ACCOUNT_SPIN || !is_stuck_spin(doctor, subject, spin) ||
+	if (account->kind != PAIR_SPIN || !is_stuck_spin(doctor, subject, spin) ||
 	    !subject->endpoint_count)
 		return;
 	op = arena_new(&doctor->arena, struct op);
@@ -115,7 +118,7 @@ static void add_spin(struct doctor *doctor, struct subject *subject, const struc
 
 static int by_urgency(const void *left, const void *right)
 {
-	const struct want *a = left, *b = right;
+	const struct wait_edge *a = left, *b = right;
 
 	if (a->is_in_advance != b->is_in_advance)
 		return a->is_in_advance - b->is_in_advance;
@@ -125,7 +128,7 @@ static int by_urgency(const void *left, const void *right)
 }
 
 /* A long message takes its time, and is not stuck while its packets move. */
-static bool is_transferring(const struct doctor *doctor, const struct subject *subject)
+static bool is_transferring(const struct doctor *doctor, const struct rank_state *subject)
 {
 	if (subject->activity->last_packet == NO_TIME ||
 	    subject->end - subject->activity->last_packet >= doctor->stuck)
@@ -145,7 +148,7 @@ void wants_find(struct doctor *doctor)
 			add_spin(doctor, subject, *account);
 		if (!subject->want_count)
 			continue;
-		qsort(subject->wants, subject->want_count, sizeof(struct want), by_urgency);
+		qsort(subject->wants, subject->want_count, sizeof(struct wait_edge), by_urgency);
 		subject->waits = subject->is_idle && !is_transferring(doctor, subject) &&
 				 (!subject->wants->is_in_advance || was_given_up(subject));
 	}

@@ -24,12 +24,12 @@ struct norm {
 	size_t count;
 };
 
-static struct receives receives_of(const struct doctor *doctor, const struct subject *subject)
+static struct receives receives_of(const struct doctor *doctor, const struct rank_state *subject)
 {
 	struct receives sum = { 0 };
 
 	for_each(endpoint, subject->endpoints, subject->endpoint_count) {
-		const struct counted *counted =
+		const struct ep_samples *counted =
 			&doctor->evidence.doings[(*endpoint)->number].counted;
 
 		sum.count = time_sum(sum.count, (int64_t)MIN(counted->receives, TIME_MAX));
@@ -65,16 +65,16 @@ static struct norm norm_of(const struct doctor *doctor)
 	return norm;
 }
 
-static const struct account *awaited(const struct subject *subject, bool is_late)
+static const struct pair_stats *awaited(const struct rank_state *subject, bool is_late)
 {
 	for_each(account, subject->accounts, subject->account_count)
-		if ((*account)->kind == ACCOUNT_AWAITED && (*account)->code == is_late)
+		if ((*account)->kind == PAIR_AWAITED && (*account)->code == is_late)
 			return *account;
 	return NULL;
 }
 
 /* Returns the finding, with all but its evidence. */
-static struct finding *add(struct doctor *doctor, const struct subject *subject, int64_t cost)
+static struct finding *add(struct doctor *doctor, const struct rank_state *subject, int64_t cost)
 {
 	struct finding *finding;
 
@@ -96,9 +96,10 @@ static struct finding *add(struct doctor *doctor, const struct subject *subject,
 	return finding;
 }
 
-static void examine(struct doctor *doctor, const struct subject *subject, const struct norm *norm)
+static void examine(struct doctor *doctor, const struct rank_state *subject,
+		    const struct norm *norm)
 {
-	const struct account *late = awaited(subject, true), *prompt = awaited(subject, false);
+	const struct pair_stats *late = awaited(subject, true), *prompt = awaited(subject, false);
 	struct receives own = receives_of(doctor, subject);
 	int64_t usual = norm->receives.time;
 	struct finding *finding;

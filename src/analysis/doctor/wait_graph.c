@@ -8,14 +8,14 @@
 
 #include <stdlib.h>
 
-#include "analysis/doctor/case.h"
+#include "analysis/doctor/rank_state.h"
 
-static bool counts(const struct want *want)
+static bool counts(const struct wait_edge *want)
 {
 	return !want->is_in_advance || want->owner->wants->is_in_advance;
 }
 
-static bool names_a_peer(const struct subject *subject)
+static bool names_a_peer(const struct rank_state *subject)
 {
 	for_each(want, subject->wants, subject->want_count)
 		if (want->peer && counts(want))
@@ -31,7 +31,7 @@ enum suspicion {
 	SUSPECT_NONE,
 };
 
-static enum suspicion suspicion_of(const struct subject *subject)
+static enum suspicion suspicion_of(const struct rank_state *subject)
 {
 	if (subject->waits)
 		return names_a_peer(subject) ? SUSPECT_NONE : SUSPECT_OTHER;
@@ -41,10 +41,10 @@ static enum suspicion suspicion_of(const struct subject *subject)
 }
 
 /* A receive from anyone waits for the first that died, or for the only one that does not wait. */
-static struct subject *likely_sender(const struct doctor *doctor, bool *do_all_wait)
+static struct rank_state *likely_sender(const struct doctor *doctor, bool *do_all_wait)
 {
 	size_t others = doctor->job->ranks > doctor->job->ranks_seen ? 2 : 0;
-	struct subject *other = NULL;
+	struct rank_state *other = NULL;
 
 	each_subject(subject, doctor) {
 		if (!subject->waits && subject->endpoint_count) {
@@ -60,8 +60,8 @@ static struct subject *likely_sender(const struct doctor *doctor, bool *do_all_w
 static void guess_peers(struct doctor *doctor)
 {
 	bool do_all_wait;
-	struct subject *likely = likely_sender(doctor, &do_all_wait), *previous = NULL,
-		       *outsider = NULL;
+	struct rank_state *likely = likely_sender(doctor, &do_all_wait), *previous = NULL,
+			  *outsider = NULL;
 
 	each_subject(subject, doctor) {
 		previous = subject->waits ? subject : previous;
@@ -69,7 +69,7 @@ static void guess_peers(struct doctor *doctor)
 										       outsider;
 	}
 	each_subject(subject, doctor) {
-		struct want *want = subject->wants;
+		struct wait_edge *want = subject->wants;
 
 		if (!subject->waits &&
 		    (!want || !doctor->first_dead || subject == doctor->first_dead))
@@ -86,11 +86,11 @@ static void guess_peers(struct doctor *doctor)
 }
 
 /* The queue has the origins. */
-static void search_back(struct subject **queue, size_t count)
+static void search_back(struct rank_state **queue, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		for (const struct want *want = queue[i]->awaited_by; want; want = want->next) {
-			struct subject *waiter = want->owner, *origin = queue[i]->origin;
+		for (const struct wait_edge *want = queue[i]->awaited_by; want; want = want->next) {
+			struct rank_state *waiter = want->owner, *origin = queue[i]->origin;
 
 			if (waiter->origin)
 				continue;
@@ -105,9 +105,9 @@ static void search_back(struct subject **queue, size_t count)
 }
 
 /* Each that is met on the way from `start` has no origin yet, and so waits for another such. */
-static void find_circle(struct subject *start, struct subject **queue)
+static void find_circle(struct rank_state *start, struct rank_state **queue)
 {
-	struct subject *lowest, *member;
+	struct rank_state *lowest, *member;
 	size_t count = 0;
 
 	for (member = start; !member->link; member = member->link->peer)
@@ -125,10 +125,10 @@ static void find_circle(struct subject *start, struct subject **queue)
 
 void chains_follow(struct doctor *doctor)
 {
-	struct subject **queue = memory_zalloc(doctor->count + 1, sizeof(void *));
+	struct rank_state **queue = memory_zalloc(doctor->count + 1, sizeof(void *));
 
 	guess_peers(doctor);
-	for (struct subject *subject = doctor->subjects + doctor->count;
+	for (struct rank_state *subject = doctor->subjects + doctor->count;
 	     subject-- > doctor->subjects;) {
 		for_each(want, subject->wants, subject->waits ? subject->want_count : 0) {
 			if (want->peer && counts(want)) {

@@ -15,16 +15,16 @@
 struct need {
 	size_t waiters;
 	/* The latest of those, and the want of the first. */
-	const struct subject *latest;
-	const struct want *want;
+	const struct rank_state *latest;
+	const struct wait_edge *want;
 	/* Work that was sent to it came back. */
-	const struct account *bounce;
+	const struct pair_stats *bounce;
 };
 
 /* One that gave up a wait of its own is not why others were waiting already. */
-static bool is_owed(const struct want *want)
+static bool is_owed(const struct wait_edge *want)
 {
-	const struct subject *gone = want->peer;
+	const struct rank_state *gone = want->peer;
 
 	return gone && gone != want->owner && gone->has_left && has_outlived(want->owner, gone) &&
 	       (!gone->waits || want->op->begin > gone->end) &&
@@ -32,7 +32,7 @@ static bool is_owed(const struct want *want)
 	       (!want->is_in_advance || !gone->has_finished);
 }
 
-static void find_needs(struct doctor *doctor, const struct subject *subject, struct need *needs)
+static void find_needs(struct doctor *doctor, const struct rank_state *subject, struct need *needs)
 {
 	for_each(want, subject->wants, subject->want_count) {
 		struct need *need = is_owed(want) ? &needs[want->peer - doctor->subjects] : NULL;
@@ -44,11 +44,10 @@ static void find_needs(struct doctor *doctor, const struct subject *subject, str
 		need->want = need->want ?: want;
 	}
 	for_each(each, subject->accounts, subject->account_count) {
-		const struct account *account = *each;
-		const struct subject *gone = subject_of(doctor, account->other);
+		const struct pair_stats *account = *each;
+		const struct rank_state *gone = subject_of(doctor, account->other);
 
-		if ((account->kind == ACCOUNT_OP_FAILED ||
-		     account->kind == ACCOUNT_PACKET_FAILED) &&
+		if ((account->kind == PAIR_OP_FAILED || account->kind == PAIR_PACKET_FAILED) &&
 		    account->has_work && gone && gone->has_left && !is_aftermath(account, gone) &&
 		    vendor_meaning(account->code)->may_be_gone &&
 		    gone->end - account->worst.time < BRIEF_NS)
@@ -56,16 +55,16 @@ static void find_needs(struct doctor *doctor, const struct subject *subject, str
 	}
 }
 
-static enum finding_stage stage_of(const struct subject *gone)
+static enum finding_stage stage_of(const struct rank_state *gone)
 {
 	if (gone->waits)
 		return STAGE_SYMPTOM;
 	return gone->has_finished || gone->blame ? STAGE_EXIT : STAGE_CRASH;
 }
 
-static void tell(struct doctor *doctor, struct subject *gone, const struct need *need)
+static void tell(struct doctor *doctor, struct rank_state *gone, const struct need *need)
 {
-	const struct want *want = need->want;
+	const struct wait_edge *want = need->want;
 	const struct process *peer = want	  ? want->owner->process :
 				     need->bounce ? need->bounce->process :
 						    NULL;
@@ -73,9 +72,9 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 		doctor,
 		&(struct finding){
 			RANK_EXITED, .stage = stage_of(gone),
-			.blame = gone->has_vanished ? BLAME_ENVIRONMENT :
+			.blame = gone->has_vanished ? CAUSE_ENVIRONMENT :
 				 gone->blame	    ?:
-						      BLAME_APPLICATION,
+						      CAUSE_APPLICATION,
 			.is_fatal = peer || gone->has_crashed || gone->process->exit.is_abrupt,
 			.is_inferred = gone->has_vanished || (want && want->is_guessed),
 			.process = gone->process, .peer = peer, .origin = gone->process,
@@ -117,7 +116,7 @@ static void tell(struct doctor *doctor, struct subject *gone, const struct need 
 	detail_pending(finding, NULL);
 }
 
-static bool is_worth_telling(const struct doctor *doctor, const struct subject *gone,
+static bool is_worth_telling(const struct doctor *doctor, const struct rank_state *gone,
 			     const struct need *need)
 {
 	if (need->want || need->bounce)

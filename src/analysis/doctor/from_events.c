@@ -19,7 +19,7 @@ struct part {
 	char padding[CACHE_LINE];
 };
 
-static void note_post(struct doings *doings, const struct op *op)
+static void note_post(struct ep_stats *doings, const struct op *op)
 {
 	struct post *latest = &doings->latest[op->kind == OP_RECV];
 
@@ -34,7 +34,7 @@ static void note_post(struct doings *doings, const struct op *op)
 }
 
 /* Returns the entry of that pattern. A new one replaces one that ended before `active`, if any. */
-static struct op *entry_of_peek(struct doings *doings, const struct op *op, int64_t active)
+static struct op *entry_of_peek(struct ep_stats *doings, const struct op *op, int64_t active)
 {
 	size_t place = doings->peek_count;
 
@@ -60,7 +60,7 @@ static struct op *entry_of_peek(struct doings *doings, const struct op *op, int6
 /* A loop may probe for several things in turn. */
 static void note_peek(struct part *part, const struct op *op)
 {
-	struct doings *doings = &part->evidence->doings[op->endpoint->number];
+	struct ep_stats *doings = &part->evidence->doings[op->endpoint->number];
 	const struct activity *activity =
 		&part->evidence->model->activities[process_of(op->endpoint)->number];
 	struct op *peek;
@@ -92,7 +92,7 @@ static void note_peeks(struct part *part, const struct incident *incident)
 }
 
 /* The sink is called before the completion counts in the pace. */
-static void note_long_send(struct part *part, struct doings *doings, const struct op *op)
+static void note_long_send(struct part *part, struct ep_stats *doings, const struct op *op)
 {
 	const struct process *process = process_of(op->endpoint);
 	struct span pause = part->evidence->model->activities[process->number].last_pause;
@@ -100,29 +100,30 @@ static void note_long_send(struct part *part, struct doings *doings, const struc
 	if (op->begin == NO_TIME || pause.begin < op->begin || pause.end <= doings->counted_pause)
 		return;
 	doings->counted_pause = pause.end;
-	accounts_enter(&part->accounts, ACCOUNT_SEND_UNPOLLED, 0, process, NULL,
-		       &(struct entry){ pause.begin, pause.end - pause.begin, .bytes = op->bytes });
+	pair_stats_enter(
+		&part->accounts, PAIR_SEND_UNPOLLED, 0, process, NULL,
+		&(struct pair_event){ pause.begin, pause.end - pause.begin, .bytes = op->bytes });
 }
 
 static void note_failure(struct part *part, const struct op *op)
 {
 	bool is_timed = op->begin != NO_TIME && op->kind != OP_RECV;
-	struct entry entry = { op->end,
-			       is_timed ? op->end - op->begin : 0,
-			       .bytes = op->bytes,
-			       .status = op->status,
-			       .op_kind = op->kind,
-			       .is_work = true,
-			       .nics = { nic_if(op->endpoint), nic_if(op->peer) } };
+	struct pair_event entry = { op->end,
+				    is_timed ? op->end - op->begin : 0,
+				    .bytes = op->bytes,
+				    .status = op->status,
+				    .op_kind = op->kind,
+				    .is_work = true,
+				    .nics = { nic_if(op->endpoint), nic_if(op->peer) } };
 
-	accounts_enter(&part->accounts, ACCOUNT_OP_FAILED, op->vendor, process_of(op->endpoint),
-		       process_if(op->peer), &entry);
+	pair_stats_enter(&part->accounts, PAIR_OP_FAILED, op->vendor, process_of(op->endpoint),
+			 process_if(op->peer), &entry);
 }
 
 static void take_op(void *arg, const struct op *op)
 {
 	struct part *part = arg;
-	struct doings *doings;
+	struct ep_stats *doings;
 
 	if (op->endpoint->number == PEER_UNSPEC)
 		return;
@@ -155,29 +156,30 @@ static void take_op(void *arg, const struct op *op)
 }
 
 /* Enters the time from `begin` to `end`, less what that account of the receiver has already. */
-static void charge(struct part *part, const struct message *message, enum account_kind kind,
+static void charge(struct part *part, const struct message *message, enum pair_kind kind,
 		   int64_t begin, int64_t end, int64_t least)
 {
 	int64_t *until = &part->evidence->mail[message->dst->number].counted_until[kind];
-	bool is_senders = kind == ACCOUNT_LATE_SEND || kind == ACCOUNT_TRANSFER;
+	bool is_senders = kind == PAIR_LATE_SEND || kind == PAIR_TRANSFER;
 	const struct process *from = process_of(message->src), *to = process_of(message->dst);
 
 	begin = MAX(begin, *until);
 	if (end <= begin || end - begin < least)
 		return;
 	*until = end;
-	accounts_enter(&part->accounts, kind, least == STUCK_NS, is_senders ? from : to,
-		       is_senders ? to : from,
-		       &(struct entry){ begin, end - begin, .bytes = message->bytes,
-					.mark = kind == ACCOUNT_FLOOD ? message->unmatched_count :
-									message->id });
+	pair_stats_enter(&part->accounts, kind, least == STUCK_NS, is_senders ? from : to,
+			 is_senders ? to : from,
+			 &(struct pair_event){ begin, end - begin, .bytes = message->bytes,
+					       .mark = kind == PAIR_FLOOD ?
+							       message->unmatched_count :
+							       message->id });
 }
 
 /* The pause before a process's first call is its start-up. */
-static void charge_pause(struct part *part, const struct message *message, enum account_kind kind,
+static void charge_pause(struct part *part, const struct message *message, enum pair_kind kind,
 			 struct span pause, int64_t begin)
 {
-	const struct endpoint *late = kind == ACCOUNT_LATE_SEND ? message->src : message->dst;
+	const struct endpoint *late = kind == PAIR_LATE_SEND ? message->src : message->dst;
 	const struct clocks *clocks = &part->evidence->model->clocks;
 
 	if (pause.end <= begin)
@@ -197,8 +199,9 @@ static void note_speed(struct part *part, const struct message *message)
 	bool is_read =
 		message->protocol == PROTOCOL_LONGREAD || message->protocol == PROTOCOL_RUNTREAD;
 
-	speeds_add(&part->speeds, &(struct speed){ is_read ? message->dst : message->src,
-						   speed_size(message->bytes), 1, time, time });
+	speeds_add(&part->speeds,
+		   &(struct latency_stats){ is_read ? message->dst : message->src,
+					    speed_size(message->bytes), 1, time, time });
 }
 
 static void take_message(void *arg, const struct message *message)
@@ -209,19 +212,19 @@ static void take_message(void *arg, const struct message *message)
 	if (message->clock_error == CLOCK_UNKNOWN || message->send_begin == NO_TIME)
 		return;
 	if (ready != NO_TIME)
-		charge_pause(part, message, ACCOUNT_LATE_SEND, message->sender_pause, ready);
+		charge_pause(part, message, PAIR_LATE_SEND, message->sender_pause, ready);
 	/* A short pause after the post must not hide a long one before it. */
-	charge_pause(part, message, ACCOUNT_LATE_RECEIVE, message->post_pause, message->send_begin);
+	charge_pause(part, message, PAIR_LATE_RECEIVE, message->post_pause, message->send_begin);
 	charge_pause(part, message,
-		     message->receiver_pause.end <= message->recv_begin ? ACCOUNT_LATE_RECEIVE :
-									  ACCOUNT_UNPOLLED,
+		     message->receiver_pause.end <= message->recv_begin ? PAIR_LATE_RECEIVE :
+									  PAIR_UNPOLLED,
 		     message->receiver_pause, message->send_begin);
 	if (message->bytes > LONG_MESSAGE)
-		charge(part, message, ACCOUNT_TRANSFER, MAX(ready, message->send_begin),
+		charge(part, message, PAIR_TRANSFER, MAX(ready, message->send_begin),
 		       message->recv_end, 0);
 	if (message->unmatched_count >= FLOOD &&
 	    message->recv_begin > MAX(message->send_begin, message->packet_arrived))
-		charge(part, message, ACCOUNT_FLOOD, message->send_begin, message->recv_begin, 0);
+		charge(part, message, PAIR_FLOOD, message->send_begin, message->recv_begin, 0);
 	if (message->recv_begin <= message->send_begin && message->protocol != PROTOCOL_SHM &&
 	    message->bytes != NO_SIZE)
 		note_speed(part, message);
@@ -236,7 +239,7 @@ static void take_unreceived(void *arg, const struct unreceived_msg *unreceived)
 }
 
 static void note_buffer(struct part *part, const struct process *process, bool is_pin,
-			struct entry entry)
+			struct pair_event entry)
 {
 	struct hash_table *buffers = &part->evidence->registered[process->number];
 
@@ -245,13 +248,13 @@ static void note_buffer(struct part *part, const struct process *process, bool i
 	if (buffers->count == BUFFERS_MAX)
 		hash_table_free(buffers, NULL);
 	if (hash_table_put(buffers, entry.mark, 2 * entry.bytes + is_pin, buffers))
-		accounts_enter(&part->accounts, ACCOUNT_REGISTERED, is_pin, process, NULL, &entry);
+		pair_stats_enter(&part->accounts, PAIR_REGISTERED, is_pin, process, NULL, &entry);
 }
 
 static void note_holding(struct evidence *evidence, const struct process *process,
 			 const struct region *region)
 {
-	struct holding *holding = &evidence->holdings[process->number];
+	struct mr_usage *holding = &evidence->holdings[process->number];
 	int64_t failed = clock_align(&evidence->model->clocks.each[process->host->number],
 				     process->failures->time);
 
@@ -270,33 +273,34 @@ static void take_region(void *arg, const struct region *region)
 		note_holding(((struct part *)arg)->evidence, process, region);
 	if (region->begin != NO_TIME && region->closed != NO_TIME)
 		note_buffer(arg, process, false,
-			    (struct entry){ region->begin, region->duration, .bytes = region->bytes,
-					    .mark = region->address ^ region->domain->id });
+			    (struct pair_event){ region->begin, region->duration,
+						 .bytes = region->bytes,
+						 .mark = region->address ^ region->domain->id });
 }
 
 static void take_incident(void *arg, const struct incident *incident)
 {
-	static const enum account_kind kinds[] = {
-		[INCIDENT_EAGAIN] = ACCOUNT_SPIN,
-		[INCIDENT_RNR] = ACCOUNT_NOT_READY,
-		[INCIDENT_PACKET_FAILED] = ACCOUNT_PACKET_FAILED,
-		[INCIDENT_NOT_POSTED] = ACCOUNT_HELD,
-		[INCIDENT_REFUSED] = ACCOUNT_REFUSED,
+	static const enum pair_kind kinds[] = {
+		[INCIDENT_EAGAIN] = PAIR_SPIN,
+		[INCIDENT_RNR] = PAIR_NOT_READY,
+		[INCIDENT_PACKET_FAILED] = PAIR_PACKET_FAILED,
+		[INCIDENT_NOT_POSTED] = PAIR_HELD,
+		[INCIDENT_REFUSED] = PAIR_REFUSED,
 	};
 	struct part *part = arg;
 	const struct packet_type *type = &packet_types[incident->type];
-	struct entry entry = { incident->span.begin,
-			       incident->span.end - incident->span.begin,
-			       incident->count,
-			       incident->bytes,
-			       incident->address,
-			       incident->status,
-			       incident->op_kind,
-			       incident->type,
-			       incident->is_unresolved,
-			       incident->is_ongoing,
-			       .is_work = !type->name || type->kind,
-			       { nic_if(incident->endpoint), nic_if(incident->peer) } };
+	struct pair_event entry = { incident->span.begin,
+				    incident->span.end - incident->span.begin,
+				    incident->count,
+				    incident->bytes,
+				    incident->address,
+				    incident->status,
+				    incident->op_kind,
+				    incident->type,
+				    incident->is_unresolved,
+				    incident->is_ongoing,
+				    .is_work = !type->name || type->kind,
+				    { nic_if(incident->endpoint), nic_if(incident->peer) } };
 	bool is_delay = incident->kind == INCIDENT_EAGAIN || incident->kind == INCIDENT_RNR;
 
 	if (incident->kind == INCIDENT_PEEKS)
@@ -309,14 +313,15 @@ static void take_incident(void *arg, const struct incident *incident)
 		return;
 	if (incident->is_first_contact && entry.duration < STUCK_NS)
 		return;
-	accounts_enter(&part->accounts, kinds[incident->kind],
-		       is_delay		? incident->is_first_contact :
-		       incident->vendor ?:
-					  incident->status,
-		       incident->process, process_if(incident->peer), &entry);
+	pair_stats_enter(&part->accounts, kinds[incident->kind],
+			 is_delay	  ? incident->is_first_contact :
+			 incident->vendor ?:
+					    incident->status,
+			 incident->process, process_if(incident->peer), &entry);
 }
 
-void traced_gather(struct evidence *evidence, struct model *model, const struct sink_list *others)
+void evidence_from_events(struct evidence *evidence, struct model *model,
+			  const struct sink_list *others)
 {
 	static const struct sink sink = { .op = take_op,
 					  .message = take_message,

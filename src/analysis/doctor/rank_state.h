@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* What the doctor's examinations share. They run in the order in which they are declared here. */
 
-#ifndef DOCTOR_CASE_H
-#define DOCTOR_CASE_H
+#ifndef DOCTOR_RANK_STATE_H
+#define DOCTOR_RANK_STATE_H
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -11,12 +11,12 @@
 #include "analysis/doctor/evidence.h"
 
 /* An operation that was open at its process's end. */
-struct want {
+struct wait_edge {
 	const struct op *op;
 	/* `peer` is who would have to act, or NULL if that is not known. */
-	struct subject *owner, *peer;
+	struct rank_state *owner, *peer;
 	/* The next that the same peer would have to act on. */
-	struct want *next;
+	struct wait_edge *next;
 	/* The operation names no peer, so `peer` is a guess. */
 	bool is_guessed;
 	/* A receive that was posted for whatever may come. */
@@ -34,11 +34,11 @@ enum polling {
 };
 
 /* One process. */
-struct subject {
+struct rank_state {
 	const struct process *process;
 	const struct activity *activity;
 	const struct endpoint **endpoints;
-	const struct account **accounts;
+	const struct pair_stats **accounts;
 	size_t endpoint_count, account_count;
 
 	/* Until when the trace knows of it. */
@@ -47,31 +47,31 @@ struct subject {
 	bool has_left, has_finished, has_crashed, has_vanished;
 	enum polling polling;
 	/* The latest first, and those in advance last. */
-	struct want *wants;
+	struct wait_edge *wants;
 	size_t want_count;
 	/* It has looked for a completion in vain for `waited`; that was for one of its wants. */
 	bool is_idle, waits;
 	int64_t waited;
 	/* The wants of those that wait for it. */
-	struct want *awaited_by;
+	struct wait_edge *awaited_by;
 
 	/* Its chain of waiting begins with `link`, and ends `depth` steps later. */
-	const struct want *link;
-	struct subject *origin;
+	const struct wait_edge *link;
+	struct rank_state *origin;
 	unsigned int depth;
 	bool is_in_circle;
 	/* Of an origin: those whose chains end at it, and the longest of those. */
 	size_t followers;
-	const struct subject *farthest;
+	const struct rank_state *farthest;
 
 	/* A finding tells what failed under it, and whose fault that is. */
-	enum blame blame;
+	enum finding_cause blame;
 	/* One tells that it left too soon; holds others up; is slow. */
 	bool is_missed, is_blamed, is_straggler;
 	/* It spun before a peer's handshake had come. */
 	bool awaited_handshake;
 	/* The receive that a message just failed to match. */
-	const struct want *mismatched;
+	const struct wait_edge *mismatched;
 };
 
 struct doctor {
@@ -83,10 +83,10 @@ struct doctor {
 	/* By kind: a finding of less gravity than this is left to the other evidence. */
 	uint8_t least_gravity[FINDING_KINDS];
 	/* In the order of process_compare(); by process.number. */
-	struct subject *subjects, **by_number;
+	struct rank_state *subjects, **by_number;
 	size_t count;
 	/* The first to end badly while others went on, or NULL. */
-	struct subject *first_dead;
+	struct rank_state *first_dead;
 	/* STUCK_NS, or less for a snapshot that a shorter --stall has saved. */
 	int64_t stuck;
 	/* The median of what like processes paused for, or 0 if there are too few. */
@@ -98,13 +98,14 @@ struct doctor {
 #define each_subject(subject, doctor) for_each(subject, (doctor)->subjects, (doctor)->count)
 
 /* Returns NULL for NULL, and for one that the setup events lack. */
-static inline struct subject *subject_of(const struct doctor *doctor, const struct process *process)
+static inline struct rank_state *subject_of(const struct doctor *doctor,
+					    const struct process *process)
 {
 	return process ? doctor->by_number[process->number] : NULL;
 }
 
-static inline struct subject *subject_at(const struct doctor *doctor,
-					 const struct endpoint *endpoint)
+static inline struct rank_state *subject_at(const struct doctor *doctor,
+					    const struct endpoint *endpoint)
 {
 	return endpoint ? subject_of(doctor, process_of(endpoint)) : NULL;
 }
@@ -119,14 +120,14 @@ static inline int64_t aligned(const struct doctor *doctor, const struct host *ho
 	return clock_align(&doctor->model->clocks.each[host->number], time);
 }
 
-static inline int64_t age_of(const struct want *want)
+static inline int64_t age_of(const struct wait_edge *want)
 {
 	return want->op->begin == NO_TIME ? want->owner->waited :
 					    MAX(want->owner->end - want->op->begin, 0);
 }
 
 /* Of one that never ended. It is told of whenever its length has doubled. */
-static inline int64_t spin_length(const struct subject *subject, const struct entry *spin)
+static inline int64_t spin_length(const struct rank_state *subject, const struct pair_event *spin)
 {
 	int64_t at_most = subject->end - spin->time;
 
@@ -134,14 +135,14 @@ static inline int64_t spin_length(const struct subject *subject, const struct en
 									      spin->duration;
 }
 
-static inline bool is_stuck_spin(const struct doctor *doctor, const struct subject *subject,
-				 const struct entry *spin)
+static inline bool is_stuck_spin(const struct doctor *doctor, const struct rank_state *subject,
+				 const struct pair_event *spin)
 {
 	return spin->is_unresolved && spin_length(subject, spin) >= doctor->stuck;
 }
 
 /* A receive that it posted after then has succeeded, so what failed then has not stopped it. */
-static inline bool has_gone_on(const struct doctor *doctor, const struct subject *subject,
+static inline bool has_gone_on(const struct doctor *doctor, const struct rank_state *subject,
 			       int64_t time)
 {
 	for_each(endpoint, subject->endpoints, subject->endpoint_count)
@@ -151,7 +152,7 @@ static inline bool has_gone_on(const struct doctor *doctor, const struct subject
 }
 
 /* Someone, or the recorder, took the job for hung. */
-static inline bool was_given_up(const struct subject *subject)
+static inline bool was_given_up(const struct rank_state *subject)
 {
 	return (subject->has_left && !subject->has_finished) ||
 	       subject->process->host->has_stalled || subject->process->host->was_signalled;
@@ -167,7 +168,7 @@ static inline bool is_mpi_acknowledgement(const struct op *op)
 	return op->kind == OP_RECV && tag_info_of(process_of(op->endpoint), op->tag).is_ssend_ack;
 }
 
-static inline bool is_in_collective(const struct subject *subject)
+static inline bool is_in_collective(const struct rank_state *subject)
 {
 	const struct op *op = subject->waits ? subject->wants->op : NULL;
 
@@ -180,7 +181,7 @@ static inline bool is_efa(const struct endpoint *endpoint)
 }
 
 /* Rare short pauses are the scheduler's doing. */
-static inline bool pauses_regularly(const struct subject *subject)
+static inline bool pauses_regularly(const struct rank_state *subject)
 {
 	const struct activity *activity = subject->activity;
 
@@ -189,7 +190,7 @@ static inline bool pauses_regularly(const struct subject *subject)
 }
 
 /* Any process may wait long once, as for the others to start. */
-static inline int64_t usual_waits(const struct subject *subject)
+static inline int64_t usual_waits(const struct rank_state *subject)
 {
 	return subject->activity->waited_ns - subject->activity->longest_wait;
 }
@@ -197,7 +198,7 @@ static inline int64_t usual_waits(const struct subject *subject)
 /* Sorts them. Returns 0 for none. */
 int64_t low_median(int64_t *values, size_t count);
 
-bool has_outlived(const struct subject *other, const struct subject *gone);
+bool has_outlived(const struct rank_state *other, const struct rank_state *gone);
 
 /* These fill in the subjects. */
 void standing_find(struct doctor *doctor);
@@ -219,4 +220,4 @@ void examine_laggards(struct doctor *doctor);
 void examine_balance(struct doctor *doctor);
 void examine_trace(struct doctor *doctor);
 
-#endif /* DOCTOR_CASE_H */
+#endif /* DOCTOR_RANK_STATE_H */

@@ -7,7 +7,7 @@
 #include "analysis/doctor/evidence.h"
 #include "model/sink/pack.h"
 
-static void pack_doings(struct packer *packer, const struct job *job, struct doings *doings)
+static void pack_doings(struct packer *packer, const struct job *job, struct ep_stats *doings)
 {
 	pack_value(packer, *doings);
 	pack_array(packer, doings->open, doings->open_count);
@@ -33,7 +33,7 @@ static void pack_mail(struct packer *packer, const struct job *job, struct mail 
 static void pack_speed(struct packer *packer, void *item, void *arg)
 {
 	struct evidence *evidence = arg;
-	struct speed *speed = item;
+	struct latency_stats *speed = item;
 
 	pack_endpoint(packer, &evidence->model->job, &speed->endpoint);
 	if (is_unpacking(packer))
@@ -55,8 +55,9 @@ static void pack_evidence(struct packer *packer, void *arg)
 	for_each(process, job->processes, job->process_count)
 		if (comm_subtree_has(branch, (*process)->host->reader_rank))
 			pack_value(packer, evidence->holdings[(*process)->number]);
-	accounts_pack(packer, job, &evidence->accounts);
-	pack_hash_table(packer, &evidence->speeds, sizeof(struct speed), pack_speed, evidence);
+	pair_stats_pack(packer, job, &evidence->accounts);
+	pack_hash_table(packer, &evidence->speeds, sizeof(struct latency_stats), pack_speed,
+			evidence);
 }
 
 void evidence_reduce(struct evidence *evidence)

@@ -22,7 +22,7 @@ int64_t low_median(int64_t *values, size_t count)
 	return count ? values[(count - 1) / 2] : 0;
 }
 
-static bool is_comparable(const struct subject *subject, const struct norm *norm)
+static bool is_comparable(const struct rank_state *subject, const struct norm *norm)
 {
 	int64_t calls = subject->activity->calls;
 
@@ -54,14 +54,14 @@ static struct norm norm_of(const struct doctor *doctor)
 }
 
 /* In a large job, a delay reaches only the neighbours for a long while. */
-static struct norm norm_around(const struct doctor *doctor, const struct subject *subject,
+static struct norm norm_around(const struct doctor *doctor, const struct rank_state *subject,
 			       struct norm norm)
 {
 	int64_t *waited = memory_zalloc(subject->account_count + 1, sizeof(*waited)), median;
 	size_t count = 0;
 
 	for_each(account, subject->accounts, subject->account_count)
-		if ((*account)->kind == ACCOUNT_LATE_SEND && !(*account)->code && (*account)->other)
+		if ((*account)->kind == PAIR_LATE_SEND && !(*account)->code && (*account)->other)
 			waited[count++] =
 				subject_of(doctor, (*account)->other)->activity->waited_ns;
 	median = low_median(waited, count);
@@ -70,27 +70,27 @@ static struct norm norm_around(const struct doctor *doctor, const struct subject
 	return norm;
 }
 
-static int64_t cost_of(const struct subject *subject, const struct norm *norm)
+static int64_t cost_of(const struct rank_state *subject, const struct norm *norm)
 {
 	return MIN(subject->activity->paused_ns - norm->paused,
 		   norm->waited - subject->activity->waited_ns);
 }
 
-static const struct entry *longest_pause(const struct subject *subject)
+static const struct pair_event *longest_pause(const struct rank_state *subject)
 {
-	const struct entry *longest = NULL;
+	const struct pair_event *longest = NULL;
 
 	for_each(account, subject->accounts, subject->account_count)
-		if ((*account)->kind <= ACCOUNT_UNPOLLED && !(*account)->code &&
+		if ((*account)->kind <= PAIR_UNPOLLED && !(*account)->code &&
 		    (!longest || (*account)->worst.duration > longest->duration))
 			longest = &(*account)->worst;
 	return longest;
 }
 
-static bool straggles(const struct doctor *doctor, const struct subject *subject,
+static bool straggles(const struct doctor *doctor, const struct rank_state *subject,
 		      const struct norm *norm)
 {
-	const struct entry *longest = longest_pause(subject);
+	const struct pair_event *longest = longest_pause(subject);
 
 	return is_comparable(subject, norm) && pauses_regularly(subject) && longest &&
 	       longest->duration <= cost_of(subject, norm) / FACTOR &&
@@ -98,7 +98,7 @@ static bool straggles(const struct doctor *doctor, const struct subject *subject
 	       is_noteworthy(doctor, cost_of(subject, norm));
 }
 
-static void tell(struct doctor *doctor, const struct subject *subject, const struct norm *norm,
+static void tell(struct doctor *doctor, const struct rank_state *subject, const struct norm *norm,
 		 bool is_of_host)
 {
 	const struct activity *activity = subject->activity;
@@ -106,7 +106,7 @@ static void tell(struct doctor *doctor, const struct subject *subject, const str
 	struct finding *finding = finding_add(
 		doctor,
 		&(struct finding){ STRAGGLER, .symptom = is_of_host, .stage = STAGE_STRAGGLER,
-				   .blame = is_of_host ? BLAME_ENVIRONMENT : BLAME_APPLICATION,
+				   .blame = is_of_host ? CAUSE_ENVIRONMENT : CAUSE_APPLICATION,
 				   .is_problem = is_substantial(doctor, cost),
 				   .process = subject->process, .origin = subject->process,
 				   .time = longest_pause(subject)->time, .cost = cost });

@@ -15,7 +15,7 @@
 struct load {
 	const char *nic;
 	uint64_t bytes, operations, users;
-	const struct subject *first, *latest;
+	const struct rank_state *first, *latest;
 	int64_t waited;
 };
 
@@ -25,20 +25,20 @@ struct loads {
 };
 
 /* More NICs shorten no other wait. */
-static int64_t transfers_of(const struct subject *subject)
+static int64_t transfers_of(const struct rank_state *subject)
 {
 	int64_t total = 0;
 
 	for_each(account, subject->accounts, subject->account_count)
-		if ((*account)->kind == ACCOUNT_TRANSFER)
+		if ((*account)->kind == PAIR_TRANSFER)
 			total = time_sum(total, (*account)->total);
 	return total;
 }
 
-static void add(struct doctor *doctor, struct loads *loads, const struct subject *subject,
+static void add(struct doctor *doctor, struct loads *loads, const struct rank_state *subject,
 		const struct endpoint *endpoint)
 {
-	const struct doings *doings = &doctor->evidence.doings[endpoint->number];
+	const struct ep_stats *doings = &doctor->evidence.doings[endpoint->number];
 	struct load *load = NULL;
 
 	for_each(each, loads->each, loads->count)
@@ -78,7 +78,7 @@ static void examine(struct doctor *doctor, const struct host *host, const struct
 		cost = most->waited - most->waited / (int64_t)MIN(most->users, cards - busy + 1);
 	finding = finding_add(
 		doctor,
-		&(struct finding){ NIC_IMBALANCE, .stage = STAGE_QUEUE, .blame = BLAME_ENVIRONMENT,
+		&(struct finding){ NIC_IMBALANCE, .stage = STAGE_QUEUE, .blame = CAUSE_ENVIRONMENT,
 				   .is_problem = is_substantial(doctor, cost),
 				   .process = most->first->process, .nic = most->nic,
 				   .time = NO_TIME, .cost = cost, .interest = most->bytes / 2 });

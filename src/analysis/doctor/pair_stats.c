@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "analysis/doctor/accounts.h"
+#include "analysis/doctor/pair_stats.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -16,7 +16,7 @@ static uint64_t number_of(const struct process *process)
 	return process ? process->number : 0;
 }
 
-static bool is_worse(const struct entry *a, const struct entry *b)
+static bool is_worse(const struct pair_event *a, const struct pair_event *b)
 {
 	if (a->is_unresolved != b->is_unresolved)
 		return a->is_unresolved;
@@ -25,11 +25,11 @@ static bool is_worse(const struct entry *a, const struct entry *b)
 	return a->time != b->time ? a->time < b->time : a->mark < b->mark;
 }
 
-void accounts_add(struct hash_table *accounts, const struct account *part)
+void pair_stats_add(struct hash_table *accounts, const struct pair_stats *part)
 {
 	uint64_t who = number_of(part->process) << 32 | number_of(part->other);
 	uint64_t what = (uint64_t)part->kind << 32 | (uint32_t)part->code;
-	struct account *account = hash_table_get(accounts, who, what);
+	struct pair_stats *account = hash_table_get(accounts, who, what);
 
 	if (!account) {
 		account = memory_resize(NULL, 1, sizeof(*account));
@@ -48,26 +48,27 @@ void accounts_add(struct hash_table *accounts, const struct account *part)
 		account->worst = part->worst;
 }
 
-void accounts_enter(struct hash_table *accounts, enum account_kind kind, int32_t code,
-		    const struct process *process, const struct process *other,
-		    const struct entry *entry)
+void pair_stats_enter(struct hash_table *accounts, enum pair_kind kind, int32_t code,
+		      const struct process *process, const struct process *other,
+		      const struct pair_event *entry)
 {
 	int64_t duration = time_clamp(entry->duration);
 
 	if (process->number)
-		accounts_add(accounts, &(struct account){ kind, code, process,
-							  number_of(other) ? other : NULL, 1,
-							  entry->count ?: 1, entry->mark, duration,
-							  duration >= LONG_PAUSE_NS ? duration : 0,
-							  *entry, entry->is_work, entry->time });
+		pair_stats_add(accounts,
+			       &(struct pair_stats){ kind, code, process,
+						     number_of(other) ? other : NULL, 1,
+						     entry->count ?: 1, entry->mark, duration,
+						     duration >= LONG_PAUSE_NS ? duration : 0,
+						     *entry, entry->is_work, entry->time });
 }
 
-void accounts_merge(struct hash_table *accounts, struct hash_table *part)
+void pair_stats_merge(struct hash_table *accounts, struct hash_table *part)
 {
-	const struct account *account;
+	const struct pair_stats *account;
 
 	for (size_t at = 0; (account = hash_table_next(part, &at));)
-		accounts_add(accounts, account);
+		pair_stats_add(accounts, account);
 	hash_table_free(part, free);
 }
 
@@ -79,26 +80,26 @@ struct pack_context {
 static void pack_account(struct packer *packer, void *item, void *arg)
 {
 	const struct pack_context *context = arg;
-	struct account *account = item;
+	struct pair_stats *account = item;
 
 	pack_process(packer, context->job, &account->process);
 	pack_process(packer, context->job, &account->other);
 	pack_string(packer, &account->worst.nics[0]);
 	pack_string(packer, &account->worst.nics[1]);
 	if (is_unpacking(packer))
-		accounts_add(context->accounts, account);
+		pair_stats_add(context->accounts, account);
 }
 
-void accounts_pack(struct packer *packer, const struct job *job, struct hash_table *accounts)
+void pair_stats_pack(struct packer *packer, const struct job *job, struct hash_table *accounts)
 {
-	pack_hash_table(packer, accounts, sizeof(struct account), pack_account,
+	pack_hash_table(packer, accounts, sizeof(struct pair_stats), pack_account,
 			&(struct pack_context){ job, accounts });
 }
 
 static int by_key(const void *left, const void *right, void *unused __attribute__((unused)))
 {
-	const struct account *a = *(const struct account *const *)left,
-			     *b = *(const struct account *const *)right;
+	const struct pair_stats *a = *(const struct pair_stats *const *)left,
+				*b = *(const struct pair_stats *const *)right;
 	int order = COMPARE(a->process->number, b->process->number) ?: COMPARE(a->kind, b->kind);
 
 	return order							 ?:
@@ -106,7 +107,7 @@ static int by_key(const void *left, const void *right, void *unused __attribute_
 									   COMPARE(a->code, b->code);
 }
 
-const struct account **accounts_in_order(const struct hash_table *accounts)
+const struct pair_stats **pair_stats_in_order(const struct hash_table *accounts)
 {
 	return hash_table_sorted(accounts, by_key, NULL);
 }

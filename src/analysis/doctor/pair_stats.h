@@ -1,42 +1,42 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Sums of the delays and failures between two processes, which merge in any order. */
 
-#ifndef DOCTOR_ACCOUNTS_H
-#define DOCTOR_ACCOUNTS_H
+#ifndef DOCTOR_PAIR_STATS_H
+#define DOCTOR_PAIR_STATS_H
 
 #include "model/pipeline/model.h"
 
 /* Each says what `process` did, and `other` is its peer. */
-enum account_kind {
+enum pair_kind {
 	/* It paused before a send, while the other waited. */
-	ACCOUNT_LATE_SEND,
+	PAIR_LATE_SEND,
 	/* It paused while the other's message waited: before it posted the receive, or after. */
-	ACCOUNT_LATE_RECEIVE,
-	ACCOUNT_UNPOLLED,
+	PAIR_LATE_RECEIVE,
+	PAIR_UNPOLLED,
 	/* The other waited for the rest of its long message. It paused with such a send pending. */
-	ACCOUNT_TRANSFER,
-	ACCOUNT_SEND_UNPOLLED,
+	PAIR_TRANSFER,
+	PAIR_SEND_UNPOLLED,
 	/* Its messages waited for a receive, among a flood of others. */
-	ACCOUNT_FLOOD,
+	PAIR_FLOOD,
 	/* The code is 1 before the peer's handshake. */
-	ACCOUNT_SPIN,
-	ACCOUNT_NOT_READY,
+	PAIR_SPIN,
+	PAIR_NOT_READY,
 	/* The code is the vendor's; of a refusal, the status. */
-	ACCOUNT_OP_FAILED,
-	ACCOUNT_PACKET_FAILED,
-	ACCOUNT_REFUSED,
+	PAIR_OP_FAILED,
+	PAIR_PACKET_FAILED,
+	PAIR_REFUSED,
 	/* A message never went to the NIC. The mark is its operation. */
-	ACCOUNT_HELD,
+	PAIR_HELD,
 	/* It registered memory again. The code is 1 where the provider did, with the NIC. */
-	ACCOUNT_REGISTERED,
+	PAIR_REGISTERED,
 	/* Of counters: an endpoint often received from it. The code is 1 where that took longer
 	 * than from others. */
-	ACCOUNT_AWAITED,
-	ACCOUNT_KINDS,
+	PAIR_AWAITED,
+	PAIR_KINDS,
 };
 
 /* One occasion. What does not apply is 0. */
-struct entry {
+struct pair_event {
 	int64_t time, duration;
 	uint64_t count, bytes;
 	/* A message's ID; a backlog; an address; the number of spins that were counted. */
@@ -49,8 +49,8 @@ struct entry {
 	const char *nics[2];
 };
 
-struct account {
-	enum account_kind kind;
+struct pair_stats {
+	enum pair_kind kind;
 	int32_t code;
 	/* `other` may be NULL. */
 	const struct process *process, *other;
@@ -58,7 +58,7 @@ struct account {
 	/* `absent` is the part in entries of LONG_PAUSE_NS or more. */
 	int64_t total, absent;
 	/* The longest, or else the earliest. One that is unresolved comes before any other. */
-	struct entry worst;
+	struct pair_event worst;
 	bool has_work;
 	int64_t latest;
 };
@@ -68,19 +68,19 @@ static inline int64_t time_sum(int64_t a, int64_t b)
 	return a > TIME_MAX - b ? TIME_MAX : a + b;
 }
 
-void accounts_enter(struct hash_table *accounts, enum account_kind kind, int32_t code,
-		    const struct process *process, const struct process *other,
-		    const struct entry *entry);
+void pair_stats_enter(struct hash_table *accounts, enum pair_kind kind, int32_t code,
+		      const struct process *process, const struct process *other,
+		      const struct pair_event *entry);
 
-void accounts_add(struct hash_table *accounts, const struct account *part);
+void pair_stats_add(struct hash_table *accounts, const struct pair_stats *part);
 
 /* Frees `part`. */
-void accounts_merge(struct hash_table *accounts, struct hash_table *part);
+void pair_stats_merge(struct hash_table *accounts, struct hash_table *part);
 
 /* Merges those that are read. */
-void accounts_pack(struct packer *packer, const struct job *job, struct hash_table *accounts);
+void pair_stats_pack(struct packer *packer, const struct job *job, struct hash_table *accounts);
 
 /* By process, kind, other and code, for the caller to free. */
-const struct account **accounts_in_order(const struct hash_table *accounts);
+const struct pair_stats **pair_stats_in_order(const struct hash_table *accounts);
 
-#endif /* DOCTOR_ACCOUNTS_H */
+#endif /* DOCTOR_PAIR_STATS_H */

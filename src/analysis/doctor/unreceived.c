@@ -3,7 +3,7 @@
 
 #include "config.h"
 
-#include "analysis/doctor/mail.h"
+#include "analysis/doctor/unreceived.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -14,7 +14,7 @@
 /* Messages at one endpoint. The others are only counted. */
 #define COMPARED_MAX 1024
 
-struct phrase letter_phrase(const struct letter *letter)
+struct phrase letter_phrase(const struct unreceived *letter)
 {
 	const struct unreceived_msg *unreceived = letter->unreceived;
 	struct phrase phrase =
@@ -42,7 +42,7 @@ static unsigned int differences_of(const struct unreceived_msg *unreceived, cons
 	return differences | DIFFERS_IN_TAG;
 }
 
-static void find_nearest(struct letter *letter)
+static void find_nearest(struct unreceived *letter)
 {
 	const struct unreceived_msg *unreceived = letter->unreceived;
 	unsigned int least = UINT_MAX;
@@ -71,11 +71,11 @@ static void find_nearest(struct letter *letter)
 	}
 }
 
-static struct letter letter_of(const struct doctor *doctor, struct subject *receiver,
-			       const struct unreceived_msg *unreceived)
+static struct unreceived letter_of(const struct doctor *doctor, struct rank_state *receiver,
+				   const struct unreceived_msg *unreceived)
 {
 	const struct endpoint *from = unreceived->src, *to = unreceived->dst;
-	struct letter letter = {
+	struct unreceived letter = {
 		unreceived, subject_at(doctor, from), receiver,
 		.time = MAX(MAX(unreceived->send_begin, unreceived->packet_arrived), 0),
 		.is_visible = to->has_packets && !may_use_shm(from, to)
@@ -87,9 +87,9 @@ static struct letter letter_of(const struct doctor *doctor, struct subject *rece
 }
 
 /* Where no packet shows, a receiver that has polled since is taken to have it. */
-static bool has_arrived(const struct letter *letter)
+static bool has_arrived(const struct unreceived *letter)
 {
-	const struct subject *receiver = letter->receiver;
+	const struct rank_state *receiver = letter->receiver;
 
 	if (letter->unreceived->packet_arrived != NO_TIME)
 		return true;
@@ -98,13 +98,13 @@ static bool has_arrived(const struct letter *letter)
 		(receiver->is_idle && letter->age));
 }
 
-static void tell_of_flood(struct doctor *doctor, const struct letter *oldest, size_t count)
+static void tell_of_flood(struct doctor *doctor, const struct unreceived *oldest, size_t count)
 {
-	const struct subject *receiver = oldest->receiver;
+	const struct rank_state *receiver = oldest->receiver;
 	struct finding *finding = finding_add(
 		doctor,
 		&(struct finding){
-			UNEXPECTED_FLOOD, .stage = STAGE_BUFFERS, .blame = BLAME_APPLICATION,
+			UNEXPECTED_FLOOD, .stage = STAGE_BUFFERS, .blame = CAUSE_APPLICATION,
 			.is_fatal = receiver->has_finished || oldest->age >= doctor->stuck,
 			.is_inferred = oldest->unreceived->packet_arrived == NO_TIME,
 			.process = receiver->process,
@@ -122,15 +122,15 @@ static void tell_of_flood(struct doctor *doctor, const struct letter *oldest, si
 	detail_command(finding, "report", "--by peer");
 }
 
-static void examine_endpoint(struct doctor *doctor, struct subject *receiver,
+static void examine_endpoint(struct doctor *doctor, struct rank_state *receiver,
 			     const struct mail *mail)
 {
 	size_t compared = MIN(mail->unreceived_count, COMPARED_MAX), count = 0, unmatched;
-	struct letter *letters = memory_resize(NULL, compared, sizeof(*letters));
-	const struct letter *oldest = letters;
+	struct unreceived *letters = memory_resize(NULL, compared, sizeof(*letters));
+	const struct unreceived *oldest = letters;
 
 	for_each(unreceived, mail->unreceived, compared) {
-		struct letter letter = letter_of(doctor, receiver, unreceived);
+		struct unreceived letter = letter_of(doctor, receiver, unreceived);
 
 		if (has_arrived(&letter) && !is_matched(&letter))
 			letters[count++] = letter;

@@ -13,14 +13,14 @@
 #define SIZES 33
 
 /* By its address. */
-struct card {
+struct nic_stats {
 	const struct endpoint *first;
 	uint64_t operations;
-	struct speed speeds[SIZES];
+	struct latency_stats speeds[SIZES];
 };
 
 struct cards {
-	struct card **each;
+	struct nic_stats **each;
 	size_t count;
 	struct hash_table by_gid;
 };
@@ -28,16 +28,16 @@ struct cards {
 static struct cards cards_of(struct doctor *doctor)
 {
 	struct cards cards = { 0 };
-	const struct speed *speed;
+	const struct latency_stats *speed;
 
 	each_subject(subject, doctor) {
 		for_each(endpoint, subject->endpoints, subject->endpoint_count) {
-			struct card *card = hash_table_get(&cards.by_gid, (*endpoint)->gid, 0);
+			struct nic_stats *card = hash_table_get(&cards.by_gid, (*endpoint)->gid, 0);
 
 			if (!(*endpoint)->gid)
 				continue;
 			if (!card) {
-				card = arena_new(&doctor->arena, struct card);
+				card = arena_new(&doctor->arena, struct nic_stats);
 				card->first = *endpoint;
 				*arena_push(&doctor->arena, cards.each, cards.count) = card;
 				hash_table_put(&cards.by_gid, (*endpoint)->gid, 0, card);
@@ -46,7 +46,7 @@ static struct cards cards_of(struct doctor *doctor)
 		}
 	}
 	for (size_t at = 0; (speed = hash_table_next(&doctor->evidence.speeds, &at));) {
-		struct card *card = hash_table_get(&cards.by_gid, speed->endpoint->gid, 0);
+		struct nic_stats *card = hash_table_get(&cards.by_gid, speed->endpoint->gid, 0);
 
 		if (card)
 			speed_add(&card->speeds[speed->size], speed);
@@ -77,9 +77,9 @@ static int64_t within_job(const struct doctor *doctor, double time)
 }
 
 /* A busy host delays some messages. Only a slow NIC delays even the fastest. */
-static void examine_speed(struct doctor *doctor, const struct card *card, const int64_t *norms)
+static void examine_speed(struct doctor *doctor, const struct nic_stats *card, const int64_t *norms)
 {
-	const struct speed *worst = NULL;
+	const struct latency_stats *worst = NULL;
 	double sum = 0, most = 0;
 	struct finding *finding;
 	int64_t cost;
@@ -102,7 +102,7 @@ static void examine_speed(struct doctor *doctor, const struct card *card, const 
 	finding = finding_add(
 		doctor,
 		&(struct finding){
-			STRAGGLER, .symptom = 2, .stage = STAGE_NETWORK, .blame = BLAME_NETWORK,
+			STRAGGLER, .symptom = 2, .stage = STAGE_NETWORK, .blame = CAUSE_NETWORK,
 			.is_problem = is_substantial(doctor, cost), .is_inferred = true,
 			.process = process_of(card->first), .origin = process_of(card->first),
 			.nic = card->first->domain->nic, .time = NO_TIME, .cost = cost });
@@ -124,7 +124,8 @@ static void examine_speed(struct doctor *doctor, const struct card *card, const 
 }
 
 /* What its messages took beyond the fastest of their size is put down to the resends. */
-static void examine_counters(struct doctor *doctor, const struct nic *nic, const struct card *card)
+static void examine_counters(struct doctor *doctor, const struct nic *nic,
+			     const struct nic_stats *card)
 {
 	int64_t resent = MAX(nic->hw_deltas[HW_RETRANS_PKTS], 0), rise = 0, cost = NO_COST;
 	const char *separator = "";
@@ -145,7 +146,7 @@ static void examine_counters(struct doctor *doctor, const struct nic *nic, const
 	finding = finding_add(doctor,
 			      &(struct finding){ RETRANSMITS,
 						 .stage = resent ? STAGE_NETWORK : STAGE_SYMPTOM,
-						 .blame = resent ? BLAME_NETWORK : BLAME_UNKNOWN,
+						 .blame = resent ? CAUSE_NETWORK : CAUSE_UNKNOWN,
 						 .is_problem = is_substantial(doctor, cost),
 						 .process = card ? process_of(card->first) : NULL,
 						 .host = nic->host, .nic = nic->name,

@@ -5,7 +5,7 @@
 
 #include <signal.h>
 
-#include "analysis/doctor/case.h"
+#include "analysis/doctor/rank_state.h"
 
 /* The first efa:wait_idle comes within this time of the latest completion. */
 #define FIRST_IDLE_NS 100000000
@@ -46,7 +46,7 @@ static bool is_request_to_end(int signal)
 }
 
 /* Nothing is known of it after its latest reading. */
-static bool is_cut_short(const struct doctor *doctor, const struct subject *subject)
+static bool is_cut_short(const struct doctor *doctor, const struct rank_state *subject)
 {
 	for_each(endpoint, subject->endpoints, subject->endpoint_count)
 		if (doctor->evidence.doings[(*endpoint)->number].counted.is_cut_short)
@@ -54,7 +54,7 @@ static bool is_cut_short(const struct doctor *doctor, const struct subject *subj
 	return false;
 }
 
-static void find_end(struct doctor *doctor, struct subject *subject, int64_t latest)
+static void find_end(struct doctor *doctor, struct rank_state *subject, int64_t latest)
 {
 	const struct host *host = subject->process->host;
 	const struct exit_info *exit_info = &subject->process->exit;
@@ -81,7 +81,7 @@ static void find_end(struct doctor *doctor, struct subject *subject, int64_t lat
 	}
 }
 
-static enum polling polling_of(const struct doctor *doctor, const struct subject *subject)
+static enum polling polling_of(const struct doctor *doctor, const struct rank_state *subject)
 {
 	const struct activity *activity = subject->activity;
 	int64_t known = MAX(activity->last_op, activity->last_poll);
@@ -103,7 +103,7 @@ static enum polling polling_of(const struct doctor *doctor, const struct subject
 }
 
 /* For how long it has looked for a completion in vain. */
-static int64_t wait_of(const struct doctor *doctor, const struct subject *subject)
+static int64_t wait_of(const struct doctor *doctor, const struct rank_state *subject)
 {
 	const struct activity *activity = subject->activity;
 	bool may_have_waited = subject->polling == POLLS ||
@@ -123,7 +123,7 @@ static int64_t wait_of(const struct doctor *doctor, const struct subject *subjec
 }
 
 /* Processes that are ended together differ a little. A snapshot of a crash is saved at once. */
-bool has_outlived(const struct subject *other, const struct subject *gone)
+bool has_outlived(const struct rank_state *other, const struct rank_state *gone)
 {
 	int64_t after = other->end - gone->end;
 
@@ -139,7 +139,7 @@ bool has_outlived(const struct subject *other, const struct subject *gone)
 /* Where the others then die of the launcher's signal, an exit status is no handler's doing. */
 static void find_abort(struct doctor *doctor)
 {
-	struct subject *first = NULL;
+	struct rank_state *first = NULL;
 	bool has_victims = false;
 
 	each_subject(subject, doctor) {
@@ -155,7 +155,7 @@ static void find_abort(struct doctor *doctor)
 
 static void find_first_dead(struct doctor *doctor)
 {
-	const struct subject *survivor = NULL;
+	const struct rank_state *survivor = NULL;
 
 	each_subject(subject, doctor)
 		if (!subject->has_crashed && subject->endpoint_count &&

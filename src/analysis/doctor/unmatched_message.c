@@ -6,13 +6,13 @@
 #include <stdlib.h>
 
 #include "analysis/doctor/details.h"
-#include "analysis/doctor/mail.h"
+#include "analysis/doctor/unreceived.h"
 
 /* Its receiver is left with a receive that it needs, and will get no further. */
-static bool is_stranded(const struct letter *letter)
+static bool is_stranded(const struct unreceived *letter)
 {
-	const struct subject *receiver = letter->receiver;
-	const struct want *want = letter->nearest;
+	const struct rank_state *receiver = letter->receiver;
+	const struct wait_edge *want = letter->nearest;
 
 	if (!want || receiver->is_idle)
 		return want;
@@ -22,9 +22,9 @@ static bool is_stranded(const struct letter *letter)
 }
 
 /* The one that the receive names may still be going to send what fits. */
-static bool is_held_up(const struct subject *awaited, const struct subject *receiver)
+static bool is_held_up(const struct rank_state *awaited, const struct rank_state *receiver)
 {
-	const struct subject *origin = awaited->origin;
+	const struct rank_state *origin = awaited->origin;
 
 	return awaited->waits && (!is_in_collective(awaited) || is_in_collective(receiver)) &&
 	       origin != receiver && origin != awaited &&
@@ -32,9 +32,9 @@ static bool is_held_up(const struct subject *awaited, const struct subject *rece
 }
 
 /* Whether the nearest receive was probably meant for it. */
-static bool is_near_miss(const struct doctor *doctor, const struct letter *letter)
+static bool is_near_miss(const struct doctor *doctor, const struct unreceived *letter)
 {
-	const struct subject *receiver = letter->receiver, *awaited;
+	const struct rank_state *receiver = letter->receiver, *awaited;
 
 	if (!is_stranded(letter))
 		return false;
@@ -49,16 +49,16 @@ static bool is_near_miss(const struct doctor *doctor, const struct letter *lette
 }
 
 /* Its sender cannot go on until it is received. */
-static bool holds_up_sender(const struct letter *letter)
+static bool holds_up_sender(const struct unreceived *letter)
 {
-	const struct subject *sender = letter->sender;
+	const struct rank_state *sender = letter->sender;
 	const struct op *op = sender && sender->waits ? sender->link->op : NULL;
 
 	return op && op->peer == letter->unreceived->dst &&
 	       (op->kind == OP_SEND || is_mpi_acknowledgement(op));
 }
 
-static void put_difference(const struct letter *letter, struct buffer *out)
+static void put_difference(const struct unreceived *letter, struct buffer *out)
 {
 	const struct op *op = letter->nearest->op;
 	uint64_t bits = (letter->unreceived->tag ^ op->tag) & ~op->ignore;
@@ -79,7 +79,7 @@ static void put_difference(const struct letter *letter, struct buffer *out)
 
 /* Its send, and what its receiver has pending. */
 static void detail_letter(const struct doctor *doctor, struct finding *finding,
-			  const struct letter *letter)
+			  const struct unreceived *letter)
 {
 	const struct unreceived_msg *unreceived = letter->unreceived;
 	char *condition;
@@ -93,10 +93,10 @@ static void detail_letter(const struct doctor *doctor, struct finding *finding,
 	free(condition);
 }
 
-static void tell(struct doctor *doctor, struct finding *finding, const struct letter *letter,
+static void tell(struct doctor *doctor, struct finding *finding, const struct unreceived *letter,
 		 size_t count)
 {
-	const struct want *want = letter->nearest;
+	const struct wait_edge *want = letter->nearest;
 	const struct process *receiver = letter->receiver->process;
 	bool names_sender = want && want->peer == letter->sender && !want->is_guessed;
 
@@ -129,9 +129,9 @@ static void tell(struct doctor *doctor, struct finding *finding, const struct le
 	detail_letter(doctor, finding, letter);
 }
 
-void examine_unmatched(struct doctor *doctor, const struct letter *letter, size_t count)
+void examine_unmatched(struct doctor *doctor, const struct unreceived *letter, size_t count)
 {
-	struct subject *receiver = letter->receiver;
+	struct rank_state *receiver = letter->receiver;
 	bool is_cause = is_near_miss(doctor, letter), holds_up = holds_up_sender(letter);
 	bool is_early = is_mpi_collective(receiver->process, letter->unreceived->tag) &&
 			!receiver->has_finished;
@@ -149,7 +149,7 @@ void examine_unmatched(struct doctor *doctor, const struct letter *letter, size_
 			.stage = is_cause		      ? STAGE_MISMATCH :
 				 holds_up && !receiver->waits ? STAGE_LATENESS :
 								STAGE_SYMPTOM,
-			.blame = BLAME_APPLICATION,
+			.blame = CAUSE_APPLICATION,
 			.is_fatal = is_cause || holds_up ||
 				    (receiver->waits && letter->differences == DIFFERS_IN_SENDER),
 			.is_inferred = letter->unreceived->packet_arrived == NO_TIME,

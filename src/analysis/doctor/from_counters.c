@@ -26,7 +26,7 @@ struct sender {
 	struct timings timings;
 };
 
-static struct doings *doings_of(const struct part *part, const struct endpoint *endpoint)
+static struct ep_stats *doings_of(const struct part *part, const struct endpoint *endpoint)
 {
 	return endpoint->number == PEER_UNSPEC ? NULL : &part->evidence->doings[endpoint->number];
 }
@@ -35,23 +35,23 @@ static void take_size(void *arg, const struct traffic_delta *transfers)
 {
 	const struct timings *timings = &transfers->timings;
 	struct part *part = arg;
-	struct doings *doings = doings_of(part, transfers->endpoint);
+	struct ep_stats *doings = doings_of(part, transfers->endpoint);
 
 	if (!doings)
 		return;
 	doings->ended += transfers->count;
 	if (transfers->kind == OP_SEND && transfers->size <= ONE_PACKET && timings->count)
 		speeds_add(&part->speeds,
-			   &(struct speed){ transfers->endpoint, speed_size(transfers->size),
-					    timings->count, timings->min,
-					    (int64_t)MIN(timings->sum, TIME_MAX) });
+			   &(struct latency_stats){
+				   transfers->endpoint, speed_size(transfers->size), timings->count,
+				   timings->min, (int64_t)MIN(timings->sum, TIME_MAX) });
 }
 
 static void take_peer(void *arg, const struct traffic_delta *transfers)
 {
 	const struct process *peer = process_if(transfers->peer);
 	struct part *part = arg;
-	struct doings *doings = doings_of(part, transfers->endpoint);
+	struct ep_stats *doings = doings_of(part, transfers->endpoint);
 	struct hash_table *senders;
 	struct sender *sender;
 
@@ -74,21 +74,21 @@ static void take_peer(void *arg, const struct traffic_delta *transfers)
 static void take_failures(void *arg, const struct error_delta *failures)
 {
 	const struct endpoint *endpoint = failures->endpoint;
-	struct entry entry = { failures->span.begin,
-			       .count = 1,
-			       .bytes = NO_SIZE,
-			       .status = failures->status,
-			       .op_kind = failures->kind,
-			       .is_work = true,
-			       .nics = { nic_if(endpoint), nic_if(failures->peer) } };
+	struct pair_event entry = { failures->span.begin,
+				    .count = 1,
+				    .bytes = NO_SIZE,
+				    .status = failures->status,
+				    .op_kind = failures->kind,
+				    .is_work = true,
+				    .nics = { nic_if(endpoint), nic_if(failures->peer) } };
 	struct part *part = arg;
 
 	/* The first, and then all others at the time of the latest. */
 	for (int turn = 0; turn < 2 && entry.count; turn++) {
-		accounts_enter(&part->accounts,
-			       failures->is_refusal ? ACCOUNT_REFUSED : ACCOUNT_OP_FAILED,
-			       failures->is_refusal ? failures->status : failures->vendor,
-			       process_of(endpoint), process_if(failures->peer), &entry);
+		pair_stats_enter(&part->accounts,
+				 failures->is_refusal ? PAIR_REFUSED : PAIR_OP_FAILED,
+				 failures->is_refusal ? failures->status : failures->vendor,
+				 process_of(endpoint), process_if(failures->peer), &entry);
 		entry.time = failures->span.end;
 		entry.count = failures->count - 1;
 	}
@@ -117,19 +117,19 @@ static void note_spins(struct part *part, const struct final_sample *outcome, en
 	const struct endpoint *peer = is_latest ? spins->peer : NULL;
 	bool awaits_handshake = goes_on && peer && kind != OP_RECV && !spins->peer_has_answered &&
 				outcome->polled > spins->span.end - 2 * BRIEF_NS;
-	struct entry entry = { is_latest ? spins->span.begin : NO_TIME,
-			       MAX(long_spins(spins), goes_on ? latest : 0),
-			       spins->calls,
-			       .mark = spins->count,
-			       .op_kind = kind,
-			       .is_unresolved = goes_on,
-			       .is_ongoing = goes_on,
-			       .is_work = true,
-			       .nics = { nic_if(outcome->endpoint), nic_if(peer) } };
+	struct pair_event entry = { is_latest ? spins->span.begin : NO_TIME,
+				    MAX(long_spins(spins), goes_on ? latest : 0),
+				    spins->calls,
+				    .mark = spins->count,
+				    .op_kind = kind,
+				    .is_unresolved = goes_on,
+				    .is_ongoing = goes_on,
+				    .is_work = true,
+				    .nics = { nic_if(outcome->endpoint), nic_if(peer) } };
 
 	if (entry.duration && spins->calls >= REPEATS)
-		accounts_enter(&part->accounts, ACCOUNT_SPIN, awaits_handshake,
-			       process_of(outcome->endpoint), process_if(peer), &entry);
+		pair_stats_enter(&part->accounts, PAIR_SPIN, awaits_handshake,
+				 process_of(outcome->endpoint), process_if(peer), &entry);
 }
 
 /* Any receive may wait long now and then, as for the others to start. */
@@ -155,7 +155,7 @@ static bool is_longer(int64_t time, int64_t norm)
 
 /* Holds each sender against the most prompt of those that send about as often as the busiest. */
 static void compare_senders(struct part *part, const struct hash_table *senders,
-			    struct counted *counted)
+			    struct ep_samples *counted)
 {
 	int64_t least = TIME_MAX;
 	const struct sender *sender;
@@ -182,12 +182,12 @@ static void compare_senders(struct part *part, const struct hash_table *senders,
 		if (!is_regular(sender) || sender->timings.count < most / FACTOR)
 			continue;
 		counted->awaits_some |= is_longer(mean, least);
-		accounts_enter(
-			&part->accounts, ACCOUNT_AWAITED, is_late, sender->process, NULL,
-			&(struct entry){ .duration =
-						 is_late ? (mean - least) *
-								   (int64_t)sender->timings.count :
-							   0 });
+		pair_stats_enter(
+			&part->accounts, PAIR_AWAITED, is_late, sender->process, NULL,
+			&(struct pair_event){
+				.duration =
+					is_late ? (mean - least) * (int64_t)sender->timings.count :
+						  0 });
 	}
 }
 
@@ -201,8 +201,8 @@ static void note_backlog(struct part *part, const struct final_sample *outcome, 
 {
 	const struct ctf_reading *range = part->evidence->model->reading;
 	const struct pending_summary *backlog = &outcome->pending[kind];
-	struct doings *doings = doings_of(part, outcome->endpoint);
-	struct counted *counted = &doings->counted;
+	struct ep_stats *doings = doings_of(part, outcome->endpoint);
+	struct ep_samples *counted = &doings->counted;
 
 	if (!backlog->count)
 		return;
@@ -222,8 +222,8 @@ static void note_backlog(struct part *part, const struct final_sample *outcome, 
 static void take_outcome(void *arg, const struct final_sample *outcome)
 {
 	struct part *part = arg;
-	struct doings *doings = doings_of(part, outcome->endpoint);
-	struct counted *counted;
+	struct ep_stats *doings = doings_of(part, outcome->endpoint);
+	struct ep_samples *counted;
 
 	if (!doings)
 		return;
@@ -244,7 +244,7 @@ static void take_outcome(void *arg, const struct final_sample *outcome)
 	hash_table_free(&part->senders[outcome->endpoint->number], free_sender);
 }
 
-void counted_gather(struct evidence *evidence, struct model *model)
+void evidence_from_counters(struct evidence *evidence, struct model *model)
 {
 	static const struct counter_sink sink = { take_size, take_peer, take_failures,
 						  .final_sample = take_outcome };
@@ -264,7 +264,7 @@ void counted_gather(struct evidence *evidence, struct model *model)
 }
 
 /* A loop of peeks is pending from its start, and its latest peek may be pending too. */
-static bool is_within_loop(const struct doings *listed, const struct op *op)
+static bool is_within_loop(const struct ep_stats *listed, const struct op *op)
 {
 	if (!(op->flags & FLAG_PEEK))
 		return false;
@@ -275,7 +275,7 @@ static bool is_within_loop(const struct doings *listed, const struct op *op)
 }
 
 /* The recorder lists what a process leaves pending as it ends. A reading has just the oldest. */
-static void add_listed(struct arena *arena, struct doings *doings, const struct doings *listed)
+static void add_listed(struct arena *arena, struct ep_stats *doings, const struct ep_stats *listed)
 {
 	size_t oldest = doings->open_count;
 
@@ -293,7 +293,7 @@ static void add_listed(struct arena *arena, struct doings *doings, const struct 
 }
 
 /* Only of the endpoint's very last call is it known that no other has ended its batch. */
-static void find_open_batch(struct doings *doings)
+static void find_open_batch(struct ep_stats *doings)
 {
 	for_each(op, doings->open, doings->open_count)
 		if (op->flags & FLAG_MORE && op->begin != NO_TIME &&
@@ -302,9 +302,9 @@ static void find_open_batch(struct doings *doings)
 				(struct post){ op->number, op->begin, true, .op = *op };
 }
 
-static void add_to_pace(struct activity *activity, const struct doings *doings)
+static void add_to_pace(struct activity *activity, const struct ep_stats *doings)
 {
-	const struct counted *counted = &doings->counted;
+	const struct ep_samples *counted = &doings->counted;
 	int64_t first = counted->first ?: counted->active;
 
 	activity->calls = MIN(activity->calls + counted->calls, TIME_MAX / FACTOR);
@@ -321,7 +321,7 @@ void counted_complete(struct evidence *evidence, const struct evidence *of_event
 	const struct job *job = &model->job;
 	struct activity *activities =
 		arena_alloc(evidence->arenas, (job->process_count + 1) * sizeof(*activities));
-	const struct account *account;
+	const struct pair_stats *account;
 
 	for (size_t i = 0; i <= job->process_count; i++) {
 		activity_start(&activities[i]);
@@ -338,7 +338,7 @@ void counted_complete(struct evidence *evidence, const struct evidence *of_event
 			    &evidence->doings[i]);
 	}
 	for (size_t at = 0; (account = hash_table_next(&of_events->accounts, &at));)
-		if (account->kind == ACCOUNT_REGISTERED)
-			accounts_add(&evidence->accounts, account);
+		if (account->kind == PAIR_REGISTERED)
+			pair_stats_add(&evidence->accounts, account);
 	evidence->activities = activities;
 }

@@ -10,11 +10,11 @@
 /* Whether its receiver's side shows that it never left. Returns false where that is not known. */
 static bool is_seen_held(const struct doctor *doctor, const struct op *op, bool *has_gone)
 {
-	const struct subject *sender = subject_at(doctor, op->endpoint);
+	const struct rank_state *sender = subject_at(doctor, op->endpoint);
 	const struct mail *mail;
 
 	for_each(account, sender->accounts, sender->account_count)
-		if ((*account)->kind == ACCOUNT_HELD && (*account)->highest_mark == op->number)
+		if ((*account)->kind == PAIR_HELD && (*account)->highest_mark == op->number)
 			return true;
 	if (doctor->is_counted || op->kind != OP_SEND || !op->peer ||
 	    op->peer->number == PEER_UNSPEC)
@@ -33,9 +33,9 @@ static bool is_seen_held(const struct doctor *doctor, const struct op *op, bool 
 	return false;
 }
 
-static void examine(struct doctor *doctor, struct subject *subject, const struct op *op)
+static void examine(struct doctor *doctor, struct rank_state *subject, const struct op *op)
 {
-	const struct subject *peer = subject_at(doctor, op->peer);
+	const struct rank_state *peer = subject_at(doctor, op->peer);
 	bool has_gone = false, is_held = is_seen_held(doctor, op, &has_gone);
 	bool is_awaited =
 		(subject->is_idle && !(op->flags & FLAG_SILENT)) || (peer && peer->is_idle);
@@ -47,10 +47,10 @@ static void examine(struct doctor *doctor, struct subject *subject, const struct
 	    (!is_held && !op->endpoint->is_direct &&
 	     (op->kind == OP_RECV || (op->kind == OP_SEND && op->bytes > LONG_MESSAGE))))
 		return;
-	subject->blame = subject->blame ?: BLAME_APPLICATION;
+	subject->blame = subject->blame ?: CAUSE_APPLICATION;
 	finding = finding_add(
 		doctor,
-		&(struct finding){ OPEN_BATCH, .stage = STAGE_BATCH, .blame = BLAME_APPLICATION,
+		&(struct finding){ OPEN_BATCH, .stage = STAGE_BATCH, .blame = CAUSE_APPLICATION,
 				   .is_fatal = true, .is_inferred = !is_held,
 				   .process = subject->process, .peer = peer ? peer->process : NULL,
 				   .origin = subject->process, .nic = op->endpoint->domain->nic,
