@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* efa-trace doctor */
+/* `efa-trace doctor`: diagnoses a trace, and prints the findings. */
 
 #include "config.h"
 

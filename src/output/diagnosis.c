@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* docs/doctor.md lists these keys. Text is made from the same cells as CSV and JSON. */
+/* Each finding becomes a row of cells, from which text, CSV and JSON are all made. */
 
 #include "config.h"
 
@@ -9,16 +9,19 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "model/runtime/describe.h"
 #include "output/caveats.h"
 #include "output/cells.h"
 #include "output/escape.h"
 #include "output/json.h"
 
+/* Text is wrapped to this many columns. */
 #define WIDTH 100
-/* Of the ranks that a finding covers, text spells out so many runs. */
-#define RUNS_SHOWN 6
+/* Text lists at most this many ranges of the ranks that a finding covers. */
+#define RANGES_SHOWN 6
 
-enum key {
+/* The keys are released names, which docs/doctor.md lists. */
+enum finding_key {
 	KEY_KIND,
 	KEY_RANK,
 	KEY_SEVERITY,
@@ -53,8 +56,9 @@ static const struct column columns[KEYS] = {
 static const char *const severities[] = { "note", "problem" };
 static const char *const bases[] = { "measured", "inferred" };
 
-struct row {
+struct finding_row {
 	struct ctf_value cells[KEYS];
+	/* They hold the text of the cells with these names. */
 	struct buffer ranks, advice, command;
 };
 
@@ -62,12 +66,12 @@ bool diagnosis_bind(struct filter *filter, struct errmsg *errmsg)
 {
 	struct filter_column keys[KEYS];
 
-	for (enum key key = 0; key < KEYS; key++)
+	for (enum finding_key key = 0; key < KEYS; key++)
 		keys[key] = (struct filter_column){ columns[key].name,
 						    .is_text = columns[key].kind == COLUMN_TEXT ||
 							       key == KEY_RANKS };
-	keys[KEY_KIND].labels = finding_names;
-	keys[KEY_KIND].label_count = FINDING_KINDS;
+	keys[KEY_KIND].labels = finding_kind_names;
+	keys[KEY_KIND].label_count = finding_kind_name_count;
 	keys[KEY_CAUSE].labels = cause_names;
 	keys[KEY_CAUSE].label_count = CAUSES;
 	keys[KEY_SEVERITY].labels = severities;
@@ -82,9 +86,10 @@ void finding_command(struct finding *finding, const char *directory, struct buff
 		      finding->arguments.len ? " " : "", buffer_text(&finding->arguments));
 }
 
-static void fill(struct row *row, struct finding *finding, const char *directory)
+static void fill_row(struct finding_row *row, struct finding *finding, const char *directory)
 {
 	struct ctf_value *cells = row->cells;
+	const char *advice = buffer_text(&finding->advice);
 	int32_t latest = -1;
 
 	row->ranks.len = row->advice.len = row->command.len = 0;
@@ -95,19 +100,19 @@ static void fill(struct row *row, struct finding *finding, const char *directory
 		latest = MAX(latest, (*process)->rank);
 	}
 	buffer_char(&row->ranks, ']');
-	buffer_format(&row->advice, "%c%s.", toupper(*finding->advice), finding->advice + 1);
+	buffer_format(&row->advice, "%c%s.", toupper(*advice), advice + 1);
 	finding_command(finding, directory, &row->command);
 
-	cells[KEY_KIND] = value_of_text(finding_names[finding->kind]);
+	cells[KEY_KIND] = value_of_text(finding->kind->name);
 	cells[KEY_RANK] = value_of_rank(finding->process);
 	cells[KEY_SEVERITY] = value_of_text(severities[finding->is_problem]);
 	cells[KEY_BASIS] = value_of_text(bases[finding->is_inferred]);
-	cells[KEY_CAUSE] = value_of_text(cause_names[finding->blame]);
+	cells[KEY_CAUSE] = value_of_text(cause_names[finding->cause]);
 	cells[KEY_HOST] = value_of_name(finding->host ? finding->host->name : "");
 	cells[KEY_NIC] = value_of_name(finding->nic ?: "");
 	cells[KEY_PID] = value_of_number(finding->process ? finding->process->pid : -1);
 	cells[KEY_PEER_RANK] = value_of_rank(finding->peer);
-	cells[KEY_CAUSE_RANK] = value_of_rank(finding->origin);
+	cells[KEY_CAUSE_RANK] = value_of_rank(finding->root);
 	cells[KEY_PROCESSES] = value_unsigned(finding->process_count);
 	cells[KEY_RANKS] = value_of_text(buffer_text(&row->ranks));
 	cells[KEY_COST] = value_of_number(finding->cost);
@@ -118,8 +123,8 @@ static void fill(struct row *row, struct finding *finding, const char *directory
 	cells[KEY_COMMAND] = value_of_text(buffer_text(&row->command));
 }
 
-/* Empties `line`. What does not fit goes on below, after `indent`. */
-static void put_folded(struct buffer *line, const char *indent, struct buffer *out)
+/* Moves `line` to `out`, escaped and wrapped. Each further line starts with `indent`. */
+static void put_wrapped(struct buffer *line, const char *indent, struct buffer *out)
 {
 	struct buffer safe = { 0 };
 	size_t room = WIDTH;
@@ -139,20 +144,20 @@ static void put_folded(struct buffer *line, const char *indent, struct buffer *o
 	line->len = 0;
 }
 
-/* Such as "ranks 0-3, 7". */
-static void put_others(const struct finding *finding, struct buffer *out)
+/* Such as " This covers 5 ranks: 0-3, 7." */
+static void put_covered_ranks(const struct finding *finding, struct buffer *out)
 {
 	const struct process *const *each = finding->processes;
 	size_t count = finding->process_count, at = 0;
 
 	buffer_format(out, " This covers %zu %s", count, each[0]->rank < 0 ? "processes" : "ranks");
-	for (unsigned int runs = 0; at < count && each[at]->rank >= 0 && runs < RUNS_SHOWN;
-	     runs++) {
+	for (unsigned int ranges = 0; at < count && each[at]->rank >= 0 && ranges < RANGES_SHOWN;
+	     ranges++) {
 		int32_t first = each[at]->rank, last = first;
 
 		while (at < count && each[at]->rank >= 0 && each[at]->rank - last <= 1)
 			last = each[at++]->rank;
-		buffer_format(out, last > first ? "%s%d-%d" : "%s%d", runs ? ", " : ": ", first,
+		buffer_format(out, last > first ? "%s%d-%d" : "%s%d", ranges ? ", " : ": ", first,
 			      last);
 	}
 	buffer_put(out, at && at < count ? " and more." : ".");
@@ -162,8 +167,7 @@ static void put_heading(const struct job *job, const struct finding *finding, st
 {
 	const char *separator = ": ";
 
-	buffer_format(line, "%s %s", finding->is_problem ? "PROBLEM" : "Note",
-		      finding_names[finding->kind]);
+	buffer_format(line, "%s %s", finding->is_problem ? "PROBLEM" : "Note", finding->kind->name);
 	if (finding->process) {
 		if (finding->process->rank >= 0)
 			buffer_format(line, ": %s", process_text(job, finding->process).text);
@@ -176,43 +180,43 @@ static void put_heading(const struct job *job, const struct finding *finding, st
 	if (finding->nic && *finding->nic)
 		buffer_format(line, ", %.64s", finding->nic);
 	buffer_put(line, " (");
-	if (finding->blame)
-		buffer_format(line, "%s, ", cause_names[finding->blame]);
+	if (finding->cause)
+		buffer_format(line, "%s, ", cause_names[finding->cause]);
 	buffer_put(line, bases[finding->is_inferred]);
 	if (finding->cost != NO_COST)
 		buffer_format(line, ", cost %s", duration_text(finding->cost).text);
 	buffer_char(line, ')');
 }
 
-/* A command is never folded, so that it can be copied. */
-static void put_text(const struct job *job, const struct finding *finding, const struct row *row,
-		     struct buffer *out)
+/* The command is never wrapped, so that it can be copied. */
+static void put_finding(const struct job *job, struct finding *finding,
+			const struct finding_row *row, struct buffer *out)
 {
 	struct buffer line = { 0 };
 
 	put_heading(job, finding, &line);
-	put_folded(&line, "  ", out);
+	put_wrapped(&line, "  ", out);
 	buffer_format(&line, "  %s %s", row->cells[KEY_SUMMARY].text,
 		      row->cells[KEY_EVIDENCE].text);
 	if (finding->process_count > 1)
-		put_others(finding, &line);
-	put_folded(&line, "  ", out);
-	buffer_format(&line, "  Try: %s.", finding->advice);
-	put_folded(&line, "       ", out);
+		put_covered_ranks(finding, &line);
+	put_wrapped(&line, "  ", out);
+	buffer_format(&line, "  Try: %s.", buffer_text(&finding->advice));
+	put_wrapped(&line, "       ", out);
 	buffer_put(out, "  See: ");
 	escape_for_terminal(row->command.data, row->command.len, out);
 	buffer_put(out, "\n\n");
 	buffer_free(&line);
 }
 
-/* Beside stuck or failed work, what only cost a little time takes one line in all. */
-static bool is_aside(const struct diagnosis *diagnosis, const struct finding *finding)
+/* If work is stuck or has failed, text only counts the notes on lost time. */
+static bool is_minor_note(const struct diagnosis *diagnosis, const struct finding *finding)
 {
 	return diagnosis->findings[0]->is_fatal && !finding->is_problem && finding->cost != NO_COST;
 }
 
-static void put_verdict(const struct job *job, const struct diagnosis *diagnosis, size_t hidden,
-			size_t asides, struct buffer *out)
+static void put_last_lines(const struct job *job, const struct diagnosis *diagnosis, size_t hidden,
+			   size_t minor_notes, struct buffer *out)
 {
 	struct buffer line = { 0 };
 	size_t problems = 0;
@@ -229,17 +233,17 @@ static void put_verdict(const struct job *job, const struct diagnosis *diagnosis
 			      duration_text(diagnosis->duration).text);
 	else
 		buffer_put(&line, "There was nothing to examine.");
-	if (asides)
+	if (minor_notes)
 		buffer_format(&line,
 			      " For %zu note%s on lost time: --where 'severity == \"note\"'.",
-			      asides, plural(asides, "s"));
+			      minor_notes, plural(minor_notes, "s"));
 	if (hidden)
 		buffer_format(&line, " --where hides %zu finding%s.", hidden, plural(hidden, "s"));
 	for (size_t i = 0; i < names_count(&diagnosis->unchecked); i++)
 		buffer_format(&line, "%s%s%s",
 			      i ? "; " : " Not looked for: ", diagnosis->unchecked.each[i],
 			      i + 1 == names_count(&diagnosis->unchecked) ? "." : "");
-	put_folded(&line, "", out);
+	put_wrapped(&line, "", out);
 	buffer_free(&line);
 }
 
@@ -257,36 +261,36 @@ static void open_json(const struct job *job, const struct diagnosis *diagnosis, 
 void diagnosis_print(const struct job *job, const struct diagnosis *diagnosis,
 		     const struct filter *filter, const char *directory, enum format format)
 {
-	char *word = escape_directory(directory);
+	char *quoted_directory = escape_directory(directory);
 	struct buffer out = { 0 };
 	struct table *table = NULL;
-	struct row row = { 0 };
-	size_t hidden = 0, asides = 0;
+	struct finding_row row = { 0 };
+	size_t hidden = 0, minor_notes = 0;
 
 	if (format == FORMAT_JSON)
 		open_json(job, diagnosis, &out);
 	if (format != FORMAT_TEXT)
 		table = table_open(format, columns, KEYS);
 	for_each(finding, diagnosis->findings, diagnosis->count) {
-		fill(&row, *finding, word);
+		fill_row(&row, *finding, quoted_directory);
 		if (filter && !filter_passes_row(filter, row.cells))
 			hidden++;
 		else if (table)
 			table_row(table, row.cells);
-		else if (!filter && is_aside(diagnosis, *finding))
-			asides++;
+		else if (!filter && is_minor_note(diagnosis, *finding))
+			minor_notes++;
 		else
-			put_text(job, *finding, &row, &out);
+			put_finding(job, *finding, &row, &out);
 	}
 	if (table)
 		table_close(table);
 	else
-		put_verdict(job, diagnosis, hidden, asides, &out);
+		put_last_lines(job, diagnosis, hidden, minor_notes, &out);
 	buffer_put(&out, format == FORMAT_JSON ? "}\n" : "");
 	buffer_flush(&out);
 	buffer_free(&out);
 	buffer_free(&row.ranks);
 	buffer_free(&row.advice);
 	buffer_free(&row.command);
-	free(word);
+	free(quoted_directory);
 }

@@ -8,14 +8,14 @@
 #include "filter/filter.h"
 #include "output/table.h"
 
-/* Makes `filter` one over a finding's keys. */
+/* Binds the names in `filter` to the keys of a finding. */
 bool diagnosis_bind(struct filter *filter, struct errmsg *errmsg);
 
-/* `filter` may be NULL. The commands that show the detail name `directory`. */
+/* `filter` may be NULL. `directory` is the trace, as the commands in the findings will name it. */
 void diagnosis_print(const struct job *job, const struct diagnosis *diagnosis,
 		     const struct filter *filter, const char *directory, enum format format);
 
-/* `directory` is from escape_directory(). */
+/* Appends the command that shows the detail. `directory` must come from escape_directory(). */
 void finding_command(struct finding *finding, const char *directory, struct buffer *out);
 
 #endif /* OUTPUT_DIAGNOSIS_H */

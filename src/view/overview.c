@@ -72,9 +72,8 @@ static void put_findings(struct page *page, const uint32_t *lanes)
 		struct buffer command = { 0 };
 
 		finding_command(finding, page->directory_word, &command);
-		ROW(out, value_of_text(finding_names[finding->kind]),
-		    value_signed(finding->is_problem), value_signed(finding->is_inferred),
-		    value_of_text(cause_names[finding->blame]),
+		ROW(out, value_of_text(finding->kind->name), value_signed(finding->is_problem),
+		    value_signed(finding->is_inferred), value_of_text(cause_names[finding->cause]),
 		    value_of_number(finding->process ? (int64_t)lanes[finding->process->number] :
 						       -1),
 		    value_of_label(finding->host ? finding->host->name : NULL),
@@ -82,7 +81,8 @@ static void put_findings(struct page *page, const uint32_t *lanes)
 		    value_if(finding->time != NO_TIME,
 			     value_signed(page_time(page, finding->time))),
 		    value_of_number(finding->cost), value_of_text(buffer_text(&finding->summary)),
-		    value_of_text(buffer_text(&finding->evidence)), value_of_text(finding->advice),
+		    value_of_text(buffer_text(&finding->evidence)),
+		    value_of_text(buffer_text(&finding->advice)),
 		    value_of_text(buffer_text(&command)));
 		buffer_free(&command);
 	}

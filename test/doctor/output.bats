@@ -116,15 +116,17 @@ setup_file() {
 }
 
 @test "docs/doctor.md has a section for each kind, and the value of each threshold" {
-	local name value
-	sed -nE 's/.*\] = "([a-z_]+)",/\1/p' "$SOURCE/src/analysis/doctor/doctor.c" >kinds
+	local doctor=$SOURCE/src/analysis/doctor name value
+	sed -nE 's/^RULE\(([a-z_]+),.*/\1/p' "$doctor/rules/table.h" | sort -u >kinds
 	contains "$(<kinds)" deadlock
-	same "$(<kinds)" "$(sed -nE '/^enum finding_kind/,/FINDING_KINDS/ { /FINDING_KINDS/d; s/^\t([A-Z_]+),/\L\1/p }' "$SOURCE/src/analysis/doctor/doctor.h")"
+	same "$(<kinds)" "$(sed -nE 's/^FINDING_KIND\(([a-z_]+),.*/\1/p' "$doctor"/rules/*.c | sort)"
 	while read -r name; do
 		grep -q "^### .*\`$name\`" "$SOURCE/docs/doctor.md" || fail "no section for $name"
 	done <kinds
+	sed -nE 's/^#define ([A-Z_]+) ([0-9]+)$/\1 \2/p' "$doctor/evidence/thresholds.h" "$SOURCE/src/model/sink/activity.h" >values
+	same "$(cut -d ' ' -f 1 values)" "$(sed -nE 's/.*@threshold ([A-Z_]+) \([^)]+\): [A-Z].*/\1/p' "$doctor/evidence/thresholds.h")"
 	while read -r name value; do
 		[[ $name != *_NS ]] || value=$(awk "BEGIN { print $value / 1e6 }")
 		grep -q "^| \`$name\` | $value\b" "$SOURCE/docs/doctor.md" || fail "$name is not stated as $value"
-	done < <(sed -nE 's/^#define ([A-Z_]+) ([0-9]+)$/\1 \2/p' "$SOURCE"/src/{analysis/doctor/thresholds,model/pace}.h)
+	done <values
 }

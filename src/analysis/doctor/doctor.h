@@ -1,105 +1,18 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Names the causes of a job's hang or slowness. */
+/*
+ * The doctor names the causes of a job's hang or slowness. It works in three steps, with one
+ * directory for each:
+ *
+ *   evidence/  gathers sums and unfinished work from the trace's events or counters;
+ *   state/     derives each rank's final state, the wait-for graph and the unreceived messages;
+ *   rules/     turns that state into findings. rules/table.h lists the rules.
+ */
 
 #ifndef DOCTOR_DOCTOR_H
 #define DOCTOR_DOCTOR_H
 
-#include "model/pipeline/model.h"
-#include "model/runtime/describe.h"
-
-enum finding_kind {
-	UNFINISHED_OP,
-	UNMATCHED_MESSAGE,
-	DEADLOCK,
-	RANK_EXITED,
-	LATE_RECEIVER,
-	LATE_SENDER,
-	STRAGGLER,
-	NO_PROGRESS,
-	OPEN_BATCH,
-	PEER_UNREACHABLE,
-	PEER_LOST,
-	COMPLETION_ERROR,
-	BACKPRESSURE,
-	RNR_STORM,
-	UNEXPECTED_FLOOD,
-	RETRANSMITS,
-	SETUP_FAILED,
-	NOT_EFA,
-	REGISTRATION_CHURN,
-	NIC_IMBALANCE,
-	INCOMPLETE_TRACE,
-	FINDING_KINDS,
-};
-
-enum finding_cause {
-	CAUSE_UNKNOWN,
-	CAUSE_APPLICATION,
-	CAUSE_NETWORK,
-	/* The machine's limits, or how the job was launched. */
-	CAUSE_ENVIRONMENT,
-	CAUSES,
-};
-
-/* CAUSE_UNKNOWN has no name. */
-extern const char *const finding_names[FINDING_KINDS], *const cause_names[CAUSES];
-
-/* What is earlier here can bring about what is later. */
-enum finding_stage {
-	STAGE_TRACE,
-	STAGE_SETUP,
-	STAGE_CRASH,
-	STAGE_NETWORK,
-	STAGE_ERROR,
-	STAGE_BATCH,
-	STAGE_MISMATCH,
-	STAGE_EXIT,
-	/* It does not poll for work of its own. */
-	STAGE_NEGLECT,
-	STAGE_BUFFERS,
-	STAGE_QUEUE,
-	/* It does not poll for that of others. */
-	STAGE_ABSENCE,
-	STAGE_CIRCLE,
-	STAGE_STRAGGLER,
-	STAGE_LATENESS,
-	STAGE_WAIT,
-	STAGE_SYMPTOM,
-};
-
-#define NO_COST (-1)
-
-struct finding {
-	enum finding_kind kind;
-	/* Of one kind, those that agree in this and in severity are one finding. */
-	unsigned int symptom;
-	enum finding_stage stage;
-	enum finding_cause blame;
-	/* With `is_fatal`, work is stuck or has failed, and that is always a problem. */
-	bool is_problem, is_fatal, is_inferred;
-	/* It rests on counters. */
-	bool is_counted;
-	/* The one that it tells of; the other side; where its chain of waiting ends. Or NULL. */
-	const struct process *process, *peer, *origin;
-	/* If they are not set, these are the process's own. */
-	const struct host *host;
-	const char *nic;
-	/* When it began or was worst, or NO_TIME. */
-	int64_t time;
-	int64_t cost;
-	/* Of those that are one finding, the highest is told of, and then the costliest. */
-	int64_t interest;
-
-	/* All that have the symptom, in order. */
-	const struct process **processes;
-	size_t process_count;
-	/* Sentences. Any text of the trace in them has yet to be escaped. */
-	struct buffer summary, evidence;
-	const char *advice;
-	/* The sub-command that shows the detail, and what follows the trace, for a shell. */
-	const char *command;
-	struct buffer arguments;
-};
+#include "analysis/doctor/evidence/evidence.h"
+#include "analysis/doctor/rules/finding.h"
 
 struct diagnosis {
 	/* The worst first. */
@@ -107,13 +20,28 @@ struct diagnosis {
 	size_t count;
 	/* The job's time: from its first call to its last, or to the end of a wait. */
 	int64_t duration;
-	/* What could not be looked for, in words. */
+	/* What the rules could not look for, in words. */
 	struct names unchecked;
 	struct arena arena;
 };
 
+/* The name of every kind of finding. A kind with several rules is there several times. */
+extern const char *const finding_kind_names[];
+extern const size_t finding_kind_name_count;
+
+/* By enum fault_cause. CAUSE_UNKNOWN has no name. */
+extern const char *const cause_names[CAUSES];
+
+/*
+ * Reads the trace, and diagnoses it. It is collective, and only the root gets findings. `others` is
+ * NULL, or has further sinks that share the pass over the events.
+ */
 void doctor_examine(struct diagnosis *diagnosis, struct model *model,
 		    const struct sink_list *others);
+
+/* The part of doctor_examine() that follows the gathering of the evidence. */
+void doctor_diagnose(struct diagnosis *diagnosis, const struct evidence *evidence);
+
 void diagnosis_free(struct diagnosis *diagnosis);
 
 #endif /* DOCTOR_DOCTOR_H */

@@ -8,10 +8,11 @@
 
 #include "model/runtime/open_mpi.h"
 
+#include <stdio.h>
+
 #define SSEND_ACK_BIT (UINT64_C(1) << 33)
 
-/* Collectives use negative tags, down from this one. Tags beyond the list differ between releases.
- */
+/* Collectives use negative tags, down from this one. Releases differ beyond the list below. */
 #define FIRST_COLLECTIVE_TAG (-10)
 
 static const char *const collectives[] = {
@@ -38,10 +39,45 @@ static struct tag_info decode_tag(uint64_t tag)
 	};
 }
 
+static struct runtime_text name_message(uint64_t tag)
+{
+	struct tag_info info = decode_tag(tag);
+	struct runtime_text name;
+
+	if (info.collective)
+		snprintf(name.text, sizeof(name.text), "a message of %s", info.collective);
+	else
+		snprintf(name.text, sizeof(name.text),
+			 info.is_collective ? "a collective's message (tag %d)" : "MPI tag %d",
+			 info.mpi_tag);
+	return name;
+}
+
+static struct runtime_text name_acked_send(uint64_t tag)
+{
+	struct runtime_text name;
+
+	snprintf(name.text, sizeof(name.text), "MPI_Ssend with tag %d", decode_tag(tag).mpi_tag);
+	return name;
+}
+
+static struct runtime_text name_tag_bits(uint64_t bits)
+{
+	return (uint32_t)bits ? (struct runtime_text){ "the tag" } :
+				(struct runtime_text){ "the communicator" };
+}
+
 const struct runtime open_mpi_runtime = {
 	.is_used_by = is_used_by,
 	.decode_tag = decode_tag,
-	.is_mpi = true,
+	.name_message = name_message,
+	.name_acked_send = name_acked_send,
+	.name_tag_bits = name_tag_bits,
+	.advice[ADVICE_COLLECTIVE_MISMATCH] =
+		"call the same collectives on all ranks, in the same order and with the same root",
+	.advice[ADVICE_IDLE_PEER] =
+		"the one that is waited for may have left its loop early, and be in MPI_Finalize",
+	.separates_traffic = true,
 	.sends_rank_as_data = true,
 	.protocol_tag_bits = OPEN_MPI_SSEND_BIT,
 	.user_tag_bits = INT32_MAX,

@@ -5,9 +5,41 @@
 
 #include "model/runtime/runtimes.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "model/runtime/open_mpi.h"
 
+/* A larger tag probably consists of bit fields, and is shown in hexadecimal. */
+#define DECIMAL_TAG_MAX 1000000
+
+static struct runtime_text name_message(uint64_t tag)
+{
+	struct runtime_text name;
+
+	snprintf(name.text, sizeof(name.text),
+		 tag <= DECIMAL_TAG_MAX ? "tag %" PRIu64 : "tag 0x%" PRIX64, tag);
+	return name;
+}
+
+static struct runtime_text name_tag_bits(uint64_t bits)
+{
+	struct runtime_text name;
+
+	snprintf(name.text, sizeof(name.text), "the tag's bits 0x%" PRIX64, bits);
+	return name;
+}
+
+/* Most jobs whose runtime is not recognised use some MPI library, so the advice mentions MPI. */
 static const struct runtime generic_runtime = {
+	.name_message = name_message,
+	.name_tag_bits = name_tag_bits,
+	.advice[ADVICE_POLL] =
+		"poll while computing, as with MPI_Test(), or give libfabric a progress thread",
+	.advice[ADVICE_DEADLOCK] = "post the receives before any wait, or use MPI_Sendrecv; "
+				   "call collectives in the same order on all ranks",
+	.advice[ADVICE_NEAR_MISS] =
+		"make the send and the receive agree in tag, source and communicator",
 	/* Open MPI is not recognised under every launcher, so its bit is ignored here too. */
 	.protocol_tag_bits = OPEN_MPI_SSEND_BIT,
 	.user_tag_bits = UINT64_MAX,
@@ -21,6 +53,11 @@ void runtimes_detect(struct job *job)
 		for (size_t i = 1; i < COUNT_OF(runtimes) && !(*process)->runtime; i++)
 			if (runtimes[i]->is_used_by(*process))
 				(*process)->runtime = i;
+}
+
+const char *runtime_advice(const struct process *process, enum advice_topic topic)
+{
+	return runtime_of(process)->advice[topic] ?: generic_runtime.advice[topic];
 }
 
 struct tag_info tag_info_of(const struct process *process, uint64_t tag)

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * peer_unreachable and peer_lost: a peer's NIC does not answer. The sender's NIC reports that as an
+ * error. If the job ends before it does, the rules infer it from a message that does not arrive.
+ */
+
+#include "config.h"
+
+#include "analysis/doctor/rules/detail.h"
+#include "analysis/doctor/rules/findings.h"
+#include "analysis/doctor/rules/phrases.h"
+
+FINDING_KIND(peer_unreachable, "A peer's NIC has never answered.");
+FINDING_KIND(peer_lost, "A peer's NIC has stopped answering.");
+
+static void report_error(const struct rule_ctx *ctx, const struct rank_error *error)
+{
+	const struct pair_stats *failures = error->stats;
+	const struct rank_state *cut_off = error->cut_off;
+	bool is_sender = !failures->peer || cut_off->process != failures->peer;
+	struct finding draft = {
+		.cause = CAUSE_NETWORK,
+		.is_fatal = true,
+		.process = cut_off->process,
+		.peer = is_sender ? failures->peer : failures->process,
+		.root = failures->peer ? cut_off->process : NULL,
+		.nic = is_sender ? failures->worst.nic : failures->worst.peer_nic,
+		.time = failures->worst.time,
+		.cost = failures->worst.duration ?: NO_COST,
+		.priority = -failures->worst.time,
+	};
+	struct finding *finding = findings_add(ctx, &draft);
+
+	if (!finding)
+		return;
+	buffer_format(&finding->summary, "%s %s %s.", NAME(ctx, failures->peer),
+		      error->vendor->error_class == ERROR_LOST ? "stopped answering" :
+								 "never answered",
+		      NAME(ctx, failures->process));
+	put_error_count(ctx, error, &finding->evidence);
+	if (cut_off->silent_paths > 2)
+		buffer_format(&finding->evidence, " %s is at one end of %zu such failing paths.",
+			      NAME(ctx, cut_off->process), cut_off->silent_paths);
+	buffer_put(&finding->advice, error->vendor->advice);
+	detail_failures(ctx, finding, failures);
+}
+
+static void find_errors(const struct rule_ctx *ctx, enum error_class error_class)
+{
+	for_each(rank, ctx->ranks, ctx->rank_count)
+		for_each(error, rank->errors, rank->error_count)
+			if (error->vendor->error_class == error_class)
+				report_error(ctx, error);
+}
+
+void find_unreachable_peers(const struct rule_ctx *ctx)
+{
+	find_errors(ctx, ERROR_UNREACHABLE);
+}
+
+void find_lost_peers(const struct rule_ctx *ctx)
+{
+	find_errors(ctx, ERROR_LOST);
+}
+
+/* Returns the finding with all but its evidence, or NULL. */
+static struct finding *report_undelivered(const struct rule_ctx *ctx,
+					  const struct rank_state *sender,
+					  const struct endpoint *dst, int64_t time,
+					  bool had_contact)
+{
+	const struct rank_state *receiver = rank_at(ctx->state, dst);
+	int64_t age = MAX(receiver->end_time - time, 0);
+	struct finding draft = {
+		.cause = CAUSE_NETWORK,
+		.is_fatal = true,
+		.is_inferred = true,
+		.process = receiver->process,
+		.peer = sender->process,
+		.root = receiver->process,
+		.nic = dst->domain->nic,
+		.time = time,
+		.cost = age,
+		/* Any error that the NIC has reported is a better example. */
+		.priority = INT64_MIN + age,
+	};
+	struct finding *finding = findings_add(ctx, &draft);
+
+	if (!finding)
+		return NULL;
+	buffer_format(&finding->summary, "%s %s from %s, though it polls.",
+		      NAME(ctx, receiver->process),
+		      had_contact ? "no longer gets anything" : "has never had a message",
+		      NAME(ctx, sender->process));
+	buffer_put(&finding->advice,
+		   vendor_error_of(had_contact ? VENDOR_LOST : VENDOR_UNREACHABLE)->advice);
+	detail_pending(ctx, finding, NULL);
+	return finding;
+}
+
+static void check_message(const struct rule_ctx *ctx, const struct unreceived *unreceived,
+			  bool had_contact)
+{
+	const struct unreceived_msg *msg = unreceived->msg;
+	struct finding *finding;
+
+	if (!unreceived->is_undelivered ||
+	    had_contact != (msg->follows_others || msg->packet_arrived != NO_TIME))
+		return;
+	finding = report_undelivered(ctx, unreceived->sender, msg->dst, unreceived->time,
+				     had_contact);
+	if (finding)
+		buffer_format(&finding->evidence,
+			      "%s sent %s %s ago, which has neither got through nor failed.",
+			      NAME(ctx, unreceived->sender->process), MESSAGE(unreceived),
+			      DURATION(unreceived->age));
+}
+
+static void check_send(const struct rule_ctx *ctx, const struct wait_edge *edge, bool had_contact)
+{
+	const struct op *op = edge->op;
+	struct finding *finding;
+
+	if (!edge->is_undelivered ||
+	    had_contact != ep_stats_of(ctx->evidence, op->endpoint)->samples.peer_has_answered)
+		return;
+	finding = report_undelivered(ctx, edge->owner, op->peer, op->begin, had_contact);
+	if (finding)
+		buffer_format(&finding->evidence,
+			      "%s has waited %s for %s, which has neither got through nor failed.",
+			      NAME(ctx, edge->owner->process), DURATION(edge_age(edge)),
+			      WAIT(ctx, edge));
+}
+
+/* `had_contact` selects the messages whose sender has, or has not, reached the receiver before. */
+static void find_undelivered(const struct rule_ctx *ctx, bool had_contact)
+{
+	for_each(rank, ctx->ranks, ctx->rank_count) {
+		for_each(queue, rank->unreceived, rank->unreceived_count)
+			for_each(unreceived, queue->in_transit, queue->in_transit_count)
+				check_message(ctx, unreceived, had_contact);
+		for_each(edge, rank->edges, rank->edge_count)
+			check_send(ctx, edge, had_contact);
+	}
+}
+
+void find_undelivered_first_messages(const struct rule_ctx *ctx)
+{
+	find_undelivered(ctx, false);
+}
+
+void find_undelivered_later_messages(const struct rule_ctx *ctx)
+{
+	find_undelivered(ctx, true);
+}
