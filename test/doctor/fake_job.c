@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Fills in only those members of the model that the doctor reads. */
+
+#include "fake_job.h"
+
+struct fake_job fake;
+
+static void add_rank(int rank)
+{
+	struct activity *activity = fake_activity(rank);
+
+	fake.hosts[rank] = (struct host){
+		.name = "node", .number = rank, .has_recorder = true, .stop_time = JOB_END
+	};
+	fake.known[rank].process = (struct process){
+		.host = &fake.hosts[rank], .pid = 100 + rank, .rank = rank, .number = rank + 1
+	};
+	fake.processes[rank] = &fake.known[rank].process;
+	fake.domains[rank] = (struct domain){
+		.process = fake.processes[rank], .provider = "efa", .fabric = "efa", .nic = "efa_0"
+	};
+	fake.endpoint_storage[rank] = (struct endpoint){
+		.number = rank,
+		.domain = &fake.domains[rank],
+		.enable_time = JOB_BEGIN,
+		.gid = rank + 1,
+		.node = rank + 1,
+		.has_packets = true,
+		.only_sender = PEER_UNSPEC,
+	};
+	fake.endpoints[rank] = &fake.endpoint_storage[rank];
+	activity_start(activity);
+	activity->first_call = JOB_BEGIN;
+	activity->last_op = activity->last_event = JOB_END;
+	activity->calls = 1000;
+}
+
+void fake_job_start(int ranks, unsigned int kinds)
+{
+	fake_job_free();
+	fake.reading = (struct ctf_reading)CTF_READ_ALL(&fake.trace);
+	fake.model.reading = &fake.reading;
+	fake.model.clocks.each = fake.clocks;
+	fake.model.job = (struct job){
+		.trace = &fake.trace,
+		.hosts = fake.hosts,
+		.processes = fake.processes,
+		.endpoints = fake.endpoints,
+		.host_count = ranks,
+		.process_count = ranks,
+		.endpoint_count = ranks,
+		.ranks_seen = ranks,
+		.ranks = ranks,
+	};
+	for (int rank = 0; rank < ranks; rank++)
+		add_rank(rank);
+	fake.evidence = evidence_new(&fake.model, kinds);
+	fake.evidence->activities = fake.activities;
+}
+
+void fake_job_free(void)
+{
+	evidence_free(fake.evidence);
+	memset(&fake, 0, sizeof(fake));
+}
+
+struct activity *fake_activity(int rank)
+{
+	return &fake.activities[rank + 1];
+}
+
+struct ep_stats *fake_ep_stats(int rank)
+{
+	return &fake.evidence->endpoints[rank];
+}
+
+void fake_polls_in_vain(int rank, int64_t duration)
+{
+	struct activity *activity = fake_activity(rank);
+
+	activity->last_op = JOB_END - duration;
+	activity->last_poll = activity->may_poll_until = JOB_END;
+}
+
+void fake_stops_polling(int rank, int64_t duration)
+{
+	struct activity *activity = fake_activity(rank);
+
+	activity->last_op = activity->last_poll = activity->may_poll_until = JOB_END - duration;
+}
+
+void fake_exit(int rank, int64_t age, int signal)
+{
+	fake_stops_polling(rank, age);
+	fake.processes[rank]->exit = (struct exit_info){
+		.time = JOB_END - age,
+		.has_ended = true,
+		.is_abrupt = signal,
+		.has_status = true,
+		.signal = signal,
+	};
+}
+
+struct op *fake_pending(int rank, enum op_kind kind, int peer, uint64_t tag, int64_t age)
+{
+	struct ep_stats *stats = fake_ep_stats(rank);
+	struct op *op = arena_push(fake.evidence->arenas, stats->pending, stats->pending_count);
+
+	*op = (struct op){
+		.endpoint = fake.endpoints[rank],
+		.peer = fake.endpoints[peer],
+		.number = ++stats->samples.calls,
+		.tag = tag,
+		.bytes = 64,
+		.begin = JOB_END - age,
+		.end = NO_TIME,
+		.status = NO_STATUS,
+		.flags = FLAG_TAGGED,
+		.kind = kind,
+	};
+	return op;
+}
+
+void fake_waits_for(int rank, int peer, uint64_t tag, int64_t duration)
+{
+	fake_pending(rank, OP_RECV, peer, tag, duration);
+	fake_polls_in_vain(rank, duration);
+}
+
+struct unreceived_msg *fake_unreceived(int src, int dst, uint64_t tag, int64_t age)
+{
+	struct ep_stats *stats = fake_ep_stats(dst);
+	struct unreceived_msg *msg =
+		arena_push(fake.evidence->arenas, stats->unreceived, stats->unreceived_count);
+
+	*msg = (struct unreceived_msg){
+		.src = fake.endpoints[src],
+		.dst = fake.endpoints[dst],
+		.send_op = stats->unreceived_count,
+		.tag = tag,
+		.bytes = 64,
+		.send_begin = JOB_END - age,
+		.packet_posted = JOB_END - age,
+		.packet_arrived = JOB_END - age,
+		.tagged = true,
+	};
+	return msg;
+}
+
+void fake_pair_events(enum pair_kind kind, int32_t code, int rank, int peer,
+		      struct pair_event event, int times)
+{
+	event.time = event.time ?: JOB_BEGIN + SECOND;
+	for (int i = 0; i < times; i++)
+		pair_stats_record(&fake.evidence->pairs, kind, code, fake.processes[rank],
+				  peer < 0 ? NULL : fake.processes[peer], &event);
+}
+
+void fake_latencies(int rank, int64_t fastest, int64_t mean)
+{
+	struct latency_stats stats = {
+		.endpoint = fake.endpoints[rank],
+		.size_class = latency_size_class(64),
+		.count = 1000,
+		.min_ns = fastest,
+		.total_ns = 1000 * mean,
+	};
+
+	latency_stats_add(&fake.evidence->latencies, &stats);
+	fake_ep_stats(rank)->completed_ops += stats.count;
+}

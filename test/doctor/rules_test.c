@@ -1,0 +1,650 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Each of the doctor's rules, on evidence that is built by hand: a case where it fires, and a near
+ * miss where it must not. In a job of 10 s, 2 s of lost time are a problem and 0.2 s are a note.
+ */
+
+#include "../unit.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "analysis/doctor/doctor.h"
+#include "analysis/doctor/rules/rule.h"
+#include "analysis/doctor/state/vendor_errors.h"
+#include "fake_job.h"
+
+#define NO_RANK (-1)
+
+/* "The remote address or key is not valid", and "the peer's queue pair does not exist". */
+#define VENDOR_BAD_KEY 7
+#define VENDOR_NO_QP 9
+
+/* The tag of Open MPI's messages for MPI_Barrier(). */
+#define BARRIER_TAG ((uint32_t)-16)
+
+typedef void rule_fn(const struct rule_ctx *ctx);
+
+static struct {
+	rule_fn *run;
+	const char *name;
+	bool has_fired, has_missed;
+} tested[] = {
+#define RULE(kind, stage, function, ...) { .run = (function), .name = #function },
+#include "analysis/doctor/rules/table.h"
+#undef RULE
+};
+
+static struct diagnosis diagnosis;
+
+static void diagnose(void)
+{
+	diagnosis_free(&diagnosis);
+	doctor_diagnose(&diagnosis, fake.evidence);
+}
+
+/* Diagnoses the job as it is now, and returns the rule's worst finding or NULL. */
+static struct finding *finding_of(rule_fn *rule)
+{
+	struct finding *found = NULL;
+
+	diagnose();
+	for_each(finding, diagnosis.findings, diagnosis.count)
+		if (!found && (*finding)->rule->run == rule)
+			found = *finding;
+	for_each(each, tested, COUNT_OF(tested)) {
+		each->has_fired |= each->run == rule && found;
+		each->has_missed |= each->run == rule && !found;
+	}
+	return found;
+}
+
+static struct finding *expect(rule_fn *rule, const char *kind, int rank,
+			      enum finding_severity severity)
+{
+	static const struct finding_kind no_kind = { .name = "no finding" };
+	static struct finding none = { .kind = &no_kind };
+	struct finding *finding = finding_of(rule) ?: &none;
+
+	assert_string_equal(finding->kind->name, kind);
+	assert_int_equal(finding->process ? finding->process->rank : NO_RANK, rank);
+	assert_int_equal(finding_severity(finding), severity);
+	assert_true(finding->summary.len && finding->evidence.len && finding->advice.len);
+	assert_non_null(finding->command);
+	return finding;
+}
+
+#define expect_none(rule) assert_null(finding_of(rule))
+#define assert_contains(buffer, part) assert_non_null(strstr(buffer_text(buffer), part))
+
+static void use_open_mpi(void)
+{
+	for_each(process, fake.processes, fake.model.job.process_count)
+		(*process)->rank_source = "OMPI_COMM_WORLD_RANK";
+	runtimes_detect(&fake.model.job);
+}
+
+/* An operation of `rank` towards `peer` failed with the vendor code. */
+static void add_error(int rank, int peer, int32_t vendor)
+{
+	fake_pair_events(PAIR_OP_FAILED, vendor, rank, peer,
+			 (struct pair_event){ .status = EIO, .is_app_traffic = true }, 1);
+}
+
+TEST(a_healthy_job_has_no_finding)
+{
+	fake_job_start(4, FULL_TRACE);
+	diagnose();
+	assert_int_equal(diagnosis.count, 0);
+	assert_int_equal(names_count(&diagnosis.unchecked), 0);
+	assert_int_equal(diagnosis.duration, 10 * SECOND);
+}
+
+TEST(a_failed_setup_call_is_fatal_unless_the_provider_made_it)
+{
+	struct setup_failure failure = {
+		.what = "fi_enable", .time = JOB_BEGIN, .size = NO_SIZE, .status = ENOMEM
+	};
+
+	fake_job_start(2, FULL_TRACE);
+	fake.processes[1]->failures = &failure;
+	fake.processes[1]->failure_count = 1;
+	assert_int_equal(expect(find_setup_failures, "setup_failed", 1, SEVERITY_FATAL)->cause,
+			 CAUSE_ENVIRONMENT);
+	failure.what = "ibv_reg_mr";
+	expect(find_setup_failures, "setup_failed", 1, SEVERITY_NOTE);
+	fake.processes[1]->failure_count = 0;
+	expect_none(find_setup_failures);
+}
+
+TEST(another_provider_is_a_problem_unless_it_is_shm)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake.domains[1].provider = "tcp";
+	expect(find_other_providers, "not_efa", 1, SEVERITY_SLOW);
+	fake.domains[1].provider = "shm";
+	expect(find_other_providers, "not_efa", 1, SEVERITY_NOTE);
+	/* The trace does not name the provider. */
+	fake.domains[1].provider = "";
+	expect_none(find_other_providers);
+}
+
+TEST(a_silent_peer_is_at_fault_unless_the_sender_fails_towards_all)
+{
+	fake_job_start(4, FULL_TRACE);
+	add_error(0, 1, VENDOR_UNREACHABLE);
+	expect(find_unreachable_peers, "peer_unreachable", 1, SEVERITY_FATAL);
+	expect_none(find_lost_peers);
+	add_error(0, 2, VENDOR_UNREACHABLE);
+	add_error(0, 3, VENDOR_UNREACHABLE);
+	expect(find_unreachable_peers, "peer_unreachable", 0, SEVERITY_FATAL);
+
+	fake_job_start(2, FULL_TRACE);
+	add_error(0, 1, VENDOR_LOST);
+	expect(find_lost_peers, "peer_lost", 1, SEVERITY_FATAL);
+	expect_none(find_unreachable_peers);
+	expect_none(find_completion_errors);
+}
+
+TEST(a_packet_that_left_and_never_arrived_is_the_networks_fault)
+{
+	struct unreceived_msg *msg;
+
+	fake_job_start(2, FULL_TRACE);
+	fake_waits_for(1, 0, 42, SECOND);
+	msg = fake_unreceived(0, 1, 42, SECOND);
+	msg->packet_arrived = NO_TIME;
+	expect(find_undelivered_first_messages, "peer_unreachable", 1, SEVERITY_FATAL);
+	expect_none(find_undelivered_later_messages);
+	msg->follows_others = true;
+	expect(find_undelivered_later_messages, "peer_lost", 1, SEVERITY_FATAL);
+	expect_none(find_undelivered_first_messages);
+	msg->packet_posted = NO_TIME;
+	expect_none(find_undelivered_later_messages);
+}
+
+TEST(counters_show_an_undelivered_send_if_it_needs_nothing_of_its_receiver)
+{
+	struct op *send;
+
+	fake_job_start(2, COUNTERS_TRACE);
+	send = fake_pending(0, OP_SEND, 1, 42, SECOND);
+	fake_ep_stats(0)->samples.short_send = send->number;
+	fake_polls_in_vain(0, SECOND);
+	fake_polls_in_vain(1, SECOND);
+	expect(find_undelivered_first_messages, "peer_unreachable", 1, SEVERITY_FATAL);
+	send->flags |= FLAG_DELIVERY_COMPLETE;
+	expect_none(find_undelivered_first_messages);
+}
+
+TEST(a_failed_packet_is_fatal_unless_it_was_flushed)
+{
+	struct pair_event failure = { .op_kind = OP_READ, .is_app_traffic = true };
+
+	fake_job_start(2, FULL_TRACE);
+	fake_pair_events(PAIR_PACKET_FAILED, VENDOR_FLUSHED, 0, 1, failure, 1);
+	expect_none(find_completion_errors);
+	fake_pair_events(PAIR_PACKET_FAILED, VENDOR_BAD_KEY, 0, 1, failure, 1);
+	assert_contains(
+		&expect(find_completion_errors, "completion_error", 0, SEVERITY_FATAL)->evidence,
+		"never read");
+	expect_none(find_refused_calls);
+	expect_none(find_rnr_errors);
+}
+
+TEST(a_refused_call_is_a_note)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_pair_events(PAIR_REFUSED, EINVAL, 1, 0, (struct pair_event){ .op_kind = OP_SEND }, 1);
+	expect(find_refused_calls, "completion_error", 1, SEVERITY_NOTE);
+}
+
+TEST(an_rnr_error_is_the_receivers_fault)
+{
+	fake_job_start(2, FULL_TRACE);
+	add_error(0, 1, VENDOR_RNR);
+	expect(find_rnr_errors, "rnr_storm", 1, SEVERITY_FATAL);
+	expect_none(find_completion_errors);
+}
+
+/* Rank 0's calls towards rank 1 were refused, or its packets came back, for `duration`. */
+static void start_with_burst(enum pair_kind kind, int64_t duration, bool is_unresolved)
+{
+	struct pair_event burst = {
+		.time = JOB_END - duration,
+		.duration = duration,
+		.count = 100,
+		.op_kind = OP_SEND,
+		.is_unresolved = is_unresolved,
+	};
+
+	fake_job_start(2, FULL_TRACE);
+	fake_pair_events(kind, 0, 0, 1, burst, 1);
+}
+
+TEST(a_spin_is_fatal_if_it_never_ends_and_otherwise_goes_by_its_cost)
+{
+	start_with_burst(PAIR_EAGAIN, SECOND, true);
+	expect(find_spins, "backpressure", 0, SEVERITY_FATAL);
+	start_with_burst(PAIR_EAGAIN, 2 * SECOND, false);
+	expect(find_spins, "backpressure", 0, SEVERITY_SLOW);
+	start_with_burst(PAIR_EAGAIN, 200 * MS, false);
+	expect(find_spins, "backpressure", 0, SEVERITY_NOTE);
+	start_with_burst(PAIR_EAGAIN, 199 * MS, false);
+	expect_none(find_spins);
+}
+
+TEST(an_rnr_storm_is_the_receivers_fault)
+{
+	start_with_burst(PAIR_RNR, SECOND, true);
+	expect(find_rnr_storms, "rnr_storm", 1, SEVERITY_FATAL);
+	start_with_burst(PAIR_RNR, 3 * SECOND, false);
+	expect(find_rnr_storms, "rnr_storm", 1, SEVERITY_SLOW);
+	start_with_burst(PAIR_RNR, 100 * MS, false);
+	expect_none(find_rnr_storms);
+}
+
+TEST(a_flood_takes_a_thousand_messages)
+{
+	fake_job_start(2, FULL_TRACE);
+	for (int i = 0; i < 999; i++)
+		fake_unreceived(0, 1, 7, SECOND);
+	expect_none(find_unreceived_floods);
+	fake_unreceived(0, 1, 7, SECOND);
+	expect(find_unreceived_floods, "unexpected_flood", 1, SEVERITY_FATAL);
+	expect_none(find_past_floods);
+
+	fake_job_start(2, FULL_TRACE);
+	fake_pair_events(PAIR_FLOOD, 0, 1, 0,
+			 (struct pair_event){ .duration = 3 * SECOND, .detail = 1500 }, 1);
+	expect(find_past_floods, "unexpected_flood", 1, SEVERITY_SLOW);
+}
+
+TEST(a_batch_is_open_until_its_packet_has_gone)
+{
+	struct unreceived_msg *msg;
+	struct op *send;
+
+	fake_job_start(2, FULL_TRACE);
+	send = fake_pending(0, OP_SEND, 1, 42, SECOND);
+	send->flags |= FLAG_MORE;
+	fake_ep_stats(0)->last_posts[0] = (struct last_post){ .number = send->number,
+							      .leaves_batch_open = true,
+							      .op = *send };
+	fake_waits_for(1, 0, 42, SECOND);
+	msg = fake_unreceived(0, 1, 42, SECOND);
+	msg->packet_posted = msg->packet_arrived = NO_TIME;
+	assert_false(expect(find_open_batches, "open_batch", 0, SEVERITY_FATAL)->is_inferred);
+	msg->packet_posted = msg->send_begin;
+	expect_none(find_open_batches);
+}
+
+TEST(a_wrong_tag_is_the_cause_and_the_wait_is_its_symptom)
+{
+	struct finding *finding;
+
+	fake_job_start(2, FULL_TRACE);
+	fake_waits_for(1, 0, 42, SECOND);
+	fake_unreceived(0, 1, 41, SECOND);
+	finding = expect(find_unmatched_messages, "unmatched_message", 1, SEVERITY_FATAL);
+	assert_contains(&finding->summary, "for tag 42 from rank 0, which sent tag 41");
+	assert_int_equal(diagnosis.count, 2);
+	assert_ptr_equal(diagnosis.findings[0], finding);
+	assert_string_equal(diagnosis.findings[1]->kind->name, "unfinished_op");
+
+	/* The message has only just arrived, at a rank that is busy. */
+	fake_job_start(2, FULL_TRACE);
+	fake_unreceived(0, 1, 41, 100 * MS);
+	expect_none(find_unmatched_messages);
+}
+
+TEST(the_runtime_says_which_messages_may_be_early)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_waits_for(1, 0, 42, SECOND);
+	fake_unreceived(0, 1, BARRIER_TAG, SECOND);
+	expect(find_unmatched_messages, "unmatched_message", 1, SEVERITY_FATAL);
+	use_open_mpi();
+	expect_none(find_unmatched_messages);
+	assert_contains(&expect(find_stuck_waits, "unfinished_op", 1, SEVERITY_FATAL)->summary,
+			"MPI tag 42");
+}
+
+TEST(a_read_needs_its_target_to_poll)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_pending(0, OP_READ, 1, 0, SECOND);
+	fake_polls_in_vain(0, SECOND);
+	fake_stops_polling(1, SECOND);
+	expect(find_unpolled_work, "no_progress", 1, SEVERITY_FATAL);
+	fake_stops_polling(1, 400 * MS);
+	expect_none(find_unpolled_work);
+}
+
+TEST(a_rank_may_exit_if_nobody_waits_for_it)
+{
+	fake_job_start(3, FULL_TRACE);
+	fake_exit(2, 2 * SECOND, 0);
+	expect_none(find_exited_ranks);
+	fake_waits_for(0, 2, 42, SECOND);
+	expect(find_exited_ranks, "rank_exited", 2, SEVERITY_FATAL);
+	fake_exit(2, 2 * SECOND, SIGSEGV);
+	assert_contains(&expect(find_exited_ranks, "rank_exited", 2, SEVERITY_FATAL)->summary,
+			"signal 11");
+}
+
+TEST(an_error_after_an_exit_comes_after_the_exit_and_the_waits)
+{
+	struct pair_event failure = { .time = JOB_END - SECOND, .is_app_traffic = true };
+
+	fake_job_start(3, FULL_TRACE);
+	fake_exit(2, 2 * SECOND, SIGSEGV);
+	fake_pair_events(PAIR_OP_FAILED, VENDOR_NO_QP, 0, 2, failure, 1);
+	fake_waits_for(1, 2, 42, SECOND);
+	diagnose();
+	assert_int_equal(diagnosis.count, 3);
+	assert_string_equal(diagnosis.findings[0]->kind->name, "rank_exited");
+	assert_string_equal(diagnosis.findings[1]->kind->name, "unfinished_op");
+	assert_string_equal(diagnosis.findings[2]->kind->name, "completion_error");
+}
+
+/* Rank 3 waits for rank 2, and that waits for rank 1. */
+static void start_with_chain(unsigned int kinds)
+{
+	fake_job_start(4, kinds);
+	fake_waits_for(3, 2, 42, SECOND);
+	fake_waits_for(2, 1, 42, SECOND);
+}
+
+TEST(a_cycle_is_a_deadlock_unless_an_error_has_stopped_a_member)
+{
+	struct finding *finding;
+
+	start_with_chain(FULL_TRACE);
+	expect_none(find_deadlocks);
+	fake_waits_for(1, 3, 42, SECOND);
+	finding = expect(find_deadlocks, "deadlock", 1, SEVERITY_FATAL);
+	assert_int_equal(finding->process_count, 3);
+	assert_false(finding->is_inferred);
+	add_error(2, 3, VENDOR_BAD_KEY);
+	expect_none(find_deadlocks);
+
+	start_with_chain(COUNTERS_TRACE);
+	fake_waits_for(1, 3, 42, SECOND);
+	assert_true(expect(find_deadlocks, "deadlock", 1, SEVERITY_FATAL)->is_inferred);
+}
+
+TEST(the_root_of_a_chain_is_at_fault_unless_another_rule_explains_it)
+{
+	start_with_chain(FULL_TRACE);
+	expect(find_roots_not_sending, "late_sender", 1, SEVERITY_FATAL);
+	expect_none(find_roots_not_polling);
+	fake_stops_polling(1, SECOND);
+	expect(find_roots_not_polling, "no_progress", 1, SEVERITY_FATAL);
+	expect_none(find_roots_not_sending);
+	fake_exit(1, SECOND, SIGSEGV);
+	expect_none(find_roots_not_polling);
+	expect_none(find_roots_not_sending);
+}
+
+TEST(a_wait_is_stuck_after_half_a_second)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_waits_for(1, 0, 42, 500 * MS);
+	assert_ptr_equal(expect(find_stuck_waits, "unfinished_op", 1, SEVERITY_FATAL)->root,
+			 fake.processes[0]);
+	fake_polls_in_vain(1, 499 * MS);
+	expect_none(find_stuck_waits);
+}
+
+TEST(an_abandoned_op_is_a_note_unless_nothing_else_explains_a_stall)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_pending(1, OP_RECV, 0, 42, SECOND);
+	fake_stops_polling(1, SECOND);
+	expect(find_abandoned_ops, "unfinished_op", 1, SEVERITY_NOTE);
+	fake.hosts[1].has_stalled = true;
+	expect(find_abandoned_ops, "unfinished_op", 1, SEVERITY_FATAL);
+	add_error(0, 1, VENDOR_BAD_KEY);
+	expect_none(find_abandoned_ops);
+}
+
+/* `late` pauses 100 times for `total` in all, and `peer` waits for that long. */
+static void add_pauses(enum pair_kind kind, int late, int peer, int64_t total)
+{
+	fake_pair_events(kind, 0, late, peer, (struct pair_event){ .duration = total / 100 }, 100);
+	fake_activity(late)->pauses = 100;
+	fake_activity(late)->paused_ns = total;
+	fake_activity(peer)->waited_ns = total;
+}
+
+TEST(a_straggler_needs_three_ranks_and_comes_before_its_lateness)
+{
+	fake_job_start(3, FULL_TRACE);
+	add_pauses(PAIR_LATE_SEND, 2, 0, 5 * SECOND);
+	add_pauses(PAIR_LATE_SEND, 2, 1, 5 * SECOND);
+	assert_int_equal(expect(find_slow_ranks_by_pauses, "straggler", 2, SEVERITY_SLOW)->cost,
+			 5 * SECOND);
+	assert_string_equal(diagnosis.findings[0]->kind->name, "straggler");
+	assert_int_equal(expect(find_late_senders, "late_sender", 2, SEVERITY_SLOW)->stage,
+			 STAGE_SYMPTOM);
+
+	fake_job_start(2, FULL_TRACE);
+	add_pauses(PAIR_LATE_SEND, 1, 0, 5 * SECOND);
+	expect_none(find_slow_ranks_by_pauses);
+}
+
+static void expect_lateness_if_one_sided(enum pair_kind pauses, rule_fn *rule, const char *kind)
+{
+	fake_job_start(2, FULL_TRACE);
+	add_pauses(pauses, 1, 0, 3 * SECOND);
+	expect(rule, kind, 1, SEVERITY_SLOW);
+	fake_activity(1)->waited_ns = 2 * SECOND;
+	expect_none(rule);
+}
+
+TEST(a_rank_is_late_only_if_it_seldom_waits_itself)
+{
+	expect_lateness_if_one_sided(PAIR_LATE_SEND, find_late_senders, "late_sender");
+	expect_lateness_if_one_sided(PAIR_LATE_RECV, find_late_receivers, "late_receiver");
+	expect_lateness_if_one_sided(PAIR_UNPOLLED_RECV, find_late_pollers, "no_progress");
+}
+
+TEST(a_long_transfer_is_the_senders_fault_only_if_that_did_not_poll)
+{
+	fake_job_start(2, FULL_TRACE);
+	add_pauses(PAIR_LONG_TRANSFER, 1, 0, 3 * SECOND);
+	expect_none(find_late_pollers);
+	fake_pair_events(PAIR_UNPOLLED_SEND, 0, 1, -1,
+			 (struct pair_event){ .duration = 3 * SECOND }, 1);
+	expect(find_late_pollers, "no_progress", 1, SEVERITY_SLOW);
+}
+
+TEST(a_nic_is_slow_only_if_its_fastest_message_is)
+{
+	fake_job_start(3, FULL_TRACE);
+	fake_latencies(0, MS, MS);
+	fake_latencies(1, MS, MS);
+	fake_latencies(2, 5 * MS, 5 * MS);
+	assert_int_equal(expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW)->cost, 4 * SECOND);
+	fake_latencies(2, MS, 5 * MS);
+	expect_none(find_slow_nics);
+}
+
+/* The NIC of rank 1 has resent 100 packets, and its 1000 messages took 3 ms too long each. */
+static struct nic *start_with_retransmits(unsigned int kinds)
+{
+	static struct nic nic, *nics[] = { &nic };
+
+	fake_job_start(2, kinds);
+	nic = (struct nic){ .host = &fake.hosts[1], .name = "efa_0", .gid = "fe80::1" };
+	nic.hw_deltas[HW_RETRANS_PKTS] = 100;
+	fake.model.job.nics = nics;
+	fake.model.job.nic_count = 1;
+	fake.endpoints[1]->gid = gid_of_text(nic.gid);
+	fake_latencies(1, MS, 4 * MS);
+	return &nic;
+}
+
+TEST(retransmits_have_a_cost_unless_they_are_rare)
+{
+	struct nic *nic = start_with_retransmits(FULL_TRACE);
+
+	assert_int_equal(expect(find_retransmits, "retransmits", 1, SEVERITY_SLOW)->cost,
+			 3 * SECOND);
+	nic->hw_deltas[HW_RETRANS_PKTS] = 9;
+	expect(find_retransmits, "retransmits", 1, SEVERITY_NOTE);
+	nic->hw_deltas[HW_RETRANS_PKTS] = 0;
+	expect_none(find_retransmits);
+}
+
+TEST(counters_show_a_straggler_by_its_short_receives)
+{
+	fake_job_start(3, COUNTERS_TRACE);
+	for (int rank = 0; rank < 3; rank++)
+		fake_ep_stats(rank)->recv_times =
+			(struct recv_times){ .count = 100, .total_ns = 6 * SECOND };
+	fake_ep_stats(1)->recv_times.total_ns = 2 * SECOND;
+	expect(find_slow_ranks_by_recv_times, "straggler", 1, SEVERITY_SLOW);
+	fake_ep_stats(1)->recv_times.total_ns = 3 * SECOND;
+	expect_none(find_slow_ranks_by_recv_times);
+}
+
+TEST(churn_takes_ten_registrations)
+{
+	struct pair_event registration = { .duration = 300 * MS, .bytes = 4096 };
+
+	fake_job_start(2, FULL_TRACE);
+	fake_pair_events(PAIR_REREGISTERED, 0, 1, -1, registration, 9);
+	expect_none(find_registration_churn);
+	fake_pair_events(PAIR_REREGISTERED, 0, 1, -1, registration, 1);
+	expect(find_registration_churn, "registration_churn", 1, SEVERITY_SLOW);
+}
+
+TEST(an_unused_nic_is_an_imbalance)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_ep_stats(1)->completed_ops = 100;
+	fake_ep_stats(1)->nic_bytes = 100 << 20;
+	fake.hosts[1].nic_count = 1;
+	expect_none(find_nic_imbalance);
+	fake.hosts[1].nic_count = 4;
+	expect(find_nic_imbalance, "nic_imbalance", 1, SEVERITY_NOTE);
+}
+
+TEST(lost_ctf_packets_are_a_gap_except_in_a_snapshot)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake.reading.lost_packets = 3;
+	expect(find_gaps_in_trace, "incomplete_trace", NO_RANK, SEVERITY_NOTE);
+	fake.model.job.is_snapshot = true;
+	expect_none(find_gaps_in_trace);
+}
+
+static void assert_only_unchecked(const char *start)
+{
+	assert_int_equal(names_count(&diagnosis.unchecked), 1);
+	assert_memory_equal(diagnosis.unchecked.each[0], start, strlen(start));
+}
+
+TEST(a_rule_without_its_evidence_is_skipped_and_listed)
+{
+	start_with_retransmits(FULL_TRACE & ~EVIDENCE_HW_COUNTERS);
+	expect_none(find_retransmits);
+	assert_only_unchecked("retransmits");
+
+	fake_job_start(2, FULL_TRACE & ~EVIDENCE_OPS);
+	add_pauses(PAIR_LATE_SEND, 1, 0, 3 * SECOND);
+	expect_none(find_late_senders);
+	assert_only_unchecked("waits and lateness");
+}
+
+TEST(a_rule_runs_without_evidence_that_it_only_uses_but_that_is_listed)
+{
+	fake_job_start(2, FULL_TRACE & ~EVIDENCE_EXITS);
+	fake_exit(1, SECOND, SIGSEGV);
+	expect(find_exited_ranks, "rank_exited", 1, SEVERITY_FATAL);
+	assert_only_unchecked("killed processes");
+}
+
+/* The snapshot has a spin of 0.3 s in rank 0, and the whole run has one of `duration` in rank 1. */
+static void start_with_spins_in_snapshot_and_run(int64_t duration)
+{
+	struct pair_event spin = { .duration = duration, .count = 100 };
+	struct evidence *run;
+
+	start_with_burst(PAIR_EAGAIN, 300 * MS, false);
+	run = evidence_new(&fake.model, COUNTERS_TRACE & ~(EVIDENCE_SETUP | EVIDENCE_FINAL_STATE));
+	run->activities = fake.activities;
+	pair_stats_record(&run->pairs, PAIR_EAGAIN, 0, fake.processes[1], NULL, &spin);
+	fake.evidence->whole_run = run;
+}
+
+TEST(the_whole_run_adds_only_what_is_worse_than_in_the_snapshot)
+{
+	start_with_spins_in_snapshot_and_run(SECOND);
+	expect(find_spins, "backpressure", 0, SEVERITY_NOTE);
+	assert_int_equal(diagnosis.count, 1);
+	start_with_spins_in_snapshot_and_run(3 * SECOND);
+	expect(find_spins, "backpressure", 1, SEVERITY_SLOW);
+	assert_int_equal(diagnosis.count, 2);
+}
+
+/* It must run last. */
+TEST(every_rule_has_both_cases)
+{
+	for_each(rule, tested, COUNT_OF(tested))
+		if (!rule->has_fired || !rule->has_missed)
+			fail_msg("%s() needs a case where it fires, and a near miss", rule->name);
+}
+
+static int free_all(__attribute__((unused)) void **state)
+{
+	diagnosis_free(&diagnosis);
+	fake_job_free();
+	return 0;
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_healthy_job_has_no_finding),
+		cmocka_unit_test(a_failed_setup_call_is_fatal_unless_the_provider_made_it),
+		cmocka_unit_test(another_provider_is_a_problem_unless_it_is_shm),
+		cmocka_unit_test(a_silent_peer_is_at_fault_unless_the_sender_fails_towards_all),
+		cmocka_unit_test(a_packet_that_left_and_never_arrived_is_the_networks_fault),
+		cmocka_unit_test(
+			counters_show_an_undelivered_send_if_it_needs_nothing_of_its_receiver),
+		cmocka_unit_test(a_failed_packet_is_fatal_unless_it_was_flushed),
+		cmocka_unit_test(a_refused_call_is_a_note),
+		cmocka_unit_test(an_rnr_error_is_the_receivers_fault),
+		cmocka_unit_test(a_spin_is_fatal_if_it_never_ends_and_otherwise_goes_by_its_cost),
+		cmocka_unit_test(an_rnr_storm_is_the_receivers_fault),
+		cmocka_unit_test(a_flood_takes_a_thousand_messages),
+		cmocka_unit_test(a_batch_is_open_until_its_packet_has_gone),
+		cmocka_unit_test(a_wrong_tag_is_the_cause_and_the_wait_is_its_symptom),
+		cmocka_unit_test(the_runtime_says_which_messages_may_be_early),
+		cmocka_unit_test(a_read_needs_its_target_to_poll),
+		cmocka_unit_test(a_rank_may_exit_if_nobody_waits_for_it),
+		cmocka_unit_test(an_error_after_an_exit_comes_after_the_exit_and_the_waits),
+		cmocka_unit_test(a_cycle_is_a_deadlock_unless_an_error_has_stopped_a_member),
+		cmocka_unit_test(the_root_of_a_chain_is_at_fault_unless_another_rule_explains_it),
+		cmocka_unit_test(a_wait_is_stuck_after_half_a_second),
+		cmocka_unit_test(an_abandoned_op_is_a_note_unless_nothing_else_explains_a_stall),
+		cmocka_unit_test(a_straggler_needs_three_ranks_and_comes_before_its_lateness),
+		cmocka_unit_test(a_rank_is_late_only_if_it_seldom_waits_itself),
+		cmocka_unit_test(a_long_transfer_is_the_senders_fault_only_if_that_did_not_poll),
+		cmocka_unit_test(a_nic_is_slow_only_if_its_fastest_message_is),
+		cmocka_unit_test(retransmits_have_a_cost_unless_they_are_rare),
+		cmocka_unit_test(counters_show_a_straggler_by_its_short_receives),
+		cmocka_unit_test(churn_takes_ten_registrations),
+		cmocka_unit_test(an_unused_nic_is_an_imbalance),
+		cmocka_unit_test(lost_ctf_packets_are_a_gap_except_in_a_snapshot),
+		cmocka_unit_test(a_rule_without_its_evidence_is_skipped_and_listed),
+		cmocka_unit_test(a_rule_runs_without_evidence_that_it_only_uses_but_that_is_listed),
+		cmocka_unit_test(the_whole_run_adds_only_what_is_worse_than_in_the_snapshot),
+		cmocka_unit_test(every_rule_has_both_cases),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, free_all);
+}
