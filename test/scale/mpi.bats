@@ -61,6 +61,14 @@ has_known_totals() {
 	contains "$(<warnings)" trace/node1/
 }
 
+@test "an error on another rank's host keeps the name of its NIC" {
+	needs_root
+	HOSTS=1 diagnose_scenario 2 truncation
+	# glibc then overwrites what is freed.
+	MALLOC_PERTURB_=90 mpi_agrees 2 doctor trace
+	same "$(jq -c '.findings[0] | [.kind, .rank, .nic != null]' together)" '["completion_error",1,true]'
+}
+
 @test "a hang whose ranks are on three hosts" {
 	needs_root
 	HOSTS=1 IDLE=1 diagnose_scenario 3 chain

@@ -187,6 +187,8 @@ static void capitalise(struct buffer *text)
 void findings_finish(struct finding_list *list)
 {
 	for_each(finding, list->each, list->count) {
+		if ((*finding)->nic)
+			(*finding)->nic = arena_strdup(list->arena, (*finding)->nic);
 		sort_unique_processes(*finding);
 		capitalise(&(*finding)->summary);
 		capitalise(&(*finding)->evidence);

@@ -41,7 +41,10 @@ bool findings_have_fatal(const struct rule_ctx *ctx);
 /* Call it when all rules have run on one struct evidence. */
 void findings_end_evidence(struct finding_list *list);
 
-/* Sorts each finding's processes, and capitalises its sentences. */
+/*
+ * Sorts each finding's processes, and capitalises its sentences. It also copies `nic`, which may
+ * point into the evidence, so call it before that is freed.
+ */
 void findings_finish(struct finding_list *list);
 
 #endif /* DOCTOR_RULES_FINDINGS_H */
