@@ -10,6 +10,7 @@
 #include <signal.h>
 
 #include "analysis/doctor/doctor.h"
+#include "analysis/doctor/evidence/from_counters.h"
 #include "analysis/doctor/rules/rule.h"
 #include "analysis/doctor/state/vendor_errors.h"
 #include "fake_job.h"
@@ -590,6 +591,26 @@ TEST(the_whole_run_adds_only_what_is_worse_than_in_the_snapshot)
 	assert_int_equal(diagnosis.count, 2);
 }
 
+/* An array that another rank of efa-trace-mpi has sent has no room to spare. */
+TEST(listed_ops_are_not_written_past_the_sampled_ones)
+{
+	struct op sampled[4] = { { .number = 7 }, { .number = 8 }, { .number = 9 } };
+	struct evidence *counters;
+
+	fake_job_start(2, FULL_TRACE);
+	fake.model.job.enabled.counters = true;
+	fake_pending(0, OP_RECV, 1, 42, SECOND);
+	counters = evidence_new(&fake.model, COUNTERS_TRACE);
+	counters->endpoints[0].pending = sampled;
+	counters->endpoints[0].pending_count = 3;
+	evidence_complete_counters(counters, fake.evidence);
+	assert_int_equal(counters->endpoints[0].pending_count, 4);
+	assert_int_equal(counters->endpoints[0].pending[2].number, 9);
+	assert_int_equal(counters->endpoints[0].pending[3].tag, 42);
+	assert_int_equal(sampled[3].tag, 0);
+	evidence_free(counters);
+}
+
 /* It must run last. */
 TEST(every_rule_has_both_cases)
 {
@@ -643,6 +664,7 @@ int main(void)
 		cmocka_unit_test(a_rule_without_its_evidence_is_skipped_and_listed),
 		cmocka_unit_test(a_rule_runs_without_evidence_that_it_only_uses_but_that_is_listed),
 		cmocka_unit_test(the_whole_run_adds_only_what_is_worse_than_in_the_snapshot),
+		cmocka_unit_test(listed_ops_are_not_written_past_the_sampled_ones),
 		cmocka_unit_test(every_rule_has_both_cases),
 	};
 

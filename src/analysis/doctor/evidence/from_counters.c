@@ -236,15 +236,20 @@ static bool is_within_peek_loop(const struct ep_stats *listed, const struct op *
 static void add_listed_ops(struct arena *arena, struct ep_stats *stats,
 			   const struct ep_stats *listed)
 {
-	size_t sampled = stats->pending_count;
+	const struct op *sampled = stats->pending;
+	size_t sampled_count = stats->pending_count;
 
+	/* arena_push() cannot extend an array that was unpacked, so this starts a new one. */
+	stats->pending_count = 0;
+	for_each(op, sampled, sampled_count)
+		*arena_push(arena, stats->pending, stats->pending_count) = *op;
 	for_each(op, listed->pending, listed->pending_count) {
 		bool is_new = true;
 
 		if (is_within_peek_loop(listed, op))
 			continue;
-		for (size_t i = 0; i < sampled; i++)
-			is_new &= (uint32_t)stats->pending[i].number != (uint32_t)op->number;
+		for_each(other, sampled, sampled_count)
+			is_new &= (uint32_t)other->number != (uint32_t)op->number;
 		if (is_new)
 			*arena_push(arena, stats->pending, stats->pending_count) = *op;
 		stats->samples.last_op = MAX(stats->samples.last_op, op->begin);
