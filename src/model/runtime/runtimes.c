@@ -45,12 +45,12 @@ static const struct runtime generic_runtime = {
 	.user_tag_bits = UINT64_MAX,
 };
 
-const struct runtime *const runtimes[] = { &generic_runtime, &open_mpi_runtime };
+const struct runtime *const runtimes[] = { &generic_runtime, &open_mpi_runtime, NULL };
 
 void runtimes_detect(struct job *job)
 {
 	for_each(process, job->processes, job->process_count)
-		for (size_t i = 1; i < COUNT_OF(runtimes) && !(*process)->runtime; i++)
+		for (size_t i = 1; runtimes[i] && !(*process)->runtime; i++)
 			if (runtimes[i]->is_used_by(*process))
 				(*process)->runtime = i;
 }

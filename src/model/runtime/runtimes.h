@@ -7,7 +7,7 @@
 #include "model/runtime/runtime.h"
 #include "model/sink/records.h"
 
-/* By process.runtime. The first is the generic runtime, of which nothing is known. */
+/* By process.runtime, and ended by NULL. The first is the generic one, which knows no tags. */
 extern const struct runtime *const runtimes[];
 
 /* Sets `runtime` in each process. */
