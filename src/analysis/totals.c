@@ -229,17 +229,17 @@ static void take_outcome(void *part, const struct final_sample *outcome)
 
 	if (!keeps(totals, outcome->endpoint))
 		return;
-	counts->readings += outcome->samples;
-	counts->posted += outcome->posted;
+	counts->readings += outcome->sample_count;
+	counts->posted += outcome->posted_recvs;
 	counts->endpoints += !outcome->is_of_cq;
-	counts->cut_short += !outcome->is_of_cq && (!outcome->is_last || outcome->is_torn);
+	counts->cut_short += !outcome->is_of_cq && (!outcome->is_last || outcome->is_partial);
 	counts->stale += outcome->has_stale_peers;
-	if (outcome->samples)
+	if (outcome->sample_count)
 		cover(totals, outcome->covered);
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
-		counts->spins += outcome->spins[kind].count;
-		counts->busy_calls += outcome->spins[kind].calls;
-		counts->busy_ns += outcome->spins[kind].duration;
+		counts->spins += outcome->eagain[kind].count;
+		counts->busy_calls += outcome->eagain[kind].calls;
+		counts->busy_ns += outcome->eagain[kind].duration;
 		counts->pending[kind] += outcome->pending[kind].count;
 		keep_earlier(&totals->unfinished, &outcome->pending[kind].oldest);
 	}

@@ -45,9 +45,9 @@ static void of_losses(const struct model *model, struct names *caveats)
 		if (host->has_recorder && !host->has_ended &&
 		    (host->limit_time || !job->is_snapshot))
 			say(caveats, "the job's end, since a recorder was killed or still runs");
-	if (job->ranks_seen < job->ranks)
-		say(caveats, "%zu of the job's %zu ranks: %s", job->ranks - job->ranks_seen,
-		    job->ranks, job->missing_ranks);
+	if (job->ranks_seen < job->rank_count)
+		say(caveats, "%zu of the job's %zu ranks: %s", job->rank_count - job->ranks_seen,
+		    job->rank_count, job->missing_ranks);
 	for (size_t i = 0; i < names_count(&job->left_out); i++)
 		say(caveats, "%s", job->left_out.each[i]);
 }
@@ -121,10 +121,10 @@ void caveats_of(const struct model *model, const struct report *report, const st
 	if (report->counts.unbounded)
 		say(caveats,
 		    "how far apart some hosts' clocks are, which needs packets or unbroken messages both ways");
-	if (model->clocks.unsteady > 0)
+	if (model->clocks.causality_error_ns > 0)
 		say(caveats,
 		    "the clocks' changes of pace: no steady drift fits, by %s, so their bound is an estimate; --begin and --end narrow it",
-		    duration_text((int64_t)model->clocks.unsteady).text);
+		    duration_text((int64_t)model->clocks.causality_error_ns).text);
 	if (job->is_upstream)
 		say(caveats,
 		    "ranks, NICs, errors, and tags beyond 32 bits, which libfabric's own events lack");

@@ -54,7 +54,7 @@ static void print_job(const struct overview *overview, struct buffer *line)
 
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		const struct domain *domain = job->endpoints[i]->domain;
-		unsigned int version = domain->process->libfabric;
+		unsigned int version = domain->process->libfabric_version;
 
 		if (*domain->process->command)
 			names_add(&commands, domain->process->command);

@@ -122,7 +122,8 @@ static bool open_model(struct view *view, struct model *model)
 	bool is_open = model_open(model, view->reading, &no_job);
 
 	view_narrow(view, range);
-	if (!is_open || model->clocks.unsteady <= 0 || !ctf_reading_is_ranged(view->reading))
+	if (!is_open || model->clocks.causality_error_ns <= 0 ||
+	    !ctf_reading_is_ranged(view->reading))
 		return is_open;
 	model_close(model);
 	return model_open(model, view->reading, &no_job);

@@ -50,7 +50,7 @@ void fake_job_start(int ranks, unsigned int kinds)
 		.process_count = ranks,
 		.endpoint_count = ranks,
 		.ranks_seen = ranks,
-		.ranks = ranks,
+		.rank_count = ranks,
 	};
 	for (int rank = 0; rank < ranks; rank++)
 		add_rank(rank);

@@ -28,7 +28,7 @@ extern struct fake_job {
 	struct ctf_reading reading;
 	struct host hosts[RANKS_MAX];
 	struct host_clock clocks[RANKS_MAX];
-	struct known_process known[RANKS_MAX];
+	struct process_entry known[RANKS_MAX];
 	struct process *processes[RANKS_MAX];
 	struct domain domains[RANKS_MAX];
 	struct endpoint endpoint_storage[RANKS_MAX];

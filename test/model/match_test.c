@@ -112,7 +112,7 @@ static struct match_event *complete(int64_t posted, uint32_t src, uint64_t tag, 
 	recv->op = ++last_op;
 	recv->tag = tag;
 	recv->len = len;
-	recv->receive.begin = recv->receive.asked = posted;
+	recv->receive.begin = recv->receive.take_begin = posted;
 	recv->receive.returned = posted + 1;
 	recv->receive.end = now;
 	return recv;
@@ -127,7 +127,7 @@ static struct match_event *recv_msg(uint32_t src, uint64_t tag, uint64_t len)
 /* The receiver found its CQ empty after the post. */
 static struct match_event *after_idle(struct match_event *recv)
 {
-	recv->receive.idle = recv->receive.returned;
+	recv->receive.cq_empty_at = recv->receive.returned;
 	return recv;
 }
 
@@ -154,7 +154,7 @@ static struct match_event *complete_write(uint32_t src, uint32_t data)
 
 	recv->traffic = TRAFFIC_WRITE;
 	recv->op = 0;
-	recv->receive.begin = recv->receive.returned = recv->receive.asked = NO_TIME;
+	recv->receive.begin = recv->receive.returned = recv->receive.take_begin = NO_TIME;
 	return recv;
 }
 
@@ -719,7 +719,7 @@ TEST(after_a_loss_an_empty_cq_rules_out_earlier_writes)
 	idle = now;
 	write = write_data(A, 100);
 	recv = complete_write(A, 100);
-	recv->receive.idle = idle;
+	recv->receive.cq_empty_at = idle;
 	mock_job_run(&mock);
 
 	assert_unjoined(unsure, UNJOINED_LOST);

@@ -18,7 +18,7 @@ static struct topology_storage {
 	struct ctf_trace trace;
 	struct job job;
 	struct host hosts[ENDPOINTS];
-	struct known_process processes[ENDPOINTS];
+	struct process_entry processes[ENDPOINTS];
 	struct domain domains[ENDPOINTS];
 	struct endpoint endpoints[ENDPOINTS];
 	struct process *process_list[ENDPOINTS];
@@ -36,7 +36,7 @@ static void add_endpoint(uint32_t number, const struct mock_options *options)
 	*process = (struct process){
 		.host = &storage.hosts[number],
 		.rank = number,
-		.libfabric = options->libfabric,
+		.libfabric_version = options->libfabric,
 		.rank_source = options->is_open_mpi ? "OMPI_COMM_WORLD_RANK" : "",
 		.number = number + 1,
 	};
@@ -97,7 +97,7 @@ struct match_event *mock_job_add(struct mock_job *mock, enum match_kind kind, in
 	if (kind == MATCH_SEND || kind == MATCH_SEND_END)
 		event->send.lost_at = NO_TIME;
 	if (kind == MATCH_RECV)
-		event->receive.idle = NO_TIME;
+		event->receive.cq_empty_at = NO_TIME;
 	return event;
 }
 

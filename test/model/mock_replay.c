@@ -142,9 +142,9 @@ static struct match_event *add_recv(struct mock_state *state, size_t index, uint
 		return event;
 	event->op = index + 1;
 	event->traffic = traffic_of(recv->send);
-	event->receive.begin = event->receive.asked = recv->begin;
+	event->receive.begin = event->receive.take_begin = recv->begin;
 	event->receive.returned = recv->returned;
-	event->receive.idle = listed->idle;
+	event->receive.cq_empty_at = listed->idle;
 	return event;
 }
 

@@ -324,9 +324,9 @@ void clocks_fit(struct clocks *clocks, struct sync_samples *samples)
 	for (int choice = 0; fit.pair_count && choice <= REF_TIME_CHOICES && least > 0; choice++) {
 		choose_ref_times(&fit, choice < REF_TIME_CHOICES ? choice : best);
 		fit_lines(&fit);
-		clocks->unsteady = enforce_causality(&fit);
-		best = clocks->unsteady < least ? choice : best;
-		least = fmin(least, clocks->unsteady);
+		clocks->causality_error_ns = enforce_causality(&fit);
+		best = clocks->causality_error_ns < least ? choice : best;
+		least = fmin(least, clocks->causality_error_ns);
 	}
 	find_bounds(&fit);
 	fit_close(&fit);
@@ -399,7 +399,7 @@ struct clock_bound clocks_bound(const struct clocks *clocks, uint32_t a, uint32_
 
 			bound.at[ref] = fmax(bound.at[ref],
 					     fmin(slack, direct ? direct->at[ref] : INFINITY) +
-						     2 * clocks->unsteady + 1);
+						     2 * clocks->causality_error_ns + 1);
 		}
 	}
 	bound.is_constant = a == b;

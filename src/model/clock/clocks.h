@@ -59,7 +59,7 @@ struct clocks {
 	/* The two times, on the aligned clock, at which the offsets were fitted. */
 	int64_t ref_times[2];
 	/* 0 if constant drifts fit all samples. Otherwise how early an arrival can be, in ns. */
-	double unsteady;
+	double causality_error_ns;
 };
 
 /* Collective. Leaves each clock as it is, unless the setup events prove that it is behind. */

@@ -214,7 +214,7 @@ static void handle_error(struct counter_delta *delta, const struct event *event)
 static void handle_busy(struct counter_delta *delta, const struct event *event)
 {
 	enum op_kind kind = field_op_kind(event);
-	struct eagain_delta *total = &delta->spins[kind], *spins = &delta->final.spins[kind];
+	struct eagain_delta *total = &delta->eagain[kind], *spins = &delta->final.eagain[kind];
 	int64_t duration = (int64_t)MIN(field(event, F_duration), TIME_MAX);
 	int64_t longest = (int64_t)MIN(field(event, F_longest), TIME_MAX);
 	uint64_t count = advance_count(&total->count, field(event, F_spins));
@@ -286,23 +286,23 @@ static void finish_sample(struct counter_delta *delta, const struct event *event
 		memset(delta->pending, 0, sizeof(delta->pending));
 	memcpy(final->pending, delta->pending, sizeof(final->pending));
 	if (latest < previous && delta->newly_begun > pending_transfers(final))
-		final->injected = reader->sample_time;
+		final->last_inject = reader->sample_time;
 	final->calls += posted + delta->newly_begun;
 	if (reader->is_in_range) {
-		if (!final->samples++) {
+		if (!final->sample_count++) {
 			final->covered.begin = MIN(previous, reader->sample_time);
 			final->has_stale_peers = delta->was_stale;
 		}
 		final->covered.end = reader->sample_time;
-		final->posted += posted;
+		final->posted_recvs += posted;
 		delta->ends_stale = field(event, F_stale);
 	}
 	final->time = reader->sample_time;
-	final->first = field_time(delta, event, F_first);
-	final->latest = latest;
-	final->polled = field_time(delta, event, F_polled);
+	final->first_completion = field_time(delta, event, F_first);
+	final->last_completion = latest;
+	final->last_poll = field_time(delta, event, F_polled);
 	final->is_last = field(event, F_state) != STATE_OPEN;
-	final->is_torn = delta->events <= field(event, F_events);
+	final->is_partial = delta->events <= field(event, F_events);
 	delta->was_stale = field(event, F_stale);
 	delta->newly_begun = 0;
 }
@@ -315,7 +315,8 @@ struct counter_delta *counter_delta_open(const struct counter_reader *reader,
 
 	delta->reader = reader;
 	final->endpoint = endpoint;
-	final->time = final->first = final->latest = final->polled = final->injected = NO_TIME;
+	final->time = final->first_completion = final->last_completion = final->last_poll =
+		final->last_inject = NO_TIME;
 	return delta;
 }
 
@@ -396,7 +397,8 @@ void counter_delta_close(struct counter_delta *delta)
 		if (reader->sink->errors && is_failure(&row->failures))
 			emit_errors(delta, row->failures);
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
-		final->spins[kind].peer_has_answered = has_answered(delta, delta->spin_peers[kind]);
+		final->eagain[kind].peer_has_answered =
+			has_answered(delta, delta->spin_peers[kind]);
 		final->pending[kind].peer_has_answered =
 			has_answered(delta, delta->pending_peers[kind]);
 	}

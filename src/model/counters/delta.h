@@ -45,7 +45,7 @@ struct counter_delta {
 	struct hash_table peers;
 	struct error_row *errors;
 	size_t error_count;
-	struct eagain_delta spins[OP_KINDS];
+	struct eagain_delta eagain[OP_KINDS];
 	/* The receives that had been posted at the latest complete sample. */
 	uint64_t posted;
 	/* By kind: the fi_addr_t of the latest spin. */

@@ -31,7 +31,7 @@ static const struct endpoint *endpoint_of_event(const struct host_counters *coun
 	const struct endpoint *endpoint =
 		host_object(host, OBJECT_ENDPOINT, field(event, F_ep), 0) ?:
 			host_object(host, OBJECT_CQ, field(event, F_ep), 0);
-	const struct known_process *entry = host_object(host, OBJECT_PID, field(event, F_pid), 0);
+	const struct process_entry *entry = host_object(host, OBJECT_PID, field(event, F_pid), 0);
 
 	if (endpoint)
 		return endpoint;

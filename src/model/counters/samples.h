@@ -117,15 +117,15 @@ struct final_sample {
 	/* The recorder marked it as the last. Otherwise the trace lacks what came after it. */
 	bool is_last;
 	/* Some of its events are missing. */
-	bool is_torn;
+	bool is_partial;
 	/* When the endpoint's first successful completion was read. */
-	int64_t first;
+	int64_t first_completion;
 	/* When its latest successful completion was read. */
-	int64_t latest;
+	int64_t last_completion;
 	/* When its process last polled. */
-	int64_t polled;
+	int64_t last_poll;
 	/* The latest sample that added only operations without a completion, as by fi_inject(). */
-	int64_t injected;
+	int64_t last_inject;
 	/* All calls that start an operation, including those that failed or returned -FI_EAGAIN. */
 	uint64_t calls;
 	/* By enum op_kind. */
@@ -134,13 +134,13 @@ struct final_sample {
 	/* Within the range of time. */
 
 	/* The number of samples. */
-	uint64_t samples;
+	uint64_t sample_count;
 	/* The time that those samples account for, if there are any. */
 	struct span covered;
 	/* The number of receives that were posted. */
-	uint64_t posted;
+	uint64_t posted_recvs;
 	/* By enum op_kind. */
-	struct eagain_delta spins[OP_KINDS];
+	struct eagain_delta eagain[OP_KINDS];
 	/* At either end of `covered`, the recorder had put off writing some rows by peer. */
 	bool has_stale_peers;
 };

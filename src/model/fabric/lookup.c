@@ -24,7 +24,7 @@ struct peer_cache {
 static const struct endpoint *placeholder_endpoint(struct host_replay *replay, uint32_t id,
 						   const struct event *event)
 {
-	struct process *process = &arena_new(&replay->arena, struct known_process)->process;
+	struct process *process = &arena_new(&replay->arena, struct process_entry)->process;
 	struct domain *domain = arena_new(&replay->arena, struct domain);
 	struct endpoint *endpoint = arena_new(&replay->arena, struct endpoint);
 
@@ -192,9 +192,9 @@ struct peer_state *lookup_packet_peer(struct ep_state *ep, const struct event *e
 	if (has_source)
 		gid = lookup->source.gid;
 	if (gid)
-		number = peer_at_queue_pair(ep->replay->job, gid, field(event, F_peer_qpn),
-					    has_source ? lookup->source.qkey : NO_KEY,
-					    event->raw->time, &until);
+		number = peer_at_qp(ep->replay->job, gid, field(event, F_peer_qpn),
+				    has_source ? lookup->source.qkey : NO_QKEY, event->raw->time,
+				    &until);
 	cached->peer = peer_by_number(ep, number);
 	/* Many senders share UNKNOWN_AH, so that answer holds for this packet only. */
 	cached->until = field(event, F_ah) == UNKNOWN_AH ? INT64_MIN : until;

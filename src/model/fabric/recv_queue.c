@@ -233,10 +233,10 @@ struct match_event *recv_queue_emit(const struct pending_op *recv)
 	match_event->gap_end = rx->arrival.poll_gap.end;
 	match_event->receive.begin = recv->op.begin;
 	match_event->receive.returned = recv->returned;
-	match_event->receive.asked = rx->take_begin;
+	match_event->receive.take_begin = rx->take_begin;
 	match_event->receive.end = rx->end;
-	match_event->receive.idle = rx->cq_empty_at;
-	match_event->receive.awaited = rx->waiting_since;
+	match_event->receive.cq_empty_at = rx->cq_empty_at;
+	match_event->receive.waiting_since = rx->waiting_since;
 	match_event->receive.pause = rx->completion_pause;
 	match_event->receive.post_pause = rx->post_pause;
 	return match_event;

@@ -21,7 +21,7 @@ static bool stays_idle(const struct ep_state *ep)
 {
 	const struct ep_state *counted = ep_or_first_on_cq(ep);
 
-	return limit_finds_idle(counted->endpoint, counted->ops.recv_count);
+	return endpoint_idle_after_limit(counted->endpoint, counted->ops.recv_count);
 }
 
 void size_limit_start(struct host_replay *replay)

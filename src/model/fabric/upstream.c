@@ -145,10 +145,10 @@ static struct match_event *emit_recv(const struct upstream_op *recv,
 	match_event->len = recv->op.bytes;
 	match_event->packet_time = recv->packet_time;
 	match_event->protocol = recv->protocol;
-	match_event->receive.begin = match_event->receive.returned = match_event->receive.asked =
-		recv->op.begin;
+	match_event->receive.begin = match_event->receive.returned =
+		match_event->receive.take_begin = recv->op.begin;
 	match_event->receive.end = replay->now;
-	match_event->receive.idle = NO_TIME;
+	match_event->receive.cq_empty_at = NO_TIME;
 	return match_event;
 }
 

@@ -106,14 +106,14 @@ struct match_event {
 			/* The start and the return of the call that chose the message. */
 			int64_t begin, returned;
 			/* The start of the call that took it. After a peek, that is the claim. */
-			int64_t asked;
+			int64_t take_begin;
 			int64_t end;
 			/* Whatever reached the endpoint before this time had completed; or NO_TIME.
 			 */
-			int64_t idle;
+			int64_t cq_empty_at;
 			/* As message.waiting_since, message.receiver_pause and message.post_pause.
 			 */
-			int64_t awaited;
+			int64_t waiting_since;
 			struct span pause, post_pause;
 		} receive;
 		/* Of MATCH_PACKET. The matcher frees it. */

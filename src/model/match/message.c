@@ -47,13 +47,14 @@ void message_report(struct pending_msg *msg, const struct match_event *receive)
 		.send_begin = send->send.begin,
 		.packet_posted = send->packet_time,
 		.packet_arrived = shift_time(arrived, shift),
-		.recv_begin = shift_time(MIN(receive->receive.asked, receive->receive.end), shift),
+		.recv_begin =
+			shift_time(MIN(receive->receive.take_begin, receive->receive.end), shift),
 		.recv_end = receive->receive.end + shift,
 		.clock_error = src_clock_error(source, send->send.begin),
 		.sender_pause = send->send.pause,
 		.receiver_pause = receive->receive.pause,
 		.post_pause = receive->receive.post_pause,
-		.waiting_since = receive->receive.awaited,
+		.waiting_since = receive->receive.waiting_since,
 		.unmatched_count = source->rx->queued_count,
 		.protocol = receive->protocol ?: msg->protocol,
 		.exact = msg->has_arrival ||

@@ -28,7 +28,7 @@
 /* A message of this class that was delivered before the returned time is not the receive's. */
 static int64_t earliest_delivery(const struct match_event *receive, enum size_class class)
 {
-	return class == SIZE_LONG ? receive->receive.begin : receive->receive.idle;
+	return class == SIZE_LONG ? receive->receive.begin : receive->receive.cq_empty_at;
 }
 
 /* Every message of this class that the searched queues lack had been delivered by then. */
@@ -74,7 +74,7 @@ static void resync_queue(const struct recv_search *search, struct pending_msg *m
 	for (struct pending_msg *other = TAILQ_FIRST(&queue->msgs), *next; other != msg;
 	     other = next) {
 		next = TAILQ_NEXT(other, link);
-		if (is_ordered || msg_delivered_by(other) < search->receive->receive.idle)
+		if (is_ordered || msg_delivered_by(other) < search->receive->receive.cq_empty_at)
 			msg_drop(other, UNJOINED_LOST);
 	}
 	/* No message may be missing behind this one, by a loss or by forget_candidates(). */
@@ -187,7 +187,7 @@ static bool resync_message(const struct recv_search *search)
 static bool resync_write(const struct recv_search *search)
 {
 	struct ambiguous_set *set = ambiguous_find(search->rx, search->receive);
-	int64_t idle = search->receive->receive.idle;
+	int64_t idle = search->receive->receive.cq_empty_at;
 	struct matcher *matcher = search->matcher;
 
 	search_collect(search, SEARCH_ALL);

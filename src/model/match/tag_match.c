@@ -22,7 +22,7 @@
 
 static bool searches_by_peer(const struct endpoint *endpoint)
 {
-	return process_of(endpoint)->libfabric >= LIBFABRIC_BY_PEER &&
+	return process_of(endpoint)->libfabric_version >= LIBFABRIC_BY_PEER &&
 	       endpoint->caps & CAP_DIRECTED_RECV;
 }
 

@@ -88,7 +88,7 @@ static void read_host_counters(void *arg, size_t host, unsigned int worker)
 		.part = pass->parts + worker * pass->part_size,
 	};
 
-	if (!job_reads(reader.job, reader.host))
+	if (!job_reads_host(reader.job, reader.host))
 		return;
 	counters_read_host(&reader, &pass->binder, pass->threads);
 	model->reading->bytes_done = pass->binder.reading.bytes_done;

@@ -118,13 +118,13 @@ static void open_hosts(struct rounds *rounds, struct emitter emitter)
 	size_t own_count = 0;
 
 	for_each(host, job->hosts, job->host_count)
-		own_count += job_reads(job, host);
+		own_count += job_reads_host(job, host);
 	rounds->budget = MAX(ROUND_BUDGET / MAX(own_count, 1), HOST_BUDGET_MIN);
 	rounds->hosts = memory_zalloc(job->host_count, sizeof(*rounds->hosts));
 	for_each(host, job->hosts, job->host_count) {
 		struct host_task *task = &rounds->hosts[host->number];
 
-		if (!job_reads(job, host)) {
+		if (!job_reads_host(job, host)) {
 			task->reached = END_OF_TIME;
 			continue;
 		}
@@ -148,7 +148,7 @@ static void close_hosts(struct rounds *rounds)
 		struct host_task *task = &rounds->hosts[host->number];
 		struct traffic_counts counts;
 
-		if (!job_reads(&model->job, host))
+		if (!job_reads_host(&model->job, host))
 			continue;
 		counts = replay_close(task->replay);
 		for (size_t i = 0; i < count; i++)

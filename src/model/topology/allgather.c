@@ -47,9 +47,9 @@ static void pack_hosts(struct packer *packer, struct job *job)
 static struct process *pack_whole_process(struct packer *packer, struct job *job,
 					  const struct process *process)
 {
-	struct known_process *entry = is_unpacking(packer) ?
-					      arena_new(&job->arena, struct known_process) :
-					      (struct known_process *)process;
+	struct process_entry *entry = is_unpacking(packer) ?
+					      arena_new(&job->arena, struct process_entry) :
+					      (struct process_entry *)process;
 
 	pack_value(packer, *entry);
 	pack_process_pointers(packer, job, &entry->process);

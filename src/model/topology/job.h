@@ -128,13 +128,13 @@ struct process {
 	/* Its rank in the traced job, or -1. */
 	int32_t rank;
 	/* How many ranks its launcher said that the job has, or -1. */
-	int32_t ranks;
+	int32_t rank_count;
 	/* The environment variable that gave the rank, or "". */
 	const char *rank_source;
 	/* The program's name, or "". */
 	const char *command;
 	/* The version of its libfabric, such as 117 for 1.17, or 0. */
-	unsigned int libfabric;
+	unsigned int libfabric_version;
 	/* Which runtime it uses: see runtime_of(). */
 	uint8_t runtime;
 	/* Its index in job.processes, plus 1. It is 0 for a process that the setup events lack. */
@@ -152,7 +152,7 @@ struct process {
 };
 
 /* Each process of a job is allocated as one of these, which adds the keys that find it again. */
-struct known_process {
+struct process_entry {
 	struct process process;
 	/* The field `process` of its setup events. */
 	uint32_t id;
@@ -162,7 +162,7 @@ struct known_process {
 
 static inline uint32_t process_id(const struct process *process)
 {
-	return ((const struct known_process *)process)->id;
+	return ((const struct process_entry *)process)->id;
 }
 
 /* Orders processes by rank, then by host, then by pid. */
@@ -344,7 +344,7 @@ struct job {
 	uint64_t id_factor;
 
 	/* How many ranks the launcher said that the job has, or 0. */
-	size_t ranks;
+	size_t rank_count;
 	/* How many different ranks the trace has. */
 	size_t ranks_seen;
 	/* The ranks that the trace lacks, such as "4,16-31", or "". */
@@ -377,7 +377,7 @@ struct job {
 };
 
 /* Whether this rank of efa-trace-mpi reads the host. It is always true in efa-trace. */
-static inline bool job_reads(const struct job *job, const struct host *host)
+static inline bool job_reads_host(const struct job *job, const struct host *host)
 {
 	return host->reader_rank == job->trace->comm->rank;
 }

@@ -64,7 +64,7 @@ static void read_setup(struct job *job)
 		binder_add(&binder, &exit_source);
 	}
 	for_each(host, job->hosts, job->host_count)
-		if (job_reads(job, host))
+		if (job_reads_host(job, host))
 			read_host(job, host, &binder, &qps);
 	binder_close(&binder);
 	size_limit_read_counters(job);

@@ -19,7 +19,7 @@ void pack_endpoint(struct packer *packer, const struct job *job, const struct en
 
 uint64_t process_key(const struct process *process)
 {
-	return process->number ?: BY_ENDPOINT + ((const struct known_process *)process)->endpoint;
+	return process->number ?: BY_ENDPOINT + ((const struct process_entry *)process)->endpoint;
 }
 
 void pack_process(struct packer *packer, const struct job *job, const struct process **process)

@@ -34,14 +34,14 @@ uint32_t untraced_peer_at(uint64_t gid, uint32_t qpn)
 	return PEER_UNTRACED | (hash_mix(gid, qpn) >> 34);
 }
 
-uint32_t peer_at_queue_pair(const struct job *job, uint64_t gid, uint32_t qpn, uint32_t qkey,
-			    int64_t time, int64_t *until)
+uint32_t peer_at_qp(const struct job *job, uint64_t gid, uint32_t qpn, uint32_t qkey, int64_t time,
+		    int64_t *until)
 {
 	const struct id_binding *qp = hash_table_get(&job->queue_pairs, gid, qpn);
 
-	if (qkey == NO_KEY)
+	if (qkey == NO_QKEY)
 		qp = id_binding_at(qp, time, until);
-	while (qkey != NO_KEY && qp && qp->value != qkey)
+	while (qkey != NO_QKEY && qp && qp->value != qkey)
 		qp = qp->earlier;
 	return qp ? qp->peer : untraced_peer_at(gid, qpn);
 }
@@ -202,7 +202,7 @@ static void find_senders(struct job *job)
 		struct endpoint *endpoint = job->endpoints[i];
 
 		endpoint->has_untraced_peers =
-			summaries[i].has_untraced_peers || job->ranks_seen < job->ranks;
+			summaries[i].has_untraced_peers || job->ranks_seen < job->rank_count;
 		if (!endpoint->has_untraced_peers &&
 		    summaries[i].highest == ~summaries[i].not_lowest)
 			endpoint->only_sender = summaries[i].highest;
@@ -231,7 +231,7 @@ void peers_resolve(struct job *job, const struct qp_list *qps)
 		job->id_factor *= 10;
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		job->endpoints[i]->number = i;
-		((struct known_process *)process_of(job->endpoints[i]))->endpoint = i;
+		((struct process_entry *)process_of(job->endpoints[i]))->endpoint = i;
 		finish_endpoint(job, job->endpoints[i], &nodes);
 	}
 	for (size_t i = 0; i < qps->count; i++)

@@ -25,13 +25,13 @@ void peers_each_address(const struct job *job,
 			void *arg);
 
 /* A qkey that is not known. */
-#define NO_KEY UINT32_MAX
+#define NO_QKEY UINT32_MAX
 
 /*
- * Returns the peer that has the QP with this GID, number and qkey. If `qkey` is NO_KEY, `time`
+ * Returns the peer that has the QP with this GID, number and qkey. If `qkey` is NO_QKEY, `time`
  * decides among the QPs that have had the number, and `*until` is lowered as by id_binding_at().
  */
-uint32_t peer_at_queue_pair(const struct job *job, uint64_t gid, uint32_t qpn, uint32_t qkey,
-			    int64_t time, int64_t *until);
+uint32_t peer_at_qp(const struct job *job, uint64_t gid, uint32_t qpn, uint32_t qkey, int64_t time,
+		    int64_t *until);
 
 #endif /* TOPOLOGY_PEERS_H */

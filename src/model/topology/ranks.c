@@ -22,8 +22,9 @@ static void list_missing_ranks(struct job *job, uint64_t *seen)
 
 	if (job->ranks_seen)
 		qsort(seen, job->ranks_seen, sizeof(*seen), by_int64);
-	for (size_t i = 0; i <= job->ranks_seen && next < job->ranks; i++) {
-		uint64_t end = i < job->ranks_seen ? MIN(seen[i], job->ranks) : job->ranks;
+	for (size_t i = 0; i <= job->ranks_seen && next < job->rank_count; i++) {
+		uint64_t end =
+			i < job->ranks_seen ? MIN(seen[i], job->rank_count) : job->rank_count;
 
 		if (end > next && list.len > MISSING_RANKS_TEXT) {
 			buffer_put(&list, " and more");
@@ -49,7 +50,7 @@ void ranks_count(struct job *job)
 
 		if (process->rank >= 0)
 			map_add(&ranks, process->rank);
-		job->ranks = MAX((int64_t)job->ranks, process->ranks);
+		job->rank_count = MAX((int64_t)job->rank_count, process->rank_count);
 	}
 	job->ranks_seen = ranks.count;
 	list_missing_ranks(job, ranks.keys);

@@ -22,7 +22,7 @@ static struct domain *get_domain(struct setup_pass *pass, uint32_t id)
 	struct domain *domain = host_object(pass->host, OBJECT_DOMAIN, id, 0);
 
 	if (!domain) {
-		struct known_process *unknown = arena_new(&pass->job->arena, struct known_process);
+		struct process_entry *unknown = arena_new(&pass->job->arena, struct process_entry);
 
 		unknown->process = (struct process)UNKNOWN_PROCESS(pass->host);
 		domain = arena_new(&pass->job->arena, struct domain);
@@ -51,9 +51,9 @@ static void on_process(void *state, const struct event *event)
 
 	process->pid = field(event, F_pid);
 	process->rank = field(event, F_rank);
-	process->ranks = field(event, F_ranks);
+	process->rank_count = field(event, F_ranks);
 	process->command = setup_text_copy(pass, event, "command");
-	process->libfabric =
+	process->libfabric_version =
 		100 * field(event, F_libfabric_major) + field(event, F_libfabric_minor);
 	process->rank_source = setup_text_copy(pass, event, "rank_source");
 	hash_table_put(&pass->host->objects, object_key(OBJECT_PID, process->pid), 0, process);

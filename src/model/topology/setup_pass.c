@@ -12,12 +12,12 @@ const char *setup_text_copy(struct setup_pass *pass, const struct event *event, 
 
 struct process *setup_process(struct setup_pass *pass, uint32_t id)
 {
-	struct known_process *entry = host_object(pass->host, OBJECT_PROCESS, id, 0);
+	struct process_entry *entry = host_object(pass->host, OBJECT_PROCESS, id, 0);
 	struct job *job = pass->job;
 
 	if (!entry) {
-		entry = arena_new(&job->arena, struct known_process);
-		*entry = (struct known_process){ UNKNOWN_PROCESS(pass->host), .id = id };
+		entry = arena_new(&job->arena, struct process_entry);
+		*entry = (struct process_entry){ UNKNOWN_PROCESS(pass->host), .id = id };
 		hash_table_put(&pass->host->objects, object_key(OBJECT_PROCESS, id), 0, entry);
 		*arena_push(&job->arena, job->processes, job->process_count) = &entry->process;
 		entry->process.number = job->process_count;

@@ -13,7 +13,7 @@ void size_limit_read_counters(struct job *job);
  * Whether the counters show that the endpoint stayed idle after the full trace ended: nothing
  * completed, and it posted only the `receives` that the full trace has.
  */
-static inline bool limit_finds_idle(const struct endpoint *endpoint, uint64_t receives)
+static inline bool endpoint_idle_after_limit(const struct endpoint *endpoint, uint64_t receives)
 {
 	return endpoint->has_counters && endpoint->counted_recvs == receives &&
 	       endpoint->counted_completion_time < host_of(endpoint)->complete_until;

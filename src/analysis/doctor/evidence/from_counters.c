@@ -107,16 +107,17 @@ static int64_t long_spin_ns(const struct eagain_delta *spins)
 static void record_spins(struct counters_part *part, const struct final_sample *sample,
 			 enum op_kind kind)
 {
-	const struct eagain_delta *spins = &sample->spins[kind];
+	const struct eagain_delta *spins = &sample->eagain[kind];
 	int64_t latest_ns = spins->span.end - spins->span.begin;
-	bool is_ongoing = latest_ns >= LONG_PAUSE_NS && sample->latest <= spins->span.end &&
-			  sample->time != NO_TIME && sample->time - spins->span.end < BRIEF_NS;
+	bool is_ongoing = latest_ns >= LONG_PAUSE_NS &&
+			  sample->last_completion <= spins->span.end && sample->time != NO_TIME &&
+			  sample->time - spins->span.end < BRIEF_NS;
 	/* Only the latest spin has a time and a peer. */
 	bool is_latest_worst = is_ongoing || latest_ns >= spins->longest;
 	const struct endpoint *peer = is_latest_worst ? spins->peer : NULL;
 	bool awaits_handshake = is_ongoing && peer && kind != OP_RECV &&
 				!spins->peer_has_answered &&
-				sample->polled > spins->span.end - 2 * BRIEF_NS;
+				sample->last_poll > spins->span.end - 2 * BRIEF_NS;
 	struct pair_event event = {
 		.time = is_latest_worst ? spins->span.begin : NO_TIME,
 		.duration = MAX(long_spin_ns(spins), is_ongoing ? latest_ns : 0),
@@ -173,12 +174,12 @@ static void on_final_sample(void *arg, const struct final_sample *sample)
 	samples->calls += sample->calls;
 	samples->is_cut_short |= !sample->is_last;
 	samples->sample_time = MAX(samples->sample_time, sample->time);
-	samples->last_poll = MAX(samples->last_poll, sample->polled);
-	samples->last_op = MAX(samples->last_op, MAX(sample->latest, sample->injected));
-	if (sample->first != NO_TIME)
+	samples->last_poll = MAX(samples->last_poll, sample->last_poll);
+	samples->last_op = MAX(samples->last_op, MAX(sample->last_completion, sample->last_inject));
+	if (sample->first_completion != NO_TIME)
 		samples->first_completion =
-			MIN(samples->first_completion ?: TIME_MAX, sample->first);
-	stats->last_progress = MAX(stats->last_progress, sample->latest);
+			MIN(samples->first_completion ?: TIME_MAX, sample->first_completion);
+	stats->last_progress = MAX(stats->last_progress, sample->last_completion);
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
 		record_pending(part, stats, sample, kind);
 		record_spins(part, sample, kind);

@@ -74,7 +74,7 @@ static void check_missing_ranks(const struct rule_ctx *ctx)
 {
 	const struct job *job = ctx->job;
 	struct finding *finding =
-		job->ranks_seen < job->ranks ? report(ctx, GAP_RANKS, NULL) : NULL;
+		job->ranks_seen < job->rank_count ? report(ctx, GAP_RANKS, NULL) : NULL;
 	int64_t first_missing = 0;
 
 	if (!finding)
@@ -83,7 +83,7 @@ static void check_missing_ranks(const struct rule_ctx *ctx)
 		first_missing += rank->process->rank == first_missing;
 	buffer_format(&finding->summary,
 		      "The trace lacks %zu of the job's %zu ranks, from rank %" PRId64 ".",
-		      job->ranks - job->ranks_seen, job->ranks, first_missing);
+		      job->rank_count - job->ranks_seen, job->rank_count, first_missing);
 	buffer_put(&finding->evidence, "A chain of waiting cannot be followed through those, and "
 				       "their exits, lateness and errors do not show.");
 	buffer_put(&finding->advice, "copy every node's directory; if there is none, see whether "

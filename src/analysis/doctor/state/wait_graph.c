@@ -45,7 +45,7 @@ static enum root_priority root_priority_of(const struct rank_state *rank)
 static const struct rank_state *likely_sender(const struct job_state *state, bool *do_all_wait)
 {
 	/* If the trace lacks some ranks, any number of them may be running. */
-	size_t running = state->job->ranks > state->job->ranks_seen ? 2 : 0;
+	size_t running = state->job->rank_count > state->job->ranks_seen ? 2 : 0;
 	const struct rank_state *latest = NULL;
 
 	for_each(rank, state->ranks, state->rank_count) {
