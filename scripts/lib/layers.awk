@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Usage: awk -f layers.awk docs/architecture.md SOURCE...
+# Usage: awk -f layers.awk docs/dev/architecture.md SOURCE...
 #
 # Checks three rules, on the includes of C and the imports of JavaScript:
 # - A directory includes only what the table in the first file allows. A row can name only the rows
