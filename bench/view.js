@@ -36,7 +36,7 @@ async function measure(browser, file, view) {
 	const drawn = performance.now() - before, frames = await viewer.page.evaluate(zoomFrames, STEPS);
 
 	await viewer.page.close();
-	if (viewer.faults.length) throw new Error(viewer.faults[0]);
+	if (viewer.errors.length) throw new Error(viewer.errors[0]);
 	return { drawn, median: frames[STEPS], slow: frames[Math.floor(frames.length * 0.95)] };
 }
 

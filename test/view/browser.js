@@ -19,13 +19,13 @@ export class Viewer {
 	// `faults` gets every error, message on the console, dialog, and request other than for the file.
 	static async of(browser, file) {
 		const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, offline: true });
-		const viewer = Object.assign(new Viewer(), { page, url: pathToFileURL(file).href, faults: [] });
+		const viewer = Object.assign(new Viewer(), { page, url: pathToFileURL(file).href, errors: [] });
 
 		page.setDefaultTimeout(30000);
-		page.on('pageerror', (error) => viewer.faults.push(error.stack));
-		page.on('console', (message) => viewer.faults.push(message.text()));
-		page.on('dialog', (dialog) => viewer.faults.push(dialog.message()));
-		page.on('request', (request) => request.url().startsWith(viewer.url) || viewer.faults.push(request.url()));
+		page.on('pageerror', (error) => viewer.errors.push(error.stack));
+		page.on('console', (message) => viewer.errors.push(message.text()));
+		page.on('dialog', (dialog) => viewer.errors.push(dialog.message()));
+		page.on('request', (request) => request.url().startsWith(viewer.url) || viewer.errors.push(request.url()));
 		return viewer;
 	}
 
@@ -36,26 +36,26 @@ export class Viewer {
 
 		await this.page.goto(`${this.url}#${new URLSearchParams(pairs)}`);
 		await this.page.waitForSelector('body[data-view]');
-		await this.settle();
+		await this.waitForFrames();
 	}
 
-	settle() {
+	waitForFrames() {
 		return this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 	}
 
 	async press(...keys) {
 		for (const key of keys) {
 			await this.page.keyboard.press(key);
-			await this.settle();
+			await this.waitForFrames();
 		}
 	}
 
 	async click(name) {
 		await this.page.getByRole('button', { name, exact: true }).first().click();
-		await this.settle();
+		await this.waitForFrames();
 	}
 
-	async address() {
+	async urlOptions() {
 		await this.page.waitForTimeout(250);
 
 		const options = Object.fromEntries(new URLSearchParams(await this.page.evaluate(() => location.hash.slice(1))));
@@ -94,24 +94,24 @@ export class Viewer {
 		return { ...box, columns: Math.floor(width / 4), at: (time, y) => [box.x + GUTTER + ((time - from) / (to - from)) * width, box.y + y] };
 	}
 
-	facts(selector) {
+	properties(selector) {
 		return this.page.locator(selector).evaluate((box) => (box.hidden ? {} : {
 			title: box.querySelector('b, h2').textContent,
 			...Object.fromEntries([...box.querySelectorAll('dt')].map((name) => [name.textContent, name.nextSibling.textContent])),
 		}));
 	}
 
-	async tip(place) {
-		await this.page.mouse.move(...place);
-		return this.facts('#tip');
+	async tooltip(position) {
+		await this.page.mouse.move(...position);
+		return this.properties('#tooltip');
 	}
 
 	// Moves the mouse down a canvas until `accepts` returns true for the tooltip.
-	async findTip(canvas, time, accepts, step = 6) {
+	async findTooltip(canvas, time, accepts, step = 6) {
 		for (let y = 2; y < canvas.height; y += step) {
-			const tip = await this.tip(canvas.at(time, y));
+			const tooltip = await this.tooltip(canvas.at(time, y));
 
-			if (tip.title && accepts(tip)) return { ...tip, place: canvas.at(time, y) };
+			if (tooltip.title && accepts(tooltip)) return { ...tooltip, position: canvas.at(time, y) };
 		}
 		throw new Error(`no such tooltip at ${time}`);
 	}
@@ -121,6 +121,6 @@ export class Viewer {
 		await this.page.mouse.down();
 		await this.page.mouse.move(...to, { steps: 3 });
 		await this.page.mouse.up();
-		await this.settle();
+		await this.waitForFrames();
 	}
 }

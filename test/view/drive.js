@@ -4,24 +4,24 @@
 import assert from 'node:assert/strict';
 import { Viewer, launch } from './browser.js';
 import * as events from './events.js';
-import * as frame from './frame.js';
+import * as navigation from './navigation.js';
 import * as functions from './functions.js';
 import * as job from './job.js';
 import * as kernel from './kernel.js';
 import * as totals from './totals.js';
-import { checks, file } from './truth.js';
+import { checks, file } from './expected.js';
 
-const all = { ...events, ...frame, ...functions, ...job, ...kernel, ...totals }, browser = await launch();
+const allChecks = { ...events, ...navigation, ...functions, ...job, ...kernel, ...totals }, browser = await launch();
 
 try {
 	const viewer = await Viewer.of(browser, file);
 
 	for (const name of checks) {
-		await all[name](viewer).catch((error) => {
-			console.error(`in ${name}:`, viewer.faults);
+		await allChecks[name](viewer).catch((error) => {
+			console.error(`in ${name}:`, viewer.errors);
 			throw error;
 		});
-		assert.deepEqual(viewer.faults, []);
+		assert.deepEqual(viewer.errors, []);
 	}
 } finally {
 	await browser.close();

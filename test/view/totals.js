@@ -3,7 +3,7 @@
 // which rank N uses NIC N.
 
 import assert from 'node:assert/strict';
-import { near, reads, sameRows, valueOf } from './truth.js';
+import { assertNear, assertFormatted, assertSameRows, parseValue } from './expected.js';
 
 const [RANKS, ROUNDS, BYTES] = (process.env.RING ?? '').split(' ').map(Number), MESSAGES = 2 * RANKS * ROUNDS;
 const ranks = Array.from({ length: RANKS }, (_, rank) => rank);
@@ -19,26 +19,26 @@ export async function countedRing(viewer) {
 
 	const figures = await viewer.page.locator('.figures b').allInnerTexts();
 
-	assert.deepEqual([0, 2, 4, 5].map((i) => valueOf(figures[i])), [RANKS, MESSAGES, 0, 0]);
-	reads(figures[3], MESSAGES * BYTES);
+	assert.deepEqual([0, 2, 4, 5].map((i) => parseValue(figures[i])), [RANKS, MESSAGES, 0, 0]);
+	assertFormatted(figures[3], MESSAGES * BYTES);
 	assert.match(await viewer.text('.finding'), /incomplete_trace[^]*only counters/);
 	assert.doesNotMatch(await viewer.text('main'), /Show the moment/);
 	assert.equal((await viewer.views()).join(), 'Overview,Peers,Time by size,Throughput,Events,Counts');
 
 	await show(viewer, 'Peers');
-	sameRows((await viewer.table('Pairs')).map((cells) => cells.slice(0, 4)),
+	assertSameRows((await viewer.table('Pairs')).map((cells) => cells.slice(0, 4)),
 		ranks.flatMap((rank) => [1, RANKS - 1].map((step) => [`rank ${rank}`, `rank ${(rank + step) % RANKS}`, ROUNDS * BYTES, ROUNDS])));
 
 	await show(viewer, 'Time by size');
-	sameRows((await viewer.table('Operations')).map((cells) => cells.slice(0, 5)),
+	assertSameRows((await viewer.table('Operations')).map((cells) => cells.slice(0, 5)),
 		['send', 'recv'].map((kind) => [kind, 2 ** Math.ceil(Math.log2(BYTES)), MESSAGES, MESSAGES * BYTES, MESSAGES]));
 
 	await show(viewer, 'Throughput');
 
 	const nics = await viewer.table('NIC');
 
-	sameRows(nics.map(([, name]) => name), ranks.map((rank) => `efa_soft_${rank}`));
-	for (const [, , sent, , received] of nics) [sent, received].forEach((bytes) => near(bytes, 2 * ROUNDS * BYTES, 1));
+	assertSameRows(nics.map(([, name]) => name), ranks.map((rank) => `efa_soft_${rank}`));
+	for (const [, , sent, , received] of nics) [sent, received].forEach((bytes) => assertNear(bytes, 2 * ROUNDS * BYTES, 1));
 }
 
 // MESSAGES is the number of messages in the whole run. The snapshot has only some of them.
@@ -47,7 +47,7 @@ export async function totalsBesideDetail(viewer) {
 
 	const [totals, detail] = await Promise.all([0, 1].map((i) => viewer.page.locator('.figures').nth(i).locator('b').allInnerTexts()));
 
-	assert.equal(valueOf(totals[2]), Number(process.env.MESSAGES));
-	assert.ok(valueOf(detail[0]) > 0 && valueOf(detail[0]) < valueOf(totals[2]));
+	assert.equal(parseValue(totals[2]), Number(process.env.MESSAGES));
+	assert.ok(parseValue(detail[0]) > 0 && parseValue(detail[0]) < parseValue(totals[2]));
 	assert.match((await viewer.views()).join(), /Timeline,Matrix,.*Peers,Time by size,Throughput/);
 }

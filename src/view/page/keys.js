@@ -2,13 +2,13 @@
 // The keys that work in every view. index.html lists them for the help.
 
 import { data } from './core/data.js';
-import { goTo, option, pan, period, reveal, select, setOption, setRange, state, zoom } from './core/state.js';
+import { goToView, option, pan, activeRange, zoomTo, select, setOption, setRange, state, zoom } from './core/state.js';
 import { theme } from './draw/colours.js';
-import { part } from './draw/dom.js';
+import { pageElement } from './draw/dom.js';
 import { stepThroughSlowest } from './views/job.js';
 
 export function showHelp() {
-	/** @type {HTMLDialogElement} */ (part('#help')).showModal();
+	/** @type {HTMLDialogElement} */ (pageElement('#help')).showModal();
 }
 
 export function switchTheme() {
@@ -28,16 +28,16 @@ function extendSelection(direction) {
 }
 
 /** The box is there once the view is drawn. */
-function beginSearch() {
-	if (option('view') !== 'events') goTo('events');
-	requestAnimationFrame(() => part('#find-contents')?.focus());
+function focusSearch() {
+	if (option('view') !== 'events') goToView('events');
+	requestAnimationFrame(() => pageElement('#find-contents')?.focus());
 }
 
 /**
  * @param {(step: number) => void} stepView
- * @param {(event: KeyboardEvent) => boolean | undefined} offer gives the view the first say
+ * @param {(event: KeyboardEvent) => boolean | undefined} onViewKey gives the view the first say
  */
-export function listenToKeys(stepView, offer) {
+export function listenToKeys(stepView, onViewKey) {
 	/** @type {Record<string, (event: KeyboardEvent) => void>} */
 	const actions = {
 		'+': () => zoom(0.5),
@@ -47,7 +47,7 @@ export function listenToKeys(stepView, offer) {
 		ArrowRight: ({ shiftKey }) => (shiftKey ? extendSelection(1) : pan(0.2)),
 		0: () => setRange(0, data.span),
 		s: () => select(state.range),
-		z: () => state.selection && reveal(period()),
+		z: () => state.selection && zoomTo(activeRange()),
 		Escape() {
 			select(null);
 			closeDetails();
@@ -56,8 +56,8 @@ export function listenToKeys(stepView, offer) {
 		']': () => stepView(1),
 		n: () => data.job && stepThroughSlowest(1),
 		p: () => data.job && stepThroughSlowest(-1),
-		'/': beginSearch,
-		f: () => part('#fit')?.click(),
+		'/': focusSearch,
+		f: () => pageElement('#fit')?.click(),
 		t: switchTheme,
 		'?': showHelp,
 	};
@@ -66,8 +66,8 @@ export function listenToKeys(stepView, offer) {
 		const { target, key } = event;
 
 		if (target instanceof HTMLInputElement) return void (key === 'Escape' && target.blur());
-		if (((event.ctrlKey || event.altKey) && !event.getModifierState('AltGraph')) || event.metaKey || part('dialog[open]')) return;
-		if (offer(event)) event.preventDefault();
+		if (((event.ctrlKey || event.altKey) && !event.getModifierState('AltGraph')) || event.metaKey || pageElement('dialog[open]')) return;
+		if (onViewKey(event)) event.preventDefault();
 		else if (key in actions) {
 			event.preventDefault();
 			actions[key](event);

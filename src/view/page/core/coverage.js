@@ -6,35 +6,35 @@ import { data } from './data.js';
 /** @typedef {[number, number]} Range Both ends count. */
 
 /**
- * @param {keyof import('./data.js').Rows} kind
+ * @param {keyof import('./data.js').DetailRows} kind
  * @returns {Range[]}
  */
-export function windowsOf(kind) {
+export function detailRanges(kind) {
 	const reach = data.detail[kind]?.reach ?? null;
 	/** @type {Range[]} */
-	const windows = [];
+	const ranges = [];
 
 	if (reach === null) return [[0, data.span]];
 	for (const moment of reach < 0 ? [] : data.moments) {
-		const last = windows.at(-1), end = Math.min(moment + reach, data.span);
+		const last = ranges.at(-1), end = Math.min(moment + reach, data.span);
 
 		if (last && moment - reach <= last[1] + 1) last[1] = end;
-		else windows.push([Math.max(moment - reach, 0), end]);
+		else ranges.push([Math.max(moment - reach, 0), end]);
 	}
-	return windows;
+	return ranges;
 }
 
 /**
- * @param {keyof import('./data.js').Rows} kind
+ * @param {keyof import('./data.js').DetailRows} kind
  * @param {Range} range
  */
-export function covers(kind, [from, to]) {
-	return windowsOf(kind).some(([begin, end]) => begin <= Math.max(from, 0) && Math.min(to, data.span) <= end);
+export function hasFullDetail(kind, [from, to]) {
+	return detailRanges(kind).some(([begin, end]) => begin <= Math.max(from, 0) && Math.min(to, data.span) <= end);
 }
 
-/** @param {keyof import('./data.js').Rows} kind */
-export function gapsOf(kind) {
-	const edges = [0, ...windowsOf(kind).flat(), data.span];
+/** @param {keyof import('./data.js').DetailRows} kind */
+export function detailGaps(kind) {
+	const edges = [0, ...detailRanges(kind).flat(), data.span];
 	/** @type {Range[]} */
 	const gaps = [];
 
@@ -43,7 +43,7 @@ export function gapsOf(kind) {
 }
 
 /** @param {Range} range */
-export function isWhole([from, to]) {
+export function isFullRange([from, to]) {
 	return from <= 0 && to >= data.span;
 }
 
@@ -52,7 +52,7 @@ export function isWhole([from, to]) {
  * @param {{time: number}[]} rows
  * @param {number} time
  */
-export function placeOf(rows, time) {
+export function lowerBound(rows, time) {
 	let low = 0, high = rows.length;
 
 	while (low < high) {
@@ -69,19 +69,19 @@ export function placeOf(rows, time) {
  * @param {Row[]} rows
  * @param {Range} range
  */
-export function beginningIn(rows, [from, to]) {
-	return rows.slice(placeOf(rows, from), placeOf(rows, Math.floor(to) + 1));
+export function rowsBeginningIn(rows, [from, to]) {
+	return rows.slice(lowerBound(rows, from), lowerBound(rows, Math.floor(to) + 1));
 }
 
 /**
- * @template {import('./data.js').Lasting} Row
+ * @template {import('./data.js').Interval} Row
  * @param {Row[]} rows
  * @param {Range} range
  */
-export function overlapping(rows, [from, to]) {
-	const found = [];
+export function rowsOverlapping(rows, [from, to]) {
+	const matches = [];
 
 	for (let i = 0; i < rows.length && rows[i].time <= to; i++)
-		if (rows[i].time + rows[i].duration >= from) found.push(rows[i]);
-	return found;
+		if (rows[i].time + rows[i].duration >= from) matches.push(rows[i]);
+	return matches;
 }

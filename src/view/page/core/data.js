@@ -3,7 +3,7 @@
 
 /** @typedef {{width: number, strips: number[][]}} Series A strip is its first bin's number, then sums. */
 /** @typedef {{time: number, duration?: number}} Timed */
-/** @typedef {{time: number, duration: number}} Lasting */
+/** @typedef {{time: number, duration: number}} Interval */
 /**
  * Rows in order of time. Unless `reach` is null, they are only those within it of a moment, those
  * over `longest`, and, with `chosen`, those of the slowest messages.
@@ -12,42 +12,42 @@
  */
 /** @typedef {{time: number, type: number, host: number, cpu: number | null, pid: number | null, tid: number | null, values: (string | number)[]}} Event */
 /**
- * @typedef {Lasting & {lack: number, lane: number, peer: number | null, kind: number, bytes: number | null, tag: string | null,
+ * @typedef {Interval & {lack: number, lane: number, peer: number | null, kind: number, bytes: number | null, tag: string | null,
  *   status: number | null, message: number | null, source: number | null, target: number | null}} Op
- * @typedef {Lasting & {id: number, from: number, to: number, bytes: number | null, protocol: string | null, tag: string | null,
+ * @typedef {Interval & {id: number, from: number, to: number, bytes: number | null, protocol: string | null, tag: string | null,
  *   isExact: number, queued: number | null, wire: number | null, unmatched: number | null, transfer: number | null,
  *   unpolled: number, clockError: number | null}} Message
  * @typedef {{time: number, message: number, lane: number, isSent: number, type: string | null, bytes: number | null, vendor: number | null}} Packet
- * @typedef {Lasting & {thread: number, depth: number, callee: number, self: number, hasReturned: number}} Call
- * @typedef {Lasting & {thread: number, activity: number, cpu: number | null, successor: number | null, syscall: string | null}} State
- * @typedef {Lasting & {cpu: number, isSoft: number, irq: number, name: string}} Interrupt
- * @typedef {{name: string, rank: number | null, host: string, pid: number | null, command: string | null, isChosen: number}} Lane
+ * @typedef {Interval & {thread: number, depth: number, callee: number, self: number, hasReturned: number}} Call
+ * @typedef {Interval & {thread: number, activity: number, cpu: number | null, successor: number | null, syscall: string | null}} ThreadState
+ * @typedef {Interval & {cpu: number, isSoft: number, irq: number, name: string}} Interrupt
+ * @typedef {{name: string, rank: number | null, host: string, pid: number | null, command: string | null, isChosen: number}} ProcessLane
  * @typedef {{from: number, to: number, count: number, bytes: number, sum: number, max: number}} Cell
- * @typedef {{size: number | null, count: number, bytes: number, min: number, p50: number, p99: number, max: number}} Size
- * @typedef {{from: number, to: number, count: number, bytes: number, timed: number, sum: number, max: number | null}} TotalCell
+ * @typedef {{size: number | null, count: number, bytes: number, min: number, p50: number, p99: number, max: number}} SizeStats
+ * @typedef {{from: number, to: number, count: number, bytes: number, timed: number, sum: number, max: number | null}} CounterCell
  * @typedef {{kind: string, size: number | null, count: number, bytes: number | null, timed: number, mean: number | null,
- *   p50: number | null, p99: number | null, max: number | null}} Total
+ *   p50: number | null, p99: number | null, max: number | null}} CounterSizeStats
  * @typedef {{isAll: number, isCutShort: number, readings: number, messages: number, bytes: number | null, errors: number,
- *   unfinished: number | null}} Totals
+ *   unfinished: number | null}} CounterTotals
  * @typedef {{kind: string, isProblem: number, isInferred: number, cause: string | null, lane: number | null, host: string | null,
  *   nic: string | null, processes: number, time: number | null, cost: number | null, summary: string, evidence: string,
  *   advice: string, command: string}} Finding
- * @typedef {{slowest: number[], lanes: Lane[], nics: {host: string, nic: string}[], activity: Series, sent: Series, received: Series,
+ * @typedef {{slowest: number[], lanes: ProcessLane[], nics: {host: string, nic: string}[], activity: Series, sent: Series, received: Series,
  *   block: number, matrix: Cell[], isSoftware: number, device: string | null, unjoined: number, caveats: string[], findings: Finding[],
- *   unchecked: string[], sizes: Size[], p50: number | null, p99: number | null, phases: {count: number, sum: number}[],
- *   totals?: Totals, totalSizes?: Total[], totalMatrix?: TotalCell[], totalSent?: Series, totalReceived?: Series}} Job
+ *   unchecked: string[], sizes: SizeStats[], p50: number | null, p99: number | null, phases: {count: number, sum: number}[],
+ *   totals?: CounterTotals, totalSizes?: CounterSizeStats[], totalMatrix?: CounterCell[], totalSent?: Series, totalReceived?: Series}} Job
  * @typedef {{number: number, name: string, binary: string | null, count: number, total: number, self: number, min: number, p50: number,
- *   p99: number, max: number, spread: number[]}} Callee
+ *   p99: number, max: number, spread: number[]}} FunctionStats
  * @typedef {{number: number, host: string, pid: number | null, tid: number | null, name: string}} Thread
- * @typedef {{functions: Callee[], functionsLeftOut: number, threads: (Thread & {depth: number})[], strays: number,
+ * @typedef {{functions: FunctionStats[], functionsLeftOut: number, threads: (Thread & {depth: number})[], strays: number,
  *   paths: {number: number, caller: number | null, callee: number, count: number, total: number}[]}} Profile
- * @typedef {Thread & {vtid: number | null, parent: number | null, ran: number, preempted: number, allocated: number, freed: number}} Task
+ * @typedef {Thread & {vtid: number | null, parent: number | null, ran: number, preempted: number, allocated: number, freed: number}} KernelThread
  * @typedef {{number: number, host: string, id: number, name: string | null}} Device
- * @typedef {{watched: [number, number], threads: Task[], cpus: Device[], disks: Device[], busy: Series, serving: Series, running: Series, memory: Series,
+ * @typedef {{watched: [number, number], threads: KernelThread[], cpus: Device[], disks: Device[], busy: Series, serving: Series, running: Series, memory: Series,
  *   read: Series, written: Series}} Kernel
  * @typedef {{names: string[], hosts: string[], types: {name: number, fields: string[]}[], byName: Series, byHost: Series,
  *   losses: Series, lostEvents: number, lostPackets: number, choice: string}} Events `choice` is --event and --where as given, each after a space.
- * @typedef {{events: Event, ops: Op, messages: Message, packets: Packet, calls: Call, states: State, interrupts: Interrupt}} Rows
+ * @typedef {{events: Event, ops: Op, messages: Message, packets: Packet, calls: Call, states: ThreadState, interrupts: Interrupt}} DetailRows
  * @typedef {{columns: string, rows: unknown[][]}} Table
  * @typedef {{version: string, directory: string, directoryWord: string, ranks: string | null, isPart: number, zero: string, offset: number, span: number,
  *   maxSize: number, moments: number[], warnings: number, events: Events, job?: Job, profile?: Profile, kernel?: Kernel,
@@ -55,7 +55,7 @@
  */
 
 /** @param {Table} table */
-function objectsOf({ columns, rows }) {
+function tableToObjects({ columns, rows }) {
 	const names = columns.split(' ');
 
 	return rows.map((cells) => {
@@ -67,47 +67,47 @@ function objectsOf({ columns, rows }) {
 	});
 }
 
-function load() {
-	const all = JSON.parse(document.getElementById('data')?.textContent ?? '');
+function parseData() {
+	const parsed = JSON.parse(document.getElementById('data')?.textContent ?? '');
 
-	for (const part of [all.events, all.job, all.profile, all.kernel])
-		for (const key in part) if (part[key]?.columns) part[key] = objectsOf(part[key]);
-	return all;
+	for (const section of [parsed.events, parsed.job, parsed.profile, parsed.kernel])
+		for (const key in section) if (section[key]?.columns) section[key] = tableToObjects(section[key]);
+	return parsed;
 }
 
 /** @type {Data} */
-export const data = load();
+export const data = parseData();
 
 /**
  * Returns a function that calls `make` only the first time.
  * @template T
- * @param {() => T} make
+ * @param {() => T} compute
  */
-export function once(make) {
+export function once(compute) {
 	/** @type {T | undefined} */
-	let made;
+	let result;
 
-	return () => (made ??= make());
+	return () => (result ??= compute());
 }
 
 /** @type {Map<string, Detail<Timed>>} */
-const unpacked = new Map();
+const detailCache = new Map();
 
 /**
  * Of rows that begin together, the longer comes first, as a caller does.
- * @template {keyof Rows} Kind
+ * @template {keyof DetailRows} Kind
  * @param {Kind} kind
  */
 export function detailOf(kind) {
-	if (!unpacked.has(kind)) {
+	if (!detailCache.has(kind)) {
 		const table = data.detail[kind] ?? { columns: '', rows: [], reach: null, longest: null, chosen: 1 };
-		const rows = /** @type {Timed[]} */ (objectsOf(table));
+		const rows = /** @type {Timed[]} */ (tableToObjects(table));
 
 		rows.sort((a, b) => a.time - b.time || (b.duration ?? 0) - (a.duration ?? 0));
-		unpacked.set(kind, { ...table, rows });
+		detailCache.set(kind, { ...table, rows });
 		table.rows = [];
 	}
-	return /** @type {Detail<Rows[Kind]>} */ (unpacked.get(kind));
+	return /** @type {Detail<DetailRows[Kind]>} */ (detailCache.get(kind));
 }
 
 /**

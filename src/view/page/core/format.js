@@ -7,14 +7,14 @@ export const UNKNOWN = '\u2013';
 
 const TIME_UNITS = ['ns', '\u00b5s', 'ms', 's'];
 const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
-const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
+const integerFormat = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
 
 /**
  * @param {number | null} value
  * @param {number} base
  * @param {string[]} units
  */
-function scaled(value, base, units) {
+function withUnit(value, base, units) {
 	let unit = 0;
 
 	if (value === null) return UNKNOWN;
@@ -24,12 +24,12 @@ function scaled(value, base, units) {
 
 /** @param {number | null} ns */
 export function durationText(ns) {
-	return scaled(ns, 1000, TIME_UNITS);
+	return withUnit(ns, 1000, TIME_UNITS);
 }
 
 /** @param {number | null} bytes */
 export function sizeText(bytes) {
-	return scaled(bytes, 1024, SIZE_UNITS);
+	return withUnit(bytes, 1024, SIZE_UNITS);
 }
 
 /** @param {number | null} bytesPerSecond */
@@ -39,20 +39,20 @@ export function rateText(bytesPerSecond) {
 
 /** @param {number | null} count */
 export function countText(count) {
-	return count === null ? UNKNOWN : whole.format(count);
+	return count === null ? UNKNOWN : integerFormat.format(count);
 }
 
-/** @param {number | null} share of 1 */
-export function shareText(share) {
-	if (share === null || Number.isNaN(share)) return UNKNOWN;
-	return `${share && share < 0.1 ? Number((share * 100).toPrecision(2)) : Number((share * 100).toFixed(1))}%`;
+/** @param {number | null} fraction of 1 */
+export function shareText(fraction) {
+	if (fraction === null || Number.isNaN(fraction)) return UNKNOWN;
+	return `${fraction && fraction < 0.1 ? Number((fraction * 100).toPrecision(2)) : Number((fraction * 100).toFixed(1))}%`;
 }
 
 /**
  * @param {number} count
  * @param {string} noun
  */
-export function counted(count, noun) {
+export function countedNoun(count, noun) {
 	return `${countText(count)} ${noun}${count === 1 ? '' : noun.endsWith('s') ? 'es' : 's'}`;
 }
 
@@ -65,7 +65,7 @@ export function secondsText(time, digits = 9) {
 }
 
 /** @param {number} time */
-export function momentText(time) {
+export function timestampText(time) {
 	return `${secondsText(time)} s`;
 }
 

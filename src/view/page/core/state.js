@@ -5,9 +5,9 @@ import { data } from './data.js';
 
 /** @import {Range} from './coverage.js' */
 
-const SHORTEST = 20;
+const MIN_RANGE_NS = 20;
 /** Browsers limit how often the address may change. */
-const SAVE_MS = 120;
+const URL_UPDATE_MS = 120;
 
 export const state = {
 	/** @type {Range} */
@@ -18,33 +18,33 @@ export const state = {
 	options: new URLSearchParams(),
 };
 
-let draw = () => {}, frame = 0, saving = 0;
+let draw = () => {}, frameRequest = 0, urlTimer = 0;
 
 export function redraw() {
-	frame ||= requestAnimationFrame(() => {
-		frame = 0;
+	frameRequest ||= requestAnimationFrame(() => {
+		frameRequest = 0;
 		draw();
 	});
 }
 
-function address() {
-	const all = new URLSearchParams(state.options);
+function urlFragment() {
+	const options = new URLSearchParams(state.options);
 
-	if (state.range[1] - state.range[0] < data.span) all.set('range', state.range.map(Math.round).join('_'));
-	if (state.selection) all.set('selection', state.selection.join('_'));
-	return `#${all}`;
+	if (state.range[1] - state.range[0] < data.span) options.set('range', state.range.map(Math.round).join('_'));
+	if (state.selection) options.set('selection', state.selection.join('_'));
+	return `#${options}`;
 }
 
-function changed() {
-	saving ||= setTimeout(() => {
-		saving = 0;
-		history.replaceState(null, '', address());
-	}, SAVE_MS);
+function onChange() {
+	urlTimer ||= setTimeout(() => {
+		urlTimer = 0;
+		history.replaceState(null, '', urlFragment());
+	}, URL_UPDATE_MS);
 	redraw();
 }
 
 /** @param {number} time */
-function within(time) {
+function clampTime(time) {
 	return Math.min(Math.max(time, 0), data.span);
 }
 
@@ -53,55 +53,55 @@ function within(time) {
  * @param {number} to
  */
 export function setRange(from, to) {
-	const width = Math.min(Math.max(to - from, SHORTEST), data.span);
-	const begin = Math.min(within((from + to - width) / 2), data.span - width);
+	const width = Math.min(Math.max(to - from, MIN_RANGE_NS), data.span);
+	const begin = Math.min(clampTime((from + to - width) / 2), data.span - width);
 
 	state.range = [begin, begin + width];
-	changed();
+	onChange();
 }
 
 /**
  * Shows that time with some room around it.
  * @param {Range} range
  */
-export function reveal([from, to]) {
-	const room = (to - from) / 4 || (state.range[1] - state.range[0]) / 20;
+export function zoomTo([from, to]) {
+	const padding = (to - from) / 4 || (state.range[1] - state.range[0]) / 20;
 
-	setRange(from - room, to + room);
+	setRange(from - padding, to + padding);
 }
 
 /**
  * @param {number} factor of the time shown
- * @param {number} [fixed] stays in its place: by default the selection, if it is in sight
+ * @param {number} [anchor] stays in its place: by default the selection, if it is in sight
  */
-export function zoom(factor, fixed) {
+export function zoom(factor, anchor) {
 	const [from, to] = state.range, middle = state.selection ? (state.selection[0] + state.selection[1]) / 2 : -1;
 
-	fixed ??= middle >= from && middle <= to ? middle : (from + to) / 2;
-	if (factor > 1 || to - from > SHORTEST) setRange(fixed + (from - fixed) * factor, fixed + (to - fixed) * factor);
+	anchor ??= middle >= from && middle <= to ? middle : (from + to) / 2;
+	if (factor > 1 || to - from > MIN_RANGE_NS) setRange(anchor + (from - anchor) * factor, anchor + (to - anchor) * factor);
 }
 
-/** @param {number} share of the time shown */
-export function pan(share) {
+/** @param {number} fraction of the time shown */
+export function pan(fraction) {
 	const [from, to] = state.range;
 
-	setRange(from + (to - from) * share, to + (to - from) * share);
+	setRange(from + (to - from) * fraction, to + (to - from) * fraction);
 }
 
 /** @param {Range | null} range */
 export function select(range) {
-	state.selection = range && [Math.round(within(range[0])), Math.round(within(range[1]))];
-	changed();
+	state.selection = range && [Math.round(clampTime(range[0])), Math.round(clampTime(range[1]))];
+	onChange();
 }
 
 /** @returns {Range | null} */
-export function selected() {
+export function selectionRange() {
 	return state.selection && [Math.min(...state.selection), Math.max(...state.selection)];
 }
 
 /** @returns {Range} what sums are of */
-export function period() {
-	const range = selected();
+export function activeRange() {
+	const range = selectionRange();
 
 	return range && range[0] < range[1] ? range : state.range;
 }
@@ -118,16 +118,16 @@ export function option(name) {
 export function setOption(name, value) {
 	if (value) state.options.set(name, value);
 	else state.options.delete(name);
-	changed();
+	onChange();
 }
 
 /**
  * The browser's Back then returns to the view that was left.
  * @param {string} view
  */
-export function goTo(view) {
-	history.replaceState(null, '', address());
-	history.pushState(null, '', address());
+export function goToView(view) {
+	history.replaceState(null, '', urlFragment());
+	history.pushState(null, '', urlFragment());
 	setOption('view', view);
 }
 
@@ -135,23 +135,23 @@ export function goTo(view) {
  * @param {string} name
  * @returns {Range | null}
  */
-function takeRange(name) {
+function popRangeOption(name) {
 	const [from, to] = option(name).split('_').map(parseFloat);
 
 	state.options.delete(name);
 	return Number.isFinite(from + to) ? [from, to] : null;
 }
 
-function load() {
+function loadFromUrl() {
 	state.options = new URLSearchParams(location.hash.slice(1));
-	setRange(...(takeRange('range') ?? [0, data.span]));
-	select(takeRange('selection'));
+	setRange(...(popRangeOption('range') ?? [0, data.span]));
+	select(popRangeOption('selection'));
 }
 
 /** @param {() => void} drawAll is called in the frame after each change */
-export function start(drawAll) {
+export function startDrawing(drawAll) {
 	draw = drawAll;
-	addEventListener('popstate', load);
+	addEventListener('popstate', loadFromUrl);
 	addEventListener('resize', redraw);
-	load();
+	loadFromUrl();
 }

@@ -1,55 +1,55 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // Sums over any time, for each of some things: exact where the page has the rows, or else from bins.
 
-import { covers, isWhole } from './coverage.js';
+import { hasFullDetail, isFullRange } from './coverage.js';
 import { data } from './data.js';
 
 /** @import {Range} from './coverage.js' */
-/** @typedef {(thing: number, begin: number, end: number, value: number) => void} Adder */
+/** @typedef {(item: number, begin: number, end: number, value: number) => void} AddValue */
 /**
  * `rows` gives the same as `series` holds, from the detail `kind`.
- * @typedef {{series: import('./data.js').Series, kind?: keyof import('./data.js').Rows, rows?: (range: Range, add: Adder) => void}} Source
+ * @typedef {{series: import('./data.js').Series, kind?: keyof import('./data.js').DetailRows, rows?: (range: Range, add: AddValue) => void}} SumSource
  */
 
 /**
- * @param {Source} source
+ * @param {SumSource} source
  * @param {Range} range
  */
 export function hasRows({ kind }, range) {
-	return kind !== undefined && covers(kind, range);
+	return kind !== undefined && hasFullDetail(kind, range);
 }
 
 /**
  * @param {import('./data.js').Series} series
  * @param {Range} range
- * @param {Adder} add
+ * @param {AddValue} add
  */
-function eachBin({ width, strips }, [from, to], add) {
-	strips.forEach((strip, thing) => {
+function forEachBin({ width, strips }, [from, to], add) {
+	strips.forEach((strip, item) => {
 		const last = Math.min(strip.length - 1, Math.floor(to / width) - strip[0] + 1);
 
 		for (let i = Math.max(1, Math.floor(from / width) - strip[0] + 1); i <= last; i++) {
 			const begin = (strip[0] + i - 1) * width;
 
-			if (strip[i]) add(thing, begin, Math.min(begin + width, data.span), strip[i]);
+			if (strip[i]) add(item, begin, Math.min(begin + width, data.span), strip[i]);
 		}
 	});
 }
 
 /**
  * Divides the range into `count` columns, and returns their sums for each group.
- * @param {Source} source
+ * @param {SumSource} source
  * @param {Range} range
  * @param {number} count
  * @param {number} groups
- * @param {(thing: number) => number} groupOf
+ * @param {(item: number) => number} groupOf
  */
-export function columnsOf(source, range, count, groups, groupOf) {
+export function sumByColumn(source, range, count, groups, groupOf) {
 	const [from, to] = range, scale = count / (to - from);
 	const sums = Array.from({ length: groups }, () => new Float64Array(count));
-	/** @type {Adder} */
-	const add = (thing, begin, end, value) => {
-		const columns = sums[groupOf(thing)], left = (begin - from) * scale, right = (end - from) * scale;
+	/** @type {AddValue} */
+	const add = (item, begin, end, value) => {
+		const columns = sums[groupOf(item)], left = (begin - from) * scale, right = (end - from) * scale;
 
 		if (!columns) return;
 		if (end <= begin && begin >= from && begin <= to) columns[Math.min(Math.floor(left), count - 1)] += value;
@@ -58,34 +58,34 @@ export function columnsOf(source, range, count, groups, groupOf) {
 	};
 
 	if (source.rows && hasRows(source, range)) source.rows(range, add);
-	else eachBin(source.series, range, add);
+	else forEachBin(source.series, range, add);
 	return sums;
 }
 
 /**
- * @param {Source} source
+ * @param {SumSource} source
  * @param {Range} range
  * @returns {{values: Float64Array, isExact: boolean}} by thing
  */
-export function totalsOf(source, range) {
+export function sumByItem(source, range) {
 	const [from, to] = range, values = new Float64Array(source.series.strips.length);
-	/** @type {Adder} */
-	const add = (thing, begin, end, value) => {
-		if (end <= begin) values[thing] += begin >= from && begin <= to ? value : 0;
-		else values[thing] += (value * Math.max(Math.min(end, to) - Math.max(begin, from), 0)) / (end - begin);
+	/** @type {AddValue} */
+	const add = (item, begin, end, value) => {
+		if (end <= begin) values[item] += begin >= from && begin <= to ? value : 0;
+		else values[item] += (value * Math.max(Math.min(end, to) - Math.max(begin, from), 0)) / (end - begin);
 	};
 
-	if (source.rows && !isWhole(range) && hasRows(source, range)) source.rows(range, add);
-	else eachBin(source.series, range, add);
-	return { values, isExact: isWhole(range) || hasRows(source, range) };
+	if (source.rows && !isFullRange(range) && hasRows(source, range)) source.rows(range, add);
+	else forEachBin(source.series, range, add);
+	return { values, isExact: isFullRange(range) || hasRows(source, range) };
 }
 
 /**
  * The things that have anything, the most first.
  * @param {ArrayLike<number>} values
  */
-export function ranked(values) {
-	return Array.from(values, (_, thing) => thing).filter((thing) => values[thing]).sort((a, b) => values[b] - values[a]);
+export function indexesByValue(values) {
+	return Array.from(values, (_, item) => item).filter((item) => values[item]).sort((a, b) => values[b] - values[a]);
 }
 
 /** @param {Iterable<number>} values */

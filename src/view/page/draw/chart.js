@@ -2,28 +2,28 @@
 // Amounts over time, as stacked columns.
 
 import { data } from '../core/data.js';
-import { durationText, momentText } from '../core/format.js';
+import { durationText, timestampText } from '../core/format.js';
 import { state } from '../core/state.js';
-import { columnsOf, hasRows, maxOf, ranked, totalsOf } from '../core/sums.js';
-import { AXIS_HEIGHT, GUTTER, MARGIN, box, drawSelection, roundStep, surface, timeAxis, timeScale, write } from './canvas.js';
-import { GREY, KINDS, theme } from './colours.js';
+import { sumByColumn, hasRows, maxOf, indexesByValue, sumByItem } from '../core/sums.js';
+import { AXIS_HEIGHT, GUTTER, MARGIN, fillRect, drawSelection, roundStep, createCanvas, drawTimeAxis, timeScale, drawText } from './canvas.js';
+import { GREY, PALETTE, theme } from './colours.js';
 import { el, swatch } from './dom.js';
-import { steerTime } from './gestures.js';
+import { attachTimeMouse } from './mouse.js';
 
-/** @import {Source} from '../core/sums.js' */
-/** @typedef {{name: string, colour: string}} Key */
-/** @typedef {(pen: import('./canvas.js').Pen, count: number, width: number) => (column: number) => import('./dom.js').Facts} Decorator */
-/** @typedef {{keys: Key[], groupOf: (thing: number) => number}} Grouping */
+/** @import {SumSource} from '../core/sums.js' */
+/** @typedef {{name: string, colour: string}} LegendEntry */
+/** @typedef {(ctx: import('./canvas.js').Context, count: number, width: number) => (column: number) => import('./dom.js').Properties} Decorator */
+/** @typedef {{legendEntries: LegendEntry[], groupOf: (item: number) => number}} Grouping */
 /**
  * `convert` makes a column's sum and time into what is drawn. With `isLevel`, that is the sum so far.
- * @typedef {object} Plot
+ * @typedef {object} ChartSpec
  * @property {string} title
  * @property {number} height
- * @property {Source} source
+ * @property {SumSource} source
  * @property {Grouping} grouping
  * @property {(value: number) => string} text
  * @property {(sum: number, ns: number) => number} [convert]
- * @property {boolean} [isLevel]
+ * @property {boolean} [isCumulative]
  * @property {boolean} [isBinary] its axis goes by powers of two
  * @property {boolean} [wheelZooms]
  * @property {Decorator} [decorate]
@@ -34,91 +34,91 @@ const COLUMN_WIDTH = 4, TOP = 8;
 /**
  * The few things that have most get a colour each, and the others share one.
  * @param {ArrayLike<number>} weights by thing
- * @param {(thing: number) => string} nameOf
+ * @param {(item: number) => string} nameOf
  * @returns {Grouping}
  */
 export function topGroups(weights, nameOf) {
-	const order = ranked(weights), top = order.slice(0, KINDS.length), places = new Map(top.map((thing, i) => [thing, i]));
-	const keys = top.map((thing, i) => ({ name: nameOf(thing), colour: KINDS[i] }));
+	const order = indexesByValue(weights), top = order.slice(0, PALETTE.length), groupOfItem = new Map(top.map((item, i) => [item, i]));
+	const legendEntries = top.map((item, i) => ({ name: nameOf(item), colour: PALETTE[i] }));
 
-	if (order.length > top.length) keys.push({ name: `${order.length - top.length} more`, colour: GREY });
-	return { keys, groupOf: (thing) => places.get(thing) ?? top.length };
+	if (order.length > top.length) legendEntries.push({ name: `${order.length - top.length} more`, colour: GREY });
+	return { legendEntries, groupOf: (item) => groupOfItem.get(item) ?? top.length };
 }
 
 /**
- * @param {Plot} plot
+ * @param {ChartSpec} spec
  * @param {number} count
  */
-function valuesOf({ source, grouping: { keys, groupOf }, convert, isLevel }, count) {
-	const [from, to] = state.range, groups = columnsOf(source, state.range, count, keys.length, groupOf);
-	const levels = new Float64Array(keys.length);
+function columnValues({ source, grouping: { legendEntries, groupOf }, convert, isCumulative }, count) {
+	const [from, to] = state.range, groups = sumByColumn(source, state.range, count, legendEntries.length, groupOf);
+	const levels = new Float64Array(legendEntries.length);
 
-	if (isLevel) totalsOf(source, [0, from]).values.forEach((value, thing) => (levels[groupOf(thing)] += value));
-	return groups.map((sums, group) => sums.map((sum) => (isLevel ? (levels[group] += sum) : (convert?.(sum, (to - from) / count) ?? sum))));
+	if (isCumulative) sumByItem(source, [0, from]).values.forEach((value, item) => (levels[groupOf(item)] += value));
+	return groups.map((sums, group) => sums.map((sum) => (isCumulative ? (levels[group] += sum) : (convert?.(sum, (to - from) / count) ?? sum))));
 }
 
 /**
  * Returns the value at the top.
- * @param {import('./canvas.js').Pen} pen
- * @param {Plot} plot
- * @param {number} most
+ * @param {import('./canvas.js').Context} ctx
+ * @param {ChartSpec} spec
+ * @param {number} max
  * @param {number} right
  */
-function valueAxis(pen, { title, height, text, isBinary, convert }, most, right) {
-	const bottom = height - AXIS_HEIGHT, least = (most || 1) / (height > 130 ? 5 : 3);
-	const step = Math.max(isBinary ? 2 ** Math.ceil(Math.log2(least)) : roundStep(least), convert ? 0 : 1), steps = Math.ceil(most / step - 1e-9) || 1;
+function drawValueAxis(ctx, { title, height, text, isBinary, convert }, max, right) {
+	const bottom = height - AXIS_HEIGHT, min = (max || 1) / (height > 130 ? 5 : 3);
+	const step = Math.max(isBinary ? 2 ** Math.ceil(Math.log2(min)) : roundStep(min), convert ? 0 : 1), steps = Math.ceil(max / step - 1e-9) || 1;
 
 	for (let i = 0; i <= steps; i++) {
 		const y = Math.round(bottom - ((bottom - TOP) * i) / steps);
 
-		box(pen, theme.rule, GUTTER - 4, y, right - GUTTER + 4, 1);
-		write(pen, text(i * step), GUTTER - 8, Math.min(y, bottom - 3), { align: 'right' });
+		fillRect(ctx, theme.border, GUTTER - 4, y, right - GUTTER + 4, 1);
+		drawText(ctx, text(i * step), GUTTER - 8, Math.min(y, bottom - 3), { align: 'right' });
 	}
-	title.split('\n').forEach((line, i) => write(pen, line, MARGIN, TOP + 14 * (i + 1), { colour: theme.ink }));
+	title.split('\n').forEach((line, i) => drawText(ctx, line, MARGIN, TOP + 14 * (i + 1), { colour: theme.foreground }));
 	return steps * step;
 }
 
-/** @param {Plot} plot */
-export function timeChart(plot) {
-	const { canvas, pen, clear } = surface(plot.title.replaceAll('\n', ' ')), { keys } = plot.grouping;
-	/** @type {import('./gestures.js').Finder} */
-	let find = () => null;
+/** @param {ChartSpec} spec */
+export function timeChart(spec) {
+	const { canvas, ctx, clear } = createCanvas(spec.title.replaceAll('\n', ' ')), { legendEntries } = spec.grouping;
+	/** @type {import('./mouse.js').HitTest} */
+	let hitTest = () => null;
 
 	function draw() {
-		const scale = timeScale(clear(plot.height)), bottom = plot.height - AXIS_HEIGHT;
+		const scale = timeScale(clear(spec.height)), bottom = spec.height - AXIS_HEIGHT;
 		const count = Math.max(Math.floor((scale.right - GUTTER) / COLUMN_WIDTH), 1), width = (scale.right - GUTTER) / count;
-		const groups = valuesOf(plot, count), heights = new Float64Array(count);
+		const groups = columnValues(spec, count), heights = new Float64Array(count);
 
 		for (const values of groups) values.forEach((value, i) => (heights[i] += Math.max(value, 0)));
-		timeAxis(pen, scale, bottom, true);
+		drawTimeAxis(ctx, scale, bottom, true);
 
-		const unit = (bottom - TOP) / valueAxis(pen, plot, maxOf(heights), scale.right);
+		const pixelsPerUnit = (bottom - TOP) / drawValueAxis(ctx, spec, maxOf(heights), scale.right);
 
-		if (!plot.convert && !plot.isLevel) write(pen, `per ${durationText(width * scale.pixel)}`, MARGIN, TOP + 28, { colour: theme.ink });
+		if (!spec.convert && !spec.isCumulative) drawText(ctx, `per ${durationText(width * scale.nsPerPixel)}`, MARGIN, TOP + 28, { colour: theme.foreground });
 		heights.fill(0);
 		groups.forEach((values, group) => {
-			pen.fillStyle = keys[group].colour;
+			ctx.fillStyle = legendEntries[group].colour;
 			values.forEach((value, i) => {
-				const left = Math.round(GUTTER + i * width), height = Math.max(value * unit, heights[i] ? 0 : 1);
+				const left = Math.round(GUTTER + i * width), height = Math.max(value * pixelsPerUnit, heights[i] ? 0 : 1);
 
-				if (value > 0) pen.fillRect(left, bottom - (heights[i] += height), Math.round(GUTTER + (i + 1) * width) - left, height);
+				if (value > 0) ctx.fillRect(left, bottom - (heights[i] += height), Math.round(GUTTER + (i + 1) * width) - left, height);
 			});
 		});
 
-		const moreFacts = plot.decorate?.(pen, count, width);
+		const extraProperties = spec.decorate?.(ctx, count, width);
 
-		drawSelection(pen, scale, bottom);
-		find = (x) => {
-			const i = Math.floor((x - GUTTER) / width), isRough = !hasRows(plot.source, state.range);
-			/** @type {import('./dom.js').Facts} */
-			const facts = keys.map(({ name, colour }, group) => [name, groups[group][i] > 0 && el('span', {}, swatch(colour), plot.text(groups[group][i]))]);
+		drawSelection(ctx, scale, bottom);
+		hitTest = (x) => {
+			const i = Math.floor((x - GUTTER) / width), isEstimate = !hasRows(spec.source, state.range);
+			/** @type {import('./dom.js').Properties} */
+			const properties = legendEntries.map(({ name, colour }, group) => [name, groups[group][i] > 0 && el('span', {}, swatch(colour), spec.text(groups[group][i]))]);
 
 			if (i < 0 || i >= count) return null;
-			facts.push(...(moreFacts?.(i) ?? []), ['from bins of', isRough && durationText(Math.min(plot.source.series.width, data.span))]);
-			return { title: `${durationText(width * scale.pixel)} from ${momentText(scale.time(GUTTER + i * width))}`, facts };
+			properties.push(...(extraProperties?.(i) ?? []), ['from bins of', isEstimate && durationText(Math.min(spec.source.series.width, data.span))]);
+			return { title: `${durationText(width * scale.nsPerPixel)} from ${timestampText(scale.time(GUTTER + i * width))}`, properties };
 		};
 	}
 
-	steerTime(canvas, (x, y) => find(x, y), plot.wheelZooms ?? false);
+	attachTimeMouse(canvas, (x, y) => hitTest(x, y), spec.wheelZooms ?? false);
 	return { canvas, draw };
 }

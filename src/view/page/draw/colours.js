@@ -11,10 +11,10 @@ export const YELLOW = '#e5d72f';
 export const GREY = '#98a0ab';
 
 /** Red is kept for what is wrong, and grey for the rest. */
-export const KINDS = [BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW];
+export const PALETTE = [BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW];
 
 /** The style sheet's. */
-export const theme = { name: '', paper: '', panel: '', rule: '', ink: '', faint: '', accent: '', chosen: '', alarm: '' };
+export const theme = { name: '', background: '', panel: '', border: '', foreground: '', muted: '', accent: '', selection: '', alert: '' };
 
 /** @param {string} name */
 export function setTheme(name) {
@@ -29,18 +29,18 @@ export function setTheme(name) {
 
 /**
  * The more, the farther from the paper.
- * @param {number} share from 0 to 1
+ * @param {number} fraction from 0 to 1
  */
-export function shade(share) {
-	const light = theme.name === 'dark' ? share : 1 - share;
+export function heatColour(fraction) {
+	const lightness = theme.name === 'dark' ? fraction : 1 - fraction;
 
-	return `hsl(${225 - 55 * light} ${70 - 15 * light}% ${24 + 60 * light}%)`;
+	return `hsl(${225 - 55 * lightness} ${70 - 15 * lightness}% ${24 + 60 * lightness}%)`;
 }
 
 /**
  * A light colour, on which black text can be read.
  * @param {number} number
  */
-export function tint(number) {
+export function pastelColour(number) {
 	return ['#8ecbee', '#f3c463', '#6fcdb2', '#e2abca', '#ece47c', '#b7c0cc'][number % 6];
 }

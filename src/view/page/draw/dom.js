@@ -2,8 +2,8 @@
 // Elements. Text only ever goes in as a text node.
 
 /** @typedef {Node | string | null | false} Child */
-/** @typedef {[string, Child][]} Facts */
-/** @typedef {{title: string, facts: Facts}} Tip */
+/** @typedef {[string, Child][]} Properties */
+/** @typedef {{title: string, properties: Properties}} Tooltip */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -15,7 +15,7 @@ export function el(tag, properties = {}, ...children) {
 	const element = document.createElement(tag);
 
 	Object.assign(element, typeof properties === 'string' ? { className: properties } : properties);
-	fill(element, ...children);
+	setChildren(element, ...children);
 	return element;
 }
 
@@ -23,12 +23,12 @@ export function el(tag, properties = {}, ...children) {
  * @param {Element} element
  * @param {Child[]} children
  */
-export function fill(element, ...children) {
+export function setChildren(element, ...children) {
 	element.replaceChildren(...children.filter((child) => child !== null && child !== false));
 }
 
 /** @param {string} selector of a part of index.html */
-export function part(selector) {
+export function pageElement(selector) {
 	return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
 
@@ -40,9 +40,9 @@ export function button(text, onclick, title = '') {
 	return el('button', { onclick, title }, text);
 }
 
-/** @param {Facts} facts those without a value are left out */
-export function factList(facts) {
-	return el('dl', {}, ...facts.flatMap(([name, value]) => (value === null || value === false ? [] : [el('dt', {}, name), el('dd', {}, value)])));
+/** @param {Properties} properties those without a value are left out */
+export function propertyList(properties) {
+	return el('dl', {}, ...properties.flatMap(([name, value]) => (value === null || value === false ? [] : [el('dt', {}, name), el('dd', {}, value)])));
 }
 
 /** @param {string} colour */
@@ -63,12 +63,12 @@ export function legend(entries) {
  * @param {{name: string, value: number, text: string, colour: string}[]} entries
  */
 export function barChart(entries) {
-	const most = Math.max(...entries.map(({ value }) => value));
+	const max = Math.max(...entries.map(({ value }) => value));
 
 	return el('div', 'bars', ...entries.flatMap(({ name, value, text, colour }) => {
 		const bar = el('i', { title: `${name}: ${text}` });
 
-		Object.assign(bar.style, { width: value > 0 ? `max(1px, ${(100 * value) / most}%)` : '0', background: colour });
+		Object.assign(bar.style, { width: value > 0 ? `max(1px, ${(100 * value) / max}%)` : '0', background: colour });
 		return [el('span', { title: name }, name), bar, el('span', {}, text)];
 	}));
 }
@@ -77,30 +77,30 @@ export function barChart(entries) {
  * Returns a function that fills `element` anew only when its `key` has changed.
  * @param {Element} element
  */
-export function refiller(element) {
-	let shown = '';
+export function cachedRenderer(element) {
+	let renderedKey = '';
 
-	return (/** @type {unknown} */ key, /** @type {() => Child[]} */ make) => {
-		if (shown === JSON.stringify([key])) return;
-		shown = JSON.stringify([key]);
-		fill(element, ...make());
+	return (/** @type {unknown} */ key, /** @type {() => Child[]} */ createChildren) => {
+		if (renderedKey === JSON.stringify([key])) return;
+		renderedKey = JSON.stringify([key]);
+		setChildren(element, ...createChildren());
 	};
 }
 
 /**
- * @param {Tip | null} tip
- * @param {MouseEvent} [at]
+ * @param {Tooltip | null} tooltip
+ * @param {MouseEvent} [event]
  */
-export function showTip(tip, at) {
-	const box = part('#tip');
+export function showTooltip(tooltip, event) {
+	const element = pageElement('#tooltip');
 
-	box.hidden = !tip;
-	if (!tip || !at) return;
-	fill(box, el('b', {}, tip.title), factList(tip.facts));
-	Object.assign(box.style, { left: '0', top: '0' });
+	element.hidden = !tooltip;
+	if (!tooltip || !event) return;
+	setChildren(element, el('b', {}, tooltip.title), propertyList(tooltip.properties));
+	Object.assign(element.style, { left: '0', top: '0' });
 
-	const { width, height } = box.getBoundingClientRect();
+	const { width, height } = element.getBoundingClientRect();
 
-	box.style.left = `${at.clientX + (at.clientX + width + 20 > innerWidth ? -width - 12 : 14)}px`;
-	box.style.top = `${Math.min(at.clientY + 14, innerHeight - height - 6)}px`;
+	element.style.left = `${event.clientX + (event.clientX + width + 20 > innerWidth ? -width - 12 : 14)}px`;
+	element.style.top = `${Math.min(event.clientY + 14, innerHeight - height - 6)}px`;
 }

@@ -5,69 +5,69 @@ import { detailOf } from '../core/data.js';
 import { durationText } from '../core/format.js';
 import { option, setOption } from '../core/state.js';
 import { button, el } from '../draw/dom.js';
-import { laneBoard } from '../draw/lanes.js';
-import { ACTIVITIES, isOnCpu, kernel, stateTarget, taskName, tasks } from './kernel.js';
+import { timeGraph } from '../draw/time-graph.js';
+import { ACTIVITIES, isOnCpu, kernel, stateTooltip, kernelThreadName, kernelThreads } from './kernel.js';
 
-/** @import {Task} from '../core/data.js' */
+/** @import {KernelThread} from '../core/data.js' */
 
 /**
  * Each thread comes after its parent, one step further in.
- * @param {boolean} hasSleepers also those that never ran, and are above none that did
+ * @param {boolean} showsIdle also those that never ran, and are above none that did
  */
-function treeOf(hasSleepers) {
-	/** @type {Map<number | null, Task[]>} */
+function threadTree(showsIdle) {
+	/** @type {Map<number | null, KernelThread[]>} */
 	const children = new Map();
 	const shown = new Set(), tree = [];
 
-	for (const task of kernel.threads.filter(({ ran }) => ran || hasSleepers))
-		for (let each = tasks.get(task.number); each && !shown.has(each); each = tasks.get(each.parent ?? -1)) shown.add(each);
-	for (const task of kernel.threads.filter((each) => shown.has(each)).sort((a, b) => b.host.localeCompare(a.host) || (b.tid ?? 0) - (a.tid ?? 0))) {
-		const parent = tasks.has(task.parent ?? -1) ? task.parent : null;
+	for (const thread of kernel.threads.filter(({ ran }) => ran || showsIdle))
+		for (let each = kernelThreads.get(thread.number); each && !shown.has(each); each = kernelThreads.get(each.parent ?? -1)) shown.add(each);
+	for (const thread of kernel.threads.filter((each) => shown.has(each)).sort((a, b) => b.host.localeCompare(a.host) || (b.tid ?? 0) - (a.tid ?? 0))) {
+		const parent = kernelThreads.has(thread.parent ?? -1) ? thread.parent : null;
 
-		if (!children.get(parent)?.push(task)) children.set(parent, [task]);
+		if (!children.get(parent)?.push(thread)) children.set(parent, [thread]);
 	}
 
-	const stack = (children.get(null) ?? []).map((task) => ({ task, indent: 0 }));
+	const stack = (children.get(null) ?? []).map((thread) => ({ thread, indent: 0 }));
 
 	for (let next; (next = stack.pop());) {
 		tree.push(next);
-		for (const task of children.get(next.task.number) ?? []) stack.push({ task, indent: next.indent + 1 });
+		for (const thread of children.get(next.thread.number) ?? []) stack.push({ thread, indent: next.indent + 1 });
 	}
 	return tree;
 }
 
 /**
  * @param {HTMLElement} root
- * @param {boolean} hasSleepers
+ * @param {boolean} showsIdle
  */
-function openBoard(root, hasSleepers) {
-	const tree = treeOf(hasSleepers), places = new Map(tree.map(({ task }, place) => [task.number, place]));
+function openGraph(root, showsIdle) {
+	const tree = threadTree(showsIdle), positions = new Map(tree.map(({ thread }, position) => [thread.number, position]));
 	// Where several share a pixel, it shows that the thread ran, and not the wait before that.
 	const states = [false, true].map((runs) => detailOf('states').rows.filter((each) => isOnCpu(each) === runs));
-	/** @type {import('../draw/lanes.js').Layer<import('../core/data.js').State>[]} */
+	/** @type {import('../draw/time-graph.js').Layer<import('../core/data.js').ThreadState>[]} */
 	const layers = states.map((rows) => ({
 		rows: () => rows,
-		lane: ({ thread }) => places.get(thread),
+		lane: ({ thread }) => positions.get(thread),
 		band: [0.2, 0.85],
 		colour: ({ activity }) => ACTIVITIES[activity].colour,
-		tip: stateTarget,
+		tooltip: stateTooltip,
 	}));
 
 	root.replaceChildren();
 
-	const board = laneBoard(root, {
+	const graph = timeGraph(root, {
 		title: 'Control flow',
-		tracks: tree.map(({ task, indent }) => ({
-			label: taskName(task.number), thing: task.number, indent,
-			facts: [['host', task.host], ['pid', String(task.pid ?? 'unknown')], ['parent', task.parent !== null && taskName(task.parent)], ['CPU time', durationText(task.ran)]],
+		lanes: tree.map(({ thread, indent }) => ({
+			label: kernelThreadName(thread.number), item: thread.number, indent,
+			properties: [['host', thread.host], ['pid', String(thread.pid ?? 'unknown')], ['parent', thread.parent !== null && kernelThreadName(thread.parent)], ['CPU time', durationText(thread.ran)]],
 		})),
-		laneHeight: 17, laneHeightMax: 30, layers, keys: ACTIVITIES, kind: 'states', summary: kernel.running,
+		laneHeight: 17, laneHeightMax: 30, layers, legendEntries: ACTIVITIES, kind: 'states', summary: kernel.running,
 	});
-	const toggle = button('Threads that never ran', () => setOption('sleepers', hasSleepers ? '' : 'yes'));
+	const toggle = button('Threads that never ran', () => setOption('sleepers', showsIdle ? '' : 'yes'));
 
-	toggle.ariaPressed = String(hasSleepers);
-	board.remark.replaceWith(el('span', {}, toggle));
-	return { ...board, hasSleepers };
+	toggle.ariaPressed = String(showsIdle);
+	graph.remark.replaceWith(el('span', {}, toggle));
+	return { ...graph, showsIdle };
 }
 
 /** @type {import('./view.js').View} */
@@ -76,12 +76,12 @@ export const controlFlowView = {
 	title: 'Control flow',
 	kind: 'states',
 	open(root) {
-		let board = openBoard(root, Boolean(option('sleepers')));
+		let graph = openGraph(root, Boolean(option('sleepers')));
 
 		return {
 			draw() {
-				if (board.hasSleepers !== Boolean(option('sleepers'))) board = openBoard(root, !board.hasSleepers);
-				board.draw();
+				if (graph.showsIdle !== Boolean(option('sleepers'))) graph = openGraph(root, !graph.showsIdle);
+				graph.draw();
 			},
 		};
 	},

@@ -1,40 +1,40 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // How many events there are of each type, in all and in the period.
 
-import { beginningIn, isWhole } from '../core/coverage.js';
+import { rowsBeginningIn, isFullRange } from '../core/coverage.js';
 import { data, detailOf } from '../core/data.js';
-import { countText, counted, shareText } from '../core/format.js';
-import { goTo, period, setOption } from '../core/state.js';
-import { ranked, sumOf, totalsOf } from '../core/sums.js';
+import { countText, countedNoun, shareText } from '../core/format.js';
+import { goToView, activeRange, setOption } from '../core/state.js';
+import { indexesByValue, sumOf, sumByItem } from '../core/sums.js';
 import { BLUE, GREY, ORANGE } from '../draw/colours.js';
-import { barChart, el, fill } from '../draw/dom.js';
+import { barChart, el, setChildren } from '../draw/dom.js';
 import { table } from '../draw/table.js';
-import { totalsText } from './view.js';
+import { sumsScopeText } from './view.js';
 
 const BARS = 10;
 
-/** @type {import('../core/sums.js').Source} */
+/** @type {import('../core/sums.js').SumSource} */
 const byName = {
 	series: data.events.byName,
 	kind: 'events',
-	rows: (range, add) => beginningIn(detailOf('events').rows, range).forEach(({ type, time }) => add(data.events.types[type].name, time, time, 1)),
+	rows: (range, add) => rowsBeginningIn(detailOf('events').rows, range).forEach(({ type, time }) => add(data.events.types[type].name, time, time, 1)),
 };
 
 /**
  * @param {Float64Array} counts
- * @param {string} when
+ * @param {string} scopeText
  * @param {string} colour
  */
-function countChart(counts, when, colour) {
-	const order = ranked(counts), bars = order.slice(0, BARS).map((name) => ({ name: data.events.names[name], value: counts[name], colour }));
+function countChart(counts, scopeText, colour) {
+	const order = indexesByValue(counts), bars = order.slice(0, BARS).map((name) => ({ name: data.events.names[name], value: counts[name], colour }));
 
 	if (order.length > BARS) bars.push({ name: `${order.length - BARS} more`, value: sumOf(order.slice(BARS).map((name) => counts[name])), colour: GREY });
-	return [el('h2', {}, `${counted(Math.round(sumOf(counts)), 'event')} in ${when}`), barChart(bars.map((bar) => ({ ...bar, text: countText(bar.value) })))];
+	return [el('h2', {}, `${countedNoun(Math.round(sumOf(counts)), 'event')} in ${scopeText}`), barChart(bars.map((bar) => ({ ...bar, text: countText(bar.value) })))];
 }
 
 /** @param {number} name */
 function searchFor(name) {
-	goTo('events');
+	goToView('events');
 	setOption('find-type', `^${data.events.names[name].replace(/[^\w:]/g, '\\$&')}$`);
 }
 
@@ -43,27 +43,27 @@ export const countsView = {
 	id: 'counts',
 	title: 'Counts',
 	kind: 'events',
-	sums: true,
+	showsSums: true,
 	open(root) {
-		const all = totalsOf(byName, [0, data.span]).values, total = sumOf(all), second = el('div');
-		let some = all, subtotal = total;
+		const fullCounts = sumByItem(byName, [0, data.span]).values, total = sumOf(fullCounts), rangeChart = el('div');
+		let rangeCounts = fullCounts, subtotal = total;
 		const list = table('Counts', [
 			{ title: 'type', value: (name) => data.events.names[name] },
-			{ title: 'in all', value: (name) => Math.round(all[name]), text: countText },
-			{ title: 'share', value: (name) => all[name] / total, text: shareText },
-			{ title: 'in this time', value: (name) => Math.round(some[name]), text: countText },
-			{ title: 'share', value: (name) => some[name] / subtotal, text: shareText },
-		], { sortBy: 1, pick: searchFor });
+			{ title: 'in all', value: (name) => Math.round(fullCounts[name]), text: countText },
+			{ title: 'share', value: (name) => fullCounts[name] / total, text: shareText },
+			{ title: 'in this time', value: (name) => Math.round(rangeCounts[name]), text: countText },
+			{ title: 'share', value: (name) => rangeCounts[name] / subtotal, text: shareText },
+		], { sortBy: 1, onClick: searchFor });
 
-		root.append(el('div', 'scroll sheet', el('div', 'columns', el('div', {}, ...countChart(all, 'the whole time', BLUE)), second), el('h2', {}, 'By type'), list.element));
+		root.append(el('div', 'scroll padded', el('div', 'columns', el('div', {}, ...countChart(fullCounts, 'the whole time', BLUE)), rangeChart), el('h2', {}, 'By type'), list.element));
 		return {
 			draw() {
-				const { values, isExact } = totalsOf(byName, period());
+				const { values, isExact } = sumByItem(byName, activeRange());
 
-				some = values;
-				subtotal = sumOf(some);
-				fill(second, ...(isWhole(period()) ? [el('h2', 'remark', 'Select a time above to count its events')] : countChart(some, totalsText(isExact, byName.series), ORANGE)));
-				list.show(ranked(all));
+				rangeCounts = values;
+				subtotal = sumOf(rangeCounts);
+				setChildren(rangeChart, ...(isFullRange(activeRange()) ? [el('h2', 'remark', 'Select a time above to count its events')] : countChart(rangeCounts, sumsScopeText(isExact, byName.series), ORANGE)));
+				list.show(indexesByValue(fullCounts));
 			},
 		};
 	},

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // What each disk read and wrote. A request's bytes are spread over its time.
 
-import { openFlows } from './flows.js';
+import { openThroughput } from './throughput.js';
 import { kernel } from './kernel.js';
 
 /** @type {import('./view.js').View} */
 export const disksView = {
 	id: 'disks',
 	title: 'Disks',
-	open: (root) => openFlows(root, 'disk',
+	open: (root) => openThroughput(root, 'disk',
 		kernel.disks.filter(({ number }) => [kernel.read, kernel.written].some(({ strips }) => strips[number]?.length > 1)).map((disk) => ({ ...disk, name: disk.name ?? '' })),
 		[{ title: 'read', source: { series: kernel.read } }, { title: 'written', source: { series: kernel.written } }]),
 };

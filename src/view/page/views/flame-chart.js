@@ -2,10 +2,10 @@
 // Each thread's calls over time, with a callee below its caller.
 
 import { detailOf } from '../core/data.js';
-import { durationText, momentText, threadText } from '../core/format.js';
-import { tint } from '../draw/colours.js';
-import { laneBoard } from '../draw/lanes.js';
-import { calleeName, callees, profile } from './profile.js';
+import { durationText, timestampText, threadText } from '../core/format.js';
+import { pastelColour } from '../draw/colours.js';
+import { timeGraph } from '../draw/time-graph.js';
+import { functionName, functionsByNumber, profile } from './profile.js';
 
 /** @type {import('./view.js').View} */
 export const flameChartView = {
@@ -14,32 +14,32 @@ export const flameChartView = {
 	kind: 'calls',
 	open(root) {
 		const threads = [...profile.threads].sort((a, b) => a.host.localeCompare(b.host) || (a.pid ?? 0) - (b.pid ?? 0) || (a.tid ?? 0) - (b.tid ?? 0));
-		/** @type {import('../draw/lanes.js').Track[]} */
-		const tracks = [];
-		const tops = new Map();
+		/** @type {import('../draw/time-graph.js').Lane[]} */
+		const lanes = [];
+		const firstLanes = new Map();
 
 		for (const thread of threads) {
-			tops.set(thread.number, tracks.length);
+			firstLanes.set(thread.number, lanes.length);
 			for (let depth = 0; depth < thread.depth; depth++)
-				tracks.push({ label: threadText(thread), continues: depth > 0, facts: [['host', thread.host], ['pid', String(thread.pid ?? 'unknown')]] });
+				lanes.push({ label: threadText(thread), continues: depth > 0, properties: [['host', thread.host], ['pid', String(thread.pid ?? 'unknown')]] });
 		}
 
-		/** @type {import('../draw/lanes.js').Layer<import('../core/data.js').Call>} */
+		/** @type {import('../draw/time-graph.js').Layer<import('../core/data.js').Call>} */
 		const layer = {
 			rows: () => detailOf('calls').rows,
-			lane: ({ thread, depth }) => (tops.get(thread) ?? -Infinity) + depth,
+			lane: ({ thread, depth }) => (firstLanes.get(thread) ?? -Infinity) + depth,
 			band: [0.08, 0.98],
-			colour: ({ callee }) => tint(callee),
-			label: ({ callee }) => calleeName(callee),
-			tip: (call) => ({
-				title: calleeName(call.callee),
-				facts: [['binary', callees.get(call.callee)?.binary ?? null], ['begins', momentText(call.time)],
+			colour: ({ callee }) => pastelColour(callee),
+			label: ({ callee }) => functionName(callee),
+			tooltip: (call) => ({
+				title: functionName(call.callee),
+				properties: [['binary', functionsByNumber.get(call.callee)?.binary ?? null], ['begins', timestampText(call.time)],
 					[call.hasReturned ? 'lasts' : 'lasts at least', durationText(call.duration)], ['in itself', durationText(call.self)]],
 			}),
 		};
-		const board = laneBoard(root, { title: 'Flame chart', tracks, laneHeight: 17, laneHeightMax: 22, layers: [layer], keys: [], kind: 'calls' });
+		const graph = timeGraph(root, { title: 'Flame chart', lanes, laneHeight: 17, laneHeightMax: 22, layers: [layer], legendEntries: [], kind: 'calls' });
 
-		board.remark.textContent = 'A callee lies below its caller';
-		return board;
+		graph.remark.textContent = 'A callee lies below its caller';
+		return graph;
 	},
 };

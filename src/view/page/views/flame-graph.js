@@ -1,27 +1,27 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // Time by path of calls, summed over all threads.
 
-import { overlapping } from '../core/coverage.js';
+import { rowsOverlapping } from '../core/coverage.js';
 import { detailOf, once } from '../core/data.js';
 import { countText, durationText, shareText } from '../core/format.js';
 import { option, setOption } from '../core/state.js';
 import { maxOf, sumOf } from '../core/sums.js';
-import { box, surface, write } from '../draw/canvas.js';
-import { GREY, theme, tint } from '../draw/colours.js';
+import { fillRect, createCanvas, drawText } from '../draw/canvas.js';
+import { GREY, theme, pastelColour } from '../draw/colours.js';
 import { el } from '../draw/dom.js';
-import { pointAt } from '../draw/gestures.js';
-import { calleeName, profile } from './profile.js';
-import { scopeOf } from './view.js';
+import { attachMouse } from '../draw/mouse.js';
+import { functionName, profile } from './profile.js';
+import { exactScope } from './view.js';
 
-/** @typedef {{callee: number, count: number, total: number, caller?: Path, callees: Map<number, Path>}} Path */
+/** @typedef {{callee: number, count: number, total: number, caller?: CallNode, callees: Map<number, CallNode>}} CallNode */
 
-const BAR = 19, AXIS = 24;
+const BAR_HEIGHT = 19, TOP_AXIS_HEIGHT = 24;
 
-/** @returns {Path} */
+/** @returns {CallNode} */
 const newRoot = () => ({ callee: -1, count: 0, total: 0, callees: new Map() });
 
 /**
- * @param {Path} caller
+ * @param {CallNode} caller
  * @param {number} callee
  * @param {number} count
  * @param {number} total
@@ -36,13 +36,13 @@ function addPath(caller, callee, count, total) {
 	return path;
 }
 
-const wholeTree = once(() => {
+const fullTree = once(() => {
 	const root = newRoot(), paths = new Map();
 
 	for (const { number, caller, callee, count, total } of profile.paths) {
-		const above = caller === null ? root : paths.get(caller);
+		const parent = caller === null ? root : paths.get(caller);
 
-		if (above) paths.set(number, addPath(above, callee, count, total));
+		if (parent) paths.set(number, addPath(parent, callee, count, total));
 	}
 	return root;
 });
@@ -50,7 +50,7 @@ const wholeTree = once(() => {
 /** @param {import('../core/coverage.js').Range} range */
 function treeIn([from, to]) {
 	const root = newRoot(), stacks = new Map();
-	const calls = overlapping(detailOf('calls').rows, [from, to]).sort((a, b) => a.time - b.time || a.depth - b.depth);
+	const calls = rowsOverlapping(detailOf('calls').rows, [from, to]).sort((a, b) => a.time - b.time || a.depth - b.depth);
 
 	for (const { thread, depth, callee, time, duration } of calls) {
 		const stack = stacks.get(thread) ?? [root];
@@ -63,20 +63,20 @@ function treeIn([from, to]) {
 
 /**
  * From the outermost call to that one.
- * @param {Path} path
- * @returns {Path[]}
+ * @param {CallNode} path
+ * @returns {CallNode[]}
  */
-function lineOf(path) {
-	return path.caller ? [...lineOf(path.caller), path] : [path];
+function ancestry(path) {
+	return path.caller ? [...ancestry(path.caller), path] : [path];
 }
 
 /**
  * The bars of `focus`, which takes the whole width, of its callers, and of all below it that can be seen.
- * @param {Path} focus
+ * @param {CallNode} focus
  * @param {number} width
  */
 function layOut(focus, width) {
-	const bars = lineOf(focus).map((path, depth) => ({ path, depth, x: 0, width }));
+	const bars = ancestry(focus).map((path, depth) => ({ path, depth, x: 0, width }));
 
 	for (let i = bars.length - 1; i < bars.length; i++) {
 		let { x } = bars[i];
@@ -91,9 +91,9 @@ function layOut(focus, width) {
 	return bars;
 }
 
-/** @param {Path} path */
+/** @param {CallNode} path */
 function pathName({ caller, callee }) {
-	return caller ? calleeName(callee) : 'all threads';
+	return caller ? functionName(callee) : 'all threads';
 }
 
 /** @type {import('./view.js').View} */
@@ -101,40 +101,40 @@ export const flameGraphView = {
 	id: 'flame-graph',
 	title: 'Flame graph',
 	kind: 'calls',
-	sums: true,
+	showsSums: true,
 	open(element) {
-		const { canvas, pen, clear } = surface('Flame graph'), scope = el('span', 'remark');
+		const { canvas, ctx, clear } = createCanvas('Flame graph'), scope = el('span', 'remark');
 		/** @type {ReturnType<typeof layOut>} */
 		let bars = [];
 
-		element.append(el('div', 'tools', scope), el('div', 'scroll sheet', canvas));
-		pointAt(canvas, (x, y) => {
-			const path = bars.find((bar) => bar.depth === Math.floor((y - AXIS) / BAR) && x >= bar.x && x < bar.x + bar.width)?.path;
+		element.append(el('div', 'toolbar', scope), el('div', 'scroll padded', canvas));
+		attachMouse(canvas, (x, y) => {
+			const path = bars.find((bar) => bar.depth === Math.floor((y - TOP_AXIS_HEIGHT) / BAR_HEIGHT) && x >= bar.x && x < bar.x + bar.width)?.path;
 
 			return path ? {
 				title: pathName(path),
-				facts: [['calls', path.count > 0 && countText(path.count)], ['time', durationText(path.total)], ['share', shareText(path.total / bars[0].path.total)],
+				properties: [['calls', path.count > 0 && countText(path.count)], ['time', durationText(path.total)], ['share', shareText(path.total / bars[0].path.total)],
 					['in itself', durationText(path.total - sumOf([...path.callees.values()].map(({ total }) => total)))]],
-				pick: () => setOption('path', lineOf(path).slice(1).map(({ callee }) => callee).join('_')),
+				onClick: () => setOption('path', ancestry(path).slice(1).map(({ callee }) => callee).join('_')),
 			} : null;
 		});
 		return {
 			draw() {
-				const { range, text } = scopeOf('calls'), root = range ? treeIn(range) : wholeTree();
+				const { range, text } = exactScope('calls'), root = range ? treeIn(range) : fullTree();
 				const focus = option('path').split('_').reduce((path, callee) => path.callees.get(parseInt(callee)) ?? path, root);
 
 				scope.textContent = `Time in each path of calls, in ${text}. Click a bar to widen it.`;
 				bars = layOut(focus, canvas.clientWidth);
 
-				const width = clear(AXIS + BAR * (maxOf(bars.map(({ depth }) => depth)) + 1));
+				const width = clear(TOP_AXIS_HEIGHT + BAR_HEIGHT * (maxOf(bars.map(({ depth }) => depth)) + 1));
 
 				for (let i = 0; i <= 4; i++) {
-					box(pen, theme.rule, ((width - 1) * i) / 4, AXIS - 8, 1, 6);
-					write(pen, durationText((focus.total * i) / 4), (width * i) / 4, 8, { align: i ? (i < 4 ? 'center' : 'right') : 'left' });
+					fillRect(ctx, theme.border, ((width - 1) * i) / 4, TOP_AXIS_HEIGHT - 8, 1, 6);
+					drawText(ctx, durationText((focus.total * i) / 4), (width * i) / 4, 8, { align: i ? (i < 4 ? 'center' : 'right') : 'left' });
 				}
-				for (const { path, depth, x, width: room } of bars) {
-					box(pen, path.caller ? tint(path.callee) : GREY, x, AXIS + depth * BAR, Math.max(room - 1, 0.5), BAR - 1);
-					if (room > 28) write(pen, pathName(path), x + 4, AXIS + (depth + 0.5) * BAR, { colour: '#000', room: room - 8 });
+				for (const { path, depth, x, width: maxWidth } of bars) {
+					fillRect(ctx, path.caller ? pastelColour(path.callee) : GREY, x, TOP_AXIS_HEIGHT + depth * BAR_HEIGHT, Math.max(maxWidth - 1, 0.5), BAR_HEIGHT - 1);
+					if (maxWidth > 28) drawText(ctx, pathName(path), x + 4, TOP_AXIS_HEIGHT + (depth + 0.5) * BAR_HEIGHT, { colour: '#000', maxWidth: maxWidth - 8 });
 				}
 			},
 		};

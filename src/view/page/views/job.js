@@ -3,7 +3,7 @@
 
 import { data, detailOf, once } from '../core/data.js';
 import { durationText, sizeText } from '../core/format.js';
-import { option, reveal, select, setOption } from '../core/state.js';
+import { option, zoomTo, select, setOption } from '../core/state.js';
 import { BLUE, GREEN, ORANGE, PURPLE } from '../draw/colours.js';
 
 /** @import {Message} from '../core/data.js' */
@@ -22,7 +22,7 @@ export const messagesById = once(() => new Map(detailOf('messages').rows.map((me
 
 export const slowestMessages = once(() => job.slowest.flatMap((id) => messagesById().get(id) ?? []));
 
-export function totalsScope() {
+export function countersScopeText() {
 	if (data.isPart) return 'the readings in this part of the trace';
 	return job.totals?.isCutShort ? 'the run so far' : 'the whole run';
 }
@@ -32,7 +32,7 @@ export function laneName(lane) {
 	return lane === null ? null : job.lanes[lane].name;
 }
 
-export function chosenMessage() {
+export function selectedMessage() {
 	return option('message') ? messagesById().get(Number(option('message'))) : undefined;
 }
 
@@ -40,39 +40,39 @@ export function chosenMessage() {
  * For a view of the selection's messages, which selecting this one's time would empty.
  * @param {Message} message
  */
-export function showMessage(message) {
+export function showMessageDetails(message) {
 	setOption('event', '');
 	setOption('message', String(message.id));
 }
 
 /** @param {Message} message */
-export function chooseMessage(message) {
-	showMessage(message);
+export function selectMessage(message) {
+	showMessageDetails(message);
 	select([message.time, message.time + message.duration]);
 }
 
 /** @param {Message} message */
-export function revealMessage(message) {
-	chooseMessage(message);
-	reveal([message.time, message.time + message.duration]);
+export function zoomToMessage(message) {
+	selectMessage(message);
+	zoomTo([message.time, message.time + message.duration]);
 }
 
 /** @param {number} step */
 export function stepThroughSlowest(step) {
-	const all = slowestMessages(), place = all.findIndex((message) => message === chosenMessage());
+	const slowest = slowestMessages(), index = slowest.findIndex((message) => message === selectedMessage());
 
-	if (all.length) revealMessage(all[place < 0 ? 0 : (place + step + all.length) % all.length]);
+	if (slowest.length) zoomToMessage(slowest[index < 0 ? 0 : (index + step + slowest.length) % slowest.length]);
 }
 
 /**
  * @param {Message} message
- * @returns {import('../draw/gestures.js').Target}
+ * @returns {import('../draw/mouse.js').HitTarget}
  */
-export function messageTarget(message) {
+export function messageHitTarget(message) {
 	return {
 		title: `Message ${message.id}`,
-		facts: [['from', laneName(message.from)], ['to', laneName(message.to)], ['size', sizeText(message.bytes)],
+		properties: [['from', laneName(message.from)], ['to', laneName(message.to)], ['size', sizeText(message.bytes)],
 			['latency', durationText(message.duration)], ['protocol', message.protocol], ['tag', message.tag]],
-		pick: () => chooseMessage(message),
+		onClick: () => selectMessage(message),
 	};
 }

@@ -2,15 +2,15 @@
 // What the views of a kernel trace share, and which of its threads are a job's.
 
 import { byNumber, data, once } from '../core/data.js';
-import { durationText, momentText, threadText } from '../core/format.js';
+import { durationText, timestampText, threadText } from '../core/format.js';
 import { BLUE, GREEN, GREY, ORANGE, PURPLE, YELLOW } from '../draw/colours.js';
 
-/** @import {State} from '../core/data.js' */
+/** @import {ThreadState} from '../core/data.js' */
 
 /** Only views that are there with a kernel trace use it. */
 export const kernel = /** @type {import('../core/data.js').Kernel} */ (data.kernel);
 
-export const tasks = byNumber(data.kernel?.threads ?? []);
+export const kernelThreads = byNumber(data.kernel?.threads ?? []);
 
 const cpus = byNumber(data.kernel?.cpus ?? []);
 const manyHosts = [...cpus.values()].some(({ host }, _, [first]) => host !== first.host);
@@ -19,13 +19,13 @@ const manyHosts = [...cpus.values()].some(({ host }, _, [first]) => host !== fir
 export const ACTIVITIES = [{ name: 'running', colour: GREEN }, { name: 'system call', colour: BLUE }, { name: 'interrupted', colour: PURPLE },
 	{ name: 'preempted', colour: ORANGE }, { name: 'ready', colour: YELLOW }, { name: 'blocked', colour: `${GREY}50` }];
 
-/** @param {State} state */
+/** @param {ThreadState} state */
 export function isOnCpu({ activity }) {
 	return activity <= 2;
 }
 
-/** @param {State} state */
-export function lacksCpu({ activity }) {
+/** @param {ThreadState} state */
+export function isWaitingForCpu({ activity }) {
 	return activity === 3 || activity === 4;
 }
 
@@ -39,9 +39,9 @@ export function cpuName(number) {
 /** In a container, a rank knows itself by the `vtid` of its first thread. */
 const lanesByThread = once(() => {
 	const lanes = new Map(data.job?.lanes.map(({ host, pid }, lane) => [`${pid} ${host}`, lane]));
-	const ownPids = new Map([...tasks.values()].filter(({ pid, tid }) => pid === tid).map(({ host, pid, vtid }) => [`${pid} ${host}`, vtid]));
+	const namespacePids = new Map([...kernelThreads.values()].filter(({ pid, tid }) => pid === tid).map(({ host, pid, vtid }) => [`${pid} ${host}`, vtid]));
 
-	return new Map([...tasks.values()].map(({ number, host, pid, tid }) => [number, lanes.get(`${ownPids.get(`${pid} ${host}`) ?? pid ?? tid} ${host}`)]));
+	return new Map([...kernelThreads.values()].map(({ number, host, pid, tid }) => [number, lanes.get(`${namespacePids.get(`${pid} ${host}`) ?? pid ?? tid} ${host}`)]));
 });
 
 /** @param {number} thread */
@@ -53,20 +53,20 @@ export function laneOfThread(thread) {
  * With its rank, if it is of one.
  * @param {number} thread
  */
-export function taskName(thread) {
+export function kernelThreadName(thread) {
 	const rank = data.job?.lanes[laneOfThread(thread) ?? -1]?.rank ?? null;
 
-	return `${threadText(tasks.get(thread))}${rank === null ? '' : ` (rank ${rank})`}`;
+	return `${threadText(kernelThreads.get(thread))}${rank === null ? '' : ` (rank ${rank})`}`;
 }
 
 /**
- * @param {State} state
- * @returns {import('../draw/dom.js').Tip}
+ * @param {ThreadState} state
+ * @returns {import('../draw/dom.js').Tooltip}
  */
-export function stateTarget({ thread, activity, time, duration, cpu, successor, syscall }) {
+export function stateTooltip({ thread, activity, time, duration, cpu, successor, syscall }) {
 	return {
-		title: taskName(thread),
-		facts: [['state', ACTIVITIES[activity].name], ['by', successor !== null && taskName(successor)], ['system call', syscall], ['on', cpuName(cpu)],
-			['begins', momentText(time)], ['lasts', durationText(duration)]],
+		title: kernelThreadName(thread),
+		properties: [['state', ACTIVITIES[activity].name], ['by', successor !== null && kernelThreadName(successor)], ['system call', syscall], ['on', cpuName(cpu)],
+			['begins', timestampText(time)], ['lasts', durationText(duration)]],
 	};
 }

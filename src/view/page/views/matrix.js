@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // Who sent how much to whom, and how long it took.
 
-import { beginningIn } from '../core/coverage.js';
+import { rowsBeginningIn } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
 import { countText, durationText, sizeText } from '../core/format.js';
-import { period } from '../core/state.js';
-import { job, showMessage } from './job.js';
-import { blockOf, openPairs } from './pairs.js';
-import { scopeOf } from './view.js';
+import { activeRange } from '../core/state.js';
+import { job, showMessageDetails } from './job.js';
+import { blockOf, openPairMatrix } from './pair-matrix.js';
+import { exactScope } from './view.js';
 
 /** @import {Cell} from '../core/data.js' */
 
-/** @type {import('./pairs.js').Measure<Cell>[]} */
+/** @type {import('./pair-matrix.js').Measure<Cell>[]} */
 const MEASURES = [
 	{ id: '', title: 'bytes', value: ({ bytes }) => bytes, text: sizeText },
 	{ id: 'count', title: 'messages', value: ({ count }) => count, text: countText },
@@ -24,7 +24,7 @@ function cellsIn(range) {
 	/** @type {Map<number, Cell>} */
 	const cells = new Map();
 
-	for (const { from, to, bytes, duration } of beginningIn(detailOf('messages').rows, range)) {
+	for (const { from, to, bytes, duration } of rowsBeginningIn(detailOf('messages').rows, range)) {
 		const key = blockOf(from) * job.lanes.length + blockOf(to);
 		const cell = cells.get(key) ?? { from: blockOf(from), to: blockOf(to), count: 0, bytes: 0, sum: 0, max: 0 };
 
@@ -38,17 +38,17 @@ function cellsIn(range) {
 }
 
 /** @param {Cell} cell */
-function chooseSlowest(cell) {
-	const [slowest] = beginningIn(detailOf('messages').rows, period())
+function showSlowestMessage(cell) {
+	const [slowest] = rowsBeginningIn(detailOf('messages').rows, activeRange())
 		.filter(({ from, to }) => blockOf(from) === cell.from && blockOf(to) === cell.to).sort((a, b) => b.duration - a.duration);
 
-	if (slowest) showMessage(slowest);
+	if (slowest) showMessageDetails(slowest);
 }
 
-function current() {
-	const { range, text } = scopeOf('messages');
+function currentCells() {
+	const { range, text } = exactScope('messages');
 
-	return { now: range ? cellsIn(range) : job.matrix, text: `Messages sent in ${text}` };
+	return { cells: range ? cellsIn(range) : job.matrix, text: `Messages sent in ${text}` };
 }
 
 /** @type {import('./view.js').View} */
@@ -56,6 +56,6 @@ export const matrixView = {
 	id: 'matrix',
 	title: 'Matrix',
 	kind: 'messages',
-	sums: true,
-	open: (root) => openPairs(root, MEASURES, job.matrix, current, chooseSlowest),
+	showsSums: true,
+	open: (root) => openPairMatrix(root, MEASURES, job.matrix, currentCells, showSlowestMessage),
 };

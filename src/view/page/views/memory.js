@@ -3,16 +3,16 @@
 
 import { data } from '../core/data.js';
 import { sizeText } from '../core/format.js';
-import { period } from '../core/state.js';
-import { totalsOf } from '../core/sums.js';
+import { activeRange } from '../core/state.js';
+import { sumByItem } from '../core/sums.js';
 import { timeChart, topGroups } from '../draw/chart.js';
 import { el, legend } from '../draw/dom.js';
 import { table } from '../draw/table.js';
-import { kernel, taskName, tasks } from './kernel.js';
-import { totalsText } from './view.js';
+import { kernel, kernelThreadName, kernelThreads } from './kernel.js';
+import { sumsScopeText } from './view.js';
 
 /** The series' first thing is no thread. */
-const ownerName = (/** @type {number} */ thing) => (thing ? taskName(thing - 1) : 'no known thread');
+const ownerName = (/** @type {number} */ item) => (item ? kernelThreadName(item - 1) : 'no known thread');
 
 /** @param {number[]} strip */
 function peakOf(strip) {
@@ -27,26 +27,26 @@ export const memoryView = {
 	title: 'Kernel memory',
 	open(root) {
 		const source = { series: kernel.memory }, { strips } = kernel.memory, heading = el('h2');
-		const grouping = topGroups(strips.map(peakOf), ownerName), wholes = totalsOf(source, [0, data.span]).values;
-		const chart = timeChart({ title: 'allocated\nand not\nyet freed', height: 220, source, grouping, text: sizeText, isLevel: true, isBinary: true });
-		let changes = wholes;
+		const grouping = topGroups(strips.map(peakOf), ownerName), fullTotals = sumByItem(source, [0, data.span]).values;
+		const chart = timeChart({ title: 'allocated\nand not\nyet freed', height: 220, source, grouping, text: sizeText, isCumulative: true, isBinary: true });
+		let changes = fullTotals;
 		/** @type {import('../draw/table.js').Column<number>[]} */
 		const columns = [
 			{ title: 'thread', value: ownerName },
-			{ title: 'change', value: (thing) => Math.round(changes[thing]), text: sizeText },
-			{ title: 'allocated in all', value: (thing) => tasks.get(thing - 1)?.allocated ?? null, text: sizeText },
-			{ title: 'freed in all', value: (thing) => tasks.get(thing - 1)?.freed ?? null, text: sizeText },
+			{ title: 'change', value: (item) => Math.round(changes[item]), text: sizeText },
+			{ title: 'allocated in all', value: (item) => kernelThreads.get(item - 1)?.allocated ?? null, text: sizeText },
+			{ title: 'freed in all', value: (item) => kernelThreads.get(item - 1)?.freed ?? null, text: sizeText },
 		];
 		const list = table('Memory', columns, { sortBy: 1 });
 
-		root.append(el('div', 'tools', legend(grouping.keys)), el('div', 'scroll', chart.canvas, el('div', 'sheet', heading, list.element)));
+		root.append(el('div', 'toolbar', legend(grouping.legendEntries)), el('div', 'scroll', chart.canvas, el('div', 'padded', heading, list.element)));
 		return {
 			draw() {
-				const { values, isExact } = totalsOf(source, period());
+				const { values, isExact } = sumByItem(source, activeRange());
 
 				changes = values;
-				heading.textContent = `In ${totalsText(isExact, source.series)}`;
-				list.show(strips.flatMap((strip, thing) => (strip.length > 1 ? [thing] : [])));
+				heading.textContent = `In ${sumsScopeText(isExact, source.series)}`;
+				list.show(strips.flatMap((strip, item) => (strip.length > 1 ? [item] : [])));
 				chart.draw();
 			},
 		};

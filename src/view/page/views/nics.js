@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // What each NIC sent and received. An operation's bytes are spread over its time.
 
-import { overlapping } from '../core/coverage.js';
+import { rowsOverlapping } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
-import { openFlows } from './flows.js';
+import { openThroughput } from './throughput.js';
 import { job } from './job.js';
 
 /**
  * @param {import('../core/data.js').Series} series
- * @param {'source' | 'target'} end
- * @returns {import('../core/sums.js').Source}
+ * @param {'source' | 'target'} side
+ * @returns {import('../core/sums.js').SumSource}
  */
-function nicSource(series, end) {
+function nicSource(series, side) {
 	return {
 		series,
 		kind: 'ops',
 		rows(range, add) {
-			for (const op of overlapping(detailOf('ops').rows, range)) if (op[end] !== null) add(op[end], op.time, op.time + op.duration, op.bytes ?? 0);
+			for (const op of rowsOverlapping(detailOf('ops').rows, range)) if (op[side] !== null) add(op[side], op.time, op.time + op.duration, op.bytes ?? 0);
 		},
 	};
 }
@@ -26,7 +26,7 @@ export const nicsView = {
 	id: 'nics',
 	title: 'NICs',
 	kind: 'ops',
-	sums: true,
-	open: (root) => openFlows(root, 'NIC', job.nics.map(({ host, nic }, number) => ({ number, host, name: nic })),
+	showsSums: true,
+	open: (root) => openThroughput(root, 'NIC', job.nics.map(({ host, nic }, number) => ({ number, host, name: nic })),
 		[{ title: 'sent', source: nicSource(job.sent, 'source') }, { title: 'received', source: nicSource(job.received, 'target') }]),
 };

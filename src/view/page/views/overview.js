@@ -2,12 +2,12 @@
 // The job in a few figures, the doctor's findings, and the slowest messages.
 
 import { data } from '../core/data.js';
-import { UNKNOWN, countText, counted, durationText, momentText, sizeText } from '../core/format.js';
-import { goTo, reveal, select, setOption } from '../core/state.js';
+import { UNKNOWN, countText, countedNoun, durationText, timestampText, sizeText } from '../core/format.js';
+import { goToView, zoomTo, select, setOption } from '../core/state.js';
 import { sumOf } from '../core/sums.js';
 import { barChart, button, el } from '../draw/dom.js';
 import { table } from '../draw/table.js';
-import { PHASES, job, laneName, revealMessage, slowestMessages, totalsScope } from './job.js';
+import { PHASES, job, laneName, zoomToMessage, slowestMessages, countersScopeText } from './job.js';
 
 /** @import {Finding, Message} from '../core/data.js' */
 
@@ -19,7 +19,7 @@ const figureRow = (pairs) => el('div', 'figures', ...pairs.map(([name, value]) =
 // The messages are among the totals, so each has a row of its own.
 function figures() {
 	const { totals } = job, lanes = job.lanes.filter(({ isChosen }) => isChosen), hosts = new Set(lanes.map(({ host }) => host)).size;
-	const size = [[lanes.some(({ rank }) => rank === null) ? 'processes' : 'ranks', countText(lanes.length)], [hosts === 1 ? 'host' : 'hosts', countText(hosts)]];
+	const jobSize = [[lanes.some(({ rank }) => rank === null) ? 'processes' : 'ranks', countText(lanes.length)], [hosts === 1 ? 'host' : 'hosts', countText(hosts)]];
 	const messages = [
 		['messages', countText(sumOf(job.sizes.map(({ count }) => count)))],
 		['in all', sizeText(sumOf(job.sizes.map(({ bytes }) => bytes)))],
@@ -27,14 +27,14 @@ function figures() {
 		['99th percentile', durationText(job.p99)],
 	];
 
-	if (!totals) return [figureRow([...size, ...messages])];
+	if (!totals) return [figureRow([...jobSize, ...messages])];
 
-	const ifRead = (/** @type {number | null} */ value) => (totals.readings ? value : null);
+	const ifSampled = (/** @type {number | null} */ value) => (totals.readings ? value : null);
 
 	return [
-		el('h2', {}, `Counted totals of ${totalsScope()}`),
-		figureRow([...size, ['messages received', countText(ifRead(totals.messages))], ['in all', sizeText(ifRead(totals.bytes))],
-			['errors', countText(ifRead(totals.errors))], ['unfinished', countText(ifRead(totals.unfinished))]]),
+		el('h2', {}, `Counted totals of ${countersScopeText()}`),
+		figureRow([...jobSize, ['messages received', countText(ifSampled(totals.messages))], ['in all', sizeText(ifSampled(totals.bytes))],
+			['errors', countText(ifSampled(totals.errors))], ['unfinished', countText(ifSampled(totals.unfinished))]]),
 		...(totals.isAll ? [] : [el('h2', {}, 'Messages recorded in full, which the totals include'), figureRow(messages)]),
 	];
 }
@@ -43,27 +43,27 @@ function figures() {
  * @param {Finding} finding
  * @param {number} time
  */
-function goToMoment({ cost, lane }, time) {
+function showInTimeline({ cost, lane }, time) {
 	const end = Math.min(time + (cost ?? 0), data.span);
 
-	goTo('timeline');
+	goToView('timeline');
 	setOption('lane', String(lane ?? ''));
 	if (lane !== null) setOption('lanes', 'tall');
 	select([time, end]);
-	reveal([time, end]);
+	zoomTo([time, end]);
 }
 
 /** @param {Finding} finding */
-function findingCard(finding) {
+function findingBox(finding) {
 	const { time, cost } = finding;
 	const where = [laneName(finding.lane), finding.host, finding.nic].filter(Boolean).join(', ');
-	const how = [finding.cause, finding.isInferred ? 'inferred' : 'measured', cost !== null && `cost ${durationText(cost)}`,
-		finding.processes > 1 && `in ${counted(finding.processes, 'process')}`];
+	const attributes = [finding.cause, finding.isInferred ? 'inferred' : 'measured', cost !== null && `cost ${durationText(cost)}`,
+		finding.processes > 1 && `in ${countedNoun(finding.processes, 'process')}`];
 
 	return el('article', finding.isProblem ? 'finding problem' : 'finding',
-		el('div', 'tools', el('b', {}, `${finding.isProblem ? 'Problem' : 'Note'}: ${finding.kind}`), where,
-			el('span', 'remark', `(${how.filter(Boolean).join(', ')})`), el('span', 'gap'),
-			job.activity.strips.length > 0 && time !== null && time <= data.span && time + (cost ?? 0) >= 0 && button('Show the moment', () => goToMoment(finding, time), momentText(time))),
+		el('div', 'toolbar', el('b', {}, `${finding.isProblem ? 'Problem' : 'Note'}: ${finding.kind}`), where,
+			el('span', 'remark', `(${attributes.filter(Boolean).join(', ')})`), el('span', 'spacer'),
+			job.activity.strips.length > 0 && time !== null && time <= data.span && time + (cost ?? 0) >= 0 && button('Show the moment', () => showInTimeline(finding, time), timestampText(time))),
 		el('p', {}, `${finding.summary} ${finding.evidence}`),
 		el('p', {}, `Try: ${finding.advice}. `, el('code', {}, finding.command)));
 }
@@ -78,9 +78,9 @@ function slowestTable() {
 		{ title: 'latency', value: ({ duration }) => duration, text: durationText },
 	];
 	const slowest = table('Slowest messages', columns, {
-		pick: (message) => {
-			goTo('timeline');
-			revealMessage(message);
+		onClick: (message) => {
+			goToView('timeline');
+			zoomToMessage(message);
 		},
 	});
 
@@ -93,11 +93,11 @@ function phaseChart() {
 	return barChart(job.phases.map(({ count, sum }, i) => ({ ...PHASES[i], value: count && sum / count, text: durationText(count ? sum / count : null) })));
 }
 
-function blindSpots() {
-	const spots = [...job.caveats, ...job.unchecked];
+function limitsSection() {
+	const limits = [...job.caveats, ...job.unchecked];
 
-	if (job.unjoined) spots.unshift(`the other end of ${counted(job.unjoined, 'send')}`);
-	return spots.length ? [el('h2', {}, 'Not seen'), el('ul', {}, ...spots.map((spot) => el('li', {}, spot)))] : [];
+	if (job.unjoined) limits.unshift(`the other end of ${countedNoun(job.unjoined, 'send')}`);
+	return limits.length ? [el('h2', {}, 'Not seen'), el('ul', {}, ...limits.map((limit) => el('li', {}, limit)))] : [];
 }
 
 /** @type {import('./view.js').View} */
@@ -105,10 +105,10 @@ export const overviewView = {
 	id: 'overview',
 	title: 'Overview',
 	open(root) {
-		root.append(el('div', 'scroll sheet', ...figures(), job.device && el('p', 'remark', job.device), el('h2', {}, 'Findings'),
-			!job.findings.some(({ isProblem }) => isProblem) && el('p', {}, `The doctor found no problem${data.isPart ? ' among the calls that began in this part of the trace' : ''}.`), ...job.findings.map(findingCard),
+		root.append(el('div', 'scroll padded', ...figures(), job.device && el('p', 'remark', job.device), el('h2', {}, 'Findings'),
+			!job.findings.some(({ isProblem }) => isProblem) && el('p', {}, `The doctor found no problem${data.isPart ? ' among the calls that began in this part of the trace' : ''}.`), ...job.findings.map(findingBox),
 			el('div', 'columns', job.sizes.length > 0 && el('div', {}, el('h2', {}, 'Slowest messages'), slowestTable()),
-				el('div', {}, ...(job.totals?.isAll ? [] : [el('h2', {}, 'Mean time in each phase'), phaseChart()]), ...blindSpots()))));
+				el('div', {}, ...(job.totals?.isAll ? [] : [el('h2', {}, 'Mean time in each phase'), phaseChart()]), ...limitsSection()))));
 		return { draw() {} };
 	},
 };

@@ -6,9 +6,9 @@ import { byNumber, data } from '../core/data.js';
 /** Only views that are there with function tracing use it. */
 export const profile = /** @type {import('../core/data.js').Profile} */ (data.profile);
 
-export const callees = byNumber(data.profile?.functions ?? []);
+export const functionsByNumber = byNumber(data.profile?.functions ?? []);
 
 /** @param {number} callee */
-export function calleeName(callee) {
-	return callees.get(callee)?.name ?? '(left out)';
+export function functionName(callee) {
+	return functionsByNumber.get(callee)?.name ?? '(left out)';
 }

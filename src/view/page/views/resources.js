@@ -2,27 +2,27 @@
 // What each CPU ran, and its interrupts.
 
 import { detailOf } from '../core/data.js';
-import { durationText, momentText, threadText } from '../core/format.js';
-import { BLUE, RED, tint } from '../draw/colours.js';
-import { laneBoard } from '../draw/lanes.js';
-import { cpuName, isOnCpu, kernel, stateTarget, tasks } from './kernel.js';
+import { durationText, timestampText, threadText } from '../core/format.js';
+import { BLUE, RED, pastelColour } from '../draw/colours.js';
+import { timeGraph } from '../draw/time-graph.js';
+import { cpuName, isOnCpu, kernel, stateTooltip, kernelThreads } from './kernel.js';
 
-/** @import {Interrupt, State} from '../core/data.js' */
-/** @import {Layer} from '../draw/lanes.js' */
+/** @import {Interrupt, ThreadState} from '../core/data.js' */
+/** @import {Layer} from '../draw/time-graph.js' */
 
 /** A thread's stay on a CPU is one bar, whatever its states there. */
-function staysOf() {
-	/** @type {Map<number | null, State>} */
+function runIntervals() {
+	/** @type {Map<number | null, ThreadState>} */
 	const latest = new Map();
-	const stays = [];
+	const runs = [];
 
-	for (const each of detailOf('states').rows.filter(isOnCpu)) {
-		const stay = latest.get(each.cpu);
+	for (const threadState of detailOf('states').rows.filter(isOnCpu)) {
+		const run = latest.get(threadState.cpu);
 
-		if (stay?.thread === each.thread && stay.time + stay.duration === each.time) stay.duration += each.duration;
-		else latest.set(each.cpu, stays[stays.push({ ...each, activity: 0, syscall: null }) - 1]);
+		if (run?.thread === threadState.thread && run.time + run.duration === threadState.time) run.duration += threadState.duration;
+		else latest.set(threadState.cpu, runs[runs.push({ ...threadState, activity: 0, syscall: null }) - 1]);
 	}
-	return stays;
+	return runs;
 }
 
 /** @type {import('./view.js').View} */
@@ -32,33 +32,33 @@ export const resourcesView = {
 	kind: 'states',
 	open(root) {
 		const cpus = [...kernel.cpus].sort((a, b) => a.host.localeCompare(b.host) || a.id - b.id);
-		const places = new Map(cpus.map(({ number }, place) => [number, place])), stays = staysOf();
-		/** @type {[Layer<State>, Layer<Interrupt>]} */
+		const positions = new Map(cpus.map(({ number }, position) => [number, position])), runs = runIntervals();
+		/** @type {[Layer<ThreadState>, Layer<Interrupt>]} */
 		const layers = [{
-			rows: () => stays,
-			lane: ({ cpu }) => places.get(cpu ?? -1),
+			rows: () => runs,
+			lane: ({ cpu }) => positions.get(cpu ?? -1),
 			band: [0.1, 0.62],
-			colour: ({ thread }) => tint(thread),
-			label: ({ thread }) => threadText(tasks.get(thread)),
-			tip: stateTarget,
+			colour: ({ thread }) => pastelColour(thread),
+			label: ({ thread }) => threadText(kernelThreads.get(thread)),
+			tooltip: stateTooltip,
 		}, {
 			rows: () => detailOf('interrupts').rows,
-			lane: ({ cpu }) => places.get(cpu),
+			lane: ({ cpu }) => positions.get(cpu),
 			band: [0.68, 0.92],
 			colour: ({ isSoft }) => (isSoft ? BLUE : RED),
-			tip: ({ isSoft, irq, name, cpu, time, duration }) => ({
+			tooltip: ({ isSoft, irq, name, cpu, time, duration }) => ({
 				title: `${isSoft ? 'soft interrupt' : 'interrupt'} ${irq} ${name}`,
-				facts: [['on', cpuName(cpu)], ['begins', momentText(time)], ['lasts', durationText(duration)]],
+				properties: [['on', cpuName(cpu)], ['begins', timestampText(time)], ['lasts', durationText(duration)]],
 			}),
 		}];
-		const board = laneBoard(root, {
+		const graph = timeGraph(root, {
 			title: 'Resources',
-			tracks: cpus.map(({ number, host }) => ({ label: cpuName(number) ?? '', thing: number, facts: [['host', host]] })),
+			lanes: cpus.map(({ number, host }) => ({ label: cpuName(number) ?? '', item: number, properties: [['host', host]] })),
 			laneHeight: 26, laneHeightMax: 52, layers, kind: 'states', summary: kernel.busy,
-			keys: [{ name: 'a thread', colour: tint(0) }, { name: 'interrupt', colour: RED }, { name: 'soft interrupt', colour: BLUE }],
+			legendEntries: [{ name: 'a thread', colour: pastelColour(0) }, { name: 'interrupt', colour: RED }, { name: 'soft interrupt', colour: BLUE }],
 		});
 
-		if (detailOf('interrupts').reach !== null) board.remark.textContent = 'Interrupts too are left out, away from the marked times';
-		return board;
+		if (detailOf('interrupts').reach !== null) graph.remark.textContent = 'Interrupts too are left out, away from the marked times';
+		return graph;
 	},
 };

@@ -1,48 +1,48 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // A lane for each rank, with its operations, and an arrow for each message.
 
-import { overlapping } from '../core/coverage.js';
+import { rowsOverlapping } from '../core/coverage.js';
 import { data, detailOf } from '../core/data.js';
-import { countText, durationText, momentText, sizeText } from '../core/format.js';
-import { option, reveal, state } from '../core/state.js';
+import { countText, durationText, timestampText, sizeText } from '../core/format.js';
+import { option, zoomTo, state } from '../core/state.js';
 import { maxOf } from '../core/sums.js';
-import { GUTTER, MARGIN, box } from '../draw/canvas.js';
+import { GUTTER, MARGIN, fillRect } from '../draw/canvas.js';
 import { BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW, theme } from '../draw/colours.js';
 import { button } from '../draw/dom.js';
-import { laneBoard } from '../draw/lanes.js';
-import { chooseMessage, chosenMessage, job, laneName, messageTarget, messagesById, slowestMessages } from './job.js';
-import { lacksCpu, laneOfThread, stateTarget } from './kernel.js';
+import { timeGraph } from '../draw/time-graph.js';
+import { selectMessage, selectedMessage, job, laneName, messageHitTarget, messagesById, slowestMessages } from './job.js';
+import { isWaitingForCpu, laneOfThread, stateTooltip } from './kernel.js';
 
-/** @import {Message, Op, State} from '../core/data.js' */
-/** @import {Frame, Layer} from '../draw/lanes.js' */
+/** @import {Message, Op, ThreadState} from '../core/data.js' */
+/** @import {Frame, Layer} from '../draw/time-graph.js' */
 
 const OP_KINDS = [{ name: 'operation', colour: GREY }, { name: 'send', colour: BLUE }, { name: 'receive', colour: SKY },
 	{ name: 'read', colour: GREEN }, { name: 'write', colour: PURPLE }, { name: 'atomic', colour: YELLOW }];
 const RECEIVE = 2, UNFINISHED = 1;
 const LACKS = [null, 'it never finished', 'its end may be among lost events', 'its beginning is not in the trace'];
 /** ECANCELED and ENOMSG are everyday answers. */
-const HARMLESS = [null, 0, 125, 42];
+const BENIGN_STATUSES = [null, 0, 125, 42];
 /** More of them hide the lanes. */
 const ARROWS_MAX = 1000;
 const SEND_LINE = 0.3, RECEIVE_LINE = 0.7;
 
 /** @param {Op} op */
-function colourOf({ status, lack, kind }) {
-	return !HARMLESS.includes(status) ? RED : lack === UNFINISHED ? GREY : OP_KINDS[kind].colour;
+function opColour({ status, lack, kind }) {
+	return !BENIGN_STATUSES.includes(status) ? RED : lack === UNFINISHED ? GREY : OP_KINDS[kind].colour;
 }
 
 /**
  * @param {Op} op
- * @returns {import('../draw/gestures.js').Target}
+ * @returns {import('../draw/mouse.js').HitTarget}
  */
-function opTarget(op) {
+function opHitTarget(op) {
 	const message = messagesById().get(op.message ?? -1);
 
 	return {
 		title: `${OP_KINDS[op.kind].name} of ${laneName(op.lane)}`,
-		facts: [['peer', laneName(op.peer)], ['size', sizeText(op.bytes)], ['tag', op.tag], ['begins', momentText(op.time)],
-			['lasts', op.lack ? LACKS[op.lack] : durationText(op.duration)], ['error', !HARMLESS.includes(op.status) && String(op.status)]],
-		...(message && { pick: () => chooseMessage(message) }),
+		properties: [['peer', laneName(op.peer)], ['size', sizeText(op.bytes)], ['tag', op.tag], ['begins', timestampText(op.time)],
+			['lasts', op.lack ? LACKS[op.lack] : durationText(op.duration)], ['error', !BENIGN_STATUSES.includes(op.status) && String(op.status)]],
+		...(message && { onClick: () => selectMessage(message) }),
 	};
 }
 
@@ -50,32 +50,32 @@ function opTarget(op) {
  * Returns what tells how far a point is from each.
  * @param {Frame} frame
  * @param {Message[]} messages
- * @param {Map<number, number>} places of the lanes
+ * @param {Map<number, number>} positions of the lanes
  * @param {string} colour
  * @param {number} width
  */
-function drawArrows({ pen, scale, y, laneHeight }, messages, places, colour, width) {
+function drawArrows({ ctx, scale, y, laneHeight }, messages, positions, colour, width) {
 	const head = Math.min(laneHeight / 3, 6) + width;
 
-	pen.beginPath();
+	ctx.beginPath();
 
 	const arrows = messages.map((message) => {
-		const y0 = y((places.get(message.from) ?? 0) + SEND_LINE), dy = y((places.get(message.to) ?? 0) + RECEIVE_LINE) - y0;
-		const x0 = scale.x(message.time), dx = message.duration / scale.pixel, angle = Math.atan2(dy, dx);
+		const y0 = y((positions.get(message.from) ?? 0) + SEND_LINE), dy = y((positions.get(message.to) ?? 0) + RECEIVE_LINE) - y0;
+		const x0 = scale.x(message.time), dx = message.duration / scale.nsPerPixel, angle = Math.atan2(dy, dx);
 		// A canvas loses a line that is far longer than itself.
 		const first = Math.max((GUTTER - x0) / dx || 0, 0), last = Math.min((scale.right - x0) / dx || 1, 1);
 
-		pen.moveTo(x0 + dx * first, y0 + dy * first);
-		pen.lineTo(x0 + dx * last, y0 + dy * last);
+		ctx.moveTo(x0 + dx * first, y0 + dy * first);
+		ctx.lineTo(x0 + dx * last, y0 + dy * last);
 		for (const turn of last === 1 ? [-0.4, 0.4] : []) {
-			pen.moveTo(x0 + dx, y0 + dy);
-			pen.lineTo(x0 + dx - head * Math.cos(angle + turn), y0 + dy - head * Math.sin(angle + turn));
+			ctx.moveTo(x0 + dx, y0 + dy);
+			ctx.lineTo(x0 + dx - head * Math.cos(angle + turn), y0 + dy - head * Math.sin(angle + turn));
 		}
 		return { message, x0, y0, dx, dy };
 	});
 
-	Object.assign(pen, { strokeStyle: colour, lineWidth: width });
-	pen.stroke();
+	Object.assign(ctx, { strokeStyle: colour, lineWidth: width });
+	ctx.stroke();
 	return arrows;
 }
 
@@ -85,39 +85,39 @@ function drawArrows({ pen, scale, y, laneHeight }, messages, places, colour, wid
  * @param {number} y
  */
 function arrowAt(arrows, x, y) {
-	let nearest = null, least = 4;
+	let nearest = null, min = 4;
 
 	for (const { message, x0, y0, dx, dy } of x < GUTTER ? [] : arrows) {
 		const along = Math.min(Math.max(((x - x0) * dx + (y - y0) * dy) / (dx * dx + dy * dy), 0), 1);
 		const distance = Math.hypot(x0 + along * dx - x, y0 + along * dy - y);
 
-		if (distance < least) [nearest, least] = [message, distance];
+		if (distance < min) [nearest, min] = [message, distance];
 	}
-	return nearest && messageTarget(nearest);
+	return nearest && messageHitTarget(nearest);
 }
 
-/** @param {Map<number, number>} places */
-function layersOf(places) {
+/** @param {Map<number, number>} positions */
+function createLayers(positions) {
 	const ops = detailOf('ops').rows, sends = ops.filter(({ kind }) => kind !== RECEIVE), receives = ops.filter(({ kind }) => kind === RECEIVE);
-	const waits = detailOf('states').rows.filter((each) => lacksCpu(each) && laneOfThread(each.thread) !== undefined);
-	const common = { lane: (/** @type {Op} */ op) => places.get(op.lane), colour: colourOf, tip: opTarget };
-	/** @type {[Layer<State>, Layer<Op>, Layer<Op>]} */
+	const waits = detailOf('states').rows.filter((threadState) => isWaitingForCpu(threadState) && laneOfThread(threadState.thread) !== undefined);
+	const common = { lane: (/** @type {Op} */ op) => positions.get(op.lane), colour: opColour, tooltip: opHitTarget };
+	/** @type {[Layer<ThreadState>, Layer<Op>, Layer<Op>]} */
 	const layers = [
-		{ rows: () => waits, lane: ({ thread }) => places.get(laneOfThread(thread) ?? -1), band: [0.03, 0.99], colour: () => `${ORANGE}90`, tip: stateTarget },
+		{ rows: () => waits, lane: ({ thread }) => positions.get(laneOfThread(thread) ?? -1), band: [0.03, 0.99], colour: () => `${ORANGE}90`, tooltip: stateTooltip },
 		{ ...common, rows: () => sends, band: [SEND_LINE - 0.13, SEND_LINE + 0.13] },
 		{ ...common, rows: () => receives, band: [RECEIVE_LINE - 0.13, RECEIVE_LINE + 0.13] },
 	];
-	const colours = new Set(ops.map(colourOf));
-	const keys = [...OP_KINDS.slice(1), { name: 'unfinished', colour: GREY }, { name: 'failed', colour: RED }].filter(({ colour }) => colours.has(colour));
+	const colours = new Set(ops.map(opColour));
+	const legendEntries = [...OP_KINDS.slice(1), { name: 'unfinished', colour: GREY }, { name: 'failed', colour: RED }].filter(({ colour }) => colours.has(colour));
 
-	return { layers, keys: waits.length ? [...keys, { name: 'waits for a CPU', colour: ORANGE }] : keys };
+	return { layers, legendEntries: waits.length ? [...legendEntries, { name: 'waits for a CPU', colour: ORANGE }] : legendEntries };
 }
 
 /** @returns {import('../core/coverage.js').Range} in which operations begin; a job's start and end may take far longer */
-function busyTime() {
+function busyRange() {
 	const { width, strips } = job.activity, active = strips.filter((strip) => strip.length > 1);
 
-	return [width * active.reduce((least, [first]) => Math.min(least, first), Infinity), width * maxOf(active.map((strip) => strip[0] + strip.length - 1))];
+	return [width * active.reduce((min, [first]) => Math.min(min, first), Infinity), width * maxOf(active.map((strip) => strip[0] + strip.length - 1))];
 }
 
 /**
@@ -143,55 +143,55 @@ export const timelineView = {
 	open(root) {
 		const peers = new Set(detailOf('messages').rows.flatMap(({ from, to }) => [from, to]));
 		const shown = job.lanes.flatMap(({ isChosen }, lane) => (isChosen || peers.has(lane) || job.activity.strips[lane]?.length > 1 ? [lane] : []));
-		const places = new Map(shown.map((lane, place) => [lane, place]));
+		const positions = new Map(shown.map((lane, position) => [lane, position]));
 		const slowest = [...slowestMessages()].sort((a, b) => a.time - b.time);
-		const marked = () => places.get(chosenMessage()?.from ?? parseInt(option('lane')));
-		const board = laneBoard(root, {
+		const markedPosition = () => positions.get(selectedMessage()?.from ?? parseInt(option('lane')));
+		const graph = timeGraph(root, {
 			title: 'Timeline',
-			tracks: shown.map((thing) => {
-				const { name, host, pid, command } = job.lanes[thing];
+			lanes: shown.map((lane) => {
+				const { name, host, pid, command } = job.lanes[lane];
 
-				return { label: name, thing, facts: [['host', host], ['pid', pid !== null && String(pid)], ['command', command]] };
+				return { label: name, item: lane, properties: [['host', host], ['pid', pid !== null && String(pid)], ['command', command]] };
 			}),
 			laneHeight: 22,
 			laneHeightMax: 110,
-			fits: shown.length > 100,
+			fitsAll: shown.length > 100,
 			kind: 'ops',
 			summary: job.activity,
-			...layersOf(places),
+			...createLayers(positions),
 			overlay(frame) {
-				const [first, end] = board.inSight(), chosen = chosenMessage(), place = marked();
-				const isNear = (/** @type {number} */ lane) => (places.get(lane) ?? 0) >= first && (places.get(lane) ?? 0) < end;
-				const all = overlapping(detailOf('messages').rows, state.range).filter(({ from, to }) => isNear(from) || isNear(to));
-				const drawn = all.length > ARROWS_MAX ? overlapping(slowest, state.range) : all;
+				const [first, end] = graph.visibleLanes(), selected = selectedMessage(), position = markedPosition();
+				const isVisible = (/** @type {number} */ lane) => (positions.get(lane) ?? 0) >= first && (positions.get(lane) ?? 0) < end;
+				const visible = rowsOverlapping(detailOf('messages').rows, state.range).filter(({ from, to }) => isVisible(from) || isVisible(to));
+				const drawn = visible.length > ARROWS_MAX ? rowsOverlapping(slowest, state.range) : visible;
 
-				board.remark.textContent = all === drawn ? '' : 'Arrows of the slowest messages only: zoom in for all';
-				board.remark.title = `${countText(all.length)} in sight`;
-				if (place !== undefined) box(frame.pen, theme.accent, MARGIN - 8, frame.y(place), 4, Math.max(frame.laneHeight, 4));
+				graph.remark.textContent = visible === drawn ? '' : 'Arrows of the slowest messages only: zoom in for all';
+				graph.remark.title = `${countText(visible.length)} in sight`;
+				if (position !== undefined) fillRect(frame.ctx, theme.accent, MARGIN - 8, frame.y(position), 4, Math.max(frame.laneHeight, 4));
 
-				const arrows = drawArrows(frame, drawn, places, `${theme.ink}${drawn.length > 200 ? '55' : 'b0'}`, 1);
+				const arrows = drawArrows(frame, drawn, positions, `${theme.foreground}${drawn.length > 200 ? '55' : 'b0'}`, 1);
 
-				if (chosen) arrows.push(...drawArrows(frame, overlapping([chosen], state.range), places, theme.alarm, 2.5));
+				if (selected) arrows.push(...drawArrows(frame, rowsOverlapping([selected], state.range), positions, theme.alert, 2.5));
 				return (x, y) => arrowAt(arrows, x, y);
 			},
 		});
-		const busy = busyTime();
-		let followed = '';
+		const busy = busyRange();
+		let lastFocus = '';
 
-		if (!data.isPart && busy[1] - busy[0] < data.span / 2) board.remark.after(button('Zoom to the operations', () => reveal(busy)));
+		if (!data.isPart && busy[1] - busy[0] < data.span / 2) graph.remark.after(button('Zoom to the operations', () => zoomTo(busy)));
 		return {
 			draw() {
-				const place = marked(), focus = `${place} ${option('lanes')}`;
+				const position = markedPosition(), focus = `${position} ${option('lanes')}`;
 
-				board.draw();
+				graph.draw();
 
-				const [first, end] = board.inSight();
+				const [first, end] = graph.visibleLanes();
 
-				if (focus !== followed && place !== undefined && (place < first || place >= end)) board.scrollTo(place);
-				followed = focus;
+				if (focus !== lastFocus && position !== undefined && (position < first || position >= end)) graph.scrollTo(position);
+				lastFocus = focus;
 			},
 			ranks() {
-				const lanes = shown.slice(...board.inSight());
+				const lanes = shown.slice(...graph.visibleLanes());
 
 				return lanes.length < shown.length ? rankList(lanes) : '';
 			},

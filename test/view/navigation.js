@@ -4,7 +4,7 @@
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { Viewer } from './browser.js';
-import { near, row, rows, sameRows, span, valueOf } from './truth.js';
+import { assertNear, queryRow, queryRows, assertSameRows, span, parseValue } from './expected.js';
 
 // VIEWS lists the views that the trace has data for.
 export async function everyView(viewer) {
@@ -22,47 +22,47 @@ export async function everyView(viewer) {
 export async function mouse(viewer) {
 	await viewer.open();
 
-	const { at } = await viewer.canvas('events', [0, span]), slack = span / 300;
+	const { at } = await viewer.canvas('events', [0, span]), tolerance = span / 300;
 
 	await viewer.drag(at(span / 4, 40), at(span / 2, 40));
-	(await viewer.address()).selection.forEach((time, i) => near(time, span / [4, 2][i], slack));
+	(await viewer.urlOptions()).selection.forEach((time, i) => assertNear(time, span / [4, 2][i], tolerance));
 	await viewer.page.keyboard.down('Shift');
 	await viewer.page.mouse.click(...at(span * 0.6, 40));
 	await viewer.page.keyboard.up('Shift');
-	(await viewer.address()).selection.forEach((time, i) => near(time, span * [0.25, 0.6][i], slack));
+	(await viewer.urlOptions()).selection.forEach((time, i) => assertNear(time, span * [0.25, 0.6][i], tolerance));
 	await viewer.page.mouse.dblclick(...at(span * 0.4, 40));
 
-	const { range, selection } = await viewer.address();
+	const { range, selection } = await viewer.urlOptions();
 
 	assert.ok(range[0] > span / 10 && range[0] < selection[0] && range[1] > selection[1] && range[1] < span * 0.8);
 	await viewer.click('All');
 	await viewer.page.mouse.move(...at(span * 0.8, 40));
 	await viewer.page.mouse.wheel(0, -300);
 
-	const [from, to] = (await viewer.address()).range;
+	const [from, to] = (await viewer.urlOptions()).range;
 
 	assert.ok(to - from < span / 2);
-	near(from + 0.8 * (to - from), span * 0.8, slack);
+	assertNear(from + 0.8 * (to - from), span * 0.8, tolerance);
 }
 
 export async function keys(viewer) {
-	const paper = () => viewer.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+	const background = () => viewer.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
 
 	await viewer.open();
 	await viewer.press('+', 'ArrowRight', 's', 'Shift+ArrowLeft', 't', ']');
 
-	const address = await viewer.address(), dark = await paper(), shown = await viewer.text('main');
+	const urlOptions = await viewer.urlOptions(), dark = await background(), shown = await viewer.text('main');
 
-	address.range.forEach((time, i) => near(time, span * [0.35, 0.85][i], 2));
-	address.selection.forEach((time, i) => near(time, span * [0.35, 0.84][i], 2));
+	urlOptions.range.forEach((time, i) => assertNear(time, span * [0.35, 0.85][i], 2));
+	urlOptions.selection.forEach((time, i) => assertNear(time, span * [0.35, 0.84][i], 2));
 	await viewer.page.reload();
 	await viewer.page.waitForSelector('body[data-view]');
-	assert.deepEqual([await viewer.address(), await paper(), await viewer.text('main')], [address, dark, shown]);
+	assert.deepEqual([await viewer.urlOptions(), await background(), await viewer.text('main')], [urlOptions, dark, shown]);
 	await viewer.press('0', 'Escape', 't', '?');
-	assert.notEqual(await paper(), dark);
+	assert.notEqual(await background(), dark);
 	assert.match(await viewer.text('dialog[open]'), /Zoom in and out/);
 	await viewer.press('Escape');
-	assert.deepEqual(await viewer.address(), { theme: 'light', view: address.view});
+	assert.deepEqual(await viewer.urlOptions(), { theme: 'light', view: urlOptions.view});
 	await viewer.open({ view: 'nothing', range: 'x_y', selection: '1e99_-5', event: '1e9', message: 'constructor', filter: 'type:(' });
 	assert.equal(await viewer.text('nav [aria-current]'), (await viewer.views())[0]);
 }
@@ -74,7 +74,7 @@ export async function markup(viewer) {
 	await viewer.open({ event: 0 });
 	for (const name of await viewer.views()) {
 		await viewer.click(name);
-		await viewer.tip((await viewer.canvas('events')).at(0.001, 40));
+		await viewer.tooltip((await viewer.canvas('events')).at(0.001, 40));
 		texts.push(await viewer.text('body'));
 	}
 	for (const text of process.env.TEXTS.split('\n')) assert.ok(texts.join().includes(text), text);
@@ -89,9 +89,9 @@ export async function leftOut(viewer) {
 	await viewer.click('Go to the nearest');
 	assert.match(await viewer.text('#notice'), /has all events of this time/);
 
-	const count = ([from, to]) => row(`SELECT count(*) FROM events WHERE ${process.env.CHOSEN} AND time_ns - ZERO BETWEEN ${from} AND ${to}`)[0];
+	const count = ([from, to]) => queryRow(`SELECT count(*) FROM events WHERE ${process.env.CHOSEN} AND time_ns - ZERO BETWEEN ${from} AND ${to}`)[0];
 
-	assert.equal(valueOf((await viewer.text('#tally')).split(' ')[0]), count((await viewer.address()).range));
+	assert.equal(parseValue((await viewer.text('#event-count')).split(' ')[0]), count((await viewer.urlOptions()).range));
 
 	// Select the middle of the longest period without detail.
 	const moments = await viewer.page.evaluate(() => JSON.parse(document.getElementById('data').textContent).moments);
@@ -106,8 +106,8 @@ export async function leftOut(viewer) {
 
 	await detail.open({ view: 'events' });
 	assert.ok(await detail.page.locator('#notice').isHidden());
-	assert.equal(valueOf((await detail.text('#tally')).split(' ')[0]), count(selection));
-	assert.deepEqual(detail.faults, []);
+	assert.equal(parseValue((await detail.text('#event-count')).split(' ')[0]), count(selection));
+	assert.deepEqual(detail.errors, []);
 }
 
 export async function counts(viewer) {
@@ -116,11 +116,11 @@ export async function counts(viewer) {
 	await viewer.open({ view: 'counts', selection });
 
 	const isExact = !(await viewer.text('#view')).includes('estimated');
-	const expected = rows(`SELECT name, count(*), sum(time_ns - ZERO BETWEEN ${selection.join(' AND ')}) FROM events GROUP BY 1 ORDER BY 2 DESC`);
+	const expected = queryRows(`SELECT name, count(*), sum(time_ns - ZERO BETWEEN ${selection.join(' AND ')}) FROM events GROUP BY 1 ORDER BY 2 DESC`);
 	const actual = await viewer.table('Counts');
 
 	assert.equal(isExact, !process.env.PARTIAL);
-	sameRows(actual.map(([name, all, , some]) => [name, all, isExact && some]), expected.map(([name, all, some]) => [name, all, isExact && some]));
-	for (const [name, , , some] of actual) near(some, expected.find(([each]) => each === name)[2], isExact ? 0 : some / 10 + 20);
-	assert.equal(valueOf((await viewer.bars('.bars'))[expected[0][0]]), expected[0][1]);
+	assertSameRows(actual.map(([name, all, , some]) => [name, all, isExact && some]), expected.map(([name, all, some]) => [name, all, isExact && some]));
+	for (const [name, , , some] of actual) assertNear(some, expected.find(([each]) => each === name)[2], isExact ? 0 : some / 10 + 20);
+	assert.equal(parseValue((await viewer.bars('.bars'))[expected[0][0]]), expected[0][1]);
 }

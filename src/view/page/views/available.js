@@ -17,18 +17,18 @@ import { memoryView } from './memory.js';
 import { overviewView } from './overview.js';
 import { resourcesView } from './resources.js';
 import { timelineView } from './timeline.js';
-import { completionsView, peersView, throughputView } from './totals.js';
+import { completionsView, peersView, throughputView } from './counters.js';
 
 const { job, profile, kernel } = data;
 
-/** @param {(import('../core/data.js').Series | undefined)[]} all */
-const hasAny = (...all) => all.some((series) => series?.strips.length);
+/** @param {(import('../core/data.js').Series | undefined)[]} seriesList */
+const hasAny = (...seriesList) => seriesList.some((series) => series?.strips.length);
 
 /** The last lane is for the unknown. Without a process, the findings matter only if nothing else was traced. */
 const hasOverview = job && (job.lanes.length > 1 || (job.findings.length && !profile && !kernel));
 
 /** @type {[string, [import('./view.js').View, unknown][]][]} */
-const ALL = [
+const ALL_VIEWS = [
 	['EFA', [[overviewView, hasOverview], [timelineView, hasAny(job?.activity)], [matrixView, job?.matrix.length],
 		[latencyView, job?.sizes.length], [nicsView, hasAny(job?.sent, job?.received)]]],
 	['Totals', [[peersView, job?.totalMatrix?.length], [completionsView, job?.totalSizes?.length], [throughputView, hasAny(job?.totalSent, job?.totalReceived)]]],
@@ -38,4 +38,4 @@ const ALL = [
 	['Trace', [[eventsView, true], [countsView, true]]],
 ];
 
-export const groups = ALL.map(([title, views]) => ({ title, views: views.filter(([, isThere]) => isThere).map(([view]) => view) })).filter(({ views }) => views.length);
+export const viewGroups = ALL_VIEWS.map(([title, views]) => ({ title, views: views.filter(([, hasData]) => hasData).map(([view]) => view) })).filter(({ views }) => views.length);

@@ -1,52 +1,52 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // What the mouse does on a canvas.
 
-import { pan, reveal, select, selected, state, zoom } from '../core/state.js';
+import { pan, zoomTo, select, selectionRange, state, zoom } from '../core/state.js';
 import { GUTTER, MARGIN, timeScale } from './canvas.js';
-import { showTip } from './dom.js';
+import { showTooltip } from './dom.js';
 
-/** @typedef {import('./dom.js').Tip & {pick?: () => void}} Target */
-/** @typedef {(x: number, y: number) => Target | null} Finder */
+/** @typedef {import('./dom.js').Tooltip & {onClick?: () => void}} HitTarget */
+/** @typedef {(x: number, y: number) => HitTarget | null} HitTest */
 
 /** A press that moves less, in pixels, is a click. */
-const SLACK = 4;
+const CLICK_TOLERANCE = 4;
 
 /**
  * Tells of what is under the mouse.
  * @param {HTMLCanvasElement} canvas
- * @param {Finder} find
+ * @param {HitTest} hitTest
  */
-function hover(canvas, find) {
+function attachTooltip(canvas, hitTest) {
 	canvas.addEventListener('pointermove', (event) => {
-		const target = event.buttons ? null : find(event.offsetX, event.offsetY);
+		const target = event.buttons ? null : hitTest(event.offsetX, event.offsetY);
 
-		canvas.style.cursor = target?.pick ? 'pointer' : '';
-		showTip(target, event);
+		canvas.style.cursor = target?.onClick ? 'pointer' : '';
+		showTooltip(target, event);
 	});
-	canvas.addEventListener('pointerleave', () => showTip(null));
+	canvas.addEventListener('pointerleave', () => showTooltip(null));
 }
 
 /**
  * For a canvas that has no time axis.
  * @param {HTMLCanvasElement} canvas
- * @param {Finder} find
+ * @param {HitTest} hitTest
  */
-export function pointAt(canvas, find) {
-	hover(canvas, find);
-	canvas.onclick = (event) => find(event.offsetX, event.offsetY)?.pick?.();
+export function attachMouse(canvas, hitTest) {
+	attachTooltip(canvas, hitTest);
+	canvas.onclick = (event) => hitTest(event.offsetX, event.offsetY)?.onClick?.();
 }
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {Finder} find
+ * @param {HitTest} hitTest
  * @param {boolean} wheelZooms without Ctrl
  */
-export function steerTime(canvas, find, wheelZooms) {
+export function attachTimeMouse(canvas, hitTest, wheelZooms) {
 	const timeAt = (/** @type {number} */ x) => timeScale(canvas.clientWidth).time(x);
 	/** @type {{x: number, anchor: number, pans: boolean, hasMoved: boolean} | null} */
 	let press = null;
 
-	hover(canvas, find);
+	attachTooltip(canvas, hitTest);
 	canvas.onpointerdown = (event) => {
 		const anchor = event.shiftKey && state.selection ? state.selection[0] : timeAt(event.offsetX);
 
@@ -55,22 +55,22 @@ export function steerTime(canvas, find, wheelZooms) {
 		press = { x: event.offsetX, anchor, pans: event.button === 1 || event.ctrlKey || event.metaKey, hasMoved: false };
 	};
 	canvas.onpointermove = ({ offsetX }) => {
-		if (!press || !(press.hasMoved ||= Math.abs(offsetX - press.x) > SLACK)) return;
+		if (!press || !(press.hasMoved ||= Math.abs(offsetX - press.x) > CLICK_TOLERANCE)) return;
 		if (press.pans) pan((press.x - offsetX) / (canvas.clientWidth - GUTTER - MARGIN));
 		else select([press.anchor, timeAt(offsetX)]);
 		press.x = offsetX;
 	};
 	canvas.onpointerup = ({ offsetX, offsetY, shiftKey }) => {
 		if (press && !press.hasMoved && !press.pans) {
-			const pick = shiftKey ? null : find(offsetX, offsetY)?.pick, time = timeAt(offsetX), [from, to] = selected() ?? [0, -1];
+			const onClick = shiftKey ? null : hitTest(offsetX, offsetY)?.onClick, time = timeAt(offsetX), [from, to] = selectionRange() ?? [0, -1];
 
 			// A click within the selection may be the first of two.
-			if (pick) pick();
+			if (onClick) onClick();
 			else if (offsetX >= GUTTER && (shiftKey || time < from || time > to)) select([press.anchor, time]);
 		}
 		press = null;
 	};
-	canvas.ondblclick = () => reveal(selected() ?? state.range);
+	canvas.ondblclick = () => zoomTo(selectionRange() ?? state.range);
 	canvas.addEventListener('wheel', (event) => {
 		const { deltaX, deltaY } = event, unit = event.deltaMode ? 30 : 1;
 
@@ -78,6 +78,6 @@ export function steerTime(canvas, find, wheelZooms) {
 		else if (wheelZooms || event.ctrlKey || event.metaKey) zoom(Math.exp((deltaY * unit) / 300), timeAt(Math.max(event.offsetX, GUTTER)));
 		else return;
 		event.preventDefault();
-		showTip(null);
+		showTooltip(null);
 	}, { passive: false });
 }

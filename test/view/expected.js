@@ -7,40 +7,40 @@ import { execFileSync } from 'node:child_process';
 
 export const [trace, file, ...checks] = process.argv.slice(2);
 
-export function efaTrace(command, ...words) {
-	return execFileSync(`${process.env.BUILD}/efa-trace`, [command, trace, ...words], { encoding: 'utf8', timeout: 100000, maxBuffer: 1 << 28, stdio: 'pipe' });
+export function efaTrace(command, ...args) {
+	return execFileSync(`${process.env.BUILD}/efa-trace`, [command, trace, ...args], { encoding: 'utf8', timeout: 100000, maxBuffer: 1 << 28, stdio: 'pipe' });
 }
 
 // The page's times count from this one, which is too large for a JavaScript number. SQL given to
 // rows() can call it ZERO.
 export const zero = efaTrace('dump', '--format', 'csv', '--end', '0s').split('\n')[1].split(',')[0];
 
-export function rows(sql) {
+export function queryRows(sql) {
 	return JSON.parse(efaTrace('query', '--format', 'json', sql.replaceAll('ZERO', zero))).map(Object.values);
 }
 
-export const row = (sql) => rows(sql)[0];
+export const queryRow = (sql) => queryRows(sql)[0];
 
-export const [span] = row('SELECT max(time_ns) - ZERO FROM events');
+export const [span] = queryRow('SELECT max(time_ns) - ZERO FROM events');
 
-export function sameRows(actual, expected) {
+export function assertSameRows(actual, expected) {
 	assert.ok(expected.length, 'the trace has such rows');
 	assert.deepEqual(actual.map(String).sort(), expected.map(String).sort());
 }
 
-export function near(actual, expected, slack) {
-	assert.ok(Math.abs(actual - expected) <= slack, `${actual} is not within ${slack} of ${expected}`);
+export function assertNear(actual, expected, tolerance) {
+	assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not within ${tolerance} of ${expected}`);
 }
 
 const UNITS = { '': 1, ns: 1, '\u00b5s': 1e3, ms: 1e6, s: 1e9, B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40, '%': 0.01 };
 
-export function valueOf(text) {
+export function parseValue(text) {
 	const [, number, unit] = text.replaceAll(',', '').match(/(-?[\d.]+) ?([\w\u00b5%]*)/);
 
 	return number * UNITS[unit];
 }
 
 // Checks a formatted value, which has three significant digits.
-export function reads(text, expected, share = 0.006) {
-	near(valueOf(text), expected, Math.abs(expected) * share);
+export function assertFormatted(text, expected, relativeTolerance = 0.006) {
+	assertNear(parseValue(text), expected, Math.abs(expected) * relativeTolerance);
 }

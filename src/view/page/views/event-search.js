@@ -2,13 +2,13 @@
 // An event's columns as text, and regular expressions over them.
 
 import { data } from '../core/data.js';
-import { absoluteTime, momentText, secondsText } from '../core/format.js';
-import { el, factList } from '../draw/dom.js';
+import { absoluteTime, timestampText, secondsText } from '../core/format.js';
+import { el, propertyList } from '../draw/dom.js';
 
 /** @import {Event} from '../core/data.js' */
 /** @typedef {{column: (typeof EVENT_COLUMNS)[number], pattern: RegExp}} Condition */
 
-const LEAD = 16;
+const CONTEXT_CHARS = 16;
 const { names, hosts, types } = data.events;
 
 /** @param {Event} event */
@@ -30,7 +30,7 @@ export const EVENT_COLUMNS = [
  * Returns null for what is no regular expression.
  * @param {string} text
  */
-export function patternOf(text) {
+export function parsePattern(text) {
 	try {
 		return new RegExp(text, 'gi');
 	} catch {
@@ -42,9 +42,9 @@ export function patternOf(text) {
  * @param {[string, string][]} pairs of a column's ID and an expression
  * @returns {Condition[]}
  */
-export function conditionsOf(pairs) {
+export function parseConditions(pairs) {
 	return pairs.flatMap(([id, text]) => {
-		const column = EVENT_COLUMNS.find((each) => each.id === id), pattern = text && patternOf(text);
+		const column = EVENT_COLUMNS.find((each) => each.id === id), pattern = text && parsePattern(text);
 
 		return column && pattern ? [{ column, pattern }] : [];
 	});
@@ -54,7 +54,7 @@ export function conditionsOf(pairs) {
  * @param {Event} event
  * @param {Condition[]} conditions
  */
-export function meets(event, conditions) {
+export function matchesAll(event, conditions) {
 	return conditions.every(({ column, pattern }) => column.text(event).search(pattern) >= 0);
 }
 
@@ -64,26 +64,26 @@ export function meets(event, conditions) {
  */
 export function highlighted(text, pattern) {
 	const parts = [];
-	let done = 0;
+	let copied = 0;
 
 	for (const { 0: match, index } of pattern ? text.matchAll(pattern) : []) {
 		if (!match) continue;
 		// A first match that is far in would be cut off.
-		parts.push(!done && index > 2 * LEAD ? `\u2026${text.slice(index - LEAD, index)}` : text.slice(done, index), el('mark', {}, match));
-		done = index + match.length;
+		parts.push(!copied && index > 2 * CONTEXT_CHARS ? `\u2026${text.slice(index - CONTEXT_CHARS, index)}` : text.slice(copied, index), el('mark', {}, match));
+		copied = index + match.length;
 	}
-	return [...parts, text.slice(done)];
+	return [...parts, text.slice(copied)];
 }
 
 /** @param {Event} event */
 export function eventDetails(event) {
 	const { time, host, cpu, pid, tid, type, values } = event, ns = absoluteTime(time);
-	const known = (/** @type {number | null} */ number) => number !== null && String(number);
+	const textIfKnown = (/** @type {number | null} */ number) => number !== null && String(number);
 
 	return [
-		factList([['time', momentText(time)], ['time_ns', String(ns)], ['UTC', new Date(Number(ns / 1000000n)).toISOString()],
-			['host', hosts[host] || null], ['CPU', known(cpu)], ['pid', known(pid)], ['tid', known(tid)]]),
+		propertyList([['time', timestampText(time)], ['time_ns', String(ns)], ['UTC', new Date(Number(ns / 1000000n)).toISOString()],
+			['host', hosts[host] || null], ['CPU', textIfKnown(cpu)], ['pid', textIfKnown(pid)], ['tid', textIfKnown(tid)]]),
 		values.length > 0 && el('h2', {}, 'Fields'),
-		factList(values.map((value, i) => [types[type].fields[i], String(value)])),
+		propertyList(values.map((value, i) => [types[type].fields[i], String(value)])),
 	];
 }

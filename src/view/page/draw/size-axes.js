@@ -2,25 +2,25 @@
 // Logarithmic axes of a time against a size.
 
 import { UNKNOWN, durationText, sizeText } from '../core/format.js';
-import { box, write } from './canvas.js';
+import { fillRect, drawText } from './canvas.js';
 import { theme } from './colours.js';
 
 const LEFT = 76, BOTTOM = 42, TOP = 10;
 
 /** @param {number | null} size the largest of a group */
-export function sizeName(size) {
+export function sizeClassText(size) {
 	return size === null ? UNKNOWN : size ? `\u2264 ${sizeText(size)}` : '0 B';
 }
 
 /**
  * Draws both axes, and returns where a size and a time lie.
- * @param {import('./canvas.js').Pen} pen
+ * @param {import('./canvas.js').Context} ctx
  * @param {{size: number | null, min: number, max: number}[]} sizes in order
  * @param {number} width
  * @param {number} height
  * @param {[string, string]} titles of the size and of the time
  */
-export function drawPlane(pen, sizes, width, height, titles) {
+export function drawSizeAxes(ctx, sizes, width, height, titles) {
 	const octave = (/** @type {number | null} */ bytes) => (bytes ? Math.log2(bytes) : -1), decade = (/** @type {number} */ ns) => Math.log10(Math.max(ns, 1));
 	const left = octave(sizes[0].size) - 1, right = octave(sizes[sizes.length - 1].size) + 1, bottom = height - BOTTOM;
 	const low = Math.floor(decade(Math.min(...sizes.map(({ min }) => min)))), high = Math.floor(decade(Math.max(...sizes.map(({ max }) => max)))) + 1;
@@ -30,17 +30,17 @@ export function drawPlane(pen, sizes, width, height, titles) {
 	for (let power = Math.max(left, -1); power <= right; power += Math.ceil(((right - left) * 70) / width)) {
 		const bytes = Math.floor(2 ** power);
 
-		box(pen, theme.rule, Math.round(x(bytes)), TOP, 1, bottom - TOP + 4);
-		write(pen, sizeText(bytes), x(bytes), bottom + 14, { align: 'center' });
+		fillRect(ctx, theme.border, Math.round(x(bytes)), TOP, 1, bottom - TOP + 4);
+		drawText(ctx, sizeText(bytes), x(bytes), bottom + 14, { align: 'center' });
 	}
 	for (let power = low; power <= high; power++) {
-		box(pen, theme.rule, LEFT - 4, Math.round(y(10 ** power)), width - LEFT - 26, 1);
-		write(pen, durationText(10 ** power), LEFT - 8, y(10 ** power), { align: 'right' });
+		fillRect(ctx, theme.border, LEFT - 4, Math.round(y(10 ** power)), width - LEFT - 26, 1);
+		drawText(ctx, durationText(10 ** power), LEFT - 8, y(10 ** power), { align: 'right' });
 	}
-	write(pen, titles[0], (LEFT + width) / 2, height - 9, { align: 'center', colour: theme.ink });
-	pen.save();
-	pen.rotate(-Math.PI / 2);
-	write(pen, titles[1], -bottom / 2, 8, { align: 'center', colour: theme.ink });
-	pen.restore();
+	drawText(ctx, titles[0], (LEFT + width) / 2, height - 9, { align: 'center', colour: theme.foreground });
+	ctx.save();
+	ctx.rotate(-Math.PI / 2);
+	drawText(ctx, titles[1], -bottom / 2, 8, { align: 'center', colour: theme.foreground });
+	ctx.restore();
 	return { x, y };
 }

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// Says where a view lacks detail, and gives the command that brings it back.
+
+import { hasFullDetail, isFullRange, detailRanges } from '../core/coverage.js';
+import { data } from '../core/data.js';
+import { durationText, secondsText, sizeText } from '../core/format.js';
+import { activeRange, setRange, state } from '../core/state.js';
+import { button, el, pageElement, cachedRenderer } from '../draw/dom.js';
+
+/** @import {Range} from '../core/coverage.js' */
+/** @import {DetailRows} from '../core/data.js' */
+
+const NOUNS = { events: 'events', ops: 'operations', messages: 'messages', packets: 'packets', calls: 'calls', states: 'thread states', interrupts: 'interrupts' };
+const render = cachedRenderer(pageElement('#notice'));
+
+/**
+ * @param {Range} range
+ * @param {string} [ranks]
+ */
+export function detailCommand([from, to], ranks) {
+	const begin = from + data.offset > 0 ? ` --begin ${secondsText(Math.floor(from))}s` : '';
+
+	ranks ||= data.ranks ?? '';
+	return el('code', {}, `efa-trace view ${data.directoryWord} -o detail.html${begin} --end ${secondsText(Math.ceil(to))}s${data.events.choice}${ranks && ` --ranks ${ranks}`}`);
+}
+
+/** @param {keyof DetailRows} kind */
+function showNearest(kind) {
+	const middle = (state.range[0] + state.range[1]) / 2, distance = (/** @type {Range} */ [begin, end]) => Math.abs((begin + end) / 2 - middle);
+
+	setRange(...detailRanges(kind).reduce((a, b) => (distance(a) <= distance(b) ? a : b)));
+}
+
+/**
+ * @param {import('./view.js').View} view
+ * @param {string} [ranks]
+ */
+export function drawNotice({ kind, showsSums }, ranks) {
+	const range = activeRange(), notice = pageElement('#notice');
+
+	// It stays while some detail is left out, so that the view below keeps still during a zoom.
+	notice.hidden = !kind || data.detail[kind].reach === null;
+	if (!kind || notice.hidden) return;
+
+	const sumsAreComplete = showsSums && isFullRange(range);
+
+	if (notice.classList.toggle('complete', sumsAreComplete || (hasFullDetail(kind, range) && (showsSums || hasFullDetail(kind, state.range)))))
+		return render([kind, sumsAreComplete], () => [sumsAreComplete ? `These sums are of all ${NOUNS[kind]}. Those of a shorter time are exact only within the times marked green above.`
+			: `This page has all ${NOUNS[kind]} of this time. It leaves out those away from the times marked green above.`]);
+	render([kind, range, ranks], () => {
+		const { reach, longest } = data.detail[kind], hasRanges = (reach ?? 0) >= 0;
+
+		return [
+			`To fit in ${sizeText(data.maxSize)}, this page has ${hasRanges ? `all ${NOUNS[kind]} only in the times marked green above` : `next to no ${NOUNS[kind]}`}`,
+			longest === null ? '. ' : `, and those over ${durationText(longest)}. `,
+			hasRanges && button('Go to the nearest', () => showNearest(kind)),
+			...(isFullRange(range) && !ranks ? [' Select any time for the command that brings it back.'] : [' For this time: ', detailCommand(range, ranks)]),
+		];
+	});
+}

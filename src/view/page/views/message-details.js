@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+// One message in detail: its phases, its packets, and what kept its ranks from their CPUs.
+
+import { hasFullDetail, rowsOverlapping } from '../core/coverage.js';
+import { data, detailOf } from '../core/data.js';
+import { UNKNOWN, durationText, timestampText, sizeText, threadText } from '../core/format.js';
+import { barChart, el, propertyList } from '../draw/dom.js';
+import { table } from '../draw/table.js';
+import { PHASES, job, laneName, messageHitTarget } from './job.js';
+import { isWaitingForCpu, laneOfThread, kernelThreads } from './kernel.js';
+import { detailCommand } from './detail-notice.js';
+
+/** @import {Message, Packet} from '../core/data.js' */
+/** @import {Range} from '../core/coverage.js' */
+
+/**
+ * @param {Message} message
+ * @param {'packets' | 'states'} kind
+ * @param {Range} range
+ */
+function hasAllRows(message, kind, range) {
+	return (range[0] >= 0 && range[1] <= data.span && hasFullDetail(kind, range)) || (detailOf(kind).chosen > 0 && job.slowest.includes(message.id));
+}
+
+/** @param {Message} message */
+function phasesSection(message) {
+	if (PHASES.every(({ name }) => message[name] === null)) return [el('p', 'remark', 'The trace shows no packet of it, and so no phases.')];
+	return [
+		barChart(PHASES.map((phase) => ({ ...phase, value: message[phase.name] ?? 0, text: durationText(message[phase.name]) }))),
+		message.unpolled > 0 && el('p', 'remark', `The receiver did not poll for ${durationText(message.unpolled)} of the time on the wire.`),
+	];
+}
+
+/**
+ * @param {Message} message
+ * @param {Range} range
+ */
+function packetsSection(message, range) {
+	const packets = detailOf('packets').rows.filter((packet) => packet.message === message.id), isComplete = hasAllRows(message, 'packets', range);
+	/** @type {import('../draw/table.js').Column<Packet>[]} */
+	const columns = [
+		{ title: 'after', value: ({ time }) => time - message.time, text: durationText },
+		{ title: 'at', value: ({ lane, isSent }) => `${laneName(lane)} ${isSent ? '\u2192' : '\u2190'}` },
+		{ title: 'type', value: ({ type, vendor }) => `${type ?? UNKNOWN}${vendor === null ? '' : `, failed (${vendor})`}` },
+		{ title: 'size', value: ({ bytes }) => bytes, text: sizeText },
+	];
+	const list = table('Packets', columns);
+
+	list.show(packets);
+	return [
+		(packets.length > 0 || !isComplete) && el('h2', {}, 'Packets'),
+		packets.length > 0 && list.element,
+		!isComplete && el('p', 'remark', 'This page may lack packets of it. For all: ', detailCommand(range)),
+	];
+}
+
+/**
+ * @param {Message} message
+ * @param {Range} range
+ */
+function cpuWaitsSection(message, range) {
+	const waits = rowsOverlapping(detailOf('states').rows, range)
+		.filter((threadState) => isWaitingForCpu(threadState) && [message.from, message.to].includes(laneOfThread(threadState.thread) ?? -1))
+		.map((threadState) => ({ ...threadState, duration: Math.min(threadState.time + threadState.duration, range[1]) - Math.max(threadState.time, range[0]) }))
+		.sort((a, b) => b.duration - a.duration);
+	const isComplete = hasAllRows(message, 'states', range);
+
+	return [
+		el('h2', {}, 'Waits for a CPU'),
+		...waits.slice(0, 5).map(({ thread, duration, successor }) => el('p', {},
+			`${laneName(laneOfThread(thread) ?? null)} (${threadText(kernelThreads.get(thread))}) `,
+			successor === null ? 'waited for a CPU' : `was preempted by ${threadText(kernelThreads.get(successor))}`, ` for ${durationText(duration)}.`)),
+		isComplete && !waits.length && el('p', 'remark', 'The kernel trace shows none.'),
+		!isComplete && el('p', 'remark', 'This page may lack some. For all: ', detailCommand(range)),
+	];
+}
+
+/** @param {Message} message */
+export function messageDetails(message) {
+	/** @type {Range} */
+	const range = [message.time, message.time + message.duration];
+	const crossesHosts = job.lanes[message.from].host !== job.lanes[message.to].host;
+
+	return [
+		propertyList([...messageHitTarget(message).properties, ['sent', timestampText(message.time)], ['joined', message.isExact ? 'exactly' : 'by inference'],
+			['clocks', crossesHosts && (message.clockError === null ? 'may differ by any amount' : `agree within ${durationText(message.clockError)}`)]]),
+		el('h2', {}, 'Phases'),
+		...phasesSection(message),
+		...(data.kernel ? cpuWaitsSection(message, range) : []),
+		...packetsSection(message, range),
+		el('p', {}, el('code', {}, `efa-trace messages ${data.directoryWord} --id ${message.id}`)),
+	];
+}
