@@ -8,14 +8,14 @@ import { setTheme } from './draw/colours.js';
 import { button, el, setChildren, pageElement, cachedRenderer, showTooltip } from './draw/dom.js';
 import { closeDetails, listenToKeys, showHelp, switchTheme } from './keys.js';
 import { viewGroups } from './views/available.js';
-import { selectedEvent } from './views/events.js';
-import { selectedMessage, zoomToMessage } from './views/job.js';
-import { messageDetails } from './views/message-details.js';
 import { drawNotice } from './views/detail-notice.js';
 import { eventDetails, eventName } from './views/event-search.js';
+import { selectedEvent } from './views/events.js';
 import { openHistogram } from './views/histogram.js';
+import { selectedMessage, zoomToMessage } from './views/job.js';
+import { messageDetails } from './views/message-details.js';
 
-/** @import {ViewInstance, View} from './views/view.js' */
+/** @import {View, ViewInstance} from './views/view.js' */
 
 const views = viewGroups.flatMap((group) => group.views), tabs = new Map(views.map((view) => [view, button(view.title, () => goToView(view.id))]));
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');

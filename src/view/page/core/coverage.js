@@ -3,10 +3,12 @@
 
 import { data } from './data.js';
 
+/** @import {DetailRows, Interval} from './data-types.js' */
+
 /** @typedef {[number, number]} Range Both ends count. */
 
 /**
- * @param {keyof import('./data.js').DetailRows} kind
+ * @param {keyof DetailRows} kind
  * @returns {Range[]}
  */
 export function detailRanges(kind) {
@@ -25,14 +27,14 @@ export function detailRanges(kind) {
 }
 
 /**
- * @param {keyof import('./data.js').DetailRows} kind
+ * @param {keyof DetailRows} kind
  * @param {Range} range
  */
 export function hasFullDetail(kind, [from, to]) {
 	return detailRanges(kind).some(([begin, end]) => begin <= Math.max(from, 0) && Math.min(to, data.span) <= end);
 }
 
-/** @param {keyof import('./data.js').DetailRows} kind */
+/** @param {keyof DetailRows} kind */
 export function detailGaps(kind) {
 	const edges = [0, ...detailRanges(kind).flat(), data.span];
 	/** @type {Range[]} */
@@ -74,7 +76,7 @@ export function rowsBeginningIn(rows, [from, to]) {
 }
 
 /**
- * @template {import('./data.js').Interval} Row
+ * @template {Interval} Row
  * @param {Row[]} rows
  * @param {Range} range
  */

@@ -3,6 +3,8 @@
 
 import { data } from './data.js';
 
+/** @import {Thread} from './data-types.js' */
+
 export const UNKNOWN = '\u2013';
 
 const TIME_UNITS = ['ns', '\u00b5s', 'ms', 's'];
@@ -77,7 +79,7 @@ export function absoluteTime(time) {
 	return BigInt(data.zero) + BigInt(data.offset) + BigInt(Math.round(time));
 }
 
-/** @param {import('./data.js').Thread | undefined} thread */
+/** @param {Thread | undefined} thread */
 export function threadText(thread) {
 	return thread ? `${thread.name || 'thread'} ${thread.tid ?? ''}`.trim() : 'another thread';
 }

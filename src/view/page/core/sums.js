@@ -5,10 +5,12 @@ import { hasFullDetail, isFullRange } from './coverage.js';
 import { data } from './data.js';
 
 /** @import {Range} from './coverage.js' */
+/** @import {DetailRows, Series} from './data-types.js' */
+
 /** @typedef {(item: number, begin: number, end: number, value: number) => void} AddValue */
 /**
  * `rows` gives the same as `series` holds, from the detail `kind`.
- * @typedef {{series: import('./data.js').Series, kind?: keyof import('./data.js').DetailRows, rows?: (range: Range, add: AddValue) => void}} SumSource
+ * @typedef {{series: Series, kind?: keyof DetailRows, rows?: (range: Range, add: AddValue) => void}} SumSource
  */
 
 /**
@@ -20,7 +22,7 @@ export function hasRows({ kind }, range) {
 }
 
 /**
- * @param {import('./data.js').Series} series
+ * @param {Series} series
  * @param {Range} range
  * @param {AddValue} add
  */

@@ -11,8 +11,12 @@ import { el, swatch } from './dom.js';
 import { attachTimeMouse } from './mouse.js';
 
 /** @import {SumSource} from '../core/sums.js' */
+/** @import {Context} from './canvas.js' */
+/** @import {Properties} from './dom.js' */
+/** @import {HitTest} from './mouse.js' */
+
 /** @typedef {{name: string, colour: string}} LegendEntry */
-/** @typedef {(ctx: import('./canvas.js').Context, count: number, width: number) => (column: number) => import('./dom.js').Properties} Decorator */
+/** @typedef {(ctx: Context, count: number, width: number) => (column: number) => Properties} Decorator */
 /** @typedef {{legendEntries: LegendEntry[], groupOf: (item: number) => number}} Grouping */
 /**
  * `convert` makes a column's sum and time into what is drawn. With `isLevel`, that is the sum so far.
@@ -59,7 +63,7 @@ function columnValues({ source, grouping: { legendEntries, groupOf }, convert, i
 
 /**
  * Returns the value at the top.
- * @param {import('./canvas.js').Context} ctx
+ * @param {Context} ctx
  * @param {ChartSpec} spec
  * @param {number} max
  * @param {number} right
@@ -81,7 +85,7 @@ function drawValueAxis(ctx, { title, height, text, isBinary, convert }, max, rig
 /** @param {ChartSpec} spec */
 export function timeChart(spec) {
 	const { canvas, ctx, clear } = createCanvas(spec.title.replaceAll('\n', ' ')), { legendEntries } = spec.grouping;
-	/** @type {import('./mouse.js').HitTest} */
+	/** @type {HitTest} */
 	let hitTest = () => null;
 
 	function draw() {
@@ -110,7 +114,7 @@ export function timeChart(spec) {
 		drawSelection(ctx, scale, bottom);
 		hitTest = (x) => {
 			const i = Math.floor((x - GUTTER) / width), isEstimate = !hasRows(spec.source, state.range);
-			/** @type {import('./dom.js').Properties} */
+			/** @type {Properties} */
 			const properties = legendEntries.map(({ name, colour }, group) => [name, groups[group][i] > 0 && el('span', {}, swatch(colour), spec.text(groups[group][i]))]);
 
 			if (i < 0 || i >= count) return null;

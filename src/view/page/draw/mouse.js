@@ -5,7 +5,9 @@ import { pan, zoomTo, select, selectionRange, state, zoom } from '../core/state.
 import { GUTTER, MARGIN, timeScale } from './canvas.js';
 import { showTooltip } from './dom.js';
 
-/** @typedef {import('./dom.js').Tooltip & {onClick?: () => void}} HitTarget */
+/** @import {Tooltip} from './dom.js' */
+
+/** @typedef {Tooltip & {onClick?: () => void}} HitTarget */
 /** @typedef {(x: number, y: number) => HitTarget | null} HitTest */
 
 /** A press that moves less, in pixels, is a click. */

@@ -5,6 +5,8 @@ import { UNKNOWN, durationText, sizeText } from '../core/format.js';
 import { fillRect, drawText } from './canvas.js';
 import { theme } from './colours.js';
 
+/** @import {Context} from './canvas.js' */
+
 const LEFT = 76, BOTTOM = 42, TOP = 10;
 
 /** @param {number | null} size the largest of a group */
@@ -14,7 +16,7 @@ export function sizeClassText(size) {
 
 /**
  * Draws both axes, and returns where a size and a time lie.
- * @param {import('./canvas.js').Context} ctx
+ * @param {Context} ctx
  * @param {{size: number | null, min: number, max: number}[]} sizes in order
  * @param {number} width
  * @param {number} height

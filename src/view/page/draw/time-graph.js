@@ -10,11 +10,14 @@ import { theme } from './colours.js';
 import { button, el, legend } from './dom.js';
 import { attachTimeMouse } from './mouse.js';
 
-/** @import {Interval, DetailRows, Series} from '../core/data.js' */
-/** @import {HitTarget} from './mouse.js' */
+/** @import {DetailRows, Interval, Series} from '../core/data-types.js' */
+/** @import {Context, Scale} from './canvas.js' */
+/** @import {Properties} from './dom.js' */
+/** @import {HitTarget, HitTest} from './mouse.js' */
+
 /**
  * `thing` is its strip of the summary. One that `continues` belongs with the lane above.
- * @typedef {{label: string, properties: import('./dom.js').Properties, item?: number, indent?: number, continues?: boolean}} Lane
+ * @typedef {{label: string, properties: Properties, item?: number, indent?: number, continues?: boolean}} Lane
  */
 /**
  * One kind of bar. `band` is the part of the lane's height that it takes.
@@ -27,7 +30,7 @@ import { attachTimeMouse } from './mouse.js';
  * @property {(row: Row) => string} [label]
  * @property {(row: Row) => HitTarget} tooltip
  */
-/** @typedef {{ctx: import('./canvas.js').Context, scale: import('./canvas.js').Scale, height: number, laneHeight: number, y: (lane: number) => number}} Frame */
+/** @typedef {{ctx: Context, scale: Scale, height: number, laneHeight: number, y: (lane: number) => number}} Frame */
 /**
  * Where the page lacks the detail `kind`, it shades the lanes by `summary`.
  * @typedef {object} TimeGraphSpec
@@ -40,7 +43,7 @@ import { attachTimeMouse } from './mouse.js';
  * @property {keyof DetailRows} kind
  * @property {Series} [summary]
  * @property {boolean} [fitsAll] all lanes on the screen, to begin with
- * @property {(frame: Frame) => import('./mouse.js').HitTest} [overlay]
+ * @property {(frame: Frame) => HitTest} [overlay]
  */
 
 const LABEL_HEIGHT = 13;
@@ -160,7 +163,7 @@ export function timeGraph(root, spec) {
 	const spacer = el('div'), scroller = el('div', { className: 'scroll', tabIndex: 0, onscroll: redraw }, canvas, spacer);
 	const fitsAll = () => (option('lanes') || (spec.fitsAll ? 'fit' : '')) === 'fit';
 	const toggle = button('Fit all lanes', () => setOption('lanes', fitsAll() ? 'tall' : 'fit'), 'f'), remark = el('span', 'remark');
-	/** @type {import('./mouse.js').HitTest} */
+	/** @type {HitTest} */
 	let hitTest = () => null;
 
 	function currentLaneHeight() {

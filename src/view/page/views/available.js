@@ -2,8 +2,8 @@
 // The views that this trace has data for.
 
 import { data } from '../core/data.js';
-import { nicsView } from './nics.js';
 import { controlFlowView } from './control-flow.js';
+import { completionsView, peersView, throughputView } from './counters.js';
 import { countsView } from './counts.js';
 import { cpuView } from './cpu.js';
 import { disksView } from './disks.js';
@@ -14,20 +14,23 @@ import { functionsView } from './functions.js';
 import { latencyView } from './latency.js';
 import { matrixView } from './matrix.js';
 import { memoryView } from './memory.js';
+import { nicsView } from './nics.js';
 import { overviewView } from './overview.js';
 import { resourcesView } from './resources.js';
 import { timelineView } from './timeline.js';
-import { completionsView, peersView, throughputView } from './counters.js';
+
+/** @import {Series} from '../core/data-types.js' */
+/** @import {View} from './view.js' */
 
 const { job, profile, kernel } = data;
 
-/** @param {(import('../core/data.js').Series | undefined)[]} seriesList */
+/** @param {(Series | undefined)[]} seriesList */
 const hasAny = (...seriesList) => seriesList.some((series) => series?.strips.length);
 
 /** The last lane is for the unknown. Without a process, the findings matter only if nothing else was traced. */
 const hasOverview = job && (job.lanes.length > 1 || (job.findings.length && !profile && !kernel));
 
-/** @type {[string, [import('./view.js').View, unknown][]][]} */
+/** @type {[string, [View, unknown][]][]} */
 const ALL_VIEWS = [
 	['EFA', [[overviewView, hasOverview], [timelineView, hasAny(job?.activity)], [matrixView, job?.matrix.length],
 		[latencyView, job?.sizes.length], [nicsView, hasAny(job?.sent, job?.received)]]],

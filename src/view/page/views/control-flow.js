@@ -8,7 +8,9 @@ import { button, el } from '../draw/dom.js';
 import { timeGraph } from '../draw/time-graph.js';
 import { ACTIVITIES, isOnCpu, kernel, stateTooltip, kernelThreadName, kernelThreads } from './kernel.js';
 
-/** @import {KernelThread} from '../core/data.js' */
+/** @import {KernelThread, ThreadState} from '../core/data-types.js' */
+/** @import {Layer} from '../draw/time-graph.js' */
+/** @import {View} from './view.js' */
 
 /**
  * Each thread comes after its parent, one step further in.
@@ -44,7 +46,7 @@ function openGraph(root, showsIdle) {
 	const tree = threadTree(showsIdle), positions = new Map(tree.map(({ thread }, position) => [thread.number, position]));
 	// Where several share a pixel, it shows that the thread ran, and not the wait before that.
 	const states = [false, true].map((runs) => detailOf('states').rows.filter((each) => isOnCpu(each) === runs));
-	/** @type {import('../draw/time-graph.js').Layer<import('../core/data.js').ThreadState>[]} */
+	/** @type {Layer<ThreadState>[]} */
 	const layers = states.map((rows) => ({
 		rows: () => rows,
 		lane: ({ thread }) => positions.get(thread),
@@ -70,7 +72,7 @@ function openGraph(root, showsIdle) {
 	return { ...graph, showsIdle };
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const controlFlowView = {
 	id: 'control-flow',
 	title: 'Control flow',

@@ -8,18 +8,21 @@ import { el, legend } from '../draw/dom.js';
 import { attachMouse } from '../draw/mouse.js';
 import { drawSizeAxes, sizeClassText } from '../draw/size-axes.js';
 import { table } from '../draw/table.js';
-import { openThroughput } from './throughput.js';
 import { job, countersScopeText } from './job.js';
 import { openPairMatrix } from './pair-matrix.js';
+import { openThroughput } from './throughput.js';
 
-/** @import {CounterSizeStats, CounterCell} from '../core/data.js' */
+/** @import {CounterCell, CounterSizeStats} from '../core/data-types.js' */
+/** @import {Context} from '../draw/canvas.js' */
+/** @import {Column} from '../draw/table.js' */
+/** @import {Measure} from './pair-matrix.js' */
 /** @import {View} from './view.js' */
 
 /** @type {Record<string, string>} */
 const KIND_COLOURS = { send: BLUE, recv: ORANGE, read: GREEN, write: PURPLE, atomic: RED };
 const MARK_SIZE = 7;
 
-/** @type {import('./pair-matrix.js').Measure<CounterCell>[]} */
+/** @type {Measure<CounterCell>[]} */
 const MEASURES = [
 	{ id: '', title: 'bytes', value: ({ bytes }) => bytes, text: sizeText },
 	{ id: 'count', title: 'operations', value: ({ count }) => count, text: countText },
@@ -38,7 +41,7 @@ export const peersView = {
 	},
 };
 
-/** @type {import('../draw/table.js').Column<CounterSizeStats>[]} */
+/** @type {Column<CounterSizeStats>[]} */
 const COLUMNS = [
 	{ title: 'kind', value: ({ kind }) => kind },
 	{ title: 'size', value: ({ size }) => size, text: sizeClassText },
@@ -50,7 +53,7 @@ const COLUMNS = [
 
 /**
  * Kinds stand side by side. Returns where each mark is.
- * @param {import('../draw/canvas.js').Context} ctx
+ * @param {Context} ctx
  * @param {ReturnType<typeof drawSizeAxes>} axes
  * @param {(CounterSizeStats & {min: number, top: number})[]} rows
  * @param {string[]} kinds

@@ -11,9 +11,12 @@ import { barChart, el, setChildren } from '../draw/dom.js';
 import { table } from '../draw/table.js';
 import { sumsScopeText } from './view.js';
 
+/** @import {SumSource} from '../core/sums.js' */
+/** @import {View} from './view.js' */
+
 const BARS = 10;
 
-/** @type {import('../core/sums.js').SumSource} */
+/** @type {SumSource} */
 const byName = {
 	series: data.events.byName,
 	kind: 'events',
@@ -38,7 +41,7 @@ function searchFor(name) {
 	setOption('find-type', `^${data.events.names[name].replace(/[^\w:]/g, '\\$&')}$`);
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const countsView = {
 	id: 'counts',
 	title: 'Counts',

@@ -13,14 +13,18 @@ import { table } from '../draw/table.js';
 import { isOnCpu, kernel, kernelThreadName, kernelThreads } from './kernel.js';
 import { sumsScopeText } from './view.js';
 
-/** @type {import('./view.js').View} */
+/** @import {SumSource} from '../core/sums.js' */
+/** @import {Column} from '../draw/table.js' */
+/** @import {View} from './view.js' */
+
+/** @type {View} */
 export const cpuView = {
 	id: 'cpu',
 	title: 'CPU usage',
 	kind: 'states',
 	showsSums: true,
 	open(root) {
-		/** @type {import('../core/sums.js').SumSource} */
+		/** @type {SumSource} */
 		const source = {
 			series: kernel.running,
 			kind: 'states',
@@ -35,7 +39,7 @@ export const cpuView = {
 			timeChart({ title: 'by thread, of\none CPU', height: 170, source, grouping, text: shareText, convert: (sum, ns) => sum / ns }),
 		];
 		let times = sumByItem(source, activeRange()).values, length = 1;
-		/** @type {import('../draw/table.js').Column<number>[]} */
+		/** @type {Column<number>[]} */
 		const columns = [
 			{ title: 'thread', value: kernelThreadName },
 			{ title: 'host', value: (thread) => kernelThreads.get(thread)?.host ?? null },

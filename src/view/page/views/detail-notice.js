@@ -8,7 +8,8 @@ import { activeRange, setRange, state } from '../core/state.js';
 import { button, el, pageElement, cachedRenderer } from '../draw/dom.js';
 
 /** @import {Range} from '../core/coverage.js' */
-/** @import {DetailRows} from '../core/data.js' */
+/** @import {DetailRows} from '../core/data-types.js' */
+/** @import {View} from './view.js' */
 
 const NOUNS = { events: 'events', ops: 'operations', messages: 'messages', packets: 'packets', calls: 'calls', states: 'thread states', interrupts: 'interrupts' };
 const render = cachedRenderer(pageElement('#notice'));
@@ -32,7 +33,7 @@ function showNearest(kind) {
 }
 
 /**
- * @param {import('./view.js').View} view
+ * @param {View} view
  * @param {string} [ranks]
  */
 export function drawNotice({ kind, showsSums }, ranks) {

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // What each disk read and wrote. A request's bytes are spread over its time.
 
-import { openThroughput } from './throughput.js';
 import { kernel } from './kernel.js';
+import { openThroughput } from './throughput.js';
 
-/** @type {import('./view.js').View} */
+/** @import {View} from './view.js' */
+
+/** @type {View} */
 export const disksView = {
 	id: 'disks',
 	title: 'Disks',

@@ -5,7 +5,8 @@ import { data } from '../core/data.js';
 import { absoluteTime, timestampText, secondsText } from '../core/format.js';
 import { el, propertyList } from '../draw/dom.js';
 
-/** @import {Event} from '../core/data.js' */
+/** @import {Event} from '../core/data-types.js' */
+
 /** @typedef {{column: (typeof EVENT_COLUMNS)[number], pattern: RegExp}} Condition */
 
 const CONTEXT_CHARS = 16;

@@ -8,7 +8,9 @@ import { option, redraw, select, selectionRange, setOption, state } from '../cor
 import { button, el, setChildren, cachedRenderer } from '../draw/dom.js';
 import { EVENT_COLUMNS, parseConditions, highlighted, matchesAll, parsePattern } from './event-search.js';
 
-/** @import {Event} from '../core/data.js' */
+/** @import {Event} from '../core/data-types.js' */
+/** @import {Condition} from './event-search.js' */
+/** @import {View} from './view.js' */
 
 /** As in the style sheet; the most that every browser scrolls. */
 const ROW_HEIGHT = 22, SCROLL_MAX = 1e7;
@@ -108,7 +110,7 @@ function searchBox({ id, title }) {
 /**
  * @param {Event[]} rows
  * @param {number} index
- * @param {import('./event-search.js').Condition[]} conditions
+ * @param {Condition[]} conditions
  */
 function eventRow(rows, index, conditions) {
 	const event = rows[index], [from, to] = selectionRange() ?? [0, -1], matches = matchesAll(event, conditions);
@@ -162,7 +164,7 @@ function statusText() {
 	return `${index >= 0 && index < endMatch ? `Match ${countText(index - firstMatch + 1)} of` : 'Matches:'} ${countText(endMatch - firstMatch)}, in ${total}`;
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const eventsView = {
 	id: 'events',
 	title: 'Events',

@@ -7,14 +7,18 @@ import { pastelColour } from '../draw/colours.js';
 import { timeGraph } from '../draw/time-graph.js';
 import { functionName, functionsByNumber, profile } from './profile.js';
 
-/** @type {import('./view.js').View} */
+/** @import {Call} from '../core/data-types.js' */
+/** @import {Lane, Layer} from '../draw/time-graph.js' */
+/** @import {View} from './view.js' */
+
+/** @type {View} */
 export const flameChartView = {
 	id: 'flame-chart',
 	title: 'Flame chart',
 	kind: 'calls',
 	open(root) {
 		const threads = [...profile.threads].sort((a, b) => a.host.localeCompare(b.host) || (a.pid ?? 0) - (b.pid ?? 0) || (a.tid ?? 0) - (b.tid ?? 0));
-		/** @type {import('../draw/time-graph.js').Lane[]} */
+		/** @type {Lane[]} */
 		const lanes = [];
 		const firstLanes = new Map();
 
@@ -24,7 +28,7 @@ export const flameChartView = {
 				lanes.push({ label: threadText(thread), continues: depth > 0, properties: [['host', thread.host], ['pid', String(thread.pid ?? 'unknown')]] });
 		}
 
-		/** @type {import('../draw/time-graph.js').Layer<import('../core/data.js').Call>} */
+		/** @type {Layer<Call>} */
 		const layer = {
 			rows: () => detailOf('calls').rows,
 			lane: ({ thread, depth }) => (firstLanes.get(thread) ?? -Infinity) + depth,

@@ -13,6 +13,9 @@ import { attachMouse } from '../draw/mouse.js';
 import { functionName, profile } from './profile.js';
 import { exactScope } from './view.js';
 
+/** @import {Range} from '../core/coverage.js' */
+/** @import {View} from './view.js' */
+
 /** @typedef {{callee: number, count: number, total: number, caller?: CallNode, callees: Map<number, CallNode>}} CallNode */
 
 const BAR_HEIGHT = 19, TOP_AXIS_HEIGHT = 24;
@@ -47,7 +50,7 @@ const fullTree = once(() => {
 	return root;
 });
 
-/** @param {import('../core/coverage.js').Range} range */
+/** @param {Range} range */
 function treeIn([from, to]) {
 	const root = newRoot(), stacks = new Map();
 	const calls = rowsOverlapping(detailOf('calls').rows, [from, to]).sort((a, b) => a.time - b.time || a.depth - b.depth);
@@ -96,7 +99,7 @@ function pathName({ caller, callee }) {
 	return caller ? functionName(callee) : 'all threads';
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const flameGraphView = {
 	id: 'flame-graph',
 	title: 'Flame graph',

@@ -12,7 +12,10 @@ import { table } from '../draw/table.js';
 import { functionName, profile } from './profile.js';
 import { exactScope } from './view.js';
 
-/** @import {Call, FunctionStats} from '../core/data.js' */
+/** @import {Range} from '../core/coverage.js' */
+/** @import {Call, FunctionStats} from '../core/data-types.js' */
+/** @import {Column} from '../draw/table.js' */
+/** @import {View} from './view.js' */
 
 /**
  * @param {number} number
@@ -30,7 +33,7 @@ function statsOf(number, calls) {
 	};
 }
 
-/** @param {import('../core/coverage.js').Range} range */
+/** @param {Range} range */
 function functionsIn(range) {
 	/** @type {Map<number, Call[]>} */
 	const groups = new Map();
@@ -54,7 +57,7 @@ function distribution({ name, count, spread }) {
 	];
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const functionsView = {
 	id: 'functions',
 	title: 'Functions',
@@ -62,7 +65,7 @@ export const functionsView = {
 	showsSums: true,
 	open(root) {
 		const scope = el('span', 'remark'), chart = el('div', { id: 'distribution' });
-		/** @type {import('../draw/table.js').Column<FunctionStats>[]} */
+		/** @type {Column<FunctionStats>[]} */
 		const columns = [
 			{ title: 'function', value: ({ name }) => name },
 			{ title: 'calls', value: ({ count }) => count, text: countText },

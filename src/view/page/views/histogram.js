@@ -11,19 +11,21 @@ import { timeChart, topGroups } from '../draw/chart.js';
 import { GREEN, GREY, RED, theme } from '../draw/colours.js';
 import { button, el, legend } from '../draw/dom.js';
 
-/** @import {DetailRows} from '../core/data.js' */
+/** @import {DetailRows} from '../core/data-types.js' */
+/** @import {SumSource} from '../core/sums.js' */
+/** @import {Decorator} from '../draw/chart.js' */
 
 const { events } = data;
 const BAR_HEIGHT = 26;
 
-/** @type {import('../core/sums.js').SumSource} */
+/** @type {SumSource} */
 const byHost = {
 	series: events.byHost,
 	kind: 'events',
 	rows: (range, add) => rowsBeginningIn(detailOf('events').rows, range).forEach(({ host, time }) => add(host, time, time, 1)),
 };
 
-/** @type {import('../draw/chart.js').Decorator} */
+/** @type {Decorator} */
 function markLosses(ctx, count, width) {
 	const [lost, packets] = sumByColumn({ series: events.losses }, state.range, count, 2, (item) => item), max = maxOf(lost);
 

@@ -6,10 +6,11 @@ import { durationText, sizeText } from '../core/format.js';
 import { option, zoomTo, select, setOption } from '../core/state.js';
 import { BLUE, GREEN, ORANGE, PURPLE } from '../draw/colours.js';
 
-/** @import {Message} from '../core/data.js' */
+/** @import {Job, Message} from '../core/data-types.js' */
+/** @import {HitTarget} from '../draw/mouse.js' */
 
 /** Only views that are there with a job use it. */
-export const job = /** @type {import('../core/data.js').Job} */ (data.job);
+export const job = /** @type {Job} */ (data.job);
 
 export const PHASES = /** @type {const} */ ([
 	{ name: 'queued', colour: ORANGE },
@@ -66,7 +67,7 @@ export function stepThroughSlowest(step) {
 
 /**
  * @param {Message} message
- * @returns {import('../draw/mouse.js').HitTarget}
+ * @returns {HitTarget}
  */
 export function messageHitTarget(message) {
 	return {

@@ -5,10 +5,11 @@ import { byNumber, data, once } from '../core/data.js';
 import { durationText, timestampText, threadText } from '../core/format.js';
 import { BLUE, GREEN, GREY, ORANGE, PURPLE, YELLOW } from '../draw/colours.js';
 
-/** @import {ThreadState} from '../core/data.js' */
+/** @import {Kernel, ThreadState} from '../core/data-types.js' */
+/** @import {Tooltip} from '../draw/dom.js' */
 
 /** Only views that are there with a kernel trace use it. */
-export const kernel = /** @type {import('../core/data.js').Kernel} */ (data.kernel);
+export const kernel = /** @type {Kernel} */ (data.kernel);
 
 export const kernelThreads = byNumber(data.kernel?.threads ?? []);
 
@@ -61,7 +62,7 @@ export function kernelThreadName(thread) {
 
 /**
  * @param {ThreadState} state
- * @returns {import('../draw/dom.js').Tooltip}
+ * @returns {Tooltip}
  */
 export function stateTooltip({ thread, activity, time, duration, cpu, successor, syscall }) {
 	return {

@@ -14,8 +14,11 @@ import { table } from '../draw/table.js';
 import { selectedMessage, job, messageHitTarget, showMessageDetails } from './job.js';
 import { activeRangeText } from './view.js';
 
-/** @import {Message, SizeStats} from '../core/data.js' */
+/** @import {Message, SizeStats} from '../core/data-types.js' */
 /** @import {Context} from '../draw/canvas.js' */
+/** @import {HitTest} from '../draw/mouse.js' */
+/** @import {Column} from '../draw/table.js' */
+/** @import {View} from './view.js' */
 
 /** @type {Record<string, string>} */
 const PROTOCOL_COLOURS = { eager: BLUE, medium: ORANGE, longcts: GREEN, longread: PURPLE, runtread: RED, write: YELLOW, direct: BLUE, shm: SKY };
@@ -49,7 +52,7 @@ function drawDots(ctx, { x, y }, sizes) {
 	return dots;
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const latencyView = {
 	id: 'latency',
 	title: 'Latency by size',
@@ -57,14 +60,14 @@ export const latencyView = {
 	open(root) {
 		const { canvas, ctx, clear } = createCanvas('Latency by size'), scope = el('span', 'remark');
 		const sizes = job.sizes.filter(({ size }) => size !== null), protocols = new Set(detailOf('messages').rows.map(({ protocol }) => protocol));
-		/** @type {import('../draw/table.js').Column<SizeStats>[]} */
+		/** @type {Column<SizeStats>[]} */
 		const columns = [
 			{ title: 'size', value: ({ size }) => size, text: sizeClassText },
 			{ title: 'messages', value: ({ count }) => count, text: countText },
 			.../** @type {const} */ (['min', 'p50', 'p99', 'max']).map((key) => ({ title: key, value: (/** @type {SizeStats} */ row) => row[key], text: durationText })),
 		];
 		const list = table('Sizes', columns), scroller = el('div', 'scroll padded', canvas, el('h2', {}, 'All messages of the whole time'), list.element);
-		/** @type {import('../draw/mouse.js').HitTest} */
+		/** @type {HitTest} */
 		let hitTest = () => null;
 
 		list.show(job.sizes);

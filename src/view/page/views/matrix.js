@@ -9,9 +9,12 @@ import { job, showMessageDetails } from './job.js';
 import { blockOf, openPairMatrix } from './pair-matrix.js';
 import { exactScope } from './view.js';
 
-/** @import {Cell} from '../core/data.js' */
+/** @import {Range} from '../core/coverage.js' */
+/** @import {Cell} from '../core/data-types.js' */
+/** @import {Measure} from './pair-matrix.js' */
+/** @import {View} from './view.js' */
 
-/** @type {import('./pair-matrix.js').Measure<Cell>[]} */
+/** @type {Measure<Cell>[]} */
 const MEASURES = [
 	{ id: '', title: 'bytes', value: ({ bytes }) => bytes, text: sizeText },
 	{ id: 'count', title: 'messages', value: ({ count }) => count, text: countText },
@@ -19,7 +22,7 @@ const MEASURES = [
 	{ id: 'max', title: 'longest', value: ({ max }) => max, text: durationText },
 ];
 
-/** @param {import('../core/coverage.js').Range} range */
+/** @param {Range} range */
 function cellsIn(range) {
 	/** @type {Map<number, Cell>} */
 	const cells = new Map();
@@ -51,7 +54,7 @@ function currentCells() {
 	return { cells: range ? cellsIn(range) : job.matrix, text: `Messages sent in ${text}` };
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const matrixView = {
 	id: 'matrix',
 	title: 'Matrix',

@@ -11,6 +11,9 @@ import { table } from '../draw/table.js';
 import { kernel, kernelThreadName, kernelThreads } from './kernel.js';
 import { sumsScopeText } from './view.js';
 
+/** @import {Column} from '../draw/table.js' */
+/** @import {View} from './view.js' */
+
 /** The series' first thing is no thread. */
 const ownerName = (/** @type {number} */ item) => (item ? kernelThreadName(item - 1) : 'no known thread');
 
@@ -21,7 +24,7 @@ function peakOf(strip) {
 	return strip.slice(1).reduce((peak, change) => Math.max(peak, (level += change)), 0);
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const memoryView = {
 	id: 'memory',
 	title: 'Kernel memory',
@@ -30,7 +33,7 @@ export const memoryView = {
 		const grouping = topGroups(strips.map(peakOf), ownerName), fullTotals = sumByItem(source, [0, data.span]).values;
 		const chart = timeChart({ title: 'allocated\nand not\nyet freed', height: 220, source, grouping, text: sizeText, isCumulative: true, isBinary: true });
 		let changes = fullTotals;
-		/** @type {import('../draw/table.js').Column<number>[]} */
+		/** @type {Column<number>[]} */
 		const columns = [
 			{ title: 'thread', value: ownerName },
 			{ title: 'change', value: (item) => Math.round(changes[item]), text: sizeText },

@@ -6,12 +6,13 @@ import { data, detailOf } from '../core/data.js';
 import { UNKNOWN, durationText, timestampText, sizeText, threadText } from '../core/format.js';
 import { barChart, el, propertyList } from '../draw/dom.js';
 import { table } from '../draw/table.js';
+import { detailCommand } from './detail-notice.js';
 import { PHASES, job, laneName, messageHitTarget } from './job.js';
 import { isWaitingForCpu, laneOfThread, kernelThreads } from './kernel.js';
-import { detailCommand } from './detail-notice.js';
 
-/** @import {Message, Packet} from '../core/data.js' */
 /** @import {Range} from '../core/coverage.js' */
+/** @import {Message, Packet} from '../core/data-types.js' */
+/** @import {Column} from '../draw/table.js' */
 
 /**
  * @param {Message} message
@@ -37,7 +38,7 @@ function phasesSection(message) {
  */
 function packetsSection(message, range) {
 	const packets = detailOf('packets').rows.filter((packet) => packet.message === message.id), isComplete = hasAllRows(message, 'packets', range);
-	/** @type {import('../draw/table.js').Column<Packet>[]} */
+	/** @type {Column<Packet>[]} */
 	const columns = [
 		{ title: 'after', value: ({ time }) => time - message.time, text: durationText },
 		{ title: 'at', value: ({ lane, isSent }) => `${laneName(lane)} ${isSent ? '\u2192' : '\u2190'}` },

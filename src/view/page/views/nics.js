@@ -3,13 +3,17 @@
 
 import { rowsOverlapping } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
-import { openThroughput } from './throughput.js';
 import { job } from './job.js';
+import { openThroughput } from './throughput.js';
+
+/** @import {Series} from '../core/data-types.js' */
+/** @import {SumSource} from '../core/sums.js' */
+/** @import {View} from './view.js' */
 
 /**
- * @param {import('../core/data.js').Series} series
+ * @param {Series} series
  * @param {'source' | 'target'} side
- * @returns {import('../core/sums.js').SumSource}
+ * @returns {SumSource}
  */
 function nicSource(series, side) {
 	return {
@@ -21,7 +25,7 @@ function nicSource(series, side) {
 	};
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const nicsView = {
 	id: 'nics',
 	title: 'NICs',

@@ -9,7 +9,9 @@ import { barChart, button, el } from '../draw/dom.js';
 import { table } from '../draw/table.js';
 import { PHASES, job, laneName, zoomToMessage, slowestMessages, countersScopeText } from './job.js';
 
-/** @import {Finding, Message} from '../core/data.js' */
+/** @import {Finding, Message} from '../core/data-types.js' */
+/** @import {Column} from '../draw/table.js' */
+/** @import {View} from './view.js' */
 
 const SLOWEST_SHOWN = 10;
 
@@ -69,7 +71,7 @@ function findingBox(finding) {
 }
 
 function slowestTable() {
-	/** @type {import('../draw/table.js').Column<Message>[]} */
+	/** @type {Column<Message>[]} */
 	const columns = [
 		{ title: 'from', value: ({ from }) => laneName(from) },
 		{ title: 'to', value: ({ to }) => laneName(to) },
@@ -100,7 +102,7 @@ function limitsSection() {
 	return limits.length ? [el('h2', {}, 'Not seen'), el('ul', {}, ...limits.map((limit) => el('li', {}, limit)))] : [];
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const overviewView = {
 	id: 'overview',
 	title: 'Overview',

@@ -10,6 +10,9 @@ import { attachMouse } from '../draw/mouse.js';
 import { table } from '../draw/table.js';
 import { job } from './job.js';
 
+/** @import {Context} from '../draw/canvas.js' */
+/** @import {ViewInstance} from './view.js' */
+
 /**
  * @template Cell
  * @typedef {{id: string, title: string, value: (cell: Cell) => number | null, text: (value: number | null) => string}} Measure
@@ -28,7 +31,7 @@ function blockName(block) {
 }
 
 /**
- * @param {import('../draw/canvas.js').Context} ctx
+ * @param {Context} ctx
  * @param {number} side in cells
  * @param {number} cellSize of a cell
  */
@@ -48,7 +51,7 @@ function drawAxes(ctx, side, cellSize) {
 
 /**
  * @template {{from: number, to: number}} Cell
- * @param {import('../draw/canvas.js').Context} ctx
+ * @param {Context} ctx
  * @param {Cell[]} cells
  * @param {Measure<Cell>} measure
  * @param {number} side
@@ -80,7 +83,7 @@ function drawCells(ctx, cells, { value, text }, side, cellSize) {
  * @param {Cell[]} allCells of the whole time
  * @param {() => {cells: Cell[], text: string}} currentCells those to show, and what they are of
  * @param {(cell: Cell) => void} [onClick]
- * @returns {import('./view.js').ViewInstance}
+ * @returns {ViewInstance}
  */
 export function openPairMatrix(root, measures, allCells, currentCells, onClick) {
 	const { canvas, ctx, clear } = createCanvas('Matrix'), scope = el('span', 'remark');

@@ -3,8 +3,10 @@
 
 import { byNumber, data } from '../core/data.js';
 
+/** @import {Profile} from '../core/data-types.js' */
+
 /** Only views that are there with function tracing use it. */
-export const profile = /** @type {import('../core/data.js').Profile} */ (data.profile);
+export const profile = /** @type {Profile} */ (data.profile);
 
 export const functionsByNumber = byNumber(data.profile?.functions ?? []);
 

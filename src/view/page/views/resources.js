@@ -7,8 +7,9 @@ import { BLUE, RED, pastelColour } from '../draw/colours.js';
 import { timeGraph } from '../draw/time-graph.js';
 import { cpuName, isOnCpu, kernel, stateTooltip, kernelThreads } from './kernel.js';
 
-/** @import {Interrupt, ThreadState} from '../core/data.js' */
+/** @import {Interrupt, ThreadState} from '../core/data-types.js' */
 /** @import {Layer} from '../draw/time-graph.js' */
+/** @import {View} from './view.js' */
 
 /** A thread's stay on a CPU is one bar, whatever its states there. */
 function runIntervals() {
@@ -25,7 +26,7 @@ function runIntervals() {
 	return runs;
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const resourcesView = {
 	id: 'resources',
 	title: 'Resources',

@@ -10,13 +10,17 @@ import { el, legend } from '../draw/dom.js';
 import { table } from '../draw/table.js';
 import { activeRangeText, sumsScopeText } from './view.js';
 
+/** @import {SumSource} from '../core/sums.js' */
+/** @import {Column} from '../draw/table.js' */
+/** @import {ViewInstance} from './view.js' */
+
 /**
  * @param {HTMLElement} root
  * @param {string} noun
  * @param {{number: number, name: string, host: string}[]} devices
- * @param {{title: string, source: import('../core/sums.js').SumSource}[]} directions
+ * @param {{title: string, source: SumSource}[]} directions
  * @param {string} [origin] of the series, where that is coarser than its bins
- * @returns {import('./view.js').ViewInstance}
+ * @returns {ViewInstance}
  */
 export function openThroughput(root, noun, devices, directions, origin) {
 	const fullTotals = directions.map(({ source }) => sumByItem(source, [0, data.span]).values), manyHosts = devices.some(({ host }) => host !== devices[0].host);
@@ -28,7 +32,7 @@ export function openThroughput(root, noun, devices, directions, origin) {
 		grouping: { legendEntries: grouping.legendEntries, groupOf: (number) => grouping.groupOf(indexes.get(number) ?? -1) },
 	}));
 	let totals = fullTotals, seconds = 1;
-	/** @type {import('../draw/table.js').Column<(typeof devices)[number]>[]} */
+	/** @type {Column<(typeof devices)[number]>[]} */
 	const columns = directions.flatMap(({ title }, direction) => [
 		{ title, value: ({ number }) => Math.round(totals[direction][number] ?? 0), text: sizeText },
 		{ title: 'mean rate', value: ({ number }) => Math.round((totals[direction][number] ?? 0) / seconds), text: rateText },

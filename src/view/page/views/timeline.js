@@ -13,8 +13,11 @@ import { timeGraph } from '../draw/time-graph.js';
 import { selectMessage, selectedMessage, job, laneName, messageHitTarget, messagesById, slowestMessages } from './job.js';
 import { isWaitingForCpu, laneOfThread, stateTooltip } from './kernel.js';
 
-/** @import {Message, Op, ThreadState} from '../core/data.js' */
+/** @import {Range} from '../core/coverage.js' */
+/** @import {Message, Op, ThreadState} from '../core/data-types.js' */
+/** @import {HitTarget} from '../draw/mouse.js' */
 /** @import {Frame, Layer} from '../draw/time-graph.js' */
+/** @import {View} from './view.js' */
 
 const OP_KINDS = [{ name: 'operation', colour: GREY }, { name: 'send', colour: BLUE }, { name: 'receive', colour: SKY },
 	{ name: 'read', colour: GREEN }, { name: 'write', colour: PURPLE }, { name: 'atomic', colour: YELLOW }];
@@ -33,7 +36,7 @@ function opColour({ status, lack, kind }) {
 
 /**
  * @param {Op} op
- * @returns {import('../draw/mouse.js').HitTarget}
+ * @returns {HitTarget}
  */
 function opHitTarget(op) {
 	const message = messagesById().get(op.message ?? -1);
@@ -113,7 +116,7 @@ function createLayers(positions) {
 	return { layers, legendEntries: waits.length ? [...legendEntries, { name: 'waits for a CPU', colour: ORANGE }] : legendEntries };
 }
 
-/** @returns {import('../core/coverage.js').Range} in which operations begin; a job's start and end may take far longer */
+/** @returns {Range} in which operations begin; a job's start and end may take far longer */
 function busyRange() {
 	const { width, strips } = job.activity, active = strips.filter((strip) => strip.length > 1);
 
@@ -135,7 +138,7 @@ function rankList(lanes) {
 	}).join();
 }
 
-/** @type {import('./view.js').View} */
+/** @type {View} */
 export const timelineView = {
 	id: 'timeline',
 	title: 'Timeline',

@@ -5,13 +5,15 @@ import { hasFullDetail, isFullRange } from '../core/coverage.js';
 import { durationText } from '../core/format.js';
 import { activeRange, state } from '../core/state.js';
 
+/** @import {DetailRows, Series} from '../core/data-types.js' */
+
 /**
  * `key` returns whether it took the key. `ranks` are those in sight, for --ranks.
  * @typedef {{draw: () => void, key?: (event: KeyboardEvent) => boolean, ranks?: () => string}} ViewInstance
  * @typedef {object} View
  * @property {string} id
  * @property {string} title
- * @property {keyof import('../core/data.js').DetailRows} [kind] of the detail that it shows
+ * @property {keyof DetailRows} [kind] of the detail that it shows
  * @property {boolean} [showsSums] it needs that only for a part of the time
  * @property {(root: HTMLElement) => ViewInstance} open
  */
@@ -25,7 +27,7 @@ export function activeRangeText() {
 
 /**
  * For figures that no bins hold: those of the period need every row in it.
- * @param {keyof import('../core/data.js').DetailRows} kind
+ * @param {keyof DetailRows} kind
  */
 export function exactScope(kind) {
 	const range = activeRange(), hasRows = !isFullRange(range) && hasFullDetail(kind, range);
@@ -35,7 +37,7 @@ export function exactScope(kind) {
 
 /**
  * @param {boolean} isExact
- * @param {import('../core/data.js').Series} series
+ * @param {Series} series
  */
 export function sumsScopeText(isExact, series) {
 	return isExact ? activeRangeText() : `${activeRangeText()}, estimated from bins of ${durationText(series.width)}`;
