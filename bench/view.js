@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // Usage: node view.js SMALL-PAGE PAGE...
 //
-// For each view: the time from opening the file until it is drawn, and the time from frame to frame
-// while it zooms in to a microsecond and out again. The screen allows no less than 16.7 ms.
+// Measures two things for each view of each PAGE, and compares them with SMALL-PAGE: the time from
+// opening the file until the view is drawn, and the time per frame while zooming in to a
+// microsecond and out again. At 60 Hz, a frame takes at least 16.7 ms.
 
 import { basename } from 'node:path';
 import { Viewer, launch } from '../test/view/browser.js';
 
 const STEPS = 30;
 
-// Zooms towards the middle one of the page's `moments`, where the page has full detail.
+// Runs in the page. Zooms in on the median of `data.moments`, where the page has full detail, and
+// out again. Returns the frames' durations in ascending order.
 async function zoomFrames(steps) {
 	const { span, moments } = JSON.parse(document.getElementById('data').textContent);
 	const canvas = document.querySelector('[aria-label=events]'), box = canvas.getBoundingClientRect(), times = [];

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// A page in Chromium, used as a person would use it. bench/view uses this too.
+// Drives a page in Chromium with the mouse and the keyboard, and reads what it shows. bench/view.js
+// uses this too.
 
 import { execSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 
-// Where the page's time axes begin and end.
+// The space to the left and to the right of a time axis, as in src/view/page/draw/canvas.js.
 const GUTTER = 170, MARGIN = 16;
 
 export function launch() {
@@ -16,7 +17,8 @@ export function launch() {
 }
 
 export class Viewer {
-	// `faults` gets every error, message on the console, dialog, and request other than for the file.
+	// `errors` collects every exception, console message and dialog, and every request for
+	// anything but the file itself.
 	static async of(browser, file) {
 		const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, offline: true });
 		const viewer = Object.assign(new Viewer(), { page, url: pathToFileURL(file).href, errors: [] });
@@ -29,8 +31,7 @@ export class Viewer {
 		return viewer;
 	}
 
-	// Opens the page with `options` in its URL fragment. A value that is an array is a range of
-	// time.
+	// Opens the page with `options` in its URL fragment. An array is a time range.
 	async open(options = {}) {
 		const pairs = Object.entries(options).map(([name, value]) => [name, Array.isArray(value) ? value.join('_') : value]);
 
@@ -39,6 +40,7 @@ export class Viewer {
 		await this.waitForFrames();
 	}
 
+	// Waits until the page has redrawn.
 	waitForFrames() {
 		return this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
 	}
@@ -55,6 +57,7 @@ export class Viewer {
 		await this.waitForFrames();
 	}
 
+	// Returns the options in the URL fragment, after the page's delay in updating it.
 	async urlOptions() {
 		await this.page.waitForTimeout(250);
 
@@ -72,7 +75,7 @@ export class Viewer {
 		return this.page.locator('nav button').allInnerTexts();
 	}
 
-	// Each cell's title is its whole value.
+	// Returns all rows of a table. It reads each cell's title, which has the exact value.
 	async table(name) {
 		const table = this.page.getByRole('table', { name, exact: true }), more = table.locator('..').getByRole('button', { name: 'Show more' });
 
@@ -94,6 +97,7 @@ export class Viewer {
 		return { ...box, columns: Math.floor(width / 4), at: (time, y) => [box.x + GUTTER + ((time - from) / (to - from)) * width, box.y + y] };
 	}
 
+	// Returns the title and the properties in the tooltip or the side panel.
 	properties(selector) {
 		return this.page.locator(selector).evaluate((box) => (box.hidden ? {} : {
 			title: box.querySelector('b, h2').textContent,

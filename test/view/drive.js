@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // Usage: node drive.js TRACE PAGE CHECK...
+//
+// Opens PAGE, which was made from TRACE, and runs each CHECK on it. A check is a function that one
+// of the modules below exports. It also fails if the page reports an error.
 
 import assert from 'node:assert/strict';
 import { Viewer, launch } from './browser.js';

@@ -23,14 +23,14 @@ export async function histogram(viewer) {
 	for (const [host, count] of hosts) assertNear(parseValue(tooltip[host]), count, hosts.length > 1 ? count / 5 : 0);
 }
 
-// LOST is the known number of lost events.
+// The environment variable LOST is the known number of lost events.
 export async function losses(viewer) {
 	await viewer.open();
 	assert.equal(JSON.parse(efaTrace('info', '--format', 'json')).lost_events, Number(process.env.LOST));
 	assert.ok((await viewer.text('#histogram .legend')).includes(`${countText(Number(process.env.LOST))} lost events`));
 
 	const { at, columns } = await viewer.canvas('events');
-	// The real mouse would take a frame for each column.
+	// Dispatch the events in the page, since a real mouse move takes a frame for each column.
 	const tooltips = await viewer.page.evaluate((positions) => positions.map(([clientX, clientY]) => {
 		document.elementFromPoint(clientX, clientY).dispatchEvent(new window.PointerEvent('pointermove', { clientX, clientY }));
 		return document.getElementById('tooltip').textContent.match(/lost eventsabout ([\d,]+)/)?.[1] ?? '0';
@@ -65,7 +65,8 @@ export async function eventTable(viewer) {
 	assert.equal(timeOf((await cells(viewer)).at(-1)), span);
 }
 
-// Searches for the events named TYPE whose field FIELD has one digit.
+// Searches for events with a one-digit value in a field. The environment variables TYPE and FIELD
+// name the event and the field.
 export async function search(viewer) {
 	const { TYPE, FIELD } = process.env;
 	const times = queryRows(`SELECT time_ns - ZERO FROM events WHERE name = '${TYPE}' AND fields ->> '${FIELD}' BETWEEN 0 AND 9 ORDER BY 1`).flat();

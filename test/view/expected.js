@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Gets expected values from `efa-trace query` and `doctor`, and compares the page's texts with
-// them.
+// Gets expected values from `efa-trace query` and `doctor`, and compares the page's text with them.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
@@ -11,8 +10,8 @@ export function efaTrace(command, ...args) {
 	return execFileSync(`${process.env.BUILD}/efa-trace`, [command, trace, ...args], { encoding: 'utf8', timeout: 100000, maxBuffer: 1 << 28, stdio: 'pipe' });
 }
 
-// The page's times count from this one, which is too large for a JavaScript number. SQL given to
-// rows() can call it ZERO.
+// The absolute time of the trace's first event, from which the page's times count. It is text
+// because a JavaScript number cannot hold it exactly. In SQL for queryRows(), write it as ZERO.
 export const zero = efaTrace('dump', '--format', 'csv', '--end', '0s').split('\n')[1].split(',')[0];
 
 export function queryRows(sql) {
@@ -23,6 +22,7 @@ export const queryRow = (sql) => queryRows(sql)[0];
 
 export const [span] = queryRow('SELECT max(time_ns) - ZERO FROM events');
 
+// Compares two lists of rows in any order.
 export function assertSameRows(actual, expected) {
 	assert.ok(expected.length, 'the trace has such rows');
 	assert.deepEqual(actual.map(String).sort(), expected.map(String).sort());
@@ -34,6 +34,7 @@ export function assertNear(actual, expected, tolerance) {
 
 const UNITS = { '': 1, ns: 1, '\u00b5s': 1e3, ms: 1e6, s: 1e9, B: 1, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40, '%': 0.01 };
 
+// Converts text such as "1.5 ms" or "4 KiB" to nanoseconds, bytes or a plain number.
 export function parseValue(text) {
 	const [, number, unit] = text.replaceAll(',', '').match(/(-?[\d.]+) ?([\w\u00b5%]*)/);
 

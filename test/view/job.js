@@ -4,9 +4,11 @@
 import assert from 'node:assert/strict';
 import { efaTrace, assertNear, assertFormatted, queryRow, queryRows, assertSameRows, span, parseValue, zero } from './expected.js';
 
+// The environment variable RANKS is the page's --ranks, as a list without ranges.
 const RANKS = process.env.RANKS, RANK_FILTER = RANKS ? `(src_rank IN (${RANKS}) OR dst_rank IN (${RANKS}))` : '1';
 const PHASES = ['queued', 'wire', 'unmatched', 'transfer'];
 
+// Returns the range in which the second half of the messages was sent.
 function laterHalf() {
 	return [queryRow('SELECT CAST(percentile(send_ns - ZERO, 50) AS INT) FROM messages')[0], span];
 }
@@ -119,7 +121,7 @@ export async function latency(viewer) {
 	assert.deepEqual(sizes.map(([size, count, min, , , max]) => [size, count, min, max]), expected.map(([size, count, min, , max]) => [size, count, min, max]));
 	sizes.forEach((cells, i) => assertNear(cells[3], expected[i][3], cells[3] / 100));
 
-	// Empty messages lie one step into an axis that has a step for each power of two.
+	// The size axis has a step for each power of two, and 0 B is one step from its left end.
 	const { x, y, width, height } = await viewer.canvas('Latency by size'), step = (width - 106) / (Math.log2(sizes.at(-1)[0]) + 3);
 	const dot = await viewer.findTooltip({ height, at: (_, down) => [x + 76 + step, y + down] }, 0, ({ size }) => size === '0 B');
 

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Checks of what all views share: time, selection, address, keys, themes, and the limit on size.
+// Checks of what all views share: the visible range, the selection, the URL, the keys, the themes,
+// and the notice about missing detail.
 
 import assert from 'node:assert/strict';
 import { execSync } from 'node:child_process';
 import { Viewer } from './browser.js';
 import { assertNear, queryRow, queryRows, assertSameRows, span, parseValue } from './expected.js';
 
-// VIEWS lists the views that the trace has data for.
+// The environment variable VIEWS lists the views that the page must have.
 export async function everyView(viewer) {
 	for (const options of [{}, { theme: 'dark', range: [span / 3, span / 2], selection: [span / 2.5, span / 2.2] }]) {
 		await viewer.open(options);
@@ -67,7 +68,8 @@ export async function keys(viewer) {
 	assert.equal(await viewer.text('nav [aria-current]'), (await viewer.views())[0]);
 }
 
-// Every name and text in the trace is markup that would run a script.
+// For a trace whose names and strings are HTML. The page must show each line of the environment
+// variable TEXTS as text.
 export async function markup(viewer) {
 	const texts = [];
 
@@ -81,8 +83,8 @@ export async function markup(viewer) {
 	assert.equal(await viewer.page.locator('img, u, script').count(), 2);
 }
 
-// For a page whose size limit has left out part of the trace. CHOSEN is the selection of --event
-// and --where, as SQL.
+// For a page that lacks detail because of --max-size. The environment variable CHOSEN is the SQL
+// condition that corresponds to the page's --event and --where.
 export async function leftOut(viewer) {
 	await viewer.open({ view: 'events' });
 	assert.match(await viewer.text('#notice'), /has all events only in the times marked/);
@@ -93,7 +95,7 @@ export async function leftOut(viewer) {
 
 	assert.equal(parseValue((await viewer.text('#event-count')).split(' ')[0]), count((await viewer.urlOptions()).range));
 
-	// Select the middle of the longest period without detail.
+	// Select the middle of the longest range without detail.
 	const moments = await viewer.page.evaluate(() => JSON.parse(document.getElementById('data').textContent).moments);
 	const [begin, end] = moments.slice(1).map((time, i) => [moments[i], time]).sort((a, b) => b[1] - b[0] - (a[1] - a[0]))[0];
 	const selection = [0.49, 0.51].map((share) => Math.round(begin + share * (end - begin)));
@@ -110,6 +112,7 @@ export async function leftOut(viewer) {
 	assert.deepEqual(detail.errors, []);
 }
 
+// The environment variable PARTIAL is set if the page lacks detail, so that counts are estimates.
 export async function counts(viewer) {
 	const selection = [Math.round(span * 0.6), span - 1];
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Checks of the views of counters. RING is the ranks, rounds and bytes of the scenario `ring`, in
-// which rank N uses NIC N.
+// Checks of the views of counters. The environment variable RING has the number of ranks, the
+// rounds and the message size of the scenario `ring`, in which rank N uses NIC N.
 
 import assert from 'node:assert/strict';
 import { assertNear, assertFormatted, assertSameRows, parseValue } from './expected.js';
@@ -41,7 +41,8 @@ export async function countedRing(viewer) {
 	for (const [, , sent, , received] of nics) [sent, received].forEach((bytes) => assertNear(bytes, 2 * ROUNDS * BYTES, 1));
 }
 
-// MESSAGES is the number of messages in the whole run. The snapshot has only some of them.
+// The environment variable MESSAGES is the number of messages in the whole run. The snapshot has
+// only some of them.
 export async function totalsBesideDetail(viewer) {
 	await viewer.open();
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// The keys that work in every view. index.html lists them for the help.
+// The keyboard shortcuts that work in every view. The help in index.html lists them.
 
 import { data } from './core/data.js';
 import { goToView, option, pan, activeRange, zoomTo, select, setOption, setRange, state, zoom } from './core/state.js';
@@ -20,22 +20,26 @@ export function closeDetails() {
 	setOption('event', '');
 }
 
-/** @param {number} direction */
+/**
+ * Moves the selection's end. Without a selection, starts one in the middle of the visible range.
+ * @param {number} direction -1 for earlier, 1 for later.
+ */
 function extendSelection(direction) {
 	const [from, to] = state.range, [anchor, end] = state.selection ?? [(from + to) / 2, (from + to) / 2];
 
 	select([anchor, end + direction * Math.max((to - from) / 50, 1)]);
 }
 
-/** The box is there once the view is drawn. */
+/** Opens the Events view and focuses its search box, which exists only after the next redraw. */
 function focusSearch() {
 	if (option('view') !== 'events') goToView('events');
 	requestAnimationFrame(() => pageElement('#find-contents')?.focus());
 }
 
 /**
- * @param {(step: number) => void} stepView
- * @param {(event: KeyboardEvent) => boolean | undefined} onViewKey gives the view the first say
+ * @param {(step: number) => void} stepView Opens the previous (-1) or the next (1) view.
+ * @param {(event: KeyboardEvent) => boolean | undefined} onViewKey Gets each key first, and returns
+ *   true if the open view has handled it.
  */
 export function listenToKeys(stepView, onViewKey) {
 	/** @type {Record<string, (event: KeyboardEvent) => void>} */

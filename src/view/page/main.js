@@ -1,5 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Puts the page together, and draws it after each change.
+// The page's entry point: fills in the header and the list of views, and redraws after each change
+// of state.
+//
+// The page has three layers, and each imports only from those before it. core/ has the embedded
+// data, and the state that all views share: the visible range, the selection and the options. draw/
+// has the charts, the tables and the mouse handling. views/ has the views, and the histogram and
+// the notice above them. Input only changes the state, and draw() below then redraws the page from
+// the state. To add a view, implement View of views/view.js and list it in views/available.js.
+//
+// The build joins all modules into one script with src/view/embed.awk. So each exported name must
+// be unique, and an import cannot rename it.
 
 import { data } from './core/data.js';
 import { countedNoun, timestampText } from './core/format.js';
@@ -20,7 +30,10 @@ import { messageDetails } from './views/message-details.js';
 const views = viewGroups.flatMap((group) => group.views), tabs = new Map(views.map((view) => [view, button(view.title, () => goToView(view.id))]));
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 const drawHistogram = openHistogram(pageElement('#histogram')), renderDetails = cachedRenderer(pageElement('aside'));
-/** @type {(ViewInstance & {view: View}) | undefined} */
+/**
+ * The open view.
+ * @type {(ViewInstance & {view: View}) | undefined}
+ */
 let current;
 
 function fillHeader() {
@@ -36,6 +49,7 @@ function fillHeader() {
 	setChildren(pageElement('nav'), ...viewGroups.flatMap((group) => [el('h2', {}, group.title), ...group.views.map((view) => tabs.get(view) ?? null)]));
 }
 
+/** Draws the side panel, which shows the selected message or event. */
 function drawDetails() {
 	const message = selectedMessage(), event = selectedEvent();
 	const titleBar = (/** @type {string} */ title, /** @type {Node[]} */ ...buttons) =>

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Where the page has every row of some detail, and where it has only summaries.
+// Tells in which ranges of time the page has every row of a kind of detail, and finds the rows of a
+// range. Outside those ranges, views must use the summaries.
 
 import { data } from './data.js';
 
 /** @import {DetailRows, Interval} from './data-types.js' */
 
-/** @typedef {[number, number]} Range Both ends count. */
+/** @typedef {[number, number]} Range A start and an end time, both inclusive. */
 
 /**
+ * Returns the ranges in which the page has every row of `kind`, in order and without overlap.
  * @param {keyof DetailRows} kind
  * @returns {Range[]}
  */
@@ -27,6 +29,7 @@ export function detailRanges(kind) {
 }
 
 /**
+ * Whether the page has every row of `kind` in the range.
  * @param {keyof DetailRows} kind
  * @param {Range} range
  */
@@ -34,7 +37,10 @@ export function hasFullDetail(kind, [from, to]) {
 	return detailRanges(kind).some(([begin, end]) => begin <= Math.max(from, 0) && Math.min(to, data.span) <= end);
 }
 
-/** @param {keyof DetailRows} kind */
+/**
+ * Returns the ranges in which the page may lack rows of `kind`.
+ * @param {keyof DetailRows} kind
+ */
 export function detailGaps(kind) {
 	const edges = [0, ...detailRanges(kind).flat(), data.span];
 	/** @type {Range[]} */
@@ -44,14 +50,17 @@ export function detailGaps(kind) {
 	return gaps;
 }
 
-/** @param {Range} range */
+/**
+ * Whether the range covers all of the page's time.
+ * @param {Range} range
+ */
 export function isFullRange([from, to]) {
 	return from <= 0 && to >= data.span;
 }
 
 /**
- * The place of the first row that begins at `time` or later.
- * @param {{time: number}[]} rows
+ * Returns the index of the first row that begins at `time` or later.
+ * @param {{time: number}[]} rows In order of time.
  * @param {number} time
  */
 export function lowerBound(rows, time) {
@@ -68,7 +77,7 @@ export function lowerBound(rows, time) {
 
 /**
  * @template {{time: number}} Row
- * @param {Row[]} rows
+ * @param {Row[]} rows In order of time.
  * @param {Range} range
  */
 export function rowsBeginningIn(rows, [from, to]) {
@@ -77,7 +86,7 @@ export function rowsBeginningIn(rows, [from, to]) {
 
 /**
  * @template {Interval} Row
- * @param {Row[]} rows
+ * @param {Row[]} rows In order of time.
  * @param {Range} range
  */
 export function rowsOverlapping(rows, [from, to]) {

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What efa-trace put into the page. Times are in ns from the page's beginning; null is unknown.
+// Parses the data that is embedded in the page. data-types.js describes it.
 
 /** @import {Data, Detail, DetailRows, Table, Timed} from './data-types.js' */
 
-/** @param {Table} table */
+/**
+ * Returns an object for each row, with the columns' names as its keys.
+ * @param {Table} table
+ */
 function tableToObjects({ columns, rows }) {
 	const names = columns.split(' ');
 
@@ -16,6 +19,7 @@ function tableToObjects({ columns, rows }) {
 	});
 }
 
+/** Converts the summaries' tables at once. The much larger tables of detail wait for detailOf(). */
 function parseData() {
 	const parsed = JSON.parse(document.getElementById('data')?.textContent ?? '');
 
@@ -28,7 +32,7 @@ function parseData() {
 export const data = parseData();
 
 /**
- * Returns a function that calls `make` only the first time.
+ * Returns a function that calls `compute` on first use, and then keeps the result.
  * @template T
  * @param {() => T} compute
  */
@@ -43,7 +47,8 @@ export function once(compute) {
 const detailCache = new Map();
 
 /**
- * Of rows that begin together, the longer comes first, as a caller does.
+ * Returns the detail of one kind, which is converted and sorted by time on first use. Among rows
+ * that begin at the same time the longest is first, so that a caller precedes its callee.
  * @template {keyof DetailRows} Kind
  * @param {Kind} kind
  */
@@ -60,6 +65,7 @@ export function detailOf(kind) {
 }
 
 /**
+ * Returns a map from each row's `number` to the row.
  * @template {{number: number}} Row
  * @param {Row[]} rows
  */

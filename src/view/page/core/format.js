@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Numbers as text. What is unknown is a dash.
+// Formats numbers and times for display. An unknown value is shown as a dash.
 
 import { data } from './data.js';
 
@@ -12,8 +12,9 @@ const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
 const integerFormat = new Intl.NumberFormat('en', { maximumFractionDigits: 0 });
 
 /**
+ * Formats a value to three digits, in the largest unit that fits.
  * @param {number | null} value
- * @param {number} base
+ * @param {number} base The ratio of each unit to the one before.
  * @param {string[]} units
  */
 function withUnit(value, base, units) {
@@ -44,13 +45,17 @@ export function countText(count) {
 	return count === null ? UNKNOWN : integerFormat.format(count);
 }
 
-/** @param {number | null} fraction of 1 */
+/**
+ * Formats a fraction as a percentage.
+ * @param {number | null} fraction 1 is 100%.
+ */
 export function shareText(fraction) {
 	if (fraction === null || Number.isNaN(fraction)) return UNKNOWN;
 	return `${fraction && fraction < 0.1 ? Number((fraction * 100).toPrecision(2)) : Number((fraction * 100).toFixed(1))}%`;
 }
 
 /**
+ * Returns text such as "1 event" or "2 processes".
  * @param {number} count
  * @param {string} noun
  */
@@ -59,7 +64,7 @@ export function countedNoun(count, noun) {
 }
 
 /**
- * In seconds from the trace's first event, as --begin counts.
+ * Formats a page time as seconds since the trace's first event, which is how --begin counts.
  * @param {number} time
  */
 export function secondsText(time, digits = 9) {
@@ -72,7 +77,7 @@ export function timestampText(time) {
 }
 
 /**
- * As SQL has it, which is more than a number holds.
+ * Converts a page time to the absolute `time_ns` of the SQL tables, which needs a BigInt.
  * @param {number} time
  */
 export function absoluteTime(time) {

@@ -1,25 +1,35 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What is shown, which all views share and the address keeps.
+// The state that all views share: the visible range, the selection and the options. Each change
+// schedules a redraw and is saved in the URL's fragment, so a link restores the same display.
 
 import { data } from './data.js';
 
 /** @import {Range} from './coverage.js' */
 
+/** The limit for zooming in. */
 const MIN_RANGE_NS = 20;
-/** Browsers limit how often the address may change. */
+/** The URL is updated at most this often, because browsers limit the rate of history changes. */
 const URL_UPDATE_MS = 120;
 
 export const state = {
-	/** @type {Range} */
+	/**
+	 * The visible range, which Trace Compass calls the window range.
+	 * @type {Range}
+	 */
 	range: [0, data.span],
-	/** @type {Range | null} Where it began, and where it was taken to. */
+	/**
+	 * Where the user began the selection, and where it was extended to. The second time may be
+	 * the earlier one; selectionRange() sorts them.
+	 * @type {Range | null}
+	 */
 	selection: null,
-	/** The view, the chosen message or event, and what only one view reads. */
+	/** The open view, the selected message or event, and the settings of individual views. */
 	options: new URLSearchParams(),
 };
 
 let draw = () => {}, frameRequest = 0, urlTimer = 0;
 
+/** Schedules a redraw for the next animation frame, unless one is already scheduled. */
 export function redraw() {
 	frameRequest ||= requestAnimationFrame(() => {
 		frameRequest = 0;
@@ -49,6 +59,7 @@ function clampTime(time) {
 }
 
 /**
+ * Sets the visible range, moving it if necessary to stay within the page's time.
  * @param {number} from
  * @param {number} to
  */
@@ -61,7 +72,7 @@ export function setRange(from, to) {
 }
 
 /**
- * Shows that time with some room around it.
+ * Shows the range with some padding on each side.
  * @param {Range} range
  */
 export function zoomTo([from, to]) {
@@ -71,8 +82,9 @@ export function zoomTo([from, to]) {
 }
 
 /**
- * @param {number} factor of the time shown
- * @param {number} [anchor] stays in its place: by default the selection, if it is in sight
+ * @param {number} factor Multiplies the length of the visible range, so less than 1 zooms in.
+ * @param {number} [anchor] The time that keeps its position on the screen. The default is the
+ *   middle of the selection if that is visible, or else the middle of the visible range.
  */
 export function zoom(factor, anchor) {
 	const [from, to] = state.range, middle = state.selection ? (state.selection[0] + state.selection[1]) / 2 : -1;
@@ -81,7 +93,7 @@ export function zoom(factor, anchor) {
 	if (factor > 1 || to - from > MIN_RANGE_NS) setRange(anchor + (from - anchor) * factor, anchor + (to - anchor) * factor);
 }
 
-/** @param {number} fraction of the time shown */
+/** @param {number} fraction How far to move, as a fraction of the visible range. */
 export function pan(fraction) {
 	const [from, to] = state.range;
 
@@ -94,12 +106,19 @@ export function select(range) {
 	onChange();
 }
 
-/** @returns {Range | null} */
+/**
+ * Returns the selection with its earlier time first.
+ * @returns {Range | null}
+ */
 export function selectionRange() {
 	return state.selection && [Math.min(...state.selection), Math.max(...state.selection)];
 }
 
-/** @returns {Range} what sums are of */
+/**
+ * Returns the range that tables and sums describe: the selection if it has a length, or else the
+ * visible range.
+ * @returns {Range}
+ */
 export function activeRange() {
 	const range = selectionRange();
 
@@ -113,7 +132,7 @@ export function option(name) {
 
 /**
  * @param {string} name
- * @param {string} value is empty for the default
+ * @param {string} value The empty string restores the default.
  */
 export function setOption(name, value) {
 	if (value) state.options.set(name, value);
@@ -122,7 +141,7 @@ export function setOption(name, value) {
 }
 
 /**
- * The browser's Back then returns to the view that was left.
+ * Opens a view in a new history entry, so that the browser's Back returns to the current view.
  * @param {string} view
  */
 export function goToView(view) {
@@ -132,6 +151,7 @@ export function goToView(view) {
 }
 
 /**
+ * Removes an option of the form FROM_TO from the options, and returns its range if that is valid.
  * @param {string} name
  * @returns {Range | null}
  */
@@ -148,7 +168,10 @@ function loadFromUrl() {
 	select(popRangeOption('selection'));
 }
 
-/** @param {() => void} drawAll is called in the frame after each change */
+/**
+ * Loads the state from the URL, and schedules the first drawing.
+ * @param {() => void} drawAll Called in the animation frame after each change.
+ */
 export function startDrawing(drawAll) {
 	draw = drawAll;
 	addEventListener('popstate', loadFromUrl);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Sums over any time, for each of some things: exact where the page has the rows, or else from bins.
+// Sums a quantity over a range of time for each item, such as bytes for each NIC. A sum is exact
+// where the page has full detail. Elsewhere it is estimated from the bins of a series.
 
 import { hasFullDetail, isFullRange } from './coverage.js';
 import { data } from './data.js';
@@ -7,13 +8,22 @@ import { data } from './data.js';
 /** @import {Range} from './coverage.js' */
 /** @import {DetailRows, Series} from './data-types.js' */
 
-/** @typedef {(item: number, begin: number, end: number, value: number) => void} AddValue */
 /**
- * `rows` gives the same as `series` holds, from the detail `kind`.
- * @typedef {{series: Series, kind?: keyof DetailRows, rows?: (range: Range, add: AddValue) => void}} SumSource
+ * Adds `value` to an item's sum, spread evenly from `begin` to `end`.
+ * @typedef {(item: number, begin: number, end: number, value: number) => void} AddValue
  */
 
 /**
+ * A quantity that can be summed.
+ * @typedef {object} SumSource
+ * @property {Series} series The quantity in bins, for all of the page's time.
+ * @property {keyof DetailRows} [kind] The kind of detail that `rows` reads.
+ * @property {(range: Range, add: AddValue) => void} [rows] Calls `add` for each row of detail in
+ *   the range. It must measure the same quantity as `series`.
+ */
+
+/**
+ * Whether the source can be summed from detail over the whole range.
  * @param {SumSource} source
  * @param {Range} range
  */
@@ -22,6 +32,7 @@ export function hasRows({ kind }, range) {
 }
 
 /**
+ * Calls `add` for each bin that overlaps the range and is not 0.
  * @param {Series} series
  * @param {Range} range
  * @param {AddValue} add
@@ -39,12 +50,12 @@ function forEachBin({ width, strips }, [from, to], add) {
 }
 
 /**
- * Divides the range into `count` columns, and returns their sums for each group.
+ * Divides the range into columns of equal duration. Returns the sums by group and then by column.
  * @param {SumSource} source
  * @param {Range} range
- * @param {number} count
- * @param {number} groups
- * @param {(item: number) => number} groupOf
+ * @param {number} count The number of columns.
+ * @param {number} groups The number of groups.
+ * @param {(item: number) => number} groupOf An item whose group is out of range is skipped.
  */
 export function sumByColumn(source, range, count, groups, groupOf) {
 	const [from, to] = range, scale = count / (to - from);
@@ -65,9 +76,10 @@ export function sumByColumn(source, range, count, groups, groupOf) {
 }
 
 /**
+ * Returns each item's sum over the range. Over the full range, the bins are exact too.
  * @param {SumSource} source
  * @param {Range} range
- * @returns {{values: Float64Array, isExact: boolean}} by thing
+ * @returns {{values: Float64Array, isExact: boolean}}
  */
 export function sumByItem(source, range) {
 	const [from, to] = range, values = new Float64Array(source.series.strips.length);
@@ -83,7 +95,7 @@ export function sumByItem(source, range) {
 }
 
 /**
- * The things that have anything, the most first.
+ * Returns the indexes of the values that are not 0, with the largest value's first.
  * @param {ArrayLike<number>} values
  */
 export function indexesByValue(values) {
@@ -98,7 +110,10 @@ export function sumOf(values) {
 	return sum;
 }
 
-/** @param {Iterable<number>} values */
+/**
+ * Returns the largest value, but at least 0. Unlike Math.max(), it takes any number of values.
+ * @param {Iterable<number>} values
+ */
 export function maxOf(values) {
 	let max = 0;
 

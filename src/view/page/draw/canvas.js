@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// A canvas that is sharp on any screen, and the axes that charts share.
+// Drawing on a canvas: its setup for the screen's pixel density, text and rectangles, and the time
+// axis and the selection that all charts over time share. Lengths are in CSS pixels.
 
 import { data } from '../core/data.js';
 import { durationText, secondsText } from '../core/format.js';
@@ -9,18 +10,20 @@ import { el } from './dom.js';
 
 /** @typedef {CanvasRenderingContext2D} Context */
 
-/** To the left of every time axis, and to its right. */
+/** The space for labels to the left of every time axis. */
 export const GUTTER = 170;
+/** The space to the right of every time axis, and to the left of the labels. */
 export const MARGIN = 16;
+/** The space for the time labels below a chart. */
 export const AXIS_HEIGHT = 22;
 
-/** @param {string} label */
+/** @param {string} label The canvas's name for screen readers. */
 export function createCanvas(label) {
 	const canvas = el('canvas', { role: 'img', ariaLabel: label });
 	const ctx = /** @type {Context} */ (canvas.getContext('2d'));
 
 	/**
-	 * Empties it, and returns its width.
+	 * Sets the canvas's height, erases it, and returns its width.
 	 * @param {number} height
 	 */
 	function clear(height) {
@@ -41,8 +44,8 @@ export function createCanvas(label) {
 }
 
 /**
- * Between times and places, on a canvas of that width.
- * @param {number} width
+ * Returns the conversions between times and x coordinates, for the visible range by default.
+ * @param {number} width The canvas's width.
  */
 export function timeScale(width, [from, to] = state.range) {
 	const nsPerPixel = (to - from) / Math.max(width - GUTTER - MARGIN, 1);
@@ -60,7 +63,7 @@ export function timeScale(width, [from, to] = state.range) {
 /**
  * @param {Context} ctx
  * @param {string} colour
- * @param {[number, number, number, number]} rectangle
+ * @param {[number, number, number, number]} rectangle x, y, width and height.
  */
 export function fillRect(ctx, colour, ...rectangle) {
 	ctx.fillStyle = colour;
@@ -69,7 +72,7 @@ export function fillRect(ctx, colour, ...rectangle) {
 
 /**
  * @param {Context} ctx
- * @param {string} text is cut to `room`
+ * @param {string} text Shortened with an ellipsis if it is wider than `maxWidth`.
  * @param {number} x
  * @param {number} y
  * @param {{align?: CanvasTextAlign, colour?: string, maxWidth?: number}} [options]
@@ -84,7 +87,7 @@ export function drawText(ctx, text, x, y, { align = 'left', colour = theme.muted
 }
 
 /**
- * The least of 1, 2 and 5 times a power of ten that is no less.
+ * Rounds up to 1, 2 or 5 times a power of ten.
  * @param {number} min
  */
 export function roundStep(min) {
@@ -94,11 +97,11 @@ export function roundStep(min) {
 }
 
 /**
- * Draws lines from the top down to `bottom`, and with `hasLabels` their times below that.
+ * Draws a vertical grid line at each tick, from the top of the canvas down to `bottom`.
  * @param {Context} ctx
  * @param {Scale} scale
  * @param {number} bottom
- * @param {boolean} hasLabels
+ * @param {boolean} hasLabels Whether to write each tick's time below `bottom`.
  */
 export function drawTimeAxis(ctx, scale, bottom, hasLabels) {
 	const step = Math.max(roundStep(100 * scale.nsPerPixel), 1), [from, to] = state.range;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Amounts over time, as stacked columns.
+// A chart of a quantity over the visible range, drawn as stacked columns.
 
 import { data } from '../core/data.js';
 import { durationText, timestampText } from '../core/format.js';
@@ -16,28 +16,42 @@ import { attachTimeMouse } from './mouse.js';
 /** @import {HitTest} from './mouse.js' */
 
 /** @typedef {{name: string, colour: string}} LegendEntry */
-/** @typedef {(ctx: Context, count: number, width: number) => (column: number) => Properties} Decorator */
-/** @typedef {{legendEntries: LegendEntry[], groupOf: (item: number) => number}} Grouping */
+
 /**
- * `convert` makes a column's sum and time into what is drawn. With `isLevel`, that is the sum so far.
+ * Draws over a chart that has `count` columns of `width` pixels. Returns a function that gives
+ * additional properties for a column's tooltip.
+ * @typedef {(ctx: Context, count: number, width: number) => (column: number) => Properties}
+ *   Decorator
+ */
+
+/**
+ * Assigns items to groups. Each group is one colour in the stack.
+ * @typedef {object} Grouping
+ * @property {LegendEntry[]} legendEntries One for each group.
+ * @property {(item: number) => number} groupOf An index into `legendEntries`.
+ */
+
+/**
+ * What a chart shows.
  * @typedef {object} ChartSpec
- * @property {string} title
+ * @property {string} title May have several lines.
  * @property {number} height
  * @property {SumSource} source
  * @property {Grouping} grouping
- * @property {(value: number) => string} text
- * @property {(sum: number, ns: number) => number} [convert]
- * @property {boolean} [isCumulative]
- * @property {boolean} [isBinary] its axis goes by powers of two
- * @property {boolean} [wheelZooms]
+ * @property {(value: number) => string} text Formats a value for the axis and the tooltip.
+ * @property {(sum: number, ns: number) => number} [convert] Turns a column's sum and duration into
+ *   the value to draw, such as a rate.
+ * @property {boolean} [isCumulative] Each column shows the sum since the start of the page.
+ * @property {boolean} [isBinary] The step of the value axis is a power of two.
+ * @property {boolean} [wheelZooms] The wheel zooms even without Ctrl.
  * @property {Decorator} [decorate]
  */
 
 const COLUMN_WIDTH = 4, TOP = 8;
 
 /**
- * The few things that have most get a colour each, and the others share one.
- * @param {ArrayLike<number>} weights by thing
+ * Gives each of the heaviest items its own group, and puts all other items into one grey group.
+ * @param {ArrayLike<number>} weights By item.
  * @param {(item: number) => string} nameOf
  * @returns {Grouping}
  */
@@ -50,8 +64,9 @@ export function topGroups(weights, nameOf) {
 }
 
 /**
+ * Returns the values to draw, by group and then by column.
  * @param {ChartSpec} spec
- * @param {number} count
+ * @param {number} count The number of columns.
  */
 function columnValues({ source, grouping: { legendEntries, groupOf }, convert, isCumulative }, count) {
 	const [from, to] = state.range, groups = sumByColumn(source, state.range, count, legendEntries.length, groupOf);
@@ -62,11 +77,11 @@ function columnValues({ source, grouping: { legendEntries, groupOf }, convert, i
 }
 
 /**
- * Returns the value at the top.
+ * Draws the value axis, its grid lines and the chart's title. Returns the value at the axis's top.
  * @param {Context} ctx
  * @param {ChartSpec} spec
- * @param {number} max
- * @param {number} right
+ * @param {number} max The largest value that must fit.
+ * @param {number} right The x coordinate at which the grid lines end.
  */
 function drawValueAxis(ctx, { title, height, text, isBinary, convert }, max, right) {
 	const bottom = height - AXIS_HEIGHT, min = (max || 1) / (height > 130 ? 5 : 3);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Colours that stay apart for colour-blind readers: Okabe and Ito's for kinds, and lightness for amounts.
+// The page's colours, which colour-blind readers can tell apart. Categories use the palette of
+// Okabe and Ito, and magnitudes differ in lightness.
 
 export const BLUE = '#0072b2';
 export const ORANGE = '#e69f00';
@@ -10,10 +11,10 @@ export const RED = '#d55e00';
 export const YELLOW = '#e5d72f';
 export const GREY = '#98a0ab';
 
-/** Red is kept for what is wrong, and grey for the rest. */
+/** The colours for categories. Red is reserved for errors, and grey for "all others". */
 export const PALETTE = [BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW];
 
-/** The style sheet's. */
+/** The current theme's name, and the values of its CSS variables for drawing on a canvas. */
 export const theme = { name: '', background: '', panel: '', border: '', foreground: '', muted: '', accent: '', selection: '', alert: '' };
 
 /** @param {string} name */
@@ -28,8 +29,8 @@ export function setTheme(name) {
 }
 
 /**
- * The more, the farther from the paper.
- * @param {number} fraction from 0 to 1
+ * Returns the colour of a magnitude. A larger one has more contrast with the background.
+ * @param {number} fraction From 0 to 1.
  */
 export function heatColour(fraction) {
 	const lightness = theme.name === 'dark' ? fraction : 1 - fraction;
@@ -38,7 +39,7 @@ export function heatColour(fraction) {
 }
 
 /**
- * A light colour, on which black text can be read.
+ * Returns one of a few light colours, on which black text is legible.
  * @param {number} number
  */
 export function pastelColour(number) {

@@ -1,14 +1,28 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Elements. Text only ever goes in as a text node.
-
-/** @typedef {Node | string | null | false} Child */
-/** @typedef {[string, Child][]} Properties */
-/** @typedef {{title: string, properties: Properties}} Tooltip */
+// Helpers that build DOM elements. Strings always become text nodes, so text from a trace is never
+// parsed as HTML.
 
 /**
+ * The content of an element. null and false are skipped, which allows `condition && child`.
+ * @typedef {Node | string | null | false} Child
+ */
+
+/**
+ * Pairs of a name and a value.
+ * @typedef {[string, Child][]} Properties
+ */
+
+/**
+ * The content of a tooltip.
+ * @typedef {{title: string, properties: Properties}} Tooltip
+ */
+
+/**
+ * Creates an element.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]> | string} [properties] or its class
+ * @param {Partial<HTMLElementTagNameMap[Tag]> | string} [properties] DOM properties to assign, or a
+ *   string that is the class name.
  * @param {Child[]} children
  */
 export function el(tag, properties = {}, ...children) {
@@ -27,7 +41,10 @@ export function setChildren(element, ...children) {
 	element.replaceChildren(...children.filter((child) => child !== null && child !== false));
 }
 
-/** @param {string} selector of a part of index.html */
+/**
+ * Returns an element that is already in the document.
+ * @param {string} selector
+ */
 export function pageElement(selector) {
 	return /** @type {HTMLElement} */ (document.querySelector(selector));
 }
@@ -40,12 +57,15 @@ export function button(text, onclick, title = '') {
 	return el('button', { onclick, title }, text);
 }
 
-/** @param {Properties} properties those without a value are left out */
+/** @param {Properties} properties A property whose value is null or false is left out. */
 export function propertyList(properties) {
 	return el('dl', {}, ...properties.flatMap(([name, value]) => (value === null || value === false ? [] : [el('dt', {}, name), el('dd', {}, value)])));
 }
 
-/** @param {string} colour */
+/**
+ * Returns a small square of the colour.
+ * @param {string} colour
+ */
 export function swatch(colour) {
 	const element = el('i', 'swatch');
 
@@ -59,7 +79,7 @@ export function legend(entries) {
 }
 
 /**
- * A chart of one bar for each entry.
+ * Returns a chart with one horizontal bar for each entry.
  * @param {{name: string, value: number, text: string, colour: string}[]} entries
  */
 export function barChart(entries) {
@@ -74,7 +94,8 @@ export function barChart(entries) {
 }
 
 /**
- * Returns a function that fills `element` anew only when its `key` has changed.
+ * Returns a function that replaces the element's children, but only if the `key` that it is given
+ * differs from that of the previous call.
  * @param {Element} element
  */
 export function cachedRenderer(element) {
@@ -88,7 +109,8 @@ export function cachedRenderer(element) {
 }
 
 /**
- * @param {Tooltip | null} tooltip
+ * Shows the tooltip next to the mouse pointer.
+ * @param {Tooltip | null} tooltip null hides the tooltip.
  * @param {MouseEvent} [event]
  */
 export function showTooltip(tooltip, event) {

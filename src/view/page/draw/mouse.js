@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What the mouse does on a canvas.
+// Mouse handling on a canvas: tooltips, clicks, and selecting, panning and zooming in time.
 
 import { pan, zoomTo, select, selectionRange, state, zoom } from '../core/state.js';
 import { GUTTER, MARGIN, timeScale } from './canvas.js';
@@ -7,14 +7,21 @@ import { showTooltip } from './dom.js';
 
 /** @import {Tooltip} from './dom.js' */
 
-/** @typedef {Tooltip & {onClick?: () => void}} HitTarget */
-/** @typedef {(x: number, y: number) => HitTarget | null} HitTest */
+/**
+ * Something under the mouse pointer: its tooltip, and what a click on it does.
+ * @typedef {Tooltip & {onClick?: () => void}} HitTarget
+ */
 
-/** A press that moves less, in pixels, is a click. */
+/**
+ * Returns what is at a point of the canvas.
+ * @typedef {(x: number, y: number) => HitTarget | null} HitTest
+ */
+
+/** A press counts as a click unless the pointer moves by more than this many pixels. */
 const CLICK_TOLERANCE = 4;
 
 /**
- * Tells of what is under the mouse.
+ * Shows the tooltip of whatever is under the pointer.
  * @param {HTMLCanvasElement} canvas
  * @param {HitTest} hitTest
  */
@@ -29,7 +36,7 @@ function attachTooltip(canvas, hitTest) {
 }
 
 /**
- * For a canvas that has no time axis.
+ * Adds tooltips and clicks to a canvas that has no time axis.
  * @param {HTMLCanvasElement} canvas
  * @param {HitTest} hitTest
  */
@@ -39,13 +46,17 @@ export function attachMouse(canvas, hitTest) {
 }
 
 /**
+ * Adds tooltips, clicks, selecting, panning and zooming to a canvas that has a time axis.
  * @param {HTMLCanvasElement} canvas
  * @param {HitTest} hitTest
- * @param {boolean} wheelZooms without Ctrl
+ * @param {boolean} wheelZooms Whether the wheel zooms even without Ctrl.
  */
 export function attachTimeMouse(canvas, hitTest, wheelZooms) {
 	const timeAt = (/** @type {number} */ x) => timeScale(canvas.clientWidth).time(x);
-	/** @type {{x: number, anchor: number, pans: boolean, hasMoved: boolean} | null} */
+	/**
+	 * The button press in progress. `anchor` is the time at which its selection starts.
+	 * @type {{x: number, anchor: number, pans: boolean, hasMoved: boolean} | null}
+	 */
 	let press = null;
 
 	attachTooltip(canvas, hitTest);
@@ -66,7 +77,8 @@ export function attachTimeMouse(canvas, hitTest, wheelZooms) {
 		if (press && !press.hasMoved && !press.pans) {
 			const onClick = shiftKey ? null : hitTest(offsetX, offsetY)?.onClick, time = timeAt(offsetX), [from, to] = selectionRange() ?? [0, -1];
 
-			// A click within the selection may be the first of two.
+			// A plain click inside the selection keeps it, since it may begin a double
+			// click.
 			if (onClick) onClick();
 			else if (offsetX >= GUTTER && (shiftKey || time < from || time > to)) select([press.anchor, time]);
 		}

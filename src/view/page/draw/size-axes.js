@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Logarithmic axes of a time against a size.
+// The logarithmic axes of a chart that plots a duration against a size.
 
 import { UNKNOWN, durationText, sizeText } from '../core/format.js';
 import { fillRect, drawText } from './canvas.js';
@@ -9,18 +9,19 @@ import { theme } from './colours.js';
 
 const LEFT = 76, BOTTOM = 42, TOP = 10;
 
-/** @param {number | null} size the largest of a group */
+/** @param {number | null} size The upper limit of a size class. */
 export function sizeClassText(size) {
 	return size === null ? UNKNOWN : size ? `\u2264 ${sizeText(size)}` : '0 B';
 }
 
 /**
- * Draws both axes, and returns where a size and a time lie.
+ * Draws both axes. Returns the functions that convert a size to x and a duration to y.
  * @param {Context} ctx
- * @param {{size: number | null, min: number, max: number}[]} sizes in order
+ * @param {{size: number | null, min: number, max: number}[]} sizes The range of durations for each
+ *   size, in ascending order of size.
  * @param {number} width
  * @param {number} height
- * @param {[string, string]} titles of the size and of the time
+ * @param {[string, string]} titles The titles of the size axis and of the duration axis.
  */
 export function drawSizeAxes(ctx, sizes, width, height, titles) {
 	const octave = (/** @type {number | null} */ bytes) => (bytes ? Math.log2(bytes) : -1), decade = (/** @type {number} */ ns) => Math.log10(Math.max(ns, 1));

@@ -1,22 +1,29 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// A table that sorts by any column, and shows its first rows until it is asked for more.
+// A table that the user can sort by any column. It shows its first rows, and a button for more.
 
 import { countedNoun } from '../core/format.js';
 import { button, el, setChildren } from './dom.js';
 
 /**
- * A column without `text` holds text itself.
+ * One column of a table.
  * @template Row
- * @typedef {{title: string, value: (row: Row) => number | string | null, text?: (value: number | null) => string}} Column
+ * @typedef {object} Column
+ * @property {string} title
+ * @property {(row: Row) => number | string | null} value The value to sort by, which is also the
+ *   cell's tooltip.
+ * @property {(value: number | null) => string} [text] Formats a numeric value. Without it, the
+ *   value is shown as left-aligned text.
  */
 
 const INITIAL_ROWS = 50;
 
 /**
+ * Returns the table's element, and a function that sets its rows.
  * @template Row
- * @param {string} name
+ * @param {string} name The table's name for screen readers.
  * @param {Column<Row>[]} columns
- * @param {{sortBy?: number, ascending?: boolean, onClick?: (row: Row) => void}} [options] with no `sortBy`, rows keep their order
+ * @param {{sortBy?: number, ascending?: boolean, onClick?: (row: Row) => void}} [options] `sortBy`
+ *   is the index of the column to sort by at first. Without it, the rows keep their order.
  */
 export function table(name, columns, { sortBy = -1, ascending = false, onClick } = {}) {
 	const body = el('tbody'), footer = el('p');

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Lanes of bars over time. Only those in sight are drawn, and no pixel twice.
+// A time graph, as in Trace Compass: horizontal lanes, with a bar for each interval. To stay fast
+// with many rows, it draws only the visible lanes, and skips bars that would add no pixel.
 
 import { detailGaps, rowsOverlapping } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
@@ -16,40 +17,59 @@ import { attachTimeMouse } from './mouse.js';
 /** @import {HitTarget, HitTest} from './mouse.js' */
 
 /**
- * `thing` is its strip of the summary. One that `continues` belongs with the lane above.
- * @typedef {{label: string, properties: Properties, item?: number, indent?: number, continues?: boolean}} Lane
+ * One lane of the graph.
+ * @typedef {object} Lane
+ * @property {string} label
+ * @property {Properties} properties The tooltip of the label.
+ * @property {number} [item] The lane's item in the graph's `summary` series.
+ * @property {number} [indent] The label's level in a tree.
+ * @property {boolean} [continues] The lane continues the lane above, and has no label or separator
+ *   of its own.
  */
+
 /**
- * One kind of bar. `band` is the part of the lane's height that it takes.
+ * One kind of bar. Later layers are drawn over earlier ones.
  * @template Row
  * @typedef {object} Layer
- * @property {() => Row[]} rows
- * @property {(row: Row) => number | undefined} lane
- * @property {[number, number]} band
+ * @property {() => Row[]} rows The intervals, in order of time.
+ * @property {(row: Row) => number | undefined} lane An index into the graph's lanes, or undefined
+ *   to skip the row.
+ * @property {[number, number]} band The bars' top and bottom, as fractions of the lane's height.
  * @property {(row: Row) => string} colour
- * @property {(row: Row) => string} [label]
+ * @property {(row: Row) => string} [label] The text in a bar that is large enough.
  * @property {(row: Row) => HitTarget} tooltip
  */
-/** @typedef {{ctx: Context, scale: Scale, height: number, laneHeight: number, y: (lane: number) => number}} Frame */
+
 /**
- * Where the page lacks the detail `kind`, it shades the lanes by `summary`.
+ * The geometry of one redraw.
+ * @typedef {object} Frame
+ * @property {Context} ctx
+ * @property {Scale} scale
+ * @property {number} height The canvas's height.
+ * @property {number} laneHeight
+ * @property {(lane: number) => number} y The y coordinate of a lane's top, after scrolling.
+ */
+
+/**
+ * What a time graph shows.
  * @typedef {object} TimeGraphSpec
  * @property {string} title
  * @property {Lane[]} lanes
- * @property {number} laneHeight the least at which a lane can be read
+ * @property {number} laneHeight The smallest height at which a lane is legible.
  * @property {number} laneHeightMax
  * @property {Layer<any>[]} layers
  * @property {{name: string, colour: string}[]} legendEntries
- * @property {keyof DetailRows} kind
- * @property {Series} [summary]
- * @property {boolean} [fitsAll] all lanes on the screen, to begin with
- * @property {(frame: Frame) => HitTest} [overlay]
+ * @property {keyof DetailRows} kind The kind of detail that the bars come from.
+ * @property {Series} [summary] Shades the lanes where the page lacks that detail.
+ * @property {boolean} [fitsAll] Whether the lanes shrink by default so that all are visible.
+ * @property {(frame: Frame) => HitTest} [overlay] Draws over the bars, and returns the hit test for
+ *   what it drew.
  */
 
 const LABEL_HEIGHT = 13;
 
 /**
- * A pixel for each bin of each lane, the darker the more.
+ * Returns an image with one pixel for each bin of each lane. A larger sum is more opaque.
  * @param {Series} series
  * @param {Lane[]} lanes
  */
@@ -69,6 +89,7 @@ function activityImage({ strips }, lanes) {
 }
 
 /**
+ * Fills the ranges that lack detail with the corresponding parts of the activity image.
  * @param {Frame} frame
  * @param {TimeGraphSpec} spec
  * @param {HTMLCanvasElement} activity
@@ -91,7 +112,7 @@ function drawGaps({ ctx, scale, y }, { kind, lanes }, activity, binWidth) {
  */
 function drawLayer({ ctx, scale, height, laneHeight, y }, { rows, lane, band, colour, label }) {
 	const thickness = Math.max(laneHeight * (band[1] - band[0]), 1), fitsLabel = thickness >= LABEL_HEIGHT - 2;
-	// By row of pixels: how far it is drawn, and in which colour.
+	// For each y at which bars start: the x at which the rightmost bar ends, and its colour.
 	const drawnUpTo = new Float64Array(Math.ceil(height + 2 * laneHeight + 2)), colours = new Array(drawnUpTo.length);
 	let currentColour = '';
 
@@ -130,7 +151,8 @@ function drawLabels({ ctx, scale, height, laneHeight, y }, lanes) {
 }
 
 /**
- * The shortest bar at that place, of the topmost layer that has one. A click selects its time.
+ * Returns the label or the bar at a point. Of overlapping bars, it takes the topmost layer's, and
+ * there the one that began last. By default, a click on a bar selects its interval.
  * @param {Frame} frame
  * @param {TimeGraphSpec} spec
  * @param {number} x
@@ -154,6 +176,8 @@ function barAt({ scale, laneHeight, y: yOf }, { layers, lanes }, x, y) {
 }
 
 /**
+ * Appends a time graph and its toolbar to `root`. The caller may put text into the returned
+ * `remark`, which is part of the toolbar.
  * @param {HTMLElement} root
  * @param {TimeGraphSpec} spec
  */
@@ -202,7 +226,9 @@ export function timeGraph(root, spec) {
 	return {
 		draw,
 		remark,
-		/** @returns {[number, number]} the first lane in sight, and the one after the last */
+		/**
+		 * @returns {[number, number]} The first visible lane, and the lane after the last.
+		 */
 		visibleLanes: () => [Math.floor(scroller.scrollTop / currentLaneHeight()), Math.ceil((scroller.scrollTop + scroller.clientHeight) / currentLaneHeight())],
 		scrollTo: (/** @type {number} */ lane) => scroller.scrollTo(0, (lane + 0.5) * currentLaneHeight() - scroller.clientHeight / 2),
 	};

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// The views that this trace has data for.
+// The list of all views, and which of them this trace has data for.
 
 import { data } from '../core/data.js';
 import { controlFlowView } from './control-flow.js';
@@ -27,10 +27,16 @@ const { job, profile, kernel } = data;
 /** @param {(Series | undefined)[]} seriesList */
 const hasAny = (...seriesList) => seriesList.some((series) => series?.strips.length);
 
-/** The last lane is for the unknown. Without a process, the findings matter only if nothing else was traced. */
+/**
+ * The overview needs a known process, and the last lane is not one. Without any, it is shown only
+ * if there are findings and the trace has neither function calls nor kernel events.
+ */
 const hasOverview = job && (job.lanes.length > 1 || (job.findings.length && !profile && !kernel));
 
-/** @type {[string, [View, unknown][]][]} */
+/**
+ * The groups of the navigation. Each view comes with the condition for showing it.
+ * @type {[string, [View, unknown][]][]}
+ */
 const ALL_VIEWS = [
 	['EFA', [[overviewView, hasOverview], [timelineView, hasAny(job?.activity)], [matrixView, job?.matrix.length],
 		[latencyView, job?.sizes.length], [nicsView, hasAny(job?.sent, job?.received)]]],

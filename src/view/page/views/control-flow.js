@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// The tree of processes and threads, with each one's states.
+// The "Control flow" view: a lane for each thread with its states, ordered as the process tree.
 
 import { detailOf } from '../core/data.js';
 import { durationText } from '../core/format.js';
@@ -13,8 +13,9 @@ import { ACTIVITIES, isOnCpu, kernel, stateTooltip, kernelThreadName, kernelThre
 /** @import {View} from './view.js' */
 
 /**
- * Each thread comes after its parent, one step further in.
- * @param {boolean} showsIdle also those that never ran, and are above none that did
+ * Returns the threads in depth-first order, each with its depth as `indent`.
+ * @param {boolean} showsIdle Whether to include all threads that never ran. Otherwise such a thread
+ *   is included only if one of its descendants ran.
  */
 function threadTree(showsIdle) {
 	/** @type {Map<number | null, KernelThread[]>} */
@@ -44,7 +45,7 @@ function threadTree(showsIdle) {
  */
 function openGraph(root, showsIdle) {
 	const tree = threadTree(showsIdle), positions = new Map(tree.map(({ thread }, position) => [thread.number, position]));
-	// Where several share a pixel, it shows that the thread ran, and not the wait before that.
+	// States on a CPU are drawn last, so they win where several states share a pixel.
 	const states = [false, true].map((runs) => detailOf('states').rows.filter((each) => isOnCpu(each) === runs));
 	/** @type {Layer<ThreadState>[]} */
 	const layers = states.map((rows) => ({

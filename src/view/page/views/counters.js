@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// The views of counters. A time in them is one operation's, and never a message's latency.
+// The views of a job's counters: Peers, "Time by size" and Throughput. Their times are the
+// completion times of single operations, and must not be called latencies.
 
 import { countText, durationText, sizeText } from '../core/format.js';
 import { fillRect, createCanvas } from '../draw/canvas.js';
@@ -52,7 +53,8 @@ const COLUMNS = [
 ];
 
 /**
- * Kinds stand side by side. Returns where each mark is.
+ * Draws a mark from the median to the 99th percentile for each row, with the kinds of one size side
+ * by side. Returns the marks' coordinates.
  * @param {Context} ctx
  * @param {ReturnType<typeof drawSizeAxes>} axes
  * @param {(CounterSizeStats & {min: number, top: number})[]} rows

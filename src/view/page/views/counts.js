@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// How many events there are of each type, in all and in the period.
+// The Counts view: the number of events of each type, in the full range and in the active range.
 
 import { rowsBeginningIn, isFullRange } from '../core/coverage.js';
 import { data, detailOf } from '../core/data.js';
@@ -14,6 +14,7 @@ import { sumsScopeText } from './view.js';
 /** @import {SumSource} from '../core/sums.js' */
 /** @import {View} from './view.js' */
 
+/** How many event types get their own bar. */
 const BARS = 10;
 
 /** @type {SumSource} */
@@ -35,7 +36,10 @@ function countChart(counts, scopeText, colour) {
 	return [el('h2', {}, `${countedNoun(Math.round(sumOf(counts)), 'event')} in ${scopeText}`), barChart(bars.map((bar) => ({ ...bar, text: countText(bar.value) })))];
 }
 
-/** @param {number} name */
+/**
+ * Opens the Events view with a search for one event type.
+ * @param {number} name An index into `data.events.names`.
+ */
 function searchFor(name) {
 	goToView('events');
 	setOption('find-type', `^${data.events.names[name].replace(/[^\w:]/g, '\\$&')}$`);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// How busy the CPUs were, in total and with each thread.
+// The "CPU usage" view: how busy the CPUs were, in total and by thread.
 
 import { rowsOverlapping } from '../core/coverage.js';
 import { data, detailOf } from '../core/data.js';

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Says where a view lacks detail, and gives the command that brings it back.
+// The notice above a view whose detail did not all fit in the page. It says whether the active
+// range is complete, and gives the command that writes a page with the missing detail.
 
 import { hasFullDetail, isFullRange, detailRanges } from '../core/coverage.js';
 import { data } from '../core/data.js';
@@ -15,6 +16,7 @@ const NOUNS = { events: 'events', ops: 'operations', messages: 'messages', packe
 const render = cachedRenderer(pageElement('#notice'));
 
 /**
+ * Returns an element with the command that writes a page of only this range and these ranks.
  * @param {Range} range
  * @param {string} [ranks]
  */
@@ -25,7 +27,10 @@ export function detailCommand([from, to], ranks) {
 	return el('code', {}, `efa-trace view ${data.directoryWord} -o detail.html${begin} --end ${secondsText(Math.ceil(to))}s${data.events.choice}${ranks && ` --ranks ${ranks}`}`);
 }
 
-/** @param {keyof DetailRows} kind */
+/**
+ * Zooms to the nearest range that has full detail.
+ * @param {keyof DetailRows} kind
+ */
 function showNearest(kind) {
 	const middle = (state.range[0] + state.range[1]) / 2, distance = (/** @type {Range} */ [begin, end]) => Math.abs((begin + end) / 2 - middle);
 
@@ -34,12 +39,12 @@ function showNearest(kind) {
 
 /**
  * @param {View} view
- * @param {string} [ranks]
+ * @param {string} [ranks] The visible ranks, as a value for --ranks.
  */
 export function drawNotice({ kind, showsSums }, ranks) {
 	const range = activeRange(), notice = pageElement('#notice');
 
-	// It stays while some detail is left out, so that the view below keeps still during a zoom.
+	// The notice stays even in a complete range, so the view does not jump during a zoom.
 	notice.hidden = !kind || data.detail[kind].reach === null;
 	if (!kind || notice.hidden) return;
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What each disk read and wrote. A request's bytes are spread over its time.
+// The Disks view: each disk's throughput. A request's bytes are spread evenly over its duration.
 
 import { kernel } from './kernel.js';
 import { openThroughput } from './throughput.js';

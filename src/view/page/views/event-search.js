@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// An event's columns as text, and regular expressions over them.
+// The text of each column of the Events view, searching it with regular expressions, and the side
+// panel for one event.
 
 import { data } from '../core/data.js';
 import { absoluteTime, timestampText, secondsText } from '../core/format.js';
@@ -7,8 +8,12 @@ import { el, propertyList } from '../draw/dom.js';
 
 /** @import {Event} from '../core/data-types.js' */
 
-/** @typedef {{column: (typeof EVENT_COLUMNS)[number], pattern: RegExp}} Condition */
+/**
+ * A pattern that a column's text must match.
+ * @typedef {{column: (typeof EVENT_COLUMNS)[number], pattern: RegExp}} Condition
+ */
 
+/** How many characters are kept before the first match when the start of a text is cut off. */
 const CONTEXT_CHARS = 16;
 const { names, hosts, types } = data.events;
 
@@ -28,7 +33,7 @@ export const EVENT_COLUMNS = [
 ];
 
 /**
- * Returns null for what is no regular expression.
+ * Returns null if the text is not a valid regular expression.
  * @param {string} text
  */
 export function parsePattern(text) {
@@ -40,7 +45,8 @@ export function parsePattern(text) {
 }
 
 /**
- * @param {[string, string][]} pairs of a column's ID and an expression
+ * Skips pairs whose column is unknown, or whose expression is empty or invalid.
+ * @param {[string, string][]} pairs Each is a column's ID and a regular expression.
  * @returns {Condition[]}
  */
 export function parseConditions(pairs) {
@@ -60,6 +66,7 @@ export function matchesAll(event, conditions) {
 }
 
 /**
+ * Returns the text in pieces, with each match in a `mark` element.
  * @param {string} text
  * @param {RegExp | undefined} pattern
  */
@@ -69,7 +76,7 @@ export function highlighted(text, pattern) {
 
 	for (const { 0: match, index } of pattern ? text.matchAll(pattern) : []) {
 		if (!match) continue;
-		// A first match that is far in would be cut off.
+		// Cut off the start of the text if the first match might not fit in the cell.
 		parts.push(!copied && index > 2 * CONTEXT_CHARS ? `\u2026${text.slice(index - CONTEXT_CHARS, index)}` : text.slice(copied, index), el('mark', {}, match));
 		copied = index + match.length;
 	}

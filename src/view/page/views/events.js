@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// The table of the events in the time shown. Only the rows in sight are elements.
+// The Events view: a table of the events in the visible range, with searches and filters. A search
+// highlights the events that match, and a filter hides all others. Only the rows on the screen
+// exist as DOM elements.
 
 import { hasFullDetail, lowerBound } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
@@ -12,17 +14,25 @@ import { EVENT_COLUMNS, parseConditions, highlighted, matchesAll, parsePattern }
 /** @import {Condition} from './event-search.js' */
 /** @import {View} from './view.js' */
 
-/** As in the style sheet; the most that every browser scrolls. */
-const ROW_HEIGHT = 22, SCROLL_MAX = 1e7;
+/** In pixels. It must equal the height of an event's row in style.css. */
+const ROW_HEIGHT = 22;
+/** The greatest height, in pixels, that every browser can scroll through. */
+const SCROLL_MAX = 1e7;
 
 export function selectedEvent() {
 	return option('event') ? detailOf('events').rows[Number(option('event'))] : undefined;
 }
 
-/** @returns {[string, string][]} */
+/**
+ * Returns each column's ID with the text of its search box.
+ * @returns {[string, string][]}
+ */
 const searches = () => EVENT_COLUMNS.map(({ id }) => [id, option(`find-${id}`)]);
 
-/** @returns {[string, string][]} */
+/**
+ * Returns each filter as a column's ID and a regular expression.
+ * @returns {[string, string][]}
+ */
 const filters = () => state.options.getAll('filter').map((text) => [text.split(':', 1)[0], text.slice(text.indexOf(':') + 1)]);
 
 /** @param {[string, string][]} pairs */
@@ -31,6 +41,7 @@ function setFilters(pairs) {
 	for (const [id, text] of pairs) state.options.append('filter', `${id}:${text}`);
 }
 
+/** Turns the valid searches into filters, and clears their boxes. */
 function filterBySearch() {
 	const pairs = searches().filter(([, text]) => text && parsePattern(text));
 
@@ -39,7 +50,8 @@ function filterBySearch() {
 }
 
 /**
- * Returns a function that gives the events that meet those conditions, searching anew only when they change.
+ * Returns a function that lists the events that match all of the conditions from `getPairs`. It
+ * scans the events again only when the conditions have changed.
  * @param {() => [string, string][]} getPairs
  */
 function cachedFilter(getPairs) {
@@ -58,7 +70,8 @@ const filteredEvents = cachedFilter(filters), matchingEvents = cachedFilter(() =
 
 /**
  * @param {Event[]} rows
- * @returns {[number, number]} the places of the first that is in the time shown, and after the last
+ * @returns {[number, number]} The index of the first row in the visible range, and the index after
+ *   the last.
  */
 function visibleIndexes(rows) {
 	return [lowerBound(rows, state.range[0]), lowerBound(rows, Math.floor(state.range[1]) + 1)];
@@ -66,7 +79,7 @@ function visibleIndexes(rows) {
 
 /**
  * @param {Event} event
- * @param {boolean} extend the selection
+ * @param {boolean} extend Whether to extend the selection to the event, instead of replacing it.
  */
 function selectEvent(event, extend) {
 	const { rows } = detailOf('events');
@@ -77,7 +90,8 @@ function selectEvent(event, extend) {
 }
 
 /**
- * Goes from the chosen event, or else from the selection, to another of `rows`.
+ * Selects the event that is `step` rows after the selected event, staying within the visible range.
+ * If no event is selected, it counts from the start of the selection.
  * @param {Event[]} rows
  * @param {number} step
  * @param {{wraps?: boolean, extend?: boolean}} options
@@ -110,7 +124,7 @@ function searchBox({ id, title }) {
 /**
  * @param {Event[]} rows
  * @param {number} index
- * @param {Condition[]} conditions
+ * @param {Condition[]} conditions The searches, whose matches are highlighted.
  */
 function eventRow(rows, index, conditions) {
 	const event = rows[index], [from, to] = selectionRange() ?? [0, -1], matches = matchesAll(event, conditions);
@@ -128,7 +142,7 @@ function eventRow(rows, index, conditions) {
 		...highlighted(column.text(event), matches ? conditions.find((each) => each.column === column)?.pattern : undefined))));
 }
 
-/** The rows, which scroll to the selection when that changes. */
+/** Returns the table's scrolling body. It scrolls to the selection whenever that changes. */
 function eventList() {
 	const body = el('div', 'sticky'), spacer = el('div'), render = cachedRenderer(body);
 	const element = el('div', { className: 'scroll', role: 'grid', ariaLabel: 'Events', tabIndex: 0, onscroll: redraw }, body, spacer);
@@ -155,6 +169,7 @@ function eventList() {
 	return { element, visibleRowCount, draw };
 }
 
+/** Returns the number of events in the visible range, and of the matches among them. */
 function statusText() {
 	const [first, end] = visibleIndexes(filteredEvents()), [firstMatch, endMatch] = visibleIndexes(matchingEvents());
 	const index = matchingEvents().indexOf(/** @type {Event} */ (selectedEvent()), firstMatch);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Each thread's calls over time, with a callee below its caller.
+// The "Flame chart" view: each thread's call stack over time, with one lane for each depth.
 
 import { detailOf } from '../core/data.js';
 import { durationText, timestampText, threadText } from '../core/format.js';

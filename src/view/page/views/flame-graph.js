@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Time by path of calls, summed over all threads.
+// The "Flame graph" view: the time spent in each call path, summed over all threads.
 
 import { rowsOverlapping } from '../core/coverage.js';
 import { detailOf, once } from '../core/data.js';
@@ -16,7 +16,15 @@ import { exactScope } from './view.js';
 /** @import {Range} from '../core/coverage.js' */
 /** @import {View} from './view.js' */
 
-/** @typedef {{callee: number, count: number, total: number, caller?: CallNode, callees: Map<number, CallNode>}} CallNode */
+/**
+ * One call path in the tree. The root stands for all threads.
+ * @typedef {object} CallNode
+ * @property {number} callee The function's number, or -1 in the root.
+ * @property {number} count The number of calls.
+ * @property {number} total The time in those calls.
+ * @property {CallNode} [caller] Missing only in the root.
+ * @property {Map<number, CallNode>} callees By function number.
+ */
 
 const BAR_HEIGHT = 19, TOP_AXIS_HEIGHT = 24;
 
@@ -24,6 +32,7 @@ const BAR_HEIGHT = 19, TOP_AXIS_HEIGHT = 24;
 const newRoot = () => ({ callee: -1, count: 0, total: 0, callees: new Map() });
 
 /**
+ * Adds calls to the node of `callee` under `caller`, creating it if necessary. Returns that node.
  * @param {CallNode} caller
  * @param {number} callee
  * @param {number} count
@@ -39,6 +48,7 @@ function addPath(caller, callee, count, total) {
 	return path;
 }
 
+/** The tree of the full range, from the summary. */
 const fullTree = once(() => {
 	const root = newRoot(), paths = new Map();
 
@@ -50,7 +60,10 @@ const fullTree = once(() => {
 	return root;
 });
 
-/** @param {Range} range */
+/**
+ * Builds the tree from the calls that overlap the range, counting only their time within it.
+ * @param {Range} range
+ */
 function treeIn([from, to]) {
 	const root = newRoot(), stacks = new Map();
 	const calls = rowsOverlapping(detailOf('calls').rows, [from, to]).sort((a, b) => a.time - b.time || a.depth - b.depth);
@@ -65,7 +78,7 @@ function treeIn([from, to]) {
 }
 
 /**
- * From the outermost call to that one.
+ * Returns the nodes from the root down to `path`.
  * @param {CallNode} path
  * @returns {CallNode[]}
  */
@@ -74,7 +87,8 @@ function ancestry(path) {
 }
 
 /**
- * The bars of `focus`, which takes the whole width, of its callers, and of all below it that can be seen.
+ * Returns the bars to draw. `focus` and its callers take the whole width. Its descendants are in
+ * proportion, and those narrower than half a pixel are left out.
  * @param {CallNode} focus
  * @param {number} width
  */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Each function's durations, and their distribution.
+// The Functions view: statistics of each function's durations, and a histogram for one function.
 
 import { rowsOverlapping } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
@@ -18,6 +18,7 @@ import { exactScope } from './view.js';
 /** @import {View} from './view.js' */
 
 /**
+ * Computes the statistics of one function from its calls.
  * @param {number} number
  * @param {Call[]} calls
  * @returns {FunctionStats}
@@ -43,7 +44,10 @@ function functionsIn(range) {
 	return [...groups].map(([number, calls]) => statsOf(number, calls));
 }
 
-/** @param {FunctionStats} callee */
+/**
+ * Returns a heading and a histogram of the durations, with a bar for each power of two.
+ * @param {FunctionStats} callee
+ */
 function distribution({ name, count, spread }) {
 	/** @type {number[]} */
 	const counts = [];

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// The histogram of events, which stays above every view and steers them all.
+// The histogram of events above every view, with the controls for the visible range and the
+// selection.
 
 import { rowsBeginningIn, detailRanges } from '../core/coverage.js';
 import { data, detailOf } from '../core/data.js';
@@ -25,7 +26,10 @@ const byHost = {
 	rows: (range, add) => rowsBeginningIn(detailOf('events').rows, range).forEach(({ host, time }) => add(host, time, time, 1)),
 };
 
-/** @type {Decorator} */
+/**
+ * Marks in red the columns in which the tracer lost events or CTF packets.
+ * @type {Decorator}
+ */
 function markLosses(ctx, count, width) {
 	const [lost, packets] = sumByColumn({ series: events.losses }, state.range, count, 2, (item) => item), max = maxOf(lost);
 
@@ -34,7 +38,10 @@ function markLosses(ctx, count, width) {
 	return (i) => [['lost events', lost[i] > 0 && `about ${countText(Math.ceil(lost[i]))}`], ['lost packets of events', packets[i] > 0 && 'some']];
 }
 
-/** All of the page's time, with the part that is shown and the parts that have detail. */
+/**
+ * Returns a small histogram of the full range. A frame marks the visible range, and green lines
+ * mark the ranges that have full detail.
+ */
 function fullRangeBar() {
 	const { canvas, ctx, clear } = createCanvas('The whole time');
 
@@ -62,7 +69,11 @@ function fullRangeBar() {
 	return { canvas, draw };
 }
 
-/** @param {HTMLElement} root */
+/**
+ * Builds the histogram in `root`. Returns the function that draws it, which takes the kind of
+ * detail that the open view shows.
+ * @param {HTMLElement} root
+ */
 export function openHistogram(root) {
 	const grouping = topGroups(sumByItem(byHost, [0, data.span]).values, (host) => events.hosts[host] || 'events');
 	const chart = timeChart({ title: 'events', height: 96, source: byHost, grouping, text: countText, wheelZooms: true, decorate: markLosses });

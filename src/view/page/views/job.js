@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What the views of a job share: its lanes, its messages by ID, and the choosing of one.
+// What the views of a libfabric job share: the names of its lanes, its messages by ID, and the
+// selected message.
 
 import { data, detailOf, once } from '../core/data.js';
 import { durationText, sizeText } from '../core/format.js';
@@ -9,9 +10,10 @@ import { BLUE, GREEN, ORANGE, PURPLE } from '../draw/colours.js';
 /** @import {Job, Message} from '../core/data-types.js' */
 /** @import {HitTarget} from '../draw/mouse.js' */
 
-/** Only views that are there with a job use it. */
+/** Undefined if the trace has no job, but the views that use it are then not available. */
 export const job = /** @type {Job} */ (data.job);
 
+/** The parts of a message's latency, in order. Each name is a key of Message. */
 export const PHASES = /** @type {const} */ ([
 	{ name: 'queued', colour: ORANGE },
 	{ name: 'wire', colour: BLUE },
@@ -23,6 +25,7 @@ export const messagesById = once(() => new Map(detailOf('messages').rows.map((me
 
 export const slowestMessages = once(() => job.slowest.flatMap((id) => messagesById().get(id) ?? []));
 
+/** Names the time that the counters' totals cover. */
 export function countersScopeText() {
 	if (data.isPart) return 'the readings in this part of the trace';
 	return job.totals?.isCutShort ? 'the run so far' : 'the whole run';
@@ -38,7 +41,8 @@ export function selectedMessage() {
 }
 
 /**
- * For a view of the selection's messages, which selecting this one's time would empty.
+ * Opens the message in the side panel, and leaves the selection as it is. This is for views that
+ * show the messages of the selection, which selectMessage() would nearly empty.
  * @param {Message} message
  */
 export function showMessageDetails(message) {
@@ -46,7 +50,10 @@ export function showMessageDetails(message) {
 	setOption('message', String(message.id));
 }
 
-/** @param {Message} message */
+/**
+ * Opens the message in the side panel, and selects its interval.
+ * @param {Message} message
+ */
 export function selectMessage(message) {
 	showMessageDetails(message);
 	select([message.time, message.time + message.duration]);
@@ -58,7 +65,10 @@ export function zoomToMessage(message) {
 	zoomTo([message.time, message.time + message.duration]);
 }
 
-/** @param {number} step */
+/**
+ * Zooms to another of the slowest messages.
+ * @param {number} step 1 for the next, -1 for the previous.
+ */
 export function stepThroughSlowest(step) {
 	const slowest = slowestMessages(), index = slowest.findIndex((message) => message === selectedMessage());
 

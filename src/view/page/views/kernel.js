@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What the views of a kernel trace share, and which of its threads are a job's.
+// What the views of a kernel trace share, and the mapping from its threads to a job's processes.
 
 import { byNumber, data, once } from '../core/data.js';
 import { durationText, timestampText, threadText } from '../core/format.js';
@@ -8,7 +8,7 @@ import { BLUE, GREEN, GREY, ORANGE, PURPLE, YELLOW } from '../draw/colours.js';
 /** @import {Kernel, ThreadState} from '../core/data-types.js' */
 /** @import {Tooltip} from '../draw/dom.js' */
 
-/** Only views that are there with a kernel trace use it. */
+/** Undefined without a kernel trace, but the views that use it are then not available. */
 export const kernel = /** @type {Kernel} */ (data.kernel);
 
 export const kernelThreads = byNumber(data.kernel?.threads ?? []);
@@ -16,16 +16,22 @@ export const kernelThreads = byNumber(data.kernel?.threads ?? []);
 const cpus = byNumber(data.kernel?.cpus ?? []);
 const manyHosts = [...cpus.values()].some(({ host }, _, [first]) => host !== first.host);
 
-/** In the order of the C code's enum thread_activity. */
+/** The states of a thread, in the order of the C code's enum thread_activity. */
 export const ACTIVITIES = [{ name: 'running', colour: GREEN }, { name: 'system call', colour: BLUE }, { name: 'interrupted', colour: PURPLE },
 	{ name: 'preempted', colour: ORANGE }, { name: 'ready', colour: YELLOW }, { name: 'blocked', colour: `${GREY}50` }];
 
-/** @param {ThreadState} state */
+/**
+ * Whether the thread is running, in a system call, or interrupted.
+ * @param {ThreadState} state
+ */
 export function isOnCpu({ activity }) {
 	return activity <= 2;
 }
 
-/** @param {ThreadState} state */
+/**
+ * Whether the thread is preempted or ready.
+ * @param {ThreadState} state
+ */
 export function isWaitingForCpu({ activity }) {
 	return activity === 3 || activity === 4;
 }
@@ -37,7 +43,10 @@ export function cpuName(number) {
 	return cpu ? `${manyHosts ? `${cpu.host} ` : ''}CPU ${cpu.id}` : null;
 }
 
-/** In a container, a rank knows itself by the `vtid` of its first thread. */
+/**
+ * Maps each thread's number to its process's lane. A rank in a container records the pid of its own
+ * PID namespace, which the kernel trace has as the `vtid` of the process's main thread.
+ */
 const lanesByThread = once(() => {
 	const lanes = new Map(data.job?.lanes.map(({ host, pid }, lane) => [`${pid} ${host}`, lane]));
 	const namespacePids = new Map([...kernelThreads.values()].filter(({ pid, tid }) => pid === tid).map(({ host, pid, vtid }) => [`${pid} ${host}`, vtid]));
@@ -51,7 +60,7 @@ export function laneOfThread(thread) {
 }
 
 /**
- * With its rank, if it is of one.
+ * Returns the thread's name and tid, and its rank if it belongs to one.
  * @param {number} thread
  */
 export function kernelThreadName(thread) {

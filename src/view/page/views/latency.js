@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Each message's latency against its size, with the percentiles of all.
+// The "Latency by size" view: a scatter plot of the messages, with percentiles for each size class.
 
 import { rowsBeginningIn } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
@@ -25,7 +25,8 @@ const PROTOCOL_COLOURS = { eager: BLUE, medium: ORANGE, longcts: GREEN, longread
 const DOT_SIZE = 4;
 
 /**
- * Returns the messages that got a dot: one for each place.
+ * Draws the dots and the percentile lines, and returns the messages that got a dot. Of the messages
+ * that fall into the same square of 2 by 2 pixels, only the first gets one.
  * @param {Context} ctx
  * @param {ReturnType<typeof drawSizeAxes>} axes
  * @param {SizeStats[]} sizes

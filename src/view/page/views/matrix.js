@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Who sent how much to whom, and how long it took.
+// The Matrix view: the bytes, number and latency of messages, by sender and receiver.
 
 import { rowsBeginningIn } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
@@ -22,7 +22,10 @@ const MEASURES = [
 	{ id: 'max', title: 'longest', value: ({ max }) => max, text: durationText },
 ];
 
-/** @param {Range} range */
+/**
+ * Computes the cells from the messages that were sent in the range.
+ * @param {Range} range
+ */
 function cellsIn(range) {
 	/** @type {Map<number, Cell>} */
 	const cells = new Map();
@@ -40,7 +43,10 @@ function cellsIn(range) {
 	return [...cells.values()];
 }
 
-/** @param {Cell} cell */
+/**
+ * Opens the cell's slowest message of the active range in the side panel.
+ * @param {Cell} cell
+ */
 function showSlowestMessage(cell) {
 	const [slowest] = rowsBeginningIn(detailOf('messages').rows, activeRange())
 		.filter(({ from, to }) => blockOf(from) === cell.from && blockOf(to) === cell.to).sort((a, b) => b.duration - a.duration);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Kernel memory by the thread that allocated it, from the page's beginning on.
+// The "Kernel memory" view: what each thread has allocated since the start of the page and not
+// freed.
 
 import { data } from '../core/data.js';
 import { sizeText } from '../core/format.js';
@@ -14,10 +15,13 @@ import { sumsScopeText } from './view.js';
 /** @import {Column} from '../draw/table.js' */
 /** @import {View} from './view.js' */
 
-/** The series' first thing is no thread. */
+/** Item 0 of the series stands for unknown threads, and item n for thread n - 1. */
 const ownerName = (/** @type {number} */ item) => (item ? kernelThreadName(item - 1) : 'no known thread');
 
-/** @param {number[]} strip */
+/**
+ * Returns the highest running total of an item's bins.
+ * @param {number[]} strip
+ */
 function peakOf(strip) {
 	let level = 0;
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// One message in detail: its phases, its packets, and what kept its ranks from their CPUs.
+// The side panel for one message: its phases, its packets, and the times when its sender or
+// receiver waited for a CPU.
 
 import { hasFullDetail, rowsOverlapping } from '../core/coverage.js';
 import { data, detailOf } from '../core/data.js';
@@ -15,6 +16,7 @@ import { isWaitingForCpu, laneOfThread, kernelThreads } from './kernel.js';
 /** @import {Column} from '../draw/table.js' */
 
 /**
+ * Whether the page has every row of `kind` that belongs to the message.
  * @param {Message} message
  * @param {'packets' | 'states'} kind
  * @param {Range} range

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What each NIC sent and received. An operation's bytes are spread over its time.
+// The NICs view: each NIC's throughput. An operation's bytes are spread evenly over its duration.
 
 import { rowsOverlapping } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';

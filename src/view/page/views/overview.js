@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// The job in a few figures, the doctor's findings, and the slowest messages.
+// The Overview: the job's main figures, the doctor's findings, and the slowest messages.
 
 import { data } from '../core/data.js';
 import { UNKNOWN, countText, countedNoun, durationText, timestampText, sizeText } from '../core/format.js';
@@ -15,10 +15,10 @@ import { PHASES, job, laneName, zoomToMessage, slowestMessages, countersScopeTex
 
 const SLOWEST_SHOWN = 10;
 
-/** @param {string[][]} pairs of a name and a value */
+/** @param {string[][]} pairs Each is a name and a value. */
 const figureRow = (pairs) => el('div', 'figures', ...pairs.map(([name, value]) => el('div', {}, el('b', {}, value), name)));
 
-// The messages are among the totals, so each has a row of its own.
+/** The counters' totals include the traced messages, so the two are shown apart and never added. */
 function figures() {
 	const { totals } = job, lanes = job.lanes.filter(({ isChosen }) => isChosen), hosts = new Set(lanes.map(({ host }) => host)).size;
 	const jobSize = [[lanes.some(({ rank }) => rank === null) ? 'processes' : 'ranks', countText(lanes.length)], [hosts === 1 ? 'host' : 'hosts', countText(hosts)]];
@@ -42,6 +42,7 @@ function figures() {
 }
 
 /**
+ * Opens the timeline at a finding's time and process.
  * @param {Finding} finding
  * @param {number} time
  */
@@ -95,6 +96,7 @@ function phaseChart() {
 	return barChart(job.phases.map(({ count, sum }, i) => ({ ...PHASES[i], value: count && sum / count, text: durationText(count ? sum / count : null) })));
 }
 
+/** Lists what the trace does not show, and what the doctor could not look for. */
 function limitsSection() {
 	const limits = [...job.caveats, ...job.unchecked];
 

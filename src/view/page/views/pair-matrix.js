@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Some measures by sender and receiver: a matrix, and a table.
+// The layout that the Matrix and Peers views share: a heat map by sender and receiver, and a table
+// of the same cells. In a large job, a row or column is a block of `job.block` lanes.
 
 import { option, setOption } from '../core/state.js';
 import { maxOf } from '../core/sums.js';
@@ -14,8 +15,13 @@ import { job } from './job.js';
 /** @import {ViewInstance} from './view.js' */
 
 /**
+ * A quantity that can colour the cells. It is also a column of the table.
  * @template Cell
- * @typedef {{id: string, title: string, value: (cell: Cell) => number | null, text: (value: number | null) => string}} Measure
+ * @typedef {object} Measure
+ * @property {string} id The value of `measure` in the URL, which is empty for the default.
+ * @property {string} title
+ * @property {(cell: Cell) => number | null} value
+ * @property {(value: number | null) => string} text
  */
 
 const LEFT = 64, TOP = 42, LEGEND_HEIGHT = 44;
@@ -32,8 +38,8 @@ function blockName(block) {
 
 /**
  * @param {Context} ctx
- * @param {number} side in cells
- * @param {number} cellSize of a cell
+ * @param {number} side The number of rows, and of columns.
+ * @param {number} cellSize In pixels.
  */
 function drawAxes(ctx, side, cellSize) {
 	const unit = job.lanes[0].rank === null ? 'pid' : 'rank', labelStep = Math.max(roundStep(44 / cellSize), 1);
@@ -50,6 +56,7 @@ function drawAxes(ctx, side, cellSize) {
 }
 
 /**
+ * Draws the cells on a logarithmic colour scale, and the scale's legend below them.
  * @template {{from: number, to: number}} Cell
  * @param {Context} ctx
  * @param {Cell[]} cells
@@ -80,8 +87,9 @@ function drawCells(ctx, cells, { value, text }, side, cellSize) {
  * @template {{from: number, to: number}} Cell
  * @param {HTMLElement} root
  * @param {Measure<Cell>[]} measures
- * @param {Cell[]} allCells of the whole time
- * @param {() => {cells: Cell[], text: string}} currentCells those to show, and what they are of
+ * @param {Cell[]} allCells The cells of the full range, which determine the matrix's size.
+ * @param {() => {cells: Cell[], text: string}} currentCells Returns the cells to show now, and a
+ *   caption for them.
  * @param {(cell: Cell) => void} [onClick]
  * @returns {ViewInstance}
  */

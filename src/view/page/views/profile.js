@@ -5,7 +5,7 @@ import { byNumber, data } from '../core/data.js';
 
 /** @import {Profile} from '../core/data-types.js' */
 
-/** Only views that are there with function tracing use it. */
+/** Undefined without function tracing, but the views that use it are then not available. */
 export const profile = /** @type {Profile} */ (data.profile);
 
 export const functionsByNumber = byNumber(data.profile?.functions ?? []);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What each CPU ran, and its interrupts.
+// The Resources view: a lane for each CPU, with the threads that it ran and its interrupts.
 
 import { detailOf } from '../core/data.js';
 import { durationText, timestampText, threadText } from '../core/format.js';
@@ -11,7 +11,7 @@ import { cpuName, isOnCpu, kernel, stateTooltip, kernelThreads } from './kernel.
 /** @import {Layer} from '../draw/time-graph.js' */
 /** @import {View} from './view.js' */
 
-/** A thread's stay on a CPU is one bar, whatever its states there. */
+/** Merges a thread's consecutive states on one CPU into a single interval. */
 function runIntervals() {
 	/** @type {Map<number | null, ThreadState>} */
 	const latest = new Map();

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// Bytes that go two ways through some devices: a chart of each way's rate, and a table.
+// The layout that the views of NICs and disks share: a chart of the throughput in each of two
+// directions, and a table of the devices.
 
 import { data } from '../core/data.js';
 import { rateText, sizeText } from '../core/format.js';
@@ -16,10 +17,11 @@ import { activeRangeText, sumsScopeText } from './view.js';
 
 /**
  * @param {HTMLElement} root
- * @param {string} noun
- * @param {{number: number, name: string, host: string}[]} devices
- * @param {{title: string, source: SumSource}[]} directions
- * @param {string} [origin] of the series, where that is coarser than its bins
+ * @param {string} noun What a device is called, such as "NIC".
+ * @param {{number: number, name: string, host: string}[]} devices `number` is the device's item in
+ *   the series.
+ * @param {{title: string, source: SumSource}[]} directions Exactly two, such as sent and received.
+ * @param {string} [origin] Says where the series come from, if that is coarser than their bins.
  * @returns {ViewInstance}
  */
 export function openThroughput(root, noun, devices, directions, origin) {

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// A lane for each rank, with its operations, and an arrow for each message.
+// The Timeline view: a lane for each process with its operations, and an arrow for each message.
+//
+// A lane's position is its index among the lanes that are shown. It differs from the index in
+// `job.lanes` if --ranks has left processes out.
 
 import { rowsOverlapping } from '../core/coverage.js';
 import { data, detailOf } from '../core/data.js';
@@ -19,15 +22,25 @@ import { isWaitingForCpu, laneOfThread, stateTooltip } from './kernel.js';
 /** @import {Frame, Layer} from '../draw/time-graph.js' */
 /** @import {View} from './view.js' */
 
+/** In the order of the C code's enum op_kind. */
 const OP_KINDS = [{ name: 'operation', colour: GREY }, { name: 'send', colour: BLUE }, { name: 'receive', colour: SKY },
 	{ name: 'read', colour: GREEN }, { name: 'write', colour: PURPLE }, { name: 'atomic', colour: YELLOW }];
-const RECEIVE = 2, UNFINISHED = 1;
+/** An index into OP_KINDS. */
+const RECEIVE = 2;
+/** An index into LACKS. */
+const UNFINISHED = 1;
+/** Why an operation's duration is unknown, by the value of its `lack`. */
 const LACKS = [null, 'it never finished', 'its end may be among lost events', 'its beginning is not in the trace'];
-/** ECANCELED and ENOMSG are everyday answers. */
+/**
+ * FI_ECANCELED (125) and FI_ENOMSG (42) are the normal results of a cancel and of an empty peek.
+ */
 const BENIGN_STATUSES = [null, 0, 125, 42];
-/** More of them hide the lanes. */
+/** More arrows would hide the lanes, so beyond this only the slowest messages get one. */
 const ARROWS_MAX = 1000;
-const SEND_LINE = 0.3, RECEIVE_LINE = 0.7;
+/** The middle of the bars of sends, as a fraction of a lane's height. */
+const SEND_LINE = 0.3;
+/** The middle of the bars of receives. */
+const RECEIVE_LINE = 0.7;
 
 /** @param {Op} op */
 function opColour({ status, lack, kind }) {
@@ -50,12 +63,12 @@ function opHitTarget(op) {
 }
 
 /**
- * Returns what tells how far a point is from each.
+ * Draws an arrow for each message, and returns the arrows' coordinates for arrowAt().
  * @param {Frame} frame
  * @param {Message[]} messages
- * @param {Map<number, number>} positions of the lanes
+ * @param {Map<number, number>} positions Each lane's position.
  * @param {string} colour
- * @param {number} width
+ * @param {number} width The line width.
  */
 function drawArrows({ ctx, scale, y, laneHeight }, messages, positions, colour, width) {
 	const head = Math.min(laneHeight / 3, 6) + width;
@@ -65,7 +78,7 @@ function drawArrows({ ctx, scale, y, laneHeight }, messages, positions, colour, 
 	const arrows = messages.map((message) => {
 		const y0 = y((positions.get(message.from) ?? 0) + SEND_LINE), dy = y((positions.get(message.to) ?? 0) + RECEIVE_LINE) - y0;
 		const x0 = scale.x(message.time), dx = message.duration / scale.nsPerPixel, angle = Math.atan2(dy, dx);
-		// A canvas loses a line that is far longer than itself.
+		// Clip the line, since a canvas drops lines that are far longer than itself.
 		const first = Math.max((GUTTER - x0) / dx || 0, 0), last = Math.min((scale.right - x0) / dx || 1, 1);
 
 		ctx.moveTo(x0 + dx * first, y0 + dy * first);
@@ -83,6 +96,7 @@ function drawArrows({ ctx, scale, y, laneHeight }, messages, positions, colour, 
 }
 
 /**
+ * Returns the hit target of the nearest arrow within a few pixels of the point.
  * @param {ReturnType<typeof drawArrows>} arrows
  * @param {number} x
  * @param {number} y
@@ -99,7 +113,10 @@ function arrowAt(arrows, x, y) {
 	return nearest && messageHitTarget(nearest);
 }
 
-/** @param {Map<number, number>} positions */
+/**
+ * Returns the layers of CPU waits, sends and receives, and a legend of the colours in use.
+ * @param {Map<number, number>} positions
+ */
 function createLayers(positions) {
 	const ops = detailOf('ops').rows, sends = ops.filter(({ kind }) => kind !== RECEIVE), receives = ops.filter(({ kind }) => kind === RECEIVE);
 	const waits = detailOf('states').rows.filter((threadState) => isWaitingForCpu(threadState) && laneOfThread(threadState.thread) !== undefined);
@@ -116,7 +133,10 @@ function createLayers(positions) {
 	return { layers, legendEntries: waits.length ? [...legendEntries, { name: 'waits for a CPU', colour: ORANGE }] : legendEntries };
 }
 
-/** @returns {Range} in which operations begin; a job's start and end may take far longer */
+/**
+ * Returns the range in which operations begin. A job's startup and exit may take far longer.
+ * @returns {Range}
+ */
 function busyRange() {
 	const { width, strips } = job.activity, active = strips.filter((strip) => strip.length > 1);
 
@@ -124,7 +144,8 @@ function busyRange() {
 }
 
 /**
- * As --ranks takes them. Lanes that are there only as peers are left out.
+ * Formats the lanes' ranks as a value for --ranks, such as "0,4-7". Skips the lanes that are shown
+ * only because they are peers of the chosen ranks.
  * @param {number[]} lanes
  */
 function rankList(lanes) {
@@ -148,6 +169,7 @@ export const timelineView = {
 		const shown = job.lanes.flatMap(({ isChosen }, lane) => (isChosen || peers.has(lane) || job.activity.strips[lane]?.length > 1 ? [lane] : []));
 		const positions = new Map(shown.map((lane, position) => [lane, position]));
 		const slowest = [...slowestMessages()].sort((a, b) => a.time - b.time);
+		// The marked lane is the selected message's sender, or else a finding's process.
 		const markedPosition = () => positions.get(selectedMessage()?.from ?? parseInt(option('lane')));
 		const graph = timeGraph(root, {
 			title: 'Timeline',
@@ -190,6 +212,7 @@ export const timelineView = {
 
 				const [first, end] = graph.visibleLanes();
 
+				// Scroll only after a change, so that the user can scroll away.
 				if (focus !== lastFocus && position !== undefined && (position < first || position >= end)) graph.scrollTo(position);
 				lastFocus = focus;
 			},

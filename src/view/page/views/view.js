@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-// What a view is, and how one says which time its figures are of.
+// The interface of a view, and the phrases with which views say what range their figures cover.
 
 import { hasFullDetail, isFullRange } from '../core/coverage.js';
 import { durationText } from '../core/format.js';
@@ -8,16 +8,25 @@ import { activeRange, state } from '../core/state.js';
 /** @import {DetailRows, Series} from '../core/data-types.js' */
 
 /**
- * `key` returns whether it took the key. `ranks` are those in sight, for --ranks.
- * @typedef {{draw: () => void, key?: (event: KeyboardEvent) => boolean, ranks?: () => string}} ViewInstance
- * @typedef {object} View
- * @property {string} id
- * @property {string} title
- * @property {keyof DetailRows} [kind] of the detail that it shows
- * @property {boolean} [showsSums] it needs that only for a part of the time
- * @property {(root: HTMLElement) => ViewInstance} open
+ * A view that is open.
+ * @typedef {object} ViewInstance
+ * @property {() => void} draw Called after each change of state.
+ * @property {(event: KeyboardEvent) => boolean} [key] Returns whether it has handled the key.
+ * @property {() => string} [ranks] Returns the visible ranks as a value for --ranks, or the empty
+ *   string if all are visible.
  */
 
+/**
+ * One entry of the navigation.
+ * @typedef {object} View
+ * @property {string} id The value of `view` in the URL.
+ * @property {string} title
+ * @property {keyof DetailRows} [kind] The kind of detail that the view shows.
+ * @property {boolean} [showsSums] The view shows sums, which need no detail over the full range.
+ * @property {(root: HTMLElement) => ViewInstance} open Builds the view's elements in `root`.
+ */
+
+/** Names the active range, as in "the selected 3 ms". */
 export function activeRangeText() {
 	const range = activeRange();
 
@@ -26,7 +35,9 @@ export function activeRangeText() {
 }
 
 /**
- * For figures that no bins hold: those of the period need every row in it.
+ * Chooses the range for figures that cannot be estimated from bins. Returns the active range if the
+ * page has all its rows. Otherwise `range` is null, and the view shows the summary of the full
+ * range. `text` names the choice.
  * @param {keyof DetailRows} kind
  */
 export function exactScope(kind) {
@@ -36,6 +47,7 @@ export function exactScope(kind) {
 }
 
 /**
+ * Names the active range, and says so if its sums are estimates.
  * @param {boolean} isExact
  * @param {Series} series
  */
