@@ -69,7 +69,10 @@ export function listenToKeys(stepView, onViewKey) {
 	addEventListener('keydown', (event) => {
 		const { target, key } = event;
 
-		if (target instanceof HTMLInputElement) return void (key === 'Escape' && target.blur());
+		if (target instanceof HTMLInputElement) {
+			if (key === 'Escape') target.blur();
+			return;
+		}
 		if (((event.ctrlKey || event.altKey) && !event.getModifierState('AltGraph')) || event.metaKey || pageElement('dialog[open]')) return;
 		if (onViewKey(event)) event.preventDefault();
 		else if (key in actions) {

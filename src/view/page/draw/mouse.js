@@ -68,7 +68,9 @@ export function attachTimeMouse(canvas, hitTest, wheelZooms) {
 		press = { x: event.offsetX, anchor, pans: event.button === 1 || event.ctrlKey || event.metaKey, hasMoved: false };
 	};
 	canvas.onpointermove = ({ offsetX }) => {
-		if (!press || !(press.hasMoved ||= Math.abs(offsetX - press.x) > CLICK_TOLERANCE)) return;
+		if (!press) return;
+		press.hasMoved ||= Math.abs(offsetX - press.x) > CLICK_TOLERANCE;
+		if (!press.hasMoved) return;
 		if (press.pans) pan((press.x - offsetX) / (canvas.clientWidth - GUTTER - MARGIN));
 		else select([press.anchor, timeAt(offsetX)]);
 		press.x = offsetX;

@@ -54,7 +54,9 @@ export function table(name, columns, { sortBy = -1, ascending = false, onClick }
 		if (onClick) {
 			element.tabIndex = 0;
 			element.onclick = () => onClick(row);
-			element.onkeydown = ({ key }) => void (key === 'Enter' && onClick(row));
+			element.onkeydown = ({ key }) => {
+				if (key === 'Enter') onClick(row);
+			};
 		}
 		return element;
 	}

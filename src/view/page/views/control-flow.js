@@ -27,7 +27,8 @@ function threadTree(showsIdle) {
 	for (const thread of kernel.threads.filter((each) => shown.has(each)).sort((a, b) => b.host.localeCompare(a.host) || (b.tid ?? 0) - (a.tid ?? 0))) {
 		const parent = kernelThreads.has(thread.parent ?? -1) ? thread.parent : null;
 
-		if (!children.get(parent)?.push(thread)) children.set(parent, [thread]);
+		if (!children.has(parent)) children.set(parent, []);
+		children.get(parent)?.push(thread);
 	}
 
 	const stack = (children.get(null) ?? []).map((thread) => ({ thread, indent: 0 }));

@@ -39,8 +39,10 @@ function functionsIn(range) {
 	/** @type {Map<number, Call[]>} */
 	const groups = new Map();
 
-	for (const call of rowsOverlapping(detailOf('calls').rows, range))
-		if (!groups.get(call.callee)?.push(call)) groups.set(call.callee, [call]);
+	for (const call of rowsOverlapping(detailOf('calls').rows, range)) {
+		if (!groups.has(call.callee)) groups.set(call.callee, []);
+		groups.get(call.callee)?.push(call);
+	}
 	return [...groups].map(([number, calls]) => statsOf(number, calls));
 }
 

@@ -33,8 +33,15 @@ const DOT_SIZE = 4;
  */
 function drawDots(ctx, { x, y }, sizes) {
 	const occupied = new Set(), selected = selectedMessage();
-	const dots = rowsBeginningIn(detailOf('messages').rows, activeRange()).filter(({ bytes, duration }) =>
-		bytes !== null && occupied.size < occupied.add(((x(bytes) >> 1) << 12) + (y(duration) >> 1)).size);
+	const dots = rowsBeginningIn(detailOf('messages').rows, activeRange()).filter(({ bytes, duration }) => {
+		if (bytes === null) return false;
+
+		const square = ((x(bytes) >> 1) << 12) + (y(duration) >> 1);
+
+		if (occupied.has(square)) return false;
+		occupied.add(square);
+		return true;
+	});
 
 	for (const { bytes, duration, protocol } of dots) fillRect(ctx, `${PROTOCOL_COLOURS[protocol ?? ''] ?? GREY}b0`, x(bytes) - DOT_SIZE / 2, y(duration) - DOT_SIZE / 2, DOT_SIZE, DOT_SIZE);
 	Object.assign(ctx, { strokeStyle: theme.foreground, lineWidth: 1.5 });

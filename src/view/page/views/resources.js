@@ -20,8 +20,14 @@ function runIntervals() {
 	for (const threadState of detailOf('states').rows.filter(isOnCpu)) {
 		const run = latest.get(threadState.cpu);
 
-		if (run?.thread === threadState.thread && run.time + run.duration === threadState.time) run.duration += threadState.duration;
-		else latest.set(threadState.cpu, runs[runs.push({ ...threadState, activity: 0, syscall: null }) - 1]);
+		if (run?.thread === threadState.thread && run.time + run.duration === threadState.time) {
+			run.duration += threadState.duration;
+		} else {
+			const newRun = { ...threadState, activity: 0, syscall: null };
+
+			runs.push(newRun);
+			latest.set(threadState.cpu, newRun);
+		}
 	}
 	return runs;
 }
