@@ -77,7 +77,7 @@ export async function search(viewer) {
 	await viewer.press('/');
 	await viewer.page.keyboard.type(`\\b${FIELD}=(`);
 	await viewer.waitForFrames();
-	assert.equal(await viewer.text('#event-count'), 'That is no regular expression');
+	assert.equal(await viewer.text('#event-count'), 'Invalid regular expression');
 	await viewer.page.keyboard.type('\\d\\b)');
 	await viewer.page.getByLabel('Search type').fill(`^${TYPE}$`);
 	await viewer.press('Enter', 'Enter');

@@ -16,10 +16,10 @@ export async function flameChart(viewer) {
 
 	await viewer.open({ view: 'flame-chart', range });
 
-	const tooltip = await viewer.findTooltip(await viewer.canvas('Flame chart', range), (begin + end) / 2, ({ title, begins }) => title === name && Math.abs(parseValue(begins) - begin) < 1);
+	const tooltip = await viewer.findTooltip(await viewer.canvas('Flame chart', range), (begin + end) / 2, ({ title, start }) => title === name && Math.abs(parseValue(start) - begin) < 1);
 
-	assertFormatted(tooltip.lasts ?? tooltip['lasts at least'], end - begin);
-	assertFormatted(tooltip['in itself'], self);
+	assertFormatted(tooltip.duration ?? tooltip['duration at least'], end - begin);
+	assertFormatted(tooltip['self time'], self);
 	await viewer.page.mouse.click(...tooltip.position);
 	assert.deepEqual((await viewer.urlOptions()).selection, [begin, end]);
 }

@@ -40,7 +40,7 @@ export async function findings(viewer) {
 	assert.equal(all[0].severity, 'problem');
 	assert.equal(boxes.length, all.length);
 	all.forEach(({ kind, summary, command }, i) => [kind, summary, command].forEach((text) => assert.ok(boxes[i].includes(text), text)));
-	await viewer.click('Show the moment');
+	await viewer.click('Show in timeline');
 
 	const { view, range = [0, span], selection } = await viewer.urlOptions();
 
@@ -82,7 +82,7 @@ export async function timeline(viewer) {
 	const op = await viewer.findTooltip(canvas, middle, ({ title }) => title === `receive of rank ${to}`);
 	const pending = queryRows(`SELECT end_ns - begin_ns FROM ops WHERE rank = ${to} AND kind = 'recv' AND begin_ns - ZERO < ${range[1]} AND end_ns - ZERO > ${range[0]}`).flat();
 
-	assert.ok(pending.some((time) => Math.abs(parseValue(op.lasts) - time) < time / 150), op.lasts);
+	assert.ok(pending.some((time) => Math.abs(parseValue(op.duration) - time) < time / 150), op.duration);
 
 	const arrow = await viewer.findTooltip(canvas, middle, ({ title }) => title === `Message ${id}`, 3);
 
@@ -129,7 +129,7 @@ export async function latency(viewer) {
 	await viewer.page.mouse.click(...dot.position);
 	await viewer.waitForFrames();
 	assert.equal((await viewer.properties('aside')).title, dot.title);
-	assert.match(await viewer.text('#view'), /messages sent in the whole time/);
+	assert.match(await viewer.text('#view'), /messages sent in the full range/);
 }
 
 export async function nics(viewer) {
@@ -180,13 +180,13 @@ export async function preemption(viewer) {
 
 	const tooltip = await viewer.findTooltip(await viewer.canvas('Timeline', range), sent + latency / 2, ({ state }) => state === 'preempted');
 
-	assert.equal(tooltip.by, 'hog 77');
-	assertNear(parseValue(tooltip.begins), sent + latency / 4, 2);
+	assert.equal(tooltip['preempted by'], 'hog 77');
+	assertNear(parseValue(tooltip.start), sent + latency / 4, 2);
 
 	// The CPU is busy for as long as the kernel trace lasts.
 	await viewer.open({ view: 'cpu' });
 
-	const [busy, watched] = (await viewer.text('#view h2')).split('of which the kernel trace shows');
+	const [busy, watched] = (await viewer.text('#view h2')).split('of which the kernel trace covers');
 
 	assertFormatted(busy, 1);
 	assertFormatted(watched, (latency * 3) / 4);

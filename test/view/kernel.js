@@ -19,7 +19,7 @@ export async function cpuUsage(viewer) {
 		assertFormatted(await viewer.text('#view h2'), expected.reduce((sum, [, time]) => sum + time, 0) / (to - from) / cpus, 0.05);
 	}
 
-	const { at, columns } = await viewer.canvas(`total, of ${cpus} CPUs`), first = span / columns;
+	const { at, columns } = await viewer.canvas(`total, % of ${cpus} CPUs`), first = span / columns;
 
 	assertFormatted((await viewer.tooltip(at(0.5 / columns, 40))).busy,
 		queryRow(`SELECT sum(min(end_ns - ZERO, ${first}) - (begin_ns - ZERO)) FROM thread_states WHERE ${ON_CPU} AND begin_ns - ZERO < ${first}`)[0] / first / cpus, 0.02);
@@ -35,7 +35,7 @@ export async function controlFlow(viewer) {
 	const tooltip = await viewer.findTooltip(canvas, (begin + end) / 2, ({ title }) => title === 'ls 525', 8);
 
 	assert.deepEqual([tooltip.state, tooltip['system call']], ['system call', syscall]);
-	assertFormatted(tooltip.lasts, end - begin);
+	assertFormatted(tooltip.duration, end - begin);
 	assert.equal((await viewer.tooltip([canvas.x + 100, tooltip.position[1]])).parent, 'sh 407');
 }
 
@@ -45,9 +45,9 @@ export async function resources(viewer) {
 
 	await viewer.open({ view: 'resources', range: around(begin, end) });
 
-	const tooltip = await viewer.findTooltip(await viewer.canvas('Resources', around(begin, end)), (begin + end) / 2, ({ title, on }) => title.startsWith(`interrupt ${irq} `) && on === `CPU ${cpu}`);
+	const tooltip = await viewer.findTooltip(await viewer.canvas('Resources', around(begin, end)), (begin + end) / 2, ({ title, on }) => title.startsWith(`IRQ ${irq} `) && on === `CPU ${cpu}`);
 
-	assertFormatted(tooltip.lasts, end - begin);
+	assertFormatted(tooltip.duration, end - begin);
 	await viewer.open({ view: 'resources', range: around(from, to) });
 	assert.equal((await viewer.findTooltip(await viewer.canvas('Resources', around(from, to)), (from + to) / 2, ({ state, on }) => state && on === `CPU ${where}`)).title, thread);
 }

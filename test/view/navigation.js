@@ -87,9 +87,9 @@ export async function markup(viewer) {
 // condition that corresponds to the page's --event and --where.
 export async function leftOut(viewer) {
 	await viewer.open({ view: 'events' });
-	assert.match(await viewer.text('#notice'), /has all events only in the times marked/);
-	await viewer.click('Go to the nearest');
-	assert.match(await viewer.text('#notice'), /has all events of this time/);
+	assert.match(await viewer.text('#notice'), /has all events only in the ranges marked/);
+	await viewer.click('Go to the nearest green range');
+	assert.match(await viewer.text('#notice'), /has all events of this range/);
 
 	const count = ([from, to]) => queryRow(`SELECT count(*) FROM events WHERE ${process.env.CHOSEN} AND time_ns - ZERO BETWEEN ${from} AND ${to}`)[0];
 

@@ -22,7 +22,7 @@ export async function countedRing(viewer) {
 	assert.deepEqual([0, 2, 4, 5].map((i) => parseValue(figures[i])), [RANKS, MESSAGES, 0, 0]);
 	assertFormatted(figures[3], MESSAGES * BYTES);
 	assert.match(await viewer.text('.finding'), /incomplete_trace[^]*only counters/);
-	assert.doesNotMatch(await viewer.text('main'), /Show the moment/);
+	assert.doesNotMatch(await viewer.text('main'), /Show in timeline/);
 	assert.equal((await viewer.views()).join(), 'Overview,Peers,Time by size,Throughput,Events,Counts');
 
 	await show(viewer, 'Peers');

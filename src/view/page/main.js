@@ -41,7 +41,7 @@ function fillHeader() {
 
 	document.title = `${directory} \u2013 efa-trace`;
 	setChildren(pageElement('#title'), directory, ranks && `, ranks ${ranks}`, data.isPart > 0 && `, from ${timestampText(0)} to ${timestampText(data.span)}`,
-		data.events.choice !== '' && ', only the events that --where or --event chose', warnings > 0 && el('span', 'remark', ` (read with ${countedNoun(warnings, 'warning')}, which efa-trace printed)`));
+		data.events.choice !== '' && ', events filtered by --where or --event', warnings > 0 && el('span', 'remark', ` (efa-trace printed ${countedNoun(warnings, 'warning')} while reading the trace)`));
 	pageElement('header b').title = `Version ${data.version}`;
 	if (job?.device) Object.assign(pageElement('#device'), { textContent: job.isSoftware ? 'software device' : 'device unknown', title: job.device });
 	pageElement('#theme').onclick = switchTheme;
@@ -57,7 +57,7 @@ function drawDetails() {
 
 	pageElement('aside').hidden = !message && !event;
 	renderDetails([option('message'), option('event')], () => {
-		if (message) return [titleBar(`Message ${message.id}`, button('Zoom to it', () => zoomToMessage(message))), ...messageDetails(message)];
+		if (message) return [titleBar(`Message ${message.id}`, button('Zoom to message', () => zoomToMessage(message))), ...messageDetails(message)];
 		return event ? [titleBar(eventName(event)), ...eventDetails(event)] : [];
 	});
 }

@@ -86,5 +86,5 @@ export function absoluteTime(time) {
 
 /** @param {Thread | undefined} thread */
 export function threadText(thread) {
-	return thread ? `${thread.name || 'thread'} ${thread.tid ?? ''}`.trim() : 'another thread';
+	return thread ? `${thread.name || 'thread'} ${thread.tid ?? ''}`.trim() : 'an unlisted thread';
 }

@@ -113,7 +113,7 @@ export function drawTimeAxis(ctx, scale, bottom, hasLabels) {
 		fillRect(ctx, theme.border, x, 0, 1, bottom + 4);
 		if (hasLabels && x < scale.right - 20) drawText(ctx, `${secondsText(time, digits)} s`, x, bottom + 13, { align: 'center' });
 	}
-	if (hasLabels) drawText(ctx, `time, by ${durationText(step)}`, MARGIN, bottom + 13);
+	if (hasLabels) drawText(ctx, `time (ticks: ${durationText(step)})`, MARGIN, bottom + 13);
 }
 
 /**

@@ -133,7 +133,7 @@ export function timeChart(spec) {
 			const properties = legendEntries.map(({ name, colour }, group) => [name, groups[group][i] > 0 && el('span', {}, swatch(colour), spec.text(groups[group][i]))]);
 
 			if (i < 0 || i >= count) return null;
-			properties.push(...(extraProperties?.(i) ?? []), ['from bins of', isEstimate && durationText(Math.min(spec.source.series.width, data.span))]);
+			properties.push(...(extraProperties?.(i) ?? []), ['estimated from bins of', isEstimate && durationText(Math.min(spec.source.series.width, data.span))]);
 			return { title: `${durationText(width * scale.nsPerPixel)} from ${timestampText(scale.time(GUTTER + i * width))}`, properties };
 		};
 	}

@@ -66,10 +66,10 @@ export function table(name, columns, { sortBy = -1, ascending = false, onClick }
 		sortedRows = sortBy < 0 ? rows : [...rows].sort(compareRows);
 		headers.forEach((head, i) => (head.ariaSort = i !== sortBy ? null : ascending ? 'ascending' : 'descending'));
 		setChildren(body, ...sortedRows.slice(0, limit).map(rowElement));
-		setChildren(footer, sortedRows.length > limit && button(`Show more of the ${countedNoun(sortedRows.length, 'row')}`, () => {
+		setChildren(footer, sortedRows.length > limit && button(`Show more (${countedNoun(sortedRows.length, 'row')} in total)`, () => {
 			limit *= 4;
 			show(sortedRows);
-		}), !sortedRows.length && el('span', 'remark', 'None in this time.'));
+		}), !sortedRows.length && el('span', 'remark', 'Nothing in this range.'));
 	}
 
 	return { element: el('div', {}, el('table', { ariaLabel: name }, el('thead', {}, el('tr', {}, ...headers)), body), footer), show };

@@ -198,7 +198,7 @@ export function timeGraph(root, spec) {
 
 	toggle.id = 'fit';
 	canvas.className = 'sticky';
-	root.append(el('div', 'toolbar', legend([...spec.legendEntries, ...(activity ? [{ name: 'activity, where detail is left out', colour: '#6e87a5' }] : [])]), el('span', 'spacer'), remark, toggle), scroller);
+	root.append(el('div', 'toolbar', legend([...spec.legendEntries, ...(activity ? [{ name: 'activity (no detail)', colour: '#6e87a5' }] : [])]), el('span', 'spacer'), remark, toggle), scroller);
 	attachTimeMouse(canvas, (x, y) => hitTest(x, y), false);
 
 	function draw() {

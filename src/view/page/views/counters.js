@@ -27,8 +27,8 @@ const MARK_SIZE = 7;
 const MEASURES = [
 	{ id: '', title: 'bytes', value: ({ bytes }) => bytes, text: sizeText },
 	{ id: 'count', title: 'operations', value: ({ count }) => count, text: countText },
-	{ id: 'mean', title: 'mean time to complete', value: ({ sum, timed }) => (timed ? sum / timed : null), text: durationText },
-	{ id: 'max', title: 'longest', value: ({ max }) => max, text: durationText },
+	{ id: 'mean', title: 'mean completion time', value: ({ sum, timed }) => (timed ? sum / timed : null), text: durationText },
+	{ id: 'max', title: 'max completion time', value: ({ max }) => max, text: durationText },
 ];
 
 /** @type {View} */
@@ -38,7 +38,7 @@ export const peersView = {
 	open(root) {
 		const cells = job.totalMatrix ?? [];
 
-		return openPairMatrix(root, MEASURES, cells, () => ({ cells, text: `Sends, writes, reads and atomics of ${countersScopeText()}, whatever is selected` }));
+		return openPairMatrix(root, MEASURES, cells, () => ({ cells, text: `Sends, writes, reads and atomics of ${countersScopeText()}, regardless of the selection` }));
 	},
 };
 
@@ -82,14 +82,14 @@ export const completionsView = {
 			.sort((a, b) => (a.size ?? 0) - (b.size ?? 0));
 		const kinds = Object.keys(KIND_COLOURS).filter((name) => rows.some(({ kind }) => kind === name));
 		const scroller = el('div', 'scroll padded', canvas, el('h2', {}, `Operations of ${countersScopeText()}`),
-			el('p', 'remark', 'A time is one operation\'s, from its call until its completion is read. A receive\'s includes the wait for its sender, and an inject has none. Percentiles are within 6.25%.'),
+			el('p', 'remark', 'Each time runs from an operation\'s call until its completion is read from the CQ. For a receive, that includes waiting for the sender. An inject has no completion and is not timed. Percentiles are accurate to 6.25%.'),
 			list.element);
 		/** @type {ReturnType<typeof drawMarks>} */
 		let marks = [];
 
 		list.show(all);
 		root.append(el('div', 'toolbar', legend(kinds.map((name) => ({ name, colour: KIND_COLOURS[name] }))), el('span', 'spacer'),
-			el('span', 'remark', `From the median (square) up to the 99th percentile, of ${countersScopeText()}`)), scroller);
+			el('span', 'remark', `Median (square) to 99th percentile, for ${countersScopeText()}`)), scroller);
 		attachMouse(canvas, (x, y) => {
 			const row = marks.find(({ middle, top, bottom }) => Math.abs(x - middle) <= MARK_SIZE / 2 + 1 && y >= top - MARK_SIZE && y <= bottom + MARK_SIZE)?.row;
 
@@ -104,7 +104,7 @@ export const completionsView = {
 
 				if (!rows.length) return;
 				marks = drawMarks(ctx, drawSizeAxes(ctx, rows.map(({ size, min, top }) => ({ size, min, max: top })), width, height,
-					['size of the operation, up to', 'from call to completion']), rows, kinds);
+					['operation size (upper limit)', 'time from call to completion']), rows, kinds);
 			},
 		};
 	},
@@ -119,6 +119,6 @@ export const throughputView = {
 
 		return openThroughput(root, 'NIC', job.nics.map(({ host, nic }, number) => ({ number, host, name: nic })),
 			[{ title: 'sent', source: { series: job.totalSent ?? none } }, { title: 'received', source: { series: job.totalReceived ?? none } }],
-			'readings of counters, each spread evenly over the time since the one before');
+			'counter samples, each spread evenly over its sampling interval');
 	},
 };

@@ -56,20 +56,20 @@ export const countsView = {
 		let rangeCounts = fullCounts, subtotal = total;
 		const list = table('Counts', [
 			{ title: 'type', value: (name) => data.events.names[name] },
-			{ title: 'in all', value: (name) => Math.round(fullCounts[name]), text: countText },
+			{ title: 'total', value: (name) => Math.round(fullCounts[name]), text: countText },
 			{ title: 'share', value: (name) => fullCounts[name] / total, text: shareText },
-			{ title: 'in this time', value: (name) => Math.round(rangeCounts[name]), text: countText },
+			{ title: 'in this range', value: (name) => Math.round(rangeCounts[name]), text: countText },
 			{ title: 'share', value: (name) => rangeCounts[name] / subtotal, text: shareText },
 		], { sortBy: 1, onClick: searchFor });
 
-		root.append(el('div', 'scroll padded', el('div', 'columns', el('div', {}, ...countChart(fullCounts, 'the whole time', BLUE)), rangeChart), el('h2', {}, 'By type'), list.element));
+		root.append(el('div', 'scroll padded', el('div', 'columns', el('div', {}, ...countChart(fullCounts, 'the full range', BLUE)), rangeChart), el('h2', {}, 'By type'), list.element));
 		return {
 			draw() {
 				const { values, isExact } = sumByItem(byName, activeRange());
 
 				rangeCounts = values;
 				subtotal = sumOf(rangeCounts);
-				setChildren(rangeChart, ...(isFullRange(activeRange()) ? [el('h2', 'remark', 'Select a time above to count its events')] : countChart(rangeCounts, sumsScopeText(isExact, byName.series), ORANGE)));
+				setChildren(rangeChart, ...(isFullRange(activeRange()) ? [el('h2', 'remark', 'Select a range above to count its events')] : countChart(rangeCounts, sumsScopeText(isExact, byName.series), ORANGE)));
 				list.show(indexesByValue(fullCounts));
 			},
 		};

@@ -34,9 +34,9 @@ export const cpuView = {
 		};
 		const grouping = topGroups(sumByItem(source, [0, data.span]).values, kernelThreadName), heading = el('h2');
 		const charts = [
-			timeChart({ title: `total, of\n${countedNoun(kernel.cpus.length, 'CPU')}`, height: 130, source, text: shareText, convert: (sum, ns) => sum / ns / kernel.cpus.length,
+			timeChart({ title: `total, % of\n${countedNoun(kernel.cpus.length, 'CPU')}`, height: 130, source, text: shareText, convert: (sum, ns) => sum / ns / kernel.cpus.length,
 				grouping: { legendEntries: [{ name: 'busy', colour: GREY }], groupOf: () => 0 } }),
-			timeChart({ title: 'by thread, of\none CPU', height: 170, source, grouping, text: shareText, convert: (sum, ns) => sum / ns }),
+			timeChart({ title: 'by thread,\n% of one CPU', height: 170, source, grouping, text: shareText, convert: (sum, ns) => sum / ns }),
 		];
 		let times = sumByItem(source, activeRange()).values, length = 1;
 		/** @type {Column<number>[]} */
@@ -44,8 +44,8 @@ export const cpuView = {
 			{ title: 'thread', value: kernelThreadName },
 			{ title: 'host', value: (thread) => kernelThreads.get(thread)?.host ?? null },
 			{ title: 'CPU time', value: (thread) => Math.round(times[thread]), text: durationText },
-			{ title: 'of one CPU', value: (thread) => times[thread] / length, text: shareText },
-			{ title: 'preempted, in the whole time', value: (thread) => kernelThreads.get(thread)?.preempted ?? null, text: durationText },
+			{ title: 'share of one CPU', value: (thread) => times[thread] / length, text: shareText },
+			{ title: 'preempted (full range)', value: (thread) => kernelThreads.get(thread)?.preempted ?? null, text: durationText },
 		];
 		const list = table('Threads', columns, { sortBy: 2 });
 
@@ -59,7 +59,7 @@ export const cpuView = {
 				length = Math.min(to, kernel.watched[1]) - Math.max(from, kernel.watched[0]);
 				heading.textContent = length <= 0 ? `The kernel trace shows no thread in ${scopeText}`
 					: `${shareText(sumOf(times) / length / kernel.cpus.length)} busy in ${scopeText}${
-						durationText(length) === durationText(to - from) ? '' : `, of which the kernel trace shows ${durationText(length)}`}`;
+						durationText(length) === durationText(to - from) ? '' : `, of which the kernel trace covers ${durationText(length)}`}`;
 				list.show(length > 0 ? indexesByValue(times) : []);
 				for (const chart of charts) chart.draw();
 			},

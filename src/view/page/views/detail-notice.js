@@ -51,16 +51,16 @@ export function drawNotice({ kind, showsSums }, ranks) {
 	const sumsAreComplete = showsSums && isFullRange(range);
 
 	if (notice.classList.toggle('complete', sumsAreComplete || (hasFullDetail(kind, range) && (showsSums || hasFullDetail(kind, state.range)))))
-		return render([kind, sumsAreComplete], () => [sumsAreComplete ? `These sums are of all ${NOUNS[kind]}. Those of a shorter time are exact only within the times marked green above.`
-			: `This page has all ${NOUNS[kind]} of this time. It leaves out those away from the times marked green above.`]);
+		return render([kind, sumsAreComplete], () => [sumsAreComplete ? `These sums include all ${NOUNS[kind]}. Sums over a shorter range are exact only within the ranges marked green above.`
+			: `This page has all ${NOUNS[kind]} of this range. Outside the ranges marked green above, some are left out.`]);
 	render([kind, range, ranks], () => {
 		const { reach, longest } = data.detail[kind], hasRanges = (reach ?? 0) >= 0;
 
 		return [
-			`To fit in ${sizeText(data.maxSize)}, this page has ${hasRanges ? `all ${NOUNS[kind]} only in the times marked green above` : `next to no ${NOUNS[kind]}`}`,
-			longest === null ? '. ' : `, and those over ${durationText(longest)}. `,
-			hasRanges && button('Go to the nearest', () => showNearest(kind)),
-			...(isFullRange(range) && !ranks ? [' Select any time for the command that brings it back.'] : [' For this time: ', detailCommand(range, ranks)]),
+			`To fit in ${sizeText(data.maxSize)}, this page has ${hasRanges ? `all ${NOUNS[kind]} only in the ranges marked green above` : `almost no ${NOUNS[kind]}`}`,
+			longest === null ? '. ' : `, plus all that last longer than ${durationText(longest)}. `,
+			hasRanges && button('Go to the nearest green range', () => showNearest(kind)),
+			...(isFullRange(range) && !ranks ? [' Select a range to get the command that writes its detail.'] : [' For the detail of this range, run: ', detailCommand(range, ranks)]),
 		];
 	});
 }

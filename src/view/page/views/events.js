@@ -132,7 +132,7 @@ function eventRow(rows, index, conditions) {
 
 	return el('div', {
 		className: followsGap ? 'event after-gap' : 'event',
-		title: followsGap ? 'The page leaves out events before this one' : '',
+		title: followsGap ? 'Some events before this row are left out of the page' : '',
 		role: 'row',
 		ariaRowIndex: String(index + 1),
 		ariaSelected: String(event.time >= from && event.time <= to),
@@ -201,7 +201,7 @@ export const eventsView = {
 				for (const each of buttons) each.disabled = !parseConditions(searches()).length;
 				renderFilters(filters(), () => filters().map(([id, text], i) =>
 					button(`${id}: ${text} \u00d7`, () => setFilters(filters().filter((_, other) => other !== i)), 'Remove this filter')));
-				setChildren(status, inputs.every(({ value }) => parsePattern(value)) ? statusText() : 'That is no regular expression');
+				setChildren(status, inputs.every(({ value }) => parsePattern(value)) ? statusText() : 'Invalid regular expression');
 				list.draw();
 			},
 			key({ key, shiftKey }) {

@@ -37,13 +37,13 @@ export const flameChartView = {
 			label: ({ callee }) => functionName(callee),
 			tooltip: (call) => ({
 				title: functionName(call.callee),
-				properties: [['binary', functionsByNumber.get(call.callee)?.binary ?? null], ['begins', timestampText(call.time)],
-					[call.hasReturned ? 'lasts' : 'lasts at least', durationText(call.duration)], ['in itself', durationText(call.self)]],
+				properties: [['binary', functionsByNumber.get(call.callee)?.binary ?? null], ['start', timestampText(call.time)],
+					[call.hasReturned ? 'duration' : 'duration at least', durationText(call.duration)], ['self time', durationText(call.self)]],
 			}),
 		};
 		const graph = timeGraph(root, { title: 'Flame chart', lanes, laneHeight: 17, laneHeightMax: 22, layers: [layer], legendEntries: [], kind: 'calls' });
 
-		graph.remark.textContent = 'A callee lies below its caller';
+		graph.remark.textContent = 'Each callee is drawn below its caller';
 		return graph;
 	},
 };

@@ -131,7 +131,7 @@ export const flameGraphView = {
 			return path ? {
 				title: pathName(path),
 				properties: [['calls', path.count > 0 && countText(path.count)], ['time', durationText(path.total)], ['share', shareText(path.total / bars[0].path.total)],
-					['in itself', durationText(path.total - sumOf([...path.callees.values()].map(({ total }) => total)))]],
+					['self time', durationText(path.total - sumOf([...path.callees.values()].map(({ total }) => total)))]],
 				onClick: () => setOption('path', ancestry(path).slice(1).map(({ callee }) => callee).join('_')),
 			} : null;
 		});
@@ -140,7 +140,7 @@ export const flameGraphView = {
 				const { range, text } = exactScope('calls'), root = range ? treeIn(range) : fullTree();
 				const focus = option('path').split('_').reduce((path, callee) => path.callees.get(parseInt(callee)) ?? path, root);
 
-				scope.textContent = `Time in each path of calls, in ${text}. Click a bar to widen it.`;
+				scope.textContent = `Time by call path in ${text}. Click a bar to zoom in on it.`;
 				bars = layOut(focus, canvas.clientWidth);
 
 				const width = clear(TOP_AXIS_HEIGHT + BAR_HEIGHT * (maxOf(bars.map(({ depth }) => depth)) + 1));

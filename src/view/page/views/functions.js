@@ -97,8 +97,8 @@ export const functionsView = {
 				const selected = rows.find(({ number }) => String(number) === option('function')) ?? rows.reduce((a, b) => (b.count > a.count ? b : a), rows[0]);
 
 				setChildren(scope, `Calls that overlap ${text}. Click a function for its distribution.`,
-					profile.functionsLeftOut > 0 && ` The ${countedNoun(profile.functionsLeftOut, 'function')} that took least are left out.`,
-					profile.strays > 0 && ` The trace lacks the entry of ${countedNoun(profile.strays, 'call')}.`);
+					profile.functionsLeftOut > 0 && ` The ${countedNoun(profile.functionsLeftOut, 'function')} with the least time are left out.`,
+					profile.strays > 0 && ` The trace lacks the entry event of ${countedNoun(profile.strays, 'call')}.`);
 				setChildren(chart, ...(selected ? distribution(selected) : []));
 			},
 		};

@@ -35,7 +35,7 @@ function markLosses(ctx, count, width) {
 
 	for (let i = 0; i < count; i++)
 		if (lost[i] || packets[i]) fillRect(ctx, RED, GUTTER + i * width, 0, width + 0.5, packets[i] ? 10 : 3 + (7 * lost[i]) / max);
-	return (i) => [['lost events', lost[i] > 0 && `about ${countText(Math.ceil(lost[i]))}`], ['lost packets of events', packets[i] > 0 && 'some']];
+	return (i) => [['lost events', lost[i] > 0 && `about ${countText(Math.ceil(lost[i]))}`], ['lost CTF packets', packets[i] > 0 && 'some']];
 }
 
 /**
@@ -43,9 +43,9 @@ function markLosses(ctx, count, width) {
  * mark the ranges that have full detail.
  */
 function fullRangeBar() {
-	const { canvas, ctx, clear } = createCanvas('The whole time');
+	const { canvas, ctx, clear } = createCanvas('Full range');
 
-	canvas.title = 'Drag to move in time';
+	canvas.title = 'Drag to pan';
 	canvas.onpointerdown = canvas.onpointermove = ({ buttons, offsetX }) => {
 		const middle = timeScale(canvas.clientWidth, [0, data.span]).time(offsetX), half = (state.range[1] - state.range[0]) / 2;
 
@@ -57,7 +57,7 @@ function fullRangeBar() {
 		const scale = timeScale(clear(BAR_HEIGHT), [0, data.span]), [left, right] = state.range.map(scale.x);
 		const [sums] = sumByColumn({ series: events.byHost }, [0, data.span], Math.max(scale.right - GUTTER, 1), 1, () => 0), max = maxOf(sums);
 
-		drawText(ctx, `all ${durationText(data.span)}`, MARGIN, 10);
+		drawText(ctx, `full range: ${durationText(data.span)}`, MARGIN, 10);
 		fillRect(ctx, theme.panel, GUTTER, 2, scale.right - GUTTER, 16);
 		sums.forEach((sum, i) => sum > 0 && fillRect(ctx, GREY, GUTTER + i, 18, 1, -1 - (13 * sum) / max));
 		for (const [begin, end] of kind && data.detail[kind].reach !== null ? detailRanges(kind) : [])
@@ -77,13 +77,13 @@ function fullRangeBar() {
 export function openHistogram(root) {
 	const grouping = topGroups(sumByItem(byHost, [0, data.span]).values, (host) => events.hosts[host] || 'events');
 	const chart = timeChart({ title: 'events', height: 96, source: byHost, grouping, text: countText, wheelZooms: true, decorate: markLosses });
-	const losses = [events.lostEvents && `${countText(events.lostEvents)} lost events`, events.lostPackets && `${countText(events.lostPackets)} lost packets`];
+	const losses = [events.lostEvents && `${countText(events.lostEvents)} lost events`, events.lostPackets && `${countText(events.lostPackets)} lost CTF packets`];
 	const rangeBar = fullRangeBar(), readout = el('span', { className: 'remark', id: 'selection' });
 	const toSelection = button('To selection', () => zoomTo(activeRange()), 'z'), clear = button('Clear', () => select(null), 'Esc');
 
 	root.append(el('div', 'toolbar', legend([...grouping.legendEntries, ...losses.flatMap((name) => (name ? [{ name, colour: RED }] : []))]),
 		el('span', 'spacer'), readout, toSelection, clear, button('+', () => zoom(0.5), 'Zoom in (+)'), button('\u2212', () => zoom(2), 'Zoom out (-)'),
-		button('All', () => setRange(0, data.span), 'Show all (0)')), rangeBar.canvas, chart.canvas);
+		button('All', () => setRange(0, data.span), 'Show the full range (0)')), rangeBar.canvas, chart.canvas);
 
 	return (/** @type {keyof DetailRows | undefined} */ kind) => {
 		const [from, to] = selectionRange() ?? [];

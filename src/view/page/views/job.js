@@ -27,7 +27,7 @@ export const slowestMessages = once(() => job.slowest.flatMap((id) => messagesBy
 
 /** Names the time that the counters' totals cover. */
 export function countersScopeText() {
-	if (data.isPart) return 'the readings in this part of the trace';
+	if (data.isPart) return 'the samples in this part of the trace';
 	return job.totals?.isCutShort ? 'the run so far' : 'the whole run';
 }
 

@@ -76,7 +76,7 @@ export function kernelThreadName(thread) {
 export function stateTooltip({ thread, activity, time, duration, cpu, successor, syscall }) {
 	return {
 		title: kernelThreadName(thread),
-		properties: [['state', ACTIVITIES[activity].name], ['by', successor !== null && kernelThreadName(successor)], ['system call', syscall], ['on', cpuName(cpu)],
-			['begins', timestampText(time)], ['lasts', durationText(duration)]],
+		properties: [['state', ACTIVITIES[activity].name], ['preempted by', successor !== null && kernelThreadName(successor)], ['system call', syscall], ['on', cpuName(cpu)],
+			['start', timestampText(time)], ['duration', durationText(duration)]],
 	};
 }

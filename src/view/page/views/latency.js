@@ -74,7 +74,7 @@ export const latencyView = {
 			{ title: 'messages', value: ({ count }) => count, text: countText },
 			.../** @type {const} */ (['min', 'p50', 'p99', 'max']).map((key) => ({ title: key, value: (/** @type {SizeStats} */ row) => row[key], text: durationText })),
 		];
-		const list = table('Sizes', columns), scroller = el('div', 'scroll padded', canvas, el('h2', {}, 'All messages of the whole time'), list.element);
+		const list = table('Sizes', columns), scroller = el('div', 'scroll padded', canvas, el('h2', {}, 'All messages in the full range'), list.element);
 		/** @type {HitTest} */
 		let hitTest = () => null;
 
@@ -85,10 +85,10 @@ export const latencyView = {
 			draw() {
 				const height = sizes.length ? Math.max(scroller.clientHeight * 0.7, 260) : 0, width = clear(height);
 
-				scope.textContent = `Dots: messages sent in ${activeRangeText()}. Lines: median and 99th percentile (dashed) of the whole time.`;
+				scope.textContent = `Dots: messages sent in ${activeRangeText()}. Lines: median and 99th percentile (dashed) over the full range.`;
 				if (!sizes.length) return;
 
-				const axes = drawSizeAxes(ctx, sizes, width, height, ['size of the message', 'latency']), dots = drawDots(ctx, axes, sizes);
+				const axes = drawSizeAxes(ctx, sizes, width, height, ['message size', 'latency']), dots = drawDots(ctx, axes, sizes);
 
 				hitTest = (x, y) => {
 					const distance = (/** @type {Message} */ { bytes, duration }) => Math.hypot(axes.x(bytes) - x, axes.y(duration) - y);

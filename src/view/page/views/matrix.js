@@ -19,7 +19,7 @@ const MEASURES = [
 	{ id: '', title: 'bytes', value: ({ bytes }) => bytes, text: sizeText },
 	{ id: 'count', title: 'messages', value: ({ count }) => count, text: countText },
 	{ id: 'mean', title: 'mean latency', value: ({ sum, count }) => sum / count, text: durationText },
-	{ id: 'max', title: 'longest', value: ({ max }) => max, text: durationText },
+	{ id: 'max', title: 'max latency', value: ({ max }) => max, text: durationText },
 ];
 
 /**

@@ -41,8 +41,8 @@ export const memoryView = {
 		const columns = [
 			{ title: 'thread', value: ownerName },
 			{ title: 'change', value: (item) => Math.round(changes[item]), text: sizeText },
-			{ title: 'allocated in all', value: (item) => kernelThreads.get(item - 1)?.allocated ?? null, text: sizeText },
-			{ title: 'freed in all', value: (item) => kernelThreads.get(item - 1)?.freed ?? null, text: sizeText },
+			{ title: 'total allocated', value: (item) => kernelThreads.get(item - 1)?.allocated ?? null, text: sizeText },
+			{ title: 'total freed', value: (item) => kernelThreads.get(item - 1)?.freed ?? null, text: sizeText },
 		];
 		const list = table('Memory', columns, { sortBy: 1 });
 

@@ -27,10 +27,10 @@ function hasAllRows(message, kind, range) {
 
 /** @param {Message} message */
 function phasesSection(message) {
-	if (PHASES.every(({ name }) => message[name] === null)) return [el('p', 'remark', 'The trace shows no packet of it, and so no phases.')];
+	if (PHASES.every(({ name }) => message[name] === null)) return [el('p', 'remark', 'The phases are unknown, because the trace has no packets of this message.')];
 	return [
 		barChart(PHASES.map((phase) => ({ ...phase, value: message[phase.name] ?? 0, text: durationText(message[phase.name]) }))),
-		message.unpolled > 0 && el('p', 'remark', `The receiver did not poll for ${durationText(message.unpolled)} of the time on the wire.`),
+		message.unpolled > 0 && el('p', 'remark', `The receiver did not poll its CQ for ${durationText(message.unpolled)} of the wire phase.`),
 	];
 }
 
@@ -43,7 +43,7 @@ function packetsSection(message, range) {
 	/** @type {Column<Packet>[]} */
 	const columns = [
 		{ title: 'after', value: ({ time }) => time - message.time, text: durationText },
-		{ title: 'at', value: ({ lane, isSent }) => `${laneName(lane)} ${isSent ? '\u2192' : '\u2190'}` },
+		{ title: 'process', value: ({ lane, isSent }) => `${laneName(lane)} ${isSent ? '\u2192' : '\u2190'}` },
 		{ title: 'type', value: ({ type, vendor }) => `${type ?? UNKNOWN}${vendor === null ? '' : `, failed (${vendor})`}` },
 		{ title: 'size', value: ({ bytes }) => bytes, text: sizeText },
 	];
@@ -53,7 +53,7 @@ function packetsSection(message, range) {
 	return [
 		(packets.length > 0 || !isComplete) && el('h2', {}, 'Packets'),
 		packets.length > 0 && list.element,
-		!isComplete && el('p', 'remark', 'This page may lack packets of it. For all: ', detailCommand(range)),
+		!isComplete && el('p', 'remark', 'This page may lack some packets of this message. To see all, run: ', detailCommand(range)),
 	];
 }
 
@@ -74,7 +74,7 @@ function cpuWaitsSection(message, range) {
 			`${laneName(laneOfThread(thread) ?? null)} (${threadText(kernelThreads.get(thread))}) `,
 			successor === null ? 'waited for a CPU' : `was preempted by ${threadText(kernelThreads.get(successor))}`, ` for ${durationText(duration)}.`)),
 		isComplete && !waits.length && el('p', 'remark', 'The kernel trace shows none.'),
-		!isComplete && el('p', 'remark', 'This page may lack some. For all: ', detailCommand(range)),
+		!isComplete && el('p', 'remark', 'This page may lack some waits. To see all, run: ', detailCommand(range)),
 	];
 }
 
@@ -85,7 +85,7 @@ export function messageDetails(message) {
 	const crossesHosts = job.lanes[message.from].host !== job.lanes[message.to].host;
 
 	return [
-		propertyList([...messageHitTarget(message).properties, ['sent', timestampText(message.time)], ['joined', message.isExact ? 'exactly' : 'by inference'],
+		propertyList([...messageHitTarget(message).properties, ['sent', timestampText(message.time)], ['matched', message.isExact ? 'exactly' : 'by inference'],
 			['clocks', crossesHosts && (message.clockError === null ? 'may differ by any amount' : `agree within ${durationText(message.clockError)}`)]]),
 		el('h2', {}, 'Phases'),
 		...phasesSection(message),

@@ -24,7 +24,7 @@ function figures() {
 	const jobSize = [[lanes.some(({ rank }) => rank === null) ? 'processes' : 'ranks', countText(lanes.length)], [hosts === 1 ? 'host' : 'hosts', countText(hosts)]];
 	const messages = [
 		['messages', countText(sumOf(job.sizes.map(({ count }) => count)))],
-		['in all', sizeText(sumOf(job.sizes.map(({ bytes }) => bytes)))],
+		['total size', sizeText(sumOf(job.sizes.map(({ bytes }) => bytes)))],
 		['median latency', durationText(job.p50)],
 		['99th percentile', durationText(job.p99)],
 	];
@@ -34,10 +34,10 @@ function figures() {
 	const ifSampled = (/** @type {number | null} */ value) => (totals.readings ? value : null);
 
 	return [
-		el('h2', {}, `Counted totals of ${countersScopeText()}`),
-		figureRow([...jobSize, ['messages received', countText(ifSampled(totals.messages))], ['in all', sizeText(ifSampled(totals.bytes))],
+		el('h2', {}, `Counter totals for ${countersScopeText()}`),
+		figureRow([...jobSize, ['messages received', countText(ifSampled(totals.messages))], ['total size', sizeText(ifSampled(totals.bytes))],
 			['errors', countText(ifSampled(totals.errors))], ['unfinished', countText(ifSampled(totals.unfinished))]]),
-		...(totals.isAll ? [] : [el('h2', {}, 'Messages recorded in full, which the totals include'), figureRow(messages)]),
+		...(totals.isAll ? [] : [el('h2', {}, 'Individually traced messages (included in the totals)'), figureRow(messages)]),
 	];
 }
 
@@ -66,7 +66,7 @@ function findingBox(finding) {
 	return el('article', finding.isProblem ? 'finding problem' : 'finding',
 		el('div', 'toolbar', el('b', {}, `${finding.isProblem ? 'Problem' : 'Note'}: ${finding.kind}`), where,
 			el('span', 'remark', `(${attributes.filter(Boolean).join(', ')})`), el('span', 'spacer'),
-			job.activity.strips.length > 0 && time !== null && time <= data.span && time + (cost ?? 0) >= 0 && button('Show the moment', () => showInTimeline(finding, time), timestampText(time))),
+			job.activity.strips.length > 0 && time !== null && time <= data.span && time + (cost ?? 0) >= 0 && button('Show in timeline', () => showInTimeline(finding, time), timestampText(time))),
 		el('p', {}, `${finding.summary} ${finding.evidence}`),
 		el('p', {}, `Try: ${finding.advice}. `, el('code', {}, finding.command)));
 }
@@ -100,8 +100,8 @@ function phaseChart() {
 function limitsSection() {
 	const limits = [...job.caveats, ...job.unchecked];
 
-	if (job.unjoined) limits.unshift(`the other end of ${countedNoun(job.unjoined, 'send')}`);
-	return limits.length ? [el('h2', {}, 'Not seen'), el('ul', {}, ...limits.map((limit) => el('li', {}, limit)))] : [];
+	if (job.unjoined) limits.unshift(`the matching receive of ${countedNoun(job.unjoined, 'send')}`);
+	return limits.length ? [el('h2', {}, 'What the trace does not show'), el('ul', {}, ...limits.map((limit) => el('li', {}, limit)))] : [];
 }
 
 /** @type {View} */

@@ -120,7 +120,7 @@ export function openPairMatrix(root, measures, allCells, currentCells, onClick) 
 			const { cells, text } = currentCells(), measure = measures.find(({ id }) => id === option('measure')) ?? measures[0];
 
 			if (cells !== shownCells) pairs.show((shownCells = cells));
-			scope.textContent = `${text}${job.block > 1 ? `; a row or a column is ${job.block} ranks` : ''}`;
+			scope.textContent = `${text}${job.block > 1 ? `; each row and column covers ${job.block} ranks` : ''}`;
 			buttons.forEach((each, i) => (each.ariaPressed = String(measures[i] === measure)));
 			cellSize = Math.max(Math.floor(Math.min(canvas.clientWidth - LEFT, scroller.clientHeight - TOP - LEGEND_HEIGHT - 16) / side), 3);
 			clear(TOP + side * cellSize + LEGEND_HEIGHT);

@@ -12,5 +12,5 @@ export const functionsByNumber = byNumber(data.profile?.functions ?? []);
 
 /** @param {number} callee */
 export function functionName(callee) {
-	return functionsByNumber.get(callee)?.name ?? '(left out)';
+	return functionsByNumber.get(callee)?.name ?? '(unlisted function)';
 }

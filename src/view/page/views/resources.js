@@ -54,18 +54,18 @@ export const resourcesView = {
 			band: [0.68, 0.92],
 			colour: ({ isSoft }) => (isSoft ? BLUE : RED),
 			tooltip: ({ isSoft, irq, name, cpu, time, duration }) => ({
-				title: `${isSoft ? 'soft interrupt' : 'interrupt'} ${irq} ${name}`,
-				properties: [['on', cpuName(cpu)], ['begins', timestampText(time)], ['lasts', durationText(duration)]],
+				title: `${isSoft ? 'softirq' : 'IRQ'} ${irq} ${name}`,
+				properties: [['on', cpuName(cpu)], ['start', timestampText(time)], ['duration', durationText(duration)]],
 			}),
 		}];
 		const graph = timeGraph(root, {
 			title: 'Resources',
 			lanes: cpus.map(({ number, host }) => ({ label: cpuName(number) ?? '', item: number, properties: [['host', host]] })),
 			laneHeight: 26, laneHeightMax: 52, layers, kind: 'states', summary: kernel.busy,
-			legendEntries: [{ name: 'a thread', colour: pastelColour(0) }, { name: 'interrupt', colour: RED }, { name: 'soft interrupt', colour: BLUE }],
+			legendEntries: [{ name: 'thread', colour: pastelColour(0) }, { name: 'IRQ', colour: RED }, { name: 'softirq', colour: BLUE }],
 		});
 
-		if (detailOf('interrupts').reach !== null) graph.remark.textContent = 'Interrupts too are left out, away from the marked times';
+		if (detailOf('interrupts').reach !== null) graph.remark.textContent = 'Outside the green ranges, some interrupts are left out too';
 		return graph;
 	},
 };

@@ -30,7 +30,7 @@ const RECEIVE = 2;
 /** An index into LACKS. */
 const UNFINISHED = 1;
 /** Why an operation's duration is unknown, by the value of its `lack`. */
-const LACKS = [null, 'it never finished', 'its end may be among lost events', 'its beginning is not in the trace'];
+const LACKS = [null, 'unknown: it never completed', 'unknown: its completion may be among the lost events', 'unknown: its start is not in the trace'];
 /**
  * FI_ECANCELED (125) and FI_ENOMSG (42) are the normal results of a cancel and of an empty peek.
  */
@@ -56,8 +56,8 @@ function opHitTarget(op) {
 
 	return {
 		title: `${OP_KINDS[op.kind].name} of ${laneName(op.lane)}`,
-		properties: [['peer', laneName(op.peer)], ['size', sizeText(op.bytes)], ['tag', op.tag], ['begins', timestampText(op.time)],
-			['lasts', op.lack ? LACKS[op.lack] : durationText(op.duration)], ['error', !BENIGN_STATUSES.includes(op.status) && String(op.status)]],
+		properties: [['peer', laneName(op.peer)], ['size', sizeText(op.bytes)], ['tag', op.tag], ['start', timestampText(op.time)],
+			['duration', op.lack ? LACKS[op.lack] : durationText(op.duration)], ['error', !BENIGN_STATUSES.includes(op.status) && String(op.status)]],
 		...(message && { onClick: () => selectMessage(message) }),
 	};
 }
@@ -130,7 +130,7 @@ function createLayers(positions) {
 	const colours = new Set(ops.map(opColour));
 	const legendEntries = [...OP_KINDS.slice(1), { name: 'unfinished', colour: GREY }, { name: 'failed', colour: RED }].filter(({ colour }) => colours.has(colour));
 
-	return { layers, legendEntries: waits.length ? [...legendEntries, { name: 'waits for a CPU', colour: ORANGE }] : legendEntries };
+	return { layers, legendEntries: waits.length ? [...legendEntries, { name: 'waiting for a CPU', colour: ORANGE }] : legendEntries };
 }
 
 /**
@@ -190,8 +190,8 @@ export const timelineView = {
 				const visible = rowsOverlapping(detailOf('messages').rows, state.range).filter(({ from, to }) => isVisible(from) || isVisible(to));
 				const drawn = visible.length > ARROWS_MAX ? rowsOverlapping(slowest, state.range) : visible;
 
-				graph.remark.textContent = visible === drawn ? '' : 'Arrows of the slowest messages only: zoom in for all';
-				graph.remark.title = `${countText(visible.length)} in sight`;
+				graph.remark.textContent = visible === drawn ? '' : 'Only the slowest messages have arrows. Zoom in to see all.';
+				graph.remark.title = `${countText(visible.length)} messages are in view`;
 				if (position !== undefined) fillRect(frame.ctx, theme.accent, MARGIN - 8, frame.y(position), 4, Math.max(frame.laneHeight, 4));
 
 				const arrows = drawArrows(frame, drawn, positions, `${theme.foreground}${drawn.length > 200 ? '55' : 'b0'}`, 1);

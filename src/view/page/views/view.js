@@ -30,8 +30,8 @@ import { activeRange, state } from '../core/state.js';
 export function activeRangeText() {
 	const range = activeRange();
 
-	if (isFullRange(range)) return 'the whole time';
-	return `the ${durationText(range[1] - range[0])} ${range === state.range ? 'shown' : 'selected'}`;
+	if (isFullRange(range)) return 'the full range';
+	return `the ${range === state.range ? 'visible' : 'selected'} ${durationText(range[1] - range[0])}`;
 }
 
 /**
@@ -43,7 +43,7 @@ export function activeRangeText() {
 export function exactScope(kind) {
 	const range = activeRange(), hasRows = !isFullRange(range) && hasFullDetail(kind, range);
 
-	return { range: hasRows ? range : null, text: hasRows || isFullRange(range) ? activeRangeText() : `the whole time, since the page lacks detail for ${activeRangeText()}` };
+	return { range: hasRows ? range : null, text: hasRows || isFullRange(range) ? activeRangeText() : `the full range, because the page lacks detail for ${activeRangeText()}` };
 }
 
 /**
