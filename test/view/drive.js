@@ -14,7 +14,8 @@ import * as kernel from './kernel.js';
 import * as totals from './totals.js';
 import { checks, file } from './expected.js';
 
-const allChecks = { ...events, ...navigation, ...functions, ...job, ...kernel, ...totals }, browser = await launch();
+const allChecks = { ...events, ...navigation, ...functions, ...job, ...kernel, ...totals };
+const browser = await launch();
 
 try {
 	const viewer = await Viewer.of(browser, file);

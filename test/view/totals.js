@@ -3,9 +3,10 @@
 // rounds and the message size of the scenario `ring`, in which rank N uses NIC N.
 
 import assert from 'node:assert/strict';
-import { assertNear, assertFormatted, assertSameRows, parseValue } from './expected.js';
+import { assertFormatted, assertNear, assertSameRows, parseValue } from './expected.js';
 
-const [RANKS, ROUNDS, BYTES] = (process.env.RING ?? '').split(' ').map(Number), MESSAGES = 2 * RANKS * ROUNDS;
+const [RANKS, ROUNDS, BYTES] = (process.env.RING ?? '').split(' ').map(Number);
+const MESSAGES = 2 * RANKS * ROUNDS;
 const ranks = Array.from({ length: RANKS }, (_, rank) => rank);
 
 async function show(viewer, name) {
@@ -19,26 +20,53 @@ export async function countedRing(viewer) {
 
 	const figures = await viewer.page.locator('.figures b').allInnerTexts();
 
-	assert.deepEqual([0, 2, 4, 5].map((i) => parseValue(figures[i])), [RANKS, MESSAGES, 0, 0]);
+	assert.deepEqual(
+		[0, 2, 4, 5].map((i) => parseValue(figures[i])),
+		[RANKS, MESSAGES, 0, 0],
+	);
 	assertFormatted(figures[3], MESSAGES * BYTES);
 	assert.match(await viewer.text('.finding'), /incomplete_trace[^]*only counters/);
 	assert.doesNotMatch(await viewer.text('main'), /Show in timeline/);
-	assert.equal((await viewer.views()).join(), 'Overview,Peers,Time by size,Throughput,Events,Counts');
+	assert.equal(
+		(await viewer.views()).join(),
+		'Overview,Peers,Time by size,Throughput,Events,Counts',
+	);
 
 	await show(viewer, 'Peers');
-	assertSameRows((await viewer.table('Pairs')).map((cells) => cells.slice(0, 4)),
-		ranks.flatMap((rank) => [1, RANKS - 1].map((step) => [`rank ${rank}`, `rank ${(rank + step) % RANKS}`, ROUNDS * BYTES, ROUNDS])));
+	assertSameRows(
+		(await viewer.table('Pairs')).map((cells) => cells.slice(0, 4)),
+		ranks.flatMap((rank) =>
+			[1, RANKS - 1].map((step) => [
+				`rank ${rank}`,
+				`rank ${(rank + step) % RANKS}`,
+				ROUNDS * BYTES,
+				ROUNDS,
+			]),
+		),
+	);
 
 	await show(viewer, 'Time by size');
-	assertSameRows((await viewer.table('Operations')).map((cells) => cells.slice(0, 5)),
-		['send', 'recv'].map((kind) => [kind, 2 ** Math.ceil(Math.log2(BYTES)), MESSAGES, MESSAGES * BYTES, MESSAGES]));
+	assertSameRows(
+		(await viewer.table('Operations')).map((cells) => cells.slice(0, 5)),
+		['send', 'recv'].map((kind) => [
+			kind,
+			2 ** Math.ceil(Math.log2(BYTES)),
+			MESSAGES,
+			MESSAGES * BYTES,
+			MESSAGES,
+		]),
+	);
 
 	await show(viewer, 'Throughput');
 
 	const nics = await viewer.table('NIC');
 
-	assertSameRows(nics.map(([, name]) => name), ranks.map((rank) => `efa_soft_${rank}`));
-	for (const [, , sent, , received] of nics) [sent, received].forEach((bytes) => assertNear(bytes, 2 * ROUNDS * BYTES, 1));
+	assertSameRows(
+		nics.map(([, name]) => name),
+		ranks.map((rank) => `efa_soft_${rank}`),
+	);
+	for (const [, , sent, , received] of nics)
+		[sent, received].forEach((bytes) => assertNear(bytes, 2 * ROUNDS * BYTES, 1));
 }
 
 // The environment variable MESSAGES is the number of messages in the whole run. The snapshot has
@@ -46,7 +74,9 @@ export async function countedRing(viewer) {
 export async function totalsBesideDetail(viewer) {
 	await viewer.open();
 
-	const [totals, detail] = await Promise.all([0, 1].map((i) => viewer.page.locator('.figures').nth(i).locator('b').allInnerTexts()));
+	const [totals, detail] = await Promise.all(
+		[0, 1].map((i) => viewer.page.locator('.figures').nth(i).locator('b').allInnerTexts()),
+	);
 
 	assert.equal(parseValue(totals[2]), Number(process.env.MESSAGES));
 	assert.ok(parseValue(detail[0]) > 0 && parseValue(detail[0]) < parseValue(totals[2]));

@@ -2,7 +2,18 @@
 // The keyboard shortcuts that work in every view. The help in index.html lists them.
 
 import { data } from './core/data.js';
-import { goToView, option, pan, activeRange, zoomTo, select, setOption, setRange, state, zoom } from './core/state.js';
+import {
+	activeRange,
+	goToView,
+	option,
+	pan,
+	select,
+	setOption,
+	setRange,
+	state,
+	zoom,
+	zoomTo,
+} from './core/state.js';
 import { theme } from './draw/colours.js';
 import { pageElement } from './draw/dom.js';
 import { stepThroughSlowest } from './views/job.js';
@@ -25,7 +36,8 @@ export function closeDetails() {
  * @param {number} direction -1 for earlier, 1 for later.
  */
 function extendSelection(direction) {
-	const [from, to] = state.range, [anchor, end] = state.selection ?? [(from + to) / 2, (from + to) / 2];
+	const [from, to] = state.range;
+	const [anchor, end] = state.selection ?? [(from + to) / 2, (from + to) / 2];
 
 	select([anchor, end + direction * Math.max((to - from) / 50, 1)]);
 }
@@ -73,7 +85,12 @@ export function listenToKeys(stepView, onViewKey) {
 			if (key === 'Escape') target.blur();
 			return;
 		}
-		if (((event.ctrlKey || event.altKey) && !event.getModifierState('AltGraph')) || event.metaKey || pageElement('dialog[open]')) return;
+		if (
+			((event.ctrlKey || event.altKey) && !event.getModifierState('AltGraph')) ||
+			event.metaKey ||
+			pageElement('dialog[open]')
+		)
+			return;
 		if (onViewKey(event)) event.preventDefault();
 		else if (key in actions) {
 			event.preventDefault();

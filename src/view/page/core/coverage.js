@@ -20,7 +20,8 @@ export function detailRanges(kind) {
 
 	if (reach === null) return [[0, data.span]];
 	for (const moment of reach < 0 ? [] : data.moments) {
-		const last = ranges.at(-1), end = Math.min(moment + reach, data.span);
+		const last = ranges.at(-1);
+		const end = Math.min(moment + reach, data.span);
 
 		if (last && moment - reach <= last[1] + 1) last[1] = end;
 		else ranges.push([Math.max(moment - reach, 0), end]);
@@ -34,7 +35,9 @@ export function detailRanges(kind) {
  * @param {Range} range
  */
 export function hasFullDetail(kind, [from, to]) {
-	return detailRanges(kind).some(([begin, end]) => begin <= Math.max(from, 0) && Math.min(to, data.span) <= end);
+	return detailRanges(kind).some(
+		([begin, end]) => begin <= Math.max(from, 0) && Math.min(to, data.span) <= end,
+	);
 }
 
 /**
@@ -46,7 +49,8 @@ export function detailGaps(kind) {
 	/** @type {Range[]} */
 	const gaps = [];
 
-	for (let i = 0; i < edges.length; i += 2) if (edges[i] < edges[i + 1]) gaps.push([edges[i], edges[i + 1]]);
+	for (let i = 0; i < edges.length; i += 2)
+		if (edges[i] < edges[i + 1]) gaps.push([edges[i], edges[i + 1]]);
 	return gaps;
 }
 
@@ -64,7 +68,8 @@ export function isFullRange([from, to]) {
  * @param {number} time
  */
 export function lowerBound(rows, time) {
-	let low = 0, high = rows.length;
+	let low = 0;
+	let high = rows.length;
 
 	while (low < high) {
 		const middle = (low + high) >>> 1;

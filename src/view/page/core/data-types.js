@@ -113,7 +113,7 @@ export {};
  * @property {(string | number)[]} values One for each field of the event's type.
  */
 
-// A libfabric job. Each process has a lane, and rows refer to a process by its index in `job.lanes`.
+// A libfabric job. Rows refer to a process by its lane, which is an index into `job.lanes`.
 
 /**
  * The summaries of a job.

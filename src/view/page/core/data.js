@@ -24,7 +24,8 @@ function parseData() {
 	const parsed = JSON.parse(document.getElementById('data')?.textContent ?? '');
 
 	for (const section of [parsed.events, parsed.job, parsed.profile, parsed.kernel])
-		for (const key in section) if (section[key]?.columns) section[key] = tableToObjects(section[key]);
+		for (const key in section)
+			if (section[key]?.columns) section[key] = tableToObjects(section[key]);
 	return parsed;
 }
 
@@ -54,7 +55,13 @@ const detailCache = new Map();
  */
 export function detailOf(kind) {
 	if (!detailCache.has(kind)) {
-		const table = data.detail[kind] ?? { columns: '', rows: [], reach: null, longest: null, chosen: 1 };
+		const table = data.detail[kind] ?? {
+			columns: '',
+			rows: [],
+			reach: null,
+			longest: null,
+			chosen: 1,
+		};
 		const rows = /** @type {Timed[]} */ (tableToObjects(table));
 
 		rows.sort((a, b) => a.time - b.time || (b.duration ?? 0) - (a.duration ?? 0));

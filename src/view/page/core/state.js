@@ -27,7 +27,9 @@ export const state = {
 	options: new URLSearchParams(),
 };
 
-let draw = () => {}, frameRequest = 0, urlTimer = 0;
+let draw = () => {};
+let frameRequest = 0;
+let urlTimer = 0;
 
 /** Schedules a redraw for the next animation frame, unless one is already scheduled. */
 export function redraw() {
@@ -40,7 +42,8 @@ export function redraw() {
 function urlFragment() {
 	const options = new URLSearchParams(state.options);
 
-	if (state.range[1] - state.range[0] < data.span) options.set('range', state.range.map(Math.round).join('_'));
+	if (state.range[1] - state.range[0] < data.span)
+		options.set('range', state.range.map(Math.round).join('_'));
 	if (state.selection) options.set('selection', state.selection.join('_'));
 	return `#${options}`;
 }
@@ -87,10 +90,12 @@ export function zoomTo([from, to]) {
  *   middle of the selection if that is visible, or else the middle of the visible range.
  */
 export function zoom(factor, anchor) {
-	const [from, to] = state.range, middle = state.selection ? (state.selection[0] + state.selection[1]) / 2 : -1;
+	const [from, to] = state.range;
+	const middle = state.selection ? (state.selection[0] + state.selection[1]) / 2 : -1;
 
 	anchor ??= middle >= from && middle <= to ? middle : (from + to) / 2;
-	if (factor > 1 || to - from > MIN_RANGE_NS) setRange(anchor + (from - anchor) * factor, anchor + (to - anchor) * factor);
+	if (factor > 1 || to - from > MIN_RANGE_NS)
+		setRange(anchor + (from - anchor) * factor, anchor + (to - anchor) * factor);
 }
 
 /** @param {number} fraction How far to move, as a fraction of the visible range. */

@@ -58,14 +58,18 @@ function forEachBin({ width, strips }, [from, to], add) {
  * @param {(item: number) => number} groupOf An item whose group is out of range is skipped.
  */
 export function sumByColumn(source, range, count, groups, groupOf) {
-	const [from, to] = range, scale = count / (to - from);
+	const [from, to] = range;
+	const scale = count / (to - from);
 	const sums = Array.from({ length: groups }, () => new Float64Array(count));
 	/** @type {AddValue} */
 	const add = (item, begin, end, value) => {
-		const columns = sums[groupOf(item)], left = (begin - from) * scale, right = (end - from) * scale;
+		const columns = sums[groupOf(item)];
+		const left = (begin - from) * scale;
+		const right = (end - from) * scale;
 
 		if (!columns) return;
-		if (end <= begin && begin >= from && begin <= to) columns[Math.min(Math.floor(left), count - 1)] += value;
+		if (end <= begin && begin >= from && begin <= to)
+			columns[Math.min(Math.floor(left), count - 1)] += value;
 		for (let i = Math.max(Math.floor(left), 0); end > begin && i < Math.min(right, count); i++)
 			columns[i] += (value * (Math.min(right, i + 1) - Math.max(left, i))) / (right - left);
 	};
@@ -82,11 +86,14 @@ export function sumByColumn(source, range, count, groups, groupOf) {
  * @returns {{values: Float64Array, isExact: boolean}}
  */
 export function sumByItem(source, range) {
-	const [from, to] = range, values = new Float64Array(source.series.strips.length);
+	const [from, to] = range;
+	const values = new Float64Array(source.series.strips.length);
 	/** @type {AddValue} */
 	const add = (item, begin, end, value) => {
 		if (end <= begin) values[item] += begin >= from && begin <= to ? value : 0;
-		else values[item] += (value * Math.max(Math.min(end, to) - Math.max(begin, from), 0)) / (end - begin);
+		else
+			values[item] +=
+				(value * Math.max(Math.min(end, to) - Math.max(begin, from), 0)) / (end - begin);
 	};
 
 	if (source.rows && !isFullRange(range) && hasRows(source, range)) source.rows(range, add);
@@ -99,7 +106,9 @@ export function sumByItem(source, range) {
  * @param {ArrayLike<number>} values
  */
 export function indexesByValue(values) {
-	return Array.from(values, (_, item) => item).filter((item) => values[item]).sort((a, b) => values[b] - values[a]);
+	return Array.from(values, (_, item) => item)
+		.filter((item) => values[item])
+		.sort((a, b) => values[b] - values[a]);
 }
 
 /** @param {Iterable<number>} values */

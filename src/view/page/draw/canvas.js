@@ -30,9 +30,13 @@ export function createCanvas(label) {
 		canvas.style.height = `${height}px`;
 
 		const width = canvas.clientWidth;
-		const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
+		const size = {
+			width: Math.round(width * devicePixelRatio),
+			height: Math.round(height * devicePixelRatio),
+		};
 
-		if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+		if (canvas.width !== size.width || canvas.height !== size.height)
+			Object.assign(canvas, size);
 		ctx.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
 		ctx.clearRect(0, 0, width, height);
 		ctx.font = '11px system-ui, sans-serif';
@@ -80,7 +84,8 @@ export function fillRect(ctx, colour, ...rectangle) {
 export function drawText(ctx, text, x, y, { align = 'left', colour = theme.muted, maxWidth } = {}) {
 	const width = maxWidth === undefined ? 0 : ctx.measureText(text).width;
 
-	if (maxWidth !== undefined && width > maxWidth) text = `${text.slice(0, Math.max((text.length * maxWidth) / width - 2, 0))}\u2026`;
+	if (maxWidth !== undefined && width > maxWidth)
+		text = `${text.slice(0, Math.max((text.length * maxWidth) / width - 2, 0))}\u2026`;
 	ctx.textAlign = align;
 	ctx.fillStyle = colour;
 	ctx.fillText(text, x, y);
@@ -104,14 +109,21 @@ export function roundStep(min) {
  * @param {boolean} hasLabels Whether to write each tick's time below `bottom`.
  */
 export function drawTimeAxis(ctx, scale, bottom, hasLabels) {
-	const step = Math.max(roundStep(100 * scale.nsPerPixel), 1), [from, to] = state.range;
+	const step = Math.max(roundStep(100 * scale.nsPerPixel), 1);
+	const [from, to] = state.range;
 	const digits = Math.max(9 - Math.floor(Math.log10(step) + 1e-9), 0);
 
-	for (let tick = Math.ceil((from + data.offset) / step); tick * step - data.offset <= to; tick++) {
-		const time = tick * step - data.offset, x = Math.round(scale.x(time));
+	for (
+		let tick = Math.ceil((from + data.offset) / step);
+		tick * step - data.offset <= to;
+		tick++
+	) {
+		const time = tick * step - data.offset;
+		const x = Math.round(scale.x(time));
 
 		fillRect(ctx, theme.border, x, 0, 1, bottom + 4);
-		if (hasLabels && x < scale.right - 20) drawText(ctx, `${secondsText(time, digits)} s`, x, bottom + 13, { align: 'center' });
+		if (hasLabels && x < scale.right - 20)
+			drawText(ctx, `${secondsText(time, digits)} s`, x, bottom + 13, { align: 'center' });
 	}
 	if (hasLabels) drawText(ctx, `time (ticks: ${durationText(step)})`, MARGIN, bottom + 13);
 }
@@ -125,6 +137,15 @@ export function drawSelection(ctx, scale, height) {
 	const [left, right] = (selectionRange() ?? []).map(scale.x);
 
 	if (left === undefined || right < GUTTER || left > scale.right) return;
-	fillRect(ctx, theme.selection, Math.max(left, GUTTER), 0, Math.min(right, scale.right) - Math.max(left, GUTTER), height);
-	for (const x of [left, right]) if (x >= GUTTER && x <= scale.right) fillRect(ctx, theme.accent, Math.round(x), 0, 1, height);
+	fillRect(
+		ctx,
+		theme.selection,
+		Math.max(left, GUTTER),
+		0,
+		Math.min(right, scale.right) - Math.max(left, GUTTER),
+		height,
+	);
+	for (const x of [left, right])
+		if (x >= GUTTER && x <= scale.right)
+			fillRect(ctx, theme.accent, Math.round(x), 0, 1, height);
 }

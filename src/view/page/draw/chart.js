@@ -4,8 +4,19 @@
 import { data } from '../core/data.js';
 import { durationText, timestampText } from '../core/format.js';
 import { state } from '../core/state.js';
-import { sumByColumn, hasRows, maxOf, indexesByValue, sumByItem } from '../core/sums.js';
-import { AXIS_HEIGHT, GUTTER, MARGIN, fillRect, drawSelection, roundStep, createCanvas, drawTimeAxis, timeScale, drawText } from './canvas.js';
+import { hasRows, indexesByValue, maxOf, sumByColumn, sumByItem } from '../core/sums.js';
+import {
+	AXIS_HEIGHT,
+	GUTTER,
+	MARGIN,
+	createCanvas,
+	drawSelection,
+	drawText,
+	drawTimeAxis,
+	fillRect,
+	roundStep,
+	timeScale,
+} from './canvas.js';
 import { GREY, PALETTE, theme } from './colours.js';
 import { el, swatch } from './dom.js';
 import { attachTimeMouse } from './mouse.js';
@@ -47,7 +58,8 @@ import { attachTimeMouse } from './mouse.js';
  * @property {Decorator} [decorate]
  */
 
-const COLUMN_WIDTH = 4, TOP = 8;
+const COLUMN_WIDTH = 4;
+const TOP = 8;
 
 /**
  * Gives each of the heaviest items its own group, and puts all other items into one grey group.
@@ -56,10 +68,13 @@ const COLUMN_WIDTH = 4, TOP = 8;
  * @returns {Grouping}
  */
 export function topGroups(weights, nameOf) {
-	const order = indexesByValue(weights), top = order.slice(0, PALETTE.length), groupOfItem = new Map(top.map((item, i) => [item, i]));
+	const order = indexesByValue(weights);
+	const top = order.slice(0, PALETTE.length);
+	const groupOfItem = new Map(top.map((item, i) => [item, i]));
 	const legendEntries = top.map((item, i) => ({ name: nameOf(item), colour: PALETTE[i] }));
 
-	if (order.length > top.length) legendEntries.push({ name: `${order.length - top.length} more`, colour: GREY });
+	if (order.length > top.length)
+		legendEntries.push({ name: `${order.length - top.length} more`, colour: GREY });
 	return { legendEntries, groupOf: (item) => groupOfItem.get(item) ?? top.length };
 }
 
@@ -68,12 +83,23 @@ export function topGroups(weights, nameOf) {
  * @param {ChartSpec} spec
  * @param {number} count The number of columns.
  */
-function columnValues({ source, grouping: { legendEntries, groupOf }, convert, isCumulative }, count) {
-	const [from, to] = state.range, groups = sumByColumn(source, state.range, count, legendEntries.length, groupOf);
+function columnValues(
+	{ source, grouping: { legendEntries, groupOf }, convert, isCumulative },
+	count,
+) {
+	const [from, to] = state.range;
+	const groups = sumByColumn(source, state.range, count, legendEntries.length, groupOf);
 	const levels = new Float64Array(legendEntries.length);
 
-	if (isCumulative) sumByItem(source, [0, from]).values.forEach((value, item) => (levels[groupOf(item)] += value));
-	return groups.map((sums, group) => sums.map((sum) => (isCumulative ? (levels[group] += sum) : (convert?.(sum, (to - from) / count) ?? sum))));
+	if (isCumulative)
+		sumByItem(source, [0, from]).values.forEach(
+			(value, item) => (levels[groupOf(item)] += value),
+		);
+	return groups.map((sums, group) =>
+		sums.map((sum) =>
+			isCumulative ? (levels[group] += sum) : (convert?.(sum, (to - from) / count) ?? sum),
+		),
+	);
 }
 
 /**
@@ -84,8 +110,13 @@ function columnValues({ source, grouping: { legendEntries, groupOf }, convert, i
  * @param {number} right The x coordinate at which the grid lines end.
  */
 function drawValueAxis(ctx, { title, height, text, isBinary, convert }, max, right) {
-	const bottom = height - AXIS_HEIGHT, min = (max || 1) / (height > 130 ? 5 : 3);
-	const step = Math.max(isBinary ? 2 ** Math.ceil(Math.log2(min)) : roundStep(min), convert ? 0 : 1), steps = Math.ceil(max / step - 1e-9) || 1;
+	const bottom = height - AXIS_HEIGHT;
+	const min = (max || 1) / (height > 130 ? 5 : 3);
+	const step = Math.max(
+		isBinary ? 2 ** Math.ceil(Math.log2(min)) : roundStep(min),
+		convert ? 0 : 1,
+	);
+	const steps = Math.ceil(max / step - 1e-9) || 1;
 
 	for (let i = 0; i <= steps; i++) {
 		const y = Math.round(bottom - ((bottom - TOP) * i) / steps);
@@ -93,34 +124,54 @@ function drawValueAxis(ctx, { title, height, text, isBinary, convert }, max, rig
 		fillRect(ctx, theme.border, GUTTER - 4, y, right - GUTTER + 4, 1);
 		drawText(ctx, text(i * step), GUTTER - 8, Math.min(y, bottom - 3), { align: 'right' });
 	}
-	title.split('\n').forEach((line, i) => drawText(ctx, line, MARGIN, TOP + 14 * (i + 1), { colour: theme.foreground }));
+	title
+		.split('\n')
+		.forEach((line, i) =>
+			drawText(ctx, line, MARGIN, TOP + 14 * (i + 1), { colour: theme.foreground }),
+		);
 	return steps * step;
 }
 
 /** @param {ChartSpec} spec */
 export function timeChart(spec) {
-	const { canvas, ctx, clear } = createCanvas(spec.title.replaceAll('\n', ' ')), { legendEntries } = spec.grouping;
+	const { canvas, ctx, clear } = createCanvas(spec.title.replaceAll('\n', ' '));
+	const { legendEntries } = spec.grouping;
 	/** @type {HitTest} */
 	let hitTest = () => null;
 
 	function draw() {
-		const scale = timeScale(clear(spec.height)), bottom = spec.height - AXIS_HEIGHT;
-		const count = Math.max(Math.floor((scale.right - GUTTER) / COLUMN_WIDTH), 1), width = (scale.right - GUTTER) / count;
-		const groups = columnValues(spec, count), heights = new Float64Array(count);
+		const scale = timeScale(clear(spec.height));
+		const bottom = spec.height - AXIS_HEIGHT;
+		const count = Math.max(Math.floor((scale.right - GUTTER) / COLUMN_WIDTH), 1);
+		const width = (scale.right - GUTTER) / count;
+		const groups = columnValues(spec, count);
+		const heights = new Float64Array(count);
 
-		for (const values of groups) values.forEach((value, i) => (heights[i] += Math.max(value, 0)));
+		for (const values of groups)
+			values.forEach((value, i) => (heights[i] += Math.max(value, 0)));
 		drawTimeAxis(ctx, scale, bottom, true);
 
-		const pixelsPerUnit = (bottom - TOP) / drawValueAxis(ctx, spec, maxOf(heights), scale.right);
+		const pixelsPerUnit =
+			(bottom - TOP) / drawValueAxis(ctx, spec, maxOf(heights), scale.right);
 
-		if (!spec.convert && !spec.isCumulative) drawText(ctx, `per ${durationText(width * scale.nsPerPixel)}`, MARGIN, TOP + 28, { colour: theme.foreground });
+		if (!spec.convert && !spec.isCumulative)
+			drawText(ctx, `per ${durationText(width * scale.nsPerPixel)}`, MARGIN, TOP + 28, {
+				colour: theme.foreground,
+			});
 		heights.fill(0);
 		groups.forEach((values, group) => {
 			ctx.fillStyle = legendEntries[group].colour;
 			values.forEach((value, i) => {
-				const left = Math.round(GUTTER + i * width), height = Math.max(value * pixelsPerUnit, heights[i] ? 0 : 1);
+				const left = Math.round(GUTTER + i * width);
+				const height = Math.max(value * pixelsPerUnit, heights[i] ? 0 : 1);
 
-				if (value > 0) ctx.fillRect(left, bottom - (heights[i] += height), Math.round(GUTTER + (i + 1) * width) - left, height);
+				if (value > 0)
+					ctx.fillRect(
+						left,
+						bottom - (heights[i] += height),
+						Math.round(GUTTER + (i + 1) * width) - left,
+						height,
+					);
 			});
 		});
 
@@ -128,13 +179,23 @@ export function timeChart(spec) {
 
 		drawSelection(ctx, scale, bottom);
 		hitTest = (x) => {
-			const i = Math.floor((x - GUTTER) / width), isEstimate = !hasRows(spec.source, state.range);
+			const i = Math.floor((x - GUTTER) / width);
+			const isEstimate = !hasRows(spec.source, state.range);
 			/** @type {Properties} */
-			const properties = legendEntries.map(({ name, colour }, group) => [name, groups[group][i] > 0 && el('span', {}, swatch(colour), spec.text(groups[group][i]))]);
+			const properties = legendEntries.map(({ name, colour }, group) => [
+				name,
+				groups[group][i] > 0 && el('span', {}, swatch(colour), spec.text(groups[group][i])),
+			]);
 
 			if (i < 0 || i >= count) return null;
-			properties.push(...(extraProperties?.(i) ?? []), ['estimated from bins of', isEstimate && durationText(Math.min(spec.source.series.width, data.span))]);
-			return { title: `${durationText(width * scale.nsPerPixel)} from ${timestampText(scale.time(GUTTER + i * width))}`, properties };
+			properties.push(...(extraProperties?.(i) ?? []), [
+				'estimated from bins of',
+				isEstimate && durationText(Math.min(spec.source.series.width, data.span)),
+			]);
+			return {
+				title: `${durationText(width * scale.nsPerPixel)} from ${timestampText(scale.time(GUTTER + i * width))}`,
+				properties,
+			};
 		};
 	}
 

@@ -15,7 +15,17 @@ export const GREY = '#98a0ab';
 export const PALETTE = [BLUE, ORANGE, GREEN, PURPLE, SKY, YELLOW];
 
 /** The current theme's name, and the values of its CSS variables for drawing on a canvas. */
-export const theme = { name: '', background: '', panel: '', border: '', foreground: '', muted: '', accent: '', selection: '', alert: '' };
+export const theme = {
+	name: '',
+	background: '',
+	panel: '',
+	border: '',
+	foreground: '',
+	muted: '',
+	accent: '',
+	selection: '',
+	alert: '',
+};
 
 /** @param {string} name */
 export function setTheme(name) {
@@ -24,7 +34,8 @@ export function setTheme(name) {
 
 	const style = getComputedStyle(document.documentElement);
 
-	for (const key of Object.keys(theme)) Object.assign(theme, { [key]: style.getPropertyValue(`--${key}`) });
+	for (const key of Object.keys(theme))
+		Object.assign(theme, { [key]: style.getPropertyValue(`--${key}`) });
 	theme.name = name;
 }
 

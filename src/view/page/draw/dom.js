@@ -59,7 +59,13 @@ export function button(text, onclick, title = '') {
 
 /** @param {Properties} properties A property whose value is null or false is left out. */
 export function propertyList(properties) {
-	return el('dl', {}, ...properties.flatMap(([name, value]) => (value === null || value === false ? [] : [el('dt', {}, name), el('dd', {}, value)])));
+	return el(
+		'dl',
+		{},
+		...properties.flatMap(([name, value]) =>
+			value === null || value === false ? [] : [el('dt', {}, name), el('dd', {}, value)],
+		),
+	);
 }
 
 /**
@@ -75,7 +81,11 @@ export function swatch(colour) {
 
 /** @param {{name: string, colour: string}[]} entries */
 export function legend(entries) {
-	return el('span', 'legend', ...entries.map(({ name, colour }) => el('span', {}, swatch(colour), name)));
+	return el(
+		'span',
+		'legend',
+		...entries.map(({ name, colour }) => el('span', {}, swatch(colour), name)),
+	);
 }
 
 /**
@@ -85,12 +95,19 @@ export function legend(entries) {
 export function barChart(entries) {
 	const max = Math.max(...entries.map(({ value }) => value));
 
-	return el('div', 'bars', ...entries.flatMap(({ name, value, text, colour }) => {
-		const bar = el('i', { title: `${name}: ${text}` });
+	return el(
+		'div',
+		'bars',
+		...entries.flatMap(({ name, value, text, colour }) => {
+			const bar = el('i', { title: `${name}: ${text}` });
 
-		Object.assign(bar.style, { width: value > 0 ? `max(1px, ${(100 * value) / max}%)` : '0', background: colour });
-		return [el('span', { title: name }, name), bar, el('span', {}, text)];
-	}));
+			Object.assign(bar.style, {
+				width: value > 0 ? `max(1px, ${(100 * value) / max}%)` : '0',
+				background: colour,
+			});
+			return [el('span', { title: name }, name), bar, el('span', {}, text)];
+		}),
+	);
 }
 
 /**

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 // Mouse handling on a canvas: tooltips, clicks, and selecting, panning and zooming in time.
 
-import { pan, zoomTo, select, selectionRange, state, zoom } from '../core/state.js';
+import { pan, select, selectionRange, state, zoom, zoomTo } from '../core/state.js';
 import { GUTTER, MARGIN, timeScale } from './canvas.js';
 import { showTooltip } from './dom.js';
 
@@ -61,11 +61,17 @@ export function attachTimeMouse(canvas, hitTest, wheelZooms) {
 
 	attachTooltip(canvas, hitTest);
 	canvas.onpointerdown = (event) => {
-		const anchor = event.shiftKey && state.selection ? state.selection[0] : timeAt(event.offsetX);
+		const anchor =
+			event.shiftKey && state.selection ? state.selection[0] : timeAt(event.offsetX);
 
 		if (event.button > 1) return;
 		canvas.setPointerCapture(event.pointerId);
-		press = { x: event.offsetX, anchor, pans: event.button === 1 || event.ctrlKey || event.metaKey, hasMoved: false };
+		press = {
+			x: event.offsetX,
+			anchor,
+			pans: event.button === 1 || event.ctrlKey || event.metaKey,
+			hasMoved: false,
+		};
 	};
 	canvas.onpointermove = ({ offsetX }) => {
 		if (!press) return;
@@ -77,23 +83,33 @@ export function attachTimeMouse(canvas, hitTest, wheelZooms) {
 	};
 	canvas.onpointerup = ({ offsetX, offsetY, shiftKey }) => {
 		if (press && !press.hasMoved && !press.pans) {
-			const onClick = shiftKey ? null : hitTest(offsetX, offsetY)?.onClick, time = timeAt(offsetX), [from, to] = selectionRange() ?? [0, -1];
+			const onClick = shiftKey ? null : hitTest(offsetX, offsetY)?.onClick;
+			const time = timeAt(offsetX);
+			const [from, to] = selectionRange() ?? [0, -1];
 
 			// A plain click inside the selection keeps it, since it may begin a double
 			// click.
 			if (onClick) onClick();
-			else if (offsetX >= GUTTER && (shiftKey || time < from || time > to)) select([press.anchor, time]);
+			else if (offsetX >= GUTTER && (shiftKey || time < from || time > to))
+				select([press.anchor, time]);
 		}
 		press = null;
 	};
 	canvas.ondblclick = () => zoomTo(selectionRange() ?? state.range);
-	canvas.addEventListener('wheel', (event) => {
-		const { deltaX, deltaY } = event, unit = event.deltaMode ? 30 : 1;
+	canvas.addEventListener(
+		'wheel',
+		(event) => {
+			const { deltaX, deltaY } = event;
+			const unit = event.deltaMode ? 30 : 1;
 
-		if (event.shiftKey || Math.abs(deltaX) > Math.abs(deltaY)) pan(((deltaX || deltaY) * unit) / 1000);
-		else if (wheelZooms || event.ctrlKey || event.metaKey) zoom(Math.exp((deltaY * unit) / 300), timeAt(Math.max(event.offsetX, GUTTER)));
-		else return;
-		event.preventDefault();
-		showTooltip(null);
-	}, { passive: false });
+			if (event.shiftKey || Math.abs(deltaX) > Math.abs(deltaY))
+				pan(((deltaX || deltaY) * unit) / 1000);
+			else if (wheelZooms || event.ctrlKey || event.metaKey)
+				zoom(Math.exp((deltaY * unit) / 300), timeAt(Math.max(event.offsetX, GUTTER)));
+			else return;
+			event.preventDefault();
+			showTooltip(null);
+		},
+		{ passive: false },
+	);
 }

@@ -26,30 +26,47 @@ const INITIAL_ROWS = 50;
  *   is the index of the column to sort by at first. Without it, the rows keep their order.
  */
 export function table(name, columns, { sortBy = -1, ascending = false, onClick } = {}) {
-	const body = el('tbody'), footer = el('p');
-	const headers = columns.map(({ title, text }, i) => el('th', text ? '' : 'text', button(title, () => {
-		ascending = sortBy === i ? !ascending : !text;
-		sortBy = i;
-		show(sortedRows);
-	})));
+	const body = el('tbody');
+	const footer = el('p');
+	const headers = columns.map(({ title, text }, i) =>
+		el(
+			'th',
+			text ? '' : 'text',
+			button(title, () => {
+				ascending = sortBy === i ? !ascending : !text;
+				sortBy = i;
+				show(sortedRows);
+			}),
+		),
+	);
 	/** @type {Row[]} */
 	let sortedRows = [];
 	let limit = INITIAL_ROWS;
 
 	/** @type {(a: Row, b: Row) => number} */
 	const compareRows = (a, b) => {
-		const first = columns[sortBy].value(a) ?? -Infinity, second = columns[sortBy].value(b) ?? -Infinity;
+		const first = columns[sortBy].value(a) ?? -Infinity;
+		const second = columns[sortBy].value(b) ?? -Infinity;
 
 		return (first < second ? -1 : first > second ? 1 : 0) * (ascending ? 1 : -1);
 	};
 
 	/** @param {Row} row */
 	function rowElement(row) {
-		const element = el('tr', {}, ...columns.map(({ value, text }) => {
-			const cell = value(row), shown = text ? text(/** @type {number | null} */ (cell)) : String(cell ?? '');
+		const element = el(
+			'tr',
+			{},
+			...columns.map(({ value, text }) => {
+				const cell = value(row);
+				const shown = text ? text(/** @type {number | null} */ (cell)) : String(cell ?? '');
 
-			return el('td', { className: text ? '' : 'text', title: String(cell ?? '') }, shown);
-		}));
+				return el(
+					'td',
+					{ className: text ? '' : 'text', title: String(cell ?? '') },
+					shown,
+				);
+			}),
+		);
 
 		if (onClick) {
 			element.tabIndex = 0;
@@ -64,13 +81,29 @@ export function table(name, columns, { sortBy = -1, ascending = false, onClick }
 	/** @param {Row[]} rows */
 	function show(rows) {
 		sortedRows = sortBy < 0 ? rows : [...rows].sort(compareRows);
-		headers.forEach((head, i) => (head.ariaSort = i !== sortBy ? null : ascending ? 'ascending' : 'descending'));
+		headers.forEach(
+			(head, i) =>
+				(head.ariaSort = i !== sortBy ? null : ascending ? 'ascending' : 'descending'),
+		);
 		setChildren(body, ...sortedRows.slice(0, limit).map(rowElement));
-		setChildren(footer, sortedRows.length > limit && button(`Show more (${countedNoun(sortedRows.length, 'row')} in total)`, () => {
-			limit *= 4;
-			show(sortedRows);
-		}), !sortedRows.length && el('span', 'remark', 'Nothing in this range.'));
+		setChildren(
+			footer,
+			sortedRows.length > limit &&
+				button(`Show more (${countedNoun(sortedRows.length, 'row')} in total)`, () => {
+					limit *= 4;
+					show(sortedRows);
+				}),
+			!sortedRows.length && el('span', 'remark', 'Nothing in this range.'),
+		);
 	}
 
-	return { element: el('div', {}, el('table', { ariaLabel: name }, el('thead', {}, el('tr', {}, ...headers)), body), footer), show };
+	return {
+		element: el(
+			'div',
+			{},
+			el('table', { ariaLabel: name }, el('thead', {}, el('tr', {}, ...headers)), body),
+			footer,
+		),
+		show,
+	};
 }

@@ -6,7 +6,16 @@ import { detailGaps, rowsOverlapping } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
 import { option, redraw, select, setOption, state } from '../core/state.js';
 import { maxOf } from '../core/sums.js';
-import { GUTTER, MARGIN, fillRect, drawSelection, createCanvas, drawTimeAxis, timeScale, drawText } from './canvas.js';
+import {
+	GUTTER,
+	MARGIN,
+	createCanvas,
+	drawSelection,
+	drawText,
+	drawTimeAxis,
+	fillRect,
+	timeScale,
+} from './canvas.js';
 import { theme } from './colours.js';
 import { button, el, legend } from './dom.js';
 import { attachTimeMouse } from './mouse.js';
@@ -76,13 +85,18 @@ const LABEL_HEIGHT = 13;
 function activityImage({ strips }, lanes) {
 	const width = Math.max(maxOf(strips.map((strip) => strip[0] + strip.length - 1)), 1);
 	const max = maxOf(strips.map((strip) => maxOf(strip.slice(1))));
-	const image = new ImageData(width, lanes.length), canvas = el('canvas', { width, height: lanes.length });
+	const image = new ImageData(width, lanes.length);
+	const canvas = el('canvas', { width, height: lanes.length });
 
 	lanes.forEach(({ item }, lane) => {
 		const strip = strips[item ?? -1] ?? [];
 
 		for (let i = 1; i < strip.length; i++)
-			if (strip[i] > 0) image.data.set([110, 135, 165, 40 + (190 * strip[i]) / max], 4 * (lane * width + strip[0] + i - 1));
+			if (strip[i] > 0)
+				image.data.set(
+					[110, 135, 165, 40 + (190 * strip[i]) / max],
+					4 * (lane * width + strip[0] + i - 1),
+				);
 	});
 	canvas.getContext('2d')?.putImageData(image, 0, 0);
 	return canvas;
@@ -98,11 +112,21 @@ function activityImage({ strips }, lanes) {
 function drawGaps({ ctx, scale, y }, { kind, lanes }, activity, binWidth) {
 	ctx.imageSmoothingEnabled = false;
 	for (const gap of detailGaps(kind)) {
-		const from = Math.max(gap[0], state.range[0]), to = Math.min(gap[1], state.range[1]);
+		const from = Math.max(gap[0], state.range[0]);
+		const to = Math.min(gap[1], state.range[1]);
 
 		if (from < to)
-			ctx.drawImage(activity, from / binWidth, 0, (to - from) / binWidth, lanes.length,
-				scale.x(from), y(0), scale.x(to) - scale.x(from), y(lanes.length) - y(0));
+			ctx.drawImage(
+				activity,
+				from / binWidth,
+				0,
+				(to - from) / binWidth,
+				lanes.length,
+				scale.x(from),
+				y(0),
+				scale.x(to) - scale.x(from),
+				y(lanes.length) - y(0),
+			);
 	}
 }
 
@@ -111,25 +135,36 @@ function drawGaps({ ctx, scale, y }, { kind, lanes }, activity, binWidth) {
  * @param {Layer<Interval>} layer
  */
 function drawLayer({ ctx, scale, height, laneHeight, y }, { rows, lane, band, colour, label }) {
-	const thickness = Math.max(laneHeight * (band[1] - band[0]), 1), fitsLabel = thickness >= LABEL_HEIGHT - 2;
+	const thickness = Math.max(laneHeight * (band[1] - band[0]), 1);
+	const fitsLabel = thickness >= LABEL_HEIGHT - 2;
 	// For each y at which bars start: the x at which the rightmost bar ends, and its colour.
-	const drawnUpTo = new Float64Array(Math.ceil(height + 2 * laneHeight + 2)), colours = new Array(drawnUpTo.length);
+	const drawnUpTo = new Float64Array(Math.ceil(height + 2 * laneHeight + 2));
+	const colours = new Array(drawnUpTo.length);
 	let currentColour = '';
 
 	for (const row of rowsOverlapping(rows(), state.range)) {
-		const top = Math.round(y(lane(row) ?? -Infinity) + laneHeight * band[0]), line = Math.floor(top + laneHeight);
+		const top = Math.round(y(lane(row) ?? -Infinity) + laneHeight * band[0]);
+		const line = Math.floor(top + laneHeight);
 
 		if (top + thickness < 0 || top > height) continue;
 
-		const left = Math.max(Math.floor(scale.x(row.time)), GUTTER), barColour = colour(row);
-		const right = Math.max(Math.min(Math.floor(scale.x(row.time + row.duration)), scale.right), left + 1);
+		const left = Math.max(Math.floor(scale.x(row.time)), GUTTER);
+		const barColour = colour(row);
+		const right = Math.max(
+			Math.min(Math.floor(scale.x(row.time + row.duration)), scale.right),
+			left + 1,
+		);
 
-		if (right <= drawnUpTo[line] && (right === left + 1 || barColour === colours[line])) continue;
+		if (right <= drawnUpTo[line] && (right === left + 1 || barColour === colours[line]))
+			continue;
 		if (right > drawnUpTo[line]) [drawnUpTo[line], colours[line]] = [right, barColour];
 		if (barColour !== currentColour) ctx.fillStyle = currentColour = barColour;
 		ctx.fillRect(left, top, right - left - Number(right - left > 3), thickness);
 		if (!label || !fitsLabel || right - left < 28) continue;
-		drawText(ctx, label(row), left + 3, top + thickness / 2 + 1, { colour: '#000', maxWidth: right - left - 6 });
+		drawText(ctx, label(row), left + 3, top + thickness / 2 + 1, {
+			colour: '#000',
+			maxWidth: right - left - 6,
+		});
 		currentColour = '';
 	}
 }
@@ -141,12 +176,20 @@ function drawLayer({ ctx, scale, height, laneHeight, y }, { rows, lane, band, co
 function drawLabels({ ctx, scale, height, laneHeight, y }, lanes) {
 	const labelStep = laneHeight >= LABEL_HEIGHT ? 1 : Math.ceil((2 * LABEL_HEIGHT) / laneHeight);
 
-	for (let lane = Math.max(Math.floor(-y(0) / laneHeight), 0); lane < lanes.length && y(lane) < height; lane += labelStep) {
-		const { label, indent = 0, continues } = lanes[lane], x = MARGIN + Math.min(indent, 8) * 8;
+	for (
+		let lane = Math.max(Math.floor(-y(0) / laneHeight), 0);
+		lane < lanes.length && y(lane) < height;
+		lane += labelStep
+	) {
+		const { label, indent = 0, continues } = lanes[lane];
+		const x = MARGIN + Math.min(indent, 8) * 8;
 
 		if (continues) continue;
 		if (lane) fillRect(ctx, theme.border, MARGIN, Math.round(y(lane)), scale.right - MARGIN, 1);
-		drawText(ctx, label, x, y(lane) + Math.max(laneHeight, LABEL_HEIGHT) / 2 + 1, { colour: theme.foreground, maxWidth: GUTTER - x - 6 });
+		drawText(ctx, label, x, y(lane) + Math.max(laneHeight, LABEL_HEIGHT) / 2 + 1, {
+			colour: theme.foreground,
+			maxWidth: GUTTER - x - 6,
+		});
 	}
 }
 
@@ -160,17 +203,32 @@ function drawLabels({ ctx, scale, height, laneHeight, y }, lanes) {
  * @returns {HitTarget | null}
  */
 function barAt({ scale, laneHeight, y: yOf }, { layers, lanes }, x, y) {
-	const position = (y - yOf(0)) / laneHeight, lane = Math.floor(position), time = scale.time(x);
+	const position = (y - yOf(0)) / laneHeight;
+	const lane = Math.floor(position);
+	const time = scale.time(x);
 
 	if (!lanes[lane] || x > scale.right) return null;
 	if (x < GUTTER) return { title: lanes[lane].label, properties: lanes[lane].properties };
 	for (const layer of [...layers].reverse()) {
 		/** @type {Interval[]} */
-		const near = rowsOverlapping(layer.rows(), [time - 2 * scale.nsPerPixel, time + 2 * scale.nsPerPixel]).filter((row) => layer.lane(row) === lane);
-		const [row] = near.filter((each) => each.time <= time && time <= each.time + each.duration).reverse().concat(near);
+		const near = rowsOverlapping(layer.rows(), [
+			time - 2 * scale.nsPerPixel,
+			time + 2 * scale.nsPerPixel,
+		]).filter((row) => layer.lane(row) === lane);
+		const [row] = near
+			.filter((each) => each.time <= time && time <= each.time + each.duration)
+			.reverse()
+			.concat(near);
 
-		if (row && (laneHeight < LABEL_HEIGHT || (position - lane > layer.band[0] - 0.1 && position - lane < layer.band[1] + 0.1)))
-			return { onClick: () => select([row.time, row.time + row.duration]), ...layer.tooltip(row) };
+		if (
+			row &&
+			(laneHeight < LABEL_HEIGHT ||
+				(position - lane > layer.band[0] - 0.1 && position - lane < layer.band[1] + 0.1))
+		)
+			return {
+				onClick: () => select([row.time, row.time + row.duration]),
+				...layer.tooltip(row),
+			};
 	}
 	return null;
 }
@@ -182,33 +240,64 @@ function barAt({ scale, laneHeight, y: yOf }, { layers, lanes }, x, y) {
  * @param {TimeGraphSpec} spec
  */
 export function timeGraph(root, spec) {
-	const { canvas, ctx, clear } = createCanvas(spec.title), { lanes, summary } = spec;
-	const hasGaps = detailOf(spec.kind).reach !== null, activity = summary && hasGaps && lanes.length ? activityImage(summary, lanes) : null;
-	const spacer = el('div'), scroller = el('div', { className: 'scroll', tabIndex: 0, onscroll: redraw }, canvas, spacer);
+	const { canvas, ctx, clear } = createCanvas(spec.title);
+	const { lanes, summary } = spec;
+	const hasGaps = detailOf(spec.kind).reach !== null;
+	const activity = summary && hasGaps && lanes.length ? activityImage(summary, lanes) : null;
+	const spacer = el('div');
+	const scroller = el(
+		'div',
+		{ className: 'scroll', tabIndex: 0, onscroll: redraw },
+		canvas,
+		spacer,
+	);
 	const fitsAll = () => (option('lanes') || (spec.fitsAll ? 'fit' : '')) === 'fit';
-	const toggle = button('Fit all lanes', () => setOption('lanes', fitsAll() ? 'tall' : 'fit'), 'f'), remark = el('span', 'remark');
+	const toggle = button(
+		'Fit all lanes',
+		() => setOption('lanes', fitsAll() ? 'tall' : 'fit'),
+		'f',
+	);
+	const remark = el('span', 'remark');
 	/** @type {HitTest} */
 	let hitTest = () => null;
 
 	function currentLaneHeight() {
 		const evenHeight = scroller.clientHeight / lanes.length;
 
-		return Math.min(fitsAll() ? evenHeight : Math.max(evenHeight, spec.laneHeight), spec.laneHeightMax);
+		return Math.min(
+			fitsAll() ? evenHeight : Math.max(evenHeight, spec.laneHeight),
+			spec.laneHeightMax,
+		);
 	}
 
 	toggle.id = 'fit';
 	canvas.className = 'sticky';
-	root.append(el('div', 'toolbar', legend([...spec.legendEntries, ...(activity ? [{ name: 'activity (no detail)', colour: '#6e87a5' }] : [])]), el('span', 'spacer'), remark, toggle), scroller);
+	root.append(
+		el(
+			'div',
+			'toolbar',
+			legend([
+				...spec.legendEntries,
+				...(activity ? [{ name: 'activity (no detail)', colour: '#6e87a5' }] : []),
+			]),
+			el('span', 'spacer'),
+			remark,
+			toggle,
+		),
+		scroller,
+	);
 	attachTimeMouse(canvas, (x, y) => hitTest(x, y), false);
 
 	function draw() {
-		const height = scroller.clientHeight, laneHeight = currentLaneHeight();
+		const height = scroller.clientHeight;
+		const laneHeight = currentLaneHeight();
 
 		spacer.style.height = `${Math.max(lanes.length * laneHeight - height, 0)}px`;
 		toggle.ariaPressed = String(fitsAll());
 		toggle.hidden = height >= lanes.length * spec.laneHeight;
 
-		const scale = timeScale(clear(height)), top = scroller.scrollTop;
+		const scale = timeScale(clear(height));
+		const top = scroller.scrollTop;
 		/** @type {Frame} */
 		const frame = { ctx, scale, height, laneHeight, y: (lane) => lane * laneHeight - top };
 
@@ -229,7 +318,11 @@ export function timeGraph(root, spec) {
 		/**
 		 * @returns {[number, number]} The first visible lane, and the lane after the last.
 		 */
-		visibleLanes: () => [Math.floor(scroller.scrollTop / currentLaneHeight()), Math.ceil((scroller.scrollTop + scroller.clientHeight) / currentLaneHeight())],
-		scrollTo: (/** @type {number} */ lane) => scroller.scrollTo(0, (lane + 0.5) * currentLaneHeight() - scroller.clientHeight / 2),
+		visibleLanes: () => [
+			Math.floor(scroller.scrollTop / currentLaneHeight()),
+			Math.ceil((scroller.scrollTop + scroller.clientHeight) / currentLaneHeight()),
+		],
+		scrollTo: (/** @type {number} */ lane) =>
+			scroller.scrollTo(0, (lane + 0.5) * currentLaneHeight() - scroller.clientHeight / 2),
 	};
 }

@@ -38,13 +38,51 @@ const hasOverview = job && (job.lanes.length > 1 || (job.findings.length && !pro
  * @type {[string, [View, unknown][]][]}
  */
 const ALL_VIEWS = [
-	['EFA', [[overviewView, hasOverview], [timelineView, hasAny(job?.activity)], [matrixView, job?.matrix.length],
-		[latencyView, job?.sizes.length], [nicsView, hasAny(job?.sent, job?.received)]]],
-	['Totals', [[peersView, job?.totalMatrix?.length], [completionsView, job?.totalSizes?.length], [throughputView, hasAny(job?.totalSent, job?.totalReceived)]]],
-	['Functions', [flameChartView, flameGraphView, functionsView].map((view) => [view, profile?.functions.length])],
-	['Kernel', [[cpuView, hasAny(kernel?.running)], [controlFlowView, hasAny(kernel?.running)], [resourcesView, hasAny(kernel?.busy, kernel?.serving)],
-		[memoryView, hasAny(kernel?.memory)], [disksView, hasAny(kernel?.read, kernel?.written)]]],
-	['Trace', [[eventsView, true], [countsView, true]]],
+	[
+		'EFA',
+		[
+			[overviewView, hasOverview],
+			[timelineView, hasAny(job?.activity)],
+			[matrixView, job?.matrix.length],
+			[latencyView, job?.sizes.length],
+			[nicsView, hasAny(job?.sent, job?.received)],
+		],
+	],
+	[
+		'Totals',
+		[
+			[peersView, job?.totalMatrix?.length],
+			[completionsView, job?.totalSizes?.length],
+			[throughputView, hasAny(job?.totalSent, job?.totalReceived)],
+		],
+	],
+	[
+		'Functions',
+		[flameChartView, flameGraphView, functionsView].map((view) => [
+			view,
+			profile?.functions.length,
+		]),
+	],
+	[
+		'Kernel',
+		[
+			[cpuView, hasAny(kernel?.running)],
+			[controlFlowView, hasAny(kernel?.running)],
+			[resourcesView, hasAny(kernel?.busy, kernel?.serving)],
+			[memoryView, hasAny(kernel?.memory)],
+			[disksView, hasAny(kernel?.read, kernel?.written)],
+		],
+	],
+	[
+		'Trace',
+		[
+			[eventsView, true],
+			[countsView, true],
+		],
+	],
 ];
 
-export const viewGroups = ALL_VIEWS.map(([title, views]) => ({ title, views: views.filter(([, hasData]) => hasData).map(([view]) => view) })).filter(({ views }) => views.length);
+export const viewGroups = ALL_VIEWS.map(([title, views]) => ({
+	title,
+	views: views.filter(([, hasData]) => hasData).map(([view]) => view),
+})).filter(({ views }) => views.length);

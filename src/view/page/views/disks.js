@@ -10,7 +10,18 @@ import { openThroughput } from './throughput.js';
 export const disksView = {
 	id: 'disks',
 	title: 'Disks',
-	open: (root) => openThroughput(root, 'disk',
-		kernel.disks.filter(({ number }) => [kernel.read, kernel.written].some(({ strips }) => strips[number]?.length > 1)).map((disk) => ({ ...disk, name: disk.name ?? '' })),
-		[{ title: 'read', source: { series: kernel.read } }, { title: 'written', source: { series: kernel.written } }]),
+	open: (root) =>
+		openThroughput(
+			root,
+			'disk',
+			kernel.disks
+				.filter(({ number }) =>
+					[kernel.read, kernel.written].some(({ strips }) => strips[number]?.length > 1),
+				)
+				.map((disk) => ({ ...disk, name: disk.name ?? '' })),
+			[
+				{ title: 'read', source: { series: kernel.read } },
+				{ title: 'written', source: { series: kernel.written } },
+			],
+		),
 };

@@ -3,7 +3,7 @@
 // panel for one event.
 
 import { data } from '../core/data.js';
-import { absoluteTime, timestampText, secondsText } from '../core/format.js';
+import { absoluteTime, secondsText, timestampText } from '../core/format.js';
 import { el, propertyList } from '../draw/dom.js';
 
 /** @import {Event} from '../core/data-types.js' */
@@ -29,7 +29,12 @@ export const EVENT_COLUMNS = [
 	{ id: 'cpu', title: 'CPU', text: ({ cpu }) => String(cpu ?? '') },
 	{ id: 'pid', title: 'pid', text: ({ pid }) => String(pid ?? '') },
 	{ id: 'type', title: 'type', text: eventName },
-	{ id: 'contents', title: 'contents', text: ({ type, values }) => values.map((value, i) => `${types[type].fields[i]}=${value}`).join(', ') },
+	{
+		id: 'contents',
+		title: 'contents',
+		text: ({ type, values }) =>
+			values.map((value, i) => `${types[type].fields[i]}=${value}`).join(', '),
+	},
 ];
 
 /**
@@ -51,7 +56,8 @@ export function parsePattern(text) {
  */
 export function parseConditions(pairs) {
 	return pairs.flatMap(([id, text]) => {
-		const column = EVENT_COLUMNS.find((each) => each.id === id), pattern = text && parsePattern(text);
+		const column = EVENT_COLUMNS.find((each) => each.id === id);
+		const pattern = text && parsePattern(text);
 
 		return column && pattern ? [{ column, pattern }] : [];
 	});
@@ -77,7 +83,12 @@ export function highlighted(text, pattern) {
 	for (const { 0: match, index } of pattern ? text.matchAll(pattern) : []) {
 		if (!match) continue;
 		// Cut off the start of the text if the first match might not fit in the cell.
-		parts.push(!copied && index > 2 * CONTEXT_CHARS ? `\u2026${text.slice(index - CONTEXT_CHARS, index)}` : text.slice(copied, index), el('mark', {}, match));
+		parts.push(
+			!copied && index > 2 * CONTEXT_CHARS
+				? `\u2026${text.slice(index - CONTEXT_CHARS, index)}`
+				: text.slice(copied, index),
+			el('mark', {}, match),
+		);
 		copied = index + match.length;
 	}
 	return [...parts, text.slice(copied)];
@@ -85,12 +96,20 @@ export function highlighted(text, pattern) {
 
 /** @param {Event} event */
 export function eventDetails(event) {
-	const { time, host, cpu, pid, tid, type, values } = event, ns = absoluteTime(time);
+	const { time, host, cpu, pid, tid, type, values } = event;
+	const ns = absoluteTime(time);
 	const textIfKnown = (/** @type {number | null} */ number) => number !== null && String(number);
 
 	return [
-		propertyList([['time', timestampText(time)], ['time_ns', String(ns)], ['UTC', new Date(Number(ns / 1000000n)).toISOString()],
-			['host', hosts[host] || null], ['CPU', textIfKnown(cpu)], ['pid', textIfKnown(pid)], ['tid', textIfKnown(tid)]]),
+		propertyList([
+			['time', timestampText(time)],
+			['time_ns', String(ns)],
+			['UTC', new Date(Number(ns / 1000000n)).toISOString()],
+			['host', hosts[host] || null],
+			['CPU', textIfKnown(cpu)],
+			['pid', textIfKnown(pid)],
+			['tid', textIfKnown(tid)],
+		]),
 		values.length > 0 && el('h2', {}, 'Fields'),
 		propertyList(values.map((value, i) => [types[type].fields[i], String(value)])),
 	];

@@ -7,8 +7,14 @@ import { hasFullDetail, lowerBound } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
 import { countText, countedNoun } from '../core/format.js';
 import { option, redraw, select, selectionRange, setOption, state } from '../core/state.js';
-import { button, el, setChildren, cachedRenderer } from '../draw/dom.js';
-import { EVENT_COLUMNS, parseConditions, highlighted, matchesAll, parsePattern } from './event-search.js';
+import { button, cachedRenderer, el, setChildren } from '../draw/dom.js';
+import {
+	EVENT_COLUMNS,
+	highlighted,
+	matchesAll,
+	parseConditions,
+	parsePattern,
+} from './event-search.js';
 
 /** @import {Event} from '../core/data-types.js' */
 /** @import {Condition} from './event-search.js' */
@@ -33,7 +39,10 @@ const searches = () => EVENT_COLUMNS.map(({ id }) => [id, option(`find-${id}`)])
  * Returns each filter as a column's ID and a regular expression.
  * @returns {[string, string][]}
  */
-const filters = () => state.options.getAll('filter').map((text) => [text.split(':', 1)[0], text.slice(text.indexOf(':') + 1)]);
+const filters = () =>
+	state.options
+		.getAll('filter')
+		.map((text) => [text.split(':', 1)[0], text.slice(text.indexOf(':') + 1)]);
 
 /** @param {[string, string][]} pairs */
 function setFilters(pairs) {
@@ -59,14 +68,20 @@ function cachedFilter(getPairs) {
 	let last;
 
 	return () => {
-		const key = JSON.stringify(getPairs()), conditions = parseConditions(getPairs());
+		const key = JSON.stringify(getPairs());
+		const conditions = parseConditions(getPairs());
 
-		if (last?.key !== key) last = { key, rows: detailOf('events').rows.filter((event) => matchesAll(event, conditions)) };
+		if (last?.key !== key)
+			last = {
+				key,
+				rows: detailOf('events').rows.filter((event) => matchesAll(event, conditions)),
+			};
 		return last.rows;
 	};
 }
 
-const filteredEvents = cachedFilter(filters), matchingEvents = cachedFilter(() => [...filters(), ...searches()]);
+const filteredEvents = cachedFilter(filters);
+const matchingEvents = cachedFilter(() => [...filters(), ...searches()]);
 
 /**
  * @param {Event[]} rows
@@ -97,11 +112,23 @@ function selectEvent(event, extend) {
  * @param {{wraps?: boolean, extend?: boolean}} options
  */
 function moveSelection(rows, step, { wraps = false, extend = false }) {
-	const [first, end] = visibleIndexes(rows), selected = selectedEvent(), count = end - first;
-	const selectedIndex = selected ? rows.indexOf(selected) : -1, next = Math.max(lowerBound(rows, selected?.time ?? selectionRange()?.[0] ?? 0), first);
+	const [first, end] = visibleIndexes(rows);
+	const selected = selectedEvent();
+	const count = end - first;
+	const selectedIndex = selected ? rows.indexOf(selected) : -1;
+	const next = Math.max(lowerBound(rows, selected?.time ?? selectionRange()?.[0] ?? 0), first);
 	const index = (selectedIndex < 0 ? next - Number(step > 0) : selectedIndex) + step - first;
 
-	if (count) selectEvent(rows[first + (wraps ? ((index % count) + count) % count : Math.min(Math.max(index, 0), count - 1))], extend);
+	if (count)
+		selectEvent(
+			rows[
+				first +
+					(wraps
+						? ((index % count) + count) % count
+						: Math.min(Math.max(index, 0), count - 1))
+			],
+			extend,
+		);
 }
 
 /** @param {number} step */
@@ -111,7 +138,13 @@ function findNext(step) {
 
 /** @param {(typeof EVENT_COLUMNS)[number]} column */
 function searchBox({ id, title }) {
-	const input = el('input', { type: 'search', id: `find-${id}`, ariaLabel: `Search ${title}`, spellcheck: false, placeholder: id === 'contents' ? 'regular expression' : '' });
+	const input = el('input', {
+		type: 'search',
+		id: `find-${id}`,
+		ariaLabel: `Search ${title}`,
+		spellcheck: false,
+		placeholder: id === 'contents' ? 'regular expression' : '',
+	});
 
 	input.oninput = () => setOption(input.id, input.value);
 	input.onkeydown = ({ key, shiftKey, ctrlKey, metaKey }) => {
@@ -127,43 +160,77 @@ function searchBox({ id, title }) {
  * @param {Condition[]} conditions The searches, whose matches are highlighted.
  */
 function eventRow(rows, index, conditions) {
-	const event = rows[index], [from, to] = selectionRange() ?? [0, -1], matches = matchesAll(event, conditions);
+	const event = rows[index];
+	const [from, to] = selectionRange() ?? [0, -1];
+	const matches = matchesAll(event, conditions);
 	const followsGap = index > 0 && !hasFullDetail('events', [rows[index - 1].time, event.time]);
 
-	return el('div', {
-		className: followsGap ? 'event after-gap' : 'event',
-		title: followsGap ? 'Some events before this row are left out of the page' : '',
-		role: 'row',
-		ariaRowIndex: String(index + 1),
-		ariaSelected: String(event.time >= from && event.time <= to),
-		ariaCurrent: String(event === selectedEvent()),
-		onclick: ({ shiftKey }) => selectEvent(event, shiftKey),
-	}, ...EVENT_COLUMNS.map((column) => el('span', { role: 'gridcell' },
-		...highlighted(column.text(event), matches ? conditions.find((each) => each.column === column)?.pattern : undefined))));
+	return el(
+		'div',
+		{
+			className: followsGap ? 'event after-gap' : 'event',
+			title: followsGap ? 'Some events before this row are left out of the page' : '',
+			role: 'row',
+			ariaRowIndex: String(index + 1),
+			ariaSelected: String(event.time >= from && event.time <= to),
+			ariaCurrent: String(event === selectedEvent()),
+			onclick: ({ shiftKey }) => selectEvent(event, shiftKey),
+		},
+		...EVENT_COLUMNS.map((column) =>
+			el(
+				'span',
+				{ role: 'gridcell' },
+				...highlighted(
+					column.text(event),
+					matches
+						? conditions.find((each) => each.column === column)?.pattern
+						: undefined,
+				),
+			),
+		),
+	);
 }
 
 /** Returns the table's scrolling body. It scrolls to the selection whenever that changes. */
 function eventList() {
-	const body = el('div', 'sticky'), spacer = el('div'), render = cachedRenderer(body);
-	const element = el('div', { className: 'scroll', role: 'grid', ariaLabel: 'Events', tabIndex: 0, onscroll: redraw }, body, spacer);
+	const body = el('div', 'sticky');
+	const spacer = el('div');
+	const render = cachedRenderer(body);
+	const element = el(
+		'div',
+		{ className: 'scroll', role: 'grid', ariaLabel: 'Events', tabIndex: 0, onscroll: redraw },
+		body,
+		spacer,
+	);
 	const visibleRowCount = () => Math.max(Math.floor(element.clientHeight / ROW_HEIGHT), 1);
 	let lastFocus = '';
 
 	function draw() {
-		const rows = filteredEvents(), [first, end] = visibleIndexes(rows), hidden = Math.max(end - first - visibleRowCount(), 0);
-		const step = Math.min(ROW_HEIGHT, SCROLL_MAX / hidden), selected = selectedEvent(), focus = JSON.stringify([option('event'), state.selection, first]);
+		const rows = filteredEvents();
+		const [first, end] = visibleIndexes(rows);
+		const hidden = Math.max(end - first - visibleRowCount(), 0);
+		const step = Math.min(ROW_HEIGHT, SCROLL_MAX / hidden);
+		const selected = selectedEvent();
+		const focus = JSON.stringify([option('event'), state.selection, first]);
 		const top = () => first + Math.min(Math.round(element.scrollTop / step), hidden);
 
 		body.style.height = `${element.clientHeight}px`;
 		spacer.style.height = `${hidden * step}px`;
 		if (lastFocus !== focus && state.selection) {
-			const index = selected?.time === state.selection[1] ? rows.indexOf(selected) : lowerBound(rows, Math.min(...state.selection));
+			const index =
+				selected?.time === state.selection[1]
+					? rows.indexOf(selected)
+					: lowerBound(rows, Math.min(...state.selection));
 
-			if (index >= 0 && (index < top() || index >= top() + visibleRowCount())) element.scrollTop = (index - first - (visibleRowCount() >> 1)) * step;
+			if (index >= 0 && (index < top() || index >= top() + visibleRowCount()))
+				element.scrollTop = (index - first - (visibleRowCount() >> 1)) * step;
 		}
 		lastFocus = focus;
 		render([top(), end, visibleRowCount(), focus, filters(), searches()], () =>
-			Array.from({ length: Math.min(visibleRowCount(), end - top()) }, (_, i) => eventRow(rows, top() + i, parseConditions(searches()))));
+			Array.from({ length: Math.min(visibleRowCount(), end - top()) }, (_, i) =>
+				eventRow(rows, top() + i, parseConditions(searches())),
+			),
+		);
 	}
 
 	return { element, visibleRowCount, draw };
@@ -171,7 +238,8 @@ function eventList() {
 
 /** Returns the number of events in the visible range, and of the matches among them. */
 function statusText() {
-	const [first, end] = visibleIndexes(filteredEvents()), [firstMatch, endMatch] = visibleIndexes(matchingEvents());
+	const [first, end] = visibleIndexes(filteredEvents());
+	const [firstMatch, endMatch] = visibleIndexes(matchingEvents());
 	const index = matchingEvents().indexOf(/** @type {Event} */ (selectedEvent()), firstMatch);
 	const total = `${countedNoun(end - first, 'event')}${hasFullDetail('events', state.range) ? '' : ' on this page'}`;
 
@@ -185,13 +253,26 @@ export const eventsView = {
 	title: 'Events',
 	kind: 'events',
 	open(root) {
-		const inputs = EVENT_COLUMNS.map(searchBox), list = eventList(), filterButtons = el('span', 'legend'), renderFilters = cachedRenderer(filterButtons);
+		const inputs = EVENT_COLUMNS.map(searchBox);
+		const list = eventList();
+		const filterButtons = el('span', 'legend');
+		const renderFilters = cachedRenderer(filterButtons);
 		const status = el('span', { className: 'remark', id: 'event-count' });
-		const buttons = [button('Previous', () => findNext(-1), 'Shift + Enter, or p'), button('Next', () => findNext(1), 'Enter, or n'),
-			button('Keep only matches', filterBySearch, 'Ctrl + Enter')];
+		const buttons = [
+			button('Previous', () => findNext(-1), 'Shift + Enter, or p'),
+			button('Next', () => findNext(1), 'Enter, or n'),
+			button('Keep only matches', filterBySearch, 'Ctrl + Enter'),
+		];
 
-		root.append(el('div', 'toolbar', ...buttons, filterButtons, el('span', 'spacer'), status),
-			el('div', 'event heading', ...EVENT_COLUMNS.map(({ title }, i) => el('label', {}, title, inputs[i]))), list.element);
+		root.append(
+			el('div', 'toolbar', ...buttons, filterButtons, el('span', 'spacer'), status),
+			el(
+				'div',
+				'event heading',
+				...EVENT_COLUMNS.map(({ title }, i) => el('label', {}, title, inputs[i])),
+			),
+			list.element,
+		);
 		return {
 			draw() {
 				for (const input of inputs) {
@@ -199,13 +280,30 @@ export const eventsView = {
 					input.ariaInvalid = String(!parsePattern(input.value));
 				}
 				for (const each of buttons) each.disabled = !parseConditions(searches()).length;
-				renderFilters(filters(), () => filters().map(([id, text], i) =>
-					button(`${id}: ${text} \u00d7`, () => setFilters(filters().filter((_, other) => other !== i)), 'Remove this filter')));
-				setChildren(status, inputs.every(({ value }) => parsePattern(value)) ? statusText() : 'Invalid regular expression');
+				renderFilters(filters(), () =>
+					filters().map(([id, text], i) =>
+						button(
+							`${id}: ${text} \u00d7`,
+							() => setFilters(filters().filter((_, other) => other !== i)),
+							'Remove this filter',
+						),
+					),
+				);
+				setChildren(
+					status,
+					inputs.every(({ value }) => parsePattern(value))
+						? statusText()
+						: 'Invalid regular expression',
+				);
 				list.draw();
 			},
 			key({ key, shiftKey }) {
-				const step = { ArrowDown: 1, ArrowUp: -1, PageDown: list.visibleRowCount(), PageUp: -list.visibleRowCount() }[key];
+				const step = {
+					ArrowDown: 1,
+					ArrowUp: -1,
+					PageDown: list.visibleRowCount(),
+					PageUp: -list.visibleRowCount(),
+				}[key];
 
 				if (step) moveSelection(filteredEvents(), step, { extend: shiftKey });
 				else if (key === 'n' || key === 'p') findNext(key === 'n' ? 1 : -1);

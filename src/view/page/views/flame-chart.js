@@ -2,7 +2,7 @@
 // The "Flame chart" view: each thread's call stack over time, with one lane for each depth.
 
 import { detailOf } from '../core/data.js';
-import { durationText, timestampText, threadText } from '../core/format.js';
+import { durationText, threadText, timestampText } from '../core/format.js';
 import { pastelColour } from '../draw/colours.js';
 import { timeGraph } from '../draw/time-graph.js';
 import { functionName, functionsByNumber, profile } from './profile.js';
@@ -17,7 +17,12 @@ export const flameChartView = {
 	title: 'Flame chart',
 	kind: 'calls',
 	open(root) {
-		const threads = [...profile.threads].sort((a, b) => a.host.localeCompare(b.host) || (a.pid ?? 0) - (b.pid ?? 0) || (a.tid ?? 0) - (b.tid ?? 0));
+		const threads = [...profile.threads].sort(
+			(a, b) =>
+				a.host.localeCompare(b.host) ||
+				(a.pid ?? 0) - (b.pid ?? 0) ||
+				(a.tid ?? 0) - (b.tid ?? 0),
+		);
 		/** @type {Lane[]} */
 		const lanes = [];
 		const firstLanes = new Map();
@@ -25,7 +30,14 @@ export const flameChartView = {
 		for (const thread of threads) {
 			firstLanes.set(thread.number, lanes.length);
 			for (let depth = 0; depth < thread.depth; depth++)
-				lanes.push({ label: threadText(thread), continues: depth > 0, properties: [['host', thread.host], ['pid', String(thread.pid ?? 'unknown')]] });
+				lanes.push({
+					label: threadText(thread),
+					continues: depth > 0,
+					properties: [
+						['host', thread.host],
+						['pid', String(thread.pid ?? 'unknown')],
+					],
+				});
 		}
 
 		/** @type {Layer<Call>} */
@@ -37,11 +49,26 @@ export const flameChartView = {
 			label: ({ callee }) => functionName(callee),
 			tooltip: (call) => ({
 				title: functionName(call.callee),
-				properties: [['binary', functionsByNumber.get(call.callee)?.binary ?? null], ['start', timestampText(call.time)],
-					[call.hasReturned ? 'duration' : 'duration at least', durationText(call.duration)], ['self time', durationText(call.self)]],
+				properties: [
+					['binary', functionsByNumber.get(call.callee)?.binary ?? null],
+					['start', timestampText(call.time)],
+					[
+						call.hasReturned ? 'duration' : 'duration at least',
+						durationText(call.duration),
+					],
+					['self time', durationText(call.self)],
+				],
 			}),
 		};
-		const graph = timeGraph(root, { title: 'Flame chart', lanes, laneHeight: 17, laneHeightMax: 22, layers: [layer], legendEntries: [], kind: 'calls' });
+		const graph = timeGraph(root, {
+			title: 'Flame chart',
+			lanes,
+			laneHeight: 17,
+			laneHeightMax: 22,
+			layers: [layer],
+			legendEntries: [],
+			kind: 'calls',
+		});
 
 		graph.remark.textContent = 'Each callee is drawn below its caller';
 		return graph;

@@ -4,7 +4,7 @@
 
 import { data, detailOf, once } from '../core/data.js';
 import { durationText, sizeText } from '../core/format.js';
-import { option, zoomTo, select, setOption } from '../core/state.js';
+import { option, select, setOption, zoomTo } from '../core/state.js';
 import { BLUE, GREEN, ORANGE, PURPLE } from '../draw/colours.js';
 
 /** @import {Job, Message} from '../core/data-types.js' */
@@ -21,9 +21,13 @@ export const PHASES = /** @type {const} */ ([
 	{ name: 'transfer', colour: GREEN },
 ]);
 
-export const messagesById = once(() => new Map(detailOf('messages').rows.map((message) => [message.id, message])));
+export const messagesById = once(
+	() => new Map(detailOf('messages').rows.map((message) => [message.id, message])),
+);
 
-export const slowestMessages = once(() => job.slowest.flatMap((id) => messagesById().get(id) ?? []));
+export const slowestMessages = once(() =>
+	job.slowest.flatMap((id) => messagesById().get(id) ?? []),
+);
 
 /** Names the time that the counters' totals cover. */
 export function countersScopeText() {
@@ -70,9 +74,11 @@ export function zoomToMessage(message) {
  * @param {number} step 1 for the next, -1 for the previous.
  */
 export function stepThroughSlowest(step) {
-	const slowest = slowestMessages(), index = slowest.findIndex((message) => message === selectedMessage());
+	const slowest = slowestMessages();
+	const index = slowest.findIndex((message) => message === selectedMessage());
 
-	if (slowest.length) zoomToMessage(slowest[index < 0 ? 0 : (index + step + slowest.length) % slowest.length]);
+	if (slowest.length)
+		zoomToMessage(slowest[index < 0 ? 0 : (index + step + slowest.length) % slowest.length]);
 }
 
 /**
@@ -82,8 +88,14 @@ export function stepThroughSlowest(step) {
 export function messageHitTarget(message) {
 	return {
 		title: `Message ${message.id}`,
-		properties: [['from', laneName(message.from)], ['to', laneName(message.to)], ['size', sizeText(message.bytes)],
-			['latency', durationText(message.duration)], ['protocol', message.protocol], ['tag', message.tag]],
+		properties: [
+			['from', laneName(message.from)],
+			['to', laneName(message.to)],
+			['size', sizeText(message.bytes)],
+			['latency', durationText(message.duration)],
+			['protocol', message.protocol],
+			['tag', message.tag],
+		],
 		onClick: () => selectMessage(message),
 	};
 }

@@ -2,7 +2,7 @@
 // What the views of a kernel trace share, and the mapping from its threads to a job's processes.
 
 import { byNumber, data, once } from '../core/data.js';
-import { durationText, timestampText, threadText } from '../core/format.js';
+import { durationText, threadText, timestampText } from '../core/format.js';
 import { BLUE, GREEN, GREY, ORANGE, PURPLE, YELLOW } from '../draw/colours.js';
 
 /** @import {Kernel, ThreadState} from '../core/data-types.js' */
@@ -17,8 +17,14 @@ const cpus = byNumber(data.kernel?.cpus ?? []);
 const manyHosts = [...cpus.values()].some(({ host }, _, [first]) => host !== first.host);
 
 /** The states of a thread, in the order of the C code's enum thread_activity. */
-export const ACTIVITIES = [{ name: 'running', colour: GREEN }, { name: 'system call', colour: BLUE }, { name: 'interrupted', colour: PURPLE },
-	{ name: 'preempted', colour: ORANGE }, { name: 'ready', colour: YELLOW }, { name: 'blocked', colour: `${GREY}50` }];
+export const ACTIVITIES = [
+	{ name: 'running', colour: GREEN },
+	{ name: 'system call', colour: BLUE },
+	{ name: 'interrupted', colour: PURPLE },
+	{ name: 'preempted', colour: ORANGE },
+	{ name: 'ready', colour: YELLOW },
+	{ name: 'blocked', colour: `${GREY}50` },
+];
 
 /**
  * Whether the thread is running, in a system call, or interrupted.
@@ -49,9 +55,18 @@ export function cpuName(number) {
  */
 const lanesByThread = once(() => {
 	const lanes = new Map(data.job?.lanes.map(({ host, pid }, lane) => [`${pid} ${host}`, lane]));
-	const namespacePids = new Map([...kernelThreads.values()].filter(({ pid, tid }) => pid === tid).map(({ host, pid, vtid }) => [`${pid} ${host}`, vtid]));
+	const namespacePids = new Map(
+		[...kernelThreads.values()]
+			.filter(({ pid, tid }) => pid === tid)
+			.map(({ host, pid, vtid }) => [`${pid} ${host}`, vtid]),
+	);
 
-	return new Map([...kernelThreads.values()].map(({ number, host, pid, tid }) => [number, lanes.get(`${namespacePids.get(`${pid} ${host}`) ?? pid ?? tid} ${host}`)]));
+	return new Map(
+		[...kernelThreads.values()].map(({ number, host, pid, tid }) => [
+			number,
+			lanes.get(`${namespacePids.get(`${pid} ${host}`) ?? pid ?? tid} ${host}`),
+		]),
+	);
 });
 
 /** @param {number} thread */
@@ -76,7 +91,13 @@ export function kernelThreadName(thread) {
 export function stateTooltip({ thread, activity, time, duration, cpu, successor, syscall }) {
 	return {
 		title: kernelThreadName(thread),
-		properties: [['state', ACTIVITIES[activity].name], ['preempted by', successor !== null && kernelThreadName(successor)], ['system call', syscall], ['on', cpuName(cpu)],
-			['start', timestampText(time)], ['duration', durationText(duration)]],
+		properties: [
+			['state', ACTIVITIES[activity].name],
+			['preempted by', successor !== null && kernelThreadName(successor)],
+			['system call', syscall],
+			['on', cpuName(cpu)],
+			['start', timestampText(time)],
+			['duration', durationText(duration)],
+		],
 	};
 }

@@ -5,13 +5,13 @@ import { rowsBeginningIn } from '../core/coverage.js';
 import { detailOf } from '../core/data.js';
 import { countText, durationText } from '../core/format.js';
 import { activeRange } from '../core/state.js';
-import { fillRect, createCanvas } from '../draw/canvas.js';
+import { createCanvas, fillRect } from '../draw/canvas.js';
 import { BLUE, GREEN, GREY, ORANGE, PURPLE, RED, SKY, YELLOW, theme } from '../draw/colours.js';
 import { el, legend } from '../draw/dom.js';
 import { attachMouse } from '../draw/mouse.js';
 import { drawSizeAxes, sizeClassText } from '../draw/size-axes.js';
 import { table } from '../draw/table.js';
-import { selectedMessage, job, messageHitTarget, showMessageDetails } from './job.js';
+import { job, messageHitTarget, selectedMessage, showMessageDetails } from './job.js';
 import { activeRangeText } from './view.js';
 
 /** @import {Message, SizeStats} from '../core/data-types.js' */
@@ -21,7 +21,16 @@ import { activeRangeText } from './view.js';
 /** @import {View} from './view.js' */
 
 /** @type {Record<string, string>} */
-const PROTOCOL_COLOURS = { eager: BLUE, medium: ORANGE, longcts: GREEN, longread: PURPLE, runtread: RED, write: YELLOW, direct: BLUE, shm: SKY };
+const PROTOCOL_COLOURS = {
+	eager: BLUE,
+	medium: ORANGE,
+	longcts: GREEN,
+	longread: PURPLE,
+	runtread: RED,
+	write: YELLOW,
+	direct: BLUE,
+	shm: SKY,
+};
 const DOT_SIZE = 4;
 
 /**
@@ -32,18 +41,29 @@ const DOT_SIZE = 4;
  * @param {SizeStats[]} sizes
  */
 function drawDots(ctx, { x, y }, sizes) {
-	const occupied = new Set(), selected = selectedMessage();
-	const dots = rowsBeginningIn(detailOf('messages').rows, activeRange()).filter(({ bytes, duration }) => {
-		if (bytes === null) return false;
+	const occupied = new Set();
+	const selected = selectedMessage();
+	const dots = rowsBeginningIn(detailOf('messages').rows, activeRange()).filter(
+		({ bytes, duration }) => {
+			if (bytes === null) return false;
 
-		const square = ((x(bytes) >> 1) << 12) + (y(duration) >> 1);
+			const square = ((x(bytes) >> 1) << 12) + (y(duration) >> 1);
 
-		if (occupied.has(square)) return false;
-		occupied.add(square);
-		return true;
-	});
+			if (occupied.has(square)) return false;
+			occupied.add(square);
+			return true;
+		},
+	);
 
-	for (const { bytes, duration, protocol } of dots) fillRect(ctx, `${PROTOCOL_COLOURS[protocol ?? ''] ?? GREY}b0`, x(bytes) - DOT_SIZE / 2, y(duration) - DOT_SIZE / 2, DOT_SIZE, DOT_SIZE);
+	for (const { bytes, duration, protocol } of dots)
+		fillRect(
+			ctx,
+			`${PROTOCOL_COLOURS[protocol ?? ''] ?? GREY}b0`,
+			x(bytes) - DOT_SIZE / 2,
+			y(duration) - DOT_SIZE / 2,
+			DOT_SIZE,
+			DOT_SIZE,
+		);
 	Object.assign(ctx, { strokeStyle: theme.foreground, lineWidth: 1.5 });
 	for (const key of /** @type {const} */ (['p50', 'p99'])) {
 		ctx.setLineDash(key === 'p50' ? [] : [4, 3]);
@@ -66,35 +86,72 @@ export const latencyView = {
 	title: 'Latency by size',
 	kind: 'messages',
 	open(root) {
-		const { canvas, ctx, clear } = createCanvas('Latency by size'), scope = el('span', 'remark');
-		const sizes = job.sizes.filter(({ size }) => size !== null), protocols = new Set(detailOf('messages').rows.map(({ protocol }) => protocol));
+		const { canvas, ctx, clear } = createCanvas('Latency by size');
+		const scope = el('span', 'remark');
+		const sizes = job.sizes.filter(({ size }) => size !== null);
+		const protocols = new Set(detailOf('messages').rows.map(({ protocol }) => protocol));
 		/** @type {Column<SizeStats>[]} */
 		const columns = [
 			{ title: 'size', value: ({ size }) => size, text: sizeClassText },
 			{ title: 'messages', value: ({ count }) => count, text: countText },
-			.../** @type {const} */ (['min', 'p50', 'p99', 'max']).map((key) => ({ title: key, value: (/** @type {SizeStats} */ row) => row[key], text: durationText })),
+			.../** @type {const} */ (['min', 'p50', 'p99', 'max']).map((key) => ({
+				title: key,
+				value: (/** @type {SizeStats} */ row) => row[key],
+				text: durationText,
+			})),
 		];
-		const list = table('Sizes', columns), scroller = el('div', 'scroll padded', canvas, el('h2', {}, 'All messages in the full range'), list.element);
+		const list = table('Sizes', columns);
+		const scroller = el(
+			'div',
+			'scroll padded',
+			canvas,
+			el('h2', {}, 'All messages in the full range'),
+			list.element,
+		);
 		/** @type {HitTest} */
 		let hitTest = () => null;
 
 		list.show(job.sizes);
-		root.append(el('div', 'toolbar', legend([...protocols].map((name) => ({ name: name ?? 'protocol unknown', colour: PROTOCOL_COLOURS[name ?? ''] ?? GREY }))), el('span', 'spacer'), scope), scroller);
+		root.append(
+			el(
+				'div',
+				'toolbar',
+				legend(
+					[...protocols].map((name) => ({
+						name: name ?? 'protocol unknown',
+						colour: PROTOCOL_COLOURS[name ?? ''] ?? GREY,
+					})),
+				),
+				el('span', 'spacer'),
+				scope,
+			),
+			scroller,
+		);
 		attachMouse(canvas, (x, y) => hitTest(x, y));
 		return {
 			draw() {
-				const height = sizes.length ? Math.max(scroller.clientHeight * 0.7, 260) : 0, width = clear(height);
+				const height = sizes.length ? Math.max(scroller.clientHeight * 0.7, 260) : 0;
+				const width = clear(height);
 
 				scope.textContent = `Dots: messages sent in ${activeRangeText()}. Lines: median and 99th percentile (dashed) over the full range.`;
 				if (!sizes.length) return;
 
-				const axes = drawSizeAxes(ctx, sizes, width, height, ['message size', 'latency']), dots = drawDots(ctx, axes, sizes);
+				const axes = drawSizeAxes(ctx, sizes, width, height, ['message size', 'latency']);
+				const dots = drawDots(ctx, axes, sizes);
 
 				hitTest = (x, y) => {
-					const distance = (/** @type {Message} */ { bytes, duration }) => Math.hypot(axes.x(bytes) - x, axes.y(duration) - y);
-					const [nearest] = dots.filter((dot) => distance(dot) < 2 * DOT_SIZE).sort((a, b) => distance(a) - distance(b));
+					const distance = (/** @type {Message} */ { bytes, duration }) =>
+						Math.hypot(axes.x(bytes) - x, axes.y(duration) - y);
+					const [nearest] = dots
+						.filter((dot) => distance(dot) < 2 * DOT_SIZE)
+						.sort((a, b) => distance(a) - distance(b));
 
-					return nearest ? { ...messageHitTarget(nearest), onClick: () => showMessageDetails(nearest) } : null;
+					return nearest
+						? {
+								...messageHitTarget(nearest),
+								onClick: () => showMessageDetails(nearest),
+							}
+						: null;
 				};
 			},
 		};

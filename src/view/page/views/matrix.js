@@ -18,7 +18,12 @@ import { exactScope } from './view.js';
 const MEASURES = [
 	{ id: '', title: 'bytes', value: ({ bytes }) => bytes, text: sizeText },
 	{ id: 'count', title: 'messages', value: ({ count }) => count, text: countText },
-	{ id: 'mean', title: 'mean latency', value: ({ sum, count }) => sum / count, text: durationText },
+	{
+		id: 'mean',
+		title: 'mean latency',
+		value: ({ sum, count }) => sum / count,
+		text: durationText,
+	},
 	{ id: 'max', title: 'max latency', value: ({ max }) => max, text: durationText },
 ];
 
@@ -32,7 +37,14 @@ function cellsIn(range) {
 
 	for (const { from, to, bytes, duration } of rowsBeginningIn(detailOf('messages').rows, range)) {
 		const key = blockOf(from) * job.lanes.length + blockOf(to);
-		const cell = cells.get(key) ?? { from: blockOf(from), to: blockOf(to), count: 0, bytes: 0, sum: 0, max: 0 };
+		const cell = cells.get(key) ?? {
+			from: blockOf(from),
+			to: blockOf(to),
+			count: 0,
+			bytes: 0,
+			sum: 0,
+			max: 0,
+		};
 
 		cell.count++;
 		cell.bytes += bytes ?? 0;
@@ -49,7 +61,8 @@ function cellsIn(range) {
  */
 function showSlowestMessage(cell) {
 	const [slowest] = rowsBeginningIn(detailOf('messages').rows, activeRange())
-		.filter(({ from, to }) => blockOf(from) === cell.from && blockOf(to) === cell.to).sort((a, b) => b.duration - a.duration);
+		.filter(({ from, to }) => blockOf(from) === cell.from && blockOf(to) === cell.to)
+		.sort((a, b) => b.duration - a.duration);
 
 	if (slowest) showMessageDetails(slowest);
 }

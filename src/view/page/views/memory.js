@@ -16,7 +16,8 @@ import { sumsScopeText } from './view.js';
 /** @import {View} from './view.js' */
 
 /** Item 0 of the series stands for unknown threads, and item n for thread n - 1. */
-const ownerName = (/** @type {number} */ item) => (item ? kernelThreadName(item - 1) : 'no known thread');
+const ownerName = (/** @type {number} */ item) =>
+	item ? kernelThreadName(item - 1) : 'no known thread';
 
 /**
  * Returns the highest running total of an item's bins.
@@ -33,20 +34,42 @@ export const memoryView = {
 	id: 'memory',
 	title: 'Kernel memory',
 	open(root) {
-		const source = { series: kernel.memory }, { strips } = kernel.memory, heading = el('h2');
-		const grouping = topGroups(strips.map(peakOf), ownerName), fullTotals = sumByItem(source, [0, data.span]).values;
-		const chart = timeChart({ title: 'allocated\nand not\nyet freed', height: 220, source, grouping, text: sizeText, isCumulative: true, isBinary: true });
+		const source = { series: kernel.memory };
+		const { strips } = kernel.memory;
+		const heading = el('h2');
+		const grouping = topGroups(strips.map(peakOf), ownerName);
+		const fullTotals = sumByItem(source, [0, data.span]).values;
+		const chart = timeChart({
+			title: 'allocated\nand not\nyet freed',
+			height: 220,
+			source,
+			grouping,
+			text: sizeText,
+			isCumulative: true,
+			isBinary: true,
+		});
 		let changes = fullTotals;
 		/** @type {Column<number>[]} */
 		const columns = [
 			{ title: 'thread', value: ownerName },
 			{ title: 'change', value: (item) => Math.round(changes[item]), text: sizeText },
-			{ title: 'total allocated', value: (item) => kernelThreads.get(item - 1)?.allocated ?? null, text: sizeText },
-			{ title: 'total freed', value: (item) => kernelThreads.get(item - 1)?.freed ?? null, text: sizeText },
+			{
+				title: 'total allocated',
+				value: (item) => kernelThreads.get(item - 1)?.allocated ?? null,
+				text: sizeText,
+			},
+			{
+				title: 'total freed',
+				value: (item) => kernelThreads.get(item - 1)?.freed ?? null,
+				text: sizeText,
+			},
 		];
 		const list = table('Memory', columns, { sortBy: 1 });
 
-		root.append(el('div', 'toolbar', legend(grouping.legendEntries)), el('div', 'scroll', chart.canvas, el('div', 'padded', heading, list.element)));
+		root.append(
+			el('div', 'toolbar', legend(grouping.legendEntries)),
+			el('div', 'scroll', chart.canvas, el('div', 'padded', heading, list.element)),
+		);
 		return {
 			draw() {
 				const { values, isExact } = sumByItem(source, activeRange());

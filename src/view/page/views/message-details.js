@@ -4,12 +4,12 @@
 
 import { hasFullDetail, rowsOverlapping } from '../core/coverage.js';
 import { data, detailOf } from '../core/data.js';
-import { UNKNOWN, durationText, timestampText, sizeText, threadText } from '../core/format.js';
+import { UNKNOWN, durationText, sizeText, threadText, timestampText } from '../core/format.js';
 import { barChart, el, propertyList } from '../draw/dom.js';
 import { table } from '../draw/table.js';
 import { detailCommand } from './detail-notice.js';
 import { PHASES, job, laneName, messageHitTarget } from './job.js';
-import { isWaitingForCpu, laneOfThread, kernelThreads } from './kernel.js';
+import { isWaitingForCpu, kernelThreads, laneOfThread } from './kernel.js';
 
 /** @import {Range} from '../core/coverage.js' */
 /** @import {Message, Packet} from '../core/data-types.js' */
@@ -22,15 +22,36 @@ import { isWaitingForCpu, laneOfThread, kernelThreads } from './kernel.js';
  * @param {Range} range
  */
 function hasAllRows(message, kind, range) {
-	return (range[0] >= 0 && range[1] <= data.span && hasFullDetail(kind, range)) || (detailOf(kind).chosen > 0 && job.slowest.includes(message.id));
+	return (
+		(range[0] >= 0 && range[1] <= data.span && hasFullDetail(kind, range)) ||
+		(detailOf(kind).chosen > 0 && job.slowest.includes(message.id))
+	);
 }
 
 /** @param {Message} message */
 function phasesSection(message) {
-	if (PHASES.every(({ name }) => message[name] === null)) return [el('p', 'remark', 'The phases are unknown, because the trace has no packets of this message.')];
+	if (PHASES.every(({ name }) => message[name] === null))
+		return [
+			el(
+				'p',
+				'remark',
+				'The phases are unknown, because the trace has no packets of this message.',
+			),
+		];
 	return [
-		barChart(PHASES.map((phase) => ({ ...phase, value: message[phase.name] ?? 0, text: durationText(message[phase.name]) }))),
-		message.unpolled > 0 && el('p', 'remark', `The receiver did not poll its CQ for ${durationText(message.unpolled)} of the wire phase.`),
+		barChart(
+			PHASES.map((phase) => ({
+				...phase,
+				value: message[phase.name] ?? 0,
+				text: durationText(message[phase.name]),
+			})),
+		),
+		message.unpolled > 0 &&
+			el(
+				'p',
+				'remark',
+				`The receiver did not poll its CQ for ${durationText(message.unpolled)} of the wire phase.`,
+			),
 	];
 }
 
@@ -39,12 +60,20 @@ function phasesSection(message) {
  * @param {Range} range
  */
 function packetsSection(message, range) {
-	const packets = detailOf('packets').rows.filter((packet) => packet.message === message.id), isComplete = hasAllRows(message, 'packets', range);
+	const packets = detailOf('packets').rows.filter((packet) => packet.message === message.id);
+	const isComplete = hasAllRows(message, 'packets', range);
 	/** @type {Column<Packet>[]} */
 	const columns = [
 		{ title: 'after', value: ({ time }) => time - message.time, text: durationText },
-		{ title: 'process', value: ({ lane, isSent }) => `${laneName(lane)} ${isSent ? '\u2192' : '\u2190'}` },
-		{ title: 'type', value: ({ type, vendor }) => `${type ?? UNKNOWN}${vendor === null ? '' : `, failed (${vendor})`}` },
+		{
+			title: 'process',
+			value: ({ lane, isSent }) => `${laneName(lane)} ${isSent ? '\u2192' : '\u2190'}`,
+		},
+		{
+			title: 'type',
+			value: ({ type, vendor }) =>
+				`${type ?? UNKNOWN}${vendor === null ? '' : `, failed (${vendor})`}`,
+		},
 		{ title: 'size', value: ({ bytes }) => bytes, text: sizeText },
 	];
 	const list = table('Packets', columns);
@@ -53,7 +82,13 @@ function packetsSection(message, range) {
 	return [
 		(packets.length > 0 || !isComplete) && el('h2', {}, 'Packets'),
 		packets.length > 0 && list.element,
-		!isComplete && el('p', 'remark', 'This page may lack some packets of this message. To see all, run: ', detailCommand(range)),
+		!isComplete &&
+			el(
+				'p',
+				'remark',
+				'This page may lack some packets of this message. To see all, run: ',
+				detailCommand(range),
+			),
 	];
 }
 
@@ -63,18 +98,43 @@ function packetsSection(message, range) {
  */
 function cpuWaitsSection(message, range) {
 	const waits = rowsOverlapping(detailOf('states').rows, range)
-		.filter((threadState) => isWaitingForCpu(threadState) && [message.from, message.to].includes(laneOfThread(threadState.thread) ?? -1))
-		.map((threadState) => ({ ...threadState, duration: Math.min(threadState.time + threadState.duration, range[1]) - Math.max(threadState.time, range[0]) }))
+		.filter(
+			(threadState) =>
+				isWaitingForCpu(threadState) &&
+				[message.from, message.to].includes(laneOfThread(threadState.thread) ?? -1),
+		)
+		.map((threadState) => ({
+			...threadState,
+			duration:
+				Math.min(threadState.time + threadState.duration, range[1]) -
+				Math.max(threadState.time, range[0]),
+		}))
 		.sort((a, b) => b.duration - a.duration);
 	const isComplete = hasAllRows(message, 'states', range);
 
 	return [
 		el('h2', {}, 'Waits for a CPU'),
-		...waits.slice(0, 5).map(({ thread, duration, successor }) => el('p', {},
-			`${laneName(laneOfThread(thread) ?? null)} (${threadText(kernelThreads.get(thread))}) `,
-			successor === null ? 'waited for a CPU' : `was preempted by ${threadText(kernelThreads.get(successor))}`, ` for ${durationText(duration)}.`)),
+		...waits
+			.slice(0, 5)
+			.map(({ thread, duration, successor }) =>
+				el(
+					'p',
+					{},
+					`${laneName(laneOfThread(thread) ?? null)} (${threadText(kernelThreads.get(thread))}) `,
+					successor === null
+						? 'waited for a CPU'
+						: `was preempted by ${threadText(kernelThreads.get(successor))}`,
+					` for ${durationText(duration)}.`,
+				),
+			),
 		isComplete && !waits.length && el('p', 'remark', 'The kernel trace shows none.'),
-		!isComplete && el('p', 'remark', 'This page may lack some waits. To see all, run: ', detailCommand(range)),
+		!isComplete &&
+			el(
+				'p',
+				'remark',
+				'This page may lack some waits. To see all, run: ',
+				detailCommand(range),
+			),
 	];
 }
 
@@ -85,8 +145,18 @@ export function messageDetails(message) {
 	const crossesHosts = job.lanes[message.from].host !== job.lanes[message.to].host;
 
 	return [
-		propertyList([...messageHitTarget(message).properties, ['sent', timestampText(message.time)], ['matched', message.isExact ? 'exactly' : 'by inference'],
-			['clocks', crossesHosts && (message.clockError === null ? 'may differ by any amount' : `agree within ${durationText(message.clockError)}`)]]),
+		propertyList([
+			...messageHitTarget(message).properties,
+			['sent', timestampText(message.time)],
+			['matched', message.isExact ? 'exactly' : 'by inference'],
+			[
+				'clocks',
+				crossesHosts &&
+					(message.clockError === null
+						? 'may differ by any amount'
+						: `agree within ${durationText(message.clockError)}`),
+			],
+		]),
 		el('h2', {}, 'Phases'),
 		...phasesSection(message),
 		...(data.kernel ? cpuWaitsSection(message, range) : []),

@@ -20,7 +20,8 @@ function nicSource(series, side) {
 		series,
 		kind: 'ops',
 		rows(range, add) {
-			for (const op of rowsOverlapping(detailOf('ops').rows, range)) if (op[side] !== null) add(op[side], op.time, op.time + op.duration, op.bytes ?? 0);
+			for (const op of rowsOverlapping(detailOf('ops').rows, range))
+				if (op[side] !== null) add(op[side], op.time, op.time + op.duration, op.bytes ?? 0);
 		},
 	};
 }
@@ -31,6 +32,14 @@ export const nicsView = {
 	title: 'NICs',
 	kind: 'ops',
 	showsSums: true,
-	open: (root) => openThroughput(root, 'NIC', job.nics.map(({ host, nic }, number) => ({ number, host, name: nic })),
-		[{ title: 'sent', source: nicSource(job.sent, 'source') }, { title: 'received', source: nicSource(job.received, 'target') }]),
+	open: (root) =>
+		openThroughput(
+			root,
+			'NIC',
+			job.nics.map(({ host, nic }, number) => ({ number, host, name: nic })),
+			[
+				{ title: 'sent', source: nicSource(job.sent, 'source') },
+				{ title: 'received', source: nicSource(job.received, 'target') },
+			],
+		),
 };

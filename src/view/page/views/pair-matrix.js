@@ -4,7 +4,7 @@
 
 import { option, setOption } from '../core/state.js';
 import { maxOf } from '../core/sums.js';
-import { fillRect, roundStep, createCanvas, drawText } from '../draw/canvas.js';
+import { createCanvas, drawText, fillRect, roundStep } from '../draw/canvas.js';
 import { heatColour, theme } from '../draw/colours.js';
 import { button, el } from '../draw/dom.js';
 import { attachMouse } from '../draw/mouse.js';
@@ -24,14 +24,18 @@ import { job } from './job.js';
  * @property {(value: number | null) => string} text
  */
 
-const LEFT = 64, TOP = 42, LEGEND_HEIGHT = 44;
+const LEFT = 64;
+const TOP = 42;
+const LEGEND_HEIGHT = 44;
 
 export const blockOf = (/** @type {number} */ lane) => Math.floor(lane / job.block);
-const axisLabel = (/** @type {number} */ lane) => String(job.lanes[lane].rank ?? job.lanes[lane].pid ?? '?');
+const axisLabel = (/** @type {number} */ lane) =>
+	String(job.lanes[lane].rank ?? job.lanes[lane].pid ?? '?');
 
 /** @param {number} block */
 function blockName(block) {
-	const first = block * job.block, last = Math.min(first + job.block, job.lanes.length - 1) - 1;
+	const first = block * job.block;
+	const last = Math.min(first + job.block, job.lanes.length - 1) - 1;
 
 	return last > first ? `${job.lanes[first].name} to ${axisLabel(last)}` : job.lanes[first].name;
 }
@@ -42,16 +46,27 @@ function blockName(block) {
  * @param {number} cellSize In pixels.
  */
 function drawAxes(ctx, side, cellSize) {
-	const unit = job.lanes[0].rank === null ? 'pid' : 'rank', labelStep = Math.max(roundStep(44 / cellSize), 1);
+	const unit = job.lanes[0].rank === null ? 'pid' : 'rank';
+	const labelStep = Math.max(roundStep(44 / cellSize), 1);
 
-	drawText(ctx, `receiver's ${unit}`, LEFT + (side * cellSize) / 2, 10, { align: 'center', colour: theme.foreground });
+	drawText(ctx, `receiver's ${unit}`, LEFT + (side * cellSize) / 2, 10, {
+		align: 'center',
+		colour: theme.foreground,
+	});
 	ctx.save();
 	ctx.rotate(-Math.PI / 2);
-	drawText(ctx, `sender's ${unit}`, -TOP - (side * cellSize) / 2, 8, { align: 'center', colour: theme.foreground });
+	drawText(ctx, `sender's ${unit}`, -TOP - (side * cellSize) / 2, 8, {
+		align: 'center',
+		colour: theme.foreground,
+	});
 	ctx.restore();
 	for (let i = 0; i < side; i += labelStep) {
-		drawText(ctx, axisLabel(i * job.block), LEFT + (i + 0.5) * cellSize, TOP - 10, { align: 'center' });
-		drawText(ctx, axisLabel(i * job.block), LEFT - 6, TOP + (i + 0.5) * cellSize, { align: 'right' });
+		drawText(ctx, axisLabel(i * job.block), LEFT + (i + 0.5) * cellSize, TOP - 10, {
+			align: 'center',
+		});
+		drawText(ctx, axisLabel(i * job.block), LEFT - 6, TOP + (i + 0.5) * cellSize, {
+			align: 'right',
+		});
 	}
 }
 
@@ -65,19 +80,39 @@ function drawAxes(ctx, side, cellSize) {
  * @param {number} cellSize
  */
 function drawCells(ctx, cells, { value, text }, side, cellSize) {
-	const known = cells.flatMap((cell) => value(cell) ?? []), max = maxOf(known), min = known.reduce((low, each) => Math.min(low, each), max);
-	const length = side * cellSize, gap = Number(cellSize > 8), y = TOP + length + 12;
+	const known = cells.flatMap((cell) => value(cell) ?? []);
+	const max = maxOf(known);
+	const min = known.reduce((low, each) => Math.min(low, each), max);
+	const length = side * cellSize;
+	const gap = Number(cellSize > 8);
+	const y = TOP + length + 12;
 
 	fillRect(ctx, theme.panel, LEFT, TOP, length, length);
 	for (const cell of cells) {
-		const fraction = max > min ? Math.log(((value(cell) ?? min) + 1) / (min + 1)) / Math.log((max + 1) / (min + 1)) : 1;
-		const left = LEFT + cell.to * cellSize, top = TOP + cell.from * cellSize;
+		const fraction =
+			max > min
+				? Math.log(((value(cell) ?? min) + 1) / (min + 1)) / Math.log((max + 1) / (min + 1))
+				: 1;
+		const left = LEFT + cell.to * cellSize;
+		const top = TOP + cell.from * cellSize;
 
-		fillRect(ctx, value(cell) === null ? theme.border : heatColour(fraction), left, top, cellSize - gap, cellSize - gap);
-		if (cellSize > 56) drawText(ctx, text(value(cell)), left + cellSize / 2, top + cellSize / 2, { align: 'center', colour: fraction > 0.55 === (theme.name === 'dark') ? '#000' : '#fff' });
+		fillRect(
+			ctx,
+			value(cell) === null ? theme.border : heatColour(fraction),
+			left,
+			top,
+			cellSize - gap,
+			cellSize - gap,
+		);
+		if (cellSize > 56)
+			drawText(ctx, text(value(cell)), left + cellSize / 2, top + cellSize / 2, {
+				align: 'center',
+				colour: fraction > 0.55 === (theme.name === 'dark') ? '#000' : '#fff',
+			});
 	}
 	if (!known.length) return;
-	for (let x = 0; x < length; x += 2) fillRect(ctx, heatColour(max > min ? x / length : 1), LEFT + x, y, 2, 10);
+	for (let x = 0; x < length; x += 2)
+		fillRect(ctx, heatColour(max > min ? x / length : 1), LEFT + x, y, 2, 10);
 	drawText(ctx, text(min), LEFT, y + 20);
 	drawText(ctx, 'logarithmic', LEFT + length / 2, y + 20, { align: 'center' });
 	drawText(ctx, text(max), LEFT + length, y + 20, { align: 'right' });
@@ -94,12 +129,28 @@ function drawCells(ctx, cells, { value, text }, side, cellSize) {
  * @returns {ViewInstance}
  */
 export function openPairMatrix(root, measures, allCells, currentCells, onClick) {
-	const { canvas, ctx, clear } = createCanvas('Matrix'), scope = el('span', 'remark');
-	const side = Math.max(blockOf(job.lanes.length - 2), ...allCells.map(({ from, to }) => Math.max(from, to))) + 1;
+	const { canvas, ctx, clear } = createCanvas('Matrix');
+	const scope = el('span', 'remark');
+	const side =
+		Math.max(
+			blockOf(job.lanes.length - 2),
+			...allCells.map(({ from, to }) => Math.max(from, to)),
+		) + 1;
 	const buttons = measures.map(({ id, title }) => button(title, () => setOption('measure', id)));
-	const pairs = table('Pairs', [{ title: 'from', value: ({ from }) => blockName(from) }, { title: 'to', value: ({ to }) => blockName(to) }, ...measures],
-		{ sortBy: 2, onClick });
-	const scroller = el('div', 'scroll padded', el('div', 'columns', el('div', {}, canvas), pairs.element));
+	const pairs = table(
+		'Pairs',
+		[
+			{ title: 'from', value: ({ from }) => blockName(from) },
+			{ title: 'to', value: ({ to }) => blockName(to) },
+			...measures,
+		],
+		{ sortBy: 2, onClick },
+	);
+	const scroller = el(
+		'div',
+		'scroll padded',
+		el('div', 'columns', el('div', {}, canvas), pairs.element),
+	);
 	/** @type {Cell[]} */
 	let shownCells = [];
 	let cellSize = 1;
@@ -107,22 +158,40 @@ export function openPairMatrix(root, measures, allCells, currentCells, onClick) 
 	pairs.element.style.flexBasis = '560px';
 	root.append(el('div', 'toolbar', 'Colour by', ...buttons, scope), scroller);
 	attachMouse(canvas, (x, y) => {
-		const cell = shownCells.find(({ from, to }) => from === Math.floor((y - TOP) / cellSize) && to === Math.floor((x - LEFT) / cellSize));
+		const cell = shownCells.find(
+			({ from, to }) =>
+				from === Math.floor((y - TOP) / cellSize) &&
+				to === Math.floor((x - LEFT) / cellSize),
+		);
 
-		return cell ? {
-			title: `${blockName(cell.from)} \u2192 ${blockName(cell.to)}`,
-			properties: measures.map(({ title, value, text }) => [title, text(value(cell))]),
-			onClick: onClick && (() => onClick(cell)),
-		} : null;
+		return cell
+			? {
+					title: `${blockName(cell.from)} \u2192 ${blockName(cell.to)}`,
+					properties: measures.map(({ title, value, text }) => [
+						title,
+						text(value(cell)),
+					]),
+					onClick: onClick && (() => onClick(cell)),
+				}
+			: null;
 	});
 	return {
 		draw() {
-			const { cells, text } = currentCells(), measure = measures.find(({ id }) => id === option('measure')) ?? measures[0];
+			const { cells, text } = currentCells();
+			const measure = measures.find(({ id }) => id === option('measure')) ?? measures[0];
 
 			if (cells !== shownCells) pairs.show((shownCells = cells));
 			scope.textContent = `${text}${job.block > 1 ? `; each row and column covers ${job.block} ranks` : ''}`;
 			buttons.forEach((each, i) => (each.ariaPressed = String(measures[i] === measure)));
-			cellSize = Math.max(Math.floor(Math.min(canvas.clientWidth - LEFT, scroller.clientHeight - TOP - LEGEND_HEIGHT - 16) / side), 3);
+			cellSize = Math.max(
+				Math.floor(
+					Math.min(
+						canvas.clientWidth - LEFT,
+						scroller.clientHeight - TOP - LEGEND_HEIGHT - 16,
+					) / side,
+				),
+				3,
+			);
 			clear(TOP + side * cellSize + LEGEND_HEIGHT);
 			drawAxes(ctx, side, cellSize);
 			drawCells(ctx, shownCells, measure, side, cellSize);

@@ -25,27 +25,67 @@ import { activeRangeText, sumsScopeText } from './view.js';
  * @returns {ViewInstance}
  */
 export function openThroughput(root, noun, devices, directions, origin) {
-	const fullTotals = directions.map(({ source }) => sumByItem(source, [0, data.span]).values), manyHosts = devices.some(({ host }) => host !== devices[0].host);
-	const grouping = topGroups(devices.map(({ number }) => (fullTotals[0][number] ?? 0) + (fullTotals[1][number] ?? 0)),
-		(index) => (manyHosts ? `${devices[index].host} ${devices[index].name}` : devices[index].name));
+	const fullTotals = directions.map(({ source }) => sumByItem(source, [0, data.span]).values);
+	const manyHosts = devices.some(({ host }) => host !== devices[0].host);
+	const grouping = topGroups(
+		devices.map(({ number }) => (fullTotals[0][number] ?? 0) + (fullTotals[1][number] ?? 0)),
+		(index) =>
+			manyHosts ? `${devices[index].host} ${devices[index].name}` : devices[index].name,
+	);
 	const indexes = new Map(devices.map(({ number }, index) => [number, index]));
-	const charts = directions.map(({ title, source }) => timeChart({
-		title, source, height: 160, text: rateText, isBinary: true, convert: (bytes, ns) => (bytes * 1e9) / ns,
-		grouping: { legendEntries: grouping.legendEntries, groupOf: (number) => grouping.groupOf(indexes.get(number) ?? -1) },
-	}));
-	let totals = fullTotals, seconds = 1;
+	const charts = directions.map(({ title, source }) =>
+		timeChart({
+			title,
+			source,
+			height: 160,
+			text: rateText,
+			isBinary: true,
+			convert: (bytes, ns) => (bytes * 1e9) / ns,
+			grouping: {
+				legendEntries: grouping.legendEntries,
+				groupOf: (number) => grouping.groupOf(indexes.get(number) ?? -1),
+			},
+		}),
+	);
+	let totals = fullTotals;
+	let seconds = 1;
 	/** @type {Column<(typeof devices)[number]>[]} */
 	const columns = directions.flatMap(({ title }, direction) => [
-		{ title, value: ({ number }) => Math.round(totals[direction][number] ?? 0), text: sizeText },
-		{ title: 'mean rate', value: ({ number }) => Math.round((totals[direction][number] ?? 0) / seconds), text: rateText },
+		{
+			title,
+			value: ({ number }) => Math.round(totals[direction][number] ?? 0),
+			text: sizeText,
+		},
+		{
+			title: 'mean rate',
+			value: ({ number }) => Math.round((totals[direction][number] ?? 0) / seconds),
+			text: rateText,
+		},
 	]);
-	const list = table(noun, [{ title: 'host', value: ({ host }) => host }, { title: noun, value: ({ name }) => name }, ...columns], { sortBy: 2 });
+	const list = table(
+		noun,
+		[
+			{ title: 'host', value: ({ host }) => host },
+			{ title: noun, value: ({ name }) => name },
+			...columns,
+		],
+		{ sortBy: 2 },
+	);
 	const heading = el('h2');
 
-	root.append(el('div', 'toolbar', legend(grouping.legendEntries)), el('div', 'scroll', ...charts.map(({ canvas }) => canvas), el('div', 'padded', heading, list.element)));
+	root.append(
+		el('div', 'toolbar', legend(grouping.legendEntries)),
+		el(
+			'div',
+			'scroll',
+			...charts.map(({ canvas }) => canvas),
+			el('div', 'padded', heading, list.element),
+		),
+	);
 	return {
 		draw() {
-			const range = activeRange(), sums = directions.map(({ source }) => sumByItem(source, range));
+			const range = activeRange();
+			const sums = directions.map(({ source }) => sumByItem(source, range));
 
 			totals = sums.map(({ values }) => values);
 			seconds = (range[1] - range[0]) / 1e9;

@@ -41,9 +41,16 @@ export function activeRangeText() {
  * @param {keyof DetailRows} kind
  */
 export function exactScope(kind) {
-	const range = activeRange(), hasRows = !isFullRange(range) && hasFullDetail(kind, range);
+	const range = activeRange();
+	const hasRows = !isFullRange(range) && hasFullDetail(kind, range);
 
-	return { range: hasRows ? range : null, text: hasRows || isFullRange(range) ? activeRangeText() : `the full range, because the page lacks detail for ${activeRangeText()}` };
+	return {
+		range: hasRows ? range : null,
+		text:
+			hasRows || isFullRange(range)
+				? activeRangeText()
+				: `the full range, because the page lacks detail for ${activeRangeText()}`,
+	};
 }
 
 /**
@@ -52,5 +59,7 @@ export function exactScope(kind) {
  * @param {Series} series
  */
 export function sumsScopeText(isExact, series) {
-	return isExact ? activeRangeText() : `${activeRangeText()}, estimated from bins of ${durationText(series.width)}`;
+	return isExact
+		? activeRangeText()
+		: `${activeRangeText()}, estimated from bins of ${durationText(series.width)}`;
 }
