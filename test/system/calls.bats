@@ -57,8 +57,8 @@ calls_trace() {
 	record_nested trace
 	leaf=$(printf '0x%X' "0x$(nm "$binary" | awk '$3 == "leaf" { print $1 }')")
 	gives_addresses() {
-		has_rows trace "SELECT count(*) FROM calls WHERE function = '$leaf'" <<<44 2>said
-		contains "$(<said)" "$binary: $1"
+		has_rows trace "SELECT count(*) FROM calls WHERE function = '$leaf'" <<<44 2>stderr.txt
+		contains "$(<stderr.txt)" "$binary: $1"
 	}
 	cc -g -finstrument-functions -pthread -o "$binary" "$BATS_TEST_DIRNAME/nested.c"
 	gives_addresses "its build ID is not that of the binary that was traced"
@@ -128,14 +128,14 @@ calls_trace() {
 		240 1 2 exit
 	EOF
 	# The last event before a loss may have come after others that were lost.
-	has_rows trace "$SPANS" 2>said <<-EOF
+	has_rows trace "$SPANS" 2>stderr.txt <<-EOF
 		0xA,0,100,110,10,0
 		0xB,1,110,110,0,0
 		0xC,0,120,120,0,0
 		0xD,0,220,230,10,1
 		0xE,0,105,240,135,1
 	EOF
-	contains "$(<said)" "lost 7 events"
+	contains "$(<stderr.txt)" "lost 7 events"
 }
 
 @test "a count of losses that falls is a loss, and a silent thread may have been where it happened" {
@@ -163,15 +163,15 @@ calls_trace() {
 	awk 'BEGIN { for (i = 0; i < 10000; i++) print i + 1, 0, 1, i < 5000 ? "entry" : "exit", "0xA" }' |
 		calls_trace lttng_ust_cyg_profile
 	has_rows trace 'SELECT count(*), max(depth), sum(returned), sum(self_ns) FROM calls' \
-		<<<1024,1023,1024,9999 2>said
-	contains "$(<said)" "more than 1024 deep have no rows: 3976"
+		<<<1024,1023,1024,9999 2>stderr.txt
+	contains "$(<stderr.txt)" "more than 1024 deep have no rows: 3976"
 }
 
 @test "calls without thread IDs come with a warning" {
 	calls_trace lttng_ust_cyg_profile <<<$'100 0 1 entry 0xA\n130 1 1 exit 0xA'
 	sed -i 's/_v[pt]id/&_not/g' trace/metadata
-	has_rows trace 'SELECT pid, tid, duration_ns FROM calls' <<<,,30 2>said
-	contains "$(<said)" "add-context -u -t vpid -t vtid"
+	has_rows trace 'SELECT pid, tid, duration_ns FROM calls' <<<,,30 2>stderr.txt
+	contains "$(<stderr.txt)" "add-context -u -t vpid -t vtid"
 }
 
 @test "the tables are listed and suggested, and a trace without their events says so" {

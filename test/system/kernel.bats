@@ -114,14 +114,14 @@ STATES='SELECT tid, state, cpu, begin_ns, end_ns, syscall, preempted_by FROM thr
 		230 0 sched_switch prev_tid=7 prev_state=16 next_tid=10
 		240 0 sched_switch prev_tid=11 prev_state=16
 	EOF
-	has_rows trace "$STATES" 2>said <<-EOF
+	has_rows trace "$STATES" 2>stderr.txt <<-EOF
 		7,running,0,100,110,,
 		7,running,0,220,230,,
 		8,running,0,200,220,,
 		8,blocked,0,220,240,,
 		9,running,1,100,240,,
 	EOF
-	contains "$(<said)" "lost 5 events"
+	contains "$(<stderr.txt)" "lost 5 events"
 	has_rows trace 'SELECT count(*) FROM interrupts' <<<0
 }
 
