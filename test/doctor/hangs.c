@@ -107,7 +107,7 @@ static void circle(void)
 {
 	exchange_with_neighbours();
 	receive_from(env_number("UNDIRECTED", 0) ? ANY_SOURCE :
-						   (fi_addr_t)proc.rank % (proc.rank_count - 1) + 1,
+						   (fi_addr_t)proc.rank % (proc.ranks - 1) + 1,
 		     42, SHORT);
 }
 

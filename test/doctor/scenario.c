@@ -90,8 +90,8 @@ void await(void)
 void exchange_with_neighbours(void)
 {
 	for (int step = 1; step >= -1; step -= 2) {
-		receive_from((proc.rank + proc.rank_count - step) % proc.rank_count, 1, SHORT);
-		send_to((proc.rank + proc.rank_count + step) % proc.rank_count, 1, SHORT);
+		receive_from((proc.rank + proc.ranks - step) % proc.ranks, 1, SHORT);
+		send_to((proc.rank + proc.ranks + step) % proc.ranks, 1, SHORT);
 		await();
 	}
 }
@@ -123,7 +123,7 @@ int main(int argc, char **argv)
 	const struct scenario *scenario = find(hangs) ?: find(slowdowns);
 
 	proc.rank = env_number("SLURM_PROCID", 0);
-	proc.rank_count = env_number("SLURM_NTASKS", 0);
+	proc.ranks = env_number("SLURM_NTASKS", 0);
 	if (argc != 2 || !scenario)
 		return 2;
 	process_open(&proc, argv[1]);

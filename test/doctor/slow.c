@@ -38,8 +38,8 @@ static void one_way(void)
 /* Each rank computes, and then exchanges messages with both of its neighbours. */
 static void ring(void)
 {
-	fi_addr_t next = (proc.rank + 1) % proc.rank_count,
-		  previous = (proc.rank + proc.rank_count - 1) % proc.rank_count;
+	fi_addr_t next = (proc.rank + 1) % proc.ranks,
+		  previous = (proc.rank + proc.ranks - 1) % proc.ranks;
 	size_t bytes = env_number("BYTES", SHORT);
 
 	for (long round = 0; round < ROUNDS; round++) {
