@@ -67,7 +67,7 @@ steady() {
 	done
 }
 
-@test "the list has classic events and message events" {
+@test "the list has libfabric's tracepoints and efa-trace's own events" {
 	contains "$(<list-the-events)" "efa:send_begin_msg_context "
 	contains "$(<list-the-events)" "efa:op_send "
 }

@@ -42,7 +42,7 @@
 
 #ifdef EFA_TP_STANDALONE
 /*
- * A libfabric that was built with LTTng has its own probes for the classic events. LTTng would
+ * A libfabric that was built with LTTng has its own probes for its tracepoints. LTTng would
  * attach both probes to every call site, and record each event twice. If the text of their
  * arguments differs, it attaches only the first probe, to that probe's own call sites. The
  * attribute is here only to change that text.
@@ -65,9 +65,9 @@
 	LTTNG_UST_TRACEPOINT_LOGLEVEL(efa, name, LTTNG_UST_TRACEPOINT_LOGLEVEL_INFO)
 
 /**
- * @section Classic events: These events have the names, arguments and fields that libfabric 2.6
- *   gives them. With efa-trace they fire on RDM endpoints too. They have no `time` field, and an
- *   event about the start of an operation is timestamped when the call returns.
+ * @section libfabric's tracepoints: These events have the names, arguments and fields that
+ *   libfabric 2.6 gives them. With efa-trace they fire on RDM endpoints too. They have no `time`
+ *   field, and an event about the start of an operation is timestamped when the call returns.
  * @shared msg_ctx: The application's context pointer.
  * @shared addr: The peer's `fi_addr_t`.
  * @shared wr_id: The provider's ID for the work request.
@@ -75,69 +75,69 @@
  * @shared opcode: An `enum ibv_wc_opcode`.
  */
 
-#define EFA_TP_ARGS_classic_begin size_t, msg_ctx, size_t, addr
-EFA_TP_CLASS(classic_begin,
+#define EFA_TP_ARGS_upstream_begin size_t, msg_ctx, size_t, addr
+EFA_TP_CLASS(upstream_begin,
 	lttng_ust_field_integer_hex(size_t, msg_ctx, msg_ctx)
 	lttng_ust_field_integer_hex(size_t, addr, addr))
 
 /** @event send_begin_msg_context: libfabric accepted a send. */
-EFA_TP_EVENT(classic_begin, send_begin_msg_context)
+EFA_TP_EVENT(upstream_begin, send_begin_msg_context)
 
 /** @event recv_begin_msg_context: libfabric accepted a receive. */
-EFA_TP_EVENT(classic_begin, recv_begin_msg_context)
+EFA_TP_EVENT(upstream_begin, recv_begin_msg_context)
 
 /** @event read_begin_msg_context: libfabric accepted a read. */
-EFA_TP_EVENT(classic_begin, read_begin_msg_context)
+EFA_TP_EVENT(upstream_begin, read_begin_msg_context)
 
 /** @event write_begin_msg_context: libfabric accepted a write. */
-EFA_TP_EVENT(classic_begin, write_begin_msg_context)
+EFA_TP_EVENT(upstream_begin, write_begin_msg_context)
 
 #if !defined(EFA_TP_STANDALONE) && FI_MAJOR_VERSION * 100 + FI_MINOR_VERSION <= 200
 /* Up to libfabric 2.0, the call sites also pass a pointer that 2.6 does not record. */
-#define EFA_TP_ARGS_classic_post size_t, wr_id, size_t, entry, size_t, context
+#define EFA_TP_ARGS_upstream_post size_t, wr_id, size_t, entry, size_t, context
 #else
-#define EFA_TP_ARGS_classic_post size_t, wr_id, size_t, context
+#define EFA_TP_ARGS_upstream_post size_t, wr_id, size_t, context
 #endif
-EFA_TP_CLASS(classic_post,
+EFA_TP_CLASS(upstream_post,
 	lttng_ust_field_integer_hex(size_t, wr_id, wr_id)
 	lttng_ust_field_integer_hex(size_t, context, context))
 
 /** @event post_send: The NIC accepted a send. */
-EFA_TP_EVENT(classic_post, post_send)
+EFA_TP_EVENT(upstream_post, post_send)
 
 /**
  * @event post_recv: The NIC accepted a receive buffer. Each RDM endpoint posts thousands when it
  *   starts.
  */
-EFA_TP_EVENT(classic_post, post_recv)
+EFA_TP_EVENT(upstream_post, post_recv)
 
 /** @event post_read: The NIC accepted an RDMA read. */
-EFA_TP_EVENT(classic_post, post_read)
+EFA_TP_EVENT(upstream_post, post_read)
 
 /** @event post_write: The NIC accepted an RDMA write. */
-EFA_TP_EVENT(classic_post, post_write)
+EFA_TP_EVENT(upstream_post, post_write)
 
-#define EFA_TP_ARGS_classic_done size_t, wr_id
-EFA_TP_CLASS(classic_done,
+#define EFA_TP_ARGS_upstream_done size_t, wr_id
+EFA_TP_CLASS(upstream_done,
 	lttng_ust_field_integer_hex(size_t, wr_id, wr_id))
 
 /** @event handle_tx_completion: The provider polled the completion of a send, a read or a write. */
-EFA_TP_EVENT(classic_done, handle_tx_completion)
+EFA_TP_EVENT(upstream_done, handle_tx_completion)
 
 /** @event handle_rx_completion: The provider polled the completion of a receive. */
-EFA_TP_EVENT(classic_done, handle_rx_completion)
+EFA_TP_EVENT(upstream_done, handle_rx_completion)
 
-#define EFA_TP_ARGS_classic_opcode size_t, wr_id, int, opcode
-EFA_TP_CLASS(classic_opcode,
+#define EFA_TP_ARGS_upstream_opcode size_t, wr_id, int, opcode
+EFA_TP_CLASS(upstream_opcode,
 	lttng_ust_field_integer_hex(size_t, wr_id, wr_id)
 	lttng_ust_field_integer_hex(int, opcode, opcode))
 
 /** @event handle_completion: The provider polled any completion. */
-EFA_TP_EVENT(classic_opcode, handle_completion)
+EFA_TP_EVENT(upstream_opcode, handle_completion)
 
 /**
- * @section Data path direct events: These classic events have no call site in efa-trace. They fire
- *   only in a libfabric that was built with this header.
+ * @section Data path direct events: These tracepoints of libfabric have no call site in efa-trace.
+ *   They fire only in a libfabric that was built with efa-trace's `efa_tp_def.h`.
  * @shared dev_name: The NIC's name.
  * @shared src_qp_num: The sender's QP number.
  * @shared dst_qp_num: The receiver's QP number.

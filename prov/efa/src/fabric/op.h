@@ -106,7 +106,7 @@ EFA_TP_INLINE bool efa_tp_op_event_enabled(const struct efa_tp_request *request)
 	}
 }
 
-EFA_TP_INLINE bool efa_tp_classic_event_enabled(uint8_t kind)
+EFA_TP_INLINE bool efa_tp_upstream_event_enabled(uint8_t kind)
 {
 	return (kind == EFA_TP_SEND && efa_tracepoint_enabled(send_begin_msg_context)) ||
 	       (kind == EFA_TP_RECV && efa_tracepoint_enabled(recv_begin_msg_context)) ||
@@ -177,7 +177,7 @@ EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_ep *ep, const struct efa_tp_re
 	if (efa_tp_unlikely(efa_tp_peek_loop_active(ep->state)) && ret >= 0 &&
 	    !(op->flags & EFA_TP_PEEK))
 		efa_tp_peek_loop_end(ep->state);
-	if (start || ret < 0 || efa_tp_call.deferred_count || efa_tp_classic_event_enabled(kind) ||
+	if (start || ret < 0 || efa_tp_call.deferred_count || efa_tp_upstream_event_enabled(kind) ||
 	    efa_tp_load(&efa_tp_direction_of(ep, kind)->eagain.calls))
 		efa_tp_op_emit(ep, op, request->fi_addr, request->variant == EFA_TP_VARIANT_INJECT,
 			       start, ret);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The call sites of efa:packet_*, and of the classic events efa:post_* and efa:handle_*. */
+/* The call sites of efa:packet_*, and of libfabric's tracepoints efa:post_* and efa:handle_*. */
 
 #include "verbs/pkt_event.h"
 
