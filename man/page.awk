@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Makes a man page from NAME.SECTION.in, with VERSION, DATE and DOCS from the environment.
 #
-# It adds the title, takes in each `.so parts/NAME`, and puts DOCS for @docs@. Every dash becomes
-# roff's minus, since a hyphen cannot be pasted into a shell.
+# It adds the title, includes the file of each `.so` line, and replaces @docs@ with DOCS. Every dash
+# becomes roff's minus, since a hyphen cannot be pasted into a shell.
 
 function put(line, at) {
 	if (line ~ /^\.\\"/)

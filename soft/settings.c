@@ -83,7 +83,7 @@ static bool parse(const char *name, const char *text, const struct soft_quantity
 		if (!errno && !__builtin_mul_overflow(digits, quantity->units[i].factor, value) &&
 		    *value >= min && *value <= max)
 			return true;
-		soft_warn("%s=%s is out of range: see docs/soft.md", name, text);
+		soft_warn("%s=%s is out of range: see docs/reference/environment.md", name, text);
 		return false;
 	}
 	soft_warn("%s must be %s, not '%s'", name, quantity->description, text);

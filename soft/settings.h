@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The settings from the EFA_SOFT_* environment variables. docs/soft.md describes them. */
+/* The settings from the EFA_SOFT_* variables, which docs/reference/environment.md describes. */
 
 #ifndef SOFT_SETTINGS_H
 #define SOFT_SETTINGS_H

@@ -68,7 +68,8 @@ trace_matches_call_log() {
 	diff <(sort "$CALL_LOG") <(over_events trace/operations.awk | sort)
 }
 
-# Checks that the trace follows the rules of docs/events.md, and that each sent packet was received.
+# Checks that the trace follows the rules of docs/reference/events.md, and that each sent packet was
+# received.
 trace_is_sound() {
 	local report
 	report=$(over_events trace/audit.awk)

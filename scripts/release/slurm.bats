@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Runs the recipes of docs/clusters.md, read from that page, under Debian's Slurm on one node. They
-# use the software device, and 4 ranks in place of 512. torchrun is a stand-in, and its `python` is
-# sh.
+# Runs the recipes under "On a cluster" in docs/recording.md, read from that page, under Debian's
+# Slurm on one node. They use the software device, and 4 ranks in place of 512. torchrun is a
+# stand-in, and its `python` is sh.
 # shellcheck disable=SC2016 # Scripts for other shells, and jq's.
 
 load common
@@ -85,8 +85,9 @@ setup() {
 	MARK=STARTED_BY_TEST=$PWD
 	printf '#!/bin/sh\nexec scenario "${SCENARIO:-farm}"\n' | install /dev/stdin app
 	echo 'exec train .' >train.py
-	awk '/^## Containers/ { exit } /^```$/ { file = "" } file { print >file } /^```sh/ { file = "block" ++blocks }' \
-		<(sed -E 's/efa-trace (record|check) /&--soft /' "$SOURCE/docs/clusters.md")
+	awk '/^```$/ { file = "" } file { print >file } /^```sh/ { file = "block" ++blocks }' \
+		<(sed -nE '/^## On a cluster/,/^### Containers/ { s/efa-trace (record|check) /&--soft /; p }' \
+			"$SOURCE/docs/recording.md")
 	cp block2 job.sh
 }
 
@@ -116,7 +117,7 @@ submit() {
 		EFA_SOFT_FABRIC="$PWD" sbatch --parsable --nodes 1 --output out "$@" job.sh)
 }
 
-# use_line LAUNCHER: writes job.sh from that launcher's line at the top of the page.
+# use_line LAUNCHER: writes job.sh from that launcher's line in the first recipe.
 use_line() {
 	echo '#!/bin/sh' >job.sh
 	grep "^$1 " block1 | sed 's/-n 512 /-n 4 /' >>job.sh

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * Limits on the input, which bound the time and memory that a damaged trace can cost. Each is far
- * above what tracers write. docs/reading.md lists them.
+ * above what tracers write. docs/limits.md lists them.
  */
 
 #ifndef CTF_LIMITS_H

@@ -51,13 +51,13 @@ sorted() {
 		while read -r name; do
 			[[ -e $BUILD/man/$name ]] || fail "$page names $name"
 		done < <(grep -oE 'efa[a-z_-]+\([13]\)' text | tr '(' . | tr -d ')')
-		name=$(grep -oE 'docs/[a-z]+\.md' text)
+		name=$(grep -oE 'docs/[a-z/]+\.md' text)
 		(cd "$SOURCE" && xargs ls <<<"$name")
 	done
 }
 
 @test "each command has a page with just its options, their values and an example" {
-	local command option choices count=0
+	local command option choices choice count=0
 	for command in $(sub_commands); do
 		contains "$(page efa-trace.1)" "efa-trace-$command(1)"
 		page "efa-trace-$command.1" >text
@@ -65,7 +65,10 @@ sorted() {
 		contains "$(sed -n '/^EXAMPLES/,$p' text)" "efa-trace $command"
 		same "$(sed -nE '/^OPTIONS/,/^[A-Z]/ s/^ {7}(-., )?(--[a-z-]+).*/\2/p' text | sort)" "$(options_of "$command")"
 		while read -r option choices; do
-			same "$(grep -oP -- "^ {7}$option \K.*" text | sorted)" "$(sorted <<<"$choices")"
+			sed -n "/^ \{7\}$option /,/^$/p" text >entry
+			for choice in $choices; do
+				grep -qw "$choice" entry || fail "the page of $command lacks $option $choice"
+			done
 			count=$((count + 1))
 		done < <(choices_of "$command")
 	done

@@ -28,7 +28,7 @@
 
 #define length_of(array) (sizeof(array) / sizeof((array)[0]))
 
-/* The flags of docs/events.md. */
+/* The flags of docs/reference/events.md. */
 enum {
 	TAGGED = 0x1,
 	DATA = 0x2,

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Prints the values that the counters must have, computed from the op_* and wait_* events by the
-# rules of docs/events.md. With LATENCIES set, prints only the counted latencies that are wrong.
+# rules of docs/reference/events.md. With LATENCIES set, prints only the counted latencies that are
+# wrong.
 
 function size_of(len,    size) {
 	if (len <= 0)

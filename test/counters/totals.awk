@@ -7,7 +7,7 @@ function bucket_start(bucket, steps,    shift) {
 }
 
 # Checks the event's histogram against its exact sum, minimum and maximum, by the formula in
-# docs/events.md.
+# docs/reference/events.md.
 function histogram(    steps, n, part, at, i, timed, least, most) {
 	steps = 2 ^ f["precision"]
 	at = f["first_bucket"]

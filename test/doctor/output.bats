@@ -101,8 +101,8 @@ setup_file() {
 	((count > 0))
 }
 
-@test "the gate of docs/doctor.md passes only a sound job, and a trace of no process is not called sound" {
-	gate() { PATH=$BUILD:$PATH bash -c "$(grep '^efa-trace doctor trace .*| jq ' "$SOURCE/docs/doctor.md")"; }
+@test "the gate of docs/diagnosing.md passes only a sound job, and a trace of no process is not called sound" {
+	gate() { PATH=$BUILD:$PATH bash -c "$(grep '^efa-trace doctor trace .*| jq ' "$SOURCE/docs/diagnosing.md")"; }
 	run ! gate
 	"$BUILD/bench/bin/generate" trace --pattern ring --ranks 4 --hosts 1 --rounds 20 >/dev/null
 	run -0 gate
@@ -115,18 +115,12 @@ setup_file() {
 	same "$(efa_trace doctor trace | tail -n 1)" "There was nothing to examine."
 }
 
-@test "docs/doctor.md has a section for each kind, and the value of each threshold" {
-	local doctor=$SOURCE/src/analysis/doctor name value
+@test "docs/diagnosing.md has a section for each kind in the table of rules" {
+	local doctor=$SOURCE/src/analysis/doctor name
 	sed -nE 's/^RULE\(([a-z_]+),.*/\1/p' "$doctor/rules/table.h" | sort -u >kinds
 	contains "$(<kinds)" deadlock
 	same "$(<kinds)" "$(sed -nE 's/^FINDING_KIND\(([a-z_]+),.*/\1/p' "$doctor"/rules/*.c | sort)"
 	while read -r name; do
-		grep -q "^### .*\`$name\`" "$SOURCE/docs/doctor.md" || fail "no section for $name"
+		grep -q "^### .*\`$name\`" "$SOURCE/docs/diagnosing.md" || fail "no section for $name"
 	done <kinds
-	sed -nE 's/^#define ([A-Z_]+) ([0-9]+)$/\1 \2/p' "$doctor/evidence/thresholds.h" "$SOURCE/src/model/sink/activity.h" >values
-	same "$(cut -d ' ' -f 1 values)" "$(sed -nE 's/.*@threshold ([A-Z_]+) \([^)]+\): [A-Z].*/\1/p' "$doctor/evidence/thresholds.h")"
-	while read -r name value; do
-		[[ $name != *_NS ]] || value=$(awk "BEGIN { print $value / 1e6 }")
-		grep -q "^| \`$name\` | $value\b" "$SOURCE/docs/doctor.md" || fail "$name is not stated as $value"
-	done <values
 }

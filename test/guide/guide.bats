@@ -67,6 +67,11 @@ steady() {
 	done
 }
 
+@test "the README's event is one that the guide's commands print, apart from the vpid context" {
+	contains "$(steady <read-the-trace | sed 's/ { vpid },//')" "$(grep '^\[.* efa:' "$SOURCE/README.md" | steady)"
+	grep -q '^\[.* efa:' "$SOURCE/README.md"
+}
+
 @test "the list has libfabric's tracepoints and efa-trace's own events" {
 	contains "$(<list-the-events)" "efa:send_begin_msg_context "
 	contains "$(<list-the-events)" "efa:op_send "

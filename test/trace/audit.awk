@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# Checks the complete trace of a job that ended normally against the rules of docs/events.md. Prints
-# each violation, and then a line of totals.
+# Checks the complete trace of a job that ended normally against the rules of
+# docs/reference/events.md. Prints each violation, and then a line of totals.
 
 function wrong(what) { if (++faults <= 20) print "line " NR ": " what ": " $0 }
 

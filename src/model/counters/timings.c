@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* docs/events.md says which times a bucket has. */
+/* docs/reference/events.md says which times a bucket has. */
 
 #include "config.h"
 

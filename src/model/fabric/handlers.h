@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The handlers of the `efa:` events about traffic. docs/events.md describes the events. */
+/* The handlers of the `efa:` events about traffic, which docs/reference/events.md describes. */
 
 #ifndef FABRIC_HANDLERS_H
 #define FABRIC_HANDLERS_H

@@ -30,7 +30,7 @@ struct clock_sample {
 	int64_t sync_error;
 };
 
-/* Each record_* member emits the event of that name; see docs/events.md for the fields. */
+/* Each record_* member emits the event of that name. docs/reference/events.md has the fields. */
 struct recorder_emitter {
 	/* Whether a session records this process's events. */
 	bool (*is_recorded)(void);
