@@ -10,65 +10,68 @@
 #include <sys/param.h>
 
 /* Of one run's times. Without a `count`, the rest is not set. */
-struct middle {
+struct median_stats {
 	uint64_t count;
 	int64_t median;
 	/* From the 25th to the 75th percentile; how far the median's bucket may have moved it. */
-	int64_t half, error;
+	int64_t iqr, error;
 };
 
-static struct middle middle_of(const struct durations *durations)
+static struct median_stats stats_of(const struct durations *durations)
 {
 	if (!durations || !durations->histogram.count)
-		return (struct middle){ 0 };
-	return (struct middle){ durations->histogram.count, durations_percentile(durations, 50),
-				durations_percentile(durations, 75) -
-					durations_percentile(durations, 25),
-				0 };
+		return (struct median_stats){ 0 };
+	return (struct median_stats){
+		durations->histogram.count, durations_percentile(durations, 50),
+		durations_percentile(durations, 75) - durations_percentile(durations, 25), 0
+	};
 }
 
-static struct middle middle_of_counted(const struct total *total)
+static struct median_stats stats_of_total(const struct op_total *total)
 {
 	const struct timings *timings = total ? &total->timings : NULL;
 
 	if (!timings || !timings->count)
-		return (struct middle){ 0 };
-	return (struct middle){ timings->count, timings_percentile(timings, 50),
-				timings_percentile(timings, 75) - timings_percentile(timings, 25),
-				timings_error_at(timings, percentile_rank(timings->count, 50)) };
+		return (struct median_stats){ 0 };
+	return (struct median_stats){
+		timings->count, timings_percentile(timings, 50),
+		timings_percentile(timings, 75) - timings_percentile(timings, 25),
+		timings_error_at(timings, percentile_rank(timings->count, 50))
+	};
 }
 
 /* Half the width of about a 95% confidence interval, as in the notch of a box plot. */
-static int64_t doubt_of_median(struct middle middle)
+static int64_t median_uncertainty(struct median_stats stats)
 {
-	return (int64_t)(1.57 * (double)middle.half / sqrt((double)middle.count)) + middle.error;
+	return (int64_t)(1.57 * (double)stats.iqr / sqrt((double)stats.count)) + stats.error;
 }
 
-static void compare(struct diff *diff, struct change change, struct middle a, struct middle b)
+static void compare(struct diff *diff, struct diff_row row, struct median_stats a,
+		    struct median_stats b)
 {
 	int64_t rise;
 
-	change.counts[0] = a.count;
-	change.counts[1] = b.count;
-	change.medians[0] = a.count ? a.median : NO_TIME;
-	change.medians[1] = b.count ? b.median : NO_TIME;
-	change.spread = NO_TIME;
-	if (!change.counts[0] || !change.counts[1]) {
-		change.verdict = change.counts[0] ? VERDICT_ONLY_A : VERDICT_ONLY_B;
-	} else if (change.counts[0] < DIFF_COUNT_MIN || change.counts[1] < DIFF_COUNT_MIN) {
-		change.verdict = VERDICT_TOO_FEW;
+	row.counts[0] = a.count;
+	row.counts[1] = b.count;
+	row.medians[0] = a.count ? a.median : NO_TIME;
+	row.medians[1] = b.count ? b.median : NO_TIME;
+	row.spread = NO_TIME;
+	if (!row.counts[0] || !row.counts[1]) {
+		row.verdict = row.counts[0] ? VERDICT_ONLY_A : VERDICT_ONLY_B;
+	} else if (row.counts[0] < DIFF_COUNT_MIN || row.counts[1] < DIFF_COUNT_MIN) {
+		row.verdict = VERDICT_TOO_FEW;
 	} else {
-		rise = change.medians[1] - change.medians[0];
+		rise = row.medians[1] - row.medians[0];
 		/* A run that has become erratic must not hide behind its own width. */
-		change.spread = MIN(a.half, b.half) + doubt_of_median(a) + doubt_of_median(b);
-		if (llabs(rise) <= change.spread ||
-		    (double)llabs(rise) <= 2 * HISTOGRAM_ERROR * (double)change.medians[0])
-			change.verdict = VERDICT_SAME;
+		row.spread = MIN(a.iqr, b.iqr) + median_uncertainty(a) + median_uncertainty(b);
+		if (llabs(rise) <= row.spread ||
+		    (double)llabs(rise) <= 2 * HISTOGRAM_ERROR * (double)row.medians[0])
+			row.verdict = VERDICT_SAME;
 		else
-			change.verdict = rise > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+			row.verdict = rise > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
 	}
-	if (change.counts[0] || change.counts[1])
-		*arena_push(&diff->arena, diff->each, diff->count) = change;
+	if (row.counts[0] || row.counts[1])
+		*arena_push(&diff->arena, diff->each, diff->count) = row;
 }
 
 static void compare_groups(struct diff *diff, struct group **runs[2], uint64_t size,
@@ -81,12 +84,12 @@ static void compare_groups(struct diff *diff, struct group **runs[2], uint64_t s
 			if ((size == ALL_SIZES || (*group)->key[0] == size) &&
 			    (protocol == ALL_PROTOCOLS || (*group)->key[1] == protocol))
 				group_merge(&sums[run], *group);
-	compare(diff, (struct change){ size, protocol, .phase = PHASES },
-		middle_of(&sums[0].latency), middle_of(&sums[1].latency));
+	compare(diff, (struct diff_row){ size, protocol, .phase = PHASES },
+		stats_of(&sums[0].latency), stats_of(&sums[1].latency));
 	for (enum phase phase = 0; phase < PHASES; phase++)
-		compare(diff, (struct change){ size, protocol, .phase = phase },
-			middle_of(sums[0].phases ? &sums[0].phases[phase] : NULL),
-			middle_of(sums[1].phases ? &sums[1].phases[phase] : NULL));
+		compare(diff, (struct diff_row){ size, protocol, .phase = phase },
+			stats_of(sums[0].phases ? &sums[0].phases[phase] : NULL),
+			stats_of(sums[1].phases ? &sums[1].phases[phase] : NULL));
 	group_clear(&sums[0]);
 	group_clear(&sums[1]);
 }
@@ -110,7 +113,7 @@ static uint64_t next_size(struct group **runs[2], uint64_t size, unsigned int *p
 }
 
 /* Receives are often posted for nothing. */
-static uint64_t but_receives(const uint64_t counts[OP_KINDS])
+static uint64_t sum_except_recvs(const uint64_t counts[OP_KINDS])
 {
 	uint64_t sum = 0;
 
@@ -127,9 +130,9 @@ void diff_make(struct diff *diff, struct report reports[2])
 
 	*diff = (struct diff){ 0 };
 	for (int run = 0; run < 2; run++) {
-		const struct counts *counts = &reports[run].counts;
+		const struct report_counts *counts = &reports[run].counts;
 
-		diff->broken[run] = counts->failed + but_receives(counts->unfinished);
+		diff->broken[run] = counts->failed + sum_except_recvs(counts->unfinished);
 		diff->unjoined[run] = report_unjoined(&reports[run], false);
 		for (struct group **group = runs[run]; *group; group++)
 			diff->messages[run] += (*group)->latency.histogram.count;
@@ -147,77 +150,76 @@ void diff_make(struct diff *diff, struct report reports[2])
 }
 
 /* Takes the next of a run, if it is of that kind and size. */
-static const struct total *take_total(struct total ***next, unsigned int kind, uint64_t size)
+static const struct op_total *next_total_if(struct op_total ***next, unsigned int kind,
+					    uint64_t size)
 {
 	return **next && (**next)->kind == kind && (**next)->size == size ? *(*next)++ : NULL;
 }
 
-void diff_make_counted(struct diff *diff, const struct totals totals[2])
+void diff_make_from_counters(struct diff *diff, const struct totals totals[2])
 {
-	struct total **runs[2] = { totals_groups(&totals[0]), totals_groups(&totals[1]) },
-		     **next[2] = { runs[0], runs[1] };
+	struct op_total **runs[2] = { totals_groups(&totals[0]), totals_groups(&totals[1]) },
+			**next[2] = { runs[0], runs[1] };
 
-	*diff = (struct diff){ .is_counted = true };
+	*diff = (struct diff){ .from_counters = true };
 	for (int run = 0; run < 2; run++) {
 		const struct totals_counts *counts = &totals[run].counts;
 
 		diff->broken[run] =
 			counts->failed +
-			(totals_are_ranged(&totals[run]) ? 0 : but_receives(counts->pending));
+			(totals_are_ranged(&totals[run]) ? 0 : sum_except_recvs(counts->pending));
 		diff->messages[run] = totals_messages(&totals[run]);
 	}
 	for (unsigned int kind = 0; kind < COUNTED_KINDS; kind++) {
-		struct change change = { ALL_SIZES, ALL_PROTOCOLS, PHASES, .kind = kind };
+		struct diff_row row = { ALL_SIZES, ALL_PROTOCOLS, PHASES, .kind = kind };
 
-		compare(diff, change, middle_of_counted(&totals[0].kinds[kind]),
-			middle_of_counted(&totals[1].kinds[kind]));
+		compare(diff, row, stats_of_total(&totals[0].kinds[kind]),
+			stats_of_total(&totals[1].kinds[kind]));
 		for (;;) {
-			change.size = 0;
+			row.size = 0;
 			for_each(run, next, 2)
 				if (**run && (**run)->kind == kind &&
-				    (!change.size || (**run)->size < change.size))
-					change.size = (**run)->size;
-			if (!change.size)
+				    (!row.size || (**run)->size < row.size))
+					row.size = (**run)->size;
+			if (!row.size)
 				break;
-			compare(diff, change,
-				middle_of_counted(take_total(&next[0], kind, change.size)),
-				middle_of_counted(take_total(&next[1], kind, change.size)));
+			compare(diff, row, stats_of_total(next_total_if(&next[0], kind, row.size)),
+				stats_of_total(next_total_if(&next[1], kind, row.size)));
 		}
 	}
 	free(runs[0]);
 	free(runs[1]);
 }
 
-double change_percent(const struct change *change)
+double diff_row_percent(const struct diff_row *row)
 {
-	if (!change->counts[0] || !change->counts[1] || (!change->medians[0] && change->medians[1]))
+	if (!row->counts[0] || !row->counts[1] || (!row->medians[0] && row->medians[1]))
 		return NAN;
-	return change->medians[0] ? 100 * (double)(change->medians[1] - change->medians[0]) /
-					    (double)change->medians[0] :
-				    0;
+	return row->medians[0] ?
+		       100 * (double)(row->medians[1] - row->medians[0]) / (double)row->medians[0] :
+		       0;
 }
 
 /* The mix of sizes would confound the latency of all. */
-static bool is_gated(const struct change *change)
+static bool is_gated(const struct diff_row *row)
 {
-	return change->size != ALL_SIZES && change->phase == PHASES &&
-	       change->verdict <= VERDICT_FASTER;
+	return row->size != ALL_SIZES && row->phase == PHASES && row->verdict <= VERDICT_FASTER;
 }
 
 void diff_apply_gate(struct diff *diff, double percent)
 {
 	uint64_t size = ALL_SIZES;
 
-	for_each(change, diff->each, diff->count) {
+	for_each(row, diff->each, diff->count) {
 		/* The first of a size has all its protocols. Around the least count, chance would
 		 * decide. */
-		diff->missing += change->size != size && change->size != ALL_SIZES &&
-				 change->counts[0] >= 2 * DIFF_COUNT_MIN &&
-				 change->counts[1] < DIFF_COUNT_MIN;
-		change->regresses = is_gated(change) && change->verdict == VERDICT_SLOWER &&
-				    !(change_percent(change) <= percent);
-		diff->gated += is_gated(change);
-		diff->regressions += change->regresses;
-		size = change->size;
+		diff->missing += row->size != size && row->size != ALL_SIZES &&
+				 row->counts[0] >= 2 * DIFF_COUNT_MIN &&
+				 row->counts[1] < DIFF_COUNT_MIN;
+		row->regresses = is_gated(row) && row->verdict == VERDICT_SLOWER &&
+				 !(diff_row_percent(row) <= percent);
+		diff->gated += is_gated(row);
+		diff->regressions += row->regresses;
+		size = row->size;
 	}
 }

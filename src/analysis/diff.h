@@ -23,7 +23,7 @@ enum verdict {
 	VERDICT_ONLY_B,
 };
 
-struct change {
+struct diff_row {
 	/* The largest size of the group. */
 	uint64_t size;
 	/* PHASES stands for the whole latency. */
@@ -43,10 +43,10 @@ struct change {
 struct diff {
 	struct arena arena;
 	/* It is of counters, and not of messages. */
-	bool is_counted;
+	bool from_counters;
 	/* All messages; and then each size, with each of its protocols if it has several. Phases
 	 * follow their latency. */
-	struct change *each;
+	struct diff_row *each;
 	size_t count;
 	/* Of each run: operations that failed or, but for receives, never ended; messages; unjoined
 	 * sends. */
@@ -58,12 +58,12 @@ struct diff {
 void diff_make(struct diff *diff, struct report reports[2]);
 
 /* For each kind, all its operations and then each size. The totals are by size and protocol. */
-void diff_make_counted(struct diff *diff, const struct totals totals[2]);
+void diff_make_from_counters(struct diff *diff, const struct totals totals[2]);
 
 /* Finds the sizes whose latency rose by more than `percent`. */
 void diff_apply_gate(struct diff *diff, double percent);
 
 /* NAN where either run has none, or the first takes no time. */
-double change_percent(const struct change *change);
+double diff_row_percent(const struct diff_row *row);
 
 #endif /* ANALYSIS_DIFF_H */

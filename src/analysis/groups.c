@@ -12,7 +12,7 @@
 #include "model/sink/pack.h"
 
 /* Below this, size makes no difference to a packet's time. */
-#define SMALL 64
+#define SMALLEST_GROUP_BYTES 64
 
 uint64_t group_largest_size(enum grouping by, uint64_t bytes)
 {
@@ -22,14 +22,14 @@ uint64_t group_largest_size(enum grouping by, uint64_t bytes)
 		return NO_SIZE;
 	if (by == BY_SIZE)
 		return bytes ? UINT64_C(1) << bits : 0;
-	return MAX(UINT64_C(1) << (bits + bits % 2), SMALL);
+	return MAX(UINT64_C(1) << (bits + bits % 2), SMALLEST_GROUP_BYTES);
 }
 
 uint64_t group_least_size(enum grouping by, uint64_t largest)
 {
 	if (by == BY_SIZE)
 		return largest ? largest / 2 + 1 : 0;
-	return largest > SMALL ? largest / 4 + 1 : 0;
+	return largest > SMALLEST_GROUP_BYTES ? largest / 4 + 1 : 0;
 }
 
 static void key_of(const struct groups *groups, const struct message *message, uint64_t key[2])
@@ -61,8 +61,8 @@ static void key_of(const struct groups *groups, const struct message *message, u
 	}
 }
 
-static struct group *group_like(struct groups *groups, const uint64_t key[2],
-				const struct endpoint *from, const struct endpoint *to)
+static struct group *get_group(struct groups *groups, const uint64_t key[2],
+			       const struct endpoint *from, const struct endpoint *to)
 {
 	bool is_other = groups->has_others && key[0] == TAG_ONE && key[1] >= groups->others_from;
 	uint64_t a = is_other ? TAG_OTHERS : key[0], b = is_other ? 0 : key[1];
@@ -149,7 +149,7 @@ static void fold_tags(struct groups *groups)
 		}
 		if (groups->has_others && group->key[1] >= groups->others_from) {
 			hash_table_remove(&groups->each, TAG_ONE, group->key[1]);
-			group_merge(group_like(groups, group->key, group->from, group->to), group);
+			group_merge(get_group(groups, group->key, group->from, group->to), group);
 			free_group(group);
 		}
 	}
@@ -162,7 +162,7 @@ void groups_add(struct groups *groups, const struct message *message)
 	uint64_t key[2];
 
 	key_of(groups, message, key);
-	group = group_like(groups, key, message->src, message->dst);
+	group = get_group(groups, key, message->src, message->dst);
 	if (groups->by == BY_TAG)
 		merge_tag_info(group, message_tag_info(message));
 	group->bytes += message->bytes == NO_SIZE ? 0 : message->bytes;
@@ -196,7 +196,7 @@ void groups_merge(struct groups *groups, const struct groups *other)
 
 	merge_others(groups, other);
 	for (size_t at = 0; (part = hash_table_next(&other->each, &at));)
-		group_merge(group_like(groups, part->key, part->from, part->to), part);
+		group_merge(get_group(groups, part->key, part->from, part->to), part);
 }
 
 struct pack_context {
@@ -219,7 +219,7 @@ static void pack_group(struct packer *packer, void *item, void *arg)
 		durations_pack_pointers(packer, phase);
 	}
 	if (is_unpacking(packer)) {
-		group_merge(group_like(context->groups, group->key, group->from, group->to), group);
+		group_merge(get_group(context->groups, group->key, group->from, group->to), group);
 		free(group->phases);
 	}
 }

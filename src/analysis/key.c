@@ -95,7 +95,7 @@ bool key_fingerprint(const struct key *key, int side, const struct ctf_event *ev
 }
 
 /* Each value of a part that only the metadata gives must be that of one reader. */
-static bool part_names_reader(const struct key_part *part, const struct ctf_trace *trace)
+static bool part_implies_reader(const struct key_part *part, const struct ctf_trace *trace)
 {
 	struct hash_table readers = { 0 };
 	bool names = true;
@@ -119,10 +119,10 @@ static bool part_names_reader(const struct key_part *part, const struct ctf_trac
 	return names;
 }
 
-bool key_names_reader(const struct key *key, const struct ctf_trace *trace)
+bool key_implies_reader(const struct key *key, const struct ctf_trace *trace)
 {
 	for_each(part, key->parts, key->count)
-		if (part_names_reader(part, trace))
+		if (part_implies_reader(part, trace))
 			return true;
 	return false;
 }

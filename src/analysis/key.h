@@ -37,7 +37,7 @@ bool key_fingerprint(const struct key *key, int side, const struct ctf_event *ev
 		     struct fingerprint *fingerprint, struct buffer *scratch);
 
 /* Whether equal keys are always with one member of the trace's team, since they name the host. */
-bool key_names_reader(const struct key *key, const struct ctf_trace *trace);
+bool key_implies_reader(const struct key *key, const struct ctf_trace *trace);
 
 void key_free(struct key *key);
 

@@ -13,11 +13,11 @@
 static void pair_own_events(struct pairing *pairing, struct ctf_reading *reading)
 {
 	struct ctf_merge *merge = ctf_merge_open(reading);
-	struct occurrence occurrence;
+	struct pairing_entry entry;
 
 	for (const struct ctf_event *event; (event = ctf_merge_next(merge));) {
-		pairing_read(pairing, event, &occurrence);
-		pairing_take(pairing, &occurrence);
+		pairing_read(pairing, event, &entry);
+		pairing_add(pairing, &entry);
 	}
 	ctf_merge_close(merge);
 }
@@ -42,7 +42,7 @@ static void pack_slowest(struct packer *packer, struct pairing *pairing)
 	for (size_t i = 0, count = pack_number(packer, latency->slow_count); i < count; i++) {
 		struct slow_pair pair =
 			is_unpacking(packer) ? (struct slow_pair){ 0 } : latency->slowest[i];
-		const char *key = pair.key, *group = key && pairing->question->by ?
+		const char *key = pair.key, *group = key && pairing->query->by ?
 							     latency->groups.each[pair.group] :
 							     NULL;
 
@@ -53,7 +53,7 @@ static void pack_slowest(struct packer *packer, struct pairing *pairing)
 			continue;
 		pair.key = text_format("%s", key);
 		pair.group = group ? pairing_group(pairing, group) : pair.group;
-		pairing_keep(pairing, pair);
+		pairing_keep_slow(pairing, pair);
 	}
 }
 
@@ -65,36 +65,36 @@ static void pack_latency(struct packer *packer, void *arg)
 	pack_sum(packer, &latency->unmatched[FROM]);
 	pack_sum(packer, &latency->unmatched[TO]);
 	pack_sum(packer, &latency->over_count);
-	pack_sum(packer, &latency->given_up);
+	pack_sum(packer, &latency->evicted);
 	durations_pack(packer, &latency->all);
 	pack_groups(packer, pairing);
 	pack_slowest(packer, pairing);
 }
 
 void latency_measure(struct latency *latency, struct ctf_reading *reading,
-		     const struct latency_question *question)
+		     const struct latency_query *query)
 {
 	const struct comm *comm = reading->trace->comm;
-	struct pairing pairing = { latency, question, moments_find(reading->trace),
-				   .bar.duration = question->over };
+	struct pairing pairing = { latency, query, event_time_fields_find(reading->trace),
+				   .cutoff.duration = query->over };
 
 	*latency = (struct latency){
-		.by_group = memory_zalloc(question->by ? LATENCY_GROUPS_MAX + 1 : 0,
+		.by_group = memory_zalloc(query->by ? LATENCY_GROUPS_MAX + 1 : 0,
 					  sizeof(struct durations)),
-		.slowest = memory_resize(NULL, 2 * question->keep + 1, sizeof(struct slow_pair)),
+		.slowest = memory_resize(NULL, 2 * query->keep + 1, sizeof(struct slow_pair)),
 	};
-	if (comm->size == 1 || key_names_reader(question->key, reading->trace))
+	if (comm->size == 1 || key_implies_reader(query->key, reading->trace))
 		pair_own_events(&pairing, reading);
 	else
-		pairing_shuffle(&pairing, reading);
-	latency->given_up = pairing.waiting.given_up;
+		pairing_exchange_run(&pairing, reading);
+	latency->evicted = pairing.pending.evicted;
 	comm_reduce(comm, NULL, pack_latency, &pairing);
 	ctf_allreduce_losses(reading);
-	pairing_cut(&pairing);
-	waiting_free(&pairing.waiting);
+	pairing_trim(&pairing);
+	pending_events_free(&pairing.pending);
 	buffer_free(&pairing.scratch);
 	buffer_free(&pairing.text);
-	free(pairing.moments);
+	free(pairing.time_fields);
 }
 
 void latency_free(struct latency *latency)

@@ -20,7 +20,7 @@ enum {
 /* For `over`: every pair takes longer. */
 #define LATENCY_ANY INT64_MIN
 
-struct latency_question {
+struct latency_query {
 	/* By class index, for FROM and TO. The reading must want them all. */
 	const bool *classes[2];
 	const struct key *key;
@@ -47,8 +47,8 @@ struct slow_pair {
 struct latency {
 	struct durations all;
 	uint64_t unmatched[2], over_count;
-	/* Of the unmatched first events, those that were given up; see WAITING_MAX. */
-	uint64_t given_up;
+	/* Of the unmatched first events, those that were given up; see PENDING_EVENTS_MAX. */
+	uint64_t evicted;
 	struct names groups;
 	struct durations *by_group;
 	/* Slowest first. */
@@ -58,7 +58,7 @@ struct latency {
 
 /* In a team, the leader gets the result. */
 void latency_measure(struct latency *latency, struct ctf_reading *reading,
-		     const struct latency_question *question);
+		     const struct latency_query *query);
 void latency_free(struct latency *latency);
 
 #endif /* ANALYSIS_LATENCY_H */

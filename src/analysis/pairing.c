@@ -11,31 +11,31 @@
 
 #define NO_GROUP UINT32_MAX
 
-const char *pairing_group_text(struct pairing *pairing, const struct occurrence *occurrence)
+const char *pairing_group_text(struct pairing *pairing, const struct pairing_entry *entry)
 {
 	struct ctf_value value;
 
-	if (!occurrence->event)
-		return occurrence->group;
-	value = field_ref_value(pairing->question->by, occurrence->event, &pairing->scratch);
+	if (!entry->event)
+		return entry->group;
+	value = field_ref_value(pairing->query->by, entry->event, &pairing->scratch);
 	pairing->text.len = 0;
-	pairing->question->describe(&value, &pairing->text);
+	pairing->query->describe(&value, &pairing->text);
 	return buffer_text(&pairing->text);
 }
 
-const char *pairing_key_text(struct pairing *pairing, const struct occurrence *occurrence)
+const char *pairing_key_text(struct pairing *pairing, const struct pairing_entry *entry)
 {
-	const struct latency_question *question = pairing->question;
+	const struct latency_query *query = pairing->query;
 
-	if (!occurrence->event)
-		return occurrence->key;
+	if (!entry->event)
+		return entry->key;
 	pairing->text.len = 0;
-	for (size_t i = 0; i < question->key->count; i++) {
+	for (size_t i = 0; i < query->key->count; i++) {
 		struct ctf_value value =
-			key_value(question->key, i, TO, occurrence->event, &pairing->scratch);
+			key_value(query->key, i, TO, entry->event, &pairing->scratch);
 
 		buffer_put(&pairing->text, i ? "," : "");
-		question->describe(&value, &pairing->text);
+		query->describe(&value, &pairing->text);
 	}
 	return buffer_text(&pairing->text);
 }
@@ -67,29 +67,29 @@ static int slowest_first(const void *left, const void *right, void *groups)
 }
 
 /* The list fills to twice its size between two cuts. */
-void pairing_cut(struct pairing *pairing)
+void pairing_trim(struct pairing *pairing)
 {
 	struct latency *latency = pairing->latency;
 
 	qsort_r(latency->slowest, latency->slow_count, sizeof(*latency->slowest), slowest_first,
 		&latency->groups);
-	while (latency->slow_count > pairing->question->keep) {
-		pairing->bar = latency->slowest[--latency->slow_count];
-		free(pairing->bar.key);
+	while (latency->slow_count > pairing->query->keep) {
+		pairing->cutoff = latency->slowest[--latency->slow_count];
+		free(pairing->cutoff.key);
 	}
 }
 
-void pairing_keep(struct pairing *pairing, struct slow_pair pair)
+void pairing_keep_slow(struct pairing *pairing, struct slow_pair pair)
 {
 	struct latency *latency = pairing->latency;
 
 	latency->slowest[latency->slow_count++] = pair;
-	if (latency->slow_count > 2 * pairing->question->keep)
-		pairing_cut(pairing);
+	if (latency->slow_count > 2 * pairing->query->keep)
+		pairing_trim(pairing);
 }
 
-static void count_pair(struct pairing *pairing, const struct waiter *first,
-		       const struct occurrence *second)
+static void count_pair(struct pairing *pairing, const struct pending_event *first,
+		       const struct pairing_entry *second)
 {
 	struct latency *latency = pairing->latency;
 	struct slow_pair pair = { first->time,
@@ -97,70 +97,72 @@ static void count_pair(struct pairing *pairing, const struct waiter *first,
 				  first->group };
 
 	durations_add(&latency->all, pair.duration);
-	if (pairing->question->by) {
+	if (pairing->query->by) {
 		if (pair.group == NO_GROUP)
 			pair.group = pairing_group(pairing, pairing_group_text(pairing, second));
 		durations_add(&latency->by_group[pair.group], pair.duration);
 	}
-	if (pair.duration <= pairing->question->over)
+	if (pair.duration <= pairing->query->over)
 		return;
 	latency->over_count++;
-	if (compare_times(&pair, &pairing->bar) > 0)
+	if (compare_times(&pair, &pairing->cutoff) > 0)
 		return;
 	pair.key = text_format("%s", pairing_key_text(pairing, second));
-	pairing_keep(pairing, pair);
+	pairing_keep_slow(pairing, pair);
 }
 
-static void take_second(struct pairing *pairing, const struct occurrence *second)
+static void handle_to(struct pairing *pairing, const struct pairing_entry *second)
 {
-	uint32_t open = second->open;
-	struct waiter first;
+	uint32_t unknown_conjuncts = second->unknown_conjuncts;
+	struct pending_event first;
 
-	if (!second->has_key[TO] || !waiting_take(&pairing->waiting, second->keys[TO],
-						  pairing->question->oldest_first, &first)) {
-		pairing->latency->unmatched[TO] += open != FILTER_REJECTED;
+	if (!second->has_key[TO] || !pending_events_remove(&pairing->pending, second->keys[TO],
+							   pairing->query->oldest_first, &first)) {
+		pairing->latency->unmatched[TO] += unknown_conjuncts != FILTER_REJECTED;
 		return;
 	}
 	pairing->latency->unmatched[FROM] -= first.kind != FILTER_REJECTED;
-	if (first.kind != FILTER_REJECTED && open != FILTER_REJECTED && !(first.kind & open))
+	if (first.kind != FILTER_REJECTED && unknown_conjuncts != FILTER_REJECTED &&
+	    !(first.kind & unknown_conjuncts))
 		count_pair(pairing, &first, second);
 }
 
-static void take_first(struct pairing *pairing, const struct occurrence *first)
+static void handle_from(struct pairing *pairing, const struct pairing_entry *first)
 {
-	struct waiter waiter = { .time = first->time, .kind = first->open, .group = NO_GROUP };
+	struct pending_event event = { .time = first->time,
+				       .kind = first->unknown_conjuncts,
+				       .group = NO_GROUP };
 
-	pairing->latency->unmatched[FROM] += first->open != FILTER_REJECTED;
+	pairing->latency->unmatched[FROM] += first->unknown_conjuncts != FILTER_REJECTED;
 	if (!first->has_key[FROM])
 		return;
-	if (first->has_group && first->open != FILTER_REJECTED)
-		waiter.group = pairing_group(pairing, pairing_group_text(pairing, first));
-	waiting_add(&pairing->waiting, first->keys[FROM], waiter);
+	if (first->has_group && first->unknown_conjuncts != FILTER_REJECTED)
+		event.group = pairing_group(pairing, pairing_group_text(pairing, first));
+	pending_events_add(&pairing->pending, first->keys[FROM], event);
 }
 
 void pairing_read(struct pairing *pairing, const struct ctf_event *event,
-		  struct occurrence *occurrence)
+		  struct pairing_entry *entry)
 {
-	const struct latency_question *question = pairing->question;
+	const struct latency_query *query = pairing->query;
 
-	occurrence->event = event;
-	occurrence->time = moment_of(pairing->moments, event);
-	occurrence->open = filter_unknown_conjuncts(question->filter, event);
-	occurrence->has_group = question->by && field_ref_is_in(question->by, event->class);
+	entry->event = event;
+	entry->time = event_time_of(pairing->time_fields, event);
+	entry->unknown_conjuncts = filter_unknown_conjuncts(query->filter, event);
+	entry->has_group = query->by && field_ref_is_in(query->by, event->class);
 	for (int side = FROM; side <= TO; side++) {
-		occurrence->is[side] = question->classes[side][event->class->index];
-		occurrence->has_key[side] =
-			occurrence->is[side] &&
-			key_fingerprint(question->key, side, event, &occurrence->keys[side],
-					&pairing->scratch);
+		entry->is[side] = query->classes[side][event->class->index];
+		entry->has_key[side] =
+			entry->is[side] && key_fingerprint(query->key, side, event,
+							   &entry->keys[side], &pairing->scratch);
 	}
 }
 
 /* In this order, an event that is of both kinds pairs with the one before it. */
-void pairing_take(struct pairing *pairing, const struct occurrence *occurrence)
+void pairing_add(struct pairing *pairing, const struct pairing_entry *entry)
 {
-	if (occurrence->is[TO])
-		take_second(pairing, occurrence);
-	if (occurrence->is[FROM])
-		take_first(pairing, occurrence);
+	if (entry->is[TO])
+		handle_to(pairing, entry);
+	if (entry->is[FROM])
+		handle_from(pairing, entry);
 }

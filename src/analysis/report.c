@@ -11,10 +11,10 @@
 #include "base/compare.h"
 #include "model/sink/pack.h"
 
-static struct pair *pair_of(struct report *report, const struct process *from,
-			    const struct process *to)
+static struct process_pair *pair_of(struct report *report, const struct process *from,
+				    const struct process *to)
 {
-	struct pair *pair = hash_table_get(&report->pairs, (uintptr_t)from, (uintptr_t)to);
+	struct process_pair *pair = hash_table_get(&report->pairs, (uintptr_t)from, (uintptr_t)to);
 
 	if (!pair) {
 		pair = memory_zalloc(1, sizeof(*pair));
@@ -25,7 +25,7 @@ static struct pair *pair_of(struct report *report, const struct process *from,
 	return pair;
 }
 
-void pair_add(struct pair *sum, const struct pair *part)
+void process_pair_add(struct process_pair *sum, const struct process_pair *part)
 {
 	sum->count += part->count;
 	sum->bytes += part->bytes;
@@ -35,15 +35,15 @@ void pair_add(struct pair *sum, const struct pair *part)
 
 static void count_clocks(struct report *report, const struct message *message)
 {
-	report->counts.crossing++;
-	report->counts.blurred += message_is_blurred(message);
+	report->counts.between_hosts++;
+	report->counts.within_clock_error += message_is_within_clock_error(message);
 	if (message->clock_error == CLOCK_UNKNOWN)
-		report->counts.unbounded++;
+		report->counts.unknown_clock_error++;
 	else
 		durations_add(&report->clock_errors, message->clock_error);
 }
 
-static void take_message(void *part, const struct message *message)
+static void on_message(void *part, const struct message *message)
 {
 	struct report *report = part;
 	int64_t latency = message->recv_end - message->send_begin;
@@ -51,13 +51,13 @@ static void take_message(void *part, const struct message *message)
 	if (!selection_keeps(report->selection, message))
 		return;
 	groups_add(&report->groups, message);
-	if (report->regrouped.by != BY_SIZE_AND_PROTOCOL)
-		groups_add(&report->regrouped, message);
-	pair_add(pair_of(report, process_of(message->src), process_of(message->dst)),
-		 &(struct pair){ .count = 1,
-				 message->bytes == NO_SIZE ? 0 : message->bytes,
-				 latency,
-				 latency });
+	if (report->requested_groups.by != BY_SIZE_AND_PROTOCOL)
+		groups_add(&report->requested_groups, message);
+	process_pair_add(pair_of(report, process_of(message->src), process_of(message->dst)),
+			 &(struct process_pair){ .count = 1,
+						 message->bytes == NO_SIZE ? 0 : message->bytes,
+						 latency,
+						 latency });
 	report->counts.exact += message->exact;
 	report->counts.arrivals += message->packet_arrived != NO_TIME;
 	report->counts.unexpected += message_phase(message, PHASE_UNMATCHED) > 0;
@@ -74,7 +74,7 @@ static int64_t time_of(const struct op *op)
 }
 
 /* Receives are often posted for nothing, so any other operation is the better example. */
-static bool is_earlier(const struct example *a, const struct example *b)
+static bool is_earlier(const struct op_example *a, const struct op_example *b)
 {
 	if (a->op.end == NO_TIME && (a->op.kind == OP_RECV) != (b->op.kind == OP_RECV))
 		return b->op.kind == OP_RECV;
@@ -87,16 +87,16 @@ static bool is_earlier(const struct example *a, const struct example *b)
 	return a->process.host->number < b->process.host->number;
 }
 
-static void keep_earlier(struct example *kept, const struct example *other)
+static void keep_earlier(struct op_example *kept, const struct op_example *other)
 {
 	if (other->is_set && (!kept->is_set || is_earlier(other, kept)))
 		*kept = *other;
 }
 
-static void take_op(void *part, const struct op *op)
+static void on_op(void *part, const struct op *op)
 {
 	struct report *report = part;
-	struct counts *counts = &report->counts;
+	struct report_counts *counts = &report->counts;
 	bool failed = op_has_failed(op);
 	bool unfinished = op->end == NO_TIME && !op->maybe_ended;
 
@@ -106,18 +106,18 @@ static void take_op(void *part, const struct op *op)
 	counts->maybe_ended += op->end == NO_TIME && op->maybe_ended;
 	if (failed || unfinished)
 		keep_earlier(failed ? &report->failed : &report->unfinished,
-			     &(struct example){ true, *op, *process_of(op->endpoint),
-						op->endpoint->id });
+			     &(struct op_example){ true, *op, *process_of(op->endpoint),
+						   op->endpoint->id });
 }
 
-static void take_unjoined(void *part, const struct unjoined_op *unjoined)
+static void on_unjoined(void *part, const struct unjoined_op *unjoined)
 {
 	((struct report *)part)->counts.unjoined[unjoined->kind == OP_RECV][unjoined->cause]++;
 }
 
-static void take_region(void *part, const struct region *region)
+static void on_region(void *part, const struct region *region)
 {
-	struct counts *counts = &((struct report *)part)->counts;
+	struct report_counts *counts = &((struct report *)part)->counts;
 
 	counts->regions++;
 	counts->region_bytes += region->bytes;
@@ -126,12 +126,12 @@ static void take_region(void *part, const struct region *region)
 
 static void merge(struct report *report, struct report *other)
 {
-	const struct pair *pair;
+	const struct process_pair *pair;
 
 	groups_merge(&report->groups, &other->groups);
-	groups_merge(&report->regrouped, &other->regrouped);
+	groups_merge(&report->requested_groups, &other->requested_groups);
 	for (size_t at = 0; (pair = hash_table_next(&other->pairs, &at));)
-		pair_add(pair_of(report, pair->from, pair->to), pair);
+		process_pair_add(pair_of(report, pair->from, pair->to), pair);
 	for (size_t i = 0; i < sizeof(report->counts) / sizeof(uint64_t); i++)
 		((uint64_t *)&report->counts)[i] += ((const uint64_t *)&other->counts)[i];
 	keep_earlier(&report->failed, &other->failed);
@@ -151,32 +151,33 @@ struct pack_context {
 static void pack_pairs(struct packer *packer, const struct pack_context *context)
 {
 	size_t count = SLOWEST_PAIRS_MAX;
-	const struct pair **slowest = report_slowest_pairs(context->report, &count);
+	const struct process_pair **slowest = report_slowest_pairs(context->report, &count);
 
 	count = pack_number(packer, count);
 	for (size_t i = 0; i < count; i++) {
-		struct pair pair = is_unpacking(packer) ? (struct pair){ 0 } : *slowest[i];
+		struct process_pair pair =
+			is_unpacking(packer) ? (struct process_pair){ 0 } : *slowest[i];
 
 		pack_value(packer, pair);
 		pack_process(packer, context->job, &pair.from);
 		pack_process(packer, context->job, &pair.to);
 		if (is_unpacking(packer))
-			pair_add(pair_of(context->report, pair.from, pair.to), &pair);
+			process_pair_add(pair_of(context->report, pair.from, pair.to), &pair);
 	}
 	free(slowest);
 }
 
-static void pack_example(struct packer *packer, struct job *job, struct example *kept)
+static void pack_example(struct packer *packer, struct job *job, struct op_example *kept)
 {
-	struct arena *passing = packer->arena;
-	struct example example = *kept;
+	struct arena *temporary = packer->arena;
+	struct op_example example = *kept;
 
 	pack_value(packer, example);
 	if (!example.is_set)
 		return;
 	packer->arena = &job->arena;
 	pack_process_pointers(packer, job, &example.process);
-	packer->arena = passing;
+	packer->arena = temporary;
 	pack_endpoint(packer, job, &example.op.peer);
 	keep_earlier(kept, &example);
 }
@@ -191,7 +192,7 @@ static void pack_report(struct packer *packer, void *arg)
 	report->first = MIN(report->first, first);
 	report->last = MAX(report->last, last);
 	groups_pack(packer, context->job, &report->groups);
-	groups_pack(packer, context->job, &report->regrouped);
+	groups_pack(packer, context->job, &report->requested_groups);
 	pack_pairs(packer, context);
 	for (size_t i = 0; i < sizeof(report->counts) / sizeof(uint64_t); i++)
 		pack_sum(packer, &((uint64_t *)&report->counts)[i]);
@@ -203,14 +204,13 @@ static void pack_report(struct packer *packer, void *arg)
 void report_make(struct report *report, struct model *model, const struct selection *selection,
 		 enum grouping by, const struct sink_list *others)
 {
-	static const struct sink sink = { .op = take_op,
-					  .message = take_message,
-					  .unjoined = take_unjoined,
-					  .region = take_region };
+	static const struct sink sink = {
+		.op = on_op, .message = on_message, .unjoined = on_unjoined, .region = on_region
+	};
 	unsigned int threads = model->reading->threads;
 	struct report *parts = memory_resize(NULL, threads, sizeof(*parts));
 
-	*report = (struct report){ selection, .regrouped.by = by, .first = INT64_MAX,
+	*report = (struct report){ selection, .requested_groups.by = by, .first = INT64_MAX,
 				   .last = NO_TIME };
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = *report;
@@ -229,7 +229,7 @@ void report_make(struct report *report, struct model *model, const struct select
 void report_free(struct report *report)
 {
 	groups_free(&report->groups);
-	groups_free(&report->regrouped);
+	groups_free(&report->requested_groups);
 	hash_table_free(&report->pairs, free);
 	histogram_free(&report->clock_errors.histogram);
 }
@@ -255,8 +255,8 @@ uint64_t report_unjoined(const struct report *report, bool receives)
 
 static int slowest_first(const void *left, const void *right, void *unused __attribute__((unused)))
 {
-	const struct pair *a = *(const struct pair *const *)left,
-			  *b = *(const struct pair *const *)right;
+	const struct process_pair *a = *(const struct process_pair *const *)left,
+				  *b = *(const struct process_pair *const *)right;
 	__int128 first = a->sum / a->count, second = b->sum / b->count;
 
 	return COMPARE(second, first)			 ?:
@@ -264,7 +264,7 @@ static int slowest_first(const void *left, const void *right, void *unused __att
 							   process_compare(a->to, b->to);
 }
 
-const struct pair **report_slowest_pairs(const struct report *report, size_t *count)
+const struct process_pair **report_slowest_pairs(const struct report *report, size_t *count)
 {
 	*count = MIN(*count, report->pairs.count);
 	return hash_table_sorted(&report->pairs, slowest_first, NULL);

@@ -20,22 +20,22 @@ static inline bool selection_keeps(const struct selection *selection, const stru
 }
 
 /* From one process to another. There can be very many, so it has no histogram. */
-struct pair {
+struct process_pair {
 	const struct process *from, *to;
 	uint64_t count, bytes;
 	__int128 sum;
 	int64_t max;
 };
 
-void pair_add(struct pair *sum, const struct pair *part);
+void process_pair_add(struct process_pair *sum, const struct process_pair *part);
 
 /* Each member is a sum. */
-struct counts {
+struct report_counts {
 	uint64_t exact;
 	/* Messages whose arrival is seen, and of those the ones that came before their receive. */
 	uint64_t arrivals, unexpected;
 	/* Messages between hosts; with no bound on the clocks; with one that is too wide. */
-	uint64_t crossing, unbounded, blurred;
+	uint64_t between_hosts, unknown_clock_error, within_clock_error;
 	uint64_t unpolled_ns;
 	/* By side, with sends first, and by cause. */
 	uint64_t unjoined[2][UNJOINED_CAUSES];
@@ -45,7 +45,7 @@ struct counts {
 
 /* The earliest operation of some kind. Its endpoint may be gone by the end, so its process is a
  * copy. */
-struct example {
+struct op_example {
 	bool is_set;
 	struct op op;
 	struct process process;
@@ -55,10 +55,10 @@ struct example {
 struct report {
 	const struct selection *selection;
 	/* Always by size and protocol; as asked, if `regrouped.by` is something else. */
-	struct groups groups, regrouped;
+	struct groups groups, requested_groups;
 	struct hash_table pairs;
-	struct counts counts;
-	struct example failed, unfinished;
+	struct report_counts counts;
+	struct op_example failed, unfinished;
 	struct durations clock_errors;
 	/* Of the messages, or else NO_TIME. */
 	int64_t first, last;
@@ -80,10 +80,10 @@ struct group report_sum(const struct report *report);
 uint64_t report_unjoined(const struct report *report, bool receives);
 
 /* Returns the `*count` with the highest mean, which may then be fewer, for the caller to free. */
-const struct pair **report_slowest_pairs(const struct report *report, size_t *count);
+const struct process_pair **report_slowest_pairs(const struct report *report, size_t *count);
 
 /* Whether the part of its time that spans both hosts is shorter than their clocks' error. */
-static inline bool message_is_blurred(const struct message *message)
+static inline bool message_is_within_clock_error(const struct message *message)
 {
 	int64_t wire_ns = message_phase(message, PHASE_WIRE);
 

@@ -16,12 +16,12 @@ static const struct endpoint *if_known(const struct endpoint *endpoint)
 	return endpoint && endpoint->number != PEER_UNSPEC ? endpoint : NULL;
 }
 
-static uint64_t name_of(const struct endpoint *endpoint)
+static uint64_t process_key_of(const struct endpoint *endpoint)
 {
 	return endpoint ? process_key(process_of(endpoint)) : 0;
 }
 
-static void total_merge(struct total *sum, const struct total *part)
+static void total_merge(struct op_total *sum, const struct op_total *part)
 {
 	sum->count += part->count;
 	sum->bytes += part->bytes;
@@ -30,37 +30,37 @@ static void total_merge(struct total *sum, const struct total *part)
 	timings_merge(&sum->timings, &part->timings);
 }
 
-static void subtotals_add(struct subtotals *subtotals, const struct total *part)
+static void total_groups_add(struct total_groups *groups, const struct op_total *part)
 {
 	const struct endpoint *endpoint = part->endpoint;
-	enum grouping by = subtotals->by;
+	enum grouping by = groups->by;
 	uint64_t a = 0, b = 0;
-	struct total *total;
+	struct op_total *total;
 
 	if (by == BY_RANK || by == BY_PEER)
-		a = name_of(endpoint);
+		a = process_key_of(endpoint);
 	else if (by == BY_HOST || by == BY_NIC)
 		a = endpoint ? host_of(endpoint)->number + 1 : 0;
 	else
 		b = group_largest_size(by, part->size);
 	if (by == BY_PEER)
-		b = name_of(part->peer);
+		b = process_key_of(part->peer);
 	if (by == BY_NIC && endpoint)
 		b = hash_text(0, endpoint->domain->nic, strlen(endpoint->domain->nic));
 	a = a * COUNTED_KINDS + part->kind;
-	total = hash_table_get(&subtotals->each, a, b);
+	total = hash_table_get(&groups->each, a, b);
 	if (!total) {
 		total = memory_resize(NULL, 1, sizeof(*total));
-		*total = (struct total){ part->kind, group_largest_size(by, part->size), endpoint,
-					 .peer = part->peer };
-		hash_table_put(&subtotals->each, a, b, total);
+		*total = (struct op_total){ part->kind, group_largest_size(by, part->size),
+					    endpoint, .peer = part->peer };
+		hash_table_put(&groups->each, a, b, total);
 	}
 	total_merge(total, part);
 }
 
 static void free_total(void *total)
 {
-	timings_free(&((struct total *)total)->timings);
+	timings_free(&((struct op_total *)total)->timings);
 	free(total);
 }
 
@@ -70,7 +70,7 @@ static int by_process(const struct endpoint *a, const struct endpoint *b)
 	return a && b ? process_compare(process_of(a), process_of(b)) : !a - !b;
 }
 
-static int by_place(const struct endpoint *a, const struct endpoint *b, enum grouping by)
+static int by_host_and_nic(const struct endpoint *a, const struct endpoint *b, enum grouping by)
 {
 	if (!a || !b)
 		return !a - !b;
@@ -81,7 +81,8 @@ static int by_place(const struct endpoint *a, const struct endpoint *b, enum gro
 
 static int by_key(const void *left, const void *right, void *arg)
 {
-	const struct total *a = *(struct total *const *)left, *b = *(struct total *const *)right;
+	const struct op_total *a = *(struct op_total *const *)left,
+			      *b = *(struct op_total *const *)right;
 	enum grouping by = *(enum grouping *)arg;
 	int kinds = COMPARE(a->kind, b->kind);
 
@@ -90,34 +91,35 @@ static int by_key(const void *left, const void *right, void *arg)
 			       by_process(a->peer, b->peer) ?:
 							      kinds;
 	if (by == BY_HOST || by == BY_NIC)
-		return by_place(a->endpoint, b->endpoint, by) ?: kinds;
+		return by_host_and_nic(a->endpoint, b->endpoint, by) ?: kinds;
 	return kinds ?: COMPARE(a->size, b->size);
 }
 
 static int slowest_first(const void *left, const void *right, void *arg)
 {
-	const struct total *a = *(struct total *const *)left, *b = *(struct total *const *)right;
+	const struct op_total *a = *(struct op_total *const *)left,
+			      *b = *(struct op_total *const *)right;
 
 	return COMPARE(timings_mean(&b->timings), timings_mean(&a->timings)) ?:
 		       by_key(left, right, arg);
 }
 
-static struct total **sorted(const struct subtotals *subtotals,
-			     int (*order)(const void *, const void *, void *))
+static struct op_total **sorted(const struct total_groups *groups,
+				int (*order)(const void *, const void *, void *))
 {
-	enum grouping by = subtotals->by;
+	enum grouping by = groups->by;
 
-	return hash_table_sorted(&subtotals->each, order, &by);
+	return hash_table_sorted(&groups->each, order, &by);
 }
 
-struct total **totals_groups(const struct totals *totals)
+struct op_total **totals_groups(const struct totals *totals)
 {
 	return sorted(&totals->groups, by_key);
 }
 
-struct total **totals_slowest_peers(const struct totals *totals)
+struct op_total **totals_slowest_peers(const struct totals *totals)
 {
-	struct total **each = sorted(&totals->pairs, slowest_first);
+	struct op_total **each = sorted(&totals->pairs, slowest_first);
 
 	each[MIN(totals->pairs.each.count, SLOWEST_PEERS_MAX)] = NULL;
 	return each;
@@ -127,11 +129,11 @@ struct total **totals_slowest_peers(const struct totals *totals)
 static void keep_slowest(void *part)
 {
 	struct totals *totals = part;
-	struct total **slowest = totals_slowest_peers(totals);
-	struct subtotals kept = { .by = BY_PEER };
+	struct op_total **slowest = totals_slowest_peers(totals);
+	struct total_groups kept = { .by = BY_PEER };
 
-	for (struct total **each = slowest; *each; each++)
-		subtotals_add(&kept, *each);
+	for (struct op_total **each = slowest; *each; each++)
+		total_groups_add(&kept, *each);
 	hash_table_free(&totals->pairs.each, free_total);
 	totals->pairs = kept;
 	free(slowest);
@@ -142,43 +144,43 @@ static bool keeps(const struct totals *totals, const struct endpoint *endpoint)
 	return !totals->keeps || totals->keeps(process_of(endpoint), totals->arg);
 }
 
-static struct total total_of(const struct traffic_delta *transfers)
+static struct op_total total_of(const struct traffic_delta *traffic)
 {
-	return (struct total){ .kind = transfers->kind,
-			       .size = transfers->size,
-			       .endpoint = if_known(transfers->endpoint),
-			       .peer = transfers->peer,
-			       .count = transfers->count,
-			       .bytes = transfers->bytes,
-			       .errors = transfers->errors,
-			       .unsized = transfers->lacks_lengths ? transfers->count : 0,
-			       .timings = transfers->timings };
+	return (struct op_total){ .kind = traffic->kind,
+				  .size = traffic->size,
+				  .endpoint = if_known(traffic->endpoint),
+				  .peer = traffic->peer,
+				  .count = traffic->count,
+				  .bytes = traffic->bytes,
+				  .errors = traffic->errors,
+				  .unsized = traffic->lacks_lengths ? traffic->count : 0,
+				  .timings = traffic->timings };
 }
 
-static void take_size(void *part, const struct traffic_delta *transfers)
+static void on_traffic_by_size(void *part, const struct traffic_delta *traffic)
 {
 	struct totals *totals = part;
-	struct total total = total_of(transfers);
+	struct op_total total = total_of(traffic);
 
-	if (!keeps(totals, transfers->endpoint))
+	if (!keeps(totals, traffic->endpoint))
 		return;
 	total_merge(&totals->kinds[total.kind], &total);
 	if (totals->groups.by != BY_PEER)
-		subtotals_add(&totals->groups, &total);
+		total_groups_add(&totals->groups, &total);
 }
 
 /* A receive's time includes the wait for its sender's call, so it does not make a peer slow. */
-static void take_peer(void *part, const struct traffic_delta *transfers)
+static void on_traffic_by_peer(void *part, const struct traffic_delta *traffic)
 {
 	struct totals *totals = part;
-	struct total total = total_of(transfers);
+	struct op_total total = total_of(traffic);
 
-	if (!keeps(totals, transfers->endpoint))
+	if (!keeps(totals, traffic->endpoint))
 		return;
 	if (totals->groups.by == BY_PEER)
-		subtotals_add(&totals->groups, &total);
+		total_groups_add(&totals->groups, &total);
 	if (total.endpoint && total.peer && total.timings.count && !counted_is_arrival(total.kind))
-		subtotals_add(&totals->pairs, &total);
+		total_groups_add(&totals->pairs, &total);
 }
 
 static uint64_t number_of(const struct endpoint *endpoint)
@@ -198,87 +200,86 @@ static void keep_earlier(struct op *kept, const struct op *op)
 		*kept = *op;
 }
 
-static void take_failures(void *part, const struct error_delta *failures)
+static void on_errors(void *part, const struct error_delta *errors)
 {
 	struct totals *totals = part;
 
-	if (!keeps(totals, failures->endpoint))
+	if (!keeps(totals, errors->endpoint))
 		return;
-	*(failures->is_refusal ? &totals->counts.refused : &totals->counts.failed) +=
-		failures->count;
-	keep_earlier(&totals->failed, &(struct op){ .endpoint = failures->endpoint,
-						    .peer = failures->peer,
+	*(errors->is_refusal ? &totals->counts.refused : &totals->counts.failed) += errors->count;
+	keep_earlier(&totals->failed, &(struct op){ .endpoint = errors->endpoint,
+						    .peer = errors->peer,
 						    .bytes = NO_SIZE,
-						    .begin = failures->span.begin,
-						    .end = failures->span.begin,
-						    .status = failures->status,
-						    .vendor = failures->vendor,
-						    .kind = failures->kind });
+						    .begin = errors->span.begin,
+						    .end = errors->span.begin,
+						    .status = errors->status,
+						    .vendor = errors->vendor,
+						    .kind = errors->kind });
 }
 
-static void cover(struct totals *totals, struct span span)
+static void extend_covered(struct totals *totals, struct span span)
 {
 	totals->covered.begin = MIN(totals->covered.begin, span.begin);
 	totals->covered.end = MAX(totals->covered.end, span.end);
 }
 
-static void take_outcome(void *part, const struct final_sample *outcome)
+static void on_final_sample(void *part, const struct final_sample *sample)
 {
 	struct totals *totals = part;
 	struct totals_counts *counts = &totals->counts;
 
-	if (!keeps(totals, outcome->endpoint))
+	if (!keeps(totals, sample->endpoint))
 		return;
-	counts->readings += outcome->sample_count;
-	counts->posted += outcome->posted_recvs;
-	counts->endpoints += !outcome->is_of_cq;
-	counts->cut_short += !outcome->is_of_cq && (!outcome->is_last || outcome->is_partial);
-	counts->stale += outcome->has_stale_peers;
-	if (outcome->sample_count)
-		cover(totals, outcome->covered);
+	counts->samples += sample->sample_count;
+	counts->posted_recvs += sample->posted_recvs;
+	counts->endpoints += !sample->is_of_cq;
+	counts->cut_short += !sample->is_of_cq && (!sample->is_last || sample->is_partial);
+	counts->stale += sample->has_stale_peers;
+	if (sample->sample_count)
+		extend_covered(totals, sample->covered);
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
-		counts->spins += outcome->eagain[kind].count;
-		counts->busy_calls += outcome->eagain[kind].calls;
-		counts->busy_ns += outcome->eagain[kind].duration;
-		counts->pending[kind] += outcome->pending[kind].count;
-		keep_earlier(&totals->unfinished, &outcome->pending[kind].oldest);
+		counts->eagain_spins += sample->eagain[kind].count;
+		counts->eagain_calls += sample->eagain[kind].calls;
+		counts->eagain_ns += sample->eagain[kind].duration;
+		counts->pending[kind] += sample->pending[kind].count;
+		keep_earlier(&totals->unfinished, &sample->pending[kind].oldest);
 	}
 }
 
-static void merge_plain(struct totals *totals, const struct totals *other)
+static void merge_sums(struct totals *totals, const struct totals *other)
 {
 	for (unsigned int kind = 0; kind < COUNTED_KINDS; kind++)
 		total_merge(&totals->kinds[kind], &other->kinds[kind]);
 	for (size_t i = 0; i < sizeof(totals->counts) / sizeof(uint64_t); i++)
 		((uint64_t *)&totals->counts)[i] += ((const uint64_t *)&other->counts)[i];
-	cover(totals, other->covered);
+	extend_covered(totals, other->covered);
 	keep_earlier(&totals->failed, &other->failed);
 	keep_earlier(&totals->unfinished, &other->unfinished);
 }
 
-static void subtotals_merge(struct subtotals *subtotals, const struct subtotals *other)
+static void total_groups_merge(struct total_groups *groups, const struct total_groups *other)
 {
-	const struct total *total;
+	const struct op_total *total;
 
 	for (size_t at = 0; (total = hash_table_next(&other->each, &at));)
-		subtotals_add(subtotals, total);
+		total_groups_add(groups, total);
 }
 
 struct pack_context {
 	const struct job *job;
-	struct subtotals *subtotals;
+	struct total_groups *groups;
 };
 
 static void pack_total(struct packer *packer, void *item, void *arg)
 {
 	const struct pack_context *context = arg;
-	struct total *total = item;
+	struct op_total *total = item;
 
 	pack_endpoint(packer, context->job, &total->endpoint);
 	pack_endpoint(packer, context->job, &total->peer);
 	timings_pack_pointers(packer, &total->timings);
 	if (is_unpacking(packer))
-		subtotals_add(context->subtotals, total);
+		total_groups_add(context->groups, total);
 }
 
 static void pack_totals(struct packer *packer, void *arg)
@@ -291,18 +292,18 @@ static void pack_totals(struct packer *packer, void *arg)
 	pack_op_pointers(packer, totals->job, &other.failed);
 	pack_op_pointers(packer, totals->job, &other.unfinished);
 	if (is_unpacking(packer))
-		merge_plain(totals, &other);
-	pack_hash_table(packer, &totals->groups.each, sizeof(struct total), pack_total,
+		merge_sums(totals, &other);
+	pack_hash_table(packer, &totals->groups.each, sizeof(struct op_total), pack_total,
 			&(struct pack_context){ totals->job, &totals->groups });
-	pack_hash_table(packer, &totals->pairs.each, sizeof(struct total), pack_total,
+	pack_hash_table(packer, &totals->pairs.each, sizeof(struct op_total), pack_total,
 			&(struct pack_context){ totals->job, &totals->pairs });
 	keep_slowest(totals);
 }
 
 void totals_make(struct totals *totals, struct model *model, enum grouping by)
 {
-	static const struct counter_sink sink = { take_size, take_peer, take_failures, take_outcome,
-						  keep_slowest };
+	static const struct counter_sink sink = { on_traffic_by_size, on_traffic_by_peer, on_errors,
+						  on_final_sample, keep_slowest };
 	unsigned int threads = model->reading->threads;
 	struct totals *parts = memory_resize(NULL, threads, sizeof(*parts));
 
@@ -316,9 +317,9 @@ void totals_make(struct totals *totals, struct model *model, enum grouping by)
 		*part = *totals;
 	model_run_counters(model, &sink, parts, sizeof(*parts), threads);
 	for_each(part, parts, threads) {
-		merge_plain(totals, part);
-		subtotals_merge(&totals->groups, &part->groups);
-		subtotals_merge(&totals->pairs, &part->pairs);
+		merge_sums(totals, part);
+		total_groups_merge(&totals->groups, &part->groups);
+		total_groups_merge(&totals->pairs, &part->pairs);
 		totals_free(part);
 	}
 	comm_reduce(model->job.trace->comm, NULL, pack_totals, totals);
@@ -335,7 +336,7 @@ void totals_free(struct totals *totals)
 	hash_table_free(&totals->pairs.each, free_total);
 }
 
-uint64_t totals_unread(const struct totals *totals)
+uint64_t totals_unsampled(const struct totals *totals)
 {
 	uint64_t count = 0;
 
@@ -352,8 +353,8 @@ uint64_t totals_messages(const struct totals *totals)
 /* Where a queue's format has no length, the sends have it, provided that each has arrived. */
 uint64_t totals_bytes(const struct totals *totals)
 {
-	const struct total *received = &totals->kinds[OP_RECV], *sent = &totals->kinds[OP_SEND],
-			   *written = &totals->kinds[COUNTED_REMOTE_WRITE];
+	const struct op_total *received = &totals->kinds[OP_RECV], *sent = &totals->kinds[OP_SEND],
+			      *written = &totals->kinds[COUNTED_REMOTE_WRITE];
 
 	if (written->unsized || (received->unsized && received->count != sent->count))
 		return NO_SIZE;

@@ -9,7 +9,7 @@
 #include "model/pipeline/model.h"
 
 /* The operations of one kind that have something in common. */
-struct total {
+struct op_total {
 	uint8_t kind;
 	/* By size: the largest, or NO_SIZE. */
 	uint64_t size;
@@ -22,15 +22,15 @@ struct total {
 };
 
 /* Starts as all zeros, but for `by`. A rank, host or NIC is that of the endpoint that counted. */
-struct subtotals {
+struct total_groups {
 	enum grouping by;
 	struct hash_table each;
 };
 
 /* Each member is a sum. */
 struct totals_counts {
-	uint64_t readings, posted, pending[OP_KINDS];
-	uint64_t failed, refused, spins, busy_calls, busy_ns;
+	uint64_t samples, posted_recvs, pending[OP_KINDS];
+	uint64_t failed, refused, eagain_spins, eagain_calls, eagain_ns;
 	/* Endpoints with a reading; of those, with no whole last one; whose rows by peer lag. */
 	uint64_t endpoints, cut_short, stale;
 };
@@ -40,10 +40,10 @@ struct totals {
 	/* Only the endpoints of these count, if it is set. */
 	bool (*keeps)(const struct process *process, const void *arg);
 	const void *arg;
-	struct total kinds[COUNTED_KINDS];
-	struct subtotals groups;
+	struct op_total kinds[COUNTED_KINDS];
+	struct total_groups groups;
 	/* By peer: those of the host in hand, and the slowest of the others. */
-	struct subtotals pairs;
+	struct total_groups pairs;
 	struct totals_counts counts;
 	/* From the reading before the first in the range, to the last in it. */
 	struct span covered;
@@ -76,15 +76,15 @@ static inline bool totals_are_ranged(const struct totals *totals)
 }
 
 /* The endpoints that have had no reading at all. */
-uint64_t totals_unread(const struct totals *totals);
+uint64_t totals_unsampled(const struct totals *totals);
 
 /* The messages that arrived. Their bytes are NO_SIZE if neither side shows them. */
 uint64_t totals_messages(const struct totals *totals);
 uint64_t totals_bytes(const struct totals *totals);
 
 /* Each returns them and then NULL, for the caller to free: by key, or the highest mean first. */
-struct total **totals_groups(const struct totals *totals);
-struct total **totals_slowest_peers(const struct totals *totals);
+struct op_total **totals_groups(const struct totals *totals);
+struct op_total **totals_slowest_peers(const struct totals *totals);
 
 /* There must be some. */
 static inline int64_t timings_percentile(const struct timings *timings, double percent)

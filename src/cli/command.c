@@ -20,7 +20,7 @@
 const char *command_program, *command_launcher;
 const struct comm *command_comm = &comm_self;
 
-void command_leave_to_leader(void)
+void command_exit_unless_root(void)
 {
 	if (!comm_is_root(command_comm))
 		exit(EXIT_SUCCESS);
@@ -36,7 +36,7 @@ int command_finish_output(void)
 
 static _Noreturn void help(const struct command *command, const struct flag *flags)
 {
-	command_leave_to_leader();
+	command_exit_unless_root();
 	printf("Usage: %s %s %s\n\n%s\n\nOptions:\n", command_program, command->name,
 	       command->arguments, command->description);
 	for (; flags->name; flags++) {
@@ -61,7 +61,7 @@ void command_usage_error(const struct command *command, const char *format, ...)
 {
 	va_list args;
 
-	command_leave_to_leader();
+	command_exit_unless_root();
 	va_start(args, format);
 	vwarnx(format, args);
 	va_end(args);
@@ -69,7 +69,7 @@ void command_usage_error(const struct command *command, const char *format, ...)
 	exit(EXIT_USAGE);
 }
 
-static void take(const struct command *command, const struct flag *flag)
+static void apply_flag(const struct command *command, const struct flag *flag)
 {
 	struct errmsg errmsg;
 
@@ -117,7 +117,7 @@ static char **parse(const struct command *command, const struct flag *flags, int
 		if (!flags[i].name)
 			command_usage_error(command, "%s has no option %s", command->name,
 					    argument);
-		take(command, &flags[i]);
+		apply_flag(command, &flags[i]);
 	}
 }
 

@@ -44,7 +44,7 @@ extern const struct comm *command_comm;
  * Ends the process quietly, unless it leads its team. Every member must come to this: once the
  * leader has the result, or on a fault that all see. The leader then gives the exit status.
  */
-void command_leave_to_leader(void);
+void command_exit_unless_root(void);
 
 /*
  * Sets the flags that are given, and returns the arguments after them, or after

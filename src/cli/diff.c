@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 #include "cli/progress.h"
-#include "cli/study.h"
-#include "output/changes.h"
+#include "cli/analysis.h"
+#include "output/commands/diff.h"
 
 static bool parse_percent(const char *text, void *place, struct errmsg *errmsg)
 {
@@ -24,7 +24,7 @@ static bool parse_percent(const char *text, void *place, struct errmsg *errmsg)
 }
 
 /* A run that died early is often the faster. */
-static int judge(const struct diff *diff, double gate, bool is_limited)
+static int gate_status(const struct diff *diff, double gate, bool is_limited)
 {
 	if (gate < 0)
 		return EXIT_SUCCESS;
@@ -33,12 +33,12 @@ static int judge(const struct diff *diff, double gate, bool is_limited)
 		      diff->regressions, diff->gated);
 	else if (diff->broken[1] > diff->broken[0])
 		warnx("in B, more operations failed or never ended than in A: `efa-trace report` names the first");
-	else if (is_limited && !diff->is_counted)
+	else if (is_limited && !diff->from_counters)
 		warnx("a run reached its size limit, so its messages are only a part: give no --where, and record both runs with a limit or both without");
 	else if (!diff->gated)
 		warnx("nothing can be compared: no size has %d %s in both runs", DIFF_COUNT_MIN,
-		      diff->is_counted ? "timed operations" : "joined messages");
-	else if (diff->missing && diff->is_counted)
+		      diff->from_counters ? "timed operations" : "joined messages");
+	else if (diff->missing && diff->from_counters)
 		warnx("B has too few operations of a kind and size that A has, so not all of A can be compared");
 	else if (diff->missing)
 		warnx("B has too few messages of a size that A has, so not all of A can be compared; --where leaves it out");
@@ -47,13 +47,13 @@ static int judge(const struct diff *diff, double gate, bool is_limited)
 	return EXIT_FAILURE;
 }
 
-static void compare_messages(struct diff *diff, struct study *studies)
+static void compare_messages(struct diff *diff, struct analysis *runs)
 {
 	struct report reports[2];
 
 	for (int run = 0; run < 2; run++) {
-		reader_start(&studies[run].reader, false);
-		report_make(&reports[run], &studies[run].model, &studies[run].selection,
+		reader_start(&runs[run].reader, false);
+		report_make(&reports[run], &runs[run].model, &runs[run].selection,
 			    BY_SIZE_AND_PROTOCOL, NULL);
 		progress_stop();
 	}
@@ -62,33 +62,33 @@ static void compare_messages(struct diff *diff, struct study *studies)
 		report_free(report);
 }
 
-static void compare_counters(struct diff *diff, struct study *studies)
+static void compare_counters(struct diff *diff, struct analysis *runs)
 {
 	struct totals totals[2];
 	struct errmsg errmsg;
 
 	for (int run = 0; run < 2; run++) {
-		if (job_has_counters(&studies[run].model.job))
+		if (job_has_counters(&runs[run].model.job))
 			continue;
 		errmsg_set(
 			&errmsg,
 			"%.400s has only counters, which time an operation from call to completion, and "
 			"%.400s has messages, timed from send to receive: record both at one --level",
-			studies[!run].reader.directory, studies[run].reader.directory);
+			runs[!run].reader.directory, runs[run].reader.directory);
 		reader_fail(&errmsg);
 	}
 	for (int run = 0; run < 2; run++) {
-		reader_start(&studies[run].reader, false);
-		study_count(&studies[run], &totals[run], BY_SIZE_AND_PROTOCOL);
+		reader_start(&runs[run].reader, false);
+		analysis_sum_counters(&runs[run], &totals[run], BY_SIZE_AND_PROTOCOL);
 		progress_stop();
 	}
-	diff_make_counted(diff, totals);
+	diff_make_from_counters(diff, totals);
 	for_each(each, totals, 2)
 		totals_free(each);
 }
 
 /* The totals of two whole runs say more than the last moments of each. */
-static bool goes_by_counters(const struct job *const *jobs, bool chooses_messages)
+static bool should_compare_counters(const struct job *const *jobs, bool chooses_messages)
 {
 	if (job_has_only_counters(jobs[0]) || job_has_only_counters(jobs[1]))
 		return true;
@@ -99,44 +99,44 @@ static bool goes_by_counters(const struct job *const *jobs, bool chooses_message
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	static struct study studies[2];
+	static struct analysis runs[2];
 	/* In percent, or negative for none. */
 	double gate = -1;
 	const struct flag flags[] = {
 		{ "fail-over", "exit with 1 if any size's median is slower by more, such as 10%",
 		  .value = "PERCENT", parse_percent, &gate },
-		STUDY_FLAGS(studies[0]),
+		ANALYSIS_FLAGS(runs[0]),
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
-	const struct job *jobs[2] = { &studies[0].model.job, &studies[1].model.job };
+	const struct job *jobs[2] = { &runs[0].model.job, &runs[1].model.job };
 	int status = EXIT_SUCCESS;
 	struct diff diff;
 	bool is_limited;
 
 	if (!arguments[0] || !arguments[1] || arguments[2])
 		command_usage_error(command, "diff needs two traces");
-	studies[1] = studies[0];
+	runs[1] = runs[0];
 	for (int run = 0; run < 2; run++) {
-		study_open(&studies[run], command, (char *[]){ arguments[run], NULL });
+		analysis_open(&runs[run], command, (char *[]){ arguments[run], NULL });
 		progress_stop();
 	}
 	is_limited = jobs[0]->is_limited || jobs[1]->is_limited;
 	for (int run = 0; run < 2; run++)
-		studies[run].model.job.uses_final_samples = is_limited;
-	if (goes_by_counters(jobs, studies->filter))
-		compare_counters(&diff, studies);
+		runs[run].model.job.uses_final_samples = is_limited;
+	if (should_compare_counters(jobs, runs->filter))
+		compare_counters(&diff, runs);
 	else
-		compare_messages(&diff, studies);
+		compare_messages(&diff, runs);
 	if (gate >= 0)
 		diff_apply_gate(&diff, gate);
-	changes_print(&diff, jobs, studies->reader.format);
+	diff_print(&diff, jobs, runs->reader.format);
 	/* They share it. */
-	studies[1].filter = NULL;
+	runs[1].filter = NULL;
 	for (int run = 0; run < 2; run++)
-		status |= study_close(&studies[run], false);
+		status |= analysis_close(&runs[run], false);
 	arena_free(&diff.arena);
-	return status | judge(&diff, gate, is_limited);
+	return status | gate_status(&diff, gate, is_limited);
 }
 
 const struct command diff_command = {

@@ -3,18 +3,18 @@
 
 #include "config.h"
 
-#include "cli/study.h"
-#include "output/diagnosis.h"
+#include "cli/analysis.h"
+#include "output/commands/doctor.h"
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	static struct study study;
+	static struct analysis analysis;
 	struct filter *filter = NULL;
 	const struct flag flags[] = {
-		FORMAT_FLAG(study.reader),
+		FORMAT_FLAG(analysis.reader),
 		{ "where", "only findings that pass, such as 'severity == \"problem\"'",
 		  .value = "EXPR", reader_parse_where, &filter },
-		RANGE_FLAGS(study.reader),
+		RANGE_FLAGS(analysis.reader),
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
@@ -23,16 +23,16 @@ static int run(const struct command *command, int argc, char **argv)
 
 	if (filter && !diagnosis_bind(filter, &errmsg))
 		reader_fail(&errmsg);
-	study_open(&study, command, arguments);
-	doctor_examine(&diagnosis, &study.model, NULL);
+	analysis_open(&analysis, command, arguments);
+	doctor_examine(&diagnosis, &analysis.model, NULL);
 	reader_stop();
-	diagnosis_print(&study.model.job, &diagnosis, filter, study.reader.directory,
-			study.reader.format);
-	if (study.reader.format != FORMAT_JSON)
-		study_tell_of_device(&study);
+	doctor_print(&analysis.model.job, &diagnosis, filter, analysis.reader.directory,
+		     analysis.reader.format);
+	if (analysis.reader.format != FORMAT_JSON)
+		analysis_print_device_remark(&analysis);
 	diagnosis_free(&diagnosis);
 	filter_free(filter);
-	return study_close(&study, false);
+	return analysis_close(&analysis, false);
 }
 
 const struct command doctor_command = {

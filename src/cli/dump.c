@@ -5,14 +5,14 @@
 
 #include <stdlib.h>
 
-#include "cli/reading.h"
-#include "output/pretty.h"
-#include "output/relay.h"
-#include "output/rows.h"
+#include "cli/reader.h"
+#include "output/format/event_text.h"
+#include "output/commands/parallel_print.h"
+#include "output/tables/events.h"
 
 struct lines {
 	enum format format;
-	struct pretty *pretty;
+	struct event_text *formatter;
 	struct ctf_origin *origins;
 	struct buffer fields, context;
 };
@@ -22,7 +22,7 @@ static void *open_lines(const struct ctf_trace *trace, const void *format)
 	struct lines *lines = memory_zalloc(1, sizeof(*lines));
 
 	lines->format = *(const enum format *)format;
-	lines->pretty = pretty_open(trace);
+	lines->formatter = event_text_open(trace);
 	lines->origins = ctf_origins(trace);
 	return lines;
 }
@@ -34,7 +34,7 @@ static void print_line(void *state, const struct ctf_event *event, int64_t previ
 	struct ctf_value cells[EVENT_COLUMNS];
 
 	if (lines->format == FORMAT_TEXT) {
-		pretty_event(lines->pretty, event, previous, out);
+		event_text_line(lines->formatter, event, previous, out);
 		return;
 	}
 	for (enum event_column column = 0; column < EVENT_COLUMNS; column++)
@@ -53,7 +53,7 @@ static void close_lines(void *state)
 {
 	struct lines *lines = state;
 
-	pretty_close(lines->pretty);
+	event_text_close(lines->formatter);
 	buffer_free(&lines->fields);
 	buffer_free(&lines->context);
 	free(lines->origins);
@@ -70,8 +70,9 @@ static int run(const struct command *command, int argc, char **argv)
 	/* Just the heading. */
 	if (reader.format == FORMAT_CSV)
 		table_close(table_open(FORMAT_CSV, event_columns, EVENT_COLUMNS));
-	relay_print(&reader.reading, reader.filter,
-		    &(struct printer){ open_lines, print_line, close_lines, &reader.format });
+	parallel_print_events(
+		&reader.reading, reader.filter,
+		&(struct event_printer){ open_lines, print_line, close_lines, &reader.format });
 	return reader_close(&reader, false);
 }
 

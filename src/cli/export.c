@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 #include "cli/progress.h"
-#include "cli/study.h"
+#include "cli/analysis.h"
 #include "export/perfetto.h"
 #include "sql/export.h"
 
@@ -19,7 +19,8 @@ enum {
 
 static bool parse_format(const char *text, void *place, struct errmsg *errmsg)
 {
-	return value_choice(text, (const char *[]){ "sqlite", "perfetto" }, BY_NAME, place, errmsg);
+	return option_choice(text, (const char *[]){ "sqlite", "perfetto" }, BY_NAME, place,
+			     errmsg);
 }
 
 static int to_sqlite(struct reader *reader, const struct command *command, char **arguments,
@@ -37,39 +38,39 @@ static int to_sqlite(struct reader *reader, const struct command *command, char 
 	return reader_close(reader, false);
 }
 
-static int to_perfetto(struct study *study, const struct command *command, char **arguments,
+static int to_perfetto(struct analysis *analysis, const struct command *command, char **arguments,
 		       const char *path)
 {
 	struct errmsg errmsg;
 	uint64_t messages;
 
-	if (study->reader.events)
+	if (analysis->reader.events)
 		command_usage_error(
 			command,
 			"Perfetto gets messages and not events, so choose them with --where");
-	study->filter = study->reader.filter;
-	study->reader.filter = NULL;
-	study_open(study, command, arguments);
-	study_need_messages(study);
-	if (!perfetto_export(&study->model, &study->selection, path, &messages, &errmsg))
+	analysis->filter = analysis->reader.filter;
+	analysis->reader.filter = NULL;
+	analysis_open(analysis, command, arguments);
+	analysis_require_messages(analysis);
+	if (!perfetto_export(&analysis->model, &analysis->selection, path, &messages, &errmsg))
 		reader_fail(&errmsg);
 	progress_stop();
 	warnx("wrote %" PRIu64 " messages%s to %s, which ui.perfetto.dev opens", messages,
-	      study->model.job.is_software ? " (software device)" : "", path);
-	return study_close(study, false);
+	      analysis->model.job.is_software ? " (software device)" : "", path);
+	return analysis_close(analysis, false);
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	static struct study study;
+	static struct analysis analysis;
 	unsigned int format = BY_NAME;
 	const char *path = NULL;
 	const struct flag flags[] = {
-		{ "output", "the file to write, or to replace", 'o', NULL, "FILE", value_text,
+		{ "output", "the file to write, or to replace", 'o', NULL, "FILE", option_text,
 		  &path },
 		{ "format", "sqlite, or perfetto, which is the default for FILE.json",
 		  .value = "FORMAT", parse_format, &format },
-		READING_FLAGS(study.reader),
+		READING_FLAGS(analysis.reader),
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
@@ -83,8 +84,8 @@ static int run(const struct command *command, int argc, char **argv)
 	if (format == TO_PERFETTO ||
 	    (format == BY_NAME &&
 	     text_list_has(".json .pftrace .perfetto-trace", " ", strrchr(path, '.') ?: "none")))
-		return to_perfetto(&study, command, arguments, path);
-	return to_sqlite(&study.reader, command, arguments, path);
+		return to_perfetto(&analysis, command, arguments, path);
+	return to_sqlite(&analysis.reader, command, arguments, path);
 }
 
 const struct command export_command = {

@@ -3,21 +3,21 @@
 
 #include "config.h"
 
-#include "cli/reading.h"
-#include "output/inventory.h"
+#include "cli/reader.h"
+#include "output/commands/info.h"
 
 static int run(const struct command *command, int argc, char **argv)
 {
 	static struct reader reader;
 	const struct flag flags[] = { FORMAT_FLAG(reader), READING_FLAGS(reader), { 0 } };
-	struct census census;
+	struct event_counts counts;
 
 	reader_open(&reader, command, command_parse_mixed(command, flags, argc, argv), true);
 	reader_start(&reader, false);
-	census_take(&census, &reader.reading, reader.filter);
+	event_counts_collect(&counts, &reader.reading, reader.filter);
 	reader_stop();
-	inventory_print(&census, &reader.reading, &reader.omissions, reader.format);
-	census_free(&census);
+	info_print(&counts, &reader.reading, &reader.omissions, reader.format);
+	event_counts_free(&counts);
 	return reader_close(&reader, reader.format != FORMAT_CSV);
 }
 

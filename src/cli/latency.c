@@ -5,14 +5,14 @@
 
 #include "analysis/latency.h"
 
-#include "cli/reading.h"
-#include "output/latencies.h"
-#include "output/pretty.h"
+#include "cli/reader.h"
+#include "output/commands/latency.h"
+#include "output/format/event_text.h"
 
 #define SLOWEST 5
 #define SLOWEST_OVER 1000
 
-struct options {
+struct latency_options {
 	struct reader reader;
 	const char *names[2], *by_text;
 	struct key key;
@@ -25,7 +25,7 @@ struct options {
 
 static bool parse_by(const char *text, void *arg, struct errmsg *errmsg)
 {
-	struct options *options = arg;
+	struct latency_options *options = arg;
 
 	options->by_text = text;
 	options->by = field_ref_parse(&options->arena, &text);
@@ -40,7 +40,7 @@ static bool parse_pair(const char *text, void *oldest_first, struct errmsg *errm
 }
 
 /* Fills in `classes`, and wants just those. */
-static bool bind_names(struct options *options, bool *classes[2], struct errmsg *errmsg)
+static bool bind_names(struct latency_options *options, bool *classes[2], struct errmsg *errmsg)
 {
 	struct reader *reader = &options->reader;
 	const struct ctf_trace *trace = reader->trace;
@@ -61,11 +61,11 @@ static bool bind_names(struct options *options, bool *classes[2], struct errmsg 
 	       field_ref_bind(options->by, &options->arena, trace, reader->wanted, errmsg);
 }
 
-static struct latency_question question_of(const struct options *options, bool *classes[2])
+static struct latency_query query_of(const struct latency_options *options, bool *classes[2])
 {
 	bool has_over = options->over != UINT64_MAX;
 
-	return (struct latency_question){
+	return (struct latency_query){
 		.classes = { classes[FROM], classes[TO] },
 		.key = &options->key,
 		.filter = options->reader.filter,
@@ -73,18 +73,19 @@ static struct latency_question question_of(const struct options *options, bool *
 		.oldest_first = options->oldest_first,
 		.keep = options->limit ?: (has_over ? SLOWEST_OVER : SLOWEST),
 		.over = has_over ? (int64_t)options->over : LATENCY_ANY,
-		.describe = pretty_scalar,
+		.describe = event_text_scalar,
 	};
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	static struct options options = { .over = UINT64_MAX };
+	static struct latency_options options = { .over = UINT64_MAX };
 	struct reader *reader = &options.reader;
 	const struct flag flags[] = {
-		{ "from", "the event that starts the time", .value = "GLOB", value_text,
+		{ "from", "the event that starts the time", .value = "GLOB", option_text,
 		  &options.names[FROM] },
-		{ "to", "the event that ends it", .value = "GLOB", value_text, &options.names[TO] },
+		{ "to", "the event that ends it", .value = "GLOB", option_text,
+		  &options.names[TO] },
 		{ "key", "what must be equal, such as vpid,wr_id; A=B if the names differ",
 		  .value = "FIELDS", reader_parse_key, &options.key },
 		{ "pair", "of events that wait with one key: latest (the default) or oldest",
@@ -92,15 +93,15 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "by", "also give the figures for each value of this field", .value = "FIELD",
 		  parse_by, &options },
 		{ "over", "list the pairs that took longer, such as 10us", .value = "TIME",
-		  value_time, &options.over },
-		{ "limit", "list up to so many (5, or 1000 with --over)", .value = "N", value_count,
-		  &options.limit },
+		  option_time, &options.over },
+		{ "limit", "list up to so many (5, or 1000 with --over)", .value = "N",
+		  option_count, &options.limit },
 		FORMAT_FLAG(*reader),
 		READING_FLAGS(*reader),
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
-	struct latency_question question;
+	struct latency_query query;
 	struct errmsg errmsg;
 	struct latency latency;
 	bool *classes[2];
@@ -110,16 +111,16 @@ static int run(const struct command *command, int argc, char **argv)
 	reader_open(reader, command, arguments, false);
 	if (!bind_names(&options, classes, &errmsg))
 		reader_fail(&errmsg);
-	reader_need_times(reader);
+	reader_require_times(reader);
 	reader_start(reader, false);
-	question = question_of(&options, classes);
-	latency_measure(&latency, &reader->reading, &question);
+	query = query_of(&options, classes);
+	latency_measure(&latency, &reader->reading, &query);
 	reader_stop();
-	latencies_print(&latency, &(struct latencies){ &question,
-						       &reader->reading,
-						       { options.names[FROM], options.names[TO] },
-						       options.by_text,
-						       reader->format });
+	latency_print(&latency, &(struct latencies){ &query,
+						     &reader->reading,
+						     { options.names[FROM], options.names[TO] },
+						     options.by_text,
+						     reader->format });
 	latency_free(&latency);
 	key_free(&options.key);
 	arena_free(&options.arena);

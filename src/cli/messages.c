@@ -8,10 +8,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/study.h"
-#include "output/listing.h"
+#include "cli/analysis.h"
+#include "output/commands/messages.h"
 
-#define SHOWN 20
+#define TEXT_LIMIT 20
 
 static bool parse_sort(const char *text, void *place, struct errmsg *errmsg)
 {
@@ -21,7 +21,7 @@ static bool parse_sort(const char *text, void *place, struct errmsg *errmsg)
 	/* As the column is called. */
 	char *name = text_format(
 		"%.*s", (int)(len > 3 && !strcmp(text + len - 3, "_ns") ? len - 3 : len), text);
-	bool found = value_choice(name, names, ORDERS, place, errmsg);
+	bool found = option_choice(name, names, ORDERS, place, errmsg);
 
 	free(name);
 	return found;
@@ -38,43 +38,43 @@ static bool parse_id(const char *text, void *place, struct errmsg *errmsg)
 	       errmsg_set(errmsg, "give a number from the column id");
 }
 
-static void follow(struct study *study, uint64_t id)
+static void print_detail(struct analysis *analysis, uint64_t id)
 {
-	struct journey journey;
+	struct message_detail detail;
 	struct errmsg errmsg;
 
-	journey_follow(&journey, &study->model, id);
+	message_detail_collect(&detail, &analysis->model, id);
 	reader_stop();
-	if (!journey.count) {
+	if (!detail.count) {
 		errmsg_set(&errmsg,
 			   "the trace has no message %" PRIu64
 			   "%s: `efa-trace messages` lists those that it has",
 			   id,
-			   ctf_reading_is_ranged(&study->reader.reading) ? " in that time" : "");
+			   ctf_reading_is_ranged(&analysis->reader.reading) ? " in that time" : "");
 		reader_fail(&errmsg);
 	}
-	listing_print_journey(&journey, study->reader.format);
-	arena_free(&journey.arena);
+	messages_print_detail(&detail, analysis->reader.format);
+	arena_free(&detail.arena);
 }
 
-static void list(struct study *study, struct ranking *ranking)
+static void print_list(struct analysis *analysis, struct message_list *list)
 {
-	ranking_make(ranking, &study->model);
+	message_list_collect(list, &analysis->model);
 	reader_stop();
-	listing_print(&study->model.job, ranking,
-		      study->filter || ctf_reading_is_ranged(&study->reader.reading),
-		      study->reader.format);
-	free(ranking->each);
+	messages_print_list(&analysis->model.job, list,
+			    analysis->filter || ctf_reading_is_ranged(&analysis->reader.reading),
+			    analysis->reader.format);
+	free(list->each);
 }
 
-static size_t usual_limit(const struct study *study)
+static size_t default_limit(const struct analysis *analysis)
 {
-	return study->reader.format == FORMAT_TEXT ? SHOWN : SIZE_MAX;
+	return analysis->reader.format == FORMAT_TEXT ? TEXT_LIMIT : SIZE_MAX;
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	static struct study study;
+	static struct analysis analysis;
 	unsigned int order = ORDER_LATENCY, limit = 0;
 	uint64_t id = NO_MESSAGE;
 	bool reversed = false;
@@ -85,24 +85,25 @@ static int run(const struct command *command, int argc, char **argv)
 		  .value = "WHAT", parse_sort, &order },
 		{ "reverse", "the fastest, smallest or latest first", .set = &reversed },
 		{ "limit", "list up to so many (20 in text, and else all)", .value = "N",
-		  value_count, &limit },
-		STUDY_FLAGS(study),
+		  option_count, &limit },
+		ANALYSIS_FLAGS(analysis),
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);
 
-	if (id != NO_MESSAGE && study.filter)
+	if (id != NO_MESSAGE && analysis.filter)
 		command_usage_error(command,
 				    "--id names one message, so --where has none to choose from");
-	study_open(&study, command, arguments);
-	study_need_messages(&study);
+	analysis_open(&analysis, command, arguments);
+	analysis_require_messages(&analysis);
 	if (id != NO_MESSAGE)
-		follow(&study, id);
+		print_detail(&analysis, id);
 	else
-		list(&study, &(struct ranking){ &study.selection, order, reversed,
-						.limit = limit ?: usual_limit(&study) });
-	study_tell_of_device(&study);
-	return study_close(&study, false);
+		print_list(&analysis,
+			   &(struct message_list){ &analysis.selection, order, reversed,
+						   .limit = limit ?: default_limit(&analysis) });
+	analysis_print_device_remark(&analysis);
+	return analysis_close(&analysis, false);
 }
 
 const struct command messages_command = {

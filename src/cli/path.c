@@ -8,20 +8,20 @@
 #include <stdlib.h>
 
 #include "cli/progress.h"
-#include "cli/reading.h"
+#include "cli/reader.h"
 #include "ctf/merge.h"
-#include "output/trail.h"
+#include "output/commands/path.h"
 
 static void list_events(struct reader *reader)
 {
 	struct ctf_merge *merge = ctf_merge_open(&reader->reading);
-	struct trail *trail = trail_open(reader->trace, reader->format);
+	struct path_printer *printer = path_printer_open(reader->trace, reader->format);
 	uint64_t count = 0;
 
 	for (const struct ctf_event *event; (event = filter_next(reader->filter, merge)); count++)
-		trail_add(trail, event);
+		path_printer_add(printer, event);
 	progress_stop();
-	trail_close(trail);
+	path_printer_close(printer);
 	if (!count)
 		warnx("no event passes --where");
 	ctf_merge_close(merge);
@@ -32,7 +32,7 @@ static void measure_steps(struct reader *reader, struct key *key, const char *fr
 	const struct ctf_trace *trace = reader->trace;
 	bool *starts = from ? memory_zalloc(trace->event_class_count, sizeof(bool)) : NULL;
 	struct errmsg errmsg;
-	struct steps steps;
+	struct path_steps steps;
 
 	if ((from && !filter_select_classes(trace, from, starts, &errmsg)) ||
 	    !key_bind(key, 0, trace, reader->wanted, &errmsg) ||
@@ -42,12 +42,12 @@ static void measure_steps(struct reader *reader, struct key *key, const char *fr
 	}
 	for (size_t i = 0; i < trace->event_class_count; i++)
 		reader->wanted[i] &= key_is_in(key, 0, trace->event_classes[i]);
-	reader_need_times(reader);
+	reader_require_times(reader);
 	reader_start(reader, false);
-	steps_measure(&steps, &reader->reading, reader->filter, key, starts);
+	path_steps_measure(&steps, &reader->reading, reader->filter, key, starts);
 	progress_stop();
-	trail_print_steps(&steps, reader->format);
-	steps_free(&steps);
+	path_print_steps(&steps, reader->format);
+	path_steps_free(&steps);
 	free(starts);
 }
 
@@ -60,7 +60,7 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "key", "what the events of one message share, such as ep,op", .value = "FIELDS",
 		  reader_parse_key, &key },
 		{ "from", "with --key, the event that starts a message", .value = "GLOB",
-		  value_text, &from },
+		  option_text, &from },
 		FORMAT_FLAG(reader),
 		READING_FLAGS(reader),
 		{ 0 },
@@ -74,7 +74,7 @@ static int run(const struct command *command, int argc, char **argv)
 	if (key.count) {
 		measure_steps(&reader, &key, from);
 	} else {
-		reader_need_times(&reader);
+		reader_require_times(&reader);
 		reader_start(&reader, true);
 		list_events(&reader);
 	}

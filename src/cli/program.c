@@ -27,7 +27,7 @@ static int dispatch(const struct program *program, int argc, char **argv)
 	for (const struct command *const *command = program->commands; *command; command++)
 		if (!strcmp(argv[0], (*command)->name))
 			return (*command)->run(*command, argc, argv);
-	command_leave_to_leader();
+	command_exit_unless_root();
 	if (argv[0][0] == '-')
 		warnx("the command comes first, before %s", argv[0]);
 	else
@@ -41,19 +41,19 @@ int program_run(const struct program *program, int argc, char **argv)
 	command_program = program->name;
 	command_launcher = program->launcher;
 	if (argc < 2) {
-		command_leave_to_leader();
+		command_exit_unless_root();
 		usage(program, stderr);
 		return EXIT_USAGE;
 	}
 	if (!strcmp(argv[1], "help") && argc > 2)
 		return dispatch(program, 2, (char *[]){ argv[2], "--help", NULL });
 	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
-		command_leave_to_leader();
+		command_exit_unless_root();
 		usage(program, stdout);
 		return command_finish_output();
 	}
 	if (!strcmp(argv[1], "--version")) {
-		command_leave_to_leader();
+		command_exit_unless_root();
 		printf("%s%s\n", PACKAGE_STRING, EFA_TP_LTTNG ? "" : " (built without LTTng)");
 		return command_finish_output();
 	}

@@ -3,7 +3,7 @@
 
 #include "sql/query.h"
 
-#include "cli/reading.h"
+#include "cli/reader.h"
 
 static int run(const struct command *command, int argc, char **argv)
 {

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "cli/command.h"
 #include "cli/tracing.h"
-#include "cli/values.h"
+#include "cli/option_values.h"
 #include "record/client/wrapper.h"
 
 /* LTTng's limit on the name of an event. */
@@ -18,12 +18,12 @@
 
 static bool parse_level(const char *text, void *level, struct errmsg *errmsg)
 {
-	return value_choice(text, level_names, LEVEL_COUNT, level, errmsg);
+	return option_choice(text, level_names, LEVEL_COUNT, level, errmsg);
 }
 
 static bool parse_interval(const char *text, void *interval, struct errmsg *errmsg)
 {
-	return value_time(text, interval, errmsg) &&
+	return option_time(text, interval, errmsg) &&
 	       (*(uint64_t *)interval >= INTERVAL_MIN || errmsg_set(errmsg, "give at least 100ms"));
 }
 
@@ -62,7 +62,7 @@ static bool parse_ranks(const char *text, void *list, struct errmsg *errmsg)
 {
 	const char *ranks;
 
-	return value_ranks(text, &ranks, errmsg) && append_to_setting(list, ",", ranks, errmsg);
+	return option_ranks(text, &ranks, errmsg) && append_to_setting(list, ",", ranks, errmsg);
 }
 
 static bool parse_max_size(const char *text, void *size, struct errmsg *errmsg)
@@ -71,7 +71,7 @@ static bool parse_max_size(const char *text, void *size, struct errmsg *errmsg)
 		*(uint64_t *)size = MAX_SIZE_NONE;
 		return true;
 	}
-	return value_size(text, size, errmsg) &&
+	return option_size(text, size, errmsg) &&
 	       (*(uint64_t *)size >= MAX_SIZE_MIN ||
 		errmsg_set(errmsg, "a trace needs at least %s", text_size(MAX_SIZE_MIN).text));
 }
@@ -82,7 +82,7 @@ static int run(const struct command *command, int argc, char **argv)
 	struct record_settings *settings = &options.settings;
 	const struct flag flags[] = {
 		{ "output", "the trace's directory (" DEFAULT_OUTPUT "); if it holds one, DIR.2",
-		  'o', NULL, "DIR", value_text, &options.output },
+		  'o', NULL, "DIR", option_text, &options.output },
 		{ "level", "counters, ops, or packets for ops and packets (the default)",
 		  .value = "LEVEL", parse_level, &settings->level },
 		{ "interval", "write counters at least this often (30s)", .value = "TIME",
@@ -93,18 +93,18 @@ static int run(const struct command *command, int argc, char **argv)
 		  parse_filter, settings->filter },
 		{ "ranks", "record only these ranks, such as 0,16-31", .value = "LIST", parse_ranks,
 		  settings->ranks },
-		{ "delay", "leave out the job's first TIME", .value = "TIME", value_time,
+		{ "delay", "leave out the job's first TIME", .value = "TIME", option_time,
 		  &settings->delay },
-		{ "duration", "record for this long", .value = "TIME", value_positive_time,
+		{ "duration", "record for this long", .value = "TIME", option_positive_time,
 		  &settings->duration },
 		{ "max-size", "a node's limit, or none (a tenth of the disk's room, up to 4G)",
 		  .value = "SIZE", parse_max_size, &settings->max_size },
-		{ "buffer", "memory for events, for each CPU", .value = "SIZE", value_size,
+		{ "buffer", "memory for events, for each CPU", .value = "SIZE", option_size,
 		  &settings->buffer_size },
 		{ "flight", "keep only the recent past, and save it upon trouble",
 		  .set = &settings->flight },
 		{ "stall", "with --flight, also save when nothing finishes this long",
-		  .value = "SECONDS", value_positive_time, &settings->stall_timeout },
+		  .value = "SECONDS", option_positive_time, &settings->stall_timeout },
 		{ "strict", "do not run CMD if it cannot be recorded", .set = &options.strict },
 		TRACING_FLAGS(*settings),
 		{ 0 },

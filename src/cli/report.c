@@ -3,8 +3,8 @@
 
 #include "config.h"
 
-#include "cli/study.h"
-#include "output/overview.h"
+#include "cli/analysis.h"
+#include "output/commands/report.h"
 
 #define GROUPS_SHOWN 32
 
@@ -13,36 +13,36 @@ static bool parse_by(const char *text, void *place, struct errmsg *errmsg)
 	static const char *const names[GROUPINGS] = { NULL,  "rank", "peer",	 "host",
 						      "nic", "size", "protocol", "tag" };
 
-	return value_choice(text, names, GROUPINGS, place, errmsg);
+	return option_choice(text, names, GROUPINGS, place, errmsg);
 }
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	static struct study study;
+	static struct analysis analysis;
 	unsigned int by = BY_SIZE_AND_PROTOCOL, limit = GROUPS_SHOWN;
 	const struct flag flags[] = {
 		{ "by", "group by rank, peer, host, nic, size, protocol or tag", .value = "WHAT",
 		  parse_by, &by },
-		{ "limit", "in text, show up to so many groups (32)", .value = "N", value_count,
+		{ "limit", "in text, show up to so many groups (32)", .value = "N", option_count,
 		  &limit },
-		STUDY_FLAGS(study),
+		ANALYSIS_FLAGS(analysis),
 		{ 0 },
 	};
 	struct totals totals;
 	struct report report;
 	bool has_totals;
 
-	study_open(&study, command, command_parse_mixed(command, flags, argc, argv));
-	has_totals = study_count(&study, &totals, by);
-	report_make(&report, &study.model, &study.selection, by, NULL);
+	analysis_open(&analysis, command, command_parse_mixed(command, flags, argc, argv));
+	has_totals = analysis_sum_counters(&analysis, &totals, by);
+	report_make(&report, &analysis.model, &analysis.selection, by, NULL);
 	reader_stop();
-	overview_print(&study.model, &report, has_totals ? &totals : NULL, study.reader.format,
-		       limit);
-	if (study.reader.format == FORMAT_CSV)
-		study_tell_of_device(&study);
+	report_print(&analysis.model, &report, has_totals ? &totals : NULL, analysis.reader.format,
+		     limit);
+	if (analysis.reader.format == FORMAT_CSV)
+		analysis_print_device_remark(&analysis);
 	report_free(&report);
 	totals_free(&totals);
-	return study_close(&study, study.reader.format != FORMAT_CSV);
+	return analysis_close(&analysis, analysis.reader.format != FORMAT_CSV);
 }
 
 const struct command report_command = {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "cli/values.h"
+#include "cli/option_values.h"
 #include "record/client/wrapper.h"
 #include "top/top.h"
 
@@ -19,7 +19,7 @@ static bool parse_format(const char *text, void *format, struct errmsg *errmsg)
 					     [FORMAT_JSON] = "json",
 					     [FORMAT_PROMETHEUS] = "prometheus" };
 
-	return value_choice(text, names, FORMAT_PROMETHEUS + 1, format, errmsg);
+	return option_choice(text, names, FORMAT_PROMETHEUS + 1, format, errmsg);
 }
 
 static bool parse_sort_key(const char *text, void *sort_key, struct errmsg *errmsg)
@@ -27,12 +27,12 @@ static bool parse_sort_key(const char *text, void *sort_key, struct errmsg *errm
 	static const char *const names[SORT_KEY_COUNT] = { "rank", "bytes", "latency", "oldest",
 							   "errors" };
 
-	return value_choice(text, names, SORT_KEY_COUNT, sort_key, errmsg);
+	return option_choice(text, names, SORT_KEY_COUNT, sort_key, errmsg);
 }
 
 static bool parse_interval(const char *text, void *interval, struct errmsg *errmsg)
 {
-	return value_time(text, interval, errmsg) &&
+	return option_time(text, interval, errmsg) &&
 	       (*(uint64_t *)interval >= INTERVAL_MIN || errmsg_set(errmsg, "give at least 10ms"));
 }
 
@@ -43,11 +43,11 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "format", "text, csv, json or prometheus", .value = "FORMAT", parse_format,
 		  &options.format },
 		{ "output", "for prometheus: keep this file up to date until the job ends", 'o',
-		  NULL, "FILE", value_text, &options.output },
+		  NULL, "FILE", option_text, &options.output },
 		{ "interval", "the time between updates (1s; with -o, 10s)", .value = "TIME",
 		  parse_interval, &options.interval },
 		{ "count", "stop after N updates (1, except on a terminal or with -o)", 'n', NULL,
-		  "N", value_count, &options.count },
+		  "N", option_count, &options.count },
 		{ "sort", "by rank, or the most bytes, latency, oldest or errors first",
 		  .value = "KEY", parse_sort_key, &options.sort_key },
 		{ 0 },

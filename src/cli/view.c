@@ -6,7 +6,7 @@
 #include <err.h>
 
 #include "cli/progress.h"
-#include "cli/reading.h"
+#include "cli/reader.h"
 #include "record/protocol/rank_list.h"
 #include "view/view.h"
 
@@ -16,12 +16,12 @@ static int run(const struct command *command, int argc, char **argv)
 	struct view view = { &reader.reading, .max_size = VIEW_SIZE };
 	const char *path = NULL;
 	const struct flag flags[] = {
-		{ "output", "the file to write, or to replace", 'o', NULL, "FILE", value_text,
+		{ "output", "the file to write, or to replace", 'o', NULL, "FILE", option_text,
 		  &path },
 		{ "ranks", "only these ranks and their messages, such as 0,4,16-31",
-		  .value = "LIST", value_ranks, &view.ranks },
+		  .value = "LIST", option_ranks, &view.ranks },
 		{ "max-size", "leave out detail beyond this size; 12M by default", .value = "SIZE",
-		  value_size, &view.max_size },
+		  option_size, &view.max_size },
 		READING_FLAGS(reader),
 		{ 0 },
 	};
@@ -35,13 +35,14 @@ static int run(const struct command *command, int argc, char **argv)
 		command_usage_error(command,
 				    "--max-size may be up to 400M: no browser opens a larger page");
 	reader_open(&reader, command, arguments, true);
-	reader_need_times(&reader);
+	reader_require_times(&reader);
 	view.filter = reader.filter;
 	view.events = reader.events;
 	view.has_rank = view.ranks ? rank_list_has : NULL;
 	view.directory = reader.directory;
 	reader_start(&reader, false);
-	if (!moment_in(&(struct moment){ MOMENT_OFFSET, 0 }, reader.trace, &view.zero, &errmsg))
+	if (!time_option_resolve(&(struct time_option){ TIME_OPTION_OFFSET, 0 }, reader.trace,
+				 &view.zero, &errmsg))
 		view.zero = 0;
 	if (!view_write(&view, path, &errmsg))
 		reader_fail(&errmsg);

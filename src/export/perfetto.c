@@ -14,12 +14,12 @@
 #include <sys/param.h>
 
 #include "base/atomic_file.h"
-#include "output/caveats.h"
-#include "output/escape.h"
-#include "output/json.h"
-#include "output/records.h"
+#include "output/commands/caveats.h"
+#include "output/format/escape.h"
+#include "output/format/json.h"
+#include "output/tables/records.h"
 
-struct writer {
+struct perfetto_writer {
 	struct model *model;
 	const struct selection *selection;
 	FILE *file;
@@ -31,13 +31,13 @@ struct writer {
 	uint64_t messages, ops;
 };
 
-static void flush(struct writer *writer)
+static void flush(struct perfetto_writer *writer)
 {
 	fwrite(writer->out.data, 1, writer->out.len, writer->file);
 	writer->out.len = 0;
 }
 
-static size_t track_of(struct writer *writer, const struct process *process)
+static size_t track_of(struct perfetto_writer *writer, const struct process *process)
 {
 	size_t before = writer->tracks.count,
 	       track = 1 + map_add(&writer->tracks, (uintptr_t)process);
@@ -66,8 +66,8 @@ static size_t track_of(struct writer *writer, const struct process *process)
 }
 
 /* Leaves the object open. */
-static void begin_event(struct writer *writer, const char *phase, const struct endpoint *endpoint,
-			int64_t time, const char *name)
+static void begin_event(struct perfetto_writer *writer, const char *phase,
+			const struct endpoint *endpoint, int64_t time, const char *name)
 {
 	size_t track = track_of(writer, process_of(endpoint));
 	uint64_t ns = MAX(time, writer->origin) - writer->origin;
@@ -102,9 +102,9 @@ static void put_arguments(struct buffer *out, const struct message *message)
 	buffer_char(out, '}');
 }
 
-static void take_message(void *part, const struct message *message)
+static void on_message(void *part, const struct message *message)
 {
-	struct writer *writer = part;
+	struct perfetto_writer *writer = part;
 	struct buffer *out = &writer->out;
 
 	if (!selection_keeps(writer->selection, message))
@@ -126,9 +126,9 @@ static void take_message(void *part, const struct message *message)
 }
 
 /* One that is unfinished has no end, which Perfetto shows as such. */
-static void take_op(void *part, const struct op *op)
+static void on_op(void *part, const struct op *op)
 {
-	struct writer *writer = part;
+	struct perfetto_writer *writer = part;
 
 	if (op->begin == NO_TIME || op->kind == OP_UNKNOWN || op->maybe_ended)
 		return;
@@ -154,7 +154,7 @@ static void take_op(void *part, const struct op *op)
 	flush(writer);
 }
 
-static void put_start(struct writer *writer)
+static void put_start(struct perfetto_writer *writer)
 {
 	const struct job *job = &writer->model->job;
 	const struct process **processes = memory_resize(NULL, job->process_count, sizeof(void *));
@@ -178,21 +178,21 @@ static void put_start(struct writer *writer)
 	free(processes);
 }
 
-static bool fill(const char *draft, void *arg, struct errmsg *errmsg)
+static bool write_file(const char *path, void *arg, struct errmsg *errmsg)
 {
-	struct writer *writer = arg;
+	struct perfetto_writer *writer = arg;
 	bool failed;
 
-	writer->file = fopen(draft, "we");
+	writer->file = fopen(path, "we");
 	if (!writer->file)
 		return errmsg_set(errmsg, "%m");
 	put_start(writer);
-	model_run(writer->model,
-		  &(struct sink_list){
-			  &(struct sink){ .op = writer->selection->keeps ? NULL : take_op,
-					  .message = take_message },
-			  .parts = writer },
-		  1);
+	model_run(
+		writer->model,
+		&(struct sink_list){ &(struct sink){ .op = writer->selection->keeps ? NULL : on_op,
+						     .message = on_message },
+				     .parts = writer },
+		1);
 	buffer_put(&writer->out, "\n]}\n");
 	flush(writer);
 	failed = ferror(writer->file);
@@ -202,8 +202,8 @@ static bool fill(const char *draft, void *arg, struct errmsg *errmsg)
 bool perfetto_export(struct model *model, const struct selection *selection, const char *path,
 		     uint64_t *messages, struct errmsg *errmsg)
 {
-	struct writer writer = { .model = model, .selection = selection };
-	bool done = atomic_file_write(path, fill, &writer, errmsg);
+	struct perfetto_writer writer = { .model = model, .selection = selection };
+	bool done = atomic_file_write(path, write_file, &writer, errmsg);
 
 	*messages = writer.messages;
 	buffer_free(&writer.out);

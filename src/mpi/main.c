@@ -94,7 +94,7 @@ int main(int argc, char **argv)
 	command_comm = mpi_comm_world();
 	on_exit(finalize_or_abort, NULL);
 	if (!all_ranks_match(argc, argv)) {
-		command_leave_to_leader();
+		command_exit_unless_root();
 		errx(EXIT_USAGE,
 		     "give every rank the same arguments, and the same build of this program");
 	}

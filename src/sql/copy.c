@@ -25,7 +25,7 @@ static bool fill(struct sql_copy *copy, struct sql_pass *pass, const struct sql_
 	return done;
 }
 
-static const char *sign_of(int relation)
+static const char *operator_of(int relation)
 {
 	switch (relation) {
 	case SQLITE_INDEX_CONSTRAINT_GT:
@@ -65,7 +65,7 @@ sqlite3_stmt *sql_copy_select(struct sql_copy *copy, struct sql_pass *pass,
 		if (conditions[i].relation == SQLITE_INDEX_CONSTRAINT_EQ)
 			sqlite3_str_appendf(index, "\"%w\", ", name);
 		sqlite3_str_appendf(select, " %s \"%w\" %s ?", i ? "AND" : "WHERE", name,
-				    sign_of(conditions[i].relation));
+				    operator_of(conditions[i].relation));
 	}
 	sqlite3_str_appendf(index, "\"%w\")", table->columns->name);
 	if ((copy->db || fill(copy, pass, table)) &&

@@ -10,9 +10,9 @@
 
 #include "base/atomic_file.h"
 #include "ctf/merge.h"
-#include "sql/records.h"
+#include "sql/model_tables.h"
 #include "sql/store.h"
-#include "sql/system.h"
+#include "sql/system_tables.h"
 
 static bool copy_events(sqlite3_stmt **inserts, struct sql_schema *schema,
 			struct ctf_reading *reading, const struct filter *filter, uint64_t *events)
@@ -32,7 +32,7 @@ static bool copy_events(sqlite3_stmt **inserts, struct sql_schema *schema,
 }
 
 /* The file goes where no warning can follow it. */
-static bool note_losses(sqlite3 *db, const struct ctf_reading *reading)
+static bool add_losses(sqlite3 *db, const struct ctf_reading *reading)
 {
 	char *sql = text_format(
 		"CREATE TABLE losses (lost_events INTEGER, lost_ctf_packets INTEGER, warnings INTEGER);"
@@ -63,33 +63,33 @@ static int add_records(sqlite3 *db, struct ctf_reading *reading)
 	return code;
 }
 
-struct order {
+struct export_request {
 	struct ctf_reading *reading;
 	const struct filter *filter;
 	uint64_t events;
 };
 
-static bool fill(const char *draft, void *arg, struct errmsg *errmsg)
+static bool write_database(const char *path, void *arg, struct errmsg *errmsg)
 {
-	struct order *order = arg;
+	struct export_request *request = arg;
 	struct sql_schema schema;
 	sqlite3_stmt **inserts;
 	sqlite3 *db;
-	bool done = !sqlite3_open(draft, &db) &&
+	bool done = !sqlite3_open(path, &db) &&
 		    !sqlite3_exec(db, "PRAGMA journal_mode = OFF; BEGIN", NULL, NULL, NULL);
 	int code = SQLITE_OK;
 
-	sql_schema_make(&schema, order->reading->trace);
+	sql_schema_make(&schema, request->reading->trace);
 	inserts = memory_zalloc(schema.table_count, sizeof(void *));
 	for (size_t i = 0; done && i < schema.table_count; i++) {
 		inserts[i] = sql_create(db, &schema.tables[i], false);
 		done = inserts[i];
 	}
 	done = done &&
-	       copy_events(inserts, &schema, order->reading, order->filter, &order->events) &&
-	       note_losses(db, order->reading);
+	       copy_events(inserts, &schema, request->reading, request->filter, &request->events) &&
+	       add_losses(db, request->reading);
 	if (done)
-		code = add_records(db, order->reading);
+		code = add_records(db, request->reading);
 	done = (done && !code && !sqlite3_exec(db, "COMMIT", NULL, NULL, NULL)) ||
 	       errmsg_set(errmsg, "%s", code ? sqlite3_errstr(code) : sqlite3_errmsg(db));
 	for (size_t i = 0; i < schema.table_count; i++)
@@ -103,9 +103,9 @@ static bool fill(const char *draft, void *arg, struct errmsg *errmsg)
 bool sql_export(struct ctf_reading *reading, const struct filter *filter, const char *path,
 		uint64_t *events, struct errmsg *errmsg)
 {
-	struct order order = { reading, filter, 0 };
-	bool done = atomic_file_write(path, fill, &order, errmsg);
+	struct export_request request = { reading, filter, 0 };
+	bool done = atomic_file_write(path, write_database, &request, errmsg);
 
-	*events = order.events;
+	*events = request.events;
 	return done;
 }

@@ -17,7 +17,7 @@
 /* 0.4% of a time since 1970 is months, so such values are counted from the first. */
 #define TIMES_FROM (INT64_C(1) << 60)
 
-struct state {
+struct percentile_state {
 	struct histogram histogram;
 	/* Holds any integer or double as it is. */
 	long double *values;
@@ -29,7 +29,7 @@ struct state {
 
 static void add(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-	struct state *state = sqlite3_aggregate_context(context, sizeof(*state));
+	struct percentile_state *state = sqlite3_aggregate_context(context, sizeof(*state));
 	int type = sqlite3_value_numeric_type(arguments[0]),
 	    percent_type = sqlite3_value_numeric_type(arguments[1]);
 	double percent = sqlite3_value_double(arguments[1]);
@@ -60,7 +60,7 @@ static void add(sqlite3_context *context, int count, sqlite3_value **arguments)
 	state->values[before] = value;
 }
 
-static int rising(const void *left, const void *right)
+static int ascending(const void *left, const void *right)
 {
 	const long double *a = left, *b = right;
 
@@ -69,14 +69,14 @@ static int rising(const void *left, const void *right)
 
 static void finish(sqlite3_context *context)
 {
-	struct state *state = sqlite3_aggregate_context(context, 0);
+	struct percentile_state *state = sqlite3_aggregate_context(context, 0);
 	uint64_t count = state ? state->histogram.count : 0;
 	long double result;
 
 	if (!count)
 		return;
 	if (count <= EXACT_MAX) {
-		qsort(state->values, count, sizeof(*state->values), rising);
+		qsort(state->values, count, sizeof(*state->values), ascending);
 		result = state->values[percentile_rank(count, state->percent) - 1];
 	} else {
 		result = (long double)state->base +

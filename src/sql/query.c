@@ -9,12 +9,12 @@
 #include <stdlib.h>
 
 #include "model/topology/hosts.h"
-#include "output/caveats.h"
+#include "output/commands/caveats.h"
 #include "sql/explain.h"
 #include "sql/percentile.h"
-#include "sql/records.h"
-#include "sql/system.h"
-#include "sql/virtual.h"
+#include "sql/model_tables.h"
+#include "sql/system_tables.h"
+#include "sql/virtual_table.h"
 
 static struct ctf_value cell_of(sqlite3_stmt *statement, int column)
 {
@@ -58,7 +58,7 @@ static bool print_rows(sqlite3_stmt *statement, enum format format)
 	return code == SQLITE_DONE;
 }
 
-struct session {
+struct query_session {
 	sqlite3 *db;
 	struct sql_source source;
 	/* A bit for each table of records that has been filled. */
@@ -82,7 +82,7 @@ static int list_columns_of(sqlite3_stmt *insert, const struct sql_table *table)
 	return code;
 }
 
-static int list_columns(struct session *session)
+static int list_columns(struct query_session *session)
 {
 	static const char create[] = "CREATE TABLE columns (table_name TEXT, name TEXT, type TEXT)";
 	const struct sql_schema *schema = &session->source.schema;
@@ -104,14 +104,14 @@ static int list_columns(struct session *session)
 	return code;
 }
 
-static bool is_kept(int code, struct errmsg *errmsg)
+static bool check_stored(int code, struct errmsg *errmsg)
 {
 	return !code || errmsg_set(errmsg, "cannot keep the table in a file under TMPDIR: %s",
 				   sqlite3_errstr(code));
 }
 
 /* Returns NULL if the trace has no job. */
-static struct model *get_model(struct session *session, struct errmsg *errmsg)
+static struct model *get_model(struct query_session *session, struct errmsg *errmsg)
 {
 	if (!session->has_model)
 		session->has_model = model_open(&session->model, session->source.reading, errmsg);
@@ -119,14 +119,14 @@ static struct model *get_model(struct session *session, struct errmsg *errmsg)
 }
 
 /* Opening the model reads the trace, so this returns NULL unless there are clocks to align. */
-static const struct model *model_for_clocks(struct session *session)
+static const struct model *model_for_clocks(struct query_session *session)
 {
 	struct errmsg no_job;
 
 	return hosts_count(session->source.reading->trace) > 1 ? get_model(session, &no_job) : NULL;
 }
 
-static bool fill_model(struct session *session, unsigned int kinds, struct errmsg *errmsg)
+static bool fill_model(struct query_session *session, unsigned int kinds, struct errmsg *errmsg)
 {
 	struct model *model = get_model(session, errmsg);
 
@@ -134,33 +134,33 @@ static bool fill_model(struct session *session, unsigned int kinds, struct errms
 		return false;
 	if (model->job.is_software)
 		model->job.trace->warn("", SOFTWARE_DEVICE);
-	return is_kept(sql_add_records(session->db, model, kinds), errmsg);
+	return check_stored(sql_add_records(session->db, model, kinds), errmsg);
 }
 
-static bool fill_calls(struct session *session, struct errmsg *errmsg)
+static bool fill_calls(struct query_session *session, struct errmsg *errmsg)
 {
 	if (!calls_are_in_trace(session->source.reading->trace))
 		return errmsg_set(
 			errmsg,
 			"the trace has no calls: build with -finstrument-functions, and record with --event 'lttng_ust_cyg_profile:*'");
-	return is_kept(
+	return check_stored(
 		sql_add_calls(session->db, session->source.reading, model_for_clocks(session)),
 		errmsg);
 }
 
-static bool fill_kernel(struct session *session, unsigned int kinds, struct errmsg *errmsg)
+static bool fill_kernel(struct query_session *session, unsigned int kinds, struct errmsg *errmsg)
 {
 	if (!kernel_is_in_trace(session->source.reading->trace))
 		return errmsg_set(
 			errmsg,
 			"the trace has none of the kernel's events for this table: docs/system.md tells how to record them");
-	return is_kept(sql_add_kernel(session->db, session->source.reading,
-				      model_for_clocks(session), kinds),
-		       errmsg);
+	return check_stored(sql_add_kernel(session->db, session->source.reading,
+					   model_for_clocks(session), kinds),
+			    errmsg);
 }
 
 /* The pass that gives the `missing` table also fills the others that the statements mention. */
-static bool fill_records(struct session *session, enum record_kind missing, const char *sql,
+static bool fill_records(struct query_session *session, enum record_kind missing, const char *sql,
 			 struct errmsg *errmsg)
 {
 	unsigned int kinds = 1U << missing;
@@ -186,11 +186,11 @@ static bool fill_records(struct session *session, enum record_kind missing, cons
 			"--where chooses events, and does not apply to the tables that are made of them: use WHERE");
 	session->filled |= kinds;
 	return done &&
-	       is_kept(sqlite3_exec(session->db, "RELEASE filling", NULL, NULL, NULL), errmsg);
+	       check_stored(sqlite3_exec(session->db, "RELEASE filling", NULL, NULL, NULL), errmsg);
 }
 
 /* Some tables are made only when a statement turns out to need them. */
-static bool make_missing(struct session *session, const char *sql, struct errmsg *errmsg)
+static bool make_missing(struct query_session *session, const char *sql, struct errmsg *errmsg)
 {
 	const char *name = sql_missing_table(session->db) ?: "";
 
@@ -206,7 +206,7 @@ static bool make_missing(struct session *session, const char *sql, struct errmsg
 bool sql_query(struct ctf_reading *reading, const struct filter *filter, const char *sql,
 	       enum format format, struct errmsg *errmsg)
 {
-	struct session session = { .source = { .reading = reading, .filter = filter } };
+	struct query_session session = { .source = { .reading = reading, .filter = filter } };
 	bool done;
 
 	sql_schema_make(&session.source.schema, reading->trace);

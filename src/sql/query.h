@@ -5,7 +5,7 @@
 #define SQL_QUERY_H
 
 #include "filter/filter.h"
-#include "output/table.h"
+#include "output/format/printer.h"
 
 /* Runs each statement, and prints the rows of those that have columns. */
 bool sql_query(struct ctf_reading *reading, const struct filter *filter, const char *sql,

@@ -8,7 +8,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "output/json.h"
+#include "output/format/json.h"
 
 /* SQLite's own limit is 2,000. */
 #define COLUMNS_MAX 1900

@@ -17,7 +17,7 @@ char *sql_declaration(const struct sql_table *table)
 	return sqlite3_str_finish(text);
 }
 
-sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool by_place)
+sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool keeps_position)
 {
 	char *declaration = sql_declaration(table), *statement;
 	sqlite3_str *text = sqlite3_str_new(NULL);
@@ -26,7 +26,7 @@ sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool by_pla
 	sqlite3_str_appendf(text, "INSERT INTO \"%w\" (_rowid_", table->name);
 	for (size_t i = 0; i < table->column_count; i++)
 		sqlite3_str_appendf(text, ", \"%w\"", table->columns[i].name);
-	sqlite3_str_appendf(text, ") VALUES (%s", by_place ? "?1" : "NULL");
+	sqlite3_str_appendf(text, ") VALUES (%s", keeps_position ? "?1" : "NULL");
 	for (size_t i = 0; i < table->column_count; i++)
 		sqlite3_str_appendf(text, ", ?%d", (int)i + 2);
 	sqlite3_str_appendall(text, ")");

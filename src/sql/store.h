@@ -13,9 +13,9 @@ char *sql_declaration(const struct sql_table *table);
 
 /*
  * Creates the table in `db`, and returns a statement for sql_insert(), or NULL.
- * With `by_place`, a row's ID is its event's place in the trace.
+ * With `keeps_position`, a row's ID is its event's place in the trace.
  */
-sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool by_place);
+sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool keeps_position);
 void sql_bind_cell(sqlite3_stmt *insert, size_t column, const struct ctf_value *cell);
 bool sql_insert(sqlite3_stmt *insert, struct sql_schema *schema, const struct sql_table *table,
 		const struct ctf_event *event);

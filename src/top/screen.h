@@ -4,7 +4,7 @@
 #ifndef TOP_SCREEN_H
 #define TOP_SCREEN_H
 
-#include "output/table.h"
+#include "output/format/printer.h"
 #include "top/rates.h"
 
 /* On a terminal, the text format replaces the screen's content, and is cut to its height. */

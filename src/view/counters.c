@@ -5,31 +5,31 @@
 
 #include <stdlib.h>
 
-#include "view/page.h"
+#include "view/page_data.h"
 
 /* What went from one row of the matrix to one column, as those who began it have counted. */
-struct cell {
+struct matrix_cell {
 	uint64_t count, bytes, timed;
 	double sum;
 	int64_t max;
 };
 
-struct part {
+struct counters_part {
 	const struct page *page;
-	const struct places *places;
+	const struct job_layout *layout;
 	/* The matrix has the readings within this time. */
 	struct span range;
-	struct cell *cells;
+	struct matrix_cell *cells;
 	/* Bytes, by NIC. */
 	struct series sent, received;
 	char padding[CACHE_LINE];
 };
 
-static void cell_add(struct cell *sum, const struct cell *part)
+static void cell_add(struct matrix_cell *sum, const struct matrix_cell *part)
 {
-	*sum = (struct cell){ sum->count + part->count, sum->bytes + part->bytes,
-			      sum->timed + part->timed, sum->sum + part->sum,
-			      MAX(sum->max, part->max) };
+	*sum = (struct matrix_cell){ sum->count + part->count, sum->bytes + part->bytes,
+				     sum->timed + part->timed, sum->sum + part->sum,
+				     MAX(sum->max, part->max) };
 }
 
 static bool is_chosen(const struct page *page, const struct endpoint *endpoint)
@@ -37,42 +37,43 @@ static bool is_chosen(const struct page *page, const struct endpoint *endpoint)
 	return endpoint && page_has_process(page, process_of(endpoint));
 }
 
-static size_t block_of(const struct part *part, const struct endpoint *endpoint)
+static size_t block_of(const struct counters_part *part, const struct endpoint *endpoint)
 {
-	return part->places->lanes[endpoint ? process_of(endpoint)->number : 0] /
+	return part->layout->lanes[endpoint ? process_of(endpoint)->number : 0] /
 	       matrix_block(&part->page->model->job);
 }
 
-static void take_peer(void *arg, const struct traffic_delta *transfers)
+static void on_traffic_by_peer(void *arg, const struct traffic_delta *traffic)
 {
-	struct part *part = arg;
+	struct counters_part *part = arg;
 	const struct page *page = part->page;
-	const struct timings *timings = &transfers->timings;
-	bool is_read = transfers->kind == OP_READ;
-	const struct endpoint *from = is_read ? transfers->peer : transfers->endpoint,
-			      *to = is_read ? transfers->endpoint : transfers->peer;
-	int64_t begin = page_time(page, transfers->span.begin),
-		end = page_time(page, transfers->span.end);
-	int32_t source = card_of(part->places, from), target = card_of(part->places, to);
+	const struct timings *timings = &traffic->timings;
+	bool is_read = traffic->kind == OP_READ;
+	const struct endpoint *from = is_read ? traffic->peer : traffic->endpoint,
+			      *to = is_read ? traffic->endpoint : traffic->peer;
+	int64_t begin = page_time(page, traffic->span.begin),
+		end = page_time(page, traffic->span.end);
+	int32_t source = nic_of(part->layout, from), target = nic_of(part->layout, to);
 
-	if (counted_is_arrival(transfers->kind) || !(is_chosen(page, from) || is_chosen(page, to)))
+	if (counted_is_arrival(traffic->kind) || !(is_chosen(page, from) || is_chosen(page, to)))
 		return;
-	if (transfers->span.end >= part->range.begin && transfers->span.end <= part->range.end)
+	if (traffic->span.end >= part->range.begin && traffic->span.end <= part->range.end)
 		cell_add(&part->cells[block_of(part, from) * MATRIX_ROOM + block_of(part, to)],
-			 &(struct cell){ transfers->count, transfers->bytes, timings->count,
-					 (double)timings->sum, timings->count ? timings->max : 0 });
-	if (may_use_shm(from, to) || !transfers->bytes || !page_overlaps(page, begin, end))
+			 &(struct matrix_cell){ traffic->count, traffic->bytes, timings->count,
+						(double)timings->sum,
+						timings->count ? timings->max : 0 });
+	if (may_use_shm(from, to) || !traffic->bytes || !page_overlaps(page, begin, end))
 		return;
 	/* A snapshot's first event may be later than the start of what it counts. */
 	if (part->range.begin == INT64_MIN)
 		begin = MAX(begin, 0);
 	if (source >= 0)
-		series_spread(&part->sent, source, begin, end, (double)transfers->bytes);
+		series_spread(&part->sent, source, begin, end, (double)traffic->bytes);
 	if (target >= 0)
-		series_spread(&part->received, target, begin, end, (double)transfers->bytes);
+		series_spread(&part->received, target, begin, end, (double)traffic->bytes);
 }
 
-static void put_matrix(const struct cell *cells, bool has_ends, struct buffer *out)
+static void put_matrix(const struct matrix_cell *cells, bool has_extremes, struct buffer *out)
 {
 	table_begin(out, "totalMatrix", "from to count bytes timed sum max");
 	for_each(cell, cells, MATRIX_ROOM * MATRIX_ROOM)
@@ -81,26 +82,26 @@ static void put_matrix(const struct cell *cells, bool has_ends, struct buffer *o
 			    value_unsigned((cell - cells) % MATRIX_ROOM),
 			    value_unsigned(cell->count), value_unsigned(cell->bytes),
 			    value_unsigned(cell->timed), { VALUE_REAL, .real = cell->sum },
-			    value_if(has_ends && cell->timed, value_signed(cell->max)));
+			    value_if(has_extremes && cell->timed, value_signed(cell->max)));
 	table_end(out);
 }
 
 /* A reading after the page's time still tells of the time before it. */
-static void put_traffic(struct page *page, const struct places *places, bool has_ends)
+static void put_traffic(struct page *page, const struct job_layout *layout, bool has_extremes)
 {
-	static const struct counter_sink sink = { .by_peer = take_peer };
+	static const struct counter_sink sink = { .by_peer = on_traffic_by_peer };
 	unsigned int threads = page->model->reading->threads;
-	struct part *parts = memory_resize(NULL, threads, sizeof(*parts));
+	struct counters_part *parts = memory_resize(NULL, threads, sizeof(*parts));
 	struct span range = view_widen(page->view);
 
 	for_each(part, parts, threads)
-		*part = (struct part){ page,
-				       places,
-				       range,
-				       memory_zalloc(MATRIX_ROOM * MATRIX_ROOM,
-						     sizeof(struct cell)),
-				       series_over(page->span),
-				       .received = series_over(page->span) };
+		*part = (struct counters_part){ page,
+						layout,
+						range,
+						memory_zalloc(MATRIX_ROOM * MATRIX_ROOM,
+							      sizeof(struct matrix_cell)),
+						series_over(page->span),
+						.received = series_over(page->span) };
 	model_run_counters(page->model, &sink, parts, sizeof(*parts), threads);
 	view_narrow(page->view, range);
 	for_each(part, parts + 1, threads - 1) {
@@ -110,7 +111,7 @@ static void put_traffic(struct page *page, const struct places *places, bool has
 		series_merge(&parts->received, &part->received);
 		free(part->cells);
 	}
-	put_matrix(parts->cells, has_ends, &page->data);
+	put_matrix(parts->cells, has_extremes, &page->data);
 	series_put(&parts->sent, "totalSent", &page->data);
 	series_put(&parts->received, "totalReceived", &page->data);
 	free(parts->cells);
@@ -119,11 +120,11 @@ static void put_traffic(struct page *page, const struct places *places, bool has
 
 static void put_sizes(const struct totals *totals, struct buffer *out)
 {
-	struct total **groups = totals_groups(totals);
+	struct op_total **groups = totals_groups(totals);
 
 	table_begin(out, "totalSizes", "kind size count bytes timed mean p50 p99 max");
-	for (struct total **each = groups; *each; each++) {
-		const struct total *total = *each;
+	for (struct op_total **each = groups; *each; each++) {
+		const struct op_total *total = *each;
 		const struct timings *timings = &total->timings;
 		bool is_timed = timings->count;
 
@@ -150,7 +151,7 @@ static void put_figures(const struct page *page, const struct totals *totals, st
 	buffer_put(out, "\"totals\":{");
 	key_put(out, "isAll", value_signed(job_has_only_counters(&page->model->job)));
 	key_put(out, "isCutShort", value_signed(counts->cut_short > 0));
-	key_put(out, "readings", value_unsigned(counts->readings));
+	key_put(out, "readings", value_unsigned(counts->samples));
 	key_put(out, "messages", value_unsigned(totals_messages(totals)));
 	key_put(out, "bytes", value_of_size(totals_bytes(totals)));
 	key_put(out, "errors", value_unsigned(counts->failed + counts->refused));
@@ -163,11 +164,11 @@ static bool keeps(const struct process *process, const void *page)
 	return page_has_process(page, process);
 }
 
-void counters_put(struct page *page, const struct places *places, struct totals *totals)
+void counters_put(struct page *page, const struct job_layout *layout, struct totals *totals)
 {
 	*totals = (struct totals){ .keeps = keeps, .arg = page };
 	totals_make(totals, page->model, BY_SIZE);
 	put_figures(page, totals, &page->data);
 	put_sizes(totals, &page->data);
-	put_traffic(page, places, !totals->lacks_start);
+	put_traffic(page, layout, !totals->lacks_start);
 }

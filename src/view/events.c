@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "ctf/for_each_packet.h"
-#include "output/pretty.h"
-#include "view/page.h"
+#include "output/format/event_text.h"
+#include "view/page_data.h"
 
 /* A longer value is cut. */
 #define VALUE_SHOWN 1000
@@ -18,21 +18,21 @@ enum {
 };
 
 /* Of a class. Those of one name and the same fields are one type. */
-struct sort {
+struct class_info {
 	uint32_t name, type, host;
 	struct ctf_origin origin;
 };
 
-struct gathering {
+struct events_pass {
 	struct page *page;
-	struct sort *sorts;
-	struct shelf *shelf;
+	struct class_info *classes;
+	struct detail_table *detail;
 	/* Under the shelf's lock. */
 	struct series losses;
 };
 
-struct part {
-	const struct gathering *gathering;
+struct events_part {
+	const struct events_pass *pass;
 	struct series by_name, by_host;
 	struct buffer row, text, scratch;
 	char padding[CACHE_LINE];
@@ -44,7 +44,7 @@ static bool is_shown(const struct ctf_field *field, const struct ctf_origin *ori
 	       (field != origin->cpu && field != origin->pid && field != origin->tid);
 }
 
-static void put_field(struct part *part, const struct ctf_event *event,
+static void put_field(struct events_part *part, const struct ctf_event *event,
 		      const struct ctf_field *field)
 {
 	struct ctf_decoder bits = ctf_field_decoder(event, field);
@@ -59,7 +59,7 @@ static void put_field(struct part *part, const struct ctf_event *event,
 	if (value.kind == VALUE_COMPOUND)
 		json_put_field(event, field, text);
 	else
-		pretty_scalar(&value, text);
+		event_text_scalar(&value, text);
 	if (text->len > VALUE_SHOWN) {
 		text->len = VALUE_SHOWN;
 		buffer_put(text, "\u2026");
@@ -67,34 +67,34 @@ static void put_field(struct part *part, const struct ctf_event *event,
 	CELLS(&part->row, { VALUE_TEXT, .text = buffer_text(text), .len = text->len });
 }
 
-static void put_event(struct part *part, const struct ctf_event *event, const struct sort *sort,
-		      int64_t time)
+static void put_event(struct events_part *part, const struct ctf_event *event,
+		      const struct class_info *info, int64_t time)
 {
 	const struct ctf_program *program = &event->class->program;
 	struct buffer *row = &part->row;
 
 	buffer_char(row, '[');
-	CELLS(row, value_signed(time), value_unsigned(sort->type), value_unsigned(sort->host),
-	      ctf_origin_value(event, sort->origin.cpu), ctf_origin_pid(event, &sort->origin),
-	      ctf_origin_value(event, sort->origin.tid));
+	CELLS(row, value_signed(time), value_unsigned(info->type), value_unsigned(info->host),
+	      ctf_origin_value(event, info->origin.cpu), ctf_origin_pid(event, &info->origin),
+	      ctf_origin_value(event, info->origin.tid));
 	buffer_char(row, '[');
 	for_each(field, program->fields, program->field_count)
-		if (is_shown(field, &sort->origin))
+		if (is_shown(field, &info->origin))
 			put_field(part, event, field);
 	list_end(row, ']');
 	list_end(row, ']');
 }
 
-static void take_packet(struct ctf_cursor *cursor, void *arg)
+static void read_packet(struct ctf_cursor *cursor, void *arg)
 {
-	struct part *part = arg;
-	const struct page *page = part->gathering->page;
+	struct events_part *part = arg;
+	const struct page *page = part->pass->page;
 	const struct ctf_trace_class *trace_class = cursor->packet.file->trace_class;
 	const struct ctf_event *event = &cursor->event;
-	struct shelf *shelf = part->gathering->shelf;
+	struct detail_table *detail = part->pass->detail;
 
 	while (ctf_cursor_next(cursor)) {
-		const struct sort *sort = &part->gathering->sorts[event->class->index];
+		const struct class_info *info = &part->pass->classes[event->class->index];
 		int64_t time = page_time_in(page, trace_class, event->time);
 		unsigned int tier;
 
@@ -103,30 +103,30 @@ static void take_packet(struct ctf_cursor *cursor, void *arg)
 		     filter_evaluate(page->view->filter, event) != FILTER_TRUE) ||
 		    (page->view->has_rank &&
 		     !page_has_pid(page, trace_class,
-				   ctf_origin_pid(event, &sort->origin).integer)))
+				   ctf_origin_pid(event, &info->origin).integer)))
 			continue;
-		series_add(&part->by_name, sort->name, time, 1);
-		series_add(&part->by_host, sort->host, time, 1);
-		tier = shelf_tier(shelf, time, time);
-		if (shelf_wants(shelf, tier)) {
-			put_event(part, event, sort, time);
-			shelf_add(shelf, tier, &part->row);
+		series_add(&part->by_name, info->name, time, 1);
+		series_add(&part->by_host, info->host, time, 1);
+		tier = detail_table_tier(detail, time, time);
+		if (detail_table_wants(detail, tier)) {
+			put_event(part, event, info, time);
+			detail_table_add(detail, tier, &part->row);
 		}
 	}
 }
 
 /* A loss is known only to lie within a packet's time, which may reach beyond the page's. */
-static void take_loss(void *arg, const struct ctf_loss *loss)
+static void on_loss(void *arg, const struct ctf_loss *loss)
 {
-	struct gathering *gathering = arg;
-	const struct page *page = gathering->page;
+	struct events_pass *pass = arg;
+	const struct page *page = pass->page;
 	int64_t begin = MAX(page_time_in(page, loss->trace_class, loss->begin), 0);
 	int64_t end = MIN(page_time_in(page, loss->trace_class, loss->end), page->span);
 
-	pthread_mutex_lock(&gathering->shelf->lock);
-	series_spread(&gathering->losses, LOST_EVENTS, begin, end, (double)loss->events);
-	series_spread(&gathering->losses, LOST_PACKETS, begin, end, (double)loss->packets);
-	pthread_mutex_unlock(&gathering->shelf->lock);
+	pthread_mutex_lock(&pass->detail->lock);
+	series_spread(&pass->losses, LOST_EVENTS, begin, end, (double)loss->events);
+	series_spread(&pass->losses, LOST_PACKETS, begin, end, (double)loss->packets);
+	pthread_mutex_unlock(&pass->detail->lock);
 }
 
 static void put_names(struct names *names, const char *key, struct buffer *out)
@@ -138,27 +138,28 @@ static void put_names(struct names *names, const char *key, struct buffer *out)
 	names_free(names);
 }
 
-static struct sort *sort_classes(struct page *page)
+static struct class_info *put_classes(struct page *page)
 {
 	const struct ctf_trace *trace = page->reading.trace;
-	struct sort *sorts = memory_resize(NULL, trace->event_class_count, sizeof(*sorts));
+	struct class_info *classes =
+		memory_resize(NULL, trace->event_class_count, sizeof(*classes));
 	struct names names = { 0 }, types = { 0 }, hosts = { 0 };
 	struct buffer type = { 0 }, *out = &page->data;
 
 	for_each(class, trace->event_classes, trace->event_class_count) {
-		struct sort *sort = &sorts[(*class)->index];
+		struct class_info *info = &classes[(*class)->index];
 
-		sort->origin = ctf_origin_of(*class);
-		sort->name = names_add(&names, (*class)->name);
-		sort->host = names_add(&hosts, ctf_host_name((*class)->stream_class->trace_class));
+		info->origin = ctf_origin_of(*class);
+		info->name = names_add(&names, (*class)->name);
+		info->host = names_add(&hosts, ctf_host_name((*class)->stream_class->trace_class));
 		type.len = 0;
-		CELLS(&type, value_unsigned(sort->name));
+		CELLS(&type, value_unsigned(info->name));
 		buffer_char(&type, '[');
 		for_each(field, (*class)->program.fields, (*class)->program.field_count)
-			if (is_shown(field, &sort->origin))
+			if (is_shown(field, &info->origin))
 				CELLS(&type, value_of_label(field->name));
 		list_end(&type, ']');
-		sort->type = names_add(&types, buffer_text(&type));
+		info->type = names_add(&types, buffer_text(&type));
 	}
 	put_names(&names, "names", out);
 	put_names(&hosts, "hosts", out);
@@ -170,7 +171,7 @@ static struct sort *sort_classes(struct page *page)
 	table_end(out);
 	names_free(&types);
 	buffer_free(&type);
-	return sorts;
+	return classes;
 }
 
 static void put_option(struct buffer *words, const char *name, const char *value)
@@ -197,23 +198,22 @@ static void put_choice(const struct view *view, struct buffer *out)
 void events_put(struct page *page)
 {
 	struct ctf_reading *asked = page->view->reading;
-	struct gathering gathering = {
-		page, .shelf = page_shelf(page, "events", "time type host cpu pid tid values"),
-		series_over(page->span)
-	};
-	struct ctf_reading reading = { asked->trace,	      page->reading.begin,
-				       page->reading.end,     asked->wanted,
-				       asked->threads,	      take_loss,
-				       .loss_arg = &gathering };
-	struct part *parts = memory_resize(NULL, reading.threads, sizeof(*parts));
+	struct events_pass pass = { page,
+				    .detail = page_add_detail_table(
+					    page, "events", "time type host cpu pid tid values"),
+				    series_over(page->span) };
+	struct ctf_reading reading = { asked->trace,	 page->reading.begin, page->reading.end,
+				       asked->wanted,	 asked->threads,      on_loss,
+				       .loss_arg = &pass };
+	struct events_part *parts = memory_resize(NULL, reading.threads, sizeof(*parts));
 	struct series by_name = series_over(page->span), by_host = by_name;
 	struct buffer *out = &page->data;
 
 	buffer_put(out, "\"events\":{");
-	gathering.sorts = sort_classes(page);
+	pass.classes = put_classes(page);
 	for_each(part, parts, reading.threads)
-		*part = (struct part){ &gathering, by_name, .by_host = by_host };
-	ctf_for_each_packet(&reading, take_packet, parts, sizeof(*parts));
+		*part = (struct events_part){ &pass, by_name, .by_host = by_host };
+	ctf_for_each_packet(&reading, read_packet, parts, sizeof(*parts));
 	for_each(part, parts, reading.threads) {
 		series_merge(&by_name, &part->by_name);
 		series_merge(&by_host, &part->by_host);
@@ -223,13 +223,13 @@ void events_put(struct page *page)
 	}
 	series_put(&by_name, "byName", out);
 	series_put(&by_host, "byHost", out);
-	series_put(&gathering.losses, "losses", out);
+	series_put(&pass.losses, "losses", out);
 	asked->lost_events = reading.lost_events;
 	asked->lost_packets = reading.lost_packets;
 	key_put(out, "lostEvents", value_unsigned(reading.lost_events));
 	key_put(out, "lostPackets", value_unsigned(reading.lost_packets));
 	put_choice(page->view, out);
 	list_end(out, '}');
-	free(gathering.sorts);
+	free(pass.classes);
 	free(parts);
 }

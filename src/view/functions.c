@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 #include "analysis/system/calls.h"
-#include "view/page.h"
+#include "view/page_data.h"
 
 /* The page lists at most this many of each, and keeps those with the most time. */
 #define FUNCTIONS_MAX 8000
@@ -17,36 +17,37 @@
 #define THREADS_MAX 10000
 
 /* The calls of one function, call path or thread. `total` counts only the page's time. */
-struct sum {
+struct call_sum {
 	int64_t total, self;
 	uint64_t count;
 	uint32_t depth;
 	struct durations *durations;
 };
 
-struct sums {
-	struct sum *each;
+struct call_sums {
+	struct call_sum *each;
 	size_t count;
 };
 
 struct profile {
 	struct page *page;
-	struct shelf *shelf;
-	struct sums functions, paths, threads;
+	struct detail_table *detail;
+	struct call_sums functions, paths, threads;
 	struct buffer row;
 	struct arena arena;
 };
 
-static struct sum *sum_at(struct profile *profile, struct sums *sums, size_t number)
+static struct call_sum *sum_at(struct profile *profile, struct call_sums *sums, size_t number)
 {
 	while (sums->count <= number)
 		(void)arena_push(&profile->arena, sums->each, sums->count);
 	return &sums->each[number];
 }
 
-static struct sum *add(struct profile *profile, struct sums *sums, size_t number, int64_t time)
+static struct call_sum *add(struct profile *profile, struct call_sums *sums, size_t number,
+			    int64_t time)
 {
-	struct sum *sum = sum_at(profile, sums, number);
+	struct call_sum *sum = sum_at(profile, sums, number);
 
 	sum->count++;
 	sum->total = MIN(sum->total + time, TIME_MAX);
@@ -59,9 +60,9 @@ static void on_call(void *arg, const struct call *call)
 	const struct page *page = profile->page;
 	const struct thread *thread = call->thread;
 	int64_t begin = page_time(page, call->begin), end = page_time(page, call->end);
-	unsigned int tier = shelf_tier(profile->shelf, begin, end);
-	int64_t share = page_share(page, begin, end);
-	struct sum *sum;
+	unsigned int tier = detail_table_tier(profile->detail, begin, end);
+	int64_t share = page_overlap(page, begin, end);
+	struct call_sum *sum;
 
 	if (!page_overlaps(page, begin, end) ||
 	    !page_has_pid(page, thread->trace_class, thread->pid))
@@ -73,23 +74,25 @@ static void on_call(void *arg, const struct call *call)
 	sum->self += MIN(time_clamp(call->self), TIME_MAX - sum->self);
 	sum->durations = sum->durations ?: memory_zalloc(1, sizeof(*sum->durations));
 	durations_add(sum->durations, end - begin);
-	if (!shelf_wants(profile->shelf, tier))
+	if (!detail_table_wants(profile->detail, tier))
 		return;
 	ROW(&profile->row, value_signed(begin), value_signed(end - begin),
 	    value_unsigned(thread->number), value_unsigned(call->depth),
 	    value_unsigned(call->path->function->number), value_signed(call->self),
 	    value_signed(call->has_returned));
-	shelf_add(profile->shelf, tier, &profile->row);
+	detail_table_add(profile->detail, tier, &profile->row);
 }
 
-static bool *longest(struct profile *profile, struct sums *sums, size_t count, size_t most)
+static bool *mark_longest(struct profile *profile, struct call_sums *sums, size_t count,
+			  size_t most)
 {
 	sum_at(profile, sums, count);
-	return heaviest(&sums->each->total, sizeof(*sums->each), count, most);
+	return mark_largest(&sums->each->total, sizeof(*sums->each), count, most);
 }
 
 /* The last cell is a histogram: pairs of n, and the number of calls of 2^n to 2^(n+1) ns. */
-static void put_function(const struct function *function, const struct sum *sum, struct buffer *out)
+static void put_function(const struct function *function, const struct call_sum *sum,
+			 struct buffer *out)
 {
 	const struct durations *durations = sum->durations;
 
@@ -110,12 +113,13 @@ static void put_function(const struct function *function, const struct sum *sum,
 
 static void put_functions(struct profile *profile, const struct calls *calls, struct buffer *out)
 {
-	bool *is_kept = longest(profile, &profile->functions, calls->function_count, FUNCTIONS_MAX);
+	bool *is_kept =
+		mark_longest(profile, &profile->functions, calls->function_count, FUNCTIONS_MAX);
 	size_t left_out = 0;
 
 	table_begin(out, "functions", "number name binary count total self min p50 p99 max spread");
 	for (size_t i = 0; i < calls->function_count; i++) {
-		const struct sum *sum = &profile->functions.each[i];
+		const struct call_sum *sum = &profile->functions.each[i];
 
 		if (!sum->count)
 			continue;
@@ -132,12 +136,12 @@ static void put_functions(struct profile *profile, const struct calls *calls, st
 
 static void put_paths(struct profile *profile, const struct calls *calls, struct buffer *out)
 {
-	bool *is_kept = longest(profile, &profile->paths, calls->path_count, PATHS_MAX);
+	bool *is_kept = mark_longest(profile, &profile->paths, calls->path_count, PATHS_MAX);
 
 	table_begin(out, "paths", "number caller callee count total");
 	for (size_t i = 0; i < calls->path_count; i++) {
 		const struct call_path *path = calls->paths[i];
-		const struct sum *sum = &profile->paths.each[i];
+		const struct call_sum *sum = &profile->paths.each[i];
 
 		if (is_kept[i] && sum->count)
 			ROW(out, value_unsigned(i),
@@ -151,7 +155,7 @@ static void put_paths(struct profile *profile, const struct calls *calls, struct
 
 static void put_threads(struct profile *profile, const struct calls *calls, struct buffer *out)
 {
-	bool *is_kept = longest(profile, &profile->threads, calls->thread_count, THREADS_MAX);
+	bool *is_kept = mark_longest(profile, &profile->threads, calls->thread_count, THREADS_MAX);
 
 	table_begin(out, "threads", "number host pid tid name depth");
 	for (size_t i = 0; i < calls->thread_count; i++) {
@@ -170,13 +174,13 @@ static void put_threads(struct profile *profile, const struct calls *calls, stru
 void functions_put(struct page *page)
 {
 	struct profile profile = {
-		page, .shelf = page_shelf(page, "calls",
-					  "time duration thread depth callee self hasReturned")
+		page, .detail = page_add_detail_table(
+			      page, "calls", "time duration thread depth callee self hasReturned")
 	};
 	struct buffer *out = &page->data;
 	struct calls calls = { 0 };
 
-	profile.shelf->keeps_long = true;
+	profile.detail->keeps_long = true;
 	calls_run(&calls, &page->reading, page->clocks, on_call, &profile);
 	buffer_put(out, "\"profile\":{");
 	put_functions(&profile, &calls, out);

@@ -5,13 +5,13 @@
 
 #include <stdlib.h>
 
-#include "output/caveats.h"
-#include "output/diagnosis.h"
-#include "view/page.h"
+#include "output/commands/caveats.h"
+#include "output/commands/doctor.h"
+#include "view/page_data.h"
 
 /* So many messages are always on the page, and around the first few it has all else. */
 #define SLOWEST 100
-#define SLOWEST_MOMENTS 4
+#define SLOWEST_IN_FOCUS 4
 
 static bool page_has_message(const struct message *message, const void *page)
 {
@@ -20,36 +20,36 @@ static bool page_has_message(const struct message *message, const void *page)
 }
 
 /* The page's two ends come last. */
-static void add_moment(struct page *page, int64_t time)
+static void add_focus_time(struct page *page, int64_t time)
 {
-	struct moments *moments = &page->moments;
+	struct focus_times *focus = &page->focus;
 
-	if (time != NO_TIME && moments->count < MOMENTS_MAX - 2)
-		moments->each[moments->count++] = MIN(MAX(page_time(page, time), 0), page->span);
+	if (time != NO_TIME && focus->count < FOCUS_TIMES_MAX - 2)
+		focus->each[focus->count++] = MIN(MAX(page_time(page, time), 0), page->span);
 }
 
 void overview_examine(struct page *page)
 {
 	unsigned int threads = page->model->reading->threads;
-	struct ranking *parts = memory_resize(NULL, threads, sizeof(*parts));
-	struct ranking *slowest = &page->slowest;
+	struct message_list *parts = memory_resize(NULL, threads, sizeof(*parts));
+	struct message_list *slowest = &page->slowest;
 
 	page->selection =
 		(struct selection){ page->view->has_rank ? page_has_message : NULL, page };
 	for_each(part, parts, threads)
-		*part = (struct ranking){ &page->selection, ORDER_LATENCY, .limit = SLOWEST };
+		*part = (struct message_list){ &page->selection, ORDER_LATENCY, .limit = SLOWEST };
 	doctor_examine(&page->diagnosis, page->model,
-		       &(struct sink_list){ &(struct sink){ .message = ranking_take }, parts,
+		       &(struct sink_list){ &(struct sink){ .message = message_list_add }, parts,
 					    .part_size = sizeof(*parts) });
-	ranking_gather(slowest, parts, threads);
+	message_list_merge(slowest, parts, threads);
 	free(parts);
 
-	for_each(message, slowest->each, MIN(slowest->count, SLOWEST_MOMENTS)) {
-		add_moment(page, message->send_begin);
-		add_moment(page, message->recv_end);
+	for_each(message, slowest->each, MIN(slowest->count, SLOWEST_IN_FOCUS)) {
+		add_focus_time(page, message->send_begin);
+		add_focus_time(page, message->recv_end);
 	}
 	for_each(finding, page->diagnosis.findings, page->diagnosis.count)
-		add_moment(page, (*finding)->time);
+		add_focus_time(page, (*finding)->time);
 }
 
 static void put_sentences(const struct names *sentences, const char *key, struct buffer *out)
@@ -92,7 +92,7 @@ static void put_findings(struct page *page, const uint32_t *lanes)
 
 static void put_sizes(struct report *report, struct buffer *out)
 {
-	struct group **groups = groups_sorted(&report->regrouped), all = report_sum(report);
+	struct group **groups = groups_sorted(&report->requested_groups), all = report_sum(report);
 
 	table_begin(out, "sizes", "size count bytes min p50 p99 max");
 	for (struct group **each = groups; *each; each++) {

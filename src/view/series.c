@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "view/rows.h"
+#include "view/page_json.h"
 
 /* Of one thing; of all together. */
 #define STRIP_BINS 4096
@@ -20,7 +20,7 @@ struct series series_over(int64_t span)
 	return (struct series){ span, .width = span / STRIP_BINS + 1 };
 }
 
-static void widen(struct series *series, struct strip *strip, uint32_t first, uint32_t last)
+static void widen(struct series *series, struct series_strip *strip, uint32_t first, uint32_t last)
 {
 	uint32_t begin = strip->count ? MIN(first, strip->first) : first;
 	uint32_t count = MAX(last + 1, strip->first + strip->count) - begin;
@@ -30,36 +30,36 @@ static void widen(struct series *series, struct strip *strip, uint32_t first, ui
 		memcpy(bins + (strip->first - begin), strip->bins, strip->count * sizeof(*bins));
 	free(strip->bins);
 	series->bins += count - strip->count;
-	*strip = (struct strip){ bins, begin, count };
+	*strip = (struct series_strip){ bins, begin, count };
 }
 
 /* Returns the bin `first`, which those up to `last` follow. */
-static inline double *bins_of(struct series *series, size_t thing, uint32_t first, uint32_t last)
+static inline double *bins_of(struct series *series, size_t index, uint32_t first, uint32_t last)
 {
-	struct strip *strip;
+	struct series_strip *strip;
 
-	if (thing >= series->count) {
-		size_t count = MAX(thing + 1, series->count + series->count / 2);
+	if (index >= series->count) {
+		size_t count = MAX(index + 1, series->count + series->count / 2);
 
 		series->strips = memory_resize(series->strips, count, sizeof(*strip));
 		memset(series->strips + series->count, 0, (count - series->count) * sizeof(*strip));
 		series->count = count;
 	}
-	strip = &series->strips[thing];
+	strip = &series->strips[index];
 	if (first < strip->first || last >= strip->first + strip->count)
 		widen(series, strip, first, last);
 	return strip->bins + (first - strip->first);
 }
 
 /* Adds each of its bins to the one that holds it, which is no narrower. */
-static void pour(struct series *series, struct series *part)
+static void add_bins(struct series *series, struct series *part)
 {
 	uint32_t factor = series->width / part->width;
 
-	for (size_t thing = 0; thing < part->count; thing++) {
-		const struct strip *strip = &part->strips[thing];
+	for (size_t index = 0; index < part->count; index++) {
+		const struct series_strip *strip = &part->strips[index];
 		uint32_t first = strip->first / factor;
-		double *bins = strip->count ? bins_of(series, thing, first,
+		double *bins = strip->count ? bins_of(series, index, first,
 						      (strip->first + strip->count - 1) / factor) :
 					      NULL;
 
@@ -77,7 +77,7 @@ static void coarsen(struct series *series, int64_t width)
 	series->width = width;
 	series->strips = NULL;
 	series->count = series->bins = 0;
-	pour(series, &fine);
+	add_bins(series, &fine);
 }
 
 static inline void keep_small(struct series *series)
@@ -86,24 +86,24 @@ static inline void keep_small(struct series *series)
 		coarsen(series, 2 * series->width);
 }
 
-void series_add(struct series *series, size_t thing, int64_t time, double value)
+void series_add(struct series *series, size_t index, int64_t time, double value)
 {
 	uint32_t bin = MIN(MAX(time, 0), series->span) / series->width;
 
-	*bins_of(series, thing, bin, bin) += value;
+	*bins_of(series, index, bin, bin) += value;
 	keep_small(series);
 }
 
-void series_spread(struct series *series, size_t thing, int64_t begin, int64_t end, double value)
+void series_spread(struct series *series, size_t index, int64_t begin, int64_t end, double value)
 {
 	int64_t width = series->width, from = MAX(begin, 0), to = MIN(end, series->span);
 	double *bin;
 
 	if (end <= begin)
-		return series_add(series, thing, begin, value);
+		return series_add(series, index, begin, value);
 	if (to <= from)
 		return;
-	bin = bins_of(series, thing, from / width, (to - 1) / width);
+	bin = bins_of(series, index, from / width, (to - 1) / width);
 	for (int64_t next; from < to; from = next) {
 		next = MIN(from - from % width + width, to);
 		*bin++ += value * (double)(next - from) / (double)(end - begin);
@@ -115,7 +115,7 @@ void series_merge(struct series *series, struct series *part)
 {
 	if (part->width > series->width)
 		coarsen(series, part->width);
-	pour(series, part);
+	add_bins(series, part);
 	keep_small(series);
 }
 
@@ -129,14 +129,14 @@ void series_put(struct series *series, const char *key, struct buffer *out)
 	while (series->count && !series->strips[series->count - 1].count)
 		series->count--;
 	for_each(strip, series->strips, series->count) {
-		double owed = 0;
+		double remainder = 0;
 
 		buffer_char(out, '[');
 		CELLS(out, value_unsigned(strip->first));
 		for_each(bin, strip->bins, strip->count) {
-			double whole = round(*bin + owed);
+			double whole = round(*bin + remainder);
 
-			owed += *bin - whole;
+			remainder += *bin - whole;
 			CELLS(out, value_signed((int64_t)fmax(fmin(whole, 0x1p62), -0x1p62)));
 		}
 		list_end(out, ']');

@@ -10,7 +10,7 @@
 struct series {
 	int64_t span, width;
 	/* Each has the bins from its first value to its last. */
-	struct strip {
+	struct series_strip {
 		double *bins;
 		uint32_t first, count;
 	} * strips;
@@ -19,10 +19,10 @@ struct series {
 
 struct series series_over(int64_t span);
 
-void series_add(struct series *series, size_t thing, int64_t time, double value);
+void series_add(struct series *series, size_t index, int64_t time, double value);
 
 /* Divides `value` evenly over that time. What lies outside the span is left out. */
-void series_spread(struct series *series, size_t thing, int64_t begin, int64_t end, double value);
+void series_spread(struct series *series, size_t index, int64_t begin, int64_t end, double value);
 
 /* Frees `part`. The result does not depend on how the values were divided among parts. */
 void series_merge(struct series *series, struct series *part);

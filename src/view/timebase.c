@@ -7,9 +7,9 @@
 
 #include "ctf/merge.h"
 #include "ctf/for_each_packet.h"
-#include "view/page.h"
+#include "view/page_data.h"
 
-struct bounds {
+struct time_bounds {
 	const struct page *page;
 	int64_t first, last;
 	char padding[CACHE_LINE];
@@ -45,9 +45,9 @@ static int64_t skew_at(const struct page *page, int64_t time)
 	return skew;
 }
 
-static void bound_packet(struct ctf_cursor *cursor, void *arg)
+static void extend_bounds(struct ctf_cursor *cursor, void *arg)
 {
-	struct bounds *bounds = arg;
+	struct time_bounds *bounds = arg;
 
 	while (ctf_cursor_next(cursor)) {
 		int64_t time = page_time_in(bounds->page, cursor->packet.file->trace_class,
@@ -72,41 +72,41 @@ static bool has_event(struct ctf_trace *trace, int64_t begin, int64_t end)
 	return event;
 }
 
-bool timebases_find(struct page *page, struct errmsg *errmsg)
+bool timebase_find(struct page *page, struct errmsg *errmsg)
 {
-	const struct ctf_reading *asked = page->view->reading;
-	struct bounds all = { page, INT64_MAX, .last = -1 }, *parts;
+	const struct ctf_reading *requested = page->view->reading;
+	struct time_bounds all = { page, INT64_MAX, .last = -1 }, *parts;
 	struct ctf_reading *reading = &page->reading;
 
 	page->clocks = page->model ? trace_clocks_find(&page->model->clocks) :
-				     memory_zalloc(asked->trace->trace_class_count + 1,
+				     memory_zalloc(requested->trace->trace_class_count + 1,
 						   sizeof(*page->clocks));
-	page->is_left_out = arena_alloc(&page->arena, asked->trace->trace_class_count + 1);
+	page->is_left_out = arena_alloc(&page->arena, requested->trace->trace_class_count + 1);
 	if (page->model && !choose_ranks(page))
 		return errmsg_set(errmsg, "the trace has none of the ranks %.100s",
 				  page->view->ranks);
-	*reading = (struct ctf_reading){ asked->trace, asked->begin, asked->end,
-					 .threads = asked->threads };
-	if (asked->begin > 0)
-		reading->begin -= skew_at(page, asked->begin);
-	if (asked->end < TIME_MAX)
-		reading->end += skew_at(page, asked->end);
+	*reading = (struct ctf_reading){ requested->trace, requested->begin, requested->end,
+					 .threads = requested->threads };
+	if (requested->begin > 0)
+		reading->begin -= skew_at(page, requested->begin);
+	if (requested->end < TIME_MAX)
+		reading->end += skew_at(page, requested->end);
 
-	parts = arena_alloc(&page->arena, asked->threads * sizeof(*parts));
-	for_each(part, parts, asked->threads)
+	parts = arena_alloc(&page->arena, requested->threads * sizeof(*parts));
+	for_each(part, parts, requested->threads)
 		*part = all;
-	ctf_for_each_packet(reading, bound_packet, parts, sizeof(*parts));
-	for_each(part, parts, asked->threads) {
+	ctf_for_each_packet(reading, extend_bounds, parts, sizeof(*parts));
+	for_each(part, parts, requested->threads) {
 		all.first = MIN(all.first, part->first);
 		all.last = MAX(all.last, part->last);
 	}
 	/* A time in which nothing happens is still shown, with what lasts through it. */
-	if (reading->begin > 0 && has_event(asked->trace, INT64_MIN, reading->begin - 1))
+	if (reading->begin > 0 && has_event(requested->trace, INT64_MIN, reading->begin - 1))
 		all.first = 0;
-	if (reading->end < TIME_MAX && has_event(asked->trace, reading->end + 1, INT64_MAX))
+	if (reading->end < TIME_MAX && has_event(requested->trace, reading->end + 1, INT64_MAX))
 		all.last = TIME_MAX;
-	all.first = MAX(all.first, asked->begin);
-	all.last = MIN(all.last, asked->end);
+	all.first = MAX(all.first, requested->begin);
+	all.last = MIN(all.last, requested->end);
 	if (all.last < all.first)
 		return errmsg_set(errmsg, "there is no event%s, so no page is written",
 				  ctf_reading_is_ranged(page->view->reading) ? " in that time" :

@@ -5,48 +5,48 @@
 
 #include <stdlib.h>
 
-#include "view/page.h"
+#include "view/page_data.h"
 
-struct traffic {
+struct traffic_pass {
 	struct page *page;
-	struct places places;
+	struct job_layout layout;
 	/* The IDs of the slowest. */
 	struct map chosen;
-	struct shelf *ops, *messages, *packets;
+	struct detail_table *ops, *messages, *packets;
 };
 
-struct part {
-	const struct traffic *traffic;
+struct traffic_part {
+	const struct traffic_pass *traffic;
 	/* Operations that began, by lane; bytes, by NIC. */
 	struct series activity, sent, received;
 	struct buffer row;
 	char padding[CACHE_LINE];
 };
 
-static struct ctf_value lane_of(const struct traffic *traffic, const struct endpoint *endpoint)
+static struct ctf_value lane_of(const struct traffic_pass *traffic, const struct endpoint *endpoint)
 {
 	return value_of_number(
-		endpoint ? (int64_t)traffic->places.lanes[process_of(endpoint)->number] : -1);
+		endpoint ? (int64_t)traffic->layout.lanes[process_of(endpoint)->number] : -1);
 }
 
-static bool is_chosen(const struct traffic *traffic, uint64_t message)
+static bool is_chosen(const struct traffic_pass *traffic, uint64_t message)
 {
 	return map_find(&traffic->chosen, message) < traffic->chosen.count;
 }
 
 /* Receives may be posted by the thousand for all of a job, so one counts only where it begins or
  * ends. */
-static unsigned int tier_of_op(const struct traffic *traffic, const struct op *op, int64_t begin,
-			       int64_t end)
+static unsigned int tier_of_op(const struct traffic_pass *traffic, const struct op *op,
+			       int64_t begin, int64_t end)
 {
 	unsigned int first, last;
 
 	if (op->kind != OP_RECV)
 		return is_chosen(traffic, op_message_id(&traffic->page->model->job, op)) ?
 			       TIER_CHOSEN :
-			       shelf_tier(traffic->ops, begin, end);
-	first = shelf_tier(traffic->ops, begin, begin);
-	last = op->end == NO_TIME ? first : shelf_tier(traffic->ops, end, end);
+			       detail_table_tier(traffic->ops, begin, end);
+	first = detail_table_tier(traffic->ops, begin, begin);
+	last = op->end == NO_TIME ? first : detail_table_tier(traffic->ops, end, end);
 	return MIN(first, last);
 }
 
@@ -67,20 +67,20 @@ static enum lack lack_of(const struct op *op)
 	return op->maybe_ended ? LACKS_END_BY_LOSS : LACKS_END;
 }
 
-static void take_op(void *arg, const struct op *op)
+static void on_op(void *arg, const struct op *op)
 {
-	struct part *part = arg;
-	const struct traffic *traffic = part->traffic;
+	struct traffic_part *part = arg;
+	const struct traffic_pass *traffic = part->traffic;
 	const struct page *page = traffic->page;
 	int64_t begin = page_time(page, op->begin == NO_TIME ? op->end : op->begin);
 	int64_t end = op->end == NO_TIME ? page->span : page_time(page, op->end);
 	bool has_moved = op->kind != OP_RECV && op->end != NO_TIME && op->status <= 0 &&
 			 op->bytes != NO_SIZE && !may_use_shm(op->endpoint, op->peer);
-	int32_t source = has_moved ? card_of(&traffic->places,
-					     op->kind == OP_READ ? op->peer : op->endpoint) :
+	int32_t source = has_moved ? nic_of(&traffic->layout,
+					    op->kind == OP_READ ? op->peer : op->endpoint) :
 				     -1;
-	int32_t target = has_moved ? card_of(&traffic->places,
-					     op->kind == OP_READ ? op->endpoint : op->peer) :
+	int32_t target = has_moved ? nic_of(&traffic->layout,
+					    op->kind == OP_READ ? op->endpoint : op->peer) :
 				     -1;
 	uint64_t message = op_message_id(&page->model->job, op);
 	unsigned int tier;
@@ -97,7 +97,7 @@ static void take_op(void *arg, const struct op *op)
 	if (target >= 0)
 		series_spread(&part->received, target, begin, end, (double)op->bytes);
 	tier = tier_of_op(traffic, op, begin, end);
-	if (!shelf_wants(traffic->ops, tier))
+	if (!detail_table_wants(traffic->ops, tier))
 		return;
 	ROW(&part->row, value_signed(begin), value_signed(end - begin), value_signed(lack_of(op)),
 	    lane_of(traffic, op->endpoint), lane_of(traffic, op->peer), value_unsigned(op->kind),
@@ -105,20 +105,20 @@ static void take_op(void *arg, const struct op *op)
 	    value_of_text(op->flags & FLAG_TAGGED ? tag_text(op->tag, op_tag_info(op)).text : NULL),
 	    value_of_number(op->status), value_if(message != NO_MESSAGE, value_unsigned(message)),
 	    value_of_number(source), value_of_number(target));
-	shelf_add(traffic->ops, tier, &part->row);
+	detail_table_add(traffic->ops, tier, &part->row);
 }
 
-static void take_message(void *arg, const struct message *message)
+static void on_message(void *arg, const struct message *message)
 {
-	struct part *part = arg;
-	const struct traffic *traffic = part->traffic;
+	struct traffic_part *part = arg;
+	const struct traffic_pass *traffic = part->traffic;
 	int64_t begin = page_time(traffic->page, message->send_begin),
 		latency = message->recv_end - message->send_begin;
 	unsigned int tier = is_chosen(traffic, message->id) ?
 				    TIER_CHOSEN :
-				    shelf_tier(traffic->messages, begin, begin + latency);
+				    detail_table_tier(traffic->messages, begin, begin + latency);
 
-	if (!shelf_wants(traffic->messages, tier) ||
+	if (!detail_table_wants(traffic->messages, tier) ||
 	    !page_overlaps(traffic->page, begin, begin + latency) ||
 	    !selection_keeps(&traffic->page->selection, message))
 		return;
@@ -132,19 +132,19 @@ static void take_message(void *arg, const struct message *message)
 	    value_of_time(message_phase(message, PHASE_UNMATCHED)),
 	    value_of_time(message_phase(message, PHASE_TRANSFER)), value_signed(message->unpolled),
 	    value_if(message->clock_error != CLOCK_UNKNOWN, value_signed(message->clock_error)));
-	shelf_add(traffic->messages, tier, &part->row);
+	detail_table_add(traffic->messages, tier, &part->row);
 }
 
-static void take_packet(void *arg, const struct packet *packet)
+static void on_packet(void *arg, const struct packet *packet)
 {
-	struct part *part = arg;
-	const struct traffic *traffic = part->traffic;
+	struct traffic_part *part = arg;
+	const struct traffic_pass *traffic = part->traffic;
 	int64_t time = page_time(traffic->page, packet->time);
 	unsigned int tier = is_chosen(traffic, packet->message) ?
 				    TIER_CHOSEN :
-				    shelf_tier(traffic->packets, time, time);
+				    detail_table_tier(traffic->packets, time, time);
 
-	if (packet->message == NO_MESSAGE || !shelf_wants(traffic->packets, tier) ||
+	if (packet->message == NO_MESSAGE || !detail_table_wants(traffic->packets, tier) ||
 	    (tier != TIER_CHOSEN && !page_overlaps(traffic->page, time, time)) ||
 	    !(page_has_process(traffic->page, process_of(packet->endpoint)) ||
 	      (packet->peer && page_has_process(traffic->page, process_of(packet->peer)))))
@@ -153,10 +153,10 @@ static void take_packet(void *arg, const struct packet *packet)
 	    lane_of(traffic, packet->endpoint), value_signed(packet->sent),
 	    value_of_text(packet->type), value_of_size(packet->bytes),
 	    value_if(packet->status > 0, value_signed(packet->vendor)));
-	shelf_add(traffic->packets, tier, &part->row);
+	detail_table_add(traffic->packets, tier, &part->row);
 }
 
-static void put_lanes(struct traffic *traffic)
+static void put_lanes(struct traffic_pass *traffic)
 {
 	struct page *page = traffic->page;
 	const struct job *job = &page->model->job;
@@ -166,12 +166,12 @@ static void put_lanes(struct traffic *traffic)
 	for (size_t i = 0; i < job->process_count; i++)
 		order[i] = job->processes[i];
 	processes_sort(order, job->process_count);
-	traffic->places.lanes =
+	traffic->layout.lanes =
 		arena_alloc(&page->arena, (job->process_count + 1) * sizeof(uint32_t));
-	traffic->places.lanes[0] = job->process_count;
+	traffic->layout.lanes[0] = job->process_count;
 	table_begin(&page->data, "lanes", "name rank host pid command isChosen");
 	for_each(process, order, job->process_count) {
-		traffic->places.lanes[(*process)->number] = process - order;
+		traffic->layout.lanes[(*process)->number] = process - order;
 		ROW(&page->data, value_of_text(process_text(job, *process).text),
 		    value_of_number((*process)->rank), value_of_label((*process)->host->name),
 		    value_of_number((*process)->pid), value_of_label((*process)->command),
@@ -182,43 +182,43 @@ static void put_lanes(struct traffic *traffic)
 	table_end(&page->data);
 }
 
-static void put_cards(struct traffic *traffic)
+static void put_nics(struct traffic_pass *traffic)
 {
 	struct page *page = traffic->page;
 	const struct job *job = &page->model->job;
-	struct map cards = { 0 };
+	struct map nics = { 0 };
 
-	traffic->places.cards =
+	traffic->layout.nics =
 		arena_alloc(&page->arena, (job->endpoint_count + 1) * sizeof(int32_t));
 	table_begin(&page->data, "nics", "host nic");
 	for_each(each, job->endpoints, job->endpoint_count) {
 		const struct endpoint *endpoint = *each;
 		const char *nic = endpoint->domain->nic;
-		size_t known = cards.count;
+		size_t known = nics.count;
 
-		traffic->places.cards[endpoint->number] =
-			*nic ? (int32_t)map_add(&cards, hash_text(host_of(endpoint)->number, nic,
-								  strlen(nic))) :
+		traffic->layout.nics[endpoint->number] =
+			*nic ? (int32_t)map_add(&nics, hash_text(host_of(endpoint)->number, nic,
+								 strlen(nic))) :
 			       -1;
-		if (cards.count > known)
+		if (nics.count > known)
 			ROW(&page->data, value_of_label(host_of(endpoint)->name),
 			    value_of_label(nic));
 	}
 	table_end(&page->data);
-	map_free(&cards);
+	map_free(&nics);
 }
 
-static void put_matrix(const struct traffic *traffic, const struct report *report)
+static void put_matrix(const struct traffic_pass *traffic, const struct report *report)
 {
 	size_t block = matrix_block(&traffic->page->model->job), side = MATRIX_ROOM;
-	struct pair *cells = memory_zalloc(side * side, sizeof(*cells));
+	struct process_pair *cells = memory_zalloc(side * side, sizeof(*cells));
 	struct buffer *out = &traffic->page->data;
-	const struct pair *pair;
+	const struct process_pair *pair;
 
 	for (size_t at = 0; (pair = hash_table_next(&report->pairs, &at));)
-		pair_add(&cells[traffic->places.lanes[pair->from->number] / block * side +
-				traffic->places.lanes[pair->to->number] / block],
-			 pair);
+		process_pair_add(&cells[traffic->layout.lanes[pair->from->number] / block * side +
+					traffic->layout.lanes[pair->to->number] / block],
+				 pair);
 	key_put(out, "block", value_unsigned(block));
 	table_begin(out, "matrix", "from to count bytes sum max");
 	for_each(cell, cells, side * side)
@@ -232,9 +232,9 @@ static void put_matrix(const struct traffic *traffic, const struct report *repor
 }
 
 /* The report is of what begins in the page's time, and the rows are of all that overlaps it. */
-static void gather(struct page *page, struct part *parts, struct report *report)
+static void gather(struct page *page, struct traffic_part *parts, struct report *report)
 {
-	static const struct sink sink = { .op = take_op, take_packet, take_message };
+	static const struct sink sink = { .op = on_op, on_packet, on_message };
 	const struct sink_list rows = { &sink, parts, .part_size = sizeof(*parts) };
 	bool is_ranged = ctf_reading_is_ranged(page->view->reading);
 	struct model *model = page->model;
@@ -251,19 +251,20 @@ static void gather(struct page *page, struct part *parts, struct report *report)
 void traffic_put(struct page *page)
 {
 	unsigned int threads = page->model->reading->threads;
-	struct traffic traffic = {
+	struct traffic_pass traffic = {
 		page,
-		.ops = page_shelf(
+		.ops = page_add_detail_table(
 			page, "ops",
 			"time duration lack lane peer kind bytes tag status message source target"),
-		page_shelf(
+		page_add_detail_table(
 			page, "messages",
 			"time duration id from to bytes protocol tag isExact queued wire unmatched transfer unpolled clockError"),
-		page_shelf(page, "packets", "time message lane isSent type bytes vendor"),
+		page_add_detail_table(page, "packets",
+				      "time message lane isSent type bytes vendor"),
 	};
 	struct series none = series_over(page->span);
-	struct part all = { &traffic, .activity = none, none, none },
-		    *parts = memory_resize(NULL, threads, sizeof(*parts));
+	struct traffic_part all = { &traffic, .activity = none, none, none },
+			    *parts = memory_resize(NULL, threads, sizeof(*parts));
 	struct buffer *out = &page->data;
 	bool has_totals = job_has_counters(&page->model->job);
 	struct totals totals = { 0 };
@@ -276,7 +277,7 @@ void traffic_put(struct page *page)
 	}
 	list_end(out, ']');
 	put_lanes(&traffic);
-	put_cards(&traffic);
+	put_nics(&traffic);
 
 	for_each(part, parts, threads)
 		*part = all;
@@ -292,8 +293,8 @@ void traffic_put(struct page *page)
 	series_put(&all.received, "received", out);
 	put_matrix(&traffic, &report);
 	if (has_totals)
-		counters_put(page, &traffic.places, &totals);
-	overview_put(page, &report, has_totals ? &totals : NULL, traffic.places.lanes);
+		counters_put(page, &traffic.layout, &totals);
+	overview_put(page, &report, has_totals ? &totals : NULL, traffic.layout.lanes);
 	list_end(out, '}');
 	totals_free(&totals);
 	report_free(&report);

@@ -12,8 +12,8 @@
 #include "analysis/system/kernel.h"
 #include "base/atomic_file.h"
 #include "base/compare.h"
-#include "output/escape.h"
-#include "view/page.h"
+#include "output/format/escape.h"
+#include "view/page_data.h"
 
 /* However small a page is asked for, the slowest messages fit. */
 #define DETAIL_MIN (128 << 10)
@@ -21,27 +21,27 @@
 /* What comes before the data, and after it. embed.awk makes them of the directory `page`. */
 extern const char page_head[], page_tail[];
 
-struct shelf *page_shelf(struct page *page, const char *name, const char *columns)
+struct detail_table *page_add_detail_table(struct page *page, const char *name, const char *columns)
 {
-	struct shelf *shelf = arena_new(&page->arena, struct shelf);
+	struct detail_table *detail = arena_new(&page->arena, struct detail_table);
 
-	*shelf = (struct shelf){ name, columns, &page->moments,
-				 MAX(page->view->max_size, DETAIL_MIN),
-				 .lock = PTHREAD_MUTEX_INITIALIZER };
-	return *arena_push(&page->arena, page->shelves, page->shelf_count) = shelf;
+	*detail = (struct detail_table){ name, columns, &page->focus,
+					 MAX(page->view->max_size, DETAIL_MIN),
+					 .lock = PTHREAD_MUTEX_INITIALIZER };
+	return *arena_push(&page->arena, page->details, page->detail_count) = detail;
 }
 
 static void put_frame(struct page *page)
 {
 	const struct view *view = page->view;
-	struct moments *moments = &page->moments;
+	struct focus_times *focus = &page->focus;
 	char *zero = text_format("%" PRId64, view->zero);
 	struct buffer *out = &page->data;
 
-	moments->span = page->span;
-	moments->each[moments->count++] = 0;
-	moments->each[moments->count++] = page->span;
-	qsort(moments->each, moments->count, sizeof(int64_t), by_int64);
+	focus->span = page->span;
+	focus->each[focus->count++] = 0;
+	focus->each[focus->count++] = page->span;
+	qsort(focus->each, focus->count, sizeof(int64_t), by_int64);
 
 	key_put(out, "version", value_of_text(PACKAGE_VERSION));
 	key_put(out, "directory", value_of_text(view->directory));
@@ -53,8 +53,8 @@ static void put_frame(struct page *page)
 	key_put(out, "span", value_signed(page->span));
 	key_put(out, "maxSize", value_unsigned(view->max_size));
 	buffer_put(out, "\"moments\":[");
-	for_each(moment, moments->each, moments->count)
-		CELLS(out, value_signed(*moment));
+	for_each(time, focus->each, focus->count)
+		CELLS(out, value_signed(*time));
 	list_end(out, ']');
 	free(zero);
 }
@@ -65,13 +65,13 @@ static void put_detail(struct page *page)
 	/* Each shelf also has a few keys. */
 	size_t taken = strlen(page_head) + strlen(page_tail) + page->data.len + 4096;
 
-	shelves_fit(page->shelves, page->shelf_count,
-		    MAX(view->max_size - MIN(view->max_size, taken), DETAIL_MIN));
+	detail_tables_fit(page->details, page->detail_count,
+			  MAX(view->max_size - MIN(view->max_size, taken), DETAIL_MIN));
 	view->is_whole = true;
 	buffer_put(&page->data, "\"detail\":{");
-	for_each(shelf, page->shelves, page->shelf_count) {
-		view->is_whole &= !(*shelf)->dropped;
-		shelf_put(*shelf, &page->data);
+	for_each(detail, page->details, page->detail_count) {
+		view->is_whole &= !(*detail)->dropped;
+		detail_table_put(*detail, &page->data);
 	}
 	list_end(&page->data, '}');
 }
@@ -105,7 +105,7 @@ static void gather(struct page *page)
 	if (calls_are_in_trace(trace))
 		functions_put(page);
 	if (kernel_is_in_trace(trace))
-		machines_put(page);
+		kernel_put(page);
 	events_put(page);
 	key_put(&page->data, "warnings", value_unsigned(trace->warnings));
 	put_detail(page);
@@ -141,7 +141,7 @@ bool view_write(struct view *view, const char *path, struct errmsg *errmsg)
 		done = errmsg_set(errmsg,
 				  "--ranks needs a trace of a job with ranks, and this has none");
 	else
-		done = timebases_find(&page, errmsg);
+		done = timebase_find(&page, errmsg);
 	if (done) {
 		gather(&page);
 		done = atomic_file_write(path, fill, &page, errmsg);

@@ -9,12 +9,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/census.h"
+#include "analysis/event_counts.h"
 #include "analysis/report.h"
 #include "ctf/merge.h"
 #include "ctf/open.h"
-#include "output/json.h"
-#include "output/pretty.h"
+#include "output/format/json.h"
+#include "output/format/event_text.h"
 
 static void ignore(const char *path, const char *text)
 {
@@ -26,18 +26,18 @@ static uint64_t print_all(struct ctf_trace *trace)
 {
 	struct ctf_reading reading = CTF_READ_ALL(trace);
 	struct ctf_merge *merge = ctf_merge_open(&reading);
-	struct pretty *pretty = pretty_open(trace);
+	struct event_text *formatter = event_text_open(trace);
 	struct buffer out = { 0 };
 	uint64_t count = 0;
 
 	for (const struct ctf_event *event; (event = ctf_merge_next(merge)); count++) {
 		out.len = 0;
-		pretty_event(pretty, event, 0, &out);
+		event_text_line(formatter, event, 0, &out);
 		json_put_fields(event, true, &out);
 		json_put_fields(event, false, &out);
 	}
 	buffer_free(&out);
-	pretty_close(pretty);
+	event_text_close(formatter);
 	ctf_merge_close(merge);
 	return count;
 }
@@ -85,13 +85,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		trace = ctf_trace_open(directory, &comm_self, ignore, &errmsg);
 	if (trace) {
 		struct ctf_reading reading = CTF_READ_ALL(trace);
-		struct census census;
+		struct event_counts counts;
 
 		/* The unordered pass and the merge must see the same number of event records. */
-		census_take(&census, &reading, NULL);
-		if (census.events != print_all(trace))
+		event_counts_collect(&counts, &reading, NULL);
+		if (counts.events != print_all(trace))
 			abort();
-		census_free(&census);
+		event_counts_free(&counts);
 		run_model(trace);
 		ctf_trace_close(trace);
 	}

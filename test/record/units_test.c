@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/values.h"
+#include "cli/option_values.h"
 #include "record/protocol/rank_list.h"
 #include "record/shm/buffer_plan.h"
 
@@ -36,19 +36,19 @@ TEST(values_take_units)
 					     "1 parsec",
 					     "99999999999999999999" };
 
-	assert_int_equal(parsed(value_time, "30"), 30000000000);
-	assert_int_equal(parsed(value_time, "0.3"), 300000000);
-	assert_int_equal(parsed(value_time, "500ms"), 500000000);
-	assert_int_equal(parsed(value_time, "2 min"), 120000000000);
-	assert_int_equal(parsed(value_time, "0"), 0);
-	assert_int_equal(parsed(value_positive_time, "0"), UINT64_MAX);
-	assert_int_equal(parsed(value_size, "4096"), 4096);
-	assert_int_equal(parsed(value_size, "512k"), 524288);
-	assert_int_equal(parsed(value_size, "1.5GiB"), 1610612736);
-	assert_int_equal(parsed(value_size, "0M"), UINT64_MAX);
+	assert_int_equal(parsed(option_time, "30"), 30000000000);
+	assert_int_equal(parsed(option_time, "0.3"), 300000000);
+	assert_int_equal(parsed(option_time, "500ms"), 500000000);
+	assert_int_equal(parsed(option_time, "2 min"), 120000000000);
+	assert_int_equal(parsed(option_time, "0"), 0);
+	assert_int_equal(parsed(option_positive_time, "0"), UINT64_MAX);
+	assert_int_equal(parsed(option_size, "4096"), 4096);
+	assert_int_equal(parsed(option_size, "512k"), 524288);
+	assert_int_equal(parsed(option_size, "1.5GiB"), 1610612736);
+	assert_int_equal(parsed(option_size, "0M"), UINT64_MAX);
 	for (size_t i = 0; i < sizeof(wrong) / sizeof(wrong[0]); i++) {
-		assert_int_equal(parsed(value_time, wrong[i]), UINT64_MAX);
-		assert_int_equal(parsed(value_size, wrong[i]), UINT64_MAX);
+		assert_int_equal(parsed(option_time, wrong[i]), UINT64_MAX);
+		assert_int_equal(parsed(option_size, wrong[i]), UINT64_MAX);
 	}
 }
 

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* For `path --key`: times each step from one event to the next with the same key. */
+
+#ifndef ANALYSIS_PATH_STEPS_H
+#define ANALYSIS_PATH_STEPS_H
+
+#include "analysis/histogram.h"
+#include "analysis/key.h"
+#include "base/map.h"
+#include "filter/filter.h"
+
+#define PATH_STEPS_MAX 4096
+
+struct path_step {
+	/* The events' names. */
+	const char *from, *to;
+	struct durations durations;
+	/* Of the times from each message's first event to the end of this step. */
+	__int128 offset_sum;
+};
+
+struct path_steps {
+	uint64_t messages;
+	/* Messages that were forgotten for lack of memory; see PENDING_EVENTS_MAX. */
+	uint64_t evicted;
+	/* Steps that were left out, being of a kind beyond PATH_STEPS_MAX. */
+	uint64_t left_out;
+	/* In the order in which they come in a message, on average. */
+	struct path_step *each;
+	size_t count;
+	struct names names;
+};
+
+/*
+ * A message starts at an event of one of the classes in `starts`. If that is NULL, it does so
+ * at a key's first event, and whenever an event of that one's name has the key again.
+ */
+void path_steps_measure(struct path_steps *steps, struct ctf_reading *reading,
+			const struct filter *filter, const struct key *key, const bool *starts);
+void path_steps_free(struct path_steps *steps);
+
+#endif /* ANALYSIS_PATH_STEPS_H */

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the sub-commands that read a trace share: their options, and how they begin and end. */
+
+#ifndef CLI_READER_H
+#define CLI_READER_H
+
+#include "analysis/omissions.h"
+#include "cli/command.h"
+#include "cli/time_option.h"
+#include "cli/option_values.h"
+#include "filter/filter.h"
+#include "output/format/printer.h"
+
+struct reader {
+	/* The options. */
+	enum format format;
+	struct filter *filter;
+	char *events;
+	struct time_option begin, end;
+	unsigned int threads;
+
+	/* Once it is open. A command may narrow `wanted`, which is the reading's. */
+	const char *directory;
+	struct ctf_trace *trace;
+	struct ctf_reading reading;
+	struct omissions omissions;
+	bool *wanted;
+	char *newest;
+};
+
+bool reader_parse_format(const char *text, void *place, struct errmsg *errmsg);
+bool reader_parse_where(const char *text, void *place, struct errmsg *errmsg);
+bool reader_parse_events(const char *text, void *place, struct errmsg *errmsg);
+/* Into a struct key. */
+bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg);
+
+/* clang-format off */
+#define FORMAT_FLAG(reader) \
+	{ "format", "text (the default), csv or json", .value = "FORMAT", reader_parse_format, &(reader).format }
+#define READING_FLAGS(reader) \
+	{ "where", "only events that pass this LTTng filter", .value = "EXPR", reader_parse_where, &(reader).filter }, \
+	{ "event", "only events with these names", .value = "GLOB", reader_parse_events, &(reader).events }, \
+	RANGE_FLAGS(reader)
+#define RANGE_FLAGS(reader) \
+	{ "begin", "from this time: 1.5s after the first event, or 10:15:42.1", .value = "TIME", time_option_parse, &(reader).begin }, \
+	{ "end", "up to this time", .value = "TIME", time_option_parse, &(reader).end }, \
+	{ "threads", "use this many, and not one for each CPU", .value = "N", option_count, &(reader).threads }
+/* clang-format on */
+
+/*
+ * Opens the trace in `arguments`, which is one directory or none. With `filters_events`, classes
+ * that cannot pass --where are not wanted. Exits if it fails.
+ */
+void reader_open(struct reader *reader, const struct command *command, char **arguments,
+		 bool filters_events);
+
+/* Shows progress from here on: with `streams`, only until results come to the terminal. */
+void reader_start(struct reader *reader, bool streams);
+
+/* Exits unless every wanted event has a time. */
+void reader_require_times(struct reader *reader);
+
+/* Once the result is there: ends the progress, and each member of a team but its leader. */
+void reader_stop(void);
+
+/* Ends the command with a message, and status 1. In a team, all must come to the same. */
+_Noreturn void reader_fail(const struct errmsg *errmsg);
+
+/* Tells of what the trace lacks, unless the command `has_reported`. Returns the exit status. */
+int reader_close(struct reader *reader, bool has_reported);
+
+#endif /* CLI_READER_H */
