@@ -17,27 +17,26 @@ struct median_stats {
 	int64_t iqr, error;
 };
 
-static struct median_stats stats_of(const struct durations *durations)
+/* `times` may be NULL. */
+static struct median_stats stats_of(const struct histogram *times)
 {
-	if (!durations || !durations->histogram.count)
+	uint64_t rank;
+
+	if (!times || !times->count)
 		return (struct median_stats){ 0 };
+	rank = percentile_rank(times->count, 50);
 	return (struct median_stats){
-		durations->histogram.count, durations_percentile(durations, 50),
-		durations_percentile(durations, 75) - durations_percentile(durations, 25), 0
+		.count = times->count,
+		.median = histogram_at(times, rank),
+		.iqr = histogram_percentile(times, 75) - histogram_percentile(times, 25),
+		/* compare() allows for the narrow buckets of messages by HISTOGRAM_ERROR. */
+		.error = times->is_from_buckets ? histogram_error_at(times, rank) : 0,
 	};
 }
 
 static struct median_stats stats_of_total(const struct op_total *total)
 {
-	const struct timings *timings = total ? &total->timings : NULL;
-
-	if (!timings || !timings->count)
-		return (struct median_stats){ 0 };
-	return (struct median_stats){
-		timings->count, timings_percentile(timings, 50),
-		timings_percentile(timings, 75) - timings_percentile(timings, 25),
-		timings_error_at(timings, percentile_rank(timings->count, 50))
-	};
+	return stats_of(total ? &total->times : NULL);
 }
 
 /* Half the width of about a 95% confidence interval, as in the notch of a box plot. */
@@ -135,7 +134,7 @@ void diff_make(struct diff *diff, struct report reports[2])
 		diff->broken[run] = counts->failed + sum_except_recvs(counts->unfinished);
 		diff->unjoined[run] = report_unjoined(&reports[run], false);
 		for (struct group **group = runs[run]; *group; group++)
-			diff->messages[run] += (*group)->latency.histogram.count;
+			diff->messages[run] += (*group)->latency.count;
 	}
 	compare_groups(diff, runs, ALL_SIZES, ALL_PROTOCOLS);
 	for (uint64_t size = 0; (size = next_size(runs, size, &protocols));) {

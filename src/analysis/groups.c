@@ -89,22 +89,22 @@ void group_merge(struct group *sum, const struct group *part)
 {
 	merge_tag_info(sum, part->tag_info);
 	sum->bytes += part->bytes;
-	durations_merge(&sum->latency, &part->latency);
+	histogram_merge(&sum->latency, &part->latency);
 	if (part->phases && !sum->phases)
 		sum->phases = memory_zalloc(PHASES, sizeof(*sum->phases));
 	for (enum phase phase = 0; phase < PHASES; phase++) {
 		sum->sums[phase].count += part->sums[phase].count;
 		sum->sums[phase].sum += part->sums[phase].sum;
 		if (part->phases)
-			durations_merge(&sum->phases[phase], &part->phases[phase]);
+			histogram_merge(&sum->phases[phase], &part->phases[phase]);
 	}
 }
 
 void group_clear(struct group *group)
 {
-	histogram_free(&group->latency.histogram);
+	histogram_free(&group->latency);
 	for (enum phase phase = 0; group->phases && phase < PHASES; phase++)
-		histogram_free(&group->phases[phase].histogram);
+		histogram_free(&group->phases[phase]);
 	free(group->phases);
 }
 
@@ -166,7 +166,7 @@ void groups_add(struct groups *groups, const struct message *message)
 	if (groups->by == BY_TAG)
 		merge_tag_info(group, message_tag_info(message));
 	group->bytes += message->bytes == NO_SIZE ? 0 : message->bytes;
-	durations_add(&group->latency, message->recv_end - message->send_begin);
+	histogram_add(&group->latency, message->recv_end - message->send_begin);
 	for (enum phase phase = 0; phase < PHASES; phase++) {
 		int64_t time = message_phase(message, phase);
 
@@ -175,7 +175,7 @@ void groups_add(struct groups *groups, const struct message *message)
 		group->sums[phase].count++;
 		group->sums[phase].sum += time;
 		if (group->phases)
-			durations_add(&group->phases[phase], time);
+			histogram_add(&group->phases[phase], time);
 	}
 	if (groups->by == BY_TAG && groups->each.count > 2 * (size_t)TAG_GROUPS_MAX)
 		fold_tags(groups);
@@ -211,12 +211,12 @@ static void pack_group(struct packer *packer, void *item, void *arg)
 
 	pack_endpoint(packer, context->job, &group->from);
 	pack_endpoint(packer, context->job, &group->to);
-	durations_pack_pointers(packer, &group->latency);
+	histogram_pack_pointers(packer, &group->latency);
 	if (group->phases && is_unpacking(packer))
 		group->phases = memory_zalloc(PHASES, sizeof(*group->phases));
 	for_each(phase, group->phases, PHASES) {
 		pack_value(packer, *phase);
-		durations_pack_pointers(packer, phase);
+		histogram_pack_pointers(packer, phase);
 	}
 	if (is_unpacking(packer)) {
 		group_merge(get_group(context->groups, group->key, group->from, group->to), group);

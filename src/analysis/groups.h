@@ -4,7 +4,7 @@
 #ifndef ANALYSIS_GROUPS_H
 #define ANALYSIS_GROUPS_H
 
-#include "analysis/histogram.h"
+#include "base/histogram.h"
 #include "model/pipeline/model.h"
 
 /* Rank, host and NIC are the sender's. A peer is a sender with a receiver. */
@@ -39,14 +39,14 @@ struct group {
 	/* All of them have one. */
 	struct tag_info tag_info;
 	uint64_t bytes;
-	struct durations latency;
+	struct histogram latency;
 	/* Of the messages that show the phase. Only groups by size and protocol have the
 	 * distributions. */
 	struct phase_sum {
 		uint64_t count;
 		__int128 sum;
 	} sums[PHASES];
-	struct durations *phases;
+	struct histogram *phases;
 };
 
 /* Starts as all zeros, but for `by`. */

@@ -31,7 +31,7 @@ static void pack_groups(struct packer *packer, struct pairing *pairing)
 		const char *name = is_unpacking(packer) ? NULL : latency->groups.each[i];
 
 		pack_string(packer, &name);
-		durations_pack(packer, &latency->by_group[pairing_group(pairing, name)]);
+		histogram_pack(packer, &latency->by_group[pairing_group(pairing, name)]);
 	}
 }
 
@@ -66,7 +66,7 @@ static void pack_latency(struct packer *packer, void *arg)
 	pack_sum(packer, &latency->unmatched[TO]);
 	pack_sum(packer, &latency->over_count);
 	pack_sum(packer, &latency->evicted);
-	durations_pack(packer, &latency->all);
+	histogram_pack(packer, &latency->all);
 	pack_groups(packer, pairing);
 	pack_slowest(packer, pairing);
 }
@@ -80,7 +80,7 @@ void latency_measure(struct latency *latency, struct ctf_reading *reading,
 
 	*latency = (struct latency){
 		.by_group = memory_zalloc(query->by ? LATENCY_GROUPS_MAX + 1 : 0,
-					  sizeof(struct durations)),
+					  sizeof(struct histogram)),
 		.slowest = memory_resize(NULL, 2 * query->keep + 1, sizeof(struct slow_pair)),
 	};
 	if (comm->size == 1 || key_implies_reader(query->key, reading->trace))
@@ -100,10 +100,10 @@ void latency_measure(struct latency *latency, struct ctf_reading *reading,
 void latency_free(struct latency *latency)
 {
 	for (size_t i = 0; i < names_count(&latency->groups); i++)
-		histogram_free(&latency->by_group[i].histogram);
+		histogram_free(&latency->by_group[i]);
 	for (size_t i = 0; i < latency->slow_count; i++)
 		free(latency->slowest[i].key);
-	histogram_free(&latency->all.histogram);
+	histogram_free(&latency->all);
 	names_free(&latency->groups);
 	free(latency->by_group);
 	free(latency->slowest);

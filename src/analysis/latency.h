@@ -4,8 +4,8 @@
 #ifndef ANALYSIS_LATENCY_H
 #define ANALYSIS_LATENCY_H
 
-#include "analysis/histogram.h"
 #include "analysis/key.h"
+#include "base/histogram.h"
 #include "base/map.h"
 #include "filter/filter.h"
 
@@ -45,12 +45,12 @@ struct slow_pair {
 };
 
 struct latency {
-	struct durations all;
+	struct histogram all;
 	uint64_t unmatched[2], over_count;
 	/* Of the unmatched first events, those that were given up; see PENDING_EVENTS_MAX. */
 	uint64_t evicted;
 	struct names groups;
-	struct durations *by_group;
+	struct histogram *by_group;
 	/* Slowest first. */
 	struct slow_pair *slowest;
 	size_t slow_count;

@@ -96,11 +96,11 @@ static void count_pair(struct pairing *pairing, const struct pending_event *firs
 				  (int64_t)((uint64_t)second->time - (uint64_t)first->time), NULL,
 				  first->group };
 
-	durations_add(&latency->all, pair.duration);
+	histogram_add(&latency->all, pair.duration);
 	if (pairing->query->by) {
 		if (pair.group == NO_GROUP)
 			pair.group = pairing_group(pairing, pairing_group_text(pairing, second));
-		durations_add(&latency->by_group[pair.group], pair.duration);
+		histogram_add(&latency->by_group[pair.group], pair.duration);
 	}
 	if (pair.duration <= pairing->query->over)
 		return;

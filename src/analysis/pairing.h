@@ -4,8 +4,8 @@
 #ifndef ANALYSIS_PAIRING_H
 #define ANALYSIS_PAIRING_H
 
-#include "analysis/latency.h"
 #include "analysis/event_time.h"
+#include "analysis/latency.h"
 #include "analysis/pending_events.h"
 
 /* What matters of an event. */

@@ -10,8 +10,8 @@
 #include <sys/param.h>
 
 #include "analysis/pairing.h"
-#include "base/heap.h"
 #include "base/compare.h"
+#include "base/heap.h"
 #include "ctf/merge.h"
 
 /* Bytes that a member reads ahead in a round. */

@@ -33,14 +33,14 @@ static void count_step(struct path_steps *steps, struct map *kinds,
 	step->from = steps->names.each[latest->kind];
 	step->to = steps->names.each[name];
 	step->offset_sum += between(latest->since, time);
-	durations_add(&step->durations, between(latest->time, time));
+	histogram_add(&step->durations, between(latest->time, time));
 }
 
 static int by_offset(const void *left, const void *right)
 {
 	const struct path_step *a = left, *b = right;
-	__int128 first = a->offset_sum / a->durations.histogram.count;
-	__int128 second = b->offset_sum / b->durations.histogram.count;
+	__int128 first = a->offset_sum / a->durations.count;
+	__int128 second = b->offset_sum / b->durations.count;
 
 	return COMPARE(first, second) ?: strcmp(a->from, b->from) ?: strcmp(a->to, b->to);
 }
@@ -95,7 +95,7 @@ void path_steps_measure(struct path_steps *steps, struct ctf_reading *reading,
 void path_steps_free(struct path_steps *steps)
 {
 	for (size_t i = 0; i < steps->count; i++)
-		histogram_free(&steps->each[i].durations.histogram);
+		histogram_free(&steps->each[i].durations);
 	free(steps->each);
 	names_free(&steps->names);
 }

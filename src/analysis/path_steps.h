@@ -4,8 +4,8 @@
 #ifndef ANALYSIS_PATH_STEPS_H
 #define ANALYSIS_PATH_STEPS_H
 
-#include "analysis/histogram.h"
 #include "analysis/key.h"
+#include "base/histogram.h"
 #include "base/map.h"
 #include "filter/filter.h"
 
@@ -14,7 +14,7 @@
 struct path_step {
 	/* The events' names. */
 	const char *from, *to;
-	struct durations durations;
+	struct histogram durations;
 	/* Of the times from each message's first event to the end of this step. */
 	__int128 offset_sum;
 };

@@ -40,7 +40,7 @@ static void count_clocks(struct report *report, const struct message *message)
 	if (message->clock_error == CLOCK_UNKNOWN)
 		report->counts.unknown_clock_error++;
 	else
-		durations_add(&report->clock_errors, message->clock_error);
+		histogram_add(&report->clock_errors, message->clock_error);
 }
 
 static void on_message(void *part, const struct message *message)
@@ -136,7 +136,7 @@ static void merge(struct report *report, struct report *other)
 		((uint64_t *)&report->counts)[i] += ((const uint64_t *)&other->counts)[i];
 	keep_earlier(&report->failed, &other->failed);
 	keep_earlier(&report->unfinished, &other->unfinished);
-	durations_merge(&report->clock_errors, &other->clock_errors);
+	histogram_merge(&report->clock_errors, &other->clock_errors);
 	report->first = MIN(report->first, other->first);
 	report->last = MAX(report->last, other->last);
 }
@@ -198,7 +198,7 @@ static void pack_report(struct packer *packer, void *arg)
 		pack_sum(packer, &((uint64_t *)&report->counts)[i]);
 	pack_example(packer, context->job, &report->failed);
 	pack_example(packer, context->job, &report->unfinished);
-	durations_pack(packer, &report->clock_errors);
+	histogram_pack(packer, &report->clock_errors);
 }
 
 void report_make(struct report *report, struct model *model, const struct selection *selection,
@@ -231,7 +231,7 @@ void report_free(struct report *report)
 	groups_free(&report->groups);
 	groups_free(&report->requested_groups);
 	hash_table_free(&report->pairs, free);
-	histogram_free(&report->clock_errors.histogram);
+	histogram_free(&report->clock_errors);
 }
 
 struct group report_sum(const struct report *report)

@@ -59,7 +59,7 @@ struct report {
 	struct hash_table pairs;
 	struct report_counts counts;
 	struct op_example failed, unfinished;
-	struct durations clock_errors;
+	struct histogram clock_errors;
 	/* Of the messages, or else NO_TIME. */
 	int64_t first, last;
 	char padding[CACHE_LINE];

@@ -27,7 +27,7 @@ static void total_merge(struct op_total *sum, const struct op_total *part)
 	sum->bytes += part->bytes;
 	sum->errors += part->errors;
 	sum->unsized += part->unsized;
-	timings_merge(&sum->timings, &part->timings);
+	histogram_merge(&sum->times, &part->times);
 }
 
 static void total_groups_add(struct total_groups *groups, const struct op_total *part)
@@ -60,7 +60,7 @@ static void total_groups_add(struct total_groups *groups, const struct op_total 
 
 static void free_total(void *total)
 {
-	timings_free(&((struct op_total *)total)->timings);
+	histogram_free(&((struct op_total *)total)->times);
 	free(total);
 }
 
@@ -100,7 +100,7 @@ static int slowest_first(const void *left, const void *right, void *arg)
 	const struct op_total *a = *(struct op_total *const *)left,
 			      *b = *(struct op_total *const *)right;
 
-	return COMPARE(timings_mean(&b->timings), timings_mean(&a->timings)) ?:
+	return COMPARE(histogram_mean(&b->times), histogram_mean(&a->times)) ?:
 		       by_key(left, right, arg);
 }
 
@@ -154,7 +154,7 @@ static struct op_total total_of(const struct traffic_delta *traffic)
 				  .bytes = traffic->bytes,
 				  .errors = traffic->errors,
 				  .unsized = traffic->lacks_lengths ? traffic->count : 0,
-				  .timings = traffic->timings };
+				  .times = traffic->times };
 }
 
 static void on_traffic_by_size(void *part, const struct traffic_delta *traffic)
@@ -179,7 +179,7 @@ static void on_traffic_by_peer(void *part, const struct traffic_delta *traffic)
 		return;
 	if (totals->groups.by == BY_PEER)
 		total_groups_add(&totals->groups, &total);
-	if (total.endpoint && total.peer && total.timings.count && !counted_is_arrival(total.kind))
+	if (total.endpoint && total.peer && total.times.count && !counted_is_arrival(total.kind))
 		total_groups_add(&totals->pairs, &total);
 }
 
@@ -277,7 +277,7 @@ static void pack_total(struct packer *packer, void *item, void *arg)
 
 	pack_endpoint(packer, context->job, &total->endpoint);
 	pack_endpoint(packer, context->job, &total->peer);
-	timings_pack_pointers(packer, &total->timings);
+	histogram_pack_pointers(packer, &total->times);
 	if (is_unpacking(packer))
 		total_groups_add(context->groups, total);
 }
@@ -288,7 +288,7 @@ static void pack_totals(struct packer *packer, void *arg)
 
 	pack_value(packer, other);
 	for_each(kind, other.kinds, COUNTED_KINDS)
-		timings_pack_pointers(packer, &kind->timings);
+		histogram_pack_pointers(packer, &kind->times);
 	pack_op_pointers(packer, totals->job, &other.failed);
 	pack_op_pointers(packer, totals->job, &other.unfinished);
 	if (is_unpacking(packer))
@@ -331,7 +331,7 @@ void totals_make(struct totals *totals, struct model *model, enum grouping by)
 void totals_free(struct totals *totals)
 {
 	for_each(kind, totals->kinds, COUNTED_KINDS)
-		timings_free(&kind->timings);
+		histogram_free(&kind->times);
 	hash_table_free(&totals->groups.each, free_total);
 	hash_table_free(&totals->pairs.each, free_total);
 }

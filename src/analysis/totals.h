@@ -18,7 +18,7 @@ struct op_total {
 	uint64_t count, bytes, errors;
 	/* Of `count`, those whose length is not known. */
 	uint64_t unsized;
-	struct timings timings;
+	struct histogram times;
 };
 
 /* Starts as all zeros, but for `by`. A rank, host or NIC is that of the endpoint that counted. */
@@ -85,16 +85,5 @@ uint64_t totals_bytes(const struct totals *totals);
 /* Each returns them and then NULL, for the caller to free: by key, or the highest mean first. */
 struct op_total **totals_groups(const struct totals *totals);
 struct op_total **totals_slowest_peers(const struct totals *totals);
-
-/* There must be some. */
-static inline int64_t timings_percentile(const struct timings *timings, double percent)
-{
-	return timings_at(timings, percentile_rank(timings->count, percent));
-}
-
-static inline int64_t timings_mean(const struct timings *timings)
-{
-	return (int64_t)(timings->sum / timings->count);
-}
 
 #endif /* ANALYSIS_TOTALS_H */

@@ -10,8 +10,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/progress.h"
 #include "cli/analysis.h"
+#include "cli/progress.h"
 #include "output/commands/diff.h"
 
 static bool parse_percent(const char *text, void *place, struct errmsg *errmsg)

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 #include "cli/reader.h"
-#include "output/format/event_text.h"
 #include "output/commands/parallel_print.h"
+#include "output/format/event_text.h"
 #include "output/tables/events.h"
 
 struct lines {

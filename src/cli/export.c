@@ -6,8 +6,8 @@
 #include <err.h>
 #include <inttypes.h>
 
-#include "cli/progress.h"
 #include "cli/analysis.h"
+#include "cli/progress.h"
 #include "export/perfetto.h"
 #include "sql/export.h"
 

@@ -21,8 +21,8 @@
 #include "base/has_trace.h"
 #include "cli/progress.h"
 #include "ctf/open.h"
-#include "output/format/escape.h"
 #include "output/commands/omitted.h"
+#include "output/format/escape.h"
 #include "record/shm/orphaned_buffers.h"
 
 /* A copy that stopped halfway can leave thousands of files cut. */

@@ -6,8 +6,8 @@
 
 #include "analysis/omissions.h"
 #include "cli/command.h"
-#include "cli/time_option.h"
 #include "cli/option_values.h"
+#include "cli/time_option.h"
 #include "filter/filter.h"
 #include "output/format/printer.h"
 

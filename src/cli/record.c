@@ -7,8 +7,8 @@
 
 #include "base/clock.h"
 #include "cli/command.h"
-#include "cli/tracing.h"
 #include "cli/option_values.h"
+#include "cli/tracing.h"
 #include "record/client/wrapper.h"
 
 /* LTTng's limit on the name of an event. */

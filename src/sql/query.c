@@ -11,8 +11,8 @@
 #include "model/topology/hosts.h"
 #include "output/commands/caveats.h"
 #include "sql/explain.h"
-#include "sql/percentile.h"
 #include "sql/model_tables.h"
+#include "sql/percentile.h"
 #include "sql/system_tables.h"
 #include "sql/virtual_table.h"
 

@@ -5,8 +5,8 @@
 #define SQL_SCHEMA_H
 
 #include "base/map.h"
-#include "output/tables/records.h"
 #include "output/tables/events.h"
+#include "output/tables/records.h"
 
 struct sql_column {
 	const char *name, *type;

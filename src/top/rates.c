@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "analysis/histogram.h"
 #include "base/compare.h"
+#include "base/histogram.h"
 
 /* A total that has fallen is of a new process that has the same pid, and starts from 0. */
 static uint64_t increase(uint64_t before, uint64_t now)
@@ -17,24 +17,18 @@ static uint64_t increase(uint64_t before, uint64_t now)
 	return now >= before ? now - before : now;
 }
 
-static uint64_t percentile(const uint64_t *buckets, uint64_t count, double percent)
-{
-	uint64_t rank = percentile_rank(count, percent);
-	unsigned int at = 0;
-
-	for (; at + 1 < LIVE_STATS_BUCKETS && rank > buckets[at]; at++)
-		rank -= buckets[at];
-	return (efa_tp_bucket_start(at, EFA_TP_SIZE_PRECISION) +
-		efa_tp_bucket_start(at + 1, EFA_TP_SIZE_PRECISION)) /
-	       2;
-}
-
 static void find_percentiles(struct rate *rate, const uint64_t *buckets)
 {
-	if (!rate->latency_count)
-		return;
-	rate->p50 = percentile(buckets, rate->latency_count, 50);
-	rate->p99 = percentile(buckets, rate->latency_count, 99);
+	struct histogram latencies = { .max = INT64_MAX };
+
+	for (unsigned int i = 0; i < LIVE_STATS_BUCKETS; i++)
+		histogram_add_bucket(&latencies, EFA_TP_SIZE_PRECISION,
+				     efa_tp_bucket_start(i, EFA_TP_SIZE_PRECISION), buckets[i]);
+	if (latencies.count) {
+		rate->p50 = histogram_percentile(&latencies, 50);
+		rate->p99 = histogram_percentile(&latencies, 99);
+	}
+	histogram_free(&latencies);
 }
 
 /* Also adds the row's latencies to the histogram `total_buckets`. */

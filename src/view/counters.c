@@ -47,7 +47,7 @@ static void on_traffic_by_peer(void *arg, const struct traffic_delta *traffic)
 {
 	struct counters_part *part = arg;
 	const struct page *page = part->page;
-	const struct timings *timings = &traffic->timings;
+	const struct histogram *times = &traffic->times;
 	bool is_read = traffic->kind == OP_READ;
 	const struct endpoint *from = is_read ? traffic->peer : traffic->endpoint,
 			      *to = is_read ? traffic->endpoint : traffic->peer;
@@ -59,9 +59,9 @@ static void on_traffic_by_peer(void *arg, const struct traffic_delta *traffic)
 		return;
 	if (traffic->span.end >= part->range.begin && traffic->span.end <= part->range.end)
 		cell_add(&part->cells[block_of(part, from) * MATRIX_ROOM + block_of(part, to)],
-			 &(struct matrix_cell){ traffic->count, traffic->bytes, timings->count,
-						(double)timings->sum,
-						timings->count ? timings->max : 0 });
+			 &(struct matrix_cell){ traffic->count, traffic->bytes, times->count,
+						(double)times->sum,
+						times->count ? times->max : 0 });
 	if (may_use_shm(from, to) || !traffic->bytes || !page_overlaps(page, begin, end))
 		return;
 	/* A snapshot's first event may be later than the start of what it counts. */
@@ -125,17 +125,17 @@ static void put_sizes(const struct totals *totals, struct buffer *out)
 	table_begin(out, "totalSizes", "kind size count bytes timed mean p50 p99 max");
 	for (struct op_total **each = groups; *each; each++) {
 		const struct op_total *total = *each;
-		const struct timings *timings = &total->timings;
-		bool is_timed = timings->count;
+		const struct histogram *times = &total->times;
+		bool is_timed = times->count;
 
 		ROW(out, value_of_text(counted_kind_name(total->kind)), value_of_size(total->size),
 		    value_unsigned(total->count),
 		    value_if(!total->unsized, value_unsigned(total->bytes)),
-		    value_unsigned(timings->count),
-		    value_of_time(is_timed ? timings_mean(timings) : NO_TIME),
-		    value_of_time(is_timed ? timings_percentile(timings, 50) : NO_TIME),
-		    value_of_time(is_timed ? timings_percentile(timings, 99) : NO_TIME),
-		    value_of_time(is_timed && !totals->lacks_start ? timings->max : NO_TIME));
+		    value_unsigned(times->count),
+		    value_of_time(is_timed ? histogram_mean(times) : NO_TIME),
+		    value_of_time(is_timed ? histogram_percentile(times, 50) : NO_TIME),
+		    value_of_time(is_timed ? histogram_percentile(times, 99) : NO_TIME),
+		    value_of_time(is_timed && !totals->lacks_start ? times->max : NO_TIME));
 	}
 	table_end(out);
 	free(groups);

@@ -21,7 +21,7 @@ struct call_sum {
 	int64_t total, self;
 	uint64_t count;
 	uint32_t depth;
-	struct durations *durations;
+	struct histogram *durations;
 };
 
 struct call_sums {
@@ -73,7 +73,7 @@ static void on_call(void *arg, const struct call *call)
 	sum = add(profile, &profile->functions, call->path->function->number, share);
 	sum->self += MIN(time_clamp(call->self), TIME_MAX - sum->self);
 	sum->durations = sum->durations ?: memory_zalloc(1, sizeof(*sum->durations));
-	durations_add(sum->durations, end - begin);
+	histogram_add(sum->durations, end - begin);
 	if (!detail_table_wants(profile->detail, tier))
 		return;
 	ROW(&profile->row, value_signed(begin), value_signed(end - begin),
@@ -94,19 +94,19 @@ static bool *mark_longest(struct profile *profile, struct call_sums *sums, size_
 static void put_function(const struct function *function, const struct call_sum *sum,
 			 struct buffer *out)
 {
-	const struct durations *durations = sum->durations;
+	const struct histogram *durations = sum->durations;
 
 	buffer_char(out, '[');
 	CELLS(out, value_unsigned(function->number), value_of_label(function->name),
 	      value_of_label(function->binary ? basename(function->binary) : NULL),
 	      value_unsigned(sum->count), { VALUE_REAL, .real = (double)durations->sum },
 	      value_signed(sum->self), value_signed(durations->min),
-	      value_signed(durations_percentile(durations, 50)),
-	      value_signed(durations_percentile(durations, 99)), value_signed(durations->max));
+	      value_signed(histogram_percentile(durations, 50)),
+	      value_signed(histogram_percentile(durations, 99)), value_signed(durations->max));
 	buffer_char(out, '[');
-	for_each(row, durations->histogram.rows, durations->histogram.row_count)
-		CELLS(out, value_signed(ilogb(fmax(histogram_row_start(row), 1))),
-		      value_unsigned(row->count));
+	for (size_t row = 0; row < durations->row_count; row++)
+		CELLS(out, value_signed(ilogb(fmax(histogram_row_start(durations, row), 1))),
+		      value_unsigned(histogram_row_total(durations, row)));
 	list_end(out, ']');
 	list_end(out, ']');
 }
@@ -126,7 +126,7 @@ static void put_functions(struct profile *profile, const struct calls *calls, st
 		if (is_kept[i])
 			put_function(calls->functions[i], sum, out);
 		left_out += !is_kept[i];
-		histogram_free(&sum->durations->histogram);
+		histogram_free(sum->durations);
 		free(sum->durations);
 	}
 	table_end(out);

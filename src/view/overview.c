@@ -96,18 +96,18 @@ static void put_sizes(struct report *report, struct buffer *out)
 
 	table_begin(out, "sizes", "size count bytes min p50 p99 max");
 	for (struct group **each = groups; *each; each++) {
-		const struct durations *latency = &(*each)->latency;
+		const struct histogram *latency = &(*each)->latency;
 
-		ROW(out, value_of_size((*each)->key[0]), value_unsigned(latency->histogram.count),
+		ROW(out, value_of_size((*each)->key[0]), value_unsigned(latency->count),
 		    value_unsigned((*each)->bytes), value_signed(latency->min),
-		    value_signed(durations_percentile(latency, 50)),
-		    value_signed(durations_percentile(latency, 99)), value_signed(latency->max));
+		    value_signed(histogram_percentile(latency, 50)),
+		    value_signed(histogram_percentile(latency, 99)), value_signed(latency->max));
 	}
 	table_end(out);
 	key_put(out, "p50",
-		value_of_time(*groups ? durations_percentile(&all.latency, 50) : NO_TIME));
+		value_of_time(*groups ? histogram_percentile(&all.latency, 50) : NO_TIME));
 	key_put(out, "p99",
-		value_of_time(*groups ? durations_percentile(&all.latency, 99) : NO_TIME));
+		value_of_time(*groups ? histogram_percentile(&all.latency, 99) : NO_TIME));
 	table_begin(out, "phases", "count sum");
 	for_each(phase, all.sums, PHASES)
 		ROW(out, value_unsigned(phase->count), { VALUE_REAL, .real = (double)phase->sum });

@@ -11,9 +11,9 @@
 #include "analysis/totals.h"
 #include "base/parallel.h"
 #include "model/clock/trace_clocks.h"
+#include "view/detail_table.h"
 #include "view/page_json.h"
 #include "view/series.h"
-#include "view/detail_table.h"
 #include "view/view.h"
 
 struct page {

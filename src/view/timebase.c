@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-#include "ctf/merge.h"
 #include "ctf/for_each_packet.h"
+#include "ctf/merge.h"
 #include "view/page_data.h"
 
 struct time_bounds {

@@ -13,8 +13,8 @@
 #include "analysis/report.h"
 #include "ctf/merge.h"
 #include "ctf/open.h"
-#include "output/format/json.h"
 #include "output/format/event_text.h"
+#include "output/format/json.h"
 
 static void ignore(const char *path, const char *text)
 {

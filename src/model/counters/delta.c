@@ -20,10 +20,15 @@
 /* A greater count is damage. At ten million operations a second, this takes 14 years. */
 #define COUNT_MAX (UINT64_C(1) << 52)
 
+/* The events' histograms end at 2^40 ns, so they have a row for 0 and for 40 powers of two. */
+#define EVENT_ROWS 41U
+#define EVENT_PRECISION_MAX 3
+#define EVENT_BUCKETS(precision) ((EVENT_ROWS - (precision)) << (precision))
+
 /* The latest totals of a row by size or by peer. */
 struct traffic_row {
 	uint64_t count, bytes, errors;
-	struct timings timings;
+	struct histogram times;
 	/* The latest sample that had this row. */
 	int64_t time;
 	/* NULL in a row by size. */
@@ -95,34 +100,34 @@ static int64_t previous_time(const struct counter_delta *delta)
 					      delta->reader->sample_time;
 }
 
-/*
- * Sets `increase` to what the event's histogram adds to `total`. `increase->buckets` must have room
- * for any histogram.
- */
-static void read_timings(const struct event *event, const struct ctf_field *buckets,
-			 const struct timings *total, struct timings *increase)
+/* Returns the least time, in ns, that belongs in a bucket of an event's field `buckets`. */
+static uint64_t event_bucket_start(unsigned int bucket, unsigned int precision)
+{
+	unsigned int shift = MAX(bucket >> precision, 1) - 1;
+
+	return (uint64_t)(bucket - (shift << precision)) << shift;
+}
+
+/* Sets `increase` to what the event's histogram adds to `total`. */
+static void read_times(const struct event *event, const struct ctf_field *buckets,
+		       struct histogram *total, struct histogram *increase)
 {
 	uint64_t precision = field(event, F_precision), first = field(event, F_first_bucket),
 		 length;
 	struct ctf_decoder bits;
 
-	if (!buckets || precision > TIMINGS_PRECISION_MAX ||
+	if (!buckets || precision > EVENT_PRECISION_MAX ||
 	    (total->count && precision != total->precision))
 		return;
 	bits = ctf_field_decoder(event->raw, buckets);
 	length = ctf_begin_compound(&bits, buckets->fc);
-	for (uint64_t at = first; at < MIN(first + length, TIMINGS_BUCKETS(precision)); at++) {
-		uint64_t old =
-			at - total->first < total->length ? total->buckets[at - total->first] : 0;
-		uint64_t more = advance_count(&old, ctf_read_integer(&bits, buckets->fc->element));
+	for (uint64_t at = first; at < MIN(first + length, EVENT_BUCKETS(precision)); at++) {
+		uint64_t start = event_bucket_start(at, precision);
+		uint64_t count = ctf_read_integer(&bits, buckets->fc->element);
+		uint64_t old = count ? histogram_bucket_count(total, start) : 0;
 
-		if (!increase->count)
-			increase->first = at;
-		increase->buckets[at - increase->first] = more;
-		increase->length = more ? at + 1 - increase->first : increase->length;
-		increase->count += more;
+		histogram_add_bucket(increase, precision, start, advance_count(&old, count));
 	}
-	increase->precision = precision;
 	increase->sum = MAX((__int128)field(event, F_sum) - total->sum, 0);
 	increase->max = (int64_t)MIN(field(event, F_max), TIME_MAX);
 	increase->min = (int64_t)MIN(field(event, F_min), (uint64_t)increase->max);
@@ -154,7 +159,7 @@ static void handle_traffic(struct counter_delta *delta, const struct event *even
 		get_row(is_by_size ? &delta->sizes : &delta->peers, kind,
 			field(event, is_by_size ? F_size : F_peer), previous_time(delta));
 	int64_t begin = !is_by_size && delta->was_stale ? row->time : previous_time(delta);
-	uint64_t storage[TIMINGS_BUCKETS(TIMINGS_PRECISION_MAX)];
+	uint64_t storage[EVENT_ROWS * HISTOGRAM_ROW_WORDS(EVENT_PRECISION_MAX)];
 	struct traffic_delta increase = {
 		.endpoint = delta->final.endpoint,
 		.peer = is_by_size ? NULL : field_peer(delta, event),
@@ -163,20 +168,20 @@ static void handle_traffic(struct counter_delta *delta, const struct event *even
 		.count = advance_count(&row->count, field(event, F_count)),
 		.bytes = advance_total(&row->bytes, field(event, F_bytes)),
 		.errors = advance_count(&row->errors, field(event, F_errors)),
-		.timings.buckets = storage,
+		.times = { .words = storage, .row_capacity = EVENT_ROWS },
 		.kind = kind
 	};
 
 	delta->lacks_lengths[kind] |= is_by_size && increase.size == NO_SIZE;
 	increase.lacks_lengths = is_by_size ? increase.size == NO_SIZE : delta->lacks_lengths[kind];
-	read_timings(event, buckets, &row->timings, &increase.timings);
-	timings_merge(&row->timings, &increase.timings);
+	read_times(event, buckets, &row->times, &increase.times);
+	histogram_merge(&row->times, &increase.times);
 	row->time = reader->sample_time;
 	row->peer = increase.peer;
 	row->new_errors += reader->is_in_range ? increase.errors : 0;
 	delta->newly_begun += is_by_size && !counted_is_arrival(kind) ? increase.count : 0;
 	if (emit && reader->is_in_range &&
-	    (increase.count || increase.bytes || increase.errors || increase.timings.count))
+	    (increase.count || increase.bytes || increase.errors || increase.times.count))
 		emit(reader->part, &increase);
 }
 
@@ -376,7 +381,7 @@ static bool has_answered(const struct counter_delta *delta, uint32_t peer)
 	for (unsigned int kind = 0; kind < COUNTED_KINDS; kind++) {
 		const struct traffic_row *row = hash_table_get(&delta->peers, kind, peer);
 
-		if (row && (counted_is_arrival(kind) ? row->count : row->timings.count))
+		if (row && (counted_is_arrival(kind) ? row->count : row->times.count))
 			return true;
 	}
 	return false;
@@ -384,7 +389,7 @@ static bool has_answered(const struct counter_delta *delta, uint32_t peer)
 
 static void free_row(void *row)
 {
-	timings_free(&((struct traffic_row *)row)->timings);
+	histogram_free(&((struct traffic_row *)row)->times);
 	free(row);
 }
 

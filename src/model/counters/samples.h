@@ -14,8 +14,8 @@
 #ifndef COUNTERS_SAMPLES_H
 #define COUNTERS_SAMPLES_H
 
+#include "base/histogram.h"
 #include "model/sink/records.h"
-#include "model/counters/timings.h"
 
 /* Counters have one kind beyond enum op_kind: a peer's write with immediate data. */
 #define COUNTED_REMOTE_WRITE OP_KINDS
@@ -52,7 +52,7 @@ struct traffic_delta {
 	/* The number that failed. Only rows by peer count these. */
 	uint64_t errors;
 	/* The times from call to completion. The buckets are valid only during the callback. */
-	struct timings timings;
+	struct histogram times;
 	/* An enum op_kind, or COUNTED_REMOTE_WRITE. */
 	uint8_t kind;
 	/* The CQ's format has no length, so `bytes` is incomplete. */

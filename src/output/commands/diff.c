@@ -10,8 +10,8 @@
 #include <stdio.h>
 
 #include "output/commands/caveats.h"
-#include "output/tables/group_keys.h"
 #include "output/format/json.h"
+#include "output/tables/group_keys.h"
 
 static const char *const verdicts[] = { "within spread", "slower",    "faster",
 					"too few",	 "only in A", "only in B" };

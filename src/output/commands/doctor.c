@@ -11,9 +11,9 @@
 
 #include "model/runtime/describe.h"
 #include "output/commands/caveats.h"
-#include "output/tables/cells.h"
 #include "output/format/escape.h"
 #include "output/format/json.h"
+#include "output/tables/cells.h"
 
 /* Text is wrapped to this many columns. */
 #define WIDTH 100

@@ -11,11 +11,11 @@
 
 #include "base/clock.h"
 #include "base/compare.h"
-#include "output/tables/cells.h"
-#include "output/format/escape.h"
-#include "output/format/json.h"
 #include "output/commands/omitted.h"
+#include "output/format/escape.h"
 #include "output/format/event_text.h"
+#include "output/format/json.h"
+#include "output/tables/cells.h"
 
 /* Text names only so many hosts. */
 #define HOSTS_SHOWN 8

@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 #include "analysis/pending_events.h"
-#include "output/tables/durations.h"
 #include "output/format/json.h"
+#include "output/tables/durations.h"
 
 static int by_name(const void *left, const void *right, void *groups)
 {
@@ -105,7 +105,7 @@ static void print_text(struct latency *latency, const struct latencies *answer)
 	print_total(latency, answer, DURATION_CELLS);
 	printf("\nunmatched: %" PRIu64 " of %s, and %" PRIu64 " of %s\n", latency->unmatched[FROM],
 	       answer->names[FROM], latency->unmatched[TO], answer->names[TO]);
-	if (!latency->all.histogram.count)
+	if (!latency->all.count)
 		return;
 	printf("A reused key pairs with the %s event that waits. Percentiles are within 0.4%%.\n\n",
 	       answer->query->oldest_first ? "oldest" : "latest");

@@ -12,8 +12,8 @@
 
 #include "analysis/event_time.h"
 #include "analysis/pending_events.h"
-#include "output/tables/durations.h"
 #include "output/format/event_text.h"
+#include "output/tables/durations.h"
 #include "output/tables/events.h"
 
 /* They come between an event's time and its other columns. */

@@ -7,8 +7,8 @@
 
 #include <sys/param.h>
 
-#include "output/tables/report.h"
 #include "output/commands/caveats.h"
+#include "output/tables/report.h"
 #include "output/tables/totals.h"
 
 void report_print(const struct model *model, struct report *report, const struct totals *totals,

@@ -5,12 +5,12 @@
 
 #include <stdlib.h>
 
-#include "output/tables/report.h"
 #include "output/commands/caveats.h"
+#include "output/commands/report.h"
+#include "output/format/json.h"
 #include "output/tables/cells.h"
 #include "output/tables/durations.h"
-#include "output/format/json.h"
-#include "output/commands/report.h"
+#include "output/tables/report.h"
 #include "output/tables/totals.h"
 
 static void put_count(struct buffer *out, const char *key, bool known, uint64_t count)
@@ -38,15 +38,14 @@ static void put_nulls(struct buffer *out, const char *keys)
 	}
 }
 
-static void put_durations(struct buffer *out, const struct durations *durations, size_t first)
+static void put_durations(struct buffer *out, const struct histogram *durations, size_t first)
 {
 	static const struct column columns[] = { DURATION_COLUMNS };
 	struct ctf_value cells[DURATION_CELLS];
 
 	duration_cells(durations, cells);
 	for (size_t i = first; i < DURATION_CELLS; i++)
-		json_member(out, columns[i].name,
-			    value_if(!i || durations->histogram.count, cells[i]));
+		json_member(out, columns[i].name, value_if(!i || durations->count, cells[i]));
 }
 
 static void put_job(struct buffer *out, const struct report_summary *summary)
@@ -90,7 +89,7 @@ static void put_counted(struct buffer *out, const struct totals *totals)
 
 static void put_unjoinable(struct buffer *out)
 {
-	put_durations(out, &(struct durations){ 0 }, 1);
+	put_durations(out, &(struct histogram){ 0 }, 1);
 	put_nulls(out, "exact inferred unjoined_sends unjoined_receives unjoined_sends_by_cause "
 		       "unjoined_receives_by_cause phases unpolled_ns unexpected maybe_ended "
 		       "clock_error_ns within_clock_error clocks groups slowest_pairs");
@@ -101,7 +100,7 @@ static void put_messages(struct buffer *out, const struct report_summary *summar
 	static const char *const causes[UNJOINED_CAUSES] = { "ambiguous", "lost", "untraced",
 							     "failed", "unreceived" };
 	const struct report_counts *counts = &summary->report->counts;
-	uint64_t messages = summary->all.latency.histogram.count;
+	uint64_t messages = summary->all.latency.count;
 
 	put_count(out, "messages", true, messages);
 	put_count(out, "bytes", true, summary->all.bytes);
@@ -118,7 +117,7 @@ static void put_messages(struct buffer *out, const struct report_summary *summar
 		buffer_char(out, '{');
 		put_durations(out,
 			      summary->all.phases ? &summary->all.phases[phase] :
-						    &(struct durations){ 0 },
+						    &(struct histogram){ 0 },
 			      0);
 		buffer_char(out, '}');
 	}
@@ -176,7 +175,7 @@ static void put_rest(struct buffer *out, const struct report_summary *summary)
 
 static void put_clocks(struct buffer *out, const struct report_summary *summary)
 {
-	const struct durations *errors = &summary->report->clock_errors;
+	const struct histogram *errors = &summary->report->clock_errors;
 	const struct report_counts *counts = &summary->report->counts;
 	const struct model *model = summary->model;
 

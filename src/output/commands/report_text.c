@@ -9,10 +9,10 @@
 #include <stdlib.h>
 
 #include "model/runtime/describe.h"
-#include "output/tables/report.h"
 #include "output/commands/caveats.h"
-#include "output/format/escape.h"
 #include "output/commands/report.h"
+#include "output/format/escape.h"
+#include "output/tables/report.h"
 #include "output/tables/totals.h"
 
 #define PAIRS 3
@@ -91,7 +91,7 @@ static void print_totals(const struct report_summary *summary, struct buffer *li
 		"failed", "not received by the end"
 	};
 	const struct report_counts *counts = &summary->report->counts;
-	uint64_t messages = summary->all.latency.histogram.count;
+	uint64_t messages = summary->all.latency.count;
 	bool is_part =
 		summary->report->selection->keeps || ctf_reading_is_ranged(summary->model->reading);
 
@@ -121,11 +121,11 @@ static void print_totals(const struct report_summary *summary, struct buffer *li
 
 static void print_clocks(const struct report_summary *summary, struct buffer *line)
 {
-	const struct durations *errors = &summary->report->clock_errors;
+	const struct histogram *errors = &summary->report->clock_errors;
 	const struct model *model = summary->model;
 	double offset = 0, drift = 0;
 
-	if (!errors->histogram.count)
+	if (!errors->count)
 		return;
 	for (size_t i = 0; i < model->job.host_count; i++) {
 		offset = fmax(offset, fabs((double)model->clocks.each[i].offset));
@@ -134,7 +134,7 @@ static void print_clocks(const struct report_summary *summary, struct buffer *li
 	buffer_format(
 		line, "moved by up to %s and %.1f ppm; now within %s (%s for half the messages)",
 		duration_text((int64_t)offset).text, 1e6 * drift, duration_text(errors->max).text,
-		duration_text(durations_percentile(errors, 50)).text);
+		duration_text(histogram_percentile(errors, 50)).text);
 	print_line("clocks", line);
 }
 
@@ -157,24 +157,24 @@ static void print_phases(const struct report_summary *summary)
 	if (!seen)
 		return;
 	for (enum phase phase = 0; phase < PHASES; phase++)
-		total += (double)durations_mean(&all->phases[phase]);
+		total += (double)histogram_mean(&all->phases[phase]);
 	putchar('\n');
 	table = table_open(FORMAT_TEXT, columns, COUNT_OF(columns));
 	for (enum phase phase = 0; phase < PHASES; phase++) {
-		const struct durations *times = &all->phases[phase];
+		const struct histogram *times = &all->phases[phase];
 		char share[16];
 
 		snprintf(share, sizeof(share), "%.0f%%",
-			 100 * (double)durations_mean(times) / fmax(total, 1));
+			 100 * (double)histogram_mean(times) / fmax(total, 1));
 		table_row(table, (struct ctf_value[]){
 					 value_of_text(phase_names[phase]), value_of_text(share),
-					 value_signed(durations_mean(times)),
-					 value_signed(durations_percentile(times, 50)),
-					 value_signed(durations_percentile(times, 99)),
+					 value_signed(histogram_mean(times)),
+					 value_signed(histogram_percentile(times, 50)),
+					 value_signed(histogram_percentile(times, 99)),
 					 value_of_text(ends[phase]) });
 	}
 	table_close(table);
-	if (seen < all->latency.histogram.count)
+	if (seen < all->latency.count)
 		printf("These are of the %" PRIu64 " messages that show their phases.\n", seen);
 	if (100 * (double)counts->unpolled_ns >= (double)all->sums[PHASE_WIRE].sum &&
 	    counts->unpolled_ns)
@@ -230,7 +230,7 @@ static void print_ops(const struct report_summary *summary, struct buffer *line)
 			      counts->unexpected);
 	else
 		buffer_put(line, "unknown without their packets");
-	if (summary->all.latency.histogram.count)
+	if (summary->all.latency.count)
 		print_line("unexpected", line);
 	line->len = 0;
 }
@@ -309,11 +309,11 @@ static void print_slowest_peers(const struct totals *totals, struct buffer *line
 			      process_text(totals->job, process_of(pair->endpoint)).text,
 			      pair->kind == OP_READ ? "from" : "to",
 			      process_text(totals->job, process_of(pair->peer)).text,
-			      pair->timings.count, counted_kind_name(pair->kind),
-			      plural(pair->timings.count, "s"),
-			      duration_text(timings_mean(&pair->timings)).text);
+			      pair->times.count, counted_kind_name(pair->kind),
+			      plural(pair->times.count, "s"),
+			      duration_text(histogram_mean(&pair->times)).text);
 		if (!totals->lacks_start)
-			buffer_format(line, ", up to %s", duration_text(pair->timings.max).text);
+			buffer_format(line, ", up to %s", duration_text(pair->times.max).text);
 		print_line(i ? "" : "slowest", line);
 	}
 	free(slowest);
@@ -391,7 +391,7 @@ static void print_joined(struct report_summary *summary, struct buffer *line)
 
 	print_totals(summary, line);
 	print_clocks(summary, line);
-	if (summary->all.latency.histogram.count) {
+	if (summary->all.latency.count) {
 		putchar('\n');
 		breakdown_print(&summary->model->job, summary->groups, FORMAT_TEXT, summary->limit);
 		print_phases(summary);

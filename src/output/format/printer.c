@@ -10,8 +10,8 @@
 #include <sys/param.h>
 
 #include "output/format/escape.h"
-#include "output/format/json.h"
 #include "output/format/event_text.h"
+#include "output/format/json.h"
 
 #define ROWS_FOR_WIDTHS 1000
 #define BYTES_FOR_WIDTHS (1 << 20)

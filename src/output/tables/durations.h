@@ -4,7 +4,7 @@
 #ifndef TABLES_DURATIONS_H
 #define TABLES_DURATIONS_H
 
-#include "analysis/histogram.h"
+#include "base/histogram.h"
 #include "output/format/printer.h"
 
 /* clang-format off */
@@ -16,9 +16,9 @@
 #define DURATION_CELLS 9
 
 /* With none, all but the count and the sum have no value. */
-void duration_cells(const struct durations *durations, struct ctf_value cells[DURATION_CELLS]);
+void duration_cells(const struct histogram *durations, struct ctf_value cells[DURATION_CELLS]);
 
 /* A bar for each power of two, on stdout. */
-void durations_draw(const struct durations *durations);
+void durations_draw(const struct histogram *durations);
 
 #endif /* TABLES_DURATIONS_H */

@@ -6,8 +6,8 @@
 
 #include "analysis/groups.h"
 #include "model/runtime/describe.h"
-#include "output/tables/cells.h"
 #include "output/format/printer.h"
+#include "output/tables/cells.h"
 
 #define GROUPED_COLUMNS_MAX 24
 

@@ -10,8 +10,8 @@
 #include "filter/filter.h"
 #include "model/pipeline/model.h"
 #include "model/runtime/describe.h"
-#include "output/tables/cells.h"
 #include "output/format/printer.h"
+#include "output/tables/cells.h"
 
 enum record_kind {
 	RECORD_OPS,

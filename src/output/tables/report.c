@@ -85,7 +85,7 @@ static void fill(struct grouped_row *row, const void *item)
 
 static int64_t median_of(const void *group)
 {
-	return durations_percentile(&((const struct group *)group)->latency, 50);
+	return histogram_percentile(&((const struct group *)group)->latency, 50);
 }
 
 void breakdown_print(const struct job *job, struct groups *groups, enum format format, size_t limit)

@@ -33,9 +33,9 @@ static void put_time(struct grouped_row *row, const char *name, bool for_all, in
 			    COLUMN_DURATION, value_of_time(time));
 }
 
-static int64_t percentile_of(const struct timings *timings, double percent)
+static int64_t percentile_of(const struct histogram *times, double percent)
 {
-	return timings->count ? timings_percentile(timings, percent) : NO_TIME;
+	return times->count ? histogram_percentile(times, percent) : NO_TIME;
 }
 
 /* The least and the greatest that a reading has are those since the start of the run. */
@@ -43,8 +43,8 @@ static void fill(struct grouped_row *row, const void *item)
 {
 	const struct totals *totals = row->table->arg;
 	const struct op_total *total = item;
-	const struct timings *timings = &total->timings;
-	bool has_ends = timings->count && !totals->lacks_start;
+	const struct histogram *times = &total->times;
+	bool has_ends = times->count && !totals->lacks_start;
 
 	put_key(row, total);
 	grouped_put(row, "count", COLUMN_PLAIN, value_unsigned(total->count));
@@ -52,21 +52,21 @@ static void fill(struct grouped_row *row, const void *item)
 		    value_if(!total->unsized, value_unsigned(total->bytes)));
 	if (row->table->by == BY_PEER)
 		grouped_put(row, "errors", COLUMN_PLAIN, value_unsigned(total->errors));
-	grouped_put(row, "timed", COLUMN_PLAIN, value_unsigned(timings->count));
-	put_time(row, "completion_min_ns", false, has_ends ? timings->min : NO_TIME);
-	put_time(row, "completion_mean_ns", true, timings->count ? timings_mean(timings) : NO_TIME);
-	put_time(row, "completion_p50_ns", true, percentile_of(timings, 50));
-	put_time(row, "completion_p90_ns", false, percentile_of(timings, 90));
-	put_time(row, "completion_p99_ns", true, percentile_of(timings, 99));
-	put_time(row, "completion_p999_ns", false, percentile_of(timings, 99.9));
-	put_time(row, "completion_max_ns", true, has_ends ? timings->max : NO_TIME);
+	grouped_put(row, "timed", COLUMN_PLAIN, value_unsigned(times->count));
+	put_time(row, "completion_min_ns", false, has_ends ? times->min : NO_TIME);
+	put_time(row, "completion_mean_ns", true, times->count ? histogram_mean(times) : NO_TIME);
+	put_time(row, "completion_p50_ns", true, percentile_of(times, 50));
+	put_time(row, "completion_p90_ns", false, percentile_of(times, 90));
+	put_time(row, "completion_p99_ns", true, percentile_of(times, 99));
+	put_time(row, "completion_p999_ns", false, percentile_of(times, 99.9));
+	put_time(row, "completion_max_ns", true, has_ends ? times->max : NO_TIME);
 	put_time(row, "completion_sum_ns", false,
-		 timings->count ? (int64_t)MIN(timings->sum, INT64_MAX) : NO_TIME);
+		 times->count ? (int64_t)MIN(times->sum, INT64_MAX) : NO_TIME);
 }
 
 static int64_t median_of(const void *total)
 {
-	return percentile_of(&((const struct op_total *)total)->timings, 50);
+	return percentile_of(&((const struct op_total *)total)->times, 50);
 }
 
 /* Frees `each`. */

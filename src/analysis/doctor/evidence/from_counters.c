@@ -33,22 +33,22 @@ static struct ep_stats *stats_of(const struct counters_part *part, const struct 
 
 static void on_traffic_by_size(void *arg, const struct traffic_delta *traffic)
 {
-	const struct timings *timings = &traffic->timings;
+	const struct histogram *times = &traffic->times;
 	struct counters_part *part = arg;
 	struct ep_stats *stats = stats_of(part, traffic->endpoint);
 	struct latency_stats latencies = {
 		.endpoint = traffic->endpoint,
 		.size_class = latency_size_class(traffic->size),
-		.count = timings->count,
-		.min_ns = timings->min,
-		.total_ns = (int64_t)MIN(timings->sum, TIME_MAX),
+		.count = times->count,
+		.min_ns = times->min,
+		.total_ns = (int64_t)MIN(times->sum, TIME_MAX),
 		.ends_at_sender = true,
 	};
 
 	if (!stats)
 		return;
 	stats->completed_ops += traffic->count;
-	if (traffic->kind == OP_SEND && traffic->size <= ONE_PACKET && timings->count)
+	if (traffic->kind == OP_SEND && traffic->size <= ONE_PACKET && times->count)
 		latency_stats_add(&part->latencies, &latencies);
 }
 
@@ -61,9 +61,9 @@ static void on_traffic_by_peer(void *arg, const struct traffic_delta *traffic)
 		return;
 	if (!may_use_shm(traffic->endpoint, traffic->peer))
 		stats->nic_bytes += traffic->bytes;
-	if (traffic->kind == OP_RECV && traffic->timings.count)
+	if (traffic->kind == OP_RECV && traffic->times.count)
 		senders_add(&part->senders[traffic->endpoint->number],
-			    process_or_null(traffic->peer), &traffic->timings);
+			    process_or_null(traffic->peer), &traffic->times);
 }
 
 static void on_errors(void *arg, const struct error_delta *errors)

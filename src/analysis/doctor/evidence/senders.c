@@ -11,11 +11,11 @@
 struct sender_times {
 	/* NULL for all senders that are not in the trace. */
 	const struct process *process;
-	struct timings timings;
+	struct histogram durations;
 };
 
 void senders_add(struct hash_table *senders, const struct process *sender,
-		 const struct timings *timings)
+		 const struct histogram *durations)
 {
 	uint32_t number = sender ? sender->number : 0;
 	struct sender_times *times = hash_table_get(senders, number, 0);
@@ -25,24 +25,27 @@ void senders_add(struct hash_table *senders, const struct process *sender,
 		times->process = number ? sender : NULL;
 		hash_table_put(senders, number, 0, times);
 	}
-	timings_merge(&times->timings, timings);
+	histogram_merge(&times->durations, durations);
 }
 
 /* Leaves out the longest tenth, since any receive may take long now and then, as at startup. */
-static int64_t trimmed_sum(const struct timings *timings)
+static int64_t trimmed_sum(const struct histogram *durations)
 {
-	return (int64_t)MIN(timings_sum_without(timings, timings->count / REPEATS), timings->sum);
+	double estimate =
+		histogram_sum_of_least(durations, durations->count - durations->count / REPEATS);
+
+	return (int64_t)MIN((int64_t)MIN(estimate, (double)TIME_MAX), durations->sum);
 }
 
-static int64_t trimmed_mean(const struct timings *timings)
+static int64_t trimmed_mean(const struct histogram *durations)
 {
-	return trimmed_sum(timings) / (int64_t)MIN(timings->count, INT64_MAX);
+	return trimmed_sum(durations) / (int64_t)MIN(durations->count, INT64_MAX);
 }
 
 /* Whether the sender sent about as often as the busiest one, which sent `max_count` times. */
 static bool is_frequent(const struct sender_times *sender, uint64_t max_count)
 {
-	return sender->process && sender->timings.count >= MAX(REPEATS, max_count / FACTOR);
+	return sender->process && sender->durations.count >= MAX(REPEATS, max_count / FACTOR);
 }
 
 static bool is_much_longer(int64_t time, int64_t norm)
@@ -53,12 +56,13 @@ static bool is_much_longer(int64_t time, int64_t norm)
 static void compare(const struct sender_times *sender, int64_t fastest, struct recv_times *times,
 		    struct hash_table *pairs)
 {
-	const struct timings *timings = &sender->timings;
-	int64_t mean = trimmed_mean(timings), median = timings_at(timings, timings->count / 2);
+	const struct histogram *durations = &sender->durations;
+	int64_t mean = trimmed_mean(durations),
+		median = histogram_at(durations, durations->count / 2);
 	/* A scheduler delays a few messages by much. Only a slow rank delays most of them. */
 	bool is_slow = is_much_longer(mean, fastest) && is_much_longer(median, fastest);
 	struct pair_event event = {
-		.duration = is_slow ? (mean - fastest) * (int64_t)timings->count : 0,
+		.duration = is_slow ? (mean - fastest) * (int64_t)durations->count : 0,
 	};
 
 	times->has_slow_sender |= is_much_longer(mean, fastest);
@@ -68,7 +72,7 @@ static void compare(const struct sender_times *sender, int64_t fastest, struct r
 
 static void free_sender(void *sender)
 {
-	timings_free(&((struct sender_times *)sender)->timings);
+	histogram_free(&((struct sender_times *)sender)->durations);
 	free(sender);
 }
 
@@ -79,15 +83,15 @@ void senders_compare(struct hash_table *senders, struct recv_times *times, struc
 	int64_t fastest = TIME_MAX;
 
 	for (size_t at = 0; (sender = hash_table_next(senders, &at));) {
-		times->count += sender->timings.count;
-		times->total_ns = time_sum(times->total_ns, trimmed_sum(&sender->timings));
+		times->count += sender->durations.count;
+		times->total_ns = time_sum(times->total_ns, trimmed_sum(&sender->durations));
 		if (sender->process)
-			max_count = MAX(max_count, sender->timings.count);
+			max_count = MAX(max_count, sender->durations.count);
 	}
 	for (size_t at = 0; (sender = hash_table_next(senders, &at));) {
 		if (!is_frequent(sender, max_count))
 			continue;
-		fastest = MIN(fastest, trimmed_mean(&sender->timings));
+		fastest = MIN(fastest, trimmed_mean(&sender->durations));
 		frequent++;
 	}
 	for (size_t at = 0; frequent > 1 && (sender = hash_table_next(senders, &at));)

@@ -5,11 +5,11 @@
 #define DOCTOR_EVIDENCE_SENDERS_H
 
 #include "analysis/doctor/evidence/evidence.h"
-#include "model/counters/timings.h"
+#include "base/histogram.h"
 
 /* `senders` starts empty, and belongs to one receiving endpoint. `sender` may be NULL. */
 void senders_add(struct hash_table *senders, const struct process *sender,
-		 const struct timings *timings);
+		 const struct histogram *durations);
 
 /* Adds the totals to `times`, records PAIR_FREQUENT_SENDER in `pairs`, and empties `senders`. */
 void senders_compare(struct hash_table *senders, struct recv_times *times,
