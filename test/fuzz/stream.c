@@ -59,7 +59,8 @@ static void run_model(struct ctf_trace *trace)
 		return;
 	report_make(&report, &model, &(struct selection){ 0 }, BY_TAG, NULL);
 	report_free(&report);
-	model_run(&model, &(struct sink){ .packet = ignore_packet }, NULL, 0, 1);
+	model_run(&model, &(struct sink_list){ .sink = &(struct sink){ .packet = ignore_packet } },
+		  1);
 	model_close(&model);
 }
 
