@@ -8,14 +8,14 @@
 #include <err.h>
 #include <stdio.h>
 
-#include "output/commands/caveats.h"
+#include "model/runtime/describe.h"
 #include "output/tables/records.h"
 
 void analysis_open(struct analysis *analysis, const struct command *command, char **arguments)
 {
 	struct errmsg errmsg, cause;
 
-	reader_open(&analysis->reader, command, arguments, false);
+	reader_open_for_model(&analysis->reader, command, arguments);
 	if (!selection_of(&analysis->selection, analysis->filter, &errmsg))
 		reader_fail(&errmsg);
 	reader_start(&analysis->reader, false);
@@ -23,6 +23,7 @@ void analysis_open(struct analysis *analysis, const struct command *command, cha
 		errmsg_set(&errmsg, "%.400s: %.600s", analysis->reader.directory, cause.text);
 		reader_fail(&errmsg);
 	}
+	analysis->reader.omissions = analysis->model.job.omissions;
 }
 
 static _Noreturn void refuse(const struct analysis *analysis, const char *cause)

@@ -18,10 +18,11 @@
 #include <unistd.h>
 
 #include "analysis/key.h"
+#include "analysis/omission_text.h"
 #include "base/has_trace.h"
 #include "cli/progress.h"
 #include "ctf/open.h"
-#include "output/commands/omitted.h"
+#include "model/topology/open.h"
 #include "output/format/escape.h"
 #include "record/shm/orphaned_buffers.h"
 
@@ -93,6 +94,8 @@ static void warn_of_missing_hosts(const struct reader *reader)
 	struct names hosts = { 0 };
 	size_t present;
 
+	if (!comm_is_root(command_comm))
+		return;
 	for_each(trace_class, reader->trace->trace_classes, reader->trace->trace_class_count)
 		names_add(&hosts, ctf_env_get(*trace_class, "hostname") ?: "");
 	present = names_count(&hosts);
@@ -199,8 +202,8 @@ static bool apply_options(struct reader *reader, bool filters_events, struct err
 	return reading->begin <= reading->end || errmsg_set(errmsg, "--begin is after --end");
 }
 
-void reader_open(struct reader *reader, const struct command *command, char **arguments,
-		 bool filters_events)
+static void open_trace(struct reader *reader, const struct command *command, char **arguments,
+		       bool filters_events)
 {
 	struct errmsg errmsg;
 
@@ -217,9 +220,20 @@ void reader_open(struct reader *reader, const struct command *command, char **ar
 	reader->trace = ctf_trace_open(reader->directory, command_comm, print_warning, &errmsg);
 	if (!reader->trace || !apply_options(reader, filters_events, &errmsg))
 		reader_fail(&errmsg);
-	omissions_find(&reader->omissions, reader->trace);
-	if (comm_is_root(command_comm))
-		warn_of_missing_hosts(reader);
+}
+
+void reader_open(struct reader *reader, const struct command *command, char **arguments,
+		 bool filters_events)
+{
+	open_trace(reader, command, arguments, filters_events);
+	job_read_omissions(&reader->omissions, reader->trace);
+	warn_of_missing_hosts(reader);
+}
+
+void reader_open_for_model(struct reader *reader, const struct command *command, char **arguments)
+{
+	open_trace(reader, command, arguments, false);
+	warn_of_missing_hosts(reader);
 }
 
 void reader_start(struct reader *reader, bool streams)
@@ -246,7 +260,7 @@ static void warn_of_omissions(const struct reader *reader)
 {
 	struct names phrases = { 0 };
 
-	omitted_list(&reader->omissions, &phrases);
+	omissions_list_unintended(&reader->omissions, &phrases);
 	for (size_t i = 0; i < names_count(&phrases); i++)
 		warnx("the trace leaves out %s", phrases.each[i]);
 	names_free(&phrases);

@@ -4,11 +4,11 @@
 #ifndef CLI_READER_H
 #define CLI_READER_H
 
-#include "analysis/omissions.h"
 #include "cli/command.h"
 #include "cli/option_values.h"
 #include "cli/time_option.h"
 #include "filter/filter.h"
+#include "model/topology/omissions.h"
 #include "output/format/printer.h"
 
 struct reader {
@@ -53,6 +53,9 @@ bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg);
  */
 void reader_open(struct reader *reader, const struct command *command, char **arguments,
 		 bool filters_events);
+
+/* The same, for a command that opens the model next, and sets `omissions` from its job. */
+void reader_open_for_model(struct reader *reader, const struct command *command, char **arguments);
 
 /* Shows progress from here on: with `streams`, only until results come to the terminal. */
 void reader_start(struct reader *reader, bool streams);

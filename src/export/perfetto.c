@@ -14,7 +14,7 @@
 #include <sys/param.h>
 
 #include "base/atomic_file.h"
-#include "output/commands/caveats.h"
+#include "model/runtime/describe.h"
 #include "output/format/escape.h"
 #include "output/format/json.h"
 #include "output/tables/records.h"

@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/runtime/describe.h"
 #include "model/topology/hosts.h"
-#include "output/commands/caveats.h"
 #include "sql/explain.h"
 #include "sql/model_tables.h"
 #include "sql/percentile.h"

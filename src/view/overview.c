@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-#include "output/commands/caveats.h"
+#include "analysis/omission_text.h"
+#include "model/runtime/describe.h"
 #include "output/commands/doctor.h"
 #include "view/page_data.h"
 
@@ -120,14 +121,14 @@ void overview_put(struct page *page, struct report *report, const struct totals 
 		  const uint32_t *lanes)
 {
 	struct buffer *out = &page->data;
-	struct names caveats = { 0 };
+	struct names not_seen = { 0 };
 
 	key_put(out, "isSoftware", value_signed(page->model->job.is_software));
 	key_put(out, "device", value_of_text(device_remark(&page->model->job)));
 	key_put(out, "unjoined", value_unsigned(report_unjoined(report, false)));
-	caveats_of(page->model, report, totals, &caveats);
-	put_sentences(&caveats, "caveats", out);
-	names_free(&caveats);
+	omissions_list_all(page->model, report, totals, &not_seen);
+	put_sentences(&not_seen, "caveats", out);
+	names_free(&not_seen);
 	put_findings(page, lanes);
 	put_sizes(report, out);
 }

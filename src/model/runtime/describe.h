@@ -22,6 +22,18 @@ struct tag_text tag_text(uint64_t tag, struct tag_info info);
 /* Such as "send of 64 B to rank 1, tag 0x2A", and how it failed. */
 void describe_op(const struct job *job, const struct op *op, struct buffer *out);
 
+#define SOFTWARE_DEVICE "The device was software: these are not the times of an EFA NIC."
+
+/* Returns a sentence to print below any times, or NULL if they are known to be a NIC's. */
+static inline const char *device_remark(const struct job *job)
+{
+	if (job->is_software)
+		return SOFTWARE_DEVICE;
+	return job->enabled.domains ?
+		       NULL :
+		       "The trace does not say whether the device was a NIC or software.";
+}
+
 /* For whoever asks for the messages of a trace that has only counters. */
 #define ONLY_COUNTERS                                                                  \
 	"the trace has only counters, and so no single message, operation or packet: " \

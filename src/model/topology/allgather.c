@@ -38,9 +38,6 @@ static void pack_hosts(struct packer *packer, struct job *job)
 		host->streams = before.streams;
 		host->stream_count = before.stream_count;
 		host->objects = before.objects;
-		pack_array(packer, host->left_out, host->left_out_count);
-		for_each(text, host->left_out, host->left_out_count)
-			pack_string(packer, text);
 	}
 }
 
@@ -186,8 +183,4 @@ void topology_allgather(struct job *job, struct qp_list *qps)
 		job->processes[i]->number = i + 1;
 	if (job->nic_count)
 		qsort(job->nics, job->nic_count, sizeof(void *), by_name);
-	for_each(host, job->hosts, job->host_count)
-		for_each(text, host->left_out, host->left_out_count)
-			if (names_count(&job->left_out) < LEFT_OUT_MAX)
-				names_add(&job->left_out, *text);
 }

@@ -17,6 +17,7 @@
 #include "base/map.h"
 #include "model/bind/efa_fields.h"
 #include "model/topology/enabled.h"
+#include "model/topology/omissions.h"
 
 /*
  * A peer is a uint32_t: the number of an endpoint of the job, or else one of these. Each number
@@ -61,9 +62,10 @@ struct host {
 	int64_t stall_timeout;
 	/* The longest time between two samples of its counters, or 0 if none are periodic. */
 	int64_t sample_interval;
-	/* Its share of job.left_out. */
-	const char **left_out;
-	size_t left_out_count;
+	/* Its recording began with a full trace on disk, and not with a flight recorder. */
+	bool has_full_trace;
+	/* It reached a size limit, whatever was recorded after that. */
+	bool has_reached_limit;
 
 	/* When it was recorded. A time is 0 if there was no such moment. */
 
@@ -367,8 +369,8 @@ struct job {
 	bool has_losses_midway;
 	/* Some endpoint lacks `has_headers`. */
 	bool has_headerless_endpoint;
-	/* Descriptions of what `record` was told to leave out, or the plug-in could not trace. */
-	struct names left_out;
+	/* What `record` left out, or the plug-in could not trace. */
+	struct omissions omissions;
 	/* By trace class index: it is a snapshot that repeats a counters session's setup events. */
 	bool *repeats_setup;
 

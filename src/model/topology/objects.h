@@ -6,9 +6,6 @@
 
 #include "model/topology/job.h"
 
-/* The most entries in host.left_out and job.left_out. They come from the trace, so need a limit. */
-#define LEFT_OUT_MAX 16
-
 /*
  * The kinds of entry in host.objects. A key has two words. The first is object_key() of the kind
  * and an ID. The second, `part`, is 0 unless it is given here.

@@ -50,6 +50,14 @@ static void read_host(struct job *job, struct host *host, struct binder *binder,
 	buffer_free(&pass.text);
 }
 
+static void read_hosts(struct job *job, struct binder *binder, struct qp_list *qps)
+{
+	for_each(host, job->hosts, job->host_count)
+		if (job_reads_host(job, host))
+			read_host(job, host, binder, qps);
+	recording_finish(job);
+}
+
 static void read_setup(struct job *job)
 {
 	struct qp_list qps = { 0 };
@@ -61,11 +69,10 @@ static void read_setup(struct job *job)
 	} else {
 		binder_add(&binder, &setup_source);
 		binder_add(&binder, &recording_source);
+		binder_add(&binder, &untraced_object_source);
 		binder_add(&binder, &exit_source);
 	}
-	for_each(host, job->hosts, job->host_count)
-		if (job_reads_host(job, host))
-			read_host(job, host, &binder, &qps);
+	read_hosts(job, &binder, &qps);
 	binder_close(&binder);
 	size_limit_read_counters(job);
 	topology_allgather(job, &qps);
@@ -73,13 +80,36 @@ static void read_setup(struct job *job)
 	peers_resolve(job, &qps);
 }
 
-bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg)
+/* Sets what the metadata alone shows. */
+static void start_job(struct job *job, struct ctf_trace *trace)
 {
-	*job = (struct job){ .trace = trace };
+	*job = (struct job){ .trace = trace, .omissions.whole_until = INT64_MAX };
 	for (size_t i = 0; i < trace->trace_class_count; i++)
 		enabled_events_add(&job->enabled, trace->trace_classes[i]);
 	job->is_upstream = !job->enabled.ours;
 	hosts_find(job);
+}
+
+void job_read_omissions(struct omissions *omissions, struct ctf_trace *trace)
+{
+	struct binder binder;
+	struct job job;
+
+	*omissions = (struct omissions){ 0 };
+	if (!source_is_in_trace(&recording_source, trace))
+		return;
+	start_job(&job, trace);
+	binder_open(&binder, trace);
+	binder_add(&binder, &recording_source);
+	read_hosts(&job, &binder, &(struct qp_list){ 0 });
+	binder_close(&binder);
+	*omissions = job.omissions;
+	job_close(&job);
+}
+
+bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg)
+{
+	start_job(job, trace);
 	read_setup(job);
 	for_each(host, job->hosts, job->host_count)
 		job->is_limited |= host->limit_time;
@@ -107,6 +137,5 @@ void job_close(struct job *job)
 		hash_table_free(&job->hosts[i].objects, NULL);
 	hash_table_free(&job->by_address, NULL);
 	hash_table_free(&job->queue_pairs, NULL);
-	names_free(&job->left_out);
 	arena_free(&job->arena);
 }

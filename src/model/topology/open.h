@@ -10,4 +10,10 @@
 bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg);
 void job_close(struct job *job);
 
+/*
+ * For a command that opens no job. It is collective, and reads only the streams that can have the
+ * recorder's events. The result is job.omissions, without any OMITTED_OBJECT.
+ */
+void job_read_omissions(struct omissions *omissions, struct ctf_trace *trace);
+
 #endif /* TOPOLOGY_OPEN_H */

@@ -1,37 +1,29 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Handles the recorder's efa:record_* events, and lists what the recording left out. */
+/* Handles the recorder's efa:record_* events. No other file reads how a host was recorded. */
 
 #include "config.h"
 
 #include "model/topology/recording.h"
 
-#include <stdlib.h>
 #include <sys/param.h>
 
-static void add_left_out(struct setup_pass *pass, const char *description)
+static void add_omission(struct setup_pass *pass, enum omission_kind kind, bool is_disk_full)
 {
-	struct arena *arena = &pass->job->arena;
-	struct host *host = pass->host;
-
-	for_each(text, host->left_out, host->left_out_count)
-		if (!strcmp(*text, description))
-			return;
-	if (host->left_out_count < LEFT_OUT_MAX)
-		*arena_push(arena, host->left_out, host->left_out_count) =
-			arena_strdup(arena, description);
+	omissions_add(&pass->job->omissions,
+		      &(struct omission){ kind, is_disk_full, .host = pass->host->number });
 }
 
-/* Adds the text field `name`, between `before` and `after`. Returns false if the field is empty. */
-static bool add_left_out_from_field(struct setup_pass *pass, const struct event *event,
-				    const char *before, const char *name, const char *after)
+/* Takes the detail from the text field `name`. If that is empty, it adds nothing and returns false.
+ */
+static bool add_detailed_omission(struct setup_pass *pass, enum omission_kind kind,
+				  const struct event *event, const char *name)
 {
-	const char *text = setup_text(pass, event, name);
-	char *description = text_format("%s%.200s%s", before, text, after);
+	struct omission omission = { kind, .host = pass->host->number };
 
-	if (*text)
-		add_left_out(pass, description);
-	free(description);
-	return *text;
+	text_copy(omission.detail, setup_text(pass, event, name));
+	if (*omission.detail)
+		omissions_add(&pass->job->omissions, &omission);
+	return *omission.detail;
 }
 
 /* Whether the trace has only counters, to which --delay, --duration and --filter do not apply. */
@@ -45,6 +37,7 @@ static void on_options(void *state, const struct event *event)
 	struct setup_pass *pass = state;
 
 	pass->host->has_recorder = true;
+	pass->host->has_full_trace |= !field(event, F_flight);
 	pass->host->has_soft_device = field(event, F_software);
 	pass->host->stall_timeout = time_clamp(field(event, F_stall));
 	/* A flight recorder that was recovered from /dev/shm has no efa:record_snapshot. */
@@ -53,12 +46,12 @@ static void on_options(void *state, const struct event *event)
 	if (!strcmp(setup_text(pass, event, "level"), "counters"))
 		pass->host->sample_interval = MAX(time_clamp(field(event, F_interval)), 1);
 	if (!is_counters_only(pass))
-		pass->job->has_losses_midway |= add_left_out_from_field(
-			pass, event, "events that fail --filter '", "filter", "'");
-	add_left_out_from_field(pass, event, "ranks outside --ranks ", "ranks", "");
+		pass->job->has_losses_midway |=
+			add_detailed_omission(pass, OMITTED_BY_FILTER, event, "filter");
+	add_detailed_omission(pass, OMITTED_RANKS, event, "ranks");
 	if (!field(event, F_delay) || is_counters_only(pass))
 		return;
-	add_left_out(pass, "the traffic during --delay");
+	add_omission(pass, OMITTED_BY_DELAY, false);
 	pass->job->is_lossy = true;
 	pass->host->window_opened = pass->host->window_opened ?: INT64_MAX;
 }
@@ -79,21 +72,28 @@ static void on_window(void *state, const struct event *event)
 		pass->traffic_off_time = time_clamp(event->raw->time);
 		return;
 	}
-	add_left_out_from_field(pass, event, "the traffic after recording stopped, for ", "reason",
-				"");
+	add_detailed_omission(pass, OMITTED_AFTER_STOP, event, "reason");
 	pass->host->window_closed = pass->host->window_closed ?: time_clamp(event->raw->time);
+}
+
+static void sum_up_limit(struct omissions *omissions, const struct event *event, bool is_disk_full)
+{
+	omissions->whole_until = MIN(omissions->whole_until, field_host_time(event));
+	omissions->size_limit = MAX(omissions->size_limit, (int64_t)field(event, F_size));
+	omissions->is_disk_full |= is_disk_full;
+	omissions->has_totals |= field(event, F_interval) != 0;
+	omissions->has_flight |= field(event, F_interval) && field(event, F_flight);
 }
 
 static void on_limit(void *state, const struct event *event)
 {
 	struct setup_pass *pass = state;
 	struct host *host = pass->host;
-	const char *cause = strcmp(setup_text(pass, event, "reason"), "disk") ?
-				    "the trace reached its size limit" :
-				    "the disk was nearly full";
-	char *description;
+	bool is_disk_full = !strcmp(setup_text(pass, event, "reason"), "disk");
+	enum omission_kind kind;
 
 	pass->traffic_off_time = 0;
+	host->has_reached_limit = true;
 	if (!host->complete_until || time_clamp(field_host_time(event)) < host->complete_until)
 		host->complete_until = time_clamp(field_host_time(event));
 	if (field(event, F_interval)) {
@@ -101,21 +101,20 @@ static void on_limit(void *state, const struct event *event)
 			host->sample_interval ?: MAX(time_clamp(field(event, F_interval)), 1);
 		if (job_shows_ops(pass->job))
 			host->limit_time = host->limit_time ?: time_clamp(event->raw->time);
-		description = text_format("the traffic after %s, but for its totals%s", cause,
-					  field(event, F_flight) ? " and its last moments" : "");
+		kind = field(event, F_flight) ? OMITTED_EXCEPT_TOTALS_AND_FLIGHT :
+						OMITTED_EXCEPT_TOTALS;
 	} else if (host->sample_interval) {
-		description = text_format("the counters' readings at intervals, some time after %s",
-					  cause);
+		kind = OMITTED_SAMPLES;
 	} else {
 		host->window_closed = host->window_closed ?: time_clamp(field_host_time(event));
-		description = text_format("the traffic after %s", cause);
+		kind = OMITTED_AFTER_LIMIT;
 	}
-	add_left_out(pass, description);
-	free(description);
+	add_omission(pass, kind, is_disk_full);
 	if (!strcmp(setup_text(pass, event, "without"), "addresses"))
-		add_left_out(pass, "the latest addresses, for which the trace had no room");
+		add_omission(pass, OMITTED_ADDRESSES, false);
 	else if (!strcmp(setup_text(pass, event, "without"), "all"))
-		add_left_out(pass, "the latest setup and totals, for which the trace had no room");
+		add_omission(pass, OMITTED_SETUP, false);
+	sum_up_limit(&pass->job->omissions, event, is_disk_full);
 }
 
 static void on_clock(void *state, const struct event *event)
@@ -152,15 +151,12 @@ static void on_nic_count(void *state, const struct event *event)
 	host->nic_count = MAX(host->nic_count, field(event, F_cards));
 }
 
-static void on_untraced_object(void *pass, const struct event *event)
+static void on_untraced_process(void *state, const struct event *event)
 {
-	add_left_out_from_field(pass, event, "", "what", "");
-}
+	struct setup_pass *pass = state;
 
-static void on_untraced_process(void *pass, const struct event *event)
-{
-	add_left_out_from_field(pass, event, "processes that could not be recorded: ", "reason",
-				"");
+	pass->job->omissions.untraced_processes++;
+	add_detailed_omission(pass, OMITTED_PROCESSES, event, "reason");
 }
 
 static const struct event_rule rules[] = {
@@ -171,16 +167,51 @@ static const struct event_rule rules[] = {
 	{ "efa:record_snapshot", .handle = on_snapshot },
 	{ "efa:record_cards", .handle = on_nic_count },
 	{ "efa:record_untraced", .handle = on_untraced_process },
-	{ "efa:setup_untraced", .handle = on_untraced_object },
 	{ 0 },
 };
 
 const struct event_source recording_source = { rules, EFA_FIELDS };
 
+static void on_untraced_object(void *pass, const struct event *event)
+{
+	add_detailed_omission(pass, OMITTED_OBJECT, event, "what");
+}
+
+static const struct event_rule untraced_object_rules[] = {
+	{ "efa:setup_untraced", .handle = on_untraced_object },
+	{ 0 },
+};
+
+const struct event_source untraced_object_source = { untraced_object_rules, EFA_FIELDS };
+
 void recording_finish_host(struct setup_pass *pass)
 {
 	if (!pass->traffic_off_time)
 		return;
-	add_left_out(pass, "the traffic after the trace reached its size limit");
+	add_omission(pass, OMITTED_AFTER_LIMIT, false);
 	pass->host->window_closed = pass->host->window_closed ?: pass->traffic_off_time;
+}
+
+static bool have_same_name(const struct host *a, const struct host *b)
+{
+	return a->reader_rank == b->reader_rank && !strcmp(a->name, b->name);
+}
+
+/* Hosts are counted by name, as `info` lists them, so two boots of one machine count once. */
+void recording_finish(struct job *job)
+{
+	const struct host *end = job->host_count ? job->hosts + job->host_count : job->hosts;
+
+	for (const struct host *first = job->hosts, *host; first != end; first = host) {
+		bool is_limited = false, has_full_trace = false, has_ended = false;
+
+		for (host = first; host != end && have_same_name(first, host); host++) {
+			is_limited |= host->has_reached_limit;
+			has_full_trace |= host->has_full_trace;
+			has_ended |= host->has_ended;
+		}
+		job->omissions.limited_hosts += is_limited;
+		job->omissions.unfinished_hosts += has_full_trace && !has_ended;
+	}
+	omissions_allgather(&job->omissions, job->trace->comm);
 }

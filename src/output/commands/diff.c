@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "output/commands/caveats.h"
+#include "model/runtime/describe.h"
 #include "output/format/json.h"
 #include "output/tables/group_keys.h"
 

@@ -10,7 +10,6 @@
 #include <sys/param.h>
 
 #include "model/runtime/describe.h"
-#include "output/commands/caveats.h"
 #include "output/format/escape.h"
 #include "output/format/json.h"
 #include "output/tables/cells.h"

@@ -9,9 +9,10 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "analysis/omission_text.h"
 #include "base/clock.h"
 #include "base/compare.h"
-#include "output/commands/omitted.h"
+#include "base/time_of_day.h"
 #include "output/format/escape.h"
 #include "output/format/event_text.h"
 #include "output/format/json.h"
@@ -69,16 +70,16 @@ static void put_span(const struct event_counts *counts, struct buffer *out)
 	buffer_format(out, "%s, from %d-%02d-%02d ",
 		      duration_text((uint64_t)counts->last - counts->first).text,
 		      1900 + day.tm_year, 1 + day.tm_mon, day.tm_mday);
-	pretty_time(counts->first, out);
+	time_of_day_put(counts->first, out);
 	buffer_put(out, " to ");
-	pretty_time(counts->last, out);
+	time_of_day_put(counts->last, out);
 }
 
 static void put_omissions(const struct omissions *omissions, struct buffer *out)
 {
 	struct names phrases = { 0 };
 
-	omitted_list(omissions, &phrases);
+	omissions_list_unintended(omissions, &phrases);
 	for (size_t i = 0; i < names_count(&phrases); i++)
 		buffer_format(out, "\n%-11s%s", i ? "" : "left out", phrases.each[i]);
 	names_free(&phrases);
@@ -145,10 +146,10 @@ static void print_json(const struct event_counts *counts, const struct ctf_readi
 	json_member(&out, "events", value_unsigned(counts->events));
 	json_member(&out, "lost_events", value_unsigned(reading->lost_events));
 	json_member(&out, "lost_ctf_packets", value_unsigned(reading->lost_packets));
-	json_member(&out, "limited_hosts", value_unsigned(omissions->hosts));
+	json_member(&out, "limited_hosts", value_unsigned(omissions->limited_hosts));
 	json_member(&out, "whole_until_ns",
-		    value_if(omissions->hosts, value_signed(omissions->whole_until)));
-	json_member(&out, "untraced_processes", value_unsigned(omissions->untraced));
+		    value_if(omissions->limited_hosts, value_signed(omissions->whole_until)));
+	json_member(&out, "untraced_processes", value_unsigned(omissions->untraced_processes));
 	json_member(&out, "warnings", value_unsigned(reading->trace->warnings));
 	json_member(&out, "bytes", value_unsigned(counts->bytes));
 	json_member(&out, "streams", value_unsigned(counts->streams));

@@ -5,7 +5,7 @@
 #define COMMANDS_INFO_H
 
 #include "analysis/event_counts.h"
-#include "analysis/omissions.h"
+#include "model/topology/omissions.h"
 #include "output/format/printer.h"
 
 /* CSV has only the counts by name. */

@@ -7,7 +7,7 @@
 
 #include <sys/param.h>
 
-#include "output/commands/caveats.h"
+#include "analysis/omission_text.h"
 #include "output/tables/report.h"
 #include "output/tables/totals.h"
 
@@ -32,7 +32,7 @@ void report_print(const struct model *model, struct report *report, const struct
 					(uint64_t)MAX(summary.counters[counter], 0) +
 					model->job.nics[i]->hw_deltas[counter];
 	}
-	caveats_of(model, report, totals, &summary.caveats);
+	omissions_list_all(model, report, totals, &summary.not_seen);
 	if (format == FORMAT_TEXT)
 		report_print_text(&summary);
 	else if (format == FORMAT_JSON)
@@ -41,6 +41,6 @@ void report_print(const struct model *model, struct report *report, const struct
 		sums_print_groups(totals, FORMAT_CSV, 0);
 	else
 		breakdown_print(&model->job, summary.groups, FORMAT_CSV, 0);
-	names_free(&summary.caveats);
+	names_free(&summary.not_seen);
 	group_clear(&summary.all);
 }

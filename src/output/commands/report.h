@@ -18,7 +18,7 @@ struct report_summary {
 	struct group all;
 	struct groups *groups;
 	size_t limit;
-	struct names caveats;
+	struct names not_seen;
 	/* The rises of each counter over all NICs, or -1. */
 	int64_t counters[HW_COUNTERS];
 };

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-#include "output/commands/caveats.h"
 #include "output/commands/report.h"
 #include "output/format/json.h"
 #include "output/tables/cells.h"
@@ -170,7 +169,7 @@ static void put_rest(struct buffer *out, const struct report_summary *summary)
 			    value_of_number(summary->counters[counter]));
 	buffer_char(out, '}');
 	json_line(out, "not_seen");
-	json_texts(out, &summary->caveats);
+	json_texts(out, &summary->not_seen);
 }
 
 static void put_clocks(struct buffer *out, const struct report_summary *summary)

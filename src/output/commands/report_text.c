@@ -9,7 +9,6 @@
 #include <stdlib.h>
 
 #include "model/runtime/describe.h"
-#include "output/commands/caveats.h"
 #include "output/commands/report.h"
 #include "output/format/escape.h"
 #include "output/tables/report.h"
@@ -424,8 +423,8 @@ void report_print_text(struct report_summary *summary)
 		print_joined(summary, &line);
 	if (!job->is_upstream)
 		print_nics(summary, &line);
-	for (size_t i = 0; i < names_count(&summary->caveats); i++) {
-		buffer_put(&line, summary->caveats.each[i]);
+	for (size_t i = 0; i < names_count(&summary->not_seen); i++) {
+		buffer_put(&line, summary->not_seen.each[i]);
 		print_line(i ? "" : "not seen", &line);
 	}
 	buffer_free(&line);

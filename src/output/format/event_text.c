@@ -7,8 +7,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/time_of_day.h"
 #include "output/format/escape.h"
 
 #define NS 1000000000
@@ -290,25 +290,6 @@ static void put_seconds(uint64_t ns, struct buffer *out)
 	buffer_decimal(out, ns % NS, 9);
 }
 
-static void put_time_of_day(time_t second, struct buffer *out)
-{
-	struct tm parts = { 0 };
-
-	localtime_r(&second, &parts);
-	buffer_format(out, "%02d:%02d:%02d.", parts.tm_hour, parts.tm_min, parts.tm_sec);
-}
-
-void pretty_time(int64_t time, struct buffer *out)
-{
-	if (time < 0) {
-		buffer_char(out, '-');
-		put_seconds(-(uint64_t)time, out);
-	} else {
-		put_time_of_day(time / NS, out);
-		buffer_decimal(out, time % NS, 9);
-	}
-}
-
 static void put_times(struct event_text *formatter, int64_t time, int64_t previous,
 		      struct buffer *out)
 {
@@ -316,12 +297,13 @@ static void put_times(struct event_text *formatter, int64_t time, int64_t previo
 
 	buffer_char(out, '[');
 	if (time < 0) {
-		pretty_time(time, out);
+		time_of_day_put(time, out);
 	} else {
 		if (time / NS != formatter->second) {
 			formatter->second = time / NS;
 			formatter->second_text.len = 0;
-			put_time_of_day(formatter->second, &formatter->second_text);
+			time_of_day_put(time, &formatter->second_text);
+			formatter->second_text.len -= 9;
 		}
 		buffer_add(out, formatter->second_text.data, formatter->second_text.len);
 		buffer_decimal(out, time % NS, 9);

@@ -18,9 +18,6 @@ void event_text_body(struct event_text *formatter, const struct ctf_event *event
 
 void event_text_close(struct event_text *formatter);
 
-/* The local time of day, such as 10:15:42.118204551. */
-void pretty_time(int64_t time, struct buffer *out);
-
 /* A number in its field's base, or a text without quotes. */
 void event_text_scalar(const struct ctf_value *value, struct buffer *out);
 

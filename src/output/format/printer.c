@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/time_of_day.h"
 #include "output/format/escape.h"
 #include "output/format/event_text.h"
 #include "output/format/json.h"
@@ -58,7 +59,7 @@ static void hold(struct table *table, size_t column, const struct ctf_value *cel
 	else if (kind == COLUMN_SIZE)
 		buffer_put(held, text_size(cell->integer).text);
 	else if (kind == COLUMN_TIME)
-		pretty_time(cell->integer, held);
+		time_of_day_put(cell->integer, held);
 	else
 		json_put_scalar(cell, held);
 	buffer_char(held, '\0');

@@ -39,4 +39,9 @@ static inline struct ctf_value value_of_rank(const struct process *process)
 	return value_of_number(process ? process->rank : -1);
 }
 
+static inline const char *software_as_json(const struct job *job)
+{
+	return job->is_software ? "true" : job->enabled.domains ? "false" : "null";
+}
+
 #endif /* TABLES_CELLS_H */

@@ -6,6 +6,7 @@
 #include "analysis/doctor/rules/detail.h"
 #include "analysis/doctor/rules/findings.h"
 #include "analysis/doctor/rules/phrases.h"
+#include "analysis/omission_text.h"
 
 FINDING_KIND(incomplete_trace, "The trace lacks events, ranks or detail, so it may hide a cause.");
 
@@ -37,7 +38,7 @@ static void check_lost_events(const struct rule_ctx *ctx)
 	const struct job *job = ctx->job;
 	uint64_t events = model->reading->lost_events, packets = model->reading->lost_packets;
 	bool has_messages = evidence_has(ctx->evidence, EVIDENCE_MESSAGES);
-	bool are_gaps_expected = job->is_snapshot || !has_messages || names_count(&job->left_out);
+	bool are_gaps_expected = job->is_snapshot || !has_messages || job->omissions.count;
 	uint64_t gaps = are_gaps_expected ? 0 : model->counts.seq_gaps;
 	struct finding *finding;
 
@@ -102,15 +103,16 @@ static void check_no_process(const struct rule_ctx *ctx)
 				     "and that efa:setup_* is recorded");
 }
 
-static void check_left_out(const struct rule_ctx *ctx)
+static void check_omissions(const struct rule_ctx *ctx)
 {
-	const struct names *left_out = &ctx->job->left_out;
-	struct finding *finding = names_count(left_out) ? report(ctx, GAP_BY_OPTION, NULL) : NULL;
+	const struct omissions *omissions = &ctx->job->omissions;
+	struct finding *finding = omissions->count ? report(ctx, GAP_BY_OPTION, NULL) : NULL;
 
 	if (!finding)
 		return;
-	buffer_format(&finding->summary, "The trace leaves out %s%s.", left_out->each[0],
-		      names_count(left_out) > 1 ? ", and more" : "");
+	buffer_put(&finding->summary, "The trace leaves out ");
+	omission_describe(omissions->each, &finding->summary);
+	buffer_put(&finding->summary, omissions->count > 1 ? ", and more." : ".");
 	buffer_put(&finding->evidence,
 		   "A cause that lies there is not found, and costs are too low.");
 	buffer_put(&finding->advice,
@@ -173,7 +175,7 @@ void find_gaps_in_trace(const struct rule_ctx *ctx)
 	check_lost_events(ctx);
 	check_missing_ranks(ctx);
 	check_no_process(ctx);
-	check_left_out(ctx);
+	check_omissions(ctx);
 	for_each(host, ctx->job->hosts, ctx->job->host_count)
 		check_missing_setup(ctx, host);
 	if (!evidence_has(ctx->evidence, EVIDENCE_MESSAGES))
