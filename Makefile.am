@@ -43,6 +43,7 @@ include man/Makefile.include
 include completion/Makefile.include
 include bench/Makefile.include
 include test/Makefile.include
+include test/columns/Makefile.include
 include test/doctor/Makefile.include
 include test/messages/Makefile.include
 include test/model/Makefile.include

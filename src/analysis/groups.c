@@ -199,18 +199,13 @@ void groups_merge(struct groups *groups, const struct groups *other)
 		group_merge(get_group(groups, part->key, part->from, part->to), part);
 }
 
-struct pack_context {
-	const struct job *job;
-	struct groups *groups;
-};
-
 static void pack_group(struct packer *packer, void *item, void *arg)
 {
-	const struct pack_context *context = arg;
+	struct groups *groups = arg;
 	struct group *group = item;
 
-	pack_endpoint(packer, context->job, &group->from);
-	pack_endpoint(packer, context->job, &group->to);
+	pack_endpoint(packer, groups->job, &group->from);
+	pack_endpoint(packer, groups->job, &group->to);
 	histogram_pack_pointers(packer, &group->latency);
 	if (group->phases && is_unpacking(packer))
 		group->phases = memory_zalloc(PHASES, sizeof(*group->phases));
@@ -219,19 +214,18 @@ static void pack_group(struct packer *packer, void *item, void *arg)
 		histogram_pack_pointers(packer, phase);
 	}
 	if (is_unpacking(packer)) {
-		group_merge(get_group(context->groups, group->key, group->from, group->to), group);
+		group_merge(get_group(groups, group->key, group->from, group->to), group);
 		free(group->phases);
 	}
 }
 
-void groups_pack(struct packer *packer, const struct job *job, struct groups *groups)
+void groups_pack(struct packer *packer, struct groups *groups)
 {
 	struct groups other = *groups;
 
 	pack_value(packer, other);
 	merge_others(groups, &other);
-	pack_hash_table(packer, &groups->each, sizeof(struct group), pack_group,
-			&(struct pack_context){ job, groups });
+	pack_hash_table(packer, &groups->each, sizeof(struct group), pack_group, groups);
 }
 
 struct group **groups_sorted(struct groups *groups)

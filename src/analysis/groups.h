@@ -51,6 +51,7 @@ struct group {
 
 /* Starts as all zeros, but for `by`. */
 struct groups {
+	const struct job *job;
 	enum grouping by;
 	struct hash_table each;
 	/* Once there have been too many tags: the lowest that has no group. */
@@ -62,7 +63,7 @@ void groups_add(struct groups *groups, const struct message *message);
 void groups_merge(struct groups *groups, const struct groups *other);
 
 /* Merges those that are read. */
-void groups_pack(struct packer *packer, const struct job *job, struct groups *groups);
+void groups_pack(struct packer *packer, struct groups *groups);
 
 /* Returns them in the order of their keys, and then NULL, for the caller to free. */
 struct group **groups_sorted(struct groups *groups);

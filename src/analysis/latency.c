@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "analysis/pairing.h"
+#include "analysis/pairing_exchange.h"
 #include "ctf/merge.h"
 
 static void pair_own_events(struct pairing *pairing, struct ctf_reading *reading)

@@ -84,15 +84,9 @@ void message_list_merge(struct message_list *list, struct message_list *parts, s
 	trim(list);
 }
 
-struct pack_context {
-	const struct job *job;
-	struct message_list *list;
-};
-
 static void pack_list(struct packer *packer, void *arg)
 {
-	const struct pack_context *context = arg;
-	struct message_list *list = context->list;
+	struct message_list *list = arg;
 
 	pack_sum(packer, &list->total);
 	for (size_t i = 0, count = pack_number(packer, list->count); i < count; i++) {
@@ -100,7 +94,7 @@ static void pack_list(struct packer *packer, void *arg)
 			is_unpacking(packer) ? (struct message){ 0 } : list->each[i];
 
 		pack_value(packer, message);
-		pack_message_pointers(packer, context->job, &message);
+		pack_message_pointers(packer, list->job, &message);
 		if (is_unpacking(packer))
 			add(list, &message);
 	}
@@ -113,6 +107,7 @@ void message_list_collect(struct message_list *list, struct model *model)
 	unsigned int threads = model->reading->threads;
 	struct message_list *parts = memory_resize(NULL, threads, sizeof(*parts));
 
+	list->job = &model->job;
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = *list;
 	model_run(model,
@@ -120,7 +115,6 @@ void message_list_collect(struct message_list *list, struct model *model)
 				       .part_size = sizeof(*parts) },
 		  threads);
 	message_list_merge(list, parts, threads);
-	comm_reduce(model->job.trace->comm, NULL, pack_list,
-		    &(struct pack_context){ &model->job, list });
+	comm_reduce(model->job.trace->comm, NULL, pack_list, list);
 	free(parts);
 }

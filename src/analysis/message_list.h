@@ -4,7 +4,8 @@
 #ifndef ANALYSIS_MESSAGE_LIST_H
 #define ANALYSIS_MESSAGE_LIST_H
 
-#include "analysis/report.h"
+#include "analysis/selection.h"
+#include "model/pipeline/model.h"
 
 /* The phases come first. The last two rise, and the others fall. */
 enum message_order {
@@ -22,6 +23,9 @@ struct message_list {
 	bool reversed;
 	size_t limit;
 
+	/* For packing. message_list_collect() sets it. */
+	const struct job *job;
+	/* The result, in order. The caller frees it. */
 	struct message *each;
 	size_t count, room;
 	/* All that were selected. */

@@ -5,7 +5,7 @@
 #define ANALYSIS_PAIRING_H
 
 #include "analysis/event_time.h"
-#include "analysis/latency.h"
+#include "analysis/latency_types.h"
 #include "analysis/pending_events.h"
 
 /* What matters of an event. */
@@ -47,8 +47,5 @@ uint32_t pairing_group(struct pairing *pairing, const char *name);
 /* It takes the pair's key over. */
 void pairing_keep_slow(struct pairing *pairing, struct slow_pair pair);
 void pairing_trim(struct pairing *pairing);
-
-/* shuffle.c: has each event taken by the member that its key belongs to. */
-void pairing_exchange_run(struct pairing *pairing, struct ctf_reading *reading);
 
 #endif /* ANALYSIS_PAIRING_H */

@@ -6,10 +6,11 @@
 
 #include "config.h"
 
+#include "analysis/pairing_exchange.h"
+
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "analysis/pairing.h"
 #include "base/compare.h"
 #include "base/heap.h"
 #include "ctf/merge.h"

@@ -141,17 +141,12 @@ static void merge(struct report *report, struct report *other)
 	report->last = MAX(report->last, other->last);
 }
 
-struct pack_context {
-	struct job *job;
-	struct report *report;
-};
-
 /* A pair's messages are all with its receiver's reader, so the slowest of all are among those of
  * each. */
-static void pack_pairs(struct packer *packer, const struct pack_context *context)
+static void pack_pairs(struct packer *packer, struct report *report)
 {
 	size_t count = SLOWEST_PAIRS_MAX;
-	const struct process_pair **slowest = report_slowest_pairs(context->report, &count);
+	const struct process_pair **slowest = report_slowest_pairs(report, &count);
 
 	count = pack_number(packer, count);
 	for (size_t i = 0; i < count; i++) {
@@ -159,10 +154,10 @@ static void pack_pairs(struct packer *packer, const struct pack_context *context
 			is_unpacking(packer) ? (struct process_pair){ 0 } : *slowest[i];
 
 		pack_value(packer, pair);
-		pack_process(packer, context->job, &pair.from);
-		pack_process(packer, context->job, &pair.to);
+		pack_process(packer, report->job, &pair.from);
+		pack_process(packer, report->job, &pair.to);
 		if (is_unpacking(packer))
-			process_pair_add(pair_of(context->report, pair.from, pair.to), &pair);
+			process_pair_add(pair_of(report, pair.from, pair.to), &pair);
 	}
 	free(slowest);
 }
@@ -184,20 +179,19 @@ static void pack_example(struct packer *packer, struct job *job, struct op_examp
 
 static void pack_report(struct packer *packer, void *arg)
 {
-	const struct pack_context *context = arg;
-	struct report *report = context->report;
+	struct report *report = arg;
 	int64_t first = (int64_t)pack_number(packer, report->first),
 		last = (int64_t)pack_number(packer, report->last);
 
 	report->first = MIN(report->first, first);
 	report->last = MAX(report->last, last);
-	groups_pack(packer, context->job, &report->groups);
-	groups_pack(packer, context->job, &report->requested_groups);
-	pack_pairs(packer, context);
+	groups_pack(packer, &report->groups);
+	groups_pack(packer, &report->requested_groups);
+	pack_pairs(packer, report);
 	for (size_t i = 0; i < sizeof(report->counts) / sizeof(uint64_t); i++)
 		pack_sum(packer, &((uint64_t *)&report->counts)[i]);
-	pack_example(packer, context->job, &report->failed);
-	pack_example(packer, context->job, &report->unfinished);
+	pack_example(packer, report->job, &report->failed);
+	pack_example(packer, report->job, &report->unfinished);
 	histogram_pack(packer, &report->clock_errors);
 }
 
@@ -210,7 +204,11 @@ void report_make(struct report *report, struct model *model, const struct select
 	unsigned int threads = model->reading->threads;
 	struct report *parts = memory_resize(NULL, threads, sizeof(*parts));
 
-	*report = (struct report){ selection, .requested_groups.by = by, .first = INT64_MAX,
+	*report = (struct report){ &model->job,
+				   selection,
+				   .groups = { &model->job, .by = BY_SIZE_AND_PROTOCOL },
+				   .requested_groups = { &model->job, .by = by },
+				   .first = INT64_MAX,
 				   .last = NO_TIME };
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = *report;
@@ -219,8 +217,7 @@ void report_make(struct report *report, struct model *model, const struct select
 		merge(report, &parts[i]);
 		report_free(&parts[i]);
 	}
-	comm_reduce(model->job.trace->comm, NULL, pack_report,
-		    &(struct pack_context){ &model->job, report });
+	comm_reduce(model->job.trace->comm, NULL, pack_report, report);
 	if (report->last == NO_TIME)
 		report->first = NO_TIME;
 	free(parts);

@@ -6,18 +6,8 @@
 #define ANALYSIS_REPORT_H
 
 #include "analysis/groups.h"
+#include "analysis/selection.h"
 #include "base/parallel.h"
-
-/* Says which messages count. With no `keeps`, all do. */
-struct selection {
-	bool (*keeps)(const struct message *message, const void *arg);
-	const void *arg;
-};
-
-static inline bool selection_keeps(const struct selection *selection, const struct message *message)
-{
-	return !selection->keeps || selection->keeps(message, selection->arg);
-}
 
 /* From one process to another. There can be very many, so it has no histogram. */
 struct process_pair {
@@ -53,6 +43,7 @@ struct op_example {
 };
 
 struct report {
+	struct job *job;
 	const struct selection *selection;
 	/* Always by size and protocol; as asked, if `regrouped.by` is something else. */
 	struct groups groups, requested_groups;

@@ -130,7 +130,7 @@ static void keep_slowest(void *part)
 {
 	struct totals *totals = part;
 	struct op_total **slowest = totals_slowest_peers(totals);
-	struct total_groups kept = { .by = BY_PEER };
+	struct total_groups kept = { totals->job, .by = BY_PEER };
 
 	for (struct op_total **each = slowest; *each; each++)
 		total_groups_add(&kept, *each);
@@ -265,21 +265,16 @@ static void total_groups_merge(struct total_groups *groups, const struct total_g
 		total_groups_add(groups, total);
 }
 
-struct pack_context {
-	const struct job *job;
-	struct total_groups *groups;
-};
-
 static void pack_total(struct packer *packer, void *item, void *arg)
 {
-	const struct pack_context *context = arg;
+	struct total_groups *groups = arg;
 	struct op_total *total = item;
 
-	pack_endpoint(packer, context->job, &total->endpoint);
-	pack_endpoint(packer, context->job, &total->peer);
+	pack_endpoint(packer, groups->job, &total->endpoint);
+	pack_endpoint(packer, groups->job, &total->peer);
 	histogram_pack_pointers(packer, &total->times);
 	if (is_unpacking(packer))
-		total_groups_add(context->groups, total);
+		total_groups_add(groups, total);
 }
 
 static void pack_totals(struct packer *packer, void *arg)
@@ -294,9 +289,9 @@ static void pack_totals(struct packer *packer, void *arg)
 	if (is_unpacking(packer))
 		merge_sums(totals, &other);
 	pack_hash_table(packer, &totals->groups.each, sizeof(struct op_total), pack_total,
-			&(struct pack_context){ totals->job, &totals->groups });
+			&totals->groups);
 	pack_hash_table(packer, &totals->pairs.each, sizeof(struct op_total), pack_total,
-			&(struct pack_context){ totals->job, &totals->pairs });
+			&totals->pairs);
 	keep_slowest(totals);
 }
 
@@ -308,8 +303,8 @@ void totals_make(struct totals *totals, struct model *model, enum grouping by)
 	struct totals *parts = memory_resize(NULL, threads, sizeof(*parts));
 
 	totals->job = &model->job;
-	totals->groups.by = by;
-	totals->pairs.by = BY_PEER;
+	totals->groups = (struct total_groups){ &model->job, .by = by };
+	totals->pairs = (struct total_groups){ &model->job, .by = BY_PEER };
 	totals->covered = (struct span){ INT64_MAX, NO_TIME };
 	totals->lacks_start = model->reading->begin > INT64_MIN;
 	totals->lacks_end = model->reading->end < INT64_MAX;

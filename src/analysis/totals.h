@@ -23,6 +23,7 @@ struct op_total {
 
 /* Starts as all zeros, but for `by`. A rank, host or NIC is that of the endpoint that counted. */
 struct total_groups {
+	const struct job *job;
 	enum grouping by;
 	struct hash_table each;
 };

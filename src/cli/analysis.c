@@ -9,14 +9,14 @@
 #include <stdio.h>
 
 #include "model/runtime/describe.h"
-#include "output/tables/records.h"
+#include "output/tables/messages.h"
 
 void analysis_open(struct analysis *analysis, const struct command *command, char **arguments)
 {
 	struct errmsg errmsg, cause;
 
 	reader_open_for_model(&analysis->reader, command, arguments);
-	if (!selection_of(&analysis->selection, analysis->filter, &errmsg))
+	if (!selection_from_filter(&analysis->selection, analysis->filter, &errmsg))
 		reader_fail(&errmsg);
 	reader_start(&analysis->reader, false);
 	if (!model_open(&analysis->model, &analysis->reader.reading, &cause)) {

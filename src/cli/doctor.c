@@ -21,7 +21,7 @@ static int run(const struct command *command, int argc, char **argv)
 	struct diagnosis diagnosis;
 	struct errmsg errmsg;
 
-	if (filter && !diagnosis_bind(filter, &errmsg))
+	if (filter && !findings_bind_filter(filter, &errmsg))
 		reader_fail(&errmsg);
 	analysis_open(&analysis, command, arguments);
 	doctor_examine(&diagnosis, &analysis.model, NULL);

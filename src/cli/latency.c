@@ -116,11 +116,12 @@ static int run(const struct command *command, int argc, char **argv)
 	query = query_of(&options, classes);
 	latency_measure(&latency, &reader->reading, &query);
 	reader_stop();
-	latency_print(&latency, &(struct latencies){ &query,
-						     &reader->reading,
-						     { options.names[FROM], options.names[TO] },
-						     options.by_text,
-						     reader->format });
+	latency_print(&latency,
+		      &(struct latency_request){ &query,
+						 &reader->reading,
+						 { options.names[FROM], options.names[TO] },
+						 options.by_text,
+						 reader->format });
 	latency_free(&latency);
 	key_free(&options.key);
 	arena_free(&options.arena);

@@ -4,7 +4,6 @@
 #include "config.h"
 
 #include <err.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/progress.h"
@@ -78,8 +77,6 @@ static int run(const struct command *command, int argc, char **argv)
 		reader_start(&reader, true);
 		list_events(&reader);
 	}
-	if (reader.format == FORMAT_JSON)
-		putchar('\n');
 	key_free(&key);
 	return reader_close(&reader, false);
 }

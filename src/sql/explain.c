@@ -34,8 +34,8 @@ static void list_names(struct names *names, const struct sql_schema *schema, con
 	for_each(table, schema->tables, schema->table_count)
 		add_names(names, table, sql);
 	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++) {
-		struct sql_column columns[RECORD_CELLS_MAX];
-		struct sql_table table = sql_table_of_records(kind, columns);
+		struct sql_column columns[TABLE_COLUMNS_MAX];
+		struct sql_table table = sql_table_from(record_tables[kind], columns);
 
 		add_names(names, &table, sql);
 	}

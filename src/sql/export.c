@@ -5,11 +5,11 @@
 
 #include "sql/export.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/atomic_file.h"
 #include "ctf/merge.h"
+#include "output/tables/metadata.h"
 #include "sql/model_tables.h"
 #include "sql/store.h"
 #include "sql/system_tables.h"
@@ -34,14 +34,10 @@ static bool copy_events(sqlite3_stmt **inserts, struct sql_schema *schema,
 /* The file goes where no warning can follow it. */
 static bool add_losses(sqlite3 *db, const struct ctf_reading *reading)
 {
-	char *sql = text_format(
-		"CREATE TABLE losses (lost_events INTEGER, lost_ctf_packets INTEGER, warnings INTEGER);"
-		"INSERT INTO losses VALUES (%" PRIu64 ", %" PRIu64 ", %u)",
-		(uint64_t)reading->lost_events, (uint64_t)reading->lost_packets,
-		(unsigned int)reading->trace->warnings);
-	bool done = sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK;
+	sqlite3_stmt *insert = sql_create_from(db, &losses_table);
+	bool done = insert && sql_insert_row(insert, &losses_table, reading) == SQLITE_OK;
 
-	free(sql);
+	sqlite3_finalize(insert);
 	return done;
 }
 
@@ -52,7 +48,7 @@ static int add_records(sqlite3 *db, struct ctf_reading *reading)
 				   .threads = reading->threads };
 	struct errmsg no_job;
 	struct model storage, *model = model_open(&storage, &own, &no_job) ? &storage : NULL;
-	int code = model ? sql_add_records(db, model, MODEL_RECORDS) : SQLITE_OK;
+	int code = model ? sql_add_model_tables(db, model, MODEL_RECORDS) : SQLITE_OK;
 
 	if (!code && calls_are_in_trace(reading->trace))
 		code = sql_add_calls(db, reading, model);

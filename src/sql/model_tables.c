@@ -5,45 +5,50 @@
 
 #include "sql/model_tables.h"
 
+#include "model/runtime/describe.h"
+#include "output/tables/fabric.h"
+#include "output/tables/messages.h"
 #include "sql/record_inserter.h"
 
 struct model_inserter {
-	/* First, so that a sink can take the whole for it. */
 	struct record_inserter inserter;
 	const struct job *job;
 };
 
 static void on_op(void *arg, const struct op *op)
 {
-	struct model_inserter *all = arg;
+	struct model_inserter *state = arg;
 
-	op_cells(all->job, op, all->inserter.cells);
-	record_inserter_add(&all->inserter, RECORD_OPS);
+	record_inserter_add(&state->inserter, RECORD_OPS, &(struct op_row){ state->job, op });
 }
 
-static void on_packet(void *inserter, const struct packet *packet)
+static void on_packet(void *arg, const struct packet *packet)
 {
-	packet_cells(packet, ((struct record_inserter *)inserter)->cells);
-	record_inserter_add(inserter, RECORD_PACKETS);
+	struct model_inserter *state = arg;
+
+	record_inserter_add(&state->inserter, RECORD_PACKETS, packet);
 }
 
-static void on_message(void *inserter, const struct message *message)
+static void on_message(void *arg, const struct message *message)
 {
-	message_cells(message, ((struct record_inserter *)inserter)->cells);
-	record_inserter_add(inserter, RECORD_MESSAGES);
+	struct model_inserter *state = arg;
+
+	record_inserter_add(&state->inserter, RECORD_MESSAGES,
+			    &(struct message_row){ message, state->job });
 }
 
-static void on_region(void *inserter, const struct region *region)
+static void on_region(void *arg, const struct region *region)
 {
-	region_cells(region, ((struct record_inserter *)inserter)->cells);
-	record_inserter_add(inserter, RECORD_REGIONS);
+	struct model_inserter *state = arg;
+
+	record_inserter_add(&state->inserter, RECORD_REGIONS, region);
 }
 
-int sql_add_records(sqlite3 *db, struct model *model, unsigned int kinds)
+int sql_add_model_tables(sqlite3 *db, struct model *model, unsigned int kinds)
 {
 	const struct job *job = &model->job;
-	struct model_inserter all = { .job = job };
-	struct record_inserter *inserter = &all.inserter;
+	struct model_inserter state = { .job = job };
+	struct record_inserter *inserter = &state.inserter;
 	struct sink sink = { .op = kinds & 1U << RECORD_OPS ? on_op : NULL,
 			     .packet = kinds & 1U << RECORD_PACKETS ? on_packet : NULL,
 			     .message = kinds & 1U << RECORD_MESSAGES ? on_message : NULL,
@@ -56,15 +61,12 @@ int sql_add_records(sqlite3 *db, struct model *model, unsigned int kinds)
 		sink.op = NULL;
 	}
 	record_inserter_open(inserter, db, kinds & MODEL_RECORDS);
-	for (size_t i = 0; i < job->endpoint_count; i++) {
-		endpoint_cells(model, job->endpoints[i], inserter->cells);
-		record_inserter_add(inserter, RECORD_ENDPOINTS);
-	}
-	for (size_t i = 0; i < job->nic_count; i++) {
-		nic_cells(job->nics[i], inserter->cells);
-		record_inserter_add(inserter, RECORD_NICS);
-	}
+	for_each(endpoint, job->endpoints, job->endpoint_count)
+		record_inserter_add(inserter, RECORD_ENDPOINTS,
+				    &(struct endpoint_row){ model, *endpoint });
+	for_each(nic, job->nics, job->nic_count)
+		record_inserter_add(inserter, RECORD_NICS, *nic);
 	if (!inserter->code && (sink.op || sink.packet || sink.message || sink.region))
-		model_run(model, &(struct sink_list){ &sink, .parts = &all }, 1);
+		model_run(model, &(struct sink_list){ &sink, .parts = &state }, 1);
 	return record_inserter_close(inserter);
 }

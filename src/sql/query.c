@@ -5,19 +5,25 @@
 
 #include "sql/query.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "model/runtime/describe.h"
 #include "model/topology/hosts.h"
+#include "output/tables/metadata.h"
 #include "sql/explain.h"
 #include "sql/model_tables.h"
 #include "sql/percentile.h"
+#include "sql/store.h"
 #include "sql/system_tables.h"
 #include "sql/virtual_table.h"
 
-static struct ctf_value cell_of(sqlite3_stmt *statement, int column)
+/* The getter of every column of a result. The row is the statement. */
+static struct ctf_value get_result(const void *row, size_t index, struct buffer *scratch)
 {
+	sqlite3_stmt *statement = (sqlite3_stmt *)row;
+	int column = (int)index;
+
+	(void)scratch;
 	switch (sqlite3_column_type(statement, column)) {
 	case SQLITE_NULL:
 		return (struct ctf_value){ 0 };
@@ -35,25 +41,20 @@ static bool print_rows(sqlite3_stmt *statement, enum format format)
 {
 	int code = sqlite3_step(statement), count = sqlite3_column_count(statement);
 	struct column *columns;
-	struct ctf_value *cells;
-	struct table *table;
+	struct table_printer *printer;
+	struct table table;
 
 	if (!count || (code != SQLITE_ROW && code != SQLITE_DONE))
 		return code == SQLITE_DONE;
 	columns = memory_zalloc(count, sizeof(*columns));
-	cells = memory_zalloc(count, sizeof(*cells));
 	for (int i = 0; i < count; i++)
-		columns[i].name = sqlite3_column_name(statement, i);
-	table = table_open(format, columns, count);
-	for (; code == SQLITE_ROW; code = sqlite3_step(statement)) {
-		for (int i = 0; i < count; i++)
-			cells[i] = cell_of(statement, i);
-		table_row(table, cells);
-	}
-	table_close(table);
-	if (format == FORMAT_JSON)
-		putchar('\n');
-	free(cells);
+		columns[i] =
+			(struct column){ sqlite3_column_name(statement, i), .type = COLUMN_ANY };
+	table = (struct table){ .columns = columns, .count = count, .get = get_result };
+	printer = table_printer_open(&table, 0, format, NULL);
+	for (; code == SQLITE_ROW; code = sqlite3_step(statement))
+		table_printer_add(printer, statement);
+	table_printer_close(printer);
 	free(columns);
 	return code == SQLITE_DONE;
 }
@@ -72,29 +73,22 @@ static int list_columns_of(sqlite3_stmt *insert, const struct sql_table *table)
 {
 	int code = SQLITE_OK;
 
-	for (size_t i = 0; !code && i < table->column_count; i++) {
-		sqlite3_bind_text(insert, 1, table->name, -1, SQLITE_STATIC);
-		sqlite3_bind_text(insert, 2, table->columns[i].name, -1, SQLITE_STATIC);
-		sqlite3_bind_text(insert, 3, table->columns[i].type, -1, SQLITE_STATIC);
-		sqlite3_step(insert);
-		code = sqlite3_reset(insert);
-	}
+	for (size_t i = 0; !code && i < table->column_count; i++)
+		code = sql_insert_row(insert, &columns_table,
+				      &(struct column_row){ table->name, table->columns[i].name,
+							    table->columns[i].type });
 	return code;
 }
 
 static int list_columns(struct query_session *session)
 {
-	static const char create[] = "CREATE TABLE columns (table_name TEXT, name TEXT, type TEXT)";
 	const struct sql_schema *schema = &session->source.schema;
-	int code = sqlite3_exec(session->db, create, NULL, NULL, NULL);
-	sqlite3_stmt *insert = NULL;
+	sqlite3_stmt *insert = sql_create_from(session->db, &columns_table);
+	int code = insert ? SQLITE_OK : sqlite3_errcode(session->db);
 
-	if (!code)
-		code = sqlite3_prepare_v2(session->db, "INSERT INTO columns VALUES (?, ?, ?)", -1,
-					  &insert, NULL);
 	for (enum record_kind kind = 0; !code && kind < RECORD_KINDS; kind++) {
-		struct sql_column columns[RECORD_CELLS_MAX];
-		struct sql_table table = sql_table_of_records(kind, columns);
+		struct sql_column columns[TABLE_COLUMNS_MAX];
+		struct sql_table table = sql_table_from(record_tables[kind], columns);
 
 		code = list_columns_of(insert, &table);
 	}
@@ -134,7 +128,7 @@ static bool fill_model(struct query_session *session, unsigned int kinds, struct
 		return false;
 	if (model->job.is_software)
 		model->job.trace->warn("", SOFTWARE_DEVICE);
-	return check_stored(sql_add_records(session->db, model, kinds), errmsg);
+	return check_stored(sql_add_model_tables(session->db, model, kinds), errmsg);
 }
 
 static bool fill_calls(struct query_session *session, struct errmsg *errmsg)
@@ -167,8 +161,9 @@ static bool fill_records(struct query_session *session, enum record_kind missing
 	bool done;
 
 	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
-		kinds |= strcasestr(sql, record_tables[kind].name) ? 1U << kind & ~session->filled :
-								     0;
+		kinds |= strcasestr(sql, record_tables[kind]->name) ?
+				 1U << kind & ~session->filled :
+				 0;
 	sqlite3_exec(session->db, "SAVEPOINT filling", NULL, NULL, NULL);
 	if (1U << missing & MODEL_RECORDS) {
 		kinds &= MODEL_RECORDS;
@@ -194,11 +189,11 @@ static bool make_missing(struct query_session *session, const char *sql, struct 
 {
 	const char *name = sql_missing_table(session->db) ?: "";
 
-	if (!strcasecmp(name, "columns"))
+	if (!strcasecmp(name, columns_table.name))
 		return !list_columns(session) ||
 		       sql_explain(session->db, &session->source.schema, sql, errmsg);
 	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
-		if (!strcasecmp(name, record_tables[kind].name) && !(session->filled & 1U << kind))
+		if (!strcasecmp(name, record_tables[kind]->name) && !(session->filled & 1U << kind))
 			return fill_records(session, kind, sql, errmsg);
 	return sql_explain(session->db, &session->source.schema, sql, errmsg);
 }

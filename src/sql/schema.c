@@ -8,7 +8,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-#include "output/format/json.h"
+#include "output/format/event_json.h"
+#include "output/tables/cells.h"
+#include "output/tables/metadata.h"
 
 /* SQLite's own limit is 2,000. */
 #define COLUMNS_MAX 1900
@@ -33,12 +35,9 @@ static const char *unique(struct arena *arena, struct names *taken, const char *
 	}
 }
 
-static struct sql_column common_column(enum event_column which)
+static const char *type_of_column(const struct column *column)
 {
-	bool is_text = which == EVENT_HOST || which >= EVENT_NAME;
-
-	return (struct sql_column){ event_columns[which].name, is_text ? "TEXT" : "INTEGER",
-				    .common = which };
+	return column_is_text(column) ? "TEXT" : column_is_real(column) ? "REAL" : "INTEGER";
 }
 
 static const char *type_of(const struct ctf_field_class *type)
@@ -69,7 +68,7 @@ static void add_fields(struct arena *arena, struct sql_table *table,
 {
 	for (size_t i = 0; i < program->field_count; i++) {
 		const struct ctf_field *field = &program->fields[i];
-		struct sql_column column = { field->name, type_of(field->fc), EVENT_COLUMNS,
+		struct sql_column column = { field->name, type_of(field->fc), NULL,
 					     field->name, contexts,	      false };
 
 		if ((field->scope != CTF_PAYLOAD) != contexts)
@@ -126,23 +125,23 @@ static void add_table(struct sql_schema *schema, struct names *taken, const char
 	table->name = unique(arena, taken,
 			     strncasecmp(name, "sqlite_", strlen("sqlite_")) ? "" : "_", name, "");
 	table->event = event;
-	for (enum event_column which = 0; which < (event ? EVENT_NAME : EVENT_COLUMNS); which++)
-		*arena_push(arena, table->columns, table->column_count) = common_column(which);
+	for_each(column, events_table.columns, events_table.count) {
+		/* A table of one name has only the columns before `name`, and then its fields. */
+		if (event && !strcmp(column->name, "name"))
+			break;
+		*arena_push(arena, table->columns, table->column_count) =
+			(struct sql_column){ column->name, type_of_column(column),
+					     .common = column };
+	}
 }
 
-struct sql_table sql_table_of_records(enum record_kind kind,
-				      struct sql_column columns[RECORD_CELLS_MAX])
+struct sql_table sql_table_from(const struct table *table,
+				struct sql_column columns[TABLE_COLUMNS_MAX])
 {
-	const struct record_table *records = &record_tables[kind];
-
-	for (size_t i = 0; i < records->count; i++) {
-		const struct column *column = &records->columns[i];
-
-		columns[i] = (struct sql_column){ column->name,
-						  .type = column->kind == COLUMN_TEXT ? "TEXT" :
-											"INTEGER" };
-	}
-	return (struct sql_table){ records->name, NULL, columns, records->count };
+	for (size_t i = 0; i < table->count; i++)
+		columns[i] = (struct sql_column){ table->columns[i].name,
+						  .type = type_of_column(&table->columns[i]) };
+	return (struct sql_table){ table->name, NULL, columns, table->count };
 }
 
 void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace)
@@ -152,11 +151,11 @@ void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace)
 
 	*schema = (struct sql_schema){ .trace = trace, .origins = ctf_origins(trace) };
 	schema->classes = arena_alloc(arena, trace->event_class_count * sizeof(*schema->classes));
-	add_table(schema, &taken, "events", NULL);
-	names_add(&taken, "losses");
-	names_add(&taken, "columns");
+	add_table(schema, &taken, events_table.name, NULL);
+	names_add(&taken, losses_table.name);
+	names_add(&taken, columns_table.name);
 	for (enum record_kind kind = 0; kind < RECORD_KINDS; kind++)
-		names_add(&taken, record_tables[kind].name);
+		names_add(&taken, record_tables[kind]->name);
 	for (size_t i = 0; i < trace->event_class_count; i++) {
 		const struct ctf_event_class *class = trace->event_classes[i];
 		size_t number = schema->classes[i].table = 1 + names_add(&events, class->name);
@@ -198,7 +197,8 @@ struct ctf_value sql_cell(struct sql_schema *schema, const struct sql_table *tab
 	struct ctf_decoder bits;
 
 	if (!column->field)
-		return event_cell(event, schema->origins, column->common, &schema->scratch);
+		return table_get(&events_table, column->common,
+				 &(struct event_row){ event, schema->origins }, &schema->scratch);
 	field = schema->classes[event->class->index].fields[index];
 	if (!field)
 		return (struct ctf_value){ 0 };
@@ -209,8 +209,6 @@ struct ctf_value sql_cell(struct sql_schema *schema, const struct sql_table *tab
 	if (value.kind != VALUE_COMPOUND)
 		return value;
 	schema->scratch.len = 0;
-	json_put_field(event, field, &schema->scratch);
-	return (struct ctf_value){ .kind = VALUE_TEXT,
-				   .text = schema->scratch.data,
-				   .len = schema->scratch.len };
+	event_json_field(event, field, &schema->scratch);
+	return value_of_buffer(&schema->scratch);
 }

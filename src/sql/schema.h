@@ -9,16 +9,22 @@
 #include "output/tables/records.h"
 
 struct sql_column {
-	const char *name, *type;
-	/* EVENT_COLUMNS if it shows a field. */
-	enum event_column common;
+	const char *name;
+	/* Its SQL type, or "" for any. */
+	const char *type;
+	/* The column of events_table that it shows, or NULL. */
+	const struct column *common;
+	/* The name of the field that it shows, or NULL. */
 	const char *field;
-	bool is_context, is_label;
+	/* That field is a context, and not in the payload. */
+	bool is_context;
+	/* It shows the label of an enumeration, and not its number. */
+	bool is_label;
 };
 
 struct sql_table {
 	const char *name;
-	/* NULL for the table of all events. */
+	/* The name of its events. NULL for the table of all events, and for any other table. */
 	const char *event;
 	struct sql_column *columns;
 	size_t column_count;
@@ -30,18 +36,21 @@ struct sql_schema {
 	/* The first is `events`. */
 	struct sql_table *tables;
 	size_t table_count;
-	/* By class index: its own table, and its field for each column of that, or NULL. */
+	/* By class index. */
 	struct sql_class {
+		/* The index of the table with the class's name. */
 		size_t table;
+		/* For each column of that table: the class's field, or NULL. */
 		const struct ctf_field **fields;
 	} * classes;
 	struct ctf_origin *origins;
+	/* Holds the text of sql_cell(). */
 	struct buffer scratch;
 };
 
-/* Describes a table of records in the same way, with its columns in `columns`. */
-struct sql_table sql_table_of_records(enum record_kind kind,
-				      struct sql_column columns[RECORD_CELLS_MAX]);
+/* Describes a table of src/output/tables in SQL's terms. The result points to `columns`. */
+struct sql_table sql_table_from(const struct table *table,
+				struct sql_column columns[TABLE_COLUMNS_MAX]);
 
 void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace);
 void sql_schema_free(struct sql_schema *schema);

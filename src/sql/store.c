@@ -38,18 +38,18 @@ sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool keeps_
 	return insert;
 }
 
-void sql_bind_cell(sqlite3_stmt *insert, size_t column, const struct ctf_value *cell)
+static void bind_cell(sqlite3_stmt *insert, size_t column, const struct ctf_value *cell)
 {
-	int place = (int)column + 2;
+	int parameter = (int)column + 2;
 
 	if (value_is_integer(cell))
-		sqlite3_bind_int64(insert, place, cell->integer);
+		sqlite3_bind_int64(insert, parameter, cell->integer);
 	else if (cell->kind == VALUE_REAL)
-		sqlite3_bind_double(insert, place, cell->real);
+		sqlite3_bind_double(insert, parameter, cell->real);
 	else if (cell->kind == VALUE_TEXT)
-		sqlite3_bind_text(insert, place, cell->text, cell->len, SQLITE_TRANSIENT);
+		sqlite3_bind_text(insert, parameter, cell->text, cell->len, SQLITE_TRANSIENT);
 	else
-		sqlite3_bind_null(insert, place);
+		sqlite3_bind_null(insert, parameter);
 }
 
 bool sql_insert(sqlite3_stmt *insert, struct sql_schema *schema, const struct sql_table *table,
@@ -59,8 +59,30 @@ bool sql_insert(sqlite3_stmt *insert, struct sql_schema *schema, const struct sq
 	for (size_t i = 0; i < table->column_count; i++) {
 		struct ctf_value cell = sql_cell(schema, table, i, event);
 
-		sql_bind_cell(insert, i, &cell);
+		bind_cell(insert, i, &cell);
 	}
 	sqlite3_step(insert);
 	return sqlite3_reset(insert) == SQLITE_OK;
+}
+
+sqlite3_stmt *sql_create_from(sqlite3 *db, const struct table *table)
+{
+	struct sql_column columns[TABLE_COLUMNS_MAX];
+	struct sql_table described = sql_table_from(table, columns);
+
+	return sql_create(db, &described, false);
+}
+
+int sql_insert_row(sqlite3_stmt *insert, const struct table *table, const void *row)
+{
+	struct buffer scratch = { 0 };
+
+	for (size_t i = 0; i < table->count; i++) {
+		struct ctf_value cell = table_get(table, &table->columns[i], row, &scratch);
+
+		bind_cell(insert, i, &cell);
+	}
+	buffer_free(&scratch);
+	sqlite3_step(insert);
+	return sqlite3_reset(insert);
 }

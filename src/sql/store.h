@@ -16,8 +16,11 @@ char *sql_declaration(const struct sql_table *table);
  * With `keeps_position`, a row's ID is its event's place in the trace.
  */
 sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool keeps_position);
-void sql_bind_cell(sqlite3_stmt *insert, size_t column, const struct ctf_value *cell);
 bool sql_insert(sqlite3_stmt *insert, struct sql_schema *schema, const struct sql_table *table,
 		const struct ctf_event *event);
+
+/* The same two steps for a table of src/output/tables. The second returns an SQLite result code. */
+sqlite3_stmt *sql_create_from(sqlite3 *db, const struct table *table);
+int sql_insert_row(sqlite3_stmt *insert, const struct table *table, const void *row);
 
 #endif /* SQL_STORE_H */

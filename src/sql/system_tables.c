@@ -20,8 +20,7 @@ static void on_call(void *arg, const struct call *call)
 {
 	struct record_inserter *inserter = arg;
 
-	call_cells(call, inserter->cells);
-	record_inserter_add(inserter, RECORD_CALLS);
+	record_inserter_add(inserter, RECORD_CALLS, call);
 }
 
 int sql_add_calls(sqlite3 *db, struct ctf_reading *reading, const struct model *model)
@@ -71,8 +70,7 @@ static void on_thread_state(void *arg, const struct thread_state *thread_state)
 	if (!state->first)
 		return;
 	row.thread = final_thread(state->first, row.thread);
-	thread_state_cells(&row, state->inserter.cells);
-	record_inserter_add(&state->inserter, RECORD_THREAD_STATES);
+	record_inserter_add(&state->inserter, RECORD_THREAD_STATES, &row);
 }
 
 static void on_interrupt(void *arg, const struct interrupt *interrupt)
@@ -81,8 +79,7 @@ static void on_interrupt(void *arg, const struct interrupt *interrupt)
 
 	if (!state->first)
 		return;
-	interrupt_cells(interrupt, state->inserter.cells);
-	record_inserter_add(&state->inserter, RECORD_INTERRUPTS);
+	record_inserter_add(&state->inserter, RECORD_INTERRUPTS, interrupt);
 }
 
 static void on_memory_change(void *arg, const struct memory_change *change)
@@ -93,8 +90,7 @@ static void on_memory_change(void *arg, const struct memory_change *change)
 	if (!state->first)
 		return;
 	row.thread = final_thread(state->first, row.thread);
-	memory_change_cells(&row, state->inserter.cells);
-	record_inserter_add(&state->inserter, RECORD_KERNEL_MEMORY);
+	record_inserter_add(&state->inserter, RECORD_KERNEL_MEMORY, &row);
 }
 
 static void on_disk_request(void *arg, const struct disk_request *request)
@@ -107,8 +103,7 @@ static void on_disk_request(void *arg, const struct disk_request *request)
 	row.thread = final_thread(state->first, row.thread);
 	if (row.disk->number < state->first->disk_count)
 		row.disk = state->first->disks[row.disk->number];
-	disk_request_cells(&row, state->inserter.cells);
-	record_inserter_add(&state->inserter, RECORD_DISK_IO);
+	record_inserter_add(&state->inserter, RECORD_DISK_IO, &row);
 }
 
 int sql_add_kernel(sqlite3 *db, struct ctf_reading *reading, const struct model *model,

@@ -4,7 +4,11 @@
 #ifndef SQL_SYSTEM_TABLES_H
 #define SQL_SYSTEM_TABLES_H
 
-#include "sql/model_tables.h"
+#include <sqlite3.h>
+
+#include "analysis/system/calls.h"
+#include "analysis/system/kernel.h"
+#include "model/pipeline/model.h"
 
 /*
  * Each returns an SQLite result code. `model` may be NULL. If its job has several hosts, the rows

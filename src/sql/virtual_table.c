@@ -73,9 +73,12 @@ static int disconnect_table(sqlite3_vtab *base)
 	return SQLITE_OK;
 }
 
-static enum event_column common_of(const struct virtual_table *table, int column)
+/* Whether a column shows the column `name` of events_table. */
+static bool is_common(const struct virtual_table *table, int column, const char *name)
 {
-	return table->module.table->columns[column].common;
+	const struct column *common = table->module.table->columns[column].common;
+
+	return common && !strcmp(common->name, name);
 }
 
 static bool is_usable(const struct virtual_table *table, sqlite3_index_info *info, int i)
@@ -87,15 +90,15 @@ static bool is_usable(const struct virtual_table *table, sqlite3_index_info *inf
 		return false;
 #if SQLITE_VERSION_NUMBER >= 3038000
 	/* SQLite would ask for a pass for each value of the list. */
-	if (sqlite3_vtab_in(info, i, -1) && common_of(table, constraint->iColumn) != EVENT_NAME)
+	if (sqlite3_vtab_in(info, i, -1) && !is_common(table, constraint->iColumn, "name"))
 		return false;
 #endif
 	if (relation == SQLITE_INDEX_CONSTRAINT_EQ)
 		return !sqlite3_stricmp(sqlite3_vtab_collation(info, i), "BINARY");
-	if (common_of(table, constraint->iColumn) == EVENT_NAME)
+	if (is_common(table, constraint->iColumn, "name"))
 		return relation == SQLITE_INDEX_CONSTRAINT_GLOB ||
 		       relation == SQLITE_INDEX_CONSTRAINT_LIKE;
-	return common_of(table, constraint->iColumn) == EVENT_TIME &&
+	return is_common(table, constraint->iColumn, "time_ns") &&
 	       (relation == SQLITE_INDEX_CONSTRAINT_GT || relation == SQLITE_INDEX_CONSTRAINT_GE ||
 		relation == SQLITE_INDEX_CONSTRAINT_LT || relation == SQLITE_INDEX_CONSTRAINT_LE);
 }
@@ -115,7 +118,7 @@ static int choose_plan(sqlite3_vtab *base, sqlite3_index_info *info)
 		info->aConstraintUsage[i].argvIndex = ++count;
 		sqlite3_str_appendf(text, "%d %d ", constraint->iColumn, constraint->op);
 		rows /= constraint->op == SQLITE_INDEX_CONSTRAINT_EQ &&
-					common_of(table, constraint->iColumn) != EVENT_NAME ?
+					!is_common(table, constraint->iColumn, "name") ?
 				1000 :
 				4;
 	}
@@ -251,7 +254,7 @@ static int start_scan(sqlite3_vtab_cursor *base, int number, const char *plan_te
 	for (int i = 0; i < count; i++) {
 		conditions[i].column = strtol(rest, &rest, 10);
 		conditions[i].relation = strtol(rest, &rest, 10);
-		if (common_of(table, conditions[i].column) != EVENT_NAME) {
+		if (!is_common(table, conditions[i].column, "name")) {
 			searches = true;
 			continue;
 		}
@@ -265,7 +268,7 @@ static int start_scan(sqlite3_vtab_cursor *base, int number, const char *plan_te
 	if (cursor->from_copy)
 		return start_from_copy(cursor, plan_text, conditions, count, values);
 	for (int i = 0; i < count; i++)
-		if (common_of(table, conditions[i].column) == EVENT_TIME)
+		if (is_common(table, conditions[i].column, "time_ns"))
 			narrow_time(&cursor->pass.reading, conditions[i].relation, values[i]);
 	return next_row(base);
 }

@@ -3,9 +3,11 @@
 
 #include "config.h"
 
+#include "view/counters.h"
+
 #include <stdlib.h>
 
-#include "view/page_data.h"
+#include "output/tables/totals.h"
 
 /* What went from one row of the matrix to one column, as those who began it have counted. */
 struct matrix_cell {
@@ -73,17 +75,17 @@ static void on_traffic_by_peer(void *arg, const struct traffic_delta *traffic)
 		series_spread(&part->received, target, begin, end, (double)traffic->bytes);
 }
 
-static void put_matrix(const struct matrix_cell *cells, bool has_extremes, struct buffer *out)
+static void put_matrix(const struct matrix_cell *cells, bool has_extremes, struct json *out)
 {
-	table_begin(out, "totalMatrix", "from to count bytes timed sum max");
+	page_table_begin(out, "totalMatrix", "from to count bytes timed sum max");
 	for_each(cell, cells, MATRIX_ROOM * MATRIX_ROOM)
 		if (cell->count)
 			ROW(out, value_unsigned((cell - cells) / MATRIX_ROOM),
 			    value_unsigned((cell - cells) % MATRIX_ROOM),
 			    value_unsigned(cell->count), value_unsigned(cell->bytes),
-			    value_unsigned(cell->timed), { VALUE_REAL, .real = cell->sum },
+			    value_unsigned(cell->timed), value_of_real(cell->sum),
 			    value_if(has_extremes && cell->timed, value_signed(cell->max)));
-	table_end(out);
+	page_table_end(out);
 }
 
 /* A reading after the page's time still tells of the time before it. */
@@ -118,45 +120,41 @@ static void put_traffic(struct page *page, const struct job_layout *layout, bool
 	free(parts);
 }
 
-static void put_sizes(const struct totals *totals, struct buffer *out)
+static void put_sizes(const struct totals *totals, struct json *out)
 {
 	struct op_total **groups = totals_groups(totals);
 
-	table_begin(out, "totalSizes", "kind size count bytes timed mean p50 p99 max");
+	page_table_begin(out, "totalSizes", "kind size count bytes timed mean p50 p99 max");
 	for (struct op_total **each = groups; *each; each++) {
-		const struct op_total *total = *each;
-		const struct histogram *times = &total->times;
-		bool is_timed = times->count;
-
-		ROW(out, value_of_text(counted_kind_name(total->kind)), value_of_size(total->size),
-		    value_unsigned(total->count),
-		    value_if(!total->unsized, value_unsigned(total->bytes)),
-		    value_unsigned(times->count),
-		    value_of_time(is_timed ? histogram_mean(times) : NO_TIME),
-		    value_of_time(is_timed ? histogram_percentile(times, 50) : NO_TIME),
-		    value_of_time(is_timed ? histogram_percentile(times, 99) : NO_TIME),
-		    value_of_time(is_timed && !totals->lacks_start ? times->max : NO_TIME));
+		json_begin_array(out);
+		page_put_columns(out, &totals_table,
+				 "kind max_bytes count bytes timed completion_mean_ns "
+				 "completion_p50_ns completion_p99_ns completion_max_ns",
+				 &(struct total_row){ totals, BY_SIZE, *each });
+		json_end_array(out);
 	}
-	table_end(out);
+	page_table_end(out);
 	free(groups);
 }
 
-static void put_figures(const struct page *page, const struct totals *totals, struct buffer *out)
+static void put_figures(const struct page *page, const struct totals *totals, struct json *out)
 {
 	const struct totals_counts *counts = &totals->counts;
 	uint64_t pending = 0;
 
 	for_each(count, counts->pending, OP_KINDS)
 		pending += *count;
-	buffer_put(out, "\"totals\":{");
-	key_put(out, "isAll", value_signed(job_has_only_counters(&page->model->job)));
-	key_put(out, "isCutShort", value_signed(counts->cut_short > 0));
-	key_put(out, "readings", value_unsigned(counts->samples));
-	key_put(out, "messages", value_unsigned(totals_messages(totals)));
-	key_put(out, "bytes", value_of_size(totals_bytes(totals)));
-	key_put(out, "errors", value_unsigned(counts->failed + counts->refused));
-	key_put(out, "unfinished", value_if(!totals_are_ranged(totals), value_unsigned(pending)));
-	list_end(out, '}');
+	json_key(out, "totals");
+	json_begin_object(out);
+	json_member(out, "isAll", value_signed(job_has_only_counters(&page->model->job)));
+	json_member(out, "isCutShort", value_signed(counts->cut_short > 0));
+	json_member(out, "readings", value_unsigned(counts->samples));
+	json_member(out, "messages", value_unsigned(totals_messages(totals)));
+	json_member(out, "bytes", value_of_size(totals_bytes(totals)));
+	json_member(out, "errors", value_unsigned(counts->failed + counts->refused));
+	json_member(out, "unfinished",
+		    value_if(!totals_are_ranged(totals), value_unsigned(pending)));
+	json_end_object(out);
 }
 
 static bool keeps(const struct process *process, const void *page)

@@ -64,16 +64,25 @@ static void trim(struct detail_table *detail, size_t max_bytes)
 	}
 }
 
-void detail_table_add(struct detail_table *detail, unsigned int tier, struct buffer *row)
+struct json *detail_row_begin(struct detail_row *row)
 {
+	row->text.len = 0;
+	row->json = page_json(&row->text);
+	json_begin_array(&row->json);
+	return &row->json;
+}
+
+void detail_table_add(struct detail_table *detail, unsigned int tier, struct detail_row *row)
+{
+	json_end_array(&row->json);
+	json_separate(&row->json);
 	pthread_mutex_lock(&detail->lock);
 	if (detail_table_wants(detail, tier)) {
-		buffer_add(&detail->tiers[tier], row->data, row->len);
-		detail->bytes += row->len;
+		buffer_add(&detail->tiers[tier], row->text.data, row->text.len);
+		detail->bytes += row->text.len;
 		trim(detail, detail->max_bytes);
 	}
 	pthread_mutex_unlock(&detail->lock);
-	row->len = 0;
 }
 
 static int smallest_first(const void *left, const void *right)
@@ -94,22 +103,22 @@ void detail_tables_fit(struct detail_table **details, size_t count, size_t max_b
 }
 
 /* It has every row that comes within `reach` of a moment, or lasts over `longest`. */
-void detail_table_put(struct detail_table *detail, struct buffer *out)
+void detail_table_put(struct detail_table *detail, struct json *out)
 {
 	unsigned int kept = TIERS - detail->dropped;
 	int64_t beyond = detail->dropped && kept ? least_distance(kept) : 0;
 
-	table_begin(out, detail->name, detail->columns);
+	page_table_begin(out, detail->name, detail->columns);
 	for_each(tier, detail->tiers, kept) {
 		if (tier->len)
-			buffer_add(out, tier->data, tier->len);
+			json_raw(out, tier->data, tier->len - 1);
 		buffer_free(tier);
 	}
-	list_end(out, ']');
-	key_put(out, "reach", value_if(detail->dropped, value_signed(beyond - 1)));
-	key_put(out, "longest",
-		value_if(detail->keeps_long && beyond,
-			 value_signed(invert_duration(detail, beyond) + 1)));
-	key_put(out, "chosen", value_signed(kept > 0));
-	list_end(out, '}');
+	json_end_array(out);
+	json_member(out, "reach", value_if(detail->dropped, value_signed(beyond - 1)));
+	json_member(out, "longest",
+		    value_if(detail->keeps_long && beyond,
+			     value_signed(invert_duration(detail, beyond) + 1)));
+	json_member(out, "chosen", value_signed(kept > 0));
+	json_end_object(out);
 }

@@ -3,11 +3,13 @@
 
 #include "config.h"
 
+#include "view/events.h"
+
 #include <stdlib.h>
 
 #include "ctf/for_each_packet.h"
+#include "output/format/event_json.h"
 #include "output/format/event_text.h"
-#include "view/page_data.h"
 
 /* A longer value is cut. */
 #define VALUE_SHOWN 1000
@@ -34,7 +36,8 @@ struct events_pass {
 struct events_part {
 	const struct events_pass *pass;
 	struct series by_name, by_host;
-	struct buffer row, text, scratch;
+	struct detail_row row;
+	struct buffer text, scratch;
 	char padding[CACHE_LINE];
 };
 
@@ -54,35 +57,33 @@ static void put_field(struct events_part *part, const struct ctf_event *event,
 	/* What JavaScript would print alike needs no quotes. */
 	if (value_is_integer(&value) && value.fc->base == 10 && !value.fc->is_enum &&
 	    value.integer <= UINT32_MAX)
-		return CELLS(&part->row, value);
+		return CELLS(&part->row.json, value);
 	text->len = 0;
 	if (value.kind == VALUE_COMPOUND)
-		json_put_field(event, field, text);
+		event_json_field(event, field, text);
 	else
 		event_text_scalar(&value, text);
 	if (text->len > VALUE_SHOWN) {
 		text->len = VALUE_SHOWN;
 		buffer_put(text, "\u2026");
 	}
-	CELLS(&part->row, { VALUE_TEXT, .text = buffer_text(text), .len = text->len });
+	CELLS(&part->row.json, { VALUE_TEXT, .text = buffer_text(text), .len = text->len });
 }
 
 static void put_event(struct events_part *part, const struct ctf_event *event,
 		      const struct class_info *info, int64_t time)
 {
 	const struct ctf_program *program = &event->class->program;
-	struct buffer *row = &part->row;
+	struct json *row = detail_row_begin(&part->row);
 
-	buffer_char(row, '[');
 	CELLS(row, value_signed(time), value_unsigned(info->type), value_unsigned(info->host),
 	      ctf_origin_value(event, info->origin.cpu), ctf_origin_pid(event, &info->origin),
 	      ctf_origin_value(event, info->origin.tid));
-	buffer_char(row, '[');
+	json_begin_array(row);
 	for_each(field, program->fields, program->field_count)
 		if (is_shown(field, &info->origin))
 			put_field(part, event, field);
-	list_end(row, ']');
-	list_end(row, ']');
+	json_end_array(row);
 }
 
 static void read_packet(struct ctf_cursor *cursor, void *arg)
@@ -129,12 +130,13 @@ static void on_loss(void *arg, const struct ctf_loss *loss)
 	pthread_mutex_unlock(&pass->detail->lock);
 }
 
-static void put_names(struct names *names, const char *key, struct buffer *out)
+static void put_names(struct names *names, const char *key, struct json *out)
 {
-	buffer_format(out, "\"%s\":[", key);
+	json_key(out, key);
+	json_begin_array(out);
 	for_each(name, names->each, names_count(names))
 		CELLS(out, value_of_label(*name));
-	list_end(out, ']');
+	json_end_array(out);
 	names_free(names);
 }
 
@@ -144,33 +146,36 @@ static struct class_info *put_classes(struct page *page)
 	struct class_info *classes =
 		memory_resize(NULL, trace->event_class_count, sizeof(*classes));
 	struct names names = { 0 }, types = { 0 }, hosts = { 0 };
-	struct buffer type = { 0 }, *out = &page->data;
+	struct json *out = &page->data;
+	/* The row of each type, as JSON, is also what identifies the type. */
+	struct buffer text = { 0 };
 
 	for_each(class, trace->event_classes, trace->event_class_count) {
 		struct class_info *info = &classes[(*class)->index];
+		struct json type = page_json(&text);
 
 		info->origin = ctf_origin_of(*class);
 		info->name = names_add(&names, (*class)->name);
 		info->host = names_add(&hosts, ctf_host_name((*class)->stream_class->trace_class));
-		type.len = 0;
+		text.len = 0;
+		json_begin_array(&type);
 		CELLS(&type, value_unsigned(info->name));
-		buffer_char(&type, '[');
+		json_begin_array(&type);
 		for_each(field, (*class)->program.fields, (*class)->program.field_count)
 			if (is_shown(field, &info->origin))
 				CELLS(&type, value_of_label(field->name));
-		list_end(&type, ']');
-		info->type = names_add(&types, buffer_text(&type));
+		json_end_array(&type);
+		json_end_array(&type);
+		info->type = names_add(&types, buffer_text(&text));
 	}
 	put_names(&names, "names", out);
 	put_names(&hosts, "hosts", out);
-	table_begin(out, "types", "name fields");
-	for_each(each, types.each, names_count(&types)) {
-		buffer_format(out, "[%s", *each);
-		list_end(out, ']');
-	}
-	table_end(out);
+	page_table_begin(out, "types", "name fields");
+	for_each(each, types.each, names_count(&types))
+		json_raw(out, *each, strlen(*each));
+	page_table_end(out);
 	names_free(&types);
-	buffer_free(&type);
+	buffer_free(&text);
 	return classes;
 }
 
@@ -183,7 +188,7 @@ static void put_option(struct buffer *words, const char *name, const char *value
 }
 
 /* The options that chose the events, for a command that repeats them. */
-static void put_choice(const struct view *view, struct buffer *out)
+static void put_choice(const struct view *view, struct json *out)
 {
 	struct buffer words = { 0 };
 
@@ -191,7 +196,7 @@ static void put_choice(const struct view *view, struct buffer *out)
 		put_option(&words, "event", view->events);
 	if (view->filter)
 		put_option(&words, "where", view->filter->text);
-	key_put(out, "choice", value_of_text(buffer_text(&words)));
+	json_member(out, "choice", value_of_text(buffer_text(&words)));
 	buffer_free(&words);
 }
 
@@ -207,9 +212,10 @@ void events_put(struct page *page)
 				       .loss_arg = &pass };
 	struct events_part *parts = memory_resize(NULL, reading.threads, sizeof(*parts));
 	struct series by_name = series_over(page->span), by_host = by_name;
-	struct buffer *out = &page->data;
+	struct json *out = &page->data;
 
-	buffer_put(out, "\"events\":{");
+	json_key(out, "events");
+	json_begin_object(out);
 	pass.classes = put_classes(page);
 	for_each(part, parts, reading.threads)
 		*part = (struct events_part){ &pass, by_name, .by_host = by_host };
@@ -217,7 +223,7 @@ void events_put(struct page *page)
 	for_each(part, parts, reading.threads) {
 		series_merge(&by_name, &part->by_name);
 		series_merge(&by_host, &part->by_host);
-		buffer_free(&part->row);
+		buffer_free(&part->row.text);
 		buffer_free(&part->text);
 		buffer_free(&part->scratch);
 	}
@@ -226,10 +232,10 @@ void events_put(struct page *page)
 	series_put(&pass.losses, "losses", out);
 	asked->lost_events = reading.lost_events;
 	asked->lost_packets = reading.lost_packets;
-	key_put(out, "lostEvents", value_unsigned(reading.lost_events));
-	key_put(out, "lostPackets", value_unsigned(reading.lost_packets));
+	json_member(out, "lostEvents", value_unsigned(reading.lost_events));
+	json_member(out, "lostPackets", value_unsigned(reading.lost_packets));
 	put_choice(page->view, out);
-	list_end(out, '}');
+	json_end_object(out);
 	free(pass.classes);
 	free(parts);
 }

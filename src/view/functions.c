@@ -5,11 +5,13 @@
 
 #include "config.h"
 
+#include "view/functions.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 #include "analysis/system/calls.h"
-#include "view/page_data.h"
+#include "view/largest.h"
 
 /* The page lists at most this many of each, and keeps those with the most time. */
 #define FUNCTIONS_MAX 8000
@@ -33,7 +35,7 @@ struct profile {
 	struct page *page;
 	struct detail_table *detail;
 	struct call_sums functions, paths, threads;
-	struct buffer row;
+	struct detail_row row;
 	struct arena arena;
 };
 
@@ -61,7 +63,7 @@ static void on_call(void *arg, const struct call *call)
 	const struct thread *thread = call->thread;
 	int64_t begin = page_time(page, call->begin), end = page_time(page, call->end);
 	unsigned int tier = detail_table_tier(profile->detail, begin, end);
-	int64_t share = page_overlap(page, begin, end);
+	int64_t share = page_time_within(page, begin, end);
 	struct call_sum *sum;
 
 	if (!page_overlaps(page, begin, end) ||
@@ -76,10 +78,10 @@ static void on_call(void *arg, const struct call *call)
 	histogram_add(sum->durations, end - begin);
 	if (!detail_table_wants(profile->detail, tier))
 		return;
-	ROW(&profile->row, value_signed(begin), value_signed(end - begin),
-	    value_unsigned(thread->number), value_unsigned(call->depth),
-	    value_unsigned(call->path->function->number), value_signed(call->self),
-	    value_signed(call->has_returned));
+	CELLS(detail_row_begin(&profile->row), value_signed(begin), value_signed(end - begin),
+	      value_unsigned(thread->number), value_unsigned(call->depth),
+	      value_unsigned(call->path->function->number), value_signed(call->self),
+	      value_signed(call->has_returned));
 	detail_table_add(profile->detail, tier, &profile->row);
 }
 
@@ -92,32 +94,33 @@ static bool *mark_longest(struct profile *profile, struct call_sums *sums, size_
 
 /* The last cell is a histogram: pairs of n, and the number of calls of 2^n to 2^(n+1) ns. */
 static void put_function(const struct function *function, const struct call_sum *sum,
-			 struct buffer *out)
+			 struct json *out)
 {
 	const struct histogram *durations = sum->durations;
 
-	buffer_char(out, '[');
+	json_begin_array(out);
 	CELLS(out, value_unsigned(function->number), value_of_label(function->name),
 	      value_of_label(function->binary ? basename(function->binary) : NULL),
-	      value_unsigned(sum->count), { VALUE_REAL, .real = (double)durations->sum },
+	      value_unsigned(sum->count), value_of_real((double)durations->sum),
 	      value_signed(sum->self), value_signed(durations->min),
 	      value_signed(histogram_percentile(durations, 50)),
 	      value_signed(histogram_percentile(durations, 99)), value_signed(durations->max));
-	buffer_char(out, '[');
+	json_begin_array(out);
 	for (size_t row = 0; row < durations->row_count; row++)
 		CELLS(out, value_signed(ilogb(fmax(histogram_row_start(durations, row), 1))),
 		      value_unsigned(histogram_row_total(durations, row)));
-	list_end(out, ']');
-	list_end(out, ']');
+	json_end_array(out);
+	json_end_array(out);
 }
 
-static void put_functions(struct profile *profile, const struct calls *calls, struct buffer *out)
+static void put_functions(struct profile *profile, const struct calls *calls, struct json *out)
 {
 	bool *is_kept =
 		mark_longest(profile, &profile->functions, calls->function_count, FUNCTIONS_MAX);
 	size_t left_out = 0;
 
-	table_begin(out, "functions", "number name binary count total self min p50 p99 max spread");
+	page_table_begin(out, "functions",
+			 "number name binary count total self min p50 p99 max spread");
 	for (size_t i = 0; i < calls->function_count; i++) {
 		const struct call_sum *sum = &profile->functions.each[i];
 
@@ -129,16 +132,16 @@ static void put_functions(struct profile *profile, const struct calls *calls, st
 		histogram_free(sum->durations);
 		free(sum->durations);
 	}
-	table_end(out);
-	key_put(out, "functionsLeftOut", value_unsigned(left_out));
+	page_table_end(out);
+	json_member(out, "functionsLeftOut", value_unsigned(left_out));
 	free(is_kept);
 }
 
-static void put_paths(struct profile *profile, const struct calls *calls, struct buffer *out)
+static void put_paths(struct profile *profile, const struct calls *calls, struct json *out)
 {
 	bool *is_kept = mark_longest(profile, &profile->paths, calls->path_count, PATHS_MAX);
 
-	table_begin(out, "paths", "number caller callee count total");
+	page_table_begin(out, "paths", "number caller callee count total");
 	for (size_t i = 0; i < calls->path_count; i++) {
 		const struct call_path *path = calls->paths[i];
 		const struct call_sum *sum = &profile->paths.each[i];
@@ -149,15 +152,15 @@ static void put_paths(struct profile *profile, const struct calls *calls, struct
 			    value_unsigned(path->function->number), value_unsigned(sum->count),
 			    value_signed(sum->total));
 	}
-	table_end(out);
+	page_table_end(out);
 	free(is_kept);
 }
 
-static void put_threads(struct profile *profile, const struct calls *calls, struct buffer *out)
+static void put_threads(struct profile *profile, const struct calls *calls, struct json *out)
 {
 	bool *is_kept = mark_longest(profile, &profile->threads, calls->thread_count, THREADS_MAX);
 
-	table_begin(out, "threads", "number host pid tid name depth");
+	page_table_begin(out, "threads", "number host pid tid name depth");
 	for (size_t i = 0; i < calls->thread_count; i++) {
 		const struct thread *thread = calls->threads[i];
 
@@ -167,7 +170,7 @@ static void put_threads(struct profile *profile, const struct calls *calls, stru
 			    value_of_label(thread->name),
 			    value_unsigned(profile->threads.each[i].depth));
 	}
-	table_end(out);
+	page_table_end(out);
 	free(is_kept);
 }
 
@@ -177,18 +180,19 @@ void functions_put(struct page *page)
 		page, .detail = page_add_detail_table(
 			      page, "calls", "time duration thread depth callee self hasReturned")
 	};
-	struct buffer *out = &page->data;
+	struct json *out = &page->data;
 	struct calls calls = { 0 };
 
 	profile.detail->keeps_long = true;
 	calls_run(&calls, &page->reading, page->clocks, on_call, &profile);
-	buffer_put(out, "\"profile\":{");
+	json_key(out, "profile");
+	json_begin_object(out);
 	put_functions(&profile, &calls, out);
 	put_paths(&profile, &calls, out);
 	put_threads(&profile, &calls, out);
-	key_put(out, "strays", value_unsigned(calls.unpaired_exits));
-	list_end(out, '}');
+	json_member(out, "strays", value_unsigned(calls.unpaired_exits));
+	json_end_object(out);
 	calls_free(&calls);
-	buffer_free(&profile.row);
+	buffer_free(&profile.row.text);
 	arena_free(&profile.arena);
 }

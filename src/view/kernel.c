@@ -3,10 +3,12 @@
 
 #include "config.h"
 
+#include "view/kernel.h"
+
 #include <stdlib.h>
 
 #include "analysis/system/kernel.h"
-#include "view/page_data.h"
+#include "view/largest.h"
 
 /* The page lists at most this many threads, chosen by `weight`. */
 #define THREADS_MAX 20000
@@ -37,7 +39,7 @@ struct kernel_section {
 	size_t thread_count;
 	/* From the first thread state to the last. With a job's trace, the page may be longer. */
 	struct span watched;
-	struct buffer row;
+	struct detail_row row;
 	struct arena arena;
 };
 
@@ -90,7 +92,7 @@ static void on_thread_state(void *arg, const struct thread_state *state)
 
 	if (!to_page_time(section->page, thread->trace_class, &begin, &end))
 		return;
-	share = page_overlap(section->page, begin, end);
+	share = page_time_within(section->page, begin, end);
 	section->watched.begin = MIN(section->watched.begin, MAX(begin, 0));
 	section->watched.end = MAX(section->watched.end, MIN(end, section->page->span));
 	usage->weight = MAX(usage->weight, 1);
@@ -108,11 +110,11 @@ static void on_thread_state(void *arg, const struct thread_state *state)
 		       detail_table_tier(section->states, begin, end);
 	if (!detail_table_wants(section->states, tier))
 		return;
-	ROW(&section->row, value_signed(begin), value_signed(end - begin),
-	    value_unsigned(thread->number), value_unsigned(state->activity),
-	    value_of_number(state->cpu ? (int64_t)state->cpu->number : -1),
-	    value_of_number(state->preempted_by ? (int64_t)state->preempted_by->number : -1),
-	    value_of_label(state->syscall));
+	CELLS(detail_row_begin(&section->row), value_signed(begin), value_signed(end - begin),
+	      value_unsigned(thread->number), value_unsigned(state->activity),
+	      value_of_number(state->cpu ? (int64_t)state->cpu->number : -1),
+	      value_of_number(state->preempted_by ? (int64_t)state->preempted_by->number : -1),
+	      value_of_label(state->syscall));
 	detail_table_add(section->states, tier, &section->row);
 }
 
@@ -128,9 +130,9 @@ static void on_interrupt(void *arg, const struct interrupt *interrupt)
 	tier = detail_table_tier(section->interrupts, begin, end);
 	if (!detail_table_wants(section->interrupts, tier))
 		return;
-	ROW(&section->row, value_signed(begin), value_signed(end - begin),
-	    value_unsigned(interrupt->cpu->number), value_signed(interrupt->is_soft),
-	    value_signed(interrupt->irq), value_of_label(interrupt->name));
+	CELLS(detail_row_begin(&section->row), value_signed(begin), value_signed(end - begin),
+	      value_unsigned(interrupt->cpu->number), value_signed(interrupt->is_soft),
+	      value_signed(interrupt->irq), value_of_label(interrupt->name));
 	detail_table_add(section->interrupts, tier, &section->row);
 }
 
@@ -163,7 +165,7 @@ static void on_disk_request(void *arg, const struct disk_request *request)
 }
 
 static void put_threads(struct kernel_section *section, const struct kernel *kernel,
-			struct buffer *out)
+			struct json *out)
 {
 	bool *is_kept;
 
@@ -172,8 +174,8 @@ static void put_threads(struct kernel_section *section, const struct kernel *ker
 		usage->weight += usage->ran;
 	is_kept = mark_largest(&section->threads->weight, sizeof(struct thread_usage),
 			       kernel->thread_count, THREADS_MAX);
-	table_begin(out, "threads",
-		    "number host pid tid vtid name parent ran preempted allocated freed");
+	page_table_begin(out, "threads",
+			 "number host pid tid vtid name parent ran preempted allocated freed");
 	for (size_t i = 0; i < kernel->thread_count; i++) {
 		const struct thread *thread = kernel->threads[i];
 		const struct thread_usage *usage = &section->threads[i];
@@ -186,20 +188,20 @@ static void put_threads(struct kernel_section *section, const struct kernel *ker
 			    value_signed(usage->ran), value_signed(usage->preempted),
 			    value_unsigned(usage->allocated), value_unsigned(usage->freed));
 	}
-	table_end(out);
+	page_table_end(out);
 	free(is_kept);
 }
 
 static void put_devices(const struct page *page, struct device *const *devices, size_t count,
-			const char *key, struct buffer *out)
+			const char *key, struct json *out)
 {
-	table_begin(out, key, "number host id name");
+	page_table_begin(out, key, "number host id name");
 	for_each(device, devices, count)
 		if (!page->is_left_out[(*device)->trace_class->index])
 			ROW(out, value_unsigned((*device)->number),
 			    value_of_host((*device)->trace_class), value_unsigned((*device)->id),
 			    value_of_label((*device)->name));
-	table_end(out);
+	page_table_end(out);
 }
 
 void kernel_put(struct page *page)
@@ -220,13 +222,14 @@ void kernel_put(struct page *page)
 		none,
 		.watched.begin = page->span,
 	};
-	struct buffer *out = &page->data;
+	struct json *out = &page->data;
 	struct kernel kernel = { 0 };
 
 	section.states->keeps_long = true;
 	kernel_run(&kernel, &page->reading, page->clocks, &sink, &section);
-	buffer_put(out, "\"kernel\":{");
-	buffer_put(out, "\"watched\":");
+	json_key(out, "kernel");
+	json_begin_object(out);
+	json_key(out, "watched");
 	ROW(out, value_signed(section.watched.begin), value_signed(section.watched.end));
 	put_threads(&section, &kernel, out);
 	put_devices(page, kernel.cpus, kernel.cpu_count, "cpus", out);
@@ -237,8 +240,8 @@ void kernel_put(struct page *page)
 	series_put(&section.memory, "memory", out);
 	series_put(&section.read, "read", out);
 	series_put(&section.written, "written", out);
-	list_end(out, '}');
+	json_end_object(out);
 	kernel_free(&kernel);
-	buffer_free(&section.row);
+	buffer_free(&section.row.text);
 	arena_free(&section.arena);
 }

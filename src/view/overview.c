@@ -3,12 +3,14 @@
 
 #include "config.h"
 
+#include "view/overview.h"
+
 #include <stdlib.h>
 
 #include "analysis/omission_text.h"
 #include "model/runtime/describe.h"
-#include "output/commands/doctor.h"
-#include "view/page_data.h"
+#include "output/tables/findings.h"
+#include "output/tables/report.h"
 
 /* So many messages are always on the page, and around the first few it has all else. */
 #define SLOWEST 100
@@ -53,66 +55,59 @@ void overview_examine(struct page *page)
 		add_focus_time(page, (*finding)->time);
 }
 
-static void put_sentences(const struct names *sentences, const char *key, struct buffer *out)
-{
-	buffer_format(out, "\"%s\":[", key);
-	for_each(sentence, sentences->each, names_count(sentences))
-		CELLS(out, value_of_text(*sentence));
-	list_end(out, ']');
-}
-
 static void put_findings(struct page *page, const uint32_t *lanes)
 {
-	struct buffer *out = &page->data;
+	struct json *out = &page->data;
 
-	table_begin(
+	page_table_begin(
 		out, "findings",
 		"kind isProblem isInferred cause lane host nic processes time cost summary evidence advice command");
 	for_each(each, page->diagnosis.findings, page->diagnosis.count) {
 		struct finding *finding = *each;
-		struct buffer command = { 0 };
+		struct finding_row row = { finding, page->directory_word };
 
-		finding_command(finding, page->directory_word, &command);
-		ROW(out, value_of_text(finding->kind->name), value_signed(finding->is_problem),
-		    value_signed(finding->is_inferred), value_of_text(cause_names[finding->cause]),
-		    value_of_number(finding->process ? (int64_t)lanes[finding->process->number] :
-						       -1),
-		    value_of_label(finding->host ? finding->host->name : NULL),
-		    value_of_label(finding->nic), value_unsigned(finding->process_count),
-		    value_if(finding->time != NO_TIME,
-			     value_signed(page_time(page, finding->time))),
-		    value_of_number(finding->cost), value_of_text(buffer_text(&finding->summary)),
-		    value_of_text(buffer_text(&finding->evidence)),
-		    value_of_text(buffer_text(&finding->advice)),
-		    value_of_text(buffer_text(&command)));
-		buffer_free(&command);
+		json_begin_array(out);
+		page_put_columns(out, &findings_table, "kind", &row);
+		CELLS(out, value_signed(finding->is_problem), value_signed(finding->is_inferred));
+		page_put_columns(out, &findings_table, "cause", &row);
+		CELLS(out,
+		      value_of_number(finding->process ? (int64_t)lanes[finding->process->number] :
+							 -1),
+		      value_of_label(finding->host ? finding->host->name : NULL),
+		      value_of_label(finding->nic), value_unsigned(finding->process_count),
+		      value_if(finding->time != NO_TIME,
+			       value_signed(page_time(page, finding->time))));
+		page_put_columns(out, &findings_table, "cost_ns summary evidence", &row);
+		CELLS(out, value_of_text(buffer_text(&finding->advice)));
+		page_put_columns(out, &findings_table, "command", &row);
+		json_end_array(out);
 	}
-	table_end(out);
-	put_sentences(&page->diagnosis.unchecked, "unchecked", out);
+	page_table_end(out);
+	json_key(out, "unchecked");
+	json_strings(out, &page->diagnosis.unchecked);
 }
 
-static void put_sizes(struct report *report, struct buffer *out)
+static void put_sizes(struct report *report, struct json *out)
 {
 	struct group **groups = groups_sorted(&report->requested_groups), all = report_sum(report);
 
-	table_begin(out, "sizes", "size count bytes min p50 p99 max");
+	page_table_begin(out, "sizes", "size count bytes min p50 p99 max");
 	for (struct group **each = groups; *each; each++) {
-		const struct histogram *latency = &(*each)->latency;
-
-		ROW(out, value_of_size((*each)->key[0]), value_unsigned(latency->count),
-		    value_unsigned((*each)->bytes), value_signed(latency->min),
-		    value_signed(histogram_percentile(latency, 50)),
-		    value_signed(histogram_percentile(latency, 99)), value_signed(latency->max));
+		json_begin_array(out);
+		page_put_columns(out, &groups_table,
+				 "max_bytes count bytes min_ns p50_ns p99_ns max_ns",
+				 &(struct group_row){ report->job, BY_SIZE, *each });
+		json_end_array(out);
 	}
-	table_end(out);
-	key_put(out, "p50",
-		value_of_time(*groups ? histogram_percentile(&all.latency, 50) : NO_TIME));
-	key_put(out, "p99",
-		value_of_time(*groups ? histogram_percentile(&all.latency, 99) : NO_TIME));
-	table_begin(out, "phases", "count sum");
+	page_table_end(out);
+	json_member(out, "p50",
+		    value_of_time(*groups ? histogram_percentile(&all.latency, 50) : NO_TIME));
+	json_member(out, "p99",
+		    value_of_time(*groups ? histogram_percentile(&all.latency, 99) : NO_TIME));
+	page_table_begin(out, "phases", "count sum");
 	for_each(phase, all.sums, PHASES)
-		ROW(out, value_unsigned(phase->count), { VALUE_REAL, .real = (double)phase->sum });
-	table_end(out);
+		ROW(out, value_unsigned(phase->count), value_of_real((double)phase->sum));
+	page_table_end(out);
 	group_clear(&all);
 	free(groups);
 }
@@ -120,14 +115,15 @@ static void put_sizes(struct report *report, struct buffer *out)
 void overview_put(struct page *page, struct report *report, const struct totals *totals,
 		  const uint32_t *lanes)
 {
-	struct buffer *out = &page->data;
+	struct json *out = &page->data;
 	struct names not_seen = { 0 };
 
-	key_put(out, "isSoftware", value_signed(page->model->job.is_software));
-	key_put(out, "device", value_of_text(device_remark(&page->model->job)));
-	key_put(out, "unjoined", value_unsigned(report_unjoined(report, false)));
+	json_member(out, "isSoftware", value_signed(page->model->job.is_software));
+	json_member(out, "device", value_of_text(device_remark(&page->model->job)));
+	json_member(out, "unjoined", value_unsigned(report_unjoined(report, false)));
 	omissions_list_all(page->model, report, totals, &not_seen);
-	put_sentences(&not_seen, "caveats", out);
+	json_key(out, "caveats");
+	json_strings(out, &not_seen);
 	names_free(&not_seen);
 	put_findings(page, lanes);
 	put_sizes(report, out);

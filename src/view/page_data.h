@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the parts of a page share. Each adds summaries to the data, and detail to shelves. */
+/* What the sections of a page share while they add to its data. */
 
 #ifndef VIEW_PAGE_DATA_H
 #define VIEW_PAGE_DATA_H
@@ -8,48 +8,56 @@
 
 #include "analysis/doctor/doctor.h"
 #include "analysis/message_list.h"
-#include "analysis/totals.h"
 #include "base/parallel.h"
 #include "model/clock/trace_clocks.h"
 #include "view/detail_table.h"
+#include "view/options.h"
 #include "view/page_json.h"
 #include "view/series.h"
-#include "view/view.h"
+
+/* The detail always gets this much, so that the slowest messages fit in the smallest page. */
+#define DETAIL_BYTES_MIN (128 << 10)
 
 struct page {
 	struct view *view;
-	/* The trace's directory, for a shell. */
+	/* The trace's directory, quoted for a shell. */
 	char *directory_word;
-	/* NULL unless the trace is of libfabric. */
+	/* NULL unless the trace has events of libfabric. */
 	struct model *model;
 	/* By trace class index. Without a model, no element has a host. */
 	struct trace_clock *clocks;
-	/* By trace class index: its host is the job's, but has no chosen rank. */
+	/* By trace class index: its host is one of the job's, but has none of the chosen ranks. */
 	bool *is_left_out;
-	/* By host and pid: the processes that are not chosen. */
+	/* The processes that --ranks leaves out, by host and pid. */
 	struct hash_table left_out;
-	/* The view's, with room for the hosts' clocks to differ. */
+	/* The view's range of time, widened by as much as the hosts' clocks differ. */
 	struct ctf_reading reading;
+	/* The start of the page on the aligned clock, and its length, in ns. */
 	int64_t begin, span;
 
+	/* overview_examine() sets these. */
+
 	struct diagnosis diagnosis;
+	/* The messages from or to the chosen ranks. */
 	struct selection selection;
 	struct message_list slowest;
 	struct focus_times focus;
 
-	struct buffer data;
+	/* The page's data so far. `data` writes to `text`. */
+	struct buffer text;
+	struct json data;
 	struct detail_table **details;
 	size_t detail_count;
 	struct arena arena;
 };
 
-/* Of the model's, from the page's beginning. */
+/* Converts a time on the aligned clock to "page time", which counts from the page's start. */
 static inline int64_t page_time(const struct page *page, int64_t time)
 {
 	return time_clamp(time) - page->begin;
 }
 
-/* The same for a time as the trace has it. */
+/* The same, for a time on the clock of a trace class. */
 static inline int64_t page_time_in(const struct page *page,
 				   const struct ctf_trace_class *trace_class, int64_t time)
 {
@@ -61,8 +69,8 @@ static inline bool page_overlaps(const struct page *page, int64_t begin, int64_t
 	return end >= 0 && begin <= page->span;
 }
 
-/* How much of that time lies on the page. */
-static inline int64_t page_overlap(const struct page *page, int64_t begin, int64_t end)
+/* Returns how much of a range of page time lies on the page. */
+static inline int64_t page_time_within(const struct page *page, int64_t begin, int64_t end)
 {
 	return MAX(MIN(end, page->span) - MAX(begin, 0), 0);
 }
@@ -72,7 +80,7 @@ static inline bool page_has_process(const struct page *page, const struct proces
 	return !page->view->has_rank || page->view->has_rank(page->view->ranks, process->rank);
 }
 
-/* A process that is no rank of the job goes with its host. */
+/* A process that is no rank of the job is shown if its host is. */
 static inline bool page_has_pid(const struct page *page, const struct ctf_trace_class *trace_class,
 				int64_t pid)
 {
@@ -81,7 +89,10 @@ static inline bool page_has_pid(const struct page *page, const struct ctf_trace_
 			       pid);
 }
 
-/* The model chooses by when a thing began. After this it gives all, until `view_narrow`. */
+/*
+ * The model gives only the records that began within the range of time. This removes the range, and
+ * returns it for view_narrow() to restore.
+ */
 static inline struct span view_widen(struct view *view)
 {
 	struct span range = { view->reading->begin, view->reading->end };
@@ -97,45 +108,8 @@ static inline void view_narrow(struct view *view, struct span range)
 	view->reading->end = range.end;
 }
 
-/* With more processes, a row or a column of a matrix stands for several. One is for the unknown. */
-#define MATRIX_SIDE 128
-#define MATRIX_ROOM ((size_t)MATRIX_SIDE + 2)
-
-static inline size_t matrix_block(const struct job *job)
-{
-	return job->process_count / (MATRIX_SIDE + 1) + 1;
-}
-
-/* Where the job's parts are on the page. */
-struct job_layout {
-	/* By process.number, where 0 has the last lane; by endpoint, or -1. */
-	uint32_t *lanes;
-	int32_t *nics;
-};
-
-static inline int32_t nic_of(const struct job_layout *layout, const struct endpoint *endpoint)
-{
-	return endpoint && endpoint->number != PEER_UNSPEC ? layout->nics[endpoint->number] : -1;
-}
-
+/* Returns a new table for rows of detail, which the page owns. */
 struct detail_table *page_add_detail_table(struct page *page, const char *name,
 					   const char *columns);
-
-/* Finds the page's clock and its time. Fails if nothing is chosen. */
-bool timebase_find(struct page *page, struct errmsg *errmsg);
-
-/* Runs the doctor, and finds the slowest messages. */
-void overview_examine(struct page *page);
-/* `totals` is NULL without counters, and `lanes` is by process.number. */
-void overview_put(struct page *page, struct report *report, const struct totals *totals,
-		  const uint32_t *lanes);
-
-/* Also makes `totals`, for the caller to free. */
-void counters_put(struct page *page, const struct job_layout *layout, struct totals *totals);
-
-void events_put(struct page *page);
-void traffic_put(struct page *page);
-void functions_put(struct page *page);
-void kernel_put(struct page *page);
 
 #endif /* VIEW_PAGE_DATA_H */

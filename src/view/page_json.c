@@ -1,42 +1,34 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The parts of writing rows that no hot path needs inline. */
+/* The scripts in the directory `page` find each column by its name. */
 
 #include "config.h"
 
 #include "view/page_json.h"
 
-#include <stdlib.h>
-#include <sys/param.h>
-
-#include "base/compare.h"
-
-void markup_hide(struct buffer *out, size_t begin)
+void page_table_begin(struct json *json, const char *key, const char *columns)
 {
-	struct buffer text = { 0 };
-
-	buffer_add(&text, out->data + begin, out->len - begin);
-	out->len = begin;
-	for_each(c, text.data, text.len)
-		buffer_add(out, *c == '<' ? "\\u003c" : c, *c == '<' ? strlen("\\u003c") : 1);
-	buffer_free(&text);
+	json_key(json, key);
+	json_begin_object(json);
+	json_member(json, "columns", value_of_text(columns));
+	json_key(json, "rows");
+	json_begin_array(json);
 }
 
-bool *mark_largest(const int64_t *weights, size_t stride, size_t count, size_t most)
+void page_table_end(struct json *json)
 {
-	struct {
-		int64_t lightness;
-		size_t place;
-	} *order = memory_resize(NULL, count, sizeof(*order));
-	bool *is_kept = memory_zalloc(count, sizeof(bool));
+	json_end_array(json);
+	json_end_object(json);
+}
 
-	for (size_t i = 0; i < count; i++) {
-		order[i].lightness = -*(const int64_t *)((const char *)weights + i * stride);
-		order[i].place = i;
+void page_put_columns(struct json *json, const struct table *table, const char *names,
+		      const void *row)
+{
+	struct buffer scratch = { 0 };
+
+	for (const struct column *column; (column = table_next_column(table, &names));) {
+		struct ctf_value value = table_get(table, column, row, &scratch);
+
+		json_value(json, &value);
 	}
-	if (count > most)
-		qsort(order, count, sizeof(*order), by_int64);
-	for_each(each, order, MIN(count, most))
-		is_kept[each->place] = true;
-	free(order);
-	return is_kept;
+	buffer_free(&scratch);
 }

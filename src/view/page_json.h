@@ -1,66 +1,46 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The page's data is JSON, in which a table is its columns' names and an array for each row. */
+/* Writes the tables of the page's data. A table has its columns' names, and an array for each row.
+ */
 
 #ifndef VIEW_PAGE_JSON_H
 #define VIEW_PAGE_JSON_H
 
 #include "output/format/json.h"
-#include "output/tables/records.h"
+#include "output/tables/cells.h"
 
-/* A name from a trace is cut to this, so that no summary grows with what the names are. */
+/* A name from a trace is cut to this many bytes, so that long names cannot swell a summary. */
 #define NAME_SHOWN 200
 
-/* Every item is followed by a comma. This takes the last one away, and ends the list. */
-static inline void list_end(struct buffer *out, char bracket)
+/* Returns a writer whose text cannot end the HTML element that holds the data. */
+static inline struct json page_json(struct buffer *out)
 {
-	out->len -= out->data[out->len - 1] == ',';
-	buffer_char(out, bracket);
-	buffer_char(out, ',');
+	return (struct json){ out, .escapes_markup = true };
 }
 
-/* Escapes each < from `begin` on, so that no text can end the element that holds the data. */
-void markup_hide(struct buffer *out, size_t begin);
+/* `columns` has the columns' names, with spaces between them. */
+void page_table_begin(struct json *json, const char *key, const char *columns);
+void page_table_end(struct json *json);
 
-static inline void cells_put(struct buffer *out, const struct ctf_value *cells, size_t count)
+/* Adds values to a row: those of the named columns of a table in src/output/tables. */
+void page_put_columns(struct json *json, const struct table *table, const char *names,
+		      const void *row);
+
+static inline void page_put_cells(struct json *json, const struct ctf_value *cells, size_t count)
 {
-	for_each(cell, cells, count) {
-		size_t begin = out->len;
-
-		json_put_scalar(cell, out);
-		if (cell->kind == VALUE_TEXT && memchr(cell->text, '<', cell->len))
-			markup_hide(out, begin);
-		buffer_char(out, ',');
-	}
+	for_each(cell, cells, count)
+		json_value(json, cell);
 }
 
-#define CELLS(out, ...)                                           \
-	cells_put(out, (const struct ctf_value[]){ __VA_ARGS__ }, \
-		  sizeof((const struct ctf_value[]){ __VA_ARGS__ }) / sizeof(struct ctf_value))
+/* Adds values to a row. */
+#define CELLS(json, ...)                                                   \
+	page_put_cells(json, (const struct ctf_value[]){ __VA_ARGS__ },    \
+		       sizeof((const struct ctf_value[]){ __VA_ARGS__ }) / \
+			       sizeof(struct ctf_value))
 
-#define ROW(out, ...) (buffer_char(out, '['), CELLS(out, __VA_ARGS__), list_end(out, ']'))
+/* Writes a whole row. */
+#define ROW(json, ...) (json_begin_array(json), CELLS(json, __VA_ARGS__), json_end_array(json))
 
-static inline void key_put(struct buffer *out, const char *key, struct ctf_value value)
-{
-	buffer_format(out, "\"%s\":", key);
-	cells_put(out, &value, 1);
-}
-
-/* `columns` has a space between names. */
-static inline void table_begin(struct buffer *out, const char *key, const char *columns)
-{
-	buffer_format(out, "\"%s\":{\"columns\":\"%s\",\"rows\":[", key, columns);
-}
-
-static inline void table_end(struct buffer *out)
-{
-	list_end(out, ']');
-	list_end(out, '}');
-}
-
-/* Says which of `count` are the heaviest `most`, for the caller to free. The weights are `stride`
- * bytes apart. */
-bool *mark_largest(const int64_t *weights, size_t stride, size_t count, size_t most);
-
+/* For a name from the trace, which may be NULL. */
 static inline struct ctf_value value_of_label(const char *text)
 {
 	struct ctf_value value = value_of_text(text);

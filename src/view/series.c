@@ -121,17 +121,19 @@ void series_merge(struct series *series, struct series *part)
 
 /* A strip is the number of its first bin, and then whole values whose sum is the exact one,
  * rounded. */
-void series_put(struct series *series, const char *key, struct buffer *out)
+void series_put(struct series *series, const char *key, struct json *out)
 {
-	buffer_format(out, "\"%s\":{", key);
-	key_put(out, "width", value_signed(series->width));
-	buffer_put(out, "\"strips\":[");
+	json_key(out, key);
+	json_begin_object(out);
+	json_member(out, "width", value_signed(series->width));
+	json_key(out, "strips");
+	json_begin_array(out);
 	while (series->count && !series->strips[series->count - 1].count)
 		series->count--;
 	for_each(strip, series->strips, series->count) {
 		double remainder = 0;
 
-		buffer_char(out, '[');
+		json_begin_array(out);
 		CELLS(out, value_unsigned(strip->first));
 		for_each(bin, strip->bins, strip->count) {
 			double whole = round(*bin + remainder);
@@ -139,9 +141,10 @@ void series_put(struct series *series, const char *key, struct buffer *out)
 			remainder += *bin - whole;
 			CELLS(out, value_signed((int64_t)fmax(fmin(whole, 0x1p62), -0x1p62)));
 		}
-		list_end(out, ']');
+		json_end_array(out);
 		free(strip->bins);
 	}
-	table_end(out);
+	json_end_array(out);
+	json_end_object(out);
 	free(series->strips);
 }

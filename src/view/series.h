@@ -4,7 +4,7 @@
 #ifndef VIEW_SERIES_H
 #define VIEW_SERIES_H
 
-#include "base/buffer.h"
+#include "output/format/json.h"
 
 /* Times are in ns from the page's beginning. */
 struct series {
@@ -28,6 +28,6 @@ void series_spread(struct series *series, size_t index, int64_t begin, int64_t e
 void series_merge(struct series *series, struct series *part);
 
 /* Frees it. */
-void series_put(struct series *series, const char *key, struct buffer *out);
+void series_put(struct series *series, const char *key, struct json *out);
 
 #endif /* VIEW_SERIES_H */

@@ -3,11 +3,12 @@
 
 #include "config.h"
 
+#include "view/timebase.h"
+
 #include <stdlib.h>
 
 #include "ctf/for_each_packet.h"
 #include "ctf/merge.h"
-#include "view/page_data.h"
 
 struct time_bounds {
 	const struct page *page;

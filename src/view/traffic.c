@@ -3,9 +3,14 @@
 
 #include "config.h"
 
+#include "view/traffic.h"
+
 #include <stdlib.h>
 
-#include "view/page_data.h"
+#include "output/tables/fabric.h"
+#include "output/tables/messages.h"
+#include "view/counters.h"
+#include "view/overview.h"
 
 struct traffic_pass {
 	struct page *page;
@@ -19,7 +24,7 @@ struct traffic_part {
 	const struct traffic_pass *traffic;
 	/* Operations that began, by lane; bytes, by NIC. */
 	struct series activity, sent, received;
-	struct buffer row;
+	struct detail_row row;
 	char padding[CACHE_LINE];
 };
 
@@ -82,7 +87,8 @@ static void on_op(void *arg, const struct op *op)
 	int32_t target = has_moved ? nic_of(&traffic->layout,
 					    op->kind == OP_READ ? op->endpoint : op->peer) :
 				     -1;
-	uint64_t message = op_message_id(&page->model->job, op);
+	struct op_row op_row = { &page->model->job, op };
+	struct json *row;
 	unsigned int tier;
 
 	/* Of counters, there would be just some of those that were left pending. */
@@ -99,12 +105,14 @@ static void on_op(void *arg, const struct op *op)
 	tier = tier_of_op(traffic, op, begin, end);
 	if (!detail_table_wants(traffic->ops, tier))
 		return;
-	ROW(&part->row, value_signed(begin), value_signed(end - begin), value_signed(lack_of(op)),
-	    lane_of(traffic, op->endpoint), lane_of(traffic, op->peer), value_unsigned(op->kind),
-	    value_of_size(op->bytes),
-	    value_of_text(op->flags & FLAG_TAGGED ? tag_text(op->tag, op_tag_info(op)).text : NULL),
-	    value_of_number(op->status), value_if(message != NO_MESSAGE, value_unsigned(message)),
-	    value_of_number(source), value_of_number(target));
+	row = detail_row_begin(&part->row);
+	CELLS(row, value_signed(begin), value_signed(end - begin), value_signed(lack_of(op)),
+	      lane_of(traffic, op->endpoint), lane_of(traffic, op->peer), value_unsigned(op->kind));
+	page_put_columns(row, &ops_table, "bytes", &op_row);
+	CELLS(row, value_of_text(op->flags & FLAG_TAGGED ? tag_text(op->tag, op_tag_info(op)).text :
+							   NULL));
+	page_put_columns(row, &ops_table, "status message_id", &op_row);
+	CELLS(row, value_of_number(source), value_of_number(target));
 	detail_table_add(traffic->ops, tier, &part->row);
 }
 
@@ -117,21 +125,23 @@ static void on_message(void *arg, const struct message *message)
 	unsigned int tier = is_chosen(traffic, message->id) ?
 				    TIER_CHOSEN :
 				    detail_table_tier(traffic->messages, begin, begin + latency);
+	struct message_row message_row = { message, &traffic->page->model->job };
+	struct json *row;
 
 	if (!detail_table_wants(traffic->messages, tier) ||
 	    !page_overlaps(traffic->page, begin, begin + latency) ||
 	    !selection_keeps(&traffic->page->selection, message))
 		return;
-	ROW(&part->row, value_signed(begin), value_signed(latency), value_unsigned(message->id),
-	    lane_of(traffic, message->src), lane_of(traffic, message->dst),
-	    value_of_size(message->bytes), value_of_text(protocol_names[message->protocol]),
-	    value_of_text(message->tagged ? tag_text(message->tag, message_tag_info(message)).text :
-					    NULL),
-	    value_signed(message->exact), value_of_time(message_phase(message, PHASE_QUEUED)),
-	    value_of_time(message_phase(message, PHASE_WIRE)),
-	    value_of_time(message_phase(message, PHASE_UNMATCHED)),
-	    value_of_time(message_phase(message, PHASE_TRANSFER)), value_signed(message->unpolled),
-	    value_if(message->clock_error != CLOCK_UNKNOWN, value_signed(message->clock_error)));
+	row = detail_row_begin(&part->row);
+	CELLS(row, value_signed(begin));
+	page_put_columns(row, &messages_table, "latency_ns id", &message_row);
+	CELLS(row, lane_of(traffic, message->src), lane_of(traffic, message->dst));
+	page_put_columns(row, &messages_table, "bytes protocol tag_text", &message_row);
+	CELLS(row, value_signed(message->exact));
+	page_put_columns(row, &messages_table, "queued_ns wire_ns unmatched_ns transfer_ns",
+			 &message_row);
+	CELLS(row, value_signed(message->unpolled));
+	page_put_columns(row, &messages_table, "clock_error_ns", &message_row);
 	detail_table_add(traffic->messages, tier, &part->row);
 }
 
@@ -143,16 +153,17 @@ static void on_packet(void *arg, const struct packet *packet)
 	unsigned int tier = is_chosen(traffic, packet->message) ?
 				    TIER_CHOSEN :
 				    detail_table_tier(traffic->packets, time, time);
+	struct json *row;
 
 	if (packet->message == NO_MESSAGE || !detail_table_wants(traffic->packets, tier) ||
 	    (tier != TIER_CHOSEN && !page_overlaps(traffic->page, time, time)) ||
 	    !(page_has_process(traffic->page, process_of(packet->endpoint)) ||
 	      (packet->peer && page_has_process(traffic->page, process_of(packet->peer)))))
 		return;
-	ROW(&part->row, value_signed(time), value_unsigned(packet->message),
-	    lane_of(traffic, packet->endpoint), value_signed(packet->sent),
-	    value_of_text(packet->type), value_of_size(packet->bytes),
-	    value_if(packet->status > 0, value_signed(packet->vendor)));
+	row = detail_row_begin(&part->row);
+	CELLS(row, value_signed(time), value_unsigned(packet->message),
+	      lane_of(traffic, packet->endpoint), value_signed(packet->sent));
+	page_put_columns(row, &packets_table, "type bytes vendor", packet);
 	detail_table_add(traffic->packets, tier, &part->row);
 }
 
@@ -169,7 +180,7 @@ static void put_lanes(struct traffic_pass *traffic)
 	traffic->layout.lanes =
 		arena_alloc(&page->arena, (job->process_count + 1) * sizeof(uint32_t));
 	traffic->layout.lanes[0] = job->process_count;
-	table_begin(&page->data, "lanes", "name rank host pid command isChosen");
+	page_table_begin(&page->data, "lanes", "name rank host pid command isChosen");
 	for_each(process, order, job->process_count) {
 		traffic->layout.lanes[(*process)->number] = process - order;
 		ROW(&page->data, value_of_text(process_text(job, *process).text),
@@ -179,7 +190,7 @@ static void put_lanes(struct traffic_pass *traffic)
 	}
 	ROW(&page->data, value_of_text("unknown"), { 0 }, value_of_text(""), { 0 }, { 0 },
 	    value_signed(0));
-	table_end(&page->data);
+	page_table_end(&page->data);
 }
 
 static void put_nics(struct traffic_pass *traffic)
@@ -190,7 +201,7 @@ static void put_nics(struct traffic_pass *traffic)
 
 	traffic->layout.nics =
 		arena_alloc(&page->arena, (job->endpoint_count + 1) * sizeof(int32_t));
-	table_begin(&page->data, "nics", "host nic");
+	page_table_begin(&page->data, "nics", "host nic");
 	for_each(each, job->endpoints, job->endpoint_count) {
 		const struct endpoint *endpoint = *each;
 		const char *nic = endpoint->domain->nic;
@@ -204,7 +215,7 @@ static void put_nics(struct traffic_pass *traffic)
 			ROW(&page->data, value_of_label(host_of(endpoint)->name),
 			    value_of_label(nic));
 	}
-	table_end(&page->data);
+	page_table_end(&page->data);
 	map_free(&nics);
 }
 
@@ -212,22 +223,22 @@ static void put_matrix(const struct traffic_pass *traffic, const struct report *
 {
 	size_t block = matrix_block(&traffic->page->model->job), side = MATRIX_ROOM;
 	struct process_pair *cells = memory_zalloc(side * side, sizeof(*cells));
-	struct buffer *out = &traffic->page->data;
+	struct json *out = &traffic->page->data;
 	const struct process_pair *pair;
 
 	for (size_t at = 0; (pair = hash_table_next(&report->pairs, &at));)
 		process_pair_add(&cells[traffic->layout.lanes[pair->from->number] / block * side +
 					traffic->layout.lanes[pair->to->number] / block],
 				 pair);
-	key_put(out, "block", value_unsigned(block));
-	table_begin(out, "matrix", "from to count bytes sum max");
+	json_member(out, "block", value_unsigned(block));
+	page_table_begin(out, "matrix", "from to count bytes sum max");
 	for_each(cell, cells, side * side)
 		if (cell->count)
 			ROW(out, value_unsigned((cell - cells) / side),
 			    value_unsigned((cell - cells) % side), value_unsigned(cell->count),
-			    value_unsigned(cell->bytes), { VALUE_REAL, .real = (double)cell->sum },
+			    value_unsigned(cell->bytes), value_of_real((double)cell->sum),
 			    value_signed(cell->max));
-	table_end(out);
+	page_table_end(out);
 	free(cells);
 }
 
@@ -265,17 +276,20 @@ void traffic_put(struct page *page)
 	struct series none = series_over(page->span);
 	struct traffic_part all = { &traffic, .activity = none, none, none },
 			    *parts = memory_resize(NULL, threads, sizeof(*parts));
-	struct buffer *out = &page->data;
+	struct json *out = &page->data;
 	bool has_totals = job_has_counters(&page->model->job);
 	struct totals totals = { 0 };
 	struct report report;
 
-	buffer_put(out, "\"job\":{\"slowest\":[");
+	json_key(out, "job");
+	json_begin_object(out);
+	json_key(out, "slowest");
+	json_begin_array(out);
 	for_each(message, page->slowest.each, page->slowest.count) {
 		map_add(&traffic.chosen, message->id);
 		CELLS(out, value_unsigned(message->id));
 	}
-	list_end(out, ']');
+	json_end_array(out);
 	put_lanes(&traffic);
 	put_nics(&traffic);
 
@@ -286,7 +300,7 @@ void traffic_put(struct page *page)
 		series_merge(&all.activity, &part->activity);
 		series_merge(&all.sent, &part->sent);
 		series_merge(&all.received, &part->received);
-		buffer_free(&part->row);
+		buffer_free(&part->row.text);
 	}
 	series_put(&all.activity, "activity", out);
 	series_put(&all.sent, "sent", out);
@@ -295,7 +309,7 @@ void traffic_put(struct page *page)
 	if (has_totals)
 		counters_put(page, &traffic.layout, &totals);
 	overview_put(page, &report, has_totals ? &totals : NULL, traffic.layout.lanes);
-	list_end(out, '}');
+	json_end_object(out);
 	totals_free(&totals);
 	report_free(&report);
 	map_free(&traffic.chosen);

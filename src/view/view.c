@@ -3,6 +3,8 @@
 
 #include "config.h"
 
+#include "view/view.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,90 +15,85 @@
 #include "base/atomic_file.h"
 #include "base/compare.h"
 #include "output/format/escape.h"
+#include "view/events.h"
+#include "view/functions.h"
+#include "view/kernel.h"
+#include "view/overview.h"
 #include "view/page_data.h"
-
-/* However small a page is asked for, the slowest messages fit. */
-#define DETAIL_MIN (128 << 10)
+#include "view/timebase.h"
+#include "view/traffic.h"
 
 /* What comes before the data, and after it. embed.awk makes them of the directory `page`. */
 extern const char page_head[], page_tail[];
-
-struct detail_table *page_add_detail_table(struct page *page, const char *name, const char *columns)
-{
-	struct detail_table *detail = arena_new(&page->arena, struct detail_table);
-
-	*detail = (struct detail_table){ name, columns, &page->focus,
-					 MAX(page->view->max_size, DETAIL_MIN),
-					 .lock = PTHREAD_MUTEX_INITIALIZER };
-	return *arena_push(&page->arena, page->details, page->detail_count) = detail;
-}
 
 static void put_frame(struct page *page)
 {
 	const struct view *view = page->view;
 	struct focus_times *focus = &page->focus;
 	char *zero = text_format("%" PRId64, view->zero);
-	struct buffer *out = &page->data;
+	struct json *out = &page->data;
 
 	focus->span = page->span;
 	focus->each[focus->count++] = 0;
 	focus->each[focus->count++] = page->span;
 	qsort(focus->each, focus->count, sizeof(int64_t), by_int64);
 
-	key_put(out, "version", value_of_text(PACKAGE_VERSION));
-	key_put(out, "directory", value_of_text(view->directory));
-	key_put(out, "directoryWord", value_of_text(page->directory_word));
-	key_put(out, "ranks", value_of_text(view->ranks));
-	key_put(out, "isPart", value_signed(ctf_reading_is_ranged(view->reading)));
-	key_put(out, "zero", value_of_text(zero));
-	key_put(out, "offset", value_signed(page->begin - time_clamp(view->zero)));
-	key_put(out, "span", value_signed(page->span));
-	key_put(out, "maxSize", value_unsigned(view->max_size));
-	buffer_put(out, "\"moments\":[");
+	json_member(out, "version", value_of_text(PACKAGE_VERSION));
+	json_member(out, "directory", value_of_text(view->directory));
+	json_member(out, "directoryWord", value_of_text(page->directory_word));
+	json_member(out, "ranks", value_of_text(view->ranks));
+	json_member(out, "isPart", value_signed(ctf_reading_is_ranged(view->reading)));
+	json_member(out, "zero", value_of_text(zero));
+	json_member(out, "offset", value_signed(page->begin - time_clamp(view->zero)));
+	json_member(out, "span", value_signed(page->span));
+	json_member(out, "maxSize", value_unsigned(view->max_size));
+	json_key(out, "moments");
+	json_begin_array(out);
 	for_each(time, focus->each, focus->count)
 		CELLS(out, value_signed(*time));
-	list_end(out, ']');
+	json_end_array(out);
 	free(zero);
 }
 
 static void put_detail(struct page *page)
 {
 	struct view *view = page->view;
-	/* Each shelf also has a few keys. */
-	size_t taken = strlen(page_head) + strlen(page_tail) + page->data.len + 4096;
+	/* A comma follows the data, and each table of detail also has a few keys. */
+	size_t taken = strlen(page_head) + strlen(page_tail) + page->text.len + 1 + 4096;
 
 	detail_tables_fit(page->details, page->detail_count,
-			  MAX(view->max_size - MIN(view->max_size, taken), DETAIL_MIN));
+			  MAX(view->max_size - MIN(view->max_size, taken), DETAIL_BYTES_MIN));
 	view->is_whole = true;
-	buffer_put(&page->data, "\"detail\":{");
+	json_key(&page->data, "detail");
+	json_begin_object(&page->data);
 	for_each(detail, page->details, page->detail_count) {
 		view->is_whole &= !(*detail)->dropped;
 		detail_table_put(*detail, &page->data);
 	}
-	list_end(&page->data, '}');
+	json_end_object(&page->data);
 }
 
-static bool fill(const char *draft, void *arg, struct errmsg *errmsg)
+static bool write_file(const char *path, void *arg, struct errmsg *errmsg)
 {
 	struct page *page = arg;
-	FILE *file = fopen(draft, "w");
+	FILE *file = fopen(path, "w");
 	bool has_failed;
 
 	if (!file)
 		return errmsg_set(errmsg, "%s", strerror(errno));
 	fputs(page_head, file);
-	fwrite(page->data.data, 1, page->data.len, file);
+	fwrite(page->text.data, 1, page->text.len, file);
 	fputs(page_tail, file);
 	page->view->size = ftell(file);
 	has_failed = ferror(file);
 	return (!fclose(file) && !has_failed) || errmsg_set(errmsg, "%s", strerror(errno));
 }
 
-static void gather(struct page *page)
+static void put_data(struct page *page)
 {
 	const struct ctf_trace *trace = page->reading.trace;
 
-	buffer_char(&page->data, '{');
+	json_begin_object(&page->data);
 	if (page->model)
 		overview_examine(page);
 	put_frame(page);
@@ -107,10 +104,9 @@ static void gather(struct page *page)
 	if (kernel_is_in_trace(trace))
 		kernel_put(page);
 	events_put(page);
-	key_put(&page->data, "warnings", value_unsigned(trace->warnings));
+	json_member(&page->data, "warnings", value_unsigned(trace->warnings));
 	put_detail(page);
-	list_end(&page->data, '}');
-	page->data.len--;
+	json_end_object(&page->data);
 }
 
 /* A part of a trace has the clocks of the whole, so that a time is the same on every page. Only if
@@ -131,7 +127,8 @@ static bool open_model(struct view *view, struct model *model)
 
 bool view_write(struct view *view, const char *path, struct errmsg *errmsg)
 {
-	struct page page = { view, .directory_word = escape_directory(view->directory) };
+	struct page page = { view, .directory_word = escape_directory(view->directory),
+			     .data = page_json(&page.text) };
 	struct model model;
 	bool done;
 
@@ -143,8 +140,8 @@ bool view_write(struct view *view, const char *path, struct errmsg *errmsg)
 	else
 		done = timebase_find(&page, errmsg);
 	if (done) {
-		gather(&page);
-		done = atomic_file_write(path, fill, &page, errmsg);
+		put_data(&page);
+		done = atomic_file_write(path, write_file, &page, errmsg);
 	}
 	diagnosis_free(&page.diagnosis);
 	free(page.slowest.each);
@@ -152,7 +149,7 @@ bool view_write(struct view *view, const char *path, struct errmsg *errmsg)
 		model_close(&model);
 	free(page.clocks);
 	hash_table_free(&page.left_out, NULL);
-	buffer_free(&page.data);
+	buffer_free(&page.text);
 	arena_free(&page.arena);
 	free(page.directory_word);
 	return done;

@@ -13,8 +13,8 @@
 #include "analysis/report.h"
 #include "ctf/merge.h"
 #include "ctf/open.h"
+#include "output/format/event_json.h"
 #include "output/format/event_text.h"
-#include "output/format/json.h"
 
 static void ignore(const char *path, const char *text)
 {
@@ -33,8 +33,8 @@ static uint64_t print_all(struct ctf_trace *trace)
 	for (const struct ctf_event *event; (event = ctf_merge_next(merge)); count++) {
 		out.len = 0;
 		event_text_line(formatter, event, 0, &out);
-		json_put_fields(event, true, &out);
-		json_put_fields(event, false, &out);
+		event_json_payload(event, &out);
+		event_json_contexts(event, &out);
 	}
 	buffer_free(&out);
 	event_text_close(formatter);

@@ -25,13 +25,13 @@ struct producer {
 };
 
 /* A consumer's position in one producer's ready items. */
-struct cursor {
+struct exchange_cursor {
 	const char *item, *end;
 };
 
 struct consumer {
 	/* Each has one element for each producer. */
-	struct cursor *cursors;
+	struct exchange_cursor *cursors;
 	struct heap_entry *entries;
 };
 
@@ -89,7 +89,8 @@ size_t exchange_backlog(const struct exchange *exchange, size_t producer)
 }
 
 /* Moves the cursor on to the consumer's next item in this round. Returns false if there is none. */
-static bool find_own(const struct exchange *exchange, size_t consumer, struct cursor *cursor)
+static bool find_own(const struct exchange *exchange, size_t consumer,
+		     struct exchange_cursor *cursor)
 {
 	for (; cursor->item < cursor->end && time_of(cursor->item) < exchange->horizon;
 	     cursor->item += exchange->class->item_size) {
@@ -112,18 +113,18 @@ void exchange_consume(struct exchange *exchange, size_t consumer,
 
 	for (size_t i = 0; i < exchange->producer_count; i++) {
 		const struct buffer *ready = &exchange->producers[i].ready;
-		struct cursor *cursor = &exchange->consumers[consumer].cursors[i];
+		struct exchange_cursor *cursor = &exchange->consumers[consumer].cursors[i];
 
 		if (!ready->len)
 			continue;
-		*cursor = (struct cursor){ ready->data, ready->data + ready->len };
+		*cursor = (struct exchange_cursor){ ready->data, ready->data + ready->len };
 		if (find_own(exchange, consumer, cursor))
 			heap.entries[heap.count++] =
 				(struct heap_entry){ time_of(cursor->item), cursor };
 	}
 	heap_build(&heap);
 	while (heap.count) {
-		struct cursor *cursor = heap.entries->item;
+		struct exchange_cursor *cursor = heap.entries->item;
 		uintptr_t ahead = (uintptr_t)cursor->item + PREFETCH_DISTANCE * size;
 
 		__builtin_prefetch((const void *)ahead, 1);

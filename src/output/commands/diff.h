@@ -7,7 +7,7 @@
 #include "analysis/diff.h"
 #include "output/format/printer.h"
 
-/* Beside CSV, what it says of each run goes to stderr. */
+/* With CSV, the remarks on each run go to stderr. */
 void diff_print(const struct diff *diff, const struct job *const jobs[2], enum format format);
 
 #endif /* COMMANDS_DIFF_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Hosts and names come in the order of their counts. */
+/* Hosts and event names are listed with the most events first. */
 
 #include "config.h"
 
@@ -14,46 +14,37 @@
 #include "base/compare.h"
 #include "base/time_of_day.h"
 #include "output/format/escape.h"
-#include "output/format/event_text.h"
-#include "output/format/json.h"
 #include "output/tables/cells.h"
+#include "output/tables/metadata.h"
 
-/* Text names only so many hosts. */
+/* Text names at most this many hosts. */
 #define HOSTS_SHOWN 8
-
-struct count {
-	const char *name;
-	uint64_t count;
-};
 
 static int most_first(const void *left, const void *right)
 {
-	const struct count *a = left, *b = right;
+	const struct count_row *a = left, *b = right;
 
 	return COMPARE(b->count, a->count) ?: strcmp(a->name, b->name);
 }
 
-static struct count *sorted(const struct names *names, const uint64_t *counts)
+static struct count_row *sorted(const struct names *names, const uint64_t *counts)
 {
-	struct count *list = memory_resize(NULL, names_count(names), sizeof(*list));
+	struct count_row *list = memory_resize(NULL, names_count(names), sizeof(*list));
 
 	for (size_t i = 0; i < names_count(names); i++)
-		list[i] = (struct count){ names->each[i], counts[i] };
+		list[i] = (struct count_row){ names->each[i], counts[i] };
 	qsort(list, names_count(names), sizeof(*list), most_first);
 	return list;
 }
 
 static void print_names(const struct event_counts *counts, enum format format)
 {
-	static const struct column columns[] = { { "name", COLUMN_PLAIN },
-						 { "events", COLUMN_PLAIN } };
-	struct count *list = sorted(&counts->names, counts->by_name);
-	struct table *table = table_open(format, columns, 2);
+	struct count_row *list = sorted(&counts->names, counts->by_name);
+	struct table_printer *printer = table_printer_open(&event_names_table, 0, format, NULL);
 
-	for (size_t i = 0; i < names_count(&counts->names); i++)
-		table_row(table, (struct ctf_value[]){ value_of_text(list[i].name),
-						       value_unsigned(list[i].count) });
-	table_close(table);
+	for_each(row, list, names_count(&counts->names))
+		table_printer_add(printer, row);
+	table_printer_close(printer);
 	free(list);
 }
 
@@ -89,7 +80,7 @@ static void print_text(const struct event_counts *counts, const struct ctf_readi
 		       const struct omissions *omissions)
 {
 	size_t hosts = names_count(&counts->hosts);
-	struct count *list = sorted(&counts->hosts, counts->by_host);
+	struct count_row *list = sorted(&counts->hosts, counts->by_host);
 	struct buffer out = { 0 };
 
 	buffer_put(&out, "hosts      ");
@@ -125,15 +116,15 @@ static void print_text(const struct event_counts *counts, const struct ctf_readi
 }
 
 static void put_counts(const char *key, const struct names *names, const uint64_t *counts,
-		       struct buffer *out)
+		       struct json *json)
 {
-	struct count *list = sorted(names, counts);
+	struct count_row *list = sorted(names, counts);
 
-	json_line(out, key);
-	buffer_char(out, '{');
+	json_key_on_new_line(json, key);
+	json_begin_object(json);
 	for_each(each, list, names_count(names))
-		json_member(out, each->name, value_unsigned(each->count));
-	buffer_char(out, '}');
+		json_member(json, each->name, value_unsigned(each->count));
+	json_end_object(json);
 	free(list);
 }
 
@@ -141,28 +132,28 @@ static void print_json(const struct event_counts *counts, const struct ctf_readi
 		       const struct omissions *omissions)
 {
 	struct buffer out = { 0 };
+	struct json json = { .out = &out };
 
-	buffer_char(&out, '{');
-	json_member(&out, "events", value_unsigned(counts->events));
-	json_member(&out, "lost_events", value_unsigned(reading->lost_events));
-	json_member(&out, "lost_ctf_packets", value_unsigned(reading->lost_packets));
-	json_member(&out, "limited_hosts", value_unsigned(omissions->limited_hosts));
-	json_member(&out, "whole_until_ns",
+	json_begin_object(&json);
+	json_member(&json, "events", value_unsigned(counts->events));
+	json_member(&json, "lost_events", value_unsigned(reading->lost_events));
+	json_member(&json, "lost_ctf_packets", value_unsigned(reading->lost_packets));
+	json_member(&json, "limited_hosts", value_unsigned(omissions->limited_hosts));
+	json_member(&json, "whole_until_ns",
 		    value_if(omissions->limited_hosts, value_signed(omissions->whole_until)));
-	json_member(&out, "untraced_processes", value_unsigned(omissions->untraced_processes));
-	json_member(&out, "warnings", value_unsigned(reading->trace->warnings));
-	json_member(&out, "bytes", value_unsigned(counts->bytes));
-	json_member(&out, "streams", value_unsigned(counts->streams));
-	json_member(&out, "begin_ns", value_of_time(counts->first));
-	json_member(&out, "end_ns", value_of_time(counts->last));
-	json_member(&out, "processes",
+	json_member(&json, "untraced_processes", value_unsigned(omissions->untraced_processes));
+	json_member(&json, "warnings", value_unsigned(reading->trace->warnings));
+	json_member(&json, "bytes", value_unsigned(counts->bytes));
+	json_member(&json, "streams", value_unsigned(counts->streams));
+	json_member(&json, "begin_ns", value_of_time(counts->first));
+	json_member(&json, "end_ns", value_of_time(counts->last));
+	json_member(&json, "processes",
 		    value_if(counts->processes.count || !counts->events,
 			     value_unsigned(counts->processes.count)));
-	put_counts("by_host", &counts->hosts, counts->by_host, &out);
-	put_counts("by_name", &counts->names, counts->by_name, &out);
-	buffer_put(&out, "}\n");
-	buffer_flush(&out);
-	buffer_free(&out);
+	put_counts("by_host", &counts->hosts, counts->by_host, &json);
+	put_counts("by_name", &counts->names, counts->by_name, &json);
+	json_end_object(&json);
+	json_print(&json);
 }
 
 void info_print(const struct event_counts *counts, const struct ctf_reading *reading,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What is left out of a result is told on stderr. */
+/* Warnings about an incomplete result go to stderr. */
 
 #include "config.h"
 
@@ -7,12 +7,16 @@
 
 #include <err.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "analysis/pending_events.h"
-#include "output/format/json.h"
-#include "output/tables/durations.h"
+#include "output/tables/cells.h"
+#include "output/tables/latency.h"
+
+#define BAR "########################################"
 
 static int by_name(const void *left, const void *right, void *groups)
 {
@@ -21,145 +25,152 @@ static int by_name(const void *left, const void *right, void *groups)
 	return strverscmp(names[*(const size_t *)left], names[*(const size_t *)right]);
 }
 
-static void print_groups(struct latency *latency, enum format format, const char *heading)
+static void print_groups(struct latency *latency, const struct table *table, enum format format,
+			 struct json *parent)
 {
-	const struct column columns[] = { { heading, COLUMN_PLAIN }, DURATION_COLUMNS };
-	struct table *table = table_open(format, columns, 1 + DURATION_CELLS);
+	struct table_printer *printer = table_printer_open(table, 0, format, parent);
 	size_t count = names_count(&latency->groups),
 	       *order = memory_resize(NULL, count, sizeof(*order));
-	struct ctf_value cells[1 + DURATION_CELLS];
 
 	for (size_t i = 0; i < count; i++)
 		order[i] = i;
 	qsort_r(order, count, sizeof(*order), by_name, &latency->groups);
-	for (size_t i = 0; i < count; i++) {
-		cells[0] = value_of_text(latency->groups.each[order[i]]);
-		duration_cells(&latency->by_group[order[i]], cells + 1);
-		if (cells[1].integer)
-			table_row(table, cells);
+	for_each(index, order, count) {
+		struct latency_group_row row = { latency->groups.each[*index],
+						 &latency->by_group[*index] };
+
+		if (row.times->count)
+			table_printer_add(printer, &row);
 	}
-	table_close(table);
+	table_printer_close(printer);
 	free(order);
 }
 
-static void print_slowest(const struct latency *latency, const struct latencies *answer)
+/* In text, the heading of the first column is the field that --by names. */
+static void print_groups_as_text(struct latency *latency, const char *by)
 {
-	static const struct column columns[] = { { "latency_ns", COLUMN_DURATION },
-						 { "from_ns", COLUMN_TIME },
-						 { "key", COLUMN_PLAIN },
-						 { "group", COLUMN_PLAIN } };
-	struct table *table = table_open(answer->format, columns, answer->by ? 4 : 3);
+	struct table table = latency_groups_table;
+	struct column *columns = memory_copy(table.columns, table.count * sizeof(*columns));
 
-	for (size_t i = 0; i < latency->slow_count; i++) {
-		const struct slow_pair *pair = &latency->slowest[i];
+	columns[0].heading = by;
+	table.columns = columns;
+	print_groups(latency, &table, FORMAT_TEXT, NULL);
+	free(columns);
+}
 
-		table_row(table,
-			  (struct ctf_value[]){
-				  value_signed(pair->duration), value_signed(pair->from),
-				  value_of_text(pair->key),
-				  value_of_text(answer->by ? latency->groups.each[pair->group] :
-							     NULL) });
+static void print_slowest(const struct latency *latency, const struct latency_request *request,
+			  struct json *parent)
+{
+	struct table_printer *printer =
+		table_printer_open(&slow_pairs_table, request->by != NULL, request->format, parent);
+
+	for_each(pair, latency->slowest, latency->slow_count)
+		table_printer_add(printer, &(struct slow_pair_row){ latency, pair });
+	table_printer_close(printer);
+}
+
+static void print_total(const struct latency *latency, const struct latency_request *request)
+{
+	struct table_printer *printer =
+		table_printer_open(&latency_total_table, 0, request->format, NULL);
+
+	table_printer_add(printer, &(struct latency_total_row){ latency, request->reading });
+	table_printer_close(printer);
+}
+
+/* Bin 0 has all times below 1 ns, and bin n has those from 2^(n - 1) ns. */
+static int bin_of(const struct histogram *histogram, size_t row)
+{
+	double start = histogram_row_start(histogram, row);
+
+	return start < 1 ? 0 : start >= 0x1p62 ? 63 : 64 - __builtin_clzll((uint64_t)start);
+}
+
+/* Draws a bar for each power of two. The histogram must not be empty. */
+static void print_bars(const struct histogram *histogram)
+{
+	uint64_t bins[64] = { 0 }, most = 1;
+
+	for (size_t row = 0; row < histogram->row_count; row++) {
+		int bin = bin_of(histogram, row);
+
+		bins[bin] += histogram_row_total(histogram, row);
+		most = MAX(most, bins[bin]);
 	}
-	table_close(table);
+	for (int bin = bin_of(histogram, 0); bin <= bin_of(histogram, histogram->row_count - 1);
+	     bin++) {
+		/* The width is rounded up, so that a single outlier shows. */
+		int width = (bins[bin] * strlen(BAR) + most - 1) / most;
+
+		printf("from %8s  %10" PRIu64 "%s%.*s\n",
+		       duration_text((int64_t)ldexp(0.5, bin)).text, bins[bin], width ? "  " : "",
+		       width, BAR);
+	}
 }
 
-static const struct column total_columns[] = {
-	DURATION_COLUMNS,
-	{ "unmatched_from", COLUMN_PLAIN },
-	{ "unmatched_to", COLUMN_PLAIN },
-	{ "lost_events", COLUMN_PLAIN },
-	{ "lost_ctf_packets", COLUMN_PLAIN },
-};
-
-#define TOTAL_CELLS COUNT_OF(total_columns)
-
-static void total_cells(const struct latency *latency, const struct ctf_reading *reading,
-			struct ctf_value *cells)
+static bool has_over(const struct latency_request *request)
 {
-	duration_cells(&latency->all, cells);
-	cells += DURATION_CELLS;
-	*cells++ = value_unsigned(latency->unmatched[FROM]);
-	*cells++ = value_unsigned(latency->unmatched[TO]);
-	*cells++ = value_unsigned(reading->lost_events);
-	*cells = value_unsigned(reading->lost_packets);
+	return request->query->over != LATENCY_ANY;
 }
 
-static void print_total(const struct latency *latency, const struct latencies *answer,
-			size_t columns)
+static void print_text(struct latency *latency, const struct latency_request *request)
 {
-	struct table *table = table_open(answer->format, total_columns, columns);
-	struct ctf_value cells[TOTAL_CELLS];
-
-	total_cells(latency, answer->reading, cells);
-	table_row(table, cells);
-	table_close(table);
-}
-
-static bool has_over(const struct latencies *answer)
-{
-	return answer->query->over != LATENCY_ANY;
-}
-
-static void print_text(struct latency *latency, const struct latencies *answer)
-{
-	print_total(latency, answer, DURATION_CELLS);
+	print_total(latency, request);
 	printf("\nunmatched: %" PRIu64 " of %s, and %" PRIu64 " of %s\n", latency->unmatched[FROM],
-	       answer->names[FROM], latency->unmatched[TO], answer->names[TO]);
+	       request->names[FROM], latency->unmatched[TO], request->names[TO]);
 	if (!latency->all.count)
 		return;
 	printf("A reused key pairs with the %s event that waits. Percentiles are within 0.4%%.\n\n",
-	       answer->query->oldest_first ? "oldest" : "latest");
-	durations_draw(&latency->all);
-	if (answer->by) {
+	       request->query->oldest_first ? "oldest" : "latest");
+	print_bars(&latency->all);
+	if (request->by) {
 		putchar('\n');
-		print_groups(latency, FORMAT_TEXT, answer->by);
+		print_groups_as_text(latency, request->by);
 	}
-	if (has_over(answer))
+	if (has_over(request))
 		printf("\n%" PRIu64 " took over %s%s\n", latency->over_count,
-		       duration_text(answer->query->over).text,
+		       duration_text(request->query->over).text,
 		       latency->over_count > latency->slow_count ? "; the slowest, up to --limit:" :
 		       latency->over_count			 ? ":" :
 								   ".");
 	else
 		puts("\nThe slowest:");
 	if (latency->slow_count)
-		print_slowest(latency, answer);
+		print_slowest(latency, request, NULL);
 }
 
-static void print_json(struct latency *latency, const struct latencies *answer)
+static void print_json(struct latency *latency, const struct latency_request *request)
 {
-	struct ctf_value cells[TOTAL_CELLS];
 	struct buffer out = { 0 };
+	struct json json = { .out = &out };
 
-	total_cells(latency, answer->reading, cells);
-	buffer_char(&out, '{');
-	for (size_t i = 0; i < TOTAL_CELLS; i++)
-		json_member(&out, total_columns[i].name, cells[i]);
-	if (has_over(answer))
-		json_member(&out, "over", value_unsigned(latency->over_count));
-	json_member(&out, "percentile_error",
-		    (struct ctf_value){ VALUE_REAL, .real = HISTOGRAM_ERROR });
-	json_before_table(&out, "groups");
-	print_groups(latency, FORMAT_JSON, "group");
-	json_before_table(&out, "slowest");
-	print_slowest(latency, answer);
-	puts("}");
-	buffer_free(&out);
+	json_begin_object(&json);
+	row_put_json_members(&latency_total_table,
+			     &(struct latency_total_row){ latency, request->reading }, &json);
+	if (has_over(request))
+		json_member(&json, "over", value_unsigned(latency->over_count));
+	json_member(&json, "percentile_error", value_of_real(HISTOGRAM_ERROR));
+	json_key_on_new_line(&json, "groups");
+	print_groups(latency, &latency_groups_table, FORMAT_JSON, &json);
+	json_key_on_new_line(&json, "slowest");
+	print_slowest(latency, request, &json);
+	json_end_object(&json);
+	json_print(&json);
 }
 
-void latency_print(struct latency *latency, const struct latencies *answer)
+void latency_print(struct latency *latency, const struct latency_request *request)
 {
-	if (answer->format == FORMAT_TEXT)
-		print_text(latency, answer);
-	else if (answer->format == FORMAT_JSON)
-		print_json(latency, answer);
-	else if (has_over(answer))
-		print_slowest(latency, answer);
-	else if (answer->by)
-		print_groups(latency, FORMAT_CSV, "group");
+	if (request->format == FORMAT_TEXT)
+		print_text(latency, request);
+	else if (request->format == FORMAT_JSON)
+		print_json(latency, request);
+	else if (has_over(request))
+		print_slowest(latency, request, NULL);
+	else if (request->by)
+		print_groups(latency, &latency_groups_table, FORMAT_CSV, NULL);
 	else
-		print_total(latency, answer, TOTAL_CELLS);
-	if (answer->format == FORMAT_CSV && has_over(answer) &&
+		print_total(latency, request);
+	if (request->format == FORMAT_CSV && has_over(request) &&
 	    latency->over_count > latency->slow_count)
 		warnx("these are the slowest %zu of %" PRIu64 ": --limit gives more",
 		      latency->slow_count, latency->over_count);

@@ -4,18 +4,22 @@
 #ifndef COMMANDS_LATENCY_H
 #define COMMANDS_LATENCY_H
 
-#include "analysis/latency.h"
+#include "analysis/latency_types.h"
 #include "output/format/printer.h"
 
-struct latencies {
+/* What was asked for. */
+struct latency_request {
 	const struct latency_query *query;
 	const struct ctf_reading *reading;
-	/* As the user gave them: the two events, and the field to group by or NULL. */
-	const char *names[2], *by;
+	/* The values of --from and --to. */
+	const char *names[2];
+	/* The value of --by, or NULL. */
+	const char *by;
 	enum format format;
 };
 
-/* CSV has one table: the pairs over a time, or else the groups, or else the total. */
-void latency_print(struct latency *latency, const struct latencies *answer);
+/* CSV has one table: the slow pairs with --over, or else the groups with --by, or else the total.
+ */
+void latency_print(struct latency *latency, const struct latency_request *request);
 
 #endif /* COMMANDS_LATENCY_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Programs get every column of the table `messages`. People get those that fit on a line. */
+/* CSV and JSON have every column of the table `messages`. Text has those that fit on a line. */
 
 #include "config.h"
 
@@ -9,73 +9,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analysis/report.h"
+#include "model/runtime/describe.h"
 #include "output/format/escape.h"
-#include "output/tables/records.h"
+#include "output/tables/messages.h"
 
-/* Of more packets of one kind, people see the first and the last. */
+/* If a message has more packets of one kind than this, text shows only the first and the last. */
 #define ALIKE_SHOWN 4
 
-#define BLURRED "~ marks a time that is shorter than the error of the two hosts' clocks."
-
-struct marked {
-	char text[40];
-};
-
-static struct ctf_value mark(int64_t time, bool is_blurred, struct marked *marked)
+static void print_messages(const struct job *job, const struct message *messages, size_t count,
+			   enum format format)
 {
-	if (time == NO_TIME || !is_blurred)
-		return value_of_time(time);
-	snprintf(marked->text, sizeof(marked->text), "~%s", duration_text(time).text);
-	return value_of_text(marked->text);
-}
-
-static void print_for_people(const struct job *job, const struct message *messages, size_t count)
-{
-	static const struct column columns[] = {
-		{ "id", COLUMN_PLAIN },
-		{ "from", COLUMN_TEXT },
-		{ "to", COLUMN_TEXT },
-		{ "tag", COLUMN_TEXT },
-		{ "bytes", COLUMN_PLAIN },
-		{ "protocol", COLUMN_TEXT },
-		{ "basis", COLUMN_TEXT },
-		{ "latency_ns", COLUMN_DURATION },
-		{ "queued_ns", COLUMN_DURATION },
-		{ "wire_ns", COLUMN_DURATION },
-		{ "unmatched_ns", COLUMN_DURATION },
-		{ "transfer_ns", COLUMN_DURATION },
-		{ "", COLUMN_TEXT },
-	};
-	struct table *table = table_open(FORMAT_TEXT, columns, COUNT_OF(columns));
+	struct table_printer *printer = table_printer_open(&messages_table, 0, format, NULL);
 	bool has_marks = false;
 
-	for_each(m, messages, count) {
-		struct process_text from = process_text(job, process_of(m->src)),
-				    to = process_text(job, process_of(m->dst));
-		struct tag_text tag = tag_text(m->tag, message_tag_info(m));
-		int64_t latency = m->recv_end - m->send_begin, wire = message_phase(m, PHASE_WIRE);
-		struct marked marked[2];
-
-		has_marks |= message_is_within_clock_error(m);
-		table_row(table, (struct ctf_value[]){
-					 value_unsigned(m->id), value_of_text(from.text),
-					 value_of_text(to.text),
-					 value_if(m->tagged, value_of_text(tag.text)),
-					 value_of_size(m->bytes),
-					 value_of_text(protocol_names[m->protocol]),
-					 value_of_text(basis_names[m->exact]),
-					 mark(latency, latency < m->clock_error, &marked[0]),
-					 value_of_time(message_phase(m, PHASE_QUEUED)),
-					 mark(wire, message_is_within_clock_error(m), &marked[1]),
-					 value_of_time(message_phase(m, PHASE_UNMATCHED)),
-					 value_of_time(message_phase(m, PHASE_TRANSFER)),
-					 value_of_text(m->unpolled > wire / 2 && m->unpolled ?
-							       "not polling" :
-							       "") });
+	for_each(message, messages, count) {
+		has_marks |= message_is_within_clock_error(message);
+		table_printer_add(printer, &(struct message_row){ message, job });
 	}
-	table_close(table);
-	if (has_marks)
-		puts(BLURRED);
+	table_printer_close(printer);
+	if (has_marks && format == FORMAT_TEXT)
+		puts("~ marks a time that is shorter than the error of the two hosts' clocks.");
 }
 
 static void print_footer(const struct message_list *list, bool is_part)
@@ -92,22 +46,9 @@ static void print_footer(const struct message_list *list, bool is_part)
 void messages_print_list(const struct job *job, const struct message_list *list, bool is_part,
 			 enum format format)
 {
-	const struct record_table *records = &record_tables[RECORD_MESSAGES];
-	struct ctf_value cells[RECORD_CELLS_MAX];
-	struct table *table;
-
-	if (format == FORMAT_TEXT) {
-		print_for_people(job, list->each, list->count);
-		return print_footer(list, is_part);
-	}
-	table = table_open(format, records->columns, records->count);
-	for_each(message, list->each, list->count) {
-		message_cells(message, cells);
-		table_row(table, cells);
-	}
-	table_close(table);
-	if (format == FORMAT_JSON)
-		putchar('\n');
+	print_messages(job, list->each, list->count, format);
+	if (format == FORMAT_TEXT)
+		print_footer(list, is_part);
 }
 
 static bool are_alike(const struct message_step *a, const struct message_step *b)
@@ -116,21 +57,23 @@ static bool are_alike(const struct message_step *a, const struct message_step *b
 	       (a->status > 0) == (b->status > 0);
 }
 
-struct alike {
+/* The steps that differ only in their time and length. */
+struct alike_steps {
 	const struct message_step *first, *last;
 	size_t count;
 };
 
-static struct alike *alike_of(struct alike *kinds, size_t *count, const struct message_step *step)
+static struct alike_steps *alike_of(struct alike_steps *kinds, size_t *count,
+				    const struct message_step *step)
 {
 	for (size_t i = 0; i < *count; i++)
 		if (are_alike(kinds[i].first, step))
 			return &kinds[i];
-	kinds[*count] = (struct alike){ .first = step };
+	kinds[*count] = (struct alike_steps){ .first = step };
 	return &kinds[(*count)++];
 }
 
-static void describe(const struct message_step *step, const struct alike *alike,
+static void describe(const struct message_step *step, const struct alike_steps *alike,
 		     struct buffer *words)
 {
 	static const char *const verbs[] = { "begins the send",
@@ -157,74 +100,48 @@ static void describe(const struct message_step *step, const struct alike *alike,
 			      step->vendor);
 }
 
-static void print_stages_for_people(const struct message_detail *detail)
+static void print_steps_as_text(const struct message_detail *detail)
 {
-	static const struct column columns[] = { { "time_ns", COLUMN_TIME },
-						 { "step_ns", COLUMN_DURATION },
-						 { "who", COLUMN_TEXT },
-						 { "what", COLUMN_TEXT } };
-	struct table *table = table_open(FORMAT_TEXT, columns, COUNT_OF(columns));
-	struct alike *kinds = memory_resize(NULL, detail->count, sizeof(*kinds));
-	const struct message_step *end = detail->steps + detail->count, *previous = NULL;
+	struct table_printer *printer =
+		table_printer_open(&message_steps_table, 0, FORMAT_TEXT, NULL);
+	struct alike_steps *kinds = memory_resize(NULL, detail->count, sizeof(*kinds));
+	const struct message_step *previous = NULL;
 	struct buffer words = { 0 };
 	size_t count = 0;
 
-	for (const struct message_step *step = detail->steps; step < end; step++) {
-		struct alike *alike = alike_of(kinds, &count, step);
+	for_each(step, detail->steps, detail->count) {
+		struct alike_steps *alike = alike_of(kinds, &count, step);
 
 		alike->last = step;
 		alike->count++;
 	}
-	for (const struct message_step *step = detail->steps; step < end; step++) {
-		const struct alike *alike = alike_of(kinds, &count, step);
-		struct process_text who = process_text(detail->job, process_of(step->endpoint));
-		int64_t elapsed = previous ? step->time - previous->time : NO_TIME;
-		bool crosses = previous && host_of(previous->endpoint) != host_of(step->endpoint);
-		struct marked marked;
+	for_each(step, detail->steps, detail->count) {
+		const struct alike_steps *alike = alike_of(kinds, &count, step);
 
 		if (alike->count > ALIKE_SHOWN && step != alike->first && step != alike->last)
 			continue;
 		describe(step, alike, &words);
-		table_row(table,
-			  (struct ctf_value[]){
-				  value_signed(step->time),
-				  mark(elapsed, crosses && elapsed < detail->message.clock_error,
-				       &marked),
-				  value_of_text(who.text), value_of_text(buffer_text(&words)) });
+		table_printer_add(printer, &(struct message_step_row){ detail, step, previous,
+								       buffer_text(&words) });
 		previous = step;
 	}
-	table_close(table);
+	table_printer_close(printer);
 	buffer_free(&words);
 	free(kinds);
 }
 
-static void print_stages(const struct message_detail *detail, enum format format)
+static void print_steps(const struct message_detail *detail, enum format format,
+			struct json *parent)
 {
-	static const struct column columns[] = {
-		{ "time_ns", COLUMN_TIME }, { "step_ns", COLUMN_DURATION },
-		{ "host", COLUMN_TEXT },    { "pid", COLUMN_PLAIN },
-		{ "rank", COLUMN_PLAIN },   { "step", COLUMN_TEXT },
-		{ "type", COLUMN_TEXT },    { "bytes", COLUMN_PLAIN },
-		{ "status", COLUMN_PLAIN },
-	};
-	static const char *const names[] = { "send_begin", "packet_send", "packet_recv",
-					     "recv_begin", "recv_end",	  "send_end" };
-	struct table *table = table_open(format, columns, COUNT_OF(columns));
+	struct table_printer *printer = table_printer_open(&message_steps_table, 0, format, parent);
+	struct message_step_row row = { .detail = detail };
 
 	for_each(step, detail->steps, detail->count) {
-		const struct process *process = process_of(step->endpoint);
-
-		table_row(table,
-			  (struct ctf_value[]){
-				  value_signed(step->time),
-				  value_of_time(step > detail->steps ? step->time - step[-1].time :
-								       NO_TIME),
-				  value_of_name(process->host->name), value_of_number(process->pid),
-				  value_of_number(process->rank), value_of_text(names[step->kind]),
-				  value_of_text(step->type), value_of_size(step->bytes),
-				  value_of_number(step->status) });
+		row.previous = row.step;
+		row.step = step;
+		table_printer_add(printer, &row);
 	}
-	table_close(table);
+	table_printer_close(printer);
 }
 
 static void print_remarks(const struct message *message)
@@ -239,37 +156,56 @@ static void print_remarks(const struct message *message)
 		       duration_text(message->clock_error).text);
 }
 
+static void print_unjoined(const struct message_detail *detail)
+{
+	struct buffer words = { 0 }, escaped = { 0 };
+
+	describe_op(detail->job, &detail->send, &words);
+	escape_for_terminal(words.data, words.len, &escaped);
+	printf("No receive could be joined to this %s.\n", buffer_text(&escaped));
+	buffer_free(&escaped);
+	buffer_free(&words);
+}
+
+static void print_detail_as_text(const struct message_detail *detail)
+{
+	if (detail->is_joined) {
+		print_messages(detail->job, &detail->message, 1, FORMAT_TEXT);
+		print_remarks(&detail->message);
+	} else {
+		print_unjoined(detail);
+	}
+	putchar('\n');
+	print_steps_as_text(detail);
+}
+
+static void print_detail_as_json(const struct message_detail *detail)
+{
+	struct buffer out = { 0 };
+	struct json json = { .out = &out };
+
+	json_begin_object(&json);
+	if (detail->is_joined) {
+		json_key(&json, "message");
+		json_begin_object(&json);
+		row_put_json_members(&messages_table,
+				     &(struct message_row){ &detail->message, detail->job }, &json);
+		json_end_object(&json);
+	} else {
+		json_member(&json, "message", (struct ctf_value){ 0 });
+	}
+	json_key_on_new_line(&json, "steps");
+	print_steps(detail, FORMAT_JSON, &json);
+	json_end_object(&json);
+	json_print(&json);
+}
+
 void messages_print_detail(const struct message_detail *detail, enum format format)
 {
-	const struct record_table *records = &record_tables[RECORD_MESSAGES];
-	struct ctf_value cells[RECORD_CELLS_MAX];
-	struct buffer out = { 0 }, line = { 0 };
-
-	if (format == FORMAT_TEXT) {
-		if (detail->is_joined) {
-			print_for_people(detail->job, &detail->message, 1);
-			print_remarks(&detail->message);
-		} else {
-			describe_op(detail->job, &detail->send, &out);
-			escape_for_terminal(out.data, out.len, &line);
-			printf("No receive could be joined to this %s.\n", buffer_text(&line));
-			buffer_free(&line);
-			buffer_free(&out);
-		}
-		putchar('\n');
-		return print_stages_for_people(detail);
-	}
-	if (format == FORMAT_JSON) {
-		buffer_put(&out, detail->is_joined ? "{\"message\":" : "{\"message\":null");
-		if (detail->is_joined) {
-			message_cells(&detail->message, cells);
-			row_as_json(records->columns, cells, records->count, &out);
-		}
-		buffer_put(&out, ",\n\"steps\":");
-		buffer_flush(&out);
-		buffer_free(&out);
-	}
-	print_stages(detail, format);
-	if (format == FORMAT_JSON)
-		puts("}");
+	if (format == FORMAT_TEXT)
+		print_detail_as_text(detail);
+	else if (format == FORMAT_JSON)
+		print_detail_as_json(detail);
+	else
+		print_steps(detail, format, NULL);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* People get an event as `dump` prints it, and programs its columns. */
+/* Events arrive in the order in which they were written, and are listed by when they happened. */
 
 #include "config.h"
 
@@ -13,132 +13,122 @@
 #include "analysis/event_time.h"
 #include "analysis/pending_events.h"
 #include "output/format/event_text.h"
-#include "output/tables/durations.h"
 #include "output/tables/events.h"
+#include "output/tables/latency.h"
 
-/* They come between an event's time and its other columns. */
-#define SPANS 2
-
-/* Events come in the order of writing. So many are held back, to be listed by their moments. */
+/* This many rows are held back, so that an event that was written late can go before them. */
 #define HELD_MAX 1024
 
-/* The row of an event. It owns the texts of its cells. */
-struct row {
-	int64_t time;
-	struct ctf_value cells[EVENT_COLUMNS + SPANS];
-};
-
 struct path_printer {
-	struct column columns[EVENT_COLUMNS + SPANS];
-	struct table *table;
-	/* The first is for people, and else NULL. */
+	struct table_printer *table;
+	/* Only for text. */
 	struct event_text *formatter;
+	/* Only for CSV and JSON. */
 	struct ctf_origin *origins;
 	struct event_time_fields *time_fields;
-	struct buffer text, fields;
-	/* A ring, in order of time. */
-	struct row *held[HELD_MAX];
+	struct buffer scratch;
+	/* A ring of rows, in order of time. Each row owns its texts. */
+	struct path_event_row *held[HELD_MAX];
 	size_t oldest, held_count;
-	bool has_begun;
+	/* The times of the first and of the latest row that was printed, if `has_printed`. */
 	uint64_t first, previous;
+	bool has_printed;
 };
 
 struct path_printer *path_printer_open(const struct ctf_trace *trace, enum format format)
 {
 	struct path_printer *printer = memory_zalloc(1, sizeof(*printer));
-	struct column *column = printer->columns;
 
-	*column++ = event_columns[EVENT_TIME];
-	*column++ = (struct column){ "step_ns", COLUMN_DURATION };
-	*column++ = (struct column){ "total_ns", COLUMN_DURATION };
-	if (format == FORMAT_TEXT) {
-		*column++ = (struct column){ "event", COLUMN_PLAIN };
+	if (format == FORMAT_TEXT)
 		printer->formatter = event_text_open(trace);
-	} else {
-		for (enum event_column which = EVENT_HOST; which < EVENT_COLUMNS; which++)
-			*column++ = event_columns[which];
+	else
 		printer->origins = ctf_origins(trace);
-	}
 	printer->time_fields = event_time_fields_find(trace);
-	printer->table = table_open(format, printer->columns, column - printer->columns);
+	printer->table = table_printer_open(&path_events_table, 0, format, NULL);
 	return printer;
 }
 
-static struct row **held_at(struct path_printer *printer, size_t index)
+static struct path_event_row **held_at(struct path_printer *printer, size_t index)
 {
 	return &printer->held[(printer->oldest + index) % HELD_MAX];
 }
 
+static struct ctf_value copy_value(struct ctf_value value)
+{
+	if (value.kind == VALUE_TEXT)
+		value.text = value.len ? memory_copy(value.text, value.len) : text_format("%s", "");
+	return value;
+}
+
+static void free_value(const struct ctf_value *value)
+{
+	if (value->kind == VALUE_TEXT)
+		free((char *)value->text);
+}
+
 static void print_oldest(struct path_printer *printer)
 {
-	struct row *row = *held_at(printer, 0);
+	struct path_event_row *row = *held_at(printer, 0);
 	uint64_t time = row->time;
 
-	row->cells[0] = value_signed(row->time);
-	if (printer->has_begun)
-		row->cells[1] = value_signed(time - printer->previous);
+	if (printer->has_printed)
+		row->step = value_signed(time - printer->previous);
 	else
 		printer->first = time;
-	row->cells[2] = value_signed(time - printer->first);
-	printer->has_begun = true;
+	row->total = time - printer->first;
+	printer->has_printed = true;
 	printer->previous = time;
-	table_row(printer->table, row->cells);
-	for_each(cell, row->cells, COUNT_OF(row->cells))
-		if (cell->kind == VALUE_TEXT)
-			free((char *)cell->text);
+	table_printer_add(printer->table, row);
+	for (size_t i = 0; i < events_table.count; i++)
+		free_value(&row->cells[i]);
+	free_value(&row->line);
 	free(row);
 	printer->oldest++;
 	printer->held_count--;
 }
 
-static struct ctf_value with_own_text(struct ctf_value cell)
+static struct path_event_row *row_of(struct path_printer *printer, const struct ctf_event *event)
 {
-	if (cell.kind == VALUE_TEXT)
-		cell.text = cell.len ? memory_copy(cell.text, cell.len) : text_format("%s", "");
-	return cell;
-}
-
-static struct row *row_of(struct path_printer *printer, const struct ctf_event *event)
-{
-	struct row *row = memory_zalloc(1, sizeof(*row));
+	struct path_event_row *row =
+		memory_zalloc(1, sizeof(*row) + events_table.count * sizeof(*row->cells));
+	struct event_row source = { event, printer->origins };
+	struct buffer *scratch = &printer->scratch;
 
 	row->time = event_time_of(printer->time_fields, event);
 	if (printer->formatter) {
-		printer->text.len = 0;
-		event_text_body(printer->formatter, event, &printer->text);
-		row->cells[1 + SPANS] = with_own_text((struct ctf_value){
-			VALUE_TEXT, .text = printer->text.data, .len = printer->text.len - 1 });
+		scratch->len = 0;
+		event_text_body(printer->formatter, event, scratch);
+		/* The newline is left out. */
+		row->line = copy_value((struct ctf_value){ VALUE_TEXT, .text = scratch->data,
+							   .len = scratch->len - 1 });
 		return row;
 	}
-	for (enum event_column which = EVENT_HOST; which < EVENT_COLUMNS; which++)
-		row->cells[which + SPANS] = with_own_text(
-			event_cell(event, printer->origins, which,
-				   which == EVENT_FIELDS ? &printer->fields : &printer->text));
+	for (size_t i = 0; i < events_table.count; i++)
+		row->cells[i] = copy_value(
+			table_get(&events_table, &events_table.columns[i], &source, scratch));
 	return row;
 }
 
 void path_printer_add(struct path_printer *printer, const struct ctf_event *event)
 {
-	struct row *row = row_of(printer, event);
-	size_t place;
+	struct path_event_row *row = row_of(printer, event);
+	size_t at;
 
 	if (printer->held_count == HELD_MAX)
 		print_oldest(printer);
-	for (place = printer->held_count++;
-	     place && (*held_at(printer, place - 1))->time > row->time; place--)
-		*held_at(printer, place) = *held_at(printer, place - 1);
-	*held_at(printer, place) = row;
+	for (at = printer->held_count++; at && (*held_at(printer, at - 1))->time > row->time; at--)
+		*held_at(printer, at) = *held_at(printer, at - 1);
+	*held_at(printer, at) = row;
 }
 
 void path_printer_close(struct path_printer *printer)
 {
 	while (printer->held_count)
 		print_oldest(printer);
-	table_close(printer->table);
+	table_printer_close(printer->table);
 	if (printer->formatter)
 		event_text_close(printer->formatter);
-	buffer_free(&printer->text);
-	buffer_free(&printer->fields);
+	buffer_free(&printer->scratch);
 	free(printer->origins);
 	free(printer->time_fields);
 	free(printer);
@@ -146,19 +136,11 @@ void path_printer_close(struct path_printer *printer)
 
 void path_print_steps(const struct path_steps *steps, enum format format)
 {
-	static const struct column columns[] = { { "from", COLUMN_PLAIN },
-						 { "to", COLUMN_PLAIN },
-						 DURATION_COLUMNS };
-	struct table *table = table_open(format, columns, 2 + DURATION_CELLS);
+	struct table_printer *printer = table_printer_open(&path_steps_table, 0, format, NULL);
 
-	for (size_t i = 0; i < steps->count; i++) {
-		struct ctf_value cells[2 + DURATION_CELLS] = { value_of_text(steps->each[i].from),
-							       value_of_text(steps->each[i].to) };
-
-		duration_cells(&steps->each[i].durations, cells + 2);
-		table_row(table, cells);
-	}
-	table_close(table);
+	for_each(step, steps->each, steps->count)
+		table_printer_add(printer, step);
+	table_printer_close(printer);
 	if (format == FORMAT_TEXT)
 		printf("\n%" PRIu64 " messages. Percentiles are within 0.4%%.\n", steps->messages);
 	if (steps->left_out)

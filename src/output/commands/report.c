@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Adds a report up, for whichever form is asked for. */
+/* Computes what the formats share, and chooses the format. */
 
 #include "config.h"
 
@@ -8,21 +8,22 @@
 #include <sys/param.h>
 
 #include "analysis/omission_text.h"
-#include "output/tables/report.h"
-#include "output/tables/totals.h"
+#include "output/commands/report_groups.h"
+#include "output/commands/report_json.h"
+#include "output/commands/report_text.h"
 
 void report_print(const struct model *model, struct report *report, const struct totals *totals,
 		  enum format format, size_t limit)
 {
-	struct report_summary summary = { model,
-					  report,
-					  totals,
-					  report_sum(report),
-					  .groups = report->requested_groups.by ==
-								    BY_SIZE_AND_PROTOCOL ?
-							    &report->groups :
-							    &report->requested_groups,
-					  limit };
+	bool is_regrouped = report->requested_groups.by != BY_SIZE_AND_PROTOCOL;
+	struct report_summary summary = {
+		.model = model,
+		.report = report,
+		.totals = totals,
+		.all = report_sum(report),
+		.groups = is_regrouped ? &report->requested_groups : &report->groups,
+		.limit = limit,
+	};
 
 	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++) {
 		summary.counters[counter] = -1;
@@ -38,9 +39,9 @@ void report_print(const struct model *model, struct report *report, const struct
 	else if (format == FORMAT_JSON)
 		report_print_json(&summary);
 	else if (job_has_only_counters(&model->job))
-		sums_print_groups(totals, FORMAT_CSV, 0);
+		report_print_totals(totals, FORMAT_CSV, 0, NULL);
 	else
-		breakdown_print(&model->job, summary.groups, FORMAT_CSV, 0);
+		report_print_groups(summary.groups, FORMAT_CSV, 0, NULL);
 	names_free(&summary.not_seen);
 	group_clear(&summary.all);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Prints a job's report: on one screen, as JSON, or just its groups as CSV. */
+/* Prints a job's report: as text on one screen, as JSON, or only its groups as CSV. */
 
 #ifndef COMMANDS_REPORT_H
 #define COMMANDS_REPORT_H
@@ -8,25 +8,8 @@
 #include "analysis/totals.h"
 #include "output/format/printer.h"
 
-/* What the two forms share. */
-struct report_summary {
-	const struct model *model;
-	struct report *report;
-	/* NULL unless the trace has counters. */
-	const struct totals *totals;
-	/* All messages as one group; the groups to show, and at most how many for people. */
-	struct group all;
-	struct groups *groups;
-	size_t limit;
-	struct names not_seen;
-	/* The rises of each counter over all NICs, or -1. */
-	int64_t counters[HW_COUNTERS];
-};
-
+/* `totals` is NULL without counters. Text shows at most `limit` groups. */
 void report_print(const struct model *model, struct report *report, const struct totals *totals,
 		  enum format format, size_t limit);
-
-void report_print_text(struct report_summary *summary);
-void report_print_json(struct report_summary *summary);
 
 #endif /* COMMANDS_REPORT_H */

@@ -1,267 +1,272 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A report for programs. docs/messages.md and docs/totals.md list these keys. */
+/* The keys are released names. What the trace does not show is null. */
 
 #include "config.h"
 
+#include "output/commands/report_json.h"
+
 #include <stdlib.h>
 
-#include "output/commands/report.h"
-#include "output/format/json.h"
+#include "output/commands/device.h"
+#include "output/commands/report_groups.h"
 #include "output/tables/cells.h"
-#include "output/tables/durations.h"
 #include "output/tables/report.h"
-#include "output/tables/totals.h"
 
-static void put_count(struct buffer *out, const char *key, bool known, uint64_t count)
+static void put_count(struct json *json, const char *key, bool known, uint64_t count)
 {
-	json_member(out, key, value_if(known, value_unsigned(count)));
+	json_member(json, key, value_if(known, value_unsigned(count)));
 }
 
-static void put_counts(struct buffer *out, const char *key, const char *const *names,
+static void put_counts(struct json *json, const char *key, const char *const *names,
 		       const uint64_t *counts, size_t count)
 {
-	json_line(out, key);
-	buffer_char(out, '{');
+	json_key_on_new_line(json, key);
+	json_begin_object(json);
 	for (size_t i = 0; i < count; i++)
 		if (names[i])
-			put_count(out, names[i], true, counts[i]);
-	buffer_char(out, '}');
+			put_count(json, names[i], true, counts[i]);
+	json_end_object(json);
 }
 
-/* `keys` has a space between names. */
-static void put_nulls(struct buffer *out, const char *keys)
+static void put_null(struct json *json, const char *key)
 {
-	for (int len; *keys; keys += len + !!keys[len]) {
-		len = (int)strcspn(keys, " ");
-		buffer_format(out, ",\"%.*s\":null", len, keys);
+	json_member(json, key, (struct ctf_value){ 0 });
+}
+
+/* Writes the columns of phases_table from the index `first` on. Without times, only `count` is
+ * known. */
+static void put_durations(struct json *json, const struct histogram *times, size_t first)
+{
+	struct phase_row row = { .times = times };
+	struct buffer scratch = { 0 };
+
+	for (size_t i = first; i < phases_table.count; i++) {
+		const struct column *column = &phases_table.columns[i];
+
+		json_member(json, column->name,
+			    value_if(!i || times->count,
+				     table_get(&phases_table, column, &row, &scratch)));
 	}
+	buffer_free(&scratch);
 }
 
-static void put_durations(struct buffer *out, const struct histogram *durations, size_t first)
-{
-	static const struct column columns[] = { DURATION_COLUMNS };
-	struct ctf_value cells[DURATION_CELLS];
-
-	duration_cells(durations, cells);
-	for (size_t i = first; i < DURATION_CELLS; i++)
-		json_member(out, columns[i].name, value_if(!i || durations->count, cells[i]));
-}
-
-static void put_job(struct buffer *out, const struct report_summary *summary)
+static void put_job(struct json *json, const struct report_summary *summary)
 {
 	const struct job *job = &summary->model->job;
 	struct names providers = { 0 };
 
-	buffer_format(out, "{\"software\":%s", software_as_json(job));
-	put_count(out, "hosts", true, job->host_count);
-	put_count(out, "processes", job->process_count, job->process_count);
-	put_count(out, "ranks", job->ranks_seen, job->ranks_seen);
-	put_count(out, "nics", job->enabled.nics, job->nic_count);
-	json_member(out, "begin_ns", value_of_time(summary->report->first));
-	json_member(out, "end_ns", value_of_time(summary->report->last));
+	put_software(json, "software", job);
+	put_count(json, "hosts", true, job->host_count);
+	put_count(json, "processes", job->process_count, job->process_count);
+	put_count(json, "ranks", job->ranks_seen, job->ranks_seen);
+	put_count(json, "nics", job->enabled.nics, job->nic_count);
+	json_member(json, "begin_ns", value_of_time(summary->report->first));
+	json_member(json, "end_ns", value_of_time(summary->report->last));
 	for (size_t i = 0; i < job->endpoint_count; i++)
 		names_add(&providers, job->endpoints[i]->domain->provider);
-	json_line(out, "providers");
-	json_texts(out, &providers);
+	json_key_on_new_line(json, "providers");
+	json_strings(json, &providers);
 	names_free(&providers);
 }
 
-/* These keys mean the same of counters as of events. */
-static void put_counted(struct buffer *out, const struct totals *totals)
+/* These keys have the same meaning whether they come from counters or from events. */
+static void put_counted(struct json *json, const struct totals *totals)
 {
 	const struct totals_counts *counts = &totals->counts;
 	uint64_t ops[OP_KINDS];
 
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++)
 		ops[kind] = kind == OP_RECV ? counts->posted_recvs : totals->kinds[kind].count;
-	put_count(out, "messages", true, totals_messages(totals));
-	json_member(out, "bytes", value_of_size(totals_bytes(totals)));
-	put_counts(out, "ops", op_kind_names, ops, OP_KINDS);
+	put_count(json, "messages", true, totals_messages(totals));
+	json_member(json, "bytes", value_of_size(totals_bytes(totals)));
+	put_counts(json, "ops", op_kind_names, ops, OP_KINDS);
 	if (totals_are_ranged(totals))
-		put_nulls(out, "unfinished");
+		put_null(json, "unfinished");
 	else
-		put_counts(out, "unfinished", op_kind_names, counts->pending, OP_KINDS);
-	put_count(out, "errors", true, counts->failed + counts->refused);
-	put_count(out, "eagain_calls", true, counts->eagain_calls);
-	put_count(out, "eagain_ns", true, counts->eagain_ns);
+		put_counts(json, "unfinished", op_kind_names, counts->pending, OP_KINDS);
+	put_count(json, "errors", true, counts->failed + counts->refused);
+	put_count(json, "eagain_calls", true, counts->eagain_calls);
+	put_count(json, "eagain_ns", true, counts->eagain_ns);
 }
 
-static void put_unjoinable(struct buffer *out)
+/* Counters show no single message, so all that needs one is null. */
+static void put_unjoinable(struct json *json)
 {
-	put_durations(out, &(struct histogram){ 0 }, 1);
-	put_nulls(out, "exact inferred unjoined_sends unjoined_receives unjoined_sends_by_cause "
-		       "unjoined_receives_by_cause phases unpolled_ns unexpected maybe_ended "
-		       "clock_error_ns within_clock_error clocks groups slowest_pairs");
+	/* clang-format off */
+	static const char *const keys[] = {
+		"exact", "inferred", "unjoined_sends", "unjoined_receives",
+		"unjoined_sends_by_cause", "unjoined_receives_by_cause", "phases", "unpolled_ns",
+		"unexpected", "maybe_ended", "clock_error_ns", "within_clock_error", "clocks",
+		"groups", "slowest_pairs",
+	};
+	/* clang-format on */
+
+	put_durations(json, &(struct histogram){ 0 }, 1);
+	for_each(key, keys, COUNT_OF(keys))
+		put_null(json, *key);
 }
 
-static void put_messages(struct buffer *out, const struct report_summary *summary)
+static void put_messages(struct json *json, const struct report_summary *summary)
 {
 	static const char *const causes[UNJOINED_CAUSES] = { "ambiguous", "lost", "untraced",
 							     "failed", "unreceived" };
 	const struct report_counts *counts = &summary->report->counts;
 	uint64_t messages = summary->all.latency.count;
 
-	put_count(out, "messages", true, messages);
-	put_count(out, "bytes", true, summary->all.bytes);
-	put_count(out, "exact", true, counts->exact);
-	put_count(out, "inferred", true, messages - counts->exact);
-	put_durations(out, &summary->all.latency, 1);
-	put_count(out, "unjoined_sends", true, report_unjoined(summary->report, false));
-	put_count(out, "unjoined_receives", true, report_unjoined(summary->report, true));
-	put_counts(out, "unjoined_sends_by_cause", causes, counts->unjoined[0], UNJOINED_CAUSES);
-	put_counts(out, "unjoined_receives_by_cause", causes, counts->unjoined[1], UNJOINED_FAILED);
-	buffer_put(out, ",\n\"phases\":{");
+	put_count(json, "messages", true, messages);
+	put_count(json, "bytes", true, summary->all.bytes);
+	put_count(json, "exact", true, counts->exact);
+	put_count(json, "inferred", true, messages - counts->exact);
+	put_durations(json, &summary->all.latency, 1);
+	put_count(json, "unjoined_sends", true, report_unjoined(summary->report, false));
+	put_count(json, "unjoined_receives", true, report_unjoined(summary->report, true));
+	put_counts(json, "unjoined_sends_by_cause", causes, counts->unjoined[0], UNJOINED_CAUSES);
+	put_counts(json, "unjoined_receives_by_cause", causes, counts->unjoined[1],
+		   UNJOINED_FAILED);
+	json_key_on_new_line(json, "phases");
+	json_begin_object(json);
 	for (enum phase phase = 0; phase < PHASES; phase++) {
-		json_line(out, phase_names[phase]);
-		buffer_char(out, '{');
-		put_durations(out,
+		json_key_on_new_line(json, phase_names[phase]);
+		json_begin_object(json);
+		put_durations(json,
 			      summary->all.phases ? &summary->all.phases[phase] :
 						    &(struct histogram){ 0 },
 			      0);
-		buffer_char(out, '}');
+		json_end_object(json);
 	}
-	buffer_char(out, '}');
-	put_count(out, "unpolled_ns", counts->arrivals && summary->model->job.enabled.poll_gaps,
+	json_end_object(json);
+	put_count(json, "unpolled_ns", counts->arrivals && summary->model->job.enabled.poll_gaps,
 		  counts->unpolled_ns);
-	put_count(out, "unexpected", counts->arrivals, counts->unexpected);
+	put_count(json, "unexpected", counts->arrivals, counts->unexpected);
 }
 
-static void put_ops(struct buffer *out, const struct report_summary *summary)
+static void put_ops(struct json *json, const struct report_summary *summary)
 {
 	const struct report_counts *counts = &summary->report->counts;
-	const struct traffic_counts *tally = &summary->model->counts;
+	const struct traffic_counts *traffic = &summary->model->counts;
 	const struct job *job = &summary->model->job;
 
 	if (job_shows_ops(job)) {
-		put_counts(out, "ops", op_kind_names, counts->ops, OP_KINDS);
-		put_counts(out, "unfinished", op_kind_names, counts->unfinished, OP_KINDS);
+		put_counts(json, "ops", op_kind_names, counts->ops, OP_KINDS);
+		put_counts(json, "unfinished", op_kind_names, counts->unfinished, OP_KINDS);
 	} else {
-		buffer_put(out, ",\n\"ops\":null,\"unfinished\":null");
+		json_new_line(json);
+		put_null(json, "ops");
+		put_null(json, "unfinished");
 	}
-	put_count(out, "maybe_ended", job_shows_ops(job), counts->maybe_ended);
-	put_count(out, "errors", job->enabled.op_errors, counts->failed + tally->refused_calls);
-	put_count(out, "eagain_calls", job->enabled.eagain, tally->eagain_calls);
-	put_count(out, "eagain_ns", job->enabled.eagain, tally->eagain_ns);
+	put_count(json, "maybe_ended", job_shows_ops(job), counts->maybe_ended);
+	put_count(json, "errors", job->enabled.op_errors, counts->failed + traffic->refused_calls);
+	put_count(json, "eagain_calls", job->enabled.eagain, traffic->eagain_calls);
+	put_count(json, "eagain_ns", job->enabled.eagain, traffic->eagain_ns);
 }
 
-static void put_rest(struct buffer *out, const struct report_summary *summary)
+static void put_nics_and_losses(struct json *json, const struct report_summary *summary)
 {
 	const struct report_counts *counts = &summary->report->counts;
-	const struct traffic_counts *tally = &summary->model->counts;
+	const struct traffic_counts *traffic = &summary->model->counts;
 	const struct job *job = &summary->model->job;
 	bool has_packets = job_shows_packets(job), has_regions = job->enabled.regions,
-	     has_pins = job->enabled.device_mrs;
+	     has_device_mrs = job->enabled.device_mrs;
 
-	put_count(out, "packets", has_packets, tally->packets_sent);
-	put_count(out, "rnr_resends", has_packets, tally->rnr_packets);
-	put_count(out, "packet_errors", has_packets, tally->packet_errors);
-	put_count(out, "registrations", has_regions, counts->regions);
-	put_count(out, "registered_bytes", has_regions, counts->region_bytes);
-	put_count(out, "registration_ns", has_regions, counts->region_ns);
-	put_count(out, "pins", has_pins, tally->device_mrs);
-	put_count(out, "pinned_bytes", has_pins, tally->device_mr_bytes);
-	put_count(out, "pin_ns", has_pins, tally->device_mr_ns);
-	put_count(out, "lost_events", true, summary->model->reading->lost_events);
-	put_count(out, "lost_ctf_packets", true, summary->model->reading->lost_packets);
-	buffer_put(out, ",\n\"counters\":{");
+	put_count(json, "packets", has_packets, traffic->packets_sent);
+	put_count(json, "rnr_resends", has_packets, traffic->rnr_packets);
+	put_count(json, "packet_errors", has_packets, traffic->packet_errors);
+	put_count(json, "registrations", has_regions, counts->regions);
+	put_count(json, "registered_bytes", has_regions, counts->region_bytes);
+	put_count(json, "registration_ns", has_regions, counts->region_ns);
+	put_count(json, "pins", has_device_mrs, traffic->device_mrs);
+	put_count(json, "pinned_bytes", has_device_mrs, traffic->device_mr_bytes);
+	put_count(json, "pin_ns", has_device_mrs, traffic->device_mr_ns);
+	put_count(json, "lost_events", true, summary->model->reading->lost_events);
+	put_count(json, "lost_ctf_packets", true, summary->model->reading->lost_packets);
+	json_key_on_new_line(json, "counters");
+	json_begin_object(json);
 	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++)
-		json_member(out, hw_counter_names[counter],
+		json_member(json, hw_counter_names[counter],
 			    value_of_number(summary->counters[counter]));
-	buffer_char(out, '}');
-	json_line(out, "not_seen");
-	json_texts(out, &summary->not_seen);
+	json_end_object(json);
+	json_key_on_new_line(json, "not_seen");
+	json_strings(json, &summary->not_seen);
 }
 
-static void put_clocks(struct buffer *out, const struct report_summary *summary)
+static void put_clocks(struct json *json, const struct report_summary *summary)
 {
 	const struct histogram *errors = &summary->report->clock_errors;
 	const struct report_counts *counts = &summary->report->counts;
 	const struct model *model = summary->model;
 
-	json_member(out, "clock_error_ns",
+	json_member(json, "clock_error_ns",
 		    value_if(!counts->unknown_clock_error,
 			     value_signed(counts->between_hosts ? errors->max : 0)));
-	put_count(out, "within_clock_error", true, counts->within_clock_error);
-	buffer_put(out, ",\n\"clocks\":[");
+	put_count(json, "within_clock_error", true, counts->within_clock_error);
+	json_key_on_new_line(json, "clocks");
+	json_begin_array(json);
 	for (size_t i = 0; i < model->job.host_count; i++) {
-		const struct host_clock *clock = &model->clocks.each[i];
-
-		buffer_put(out, i ? ",\n{" : "{");
-		json_member(out, "host", value_of_name(model->job.hosts[i].name));
-		json_member(out, "offset_ns", value_signed(-clock->offset));
-		buffer_format(out, ",\"drift_ppm\":%.3f}", 0 - 1e6 * clock->drift);
+		if (i)
+			json_new_line(json);
+		json_begin_object(json);
+		row_put_json_members(
+			&clocks_table,
+			&(struct clock_row){ &model->job.hosts[i], &model->clocks.each[i] }, json);
+		json_end_object(json);
 	}
-	buffer_char(out, ']');
+	json_end_array(json);
 }
 
-static void print_pairs(const struct report *report)
+static void put_slowest_pairs(struct json *json, const struct report *report)
 {
-	static const struct column columns[] = {
-		{ "src_rank", COLUMN_PLAIN },	{ "dst_rank", COLUMN_PLAIN },
-		{ "src_host", COLUMN_TEXT },	{ "dst_host", COLUMN_TEXT },
-		{ "src_pid", COLUMN_PLAIN },	{ "dst_pid", COLUMN_PLAIN },
-		{ "count", COLUMN_PLAIN },	{ "bytes", COLUMN_PLAIN },
-		{ "mean_ns", COLUMN_DURATION }, { "max_ns", COLUMN_DURATION },
-	};
-	struct table *table = table_open(FORMAT_JSON, columns, COUNT_OF(columns));
+	struct table_printer *printer =
+		table_printer_open(&slowest_pairs_table, 0, FORMAT_JSON, json);
 	size_t count = SLOWEST_PAIRS_MAX;
 	const struct process_pair **pairs = report_slowest_pairs(report, &count);
 
-	for (size_t i = 0; i < count; i++) {
-		const struct process_pair *pair = pairs[i];
-
-		table_row(table,
-			  (struct ctf_value[]){
-				  value_of_number(pair->from->rank),
-				  value_of_number(pair->to->rank),
-				  value_of_name(pair->from->host->name),
-				  value_of_name(pair->to->host->name),
-				  value_of_number(pair->from->pid), value_of_number(pair->to->pid),
-				  value_unsigned(pair->count), value_unsigned(pair->bytes),
-				  value_signed(pair->sum / pair->count), value_signed(pair->max) });
-	}
-	table_close(table);
+	for_each(pair, pairs, count)
+		table_printer_add(printer, *pair);
+	table_printer_close(printer);
 	free(pairs);
 }
 
-static void print_totals(const struct totals *totals, struct buffer *out)
+static void put_totals(struct json *json, const struct totals *totals)
 {
-	buffer_char(out, '{');
-	json_member(out, "begin_ns", value_of_time(totals->covered.begin));
-	json_member(out, "end_ns", value_of_time(totals->covered.end));
-	put_count(out, "readings", true, totals->counts.samples);
-	put_counted(out, totals);
-	put_count(out, "eagain_spins", true, totals->counts.eagain_spins);
-	json_before_table(out, "groups");
-	sums_print_groups(totals, FORMAT_JSON, 0);
-	json_before_table(out, "slowest_peers");
-	sums_print_slowest(totals);
-	buffer_char(out, '}');
+	json_begin_object(json);
+	json_member(json, "begin_ns", value_of_time(totals->covered.begin));
+	json_member(json, "end_ns", value_of_time(totals->covered.end));
+	put_count(json, "readings", true, totals->counts.samples);
+	put_counted(json, totals);
+	put_count(json, "eagain_spins", true, totals->counts.eagain_spins);
+	json_key_on_new_line(json, "groups");
+	report_print_totals(totals, FORMAT_JSON, 0, json);
+	json_key_on_new_line(json, "slowest_peers");
+	report_print_slowest_peers(totals, json);
+	json_end_object(json);
 }
 
 void report_print_json(struct report_summary *summary)
 {
 	struct buffer out = { 0 };
+	struct json json = { .out = &out };
 
-	put_job(&out, summary);
+	json_begin_object(&json);
+	put_job(&json, summary);
 	if (job_has_only_counters(&summary->model->job)) {
-		put_counted(&out, summary->totals);
-		put_unjoinable(&out);
-		put_rest(&out, summary);
+		put_counted(&json, summary->totals);
+		put_unjoinable(&json);
+		put_nics_and_losses(&json, summary);
 	} else {
-		put_messages(&out, summary);
-		put_ops(&out, summary);
-		put_rest(&out, summary);
-		put_clocks(&out, summary);
-		json_before_table(&out, "groups");
-		breakdown_print(&summary->model->job, summary->groups, FORMAT_JSON, 0);
-		json_before_table(&out, "slowest_pairs");
-		print_pairs(summary->report);
+		put_messages(&json, summary);
+		put_ops(&json, summary);
+		put_nics_and_losses(&json, summary);
+		put_clocks(&json, summary);
+		json_key_on_new_line(&json, "groups");
+		report_print_groups(summary->groups, FORMAT_JSON, 0, &json);
+		json_key_on_new_line(&json, "slowest_pairs");
+		put_slowest_pairs(&json, summary->report);
 	}
-	json_line(&out, "totals");
+	json_key_on_new_line(&json, "totals");
 	if (summary->totals)
-		print_totals(summary->totals, &out);
-	buffer_put(&out, summary->totals ? "}\n" : "null}\n");
-	buffer_flush(&out);
-	buffer_free(&out);
+		put_totals(&json, summary->totals);
+	else
+		json_value(&json, &(struct ctf_value){ 0 });
+	json_end_object(&json);
+	json_print(&json);
 }

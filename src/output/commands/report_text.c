@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A report for people, on one screen. */
+/* Most lines have a label on the left, and a list of items after it. */
 
 #include "config.h"
+
+#include "output/commands/report_text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,15 +11,14 @@
 #include <stdlib.h>
 
 #include "model/runtime/describe.h"
-#include "output/commands/report.h"
+#include "output/commands/report_groups.h"
 #include "output/format/escape.h"
 #include "output/tables/report.h"
-#include "output/tables/totals.h"
 
-#define PAIRS 3
+#define PAIRS_SHOWN 3
 #define NAMES_SHOWN 3
 
-/* Prints the line, in which any text from the trace stays text, and empties it. */
+/* Prints the line, with any text from the trace escaped, and empties it. */
 static void print_line(const char *label, struct buffer *line)
 {
 	struct buffer out = { 0 };
@@ -30,7 +31,7 @@ static void print_line(const char *label, struct buffer *line)
 	line->len = 0;
 }
 
-/* Frees the names. */
+/* Appends the first few names, and frees all of them. */
 static void put_names(struct buffer *line, struct names *names)
 {
 	for (size_t i = 0; i < names_count(names) && i <= NAMES_SHOWN; i++)
@@ -83,7 +84,7 @@ static void print_job(const struct report_summary *summary, struct buffer *line)
 		printf("%12s%s\n", "", device_remark(job));
 }
 
-static void print_totals(const struct report_summary *summary, struct buffer *line)
+static void print_message_counts(const struct report_summary *summary, struct buffer *line)
 {
 	static const char *const causes[UNJOINED_CAUSES] = {
 		"ambiguous", "for missing events", "with a peer that the trace does not name",
@@ -139,40 +140,22 @@ static void print_clocks(const struct report_summary *summary, struct buffer *li
 
 static void print_phases(const struct report_summary *summary)
 {
-	static const struct column columns[] = {
-		{ "phase", COLUMN_TEXT },	{ "share", COLUMN_SIZE },
-		{ "mean_ns", COLUMN_DURATION }, { "p50_ns", COLUMN_DURATION },
-		{ "p99_ns", COLUMN_DURATION },	{ "until", COLUMN_TEXT }
-	};
-	static const char *const ends[PHASES] = { "the first packet is posted",
-						  "the receiver polls it", "the receive is posted",
-						  "the receiver has its completion" };
 	const struct report_counts *counts = &summary->report->counts;
 	const struct group *all = &summary->all;
 	uint64_t seen = all->sums[PHASE_WIRE].count;
 	double total = 0;
-	struct table *table;
+	struct table_printer *printer;
 
 	if (!seen)
 		return;
 	for (enum phase phase = 0; phase < PHASES; phase++)
 		total += (double)histogram_mean(&all->phases[phase]);
 	putchar('\n');
-	table = table_open(FORMAT_TEXT, columns, COUNT_OF(columns));
-	for (enum phase phase = 0; phase < PHASES; phase++) {
-		const struct histogram *times = &all->phases[phase];
-		char share[16];
-
-		snprintf(share, sizeof(share), "%.0f%%",
-			 100 * (double)histogram_mean(times) / fmax(total, 1));
-		table_row(table, (struct ctf_value[]){
-					 value_of_text(phase_names[phase]), value_of_text(share),
-					 value_signed(histogram_mean(times)),
-					 value_signed(histogram_percentile(times, 50)),
-					 value_signed(histogram_percentile(times, 99)),
-					 value_of_text(ends[phase]) });
-	}
-	table_close(table);
+	printer = table_printer_open(&phases_table, 0, FORMAT_TEXT, NULL);
+	for (enum phase phase = 0; phase < PHASES; phase++)
+		table_printer_add(printer,
+				  &(struct phase_row){ &all->phases[phase], phase, total });
+	table_printer_close(printer);
 	if (seen < all->latency.count)
 		printf("These are of the %" PRIu64 " messages that show their phases.\n", seen);
 	if (100 * (double)counts->unpolled_ns >= (double)all->sums[PHASE_WIRE].sum &&
@@ -184,7 +167,7 @@ static void print_phases(const struct report_summary *summary)
 static void print_pairs(const struct report_summary *summary, struct buffer *line)
 {
 	const struct job *job = &summary->model->job;
-	size_t count = PAIRS;
+	size_t count = PAIRS_SHOWN;
 	const struct process_pair **pairs = report_slowest_pairs(summary->report, &count);
 
 	for (size_t i = 0; i < count; i++) {
@@ -234,7 +217,9 @@ static void print_ops(const struct report_summary *summary, struct buffer *line)
 	line->len = 0;
 }
 
-/* Ends a line of items, of which there may be none. */
+/*
+ * Prints a line of items, or says why it has none. `is_shown` is whether the trace would show any.
+ */
 static void print_items(const struct job *job, const char *label, bool is_shown,
 			struct buffer *line)
 {
@@ -253,23 +238,23 @@ static void put_memory(struct buffer *line, uint64_t count, const char *what, ui
 			      text_size(bytes).text, duration_text(ns).text);
 }
 
-static void print_trouble(const struct report_summary *summary, struct buffer *line)
+static void print_retries_and_errors(const struct report_summary *summary, struct buffer *line)
 {
 	const struct report_counts *counts = &summary->report->counts;
-	const struct traffic_counts *tally = &summary->model->counts;
+	const struct traffic_counts *traffic = &summary->model->counts;
 	const struct job *job = &summary->model->job;
 
-	put_item(line, tally->rnr_packets, "for a receiver that was not ready");
-	put_item(line, tally->eagain_calls, "for -FI_EAGAIN");
-	if (tally->eagain_calls)
-		buffer_format(line, " over %s", duration_text(tally->eagain_ns).text);
+	put_item(line, traffic->rnr_packets, "for a receiver that was not ready");
+	put_item(line, traffic->eagain_calls, "for -FI_EAGAIN");
+	if (traffic->eagain_calls)
+		buffer_format(line, " over %s", duration_text(traffic->eagain_ns).text);
 	if (job->enabled.eagain && !job_shows_packets(job))
 		buffer_format(line, "%s; those of packets are unknown",
 			      line->len ? "" : "none of calls");
 	print_items(job, "retries", job->enabled.eagain, line);
 	put_item(line, counts->failed, "in completions");
-	put_item(line, tally->refused_calls, "in calls");
-	put_item(line, tally->packet_errors, "in packets");
+	put_item(line, traffic->refused_calls, "in calls");
+	put_item(line, traffic->packet_errors, "in packets");
 	print_items(job, "errors", job->enabled.op_errors, line);
 	print_example(summary, "failed", &summary->report->failed, line);
 }
@@ -277,14 +262,14 @@ static void print_trouble(const struct report_summary *summary, struct buffer *l
 static void print_nics(const struct report_summary *summary, struct buffer *line)
 {
 	const struct report_counts *counts = &summary->report->counts;
-	const struct traffic_counts *tally = &summary->model->counts;
+	const struct traffic_counts *traffic = &summary->model->counts;
 	const struct job *job = &summary->model->job;
 	bool is_sampled = false;
 
 	put_memory(line, counts->regions, "by the application", counts->region_bytes,
 		   counts->region_ns);
-	put_memory(line, tally->device_mrs, "with the NIC in all", tally->device_mr_bytes,
-		   tally->device_mr_ns);
+	put_memory(line, traffic->device_mrs, "with the NIC in all", traffic->device_mr_bytes,
+		   traffic->device_mr_ns);
 	print_items(job, "registered", job->enabled.regions, line);
 	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++) {
 		is_sampled |= summary->counters[counter] >= 0;
@@ -301,7 +286,7 @@ static void print_slowest_peers(const struct totals *totals, struct buffer *line
 {
 	struct op_total **slowest = totals_slowest_peers(totals);
 
-	for (size_t i = 0; i < PAIRS && slowest[i]; i++) {
+	for (size_t i = 0; i < PAIRS_SHOWN && slowest[i]; i++) {
 		const struct op_total *pair = slowest[i];
 
 		buffer_format(line, "%s %s %s: %" PRIu64 " %s%s completed in %s on average",
@@ -377,7 +362,7 @@ static void print_counted(const struct report_summary *summary, struct buffer *l
 	print_line("messages", line);
 	if (totals->groups.each.count) {
 		putchar('\n');
-		sums_print_groups(totals, FORMAT_TEXT, summary->limit);
+		report_print_totals(totals, FORMAT_TEXT, summary->limit, NULL);
 		putchar('\n');
 	}
 	print_slowest_peers(totals, line);
@@ -388,11 +373,11 @@ static void print_joined(struct report_summary *summary, struct buffer *line)
 {
 	const struct report_counts *counts = &summary->report->counts;
 
-	print_totals(summary, line);
+	print_message_counts(summary, line);
 	print_clocks(summary, line);
 	if (summary->all.latency.count) {
 		putchar('\n');
-		breakdown_print(&summary->model->job, summary->groups, FORMAT_TEXT, summary->limit);
+		report_print_groups(summary->groups, FORMAT_TEXT, summary->limit, NULL);
 		print_phases(summary);
 	}
 	if (counts->within_clock_error)
@@ -404,7 +389,7 @@ static void print_joined(struct report_summary *summary, struct buffer *line)
 	print_pairs(summary, line);
 	print_ops(summary, line);
 	if (!summary->model->job.is_upstream)
-		print_trouble(summary, line);
+		print_retries_and_errors(summary, line);
 }
 
 void report_print_text(struct report_summary *summary)

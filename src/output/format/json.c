@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Arrays and structures keep their shape. A variant is its chosen option. */
+/* The writer keeps no stack: whether a comma is due depends only on what was written last. */
 
 #include "config.h"
 
@@ -9,10 +9,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/memory.h"
 #include "output/format/escape.h"
 
-/* The fewer digits, unless those read back as another number. */
-static void put_real(double real, struct buffer *out)
+/* Uses 15 digits, unless those would read back as another number. */
+static void spell_real(double real, struct buffer *out)
 {
 	char text[32];
 
@@ -22,7 +23,7 @@ static void put_real(double real, struct buffer *out)
 	buffer_format(out, isfinite(real) ? "%s" : "\"%s\"", text);
 }
 
-void json_put_scalar(const struct ctf_value *value, struct buffer *out)
+void json_spell(const struct ctf_value *value, struct buffer *out)
 {
 	if (value->fc && value->fc->kind == CTF_BOOLEAN)
 		buffer_put(out, value->integer ? "true" : "false");
@@ -31,130 +32,95 @@ void json_put_scalar(const struct ctf_value *value, struct buffer *out)
 	else if (value->kind == VALUE_UNSIGNED)
 		buffer_decimal(out, value->integer, 0);
 	else if (value->kind == VALUE_REAL)
-		put_real(value->real, out);
+		spell_real(value->real, out);
 	else if (value->kind == VALUE_TEXT)
 		escape_for_json(value->text, value->len, out);
 	else
 		buffer_put(out, "null");
 }
 
-static void put_key(const char *name, struct buffer *out)
+void json_end_array_on_new_line(struct json *json)
 {
-	escape_for_json(name, strlen(name), out);
-	buffer_char(out, ':');
+	buffer_char(json->out, '\n');
+	json_end_array(json);
 }
 
-static bool has_members(const struct buffer *out)
+void json_new_line(struct json *json)
 {
-	return !out->len || out->data[out->len - 1] != '{';
+	json_separate(json);
+	buffer_char(json->out, '\n');
 }
 
-void json_key(struct buffer *out, const char *key)
+void json_key(struct json *json, const char *key)
 {
-	if (has_members(out))
-		buffer_char(out, ',');
-	put_key(key, out);
+	json_separate(json);
+	escape_for_json(key, strlen(key), json->out);
+	buffer_char(json->out, ':');
 }
 
-void json_line(struct buffer *out, const char *key)
+void json_key_with_suffix(struct json *json, const char *name, const char *suffix)
 {
-	if (has_members(out))
-		buffer_put(out, ",\n");
-	put_key(key, out);
+	json_separate(json);
+	escape_for_json(name, strlen(name), json->out);
+	/* The suffix goes before the closing quote. */
+	json->out->len--;
+	buffer_put(json->out, suffix);
+	buffer_put(json->out, "\":");
 }
 
-void json_member(struct buffer *out, const char *key, struct ctf_value value)
+void json_key_on_new_line(struct json *json, const char *key)
 {
-	json_key(out, key);
-	json_put_scalar(&value, out);
+	if (json->needs_comma)
+		json_new_line(json);
+	json_key(json, key);
 }
 
-void json_texts(struct buffer *out, const struct names *texts)
+static void spell_without_markup(const struct ctf_value *value, struct buffer *out)
 {
-	buffer_char(out, '[');
-	for_each(text, texts->each, names_count(texts)) {
-		buffer_put(out, text > texts->each ? "," : "");
-		escape_for_json(*text, strlen(*text), out);
+	struct buffer text = { 0 };
+
+	json_spell(value, &text);
+	for_each(c, text.data, text.len) {
+		if (*c == '<')
+			buffer_put(out, "\\u003c");
+		else
+			buffer_char(out, *c);
 	}
-	buffer_char(out, ']');
+	buffer_free(&text);
 }
 
-void json_before_table(struct buffer *out, const char *key)
+void json_value(struct json *json, const struct ctf_value *value)
 {
-	json_line(out, key);
-	buffer_flush(out);
+	json_separate(json);
+	json->needs_comma = true;
+	if (json->escapes_markup && value->kind == VALUE_TEXT &&
+	    memchr(value->text, '<', value->len))
+		spell_without_markup(value, json->out);
+	else
+		json_spell(value, json->out);
 }
 
-static void put_value(struct ctf_decoder *bits, const struct ctf_field_class *type,
-		      struct buffer *out)
+void json_strings(struct json *json, const struct names *strings)
 {
-	struct buffer scratch = { 0 };
-	struct ctf_value value = ctf_read_value(bits, type, &scratch);
-	bool is_array;
+	json_begin_array(json);
+	for_each(string, strings->each, names_count(strings)) {
+		struct ctf_value value = value_of_text(*string);
 
-	if (value.kind != VALUE_COMPOUND) {
-		json_put_scalar(&value, out);
-		if (scratch.data)
-			buffer_free(&scratch);
-		return;
+		json_value(json, &value);
 	}
-	type = value.fc;
-	is_array = type->kind == CTF_ARRAY;
-	buffer_char(out, is_array ? '[' : '{');
-	for (uint64_t i = 0, count = ctf_begin_compound(bits, type); i < count && !bits->error;
-	     i++) {
-		if (i)
-			buffer_char(out, ',');
-		if (!is_array)
-			put_key(type->members[i].name, out);
-		put_value(bits, is_array ? type->element : type->members[i].fc, out);
-	}
-	buffer_char(out, is_array ? ']' : '}');
+	json_end_array(json);
 }
 
-void json_put_field(const struct ctf_event *event, const struct ctf_field *field,
-		    struct buffer *out)
+void json_raw(struct json *json, const char *text, size_t len)
 {
-	struct ctf_decoder bits = ctf_field_decoder(event, field);
-
-	put_value(&bits, field->fc, out);
+	json_separate(json);
+	buffer_add(json->out, text, len);
+	json->needs_comma = true;
 }
 
-static void put_label(const struct ctf_event *event, const struct ctf_field *field,
-		      struct buffer *out)
+void json_print(struct json *json)
 {
-	struct ctf_value label =
-		value_of_text(ctf_label(field->fc, ctf_field_integer(event, field)));
-
-	buffer_char(out, ',');
-	escape_for_json(field->name, strlen(field->name), out);
-	/* Back inside the quotes. */
-	out->len--;
-	buffer_put(out, "_label\":");
-	json_put_scalar(&label, out);
-}
-
-static void put_members(const struct ctf_event *event, const struct ctf_program *program,
-			bool payload, struct buffer *out)
-{
-	for (size_t i = 0; i < program->field_count; i++) {
-		const struct ctf_field *field = &program->fields[i];
-
-		if ((field->scope == CTF_PAYLOAD) != payload)
-			continue;
-		put_key(field->name, out);
-		json_put_field(event, field, out);
-		if (field->fc->is_enum)
-			put_label(event, field, out);
-		buffer_char(out, ',');
-	}
-}
-
-void json_put_fields(const struct ctf_event *event, bool payload, struct buffer *out)
-{
-	buffer_char(out, '{');
-	put_members(event, &event->class->stream_class->packet_program, payload, out);
-	put_members(event, &event->class->program, payload, out);
-	out->len -= out->data[out->len - 1] == ',';
-	buffer_char(out, '}');
+	buffer_char(json->out, '\n');
+	buffer_flush(json->out);
+	buffer_free(json->out);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Writes values, fields and the members of an object as JSON. Jansson would take a microsecond for
- * each event, and has no integers above 2^63, which tags and addresses are.
+ * A streaming JSON writer. It places the commas, quotes and colons, and the caller pairs each
+ * beginning with its end. Jansson would take a microsecond for each event, and has no integers
+ * above 2^63, which tags and addresses can be.
  */
 
 #ifndef FORMAT_JSON_H
@@ -10,28 +11,81 @@
 #include "base/map.h"
 #include "ctf/value.h"
 
-/* A real number that JSON lacks becomes a string, such as "nan". */
-void json_put_scalar(const struct ctf_value *value, struct buffer *out);
+/* Set `out`, and leave the rest as zeros. The caller may flush `out` at any time. */
+struct json {
+	struct buffer *out;
+	/* Write each < in a string value as an escape, for JSON inside an HTML element. */
+	bool escapes_markup;
+	/* A value has just ended, so a further key or value needs a comma before it. */
+	bool needs_comma;
+};
 
-/*
- * Each begins a member of an open object, after a comma unless it is the first. An empty `out` has
- * been flushed. The second starts a new line.
- */
-void json_key(struct buffer *out, const char *key);
-void json_line(struct buffer *out, const char *key);
+/* Writes the comma, if one is due. Every function that begins a key or a value calls this. */
+static inline void json_separate(struct json *json)
+{
+	if (json->needs_comma)
+		buffer_char(json->out, ',');
+	json->needs_comma = false;
+}
 
-void json_member(struct buffer *out, const char *key, struct ctf_value value);
+static inline void json_begin_object(struct json *json)
+{
+	json_separate(json);
+	buffer_char(json->out, '{');
+}
 
-/* An array, as the value of a key. */
-void json_texts(struct buffer *out, const struct names *texts);
+static inline void json_end_object(struct json *json)
+{
+	buffer_char(json->out, '}');
+	json->needs_comma = true;
+}
 
-/* Flushes `out`, so that a table can be the key's value. */
-void json_before_table(struct buffer *out, const char *key);
+static inline void json_begin_array(struct json *json)
+{
+	json_separate(json);
+	buffer_char(json->out, '[');
+}
 
-void json_put_field(const struct ctf_event *event, const struct ctf_field *field,
-		    struct buffer *out);
+static inline void json_end_array(struct json *json)
+{
+	buffer_char(json->out, ']');
+	json->needs_comma = true;
+}
 
-/* An object of the event's payload, or else of its contexts. An enumeration X brings X_label. */
-void json_put_fields(const struct ctf_event *event, bool payload, struct buffer *out);
+/* Ends an array with its bracket on a new line. */
+void json_end_array_on_new_line(struct json *json);
+
+/* Starts a new line for the next key or value, which must follow. */
+void json_new_line(struct json *json);
+
+void json_key(struct json *json, const char *key);
+
+/* The key is `name` and then `suffix`, which must need no escaping. */
+void json_key_with_suffix(struct json *json, const char *name, const char *suffix);
+
+/* Starts a new line for the key, unless it is the first of its object. */
+void json_key_on_new_line(struct json *json, const char *key);
+
+/* VALUE_NONE is null. A real number that JSON lacks becomes a string, such as "nan". */
+void json_value(struct json *json, const struct ctf_value *value);
+
+/* A key and its value. */
+static inline void json_member(struct json *json, const char *key, struct ctf_value value)
+{
+	json_key(json, key);
+	json_value(json, &value);
+}
+
+/* An array of strings. */
+void json_strings(struct json *json, const struct names *strings);
+
+/* Writes text that is JSON already: one value, or several with commas between them. */
+void json_raw(struct json *json, const char *text, size_t len);
+
+/* Ends the document with a newline, writes it to stdout, and frees `out`. */
+void json_print(struct json *json);
+
+/* Appends a value as json_value() spells it. Text and CSV spell their numbers in the same way. */
+void json_spell(const struct ctf_value *value, struct buffer *out);
 
 #endif /* FORMAT_JSON_H */

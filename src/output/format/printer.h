@@ -1,45 +1,35 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Rows on stdout, for people or for programs, from one description of the columns. */
+/* Prints the rows of a table to stdout, as text, CSV or JSON. */
 
 #ifndef FORMAT_PRINTER_H
 #define FORMAT_PRINTER_H
 
-#include "ctf/value.h"
+#include "output/format/json.h"
+#include "output/format/table.h"
 
 enum format {
 	FORMAT_TEXT,
 	FORMAT_CSV,
-	/* An array of objects. */
+	/* An array with an object for each row. */
 	FORMAT_JSON,
 };
 
-struct column {
-	/* For people, a name that ends in _ns loses that. */
-	const char *name;
-	enum column_kind {
-		COLUMN_PLAIN,
-		COLUMN_TEXT,
-		/* People get hex digits; units. */
-		COLUMN_HEX,
-		COLUMN_SIZE,
-		/* Both in ns. People get units, and the time of day. */
-		COLUMN_DURATION,
-		COLUMN_TIME,
-		/* Its text is JSON already. */
-		COLUMN_JSON,
-	} kind;
-};
+/*
+ * `variant` is 0 for a table without variants. `parent` is NULL, unless the table is a value in a
+ * larger JSON document for stdout.
+ */
+struct table_printer *table_printer_open(const struct table *table, unsigned int variant,
+					 enum format format, struct json *parent);
+void table_printer_add(struct table_printer *printer, const void *row);
+void table_printer_close(struct table_printer *printer);
 
-/* The columns must outlast the table. */
-struct table *table_open(enum format format, const struct column *columns, size_t count);
-void table_row(struct table *table, const struct ctf_value *cells);
+/* Each appends one row by itself. table_get() explains `scratch`. Only CSV ends with a newline. */
+void row_put_csv(const struct table *table, unsigned int variant, const void *row,
+		 struct buffer *scratch, struct buffer *out);
+void row_put_json(const struct table *table, unsigned int variant, const void *row,
+		  struct buffer *scratch, struct json *json);
 
-/* JSON is left without a newline, so that it can be the value of a key. */
-void table_close(struct table *table);
-
-/* One row by itself. Only that of CSV ends with a newline. */
-void row_as_csv(const struct ctf_value *cells, size_t count, struct buffer *out);
-void row_as_json(const struct column *columns, const struct ctf_value *cells, size_t count,
-		 struct buffer *out);
+/* Adds the row's columns to a JSON object that the caller has begun. */
+void row_put_json_members(const struct table *table, const void *row, struct json *json);
 
 #endif /* FORMAT_PRINTER_H */

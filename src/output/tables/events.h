@@ -1,27 +1,34 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The columns that every event has, in `dump` and in SQL. */
+/* The columns that every event has, in `dump`, `path` and SQL. */
 
 #ifndef TABLES_EVENTS_H
 #define TABLES_EVENTS_H
 
-#include "output/format/printer.h"
+#include "output/format/table.h"
 
-enum event_column {
-	EVENT_TIME,
-	EVENT_HOST,
-	EVENT_CPU,
-	EVENT_PID,
-	EVENT_TID,
-	EVENT_NAME,
-	EVENT_FIELDS,
-	EVENT_CONTEXT,
-	EVENT_COLUMNS,
+struct event_row {
+	const struct ctf_event *event;
+	/* From ctf_origins(). */
+	const struct ctf_origin *origins;
 };
 
-extern const struct column event_columns[EVENT_COLUMNS];
+/* Its rows are struct event_row. */
+extern const struct table events_table;
 
-/* The last two are JSON, which replaces what `scratch` held. */
-struct ctf_value event_cell(const struct ctf_event *event, const struct ctf_origin *origins,
-			    enum event_column column, struct buffer *scratch);
+/* `path` reorders events, so its rows keep copies of their values. */
+struct path_event_row {
+	/* When the event happened, by event_time_of(). */
+	int64_t time;
+	/* The time since the row before. The first row has no value. */
+	struct ctf_value step;
+	/* The time since the first row. */
+	int64_t total;
+	/* For text: the event as `dump` prints it, without its times. */
+	struct ctf_value line;
+	/* For CSV and JSON: a value for each column of events_table. */
+	struct ctf_value cells[];
+};
+
+extern const struct table path_events_table;
 
 #endif /* TABLES_EVENTS_H */

@@ -1,64 +1,24 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A table with a row for each group, whether of messages or of counted operations. */
+/* Helpers for the columns that identify a group, of messages or of counted operations. */
 
 #ifndef TABLES_GROUP_KEYS_H
 #define TABLES_GROUP_KEYS_H
 
 #include "analysis/groups.h"
-#include "model/runtime/describe.h"
-#include "output/format/printer.h"
 #include "output/tables/cells.h"
 
-#define GROUPED_COLUMNS_MAX 24
+/* A table of groups has a variant for each enum grouping. */
+#define SIZE_VARIANTS (VARIANT(BY_SIZE) | VARIANT(BY_SIZE_AND_PROTOCOL))
+#define PROCESS_VARIANTS (VARIANT(BY_RANK) | VARIANT(BY_PEER))
+#define HOST_VARIANTS (VARIANT(BY_HOST) | VARIANT(BY_NIC))
 
-/* Such as "<= 4 KiB". */
-struct size_class_text {
-	char text[24];
-};
-struct size_class_text size_class_text(uint64_t largest);
+/* The least length in the group whose largest is `largest`, which may be NO_SIZE. */
+static inline struct ctf_value value_of_least_size(enum grouping by, uint64_t largest)
+{
+	return value_if(largest != NO_SIZE, value_unsigned(group_least_size(by, largest)));
+}
 
-/* It names its columns as it is filled, since they depend on the grouping and on the reader. */
-struct grouped_row {
-	const struct grouped *table;
-	bool for_people;
-	struct column columns[GROUPED_COLUMNS_MAX];
-	struct ctf_value cells[GROUPED_COLUMNS_MAX];
-	size_t count;
-	/* The texts of some cells. */
-	struct process_text names[2];
-	struct size_class_text size;
-	struct tag_text tag;
-};
-
-struct grouped {
-	const struct job *job;
-	enum grouping by;
-	void (*fill)(struct grouped_row *row, const void *group);
-	int64_t (*median)(const void *group);
-	/* A group of zeros, whose row gives the heading. */
-	const void *blank;
-	const void *arg;
-};
-
-/* `groups` is an array of pointers that ends with NULL. For people, it is cut to the `limit` with
- * the slowest median. */
-void grouped_print(const struct grouped *table, void *groups, enum format format, size_t limit);
-
-void grouped_put(struct grouped_row *row, const char *name, enum column_kind kind,
-		 struct ctf_value value);
-void grouped_put_text(struct grouped_row *row, const char *name, const char *text);
-
-/* People get one column, and programs three. */
-struct process_columns {
-	const char *for_people, *rank, *host, *pid;
-};
-
-/* In both, `endpoint` may be NULL. Of the second, a row has what its grouping goes by. */
-void grouped_put_process(struct grouped_row *row, struct process_columns columns,
-			 const struct endpoint *endpoint, bool is_peer);
-void grouped_put_host_and_card(struct grouped_row *row, const struct endpoint *endpoint);
-
-/* Adds nothing unless the grouping is by size. */
-void grouped_put_size(struct grouped_row *row, uint64_t largest);
+/* Such as "<= 4 KiB", or "unknown" for NO_SIZE. */
+struct ctf_value value_of_size_group(uint64_t largest, struct buffer *scratch);
 
 #endif /* TABLES_GROUP_KEYS_H */

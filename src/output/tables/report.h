@@ -1,14 +1,39 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Prints groups of messages as a table, with the latency of each. */
+/* The tables that `report` makes of messages. */
 
 #ifndef TABLES_REPORT_H
 #define TABLES_REPORT_H
 
-#include "analysis/groups.h"
-#include "output/format/printer.h"
+#include "analysis/report.h"
+#include "output/format/table.h"
 
-/* For people, over `limit` groups are cut to those with the slowest median. */
-void breakdown_print(const struct job *job, struct groups *groups, enum format format,
-		     size_t limit);
+struct group_row {
+	const struct job *job;
+	enum grouping by;
+	const struct group *group;
+};
+
+/* Its variant is an enum grouping. */
+extern const struct table groups_table;
+
+struct phase_row {
+	const struct histogram *times;
+	/* Only text needs the other members. */
+	enum phase phase;
+	/* The sum of all phases' means, in ns. */
+	double total_of_means;
+};
+
+extern const struct table phases_table;
+
+/* Its rows are struct process_pair. */
+extern const struct table slowest_pairs_table;
+
+struct clock_row {
+	const struct host *host;
+	const struct host_clock *clock;
+};
+
+extern const struct table clocks_table;
 
 #endif /* TABLES_REPORT_H */

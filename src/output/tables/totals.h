@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Prints the totals of counters as tables. */
+/* The table that `report` makes of counters. */
 
 #ifndef TABLES_TOTALS_H
 #define TABLES_TOTALS_H
 
 #include "analysis/totals.h"
-#include "output/format/printer.h"
+#include "output/format/table.h"
 
-/* For people, over `limit` groups are cut to those with the slowest median. */
-void sums_print_groups(const struct totals *totals, enum format format, size_t limit);
+struct total_row {
+	const struct totals *totals;
+	enum grouping by;
+	const struct op_total *total;
+};
 
-/* As JSON. */
-void sums_print_slowest(const struct totals *totals);
+/* Its variant is an enum grouping. */
+extern const struct table totals_table;
 
 #endif /* TABLES_TOTALS_H */
