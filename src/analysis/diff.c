@@ -9,12 +9,14 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Of one run's times. Without a `count`, the rest is not set. */
+/* Describes one run's times, in ns. If `count` is 0, so are the other members. */
 struct median_stats {
 	uint64_t count;
 	int64_t median;
-	/* From the 25th to the 75th percentile; how far the median's bucket may have moved it. */
-	int64_t iqr, error;
+	/* The interquartile range: from the 25th to the 75th percentile. */
+	int64_t iqr;
+	/* How far the width of its bucket may have moved the median. */
+	int64_t error;
 };
 
 /* `times` may be NULL. */
@@ -61,7 +63,9 @@ static void compare(struct diff *diff, struct diff_row row, struct median_stats 
 		row.verdict = VERDICT_TOO_FEW;
 	} else {
 		rise = row.medians[1] - row.medians[0];
-		/* A run that has become erratic must not hide behind its own width. */
+		/*
+		 * The smaller range counts, or a run that has become erratic would hide its change.
+		 */
 		row.spread = MIN(a.iqr, b.iqr) + median_uncertainty(a) + median_uncertainty(b);
 		if (llabs(rise) <= row.spread ||
 		    (double)llabs(rise) <= 2 * HISTOGRAM_ERROR * (double)row.medians[0])
@@ -93,7 +97,9 @@ static void compare_groups(struct diff *diff, struct group **runs[2], uint64_t s
 	group_clear(&sums[1]);
 }
 
-/* Returns the least size above `size`, and a bit for each protocol that it has, or else 0. */
+/*
+ * Returns the least size above `size`, or 0. Sets a bit in `protocols` for each that the size has.
+ */
 static uint64_t next_size(struct group **runs[2], uint64_t size, unsigned int *protocols)
 {
 	uint64_t next = 0;
@@ -111,7 +117,7 @@ static uint64_t next_size(struct group **runs[2], uint64_t size, unsigned int *p
 	return next;
 }
 
-/* Receives are often posted for nothing. */
+/* An unfinished receive is normal, since applications post more than they need. */
 static uint64_t sum_except_recvs(const uint64_t counts[OP_KINDS])
 {
 	uint64_t sum = 0;
@@ -148,7 +154,7 @@ void diff_make(struct diff *diff, struct report reports[2])
 	free(runs[1]);
 }
 
-/* Takes the next of a run, if it is of that kind and size. */
+/* Returns a run's next total and moves past it, if it has this kind and size. Otherwise NULL. */
 static const struct op_total *next_total_if(struct op_total ***next, unsigned int kind,
 					    uint64_t size)
 {
@@ -199,7 +205,7 @@ double diff_row_percent(const struct diff_row *row)
 		       0;
 }
 
-/* The mix of sizes would confound the latency of all. */
+/* The latency of all sizes together is not gated, since it also depends on the mix of sizes. */
 static bool is_gated(const struct diff_row *row)
 {
 	return row->size != ALL_SIZES && row->phase == PHASES && row->verdict <= VERDICT_FASTER;
@@ -210,8 +216,10 @@ void diff_apply_gate(struct diff *diff, double percent)
 	uint64_t size = ALL_SIZES;
 
 	for_each(row, diff->each, diff->count) {
-		/* The first of a size has all its protocols. Around the least count, chance would
-		 * decide. */
+		/*
+		 * The first row of a size covers all its protocols. The factor of 2 keeps chance
+		 * from deciding where a count is near the minimum.
+		 */
 		diff->missing += row->size != size && row->size != ALL_SIZES &&
 				 row->counts[0] >= 2 * DIFF_COUNT_MIN &&
 				 row->counts[1] < DIFF_COUNT_MIN;

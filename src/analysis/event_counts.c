@@ -16,7 +16,7 @@ struct counts_part {
 	const struct ctf_origin *origins;
 	uint64_t *by_class;
 	int64_t first, last;
-	/* Each key is a layout's index above a pid. */
+	/* Each key has a trace class's index in its upper half, and a pid in its lower half. */
 	struct map processes;
 	char padding[CACHE_LINE];
 };

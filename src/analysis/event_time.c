@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads the fields `time`, `time32` and `time_high`, as docs/events.md defines them. */
+/* Reads the fields `time`, `time32` and `time_high`, as efa_tp_def.h defines them. */
 
 #include "config.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Which group a message is in, and what a group keeps of it. */
+/* Finds the group of each message, and merges the groups of threads and ranks. */
 
 #include "config.h"
 
@@ -11,7 +11,7 @@
 #include "base/compare.h"
 #include "model/sink/pack.h"
 
-/* Below this, size makes no difference to a packet's time. */
+/* Below this many bytes, the length makes no difference to the time of a packet. */
 #define SMALLEST_GROUP_BYTES 64
 
 uint64_t group_largest_size(enum grouping by, uint64_t bytes)
@@ -132,8 +132,10 @@ static struct group **sort(struct groups *groups)
 	return hash_table_sorted(&groups->each, by_key, &groups->by);
 }
 
-/* The lowest tags of the whole are among the lowest of each part, so the result does not depend on
- * the parts. */
+/*
+ * Moves all but the lowest tags into one group. The job's lowest tags are among the lowest of each
+ * part, so the result does not depend on how the messages were divided.
+ */
 static void fold_tags(struct groups *groups)
 {
 	struct group **sorted = sort(groups);

@@ -24,7 +24,7 @@ bool key_parse(struct key *key, const char *text, struct errmsg *errmsg)
 		const char *start = text;
 
 		part->sides[0] = read_name(key, &text);
-		/* Each side is bound by itself. */
+		/* Without an =, the name is parsed again, since each side needs its own binding. */
 		text = *text == '=' ? text + 1 : start;
 		part->sides[1] = read_name(key, &text);
 		if (!part->sides[0] || !part->sides[1] || (*text && *text != ','))
@@ -94,7 +94,7 @@ bool key_fingerprint(const struct key *key, int side, const struct ctf_event *ev
 	return true;
 }
 
-/* Each value of a part that only the metadata gives must be that of one reader. */
+/* Whether the part's values come from the metadata, and each belongs to the traces of one rank. */
 static bool part_implies_reader(const struct key_part *part, const struct ctf_trace *trace)
 {
 	struct hash_table readers = { 0 };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Feeds the pairing, and merges what the members of a team have paired. */
+/* Feeds the events to the pairing, and merges the results of all ranks. */
 
 #include "config.h"
 

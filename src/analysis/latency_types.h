@@ -22,7 +22,8 @@ enum {
 #define LATENCY_ANY INT64_MIN
 
 struct latency_query {
-	/* For each side, by class index: the class is on that side. The reading must want them all.
+	/*
+	 * For each side, by class index: the class is on that side. The reading must want them all.
 	 */
 	const bool *classes[2];
 	const struct key *key;

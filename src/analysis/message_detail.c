@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A sink of the model that keeps what has one ID. */
+/* A sink of the model that keeps the records with one message's ID. */
 
 #include "config.h"
 
@@ -52,7 +52,9 @@ static void on_message(void *part, const struct message *message)
 	}
 }
 
-/* A message knows its first packet's times even where the packets do not know their message. */
+/*
+ * A message has the times of its first packet even if that packet's record lacks the message's ID.
+ */
 static void add_first_packet(struct message_detail *detail, enum message_step_kind kind,
 			     const struct endpoint *endpoint, int64_t time)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* All that the trace shows of one message, on both sides. */
+/* For `messages --id`: collects all that the trace shows of one message, on both sides. */
 
 #ifndef ANALYSIS_MESSAGE_DETAIL_H
 #define ANALYSIS_MESSAGE_DETAIL_H
@@ -8,7 +8,7 @@
 
 struct message_step {
 	int64_t time;
-	/* In the order in which those with equal times are listed. */
+	/* Steps with equal times are listed in this order. */
 	enum message_step_kind {
 		STEP_SEND_BEGIN,
 		STEP_PACKET_SEND,
@@ -18,27 +18,29 @@ struct message_step {
 		STEP_SEND_END,
 	} kind;
 	const struct endpoint *endpoint;
-	/* Of a packet. */
+	/* For a packet: its type, or NULL. */
 	const char *type;
+	/* The length of the packet or the message, or NO_SIZE. */
 	uint64_t bytes;
-	/* Of a packet, or of the send's end. */
+	/* For a packet and for the send's end: as in struct packet and struct op. */
 	int32_t status, vendor;
 };
 
 struct message_detail {
 	const struct job *job;
 	uint64_t id;
-	/* A send may be in the trace with no receive joined to it. */
+	/* A receive was joined to the send. Otherwise `message` is not set. */
 	bool is_joined;
 	struct message message;
 	struct op send;
-	/* In order of time. */
+	/* In order of time. There are none if the trace lacks the message. */
 	struct message_step *steps;
 	size_t count;
+	/* Owns `steps`. The caller frees it. */
 	struct arena arena;
 };
 
-/* In a team, the leader gets the result. */
+/* It is collective, and the root gets the result. */
 void message_detail_collect(struct message_detail *detail, struct model *model, uint64_t id);
 
 #endif /* ANALYSIS_MESSAGE_DETAIL_H */

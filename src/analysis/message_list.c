@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Each thread keeps its own first, in a list that fills to twice its length between two cuts. */
+/* Each thread has a list of its own, which grows to twice the limit before it is trimmed. */
 
 #include "config.h"
 
@@ -10,7 +10,7 @@
 #include "base/compare.h"
 #include "model/sink/pack.h"
 
-/* The greater comes first. */
+/* The message with the greater key comes first. An unknown value gives NO_TIME. */
 static int64_t sort_key_of(const struct message *message, enum message_order order)
 {
 	switch (order) {
@@ -27,7 +27,7 @@ static int64_t sort_key_of(const struct message *message, enum message_order ord
 	}
 }
 
-/* What is unknown comes last either way. */
+/* A message with an unknown value comes last, even in reverse order. */
 static int in_order(const void *left, const void *right, void *arg)
 {
 	const struct message_list *list = arg;
@@ -53,9 +53,9 @@ static void add(struct message_list *list, const struct message *message)
 {
 	if (list->has_last && in_order(message, &list->last, list) >= 0)
 		return;
-	if (list->count == list->room) {
-		list->room = list->room + list->room / 2 + 16;
-		list->each = memory_resize(list->each, list->room, sizeof(*message));
+	if (list->count == list->capacity) {
+		list->capacity = list->capacity + list->capacity / 2 + 16;
+		list->each = memory_resize(list->each, list->capacity, sizeof(*message));
 	}
 	list->each[list->count++] = *message;
 	if (list->count / 2 > list->limit)

@@ -7,7 +7,9 @@
 #include "analysis/selection.h"
 #include "model/pipeline/model.h"
 
-/* The phases come first. The last two rise, and the others fall. */
+/*
+ * The values below PHASES sort by that phase. ORDER_SEND and ORDER_ID ascend, and the rest descend.
+ */
 enum message_order {
 	ORDER_LATENCY = PHASES,
 	ORDER_BYTES,
@@ -16,7 +18,7 @@ enum message_order {
 	ORDERS,
 };
 
-/* Set the first four. */
+/* Set the first four members, and leave the rest as zeros. */
 struct message_list {
 	const struct selection *selection;
 	enum message_order order;
@@ -27,18 +29,23 @@ struct message_list {
 	const struct job *job;
 	/* The result, in order. The caller frees it. */
 	struct message *each;
-	size_t count, room;
-	/* All that were selected. */
+	size_t count, capacity;
+	/* How many messages were selected, including those that are not kept. */
 	uint64_t total;
-	/* Once some have been left out: what is not before this is not among the first. */
+	/*
+	 * The first message that has been dropped, if `has_last`. Only those before it can be kept.
+	 */
 	struct message last;
 	bool has_last;
 };
 
-/* In a team, the leader gets the result. */
+/* It is collective, and the root gets the result. */
 void message_list_collect(struct message_list *list, struct model *model);
 
-/* Its two steps, for another's run: a sink whose parts are rankings, and their merging. */
+/*
+ * The two steps of that, for sharing another analysis's pass. The first is a sink's callback, whose
+ * parts are lists. The second merges those parts, and frees what they hold.
+ */
 void message_list_add(void *part, const struct message *message);
 void message_list_merge(struct message_list *list, struct message_list *parts, size_t count);
 

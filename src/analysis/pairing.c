@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* An event is put into words only once its pair is known to need them. */
+/* An event's key and group are turned into text only when a result needs them. */
 
 #include "config.h"
 
@@ -66,7 +66,7 @@ static int slowest_first(const void *left, const void *right, void *groups)
 						strcmp(names[a->group], names[b->group]);
 }
 
-/* The list fills to twice its size between two cuts. */
+/* The list grows to twice its final length between two calls. */
 void pairing_trim(struct pairing *pairing)
 {
 	struct latency *latency = pairing->latency;
@@ -121,16 +121,16 @@ static void handle_to(struct pairing *pairing, const struct pairing_entry *secon
 		pairing->latency->unmatched[TO] += unknown_conjuncts != FILTER_REJECTED;
 		return;
 	}
-	pairing->latency->unmatched[FROM] -= first.kind != FILTER_REJECTED;
-	if (first.kind != FILTER_REJECTED && unknown_conjuncts != FILTER_REJECTED &&
-	    !(first.kind & unknown_conjuncts))
+	pairing->latency->unmatched[FROM] -= first.unknown_conjuncts != FILTER_REJECTED;
+	if (first.unknown_conjuncts != FILTER_REJECTED && unknown_conjuncts != FILTER_REJECTED &&
+	    !(first.unknown_conjuncts & unknown_conjuncts))
 		count_pair(pairing, &first, second);
 }
 
 static void handle_from(struct pairing *pairing, const struct pairing_entry *first)
 {
 	struct pending_event event = { .time = first->time,
-				       .kind = first->unknown_conjuncts,
+				       .unknown_conjuncts = first->unknown_conjuncts,
 				       .group = NO_GROUP };
 
 	pairing->latency->unmatched[FROM] += first->unknown_conjuncts != FILTER_REJECTED;
@@ -158,7 +158,9 @@ void pairing_read(struct pairing *pairing, const struct ctf_event *event,
 	}
 }
 
-/* In this order, an event that is of both kinds pairs with the one before it. */
+/*
+ * With this order, an event that is on both sides pairs with the event before it, and not itself.
+ */
 void pairing_add(struct pairing *pairing, const struct pairing_entry *entry)
 {
 	if (entry->is[TO])

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Events with one key meet at one member, in the order in which a single reader would have them. In
- * each round, every member reads on a little, and sends what is earlier than all have reached.
+ * All events with one key meet at one rank, in the order in which a single reader would have them.
+ * In each round, every rank reads ahead a little. It then sends the events that are earlier than
+ * the horizon, which is the time that all ranks have reached.
  */
 
 #include "config.h"
@@ -15,23 +16,30 @@
 #include "base/heap.h"
 #include "ctf/merge.h"
 
-/* Bytes that a member reads ahead in a round. */
+/* How many bytes a rank queues in one round. */
 #define READ_AHEAD_BYTES (1 << 20)
 
 #define END_OF_TIME INT64_MAX
 
-/* One side of an event. Its group and its key follow as texts, and then padding. */
+/*
+ * An event on its way to a rank, as one side of a pair. Its group and its key follow as strings,
+ * and then padding.
+ */
 struct routed_event {
-	/* The latest time so far at its reader. */
+	/* The latest timestamp that its reader had seen. The events are merged by this. */
 	int64_t order_time;
+	/* These are as in struct pairing_entry. */
 	int64_t time;
 	struct fingerprint key;
-	uint32_t size, unknown_conjuncts;
-	/* Of its layout, among those that have events at one time. */
+	uint32_t unknown_conjuncts;
+	/* Its size in bytes, with the strings and the padding. */
+	uint32_t size;
+	/* Its trace class's place in the order that breaks ties between equal times. */
 	uint32_t precedence;
+	/* FROM or TO. */
 	uint8_t side;
 	bool has_key, has_group;
-	/* It ends what one member has sent in a round. */
+	/* It is the last that its reader has sent to this rank in this round. */
 	bool is_last;
 };
 
@@ -39,15 +47,18 @@ struct pairing_exchange {
 	struct pairing *pairing;
 	const struct comm *comm;
 	struct ctf_merge *merge;
-	/* Read, and not yet noted. */
+	/* The event that has been read but not yet queued, or NULL at the end. */
 	const struct ctf_event *next;
+	/* The latest time that this rank has read, and the least such time of all ranks. */
 	int64_t read_until, horizon;
-	/* By layout. */
+	/* By trace class index: see routed_event.precedence. */
 	uint32_t *precedence;
-	/* By member: all notes for it, and those that go in this round. */
-	struct buffer *queues, *out, in;
+	/* By rank: all events that are queued for it, and the part that is sent in this round. */
+	struct buffer *queues, *out;
+	/* What this rank has received in this round. */
+	struct buffer in;
 	size_t queued_bytes;
-	/* By precedence, the next note of the member that reads that layout. */
+	/* By precedence: the next received event. The addresses break ties in the heap. */
 	const struct routed_event **heads;
 	struct heap heap;
 };
@@ -101,7 +112,8 @@ static void enqueue_side(struct pairing_exchange *exchange, const struct pairing
 		entry->time,
 		key,
 		.unknown_conjuncts = entry->unknown_conjuncts,
-		exchange->precedence[entry->event->class->stream_class->trace_class->index],
+		.precedence =
+			exchange->precedence[entry->event->class->stream_class->trace_class->index],
 		side,
 		has_key,
 		.has_group = entry->has_group
@@ -117,7 +129,7 @@ static void enqueue_side(struct pairing_exchange *exchange, const struct pairing
 
 static void read_ahead(struct pairing_exchange *exchange)
 {
-	/* Whoever holds the others up must go on, however much it has waiting. */
+	/* The rank that holds the horizon back must go on, however much it has queued. */
 	size_t byte_limit =
 		READ_AHEAD_BYTES +
 		(exchange->read_until <= exchange->horizon ? exchange->queued_bytes : 0);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Each key waits with its message's first and latest event. */
+/* For each key, its message's latest event is pending. */
 
 #include "config.h"
 
@@ -17,11 +17,11 @@ static int64_t between(int64_t from, int64_t to)
 	return (int64_t)((uint64_t)to - (uint64_t)from);
 }
 
-/* A waiter's `kind` is the name of the latest event, and its `group` that of the first. */
+/* `kinds` gives the index in steps->each for each pair of event names. */
 static void count_step(struct path_steps *steps, struct map *kinds,
 		       const struct pending_event *latest, uint32_t name, int64_t time)
 {
-	uint64_t kind = (uint64_t)latest->kind << 32 | name;
+	uint64_t kind = (uint64_t)latest->name << 32 | name;
 	struct path_step *step;
 
 	if (kinds->count == PATH_STEPS_MAX && map_find(kinds, kind) == PATH_STEPS_MAX) {
@@ -30,9 +30,9 @@ static void count_step(struct path_steps *steps, struct map *kinds,
 	}
 	step = &steps->each[map_add(kinds, kind)];
 	steps->count = kinds->count;
-	step->from = steps->names.each[latest->kind];
+	step->from = steps->names.each[latest->name];
 	step->to = steps->names.each[name];
-	step->offset_sum += between(latest->since, time);
+	step->offset_sum += between(latest->first_time, time);
 	histogram_add(&step->durations, between(latest->time, time));
 }
 
@@ -70,8 +70,8 @@ void path_steps_measure(struct path_steps *steps, struct ctf_reading *reading,
 		if (!key_fingerprint(key, 0, event, &fingerprint, &scratch))
 			continue;
 		known = pending_events_remove(&pending, fingerprint, false, &latest);
-		if (starts ? starts[event->class->index] : !known || latest.group == name) {
-			latest = (struct pending_event){ .since = time, .group = name };
+		if (starts ? starts[event->class->index] : !known || latest.first_name == name) {
+			latest = (struct pending_event){ .first_name = name, .first_time = time };
 			steps->messages++;
 		} else if (known) {
 			count_step(steps, &kinds, &latest, name, time);
@@ -79,7 +79,7 @@ void path_steps_measure(struct path_steps *steps, struct ctf_reading *reading,
 			continue;
 		}
 		latest.time = time;
-		latest.kind = name;
+		latest.name = name;
 		pending_events_add(&pending, fingerprint, latest);
 	}
 	qsort(steps->each, steps->count, sizeof(*steps->each), by_offset);

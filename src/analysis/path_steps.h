@@ -9,21 +9,22 @@
 #include "base/map.h"
 #include "filter/filter.h"
 
+/* The most kinds of step, which are pairs of event names, that are measured. */
 #define PATH_STEPS_MAX 4096
 
 struct path_step {
 	/* The events' names. */
 	const char *from, *to;
 	struct histogram durations;
-	/* Of the times from each message's first event to the end of this step. */
+	/* The sum of the times from each message's first event to the end of this step. */
 	__int128 offset_sum;
 };
 
 struct path_steps {
 	uint64_t messages;
-	/* Messages that were forgotten for lack of memory; see PENDING_EVENTS_MAX. */
+	/* How many messages were forgotten at PENDING_EVENTS_MAX. */
 	uint64_t evicted;
-	/* Steps that were left out, being of a kind beyond PATH_STEPS_MAX. */
+	/* How many steps were left out, because they were of a kind beyond PATH_STEPS_MAX. */
 	uint64_t left_out;
 	/* In the order in which they come in a message, on average. */
 	struct path_step *each;
@@ -32,8 +33,8 @@ struct path_steps {
 };
 
 /*
- * A message starts at an event of one of the classes in `starts`. If that is NULL, it does so
- * at a key's first event, and whenever an event of that one's name has the key again.
+ * `starts` is by class index, and marks the events that start a message. If it is NULL, a key's
+ * first event starts a message, and so does each later event with that name and key.
  */
 void path_steps_measure(struct path_steps *steps, struct ctf_reading *reading,
 			const struct filter *filter, const struct key *key, const bool *starts);

@@ -12,16 +12,16 @@ enum {
 	NEWER
 };
 
-/* Index 0 is no node. */
+/* A node of a bucket's doubly linked list. `next` is by OLDER and NEWER. */
 struct pending_node {
 	struct fingerprint key;
 	struct pending_event event;
-	/* 0 while it is free. */
+	/* Counts the events from 1, in the order of adding. It is 0 in a free node. */
 	uint64_t serial;
 	uint32_t next[2];
 };
 
-/* The last node in each direction. */
+/* The oldest and the newest node of a list, by OLDER and NEWER. */
 struct pending_bucket {
 	uint32_t ends[2];
 };

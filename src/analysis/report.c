@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A sink of the model that only counts. */
+/* A sink of the model that keeps sums and histograms, and no single message. */
 
 #include "config.h"
 
@@ -73,7 +73,9 @@ static int64_t time_of(const struct op *op)
 	return op->end == NO_TIME ? op->begin : op->end;
 }
 
-/* Receives are often posted for nothing, so any other operation is the better example. */
+/*
+ * An unfinished receive is often normal, so any other unfinished operation is the better example.
+ */
 static bool is_earlier(const struct op_example *a, const struct op_example *b)
 {
 	if (a->op.end == NO_TIME && (a->op.kind == OP_RECV) != (b->op.kind == OP_RECV))
@@ -141,8 +143,7 @@ static void merge(struct report *report, struct report *other)
 	report->last = MAX(report->last, other->last);
 }
 
-/* A pair's messages are all with its receiver's reader, so the slowest of all are among those of
- * each. */
+/* One rank has all messages of a pair, so the job's slowest pairs are among each rank's slowest. */
 static void pack_pairs(struct packer *packer, struct report *report)
 {
 	size_t count = SLOWEST_PAIRS_MAX;

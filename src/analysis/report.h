@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The figures of a job's messages and operations. Two reports of parts of a job merge into that of
- * both. */
+/*
+ * For `report`: sums up a job's messages and operations. The reports of threads and ranks are
+ * merged into that of the whole job.
+ */
 
 #ifndef ANALYSIS_REPORT_H
 #define ANALYSIS_REPORT_H
@@ -9,35 +11,53 @@
 #include "analysis/selection.h"
 #include "base/parallel.h"
 
-/* From one process to another. There can be very many, so it has no histogram. */
+/*
+ * The messages from one process to another. There can be very many pairs, so they have no
+ * histogram.
+ */
 struct process_pair {
 	const struct process *from, *to;
 	uint64_t count, bytes;
+	/* The sum and the greatest of their latencies, in ns. */
 	__int128 sum;
 	int64_t max;
 };
 
 void process_pair_add(struct process_pair *sum, const struct process_pair *part);
 
-/* Each member is a sum. */
+/* Every member is a uint64_t sum, so that the structure merges as an array. */
 struct report_counts {
+	/* Messages that were joined exactly. */
 	uint64_t exact;
-	/* Messages whose arrival is seen, and of those the ones that came before their receive. */
-	uint64_t arrivals, unexpected;
-	/* Messages between hosts; with no bound on the clocks; with one that is too wide. */
-	uint64_t between_hosts, unknown_clock_error, within_clock_error;
+	/* Messages whose first packet is seen to arrive. */
+	uint64_t arrivals;
+	/* Messages that arrived before their receive was posted. */
+	uint64_t unexpected;
+	/* Messages from one host to another. */
+	uint64_t between_hosts;
+	/* The part of those for which the error of the clocks has no bound. */
+	uint64_t unknown_clock_error;
+	/* The part of those for which message_is_within_clock_error() is true. */
+	uint64_t within_clock_error;
+	/* The sum of message.unpolled. */
 	uint64_t unpolled_ns;
-	/* By side, with sends first, and by cause. */
+	/* Sends, and then receives, that are part of no message, by cause. */
 	uint64_t unjoined[2][UNJOINED_CAUSES];
-	uint64_t ops[OP_KINDS], unfinished[OP_KINDS], maybe_ended, failed;
+	/* All operations, and those that never ended, by kind. */
+	uint64_t ops[OP_KINDS], unfinished[OP_KINDS];
+	/* Operations whose completion may be among lost events. */
+	uint64_t maybe_ended;
+	uint64_t failed;
+	/* The application's memory registrations, with their bytes and their time. */
 	uint64_t regions, region_bytes, region_ns;
 };
 
-/* The earliest operation of some kind. Its endpoint may be gone by the end, so its process is a
- * copy. */
+/* The earliest operation that failed, or that is unfinished. */
 struct op_example {
 	bool is_set;
+	/* Its `endpoint` may have been freed by the end of the pass. */
 	struct op op;
+	/* So these keep a copy of the process, and the ID of the endpoint. */
 	struct process process;
 	uint32_t endpoint;
 };
@@ -45,35 +65,45 @@ struct op_example {
 struct report {
 	struct job *job;
 	const struct selection *selection;
-	/* Always by size and protocol; as asked, if `regrouped.by` is something else. */
-	struct groups groups, requested_groups;
+	/* The messages by size and protocol. */
+	struct groups groups;
+	/* The messages as --by asks. It stays empty for BY_SIZE_AND_PROTOCOL. */
+	struct groups requested_groups;
+	/* Of struct process_pair, by the addresses of its processes. */
 	struct hash_table pairs;
 	struct report_counts counts;
 	struct op_example failed, unfinished;
+	/* The known values of message.clock_error between hosts. */
 	struct histogram clock_errors;
-	/* Of the messages, or else NO_TIME. */
+	/* The start of the first message and the end of the last, or NO_TIME without messages. */
 	int64_t first, last;
 	char padding[CACHE_LINE];
 };
 
-/* In a team, the leader gets the result, with at least this many of the slowest pairs. */
+/* The root's report has at least this many of the job's slowest pairs. */
 #define SLOWEST_PAIRS_MAX 10
 
-/* The sinks of `others`, which may be NULL, share its pass. */
+/*
+ * It is collective, and the root gets the result. `others` is NULL, or has further sinks that share
+ * the pass.
+ */
 void report_make(struct report *report, struct model *model, const struct selection *selection,
 		 enum grouping by, const struct sink_list *others);
 void report_free(struct report *report);
 
-/* Makes one group of all its messages, for group_clear(). */
+/* Returns one group with all messages. Free it with group_clear(). */
 struct group report_sum(const struct report *report);
 
-/* Of the sends, or else of the receives, those that are in no message. */
+/* Returns how many sends, or how many receives, are part of no message. */
 uint64_t report_unjoined(const struct report *report, bool receives);
 
-/* Returns the `*count` with the highest mean, which may then be fewer, for the caller to free. */
+/*
+ * Returns the pairs with the highest mean first. It lowers `*count` to their number, if that is
+ * less. The caller frees the array.
+ */
 const struct process_pair **report_slowest_pairs(const struct report *report, size_t *count);
 
-/* Whether the part of its time that spans both hosts is shorter than their clocks' error. */
+/* Whether the phase `wire`, or else the latency, is shorter than the error of the hosts' clocks. */
 static inline bool message_is_within_clock_error(const struct message *message)
 {
 	int64_t wire_ns = message_phase(message, PHASE_WIRE);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A sink of the readings that only adds. */
+/* A sink of the model's counters that adds each delta to its groups. */
 
 #include "config.h"
 
@@ -64,7 +64,7 @@ static void free_total(void *total)
 	free(total);
 }
 
-/* The unknown comes last. */
+/* An unknown endpoint comes last. */
 static int by_process(const struct endpoint *a, const struct endpoint *b)
 {
 	return a && b ? process_compare(process_of(a), process_of(b)) : !a - !b;
@@ -125,7 +125,7 @@ struct op_total **totals_slowest_peers(const struct totals *totals)
 	return each;
 }
 
-/* A pair is counted on one host, so those that are not the slowest by its end never will be. */
+/* Runs after each host. A pair is counted on one host only, so its total is final by then. */
 static void keep_slowest(void *part)
 {
 	struct totals *totals = part;
@@ -188,7 +188,9 @@ static uint64_t number_of(const struct endpoint *endpoint)
 	return endpoint ? endpoint->number : PEER_UNSPEC;
 }
 
-/* Receives are often posted for nothing, so any other operation is the better example. */
+/*
+ * An unfinished receive is often normal, so any other unfinished operation is the better example.
+ */
 static void keep_earlier(struct op *kept, const struct op *op)
 {
 	int order = (op->end == NO_TIME ? (op->kind == OP_RECV) - (kept->kind == OP_RECV) : 0) ?:
@@ -345,7 +347,9 @@ uint64_t totals_messages(const struct totals *totals)
 	return totals->kinds[OP_RECV].count + totals->kinds[COUNTED_REMOTE_WRITE].count;
 }
 
-/* Where a queue's format has no length, the sends have it, provided that each has arrived. */
+/*
+ * If a CQ's format has no length, the sends' bytes stand in, provided that every send has arrived.
+ */
 uint64_t totals_bytes(const struct totals *totals)
 {
 	const struct op_total *received = &totals->kinds[OP_RECV], *sent = &totals->kinds[OP_SEND],

@@ -36,7 +36,8 @@ struct histogram {
 	/* The row that was used last, where the next search starts. */
 	uint16_t latest_row;
 	uint8_t precision;
-	/* It was filled by bucket. `min` and `max` are then only bounds, which no value need reach.
+	/*
+	 * It was filled by bucket. `min` and `max` are then only bounds, which no value need reach.
 	 */
 	bool is_from_buckets;
 };
@@ -67,7 +68,8 @@ void histogram_pack(struct packer *packer, struct histogram *histogram);
 
 void histogram_free(struct histogram *histogram);
 
-/* Returns the nearest rank, from 1: that of the least value which `percent` of all do not exceed.
+/*
+ * Returns the nearest rank, from 1: that of the least value which `percent` of all do not exceed.
  */
 uint64_t percentile_rank(uint64_t count, double percent);
 

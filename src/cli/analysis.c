@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A reader with a model on top. */
+/* Opens the model on a struct reader's trace, and refuses what counters alone cannot answer. */
 
 #include "config.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the sub-commands that join messages share. */
+/* What the sub-commands that need the model share: their options, and how they begin and end. */
 
 #ifndef CLI_ANALYSIS_H
 #define CLI_ANALYSIS_H
@@ -10,7 +10,7 @@
 
 struct analysis {
 	struct reader reader;
-	/* Here, --where is about a message's columns. */
+	/* The value of --where, which applies to the columns of `messages`, and not to events. */
 	struct filter *filter;
 	struct selection selection;
 	struct model model;
@@ -23,22 +23,22 @@ struct analysis {
 	RANGE_FLAGS((analysis).reader)
 /* clang-format on */
 
-/* Opens the trace, and shows progress from here on. Exits if it fails. */
+/* Opens the trace and the model, and starts to show progress. Exits on failure. */
 void analysis_open(struct analysis *analysis, const struct command *command, char **arguments);
 
 /* Exits with a message if the trace has only counters. */
 void analysis_require_messages(const struct analysis *analysis);
 
 /*
- * Adds up the counters, and returns whether there are any to show. Where they are all that the
- * trace has, exits if they cannot give what was asked for.
+ * Adds up the counters, and returns whether there are any to show. If the trace has only counters
+ * and they cannot answer the options, it exits with a message.
  */
 bool analysis_sum_counters(struct analysis *analysis, struct totals *totals, enum grouping by);
 
-/* Says that the device was software, if it was: after a text, or else on stderr. */
+/* Says if the device was software: on stdout after text, and on stderr for other formats. */
 void analysis_print_device_remark(const struct analysis *analysis);
 
-/* Returns the exit status. */
+/* `has_reported` is as for reader_close(). Returns the exit status. */
 int analysis_close(struct analysis *analysis, bool has_reported);
 
 #endif /* CLI_ANALYSIS_H */

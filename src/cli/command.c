@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Options, --help and usage errors, from a sub-command's description. */
+/* Parses options, and prints --help and usage errors, from a sub-command's description. */
 
 #include "config.h"
 
@@ -85,7 +85,7 @@ static char **parse(const struct command *command, const struct flag *flags, int
 {
 	int others = 0;
 	struct option options[FLAGS_MAX + 2] = { { "help", no_argument, NULL, 'h' } };
-	/* With the +, options after the first other argument are not ours. */
+	/* With the +, getopt_long() stops at the first argument that is no option. */
 	char letters[2 * FLAGS_MAX + 4] = "+:h", *end = strchr(letters, '\0');
 
 	for (int i = 0; i < FLAGS_MAX && flags[i].name; i++) {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What a sub-command is, and the parsing of its arguments. */
+/*
+ * Defines a sub-command, and parses its arguments. Each sub-command is one file in this directory.
+ * reader.h has what the reading commands share, and analysis.h what those with a model share.
+ */
 
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
@@ -14,9 +17,12 @@ struct flag {
 	const char *name, *help;
 	/* Its short form, or 0. */
 	char letter;
-	/* If it takes no value. */
+	/* For an option without a value: what it sets to true. */
 	bool *set;
-	/* If it takes one: its name in the help, and what stores it in `place` or says why not. */
+	/*
+	 * For an option with a value: the value's name in the help, and a parser that stores it in
+	 * `place`.
+	 */
 	const char *value;
 	bool (*parse)(const char *text, void *place, struct errmsg *errmsg);
 	void *place;
@@ -36,13 +42,16 @@ extern const struct command soft_command, run_command, env_command, check_comman
 	query_command, export_command, report_command, messages_command, diff_command,
 	doctor_command, view_command;
 
-/* Set once, before a sub-command runs: as in `struct program`, and the processes that run it. */
+/*
+ * These are set before a sub-command runs. The first two are the `name` and the `launcher` of its
+ * struct program.
+ */
 extern const char *command_program, *command_launcher;
 extern const struct comm *command_comm;
 
 /*
- * Ends the process quietly, unless it leads its team. Every member must come to this: once the
- * leader has the result, or on a fault that all see. The leader then gives the exit status.
+ * Exits quietly on every rank but the root, which then gives the exit status. All ranks must call
+ * it: once the root has the result, or after an error that all of them see.
  */
 void command_exit_unless_root(void);
 
@@ -53,11 +62,11 @@ void command_exit_unless_root(void);
 char **command_parse(const struct command *command, const struct flag *flags, int argc,
 		     char **argv);
 
-/* The same, where options may come before and after the other arguments. */
+/* Like command_parse(), but options may come both before and after the other arguments. */
 char **command_parse_mixed(const struct command *command, const struct flag *flags, int argc,
 			   char **argv);
 
-/* The same, where those arguments are a command that must be there. */
+/* Like command_parse(), but the other arguments are a command to run, which must be given. */
 char **command_parse_program(const struct command *command, const struct flag *flags, int argc,
 			     char **argv);
 

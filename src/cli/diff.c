@@ -23,7 +23,10 @@ static bool parse_percent(const char *text, void *place, struct errmsg *errmsg)
 	       errmsg_set(errmsg, "give a percentage, such as 10%%");
 }
 
-/* A run that died early is often the faster. */
+/*
+ * Returns the exit status for --fail-over. Failed work counts too, since a run that died early is
+ * often the faster one.
+ */
 static int gate_status(const struct diff *diff, double gate, bool is_limited)
 {
 	if (gate < 0)
@@ -100,7 +103,7 @@ static bool should_compare_counters(const struct job *const *jobs, bool chooses_
 static int run(const struct command *command, int argc, char **argv)
 {
 	static struct analysis runs[2];
-	/* In percent, or negative for none. */
+	/* The value of --fail-over in percent, or negative without it. */
 	double gate = -1;
 	const struct flag flags[] = {
 		{ "fail-over", "exit with 1 if any size's median is slower by more, such as 10%",
@@ -131,7 +134,7 @@ static int run(const struct command *command, int argc, char **argv)
 	if (gate >= 0)
 		diff_apply_gate(&diff, gate);
 	diff_print(&diff, jobs, runs->reader.format);
-	/* They share it. */
+	/* Both runs share the filter, which must be freed only once. */
 	runs[1].filter = NULL;
 	for (int run = 0; run < 2; run++)
 		status |= analysis_close(&runs[run], false);

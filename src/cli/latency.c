@@ -9,6 +9,7 @@
 #include "output/commands/latency.h"
 #include "output/format/event_text.h"
 
+/* The defaults of --limit, without and with --over. */
 #define SLOWEST 5
 #define SLOWEST_OVER 1000
 
@@ -39,7 +40,7 @@ static bool parse_pair(const char *text, void *oldest_first, struct errmsg *errm
 	       errmsg_set(errmsg, "give latest or oldest");
 }
 
-/* Fills in `classes`, and wants just those. */
+/* Marks the event classes of each side in `classes`, and narrows the reading to those. */
 static bool bind_names(struct latency_options *options, bool *classes[2], struct errmsg *errmsg)
 {
 	struct reader *reader = &options->reader;

@@ -18,7 +18,7 @@ static bool parse_sort(const char *text, void *place, struct errmsg *errmsg)
 	static const char *const names[ORDERS] = { "queued",  "wire",  "unmatched", "transfer",
 						   "latency", "bytes", "send",	    "id" };
 	size_t len = strlen(text);
-	/* As the column is called. */
+	/* The column's name, with its _ns, is accepted too. */
 	char *name = text_format(
 		"%.*s", (int)(len > 3 && !strcmp(text + len - 3, "_ns") ? len - 3 : len), text);
 	bool found = option_choice(name, names, ORDERS, place, errmsg);

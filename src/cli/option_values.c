@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Numbers with units. */
+/* Times and sizes are numbers with an optional unit. */
 
 #include "config.h"
 
@@ -49,7 +49,7 @@ static bool parse_number(const char *text, const struct option_unit *unit, uint6
 	rest += strspn(rest, " ");
 	while (unit->name && strcasecmp(unit->name, rest) != 0)
 		unit++;
-	/* With room to add two, and a reading of the clock. */
+	/* The limit leaves room to add two such values to the current time. */
 	if (!unit->name || value * unit->factor > 0x1p61)
 		return false;
 	*place = (uint64_t)(value * unit->factor * 2 + 1) / 2;

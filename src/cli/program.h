@@ -10,11 +10,11 @@ struct program {
 	const char *name, *description, *example;
 	/* Ends with NULL. */
 	const struct command *const *commands;
-	/* What starts it in the sub-commands' examples, or NULL. */
+	/* The launcher that the sub-commands' examples start the program with, or NULL. */
 	const char *launcher;
 };
 
-/* Runs the one that the arguments name, and returns the exit status. */
+/* Runs the sub-command that the arguments name, and returns the exit status. */
 int program_run(const struct program *program, int argc, char **argv);
 
 #endif /* CLI_PROGRAM_H */

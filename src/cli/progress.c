@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A thread draws it, so that the reading itself only counts bytes. */
+/* A thread of its own draws the line, so that the readers only count bytes. */
 
 #include "config.h"
 
@@ -14,7 +14,7 @@
 #define FIRST_AFTER SECOND
 #define INTERVAL (200 * MILLISECOND)
 
-/* There is one terminal. All is under the lock. */
+/* It is global, since there is one terminal. The lock protects all members. */
 static struct {
 	pthread_mutex_t lock;
 	pthread_cond_t stopped;

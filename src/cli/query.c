@@ -16,7 +16,7 @@ static int run(const struct command *command, int argc, char **argv)
 	while (*last && last[1])
 		last++;
 	sql = *last;
-	/* No statement is a single word, but a directory's name is likely to be. */
+	/* A single word is no SQL statement, and is probably a directory. */
 	if (!sql || !strpbrk(sql, " \t\n("))
 		command_usage_error(command, "query needs an SQL statement, last and in quotes");
 	*last = NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Finds the trace, applies the options, and tells of what is missing from it. */
+/* Finds and opens the trace, applies the options, and warns of what the trace lacks. */
 
 #include "config.h"
 
@@ -26,10 +26,10 @@
 #include "output/format/escape.h"
 #include "record/shm/orphaned_buffers.h"
 
-/* A copy that stopped halfway can leave thousands of files cut. */
+/* An interrupted copy can leave thousands of files truncated, each with its warning. */
 #define WARNINGS_SHOWN 20
 
-/* Beyond these, the disk is the limit, and each has buffers of its own. */
+/* With more threads than this, the disk is the limit, and each would only add its buffers. */
 #define THREADS_MAX 64
 
 bool reader_parse_format(const char *text, void *place, struct errmsg *errmsg)
@@ -66,7 +66,9 @@ bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg)
 	return key_parse(place, text, errmsg);
 }
 
-/* Names in a message may come from the trace. */
+/*
+ * Prints "first: second" to stderr. Both are escaped, since they may contain text from the trace.
+ */
 static void print_message(const char *first, const char *second)
 {
 	struct buffer line = { 0 };
@@ -212,7 +214,9 @@ static void open_trace(struct reader *reader, const struct command *command, cha
 			command,
 			"%s reads one directory, which may hold many traces; '%s' is one too many",
 			command->name, arguments[1]);
-	/* A closed pipe ends us quietly, whatever our parent has chosen for itself. */
+	/*
+	 * A closed pipe should end the command quietly, even if the parent process ignores SIGPIPE.
+	 */
 	signal(SIGPIPE, SIG_DFL);
 	reader->directory = arguments[0] ?: (reader->newest = choose_newest());
 	if (comm_is_root(command_comm) && orphaned_buffers_advise(reader->directory, &errmsg))

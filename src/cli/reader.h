@@ -19,19 +19,20 @@ struct reader {
 	struct time_option begin, end;
 	unsigned int threads;
 
-	/* Once it is open. A command may narrow `wanted`, which is the reading's. */
+	/* reader_open() sets the rest. `reading` points to `wanted`, which a command may narrow. */
 	const char *directory;
 	struct ctf_trace *trace;
 	struct ctf_reading reading;
 	struct omissions omissions;
 	bool *wanted;
+	/* Owns `directory`, if no argument gave it. */
 	char *newest;
 };
 
 bool reader_parse_format(const char *text, void *place, struct errmsg *errmsg);
 bool reader_parse_where(const char *text, void *place, struct errmsg *errmsg);
 bool reader_parse_events(const char *text, void *place, struct errmsg *errmsg);
-/* Into a struct key. */
+/* Like those above, a parser for struct flag. `place` is a struct key. */
 bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg);
 
 /* clang-format off */
@@ -48,8 +49,8 @@ bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg);
 /* clang-format on */
 
 /*
- * Opens the trace in `arguments`, which is one directory or none. With `filters_events`, classes
- * that cannot pass --where are not wanted. Exits if it fails.
+ * Opens the trace in `arguments`, which has one directory or none. With `filters_events`, the event
+ * classes that cannot pass --where are not read. Exits on failure.
  */
 void reader_open(struct reader *reader, const struct command *command, char **arguments,
 		 bool filters_events);
@@ -57,19 +58,24 @@ void reader_open(struct reader *reader, const struct command *command, char **ar
 /* The same, for a command that opens the model next, and sets `omissions` from its job. */
 void reader_open_for_model(struct reader *reader, const struct command *command, char **arguments);
 
-/* Shows progress from here on: with `streams`, only until results come to the terminal. */
+/*
+ * Starts to show progress. `streams` is for a command that prints while it reads: the progress then
+ * stops at its first output to the terminal.
+ */
 void reader_start(struct reader *reader, bool streams);
 
 /* Exits unless every wanted event has a time. */
 void reader_require_times(struct reader *reader);
 
-/* Once the result is there: ends the progress, and each member of a team but its leader. */
+/* Call it once the result is complete. It stops the progress, and ends every rank but the root. */
 void reader_stop(void);
 
-/* Ends the command with a message, and status 1. In a team, all must come to the same. */
+/* Prints the message, and exits with status 1. Under efa-trace-mpi, all ranks must call it. */
 _Noreturn void reader_fail(const struct errmsg *errmsg);
 
-/* Tells of what the trace lacks, unless the command `has_reported`. Returns the exit status. */
+/*
+ * Warns of what the trace lacks, unless the command `has_reported` that. Returns the exit status.
+ */
 int reader_close(struct reader *reader, bool has_reported);
 
 #endif /* CLI_READER_H */

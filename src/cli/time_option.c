@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Offsets from the first event, times of day as `dump` prints them, and time_ns itself. */
+/* A time is written as an offset such as 1.5s, as a time of day, or as @ and a time_ns. */
 
 #include "config.h"
 
@@ -64,7 +64,10 @@ static int64_t first_time(struct ctf_trace *trace)
 	return time == INT64_MAX ? CTF_NO_TIME : time;
 }
 
-/* On the first event's day; or on the next, if that would be over twelve hours before it. */
+/*
+ * The day is that of the first event, or the next day if the time would be over twelve hours
+ * earlier.
+ */
 static int64_t at_time_of_day(int64_t first, uint64_t ns)
 {
 	time_t start = first / (int64_t)SECOND, time;
@@ -98,7 +101,7 @@ bool time_option_resolve(const struct time_option *option, struct ctf_trace *tra
 	if (option->kind == TIME_OPTION_ABSOLUTE)
 		*time = option->ns;
 	else if (option->kind == TIME_OPTION_OF_DAY)
-		/* Members may be in different time zones. */
+		/* The root decides, since ranks may be in different time zones. */
 		*time = comm_min(trace->comm, comm_is_root(trace->comm) ?
 						      at_time_of_day(first, option->ns) :
 						      INT64_MAX);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Fills the copy, and indexes it by what is asked. */
+/* Fills the copy, and adds an index for each set of conditions. */
 
 #include "config.h"
 
@@ -12,7 +12,7 @@ static bool fill(struct sql_copy *copy, struct sql_pass *pass, const struct sql_
 	sqlite3_stmt *insert;
 	bool done;
 
-	/* With no name, it is a file that goes when it is closed. */
+	/* An empty name gives a temporary file, which is deleted when it is closed. */
 	if (sqlite3_open("", &copy->db) != SQLITE_OK ||
 	    sqlite3_exec(copy->db, "PRAGMA journal_mode = OFF; PRAGMA cache_size = -16384; BEGIN",
 			 NULL, NULL, NULL))
@@ -45,7 +45,7 @@ static const char *operator_of(int relation)
 	}
 }
 
-/* The index has the columns that must be equal, and then the time, which is the first. */
+/* The index has the columns that must be equal, and then the first column, which is the time. */
 sqlite3_stmt *sql_copy_select(struct sql_copy *copy, struct sql_pass *pass,
 			      const struct sql_table *table, const struct sql_condition *conditions,
 			      int count)

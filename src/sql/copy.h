@@ -11,21 +11,22 @@
 
 #include "sql/source.h"
 
-/* Starts as all zeros. */
+/* Zero-initialise before use. */
 struct sql_copy {
 	sqlite3 *db;
-	/* For its user: stands for the events that it has. */
+	/* For the caller: a hash that identifies which event names the copy has. */
 	uint64_t names;
 };
 
-/* `relation` is a SQLITE_INDEX_CONSTRAINT_*. */
+/* A comparison of a column with a parameter. `relation` is an SQLITE_INDEX_CONSTRAINT_*. */
 struct sql_condition {
 	int column, relation;
 };
 
 /*
- * Returns a statement that selects the rows that meet each condition with its parameter, or
- * NULL. The event's place follows its columns. The first call makes the copy, from `pass`.
+ * Returns a statement that selects the rows which meet all conditions, or NULL on failure. It has a
+ * parameter for each condition. After the table's columns, each row has the event's position in the
+ * trace. The first call makes the copy, by reading `pass`.
  */
 sqlite3_stmt *sql_copy_select(struct sql_copy *copy, struct sql_pass *pass,
 			      const struct sql_table *table, const struct sql_condition *conditions,

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* SQLite tells what it does not know only in the text of its message. */
+/* SQLite names a missing table or column only in the text of its message. */
 
 #include "config.h"
 
 #include "sql/explain.h"
 
-/* Returns the rest of `text`, or NULL if that starts otherwise. */
+/* Returns what follows `start` in `text`, or NULL if `text` does not begin with it. */
 static const char *after(const char *text, const char *start)
 {
 	return strncmp(text, start, strlen(start)) ? NULL : text + strlen(start);
@@ -15,11 +15,14 @@ const char *sql_missing_table(sqlite3 *db)
 {
 	const char *name = after(sqlite3_errmsg(db), "no such table: ");
 
-	/* As a view has it. */
+	/* For a table that a view refers to, SQLite puts "main." before the name. */
 	return name ? after(name, "main.") ?: name : NULL;
 }
 
-/* With `sql`, adds its columns if that mentions it. Without, adds its own name. */
+/*
+ * Adds the table's column names if `sql` mentions the table. If `sql` is NULL, adds the table's
+ * name.
+ */
 static void add_names(struct names *names, const struct sql_table *table, const char *sql)
 {
 	if (!sql)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Improves on SQLite's words for a statement that has failed. */
+/* Adds a likely remedy to SQLite's message for a statement that has failed. */
 
 #ifndef SQL_EXPLAIN_H
 #define SQL_EXPLAIN_H
@@ -8,10 +8,10 @@
 
 #include "sql/schema.h"
 
-/* Returns the name of the table whose lack was the latest failure, or NULL. */
+/* If the latest failure was for a missing table, returns its name. Otherwise NULL. */
 const char *sql_missing_table(sqlite3 *db);
 
-/* Describes the latest failure, which was of `sql`. Returns false. */
+/* Describes the latest failure, which came from the statements in `sql`. Returns false. */
 bool sql_explain(sqlite3 *db, const struct sql_schema *schema, const char *sql,
 		 struct errmsg *errmsg);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Fills the tables of all events in one pass, and those of records in further ones. */
+/* One pass fills the tables of all events. Further passes fill the tables of records. */
 
 #include "config.h"
 
@@ -31,7 +31,7 @@ static bool copy_events(sqlite3_stmt **inserts, struct sql_schema *schema,
 	return done;
 }
 
-/* The file goes where no warning can follow it. */
+/* Whoever gets the file will not see our warnings, so the file itself lists the losses. */
 static bool add_losses(sqlite3 *db, const struct ctf_reading *reading)
 {
 	sqlite3_stmt *insert = sql_create_from(db, &losses_table);
@@ -41,7 +41,7 @@ static bool add_losses(sqlite3 *db, const struct ctf_reading *reading)
 	return done;
 }
 
-/* A trace has only those of these tables that it has events for. */
+/* A table of records is added only if the trace has the events for it. */
 static int add_records(sqlite3 *db, struct ctf_reading *reading)
 {
 	struct ctf_reading own = { reading->trace, reading->begin, reading->end,

@@ -6,7 +6,7 @@
 
 #include "filter/filter.h"
 
-/* The file appears only once it is whole. */
+/* The file appears only once it is complete. Sets `*events` to the number of events in it. */
 bool sql_export(struct ctf_reading *reading, const struct filter *filter, const char *path,
 		uint64_t *events, struct errmsg *errmsg);
 

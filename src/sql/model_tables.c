@@ -54,7 +54,9 @@ int sql_add_model_tables(sqlite3 *db, struct model *model, unsigned int kinds)
 			     .message = kinds & 1U << RECORD_MESSAGES ? on_message : NULL,
 			     .region = kinds & 1U << RECORD_REGIONS ? on_region : NULL };
 
-	/* Of counters, `ops` would have just some of those that were left pending. */
+	/*
+	 * With only counters, `ops` would have just a few of the operations that were left pending.
+	 */
 	if (job_has_only_counters(job) && (sink.op || sink.packet || sink.message)) {
 		job->trace->warn("",
 				 "the tables messages, ops and packets are empty: " ONLY_COUNTERS);

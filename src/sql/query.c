@@ -64,7 +64,7 @@ struct query_session {
 	struct sql_source source;
 	/* A bit for each table of records that has been filled. */
 	unsigned int filled;
-	/* It is opened for the first table that needs it, so that the clocks are fitted once. */
+	/* The model is opened for the first table that needs it, so the clocks are fitted once. */
 	struct model model;
 	bool has_model;
 };
@@ -205,8 +205,10 @@ bool sql_query(struct ctf_reading *reading, const struct filter *filter, const c
 	bool done;
 
 	sql_schema_make(&session.source.schema, reading->trace);
-	/* With no name, it is a file that goes when it is closed. A misspelt "column" is to be no
-	 * string. */
+	/*
+	 * An empty name gives a temporary file. With DQS_DML off, a misspelt "column" is an error,
+	 * and not a string.
+	 */
 	done = (!sqlite3_open("", &session.db) &&
 		!sqlite3_db_config(session.db, SQLITE_DBCONFIG_DQS_DML, 0, NULL) &&
 		!sql_attach_tables(session.db, &session.source) &&

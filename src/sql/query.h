@@ -1,5 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* SQL over a trace, with no import step. */
+/*
+ * Runs SQL directly on a trace, with no import step.
+ *
+ * Events are virtual tables (virtual_table.c), whose columns come from the metadata (schema.c). The
+ * tables of records are filled in a temporary file when a statement needs them (model_tables.c,
+ * system_tables.c). export.c writes all tables to a file instead.
+ */
 
 #ifndef SQL_QUERY_H
 #define SQL_QUERY_H

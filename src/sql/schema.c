@@ -15,7 +15,7 @@
 /* SQLite's own limit is 2,000. */
 #define COLUMNS_MAX 1900
 
-/* SQL does not tell names apart by case. One that is taken gets a number. */
+/* Returns a name that is not yet taken, by adding a number if necessary. SQL ignores case. */
 static const char *unique(struct arena *arena, struct names *taken, const char *prefix,
 			  const char *name, const char *suffix)
 {
@@ -81,8 +81,10 @@ static void add_fields(struct arena *arena, struct sql_table *table,
 	}
 }
 
-/* The payload keeps its names. A common column or a context that has one of them gets ctx_ in
- * front. */
+/*
+ * Payload fields keep their names. A common column or a context with such a name gets ctx_ in
+ * front.
+ */
 static void name_columns(struct arena *arena, struct sql_table *table)
 {
 	struct names taken = { 0 };

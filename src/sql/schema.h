@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The SQL tables of a trace: `events`, and one for each name of an event. */
+/* Derives the SQL tables of a trace's events from its metadata: `events`, and one for each name. */
 
 #ifndef SQL_SCHEMA_H
 #define SQL_SCHEMA_H
@@ -55,7 +55,7 @@ struct sql_table sql_table_from(const struct table *table,
 void sql_schema_make(struct sql_schema *schema, const struct ctf_trace *trace);
 void sql_schema_free(struct sql_schema *schema);
 
-/* A text lasts until the next call. An array or a structure is JSON. */
+/* A text is valid until the next call. An array or a structure is given as JSON. */
 struct ctf_value sql_cell(struct sql_schema *schema, const struct sql_table *table, size_t column,
 			  const struct ctf_event *event);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Passes over the trace. */
+/* Each pass has a reading of its own, since a query may scan several tables at once. */
 
 #include "config.h"
 

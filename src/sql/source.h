@@ -10,7 +10,9 @@
 
 struct sql_source {
 	struct sql_schema schema;
-	/* Bounds every pass. It gets the most that any pass found lost, and each one's progress. */
+	/*
+	 * It limits every pass. It also gets the progress, and the most losses that any pass found.
+	 */
 	struct ctf_reading *reading;
 	const struct filter *filter;
 };
@@ -26,7 +28,7 @@ struct sql_pass {
 void sql_pass_begin(struct sql_pass *pass, struct sql_source *source,
 		    const struct sql_table *table);
 const struct ctf_event *sql_pass_next(struct sql_pass *pass);
-/* Does nothing to one that is all zeros, and leaves it so. */
+/* Zeroes the pass. It is safe to call on a pass that is zeroed already. */
 void sql_pass_end(struct sql_pass *pass);
 
 #endif /* SQL_SOURCE_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Creates a table of the schema in a database, and inserts its rows. */
+/* Creates a stored table in a database, and inserts its rows. */
 
 #ifndef SQL_STORE_H
 #define SQL_STORE_H
@@ -8,12 +8,12 @@
 
 #include "sql/schema.h"
 
-/* Returns the statement that creates the table, for sqlite3_free(). */
+/* Returns the SQL that creates the table. Free it with sqlite3_free(). */
 char *sql_declaration(const struct sql_table *table);
 
 /*
- * Creates the table in `db`, and returns a statement for sql_insert(), or NULL.
- * With `keeps_position`, a row's ID is its event's place in the trace.
+ * Creates the table in `db`, and returns a statement for sql_insert(), or NULL. With
+ * `keeps_position`, each row's ID is its event's position in the trace.
  */
 sqlite3_stmt *sql_create(sqlite3 *db, const struct sql_table *table, bool keeps_position);
 bool sql_insert(sqlite3_stmt *insert, struct sql_schema *schema, const struct sql_table *table,

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Conditions on the time and the name narrow the reading. SQLite still checks each one itself. */
+/*
+ * Conditions on `time_ns` and `name` narrow the reading. SQLite still checks every condition
+ * itself.
+ */
 
 #include "config.h"
 
@@ -14,7 +17,7 @@
 
 #define CONDITIONS_MAX 16
 
-/* A table that is searched by value more often than this is the inner one of a join. */
+/* A table that is searched by value more often than this is taken for the inner table of a join. */
 #define PASSES_BEFORE_COPY 8
 
 /* Each table is a module of its own, so none has to be created before it is used. */
@@ -26,7 +29,7 @@ struct vtab_module {
 struct virtual_table {
 	sqlite3_vtab base;
 	struct vtab_module module;
-	/* Of the events with the names that were first asked for, and of all. */
+	/* The first has the events with the names that were first asked for. The second has all. */
 	struct sql_copy copies[2];
 	unsigned int searches;
 	bool has_checked_name;
@@ -34,12 +37,12 @@ struct virtual_table {
 
 struct vtab_cursor {
 	sqlite3_vtab_cursor base;
-	/* Rows come from one of these. */
+	/* Rows come from `select` if `from_copy` is set, and else from `pass`. */
 	struct sql_pass pass;
 	const struct ctf_event *event;
 	sqlite3_stmt *select;
 	bool from_copy, at_end;
-	/* What `select` is for. */
+	/* The plan and the copy that `select` was prepared for. */
 	const char *plan;
 	struct sql_copy *copy;
 };
@@ -89,7 +92,7 @@ static bool is_usable(const struct virtual_table *table, sqlite3_index_info *inf
 	if (!constraint->usable || constraint->iColumn < 0)
 		return false;
 #if SQLITE_VERSION_NUMBER >= 3038000
-	/* SQLite would ask for a pass for each value of the list. */
+	/* For IN, SQLite would ask for one pass for each value in the list. */
 	if (sqlite3_vtab_in(info, i, -1) && !is_common(table, constraint->iColumn, "name"))
 		return false;
 #endif
@@ -103,7 +106,7 @@ static bool is_usable(const struct virtual_table *table, sqlite3_index_info *inf
 		relation == SQLITE_INDEX_CONSTRAINT_LT || relation == SQLITE_INDEX_CONSTRAINT_LE);
 }
 
-/* A plan is the text of its conditions. */
+/* xBestIndex. A plan is a string with the column and the operator of each usable condition. */
 static int choose_plan(sqlite3_vtab *base, sqlite3_index_info *info)
 {
 	const struct virtual_table *table = (struct virtual_table *)base;
@@ -162,7 +165,7 @@ static void narrow_names(struct sql_pass *pass, int relation, sqlite3_value *val
 	}
 }
 
-/* SQL has no such error, but an empty answer would mislead. */
+/* Warns of an unknown event name. That is no error in SQL, but an empty result would mislead. */
 static void check_name(struct virtual_table *table, sqlite3_value *value)
 {
 	struct ctf_trace *trace = table->module.source->reading->trace;
@@ -208,7 +211,7 @@ static int next_row(sqlite3_vtab_cursor *base)
 	return code == SQLITE_ROW || code == SQLITE_DONE ? SQLITE_OK : fail_with_copy(cursor);
 }
 
-/* The pass has been narrowed by names alone. */
+/* The pass must have been narrowed only by event names, since it fills the copy. */
 static int start_from_copy(struct vtab_cursor *cursor, const char *plan_text,
 			   const struct sql_condition *conditions, int count,
 			   sqlite3_value **values)
@@ -315,7 +318,7 @@ static int get_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int c
 	return SQLITE_OK;
 }
 
-/* SQLite joins the passes for the parts of an OR by this, so it must name the event itself. */
+/* SQLite merges the passes for the parts of an OR by row ID, so the ID must identify the event. */
 static int get_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *id)
 {
 	const struct vtab_cursor *cursor = (struct vtab_cursor *)base;

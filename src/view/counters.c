@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The totals of counters: by size, by pair of ranks, and by NIC over time. */
+/* The page gets the totals by size, by pair of ranks, and by NIC over time. */
 
 #include "config.h"
 
@@ -9,7 +9,7 @@
 
 #include "output/tables/totals.h"
 
-/* What went from one row of the matrix to one column, as those who began it have counted. */
+/* The operations from one row of the matrix to one column, as counted where they began. */
 struct matrix_cell {
 	uint64_t count, bytes, timed;
 	double sum;
@@ -19,7 +19,7 @@ struct matrix_cell {
 struct counters_part {
 	const struct page *page;
 	const struct job_layout *layout;
-	/* The matrix has the readings within this time. */
+	/* The matrix has the samples within this range of time. */
 	struct span range;
 	struct matrix_cell *cells;
 	/* Bytes, by NIC. */
@@ -88,7 +88,7 @@ static void put_matrix(const struct matrix_cell *cells, bool has_extremes, struc
 	page_table_end(out);
 }
 
-/* A reading after the page's time still tells of the time before it. */
+/* A sample after the page's end also covers time before it, so the whole trace is read. */
 static void put_traffic(struct page *page, const struct job_layout *layout, bool has_extremes)
 {
 	static const struct counter_sink sink = { .by_peer = on_traffic_by_peer };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* A full shelf drops its farthest tier. The page's beginning is a moment, so that happens early. */
+/* A full table drops its most distant tier. The page's start is in focus, so that begins early. */
 
 #include "config.h"
 
@@ -15,7 +15,10 @@
 #define STEP_BITS 4
 #define STEPS (1 << STEP_BITS)
 
-/* A row that lasts this part of the page's time counts as lying this part of it from a moment. */
+/*
+ * A row that lasts 1/LONG_PART of the page's time counts as that far from a time in focus. Longer
+ * rows count as nearer.
+ */
 #define LONG_PART 1000.0
 
 static unsigned int tier_at(uint64_t distance)
@@ -32,7 +35,7 @@ static int64_t least_distance(unsigned int tier)
 	return step < STEPS ? step : (int64_t)(STEPS + step % STEPS) << (step / STEPS - 1);
 }
 
-/* Turns a long row's duration into its distance, and back. */
+/* Converts a row's duration to the distance that it counts as, or such a distance back. */
 static int64_t invert_duration(const struct detail_table *detail, int64_t ns)
 {
 	double part = (double)detail->focus->span / LONG_PART;
@@ -52,7 +55,7 @@ unsigned int detail_table_tier(const struct detail_table *detail, int64_t begin,
 	return tier_at(MAX(distance, 0));
 }
 
-/* The chosen may take twice the room, since they are what the page is for. */
+/* The rows of TIER_CHOSEN may take twice the limit, since they matter most. */
 static void trim(struct detail_table *detail, size_t max_bytes)
 {
 	while (detail->bytes > max_bytes &&
@@ -102,7 +105,7 @@ void detail_tables_fit(struct detail_table **details, size_t count, size_t max_b
 	}
 }
 
-/* It has every row that comes within `reach` of a moment, or lasts over `longest`. */
+/* The table has every row that comes within `reach` of a time in focus, or lasts over `longest`. */
 void detail_table_put(struct detail_table *detail, struct json *out)
 {
 	unsigned int kept = TIERS - detail->dropped;

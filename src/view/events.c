@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The events themselves: counts over time by name and by host, losses, and rows. */
+/* The page gets counts over time by name and by host, the losses, and single events as detail. */
 
 #include "config.h"
 
@@ -11,7 +11,7 @@
 #include "output/format/event_json.h"
 #include "output/format/event_text.h"
 
-/* A longer value is cut. */
+/* A longer value is cut to this many bytes. */
 #define VALUE_SHOWN 1000
 
 enum {
@@ -19,8 +19,9 @@ enum {
 	LOST_PACKETS
 };
 
-/* Of a class. Those of one name and the same fields are one type. */
+/* What the page knows of an event class. Classes with one name and the same fields are one type. */
 struct class_info {
+	/* Indexes into the page's `names`, `types` and `hosts`. */
 	uint32_t name, type, host;
 	struct ctf_origin origin;
 };
@@ -29,7 +30,7 @@ struct events_pass {
 	struct page *page;
 	struct class_info *classes;
 	struct detail_table *detail;
-	/* Under the shelf's lock. */
+	/* Under the lock of `detail`. */
 	struct series losses;
 };
 
@@ -54,7 +55,10 @@ static void put_field(struct events_part *part, const struct ctf_event *event,
 	struct ctf_value value = ctf_read_value(&bits, field->fc, &part->scratch);
 	struct buffer *text = &part->text;
 
-	/* What JavaScript would print alike needs no quotes. */
+	/*
+	 * A small decimal number stays a number. Any other value is sent as the text that `dump`
+	 * prints.
+	 */
 	if (value_is_integer(&value) && value.fc->base == 10 && !value.fc->is_enum &&
 	    value.integer <= UINT32_MAX)
 		return CELLS(&part->row.json, value);
@@ -187,7 +191,9 @@ static void put_option(struct buffer *words, const char *name, const char *value
 	free(word);
 }
 
-/* The options that chose the events, for a command that repeats them. */
+/*
+ * Writes the options that chose the events, so that the page can show a command that repeats them.
+ */
 static void put_choice(const struct view *view, struct json *out)
 {
 	struct buffer words = { 0 };

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/*
- * Adds function tracing to the page: the calls, and their sums by function, call path and thread.
- */
+/* The page gets single calls as detail, and their sums by function, call path and thread. */
 
 #include "config.h"
 

@@ -18,7 +18,8 @@ static inline size_t matrix_block(const struct job *job)
 }
 
 struct job_layout {
-	/* By process.number: its lane. Unknown processes, which have the number 0, share the last.
+	/*
+	 * By process.number: its lane. Unknown processes, which have the number 0, share the last.
 	 */
 	uint32_t *lanes;
 	/* By endpoint.number: the row of its NIC in the page's table of NICs, or -1. */

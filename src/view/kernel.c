@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Adds a kernel trace to the page: its threads, CPUs and disks, and what each did over time. */
+/* The page gets the threads, CPUs and disks, and what each of them did over time. */
 
 #include "config.h"
 

@@ -13,7 +13,8 @@
 
 struct view {
 	struct ctf_reading *reading;
-	/* The values of --where and --event, or NULL. They apply only to the views of raw events.
+	/*
+	 * The values of --where and --event, or NULL. They apply only to the views of raw events.
 	 */
 	const struct filter *filter;
 	const char *events;

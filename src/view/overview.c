@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* What the job was, what is wrong with it, and which of its moments deserve detail. */
+/* The slowest messages and the findings also decide where the page has the most detail. */
 
 #include "config.h"
 
@@ -12,7 +12,9 @@
 #include "output/tables/findings.h"
 #include "output/tables/report.h"
 
-/* So many messages are always on the page, and around the first few it has all else. */
+/*
+ * The page always has the SLOWEST messages, and puts the first SLOWEST_IN_FOCUS of them in focus.
+ */
 #define SLOWEST 100
 #define SLOWEST_IN_FOCUS 4
 
@@ -22,7 +24,7 @@ static bool page_has_message(const struct message *message, const void *page)
 	       page_has_process(page, process_of(message->dst));
 }
 
-/* The page's two ends come last. */
+/* Leaves room for the page's start and end, which are added last. */
 static void add_focus_time(struct page *page, int64_t time)
 {
 	struct focus_times *focus = &page->focus;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Writes the tables of the page's data. A table has its columns' names, and an array for each row.
+/*
+ * Writes the tables of the page's data. A table has its columns' names, and an array for each row.
  */
 
 #ifndef VIEW_PAGE_JSON_H

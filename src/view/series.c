@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* When a series has too many bins, each two become one. */
+/* When a series has too many bins, each two neighbours are merged into one. */
 
 #include "config.h"
 
@@ -11,7 +11,7 @@
 
 #include "view/page_json.h"
 
-/* Of one thing; of all together. */
+/* The most bins in one strip, and in all strips of a series together. */
 #define STRIP_BINS 4096
 #define SERIES_BINS 150000
 
@@ -33,7 +33,7 @@ static void widen(struct series *series, struct series_strip *strip, uint32_t fi
 	*strip = (struct series_strip){ bins, begin, count };
 }
 
-/* Returns the bin `first`, which those up to `last` follow. */
+/* Returns the address of the bin `first`. The bins up to `last` follow it. */
 static inline double *bins_of(struct series *series, size_t index, uint32_t first, uint32_t last)
 {
 	struct series_strip *strip;
@@ -51,7 +51,7 @@ static inline double *bins_of(struct series *series, size_t index, uint32_t firs
 	return strip->bins + (first - strip->first);
 }
 
-/* Adds each of its bins to the one that holds it, which is no narrower. */
+/* Adds the bins of `part` to `series`, whose bins must be at least as wide. Frees `part`. */
 static void add_bins(struct series *series, struct series *part)
 {
 	uint32_t factor = series->width / part->width;
@@ -119,8 +119,10 @@ void series_merge(struct series *series, struct series *part)
 	keep_small(series);
 }
 
-/* A strip is the number of its first bin, and then whole values whose sum is the exact one,
- * rounded. */
+/*
+ * A strip is written as the number of its first bin, and then its values. Those are rounded to
+ * integers in such a way that their sum stays right.
+ */
 void series_put(struct series *series, const char *key, struct json *out)
 {
 	json_key(out, key);

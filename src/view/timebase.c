@@ -101,7 +101,10 @@ bool timebase_find(struct page *page, struct errmsg *errmsg)
 		all.first = MIN(all.first, part->first);
 		all.last = MAX(all.last, part->last);
 	}
-	/* A time in which nothing happens is still shown, with what lasts through it. */
+	/*
+	 * If the trace goes on beyond the range, the page covers the range even where it has no
+	 * event.
+	 */
 	if (reading->begin > 0 && has_event(requested->trace, INT64_MIN, reading->begin - 1))
 		all.first = 0;
 	if (reading->end < TIME_MAX && has_event(requested->trace, reading->end + 1, INT64_MAX))

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The job's processes as lanes, its NICs, and its operations, messages and packets. */
+/*
+ * The page gets a lane for each process, the NICs, and operations, messages and packets as detail.
+ */
 
 #include "config.h"
 
@@ -15,14 +17,14 @@
 struct traffic_pass {
 	struct page *page;
 	struct job_layout layout;
-	/* The IDs of the slowest. */
+	/* The IDs of the slowest messages. */
 	struct map chosen;
 	struct detail_table *ops, *messages, *packets;
 };
 
 struct traffic_part {
 	const struct traffic_pass *traffic;
-	/* Operations that began, by lane; bytes, by NIC. */
+	/* `activity` counts the operations that began, by lane. The others count bytes, by NIC. */
 	struct series activity, sent, received;
 	struct detail_row row;
 	char padding[CACHE_LINE];
@@ -39,8 +41,9 @@ static bool is_chosen(const struct traffic_pass *traffic, uint64_t message)
 	return map_find(&traffic->chosen, message) < traffic->chosen.count;
 }
 
-/* Receives may be posted by the thousand for all of a job, so one counts only where it begins or
- * ends. */
+/*
+ * Thousands of receives may stay posted for a whole job, so only the two ends of a receive count.
+ */
 static unsigned int tier_of_op(const struct traffic_pass *traffic, const struct op *op,
 			       int64_t begin, int64_t end)
 {
@@ -91,7 +94,9 @@ static void on_op(void *arg, const struct op *op)
 	struct json *row;
 	unsigned int tier;
 
-	/* Of counters, there would be just some of those that were left pending. */
+	/*
+	 * With only counters, there would be just a few of the operations that were left pending.
+	 */
 	if (!page_overlaps(page, begin, end) || job_has_only_counters(&page->model->job))
 		return;
 	if (!page_has_process(page, process_of(op->endpoint)) &&
@@ -242,7 +247,10 @@ static void put_matrix(const struct traffic_pass *traffic, const struct report *
 	free(cells);
 }
 
-/* The report is of what begins in the page's time, and the rows are of all that overlaps it. */
+/*
+ * The report covers what begins in the page's time, but the detail has all that overlaps it. So a
+ * range of time takes two passes.
+ */
 static void gather(struct page *page, struct traffic_part *parts, struct report *report)
 {
 	static const struct sink sink = { .op = on_op, on_packet, on_message };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Gathers the parts' data, and writes it into the page. */
+/* Has each section add its data, and writes the data between the page's head and tail. */
 
 #include "config.h"
 
@@ -23,7 +23,7 @@
 #include "view/timebase.h"
 #include "view/traffic.h"
 
-/* What comes before the data, and after it. embed.awk makes them of the directory `page`. */
+/* The HTML before and after the data. embed.awk generates both from the directory `page`. */
 extern const char page_head[], page_tail[];
 
 static void put_frame(struct page *page)
@@ -109,8 +109,10 @@ static void put_data(struct page *page)
 	json_end_object(&page->data);
 }
 
-/* A part of a trace has the clocks of the whole, so that a time is the same on every page. Only if
- * no steady drift fits the whole are they fitted to the part. */
+/*
+ * The clocks are fitted to the whole trace, so that a time is the same on every page of it. They
+ * are fitted to the page's range only if no steady drift fits the whole.
+ */
 static bool open_model(struct view *view, struct model *model)
 {
 	struct span range = view_widen(view);

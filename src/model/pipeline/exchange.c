@@ -166,7 +166,8 @@ static void pack_item(const struct exchange *exchange, struct packer *packer, vo
 		exchange->class->pack_pointers(packer, exchange->arg, item);
 }
 
-/* Packs the item for each other rank that must get it. Returns whether this rank consumes it too.
+/*
+ * Packs the item for each other rank that must get it. Returns whether this rank consumes it too.
  */
 static bool route_item(struct exchange *exchange, uint32_t producer, void *item)
 {

@@ -69,7 +69,8 @@ struct omissions {
 	/* On some host, counters and a flight recorder went on. */
 	bool has_flight;
 
-	/* How many hosts' full traces have no end, because the recorder was killed or still runs.
+	/*
+	 * How many hosts' full traces have no end, because the recorder was killed or still runs.
 	 */
 	uint64_t unfinished_hosts;
 	/* How many processes could not be recorded. */

@@ -13,7 +13,8 @@ static void add_omission(struct setup_pass *pass, enum omission_kind kind, bool 
 		      &(struct omission){ kind, is_disk_full, .host = pass->host->number });
 }
 
-/* Takes the detail from the text field `name`. If that is empty, it adds nothing and returns false.
+/*
+ * Takes the detail from the text field `name`. If that is empty, it adds nothing and returns false.
  */
 static bool add_detailed_omission(struct setup_pass *pass, enum omission_kind kind,
 				  const struct event *event, const char *name)

@@ -8,7 +8,7 @@
 #include "model/topology/omissions.h"
 #include "output/format/printer.h"
 
-/* CSV has only the counts by name. */
+/* CSV has only the counts by event name. */
 void info_print(const struct event_counts *counts, const struct ctf_reading *reading,
 		const struct omissions *omissions, enum format format);
 

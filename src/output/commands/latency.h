@@ -18,7 +18,8 @@ struct latency_request {
 	enum format format;
 };
 
-/* CSV has one table: the slow pairs with --over, or else the groups with --by, or else the total.
+/*
+ * CSV has one table: the slow pairs with --over, or else the groups with --by, or else the total.
  */
 void latency_print(struct latency *latency, const struct latency_request *request);
 

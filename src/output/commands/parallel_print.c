@@ -17,12 +17,12 @@
 #include "ctf/merge.h"
 
 #define BLOCK_EVENTS 2048
-/* A block of large events is written in parts. */
+/* A block with more bytes than this is written in several parts. */
 #define BLOCK_BYTES (2 << 20)
 
-/* With more, merging is most of each one's work. */
+/* With more threads than this, merging would be most of each thread's work. */
 #define THREADS_MAX 8
-/* Of all threads together: each stream takes some memory in each. */
+/* The most streams that all threads together may have open, since each takes memory. */
 #define STREAMS_MAX 20000
 
 struct parallel_print {
@@ -31,21 +31,27 @@ struct parallel_print {
 	unsigned int threads;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	/* Under the lock: the block that may be written, and the first that never will be. */
+	/*
+	 * Under the lock: the block that may be written now, and the first that will never be
+	 * written.
+	 */
 	uint64_t turn, end;
 };
 
 struct print_worker {
 	struct parallel_print *shared;
 	struct ctf_reading *reading, own_reading;
-	/* The next that it writes. */
+	/* The number of the next block that this thread writes. */
 	uint64_t block;
 	struct buffer out;
 	pthread_t thread;
 };
 
-/* Threads see the same events, unless a file changes under them. Even then none waits for ever. */
-static void write_block(struct print_worker *worker, bool whole)
+/*
+ * Waits for the block's turn. All threads see the same events unless a file changes meanwhile, and
+ * `end` keeps them from waiting for ever even then.
+ */
+static void write_block(struct print_worker *worker, bool is_complete)
 {
 	struct parallel_print *shared = worker->shared;
 
@@ -54,12 +60,12 @@ static void write_block(struct print_worker *worker, bool whole)
 		pthread_cond_wait(&shared->changed, &shared->lock);
 	if (shared->turn == worker->block) {
 		buffer_flush(&worker->out);
-		shared->turn += whole;
+		shared->turn += is_complete;
 		pthread_cond_broadcast(&shared->changed);
 	}
 	pthread_mutex_unlock(&shared->lock);
 	worker->out.len = 0;
-	worker->block += whole ? shared->threads : 0;
+	worker->block += is_complete ? shared->threads : 0;
 }
 
 static void *run(void *arg)
@@ -105,8 +111,10 @@ void parallel_print_events(struct ctf_reading *reading, const struct filter *fil
 					 .end = UINT64_MAX };
 	struct print_worker *workers[THREADS_MAX];
 
-	/* Only the first one's reading counts losses and progress. Each has memory apart from the
-	 * others'. */
+	/*
+	 * Only the first worker's reading counts losses and progress. Each worker gets twice its
+	 * size, so that no two share a cache line.
+	 */
 	for (unsigned int i = 0; i < shared.threads; i++) {
 		workers[i] = memory_zalloc(2, sizeof(struct print_worker));
 		*workers[i] = (struct print_worker){

@@ -6,7 +6,7 @@
 
 #include "filter/filter.h"
 
-/* Each thread has a state of its own. */
+/* How to print one event. Each thread calls `open` for a state of its own. */
 struct event_printer {
 	void *(*open)(const struct ctf_trace *trace, const void *arg);
 	/* `previous` is the time of the event before, or CTF_NO_TIME. */

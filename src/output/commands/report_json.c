@@ -33,8 +33,10 @@ static void put_null(struct json *json, const char *key)
 	json_member(json, key, (struct ctf_value){ 0 });
 }
 
-/* Writes the columns of phases_table from the index `first` on. Without times, only `count` is
- * known. */
+/*
+ * Writes the columns of phases_table from the index `first` on. Without times, only `count` is
+ * known.
+ */
 static void put_durations(struct json *json, const struct histogram *times, size_t first)
 {
 	struct phase_row row = { .times = times };

@@ -1,24 +1,26 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Keeps text from a trace from meaning anything to whatever reads our output. */
+/* Escapes text from a trace, so that it cannot control a terminal, a parser or a shell. */
 
 #ifndef FORMAT_ESCAPE_H
 #define FORMAT_ESCAPE_H
 
 #include "base/buffer.h"
 
-/* For the inside of a C string, in the way of babeltrace2. */
+/* For the inside of a C string literal, as babeltrace2 escapes it. */
 void escape_for_c(const char *text, size_t len, struct buffer *out);
 
-/* The same, but only the control characters, with those beyond ASCII. */
+/* Escapes only the control characters, including those beyond ASCII. */
 void escape_for_terminal(const char *text, size_t len, struct buffer *out);
 
-/* With its quotes. A byte that is not UTF-8 becomes U+FFFD. */
+/* Adds the quotes too. A byte that is not valid UTF-8 becomes U+FFFD. */
 void escape_for_json(const char *text, size_t len, struct buffer *out);
 
-/* With quotes if it needs them. What a spreadsheet would take for a formula gets a ' in front. */
+/*
+ * Adds quotes if they are needed. Text that a spreadsheet would run as a formula gets a ' in front.
+ */
 void escape_for_csv(const char *text, size_t len, struct buffer *out);
 
-/* Returns it as one word for a shell, which no command takes for an option. The caller frees it. */
+/* Returns a path as one shell word that no command takes for an option. The caller frees it. */
 char *escape_directory(const char *directory);
 
 #endif /* FORMAT_ESCAPE_H */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* All of a line that is the same for every event of a class is put together once. */
+/* The parts of a line that are the same for every event of a class are put together only once. */
 
 #include "config.h"
 
@@ -13,7 +13,7 @@
 
 #define NS 1000000000
 
-/* A shorter piece is copied as if it had this size, which costs less than to mind its length. */
+/* A shorter piece is copied as if it had this size, since a copy of fixed size is faster. */
 #define COPY_SIZE 32
 
 /* Some text, and then a field's value. The last piece of a line has no field. */
@@ -25,10 +25,10 @@ struct line_piece {
 
 struct event_text {
 	struct arena arena;
-	/* By class index. */
+	/* By class index: the pieces of its line, or NULL until the class is first printed. */
 	struct line_piece **lines;
 	struct buffer scratch;
-	/* The text of `second`, such as "10:15:42.". */
+	/* The latest second that was printed, and its text, such as "10:15:42.". */
 	int64_t second;
 	struct buffer second_text;
 };
@@ -51,7 +51,7 @@ void event_text_close(struct event_text *formatter)
 	free(formatter);
 }
 
-/* In the other bases, a negative number shows the bits of its own size. */
+/* In any base but 10, a negative number shows only the bits of its field's size. */
 static void put_integer(const struct ctf_field_class *type, uint64_t value, struct buffer *out)
 {
 	unsigned int bits = type->bits ?: 64;
@@ -202,7 +202,7 @@ static void add_name(struct line_builder *builder, const char *name)
 	escape_for_terminal(name, strlen(name), &builder->text);
 }
 
-/* A scope in which all is hidden is left out, but one that is empty is not. */
+/* A scope whose fields are all hidden is left out, but a scope without fields is printed. */
 static void add_scope(struct line_builder *builder, const struct ctf_program *program,
 		      enum ctf_scope scope, const struct ctf_field_class *type)
 {

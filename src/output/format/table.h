@@ -22,7 +22,8 @@ enum column_type {
 	COLUMN_SIZE,
 	/* A duration in ns, which text shows with a unit. Its name must end in _ns. */
 	COLUMN_DURATION,
-	/* A time in ns since 1970, which text shows as the time of day. Its name must end in _ns.
+	/*
+	 * A time in ns since 1970, which text shows as the time of day. Its name must end in _ns.
 	 */
 	COLUMN_TIME,
 	COLUMN_REAL,
@@ -56,7 +57,8 @@ struct table {
 	const char *name;
 	/* One or two sentences for the manual. */
 	const char *description;
-	/* The first `count` are the table's columns. The `text_only_count` after them are for text.
+	/*
+	 * The first `count` are the table's columns. The `text_only_count` after them are for text.
 	 */
 	const struct column *columns;
 	size_t count, text_only_count;

@@ -26,7 +26,8 @@ struct message_step_row {
 
 extern const struct table messages_table, message_steps_table;
 
-/* Selects the messages that pass `filter`, which may be NULL. Fails if it names an unknown column.
+/*
+ * Selects the messages that pass `filter`, which may be NULL. Fails if it names an unknown column.
  */
 bool selection_from_filter(struct selection *selection, struct filter *filter,
 			   struct errmsg *errmsg);
