@@ -16,7 +16,7 @@ struct matrix_cell {
 	int64_t max;
 };
 
-struct counters_part {
+struct peer_traffic_part {
 	const struct page *page;
 	const struct job_layout *layout;
 	/* The matrix has the samples within this range of time. */
@@ -39,7 +39,7 @@ static bool is_chosen(const struct page *page, const struct endpoint *endpoint)
 	return endpoint && page_has_process(page, process_of(endpoint));
 }
 
-static size_t block_of(const struct counters_part *part, const struct endpoint *endpoint)
+static size_t block_of(const struct peer_traffic_part *part, const struct endpoint *endpoint)
 {
 	return part->layout->lanes[endpoint ? process_of(endpoint)->number : 0] /
 	       matrix_block(&part->page->model->job);
@@ -47,7 +47,7 @@ static size_t block_of(const struct counters_part *part, const struct endpoint *
 
 static void on_traffic_by_peer(void *arg, const struct traffic_delta *traffic)
 {
-	struct counters_part *part = arg;
+	struct peer_traffic_part *part = arg;
 	const struct page *page = part->page;
 	const struct histogram *times = &traffic->times;
 	bool is_read = traffic->kind == OP_READ;
@@ -93,17 +93,17 @@ static void put_traffic(struct page *page, const struct job_layout *layout, bool
 {
 	static const struct counter_sink sink = { .by_peer = on_traffic_by_peer };
 	unsigned int threads = page->model->reading->threads;
-	struct counters_part *parts = memory_resize(NULL, threads, sizeof(*parts));
+	struct peer_traffic_part *parts = memory_resize(NULL, threads, sizeof(*parts));
 	struct span range = view_widen(page->view);
 
 	for_each(part, parts, threads)
-		*part = (struct counters_part){ page,
-						layout,
-						range,
-						memory_zalloc(MATRIX_ROOM * MATRIX_ROOM,
-							      sizeof(struct matrix_cell)),
-						series_over(page->span),
-						.received = series_over(page->span) };
+		*part = (struct peer_traffic_part){ page,
+						    layout,
+						    range,
+						    memory_zalloc(MATRIX_ROOM * MATRIX_ROOM,
+								  sizeof(struct matrix_cell)),
+						    series_over(page->span),
+						    .received = series_over(page->span) };
 	model_run_counters(page->model, &sink, parts, sizeof(*parts), threads);
 	view_narrow(page->view, range);
 	for_each(part, parts + 1, threads - 1) {

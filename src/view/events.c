@@ -26,7 +26,7 @@ struct class_info {
 	struct ctf_origin origin;
 };
 
-struct events_pass {
+struct raw_events_pass {
 	struct page *page;
 	struct class_info *classes;
 	struct detail_table *detail;
@@ -34,8 +34,8 @@ struct events_pass {
 	struct series losses;
 };
 
-struct events_part {
-	const struct events_pass *pass;
+struct raw_events_part {
+	const struct raw_events_pass *pass;
 	struct series by_name, by_host;
 	struct detail_row row;
 	struct buffer text, scratch;
@@ -48,7 +48,7 @@ static bool is_shown(const struct ctf_field *field, const struct ctf_origin *ori
 	       (field != origin->cpu && field != origin->pid && field != origin->tid);
 }
 
-static void put_field(struct events_part *part, const struct ctf_event *event,
+static void put_field(struct raw_events_part *part, const struct ctf_event *event,
 		      const struct ctf_field *field)
 {
 	struct ctf_decoder bits = ctf_field_decoder(event, field);
@@ -74,7 +74,7 @@ static void put_field(struct events_part *part, const struct ctf_event *event,
 	CELLS(&part->row.json, { VALUE_TEXT, .text = buffer_text(text), .len = text->len });
 }
 
-static void put_event(struct events_part *part, const struct ctf_event *event,
+static void put_event(struct raw_events_part *part, const struct ctf_event *event,
 		      const struct class_info *info, int64_t time)
 {
 	const struct ctf_program *program = &event->class->program;
@@ -92,7 +92,7 @@ static void put_event(struct events_part *part, const struct ctf_event *event,
 
 static void read_packet(struct ctf_cursor *cursor, void *arg)
 {
-	struct events_part *part = arg;
+	struct raw_events_part *part = arg;
 	const struct page *page = part->pass->page;
 	const struct ctf_trace_class *trace_class = cursor->packet.file->trace_class;
 	const struct ctf_event *event = &cursor->event;
@@ -123,7 +123,7 @@ static void read_packet(struct ctf_cursor *cursor, void *arg)
 /* A loss is known only to lie within a packet's time, which may reach beyond the page's. */
 static void on_loss(void *arg, const struct ctf_loss *loss)
 {
-	struct events_pass *pass = arg;
+	struct raw_events_pass *pass = arg;
 	const struct page *page = pass->page;
 	int64_t begin = MAX(page_time_in(page, loss->trace_class, loss->begin), 0);
 	int64_t end = MIN(page_time_in(page, loss->trace_class, loss->end), page->span);
@@ -209,14 +209,15 @@ static void put_choice(const struct view *view, struct json *out)
 void events_put(struct page *page)
 {
 	struct ctf_reading *asked = page->view->reading;
-	struct events_pass pass = { page,
-				    .detail = page_add_detail_table(
-					    page, "events", "time type host cpu pid tid values"),
-				    series_over(page->span) };
+	struct raw_events_pass pass = { page,
+					.detail = page_add_detail_table(
+						page, "events",
+						"time type host cpu pid tid values"),
+					series_over(page->span) };
 	struct ctf_reading reading = { asked->trace,	 page->reading.begin, page->reading.end,
 				       asked->wanted,	 asked->threads,      on_loss,
 				       .loss_arg = &pass };
-	struct events_part *parts = memory_resize(NULL, reading.threads, sizeof(*parts));
+	struct raw_events_part *parts = memory_resize(NULL, reading.threads, sizeof(*parts));
 	struct series by_name = series_over(page->span), by_host = by_name;
 	struct json *out = &page->data;
 
@@ -224,7 +225,7 @@ void events_put(struct page *page)
 	json_begin_object(out);
 	pass.classes = put_classes(page);
 	for_each(part, parts, reading.threads)
-		*part = (struct events_part){ &pass, by_name, .by_host = by_host };
+		*part = (struct raw_events_part){ &pass, by_name, .by_host = by_host };
 	ctf_for_each_packet(&reading, read_packet, parts, sizeof(*parts));
 	for_each(part, parts, reading.threads) {
 		series_merge(&by_name, &part->by_name);
