@@ -50,6 +50,7 @@ static void ignore_packet(void *part, const struct packet *packet)
 
 static void run_model(struct ctf_trace *trace)
 {
+	static const struct sink packet_sink = { .packet = ignore_packet };
 	struct ctf_reading reading = CTF_READ_ALL(trace);
 	struct errmsg errmsg;
 	struct report report;
@@ -59,8 +60,7 @@ static void run_model(struct ctf_trace *trace)
 		return;
 	report_make(&report, &model, &(struct selection){ 0 }, BY_TAG, NULL);
 	report_free(&report);
-	model_run(&model, &(struct sink_list){ .sink = &(struct sink){ .packet = ignore_packet } },
-		  1);
+	model_run(&model, &(struct sink_list){ &packet_sink, .parts = &model }, 1);
 	model_close(&model);
 }
 
