@@ -79,11 +79,6 @@ static size_t character_len(const unsigned char *text, size_t left)
 	return code < least[len] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) ? 0 : len;
 }
 
-static bool is_plain_in_json(unsigned char c)
-{
-	return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
-}
-
 void escape_for_json(const char *text, size_t len, struct buffer *out)
 {
 	buffer_char(out, '"');

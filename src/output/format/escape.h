@@ -4,6 +4,8 @@
 #ifndef FORMAT_ESCAPE_H
 #define FORMAT_ESCAPE_H
 
+#include <stdbool.h>
+
 #include "base/buffer.h"
 
 /* For the inside of a C string literal, as babeltrace2 escapes it. */
@@ -11,6 +13,12 @@ void escape_for_c(const char *text, size_t len, struct buffer *out);
 
 /* Escapes only the control characters, including those beyond ASCII. */
 void escape_for_terminal(const char *text, size_t len, struct buffer *out);
+
+/* Whether a byte is printable ASCII that needs no escape in a JSON string. */
+static inline bool is_plain_in_json(unsigned char c)
+{
+	return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
+}
 
 /* Adds the quotes too. A byte that is not valid UTF-8 becomes U+FFFD. */
 void escape_for_json(const char *text, size_t len, struct buffer *out);

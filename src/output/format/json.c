@@ -12,6 +12,9 @@
 #include "base/memory.h"
 #include "output/format/escape.h"
 
+/* The longest key that put_plain_key() takes. */
+#define PLAIN_KEY_MAX 64
+
 /* Uses 15 digits, unless those would read back as another number. */
 static void spell_real(double real, struct buffer *out)
 {
@@ -51,9 +54,28 @@ void json_new_line(struct json *json)
 	buffer_char(json->out, '\n');
 }
 
+/* Keys are most of what `dump` writes, so a short one that needs no escape is copied in one go. */
+static bool put_plain_key(const char *key, struct buffer *out)
+{
+	char *end = buffer_reserve(out, PLAIN_KEY_MAX + strlen("\"\":"));
+	size_t len = 0;
+
+	*end++ = '"';
+	for (; len < PLAIN_KEY_MAX && is_plain_in_json(key[len]); len++)
+		*end++ = key[len];
+	if (key[len])
+		return false;
+	*end++ = '"';
+	*end++ = ':';
+	out->len = end - out->data;
+	return true;
+}
+
 void json_key(struct json *json, const char *key)
 {
 	json_separate(json);
+	if (put_plain_key(key, json->out))
+		return;
 	escape_for_json(key, strlen(key), json->out);
 	buffer_char(json->out, ':');
 }
