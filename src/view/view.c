@@ -91,7 +91,7 @@ static bool write_file(const char *path, void *arg, struct errmsg *errmsg)
 
 static void put_data(struct page *page)
 {
-	const struct ctf_trace *trace = page->reading.trace;
+	const struct ctf_trace *trace = page->view->reading->trace;
 
 	json_begin_object(&page->data);
 	if (page->model)

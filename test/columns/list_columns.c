@@ -20,14 +20,14 @@
 #include "output/tables/totals.h"
 #include "top/columns.h"
 
-/* All tables except `events` and record_tables. */
+/* All tables except `events` and record_tables, and then NULL. */
 static const struct table *const other_tables[] = {
 	&columns_table,	       &losses_table,	   &findings_table,
 	&groups_table,	       &phases_table,	   &slowest_pairs_table,
 	&clocks_table,	       &totals_table,	   &message_steps_table,
 	&changes_table,	       &event_names_table, &latency_total_table,
 	&latency_groups_table, &slow_pairs_table,  &path_events_table,
-	&path_steps_table,     &top_table,
+	&path_steps_table,     &top_table,	   NULL,
 };
 
 static const char *type_name(const struct column *column)
@@ -50,7 +50,7 @@ int main(void)
 	list(&events_table);
 	for_each(table, record_tables, RECORD_KINDS)
 		list(*table);
-	for_each(table, other_tables, COUNT_OF(other_tables))
+	for (const struct table *const *table = other_tables; *table; table++)
 		list(*table);
 	return fflush(stdout) || ferror(stdout);
 }

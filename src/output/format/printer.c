@@ -26,14 +26,16 @@ struct table_printer {
 
 static void put_csv_heading(const struct table *table, unsigned int variant, struct buffer *out)
 {
+	const char *separator = "";
+
 	for_each(column, table->columns, table->count) {
 		if (!column_is_in_variant(column, variant))
 			continue;
+		buffer_put(out, separator);
 		escape_for_csv(column->name, strlen(column->name), out);
-		buffer_char(out, ',');
+		separator = ",";
 	}
-	/* The newline replaces the last comma. */
-	out->data[out->len - 1] = '\n';
+	buffer_char(out, '\n');
 }
 
 void row_put_csv(const struct table *table, unsigned int variant, const void *row,
@@ -53,6 +55,7 @@ void row_put_csv(const struct table *table, unsigned int variant, const void *ro
 			json_spell(&cell, out);
 		buffer_char(out, ',');
 	}
+	/* The newline replaces the last comma. */
 	out->data[out->len - 1] = '\n';
 }
 
