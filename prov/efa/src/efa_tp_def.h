@@ -1412,19 +1412,19 @@ EFA_TP_SINGLE(record_pending, pending,
  *   with the length that it got. So a truncated receive counts both here and as an error. A
  *   `SILENT` receive, and a peek that leaves its message, do not count.
  * @shared bytes: The total length of those transfers, without the endpoint's `prefix`.
- * @shared timed: The number of those transfers that have a latency, which runs from the start of
+ * @shared timed: The number of those transfers that have a time, which runs from the start of
  *   the call until the application read the completion. A `SILENT` or `UNTRACKED` operation, a
  *   multi-receive, a peer's write and a failure other than truncation have none.
- * @shared sum: The exact sum of the latencies, in ns.
- * @shared min: The smallest latency, or 0 if there is none.
- * @shared max: The largest latency, or 0 if there is none.
- * @shared precision: The histogram of latencies has 2^`precision` buckets for each power of two. It
+ * @shared sum: The exact sum of those times, in ns.
+ * @shared min: The shortest of those times, or 0 if there is none.
+ * @shared max: The longest of those times, or 0 if there is none.
+ * @shared precision: The histogram of times has 2^`precision` buckets for each power of two. It
  *   is 3 in `count_size`, and 0 in `count_peer`.
  * @shared first_bucket: The number of the bucket that `buckets[0]` counts.
  * @shared _buckets_length: The number of elements of `buckets`. LTTng adds this field.
  * @shared buckets: The histogram. `buckets[i]` counts the bucket `b = first_bucket + i`. With `s =
  *   max(0, (b >> precision) - 1)`, that bucket starts at `(b - (s << precision)) << s` ns, and is
- *   `2^s` ns wide. The last bucket also holds all latencies from 2^40 ns on.
+ *   `2^s` ns wide. The last bucket also holds all times from 2^40 ns on.
  */
 
 /** @enum counted_kind: The field `kind` of the `count_*` events. */

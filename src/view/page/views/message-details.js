@@ -148,7 +148,7 @@ export function messageDetails(message) {
 		propertyList([
 			...messageHitTarget(message).properties,
 			['sent', timestampText(message.time)],
-			['matched', message.isExact ? 'exactly' : 'by inference'],
+			['joined', message.isExact ? 'exactly' : 'by inference'],
 			[
 				'clocks',
 				crossesHosts &&
