@@ -105,7 +105,7 @@ static void update_vtid(const struct event *event, struct task *task)
 	}
 }
 
-/* Returns the task in the field TID, which may be new, after updating the event's CPU. */
+/* Updates the event's CPU, and then returns task_get() of the field TID. */
 static struct task *get_event_task(struct kernel_state *kernel, const struct event *event)
 {
 	cpu_of_event(kernel, event);

@@ -8,10 +8,13 @@
 
 extern const struct event_source task_source;
 
-/* Returns the live task with this ID on the event's host, which may be new; or NULL for idle. */
+/*
+ * Returns the live task with this tid on the event's host, and creates it if there is none. Returns
+ * NULL if `tid` is negative, or 0, which is the idle task.
+ */
 struct task *task_get(struct kernel_state *kernel, int32_t tid);
 
-/* Ends the task's state, and frees its ID for another task. */
+/* Ends the task's current scheduling state, and frees its tid for another task. */
 void task_retire(struct kernel_state *kernel, struct task *task);
 
 /* Sets the parent of each live thread, where that is known by now. */

@@ -79,12 +79,12 @@ enum {
 	END_OPEN = 0x8,
 	/* Several pending operations had this context, and the oldest was chosen. */
 	END_GUESSED = 0x10,
-	/* The CQ's format has no tag, or no immediate data. */
+	/* The CQ's format has no tag, or no remote CQ data. */
 	END_NO_TAG = 0x20,
 	END_NO_DATA = 0x40,
 	/* A read of the CQ found nothing since the previous completion. */
 	END_AFTER_IDLE = 0x80,
-	/* The entry has room for immediate data, but lacks FI_REMOTE_CQ_DATA. */
+	/* The entry has room for remote CQ data, but lacks FI_REMOTE_CQ_DATA. */
 	END_MAYBE_DATA = 0x100,
 };
 

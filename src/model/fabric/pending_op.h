@@ -12,7 +12,7 @@ struct pending_op {
 	struct ep_state *ep;
 	/* NULL for a receive from any source, and where the setup events lack the peer. */
 	struct peer_state *peer;
-	/* The message's immediate data. */
+	/* The message's remote CQ data. */
 	uint64_t data;
 	/* When the call returned. */
 	int64_t returned;

@@ -18,8 +18,9 @@
 #include "model/fabric/upstream.h"
 
 /*
- * A snapshot may repeat the setup events of a session of counters. Nothing in these two events
- * distinguishes a copy from the original, so only one session's are read.
+ * A snapshot may repeat the setup events of the LTTng session that records its host's counters.
+ * Nothing in the two events below distinguishes a copy from the original, so the snapshot's are
+ * not read.
  */
 static void unbind_copies(struct binder *binder, const struct job *job)
 {

@@ -5,7 +5,7 @@
  * events. The files of this directory are, from the top down:
  *
  *   handlers      has a handler for each `efa:` event, which calls the files below;
- *   upstream      does the whole job for a trace of libfabric's own tracepoints;
+ *   upstream      replaces the handlers for a trace of libfabric's own tracepoints;
  *   close         closes an endpoint;
  *   sequence      finds from the sequence numbers where events are missing;
  *   size_limit    deals with the end of the full trace at the recorder's size limit;
@@ -39,7 +39,7 @@ struct host_replay *replay_open(const struct host *host, const struct clocks *cl
 				struct emitter emitter, struct activity *activities,
 				struct buffer *output);
 
-/* Sets the thread that makes the next calls, which selects each sink's part. */
+/* Sets the worker thread that makes the next calls. Each sink has a part for each worker. */
 void replay_set_worker(struct host_replay *replay, unsigned int worker);
 
 void replay_event(struct host_replay *replay, const struct event *event);

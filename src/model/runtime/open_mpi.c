@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * With the tag layout that Open MPI chooses on EFA, the low 32 bits of a tag are the MPI tag, the
- * next two belong to the protocol of MPI_Ssend(), and the source rank goes as immediate data.
+ * next two belong to the protocol of MPI_Ssend(), and the rest identify the communicator. The
+ * source rank is sent as remote CQ data (FI_REMOTE_CQ_DATA).
  */
 
 #include "config.h"
@@ -12,7 +13,7 @@
 
 #define SSEND_ACK_BIT (UINT64_C(1) << 33)
 
-/* Collectives use negative tags, down from this one. Releases differ beyond the list below. */
+/* collectives[i] has this tag minus i. Lower tags differ between Open MPI's releases. */
 #define FIRST_COLLECTIVE_TAG (-10)
 
 static const char *const collectives[] = {

@@ -2,7 +2,7 @@
 /*
  * What the model knows of the software above libfabric, such as an MPI library. Each runtime has
  * one file here, which fills in a struct runtime, and a row in the list in runtimes.c. No other
- * code knows how a runtime uses tags or immediate data, or what its calls are named.
+ * code knows how a runtime uses tags or remote CQ data, or what its calls are named.
  */
 
 #ifndef RUNTIME_RUNTIME_H
@@ -60,7 +60,7 @@ struct runtime {
 	 * message and a receive that differ in either way were not meant for each other.
 	 */
 	bool separates_traffic;
-	/* Its tagged sends have the sender's rank as immediate data. */
+	/* Its tagged sends have the sender's rank as remote CQ data. */
 	bool sends_rank_as_data;
 	/* Bits that all its receives ignore, so that ignoring them does not make a wildcard. */
 	uint64_t protocol_tag_bits;

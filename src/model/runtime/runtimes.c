@@ -67,7 +67,7 @@ struct tag_info tag_info_of(const struct process *process, uint64_t tag)
 	return runtime->decode_tag ? runtime->decode_tag(tag) : (struct tag_info){ 0 };
 }
 
-/* Without immediate data, such a runtime has put the source rank in the tag, in another layout. */
+/* Without remote CQ data, a runtime that sends the rank as data uses another tag layout. */
 static struct tag_info info_of_send(const struct process *process, uint64_t tag, bool has_data)
 {
 	return has_data || !runtime_of(process)->sends_rank_as_data ? tag_info_of(process, tag) :

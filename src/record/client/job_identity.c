@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The job's ID and the socket's name are hashes of everything that has to be equal. */
+/*
+ * The job's ID is a hash of what all ranks of a job have in common. The socket's name is a hash of
+ * what wrappers must have in common to share a recorder.
+ */
 
 #include "config.h"
 
@@ -22,7 +25,7 @@
  * one differ from node to node.
  */
 static const struct launcher_variables {
-	/* The variable that gave the rank; see ipc/rank.c. */
+	/* The variable that gave the rank; see prov/efa/src/ipc/rank.c. */
 	const char *rank;
 	/* The variables that together identify a run. */
 	const char *identity[4];

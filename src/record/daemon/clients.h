@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The connections to the recorder: from wrappers, from traced processes and from `top`. */
+/*
+ * The connections to the recorder: from wrappers (the `efa-trace record` processes), from traced
+ * processes and from `top`.
+ */
 
 #ifndef RECORD_DAEMON_CLIENTS_H
 #define RECORD_DAEMON_CLIENTS_H
@@ -11,12 +14,12 @@
 
 struct client {
 	int fd;
-	/* The peer's pid in the recorder's pid namespace. */
+	/* The client's pid in the recorder's pid namespace. */
 	pid_t pid;
 	enum client_role {
 		/* The initial role. A traced process, or `top`, connects for one message. */
 		CLIENT_ONE_SHOT,
-		/* Root at another user's recorder, who may send only EFA_TP_LIVE_STATS. */
+		/* Root, if the recorder is not root. Only EFA_TP_LIVE_STATS is accepted. */
 		CLIENT_STATS_ONLY,
 		/* A process whose EFA_TP_JOIN is stored in `join` and has no reply yet. */
 		CLIENT_JOINING,

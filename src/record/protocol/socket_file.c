@@ -48,7 +48,7 @@ void socket_file_remove(const struct trace_dir *directory, const char *name)
 	unlink(file_of(directory, name).path);
 }
 
-/* Root may be the caller, and a symbolic link must not lead it to another socket. */
+/* The caller may be root, so a symbolic link to another socket must not be followed. */
 bool socket_file_connect(int fd, const struct trace_dir *directory, const char *name)
 {
 	int file = open(file_of(directory, name).path, O_PATH | O_NOFOLLOW | O_CLOEXEC), error;

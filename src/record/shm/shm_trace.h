@@ -31,7 +31,8 @@ void shm_trace_open(struct shm_trace *trace, const char *shm_path);
 void shm_trace_close(struct shm_trace *trace);
 
 /*
- * Removes the buffers' files. Their memory is then freed with the last process, even after SIGKILL.
+ * Removes the buffers' files. Their memory is then freed when the last process that has them open
+ * or mapped ends, even by SIGKILL.
  */
 void shm_trace_unlink(const struct shm_trace *trace, const char *shm_path);
 
@@ -72,10 +73,13 @@ unsigned int shm_trace_find_stalled(struct shm_trace *trace, uint64_t timeout);
 void shm_trace_recover_stalled(const struct shm_trace *trace, const char *output, bool replace,
 			       uint64_t lost_until);
 
-/* Calls ring_buffer_release() for each stalled buffer. */
+/* For a stopped session: marks each stalled buffer as consumed. See ring_buffer_release(). */
 void shm_trace_release_stalled(const struct shm_trace *trace);
 
-/* Writes the latest `max_size` bytes of the buffers as a new trace under `output`. */
+/*
+ * Writes the latest sub-buffers as a new trace under `output`: as many of each buffer as fit into
+ * `max_size` bytes in all, but at least one.
+ */
 bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64_t max_size,
 		       struct errmsg *errmsg);
 

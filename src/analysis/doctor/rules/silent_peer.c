@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * peer_unreachable and peer_lost: a peer's NIC does not answer. The sender's NIC reports that as an
- * error. If the job ends before it does, the rules infer it from a message that does not arrive.
+ * error. If the job ends before that error, the rules infer the fault from an undelivered message.
  */
 
 #include "config.h"

@@ -74,7 +74,7 @@ static void count_silent_paths(struct job_state *state, struct rank_state *rank)
 	hash_table_free(&peers, NULL);
 }
 
-/* A NIC that is cut off fails towards all its peers. With few failures, the peer is suspected. */
+/* An unreachable NIC fails towards all its peers. With few failures, the peer is suspected. */
 static const struct rank_state *cut_off_side(const struct rank_state *sender,
 					     const struct rank_state *peer)
 {

@@ -12,7 +12,7 @@ struct rank_error {
 	/* Of the kind PAIR_OP_FAILED or PAIR_PACKET_FAILED. */
 	const struct pair_stats *stats;
 	const struct vendor_error *vendor;
-	/* Only if is_silence(): the side whose NIC is probably cut off. */
+	/* Only if is_silence(): the side whose NIC is probably unreachable. */
 	const struct rank_state *cut_off;
 };
 

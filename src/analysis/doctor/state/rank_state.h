@@ -30,7 +30,7 @@ struct wait_edge {
 	bool is_spin;
 	/* The edge stands for the peeks that efa:wait_peek sums up. */
 	bool is_peek_summary;
-	/* unreceived.c: the operation is a short send that the network seems to have swallowed. */
+	/* unreceived.c: the operation is a short send that seems to be lost in the network. */
 	bool is_undelivered;
 };
 
@@ -102,7 +102,7 @@ struct rank_state {
 	/* errors.c: the failures of the rank's operations and packets that matter. */
 	struct rank_error *errors;
 	size_t error_count;
-	/* How many pairs of ranks, with this one on either side, get no answer from the NIC. */
+	/* How many (sender, peer) pairs, with this rank as either, get no answer from the NIC. */
 	size_t silent_paths;
 	/* The cause of an error that the rank has not got past, or CAUSE_UNKNOWN for no error. */
 	enum fault_cause error_cause;
@@ -184,6 +184,7 @@ static inline const struct process *rank_process(const struct rank_state *rank)
 	return rank ? rank->process : NULL;
 }
 
+/* Whether the rank has been polling for a long time without a completion. */
 static inline bool is_idle(const struct rank_state *rank)
 {
 	return rank->idle_ns;

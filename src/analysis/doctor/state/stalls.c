@@ -8,8 +8,8 @@
 #include "analysis/doctor/state/wait_edges.h"
 
 /*
- * A sender that polls tries again, at intervals that double. If the tries have stopped, the one
- * that got through may be among the lost events.
+ * After RNR, a sender that polls retries at intervals that double. If the retries have stopped and
+ * the trace has lost events, a successful retry may be among those events.
  */
 static bool may_have_got_through(const struct job_state *state, const struct rank_state *sender,
 				 const struct pair_event *burst)
@@ -60,7 +60,7 @@ static enum send_progress progress_of(const struct job_state *state, const struc
 	return state->job->is_lossy || op->endpoint->is_unordered ? SEND_UNKNOWN : SEND_ON_ITS_WAY;
 }
 
-/* On an RDM endpoint, a receive or a long send stays pending until its peer acts. */
+/* Except on DGRAM and efa-direct, a receive or a long send is pending until its peer acts. */
 static bool may_wait_for_peer(const struct op *op)
 {
 	return !op->endpoint->is_direct &&

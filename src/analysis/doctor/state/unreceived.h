@@ -31,7 +31,7 @@ struct unreceived {
 	bool shows_packets;
 	/* The side that has stopped polling, although the message needs it to. Or NULL. */
 	const struct rank_state *not_polling;
-	/* Only if in transit: the network seems to have swallowed it. */
+	/* Only if in transit: the message seems to be lost in the network. */
 	bool is_undelivered;
 	/* Only if unmatched: the receiver is stuck on `nearest`, which was meant for it. */
 	bool is_near_miss;

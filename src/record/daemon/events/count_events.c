@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Reads each row of the shared counters, and emits it if the sample is full or the row changed. */
+/*
+ * Reads each row of the shared counters. A full sample has every row that is not empty; any other
+ * sample has the rows that have changed.
+ */
 
 #include "config.h"
 
@@ -48,7 +51,7 @@ static bool claim_row(const struct sample_writer *writer, uint32_t *written_vers
 	return true;
 }
 
-/* The process goes on counting meanwhile, so `timed` is summed from the copied buckets. */
+/* The traced process updates the row during the copy, so `timed` is summed from the copy. */
 static void copy_traffic(struct efa_tp_count_traffic *info, const struct efa_tp_sums *sums,
 			 const _Atomic uint64_t *buckets, uint64_t *copy)
 {
