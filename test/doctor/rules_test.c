@@ -157,7 +157,7 @@ TEST(a_packet_that_left_and_never_arrived_is_the_networks_fault)
 	msg->packet_arrived = NO_TIME;
 	expect(find_undelivered_first_messages, "peer_unreachable", 1, SEVERITY_FATAL);
 	expect_none(find_undelivered_later_messages);
-	msg->follows_others = true;
+	msg->has_earlier_delivery = true;
 	expect(find_undelivered_later_messages, "peer_lost", 1, SEVERITY_FATAL);
 	expect_none(find_undelivered_first_messages);
 	msg->packet_posted = NO_TIME;

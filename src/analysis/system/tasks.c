@@ -185,12 +185,12 @@ static void on_exec(void *state, const struct event *event)
 		return;
 	task->thread->pid = task->thread->tid;
 	if (former && former != task) {
-		bool was_here = former->cpu == cpu;
+		bool was_on_this_cpu = former->cpu == cpu;
 
 		task->syscall = former->syscall;
 		task->is_exiting = false;
 		task_retire(kernel, former);
-		if (was_here)
+		if (was_on_this_cpu)
 			cpu_set_current(kernel, cpu, task);
 	}
 }

@@ -93,7 +93,8 @@ static bool locate_fields(struct class_binding *binding, const struct ctf_event_
 {
 	bool has_only_integers = true;
 
-	/* An absent field is loaded from the event's first byte and masked, so there must be one.
+	/*
+	 * An absent field is loaded from the event's first byte and masked, so there must be one.
 	 */
 	binding->needs_decoding = !class->program.field_count;
 	for (size_t i = 0; i < list.count; i++) {
@@ -143,7 +144,8 @@ static struct class_binding *keep_binding(struct binder *binder, const struct cl
 	return kept;
 }
 
-/* A job of a thousand hosts has each class a thousand times. Sharing keeps the bindings in cache.
+/*
+ * A job of a thousand hosts has each class a thousand times. Sharing keeps the bindings in cache.
  */
 static const struct class_binding *bind_class(struct binder *binder,
 					      const struct ctf_event_class *class,

@@ -94,7 +94,8 @@ static void dequeue_without_packet(struct pending_op *send, bool has_failed)
 					     send->ep->lost_at >= send->returned ?
 							  UNJOINED_LOST :
 							  UNJOINED_UNRECEIVED;
-			/* It may still be delivered. If it is long, only its completion tells when.
+			/*
+			 * It may still be delivered. If it is long, only its completion tells when.
 			 */
 			send->tx.needs_end = !has_failed && send->op.bytes > EAGER_MAX;
 		}

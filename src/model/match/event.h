@@ -24,7 +24,8 @@ enum match_kind {
 	MATCH_ARRIVAL,
 	/* A further request packet of the same message. */
 	MATCH_FURTHER_PACKET,
-	/* A completed receive. It follows each earlier receive that could have taken its message.
+	/*
+	 * A completed receive. It follows each earlier receive that could have taken its message.
 	 */
 	MATCH_RECV,
 	/*
@@ -62,7 +63,8 @@ enum match_flag {
 	MATCH_ANY_ORDER = 0x10,
 	/* Several threads send on the endpoint. */
 	MATCH_THREADED = 0x20,
-	/* Of MATCH_SEND_END: an error. Of a send or a receive: it cannot be joined, only counted.
+	/*
+	 * Of MATCH_SEND_END: an error. Of a send or a receive: it cannot be joined, only counted.
 	 */
 	MATCH_FAILED = 0x40,
 	/* The receive did not wait for an earlier one, whose message must differ from its own. */
@@ -85,7 +87,8 @@ struct match_event {
 	uint8_t cause;
 	/* From the first packet's header. For an emulated write, this is its send_id. */
 	uint32_t msg_id;
-	/* A write completes on a CQ, so its `dst` is the CQ's first endpoint. This is the true one.
+	/*
+	 * A write completes on a CQ, so its `dst` is the CQ's first endpoint. This is the true one.
 	 */
 	uint32_t real_dst;
 	/* The operation's number, and the message's tag, immediate data and length. */
@@ -108,10 +111,12 @@ struct match_event {
 			/* The start of the call that took it. After a peek, that is the claim. */
 			int64_t take_begin;
 			int64_t end;
-			/* Whatever reached the endpoint before this time had completed; or NO_TIME.
+			/*
+			 * Whatever reached the endpoint before this time had completed; or NO_TIME.
 			 */
 			int64_t cq_empty_at;
-			/* As message.waiting_since, message.receiver_pause and message.post_pause.
+			/*
+			 * As message.waiting_since, message.receiver_pause and message.post_pause.
 			 */
 			int64_t waiting_since;
 			struct span pause, post_pause;

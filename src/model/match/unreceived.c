@@ -39,7 +39,7 @@ static void report_msg(const struct pending_msg *msg)
 		.packet_posted = msg->has_send ? send->packet_time : NO_TIME,
 		.packet_arrived = msg->has_arrival ? msg->first_packet.time : NO_TIME,
 		.tagged = traffic == TRAFFIC_TAGGED,
-		.follows_others = source->has_delivered,
+		.has_earlier_delivery = source->has_delivered,
 	};
 
 	if (!msg->failed && msg->epoch == src_epoch(source) && traffic != TRAFFIC_WRITE &&

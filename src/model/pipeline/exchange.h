@@ -21,7 +21,8 @@ struct exchange_class {
 	uint64_t (*key_of)(const void *item);
 	/* The MPI rank that consumes a key. */
 	unsigned int (*rank_of)(const void *arg, uint64_t key);
-	/* Packs or unpacks what an item points to, and frees that once it is packed. May be NULL.
+	/*
+	 * Packs or unpacks what an item points to, and frees that once it is packed. May be NULL.
 	 */
 	void (*pack_pointers)(struct packer *packer, const void *arg, void *item);
 };

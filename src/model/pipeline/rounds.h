@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* One pass over a trace's traffic: replays all hosts side by side, and consumes the match events.
+/*
+ * One pass over a trace's traffic: replays all hosts side by side, and consumes the match events.
  */
 
 #ifndef PIPELINE_ROUNDS_H
@@ -8,7 +9,8 @@
 #include "model/pipeline/state.h"
 #include "model/sink/emitter.h"
 
-/* What consumes the match events. A pass opens several consumers, and divides the keys among them.
+/*
+ * What consumes the match events. A pass opens several consumers, and divides the keys among them.
  */
 struct consumer_class {
 	/* Returns the consumer's state. `emitter` is valid until it is closed. */

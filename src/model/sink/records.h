@@ -91,7 +91,8 @@ struct message {
 	int64_t packet_posted, packet_arrived;
 	/* When the receive was called, and when its completion was read. */
 	int64_t recv_begin, recv_end;
-	/* The part of the first packet's time that lies in the receiver's last gap between polls.
+	/*
+	 * The part of the first packet's time that lies in the receiver's last gap between polls.
 	 */
 	int64_t unpolled;
 	/* How far one host's times may be off from the other's, or CLOCK_UNKNOWN. */
@@ -178,7 +179,7 @@ struct unreceived_msg {
 	int64_t send_begin, packet_posted, packet_arrived;
 	bool tagged;
 	/* An earlier message from `src` did reach `dst`. */
-	bool follows_others;
+	bool has_earlier_delivery;
 };
 
 enum incident_kind {

@@ -123,11 +123,11 @@ static void read_all(struct client_list *clients,
 void clients_read(struct client_list *clients,
 		  bool (*handle)(struct client *, const struct efa_tp_message *, void *), void *arg)
 {
-	bool are_more = true;
+	bool may_have_more = true;
 
 	accept_batch(clients, clients->listeners[1]);
-	for (int i = 0; are_more && i < BATCHES_MAX; i++) {
-		are_more = accept_batch(clients, clients->listeners[0]);
+	for (int i = 0; may_have_more && i < BATCHES_MAX; i++) {
+		may_have_more = accept_batch(clients, clients->listeners[0]);
 		read_all(clients, handle, arg);
 	}
 }

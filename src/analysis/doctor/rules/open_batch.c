@@ -18,7 +18,7 @@ static void report(const struct rule_ctx *ctx, const struct rank_state *rank,
 	struct finding draft = {
 		.cause = CAUSE_APPLICATION,
 		.is_fatal = true,
-		.is_inferred = !batch->is_seen_unsent,
+		.is_inferred = !batch->is_known_unsent,
 		.process = rank->process,
 		.peer = rank_process(rank_at(ctx->state, op->peer)),
 		.root = rank->process,
@@ -35,7 +35,7 @@ static void report(const struct rule_ctx *ctx, const struct rank_state *rank,
 		      NAME(ctx, rank->process), DURATION(batch->age));
 	buffer_put(&finding->evidence, "It was a ");
 	describe_op(ctx->job, op, &finding->evidence);
-	buffer_put(&finding->evidence, batch->is_seen_unsent ?
+	buffer_put(&finding->evidence, batch->is_known_unsent ?
 					       ". No packet of it has gone to the NIC." :
 					       ". It has not completed.");
 	buffer_put(&finding->advice, "post the last operation of each batch without FI_MORE");

@@ -16,14 +16,14 @@ FINDING_KIND(peer_lost, "A peer's NIC has stopped answering.");
 static void report_error(const struct rule_ctx *ctx, const struct rank_error *error)
 {
 	const struct pair_stats *failures = error->stats;
-	const struct rank_state *cut_off = error->cut_off;
-	bool is_sender = !failures->peer || cut_off->process != failures->peer;
+	const struct rank_state *unreachable_rank = error->unreachable_rank;
+	bool is_sender = !failures->peer || unreachable_rank->process != failures->peer;
 	struct finding draft = {
 		.cause = CAUSE_NETWORK,
 		.is_fatal = true,
-		.process = cut_off->process,
+		.process = unreachable_rank->process,
 		.peer = is_sender ? failures->peer : failures->process,
-		.root = failures->peer ? cut_off->process : NULL,
+		.root = failures->peer ? unreachable_rank->process : NULL,
 		.nic = is_sender ? failures->worst.nic : failures->worst.peer_nic,
 		.time = failures->worst.time,
 		.cost = failures->worst.duration ?: NO_COST,
@@ -38,9 +38,10 @@ static void report_error(const struct rule_ctx *ctx, const struct rank_error *er
 								 "never answered",
 		      NAME(ctx, failures->process));
 	put_error_count(ctx, error, &finding->evidence);
-	if (cut_off->silent_paths > 2)
+	if (unreachable_rank->unanswered_paths > 2)
 		buffer_format(&finding->evidence, " %s is at one end of %zu such failing paths.",
-			      NAME(ctx, cut_off->process), cut_off->silent_paths);
+			      NAME(ctx, unreachable_rank->process),
+			      unreachable_rank->unanswered_paths);
 	buffer_put(&finding->advice, error->vendor->advice);
 	detail_failures(ctx, finding, failures);
 }
@@ -105,7 +106,7 @@ static void check_message(const struct rule_ctx *ctx, const struct unreceived *u
 	struct finding *finding;
 
 	if (!unreceived->is_undelivered ||
-	    had_contact != (msg->follows_others || msg->packet_arrived != NO_TIME))
+	    had_contact != (msg->has_earlier_delivery || msg->packet_arrived != NO_TIME))
 		return;
 	finding = report_undelivered(ctx, unreceived->sender, msg->dst, unreceived->time,
 				     had_contact);

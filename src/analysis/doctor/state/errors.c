@@ -67,18 +67,18 @@ static void count_silent_paths(struct job_state *state, struct rank_state *rank)
 			    !is_silence(vendor_error_of(failures->code)) ||
 			    hash_table_put(&peers, failures->peer->number, 0, rank))
 				continue;
-			rank->silent_paths++;
-			state->by_number[failures->peer->number]->silent_paths++;
+			rank->unanswered_paths++;
+			state->by_number[failures->peer->number]->unanswered_paths++;
 		}
 	}
 	hash_table_free(&peers, NULL);
 }
 
 /* An unreachable NIC fails towards all its peers. With few failures, the peer is suspected. */
-static const struct rank_state *cut_off_side(const struct rank_state *sender,
-					     const struct rank_state *peer)
+static const struct rank_state *unreachable_side(const struct rank_state *sender,
+						 const struct rank_state *peer)
 {
-	return !peer || sender->silent_paths > MAX(peer->silent_paths, 2) ? sender : peer;
+	return !peer || sender->unanswered_paths > MAX(peer->unanswered_paths, 2) ? sender : peer;
 }
 
 static void add_error(struct job_state *state, struct rank_state *rank,
@@ -93,8 +93,8 @@ static void add_error(struct job_state *state, struct rank_state *rank,
 	    (is_silence(vendor) || !has_progressed_since(state, rank, failures->latest_time)))
 		rank->error_cause = vendor->cause ?: CAUSE_APPLICATION;
 	if (is_silence(vendor)) {
-		error->cut_off = cut_off_side(rank, rank_of(state, failures->peer));
-		rank_to_modify(state, error->cut_off)->error_cause = CAUSE_NETWORK;
+		error->unreachable_rank = unreachable_side(rank, rank_of(state, failures->peer));
+		rank_to_modify(state, error->unreachable_rank)->error_cause = CAUSE_NETWORK;
 	}
 }
 

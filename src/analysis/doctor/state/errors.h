@@ -13,7 +13,7 @@ struct rank_error {
 	const struct pair_stats *stats;
 	const struct vendor_error *vendor;
 	/* Only if is_silence(): the side whose NIC is probably unreachable. */
-	const struct rank_state *cut_off;
+	const struct rank_state *unreachable_rank;
 };
 
 void errors_derive(struct job_state *state);

@@ -103,7 +103,7 @@ struct rank_state {
 	struct rank_error *errors;
 	size_t error_count;
 	/* How many (sender, peer) pairs, with this rank as either, get no answer from the NIC. */
-	size_t silent_paths;
+	size_t unanswered_paths;
 	/* The cause of an error that the rank has not got past, or CAUSE_UNKNOWN for no error. */
 	enum fault_cause error_cause;
 

@@ -11,8 +11,8 @@
  * After RNR, a sender that polls retries at intervals that double. If the retries have stopped and
  * the trace has lost events, a successful retry may be among those events.
  */
-static bool may_have_got_through(const struct job_state *state, const struct rank_state *sender,
-				 const struct pair_event *burst)
+static bool retry_may_have_succeeded(const struct job_state *state, const struct rank_state *sender,
+				     const struct pair_event *burst)
 {
 	int64_t silence = sender->end_time - burst->time - burst->duration;
 
@@ -24,25 +24,25 @@ bool is_stuck_on_rnr(const struct job_state *state, const struct rank_state *sen
 {
 	const struct pair_event *burst = &bursts->worst;
 
-	return burst->is_unresolved && !may_have_got_through(state, sender, burst) &&
+	return burst->is_unresolved && !retry_may_have_succeeded(state, sender, burst) &&
 	       (burst->duration >= state->stuck_ns || is_idle(sender));
 }
 
-enum send_progress {
+enum send_post_state {
 	SEND_UNKNOWN,
-	SEND_HELD_BACK,
-	SEND_ON_ITS_WAY,
+	SEND_NOT_POSTED,
+	SEND_POSTED,
 };
 
 /* Whether the provider has given the operation to the NIC, as either side shows it. */
-static enum send_progress progress_of(const struct job_state *state, const struct rank_state *rank,
-				      const struct op *op)
+static enum send_post_state post_state_of(const struct job_state *state,
+					  const struct rank_state *rank, const struct op *op)
 {
 	const struct ep_stats *receiver;
 
 	for_each_pair(unsent, rank, PAIR_NOT_POSTED)
 		if (unsent->max_detail == op->number)
-			return SEND_HELD_BACK;
+			return SEND_NOT_POSTED;
 	if (!evidence_has(state->evidence, EVIDENCE_MESSAGES) || op->kind != OP_SEND || !op->peer ||
 	    op->peer->number == PEER_UNSPEC)
 		return SEND_UNKNOWN;
@@ -51,13 +51,13 @@ static enum send_progress progress_of(const struct job_state *state, const struc
 		if (msg->src != op->endpoint || msg->send_op != op->number)
 			continue;
 		if (msg->packet_posted != NO_TIME || msg->packet_arrived != NO_TIME)
-			return SEND_ON_ITS_WAY;
+			return SEND_POSTED;
 		if (op->endpoint->has_packets && !may_use_shm(op->endpoint, op->peer))
-			return SEND_HELD_BACK;
+			return SEND_NOT_POSTED;
 		return SEND_UNKNOWN;
 	}
 	/* The list of unreceived messages is incomplete after a loss, and for unordered ones. */
-	return state->job->is_lossy || op->endpoint->is_unordered ? SEND_UNKNOWN : SEND_ON_ITS_WAY;
+	return state->job->is_lossy || op->endpoint->is_unordered ? SEND_UNKNOWN : SEND_POSTED;
 }
 
 /* Except on DGRAM and efa-direct, a receive or a long send is pending until its peer acts. */
@@ -70,15 +70,15 @@ static bool may_wait_for_peer(const struct op *op)
 static void check_batch(struct job_state *state, struct rank_state *rank, const struct op *op)
 {
 	const struct rank_state *peer = rank_at(state, op->peer);
-	enum send_progress progress = progress_of(state, rank, op);
+	enum send_post_state progress = post_state_of(state, rank, op);
 	bool is_awaited = (is_idle(rank) && !(op->flags & FLAG_SILENT)) || (peer && is_idle(peer));
 	int64_t age = MAX(rank->end_time, peer ? peer->end_time : 0) - op->begin;
 
-	if (!is_awaited || age < state->stuck_ns || progress == SEND_ON_ITS_WAY ||
+	if (!is_awaited || age < state->stuck_ns || progress == SEND_POSTED ||
 	    (progress == SEND_UNKNOWN && may_wait_for_peer(op)))
 		return;
 	*arena_push(&state->arena, rank->open_batches, rank->open_batch_count) =
-		(struct open_batch){ op, age, .is_seen_unsent = progress == SEND_HELD_BACK };
+		(struct open_batch){ op, age, .is_known_unsent = progress == SEND_NOT_POSTED };
 }
 
 static bool is_stalled(const struct job_state *state, const struct rank_state *rank)

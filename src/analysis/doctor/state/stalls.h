@@ -15,7 +15,7 @@ struct open_batch {
 	/* From the call to the `end_time` of its rank or of its peer, whichever is later. */
 	int64_t age;
 	/* The trace shows that none of its packets went to the NIC. */
-	bool is_seen_unsent;
+	bool is_known_unsent;
 };
 
 /* Lists each rank's open batches, and sets its `stop_cause`. */
