@@ -212,7 +212,8 @@ static struct ctf_trace_class *read_metadata(const struct shm_trace *trace, char
 	*size = shm_trace_metadata_size(trace);
 	*text = memory_resize(NULL, *size + 1, 1);
 	got = *size ? pread(trace->metadata_fd, *text, *size, 0) : 0;
-	trace_class = ctf_metadata_parse(*text, got > 0 ? got : 0, &cut, errmsg);
+	*size = got > 0 ? got : 0;
+	trace_class = ctf_metadata_parse(*text, *size, &cut, errmsg);
 	if (!trace_class)
 		free(*text);
 	return trace_class;
@@ -272,7 +273,7 @@ bool shm_trace_recover(const struct shm_trace *trace, const char *output, uint64
 	bool is_written;
 
 	if (!trace_class)
-		return errmsg_set(errmsg, "its buffers are no longer in /dev/shm");
+		return size ? false : errmsg_set(errmsg, "its buffers are no longer in /dev/shm");
 	directory = text_format("%s/%s", output, trace->subdirectory);
 	errno = disk_make_directories(directory);
 	is_written = !errno && write_metadata(directory, text, size);
