@@ -278,6 +278,12 @@ TEST(a_batch_is_open_until_its_packet_has_gone)
 	assert_false(expect(find_open_batches, "open_batch", 0, SEVERITY_FATAL)->is_inferred);
 	msg->packet_posted = msg->send_begin;
 	expect_none(find_open_batches);
+	/* A send of another endpoint was not posted, though it may have the same number. */
+	fake_pair_events(PAIR_NOT_POSTED, 0, 0, 1, (struct pair_event){ .detail = send->number },
+			 1);
+	expect_none(find_open_batches);
+	fake_pair_events(PAIR_NOT_POSTED, 0, 0, 1, (struct pair_event){ .detail = send->begin }, 1);
+	expect(find_open_batches, "open_batch", 0, SEVERITY_FATAL);
 }
 
 TEST(a_wrong_tag_is_the_cause_and_the_wait_is_its_symptom)

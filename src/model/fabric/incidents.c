@@ -188,7 +188,6 @@ static void emit_if_not_posted(const struct pending_op *send)
 	struct incident not_posted = new_incident(send->ep, send->peer, INCIDENT_NOT_POSTED);
 
 	not_posted.span.begin = not_posted.span.end = send->op.begin;
-	not_posted.address = send->op.number;
 	not_posted.bytes = send->op.bytes;
 	if (!send->tx.is_emitted && send->ep->lost_at < send->returned)
 		emit_in_range(send->ep->replay, &not_posted);

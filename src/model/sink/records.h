@@ -189,7 +189,7 @@ enum incident_kind {
 	INCIDENT_RNR,
 	/* A packet failed for another reason. */
 	INCIDENT_PACKET_FAILED,
-	/* No packet was ever posted for the last send to a peer. `address` is its number. */
+	/* No packet was ever posted for the last send to a peer, which began at `span`. */
 	INCIDENT_NOT_POSTED,
 	/* A call returned an error other than -FI_EAGAIN. */
 	INCIDENT_REFUSED,

@@ -357,6 +357,8 @@ static void on_incident(void *arg, const struct incident *incident)
 		return record_peek_summary(part, incident);
 	if (incident->kind == INCIDENT_DEVICE_MR)
 		return record_registration(part, incident->process, true, &event);
+	if (incident->kind == INCIDENT_NOT_POSTED)
+		event.detail = incident->span.begin;
 	/* A sender at full rate gets -FI_EAGAIN all the time, but never for long. */
 	if (incident->kind == INCIDENT_EAGAIN &&
 	    (event.duration < LONG_PAUSE_NS || event.count < REPEATS))

@@ -37,7 +37,8 @@ enum pair_kind {
 	PAIR_PACKET_FAILED,
 	/* A call returned an error other than -FI_EAGAIN. `code` is that error. */
 	PAIR_REFUSED,
-	/* The provider posted no packet for a send. `detail` is the operation's number. */
+	/* The provider posted no packet for a send. `detail` is the time at which the send began.
+	 */
 	PAIR_NOT_POSTED,
 	/*
 	 * The process registered a buffer again. `detail` identifies the buffer, and `code` may be

@@ -40,8 +40,10 @@ static enum send_post_state post_state_of(const struct job_state *state,
 {
 	const struct ep_stats *receiver;
 
+	/* The time identifies the send. Its number would not, since each endpoint counts its own.
+	 */
 	for_each_pair(unsent, rank, PAIR_NOT_POSTED)
-		if (unsent->max_detail == op->number)
+		if (unsent->max_detail == (uint64_t)op->begin)
 			return SEND_NOT_POSTED;
 	if (!evidence_has(state->evidence, EVIDENCE_MESSAGES) || op->kind != OP_SEND || !op->peer ||
 	    op->peer->number == PEER_UNSPEC)
