@@ -217,7 +217,7 @@ void omissions_list_all(const struct model *model, const struct report *report,
 	if (model->clocks.causality_error_ns > 0)
 		add_phrase(
 			phrases,
-			"the clocks' changes of pace: no steady drift fits, by %s, so their bound is an estimate; --begin and --end narrow it",
+			"the clocks' changes of rate: no steady drift fits, by %s, so their bound is an estimate; --begin and --end narrow it",
 			duration_text((int64_t)model->clocks.causality_error_ns).text);
 	if (job->is_upstream)
 		add_phrase(

@@ -95,7 +95,7 @@ static int run(const struct command *command, int argc, char **argv)
 		  parse_by, &options },
 		{ "over", "list the pairs that took longer, such as 10us", .value = "TIME",
 		  option_time, &options.over },
-		{ "limit", "list up to so many (5, or 1000 with --over)", .value = "N",
+		{ "limit", "list up to N pairs (5, or 1000 with --over)", .value = "N",
 		  option_count, &options.limit },
 		FORMAT_FLAG(*reader),
 		READING_FLAGS(*reader),

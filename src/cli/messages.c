@@ -84,7 +84,7 @@ static int run(const struct command *command, int argc, char **argv)
 		  "latency (the default), queued, wire, unmatched, transfer, bytes, send or id",
 		  .value = "WHAT", parse_sort, &order },
 		{ "reverse", "the fastest, smallest or latest first", .set = &reversed },
-		{ "limit", "list up to so many (20 in text, and else all)", .value = "N",
+		{ "limit", "list up to N messages (20 in text, and else all)", .value = "N",
 		  option_count, &limit },
 		ANALYSIS_FLAGS(analysis),
 		{ 0 },

@@ -45,7 +45,7 @@ bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg);
 #define RANGE_FLAGS(reader) \
 	{ "begin", "from this time: 1.5s after the first event, or 10:15:42.1", .value = "TIME", time_option_parse, &(reader).begin }, \
 	{ "end", "up to this time", .value = "TIME", time_option_parse, &(reader).end }, \
-	{ "threads", "use this many, and not one for each CPU", .value = "N", option_count, &(reader).threads }
+	{ "threads", "use N threads (one for each CPU)", .value = "N", option_count, &(reader).threads }
 /* clang-format on */
 
 /*

@@ -23,7 +23,7 @@ static int run(const struct command *command, int argc, char **argv)
 	const struct flag flags[] = {
 		{ "by", "group by rank, peer, host, nic, size, protocol or tag", .value = "WHAT",
 		  parse_by, &by },
-		{ "limit", "in text, show up to so many groups (32)", .value = "N", option_count,
+		{ "limit", "in text, show up to N groups (32)", .value = "N", option_count,
 		  &limit },
 		ANALYSIS_FLAGS(analysis),
 		{ 0 },

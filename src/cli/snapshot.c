@@ -22,6 +22,7 @@ const struct command snapshot_command = {
 	.description =
 		"Has each node of the job that records in DIR with --flight save its recent past\n"
 		"there, and prints the snapshot's directory. It works from any machine that sees DIR.\n"
+		"A recording that has reached its size limit has a flight recorder too.\n"
 		"DIR is " DEFAULT_OUTPUT " by default. The job carries on.",
 	.example = "efa-trace dump \"$(efa-trace snapshot ~/trace)\"",
 	.run = run,

@@ -70,11 +70,11 @@ static int run(const struct command *command, int argc, char **argv)
 const struct command top_command = {
 	.name = "top",
 	.arguments = "[DIR] [--format FORMAT] [-o FILE] [OPTION]...",
-	.summary = "show a running job's rates, latencies, pending operations and errors",
+	.summary = "show a running job's rates, times, pending operations and errors",
 	.description =
-		"Shows the job that records in DIR with --level counters: each process on this node\n"
-		"as it is now, hung or not, and each other node as of its latest interval. DIR is\n" DEFAULT_OUTPUT
-		" by default.",
+		"Shows the job that records in DIR: each process on this node as it is now, hung or\n"
+		"not, and each other node as of its latest interval. It needs counters, which every\n"
+		"recording has but one with only --flight. DIR is " DEFAULT_OUTPUT " by default.",
 	.example = "efa-trace top ~/trace --format prometheus -o /var/lib/node_exporter/efa.prom",
 	.run = run,
 };

@@ -147,7 +147,7 @@ static bool fill_kernel(struct query_session *session, unsigned int kinds, struc
 	if (!kernel_is_in_trace(session->source.reading->trace))
 		return errmsg_set(
 			errmsg,
-			"the trace has none of the kernel's events for this table: docs/system.md tells how to record them");
+			"the trace has none of the kernel's events for this table: docs/recording.md tells how to record them");
 	return check_stored(sql_add_kernel(session->db, session->source.reading,
 					   model_for_clocks(session), kinds),
 			    errmsg);

@@ -69,7 +69,7 @@ load common
 }
 
 @test "a deadlock is named by the lowest rank in its cycle, and not by a rank that waits outside it" {
-	diagnose_hang 4 circle
+	diagnose_hang 4 cycle
 	first_finding_is deadlock 1
 	check_findings '.[0] | .basis, .ranks[]' "measured 1 2 3"
 	check_findings '.[1] | .kind, .ranks[]' "unfinished_op 0 1 2 3"
@@ -80,7 +80,7 @@ load common
 	diagnose_scenario 2 head_to_head
 	first_finding_is deadlock 0
 	first_finding_says "its send of 195 KiB with tag 42 to rank 1"
-	UNDIRECTED=1 diagnose_scenario 4 circle
+	UNDIRECTED=1 diagnose_scenario 4 cycle
 	first_finding_is deadlock 0
 	check_findings '.[0].basis' inferred
 }
@@ -152,7 +152,7 @@ load common
 }
 
 @test "an error that the job survived does not hide a later deadlock" {
-	diagnose_scenario 2 error_then_circle
+	diagnose_scenario 2 error_then_cycle
 	problems_are completion_error:1 deadlock:0 unfinished_op:0
 }
 

@@ -103,7 +103,7 @@ static void early_message(void)
 }
 
 /* The ranks from 1 wait for each other in a cycle. Rank 0 waits for rank 1, outside the cycle. */
-static void circle(void)
+static void cycle(void)
 {
 	exchange_with_neighbours();
 	receive_from(env_number("UNDIRECTED", 0) ? ANY_SOURCE :
@@ -323,7 +323,7 @@ static void listener(void)
 	poll_until_end();
 }
 
-static void error_then_circle(void)
+static void error_then_cycle(void)
 {
 	exchange_with_neighbours();
 	if (proc.rank)
@@ -369,7 +369,7 @@ static void many_receives(void)
 const struct scenario hangs[] = {
 	{ "waitall", waitall },
 	{ "listener", listener },
-	{ "error_then_circle", error_then_circle },
+	{ "error_then_cycle", error_then_cycle },
 	{ "long_wait", long_wait },
 	{ "many_receives", many_receives },
 	{ "chain", chain },
@@ -378,7 +378,7 @@ const struct scenario hangs[] = {
 	{ "wrong_tag", wrong_tag },
 	{ "wrong_source", wrong_source },
 	{ "early_message", early_message },
-	{ "circle", circle },
+	{ "cycle", cycle },
 	{ "on_counters", on_counters },
 	{ "head_to_head", head_to_head },
 	{ "no_polling", no_polling },

@@ -25,12 +25,12 @@ diagnose_past_limit() {
 
 @test "a deadlock over several nodes" {
 	needs_root
-	HOSTS=1 WARMUP_ROUNDS=5000 diagnose_past_limit 3 circle
+	HOSTS=1 WARMUP_ROUNDS=5000 diagnose_past_limit 3 cycle
 	first_finding_is deadlock 1
 }
 
 @test "with too little room for a flight recorder, the counters show the deadlock" {
-	WARMUP_ROUNDS=2000 diagnose_past_limit 3 circle --max-size 256K
+	WARMUP_ROUNDS=2000 diagnose_past_limit 3 cycle --max-size 256K
 	first_finding_is deadlock 1
 }
 

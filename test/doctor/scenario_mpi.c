@@ -118,7 +118,7 @@ static void run_fault(const char *name)
 		serve(2);
 	if (!strcmp(name, "server_of_many_tags"))
 		serve(10);
-	if (!strcmp(name, "circle"))
+	if (!strcmp(name, "cycle"))
 		receive((rank + 1) % size, 42);
 	if (!strcmp(name, "head_to_head"))
 		MPI_Ssend(out, 8, MPI_CHAR, rank ^ 1, 42, MPI_COMM_WORLD);

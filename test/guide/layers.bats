@@ -41,7 +41,7 @@ refuses() {
 	refuses src/low/a.c '#include "../../test/unit.h"' "../../test/unit.h is not one of the product's sources"
 }
 
-@test "so are a directory without a row, and a table with a circle" {
+@test "so are a directory without a row, and a table with a cycle" {
 	mkdir src/new
 	refuses src/new/a.c 'int a;' "table has no row for src/new"
 	# shellcheck disable=SC2016

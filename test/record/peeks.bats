@@ -82,11 +82,11 @@ end_job() {
 }
 
 # Checks that the doctor finds two deadlocks, each of a rank and its neighbour.
-has_two_circles() {
+has_two_cycles() {
 	diagnose "$1"
 	first_finding_is deadlock 0
 	check_findings '.[0].ranks[]' "0 1 2 3"
-	first_finding_says "Rank 0 waits for MPI tag 4[234] from rank 1, by probing; rank 1 waits for MPI tag 4[234] from rank 0, by probing. There are 2 circles"
+	first_finding_says "Rank 0 waits for MPI tag 4[234] from rank 1, by probing; rank 1 waits for MPI tag 4[234] from rank 0, by probing. There are 2 cycles"
 }
 
 # has_few_events TRACE PATTERNS: checks that each rank has the events of one peek for each pattern,
@@ -104,7 +104,7 @@ has_few_events() {
 		sleep 2
 		end_job
 		has_few_events trace "${loop#*:}"
-		has_two_circles trace
+		has_two_cycles trace
 	done
 }
 
@@ -114,14 +114,14 @@ has_few_events() {
 	end_job
 	has_few_events trace/snapshot-1 1
 	same "$(events record_snapshot reason | sort -u)" stall
-	has_two_circles trace/snapshot-1
+	has_two_cycles trace/snapshot-1
 }
 
 @test "counters alone show the deadlocks" {
 	start_probing_job probe --level counters
 	sleep 2
 	end_job
-	has_two_circles trace
+	has_two_cycles trace
 }
 
 @test "a loop over several sources is not in a deadlock with the ranks that wait for it" {

@@ -31,9 +31,9 @@ keep() {
 }
 
 @test "jobs that hang or fail, whole and as a snapshot" {
-	diagnose_hang 3 circle
-	keep circle
-	keep circle-snapshot flight/trace
+	diagnose_hang 3 cycle
+	keep cycle
+	keep cycle-snapshot flight/trace
 	EFA_SOFT_FAULTS=timeout=100ms RANK_ENV_1=EFA_SOFT_FAULTS=silent_after=20 HANG_MS=600 diagnose_scenario 2 ping_pong
 	keep silence
 	RANK_ENV_1=EFA_SOFT_FAULTS=max_qp=4 HANG_MS=300 diagnose_scenario 2 too_many
@@ -42,7 +42,7 @@ keep() {
 	keep spin
 	RANK_ENV_0=FI_EFA_TX_SIZE=64 HANG_MS=600 diagnose_scenario 2 spin --level counters
 	keep spin-counters
-	HANG_MS=600 diagnose_scenario 2 error_then_circle --level counters --flight --stall 0.3
+	HANG_MS=600 diagnose_scenario 2 error_then_cycle --level counters --flight --stall 0.3
 	keep error-counters
 }
 

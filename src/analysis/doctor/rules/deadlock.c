@@ -84,7 +84,7 @@ static void write_sentences(const struct rule_ctx *ctx, struct finding *finding,
 		buffer_format(&finding->evidence, " Behind them: %s.",
 			      COUNT(lowest->chain.waiter_count, "more waiting process"));
 	if (cycles > 1)
-		buffer_format(&finding->evidence, " There are %zu circles of waiting.", cycles);
+		buffer_format(&finding->evidence, " There are %zu cycles of waiting.", cycles);
 }
 
 static void check_cycle(const struct rule_ctx *ctx, const struct rank_state *lowest)

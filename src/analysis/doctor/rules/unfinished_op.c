@@ -16,7 +16,7 @@ static void put_root(const struct rule_ctx *ctx, const struct rank_state *rank, 
 	const struct rank_state *root = chain->root;
 
 	if (root->chain.is_in_cycle) {
-		buffer_format(out, "It %s a circle of waiting, with %s.",
+		buffer_format(out, "It %s a cycle of waiting, with %s.",
 			      chain->is_in_cycle ? "is in" : "waits behind",
 			      NAME(ctx, root == rank ? chain->edge->peer->process : root->process));
 		return;
