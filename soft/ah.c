@@ -9,7 +9,7 @@
 #include "efadv.h"
 #include "process.h"
 
-/* A GID for which a NIC has address handles. It is a node of the NIC's `ah_tree`. */
+/* A GID for which a NIC has address handles. It is in the NIC's `ah_tree` and `ahn_tree`. */
 struct soft_ah_entry {
 	/* This must come first, for soft_address_compare(). */
 	struct soft_address address;
@@ -34,6 +34,30 @@ uint16_t soft_ahn_of(struct soft_nic *nic, uint64_t interface_id)
 	return entry ? entry->ahn : SOFT_UNKNOWN_AHN;
 }
 
+static int compare_ahn(const void *left, const void *right)
+{
+	const struct soft_ah_entry *a = left, *b = right;
+
+	return a->ahn - b->ahn;
+}
+
+bool soft_address_of_ahn(struct soft_nic *nic, uint16_t ahn, struct soft_address *address)
+{
+	struct soft_ah_entry key = { .ahn = ahn };
+	struct soft_ah_entry **found = tfind(&key, &nic->ahn_tree, compare_ahn);
+
+	if (found)
+		*address = (*found)->address;
+	return found;
+}
+
+static void free_entry(struct soft_nic *nic, struct soft_ah_entry *entry)
+{
+	tdelete(entry, &nic->ah_tree, soft_address_compare);
+	tdelete(entry, &nic->ahn_tree, compare_ahn);
+	free(entry);
+}
+
 static void toggle_ahn(struct soft_nic *nic, uint16_t ahn)
 {
 	nic->ahn_bitmap[ahn / 64] ^= 1ULL << ahn % 64;
@@ -52,8 +76,9 @@ static struct soft_ah_entry *add_entry(struct soft_nic *nic, const struct soft_a
 	entry->address = *address;
 	entry->ahn = word * 64 + __builtin_ctzll(~nic->ahn_bitmap[word]);
 	if (entry->ahn == SOFT_UNKNOWN_AHN ||
-	    !tsearch(entry, &nic->ah_tree, soft_address_compare)) {
-		free(entry);
+	    !tsearch(entry, &nic->ah_tree, soft_address_compare) ||
+	    !tsearch(entry, &nic->ahn_tree, compare_ahn)) {
+		free_entry(nic, entry);
 		return NULL;
 	}
 	toggle_ahn(nic, entry->ahn);
@@ -98,8 +123,7 @@ SOFT_EXPORT int ibv_destroy_ah(struct ibv_ah *ibv_ah)
 	entry = find_entry(nic, &ah->address);
 	if (entry && !--entry->refcnt) {
 		toggle_ahn(nic, entry->ahn);
-		tdelete(entry, &nic->ah_tree, soft_address_compare);
-		free(entry);
+		free_entry(nic, entry);
 	}
 	soft_pd(ibv_ah->pd)->refcnt--;
 	soft_unlock();

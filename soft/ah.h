@@ -12,4 +12,10 @@
  */
 uint16_t soft_ahn_of(struct soft_nic *nic, uint64_t interface_id);
 
+/*
+ * Finds the GID that has this AH number on the NIC. Returns false if none has. Call with the
+ * process lock held.
+ */
+bool soft_address_of_ahn(struct soft_nic *nic, uint16_t ahn, struct soft_address *address);
+
 #endif /* SOFT_AH_H */

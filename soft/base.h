@@ -45,6 +45,7 @@ enum soft_status {
 	SOFT_OK = 0,
 	SOFT_INTERNAL_ERROR = 2,
 	SOFT_UNSUPPORTED_OP = 3,
+	SOFT_INVALID_AH = 4,
 	SOFT_INVALID_LKEY = 5,
 	SOFT_BAD_LENGTH = 6,
 	SOFT_REMOTE_BAD_ADDRESS = 7,
@@ -54,7 +55,10 @@ enum soft_status {
 	SOFT_REMOTE_UNRESPONSIVE = 13,
 	SOFT_REMOTE_UNREACHABLE = 15,
 	SOFT_REMOTE_FEATURE_MISMATCH = 18,
-	/* Internal, and never in a completion: the peer's RX ring is full or locked, so retry. */
+	/*
+	 * Internal, and never in a completion: retry, since the peer's RX ring is full or locked,
+	 * or the peer has yet to fetch its posted buffers.
+	 */
 	SOFT_BUSY = 254,
 	/* Internal too: one of the two NICs is silent, or the peer is on another fabric. */
 	SOFT_NO_ANSWER = 255,

@@ -82,6 +82,7 @@ SOFT_EXPORT int ibv_destroy_cq(struct ibv_cq *ibv_cq)
 	soft_unlock();
 	if (in_use)
 		return EBUSY;
+	soft_direct_ring_unmap(&cq->direct.ring);
 	free(cq->entries);
 	free(cq);
 	return 0;

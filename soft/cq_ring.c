@@ -4,6 +4,7 @@
 #include "cq_ring.h"
 
 #include "comp_channel.h"
+#include "direct_cq.h"
 #include "rx_ring.h"
 
 static struct soft_cqe *cqe_at(const struct soft_cq *cq, uint32_t index)
@@ -46,8 +47,22 @@ void soft_cq_ring_release(struct soft_cq *cq, const struct soft_qp *qp, uint32_t
 	cq->reserved -= entries;
 }
 
+/* Frees the place that the completion's WR has in its QP. An unsolicited write has no WR. */
+static void retire_wr(const struct soft_cqe *cqe)
+{
+	if (!(cqe->opcode & IBV_WC_RECV))
+		cqe->qp->sq_used--;
+	else if (!(cqe->pkt_flags & SOFT_PKT_UNSOLICITED))
+		cqe->qp->rq_used--;
+}
+
 void soft_cq_ring_push(struct soft_cq *cq, const struct soft_cqe *cqe)
 {
+	if (soft_cq_is_direct(cq)) {
+		soft_direct_cq_push(cq, cqe);
+		retire_wr(cqe);
+		return;
+	}
 	*cqe_at(cq, cq->count++) = *cqe;
 	if (cqe->pkt_flags & SOFT_PKT_UNSOLICITED)
 		cq->unsolicited++;
@@ -66,9 +81,6 @@ bool soft_cq_ring_pop(struct soft_cq *cq, struct soft_cqe *cqe)
 
 	if (cqe->pkt_flags & SOFT_PKT_UNSOLICITED)
 		cq->unsolicited--;
-	else if (cqe->opcode & IBV_WC_RECV)
-		cqe->qp->rq_used--;
-	else
-		cqe->qp->sq_used--;
+	retire_wr(cqe);
 	return true;
 }

@@ -15,7 +15,10 @@ bool soft_cq_ring_reserve(struct soft_cq *cq, uint32_t entries);
 /* Gives a QP's reservation back, and drops the QP's completions. */
 void soft_cq_ring_release(struct soft_cq *cq, const struct soft_qp *qp, uint32_t entries);
 
-/* Adds a completion, and notifies the completion channel if the CQ is armed. */
+/*
+ * Adds a completion, and notifies the completion channel if the CQ is armed. Under data path
+ * direct, the completion goes to the ring of direct_cq.h instead.
+ */
 void soft_cq_ring_push(struct soft_cq *cq, const struct soft_cqe *cqe);
 
 /* Removes the oldest completion, which frees its WR's place in the QP. Returns false if empty. */

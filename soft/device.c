@@ -12,7 +12,7 @@
  *
  * rdma.c copies reads and writes directly between the processes. poll.c makes progress while the
  * application polls, and the thread of progress.c does otherwise. One lock, in process.h, protects
- * all of a process's state.
+ * all of a process's state. direct.h describes data path direct, which replaces post.c and poll.c.
  */
 
 #include <stdio.h>
@@ -38,6 +38,8 @@
 /* libfabric uses device RDMA by default from this PCI part ID on. */
 #define PART_WITH_RDMA 0xefa2
 #define PART_WITHOUT_RDMA 0xefa0
+/* libfabric never uses data path direct on part 0xefa0. */
+#define PART_DIRECT_WITHOUT_RDMA 0xefa1
 
 /* libfabric offers blocking waits only if there is more than one completion vector. */
 #define COMP_VECTORS 2
@@ -122,6 +124,13 @@ SOFT_EXPORT __be64 ibv_get_device_guid(struct ibv_device *device)
 			.interface_id);
 }
 
+static uint32_t part_id(void)
+{
+	if (soft_settings.rdma_read)
+		return PART_WITH_RDMA;
+	return soft_settings.direct ? PART_DIRECT_WITHOUT_RDMA : PART_WITHOUT_RDMA;
+}
+
 SOFT_EXPORT int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *attr)
 {
 	const struct soft_faults *faults = soft_nic(context)->faults;
@@ -131,7 +140,7 @@ SOFT_EXPORT int ibv_query_device(struct ibv_context *context, struct ibv_device_
 		.max_mr_size = SIZE_MAX / 2,
 		.page_size_cap = getpagesize(),
 		.vendor_id = AMAZON_VENDOR_ID,
-		.vendor_part_id = soft_settings.rdma_read ? PART_WITH_RDMA : PART_WITHOUT_RDMA,
+		.vendor_part_id = part_id(),
 		.max_qp = faults->max_qp,
 		.max_qp_wr = SOFT_MAX_SQ_WR,
 		.max_sge = SOFT_MAX_SQ_SGE,

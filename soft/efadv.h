@@ -48,11 +48,27 @@ struct soft_dv_qp {
 	void (*wr_set_hints)(struct soft_dv_qp *qp, uint32_t hints);
 };
 
+struct soft_dv_wq_attr {
+	uint64_t comp_mask;
+	void *buffer;
+	uint32_t entry_size, num_entries;
+	_Atomic uint32_t *doorbell;
+	uint32_t max_batch;
+	uint16_t caps, reserved;
+};
+
 #define SOFT_WC_SGID 0x1
 #define SOFT_WC_UNSOLICITED 0x2
 
 struct soft_dv_cq_init_attr {
 	uint64_t comp_mask, wc_flags;
+};
+
+struct soft_dv_cq_attr {
+	uint64_t comp_mask;
+	void *buffer;
+	uint32_t entry_size, num_entries;
+	_Atomic uint32_t *doorbell;
 };
 
 struct soft_dv_cq {

@@ -10,6 +10,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "descriptors.h"
 #include "process.h"
 #include "settings.h"
 
@@ -54,6 +55,12 @@ static int alloc_index(void)
 	return index;
 }
 
+/* Under data path direct, a key must fit in a descriptor. */
+static uint16_t max_generation(void)
+{
+	return (soft_settings.direct ? SOFT_DESC_LKEY_MASK : UINT32_MAX) / SOFT_MAX_MR;
+}
+
 /* Under the lock. */
 static int publish_mr(struct soft_mr *mr, uint64_t iova, unsigned int access)
 {
@@ -65,7 +72,7 @@ static int publish_mr(struct soft_mr *mr, uint64_t iova, unsigned int access)
 	if (index < 0)
 		return error ?: ENOMEM;
 	/* The generation keeps a stale key invalid, and is never 0, so no key is. */
-	mr_indices.generations[index] = mr_indices.generations[index] % UINT16_MAX + 1;
+	mr_indices.generations[index] = mr_indices.generations[index] % max_generation() + 1;
 	mr->ibv.lkey = mr->ibv.rkey = (uint32_t)mr_indices.generations[index] * SOFT_MAX_MR + index;
 	mr->process_id = soft.id;
 

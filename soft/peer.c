@@ -119,7 +119,7 @@ static enum soft_status send_pkt(const struct soft_peer *peer, const struct soft
 	};
 	enum soft_status status = soft_rx_ring_put(peer->rx_ring, &pkt, payload, count);
 
-	if (status != SOFT_REMOTE_RNR && peer->rx_ring->armed)
+	if (status != SOFT_REMOTE_RNR && (peer->rx_ring->armed || peer->rx_ring->direct))
 		soft_process_wake(peer->shm);
 	return status;
 }
@@ -128,14 +128,15 @@ static enum soft_status write_with_imm(const struct soft_peer *peer, struct soft
 				       const struct iovec *local, int count)
 {
 	bool unsolicited = peer->rx_ring->unsolicited;
+	enum soft_status status;
 
 	if (unsolicited != peer->qp->rx_ring->unsolicited)
 		return SOFT_REMOTE_FEATURE_MISMATCH;
-	if (!unsolicited && !soft_rx_ring_has_buffer(peer->rx_ring))
-		return SOFT_REMOTE_RNR;
+	status = unsolicited ? SOFT_OK : soft_rx_ring_check_buffer(peer->rx_ring);
+	if (status)
+		return status;
 	if (!wr->data_written) {
-		enum soft_status status = soft_rdma(peer, wr, local, count);
-
+		status = soft_rdma(peer, wr, local, count);
 		if (status)
 			return status;
 		wr->data_written = true;

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "direct.h"
 #include "process.h"
 #include "receive.h"
 #include "sysfs.h"
@@ -26,11 +27,15 @@ static uint64_t make_progress(void)
 {
 	uint64_t next = soft_transmit_progress();
 	uint64_t earliest = soft_now() + SOFT_MIN_SLEEP;
+	uint64_t next_poll;
 
 	for (struct soft_qp *qp = LIST_FIRST(&progress.qps); qp; qp = LIST_NEXT(qp, in_process))
 		soft_receive_progress(qp);
+	next_poll = soft_direct_progress();
 	soft_sysfs_update();
-	return next > earliest ? next : earliest;
+	if (next < earliest)
+		next = earliest;
+	return next < next_poll ? next : next_poll;
 }
 
 static void *thread_main(void *started)

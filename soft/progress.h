@@ -2,7 +2,8 @@
 /*
  * The progress thread, which does a NIC's work while the application makes no call: it receives
  * packets, and sends the queued WRs. Polling does the same work, so the thread mostly sleeps beside
- * an application that polls. Call these with the process lock held.
+ * an application that polls. Under data path direct the application makes no such call, and the
+ * thread does all of the work. Call these with the process lock held.
  */
 
 #ifndef SOFT_PROGRESS_H

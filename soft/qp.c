@@ -7,6 +7,7 @@
 
 #include "address.h"
 #include "cq_ring.h"
+#include "direct.h"
 #include "efadv.h"
 #include "files.h"
 #include "post.h"
@@ -122,6 +123,8 @@ static void free_qp(struct soft_qp *qp)
 {
 	if (qp->rx_ring)
 		soft_rx_ring_unmap(qp->rx_ring);
+	soft_direct_ring_unmap(&qp->direct.sq);
+	soft_direct_ring_unmap(&qp->direct.rq);
 	free(qp->batch);
 	free(qp->recv_wrs);
 	free(qp);
@@ -298,6 +301,7 @@ SOFT_EXPORT int ibv_destroy_qp(struct ibv_qp *ibv_qp)
 
 	soft_lock();
 	if (!soft_qp_inherited(qp)) {
+		soft_direct_remove_qp(qp);
 		qp->rx_ring->closed = true;
 		soft_qp_file_remove(soft.id, &address);
 		soft_progress_remove_qp(qp);

@@ -14,7 +14,7 @@ static uint32_t data_offset(const struct soft_qp *qp)
 	return qp->datagram ? SOFT_GRH_SIZE : 0;
 }
 
-static int add_recv_wr(struct soft_qp *qp, const struct ibv_recv_wr *ibv_wr)
+int soft_receive_add_wr(struct soft_qp *qp, const struct ibv_recv_wr *ibv_wr)
 {
 	enum ibv_qp_state state = qp->ibv.qp_base.state;
 	struct soft_recv_wr *wr;
@@ -44,7 +44,7 @@ int soft_post_recv(struct ibv_qp *ibv_qp, struct ibv_recv_wr *ibv_wr, struct ibv
 	int error = 0;
 
 	soft_lock();
-	while (ibv_wr && !(error = add_recv_wr(soft_qp(ibv_qp), ibv_wr)))
+	while (ibv_wr && !(error = soft_receive_add_wr(soft_qp(ibv_qp), ibv_wr)))
 		ibv_wr = ibv_wr->next;
 	soft_unlock();
 	if (error)
@@ -78,6 +78,7 @@ static void receive_pkt(struct soft_qp *qp, struct soft_cq *cq, const struct sof
 	struct soft_cqe cqe = {
 		.qp = qp,
 		.opcode = IBV_WC_RECV_RDMA_WITH_IMM,
+		.wr_opcode = pkt->flags & SOFT_PKT_WRITE ? SOFT_WRITE : SOFT_SEND,
 		.len = pkt->len,
 		.imm_data = pkt->imm_data,
 		.pkt_flags = pkt->flags,

@@ -6,6 +6,9 @@
 
 #include "types.h"
 
+/* Adds one WR to the queue. Returns 0 or an errno value. Call with the process lock held. */
+int soft_receive_add_wr(struct soft_qp *qp, const struct ibv_recv_wr *wr);
+
 /* Implements ibv_post_recv(). Takes the process lock. */
 int soft_post_recv(struct ibv_qp *ibv_qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad);
 

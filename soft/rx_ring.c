@@ -62,9 +62,23 @@ static bool lock(struct soft_rx_ring *rx_ring)
 	return !error;
 }
 
-bool soft_rx_ring_has_buffer(struct soft_rx_ring *rx_ring)
+/*
+ * Returns the status of a packet that finds no buffer: SOFT_BUSY if the owner has yet to fetch some
+ * descriptors. Call this before loading `buffers_posted`, or a buffer may be missed in both places.
+ */
+static enum soft_status status_without_buffer(struct soft_rx_ring *rx_ring)
 {
-	return (uint32_t)(load(&rx_ring->written) >> 32) != load(&rx_ring->buffers_posted);
+	uint16_t fetched = load(&rx_ring->rq_fetched);
+
+	return fetched == (uint16_t)load(&rx_ring->rq_doorbell) ? SOFT_REMOTE_RNR : SOFT_BUSY;
+}
+
+enum soft_status soft_rx_ring_check_buffer(struct soft_rx_ring *rx_ring)
+{
+	enum soft_status failure = status_without_buffer(rx_ring);
+	uint32_t consumed = load(&rx_ring->written) >> 32;
+
+	return consumed == load(&rx_ring->buffers_posted) ? failure : SOFT_OK;
 }
 
 static enum soft_status put_locked(struct soft_rx_ring *rx_ring, const struct soft_pkt *pkt,
@@ -76,10 +90,13 @@ static enum soft_status put_locked(struct soft_rx_ring *rx_ring, const struct so
 	enum soft_status status = SOFT_OK;
 
 	if (!(pkt->flags & SOFT_PKT_UNSOLICITED)) {
-		if (consumed == rx_ring->cached_buffers_posted)
+		if (consumed == rx_ring->cached_buffers_posted) {
+			enum soft_status failure = status_without_buffer(rx_ring);
+
 			rx_ring->cached_buffers_posted = load(&rx_ring->buffers_posted);
-		if (consumed == rx_ring->cached_buffers_posted)
-			return SOFT_REMOTE_RNR;
+			if (consumed == rx_ring->cached_buffers_posted)
+				return failure;
+		}
 		if (!(pkt->flags & SOFT_PKT_WRITE) &&
 		    pkt->len > rx_ring->buffer_sizes[consumed % SOFT_MAX_RQ_WR])
 			status = SOFT_REMOTE_BAD_LENGTH;

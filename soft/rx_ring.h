@@ -45,6 +45,8 @@ struct soft_rx_ring {
 	atomic_bool closed;
 	/* The QP's receive CQ is armed, so a sender must wake the owner's progress thread. */
 	atomic_bool armed;
+	/* The QP uses data path direct, so a sender must always wake the progress thread. */
+	atomic_bool direct;
 	_Atomic uint32_t qkey;
 
 	/*
@@ -67,6 +69,14 @@ struct soft_rx_ring {
 	/* The size of each posted buffer, in a ring of its own. */
 	_Alignas(64) uint16_t buffer_sizes[SOFT_MAX_RQ_WR];
 
+	/*
+	 * Under data path direct: the receive queue's doorbell, which the application writes.
+	 * Senders read it, since a buffer counts as posted from that store on.
+	 */
+	_Alignas(64) _Atomic uint32_t rq_doorbell;
+	/* The descriptors that the owner has fetched, and counted in `buffers_posted`. */
+	_Atomic uint32_t rq_fetched;
+
 	/* A packet that starts near the end continues into the extra room, and never wraps. */
 	_Alignas(64) char data[SOFT_RX_RING_BYTES + sizeof(struct soft_pkt) + SOFT_MAX_MESSAGE];
 };
@@ -81,7 +91,9 @@ void soft_rx_ring_unmap(struct soft_rx_ring *rx_ring);
 /* For senders. The packet was added if the result is SOFT_OK or SOFT_REMOTE_BAD_LENGTH. */
 enum soft_status soft_rx_ring_put(struct soft_rx_ring *rx_ring, const struct soft_pkt *pkt,
 				  const struct iovec *payload, size_t count);
-bool soft_rx_ring_has_buffer(struct soft_rx_ring *rx_ring);
+
+/* For senders. Returns SOFT_OK if a buffer is free, and else SOFT_REMOTE_RNR or SOFT_BUSY. */
+enum soft_status soft_rx_ring_check_buffer(struct soft_rx_ring *rx_ring);
 
 /* For the owner. soft_rx_ring_peek() returns the oldest packet, or NULL. */
 void soft_rx_ring_add_buffer(struct soft_rx_ring *rx_ring, uint64_t size);

@@ -160,6 +160,17 @@ static bool read_rdma(void)
 	return false;
 }
 
+static bool read_data_path(void)
+{
+	const char *path = getenv_nonempty("EFA_SOFT_DATA_PATH") ?: "verbs";
+
+	soft_settings.direct = !strcmp(path, "direct");
+	if (soft_settings.direct || !strcmp(path, "verbs"))
+		return true;
+	soft_warn("EFA_SOFT_DATA_PATH must be verbs or direct, not '%s'", path);
+	return false;
+}
+
 bool soft_settings_read(void)
 {
 	const char *node = getenv_nonempty("EFA_SOFT_NODE");
@@ -171,5 +182,5 @@ bool soft_settings_read(void)
 		   SOFT_MAX_NICS, &nics))
 		return false;
 	soft_settings.nic_count = nics;
-	return read_rdma() && read_faults();
+	return read_rdma() && read_data_path() && read_faults();
 }

@@ -25,6 +25,8 @@ struct soft_settings {
 	uint64_t node;
 	unsigned int nic_count;
 	bool rdma_read, rdma_write;
+	/* The device offers data path direct. */
+	bool direct;
 	struct soft_faults faults[SOFT_MAX_NICS];
 };
 

@@ -51,6 +51,7 @@ static void complete(struct soft_qp *qp, const struct soft_send_wr *wr, enum sof
 		.qp = qp,
 		.wr_id = wr->wr_id,
 		.opcode = wr->opcode == SOFT_WRITE ? IBV_WC_RDMA_WRITE : IBV_WC_SEND,
+		.wr_opcode = wr->opcode,
 		.status = status,
 	};
 
@@ -194,6 +195,13 @@ void soft_transmit(struct soft_qp *qp, struct soft_send_wr *wr)
 	*copy = *wr;
 	copy->due = due ?: soft_now();
 	enqueue(peer, copy);
+}
+
+void soft_transmit_reject(struct soft_qp *qp, const struct soft_send_wr *wr,
+			  enum soft_status status)
+{
+	qp->sq_used++;
+	complete(qp, wr, status);
 }
 
 static void drop_waiting_wrs(struct soft_peer *peer)

@@ -12,6 +12,10 @@
 /* Executes a WR at once if possible, and otherwise queues a copy on its peer. */
 void soft_transmit(struct soft_qp *qp, struct soft_send_wr *wr);
 
+/* Completes an invalid WR with the error `status`, without executing it. */
+void soft_transmit_reject(struct soft_qp *qp, const struct soft_send_wr *wr,
+			  enum soft_status status);
+
 /* Tries the queued WRs that are due. Returns when to call again, or SOFT_NEVER. */
 uint64_t soft_transmit_progress(void);
 

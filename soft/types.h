@@ -10,6 +10,7 @@
 #include <sys/queue.h>
 
 #include "address.h"
+#include "direct_ring.h"
 #include "efadv.h"
 #include "rx_ring.h"
 
@@ -27,6 +28,8 @@ struct soft_nic {
 	unsigned int mr_count;
 	/* A tsearch() tree of the GIDs that have address handles. */
 	void *ah_tree;
+	/* A tree of the same entries, ordered by AH number. */
+	void *ahn_tree;
 	/* A bit for each AH number that is in use. */
 	uint64_t ahn_bitmap[(SOFT_UNKNOWN_AHN + 1) / 64];
 	/* For the fault `silent_after`. */
@@ -67,8 +70,22 @@ struct soft_cqe {
 	uint16_t qpn, src_qpn, src_ahn, pkt_flags;
 	/* An enum ibv_wc_opcode. */
 	uint8_t opcode;
+	/* An enum soft_opcode: what the sender posted. */
+	uint8_t wr_opcode;
 	/* An enum soft_status. */
 	uint8_t status;
+};
+
+/* The state of a CQ under data path direct. */
+struct soft_direct_cq {
+	struct soft_direct_ring ring;
+	/* The application stores its consumer index in the low 16 bits, without the lock. */
+	_Atomic uint32_t doorbell;
+	/* The consumer index that the doorbell last held. */
+	uint16_t consumed;
+	/* The values of `consumed` and `ring.position` at the last completion event. */
+	uint16_t consumed_at_event;
+	uint32_t position_at_event;
 };
 
 struct soft_cq {
@@ -93,11 +110,13 @@ struct soft_cq {
 	LIST_HEAD(, soft_qp) recv_qps;
 	/* The next completion notifies the completion channel. */
 	bool armed;
-	/* The events that wait in the completion channel. */
-	uint32_t events_queued;
+	/* The events that ibv_get_cq_event() has not returned yet. */
+	uint64_t events_queued;
 	/* The events that ibv_get_cq_event() has returned. */
 	uint32_t events_delivered;
 	TAILQ_ENTRY(soft_cq) in_channel;
+
+	struct soft_direct_cq direct;
 };
 
 static inline struct soft_cq *soft_cq(void *cq_or_cq_ex)
@@ -105,6 +124,13 @@ static inline struct soft_cq *soft_cq(void *cq_or_cq_ex)
 	return cq_or_cq_ex;
 }
 
+/* Returns whether efadv_query_cq() has given the CQ's ring to the application. */
+static inline bool soft_cq_is_direct(const struct soft_cq *cq)
+{
+	return cq->direct.ring.entries;
+}
+
+/* The numbers are those of EFA's enum efa_io_send_op_type. */
 enum soft_opcode {
 	SOFT_SEND,
 	SOFT_READ,
@@ -136,6 +162,17 @@ struct soft_recv_wr {
 	struct ibv_sge sges[SOFT_MAX_RQ_SGE];
 };
 
+/* The state of a QP under data path direct. The receive queue's doorbell is in the RX ring. */
+struct soft_direct_qp {
+	struct soft_direct_ring sq, rq;
+	/* The application writes this without the lock. */
+	_Atomic uint32_t sq_doorbell;
+	/* The sum of the positions of the QP's two CQs, when its doorbells were last polled. */
+	uint32_t completions;
+	/* In direct.c's list of QPs. */
+	LIST_ENTRY(soft_qp) in_process;
+};
+
 struct soft_qp {
 	struct ibv_qp_ex ibv;
 	SOFT_ABI_PADDING;
@@ -160,6 +197,7 @@ struct soft_qp {
 	LIST_ENTRY(soft_qp) in_process;
 	/* In the `recv_qps` of its receive CQ. */
 	LIST_ENTRY(soft_qp) in_cq;
+	struct soft_direct_qp direct;
 
 	/*
 	 * Protects the members below, from wr_start() to wr_complete(). It is no mutex, since

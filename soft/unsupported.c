@@ -18,10 +18,6 @@
 #define ERROR_NUMBER(name) REFUSE(int, name, EOPNOTSUPP)
 #define NEGATIVE(name, result) REFUSE(long, name, result)
 
-/* Data path direct, and traffic that a GPU starts. */
-ERROR_NUMBER(efadv_query_cq)
-ERROR_NUMBER(efadv_query_qp_wqs)
-
 /* Device memory, and other kinds of registration. */
 NO_OBJECT(ibv_reg_dmabuf_mr)
 NO_OBJECT(ibv_reg_mr_ex)

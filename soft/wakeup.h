@@ -6,7 +6,10 @@
 
 #include "base.h"
 
-/* The thread never plans a shorter sleep. That leaves short waits to an application that polls. */
+/*
+ * The thread plans a shorter sleep only to poll doorbells. That leaves short waits to an
+ * application that polls.
+ */
 #define SOFT_MIN_SLEEP (100 * SOFT_US)
 
 /* For the progress thread: records that it is about to sleep until `time`. */
