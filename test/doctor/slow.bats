@@ -91,6 +91,13 @@ load common
 	first_finding_says "registered the same memory again 19 times"
 }
 
+@test "a buffer may be registered once for each NIC, but not twice" {
+	EFA_SOFT_CARDS=4 RANK_ENV_1=TIMES=2 diagnose_scenario 2 all_nics
+	check_findings '.[] | select(.kind == "registration_churn") | .ranks[]' 1
+	only_notes registration_churn 1
+	first_finding_says "The provider of rank 1 registered the same memory again 64 times"
+}
+
 @test "a job that uses another provider" {
 	PROVIDER='tcp;ofi_rxm' diagnose_scenario 2 ring
 	first_finding_is not_efa 0

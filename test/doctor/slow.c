@@ -97,7 +97,31 @@ static void churn(void)
 	}
 }
 
+static struct fid_domain *open_domain(struct fi_info *info)
+{
+	struct fid_fabric *fabric = NULL;
+	struct fid_domain *domain = NULL;
+
+	check(fi_fabric(info->fabric_attr, &fabric, NULL));
+	check(fi_domain(fabric, info, &domain, NULL));
+	return domain;
+}
+
+/* Registers each send buffer TIMES times with every NIC, and keeps the regions open. */
+static void all_nics(void)
+{
+	for (struct fi_info *info = proc.info; info; info = info->next) {
+		struct fid_domain *domain = info == proc.info ? proc.domain : open_domain(info);
+		struct fid_mr *mr = NULL;
+
+		for (long i = 0; i < SLOTS * env_number("TIMES", 1); i++)
+			check(fi_mr_reg(domain, proc.sends[i % SLOTS].buffer, SHORT, FI_SEND, 0, 0,
+					0, &mr, NULL));
+	}
+	exchange_with_neighbours();
+}
+
 const struct scenario slowdowns[] = {
-	{ "one_way", one_way }, { "ring", ring },   { "flood", flood },
-	{ "burst", burst },	{ "churn", churn }, { NULL, NULL },
+	{ "one_way", one_way }, { "ring", ring },	  { "flood", flood }, { "burst", burst },
+	{ "churn", churn },	{ "all_nics", all_nics }, { NULL, NULL },
 };

@@ -141,6 +141,8 @@ struct process {
 	uint8_t runtime;
 	/* Its index in job.processes, plus 1. It is 0 for a process that the setup events lack. */
 	uint32_t number;
+	/* How many domains of the EFA provider it has opened. */
+	uint32_t efa_domain_count;
 	struct exit_info exit;
 	struct setup_failure *failures;
 	size_t failure_count;

@@ -64,9 +64,13 @@ static void on_domain(void *state, const struct event *event)
 {
 	struct setup_pass *pass = state;
 	struct domain *domain = get_domain(pass, field(event, F_domain));
+	struct process *process = setup_process(pass, field(event, F_process));
+	/* A state dump repeats the event. */
+	bool is_counted = !strcmp(domain->provider, "efa");
 
-	domain->process = setup_process(pass, field(event, F_process));
+	domain->process = process;
 	domain->provider = setup_text_copy(pass, event, "provider");
+	process->efa_domain_count += !is_counted && !strcmp(domain->provider, "efa");
 	domain->fabric = setup_text_copy(pass, event, "fabric");
 	domain->nic = setup_text_copy(pass, event, "nic");
 	domain->software = field(event, F_software);

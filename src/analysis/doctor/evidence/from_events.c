@@ -27,7 +27,7 @@ struct events_pass {
 	struct recorded_until *recv_delays;
 	/* By the number of the sending endpoint: the end of its latest PAIR_UNPOLLED_SEND. */
 	int64_t *send_pause_ends;
-	/* By process.number: the set of buffers that the process has registered. */
+	/* By process.number: how often the process has registered each buffer, as a uint64_t. */
 	struct hash_table *registered;
 };
 
@@ -281,17 +281,28 @@ static void on_unreceived(void *arg, const struct unreceived_msg *msg)
 	*arena_push(part->arena, stats->unreceived, stats->unreceived_count) = *msg;
 }
 
-/* Records the registration only if the process has registered the same buffer before. */
+/*
+ * Records the registration only if it repeats an earlier one. Each domain, and so each NIC, needs
+ * its own registration of a buffer. The application's `event->detail` includes the domain. The
+ * provider's event names none, so the provider may register a buffer once for every domain.
+ */
 static void record_registration(struct events_part *part, const struct process *process,
 				bool is_by_provider, const struct pair_event *event)
 {
 	struct hash_table *buffers = &part->pass.registered[process->number];
+	uint64_t needed = is_by_provider ? MAX(process->efa_domain_count, 1) : 1;
+	uint64_t key = 2 * event->bytes + is_by_provider, *count;
 
 	if (!process->number)
 		return;
 	if (buffers->count == BUFFERS_MAX)
-		hash_table_free(buffers, NULL);
-	if (hash_table_put(buffers, event->detail, 2 * event->bytes + is_by_provider, buffers))
+		hash_table_free(buffers, free);
+	count = hash_table_get(buffers, event->detail, key);
+	if (!count) {
+		count = memory_zalloc(1, sizeof(*count));
+		hash_table_put(buffers, event->detail, key, count);
+	}
+	if (++*count > needed)
 		pair_stats_record(&part->pairs, PAIR_REREGISTERED,
 				  is_by_provider ? CODE_BY_PROVIDER : 0, process, NULL, event);
 }
@@ -421,7 +432,7 @@ struct evidence *evidence_from_events(struct model *model, const struct sink_lis
 		latency_stats_merge(&evidence->latencies, &part->latencies);
 	}
 	for_each(buffers, pass.registered, job->process_count + 1)
-		hash_table_free(buffers, NULL);
+		hash_table_free(buffers, free);
 	free(pass.registered);
 	free(pass.send_pause_ends);
 	free(pass.recv_delays);
