@@ -113,6 +113,8 @@ void soft_process_wake(struct soft_process_shm *shm)
 void soft_process_count(struct soft_process_shm *shm, unsigned int nic,
 			enum soft_hw_counter counter)
 {
+	if (counter == SOFT_RETRANS_PKTS)
+		soft_process_count_tx(shm, nic, 0);
 	shm->hw_counters[nic][counter]++;
 	soft_process_wake(shm);
 }

@@ -17,6 +17,8 @@ enum soft_hw_counter {
 	SOFT_RETRANS_TIMEOUT_EVENTS,
 	SOFT_UNRESPONSIVE_REMOTE_EVENTS,
 	SOFT_RX_DROPS,
+	/* It must be last: see soft_sysfs_update(). */
+	SOFT_TX_PKTS,
 	SOFT_HW_COUNTERS,
 };
 
@@ -94,6 +96,13 @@ void soft_process_wake(struct soft_process_shm *shm);
 /* Increments a hardware counter, and wakes the owner's progress thread to update sysfs. */
 void soft_process_count(struct soft_process_shm *shm, unsigned int nic,
 			enum soft_hw_counter counter);
+
+/* Adds the packets that carry `len` bytes to tx_pkts. Wakes no thread, which would be too slow. */
+static inline void soft_process_count_tx(struct soft_process_shm *shm, unsigned int nic,
+					 uint32_t len)
+{
+	shm->hw_counters[nic][SOFT_TX_PKTS] += len ? (len - 1) / SOFT_MAX_MESSAGE + 1 : 1;
+}
 
 /*
  * Returns the address, in the owner of `shm`, of the `len` bytes at `iova`. Returns 0 unless `key`

@@ -16,10 +16,15 @@
 #include "transmit.h"
 #include "wakeup.h"
 
+/* How often tx_pkts is written to sysfs. */
+#define TX_PKTS_EVERY (250 * SOFT_MS)
+
 static struct {
 	/* The soft.id of the process that started the thread. A forked child needs its own. */
 	uint64_t process_id;
 	LIST_HEAD(, soft_qp) qps;
+	/* When tx_pkts is next written. */
+	uint64_t tx_pkts_due;
 } progress;
 
 /* Returns the time at which the thread should run again. */
@@ -32,7 +37,11 @@ static uint64_t make_progress(void)
 	for (struct soft_qp *qp = LIST_FIRST(&progress.qps); qp; qp = LIST_NEXT(qp, in_process))
 		soft_receive_progress(qp);
 	next_poll = soft_direct_progress();
-	soft_sysfs_update();
+	soft_sysfs_update(progress.tx_pkts_due <= earliest);
+	if (progress.tx_pkts_due <= earliest)
+		progress.tx_pkts_due = earliest + TX_PKTS_EVERY;
+	if (next > progress.tx_pkts_due)
+		next = progress.tx_pkts_due;
 	if (next < earliest)
 		next = earliest;
 	return next < next_poll ? next : next_poll;
@@ -55,8 +64,8 @@ static void *thread_main(void *started)
 		soft_wakeup_set(next);
 		soft_unlock();
 		until = (struct timespec){ next / SOFT_SECOND, next % SOFT_SECOND };
-		syscall(SYS_futex, &shm->doorbell, FUTEX_WAIT_BITSET, doorbell,
-			next == SOFT_NEVER ? NULL : &until, NULL, FUTEX_BITSET_MATCH_ANY);
+		syscall(SYS_futex, &shm->doorbell, FUTEX_WAIT_BITSET, doorbell, &until, NULL,
+			FUTEX_BITSET_MATCH_ANY);
 	}
 	return NULL;
 }
@@ -95,4 +104,5 @@ int soft_progress_add_qp(struct soft_qp *qp)
 void soft_progress_remove_qp(struct soft_qp *qp)
 {
 	LIST_REMOVE(qp, in_process);
+	soft_sysfs_update(true);
 }

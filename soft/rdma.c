@@ -3,6 +3,7 @@
 
 #include "rdma.h"
 
+#include "address.h"
 #include "process.h"
 #include "warn.h"
 
@@ -34,6 +35,8 @@ enum soft_status soft_rdma(const struct soft_peer *peer, const struct soft_send_
 	if (peer->pid <= 0)
 		return warn_forbidden(peer);
 
+	if (read)
+		soft_process_count_tx(peer->shm, soft_nic_index_of(&peer->address), wr->len);
 	copied = read ? process_vm_readv(peer->pid, local, count, &remote, 1, 0) :
 			process_vm_writev(peer->pid, local, count, &remote, 1, 0);
 	if (copied == (ssize_t)wr->len)

@@ -21,6 +21,7 @@ static const char *const counter_names[SOFT_HW_COUNTERS] = {
 	[SOFT_RETRANS_TIMEOUT_EVENTS] = "retrans_timeout_events",
 	[SOFT_UNRESPONSIVE_REMOTE_EVENTS] = "unresponsive_remote_events",
 	[SOFT_RX_DROPS] = "rx_drops",
+	[SOFT_TX_PKTS] = "tx_pkts",
 };
 
 /*
@@ -56,11 +57,14 @@ static bool make_directories(struct soft_path path)
 	return true;
 }
 
-/* Overwrites the file in place, so that a reader can keep it open. Values never get shorter. */
-static bool write_number(struct soft_path path, uint64_t value)
+/*
+ * Overwrites the file in place, so that a reader can keep it open. Values never get shorter. Only
+ * with `create` is a missing file created, since an exiting process may be removing its tree.
+ */
+static bool write_number(struct soft_path path, uint64_t value, bool create)
 {
-	int fd =
-		make_directories(path) ? open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
+	int flags = O_WRONLY | O_CLOEXEC | (create ? O_CREAT : 0);
+	int fd = !create || make_directories(path) ? open(path.text, flags, 0600) : -1;
 	bool done = fd >= 0 && dprintf(fd, "%" PRIu64 "\n", value) > 0;
 
 	if (fd >= 0)
@@ -68,11 +72,12 @@ static bool write_number(struct soft_path path, uint64_t value)
 	return done;
 }
 
+/* A value of 0 creates the file. */
 static bool write_counter(unsigned int nic, enum soft_hw_counter counter, uint64_t value)
 {
 	written[nic][counter] = value;
 	return write_number(path_of(NIC_DIR "/ports/1/hw_counters/%s", nic, counter_names[counter]),
-			    value);
+			    value, !value);
 }
 
 static bool make_link(struct soft_path target, struct soft_path link)
@@ -96,7 +101,7 @@ int soft_sysfs_create(void)
 	bool done;
 
 	owner_id = soft.id;
-	done = write_number(path_of("class/infiniband_verbs/abi_version"), 6);
+	done = write_number(path_of("class/infiniband_verbs/abi_version"), 6, true);
 	for (unsigned int nic = 0; done && nic < soft_settings.nic_count; nic++)
 		done = create_nic(nic);
 	return done && !setenv("SYSFS_PATH", soft_path_in(owner_id, "sys").text, 1) ? 0 : errno;
@@ -107,14 +112,18 @@ struct soft_path soft_sysfs_nic_path(unsigned int nic)
 	return path_of(NIC_DIR, nic);
 }
 
-void soft_sysfs_update(void)
+void soft_sysfs_update(bool with_tx_pkts)
 {
 	for (unsigned int nic = 0; owner_id == soft.id && nic < soft_settings.nic_count; nic++) {
+		bool is_due = with_tx_pkts;
+
 		for (int counter = 0; counter < SOFT_HW_COUNTERS; counter++) {
 			uint64_t value = soft.shm->hw_counters[nic][counter];
 
-			if (value != written[nic][counter])
-				write_counter(nic, counter, value);
+			if (value == written[nic][counter] || (counter == SOFT_TX_PKTS && !is_due))
+				continue;
+			write_counter(nic, counter, value);
+			is_due = true;
 		}
 	}
 }

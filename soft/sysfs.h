@@ -14,7 +14,10 @@ int soft_sysfs_create(void);
 
 struct soft_path soft_sysfs_nic_path(unsigned int nic);
 
-/* Under the lock. Writes out the counters that have changed. */
-void soft_sysfs_update(void);
+/*
+ * Under the lock. Writes out the counters that have changed. tx_pkts changes all the time, so it is
+ * written only with `with_tx_pkts`, or along with another counter of its NIC.
+ */
+void soft_sysfs_update(bool with_tx_pkts);
 
 #endif /* SOFT_SYSFS_H */

@@ -179,6 +179,8 @@ void soft_transmit(struct soft_qp *qp, struct soft_send_wr *wr)
 	struct soft_send_wr *copy;
 
 	qp->sq_used++;
+	/* The data of a read is sent by the peer's NIC. */
+	soft_process_count_tx(soft.shm, qp->nic->index, wr->opcode == SOFT_READ ? 0 : wr->len);
 	if (peer && !due && TAILQ_EMPTY(&peer->waiting)) {
 		enum soft_status status = try_wr(peer, wr);
 

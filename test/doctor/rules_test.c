@@ -478,7 +478,7 @@ TEST(a_nic_is_slow_only_if_its_fastest_message_is)
 	expect_none(find_slow_nics);
 }
 
-/* The NIC of rank 1 has resent 100 packets, and its 1000 messages took 3 ms too long each. */
+/* The NIC of rank 1 has resent 100 of 1100 packets, and its 1000 messages took 3 ms too long. */
 static struct nic *start_with_retransmits(unsigned int kinds)
 {
 	static struct nic nic, *nics[] = { &nic };
@@ -486,6 +486,7 @@ static struct nic *start_with_retransmits(unsigned int kinds)
 	fake_job_start(2, kinds);
 	nic = (struct nic){ .host = &fake.hosts[1], .name = "efa_0", .gid = "fe80::1" };
 	nic.hw_deltas[HW_RETRANS_PKTS] = 100;
+	nic.hw_deltas[HW_TX_PKTS] = 1100;
 	fake.model.job.nics = nics;
 	fake.model.job.nic_count = 1;
 	fake.endpoints[1]->gid = gid_of_text(nic.gid);
@@ -503,6 +504,30 @@ TEST(retransmits_have_a_cost_unless_they_are_rare)
 	expect(find_retransmits, "retransmits", 1, SEVERITY_NOTE);
 	nic->hw_deltas[HW_RETRANS_PKTS] = 0;
 	expect_none(find_retransmits);
+}
+
+TEST(retransmits_are_a_share_of_packets_and_not_of_operations)
+{
+	struct nic *nic = start_with_retransmits(FULL_TRACE);
+
+	nic->hw_deltas[HW_TX_PKTS] = 10000;
+	assert_false(expect(find_retransmits, "retransmits", 1, SEVERITY_SLOW)->is_inferred);
+	nic->hw_deltas[HW_TX_PKTS] = 10100;
+	assert_contains(&expect(find_retransmits, "retransmits", 1, SEVERITY_NOTE)->evidence,
+			"rose by 100. It sent 10100 packets");
+}
+
+TEST(without_tx_pkts_the_packets_are_estimated_from_the_bytes)
+{
+	struct finding *finding;
+
+	start_with_retransmits(FULL_TRACE)->hw_deltas[HW_TX_PKTS] = -1;
+	fake_ep_stats(1)->nic_bytes = 64000;
+	assert_true(expect(find_retransmits, "retransmits", 1, SEVERITY_SLOW)->is_inferred);
+	fake_ep_stats(1)->nic_bytes = 1000 << 20;
+	finding = expect(find_retransmits, "retransmits", 1, SEVERITY_NOTE);
+	assert_true(finding->is_inferred);
+	assert_contains(&finding->evidence, "about 117448 packets");
 }
 
 TEST(counters_show_a_straggler_by_its_short_receives)
@@ -663,6 +688,8 @@ int main(void)
 		cmocka_unit_test(a_long_transfer_is_the_senders_fault_only_if_that_did_not_poll),
 		cmocka_unit_test(a_nic_is_slow_only_if_its_fastest_message_is),
 		cmocka_unit_test(retransmits_have_a_cost_unless_they_are_rare),
+		cmocka_unit_test(retransmits_are_a_share_of_packets_and_not_of_operations),
+		cmocka_unit_test(without_tx_pkts_the_packets_are_estimated_from_the_bytes),
 		cmocka_unit_test(counters_show_a_straggler_by_its_short_receives),
 		cmocka_unit_test(churn_takes_ten_registrations),
 		cmocka_unit_test(an_unused_nic_is_an_imbalance),

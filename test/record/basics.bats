@@ -65,8 +65,9 @@ load common
 	EFA_SOFT_CARDS=3 record -o clean -- "$CLIENT" messages "$CALL_LOG"
 	read_trace clean
 	same "$(events record_cards cards | sort -u)" 3
-	same "$(events record_counter name value | sort -u | paste -sd,)" \
+	same "$(events record_counter name value | grep -v tx_pkts | sort -u | paste -sd,)" \
 		"retrans_pkts 0,retrans_timeout_events 0,rx_drops 0,unresponsive_remote_events 0"
+	(($(events record_counter name=tx_pkts value | sort -n | tail -n 1) > 0))
 }
 
 @test "a job that chose another provider is recorded, with a warning" {

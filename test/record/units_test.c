@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Unit tests for `record`: parsing of values and of rank lists, and buffer sizes for large nodes.
+ * Unit tests for `record`: parsing of values and of rank lists, buffer sizes for large nodes, and
+ * the hardware counters that the software device lacks.
  */
 
 #include "../unit.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/option_values.h"
+#include "record/daemon/counters/hw_counters.h"
 #include "record/protocol/rank_list.h"
 #include "record/shm/buffer_plan.h"
 
@@ -118,6 +123,63 @@ TEST(buffers_suit_a_large_node_in_docker)
 	assert_int_equal(ring_size(b.events), 32 * MIB);
 }
 
+/* The counters that were emitted, each as its name, its increase and a comma. */
+static char emitted[256];
+
+static void append_counter(__attribute__((unused)) const struct efa_tp_message *message,
+			   const char *name, uint64_t value, uint64_t first)
+{
+	size_t len = strlen(emitted);
+
+	snprintf(emitted + len, sizeof(emitted) - len, "%s %d,", name, (int)(value - first));
+}
+
+static const char *const sysfs_directories[] = { "nic", "nic/ports", "nic/ports/1",
+						 "nic/ports/1/hw_counters" };
+static const char *const sysfs_files[] = { "nic/ports/1/hw_counters/lifespan",
+					   "nic/ports/1/hw_counters/rdma_write_bytes",
+					   "nic/ports/1/hw_counters/rdma_write_wr_err",
+					   "nic/ports/1/hw_counters/tx_pkts" };
+
+static void set_counters(int value)
+{
+	for_each(path, sysfs_files, COUNT_OF(sysfs_files)) {
+		FILE *file = fopen(*path, "w");
+
+		assert_non_null(file);
+		fprintf(file, "%d\n", value);
+		fclose(file);
+	}
+	emitted[0] = '\0';
+}
+
+TEST(every_hardware_counter_is_sampled_but_not_all_each_second)
+{
+	static const struct recorder_emitter emitter = { .record_counter = append_counter };
+	static struct hw_counters counters = { .emitter = &emitter };
+	char top[] = "/tmp/efa-trace-test-XXXXXX";
+
+	assert_non_null(mkdtemp(top));
+	assert_int_equal(chdir(top), 0);
+	for_each(path, sysfs_directories, COUNT_OF(sysfs_directories))
+		assert_int_equal(mkdir(*path, 0700), 0);
+	set_counters(10);
+	hw_counters_add_nic(&counters, &(struct efa_tp_message){ .text = "nic" }, 1);
+	assert_string_equal(emitted, "rdma_write_bytes 0,rdma_write_wr_err 0,tx_pkts 0,");
+	set_counters(12);
+	hw_counters_sample(&counters, false);
+	assert_string_equal(emitted, "rdma_write_wr_err 2,tx_pkts 2,");
+	set_counters(13);
+	hw_counters_release(&counters, 1);
+	assert_string_equal(emitted, "rdma_write_bytes 3,rdma_write_wr_err 3,tx_pkts 3,");
+
+	for_each(path, sysfs_files, COUNT_OF(sysfs_files))
+		unlink(*path);
+	for (size_t i = COUNT_OF(sysfs_directories); i > 0; i--)
+		rmdir(sysfs_directories[i - 1]);
+	assert_int_equal(rmdir(top), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -125,6 +187,7 @@ int main(void)
 		cmocka_unit_test(ranks_are_lists_of_ranges),
 		cmocka_unit_test(buffers_leave_most_of_the_room),
 		cmocka_unit_test(buffers_suit_a_large_node_in_docker),
+		cmocka_unit_test(every_hardware_counter_is_sampled_but_not_all_each_second),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

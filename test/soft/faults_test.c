@@ -39,7 +39,8 @@ static int close_eps(void **state)
 }
 
 /* Polls the file, since the progress thread writes it shortly after the event. */
-static void expect_counter(const struct endpoint *ep, const char *name, unsigned long least)
+static unsigned long expect_counter(const struct endpoint *ep, const char *name,
+				    unsigned long least)
 {
 	uint64_t deadline = now_ms() + 60000;
 	char path[512], text[32] = "";
@@ -54,6 +55,7 @@ static void expect_counter(const struct endpoint *ep, const char *name, unsigned
 		fclose(file);
 		assert_true(now_ms() < deadline);
 	}
+	return strtoul(text, NULL, 10);
 }
 
 /* Sends 50 packets. Returns how many arrived directly after their predecessor. */
@@ -104,6 +106,20 @@ TEST(lost_packets_are_retransmitted_and_counted)
 	open_nics(LOSSY, PLAIN);
 	send_many();
 	expect_counter(&a, "retrans_pkts", 20);
+	expect_counter(&a, "tx_pkts", 70);
+}
+
+/* No other test uses the NICs before this one. BUFFER_BYTES fill 118 packets. */
+TEST(rdma_counts_as_the_packets_of_the_nic_that_has_the_data)
+{
+	open_nics(PLAIN, REORDERED);
+	ep_rdma(&a, IBV_WR_RDMA_WRITE, BUFFER_BYTES);
+	ep_expect(&a, 0);
+	assert_int_equal(expect_counter(&a, "tx_pkts", 1), 118);
+	ep_rdma(&a, IBV_WR_RDMA_READ, BUFFER_BYTES);
+	ep_expect(&a, 0);
+	assert_int_equal(expect_counter(&a, "tx_pkts", 119), 119);
+	assert_int_equal(expect_counter(&b, "tx_pkts", 1), 118);
 }
 
 TEST(a_peer_that_never_answers_gives_status_15)
@@ -158,6 +174,7 @@ TEST(limits_refuse_one_more_queue_pair_and_registration)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		CLOSING(rdma_counts_as_the_packets_of_the_nic_that_has_the_data),
 		CLOSING(delay_holds_packets_back_in_order),
 		CLOSING(reorder_shuffles_packets_and_loses_none),
 		CLOSING(a_slow_nic_keeps_to_its_rate),

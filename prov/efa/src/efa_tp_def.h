@@ -1290,13 +1290,14 @@ EFA_TP_SINGLE(record_clock, clock,
 #define EFA_TP_ARGS_counter const struct efa_tp_counter_info *, e
 /**
  * @event record_counter: The recorder sampled a hardware counter of a NIC. It does so when the job
- *   first uses the NIC, each second if the counter has changed, when a process that used the NIC
- *   ends, and at the end or a snapshot. A NIC counts for all its users, including other jobs. A
- *   counter that the driver lacks has no event.
+ *   first uses the NIC, when a process that used the NIC ends, and at the end or a snapshot.
+ *   `tx_pkts` and the counters of faults also have an event each second, if they have changed. A
+ *   NIC counts for all its users, including other jobs. A counter that the driver lacks has no
+ *   event.
  * @field nic: The NIC's name.
  * @field sysfs: The NIC's directory in sysfs, as in `setup_card`.
- * @field name: `retrans_pkts`, `retrans_timeout_events`, `unresponsive_remote_events`,
- *   `impaired_remote_conn_events` or `rx_drops`.
+ * @field name: The counter's file in `ports/1/hw_counters`, such as `tx_pkts`, `retrans_pkts` or
+ *   `rdma_write_bytes`. Every file there is sampled, except `lifespan`, which is a setting.
  * @field value: The counter's value.
  * @field first: The counter's first sample, so that `value - first` is its increase.
  */

@@ -9,9 +9,14 @@
 
 #include "base/compare.h"
 
-const char *const hw_counter_names[HW_COUNTERS] = { "retrans_pkts", "retrans_timeout_events",
-						    "unresponsive_remote_events",
-						    "impaired_remote_conn_events", "rx_drops" };
+const char *const hw_counter_names[HW_COUNTERS] = {
+	[HW_RETRANS_PKTS] = "retrans_pkts",
+	[HW_RETRANS_TIMEOUT_EVENTS] = "retrans_timeout_events",
+	[HW_UNRESPONSIVE_REMOTE_EVENTS] = "unresponsive_remote_events",
+	[HW_IMPAIRED_REMOTE_CONN_EVENTS] = "impaired_remote_conn_events",
+	[HW_RX_DROPS] = "rx_drops",
+	[HW_TX_PKTS] = "tx_pkts",
+};
 
 bool job_shows_packets(const struct job *job)
 {

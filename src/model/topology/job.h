@@ -309,8 +309,12 @@ enum hw_counter {
 	HW_UNRESPONSIVE_REMOTE_EVENTS,
 	HW_IMPAIRED_REMOTE_CONN_EVENTS,
 	HW_RX_DROPS,
+	HW_TX_PKTS,
 	HW_COUNTERS,
 };
+
+/* The first so many counters rise only when something goes wrong. */
+#define HW_FAULT_COUNTERS HW_TX_PKTS
 
 extern const char *const hw_counter_names[HW_COUNTERS];
 

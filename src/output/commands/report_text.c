@@ -271,13 +271,15 @@ static void print_nics(const struct report_summary *summary, struct buffer *line
 	put_memory(line, traffic->device_mrs, "with the NIC in all", traffic->device_mr_bytes,
 		   traffic->device_mr_ns);
 	print_items(job, "registered", job->enabled.regions, line);
-	for (enum hw_counter counter = 0; counter < HW_COUNTERS; counter++) {
+	for (enum hw_counter counter = 0; counter < HW_FAULT_COUNTERS; counter++) {
 		is_sampled |= summary->counters[counter] >= 0;
 		put_item(line, summary->counters[counter] > 0 ? summary->counters[counter] : 0,
 			 hw_counter_names[counter]);
 	}
+	if (line->len && summary->counters[HW_TX_PKTS] > 0)
+		put_item(line, summary->counters[HW_TX_PKTS], hw_counter_names[HW_TX_PKTS]);
 	buffer_put(line, line->len  ? "" :
-			 is_sampled ? "no hardware counter rose" :
+			 is_sampled ? "no hardware counter shows a fault" :
 				      "the hardware counters were not sampled");
 	print_line("counters", line);
 }

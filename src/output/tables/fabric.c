@@ -194,7 +194,10 @@ DEFINE_TABLE(endpoints_table, struct endpoint_row, ENDPOINT_COLUMNS, NO_COLUMNS,
 	       "How often the NIC found a connection impaired, or NULL if the counter was not " \
 	       "sampled.") \
 	COLUMN(rx_drops, INTEGER, value_of_number(row->hw_deltas[HW_RX_DROPS]), \
-	       "How many received packets the NIC dropped, or NULL if the counter was not sampled.")
+	       "How many received packets the NIC dropped, or NULL if the counter was not " \
+	       "sampled.") \
+	COLUMN(tx_pkts, INTEGER, value_of_number(row->hw_deltas[HW_TX_PKTS]), \
+	       "How many packets the NIC sent, or NULL if the counter was not sampled.")
 
 DEFINE_TABLE(nics_table, struct nic, NIC_COLUMNS, NO_COLUMNS,
 	     .name = "nics",

@@ -16,6 +16,7 @@ static void add_endpoint(struct job_state *state, const struct endpoint *endpoin
 		hash_table_put(&state->nics_by_gid, endpoint->gid, 0, nic);
 	}
 	nic->completed_ops += ep_stats_of(state->evidence, endpoint)->completed_ops;
+	nic->bytes += ep_stats_of(state->evidence, endpoint)->nic_bytes;
 }
 
 void nics_derive(struct job_state *state)

@@ -10,6 +10,8 @@ struct nic_stats {
 	/* The NIC's first endpoint in the order of the ranks. */
 	const struct endpoint *endpoint;
 	uint64_t completed_ops;
+	/* The bytes that those operations moved through the NIC, in either direction. */
+	uint64_t bytes;
 	struct latency_stats latencies[LATENCY_SIZE_CLASSES];
 };
 

@@ -25,7 +25,7 @@ void hw_counters_add_nic(struct hw_counters *hw_counters, const struct efa_tp_me
 /* For a process that has ended: samples the NICs that it opened last, and closes their files. */
 void hw_counters_release(struct hw_counters *hw_counters, pid_t user);
 
-/* Emits the counters that have changed, or `all` of them. */
+/* Emits tx_pkts and the counters of faults if they have changed, or with `all` every counter. */
 void hw_counters_sample(struct hw_counters *hw_counters, bool all);
 
 #endif /* RECORD_DAEMON_COUNTERS_HW_COUNTERS_H */
