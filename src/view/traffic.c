@@ -116,7 +116,8 @@ static void on_op(void *arg, const struct op *op)
 	page_put_columns(row, &ops_table, "bytes", &op_row);
 	CELLS(row, value_of_text(op->flags & FLAG_TAGGED ? tag_text(op->tag, op_tag_info(op)).text :
 							   NULL));
-	page_put_columns(row, &ops_table, "status message_id", &op_row);
+	CELLS(row, value_if(op_has_failed(op), value_signed(op->status)));
+	page_put_columns(row, &ops_table, "message_id", &op_row);
 	CELLS(row, value_of_number(source), value_of_number(target));
 	detail_table_add(traffic->ops, tier, &part->row);
 }

@@ -39,7 +39,7 @@ function add_time() {
 
 function add_error(kind, vendor, refused) {
 	errors["error " ep " " kind " " f["status"] " " vendor " " refused]++
-	if (f["status"] != ECANCELED && f["status"] != ENOMSG) {
+	if ((f["status"] != ECANCELED || vendor == PEER_ABORTED) && f["status"] != ENOMSG) {
 		rows(kind, f["peer"], 0)
 		count[by_peer] += 0
 		failed[by_peer]++
@@ -74,7 +74,7 @@ function ended() {
 
 BEGIN {
 	END_RECV = 4; END_OPEN = 8; MULTI_RECV = 32; PEEK = 64; DISCARD = 256
-	ENOMSG = 42; ECANCELED = 125; ETRUNC = 265
+	ENOMSG = 42; ECANCELED = 125; ETRUNC = 265; PEER_ABORTED = 4127
 }
 
 { ep = f["ep"]; op = ep " " f["op"] }

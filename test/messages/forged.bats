@@ -70,3 +70,18 @@ sql() {
 	forge efa:count_size kind 8
 	same "$(value 'totals.groups[].kind' report trace)" unknown
 }
+
+@test "FI_ECANCELED with vendor code 4127 is an error, in events and in counters" {
+	copy trace
+	forge efa:op_error status 125 1
+	same "$(value errors report trace)" 1
+	forge efa:op_error vendor 4127 1
+	same "$(value errors report trace)" 2
+	contains "$(efa_trace doctor trace)" "one side aborted the transfer"
+	rm -r trace
+	copy hung/fixture
+	same "$(value errors report trace)" 0
+	forge efa:count_error vendor 4127
+	same "$(value errors report trace)" 3
+	same "$(value 'findings[0].kind' doctor trace)" completion_error
+}

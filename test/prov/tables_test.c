@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Tests the ring of WRs and the table of pending operations, each against a plain list. */
+/*
+ * Tests the ring of WRs and the table of pending operations, each against a plain list, and the
+ * counters' table of errors.
+ */
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -7,6 +10,7 @@
 
 #include <cmocka.h>
 
+#include "fabric/counters.h"
 #include "fabric/pending.h"
 #include "verbs/wr_ring.h"
 
@@ -122,12 +126,28 @@ static void a_search_that_gives_up_is_a_guess(void **state)
 	free(pending);
 }
 
+static void an_abort_counts_as_an_error_and_a_cancellation_does_not(void **state)
+{
+	static struct efa_tp_counters counters;
+	struct efa_tp_op op = { .kind = EFA_TP_RECV, .status = ECANCELED, .vendor = -ECANCELED };
+	uint64_t errors = 0;
+
+	(void)state;
+	efa_tp_counters_add_error(&counters, &op, false, 1);
+	op.vendor = 4127;
+	efa_tp_counters_add_error(&counters, &op, false, 2);
+	for (size_t i = 0; i < efa_tp_array_size(counters.peers); i++)
+		errors += counters.peers[i].errors;
+	assert_int_equal(errors, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(ring_gives_the_oldest_of_equal_ids),
 		cmocka_unit_test(pending_survives_removals_anywhere),
 		cmocka_unit_test(a_search_that_gives_up_is_a_guess),
+		cmocka_unit_test(an_abort_counts_as_an_error_and_a_cancellation_does_not),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

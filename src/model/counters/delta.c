@@ -350,7 +350,8 @@ void counter_delta_handle(struct counter_delta *delta, const struct event *event
 
 static bool is_failure(const struct error_delta *failures)
 {
-	return failures->count && (failures->is_refusal || !status_is_benign(failures->status));
+	return failures->count &&
+	       (failures->is_refusal || !status_is_benign(failures->status, failures->vendor));
 }
 
 /*

@@ -202,8 +202,9 @@ static bool took_no_message(uint16_t flags, const struct completion *completion)
 	bool only_releases =
 		flags & FLAG_MULTI_RECV && !(completion->flags & END_OPEN) && !completion->len;
 
-	return completion->is_remote_write || status_is_benign(completion->status) ||
-	       only_releases || (flags & (FLAG_PEEK | FLAG_CLAIM | FLAG_DISCARD)) == FLAG_PEEK;
+	return completion->is_remote_write ||
+	       status_is_benign(completion->status, completion->vendor) || only_releases ||
+	       (flags & (FLAG_PEEK | FLAG_CLAIM | FLAG_DISCARD)) == FLAG_PEEK;
 }
 
 void recvs_complete(struct ep_state *ep, struct pending_op *recv,

@@ -17,6 +17,8 @@
 
 /* The EFA device's status for "receiver not ready". */
 #define VENDOR_RNR 10
+/* libfabric's code for an aborted transfer. It comes with FI_ECANCELED, but is a failure. */
+#define VENDOR_PEER_ABORTED 4127
 
 /* One call of fi_send(), fi_trecv() or their like, with its completion. */
 struct op {
@@ -41,14 +43,14 @@ struct op {
 };
 
 /* A cancelled receive and a peek that found nothing complete in error, but are not failures. */
-static inline bool status_is_benign(int32_t status)
+static inline bool status_is_benign(int32_t status, int32_t vendor)
 {
-	return status == FI_ECANCELED || status == FI_ENOMSG;
+	return (status == FI_ECANCELED && vendor != VENDOR_PEER_ABORTED) || status == FI_ENOMSG;
 }
 
 static inline bool op_has_failed(const struct op *op)
 {
-	return op->status > 0 && !status_is_benign(op->status);
+	return op->status > 0 && !status_is_benign(op->status, op->vendor);
 }
 
 /* Whether the operation causes a completion at its peer. */

@@ -181,7 +181,7 @@ void efa_tp_counters_add_error(struct efa_tp_counters *counters, const struct ef
 		efa_tp_store(&row->first, now);
 	efa_tp_store(&row->latest, now);
 	add(&row->count, 1);
-	if (!efa_tp_is_benign_status(op->status))
+	if (!efa_tp_is_benign_status(op->status, op->vendor))
 		add(&peer_row(counters, op->kind, op->peer)->errors, 1);
 	efa_tp_spin_unlock(&counters->locked);
 }

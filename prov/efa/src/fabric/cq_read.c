@@ -49,6 +49,13 @@ static int status_of(const struct efa_tp_completion *c)
 	return c->failed ? ((const struct fi_cq_err_entry *)c->entry)->err : 0;
 }
 
+/* Whether the entry is the result of fi_cancel(). */
+static bool is_cancellation(const struct efa_tp_completion *c)
+{
+	return status_of(c) == FI_ECANCELED &&
+	       ((const struct fi_cq_err_entry *)c->entry)->prov_errno != EFA_TP_PEER_ABORTED;
+}
+
 static bool is_remote_write(uint64_t flags)
 {
 	return flags & (FI_REMOTE_WRITE | FI_REMOTE_READ) ||
@@ -78,7 +85,7 @@ EFA_TP_INLINE int match_pending(struct efa_tp_cq *cq, const struct efa_tp_comple
 	 */
 	if (is_remote_write(c->flags) && !query.context)
 		return 0;
-	if (status_of(c) == FI_ECANCELED)
+	if (is_cancellation(c))
 		query.keep_multi = false;
 
 	count = efa_tp_pending_match(cq->pending, &query, found);
@@ -363,7 +370,7 @@ static ssize_t cq_readerr(struct fid_cq *fid, struct fi_cq_err_entry *buf, uint6
 	handle_completion(cq, &(struct efa_tp_completion){ (const void *)buf, FI_CQ_FORMAT_TAGGED,
 							   buf->flags, EFA_TP_NONE32, true,
 							   time_if_counting(cq) });
-	if (!efa_tp_is_benign_status(buf->err))
+	if (!efa_tp_is_benign_status(buf->err, buf->prov_errno))
 		efa_tp_recorder_report_error();
 	return ret;
 }

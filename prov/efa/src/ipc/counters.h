@@ -71,10 +71,13 @@ static inline unsigned int efa_tp_size_class(uint64_t len)
 	return len <= 1 ? len : 65 - (uint64_t)__builtin_clzll(len - 1);
 }
 
+/* libfabric's FI_EFA_ERR_PEER_ABORTED. It comes with FI_ECANCELED, though nobody has cancelled. */
+#define EFA_TP_PEER_ABORTED 4127
+
 /* A cancelled receive and a peek that found nothing are normal results, and count as no failure. */
-static inline bool efa_tp_is_benign_status(int status)
+static inline bool efa_tp_is_benign_status(int status, int vendor)
 {
-	return status == ECANCELED || status == ENOMSG;
+	return (status == ECANCELED && vendor != EFA_TP_PEER_ABORTED) || status == ENOMSG;
 }
 
 struct efa_tp_sums {

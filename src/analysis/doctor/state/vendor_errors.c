@@ -51,7 +51,7 @@ static const struct vendor_error errors[] = {
 	{ 4113, "libfabric could not send its handshake", NIC_FAULT },
 	{ 4124, "the peer stopped answering", LOST },
 	{ 4126, "the peer's NIC answered, but its process sent no handshake", PEER_GONE },
-	{ 4127, "the peer aborted the transfer", PEER_GONE },
+	{ VENDOR_PEER_ABORTED, "one side aborted the transfer", ERROR_OTHER, CAUSE_APPLICATION, "keep the memory regions and endpoints of both sides open until their transfers have ended", true },
 };
 /* clang-format on */
 

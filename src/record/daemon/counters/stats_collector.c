@@ -55,7 +55,7 @@ static void add_errors(struct live_stats *stats, const struct ep_counters *endpo
 		struct kind_stats *sum =
 			&stats->kinds[is_overflow_row ? at : row->kind % EFA_TP_COUNTERS_KINDS];
 
-		if (efa_tp_is_benign_status(row->status))
+		if (efa_tp_is_benign_status(row->status, row->vendor))
 			continue;
 		sum->errors += row->count;
 		if (!is_overflow_row)

@@ -4,6 +4,7 @@
 #include "config.h"
 
 #include "record/daemon/lttng/channels.h"
+#include "ipc/counters.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -65,7 +66,8 @@ static bool add_non_traffic(struct rule_builder *builder, const char *channel, c
  */
 static bool add_error_rules(struct rule_builder *builder)
 {
-	char *benign = text_format("(status == %d || status == %d)", ECANCELED, ENOMSG);
+	char *benign = text_format("((status == %d && vendor != %d) || status == %d)", ECANCELED,
+				   EFA_TP_PEER_ABORTED, ENOMSG);
 	char *real = text_format("!%s", benign);
 	char *filtered = text_format("%s && (%s)", benign,
 				     *builder->settings->filter ? builder->settings->filter : "1");

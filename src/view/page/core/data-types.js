@@ -168,7 +168,7 @@ export {};
  * @property {number} kind An index into OP_KINDS in views/timeline.js.
  * @property {number | null} bytes
  * @property {string | null} tag
- * @property {number | null} status The completion's `err`.
+ * @property {number | null} status The completion's `err`, if the operation has failed.
  * @property {number | null} message The ID of the message that it sent.
  * @property {number | null} source The NIC that sent the data, as an index into `job.nics`.
  * @property {number | null} target The NIC that received the data.

@@ -50,10 +50,6 @@ const LACKS = [
 	'unknown: its completion may be among the lost events',
 	'unknown: its start is not in the trace',
 ];
-/**
- * FI_ECANCELED (125) and FI_ENOMSG (42) are the normal results of a cancel and of an empty peek.
- */
-const BENIGN_STATUSES = [null, 0, 125, 42];
 /** More arrows would hide the lanes, so beyond this only the slowest messages get one. */
 const ARROWS_MAX = 1000;
 /** The middle of the bars of sends, as a fraction of a lane's height. */
@@ -63,7 +59,7 @@ const RECEIVE_LINE = 0.7;
 
 /** @param {Op} op */
 function opColour({ status, lack, kind }) {
-	if (!BENIGN_STATUSES.includes(status)) return RED;
+	if (status !== null) return RED;
 	return lack === UNFINISHED ? GREY : OP_KINDS[kind].colour;
 }
 
@@ -82,7 +78,7 @@ function opHitTarget(op) {
 			['tag', op.tag],
 			['start', timestampText(op.time)],
 			['duration', op.lack ? LACKS[op.lack] : durationText(op.duration)],
-			['error', !BENIGN_STATUSES.includes(op.status) && String(op.status)],
+			['error', op.status !== null && String(op.status)],
 		],
 		...(message && { onClick: () => selectMessage(message) }),
 	};
