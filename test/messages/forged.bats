@@ -65,6 +65,13 @@ sql() {
 	diff whole forged
 }
 
+@test "a msg_id that a PEER_ERROR packet withdraws holds up no later message" {
+	timeout 100 "$BUILD/bench/bin/generate" trace --pattern ring --ranks 2 --hosts 1 --rounds 20
+	forge efa:packet_recv type 12 1
+	same "$(sql "SELECT count(*) FROM packets WHERE type = 'PEER_ERROR'")" 1
+	same "$(sql "SELECT count(*), sum(src_op = dst_op + 1) FROM messages WHERE basis = 'exact'")" 39,39
+}
+
 @test "an unknown kind of operation is reported as unknown" {
 	copy hung
 	forge efa:count_size kind 8

@@ -30,6 +30,11 @@ listed() {
 	same "$(count post_recv)" 7
 }
 
+@test "a PEER_ERROR packet has a msg_id only if its op_id is one" {
+	run_scenario peer-errors
+	same "$(listed packet_recv type msg_id)" "PEER_ERROR -1,PEER_ERROR 11,PEER_ERROR 12"
+}
+
 @test "each queue pair keeps its own functions, and a shared CQ is wrapped once" {
 	run_scenario pointers
 	same "$(listed packet_send qpn)" 0,1

@@ -46,6 +46,21 @@ static void gpu_sends(void)
 	mock_send(rdm, entry, NULL, 0);
 }
 
+/* One PEER_ERROR packet for each `ref_kind`, with the `op_id` 10, 11 and 12. */
+static void peer_errors(void)
+{
+	struct mock_qp *qp = mock_qp(mock_nic(), 0, true);
+
+	for (uint8_t ref_kind = 0; ref_kind < 3; ref_kind++) {
+		struct pkt_entry *entry = eager_pkt(10 + ref_kind);
+
+		entry->pkt[0] = 12;
+		entry->pkt[8] = ref_kind;
+		mock_recv(qp, entry, entry->pkt);
+		COMPLETE(qp, entry, .opcode = IBV_WC_RECV, .len = 20);
+	}
+}
+
 static void receives(void)
 {
 	struct mock_nic *nic = mock_nic();
@@ -252,6 +267,7 @@ int main(int argc, char **argv)
 		{ "batches", batches },		  { "long-calls", long_calls },
 		{ "half-wrapped", half_wrapped }, { "closed-nic", closed_nic },
 		{ "many-nics", many_nics },	  { "gpu-starts-traffic", gpu_starts_traffic },
+		{ "peer-errors", peer_errors },
 	};
 
 	mock_init();

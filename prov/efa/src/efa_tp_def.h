@@ -833,6 +833,11 @@ EFA_TP_LABELS(packet_type,
 	 * @label READ_NACK: The receiver cannot read the sender's buffer, and asks for long-CTS.
 	 */
 	EFA_TP_LABEL(READ_NACK, 11)
+	/**
+	 * @label PEER_ERROR: One side aborts a transfer. If the packet has a `msg_id`, the sender
+	 *   withdraws that message, which may never have arrived.
+	 */
+	EFA_TP_LABEL(PEER_ERROR, 12)
 	/** @label EAGER_MSGRTM: A message that fits into one packet. */
 	EFA_TP_LABEL(EAGER_MSGRTM, 64)
 	/** @label EAGER_TAGRTM: The tagged form of `EAGER_MSGRTM`. */

@@ -62,7 +62,7 @@ static void emit_loss(struct peer_state *peer)
 	match_event_add(peer->ep->replay, MATCH_RX_LOSS, peer->ep->endpoint->number, peer->number);
 }
 
-/* An atomic uses up a msg_id, but is not a message. */
+/* An atomic or a PEER_ERROR packet uses up a msg_id, but is not a message. */
 static void deliver(struct peer_state *peer, const struct req_packet *request)
 {
 	if (packet_types[request->type].kind == OP_SEND)
@@ -148,6 +148,25 @@ static void reorder_request(struct peer_state *peer, const struct req_packet *re
 		deliver_held(peer, false);
 }
 
+/*
+ * For a PEER_ERROR packet that withdraws a message. The packet takes the message's place in the
+ * reorder buffer, so that later messages do not wait for it. If the message has left that buffer,
+ * the provider may be dropping it from the unexpected ones, which the matcher must treat as a loss.
+ */
+static void withdraw_message(struct peer_state *peer, const struct req_packet *marker)
+{
+	struct req_packet *held =
+		hash_table_get(held_table(peer), peer->ep->id, peer_key(peer, marker->msg_id));
+
+	if (held)
+		*held = *marker;
+	else if (peer->reorder.knows_expected &&
+		 marker->msg_id - peer->reorder.expected < AHEAD_MAX)
+		reorder_request(peer, marker);
+	else
+		emit_loss(peer);
+}
+
 static void emit_emulated_write(struct peer_state *peer, const struct req_packet *request,
 				const struct event *event)
 {
@@ -172,6 +191,8 @@ void reorder_packet(struct peer_state *peer, const struct event *event)
 		emit_emulated_write(peer, &request, event);
 	else if (type->kind == OP_SEND || type->kind == OP_ATOMIC)
 		reorder_request(peer, &request);
+	else if (request.type == PACKET_PEER_ERROR && request.msg_id != NO_ID)
+		withdraw_message(peer, &request);
 	if (type->name)
 		peer->uses_nic = true;
 }

@@ -32,6 +32,7 @@ enum {
 	PACKET_HANDSHAKE = 9,
 	PACKET_RECEIPT = 10,
 	PACKET_READ_NACK = 11,
+	PACKET_PEER_ERROR = 12,
 };
 
 struct packet_type {

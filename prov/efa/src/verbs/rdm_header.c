@@ -19,6 +19,16 @@
 #define RAW_GID 4
 #define RAW_QKEY 24
 
+/*
+ * A PEER_ERROR packet has an `op_id`, and a `ref_kind` that says what kind of ID that is. With
+ * REF_OPE_INDEX it is a send_id or a recv_id, and the header does not say which.
+ */
+#define PEER_ERROR_TYPE 12
+#define PEER_ERROR_OP_ID 4
+#define PEER_ERROR_REF_KIND 8
+#define REF_MSG_ID 1
+#define REF_MSG_ID_SKIP 2
+
 /* The mandatory header of one packet type. */
 struct efa_tp_rdm_layout {
 	uint8_t size;
@@ -44,6 +54,7 @@ static const struct efa_tp_rdm_layout layouts[256] = {
 	[9]   = {  8, 0,             0,  0,   0, 0, 0 },	/* HANDSHAKE */
 	[10]  = { 16, EFA_TP_RECV,   8,  4,   0, 0, 0 },	/* RECEIPT */
 	[11]  = { 16, EFA_TP_RECV,   0,  4,   8, 0, 0 },	/* READ_NACK */
+	[12]  = { 20, 0,             0,  0,   0, 0, 0 },	/* PEER_ERROR */
 	[70]  = {  8, EFA_TP_WRITE,  0,  0,   0, 0, 4 },	/* EAGER_RTW */
 	[71]  = { 24, EFA_TP_WRITE,  0, 16,   0, 0, 4 },	/* LONGCTS_RTW */
 	[72]  = { 24, EFA_TP_READ,   0,  0,  16, 0, 4 },	/* SHORT_RTR */
@@ -83,6 +94,15 @@ static const struct efa_tp_rdm_layout *layout_of(const uint8_t *header, size_t l
 	return &layouts[header[0]];
 }
 
+static uint32_t withdrawn_msg_id(const uint8_t *header)
+{
+	uint32_t ref_kind = read_u32(header, PEER_ERROR_REF_KIND);
+
+	return ref_kind == REF_MSG_ID || ref_kind == REF_MSG_ID_SKIP ?
+		       read_u32(header, PEER_ERROR_OP_ID) :
+		       EFA_TP_NONE32;
+}
+
 void efa_tp_rdm_header_parse(struct efa_tp_packet *pkt, const uint8_t *header, size_t len)
 {
 	const struct efa_tp_rdm_layout *layout = layout_of(header, len);
@@ -90,7 +110,8 @@ void efa_tp_rdm_header_parse(struct efa_tp_packet *pkt, const uint8_t *header, s
 	if (!layout)
 		return;
 	pkt->type = header[0];
-	pkt->msg_id = read_u32(header, layout->msg_id);
+	pkt->msg_id = header[0] == PEER_ERROR_TYPE ? withdrawn_msg_id(header) :
+						     read_u32(header, layout->msg_id);
 	pkt->send_id = read_u32(header, layout->send_id);
 	pkt->recv_id = read_u32(header, layout->recv_id);
 	if (layout->tag)
