@@ -12,7 +12,6 @@ static void add_rank(int rank)
 	fake.hosts[rank] = (struct host){
 		.name = "node", .number = rank, .has_recorder = true, .stop_time = JOB_END
 	};
-	fake.slack[rank].group = rank;
 	fake.known[rank].process = (struct process){
 		.host = &fake.hosts[rank], .pid = 100 + rank, .rank = rank, .number = rank + 1
 	};
@@ -41,8 +40,7 @@ void fake_job_start(int ranks, unsigned int kinds)
 	fake_job_free();
 	fake.reading = (struct ctf_reading)CTF_READ_ALL(&fake.trace);
 	fake.model.reading = &fake.reading;
-	fake.model.clocks =
-		(struct clocks){ .job = &fake.model.job, .each = fake.clocks, .slack = fake.slack };
+	fake.model.clocks.each = fake.clocks;
 	fake.model.job = (struct job){
 		.trace = &fake.trace,
 		.hosts = fake.hosts,
@@ -160,19 +158,12 @@ void fake_pair_events(enum pair_kind kind, int32_t code, int rank, int peer,
 
 void fake_latencies(int rank, int64_t fastest, int64_t mean)
 {
-	uint32_t next = (rank + 1) % fake.model.job.host_count;
-	int64_t error = fake.hosts[rank].sync_error + fake.hosts[next].sync_error;
 	struct latency_stats stats = {
 		.endpoint = fake.endpoints[rank],
 		.size_class = latency_size_class(64),
 		.count = 1000,
 		.min_ns = fastest,
 		.total_ns = 1000 * mean,
-		.min_lower_ns = fastest - error,
-		.min_upper_ns = fastest + error,
-		.total_error_ns = 1000 * error,
-		.from = rank,
-		.to = next,
 	};
 
 	latency_stats_add(&fake.evidence->latencies, &stats);

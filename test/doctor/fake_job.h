@@ -28,8 +28,6 @@ extern struct fake_job {
 	struct ctf_reading reading;
 	struct host hosts[RANKS_MAX];
 	struct host_clock clocks[RANKS_MAX];
-	/* No clock is fitted, so the error between two hosts is the sum of their `sync_error`. */
-	struct host_slack slack[RANKS_MAX];
 	struct process_entry known[RANKS_MAX];
 	struct process *processes[RANKS_MAX];
 	struct domain domains[RANKS_MAX];
@@ -67,7 +65,7 @@ struct unreceived_msg *fake_unreceived(int src, int dst, uint64_t tag, int64_t a
 void fake_pair_events(enum pair_kind kind, int32_t code, int rank, int peer,
 		      struct pair_event event, int times);
 
-/* The rank's 1000 short messages to the next rank took `fastest` at best, and `mean` on average. */
+/* The rank has sent 1000 short messages, which took `fastest` at best and `mean` on average. */
 void fake_latencies(int rank, int64_t fastest, int64_t mean);
 
 #endif /* TEST_FAKE_JOB_H */

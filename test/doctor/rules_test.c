@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 
 #include "analysis/doctor/doctor.h"
 #include "analysis/doctor/evidence/from_counters.h"
@@ -479,93 +478,6 @@ TEST(a_nic_is_slow_only_if_its_fastest_message_is)
 	expect_none(find_slow_nics);
 }
 
-/* The clock of rank 2 may be off by `error`, and its messages seem to take 5 ms. */
-static void start_with_slow_nic(int64_t error)
-{
-	fake_job_start(4, FULL_TRACE);
-	fake.hosts[2].sync_error = error;
-	for (int rank = 0; rank < 4; rank++)
-		fake_latencies(rank, rank == 2 ? 5 * MS : MS, 5 * MS);
-}
-
-TEST(a_nic_is_slow_only_by_what_exceeds_the_clocks_error)
-{
-	start_with_slow_nic(MS);
-	assert_int_equal(expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW)->cost, 3 * SECOND);
-	start_with_slow_nic(4 * MS);
-	expect_none(find_slow_nics);
-}
-
-TEST(no_clock_error_explains_messages_that_are_slow_both_ways)
-{
-	struct host_latency back = { .from = 3, .to = 2, .count = 1000, .min_ns = 5 * MS };
-
-	start_with_slow_nic(5 * MS);
-	host_latencies_add(&fake.evidence->host_latencies, &back);
-	assert_int_equal(expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW)->cost, 4 * SECOND);
-	back.min_ns = 0;
-	host_latencies_add(&fake.evidence->host_latencies, &back);
-	expect_none(find_slow_nics);
-}
-
-TEST(no_clock_error_explains_slow_acknowledgements)
-{
-	start_with_slow_nic(5 * MS);
-	fake_ep_stats(2)->ack_times = (struct ack_times){ .count = 1000, .min_ns = 10 * MS };
-	assert_int_equal(expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW)->cost, 4 * SECOND);
-	fake_ep_stats(2)->ack_times.min_ns = 2 * MS;
-	expect_none(find_slow_nics);
-}
-
-TEST(lateness_within_the_clocks_error_counts_only_if_the_peer_waited)
-{
-	struct pair_event pause = { .duration = 300 * MS, .uncertain_ns = 300 * MS };
-
-	fake_job_start(2, FULL_TRACE);
-	fake_pair_events(PAIR_LATE_SEND, 0, 1, 0, pause, 10);
-	fake_pair_events(PAIR_LATE_RECV, 0, 1, 0, pause, 10);
-	expect_none(find_late_senders);
-	expect_none(find_late_receivers);
-	fake_activity(0)->waited_ns = 2 * SECOND;
-	assert_int_equal(expect(find_late_senders, "late_sender", 1, SEVERITY_SLOW)->cost,
-			 2 * SECOND);
-}
-
-TEST(a_message_is_not_undelivered_if_its_age_may_be_clock_error)
-{
-	fake_job_start(2, FULL_TRACE);
-	fake_waits_for(1, 0, 42, SECOND);
-	fake_unreceived(0, 1, 42, SECOND)->packet_arrived = NO_TIME;
-	fake.hosts[0].sync_error = 500 * MS;
-	expect(find_undelivered_first_messages, "peer_unreachable", 1, SEVERITY_FATAL);
-	fake.hosts[0].sync_error = 501 * MS;
-	expect_none(find_undelivered_first_messages);
-	/* Without any bound, the clocks are trusted. */
-	fake.hosts[0].sync_error = -1;
-	expect(find_undelivered_first_messages, "peer_unreachable", 1, SEVERITY_FATAL);
-}
-
-TEST(a_rank_has_not_left_first_if_that_may_be_clock_error)
-{
-	fake_job_start(2, FULL_TRACE);
-	fake_exit(1, SECOND, 0);
-	fake_waits_for(0, 1, 42, SECOND);
-	expect(find_exited_ranks, "rank_exited", 1, SEVERITY_FATAL);
-	fake.hosts[1].sync_error = SECOND;
-	expect_none(find_exited_ranks);
-}
-
-TEST(a_host_has_not_vanished_if_its_early_end_may_be_clock_error)
-{
-	fake_job_start(2, FULL_TRACE);
-	fake_stops_polling(1, SECOND);
-	fake_activity(1)->last_event = JOB_END - SECOND;
-	fake.hosts[1].stop_time = 0;
-	expect(find_exited_ranks, "rank_exited", 1, SEVERITY_NOTE);
-	fake.hosts[1].sync_error = SECOND;
-	expect_none(find_exited_ranks);
-}
-
 /* The NIC of rank 1 has resent 100 of 1100 packets, and its 1000 messages took 3 ms too long. */
 static struct nic *start_with_retransmits(unsigned int kinds)
 {
@@ -603,15 +515,6 @@ TEST(retransmits_are_a_share_of_packets_and_not_of_operations)
 	nic->hw_deltas[HW_TX_PKTS] = 10100;
 	assert_contains(&expect(find_retransmits, "retransmits", 1, SEVERITY_NOTE)->evidence,
 			"rose by 100. It sent 10100 packets");
-}
-
-TEST(the_cost_of_retransmits_leaves_out_the_clocks_error)
-{
-	start_with_retransmits(FULL_TRACE);
-	hash_table_free(&fake.evidence->latencies, free);
-	fake.hosts[0].sync_error = MS;
-	fake_latencies(1, MS, 4 * MS);
-	assert_int_equal(expect(find_retransmits, "retransmits", 1, SEVERITY_NOTE)->cost, SECOND);
 }
 
 TEST(without_tx_pkts_the_packets_are_estimated_from_the_bytes)
@@ -784,16 +687,8 @@ int main(void)
 		cmocka_unit_test(a_rank_is_late_only_if_it_seldom_waits_itself),
 		cmocka_unit_test(a_long_transfer_is_the_senders_fault_only_if_that_did_not_poll),
 		cmocka_unit_test(a_nic_is_slow_only_if_its_fastest_message_is),
-		cmocka_unit_test(a_nic_is_slow_only_by_what_exceeds_the_clocks_error),
-		cmocka_unit_test(no_clock_error_explains_messages_that_are_slow_both_ways),
-		cmocka_unit_test(no_clock_error_explains_slow_acknowledgements),
-		cmocka_unit_test(lateness_within_the_clocks_error_counts_only_if_the_peer_waited),
-		cmocka_unit_test(a_message_is_not_undelivered_if_its_age_may_be_clock_error),
-		cmocka_unit_test(a_rank_has_not_left_first_if_that_may_be_clock_error),
-		cmocka_unit_test(a_host_has_not_vanished_if_its_early_end_may_be_clock_error),
 		cmocka_unit_test(retransmits_have_a_cost_unless_they_are_rare),
 		cmocka_unit_test(retransmits_are_a_share_of_packets_and_not_of_operations),
-		cmocka_unit_test(the_cost_of_retransmits_leaves_out_the_clocks_error),
 		cmocka_unit_test(without_tx_pkts_the_packets_are_estimated_from_the_bytes),
 		cmocka_unit_test(counters_show_a_straggler_by_its_short_receives),
 		cmocka_unit_test(churn_takes_ten_registrations),

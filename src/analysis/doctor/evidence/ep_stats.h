@@ -61,22 +61,6 @@ struct recv_times {
 	bool has_slow_sender;
 };
 
-/*
- * The sends and writes that needed only the NICs, and for which the process polled all along. Their
- * time from call to completion is on one clock.
- */
-struct ack_times {
-	uint64_t count;
-	int64_t min_ns;
-};
-
-static inline void ack_times_add(struct ack_times *sum, struct ack_times part)
-{
-	if (part.count && (!sum->count || part.min_ns < sum->min_ns))
-		sum->min_ns = part.min_ns;
-	sum->count += part.count;
-}
-
 struct ep_stats {
 	/* The operations that had not completed at the end. Samples list only some of them. */
 	struct op *pending;
@@ -97,7 +81,6 @@ struct ep_stats {
 	uint64_t completed_ops;
 	/* The bytes of those operations, unless they may have gone through shared memory. */
 	uint64_t nic_bytes;
-	struct ack_times ack_times;
 	struct ep_samples samples;
 	struct recv_times recv_times;
 };

@@ -30,7 +30,6 @@ void evidence_free(struct evidence *evidence)
 	free(evidence->arenas);
 	hash_table_free(&evidence->pairs, free);
 	hash_table_free(&evidence->latencies, free);
-	hash_table_free(&evidence->host_latencies, free);
 	free(evidence->endpoints);
 	free(evidence->mr_usage);
 	free(evidence);

@@ -9,7 +9,6 @@
 #define DOCTOR_EVIDENCE_EVIDENCE_H
 
 #include "analysis/doctor/evidence/ep_stats.h"
-#include "analysis/doctor/evidence/host_latencies.h"
 #include "analysis/doctor/evidence/kinds.h"
 #include "analysis/doctor/evidence/latency_stats.h"
 #include "analysis/doctor/evidence/pair_stats.h"
@@ -33,8 +32,6 @@ struct evidence {
 	struct hash_table pairs;
 	/* Of struct latency_stats. */
 	struct hash_table latencies;
-	/* Of struct host_latency. */
-	struct hash_table host_latencies;
 	/* One for each thread. They hold the arrays in struct ep_stats. */
 	struct arena *arenas;
 	/*

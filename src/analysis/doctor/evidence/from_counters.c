@@ -11,6 +11,9 @@
 #include "analysis/doctor/evidence/senders.h"
 #include "base/parallel.h"
 
+/* A send of up to this size is one packet, and completes whatever its receiver is doing. */
+#define ONE_PACKET 8192
+
 /* One thread's results. */
 struct counters_part {
 	struct evidence *evidence;
@@ -39,8 +42,6 @@ static void on_traffic_by_size(void *arg, const struct traffic_delta *traffic)
 		.count = times->count,
 		.min_ns = times->min,
 		.total_ns = (int64_t)MIN(times->sum, TIME_MAX),
-		.min_lower_ns = times->min,
-		.min_upper_ns = times->min,
 		.ends_at_sender = true,
 	};
 

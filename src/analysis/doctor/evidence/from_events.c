@@ -34,7 +34,7 @@ struct events_pass {
 /* One thread's results. */
 struct events_part {
 	struct events_pass pass;
-	struct hash_table pairs, latencies, host_latencies;
+	struct hash_table pairs, latencies;
 	struct arena *arena;
 	char padding[CACHE_LINE];
 };
@@ -155,24 +155,6 @@ static void record_failure(struct events_part *part, const struct op *op)
 			  process_or_null(op->peer), &event);
 }
 
-/* Whether the operation completes as soon as the peer's NIC has acknowledged it. */
-static bool needs_only_ack(const struct op *op)
-{
-	return (op->kind == OP_SEND || op->kind == OP_WRITE) &&
-	       (op->bytes <= ONE_PACKET || op->endpoint->is_direct) &&
-	       !(op->flags & (FLAG_SILENT | FLAG_MORE | FLAG_DELIVERY_COMPLETE));
-}
-
-static void record_nic_traffic(struct events_part *part, struct ep_stats *stats,
-			       const struct op *op)
-{
-	stats->nic_bytes += op->bytes;
-	if (needs_only_ack(op) && op->begin != NO_TIME &&
-	    part->pass.evidence->model->job.enabled.poll_gaps &&
-	    activity_of(part, op->endpoint)->last_pause.end <= op->begin)
-		ack_times_add(&stats->ack_times, (struct ack_times){ 1, op->end - op->begin });
-}
-
 static void record_success(struct events_part *part, struct ep_stats *stats, const struct op *op)
 {
 	stats->completed_ops++;
@@ -184,7 +166,7 @@ static void record_success(struct events_part *part, struct ep_stats *stats, con
 	if (op->bytes == NO_SIZE)
 		return;
 	if (!may_use_shm(op->endpoint, op->peer))
-		record_nic_traffic(part, stats, op);
+		stats->nic_bytes += op->bytes;
 	if (op->kind == OP_SEND && op->bytes > LONG_MESSAGE)
 		record_pause_in_send(part, op);
 }
@@ -210,30 +192,22 @@ static void on_op(void *arg, const struct op *op)
 	}
 }
 
-/* A time for which a message, or its receiver, waited. */
-struct delay {
-	struct span span;
-	/* Before this time, the clocks' error leaves open whether the delay had begun. */
-	int64_t certain_from;
-};
-
 /* Records the part of `delay` that this receiver has not yet recorded, if it is long enough. */
 static void record_delay(struct events_part *part, const struct message *message,
-			 enum pair_kind kind, int32_t code, struct delay delay, int64_t min_ns)
+			 enum pair_kind kind, int32_t code, struct span delay, int64_t min_ns)
 {
 	int64_t *recorded = &part->pass.recv_delays[message->dst->number].times[kind];
 	bool is_senders = kind == PAIR_LATE_SEND || kind == PAIR_LONG_TRANSFER;
-	int64_t begin = MAX(delay.span.begin, *recorded), end = delay.span.end;
+	int64_t begin = MAX(delay.begin, *recorded);
 
-	if (end <= begin || end - begin < min_ns)
+	if (delay.end <= begin || delay.end - begin < min_ns)
 		return;
-	*recorded = end;
+	*recorded = delay.end;
 	pair_stats_record(
 		&part->pairs, kind, code, process_of(is_senders ? message->src : message->dst),
 		process_of(is_senders ? message->dst : message->src),
 		&(struct pair_event){ .time = begin,
-				      .duration = end - begin,
-				      .uncertain_ns = MAX(delay.certain_from, begin) - begin,
+				      .duration = delay.end - begin,
 				      .bytes = message->bytes,
 				      .detail = kind == PAIR_FLOOD ? message->unmatched_count :
 								     message->id });
@@ -251,8 +225,7 @@ static void record_pause(struct events_part *part, const struct message *message
 	if (is_startup)
 		pause.begin = aligned_time(part->pass.evidence, host_of(late), late->enable_time);
 	pause.begin = MAX(pause.begin, since);
-	record_delay(part, message, kind, is_startup ? CODE_STARTUP : 0,
-		     (struct delay){ pause, since + message->clock_error },
+	record_delay(part, message, kind, is_startup ? CODE_STARTUP : 0, pause,
 		     is_startup ? STUCK_NS : PAUSE_NS);
 }
 
@@ -267,40 +240,9 @@ static void record_latency(struct events_part *part, const struct message *messa
 		.count = 1,
 		.min_ns = latency,
 		.total_ns = latency,
-		.min_lower_ns = latency - message->clock_error,
-		.min_upper_ns = time_sum(latency, message->clock_error),
-		.total_error_ns = message->clock_error,
-		.from = host_of(message->src)->number,
-		.to = host_of(message->dst)->number,
 	};
 
 	latency_stats_add(&part->latencies, &stats);
-}
-
-/* Only a time for which the receiver polled counts: up to the packet, or to the completion. */
-static void record_host_latency(struct events_part *part, const struct message *message)
-{
-	bool shows_packet = message->packet_arrived != NO_TIME && message->shows_gaps;
-	int64_t end = shows_packet ? message->packet_arrived : message->recv_end;
-	struct host_latency latency = {
-		.from = host_of(message->src)->number,
-		.to = host_of(message->dst)->number,
-		.count = 1,
-		.min_ns = time_clamp(end - message->send_begin - message->unpolled),
-	};
-
-	if (latency.from != latency.to &&
-	    (shows_packet ||
-	     MAX(message->recv_begin, message->waiting_since) <= message->send_begin))
-		host_latencies_add(&part->host_latencies, &latency);
-}
-
-/* Returns a time on the receiver's clock by which the message had certainly been sent. */
-static int64_t certainly_sent_by(const struct message *message)
-{
-	int64_t time = message->send_begin + message->clock_error;
-
-	return message->packet_arrived == NO_TIME ? time : MIN(time, message->packet_arrived);
 }
 
 static void on_message(void *arg, const struct message *message)
@@ -321,19 +263,14 @@ static void on_message(void *arg, const struct message *message)
 		     message->receiver_pause, sent);
 	if (message->bytes > LONG_MESSAGE)
 		record_delay(part, message, PAIR_LONG_TRANSFER, 0,
-			     (struct delay){ { MAX(ready, sent), message->recv_end },
-					     certainly_sent_by(message) },
-			     0);
+			     (struct span){ MAX(ready, sent), message->recv_end }, 0);
 	if (message->unmatched_count >= FLOOD &&
-	    message->recv_begin > MAX(certainly_sent_by(message), message->packet_arrived))
-		record_delay(
-			part, message, PAIR_FLOOD, 0,
-			(struct delay){ { sent, message->recv_begin }, certainly_sent_by(message) },
-			0);
+	    message->recv_begin > MAX(sent, message->packet_arrived))
+		record_delay(part, message, PAIR_FLOOD, 0,
+			     (struct span){ sent, message->recv_begin }, 0);
 	if (message->recv_begin <= sent && message->protocol != PROTOCOL_SHM &&
 	    message->bytes != NO_SIZE)
 		record_latency(part, message);
-	record_host_latency(part, message);
 }
 
 static void on_unreceived(void *arg, const struct unreceived_msg *msg)
@@ -493,7 +430,6 @@ struct evidence *evidence_from_events(struct model *model, const struct sink_lis
 	for_each(part, parts, threads) {
 		pair_stats_merge(&evidence->pairs, &part->pairs);
 		latency_stats_merge(&evidence->latencies, &part->latencies);
-		host_latencies_merge(&evidence->host_latencies, &part->host_latencies);
 	}
 	for_each(buffers, pass.registered, job->process_count + 1)
 		hash_table_free(buffers, free);

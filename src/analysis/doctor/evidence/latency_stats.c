@@ -9,33 +9,18 @@
 #include <sys/param.h>
 
 #include "analysis/doctor/evidence/pair_stats.h"
-#include "base/compare.h"
 #include "model/topology/pack.h"
-
-/* The hosts break a tie, so that the order of merging does not matter. */
-static bool is_faster(const struct latency_stats *a, const struct latency_stats *b)
-{
-	return (COMPARE(a->min_ns, b->min_ns)	  ?:
-			COMPARE(a->from, b->from) ?:
-						    COMPARE(a->to, b->to)) < 0;
-}
 
 void latency_stats_sum(struct latency_stats *sum, const struct latency_stats *part)
 {
-	if (!sum->count) {
-		*sum = *part;
-		return;
-	}
-	if (is_faster(part, sum)) {
-		sum->min_ns = part->min_ns;
-		sum->from = part->from;
-		sum->to = part->to;
-	}
-	sum->count += part->count;
-	sum->total_ns = time_sum(sum->total_ns, part->total_ns);
-	sum->min_lower_ns = MIN(sum->min_lower_ns, part->min_lower_ns);
-	sum->min_upper_ns = MIN(sum->min_upper_ns, part->min_upper_ns);
-	sum->total_error_ns = time_sum(sum->total_error_ns, part->total_error_ns);
+	*sum = (struct latency_stats){
+		.endpoint = part->endpoint,
+		.size_class = part->size_class,
+		.count = sum->count + part->count,
+		.min_ns = sum->count ? MIN(sum->min_ns, part->min_ns) : part->min_ns,
+		.total_ns = time_sum(sum->total_ns, part->total_ns),
+		.ends_at_sender = part->ends_at_sender,
+	};
 }
 
 void latency_stats_add(struct hash_table *table, const struct latency_stats *part)

@@ -7,9 +7,6 @@
 #include "base/pack.h"
 #include "model/topology/job.h"
 
-/* A send of up to this size is one packet, and completes whatever its receiver is doing. */
-#define ONE_PACKET 8192
-
 /* Class N has the sizes of up to 4^N bytes. */
 #define LATENCY_SIZE_CLASSES 33
 
@@ -24,12 +21,6 @@ struct latency_stats {
 	unsigned int size_class;
 	uint64_t count;
 	int64_t min_ns, total_ns;
-	/* With the clocks' error, the true `min_ns` lies between these. */
-	int64_t min_lower_ns, min_upper_ns;
-	/* The sum of the clocks' error over all messages. */
-	int64_t total_error_ns;
-	/* The numbers of the hosts that sent and received the fastest message. */
-	uint32_t from, to;
 	/*
 	 * Each time ends when the sender read its completion. Otherwise it ends when the receiver
 	 * did, and only messages whose receive was already posted count.
@@ -37,7 +28,7 @@ struct latency_stats {
 	bool ends_at_sender;
 };
 
-/* If `sum` is all zeros, it takes the endpoint and the size class of `part`. */
+/* `sum` takes the endpoint and the size class of `part`. */
 void latency_stats_sum(struct latency_stats *sum, const struct latency_stats *part);
 
 /* Here and below, `table` holds struct latency_stats by endpoint and size class, and owns them. */

@@ -39,7 +39,6 @@ static void pack_evidence(struct packer *packer, void *arg)
 			pack_value(packer, evidence->mr_usage[(*process)->number]);
 	pair_stats_pack(packer, job, &evidence->pairs);
 	latency_stats_pack(packer, job, &evidence->latencies);
-	host_latencies_pack(packer, &evidence->host_latencies);
 }
 
 void evidence_reduce(struct evidence *evidence)

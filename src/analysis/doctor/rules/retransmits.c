@@ -26,10 +26,7 @@ static uint64_t sent_packets(const struct nic *nic, const struct nic_stats *stat
 	return stats ? MAX(stats->completed_ops, stats->bytes / EFA_MTU) : 0;
 }
 
-/*
- * If resends are not rare, they are blamed for all time beyond the fastest of each size, except for
- * what may be the clocks' error.
- */
+/* If resends are not rare, they are blamed for all time beyond the fastest of each size. */
 static int64_t estimate_cost(const struct rule_ctx *ctx, const struct nic_stats *stats,
 			     int64_t resent, uint64_t sent)
 {
@@ -38,8 +35,7 @@ static int64_t estimate_cost(const struct rule_ctx *ctx, const struct nic_stats 
 	if (!stats || resent < REPEATS || (uint64_t)resent < sent / RARE)
 		return NO_COST;
 	for_each(size, stats->latencies, LATENCY_SIZE_CLASSES)
-		excess += MAX(0, (double)(size->total_ns - size->total_error_ns) -
-					 (double)size->min_upper_ns * (double)size->count);
+		excess += (double)size->total_ns - (double)size->min_ns * (double)size->count;
 	return clamp_cost(ctx, excess) ?: NO_COST;
 }
 

@@ -17,7 +17,6 @@ static void add_endpoint(struct job_state *state, const struct endpoint *endpoin
 	}
 	nic->completed_ops += ep_stats_of(state->evidence, endpoint)->completed_ops;
 	nic->bytes += ep_stats_of(state->evidence, endpoint)->nic_bytes;
-	ack_times_add(&nic->ack_times, ep_stats_of(state->evidence, endpoint)->ack_times);
 }
 
 void nics_derive(struct job_state *state)

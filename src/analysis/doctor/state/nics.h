@@ -12,7 +12,6 @@ struct nic_stats {
 	uint64_t completed_ops;
 	/* The bytes that those operations moved through the NIC, in either direction. */
 	uint64_t bytes;
-	struct ack_times ack_times;
 	struct latency_stats latencies[LATENCY_SIZE_CLASSES];
 };
 
