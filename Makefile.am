@@ -45,6 +45,7 @@ include bench/Makefile.include
 include test/Makefile.include
 include test/columns/Makefile.include
 include test/doctor/Makefile.include
+include test/gpu/Makefile.include
 include test/messages/Makefile.include
 include test/model/Makefile.include
 include test/record/Makefile.include

@@ -87,3 +87,16 @@ each_has_its_protocol_and_phases() {
 report() {
 	efa_trace report "${TRACE:-trace}" --format json "${@:2}" | jq -r "$1"
 }
+
+# skew HOST OFFSET-NS PPM: puts the host's clock OFFSET-NS ahead at its first event, and slows it by
+# PPM, in the trace `skewed`.
+skew() {
+	local directory first
+	first=$(babeltrace2 --clock-cycles "skewed/$1" | sed -nE '1s/^\[0*([0-9]+).*/\1/p')
+	while read -r directory; do
+		babeltrace2 -o ctf-metadata "$directory" >metadata
+		perl -Mbigint -pe "s/freq = 1000000000;/freq = @{[10**9 + 1000 * $3]};/;
+			s/\toffset = (\d+);/my \$ns = \$1 + $2 + $first * $3 \/ (10**6 + $3); \"offset_s = @{[\$ns \/ 10**9]}; offset = @{[\$ns % 10**9 * (10**6 + $3) \/ 10**6]};\"/e" \
+			metadata >"$directory/metadata"
+	done < <(find "skewed/$1" -name metadata -printf '%h\n')
+}

@@ -42,18 +42,6 @@ shows_in() {
 	contains "$(efa_trace messages trace --limit 3)" "not polling"
 }
 
-# skew HOST OFFSET-NS PPM: puts the host's clock OFFSET-NS ahead at its first event, and slows it by
-# PPM.
-skew() {
-	local directory first
-	directory=$(dirname "$(find "skewed/$1" -name metadata)")
-	first=$(babeltrace2 --clock-cycles "$directory" | sed -nE '1s/^\[0*([0-9]+).*/\1/p')
-	babeltrace2 -o ctf-metadata "$directory" >metadata
-	perl -Mbigint -pe "s/freq = 1000000000;/freq = @{[10**9 + 1000 * $3]};/;
-		s/\toffset = (\d+);/my \$ns = \$1 + $2 + $first * $3 \/ (10**6 + $3); \"offset_s = @{[\$ns \/ 10**9]}; offset = @{[\$ns % 10**9 * (10**6 + $3) \/ 10**6]};\"/e" \
-		metadata >"$directory/metadata"
-}
-
 # The hosts share a kernel, so babeltrace2's cycles give the true latency of each message that has an end.
 true_latencies_are_within_the_bound() {
 	babeltrace2 --clock-cycles trace | perl -ne '
