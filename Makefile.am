@@ -44,6 +44,7 @@ include completion/Makefile.include
 include bench/Makefile.include
 include test/Makefile.include
 include test/columns/Makefile.include
+include test/counters/Makefile.include
 include test/doctor/Makefile.include
 include test/gpu/Makefile.include
 include test/messages/Makefile.include

@@ -175,7 +175,7 @@ void round_trip(struct resources *res, size_t len, unsigned int seed);
 /* The scenarios. */
 void run_messages(void), run_rma(void), run_atomics(void), run_stripes(void);
 void run_matching(void), run_counters(void), run_no_context(void);
-void run_peeks(void), run_slow_call(void);
+void run_standing(void), run_peeks(void), run_slow_call(void);
 void run_threads(void), run_churn(void), run_reopen(void), run_late(void);
 void run_hang(void), run_steady(void), run_truncation(void), run_many_peers(void), run_flood(void);
 void run_fork(void), run_children(void), run_inherit(void), run_spawn(void);

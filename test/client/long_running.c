@@ -100,6 +100,40 @@ void run_hang(void)
 	free(ops);
 }
 
+/*
+ * After one round trip, process 0 posts POOL untagged receives from any source, and process 1 posts
+ * FEW. Once CALL_LOG.more exists, process 0 adds a tagged receive and an untagged one from its
+ * peer. Nothing matches any of them, and they are still pending when the endpoints close.
+ */
+void run_standing(void)
+{
+	struct resources res = { .caps = FI_MSG | FI_TAGGED | FI_DIRECTED_RECV };
+	bool adds_more = !rank;
+
+	resources_open(&res);
+	ping_pong(&res, 64);
+	barrier(&res);
+	for (long i = rank ? env_number("FEW", 1) : env_number("POOL", 16); i; i--) {
+		struct op *op = new_op(true);
+
+		post(&res, fi_recv(res.ep, res.buffer, 64, res.desc, FI_ADDR_UNSPEC, op));
+	}
+	result("under way as %d", getpid());
+	for (; !signalled("go"); usleep(1000)) {
+		progress(&res);
+		if (adds_more && signalled("more")) {
+			struct op *tagged = new_op(true), *directed = new_op(true);
+
+			post(&res, fi_trecv(res.ep, res.buffer, 100, res.desc, res.peer, HANG_TAG,
+					    0xF, tagged));
+			post(&res, fi_recv(res.ep, res.buffer, 200, res.desc, res.peer, directed));
+			result("posted more");
+			adds_more = false;
+		}
+	}
+	resources_close(&res);
+}
+
 /* Makes a round trip every SLEEP_US µs. One receive of process 0 stays pending throughout. */
 void run_steady(void)
 {

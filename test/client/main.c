@@ -36,6 +36,7 @@ static const struct scenario {
 	{ "limits", run_limits },
 	{ "churn", run_churn },
 	{ "hang", run_hang },
+	{ "standing", run_standing },
 	{ "steady", run_steady },
 	{ "children", run_children },
 	{ "no-context", run_no_context },

@@ -17,3 +17,9 @@ total() {
 top() {
 	"${LIMITED[@]}" "$EFA_TRACE" top "$@" 3>&-
 }
+
+# Makes the client's scenario `standing` post a tagged and a directed receive behind its pool.
+post_behind_pool() {
+	touch "$CALL_LOG.more"
+	eventually has_lines 1 'posted more'
+}

@@ -537,8 +537,9 @@ struct efa_tp_count_busy {
 
 struct efa_tp_count_pending {
 	uint64_t count, since, context, len, tag, ignore;
-	uint32_t op, peer;
-	uint16_t flags;
+	uint64_t any_count, other_since, other_context, other_len, other_tag, other_ignore;
+	uint32_t op, peer, other_op, other_peer;
+	uint16_t flags, other_flags;
 	uint8_t kind;
 };
 
@@ -1390,8 +1391,9 @@ EFA_TP_SINGLE(record_snapshot, snapshot,
 /**
  * @event record_pending: An operation was pending at a snapshot, or when its process died. With
  *   counters and no flight recorder, the 256 oldest operations of a process follow its last
- *   reading. The fields are those of the operation's start. A `SILENT` operation is never pending,
- *   but a call in progress is.
+ *   reading; untagged receives from any source count apart, and have 256 of their own. The fields
+ *   are those of the operation's start. A `SILENT` operation is never pending, but a call in
+ *   progress is.
  * @field time: When the operation began. It is unknown if its start was not being recorded.
  */
 EFA_TP_SINGLE(record_pending, pending,
@@ -1553,15 +1555,33 @@ EFA_TP_SINGLE(count_busy, count_busy,
 #define EFA_TP_ARGS_count_pending EFA_TP_ARGS_reading, const struct efa_tp_count_pending *, e
 /**
  * @event count_pending: The operations of one kind that were pending at this reading, or when the
- *   endpoint was closed. The fields after `since` are those of the oldest one's start. A kind with
- *   no pending operation has no event.
+ *   endpoint was closed. The fields from `op` to `ignore` are those of the oldest one's start. A
+ *   kind with no pending operation has no event.
+ *
+ *   The oldest receive is often a buffer that a runtime keeps posted, and that waits for nothing.
+ *   So the fields `other_*` describe the oldest operation that `any_count` leaves out. They are 0 if
+ *   `any_count` equals `count`. Traces of release 0.1.0 lack them, and `any_count`.
  * @field count: The number of pending operations. It is not a total.
  * @field since: When the oldest began.
+ * @field any_count: How many of them accept any message: untagged receives whose `peer` is -1.
+ * @field other_since: When the oldest of the other operations began.
+ * @field other_op: Its `op`.
+ * @field other_flags: Its `flags`.
+ * @field other_peer: Its `peer`.
+ * @field other_context: Its `context`.
+ * @field other_len: Its `len`.
+ * @field other_tag: Its `tag`.
+ * @field other_ignore: Its `ignore`.
  */
 EFA_TP_SINGLE(count_pending, count_pending,
 	EFA_TP_FIELDS_row EFA_TP_DEC(uint64_t, count) EFA_TP_DEC(uint64_t, since)
 	EFA_TP_DEC(uint32_t, op) EFA_TP_HEX(uint16_t, flags) EFA_TP_DEC(int32_t, peer)
-	EFA_TP_FIELDS_buffer EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, ignore))
+	EFA_TP_FIELDS_buffer EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, ignore)
+	EFA_TP_DEC(uint64_t, any_count) EFA_TP_DEC(uint64_t, other_since)
+	EFA_TP_DEC(uint32_t, other_op) EFA_TP_HEX(uint16_t, other_flags)
+	EFA_TP_DEC(int32_t, other_peer) EFA_TP_HEX(uint64_t, other_context)
+	EFA_TP_DEC(uint64_t, other_len) EFA_TP_HEX(uint64_t, other_tag)
+	EFA_TP_HEX(uint64_t, other_ignore))
 
 #endif /* EFA_TP_STANDALONE */
 

@@ -27,6 +27,8 @@
 	apply(incomplete) apply(stall) apply(cards) apply(interval) apply(count) apply(bytes) \
 	apply(errors) apply(sum) apply(min) apply(max) apply(precision) apply(first_bucket) \
 	apply(refused) apply(latest) apply(spins) apply(longest) apply(since) apply(state) \
+	apply(any_count) apply(other_since) apply(other_op) apply(other_flags) apply(other_peer) \
+	apply(other_context) apply(other_len) apply(other_tag) apply(other_ignore) \
 	apply(stale) apply(posted) apply(polled) apply(events) apply(flight) apply(time_high)
 /* clang-format on */
 

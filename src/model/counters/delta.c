@@ -77,13 +77,13 @@ static int64_t field_time(const struct counter_delta *delta, const struct event 
 }
 
 static const struct endpoint *field_peer(const struct counter_delta *delta,
-					 const struct event *event)
+					 const struct event *event, enum efa_field which)
 {
 	const struct counter_reader *reader = delta->reader;
 	int64_t until = INT64_MAX;
 	const struct id_binding *id_binding =
 		id_binding_at(host_object(reader->host, OBJECT_ADDRESS, delta->final.endpoint->av,
-					  field(event, F_peer)),
+					  field(event, which)),
 			      event->raw->time, &until);
 
 	return id_binding ? job_endpoint(reader->job, id_binding->peer) : NULL;
@@ -162,7 +162,7 @@ static void handle_traffic(struct counter_delta *delta, const struct event *even
 	uint64_t storage[EVENT_ROWS * HISTOGRAM_ROW_WORDS(EVENT_PRECISION_MAX)];
 	struct traffic_delta increase = {
 		.endpoint = delta->final.endpoint,
-		.peer = is_by_size ? NULL : field_peer(delta, event),
+		.peer = is_by_size ? NULL : field_peer(delta, event, F_peer),
 		.span = { MIN(begin, reader->sample_time), reader->sample_time },
 		.size = is_by_size ? field(event, F_size) : NO_SIZE,
 		.count = advance_count(&row->count, field(event, F_count)),
@@ -188,7 +188,7 @@ static void handle_traffic(struct counter_delta *delta, const struct event *even
 static void handle_error(struct counter_delta *delta, const struct event *event)
 {
 	struct error_delta key = { .endpoint = delta->final.endpoint,
-				   .peer = field_peer(delta, event),
+				   .peer = field_peer(delta, event, F_peer),
 				   .span.begin = time_clamp(field_time(delta, event, F_first)),
 				   .status = MAX((int32_t)field(event, F_status), NO_STATUS),
 				   .vendor = (int32_t)field(event, F_vendor),
@@ -238,36 +238,80 @@ static void handle_busy(struct counter_delta *delta, const struct event *event)
 	total->longest = longest;
 	spins->span.begin = time_clamp(field_time(delta, event, F_since));
 	spins->span.end = MAX(field_time(delta, event, F_latest), spins->span.begin);
-	spins->peer = field_peer(delta, event);
+	spins->peer = field_peer(delta, event, F_peer);
 	delta->spin_peers[kind] = field(event, F_peer);
 	delta->final.calls += calls;
 }
 
-static void handle_pending(struct counter_delta *delta, const struct event *event)
+/* The fields of efa:count_pending that describe one operation. */
+struct op_fields {
+	enum efa_field since, op, flags, peer, context, len, tag, ignore;
+};
+
+static struct op read_pending_op(const struct counter_delta *delta, const struct event *event,
+				 const struct op_fields *fields)
 {
 	const struct endpoint *endpoint = delta->final.endpoint;
 	enum op_kind kind = field_op_kind(event);
-	uint16_t flags = field(event, F_flags);
+	uint16_t flags = field(event, fields->flags);
 
-	if (delta->pending_time != delta->reader->sample_time)
-		memset(delta->pending, 0, sizeof(delta->pending));
-	delta->pending_time = delta->reader->sample_time;
-	delta->pending_peers[kind] = field(event, F_peer);
-	delta->pending[kind] = (struct pending_summary){
-		field(event, F_count),
-		.oldest = { .endpoint = endpoint,
-			    .peer = field_peer(delta, event),
-			    .number = field(event, F_op),
-			    .context = field(event, F_context),
-			    .tag = flags & FLAG_TAGGED ? field(event, F_tag) : 0,
-			    .ignore = flags & FLAG_TAGGED ? field(event, F_ignore) : 0,
-			    .bytes = endpoint_payload(endpoint, kind, field(event, F_len)),
-			    .begin = field_time(delta, event, F_since),
+	return (struct op){ .endpoint = endpoint,
+			    .peer = field_peer(delta, event, fields->peer),
+			    .number = field(event, fields->op),
+			    .context = field(event, fields->context),
+			    .tag = flags & FLAG_TAGGED ? field(event, fields->tag) : 0,
+			    .ignore = flags & FLAG_TAGGED ? field(event, fields->ignore) : 0,
+			    .bytes = endpoint_payload(endpoint, kind, field(event, fields->len)),
+			    .begin = field_time(delta, event, fields->since),
 			    .end = NO_TIME,
 			    .status = NO_STATUS,
 			    .flags = flags,
-			    .kind = kind },
-	};
+			    .kind = kind };
+}
+
+static void split_recvs(struct counter_delta *delta, const struct event *event)
+{
+	static const struct op_fields other = { F_other_since, F_other_op,	F_other_flags,
+						F_other_peer,  F_other_context, F_other_len,
+						F_other_tag,   F_other_ignore };
+	const struct pending_summary *all = &delta->pending[OP_RECV];
+	struct pending_recvs *recvs = &delta->recvs;
+
+	if (!has_field(event, F_any_count)) {
+		*recvs = (struct pending_recvs){ .others = *all, .is_unsplit = true };
+		delta->other_recv_peer = delta->pending_peers[OP_RECV];
+		return;
+	}
+	*recvs = (struct pending_recvs){ .any_count = MIN(field(event, F_any_count), all->count) };
+	recvs->others.count = all->count - recvs->any_count;
+	if (recvs->others.count)
+		recvs->others.oldest = read_pending_op(delta, event, &other);
+	delta->other_recv_peer = field(event, F_other_peer);
+}
+
+/* A kind with nothing pending has no event, so each sample starts from nothing. */
+static void forget_earlier_pending(struct counter_delta *delta)
+{
+	if (delta->pending_time == delta->reader->sample_time)
+		return;
+	memset(delta->pending, 0, sizeof(delta->pending));
+	delta->recvs = (struct pending_recvs){ 0 };
+	delta->pending_time = delta->reader->sample_time;
+}
+
+static void handle_pending(struct counter_delta *delta, const struct event *event)
+{
+	static const struct op_fields oldest = { F_since,   F_op,  F_flags, F_peer,
+						 F_context, F_len, F_tag,   F_ignore };
+	enum op_kind kind = field_op_kind(event);
+
+	forget_earlier_pending(delta);
+	delta->pending_peers[kind] = field(event, F_peer);
+	delta->pending[kind] =
+		(struct pending_summary){ field(event, F_count),
+					  .oldest = read_pending_op(delta, event, &oldest) };
+	if (kind == OP_RECV)
+		split_recvs(delta, event);
 }
 
 static uint64_t pending_transfers(const struct final_sample *final)
@@ -287,9 +331,9 @@ static void finish_sample(struct counter_delta *delta, const struct event *event
 	uint64_t posted = advance_count(&delta->posted, field(event, F_posted));
 	int64_t previous = previous_time(delta), latest = field_time(delta, event, F_latest);
 
-	if (delta->pending_time != reader->sample_time)
-		memset(delta->pending, 0, sizeof(delta->pending));
+	forget_earlier_pending(delta);
 	memcpy(final->pending, delta->pending, sizeof(final->pending));
+	final->recvs = delta->recvs;
 	if (latest < previous && delta->newly_begun > pending_transfers(final))
 		final->last_inject = reader->sample_time;
 	final->calls += posted + delta->newly_begun;
@@ -408,6 +452,7 @@ void counter_delta_close(struct counter_delta *delta)
 		final->pending[kind].peer_has_answered =
 			has_answered(delta, delta->pending_peers[kind]);
 	}
+	final->recvs.others.peer_has_answered = has_answered(delta, delta->other_recv_peer);
 	final->has_stale_peers |= delta->ends_stale;
 	if (reader->sink->final_sample)
 		reader->sink->final_sample(reader->part, final);

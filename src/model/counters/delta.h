@@ -52,6 +52,8 @@ struct counter_delta {
 	uint32_t spin_peers[OP_KINDS];
 	/* By kind: the fi_addr_t of the oldest pending operation. */
 	uint32_t pending_peers[OP_KINDS];
+	/* The fi_addr_t of the oldest of `recvs.others`. */
+	uint32_t other_recv_peer;
 	/* By kind: some operations had no length. */
 	bool lacks_lengths[COUNTED_KINDS];
 	/* The recorder had put off some rows by peer at the latest complete sample. */
@@ -63,6 +65,7 @@ struct counter_delta {
 
 	/* What was pending at the sample of `pending_time`. */
 	struct pending_summary pending[OP_KINDS];
+	struct pending_recvs recvs;
 	int64_t pending_time;
 	/* How many events the sample of `events_time` has had, including repeated ones. */
 	uint64_t events;

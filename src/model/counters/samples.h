@@ -104,6 +104,16 @@ struct pending_summary {
 	bool peer_has_answered;
 };
 
+/* The pending receives, with those apart that may be a runtime's standing buffers. */
+struct pending_recvs {
+	/* How many accept any message: they have no tag and no source. */
+	uint64_t any_count;
+	/* The other receives. */
+	struct pending_summary others;
+	/* An older trace does not tell them apart: `any_count` is 0, and `others` has them all. */
+	bool is_unsplit;
+};
+
 /* An endpoint's state at the latest sample in the trace, and its totals. Times may be NO_TIME. */
 struct final_sample {
 	const struct endpoint *endpoint;
@@ -130,6 +140,8 @@ struct final_sample {
 	uint64_t calls;
 	/* By enum op_kind. */
 	struct pending_summary pending[OP_KINDS];
+	/* The receives of `pending[OP_RECV]`. */
+	struct pending_recvs recvs;
 
 	/* Within the range of time. */
 

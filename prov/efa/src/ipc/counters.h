@@ -131,6 +131,9 @@ struct efa_tp_eagain_row {
 struct efa_tp_pending_summary {
 	uint64_t count;
 	struct efa_tp_pending_op oldest;
+	/* How many of them fail efa_tp_accepts_any_message(), and the oldest of those. */
+	uint64_t other_count;
+	struct efa_tp_pending_op oldest_other;
 };
 
 static inline void efa_tp_pending_summary_add(struct efa_tp_pending_summary *summary,
@@ -138,6 +141,9 @@ static inline void efa_tp_pending_summary_add(struct efa_tp_pending_summary *sum
 {
 	if (!summary->count++ || op->time < summary->oldest.time)
 		__builtin_memcpy(&summary->oldest, op, sizeof(*op));
+	if (!efa_tp_accepts_any_message(op) &&
+	    (!summary->other_count++ || op->time < summary->oldest_other.time))
+		__builtin_memcpy(&summary->oldest_other, op, sizeof(*op));
 }
 
 struct efa_tp_counters {

@@ -58,6 +58,17 @@ struct efa_tp_pending_op {
 	uint8_t entry_type;
 };
 
+/* EFA_TP_RECV and EFA_TP_TAGGED. The recorder cannot include efa_tp_def.h, which needs LTTng. */
+#define EFA_TP_PENDING_RECV 2
+#define EFA_TP_PENDING_TAGGED 0x1
+
+/* Whether it is an untagged receive from any source, as a runtime's standing buffers are. */
+static inline bool efa_tp_accepts_any_message(const struct efa_tp_pending_op *op)
+{
+	return op->kind == EFA_TP_PENDING_RECV && !(op->flags & EFA_TP_PENDING_TAGGED) &&
+	       op->peer == UINT32_MAX;
+}
+
 /* A list of entries, oldest first. Threads contend only if their contexts hash to one bucket. */
 struct efa_tp_pending_bucket {
 	atomic_bool locked;

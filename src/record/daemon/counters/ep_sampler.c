@@ -22,7 +22,10 @@
 /* Each retired endpoint keeps a memory mapping, of which Linux allows some 65,000. */
 #define RETIRED_MAX 8192
 
-/* The most efa:record_pending events that are written for a process when it ends. */
+/*
+ * The most efa:record_pending events that are written for a process when it ends. Receives that
+ * accept any message have as many again, or standing buffers would leave room for nothing else.
+ */
 #define PENDING_MAX 256
 
 static const struct record_settings *settings_of(const struct ep_sampler *sampler)
@@ -184,13 +187,16 @@ static int oldest_first(const void *left, const void *right)
 static void write_pending(struct ep_sampler *sampler, const struct job_process *process)
 {
 	struct pending_list list = { 0 };
+	size_t counts[2] = { 0 };
 
 	pending_tables_copy(&process->pending, process->pid, &list);
 	if (list.count)
 		qsort(list.items, list.count, sizeof(*list.items), oldest_first);
-	for (size_t i = 0; i < MIN(list.count, PENDING_MAX) && !is_blocked(sampler); i++) {
+	for (size_t i = 0; i < list.count && !is_blocked(sampler); i++) {
 		uint64_t start = clock_now();
 
+		if (counts[efa_tp_accepts_any_message(&list.items[i].op)]++ >= PENDING_MAX)
+			continue;
 		sampler->processes->recording->emitter->record_pending(process->pid,
 								       &list.items[i].op);
 		if (clock_now() > start + EMITTER_BLOCKED_TIME)

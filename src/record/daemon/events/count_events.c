@@ -14,6 +14,9 @@
 /* The most peer rows in a sample that is not full. An all-to-all changes every one of them. */
 #define PEERS_PER_SAMPLE 128
 
+_Static_assert(EFA_TP_PENDING_RECV == EFA_TP_RECV && EFA_TP_PENDING_TAGGED == EFA_TP_TAGGED,
+	       "ipc/pending_table.h repeats these values");
+
 struct sample_writer {
 	/* The fields that all events of the sample have. */
 	struct efa_tp_reading common;
@@ -185,7 +188,7 @@ static void emit_busy(struct sample_writer *writer, uint8_t kind)
 static uint64_t emit_pending(struct sample_writer *writer, uint8_t kind)
 {
 	const struct efa_tp_pending_summary *pending = &writer->endpoint->pending[kind];
-	const struct efa_tp_pending_op *oldest = &pending->oldest;
+	const struct efa_tp_pending_op *oldest = &pending->oldest, *other = &pending->oldest_other;
 	const struct efa_tp_count_pending info = { .count = pending->count,
 						   .since = oldest->time,
 						   .context = oldest->context,
@@ -195,6 +198,16 @@ static uint64_t emit_pending(struct sample_writer *writer, uint8_t kind)
 						   .op = oldest->op,
 						   .peer = oldest->peer,
 						   .flags = oldest->flags,
+						   .any_count =
+							   pending->count - pending->other_count,
+						   .other_since = other->time,
+						   .other_context = other->context,
+						   .other_len = other->len,
+						   .other_tag = other->tag,
+						   .other_ignore = other->ignore,
+						   .other_op = other->op,
+						   .other_peer = other->peer,
+						   .other_flags = other->flags,
 						   .kind = kind };
 
 	if (info.count && !writer->is_blocked)
