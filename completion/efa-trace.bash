@@ -7,7 +7,8 @@ _efa_trace_choices() {
 	'record --level') echo counters ops packets ;;
 	'record --max-size') echo none ;;
 	'top --format') echo text csv json prometheus ;;
-	'top --sort') echo rank bytes latency oldest errors ;;
+	'top --by') echo rank kind nic ;;
+	'top --sort') echo rank bytes latency oldest idle unpolled errors ;;
 	'export --format') echo sqlite perfetto ;;
 	'report --by') echo rank peer host nic size protocol tag ;;
 	'messages --sort') echo latency queued wire unmatched transfer bytes send id ;;

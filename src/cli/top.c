@@ -24,10 +24,17 @@ static bool parse_format(const char *text, void *format, struct errmsg *errmsg)
 
 static bool parse_sort_key(const char *text, void *sort_key, struct errmsg *errmsg)
 {
-	static const char *const names[SORT_KEY_COUNT] = { "rank", "bytes", "latency", "oldest",
-							   "errors" };
+	static const char *const names[SORT_KEY_COUNT] = { "rank",   "bytes", "latency", "oldest",
+							   "errors", "idle",  "unpolled" };
 
 	return option_choice(text, names, SORT_KEY_COUNT, sort_key, errmsg);
+}
+
+static bool parse_by(const char *text, void *by, struct errmsg *errmsg)
+{
+	static const char *const names[ROWS_BY_COUNT] = { "rank", "kind", "nic" };
+
+	return option_choice(text, names, ROWS_BY_COUNT, by, errmsg);
 }
 
 static bool parse_interval(const char *text, void *interval, struct errmsg *errmsg)
@@ -38,7 +45,7 @@ static bool parse_interval(const char *text, void *interval, struct errmsg *errm
 
 static int run(const struct command *command, int argc, char **argv)
 {
-	struct top_options options = { 0 };
+	struct top_options options = { .by = ROWS_BY_COUNT };
 	const struct flag flags[] = {
 		{ "format", "text, csv, json or prometheus", .value = "FORMAT", parse_format,
 		  &options.format },
@@ -48,7 +55,9 @@ static int run(const struct command *command, int argc, char **argv)
 		  parse_interval, &options.interval },
 		{ "count", "stop after N updates (1, except on a terminal or with -o)", 'n', NULL,
 		  "N", option_count, &options.count },
-		{ "sort", "by rank, or the most bytes, latency, oldest or errors first",
+		{ "by", "rows by rank, kind or nic (rank for text, and else nic)", .value = "WHAT",
+		  parse_by, &options.by },
+		{ "sort", "rank, or most first: bytes, latency, oldest, idle, unpolled, errors",
 		  .value = "KEY", parse_sort_key, &options.sort_key },
 		{ 0 },
 	};
@@ -60,6 +69,9 @@ static int run(const struct command *command, int argc, char **argv)
 	if (options.output && options.format != FORMAT_PROMETHEUS)
 		command_usage_error(command, "-o needs --format prometheus");
 	options.directory = rest[0] ?: DEFAULT_OUTPUT;
+	/* Programs rely on the rows that the other formats have always had. */
+	if (options.by == ROWS_BY_COUNT)
+		options.by = options.format == FORMAT_TEXT ? ROWS_BY_RANK : ROWS_BY_NIC;
 	if (!options.count && !repeats)
 		options.count = 1;
 	if (!options.interval)

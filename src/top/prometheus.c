@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * One series for each process, NIC and kind. The format requires a metric's lines to be adjacent.
+ * One series for each row of top's table. The format requires a metric's lines to be adjacent.
  */
 
 #include "config.h"
@@ -28,7 +28,10 @@ enum prometheus_metric {
 	PENDING,
 	OLDEST,
 	LATENCY,
+	/* The metrics from here on have no label `kind`. */
 	UNPOLLED,
+	IDLE,
+	STANDING,
 	METRICS
 };
 
@@ -41,12 +44,17 @@ static const struct {
 	[ERRORS] = { "errors_total", "counter", "Error completions and failed calls." },
 	[AGAIN_CALLS] = { "again_calls_total", "counter", "Calls refused with FI_EAGAIN." },
 	[AGAIN_TIME] = { "again_seconds_total", "counter", "Time spent repeating those calls." },
-	[PENDING] = { "pending_operations", "gauge", "Operations that await their completion." },
+	[PENDING] = { "pending_operations", "gauge",
+		      "Operations that await their completion, without standing buffers." },
 	[OLDEST] = { "oldest_pending_seconds", "gauge", "Age of the oldest of those." },
 	[LATENCY] = { "latency_seconds", "histogram",
 		      "Time from a call until its completion was read." },
 	[UNPOLLED] = { "unpolled_seconds", "gauge",
 		       "Time since the process read a completion queue or counter." },
+	[IDLE] = { "idle_seconds", "gauge",
+		   "Time since the process read a successful completion." },
+	[STANDING] = { "standing_receives", "gauge",
+		       "Receives that the process keeps posted as standing buffers." },
 };
 
 struct metrics_writer {
@@ -80,7 +88,6 @@ static void set_source_labels(struct buffer *labels, const struct trace_dir *dir
 	if (source->stats.rank >= 0)
 		buffer_format(labels, ",rank=\"%" PRId32 "\"", source->stats.rank);
 	buffer_format(labels, ",pid=\"%" PRId32 "\"", source->stats.pid);
-	put_label(labels, "nic", source->stats.nic);
 }
 
 static void put_seconds(struct buffer *out, uint64_t ns)
@@ -135,29 +142,53 @@ static void put_histogram(struct metrics_writer *writer, const struct kind_stats
 	put_count(writer, LATENCY, "_count", count);
 }
 
+static void put_direction(struct metrics_writer *writer, const char *direction, uint64_t bytes)
+{
+	start_line(writer, BYTES, "");
+	buffer_format(&writer->text, ",direction=\"%s\"} %" PRIu64 "\n", direction, bytes);
+}
+
 static void put_series(struct metrics_writer *writer, enum prometheus_metric metric,
 		       const struct stats_source *source, unsigned int kind)
 {
-	const struct kind_stats *stats = &source->stats.kinds[kind];
+	const struct kind_stats stats = source_totals(source, kind);
 	const uint64_t values[METRICS] = {
-		[OPERATIONS] = stats->count,
-		[BYTES] = stats->bytes,
-		[ERRORS] = stats->errors,
-		[AGAIN_CALLS] = stats->eagain_calls,
-		[AGAIN_TIME] = stats->eagain_duration,
-		[PENDING] = stats->pending,
-		[OLDEST] = source_oldest_pending_age(source, kind),
+		[OPERATIONS] = stats.count,
+		[BYTES] = stats.bytes,
+		[ERRORS] = stats.errors,
+		[AGAIN_CALLS] = stats.eagain_calls,
+		[AGAIN_TIME] = stats.eagain_duration,
+		[PENDING] = stats.pending,
+		[OLDEST] = source_time_since(source, stats.oldest_pending_time),
 	};
 	size_t len = writer->labels.len;
 
-	put_label(&writer->labels, "kind", kind_names[kind]);
-	if (metric == LATENCY)
-		put_histogram(writer, stats);
-	else if (metric == AGAIN_TIME || metric == OLDEST)
+	if (kind != ALL_KINDS)
+		put_label(&writer->labels, "kind", kind_names[kind]);
+	if (metric == BYTES && kind == ALL_KINDS) {
+		put_direction(writer, "out", source_bytes(source, kind).out);
+		put_direction(writer, "in", source_bytes(source, kind).in);
+	} else if (metric == LATENCY) {
+		put_histogram(writer, &stats);
+	} else if (metric == AGAIN_TIME || metric == OLDEST) {
 		put_time(writer, metric, "", values[metric]);
-	else
+	} else {
 		put_count(writer, metric, "", values[metric]);
+	}
 	writer->labels.len = len;
+}
+
+static void put_source_series(struct metrics_writer *writer, enum prometheus_metric metric,
+			      const struct stats_source *source)
+{
+	const struct live_stats *stats = &source->stats;
+
+	if (metric == UNPOLLED)
+		put_time(writer, metric, "", source_time_since_poll(source));
+	else if (metric == STANDING)
+		put_count(writer, metric, "", stats->standing);
+	else if (stats->completion_time)
+		put_time(writer, metric, "", source_time_since(source, stats->completion_time));
 }
 
 static void put_metric(struct metrics_writer *writer, enum prometheus_metric metric,
@@ -168,12 +199,14 @@ static void put_metric(struct metrics_writer *writer, enum prometheus_metric met
 		      metrics[metric].type);
 	for_each(source, sample->sources, sample->count) {
 		set_source_labels(&writer->labels, directory, source);
-		if (metric == UNPOLLED) {
-			put_time(writer, metric, "", source_time_since_poll(source));
+		if (sample->by == ROWS_BY_NIC)
+			put_label(&writer->labels, "nic", source->stats.nic);
+		if (metric >= UNPOLLED) {
+			put_source_series(writer, metric, source);
 			continue;
 		}
-		for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++)
-			if (kind_is_used(&source->stats.kinds[kind]))
+		for (unsigned int kind = 0; kind <= ALL_KINDS; kind++)
+			if (source_has_row(source, kind, sample->by))
 				put_series(writer, metric, source, kind);
 	}
 }

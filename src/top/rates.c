@@ -35,28 +35,38 @@ static void find_percentiles(struct rate *rate, const uint64_t *buckets)
 static struct rate rate_of(const struct stats_source *source, const struct stats_source *previous,
 			   unsigned int kind, uint64_t span, uint64_t *total_buckets)
 {
-	static const struct kind_stats zeros;
-	const struct kind_stats *now = &source->stats.kinds[kind];
-	const struct kind_stats *before = previous ? &previous->stats.kinds[kind] : &zeros;
+	static const struct stats_source zeros;
+	struct kind_stats now = source_totals(source, kind);
+	struct kind_stats before = source_totals(previous ?: &zeros, kind);
+	struct directed_bytes bytes = source_bytes(source, kind);
+	struct directed_bytes bytes_before = source_bytes(previous ?: &zeros, kind);
+	uint64_t completed = source->stats.completion_time;
 	double ns = MAX(previous ? source->time - previous->time : span, 1);
 	struct rate rate = {
 		.source = source,
 		.kind = kind,
-		.count = now->count,
-		.bytes = now->bytes,
-		.errors = now->errors,
-		.ops_per_s = increase(before->count, now->count) / ns * SECOND,
-		.bytes_per_s = increase(before->bytes, now->bytes) / ns * SECOND,
-		.eagain_share = MIN(increase(before->eagain_duration, now->eagain_duration) / ns /
+		.count = now.count,
+		.bytes = now.bytes,
+		.errors = now.errors,
+		.ops_per_s = increase(before.count, now.count) / ns * SECOND,
+		.bytes_per_s = increase(before.bytes, now.bytes) / ns * SECOND,
+		.out_bytes_per_s = increase(bytes_before.out, bytes.out) / ns * SECOND,
+		.in_bytes_per_s = increase(bytes_before.in, bytes.in) / ns * SECOND,
+		.eagain_share = MIN(increase(before.eagain_duration, now.eagain_duration) / ns /
 					    MAX(source->process_count, 1),
 				    1),
-		.pending = now->pending,
-		.oldest_pending_age = source_oldest_pending_age(source, kind),
+		.pending = now.pending,
+		.oldest_pending_age = source_time_since(source, now.oldest_pending_time),
+		.standing = source_standing(source, kind),
+		.idle = completed ? source_time_since(source, completed) : NO_COMPLETION,
+		.has_error = now.error_time,
+		.error_status = now.error_status,
+		.error_vendor = now.error_vendor,
 	};
 	uint64_t buckets[LIVE_STATS_BUCKETS];
 
 	for (unsigned int i = 0; i < LIVE_STATS_BUCKETS; i++) {
-		buckets[i] = increase(before->latency_buckets[i], now->latency_buckets[i]);
+		buckets[i] = increase(before.latency_buckets[i], now.latency_buckets[i]);
 		rate.latency_count += buckets[i];
 		total_buckets[i] += buckets[i];
 	}
@@ -71,24 +81,39 @@ static void add_rate(struct rate *sum, const struct rate *part)
 	sum->errors += part->errors;
 	sum->ops_per_s += part->ops_per_s;
 	sum->bytes_per_s += part->bytes_per_s;
+	sum->out_bytes_per_s += part->out_bytes_per_s;
+	sum->in_bytes_per_s += part->in_bytes_per_s;
 	sum->eagain_share = MAX(sum->eagain_share, part->eagain_share);
 	sum->latency_count += part->latency_count;
 	sum->pending += part->pending;
+	sum->standing += part->standing;
 	sum->oldest_pending_age = MAX(sum->oldest_pending_age, part->oldest_pending_age);
+}
+
+/* Returns the figure by which a row is sorted, greatest first. */
+static double sort_value(const struct rate *rate, enum sort_key sort_key)
+{
+	const double values[SORT_KEY_COUNT] = {
+		[SORT_BYTES] = rate->bytes_per_s,
+		[SORT_LATENCY] = rate->p99,
+		[SORT_OLDEST] = rate->oldest_pending_age,
+		[SORT_ERRORS] = rate->errors,
+		[SORT_IDLE] = rate->idle,
+		[SORT_UNPOLLED] = source_time_since_poll(rate->source),
+	};
+
+	return values[sort_key];
 }
 
 static int compare(const void *left, const void *right, void *arg)
 {
 	const struct rate *a = left, *b = right;
 	enum sort_key sort_key = *(enum sort_key *)arg;
-	const double first[SORT_KEY_COUNT] = { 0, a->bytes_per_s, a->p99, a->oldest_pending_age,
-					       a->errors };
-	const double second[SORT_KEY_COUNT] = { 0, b->bytes_per_s, b->p99, b->oldest_pending_age,
-						b->errors };
+	int order = COMPARE(sort_value(b, sort_key), sort_value(a, sort_key));
 
-	return COMPARE(second[sort_key], first[sort_key]) ?:
-		       COMPARE(a->source, b->source)	  ?:
-							    (int)a->kind - (int)b->kind;
+	if (order)
+		return order;
+	return COMPARE(a->source, b->source) ?: (int)a->kind - (int)b->kind;
 }
 
 void rates_compute(struct rates *rates, const struct job_sample *before,
@@ -96,13 +121,13 @@ void rates_compute(struct rates *rates, const struct job_sample *before,
 {
 	*rates = (struct rates){ .rows = memory_zalloc(now->count * EFA_TP_COUNTERS_KINDS + 1,
 						       sizeof(struct rate)) };
-	for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++) {
+	for (unsigned int kind = 0; kind <= ALL_KINDS; kind++) {
 		uint64_t buckets[LIVE_STATS_BUCKETS] = { 0 };
 		struct rate sum = { .kind = kind };
 		size_t first = rates->count;
 
 		for_each(source, now->sources, now->count) {
-			if (!kind_is_used(&source->stats.kinds[kind]))
+			if (!source_has_row(source, kind, now->by))
 				continue;
 			rates->rows[rates->count] =
 				rate_of(source, source->previous ?: sample_find(before, source),

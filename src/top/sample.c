@@ -14,11 +14,14 @@
 #include <unistd.h>
 
 #include "ipc/message.h"
+#include "model/counters/samples.h"
 #include "record/protocol/node_stats.h"
 #include "record/protocol/state_file.h"
 
 /* The recorder checks for reads of a CQ ten times a second, so a shorter gap means nothing. */
 #define POLL_RESOLUTION (300 * MILLISECOND)
+
+#define SOFTWARE_PREFIX "efa_soft_"
 
 const char *const kind_names[EFA_TP_COUNTERS_KINDS] = { "unknown", "send",   "recv",	    "read",
 							"write",   "atomic", "remote_write" };
@@ -31,6 +34,8 @@ static void add_source(struct job_sample *sample, struct stats_source *source, c
 	text_copy(source->node, node);
 	source->stats.command[sizeof(source->stats.command) - 1] = '\0';
 	source->stats.nic[sizeof(source->stats.nic) - 1] = '\0';
+	sample->is_software |=
+		!strncmp(source->stats.nic, SOFTWARE_PREFIX, strlen(SOFTWARE_PREFIX));
 	/* The array doubles whenever the count reaches a power of two. */
 	if (!(sample->count & (sample->count - 1)))
 		sample->sources =
@@ -144,12 +149,34 @@ static int compare(const void *left, const void *right)
 	return strverscmp(first->node, second->node) ?: strverscmp(a->nic, b->nic);
 }
 
-void sample_take(struct job_sample *sample, const struct trace_dir *directory, bool reads_remote)
+/* The NICs of a process are adjacent, since the sources are sorted. */
+static void merge_nics(struct job_sample *sample)
 {
-	*sample = (struct job_sample){ .reads_remote = reads_remote };
+	struct stats_source *last = NULL;
+	size_t count = 0;
+
+	for_each(source, sample->sources, sample->count) {
+		*source->stats.nic = '\0';
+		if (last && !source->previous && !compare(last, source)) {
+			live_stats_merge(&last->stats, &source->stats);
+			continue;
+		}
+		last = &sample->sources[count++];
+		if (last != source)
+			*last = *source;
+	}
+	sample->count = count;
+}
+
+void sample_take(struct job_sample *sample, const struct trace_dir *directory, bool reads_remote,
+		 enum top_rows by)
+{
+	*sample = (struct job_sample){ .reads_remote = reads_remote, .by = by };
 	state_file_each(directory, "live.", sample_node, sample);
 	if (sample->count)
 		qsort(sample->sources, sample->count, sizeof(*sample->sources), compare);
+	if (by != ROWS_BY_NIC)
+		merge_nics(sample);
 }
 
 void sample_free(struct job_sample *sample)
@@ -169,18 +196,57 @@ const struct stats_source *sample_find(const struct job_sample *sample,
 		       NULL;
 }
 
-bool kind_is_used(const struct kind_stats *kind)
+struct kind_stats source_totals(const struct stats_source *source, unsigned int kind)
 {
-	return kind->count || kind->errors || kind->pending || kind->eagain_calls;
+	struct kind_stats sum = { 0 };
+
+	if (kind != ALL_KINDS)
+		return source->stats.kinds[kind];
+	for (unsigned int each = 0; each < EFA_TP_COUNTERS_KINDS; each++) {
+		struct kind_stats part = source->stats.kinds[each];
+
+		if (each == OP_RECV) {
+			part.latency_sum = 0;
+			memset(part.latency_buckets, 0, sizeof(part.latency_buckets));
+		}
+		kind_stats_merge(&sum, &part);
+	}
+	return sum;
 }
 
-uint64_t source_oldest_pending_age(const struct stats_source *source, unsigned int kind)
+bool source_has_row(const struct stats_source *source, unsigned int kind, enum top_rows by)
 {
-	const struct kind_stats *stats = &source->stats.kinds[kind];
+	const struct kind_stats *stats;
 
-	return stats->oldest_pending_time && stats->oldest_pending_time < source->time ?
-		       source->time - stats->oldest_pending_time :
-		       0;
+	if (by == ROWS_BY_RANK || kind == ALL_KINDS)
+		return by == ROWS_BY_RANK && kind == ALL_KINDS;
+	stats = &source->stats.kinds[kind];
+	return stats->count || stats->errors || stats->pending || stats->eagain_calls ||
+	       source_standing(source, kind);
+}
+
+uint64_t source_standing(const struct stats_source *source, unsigned int kind)
+{
+	return kind == OP_RECV || kind == ALL_KINDS ? source->stats.standing : 0;
+}
+
+struct directed_bytes source_bytes(const struct stats_source *source, unsigned int kind)
+{
+	struct directed_bytes bytes = { 0 };
+
+	for (unsigned int each = 0; each < EFA_TP_COUNTERS_KINDS; each++) {
+		uint64_t *sum =
+			counted_is_arrival(each) || each == OP_READ ? &bytes.in : &bytes.out;
+
+		if (kind == ALL_KINDS || kind == each)
+			*sum += source->stats.kinds[each].bytes;
+	}
+	return bytes;
+}
+
+uint64_t source_time_since(const struct stats_source *source, uint64_t time)
+{
+	return time && time < source->time ? source->time - time : 0;
 }
 
 uint64_t source_time_since_poll(const struct stats_source *source)

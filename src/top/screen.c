@@ -14,7 +14,6 @@
 #include "top/columns.h"
 
 #define HOME_AND_CLEAR "\033[H\033[J"
-#define SOFTWARE_PREFIX "efa_soft_"
 
 /*
  * The heading, the line below it, the column names, the "and N more" line, and the cursor's line.
@@ -57,20 +56,18 @@ static void put_heading(const struct job_sample *sample, const struct trace_dir 
 			struct buffer *out)
 {
 	uint64_t local = 0, remote = 0, age = 0;
-	bool software = false;
 
 	for_each(source, sample->sources, sample->count) {
 		local += !source->previous &&
 			 (source == sample->sources || source->stats.pid != source[-1].stats.pid);
 		remote += source->process_count;
 		age = MAX(age, source->age);
-		software |= !strncmp(source->stats.nic, SOFTWARE_PREFIX, strlen(SOFTWARE_PREFIX));
 	}
 	put_printable(directory->display_path, out);
 	buffer_put(out, ": ");
 	if (sample->count && *sample->sources->stats.command) {
 		put_printable(sample->sources->stats.command, out);
-		buffer_put(out, software ? " (software device), " : ", ");
+		buffer_put(out, sample->is_software ? " (software device), " : ", ");
 	}
 	buffer_format(out, "%" PRIu64 " process%s here", local, plural(local, "es"));
 	if (sample->remote_recorders)
@@ -96,14 +93,16 @@ static void show_text(const struct rates *rates, const struct job_sample *sample
 		      const struct trace_dir *directory)
 {
 	size_t shown = rows_that_fit(rates);
+	struct table table = top_table;
 	struct buffer out = { 0 };
 	struct table_printer *printer;
 
+	table.text_layout = top_text_layouts[sample->by];
 	if (isatty(STDOUT_FILENO))
 		buffer_put(&out, HOME_AND_CLEAR);
 	put_heading(sample, directory, &out);
 	buffer_flush(&out);
-	printer = table_printer_open(&top_table, 0, FORMAT_TEXT, NULL);
+	printer = table_printer_open(&table, 0, FORMAT_TEXT, NULL);
 	for_each(sum, rates->sums, rates->sum_count)
 		table_printer_add(printer, sum);
 	for_each(rate, rates->rows, shown)

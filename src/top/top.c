@@ -43,7 +43,7 @@ static void take_next_sample(struct job_sample *sample, const struct trace_dir *
 	struct rates rates;
 
 	clock_sleep(options->interval);
-	sample_take(sample, directory, before.reads_remote);
+	sample_take(sample, directory, before.reads_remote, options->by);
 	if (has_job(sample) && options->format != FORMAT_PROMETHEUS) {
 		rates_compute(&rates, &before, sample, clock_now() - start, options->sort_key);
 		screen_show(&rates, sample, directory, options->format);
@@ -87,7 +87,7 @@ int top_run(const struct top_options *options)
 		warnx("%s", errmsg.text);
 		return EXIT_FAILURE;
 	}
-	sample_take(&sample, &directory, options->format != FORMAT_PROMETHEUS);
+	sample_take(&sample, &directory, options->format != FORMAT_PROMETHEUS, options->by);
 	status = has_job(&sample) ? watch(&sample, &directory, options) :
 				    report_no_job(&sample, &directory);
 	sample_free(&sample);

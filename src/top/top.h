@@ -18,6 +18,8 @@ struct top_options {
 	const char *output;
 	/* An enum format, or FORMAT_PROMETHEUS. */
 	unsigned int format;
+	/* An enum top_rows. */
+	unsigned int by;
 	/* An enum sort_key. */
 	unsigned int sort_key;
 	/* How many updates to show. With 0, until the job ends. */

@@ -14,10 +14,6 @@ total() {
 		END { print count + 0, bytes + 0 }'
 }
 
-top() {
-	"${LIMITED[@]}" "$EFA_TRACE" top "$@" 3>&-
-}
-
 # Makes the client's scenario `standing` post a tagged and a directed receive behind its pool.
 post_behind_pool() {
 	touch "$CALL_LOG.more"

@@ -31,7 +31,7 @@ struct kind_stats {
 	uint64_t latency_sum;
 	/* A histogram; see efa_tp_bucket_of(). */
 	uint64_t latency_buckets[LIVE_STATS_BUCKETS];
-	/* How many operations are pending now. */
+	/* How many operations are pending now, without standing buffers. */
 	uint64_t pending;
 	/* When the oldest of them began. */
 	uint64_t oldest_pending_time;
@@ -46,7 +46,25 @@ struct live_stats {
 	char command[64], nic[64];
 	/* When the process was last seen to read a CQ. */
 	uint64_t poll_time;
+	/* When it last read a successful completion of this NIC. */
+	uint64_t completion_time;
+	/* How many of its posted receives are standing buffers, which wait for nothing. */
+	uint64_t standing;
 	struct kind_stats kinds[EFA_TP_COUNTERS_KINDS];
 };
+
+/* Adds `ns` to a sum of latencies, which saturates. */
+void latency_sum_add(uint64_t *sum, uint64_t ns);
+
+/* Adds `count` pending operations, of which the oldest began at `since`. */
+void kind_stats_add_pending(struct kind_stats *sum, uint64_t count, uint64_t since);
+
+/* Keeps the error's time and codes if it is the latest. */
+void kind_stats_note_error(struct kind_stats *sum, uint64_t time, int32_t status, int32_t vendor);
+
+void kind_stats_merge(struct kind_stats *sum, const struct kind_stats *part);
+
+/* Keeps the earlier `poll_time` and the later `completion_time`, and takes the names of `part`. */
+void live_stats_merge(struct live_stats *sum, const struct live_stats *part);
 
 #endif /* RECORD_PROTOCOL_LIVE_STATS_H */

@@ -21,7 +21,8 @@ struct node_stats {
 		/* In the node's trace clock. */
 		uint64_t time;
 		/*
-		 * `poll_time` is the earliest of any process. `command` and `nic` are of any one.
+		 * `poll_time` and `completion_time` are the earliest of any running process.
+		 * `command` and `nic` are of any one.
 		 */
 		struct live_stats totals;
 	} previous, latest;

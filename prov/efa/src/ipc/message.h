@@ -19,7 +19,7 @@
 #define EFA_TP_RECORDER_VARIABLE "EFA_TP_RECORDER"
 
 /* Increase this with any change to the messages, or to the layouts in the other headers of ipc/. */
-#define EFA_TP_IPC_VERSION 4
+#define EFA_TP_IPC_VERSION 5
 
 /* How long a client waits for a reply. Hundreds of ranks may be queued ahead of it. */
 #define EFA_TP_REPLY_TIMEOUT_MS 60000

@@ -222,7 +222,7 @@ void ep_sampler_write_final(struct ep_sampler *sampler, bool all)
 					has_terminated ? COUNTERS_ENDED : COUNTERS_OUTLIVED;
 		retire_finished(sampler, &process->counters);
 		for_each(nic, process->counters.nic_totals, process->counters.nic_count)
-			stats_merge(&sampler->terminated_totals, nic);
+			live_stats_merge(&sampler->terminated_totals, nic);
 		process_counters_free(&process->counters);
 		/* With a flight recorder, the snapshot has the pending operations. */
 		if (has_only_counters(sampler) && !sampler->processes->recording->node.has_flight)

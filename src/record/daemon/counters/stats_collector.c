@@ -7,30 +7,15 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "record/daemon/tables/shared_memory.h"
 
-static void add_saturating(uint64_t *sum, uint64_t ns)
-{
-	if (__builtin_add_overflow(*sum, ns, sum))
-		*sum = UINT64_MAX;
-}
-
-static void merge_pending(struct kind_stats *sum, uint64_t count, uint64_t since)
-{
-	if (count && (!sum->pending || since < sum->oldest_pending_time))
-		sum->oldest_pending_time = since;
-	sum->pending += count;
-}
-
-static void keep_latest_error(struct kind_stats *sum, uint64_t time, int32_t status, int32_t vendor)
-{
-	if (time <= sum->error_time)
-		return;
-	sum->error_time = time;
-	sum->error_status = status;
-	sum->error_vendor = vendor;
-}
+/*
+ * A process with this many receives that accept any message keeps them as standing buffers. Its
+ * endpoints count together: aws-ofi-nccl has 192, but as few as 8 on one endpoint.
+ */
+#define STANDING_POOL_MIN 16
 
 static void add_sizes(struct kind_stats *sum, const struct efa_tp_size_row *rows, uint64_t used)
 {
@@ -39,7 +24,7 @@ static void add_sizes(struct kind_stats *sum, const struct efa_tp_size_row *rows
 			continue;
 		sum->count += rows[i].sums.count;
 		sum->bytes += rows[i].sums.bytes;
-		add_saturating(&sum->latency_sum, rows[i].sums.sum);
+		latency_sum_add(&sum->latency_sum, rows[i].sums.sum);
 		for (unsigned int bucket = 0; bucket < LIVE_STATS_BUCKETS; bucket++)
 			sum->latency_buckets[bucket] += rows[i].buckets[bucket];
 	}
@@ -59,14 +44,16 @@ static void add_errors(struct live_stats *stats, const struct ep_counters *endpo
 			continue;
 		sum->errors += row->count;
 		if (!is_overflow_row)
-			keep_latest_error(sum, row->latest, row->status, row->vendor);
+			kind_stats_note_error(sum, row->latest, row->status, row->vendor);
 	}
 }
 
 void stats_add_endpoint(struct live_stats *stats, const struct ep_counters *endpoint)
 {
 	const struct efa_tp_counters *shared = endpoint->shared;
+	uint64_t latest = shared->latest;
 
+	stats->completion_time = MAX(stats->completion_time, latest);
 	for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++) {
 		struct kind_stats *sum = &stats->kinds[kind];
 
@@ -77,19 +64,47 @@ void stats_add_endpoint(struct live_stats *stats, const struct ep_counters *endp
 	add_errors(stats, endpoint);
 }
 
-static void add_pending(struct live_stats *stats, const struct ep_counters *endpoint)
+static uint64_t any_message_recvs(const struct ep_counters *endpoint)
 {
-	for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++)
-		merge_pending(&stats->kinds[kind], endpoint->pending[kind].count,
-			      endpoint->pending[kind].oldest.time);
+	const struct efa_tp_pending_summary *recvs = &endpoint->pending[EFA_TP_PENDING_RECV];
+
+	return endpoint->state == COUNTERS_OPEN ? recvs->count - recvs->other_count : 0;
+}
+
+static bool has_standing_pool(const struct process_counters *counters)
+{
+	uint64_t count = 0;
+
+	for (const struct ep_counters *endpoint = counters->first; endpoint;
+	     endpoint = endpoint->next)
+		count += any_message_recvs(endpoint);
+	return count >= STANDING_POOL_MIN;
+}
+
+static void add_pending(struct live_stats *stats, const struct ep_counters *endpoint, bool has_pool)
+{
+	for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++) {
+		const struct efa_tp_pending_summary *pending = &endpoint->pending[kind];
+
+		if (has_pool)
+			kind_stats_add_pending(&stats->kinds[kind], pending->other_count,
+					       pending->oldest_other.time);
+		else
+			kind_stats_add_pending(&stats->kinds[kind], pending->count,
+					       pending->oldest.time);
+	}
+	if (has_pool)
+		stats->standing += any_message_recvs(endpoint);
 }
 
 /* Fills `nics` with one entry for each NIC of the process. */
 static void collect_process(struct live_stats *nics, struct job_process *process)
 {
 	struct process_counters *counters = &process->counters;
+	bool has_pool;
 
 	process_counters_refresh(counters, &process->pending);
+	has_pool = has_standing_pool(counters);
 	for (size_t i = 0; i < counters->nic_count; i++) {
 		nics[i] = counters->nic_totals[i];
 		nics[i].poll_time = counters->poll_time;
@@ -98,36 +113,13 @@ static void collect_process(struct live_stats *nics, struct job_process *process
 	     endpoint = endpoint->next) {
 		stats_add_endpoint(&nics[endpoint->nic_index], endpoint);
 		if (endpoint->state == COUNTERS_OPEN)
-			add_pending(&nics[endpoint->nic_index], endpoint);
+			add_pending(&nics[endpoint->nic_index], endpoint, has_pool);
 	}
-}
-
-static void merge_kind(struct kind_stats *sum, const struct kind_stats *part)
-{
-	sum->count += part->count;
-	sum->bytes += part->bytes;
-	sum->errors += part->errors;
-	sum->eagain_calls += part->eagain_calls;
-	sum->eagain_duration += part->eagain_duration;
-	add_saturating(&sum->latency_sum, part->latency_sum);
-	for (unsigned int bucket = 0; bucket < LIVE_STATS_BUCKETS; bucket++)
-		sum->latency_buckets[bucket] += part->latency_buckets[bucket];
-	merge_pending(sum, part->pending, part->oldest_pending_time);
-	keep_latest_error(sum, part->error_time, part->error_status, part->error_vendor);
-}
-
-void stats_merge(struct live_stats *sum, const struct live_stats *part)
-{
-	text_copy(sum->command, part->command);
-	text_copy(sum->nic, part->nic);
-	if (part->poll_time && (!sum->poll_time || part->poll_time < sum->poll_time))
-		sum->poll_time = part->poll_time;
-	for (unsigned int kind = 0; kind < EFA_TP_COUNTERS_KINDS; kind++)
-		merge_kind(&sum->kinds[kind], &part->kinds[kind]);
 }
 
 unsigned int stats_sum_processes(struct process_list *processes, struct live_stats *sum)
 {
+	uint64_t earliest = 0;
 	unsigned int count = 0;
 
 	for (struct job_process *process = processes->first; process; process = process->next) {
@@ -138,11 +130,16 @@ unsigned int stats_sum_processes(struct process_list *processes, struct live_sta
 			continue;
 		nics = memory_resize(NULL, nic_count, sizeof(*nics));
 		collect_process(nics, process);
-		for_each(nic, nics, nic_count)
-			stats_merge(sum, nic);
+		for_each(nic, nics + 1, nic_count - 1)
+			live_stats_merge(nics, nic);
+		live_stats_merge(sum, nics);
+		if (nics->completion_time && (!earliest || nics->completion_time < earliest))
+			earliest = nics->completion_time;
 		free(nics);
 		count++;
 	}
+	/* One stuck rank must show in its node's row, whatever the others do. */
+	sum->completion_time = earliest;
 	return count;
 }
 

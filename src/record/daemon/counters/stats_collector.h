@@ -9,8 +9,6 @@
 /* Adds all of an endpoint's counters to `stats`, except its pending operations. */
 void stats_add_endpoint(struct live_stats *stats, const struct ep_counters *endpoint);
 
-void stats_merge(struct live_stats *sum, const struct live_stats *part);
-
 /* Adds the statistics of all processes to `sum`. Returns how many processes have counters. */
 unsigned int stats_sum_processes(struct process_list *processes, struct live_stats *sum);
 
