@@ -14,15 +14,6 @@
 #include "verbs/qp.h"
 #include "verbs/real.h"
 
-#define POOL(type, size)                 \
-	({                               \
-		static type pool_[size]; \
-		static size_t used_;     \
-                                         \
-		assert(used_ < (size));  \
-		&pool_[used_++];         \
-	})
-
 static struct mock_nic *nic_of(struct ibv_cq_ex *cq)
 {
 	return efa_tp_container_of(cq, struct mock_nic, cq);
@@ -258,6 +249,16 @@ struct pkt_entry *eager_pkt(uint32_t msg_id)
 	entry->pkt[1] = 4;
 	memcpy(entry->pkt + 4, &msg_id, sizeof(msg_id));
 	return entry;
+}
+
+int mock_run(const struct mock_scenario *scenarios, const char *name)
+{
+	while (scenarios->name && strcmp(scenarios->name, name))
+		scenarios++;
+	if (!scenarios->name)
+		return 2;
+	scenarios->run();
+	return 0;
 }
 
 char *gpu_memory(void)

@@ -12,6 +12,21 @@
 
 #include "verbs/types.h"
 
+/* Yields the next of `size` static objects. */
+#define POOL(type, size)                 \
+	({                               \
+		static type pool_[size]; \
+		static size_t used_;     \
+                                         \
+		assert(used_ < (size));  \
+		&pool_[used_++];         \
+	})
+
+struct mock_scenario {
+	const char *name;
+	void (*run)(void);
+};
+
 struct mock_completion {
 	uint64_t wr_id;
 	enum ibv_wc_opcode opcode;
@@ -51,6 +66,9 @@ struct pkt_entry {
 
 void mock_init(void);
 struct mock_nic *mock_nic(void);
+
+/* Runs the scenario of that name, from a list that ends with zeros. Returns an exit status. */
+int mock_run(const struct mock_scenario *scenarios, const char *name);
 
 /*
  * Creates and wraps a QP. Odd and even numbers get different wr_send functions, and no QP gets RDMA

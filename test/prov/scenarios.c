@@ -258,24 +258,15 @@ static void gpu_starts_traffic(void)
 
 int main(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} scenarios[] = {
+	static const struct mock_scenario scenarios[] = {
 		{ "gpu-sends", gpu_sends },	  { "receives", receives },
 		{ "pointers", pointers },	  { "reordered", reordered },
 		{ "batches", batches },		  { "long-calls", long_calls },
 		{ "half-wrapped", half_wrapped }, { "closed-nic", closed_nic },
 		{ "many-nics", many_nics },	  { "gpu-starts-traffic", gpu_starts_traffic },
-		{ "peer-errors", peer_errors },
+		{ "peer-errors", peer_errors },	  { 0 },
 	};
 
 	mock_init();
-	for (size_t i = 0; argc == 2 && i < efa_tp_array_size(scenarios); i++) {
-		if (!strcmp(argv[1], scenarios[i].name)) {
-			scenarios[i].run();
-			return 0;
-		}
-	}
-	return 2;
+	return mock_run(scenarios, argc == 2 ? argv[1] : "");
 }

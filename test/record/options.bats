@@ -127,15 +127,20 @@ window_has_closed() {
 	((start_time < $(events setup_process at | head -n 1) && $(events op_end at | tail -n 1) < end_time))
 }
 
-@test "data path direct is reported once, and only --force-verbs turns it off" {
+@test "a data path direct that cannot be followed is reported once, and only --force-verbs turns it off" {
 	use_libfabric2
+	export EFA_SOFT_DATA_PATH=direct
+	record -o followed -- "$CLIENT" messages "$CALL_LOG"
+	printed_one_line recorded
+
+	export DENY=rings
 	wrap_commands_in env "LD_PRELOAD=$RUNTIME $BUILD/test/trace/.libs/direct_path.so"
-	EFA_SOFT_NODE=one record -o hidden -- "$CLIENT" messages "$CALL_LOG"
+	record -o hidden -- "$CLIENT" messages "$CALL_LOG"
 	same "$(grep -c 'data path direct hides.*--force-verbs' stderr.txt) $(wc -l <stderr.txt)" "1 2"
 	read_trace hidden
 	same "$(events setup_endpoint packets | count_equal_lines)" "2 hidden_by_data_path_direct"
 
-	EFA_SOFT_NODE=one record -o ops --level ops -- "$CLIENT" messages "$CALL_LOG"
+	record -o ops --level ops -- "$CLIENT" messages "$CALL_LOG"
 	printed_one_line recorded
 	record -o forced --force-verbs -- "$CLIENT" messages "$CALL_LOG"
 	printed_one_line recorded

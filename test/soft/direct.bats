@@ -21,7 +21,7 @@ setup() {
 
 # check_direct ENDPOINTS: checks that the trace has that many endpoints, all on data path direct.
 check_direct() {
-	same "$(count setup_endpoint 'packets=.*data_path_direct') $(count setup_endpoint)" "$1 $1"
+	same "$(count setup_endpoint packets=data_path_direct) $(count setup_endpoint)" "$1 $1"
 }
 
 # scenario ENDPOINTS [OPTION]... SCENARIO: runs the client, with its results in the file `output`.
@@ -91,7 +91,7 @@ scenario() {
 		"$BATS_FILE_TMPDIR/traffic" $((1 << 20)) >output
 	stop_session
 	same "$(grep -c '^passed' output)" 2
-	same "$(count setup_endpoint 'packets=.*data_path_direct') $(count setup_endpoint packets=headers)" "1 1"
+	same "$(count setup_endpoint packets=data_path_direct) $(count setup_endpoint packets=headers)" "1 1"
 }
 
 @test "data arrives intact despite delay, reordering and loss" {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
-# What only libfabric 2.x has: efa-direct, blocking waits on EFA, and data path direct.
+# What only libfabric 2.x has: efa-direct, blocking waits on EFA, and a data path to turn off.
 
 load common
 
@@ -46,21 +46,9 @@ setup() {
 	same "$(events packet_remote_write card data | sort)" "$(events packet_write card data | sort)"
 }
 
-# direct_path.c moves no packets, so the processes share a node and their messages go over shm.
-@test "the trace shows that data path direct is on, and still holds every operation" {
-	needs_soft "recorded.bats tries the real path"
-	use_shm
-	JOB_PRELOAD=$BUILD/test/trace/.libs/direct_path.so check_scenario messages
-	same "$(events setup_endpoint packets | count_equal_lines)" "2 hidden_by_data_path_direct"
-	same "$(count post_recv)" 0
-}
-
 @test "--force-verbs turns data path direct off" {
 	RUN_OPTIONS+=(--force-verbs)
-	start_session
-	JOB_PRELOAD=$BUILD/test/trace/.libs/direct_path.so client run messages
-	stop_session
-	trace_matches_call_log
+	EFA_SOFT_DATA_PATH=direct check_scenario messages
 	same "$(events setup_endpoint packets | count_equal_lines)" "2 headers"
-	same "$(count packet_recv type=EAGER_MSGRTM)" 10
+	same "$(count packet_send type=EAGER_MSGRTM)" 10
 }

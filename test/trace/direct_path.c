@@ -1,50 +1,52 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Preloaded before the software device, this gives libfabric the queue memory
- * that turns data path direct on. No NIC reads that memory.
+ * Preloaded before the software device, this keeps the plug-in from following data path direct in
+ * full. With DENY=rings, libefa gives a CQ's ring to the provider alone. With DENY=structs, the
+ * process may not read its own memory with process_vm_readv(), as under some seccomp filters.
  */
 
-#include <stddef.h>
+#include "config.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdbool.h>
 #include <stdint.h>
-#include <sys/mman.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
-#define ENTRIES 32768
-
-/* The first fields of libefa's efadv_cq_attr and efadv_wq_attr. */
-struct queue {
-	uint64_t comp_mask;
-	void *buffer;
-	uint32_t entry_size, entries;
-	void *doorbell;
-};
-
-struct work_queue {
-	struct queue queue;
-	uint32_t max_batch;
-};
-
-static void *zeroes(size_t size)
+static bool denies(const char *what)
 {
-	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const char *denied = getenv("DENY");
+
+	return denied && !strcmp(denied, what);
 }
 
-static struct queue queue_of(uint32_t entry_size)
+static bool is_in_plugin(const void *code)
 {
-	return (struct queue){ 0, zeroes((size_t)ENTRIES * entry_size), entry_size, ENTRIES,
-			       zeroes(sizeof(uint32_t)) };
+	Dl_info info;
+
+	return dladdr(code, &info) && strstr(info.dli_fname, "libefa_tp_hook");
 }
 
-int efadv_query_cq(void *cq, struct queue *attr, uint32_t size)
+int efadv_query_cq(void *cq, void *attr, uint32_t size)
 {
-	(void)cq, (void)size;
-	*attr = queue_of(32);
-	return 0;
+	int (*real)(void *, void *, uint32_t) = dlsym(RTLD_NEXT, "efadv_query_cq");
+
+	if (denies("rings") && is_in_plugin(__builtin_return_address(0)))
+		return EOPNOTSUPP;
+	return real(cq, attr, size);
 }
 
-int efadv_query_qp_wqs(void *qp, struct work_queue *send, struct work_queue *recv, uint32_t size)
+ssize_t process_vm_readv(pid_t pid, const struct iovec *local, unsigned long local_count,
+			 const struct iovec *remote, unsigned long remote_count,
+			 unsigned long flags)
 {
-	(void)qp, (void)size;
-	*send = (struct work_queue){ queue_of(64), 16 };
-	*recv = (struct work_queue){ queue_of(16), 16 };
-	return 0;
+	if (denies("structs") && pid == getpid()) {
+		errno = EPERM;
+		return -1;
+	}
+	return syscall(SYS_process_vm_readv, pid, local, local_count, remote, remote_count, flags);
 }

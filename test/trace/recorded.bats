@@ -43,7 +43,8 @@ SENT="24,12 4000,8 30000,8 200000,8 2097152,8"
 	if [[ $packets == hidden_by_data_path_direct ]]; then
 		same "$(count 'packet_.*')" 0
 	else
-		same "$packets $(count packet_recv type=EAGER_MSGRTM)" "headers 10"
+		[[ $packets == @(headers|data_path_direct) ]]
+		same "$(count packet_recv type=EAGER_MSGRTM) $(count packet_missed)" "10 0"
 	fi
 }
 

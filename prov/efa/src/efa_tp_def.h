@@ -382,16 +382,29 @@ enum efa_tp_packets {
 	EFA_TP_PACKETS_NO_CARD = 0,
 	EFA_TP_PACKETS_HEADERS = 1,
 	EFA_TP_PACKETS_NO_HEADERS = 2,
-	EFA_TP_PACKETS_DATA_PATH_DIRECT = 3,
+	EFA_TP_PACKETS_DIRECT_HIDDEN = 3,
 	EFA_TP_PACKETS_UNTAPPED = 4,
+	EFA_TP_PACKETS_DIRECT = 5,
+	EFA_TP_PACKETS_DIRECT_NO_HEADERS = 6,
+};
+
+enum efa_tp_numbering {
+	EFA_TP_UNNUMBERED = 0,
+	EFA_TP_NUMBERED_EXACTLY = 1,
+	EFA_TP_NUMBERED_AT_LEAST = 2,
+};
+
+enum efa_tp_missed {
+	EFA_TP_MISSED_COMPLETIONS = 0,
+	EFA_TP_MISSED_HEADERS = 1,
 };
 
 struct efa_tp_op {
 	uint64_t time, context, tag, ignore, len, data, addr, key, overflow;
-	uint32_t ep, seq, op, peer;
+	uint32_t ep, seq, op, peer, msg_id;
 	int32_t status, vendor;
 	uint16_t flags;
-	uint8_t kind, datatype, atomic_op, fetch;
+	uint8_t kind, datatype, atomic_op, fetch, numbering;
 	/* Not a field: the plug-in's enum efa_tp_entry_type. */
 	uint8_t entry_type;
 };
@@ -415,6 +428,11 @@ struct efa_tp_packet {
 	uint16_t qpn, ah, peer_qpn;
 	uint8_t card, type, has_data, kind, status, vendor;
 	uint8_t gid[16];
+};
+
+struct efa_tp_missed_info {
+	uint32_t ep, seq, count;
+	uint8_t what;
 };
 
 struct efa_tp_process_info {
@@ -600,25 +618,45 @@ EFA_TP_LABELS(kind,
 	/** @label atomic: An atomic operation. */
 	EFA_TP_LABEL(atomic, EFA_TP_ATOMIC))
 
+/** @enum numbering: The field `numbering` of a send: how far its `msg_id` is known. */
+EFA_TP_LABELS(numbering,
+	/** @label none: It is not. Only RDM endpoints under data path direct number their sends. */
+	EFA_TP_LABEL(none, EFA_TP_UNNUMBERED)
+	/** @label exact: The message's packets have this `msg_id`, if it goes through the NIC. */
+	EFA_TP_LABEL(exact, EFA_TP_NUMBERED_EXACTLY)
+	/**
+	 * @label at_least: They have this one or a later one, because another thread sent to the
+	 *   same peer during the call.
+	 */
+	EFA_TP_LABEL(at_least, EFA_TP_NUMBERED_AT_LEAST))
+
 #define EFA_TP_ARGS_op const struct efa_tp_op *, e
 #define EFA_TP_FIELDS_begin \
 	EFA_TP_FIELDS_backdated EFA_TP_HEX(uint16_t, flags) EFA_TP_DEC(int32_t, peer)
 #define EFA_TP_FIELDS_buffer EFA_TP_HEX(uint64_t, context) EFA_TP_DEC(uint64_t, len)
 #define EFA_TP_FIELDS_message EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, data)
+#define EFA_TP_FIELDS_send \
+	EFA_TP_FIELDS_message EFA_TP_DEC(int32_t, msg_id) EFA_TP_ENUM(numbering, numbering)
 #define EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, addr) EFA_TP_HEX(uint64_t, key)
 #define EFA_TP_FIELDS_end \
 	EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, op) EFA_TP_HEX(uint16_t, flags) \
 	EFA_TP_DEC(int32_t, peer) EFA_TP_DEC(int64_t, len)
 
-/** @event op_send: libfabric accepted a send. */
-EFA_TP_BACKDATED(op_send, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_message)
+/**
+ * @event op_send: libfabric accepted a send.
+ * @field msg_id: The number of earlier sends and atomics to the peer, or -1.
+ * @field numbering: Whether that is the `msg_id` in the headers of the message's packets.
+ */
+EFA_TP_BACKDATED(op_send, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_send)
 
 /**
  * @event op_send_inject: libfabric accepted a send of the `fi_inject()` family. It has no
  *   completion.
+ * @field msg_id: As in `op_send`.
+ * @field numbering: As in `op_send`.
  */
 EFA_TP_BACKDATED(op_send_inject, op,
-	EFA_TP_FIELDS_begin EFA_TP_DEC(uint32_t, len) EFA_TP_FIELDS_message)
+	EFA_TP_FIELDS_begin EFA_TP_DEC(uint32_t, len) EFA_TP_FIELDS_send)
 
 /**
  * @event op_recv: libfabric accepted a receive, a peek or a claim.
@@ -803,6 +841,10 @@ EFA_TP_SINGLE(wait_block, wait, EFA_TP_FIELDS_polling)
  *
  *   A receiver that was not ready shows as a `packet_error` with `vendor` 10, and then as a new
  *   `packet_send` with the same IDs. Retries inside the NIC show only in its hardware counters.
+ *
+ *   Under data path direct, only completions are seen. There is no `packet_send`, `packet_read` or
+ *   `packet_write`, and the completion of a send queue has no `wr`, peer or header. An event is
+ *   written when the call that polled the completion returns, or sleeps.
  * @shared wr: The work request's number, which counts the posts to the endpoint's send queues and
  *   joins each to its completion. Posts that share a `wr_id`, as efa-direct's injects do, are
  *   assumed to complete in order.
@@ -936,8 +978,10 @@ EFA_TP_BACKDATED(packet_write, packet,
 
 /**
  * @event packet_done: The provider polled the successful completion of a send, a read or a write.
+ * @field kind: The kind of work request.
  */
-EFA_TP_SINGLE(packet_done, packet, EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, wr))
+EFA_TP_SINGLE(packet_done, packet,
+	EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, wr) EFA_TP_ENUM(kind, kind))
 
 /**
  * @event packet_recv: The provider polled a packet that arrived.
@@ -979,6 +1023,26 @@ EFA_TP_SINGLE(packet_error, packet,
 	EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, wr) EFA_TP_FIELDS_path EFA_TP_ENUM(kind, kind)
 	EFA_TP_ENUM(packet_type, type) EFA_TP_DEC(int32_t, msg_id) EFA_TP_FIELDS_ids
 	EFA_TP_DEC(uint8_t, status) EFA_TP_DEC(uint8_t, vendor))
+
+/** @enum missed: The field `what` of `packet_missed`. */
+EFA_TP_LABELS(missed,
+	/**
+	 * @label completions: Entries of a CQ, which may have been for any of its endpoints. Each
+	 *   of those gets this event, and `count` is 0 in all but one.
+	 */
+	EFA_TP_LABEL(completions, EFA_TP_MISSED_COMPLETIONS)
+	/** @label headers: The header of the endpoint's previous packet, whose `type` is `none`. */
+	EFA_TP_LABEL(headers, EFA_TP_MISSED_HEADERS))
+
+#define EFA_TP_ARGS_missed const struct efa_tp_missed_info *, e
+/**
+ * @event packet_missed: Under data path direct, the NIC may have reused memory before the plug-in
+ *   had read it. The job itself has lost nothing.
+ * @field what: What the trace lacks.
+ * @field count: How many it lacks, at least.
+ */
+EFA_TP_SINGLE(packet_missed, missed,
+	EFA_TP_FIELDS_ep_seq EFA_TP_ENUM(missed, what) EFA_TP_DEC(uint32_t, count))
 
 /**
  * @section Setup: These events describe the objects that the other events refer to. A process
@@ -1066,15 +1130,25 @@ EFA_TP_LABELS(packets,
 	/** @label no_headers: Every packet, but efa-direct and dgram endpoints use no headers. */
 	EFA_TP_LABEL(no_headers, EFA_TP_PACKETS_NO_HEADERS)
 	/**
-	 * @label hidden_by_data_path_direct: No packets, because libfabric bypasses libibverbs, as
-	 *   it does on most NICs from 2.3. Every operation still shows. `efa-trace run
+	 * @label hidden_by_data_path_direct: No packets, because libfabric bypasses libibverbs, and
+	 *   the endpoint's CQs could not be followed. Every operation still shows. `efa-trace run
 	 *   --force-verbs` turns that path off, which changes the job's timing.
 	 */
-	EFA_TP_LABEL(hidden_by_data_path_direct, EFA_TP_PACKETS_DATA_PATH_DIRECT)
+	EFA_TP_LABEL(hidden_by_data_path_direct, EFA_TP_PACKETS_DIRECT_HIDDEN)
 	/**
 	 * @label untapped: No packets, because the provider's verbs calls could not be intercepted.
 	 */
-	EFA_TP_LABEL(untapped, EFA_TP_PACKETS_UNTAPPED))
+	EFA_TP_LABEL(untapped, EFA_TP_PACKETS_UNTAPPED)
+	/**
+	 * @label data_path_direct: Every completion but no post, because libfabric bypasses
+	 *   libibverbs, as it does on most NICs from 2.3. Received RDM packets have their headers.
+	 */
+	EFA_TP_LABEL(data_path_direct, EFA_TP_PACKETS_DIRECT)
+	/**
+	 * @label data_path_direct_no_headers: The same without the headers, because the plug-in did
+	 *   not recognize the provider's private structs.
+	 */
+	EFA_TP_LABEL(data_path_direct_no_headers, EFA_TP_PACKETS_DIRECT_NO_HEADERS))
 
 #define EFA_TP_ARGS_ep const struct efa_tp_ep_info *, e
 /**

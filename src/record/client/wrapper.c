@@ -115,8 +115,8 @@ static bool poll_once(struct recorder_connection *connection, const struct child
 	}
 	if (message->type == EFA_TP_DATA_PATH_DIRECT &&
 	    output_dir_claim_message(&connection->config.directory, "hidden", true))
-		warnx("libfabric's data path direct hides this job's packets, so only its operations "
-		      "are recorded. --force-verbs turns that path off, which changes the job's timing");
+		warnx("libfabric's data path direct hides packets of this job, since their CQ cannot be "
+		      "followed. --force-verbs turns that path off, which changes the job's timing");
 	return message->type == EFA_TP_ENDED;
 }
 

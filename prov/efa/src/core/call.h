@@ -21,8 +21,8 @@ struct efa_tp_ep_enabling {
 	bool rdm_protocol;
 	/* Set by verbs/qp.c: a QP of the endpoint was wrapped. */
 	bool qp_wrapped;
-	/* Set by verbs/qp.c: the provider will bypass libibverbs. */
-	bool data_path_direct;
+	/* Set by verbs/qp.c: the QPs on which the provider will bypass libibverbs, or NULL. */
+	struct ibv_qp *direct_qps[2];
 };
 
 /* The fields of an efa:wait_gap that has not been emitted yet; see core/poll_gap.h. */
@@ -53,6 +53,8 @@ struct efa_tp_call {
 	 */
 	struct efa_tp_pkt_event *deferred_pkts;
 	struct efa_tp_deferred_gap gap;
+	/* The CQs that a blocking read polls, or NULL outside one; see direct/poll_list.h. */
+	const struct efa_tp_poll_list *blocked_on;
 };
 
 /*

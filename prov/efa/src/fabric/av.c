@@ -197,6 +197,7 @@ static int av_remove(struct fid_av *fid, fi_addr_t *peers, size_t count, uint64_
 			continue;
 		efa_tracepoint(setup_address_removed, efa_tp_now(), av->id, peers[i],
 			       av->entries[peers[i]]->text);
+		efa_tp_msg_ids_forget_peer(fid, peers[i]);
 		free(av->entries[peers[i]]);
 		av->entries[peers[i]] = NULL;
 	}

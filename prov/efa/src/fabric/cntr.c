@@ -34,19 +34,18 @@ static uint64_t poll_cntr(struct fid_cntr *fid, enum efa_tp_cntr_action what)
 {
 	struct efa_tp_cntr *cntr = efa_tp_from_fid(&fid->fid, efa_tp_cntr);
 	const struct fi_ops_cntr *real = efa_tp_real_ops(cntr->ops, fi_ops_cntr);
+	uint64_t (*read)(struct fid_cntr *) = what == EFA_TP_CNTR_READ ? real->read : real->readerr;
 	_Atomic uint64_t *last_value =
 		what == EFA_TP_CNTR_READ ? &cntr->last_value : &cntr->last_errors;
 	struct efa_tp_domain *domain = cntr->domain;
 	struct efa_tp_call *call = efa_tp_call_enter();
 	uint64_t value;
 
-	if (call) {
-		efa_tp_polling_begin(&domain->polling, domain->state, false);
-		efa_tp_pending_begin_poll(domain->cntr_poll_state, false);
-	}
-	value = what == EFA_TP_CNTR_READ ? real->read(fid) : real->readerr(fid);
 	if (!call)
-		return value;
+		return read(fid);
+	efa_tp_polling_begin(&domain->polling, domain->state, false);
+	efa_tp_pending_begin_poll(domain->cntr_poll_state, false);
+	value = efa_tp_poll_list_follow(&domain->cntr_poll_list, false, read(fid));
 	if (efa_tp_load(last_value) != value && atomic_exchange(last_value, value) != value) {
 		efa_tp_polling_mark_progress(&domain->polling);
 		efa_tp_pending_mark_progress(domain->cntr_poll_state);
@@ -71,16 +70,16 @@ static int cntr_wait(struct fid_cntr *fid, uint64_t threshold, int timeout)
 {
 	struct efa_tp_cntr *cntr = efa_tp_from_fid(&fid->fid, efa_tp_cntr);
 	struct efa_tp_domain *domain = cntr->domain;
+	const struct fi_ops_cntr *real = efa_tp_real_ops(cntr->ops, fi_ops_cntr);
 	struct efa_tp_call *call = efa_tp_call_enter();
 	int ret;
 
-	if (call) {
-		efa_tp_polling_begin(&domain->polling, domain->state, true);
-		efa_tp_pending_begin_poll(domain->cntr_poll_state, true);
-	}
-	ret = efa_tp_real_ops(cntr->ops, fi_ops_cntr)->wait(fid, threshold, timeout);
 	if (!call)
-		return ret;
+		return real->wait(fid, threshold, timeout);
+	efa_tp_polling_begin(&domain->polling, domain->state, true);
+	efa_tp_pending_begin_poll(domain->cntr_poll_state, true);
+	ret = efa_tp_poll_list_follow(&domain->cntr_poll_list, true,
+				      real->wait(fid, threshold, timeout));
 	efa_tp_pending_end_blocking(domain->cntr_poll_state);
 	if (!ret) {
 		efa_tp_polling_mark_progress(&domain->polling);

@@ -29,6 +29,7 @@ static int cq_close(struct fid *fid)
 	efa_tp_statedump_remove(&cq->statedump);
 	efa_tp_fid_state_close(cq->state);
 	efa_tp_shared_pending_close(cq->pending);
+	efa_tp_poll_list_close(&cq->poll_list);
 	free(cq);
 	return 0;
 }

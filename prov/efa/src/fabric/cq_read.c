@@ -324,7 +324,8 @@ static EFA_TP_NOINLINE void handle_entries(struct efa_tp_cq *cq, const char *ent
 			return real->function(fid, buf, __VA_ARGS__);                  \
 		efa_tp_polling_begin(&cq->domain->polling, cq->domain->state, blocks); \
 		efa_tp_pending_begin_poll(cq->pending, blocks);                        \
-		ret = real->function(fid, buf, __VA_ARGS__);                           \
+		ret = efa_tp_poll_list_follow(&cq->poll_list, blocks,                  \
+					      real->function(fid, buf, __VA_ARGS__));  \
 		if (blocks)                                                            \
 			efa_tp_pending_end_blocking(cq->pending);                      \
 		if (ret > 0)                                                           \

@@ -124,6 +124,7 @@ static int domain_close(struct fid *fid)
 	efa_tp_fid_state_close(domain->state);
 	if (domain->cntr_poll_state)
 		efa_tp_shared_pending_close(domain->cntr_poll_state);
+	efa_tp_poll_list_close(&domain->cntr_poll_list);
 	free(domain);
 	return 0;
 }

@@ -15,6 +15,7 @@
 #include "core/shared_memory.h"
 #include "core/statedump.h"
 #include "core/tracer.h"
+#include "direct/ep.h"
 #include "fabric/atomic.h"
 #include "fabric/av.h"
 #include "fabric/cntr.h"
@@ -117,6 +118,7 @@ static void handle_bind(struct efa_tp_ep *ep, struct fid *other, uint64_t flags)
 			efa_tp_cq_update_rx_eps(ep->rx.cq, ep->state, 1);
 		break;
 	case FI_CLASS_CNTR:
+		ep->has_cntr = true;
 		for (size_t i = 0; i < efa_tp_array_size(cntr_roles); i++) {
 			if (flags & cntr_roles[i].flag) {
 				ep->info.counters[i] = efa_tp_cntr_id(other);
@@ -148,12 +150,38 @@ static int ep_bind(struct fid *fid, struct fid *other, uint64_t flags)
 	return ret;
 }
 
-static enum efa_tp_packets packet_visibility(const struct efa_tp_ep_enabling *enabling)
+/* A direction without a CQ completes on that of the other direction. */
+static struct efa_tp_bound_cq bound_cq(const struct efa_tp_ep_direction *dir,
+				       const struct efa_tp_ep_direction *other)
+{
+	struct efa_tp_cq *cq = dir->bound ? dir->cq : other->cq;
+
+	return cq ? (struct efa_tp_bound_cq){ cq->fid, &cq->poll_list } :
+		    (struct efa_tp_bound_cq){ 0 };
+}
+
+static enum efa_tp_packets follow_direct(struct efa_tp_ep *ep,
+					 const struct efa_tp_ep_enabling *enabling)
+{
+	struct efa_tp_direct_bindings bindings = {
+		.tx = bound_cq(&ep->tx, &ep->rx),
+		.rx = bound_cq(&ep->rx, &ep->tx),
+		.cntr_poll_list = ep->has_cntr ? &ep->domain->cntr_poll_list : NULL,
+	};
+	enum efa_tp_packets packets = efa_tp_direct_ep_follow(enabling, &bindings);
+
+	if (packets == EFA_TP_PACKETS_DIRECT && enabling->rdm_protocol)
+		ep->msg_ids = efa_tp_msg_ids_open(ep->av);
+	return packets;
+}
+
+static enum efa_tp_packets start_packets(struct efa_tp_ep *ep,
+					 const struct efa_tp_ep_enabling *enabling)
 {
 	if (!enabling->ep_state)
 		return EFA_TP_PACKETS_NO_CARD;
-	if (enabling->data_path_direct)
-		return EFA_TP_PACKETS_DATA_PATH_DIRECT;
+	if (enabling->direct_qps[0])
+		return follow_direct(ep, enabling);
 	if (!enabling->qp_wrapped)
 		return EFA_TP_PACKETS_UNTAPPED;
 	return enabling->rdm_protocol ? EFA_TP_PACKETS_HEADERS : EFA_TP_PACKETS_NO_HEADERS;
@@ -168,9 +196,9 @@ static void handle_enable(struct efa_tp_ep *ep, const struct efa_tp_ep_enabling 
 	if (ep->av && !fi_getname(&ep->fid->fid, raw, &size))
 		efa_tp_av_straddr(ep->av, raw, ep->address);
 	ep->info.time = efa_tp_now();
-	ep->info.packets = packet_visibility(enabling);
+	ep->info.packets = start_packets(ep, enabling);
 	efa_tp_statedump_add(&ep->statedump, emit_setup);
-	if (ep->info.packets == EFA_TP_PACKETS_DATA_PATH_DIRECT)
+	if (ep->info.packets == EFA_TP_PACKETS_DIRECT_HIDDEN)
 		efa_tp_recorder_report_data_path_direct();
 	/* Start the clock for efa:wait_gap: from now on, the domain needs polling. */
 	if (!efa_tp_load(&ep->domain->polling.last))
@@ -218,8 +246,11 @@ static int ep_control(struct fid *fid, int command, void *arg)
 static void close_direction(struct efa_tp_ep *ep, struct efa_tp_ep_direction *dir)
 {
 	efa_tp_eagain_end(&dir->eagain, ep->state, 0);
-	if (dir->cq)
-		efa_tp_pending_remove_ep(dir->cq->pending, ep->state, efa_tp_peek_emit_deferred);
+	if (!dir->cq)
+		return;
+	efa_tp_pending_remove_ep(dir->cq->pending, ep->state, efa_tp_peek_emit_deferred);
+	/* The provider has drained the CQ, which other endpoints may share. */
+	efa_tp_poll_list_emit(&dir->cq->poll_list);
 }
 
 static int ep_close(struct fid *fid)
@@ -234,6 +265,7 @@ static int ep_close(struct fid *fid)
 		wrap_ops(ep);
 		return ret;
 	}
+	efa_tp_msg_ids_close(ep->msg_ids);
 	efa_tp_peek_loop_close(ep->state);
 	close_direction(ep, &ep->tx);
 	close_direction(ep, &ep->rx);

@@ -25,6 +25,7 @@
 #include "core/recorder.h"
 #include "core/setup_error.h"
 #include "core/tracer.h"
+#include "direct/intercept.h"
 #include "fabric/domain.h"
 #include "fabric/fid.h"
 #include "fabric/ops_table.h"
@@ -111,6 +112,7 @@ static void init_once(const struct fi_provider *provider)
 	efa_tp_process_id();
 	if (!verbs_intercepted && !strcmp(provider->name, "efa")) {
 		efa_tp_verbs_intercept(provider->fabric);
+		efa_tp_direct_intercept(provider->fabric);
 		verbs_intercepted = true;
 	}
 	pthread_mutex_unlock(&lock);

@@ -61,6 +61,11 @@ EFA_TP_INLINE struct efa_tp_ep_direction *efa_tp_direction_of(struct efa_tp_ep *
 	return kind == EFA_TP_RECV ? &ep->rx : &ep->tx;
 }
 
+EFA_TP_INLINE bool efa_tp_takes_msg_id(uint8_t kind)
+{
+	return kind == EFA_TP_SEND || kind == EFA_TP_ATOMIC;
+}
+
 /* Returns the field `flags` of the event that begins the operation. */
 EFA_TP_INLINE uint16_t efa_tp_op_flags(struct efa_tp_ep *ep, const struct efa_tp_request *request)
 {
@@ -152,6 +157,8 @@ EFA_TP_INLINE uint64_t efa_tp_op_begin(struct efa_tp_ep *ep, const struct efa_tp
 	op->peer = given->kind != EFA_TP_RECV || ep->info.caps & FI_DIRECTED_RECV ?
 			   efa_tp_av_index(request->fi_addr) :
 			   EFA_TP_NONE32;
+	if (efa_tp_takes_msg_id(given->kind))
+		efa_tp_msg_ids_begin(ep->msg_ids, op);
 	op->entry_type = EFA_TP_ENTRY_OP;
 	if (op->flags & EFA_TP_SILENT)
 		return start;
@@ -172,6 +179,8 @@ EFA_TP_INLINE void efa_tp_op_finish(struct efa_tp_ep *ep, const struct efa_tp_re
 	struct efa_tp_counters *counters = efa_tp_counters_of(ep->state);
 	uint8_t kind = request->op.kind;
 
+	if (efa_tp_takes_msg_id(kind))
+		efa_tp_msg_ids_end(ep->msg_ids, op, ret >= 0);
 	if (counters && ret >= 0)
 		efa_tp_counters_add_accepted(counters, op);
 	if (efa_tp_unlikely(efa_tp_peek_loop_active(ep->state)) && ret >= 0 &&

@@ -15,6 +15,8 @@
 
 #include "core/fid_state.h"
 #include "core/statedump.h"
+#include "direct/msg_ids.h"
+#include "direct/poll_list.h"
 #include "fabric/eagain.h"
 #include "fabric/ops_table.h"
 #include "fabric/polling.h"
@@ -34,6 +36,8 @@ struct efa_tp_domain {
 	 * objects are read. NULL until the first of them is opened.
 	 */
 	struct efa_tp_pending *_Atomic cntr_poll_state;
+	/* Under data path direct: the CQs of the endpoints that have an fi_cntr. */
+	struct efa_tp_poll_list cntr_poll_list;
 	/* The provider is efa. */
 	bool is_efa;
 	/* The fabric is efa-direct. */
@@ -61,6 +65,8 @@ struct efa_tp_cq {
 	struct efa_tp_fid_state *state;
 	/* The operations that will complete on this CQ. */
 	struct efa_tp_pending *pending;
+	/* Under data path direct: the rings that a read of this CQ polls. */
+	struct efa_tp_poll_list poll_list;
 	/* The CQ, or an endpoint that is bound to it, has a struct efa_tp_counters. */
 	atomic_bool has_counters;
 	/* The number of endpoints that are bound with FI_RECV. Under the setup lock. */
@@ -105,6 +111,10 @@ struct efa_tp_ep {
 	struct fid_av *av;
 	struct efa_tp_fid_state *state;
 	struct efa_tp_ep_direction tx, rx;
+	/* NULL unless this is an RDM endpoint whose headers are read under data path direct. */
+	struct efa_tp_msg_ids *msg_ids;
+	/* An fi_cntr is bound. */
+	bool has_cntr;
 	/* Bit k is set if a bound fi_cntr counts the operations whose enum efa_tp_kind is k. */
 	uint8_t cntr_kinds;
 	/* The string that info.address points to. */

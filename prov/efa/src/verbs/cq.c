@@ -16,9 +16,6 @@
 #include "verbs/types.h"
 #include "verbs/wr_ring.h"
 
-/* The slid of a completion whose sender has no address handle on this NIC. */
-#define UNKNOWN_AHN 0xffff
-
 /* The real functions of a wrapped CQ. */
 struct efa_tp_verbs_cq {
 	int (*start_poll)(struct ibv_cq_ex *, struct ibv_poll_cq_attr *);
@@ -43,7 +40,7 @@ static bool read_sgid(struct ibv_cq_ex *cqx, struct efa_tp_packet *pkt)
 	struct efadv_cq *efa_cq;
 	union ibv_gid gid;
 
-	if (pkt->ah != UNKNOWN_AHN || !efa_tp_real_verb(cq_from_ibv_cq_ex))
+	if (pkt->ah != EFA_TP_UNKNOWN_AHN || !efa_tp_real_verb(cq_from_ibv_cq_ex))
 		return false;
 	efa_cq = efa_tp_real_verb(cq_from_ibv_cq_ex)(cqx);
 	if (!efa_cq || !efa_cq->wc_read_sgid || efa_cq->wc_read_sgid(efa_cq, &gid))
@@ -96,9 +93,7 @@ static EFA_TP_NOINLINE void emit_wc(struct ibv_cq_ex *cqx, const struct efa_tp_q
 		event.pkt.kind = EFA_TP_RECV;
 		if (!cqx->status)
 			describe_rx(cqx, &event, (const uint8_t *)buffer);
-		/* A UD completion's length includes the room for a GRH, which was never sent. */
-		if (qp->datagram && event.pkt.len >= sizeof(struct ibv_grh))
-			event.pkt.len -= sizeof(struct ibv_grh);
+		efa_tp_pkt_event_strip_grh(&event, qp);
 	}
 	efa_tp_pkt_event_emit(&event);
 }

@@ -46,17 +46,22 @@ static void emit_post(struct efa_tp_pkt_event *event)
 	}
 }
 
+static void emit_upstream_completion(const struct efa_tp_pkt_event *event)
+{
+	efa_tracepoint(handle_completion, event->wr_id, event->opcode);
+	if (event->opcode & IBV_WC_RECV)
+		efa_tracepoint(handle_rx_completion, event->wr_id);
+	else
+		efa_tracepoint(handle_tx_completion, event->wr_id);
+}
+
 static void emit_completion(struct efa_tp_pkt_event *event)
 {
 	struct efa_tp_packet *pkt = &event->pkt;
 	bool received = event->opcode & IBV_WC_RECV;
 
-	efa_tracepoint(handle_completion, event->wr_id, event->opcode);
-	if (received)
-		efa_tracepoint(handle_rx_completion, event->wr_id);
-	else
-		efa_tracepoint(handle_tx_completion, event->wr_id);
-
+	if (event->type == EFA_TP_PKT_COMPLETED)
+		emit_upstream_completion(event);
 	if (event->has_source)
 		efa_tp_emit_packet_event(packet_source, pkt, event->ep_state);
 	if (pkt->status)

@@ -19,6 +19,8 @@ enum efa_tp_pkt_event_type {
 	EFA_TP_PKT_POSTED,
 	/* A work completion was polled. */
 	EFA_TP_PKT_COMPLETED,
+	/* The same under data path direct, where its wr_id is unknown. */
+	EFA_TP_PKT_COMPLETED_DIRECT,
 };
 
 struct efa_tp_pkt_event {
@@ -54,6 +56,14 @@ static inline void efa_tp_pkt_event_init(struct efa_tp_pkt_event *event, const s
 	pkt->op = pkt->wr = pkt->len = pkt->data = 0;
 	pkt->kind = pkt->type = pkt->has_data = pkt->status = 0;
 	pkt->tag = 0;
+}
+
+/* A UD completion's length includes the room for a GRH, which was never sent. */
+static inline void efa_tp_pkt_event_strip_grh(struct efa_tp_pkt_event *event,
+					      const struct efa_tp_qp *qp)
+{
+	if (qp->datagram && event->pkt.len >= sizeof(struct ibv_grh))
+		event->pkt.len -= sizeof(struct ibv_grh);
 }
 
 static inline void efa_tp_pkt_event_detach_op(struct efa_tp_pkt_event *event)

@@ -142,10 +142,11 @@ int efa_tp_destroy_qp(struct ibv_qp *ibv_qp)
  */
 int efa_tp_query_qp_wqs(struct ibv_qp *ibv_qp, void *sq, void *rq, uint32_t len)
 {
+	struct efa_tp_ep_enabling *enabling = &efa_tp_call.enabling;
 	int err = efa_tp_real_verb(query_qp_wqs)(ibv_qp, sq, rq, len);
 
-	if (efa_tp_call.enabling.ep_state)
-		efa_tp_call.enabling.data_path_direct = !err;
+	if (!err && enabling->ep_state)
+		enabling->direct_qps[enabling->direct_qps[0] != NULL] = ibv_qp;
 	else if (!err)
 		efa_tp_setup_untraced("traffic that a GPU starts by itself", 0);
 	return err;

@@ -18,6 +18,7 @@ struct efa_tp_real_verbs {
 	int (*_Atomic destroy_qp)(struct ibv_qp *);
 	struct ibv_qp_ex *(*_Atomic qp_to_qp_ex)(struct ibv_qp *);
 	int (*_Atomic query_qp_wqs)(struct ibv_qp *, void *, void *, uint32_t);
+	int (*_Atomic query_cq)(struct ibv_cq *, void *, uint32_t);
 	int (*_Atomic destroy_cq)(struct ibv_cq *);
 	struct efadv_cq *(*_Atomic cq_from_ibv_cq_ex)(struct ibv_cq_ex *);
 	struct ibv_ah *(*_Atomic create_ah)(struct ibv_pd *, struct ibv_ah_attr *);

@@ -17,6 +17,9 @@
 #include "core/statedump.h"
 #include "verbs/wr_ring.h"
 
+/* The AH number in a completion whose sender has no address handle on this NIC. */
+#define EFA_TP_UNKNOWN_AHN 0xffff
+
 /* One for each ibv_context. */
 struct efa_tp_nic {
 	struct efa_tp_statedump_entry statedump;
@@ -81,6 +84,9 @@ struct efa_tp_qp {
 	/* The number of WRs in the batch. It can exceed EFA_TP_MAX_BATCH, the size of `batch`. */
 	uint32_t batch_size;
 	struct efa_tp_pkt_event *batch;
+
+	/* NULL unless direct/ follows the QP's completions. */
+	struct efa_tp_direct_qp *direct;
 
 	/* The QP's extended interface, or NULL if it has no ibv_wr_*() calls. */
 	struct ibv_qp_ex *qpx;
