@@ -107,6 +107,19 @@ static void list_losses(const struct model *model, struct names *phrases)
 			   events);
 	if (packets)
 		add_phrase(phrases, "%" PRIu64 " packets of events that the tracer lost", packets);
+	if (model->counts.missed_completions)
+		add_phrase(
+			phrases,
+			"%" PRIu64
+			" completion%s that the NIC wrote over before the plug-in had read the CQ",
+			model->counts.missed_completions,
+			plural(model->counts.missed_completions, "s"));
+	if (model->counts.missed_headers)
+		add_phrase(phrases,
+			   "the header%s of %" PRIu64
+			   " packet%s, which the plug-in could not read in time",
+			   plural(model->counts.missed_headers, "s"), model->counts.missed_headers,
+			   plural(model->counts.missed_headers, "s"));
 	if (job->trace->warnings)
 		add_phrase(phrases, "the parts of the trace that are damaged");
 	if (job->is_snapshot && !job->is_limited)
@@ -141,7 +154,7 @@ static void list_missing_detail(const struct job *job, const struct report *repo
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		const struct endpoint *endpoint = job->endpoints[i];
 
-		if (endpoint->packets == PACKETS_DATA_PATH_DIRECT)
+		if (endpoint->packets == PACKETS_DIRECT_HIDDEN)
 			add_phrase(
 				phrases,
 				"packets and phases, which data path direct hides; `record --force-verbs` shows them");
@@ -153,6 +166,14 @@ static void list_missing_detail(const struct job *job, const struct report *repo
 			add_phrase(
 				phrases,
 				"packets and phases, since the provider's calls to the NIC could not be followed");
+		else if (endpoint->lacks_posts && !endpoint->has_packets)
+			add_phrase(
+				phrases,
+				"protocols and phases, since this libfabric's data path direct is not known; `record --force-verbs` shows them");
+		else if (endpoint->lacks_posts)
+			add_phrase(
+				phrases,
+				"the posts of packets under data path direct, so `wire` includes `queued`; `record --force-verbs` shows them");
 		else if (!endpoint->has_packets)
 			add_phrase(
 				phrases,

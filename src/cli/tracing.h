@@ -9,11 +9,11 @@
 		"soft", "use the software EFA device", .set = &(options).soft \
 	}
 
-#define TRACING_FLAGS(options)                                                           \
-	SOFT_FLAG(options),                                                              \
-	{                                                                                \
-		"force-verbs", "turn off data path direct, which hides a NIC's packets", \
-			.set = &(options).force_verbs                                    \
+#define TRACING_FLAGS(options)                                                              \
+	SOFT_FLAG(options),                                                                 \
+	{                                                                                   \
+		"force-verbs", "turn off data path direct, to see when packets are posted", \
+			.set = &(options).force_verbs                                       \
 	}
 
 #endif /* CLI_TRACING_H */

@@ -29,7 +29,7 @@
 	apply(refused) apply(latest) apply(spins) apply(longest) apply(since) apply(state) \
 	apply(any_count) apply(other_since) apply(other_op) apply(other_flags) apply(other_peer) \
 	apply(other_context) apply(other_len) apply(other_tag) apply(other_ignore) \
-	apply(stale) apply(posted) apply(polled) apply(events) apply(flight) apply(time_high)
+	apply(stale) apply(posted) apply(polled) apply(events) apply(flight) apply(time_high) apply(numbering) apply(what)
 /* clang-format on */
 
 /* The index of the field `tag` is F_tag. */

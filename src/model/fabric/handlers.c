@@ -14,6 +14,7 @@
 #include "model/fabric/headerless.h"
 #include "model/fabric/incidents.h"
 #include "model/fabric/lookup.h"
+#include "model/fabric/loss.h"
 #include "model/fabric/ops.h"
 #include "model/fabric/packets.h"
 #include "model/fabric/recv_queue.h"
@@ -22,6 +23,9 @@
 #include "model/fabric/sequence.h"
 #include "model/fabric/times.h"
 #include "model/topology/objects.h"
+
+/* A value of the field `what` of efa:packet_missed. */
+#define MISSED_HEADERS 1
 
 /* The first step for each event about operations. Returns the event's endpoint. */
 static inline struct ep_state *begin_op_event(struct host_replay *replay, const struct event *event,
@@ -42,6 +46,16 @@ static void on_op_start(void *state, const struct event *event)
 static void on_op_end(void *state, const struct event *event)
 {
 	ops_complete(begin_op_event(state, event, SEQ_OTHER), event, false);
+}
+
+static void on_op_error(void *state, const struct event *event)
+{
+	struct host_replay *replay = state;
+	struct ep_state *ep = begin_op_event(replay, event, SEQ_OTHER);
+
+	ops_complete(ep, event, false);
+	if (replay->emitter.wants.incident)
+		incidents_op_failed(ep, event);
 }
 
 static void on_op_remote_write(void *state, const struct event *event)
@@ -131,6 +145,19 @@ static void on_packet_post(void *state, const struct event *event)
 		packets_posted(ep, event, peer, wr_kind, first_of_op);
 }
 
+/* Under data path direct, a sent packet shows only by its completion. */
+static void complete_packet(struct ep_state *ep, const struct event *event)
+{
+	struct host_replay *replay = ep->replay;
+	bool is_unposted = ep->endpoint->lacks_posts && field(event, F_kind) != OP_RECV;
+
+	replay->counts.packets_sent += is_unposted && now_is_in_range(replay);
+	if (replay->emitter.wants.packet && is_unposted)
+		packets_completed_without_post(ep, event);
+	else if (replay->emitter.wants.packet)
+		packets_completed(ep, event);
+}
+
 static void on_packet_done(void *state, const struct event *event)
 {
 	struct host_replay *replay = state;
@@ -139,8 +166,7 @@ static void on_packet_done(void *state, const struct event *event)
 	ep->activity->last_poll = ep->activity->last_packet = replay->now;
 	if (replay->emitter.wants.incident)
 		incidents_packet_done(ep, event);
-	if (replay->emitter.wants.packet)
-		packets_completed(ep, event);
+	complete_packet(ep, event);
 }
 
 static void on_packet_error(void *state, const struct event *event)
@@ -156,8 +182,20 @@ static void on_packet_error(void *state, const struct event *event)
 	sends_packet_failed(ep, event);
 	if (replay->emitter.wants.incident)
 		incidents_packet_failed(ep, event);
-	if (replay->emitter.wants.packet)
-		packets_completed(ep, event);
+	complete_packet(ep, event);
+}
+
+static void on_packet_missed(void *state, const struct event *event)
+{
+	struct host_replay *replay = state;
+	struct ep_state *ep = begin_packet_event(replay, event);
+	uint64_t count = now_is_in_range(replay) ? field(event, F_count) : 0;
+
+	if (field(event, F_what) == MISSED_HEADERS)
+		replay->counts.missed_headers += count;
+	else
+		replay->counts.missed_completions += count;
+	loss_of_packets(ep);
 }
 
 static void on_packet_source(void *state, const struct event *event)
@@ -180,7 +218,8 @@ static void on_packet_recv(void *state, const struct event *event)
 	replay->counts.packets_received += now_is_in_range(replay);
 	ep->activity->last_poll = ep->activity->last_packet = replay->now;
 	if (!type) {
-		headerless_add(ep, event, peer, wr_kind == OP_WRITE);
+		if (wr_kind == OP_WRITE || ep->endpoint->packets != PACKETS_DIRECT_NO_HEADERS)
+			headerless_add(ep, event, peer, wr_kind == OP_WRITE);
 	} else if (peer) {
 		reorder_packet(peer, event);
 	} else if (packet_types[type].kind == OP_SEND) {
@@ -277,7 +316,8 @@ static const struct event_rule rules[] = {
 	{ "efa:op_read", on_op_start, .kind = OP_READ },
 	{ "efa:op_write", on_op_start, .kind = OP_WRITE },
 	{ "efa:op_atomic", on_op_start, .kind = OP_ATOMIC },
-	{ "efa:op_end efa:op_error", .handle = on_op_end },
+	{ "efa:op_end", .handle = on_op_end },
+	{ "efa:op_error", .handle = on_op_error },
 	{ "efa:op_remote_write", .handle = on_op_remote_write },
 	{ "efa:op_cancel", .handle = on_op_cancel },
 	{ "efa:op_refused", .handle = on_op_refused },
@@ -288,6 +328,7 @@ static const struct event_rule rules[] = {
 	{ "efa:packet_write", on_packet_post, .kind = OP_WRITE },
 	{ "efa:packet_done", .handle = on_packet_done },
 	{ "efa:packet_error", .handle = on_packet_error },
+	{ "efa:packet_missed", .handle = on_packet_missed },
 	{ "efa:packet_source", .handle = on_packet_source },
 	{ "efa:packet_recv efa:packet_recv_ids", on_packet_recv, .kind = OP_SEND },
 	{ "efa:packet_remote_write", on_packet_recv, .kind = OP_WRITE },

@@ -13,6 +13,10 @@
 /* The provider queues this many operations that need a handshake, and then returns -FI_EAGAIN. */
 #define OPS_BEFORE_HANDSHAKE_MAX 16
 
+/* The NIC's statuses for a packet whose own QP, or whose peer's QP, has been destroyed. */
+#define VENDOR_OWN_QP_CLOSED 1
+#define VENDOR_PEER_QP_CLOSED 9
+
 static struct incident new_incident(const struct ep_state *ep, const struct peer_state *peer,
 				    enum incident_kind kind)
 {
@@ -134,27 +138,80 @@ static struct peer_state *remove_retry(struct ep_state *ep, const struct event *
 
 void incidents_packet_done(struct ep_state *ep, const struct event *event)
 {
-	struct peer_state *retried = remove_retry(ep, event);
+	struct peer_state *retried = remove_retry(ep, event) ?: ep->incidents.rnr_peer;
 
+	ep->incidents.rnr_peer = NULL;
 	if (retried)
 		end_rnr(retried, false);
 }
 
+/* Without its post, a packet's peer is known only if the endpoint can have sent to no other. */
+static struct peer_state *only_destination(const struct ep_state *ep)
+{
+	struct peer_state *peer, *only = NULL;
+
+	if (!ep->endpoint->traced_from_start || ep->lost_at != NO_TIME)
+		return NULL;
+	SLIST_FOREACH(peer, &ep->peers, link) {
+		/* The provider answers each RDM packet from a new peer with a handshake. */
+		if (!peer->sends.op_count && !peer->uses_nic)
+			continue;
+		if (only)
+			return NULL;
+		only = peer;
+	}
+	return only;
+}
+
+/*
+ * Without its post, a failure is reported only if the application reads no error after it, since
+ * that error says more. An RDM packet for a closed QP may be a mere handshake or acknowledgement.
+ */
+static void hold_failure(struct ep_state *ep, const struct incident *failure)
+{
+	struct incident *held = &ep->incidents.unread_failure;
+
+	if (!ep->endpoint->is_direct &&
+	    (failure->vendor == VENDOR_OWN_QP_CLOSED || failure->vendor == VENDOR_PEER_QP_CLOSED))
+		return;
+	if (!held->count)
+		*held = *failure;
+	else
+		held->count += held->vendor == failure->vendor;
+}
+
+void incidents_op_failed(struct ep_state *ep, const struct event *event)
+{
+	if (!status_is_benign(field(event, F_status), field(event, F_vendor)))
+		ep->incidents.unread_failure.count = 0;
+}
+
 void incidents_packet_failed(struct ep_state *ep, const struct event *event)
 {
+	bool is_recv = field(event, F_kind) == OP_RECV;
+	bool lacks_post = !is_recv && ep->endpoint->lacks_posts;
 	struct peer_state *retried = remove_retry(ep, event);
-	struct peer_state *peer =
-		field(event, F_kind) == OP_RECV ? NULL : lookup_packet_peer(ep, event);
+	struct peer_state *peer = is_recv    ? NULL :
+				  lacks_post ? only_destination(ep) :
+					       lookup_packet_peer(ep, event);
 	struct incident failure = new_incident(ep, peer, INCIDENT_PACKET_FAILED);
 
 	failure.op_kind = field_op_kind(event);
 	failure.type = field(event, F_type);
 	failure.vendor = field(event, F_vendor);
 	if (failure.vendor != VENDOR_RNR) {
-		emit_in_range(ep->replay, &failure);
+		if (lacks_post)
+			hold_failure(ep, &failure);
+		else
+			emit_in_range(ep->replay, &failure);
 		if (retried)
 			end_rnr(retried, false);
-	} else if (peer) {
+	} else if (!peer) {
+		ep->replay->counts.peerless_rnr_packets +=
+			lacks_post && now_is_in_range(ep->replay);
+	} else {
+		if (lacks_post)
+			ep->incidents.rnr_peer = peer;
 		if (!peer->incidents.rnr_count++)
 			peer->incidents.rnr_span.begin = ep->replay->now;
 		peer->incidents.rnr_span.end = ep->replay->now;
@@ -205,6 +262,9 @@ void incidents_flush(struct ep_state *ep, bool is_final)
 
 	flush_spin(ep, &ep->incidents.tx_spin, is_final);
 	flush_spin(ep, &ep->incidents.rx_spin, is_final);
+	if (is_final && ep->incidents.unread_failure.count)
+		emit_in_range(ep->replay, &ep->incidents.unread_failure);
+	ep->incidents.unread_failure.count = 0;
 	SLIST_FOREACH(peer, &ep->peers, link) {
 		end_rnr(peer, is_final);
 		if (is_final && peer->sends.queue_len)

@@ -22,6 +22,9 @@ void incidents_packet_received(struct peer_state *peer, const struct event *even
 void incidents_packet_done(struct ep_state *ep, const struct event *event);
 void incidents_packet_failed(struct ep_state *ep, const struct event *event);
 
+/* For efa:op_error. */
+void incidents_op_failed(struct ep_state *ep, const struct event *event);
+
 /* For efa:setup_pin. */
 void incidents_device_mr(struct host_replay *replay, const struct event *event);
 

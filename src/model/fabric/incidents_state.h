@@ -14,6 +14,10 @@ struct host_incidents {
 struct ep_incidents {
 	/* The current spin on -FI_EAGAIN in each direction. `count` is 0 if there is none. */
 	struct incident tx_spin, rx_spin;
+	/* Without posts: the peer to which the latest RNR errors went, or NULL. */
+	struct peer_state *rnr_peer;
+	/* Without posts: a packet's failure that no error entry has followed, if `count` is set. */
+	struct incident unread_failure;
 };
 
 struct peer_incidents {

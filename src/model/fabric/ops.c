@@ -123,7 +123,7 @@ void ops_start(struct ep_state *ep, const struct event *event, enum op_kind kind
 	if (kind == OP_RECV)
 		recvs_start(pending);
 	else
-		sends_start(pending);
+		sends_start(pending, event);
 	if (early) {
 		complete(pending, early);
 		free(early);

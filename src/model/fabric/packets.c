@@ -125,6 +125,13 @@ static void emit_finished_read(struct ep_state *ep, const struct tracked_packet 
 	emit_tracked(ep->replay, read);
 }
 
+static const char *name_of(enum op_kind wr_kind, uint8_t type)
+{
+	return packet_name(wr_kind == OP_READ  ? PACKET_RDMA_READ :
+			   wr_kind == OP_WRITE ? PACKET_RDMA_WRITE :
+						 type);
+}
+
 static struct tracked_packet *track(struct ep_state *ep, const struct event *event,
 				    struct peer_state *peer, enum op_kind wr_kind, bool sent)
 {
@@ -134,9 +141,7 @@ static struct tracked_packet *track(struct ep_state *ep, const struct event *eve
 	tracked->packet = (struct packet){
 		.endpoint = ep->endpoint,
 		.peer = peer ? peer->endpoint : NULL,
-		.type = packet_name(wr_kind == OP_READ	? PACKET_RDMA_READ :
-				    wr_kind == OP_WRITE ? PACKET_RDMA_WRITE :
-							  type),
+		.type = name_of(wr_kind, type),
 		.bytes = field(event, F_len),
 		.message = NO_MESSAGE,
 		.time = sent ? event_start_time(ep->replay, event) : ep->replay->now,
@@ -185,6 +190,23 @@ void packets_completed(struct ep_state *ep, const struct event *event)
 		ep->packets.finished_read = tracked;
 	else
 		emit_tracked(ep->replay, tracked);
+}
+
+void packets_completed_without_post(struct ep_state *ep, const struct event *event)
+{
+	struct packet packet = {
+		.endpoint = ep->endpoint,
+		.type = name_of(field_op_kind(event), 0),
+		.bytes = NO_SIZE,
+		.message = NO_MESSAGE,
+		.time = ep->replay->now,
+		.status = field(event, F_status),
+		.vendor = field(event, F_vendor),
+		.sent = true,
+	};
+
+	if (now_is_in_range(ep->replay))
+		emit_packet(&ep->replay->emitter, &packet);
 }
 
 static void free_tables(struct msg_id_tables *tables)

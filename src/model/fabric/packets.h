@@ -19,6 +19,9 @@ void packets_received(struct ep_state *ep, const struct event *event, struct pee
 /* For efa:packet_done and efa:packet_error. A posted packet is emitted then, with its status. */
 void packets_completed(struct ep_state *ep, const struct event *event);
 
+/* The same for a send queue under data path direct. The packet gets its completion's time. */
+void packets_completed_without_post(struct ep_state *ep, const struct event *event);
+
 /* Emits the packets that never completed. It may be called whatever the sinks want. */
 void packets_finish(struct host_replay *replay);
 

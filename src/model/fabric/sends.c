@@ -7,7 +7,8 @@
  * shows which send has the packet's msg_id.
  *
  * So a send waits in its peer's queue until its first packet is seen, and MATCH_SEND describes
- * both. A send whose packets cannot be in the trace is emitted at once.
+ * both. A send whose packets cannot be in the trace is emitted at once. Under data path direct no
+ * post is seen, but the send's own event has its msg_id.
  */
 
 #include "config.h"
@@ -128,7 +129,32 @@ static void enqueue(struct pending_op *send)
 		dequeue_without_packet(TAILQ_FIRST(&sends->queue), false);
 }
 
-void sends_start(struct pending_op *send)
+/* For a send between two endpoints that have headers, whose post is not in the trace. */
+static void emit_numbered_send(struct pending_op *send, const struct event *event)
+{
+	struct match_event *match_event = emit_send(send);
+	uint64_t numbering = field(event, F_numbering);
+	bool is_shm = match_event->flags & MATCH_MAYBE_SHM;
+
+	/* A packet for a zero-copy receiver has no header, so it can overtake others. */
+	if (send->op.peer->qp_count > 1) {
+		match_event->flags |= is_shm ? 0 : MATCH_UNORDERED;
+		match_event->protocol = is_shm ? PROTOCOL_SHM : PROTOCOL_DIRECT;
+	} else if (numbering == NUMBERED_EXACTLY || numbering == NUMBERED_AT_LEAST) {
+		match_event->send.numbering = numbering;
+		match_event->msg_id = field(event, F_msg_id);
+		match_event->flags |=
+			numbering == NUMBERED_EXACTLY && !is_shm ? MATCH_HAS_MSG_ID : 0;
+		/* Only the receiver sees the protocol, so the length must tell if it can be long.
+		 */
+		send->tx.needs_end = is_shm || send->op.bytes > EAGER_MAX;
+	} else if (!is_shm) {
+		match_event->flags |= MATCH_FAILED;
+		match_event->cause = UNJOINED_LOST;
+	}
+}
+
+void sends_start(struct pending_op *send, const struct event *event)
 {
 	struct ep_state *ep = send->ep;
 	const struct op *op = &send->op;
@@ -150,8 +176,12 @@ void sends_start(struct pending_op *send)
 	if (op->flags & FLAG_TAGGED)
 		ep->sends.tagged |= op->flags & FLAG_DATA ? TAGGED_WITH_DATA : TAGGED_WITHOUT_DATA;
 	ep->sends.has_loopback |= op->peer == op->endpoint;
-	if (op->endpoint->has_packets && op->peer && op->peer->has_packets)
+	if (op->endpoint->has_packets && !op->endpoint->lacks_posts && op->peer &&
+	    op->peer->has_packets)
 		enqueue(send);
+	else if (op->kind == OP_SEND && op->endpoint->has_headers && op->peer &&
+		 op->peer->has_headers)
+		emit_numbered_send(send, event);
 	else
 		emit_send(send);
 }
@@ -277,6 +307,9 @@ void sends_complete(struct ep_state *ep, struct pending_op *send,
 	 */
 	if (!send && completion->status && !peer && !ep->endpoint->has_headers)
 		sends_report_loss(ep);
+	/* Without posts, no packet's failure says which message it concerns. */
+	if (send && send->tx.is_emitted && completion->status && ep->endpoint->lacks_posts)
+		send->tx.needs_end = true;
 	if (!peer || (send && !send->tx.needs_end))
 		return;
 	match_event = add_sender_event(peer, MATCH_SEND_END, send ? send->op.kind : OP_SEND,

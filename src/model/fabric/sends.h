@@ -7,7 +7,7 @@
 #include "model/fabric/pending_op.h"
 
 /* For the start of any operation but a receive. */
-void sends_start(struct pending_op *send);
+void sends_start(struct pending_op *send, const struct event *event);
 
 /*
  * For a work request that the provider has posted. `wr_kind` is OP_SEND, OP_READ or OP_WRITE.

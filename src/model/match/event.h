@@ -71,6 +71,14 @@ enum match_flag {
 	MATCH_PASSED_EARLIER = 0x80,
 };
 
+/* The field `numbering` of efa:op_send: how a send without a packet knows its msg_id. */
+enum numbering {
+	UNNUMBERED,
+	NUMBERED_EXACTLY,
+	/* Calls of several threads overlapped, so the msg_id may be higher. */
+	NUMBERED_AT_LEAST,
+};
+
 struct match_event {
 	/* When the host's replay produced it. The exchange needs this to be the first member. */
 	int64_t time;
@@ -104,6 +112,8 @@ struct match_event {
 			int64_t lost_at;
 			/* As message.sender_pause. */
 			struct span pause;
+			/* An enum numbering, for `msg_id`. */
+			uint8_t numbering;
 		} send;
 		struct {
 			/* The start and the return of the call that chose the message. */

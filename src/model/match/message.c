@@ -65,9 +65,10 @@ void message_report(struct pending_msg *msg, const struct match_event *receive)
 	};
 
 	source->has_delivered = true;
-	if (arrived != NO_TIME && send->packet_time != NO_TIME)
-		message.unpolled = MAX(0, MIN(packet.gap_end, arrived) -
-						  MAX(packet.gap_begin, send->packet_time));
+	if (arrived != NO_TIME && message_wire_begin(&message) != NO_TIME)
+		message.unpolled =
+			MAX(0, MIN(packet.gap_end, arrived) -
+				       MAX(packet.gap_begin, message_wire_begin(&message)));
 	if (matcher->emitter->wants.message &&
 	    emitter_in_range(matcher->emitter, message.send_begin))
 		emit_message(matcher->emitter, &message);

@@ -9,31 +9,66 @@
 
 #include "model/match/msg_events.h"
 
+#include <stdlib.h>
 #include <sys/param.h>
 
+#include "base/compare.h"
 #include "model/match/delivery.h"
 #include "model/match/loss.h"
 #include "model/match/packet_ids.h"
 #include "model/match/queues.h"
 #include "model/match/unjoined.h"
+#include "model/match/unplaced.h"
 #include "model/match/write_packets.h"
+
+static void add_send(struct src_queue *source, const struct match_event *send);
+
+/* For a send that was assumed to use shm. Without posts, the replay never produces it again. */
+static void add_send_through_nic(struct src_queue *source, struct match_event send)
+{
+	send.flags &= ~MATCH_MAYBE_SHM;
+	send.flags |= send.send.numbering == NUMBERED_EXACTLY ? MATCH_HAS_MSG_ID : 0;
+	send.protocol = send.traffic == TRAFFIC_WRITE ? PROTOCOL_WRITE : PROTOCOL_UNKNOWN;
+	add_send(source, &send);
+}
+
+static bool lacks_posts(const struct src_queue *source)
+{
+	return source->sender && source->sender->lacks_posts;
+}
+
+static int by_op(const void *left, const void *right)
+{
+	return COMPARE(((const struct match_event *)left)->op,
+		       ((const struct match_event *)right)->op);
+}
 
 static void remove_shm_msgs(struct src_queue *source)
 {
+	struct match_event *sends = memory_resize(NULL, source->queued_count + 1, sizeof(*sends));
+	size_t count = 0;
+
 	for (struct tag_queue *queue = LIST_FIRST(&source->queues), *next_queue; queue;
 	     queue = next_queue) {
 		next_queue = LIST_NEXT(queue, link);
 		for (struct pending_msg *msg = TAILQ_FIRST(&queue->msgs), *next; msg; msg = next) {
 			next = TAILQ_NEXT(msg, link);
-			if (msg->protocol == PROTOCOL_SHM)
-				msg_remove(msg);
+			if (msg->protocol != PROTOCOL_SHM)
+				continue;
+			if (lacks_posts(source))
+				sends[count++] = msg->send;
+			msg_remove(msg);
 		}
 	}
+	qsort(sends, count, sizeof(*sends), by_op);
+	for_each(send, sends, count)
+		add_send_through_nic(source, *send);
+	free(sends);
 }
 
 /*
  * The source has proved not to use shm. Sends that were assumed to use it are removed without a
- * report, because the replay produces each of them again with its packet.
+ * report, because each is added again: by the replay with its packet, or else here.
  */
 static void switch_to_nic(struct src_queue *source)
 {
@@ -66,23 +101,18 @@ static void update_sender(struct src_queue *source, const struct match_event *ev
 			 lost_at + (event->flags & MATCH_MAYBE_SHM ? 0 : DELIVERY_MAX_NS));
 }
 
-void msg_on_send(struct src_queue *source, const struct match_event *send)
+static void add_send(struct src_queue *source, const struct match_event *send)
 {
-	struct matcher *matcher = source->rx->matcher;
 	bool has_msg_id = send->flags & MATCH_HAS_MSG_ID;
+	bool is_unplaced =
+		send->send.numbering == NUMBERED_AT_LEAST && !(send->flags & MATCH_MAYBE_SHM);
 	struct pending_msg *msg;
 
-	if (send->flags & MATCH_FAILED)
-		return unjoined_report(matcher, send, send->cause);
-	if (send->flags & MATCH_MAYBE_SHM && source->uses_nic)
-		return;
-	if (send->flags & MATCH_MAYBE_SHM)
-		source->maybe_shm = true;
-	else
-		switch_to_nic(source);
-	update_sender(source, send, has_msg_id);
+	update_sender(source, send, has_msg_id || is_unplaced);
 	source->last_send_begin = MAX(source->last_send_begin, send->send.begin);
-	if (has_msg_id && matcher->emitter->wants.packet)
+	if (is_unplaced)
+		return unplaced_add_send(source, send);
+	if (has_msg_id && source->rx->matcher->emitter->wants.packet)
 		packet_ids_on_send(source, send);
 
 	/* The arrival may have come first. A message that has a send already is an older one. */
@@ -98,8 +128,23 @@ void msg_on_send(struct src_queue *source, const struct match_event *send)
 	else if (!msg->has_arrival)
 		TAILQ_INSERT_TAIL(&source->in_flight, msg, link);
 	/* Only these sends have a MATCH_SEND_END that names the operation. */
-	if (!has_msg_id || send->protocol > PROTOCOL_MEDIUM)
+	if (!has_msg_id || send->protocol > PROTOCOL_MEDIUM || send->send.numbering)
 		msg_index_by_op(msg);
+}
+
+void msg_on_send(struct src_queue *source, const struct match_event *send)
+{
+	if (send->flags & MATCH_FAILED)
+		return unjoined_report(source->rx->matcher, send, send->cause);
+	if (!(send->flags & MATCH_MAYBE_SHM)) {
+		switch_to_nic(source);
+		add_send(source, send);
+	} else if (!source->uses_nic) {
+		source->maybe_shm = true;
+		add_send(source, send);
+	} else if (lacks_posts(source)) {
+		add_send_through_nic(source, *send);
+	}
 }
 
 void msg_on_send_end(struct src_queue *source, const struct match_event *end)
@@ -132,8 +177,10 @@ void msg_on_arrival(struct src_queue *source, const struct match_event *arrival)
 	switch_to_nic(source);
 	if (arrival->traffic == TRAFFIC_WRITE)
 		return write_packets_add(source, arrival);
+	if (source->had_unplaced)
+		unplaced_on_arrival(source, arrival);
 	/* Arrivals come in order of msg_id, so those of all earlier sends were lost. */
-	while ((msg = TAILQ_FIRST(&source->in_flight)) &&
+	while ((msg = TAILQ_FIRST(&source->in_flight)) && !msg->is_unplaced &&
 	       (int32_t)(msg->msg_id - arrival->msg_id) < 0)
 		msg_drop(msg, UNJOINED_LOST);
 	msg = msg_find_by_id(source, arrival->msg_id);

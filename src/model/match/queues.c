@@ -71,22 +71,29 @@ struct pending_msg *msg_new(struct src_queue *source)
 	msg->queue = NULL;
 	msg->has_send = msg->has_arrival = msg->failed = msg->precedes_missing = false;
 	msg->is_indexed_by_id = msg->is_indexed_by_op = false;
+	msg->is_unplaced = msg->has_uncertain_send = false;
 	msg->send_end = NO_TIME;
 	msg->epoch = src_epoch(source);
 	source->rx->msg_count++;
 	return msg;
 }
 
-struct pending_msg *msg_new_with_id(struct src_queue *source, uint32_t msg_id)
+void msg_index_by_id(struct pending_msg *msg, uint32_t msg_id)
 {
-	struct pending_msg *msg = msg_new(source);
-	struct pending_msg *older =
-		hash_table_put(msg_index(source), (uintptr_t)source | MSG_BY_ID, msg_id, msg);
+	struct pending_msg *older = hash_table_put(msg_index(msg->source),
+						   (uintptr_t)msg->source | MSG_BY_ID, msg_id, msg);
 
 	msg->msg_id = msg_id;
 	msg->is_indexed_by_id = true;
 	if (older)
 		older->is_indexed_by_id = false;
+}
+
+struct pending_msg *msg_new_with_id(struct src_queue *source, uint32_t msg_id)
+{
+	struct pending_msg *msg = msg_new(source);
+
+	msg_index_by_id(msg, msg_id);
 	return msg;
 }
 

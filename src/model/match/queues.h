@@ -55,6 +55,9 @@ struct pending_msg *msg_new(struct src_queue *source);
 /* The same, for a message that msg_find_by_id() will find in place of any older one. */
 struct pending_msg *msg_new_with_id(struct src_queue *source, uint32_t msg_id);
 
+/* Gives a message its msg_id, after which msg_find_by_id() finds it. */
+void msg_index_by_id(struct pending_msg *msg, uint32_t msg_id);
+
 /* Lets msg_find_by_op() find the message, which must have its send, in place of any older one. */
 void msg_index_by_op(struct pending_msg *msg);
 

@@ -96,11 +96,15 @@ bool search_awaits_send(const struct recv_search *search)
 
 void search_join(const struct recv_search *search, struct pending_msg *msg)
 {
-	if (msg->has_send)
+	if (msg->has_uncertain_send) {
+		unjoined_report(search->matcher, &msg->send, UNJOINED_AMBIGUOUS);
+		unjoined_report(search->matcher, search->receive, UNJOINED_AMBIGUOUS);
+	} else if (msg->has_send) {
 		message_report(msg, search->receive);
-	else
+	} else {
 		unjoined_report(search->matcher, search->receive,
 				msg->source->sender ? UNJOINED_LOST : UNJOINED_UNTRACED);
+	}
 	msg_remove(msg);
 }
 

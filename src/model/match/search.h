@@ -35,7 +35,7 @@ static inline bool msg_fits(const struct pending_msg *msg, const struct match_ev
 {
 	const struct match_event *send = &msg->send;
 
-	if (!msg->has_send)
+	if (!msg->has_send || msg->has_uncertain_send)
 		return true;
 	if (send->traffic != receive->traffic || send->tag != receive->tag ||
 	    (receive->len != NO_SIZE && send->len != receive->len))

@@ -47,6 +47,10 @@ struct pending_msg {
 	bool has_arrival;
 	/* The keys under which matcher.msgs has it: its msg_id, and its send's number. */
 	bool is_indexed_by_id, is_indexed_by_op;
+	/* Its send has only a lower bound in `msg_id`, and no arrival yet: see unplaced.h. */
+	bool is_unplaced;
+	/* Its send may be that of another message with the same tag. */
+	bool has_uncertain_send;
 	/* The send completed in error. */
 	bool failed;
 	/* A later message of its queue may have been forgotten. */
@@ -97,6 +101,8 @@ struct src_queue {
 	size_t queued_count;
 	/* Sends with a msg_id whose arrival has not been seen yet. */
 	struct pending_msg_list in_flight;
+	/* Some send has been added to `in_flight` with `is_unplaced`. */
+	bool had_unplaced;
 	/* The error between the sender's clock and the receiver's. */
 	struct clock_bound clock_bound;
 	/* Some message has not gone through shm. */

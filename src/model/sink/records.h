@@ -120,7 +120,7 @@ struct message {
 enum phase {
 	/* From the send's call to the post of its first packet. */
 	PHASE_QUEUED,
-	/* From there until the receiver polled the packet. */
+	/* From there, or from the call if no post is seen, until the receiver polled the packet. */
 	PHASE_WIRE,
 	/* From there until the receive was posted, if that was later. */
 	PHASE_UNMATCHED,
@@ -130,6 +130,14 @@ enum phase {
 };
 
 extern const char *const phase_names[PHASES];
+
+/* Where the phase `wire` begins, or NO_TIME. Under data path direct no post is seen. */
+static inline int64_t message_wire_begin(const struct message *message)
+{
+	return message->packet_posted == NO_TIME && message->src->lacks_posts ?
+		       message->send_begin :
+		       message->packet_posted;
+}
 
 /* Returns NO_TIME if the trace does not show the phase. */
 static inline int64_t message_phase(const struct message *message, enum phase phase)
@@ -142,9 +150,9 @@ static inline int64_t message_phase(const struct message *message, enum phase ph
 			       NO_TIME :
 			       message->packet_posted - message->send_begin;
 	if (message->packet_arrived == NO_TIME ||
-	    (phase == PHASE_WIRE && message->packet_posted == NO_TIME))
+	    (phase == PHASE_WIRE && message_wire_begin(message) == NO_TIME))
 		return NO_TIME;
-	return phase == PHASE_WIRE	? message->packet_arrived - message->packet_posted :
+	return phase == PHASE_WIRE	? message->packet_arrived - message_wire_begin(message) :
 	       phase == PHASE_UNMATCHED ? matched - message->packet_arrived :
 					  message->recv_end - matched;
 }
@@ -244,6 +252,10 @@ struct traffic_counts {
 	uint64_t device_mrs, device_mr_bytes, device_mr_ns;
 	/* Places where an endpoint's sequence numbers show that events are missing. */
 	uint64_t seq_gaps;
+	/* What the NIC wrote over before the plug-in had read it, under data path direct. */
+	uint64_t missed_completions, missed_headers;
+	/* Those of `rnr_packets` whose peer is not known, for lack of their posts. */
+	uint64_t peerless_rnr_packets;
 };
 
 #endif /* SINK_RECORDS_H */

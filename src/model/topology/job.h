@@ -186,8 +186,10 @@ enum packets_seen {
 	PACKETS_NO_NIC,
 	PACKETS_HEADERS,
 	PACKETS_NO_HEADERS,
-	PACKETS_DATA_PATH_DIRECT,
+	PACKETS_DIRECT_HIDDEN,
 	PACKETS_UNTAPPED,
+	PACKETS_DIRECT,
+	PACKETS_DIRECT_NO_HEADERS,
 };
 
 /* A struct fid_domain. No text is NULL, but any may be empty. */
@@ -232,15 +234,19 @@ struct endpoint {
 	bool is_direct;
 	/* Its messages may overtake each other. */
 	bool is_unordered;
+	/* Its QPs. An RDM endpoint has a second one for zero-copy receives. */
+	uint8_t qp_count;
 
 	/* What the trace has of it. */
 
 	/* An enum packets_seen. */
 	uint8_t packets;
-	/* The trace has its packets. */
+	/* The trace has the packets that it received, and its posts unless `lacks_posts` is set. */
 	bool has_packets;
-	/* The trace has its packets, with their RDM protocol headers. */
+	/* Those packets have their RDM protocol headers. */
 	bool has_headers;
+	/* The trace has its completions but not its posts, because of data path direct. */
+	bool lacks_posts;
 	/* Recording was on when it was enabled. */
 	bool traced_from_start;
 	/* Its setup event came so soon after fi_enable() that recording may have been on. */
@@ -415,8 +421,8 @@ static inline bool job_has_only_counters(const struct job *job)
 }
 
 /*
- * Whether the trace has packets. With data path direct or another provider it has none, even though
- * their events are enabled.
+ * Whether the trace has packets. With a provider other than EFA it has none, even though their
+ * events are enabled.
  */
 bool job_shows_packets(const struct job *job);
 

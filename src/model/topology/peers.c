@@ -95,6 +95,18 @@ static void add_to_cq(struct host *host, struct endpoint *endpoint)
 		hash_table_put(&host->objects, object_key(OBJECT_CQ, endpoint->rx_cq), 0, endpoint);
 }
 
+/* An RDM packet without its header might be of any type, so it shows nothing about a message. */
+static void set_packet_detail(struct endpoint *endpoint)
+{
+	enum packets_seen seen = endpoint->packets;
+
+	endpoint->has_headers =
+		seen == PACKETS_HEADERS || (seen == PACKETS_DIRECT && !endpoint->is_direct);
+	endpoint->has_packets =
+		seen == PACKETS_HEADERS || seen == PACKETS_NO_HEADERS || seen == PACKETS_DIRECT;
+	endpoint->lacks_posts = seen == PACKETS_DIRECT || seen == PACKETS_DIRECT_NO_HEADERS;
+}
+
 /* Derives the endpoint's remaining members, and indexes it by address, node, AV and CQ. */
 static void finish_endpoint(struct job *job, struct endpoint *endpoint, struct hash_table *nodes)
 {
@@ -107,9 +119,8 @@ static void finish_endpoint(struct job *job, struct endpoint *endpoint, struct h
 					 !strcmp(endpoint->domain->fabric, "efa-direct"));
 	/* With FI_MSG_PREFIX, receives may be zero-copy. No header then restores the order. */
 	endpoint->is_unordered = endpoint->is_direct || (is_efa && endpoint->msg_prefix_size);
-	endpoint->has_headers = host->has_packets && endpoint->packets == PACKETS_HEADERS;
-	endpoint->has_packets = endpoint->has_headers ||
-				(host->has_packets && endpoint->packets == PACKETS_NO_HEADERS);
+	if (host->has_packets)
+		set_packet_detail(endpoint);
 	job->has_headerless_endpoint |= !endpoint->has_headers;
 	if (endpoint->enable_time < host->window_opened)
 		endpoint->traced_from_start = endpoint->maybe_traced_from_start = false;
@@ -212,13 +223,15 @@ static void find_senders(struct job *job)
 
 static void add_queue_pair(struct job *job, const struct qp_info *qp)
 {
-	const struct endpoint *endpoint = host_object(qp->host, OBJECT_ENDPOINT, qp->ep, 0);
+	struct endpoint *endpoint = host_object(qp->host, OBJECT_ENDPOINT, qp->ep, 0);
 	struct id_binding *id_binding = qp->gid ? id_binding_add(job, &job->queue_pairs, qp->gid,
 								 qp->qpn, qp->time, qp->qkey) :
 						  NULL;
 
-	if (id_binding)
-		id_binding->peer = endpoint->number;
+	if (!id_binding)
+		return;
+	id_binding->peer = endpoint->number;
+	endpoint->qp_count++;
 }
 
 void peers_resolve(struct job *job, const struct qp_list *qps)

@@ -126,7 +126,9 @@ static void on_endpoint(void *state, const struct event *event)
 	endpoint->rx_cq = field(event, F_rx_queue);
 	endpoint->msg_prefix_size = field(event, F_prefix);
 	endpoint->type = MIN(field(event, F_type), ENDPOINT_RDM);
-	endpoint->packets = MIN(field(event, F_packets), PACKETS_UNTAPPED);
+	endpoint->packets = field(event, F_packets) <= PACKETS_DIRECT_NO_HEADERS ?
+				    field(event, F_packets) :
+				    PACKETS_UNTAPPED;
 	endpoint->traced_from_start = delay < PROMPT_DELAY_NS;
 	endpoint->maybe_traced_from_start = delay < PREEMPTED_DELAY_NS;
 }

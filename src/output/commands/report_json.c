@@ -173,6 +173,8 @@ static void put_nics_and_losses(struct json *json, const struct report_summary *
 	put_count(json, "packets", has_packets, traffic->packets_sent);
 	put_count(json, "rnr_resends", has_packets, traffic->rnr_packets);
 	put_count(json, "packet_errors", has_packets, traffic->packet_errors);
+	put_count(json, "missed_completions", has_packets, traffic->missed_completions);
+	put_count(json, "missed_headers", has_packets, traffic->missed_headers);
 	put_count(json, "registrations", has_regions, counts->regions);
 	put_count(json, "registered_bytes", has_regions, counts->region_bytes);
 	put_count(json, "registration_ns", has_regions, counts->region_ns);

@@ -149,12 +149,13 @@ static void print_phases(const struct report_summary *summary)
 	if (!seen)
 		return;
 	for (enum phase phase = 0; phase < PHASES; phase++)
-		total += (double)histogram_mean(&all->phases[phase]);
+		total += all->phases[phase].count ? (double)histogram_mean(&all->phases[phase]) : 0;
 	putchar('\n');
 	printer = table_printer_open(&phases_table, 0, FORMAT_TEXT, NULL);
 	for (enum phase phase = 0; phase < PHASES; phase++)
-		table_printer_add(printer,
-				  &(struct phase_row){ &all->phases[phase], phase, total });
+		if (all->phases[phase].count)
+			table_printer_add(printer,
+					  &(struct phase_row){ &all->phases[phase], phase, total });
 	table_printer_close(printer);
 	if (seen < all->latency.count)
 		printf("These are of the %" PRIu64 " messages that show their phases.\n", seen);

@@ -107,15 +107,19 @@ DEFINE_TABLE(ops_table, struct op_row, OP_COLUMNS, NO_COLUMNS,
 DEFINE_TABLE(packets_table, struct packet, PACKET_COLUMNS, NO_COLUMNS,
 	     .name = "packets",
 	     .description = "One row for each packet that the provider posted to the NIC or "
-			    "polled from it. A resend is a row of its own.");
+			    "polled from it. A resend is a row of its own. Under data path direct, a "
+			    "sent packet has the time of its completion, and no peer, length or "
+			    "header.");
 /* clang-format on */
 
 /* By enum endpoint_type. */
 static const char *const endpoint_types[] = { NULL, "msg", "dgram", "rdm" };
 
 /* By enum packets_seen. */
-static const char *const packets_seen[] = { "no_card", "headers", "no_headers",
-					    "hidden_by_data_path_direct", "untapped" };
+static const char *const packets_seen[] = { "no_card",	       "headers",
+					    "no_headers",      "hidden_by_data_path_direct",
+					    "untapped",	       "data_path_direct",
+					    "data_path_direct" };
 
 /* libfabric's own tracepoints have no setup events, so they do not describe an endpoint. */
 static struct ctf_value if_described(const struct endpoint_row *row, struct ctf_value value)
@@ -152,8 +156,8 @@ static int64_t aligned_enable_time(const struct endpoint_row *row)
 	COLUMN(packets, TEXT, \
 	       if_described(row, value_of_text(packets_seen[row->endpoint->packets])), \
 	       "What the plug-in could see of the endpoint's packets: `headers`, `no_headers`, " \
-	       "`hidden_by_data_path_direct`, `untapped`, or `no_card` without a NIC, or NULL for " \
-	       "libfabric's own tracepoints.") \
+	       "`data_path_direct` for completions without posts, `hidden_by_data_path_direct`, " \
+	       "`untapped`, or `no_card` without a NIC, or NULL for libfabric's own tracepoints.") \
 	COLUMN(software, INTEGER, \
 	       if_described(row, value_signed(row->endpoint->domain->software)), \
 	       "1 on the software device and else 0, or NULL for libfabric's own tracepoints.") \

@@ -105,10 +105,10 @@ static bool is_mostly_unpolled(const struct message *message)
 	       "order do.") \
 	COLUMN(queued_ns, DURATION, phase_of(row->message, PHASE_QUEUED), \
 	       "The time from the sender's call until it posted the first packet, in ns, or NULL " \
-	       "if the trace does not show the packet.") \
+	       "if the trace does not show the post, as under data path direct.") \
 	COLUMN(wire_ns, DURATION, phase_of(row->message, PHASE_WIRE), \
-	       "The time from that post until the receiver polled the packet, in ns, or NULL if " \
-	       "the trace does not show the packet.") \
+	       "The time from that post, or from the call under data path direct, until the " \
+	       "receiver polled the packet, in ns, or NULL if the trace does not show the packet.") \
 	COLUMN(unmatched_ns, DURATION, phase_of(row->message, PHASE_UNMATCHED), \
 	       "The time from that poll until the receive was posted, or 0 if it was posted " \
 	       "earlier, in ns, or NULL if the trace does not show the packet.") \

@@ -427,6 +427,9 @@ struct evidence *evidence_from_events(struct model *model, const struct sink_lis
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = (struct events_part){ .pass = pass, .arena = &evidence->arenas[i] };
 	model_run(model, &(struct sink_list){ &sink, parts, sizeof(*parts), others }, threads);
+	/* Under data path direct, an RNR error does not say which receiver was not ready. */
+	if (model->counts.peerless_rnr_packets)
+		evidence->kinds &= ~EVIDENCE_PACKETS;
 	for_each(part, parts, threads) {
 		pair_stats_merge(&evidence->pairs, &part->pairs);
 		latency_stats_merge(&evidence->latencies, &part->latencies);

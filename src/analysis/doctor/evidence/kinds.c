@@ -43,6 +43,10 @@ void evidence_kinds_list_missing(const struct job *job, unsigned int present, un
 	}
 	if (missing & EVIDENCE_WHOLE_RUN)
 		names_add(out, partial_run_phrase(job));
+	if (missing & EVIDENCE_PACKETS && job_shows_packets(job)) {
+		names_add(out, "which receivers were not ready, which data path direct hides");
+		missing &= ~EVIDENCE_PACKETS;
+	}
 	for_each(consequence, consequences, COUNT_OF(consequences))
 		if (missing & consequence->kind)
 			names_add(out, consequence->phrase);

@@ -54,7 +54,8 @@ static enum send_post_state post_state_of(const struct job_state *state,
 			continue;
 		if (msg->packet_posted != NO_TIME || msg->packet_arrived != NO_TIME)
 			return SEND_POSTED;
-		if (op->endpoint->has_packets && !may_use_shm(op->endpoint, op->peer))
+		if (op->endpoint->has_packets && !op->endpoint->lacks_posts &&
+		    !may_use_shm(op->endpoint, op->peer))
 			return SEND_NOT_POSTED;
 		return SEND_UNKNOWN;
 	}

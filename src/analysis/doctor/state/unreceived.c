@@ -63,7 +63,8 @@ static const struct rank_state *side_not_polling(const struct unreceived *unrece
 		return unreceived->receiver;
 	if (has_matching_recv(unreceived) && sender && sender->polling == POLLING_STOPPED &&
 	    ((msg->bytes != NO_SIZE && msg->bytes > LONG_MESSAGE) ||
-	     (unreceived->shows_packets && msg->packet_posted == NO_TIME)))
+	     (unreceived->shows_packets && !msg->src->lacks_posts &&
+	      msg->packet_posted == NO_TIME)))
 		return sender;
 	return NULL;
 }
@@ -156,8 +157,10 @@ static bool is_in_network(const struct unreceived *unreceived)
 {
 	const struct unreceived_msg *msg = unreceived->msg;
 
+	/* Where no post is seen, a sender that still polls has posted whatever it can. */
 	if (unreceived->shows_packets && msg->packet_arrived == NO_TIME)
-		return msg->packet_posted != NO_TIME;
+		return msg->src->lacks_posts ? polls_in_vain(unreceived->sender) :
+					       msg->packet_posted != NO_TIME;
 	return has_matching_recv(unreceived) && !may_use_shm(msg->src, msg->dst) &&
 	       unreceived->receiver->is_waiting && polls_in_vain(unreceived->sender);
 }
