@@ -12,6 +12,7 @@ static void add_rank(int rank)
 	fake.hosts[rank] = (struct host){
 		.name = "node", .number = rank, .has_recorder = true, .stop_time = JOB_END
 	};
+	fake.slack[rank].group = rank;
 	fake.known[rank].process = (struct process){
 		.host = &fake.hosts[rank], .pid = 100 + rank, .rank = rank, .number = rank + 1
 	};
@@ -40,7 +41,8 @@ void fake_job_start(int ranks, unsigned int kinds)
 	fake_job_free();
 	fake.reading = (struct ctf_reading)CTF_READ_ALL(&fake.trace);
 	fake.model.reading = &fake.reading;
-	fake.model.clocks.each = fake.clocks;
+	fake.model.clocks =
+		(struct clocks){ .job = &fake.model.job, .each = fake.clocks, .slack = fake.slack };
 	fake.model.job = (struct job){
 		.trace = &fake.trace,
 		.hosts = fake.hosts,
@@ -156,16 +158,20 @@ void fake_pair_events(enum pair_kind kind, int32_t code, int rank, int peer,
 				  peer < 0 ? NULL : fake.processes[peer], &event);
 }
 
+void fake_transfers(int rank, int peer, struct latency_stats stats)
+{
+	stats.key.size_class = stats.key.size_class ?: latency_size_class(64);
+	stats.count = stats.timed_count = 1000;
+	stats.upper_ns = stats.upper_ns ?: stats.apparent_ns;
+	stats.lower_ns = MAX(2 * stats.apparent_ns - stats.upper_ns, 0);
+	stats.busy_ns = stats.busy_ns ?: 1000 * stats.apparent_ns;
+	latency_stats_add_path(&fake.evidence->latencies, &stats, fake.endpoints[rank],
+			       fake.endpoints[peer]);
+	fake_ep_stats(rank)->completed_ops += stats.count;
+}
+
 void fake_latencies(int rank, int64_t fastest, int64_t mean)
 {
-	struct latency_stats stats = {
-		.endpoint = fake.endpoints[rank],
-		.size_class = latency_size_class(64),
-		.count = 1000,
-		.min_ns = fastest,
-		.total_ns = 1000 * mean,
-	};
-
-	latency_stats_add(&fake.evidence->latencies, &stats);
-	fake_ep_stats(rank)->completed_ops += stats.count;
+	fake_transfers(rank, (rank + 1) % (int)fake.model.job.host_count,
+		       (struct latency_stats){ .apparent_ns = fastest, .total_ns = 1000 * mean });
 }

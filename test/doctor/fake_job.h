@@ -14,7 +14,7 @@
 #define JOB_BEGIN (100 * SECOND)
 #define JOB_END (110 * SECOND)
 
-#define RANKS_MAX 4
+#define RANKS_MAX 8
 
 /* The kinds of evidence of a full trace, and of a trace that has only counters. */
 #define FULL_TRACE (~(unsigned int)(EVIDENCE_RECV_TIMES | EVIDENCE_SAMPLES))
@@ -28,6 +28,8 @@ extern struct fake_job {
 	struct ctf_reading reading;
 	struct host hosts[RANKS_MAX];
 	struct host_clock clocks[RANKS_MAX];
+	/* No clock is fitted, so the error between two hosts is the sum of their `sync_error`. */
+	struct host_slack slack[RANKS_MAX];
 	struct process_entry known[RANKS_MAX];
 	struct process *processes[RANKS_MAX];
 	struct domain domains[RANKS_MAX];
@@ -65,7 +67,13 @@ struct unreceived_msg *fake_unreceived(int src, int dst, uint64_t tag, int64_t a
 void fake_pair_events(enum pair_kind kind, int32_t code, int rank, int peer,
 		      struct pair_event event, int times);
 
-/* The rank has sent 1000 short messages, which took `fastest` at best and `mean` on average. */
+/*
+ * Adds 1000 transfers, of 64 bytes unless the key has a size class. The fastest seems to take
+ * `apparent_ns`. If `upper_ns` is set too, the difference is the clocks' error.
+ */
+void fake_transfers(int rank, int peer, struct latency_stats stats);
+
+/* The rank's 1000 short messages to the next rank took `fastest` at best, and `mean` on average. */
 void fake_latencies(int rank, int64_t fastest, int64_t mean);
 
 #endif /* TEST_FAKE_JOB_H */

@@ -478,6 +478,187 @@ TEST(a_nic_is_slow_only_if_its_fastest_message_is)
 	expect_none(find_slow_nics);
 }
 
+#define ONE_WAY(apparent, error)                                            \
+	(struct latency_stats)                                              \
+	{                                                                   \
+		.apparent_ns = (apparent), .upper_ns = (apparent) + (error) \
+	}
+#define RMA(time, ...)                                                         \
+	(struct latency_stats)                                                 \
+	{                                                                      \
+		.key.measure = LATENCY_RMA, .apparent_ns = (time), __VA_ARGS__ \
+	}
+
+/* A ring of six. The messages from rank 2 seem to take 5 ms, and its clock may be off by `error`.
+ */
+static void start_with_slow_nic(int64_t error)
+{
+	fake_job_start(6, FULL_TRACE);
+	for (int rank = 0; rank < 6; rank++)
+		fake_transfers(rank, (rank + 1) % 6,
+			       rank == 2 ? ONE_WAY(5 * MS, error) : ONE_WAY(MS, 0));
+}
+
+TEST(a_nic_is_slow_only_by_what_exceeds_the_clocks_error)
+{
+	start_with_slow_nic(MS);
+	assert_int_equal(expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW)->cost, 3 * SECOND);
+	start_with_slow_nic(4 * MS);
+	expect_none(find_slow_nics);
+}
+
+TEST(no_clock_error_explains_messages_that_are_slow_both_ways)
+{
+	fake_job_start(6, FULL_TRACE);
+	for (int rank = 0; rank < 6; rank++) {
+		for (int step = 1; step < 6; step += 4) {
+			int peer = (rank + step) % 6;
+
+			fake_transfers(rank, peer,
+				       rank == 2 || peer == 2 ? ONE_WAY(5 * MS, 5 * MS) :
+								ONE_WAY(MS, 0));
+		}
+	}
+	assert_int_equal(expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW)->process_count, 1);
+	fake_transfers(3, 2, ONE_WAY(0, 5 * MS));
+	expect_none(find_slow_nics);
+}
+
+TEST(no_clock_error_explains_slow_completions)
+{
+	start_with_slow_nic(5 * MS);
+	for (int rank = 0; rank < 6; rank++)
+		fake_transfers(rank, (rank + 1) % 6, RMA(rank == 2 ? 5 * MS : MS));
+	assert_int_equal(expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW)->cost, 4 * SECOND);
+}
+
+TEST(a_transfer_whose_completion_was_read_late_neither_slows_nor_clears_a_nic)
+{
+	struct latency_stats late = { .key.size_class = latency_size_class(64),
+				      .count = 1000,
+				      .upper_ns = 50 * MS };
+
+	start_with_slow_nic(0);
+	for (int rank = 2; rank <= 4; rank += 2)
+		latency_stats_add_path(&fake.evidence->latencies, &late, fake.endpoints[rank],
+				       fake.endpoints[rank + 1]);
+	assert_int_equal(expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW)->process_count, 1);
+}
+
+/* Ranks 2 to 4 read from rank 0, and the next three from rank 1. `slow` has a bit for each rank. */
+static void start_with_readers(unsigned int slow, struct latency_stats stats)
+{
+	fake_job_start(8, FULL_TRACE);
+	for (int rank = 2; rank < 8; rank++)
+		fake_transfers(rank, rank > 4, slow >> rank & 1 ? stats : RMA(MS));
+}
+
+TEST(the_slow_nic_is_the_one_that_the_slow_transfers_have_in_common)
+{
+	start_with_readers(1 << 3, RMA(5 * MS));
+	assert_int_equal(expect(find_slow_nics, "straggler", 3, SEVERITY_SLOW)->process_count, 1);
+	start_with_readers(7 << 5, RMA(5 * MS));
+	assert_int_equal(expect(find_slow_nics, "straggler", 1, SEVERITY_SLOW)->process_count, 1);
+}
+
+TEST(a_nic_that_is_slow_in_both_roles_does_not_make_its_neighbours_slow)
+{
+	fake_job_start(8, FULL_TRACE);
+	for (int rank = 0; rank < 8; rank++)
+		fake_transfers(rank, (rank + 1) % 8, RMA(rank == 2 || rank == 3 ? 5 * MS : MS));
+	assert_int_equal(expect(find_slow_nics, "straggler", 3, SEVERITY_SLOW)->process_count, 1);
+}
+
+TEST(a_single_slow_path_has_no_rank_unless_one_end_is_fast_otherwise)
+{
+	fake_job_start(8, FULL_TRACE);
+	for (int rank = 0; rank < 8; rank += 2)
+		fake_transfers(rank, rank + 1, RMA(rank == 2 ? 5 * MS : MS));
+	assert_int_equal(expect(find_slow_nics, "straggler", NO_RANK, SEVERITY_SLOW)->process_count,
+			 2);
+	fake_transfers(3, 2, RMA(MS));
+	expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW);
+}
+
+TEST(late_polling_is_no_fault_of_the_network)
+{
+	unsigned int large = latency_size_class(1 << 20);
+
+	start_with_readers(7 << 5, RMA(5 * MS, .target_may_be_late = true));
+	assert_int_equal(expect(find_slow_nics, "straggler", 1, SEVERITY_SLOW)->cause,
+			 CAUSE_UNKNOWN);
+	start_with_readers(1 << 3, RMA(5 * MS, .initiator_may_be_late = true));
+	expect_none(find_slow_nics);
+	for (int rank = 2; rank < 8; rank++)
+		fake_transfers(rank, rank > 4,
+			       RMA(rank == 3 ? 5 * MS : MS, .key.size_class = large,
+				   .initiator_may_be_late = true));
+	assert_int_equal(expect(find_slow_nics, "straggler", 3, SEVERITY_SLOW)->cause,
+			 CAUSE_UNKNOWN);
+}
+
+TEST(a_nic_is_not_slow_for_small_transfers_if_it_is_fast_for_large_ones)
+{
+	start_with_readers(1 << 3, RMA(5 * MS));
+	fake_transfers(3, 0, RMA(2 * MS, .key.size_class = latency_size_class(1 << 20)));
+	expect_none(find_slow_nics);
+}
+
+TEST(transfers_that_overlap_lose_their_time_once)
+{
+	start_with_readers(1 << 3, RMA(5 * MS, .busy_ns = SECOND));
+	assert_int_equal(expect(find_slow_nics, "straggler", 3, SEVERITY_NOTE)->cost, 800 * MS);
+}
+
+TEST(lateness_within_the_clocks_error_counts_only_if_the_peer_waited)
+{
+	struct pair_event pause = { .duration = 300 * MS, .uncertain_ns = 300 * MS };
+
+	fake_job_start(2, FULL_TRACE);
+	fake_pair_events(PAIR_LATE_SEND, 0, 1, 0, pause, 10);
+	fake_pair_events(PAIR_LATE_RECV, 0, 1, 0, pause, 10);
+	expect_none(find_late_senders);
+	expect_none(find_late_receivers);
+	fake_activity(0)->waited_ns = 2 * SECOND;
+	assert_int_equal(expect(find_late_senders, "late_sender", 1, SEVERITY_SLOW)->cost,
+			 2 * SECOND);
+}
+
+TEST(a_message_is_not_undelivered_if_its_age_may_be_clock_error)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_waits_for(1, 0, 42, SECOND);
+	fake_unreceived(0, 1, 42, SECOND)->packet_arrived = NO_TIME;
+	fake.hosts[0].sync_error = 500 * MS;
+	expect(find_undelivered_first_messages, "peer_unreachable", 1, SEVERITY_FATAL);
+	fake.hosts[0].sync_error = 501 * MS;
+	expect_none(find_undelivered_first_messages);
+	/* Without any bound, the clocks are trusted. */
+	fake.hosts[0].sync_error = -1;
+	expect(find_undelivered_first_messages, "peer_unreachable", 1, SEVERITY_FATAL);
+}
+
+TEST(a_rank_has_not_left_first_if_that_may_be_clock_error)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_exit(1, SECOND, 0);
+	fake_waits_for(0, 1, 42, SECOND);
+	expect(find_exited_ranks, "rank_exited", 1, SEVERITY_FATAL);
+	fake.hosts[1].sync_error = SECOND;
+	expect_none(find_exited_ranks);
+}
+
+TEST(a_host_has_not_vanished_if_its_early_end_may_be_clock_error)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_stops_polling(1, SECOND);
+	fake_activity(1)->last_event = JOB_END - SECOND;
+	fake.hosts[1].stop_time = 0;
+	expect(find_exited_ranks, "rank_exited", 1, SEVERITY_NOTE);
+	fake.hosts[1].sync_error = SECOND;
+	expect_none(find_exited_ranks);
+}
+
 /* The NIC of rank 1 has resent 100 of 1100 packets, and its 1000 messages took 3 ms too long. */
 static struct nic *start_with_retransmits(unsigned int kinds)
 {
@@ -687,6 +868,23 @@ int main(void)
 		cmocka_unit_test(a_rank_is_late_only_if_it_seldom_waits_itself),
 		cmocka_unit_test(a_long_transfer_is_the_senders_fault_only_if_that_did_not_poll),
 		cmocka_unit_test(a_nic_is_slow_only_if_its_fastest_message_is),
+		cmocka_unit_test(a_nic_is_slow_only_by_what_exceeds_the_clocks_error),
+		cmocka_unit_test(no_clock_error_explains_messages_that_are_slow_both_ways),
+		cmocka_unit_test(no_clock_error_explains_slow_completions),
+		cmocka_unit_test(
+			a_transfer_whose_completion_was_read_late_neither_slows_nor_clears_a_nic),
+		cmocka_unit_test(the_slow_nic_is_the_one_that_the_slow_transfers_have_in_common),
+		cmocka_unit_test(
+			a_nic_that_is_slow_in_both_roles_does_not_make_its_neighbours_slow),
+		cmocka_unit_test(a_single_slow_path_has_no_rank_unless_one_end_is_fast_otherwise),
+		cmocka_unit_test(late_polling_is_no_fault_of_the_network),
+		cmocka_unit_test(
+			a_nic_is_not_slow_for_small_transfers_if_it_is_fast_for_large_ones),
+		cmocka_unit_test(transfers_that_overlap_lose_their_time_once),
+		cmocka_unit_test(lateness_within_the_clocks_error_counts_only_if_the_peer_waited),
+		cmocka_unit_test(a_message_is_not_undelivered_if_its_age_may_be_clock_error),
+		cmocka_unit_test(a_rank_has_not_left_first_if_that_may_be_clock_error),
+		cmocka_unit_test(a_host_has_not_vanished_if_its_early_end_may_be_clock_error),
 		cmocka_unit_test(retransmits_have_a_cost_unless_they_are_rare),
 		cmocka_unit_test(retransmits_are_a_share_of_packets_and_not_of_operations),
 		cmocka_unit_test(without_tx_pkts_the_packets_are_estimated_from_the_bytes),

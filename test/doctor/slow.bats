@@ -61,6 +61,15 @@ load common
 	check_findings '.[0].cause' network
 }
 
+@test "a slow NIC and a late receiver are found among hosts, though they loosen the clocks' fit" {
+	needs_root
+	RANK_ENV_2=EFA_SOFT_FAULTS=delay=20ms ROUNDS=30 HOSTS=1 diagnose_scenario 4 ring
+	first_finding_is straggler 2
+	check_findings '.[0] | .cause, .ranks[]' "network 2"
+	RANK_ENV_1=SLEEP_US=40000 HOSTS=1 diagnose_scenario 2 one_way
+	first_finding_is late_receiver 1
+}
+
 @test "a NIC that loses packets" {
 	RANK_ENV_1=EFA_SOFT_FAULTS=loss=80% ROUNDS=600 diagnose_scenario 2 ring
 	first_finding_is retransmits 1

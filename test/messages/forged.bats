@@ -38,6 +38,23 @@ sql() {
 	same "$(sql 'SELECT count(*) FROM regions WHERE duration_ns BETWEEN 1 AND 2e9')" "$(oracle trace | grep -c 'efa:setup_region:')"
 }
 
+# Without its last host, the ring has traffic in only one direction, so no clock can be fitted.
+@test "a clock that is off by no more than the kernels' bound gives no slow NIC and no lateness" {
+	local options
+	for options in "--rounds 100 --straggler 7" "--rounds 300"; do
+		rm -rf trace
+		# shellcheck disable=SC2086
+		timeout 100 "$BUILD/bench/bin/generate" trace --pattern ring --ranks 8 --hosts 8 --level ops $options
+		rm -r trace/node7
+		forge efa:record_clock sync_error 500000
+		# Otherwise the order of the setup events would reveal the offset.
+		forge efa:setup_endpoint time 1
+		perl -pi -e 's/offset = \K(\d+)/$1 - 1000000/e' trace/node0/metadata
+		same "$(sql 'SELECT min(latency_ns) > 1e6, max(clock_error_ns) FROM messages WHERE src_rank = 0')" 1,1000000
+		same "$(value 'findings[].kind' doctor trace)" incomplete_trace
+	done
+}
+
 @test "an impossible count is ignored, and the next sample is used" {
 	copy hung
 	efa_trace report trace --format json | jq .totals >whole

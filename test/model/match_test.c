@@ -269,11 +269,13 @@ TEST(clock_error_never_makes_a_message_arrive_before_its_send)
 
 	start(.clock_error = 10 * STEP_NS);
 	recv = recv_msg(A, TAG, 8);
+	recv->receive.waiting_since = recv->receive.end - 100;
 	send = send_msg(A, TAG, 8);
 	mock_job_run(&mock);
 
 	assert_joined(send, recv);
 	assert_int_equal(message_of(send)->recv_end, send->send.begin);
+	assert_int_equal(message_of(send)->waiting_since, send->send.begin - 100);
 	assert_int_equal(message_of(send)->clock_error, 10 * STEP_NS);
 }
 

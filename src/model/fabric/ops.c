@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "model/fabric/cq_reads.h"
 #include "model/fabric/lookup.h"
 #include "model/fabric/recvs.h"
 #include "model/fabric/sends.h"
@@ -89,6 +90,7 @@ static void complete(struct pending_op *pending, const struct completion *comple
 	struct op *op = &pending->op;
 
 	if (op->kind != OP_RECV) {
+		op->polled_ns = cq_reads_polled_ns(pending->ep, op);
 		sends_complete(pending->ep, pending, completion);
 	} else {
 		recvs_complete(pending->ep, pending, completion);
@@ -182,6 +184,7 @@ void ops_complete(struct ep_state *ep, const struct event *event, bool is_remote
 	};
 	struct pending_op *pending = pending_op_find(ep, completion.op);
 
+	cq_reads_add(ep, &completion);
 	if (pending && pending->is_open) {
 		complete(pending, &completion);
 	} else if (completion.op && !pending && ep->is_threaded && ep->lost_at == NO_TIME) {

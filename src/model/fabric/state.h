@@ -10,6 +10,7 @@
 
 #include <sys/queue.h>
 
+#include "model/fabric/cq_reads_state.h"
 #include "model/fabric/headerless_state.h"
 #include "model/fabric/incidents_state.h"
 #include "model/fabric/lookup_state.h"
@@ -92,6 +93,7 @@ struct ep_state {
 	struct ep_sends sends;
 	struct ep_recvs recvs;
 	struct ep_headerless headerless;
+	struct ep_cq_reads cq_reads;
 	struct ep_packets packets;
 	struct ep_incidents incidents;
 	/* races.c: NULL until a call is made while `is_threaded` is set. */

@@ -25,6 +25,11 @@ static int64_t shift_time(int64_t time, int64_t shift)
 	return time == NO_TIME ? NO_TIME : time + shift;
 }
 
+static struct span shift_span(struct span span, int64_t shift)
+{
+	return (struct span){ shift_time(span.begin, shift), shift_time(span.end, shift) };
+}
+
 void message_report(struct pending_msg *msg, const struct match_event *receive)
 {
 	struct src_queue *source = msg->source;
@@ -52,9 +57,9 @@ void message_report(struct pending_msg *msg, const struct match_event *receive)
 		.recv_end = receive->receive.end + shift,
 		.clock_error = src_clock_error(source, send->send.begin),
 		.sender_pause = send->send.pause,
-		.receiver_pause = receive->receive.pause,
-		.post_pause = receive->receive.post_pause,
-		.waiting_since = receive->receive.waiting_since,
+		.receiver_pause = shift_span(receive->receive.pause, shift),
+		.post_pause = shift_span(receive->receive.post_pause, shift),
+		.waiting_since = shift_time(receive->receive.waiting_since, shift),
 		.unmatched_count = source->rx->queued_count,
 		.protocol = receive->protocol ?: msg->protocol,
 		.exact = msg->has_arrival ||

@@ -31,6 +31,11 @@ struct op {
 	uint64_t context, tag, ignore, bytes;
 	/* An operation without a completion, such as fi_inject(), ends when its call returns. */
 	int64_t begin, end;
+	/*
+	 * The operation took at least this long, however late its completion was read, since polls
+	 * found nothing meanwhile. It is 0 for a receive, and if no such poll is known.
+	 */
+	int64_t polled_ns;
 	int32_t tid;
 	/* The completion's `err`, or NO_STATUS; and its `prov_errno`. */
 	int32_t status, vendor;

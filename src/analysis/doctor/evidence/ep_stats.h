@@ -81,6 +81,8 @@ struct ep_stats {
 	uint64_t completed_ops;
 	/* The bytes of those operations, unless they may have gone through shared memory. */
 	uint64_t nic_bytes;
+	/* latency_events.c: the end of the latest operation that counts in a `busy_ns`. */
+	int64_t busy_until;
 	struct ep_samples samples;
 	struct recv_times recv_times;
 };

@@ -8,18 +8,16 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "analysis/doctor/evidence/latency_counters.h"
 #include "analysis/doctor/evidence/senders.h"
 #include "base/parallel.h"
-
-/* A send of up to this size is one packet, and completes whatever its receiver is doing. */
-#define ONE_PACKET 8192
 
 /* One thread's results. */
 struct counters_part {
 	struct evidence *evidence;
 	struct hash_table pairs, latencies;
-	/* By the number of the receiving endpoint. All threads share the array. */
-	struct hash_table *senders;
+	/* By endpoint number. All threads share the arrays. */
+	struct hash_table *senders, *times_rows;
 	struct arena *arena;
 	char padding[CACHE_LINE];
 };
@@ -33,23 +31,13 @@ static struct ep_stats *stats_of(const struct counters_part *part, const struct 
 
 static void on_traffic_by_size(void *arg, const struct traffic_delta *traffic)
 {
-	const struct histogram *times = &traffic->times;
 	struct counters_part *part = arg;
 	struct ep_stats *stats = stats_of(part, traffic->endpoint);
-	struct latency_stats latencies = {
-		.endpoint = traffic->endpoint,
-		.size_class = latency_size_class(traffic->size),
-		.count = times->count,
-		.min_ns = times->min,
-		.total_ns = (int64_t)MIN(times->sum, TIME_MAX),
-		.ends_at_sender = true,
-	};
 
 	if (!stats)
 		return;
 	stats->completed_ops += traffic->count;
-	if (traffic->kind == OP_SEND && traffic->size <= ONE_PACKET && times->count)
-		latency_stats_add(&part->latencies, &latencies);
+	latency_counters_add(&part->times_rows[traffic->endpoint->number], traffic, true);
 }
 
 static void on_traffic_by_peer(void *arg, const struct traffic_delta *traffic)
@@ -61,6 +49,7 @@ static void on_traffic_by_peer(void *arg, const struct traffic_delta *traffic)
 		return;
 	if (!may_use_shm(traffic->endpoint, traffic->peer))
 		stats->nic_bytes += traffic->bytes;
+	latency_counters_add(&part->times_rows[traffic->endpoint->number], traffic, false);
 	if (traffic->kind == OP_RECV && traffic->times.count)
 		senders_add(&part->senders[traffic->endpoint->number],
 			    process_or_null(traffic->peer), &traffic->times);
@@ -185,6 +174,8 @@ static void on_final_sample(void *arg, const struct final_sample *sample)
 		record_spins(part, sample, kind);
 	}
 	senders_compare(&part->senders[sample->endpoint->number], &stats->recv_times, &part->pairs);
+	latency_counters_finish(&part->times_rows[sample->endpoint->number], sample->endpoint,
+				&part->latencies);
 }
 
 static unsigned int kinds_of(const struct job *job)
@@ -207,16 +198,20 @@ struct evidence *evidence_from_counters(struct model *model)
 	struct evidence *evidence = evidence_new(model, kinds_of(&model->job));
 	struct counters_part *parts = memory_zalloc(threads, sizeof(*parts));
 	struct hash_table *senders = memory_zalloc(model->job.endpoint_count, sizeof(*senders));
+	struct hash_table *times_rows =
+		memory_zalloc(model->job.endpoint_count, sizeof(*times_rows));
 
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = (struct counters_part){ .evidence = evidence,
 						   .senders = senders,
+						   .times_rows = times_rows,
 						   .arena = &evidence->arenas[i] };
 	model_run_counters(model, &sink, parts, sizeof(*parts), threads);
 	for_each(part, parts, threads) {
 		pair_stats_merge(&evidence->pairs, &part->pairs);
 		latency_stats_merge(&evidence->latencies, &part->latencies);
 	}
+	free(times_rows);
 	free(senders);
 	free(parts);
 	return evidence;

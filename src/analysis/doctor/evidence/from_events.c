@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "analysis/doctor/evidence/latency_events.h"
 #include "base/parallel.h"
 
 /* When a process has registered this many different buffers, they are all forgotten. */
@@ -189,25 +190,34 @@ static void on_op(void *arg, const struct op *op)
 		record_failure(part, op);
 	} else if (op->status <= 0) {
 		record_success(part, stats, op);
+		latency_events_add_op(&part->latencies, part->pass.evidence, op);
 	}
 }
 
+/* A time for which a message, or its receiver, waited. */
+struct delay {
+	struct span span;
+	/* Before this time, the clocks' error leaves open whether the delay had begun. */
+	int64_t certain_from;
+};
+
 /* Records the part of `delay` that this receiver has not yet recorded, if it is long enough. */
 static void record_delay(struct events_part *part, const struct message *message,
-			 enum pair_kind kind, int32_t code, struct span delay, int64_t min_ns)
+			 enum pair_kind kind, int32_t code, struct delay delay, int64_t min_ns)
 {
 	int64_t *recorded = &part->pass.recv_delays[message->dst->number].times[kind];
 	bool is_senders = kind == PAIR_LATE_SEND || kind == PAIR_LONG_TRANSFER;
-	int64_t begin = MAX(delay.begin, *recorded);
+	int64_t begin = MAX(delay.span.begin, *recorded), end = delay.span.end;
 
-	if (delay.end <= begin || delay.end - begin < min_ns)
+	if (end <= begin || end - begin < min_ns)
 		return;
-	*recorded = delay.end;
+	*recorded = end;
 	pair_stats_record(
 		&part->pairs, kind, code, process_of(is_senders ? message->src : message->dst),
 		process_of(is_senders ? message->dst : message->src),
 		&(struct pair_event){ .time = begin,
-				      .duration = delay.end - begin,
+				      .duration = end - begin,
+				      .uncertain_ns = MAX(delay.certain_from, begin) - begin,
 				      .bytes = message->bytes,
 				      .detail = kind == PAIR_FLOOD ? message->unmatched_count :
 								     message->id });
@@ -225,24 +235,17 @@ static void record_pause(struct events_part *part, const struct message *message
 	if (is_startup)
 		pause.begin = aligned_time(part->pass.evidence, host_of(late), late->enable_time);
 	pause.begin = MAX(pause.begin, since);
-	record_delay(part, message, kind, is_startup ? CODE_STARTUP : 0, pause,
+	record_delay(part, message, kind, is_startup ? CODE_STARTUP : 0,
+		     (struct delay){ pause, since + message->clock_error },
 		     is_startup ? STUCK_NS : PAUSE_NS);
 }
 
-static void record_latency(struct events_part *part, const struct message *message)
+/* Returns a time on the receiver's clock by which the message had certainly been sent. */
+static int64_t certainly_sent_by(const struct message *message)
 {
-	int64_t latency = time_clamp(message->recv_end - message->send_begin - message->unpolled);
-	bool is_read =
-		message->protocol == PROTOCOL_LONGREAD || message->protocol == PROTOCOL_RUNTREAD;
-	struct latency_stats stats = {
-		.endpoint = is_read ? message->dst : message->src,
-		.size_class = latency_size_class(message->bytes),
-		.count = 1,
-		.min_ns = latency,
-		.total_ns = latency,
-	};
+	int64_t time = message->send_begin + message->clock_error;
 
-	latency_stats_add(&part->latencies, &stats);
+	return message->packet_arrived == NO_TIME ? time : MIN(time, message->packet_arrived);
 }
 
 static void on_message(void *arg, const struct message *message)
@@ -263,14 +266,16 @@ static void on_message(void *arg, const struct message *message)
 		     message->receiver_pause, sent);
 	if (message->bytes > LONG_MESSAGE)
 		record_delay(part, message, PAIR_LONG_TRANSFER, 0,
-			     (struct span){ MAX(ready, sent), message->recv_end }, 0);
+			     (struct delay){ { MAX(ready, sent), message->recv_end },
+					     certainly_sent_by(message) },
+			     0);
 	if (message->unmatched_count >= FLOOD &&
-	    message->recv_begin > MAX(sent, message->packet_arrived))
-		record_delay(part, message, PAIR_FLOOD, 0,
-			     (struct span){ sent, message->recv_begin }, 0);
-	if (message->recv_begin <= sent && message->protocol != PROTOCOL_SHM &&
-	    message->bytes != NO_SIZE)
-		record_latency(part, message);
+	    message->recv_begin > MAX(certainly_sent_by(message), message->packet_arrived))
+		record_delay(
+			part, message, PAIR_FLOOD, 0,
+			(struct delay){ { sent, message->recv_begin }, certainly_sent_by(message) },
+			0);
+	latency_events_add_message(&part->latencies, message);
 }
 
 static void on_unreceived(void *arg, const struct unreceived_msg *msg)

@@ -29,7 +29,7 @@ enum evidence_kind {
 	EVIDENCE_HW_COUNTERS = 1 << 9,
 	/* Each endpoint's totals of operations and bytes, for as much of the run as is known. */
 	EVIDENCE_TRAFFIC = 1 << 10,
-	/* Each endpoint's latencies, by size of message. */
+	/* Each NIC's latencies, by size of transfer. */
 	EVIDENCE_LATENCIES = 1 << 11,
 	/* How long each endpoint's receives took, by sender. */
 	EVIDENCE_RECV_TIMES = 1 << 12,

@@ -1,37 +1,66 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Sums and merges the latencies of endpoints. */
+/* Sums and merges the latencies of NICs. */
 
 #include "config.h"
 
 #include "analysis/doctor/evidence/latency_stats.h"
 
 #include <stdlib.h>
-#include <sys/param.h>
 
 #include "analysis/doctor/evidence/pair_stats.h"
-#include "model/topology/pack.h"
 
-void latency_stats_sum(struct latency_stats *sum, const struct latency_stats *part)
+static uint64_t second_word(struct latency_key key)
 {
-	*sum = (struct latency_stats){
-		.endpoint = part->endpoint,
-		.size_class = part->size_class,
-		.count = sum->count + part->count,
-		.min_ns = sum->count ? MIN(sum->min_ns, part->min_ns) : part->min_ns,
-		.total_ns = time_sum(sum->total_ns, part->total_ns),
-		.ends_at_sender = part->ends_at_sender,
-	};
+	return key.measure << 16 | key.role << 8 | key.size_class;
+}
+
+const struct latency_stats *latency_stats_find(const struct hash_table *table,
+					       struct latency_key key)
+{
+	return hash_table_get(table, key.gid, second_word(key));
+}
+
+static void add_timed(struct latency_stats *sum, const struct latency_stats *part)
+{
+	if (!part->timed_count)
+		return;
+	sum->lower_ns = sum->timed_count ? MIN(sum->lower_ns, part->lower_ns) : part->lower_ns;
+	sum->apparent_ns =
+		sum->timed_count ? MIN(sum->apparent_ns, part->apparent_ns) : part->apparent_ns;
+	sum->timed_count += part->timed_count;
+	sum->busy_ns = time_sum(sum->busy_ns, part->busy_ns);
 }
 
 void latency_stats_add(struct hash_table *table, const struct latency_stats *part)
 {
-	struct latency_stats *sum = hash_table_get(table, part->endpoint->number, part->size_class);
+	struct latency_stats *sum = hash_table_get(table, part->key.gid, second_word(part->key));
 
 	if (!sum) {
 		sum = memory_zalloc(1, sizeof(*sum));
-		hash_table_put(table, part->endpoint->number, part->size_class, sum);
+		*sum = (struct latency_stats){ part->key, { UINT64_MAX, 0 }, .upper_ns = TIME_MAX };
+		hash_table_put(table, part->key.gid, second_word(part->key), sum);
 	}
-	latency_stats_sum(sum, part);
+	sum->peers[0] = MIN(sum->peers[0], part->peers[0]);
+	sum->peers[1] = MAX(sum->peers[1], part->peers[1]);
+	sum->count += part->count;
+	sum->upper_ns = MIN(sum->upper_ns, part->upper_ns);
+	sum->total_ns = time_sum(sum->total_ns, part->total_ns);
+	add_timed(sum, part);
+	sum->initiator_may_be_late |= part->initiator_may_be_late;
+	sum->target_may_be_late |= part->target_may_be_late;
+}
+
+void latency_stats_add_path(struct hash_table *table, struct latency_stats *part,
+			    const struct endpoint *initiator, const struct endpoint *target)
+{
+	uint64_t gids[NIC_ROLES] = { initiator->gid, target ? target->gid : 0 };
+
+	for (enum nic_role role = 0; role < NIC_ROLES && gids[role]; role++) {
+		part->key.gid = gids[role];
+		part->key.role = role;
+		part->peers[0] = part->peers[1] = gids[!role];
+		latency_stats_add(table, part);
+	}
 }
 
 void latency_stats_merge(struct hash_table *table, struct hash_table *part)
@@ -43,23 +72,13 @@ void latency_stats_merge(struct hash_table *table, struct hash_table *part)
 	hash_table_free(part, free);
 }
 
-struct latency_pack_args {
-	const struct job *job;
-	struct hash_table *table;
-};
-
-static void pack_pointers(struct packer *packer, void *item, void *arg)
+static void add_if_unpacking(struct packer *packer, void *item, void *table)
 {
-	const struct latency_pack_args *args = arg;
-	struct latency_stats *stats = item;
-
-	pack_endpoint(packer, args->job, &stats->endpoint);
 	if (is_unpacking(packer))
-		latency_stats_add(args->table, stats);
+		latency_stats_add(table, item);
 }
 
-void latency_stats_pack(struct packer *packer, const struct job *job, struct hash_table *table)
+void latency_stats_pack(struct packer *packer, struct hash_table *table)
 {
-	pack_hash_table(packer, table, sizeof(struct latency_stats), pack_pointers,
-			&(struct latency_pack_args){ job, table });
+	pack_hash_table(packer, table, sizeof(struct latency_stats), add_if_unpacking, table);
 }

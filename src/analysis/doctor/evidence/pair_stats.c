@@ -41,6 +41,7 @@ void pair_stats_add(struct hash_table *table, const struct pair_stats *part)
 	stats->max_detail = MAX(stats->max_detail, part->max_detail);
 	stats->total_ns = time_sum(stats->total_ns, part->total_ns);
 	stats->long_ns = time_sum(stats->long_ns, part->long_ns);
+	stats->uncertain_ns = time_sum(stats->uncertain_ns, part->uncertain_ns);
 	stats->latest_time = MAX(stats->latest_time, part->latest_time);
 	stats->has_app_traffic |= part->has_app_traffic;
 	if (is_worse(&part->worst, &stats->worst))
@@ -62,6 +63,7 @@ void pair_stats_record(struct hash_table *table, enum pair_kind kind, int32_t co
 		.max_detail = event->detail,
 		.total_ns = duration,
 		.long_ns = duration >= LONG_PAUSE_NS ? duration : 0,
+		.uncertain_ns = MIN(event->uncertain_ns, duration),
 		.latest_time = event->time,
 		.has_app_traffic = event->is_app_traffic,
 		.worst = *event,

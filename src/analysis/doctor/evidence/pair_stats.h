@@ -64,6 +64,8 @@ enum {
 /* One delay or failure. What does not apply is 0. */
 struct pair_event {
 	int64_t time, duration;
+	/* The part of `duration` that may be only the error between two hosts' clocks. */
+	int64_t uncertain_ns;
 	/* The number of calls, packets or operations that it covers. 0 counts as 1. */
 	uint64_t count;
 	uint64_t bytes;
@@ -100,6 +102,8 @@ struct pair_stats {
 	int64_t total_ns;
 	/* The part of `total_ns` that lies in events of LONG_PAUSE_NS or more. */
 	int64_t long_ns;
+	/* The sum of the events' `uncertain_ns`. */
+	int64_t uncertain_ns;
 	int64_t latest_time;
 	bool has_app_traffic;
 	/* An unresolved event if there is one; of those the longest; and of those the earliest. */

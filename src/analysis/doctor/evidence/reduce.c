@@ -38,7 +38,7 @@ static void pack_evidence(struct packer *packer, void *arg)
 		if (comm_subtree_has(subtree, (*process)->host->reader_rank))
 			pack_value(packer, evidence->mr_usage[(*process)->number]);
 	pair_stats_pack(packer, job, &evidence->pairs);
-	latency_stats_pack(packer, job, &evidence->latencies);
+	latency_stats_pack(packer, &evidence->latencies);
 }
 
 void evidence_reduce(struct evidence *evidence)

@@ -27,7 +27,21 @@ struct peer_delay {
 	uint64_t peer_count;
 };
 
-static struct peer_delay worst_delay(const struct rank_state *rank, enum pair_kind kind)
+/*
+ * Returns how much of `time` counts. A delay within the clocks' error counts only as far as the
+ * peer has waited longer than the late rank, which each side's own clock shows.
+ */
+static int64_t confirmed_ns(const struct rule_ctx *ctx, const struct rank_state *late,
+			    const struct pair_stats *stats, int64_t time)
+{
+	const struct rank_state *peer = rank_of(ctx->state, stats->peer);
+	int64_t extra_wait = peer ? peer->activity->waited_ns - late->activity->waited_ns : 0;
+
+	return MAX(time - stats->uncertain_ns, MIN(time, extra_wait));
+}
+
+static struct peer_delay worst_delay(const struct rule_ctx *ctx, const struct rank_state *rank,
+				     enum pair_kind kind)
 {
 	bool counts_short_ones = kind == PAIR_LONG_TRANSFER || pauses_regularly(rank);
 	struct peer_delay worst = { 0 }, current = { 0 };
@@ -35,9 +49,10 @@ static struct peer_delay worst_delay(const struct rank_state *rank, enum pair_ki
 
 	/* A peer may have two sums in a row, since startup has one of its own. */
 	for_each_pair(stats, rank, kind) {
-		int64_t time = counts_short_ones ? stats->total_ns : stats->long_ns;
+		int64_t time = confirmed_ns(ctx, rank, stats,
+					    counts_short_ones ? stats->total_ns : stats->long_ns);
 
-		if (!time)
+		if (time <= 0)
 			continue;
 		if (!current.worst || current.worst->peer != stats->peer) {
 			current = (struct peer_delay){ .worst = stats };
@@ -112,7 +127,7 @@ static bool pauses_more_than_others(const struct rule_ctx *ctx, const struct ran
 
 static void check_sends(const struct rule_ctx *ctx, const struct rank_state *late)
 {
-	struct peer_delay delay = worst_delay(late, PAIR_LATE_SEND);
+	struct peer_delay delay = worst_delay(ctx, late, PAIR_LATE_SEND);
 	struct finding *finding;
 
 	if (!delay.worst)
@@ -132,8 +147,8 @@ static void check_sends(const struct rule_ctx *ctx, const struct rank_state *lat
 /* A long transfer is the sender's fault only for as long as the sender did not poll. */
 static void check_long_sends(const struct rule_ctx *ctx, const struct rank_state *late)
 {
-	struct peer_delay delay = worst_delay(late, PAIR_LONG_TRANSFER);
-	struct peer_delay unpolled = worst_delay(late, PAIR_UNPOLLED_SEND);
+	struct peer_delay delay = worst_delay(ctx, late, PAIR_LONG_TRANSFER);
+	struct peer_delay unpolled = worst_delay(ctx, late, PAIR_UNPOLLED_SEND);
 	struct finding *finding;
 
 	if (!delay.worst || !unpolled.worst)
@@ -167,7 +182,7 @@ static int64_t cost_to_sender(const struct rule_ctx *ctx, const struct rank_stat
 static void check_recvs(const struct rule_ctx *ctx, const struct rank_state *late,
 			enum pair_kind kind, const char *omission, const char *advice)
 {
-	struct peer_delay delay = worst_delay(late, kind);
+	struct peer_delay delay = worst_delay(ctx, late, kind);
 	struct finding *finding;
 
 	if (!delay.worst)

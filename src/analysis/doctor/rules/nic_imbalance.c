@@ -35,7 +35,7 @@ static int64_t transfer_wait_ns(const struct rank_state *rank)
 	int64_t total = 0;
 
 	for_each_pair(transfers, rank, PAIR_LONG_TRANSFER)
-		total = time_sum(total, transfers->total_ns);
+		total = time_sum(total, transfers->total_ns - transfers->uncertain_ns);
 	return MIN(rank->activity->waited_ns, total);
 }
 

@@ -30,24 +30,28 @@ static bool is_needed(const struct dependents *dependents)
 	return dependents->edge || dependents->failures;
 }
 
-static bool waits_for_exited_peer(const struct wait_edge *edge)
+static bool waits_for_exited_peer(const struct job_state *state, const struct wait_edge *edge)
 {
 	const struct rank_state *waiter = edge->owner, *gone = edge->peer;
 
-	if (!gone || gone == waiter || !gone->has_left || !has_outlived(waiter, gone))
+	if (!gone || gone == waiter || !gone->has_left || !has_outlived(state, waiter, gone))
 		return false;
 	/* A rank that gave up a wait of its own is not why others were waiting already. */
-	if (gone->is_waiting && edge->op->begin <= gone->end_time)
+	if (gone->is_waiting &&
+	    edge->op->begin <= gone->end_time + host_clock_error(state, waiter->process->host,
+								 gone->process->host,
+								 gone->end_time))
 		return false;
 	if (gone->has_finished)
 		return waiter->is_waiting && !edge->is_preposted;
 	return waiter->is_waiting || !waiter->has_finished;
 }
 
-static bool failed_for_exit(const struct pair_stats *failures, const struct rank_state *gone)
+static bool failed_for_exit(const struct job_state *state, const struct pair_stats *failures,
+			    const struct rank_state *gone)
 {
 	return failures->has_app_traffic && gone && gone->has_left &&
-	       !is_teardown_error(failures, gone) &&
+	       !is_teardown_error(state, failures, gone) &&
 	       vendor_error_of(failures->code)->may_mean_exit &&
 	       gone->end_time - failures->worst.time < BRIEF_NS;
 }
@@ -59,8 +63,9 @@ static void add_dependent(const struct rule_ctx *ctx, const struct rank_state *r
 	static const enum pair_kind kinds[] = { PAIR_OP_FAILED, PAIR_PACKET_FAILED };
 
 	for_each(edge, rank->edges, rank->edge_count) {
-		struct dependents *dependents =
-			waits_for_exited_peer(edge) ? &all[edge->peer - ctx->ranks] : NULL;
+		struct dependents *dependents = waits_for_exited_peer(ctx->state, edge) ?
+							&all[edge->peer - ctx->ranks] :
+							NULL;
 
 		if (!dependents || dependents->latest_waiter == rank)
 			continue;
@@ -72,7 +77,7 @@ static void add_dependent(const struct rule_ctx *ctx, const struct rank_state *r
 		for_each_pair(failures, rank, *kind) {
 			const struct rank_state *peer = rank_of(ctx->state, failures->peer);
 
-			if (failed_for_exit(failures, peer))
+			if (failed_for_exit(ctx->state, failures, peer))
 				all[peer - ctx->ranks].failures = failures;
 		}
 	}

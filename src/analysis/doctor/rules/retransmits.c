@@ -30,12 +30,20 @@ static uint64_t sent_packets(const struct nic *nic, const struct nic_stats *stat
 static int64_t estimate_cost(const struct rule_ctx *ctx, const struct nic_stats *stats,
 			     int64_t resent, uint64_t sent)
 {
+	enum latency_measure measure =
+		evidence_has(ctx->evidence, EVIDENCE_MESSAGES) ? LATENCY_ONE_WAY : LATENCY_SEND;
 	double excess = 0;
 
 	if (!stats || resent < REPEATS || (uint64_t)resent < sent / RARE)
 		return NO_COST;
-	for_each(size, stats->latencies, LATENCY_SIZE_CLASSES)
-		excess += (double)size->total_ns - (double)size->min_ns * (double)size->count;
+	for (unsigned int size_class = 0; size_class < LATENCY_SIZE_CLASSES; size_class++) {
+		const struct latency_stats *size =
+			nic_latencies(ctx->state, stats, measure, ROLE_INITIATOR, size_class);
+
+		if (size)
+			excess += MAX(0, (double)size->total_ns -
+						 (double)size->upper_ns * (double)size->count);
+	}
 	return clamp_cost(ctx, excess) ?: NO_COST;
 }
 

@@ -9,6 +9,8 @@ enum straggler_variant {
 	STRAGGLER_RANK,
 	STRAGGLER_HOST,
 	STRAGGLER_NIC,
+	/* One of two NICs. */
+	STRAGGLER_PATH,
 };
 
 #endif /* DOCTOR_RULES_STRAGGLER_H */

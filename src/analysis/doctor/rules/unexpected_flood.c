@@ -44,7 +44,7 @@ void find_past_floods(const struct rule_ctx *ctx)
 		int64_t cost = 0;
 
 		for_each_pair(flood, rank, PAIR_FLOOD) {
-			cost += flood->total_ns;
+			cost += flood->total_ns - flood->uncertain_ns;
 			backlog = MAX(backlog, flood->max_detail);
 			if (!worst || flood->total_ns > worst->total_ns)
 				worst = flood;

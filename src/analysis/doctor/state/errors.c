@@ -9,19 +9,28 @@
 
 static const enum pair_kind failure_kinds[] = { PAIR_OP_FAILED, PAIR_PACKET_FAILED };
 
-bool is_teardown_error(const struct pair_stats *failures, const struct rank_state *peer)
+/* Whether the peer may have left before the failure, or at about the same time. */
+static bool may_have_left(const struct job_state *state, const struct pair_stats *failures,
+			  const struct rank_state *peer)
+{
+	return peer->has_left &&
+	       time_to_end(state, peer, failures->process, failures->worst.time) < BRIEF_NS;
+}
+
+bool is_teardown_error(const struct job_state *state, const struct pair_stats *failures,
+		       const struct rank_state *peer)
 {
 	const struct vendor_error *vendor = vendor_error_of(failures->code);
 
-	return vendor->may_mean_exit && !is_silence(vendor) && peer && peer->has_left &&
-	       peer->is_waiting && peer->end_time - failures->worst.time < BRIEF_NS;
+	return vendor->may_mean_exit && !is_silence(vendor) && peer && peer->is_waiting &&
+	       may_have_left(state, failures, peer);
 }
 
 static bool matters(const struct job_state *state, const struct pair_stats *failures)
 {
 	const struct rank_state *peer = rank_of(state, failures->peer);
 
-	if (is_teardown_error(failures, peer))
+	if (is_teardown_error(state, failures, peer))
 		return false;
 	if (failures->kind == PAIR_OP_FAILED)
 		return true;
@@ -29,8 +38,7 @@ static bool matters(const struct job_state *state, const struct pair_stats *fail
 	if (failures->code == VENDOR_FLUSHED)
 		return false;
 	/* The provider may still send control packets to a peer that has closed. */
-	return failures->has_app_traffic ||
-	       (peer && (!peer->has_left || peer->end_time - failures->worst.time >= BRIEF_NS));
+	return failures->has_app_traffic || (peer && !may_have_left(state, failures, peer));
 }
 
 /* Whether a receive that the rank posted after `time` has succeeded. */

@@ -22,6 +22,7 @@ void errors_derive(struct job_state *state);
  * Whether these failures only follow from the end of a hung job: the first rank that is killed
  * makes the packets of the others fail. `peer` may be NULL.
  */
-bool is_teardown_error(const struct pair_stats *failures, const struct rank_state *peer);
+bool is_teardown_error(const struct job_state *state, const struct pair_stats *failures,
+		       const struct rank_state *peer);
 
 #endif /* DOCTOR_STATE_ERRORS_H */

@@ -25,27 +25,42 @@ static int64_t stuck_threshold(const struct job *job)
 	return stuck_ns;
 }
 
+/* The job's latest event. */
+struct job_end {
+	int64_t time;
+	/* NULL if the job has no event. */
+	const struct host *host;
+};
+
+/* Returns a time on the clock of `host` up to which the job has certainly run. */
+static int64_t job_end_at(const struct job_state *state, const struct job_end *end,
+			  const struct host *host)
+{
+	return end->host ? end->time - host_clock_error(state, host, end->host, end->time) : 0;
+}
+
 /*
- * Returns, by host.number, up to when the trace knows of each host. Sets `job_end` to the time of
- * the job's latest event, which is also the end of a host that had no recorder.
+ * Returns, by host.number, up to when the trace knows of each host. Sets `job_end`, which is also
+ * the end of a host that had no recorder.
  */
-static int64_t *host_ends(struct job_state *state, int64_t *job_end)
+static int64_t *host_ends(struct job_state *state, struct job_end *job_end)
 {
 	const struct job *job = state->job;
 	int64_t *ends = arena_alloc(&state->arena, (job->host_count + 1) * sizeof(*ends));
 
-	*job_end = 0;
+	*job_end = (struct job_end){ 0 };
 	for_each(rank, state->ranks, state->rank_count) {
 		int64_t *end = &ends[rank->process->host->number];
 
 		*end = MAX(*end, rank->activity->last_event);
-		*job_end = MAX(*job_end, *end);
+		if (*end > job_end->time)
+			*job_end = (struct job_end){ *end, rank->process->host };
 	}
 	for_each(host, job->hosts, job->host_count) {
 		int64_t *end = &ends[host->number];
 
 		if (!host->has_recorder)
-			*end = *job_end;
+			*end = MAX(*end, job_end_at(state, job_end, host));
 		else if (host->window_closed)
 			*end = aligned_time(state->evidence, host, host->window_closed);
 		else if (host->stop_time)
@@ -159,9 +174,11 @@ static int64_t idle_time(const struct job_state *state, const struct rank_state 
 	return until - activity->last_op;
 }
 
-bool has_outlived(const struct rank_state *other, const struct rank_state *gone)
+bool has_outlived(const struct job_state *state, const struct rank_state *other,
+		  const struct rank_state *gone)
 {
 	int64_t after = other->end_time - gone->end_time;
+	int64_t least = time_to_end(state, other, gone->process, gone->end_time);
 
 	/* A crash saves a snapshot at once, so the others may seem to end at the same time. */
 	if (gone->has_crashed && !other->has_crashed && after >= 0)
@@ -170,7 +187,7 @@ bool has_outlived(const struct rank_state *other, const struct rank_state *gone)
 	    (gone->process->exit.is_abrupt || !is_idle(other)))
 		return after >= 0;
 	/* Ranks that are ended together differ a little, and by more after a long hang. */
-	return after >= STUCK_NS || (after >= BRIEF_NS && after >= other->idle_ns / FACTOR);
+	return least >= STUCK_NS || (least >= BRIEF_NS && least >= other->idle_ns / FACTOR);
 }
 
 /*
@@ -205,7 +222,7 @@ static const struct rank_state *find_first_dead(const struct job_state *state)
 		return NULL;
 	for_each(rank, state->ranks, state->rank_count)
 		if (rank != survivor && rank->has_left && !rank->has_finished &&
-		    rank->endpoint_count && !is_idle(rank) && has_outlived(survivor, rank) &&
+		    rank->endpoint_count && !is_idle(rank) && has_outlived(state, survivor, rank) &&
 		    (!first || rank->end_time < first->end_time))
 			first = rank;
 	return first;
@@ -213,12 +230,13 @@ static const struct rank_state *find_first_dead(const struct job_state *state)
 
 void final_state_derive(struct job_state *state)
 {
-	int64_t job_end, *ends = host_ends(state, &job_end);
+	struct job_end job_end;
+	int64_t *ends = host_ends(state, &job_end);
 
 	state->stuck_ns = stuck_threshold(state->job);
 	for_each(rank, state->ranks, state->rank_count) {
 		rank->end_time = ends[rank->process->host->number];
-		find_end(state, rank, job_end);
+		find_end(state, rank, job_end_at(state, &job_end, rank->process->host));
 		rank->polling = is_sampled(state) ? polling_by_samples(state, rank) :
 						    polling_by_events(state, rank);
 		rank->poll_time_error = is_sampled(state) ? BRIEF_NS : 0;

@@ -10,6 +10,7 @@
 void final_state_derive(struct job_state *state);
 
 /* Whether `other` ran on after `gone` had left, instead of being ended together with it. */
-bool has_outlived(const struct rank_state *other, const struct rank_state *gone);
+bool has_outlived(const struct job_state *state, const struct rank_state *other,
+		  const struct rank_state *gone);
 
 #endif /* DOCTOR_STATE_FINAL_STATE_H */

@@ -28,12 +28,13 @@ void nics_derive(struct job_state *state)
 			if ((*endpoint)->gid)
 				add_endpoint(state, *endpoint);
 	for (size_t at = 0; (stats = hash_table_next(&state->evidence->latencies, &at));) {
-		struct nic_stats *nic =
-			hash_table_get(&state->nics_by_gid, stats->endpoint->gid, 0);
+		struct nic_stats *nic = hash_table_get(&state->nics_by_gid, stats->key.gid, 0);
 
 		if (nic)
-			latency_stats_sum(&nic->latencies[stats->size_class], stats);
+			nic->size_classes[stats->key.measure] |= UINT64_C(1)
+								 << stats->key.size_class;
 	}
+	slow_transfers_derive(state);
 }
 
 const struct nic_stats *nic_stats_of(const struct job_state *state, const struct nic *nic)

@@ -4,7 +4,7 @@
 #ifndef DOCTOR_STATE_NICS_H
 #define DOCTOR_STATE_NICS_H
 
-#include "analysis/doctor/state/rank_state.h"
+#include "analysis/doctor/state/slow_transfers.h"
 
 struct nic_stats {
 	/* The NIC's first endpoint in the order of the ranks. */
@@ -12,12 +12,27 @@ struct nic_stats {
 	uint64_t completed_ops;
 	/* The bytes that those operations moved through the NIC, in either direction. */
 	uint64_t bytes;
-	struct latency_stats latencies[LATENCY_SIZE_CLASSES];
+	/* By enum latency_measure: a bit for each size class that has latencies, in either role. */
+	uint64_t size_classes[LATENCY_MEASURES];
+	struct slow_transfers slow;
 };
 
 void nics_derive(struct job_state *state);
 
 /* Returns NULL if no endpoint uses the NIC. */
 const struct nic_stats *nic_stats_of(const struct job_state *state, const struct nic *nic);
+
+/* Returns NULL if the NIC has no such latencies. `nic` may be NULL. */
+static inline const struct latency_stats *nic_latencies(const struct job_state *state,
+							const struct nic_stats *nic,
+							enum latency_measure measure,
+							enum nic_role role, unsigned int size_class)
+{
+	if (!nic || !(nic->size_classes[measure] >> size_class & 1))
+		return NULL;
+	return latency_stats_find(
+		&state->evidence->latencies,
+		(struct latency_key){ nic->endpoint->gid, measure, role, size_class });
+}
 
 #endif /* DOCTOR_STATE_NICS_H */

@@ -172,6 +172,28 @@ static inline const struct rank_state *rank_at(const struct job_state *state,
 	return rank_of(state, process_or_null(endpoint));
 }
 
+/*
+ * How far the aligned clocks of two hosts may differ at `time`. If no bound is known this is 0, and
+ * the clocks are trusted, since no hang could be diagnosed otherwise.
+ */
+static inline int64_t host_clock_error(const struct job_state *state, const struct host *a,
+				       const struct host *b, int64_t time)
+{
+	const struct clocks *clocks = &state->evidence->model->clocks;
+	struct clock_bound bound = clocks_bound(clocks, a->number, b->number);
+	int64_t error = clocks_error(clocks, &bound, time);
+
+	return error == CLOCK_UNKNOWN ? 0 : error;
+}
+
+/* The least that `rank` can have run on after `time`, which is from the clock of `other`. */
+static inline int64_t time_to_end(const struct job_state *state, const struct rank_state *rank,
+				  const struct process *other, int64_t time)
+{
+	return rank->end_time - time -
+	       host_clock_error(state, rank->process->host, other->host, time);
+}
+
 /* For the files of this directory, which alone get a state that is not const. */
 static inline struct rank_state *rank_to_modify(struct job_state *state,
 						const struct rank_state *rank)

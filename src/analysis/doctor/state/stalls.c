@@ -75,8 +75,10 @@ static void check_batch(struct job_state *state, struct rank_state *rank, const 
 	const struct rank_state *peer = rank_at(state, op->peer);
 	enum send_post_state progress = post_state_of(state, rank, op);
 	bool is_awaited = (is_idle(rank) && !(op->flags & FLAG_SILENT)) || (peer && is_idle(peer));
-	int64_t age = MAX(rank->end_time, peer ? peer->end_time : 0) - op->begin;
+	int64_t age = rank->end_time - op->begin;
 
+	if (peer)
+		age = MAX(age, time_to_end(state, peer, rank->process, op->begin));
 	if (!is_awaited || age < state->stuck_ns || progress == SEND_POSTED ||
 	    (progress == SEND_UNKNOWN && may_wait_for_peer(op)))
 		return;

@@ -80,6 +80,10 @@ static struct unreceived describe(const struct job_state *state, const struct ra
 		.shows_packets = msg->dst->has_packets && !may_use_shm(msg->src, msg->dst),
 	};
 
+	/* Without an arrival, the time is from the sender's clock. So take the latest possible. */
+	if (msg->packet_arrived == NO_TIME && unreceived.sender)
+		unreceived.time += host_clock_error(state, host_of(msg->src), host_of(msg->dst),
+						    unreceived.time);
 	unreceived.age = MAX(receiver->end_time - unreceived.time, 0);
 	find_nearest(&unreceived);
 	unreceived.not_polling = side_not_polling(&unreceived);
@@ -236,7 +240,8 @@ static bool is_undelivered_send(const struct job_state *state, const struct wait
 		return false;
 	return uses_efa(op->endpoint) && !may_use_shm(op->endpoint, op->peer) &&
 	       !sender->stop_cause && sender->is_waiting && polls_in_vain(sender) &&
-	       polls_in_vain(edge->peer) && edge->peer->end_time - op->begin >= state->stuck_ns;
+	       polls_in_vain(edge->peer) &&
+	       time_to_end(state, edge->peer, sender->process, op->begin) >= state->stuck_ns;
 }
 
 void unreceived_derive(struct job_state *state)

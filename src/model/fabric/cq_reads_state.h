@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The part of the replay's state that belongs to cq_reads.c. */
+
+#ifndef FABRIC_CQ_READS_STATE_H
+#define FABRIC_CQ_READS_STATE_H
+
+#include <stdint.h>
+
+/* What the completions so far show about the reads of one CQ. A time that is not known is 0. */
+struct cq_reads {
+	/* When the latest completion was read. */
+	int64_t last_completion;
+	/* A read at this time or later found the CQ empty, as END_AFTER_IDLE proves. */
+	int64_t empty_at;
+	/* The same, but it may also follow from polls of the domain that gave no completion. */
+	int64_t seemed_empty_at;
+};
+
+struct ep_cq_reads {
+	/* Only the first endpoint on a CQ uses this, for all of them. */
+	struct cq_reads rx;
+	/* Only if the endpoint transmits on another CQ than it receives on. */
+	struct cq_reads tx;
+};
+
+#endif /* FABRIC_CQ_READS_STATE_H */
