@@ -23,8 +23,7 @@ nixl_job() {
 }
 
 @test "a recording of NIXL, whose reads are slow on one NIC" {
-	TRACE=$SOURCE/test/fixtures/gpu/nixl-read-slow-card
-	slow_nic_is 1
+	TRACE=$SOURCE/test/fixtures/gpu/nixl-read-slow-card slow_nic_is 1
 	# Ten requests waited for 200 ms each, and the first for a handshake too.
 	costs 2000 2300
 }

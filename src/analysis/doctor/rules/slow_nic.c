@@ -74,7 +74,8 @@ static struct slow_peers slow_peers_of(const struct nic_stats *nic, int64_t time
 }
 
 /* The time that the NIC lost in all sizes with the measure and the role of `key`. */
-static int64_t cost_of(const struct rule_ctx *ctx, const struct nic_stats *nic, struct latency_key key)
+static int64_t cost_of(const struct rule_ctx *ctx, const struct nic_stats *nic,
+		       struct latency_key key)
 {
 	double excess = 0;
 
@@ -106,8 +107,9 @@ static bool judge(const struct rule_ctx *ctx, struct slow_nic *slow)
 	int64_t time = slow->class->least_ns;
 	struct slow_peers own = slow_peers_of(slow->nic, time);
 	const struct nic_stats *peer = nic_with_gid(ctx, own.gids[0]);
-	enum suspicion of_peers = MIN(slow_peers_of(peer, time).suspicion,
-				      slow_peers_of(nic_with_gid(ctx, own.gids[1]), time).suspicion);
+	enum suspicion of_peers =
+		MIN(slow_peers_of(peer, time).suspicion,
+		    slow_peers_of(nic_with_gid(ctx, own.gids[1]), time).suspicion);
 	bool has_one_peer = own.suspicion == SLOW_WITH_ONE_PEER;
 	bool is_tie = has_one_peer && (!peer || of_peers == SLOW_WITH_ONE_PEER);
 	bool is_target = stats->key.role == ROLE_TARGET;
@@ -117,12 +119,12 @@ static bool judge(const struct rule_ctx *ctx, struct slow_nic *slow)
 		return false;
 	slow->cost = cost_of(ctx, slow->nic, stats->key);
 	slow->peer = is_tie ? peer : NULL;
-	slow->may_be_polling =
-		!slow->class->has_fast_sibling &&
-		(stats->initiator_may_be_late || (stats->target_may_be_late && (is_tie || is_target)));
-	slow->may_be_peer =
-		is_tie && (!peer || !peer->slow.fastest_ns || peer->slow.fastest_ns > time / FACTOR ||
-			   (slow->may_be_polling && stats->target_may_be_late));
+	slow->may_be_polling = !slow->class->has_fast_sibling &&
+			       (stats->initiator_may_be_late ||
+				(stats->target_may_be_late && (is_tie || is_target)));
+	slow->may_be_peer = is_tie && (!peer || !peer->slow.fastest_ns ||
+				       peer->slow.fastest_ns > time / FACTOR ||
+				       (slow->may_be_polling && stats->target_may_be_late));
 	/* Nothing depends on the completion of a small write, such as a credit, so it is read late.
 	 */
 	if (slow->may_be_polling && has_one_peer &&
@@ -198,7 +200,7 @@ static void report(const struct rule_ctx *ctx, const struct slow_nic *slow)
 		.nic = process ? endpoint->domain->nic : NULL,
 		.time = NO_TIME,
 		.cost = slow->cost,
-			};
+	};
 	struct finding *finding = findings_add(ctx, &draft);
 
 	findings_add_process(ctx, &draft, process_of(endpoint));

@@ -11,6 +11,7 @@
 #include "analysis/doctor/state/final_state.h"
 #include "analysis/doctor/state/nics.h"
 #include "analysis/doctor/state/pauses.h"
+#include "analysis/doctor/state/slow_transfers.h"
 #include "analysis/doctor/state/stalls.h"
 #include "analysis/doctor/state/unreceived.h"
 #include "analysis/doctor/state/wait_edges.h"
@@ -99,6 +100,7 @@ void job_state_derive(struct job_state *state, const struct evidence *evidence)
 	unreceived_derive(state);
 	pause_norm_derive(state);
 	nics_derive(state);
+	slow_transfers_derive(state);
 	state->duration = job_duration(state);
 }
 

@@ -34,7 +34,6 @@ void nics_derive(struct job_state *state)
 			nic->size_classes[stats->key.measure] |= UINT64_C(1)
 								 << stats->key.size_class;
 	}
-	slow_transfers_derive(state);
 }
 
 const struct nic_stats *nic_stats_of(const struct job_state *state, const struct nic *nic)

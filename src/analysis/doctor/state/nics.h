@@ -4,7 +4,25 @@
 #ifndef DOCTOR_STATE_NICS_H
 #define DOCTOR_STATE_NICS_H
 
-#include "analysis/doctor/state/slow_transfers.h"
+#include "analysis/doctor/state/rank_state.h"
+
+/* One NIC's transfers of one measure, role and size class, which are all slow. */
+struct slow_class {
+	const struct latency_stats *stats;
+	/* The least that the fastest took, and the most that the median NIC's did. */
+	int64_t least_ns, norm_ns;
+	/* The time that they lost. */
+	double excess_ns;
+	/* Another NIC of the process is much faster, so neither end just polls late. */
+	bool has_fast_sibling;
+};
+
+struct slow_transfers {
+	struct slow_class *classes;
+	size_t class_count;
+	/* The fastest transfer that the NIC initiated, or 0 if it has no class with REPEATS. */
+	int64_t fastest_ns;
+};
 
 struct nic_stats {
 	/* The NIC's first endpoint in the order of the ranks. */
@@ -14,6 +32,7 @@ struct nic_stats {
 	uint64_t bytes;
 	/* By enum latency_measure: a bit for each size class that has latencies, in either role. */
 	uint64_t size_classes[LATENCY_MEASURES];
+	/* slow_transfers.c */
 	struct slow_transfers slow;
 };
 

@@ -112,8 +112,8 @@ static void compare(struct job_state *state, struct nic_stats *nic,
 		.least_ns = least,
 		.norm_ns = norm,
 		/* Transfers that are in progress together lose their time only once. */
-		.excess_ns = (double)(least - norm) *
-			     MIN((double)stats->timed_count, (double)stats->busy_ns / (double)least),
+		.excess_ns = (double)(least - norm) * MIN((double)stats->timed_count,
+							  (double)stats->busy_ns / (double)least),
 		.has_fast_sibling = has_fast_sibling(state, nic, stats->key, least),
 	};
 }
@@ -129,7 +129,9 @@ void slow_transfers_derive(struct job_state *state)
 			for_each(nic, state->nics, state->nic_count)
 				for (enum nic_role role = 0; role < NIC_ROLES; role++)
 					compare(state, (struct nic_stats *)*nic,
-						nic_latencies(state, *nic, measure, role, size_class), norm);
+						nic_latencies(state, *nic, measure, role,
+							      size_class),
+						norm);
 		}
 	}
 	free(times);

@@ -10,25 +10,7 @@
 
 #include "analysis/doctor/state/rank_state.h"
 
-/* One NIC's transfers of one measure, role and size class, which are all slow. */
-struct slow_class {
-	const struct latency_stats *stats;
-	/* The least that the fastest took, and the most that the median NIC's did. */
-	int64_t least_ns, norm_ns;
-	/* The time that they lost. */
-	double excess_ns;
-	/* Another NIC of the process is much faster, so neither end just polls late. */
-	bool has_fast_sibling;
-};
-
-struct slow_transfers {
-	struct slow_class *classes;
-	size_t class_count;
-	/* The fastest transfer that the NIC initiated, or 0 if it has no class with REPEATS. */
-	int64_t fastest_ns;
-};
-
-/* Sets nic_stats.slow. */
+/* Sets nic_stats.slow. Call it after nics_derive(). */
 void slow_transfers_derive(struct job_state *state);
 
 #endif /* DOCTOR_STATE_SLOW_TRANSFERS_H */
