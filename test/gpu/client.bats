@@ -29,6 +29,34 @@ total() {
 	has_shape_of healthy-killed
 }
 
+@test "eager sends, and the receiver's reads from itself, are the real plug-in's" {
+	STEPS=1 PATTERN=pipeline CHANNELS=1 CHUNKS=4 SIZES=4096,0 COMPUTE_FIRST=1 FAULT=slow SLOW_MS=1000 \
+		record_gpu_job 2 --level ops
+	same "$(truth .eager)" 4
+	has_shape_of eager
+}
+
+@test "stripes, grouped receives and flushes are the real plug-in's" {
+	STEPS=1 RAILS=3 CHANNELS=1 GROUP=3 FLUSH=1 SIZES=0,200000,300000,1000001 record_gpu_job 2 --level ops
+	has_shape_of grouped
+}
+
+@test "early completion is the real plug-in's" {
+	STEPS=1 EARLY=1 PATTERN=tree record_gpu_job 2 --level ops
+	has_shape_of early
+}
+
+@test "the SENDRECV protocol is the real plug-in's" {
+	STEPS=1 PROTOCOL=sendrecv FLUSH=1 record_gpu_job 2 --level ops
+	has_shape_of sendrecv
+}
+
+@test "credits by send are those of v1.16" {
+	STEPS=1 PROTOCOL=rdma-old PATTERN=pipeline CHANNELS=1 CHUNKS=4 SIZES=4096,262144 FLUSH=1 COMPUTE_FIRST=1 \
+		FAULT=slow SLOW_MS=1000 record_gpu_job 2 --level ops
+	has_shape_of v1.16
+}
+
 @test "a sender whose receiver has stopped makes no more calls" {
 	PATTERN=pipeline FAULT=stop HANG_MS=1000 record_gpu_job 2
 	same "$(truth '[.transfers, .received, .ranks[].state] | join(" ")')" "8 8 unfinished faulted"
@@ -55,14 +83,19 @@ total() {
 	same "$(babeltrace2 --clock-seconds "$TRACE/node1" | sed -nE '1s/^\[([0-9]+)\.([0-9]+).*/\1\2/p')" $((before + 100000))
 }
 
-@test "each protocol delivers all of its data" {
-	local settings
-	for settings in EARLY=1 'FLUSH=1 GROUP=3' PROTOCOL=rdma-old 'PROTOCOL=sendrecv FLUSH=1' \
-		PROTOCOL=nixl-{read,write,plain-write}; do
-		# shellcheck disable=SC2086,SC2163 # A list of assignments.
-		(export $settings && SIZES=4096,262144 STEPS=2 record_gpu_job 3 --level counters)
-		same "$settings: $(truth '[.ranks[].state] | unique[]')" "$settings: finished"
-		same "$(truth '.completed_bytes')" "$(truth .bytes)"
-		(($(truth .received) > 0))
-	done
+# nixl_moves PROTOCOL EVENT FLAGS
+nixl_moves() {
+	PROTOCOL=$1 SIZES=4096,262145 CHUNKS=4 STEPS=2 record_gpu_job 3 --level ops
+	same "$ENDING $(truth '.transfers, .bytes' | xargs)" "finished 16 2129928"
+	read_trace trace
+	same "$(total "$2" "flags=$3")" 2129928
+	same "$(count op_send len=26)" 4
+	# Six endpoints have 1,024 each, and each handshake and notification is replaced.
+	same "$(count op_recv len=8192)" $((6 * 1024 + 4 + 4))
+}
+
+@test "NIXL's agents read or write their data, and send one notification a step" {
+	nixl_moves nixl-read op_read 0x0
+	nixl_moves nixl-write op_write 0x2
+	nixl_moves nixl-plain-write op_write 0x0
 }

@@ -28,7 +28,8 @@ struct connection_config {
 void connections_open(const struct connection_config *config);
 void connections_close(void);
 
-/* These are the calls of struct net. */
+/* These calls of struct net are the same in both protocols. */
+#define CONNECTION_CALLS connection_listen, connection_connect, connection_accept
 struct listener *connection_listen(struct net_handle *handle);
 struct comm *connection_connect(struct net_handle *handle);
 struct comm *connection_accept(struct listener *listener);

@@ -10,6 +10,7 @@
 #include "net.h"
 
 #define MS UINT64_C(1000000)
+#define PAGE 4096
 #define RANKS_MAX 16
 #define RAILS_MAX 4
 #define CHANNELS_MAX 8
@@ -110,7 +111,7 @@ _Noreturn void fail_transport(const char *reason);
 void run_proxy(const struct net *net);
 void run_nixl(void);
 
-/* Returns once the job has finished, has hung or is out of time, and prints which. */
+/* Returns once the job has finished, hung, crashed or run out of time, and prints which. */
 void await_job(void);
 void print_truth(void);
 

@@ -121,7 +121,7 @@ static void open_agent(void)
 	}
 	control_source = pool_take(&pools[0], &endpoints[0]);
 	insert_agent(job.rank);
-	region = region_open(NULL, offset_of(job.ranks, 0), REMOTE_ACCESS | FI_READ | FI_WRITE);
+	region = region_open(NULL, offset_of(job.ranks, 0), REMOTE_ACCESS);
 	own->address = (uintptr_t)region->buffer;
 	for (int rail = 0; rail < job.rails; rail++)
 		own->keys[rail] = region_key(region, rail);

@@ -97,7 +97,7 @@ static void add_links(int channel)
 
 static void connect_links(void)
 {
-	size_t len = job.size_max * job.group * WINDOW;
+	size_t len = (job.size_max * job.group * WINDOW + PAGE - 1) / PAGE * PAGE;
 
 	for_each(link, links, link_count)
 		if (!link->sends)

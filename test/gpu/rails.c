@@ -150,7 +150,7 @@ struct region *region_open(void *buffer, size_t len, uint64_t access)
 
 void region_close(struct region *region)
 {
-	for (int rail = job.rails - 1; rail >= 0; rail--)
+	for (int rail = job.rails - 1; region && rail >= 0; rail--)
 		if (region->mrs[rail])
 			check(fi_close(&region->mrs[rail]->fid));
 	free(region);
@@ -175,7 +175,7 @@ static void grow(struct pool *pool, size_t count)
 	region->next = pool->regions;
 	pool->regions = region;
 	pool->next = region->buffer;
-	pool->end = region->buffer + len;
+	pool->end = region->buffer + (pool->leaves_rest ? count * pool->stride : len);
 }
 
 void pool_open(struct pool *pool)

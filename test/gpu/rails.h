@@ -6,7 +6,6 @@
 
 #include "job.h"
 
-#define PAGE 4096
 #define NAME_SIZE 56
 #define MESSAGE_ACCESS (FI_SEND | FI_RECV)
 #define REMOTE_ACCESS (FI_REMOTE_READ | FI_REMOTE_WRITE)
@@ -64,6 +63,8 @@ struct pool {
 	size_t len, stride;
 	/* The number of buffers in the first region, before that is rounded up to pages. */
 	size_t initial;
+	/* It makes no more buffers of what the rounding adds. */
+	bool leaves_rest;
 	uint64_t access;
 	/* The rails to register on: `rail`, or all. */
 	bool on_all_rails;
@@ -98,6 +99,7 @@ fi_addr_t endpoint_insert(struct endpoint *endpoint, const char *name);
 
 /* Registers on all rails. If `buffer` is NULL, it allocates one, which is never freed. */
 struct region *region_open(void *buffer, size_t len, uint64_t access);
+/* `region` may be NULL. */
 void region_close(struct region *region);
 void *region_desc(const struct region *region, int rail);
 uint64_t region_key(const struct region *region, int rail);

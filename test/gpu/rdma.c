@@ -25,16 +25,17 @@
 #define SMALL 64
 #define EAGER_MAX 8192
 #define EAGER_RECEIVES 128
-#define FLUSH_BYTES 64
 
 /* What differs between the releases. */
 static const struct release {
-	size_t connection_message, control_message, eager_header;
+	size_t connection_message, control_message, eager_header, flush_bytes;
 	int control_receives, control_initial;
 	unsigned int first_seq;
+	/* The length of the eager receives that it posts although eager sends are off, or 0. */
+	size_t unused_eager_len;
 } releases[] = {
-	[RDMA] = { 648, 560, 8, 32, 16, 1 },
-	[RDMA_OLD] = { 608, 520, 0, 2048, 1920, 0 },
+	[RDMA] = { 648, 560, 8, 64, 32, 16, 1, 128 },
+	[RDMA_OLD] = { 608, 520, 0, 4, 2048, 1920, 0, 0 },
 };
 
 /* Describes one buffer. One that is sent ends with the key of the last rail. */
@@ -74,15 +75,15 @@ struct request {
 };
 
 struct comm {
-	uint32_t id;
 	struct comm_info peer;
 	fi_addr_t data[RAILS_MAX], control[RAILS_MAX], self[RAILS_MAX];
-	/* A sender's credits, or the source of a receiver's. */
+	/* A sender's credits, or the source of a receiver's. Before v1.17, `mailbox` is NULL. */
+	struct credit *credits;
 	struct region *mailbox;
 	/* A sender's eager headers, or the destination of a receiver's flushes. */
 	struct region *scratch;
-	/* A receiver registers a page for a message that closes it, and by default sends none. */
-	struct region *closing;
+	/* The source of a receiver's sends. By default there are none from v1.17 on. */
+	struct region *outgoing;
 	/* The sequence number of the next request, and of a sender's first that has no credit. */
 	unsigned int seq, uncredited;
 	int writes_in_flight;
@@ -101,13 +102,13 @@ static const struct release *release;
 static struct endpoint data_eps[RAILS_MAX], control_eps[RAILS_MAX];
 static struct pool eager_pool, control_pool;
 /* What flushes read. No byte of it is 0. */
-static struct region *flush_source;
+static struct region *flush_page;
 static struct comm *comms[COMMS_MAX];
 static int comm_count;
 
 static struct credit *credit_at(const struct comm *comm, unsigned int seq, int index)
 {
-	return (struct credit *)comm->mailbox->buffer + seq % MAILBOX_SLOTS * GROUP_MAX + index;
+	return comm->credits + seq % MAILBOX_SLOTS * GROUP_MAX + index;
 }
 
 static bool has_credit(const struct comm *comm, unsigned int seq, int index)
@@ -127,10 +128,15 @@ static int take_rails(size_t len, int stripes)
 
 static int count_stripes(size_t len)
 {
-	for (int stripes = job.rails; stripes > 1; stripes--)
-		if (job.rails % stripes == 0 && len > (size_t)(stripes - 1) * STRIPE_MIN)
+	int wanted = 1;
+
+	while (wanted < job.rails && len > (size_t)wanted * STRIPE_MIN)
+		wanted++;
+	/* The count divides the rails, if one over 1 does. */
+	for (int stripes = wanted; stripes > 1; stripes--)
+		if (job.rails % stripes == 0)
 			return stripes;
-	return 1;
+	return wanted;
 }
 
 static uint64_t immediate_data(const struct request *send, unsigned int seq, int stripes)
@@ -198,8 +204,9 @@ static void write_stripes(struct request *send)
 static void send_eagerly(struct request *send)
 {
 	struct comm *comm = send->comm;
-	uint64_t *header = (uint64_t *)comm->scratch->buffer + send->seq % MAILBOX_SLOTS;
 	int rail = take_rails(send->len, 1), skip = !release->eager_header;
+	uint64_t *header =
+		skip ? NULL : (uint64_t *)comm->scratch->buffer + send->seq % MAILBOX_SLOTS;
 	struct iovec iov[] = { { header, sizeof(*header) }, { send->buffer, send->len } };
 	void *descs[] = { skip ? NULL : region_desc(comm->scratch, rail),
 			  region_desc(send->region, rail) };
@@ -212,7 +219,8 @@ static void send_eagerly(struct request *send)
 		.data = immediate_data(send, skip ? send->seq : comm->uncredited, 1),
 	};
 
-	*header = send->seq;
+	if (header)
+		*header = send->seq;
 	send->is_eager = true;
 	send->pending = 2;
 	submit(fi_sendmsg(data_eps[rail].ep, &message, FI_REMOTE_CQ_DATA));
@@ -340,7 +348,6 @@ static void give_credit(struct request *receive, int count)
 			     count * sizeof(*credits) :
 			     offsetof(struct credit, keys) + job.rails * sizeof(*credits->keys);
 	int rail = job.rails > 1 ? take_rails(len, 1) : 0;
-	void *desc = region_desc(comm->mailbox, rail);
 
 	for (int i = 0; i < count; i++) {
 		credits[i].comm = comm->peer.id;
@@ -351,13 +358,19 @@ static void give_credit(struct request *receive, int count)
 			credits[i].keys[key] = region_key(receive->region, key);
 		credits[i].ready = (receive->seq & SEQ_MASK) + 1;
 	}
-	if (job.protocol == RDMA)
-		submit(fi_write(control_eps[rail].ep, credits, len, desc, comm->control[rail],
+	if (job.protocol == RDMA) {
+		submit(fi_write(control_eps[rail].ep, credits, len,
+				region_desc(comm->mailbox, rail), comm->control[rail],
 				comm->peer.mailbox + ((char *)credits - comm->mailbox->buffer),
 				comm->peer.mailbox_keys[rail], receive->ops));
-	else
-		submit(fi_send(control_eps[rail].ep, credits, len, desc, comm->control[rail],
-			       receive->ops));
+	} else {
+		struct credit *copy = (struct credit *)comm->outgoing->buffer +
+				      receive->seq % (PAGE / sizeof(*copy));
+
+		memcpy(copy, credits, len);
+		submit(fi_send(control_eps[rail].ep, copy, len, region_desc(comm->outgoing, rail),
+			       comm->control[rail], receive->ops));
+	}
 }
 
 static struct request *irecv(struct comm *comm, char *buffers, size_t len, int count,
@@ -381,19 +394,22 @@ static struct request *irecv(struct comm *comm, char *buffers, size_t len, int c
 	return receive;
 }
 
+/* Before v1.17, a flush read the received data itself into `flush_page`. */
 static struct request *iflush(struct comm *comm, void *buffer, struct region *region)
 {
-	struct request *flush = create_request((struct request){ .comm = comm,
-								 .kind = FLUSH,
-								 .buffer = comm->scratch->buffer,
-								 .pending = job.rails });
+	struct region *to = comm->scratch ?: flush_page,
+		      *from = comm->scratch ? flush_page : region;
+	struct request *flush = create_request((struct request){
+		.comm = comm, .kind = FLUSH, .buffer = to->buffer, .pending = job.rails });
+	size_t len = release->flush_bytes;
 
-	memset(flush->buffer, 0, job.rails * FLUSH_BYTES);
+	if (comm->scratch)
+		memset(to->buffer, 0, job.rails * len);
 	for (int rail = 0; rail < job.rails; rail++)
-		submit(fi_read(data_eps[rail].ep, flush->buffer + rail * FLUSH_BYTES, FLUSH_BYTES,
-			       region_desc(comm->scratch, rail), comm->self[rail],
-			       (uintptr_t)flush_source->buffer, region_key(flush_source, rail),
-			       &flush->ops[rail]));
+		submit(fi_read(data_eps[rail].ep, to->buffer + rail * len, len,
+			       region_desc(to, rail), comm->self[rail],
+			       (uintptr_t)(from == region ? buffer : from->buffer),
+			       region_key(from, rail), &flush->ops[rail]));
 	return flush;
 }
 
@@ -401,7 +417,7 @@ static bool test(struct request *request, size_t *lens)
 {
 	/* A flush is over once its data is in memory. Its completions wait for a later poll. */
 	if (request->kind == FLUSH && request->pending && job.protocol == RDMA &&
-	    !memchr(request->buffer, 0, job.rails * FLUSH_BYTES)) {
+	    !memchr(request->buffer, 0, job.rails * release->flush_bytes)) {
 		request->is_released = true;
 		return true;
 	}
@@ -420,19 +436,22 @@ static bool test(struct request *request, size_t *lens)
 
 static struct comm *create_comm(struct comm_info *own)
 {
+	size_t len = sizeof(struct credit) * GROUP_MAX * MAILBOX_SLOTS;
 	struct comm *comm = allocate(sizeof(*comm));
 
 	comms[comm_count] = comm;
-	comm->id = own->id = comm_count++;
+	own->id = comm_count++;
 	comm->seq = comm->uncredited = release->first_seq;
-	comm->mailbox =
-		region_open(NULL, sizeof(struct credit) * GROUP_MAX * MAILBOX_SLOTS, FULL_ACCESS);
-	comm->scratch = region_open(NULL, PAGE, FULL_ACCESS);
-	own->mailbox = (uintptr_t)comm->mailbox->buffer;
+	comm->credits = allocate_pages(len);
+	if (job.protocol == RDMA) {
+		comm->mailbox = region_open(comm->credits, len, FULL_ACCESS);
+		comm->scratch = region_open(NULL, PAGE, FULL_ACCESS);
+	}
+	own->mailbox = (uintptr_t)comm->credits;
 	for (int rail = 0; rail < job.rails; rail++) {
 		memcpy(own->data_names[rail], data_eps[rail].name, NAME_SIZE);
 		memcpy(own->control_names[rail], control_eps[rail].name, NAME_SIZE);
-		own->mailbox_keys[rail] = region_key(comm->mailbox, rail);
+		own->mailbox_keys[rail] = comm->mailbox ? region_key(comm->mailbox, rail) : 0;
 	}
 	return comm;
 }
@@ -456,13 +475,18 @@ static struct comm *create_receiver(struct comm_info *own, const struct comm_inf
 		endpoint_insert(&control_eps[rail], control_eps[rail].name);
 		comm->self[rail] = endpoint_insert(&data_eps[rail], data_eps[rail].name);
 	}
-	comm->closing = region_open(NULL, PAGE, FULL_ACCESS);
+	comm->outgoing = region_open(NULL, PAGE, FULL_ACCESS);
 	return comm;
 }
 
 static void open_objects(size_t eager_len)
 {
+	const struct connection_config connections = { release->connection_message, create_comm,
+						       create_receiver, insert_peer };
+
 	rails_open(&(struct rails_config){ "efa-direct", FI_MSG | FI_RMA, 4, on_stripe });
+	if (job.protocol == RDMA_OLD)
+		connections_open(&connections);
 	for (int rail = 0; rail < job.rails; rail++)
 		endpoint_open(&data_eps[rail], rail);
 	for (int rail = 0; rail < job.rails; rail++)
@@ -476,15 +500,17 @@ static void open_objects(size_t eager_len)
 		(struct pool){ .len = eager_len,
 			       .stride = (eager_len + STRIPE_ALIGNMENT - 1) & -STRIPE_ALIGNMENT,
 			       .initial = EAGER_RECEIVES / 2,
+			       .leaves_rest = true,
 			       .access = FULL_ACCESS,
 			       .on_all_rails = true,
 			       .on_message = on_eager };
 	pool_open(&control_pool);
-	pool_open(&eager_pool);
-	flush_source = region_open(NULL, PAGE, FULL_ACCESS);
-	memset(flush_source->buffer, 0xff, PAGE);
-	connections_open(&(struct connection_config){ release->connection_message, create_comm,
-						      create_receiver, insert_peer });
+	if (eager_len)
+		pool_open(&eager_pool);
+	flush_page = region_open(NULL, PAGE, FULL_ACCESS);
+	memset(flush_page->buffer, 0xff, PAGE);
+	if (job.protocol == RDMA)
+		connections_open(&connections);
 }
 
 static void close_objects(void)
@@ -496,18 +522,21 @@ static void close_objects(void)
 		endpoint_close(&data_eps[rail]);
 	pool_close(&control_pool);
 	pool_close(&eager_pool);
-	region_close(flush_source);
+	region_close(flush_page);
 	rails_close();
 }
 
 static void open_net(void)
 {
+	size_t eager_len;
+
 	release = &releases[job.protocol];
+	eager_len = job.eager ? EAGER_MAX + release->eager_header : release->unused_eager_len;
 	/* The plug-in opens everything once to see what the provider supports. */
-	open_objects(STRIPE_ALIGNMENT);
+	open_objects(release->unused_eager_len ?: eager_len);
 	close_objects();
-	open_objects(job.eager ? EAGER_MAX + release->eager_header : STRIPE_ALIGNMENT);
-	for (int rail = 0; rail < job.rails; rail++)
+	open_objects(eager_len);
+	for (int rail = 0; eager_len && rail < job.rails; rail++)
 		pool_post(&eager_pool, &data_eps[rail],
 			  (EAGER_RECEIVES + job.rails - 1) / job.rails, true);
 	for (int rail = 0; rail < job.rails; rail++)
@@ -526,21 +555,9 @@ static void close_comm(struct comm *comm, struct region *region)
 	rails_poll();
 	region_close(comm->mailbox);
 	region_close(comm->scratch);
-	if (comm->closing)
-		region_close(comm->closing);
+	region_close(comm->outgoing);
 	free(comm);
 }
 
-const struct net rdma_net = {
-	open_net,
-	connection_listen,
-	connection_connect,
-	connection_accept,
-	register_buffer,
-	isend,
-	irecv,
-	iflush,
-	test,
-	close_comm,
-	close_objects,
-};
+const struct net rdma_net = { open_net, CONNECTION_CALLS, register_buffer, isend, irecv, iflush,
+			      test,	close_comm,	  close_objects };

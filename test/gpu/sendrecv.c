@@ -49,10 +49,8 @@ static struct comm *create_receiver(struct comm_info *own, const struct comm_inf
 
 static void open_objects(void)
 {
-	rails_open(&(struct rails_config){ .fabric = "efa",
-					   .caps = FI_MSG | FI_TAGGED |
-						   (job.flush ? FI_RMA | FI_READ : 0),
-					   .batch = 4 });
+	rails_open(&(struct rails_config){
+		.fabric = "efa", .caps = FI_MSG | FI_TAGGED | FI_RMA | FI_READ, .batch = 4 });
 	endpoint_open(&endpoint, 0);
 	connections_open(&(struct connection_config){ CONNECTION_MESSAGE, create_sender,
 						      create_receiver, complete_sender });
@@ -75,7 +73,7 @@ static void open_net(void)
 
 static struct region *register_buffer(struct comm *comm, void *buffer, size_t len)
 {
-	return region_open(buffer, len, MESSAGE_ACCESS | (job.flush ? FI_REMOTE_READ : 0));
+	return region_open(buffer, len, MESSAGE_ACCESS | (job.flush ? FI_REMOTE_READ : FI_READ));
 }
 
 static void on_completion(const struct completion *entry)
@@ -140,21 +138,9 @@ static bool test(struct request *request, size_t *lens)
 static void close_comm(struct comm *comm, struct region *region)
 {
 	region_close(region);
-	if (comm->flushed)
-		region_close(comm->flushed);
+	region_close(comm->flushed);
 	free(comm);
 }
 
-const struct net sendrecv_net = {
-	open_net,
-	connection_listen,
-	connection_connect,
-	connection_accept,
-	register_buffer,
-	isend,
-	irecv,
-	iflush,
-	test,
-	close_comm,
-	close_objects,
-};
+const struct net sendrecv_net = { open_net, CONNECTION_CALLS, register_buffer, isend, irecv, iflush,
+				  test,	    close_comm,	      close_objects };

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Watches a job from outside, and prints what its ranks did. */
 
+#include <signal.h>
 #include <unistd.h>
 
 #include "job.h"
@@ -27,6 +28,15 @@
 	} while (0)
 #define OF_RANK(field) rank->field
 
+static bool has_crashed(void)
+{
+	for_each(rank, &shared->truth[0], job.ranks)
+		if (rank->pid && kill(rank->pid, 0) < 0 && !rank->is_finished &&
+		    !rank->has_faulted && !rank->has_failed)
+			return true;
+	return false;
+}
+
 static const char *find_ending(void)
 {
 	uint64_t hang_ns = env_number("HANG_MS", 1500) * MS, end_ns = env_number("END_MS", 0) * MS;
@@ -40,6 +50,8 @@ static const char *find_ending(void)
 
 		if (SUM(is_connected) < (unsigned long)job.ranks)
 			start = time;
+		if (has_crashed())
+			return "crashed";
 		if (latest != progress)
 			last_change = time;
 		progress = latest;
