@@ -18,16 +18,22 @@
 #define ROUNDS_MAX 100000000
 #define PEERS_MAX 65534 /* address handles have 16 bits */
 #define EAGER_MAX 8192	/* the model knows no other protocol */
+#define TRANSFER_MAX (64 << 20)
 #define SKEW_MAX 3600000000000
 
 static _Noreturn void usage(void)
 {
-	fputs("usage: generate DIRECTORY --pattern halo|alltoall|ring --ranks N --hosts H --rounds R\n"
+	fputs("usage: generate DIRECTORY --pattern halo|alltoall|ring|nccl --ranks N --hosts H --rounds R\n"
 	      "                [--bytes B] [--straggler RANK] [--skew NS] [--level ops|packets]\n"
+	      "                [--rails N] [--stopped RANK]\n"
 	      "\n"
 	      "In each round a rank computes, and then sends to 4 neighbours (halo), to all others,\n"
-	      "or to the next (ring). DIRECTORY must be new.\n"
-	      "  --bytes      of each message, at most 8192; 1024 by default\n"
+	      "or to the next (ring). Those use Open MPI's tags. nccl is a ring with the RDMA protocol\n"
+	      "of aws-ofi-nccl. DIRECTORY must be new.\n"
+	      "  --bytes      of each message, at most 8192; 1024 by default. With nccl, a multiple of\n"
+	      "               128 KiB for each rail; one such by default\n"
+	      "  --rails      with nccl, the NICs of a rank, at most 4; 2 by default\n"
+	      "  --stopped    with nccl, this rank stops after the last round, and the job hangs for 8 s\n"
 	      "  --straggler  this rank computes 5 times as long\n"
 	      "  --skew       the last host's clock is so far ahead of the first's, with the others\n"
 	      "               evenly between\n"
@@ -55,9 +61,27 @@ static int choice(const char *const *names)
 	usage();
 }
 
+/* The valid sizes depend on the pattern. `bytes` is the option's argument, or NULL. */
+static void settle_traffic(struct job *job, char *bytes)
+{
+	optarg = bytes;
+	if (job->pattern != NCCL) {
+		if (job->rails || job->stopped >= 0)
+			errx(EXIT_USAGE, "--rails and --stopped need --pattern nccl");
+		job->bytes = bytes ? number("bytes", 0, EAGER_MAX) : 1024;
+		return;
+	}
+	job->rails = job->rails ?: 2;
+	job->bytes = bytes ? number("bytes", 1, TRANSFER_MAX) : job->rails * STRIPE_MIN;
+	if (job->bytes % (job->rails * STRIPE_MIN))
+		errx(EXIT_USAGE, "--bytes takes a multiple of %" PRIu32, job->rails * STRIPE_MIN);
+	if (job->stopped >= job->ranks)
+		errx(EXIT_USAGE, "--stopped takes a rank from 0 to %" PRIu32, job->ranks - 1);
+}
+
 static const char *parse(int argc, char **argv, struct job *job)
 {
-	static const char *const patterns[] = { "halo", "alltoall", "ring", NULL };
+	static const char *const patterns[] = { "halo", "alltoall", "ring", "nccl", NULL };
 	static const char *const levels[] = { "ops", "packets", NULL };
 	static const struct option options[] = {
 		{ "pattern", required_argument, NULL, 'p' },
@@ -66,11 +90,14 @@ static const char *parse(int argc, char **argv, struct job *job)
 		{ "rounds", required_argument, NULL, 'r' },
 		{ "bytes", required_argument, NULL, 'b' },
 		{ "straggler", required_argument, NULL, 's' },
+		{ "stopped", required_argument, NULL, 't' },
+		{ "rails", required_argument, NULL, 'a' },
 		{ "skew", required_argument, NULL, 'k' },
 		{ "level", required_argument, NULL, 'l' },
 		{ 0 },
 	};
 	int option, pattern = -1;
+	char *bytes = NULL;
 
 	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
 		switch (option) {
@@ -87,10 +114,16 @@ static const char *parse(int argc, char **argv, struct job *job)
 			job->rounds = number("rounds", 1, ROUNDS_MAX);
 			break;
 		case 'b':
-			job->bytes = number("bytes", 0, EAGER_MAX);
+			bytes = optarg;
 			break;
 		case 's':
 			job->straggler = number("straggler", 0, RANKS_MAX);
+			break;
+		case 't':
+			job->stopped = number("stopped", 0, RANKS_MAX);
+			break;
+		case 'a':
+			job->rails = number("rails", 1, RAILS_MAX);
 			break;
 		case 'k':
 			job->skew = number("skew", 0, SKEW_MAX);
@@ -105,6 +138,7 @@ static const char *parse(int argc, char **argv, struct job *job)
 	if (optind != argc - 1 || pattern < 0 || !job->ranks || !job->hosts || !job->rounds)
 		usage();
 	job->pattern = pattern;
+	settle_traffic(job, bytes);
 	if (job->hosts > job->ranks)
 		errx(EXIT_USAGE, "each host needs a rank; give fewer --hosts");
 	if (job->straggler >= job->ranks)
@@ -114,9 +148,17 @@ static const char *parse(int argc, char **argv, struct job *job)
 	return argv[optind];
 }
 
+static void print_rank(const char *key, int64_t rank)
+{
+	if (rank < 0)
+		printf(", \"%s\": null", key);
+	else
+		printf(", \"%s\": %" PRId64, key, rank);
+}
+
 int main(int argc, char **argv)
 {
-	struct job job = { .bytes = 1024, .straggler = -1, .has_packets = true };
+	struct job job = { .straggler = -1, .stopped = -1, .has_packets = true };
 	const char *directory = parse(argc, argv, &job);
 	uint64_t events, messages;
 
@@ -125,13 +167,15 @@ int main(int argc, char **argv)
 	plan_job(&job);
 	events = write_job(&job);
 	messages = (uint64_t)job.ranks * job.links * job.rounds;
+	for (uint32_t rank = 0; job.stopped >= 0 && rank < job.ranks; rank++)
+		messages += nccl_sends(&job, rank, job.rounds);
 	printf("{\"ranks\": %" PRIu32 ", \"hosts\": %" PRIu32 ", \"events\": %" PRIu64
-	       ", \"messages\": %" PRIu64 ", \"bytes\": %" PRIu64 ", \"straggler\": ",
-	       job.ranks, job.hosts, events, messages, messages * job.bytes);
-	if (job.straggler < 0)
-		puts("null}");
-	else
-		printf("%" PRId64 "}\n", job.straggler);
+	       ", \"%s\": %" PRIu64 ", \"bytes\": %" PRIu64,
+	       job.ranks, job.hosts, events, job.pattern == NCCL ? "transfers" : "messages",
+	       messages, messages * job.bytes);
+	print_rank("straggler", job.straggler);
+	print_rank("stopped", job.stopped);
+	puts("}");
 	free(job.begins);
 	free(job.shifts);
 	return 0;

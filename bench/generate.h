@@ -17,17 +17,23 @@
 #define READY_NS 100000000 /* every rank has set up, and begins to compute */
 #define CALL_NS 400
 #define POLL_NS 100
+#define WIRE_NS 15000
+
+#define RAILS_MAX 4
+#define STRIPE_MIN (128 << 10)
 
 enum pattern {
 	HALO,
 	ALLTOALL,
-	RING
+	RING,
+	NCCL
 };
 
 struct job {
 	enum pattern pattern;
 	uint32_t ranks, hosts, rounds, bytes;
-	int64_t straggler; /* or -1 */
+	int64_t straggler, stopped; /* or -1 */
+	uint32_t rails;
 	uint64_t skew;
 	bool has_packets;
 
@@ -76,6 +82,20 @@ size_t list_completions(const struct job *job, uint32_t rank, uint32_t round,
  */
 size_t add_packets(const struct job *job, uint32_t rank, uint32_t round, uint32_t *polled,
 		   struct poll_result *results);
+
+/*
+ * The pattern `nccl` is a ring with aws-ofi-nccl's RDMA protocol. A round begins with a credit to
+ * the previous rank. The rank then computes, and once it has the next rank's credit, writes to that
+ * rank in one stripe on each rail.
+ *
+ * With a stopped rank, one more round follows, which that rank never begins. It is a reduction in
+ * which each rank passes on what it receives, so that all wait. Only its first transfer takes
+ * place. That goes to the rank before the stopped one, which then has no credit, and makes no call.
+ */
+bool nccl_sends(const struct job *job, uint32_t rank, uint32_t round);
+uint64_t nccl_send_time(const struct job *job, uint32_t rank, uint32_t round);
+/* When a stripe of this sender's arrives. Its completion takes WIRE_NS more. */
+uint64_t nccl_arrival_time(const struct job *job, uint32_t sender, uint32_t round, uint32_t rail);
 
 /* Writes a directory for each host into the current one, and returns the count of events. */
 uint64_t write_job(const struct job *job);

@@ -25,17 +25,19 @@ struct field {
 #define S(bits, name) { #name, "s" #bits, bits / 8, 0 }
 #define X(bits, name) { #name, "x" #bits, bits / 8, 0 }
 #define TEXT(name) { #name, "string", 0, 0 }
-/* Declares only the one label that the generator uses. */
+/* Declares only the labels that the generator uses. */
 #define ENUM(name, label) { #name, "enum : u8 { " label " }", 1, 0 }
 
 #define HOT U(32, ep), U(32, seq)
 #define LATE HOT, U(32, op), U(32, time32)
 #define HIGH U(32, time_high)
-#define BEGIN LATE, X(16, flags), S(32, peer), X(64, context), U(64, len), X(64, tag)
+#define CALL LATE, X(16, flags), S(32, peer), X(64, context), U(64, len)
+#define BEGIN CALL, X(64, tag)
 #define PATH U(8, card), U(16, qpn), U(16, ah), U(16, peer_qpn)
-#define TYPE ENUM(type, "EAGER_TAGRTM = 65")
+#define TYPE ENUM(type, "none = 0, EAGER_TAGRTM = 65")
 #define HEADER U(16, len), TYPE, S(32, msg_id)
-#define END HOT, U(32, op), X(16, flags), S(32, peer), S(64, len), X(64, tag), X(64, data)
+#define COMPLETION HOT, U(32, op), X(16, flags), S(32, peer), S(64, len)
+#define END COMPLETION, X(64, tag), X(64, data)
 #define SPAN U(64, time), U(64, duration)
 #define KIND ENUM(kind, "send = 1")
 #define OF_PROCESS U(64, time), U(32, process)
@@ -59,7 +61,7 @@ static const struct {
 	[SETUP_DOMAIN] = { "setup_domain", { OF_PROCESS, U(32, domain), TEXT(provider),
 		TEXT(fabric), TEXT(name), TEXT(nic), U(8, software) } },
 	[SETUP_QUEUE] = { "setup_queue", { U(64, time), U(32, domain), U(32, queue),
-		ENUM(format, "tagged = 4"), U(64, size) } },
+		ENUM(format, "data = 3, tagged = 4"), U(64, size) } },
 	[SETUP_CARD] = { "setup_card", { OF_PROCESS, U(8, card), TEXT(name), TEXT(gid),
 		TEXT(sysfs), U(8, software) } },
 	[SETUP_QP] = { "setup_qp", { U(64, time), U(32, ep), U(8, card), U(16, qpn),
@@ -67,17 +69,25 @@ static const struct {
 	[SETUP_HANDLE] = { "setup_handle", { OF_PROCESS, U(8, card), U(16, ah), TEXT(gid) } },
 	[SETUP_ENDPOINT] = { "setup_endpoint", { U(64, time), U(32, domain), U(32, ep),
 		ENUM(type, "rdm = 3"), X(64, caps), TEXT(address), U(32, table), U(32, tx_queue),
-		U(32, rx_queue), { "counters", "u32", 4, 6 }, ENUM(packets, "headers = 1"),
-		U(32, prefix) } },
+		U(32, rx_queue), { "counters", "u32", 4, 6 },
+		ENUM(packets, "headers = 1, no_headers = 2"), U(32, prefix) } },
 	[SETUP_ADDRESS] = { "setup_address", { U(64, time), U(32, table), S(32, peer),
 		TEXT(address) } },
+	[SETUP_REGION] = { "setup_region", { SPAN, U(32, domain), U(32, region), X(64, addr),
+		U(64, len), X(64, access), X(64, key), ENUM(memory, "system = 0") } },
 	[SETUP_CLOSED] = { "setup_closed", { U(32, id), U(32, last_op_seq),
 		U(32, last_packet_seq) } },
 	[OP_RECV] = { "op_recv", { BEGIN, X(64, ignore), HIGH } },
 	[OP_SEND] = { "op_send", { BEGIN, X(64, data), HIGH } },
+	[OP_WRITE] = { "op_write", { CALL, X(64, addr), X(64, key), X(64, data), HIGH } },
+	[OP_REMOTE_WRITE] = { "op_remote_write", { COMPLETION, X(64, data) } },
 	[OP_END] = { "op_end", { END } },
 	[WAIT_GAP] = { "wait_gap", { U(32, domain), U(32, seq), SPAN } },
+	[WAIT_IDLE] = { "wait_idle", { U(32, domain), U(32, seq), SPAN } },
 	[PACKET_SEND] = { "packet_send", { LATE, U(32, wr), PATH, HEADER, HIGH } },
+	[PACKET_WRITE] = { "packet_write", { LATE, U(32, wr), PATH, U(32, len), X(64, addr),
+		X(32, key), U(8, has_data), X(32, data), HIGH } },
+	[PACKET_REMOTE_WRITE] = { "packet_remote_write", { HOT, PATH, U(32, len), X(32, data) } },
 	[PACKET_DONE] = { "packet_done", { HOT, U(32, wr) } },
 	[PACKET_SOURCE] = { "packet_source", { HOT, PATH, { "gid", "x8", 1, 16 }, X(32, qkey) } },
 	[PACKET_RECV] = { "packet_recv", { HOT, PATH, HEADER, X(64, tag) } },
@@ -87,7 +97,6 @@ static const struct {
 		U(64, overflow) } },
 	[WAIT_BUSY] = { "wait_busy", { HOT, U(32, op), SPAN, U(64, calls), KIND, S(32, peer),
 		U(8, ongoing) } },
-	[WAIT_IDLE] = { "wait_idle", { U(32, domain), U(32, seq), SPAN } },
 	[PACKET_ERROR] = { "packet_error", { HOT, U(32, wr), PATH, KIND, TYPE, S(32, msg_id),
 		S(32, send_id), S(32, recv_id), U(8, status), U(8, vendor) } },
 };

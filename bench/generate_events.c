@@ -2,16 +2,16 @@
 /*
  * Writes the events that each rank would record under Open MPI and libfabric 1.17, on the software
  * device. Each rank has its own CPU, and so its own stream file. Handshakes, memory registrations
- * and hardware counters are left out.
+ * and hardware counters are left out. generate_nccl.c writes the ranks of the pattern `nccl`.
  */
 
 #include <arpa/inet.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "generate.h"
-#include "generate_ctf.h"
+#include "generate_events.h"
 
 #define LAUNCH_REALTIME 1800000000000000000
 #define STEP_NS 1000 /* between setup events; 65,534 peers must fit in READY_NS */
@@ -19,32 +19,10 @@
 #define NIC "efa_soft_0"
 #define TAG 1
 #define SYNC_BIT 0x100000000 /* of Open MPI's tags; its receives ignore it */
-#define CONTEXT 0x550000000000
 
 /* A header carries the sender's address until the peer has answered. */
 #define FIRST_HEADER_BYTES 64
 #define HEADER_BYTES 28
-
-/* The values of efa_tp_def.h, which cannot be included without LTTng. */
-enum {
-	TAGGED = 0x1,
-	DATA = 0x2,
-	END_RECV = 0x4,
-	END_NO_DATA = 0x40,
-	END_AFTER_IDLE = 0x80
-};
-enum {
-	PACKETS_HEADERS = 1,
-	TYPE_RDM = 3,
-	FORMAT_TAGGED = 4,
-	EAGER_TAGRTM = 65
-};
-
-struct address {
-	uint8_t gid[16];
-	uint32_t qkey;
-	char gid_text[INET6_ADDRSTRLEN], text[96];
-};
 
 /* State that is reused for one rank after another. */
 struct writer {
@@ -62,15 +40,15 @@ struct rank {
 	uint64_t last_poll;
 };
 
-static void make_address(struct address *address, uint32_t rank)
+void make_address(struct address *address, uint32_t rank, uint32_t rail, uint32_t qpn)
 {
-	const uint32_t words[] = { htonl(0xfe800000), htonl(0xefa), htonl(rank + 1), 0 };
+	const uint32_t words[] = { htonl(0xfe800000), htonl(0xefa), htonl(rank + 1), htonl(rail) };
 
 	memcpy(address->gid, words, sizeof(words));
-	address->qkey = hash64(rank) & INT32_MAX;
+	address->qkey = hash64(rank | (uint64_t)rail << 32 | (uint64_t)qpn << 40) & INT32_MAX;
 	inet_ntop(AF_INET6, address->gid, address->gid_text, sizeof(address->gid_text));
-	snprintf(address->text, sizeof(address->text), "fi_addr_efa://[%s]:0:%" PRIu32,
-		 address->gid_text, address->qkey);
+	snprintf(address->text, sizeof(address->text), "fi_addr_efa://[%s]:%" PRIu32 ":%" PRIu32,
+		 address->gid_text, qpn, address->qkey);
 }
 
 /* Address handle 0 is for the NIC's own address. */
@@ -217,7 +195,7 @@ static void write_rank(struct writer *writer, uint32_t number)
 {
 	const struct job *job = writer->job;
 	struct stream *out = &writer->stream;
-	uint32_t id = 100000 + 8 * out->cpu, pid = RECORDER_PID + 1 + out->cpu;
+	uint32_t id = 100000 + 8 * out->cpu;
 	struct rank rank = { number,
 			     id,
 			     id + 1,
@@ -228,7 +206,6 @@ static void write_rank(struct writer *writer, uint32_t number)
 	uint64_t end = closing_time(job);
 
 	memset(writer->polled, 0, job->links * sizeof(*writer->polled));
-	out->pid = pid;
 	write_setup(writer, &rank);
 	for (uint32_t round = 0; round < job->rounds; round++) {
 		write_calls(writer, &rank, round);
@@ -238,9 +215,25 @@ static void write_rank(struct writer *writer, uint32_t number)
 	EMIT(out, end, SETUP_CLOSED, rank.av, 0, 0);
 	EMIT(out, end, SETUP_CLOSED, rank.cq, 0, 0);
 	EMIT(out, end, SETUP_CLOSED, rank.domain, rank.domain_seq, 0);
+}
+
+/* A job that has hung ends by SIGTERM. */
+static void write_process(struct writer *writer, uint32_t number)
+{
+	const struct job *job = writer->job;
+	struct stream *out = &writer->stream;
+	uint32_t pid = RECORDER_PID + 1 + out->cpu;
+	uint64_t end = closing_time(job) + STEP_NS;
+	bool is_orderly = job->stopped < 0;
+
+	out->pid = pid;
+	if (job->pattern == NCCL)
+		write_nccl_rank(out, job, number);
+	else
+		write_rank(writer, number);
 	out->pid = RECORDER_PID;
-	EMIT(out, end + STEP_NS, RECORD_EXIT, pid, number, 1);
-	EMIT(out, end + STEP_NS, RECORD_STATUS, pid, number, 0, 0);
+	EMIT(out, end, RECORD_EXIT, pid, number, is_orderly);
+	EMIT(out, end, RECORD_STATUS, pid, number, is_orderly ? 0 : -1, is_orderly ? 0 : SIGTERM);
 }
 
 static void write_clock(struct writer *writer, uint64_t time, const char *moment)
@@ -274,7 +267,7 @@ static void write_host(struct writer *writer, uint32_t number)
 			     0, 0, 0, 0, 0, 0, 1, 16 << 20, cpus);
 			write_clock(writer, 0, "start");
 		}
-		write_rank(writer, first + cpu);
+		write_process(writer, first + cpu);
 		if (!cpu)
 			write_clock(writer, end, "end");
 		stream_close(out, end);
@@ -293,7 +286,7 @@ uint64_t write_job(const struct job *job)
 		allocate((size_t)job->links * (3 + job->rounds), sizeof(*writer->results));
 	writer->polled = allocate(job->links, sizeof(*writer->polled));
 	for (uint32_t rank = 0; rank < job->ranks; rank++)
-		make_address(&writer->addresses[rank], rank);
+		make_address(&writer->addresses[rank], rank, 0, 0);
 	for (uint32_t host = 0; host < job->hosts; host++)
 		write_host(writer, host);
 	events = writer->stream.events;

@@ -7,13 +7,14 @@
 
 #include "generate.h"
 
-/* No wait reaches the 50 ms after which a real process would write wait_idle. */
+/* Only a hang reaches the 50 ms after which a real process writes wait_idle. */
 #define COMPUTE_NS 5000000
 #define COMPUTE_JITTER_NS 100000
 #define STRAGGLER_FACTOR 5
-#define WIRE_NS 15000
 #define WIRE_JITTER_NS 2000
 #define BYTES_PER_NS 10
+/* How long a job with a stopped rank hangs. */
+#define HANG_NS 8000000000
 
 /* The mixing function of SplitMix64. */
 uint64_t hash64(uint64_t seed)
@@ -136,7 +137,7 @@ static void choose_peers(struct job *job)
 		if (job->pattern == ALLTOALL || distance == 1 || distance == row)
 			job->shifts[job->peers++] = shift;
 	}
-	job->links = job->pattern == RING ? 1 : job->peers;
+	job->links = job->pattern == RING || job->pattern == NCCL ? 1 : job->peers;
 }
 
 static uint64_t compute_time(const struct job *job, uint32_t rank, uint32_t round)
@@ -145,13 +146,52 @@ static uint64_t compute_time(const struct job *job, uint32_t rank, uint32_t roun
 	       hash64((uint64_t)round << 32 | rank) % COMPUTE_JITTER_NS;
 }
 
-void plan_job(struct job *job)
+bool nccl_sends(const struct job *job, uint32_t rank, uint32_t round)
 {
-	struct poll_result *results;
+	return round < job->rounds ||
+	       (rank != job->stopped && (rank + 2) % job->ranks == job->stopped);
+}
 
-	choose_peers(job);
-	results = allocate(job->links, 2 * sizeof(*results));
-	job->begins = allocate((size_t)job->ranks * (job->rounds + 1), sizeof(*job->begins));
+uint64_t nccl_send_time(const struct job *job, uint32_t rank, uint32_t round)
+{
+	return MAX(call_time(job, rank, round, 0) + compute_time(job, rank, round),
+		   call_time(job, peer_rank(job, rank, 0), round, 0) + WIRE_NS);
+}
+
+uint64_t nccl_arrival_time(const struct job *job, uint32_t sender, uint32_t round, uint32_t rail)
+{
+	uint64_t sent = nccl_send_time(job, sender, round) + rail * CALL_NS;
+
+	return sent + WIRE_NS + job->bytes / job->rails / BYTES_PER_NS +
+	       hash64(sent) % WIRE_JITTER_NS;
+}
+
+static void plan_nccl(struct job *job)
+{
+	for (uint32_t rank = 0; rank < job->ranks; rank++)
+		job->begins[rank] = READY_NS;
+	for (uint32_t round = 0; round < job->rounds; round++) {
+		for (uint32_t rank = 0; rank < job->ranks; rank++) {
+			uint32_t previous = peer_rank(job, rank, source_peer(job, 0));
+			uint64_t end = 0;
+
+			for (uint32_t rail = 0; rail < job->rails; rail++) {
+				end = MAX(end, nccl_arrival_time(job, rank, round, rail) + WIRE_NS);
+				end = MAX(end, nccl_arrival_time(job, previous, round, rail));
+			}
+			end += RAILS_MAX * CALL_NS;
+			job->begins[(size_t)(round + 1) * job->ranks + rank] = end;
+			job->end = MAX(job->end, end);
+		}
+	}
+	if (job->stopped >= 0)
+		job->end += HANG_NS;
+}
+
+static void plan_mpi(struct job *job)
+{
+	struct poll_result *results = allocate(job->links, 2 * sizeof(*results));
+
 	for (uint32_t rank = 0; rank < job->ranks; rank++)
 		job->begins[rank] = READY_NS + compute_time(job, rank, 0);
 	for (uint32_t round = 0; round < job->rounds; round++) {
@@ -166,4 +206,14 @@ void plan_job(struct job *job)
 		}
 	}
 	free(results);
+}
+
+void plan_job(struct job *job)
+{
+	choose_peers(job);
+	job->begins = allocate((size_t)job->ranks * (job->rounds + 1), sizeof(*job->begins));
+	if (job->pattern == NCCL)
+		plan_nccl(job);
+	else
+		plan_mpi(job);
 }

@@ -64,8 +64,8 @@ snapshot_gpu_job() {
 	TRACE=$(efa_trace snapshot trace)
 }
 
-# Writes truth.json. Fails if a rank got wrong data, or if an operation failed in a job with no FAULT.
-# MAY_FAIL allows the latter, for a fault of the device.
+# Writes truth.json. Fails if a rank crashed, as it does on wrong data, or if an operation failed in a
+# job with no FAULT. MAY_FAIL allows the latter, for a fault of the device.
 end_gpu_job() {
 	local pids
 	"${GPU_ENV[@]}" "${GPU_CLIENT[@]}" truth >truth.json
@@ -78,7 +78,7 @@ end_gpu_job() {
 	"${GPU_ENV[@]}" "${GPU_CLIENT[@]}" truth >truth.json
 	[[ -n ${MAY_FAIL-} || $(truth '[.ranks[].state] | index("faulted") or all(. != "failed")') == true ]] ||
 		fail "$(<stderr.txt)" || return
-	! grep 'wrong data' stderr.txt
+	[[ $ENDING != crashed ]] || fail "$(<stderr.txt)"
 }
 
 # truth FILTER: prints the result of jq's FILTER on what the job did. truth.c lists the keys, and
@@ -93,4 +93,14 @@ offset_clock() {
 	[[ $TRACE == skewed ]] || { rm -rf skewed && cp -r "$TRACE" skewed; }
 	TRACE=skewed
 	skew "$1" "$2" "${3:-0}"
+}
+
+# generate_gpu_job OPTION...: writes an invented ring into `trace`, for more ranks than can run here.
+# `truth` then has its ranks, hosts, events, transfers, bytes, straggler and stopped.
+#
+#   generate_gpu_job --ranks 4096 --hosts 512 --rounds 3 --stopped 2900
+generate_gpu_job() {
+	TRACE=trace
+	rm -rf trace
+	timeout 100 "$BUILD/bench/bin/generate" trace --pattern nccl "$@" >truth.json
 }
