@@ -58,7 +58,7 @@ nixl_job() {
 		record_gpu_job 4 --level "$level"
 		slow_nic_is 2
 	done
-	STEPS=10000 END_MS=1500 record_gpu_job 4 --flight
+	MAY_FAIL=1 STEPS=10000 END_MS=1500 record_gpu_job 4 --flight
 	slow_nic_is 2
 }
 

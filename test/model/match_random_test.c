@@ -21,6 +21,8 @@ struct scenario {
 	bool has_headers, is_lossy;
 	/* libfabric is 1.19 or later. */
 	bool is_recent;
+	/* The trace shows when events were lost, as that of `record` does. */
+	bool shows_gaps;
 };
 
 /* Sums over all runs of a scenario. */
@@ -64,6 +66,7 @@ static void choose_gaps(uint64_t *seed)
 static void run_seed(struct scenario scenario, uint64_t seed)
 {
 	struct workload workload = { 0 };
+	static struct span host_gaps[ENDPOINTS][GAPS];
 	int64_t clock_error = random_below(&seed, 2) ? 20000 : 0;
 
 	workload.senders = 1 + random_below(&seed, SENDERS_MAX);
@@ -81,12 +84,22 @@ static void run_seed(struct scenario scenario, uint64_t seed)
 			TICK_NS * (int64_t)random_below(&seed, 2 * clock_error / TICK_NS);
 	if (scenario.is_lossy)
 		choose_gaps(&seed);
+	for (uint32_t host = 0; host < ENDPOINTS; host++) {
+		for (int i = 0; i < GAPS; i++) {
+			struct span gap = tracing.gaps[host][i];
+			int64_t offset = gap.end ? tracing.clock_offsets[host] : 0;
+
+			host_gaps[host][i] =
+				(struct span){ time_clamp(gap.begin + offset), gap.end + offset };
+		}
+	}
 
 	mock_job_init(&mock, (struct mock_options){ .has_headers = scenario.has_headers,
 						    .libfabric = scenario.is_recent ? 119 : 118,
 						    .has_directed_recv = workload.has_directed_recv,
 						    .is_open_mpi = workload.sends_rank,
 						    .is_lossy = scenario.is_lossy,
+						    .gaps = scenario.shows_gaps ? host_gaps : NULL,
 						    .clock_error = clock_error });
 	mock_replay(&mock, &history, &tracing);
 	mock_job_run(&mock);
@@ -278,6 +291,15 @@ TEST(without_headers_and_with_lost_events)
 	}
 }
 
+TEST(without_headers_and_with_lost_events_whose_times_are_known)
+{
+	struct scenario scenario = { .is_lossy = true, .is_recent = true };
+	uint64_t joined_without = run_scenario(scenario).joined;
+
+	scenario.shows_gaps = true;
+	assert_percent(run_scenario(scenario).joined, joined_without, 105);
+}
+
 /* With this seed, a long send loses its first packet's event, and then completes. */
 TEST(a_long_send_whose_post_was_lost)
 {
@@ -296,6 +318,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(without_headers),
 		cmocka_unit_test(with_headers_and_lost_events),
 		cmocka_unit_test(without_headers_and_with_lost_events),
+		cmocka_unit_test(without_headers_and_with_lost_events_whose_times_are_known),
 		cmocka_unit_test(a_long_send_whose_post_was_lost),
 	};
 

@@ -533,6 +533,27 @@ TEST(writes_are_joined_by_their_immediate_data_in_any_order)
 	assert_false(message_of(writes[0])->exact);
 }
 
+TEST(on_efa_direct_a_completed_send_is_ahead_of_later_ones)
+{
+	struct match_event *writes[2], *recvs[2];
+
+	for (int is_direct = 0; is_direct < 2; is_direct++) {
+		start(.is_direct = is_direct);
+		for (int i = 0; i < 2; i++)
+			end_send(writes[i] = write_data(A, 100));
+		for (int i = 0; i < 2; i++)
+			recvs[i] = complete_write(ANY, 100);
+		mock_job_run(&mock);
+
+		for (int i = 0; i < 2; i++) {
+			if (is_direct)
+				assert_joined(writes[i], recvs[i]);
+			else
+				assert_unjoined(recvs[i], UNJOINED_AMBIGUOUS);
+		}
+	}
+}
+
 TEST(an_emulated_write_gets_the_time_of_its_own_packet)
 {
 	struct match_event *write, *packets[2], *recv;
@@ -901,6 +922,7 @@ int main(void)
 			a_message_that_an_unjoined_receive_may_have_taken_is_not_unreceived),
 		cmocka_unit_test(an_untraced_peer_is_a_cause_of_its_own),
 		cmocka_unit_test(writes_are_joined_by_their_immediate_data_in_any_order),
+		cmocka_unit_test(on_efa_direct_a_completed_send_is_ahead_of_later_ones),
 		cmocka_unit_test(an_emulated_write_gets_the_time_of_its_own_packet),
 		cmocka_unit_test(failed_sends_are_passed_over),
 		cmocka_unit_test(without_headers_a_failed_send_may_have_been_delivered),

@@ -12,12 +12,15 @@
 
 #include "base/compare.h"
 #include "model/match/matcher.h"
+#include "model/pipeline/data_pairs.h"
 #include "model/runtime/runtimes.h"
+#include "model/topology/trace_gaps.h"
 
 static struct topology_storage {
 	struct ctf_trace trace;
 	struct job job;
 	struct host hosts[ENDPOINTS];
+	struct span gaps[ENDPOINTS][GAPS];
 	struct process_entry processes[ENDPOINTS];
 	struct domain domains[ENDPOINTS];
 	struct endpoint endpoints[ENDPOINTS];
@@ -33,6 +36,15 @@ static void add_endpoint(uint32_t number, const struct mock_options *options)
 		.number = number,
 		.sync_error = number == RECEIVER ? 0 : options->clock_error,
 	};
+	if (options->gaps) {
+		struct host *host = &storage.hosts[number];
+
+		host->gaps = storage.gaps[number];
+		for_each(gap, options->gaps[number], GAPS)
+			if (gap->end)
+				host->gaps[host->gap_count++] = *gap;
+		host->gap_count = trace_gaps_merge(host->gaps, host->gap_count);
+	}
 	*process = (struct process){
 		.host = &storage.hosts[number],
 		.rank = number,
@@ -46,6 +58,7 @@ static void add_endpoint(uint32_t number, const struct mock_options *options)
 		.domain = &storage.domains[number],
 		.gid = number + 1,
 		.caps = options->has_directed_recv ? FI_DIRECTED_RECV : 0,
+		.is_direct = options->is_direct,
 		.has_packets = options->has_headers,
 		.has_headers = options->has_headers,
 	};
@@ -68,6 +81,7 @@ static const struct job *build_job(const struct mock_options *options)
 		.endpoint_count = ENDPOINTS,
 		.is_lossy = options->is_lossy,
 		.has_losses_midway = options->is_lossy,
+		.has_unplaced_losses = !options->gaps,
 		.has_headerless_endpoint = !options->has_headers,
 		.id_factor = 10,
 	};
@@ -137,24 +151,47 @@ static int by_time(const void *left, const void *right)
 	return COMPARE(a->time, b->time) ?: COMPARE(a, b);
 }
 
+/* Opens the job's clocks, and returns its events in order of time. */
+static const struct match_event *const *prepare_run(const struct mock_job *mock,
+						    struct clocks *clocks)
+{
+	static const struct match_event *sorted[EVENTS_MAX];
+
+	for (size_t i = 0; i < mock->event_count; i++)
+		sorted[i] = &mock->events[i];
+	qsort(sorted, mock->event_count, sizeof(void *), by_time);
+	clocks_open(clocks, build_job(&mock->options));
+	/* Each sender has inserted the receiver's address. */
+	for (uint32_t sender = 1; sender < ENDPOINTS; sender++)
+		sync_samples_get_pair(&clocks->addresses, RECEIVER, sender);
+	return sorted;
+}
+
+void mock_job_pair_by_data(const struct mock_job *mock, struct sync_samples *samples)
+{
+	struct emitter emitter = emitter_for(NULL, (struct span){ INT64_MIN, INT64_MAX });
+	struct clocks clocks;
+	const struct match_event *const *sorted = prepare_run(mock, &clocks);
+	struct data_pairs *pairs = data_pairs_open(&clocks, &emitter, samples);
+
+	for (size_t i = 0; i < mock->event_count; i++)
+		data_pairs_take(pairs, sorted[i]);
+	data_pairs_close(pairs);
+	clocks_close(&clocks);
+}
+
 void mock_job_run(struct mock_job *mock)
 {
 	static const struct sink sink = { .message = keep_message,
 					  .unjoined = keep_unjoined,
 					  .unreceived = keep_unreceived,
 					  .packet = keep_packet };
-	static const struct match_event *sorted[EVENTS_MAX];
 	struct sink_list sinks = { .sink = &sink, .parts = mock };
 	struct emitter emitter = emitter_for(&sinks, (struct span){ INT64_MIN, INT64_MAX });
-	const struct job *job = build_job(&mock->options);
-	struct matcher *matcher;
 	struct clocks clocks;
+	const struct match_event *const *sorted = prepare_run(mock, &clocks);
+	struct matcher *matcher = matcher_open(clocks.job, &clocks, &emitter);
 
-	for (size_t i = 0; i < mock->event_count; i++)
-		sorted[i] = &mock->events[i];
-	qsort(sorted, mock->event_count, sizeof(void *), by_time);
-	clocks_open(&clocks, job);
-	matcher = matcher_open(job, &clocks, &emitter);
 	for (size_t i = 0; i < mock->event_count; i++)
 		matcher_take(matcher, sorted[i]);
 	matcher_close(matcher);

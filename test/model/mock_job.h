@@ -14,6 +14,7 @@
 #define ENDPOINTS 4
 
 #define EVENTS_MAX 2048
+#define GAPS 2
 
 struct mock_options {
 	/* The trace has packets with their headers, as with `--level packets`. */
@@ -25,6 +26,10 @@ struct mock_options {
 	bool is_open_mpi;
 	/* LTTng has reported lost events. */
 	bool is_lossy;
+	/* NULL, or by endpoint when those events were lost, on the endpoint's own clock. */
+	const struct span (*gaps)[GAPS];
+	/* The endpoints are on the fabric efa-direct. */
+	bool is_direct;
 	/* How far a sender's clock may be from the receiver's, in ns. */
 	int64_t clock_error;
 };
@@ -60,6 +65,9 @@ struct match_event *mock_job_add(struct mock_job *mock, enum match_kind kind, in
 
 /* Gives a new matcher all events in order of time, as the exchange does, and closes it. */
 void mock_job_run(struct mock_job *mock);
+
+/* Gives the events to pipeline/data_pairs.h in the same way, which adds to `samples`. */
+void mock_job_pair_by_data(const struct mock_job *mock, struct sync_samples *samples);
 
 /* An unjoined operation is known only by its time, so no two sends or receives may share one. */
 struct outcome mock_job_outcome(const struct mock_job *mock, const struct match_event *event);

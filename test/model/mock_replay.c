@@ -68,7 +68,7 @@ static uint8_t packet_type_of(const struct ref_send *send)
 
 static void report_host_loss(struct mock_state *state, uint32_t host)
 {
-	if (!state->has_reported_loss[host])
+	if (!state->has_reported_loss[host] && !state->mock->options.gaps)
 		mock_job_add(state->mock, MATCH_HOST_LOSS, state->now, PEER_UNSPEC)->dst =
 			PEER_UNSPEC;
 	state->has_reported_loss[host] = true;
@@ -82,6 +82,7 @@ static void replay_send(struct mock_state *state, const struct ref_send *send,
 	event->tag = send->tag;
 	event->data = send->data;
 	event->send.begin = send->begin + state->tracing->clock_offsets[send->sender];
+	event->send.has_completion = !send->is_injected;
 	if (!state->mock->options.has_headers)
 		return;
 	/* Its packet's event reveals a gap among the packets, which costs the send its header. */

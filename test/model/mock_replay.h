@@ -10,8 +10,6 @@
 #include "mock_job.h"
 #include "reference.h"
 
-#define GAPS 2
-
 /* How the history was traced. The arrays are by endpoint. */
 struct tracing {
 	/* The receiver has FI_SOURCE, so each completion names its sender. */

@@ -35,4 +35,12 @@ static inline int64_t clock_align(const struct host_clock *clock, int64_t time)
 	return time_clamp(time + clock->offset);
 }
 
+/* The inverse of clock_align(). */
+static inline int64_t clock_unalign(const struct host_clock *clock, int64_t time)
+{
+	time = time_clamp(time_clamp(time) - clock->offset);
+	return time_clamp(
+		time - (int64_t)(clock->drift / (1 + clock->drift) * (double)(time - clock->at)));
+}
+
 #endif /* BIND_TIME_H */

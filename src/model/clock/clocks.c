@@ -367,7 +367,7 @@ void clocks_open(struct clocks *clocks, const struct job *job)
 	fit_open(&fit, clocks, &state.samples);
 	enforce_causality(&fit);
 	fit_close(&fit);
-	sync_samples_free(&state.samples);
+	clocks->addresses = state.samples;
 }
 
 /*
@@ -428,6 +428,7 @@ int64_t clocks_error(const struct clocks *clocks, const struct clock_bound *boun
 void clocks_close(struct clocks *clocks)
 {
 	hash_table_free(&clocks->pair_slack, free);
+	sync_samples_free(&clocks->addresses);
 	free(clocks->each);
 	free(clocks->slack);
 }

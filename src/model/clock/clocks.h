@@ -56,6 +56,11 @@ struct clocks {
 	struct host_slack *slack;
 	/* By sending and receiving host: the slack of their traffic, as a struct clock_bound. */
 	struct hash_table pair_slack;
+	/*
+	 * An address cannot be inserted before its endpoint is enabled. These are the samples from
+	 * the endpoint's host to the inserting one, on the hosts' own clocks.
+	 */
+	struct sync_samples addresses;
 	/* The two times, on the aligned clock, at which the offsets were fitted. */
 	int64_t ref_times[2];
 	/* 0 if constant drifts fit all samples. Otherwise how early an arrival can be, in ns. */

@@ -10,21 +10,27 @@
 
 #include <sys/param.h>
 
+/* A runtime may set up in one thread and then poll in another. A call returns within this time. */
+#define HANDOVER_NS 100000000
+
 static struct cq_reads *reads_of(struct ep_state *ep, bool is_rx)
 {
 	return is_rx || ep->endpoint->tx_cq == ep->endpoint->rx_cq ? &ep->first_on_cq->cq_reads.rx :
 								     &ep->cq_reads.tx;
 }
 
-void cq_reads_add(struct ep_state *ep, const struct completion *completion)
+void cq_reads_add(struct ep_state *ep, const struct completion *completion, int32_t tid)
 {
 	struct cq_reads *reads = reads_of(ep, completion->flags & END_RECV);
 	const struct span *gap = ep_or_first_on_cq(ep)->poll_gap;
 	int64_t polled_until =
 		completion->time - gap->end < PAUSE_NS ? gap->begin : completion->time;
 
-	if (completion->flags & END_AFTER_IDLE && !ep->is_threaded)
-		reads->empty_at = reads->last_completion;
+	if (tid > 0 ? reads->tid && reads->tid != tid : ep->is_threaded)
+		reads->shared_until = completion->time + HANDOVER_NS;
+	reads->tid = tid;
+	if (completion->flags & END_AFTER_IDLE && reads->shared_until < completion->time)
+		reads->empty_at = MAX(reads->last_completion, 1);
 	reads->seemed_empty_at = MAX(reads->seemed_empty_at, reads->empty_at);
 	if (polled_until - reads->last_completion > PAUSE_NS)
 		reads->seemed_empty_at = polled_until;

@@ -14,6 +14,11 @@ struct cq_reads {
 	int64_t empty_at;
 	/* The same, but it may also follow from polls of the domain that gave no completion. */
 	int64_t seemed_empty_at;
+	/* Until this time, several threads may be reading, so that their events are out of order.
+	 */
+	int64_t shared_until;
+	/* The thread that read the latest completion. */
+	int32_t tid;
 };
 
 struct ep_cq_reads {

@@ -184,7 +184,7 @@ void ops_complete(struct ep_state *ep, const struct event *event, bool is_remote
 	};
 	struct pending_op *pending = pending_op_find(ep, completion.op);
 
-	cq_reads_add(ep, &completion);
+	cq_reads_add(ep, &completion, field(event, F_vtid));
 	if (pending && pending->is_open) {
 		complete(pending, &completion);
 	} else if (completion.op && !pending && ep->is_threaded && ep->lost_at == NO_TIME) {

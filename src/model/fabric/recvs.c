@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "model/fabric/cq_reads.h"
 #include "model/fabric/headerless.h"
 #include "model/fabric/races.h"
 #include "model/fabric/recv_queue.h"
@@ -81,8 +82,16 @@ static void set_message(struct pending_op *recv, const struct completion *comple
 			int64_t cq_empty_at)
 {
 	struct rx_op *rx = &recv->rx;
+	bool is_shared = cq_reads_are_shared(recv->ep);
 	struct peer_state *sender;
 
+	/* A write needs no receive, and the NIC fills posted receives in order. */
+	if (rx->traffic == TRAFFIC_WRITE || completes_on_delivery(recv->ep->endpoint))
+		rx->cq_empty_at = cq_empty_at =
+			MAX(cq_reads_empty_at(recv->ep), is_shared ? NO_TIME : recv->op.begin);
+	else
+		rx->cq_empty_at =
+			cq_empty_at == NO_TIME ? NO_TIME : MAX(cq_empty_at, recv->returned);
 	rx->arrival.time = NO_TIME;
 	sender = headerless_take(recv->ep, completion, cq_empty_at, &rx->arrival);
 	rx->source = sender ?: completion->peer ?: rx->source;
@@ -94,24 +103,20 @@ static void set_message(struct pending_op *recv, const struct completion *comple
 	rx->end = completion->time;
 	rx->waiting_since = recv->ep->activity->waiting_since;
 	rx->completion_pause = recv->ep->activity->last_pause;
-	rx->cq_empty_at = cq_empty_at == NO_TIME ? NO_TIME : MAX(cq_empty_at, recv->returned);
 	rx->match_flags |= (has_data(recv, completion) ? MATCH_HAS_DATA : 0) |
+			   (is_shared ? MATCH_THREADED : 0) |
 			   (completion->flags & END_GUESSED ? MATCH_ANY_ORDER : 0);
 }
 
-static void complete_remote_write(struct ep_state *ep, const struct completion *completion,
-				  int64_t cq_empty_at)
+static void complete_remote_write(struct ep_state *ep, const struct completion *completion)
 {
 	struct pending_op write = { .op.begin = NO_TIME,
 				    .ep = ep->first_on_cq,
 				    .returned = NO_TIME,
 				    .rx = { .traffic = TRAFFIC_WRITE, .take_begin = NO_TIME } };
-	struct ep_recvs *recvs = &write.ep->recvs;
 	struct match_event *match_event;
 
-	set_message(&write, completion, cq_empty_at);
-	recvs->write_cq_empty_at = MAX(recvs->write_cq_empty_at, cq_empty_at);
-	write.rx.cq_empty_at = recvs->write_cq_empty_at;
+	set_message(&write, completion, NO_TIME);
 	match_event = recv_queue_emit(&write);
 	/* The write may be for another endpoint on the CQ, so `only_sender` does not apply. */
 	if (write.ep->endpoint->shares_cq && !write.rx.source)
@@ -153,6 +158,11 @@ static void complete_unqueued(struct ep_state *ep, const struct completion *comp
 		recv.op = *buffer;
 		recv.returned = recv.rx.take_begin = buffer->begin;
 		recv.rx.match_flags = MATCH_ANY_ORDER;
+	} else if (completes_on_delivery(ep->endpoint) && is_known_loss(ep, completion->op)) {
+		/* These messages have no order, so that of the receives does not matter either. */
+		recv.op = (struct op){ .number = completion->op, .begin = NO_TIME };
+		recv.returned = recv.rx.take_begin = NO_TIME;
+		recv.rx.match_flags = 0;
 	} else if (!is_known_loss(ep, completion->op)) {
 		recv_queue_report_loss(ep);
 	}
@@ -217,7 +227,7 @@ void recvs_complete(struct ep_state *ep, struct pending_op *recv,
 	uint16_t flags = recv ? recv->op.flags : 0;
 
 	if (completion->is_remote_write)
-		complete_remote_write(ep, completion, cq_empty_at);
+		complete_remote_write(ep, completion);
 	if (took_no_message(flags, completion)) {
 		if (recv && recv->is_queued && !(completion->flags & END_OPEN))
 			recv_queue_resolve(recv);

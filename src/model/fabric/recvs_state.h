@@ -45,8 +45,6 @@ struct ep_recvs {
 	struct recv_patterns patterns;
 	/* The FI_MULTI_RECV buffer that the provider released last. */
 	struct op released_buffer;
-	/* The latest rx_op.cq_empty_at among the completions of peers' writes, or NO_TIME. */
-	int64_t write_cq_empty_at;
 };
 
 struct peer_recvs {
@@ -99,7 +97,6 @@ static inline void ep_recvs_init(struct ep_recvs *recvs)
 {
 	TAILQ_INIT(&recvs->queue);
 	TAILQ_INIT(&recvs->any_source);
-	recvs->write_cq_empty_at = NO_TIME;
 }
 
 static inline void peer_recvs_init(struct peer_recvs *recvs)

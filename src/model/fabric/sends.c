@@ -21,6 +21,7 @@
 #include "model/fabric/match_output.h"
 #include "model/fabric/races.h"
 #include "model/fabric/times.h"
+#include "model/topology/trace_gaps.h"
 
 /*
  * The longest queue for a peer that seems to use shared memory. If it uses the NIC after all, its
@@ -79,6 +80,7 @@ static struct match_event *emit_send(struct pending_op *send)
 						       PROTOCOL_UNKNOWN;
 	match_event->send.begin = op->begin;
 	match_event->send.pause = send->tx.pause;
+	match_event->send.has_completion = !(op->flags & (FLAG_SILENT | FLAG_UNTRACKED));
 	send->tx.is_emitted = send->tx.needs_end = true;
 	return match_event;
 }
@@ -316,6 +318,10 @@ void sends_complete(struct ep_state *ep, struct pending_op *send,
 				       completion->op);
 	match_event->len = send ? send->op.bytes : completion->len;
 	match_event->flags |= completion->status ? MATCH_FAILED : 0;
+	/* Without its start, the operation may as well have been a write. */
+	if (!send && peer->endpoint && peer->endpoint->first_on_cq != peer->number)
+		add_sender_event(peer, MATCH_SEND_END, OP_WRITE, completion->op)->len =
+			completion->len;
 }
 
 void sends_flush(struct peer_state *peer)
@@ -334,14 +340,28 @@ void sends_restart(struct peer_state *peer)
 	peer->sends.knows_msg_ids = true;
 }
 
+/* Whether one of the host's gaps lies between the endpoint's previous events and now. */
+static bool is_loss_in_gap(const struct ep_state *ep)
+{
+	const struct host_replay *replay = ep->replay;
+	int64_t since = MIN(ep->sequence.last_op_time,
+			    ep->endpoint->has_packets ? ep->sequence.last_packet_time : TIME_MAX);
+
+	return replay->job->is_lossy &&
+	       trace_gaps_overlap(replay->host->gaps, replay->host->gap_count,
+				  (struct span){ clock_unalign(replay->clock, since),
+						 clock_unalign(replay->clock, replay->now) });
+}
+
 void sends_report_loss(struct ep_state *ep)
 {
 	struct host_replay *replay = ep->replay;
 	struct peer_state *peer;
 
-	if (!replay->sends.has_emitted_loss)
+	if (!replay->sends.has_emitted_loss && !is_loss_in_gap(ep)) {
 		match_event_add(replay, MATCH_HOST_LOSS, PEER_UNSPEC, PEER_UNSPEC);
-	replay->sends.has_emitted_loss = true;
+		replay->sends.has_emitted_loss = true;
+	}
 	ep->lost_at = replay->now;
 	SLIST_FOREACH(peer, &ep->peers, link)
 		sends_flush(peer);

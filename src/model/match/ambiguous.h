@@ -10,10 +10,12 @@
 
 #include "model/match/state.h"
 
-/* A receiver has at most one set for each kind of traffic and tag. */
+/* A receiver has at most one set for each kind of traffic and tag, and on efa-direct for each data.
+ */
 struct ambiguous_set {
 	/* In the receiver's `ambiguous`. */
 	LIST_ENTRY(ambiguous_set) link;
+	/* With `traffic`, its key in matcher.ambiguous. */
 	uint64_t tag;
 	/* The length of all its messages, or NO_SIZE if that differs or is unknown. */
 	uint64_t len;
@@ -23,7 +25,6 @@ struct ambiguous_set {
 	uint64_t count;
 	/* The latest msg_delivered_by() of its messages. */
 	int64_t delivered_by;
-	/* An enum traffic. */
 	uint8_t traffic;
 	bool has_data;
 };

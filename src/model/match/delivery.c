@@ -25,7 +25,8 @@ int64_t msg_delivered_by(const struct pending_msg *msg)
 		return send->time;
 	if (msg->send_end != NO_TIME)
 		return msg->send_end;
-	if (msg->has_arrival || send->len > MEDIUM_MAX)
+	if (msg->has_arrival || send->len > MEDIUM_MAX ||
+	    (send->send.has_completion && is_taken_on_arrival(msg->source->rx, send)))
 		return DELIVERY_UNKNOWN;
 	return send->time + src_clock_error(msg->source, send->time) + DELIVERY_MAX_NS;
 }

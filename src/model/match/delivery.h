@@ -20,7 +20,14 @@ static inline enum size_class size_class_of(const struct src_queue *source, uint
 {
 	bool is_on_nic = source->rx->endpoint->gid && !source->maybe_shm;
 
-	return len > MEDIUM_MAX && is_on_nic ? SIZE_LONG : SIZE_SHORT;
+	return len > MEDIUM_MAX && is_on_nic && !source->rx->endpoint->is_direct ? SIZE_LONG :
+										   SIZE_SHORT;
+}
+
+/* Whether the message of a send or a receive cannot be unexpected. */
+static inline bool is_taken_on_arrival(const struct rx_ctx *rx, const struct match_event *event)
+{
+	return event->traffic == TRAFFIC_WRITE || completes_on_delivery(rx->endpoint);
 }
 
 enum size_class msg_size_class(const struct pending_msg *msg);

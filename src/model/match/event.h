@@ -15,6 +15,15 @@
 /* On every path, a message up to this size is one packet or one copy. */
 #define EAGER_MAX 4096
 
+/*
+ * Whether the NIC itself completes both sides of a message or a write, as it delivers it. No
+ * message is then unexpected, and one whose send has completed is ahead of any that is sent later.
+ */
+static inline bool completes_on_delivery(const struct endpoint *receiver)
+{
+	return receiver->is_direct && receiver->type != ENDPOINT_DGRAM;
+}
+
 enum match_kind {
 	/* A send, or a write with immediate data. */
 	MATCH_SEND,
@@ -33,7 +42,10 @@ enum match_kind {
 	 * `packet_time` is that of the receiver's last packet before the gap.
 	 */
 	MATCH_RX_LOSS,
-	/* Some sender on a host has lost events. It goes to every matcher, once for each host. */
+	/*
+	 * Some sender on a host has lost events outside that host's `gaps`. It goes to every
+	 * matcher, once for each host.
+	 */
 	MATCH_HOST_LOSS,
 	/* The receiver has closed its endpoint. */
 	MATCH_CLOSED,
@@ -61,7 +73,7 @@ enum match_flag {
 	 * buffer or with a shared context. So it is given the first message that fits.
 	 */
 	MATCH_ANY_ORDER = 0x10,
-	/* Several threads send on the endpoint. */
+	/* Several threads send on the endpoint. Of a receive: several read its CQ. */
 	MATCH_THREADED = 0x20,
 	/*
 	 * Of MATCH_SEND_END: an error. Of a send or a receive: it cannot be joined, only counted.
@@ -114,6 +126,8 @@ struct match_event {
 			struct span pause;
 			/* An enum numbering, for `msg_id`. */
 			uint8_t numbering;
+			/* It asked for a completion. */
+			bool has_completion;
 		} send;
 		struct {
 			/* The start and the return of the call that chose the message. */

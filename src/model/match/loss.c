@@ -8,6 +8,7 @@
 #include "model/match/ambiguous.h"
 #include "model/match/delivery.h"
 #include "model/match/queues.h"
+#include "model/topology/trace_gaps.h"
 
 void loss_invalidate_source(struct src_queue *source)
 {
@@ -42,4 +43,27 @@ void loss_forget_msg(struct pending_msg *msg)
 	if (delivered_by != DELIVERY_UNKNOWN)
 		loss_add_missing(msg->source, msg_size_class(msg), delivered_by);
 	msg_drop(msg, UNJOINED_LOST);
+}
+
+/* `sent` is on the receiver's clock. */
+static bool overlaps_gap_of(const struct src_queue *source, struct span sent)
+{
+	const struct host *host = host_of(source->sender);
+	const struct host_clock *clock = &source->rx->matcher->clocks->each[host->number];
+
+	sent.begin = clock_unalign(clock, sent.begin - src_clock_error(source, sent.begin));
+	sent.end = clock_unalign(clock, sent.end + src_clock_error(source, sent.end));
+	return trace_gaps_overlap(host->gaps, host->gap_count, sent);
+}
+
+bool loss_may_hide_send(const struct rx_ctx *rx, const struct src_queue *source, struct span span)
+{
+	/* A send's event is written when its call returns, which may be after the delivery. */
+	struct span sent = { time_clamp(span.begin) - DELIVERY_MAX_NS, span.end + DELIVERY_MAX_NS };
+
+	if (source)
+		return rx->matcher->job->is_lossy && source->sender &&
+		       overlaps_gap_of(source, sent);
+	return rx->matcher->has_unplaced_losses || rx->endpoint->has_untraced_peers ||
+	       trace_gaps_overlap(rx->loss.gaps.each, rx->loss.gaps.count, sent);
 }

@@ -31,4 +31,10 @@ static inline void loss_add_missing(struct src_queue *source, enum size_class cl
 /* Drops a message that some receive may still take, and records it as missing. */
 void loss_forget_msg(struct pending_msg *msg);
 
+/*
+ * Whether the trace may lack a send that was delivered within `span`, although the sender's events
+ * have shown no loss yet. `source` is NULL for any sender.
+ */
+bool loss_may_hide_send(const struct rx_ctx *rx, const struct src_queue *source, struct span span);
+
 #endif /* MATCH_LOSS_H */

@@ -31,7 +31,11 @@ struct matcher *matcher_open(const struct job *job, const struct clocks *clocks,
 	struct matcher *matcher = memory_zalloc(1, sizeof(*matcher));
 
 	*matcher =
-		(struct matcher){ job, clocks, emitter, .is_lossy = job->is_lossy,
+		(struct matcher){ job,
+				  clocks,
+				  emitter,
+				  .is_lossy = job->is_lossy,
+				  .has_unplaced_losses = job->is_lossy && job->has_unplaced_losses,
 				  .rx_ctxs = memory_zalloc(job->endpoint_count, sizeof(void *)) };
 	return matcher;
 }
@@ -43,7 +47,10 @@ static struct rx_ctx *rx_ctx_open(struct matcher *matcher, uint32_t number)
 	rx->matcher = matcher;
 	rx->endpoint = matcher->job->endpoints[number];
 	rx->closed_at = TIME_MAX;
-	rx->loss.invalidated_at = NO_TIME;
+	rx->loss.invalidated_at = rx->loss.unjoined_at = NO_TIME;
+	if (matcher->job->is_lossy)
+		rx->loss.gaps = sender_gaps_find(matcher->clocks, host_of(rx->endpoint), true,
+						 &matcher->arena);
 	rx->loss.missing_until[SIZE_SHORT] = rx->loss.missing_until[SIZE_LONG] = NO_TIME;
 	STAILQ_INIT(&rx->deferred.list);
 	STAILQ_INIT(&rx->id_entries.list);
@@ -133,7 +140,8 @@ void matcher_take(struct matcher *matcher, const struct match_event *event)
 	matcher->now = event->time;
 	/* The event is a broadcast, or its receiver is not in the trace. */
 	if (event->dst >= matcher->job->endpoint_count) {
-		matcher->is_lossy |= event->kind == MATCH_HOST_LOSS;
+		if (event->kind == MATCH_HOST_LOSS)
+			matcher->is_lossy = matcher->has_unplaced_losses = true;
 		if (event->kind == MATCH_SEND || event->kind == MATCH_RECV)
 			unjoined_report(matcher, event, UNJOINED_UNTRACED);
 		return;

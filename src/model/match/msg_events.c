@@ -159,10 +159,12 @@ void msg_on_send_end(struct src_queue *source, const struct match_event *end)
 	update_sender(source, end, has_header);
 	if (msg && end->flags & MATCH_FAILED)
 		msg->failed = true;
-	if (msg)
+	if (msg) {
 		msg->send_end = time;
+		msg->completed_at = end->time;
+	}
 	/* The queues lack a message that is not pending, and one whose arrival was lost. */
-	if (!msg || (!msg->queue && !msg->failed))
+	if (msg ? !msg->queue && !msg->failed : !msg_was_taken(source, end->op))
 		loss_add_missing(source, has_header ? SIZE_LONG : size_class_of(source, end->len),
 				 time);
 	/* A failed send may have been delivered or not, and only an arrival would show which. */

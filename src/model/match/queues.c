@@ -164,6 +164,18 @@ void msg_remove(struct pending_msg *msg)
 	free(msg);
 }
 
+void msg_remove_taken(struct pending_msg *msg)
+{
+	struct src_queue *source = msg->source;
+
+	/* Only after a loss does it matter whether the completion is that of a missing message. */
+	if (source->rx->matcher->is_lossy && !msg->has_arrival && msg->send_end == NO_TIME &&
+	    msg->send.send.has_completion)
+		hash_table_put(msg_index(source), (uintptr_t)source | MSG_TAKEN, msg->send.op,
+			       source);
+	msg_remove(msg);
+}
+
 void msg_drop(struct pending_msg *msg, enum unjoined_cause cause)
 {
 	if (msg->failed)

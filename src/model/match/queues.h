@@ -6,10 +6,13 @@
 
 #include "model/match/state.h"
 
-/* matcher.msgs holds two indexes. This goes into the low bit of the source's address in a key. */
+/* matcher.msgs holds three indexes. This goes into the low bits of the source's address in a key.
+ */
 enum msg_key {
 	MSG_BY_ID,
 	MSG_BY_OP,
+	/* The sends that have been joined before their completion. The item is only a mark. */
+	MSG_TAKEN,
 };
 
 /* The slow path of src_queue_get(). */
@@ -67,7 +70,16 @@ void msg_enqueue(struct pending_msg *msg, enum traffic traffic, uint64_t tag);
 /* Frees the message without a report. If that empties its tag queue, the queue may be freed too. */
 void msg_remove(struct pending_msg *msg);
 
-/* The same, but first reports the message's send as unjoined. */
+/* The same for a message whose receive is known. */
+void msg_remove_taken(struct pending_msg *msg);
+
+/* For a send's completion. Returns whether msg_remove_taken() has removed its message. */
+static inline bool msg_was_taken(const struct src_queue *source, uint64_t op)
+{
+	return hash_table_remove(&source->rx->matcher->msgs, (uintptr_t)source | MSG_TAKEN, op);
+}
+
+/* As msg_remove(), but first reports the message's send as unjoined. */
 void msg_drop(struct pending_msg *msg, enum unjoined_cause cause);
 
 #endif /* MATCH_QUEUES_H */

@@ -12,6 +12,8 @@
 #include <stdlib.h>
 
 #include "model/match/ambiguous.h"
+#include "model/match/delivery.h"
+#include "model/match/loss.h"
 #include "model/match/queues.h"
 #include "model/match/resync.h"
 #include "model/match/tag_match.h"
@@ -74,7 +76,22 @@ static bool match_by_msg_id(const struct recv_search *search)
 	return true;
 }
 
-static bool match_from_source(const struct recv_search *search)
+/* Whether the trace may lack any send up to the receive's completion. Also sets `may_lack_sends`.
+ */
+static bool follows_gap(struct recv_search *search)
+{
+	const struct match_event *receive = search->receive;
+	struct span delivery = { receive->receive.cq_empty_at, receive->receive.end };
+
+	if (!loss_may_hide_send(search->rx, search->source, (struct span){ 0, delivery.end }))
+		return false;
+	if (!is_taken_on_arrival(search->rx, receive))
+		delivery.begin = MIN(delivery.begin, receive->receive.begin);
+	search->may_lack_sends = loss_may_hide_send(search->rx, search->source, delivery);
+	return true;
+}
+
+static bool match_from_source(struct recv_search *search)
 {
 	const struct match_event *receive = search->receive;
 	const struct tag_queue *queue =
@@ -95,6 +112,9 @@ static bool match_from_source(const struct recv_search *search)
 	if (!head_is_next && !(head && head->has_arrival) &&
 	    search_may_defer(search, search->source, SHORT_DEFER_NS))
 		return false;
+	/* Where messages have no order, even a later send that is missing may be the receive's. */
+	if (is_taken_on_arrival(search->rx, receive) && follows_gap(search))
+		return resync_match(search);
 	return in_sync ? tag_match(search) : resync_match(search);
 }
 
@@ -113,9 +133,7 @@ static bool match_from_any_source(struct recv_search *search)
 	if ((relies_on_sends || may_lack_arrivals) &&
 	    search_may_defer(search, NULL, SHORT_DEFER_NS))
 		return false;
-	search->may_lack_sends =
-		relies_on_sends && (matcher->is_lossy || rx->endpoint->has_untraced_peers);
-	if (search->may_lack_sends || rx->loss.was_invalidated)
+	if ((relies_on_sends && follows_gap(search)) || rx->loss.was_invalidated)
 		return resync_match(search);
 	return tag_match(search);
 }
@@ -140,6 +158,7 @@ void receive_handle(struct rx_ctx *rx, const struct match_event *receive)
 	if (receive->flags & MATCH_FAILED) {
 		unjoined_report(rx->matcher, receive, UNJOINED_LOST);
 		unreceived_discount(rx, receive->tag);
+		rx->loss.unjoined_at = receive->receive.end;
 		return;
 	}
 	if (!rx->deferred.count && try_match(rx, receive, false))

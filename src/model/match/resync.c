@@ -180,21 +180,36 @@ static bool resync_message(const struct recv_search *search)
 	return true;
 }
 
+/* Drops the messages with the receive's tag that had been delivered before `time`. */
+static void drop_delivered(struct src_queue *source, const struct match_event *receive,
+			   int64_t time)
+{
+	struct pending_msg *msg =
+		tag_queue_head(tag_queue_find(source, receive->traffic, receive->tag));
+
+	for (struct pending_msg *next; msg && msg->send.send.begin < time; msg = next) {
+		next = TAILQ_NEXT(msg, link);
+		if (msg_delivered_by(msg) < time)
+			msg_drop(msg, UNJOINED_LOST);
+	}
+}
+
 /*
- * A write needs no posted receive, and completes as it arrives. So when the CQ was found empty, all
- * writes that had been delivered had completed, and the loss has no effect on later ones.
+ * A write, or a message on efa-direct, completes as it arrives. So when the CQ was found empty, all
+ * that had been delivered had completed, and the loss has no effect on later ones.
  */
-static bool resync_write(const struct recv_search *search)
+static bool resync_on_arrival(const struct recv_search *search)
 {
 	struct ambiguous_set *set = ambiguous_find(search->rx, search->receive);
 	int64_t idle = search->receive->receive.cq_empty_at;
-	struct matcher *matcher = search->matcher;
 
-	search_collect(search, SEARCH_ALL);
-	for (size_t i = 0; i < matcher->candidate_count; i++)
-		if (msg_delivered_by(matcher->candidates[i]) < idle)
-			msg_drop(matcher->candidates[i], UNJOINED_LOST);
-	if (set && set->delivered_by < idle)
+	for (struct src_queue *source = search->source ?: LIST_FIRST(&search->rx->active), *next;
+	     source; source = next) {
+		next = search->source ? NULL : LIST_NEXT(source, active_link);
+		drop_delivered(source, search->receive, idle);
+	}
+	/* If a send of the set completes after all, its message counts as missing until then. */
+	if (set && MAX(set->delivered_by, search->rx->loss.missing_until[SIZE_SHORT]) < idle)
 		ambiguous_remove(search->rx, set);
 	if (search->may_lack_sends || missing_until(search, SIZE_SHORT) >= idle ||
 	    search->rx->loss.invalidated_at >= idle) {
@@ -206,6 +221,6 @@ static bool resync_write(const struct recv_search *search)
 
 bool resync_match(const struct recv_search *search)
 {
-	return search->receive->traffic == TRAFFIC_WRITE ? resync_write(search) :
-							   resync_message(search);
+	return is_taken_on_arrival(search->rx, search->receive) ? resync_on_arrival(search) :
+								  resync_message(search);
 }

@@ -105,16 +105,17 @@ void search_join(const struct recv_search *search, struct pending_msg *msg)
 		unjoined_report(search->matcher, search->receive,
 				msg->source->sender ? UNJOINED_LOST : UNJOINED_UNTRACED);
 	}
-	msg_remove(msg);
+	msg_remove_taken(msg);
 }
 
 void search_fail(const struct recv_search *search)
 {
-	const struct rx_ctx *rx = search->rx;
+	struct rx_ctx *rx = search->rx;
 	bool is_untraced = search->source ?
 				   !search->source->sender :
 				   rx->endpoint->has_untraced_peers && !rx->loss.was_invalidated;
 
+	rx->loss.unjoined_at = search->receive->receive.end;
 	unjoined_report(search->matcher, search->receive,
 			is_untraced ? UNJOINED_UNTRACED : UNJOINED_LOST);
 }

@@ -10,6 +10,7 @@
 
 #include <sys/queue.h>
 
+#include "model/clock/senders.h"
 #include "model/match/event.h"
 #include "model/sink/emitter.h"
 
@@ -67,6 +68,8 @@ struct pending_msg {
 	int64_t last_packet_at;
 	/* When the send completed, plus the clock error; or NO_TIME. */
 	int64_t send_end;
+	/* The same, without the error. */
+	int64_t completed_at;
 	struct match_event send;
 };
 
@@ -170,6 +173,10 @@ struct rx_ctx {
 		int64_t invalidated_at;
 		/* The maximum of the sources' `missing_until`. */
 		int64_t missing_until[SIZE_CLASSES];
+		/* When the latest receive completed whose message may still be queued; or NO_TIME.
+		 */
+		int64_t unjoined_at;
+		struct sender_gaps gaps;
 	} loss;
 
 	/* Owned by packet_ids.c, oldest first. */
@@ -187,13 +194,15 @@ struct matcher {
 	int64_t now;
 	/* Some host is known to have lost events. */
 	bool is_lossy;
+	/* Those events may be from other times than the hosts' `gaps`. */
+	bool has_unplaced_losses;
 	/* Holds each rx_ctx and src_queue. */
 	struct arena arena;
 	/* By endpoint number. An element is NULL until its endpoint has an event. */
 	struct rx_ctx **rx_ctxs;
 	/* Of src_queue, tag_queue and pending_msg. queues.h has their keys. */
 	struct hash_table sources, queues, msgs;
-	/* Of ambiguous_set, by receiver, kind of traffic and tag. */
+	/* Of ambiguous_set, by receiver, kind of traffic, tag and perhaps data. */
 	struct hash_table ambiguous;
 	/* Of id_entry, by source and msg_id. */
 	struct hash_table id_entries;

@@ -11,6 +11,7 @@
 #include "model/match/tag_match.h"
 
 #include "model/match/ambiguous.h"
+#include "model/match/delivery.h"
 #include "model/match/loss.h"
 
 /*
@@ -47,7 +48,7 @@ static struct pending_msg *first_to_arrive(const struct recv_search *search)
 		}
 	}
 	/* Without its send, nothing shows whether the passed receive took this message. */
-	if (receive->flags & MATCH_PASSED_EARLIER && !first->has_send &&
+	if (first && receive->flags & MATCH_PASSED_EARLIER && !first->has_send &&
 	    first->protocol != PROTOCOL_EAGER)
 		return NULL;
 	if (unexpected > 1 && searches_by_peer(search->rx->endpoint))
@@ -55,11 +56,42 @@ static struct pending_msg *first_to_arrive(const struct recv_search *search)
 	return is_tie || receive->flags & (MATCH_UNORDERED | MATCH_ANY_ORDER) ? NULL : first;
 }
 
+/* Whether the message has been delivered, and no receive before this one can have taken it. */
+static bool is_waiting_in_cq(const struct pending_msg *msg)
+{
+	const struct rx_ctx *rx = msg->source->rx;
+	int64_t begin = msg->send.send.begin;
+
+	return msg->send_end != NO_TIME && !msg->failed &&
+	       begin - src_clock_error(msg->source, begin) >
+		       MAX(rx->loss.invalidated_at, rx->loss.unjoined_at);
+}
+
+/* Removes the candidates that were sent only after an earlier one of their source had completed. */
+static void exclude_later_sends(struct matcher *matcher)
+{
+	int64_t first_completed = TIME_MAX;
+	size_t kept = 0;
+
+	for_each(each, matcher->candidates, matcher->candidate_count) {
+		struct pending_msg *msg = *each;
+
+		if (kept && msg->source != matcher->candidates[kept - 1]->source)
+			first_completed = TIME_MAX;
+		if (msg->send.send.begin > first_completed)
+			continue;
+		if (is_waiting_in_cq(msg))
+			first_completed = MIN(first_completed, msg->completed_at);
+		matcher->candidates[kept++] = msg;
+	}
+	matcher->candidate_count = kept;
+}
+
 /* The receive took a message that is not where it should be, so the queues are wrong after all. */
 static void invalidate_searched(const struct recv_search *search)
 {
-	/* Writes have no order that a missing one could upset. */
-	if (search->receive->traffic == TRAFFIC_WRITE)
+	/* These have no order that a missing one could upset. */
+	if (is_taken_on_arrival(search->rx, search->receive))
 		return;
 	if (!search->source)
 		loss_invalidate_rx(search->rx);
@@ -83,6 +115,9 @@ bool tag_match(const struct recv_search *search)
 		search_fail(search);
 		return true;
 	}
+	if (!fits_ambiguous && completes_on_delivery(search->rx->endpoint) &&
+	    !(search->receive->flags & MATCH_THREADED))
+		exclude_later_sends(matcher);
 	if (!fits_ambiguous)
 		msg = matcher->candidate_count == 1 ? *matcher->candidates :
 						      first_to_arrive(search);

@@ -5,7 +5,7 @@
  *
  * With packet headers, the two sides pair by msg_id. Without them, they pair by counting: the n-th
  * receive of a tag from one sender cannot end before the n-th such send began. That holds even if
- * the receive took another of those messages.
+ * the receive took another of those messages. data_pairs.h adds pairs where counting fails.
  */
 
 #include "config.h"
@@ -16,6 +16,7 @@
 #include <sys/queue.h>
 
 #include "model/match/event.h"
+#include "model/pipeline/data_pairs.h"
 #include "model/pipeline/rounds.h"
 
 /* For each receiving endpoint. Beyond this, the oldest event's other side is assumed to be lost. */
@@ -42,7 +43,7 @@ struct receiver_backlog {
 };
 
 struct clock_pass {
-	const struct job *job;
+	const struct clocks *clocks;
 	/* Each consumer merges its samples into these when it is closed. */
 	struct sync_samples samples;
 };
@@ -53,6 +54,7 @@ struct clock_sampler {
 	const struct job *job;
 	const struct emitter *emitter;
 	struct sync_samples samples;
+	struct data_pairs *data_pairs;
 	/* Of struct receiver_backlog, by endpoint number. */
 	struct hash_table backlogs;
 	/* The newest struct unpaired_event of each key. */
@@ -64,8 +66,9 @@ static void *open_sampler(void *pass, const struct emitter *emitter)
 	struct clock_sampler *sampler = memory_zalloc(1, sizeof(*sampler));
 
 	sampler->pass = pass;
-	sampler->job = sampler->pass->job;
+	sampler->job = sampler->pass->clocks->job;
 	sampler->emitter = emitter;
+	sampler->data_pairs = data_pairs_open(sampler->pass->clocks, emitter, &sampler->samples);
 	return sampler;
 }
 
@@ -155,6 +158,7 @@ static void on_match_event(void *state, const void *item)
 	struct receiver_backlog *backlog;
 	int64_t times[2];
 
+	data_pairs_take(sampler->data_pairs, match_event);
 	if (!from || !to || host_of(from) == host_of(to) ||
 	    (match_event->kind != MATCH_SEND && match_event->kind != MATCH_ARRIVAL &&
 	     match_event->kind != MATCH_RECV))
@@ -191,6 +195,7 @@ static void close_sampler(void *state)
 {
 	struct clock_sampler *sampler = state;
 
+	data_pairs_close(sampler->data_pairs);
 	sync_samples_merge(&sampler->pass->samples, &sampler->samples);
 	hash_table_free(&sampler->backlogs, free_backlog);
 	hash_table_free(&sampler->newest_by_key, NULL);
@@ -199,7 +204,7 @@ static void close_sampler(void *state)
 
 void clock_pass_run(struct model *model)
 {
-	struct clock_pass pass = { .job = &model->job };
+	struct clock_pass pass = { .clocks = &model->clocks };
 
 	rounds_run(model,
 		   &(struct consumer_class){ open_sampler, on_match_event, close_sampler, &pass },

@@ -81,6 +81,9 @@ struct host {
 	int64_t snapshot_time;
 	/* The end of the recording or the latest snapshot, whichever is later. */
 	int64_t stop_time;
+	/* When the trace may lack its traffic, in order of time: see trace_gaps.h. */
+	struct span *gaps;
+	size_t gap_count;
 
 	/* How the recording ended. */
 
@@ -379,6 +382,8 @@ struct job {
 	bool is_lossy;
 	/* Events are missing in the course of the trace, and not only before its start. */
 	bool has_losses_midway;
+	/* If events are missing, that may be at other times than the hosts' `gaps`. */
+	bool has_unplaced_losses;
 	/* Some endpoint lacks `has_headers`. */
 	bool has_headerless_endpoint;
 	/* What `record` left out, or the plug-in could not trace. */

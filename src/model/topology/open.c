@@ -13,31 +13,7 @@
 #include "model/topology/recording.h"
 #include "model/topology/setup.h"
 #include "model/topology/size_limit.h"
-
-/*
- * Whether the tracer lost events. CTF packet headers show this, so no event is decoded. Losses
- * before a size limit do not count, because only the state of idle endpoints is kept across the
- * limit.
- */
-static bool has_losses(const struct job *job)
-{
-	struct ctf_reading reading = CTF_READ_ALL(job->trace);
-	struct ctf_packet packet;
-
-	for_each(host, job->hosts, job->host_count) {
-		reading.begin = host->limit_time ?: INT64_MIN;
-		for (size_t i = 0; i < host->stream_count; i++) {
-			struct ctf_packet_iter iter = { .reading = &reading,
-							.stream = host->streams[i] };
-
-			while (ctf_packet_iter_next(&iter, &packet))
-				;
-			ctf_packet_buffer_free(&iter.buffer);
-		}
-	}
-	ctf_allreduce_losses(&reading);
-	return reading.lost_events || reading.lost_packets || job->trace->warnings;
-}
+#include "model/topology/trace_gaps.h"
 
 static void read_host(struct job *job, struct host *host, struct binder *binder,
 		      struct qp_list *qps)
@@ -113,7 +89,7 @@ bool job_open(struct job *job, struct ctf_trace *trace, struct errmsg *errmsg)
 	read_setup(job);
 	for_each(host, job->hosts, job->host_count)
 		job->is_limited |= host->limit_time;
-	job->has_losses_midway |= has_losses(job) || (job->is_limited && !job->is_snapshot);
+	job->has_losses_midway |= trace_gaps_find(job) || (job->is_limited && !job->is_snapshot);
 	job->is_lossy |= job->has_losses_midway || job->is_limited;
 	if (!job->is_upstream || job->endpoint_count)
 		return true;
