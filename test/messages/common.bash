@@ -83,6 +83,25 @@ each_has_its_protocol_and_phases() {
 		OR queued_ns + wire_ns + unmatched_ns + transfer_ns != latency_ns OR latency_ns != recv_ns - send_ns LIMIT 5")" ""
 }
 
+# check_mpi RANKS LEVEL: runs $BATS_FILE_TMPDIR/serial_mpi, whose tags are 0 or more. Open MPI's
+# collectives have negative tags.
+check_mpi() {
+	rm -rf logs trace
+	mkdir logs
+	record --strict --level "$2" -o trace -- "${MPIRUN[@]}" -n "$1" "$BATS_FILE_TMPDIR/serial_mpi" logs 16
+	local origin
+	origin=$(babeltrace2 -o ctf-metadata "$(dirname "$(find trace -name metadata)")" | sed -nE 's/^\toffset = ([0-9]+);/\1/p')
+	call_at() { echo "SELECT serial FROM (SELECT * FROM log WHERE side = '$1' AND pid = $2 AND after >= $3 - $origin ORDER BY after LIMIT 1) WHERE before <= $3 - $origin"; }
+	load_truth "$(call_at send src_pid send_ns)" "sent IS ($(call_at recv dst_pid recv_begin_ns)) AND sent NOT NULL"
+	sql 'DELETE FROM checked WHERE mpi_tag < 0'
+	none_is_wrong
+	((JOINED > SENDS * 95 / 100))
+	[[ $2 == packets ]] || return 0
+	all_are_right
+	each_has_its_protocol_and_phases
+	same "$(report '"\(.ranks) \(.unjoined_sends) \(.unjoined_receives)"')" "$1 0 0"
+}
+
 # report KEY [OPTION]...: prints one value of the report's JSON.
 report() {
 	efa_trace report "${TRACE:-trace}" --format json "${@:2}" | jq -r "$1"

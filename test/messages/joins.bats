@@ -169,25 +169,6 @@ setup_file() {
 	same "$(report .unjoined_sends_by_cause.ambiguous)" $((SENDS - JOINED))
 }
 
-# check_mpi RANKS LEVEL: the program's tags are 0 or more. Open MPI's collectives have negative
-# tags.
-check_mpi() {
-	rm -rf logs trace
-	mkdir logs
-	record --strict --level "$2" -o trace -- "${MPIRUN[@]}" -n "$1" "$BATS_FILE_TMPDIR/serial_mpi" logs 16
-	local origin
-	origin=$(babeltrace2 -o ctf-metadata "$(dirname "$(find trace -name metadata)")" | sed -nE 's/^\toffset = ([0-9]+);/\1/p')
-	call_at() { echo "SELECT serial FROM (SELECT * FROM log WHERE side = '$1' AND pid = $2 AND after >= $3 - $origin ORDER BY after LIMIT 1) WHERE before <= $3 - $origin"; }
-	load_truth "$(call_at send src_pid send_ns)" "sent IS ($(call_at recv dst_pid recv_begin_ns)) AND sent NOT NULL"
-	sql 'DELETE FROM checked WHERE mpi_tag < 0'
-	none_is_wrong
-	((JOINED > SENDS * 95 / 100))
-	[[ $2 == packets ]] || return 0
-	all_are_right
-	each_has_its_protocol_and_phases
-	same "$(report '"\(.ranks) \(.unjoined_sends) \(.unjoined_receives)"')" "$1 0 0"
-}
-
 @test "Open MPI with 4 ranks" {
 	check_mpi 4 packets
 	check_mpi 4 ops

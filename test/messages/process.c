@@ -89,6 +89,10 @@ void process_open(struct process *proc, const char *directory)
 	size_t size = (size_t)2 * SLOTS * SLOT_SIZE,
 	       name_size = sizeof(proc->shared->by_rank->name);
 	char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct fi_cq_attr cq_attr = {
+		.format = env_number("DIRECT", 0) ? FI_CQ_FORMAT_DATA : FI_CQ_FORMAT_TAGGED,
+		.wait_obj = env_number("BLOCKED", 0) ? FI_WAIT_UNSPEC : FI_WAIT_NONE,
+	};
 	struct fid_fabric *fabric;
 	struct fid_domain *domain;
 	struct fid_av *av = NULL;
@@ -98,11 +102,7 @@ void process_open(struct process *proc, const char *directory)
 	proc->info = find();
 	check(fi_fabric(proc->info->fabric_attr, &fabric, NULL));
 	check(fi_domain(fabric, proc->info, &domain, NULL));
-	check(fi_cq_open(domain,
-			 &(struct fi_cq_attr){ .format = env_number("DIRECT", 0) ?
-								 FI_CQ_FORMAT_DATA :
-								 FI_CQ_FORMAT_TAGGED },
-			 &proc->cq, NULL));
+	check(fi_cq_open(domain, &cq_attr, &proc->cq, NULL));
 	check(fi_mr_reg(domain, memory, size,
 			FI_SEND | FI_RECV | FI_READ | FI_WRITE | FI_REMOTE_WRITE, 0, 7, 0, &mr,
 			NULL));

@@ -221,6 +221,12 @@ static void run_delay(struct process *proc, uint64_t serial)
 	}
 	if (env_number("LATE", 0) || env_number("ASLEEP", 0))
 		usleep(env_number("DELAY", 0));
+	/* The message has no receive yet, so this read finds no completion and times out. */
+	if (env_number("BLOCKED", 0))
+		check(fi_cq_sread(proc->cq, &(struct fi_cq_tagged_entry){ 0 }, 1, NULL,
+				  env_number("DELAY", 0) / 1000) == -FI_EAGAIN ?
+			      0 :
+			      -FI_EOTHER);
 	proc->pending++;
 	receive_message(proc, slot, &message, EXACT, true);
 	barrier(proc);

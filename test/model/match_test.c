@@ -435,6 +435,119 @@ TEST(sends_assumed_to_use_shm_count_once_when_their_packets_appear)
 	assert_int_equal(message_of(send)->protocol, PROTOCOL_EAGER);
 }
 
+/* A send under data path direct. `bound` is the msg_id in its event. Returns the true send. */
+static struct match_event number_send(struct match_event *send, enum numbering numbering,
+				      uint32_t bound)
+{
+	struct match_event truth = *send;
+
+	send->flags = numbering == NUMBERED_EXACTLY ? MATCH_HAS_MSG_ID : 0;
+	send->send.numbering = numbering;
+	send->msg_id = bound;
+	send->protocol = PROTOCOL_UNKNOWN;
+	send->packet_time = NO_TIME;
+	return truth;
+}
+
+static struct match_event *assume_shm(struct match_event *send)
+{
+	send->flags = MATCH_MAYBE_SHM;
+	send->protocol = PROTOCOL_SHM;
+	return send;
+}
+
+TEST(without_posts_sends_assumed_to_use_shm_are_joined_by_their_numbers)
+{
+	struct match_event *sends[3], truths[3];
+
+	start(WITH_HEADERS, .lacks_posts = true);
+	for (uint32_t i = 0; i < 3; i++) {
+		sends[i] = send_msg(A, TAG + i % 2, 8);
+		truths[i] = number_send(sends[i], NUMBERED_EXACTLY, i);
+		assume_shm(sends[i]);
+		if (i == 1)
+			arrive(&truths[0]);
+	}
+	arrive(&truths[1]);
+	arrive(&truths[2]);
+	truths[0] = *recv_msg(A, TAG, 8);
+	truths[1] = *recv_msg(A, TAG + 1, 8);
+	truths[2] = *recv_msg(A, TAG, 8);
+	mock_job_run(&mock);
+
+	for (int i = 0; i < 3; i++) {
+		const struct message *message = message_of(sends[i]);
+
+		assert_joined(sends[i], &truths[i]);
+		assert_int_equal(message->protocol, PROTOCOL_EAGER);
+		assert_int_equal(message_phase(message, PHASE_QUEUED), NO_TIME);
+		assert_int_equal(message_phase(message, PHASE_WIRE),
+				 message->packet_arrived - sends[i]->send.begin);
+	}
+}
+
+/* One thread's call overlaps two calls of another. Its event comes only after its arrival. */
+TEST(sends_of_overlapping_calls_find_their_arrivals_by_tag)
+{
+	struct match_event *sends[4], *recvs[4], truths[3];
+
+	start(WITH_HEADERS, .lacks_posts = true);
+	sends[0] = send_msg(A, TAG, 8);
+	truths[0] = number_send(sends[0], NUMBERED_AT_LEAST, 0);
+	truths[1] = (struct match_event){ .src = A,
+					  .traffic = TRAFFIC_TAGGED,
+					  .protocol = PROTOCOL_EAGER,
+					  .msg_id = next_msg_id[A]++,
+					  .tag = TAG + 1 };
+	sends[2] = send_msg(A, TAG, 8);
+	truths[2] = number_send(sends[2], NUMBERED_AT_LEAST, 1);
+	for (int i = 0; i < 3; i++)
+		arrive(&truths[i]);
+	sends[1] = send_msg(A, TAG + 1, 8);
+	number_send(sends[1], NUMBERED_AT_LEAST, 0);
+	sends[1]->send.begin = sends[0]->send.begin + 1;
+	next_msg_id[A]--;
+	sends[3] = send_msg(A, TAG + 1, 8);
+	truths[0] = number_send(sends[3], NUMBERED_EXACTLY, 3);
+	arrive(&truths[0]);
+	for (int i = 0; i < 4; i++)
+		recvs[i] = recv_msg(A, TAG + i % 2, 8);
+	mock_job_run(&mock);
+
+	for (int i = 0; i < 4; i++)
+		assert_joined(sends[i], recvs[i]);
+}
+
+/* Checks that two overlapping sends with one tag, and their receives, are unjoined. */
+static void check_overtaking_sends(uint8_t flags, int64_t lost_at, enum unjoined_cause cause)
+{
+	struct match_event *sends[2], *recvs[2], truths[2];
+
+	start(WITH_HEADERS, .lacks_posts = true);
+	for (uint32_t i = 0; i < 2; i++) {
+		sends[i] = send_msg(A, TAG, 8);
+		truths[i] = number_send(sends[i], NUMBERED_AT_LEAST, 0);
+		sends[i]->flags |= flags;
+		sends[i]->send.lost_at = lost_at;
+	}
+	for (int i = 0; i < 2; i++) {
+		arrive(&truths[i]);
+		recvs[i] = recv_msg(A, TAG, 8);
+	}
+	mock_job_run(&mock);
+
+	for (int i = 0; i < 2; i++) {
+		assert_unjoined(sends[i], cause);
+		assert_unjoined(recvs[i], cause);
+	}
+}
+
+TEST(sends_of_overlapping_calls_are_unjoined_if_they_share_a_tag_or_follow_a_loss)
+{
+	check_overtaking_sends(MATCH_UNORDERED, NO_TIME, UNJOINED_AMBIGUOUS);
+	check_overtaking_sends(0, 1, UNJOINED_LOST);
+}
+
 TEST(an_upstream_receive_names_its_message_by_msg_id)
 {
 	struct match_event *sends[2], *recv;
@@ -916,6 +1029,11 @@ int main(void)
 			messages_that_may_overtake_each_other_are_joined_only_if_they_differ),
 		cmocka_unit_test(a_short_receive_passes_a_directed_one_that_has_a_long_message),
 		cmocka_unit_test(sends_assumed_to_use_shm_count_once_when_their_packets_appear),
+		cmocka_unit_test(
+			without_posts_sends_assumed_to_use_shm_are_joined_by_their_numbers),
+		cmocka_unit_test(sends_of_overlapping_calls_find_their_arrivals_by_tag),
+		cmocka_unit_test(
+			sends_of_overlapping_calls_are_unjoined_if_they_share_a_tag_or_follow_a_loss),
 		cmocka_unit_test(an_upstream_receive_names_its_message_by_msg_id),
 		cmocka_unit_test(unreceived_messages_say_whether_they_arrived),
 		cmocka_unit_test(

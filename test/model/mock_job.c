@@ -61,6 +61,7 @@ static void add_endpoint(uint32_t number, const struct mock_options *options)
 		.is_direct = options->is_direct,
 		.has_packets = options->has_headers,
 		.has_headers = options->has_headers,
+		.lacks_posts = options->lacks_posts,
 	};
 	storage.process_list[number] = process;
 	storage.endpoint_list[number] = &storage.endpoints[number];

@@ -19,6 +19,8 @@
 struct mock_options {
 	/* The trace has packets with their headers, as with `--level packets`. */
 	bool has_headers;
+	/* The trace has no posts, as under data path direct. */
+	bool lacks_posts;
 	/* The release of libfabric, such as 117. */
 	unsigned int libfabric;
 	/* The receiver has FI_DIRECTED_RECV. */

@@ -253,7 +253,7 @@ struct pkt_entry *eager_pkt(uint32_t msg_id)
 
 int mock_run(const struct mock_scenario *scenarios, const char *name)
 {
-	while (scenarios->name && strcmp(scenarios->name, name))
+	while (scenarios->name && strcmp(scenarios->name, name) != 0)
 		scenarios++;
 	if (!scenarios->name)
 		return 2;

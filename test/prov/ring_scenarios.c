@@ -93,16 +93,25 @@ static void many_packets(void)
 	}
 }
 
+/* Delivers `count` packets, and returns the next msg_id. With `polled`, each is polled at once. */
+static uint32_t deliver_many(uint32_t msg_id, int count, bool polled)
+{
+	for (int i = 0; i < count; i++) {
+		nic_deliver(qp, msg_id++);
+		provider_poll(cq, polled);
+	}
+	return msg_id;
+}
+
 /* Leaves the NIC no buffer. It writes to each again as soon as the provider has posted it. */
 static void flood(void)
 {
-	uint32_t msg_id = 0;
+	uint32_t msg_id;
 
 	provider_post_packets(qp, MOCK_RQ_SIZE);
-	while (msg_id < MOCK_RQ_SIZE)
-		nic_deliver(qp, msg_id++);
+	msg_id = deliver_many(0, MOCK_RQ_SIZE, false);
 	for (int round = 0; round < 10; round++)
-		CALL(cq, for (int i = provider_poll(cq, 50); i; i--) nic_deliver(qp, msg_id++));
+		CALL(cq, msg_id = deliver_many(msg_id, provider_poll(cq, 50), false));
 	poll_all();
 }
 
@@ -129,11 +138,9 @@ static void lap(void)
 	mock_direct_qp(cq, cq, 1, false);
 	provider_post_packets(qp, 60);
 	for (uint32_t msg_id = 0; msg_id < 10; msg_id++)
-		CALL(cq, nic_deliver(qp, msg_id), provider_poll(cq, 1));
-	CALL(cq, for (uint32_t msg_id = 10; msg_id < 310; msg_id++) nic_deliver(qp, msg_id),
-	     provider_poll(cq, 1));
-	for (uint32_t msg_id = 310; msg_id < 320; msg_id++)
-		CALL(cq, nic_deliver(qp, msg_id), provider_poll(cq, 1));
+		CALL(cq, deliver_many(msg_id, 1, true));
+	CALL(cq, deliver_many(10, 300, true));
+	CALL(cq, deliver_many(310, 10, true));
 }
 
 /* Of the packets 0 to 3, the provider has polled two when it destroys their QP. */

@@ -71,6 +71,7 @@ packets_are() {
 	packets_are {0..9} {310..319}
 	same "$(events packet_missed what count | sort | paste -sd,)" "completions 0,completions 300"
 	same "$(events packet_missed ep | sort)" "$(events setup_qp ep | sort)"
+	same "$("$BUILD/efa-trace" report "$TRACE" --format json | jq .missed_completions)" 300
 }
 
 @test "with an unknown layout, completions go on without headers, and a lap is still counted" {

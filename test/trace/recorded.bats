@@ -45,6 +45,7 @@ SENT="24,12 4000,8 30000,8 200000,8 2097152,8"
 	else
 		[[ $packets == @(headers|data_path_direct) ]]
 		same "$(count packet_recv type=EAGER_MSGRTM) $(count packet_missed)" "10 0"
+		same "$(query "SELECT bytes, count(*) FROM messages WHERE basis = 'exact' GROUP BY 1")" "$SENT"
 	fi
 }
 

@@ -150,7 +150,8 @@ static struct peer_state *only_destination(const struct ep_state *ep)
 {
 	struct peer_state *peer, *only = NULL;
 
-	if (!ep->endpoint->traced_from_start || ep->lost_at != NO_TIME)
+	if (!ep->endpoint->has_packets || !ep->endpoint->traced_from_start ||
+	    ep->lost_at != NO_TIME)
 		return NULL;
 	SLIST_FOREACH(peer, &ep->peers, link) {
 		/* The provider answers each RDM packet from a new peer with a handshake. */

@@ -138,10 +138,11 @@ static void emit_numbered_send(struct pending_op *send, const struct event *even
 	uint64_t numbering = field(event, F_numbering);
 	bool is_shm = match_event->flags & MATCH_MAYBE_SHM;
 
-	/* A packet for a zero-copy receiver has no header, so it can overtake others. */
+	/* A zero-copy receiver has no shm, and its packets have no header to restore their order.
+	 */
 	if (send->op.peer->qp_count > 1) {
-		match_event->flags |= is_shm ? 0 : MATCH_UNORDERED;
-		match_event->protocol = is_shm ? PROTOCOL_SHM : PROTOCOL_DIRECT;
+		match_event->flags = (match_event->flags & ~MATCH_MAYBE_SHM) | MATCH_UNORDERED;
+		match_event->protocol = PROTOCOL_DIRECT;
 	} else if (numbering == NUMBERED_EXACTLY || numbering == NUMBERED_AT_LEAST) {
 		match_event->send.numbering = numbering;
 		match_event->msg_id = field(event, F_msg_id);

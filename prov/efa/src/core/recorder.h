@@ -21,7 +21,7 @@ void efa_tp_recorder_report_domain(const struct efa_tp_domain_info *domain);
 /* Waits until the recorder has sampled the NIC's hardware counters. */
 void efa_tp_recorder_report_nic(const struct efa_tp_nic_info *nic);
 
-/* Reports that data path direct hides the packets of an endpoint. */
+/* Reports that data path direct hides the packets of an endpoint whose CQs cannot be followed. */
 void efa_tp_recorder_report_data_path_direct(void);
 
 /* Reports the process's first error completion to a flight recorder. Later calls do nothing. */

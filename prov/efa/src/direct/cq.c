@@ -57,7 +57,7 @@ static void skip_to(struct efa_tp_direct_cq *cq, uint32_t index)
 	     member = member->next_with_mirror)
 		member->mirror->is_stale = true;
 	if (!cq->provider)
-		cq->previous = *efa_tp_direct_cq_entry(cq, index - 1);
+		memcpy(cq->previous, efa_tp_direct_cq_entry(cq, index - 1), sizeof(cq->previous));
 	efa_tp_store(&cq->decoded, index);
 	efa_tp_store(&cq->emitted, index);
 }
@@ -145,7 +145,7 @@ static bool decode_next(struct efa_tp_direct_cq *cq)
 		return false;
 	efa_tp_store(&cq->decoded, index + 1);
 	if (!cq->provider)
-		cq->previous = cqe;
+		memcpy(cq->previous, &cqe, sizeof(cqe));
 	decoded->event.ep_state = NULL;
 	decoded->lacks_header = false;
 	member = efa_tp_map_get(&member_map, member_key(cq, cqe.qpn));
@@ -190,7 +190,8 @@ static uint32_t find_end(struct efa_tp_direct_cq *cq)
 {
 	uint32_t index = efa_tp_load(&cq->emitted);
 
-	if (memcmp(&cq->previous, efa_tp_direct_cq_entry(cq, index - 1), sizeof(cq->previous))) {
+	if (memcmp(cq->previous, (const void *)efa_tp_direct_cq_entry(cq, index - 1),
+		   sizeof(cq->previous)) != 0) {
 		index += efa_tp_direct_cq_has(cq, index - 1) ? 2 * cq->size : cq->size;
 		report_lap(cq, end_index(cq, index));
 	}
@@ -205,6 +206,8 @@ static void emit_locked(struct efa_tp_direct_cq *cq)
 		efa_tp_store(&cq->was_idle, true);
 	if (efa_tp_load(&cq->was_idle)) {
 		skip_to(cq, end);
+		/* In the largest ring, the provider's 16 bits do not include the phase. */
+		efa_tp_store(&cq->is_paused, cq->provider && cq->size <= UINT16_MAX);
 		return;
 	}
 	emit_until(cq, end);
@@ -213,6 +216,8 @@ static void emit_locked(struct efa_tp_direct_cq *cq)
 
 void efa_tp_direct_cq_emit(struct efa_tp_direct_cq *cq)
 {
+	if (efa_tp_load(&cq->is_paused))
+		return;
 	efa_tp_spin_lock(&cq->lock);
 	if (cq->members)
 		emit_locked(cq);
@@ -222,11 +227,12 @@ void efa_tp_direct_cq_emit(struct efa_tp_direct_cq *cq)
 static void read_ahead_locked(struct efa_tp_direct_cq *cq)
 {
 	/* A call that is not wrapped, such as fi_trywait(), may have polled. */
-	if (efa_tp_direct_cq_can_emit(cq))
+	if (efa_tp_load(&cq->was_idle) || efa_tp_direct_cq_can_emit(cq))
 		emit_locked(cq);
 	if (!efa_tp_direct_events_enabled())
 		return;
 	efa_tp_store(&cq->was_idle, false);
+	efa_tp_store(&cq->is_paused, false);
 	update_mirrors(cq);
 	while (cq->provider &&
 	       efa_tp_load(&cq->decoded) - efa_tp_load(&cq->emitted) < EFA_TP_READ_AHEAD &&
@@ -322,6 +328,7 @@ struct efa_tp_direct_cq *efa_tp_direct_cq_open(struct ibv_cq *ibv_cq, const void
 	cq->provider = efa_tp_layout_find_cq(cq_fid, &ring);
 	cq->has_gids = gives_gids(ibv_cq);
 	efa_tp_store(&cq->was_idle, false);
+	efa_tp_store(&cq->is_paused, false);
 	skip_to(cq, cq->provider ? efa_tp_load(&cq->provider->consumed) : 0);
 	return cq;
 }

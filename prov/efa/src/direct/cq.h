@@ -50,10 +50,12 @@ struct efa_tp_direct_cq {
 	atomic_bool lock;
 	/* Entries were skipped while no event was enabled. */
 	atomic_bool was_idle;
+	/* So far, no event is enabled, and the provider's index alone will say where to go on. */
+	atomic_bool is_paused;
 	/* Free-running indices of the next entry to emit, and of the next to decode. */
 	_Atomic uint32_t emitted, decoded;
 	/* Without `provider`: a copy of the entry before `emitted`, which changes in a lap. */
-	struct efa_tp_cqe previous;
+	uint8_t previous[sizeof(struct efa_tp_cqe)];
 	/* While there is no member, the CQ may be closed, and its memory is not touched. */
 	struct efa_tp_cq_member *members, *members_with_mirror;
 	/* The entries from `emitted` to `decoded`. */

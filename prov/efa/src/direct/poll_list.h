@@ -53,7 +53,7 @@ EFA_TP_INLINE void efa_tp_poll_list_emit(const struct efa_tp_poll_list *list)
 {
 	struct efa_tp_direct_cq *own = atomic_load_explicit(&list->own, memory_order_acquire);
 
-	if (own && efa_tp_direct_cq_can_emit(own))
+	if (own && !efa_tp_load(&own->is_paused) && efa_tp_direct_cq_can_emit(own))
 		efa_tp_direct_cq_emit(own);
 	if (efa_tp_load(&list->others))
 		efa_tp_poll_list_each_other(list, efa_tp_direct_cq_emit);

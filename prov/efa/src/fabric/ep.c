@@ -195,8 +195,9 @@ static void handle_enable(struct efa_tp_ep *ep, const struct efa_tp_ep_enabling 
 	efa_tp_statedump_remove(&ep->statedump);
 	if (ep->av && !fi_getname(&ep->fid->fid, raw, &size))
 		efa_tp_av_straddr(ep->av, raw, ep->address);
-	ep->info.time = efa_tp_now();
 	ep->info.packets = start_packets(ep, enabling);
+	/* Last, since a setup event long after its `time` shows that the session started late. */
+	ep->info.time = efa_tp_now();
 	efa_tp_statedump_add(&ep->statedump, emit_setup);
 	if (ep->info.packets == EFA_TP_PACKETS_DIRECT_HIDDEN)
 		efa_tp_recorder_report_data_path_direct();

@@ -40,10 +40,11 @@ static void check_lost_events(const struct rule_ctx *ctx)
 	bool has_messages = evidence_has(ctx->evidence, EVIDENCE_MESSAGES);
 	bool are_gaps_expected = job->is_snapshot || !has_messages || job->omissions.count;
 	uint64_t gaps = are_gaps_expected ? 0 : model->counts.seq_gaps;
+	uint64_t missed = model->counts.missed_completions + model->counts.missed_headers;
 	struct finding *finding;
 
 	/* A flight recorder overwrites its oldest CTF packets by design. */
-	if (!events && !(packets && !job->is_snapshot) && !job->trace->warnings && !gaps)
+	if (!events && !(packets && !job->is_snapshot) && !job->trace->warnings && !gaps && !missed)
 		return;
 	finding = report(ctx, GAP_EVENTS, NULL);
 	if (!finding)
@@ -56,6 +57,10 @@ static void check_lost_events(const struct rule_ctx *ctx)
 	} else if (job->trace->warnings) {
 		buffer_put(&finding->summary, "Parts of the trace are damaged or cut short.");
 		buffer_put(&finding->advice, "copy the trace again, once the job has ended");
+	} else if (missed) {
+		buffer_format(&finding->summary, "Under data path direct, the plug-in missed %s.",
+			      COUNT(missed, "packet"));
+		buffer_put(&finding->advice, "record with --force-verbs");
 	} else {
 		buffer_format(&finding->summary, "Events are missing in %s.", COUNT(gaps, "place"));
 		buffer_put(&finding->advice, "record with no filter, and from the job's start");
