@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
- * Runs the jobs of the overhead benchmark in turns, and compares each with the first, the baseline.
+ * Runs the jobs of the overhead benchmark in turns, and compares each with its baseline. That is
+ * the nearest job before it whose name starts with "untraced".
  *
  * A machine's speed drifts by more than the overhead that is measured. So each turn measures the
  * baseline and the unit of cost again, within a few ms of the other jobs.
  */
 
 #include <libgen.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "turn.h"
@@ -32,7 +35,7 @@ static double take_turn(const struct job *job)
 {
 	uint64_t ns;
 
-	if (write(job->go[0], "", 1) != 1 || write(job->go[1], "", 1) != 1 ||
+	if (write(job->go[0], "", 1) != 1 || (job->go[1] >= 0 && write(job->go[1], "", 1) != 1) ||
 	    read(job->elapsed, &ns, sizeof(ns)) != sizeof(ns))
 		errx(1, "a job has ended before its last turn");
 	return (double)ns / (2 * ROUND_TRIPS);
@@ -49,19 +52,6 @@ static double time_unit(int units)
 	return (double)(now_ns() - start) / units;
 }
 
-static int compare(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
-/* Sorts the values in place. */
-static double median(double values[TURNS])
-{
-	qsort(values, TURNS, sizeof(*values), compare);
-	return (values[(TURNS - 1) / 2] + values[TURNS / 2]) / 2;
-}
-
 static void report(const char *name, const struct job *job, const struct job *baseline,
 		   const double units[TURNS])
 {
@@ -72,7 +62,13 @@ static void report(const char *name, const struct job *job, const struct job *ba
 		ratios[turn] = added[turn] / units[turn];
 		mean += ratios[turn] / TURNS;
 	}
-	printf("%-10s %8.3f %8.3f %10.0f\n", name, median(ratios), mean, median(added));
+	printf("%-15s %8.3f %8.3f %10.0f\n", name, median(ratios, TURNS), mean,
+	       median(added, TURNS));
+}
+
+static bool is_baseline(char *directory)
+{
+	return !strncmp(basename(directory), "untraced", strlen("untraced"));
 }
 
 int main(int argc, char **argv)
@@ -100,11 +96,18 @@ int main(int argc, char **argv)
 		}
 	}
 
-	printf("%-10s %8s %8s %10s\n", "added by", "median", "mean", "median ns");
-	for (int i = 1; i < count; i++)
-		report(basename(argv[i + 1]), &jobs[i], &jobs[0], units);
-	printf("\nunit, %d bare events: %.0f ns\n", EVENTS_PER_UNIT, median(units));
-	printf("untraced, one way: %.0f ns\n", median(jobs[0].ns));
+	printf("%-15s %8s %8s %10s\n", "added by", "median", "mean", "median ns");
+	for (int i = 1, baseline = 0; i < count; i++) {
+		if (is_baseline(argv[i + 1]))
+			baseline = i;
+		else
+			report(basename(argv[i + 1]), &jobs[i], &jobs[baseline], units);
+	}
+	printf("\nunit, %d bare events: %.0f ns\n", EVENTS_PER_UNIT, median(units, TURNS));
+	for (int i = 0; i < count; i++)
+		if (is_baseline(argv[i + 1]))
+			printf("%s, one message: %.0f ns\n", basename(argv[i + 1]),
+			       median(jobs[i].ns, TURNS));
 	printf("messages in each job: %d\n", 2 * TURNS * (WARM_UP_TRIPS + ROUND_TRIPS));
 	return 0;
 }

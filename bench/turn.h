@@ -5,10 +5,12 @@
 #define BENCH_TURN_H
 
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 
 #define ROUND_TRIPS 200
@@ -20,7 +22,8 @@
 
 /*
  * Each job has a directory with three named pipes. A byte on `go0` and on `go1` starts a turn in
- * ranks 0 and 1. Rank 0 replies on `elapsed` with the turn's duration in ns, as a uint64_t.
+ * ranks 0 and 1. Rank 0 replies on `elapsed` with the turn's duration in ns, as a uint64_t. A job
+ * of one rank has no `go1`, for which this returns -1.
  */
 static inline int open_pipe(const char *directory, const char *name, int mode)
 {
@@ -29,7 +32,7 @@ static inline int open_pipe(const char *directory, const char *name, int mode)
 
 	snprintf(path, sizeof(path), "%s/%s", directory, name);
 	fd = open(path, mode);
-	if (fd < 0)
+	if (fd < 0 && errno != ENOENT)
 		err(1, "%s", path);
 	return fd;
 }
@@ -40,6 +43,19 @@ static inline uint64_t now_ns(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+static inline int compare(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
+}
+
+/* Sorts the values in place. */
+static inline double median(double *values, int count)
+{
+	qsort(values, count, sizeof(*values), compare);
+	return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 #endif /* BENCH_TURN_H */
