@@ -580,6 +580,19 @@ TEST(a_single_slow_path_has_no_rank_unless_one_end_is_fast_otherwise)
 	expect(find_slow_nics, "straggler", 2, SEVERITY_SLOW);
 }
 
+TEST(a_few_transfers_with_another_peer_do_not_make_a_nic_the_common_one)
+{
+	struct latency_stats once = RMA(5 * MS, .key.size_class = latency_size_class(64),
+					.count = 1, .upper_ns = 5 * MS);
+
+	fake_job_start(8, FULL_TRACE);
+	for (int rank = 0; rank < 8; rank += 2)
+		fake_transfers(rank, rank + 1, RMA(rank == 2 ? 5 * MS : MS));
+	latency_stats_add_path(&fake.evidence->latencies, &once, fake.endpoints[0],
+			       fake.endpoints[3]);
+	expect(find_slow_nics, "straggler", NO_RANK, SEVERITY_SLOW);
+}
+
 TEST(late_polling_is_no_fault_of_the_network)
 {
 	unsigned int large = latency_size_class(1 << 20);
@@ -877,6 +890,8 @@ int main(void)
 		cmocka_unit_test(
 			a_nic_that_is_slow_in_both_roles_does_not_make_its_neighbours_slow),
 		cmocka_unit_test(a_single_slow_path_has_no_rank_unless_one_end_is_fast_otherwise),
+		cmocka_unit_test(
+			a_few_transfers_with_another_peer_do_not_make_a_nic_the_common_one),
 		cmocka_unit_test(late_polling_is_no_fault_of_the_network),
 		cmocka_unit_test(
 			a_nic_is_not_slow_for_small_transfers_if_it_is_fast_for_large_ones),

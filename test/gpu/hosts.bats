@@ -65,6 +65,13 @@ no_nic_is_slow() {
 	no_nic_is_slow
 }
 
+# The few messages that go back are those of the setup, which were read late, and so fit loosely.
+@test "a clock that is ahead is no slow NIC, although only one direction has prompt messages" {
+	PATTERN=pipeline CHUNKS=1 CHANNELS=1 STEPS=400 COMPUTE_MS=0 job_on_hosts 5
+	offset_clock node2 100000
+	no_nic_is_slow
+}
+
 @test "eager sends with equal immediate data are joined if each completed before the next" {
 	same "$(efa_trace query "$SOURCE/test/fixtures/gpu/healthy-eager" --format csv \
 		'SELECT count(*) FROM messages WHERE bytes = 4104' 2>/dev/null | sed 1d)" 1141

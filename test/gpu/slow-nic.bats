@@ -67,6 +67,12 @@ nixl_job() {
 	slow_nic_is 1 efa_soft_0
 }
 
+@test "SENDRECV's long messages, which the receiver reads, on several hosts" {
+	HOSTS=1 RAILS=1 PROTOCOL=sendrecv SIZES=2097152 CHANNELS=1 CHUNKS=1 STEPS=10 \
+		RANK_ENV_1=EFA_SOFT_FAULTS=delay=40ms record_gpu_job 4
+	slow_nic_is 1 efa_soft_0
+}
+
 @test "a rank's reads from itself do not hide its slow NIC from counters" {
 	SIZES=4096 FLUSH=1 STEPS=8 RANK_ENV_1=EFA_SOFT_FAULTS=card=1,delay=20ms record_gpu_job 3 --level counters
 	slow_nic_is 1

@@ -13,6 +13,10 @@ void cq_reads_add(struct ep_state *ep, const struct completion *completion, int3
 /* Returns op.polled_ns for an operation other than a receive, which has just completed. */
 int64_t cq_reads_polled_ns(struct ep_state *ep, const struct op *op);
 
+/* For a sink that wants packet_time: efa:packet_send and its like, and efa:packet_done. */
+void cq_reads_packet_posted(const struct peer_state *peer, const struct event *event);
+void cq_reads_packet_done(struct ep_state *ep, const struct event *event);
+
 /* Whether the completions of the endpoint's receive CQ may be out of order at present. */
 static inline bool cq_reads_are_shared(const struct ep_state *ep)
 {

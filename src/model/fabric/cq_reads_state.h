@@ -4,7 +4,7 @@
 #ifndef FABRIC_CQ_READS_STATE_H
 #define FABRIC_CQ_READS_STATE_H
 
-#include <stdint.h>
+#include "model/sink/records.h"
 
 /* What the completions so far show about the reads of one CQ. A time that is not known is 0. */
 struct cq_reads {
@@ -26,6 +26,11 @@ struct ep_cq_reads {
 	struct cq_reads rx;
 	/* Only if the endpoint transmits on another CQ than it receives on. */
 	struct cq_reads tx;
+	/* The provider's reads of the NIC's CQ, as far as they complete the endpoint's packets. */
+	struct cq_reads packets;
+	/* The packet that is being timed, unless its `endpoint` is NULL, and its field `wr`. */
+	struct packet_time timed;
+	uint32_t timed_wr;
 };
 
 #endif /* FABRIC_CQ_READS_STATE_H */

@@ -11,6 +11,7 @@
 #include <sys/param.h>
 
 #include "model/fabric/close.h"
+#include "model/fabric/cq_reads.h"
 #include "model/fabric/headerless.h"
 #include "model/fabric/incidents.h"
 #include "model/fabric/lookup.h"
@@ -141,6 +142,8 @@ static void on_packet_post(void *state, const struct event *event)
 	replay->counts.packets_sent += now_is_in_range(replay);
 	if (replay->emitter.wants.incident && peer)
 		incidents_packet_posted(peer, event);
+	if (replay->emitter.wants.packet_time && peer)
+		cq_reads_packet_posted(peer, event);
 	if (replay->emitter.wants.packet)
 		packets_posted(ep, event, peer, wr_kind, first_of_op);
 }
@@ -166,6 +169,8 @@ static void on_packet_done(void *state, const struct event *event)
 	ep->activity->last_poll = ep->activity->last_packet = replay->now;
 	if (replay->emitter.wants.incident)
 		incidents_packet_done(ep, event);
+	if (replay->emitter.wants.packet_time)
+		cq_reads_packet_done(ep, event);
 	complete_packet(ep, event);
 }
 

@@ -16,7 +16,7 @@
  *   recv_queue    puts completed receives back in the order of posting;
  *   reorder       puts arriving REQ packets back in the order of sending;
  *   headerless    pairs packets that have no header with the completions that they cause;
- *   cq_reads      follows when each CQ was last empty;
+ *   cq_reads      follows when each CQ was last empty, and times a sample of the packets;
  *   races         finds the calls whose order is unknown because several threads made them;
  *   packets, incidents and regions make the records of those names, if a sink wants them;
  *   lookup        finds the endpoint and the peer that an event names;

@@ -12,6 +12,7 @@ struct emitter emitter_for(const struct sink_list *sinks, struct span range)
 	for (const struct sink_list *each = sinks; each; each = each->next) {
 		emitter.wants.op |= each->sink->op != NULL;
 		emitter.wants.packet |= each->sink->packet != NULL;
+		emitter.wants.packet_time |= each->sink->packet_time != NULL;
 		emitter.wants.message |= each->sink->message != NULL;
 		emitter.wants.unjoined |= each->sink->unjoined != NULL;
 		emitter.wants.region |= each->sink->region != NULL;

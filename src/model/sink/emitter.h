@@ -13,6 +13,7 @@ struct emitter {
 	unsigned int worker;
 	/* Whether any sink has the callback of that name. */
 	struct {
+		bool packet_time;
 		bool op, packet, message, unjoined, region, unreceived, incident;
 	} wants;
 	/* The range of time that the user asked for. */
@@ -41,6 +42,7 @@ static inline bool emitter_in_range(const struct emitter *emitter, int64_t time)
 
 DEFINE_EMIT(op, op)
 DEFINE_EMIT(packet, packet)
+DEFINE_EMIT(packet_time, packet_time)
 DEFINE_EMIT(message, message)
 DEFINE_EMIT(unjoined, unjoined_op)
 DEFINE_EMIT(region, region)

@@ -86,6 +86,19 @@ struct packet {
 	bool sent;
 };
 
+/*
+ * How long the NIC took over one packet of an RDM endpoint. Only a sample has one: each packet that
+ * was posted while no other of the sample was in flight.
+ */
+struct packet_time {
+	const struct endpoint *endpoint, *peer;
+	uint64_t bytes;
+	/* From the post to the poll of its successful completion. */
+	struct span span;
+	/* As in struct op. */
+	int64_t polled_ns;
+};
+
 /* A send, or a write with immediate data, joined to the completion that it caused at its peer. */
 struct message {
 	uint64_t id;

@@ -23,6 +23,7 @@ struct sink {
 	void (*unjoined)(void *part, const struct unjoined_op *unjoined);
 	void (*region)(void *part, const struct region *region);
 	void (*unreceived)(void *part, const struct unreceived_msg *unreceived);
+	void (*packet_time)(void *part, const struct packet_time *time);
 	void (*incident)(void *part, const struct incident *incident);
 };
 

@@ -81,8 +81,11 @@ struct ep_stats {
 	uint64_t completed_ops;
 	/* The bytes of those operations, unless they may have gone through shared memory. */
 	uint64_t nic_bytes;
-	/* latency_events.c: the end of the latest operation that counts in a `busy_ns`. */
-	int64_t busy_until;
+	/*
+	 * latency_events.c: the end of the latest operation that counts in a `busy_ns`, and of the
+	 * latest such message and write to this endpoint. The matchers' threads write the last two.
+	 */
+	int64_t tx_busy_until, rx_busy_until[2];
 	struct ep_samples samples;
 	struct recv_times recv_times;
 };

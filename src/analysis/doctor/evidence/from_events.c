@@ -275,7 +275,12 @@ static void on_message(void *arg, const struct message *message)
 			part, message, PAIR_FLOOD, 0,
 			(struct delay){ { sent, message->recv_begin }, certainly_sent_by(message) },
 			0);
-	latency_events_add_message(&part->latencies, message);
+	latency_events_add_message(&part->latencies, part->pass.evidence, message);
+}
+
+static void on_packet_time(void *arg, const struct packet_time *packet)
+{
+	latency_events_add_packet(&((struct events_part *)arg)->latencies, packet);
 }
 
 static void on_unreceived(void *arg, const struct unreceived_msg *msg)
@@ -412,6 +417,7 @@ struct evidence *evidence_from_events(struct model *model, const struct sink_lis
 {
 	static const struct sink sink = {
 		.op = on_op,
+		.packet_time = on_packet_time,
 		.message = on_message,
 		.region = on_region,
 		.unreceived = on_unreceived,

@@ -77,57 +77,52 @@ static struct latency_stats stats_of_row(const struct endpoint *endpoint,
 	};
 }
 
-/* A summary of one kind's rows by peer. */
-struct peer_rows {
-	/* The completions of operations that did not pass through two NICs. */
-	uint64_t local_count;
-	/* The fastest of the others. */
-	int64_t min_ns;
-	/* As latency_stats.peers. */
-	uint64_t peers[2];
-};
-
-/* Of the peers on other NICs, only those count whose fastest operation took `least_ns` or more. */
-static struct peer_rows sum_up_peers(const struct hash_table *rows, const struct endpoint *endpoint,
-				     unsigned int kind, int64_t least_ns)
+static bool is_peer_row(const struct times_row *row, unsigned int kind)
 {
-	struct peer_rows sum = { 0, TIME_MAX, { UINT64_MAX, 0 } };
+	return !row->is_by_size && row->kind == kind && row->timed_count;
+}
+
+/* Adds the peers on other NICs whose fastest operation took `least_ns` or more. */
+static void add_peers(struct latency_stats *stats, const struct hash_table *rows,
+		      const struct endpoint *endpoint, unsigned int kind, int64_t least_ns)
+{
 	const struct times_row *row;
 
-	for (size_t at = 0; (row = hash_table_next(rows, &at));) {
-		uint64_t gid = row->peer ? row->peer->gid : 0;
-
-		if (row->is_by_size || row->kind != kind || !row->timed_count)
-			continue;
-		if (!latency_is_of_nics(endpoint, row->peer)) {
-			sum.local_count += row->timed_count;
-		} else if (row->min_ns >= least_ns) {
-			sum.min_ns = MIN(sum.min_ns, row->min_ns);
-			sum.peers[0] = MIN(sum.peers[0], gid);
-			sum.peers[1] = MAX(sum.peers[1], gid);
-		}
-	}
-	return sum;
+	for (size_t at = 0; (row = hash_table_next(rows, &at));)
+		if (is_peer_row(row, kind) && row->min_ns >= least_ns &&
+		    latency_is_of_nics(endpoint, row->peer))
+			latency_stats_add_peer(
+				stats, (struct latency_peer){ row->peer ? row->peer->gid : 0,
+							      row->timed_count });
 }
 
 static void add_initiator(const struct hash_table *rows, const struct endpoint *endpoint,
 			  struct times_row row, unsigned int size_class, struct hash_table *table)
 {
-	struct peer_rows all = sum_up_peers(rows, endpoint, row.kind, 0), alike;
+	/* The operations that did not pass through two NICs, and the fastest of the others. */
+	uint64_t local_count = 0;
+	int64_t remote_min = TIME_MAX;
+	const struct times_row *other;
 	struct latency_stats stats;
 
-	if (all.min_ns == TIME_MAX || row.timed_count <= all.local_count)
+	for (size_t at = 0; (other = hash_table_next(rows, &at));) {
+		if (is_peer_row(other, row.kind) && latency_is_of_nics(endpoint, other->peer))
+			remote_min = MIN(remote_min, other->min_ns);
+		else if (is_peer_row(other, row.kind))
+			local_count += other->timed_count;
+	}
+	if (remote_min == TIME_MAX || row.timed_count <= local_count)
 		return;
-	row.timed_count -= all.local_count;
-	row.min_ns = MAX(row.min_ns, all.min_ns);
-	/* If some peers are as slow as this size is, the others did not get this size. */
-	alike = sum_up_peers(rows, endpoint, row.kind, row.min_ns / FACTOR);
+	row.timed_count -= local_count;
+	row.min_ns = MAX(row.min_ns, remote_min);
 	stats = stats_of_row(endpoint, &row, size_class);
 	stats.key.gid = endpoint->gid;
 	stats.key.role = ROLE_INITIATOR;
-	memcpy(stats.peers, alike.min_ns == TIME_MAX ? all.peers : alike.peers,
-	       sizeof(stats.peers));
-	if (all.local_count)
+	/* If some peers are as slow as this size is, the others did not get this size. */
+	add_peers(&stats, rows, endpoint, row.kind, row.min_ns / FACTOR);
+	if (!stats.peers[0].count)
+		add_peers(&stats, rows, endpoint, row.kind, 0);
+	if (local_count)
 		stats.total_ns = 0;
 	latency_stats_add(table, &stats);
 }
@@ -146,7 +141,7 @@ static void add_target(const struct hash_table *rows, const struct endpoint *end
 	stats = stats_of_row(endpoint, row, size_class);
 	stats.key.gid = row->peer->gid;
 	stats.key.role = ROLE_TARGET;
-	stats.peers[0] = stats.peers[1] = endpoint->gid;
+	stats.peers[0] = (struct latency_peer){ endpoint->gid, stats.count };
 	latency_stats_add(table, &stats);
 }
 

@@ -24,12 +24,20 @@ static struct latency_stats one_transfer(enum latency_measure measure, uint64_t 
 	};
 }
 
+/* Leaves out of `busy_ns` what the transfers that ended earlier have covered. */
+static void count_busy_once(struct latency_stats *stats, struct span span, int64_t *busy_until)
+{
+	if (!stats->timed_count)
+		return;
+	stats->busy_ns = time_clamp(span.end - MAX(span.begin, *busy_until));
+	*busy_until = MAX(*busy_until, span.end);
+}
+
 void latency_events_add_op(struct hash_table *table, const struct evidence *evidence,
 			   const struct op *op)
 {
 	const struct endpoint *endpoint = op->endpoint;
 	enum latency_measure measure = completion_measure(endpoint, op->kind, op->bytes);
-	int64_t *busy_until = &evidence->endpoints[endpoint->number].busy_until;
 	bool shows_gaps = evidence->model->job.enabled.poll_gaps;
 	struct latency_stats stats;
 	int64_t duration;
@@ -45,14 +53,13 @@ void latency_events_add_op(struct hash_table *table, const struct evidence *evid
 	/* Gaps are known for a domain, in which a process may poll only its receive CQ. */
 	stats.initiator_may_be_late = !shows_gaps || endpoint->tx_cq != endpoint->rx_cq;
 	stats.target_may_be_late = measure == LATENCY_RMA && !endpoint->is_direct;
-	if (stats.timed_count) {
-		stats.busy_ns = MIN(duration, time_clamp(op->end - *busy_until));
-		*busy_until = op->end;
-	}
+	count_busy_once(&stats, (struct span){ op->begin, op->end },
+			&evidence->endpoints[endpoint->number].tx_busy_until);
 	latency_stats_add_path(table, &stats, endpoint, op->peer);
 }
 
-void latency_events_add_message(struct hash_table *table, const struct message *message)
+void latency_events_add_message(struct hash_table *table, const struct evidence *evidence,
+				const struct message *message)
 {
 	bool is_read =
 		message->protocol == PROTOCOL_LONGREAD || message->protocol == PROTOCOL_RUNTREAD;
@@ -69,10 +76,23 @@ void latency_events_add_message(struct hash_table *table, const struct message *
 	stats = one_transfer(LATENCY_ONE_WAY, message->bytes,
 			     time_clamp(latency - MAX(message->unpolled, paused)), latency,
 			     message->clock_error);
+	count_busy_once(&stats, (struct span){ message->send_begin, message->recv_end },
+			&evidence->endpoints[message->dst->number]
+				 .rx_busy_until[message->protocol == PROTOCOL_WRITE]);
 	/* The receiver is the initiator of a read, so the clocks' error has the other sign there.
 	 */
 	if (is_read)
 		stats.apparent_ns = stats.lower_ns;
 	latency_stats_add_path(table, &stats, is_read ? message->dst : message->src,
 			       is_read ? message->src : message->dst);
+}
+
+void latency_events_add_packet(struct hash_table *table, const struct packet_time *packet)
+{
+	struct latency_stats stats =
+		one_transfer(LATENCY_PACKET, packet->bytes, packet->polled_ns,
+			     time_clamp(packet->span.end - packet->span.begin), 0);
+
+	if (packet->endpoint->gid && (!packet->peer || packet->peer->gid != packet->endpoint->gid))
+		latency_stats_add_path(table, &stats, packet->endpoint, packet->peer);
 }

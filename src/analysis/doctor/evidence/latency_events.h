@@ -10,6 +10,9 @@
 void latency_events_add_op(struct hash_table *table, const struct evidence *evidence,
 			   const struct op *op);
 
-void latency_events_add_message(struct hash_table *table, const struct message *message);
+void latency_events_add_message(struct hash_table *table, const struct evidence *evidence,
+				const struct message *message);
+
+void latency_events_add_packet(struct hash_table *table, const struct packet_time *packet);
 
 #endif /* DOCTOR_EVIDENCE_LATENCY_EVENTS_H */

@@ -20,6 +20,22 @@ const struct latency_stats *latency_stats_find(const struct hash_table *table,
 	return hash_table_get(table, key.gid, second_word(key));
 }
 
+void latency_stats_add_peer(struct latency_stats *stats, struct latency_peer peer)
+{
+	for_each(each, stats->peers, LATENCY_PEERS_MAX) {
+		struct latency_peer displaced = *each;
+
+		if (!each->count || each->gid == peer.gid) {
+			*each = (struct latency_peer){ peer.gid, each->count + peer.count };
+			return;
+		}
+		if (each->gid > peer.gid) {
+			*each = peer;
+			peer = displaced;
+		}
+	}
+}
+
 static void add_timed(struct latency_stats *sum, const struct latency_stats *part)
 {
 	if (!part->timed_count)
@@ -37,11 +53,11 @@ void latency_stats_add(struct hash_table *table, const struct latency_stats *par
 
 	if (!sum) {
 		sum = memory_zalloc(1, sizeof(*sum));
-		*sum = (struct latency_stats){ part->key, { UINT64_MAX, 0 }, .upper_ns = TIME_MAX };
+		*sum = (struct latency_stats){ part->key, .upper_ns = TIME_MAX };
 		hash_table_put(table, part->key.gid, second_word(part->key), sum);
 	}
-	sum->peers[0] = MIN(sum->peers[0], part->peers[0]);
-	sum->peers[1] = MAX(sum->peers[1], part->peers[1]);
+	for (size_t i = 0; i < LATENCY_PEERS_MAX && part->peers[i].count; i++)
+		latency_stats_add_peer(sum, part->peers[i]);
 	sum->count += part->count;
 	sum->upper_ns = MIN(sum->upper_ns, part->upper_ns);
 	sum->total_ns = time_sum(sum->total_ns, part->total_ns);
@@ -58,7 +74,7 @@ void latency_stats_add_path(struct hash_table *table, struct latency_stats *part
 	for (enum nic_role role = 0; role < NIC_ROLES && gids[role]; role++) {
 		part->key.gid = gids[role];
 		part->key.role = role;
-		part->peers[0] = part->peers[1] = gids[!role];
+		part->peers[0] = (struct latency_peer){ gids[!role], part->count };
 		latency_stats_add(table, part);
 	}
 }

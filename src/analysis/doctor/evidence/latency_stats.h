@@ -30,6 +30,8 @@ enum latency_measure {
 	LATENCY_SEND,
 	/* and of a read or a write. */
 	LATENCY_RMA,
+	/* From the post to the completion of a packet, whatever message it serves. */
+	LATENCY_PACKET,
 	LATENCY_MEASURES,
 };
 
@@ -46,13 +48,17 @@ struct latency_key {
 	uint8_t measure, role, size_class;
 };
 
+#define LATENCY_PEERS_MAX 4
+
+/* The transfers with one NIC at the other end. A peer that is not in the trace has the GID 0. */
+struct latency_peer {
+	uint64_t gid, count;
+};
+
 struct latency_stats {
 	struct latency_key key;
-	/*
-	 * The lowest and the highest GID at the other end, which are equal if there was only one.
-	 * A peer that is not in the trace has 0.
-	 */
-	uint64_t peers[2];
+	/* The peers with the lowest GIDs, in that order. An unused element has the count 0. */
+	struct latency_peer peers[LATENCY_PEERS_MAX];
 
 	/* Of all transfers. */
 
@@ -96,6 +102,8 @@ static inline enum latency_measure completion_measure(const struct endpoint *end
 	return kind == OP_SEND && (bytes <= ONE_PACKET || endpoint->is_direct) ? LATENCY_SEND :
 										 LATENCY_MEASURES;
 }
+
+void latency_stats_add_peer(struct latency_stats *stats, struct latency_peer peer);
 
 /* Here and below, `table` holds struct latency_stats by their key, and owns them. */
 const struct latency_stats *latency_stats_find(const struct hash_table *table,

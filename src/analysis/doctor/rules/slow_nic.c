@@ -24,7 +24,7 @@ enum suspicion {
 /* With whom a NIC's transfers are slow. */
 struct slow_peers {
 	enum suspicion suspicion;
-	/* As latency_stats.peers. */
+	/* As slow_class.peers. */
 	uint64_t gids[2];
 };
 
@@ -60,8 +60,8 @@ static struct slow_peers slow_peers_of(const struct nic_stats *nic, int64_t time
 
 		if (class->least_ns < time / FACTOR)
 			continue;
-		lowest[role] = MIN(lowest[role], class->stats->peers[0]);
-		highest[role] = MAX(highest[role], class->stats->peers[1]);
+		lowest[role] = MIN(lowest[role], class->peers[0]);
+		highest[role] = MAX(highest[role], class->peers[1]);
 		peers.suspicion = SLOW_WITH_ONE_PEER;
 	}
 	peers.gids[0] = MIN(lowest[ROLE_INITIATOR], lowest[ROLE_TARGET]);
@@ -85,18 +85,23 @@ static int64_t cost_of(const struct rule_ctx *ctx, const struct nic_stats *nic,
 	return clamp_cost(ctx, excess);
 }
 
-/* A long message moves only while both sides poll. */
+/* A long message takes packets in both directions, and moves only while both sides poll. */
+static bool are_long_messages(const struct latency_stats *stats)
+{
+	return stats->key.measure == LATENCY_ONE_WAY &&
+	       stats->key.size_class > latency_size_class(LONG_MESSAGE);
+}
+
 static bool is_explained_by_polling(const struct rule_ctx *ctx, const struct slow_nic *slow)
 {
 	const struct latency_stats *stats = slow->class->stats;
-	const struct nic_stats *peer = nic_with_gid(ctx, stats->peers[0]);
+	const struct nic_stats *peer = nic_with_gid(ctx, slow->class->peers[0]);
 
-	if (!slow->may_be_polling && (stats->key.measure != LATENCY_ONE_WAY ||
-				      stats->key.size_class <= latency_size_class(LONG_MESSAGE)))
+	if (!slow->may_be_polling && !are_long_messages(stats))
 		return false;
 	return findings_name_rank(ctx, &no_progress_kind,
 				  rank_at(ctx->state, slow->nic->endpoint)) ||
-	       (peer && stats->peers[0] == stats->peers[1] &&
+	       (peer && slow->class->peers[0] == slow->class->peers[1] &&
 		findings_name_rank(ctx, &no_progress_kind, rank_at(ctx->state, peer->endpoint)));
 }
 
@@ -122,9 +127,10 @@ static bool judge(const struct rule_ctx *ctx, struct slow_nic *slow)
 	slow->may_be_polling = !slow->class->has_fast_sibling &&
 			       (stats->initiator_may_be_late ||
 				(stats->target_may_be_late && (is_tie || is_target)));
-	slow->may_be_peer = is_tie && (!peer || !peer->slow.fastest_ns ||
-				       peer->slow.fastest_ns > time / FACTOR ||
-				       (slow->may_be_polling && stats->target_may_be_late));
+	slow->may_be_peer =
+		is_tie &&
+		(!peer || !peer->slow.fastest_ns || peer->slow.fastest_ns > time / FACTOR ||
+		 (slow->may_be_polling && stats->target_may_be_late) || are_long_messages(stats));
 	/* Nothing depends on the completion of a small write, such as a credit, so it is read late.
 	 */
 	if (slow->may_be_polling && has_one_peer &&
@@ -165,6 +171,7 @@ static void put_evidence(const struct rule_ctx *ctx, const struct slow_nic *slow
 		[LATENCY_ONE_WAY] = "message",
 		[LATENCY_SEND] = "send",
 		[LATENCY_RMA] = "RMA operation",
+		[LATENCY_PACKET] = "sampled packet",
 	};
 	const struct latency_stats *stats = slow->class->stats;
 
@@ -216,6 +223,7 @@ static void report(const struct rule_ctx *ctx, const struct slow_nic *slow)
 	buffer_put(&finding->advice,
 		   "check that the host is in the others' placement group, or replace the host");
 	if (slow->class->stats->key.measure == LATENCY_ONE_WAY ||
+	    slow->class->stats->key.measure == LATENCY_PACKET ||
 	    !evidence_has(ctx->evidence, EVIDENCE_MESSAGES))
 		detail_command(finding, "report", "--by nic");
 	else
@@ -230,6 +238,8 @@ static bool is_clearer(const struct slow_nic *a, const struct slow_nic *b)
 {
 	if (a->may_be_polling != b->may_be_polling)
 		return b->may_be_polling;
+	if (a->may_be_peer != b->may_be_peer)
+		return b->may_be_peer;
 	return a->cost != b->cost ? a->cost > b->cost : a->class->excess_ns > b->class->excess_ns;
 }
 

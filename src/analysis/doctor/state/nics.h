@@ -9,6 +9,8 @@
 /* One NIC's transfers of one measure, role and size class, which are all slow. */
 struct slow_class {
 	const struct latency_stats *stats;
+	/* The lowest and the highest GID at the other end, which are equal if there is only one. */
+	uint64_t peers[2];
 	/* The least that the fastest took, and the most that the median NIC's did. */
 	int64_t least_ns, norm_ns;
 	/* The time that they lost. */

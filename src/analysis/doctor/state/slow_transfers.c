@@ -33,8 +33,33 @@ static bool is_much_slower(int64_t time, int64_t norm)
 
 static bool share_a_peer(const struct latency_stats *a, const struct latency_stats *b)
 {
-	return a->peers[0] == b->peers[0] || a->peers[0] == b->peers[1] ||
-	       a->peers[1] == b->peers[0] || a->peers[1] == b->peers[1];
+	for_each(of_a, a->peers, LATENCY_PEERS_MAX)
+		for_each(of_b, b->peers, LATENCY_PEERS_MAX)
+			if (of_a->count && of_b->count && of_a->gid == of_b->gid)
+				return true;
+	return false;
+}
+
+/* A few transfers with another peer, as at startup, say nothing about a NIC that has one main peer.
+ */
+static void set_peers(struct slow_class *class)
+{
+	const struct latency_stats *stats = class->stats;
+	uint64_t total = 0;
+
+	for_each(peer, stats->peers, LATENCY_PEERS_MAX)
+		total += peer->count;
+	/* The counts may leave out further peers, or be those of all sizes. */
+	total = MAX(total, stats->count);
+	class->peers[0] = stats->peers[0].gid;
+	for_each(peer, stats->peers, LATENCY_PEERS_MAX) {
+		if (peer->count)
+			class->peers[1] = peer->gid;
+		if (peer->count >= REPEATS && peer->count + REPEATS > total) {
+			class->peers[0] = peer->gid;
+			return;
+		}
+	}
 }
 
 /*
@@ -116,6 +141,7 @@ static void compare(struct job_state *state, struct nic_stats *nic,
 							  (double)stats->busy_ns / (double)least),
 		.has_fast_sibling = has_fast_sibling(state, nic, stats->key, least),
 	};
+	set_peers(&slow->classes[slow->class_count - 1]);
 }
 
 void slow_transfers_derive(struct job_state *state)
