@@ -47,6 +47,14 @@ no_nic_is_slow() {
 	no_nic_is_slow
 }
 
+@test "in a snapshot under data path direct, with a clock that is an hour ahead and drifts" {
+	local intact
+	EFA_SOFT_DATA_PATH=direct STEPS=10000 END_MS=2500 job_on_hosts 3 --flight --buffer 1M
+	intact=$TRACE
+	offset_clock node2 3600000000000 30
+	writes_are_joined 20 "$intact"
+}
+
 @test "after lost events, while the immediate data wraps" {
 	CHANNELS=1 CHUNKS=4 STEPS=150 job_on_hosts 3 --level ops --buffer 256K
 	# The sequence number has 10 bits.

@@ -849,6 +849,7 @@ TEST(after_a_loss_an_empty_cq_rules_out_earlier_writes)
 	start(.is_lossy = true);
 	stale = write_data(A, 100);
 	end_send(stale);
+	now += CQ_LAG_MAX_NS;
 	lose_rx_events();
 	write_data(A, 200);
 	unsure = complete_write(A, 200);

@@ -92,10 +92,11 @@ static void read_transfers(void)
 
 	qsort(run.transfers, TRANSFERS, sizeof(*run.transfers), by_delivery);
 	for_each(transfer, run.transfers, TRANSFERS) {
-		if (last_read + US < transfer->delivered && below(4))
+		/* The CQ may lack a completion that the NIC has just acknowledged. */
+		if (last_read + US < transfer->delivered + CQ_LAG_MAX_NS && below(4))
 			cq_empty_at = last_read;
 		transfer->cq_empty_at = cq_empty_at;
-		last_read = transfer->read = MAX(last_read, transfer->delivered) +
+		last_read = transfer->read = MAX(last_read + US, transfer->delivered) +
 					     random_delay(below(8) ? 50 * US : 30000 * US);
 	}
 }

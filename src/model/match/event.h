@@ -24,6 +24,16 @@ static inline bool completes_on_delivery(const struct endpoint *receiver)
 	return receiver->is_direct && receiver->type != ENDPOINT_DGRAM;
 }
 
+/* A NIC is assumed to write a message's completion within this time of acknowledging it. */
+#define CQ_LAG_MAX_NS 50000
+
+/* The same for one receiver. Under data path direct, a thread of the software device does that. */
+static inline int64_t cq_lag_max(const struct endpoint *receiver)
+{
+	return receiver->domain->software && receiver->packets >= PACKETS_DIRECT ? DELIVERY_MAX_NS :
+										   CQ_LAG_MAX_NS;
+}
+
 enum match_kind {
 	/* A send, or a write with immediate data. */
 	MATCH_SEND,

@@ -156,6 +156,8 @@ void msg_on_send_end(struct src_queue *source, const struct match_event *end)
 			  source->sender->has_headers && !source->maybe_shm;
 	int64_t time = end->time + src_clock_error(source, end->time);
 
+	if (msg ? is_taken_on_arrival(source->rx, &msg->send) : source->rx->endpoint->is_direct)
+		time += cq_lag_max(source->rx->endpoint);
 	update_sender(source, end, has_header);
 	if (msg && end->flags & MATCH_FAILED)
 		msg->failed = true;

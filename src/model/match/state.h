@@ -66,9 +66,9 @@ struct pending_msg {
 	int64_t matchable_at;
 	/* When its latest request packet was handled. */
 	int64_t last_packet_at;
-	/* When the send completed, plus the clock error; or NO_TIME. */
+	/* When the send completed, plus the clock error and any cq_lag_max(); or NO_TIME. */
 	int64_t send_end;
-	/* The same, without the error. */
+	/* The same, without those. */
 	int64_t completed_at;
 	struct match_event send;
 };

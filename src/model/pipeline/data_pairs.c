@@ -38,7 +38,10 @@ struct data_event {
 	/* The rest is of a send. */
 	uint64_t op;
 	uint32_t src;
-	bool has_completed;
+	bool is_write;
+	/* Its completion has been seen, and shows that the receiver's NIC had the message by then.
+	 */
+	bool is_acknowledged;
 };
 
 TAILQ_HEAD(data_event_list, data_event);
@@ -159,7 +162,7 @@ static void pair_recv(struct data_pairs *pairs, const struct data_receiver *rece
 	 * This bounds the offset from the other side, even if no message goes back.
 	 */
 	round_trip = (send->delivery.end - send->time) + (recv->time - recv->delivery.begin);
-	if (send->has_completed && completes_on_delivery(to) &&
+	if (send->is_acknowledged &&
 	    round_trip <= MIN(ROUND_TRIP_MAX_NS, receiver->error.by_kernel))
 		add_sample(pairs, to, from, recv->delivery.begin, send->delivery.end);
 }
@@ -207,6 +210,7 @@ static void keep_send(struct data_pairs *pairs, struct data_receiver *receiver, 
 		.time = MAX(send->send.begin, send->packet_time),
 		.op = send->op,
 		.src = send->src,
+		.is_write = send->traffic == TRAFFIC_WRITE,
 	};
 	struct data_event *kept = memory_copy(&event, sizeof(event));
 
@@ -226,22 +230,22 @@ static void keep_recv(struct data_receiver *receiver, uint64_t key, const struct
 	TAILQ_INSERT_TAIL(&receiver->recvs, kept, link);
 }
 
-static void on_send_end(struct data_pairs *pairs, const struct match_event *end)
+static void on_send_end(struct data_pairs *pairs, const struct endpoint *to,
+			const struct match_event *end)
 {
 	struct data_event *send =
 		hash_table_get(&pairs->sends, endpoints_key(end->dst, end->src), end->op);
 
 	if (send && !(end->flags & MATCH_FAILED)) {
-		send->delivery.end = end->time;
-		send->has_completed = true;
+		send->delivery.end = end->time + cq_lag_max(to);
+		send->is_acknowledged = completes_on_delivery(to) || (send->is_write && to->gid);
 	}
 }
 
 /* A long message may wait for its receive indefinitely. Where there are headers, msg_id serves. */
 static bool can_be_paired(const struct match_event *event, const struct endpoint *to)
 {
-	if (!to || to->has_untraced_peers || !(event->flags & MATCH_HAS_DATA) ||
-	    event->len == NO_SIZE)
+	if (to->has_untraced_peers || !(event->flags & MATCH_HAS_DATA) || event->len == NO_SIZE)
 		return false;
 	if (event->kind != MATCH_SEND && (event->kind != MATCH_RECV || event->flags & MATCH_FAILED))
 		return false;
@@ -256,8 +260,10 @@ void data_pairs_take(struct data_pairs *pairs, const struct match_event *event)
 	struct data_receiver *receiver;
 	uint64_t key;
 
+	if (!to)
+		return;
 	if (event->kind == MATCH_SEND_END)
-		return on_send_end(pairs, event);
+		return on_send_end(pairs, to, event);
 	if (!can_be_paired(event, to) || (job->is_lossy && job->has_unplaced_losses))
 		return;
 	receiver = get_receiver(pairs, to);
