@@ -56,6 +56,8 @@ no_nic_is_slow() {
 }
 
 @test "after lost events, while the immediate data wraps" {
+	# A packet from a CPU that is seldom used would cover most of the run.
+	wrap_commands_in taskset -c "$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)"
 	CHANNELS=1 CHUNKS=4 STEPS=150 job_on_hosts 3 --level ops --buffer 256K
 	# The sequence number has 10 bits.
 	(($(truth .transfers) > 3 * 2048))
