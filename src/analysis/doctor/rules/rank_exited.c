@@ -50,10 +50,22 @@ static bool waits_for_exited_peer(const struct job_state *state, const struct wa
 static bool failed_for_exit(const struct job_state *state, const struct pair_stats *failures,
 			    const struct rank_state *gone)
 {
-	return failures->has_app_traffic && gone && gone->has_left &&
-	       !is_teardown_error(state, failures, gone) &&
-	       vendor_error_of(failures->code)->may_mean_exit &&
-	       gone->end_time - failures->worst.time < BRIEF_NS;
+	int64_t time = failures->worst.time;
+
+	if (!failures->has_app_traffic || !gone || !gone->has_left ||
+	    is_teardown_error(state, failures, gone) ||
+	    !vendor_error_of(failures->code)->may_mean_exit)
+		return false;
+	/* The recorder notices a death some time after it. */
+	return gone->end_time - time <
+	       (!gone->has_finished && last_active_time(gone) <= time ? STUCK_NS : BRIEF_NS);
+}
+
+/* A failure shows that the rank was gone by then, whenever its exit was noticed. */
+static int64_t left_by(const struct rank_state *gone, const struct dependents *dependents)
+{
+	return dependents->failures ? MIN(gone->end_time, dependents->failures->worst.time) :
+				      gone->end_time;
 }
 
 /* Adds the rank to the dependents of each peer that it still needed. `all` is in rank order. */
@@ -148,7 +160,7 @@ static void report(const struct rule_ctx *ctx, const struct rank_state *gone,
 		.root = gone->process,
 		.time = gone->end_time,
 		.cost = edge ? edge->owner->end_time - gone->end_time : NO_COST,
-		.priority = -gone->end_time,
+		.priority = -left_by(gone, dependents),
 		.explains_process = true,
 	};
 	struct finding *finding;
@@ -184,10 +196,10 @@ void find_exited_ranks(const struct rule_ctx *ctx)
 		add_dependent(ctx, rank, all);
 	for (size_t i = 0; i < ctx->rank_count; i++)
 		if (is_needed(&all[i]))
-			first_exit = MIN(first_exit, ctx->ranks[i].end_time);
+			first_exit = MIN(first_exit, left_by(&ctx->ranks[i], &all[i]));
 	for (size_t i = 0; i < ctx->rank_count; i++)
 		if ((is_needed(&all[i]) || is_unexplained_death(ctx, &ctx->ranks[i])) &&
-		    ctx->ranks[i].end_time - first_exit < BRIEF_NS)
+		    left_by(&ctx->ranks[i], &all[i]) - first_exit < BRIEF_NS)
 			report(ctx, &ctx->ranks[i], &all[i]);
 	free(all);
 }
