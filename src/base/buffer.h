@@ -23,7 +23,7 @@ static inline char *buffer_reserve(struct buffer *buffer, size_t more)
 	return buffer->data + buffer->len;
 }
 
-static inline void buffer_add(struct buffer *buffer, const char *text, size_t len)
+static inline void buffer_add(struct buffer *buffer, const void *text, size_t len)
 {
 	memcpy(buffer_reserve(buffer, len), text, len);
 	buffer->len += len;
