@@ -53,11 +53,14 @@ static void on_message(void *part, const struct message *message)
 	groups_add(&report->groups, message);
 	if (report->requested_groups.by != BY_SIZE_AND_PROTOCOL)
 		groups_add(&report->requested_groups, message);
-	process_pair_add(pair_of(report, process_of(message->src), process_of(message->dst)),
-			 &(struct process_pair){ .count = 1,
-						 message->bytes == NO_SIZE ? 0 : message->bytes,
-						 latency,
-						 latency });
+	/* The setup of a connection waits for the peer to start, which makes no pair slow. */
+	if (!message->src->runtime || message_role(message) == ROLE_DATA)
+		process_pair_add(
+			pair_of(report, process_of(message->src), process_of(message->dst)),
+			&(struct process_pair){ .count = 1,
+						message->bytes == NO_SIZE ? 0 : message->bytes,
+						latency,
+						latency });
 	report->counts.exact += message->exact;
 	report->counts.arrivals += message->packet_arrived != NO_TIME;
 	report->counts.unexpected += message_phase(message, PHASE_UNMATCHED) > 0;
@@ -100,12 +103,14 @@ static void on_op(void *part, const struct op *op)
 	struct report *report = part;
 	struct report_counts *counts = &report->counts;
 	bool failed = op_has_failed(op);
-	bool unfinished = op->end == NO_TIME && !op->maybe_ended;
+	bool is_standing = op->end == NO_TIME && op_role(op) == ROLE_STANDING;
+	bool unfinished = op->end == NO_TIME && !op->maybe_ended && !is_standing;
 
 	counts->ops[op->kind]++;
 	counts->failed += failed;
 	counts->unfinished[op->kind] += unfinished;
-	counts->maybe_ended += op->end == NO_TIME && op->maybe_ended;
+	counts->maybe_ended += op->end == NO_TIME && op->maybe_ended && !is_standing;
+	counts->standing += is_standing;
 	if (failed || unfinished)
 		keep_earlier(failed ? &report->failed : &report->unfinished,
 			     &(struct op_example){ true, *op, *process_of(op->endpoint),

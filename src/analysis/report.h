@@ -45,6 +45,8 @@ struct report_counts {
 	uint64_t unjoined[2][UNJOINED_CAUSES];
 	/* All operations, and those that never ended, by kind. */
 	uint64_t ops[OP_KINDS], unfinished[OP_KINDS];
+	/* The standing buffers that were left posted. They are not among the unfinished. */
+	uint64_t standing;
 	/* Operations whose completion may be among lost events. */
 	uint64_t maybe_ended;
 	uint64_t failed;

@@ -9,6 +9,7 @@
 #include <sys/param.h>
 
 #include "base/compare.h"
+#include "model/runtime/standing.h"
 #include "model/sink/pack.h"
 
 static const struct endpoint *if_known(const struct endpoint *endpoint)
@@ -179,7 +180,8 @@ static void on_traffic_by_peer(void *part, const struct traffic_delta *traffic)
 		return;
 	if (totals->groups.by == BY_PEER)
 		total_groups_add(&totals->groups, &total);
-	if (total.endpoint && total.peer && total.times.count && !counted_is_arrival(total.kind))
+	if (total.endpoint && total.peer && total.times.count && !counted_is_arrival(total.kind) &&
+	    counted_role(total.endpoint, total.kind, total.count, total.bytes) == ROLE_DATA)
 		total_groups_add(&totals->pairs, &total);
 }
 
@@ -240,11 +242,14 @@ static void on_final_sample(void *part, const struct final_sample *sample)
 	if (sample->sample_count)
 		extend_covered(totals, sample->covered);
 	for (enum op_kind kind = 0; kind < OP_KINDS; kind++) {
+		struct pending_summary pending = awaited_ops(sample, kind);
+
 		counts->eagain_spins += sample->eagain[kind].count;
 		counts->eagain_calls += sample->eagain[kind].calls;
 		counts->eagain_ns += sample->eagain[kind].duration;
-		counts->pending[kind] += sample->pending[kind].count;
-		keep_earlier(&totals->unfinished, &sample->pending[kind].oldest);
+		counts->pending[kind] += pending.count;
+		counts->standing += sample->pending[kind].count - pending.count;
+		keep_earlier(&totals->unfinished, &pending.oldest);
 	}
 }
 

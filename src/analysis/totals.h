@@ -37,6 +37,8 @@ struct totals_counts {
 	uint64_t samples, posted_recvs;
 	/* The operations that were pending at each endpoint's latest sample, by kind. */
 	uint64_t pending[OP_KINDS];
+	/* The standing buffers, which are not among those. */
+	uint64_t standing;
 	/* Operations that completed in error, and calls that returned an error. */
 	uint64_t failed, refused;
 	/* Runs of calls that returned -FI_EAGAIN, the calls in them, and their time. */

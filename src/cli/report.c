@@ -30,16 +30,29 @@ static int run(const struct command *command, int argc, char **argv)
 	};
 	struct totals totals;
 	struct report report;
-	bool has_totals;
+	struct bandwidth bandwidth;
+	struct sink_list bandwidth_sink;
+	bool has_totals, has_bandwidth;
 
 	analysis_open(&analysis, command, command_parse_mixed(command, flags, argc, argv));
 	has_totals = analysis_sum_counters(&analysis, &totals, by);
-	report_make(&report, &analysis.model, &analysis.selection, by, NULL);
+	/* A selection of messages says nothing about reads and plain writes, and CSV has no room.
+	 */
+	has_bandwidth = !analysis.filter && analysis.reader.format != FORMAT_CSV &&
+			(has_totals || job_shows_ops(&analysis.model.job));
+	bandwidth_sink = bandwidth_open(&bandwidth, &analysis.model, by);
+	report_make(&report, &analysis.model, &analysis.selection, by,
+		    has_bandwidth && !has_totals ? &bandwidth_sink : NULL);
+	if (has_bandwidth && has_totals)
+		bandwidth_count(&bandwidth, &analysis.model);
+	else if (has_bandwidth)
+		bandwidth_finish(&bandwidth);
 	reader_stop();
-	report_print(&analysis.model, &report, has_totals ? &totals : NULL, analysis.reader.format,
-		     limit);
+	report_print(&analysis.model, &report, has_totals ? &totals : NULL,
+		     has_bandwidth ? &bandwidth : NULL, analysis.reader.format, limit);
 	if (analysis.reader.format == FORMAT_CSV)
 		analysis_print_device_remark(&analysis);
+	bandwidth_free(&bandwidth);
 	report_free(&report);
 	totals_free(&totals);
 	return analysis_close(&analysis, analysis.reader.format != FORMAT_CSV);

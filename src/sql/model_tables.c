@@ -5,6 +5,7 @@
 
 #include "sql/model_tables.h"
 
+#include "analysis/doctor/open_waits.h"
 #include "model/runtime/describe.h"
 #include "output/tables/fabric.h"
 #include "output/tables/messages.h"
@@ -44,6 +45,33 @@ static void on_region(void *arg, const struct region *region)
 	record_inserter_add(&state->inserter, RECORD_REGIONS, region);
 }
 
+static void on_transfer(void *arg, const struct transfer *transfer)
+{
+	struct model_inserter *state = arg;
+
+	record_inserter_add(&state->inserter, RECORD_TRANSFERS, transfer);
+}
+
+static void on_wait(void *arg, const struct wait *wait)
+{
+	struct model_inserter *state = arg;
+
+	record_inserter_add(&state->inserter, RECORD_WAITS, wait);
+}
+
+/* A database takes its rows from one thread. */
+static void run_model(struct model *model, const struct sink_list *sinks)
+{
+	unsigned int threads = model->reading->threads;
+
+	model->reading->threads = 1;
+	if (sinks->sink->wait)
+		model_run_with_open_waits(model, sinks);
+	else
+		model_run(model, sinks, 1);
+	model->reading->threads = threads;
+}
+
 int sql_add_model_tables(sqlite3 *db, struct model *model, unsigned int kinds)
 {
 	const struct job *job = &model->job;
@@ -52,15 +80,23 @@ int sql_add_model_tables(sqlite3 *db, struct model *model, unsigned int kinds)
 	struct sink sink = { .op = kinds & 1U << RECORD_OPS ? on_op : NULL,
 			     .packet = kinds & 1U << RECORD_PACKETS ? on_packet : NULL,
 			     .message = kinds & 1U << RECORD_MESSAGES ? on_message : NULL,
-			     .region = kinds & 1U << RECORD_REGIONS ? on_region : NULL };
+			     .region = kinds & 1U << RECORD_REGIONS ? on_region : NULL,
+			     .transfer = kinds & 1U << RECORD_TRANSFERS ? on_transfer : NULL,
+			     .wait = kinds & 1U << RECORD_WAITS ? on_wait : NULL };
 
 	/*
 	 * With only counters, `ops` would have just a few of the operations that were left pending.
 	 */
-	if (job_has_only_counters(job) && (sink.op || sink.packet || sink.message)) {
-		job->trace->warn("",
-				 "the tables messages, ops and packets are empty: " ONLY_COUNTERS);
+	if (job_has_only_counters(job) &&
+	    (sink.op || sink.packet || sink.message || sink.transfer)) {
+		job->trace->warn(
+			"",
+			"the tables messages, ops, packets and transfers are empty: " ONLY_COUNTERS);
 		sink.op = NULL;
+	} else if (job_has_only_counters(job) && sink.wait) {
+		job->trace->warn("",
+				 "the trace has only counters, so the table waits has only those "
+				 "that the trace ends in");
 	}
 	record_inserter_open(inserter, db, kinds & MODEL_RECORDS);
 	for_each(endpoint, job->endpoints, job->endpoint_count)
@@ -68,7 +104,8 @@ int sql_add_model_tables(sqlite3 *db, struct model *model, unsigned int kinds)
 				    &(struct endpoint_row){ model, *endpoint });
 	for_each(nic, job->nics, job->nic_count)
 		record_inserter_add(inserter, RECORD_NICS, *nic);
-	if (!inserter->code && (sink.op || sink.packet || sink.message || sink.region))
-		model_run(model, &(struct sink_list){ &sink, .parts = &state }, 1);
+	if (!inserter->code &&
+	    (sink.op || sink.packet || sink.message || sink.region || sink.transfer || sink.wait))
+		run_model(model, &(struct sink_list){ &sink, .parts = &state });
 	return record_inserter_close(inserter);
 }

@@ -82,7 +82,7 @@ static void use_open_mpi(void)
 {
 	for_each(process, fake.processes, fake.model.job.process_count)
 		(*process)->rank_source = "OMPI_COMM_WORLD_RANK";
-	runtimes_detect(&fake.model.job);
+	runtimes_detect(&fake.model.job, 1);
 }
 
 /* An operation of `rank` towards `peer` failed with the vendor code. */
@@ -455,6 +455,84 @@ TEST(a_rank_is_late_only_if_it_seldom_waits_itself)
 	expect_lateness_if_one_sided(PAIR_LATE_SEND, find_late_senders, "late_sender");
 	expect_lateness_if_one_sided(PAIR_LATE_RECV, find_late_receivers, "late_receiver");
 	expect_lateness_if_one_sided(PAIR_UNPOLLED_RECV, find_late_pollers, "no_progress");
+}
+
+static void expect_note_if_peer_pauses_less(enum pair_kind pauses, rule_fn *rule, const char *kind)
+{
+	fake_job_start(2, FULL_TRACE);
+	add_pauses(pauses, 1, 0, 3 * SECOND);
+	fake_activity(1)->longest_pause = 30 * MS;
+	assert_true(expect(rule, kind, 1, SEVERITY_NOTE)->is_inferred);
+	fake_activity(0)->longest_pause = 30 * MS;
+	expect_none(rule);
+}
+
+TEST(lateness_that_the_peer_may_not_have_waited_for_is_a_note)
+{
+	expect_note_if_peer_pauses_less(PAIR_MAYBE_LATE_SEND, find_possibly_late_senders,
+					"late_sender");
+	expect_note_if_peer_pauses_less(PAIR_MAYBE_LATE_RECV, find_possibly_late_receivers,
+					"late_receiver");
+}
+
+/* For 3 s, each rank of a ring has had unused credits with the one before it. */
+static void start_with_idle_ring(int64_t longest_gap)
+{
+	struct evidence *evidence;
+
+	fake_job_start(4, FULL_TRACE);
+	evidence = fake.evidence;
+	for (int rank = 0; rank < 4; rank++) {
+		fake_polls_in_vain(rank, 3 * SECOND);
+		*arena_push(evidence->arenas, evidence->flows, evidence->flow_count) =
+			(struct flow){
+				.src = fake.endpoints[(rank + 3) % 4],
+				.dst = fake.endpoints[rank],
+				.credits = 2,
+				.transfers = 100,
+				.since = JOB_END - 3 * SECOND,
+				.last_transfer = JOB_END - 3 * SECOND,
+				.longest_gap = longest_gap,
+				.longest_gap_max = longest_gap,
+				.needs_polling = true,
+			};
+	}
+}
+
+TEST(unused_credits_everywhere_are_no_deadlock_and_nobodys_fault)
+{
+	start_with_idle_ring(100 * MS);
+	expect(find_standstills, "unfinished_op", NO_RANK, SEVERITY_FATAL);
+	assert_int_equal(diagnosis.count, 1);
+	start_with_idle_ring(2 * SECOND);
+	expect(find_standstills, "unfinished_op", NO_RANK, SEVERITY_NOTE);
+	start_with_idle_ring(4 * SECOND);
+	expect_none(find_standstills);
+	assert_int_equal(diagnosis.count, 0);
+}
+
+TEST(a_ring_waits_for_the_rank_that_is_behind_its_receiver)
+{
+	start_with_idle_ring(100 * MS);
+	fake.evidence->flows[3].is_overdue = true;
+	assert_contains(&expect(find_roots_not_sending, "late_sender", 2, SEVERITY_FATAL)->summary,
+			"holds up 3 others");
+	expect_none(find_standstills);
+}
+
+TEST(a_rank_that_a_failure_shows_to_be_gone_has_left_first_whenever_that_was_noticed)
+{
+	fake_job_start(3, FULL_TRACE);
+	fake_exit(2, 1850 * MS, SIGKILL);
+	fake_stops_polling(2, 3 * SECOND);
+	fake_pair_events(PAIR_OP_FAILED, VENDOR_NO_QP, 1, 2,
+			 (struct pair_event){ .time = JOB_END - 2 * SECOND,
+					      .status = EIO,
+					      .is_app_traffic = true },
+			 1);
+	fake_exit(1, 1900 * MS, SIGABRT);
+	fake_waits_for(0, 1, 42, 2 * SECOND);
+	expect(find_exited_ranks, "rank_exited", 2, SEVERITY_FATAL);
 }
 
 TEST(a_long_transfer_is_the_senders_fault_only_if_that_did_not_poll)
@@ -879,6 +957,11 @@ int main(void)
 		cmocka_unit_test(an_abandoned_op_is_a_note_unless_nothing_else_explains_a_stall),
 		cmocka_unit_test(a_straggler_needs_three_ranks_and_comes_before_its_lateness),
 		cmocka_unit_test(a_rank_is_late_only_if_it_seldom_waits_itself),
+		cmocka_unit_test(lateness_that_the_peer_may_not_have_waited_for_is_a_note),
+		cmocka_unit_test(unused_credits_everywhere_are_no_deadlock_and_nobodys_fault),
+		cmocka_unit_test(a_ring_waits_for_the_rank_that_is_behind_its_receiver),
+		cmocka_unit_test(
+			a_rank_that_a_failure_shows_to_be_gone_has_left_first_whenever_that_was_noticed),
 		cmocka_unit_test(a_long_transfer_is_the_senders_fault_only_if_that_did_not_poll),
 		cmocka_unit_test(a_nic_is_slow_only_if_its_fastest_message_is),
 		cmocka_unit_test(a_nic_is_slow_only_by_what_exceeds_the_clocks_error),

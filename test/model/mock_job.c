@@ -86,7 +86,7 @@ static const struct job *build_job(const struct mock_options *options)
 		.has_headerless_endpoint = !options->has_headers,
 		.id_factor = 10,
 	};
-	runtimes_detect(&storage.job);
+	runtimes_detect(&storage.job, 1);
 	return &storage.job;
 }
 

@@ -89,8 +89,14 @@ static void count_spin(struct ep_state *ep, const struct event *event)
 
 	if (ep->activity->waiting_since == NO_TIME || spin.begin > ep->activity->waiting_since)
 		activity_call(ep->activity, spin.begin, spin.begin, in_range);
-	if (spin.end > ep->activity->waiting_since)
+	if (spin.end > ep->activity->waiting_since) {
+		const struct peer_state *peer = lookup_av_peer(ep, event, field(event, F_peer));
+		struct op refused = { ep->endpoint, .peer = peer ? peer->endpoint : NULL };
+
+		ops_report_wait(ep, &refused,
+				(struct span){ ep->activity->waiting_since, spin.end });
 		activity_completion(ep->activity, spin.end, in_range);
+	}
 	if (in_range) {
 		replay->counts.eagain_calls += field(event, F_calls);
 		replay->counts.eagain_ns += field_duration(event);

@@ -54,6 +54,8 @@ static struct pending_op *add_pending_op(struct ep_state *ep, const struct event
 	op->peer = pending->peer ? pending->peer->endpoint : NULL;
 	op->number = full_op_number(ep, field(event, F_op));
 	op->context = field(event, F_context);
+	op->data = pending->data;
+	op->address = field(event, F_addr);
 	op->flags = field(event, F_flags);
 	op->tag = op->flags & FLAG_TAGGED ? field(event, F_tag) : 0;
 	op->ignore = op->flags & FLAG_TAGGED ? field(event, F_ignore) : 0;
@@ -121,6 +123,7 @@ void ops_start(struct ep_state *ep, const struct event *event, enum op_kind kind
 			      emitter_in_range(&replay->emitter, op->begin));
 	ep->ops.last_number = MAX(ep->ops.last_number, op->number);
 	ep->ops.recv_count += kind == OP_RECV;
+	op->follows_loss = !ep->ops.first_after_loss;
 	ep->ops.first_after_loss = ep->ops.first_after_loss ?: op->number;
 	if (kind == OP_RECV)
 		recvs_start(pending);
@@ -162,6 +165,16 @@ static void complete_without_start(struct ep_state *ep, const struct completion 
 		emit_op_in_range(&ep->replay->emitter, &op);
 }
 
+void ops_report_wait(const struct ep_state *ep, const struct op *op, struct span span)
+{
+	const struct emitter *emitter = &ep->replay->emitter;
+
+	if (emitter->wants.completion_wait && span.begin != NO_TIME &&
+	    span.end - span.begin >= PAUSE_NS)
+		emit_completion_wait(emitter, &(struct completion_wait){
+						      ep_or_first_on_cq(ep)->endpoint, op, span });
+}
+
 void ops_complete(struct ep_state *ep, const struct event *event, bool is_remote_write)
 {
 	struct host_replay *replay = ep->replay;
@@ -185,6 +198,9 @@ void ops_complete(struct ep_state *ep, const struct event *event, bool is_remote
 	struct pending_op *pending = pending_op_find(ep, completion.op);
 
 	cq_reads_add(ep, &completion, field(event, F_vtid));
+	if (completion.status != FI_ENOMSG)
+		ops_report_wait(ep, pending && pending->is_open ? &pending->op : NULL,
+				(struct span){ ep->activity->waiting_since, replay->now });
 	if (pending && pending->is_open) {
 		complete(pending, &completion);
 	} else if (completion.op && !pending && ep->is_threaded && ep->lost_at == NO_TIME) {

@@ -21,4 +21,7 @@ void ops_confirm_pending(struct ep_state *ep, const struct event *event);
 /* Emits the operations that never completed, and frees all. The endpoints must be closed. */
 void ops_finish(struct host_replay *replay);
 
+/* Reports that the process waited for `op`, which may be NULL, if that took PAUSE_NS or more. */
+void ops_report_wait(const struct ep_state *ep, const struct op *op, struct span span);
+
 #endif /* FABRIC_OPS_H */

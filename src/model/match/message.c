@@ -60,6 +60,7 @@ void message_report(struct pending_msg *msg, const struct match_event *receive)
 		.receiver_pause = shift_span(receive->receive.pause, shift),
 		.post_pause = shift_span(receive->receive.post_pause, shift),
 		.waiting_since = shift_time(receive->receive.waiting_since, shift),
+		.shift = shift,
 		.unmatched_count = source->rx->queued_count,
 		.protocol = receive->protocol ?: msg->protocol,
 		.exact = msg->has_arrival ||

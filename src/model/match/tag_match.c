@@ -19,7 +19,6 @@
  * FI_ADDR_UNSPEC searches them peer by peer, and not in the order of arrival.
  */
 #define LIBFABRIC_BY_PEER 119
-#define CAP_DIRECTED_RECV (UINT64_C(1) << 59)
 
 static bool searches_by_peer(const struct endpoint *endpoint)
 {

@@ -13,6 +13,7 @@
 #include "model/pipeline/clock_pass.h"
 #include "model/pipeline/infer_peers.h"
 #include "model/pipeline/rounds.h"
+#include "model/pipeline/wait_pass.h"
 #include "model/topology/open.h"
 
 bool model_open(struct model *model, struct ctf_reading *reading, struct errmsg *errmsg)
@@ -20,7 +21,7 @@ bool model_open(struct model *model, struct ctf_reading *reading, struct errmsg 
 	*model = (struct model){ .reading = reading };
 	if (!job_open(&model->job, reading->trace, errmsg))
 		return false;
-	runtimes_detect(&model->job);
+	runtimes_detect(&model->job, reading->threads);
 	model->activities = memory_zalloc(model->job.process_count + 1, sizeof(*model->activities));
 	clocks_open(&model->clocks, &model->job);
 	if (model->job.is_upstream)
@@ -61,9 +62,11 @@ static void pack_activities(struct packer *packer, void *arg)
 void model_run(struct model *model, const struct sink_list *sinks, unsigned int threads)
 {
 	struct consumer_class matchers = { open_matcher, take_match_event, close_matcher, model };
+	struct wait_pass waits;
 
-	rounds_run(model, &matchers, sinks, threads);
+	rounds_run(model, &matchers, wait_pass_begin(&waits, model, sinks, threads), threads);
 	comm_reduce(model->job.trace->comm, NULL, pack_activities, model);
+	wait_pass_finish(&waits);
 }
 
 struct counter_pass {

@@ -8,10 +8,11 @@
  *   topology/  reads the setup events into hosts, processes and endpoints;
  *   clock/     aligns the hosts' clocks;
  *   sink/      defines the records that analyses get, and passes them on;
- *   runtime/   knows what tags mean to MPI and other runtimes;
+ *   counters/  turns samples of counters into deltas;
+ *   runtime/   knows what tags and operations mean to MPI, NCCL and NIXL;
  *   match/     finds the send that each receive took;
  *   fabric/    replays one host's operations and packets, and feeds match/;
- *   counters/  turns samples of counters into deltas;
+ *   waits/     finds the runtimes' transfers, and who waited for whom;
  *   pipeline/  runs the passes, on several threads and MPI ranks.
  */
 

@@ -68,8 +68,17 @@ static struct runtime_text name_tag_bits(uint64_t bits)
 				(struct runtime_text){ "the communicator" };
 }
 
+static enum op_role role_of(const struct op *op)
+{
+	return op->kind == OP_SEND && op->flags & FLAG_DATA && op->tag & SSEND_ACK_BIT ?
+		       ROLE_CONTROL :
+		       ROLE_DATA;
+}
+
 const struct runtime open_mpi_runtime = {
+	.name = "Open MPI",
 	.is_used_by = is_used_by,
+	.role_of = role_of,
 	.decode_tag = decode_tag,
 	.name_message = name_message,
 	.name_acked_send = name_acked_send,

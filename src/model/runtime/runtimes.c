@@ -7,7 +7,10 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "model/runtime/aws_ofi_nccl.h"
+#include "model/runtime/nixl.h"
 #include "model/runtime/open_mpi.h"
 
 /* A larger tag probably consists of bit fields, and is shown in hexadecimal. */
@@ -32,32 +35,74 @@ static struct runtime_text name_tag_bits(uint64_t bits)
 
 /* Most jobs whose runtime is not recognised use some MPI library, so the advice mentions MPI. */
 static const struct runtime generic_runtime = {
-	.name_message = name_message,
-	.name_tag_bits = name_tag_bits,
 	.advice[ADVICE_POLL] =
 		"poll while computing, as with MPI_Test(), or give libfabric a progress thread",
 	.advice[ADVICE_DEADLOCK] = "post the receives before any wait, or use MPI_Sendrecv; "
 				   "call collectives in the same order on all ranks",
 	.advice[ADVICE_NEAR_MISS] =
 		"make the send and the receive agree in tag, source and communicator",
+	.advice[ADVICE_ABSENT_PEER] = "the one that is waited for has not made the matching call",
+	.advice[ADVICE_SLOW_RANK] =
+		"balance the work, and check that it has a CPU and a GPU to itself",
+	.advice[ADVICE_LATE_SEND] =
+		"profile what it does before those sends, and move work from it to others",
+	.advice[ADVICE_LATE_RECV] = "post the receives earlier, before computing",
+	.advice[ADVICE_STANDSTILL] =
+		"see where the ranks are, and whether they agree on what comes next",
 	/* Open MPI is not recognised under every launcher, so its bit is ignored here too. */
 	.protocol_tag_bits = OPEN_MPI_SSEND_BIT,
 	.user_tag_bits = UINT64_MAX,
 };
 
-const struct runtime *const runtimes[] = { &generic_runtime, &open_mpi_runtime, NULL };
+const struct runtime *const runtimes[] = {
+	&generic_runtime,	&open_mpi_runtime, &nccl_rdma_runtime,
+	&nccl_sendrecv_runtime, &nixl_runtime,	   NULL,
+};
 
-void runtimes_detect(struct job *job)
+/* A process whose endpoints have all been recognised uses no MPI on them, whatever started it. */
+static void adopt_runtime_of_endpoints(struct job *job)
 {
-	for_each(process, job->processes, job->process_count)
-		for (size_t i = 1; runtimes[i] && !(*process)->runtime; i++)
-			if (runtimes[i]->is_used_by(*process))
-				(*process)->runtime = i;
+	bool *has_other = memory_zalloc(job->process_count + 1, sizeof(*has_other));
+
+	for_each(endpoint, job->endpoints, job->endpoint_count)
+		has_other[process_of(*endpoint)->number] |= !(*endpoint)->runtime;
+	for_each(endpoint, job->endpoints, job->endpoint_count) {
+		uint32_t number = process_of(*endpoint)->number;
+
+		if (number && !has_other[number])
+			job->processes[number - 1]->runtime = (*endpoint)->runtime;
+	}
+	free(has_other);
 }
 
-const char *runtime_advice(const struct process *process, enum advice_topic topic)
+void runtimes_detect(struct job *job, unsigned int threads)
 {
-	return runtime_of(process)->advice[topic] ?: generic_runtime.advice[topic];
+	struct ep_profile *profiles = profiles_read(job, threads);
+
+	for (uint8_t i = 1; runtimes[i]; i++) {
+		if (runtimes[i]->recognise)
+			runtimes[i]->recognise(job, profiles, i);
+		for_each(process, job->processes, runtimes[i]->is_used_by ? job->process_count : 0)
+			if (!(*process)->runtime && runtimes[i]->is_used_by(*process))
+				(*process)->runtime = i;
+	}
+	adopt_runtime_of_endpoints(job);
+	free(profiles);
+}
+
+const char *runtime_advice(const struct runtime *runtime, enum advice_topic topic)
+{
+	return runtime->advice[topic] ?: generic_runtime.advice[topic];
+}
+
+struct runtime_text runtime_name_message(const struct runtime *runtime, uint64_t tag)
+{
+	return (runtime->name_message ?: name_message)(tag);
+}
+
+struct runtime_text runtime_name_tag_bits(const struct runtime *runtime, uint64_t bits)
+{
+	return (runtime->name_tag_bits ?: name_tag_bits)(bits);
 }
 
 struct tag_info tag_info_of(const struct process *process, uint64_t tag)
@@ -76,14 +121,15 @@ static struct tag_info info_of_send(const struct process *process, uint64_t tag,
 
 struct tag_info op_tag_info(const struct op *op)
 {
-	return op->peer ? info_of_send(process_of(op->peer), op->tag,
-				       op->kind == OP_RECV || op->flags & FLAG_DATA) :
-			  (struct tag_info){ 0 };
+	return op->peer && !op->peer->runtime ?
+		       info_of_send(process_of(op->peer), op->tag,
+				    op->kind == OP_RECV || op->flags & FLAG_DATA) :
+		       (struct tag_info){ 0 };
 }
 
 struct tag_info message_tag_info(const struct message *message)
 {
-	return message->tagged ?
+	return message->tagged && !message->src->runtime ?
 		       info_of_send(process_of(message->src), message->tag, message->has_data) :
 		       (struct tag_info){ 0 };
 }

@@ -35,6 +35,7 @@ void activity_pause(struct activity *activity, int64_t begin, int64_t end, bool 
 		return;
 	activity->pauses++;
 	activity->paused_ns += end - begin;
+	activity->longest_pause = MAX(activity->longest_pause, end - begin);
 	activity->long_paused_ns += end - begin >= LONG_PAUSE_NS ? end - begin : 0;
 }
 

@@ -67,6 +67,8 @@ struct activity {
 	int64_t paused_ns;
 	/* The part of `paused_ns` that is in pauses of LONG_PAUSE_NS or more. */
 	int64_t long_paused_ns;
+	/* The longest single pause, in ns. */
+	int64_t longest_pause;
 	/* The time spent waiting. */
 	int64_t waited_ns;
 	/* The longest single wait, in ns. */

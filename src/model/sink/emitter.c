@@ -18,6 +18,11 @@ struct emitter emitter_for(const struct sink_list *sinks, struct span range)
 		emitter.wants.region |= each->sink->region != NULL;
 		emitter.wants.unreceived |= each->sink->unreceived != NULL;
 		emitter.wants.incident |= each->sink->incident != NULL;
+		emitter.wants.transfer |= each->sink->transfer != NULL;
+		emitter.wants.wait |= each->sink->wait != NULL;
+		emitter.wants.flow |= each->sink->flow != NULL;
+		emitter.wants.any_op |= each->sink->any_op != NULL;
+		emitter.wants.completion_wait |= each->sink->completion_wait != NULL;
 	}
 	return emitter;
 }

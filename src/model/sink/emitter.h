@@ -15,6 +15,7 @@ struct emitter {
 	struct {
 		bool packet_time;
 		bool op, packet, message, unjoined, region, unreceived, incident;
+		bool transfer, wait, flow, any_op, completion_wait;
 	} wants;
 	/* The range of time that the user asked for. */
 	struct span range;
@@ -48,12 +49,19 @@ DEFINE_EMIT(unjoined, unjoined_op)
 DEFINE_EMIT(region, region)
 DEFINE_EMIT(unreceived, unreceived_msg)
 DEFINE_EMIT(incident, incident)
+DEFINE_EMIT(transfer, transfer)
+DEFINE_EMIT(wait, wait)
+DEFINE_EMIT(flow, flow)
+DEFINE_EMIT(any_op, op)
+DEFINE_EMIT(completion_wait, completion_wait)
 
 /* An operation is in range if it began there, or ended there where its start is not known. */
 static inline void emit_op_in_range(const struct emitter *emitter, const struct op *op)
 {
 	if (emitter_in_range(emitter, op->begin == NO_TIME ? op->end : op->begin))
 		emit_op(emitter, op);
+	if (emitter->wants.any_op)
+		emit_any_op(emitter, op);
 }
 
 #endif /* SINK_EMITTER_H */

@@ -29,6 +29,8 @@ struct op {
 	uint64_t number;
 	/* Once a receive has completed, `tag` and `bytes` are those of the message that it got. */
 	uint64_t context, tag, ignore, bytes;
+	/* The remote CQ data that it sends, and the remote address of a read or a write. */
+	uint64_t data, address;
 	/* An operation without a completion, such as fi_inject(), ends when its call returns. */
 	int64_t begin, end;
 	/*
@@ -45,6 +47,8 @@ struct op {
 	uint8_t kind;
 	/* The trace has no completion, but lost events after the operation began. */
 	bool maybe_ended;
+	/* The trace lacks some of the endpoint's events directly before this call. */
+	bool follows_loss;
 };
 
 /* A cancelled receive and a peek that found nothing complete in error, but are not failures. */
@@ -123,6 +127,8 @@ struct message {
 	struct span receiver_pause, post_pause;
 	/* From this time to the completion, the receiver did nothing but wait. */
 	int64_t waiting_since;
+	/* How much later the receiver's times have been put, so that none is before the send. */
+	int64_t shift;
 	/* The messages to `dst` that no receive had taken by then, including this one. */
 	uint32_t unmatched_count;
 	/* An enum protocol. */

@@ -7,7 +7,7 @@
 #ifndef SINK_SINK_H
 #define SINK_SINK_H
 
-#include "model/sink/records.h"
+#include "model/sink/waits.h"
 
 /*
  * Any callback may be NULL, and the model skips work that no sink wants. `part` belongs to the
@@ -25,6 +25,15 @@ struct sink {
 	void (*unreceived)(void *part, const struct unreceived_msg *unreceived);
 	void (*packet_time)(void *part, const struct packet_time *time);
 	void (*incident)(void *part, const struct incident *incident);
+
+	/* Under efa-trace-mpi, the root may get these for any host. Flows come last. */
+	void (*transfer)(void *part, const struct transfer *transfer);
+	void (*wait)(void *part, const struct wait *wait);
+	void (*flow)(void *part, const struct flow *flow);
+
+	/* The input of model/waits. These two come whatever range of time the user asked for. */
+	void (*any_op)(void *part, const struct op *op);
+	void (*completion_wait)(void *part, const struct completion_wait *wait);
 };
 
 /* The sinks of one pass. Several analyses can share a pass by linking their entries. */

@@ -209,6 +209,12 @@ struct domain {
 	bool software;
 };
 
+/* libfabric's FI_* bits in endpoint.caps. */
+#define CAP_RMA (UINT64_C(1) << 2)
+#define CAP_TAGGED (UINT64_C(1) << 3)
+#define CAP_ATOMIC (UINT64_C(1) << 4)
+#define CAP_DIRECTED_RECV (UINT64_C(1) << 59)
+
 /* A struct fid_ep. */
 struct endpoint {
 	/* Its index in job.endpoints, or PEER_UNSPEC for an endpoint that the setup events lack. */
@@ -256,6 +262,15 @@ struct endpoint {
 	bool maybe_traced_from_start;
 	/* Its setup event came more than once, as it does when another session starts. */
 	bool setup_repeated;
+
+	/* What model/runtime has recognised from its traffic. All are 0 otherwise. */
+
+	/* Which runtime uses it: see endpoint_runtime(). */
+	uint8_t runtime;
+	/* What that runtime uses it for. The runtime defines the values. */
+	uint8_t use;
+	/* The bytes that the runtime puts before the data of each send. */
+	uint8_t header_size;
 
 	/* How it relates to other endpoints. */
 

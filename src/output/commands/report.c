@@ -13,13 +13,14 @@
 #include "output/commands/report_text.h"
 
 void report_print(const struct model *model, struct report *report, const struct totals *totals,
-		  enum format format, size_t limit)
+		  const struct bandwidth *bandwidth, enum format format, size_t limit)
 {
 	bool is_regrouped = report->requested_groups.by != BY_SIZE_AND_PROTOCOL;
 	struct report_summary summary = {
 		.model = model,
 		.report = report,
 		.totals = totals,
+		.bandwidth = bandwidth,
 		.all = report_sum(report),
 		.groups = is_regrouped ? &report->requested_groups : &report->groups,
 		.limit = limit,

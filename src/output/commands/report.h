@@ -4,12 +4,14 @@
 #ifndef COMMANDS_REPORT_H
 #define COMMANDS_REPORT_H
 
+#include "analysis/bandwidth.h"
 #include "analysis/report.h"
 #include "analysis/totals.h"
 #include "output/format/printer.h"
 
-/* `totals` is NULL without counters. Text shows at most `limit` groups. */
+/* `totals` is NULL without counters, and `bandwidth` may be NULL. Text shows at most `limit`
+ * groups. */
 void report_print(const struct model *model, struct report *report, const struct totals *totals,
-		  enum format format, size_t limit);
+		  const struct bandwidth *bandwidth, enum format format, size_t limit);
 
 #endif /* COMMANDS_REPORT_H */

@@ -49,7 +49,7 @@ static void keep_slowest(void **groups, size_t count, size_t limit, size_t times
 	free(ranked);
 }
 
-static void say_if_cut(size_t count, size_t limit)
+void report_say_if_cut(size_t count, size_t limit)
 {
 	if (count > limit)
 		printf("These are the slowest %zu of %zu; --limit gives more.\n", limit, count);
@@ -69,7 +69,7 @@ void report_print_groups(struct groups *groups, enum format format, size_t limit
 		table_printer_add(printer, &(struct group_row){ groups->job, groups->by, *group });
 	table_printer_close(printer);
 	if (format == FORMAT_TEXT)
-		say_if_cut(groups->each.count, limit);
+		report_say_if_cut(groups->each.count, limit);
 	free(sorted);
 }
 
@@ -95,7 +95,7 @@ void report_print_totals(const struct totals *totals, enum format format, size_t
 		return print_total_rows(totals, groups->by, sorted, format, parent);
 	keep_slowest((void **)sorted, groups->each.count, limit, offsetof(struct op_total, times));
 	print_total_rows(totals, groups->by, sorted, format, parent);
-	say_if_cut(groups->each.count, limit);
+	report_say_if_cut(groups->each.count, limit);
 	printf("A time is an operation's, from its call until its completion is read, so a receive's includes\n"
 	       "the wait for its sender. Percentiles are within %s.\n",
 	       groups->by == BY_PEER ? "50%" : "6.25%");

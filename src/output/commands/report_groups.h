@@ -18,4 +18,7 @@ void report_print_totals(const struct totals *totals, enum format format, size_t
 
 void report_print_slowest_peers(const struct totals *totals, struct json *parent);
 
+/* For text that has room for only `limit` of `count` rows. */
+void report_say_if_cut(size_t count, size_t limit);
+
 #endif /* COMMANDS_REPORT_GROUPS_H */

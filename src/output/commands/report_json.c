@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "output/commands/device.h"
+#include "output/commands/report_bandwidth.h"
 #include "output/commands/report_groups.h"
 #include "output/tables/cells.h"
 #include "output/tables/report.h"
@@ -55,7 +56,7 @@ static void put_durations(struct json *json, const struct histogram *times, size
 static void put_job(struct json *json, const struct report_summary *summary)
 {
 	const struct job *job = &summary->model->job;
-	struct names providers = { 0 };
+	struct names providers = { 0 }, names = { 0 };
 
 	put_software(json, "software", job);
 	put_count(json, "hosts", true, job->host_count);
@@ -69,6 +70,33 @@ static void put_job(struct json *json, const struct report_summary *summary)
 	json_key_on_new_line(json, "providers");
 	json_strings(json, &providers);
 	names_free(&providers);
+	for_each(endpoint, job->endpoints, job->endpoint_count)
+		if (endpoint_runtime(*endpoint)->name)
+			names_add(&names, endpoint_runtime(*endpoint)->name);
+	json_key(json, "runtimes");
+	json_strings(json, &names);
+	names_free(&names);
+}
+
+static void put_transfers(struct json *json, const struct report_summary *summary)
+{
+	static const struct bandwidth unknown = { .startup_ns = NO_TIME };
+	const struct bandwidth *bandwidth = summary->bandwidth ?: &unknown;
+	const struct bandwidth_row *all = &bandwidth->all;
+	bool is_known = summary->bandwidth;
+
+	json_new_line(json);
+	put_count(json, "transfers", is_known && !bandwidth->is_counted, bandwidth->transfers);
+	put_count(json, "transfer_bytes", is_known, all->bytes);
+	put_count(json, "read_bytes", is_known, all->read_bytes);
+	put_count(json, "write_bytes", is_known, all->write_bytes);
+	json_member(json, "startup_ns", value_of_time(bandwidth->startup_ns));
+	put_count(json, "steady_ns", all->ops, all->ops ? all->span.end - all->span.begin : 0);
+	json_key_on_new_line(json, "bandwidth");
+	if (bandwidth_can_group(bandwidth->by))
+		report_print_bandwidth(bandwidth, FORMAT_JSON, 0, json);
+	else
+		json_value(json, &(struct ctf_value){ 0 });
 }
 
 /* These keys have the same meaning whether they come from counters or from events. */
@@ -86,6 +114,7 @@ static void put_counted(struct json *json, const struct totals *totals)
 		put_null(json, "unfinished");
 	else
 		put_counts(json, "unfinished", op_kind_names, counts->pending, OP_KINDS);
+	put_count(json, "standing", !totals_are_ranged(totals), counts->standing);
 	put_count(json, "errors", true, counts->failed + counts->refused);
 	put_count(json, "eagain_calls", true, counts->eagain_calls);
 	put_count(json, "eagain_ns", true, counts->eagain_ns);
@@ -156,6 +185,7 @@ static void put_ops(struct json *json, const struct report_summary *summary)
 		put_null(json, "ops");
 		put_null(json, "unfinished");
 	}
+	put_count(json, "standing", job_shows_ops(job), counts->standing);
 	put_count(json, "maybe_ended", job_shows_ops(job), counts->maybe_ended);
 	put_count(json, "errors", job->enabled.op_errors, counts->failed + traffic->refused_calls);
 	put_count(json, "eagain_calls", job->enabled.eagain, traffic->eagain_calls);
@@ -266,6 +296,7 @@ void report_print_json(struct report_summary *summary)
 		json_key_on_new_line(&json, "slowest_pairs");
 		put_slowest_pairs(&json, summary->report);
 	}
+	put_transfers(&json, summary);
 	json_key_on_new_line(&json, "totals");
 	if (summary->totals)
 		put_totals(&json, summary->totals);

@@ -4,6 +4,7 @@
 #ifndef COMMANDS_REPORT_SUMMARY_H
 #define COMMANDS_REPORT_SUMMARY_H
 
+#include "analysis/bandwidth.h"
 #include "analysis/report.h"
 #include "analysis/totals.h"
 
@@ -12,6 +13,8 @@ struct report_summary {
 	struct report *report;
 	/* NULL unless the trace has counters. */
 	const struct totals *totals;
+	/* NULL if --where has chosen among the messages. */
+	const struct bandwidth *bandwidth;
 	/* All messages, as one group. */
 	struct group all;
 	/* The groups that --by asks for. */

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #include "model/runtime/describe.h"
+#include "output/commands/report_bandwidth.h"
 #include "output/commands/report_groups.h"
 #include "output/format/escape.h"
 #include "output/tables/report.h"
@@ -49,13 +50,15 @@ static void put_item(struct buffer *line, uint64_t count, const char *what)
 static void print_job(const struct report_summary *summary, struct buffer *line)
 {
 	const struct job *job = &summary->model->job;
-	struct names commands = { 0 }, providers = { 0 };
+	struct names commands = { 0 }, providers = { 0 }, recognised = { 0 };
 	size_t count = job->ranks_seen ?: job->process_count;
 
 	for (size_t i = 0; i < job->endpoint_count; i++) {
 		const struct domain *domain = job->endpoints[i]->domain;
 		unsigned int version = domain->process->libfabric_version;
 
+		if (job->endpoints[i]->runtime)
+			names_add(&recognised, endpoint_runtime(job->endpoints[i])->name);
 		if (*domain->process->command)
 			names_add(&commands, domain->process->command);
 		buffer_put(line, strcmp(domain->fabric, "efa-direct") ? domain->provider :
@@ -78,10 +81,38 @@ static void print_job(const struct report_summary *summary, struct buffer *line)
 	put_names(line, &providers);
 	if (job->nic_count)
 		buffer_format(line, ", %zu NIC%s", job->nic_count, plural(job->nic_count, "s"));
+	if (names_count(&recognised))
+		buffer_put(line, ", under ");
+	put_names(line, &recognised);
 	if (line->len)
 		print_line("provider", line);
 	if (device_remark(job))
 		printf("%12s%s\n", "", device_remark(job));
+}
+
+static void print_if_any(const char *label, struct buffer *line)
+{
+	if (line->len)
+		print_line(label, line);
+}
+
+static void print_transfers(const struct bandwidth *bandwidth, size_t limit, struct buffer *line)
+{
+	if (!bandwidth || !report_needs_transfers(bandwidth))
+		return;
+	report_put_startup(bandwidth, line);
+	print_if_any("start-up", line);
+	report_put_transfers(bandwidth, line);
+	print_line("transfers", line);
+	report_put_rank_rates(bandwidth, line);
+	print_if_any("bandwidth", line);
+	report_put_nic_rates(bandwidth, line);
+	print_if_any("", line);
+	if (bandwidth_can_group(bandwidth->by) && bandwidth->all.ops) {
+		putchar('\n');
+		report_print_bandwidth(bandwidth, FORMAT_TEXT, limit, NULL);
+		putchar('\n');
+	}
 }
 
 static void print_message_counts(const struct report_summary *summary, struct buffer *line)
@@ -195,14 +226,24 @@ static void print_example(const struct report_summary *summary, const char *what
 	print_line("", line);
 }
 
+static void put_pending(struct buffer *line, uint64_t unfinished, uint64_t standing)
+{
+	struct buffer list = { 0 };
+
+	put_item(&list, unfinished, "unfinished");
+	put_item(&list, standing, "standing");
+	if (list.len)
+		buffer_format(line, " (%s)", buffer_text(&list));
+	buffer_free(&list);
+}
+
 static void print_ops(const struct report_summary *summary, struct buffer *line)
 {
 	const struct report_counts *counts = &summary->report->counts;
 
 	for (enum op_kind kind = OP_SEND; kind < OP_KINDS; kind++) {
 		put_item(line, counts->ops[kind], op_kind_names[kind]);
-		if (counts->unfinished[kind])
-			buffer_format(line, " (%" PRIu64 " unfinished)", counts->unfinished[kind]);
+		put_pending(line, counts->unfinished[kind], kind == OP_RECV ? counts->standing : 0);
 	}
 	put_item(line, counts->maybe_ended, "whose end may be lost");
 	buffer_put(line, line->len ? "" : job_shows_ops(&summary->model->job) ? "none" : "unknown");
@@ -324,8 +365,9 @@ static void print_counted_ops(const struct report_summary *summary, struct buffe
 	for (enum op_kind kind = OP_SEND; kind < OP_KINDS; kind++) {
 		put_item(line, kind == OP_RECV ? counts->posted_recvs : totals->kinds[kind].count,
 			 op_kind_names[kind]);
-		if (counts->pending[kind] && !totals_are_ranged(totals))
-			buffer_format(line, " (%" PRIu64 " unfinished)", counts->pending[kind]);
+		if (!totals_are_ranged(totals))
+			put_pending(line, counts->pending[kind],
+				    kind == OP_RECV ? counts->standing : 0);
 	}
 	buffer_put(line, line->len ? "" : "none");
 	print_line("operations", line);
@@ -401,6 +443,7 @@ void report_print_text(struct report_summary *summary)
 	struct buffer line = { 0 };
 
 	print_job(summary, &line);
+	print_transfers(summary->bandwidth, summary->limit, &line);
 	if (summary->totals)
 		print_counted(summary, &line);
 	if (summary->totals && !job_has_only_counters(job))

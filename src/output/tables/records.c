@@ -8,6 +8,7 @@
 #include "output/tables/fabric.h"
 #include "output/tables/messages.h"
 #include "output/tables/system.h"
+#include "output/tables/waits.h"
 
 const struct table *const record_tables[RECORD_KINDS] = {
 	[RECORD_OPS] = &ops_table,
@@ -16,6 +17,8 @@ const struct table *const record_tables[RECORD_KINDS] = {
 	[RECORD_ENDPOINTS] = &endpoints_table,
 	[RECORD_NICS] = &nics_table,
 	[RECORD_REGIONS] = &regions_table,
+	[RECORD_TRANSFERS] = &transfers_table,
+	[RECORD_WAITS] = &waits_table,
 	[RECORD_CALLS] = &calls_table,
 	[RECORD_THREAD_STATES] = &thread_states_table,
 	[RECORD_INTERRUPTS] = &interrupts_table,

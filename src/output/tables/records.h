@@ -14,6 +14,8 @@ enum record_kind {
 	RECORD_ENDPOINTS,
 	RECORD_NICS,
 	RECORD_REGIONS,
+	RECORD_TRANSFERS,
+	RECORD_WAITS,
 	/* From function tracing. */
 	RECORD_CALLS,
 	/* From a kernel trace. */

@@ -30,6 +30,7 @@ void evidence_free(struct evidence *evidence)
 	free(evidence->arenas);
 	hash_table_free(&evidence->pairs, free);
 	hash_table_free(&evidence->latencies, free);
+	counted_flows_free(&evidence->counted_flows);
 	free(evidence->endpoints);
 	free(evidence->mr_usage);
 	free(evidence);

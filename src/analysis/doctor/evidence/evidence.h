@@ -13,6 +13,7 @@
 #include "analysis/doctor/evidence/latency_stats.h"
 #include "analysis/doctor/evidence/pair_stats.h"
 #include "model/pipeline/model.h"
+#include "model/waits/counted_flows.h"
 
 /* The memory regions that a process had open when its setup first failed. */
 struct mr_usage {
@@ -32,6 +33,11 @@ struct evidence {
 	struct hash_table pairs;
 	/* Of struct latency_stats. */
 	struct hash_table latencies;
+	/* The final state of the runtimes with credits. Only the root has it. */
+	struct flow *flows;
+	size_t flow_count;
+	/* What `flows` is made from, for evidence from counters. */
+	struct counted_flows counted_flows;
 	/* One for each thread. They hold the arrays in struct ep_stats. */
 	struct arena *arenas;
 	/*

@@ -11,6 +11,7 @@
 #include "analysis/doctor/evidence/latency_counters.h"
 #include "analysis/doctor/evidence/senders.h"
 #include "base/parallel.h"
+#include "model/runtime/standing.h"
 
 /* One thread's results. */
 struct counters_part {
@@ -18,6 +19,7 @@ struct counters_part {
 	struct hash_table pairs, latencies;
 	/* By endpoint number. All threads share the arrays. */
 	struct hash_table *senders, *times_rows;
+	struct counted_flows flows;
 	struct arena *arena;
 	char padding[CACHE_LINE];
 };
@@ -36,6 +38,7 @@ static void on_traffic_by_size(void *arg, const struct traffic_delta *traffic)
 
 	if (!stats)
 		return;
+	counted_flows_add(&part->flows, traffic);
 	stats->completed_ops += traffic->count;
 	latency_counters_add(&part->times_rows[traffic->endpoint->number], traffic, true);
 }
@@ -47,10 +50,13 @@ static void on_traffic_by_peer(void *arg, const struct traffic_delta *traffic)
 
 	if (!stats)
 		return;
+	counted_flows_add(&part->flows, traffic);
 	if (!may_use_shm(traffic->endpoint, traffic->peer))
 		stats->nic_bytes += traffic->bytes;
 	latency_counters_add(&part->times_rows[traffic->endpoint->number], traffic, false);
-	if (traffic->kind == OP_RECV && traffic->times.count)
+	/* Where receives are posted long in advance, their times say nothing about the sender. */
+	if (traffic->kind == OP_RECV && traffic->times.count &&
+	    !has_standing_buffers(traffic->endpoint))
 		senders_add(&part->senders[traffic->endpoint->number],
 			    process_or_null(traffic->peer), &traffic->times);
 }
@@ -93,14 +99,22 @@ static int64_t long_spin_ns(const struct eagain_delta *spins)
 	return MAX(time, spins->longest >= STUCK_NS ? spins->longest : 0);
 }
 
+/* The last sample of a process that has died is taken only when the recorder notices that. */
+static bool lasts_to_sample(const struct final_sample *sample, int64_t end)
+{
+	bool may_have_died =
+		process_of(sample->endpoint)->exit.has_ended && sample->last_poll < end + BRIEF_NS;
+
+	return sample->time != NO_TIME && sample->last_completion <= end &&
+	       sample->time - end < (may_have_died ? STUCK_NS : BRIEF_NS);
+}
+
 static void record_spins(struct counters_part *part, const struct final_sample *sample,
 			 enum op_kind kind)
 {
 	const struct eagain_delta *spins = &sample->eagain[kind];
 	int64_t latest_ns = spins->span.end - spins->span.begin;
-	bool is_ongoing = latest_ns >= LONG_PAUSE_NS &&
-			  sample->last_completion <= spins->span.end && sample->time != NO_TIME &&
-			  sample->time - spins->span.end < BRIEF_NS;
+	bool is_ongoing = latest_ns >= LONG_PAUSE_NS && lasts_to_sample(sample, spins->span.end);
 	/* Only the latest spin has a time and a peer. */
 	bool is_latest_worst = is_ongoing || latest_ns >= spins->longest;
 	const struct endpoint *peer = is_latest_worst ? spins->peer : NULL;
@@ -133,7 +147,7 @@ static void record_pending(struct counters_part *part, struct ep_stats *stats,
 			   const struct final_sample *sample, enum op_kind kind)
 {
 	const struct ctf_reading *range = part->evidence->model->reading;
-	const struct pending_summary *pending = &sample->pending[kind];
+	struct pending_summary awaited = awaited_ops(sample, kind), *pending = &awaited;
 	struct ep_samples *samples = &stats->samples;
 
 	if (!pending->count)
@@ -159,6 +173,7 @@ static void on_final_sample(void *arg, const struct final_sample *sample)
 
 	if (!stats)
 		return;
+	counted_flows_add_final(&part->flows, sample);
 	samples = &stats->samples;
 	samples->calls += sample->calls;
 	samples->is_cut_short |= !sample->is_last;
@@ -209,6 +224,7 @@ struct evidence *evidence_from_counters(struct model *model)
 	model_run_counters(model, &sink, parts, sizeof(*parts), threads);
 	for_each(part, parts, threads) {
 		pair_stats_merge(&evidence->pairs, &part->pairs);
+		counted_flows_merge(&evidence->counted_flows, &part->flows);
 		latency_stats_merge(&evidence->latencies, &part->latencies);
 	}
 	free(times_rows);
@@ -302,4 +318,8 @@ void evidence_complete_counters(struct evidence *counters, const struct evidence
 		if (pair->kind == PAIR_REREGISTERED)
 			pair_stats_add(&counters->pairs, pair);
 	counters->activities = activities;
+	/* Credits are counted from the start of the run. */
+	if (!ctf_reading_is_ranged(counters->model->reading))
+		counters->flows = counted_flows_list(&counters->counted_flows, job,
+						     counters->arenas, &counters->flow_count);
 }

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "analysis/doctor/evidence/from_waits.h"
 #include "analysis/doctor/evidence/latency_events.h"
 #include "base/parallel.h"
 
@@ -168,7 +169,8 @@ static void record_success(struct events_part *part, struct ep_stats *stats, con
 		return;
 	if (!may_use_shm(op->endpoint, op->peer))
 		stats->nic_bytes += op->bytes;
-	if (op->kind == OP_SEND && op->bytes > LONG_MESSAGE)
+	if (op->kind == OP_SEND && op->bytes > LONG_MESSAGE &&
+	    !endpoint_runtime(op->endpoint)->credits)
 		record_pause_in_send(part, op);
 }
 
@@ -206,7 +208,7 @@ static void record_delay(struct events_part *part, const struct message *message
 			 enum pair_kind kind, int32_t code, struct delay delay, int64_t min_ns)
 {
 	int64_t *recorded = &part->pass.recv_delays[message->dst->number].times[kind];
-	bool is_senders = kind == PAIR_LATE_SEND || kind == PAIR_LONG_TRANSFER;
+	bool is_senders = kind == PAIR_LONG_TRANSFER;
 	int64_t begin = MAX(delay.span.begin, *recorded), end = delay.span.end;
 
 	if (end <= begin || end - begin < min_ns)
@@ -223,11 +225,11 @@ static void record_delay(struct events_part *part, const struct message *message
 								     message->id });
 }
 
-/* Records the part of `pause` that came after `since`, when the other side was ready. */
+/* Records the part of the receiver's `pause` that came after `since`, when the sender was ready. */
 static void record_pause(struct events_part *part, const struct message *message,
 			 enum pair_kind kind, struct span pause, int64_t since)
 {
-	const struct endpoint *late = kind == PAIR_LATE_SEND ? message->src : message->dst;
+	const struct endpoint *late = message->dst;
 	bool is_startup = pause.begin == NO_TIME;
 
 	if (pause.end <= since)
@@ -248,6 +250,16 @@ static int64_t certainly_sent_by(const struct message *message)
 	return message->packet_arrived == NO_TIME ? time : MIN(time, message->packet_arrived);
 }
 
+static void record_receiver_pauses(struct events_part *part, const struct message *message)
+{
+	/* A short pause after the post must not hide a long pause before the post. */
+	record_pause(part, message, PAIR_LATE_RECV, message->post_pause, message->send_begin);
+	record_pause(part, message,
+		     message->receiver_pause.end <= message->recv_begin ? PAIR_LATE_RECV :
+									  PAIR_UNPOLLED_RECV,
+		     message->receiver_pause, message->send_begin);
+}
+
 static void on_message(void *arg, const struct message *message)
 {
 	struct events_part *part = arg;
@@ -256,14 +268,8 @@ static void on_message(void *arg, const struct message *message)
 
 	if (message->clock_error == CLOCK_UNKNOWN || sent == NO_TIME)
 		return;
-	if (ready != NO_TIME)
-		record_pause(part, message, PAIR_LATE_SEND, message->sender_pause, ready);
-	/* A short pause after the post must not hide a long pause before the post. */
-	record_pause(part, message, PAIR_LATE_RECV, message->post_pause, sent);
-	record_pause(part, message,
-		     message->receiver_pause.end <= message->recv_begin ? PAIR_LATE_RECV :
-									  PAIR_UNPOLLED_RECV,
-		     message->receiver_pause, sent);
+	if (!has_standing_buffers(message->dst))
+		record_receiver_pauses(part, message);
 	if (message->bytes > LONG_MESSAGE)
 		record_delay(part, message, PAIR_LONG_TRANSFER, 0,
 			     (struct delay){ { MAX(ready, sent), message->recv_end },
@@ -427,6 +433,7 @@ struct evidence *evidence_from_events(struct model *model, const struct sink_lis
 	unsigned int threads = model->reading->threads;
 	struct evidence *evidence = evidence_new(model, kinds_of(job));
 	struct events_part *parts = memory_zalloc(threads, sizeof(*parts));
+	struct sink_list waits = evidence_waits_sink(evidence, others);
 	struct events_pass pass = {
 		.evidence = evidence,
 		.recv_delays = memory_zalloc(job->endpoint_count, sizeof(*pass.recv_delays)),
@@ -437,7 +444,7 @@ struct evidence *evidence_from_events(struct model *model, const struct sink_lis
 	evidence->activities = model->activities;
 	for (unsigned int i = 0; i < threads; i++)
 		parts[i] = (struct events_part){ .pass = pass, .arena = &evidence->arenas[i] };
-	model_run(model, &(struct sink_list){ &sink, parts, sizeof(*parts), others }, threads);
+	model_run(model, &(struct sink_list){ &sink, parts, sizeof(*parts), &waits }, threads);
 	/* Under data path direct, an RNR error does not say which receiver was not ready. */
 	if (model->counts.peerless_rnr_packets)
 		evidence->kinds &= ~EVIDENCE_PACKETS;

@@ -11,13 +11,16 @@
 enum pair_kind {
 	/*
 	 * The process paused before a send, while the peer waited. In this and the next two kinds,
-	 * `detail` is the message's ID, and `code` may be CODE_STARTUP.
+	 * `detail` is the message's ID or NO_MESSAGE, and `code` may be CODE_STARTUP.
 	 */
 	PAIR_LATE_SEND,
 	/* The process paused before it posted the receive for the peer's message. */
 	PAIR_LATE_RECV,
 	/* The process paused after it had posted that receive. */
 	PAIR_UNPOLLED_RECV,
+	/* Like the first two, but the peer may have computed instead of waiting. */
+	PAIR_MAYBE_LATE_SEND,
+	PAIR_MAYBE_LATE_RECV,
 	/* The peer waited for the rest of the process's long message. `detail` is its ID. */
 	PAIR_LONG_TRANSFER,
 	/* The process paused while it had a long send pending. There is no peer. */
@@ -75,6 +78,8 @@ struct pair_event {
 	int32_t status;
 	/* An enum op_kind. */
 	uint8_t op_kind;
+	/* As endpoint.runtime. Only delays have it. */
+	uint8_t runtime;
 	/* It never ended in success. */
 	bool is_unresolved;
 	/* It was still going on when it was last reported. */

@@ -38,6 +38,7 @@ static void pack_evidence(struct packer *packer, void *arg)
 		if (comm_subtree_has(subtree, (*process)->host->reader_rank))
 			pack_value(packer, evidence->mr_usage[(*process)->number]);
 	pair_stats_pack(packer, job, &evidence->pairs);
+	counted_flows_pack(packer, job, &evidence->counted_flows);
 	latency_stats_pack(packer, &evidence->latencies);
 }
 

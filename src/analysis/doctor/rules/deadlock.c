@@ -60,7 +60,8 @@ static void write_advice(const struct rule_ctx *ctx, struct finding *finding,
 		buffer_put(&finding->advice, "find who was to send first; if they compute between "
 					     "their polls, this may be no hang");
 	else
-		buffer_put(&finding->advice, runtime_advice(lowest->process, ADVICE_DEADLOCK));
+		buffer_put(&finding->advice,
+			   runtime_advice(runtime_of_waiters(lowest), ADVICE_DEADLOCK));
 }
 
 static void write_sentences(const struct rule_ctx *ctx, struct finding *finding,

@@ -51,6 +51,19 @@ void detail_messages(struct finding *finding, const char *side, const struct pro
 		buffer_format(&finding->arguments, " --sort %s", sort);
 }
 
+void detail_waits(struct finding *finding, const struct process *process)
+{
+	detail_command(
+		finding, "query",
+		"'SELECT rank, waited_for, count(*) AS waits, sum(end_ns - begin_ns) AS total_ns "
+		"FROM waits WHERE ");
+	if (process->rank >= 0)
+		buffer_format(&finding->arguments, "caused_by == %d", process->rank);
+	else
+		buffer_format(&finding->arguments, "caused_by_pid == %d", process->pid);
+	buffer_put(&finding->arguments, " GROUP BY 1, 2'");
+}
+
 void detail_events(const struct rule_ctx *ctx, struct finding *finding, const char *event,
 		   const char *total)
 {
@@ -61,6 +74,9 @@ void detail_events(const struct rule_ctx *ctx, struct finding *finding, const ch
 void detail_pending(const struct rule_ctx *ctx, struct finding *finding,
 		    const struct process *process)
 {
+	/* Where there are credits, a rank waits with no operation pending but standing buffers. */
+	if (ctx->evidence->flow_count)
+		return detail_query(finding, "* FROM waits", "end_ns IS NULL", process);
 	if (can_query_ops(ctx))
 		return detail_query(finding, "* FROM ops", "end_ns IS NULL", process);
 	detail_command(finding, "dump", "--event efa:count_pending");

@@ -16,13 +16,16 @@ void detail_query(struct finding *finding, const char *select, const char *condi
 void detail_messages(struct finding *finding, const char *side, const struct process *process,
 		     const char *sort);
 
+/* The waits that the process has caused, summed up by rank. */
+void detail_waits(struct finding *finding, const struct process *process);
+
 /* The rest choose a command that works on the evidence at hand. */
 
 /* A dump of `event`, or of `total` if the evidence has only totals. Leave out the "efa:". */
 void detail_events(const struct rule_ctx *ctx, struct finding *finding, const char *event,
 		   const char *total);
 
-/* The pending operations of the process, or of all processes if that is NULL. */
+/* The pending operations or the open waits of the process, or of all processes if that is NULL. */
 void detail_pending(const struct rule_ctx *ctx, struct finding *finding,
 		    const struct process *process);
 

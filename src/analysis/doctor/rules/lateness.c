@@ -128,6 +128,7 @@ static bool pauses_more_than_others(const struct rule_ctx *ctx, const struct ran
 static void check_sends(const struct rule_ctx *ctx, const struct rank_state *late)
 {
 	struct peer_delay delay = worst_delay(ctx, late, PAIR_LATE_SEND);
+	const struct pair_event *longest;
 	struct finding *finding;
 
 	if (!delay.worst)
@@ -138,10 +139,13 @@ static void check_sends(const struct rule_ctx *ctx, const struct rank_state *lat
 		return;
 	buffer_format(&finding->summary, "%s waited %s for messages that %s had yet to send.",
 		      NAME(ctx, finding->peer), DURATION(delay.total_ns), NAME(ctx, late->process));
+	longest = &delay.worst->worst;
 	buffer_put(&finding->advice,
-		   "profile what it does before those sends, and move work from it to others");
+		   runtime_advice(runtime_of_delay(late, longest), ADVICE_LATE_SEND));
+	if (longest->detail == NO_MESSAGE)
+		return detail_waits(finding, late->process);
 	detail_command(finding, "messages", "--id ");
-	buffer_decimal(&finding->arguments, delay.worst->worst.detail, 0);
+	buffer_decimal(&finding->arguments, longest->detail, 0);
 }
 
 /* A long transfer is the sender's fault only for as long as the sender did not poll. */
@@ -160,7 +164,7 @@ static void check_long_sends(const struct rule_ctx *ctx, const struct rank_state
 	buffer_format(&finding->summary,
 		      "%s did not poll for %s, while %s waited for the rest of its long messages.",
 		      NAME(ctx, late->process), DURATION(delay.total_ns), NAME(ctx, finding->peer));
-	buffer_put(&finding->advice, runtime_advice(late->process, ADVICE_POLL));
+	buffer_put(&finding->advice, runtime_advice(runtime_of(late->process), ADVICE_POLL));
 	detail_messages(finding, "src", late->process, NULL);
 }
 
@@ -180,7 +184,7 @@ static int64_t cost_to_sender(const struct rule_ctx *ctx, const struct rank_stat
 
 /* `kind` is PAIR_LATE_RECV or PAIR_UNPOLLED_RECV. `omission` is what the rank did late. */
 static void check_recvs(const struct rule_ctx *ctx, const struct rank_state *late,
-			enum pair_kind kind, const char *omission, const char *advice)
+			enum pair_kind kind, const char *omission, enum advice_topic topic)
 {
 	struct peer_delay delay = worst_delay(ctx, late, kind);
 	struct finding *finding;
@@ -193,8 +197,12 @@ static void check_recvs(const struct rule_ctx *ctx, const struct rank_state *lat
 	buffer_format(&finding->summary, "Messages from %s waited %s for %s to %s.",
 		      NAME(ctx, finding->peer), DURATION(delay.total_ns), NAME(ctx, late->process),
 		      omission);
-	buffer_put(&finding->advice, advice);
-	detail_messages(finding, "dst", late->process, NULL);
+	buffer_put(&finding->advice,
+		   runtime_advice(runtime_of_delay(late, &delay.worst->worst), topic));
+	if (delay.worst->worst.detail == NO_MESSAGE)
+		detail_waits(finding, late->process);
+	else
+		detail_messages(finding, "dst", late->process, NULL);
 }
 
 void find_late_senders(const struct rule_ctx *ctx)
@@ -206,8 +214,7 @@ void find_late_senders(const struct rule_ctx *ctx)
 void find_late_receivers(const struct rule_ctx *ctx)
 {
 	for_each(rank, ctx->ranks, ctx->rank_count)
-		check_recvs(ctx, rank, PAIR_LATE_RECV, "post their receives",
-			    "post the receives earlier, before computing");
+		check_recvs(ctx, rank, PAIR_LATE_RECV, "post their receives", ADVICE_LATE_RECV);
 }
 
 void find_late_pollers(const struct rule_ctx *ctx)
@@ -215,7 +222,6 @@ void find_late_pollers(const struct rule_ctx *ctx)
 	for_each(rank, ctx->ranks, ctx->rank_count) {
 		check_long_sends(ctx, rank);
 		check_recvs(ctx, rank, PAIR_UNPOLLED_RECV,
-			    "poll, though their receives were posted",
-			    runtime_advice(rank->process, ADVICE_POLL));
+			    "poll, though their receives were posted", ADVICE_POLL);
 	}
 }

@@ -60,7 +60,7 @@ static struct finding *report(const struct rule_ctx *ctx, const struct rank_stat
 			      COUNT(stopped->chain.waiter_count, "other"));
 	buffer_char(&finding->summary, '.');
 	buffer_format(&finding->advice, ADVICE_USE_DEBUGGER "; if it only computes, %s",
-		      runtime_advice(stopped->process, ADVICE_POLL));
+		      runtime_advice(runtime_of_waiters(stopped), ADVICE_POLL));
 	detail_pending(ctx, finding, NULL);
 	return finding;
 }
@@ -70,7 +70,9 @@ static void check_message(const struct rule_ctx *ctx, const struct unreceived *u
 	bool is_receiver = unreceived->not_polling == unreceived->receiver;
 	struct finding *finding;
 
-	if (!unreceived->not_polling)
+	/* Where there are credits, the flows show whether anybody waits for the message. */
+	if (!unreceived->not_polling || (unreceived->not_polling->flows.incoming &&
+					 endpoint_runtime(unreceived->msg->dst)->credits))
 		return;
 	finding = report(ctx, unreceived->not_polling,
 			 is_receiver ? unreceived->sender : unreceived->receiver,
@@ -98,6 +100,10 @@ static bool has_long_send_to(const struct rank_state *sender, const struct rank_
 /* Whether the edge's peer would only have to poll, in a case that check_message() does not see. */
 static bool needs_peer_to_poll(const struct rule_ctx *ctx, const struct wait_edge *edge)
 {
+	/* On efa-direct and DGRAM, the NIC completes an operation by itself. */
+	if (edge->flow || edge->peer->flows.incoming ||
+	    (edge->op->endpoint->is_direct && !edge->is_spin))
+		return false;
 	/* Spins, reads, writes and atomics leave no unreceived message. */
 	if (edge->is_spin || edge->op->kind > OP_RECV)
 		return true;

@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #include "analysis/doctor/rules/findings.h"
+#include "analysis/doctor/state/flow_waits.h"
 #include "model/runtime/describe.h"
 
 static __attribute__((format(printf, 1, 2))) struct phrase phrase_of(const char *format, ...)
@@ -50,7 +51,7 @@ static struct phrase tag_phrase(const struct process *process, bool is_tagged, u
 {
 	if (!is_tagged)
 		return phrase_of("an untagged message");
-	return phrase_of("%s", runtime_of(process)->name_message(tag).text);
+	return phrase_of("%s", runtime_name_message(runtime_of(process), tag).text);
 }
 
 struct phrase message_phrase(const struct unreceived *unreceived)
@@ -85,12 +86,28 @@ static struct phrase peer_phrase(const struct rule_ctx *ctx, const struct wait_e
 	return edge->op->kind == OP_RECV ? phrase_of("anyone") : name_phrase(ctx, NULL);
 }
 
+static struct phrase flow_phrase(const struct flow_wait *wait, const char *peer)
+{
+	int64_t credits = wait->flow->credits;
+
+	if (flow_is_blocked(wait))
+		return phrase_of("%s to post a receive, without which it cannot send", peer);
+	if (!flow_awaits_data(wait))
+		return phrase_of("%s to post the %s for what it has sent", peer,
+				 credits == -1 ? "receive" : "receives");
+	if (!credits || wait->flow->is_estimate || wait->flow->is_tagged)
+		return phrase_of("data from %s", peer);
+	return phrase_of("data from %s, with %s posted", peer, COUNT(credits, "receive"));
+}
+
 struct phrase wait_phrase(const struct rule_ctx *ctx, const struct wait_edge *edge)
 {
 	const struct op *op = edge->op;
 	const char *kind = op_kind_names[op->kind] ?: "operation";
 	struct phrase peer = peer_phrase(ctx, edge), size = { "" }, tag = { "" };
 
+	if (edge->flow && edge->flow->peer == edge->peer)
+		return flow_phrase(edge->flow, peer.text);
 	if (edge->is_spin && op->kind == OP_RECV)
 		return phrase_of("libfabric to accept a receive");
 	if (edge->is_spin)
@@ -167,12 +184,24 @@ void put_error_count(const struct rule_ctx *ctx, const struct rank_error *error,
 				   ". The application never read an error for that.");
 }
 
+const struct runtime *runtime_of_waiters(const struct rank_state *rank)
+{
+	return rank->chain.incoming ? endpoint_runtime(rank->chain.incoming->op->endpoint) :
+				      runtime_of(rank->process);
+}
+
+const struct runtime *runtime_of_delay(const struct rank_state *late,
+				       const struct pair_event *delay)
+{
+	return runtimes[delay->runtime ?: late->process->runtime];
+}
+
 void put_advice_on_root(const struct rank_state *root, struct buffer *out)
 {
+	const struct runtime *runtime = runtime_of_waiters(root);
 	bool has_nothing_to_do = is_idle(root) && !root->edge_count;
-	const char *advice =
-		has_nothing_to_do ? runtime_advice(root->process, ADVICE_IDLE_PEER) : NULL;
+	const char *advice = has_nothing_to_do ? runtime_advice(runtime, ADVICE_IDLE_PEER) : NULL;
 
 	buffer_format(out, "%s: " ADVICE_USE_DEBUGGER,
-		      advice ?: "the one that is waited for has not made the matching call");
+		      advice ?: runtime_advice(runtime, ADVICE_ABSENT_PEER));
 }

@@ -47,6 +47,11 @@ void put_chain(const struct rule_ctx *ctx, const struct rank_state *rank, struct
 void put_error_count(const struct rule_ctx *ctx, const struct rank_error *error,
 		     struct buffer *out);
 
+/* The runtime whose advice applies: that in which others wait for the rank, or were delayed. */
+const struct runtime *runtime_of_waiters(const struct rank_state *rank);
+const struct runtime *runtime_of_delay(const struct rank_state *late,
+				       const struct pair_event *delay);
+
 /* Appends the advice for a root of a chain that has not made the call which the others wait for. */
 void put_advice_on_root(const struct rank_state *root, struct buffer *out);
 

@@ -97,7 +97,8 @@ static void report(const struct rule_ctx *ctx, const struct rank_state *rank, bo
 	} else {
 		buffer_format(&finding->summary, "%s is", NAME(ctx, rank->process));
 		buffer_put(&finding->advice,
-			   "balance the work, and check that it has a CPU and a GPU to itself");
+			   runtime_advice(runtime_of_delay(rank, longest_pause(rank)),
+					  ADVICE_SLOW_RANK));
 	}
 	buffer_format(&finding->summary,
 		      " consistently slower than the others, which waited %s longer.",
@@ -108,7 +109,10 @@ static void report(const struct rule_ctx *ctx, const struct rank_state *rank, bo
 	buffer_format(&finding->evidence,
 		      " The median of %zu processes spent %s, and those that it held up waited %s.",
 		      norm.rank_count, DURATION(norm.paused_ns), DURATION(norm.waited_ns));
-	detail_command(finding, "report", is_whole_host ? "--by host" : "--by peer");
+	if (is_whole_host)
+		detail_command(finding, "report", "--by host");
+	else
+		detail_waits(finding, rank->process);
 }
 
 /* The comparable ranks of one host. */

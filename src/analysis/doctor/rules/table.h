@@ -58,6 +58,8 @@ RULE(late_sender, STAGE_LATENESS, find_roots_not_sending,
      .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS)
 RULE(unfinished_op, STAGE_WAIT, find_stuck_waits,
      .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS | EVIDENCE_POLLING)
+RULE(unfinished_op, STAGE_WAIT, find_standstills,
+     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS)
 RULE(unfinished_op, STAGE_WAIT, find_abandoned_ops,
      .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS)
 
@@ -67,6 +69,10 @@ RULE(straggler, STAGE_STRAGGLER, find_slow_ranks_by_pauses,
 RULE(late_receiver, STAGE_LATENESS, find_late_receivers,
      .needs = EVIDENCE_MESSAGES | EVIDENCE_OPS, .uses = EVIDENCE_WHOLE_RUN)
 RULE(late_sender, STAGE_LATENESS, find_late_senders,
+     .needs = EVIDENCE_MESSAGES | EVIDENCE_OPS, .uses = EVIDENCE_WHOLE_RUN)
+RULE(late_receiver, STAGE_LATENESS, find_possibly_late_receivers,
+     .needs = EVIDENCE_MESSAGES | EVIDENCE_OPS, .uses = EVIDENCE_WHOLE_RUN)
+RULE(late_sender, STAGE_LATENESS, find_possibly_late_senders,
      .needs = EVIDENCE_MESSAGES | EVIDENCE_OPS, .uses = EVIDENCE_WHOLE_RUN)
 RULE(no_progress, STAGE_NOT_POLLING_FOR_SELF, find_late_pollers,
      .needs = EVIDENCE_MESSAGES | EVIDENCE_OPS, .uses = EVIDENCE_WHOLE_RUN)

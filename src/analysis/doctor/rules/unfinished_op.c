@@ -46,9 +46,10 @@ static void put_evidence(const struct rule_ctx *ctx, const struct rank_state *ra
 		put_root(ctx, rank, out);
 	else
 		buffer_format(out, "%s %s.", NAME(ctx, rank->process), STATE(ctx, rank));
-	if (rank->edge_count > 1)
+	if (rank->pending_count > 1)
 		buffer_format(out, " %s has %s%zu operations pending.", NAME(ctx, rank->process),
-			      rank->is_edge_count_lower_bound ? "at least " : "", rank->edge_count);
+			      rank->is_edge_count_lower_bound ? "at least " : "",
+			      rank->pending_count);
 }
 
 static void put_advice(const struct rule_ctx *ctx, const struct rank_state *rank,
@@ -92,11 +93,12 @@ static void report(const struct rule_ctx *ctx, const struct wait_edge *edge, boo
 	struct finding draft = {
 		.cause = cause_of(rank),
 		.is_fatal = is_fatal,
-		.is_inferred = rank->polling == POLLING_UNKNOWN || edge->is_preposted,
+		.is_inferred = rank->polling == POLLING_UNKNOWN || edge->is_preposted ||
+			       (edge->flow && !edge->flow->is_certain),
 		.process = rank->process,
 		.peer = rank_process(edge->peer),
 		.root = has_known_root(rank) ? rank->chain.root->process : NULL,
-		.nic = edge->op->endpoint->domain->nic,
+		.nic = edge->flow ? NULL : edge->op->endpoint->domain->nic,
 		.time = edge->op->begin,
 		.cost = is_fatal ? cost : NO_COST,
 		.priority = priority_of(ctx, rank),
@@ -117,14 +119,16 @@ static void report(const struct rule_ctx *ctx, const struct wait_edge *edge, boo
 void find_stuck_waits(const struct rule_ctx *ctx)
 {
 	for_each(rank, ctx->ranks, ctx->rank_count)
-		if (rank->near_miss || (rank->is_waiting && !rank->chain.edge->is_spin))
+		if (rank->near_miss || (rank->is_waiting && !rank->chain.edge->is_spin &&
+					!rank->chain.root->flows.has_precedent))
 			report(ctx, rank->near_miss ?: rank->chain.edge, true);
 }
 
 static bool has_abandoned_op(const struct rule_ctx *ctx, const struct rank_state *rank)
 {
-	return rank->edge_count && !rank->edges->is_preposted && !rank->has_finished &&
-	       rank->polling != POLLING_ACTIVE && edge_age(rank->edges) >= ctx->state->stuck_ns;
+	return rank->edge_count && !rank->edges->is_preposted && !rank->edges->flow &&
+	       !rank->has_finished && rank->polling != POLLING_ACTIVE &&
+	       edge_age(rank->edges) >= ctx->state->stuck_ns;
 }
 
 /* An operation that nobody polls for is only a note, unless nothing else explains a stall. */

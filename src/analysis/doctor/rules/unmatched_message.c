@@ -61,8 +61,7 @@ static void put_differences(const struct unreceived *unreceived, struct buffer *
 	if (unreceived->msg->tagged != !!(recv->flags & FLAG_TAGGED))
 		buffer_put(out, "that only one is tagged");
 	else if (bits)
-		buffer_put(out,
-			   runtime_of(unreceived->receiver->process)->name_tag_bits(bits).text);
+		buffer_put(out, runtime_name_tag_bits(endpoint_runtime(recv->endpoint), bits).text);
 }
 
 static void put_evidence(const struct rule_ctx *ctx, const struct unreceived *unreceived,
@@ -88,9 +87,9 @@ static const char *advice_on(const struct unreceived *unreceived)
 	const struct process *receiver = unreceived->receiver->process;
 
 	if (tag_is_collective(receiver, unreceived->msg->tag))
-		return runtime_advice(receiver, ADVICE_COLLECTIVE_MISMATCH);
+		return runtime_advice(runtime_of(receiver), ADVICE_COLLECTIVE_MISMATCH);
 	if (unreceived->nearest)
-		return runtime_advice(receiver, ADVICE_NEAR_MISS);
+		return runtime_advice(runtime_of(receiver), ADVICE_NEAR_MISS);
 	return "post a receive for each message that is sent";
 }
 

@@ -9,6 +9,7 @@
 
 #include "analysis/doctor/state/errors.h"
 #include "analysis/doctor/state/final_state.h"
+#include "analysis/doctor/state/flow_waits.h"
 #include "analysis/doctor/state/nics.h"
 #include "analysis/doctor/state/pauses.h"
 #include "analysis/doctor/state/slow_transfers.h"
@@ -93,6 +94,7 @@ void job_state_derive(struct job_state *state, const struct evidence *evidence)
 	assign_pairs(state);
 
 	final_state_derive(state);
+	flow_waits_derive(state);
 	wait_edges_derive(state);
 	wait_graph_derive(state);
 	errors_derive(state);

@@ -14,9 +14,43 @@
 #include "analysis/doctor/evidence/evidence.h"
 #include "analysis/doctor/state/cause.h"
 
-/* An edge of the wait-for graph: an operation that was pending at its rank's end. */
+/* flow_waits.c: a rank's side of a flow, which needs the other side to act. */
+struct flow_wait {
+	const struct flow *flow;
+	const struct rank_state *waiter;
+	/* NULL if the other side is not in the trace. */
+	const struct rank_state *peer;
+	/* The next in the list at peer->flows.incoming. */
+	const struct flow_wait *next_incoming;
+	/* Nothing has moved for much longer than is normal. */
+	bool is_long;
+	/* The rank is seen to need its peer. Otherwise it may compute, or have nothing to send. */
+	bool is_certain;
+	/* The rank is taken to wait. */
+	bool is_accepted;
+};
+
+struct rank_flows {
+	struct flow_wait *waits;
+	size_t wait_count;
+	/* The long waits for this rank. */
+	const struct flow_wait *incoming;
+	/* When it last sent a transfer, or 0. */
+	int64_t last_sent;
+	/* Its long waits have been accepted or rejected. */
+	bool is_decided;
+	/* Others wait for it, but for no longer than they have done before. */
+	bool has_precedent;
+	/* It has receives posted for long, but all whom it may wait for are in that state too. */
+	bool is_in_standstill;
+};
+
+/* An edge of the wait-for graph: an operation that was pending at its rank's end, or a flow. */
 struct wait_edge {
+	/* For a flow without such an operation, this stands in for one. */
 	const struct op *op;
+	/* The flow that the edge is part of, or NULL. */
+	const struct flow_wait *flow;
 	const struct rank_state *owner;
 	/* The rank that would have to act, or NULL if that is not known. */
 	const struct rank_state *peer;
@@ -26,6 +60,8 @@ struct wait_edge {
 	bool is_peer_guessed;
 	/* The operation is a receive that was posted in advance, for whatever may come. */
 	bool is_preposted;
+	/* It is also one for which the runtime does not wait, whatever else happens. */
+	bool is_standing;
 	/* The edge stands for a call that keeps returning -FI_EAGAIN. */
 	bool is_spin;
 	/* The edge stands for the peeks that efa:wait_peek sums up. */
@@ -88,10 +124,15 @@ struct rank_state {
 	/* For how long the rank has polled without a completion, or 0 if that is not long. */
 	int64_t idle_ns;
 
+	/* flow_waits.c */
+	struct rank_flows flows;
+
 	/* wait_edges.c: the latest first, except that preposted receives come last. */
 	struct wait_edge *edges;
 	size_t edge_count;
-	/* The rank may have more operations pending than `edges` has. */
+	/* The operations that it has pending, without standing buffers. */
+	size_t pending_count;
+	/* The rank may have more operations pending than that. */
 	bool is_edge_count_lower_bound;
 	/* The rank is idle because it waits for one of its edges. */
 	bool is_waiting;

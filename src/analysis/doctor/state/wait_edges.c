@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* An edge comes from a pending operation, a loop of peeks, or a spin on -FI_EAGAIN. */
+/* An edge comes from a pending operation, a flow, a loop of peeks, or a spin on -FI_EAGAIN. */
 
 #include "config.h"
 
@@ -7,6 +7,8 @@
 
 #include <stdlib.h>
 
+#include "analysis/doctor/state/final_state.h"
+#include "analysis/doctor/state/flow_waits.h"
 #include "base/compare.h"
 
 static struct wait_edge *add_edge(struct job_state *state, struct rank_state *rank,
@@ -67,16 +69,77 @@ static size_t recv_pool_size(const struct ep_stats *stats)
 	return pool;
 }
 
+/* A rank that is not taken to wait has still lost a peer that has left. */
+static bool needs_edge(const struct job_state *state, const struct flow_wait *wait)
+{
+	return wait->is_accepted || (wait->peer && wait->peer->has_left && !flow_is_blocked(wait) &&
+				     has_outlived(state, wait->waiter, wait->peer));
+}
+
+/* Returns the flow of a tagged credit, or NULL if it has none with a known sender. */
+static const struct flow_wait *flow_of_recv(const struct rank_state *rank, const struct op *op)
+{
+	for_each(wait, rank->flows.waits, rank->flows.wait_count)
+		if (wait->flow->dst == op->endpoint &&
+		    (wait->flow->tag == op->tag || wait->flow->tag == ALL_TAGS))
+			return wait;
+	return NULL;
+}
+
+static void make_standing(struct wait_edge *edge)
+{
+	edge->is_preposted = edge->is_standing = true;
+	edge->peer = NULL;
+}
+
 static void add_pending(struct job_state *state, struct rank_state *rank,
 			const struct ep_stats *stats)
 {
 	bool has_pool = recv_pool_size(stats) >= REPEATS;
 
-	for_each(op, stats->pending, stats->pending_count)
-		add_edge(state, rank, op)->is_preposted =
-			op->kind == OP_RECV &&
-			(op->flags & FLAG_MULTI_RECV || (has_pool && accepts_anything(op)) ||
-			 is_overtaken(state, rank, stats, op));
+	for_each(op, stats->pending, stats->pending_count) {
+		enum op_role role = op_role(op);
+		struct wait_edge *edge;
+
+		/* A flush is such a read, and stays pending while the GPU computes. */
+		if (role == ROLE_CONTROL && op->kind == OP_READ)
+			continue;
+		edge = add_edge(state, rank, op);
+		rank->pending_count += role != ROLE_STANDING;
+		if (op->kind != OP_RECV)
+			continue;
+		edge->flow = role == ROLE_CREDIT ? flow_of_recv(rank, op) : NULL;
+		if (role == ROLE_STANDING || (edge->flow && !needs_edge(state, edge->flow)))
+			make_standing(edge);
+		else if (edge->flow)
+			edge->peer = edge->flow->peer;
+		else
+			edge->is_preposted = op->flags & FLAG_MULTI_RECV ||
+					     (has_pool && accepts_anything(op)) ||
+					     is_overtaken(state, rank, stats, op);
+	}
+}
+
+/* A tagged flow has its edges from its pending operations. */
+static void add_flows(struct job_state *state, struct rank_state *rank)
+{
+	for_each(wait, rank->flows.waits, rank->flows.wait_count) {
+		struct wait_edge *edge;
+		struct op *op;
+
+		if (wait->flow->is_tagged || !needs_edge(state, wait))
+			continue;
+		op = arena_new(&state->arena, struct op);
+		*op = (struct op){
+			.endpoint = flow_endpoint(wait),
+			.bytes = NO_SIZE,
+			.begin = wait->flow->since,
+			.end = NO_TIME,
+		};
+		edge = add_edge(state, rank, op);
+		edge->flow = wait;
+		edge->peer = wait->peer;
+	}
 }
 
 static void add_peeks(struct job_state *state, struct rank_state *rank,
@@ -136,6 +199,8 @@ static int by_urgency(const void *left, const void *right)
 
 	if (a->is_preposted != b->is_preposted)
 		return a->is_preposted - b->is_preposted;
+	if (a->is_standing != b->is_standing)
+		return a->is_standing - b->is_standing;
 	return COMPARE(b->op->begin, a->op->begin) ?: COMPARE(b->op->number, a->op->number);
 }
 
@@ -146,7 +211,8 @@ static bool is_transferring(const struct job_state *state, const struct rank_sta
 	    rank->end_time - rank->activity->last_packet >= state->stuck_ns)
 		return false;
 	for_each(edge, rank->edges, rank->edge_count)
-		if (!edge->is_preposted && edge->op->bytes > LONG_MESSAGE && !edge->is_spin)
+		if (!edge->is_preposted && edge->op->bytes > LONG_MESSAGE && !edge->is_spin &&
+		    !edge->flow)
 			return true;
 	return false;
 }
@@ -161,6 +227,7 @@ void wait_edges_derive(struct job_state *state)
 			if (!has_ended_well(rank))
 				add_peeks(state, rank, stats);
 		}
+		add_flows(state, rank);
 		for_each_pair(spins, rank, PAIR_EAGAIN)
 			if (rank->endpoint_count && is_stuck_spin(state, rank, spins))
 				add_spin(state, rank, spins);
@@ -169,6 +236,7 @@ void wait_edges_derive(struct job_state *state)
 		qsort(rank->edges, rank->edge_count, sizeof(*rank->edges), by_urgency);
 		rank->is_edge_count_lower_bound = evidence_has(state->evidence, EVIDENCE_SAMPLES);
 		rank->is_waiting = is_idle(rank) && !is_transferring(state, rank) &&
+				   !rank->edges->is_standing &&
 				   (!rank->edges->is_preposted || was_given_up(rank));
 	}
 }

@@ -66,7 +66,7 @@ static bool needs_guess(const struct job_state *state, const struct rank_state *
 	if (!rank->is_waiting && (!edge || !state->first_dead || rank == state->first_dead))
 		return false;
 	return !has_known_peer(rank) && edge->op->kind == OP_RECV && !edge->is_spin &&
-	       !edge->op->endpoint->has_untraced_peers;
+	       !edge->is_standing && !edge->op->endpoint->has_untraced_peers;
 }
 
 /*

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A rank's open wait is the edge that leads to the root of its chain. */
+
+#include "config.h"
+
+#include "analysis/doctor/open_waits.h"
+
+#include "analysis/doctor/evidence/gather.h"
+#include "analysis/doctor/state/derive.h"
+#include "analysis/doctor/state/flow_waits.h"
+#include "model/sink/emitter.h"
+
+static enum wait_reason reason_of(const struct wait_edge *edge)
+{
+	if (edge->flow)
+		return flow_awaits_data(edge->flow) ? WAIT_FOR_DATA : WAIT_FOR_RECV;
+	return edge->op->kind == OP_RECV && !edge->is_spin ? WAIT_FOR_DATA : WAIT_FOR_COMPLETION;
+}
+
+/* A root that waits itself, as in a cycle, is no cause. Nor is any rank for a network's fault. */
+static const struct process *cause_of(const struct rank_state *rank)
+{
+	const struct rank_state *root = rank->chain.root;
+
+	return root->is_waiting || rank->stop_cause == CAUSE_NETWORK ? NULL : root->process;
+}
+
+static struct wait open_wait(const struct rank_state *rank)
+{
+	const struct wait_edge *edge = rank->chain.edge;
+	const struct op *op = edge->op;
+
+	return (struct wait){
+		.endpoint = op->endpoint,
+		.waited_for = edge->is_peer_guessed ? NULL : rank_process(edge->peer),
+		.caused_by = cause_of(rank),
+		.span = { rank->end_time - rank->idle_ns, NO_TIME },
+		.message = NO_MESSAGE,
+		.call = op->flags & FLAG_TAGGED && !op->endpoint->runtime ?
+				tag_info_of(rank->process, op->tag).collective :
+				NULL,
+		.reason = reason_of(edge),
+		.is_inferred = edge->flow ? !edge->flow->is_certain :
+					    edge->is_peer_guessed || edge->is_preposted ||
+						    rank->polling == POLLING_UNKNOWN,
+	};
+}
+
+void model_run_with_open_waits(struct model *model, const struct sink_list *sinks)
+{
+	struct emitter emitter = emitter_for(sinks, (struct span){ 0 });
+	struct evidence *evidence = evidence_gather(model, sinks);
+	struct job_state state;
+
+	if (!evidence)
+		return;
+	job_state_derive(&state, evidence);
+	for_each(rank, state.ranks, state.rank_count) {
+		struct wait wait;
+
+		if (!rank->is_waiting)
+			continue;
+		wait = open_wait(rank);
+		emit_wait(&emitter, &wait);
+	}
+	job_state_free(&state);
+	evidence_free(evidence);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Each call accounts for the time since the previous one. */
+
+#include "config.h"
+
+#include "model/waits/timeline.h"
+
+static void add_pause(const struct timeline_ctx *ctx, struct timeline *timeline, int64_t length,
+		      int64_t end)
+{
+	if (length >= PAUSE_NS)
+		activity_pause(&timeline->totals, end - length, end,
+			       emitter_in_range(ctx->emitter, end));
+}
+
+void timeline_pause(const struct timeline_ctx *ctx, struct timeline *timeline, int64_t time)
+{
+	if (timeline->until == NO_TIME) {
+		timeline->first = time;
+	} else if (time > timeline->until) {
+		blame_exempt(
+			ctx->blame, timeline->process,
+			(struct span){ timeline->until, MIN(timeline_free_since(timeline), time) });
+		add_pause(ctx, timeline, time - timeline_free_since(timeline), time);
+	}
+	timeline->until = MAX(timeline->until, time);
+}
+
+void timeline_wait(const struct timeline_ctx *ctx, struct timeline *timeline, struct raw_wait *raw)
+{
+	struct activity *totals = &timeline->totals;
+	struct span *span = &raw->span;
+	struct blamed_time time;
+
+	span->begin = MIN(MAX(span->begin, timeline_free_since(timeline)), span->end);
+	timeline_pause(ctx, timeline, span->begin);
+	timeline->until = MAX(timeline->until, span->end);
+	time = blame_wait(ctx->blame, raw);
+	if (raw->basis == BASIS_POSTED)
+		add_pause(ctx, timeline, span->end - span->begin - time.measured_ns, span->end);
+	if (!emitter_in_range(ctx->emitter, span->begin))
+		return;
+	totals->waited_ns += time.measured_ns;
+	totals->longest_wait = MAX(totals->longest_wait, time.measured_ns);
+}
