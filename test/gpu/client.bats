@@ -75,8 +75,8 @@ total() {
 	same $(($(total op_remote_write) + $(total op_read))) "$(truth .bytes)"
 }
 
-@test "a snapshot of a job with a killed rank can get a clock offset" {
-	HOSTS=1 FAULT=kill-midway HANG_MS=300 record_gpu_job 3 --flight
+@test "a snapshot of a job with a stopped rank can get a clock offset" {
+	HOSTS=1 FAULT=stop-midway HANG_MS=300 record_gpu_job 3 --flight
 	same "$(truth '.ranks[1].state')" faulted
 	before=$(babeltrace2 --clock-seconds "$TRACE/node1" | sed -nE '1s/^\[([0-9]+)\.([0-9]+).*/\1\2/p')
 	offset_clock node1 100000

@@ -87,6 +87,23 @@ truth() {
 	jq -r "$1" truth.json
 }
 
+# rows_of SQL: prints the result of a query of $TRACE on one line.
+rows_of() {
+	efa_trace query "$TRACE" "$1" --format json 2>/dev/null | jq -r '[.[][] | if type == "number" then . + 0 else . end] | join(" ")'
+}
+
+# transfers_are COUNT BYTES: checks `report` and the table `transfers`.
+transfers_are() {
+	same "$(report '"\(.transfers) \(.transfer_bytes)"')" "$1 $2"
+	same "$(rows_of 'SELECT count(*), sum(bytes) FROM transfers')" "$1 $2"
+}
+
+# everyone_waits_for RANK RANKS: checks the waits at the end of $TRACE, of which each other rank has one.
+everyone_waits_for() {
+	same "$(rows_of 'SELECT caused_by, count(*) AS waits, count(DISTINCT rank) AS ranks FROM waits
+		WHERE end_ns IS NULL GROUP BY 1')" "$1 $(($2 - 1)) $(($2 - 1))"
+}
+
 # offset_clock HOST OFFSET-NS [PPM]: puts a host's clock ahead, such as that of node1, in a copy of
 # $TRACE. Sets TRACE to the copy.
 offset_clock() {

@@ -27,6 +27,17 @@ has_known_totals() {
 	same "$(jq -c '[.ranks, .hosts, .messages, .bytes]' together)" "$(jq -c '[.ranks, .hosts, .messages, .bytes]' known.json)"
 }
 
+@test "a training job with a slow rank, and one with a stopped rank" {
+	local fault
+	for fault in straggler stopped; do
+		"$BUILD/bench/bin/generate" "$fault" --pattern nccl --ranks 20 --hosts 5 --rounds 60 "--$fault" 13 >known.json
+		mpi_agrees 3 doctor "$fault"
+		same "$(jq '.findings[0].rank' together)" 13
+		mpi_agrees 2 report "$fault" --by peer --threads 3
+		same "$(jq .transfers together)" "$(jq .transfers known.json)"
+	done
+}
+
 @test "a generated job, on fewer ranks than hosts and on more" {
 	generate trace
 	mpi_agrees 1 report trace
