@@ -171,7 +171,7 @@ TEST(spools_give_every_item_once_and_in_order)
 	for (int64_t i = 0; i < ITEMS; i++)
 		spool_add(&each[i % 100 ? i % 2 : 2], &(struct item){ i * 7919 % 100003, i });
 	assert_true(each[0].run_count > 1 && !each[2].run_count);
-	reader = spool_reader_open(spools, COUNT_OF(spools));
+	reader = spool_reader_open(spools, COUNT_OF(each));
 	for (; (item = spool_reader_next(reader)); count++) {
 		assert_true(item->time >= time && item->time == item->serial * 7919 % 100003);
 		assert_false(is_seen[item->serial]);

@@ -227,14 +227,14 @@ static enum op_role sendrecv_role_of(const struct op *op)
 	[ADVICE_POLL] = "see that NCCL's proxy thread runs, and has a CPU core to itself", \
 	[ADVICE_DEADLOCK] = SAME_ORDER, \
 	[ADVICE_NEAR_MISS] = SAME_ORDER, \
-	[ADVICE_ABSENT_PEER] = "find why it takes no part in the NCCL operation that the others are " \
-			       "in, such as a data loader, a checkpoint or a GPU kernel that hangs", \
-	[ADVICE_SLOW_RANK] = "it comes late to NCCL's operations: compare its GPU's clocks and " \
-			     "errors, its data loader and its share of the work with the others'", \
+	[ADVICE_ABSENT_PEER] = ("find why it takes no part in the NCCL operation that the others are " \
+				"in, such as a data loader, a checkpoint or a GPU kernel that hangs"), \
+	[ADVICE_SLOW_RANK] = ("it comes late to NCCL's operations: compare its GPU's clocks and " \
+			      "errors, its data loader and its share of the work with the others'"), \
 	[ADVICE_LATE_SEND] = "profile what it does before its NCCL operations, on the CPU and the GPU", \
 	[ADVICE_LATE_RECV] = "profile what it does before its NCCL operations, on the CPU and the GPU", \
-	[ADVICE_STANDSTILL] = "see whether the GPUs are busy with other kernels than NCCL's; if not, " \
-			      SAME_ORDER, \
+	[ADVICE_STANDSTILL] = ("see whether the GPUs are busy with other kernels than NCCL's; if not, " \
+			       SAME_ORDER), \
 }
 /* clang-format on */
 

@@ -37,8 +37,8 @@ static struct runtime_text name_tag_bits(uint64_t bits)
 static const struct runtime generic_runtime = {
 	.advice[ADVICE_POLL] =
 		"poll while computing, as with MPI_Test(), or give libfabric a progress thread",
-	.advice[ADVICE_DEADLOCK] = "post the receives before any wait, or use MPI_Sendrecv; "
-				   "call collectives in the same order on all ranks",
+	.advice[ADVICE_DEADLOCK] = ("post the receives before any wait, or use MPI_Sendrecv; "
+				    "call collectives in the same order on all ranks"),
 	.advice[ADVICE_NEAR_MISS] =
 		"make the send and the receive agree in tag, source and communicator",
 	.advice[ADVICE_ABSENT_PEER] = "the one that is waited for has not made the matching call",

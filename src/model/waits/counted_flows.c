@@ -279,16 +279,16 @@ static int by_receiver(const void *left, const void *right, void *unused __attri
 
 /*
  * A tagged receive names no source, so its sender is known only if the endpoint has just one. The
- * array ends with NULL, and has each endpoint's busiest sender first.
+ * array has each endpoint's busiest sender first.
  */
 static bool count_tagged_credits(const struct counted_flows *flows, struct counted_pair *const *at,
-				 bool is_first)
+				 bool is_first, bool is_last)
 {
 	struct flow *flow = &at[0]->flow;
 	const struct counted_row *own = own_row(flows, flow->dst);
 
 	if ((!is_first && at[-1]->flow.dst == flow->dst) ||
-	    (at[1] && at[1]->flow.dst == flow->dst &&
+	    (!is_last && at[1]->flow.dst == flow->dst &&
 	     at[1]->sends >= at[0]->sends / DATA_SENDER_DIVISOR))
 		return false;
 	flow->transfers = at[0]->sends;
@@ -319,7 +319,8 @@ struct flow *counted_flows_list(const struct counted_flows *flows, const struct 
 
 		if (!flow->is_tagged && (*each)->credits && !(*each)->has_other_sends)
 			count_sent_credits(*each, stripes);
-		else if (!flow->is_tagged || !count_tagged_credits(flows, each, each == pairs))
+		else if (!flow->is_tagged || !count_tagged_credits(flows, each, each == pairs,
+								   each + 1 == pairs + table.count))
 			continue;
 		sender->sent_at = MAX(sender->sent_at, (*each)->sent_at);
 		processes[process_of(flow->dst)->number].has_unused_credits |= flow->credits > 0;
