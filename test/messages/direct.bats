@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 # Checks the joins under data path direct, where no post is seen, against the same truth as
 # joins.bats. libfabric takes that path for the fabric efa from 2.4.
-# shellcheck disable=SC2016 # jq's strings.
+# shellcheck disable=SC2016 # The strings of jq and awk, and Perl's variables.
 
 load common
 
@@ -126,4 +126,14 @@ all_are_whole() {
 	same "$(sql "SELECT DISTINCT protocol, basis FROM checked ORDER BY 1")" $' inferred\nwrite exact'
 	same "$(babeltrace2 trace | grep -c 'setup_endpoint.*data_path_direct_no_headers')" 1
 	contains "$(efa_trace report trace)" "this libfabric's data path direct is not known"
+}
+
+# The device's thread often preempts a process here. The test moves each `time` back by 1.1 ms.
+@test "an endpoint whose setup event was delayed still counts as recorded from its start" {
+	on_direct_path
+	SHARED=1 STYLES=0x90 ROUNDS=15 record_ranks 2
+	"$BUILD/test/bin/list-offsets" trace | awk -F '\t' '$5 == "efa:setup_endpoint" && $6 == "time"' |
+		perl -F'\t' -e 'open my $file, "+<", $F[0] or die; seek $file, $F[1], 0; read $file, my $time, 8;
+			seek $file, $F[1], 0; print $file pack "Q<", unpack("Q<", $time) - 1100000'
+	all_are_whole
 }

@@ -207,6 +207,8 @@ struct domain {
 	const char *nic;
 	/* The NIC is the software device. */
 	bool software;
+	/* When its first setup event was written, or 0. */
+	int64_t recorded_at;
 };
 
 /* libfabric's FI_* bits in endpoint.caps. */

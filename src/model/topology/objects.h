@@ -70,9 +70,9 @@ struct qp_list {
 	{                                                            \
 		(host), -1, -1, -1, .command = "", .rank_source = "" \
 	}
-#define UNKNOWN_DOMAIN(id, process)                \
-	{                                          \
-		(id), (process), "", "", "", false \
+#define UNKNOWN_DOMAIN(id, process)                   \
+	{                                             \
+		(id), (process), "", "", "", false, 0 \
 	}
 #define UNKNOWN_ENDPOINT(id, domain)                                        \
 	{                                                                   \

@@ -69,6 +69,7 @@ static void on_domain(void *state, const struct event *event)
 	bool is_counted = !strcmp(domain->provider, "efa");
 
 	domain->process = process;
+	domain->recorded_at = domain->recorded_at ?: event->raw->time;
 	domain->provider = setup_text_copy(pass, event, "provider");
 	process->efa_domain_count += !is_counted && !strcmp(domain->provider, "efa");
 	domain->fabric = setup_text_copy(pass, event, "fabric");
@@ -129,8 +130,12 @@ static void on_endpoint(void *state, const struct event *event)
 	endpoint->packets = field(event, F_packets) <= PACKETS_DIRECT_NO_HEADERS ?
 				    field(event, F_packets) :
 				    PACKETS_UNTAPPED;
-	endpoint->traced_from_start = delay < PROMPT_DELAY_NS;
 	endpoint->maybe_traced_from_start = delay < PREEMPTED_DELAY_NS;
+	/* A state dump would have written the domain's event late too. */
+	endpoint->traced_from_start =
+		delay < PROMPT_DELAY_NS ||
+		(endpoint->maybe_traced_from_start && endpoint->domain->recorded_at &&
+		 endpoint->domain->recorded_at < endpoint->enable_time);
 }
 
 static void on_address(void *state, const struct event *event)
