@@ -268,6 +268,8 @@ EFA_TP_EVENT(direct_done, data_path_direct_process_completion)
  * @shared software: 1 on the software device, and otherwise 0.
  * @shared pid: The process's pid.
  * @shared rank: The process's rank.
+ * @shared site: The process's number for the site of an MPI call, from `setup_site`, or 0. An
+ *   operation has the site of the call that its thread was in.
  */
 
 /*
@@ -403,7 +405,7 @@ struct efa_tp_op {
 	uint64_t time, context, tag, ignore, len, data, addr, key, overflow;
 	uint32_t ep, seq, op, peer, msg_id;
 	int32_t status, vendor;
-	uint16_t flags;
+	uint16_t flags, site;
 	uint8_t kind, datatype, atomic_op, fetch, numbering;
 	/* Not a field: the plug-in's enum efa_tp_entry_type. */
 	uint8_t entry_type;
@@ -517,6 +519,32 @@ struct efa_tp_pending_info {
 	int32_t pid;
 	uint16_t flags;
 	uint8_t kind;
+};
+
+struct efa_tp_mpi_info {
+	const char *version, *file;
+	uint64_t time;
+	uint32_t process;
+	int32_t rank, ranks;
+	uint8_t library, calls;
+};
+
+struct efa_tp_comm_info {
+	const int32_t *runs;
+	uint64_t time, comm, parent;
+	uint32_t process, size, offset;
+	int32_t comm_rank;
+	uint16_t site, run_values;
+	uint8_t window;
+};
+
+struct efa_tp_call_info {
+	const char *call;
+	uint64_t time, address, begin, end, comm, number, bytes, polls, busy, count, sum;
+	uint32_t process, requests;
+	int32_t pid, tid, peer, tag, dest, send_tag;
+	uint16_t site;
+	uint8_t kind, blocking, awaits, role, last;
 };
 
 /* The first fields of every count_* event. */
@@ -638,6 +666,7 @@ EFA_TP_LABELS(numbering,
 #define EFA_TP_FIELDS_send \
 	EFA_TP_FIELDS_message EFA_TP_DEC(int32_t, msg_id) EFA_TP_ENUM(numbering, numbering)
 #define EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, addr) EFA_TP_HEX(uint64_t, key)
+#define EFA_TP_FIELDS_site EFA_TP_DEC(uint16_t, site)
 #define EFA_TP_FIELDS_end \
 	EFA_TP_FIELDS_ep_seq EFA_TP_DEC(uint32_t, op) EFA_TP_HEX(uint16_t, flags) \
 	EFA_TP_DEC(int32_t, peer) EFA_TP_DEC(int64_t, len)
@@ -647,7 +676,8 @@ EFA_TP_LABELS(numbering,
  * @field msg_id: The number of earlier sends and atomics to the peer, or -1.
  * @field numbering: Whether that is the `msg_id` in the headers of the message's packets.
  */
-EFA_TP_BACKDATED(op_send, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_send)
+EFA_TP_BACKDATED(op_send, op,
+	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_send EFA_TP_FIELDS_site)
 
 /**
  * @event op_send_inject: libfabric accepted a send of the `fi_inject()` family. It has no
@@ -656,7 +686,7 @@ EFA_TP_BACKDATED(op_send, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FI
  * @field numbering: As in `op_send`.
  */
 EFA_TP_BACKDATED(op_send_inject, op,
-	EFA_TP_FIELDS_begin EFA_TP_DEC(uint32_t, len) EFA_TP_FIELDS_send)
+	EFA_TP_FIELDS_begin EFA_TP_DEC(uint32_t, len) EFA_TP_FIELDS_send EFA_TP_FIELDS_site)
 
 /**
  * @event op_recv: libfabric accepted a receive, a peek or a claim.
@@ -664,14 +694,16 @@ EFA_TP_BACKDATED(op_send_inject, op,
  */
 EFA_TP_BACKDATED(op_recv, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer
-	EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, ignore))
+	EFA_TP_HEX(uint64_t, tag) EFA_TP_HEX(uint64_t, ignore) EFA_TP_FIELDS_site)
 
 /** @event op_read: libfabric accepted an RMA read. */
-EFA_TP_BACKDATED(op_read, op, EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote)
+EFA_TP_BACKDATED(op_read, op,
+	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote EFA_TP_FIELDS_site)
 
 /** @event op_write: libfabric accepted an RMA write. */
 EFA_TP_BACKDATED(op_write, op,
-	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, data))
+	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, data)
+	EFA_TP_FIELDS_site)
 
 /**
  * @event op_atomic: libfabric accepted an atomic operation.
@@ -682,7 +714,8 @@ EFA_TP_BACKDATED(op_write, op,
  */
 EFA_TP_BACKDATED(op_atomic, op,
 	EFA_TP_FIELDS_begin EFA_TP_FIELDS_buffer EFA_TP_FIELDS_remote EFA_TP_HEX(uint64_t, data)
-	EFA_TP_DEC(uint8_t, datatype) EFA_TP_DEC(uint8_t, atomic_op) EFA_TP_DEC(uint8_t, fetch))
+	EFA_TP_DEC(uint8_t, datatype) EFA_TP_DEC(uint8_t, atomic_op) EFA_TP_DEC(uint8_t, fetch)
+	EFA_TP_FIELDS_site)
 
 /** @event op_refused: A call that posts an operation failed, other than with `-FI_EAGAIN`. */
 EFA_TP_BACKDATED(op_refused, op,
@@ -1656,6 +1689,212 @@ EFA_TP_SINGLE(count_pending, count_pending,
 	EFA_TP_DEC(int32_t, other_peer) EFA_TP_HEX(uint64_t, other_context)
 	EFA_TP_DEC(uint64_t, other_len) EFA_TP_HEX(uint64_t, other_tag)
 	EFA_TP_HEX(uint64_t, other_ignore))
+
+/**
+ * @section MPI calls: The plug-in sees the calls that a program makes to Open MPI or MPICH after
+ *   `MPI_Init()`. Only the outermost call of a thread counts. Every rank in these events is a rank
+ *   in `MPI_COMM_WORLD`. The recorder writes `count_site` and `record_call` from shared memory.
+ * @shared call: The function's name in C, such as `MPI_Allreduce`, also for a call from Fortran and
+ *   for a large-count variant.
+ * @shared kind: The kind of call.
+ * @shared blocking: 0 for a call that only starts or tests something, such as `MPI_Isend`,
+ *   `MPI_Ibarrier`, `MPI_Test`, `MPI_Iprobe` or `MPI_Put`, and otherwise 1.
+ * @shared address: The call's return address. It is 0 for the site that stands for all further
+ *   sites of a function, once the process has 4,096.
+ * @shared tid: The thread's ID.
+ * @shared begin: When the call began.
+ * @shared end: When the call returned, or -1 if it has not.
+ * @shared comm: The identity of the communicator or window, from `setup_comm`. It is 1 for
+ *   `MPI_COMM_WORLD`, and 0 for none, for an intercommunicator, and for one whose creation was not
+ *   seen.
+ * @shared number: Which collective on `comm` this is, from 1, or 0 for any other call. The calls
+ *   that belong together have the same `comm` and `number` on all ranks.
+ * @shared peer: The destination, source, root or target. -1 is none or unknown, -2 is
+ *   `MPI_ANY_SOURCE` or all ranks of a window, and -3 is `MPI_PROC_NULL`. For a call that both
+ *   sends and receives, it is the source.
+ * @shared tag: MPI's tag. -1 is none or unknown, and -2 is `MPI_ANY_TAG`. For a lock, it is 1 if
+ *   the lock is exclusive, and 0 if it is shared.
+ * @shared dest: The destination of a call that both sends and receives, and otherwise -1.
+ * @shared send_tag: The tag that goes to `dest`, or -1.
+ * @shared bytes: The count times the size of the datatype, or -1 if that is unknown. For a receive,
+ *   it is the size of the buffer, and for a call that also sends, the sum of both. For a
+ *   collective, it is what this rank contributes, or what it gets from a broadcast or a scatter.
+ * @shared requests: The number of requests that a wait or a test was given, without those that were
+ *   null or known to be complete. If it concerns one request, then `comm`, `number`, `peer` and
+ *   `tag` are that request's. Of several requests, they are what all have in common, and `number`
+ *   is 0.
+ * @shared awaits: The kind of the call that made those requests, or `other` if they differ.
+ * @shared polls: The number of calls in a loop of tests or probes, or 0 for a single call. The loop
+ *   is a thread's series of nonblocking calls that found nothing, and the one that then did.
+ *   `begin` is that of the first, and the other fields are those of the latest.
+ * @shared busy: The time that such a loop spent inside its calls. The thread may have computed
+ *   between them. It is 0 if `polls` is.
+ */
+
+/** @enum mpi_library: The field `library` of `setup_mpi`. */
+EFA_TP_LABELS(mpi_library,
+	/** @label none: The process has loaded no MPI library. */
+	EFA_TP_LABEL(none, 0)
+	/** @label unknown: It has loaded one that efa-trace does not know. */
+	EFA_TP_LABEL(unknown, 1)
+	/** @label open_mpi: Open MPI. */
+	EFA_TP_LABEL(open_mpi, 2)
+	/** @label mpich: MPICH, or a library with its ABI. */
+	EFA_TP_LABEL(mpich, 3))
+
+/** @enum mpi_tracing: The field `calls` of `setup_mpi`. */
+EFA_TP_LABELS(mpi_tracing,
+	/** @label unsupported: There is no library, or efa-trace does not know its ABI. */
+	EFA_TP_LABEL(unsupported, 0)
+	/** @label off: The user has turned the tracing of calls off. */
+	EFA_TP_LABEL(off, 1)
+	/** @label traced: Calls are traced. */
+	EFA_TP_LABEL(traced, 2)
+	/** @label failed: Calls could not be traced, or some are missing. */
+	EFA_TP_LABEL(failed, 3))
+
+/** @enum mpi_kind: The fields `kind` and `awaits` of MPI calls. */
+EFA_TP_LABELS(mpi_kind,
+	/** @label other: None of the below, such as `MPI_Start` or `MPI_Comm_create_group`. */
+	EFA_TP_LABEL(other, 0)
+	/** @label send: A send that is not synchronous. */
+	EFA_TP_LABEL(send, 1)
+	/** @label ssend: A synchronous send. */
+	EFA_TP_LABEL(ssend, 2)
+	/** @label recv: A receive. */
+	EFA_TP_LABEL(recv, 3)
+	/** @label sendrecv: A send and a receive in one call. */
+	EFA_TP_LABEL(sendrecv, 4)
+	/** @label probe: A probe. */
+	EFA_TP_LABEL(probe, 5)
+	/** @label wait: A wait for requests, or a test of them. */
+	EFA_TP_LABEL(wait, 6)
+	/**
+	 * @label collective: A collective, with its root as `peer`. That includes `MPI_Win_fence`,
+	 *   `MPI_Win_free`, and the creation of a communicator or a window.
+	 */
+	EFA_TP_LABEL(collective, 7)
+	/** @label rma: A put, a get or an atomic operation on a window. */
+	EFA_TP_LABEL(rma, 8)
+	/** @label lock: `MPI_Win_lock` or `MPI_Win_lock_all`. */
+	EFA_TP_LABEL(lock, 9)
+	/** @label sync: An unlock, a flush, or a window's post, start, complete or wait. */
+	EFA_TP_LABEL(sync, 10)
+	/** @label finalize: `MPI_Finalize`, which is numbered as a collective on `MPI_COMM_WORLD`. */
+	EFA_TP_LABEL(finalize, 11))
+
+/** @enum mpi_role: The field `role` of `record_call`. */
+EFA_TP_LABELS(mpi_role,
+	/** @label end: Ends the reading, and describes no call. */
+	EFA_TP_LABEL(end, 0)
+	/** @label inside: The thread is inside this call. */
+	EFA_TP_LABEL(inside, 1)
+	/**
+	 * @label polling: The thread's latest calls are a loop that has found nothing. `end` is when
+	 *   the latest returned: if that is long before `time`, the thread has left the loop.
+	 */
+	EFA_TP_LABEL(polling, 2)
+	/** @label returned: The thread is outside MPI, and this was its latest call. */
+	EFA_TP_LABEL(returned, 3)
+	/**
+	 * @label request: This call made one of the first 32 requests of the thread's wait or test,
+	 *   whose event precedes it. One of several requests may be complete already.
+	 */
+	EFA_TP_LABEL(request, 4)
+	/** @label lock: The process holds the lock that this call took. */
+	EFA_TP_LABEL(lock, 5)
+	/** @label collective: One of the latest 4 collectives that the process began on `comm`. */
+	EFA_TP_LABEL(collective, 6))
+
+#define EFA_TP_ARGS_mpi const struct efa_tp_mpi_info *, e
+/**
+ * @event setup_mpi: The process opened its first fabric, with or without MPI. The event fires again
+ *   when `rank` becomes known, at the first traced call or `MPI_Comm_rank()`, and if `calls`
+ *   changes. A library that is loaded may be unused: then `rank` stays -1.
+ * @field time: When the fabric was opened.
+ * @field library: Which MPI library is loaded.
+ * @field version: The first line of `MPI_Get_library_version()` up to a comma, or an empty string.
+ * @field file: The library's file, or an empty string.
+ * @field calls: Whether MPI calls are traced.
+ * @field rank: The rank in `MPI_COMM_WORLD`, or -1.
+ * @field ranks: The size of `MPI_COMM_WORLD`, or -1.
+ */
+EFA_TP_SINGLE(setup_mpi, mpi,
+	EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint32_t, process) EFA_TP_ENUM(mpi_library, library)
+	EFA_TP_TEXT(version) EFA_TP_TEXT(file) EFA_TP_ENUM(mpi_tracing, calls)
+	EFA_TP_DEC(int32_t, rank) EFA_TP_DEC(int32_t, ranks))
+
+#define EFA_TP_ARGS_comm const struct efa_tp_comm_info *, e
+/**
+ * @event setup_comm: The process got a communicator or a window. Each member emits the event, and
+ *   finds the identity with no traffic, as a hash of how it was created. Members of over 128 runs
+ *   take several events.
+ * @field time: When it was created.
+ * @field parent: The communicator from which it was created, or 0.
+ * @field site: The site of the call that created it, or 0.
+ * @field window: 1 for a window, and 0 for a communicator.
+ * @field size: The number of its members.
+ * @field comm_rank: The process's own rank in it.
+ * @field offset: The number of members that earlier events have listed.
+ * @field _runs_length: The number of elements of `runs`. LTTng adds this field.
+ * @field runs: The members in their order, as triples of a first rank, a stride and a count.
+ */
+EFA_TP_SINGLE(setup_comm, comm,
+	EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint32_t, process) EFA_TP_HEX(uint64_t, comm)
+	EFA_TP_HEX(uint64_t, parent) EFA_TP_FIELDS_site EFA_TP_DEC(uint8_t, window)
+	EFA_TP_DEC(uint32_t, size) EFA_TP_DEC(int32_t, comm_rank) EFA_TP_DEC(uint32_t, offset)
+	lttng_ust_field_sequence(int32_t, runs, e->runs, uint16_t, e->run_values))
+
+#define EFA_TP_ARGS_call const struct efa_tp_call_info *, e
+#define EFA_TP_FIELDS_caller \
+	EFA_TP_FIELDS_site EFA_TP_TEXT(call) EFA_TP_ENUM(mpi_kind, kind) \
+	EFA_TP_DEC(uint8_t, blocking) EFA_TP_HEX(uint64_t, address)
+#define EFA_TP_FIELDS_arguments \
+	EFA_TP_DEC(uint64_t, begin) EFA_TP_DEC(int64_t, end) \
+	EFA_TP_HEX(uint64_t, comm) EFA_TP_DEC(uint64_t, number) \
+	EFA_TP_DEC(int32_t, peer) EFA_TP_DEC(int32_t, tag) \
+	EFA_TP_DEC(int32_t, dest) EFA_TP_DEC(int32_t, send_tag)
+#define EFA_TP_FIELDS_call \
+	EFA_TP_DEC(int32_t, tid) EFA_TP_FIELDS_caller EFA_TP_FIELDS_arguments \
+	EFA_TP_DEC(int64_t, bytes) EFA_TP_DEC(uint32_t, requests) EFA_TP_ENUM(mpi_kind, awaits) \
+	EFA_TP_DEC(uint64_t, polls) EFA_TP_DEC(uint64_t, busy)
+
+/** @event setup_site: The process made its first call of a function from a return address. */
+EFA_TP_SINGLE(setup_site, call, EFA_TP_DEC(uint32_t, process) EFA_TP_FIELDS_caller)
+
+/**
+ * @event mpi_call: A collective returned, or a call that took at least 10 us. A loop of tests or
+ *   probes has one event if it ends by finding something, and was `busy` for that long. Where the
+ *   message that ended a call is known, `peer` and `tag` are the message's, and not wildcards.
+ */
+EFA_TP_SINGLE(mpi_call, call, EFA_TP_DEC(uint32_t, process) EFA_TP_FIELDS_call)
+
+/**
+ * @event count_site: The totals of the calls that have returned to one site. The key is `pid` and
+ *   `site`, and the latest event replaces all earlier ones. It is written at every level: when the
+ *   process or the recording ends, at a snapshot, and with each reading of the endpoints' counters
+ *   if it has changed. The fields from `begin` on are those of the latest of these calls.
+ * @field last: 1 if the process has ended, so that the totals are final.
+ * @field count: The number of calls.
+ * @field bytes: The sum of their `bytes` as in `mpi_call`, or -1 if any is unknown.
+ * @field sum: The sum of their durations, in ns.
+ */
+EFA_TP_SINGLE(count_site, call,
+	EFA_TP_DEC(int32_t, pid) EFA_TP_DEC(uint32_t, process) EFA_TP_DEC(uint64_t, time)
+	EFA_TP_DEC(uint8_t, last) EFA_TP_FIELDS_caller EFA_TP_DEC(uint64_t, count)
+	EFA_TP_DEC(int64_t, bytes) EFA_TP_DEC(uint64_t, sum) EFA_TP_FIELDS_arguments)
+
+/**
+ * @event record_call: Where a process is in MPI, at a snapshot, at a stall, and when the process or
+ *   the recording ends. A reading is a group of events with the same `pid` and `time`, and replaces
+ *   all earlier ones.
+ * @field last: 1 if the process has ended. A thread that is `inside` a call died there.
+ * @field role: What the event says about the call.
+ * @field tid: The thread's ID, or 0 for a lock, a collective and the end.
+ */
+EFA_TP_SINGLE(record_call, call,
+	EFA_TP_DEC(int32_t, pid) EFA_TP_DEC(uint32_t, process) EFA_TP_DEC(uint64_t, time)
+	EFA_TP_DEC(uint8_t, last) EFA_TP_ENUM(mpi_role, role) EFA_TP_FIELDS_call)
 
 #endif /* EFA_TP_STANDALONE */
 

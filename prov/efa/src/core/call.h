@@ -46,6 +46,11 @@ struct efa_tp_call {
 	uint64_t context;
 	struct efa_tp_fid_state *ep_state;
 
+	/* Set by mpi/: the site of the MPI call that the thread is in, or 0, and the thread's
+	 * state. */
+	uint16_t mpi_site;
+	struct efa_tp_mpi_thread *mpi_thread;
+
 	struct efa_tp_ep_enabling enabling;
 	/*
 	 * Packet events that must follow the operation's event; see verbs/pkt_event.h. The array is

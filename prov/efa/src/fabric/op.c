@@ -40,6 +40,7 @@ uint16_t efa_tp_convert_flags(uint64_t fi_flags)
 static void emit_accepted(struct efa_tp_fid_state *ep_state, struct efa_tp_op *op,
 			  fi_addr_t fi_addr, bool injected)
 {
+	op->site = efa_tp_call.mpi_site;
 	switch (op->kind) {
 	case EFA_TP_SEND:
 		efa_tracepoint(send_begin_msg_context, op->context, fi_addr);

@@ -6,6 +6,7 @@
 #include <rdma/fabric.h>
 #include <rdma/fi_errno.h>
 
+#include "core/call.h"
 #include "core/fid_state.h"
 #include "core/pool.h"
 #include "core/setup_lock.h"
@@ -186,7 +187,8 @@ void efa_tp_peek_emit_deferred(const struct efa_tp_pending_op *posted)
 				.context = posted->context,
 				.len = posted->len,
 				.tag = posted->tag,
-				.ignore = posted->ignore };
+				.ignore = posted->ignore,
+				.site = efa_tp_call.mpi_site };
 
 	efa_tracepoint(recv_begin_msg_context, op.context,
 		       op.peer == EFA_TP_NONE32 ? FI_ADDR_UNSPEC : op.peer);
