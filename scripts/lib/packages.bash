@@ -88,3 +88,33 @@ install_libfabric2() {
 	micromamba create --yes --quiet --prefix "${LIBFABRIC2%/lib}" \
 		--override-channels --channel conda-forge libfabric=2.6
 }
+
+# By the variable that names an MPI's installation: what to fetch from conda-forge.
+declare -gA OTHER_MPIS=([MPICH]=mpich=5 [OPENMPI5]=openmpi=5)
+
+# Sets MPICH and OPENMPI5, each unless there is no such MPI and none can be fetched.
+choose_other_mpis() {
+	local name
+	for name in "${!OTHER_MPIS[@]}"; do
+		if [[ -n ${!name-} || -e build/${name,,}/bin/mpicc ]] || command -v micromamba >/dev/null; then
+			export "$name=${!name:-$PWD/build/${name,,}}"
+		else
+			echo "The tests that need $name will skip. To run them, set it or install micromamba." >&2
+		fi
+	done
+}
+
+# Fetches those MPIs into build/. Never writes into a directory that the user has named.
+install_other_mpis() {
+	local name
+	for name in "${!OTHER_MPIS[@]}"; do
+		[[ -n ${!name-} && ! -e ${!name}/bin/mpicc ]] || continue
+		if [[ ${!name} != "$PWD/build/${name,,}" ]] || ! command -v micromamba >/dev/null; then
+			echo "There is no bin/mpicc in ${!name}. Set $name to the prefix of that MPI, or" \
+				"unset it and install micromamba, which fetches one." >&2
+			return 1
+		fi
+		micromamba create --yes --quiet --prefix "${!name}" --override-channels --channel conda-forge \
+			"${OTHER_MPIS[$name]}" libfabric=2.6 mpi4py >/dev/null || return
+	done
+}

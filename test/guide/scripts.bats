@@ -51,6 +51,23 @@ stand_in() {
 	PATH=$PWD/bin install_libfabric2
 }
 
+@test "CI keeps an MPI that is named, fetches the other, and goes on without micromamba" {
+	source "$SOURCE/scripts/lib/packages.bash"
+	unset MPICH OPENMPI5
+	PATH=$PWD/bin choose_other_mpis 2>said
+	contains "$(<said)" "The tests that need MPICH will skip"
+	[[ ! -v MPICH && ! -v OPENMPI5 ]]
+	stand_in micromamba 'echo "$@" >>fetched'
+	MPICH=$PWD/mine
+	choose_other_mpis
+	run -1 install_other_mpis
+	contains "$output" "no bin/mpicc in $PWD/mine."
+	install -D /dev/null mine/bin/mpicc
+	rm -f fetched
+	install_other_mpis
+	[[ $(<fetched) == "create "*"--prefix $PWD/build/openmpi5 "*" openmpi=5 libfabric=2.6 mpi4py" && $(wc -l <fetched) == 1 ]]
+}
+
 @test "CI adds up the totals of its steps, and its last line tells of skips" {
 	run -0 bash -c 'source "$SOURCE/scripts/lib/steps.bash"; tests echo "3 passed, 0 failed"; totals'
 	same "${lines[-1]}" "3 passed, 0 failed"
