@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "model/counters/reader.h"
 #include "model/match/matcher.h"
+#include "model/mpi/read.h"
 #include "model/pipeline/clock_pass.h"
 #include "model/pipeline/infer_peers.h"
 #include "model/pipeline/rounds.h"
@@ -24,10 +25,12 @@ bool model_open(struct model *model, struct ctf_reading *reading, struct errmsg 
 	runtimes_detect(&model->job, reading->threads);
 	model->activities = memory_zalloc(model->job.process_count + 1, sizeof(*model->activities));
 	clocks_open(&model->clocks, &model->job);
+	mpi_state_open(&model->mpi, &model->job);
 	if (model->job.is_upstream)
 		infer_peers(model);
 	if (model->job.host_count > 1)
 		clock_pass_run(model);
+	mpi_state_read(&model->mpi, &model->clocks);
 	return true;
 }
 
@@ -113,6 +116,7 @@ void model_run_counters(struct model *model, const struct counter_sink *sink, vo
 void model_close(struct model *model)
 {
 	free(model->activities);
+	mpi_state_close(&model->mpi);
 	clocks_close(&model->clocks);
 	job_close(&model->job);
 }

@@ -5,12 +5,14 @@
 #define PIPELINE_STATE_H
 
 #include "model/clock/clocks.h"
+#include "model/mpi/state.h"
 #include "model/sink/activity.h"
 #include "model/sink/records.h"
 
 struct model {
 	struct job job;
 	struct clocks clocks;
+	struct mpi_state mpi;
 	/* The user's threads and range of time. A record is in range if it began there. */
 	struct ctf_reading *reading;
 	/* Results of the latest model_run(). */
