@@ -513,6 +513,26 @@ struct efa_tp_snapshot_info {
 	uint32_t number, incomplete;
 };
 
+struct efa_tp_stack_info {
+	const char *reason, *name, *state, *wchan, *missing;
+	uint64_t time, since;
+	int32_t pid, tid;
+	uint32_t frames;
+};
+
+struct efa_tp_frame_info {
+	const char *function, *file;
+	uint64_t time, address;
+	int32_t pid, tid;
+	uint32_t depth, line;
+};
+
+struct efa_tp_symbol_info {
+	const char *binary, *build_id, *function;
+	uint64_t address, offset, size;
+	int32_t pid;
+};
+
 struct efa_tp_pending_info {
 	uint64_t time, context, len, tag, ignore;
 	uint32_t ep, op, peer;
@@ -1493,6 +1513,70 @@ EFA_TP_SINGLE(record_status, exit,
 EFA_TP_SINGLE(record_snapshot, snapshot,
 	EFA_TP_DEC(uint64_t, time) EFA_TP_DEC(uint32_t, number) EFA_TP_TEXT(reason)
 	EFA_TP_TEXT(asked_by) EFA_TP_DEC(uint64_t, pending) EFA_TP_DEC(uint32_t, incomplete))
+
+#define EFA_TP_ARGS_stack const struct efa_tp_stack_info *, e
+/**
+ * @event record_stack: The recorder took the stack of a thread. The stack's `record_frame` events
+ *   follow. The threads of a process are taken together, and have the same `time`. Each snapshot
+ *   has the latest stacks of every process, so a stack may be in a trace more than once.
+ * @field tid: The thread's ID.
+ * @field time: When the process's stacks were taken.
+ * @field since: When the process was last seen to make progress, as in `record_resumed`.
+ * @field reason: `stall` or `snapshot`.
+ * @field name: The thread's name.
+ * @field state: `running`, `sleeping`, `uninterruptible` or `stopped`.
+ * @field wchan: The kernel's function in which the thread waits, if the kernel says.
+ * @field frames: The number of its `record_frame` events.
+ * @field missing: Why the stack lacks some or all of its frames. It is empty for a whole stack.
+ */
+EFA_TP_SINGLE(record_stack, stack,
+	EFA_TP_DEC(int32_t, pid) EFA_TP_DEC(int32_t, tid) EFA_TP_DEC(uint64_t, time)
+	EFA_TP_DEC(uint64_t, since) EFA_TP_TEXT(reason) EFA_TP_TEXT(name) EFA_TP_TEXT(state)
+	EFA_TP_TEXT(wchan) EFA_TP_DEC(uint32_t, frames) EFA_TP_TEXT(missing))
+
+#define EFA_TP_ARGS_frame const struct efa_tp_frame_info *, e
+/**
+ * @event record_frame: One frame of a `record_stack`. It holds no argument or variable.
+ * @field tid: The thread's ID.
+ * @field time: The `time` of the stack.
+ * @field depth: The frame's place in the stack, where 0 is the innermost.
+ * @field address: The return address, which `record_symbol` describes. For a frame that was
+ *   interrupted, it is the program counter plus 1. It is 0 for a frame of Python.
+ * @field function: The function of a frame of Python, and otherwise empty.
+ * @field file: Its source file.
+ * @field line: Its line, or 0.
+ */
+EFA_TP_SINGLE(record_frame, frame,
+	EFA_TP_DEC(int32_t, pid) EFA_TP_DEC(int32_t, tid) EFA_TP_DEC(uint64_t, time)
+	EFA_TP_DEC(uint32_t, depth) EFA_TP_HEX(uint64_t, address) EFA_TP_TEXT(function)
+	EFA_TP_TEXT(file) EFA_TP_DEC(uint32_t, line))
+
+#define EFA_TP_ARGS_resumed int32_t, pid, uint64_t, time
+/**
+ * @event record_resumed: A process has made progress since its latest stacks were taken, so they
+ *   no longer hold. Progress is the end of a libfabric operation or of an MPI call.
+ * @field time: The `time` of those stacks.
+ */
+EFA_TP_SINGLE(record_resumed, resumed,
+	lttng_ust_field_integer(int32_t, pid, pid)
+	lttng_ust_field_integer(uint64_t, time, time))
+
+#define EFA_TP_ARGS_symbol const struct efa_tp_symbol_info *, e
+/**
+ * @event record_symbol: Describes a return address of a frame or of an MPI call, once for each
+ *   process. Each snapshot repeats these events. An address outside every binary has none.
+ * @field address: The address in the process.
+ * @field binary: The path of the program or library that holds it.
+ * @field build_id: The binary's GNU build ID in hex, or empty if it has none.
+ * @field size: The binary's size in bytes, or 0 if the recorder could not read it.
+ * @field offset: The address as the binary's own tables have it, or 0 if `size` is 0. `addr2line`
+ *   gives the line of the call for `offset` - 1.
+ * @field function: The symbol that holds the call, not demangled, or empty if there is none.
+ */
+EFA_TP_SINGLE(record_symbol, symbol,
+	EFA_TP_DEC(int32_t, pid) EFA_TP_HEX(uint64_t, address) EFA_TP_TEXT(binary)
+	EFA_TP_TEXT(build_id) EFA_TP_DEC(uint64_t, size) EFA_TP_HEX(uint64_t, offset)
+	EFA_TP_TEXT(function))
 
 #define EFA_TP_ARGS_pending const struct efa_tp_pending_info *, e
 /**

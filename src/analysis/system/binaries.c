@@ -10,6 +10,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "symbols/demangle.h"
 
 struct binary {
 	const char *path;
@@ -51,7 +52,7 @@ static struct function_code *add_code(struct binaries *binaries, const struct bi
 	int len = snprintf(hex, sizeof(hex), "0x%" PRIX64, address);
 
 	function->number = calls->function_count;
-	function->name = symbol ? symbol_demangle(symbol, &calls->arena) :
+	function->name = symbol ? symbol_demangle(symbol->name, &calls->arena) :
 				  arena_strndup(&calls->arena, hex, len);
 	function->binary = binary ? binary->path : NULL;
 	*arena_push(&calls->arena, calls->functions, calls->function_count) = function;

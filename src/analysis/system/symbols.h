@@ -6,15 +6,7 @@
 
 #include "base/arena.h"
 #include "base/hash_table.h"
-
-#define BUILD_ID_MAX 64
-
-/* A GNU build ID, in hex. It is empty if it is not known. */
-struct build_id {
-	char text[2 * BUILD_ID_MAX + 1];
-};
-
-struct build_id build_id_of(const uint8_t *bytes, size_t count);
+#include "symbols/elf_file.h"
 
 struct symbol {
 	const char *name;
@@ -37,9 +29,6 @@ static inline const struct symbol *symbols_find(const struct symbols *symbols, u
 {
 	return hash_table_get(&symbols->by_address, address, 0);
 }
-
-/* Returns a copy of the symbol's name in `arena`, demangled if it is a C++ name. */
-const char *symbol_demangle(const struct symbol *symbol, struct arena *arena);
 
 void symbols_free(struct symbols *symbols);
 

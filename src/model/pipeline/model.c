@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "base/parallel.h"
+#include "model/code/locations.h"
 #include "model/counters/reader.h"
 #include "model/match/matcher.h"
 #include "model/mpi/read.h"
@@ -24,6 +25,7 @@ bool model_open(struct model *model, struct ctf_reading *reading, struct errmsg 
 		return false;
 	runtimes_detect(&model->job, reading->threads);
 	model->activities = memory_zalloc(model->job.process_count + 1, sizeof(*model->activities));
+	model->locations = locations_open(&model->job);
 	clocks_open(&model->clocks, &model->job);
 	mpi_state_open(&model->mpi, &model->job);
 	if (model->job.is_upstream)
@@ -116,6 +118,7 @@ void model_run_counters(struct model *model, const struct counter_sink *sink, vo
 void model_close(struct model *model)
 {
 	free(model->activities);
+	locations_close(model->locations);
 	mpi_state_close(&model->mpi);
 	clocks_close(&model->clocks);
 	job_close(&model->job);

@@ -7,6 +7,7 @@
  *   bind/      binds event classes to handlers, and reads their fields;
  *   topology/  reads the setup events into hosts, processes and endpoints;
  *   clock/     aligns the hosts' clocks;
+ *   code/      reads stacks, and turns addresses into functions, files and lines;
  *   mpi/       reads the communicators, the sites of MPI calls, and where each process is;
  *   sink/      defines the records that analyses get, and passes them on;
  *   counters/  turns samples of counters into deltas;

@@ -12,6 +12,8 @@
 struct model {
 	struct job job;
 	struct clocks clocks;
+	/* For location_of(), of code/locations.h. */
+	struct locations *locations;
 	struct mpi_state mpi;
 	/* The user's threads and range of time. A record is in range if it began there. */
 	struct ctf_reading *reading;

@@ -11,6 +11,7 @@
 
 #include <sys/types.h>
 
+#include "record/daemon/events/code_records.h"
 #include "record/daemon/tables/ep_counters.h"
 #include "record/protocol/node_registry.h"
 #include "record/shm/buffer_plan.h"
@@ -53,6 +54,10 @@ struct recorder_emitter {
 	void (*record_status)(pid_t pid, int rank, int status);
 	void (*record_snapshot)(uint64_t time, unsigned int number, const char *reason,
 				const char *asked_by, uint64_t pending, unsigned int incomplete);
+	/* Emits efa:record_stack and efa:record_frame for each thread. */
+	void (*record_stacks)(pid_t pid, const struct stacks_record *stacks);
+	void (*record_resumed)(pid_t pid, uint64_t time);
+	void (*record_symbol)(pid_t pid, uint64_t address, const struct symbol_record *symbol);
 	void (*record_pending)(pid_t pid, const struct efa_tp_pending_op *op);
 	/*
 	 * Emits a sample of efa:count_* events: all rows if `is_full`, or else those that changed.

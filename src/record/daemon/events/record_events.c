@@ -127,6 +127,65 @@ static void emit_snapshot(uint64_t time, unsigned int number, const char *reason
 	efa_tracepoint(record_snapshot, &info);
 }
 
+static void emit_frame(const struct efa_tp_stack_info *stack, uint32_t depth,
+		       const struct frame_record *frame)
+{
+	const struct efa_tp_frame_info info = {
+		.pid = stack->pid,
+		.tid = stack->tid,
+		.time = stack->time,
+		.depth = depth,
+		.address = frame->address,
+		.function = frame->function,
+		.file = frame->file,
+		.line = frame->line,
+	};
+
+	efa_tracepoint(record_frame, &info);
+}
+
+static void emit_stacks(pid_t pid, const struct stacks_record *stacks)
+{
+	for_each(thread, stacks->threads, stacks->thread_count) {
+		const struct efa_tp_stack_info info = {
+			.pid = pid,
+			.tid = thread->tid,
+			.time = stacks->time,
+			.since = stacks->since,
+			.reason = stacks->reason,
+			.name = thread->name,
+			.state = thread->state,
+			.wchan = thread->wchan,
+			.frames = thread->frame_count,
+			.missing = thread->missing,
+		};
+
+		efa_tracepoint(record_stack, &info);
+		for (size_t i = 0; i < thread->frame_count; i++)
+			emit_frame(&info, i, &thread->frames[i]);
+	}
+}
+
+static void emit_resumed(pid_t pid, uint64_t time)
+{
+	efa_tracepoint(record_resumed, pid, time);
+}
+
+static void emit_symbol(pid_t pid, uint64_t address, const struct symbol_record *symbol)
+{
+	const struct efa_tp_symbol_info info = {
+		.pid = pid,
+		.address = address,
+		.binary = symbol->binary,
+		.build_id = symbol->build_id,
+		.size = symbol->size,
+		.offset = symbol->offset,
+		.function = symbol->function,
+	};
+
+	efa_tracepoint(record_symbol, &info);
+}
+
 static void emit_pending(pid_t pid, const struct efa_tp_pending_op *op)
 {
 	const struct efa_tp_pending_info info = {
@@ -164,6 +223,9 @@ const struct recorder_emitter efa_trace_notes = {
 	.record_exit = emit_exit,
 	.record_status = emit_status,
 	.record_snapshot = emit_snapshot,
+	.record_stacks = emit_stacks,
+	.record_resumed = emit_resumed,
+	.record_symbol = emit_symbol,
 	.record_pending = emit_pending,
 	.count_sample = emit_sample,
 };

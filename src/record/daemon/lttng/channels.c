@@ -22,9 +22,14 @@
 
 /* These normally go only into a snapshot's CHANNEL_STATE. */
 static const char *const snapshot_events[] = { "efa:record_pending", "efa:record_snapshot", NULL };
-/* efa:record_limit describes the trace on disk, so no snapshot has it. */
+/*
+ * efa:record_limit describes the trace on disk, so no snapshot has it. Stacks and symbols could
+ * displace the setup, and CHANNEL_STATE repeats them.
+ */
 static const char *const excluded_from_flight[] = { "efa:record_pending", "efa:record_snapshot",
-						    "efa:record_limit", NULL };
+						    "efa:record_limit",	  "efa:record_stack",
+						    "efa:record_frame",	  "efa:record_resumed",
+						    "efa:record_symbol",  NULL };
 #define SETUP "efa:setup_*"
 /* Setup events of which a job may have any number. Those of registrations come first. */
 static const char *const bulk_setup_events[] = { "efa:setup_region*", "efa:setup_pin",

@@ -23,6 +23,7 @@
 void processes_init(struct process_list *processes, struct recording *recording)
 {
 	*processes = (struct process_list){ .recording = recording,
+					    .symbols.recording = recording,
 					    .epoll_fd = epoll_create1(EPOLL_CLOEXEC) };
 }
 
@@ -58,11 +59,13 @@ static struct job_process *add_process(struct process_list *processes, pid_t out
 		return NULL;
 	}
 	process = memory_resize(NULL, 1, sizeof(*process));
-	*process = (struct job_process){ .next = processes->first,
-					 .pid = pid,
-					 .outer_pid = outer_pid,
-					 .pidfd = pidfd,
-					 .is_loading = true };
+	*process =
+		(struct job_process){ .next = processes->first,
+				      .pid = pid,
+				      .outer_pid = outer_pid,
+				      .pidfd = pidfd,
+				      .code = process_code_add(&processes->symbols, pid, outer_pid),
+				      .is_loading = true };
 	epoll_ctl(processes->epoll_fd, EPOLL_CTL_ADD, process->pidfd,
 		  &(struct epoll_event){ EPOLLIN | EPOLLONESHOT, { .ptr = process } });
 	return processes->first = process;
@@ -212,6 +215,7 @@ bool processes_release_terminated(struct process_list *processes)
 							  process->has_domain &&
 							  !process->has_called_exit;
 			pending_tables_release(&process->pending, true);
+			process_code_end(process->code);
 			free(process);
 		} else {
 			link = &process->next;

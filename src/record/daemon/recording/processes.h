@@ -4,7 +4,7 @@
 #ifndef RECORD_DAEMON_RECORDING_PROCESSES_H
 #define RECORD_DAEMON_RECORDING_PROCESSES_H
 
-#include "record/daemon/recording/recording.h"
+#include "record/daemon/recording/code_symbols.h"
 #include "record/daemon/tables/ep_counters.h"
 
 struct job_process {
@@ -33,6 +33,8 @@ struct job_process {
 		/* The end has been handled. */
 		PROCESS_RELEASED
 	} state;
+	/* Owned by `symbols` of the list. */
+	struct process_code *code;
 	struct pending_tables pending;
 	struct process_counters counters;
 	/*
@@ -47,6 +49,7 @@ struct process_list {
 	struct job_process *first;
 	/* How many recorded processes ended without exit(), and are no longer in the list. */
 	unsigned int crashed_and_removed;
+	struct code_symbols symbols;
 	/* Readable when a process has terminated. */
 	int epoll_fd;
 };
