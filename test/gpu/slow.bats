@@ -56,6 +56,17 @@ slow_rank_is_found() {
 	STEPS=1000 END_MS=1500 CULPRIT=1 slow_rank_is_found 3 --flight
 }
 
+@test "without the trace of one host, so that no traffic bounds the clocks in both directions" {
+	HOSTS=1 CULPRIT=0 COMPUTE_FIRST=1 record_gpu_job 4
+	cp -r trace other
+	rm -r trace/node2 other/node0
+	diagnose trace
+	check_findings 'map(select(.severity == "problem") | .rank) | unique[]' 0
+	# Without the slow rank, nobody else is blamed.
+	diagnose other
+	problems_are
+}
+
 @test "a healthy job has no problem, although it computes with its receives posted" {
 	local pattern
 	for pattern in ring tree pipeline; do

@@ -92,3 +92,11 @@ sql() {
 	same "$(value errors report trace)" 3
 	same "$(value 'findings[0].kind' doctor trace)" completion_error
 }
+
+@test "credits of a process that is not known, to a peer that is not known" {
+	cp -r "$SOURCE/test/fixtures/gpu/healthy-killed" trace
+	forge efa:setup_domain domain 7 8
+	forge efa:setup_address table 7
+	run -0 efa_trace doctor trace
+	same "$(sql 'SELECT count(*) FROM waits WHERE caused_by IS NOT NULL')" 0
+}

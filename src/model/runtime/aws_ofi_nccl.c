@@ -31,7 +31,7 @@
 /* The RDMA protocol's messages for that have had 520 to 648 bytes. SENDRECV's are shorter. */
 #define SETUP_LEN_MIN 256
 #define SETUP_LEN_MAX 1024
-/* So many short sends beside writes of data are taken for credits. */
+/* The least number of short sends that marks an endpoint as sending credits. */
 #define CREDIT_SENDS_MIN 16
 
 /* The values of endpoint.use. */

@@ -11,21 +11,25 @@
 
 /* The pool has 1,024 receives. A snapshot may list fewer. */
 #define POOL_MIN 512
+/* Its buffers have 8 KiB. Those of aws-ofi-nccl's GIN, whose endpoints are alike, are far shorter.
+ */
+#define RECV_LEN_MIN 4096
 
-static bool may_be_nixl(const struct endpoint *endpoint)
+static bool may_be_nixl(const struct endpoint *endpoint, const struct ep_profile *profile)
 {
 	return endpoint_is_profiled(endpoint) && !endpoint->runtime &&
-	       (endpoint->caps & (CAP_RMA | CAP_TAGGED)) == CAP_RMA;
+	       (endpoint->caps & (CAP_RMA | CAP_TAGGED)) == CAP_RMA &&
+	       profile->pool_size >= POOL_MIN && profile->recv_len >= RECV_LEN_MIN;
 }
 
 /* Every send of NIXL has remote CQ data. */
 static void recognise(struct job *job, const struct ep_profile *profiles, uint8_t number)
 {
 	for (size_t i = 0; i < job->endpoint_count; i++)
-		if (may_be_nixl(job->endpoints[i]) && profiles[i].plain_sends)
+		if (may_be_nixl(job->endpoints[i], &profiles[i]) && profiles[i].plain_sends)
 			return;
 	for (size_t i = 0; i < job->endpoint_count; i++)
-		if (may_be_nixl(job->endpoints[i]) && profiles[i].pool_size >= POOL_MIN)
+		if (may_be_nixl(job->endpoints[i], &profiles[i]))
 			job->endpoints[i]->runtime = number;
 }
 

@@ -18,10 +18,15 @@ static bool wants_waits(const struct emitter *emitter)
 	return emitter->wants.wait || emitter->wants.flow;
 }
 
+static uint32_t number_if_known(const struct endpoint *endpoint)
+{
+	return endpoint && process_of(endpoint)->number ? endpoint->number : PEER_UNSPEC;
+}
+
 static struct wait_event new_event(enum wait_event_kind kind, int64_t time,
 				   const struct endpoint *endpoint, const struct endpoint *peer)
 {
-	return (struct wait_event){ time, endpoint->number, peer ? peer->number : PEER_UNSPEC,
+	return (struct wait_event){ time, number_if_known(endpoint), number_if_known(peer),
 				    .kind = kind };
 }
 

@@ -44,8 +44,7 @@ struct counted_row {
 struct counted_pair {
 	struct flow flow;
 	uint64_t credits, writes, write_bytes, sends, rails;
-	/* The last credit was no earlier than the first, and the last data no later than the
-	 * second. */
+	/* A lower bound on the time of the last credit, and an upper bound on the last data's. */
 	int64_t credited_at, sent_at;
 	bool may_stripe, is_polled, has_other_sends;
 };

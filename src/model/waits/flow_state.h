@@ -29,6 +29,8 @@ struct flow_process {
 	int64_t open_changed_at;
 	/* The time up to then in which `open_flows` was 0. Only differences have a meaning. */
 	int64_t unposted_ns;
+	/* The number of its flows whose sender is not known. */
+	size_t unseen_senders;
 	/* It has given a credit. */
 	bool is_receiver;
 	/* When the trace last lacked some of its events, or NO_TIME. */

@@ -96,11 +96,14 @@ static struct flow_state *get_flow(struct flows *flows, const struct endpoint *s
 			.deficit_since = NO_TIME,
 		};
 		hash_table_put(&flows->each, a, b, state);
+		if (dst)
+			state->receiver->unseen_senders++;
 	}
 	if (src && !state->sender) {
 		state->flow.src = src;
 		state->sender = get_process(flows, src);
 		if (dst) {
+			state->receiver->unseen_senders--;
 			state->sender_balance = get_balance(flows, state->sender, state->receiver);
 			state->receiver_balance =
 				get_balance(flows, state->receiver, state->sender);
@@ -218,7 +221,7 @@ void flows_credit(struct flows *flows, const struct wait_event *event)
 	const struct runtime *runtime = endpoint_runtime(dst);
 	struct flow_state *state =
 		get_flow(flows, job_endpoint(flows->job, event->peer), dst, event);
-	uint64_t count = state->flow.is_tagged ?
+	uint64_t count = !runtime->count_credits ?
 				 1 :
 				 MIN(runtime->count_credits(event->op_kind, 1, event->call.bytes),
 				     UINT8_MAX);
@@ -241,29 +244,39 @@ void flows_credit(struct flows *flows, const struct wait_event *event)
 		state->flow.since = event->time;
 }
 
+/* Returns when the credit for a write came, or NO_TIME if that is not known. */
+static int64_t credit_time(const struct flow_state *state, int64_t time)
+{
+	if (state->flow.credits > 0)
+		return MAX(state->credited_at, MIN(state->credit_end, time));
+	/* Only the clocks' error can put a write ahead of its credit. */
+	return state->counted_from == NO_TIME ? time : NO_TIME;
+}
+
 /*
  * A sender without a credit makes no call, just as if it computed. It surely waited only if it had
  * receives of its own posted all the time.
  */
-static void end_time_of_sender(struct flows *flows, struct flow_state *state, int64_t time,
-			       bool needs_credit)
+static void end_wait_for_credit(struct flows *flows, struct flow_state *state, int64_t time)
 {
 	struct flow_process *sender = state->sender;
-	int64_t begin = timeline_free_since(&sender->timeline);
-	int64_t arrived = MAX(state->credited_at, MIN(state->credit_end, time));
+	struct span span = { timeline_free_since(&sender->timeline), time };
+	int64_t arrived = credit_time(state, time);
+	struct raw_wait wait = { state->flow.src, .span = span, .message = NO_MESSAGE,
+				 .reason = WAIT_FOR_RECV, .basis = BASIS_BLOCKED };
 
-	if (needs_credit && begin != NO_TIME && state->flow.credits > 0 && arrived > begin &&
-	    time - arrived <= (arrived - begin) / PROMPT_DIVISOR) {
-		struct raw_wait wait = new_wait(state->flow.src, state->receiver, WAIT_FOR_RECV,
-						(struct span){ begin, time });
-
-		wait.ready = state->credited_at;
-		wait.basis = sender->open_flows && sender->open_changed_at <= begin ?
-				     BASIS_MEASURED :
-				     BASIS_BLOCKED;
-		timeline_wait(&flows->ctx, &sender->timeline, &wait);
+	if (span.begin == NO_TIME)
+		return;
+	if (state->receiver) {
+		if (arrived <= span.begin ||
+		    time - arrived > (arrived - span.begin) / PROMPT_DIVISOR)
+			return;
+		wait = new_wait(state->flow.src, state->receiver, WAIT_FOR_RECV, span);
+		wait.ready = state->flow.credits > 0 ? state->credited_at : time;
+		if (!sender->open_flows || sender->open_changed_at > span.begin)
+			wait.basis = BASIS_BLOCKED;
 	}
-	timeline_pause(&flows->ctx, &sender->timeline, time);
+	timeline_wait(&flows->ctx, &sender->timeline, &wait);
 }
 
 /*
@@ -339,8 +352,9 @@ static void count_transfer(struct flow_state *state, const struct wait_event *ev
 	    event->time - state->credited_at > CREDIT_DELAY_MAX_NS)
 		set_credits(state, 0, event->time);
 	set_credits(state, flow->credits - 1, event->time);
-	if (is_write && flow->credits < 0 && state->counted_from != NO_TIME &&
-	    state->deficit_since == NO_TIME)
+	/* Without remote CQ data, a stripe that was posted late passes for a transfer. */
+	if (is_write && flow->credits < 0 && state->deficit_since == NO_TIME &&
+	    (state->counted_from != NO_TIME || !event->has_data))
 		state->deficit_since = event->time;
 	flow->since = state->last_transfer = event->time;
 	mark_sender(state, event->time);
@@ -365,9 +379,14 @@ void flows_data(struct flows *flows, const struct wait_event *event, bool is_fir
 	allow_for_loss(state, event->time);
 	has_credit = state->flow.credits > 0 || event->op_kind == OP_WRITE;
 	if (is_first) {
-		end_time_of_sender(flows, state, event->time, event->op_kind == OP_WRITE);
+		if (event->op_kind == OP_WRITE)
+			end_wait_for_credit(flows, state, event->time);
+		timeline_pause(&flows->ctx, sender, event->time);
 		if (state->flow.credits > 0)
 			end_wait_of_receiver(flows, state, event->time);
+		/* The clocks' error can put a write ahead of its credit. */
+		else if (has_credit && state->receiver)
+			timeline_pause(&flows->ctx, &state->receiver->timeline, event->time);
 		count_step(flows, state, event->time);
 		count_transfer(state, event);
 	}
@@ -378,6 +397,13 @@ void flows_data(struct flows *flows, const struct wait_event *event, bool is_fir
 	if (has_credit && state->receiver)
 		state->receiver->timeline.busy_until =
 			MAX(state->receiver->timeline.busy_until, event->call.end);
+}
+
+bool flows_have_unseen_sender(const struct flows *flows, const struct process *process)
+{
+	const struct flow_process *state = flows->processes[process->number];
+
+	return state && state->unseen_senders;
 }
 
 void flows_other_wait(struct flows *flows, const struct process *process, struct span span)

@@ -49,6 +49,12 @@ static void take_wait(struct sweep *sweep, const struct wait_event *event)
 		.reason = event->kind == EVENT_MESSAGE_WAIT ? WAIT_FOR_DATA : WAIT_FOR_COMPLETION,
 	};
 
+	/* Where there are credits, a process polls while it computes too. */
+	if (endpoint_runtime(wait.endpoint)->credits) {
+		if (!flows_have_unseen_sender(sweep->flows, process_of(wait.endpoint)))
+			return;
+		wait.basis = BASIS_BLOCKED;
+	}
 	if (event->is_tagged)
 		wait.call = tag_info_of(process_of(wait.endpoint), event->wait.tag).collective;
 	wait.is_startup = wait.pause.begin == NO_TIME;

@@ -109,6 +109,7 @@ void job_state_derive(struct job_state *state, const struct evidence *evidence)
 void job_state_free(struct job_state *state)
 {
 	free(state->pairs);
+	hash_table_free(&state->tagged_flows, NULL);
 	hash_table_free(&state->nics_by_gid, NULL);
 	arena_free(&state->arena);
 }

@@ -81,6 +81,15 @@ static void add_wait(struct job_state *state, const struct flow *flow)
 	*arena_push(&state->arena, flows->waits, flows->wait_count) = wait;
 }
 
+static void index_tagged_flows(struct job_state *state)
+{
+	for_each(rank, state->ranks, state->rank_count)
+		for_each(wait, rank->flows.waits, rank->flows.wait_count)
+			if (wait->flow->is_tagged && flow_endpoint(wait) == wait->flow->dst)
+				hash_table_put(&state->tagged_flows, wait->flow->dst->number,
+					       wait->flow->tag, wait);
+}
+
 /* Links either the blocked waits or the others. */
 static void link_incoming(struct job_state *state, bool is_blocked)
 {
@@ -140,18 +149,22 @@ static bool is_surely_awaited(const struct rank_state *rank)
  */
 static void follow_order_of_sending(struct job_state *state, struct rank_state **queue)
 {
+	bool *is_queued = arena_alloc(&state->arena, state->rank_count + 1);
 	size_t count = 0;
 
-	for_each(rank, state->ranks, state->rank_count)
-		if (!rank->flows.is_decided && is_surely_awaited(rank))
+	for_each(rank, state->ranks, state->rank_count) {
+		is_queued[rank - state->ranks] = !rank->flows.is_decided && is_surely_awaited(rank);
+		if (is_queued[rank - state->ranks])
 			queue[count++] = rank;
+	}
 	for (size_t i = 0; i < count; i++) {
 		for_each(wait, queue[i]->flows.waits, queue[i]->flows.wait_count) {
 			if (!wait->is_long || !wait->flow->is_next || !flow_awaits_data(wait) ||
 			    !wait->peer || wait->peer->flows.is_decided)
 				continue;
-			if (!is_surely_awaited(wait->peer))
+			if (!is_queued[wait->peer - state->ranks])
 				queue[count++] = rank_to_modify(state, wait->peer);
+			is_queued[wait->peer - state->ranks] = true;
 			wait->is_certain = true;
 		}
 	}
@@ -248,6 +261,7 @@ void flow_waits_derive(struct job_state *state)
 
 	for_each(flow, state->evidence->flows, state->evidence->flow_count)
 		add_wait(state, flow);
+	index_tagged_flows(state);
 	link_incoming(state, false);
 	for_each(rank, state->ranks, state->rank_count)
 		reject_unlikely_blocks(rank);

@@ -186,6 +186,8 @@ struct job_state {
 	const struct rank_state *first_dead;
 	/* The job's time: from its first call to its last, or to the end of a wait. */
 	int64_t duration;
+	/* flow_waits.c: of struct flow_wait, by the receiving endpoint's number and the tag. */
+	struct hash_table tagged_flows;
 	/* pauses.c */
 	struct pause_norm pause_norm;
 	/* nics.c: the NICs that the endpoints use. */

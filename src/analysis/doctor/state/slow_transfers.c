@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Compares the least that a NIC's fastest transfer took with the most that the median NIC's did. */
+/* Compares a lower bound on each NIC's fastest transfer with an upper bound on the median NIC's. */
 
 #include "config.h"
 

@@ -77,13 +77,10 @@ static bool needs_edge(const struct job_state *state, const struct flow_wait *wa
 }
 
 /* Returns the flow of a tagged credit, or NULL if it has none with a known sender. */
-static const struct flow_wait *flow_of_recv(const struct rank_state *rank, const struct op *op)
+static const struct flow_wait *flow_of_recv(const struct job_state *state, const struct op *op)
 {
-	for_each(wait, rank->flows.waits, rank->flows.wait_count)
-		if (wait->flow->dst == op->endpoint &&
-		    (wait->flow->tag == op->tag || wait->flow->tag == ALL_TAGS))
-			return wait;
-	return NULL;
+	return hash_table_get(&state->tagged_flows, op->endpoint->number, op->tag) ?:
+		       hash_table_get(&state->tagged_flows, op->endpoint->number, ALL_TAGS);
 }
 
 static void make_standing(struct wait_edge *edge)
@@ -108,7 +105,7 @@ static void add_pending(struct job_state *state, struct rank_state *rank,
 		rank->pending_count += role != ROLE_STANDING;
 		if (op->kind != OP_RECV)
 			continue;
-		edge->flow = role == ROLE_CREDIT ? flow_of_recv(rank, op) : NULL;
+		edge->flow = role == ROLE_CREDIT ? flow_of_recv(state, op) : NULL;
 		if (role == ROLE_STANDING || (edge->flow && !needs_edge(state, edge->flow)))
 			make_standing(edge);
 		else if (edge->flow)
