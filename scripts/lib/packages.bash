@@ -9,7 +9,7 @@
 		lttng-tools babeltrace2 libfabric-bin iproute2)
 	MPI_PACKAGES=(openmpi-bin libopenmpi-dev)
 	TEST_PACKAGES=("${DEMO_PACKAGES[@]}" "${MPI_PACKAGES[@]}" netpipe-openmpi ibverbs-utils bats
-		libcmocka-dev g++ clang jq sqlite3 bash-completion mandoc)
+		libcmocka-dev g++ clang jq sqlite3 bash-completion mandoc python3)
 }
 
 as_root() {
@@ -117,4 +117,18 @@ install_other_mpis() {
 		micromamba create --yes --quiet --prefix "${!name}" --override-channels --channel conda-forge \
 			"${OTHER_MPIS[$name]}" libfabric=2.6 mpi4py >/dev/null || return
 	done
+}
+
+# Sets PYSPY to the prefix of a py-spy, unless there is none and none can be fetched.
+choose_py_spy() {
+	if [[ -n ${PYSPY-} || -e build/pyspy/bin/py-spy ]] || command -v micromamba >/dev/null; then
+		export PYSPY=${PYSPY:-$PWD/build/pyspy}
+	else
+		echo "The test of Python's frames will skip. To run it, set PYSPY or install micromamba." >&2
+	fi
+}
+
+install_py_spy() {
+	[[ ${PYSPY-} != "$PWD/build/pyspy" || -e $PYSPY/bin/py-spy ]] ||
+		micromamba create --yes --quiet --prefix "$PYSPY" --override-channels --channel conda-forge py-spy >/dev/null
 }

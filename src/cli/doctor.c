@@ -15,6 +15,7 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "where", "only findings that pass, such as 'severity == \"problem\"'",
 		  .value = "EXPR", reader_parse_where, &filter },
 		RANGE_FLAGS(analysis.reader),
+		BINARIES_FLAG,
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);

@@ -71,6 +71,7 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "format", "sqlite, or perfetto, which is the default for FILE.json",
 		  .value = "FORMAT", parse_format, &format },
 		READING_FLAGS(analysis.reader),
+		BINARIES_FLAG,
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);

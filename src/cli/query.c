@@ -8,7 +8,9 @@
 static int run(const struct command *command, int argc, char **argv)
 {
 	static struct reader reader;
-	const struct flag flags[] = { FORMAT_FLAG(reader), READING_FLAGS(reader), { 0 } };
+	const struct flag flags[] = {
+		FORMAT_FLAG(reader), READING_FLAGS(reader), BINARIES_FLAG, { 0 }
+	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv), **last = arguments;
 	struct errmsg errmsg;
 	const char *sql;

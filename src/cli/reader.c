@@ -25,6 +25,7 @@
 #include "model/topology/open.h"
 #include "output/format/escape.h"
 #include "record/shm/orphaned_buffers.h"
+#include "symbols/search.h"
 
 /* An interrupted copy can leave thousands of files truncated, each with its warning. */
 #define WARNINGS_SHOWN 20
@@ -59,6 +60,17 @@ bool reader_parse_events(const char *text, void *place, struct errmsg *errmsg)
 	*list = text_format("%s%s%s", old ?: "", old ? "," : "", text);
 	free(old);
 	return *text || errmsg_set(errmsg, "the value is empty");
+}
+
+bool reader_parse_binaries(const char *text, void *place __attribute__((unused)),
+			   struct errmsg *errmsg)
+{
+	struct stat status;
+
+	if (stat(text, &status) || !S_ISDIR(status.st_mode))
+		return errmsg_set(errmsg, "give a directory that exists");
+	binary_search_add(text);
+	return true;
 }
 
 bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg)

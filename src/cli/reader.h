@@ -32,12 +32,15 @@ struct reader {
 bool reader_parse_format(const char *text, void *place, struct errmsg *errmsg);
 bool reader_parse_where(const char *text, void *place, struct errmsg *errmsg);
 bool reader_parse_events(const char *text, void *place, struct errmsg *errmsg);
+bool reader_parse_binaries(const char *text, void *place, struct errmsg *errmsg);
 /* Like those above, a parser for struct flag. `place` is a struct key. */
 bool reader_parse_key(const char *text, void *place, struct errmsg *errmsg);
 
 /* clang-format off */
 #define FORMAT_FLAG(reader) \
 	{ "format", "text (the default), csv or json", .value = "FORMAT", reader_parse_format, &(reader).format }
+#define BINARIES_FLAG \
+	{ "binaries", "also look here for the job's programs and libraries", .value = "DIR", reader_parse_binaries, NULL }
 #define READING_FLAGS(reader) \
 	{ "where", "only events that pass this LTTng filter", .value = "EXPR", reader_parse_where, &(reader).filter }, \
 	{ "event", "only events with these names", .value = "GLOB", reader_parse_events, &(reader).events }, \

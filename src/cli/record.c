@@ -105,6 +105,8 @@ static int run(const struct command *command, int argc, char **argv)
 		  .set = &settings->flight },
 		{ "stall", "with --flight, also save when nothing finishes this long",
 		  .value = "SECONDS", option_positive_time, &settings->stall_timeout },
+		{ "no-stacks", "take no stacks at a stall or a snapshot",
+		  .set = &settings->no_stacks },
 		{ "strict", "do not run CMD if it cannot be recorded", .set = &options.strict },
 		TRACING_FLAGS(*settings),
 		{ 0 },

@@ -26,6 +26,7 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "limit", "in text, show up to N groups (32)", .value = "N", option_count,
 		  &limit },
 		ANALYSIS_FLAGS(analysis),
+		BINARIES_FLAG,
 		{ 0 },
 	};
 	struct totals totals;

@@ -23,6 +23,7 @@ static int run(const struct command *command, int argc, char **argv)
 		{ "max-size", "leave out detail beyond this size; 12M by default", .value = "SIZE",
 		  option_size, &view.max_size },
 		READING_FLAGS(reader),
+		BINARIES_FLAG,
 		{ 0 },
 	};
 	char **arguments = command_parse_mixed(command, flags, argc, argv);

@@ -5,10 +5,13 @@
 
 #include "sql/model_tables.h"
 
+#include <stdlib.h>
+
 #include "analysis/doctor/open_waits.h"
 #include "model/runtime/describe.h"
 #include "output/tables/fabric.h"
 #include "output/tables/messages.h"
+#include "output/tables/stacks.h"
 #include "sql/record_inserter.h"
 
 struct model_inserter {
@@ -59,6 +62,30 @@ static void on_wait(void *arg, const struct wait *wait)
 	record_inserter_add(&state->inserter, RECORD_WAITS, wait);
 }
 
+static void add_stacks(struct record_inserter *inserter, const struct model *model)
+{
+	static const struct code_location unknown;
+	struct stack_list stacks = { 0 };
+
+	stacks_read(&stacks, &model->job, &model->clocks, false);
+	for_each(stack, stacks.each, stacks.count) {
+		struct code_location *locations;
+		size_t count;
+
+		if (stack->time < model->reading->begin || stack->time > model->reading->end)
+			continue;
+		locations = stack_locations(stack, model->locations, &count);
+		for (size_t i = 0; i < count; i++)
+			record_inserter_add(inserter, RECORD_STACKS,
+					    &(struct frame_row){ stack, i, &locations[i] });
+		if (!count)
+			record_inserter_add(inserter, RECORD_STACKS,
+					    &(struct frame_row){ stack, -1, &unknown });
+		free(locations);
+	}
+	stacks_free(&stacks);
+}
+
 /* A database takes its rows from one thread. */
 static void run_model(struct model *model, const struct sink_list *sinks)
 {
@@ -104,6 +131,8 @@ int sql_add_model_tables(sqlite3 *db, struct model *model, unsigned int kinds)
 				    &(struct endpoint_row){ model, *endpoint });
 	for_each(nic, job->nics, job->nic_count)
 		record_inserter_add(inserter, RECORD_NICS, *nic);
+	if (kinds & 1U << RECORD_STACKS)
+		add_stacks(inserter, model);
 	if (!inserter->code &&
 	    (sink.op || sink.packet || sink.message || sink.region || sink.transfer || sink.wait))
 		run_model(model, &(struct sink_list){ &sink, .parts = &state });

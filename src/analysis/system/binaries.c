@@ -32,7 +32,7 @@ const struct binary *binaries_get(struct binaries *binaries, const char *path,
 	cause = symbols_read(&binary->symbols, path, build_id);
 	if (cause) {
 		char *text = text_format(
-			"%s, so its functions go by address; for names, put the traced binary there",
+			"%s, so its functions go by address; for names, put the traced binary there or use --binaries",
 			cause);
 
 		binaries->trace->warn(path, text);

@@ -7,6 +7,7 @@
 
 #include "output/tables/fabric.h"
 #include "output/tables/messages.h"
+#include "output/tables/stacks.h"
 #include "output/tables/system.h"
 #include "output/tables/waits.h"
 
@@ -17,6 +18,7 @@ const struct table *const record_tables[RECORD_KINDS] = {
 	[RECORD_ENDPOINTS] = &endpoints_table,
 	[RECORD_NICS] = &nics_table,
 	[RECORD_REGIONS] = &regions_table,
+	[RECORD_STACKS] = &stacks_table,
 	[RECORD_TRANSFERS] = &transfers_table,
 	[RECORD_WAITS] = &waits_table,
 	[RECORD_CALLS] = &calls_table,

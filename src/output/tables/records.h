@@ -14,6 +14,7 @@ enum record_kind {
 	RECORD_ENDPOINTS,
 	RECORD_NICS,
 	RECORD_REGIONS,
+	RECORD_STACKS,
 	RECORD_TRANSFERS,
 	RECORD_WAITS,
 	/* From function tracing. */

@@ -94,9 +94,9 @@ struct job_identity job_identify(void)
 
 static void mix_settings(uint64_t *hash, const struct record_settings *s)
 {
-	const uint64_t numbers[] = { s->delay,	     s->duration,   s->stall_timeout, s->max_size,
-				     s->buffer_size, s->interval,   s->level,	      s->flight,
-				     s->soft,	     s->force_verbs };
+	const uint64_t numbers[] = { s->delay,	     s->duration,    s->stall_timeout, s->max_size,
+				     s->buffer_size, s->interval,    s->level,	       s->flight,
+				     s->soft,	     s->force_verbs, s->no_stacks };
 
 	*hash = hash_text(*hash, (const char *)numbers, sizeof(numbers));
 	mix_text(hash, s->events);

@@ -37,6 +37,7 @@ struct event_loop {
 	struct traffic_window window;
 	struct limit_actions limit_actions;
 	struct size_limit limit;
+	struct stack_watch stacks;
 	struct flight_recorder flight;
 	struct stalled_buffers disk_stalls, flight_stalls;
 	/* Replies to EFA_TP_JOIN must wait until the terminations of others have been handled. */
@@ -208,6 +209,7 @@ static void run_timers(struct event_loop *loop)
 	size_limit_check(&loop->limit);
 	session_flush_metadata(&loop->recording->sessions.disk);
 	ep_sampler_tick(&loop->sampler, now);
+	stack_watch_tick(&loop->stacks, now);
 	flight_tick(&loop->flight, now);
 	if (is_due(&loop->next_hw_sample, HW_SAMPLE_INTERVAL, now))
 		hw_counters_sample(&loop->hw_counters, false);
@@ -242,6 +244,7 @@ static void handle_terminations(struct event_loop *loop)
 		if (process->state == PROCESS_TERMINATED)
 			hw_counters_release(&loop->hw_counters, process->outer_pid);
 	ep_sampler_write_final(&loop->sampler, false);
+	stack_watch_note_progress(&loop->stacks);
 	has_crashed = processes_release_terminated(processes);
 	is_flight_stalled = stalled_buffers_check(&loop->flight_stalls, processes,
 						  &recording->sessions.flight, is_joining);
@@ -288,10 +291,12 @@ void event_loop_run(struct recording *recording, struct client_list *clients)
 				   .hw_counters.emitter = recording->emitter };
 
 	processes_init(&loop.processes, recording);
+	loop.stacks.processes = &loop.processes;
 	loop.flight = (struct flight_recorder){ .processes = &loop.processes,
 						.hw_counters = &loop.hw_counters,
 						.sampler = &loop.sampler,
-						.limit = &loop.limit };
+						.limit = &loop.limit,
+						.stacks = &loop.stacks };
 	loop.limit_actions = (struct limit_actions){ .recording = recording,
 						     .sampler = &loop.sampler,
 						     .hw_counters = &loop.hw_counters,
@@ -308,6 +313,7 @@ void event_loop_run(struct recording *recording, struct client_list *clients)
 	size_limit_check(&loop.limit);
 	flight_serve_requests(&loop.flight);
 	flight_save_at_end(&loop.flight);
+	stack_watch_stop(&loop.stacks);
 	ep_sampler_write_final(&loop.sampler, true);
 	hw_counters_sample(&loop.hw_counters, true);
 	recording_emit_clocks(recording, "end");

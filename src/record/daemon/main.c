@@ -11,6 +11,7 @@
  *	recording/	the state of the recording, its start and end, and the job's processes
  *	counters/	samples of the endpoints' and the NICs' counters
  *	control/	changes to the sessions while the job runs
+ *	stacks/		the stacks of the job's threads, at a stall or a snapshot
  *	flight/		snapshots of the flight recorder
  */
 
@@ -30,6 +31,7 @@
 #include "record/daemon/event_loop.h"
 #include "record/daemon/recording/fd_limit.h"
 #include "record/daemon/recording/lifecycle.h"
+#include "record/daemon/stacks/helper.h"
 #include "record/daemon/supervisor.h"
 #include "record/protocol/socket_file.h"
 
@@ -77,7 +79,7 @@ static _Noreturn void run_worker(struct recording *recording, struct client_list
 	_exit(EXIT_SUCCESS);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	static struct client_list clients;
 	struct recording *recording = mmap(NULL, sizeof(*recording), PROT_READ | PROT_WRITE,
@@ -85,6 +87,8 @@ int main(void)
 	struct errmsg errmsg;
 	pid_t worker;
 
+	if (argc == 3 && !strcmp(argv[1], HELPER_ARGUMENT))
+		helper_run(strtol(argv[2], NULL, 10));
 	if (recording == MAP_FAILED)
 		return EXIT_FAILURE;
 	if (recv(STDIN_FILENO, &recording->config, sizeof(recording->config),

@@ -72,7 +72,7 @@ struct efa_tp_pending *efa_tp_shared_pending_open(void)
 {
 	struct efa_tp_pending *table;
 
-	if (efa_tp_recorder_joined_with(EFA_TP_JOINED_FLIGHT | EFA_TP_JOINED_COUNTED)) {
+	if (efa_tp_recorder_joined_with(EFA_TP_JOINED_RECORDED)) {
 		table = map_shared_pending();
 		if (table)
 			return table;

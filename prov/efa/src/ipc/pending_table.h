@@ -3,7 +3,7 @@
  * The layout of a CQ's table of pending operations: a hash table in one flat block, linked by
  * indices. fabric/pending.c maintains it.
  *
- * With a flight recorder or counters, the table is in shared memory, so that the recorder can read
+ * Under `efa-trace record`, the table is in shared memory, so that the recorder can read
  * it while the process runs, hangs or is dead. The recorder takes no lock and follows no link: it
  * scans `ops`.
  */

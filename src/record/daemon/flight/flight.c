@@ -29,7 +29,7 @@ static void save_snapshot(struct flight_recorder *flight, unsigned int number,
 	if (recording->past_limit.has_switched && flight->sampler->is_periodic)
 		ep_sampler_write_all(flight->sampler);
 	retention_make_room(&flight->retention, recording, request->reason);
-	snapshot_write(flight->sampler, flight->hw_counters, number, request);
+	snapshot_write(flight->sampler, flight->hw_counters, flight->stacks, number, request);
 	recording->last_request = number;
 	retention_add(&flight->retention, recording, number, request->reason);
 	size_limit_make_room(flight->limit, retention_size(&flight->retention));
@@ -136,8 +136,10 @@ static bool detect_stall(struct flight_recorder *flight, uint64_t timeout, uint6
 
 	for (struct job_process *process = flight->processes->first; process;
 	     process = process->next) {
-		if (process->state != PROCESS_ALIVE ||
-		    pending_tables_saw_completion(&process->pending) ||
+		uint64_t previous = process->checked_progress;
+
+		process->checked_progress = process_progress(process);
+		if (process->state != PROCESS_ALIVE || process->checked_progress != previous ||
 		    !(pending_tables_saw_eagain(&process->pending) ||
 		      pending_tables_have_ops(&process->pending)))
 			process->waiting_since = 0;

@@ -13,12 +13,13 @@
 #include "record/daemon/flight/retention.h"
 #include "record/daemon/flight/snapshot_writer.h"
 
-/* The caller fills in the four pointers, and zeroes the rest. Times are by clock_now(). */
+/* The caller fills in the pointers, and zeroes the rest. Times are by clock_now(). */
 struct flight_recorder {
 	struct process_list *processes;
 	struct hw_counters *hw_counters;
 	struct ep_sampler *sampler;
 	struct size_limit *limit;
+	struct stack_watch *stacks;
 	struct snapshot_retention retention;
 	/* The snapshot that this node has requested for an abnormal end and must wait for, or 0. */
 	unsigned int awaited_snapshot;

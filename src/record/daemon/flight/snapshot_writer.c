@@ -25,6 +25,7 @@
 
 struct snapshot_writer {
 	struct recording *recording;
+	struct stack_watch *stacks;
 	unsigned int number;
 	const struct snapshot_request *request;
 	/* This node's directory in the snapshot. */
@@ -190,6 +191,9 @@ static bool save_state(struct snapshot_writer *writer, struct ep_sampler *sample
 					 writer->request->node, pending->count, writer->incomplete);
 		for (size_t i = 0; i < pending->count; i++)
 			emitter->record_pending(pending->items[i].pid, &pending->items[i].op);
+		/* Last, since this takes time in which the saved rings have no events. */
+		stack_watch_take_all(writer->stacks,
+				     reason_is_abnormal_end(writer->request->reason));
 	}
 	/* In each process, one LTTng thread first repeats the setup and then handles the stop. */
 	stop_time = emitter->trace_clock();
@@ -224,11 +228,13 @@ static void finish_and_reply(struct snapshot_writer *writer, bool saved)
  * The pending tables are copied first: an operation that begins later has its start in the rings.
  */
 void snapshot_write(struct ep_sampler *sampler, struct hw_counters *hw_counters,
-		    unsigned int number, const struct snapshot_request *request)
+		    struct stack_watch *stacks, unsigned int number,
+		    const struct snapshot_request *request)
 {
 	const struct process_list *processes = sampler->processes;
 	struct recording *recording = processes->recording;
 	struct snapshot_writer writer = { .recording = recording,
+					  .stacks = stacks,
 					  .number = number,
 					  .request = request,
 					  .path = node_path(recording, number),

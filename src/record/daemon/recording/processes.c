@@ -224,6 +224,12 @@ bool processes_release_terminated(struct process_list *processes)
 	return crashed;
 }
 
+uint64_t process_progress(struct job_process *process)
+{
+	process->completions_seen += pending_tables_saw_completion(&process->pending);
+	return process->completions_seen;
+}
+
 static bool is_stopped(pid_t pid)
 {
 	char *path = text_format("/proc/%d/status", pid);

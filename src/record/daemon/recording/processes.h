@@ -7,6 +7,24 @@
 #include "record/daemon/recording/code_symbols.h"
 #include "record/daemon/tables/ep_counters.h"
 
+/* For stacks/watch.c. */
+struct stall_state {
+	/* The latest process_progress(), and when it was first seen, in the trace's clock. */
+	uint64_t progress, progress_time;
+	/* The next stacks are due `delay` after `delay_start`, which is by clock_now(). */
+	uint64_t delay, delay_start;
+	/* Where the main thread was at the latest stacks, and at the latest check. */
+	uint64_t taken_position, position;
+	/* For how many checks it has been there, and how many stacks its moves have caused. */
+	unsigned int settled_checks, moves;
+	/* How many earlier stalls got stacks. */
+	unsigned int ended_stalls;
+	/* Stacks have been taken for a stall since its latest progress. */
+	bool has_stalled;
+	/* A snapshot waits for its stacks. */
+	bool is_wanted;
+};
+
 struct job_process {
 	struct job_process *next;
 	/* The pid as the process and LTTng see it. */
@@ -41,6 +59,11 @@ struct job_process {
 	 * For --stall: since when it has been waiting without a completion, by clock_now(); or 0.
 	 */
 	uint64_t waiting_since;
+	/* For --stall: process_progress() at the latest check. */
+	uint64_t checked_progress;
+	/* How often process_progress() has found a new completion. */
+	uint64_t completions_seen;
+	struct stall_state watch;
 };
 
 struct process_list {
@@ -95,6 +118,9 @@ bool processes_mark_terminated(struct process_list *processes);
 
 /* The second step. Returns whether any of them was killed or crashed with a CQ open. */
 bool processes_release_terminated(struct process_list *processes);
+
+/* Returns a number that changes whenever the process has finished an operation. */
+uint64_t process_progress(struct job_process *process);
 
 /* Whether the process is alive, and not stopped by a signal or a debugger. */
 bool process_is_responsive(const struct job_process *process);
