@@ -14,6 +14,7 @@
 #include "analysis/doctor/rules/rule.h"
 #include "analysis/doctor/state/vendor_errors.h"
 #include "fake_job.h"
+#include "ipc/mpi_values.h"
 
 #define NO_RANK (-1)
 
@@ -315,6 +316,49 @@ TEST(the_runtime_says_which_messages_may_be_early)
 	expect_none(find_unmatched_messages);
 	assert_contains(&expect(find_stuck_waits, "unfinished_op", 1, SEVERITY_FATAL)->summary,
 			"MPI tag 42");
+}
+
+/* Returns the finding for a job of Open MPI's mpirun, in which rank 1 waits for tag 42. */
+static struct finding *tag_sent_under(struct loaded_mpi mpi, uint64_t tag)
+{
+	fake_job_start(2, FULL_TRACE);
+	fake_waits_for(1, 0, 42, SECOND);
+	fake_unreceived(0, 1, tag, SECOND);
+	mpi.is_known = true;
+	for_each(process, fake.processes, fake.model.job.process_count)
+		(*process)->mpi = mpi;
+	use_open_mpi();
+	return expect(find_unmatched_messages, "unmatched_message", 1, SEVERITY_FATAL);
+}
+
+TEST(the_loaded_library_and_not_the_launcher_says_what_a_tag_means)
+{
+	struct loaded_mpi mpi = { .library = EFA_TP_MPI_LIBRARY_NONE };
+	struct finding *finding = tag_sent_under(mpi, 41);
+
+	assert_contains(&finding->summary, "sent tag 41");
+	assert_null(strstr(buffer_text(&finding->advice), "communicator"));
+
+	/* It has loaded the library, and has made no call. */
+	mpi = (struct loaded_mpi){ .library = EFA_TP_MPI_LIBRARY_OPEN_MPI,
+				   .calls = EFA_TP_MPI_TRACED };
+	assert_contains(&tag_sent_under(mpi, 41)->summary, "sent tag 41");
+	mpi.size = 2;
+	assert_contains(&tag_sent_under(mpi, 41)->summary, "sent MPI tag 41");
+}
+
+TEST(the_bits_of_mpich_depend_on_its_release)
+{
+	struct loaded_mpi mpi = { .library = EFA_TP_MPI_LIBRARY_MPICH, .mpich_version = 401 };
+	uint64_t tag = UINT64_C(4) << 51 | 41;
+
+	/* The bit is MPIDI_OFI_SYNC_SEND in 4.1, and MPIDI_OFI_AM_SEND in 5.0. */
+	assert_contains(&tag_sent_under(mpi, tag)->summary, "sent MPI tag 41");
+	mpi.mpich_version = 500;
+	assert_contains(&tag_sent_under(mpi, tag)->summary, "sent a message of MPICH's own");
+	/* Another library with MPICH's ABI. */
+	mpi.mpich_version = 0;
+	assert_contains(&tag_sent_under(mpi, 41)->summary, "sent tag 41");
 }
 
 TEST(a_read_needs_its_target_to_poll)
@@ -948,6 +992,8 @@ int main(void)
 		cmocka_unit_test(a_batch_is_open_until_its_packet_has_gone),
 		cmocka_unit_test(a_wrong_tag_is_the_cause_and_the_wait_is_its_symptom),
 		cmocka_unit_test(the_runtime_says_which_messages_may_be_early),
+		cmocka_unit_test(the_loaded_library_and_not_the_launcher_says_what_a_tag_means),
+		cmocka_unit_test(the_bits_of_mpich_depend_on_its_release),
 		cmocka_unit_test(a_read_needs_its_target_to_poll),
 		cmocka_unit_test(a_rank_may_exit_if_nobody_waits_for_it),
 		cmocka_unit_test(an_error_after_an_exit_comes_after_the_exit_and_the_waits),

@@ -62,18 +62,28 @@ void recvs_start(struct pending_op *recv)
 	recv_queue_add(recv);
 }
 
+/* An acknowledgement is never unexpected, and MPICH's own messages may have no data. */
+static bool is_always_sent_with_data(const struct op *recv)
+{
+	const struct process *process = process_of(recv->endpoint);
+	struct tag_info info;
+
+	if (!runtime_of(process)->sends_rank_as_data || !(recv->flags & FLAG_TAGGED))
+		return false;
+	info = tag_info_of(process, recv->tag);
+	return info.is_mpi && !info.is_ssend_ack;
+}
+
 /*
  * libfabric 1.17 omits FI_REMOTE_CQ_DATA for an unexpected message, though it fills in the data.
  * That is trusted if the runtime always sends data, and all of this endpoint's tagged sends had it.
  */
 static bool has_data(const struct pending_op *recv, const struct completion *completion)
 {
-	const struct process *process = process_of(recv->ep->endpoint);
-
 	if (completion->status || completion->flags & END_NO_DATA || recv->op.flags & FLAG_DISCARD)
 		return false;
 	return completion->flags & FLAG_DATA ||
-	       (completion->flags & END_MAYBE_DATA && runtime_of(process)->sends_rank_as_data &&
+	       (completion->flags & END_MAYBE_DATA && is_always_sent_with_data(&recv->op) &&
 		recv->ep->sends.tagged == TAGGED_WITH_DATA && !(recv->op.flags & FLAG_PEEK));
 }
 

@@ -2,14 +2,14 @@
 /*
  * With the tag layout that Open MPI chooses on EFA, the low 32 bits of a tag are the MPI tag, the
  * next two belong to the protocol of MPI_Ssend(), and the rest identify the communicator. The
- * source rank is sent as remote CQ data (FI_REMOTE_CQ_DATA).
+ * source rank is sent as remote CQ data (FI_REMOTE_CQ_DATA), except in an acknowledgement.
  */
 
 #include "config.h"
 
 #include "model/runtime/open_mpi.h"
 
-#include <stdio.h>
+#include "model/runtime/any_mpi.h"
 
 #define SSEND_ACK_BIT (UINT64_C(1) << 33)
 
@@ -22,8 +22,11 @@ static const char *const collectives[] = {
 	"MPI_Gatherv",	 "MPI_Reduce",	   "MPI_Reduce_scatter",
 };
 
+/* An older trace shows only the launcher. */
 static bool is_used_by(const struct process *process)
 {
+	if (process->mpi.is_known)
+		return uses_mpi_library(process, EFA_TP_MPI_LIBRARY_OPEN_MPI);
 	return !strncmp(process->rank_source, "OMPI_", strlen("OMPI_"));
 }
 
@@ -36,41 +39,24 @@ static struct tag_info decode_tag(uint64_t tag)
 		.mpi_tag = (int32_t)tag,
 		.is_collective = (int32_t)tag < 0,
 		.collective = collective < COUNT_OF(collectives) ? collectives[collective] : NULL,
+		.is_ssend = tag & OPEN_MPI_SSEND_BIT,
 		.is_ssend_ack = tag & SSEND_ACK_BIT,
 	};
 }
 
 static struct runtime_text name_message(uint64_t tag)
 {
-	struct tag_info info = decode_tag(tag);
-	struct runtime_text name;
-
-	if (info.collective)
-		snprintf(name.text, sizeof(name.text), "a message of %s", info.collective);
-	else
-		snprintf(name.text, sizeof(name.text),
-			 info.is_collective ? "a collective's message (tag %d)" : "MPI tag %d",
-			 info.mpi_tag);
-	return name;
+	return mpi_name_message(decode_tag(tag));
 }
 
-static struct runtime_text name_acked_send(uint64_t tag)
+static struct runtime_text name_acked_send(const struct op *op)
 {
-	struct runtime_text name;
-
-	snprintf(name.text, sizeof(name.text), "MPI_Ssend with tag %d", decode_tag(tag).mpi_tag);
-	return name;
-}
-
-static struct runtime_text name_tag_bits(uint64_t bits)
-{
-	return (uint32_t)bits ? (struct runtime_text){ "the tag" } :
-				(struct runtime_text){ "the communicator" };
+	return mpi_name_send("MPI_Ssend", decode_tag(op->tag));
 }
 
 static enum op_role role_of(const struct op *op)
 {
-	return op->kind == OP_SEND && op->flags & FLAG_DATA && op->tag & SSEND_ACK_BIT ?
+	return op->kind == OP_SEND && op->flags & FLAG_TAGGED && op->tag & SSEND_ACK_BIT ?
 		       ROLE_CONTROL :
 		       ROLE_DATA;
 }
@@ -82,9 +68,8 @@ const struct runtime open_mpi_runtime = {
 	.decode_tag = decode_tag,
 	.name_message = name_message,
 	.name_acked_send = name_acked_send,
-	.name_tag_bits = name_tag_bits,
-	.advice[ADVICE_COLLECTIVE_MISMATCH] =
-		"call the same collectives on all ranks, in the same order and with the same root",
+	.name_tag_bits = mpi_name_tag_bits,
+	MPI_ADVICE,
 	.advice[ADVICE_IDLE_PEER] =
 		"the one that is waited for may have left its loop early, and be in MPI_Finalize",
 	.separates_traffic = true,

@@ -19,7 +19,9 @@ struct tag_info {
 	/* The message is part of a collective. `collective` is its name, or NULL if not known. */
 	bool is_collective;
 	const char *collective;
-	/* The message acknowledges that the receiver has matched an MPI_Ssend(). */
+	/* The message is that of an MPI_Ssend(). */
+	bool is_ssend;
+	/* The message acknowledges that the receiver has matched a send, such as an MPI_Ssend(). */
 	bool is_ssend_ack;
 };
 
@@ -83,7 +85,7 @@ struct runtime_text {
 };
 
 struct runtime {
-	/* For people. NULL for the generic one. */
+	/* For people. NULL for the generic one, and for the one that may be any MPI. */
 	const char *name;
 	/* Whether the process uses this runtime, by its setup. NULL if that does not tell. */
 	bool (*is_used_by)(const struct process *process);
@@ -106,8 +108,8 @@ struct runtime {
 	struct tag_info (*decode_tag)(uint64_t tag);
 	/* Names the message with this tag, such as "MPI tag 42". NULL takes the generic one's. */
 	struct runtime_text (*name_message)(uint64_t tag);
-	/* Names the call that an acknowledgement is for. NULL if the runtime has none. */
-	struct runtime_text (*name_acked_send)(uint64_t tag);
+	/* Names the call of an operation that op_awaits_match(). NULL if the runtime has none. */
+	struct runtime_text (*name_acked_send)(const struct op *op);
 	/* Names what these bits of a tag stand for, such as "the communicator". Or NULL. */
 	struct runtime_text (*name_tag_bits)(uint64_t bits);
 	/* What to try, in lower case and without a full stop. NULL takes the generic runtime's. */

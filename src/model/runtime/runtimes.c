@@ -9,7 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/runtime/any_mpi.h"
 #include "model/runtime/aws_ofi_nccl.h"
+#include "model/runtime/mpich.h"
 #include "model/runtime/nixl.h"
 #include "model/runtime/open_mpi.h"
 
@@ -33,14 +35,17 @@ static struct runtime_text name_tag_bits(uint64_t bits)
 	return name;
 }
 
-/* Most jobs whose runtime is not recognised use some MPI library, so the advice mentions MPI. */
+static bool has_no_mpi(const struct process *process)
+{
+	return process->mpi.is_known && process->mpi.library == EFA_TP_MPI_LIBRARY_NONE;
+}
+
+/* A program that calls libfabric itself, or through a library that is not recognised. */
 static const struct runtime generic_runtime = {
-	.advice[ADVICE_POLL] =
-		"poll while computing, as with MPI_Test(), or give libfabric a progress thread",
-	.advice[ADVICE_DEADLOCK] = ("post the receives before any wait, or use MPI_Sendrecv; "
-				    "call collectives in the same order on all ranks"),
-	.advice[ADVICE_NEAR_MISS] =
-		"make the send and the receive agree in tag, source and communicator",
+	.is_used_by = has_no_mpi,
+	.advice[ADVICE_POLL] = "poll while computing, or give libfabric a progress thread",
+	.advice[ADVICE_DEADLOCK] = "post the receives and start the sends before any wait",
+	.advice[ADVICE_NEAR_MISS] = "make the send and the receive agree in tag and source",
 	.advice[ADVICE_ABSENT_PEER] = "the one that is waited for has not made the matching call",
 	.advice[ADVICE_SLOW_RANK] =
 		"balance the work, and check that it has a CPU and a GPU to itself",
@@ -49,14 +54,21 @@ static const struct runtime generic_runtime = {
 	.advice[ADVICE_LATE_RECV] = "post the receives earlier, before computing",
 	.advice[ADVICE_STANDSTILL] =
 		"see where the ranks are, and whether they agree on what comes next",
-	/* Open MPI is not recognised under every launcher, so its bit is ignored here too. */
+	.user_tag_bits = UINT64_MAX,
+};
+
+/* A process that may use some MPI library. Most do, so the advice mentions MPI. */
+static const struct runtime maybe_mpi_runtime = {
+	MPI_ADVICE,
+	/* An older trace does not show Open MPI under every launcher. */
 	.protocol_tag_bits = OPEN_MPI_SSEND_BIT,
 	.user_tag_bits = UINT64_MAX,
 };
 
 const struct runtime *const runtimes[] = {
-	&generic_runtime,	&open_mpi_runtime, &nccl_rdma_runtime,
-	&nccl_sendrecv_runtime, &nixl_runtime,	   NULL,
+	&maybe_mpi_runtime, &open_mpi_runtime,	&mpich_4_0_runtime,
+	&mpich_4_2_runtime, &nccl_rdma_runtime, &nccl_sendrecv_runtime,
+	&nixl_runtime,	    &generic_runtime,	NULL,
 };
 
 /* A process whose endpoints have all been recognised uses no MPI on them, whatever started it. */

@@ -6,7 +6,7 @@
 
 #include "model/runtime/runtime.h"
 
-/* By process.runtime, and ended by NULL. The first is the generic one, which knows no tags. */
+/* By process.runtime, and ended by NULL. The first may be any MPI, and knows no tags. */
 extern const struct runtime *const runtimes[];
 
 /* Collective. Sets `runtime` in each process and endpoint. */
@@ -64,7 +64,10 @@ static inline uint64_t op_data_bytes(const struct op *op)
 		       op->bytes;
 }
 
-/* Whether the runtime keeps the endpoint's untagged receives posted for whatever may come. */
+/*
+ * Whether the runtime keeps all of the endpoint's untagged receives posted for whatever may come.
+ * FI_MULTI_RECV buffers beside the application's receives do not count.
+ */
 static inline bool has_standing_buffers(const struct endpoint *endpoint)
 {
 	return op_role(&(struct op){ endpoint, .kind = OP_RECV }) == ROLE_STANDING;
@@ -91,6 +94,13 @@ static inline bool tag_is_collective(const struct process *process, uint64_t tag
 static inline bool op_awaits_ack(const struct op *op)
 {
 	return op->kind == OP_RECV && tag_info_of(process_of(op->endpoint), op->tag).is_ssend_ack;
+}
+
+/* The same, or the send itself is pending. */
+static inline bool op_awaits_match(const struct op *op)
+{
+	return op_awaits_ack(op) || (op->kind == OP_SEND && op->flags & FLAG_DATA &&
+				     tag_info_of(process_of(op->endpoint), op->tag).is_ssend);
 }
 
 #endif /* RUNTIME_RUNTIMES_H */

@@ -12,8 +12,9 @@ static inline struct pending_summary awaited_ops(const struct final_sample *samp
 						 enum op_kind kind)
 {
 	const struct pending_summary *others = &sample->recvs.others;
+	struct op buffer = { sample->endpoint, .flags = FLAG_MULTI_RECV, .kind = OP_RECV };
 
-	if (kind != OP_RECV || !has_standing_buffers(sample->endpoint))
+	if (kind != OP_RECV || op_role(&buffer) != ROLE_STANDING)
 		return sample->pending[kind];
 	return others->count && op_role(&others->oldest) != ROLE_STANDING ?
 		       *others :

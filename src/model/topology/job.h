@@ -126,20 +126,33 @@ struct setup_failure {
 	int32_t status;
 };
 
+/* The MPI library of a process, from efa:setup_mpi. */
+struct loaded_mpi {
+	/* The trace has the event. Otherwise nothing is known, and the other members are 0. */
+	bool is_known;
+	/* An enum efa_tp_mpi_library, and an enum efa_tp_mpi_tracing. */
+	uint8_t library, calls;
+	/* Such as 402 for MPICH 4.2. It is 0 for any other library, also one with MPICH's ABI. */
+	uint16_t mpich_version;
+	/* The process's rank in MPI_COMM_WORLD and the size of that, or both 0. */
+	int32_t rank, size;
+};
+
 struct process {
 	const struct host *host;
 	/* -1 if it is not known. */
 	int32_t pid;
 	/* Its rank in the traced job, or -1. */
 	int32_t rank;
-	/* How many ranks its launcher said that the job has, or -1. */
+	/* How many ranks its MPI or its launcher said that the job has, or -1. */
 	int32_t rank_count;
-	/* The environment variable that gave the rank, or "". */
+	/* The environment variable in which its launcher gave a rank, or "". */
 	const char *rank_source;
 	/* The program's name, or "". */
 	const char *command;
 	/* The version of its libfabric, such as 117 for 1.17, or 0. */
 	unsigned int libfabric_version;
+	struct loaded_mpi mpi;
 	/* Which runtime it uses: see runtime_of(). */
 	uint8_t runtime;
 	/* Its index in job.processes, plus 1. It is 0 for a process that the setup events lack. */

@@ -21,7 +21,7 @@ enum object {
 	OBJECT_AV,
 	/* By pid: the latest process that has it. */
 	OBJECT_PID,
-	/* By rank: the latest process that has it. */
+	/* By the rank that its launcher gave: the latest process that has it. */
 	OBJECT_RANK,
 	/* By an address vector's ID, with an fi_addr_t as `part`: the latest struct id_binding. */
 	OBJECT_ADDRESS,

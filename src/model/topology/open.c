@@ -8,6 +8,7 @@
 #include "model/topology/allgather.h"
 #include "model/topology/exits.h"
 #include "model/topology/hosts.h"
+#include "model/topology/loaded_mpi.h"
 #include "model/topology/peers.h"
 #include "model/topology/ranks.h"
 #include "model/topology/recording.h"
@@ -44,12 +45,14 @@ static void read_setup(struct job *job)
 		binder_add(&binder, &upstream_setup_source);
 	} else {
 		binder_add(&binder, &setup_source);
+		binder_add(&binder, &loaded_mpi_source);
 		binder_add(&binder, &recording_source);
 		binder_add(&binder, &untraced_object_source);
 		binder_add(&binder, &exit_source);
 	}
 	read_hosts(job, &binder, &qps);
 	binder_close(&binder);
+	loaded_mpi_set_ranks(job);
 	size_limit_read_counters(job);
 	topology_allgather(job, &qps);
 	ranks_count(job);

@@ -129,8 +129,8 @@ static bool is_mostly_unpolled(const struct message *message)
 	       "When the receive was posted, in ns since 1970, or NULL if there was none or the " \
 	       "trace lacks it.") \
 	COLUMN(mpi_tag, INTEGER, mpi_tag_of(row->message), \
-	       "The MPI tag, which is negative for a collective, or NULL unless Open MPI's " \
-	       "`mpirun` started the ranks.") \
+	       "The MPI tag, which is negative for a collective, or NULL unless the sender " \
+	       "uses Open MPI or MPICH.") \
 	COLUMN(data, HEX, value_if(row->message->has_data, value_unsigned(row->message->data)), \
 	       "The immediate data, or NULL if the message has none.") \
 	COLUMN(src_endpoint, INTEGER, value_unsigned(row->message->src->id), \

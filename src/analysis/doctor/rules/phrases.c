@@ -69,9 +69,6 @@ static struct phrase recv_phrase(const struct op *op, const char *peer)
 	const struct process *process = process_of(op->endpoint);
 	const struct runtime *runtime = runtime_of(process);
 
-	if (op_awaits_ack(op))
-		return phrase_of("%s to match its %s", peer,
-				 runtime->name_acked_send(op->tag).text);
 	if (op->flags & FLAG_TAGGED &&
 	    (op->ignore & runtime->user_tag_bits) == runtime->user_tag_bits)
 		return phrase_of("any tag from %s", peer);
@@ -112,6 +109,9 @@ struct phrase wait_phrase(const struct rule_ctx *ctx, const struct wait_edge *ed
 		return phrase_of("libfabric to accept a receive");
 	if (edge->is_spin)
 		return phrase_of("libfabric to accept its %s to %s", kind, peer.text);
+	if (op_awaits_match(op))
+		return phrase_of("%s to match its %s", peer.text,
+				 runtime_of(edge->owner->process)->name_acked_send(op).text);
 	if (op->kind == OP_RECV)
 		return recv_phrase(op, peer.text);
 	if (op->bytes != NO_SIZE)
@@ -199,7 +199,7 @@ const struct runtime *runtime_of_delay(const struct rank_state *late,
 void put_advice_on_root(const struct rank_state *root, struct buffer *out)
 {
 	const struct runtime *runtime = runtime_of_waiters(root);
-	bool has_nothing_to_do = is_idle(root) && !root->edge_count;
+	bool has_nothing_to_do = is_idle(root) && (!root->edge_count || root->edges->is_standing);
 	const char *advice = has_nothing_to_do ? runtime_advice(runtime, ADVICE_IDLE_PEER) : NULL;
 
 	buffer_format(out, "%s: " ADVICE_USE_DEBUGGER,

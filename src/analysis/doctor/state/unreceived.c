@@ -38,7 +38,7 @@ static void find_nearest(struct unreceived *unreceived)
 		if (op->kind != OP_RECV || edge->is_spin || op->endpoint != msg->dst)
 			continue;
 		differences = differences_of(msg, op);
-		if (differences && op_awaits_ack(op))
+		if (differences && (op_awaits_ack(op) || op_role(op) == ROLE_STANDING))
 			continue;
 		distance = differences << 8;
 		if (differences)

@@ -16,6 +16,10 @@
  * endpoints count together: aws-ofi-nccl has 192, but as few as 8 on one endpoint.
  */
 #define STANDING_POOL_MIN 16
+/* So does one with this many FI_MULTI_RECV buffers on one endpoint, which is what MPICH has. */
+#define MULTI_RECV_POOL_MIN 8
+/* EFA_TP_MULTI_RECV, from efa_tp_def.h. */
+#define PENDING_MULTI_RECV 0x20
 
 static void add_sizes(struct kind_stats *sum, const struct efa_tp_size_row *rows, uint64_t used)
 {
@@ -76,8 +80,12 @@ static bool has_standing_pool(const struct process_counters *counters)
 	uint64_t count = 0;
 
 	for (const struct ep_counters *endpoint = counters->first; endpoint;
-	     endpoint = endpoint->next)
+	     endpoint = endpoint->next) {
+		if (any_message_recvs(endpoint) >= MULTI_RECV_POOL_MIN &&
+		    endpoint->pending[EFA_TP_PENDING_RECV].oldest.flags & PENDING_MULTI_RECV)
+			return true;
 		count += any_message_recvs(endpoint);
+	}
 	return count >= STANDING_POOL_MIN;
 }
 
