@@ -40,7 +40,7 @@ static int run(const struct command *command, int argc, char **argv)
 
 const struct command env_command = {
 	.name = "env",
-	.arguments = "[--soft] [--force-verbs]",
+	.arguments = "[--soft] [--force-verbs] [--no-mpi-calls]",
 	.summary = "print the settings of `run` as shell exports",
 	.description = "Prints the variables that `efa-trace run` would set, for a job script.",
 	.example = "eval \"$(efa-trace env)\"",

@@ -23,7 +23,7 @@ static int run(const struct command *command, int argc, char **argv)
 
 const struct command run_command = {
 	.name = "run",
-	.arguments = "[--soft] [--force-verbs] -- CMD [ARG]...",
+	.arguments = "[--soft] [--force-verbs] [--no-mpi-calls] -- CMD [ARG]...",
 	.summary = "run a command with the efa: tracepoints linked in",
 	.description =
 		"Runs CMD with the efa: tracepoints linked into its libfabric. They record into\n"

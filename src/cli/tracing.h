@@ -11,6 +11,8 @@
 
 #define TRACING_FLAGS(options)                                                              \
 	SOFT_FLAG(options),                                                                 \
+		{ "no-mpi-calls", "leave the program's MPI calls untraced",                 \
+		  .set = &(options).no_mpi_calls },                                         \
 	{                                                                                   \
 		"force-verbs", "turn off data path direct, to see when packets are posted", \
 			.set = &(options).force_verbs                                       \

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "efa_tp_config.h"
+#include "ipc/mpi_table.h"
 #include "launch/components.h"
 #include "launch/libfabric.h"
 #include "launch/program.h"
@@ -184,6 +185,8 @@ bool environment_build(struct environment *environment, const struct launch_opti
 	environment->count = 0;
 	if (options->trace && !add_plugin(environment, options, errmsg))
 		return false;
+	if (options->no_mpi_calls)
+		environment_set(environment, EFA_TP_MPI_VARIABLE, "0");
 	if (options->force_verbs)
 		environment_set(environment, "FI_EFA_USE_DATA_PATH_DIRECT", "0");
 	if (options->trace && options->events && *options->events &&

@@ -16,6 +16,8 @@ struct launch_options {
 	bool soft;
 	/* Turn off the EFA provider's data path direct. */
 	bool force_verbs;
+	/* Keep the plug-in from tracing MPI calls. */
+	bool no_mpi_calls;
 	/* The patterns of `record --event`, or NULL. */
 	const char *events;
 	/* The command and its arguments, or NULL if it is not known. */

@@ -1948,7 +1948,7 @@ EFA_TP_SINGLE(setup_site, call, EFA_TP_DEC(uint32_t, process) EFA_TP_FIELDS_call
 
 /**
  * @event mpi_call: A collective returned, or a call that took at least 10 us. A loop of tests or
- *   probes has one event if it ends by finding something, and was `busy` for that long. Where the
+ *   probes has one event if it ends by finding something, and lasted that long. Where the
  *   message that ended a call is known, `peer` and `tag` are the message's, and not wildcards.
  */
 EFA_TP_SINGLE(mpi_call, call, EFA_TP_DEC(uint32_t, process) EFA_TP_FIELDS_call)

@@ -193,6 +193,7 @@ int wrapper_run(const struct record_options *options)
 	struct launch_options launch_options = { .trace = true,
 						 .soft = settings->soft,
 						 .force_verbs = settings->force_verbs,
+						 .no_mpi_calls = settings->no_mpi_calls,
 						 .events = settings->events,
 						 .command = options->command };
 	struct recorder_connection connection = { .config.settings = *settings };

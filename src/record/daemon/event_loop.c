@@ -107,6 +107,14 @@ static void handle_process_message(struct event_loop *loop, const struct client 
 			      process_counters_add(&process->counters, message, process->pid,
 						   process->rank));
 		break;
+	case EFA_TP_MPI_TABLE:
+		reply_with_fd(client, EFA_TP_MPI_TABLE,
+			      mpi_table_create(&process->mpi, process->pid));
+		break;
+	case EFA_TP_MPI_CALLERS:
+		process_code_save_mappings(process->code);
+		reply(client, EFA_TP_MPI_CALLERS, 0, -1);
+		break;
 	case EFA_TP_ERROR:
 		flight_trigger(&loop->flight, REASON_ERROR);
 		break;
@@ -245,6 +253,7 @@ static void handle_terminations(struct event_loop *loop)
 			hw_counters_release(&loop->hw_counters, process->outer_pid);
 	ep_sampler_write_final(&loop->sampler, false);
 	stack_watch_note_progress(&loop->stacks);
+	mpi_sampler_write_final(&loop->sampler.mpi, false);
 	has_crashed = processes_release_terminated(processes);
 	is_flight_stalled = stalled_buffers_check(&loop->flight_stalls, processes,
 						  &recording->sessions.flight, is_joining);
@@ -292,6 +301,7 @@ void event_loop_run(struct recording *recording, struct client_list *clients)
 
 	processes_init(&loop.processes, recording);
 	loop.stacks.processes = &loop.processes;
+	loop.stacks.mpi_sampler = &loop.sampler.mpi;
 	loop.flight = (struct flight_recorder){ .processes = &loop.processes,
 						.hw_counters = &loop.hw_counters,
 						.sampler = &loop.sampler,
@@ -315,6 +325,7 @@ void event_loop_run(struct recording *recording, struct client_list *clients)
 	flight_save_at_end(&loop.flight);
 	stack_watch_stop(&loop.stacks);
 	ep_sampler_write_final(&loop.sampler, true);
+	mpi_sampler_write_final(&loop.sampler.mpi, true);
 	hw_counters_sample(&loop.hw_counters, true);
 	recording_emit_clocks(recording, "end");
 	recording->node.result.finished_recorders = 1;

@@ -35,7 +35,7 @@ struct record_settings {
 	uint64_t interval;
 	/* An enum record_level. */
 	unsigned int level;
-	bool flight, soft, force_verbs, no_stacks;
+	bool flight, soft, force_verbs, no_stacks, no_mpi_calls;
 	/* The patterns of --event, separated by commas. */
 	char events[SETTING_SIZE];
 	char filter[SETTING_SIZE];

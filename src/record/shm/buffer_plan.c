@@ -23,7 +23,7 @@
 
 /*
  * The counters' ring in a full trace. It can be small, since the channel blocks and gets only each
- * endpoint's final sample.
+ * endpoint's final sample, and each process's last reading of its MPI calls.
  */
 #define COUNTS_MAX (256 * KIB)
 
@@ -83,10 +83,10 @@ static void set_ring_sizes(struct buffer_plan *buffers, const struct record_sett
 	buffers->counts = geometry_for(
 		settings->level == LEVEL_COUNTERS ? setup : MIN(setup, COUNTS_MAX), settings);
 	buffers->total_bytes =
-		buffers->cpus *
-		(ring_footprint(buffers->events, flight) +
-		 settings_have_counters(settings) * ring_footprint(buffers->counts, false) +
-		 setup_rings * ring_footprint(buffers->setup, flight));
+		buffers->cpus * (ring_footprint(buffers->events, flight) +
+				 (!flight || settings_have_counters(settings)) *
+					 ring_footprint(buffers->counts, false) +
+				 setup_rings * ring_footprint(buffers->setup, flight));
 }
 
 bool buffer_plan_fit(struct buffer_plan *buffers, const struct record_settings *settings,

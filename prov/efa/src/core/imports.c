@@ -41,14 +41,10 @@ static bool contains_address(const struct dl_phdr_info *info, uintptr_t address)
 	return false;
 }
 
-static int match_library(struct dl_phdr_info *info, size_t size, void *arg)
+static void describe_library(struct efa_tp_library *library, const struct dl_phdr_info *info)
 {
 	uintptr_t page_mask = -(uintptr_t)getpagesize();
-	struct efa_tp_library *library = arg;
 
-	(void)size;
-	if (!contains_address(info, library->code))
-		return 0;
 	library->info = *info;
 	for (int i = 0; i < info->dlpi_phnum; i++) {
 		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
@@ -61,6 +57,16 @@ static int match_library(struct dl_phdr_info *info, size_t size, void *arg)
 			library->relro_end = (start + segment->p_memsz) & page_mask;
 		}
 	}
+}
+
+static int match_library(struct dl_phdr_info *info, size_t size, void *arg)
+{
+	struct efa_tp_library *library = arg;
+
+	(void)size;
+	if (!contains_address(info, library->code))
+		return 0;
+	describe_library(library, info);
 	return 1;
 }
 
@@ -161,4 +167,125 @@ int efa_tp_imports_redirect(const void *code, const struct efa_tp_import *import
 		redirect_relocations(&library, DT_RELA, DT_RELASZ, &imports[i]);
 	}
 	return protect_relro(&library, PROT_READ);
+}
+
+bool efa_tp_imports_needs(const struct efa_tp_library *library, const char *soname)
+{
+	const char *names = dynamic_pointer(library, DT_STRTAB);
+
+	for (const ElfW(Dyn) *entry = library->dynamic; entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag == DT_NEEDED && !strcmp(names + entry->d_un.d_val, soname))
+			return true;
+	return false;
+}
+
+static int read_load_state(struct dl_phdr_info *info, size_t size, void *arg)
+{
+	(void)size;
+	*(struct efa_tp_load_state *)arg =
+		(struct efa_tp_load_state){ .adds = info->dlpi_adds, .subs = info->dlpi_subs };
+	return 1;
+}
+
+struct efa_tp_load_state efa_tp_imports_load_state(void)
+{
+	struct efa_tp_load_state state = { 0 };
+
+	dl_iterate_phdr(read_load_state, &state);
+	return state;
+}
+
+/* dladdr() takes the lock that dlopen() holds throughout. */
+void efa_tp_imports_await_loader(void)
+{
+	Dl_info info;
+
+	dladdr(efa_tp_imports_await_loader, &info);
+}
+
+struct pass_state {
+	struct efa_tp_import_pass *pass;
+	/* The current object, and whether its read-only pages have been made writable. */
+	struct efa_tp_library library;
+	bool is_unprotected;
+	int err;
+};
+
+static void write_slot(struct pass_state *state, void *_Atomic *slot, void *replacement)
+{
+	const struct efa_tp_library *library = &state->library;
+
+	if (!state->is_unprotected &&
+	    (uintptr_t)slot - library->relro_start < library->relro_end - library->relro_start) {
+		int err = protect_relro(library, PROT_READ | PROT_WRITE);
+
+		if (err) {
+			state->err = err;
+			return;
+		}
+		state->is_unprotected = true;
+	}
+	*slot = replacement;
+}
+
+/* A large library has very many relative relocations, which come first and need no look. */
+static void visit_relocations(struct pass_state *state, ElfW(Sxword) table_tag,
+			      ElfW(Sxword) size_tag, size_t first)
+{
+	const struct efa_tp_library *library = &state->library;
+	const ElfW(Rela) *table = dynamic_pointer(library, table_tag);
+	const ElfW(Rela) *end = table + dynamic_value(library, size_tag) / sizeof(*table);
+	const ElfW(Sym) *symbols = dynamic_pointer(library, DT_SYMTAB);
+	const char *names = dynamic_pointer(library, DT_STRTAB);
+
+	for (const ElfW(Rela) *entry = table + first; entry < end; entry++) {
+		const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(entry->r_info)];
+		void *_Atomic *slot = (void *)(library->info.dlpi_addr + entry->r_offset);
+		void *target, *replacement;
+
+		if (!IS_IMPORT(ELF64_R_TYPE(entry->r_info)) || symbol->st_shndx != SHN_UNDEF)
+			continue;
+		target = *slot;
+		/* A weak import of a function that was missing must stay NULL. */
+		if (!target)
+			continue;
+		replacement = state->pass->visit(&(struct efa_tp_import_slot){
+			library, names + symbol->st_name,
+			contains_address(&library->info, (uintptr_t)target) ? NULL : target });
+		if (replacement)
+			write_slot(state, slot, replacement);
+	}
+}
+
+/* No object can be unloaded during this callback. Unless one was before, new ones come last. */
+static int visit_object(struct dl_phdr_info *info, size_t size, void *arg)
+{
+	struct pass_state *state = arg;
+	struct efa_tp_import_pass *pass = state->pass;
+	struct efa_tp_library *library = &state->library;
+
+	(void)size;
+	if (info->dlpi_adds != pass->until.adds || info->dlpi_subs != pass->until.subs)
+		return EAGAIN;
+	if ((pass->until.count++ < pass->since.count && pass->until.subs == pass->since.subs) ||
+	    !pass->is_wanted(info->dlpi_name))
+		return 0;
+	*library = (struct efa_tp_library){ 0 };
+	describe_library(library, info);
+	if (!library->dynamic)
+		return 0;
+	visit_relocations(state, DT_JMPREL, DT_PLTRELSZ, 0);
+	visit_relocations(state, DT_RELA, DT_RELASZ, dynamic_value(library, DT_RELACOUNT));
+	if (state->is_unprotected)
+		protect_relro(library, PROT_READ);
+	state->is_unprotected = false;
+	return 0;
+}
+
+int efa_tp_imports_visit(struct efa_tp_import_pass *pass)
+{
+	struct pass_state state = { .pass = pass };
+
+	pass->until.count = 0;
+	return dl_iterate_phdr(visit_object, &state) ?: state.err;
 }

@@ -87,6 +87,12 @@ void efa_tp_recorder_report_data_path_direct(void)
 			     NULL);
 }
 
+void efa_tp_recorder_report_mpi_callers(void)
+{
+	if (efa_tp_recorder_joined_with(EFA_TP_JOINED_RECORDED))
+		send_message(&(struct efa_tp_message){ .type = EFA_TP_MPI_CALLERS }, true, NULL);
+}
+
 void efa_tp_recorder_report_error(void)
 {
 	if (!error_reported && efa_tp_recorder_joined_with(EFA_TP_JOINED_FLIGHT) &&
@@ -114,6 +120,11 @@ static int request_memory(struct efa_tp_message *message)
 int efa_tp_recorder_request_pending(void)
 {
 	return request_memory(&(struct efa_tp_message){ .type = EFA_TP_PENDING_TABLE });
+}
+
+int efa_tp_recorder_request_mpi(void)
+{
+	return request_memory(&(struct efa_tp_message){ .type = EFA_TP_MPI_TABLE });
 }
 
 int efa_tp_recorder_request_counters(uint32_t id, const struct efa_tp_domain_info *domain)

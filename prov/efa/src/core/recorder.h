@@ -24,6 +24,9 @@ void efa_tp_recorder_report_nic(const struct efa_tp_nic_info *nic);
 /* Reports that data path direct hides the packets of an endpoint whose CQs cannot be followed. */
 void efa_tp_recorder_report_data_path_direct(void);
 
+/* Waits until the recorder has seen the libraries that are loaded. */
+void efa_tp_recorder_report_mpi_callers(void);
+
 /* Reports the process's first error completion to a flight recorder. Later calls do nothing. */
 void efa_tp_recorder_report_error(void);
 
@@ -32,6 +35,7 @@ bool efa_tp_recorder_joined_with(int flags);
 
 /* Each returns the descriptor of new shared memory that the recorder reads, or -1. */
 int efa_tp_recorder_request_pending(void);
+int efa_tp_recorder_request_mpi(void);
 int efa_tp_recorder_request_counters(uint32_t id, const struct efa_tp_domain_info *domain);
 
 #endif /* EFA_TP_CORE_RECORDER_H */

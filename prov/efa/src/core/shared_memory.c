@@ -13,6 +13,7 @@
 #include "core/setup_lock.h"
 #include "ipc/counters.h"
 #include "ipc/message.h"
+#include "ipc/mpi_table.h"
 #include "ipc/pending_table.h"
 
 #define MAX_PENDING_TABLES 1024
@@ -147,6 +148,23 @@ void efa_tp_shared_counters_close(struct efa_tp_counters *counters)
 		if (slot->addr == counters)
 			remap_counters(slot, -1);
 	efa_tp_setup_unlock();
+}
+
+struct efa_tp_mpi_table *efa_tp_shared_mpi_open(void)
+{
+	struct efa_tp_mpi_table *table;
+	int fd;
+
+	if (!efa_tp_recorder_joined_with(EFA_TP_JOINED_RECORDED))
+		return map_memory(NULL, sizeof(*table), -1);
+	fd = efa_tp_recorder_request_mpi();
+	if (fd < 0)
+		return NULL;
+	efa_tp_setup_lock();
+	table = map_memory(NULL, sizeof(*table), fd);
+	efa_tp_setup_unlock();
+	close(fd);
+	return table;
 }
 
 /*

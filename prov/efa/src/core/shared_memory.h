@@ -23,7 +23,13 @@ struct efa_tp_counters *efa_tp_shared_counters_open(uint32_t id,
 void efa_tp_shared_counters_close(struct efa_tp_counters *counters);
 
 /*
- * Call in a forked child, with the setup lock held. Replaces each shared mapping with private
+ * Returns a zeroed table of MPI calls, or NULL for lack of memory. It is shared if there is a
+ * recorder, and is never closed. A forked child must not write to it.
+ */
+struct efa_tp_mpi_table *efa_tp_shared_mpi_open(void);
+
+/*
+ * Call in a forked child, with the setup lock held. Replaces the other shared mappings with private
  * zeros, so that the child cannot change the parent's data.
  */
 void efa_tp_shared_reset_in_child(void);

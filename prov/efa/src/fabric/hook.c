@@ -30,6 +30,7 @@
 #include "fabric/fid.h"
 #include "fabric/ops_table.h"
 #include "fabric/provider.h"
+#include "mpi/start.h"
 #include "verbs/intercept.h"
 
 struct efa_tp_fabric {
@@ -110,6 +111,7 @@ static void init_once(const struct fi_provider *provider)
 		efa_tp_core_init(provider->fi_version, provider->fabric);
 	started = true;
 	efa_tp_process_id();
+	efa_tp_mpi_start();
 	if (!verbs_intercepted && !strcmp(provider->name, "efa")) {
 		efa_tp_verbs_intercept(provider->fabric);
 		efa_tp_direct_intercept(provider->fabric);

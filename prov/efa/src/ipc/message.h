@@ -19,7 +19,7 @@
 #define EFA_TP_RECORDER_VARIABLE "EFA_TP_RECORDER"
 
 /* Increase this with any change to the messages, or to the layouts in the other headers of ipc/. */
-#define EFA_TP_IPC_VERSION 5
+#define EFA_TP_IPC_VERSION 6
 
 /* How long a client waits for a reply. Hundreds of ranks may be queued ahead of it. */
 #define EFA_TP_REPLY_TIMEOUT_MS 60000
@@ -57,6 +57,13 @@ enum efa_tp_message_type {
 	 * CQ, `name` its NIC, and `text` the program's name. The reply carries the descriptor.
 	 */
 	EFA_TP_COUNTERS,
+	/* A process asks for a zeroed struct efa_tp_mpi_table. The reply carries its descriptor. */
+	EFA_TP_MPI_TABLE,
+	/*
+	 * A process has found more code that calls MPI. The recorder replies after it has copied
+	 * the process's mappings, which it needs for symbols even if the process ends at once.
+	 */
+	EFA_TP_MPI_CALLERS,
 	/* A process read its first error completion. */
 	EFA_TP_ERROR,
 	/* A process is in exit(). */

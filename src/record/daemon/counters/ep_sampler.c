@@ -16,9 +16,6 @@
 /* The interval then grows to 1/N of the job's age, up to --interval. */
 #define AGE_IN_INTERVALS 4
 
-/* How long to leave a blocked channel alone. The job's setup calls wait while we are blocked. */
-#define BLOCKED_BACKOFF (60 * SECOND)
-
 /* Each retired endpoint keeps a memory mapping, of which Linux allows some 65,000. */
 #define RETIRED_MAX 8192
 
@@ -47,7 +44,9 @@ static void schedule_sample(struct ep_sampler *sampler, uint64_t now)
 
 void ep_sampler_start(struct ep_sampler *sampler, struct process_list *processes, uint64_t now)
 {
-	*sampler = (struct ep_sampler){ .processes = processes, .start = now };
+	*sampler = (struct ep_sampler){ .processes = processes,
+					.start = now,
+					.mpi.processes = processes };
 	sampler->node_stats.latest.time = processes->recording->emitter->trace_clock();
 	schedule_sample(sampler, now);
 	sampler->is_periodic = settings_of(sampler)->level == LEVEL_COUNTERS;
@@ -79,7 +78,7 @@ static void write_sample(struct ep_sampler *sampler, struct ep_counters *endpoin
 	if (has_counts(endpoint->shared) && has_only_counters(sampler))
 		recording->node.result.flags |= RESULT_HAS_TRAFFIC;
 	if (!is_blocked(sampler) && !recording->emitter->count_sample(endpoint, is_full))
-		sampler->blocked_until = clock_now() + BLOCKED_BACKOFF;
+		sampler->blocked_until = clock_now() + EMITTER_BLOCKED_BACKOFF;
 }
 
 static void keep_for_snapshots(struct ep_sampler *sampler, struct ep_counters *endpoint)
@@ -173,6 +172,7 @@ void ep_sampler_tick(struct ep_sampler *sampler, uint64_t now)
 			retire_finished(sampler, &process->counters);
 		}
 	}
+	mpi_sampler_tick(&sampler->mpi, due && sampler->is_periodic);
 	if (due)
 		publish_node_stats(sampler);
 }
@@ -200,7 +200,7 @@ static void write_pending(struct ep_sampler *sampler, const struct job_process *
 		sampler->processes->recording->emitter->record_pending(process->pid,
 								       &list.items[i].op);
 		if (clock_now() > start + EMITTER_BLOCKED_TIME)
-			sampler->blocked_until = clock_now() + BLOCKED_BACKOFF;
+			sampler->blocked_until = clock_now() + EMITTER_BLOCKED_BACKOFF;
 	}
 	free(list.items);
 }

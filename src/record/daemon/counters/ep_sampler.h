@@ -10,6 +10,7 @@
 #ifndef RECORD_DAEMON_COUNTERS_EP_SAMPLER_H
 #define RECORD_DAEMON_COUNTERS_EP_SAMPLER_H
 
+#include "record/daemon/counters/mpi_sampler.h"
 #include "record/daemon/recording/processes.h"
 #include "record/protocol/node_stats.h"
 
@@ -34,6 +35,8 @@ struct ep_sampler {
 	struct node_stats node_stats;
 	/* The totals of the processes that have ended. */
 	struct live_stats terminated_totals;
+	/* The totals of MPI calls are written with each periodic sample. */
+	struct mpi_sampler mpi;
 };
 
 void ep_sampler_start(struct ep_sampler *sampler, struct process_list *processes, uint64_t now);

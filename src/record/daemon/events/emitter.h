@@ -13,11 +13,14 @@
 
 #include "record/daemon/events/code_records.h"
 #include "record/daemon/tables/ep_counters.h"
+#include "record/daemon/tables/mpi_table.h"
 #include "record/protocol/node_registry.h"
 #include "record/shm/buffer_plan.h"
 
 /* A write to a blocking channel that takes this long means that LTTng has stopped consuming. */
 #define EMITTER_BLOCKED_TIME (5 * SECOND)
+/* How long to leave such a channel alone. The job's setup calls wait while we are blocked. */
+#define EMITTER_BLOCKED_BACKOFF (60 * SECOND)
 
 /* A simultaneous reading of two clocks, for efa:record_clock. All values are in ns. */
 struct clock_sample {
@@ -64,6 +67,8 @@ struct recorder_emitter {
 	 * Returns false, and leaves the rest out, if LTTng has stopped consuming events.
 	 */
 	bool (*count_sample)(struct ep_counters *endpoint, bool is_full);
+	/* The same for efa:count_site. With `is_full`, it also emits efa:record_call. */
+	bool (*mpi_reading)(struct mpi_table *table, uint64_t time, bool is_full);
 };
 
 /* The module's only export. */

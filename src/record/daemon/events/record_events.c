@@ -11,6 +11,7 @@
 
 #include "efa_tp.h"
 #include "record/daemon/events/count_events.h"
+#include "record/daemon/events/mpi_events.h"
 
 static bool is_recorded(void)
 {
@@ -228,4 +229,5 @@ const struct recorder_emitter efa_trace_notes = {
 	.record_symbol = emit_symbol,
 	.record_pending = emit_pending,
 	.count_sample = emit_sample,
+	.mpi_reading = mpi_events_emit,
 };

@@ -141,7 +141,8 @@ static bool detect_stall(struct flight_recorder *flight, uint64_t timeout, uint6
 		process->checked_progress = process_progress(process);
 		if (process->state != PROCESS_ALIVE || process->checked_progress != previous ||
 		    !(pending_tables_saw_eagain(&process->pending) ||
-		      pending_tables_have_ops(&process->pending)))
+		      pending_tables_have_ops(&process->pending) ||
+		      mpi_table_is_inside(&process->mpi)))
 			process->waiting_since = 0;
 		else if (!process->waiting_since)
 			process->waiting_since = now;

@@ -184,6 +184,7 @@ static bool save_state(struct snapshot_writer *writer, struct ep_sampler *sample
 			repeat_setup(writer, &state_session, sampler->processes, hw_counters);
 		if (has_counters)
 			ep_sampler_write_for_snapshot(sampler);
+		mpi_sampler_write_for_snapshot(&sampler->mpi);
 		code_symbols_repeat(&sampler->processes->symbols);
 		writer->incomplete += sampler->has_dropped_retired;
 		emitter->record_snapshot(writer->time, writer->number,

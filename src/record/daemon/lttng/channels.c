@@ -14,26 +14,32 @@
 #define OPS "efa:op_*"
 #define WAITS "efa:wait_*"
 #define PACKETS "efa:packet_*"
+#define MPI_CALLS "efa:mpi_*"
 #define ERRORS "efa:op_error"
 #define COUNTS "efa:count_*"
+/* A process may have thousands at once, so they go where the counters go. */
+#define CALL_READINGS "efa:record_call"
 
 /* A filter that no event passes. */
 #define FILTER_NEVER "$ctx.vpid == 0"
 
-/* These normally go only into a snapshot's CHANNEL_STATE. */
-static const char *const snapshot_events[] = { "efa:record_pending", "efa:record_snapshot", NULL };
+/* These go only into a snapshot's CHANNEL_STATE, unless CHANNEL_COUNTS takes them. */
+static const char *const snapshot_events[] = { "efa:record_pending", "efa:record_snapshot",
+					       CALL_READINGS, NULL };
 /*
  * efa:record_limit describes the trace on disk, so no snapshot has it. Stacks and symbols could
  * displace the setup, and CHANNEL_STATE repeats them.
  */
-static const char *const excluded_from_flight[] = { "efa:record_pending", "efa:record_snapshot",
-						    "efa:record_limit",	  "efa:record_stack",
-						    "efa:record_frame",	  "efa:record_resumed",
-						    "efa:record_symbol",  NULL };
+static const char *const excluded_from_flight[] = {
+	"efa:record_pending", "efa:record_snapshot", "efa:record_limit",
+	"efa:record_stack",   "efa:record_frame",    "efa:record_resumed",
+	"efa:record_symbol",  CALL_READINGS,	     NULL
+};
 #define SETUP "efa:setup_*"
 /* Setup events of which a job may have any number. Those of registrations come first. */
-static const char *const bulk_setup_events[] = { "efa:setup_region*", "efa:setup_pin",
-						 "efa:setup_address*", "efa:setup_handle", NULL };
+static const char *const bulk_setup_events[] = { "efa:setup_region*",  "efa:setup_pin",
+						 "efa:setup_address*", "efa:setup_handle",
+						 "efa:setup_comm",     NULL };
 #define REGISTRATION_PATTERNS 2
 /* These events give each library's load address, which function tracing needs for names. */
 static const char *const library_events[] = { "lttng_ust_statedump:*", "lttng_ust_lib:*", NULL };
@@ -123,7 +129,8 @@ static bool add_counts_channel(struct ust_session *session, const struct buffer_
 			       struct errmsg *errmsg)
 {
 	return session_add_channel(session, CHANNEL_COUNTS, buffers->counts, MODE_BLOCK, errmsg) &&
-	       session_add_events(session, CHANNEL_COUNTS, COUNTS, NULL, NULL, errmsg);
+	       session_add_events(session, CHANNEL_COUNTS, COUNTS, NULL, NULL, errmsg) &&
+	       session_add_events(session, CHANNEL_COUNTS, CALL_READINGS, NULL, NULL, errmsg);
 }
 
 bool channels_add_pending(struct ust_session *session, struct errmsg *errmsg)
@@ -138,9 +145,9 @@ static bool add_channels(struct rule_builder *builder, const struct buffer_plan 
 	struct ust_session *session = builder->session;
 	struct errmsg *errmsg = builder->errmsg;
 	enum channel_mode mode = builder->flight ? MODE_OVERWRITE : MODE_DISCARD;
-	char *patterns =
-		text_format("%s,%s,%s", settings_have_ops(settings) ? OPS "," WAITS : "",
-			    settings_have_packets(settings) ? PACKETS : "", settings->events);
+	char *patterns = text_format(
+		"%s,%s,%s", settings_have_ops(settings) ? OPS "," WAITS "," MPI_CALLS : "",
+		settings_have_packets(settings) ? PACKETS : "", settings->events);
 	bool added =
 		(!settings_have_traffic(settings) ||
 		 session_add_channel(session, CHANNEL_EVENTS, buffers->events, mode, errmsg)) &&
@@ -162,9 +169,7 @@ bool channels_add_full(struct ust_session *session, const struct record_settings
 					.settings = settings,
 					.errmsg = errmsg };
 
-	return add_channels(&builder, buffers) &&
-	       (!settings_have_counters(settings) ||
-		add_counts_channel(session, buffers, errmsg)) &&
+	return add_channels(&builder, buffers) && add_counts_channel(session, buffers, errmsg) &&
 	       (settings_have_ops(settings) || channels_add_pending(session, errmsg));
 }
 

@@ -227,7 +227,7 @@ bool processes_release_terminated(struct process_list *processes)
 uint64_t process_progress(struct job_process *process)
 {
 	process->completions_seen += pending_tables_saw_completion(&process->pending);
-	return process->completions_seen;
+	return process->completions_seen + mpi_table_progress(&process->mpi);
 }
 
 static bool is_stopped(pid_t pid)

@@ -6,6 +6,7 @@
 
 #include "record/daemon/recording/code_symbols.h"
 #include "record/daemon/tables/ep_counters.h"
+#include "record/daemon/tables/mpi_table.h"
 
 /* For stacks/watch.c. */
 struct stall_state {
@@ -55,6 +56,7 @@ struct job_process {
 	struct process_code *code;
 	struct pending_tables pending;
 	struct process_counters counters;
+	struct mpi_table mpi;
 	/*
 	 * For --stall: since when it has been waiting without a completion, by clock_now(); or 0.
 	 */

@@ -130,6 +130,7 @@ static void check_for_stall(struct stack_watch *watch, struct job_process *proce
 	}
 	state->has_stalled = true;
 	state->taken_position = position_of(process);
+	mpi_sampler_write(watch->mpi_sampler, process);
 	capture_start(capture, process, "stall");
 }
 

@@ -4,14 +4,16 @@
 #ifndef RECORD_DAEMON_STACKS_WATCH_H
 #define RECORD_DAEMON_STACKS_WATCH_H
 
+#include "record/daemon/counters/mpi_sampler.h"
 #include "record/daemon/stacks/capture.h"
 
 /* How many helpers run at a time. */
 #define CAPTURES_MAX 16
 
-/* Set `processes`, and zero the rest. */
+/* Set `processes` and `mpi_sampler`, and zero the rest. */
 struct stack_watch {
 	struct process_list *processes;
+	struct mpi_sampler *mpi_sampler;
 	struct stack_capture captures[CAPTURES_MAX];
 	/* By clock_now(). */
 	uint64_t next_check;
