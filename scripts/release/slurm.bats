@@ -231,6 +231,8 @@ snapshot_shows_hang() {
 	is_whole trace 4
 	same "$(user efa-trace query trace --format csv 'SELECT rank, tag & 0xffffffff, end_ns IS NULL FROM ops
 		WHERE tag & 0xffffffff IN (41, 42) ORDER BY rank' | sed 1d | paste -sd ' ')" "2,41,0 3,42,1"
+	names_wrong_tag trace
+	same "$(user efa-trace report trace --format json | jq -r '.runtimes[]')" "Open MPI"
 	last_line_is "recorded * from 4 processes *"
 }
 

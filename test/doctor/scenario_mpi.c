@@ -122,6 +122,8 @@ static void run_fault(const char *name)
 		receive((rank + 1) % size, 42);
 	if (!strcmp(name, "head_to_head"))
 		MPI_Ssend(out, 8, MPI_CHAR, rank ^ 1, 42, MPI_COMM_WORLD);
+	if (!strcmp(name, "long_head_to_head"))
+		MPI_Send(out, sizeof(out), MPI_CHAR, rank ^ 1, 42, MPI_COMM_WORLD);
 	if (!strcmp(name, "absent") && rank == faulty_rank)
 		pause();
 	if (!strcmp(name, "crash") && rank == faulty_rank && !usleep(200000))

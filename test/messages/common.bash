@@ -83,8 +83,8 @@ each_has_its_protocol_and_phases() {
 		OR queued_ns + wire_ns + unmatched_ns + transfer_ns != latency_ns OR latency_ns != recv_ns - send_ns LIMIT 5")" ""
 }
 
-# check_mpi RANKS LEVEL: runs $BATS_FILE_TMPDIR/serial_mpi, whose tags are 0 or more. Open MPI's
-# collectives have negative tags.
+# check_mpi RANKS LEVEL: runs $BATS_FILE_TMPDIR/serial_mpi, whose tags are 0 or more. Collectives
+# have negative tags.
 check_mpi() {
 	rm -rf logs trace
 	mkdir logs

@@ -38,8 +38,8 @@ build_mpi() {
 		-g -O1 -o "$APP" "$@" -Wl,-rpath,"$MPI_PREFIX/lib" -Wl,--allow-shlib-undefined
 }
 
-# mpi_launcher RANKS: sets the array LAUNCH to a command prefix that starts the ranks.
-mpi_launcher() {
+# choose_launcher RANKS: sets the array LAUNCH to the MPI's launcher, with all options but -n.
+choose_launcher() {
 	case $MPI in
 	openmpi) LAUNCH=("${MPIRUN[@]}" --bind-to none --mca odls_base_sigkill_timeout 0) ;;
 	openmpi5)
@@ -56,6 +56,11 @@ mpi_launcher() {
 		LAUNCH+=("$MPI_PREFIX/bin/mpiexec" -launcher fork -iface lo)
 		;;
 	esac
+}
+
+# mpi_launcher RANKS: sets LAUNCH to a command prefix that starts the ranks.
+mpi_launcher() {
+	choose_launcher "$1"
 	LAUNCH+=(-n "$1" "$SOURCE/test/mpi/start-rank" "${LAUNCHER:-mpirun}" "${PLACEMENT:-device}")
 }
 
