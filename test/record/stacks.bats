@@ -110,7 +110,7 @@ await_stacks() {
 }
 
 @test "each snapshot has stacks, and no call fails, also with frame pointers" {
-	start_stuck --flight -- "$BATS_FILE_TMPDIR/unoptimised" mutex spin epoll recv turns vfork
+	start_stuck --flight --level counters -- "$BATS_FILE_TMPDIR/unoptimised" mutex spin epoll recv turns vfork waitall timeout
 	local i
 	for i in 1 2 3 4; do
 		snapshot
@@ -120,6 +120,10 @@ await_stacks() {
 		same "$(own_frames "trace/snapshot-$i" 'tid = pid')" "$(main_frames)"
 		same "$(own_frames "trace/snapshot-$i" "thread = 'mutex'")" "in_mutex:$(at mutex) run_thread:$(at thread)"
 	done
+	# The counters' session has recorded them too.
+	same "$(own_frames trace 'tid = pid AND missing IS NULL')" "$(main_frames)"
+	same "$(own_frames trace/snapshot-4 "thread = 'recv'")" "in_recv:$(at recv) run_thread:$(at thread)"
+	contains "$(sql trace/snapshot-4 "SELECT missing FROM stacks WHERE thread = 'timeout'")" "need a stop"
 	# This thread was not stopped, so its frame pointer is unknown.
 	contains "$(own_frames trace/snapshot-4 "thread = 'epoll'")" "in_epoll:$(at epoll)"
 	same "$(sql trace/snapshot-4 "SELECT count(*) FROM stacks WHERE tid = pid AND function = 'main' AND
@@ -199,6 +203,35 @@ await_stacks() {
 	release_stuck
 	same "$(own_frames trace/snapshot-1 'tid = pid' | sed 's/\.[a-z.0-9]*:/:/')" "await_line: main:"
 	[[ ! -e cache ]]
+}
+
+@test "C++ from clang, in a program without PIE or build ID that is removed while it runs" {
+	cat >solver.cc <<-'END'
+		#include <cstdio>
+		#include <mutex>
+		#include <unistd.h>
+		extern "C" void open_endpoint();
+		std::mutex mutex;
+		namespace heat { struct grid { __attribute__((noinline)) int step(int n) {
+			std::lock_guard<std::mutex> again(mutex);
+			return std::puts("never") + n;
+		} }; }
+		int main(int argc, char **) {
+			open_endpoint(); mutex.lock(); std::printf("under way as %d\n", getpid()); std::fflush(stdout);
+			return heat::grid().step(argc) + 1;
+		}
+	END
+	clang++ -O2 -g -no-pie -Wl,--build-id=none -o solver solver.cc "$BATS_FILE_TMPDIR/libstuck.so" -pthread
+	mkdir kept grown
+	cp solver kept
+	cat solver solver.cc >grown/solver
+	start_stuck --flight -- ./solver
+	rm solver
+	snapshot
+	kill_stuck
+	same "$(own_frames trace/snapshot-1 'tid = pid' --binaries grown)" "heat::grid::step(int): main:"
+	same "$(own_frames trace/snapshot-1 'tid = pid' --binaries kept)" "heat::grid::step(int):7 main:12"
+	contains "$(sql trace/snapshot-1 'SELECT function FROM stacks WHERE NOT user_code' --binaries kept)" "std::mutex::lock()"
 }
 
 start_python() {

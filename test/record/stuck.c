@@ -34,8 +34,8 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_released;
 static atomic_int returns;
-/* Becomes readable at the release. */
-static int wake[2];
+/* Each gets a byte at the release. */
+static int wake[2], halves[2], timed[2];
 static struct fid_ep *ep;
 static struct fid_av *av;
 static struct fid_cq *cq;
@@ -107,11 +107,27 @@ FRAME void in_epoll(void)
 
 FRAME void in_recv(void)
 {
+	char byte;
+
+	require(recv(wake[0], &byte, 1, MSG_PEEK) == 1); /* at recv */
+}
+
+/* A stop would make it return with only the first of its two bytes. */
+FRAME void in_waitall(void)
+{
+	char bytes[2];
+
+	require(write(halves[1], "", 1) == 1);
+	require(recv(halves[0], bytes, 2, MSG_WAITALL) == 2);
+}
+
+FRAME void in_timeout(void)
+{
 	struct timeval timeout = { .tv_sec = 600 };
 	char byte;
 
-	require(!setsockopt(wake[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)));
-	require(recv(wake[0], &byte, 1, MSG_PEEK) == 1); /* at recv */
+	require(!setsockopt(timed[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout)));
+	require(read(timed[0], &byte, 1) == 1);
 }
 
 /* Runs for long enough to be stopped, and is often just about to block. */
@@ -146,7 +162,7 @@ static const struct way {
 	const char *name;
 	void (*wait)(void);
 } ways[] = { { "mutex", in_mutex }, { "spin", in_spin },   { "epoll", in_epoll },
-	     { "recv", in_recv },   { "turns", in_turns }, { "vfork", in_vfork } };
+	     { "recv", in_recv },   { "turns", in_turns }, { "vfork", in_vfork }, { "waitall", in_waitall }, { "timeout", in_timeout } };
 
 static void *run_thread(void *arg)
 {
@@ -217,6 +233,8 @@ int main(int argc, char **argv)
 	pthread_sigmask(SIG_BLOCK, &signals, NULL);
 	open_endpoint();
 	require(!socketpair(AF_UNIX, SOCK_STREAM, 0, wake));
+	require(!socketpair(AF_UNIX, SOCK_STREAM, 0, halves));
+	require(!socketpair(AF_UNIX, SOCK_STREAM, 0, timed));
 	pthread_mutex_lock(&mutex);
 	for (int i = 1; i < argc; i++)
 		for (size_t j = 0; j < sizeof(ways) / sizeof(*ways); j++)
@@ -233,7 +251,7 @@ int main(int argc, char **argv)
 	require(!returns);
 	is_released = true;
 	pthread_mutex_unlock(&mutex);
-	require(write(wake[1], "", 1) == 1);
+	require(write(wake[1], "", 1) + write(halves[1], "", 1) + write(timed[1], "", 1) == 3);
 	while (count)
 		pthread_join(threads[--count], NULL);
 	return 0;

@@ -118,6 +118,10 @@ static void on_stack(void *state, const struct event *event)
 	int32_t tid = field(event, STACK_TID);
 	struct stack_list *stacks;
 
+	/* While two sessions record, each event is followed by its copy. */
+	if (latest && pass->current && pass->current->process == process &&
+	    pass->current->tid == tid && taken == latest->taken)
+		return;
 	end_stack(pass);
 	if (!latest || taken < latest->taken)
 		return;

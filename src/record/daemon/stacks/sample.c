@@ -14,13 +14,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 #include <sys/ptrace.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/memory.h"
+#include "record/daemon/stacks/resumable.h"
 
 #define STACK_COPY_MAX (16 << 20)
 
@@ -64,39 +63,6 @@ static void copy_stack(struct sample *sample, const struct sampled_process *proc
 	size = pread(process->memory_fd, sample->bytes,
 		     MIN(mapping->end - sample->start, STACK_COPY_MAX), sample->start);
 	sample->size = MAX(size, 0);
-}
-
-/* The calls that go on after a stop as if there had been none, with the time that was left. */
-static bool is_resumed_after_stop(pid_t pid, const struct blocked_call *call)
-{
-	struct stat status;
-	bool is_pipe;
-	char *path;
-
-	switch (call->number) {
-#ifdef SYS_poll
-	case SYS_poll:
-	case SYS_select:
-	case SYS_pause:
-#endif
-	case SYS_ppoll:
-	case SYS_pselect6:
-	case SYS_futex:
-	case SYS_nanosleep:
-	case SYS_clock_nanosleep:
-	case SYS_restart_syscall:
-	case SYS_rt_sigsuspend:
-	case SYS_wait4:
-	case SYS_waitid:
-		return true;
-	case SYS_read:
-		path = text_format("/proc/%d/fd/%d", pid, (int)call->first_argument);
-		is_pipe = !stat(path, &status) && S_ISFIFO(status.st_mode);
-		free(path);
-		return is_pipe;
-	default:
-		return false;
-	}
 }
 
 struct stop {
@@ -173,7 +139,7 @@ static int copy_blocked(struct sample *sample, const struct sampled_process *pro
 	sample->registers = (struct registers){ .each[REGISTER_SP] = call.sp, .pc = call.pc };
 	copy_stack(sample, process);
 	sample->may_stop = status->state == 'T' ||
-			   (status->state == 'S' && is_resumed_after_stop(id.pid, &call));
+			   (status->state == 'S' && call_resumes_after_stop(id.pid, &call));
 	return thread_blocked_call(id, &again) || !thread_status_read(id, &after) ||
 			       after.waits != status->waits || again.sp != call.sp ?
 		       EAGAIN :

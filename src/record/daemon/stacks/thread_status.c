@@ -72,12 +72,8 @@ int thread_blocked_call(struct thread_id id, struct blocked_call *call)
 	*call = (struct blocked_call){ .number = strtol(text, &at, 10) };
 	if (error || at == text)
 		return error ?: EAGAIN;
-	for (int i = 0; call->number >= 0 && i < 6; i++) {
-		uint64_t argument = strtoull(at, &at, 16);
-
-		if (!i)
-			call->first_argument = argument;
-	}
+	for (size_t i = 0; call->number >= 0 && i < COUNT_OF(call->arguments); i++)
+		call->arguments[i] = strtoull(at, &at, 16);
 	call->sp = strtoull(at, &at, 16);
 	call->pc = strtoull(at, &at, 16);
 	return call->pc ? 0 : ESRCH;

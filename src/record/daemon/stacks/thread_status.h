@@ -33,7 +33,7 @@ bool thread_status_read(struct thread_id id, struct thread_status *status);
 struct blocked_call {
 	/* The system call, or -1 if it is in none. */
 	long number;
-	uint64_t first_argument, sp, pc;
+	uint64_t arguments[6], sp, pc;
 };
 
 /*
