@@ -161,8 +161,9 @@ FRAME void in_vfork(void)
 static const struct way {
 	const char *name;
 	void (*wait)(void);
-} ways[] = { { "mutex", in_mutex }, { "spin", in_spin },   { "epoll", in_epoll },
-	     { "recv", in_recv },   { "turns", in_turns }, { "vfork", in_vfork }, { "waitall", in_waitall }, { "timeout", in_timeout } };
+} ways[] = { { "mutex", in_mutex },	{ "spin", in_spin },	  { "epoll", in_epoll },
+	     { "recv", in_recv },	{ "turns", in_turns },	  { "vfork", in_vfork },
+	     { "waitall", in_waitall }, { "timeout", in_timeout } };
 
 static void *run_thread(void *arg)
 {

@@ -34,7 +34,8 @@ static bool is_plain_socket(pid_t pid, int fd)
 	struct timeval timeout = { .tv_sec = 1 };
 
 	if (copy >= 0) {
-		getsockopt(copy, SOL_SOCKET, SO_RCVTIMEO, &timeout, &(socklen_t){ sizeof(timeout) });
+		getsockopt(copy, SOL_SOCKET, SO_RCVTIMEO, &timeout,
+			   &(socklen_t){ sizeof(timeout) });
 		getsockopt(copy, SOL_SOCKET, SO_RCVLOWAT, &low_water,
 			   &(socklen_t){ sizeof(low_water) });
 		close(copy);
