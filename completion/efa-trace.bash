@@ -10,7 +10,7 @@ _efa_trace_choices() {
 	'top --by') echo rank kind nic ;;
 	'top --sort') echo rank bytes latency oldest idle unpolled errors ;;
 	'export --format') echo sqlite perfetto ;;
-	'report --by') echo rank peer host nic size protocol tag ;;
+	'report --by') echo rank peer host nic size protocol tag site call ;;
 	'messages --sort') echo latency queued wire unmatched transfer bytes send id ;;
 	'latency --pair') echo latest oldest ;;
 	*' --format') echo text csv json ;;

@@ -40,6 +40,18 @@ void analysis_require_messages(const struct analysis *analysis)
 		refuse(analysis, ONLY_COUNTERS);
 }
 
+void analysis_require_calls(const struct analysis *analysis, const struct call_totals *totals)
+{
+	if (analysis->filter)
+		refuse(analysis,
+		       "--where chooses among messages, and not among MPI calls: `query` has "
+		       "the tables mpi_sites and mpi_calls");
+	if (!comm_any(analysis->model.job.trace->comm, totals->each.count))
+		refuse(analysis,
+		       "the trace has no totals of MPI calls: `record` writes them for a job under Open "
+		       "MPI or MPICH, unless it is given --no-mpi-calls");
+}
+
 bool analysis_sum_counters(struct analysis *analysis, struct totals *totals, enum grouping by)
 {
 	const struct job *job = &analysis->model.job;

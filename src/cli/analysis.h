@@ -4,6 +4,7 @@
 #ifndef CLI_ANALYSIS_H
 #define CLI_ANALYSIS_H
 
+#include "analysis/call_totals.h"
 #include "analysis/report.h"
 #include "analysis/totals.h"
 #include "cli/reader.h"
@@ -28,6 +29,9 @@ void analysis_open(struct analysis *analysis, const struct command *command, cha
 
 /* Exits with a message if the trace has only counters. */
 void analysis_require_messages(const struct analysis *analysis);
+
+/* Exits with a message unless there are MPI calls to group. */
+void analysis_require_calls(const struct analysis *analysis, const struct call_totals *totals);
 
 /*
  * Adds up the counters, and returns whether there are any to show. If the trace has only counters

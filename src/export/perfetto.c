@@ -156,7 +156,7 @@ static void on_message(void *part, const struct message *message)
 /* Writes the beginning or the end of an operation's slice. */
 static void put_op_end(struct perfetto_writer *writer, const struct op *op, bool is_end)
 {
-	struct op_row row = { &writer->model->job, op };
+	struct op_row row = { writer->model, op };
 	struct json *json = &writer->json;
 
 	begin_event(writer, is_end ? "e" : "b", op->endpoint,

@@ -90,7 +90,7 @@ static void on_op(void *arg, const struct op *op)
 	int32_t target = has_moved ? nic_of(&traffic->layout,
 					    op->kind == OP_READ ? op->endpoint : op->peer) :
 				     -1;
-	struct op_row op_row = { &page->model->job, op };
+	struct op_row op_row = { page->model, op };
 	struct json *row;
 	unsigned int tier;
 

@@ -16,6 +16,7 @@
 #include "output/tables/latency.h"
 #include "output/tables/messages.h"
 #include "output/tables/metadata.h"
+#include "output/tables/mpi.h"
 #include "output/tables/records.h"
 #include "output/tables/report.h"
 #include "output/tables/totals.h"
@@ -30,6 +31,7 @@ static const struct table *const other_tables[] = {
 	&phases_table,
 	&slowest_pairs_table,
 	&bandwidth_table,
+	&call_totals_table,
 	&clocks_table,
 	&totals_table,
 	&message_steps_table,

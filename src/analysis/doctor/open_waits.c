@@ -31,6 +31,7 @@ static struct wait open_wait(const struct rank_state *rank)
 	const struct op *op = edge->op;
 
 	return (struct wait){
+		.process = rank->process,
 		.endpoint = op->endpoint,
 		.waited_for = edge->is_peer_guessed ? NULL : rank_process(edge->peer),
 		.caused_by = cause_of(rank),
@@ -46,6 +47,48 @@ static struct wait open_wait(const struct rank_state *rank)
 	};
 }
 
+/* A wait through the MPI library's own shared memory has no operation. */
+static struct wait wait_in_call(const struct model *model, const struct mpi_call *call)
+{
+	uint8_t kind = call->site->kind == EFA_TP_MPI_WAIT ? call->awaits : call->site->kind;
+	bool is_send = kind == EFA_TP_MPI_SEND || kind == EFA_TP_MPI_SSEND;
+	bool is_recv = kind == EFA_TP_MPI_RECV || kind == EFA_TP_MPI_PROBE;
+
+	return (struct wait){
+		.process = call->site->process,
+		.waited_for = is_send || is_recv ?
+				      mpi_process_with_rank(&model->mpi, call->args.peer) :
+				      NULL,
+		.span = { call->args.span.begin, NO_TIME },
+		.message = NO_MESSAGE,
+		.reason = is_send ? WAIT_FOR_RECV :
+			  is_recv ? WAIT_FOR_DATA :
+				    WAIT_FOR_COMPLETION,
+	};
+}
+
+static void emit_open_wait(const struct emitter *emitter, const struct job_state *state,
+			   const struct rank_state *rank)
+{
+	const struct model *model = state->evidence->model;
+	const struct mpi_call *call = mpi_open_call(&model->mpi, rank->process);
+	struct wait wait;
+
+	if (rank->is_waiting)
+		wait = open_wait(rank);
+	else if (call &&
+		 model->mpi.processes[rank->process->number].read_at - call->args.span.begin >=
+			 state->stuck_ns)
+		wait = wait_in_call(model, call);
+	else
+		return;
+	if (call) {
+		wait.site = call->site;
+		wait.span.begin = MAX(wait.span.begin, call->args.span.begin);
+	}
+	emit_wait(emitter, &wait);
+}
+
 void model_run_with_open_waits(struct model *model, const struct sink_list *sinks)
 {
 	struct emitter emitter = emitter_for(sinks, (struct span){ 0 });
@@ -55,14 +98,8 @@ void model_run_with_open_waits(struct model *model, const struct sink_list *sink
 	if (!evidence)
 		return;
 	job_state_derive(&state, evidence);
-	for_each(rank, state.ranks, state.rank_count) {
-		struct wait wait;
-
-		if (!rank->is_waiting)
-			continue;
-		wait = open_wait(rank);
-		emit_wait(&emitter, &wait);
-	}
+	for_each(rank, state.ranks, state.rank_count)
+		emit_open_wait(&emitter, &state, rank);
 	job_state_free(&state);
 	evidence_free(evidence);
 }

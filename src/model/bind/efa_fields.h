@@ -18,7 +18,7 @@
 	apply(ah) apply(peer_qpn) apply(type) apply(msg_id) apply(send_id) apply(recv_id) \
 	apply(has_data) apply(qkey) apply(kind) apply(status) apply(vendor) apply(time) \
 	apply(duration) apply(calls) apply(ongoing) apply(domain) apply(id) apply(last_op_seq) \
-	apply(region) apply(addr) apply(key) apply(access) apply(memory) \
+	apply(region) apply(site) apply(addr) apply(key) apply(access) apply(memory) \
 	apply(process) apply(pid) apply(rank) apply(ranks) apply(libfabric_major) \
 	apply(libfabric_minor) apply(software) apply(caps) apply(table) apply(tx_queue) \
 	apply(rx_queue) apply(packets) apply(prefix) apply(delay) apply(sync_error) apply(value) \

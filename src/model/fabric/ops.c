@@ -64,6 +64,7 @@ static struct pending_op *add_pending_op(struct ep_state *ep, const struct event
 	op->end = NO_TIME;
 	op->status = NO_STATUS;
 	op->tid = field(event, F_vtid);
+	op->site = field(event, F_site);
 	op->kind = kind;
 	displaced = pending_op_index(pending);
 	if (displaced) {

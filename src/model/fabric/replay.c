@@ -11,6 +11,7 @@
 #include "model/fabric/close.h"
 #include "model/fabric/handlers.h"
 #include "model/fabric/lookup.h"
+#include "model/fabric/mpi_calls.h"
 #include "model/fabric/ops.h"
 #include "model/fabric/packets.h"
 #include "model/fabric/regions.h"
@@ -39,6 +40,8 @@ void replay_bind(struct binder *binder, const struct job *job, const struct emit
 	binder_add(binder, &traffic_source);
 	if (emitter->wants.region)
 		binder_add(binder, &region_source);
+	if (emitter->wants.mpi_call)
+		binder_add(binder, &mpi_call_source);
 	unbind_copies(binder, job);
 }
 

@@ -18,7 +18,7 @@
  *   headerless    pairs packets that have no header with the completions that they cause;
  *   cq_reads      follows when each CQ was last empty, and times a sample of the packets;
  *   races         finds the calls whose order is unknown because several threads made them;
- *   packets, incidents and regions make the records of those names, if a sink wants them;
+ *   packets, incidents, regions and mpi_calls make those records, if a sink wants them;
  *   lookup        finds the endpoint and the peer that an event names;
  *   pending_op, match_output, times, state and types are what all of those share.
  */

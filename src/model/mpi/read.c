@@ -178,6 +178,8 @@ void mpi_state_read(struct mpi_state *mpi, const struct clocks *clocks)
 
 	if (!source_is_in_trace(&source, job->trace))
 		return;
+	for_each(class, job->trace->event_classes, job->trace->event_class_count)
+		mpi->has_call_events |= !strcmp((*class)->name, "efa:mpi_call");
 	binder_open(&binder, job->trace);
 	binder_add(&binder, &source);
 	for_each(host, job->hosts, job->host_count) {

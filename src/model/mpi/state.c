@@ -44,9 +44,19 @@ const struct mpi_call *mpi_open_call(const struct mpi_state *mpi, const struct p
 	if (!state)
 		return NULL;
 	for_each(call, state->calls, state->call_count)
-		if (call->role == EFA_TP_MPI_ROLE_INSIDE)
+		if (mpi_call_is_open(call))
 			return call;
 	return NULL;
+}
+
+bool mpi_has_all_calls(const struct mpi_state *mpi)
+{
+	const struct job *job = mpi->job;
+
+	for_each(host, job->hosts, job->host_count)
+		if (host->gap_count)
+			return false;
+	return mpi->has_call_events && !job->is_lossy && !job->is_snapshot;
 }
 
 void mpi_state_open(struct mpi_state *mpi, const struct job *job)

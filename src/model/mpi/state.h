@@ -87,6 +87,8 @@ struct mpi_state {
 	struct hash_table by_rank;
 	/* Two processes that make calls have the same rank, as in a trace of several jobs. */
 	bool has_repeated_ranks;
+	/* efa:mpi_call was enabled. */
+	bool has_call_events;
 	/* The number of all processes' sites. */
 	size_t site_count;
 	struct names names;
@@ -114,9 +116,28 @@ static inline const struct process *mpi_process_with_rank(const struct mpi_state
 	return rank < 0 || mpi->has_repeated_ranks ? NULL : hash_table_get(&mpi->by_rank, rank, 0);
 }
 
+/* Whether calls give waits. A call that is missing at an unknown time would look like a pause. */
+static inline bool mpi_shows_waits(const struct mpi_state *mpi)
+{
+	return mpi->has_call_events && !mpi->has_repeated_ranks &&
+	       !(mpi->job->is_lossy && mpi->job->has_unplaced_losses);
+}
+
+/* Whether the trace has the event of every call that has one, from the job's start. */
+bool mpi_has_all_calls(const struct mpi_state *mpi);
+
 /* Returns NULL if the process has no site with that number. */
 const struct mpi_site *mpi_site_find(const struct mpi_state *mpi, const struct process *process,
 				     uint16_t number);
+
+/* Whether a reading shows a thread inside the call, and no later totals show that it returned. */
+static inline bool mpi_call_is_open(const struct mpi_call *call)
+{
+	const struct mpi_site *site = call->site;
+
+	return call->role == EFA_TP_MPI_ROLE_INSIDE &&
+	       !(site->count && site->latest.span.begin == call->args.span.begin);
+}
 
 /* Returns the call of the first thread that the latest reading shows inside MPI, or NULL. */
 const struct mpi_call *mpi_open_call(const struct mpi_state *mpi, const struct process *process);

@@ -83,11 +83,14 @@ void wait_pass_finish(struct wait_pass *pass)
 
 	if (!pass->collectors)
 		return;
+	if (comm_is_root(model->job.trace->comm) && model->mpi.processes && pass->sink.mpi_call)
+		for_each(process, model->mpi.processes, model->job.process_count + 1)
+			wait_collector_add_latest_calls(pass->collectors, process);
 	spools = memory_zalloc(pass->threads, sizeof(void *));
 	for (unsigned int i = 0; i < pass->threads; i++)
 		spools[i] = &pass->collectors[i].events;
 	reader = spool_reader_open(spools, pass->threads);
-	sweep = sweep_open(&model->clocks, &pass->emitter);
+	sweep = sweep_open(&model->mpi, &model->clocks, &pass->emitter);
 	sweep_events(model->job.trace->comm, reader, sweep);
 	sweep_close(sweep, model->activities);
 	spool_reader_close(reader);

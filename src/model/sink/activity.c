@@ -17,7 +17,7 @@ void activity_start(struct activity *activity)
 	*activity = (struct activity){ .last_pause = { NO_TIME, NO_TIME } };
 	activity->first_call = activity->last_op = activity->waiting_since = activity->last_packet =
 		activity->last_poll = activity->may_poll_until = activity->last_event =
-			activity->last_close = NO_TIME;
+			activity->last_close = activity->last_return = NO_TIME;
 }
 
 void activity_forget(struct activity *activity)
@@ -37,6 +37,16 @@ void activity_pause(struct activity *activity, int64_t begin, int64_t end, bool 
 	activity->paused_ns += end - begin;
 	activity->longest_pause = MAX(activity->longest_pause, end - begin);
 	activity->long_paused_ns += end - begin >= LONG_PAUSE_NS ? end - begin : 0;
+}
+
+void activity_copy_times(struct activity *activity, const struct activity *from)
+{
+	activity->pauses = from->pauses;
+	activity->paused_ns = from->paused_ns;
+	activity->long_paused_ns = from->long_paused_ns;
+	activity->longest_pause = from->longest_pause;
+	activity->waited_ns = from->waited_ns;
+	activity->longest_wait = from->longest_wait;
 }
 
 void activity_gap(struct activity *activity, struct span gap, bool is_in_range)

@@ -45,6 +45,8 @@ struct activity {
 	int64_t last_event;
 	/* When it last closed an endpoint. */
 	int64_t last_close;
+	/* When its latest MPI call returned, if the totals of time below come from those calls. */
+	int64_t last_return;
 
 	/* Totals of the whole trace. */
 
@@ -83,6 +85,9 @@ void activity_forget(struct activity *activity);
 
 /* Records a pause. Here and below, the totals change only if `is_in_range`. */
 void activity_pause(struct activity *activity, int64_t begin, int64_t end, bool is_in_range);
+
+/* Copies the totals of pauses and waiting. */
+void activity_copy_times(struct activity *activity, const struct activity *from);
 
 /* Records a gap, which may be a pause. */
 void activity_gap(struct activity *activity, struct span gap, bool is_in_range);

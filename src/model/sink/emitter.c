@@ -23,6 +23,7 @@ struct emitter emitter_for(const struct sink_list *sinks, struct span range)
 		emitter.wants.flow |= each->sink->flow != NULL;
 		emitter.wants.any_op |= each->sink->any_op != NULL;
 		emitter.wants.completion_wait |= each->sink->completion_wait != NULL;
+		emitter.wants.mpi_call |= each->sink->mpi_call != NULL;
 	}
 	return emitter;
 }

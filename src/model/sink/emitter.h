@@ -15,7 +15,7 @@ struct emitter {
 	struct {
 		bool packet_time;
 		bool op, packet, message, unjoined, region, unreceived, incident;
-		bool transfer, wait, flow, any_op, completion_wait;
+		bool transfer, wait, flow, any_op, completion_wait, mpi_call;
 	} wants;
 	/* The range of time that the user asked for. */
 	struct span range;
@@ -54,6 +54,7 @@ DEFINE_EMIT(wait, wait)
 DEFINE_EMIT(flow, flow)
 DEFINE_EMIT(any_op, op)
 DEFINE_EMIT(completion_wait, completion_wait)
+DEFINE_EMIT(mpi_call, mpi_call)
 
 /* An operation is in range if it began there, or ended there where its start is not known. */
 static inline void emit_op_in_range(const struct emitter *emitter, const struct op *op)

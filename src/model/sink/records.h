@@ -43,6 +43,8 @@ struct op {
 	int32_t status, vendor;
 	/* FLAG_* */
 	uint16_t flags;
+	/* The number of the site of the MPI call that made it, or 0: see mpi_site_find(). */
+	uint16_t site;
 	/* An enum op_kind. */
 	uint8_t kind;
 	/* The trace has no completion, but lost events after the operation began. */

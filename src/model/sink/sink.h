@@ -31,9 +31,10 @@ struct sink {
 	void (*wait)(void *part, const struct wait *wait);
 	void (*flow)(void *part, const struct flow *flow);
 
-	/* The input of model/waits. These two come whatever range of time the user asked for. */
+	/* The input of model/waits. These come whatever range of time the user asked for. */
 	void (*any_op)(void *part, const struct op *op);
 	void (*completion_wait)(void *part, const struct completion_wait *wait);
+	void (*mpi_call)(void *part, const struct mpi_call *call);
 };
 
 /* The sinks of one pass. Several analyses can share a pass by linking their entries. */

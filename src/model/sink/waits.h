@@ -7,6 +7,7 @@
 #ifndef SINK_WAITS_H
 #define SINK_WAITS_H
 
+#include "model/mpi/call.h"
 #include "model/sink/records.h"
 
 /* One piece of the application's data, moved by operations that completed without an error. */
@@ -37,7 +38,9 @@ enum wait_reason {
  * whose cause changed comes as several records.
  */
 struct wait {
-	/* One of the waiting process's endpoints. It tells the runtime. */
+	const struct process *process;
+	/* One of its endpoints, which tells the runtime. NULL if only an MPI call shows the wait.
+	 */
 	const struct endpoint *endpoint;
 	/* NULL if the other side cannot be seen. */
 	const struct process *waited_for;
@@ -50,11 +53,15 @@ struct wait {
 	struct span span;
 	/* The part of `span` in which `waited_for` is seen to pause. It may be empty. */
 	struct span pause;
+	/* The part of `span` after the other side had done its part, in ns. */
+	int64_t transit_ns;
 	/* How far the two processes' clocks may differ, or CLOCK_UNKNOWN. */
 	int64_t clock_error;
 	/* The ID of the message that ended the wait, or NO_MESSAGE. */
 	uint64_t message;
-	/* The name of the call in which the process waited, or NULL if it is not known. */
+	/* The site of the MPI call in which the process waited, or NULL. */
+	const struct mpi_site *site;
+	/* Without a site: the name of the collective if the tag shows it, or NULL. */
 	const char *call;
 	/* An enum wait_reason. */
 	uint8_t reason;

@@ -49,6 +49,11 @@ struct blame *blame_open(const struct clocks *clocks, const struct emitter *emit
 	return blame;
 }
 
+static const struct process *waiter(const struct raw_wait *raw)
+{
+	return raw->process ?: process_of(raw->endpoint);
+}
+
 static int64_t length_of(struct span span)
 {
 	return span.end - span.begin;
@@ -113,7 +118,8 @@ static void add_part(struct wait_parts *parts, struct history_entry part)
 static void divide_by_cause(const struct blame *blame, const struct raw_wait *raw, struct span span,
 			    struct wait_parts *parts)
 {
-	uint32_t own = process_of(raw->endpoint)->number, peer = raw->peer ? raw->peer->number : 0;
+	uint32_t own = waiter(raw)->number;
+	uint32_t peer = raw->peer && !raw->hides_cause ? raw->peer->number : 0;
 	const struct history *history = &blame->histories[peer];
 	int64_t at = span.begin, ready = MIN(MAX(raw->ready, span.begin), span.end);
 	bool is_measured = raw->basis == BASIS_MEASURED;
@@ -138,7 +144,7 @@ static void set_pause(const struct blame *blame, const struct raw_wait *raw, str
 {
 	const struct host *host = raw->peer->host;
 	struct clock_bound bound =
-		clocks_bound(blame->clocks, host->number, host_of(raw->endpoint)->number);
+		clocks_bound(blame->clocks, host->number, waiter(raw)->host->number);
 	struct span pause = { MAX(raw->pause.begin, wait->span.begin),
 			      MIN(raw->pause.end, wait->span.end) };
 
@@ -153,11 +159,14 @@ static void emit_part(const struct blame *blame, const struct raw_wait *raw,
 		      const struct history_entry *part)
 {
 	struct wait wait = {
+		.process = waiter(raw),
 		.endpoint = raw->endpoint,
 		.waited_for = raw->peer,
 		.caused_by = part->cause ? blame->job->processes[part->cause - 1] : NULL,
 		.span = part->span,
+		.transit_ns = MAX(part->span.end - MAX(raw->ready, part->span.begin), 0),
 		.message = raw->message,
+		.site = raw->site,
 		.call = raw->call,
 		.reason = raw->reason,
 		.is_inferred = !part->is_measured,
@@ -172,12 +181,12 @@ static void emit_part(const struct blame *blame, const struct raw_wait *raw,
 
 struct blamed_time blame_wait(struct blame *blame, const struct raw_wait *raw)
 {
-	struct history *history = &blame->histories[process_of(raw->endpoint)->number];
+	struct history *history = &blame->histories[waiter(raw)->number];
 	struct span span = { MAX(raw->span.begin, history_end(history)), raw->span.end };
 	struct blamed_time time = { 0 };
 	struct wait_parts parts;
 
-	if (length_of(span) < PAUSE_NS || !process_of(raw->endpoint)->number)
+	if (length_of(span) < PAUSE_NS || !waiter(raw)->number)
 		return time;
 	divide_by_cause(blame, raw, span, &parts);
 	for_each(part, parts.each, parts.count) {

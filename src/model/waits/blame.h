@@ -21,7 +21,9 @@ enum wait_basis {
 
 /* A wait whose cause has yet to be found. */
 struct raw_wait {
+	/* One of the two is set. */
 	const struct endpoint *endpoint;
+	const struct process *process;
 	/* NULL if it is not known. */
 	const struct process *peer;
 	struct span span;
@@ -30,7 +32,10 @@ struct raw_wait {
 	/* The peer's last pause before that, and whether it is the time before its first call. */
 	struct span pause;
 	bool is_startup;
+	/* The trace may lack what the peer did in that time. */
+	bool hides_cause;
 	uint64_t message;
+	const struct mpi_site *site;
 	const char *call;
 	enum wait_reason reason;
 	enum wait_basis basis;

@@ -26,8 +26,8 @@ static uint32_t number_if_known(const struct endpoint *endpoint)
 static struct wait_event new_event(enum wait_event_kind kind, int64_t time,
 				   const struct endpoint *endpoint, const struct endpoint *peer)
 {
-	return (struct wait_event){ time, number_if_known(endpoint), number_if_known(peer),
-				    .kind = kind };
+	return (struct wait_event){ time, .endpoint = number_if_known(endpoint),
+				    .peer = number_if_known(peer), .kind = kind };
 }
 
 static void add_event(struct wait_collector *collector, const struct wait_event *event)
@@ -125,11 +125,57 @@ static void on_completion_wait(void *part, const struct completion_wait *wait)
 		add_event(part, &event);
 }
 
+static struct wait_event new_call_event(enum wait_event_kind kind, const struct mpi_call *call,
+					int64_t end)
+{
+	const struct mpi_args *args = &call->args;
+
+	return (struct wait_event){
+		.time = args->span.begin,
+		.process = call->site->process->number,
+		.kind = kind,
+		.mpi = { end, args->comm, args->number, call->bytes, args->peer, args->dest,
+			 call->site->number, call->site->kind, call->awaits,
+			 call->site->is_blocking, call->polls,
+			 .may_compute =
+				 call->polls && call->busy_ns < (end - args->span.begin) / 2 },
+	};
+}
+
+static void on_mpi_call(void *part, const struct mpi_call *call)
+{
+	struct span span = call->args.span;
+	struct wait_event event = new_call_event(EVENT_CALL_ENTER, call, span.end);
+
+	event.mpi.has_return = span.end - span.begin >= PAUSE_NS;
+	add_event(part, &event);
+	if (!event.mpi.has_return)
+		return;
+	event.kind = EVENT_CALL_RETURN;
+	event.time = span.end;
+	event.mpi.other_time = span.begin;
+	add_event(part, &event);
+}
+
+void wait_collector_add_latest_calls(struct wait_collector *collector,
+				     const struct mpi_process *process)
+{
+	for_each(call, process->calls, process->call_count) {
+		bool is_open = call->role == EFA_TP_MPI_ROLE_INSIDE;
+		struct wait_event event = new_call_event(
+			is_open ? EVENT_CALL_OPEN : EVENT_CALL_LISTED, call, process->read_at);
+
+		if (is_open || call->role == EFA_TP_MPI_ROLE_COLLECTIVE)
+			add_event(collector, &event);
+	}
+}
+
 struct sink wait_collector_sink(const struct emitter *emitter)
 {
 	return (struct sink){
 		.any_op = on_op,
 		.message = wants_waits(emitter) ? on_message : NULL,
 		.completion_wait = wants_waits(emitter) ? on_completion_wait : NULL,
+		.mpi_call = wants_waits(emitter) ? on_mpi_call : NULL,
 	};
 }

@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/spool.h"
+#include "model/mpi/state.h"
 #include "model/sink/emitter.h"
 
 /* One thread's part of the sink. */
@@ -19,5 +20,9 @@ struct wait_collector {
 
 /* Returns the callbacks that are needed for what the analyses want. */
 struct sink wait_collector_sink(const struct emitter *emitter);
+
+/* Adds the calls that the recorder saw last, which may have no event of their own. */
+void wait_collector_add_latest_calls(struct wait_collector *collector,
+				     const struct mpi_process *process);
 
 #endif /* WAITS_COLLECT_H */

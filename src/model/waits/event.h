@@ -9,6 +9,8 @@
  *   flows.c          finds the waits of runtimes with credits;
  *   timeline.c       divides the time of those runtimes' processes;
  *   progress.c       follows how far each of those has got in its step;
+ *   calls.c          finds the waits in MPI calls;
+ *   collectives.c    matches the calls of each collective;
  *   blame.c          follows each wait to its cause;
  *   counted_flows.c  finds as much of the flows' final state as counters show.
  */
@@ -26,17 +28,45 @@ enum wait_event_kind {
 	EVENT_MESSAGE_WAIT,
 	/* The same for any completion. It repeats an EVENT_MESSAGE_WAIT, if there is one. */
 	EVENT_COMPLETION_WAIT,
+	/* The return of an MPI call that took PAUSE_NS or more. */
+	EVENT_CALL_RETURN,
+	/* The start of an MPI call that has returned. */
+	EVENT_CALL_ENTER,
+	/* The start of one that the recorder last saw the process in. It may repeat the above. */
+	EVENT_CALL_OPEN,
+	/* The start of a collective that the recorder has listed. It may repeat either. */
+	EVENT_CALL_LISTED,
 	/* The call of an operation with ROLE_CREDIT. */
 	EVENT_CREDIT,
 	/* The call of an operation that moves data, under a runtime with credits or stripes. */
 	EVENT_DATA,
 };
 
+/* What is needed of a struct mpi_call. */
+struct call_event {
+	/* When the call began, in EVENT_CALL_RETURN. Otherwise when it ended, or was last seen. */
+	int64_t other_time;
+	uint64_t comm, number, bytes;
+	int32_t peer, dest;
+	uint16_t site;
+	uint8_t kind, awaits;
+	bool is_blocking, is_loop;
+	/* It is a loop that spent most of its time outside MPI. */
+	bool may_compute;
+	/* It has an EVENT_CALL_RETURN. */
+	bool has_return;
+};
+
 struct wait_event {
 	/* The spool and the exchange need this to be the first member. */
 	int64_t time;
 	/* The numbers of the process's endpoint, and of its peer or PEER_UNSPEC. */
-	uint32_t endpoint, peer;
+	union {
+		uint32_t endpoint;
+		/* For an MPI call: process.number. */
+		uint32_t process;
+	};
+	uint32_t peer;
 	/* An enum wait_event_kind. */
 	uint8_t kind;
 	bool is_tagged;
@@ -64,6 +94,7 @@ struct wait_event {
 			/* The tag that was waited for, if `is_tagged` is set. */
 			uint64_t tag;
 		} wait;
+		struct call_event mpi;
 	};
 };
 

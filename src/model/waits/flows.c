@@ -475,19 +475,9 @@ static void emit_flows(struct flows *flows)
 void flows_close(struct flows *flows, struct activity *activities)
 {
 	emit_flows(flows);
-	for (size_t i = 1; i <= flows->job->process_count; i++) {
-		const struct activity *totals;
-
-		if (!flows->processes[i])
-			continue;
-		totals = &flows->processes[i]->timeline.totals;
-		activities[i].pauses = totals->pauses;
-		activities[i].paused_ns = totals->paused_ns;
-		activities[i].long_paused_ns = totals->long_paused_ns;
-		activities[i].longest_pause = totals->longest_pause;
-		activities[i].waited_ns = totals->waited_ns;
-		activities[i].longest_wait = totals->longest_wait;
-	}
+	for (size_t i = 1; i <= flows->job->process_count; i++)
+		if (flows->processes[i])
+			activity_copy_times(&activities[i], &flows->processes[i]->timeline.totals);
 	hash_table_free(&flows->each, NULL);
 	hash_table_free(&flows->balances, NULL);
 	arena_free(&flows->arena);

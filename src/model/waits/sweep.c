@@ -9,6 +9,7 @@
 
 #include "base/compare.h"
 #include "model/runtime/runtimes.h"
+#include "model/waits/calls.h"
 #include "model/waits/flows.h"
 #include "model/waits/transfers.h"
 
@@ -18,12 +19,14 @@ struct sweep {
 	const struct emitter *emitter;
 	struct blame *blame;
 	struct flows *flows;
+	struct calls *calls;
 	struct stripe_merger merger;
 	/* An array of struct wait_event with the same time. */
 	struct buffer ties;
 };
 
-struct sweep *sweep_open(const struct clocks *clocks, const struct emitter *emitter)
+struct sweep *sweep_open(struct mpi_state *mpi, const struct clocks *clocks,
+			 const struct emitter *emitter)
 {
 	struct sweep *sweep = memory_zalloc(1, sizeof(*sweep));
 
@@ -32,6 +35,7 @@ struct sweep *sweep_open(const struct clocks *clocks, const struct emitter *emit
 	sweep->emitter = emitter;
 	sweep->blame = blame_open(clocks, emitter);
 	sweep->flows = flows_open(sweep->job, emitter, sweep->blame);
+	sweep->calls = calls_open(mpi, clocks, emitter, sweep->blame, sweep->flows);
 	sweep->merger = (struct stripe_merger){ sweep->job, .emitter = emitter };
 	return sweep;
 }
@@ -55,6 +59,8 @@ static void take_wait(struct sweep *sweep, const struct wait_event *event)
 			return;
 		wait.basis = BASIS_BLOCKED;
 	}
+	if (!wait.endpoint->runtime && !calls_adjust_wait(sweep->calls, &wait))
+		return;
 	if (event->is_tagged)
 		wait.call = tag_info_of(process_of(wait.endpoint), event->wait.tag).collective;
 	wait.is_startup = wait.pause.begin == NO_TIME;
@@ -108,7 +114,10 @@ static void take_ties(struct sweep *sweep)
 	if (count > 1)
 		qsort(events, count, sizeof(*events), by_kind_and_endpoint);
 	for_each(event, events, count)
-		take_event(sweep, event);
+		if (event->kind >= EVENT_CALL_RETURN && event->kind <= EVENT_CALL_LISTED)
+			calls_take(sweep->calls, event);
+		else
+			take_event(sweep, event);
 	sweep->ties.len = 0;
 }
 
@@ -123,6 +132,7 @@ void sweep_close(struct sweep *sweep, struct activity *activities)
 {
 	take_ties(sweep);
 	stripe_merger_close(&sweep->merger);
+	calls_close(sweep->calls, activities);
 	flows_close(sweep->flows, activities);
 	blame_close(sweep->blame);
 	buffer_free(&sweep->ties);

@@ -4,12 +4,14 @@
 #ifndef WAITS_SWEEP_H
 #define WAITS_SWEEP_H
 
+#include "model/mpi/state.h"
 #include "model/sink/activity.h"
 #include "model/sink/emitter.h"
 #include "model/waits/event.h"
 
-/* Both arguments must outlive the result. */
-struct sweep *sweep_open(const struct clocks *clocks, const struct emitter *emitter);
+/* All arguments must outlive the result. */
+struct sweep *sweep_open(struct mpi_state *mpi, const struct clocks *clocks,
+			 const struct emitter *emitter);
 
 /* The result does not depend on the order of events with the same time. */
 void sweep_take(struct sweep *sweep, const struct wait_event *event);

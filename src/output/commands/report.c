@@ -8,12 +8,14 @@
 #include <sys/param.h>
 
 #include "analysis/omission_text.h"
+#include "output/commands/report_calls.h"
 #include "output/commands/report_groups.h"
 #include "output/commands/report_json.h"
 #include "output/commands/report_text.h"
 
 void report_print(const struct model *model, struct report *report, const struct totals *totals,
-		  const struct bandwidth *bandwidth, enum format format, size_t limit)
+		  const struct bandwidth *bandwidth, const struct call_totals *calls,
+		  bool is_by_calls, enum format format, size_t limit)
 {
 	bool is_regrouped = report->requested_groups.by != BY_SIZE_AND_PROTOCOL;
 	struct report_summary summary = {
@@ -21,6 +23,8 @@ void report_print(const struct model *model, struct report *report, const struct
 		.report = report,
 		.totals = totals,
 		.bandwidth = bandwidth,
+		.calls = calls && calls->each.count ? calls : NULL,
+		.is_by_calls = is_by_calls,
 		.all = report_sum(report),
 		.groups = is_regrouped ? &report->requested_groups : &report->groups,
 		.limit = limit,
@@ -39,6 +43,8 @@ void report_print(const struct model *model, struct report *report, const struct
 		report_print_text(&summary);
 	else if (format == FORMAT_JSON)
 		report_print_json(&summary);
+	else if (is_by_calls && summary.calls)
+		report_print_calls(calls, FORMAT_CSV, SIZE_MAX, NULL);
 	else if (job_has_only_counters(&model->job))
 		report_print_totals(totals, FORMAT_CSV, 0, NULL);
 	else

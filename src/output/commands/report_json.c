@@ -9,6 +9,7 @@
 
 #include "output/commands/device.h"
 #include "output/commands/report_bandwidth.h"
+#include "output/commands/report_calls.h"
 #include "output/commands/report_groups.h"
 #include "output/tables/cells.h"
 #include "output/tables/report.h"
@@ -128,7 +129,7 @@ static void put_unjoinable(struct json *json)
 		"exact", "inferred", "unjoined_sends", "unjoined_receives",
 		"unjoined_sends_by_cause", "unjoined_receives_by_cause", "phases", "unpolled_ns",
 		"unexpected", "maybe_ended", "clock_error_ns", "within_clock_error", "clocks",
-		"groups", "slowest_pairs",
+		"slowest_pairs",
 	};
 	/* clang-format on */
 
@@ -275,6 +276,27 @@ static void put_totals(struct json *json, const struct totals *totals)
 	json_end_object(json);
 }
 
+static void put_groups(struct json *json, const struct report_summary *summary)
+{
+	json_key_on_new_line(json, "groups");
+	if (summary->is_by_calls && summary->calls)
+		report_print_calls(summary->calls, FORMAT_JSON, SIZE_MAX, json);
+	else if (job_has_only_counters(&summary->model->job))
+		json_value(json, &(struct ctf_value){ 0 });
+	else
+		report_print_groups(summary->groups, FORMAT_JSON, 0, json);
+}
+
+static void put_calls(struct json *json, const struct report_summary *summary)
+{
+	json_key_on_new_line(json, "calls");
+	if (summary->calls)
+		report_print_calls(summary->calls, FORMAT_JSON,
+				   summary->is_by_calls ? SIZE_MAX : TOP_SITES, json);
+	else
+		json_value(json, &(struct ctf_value){ 0 });
+}
+
 void report_print_json(struct report_summary *summary)
 {
 	struct buffer out = { 0 };
@@ -285,18 +307,19 @@ void report_print_json(struct report_summary *summary)
 	if (job_has_only_counters(&summary->model->job)) {
 		put_counted(&json, summary->totals);
 		put_unjoinable(&json);
+		put_groups(&json, summary);
 		put_nics_and_losses(&json, summary);
 	} else {
 		put_messages(&json, summary);
 		put_ops(&json, summary);
 		put_nics_and_losses(&json, summary);
 		put_clocks(&json, summary);
-		json_key_on_new_line(&json, "groups");
-		report_print_groups(summary->groups, FORMAT_JSON, 0, &json);
+		put_groups(&json, summary);
 		json_key_on_new_line(&json, "slowest_pairs");
 		put_slowest_pairs(&json, summary->report);
 	}
 	put_transfers(&json, summary);
+	put_calls(&json, summary);
 	json_key_on_new_line(&json, "totals");
 	if (summary->totals)
 		put_totals(&json, summary->totals);

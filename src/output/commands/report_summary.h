@@ -5,6 +5,7 @@
 #define COMMANDS_REPORT_SUMMARY_H
 
 #include "analysis/bandwidth.h"
+#include "analysis/call_totals.h"
 #include "analysis/report.h"
 #include "analysis/totals.h"
 
@@ -15,6 +16,10 @@ struct report_summary {
 	const struct totals *totals;
 	/* NULL if --where has chosen among the messages. */
 	const struct bandwidth *bandwidth;
+	/* NULL then too, and if the trace has no totals of MPI calls. */
+	const struct call_totals *calls;
+	/* --by asks for those. */
+	bool is_by_calls;
 	/* All messages, as one group. */
 	struct group all;
 	/* The groups that --by asks for. */

@@ -12,6 +12,7 @@
 
 #include "model/runtime/describe.h"
 #include "output/commands/report_bandwidth.h"
+#include "output/commands/report_calls.h"
 #include "output/commands/report_groups.h"
 #include "output/format/escape.h"
 #include "output/tables/report.h"
@@ -113,6 +114,19 @@ static void print_transfers(const struct bandwidth *bandwidth, size_t limit, str
 		report_print_bandwidth(bandwidth, FORMAT_TEXT, limit, NULL);
 		putchar('\n');
 	}
+}
+
+static void print_calls(const struct report_summary *summary, struct buffer *line)
+{
+	size_t limit = summary->is_by_calls ? summary->limit : TOP_SITES;
+
+	if (!summary->calls)
+		return;
+	report_put_calls_summary(summary->calls, limit, line);
+	print_line("MPI calls", line);
+	putchar('\n');
+	report_print_calls(summary->calls, FORMAT_TEXT, limit, NULL);
+	putchar('\n');
 }
 
 static void print_message_counts(const struct report_summary *summary, struct buffer *line)
@@ -443,6 +457,7 @@ void report_print_text(struct report_summary *summary)
 	struct buffer line = { 0 };
 
 	print_job(summary, &line);
+	print_calls(summary, &line);
 	print_transfers(summary->bandwidth, summary->limit, &line);
 	if (summary->totals)
 		print_counted(summary, &line);

@@ -6,6 +6,7 @@
 #include "output/tables/fabric.h"
 
 #include "output/tables/cells.h"
+#include "output/tables/mpi.h"
 
 static struct ctf_value value_of_message_id(uint64_t id)
 {
@@ -16,6 +17,14 @@ static struct ctf_value value_of_message_id(uint64_t id)
 static struct ctf_value op_context(const struct op *op)
 {
 	return value_if(op->begin != NO_TIME || op->context, value_unsigned(op->context));
+}
+
+static const struct mpi_site *op_site(const struct op_row *row)
+{
+	const struct op *op = row->op;
+
+	return op->site ? mpi_site_find(&row->model->mpi, process_of(op->endpoint), op->site) :
+			  NULL;
 }
 
 /* clang-format off */
@@ -63,9 +72,17 @@ static struct ctf_value op_context(const struct op *op)
 	       "The `prov_errno` of an error completion, or NULL without an error.") \
 	COLUMN(maybe_ended, INTEGER, value_signed(row->op->maybe_ended), \
 	       "1 if the completion may be among lost events, and else 0.") \
-	COLUMN(message_id, INTEGER, value_of_message_id(op_message_id(row->job, row->op)), \
+	COLUMN(message_id, INTEGER, value_of_message_id(op_message_id(&row->model->job, row->op)), \
 	       "The ID of the message of a send or of a write with immediate data, even if it is " \
-	       "unjoined, or NULL for any other operation.")
+	       "unjoined, or NULL for any other operation.") \
+	COLUMN(call, TEXT, value_of_call(op_site(row)), \
+	       "The MPI call that its thread was in, or NULL if there was none or it is not known.") \
+	COLUMN(file, TEXT, value_of_file(row->model, op_site(row)), \
+	       "The source file of that call, or NULL if it is not known.") \
+	COLUMN(line, INTEGER, value_of_line(row->model, op_site(row)), \
+	       "The line of that call, or NULL if it is not known.") \
+	COLUMN(site_id, INTEGER, value_if(row->op->site, value_unsigned(row->op->site)), \
+	       "That call's `site_id` in `mpi_sites`, or NULL.")
 
 DEFINE_TABLE(ops_table, struct op_row, OP_COLUMNS, NO_COLUMNS,
 	     .name = "ops",

@@ -8,7 +8,7 @@
 #include "output/format/table.h"
 
 struct op_row {
-	const struct job *job;
+	const struct model *model;
 	const struct op *op;
 };
 

@@ -7,6 +7,7 @@
 
 #include "output/tables/fabric.h"
 #include "output/tables/messages.h"
+#include "output/tables/mpi.h"
 #include "output/tables/stacks.h"
 #include "output/tables/system.h"
 #include "output/tables/waits.h"
@@ -21,6 +22,8 @@ const struct table *const record_tables[RECORD_KINDS] = {
 	[RECORD_STACKS] = &stacks_table,
 	[RECORD_TRANSFERS] = &transfers_table,
 	[RECORD_WAITS] = &waits_table,
+	[RECORD_MPI_SITES] = &mpi_sites_table,
+	[RECORD_MPI_CALLS] = &mpi_calls_table,
 	[RECORD_CALLS] = &calls_table,
 	[RECORD_THREAD_STATES] = &thread_states_table,
 	[RECORD_INTERRUPTS] = &interrupts_table,

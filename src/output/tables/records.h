@@ -17,6 +17,8 @@ enum record_kind {
 	RECORD_STACKS,
 	RECORD_TRANSFERS,
 	RECORD_WAITS,
+	RECORD_MPI_SITES,
+	RECORD_MPI_CALLS,
 	/* From function tracing. */
 	RECORD_CALLS,
 	/* From a kernel trace. */

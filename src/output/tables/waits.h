@@ -4,10 +4,15 @@
 #ifndef TABLES_WAITS_H
 #define TABLES_WAITS_H
 
-#include "model/sink/waits.h"
+#include "model/pipeline/model.h"
 #include "output/format/table.h"
 
-/* Their rows are struct wait and struct transfer. */
+struct wait_row {
+	const struct model *model;
+	const struct wait *wait;
+};
+
+/* Their rows are struct wait_row and struct transfer. */
 extern const struct table waits_table, transfers_table;
 
 #endif /* TABLES_WAITS_H */

@@ -15,11 +15,11 @@ static void on_wait(void *arg, const struct wait *wait)
 		.time = wait->pause.begin,
 		.duration = wait->pause.end - wait->pause.begin,
 		.detail = wait->message,
-		.runtime = wait->endpoint->runtime,
+		.runtime = wait->endpoint ? wait->endpoint->runtime : 0,
 	};
 
 	/* Where there are credits, the wait itself is a difference between the two clocks. */
-	if (endpoint_runtime(wait->endpoint)->credits)
+	if (wait->endpoint && endpoint_runtime(wait->endpoint)->credits)
 		event.duration -= wait->clock_error;
 	else
 		event.uncertain_ns = MIN(event.duration, wait->clock_error);
@@ -28,8 +28,7 @@ static void on_wait(void *arg, const struct wait *wait)
 		return;
 	if (wait->is_inferred)
 		kind = kind == PAIR_LATE_RECV ? PAIR_MAYBE_LATE_RECV : PAIR_MAYBE_LATE_SEND;
-	pair_stats_record(&evidence->pairs, kind, code, wait->waited_for,
-			  process_of(wait->endpoint), &event);
+	pair_stats_record(&evidence->pairs, kind, code, wait->waited_for, wait->process, &event);
 }
 
 static void on_flow(void *arg, const struct flow *flow)

@@ -78,6 +78,7 @@ static int64_t job_duration(const struct job_state *state)
 		if (is_idle(rank))
 			begin = MIN(begin, rank->end_time - rank->idle_ns);
 		end = MAX(end, waits_to_end ? rank->end_time : rank->activity->last_op);
+		end = MAX(end, rank->activity->last_return);
 	}
 	begin = MAX(begin, range->begin);
 	end = MIN(end, range->end);
