@@ -579,6 +579,29 @@ TEST(a_rank_that_a_failure_shows_to_be_gone_has_left_first_whenever_that_was_not
 	expect(find_exited_ranks, "rank_exited", 2, SEVERITY_FATAL);
 }
 
+static void add_stuck_write(int rank, int peer)
+{
+	fake.endpoint_storage[rank].runtime = 1;
+	fake.endpoint_storage[rank].is_direct = true;
+	fake_pending(rank, OP_WRITE, peer, 0, SECOND)->flags = 0;
+	fake_polls_in_vain(rank, SECOND);
+}
+
+TEST(a_write_that_never_completes_is_the_fault_of_the_nic_that_the_paths_share)
+{
+	fake_job_start(4, FULL_TRACE);
+	add_stuck_write(2, 1);
+	assert_int_equal(
+		expect(find_unanswered_rma, "peer_lost", NO_RANK, SEVERITY_FATAL)->process_count,
+		2);
+	add_stuck_write(3, 2);
+	assert_int_equal(expect(find_unanswered_rma, "peer_lost", 2, SEVERITY_FATAL)->cause,
+			 CAUSE_NETWORK);
+	fake_stops_polling(2, SECOND);
+	fake_stops_polling(3, SECOND);
+	expect_none(find_unanswered_rma);
+}
+
 TEST(a_long_transfer_is_the_senders_fault_only_if_that_did_not_poll)
 {
 	fake_job_start(2, FULL_TRACE);
@@ -1008,6 +1031,8 @@ int main(void)
 		cmocka_unit_test(a_ring_waits_for_the_rank_that_is_behind_its_receiver),
 		cmocka_unit_test(
 			a_rank_that_a_failure_shows_to_be_gone_has_left_first_whenever_that_was_noticed),
+		cmocka_unit_test(
+			a_write_that_never_completes_is_the_fault_of_the_nic_that_the_paths_share),
 		cmocka_unit_test(a_long_transfer_is_the_senders_fault_only_if_that_did_not_poll),
 		cmocka_unit_test(a_nic_is_slow_only_if_its_fastest_message_is),
 		cmocka_unit_test(a_nic_is_slow_only_by_what_exceeds_the_clocks_error),

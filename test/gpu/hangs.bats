@@ -73,6 +73,27 @@ culprit_is_found() {
 	PROTOCOL=sendrecv culprit_is_found no_progress 4 --level counters
 }
 
+@test "a snapshot that has lost the start of the job, in which credits were given" {
+	SIZES=65536 COMPUTE_MS=1 STEPS=1000 FAULT_STEP=150 FAULT=stop CULPRIT=2 culprit_is_found no_progress 4 --flight --buffer 512K
+	(($(report .transfers) < $(truth .transfers)))
+	same "$(rows_of "SELECT rank, waited_for FROM waits WHERE end_ns IS NULL AND reason == 'data'")" "0 3 3 2"
+}
+
+@test "a NIC that does not answer is found, before any error and by the errors" {
+	export MAY_FAIL=1 SIZES=65536 STEPS=100 END_MS=1500
+	for level in packets counters; do
+		EFA_SOFT_FAULTS=timeout=600s RANK_ENV_2=EFA_SOFT_FAULTS=card=1,silent_after=60,timeout=600s record_gpu_job 4 --level "$level"
+		diagnose "$TRACE"
+		check_findings '.[0] | .kind, .cause, (.ranks | index(2) != null), .rank == 2 or .rank == null' "peer_lost network true true"
+	done
+	EFA_SOFT_FAULTS=timeout=600s RANK_ENV_2=EFA_SOFT_FAULTS=card=1,unreachable,timeout=600s record_gpu_job 4
+	diagnose "$TRACE"
+	check_findings '.[0] | .kind, .rank, .nic' "peer_lost 2 efa_soft_1"
+	RANK_ENV_2=EFA_SOFT_FAULTS=card=1,unreachable END_MS=2500 record_gpu_job 4
+	diagnose "$TRACE"
+	check_findings '.[0] | .kind, .rank, .nic' "peer_unreachable 2 efa_soft_1"
+}
+
 @test "ranks that all compute with their receives posted blame nobody" {
 	local protocol level
 	for protocol in rdma sendrecv; do

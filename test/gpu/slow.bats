@@ -67,6 +67,12 @@ slow_rank_is_found() {
 	problems_are
 }
 
+@test "a rank whose sender was not recorded is not taken to compute while it waits" {
+	CULPRIT=2 record_gpu_job 6 --ranks 0-3
+	diagnose trace
+	check_findings 'map(select(.severity == "problem") | .ranks[]) | unique[]' 2
+}
+
 @test "a healthy job has no problem, although it computes with its receives posted" {
 	local pattern
 	for pattern in ring tree pipeline; do

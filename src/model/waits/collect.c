@@ -101,13 +101,13 @@ static bool needs_peer(const struct op *op)
 	       (op->kind == OP_SEND && op->bytes > MEDIUM_MESSAGE_MAX);
 }
 
-/* Where there are credits, flows.c finds the waits, unless the other side is not in the trace. */
+/* Where there are credits, flows.c finds the waits. */
 static bool is_wait(const struct completion_wait *wait)
 {
 	const struct op *op = wait->op;
 
 	if (endpoint_runtime(wait->endpoint)->credits)
-		return wait->endpoint->has_untraced_peers && (!op || op_role(op) == ROLE_CREDIT);
+		return false;
 	return !has_standing_buffers(wait->endpoint) || (op && op->kind != OP_RECV);
 }
 

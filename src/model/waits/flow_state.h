@@ -11,12 +11,16 @@
 /* A process's time, as pauses, waits and transfers. A time is NO_TIME until it is known. */
 struct timeline {
 	const struct process *process;
+	/* One of its endpoints. */
+	const struct endpoint *endpoint;
 	/* The time is divided up to here. */
 	int64_t until;
 	/* The latest completion of a transfer that it has sent, or that was sent to it. */
 	int64_t busy_until;
 	/* Its first credit or transfer, unless the trace lacks earlier ones. */
 	int64_t first;
+	/* The number of its flows whose sender may be missing from the trace. */
+	size_t unseen_senders;
 	/* Only the totals of pauses and waiting are used. */
 	struct activity totals;
 };
@@ -29,8 +33,6 @@ struct flow_process {
 	int64_t open_changed_at;
 	/* The time up to then in which `open_flows` was 0. Only differences have a meaning. */
 	int64_t unposted_ns;
-	/* The number of its flows whose sender is not known. */
-	size_t unseen_senders;
 	/* It has given a credit. */
 	bool is_receiver;
 	/* When the trace last lacked some of its events, or NO_TIME. */

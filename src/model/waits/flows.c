@@ -18,6 +18,7 @@
 
 struct flows {
 	const struct job *job;
+	const struct clocks *clocks;
 	struct timeline_ctx ctx;
 	struct arena arena;
 	/* By process.number. An element is NULL until its process has a flow. */
@@ -28,11 +29,13 @@ struct flows {
 	struct hash_table balances;
 };
 
-struct flows *flows_open(const struct job *job, const struct emitter *emitter, struct blame *blame)
+struct flows *flows_open(const struct clocks *clocks, const struct emitter *emitter,
+			 struct blame *blame)
 {
 	struct flows *flows = memory_zalloc(1, sizeof(*flows));
 
-	flows->job = job;
+	flows->job = clocks->job;
+	flows->clocks = clocks;
 	flows->ctx = (struct timeline_ctx){ emitter, blame };
 	flows->processes = memory_zalloc(flows->job->process_count + 1, sizeof(void *));
 	return flows;
@@ -46,7 +49,7 @@ static struct flow_process *get_process(struct flows *flows, const struct endpoi
 	if (state && !*state) {
 		*state = arena_new(&flows->arena, struct flow_process);
 		**state = (struct flow_process){
-			.timeline = { process, NO_TIME, NO_TIME, .first = NO_TIME },
+			.timeline = { process, endpoint, NO_TIME, NO_TIME, .first = NO_TIME },
 			.progress = { .last_transfer = NO_TIME, .resumed_at = NO_TIME },
 			.lost_at = NO_TIME,
 		};
@@ -96,14 +99,15 @@ static struct flow_state *get_flow(struct flows *flows, const struct endpoint *s
 			.deficit_since = NO_TIME,
 		};
 		hash_table_put(&flows->each, a, b, state);
-		if (dst)
-			state->receiver->unseen_senders++;
+		if (dst && dst->has_untraced_peers)
+			state->receiver->timeline.unseen_senders++;
 	}
 	if (src && !state->sender) {
 		state->flow.src = src;
 		state->sender = get_process(flows, src);
 		if (dst) {
-			state->receiver->unseen_senders--;
+			state->receiver->timeline.unseen_senders -=
+				state->flow.dst->has_untraced_peers;
 			state->sender_balance = get_balance(flows, state->sender, state->receiver);
 			state->receiver_balance =
 				get_balance(flows, state->receiver, state->sender);
@@ -163,11 +167,22 @@ static void set_credits(struct flow_state *state, int64_t credits, int64_t time)
 	receiver->open_flows += credits > 0 ? 1 : -1;
 }
 
+/* How far a write may seem to be ahead of its credit. */
+static int64_t order_error(const struct flows *flows, const struct flow *flow)
+{
+	struct clock_bound bound;
+
+	if (!flow->src || !flow->dst)
+		return CREDIT_DELAY_MAX_NS;
+	bound = clocks_bound(flows->clocks, host_of(flow->src)->number, host_of(flow->dst)->number);
+	return MIN(clocks_error(flows->clocks, &bound, flow->since), CREDIT_DELAY_MAX_NS);
+}
+
 /*
  * After a loss the count restarts from 0. A write for which it then has no credit used one from
  * before, unless the clocks have put the write just ahead of its credit.
  */
-static void allow_for_loss(struct flow_state *state, int64_t time)
+static void allow_for_loss(const struct flows *flows, struct flow_state *state, int64_t time)
 {
 	int64_t lost_at = MAX(state->sender ? state->sender->lost_at : NO_TIME,
 			      state->receiver ? state->receiver->lost_at : NO_TIME);
@@ -176,7 +191,7 @@ static void allow_for_loss(struct flow_state *state, int64_t time)
 		state->counted_from = state->last_transfer = lost_at;
 		set_credits(state, 0, lost_at);
 	} else if (state->deficit_since != NO_TIME &&
-		   time - state->deficit_since > CREDIT_DELAY_MAX_NS) {
+		   time - state->deficit_since > order_error(flows, &state->flow)) {
 		set_credits(state, 0, state->flow.since);
 	}
 }
@@ -226,7 +241,7 @@ void flows_credit(struct flows *flows, const struct wait_event *event)
 				 MIN(runtime->count_credits(event->op_kind, 1, event->call.bytes),
 				     UINT8_MAX);
 
-	allow_for_loss(state, event->time);
+	allow_for_loss(flows, state, event->time);
 	state->pending += event->is_pending;
 	state->receiver->is_receiver = true;
 	timeline_pause(&flows->ctx, &state->receiver->timeline, event->time);
@@ -376,7 +391,7 @@ void flows_data(struct flows *flows, const struct wait_event *event, bool is_fir
 	struct timeline *sender = &state->sender->timeline;
 	bool has_credit;
 
-	allow_for_loss(state, event->time);
+	allow_for_loss(flows, state, event->time);
 	has_credit = state->flow.credits > 0 || event->op_kind == OP_WRITE;
 	if (is_first) {
 		if (event->op_kind == OP_WRITE)
@@ -397,13 +412,6 @@ void flows_data(struct flows *flows, const struct wait_event *event, bool is_fir
 	if (has_credit && state->receiver)
 		state->receiver->timeline.busy_until =
 			MAX(state->receiver->timeline.busy_until, event->call.end);
-}
-
-bool flows_have_unseen_sender(const struct flows *flows, const struct process *process)
-{
-	const struct flow_process *state = flows->processes[process->number];
-
-	return state && state->unseen_senders;
 }
 
 void flows_other_wait(struct flows *flows, const struct process *process, struct span span)
@@ -452,7 +460,7 @@ static void emit_flows(struct flows *flows)
 	struct flow_state **sorted = hash_table_sorted(&flows->each, by_endpoints, NULL);
 
 	for_each(state, sorted, flows->each.count) {
-		allow_for_loss(*state, TIME_MAX);
+		allow_for_loss(flows, *state, TIME_MAX);
 		/* Pending operations are known exactly, even in a snapshot. */
 		if ((*state)->flow.is_tagged)
 			set_credits(*state, (*state)->pending, (*state)->last_transfer);

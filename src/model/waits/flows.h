@@ -13,15 +13,13 @@
 #include "model/waits/event.h"
 
 /* All arguments must outlive the result. */
-struct flows *flows_open(const struct job *job, const struct emitter *emitter, struct blame *blame);
+struct flows *flows_open(const struct clocks *clocks, const struct emitter *emitter,
+			 struct blame *blame);
 
 void flows_credit(struct flows *flows, const struct wait_event *event);
 
 /* Takes an EVENT_DATA. `is_first` is false for a further stripe of a transfer. */
 void flows_data(struct flows *flows, const struct wait_event *event, bool is_first);
-
-/* Whether the process has given credits to a sender that the trace does not show. */
-bool flows_have_unseen_sender(const struct flows *flows, const struct process *process);
 
 /* The process has waited for something else, such as an MPI message. */
 void flows_other_wait(struct flows *flows, const struct process *process, struct span span);

@@ -34,7 +34,7 @@ struct sweep *sweep_open(struct mpi_state *mpi, const struct clocks *clocks,
 	sweep->clocks = clocks;
 	sweep->emitter = emitter;
 	sweep->blame = blame_open(clocks, emitter);
-	sweep->flows = flows_open(sweep->job, emitter, sweep->blame);
+	sweep->flows = flows_open(clocks, emitter, sweep->blame);
 	sweep->calls = calls_open(mpi, clocks, emitter, sweep->blame, sweep->flows);
 	sweep->merger = (struct stripe_merger){ sweep->job, .emitter = emitter };
 	return sweep;
@@ -53,12 +53,6 @@ static void take_wait(struct sweep *sweep, const struct wait_event *event)
 		.reason = event->kind == EVENT_MESSAGE_WAIT ? WAIT_FOR_DATA : WAIT_FOR_COMPLETION,
 	};
 
-	/* Where there are credits, a process polls while it computes too. */
-	if (endpoint_runtime(wait.endpoint)->credits) {
-		if (!flows_have_unseen_sender(sweep->flows, process_of(wait.endpoint)))
-			return;
-		wait.basis = BASIS_BLOCKED;
-	}
 	if (!wait.endpoint->runtime && !calls_adjust_wait(sweep->calls, &wait))
 		return;
 	if (event->is_tagged)

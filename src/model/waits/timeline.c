@@ -13,6 +13,17 @@ static void add_pause(const struct timeline_ctx *ctx, struct timeline *timeline,
 			       emitter_in_range(ctx->emitter, end));
 }
 
+/* Nothing shows when a sender that the trace lacks has used its credits. */
+static void add_possible_wait(const struct timeline_ctx *ctx, const struct timeline *timeline,
+			      int64_t time)
+{
+	blame_wait(ctx->blame, &(struct raw_wait){ .endpoint = timeline->endpoint,
+						   .span = { timeline_free_since(timeline), time },
+						   .message = NO_MESSAGE,
+						   .reason = WAIT_FOR_DATA,
+						   .basis = BASIS_BLOCKED });
+}
+
 void timeline_pause(const struct timeline_ctx *ctx, struct timeline *timeline, int64_t time)
 {
 	if (timeline->until == NO_TIME) {
@@ -21,7 +32,10 @@ void timeline_pause(const struct timeline_ctx *ctx, struct timeline *timeline, i
 		blame_exempt(
 			ctx->blame, timeline->process,
 			(struct span){ timeline->until, MIN(timeline_free_since(timeline), time) });
-		add_pause(ctx, timeline, time - timeline_free_since(timeline), time);
+		if (timeline->unseen_senders)
+			add_possible_wait(ctx, timeline, time);
+		else
+			add_pause(ctx, timeline, time - timeline_free_since(timeline), time);
 	}
 	timeline->until = MAX(timeline->until, time);
 }

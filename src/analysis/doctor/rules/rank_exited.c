@@ -30,6 +30,15 @@ static bool is_needed(const struct dependents *dependents)
 	return dependents->edge || dependents->failures;
 }
 
+/* The ranks of a job that hangs are ended one after another, which is not why it hung. */
+static bool was_stuck_before(const struct job_state *state, const struct flow_wait *wait,
+			     const struct rank_state *gone)
+{
+	return !gone->has_finished &&
+	       gone->end_time - wait->flow->since >=
+		       MAX(state->stuck_ns, wait->waiter->end_time - gone->end_time);
+}
+
 static bool waits_for_exited_peer(const struct job_state *state, const struct wait_edge *edge)
 {
 	const struct rank_state *waiter = edge->owner, *gone = edge->peer;
@@ -41,6 +50,8 @@ static bool waits_for_exited_peer(const struct job_state *state, const struct wa
 	    edge->op->begin <= gone->end_time + host_clock_error(state, waiter->process->host,
 								 gone->process->host,
 								 gone->end_time))
+		return false;
+	if (edge->flow && was_stuck_before(state, edge->flow, gone))
 		return false;
 	if (gone->has_finished)
 		return waiter->is_waiting && !edge->is_preposted;
@@ -182,7 +193,10 @@ static void report(const struct rule_ctx *ctx, const struct rank_state *gone,
 /* Such a death is reported even if nobody is seen to need the rank. */
 static bool is_unexplained_death(const struct rule_ctx *ctx, const struct rank_state *rank)
 {
-	return !rank->stop_cause && (rank == ctx->state->first_dead ||
+	const struct flow_wait *wait = rank->flows.incoming;
+	bool had_hung = wait && wait->is_accepted && was_stuck_before(ctx->state, wait, rank);
+
+	return !rank->stop_cause && ((rank == ctx->state->first_dead && !had_hung) ||
 				     (rank->has_crashed && rank->process->exit.signal != SIGKILL));
 }
 

@@ -38,7 +38,7 @@ static void report_error(const struct rule_ctx *ctx, const struct rank_error *er
 								 "never answered",
 		      NAME(ctx, failures->process));
 	put_error_count(ctx, error, &finding->evidence);
-	if (unreachable_rank->unanswered_paths > 2)
+	if (unreachable_rank->unanswered_paths > 2 || (is_sender && failures->peer))
 		buffer_format(&finding->evidence, " %s is at one end of %zu such failing paths.",
 			      NAME(ctx, unreachable_rank->process),
 			      unreachable_rank->unanswered_paths);
@@ -153,4 +153,56 @@ void find_undelivered_first_messages(const struct rule_ctx *ctx)
 void find_undelivered_later_messages(const struct rule_ctx *ctx)
 {
 	find_undelivered(ctx, true);
+}
+
+static void report_unanswered(const struct rule_ctx *ctx, const struct wait_edge *edge)
+{
+	const struct rank_state *silent = unreachable_side(edge->owner, edge->peer);
+	const struct rank_state *other = silent == edge->peer ? edge->owner : edge->peer;
+	bool is_known = silent->unanswered_paths > other->unanswered_paths;
+	struct finding draft = {
+		.cause = CAUSE_NETWORK,
+		.is_fatal = true,
+		.is_inferred = true,
+		.process = is_known ? silent->process : NULL,
+		.peer = is_known ? other->process : NULL,
+		.root = is_known ? silent->process : NULL,
+		.time = edge->op->begin,
+		.cost = edge_age(edge),
+		/* Any error that the NIC has reported is a better example. */
+		.priority = INT64_MIN / 2 + (int64_t)silent->unanswered_paths,
+	};
+	struct finding *finding;
+
+	if (findings_name_rank(ctx, &peer_unreachable_kind, silent))
+		return;
+	if (is_known)
+		draft.nic = nic_or_null(silent == edge->peer ? edge->op->peer : edge->op->endpoint);
+	finding = findings_add(ctx, &draft);
+	findings_add_process(ctx, &draft, silent->process);
+	if (!is_known)
+		findings_add_process(ctx, &draft, other->process);
+	if (!finding)
+		return;
+	buffer_format(&finding->summary, "%s has waited %s for %s, which needs only the two NICs.",
+		      NAME(ctx, edge->owner->process), DURATION(edge_age(edge)), WAIT(ctx, edge));
+	buffer_format(&finding->evidence,
+		      "It has neither completed nor failed, from %.64s to %.64s. ",
+		      edge->op->endpoint->domain->nic, edge->op->peer->domain->nic);
+	if (is_known)
+		buffer_format(&finding->evidence, "%s is at one end of %zu such paths.",
+			      NAME(ctx, silent->process), silent->unanswered_paths);
+	else
+		buffer_put(&finding->evidence,
+			   "The trace does not show which of the two is silent.");
+	buffer_put(&finding->advice, vendor_error_of(VENDOR_LOST)->advice);
+	detail_pending(ctx, finding, NULL);
+}
+
+void find_unanswered_rma(const struct rule_ctx *ctx)
+{
+	for_each(rank, ctx->ranks, ctx->rank_count)
+		for_each(edge, rank->edges, rank->edge_count)
+			if (edge->is_unanswered)
+				report_unanswered(ctx, edge);
 }

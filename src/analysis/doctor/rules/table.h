@@ -24,6 +24,8 @@ RULE(peer_lost, STAGE_NETWORK, find_lost_peers,
      .needs = EVIDENCE_ERRORS, .uses = EVIDENCE_PACKETS)
 RULE(peer_lost, STAGE_NETWORK, find_undelivered_later_messages,
      .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_POLLING | EVIDENCE_PACKETS)
+RULE(peer_lost, STAGE_NETWORK, find_unanswered_rma,
+     .needs = EVIDENCE_FINAL_STATE | EVIDENCE_POLLING)
 RULE(completion_error, STAGE_ERROR, find_completion_errors,
      .needs = EVIDENCE_ERRORS, .uses = EVIDENCE_PACKETS)
 RULE(completion_error, STAGE_ERROR, find_refused_calls,

@@ -65,28 +65,58 @@ static enum fault_cause setup_cause(const struct job_state *state, const struct 
 	return cause;
 }
 
+/* The NIC completes RMA by itself, unless the provider emulates it or the peer needs a buffer. */
+static bool is_unanswered_rma(const struct job_state *state, const struct wait_edge *edge)
+{
+	const struct op *op = edge->op;
+	int64_t due;
+
+	if (edge->flow || edge->is_spin || (op->kind != OP_READ && op->kind != OP_WRITE) ||
+	    !op->endpoint->runtime || op->flags & FLAG_MORE || op->begin == NO_TIME ||
+	    !edge->peer || edge->peer == edge->owner || may_use_shm(op->endpoint, op->peer))
+		return false;
+	due = op->begin + state->stuck_ns;
+	if (edge->owner->activity->last_poll < due ||
+	    time_to_end(state, edge->peer, edge->owner->process, due) < 0)
+		return false;
+	return (op->endpoint->is_direct && !(op->flags & FLAG_DATA)) ||
+	       edge->peer->activity->last_poll >= due;
+}
+
+static void count_path(struct job_state *state, struct rank_state *rank, const struct process *peer,
+		       struct hash_table *peers)
+{
+	if (hash_table_put(peers, peer->number, 0, rank))
+		return;
+	rank->unanswered_paths++;
+	state->by_number[peer->number]->unanswered_paths++;
+	state->by_number[peer->number]->is_silent_to_a_peer = true;
+}
+
 static void count_silent_paths(struct job_state *state, struct rank_state *rank)
 {
 	struct hash_table peers = { 0 };
 
-	for_each(kind, failure_kinds, COUNT_OF(failure_kinds)) {
-		for_each_pair(failures, rank, *kind) {
-			if (!matters(state, failures) || !failures->peer ||
-			    !is_silence(vendor_error_of(failures->code)) ||
-			    hash_table_put(&peers, failures->peer->number, 0, rank))
-				continue;
-			rank->unanswered_paths++;
-			state->by_number[failures->peer->number]->unanswered_paths++;
-		}
+	for_each(kind, failure_kinds, COUNT_OF(failure_kinds))
+		for_each_pair(failures, rank, *kind)
+			if (matters(state, failures) && failures->peer &&
+			    is_silence(vendor_error_of(failures->code)))
+				count_path(state, rank, failures->peer, &peers);
+	for_each(edge, rank->edges, rank->edge_count) {
+		edge->is_unanswered = is_unanswered_rma(state, edge);
+		if (edge->is_unanswered)
+			count_path(state, rank, edge->peer->process, &peers);
 	}
 	hash_table_free(&peers, NULL);
 }
 
-/* An unreachable NIC fails towards all its peers. With few failures, the peer is suspected. */
-static const struct rank_state *unreachable_side(const struct rank_state *sender,
-						 const struct rank_state *peer)
+const struct rank_state *unreachable_side(const struct rank_state *sender,
+					  const struct rank_state *peer)
 {
-	return !peer || sender->unanswered_paths > MAX(peer->unanswered_paths, 2) ? sender : peer;
+	return !peer || sender->unanswered_paths > MAX(peer->unanswered_paths,
+						       sender->is_silent_to_a_peer ? 1 : 2) ?
+		       sender :
+		       peer;
 }
 
 static void add_error(struct job_state *state, struct rank_state *rank,
@@ -137,6 +167,11 @@ void errors_derive(struct job_state *state)
 			rank->error_cause = setup_cause(state, rank);
 		count_silent_paths(state, rank);
 	}
-	for_each(rank, state->ranks, state->rank_count)
+	for_each(rank, state->ranks, state->rank_count) {
 		list_errors(state, rank);
+		for_each(edge, rank->edges, rank->edge_count)
+			if (edge->is_unanswered)
+				rank->error_cause = rank_to_modify(state, edge->peer)->error_cause =
+					CAUSE_NETWORK;
+	}
 }

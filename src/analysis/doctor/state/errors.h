@@ -25,4 +25,11 @@ void errors_derive(struct job_state *state);
 bool is_teardown_error(const struct job_state *state, const struct pair_stats *failures,
 		       const struct rank_state *peer);
 
+/*
+ * Of a path on which the NIC gets no answer. An unreachable NIC fails with all its peers, and in
+ * both directions. With few failures, the peer is suspected. `peer` may be NULL.
+ */
+const struct rank_state *unreachable_side(const struct rank_state *sender,
+					  const struct rank_state *peer);
+
 #endif /* DOCTOR_STATE_ERRORS_H */

@@ -265,7 +265,11 @@ void flow_waits_derive(struct job_state *state)
 	link_incoming(state, false);
 	for_each(rank, state->ranks, state->rank_count)
 		reject_unlikely_blocks(rank);
+	/* A wait for data is surer than one for a credit, and so comes first in each list. */
+	for_each(rank, state->ranks, state->rank_count)
+		rank->flows.incoming = NULL;
 	link_incoming(state, true);
+	link_incoming(state, false);
 	search_from_roots(state, queue, waits_for_nobody);
 	search_from_roots(state, queue, has_stopped_polling);
 	follow_order_of_sending(state, queue);

@@ -68,6 +68,9 @@ struct wait_edge {
 	bool is_peek_summary;
 	/* unreceived.c: the operation is a short send that seems to be lost in the network. */
 	bool is_undelivered;
+	/* errors.c: it is a read or a write that needs only the peer's NIC, which does not answer.
+	 */
+	bool is_unanswered;
 };
 
 /* A rank's place in the wait-for graph. */
@@ -145,6 +148,8 @@ struct rank_state {
 	size_t error_count;
 	/* How many (sender, peer) pairs, with this rank as either, get no answer from the NIC. */
 	size_t unanswered_paths;
+	/* It is the peer in one of them. */
+	bool is_silent_to_a_peer;
 	/* The cause of an error that the rank has not got past, or CAUSE_UNKNOWN for no error. */
 	enum fault_cause error_cause;
 
