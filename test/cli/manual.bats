@@ -119,5 +119,5 @@ sorted() {
 @test "after the options of record, the traced command is completed" {
 	same "$(completions 'efa-trace record --soft -- fi_pingp')" fi_pingpong
 	same "$(completions 'efa-trace record -o trace --flight fi_pingp')" fi_pingpong
-	same "$(completions 'efa-trace record --event=efa:post_send -- efa-trace report --b')" "--begin --by"
+	same "$(completions 'efa-trace record --event=efa:post_send -- efa-trace report --b')" "--begin --binaries --by"
 }
