@@ -36,6 +36,7 @@ static const struct mpi_site sites[SITES] = {
 	[RECV] = { .name = "MPI_Recv", .kind = EFA_TP_MPI_RECV, .is_blocking = true },
 	[SENDRECV] = { .name = "MPI_Sendrecv", .kind = EFA_TP_MPI_SENDRECV, .is_blocking = true },
 	[WAIT] = { .name = "MPI_Wait", .kind = EFA_TP_MPI_WAIT, .is_blocking = true },
+	[ISEND] = { .name = "MPI_Isend", .kind = EFA_TP_MPI_SEND },
 	[TESTS] = { .name = "MPI_Test", .kind = EFA_TP_MPI_WAIT },
 };
 
@@ -307,6 +308,20 @@ TEST(a_long_sendrecv_may_wait_for_its_destination)
 	assert_int_equal(waited(1, 0), 0);
 }
 
+TEST(a_wait_for_several_peers_goes_to_a_late_neighbour_and_to_no_other_rank)
+{
+	start_job(4);
+	add(new_call(0, ISEND, 1, 9, 9));
+	add(new_call(0, WAIT, NONE, 10, 52));
+	add(new_call(1, ISEND, 0, 50, 50));
+	add(new_call(2, ISEND, 3, 51, 51));
+	add(new_call(3, WAIT, NONE, 10, 99));
+	sweep();
+	assert_int_equal(waited(0, 1), 40);
+	assert_int_equal(waited(0, 2), 0);
+	assert_int_equal(waited(3, NONE), 89);
+}
+
 TEST(the_first_mismatch_is_kept_through_many_later_collectives)
 {
 	const struct collective_variants *mismatch;
@@ -362,6 +377,7 @@ int main(void)
 		JOB_TEST(a_wait_for_a_nonblocking_collective_goes_to_the_last_to_start_it),
 		JOB_TEST(a_loop_of_tests_that_is_mostly_outside_mpi_is_an_inferred_wait),
 		JOB_TEST(a_long_sendrecv_may_wait_for_its_destination),
+		JOB_TEST(a_wait_for_several_peers_goes_to_a_late_neighbour_and_to_no_other_rank),
 		JOB_TEST(the_first_mismatch_is_kept_through_many_later_collectives),
 		JOB_TEST(a_call_that_the_recorder_lists_too_counts_once),
 	};

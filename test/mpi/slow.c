@@ -32,6 +32,20 @@ static void chain(void)
 		MPI_Recv(in, VALUES, MPI_DOUBLE, 0, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+static void halo(void)
+{
+	MPI_Request requests[4];
+	MPI_Status statuses[4];
+
+	for (size_t side = 0; side < 2; side++) {
+		int peer = (rank + (side ? 1 : size - 1)) % size;
+
+		MPI_Irecv(&in[side], 1, MPI_DOUBLE, peer, 9, MPI_COMM_WORLD, &requests[side]);
+		MPI_Isend(&out[side], 1, MPI_DOUBLE, peer, 9, MPI_COMM_WORLD, &requests[2 + side]);
+	}
+	MPI_Waitall(4, requests, statuses);
+}
+
 /* The last rank sends to every other, and each of those tests for its message in a loop. */
 static void tests(void)
 {
@@ -55,7 +69,10 @@ int main(int argc, char **argv)
 
 	if (argc != 4)
 		return 2;
-	pattern = !strcmp(argv[1], "chain") ? chain : !strcmp(argv[1], "tests") ? tests : allreduce;
+	pattern = !strcmp(argv[1], "chain") ? chain :
+		  !strcmp(argv[1], "halo")  ? halo :
+		  !strcmp(argv[1], "tests") ? tests :
+					      allreduce;
 	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &size);

@@ -46,7 +46,6 @@ doctor_names_rank_3() {
 }
 
 @test "MPICH on 2 nodes of 2 ranks: an allreduce waits for the slow rank, and not for its node's leader" {
-	local command
 	record_slow mpich pairs allreduce
 	waits_are_due_to_rank_3 MPI_Allreduce
 	doctor_names_rank_3
@@ -64,13 +63,40 @@ doctor_names_rank_3() {
 	same "$(jq '.groups | map(.sum_ns) | . == (sort | reverse)' report.json)" true
 	contains "$(efa_trace report trace)" "slow.c:$(line_of MPI_Allreduce)"
 	same "$(efa_trace report trace --by call --begin 1ms --format json | jq -c '.groups[0] | [.count, .wait_ns]')" "[$((4 * STEPS)),null]"
+}
 
-	for command in doctor 'report --by site'; do
-		read -ra command <<<"$command"
-		efa_trace "${command[@]}" trace --format json --threads 1 >alone
-		efa_trace "${command[@]}" trace --format json --threads 4 | diff alone -
-		timeout -k 5 60 "${MPIRUN_SHM[@]}" -n 2 "$BUILD/efa-trace-mpi" "${command[@]}" trace --format json </dev/null | diff alone -
-	done
+# all_readers_agree ARGUMENT...
+all_readers_agree() {
+	efa_trace "$@" --format json --threads 1 >alone
+	efa_trace "$@" --format json --threads 4 | diff alone -
+	timeout -k 5 60 "${MPIRUN_SHM[@]}" -n 3 "$BUILD/efa-trace-mpi" "$@" --format json </dev/null | diff alone -
+}
+
+@test "on a host for each rank, all readers agree, and no rank stands in for a host that is missing" {
+	needs_root
+	use_mpi mpich
+	build_mpi "$SOURCE/test/mpi/slow.c"
+	PLACEMENT=pairs mpi_launcher 4
+	"${LIMITED[@]}" "${LAUNCH[@]}" unshare --uts --net sh -c 'hostname "node$PMI_RANK" && exec "$@"' sh \
+		"${RECORD[@]}" --strict -o trace -- "$APP" allreduce "$STEPS" "$SLEEP_MS" >known.json 3>&-
+	eventually nothing_runs
+	waits_are_due_to_rank_3 MPI_Allreduce
+	doctor_names_rank_3
+	all_readers_agree doctor trace
+	all_readers_agree report trace --by site
+	same "$(jq -c '[.hosts, .groups[0].caused_by]' alone)" '[4,3]'
+
+	rm -r trace/node3*
+	diagnose trace
+	check_findings '.[] | select(.severity == "problem" and .rank != null) | "\(.kind):\(.rank)"' ''
+	same "$(rows "SELECT sum((end_ns - begin_ns) * (caused_by IS NULL)) > 0.9 * sum(end_ns - begin_ns)
+		FROM waits WHERE call = 'MPI_Allreduce'")" 1
+	all_readers_agree report trace --by call
+}
+
+@test "MPICH on one node: MPI_Waitall waits for the neighbour that is late" {
+	record_slow mpich node halo
+	doctor_names_rank_3
 }
 
 @test "MPICH on one node: blame passes along a chain of receives that libfabric does not see" {

@@ -15,6 +15,8 @@
 #define BYTES_PER_NS 4
 /* A call returns promptly if no more than one part in so many of it is left. */
 #define PROMPT_PARTS 5
+/* Enough for a stencil of 27 points. Further neighbours are left out. */
+#define NEIGHBOURS_MAX 32
 
 struct call_process {
 	/* Its latest call to begin. The span of one that never returned ends where it was seen. */
@@ -29,6 +31,8 @@ struct call_process {
 	int64_t until;
 	/* Its latest pause, with those before it that only short calls separate from it. */
 	struct span pause;
+	/* The numbers of processes that it is known to exchange nonblocking messages with. */
+	uint32_t neighbours[NEIGHBOURS_MAX], neighbour_count;
 	/* Only `calls`, `first_call`, `last_return` and the totals of time are used. */
 	struct activity totals;
 };
@@ -46,6 +50,35 @@ struct calls {
 	int64_t blocked_ns;
 	bool finds_waits;
 };
+
+static void add_neighbour(struct call_process *state, const struct process *neighbour)
+{
+	for_each(known, state->neighbours, state->neighbour_count)
+		if (*known == neighbour->number)
+			return;
+	if (state->neighbour_count < NEIGHBOURS_MAX)
+		state->neighbours[state->neighbour_count++] = neighbour->number;
+}
+
+static void note_nonblocking_call(struct calls *calls, const struct process *process, uint8_t kind,
+				  int32_t rank)
+{
+	const struct process *peer = mpi_process_with_rank(calls->mpi, rank);
+
+	if (!peer || peer == process || kind < EFA_TP_MPI_SEND || kind > EFA_TP_MPI_SENDRECV)
+		return;
+	add_neighbour(&calls->processes[process->number], peer);
+	add_neighbour(&calls->processes[peer->number], process);
+}
+
+/* Most nonblocking calls have no event, but each site has the arguments of its latest. */
+static void find_neighbours(struct calls *calls, const struct mpi_process *process)
+{
+	for_each(each, process->sites, process->site_count)
+		if ((*each)->count && !(*each)->is_blocking)
+			note_nonblocking_call(calls, (*each)->process, (*each)->kind,
+					      (*each)->latest.peer);
+}
 
 struct calls *calls_open(struct mpi_state *mpi, const struct clocks *clocks,
 			 const struct emitter *emitter, struct blame *blame, struct flows *flows)
@@ -67,6 +100,8 @@ struct calls *calls_open(struct mpi_state *mpi, const struct clocks *clocks,
 		state->entered_at = state->until = NO_TIME;
 		activity_start(&state->totals);
 	}
+	for_each(process, mpi->processes, mpi->processes ? count : 0)
+		find_neighbours(calls, process);
 	return calls;
 }
 
@@ -166,6 +201,8 @@ static void enter_call(struct calls *calls, const struct process *process,
 	state->span = (struct span){ event->time, call->other_time };
 	state->call = *call;
 	state->has_fabric_wait = false;
+	if (!call->is_blocking)
+		note_nonblocking_call(calls, process, call->kind, call->peer);
 	waited = spend(calls, process, state->span,
 		       has_returned && can_wait(call) && !call->may_compute);
 	calls->blocked_ns += MIN(waited, TIME_MAX - calls->blocked_ns);
@@ -259,35 +296,60 @@ static const struct process *only_peer(const struct calls *calls, const struct c
 	return mpi_process_with_rank(calls->mpi, call->peer);
 }
 
-/* Of the two peers of MPI_Sendrecv(), returns the later to begin a call, if that ended the wait. */
-static const struct process *later_peer(const struct calls *calls, const struct call_event *call,
-					struct raw_wait *wait)
+/* Of some processes' numbers, returns the last process to end a pause, if that ended the wait. */
+static const struct process *last_to_resume(const struct calls *calls, const uint32_t *numbers,
+					    size_t count, struct span wait)
 {
-	const struct process *source = mpi_process_with_rank(calls->mpi, call->peer),
-			     *dest = mpi_process_with_rank(calls->mpi, call->dest), *later = source;
+	const struct process *last = NULL;
+	int64_t time = NO_TIME;
 
-	if (!source || !dest)
-		return NULL;
-	if (calls->processes[dest->number].pause.end > calls->processes[source->number].pause.end) {
-		later = dest;
-		wait->reason = WAIT_FOR_RECV;
+	for_each(number, numbers, count) {
+		if (calls->processes[*number].pause.end <= time)
+			continue;
+		time = calls->processes[*number].pause.end;
+		last = calls->mpi->job->processes[*number - 1];
 	}
-	return is_prompt(wait->span, calls->processes[later->number].pause.end) ? later : NULL;
+	return is_prompt(wait, time) ? last : NULL;
+}
+
+/* For a call with several peers. Returns NULL if none is seen to have ended the wait. */
+static const struct process *latest_peer(const struct calls *calls, const struct call_event *call,
+					 struct raw_wait *wait)
+{
+	const struct call_process *own = &calls->processes[wait->process->number];
+	const struct process *source = mpi_process_with_rank(calls->mpi, call->peer),
+			     *dest = mpi_process_with_rank(calls->mpi, call->dest), *last;
+
+	if (own->has_fabric_wait)
+		return NULL;
+	if (call->kind == EFA_TP_MPI_WAIT && call->peer == EFA_TP_MPI_NONE &&
+	    call->awaits <= EFA_TP_MPI_SENDRECV)
+		return last_to_resume(calls, own->neighbours, own->neighbour_count, wait->span);
+	if (operation_of(call) != EFA_TP_MPI_SENDRECV || !source || !dest)
+		return NULL;
+	last = last_to_resume(calls, (uint32_t[]){ source->number, dest->number }, 2, wait->span);
+	if (last == dest)
+		wait->reason = WAIT_FOR_RECV;
+	return last;
 }
 
 /* The peer did its part when it began the call that it is in, or else in a call too short to see.
  */
 static void wait_for_peer(struct calls *calls, const struct call_event *call, struct raw_wait wait)
 {
-	const struct process *peer = only_peer(calls, call);
+	const struct process *peer = only_peer(calls, call), *last;
 	const struct call_process *own = &calls->processes[wait.process->number], *other;
 	uint8_t operation = operation_of(call);
 	int64_t ready = wait.span.end;
 
 	if (operation == EFA_TP_MPI_SEND || operation == EFA_TP_MPI_SSEND)
 		wait.reason = WAIT_FOR_RECV;
-	if (!peer && operation == EFA_TP_MPI_SENDRECV && !own->has_fabric_wait)
-		peer = later_peer(calls, call, &wait);
+	last = peer ? NULL : latest_peer(calls, call, &wait);
+	if (last) {
+		other = &calls->processes[last->number];
+		return emit_call_wait(calls, &wait,
+				      &(struct call_entry){ last, other->pause.end, other->pause });
+	}
 	if (!peer || peer == wait.process) {
 		wait.reason = WAIT_FOR_COMPLETION;
 		return emit_call_wait(calls, &wait, NULL);

@@ -20,14 +20,15 @@ static bool wants_waits(const struct emitter *emitter)
 
 static uint32_t number_if_known(const struct endpoint *endpoint)
 {
-	return endpoint && process_of(endpoint)->number ? endpoint->number : PEER_UNSPEC;
+	return process_of(endpoint)->number ? endpoint->number : PEER_UNSPEC;
 }
 
 static struct wait_event new_event(enum wait_event_kind kind, int64_t time,
 				   const struct endpoint *endpoint, const struct endpoint *peer)
 {
 	return (struct wait_event){ time, .endpoint = number_if_known(endpoint),
-				    .peer = number_if_known(peer), .kind = kind };
+				    .peer = peer ? number_if_known(peer) : PEER_UNSPEC,
+				    .kind = kind };
 }
 
 static void add_event(struct wait_collector *collector, const struct wait_event *event)
