@@ -63,14 +63,14 @@ void recvs_start(struct pending_op *recv)
 }
 
 /* An acknowledgement is never unexpected, and MPICH's own messages may have no data. */
-static bool is_always_sent_with_data(const struct op *recv)
+static bool is_always_sent_with_data(const struct pending_op *recv)
 {
-	const struct process *process = process_of(recv->endpoint);
+	const struct process *process = process_of(recv->ep->endpoint);
 	struct tag_info info;
 
-	if (!runtime_of(process)->sends_rank_as_data || !(recv->flags & FLAG_TAGGED))
+	if (!runtime_of(process)->sends_rank_as_data || !(recv->op.flags & FLAG_TAGGED))
 		return false;
-	info = tag_info_of(process, recv->tag);
+	info = tag_info_of(process, recv->op.tag);
 	return info.is_mpi && !info.is_ssend_ack;
 }
 
@@ -83,7 +83,7 @@ static bool has_data(const struct pending_op *recv, const struct completion *com
 	if (completion->status || completion->flags & END_NO_DATA || recv->op.flags & FLAG_DISCARD)
 		return false;
 	return completion->flags & FLAG_DATA ||
-	       (completion->flags & END_MAYBE_DATA && is_always_sent_with_data(&recv->op) &&
+	       (completion->flags & END_MAYBE_DATA && is_always_sent_with_data(recv) &&
 		recv->ep->sends.tagged == TAGGED_WITH_DATA && !(recv->op.flags & FLAG_PEEK));
 }
 
