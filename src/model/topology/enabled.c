@@ -28,7 +28,7 @@ static const struct family {
 	{ MEMBER(eagain), "efa:wait_busy" },
 	{ MEMBER(poll_gaps), "efa:wait_gap" },
 	{ MEMBER(idle_polls), "efa:wait_idle" },
-	{ MEMBER(counters), "efa:count_*" },
+	{ MEMBER(counters), "efa:count_endpoint" },
 	{ MEMBER(domains), "efa:setup_domain" },
 	{ MEMBER(nics), "efa:setup_card" },
 	{ MEMBER(regions), "efa:setup_region" },

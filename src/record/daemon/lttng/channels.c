@@ -125,11 +125,14 @@ static bool add_traffic_rule(struct rule_builder *builder, const char *pattern)
 				  builder->errmsg);
 }
 
+/* A reader takes the events of endpoints' counters, if they are enabled, to mean that it has
+ * totals. */
 static bool add_counts_channel(struct ust_session *session, const struct buffer_plan *buffers,
-			       struct errmsg *errmsg)
+			       bool has_counters, struct errmsg *errmsg)
 {
 	return session_add_channel(session, CHANNEL_COUNTS, buffers->counts, MODE_BLOCK, errmsg) &&
-	       session_add_events(session, CHANNEL_COUNTS, COUNTS, NULL, NULL, errmsg) &&
+	       session_add_events(session, CHANNEL_COUNTS, has_counters ? COUNTS : "efa:count_site",
+				  NULL, NULL, errmsg) &&
 	       session_add_events(session, CHANNEL_COUNTS, CALL_READINGS, NULL, NULL, errmsg);
 }
 
@@ -169,7 +172,8 @@ bool channels_add_full(struct ust_session *session, const struct record_settings
 					.settings = settings,
 					.errmsg = errmsg };
 
-	return add_channels(&builder, buffers) && add_counts_channel(session, buffers, errmsg) &&
+	return add_channels(&builder, buffers) &&
+	       add_counts_channel(session, buffers, settings_have_counters(settings), errmsg) &&
 	       (settings_have_ops(settings) || channels_add_pending(session, errmsg));
 }
 
@@ -192,7 +196,7 @@ bool channels_add_counters_only(struct ust_session *session, const struct buffer
 	       add_patterns(session, CHANNEL_SETUP, bulk_setup_events, errmsg) &&
 	       session_add_events(session, CHANNEL_SETUP, "efa:record_*", snapshot_events, NULL,
 				  errmsg) &&
-	       add_counts_channel(session, buffers, errmsg);
+	       add_counts_channel(session, buffers, true, errmsg);
 }
 
 void channels_omit_setup(struct ust_session *session, enum omitted_setup omitted)
