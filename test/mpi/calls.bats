@@ -93,7 +93,7 @@ check_collectives_and_operations() {
 	same "$(totals 0)" "$(sort counted-0)"
 }
 
-@test "a wildcard's event names the message, and a loop of tests has one event" {
+@test "a wildcard's event names the message, a loop of tests has one event, and rarer calls are right" {
 	local mpi tests
 	for mpi in openmpi mpich; do
 		use_mpi "$mpi"
@@ -105,6 +105,9 @@ check_collectives_and_operations() {
 		tests=$(sed -n 's/^rank 0: //p' out)
 		contains "$(totals 0)" "MPI_Test $((2 * tests)) 0"
 		same "$(of_rank 0 mpi_call call=MPI_Test polls)" $((tests - 1000))
+		same "$(totals 1 | grep -E '_init|Start' | paste -sd,)" "MPI_Recv_init 1 0,MPI_Send_init 1 0,MPI_Startall 3 48"
+		same "$(events mpi_call call=MPI_Allreduce comm number bytes | count_equal_lines)" "4 0x0 0 -1"
+		same "$(events mpi_call call=MPI_Reduce comm number peer | count_equal_lines | cut -d ' ' -f 1,3-)" "4 1 2"
 	done
 }
 
@@ -117,6 +120,12 @@ check_collectives_and_operations() {
 	read_trace trace
 	same "$(totals 1 | paste -sd,)" "MPI_Bcast 3 12,MPI_Finalize 1 0,MPI_Iprobe 60000 0"
 	same "$(sites 1 calls_library.c)" "MPI_Bcast 3 12 later"
+}
+
+@test "a child that is forked during another thread's collective can load a library" {
+	use_mpi mpich
+	build_workload
+	record_mpi 1 --level counters -- "$APP" forks >out
 }
 
 # check_positions LAST

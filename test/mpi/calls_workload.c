@@ -12,6 +12,7 @@
 
 #define RANKS 4
 #define WORLD MPI_COMM_WORLD
+#define FORKS 100
 #define THREAD_CALLS 20000
 
 static int rank, next, previous;
@@ -169,6 +170,42 @@ static void wildcards(void)
 	}
 }
 
+/* Persistent requests, and a communicator of the ranks 0 2 1 3 that comes from an
+ * intercommunicator. */
+static void less_common(void)
+{
+	MPI_Comm half, inter, merged, copy;
+	MPI_Request requests[2];
+
+	MPI_Recv_init(out, 2, MPI_INT, previous, 0, WORLD, &requests[0]);
+	MPI_Send_init(in, 2, MPI_INT, next, 0, WORLD, &requests[1]);
+	for (int i = 0; i < 3; i++) {
+		MPI_Startall(2, requests);
+		MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+	}
+	MPI_Comm_split(WORLD, rank % 2, 0, &half);
+	MPI_Intercomm_create(half, 0, WORLD, 1 - rank % 2, 1, &inter);
+	MPI_Allreduce(in, out, 1, MPI_INT, MPI_SUM, inter);
+	MPI_Intercomm_merge(inter, rank % 2, &merged);
+	MPI_Comm_idup(merged, &copy, &requests[0]);
+	MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+	MPI_Reduce(in, out, 1, MPI_INT, MPI_SUM, 1, copy);
+}
+
+/* Forks while the main thread is in collectives. The children load a library. */
+static void *fork_often(void *is_done)
+{
+	for (int i = 0; i < FORKS; i++) {
+		pid_t child = fork();
+
+		if (!child)
+			_exit(!dlopen("libanl.so.1", RTLD_NOW));
+		waitpid(child, NULL, 0);
+	}
+	*(_Atomic int *)is_done = 1;
+	return NULL;
+}
+
 static void *probe_often(void *arg)
 {
 	int flag;
@@ -186,6 +223,17 @@ static void threads(void)
 		pthread_create(&ids[i], NULL, probe_often, NULL);
 	for (int i = 0; i < 3; i++)
 		pthread_join(ids[i], NULL);
+}
+
+static void forks(void)
+{
+	_Atomic int is_done = 0;
+	pthread_t id;
+
+	pthread_create(&id, NULL, fork_often, &is_done);
+	while (!is_done)
+		MPI_Barrier(MPI_COMM_SELF);
+	pthread_join(id, NULL);
 }
 
 static void hang(void)
@@ -241,10 +289,13 @@ int main(int argc, char **argv)
 		one_sided();
 		errors_and_fork();
 	} else if (!strcmp(scenario, "wildcards")) {
+		less_common();
 		wildcards();
 	} else if (!strcmp(scenario, "threads")) {
 		threads();
 		load_later(argv[2]);
+	} else if (!strcmp(scenario, "forks")) {
+		forks();
 	} else {
 		hang();
 	}

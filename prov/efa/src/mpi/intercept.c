@@ -10,7 +10,9 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/dlsym_hook.h"
 #include "core/imports.h"
@@ -21,6 +23,8 @@
 #define SYMBOLS_MAX 1024
 /* How often to start again if another thread loads a library meanwhile. */
 #define ATTEMPTS 4
+/* The longest that a fork waits for an update, in ms. */
+#define FORK_WAIT 200
 
 /* A name that some object imports. */
 struct symbol {
@@ -33,7 +37,9 @@ struct symbol {
 /* The thread that holds `is_busy` owns all of this. */
 static struct {
 	atomic_bool is_busy;
-	efa_tp_mpi_handler *for_c, *for_fortran;
+	/* The thread that holds it across a fork, or 0. */
+	_Atomic pthread_t forking;
+	efa_tp_mpi_handler_chooser *handler_for;
 	struct efa_tp_load_state done;
 	struct symbol symbols[SYMBOLS_MAX];
 	size_t symbol_count;
@@ -157,7 +163,7 @@ static void *choose(const struct efa_tp_import_slot *slot)
 		return NULL;
 	if (!binding.function)
 		return efa_tp_dlsym_hook(binding.real, on_dlsym);
-	binding.handler = is_fortran ? self.for_fortran : self.for_c;
+	binding.handler = self.handler_for(binding.function, is_fortran);
 	binding.arity = binding.function->arity + is_fortran;
 	binding.has_large_counts = variant == EFA_TP_VARIANT_LARGE;
 	thunk = efa_tp_mpi_thunk_for(&binding);
@@ -217,10 +223,36 @@ void efa_tp_mpi_intercept_update(void)
 	errno = saved_errno;
 }
 
-void efa_tp_mpi_intercept_start(efa_tp_mpi_handler *for_c, efa_tp_mpi_handler *for_fortran)
+/*
+ * A child would inherit the lock of dl_iterate_phdr() from an update, and hang in its next
+ * dlopen(). The wait is bounded, since a signal handler or a constructor may fork.
+ */
+static void before_fork(void)
 {
-	self.for_c = for_c;
-	self.for_fortran = for_fortran;
+	int saved_errno = errno;
+
+	for (int waited = 0; waited < FORK_WAIT; waited++) {
+		if (efa_tp_spin_trylock(&self.is_busy)) {
+			self.forking = pthread_self();
+			break;
+		}
+		usleep(1000);
+	}
+	errno = saved_errno;
+}
+
+static void after_fork(void)
+{
+	if (self.forking != pthread_self())
+		return;
+	self.forking = 0;
+	efa_tp_spin_unlock(&self.is_busy);
+}
+
+void efa_tp_mpi_intercept_start(efa_tp_mpi_handler_chooser *handler_for)
+{
+	self.handler_for = handler_for;
+	pthread_atfork(before_fork, after_fork, after_fork);
 	efa_tp_mpi.phase = EFA_TP_MPI_STARTING;
 	efa_tp_mpi_intercept_update();
 }

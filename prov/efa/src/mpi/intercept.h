@@ -6,8 +6,11 @@
 
 #include "mpi/thunks.h"
 
-/* Call once, with the handlers for the C functions and for the Fortran bindings. */
-void efa_tp_mpi_intercept_start(efa_tp_mpi_handler *for_c, efa_tp_mpi_handler *for_fortran);
+typedef efa_tp_mpi_handler *efa_tp_mpi_handler_chooser(const struct efa_tp_mpi_function *function,
+						       bool is_fortran);
+
+/* Call once. */
+void efa_tp_mpi_intercept_start(efa_tp_mpi_handler_chooser *handler_for);
 
 /* Redirects the imports of the libraries that have been loaded since the last call. */
 void efa_tp_mpi_intercept_update(void);

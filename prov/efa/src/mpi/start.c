@@ -60,6 +60,6 @@ void efa_tp_mpi_start(void)
 		tracing = prepare();
 	efa_tp_mpi_report_library(tracing);
 	if (is_new && tracing == EFA_TP_MPI_TRACED)
-		efa_tp_mpi_intercept_start(efa_tp_mpi_trace_c, efa_tp_mpi_trace_fortran);
+		efa_tp_mpi_intercept_start(efa_tp_mpi_handler_for);
 	errno = saved_errno;
 }

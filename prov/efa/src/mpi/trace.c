@@ -7,6 +7,7 @@
 #include "mpi/trace.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #include "core/statedump.h"
 #include "core/tracer.h"
@@ -24,7 +25,6 @@
 /* What is kept on the stack while the real function runs. */
 struct open_call {
 	struct efa_tp_mpi_call call;
-	const struct efa_tp_mpi_function *function;
 	/* NULL if it is unknown. */
 	struct efa_tp_mpi_comm *comm;
 	/* The status that will name the message of a wildcard, or NULL. */
@@ -81,35 +81,36 @@ static struct efa_tp_mpi_comm *detach_freed(const struct efa_tp_mpi_function *fu
 	return pointer ? efa_tp_mpi_comm_detach(efa_tp_mpi_handle_at(pointer, 0)) : NULL;
 }
 
-static bool is_collective(const struct efa_tp_mpi_function *function)
+EFA_TP_INLINE bool is_collective(const struct efa_tp_mpi_function *function)
 {
 	return function->kind == EFA_TP_MPI_COLLECTIVE || function->kind == EFA_TP_MPI_FINALIZE;
 }
 
-EFA_TP_INLINE void describe_requests(struct open_call *open, const efa_tp_word *args)
+EFA_TP_INLINE void describe_requests(const struct efa_tp_mpi_function *function,
+				     struct open_call *open, const efa_tp_word *args)
 {
-	const struct efa_tp_mpi_positions *at = &open->function->at;
+	const struct efa_tp_mpi_positions *at = &function->at;
 	struct efa_tp_mpi_wait *wait = &open->wait;
 
 	wait->array = args[at->requests];
 	wait->length = !wait->array ? 0 : at->request_count ? (int)args[at->request_count] : 1;
 	efa_tp_mpi_wait_begin(wait, &open->call);
-	if (open->function->bytes == EFA_TP_BYTES_REQUESTS)
+	if (function->bytes == EFA_TP_BYTES_REQUESTS)
 		open->call.bytes = efa_tp_mpi_wait_bytes(wait);
 }
 
-EFA_TP_INLINE void describe_arguments(struct open_call *open,
+EFA_TP_INLINE void describe_arguments(const struct efa_tp_mpi_function *function,
+				      struct open_call *open,
 				      const struct efa_tp_mpi_binding *binding,
 				      const efa_tp_word *args)
 {
-	const struct efa_tp_mpi_function *function = open->function;
 	const struct efa_tp_mpi_positions *at = &function->at;
 	struct efa_tp_mpi_call *call = &open->call;
 
 	if (at->comm)
 		open->comm = efa_tp_mpi_comm_of(args[at->comm] & efa_tp_mpi_abi.handle_mask);
 	else if (at->freed)
-		open->comm = detach_freed(function, args);
+		open->comm = detach_freed(binding->function, args);
 	else if (function->kind == EFA_TP_MPI_FINALIZE)
 		open->comm = efa_tp_mpi_comm_of(efa_tp_mpi_abi.comm_world);
 	if (open->comm)
@@ -130,14 +131,17 @@ EFA_TP_INLINE void describe_arguments(struct open_call *open,
 		call->dest = efa_tp_mpi_peer_of(open->comm, (int)args[at->dest]);
 		call->send_tag = tag_of(args[at->send_tag]);
 	}
-	if (function->bytes)
-		call->bytes = efa_tp_mpi_bytes_of(binding, args, call, open->comm);
+	if (function->bytes && function->kind == EFA_TP_MPI_COLLECTIVE)
+		call->bytes = efa_tp_mpi_collective_bytes(binding, args, open->comm);
+	else if (function->bytes)
+		call->bytes = efa_tp_mpi_transfer_bytes(binding, at, args, call);
 }
 
 /* To learn the message of a wildcard, this passes a status in place of MPI_STATUS_IGNORE. */
-EFA_TP_INLINE void ask_for_status(struct open_call *open, efa_tp_word *args)
+EFA_TP_INLINE void ask_for_status(const struct efa_tp_mpi_function *function,
+				  struct open_call *open, efa_tp_word *args)
 {
-	const struct efa_tp_mpi_positions *at = &open->function->at;
+	const struct efa_tp_mpi_positions *at = &function->at;
 
 	if (!(at->requests ? open->wait.has_wildcard :
 			     open->call.peer == EFA_TP_MPI_ANY || open->call.tag == EFA_TP_MPI_ANY))
@@ -149,13 +153,13 @@ EFA_TP_INLINE void ask_for_status(struct open_call *open, efa_tp_word *args)
 	open->status = (const int *)args[at->status];
 }
 
-static void read_status(struct open_call *open)
+static void read_status(struct open_call *open, bool is_request)
 {
 	const int *source = open->status + efa_tp_mpi_abi.status_source;
 	struct efa_tp_mpi_call *call = &open->call;
 	int is_cancelled = 0;
 
-	if (open->function->at.requests &&
+	if (is_request &&
 	    (efa_tp_mpi_abi.test_cancelled(open->status, &is_cancelled) || is_cancelled))
 		return;
 	if (call->peer == EFA_TP_MPI_ANY && source[0] >= 0)
@@ -182,9 +186,9 @@ static void end_collective(const struct open_call *open)
 }
 
 /* Notes what a successful call has created, taken or released. */
-EFA_TP_INLINE void note_results(struct open_call *open, const efa_tp_word *args)
+EFA_TP_INLINE void note_results(const struct efa_tp_mpi_function *function, struct open_call *open,
+				const efa_tp_word *args)
 {
-	const struct efa_tp_mpi_function *function = open->function;
 	const struct efa_tp_mpi_positions *at = &function->at;
 	struct efa_tp_mpi_call *call = &open->call;
 	bool has_one_message = true;
@@ -195,13 +199,13 @@ EFA_TP_INLINE void note_results(struct open_call *open, const efa_tp_word *args)
 		open->comm = open->wait.comm;
 	}
 	if (open->status && has_one_message)
-		read_status(open);
+		read_status(open, at->requests);
 	if (at->new_request)
 		efa_tp_mpi_request_add(efa_tp_mpi_handle_at(args[at->new_request], 0), call,
 				       open->comm);
 	if (at->new_comm | at->new_window)
 		efa_tp_mpi_comm_add(efa_tp_mpi_handle_at(args[at->new_comm | at->new_window], 0),
-				    function, call, open->comm);
+				    efa_tp_mpi.table->sites[call->site].function, call, open->comm);
 	else if (function->action == EFA_TP_ACTION_PERSISTENT)
 		call->bytes = 0;
 	else if (function->action == EFA_TP_ACTION_UNLOCK)
@@ -212,7 +216,8 @@ EFA_TP_INLINE void note_results(struct open_call *open, const efa_tp_word *args)
 }
 
 /* A test or probe continues the thread's loop, if it is in one. */
-EFA_TP_INLINE void show_begin(struct efa_tp_mpi_thread_row *row, const struct open_call *open)
+EFA_TP_INLINE void show_begin(const struct efa_tp_mpi_function *function,
+			      struct efa_tp_mpi_thread_row *row, const struct open_call *open)
 {
 	uint64_t loop_begin = row->call.begin, loop_end = row->call.end;
 
@@ -220,7 +225,7 @@ EFA_TP_INLINE void show_begin(struct efa_tp_mpi_thread_row *row, const struct op
 	row->call = open->call;
 	for (uint32_t i = 0; i < open->call.requests && i < EFA_TP_MPI_AWAITED; i++)
 		row->awaited[i] = open->wait.handles[i];
-	if (open->function->at.flag && row->role == EFA_TP_MPI_ROLE_POLLING) {
+	if (function->at.flag && row->role == EFA_TP_MPI_ROLE_POLLING) {
 		row->call.begin = loop_begin;
 		row->call.end = loop_end;
 	} else {
@@ -234,19 +239,21 @@ EFA_TP_INLINE void show_end(struct efa_tp_mpi_thread_row *row, const struct efa_
 			    bool found_nothing)
 {
 	efa_tp_mpi_row_open(row);
+	row->call.end = call->end;
 	if (found_nothing || row->polls) {
 		row->polls++;
 		row->busy += call->end - call->begin;
 	}
 	if (found_nothing) {
 		row->role = EFA_TP_MPI_ROLE_POLLING;
-		row->call.end = call->end;
 	} else {
-		uint64_t begin = row->call.begin;
-
 		row->role = EFA_TP_MPI_ROLE_RETURNED;
-		row->call = *call;
-		row->call.begin = begin;
+		row->call.comm = call->comm;
+		row->call.number = call->number;
+		row->call.bytes = call->bytes;
+		row->call.peer = call->peer;
+		row->call.tag = call->tag;
+		row->call.awaits = call->awaits;
 		efa_tp_store(&row->finished, efa_tp_load(&row->finished) + 1);
 	}
 	efa_tp_mpi_row_close(row);
@@ -279,22 +286,20 @@ static EFA_TP_NOINLINE efa_tp_word pass_through(const struct efa_tp_mpi_binding 
 	return efa_tp_mpi_call_real(binding, args);
 }
 
-EFA_TP_INLINE void begin_call(struct open_call *open, const struct efa_tp_mpi_binding *binding,
-			      efa_tp_word *args, uintptr_t caller)
+EFA_TP_INLINE void begin_call(const struct efa_tp_mpi_function *function, struct open_call *open,
+			      const struct efa_tp_mpi_binding *binding, efa_tp_word *args,
+			      uintptr_t caller)
 {
-	const struct efa_tp_mpi_function *function = binding->function;
-
-	open->function = function;
 	open->comm = NULL;
 	open->status = NULL;
 	open->call = EFA_TP_MPI_EMPTY_CALL;
-	open->call.site = efa_tp_mpi_site_of(function, caller);
+	open->call.site = efa_tp_mpi_site_of(binding->function, caller);
 	if (function->at.requests)
-		describe_requests(open, args);
+		describe_requests(function, open, args);
 	else
-		describe_arguments(open, binding, args);
+		describe_arguments(function, open, binding, args);
 	if (function->at.status)
-		ask_for_status(open, args);
+		ask_for_status(function, open, args);
 	if (is_collective(function))
 		efa_tp_mpi_intercept_update();
 	open->call.begin = efa_tp_now();
@@ -303,9 +308,9 @@ EFA_TP_INLINE void begin_call(struct open_call *open, const struct efa_tp_mpi_bi
 }
 
 /* Returns whether it was a test or a probe that found nothing. */
-EFA_TP_INLINE bool end_call(struct open_call *open, const efa_tp_word *args, int error)
+EFA_TP_INLINE bool end_call(const struct efa_tp_mpi_function *function, struct open_call *open,
+			    const efa_tp_word *args, int error)
 {
-	const struct efa_tp_mpi_function *function = open->function;
 	bool found_nothing = !error && function->at.flag && !*(const int *)args[function->at.flag];
 
 	open->call.end = efa_tp_now();
@@ -314,17 +319,18 @@ EFA_TP_INLINE bool end_call(struct open_call *open, const efa_tp_word *args, int
 	if (error)
 		open->call.bytes = 0;
 	else if (!found_nothing)
-		note_results(open, args);
+		note_results(function, open, args);
 	if (function->at.freed)
 		efa_tp_mpi_comm_release(open->comm);
 	efa_tp_mpi_site_count(&open->call);
 	return found_nothing;
 }
 
-efa_tp_word efa_tp_mpi_trace_c(const struct efa_tp_mpi_binding *binding, efa_tp_word *args,
-			       uintptr_t caller)
+/* `function` is the binding's, or a copy of it with some members constant. */
+EFA_TP_INLINE efa_tp_word trace(const struct efa_tp_mpi_function *function,
+				const struct efa_tp_mpi_binding *binding, efa_tp_word *args,
+				uintptr_t caller)
 {
-	const struct efa_tp_mpi_function *function = binding->function;
 	struct efa_tp_mpi_thread *thread = tracing_thread(function);
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
 	struct efa_tp_mpi_thread_row *row;
@@ -337,17 +343,17 @@ efa_tp_word efa_tp_mpi_trace_c(const struct efa_tp_mpi_binding *binding, efa_tp_
 		return pass_through(binding, args, thread);
 	thread->frame = frame;
 	row = thread->row;
-	begin_call(&open, binding, args, thread->fortran_caller ?: caller);
+	begin_call(function, &open, binding, args, thread->fortran_caller ?: caller);
 	/* A test of null requests succeeds, but must not end the loop around it. */
 	is_shown = !(function->at.flag && function->at.requests) || open.call.requests;
 	if (is_shown)
-		show_begin(row, &open);
+		show_begin(function, row, &open);
 	efa_tp_call.mpi_site = open.call.site;
 
 	result = efa_tp_mpi_call_real(binding, args);
 
 	efa_tp_call.mpi_site = 0;
-	found_nothing = end_call(&open, args, (int)result);
+	found_nothing = end_call(function, &open, args, (int)result);
 	if (is_shown) {
 		show_end(row, &open.call, found_nothing);
 		if (!found_nothing &&
@@ -360,8 +366,51 @@ efa_tp_word efa_tp_mpi_trace_c(const struct efa_tp_mpi_binding *binding, efa_tp_
 	return result;
 }
 
-efa_tp_word efa_tp_mpi_trace_fortran(const struct efa_tp_mpi_binding *binding, efa_tp_word *args,
-				     uintptr_t caller)
+static efa_tp_word trace_any(const struct efa_tp_mpi_binding *binding, efa_tp_word *args,
+			     uintptr_t caller)
+{
+	return trace(binding->function, binding, args, caller);
+}
+
+/* Sends, receives and waits are the short calls. The compiler leaves out what they cannot need. */
+static efa_tp_word trace_message(const struct efa_tp_mpi_binding *binding, efa_tp_word *args,
+				 uintptr_t caller)
+{
+	const struct efa_tp_mpi_positions *at = &binding->function->at;
+	const struct efa_tp_mpi_function function = {
+		.bytes = EFA_TP_BYTES_COUNT,
+		.at = { .count = 2,
+			.type = 3,
+			.peer = 4,
+			.tag = 5,
+			.comm = 6,
+			.status = at->status,
+			.new_request = at->new_request },
+	};
+
+	return trace(&function, binding, args, caller);
+}
+
+static efa_tp_word trace_wait(const struct efa_tp_mpi_binding *binding, efa_tp_word *args,
+			      uintptr_t caller)
+{
+	const struct efa_tp_mpi_positions *at = &binding->function->at;
+	const struct efa_tp_mpi_function function = {
+		.action = binding->function->action == EFA_TP_ACTION_WAIT_ANY ?
+				  EFA_TP_ACTION_WAIT_ANY :
+				  EFA_TP_ACTION_NONE,
+		.at = { .request_count = at->request_count,
+			.requests = at->request_count ? 2 : 1,
+			.status = at->status,
+			.flag = at->flag },
+	};
+
+	return trace(&function, binding, args, caller);
+}
+
+/* Only notes the caller. The binding converts its arguments, and then calls the C function. */
+static efa_tp_word trace_fortran(const struct efa_tp_mpi_binding *binding, efa_tp_word *args,
+				 uintptr_t caller)
 {
 	struct efa_tp_mpi_thread *thread = tracing_thread(binding->function);
 	efa_tp_word result;
@@ -373,4 +422,16 @@ efa_tp_word efa_tp_mpi_trace_fortran(const struct efa_tp_mpi_binding *binding, e
 	result = efa_tp_mpi_call_real(binding, args);
 	thread->fortran_caller = 0;
 	return result;
+}
+
+efa_tp_mpi_handler *efa_tp_mpi_handler_for(const struct efa_tp_mpi_function *function,
+					   bool is_fortran)
+{
+	if (is_fortran)
+		return trace_fortran;
+	if (function->kind == EFA_TP_MPI_WAIT)
+		return trace_wait;
+	if (!strncmp(function->signature, "-ntpgc", strlen("-ntpgc")) && !function->action)
+		return trace_message;
+	return trace_any;
 }
