@@ -23,6 +23,7 @@ enum {
 	RECV,
 	SENDRECV,
 	WAIT,
+	ISEND,
 	TESTS,
 	SITES
 };
