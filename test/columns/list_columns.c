@@ -24,26 +24,13 @@
 
 /* All tables except `events` and record_tables, and then NULL. */
 static const struct table *const other_tables[] = {
-	&columns_table,
-	&losses_table,
-	&findings_table,
-	&groups_table,
-	&phases_table,
-	&slowest_pairs_table,
-	&bandwidth_table,
-	&call_totals_table,
-	&clocks_table,
-	&totals_table,
-	&message_steps_table,
-	&changes_table,
-	&event_names_table,
-	&latency_total_table,
-	&latency_groups_table,
-	&slow_pairs_table,
-	&path_events_table,
-	&path_steps_table,
-	&top_table,
-	NULL,
+	&columns_table,	       &losses_table,	   &findings_table,
+	&positions_table,      &groups_table,	   &phases_table,
+	&slowest_pairs_table,  &bandwidth_table,   &call_totals_table,
+	&clocks_table,	       &totals_table,	   &message_steps_table,
+	&changes_table,	       &event_names_table, &latency_total_table,
+	&latency_groups_table, &slow_pairs_table,  &path_events_table,
+	&path_steps_table,     &top_table,	   NULL,
 };
 
 static const char *type_name(const struct column *column)

@@ -96,9 +96,9 @@ build_mpi_scenario() {
 }
 
 # diagnose_mpi_hang RANKS SCENARIO: runs a scenario of scenario_mpi.c, takes a snapshot once it has
-# hung for STALL seconds, and diagnoses that.
+# hung for STALL seconds, and diagnoses that from its operations alone.
 diagnose_mpi_hang() {
-	in_background "${RECORD[@]}" --strict -o trace --flight -- \
+	in_background "${RECORD[@]}" --strict -o trace --flight --no-mpi-calls -- \
 		"${MPIRUN[@]}" -n "$1" --mca odls_base_sigkill_timeout 0 "$BATS_FILE_TMPDIR/scenario" "$2"
 	WAIT_SECONDS=90 eventually has_lines "$1" 'under way'
 	sleep "${STALL:-0.8}"

@@ -54,6 +54,7 @@ void fake_job_start(int ranks, unsigned int kinds)
 		.ranks_seen = ranks,
 		.rank_count = ranks,
 	};
+	mpi_state_open(&fake.model.mpi, &fake.model.job);
 	for (int rank = 0; rank < ranks; rank++)
 		add_rank(rank);
 	fake.evidence = evidence_new(&fake.model, kinds);
@@ -62,6 +63,7 @@ void fake_job_start(int ranks, unsigned int kinds)
 
 void fake_job_free(void)
 {
+	mpi_state_close(&fake.model.mpi);
 	evidence_free(fake.evidence);
 	memset(&fake, 0, sizeof(fake));
 }
@@ -174,4 +176,37 @@ void fake_latencies(int rank, int64_t fastest, int64_t mean)
 {
 	fake_transfers(rank, (rank + 1) % (int)fake.model.job.host_count,
 		       (struct latency_stats){ .apparent_ns = fastest, .total_ns = 1000 * mean });
+}
+
+struct mpi_call *fake_mpi_call(int rank, enum efa_tp_mpi_role role, enum efa_tp_mpi_kind kind,
+			       struct mpi_args args, int64_t age)
+{
+	struct mpi_state *mpi = &fake.model.mpi;
+	struct mpi_process *process = mpi_process_get(mpi, fake.processes[rank]);
+	struct mpi_site *site =
+		mpi_site_get(mpi, &(struct mpi_site){ fake.processes[rank], "MPI_Call",
+						      .number = process->site_count + 1,
+						      .kind = kind, .is_blocking = true });
+	bool has_returned = role != EFA_TP_MPI_ROLE_INSIDE;
+
+	args.comm = args.comm ?: EFA_TP_MPI_COMM_WORLD;
+	args.span = (struct span){ JOB_END - age, has_returned ? JOB_END - age + 1 : NO_TIME };
+	site->count = has_returned;
+	site->latest = args;
+	process->read_at = JOB_END;
+	process->calls =
+		memory_resize(process->calls, ++process->call_count, sizeof(*process->calls));
+	process->calls[process->call_count - 1] =
+		(struct mpi_call){ site, args, .tid = fake.processes[rank]->pid, .role = role };
+	return &process->calls[process->call_count - 1];
+}
+
+struct mpi_comm *fake_comm(uint64_t id, int size)
+{
+	struct mpi_comm *comm = mpi_comm_get(&fake.model.mpi, id);
+
+	comm->size = comm->listed = size;
+	*arena_push(&fake.model.mpi.arena, comm->runs, comm->run_count) =
+		(struct rank_run){ 0, 1, size };
+	return comm;
 }

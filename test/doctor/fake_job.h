@@ -76,4 +76,15 @@ void fake_transfers(int rank, int peer, struct latency_stats stats);
 /* The rank's 1000 short messages to the next rank took `fastest` at best, and `mean` on average. */
 void fake_latencies(int rank, int64_t fastest, int64_t mean);
 
+/*
+ * Gives the rank a reading of its MPI calls at the job's end, or adds to it. The call began `age`
+ * before, and is on MPI_COMM_WORLD unless `args` has another communicator. A call that has returned
+ * is also its site's latest.
+ */
+struct mpi_call *fake_mpi_call(int rank, enum efa_tp_mpi_role role, enum efa_tp_mpi_kind kind,
+			       struct mpi_args args, int64_t age);
+
+/* A communicator of the ranks from 0. */
+struct mpi_comm *fake_comm(uint64_t id, int size);
+
 #endif /* TEST_FAKE_JOB_H */

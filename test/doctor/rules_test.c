@@ -9,14 +9,10 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "analysis/doctor/doctor.h"
 #include "analysis/doctor/evidence/from_counters.h"
-#include "analysis/doctor/rules/rule.h"
 #include "analysis/doctor/state/vendor_errors.h"
-#include "fake_job.h"
+#include "rule_checks.h"
 #include "ipc/mpi_values.h"
-
-#define NO_RANK (-1)
 
 /* "The remote address or key is not valid", and "the peer's queue pair does not exist". */
 #define VENDOR_BAD_KEY 7
@@ -24,60 +20,6 @@
 
 /* The tag of Open MPI's messages for MPI_Barrier(). */
 #define BARRIER_TAG ((uint32_t)-16)
-
-typedef void rule_fn(const struct rule_ctx *ctx);
-
-static struct {
-	rule_fn *run;
-	const char *name;
-	bool has_fired, has_missed;
-} tested[] = {
-#define RULE(kind, stage, function, ...) { .run = (function), .name = #function },
-#include "analysis/doctor/rules/table.h"
-#undef RULE
-};
-
-static struct diagnosis diagnosis;
-
-static void diagnose(void)
-{
-	diagnosis_free(&diagnosis);
-	doctor_diagnose(&diagnosis, fake.evidence);
-}
-
-/* Diagnoses the job as it is now, and returns the rule's worst finding or NULL. */
-static struct finding *finding_of(rule_fn *rule)
-{
-	struct finding *found = NULL;
-
-	diagnose();
-	for_each(finding, diagnosis.findings, diagnosis.count)
-		if (!found && (*finding)->rule->run == rule)
-			found = *finding;
-	for_each(each, tested, COUNT_OF(tested)) {
-		each->has_fired |= each->run == rule && found;
-		each->has_missed |= each->run == rule && !found;
-	}
-	return found;
-}
-
-static struct finding *expect(rule_fn *rule, const char *kind, int rank,
-			      enum finding_severity severity)
-{
-	static const struct finding_kind no_kind = { .name = "no finding" };
-	static struct finding none = { .kind = &no_kind };
-	struct finding *finding = finding_of(rule) ?: &none;
-
-	assert_string_equal(finding->kind->name, kind);
-	assert_int_equal(finding->process ? finding->process->rank : NO_RANK, rank);
-	assert_int_equal(finding_severity(finding), severity);
-	assert_true(finding->summary.len && finding->evidence.len && finding->advice.len);
-	assert_non_null(finding->command);
-	return finding;
-}
-
-#define expect_none(rule) assert_null(finding_of(rule))
-#define assert_contains(buffer, part) assert_non_null(strstr(buffer_text(buffer), part))
 
 static void use_open_mpi(void)
 {
@@ -981,22 +923,7 @@ TEST(listed_ops_are_not_written_past_the_sampled_ones)
 	evidence_free(counters);
 }
 
-/* It must run last. */
-TEST(every_rule_has_both_cases)
-{
-	for_each(rule, tested, COUNT_OF(tested))
-		if (!rule->has_fired || !rule->has_missed)
-			fail_msg("%s() needs a case where it fires, and a near miss", rule->name);
-}
-
-static int free_all(__attribute__((unused)) void **state)
-{
-	diagnosis_free(&diagnosis);
-	fake_job_free();
-	return 0;
-}
-
-int main(void)
+int test_operation_rules(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_healthy_job_has_no_finding),
@@ -1065,8 +992,7 @@ int main(void)
 		cmocka_unit_test(a_rule_runs_without_evidence_that_it_only_uses_but_that_is_listed),
 		cmocka_unit_test(the_whole_run_adds_only_what_is_worse_than_in_the_snapshot),
 		cmocka_unit_test(listed_ops_are_not_written_past_the_sampled_ones),
-		cmocka_unit_test(every_rule_has_both_cases),
 	};
 
-	return cmocka_run_group_tests(tests, NULL, free_all);
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,6 +69,7 @@ culprit_is_found() {
 @test "from a snapshot and from counters, on several hosts" {
 	export HOSTS=1 FAULT=stop CULPRIT=2
 	culprit_is_found no_progress 4 --flight
+	first_finding_says "Rank 2 was in *begin_step"
 	culprit_is_found no_progress 4 --level counters
 	PROTOCOL=sendrecv culprit_is_found no_progress 4 --level counters
 }

@@ -8,6 +8,7 @@
 #include "analysis/doctor/evidence/gather.h"
 #include "analysis/doctor/rules/findings.h"
 #include "analysis/doctor/rules/ordering.h"
+#include "analysis/doctor/rules/places.h"
 #include "analysis/doctor/state/derive.h"
 
 static const struct doctor_rule rules[] = {
@@ -49,8 +50,14 @@ static void run_rules(struct diagnosis *diagnosis, struct finding_list *findings
 	};
 	for_each(rule, rules, COUNT_OF(rules)) {
 		ctx.rule = rule;
-		if (!(rule->needs & ~evidence->kinds))
+		if (!(rule->needs & ~evidence->kinds) &&
+		    !(rule->yields_to_calls && state.do_calls_explain_hang))
 			rule->run(&ctx);
+	}
+	if (evidence_has(evidence, EVIDENCE_FINAL_STATE) && findings_have_fatal(&ctx)) {
+		findings_add_places(&ctx);
+		diagnosis->groups =
+			rank_groups_list(&state, &diagnosis->arena, &diagnosis->group_count);
 	}
 	findings_end_evidence(findings);
 	job_state_free(&state);

@@ -12,12 +12,16 @@
 #define DOCTOR_DOCTOR_H
 
 #include "analysis/doctor/evidence/evidence.h"
+#include "analysis/doctor/rank_groups.h"
 #include "analysis/doctor/rules/finding.h"
 
 struct diagnosis {
 	/* The worst first. */
 	struct finding **findings;
 	size_t count;
+	/* If work is stuck: the ranks by where they are, the smallest group last. */
+	struct rank_group *groups;
+	size_t group_count;
 	/* The job's time: from its first call to its last, or to the end of a wait. */
 	int64_t duration;
 	/* What the rules could not look for, in words. */

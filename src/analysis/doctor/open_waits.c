@@ -6,6 +6,7 @@
 #include "analysis/doctor/open_waits.h"
 
 #include "analysis/doctor/evidence/gather.h"
+#include "analysis/doctor/state/call_messages.h"
 #include "analysis/doctor/state/derive.h"
 #include "analysis/doctor/state/flow_waits.h"
 #include "model/sink/emitter.h"
@@ -48,38 +49,37 @@ static struct wait open_wait(const struct rank_state *rank)
 }
 
 /* A wait through the MPI library's own shared memory has no operation. */
-static struct wait wait_in_call(const struct model *model, const struct mpi_call *call)
+static struct wait wait_in_call(const struct job_state *state, const struct rank_state *rank)
 {
-	uint8_t kind = call->site->kind == EFA_TP_MPI_WAIT ? call->awaits : call->site->kind;
-	bool is_send = kind == EFA_TP_MPI_SEND || kind == EFA_TP_MPI_SSEND;
-	bool is_recv = kind == EFA_TP_MPI_RECV || kind == EFA_TP_MPI_PROBE;
+	const struct call_edge *edge = rank->calls.edge ?: rank->calls.edges;
+	const struct mpi_call *part = edge ? edge->part : rank->position.parts;
+	const struct rank_state *root = rank->calls.root;
+	bool has_cause = state->do_calls_explain_hang && root != rank && !root->calls.is_in_cycle &&
+			 root->calls.root_kind != ROOT_UNEXPLAINED;
 
 	return (struct wait){
-		.process = call->site->process,
-		.waited_for = is_send || is_recv ?
-				      mpi_process_with_rank(&model->mpi, call->args.peer) :
-				      NULL,
-		.span = { call->args.span.begin, NO_TIME },
+		.process = rank->process,
+		.waited_for = edge && !edge->is_guessed ? edge->peer->process : NULL,
+		.caused_by = has_cause ? root->process : NULL,
+		.span = { rank->position.call->args.span.begin, NO_TIME },
 		.message = NO_MESSAGE,
-		.reason = is_send ? WAIT_FOR_RECV :
-			  is_recv ? WAIT_FOR_DATA :
-				    WAIT_FOR_COMPLETION,
+		.reason = site_receives(part->site) ? WAIT_FOR_DATA :
+			  site_sends(part->site)    ? WAIT_FOR_RECV :
+						      WAIT_FOR_COMPLETION,
+		.is_inferred = rank->position.may_compute,
 	};
 }
 
 static void emit_open_wait(const struct emitter *emitter, const struct job_state *state,
 			   const struct rank_state *rank)
 {
-	const struct model *model = state->evidence->model;
-	const struct mpi_call *call = mpi_open_call(&model->mpi, rank->process);
+	const struct mpi_call *call = rank->position.call;
 	struct wait wait;
 
-	if (rank->is_waiting)
+	if (call && (state->do_calls_explain_hang || !rank->is_waiting))
+		wait = wait_in_call(state, rank);
+	else if (rank->is_waiting)
 		wait = open_wait(rank);
-	else if (call &&
-		 model->mpi.processes[rank->process->number].read_at - call->args.span.begin >=
-			 state->stuck_ns)
-		wait = wait_in_call(model, call);
 	else
 		return;
 	if (call) {

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "output/commands/device.h"
+#include "output/commands/positions.h"
 #include "output/format/escape.h"
 #include "output/tables/cells.h"
 #include "output/tables/where.h"
@@ -42,19 +43,11 @@ static void put_wrapped(struct buffer *line, const char *indent, struct buffer *
 static void put_covered_ranks(const struct finding *finding, struct buffer *out)
 {
 	const struct process *const *each = finding->processes;
-	size_t count = finding->process_count, at = 0;
 
-	buffer_format(out, " This covers %zu %s", count, each[0]->rank < 0 ? "processes" : "ranks");
-	for (unsigned int ranges = 0; at < count && each[at]->rank >= 0 && ranges < RANGES_SHOWN;
-	     ranges++) {
-		int32_t first = each[at]->rank, last = first;
-
-		while (at < count && each[at]->rank >= 0 && each[at]->rank - last <= 1)
-			last = each[at++]->rank;
-		buffer_format(out, last > first ? "%s%d-%d" : "%s%d", ranges ? ", " : ": ", first,
-			      last);
-	}
-	buffer_put(out, at && at < count ? " and more." : ".");
+	buffer_format(out, " This covers %zu %s", finding->process_count,
+		      each[0]->rank < 0 ? "processes" : "ranks: ");
+	put_rank_ranges(each, finding->process_count, RANGES_SHOWN, out);
+	buffer_char(out, '.');
 }
 
 static void put_heading(const struct job *job, const struct finding *finding, struct buffer *line)
@@ -159,6 +152,8 @@ static void print_text(const struct job *job, const struct diagnosis *diagnosis,
 		else
 			put_finding(job, &row, &out);
 	}
+	if (!filter)
+		put_positions(job, diagnosis, &out);
 	put_last_lines(job, diagnosis, hidden, minor_notes, &out);
 	buffer_flush(&out);
 	buffer_free(&out);
@@ -192,6 +187,8 @@ static void print_json(const struct job *job, const struct diagnosis *diagnosis,
 	json_strings(&json, &diagnosis->unchecked);
 	json_key(&json, "findings");
 	print_rows(diagnosis, filter, directory, FORMAT_JSON, &json);
+	json_key(&json, "positions");
+	print_positions(diagnosis, &json);
 	json_end_object(&json);
 	json_print(&json);
 }

@@ -18,13 +18,14 @@ static const char *const severity_names[] = { "note", "problem" };
 const char *const finding_basis_names[2] = { "measured", "inferred" };
 
 /* The processes are sorted by rank. Those without a rank, and repeats of a rank, are left out. */
-static struct ctf_value ranks_of(const struct finding *finding, struct buffer *scratch)
+static struct ctf_value ranks_of(const struct process *const *processes, size_t count,
+				 struct buffer *scratch)
 {
 	struct json json = { .out = scratch };
 	int32_t latest = -1;
 
 	json_begin_array(&json);
-	for_each(process, finding->processes, finding->process_count) {
+	for_each(process, processes, count) {
 		struct ctf_value rank = value_signed((*process)->rank);
 
 		if ((*process)->rank > latest)
@@ -80,7 +81,7 @@ static struct ctf_value command_of(const struct finding_row *row, struct buffer 
 	       "known.") \
 	COLUMN(processes, INTEGER, value_unsigned(row->finding->process_count), \
 	       "How many processes have this symptom.") \
-	COLUMN(ranks, JSON, ranks_of(row->finding, scratch), \
+	COLUMN(ranks, JSON, ranks_of(row->finding->processes, row->finding->process_count, scratch), \
 	       "The ranks of those processes, as a JSON array.") \
 	COLUMN(cost_ns, DURATION, value_of_number(row->finding->cost), \
 	       "The time lost in the case that the finding describes, in ns, which may overlap " \
@@ -94,12 +95,40 @@ static struct ctf_value command_of(const struct finding_row *row, struct buffer 
 	COLUMN(advice, TEXT, advice_as_sentence(row->finding, scratch), \
 	       "What to try, in words that may change between releases.") \
 	COLUMN(command, TEXT, command_of(row, scratch), \
-	       "A shell command that shows the detail.")
+	       "A shell command that shows the detail.") \
+	COLUMN(call, TEXT, value_of_text(row->finding->call), \
+	       "The MPI call that is at fault, or outside MPI the function that the user's code " \
+	       "has called, or NULL if that is not known.") \
+	COLUMN(site, TEXT, value_of_text(row->finding->site), \
+	       "The file and line of that call, such as `heat.c:42`, or NULL if they are not known.")
 
 DEFINE_TABLE(findings_table, struct finding_row, FINDING_COLUMNS, NO_COLUMNS,
 	     .name = "doctor.findings",
 	     .description = "One row for each finding, the worst first. It is the CSV of "
 			    "`doctor`, and its `--where` can name these columns.");
+
+#define POSITION_COLUMNS(COLUMN) \
+	COLUMN(ranks, JSON, ranks_of(row->members.each, row->members.count, scratch), \
+	       "The ranks that are at this place, as a JSON array.") \
+	COLUMN(processes, INTEGER, value_unsigned(row->members.count), \
+	       "The number of processes there, with those that have no rank.") \
+	COLUMN(call, TEXT, value_of_text(row->call), \
+	       "Their MPI call, or outside MPI the function that the user's code has called, or " \
+	       "NULL if that is not known.") \
+	COLUMN(function, TEXT, value_of_text(row->function), \
+	       "The function that made the call, or NULL if it is not known.") \
+	COLUMN(site, TEXT, value_of_text(row->site), \
+	       "The file and line of the call, or NULL if they are not known.") \
+	COLUMN(frames, TEXT, value_of_text(row->frames), \
+	       "The innermost frames of the user's code, in words that may change between " \
+	       "releases, or NULL if none is known.") \
+	COLUMN(waiting_for, JSON, ranks_of(row->awaited.each, row->awaited.count, scratch), \
+	       "The ranks that any of them is seen to wait for, as a JSON array.")
+
+DEFINE_TABLE(positions_table, struct rank_group, POSITION_COLUMNS, NO_COLUMNS,
+	     .name = "doctor.positions",
+	     .description = "If work is stuck or has failed: one row for each place in the " 
+			    "program at which ranks are, the largest group first.");
 /* clang-format on */
 
 bool findings_bind_filter(struct filter *filter, struct errmsg *errmsg)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* The table of the doctor's findings. */
+/* The tables of the doctor's findings, and of where the ranks are. */
 
 #ifndef TABLES_FINDINGS_H
 #define TABLES_FINDINGS_H
@@ -15,6 +15,8 @@ struct finding_row {
 };
 
 extern const struct table findings_table;
+/* Its row is a struct rank_group. */
+extern const struct table positions_table;
 
 /* By finding.is_inferred. */
 extern const char *const finding_basis_names[2];

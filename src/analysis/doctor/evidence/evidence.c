@@ -31,6 +31,7 @@ void evidence_free(struct evidence *evidence)
 	hash_table_free(&evidence->pairs, free);
 	hash_table_free(&evidence->latencies, free);
 	counted_flows_free(&evidence->counted_flows);
+	stacks_free(&evidence->stacks);
 	free(evidence->endpoints);
 	free(evidence->mr_usage);
 	free(evidence);

@@ -12,6 +12,7 @@
 #include "analysis/doctor/evidence/kinds.h"
 #include "analysis/doctor/evidence/latency_stats.h"
 #include "analysis/doctor/evidence/pair_stats.h"
+#include "model/code/stacks.h"
 #include "model/pipeline/model.h"
 #include "model/waits/counted_flows.h"
 
@@ -38,6 +39,8 @@ struct evidence {
 	size_t flow_count;
 	/* What `flows` is made from, for evidence from counters. */
 	struct counted_flows counted_flows;
+	/* The latest stacks of each process. Only the root has them. */
+	struct stack_list stacks;
 	/* One for each thread. They hold the arrays in struct ep_stats. */
 	struct arena *arenas;
 	/*

@@ -71,12 +71,19 @@ struct evidence *evidence_gather(struct model *model, const struct sink_list *ot
 	bool has_counters = needs_counters(job);
 	struct evidence *events = evidence_from_events(model, others);
 	struct evidence *counters = has_counters ? evidence_from_counters(model) : NULL;
+	struct stack_list stacks = { 0 };
 
+	stacks_read(&stacks, job, &model->clocks, true);
 	evidence_reduce(events);
 	if (counters)
 		evidence_reduce(counters);
-	if (comm_is_root(job->trace->comm))
-		return counters ? combine(events, counters) : events;
+	if (comm_is_root(job->trace->comm)) {
+		struct evidence *evidence = counters ? combine(events, counters) : events;
+
+		evidence->stacks = stacks;
+		return evidence;
+	}
+	stacks_free(&stacks);
 	evidence_free(events);
 	evidence_free(counters);
 	return NULL;

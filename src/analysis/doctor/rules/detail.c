@@ -127,3 +127,9 @@ void detail_failures(const struct rule_ctx *ctx, struct finding *finding,
 	detail_query(finding, failures->kind == PAIR_OP_FAILED ? "* FROM ops" : "* FROM packets",
 		     "status > 0", failures->process);
 }
+
+void detail_sites(struct finding *finding, const struct process *process)
+{
+	detail_query(finding, "rank, call, function, file, line, count FROM mpi_sites", NULL,
+		     process);
+}

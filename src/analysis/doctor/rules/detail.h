@@ -19,6 +19,9 @@ void detail_messages(struct finding *finding, const char *side, const struct pro
 /* The waits that the process has caused, summed up by rank. */
 void detail_waits(struct finding *finding, const struct process *process);
 
+/* The totals of the process's MPI calls, or those of all processes if that is NULL. */
+void detail_sites(struct finding *finding, const struct process *process);
+
 /* The rest choose a command that works on the evidence at hand. */
 
 /* A dump of `event`, or of `total` if the evidence has only totals. Leave out the "efa:". */

@@ -90,6 +90,10 @@ struct finding {
 	struct buffer summary, evidence;
 	/* In lower case, and without a full stop. */
 	struct buffer advice;
+	/* Where the rank is at fault, such as "MPI_Barrier" and "heat.c:42". Either may be NULL. */
+	const char *call, *site;
+	/* The rule has chosen those two. */
+	bool has_place;
 	/* The sub-command that shows the detail, and its arguments after the trace, for a shell. */
 	const char *command;
 	struct buffer arguments;

@@ -59,7 +59,7 @@ static struct finding *report(const struct rule_ctx *ctx, const struct rank_stat
 		buffer_format(&finding->summary, " and it holds up %s",
 			      COUNT(stopped->chain.waiter_count, "other"));
 	buffer_char(&finding->summary, '.');
-	buffer_format(&finding->advice, ADVICE_USE_DEBUGGER "; if it only computes, %s",
+	buffer_format(&finding->advice, "%s; if it only computes, %s", advice_to_look(stopped),
 		      runtime_advice(runtime_of_waiters(stopped), ADVICE_POLL));
 	detail_pending(ctx, finding, NULL);
 	return finding;

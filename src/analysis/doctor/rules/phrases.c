@@ -13,7 +13,7 @@
 #include "analysis/doctor/state/flow_waits.h"
 #include "model/runtime/describe.h"
 
-static __attribute__((format(printf, 1, 2))) struct phrase phrase_of(const char *format, ...)
+struct phrase phrase_of(const char *format, ...)
 {
 	struct phrase phrase;
 	va_list args;
@@ -196,12 +196,19 @@ const struct runtime *runtime_of_delay(const struct rank_state *late,
 	return runtimes[delay->runtime ?: late->process->runtime];
 }
 
+const char *advice_to_look(const struct rank_state *rank)
+{
+	return rank->position.stack || rank->position.call ?
+		       "start from where it was" :
+		       "see where it is, with gdb -p or py-spy dump";
+}
+
 void put_advice_on_root(const struct rank_state *root, struct buffer *out)
 {
 	const struct runtime *runtime = runtime_of_waiters(root);
 	bool has_nothing_to_do = is_idle(root) && (!root->edge_count || root->edges->is_standing);
 	const char *advice = has_nothing_to_do ? runtime_advice(runtime, ADVICE_IDLE_PEER) : NULL;
 
-	buffer_format(out, "%s: " ADVICE_USE_DEBUGGER,
-		      advice ?: runtime_advice(runtime, ADVICE_ABSENT_PEER));
+	buffer_format(out, "%s: %s", advice ?: runtime_advice(runtime, ADVICE_ABSENT_PEER),
+		      advice_to_look(root));
 }

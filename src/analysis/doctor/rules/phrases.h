@@ -14,9 +14,11 @@
 #include "analysis/doctor/state/unreceived.h"
 
 struct phrase {
-	char text[224];
+	char text[288];
 };
 
+/* A longer text is cut. */
+struct phrase phrase_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Such as "rank 1". `process` may be NULL. */
 struct phrase name_phrase(const struct rule_ctx *ctx, const struct process *process);
 /* Such as "3 packets". */
@@ -55,7 +57,8 @@ const struct runtime *runtime_of_delay(const struct rank_state *late,
 /* Appends the advice for a root of a chain that has not made the call which the others wait for. */
 void put_advice_on_root(const struct rank_state *root, struct buffer *out);
 
-#define ADVICE_USE_DEBUGGER "see where it is, with gdb -p or py-spy dump"
+/* Tells the user to look at the rank's code: at its stack, or else with a debugger. */
+const char *advice_to_look(const struct rank_state *rank);
 
 /* Of a chain or a cycle, so many edges are spelt out. */
 #define EDGES_SHOWN 4

@@ -38,6 +38,8 @@ struct doctor_rule {
 	unsigned int needs;
 	/* Further kinds, without which the rule runs but finds less. */
 	unsigned int uses;
+	/* It explains a hang by operations, and is skipped if the MPI calls explain it. */
+	bool yields_to_calls;
 };
 
 /* Defines NAME_kind. The manual's list of findings is generated from the uses of this macro. */

@@ -43,27 +43,53 @@ RULE(unexpected_flood, STAGE_BUFFERS, find_past_floods,
 RULE(unexpected_flood, STAGE_BUFFERS, find_unreceived_floods,
      .needs = EVIDENCE_MESSAGES | EVIDENCE_FINAL_STATE)
 
-/* Hangs. The rules for waits come last, since they ask whether a cause has been found. */
+/* Hangs that MPI calls explain. */
+RULE(collective_mismatch, STAGE_MISMATCH, find_different_collectives,
+     .needs = EVIDENCE_FINAL_STATE)
+RULE(collective_mismatch, STAGE_MISMATCH, find_skipped_collectives,
+     .needs = EVIDENCE_FINAL_STATE)
+RULE(unmatched_message, STAGE_MISMATCH, find_missed_sends,
+     .needs = EVIDENCE_FINAL_STATE)
+RULE(rank_exited, STAGE_MISMATCH, find_early_finalizes,
+     .needs = EVIDENCE_FINAL_STATE)
+RULE(no_progress, STAGE_MISMATCH, find_ranks_outside_mpi,
+     .needs = EVIDENCE_FINAL_STATE)
+RULE(deadlock, STAGE_MISMATCH, find_cycles_of_calls,
+     .needs = EVIDENCE_FINAL_STATE)
+RULE(deadlock, STAGE_MISMATCH, find_wildcards_without_sender,
+     .needs = EVIDENCE_FINAL_STATE)
+
+/* Other hangs. The rules for waits come last, since they ask whether a cause has been found. */
 RULE(open_batch, STAGE_BATCH, find_open_batches,
      .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS)
 RULE(unmatched_message, STAGE_MISMATCH, find_unmatched_messages,
-     .needs = EVIDENCE_MESSAGES | EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS)
+     .needs = EVIDENCE_MESSAGES | EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS,
+     .yields_to_calls = true)
 RULE(no_progress, STAGE_NOT_POLLING_FOR_OTHERS, find_unpolled_work,
-     .needs = EVIDENCE_FINAL_STATE | EVIDENCE_POLLING)
+     .needs = EVIDENCE_FINAL_STATE | EVIDENCE_POLLING,
+     .yields_to_calls = true)
 RULE(rank_exited, STAGE_CRASH, find_exited_ranks,
      .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_EXITS)
 RULE(deadlock, STAGE_DEADLOCK, find_deadlocks,
-     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS | EVIDENCE_POLLING)
+     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS | EVIDENCE_POLLING,
+     .yields_to_calls = true)
 RULE(no_progress, STAGE_NOT_POLLING_FOR_OTHERS, find_roots_not_polling,
-     .needs = EVIDENCE_FINAL_STATE | EVIDENCE_POLLING, .uses = EVIDENCE_OPS)
+     .needs = EVIDENCE_FINAL_STATE | EVIDENCE_POLLING, .uses = EVIDENCE_OPS,
+     .yields_to_calls = true)
 RULE(late_sender, STAGE_LATENESS, find_roots_not_sending,
-     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS)
+     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS,
+     .yields_to_calls = true)
 RULE(unfinished_op, STAGE_WAIT, find_stuck_waits,
-     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS | EVIDENCE_POLLING)
+     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS | EVIDENCE_POLLING,
+     .yields_to_calls = true)
+RULE(unfinished_op, STAGE_WAIT, find_stuck_calls,
+     .needs = EVIDENCE_FINAL_STATE)
 RULE(unfinished_op, STAGE_WAIT, find_standstills,
-     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS)
+     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS,
+     .yields_to_calls = true)
 RULE(unfinished_op, STAGE_WAIT, find_abandoned_ops,
-     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS)
+     .needs = EVIDENCE_FINAL_STATE, .uses = EVIDENCE_OPS,
+     .yields_to_calls = true)
 
 /* Lost time. */
 RULE(straggler, STAGE_STRAGGLER, find_slow_ranks_by_pauses,

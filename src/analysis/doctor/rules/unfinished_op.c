@@ -58,7 +58,8 @@ static void put_advice(const struct rule_ctx *ctx, const struct rank_state *rank
 	const struct rank_state *root = rank->chain.root;
 
 	if (!rank->is_waiting && !rank->near_miss)
-		buffer_put(out, "if this is a hang, it is outside libfabric: " ADVICE_USE_DEBUGGER);
+		buffer_format(out, "if this is a hang, it is outside libfabric: %s",
+			      advice_to_look(rank));
 	else if (rank->near_miss || rank->stop_cause || root->chain.is_in_cycle ||
 		 findings_explain_rank(ctx, root))
 		buffer_put(out, "mend the cause that is named before this");

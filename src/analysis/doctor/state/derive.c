@@ -7,11 +7,13 @@
 
 #include <stdlib.h>
 
+#include "analysis/doctor/state/call_graph.h"
 #include "analysis/doctor/state/errors.h"
 #include "analysis/doctor/state/final_state.h"
 #include "analysis/doctor/state/flow_waits.h"
 #include "analysis/doctor/state/nics.h"
 #include "analysis/doctor/state/pauses.h"
+#include "analysis/doctor/state/positions.h"
 #include "analysis/doctor/state/slow_transfers.h"
 #include "analysis/doctor/state/stalls.h"
 #include "analysis/doctor/state/unreceived.h"
@@ -70,11 +72,14 @@ static int64_t job_duration(const struct job_state *state)
 	int64_t begin = TIME_MAX, end = 0, unrecorded = 0;
 
 	for_each(rank, state->ranks, state->rank_count) {
-		bool waits_to_end = is_idle(rank) || rank->process->host->has_stalled;
+		bool waits_to_end =
+			is_idle(rank) || rank->position.call || rank->process->host->has_stalled;
 
 		unrecorded = MAX(unrecorded, rank->activity->unrecorded_ns);
 		if (rank->activity->first_call != NO_TIME)
 			begin = MIN(begin, rank->activity->first_call);
+		if (rank->position.call)
+			begin = MIN(begin, rank->end_time - rank->position.age);
 		if (is_idle(rank))
 			begin = MIN(begin, rank->end_time - rank->idle_ns);
 		end = MAX(end, waits_to_end ? rank->end_time : rank->activity->last_op);
@@ -95,12 +100,14 @@ void job_state_derive(struct job_state *state, const struct evidence *evidence)
 	assign_pairs(state);
 
 	final_state_derive(state);
+	positions_derive(state);
 	flow_waits_derive(state);
 	wait_edges_derive(state);
 	wait_graph_derive(state);
 	errors_derive(state);
 	stalls_derive(state);
 	unreceived_derive(state);
+	call_graph_derive(state);
 	pause_norm_derive(state);
 	nics_derive(state);
 	slow_transfers_derive(state);

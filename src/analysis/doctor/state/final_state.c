@@ -183,7 +183,10 @@ bool has_outlived(const struct job_state *state, const struct rank_state *other,
 	/* A crash saves a snapshot at once, so the others may seem to end at the same time. */
 	if (gone->has_crashed && !other->has_crashed && after >= 0)
 		return true;
-	if (!other->has_left && !gone->has_finished && !gone->process->host->was_signalled &&
+	/* A launcher may end before all the ranks that it has killed are gone. */
+	if (!other->has_left &&
+	    (state->job->is_snapshot || !other->process->host->launcher_failed) &&
+	    !gone->has_finished && !gone->process->host->was_signalled &&
 	    (gone->process->exit.is_abrupt || !is_idle(other)))
 		return after >= 0;
 	/* Ranks that are ended together differ a little, and by more after a long hang. */

@@ -13,6 +13,7 @@
 
 #include "analysis/doctor/evidence/evidence.h"
 #include "analysis/doctor/state/cause.h"
+#include "analysis/doctor/state/position.h"
 
 /* flow_waits.c: a rank's side of a flow, which needs the other side to act. */
 struct flow_wait {
@@ -167,6 +168,10 @@ struct rank_state {
 	size_t unreceived_count;
 	/* A pending receive that a message has just failed to match, or NULL. */
 	const struct wait_edge *near_miss;
+
+	/* position.h describes these. */
+	struct position position;
+	struct call_chain calls;
 };
 
 /* The medians of the ranks that make about as many calls as most do. */
@@ -193,6 +198,8 @@ struct job_state {
 	int64_t duration;
 	/* flow_waits.c: of struct flow_wait, by the receiving endpoint's number and the tag. */
 	struct hash_table tagged_flows;
+	/* call_graph.c: MPI calls show why the job hangs, better than its operations could. */
+	bool do_calls_explain_hang;
 	/* pauses.c */
 	struct pause_norm pause_norm;
 	/* nics.c: the NICs that the endpoints use. */

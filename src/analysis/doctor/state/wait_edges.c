@@ -214,6 +214,18 @@ static bool is_transferring(const struct job_state *state, const struct rank_sta
 	return false;
 }
 
+/* The rank spends its time outside MPI, and only checks for a message from any rank. */
+static bool computes_between_tests(const struct rank_state *rank)
+{
+	const struct position *position = &rank->position;
+
+	for_each(part, position->parts, position->part_count)
+		if (part->args.peer != EFA_TP_MPI_ANY)
+			return false;
+	return position->call && position->call->polls && position->may_compute &&
+	       !rank->process->host->has_stalled;
+}
+
 void wait_edges_derive(struct job_state *state)
 {
 	for_each(rank, state->ranks, state->rank_count) {
@@ -233,7 +245,7 @@ void wait_edges_derive(struct job_state *state)
 		qsort(rank->edges, rank->edge_count, sizeof(*rank->edges), by_urgency);
 		rank->is_edge_count_lower_bound = evidence_has(state->evidence, EVIDENCE_SAMPLES);
 		rank->is_waiting = is_idle(rank) && !is_transferring(state, rank) &&
-				   !rank->edges->is_standing &&
+				   !computes_between_tests(rank) && !rank->edges->is_standing &&
 				   (!rank->edges->is_preposted || was_given_up(rank));
 	}
 }
