@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define TILES 8
@@ -38,6 +39,7 @@ static void trade_edges(void)
 
 int main(int argc, char **argv)
 {
+	long steps = argc > 1 ? strtol(argv[1], NULL, 10) : STEPS;
 	int tiles;
 	double start;
 
@@ -48,12 +50,12 @@ int main(int argc, char **argv)
 	MPI_Barrier(MPI_COMM_WORLD);
 
 	start = MPI_Wtime();
-	for (int step = 0; step < STEPS; step++) {
+	for (long step = 0; step < steps; step++) {
 		for (int tile = 0; tile < tiles; tile++)
 			update_tile();
 		trade_edges();
 	}
 	if (rank == 0)
-		printf("%.1f ms a step\n", (MPI_Wtime() - start) * 1000 / STEPS);
+		printf("%.1f ms a step\n", (MPI_Wtime() - start) * 1000 / (double)steps);
 	return MPI_Finalize();
 }

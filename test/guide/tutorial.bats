@@ -41,8 +41,9 @@ steady() {
 	[[ -s heat/slow.html ]]
 }
 
-@test "the calls show the uneven tiles, and the fix ends the finding" {
-	same "$(awk '$1 == "update_tile" { print $3 }' find-the-function | paste -sd ' ')" "100 100 100 500"
+@test "the stacks show rank 3 at its tiles, and the fix ends the finding" {
+	same "$(awk '$1 == 3 { print $3, $2 }' find-the-function | sort -n | sed -n '$s/.* //p')" update_tile
+	grep -Eq '^ +[012] +trade_edges ' find-the-function
 	contains "$(<check-the-fix)" " in 4 processes over "
 	run -1 grep 'PROBLEM straggler' check-the-fix
 }
