@@ -7,7 +7,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "mpi/functions.c"
+#include "mpi/functions.c" /* NOLINT(bugprone-suspicious-include): the table is static. */
 
 static const char *const patterns[128] = {
 	['-'] = "*",
@@ -29,7 +29,7 @@ static const char *const patterns[128] = {
 	['w'] = "MPI_Win \\**",
 	['q'] = "MPI_Request \\*request",
 	['k'] = "int ?(in)count",
-	['Q'] = "MPI_Request @(?request|array_of_requests??)",
+	['Q'] = "MPI_Request @(?request|array_of_requests*)",
 	['s'] = "MPI_Status \\*status",
 	['f'] = "int \\*@(flag|outcount)",
 };
@@ -46,7 +46,7 @@ int main(void)
 
 		if (!function)
 			continue;
-		while ((parameter = strtok(NULL, ",)\n")) && strcmp(parameter, "void")) {
+		while ((parameter = strtok(NULL, ",)\n")) && strcmp(parameter, "void") != 0) {
 			parameter += *parameter == ' ';
 			if (!*letter || fnmatch(patterns[(int)*letter++], parameter, FNM_EXTMATCH))
 				printf("%s: %s\n", name, parameter);

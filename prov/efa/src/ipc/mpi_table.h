@@ -76,6 +76,8 @@ struct efa_tp_mpi_request {
 	_Atomic uint64_t handle;
 	/* The plug-in's communicator. This pointer is valid only there. */
 	struct efa_tp_mpi_comm *comm;
+	/* That of its site. */
+	uint8_t kind;
 	struct efa_tp_mpi_call call;
 };
 

@@ -233,6 +233,7 @@ void efa_tp_mpi_comm_add(efa_tp_word handle, const struct efa_tp_mpi_function *f
 					 .is_window = function->at.new_window };
 	int saved_errno = errno;
 	bool has_members = false;
+	uint64_t id;
 
 	if (!handle || handle == efa_tp_mpi_abi.comm_null)
 		return;
@@ -242,7 +243,9 @@ void efa_tp_mpi_comm_add(efa_tp_word handle, const struct efa_tp_mpi_function *f
 		has_members = parent && copy_members(&draft, parent);
 	else if (function->action == EFA_TP_ACTION_MERGE || (parent && function->action))
 		has_members = query_members(&draft, handle);
-	if (has_members && (draft.id = identify(&draft, call)) > EFA_TP_MPI_COMM_WORLD)
+	id = has_members ? identify(&draft, call) : EFA_TP_MPI_NO_COMM;
+	draft.id = id;
+	if (id > EFA_TP_MPI_COMM_WORLD)
 		publish(handle, &draft);
 	else
 		free(draft.members);

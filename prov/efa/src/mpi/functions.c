@@ -200,7 +200,7 @@ static bool is_variant_of(const char *name, const char *rest, bool is_fortran,
 	size_t len = strlen(name);
 
 	if (*rest != (is_fortran ? *name - 'A' + 'a' : *name) ||
-	    strncmp(rest + 1, name + 1, len - 1))
+	    strncmp(rest + 1, name + 1, len - 1) != 0)
 		return false;
 	rest += len;
 	*variant = is_fortran ? EFA_TP_VARIANT_FORTRAN :
@@ -217,7 +217,7 @@ const struct efa_tp_mpi_function *efa_tp_mpi_function_of(const char *symbol,
 
 	symbol += *symbol == 'P' || *symbol == 'p';
 	is_fortran = !strncmp(symbol, "mpi_", strlen("mpi_"));
-	if (!is_fortran && strncmp(symbol, "MPI_", strlen("MPI_")))
+	if (!is_fortran && strncmp(symbol, "MPI_", strlen("MPI_")) != 0)
 		return NULL;
 	for (size_t i = 0; !is_parsed && i < efa_tp_array_size(functions); i++)
 		parse_signature(&functions[i]);

@@ -51,7 +51,7 @@ static int match_name(struct dl_phdr_info *object, size_t size, void *arg)
 	struct name_search *search = arg;
 
 	(void)size;
-	if (strncmp(basename(object->dlpi_name), "libmpi", strlen("libmpi")) || search->skip--)
+	if (strncmp(basename(object->dlpi_name), "libmpi", strlen("libmpi")) != 0 || search->skip--)
 		return 0;
 	snprintf(search->file, PATH_MAX, "%s", object->dlpi_name);
 	return 1;

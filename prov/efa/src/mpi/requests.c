@@ -24,6 +24,7 @@ void efa_tp_mpi_request_add(efa_tp_word handle, const struct efa_tp_mpi_call *ca
 	efa_tp_store(&row->handle, 0);
 	EFA_TP_IPC_FENCE(memory_order_release);
 	row->comm = comm;
+	row->kind = efa_tp_mpi.table->sites[call->site].kind;
 	row->call = *call;
 	atomic_store_explicit(&row->handle, handle, memory_order_release);
 }
@@ -33,8 +34,10 @@ void efa_tp_mpi_request_add(efa_tp_word handle, const struct efa_tp_mpi_call *ca
 EFA_TP_INLINE void merge(struct efa_tp_mpi_wait *wait, struct efa_tp_mpi_call *call,
 			 const struct efa_tp_mpi_request *request, bool is_first)
 {
-	const struct efa_tp_mpi_call *made = request ? &request->call : &EFA_TP_MPI_EMPTY_CALL;
-	uint8_t kind = efa_tp_mpi.table->sites[made->site].kind;
+	static const struct efa_tp_mpi_call unknown = { .peer = EFA_TP_MPI_NONE,
+							.tag = EFA_TP_MPI_NONE };
+	const struct efa_tp_mpi_call *made = request ? &request->call : &unknown;
+	uint8_t kind = request ? request->kind : EFA_TP_MPI_OTHER;
 
 	wait->has_wildcard |= made->peer == EFA_TP_MPI_ANY || made->tag == EFA_TP_MPI_ANY;
 	wait->comm = is_first && request ? request->comm : NULL;
