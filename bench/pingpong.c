@@ -2,9 +2,11 @@
 /*
  * One job of the overhead benchmark, which sleeps between its turns. Two MPI ranks measure the
  * latency between them. A single rank sends to itself, and measures only its time inside MPI.
+ * With SHORT_CALLS=test or SHORT_CALLS=receive, a single rank times calls that never wait.
  */
 
 #include <mpi.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "turn.h"
@@ -60,9 +62,42 @@ static uint64_t calls_alone(int rank, int count)
 	return (uint64_t)(2 * count * median(times, messages));
 }
 
+/* These two return the ns that two calls took, `count` times over. */
+static uint64_t empty_tests(int rank, int count)
+{
+	MPI_Request request;
+	uint64_t start, ns;
+	int flag;
+
+	MPI_Irecv(NULL, 0, MPI_BYTE, rank, 1, MPI_COMM_WORLD, &request);
+	start = now_ns();
+	for (int i = 0; i < 2 * count; i++)
+		MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+	ns = now_ns() - start;
+	MPI_Send(NULL, 0, MPI_BYTE, rank, 1, MPI_COMM_WORLD);
+	MPI_Wait(&request, MPI_STATUS_IGNORE);
+	return ns;
+}
+
+/* MPI_Cancel() is not traced. A real message would vary by more than the cost from job to job. */
+static uint64_t cancelled_receives(int rank, int count)
+{
+	uint64_t start = now_ns();
+	char in[MESSAGE_BYTES];
+	MPI_Request request;
+
+	for (int i = 0; i < count; i++) {
+		MPI_Irecv(in, sizeof(in), MPI_BYTE, rank, 0, MPI_COMM_WORLD, &request);
+		MPI_Cancel(&request);
+		MPI_Wait(&request, MPI_STATUS_IGNORE);
+	}
+	return now_ns() - start;
+}
+
 int main(int argc, char **argv)
 {
 	uint64_t (*run)(int rank, int count);
+	const char *short_calls = getenv("SHORT_CALLS");
 	int rank, size, go, elapsed;
 	char byte;
 
@@ -70,6 +105,8 @@ int main(int argc, char **argv)
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &size);
 	run = size > 1 ? round_trips : calls_alone;
+	if (short_calls)
+		run = strcmp(short_calls, "test") ? cancelled_receives : empty_tests;
 	if (argc != 2)
 		errx(2, "usage: pingpong DIRECTORY");
 	/* Warm up: handshakes, and the provider's first use of each of its buffers. */
