@@ -94,7 +94,7 @@ bool call_totals_open(struct call_totals *totals, const struct model *model, enu
 	const struct mpi_state *mpi = &model->mpi;
 
 	*totals = (struct call_totals){ model, by,
-					.has_waits = mpi->site_count && mpi_shows_waits(mpi) &&
+					.has_waits = mpi->site_count && !mpi->has_repeated_ranks &&
 						     mpi_has_all_calls(mpi) &&
 						     model->reading->begin == INT64_MIN &&
 						     model->reading->end == INT64_MAX };

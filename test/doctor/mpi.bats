@@ -31,9 +31,9 @@ setup_file() {
 	record --strict -o trace -- "${MPIRUN[@]}" -n 4 "$BATS_FILE_TMPDIR/scenario" straggler
 	diagnose trace
 	first_finding_is straggler 2
-	# It sleeps 18 ms longer than the others in each of 30 rounds, and rank 1 is never its partner.
+	# It sleeps 58 ms longer than the others in each of 30 rounds, and rank 1 is never its partner.
 	same "$(efa_trace query trace --format csv 'SELECT rank FROM waits WHERE caused_by == 2 GROUP BY 1
-		HAVING sum(end_ns - begin_ns) > 0.7 * 30 * 18e6' | tr -d '\r' | xargs)" "rank 0 1 3"
+		HAVING sum(end_ns - begin_ns) > 0.7 * 30 * 58e6' | tr -d '\r' | xargs)" "rank 0 1 3"
 }
 
 @test "the wrong tag before a barrier, whose root receives from any source" {

@@ -136,7 +136,7 @@ static void run_fault(const char *name)
 		MPI_Barrier(MPI_COMM_WORLD);
 	for (int round = 0; round < 30; round++) {
 		if (!strcmp(name, "straggler"))
-			usleep(rank == faulty_rank ? 20000 : 2000);
+			usleep(rank == faulty_rank ? 60000 : 2000);
 		MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 	}
 }

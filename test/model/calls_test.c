@@ -262,6 +262,34 @@ TEST(a_rank_whose_events_were_lost_is_no_cause_and_has_not_paused)
 	assert_int_equal(test.activities[2].paused_ns, 0);
 }
 
+TEST(in_a_damaged_trace_only_consecutive_collectives_show_a_pause)
+{
+	start_job(2);
+	test.job.is_lossy = test.job.has_unplaced_losses = true;
+	for (int64_t number = 1; number <= 4; number++) {
+		collective(0, BARRIER, number, NONE, 100 * number - 40, 100 * number + 1);
+		if (number != 3)
+			collective(1, BARRIER, number, NONE, 100 * number, 100 * number + 1);
+	}
+	sweep();
+	assert_int_equal(waited(0, 1), 40);
+	assert_int_equal(test.activities[2].paused_ns, 99 * MS);
+}
+
+TEST(with_repeated_ranks_a_sender_that_is_in_the_collective_already_is_no_cause)
+{
+	start_job(3);
+	collective(0, BARRIER, 1, NONE, 10, 52);
+	collective(1, BARRIER, 1, NONE, 20, 52);
+	collective(2, BARRIER, 1, NONE, 50, 52);
+	fabric_wait(0, 1, 10, 51);
+	test.mpi.has_repeated_ranks = true;
+	sweep();
+	assert_int_equal(waited(0, 1), 10);
+	assert_int_equal(waited(0, 2), 0);
+	assert_int_equal(waited(0, NONE), 32);
+}
+
 TEST(a_wait_for_a_nonblocking_collective_goes_to_the_last_to_start_it)
 {
 	struct mpi_call wait;
@@ -375,6 +403,9 @@ int main(void)
 		JOB_TEST(a_broadcast_waits_for_its_root_and_not_for_the_last_member),
 		JOB_TEST(a_member_that_the_trace_lacks_is_not_replaced_by_the_last_that_it_has),
 		JOB_TEST(a_rank_whose_events_were_lost_is_no_cause_and_has_not_paused),
+		JOB_TEST(in_a_damaged_trace_only_consecutive_collectives_show_a_pause),
+		JOB_TEST(
+			with_repeated_ranks_a_sender_that_is_in_the_collective_already_is_no_cause),
 		JOB_TEST(a_wait_for_a_nonblocking_collective_goes_to_the_last_to_start_it),
 		JOB_TEST(a_loop_of_tests_that_is_mostly_outside_mpi_is_an_inferred_wait),
 		JOB_TEST(a_long_sendrecv_may_wait_for_its_destination),

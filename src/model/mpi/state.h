@@ -56,6 +56,8 @@ struct mpi_comm {
 	 * waits sets it, on the root.
 	 */
 	struct collective_variants *mismatch;
+	/* The number of its latest collective in which all members made the same call, or 0. */
+	uint64_t last_agreed;
 };
 
 struct mpi_process {
@@ -114,13 +116,6 @@ static inline const struct mpi_comm *mpi_comm_find(const struct mpi_state *mpi, 
 static inline const struct process *mpi_process_with_rank(const struct mpi_state *mpi, int32_t rank)
 {
 	return rank < 0 || mpi->has_repeated_ranks ? NULL : hash_table_get(&mpi->by_rank, rank, 0);
-}
-
-/* Whether calls give waits. A call that is missing at an unknown time would look like a pause. */
-static inline bool mpi_shows_waits(const struct mpi_state *mpi)
-{
-	return mpi->has_call_events && !mpi->has_repeated_ranks &&
-	       !(mpi->job->is_lossy && mpi->job->has_unplaced_losses);
 }
 
 /* Whether the trace has the event of every call that has one, from the job's start. */

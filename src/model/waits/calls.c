@@ -22,11 +22,16 @@ struct call_process {
 	/* Its latest call to begin. The span of one that never returned ends where it was seen. */
 	struct span span;
 	struct call_event call;
-	/* libfabric has shown a wait in that call for the call's own peer. */
+	/* libfabric has shown a wait that belongs to that call. */
 	bool has_fabric_wait;
 	/* The collective that it began last, and when. The trace may tell of it several times. */
 	uint64_t comm, number;
 	int64_t entered_at;
+	/* From the first to the latest of its collectives whose numbers show that none is missing.
+	 */
+	struct span unbroken;
+	/* It has waited in a call where libfabric showed no wait. */
+	bool has_hidden_waits;
 	/* Its time is divided into calls, waits and pauses up to here, or this is NO_TIME. */
 	int64_t until;
 	/* Its latest pause, with those before it that only short calls separate from it. */
@@ -92,11 +97,11 @@ struct calls *calls_open(struct mpi_state *mpi, const struct clocks *clocks,
 				 blame,
 				 flows,
 				 collectives_open(mpi),
-				 .finds_waits = mpi_shows_waits(mpi) };
+				 .finds_waits = mpi->has_call_events };
 	if (mpi->processes)
 		calls->processes = memory_zalloc(count, sizeof(*calls->processes));
 	for_each(state, calls->processes, calls->processes ? count : 0) {
-		state->span = state->pause = (struct span){ NO_TIME, NO_TIME };
+		state->span = state->pause = state->unbroken = (struct span){ NO_TIME, NO_TIME };
 		state->entered_at = state->until = NO_TIME;
 		activity_start(&state->totals);
 	}
@@ -105,12 +110,21 @@ struct calls *calls_open(struct mpi_state *mpi, const struct clocks *clocks,
 	return calls;
 }
 
+static bool has_unplaced_losses(const struct calls *calls)
+{
+	return calls->mpi->job->is_lossy && calls->mpi->job->has_unplaced_losses;
+}
+
+/* A call that is missing would look like a pause. */
 static bool may_lack_calls(const struct calls *calls, const struct process *process,
 			   struct span span)
 {
 	const struct host *host = process->host;
 	const struct host_clock *clock = &calls->clocks->each[host->number];
+	struct span unbroken = calls->processes[process->number].unbroken;
 
+	if (has_unplaced_losses(calls) && (span.begin < unbroken.begin || span.end > unbroken.end))
+		return true;
 	return host->gap_count &&
 	       trace_gaps_overlap(host->gaps, host->gap_count,
 				  (struct span){ clock_unalign(clock, span.begin),
@@ -198,6 +212,11 @@ static void enter_call(struct calls *calls, const struct process *process,
 
 	if (!has_returned && state->span.begin == event->time)
 		return;
+	if (is_numbered(call) && call->kind != EFA_TP_MPI_WAIT) {
+		if (state->comm != call->comm || state->number + 1 != call->number)
+			state->unbroken.begin = event->time;
+		state->unbroken.end = event->time;
+	}
 	state->span = (struct span){ event->time, call->other_time };
 	state->call = *call;
 	state->has_fabric_wait = false;
@@ -370,6 +389,7 @@ static void wait_for_peer(struct calls *calls, const struct call_event *call, st
 static void leave_call(struct calls *calls, const struct process *process,
 		       const struct wait_event *event)
 {
+	struct call_process *state = &calls->processes[process->number];
 	const struct call_event *call = &event->mpi;
 	struct collective *collective =
 		is_numbered(call) ? collective_find(calls->collectives, call->comm, call->number) :
@@ -384,6 +404,7 @@ static void leave_call(struct calls *calls, const struct process *process,
 	};
 
 	if (calls->finds_waits && can_wait(call)) {
+		state->has_hidden_waits |= !state->has_fabric_wait;
 		if (!call->may_compute)
 			flows_other_wait(calls->flows, process, wait.span);
 		if (collective)
@@ -416,13 +437,13 @@ static bool adjust_to_call(struct calls *calls, struct call_process *state, stru
 {
 	const struct call_event *call = &state->call;
 	const struct process *peer = only_peer(calls, call);
+	bool is_wait = call->has_return && can_wait(call);
 
-	if (call->has_return && can_wait(call) &&
-	    (is_numbered(call) || (peer && wait->peer != peer)))
+	if (is_wait && peer && wait->peer != peer)
 		return false;
 	wait->span.begin = MAX(wait->span.begin, state->span.begin);
 	state->has_fabric_wait = true;
-	return true;
+	return !is_wait || !is_numbered(call) || calls->mpi->has_repeated_ranks;
 }
 
 bool calls_adjust_wait(struct calls *calls, struct raw_wait *wait)
@@ -442,6 +463,9 @@ bool calls_adjust_wait(struct calls *calls, struct raw_wait *wait)
 			wait->ready = MIN(wait->ready, other->span.begin);
 		else if (other->until != NO_TIME && wait->message != NO_MESSAGE)
 			end_pause(calls, wait->peer, wait->ready);
+		wait->hides_cause = other->has_hidden_waits &&
+				    may_lack_calls(calls, wait->peer,
+						   (struct span){ wait->span.begin, wait->ready });
 	}
 	if (is_inside)
 		return adjust_to_call(calls, state, wait);

@@ -43,6 +43,8 @@ static void keep_mismatch(struct mpi_state *mpi, struct collective *collective)
 	struct collective_variants *variants = &collective->variants;
 	struct mpi_comm *comm = hash_table_get(&mpi->comms, collective->comm, 0);
 
+	if (comm && variants->count == 1 && collective_is_complete(collective))
+		comm->last_agreed = MAX(comm->last_agreed, variants->number);
 	if (variants->count < 2 || !comm ||
 	    (comm->mismatch && comm->mismatch->number <= variants->number))
 		return;
@@ -146,12 +148,25 @@ enum dependence collective_dependence(const struct collective *collective,
 	return NEEDS_ALL;
 }
 
+/* In a damaged trace, a mismatch that the job went on from is more likely a damaged event. */
+static void drop_doubtful_mismatches(struct mpi_state *mpi)
+{
+	struct mpi_comm *comm;
+
+	if (!mpi->job->is_lossy || !mpi->job->has_unplaced_losses)
+		return;
+	for (size_t at = 0; (comm = hash_table_next(&mpi->comms, &at));)
+		if (comm->mismatch && comm->mismatch->number < comm->last_agreed)
+			comm->mismatch = NULL;
+}
+
 void collectives_close(struct collectives *all)
 {
 	struct collective *collective;
 
 	for (size_t at = 0; (collective = hash_table_next(&all->each, &at));)
 		keep_mismatch(all->mpi, collective);
+	drop_doubtful_mismatches(all->mpi);
 	hash_table_free(&all->each, free);
 	free(all);
 }
