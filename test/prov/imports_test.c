@@ -4,6 +4,8 @@
 #include "../unit.h"
 
 #include <errno.h>
+#include <link.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "core/imports.h"
@@ -55,12 +57,56 @@ TEST(what_is_not_there_is_left_alone)
 	assert_int_equal(efa_tp_imports_redirect(&real, NULL, 0), ENOENT);
 }
 
+static pid_t minus_one(void)
+{
+	return -1;
+}
+
+/* The program itself comes first. */
+static int find_relro(struct dl_phdr_info *info, size_t size, void *arg)
+{
+	uintptr_t *range = arg, mask = ~(uintptr_t)(getpagesize() - 1);
+
+	(void)size;
+	for (const ElfW(Phdr) *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum;
+	     at++) {
+		if (at->p_type != PT_GNU_RELRO)
+			continue;
+		range[0] = (info->dlpi_addr + at->p_vaddr) & mask;
+		range[1] = (info->dlpi_addr + at->p_vaddr + at->p_memsz) & mask;
+	}
+	return 1;
+}
+
+/* A function whose address is taken has its slot in the read-only part, even with lazy binding. */
+static __attribute__((noinline)) pid_t call_getppid(void)
+{
+	pid_t (*volatile function)(void) = getppid;
+
+	return function();
+}
+
+TEST(a_table_that_another_tool_has_made_writable_stays_so)
+{
+	uintptr_t relro[2] = { 0 };
+
+	dl_iterate_phdr(find_relro, relro);
+	assert_true(relro[1] > relro[0]);
+	assert_int_equal(mprotect((void *)relro[0], relro[1] - relro[0], PROT_READ | PROT_WRITE),
+			 0);
+	redirect("getppid", NULL, minus_one);
+	assert_int_equal(call_getppid(), -1);
+	for (uintptr_t page = relro[0]; page < relro[1]; page += getpagesize())
+		*(volatile char *)page = *(volatile char *)page;
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_import_that_was_never_called_stays_redirected),
 		cmocka_unit_test(redirecting_twice_wraps_once),
 		cmocka_unit_test(what_is_not_there_is_left_alone),
+		cmocka_unit_test(a_table_that_another_tool_has_made_writable_stays_so),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,8 +6,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <linux/futex.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* The relocations that fill in a function's address: for the PLT, and for -fno-plt. */
@@ -114,59 +116,75 @@ static void *resolve(const struct efa_tp_library *library, void *target, const c
 	return target;
 }
 
-static void redirect_slot(const struct efa_tp_library *library, void *_Atomic *slot,
-			  const struct efa_tp_import *import)
+/* The kernel ORs 0 into the word, and fails instead of raising a signal. */
+static bool is_writable(void *word)
+{
+	return syscall(SYS_futex, word, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+		       FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
+}
+
+/*
+ * Returns an errno. Another tool, such as GOTCHA, may have made the page writable, and rely on its
+ * staying so.
+ */
+static int write_slot(const struct efa_tp_library *library, void *_Atomic *slot, void *replacement)
+{
+	size_t page_size = sysconf(_SC_PAGESIZE);
+	void *page = (void *)((uintptr_t)slot & ~(page_size - 1));
+	bool is_protected = (uintptr_t)slot - library->relro_start <
+				    library->relro_end - library->relro_start &&
+			    !is_writable((void *)slot);
+
+	if (is_protected && mprotect(page, page_size, PROT_READ | PROT_WRITE))
+		return errno;
+	*slot = replacement;
+	return is_protected && mprotect(page, page_size, PROT_READ) ? errno : 0;
+}
+
+static int redirect_slot(const struct efa_tp_library *library, void *_Atomic *slot,
+			 const struct efa_tp_import *import)
 {
 	void *real = resolve(library, *slot, import->name);
 
 	if (!real || real == import->replacement)
-		return;
+		return 0;
 	if (import->real)
 		*(void *_Atomic *)import->real = real;
-	if (import->replacement)
-		*slot = import->replacement;
+	return import->replacement ? write_slot(library, slot, import->replacement) : 0;
 }
 
-static void redirect_relocations(const struct efa_tp_library *library, ElfW(Sxword) table_tag,
-				 ElfW(Sxword) size_tag, const struct efa_tp_import *import)
+static int redirect_relocations(const struct efa_tp_library *library, ElfW(Sxword) table_tag,
+				ElfW(Sxword) size_tag, const struct efa_tp_import *import)
 {
 	size_t count = dynamic_value(library, size_tag) / sizeof(ElfW(Rela));
 	const ElfW(Rela) *table = dynamic_pointer(library, table_tag);
 	const ElfW(Sym) *symbols = dynamic_pointer(library, DT_SYMTAB);
 	const char *names = dynamic_pointer(library, DT_STRTAB);
+	int err = 0;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && !err; i++) {
 		const ElfW(Rela) *entry = &table[i];
 
 		if (IS_IMPORT(ELF64_R_TYPE(entry->r_info)) &&
 		    !strcmp(names + symbols[ELF64_R_SYM(entry->r_info)].st_name, import->name))
-			redirect_slot(library, (void *)(library->info.dlpi_addr + entry->r_offset),
-				      import);
+			err = redirect_slot(library,
+					    (void *)(library->info.dlpi_addr + entry->r_offset),
+					    import);
 	}
-}
-
-static int protect_relro(const struct efa_tp_library *library, int protection)
-{
-	size_t size = library->relro_end - library->relro_start;
-
-	return size && mprotect((void *)library->relro_start, size, protection) ? errno : 0;
+	return err;
 }
 
 int efa_tp_imports_redirect(const void *code, const struct efa_tp_import *imports, size_t count)
 {
 	struct efa_tp_library library = { .code = (uintptr_t)code };
-	int err;
+	int err = 0;
 
 	if (!dl_iterate_phdr(match_library, &library) || !library.dynamic)
 		return ENOENT;
-	err = protect_relro(&library, PROT_READ | PROT_WRITE);
-	if (err)
-		return err;
-	for (size_t i = 0; i < count; i++) {
-		redirect_relocations(&library, DT_JMPREL, DT_PLTRELSZ, &imports[i]);
-		redirect_relocations(&library, DT_RELA, DT_RELASZ, &imports[i]);
-	}
-	return protect_relro(&library, PROT_READ);
+	for (size_t i = 0; i < count && !err; i++)
+		err = redirect_relocations(&library, DT_JMPREL, DT_PLTRELSZ, &imports[i]) ?:
+			      redirect_relocations(&library, DT_RELA, DT_RELASZ, &imports[i]);
+	return err;
 }
 
 bool efa_tp_imports_needs(const struct efa_tp_library *library, const char *soname)
@@ -205,28 +223,10 @@ void efa_tp_imports_await_loader(void)
 
 struct pass_state {
 	struct efa_tp_import_pass *pass;
-	/* The current object, and whether its read-only pages have been made writable. */
+	/* The current object. */
 	struct efa_tp_library library;
-	bool is_unprotected;
 	int err;
 };
-
-static void write_slot(struct pass_state *state, void *_Atomic *slot, void *replacement)
-{
-	const struct efa_tp_library *library = &state->library;
-
-	if (!state->is_unprotected &&
-	    (uintptr_t)slot - library->relro_start < library->relro_end - library->relro_start) {
-		int err = protect_relro(library, PROT_READ | PROT_WRITE);
-
-		if (err) {
-			state->err = err;
-			return;
-		}
-		state->is_unprotected = true;
-	}
-	*slot = replacement;
-}
 
 /* A large library has very many relative relocations, which come first and need no look. */
 static void visit_relocations(struct pass_state *state, ElfW(Sxword) table_tag,
@@ -253,7 +253,7 @@ static void visit_relocations(struct pass_state *state, ElfW(Sxword) table_tag,
 			library, names + symbol->st_name,
 			contains_address(&library->info, (uintptr_t)target) ? NULL : target });
 		if (replacement)
-			write_slot(state, slot, replacement);
+			state->err = write_slot(library, slot, replacement) ?: state->err;
 	}
 }
 
@@ -276,9 +276,6 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *arg)
 		return 0;
 	visit_relocations(state, DT_JMPREL, DT_PLTRELSZ, 0);
 	visit_relocations(state, DT_RELA, DT_RELASZ, dynamic_value(library, DT_RELACOUNT));
-	if (state->is_unprotected)
-		protect_relro(library, PROT_READ);
-	state->is_unprotected = false;
 	return 0;
 }
 
