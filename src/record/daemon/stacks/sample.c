@@ -146,6 +146,14 @@ static int copy_blocked(struct sample *sample, const struct sampled_process *pro
 		       0;
 }
 
+/* A stop would cut short one long system call, such as a large getrandom(). */
+static bool runs_steadily(const struct thread_status *before, const struct thread_status *now)
+{
+	return now->user_ticks > before->user_ticks &&
+	       (now->ticks >= before->ticks + STEADY_RUN ||
+		now->preemptions >= before->preemptions + STEADY_RUN);
+}
+
 const char *sample_take(struct sample *sample, const struct sampled_process *process, pid_t tid,
 			struct thread_status before, uint64_t deadline)
 {
@@ -163,8 +171,7 @@ const char *sample_take(struct sample *sample, const struct sampled_process *pro
 			return error ? sample_error_text(error) : NULL;
 		if (now.state != 'R' || now.waits != before.waits)
 			before = now;
-		else if (now.ticks >= before.ticks + STEADY_RUN ||
-			 now.preemptions >= before.preemptions + STEADY_RUN)
+		else if (runs_steadily(&before, &now))
 			return sample_take_stopped(sample, process, tid);
 	}
 }

@@ -55,6 +55,7 @@ bool thread_status_read(struct thread_id id, struct thread_status *status)
 	snprintf(status->name, sizeof(status->name), "%.*s", (int)(after_name - name - 1),
 		 name + 1);
 	status->ticks = user + system;
+	status->user_ticks = user;
 	if (thread_file_read(id, "status", text, sizeof(text)))
 		return false;
 	status->inner_tid = last_number(text, "\nNSpid:", id.tid);

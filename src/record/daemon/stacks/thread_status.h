@@ -22,8 +22,8 @@ struct thread_status {
 	/* How often it has left a CPU in order to wait, and how often it was preempted or yielded.
 	 */
 	uint64_t waits, preemptions;
-	/* Its CPU time, in clock ticks. */
-	uint64_t ticks;
+	/* Its CPU time, and the part of that outside the kernel, in clock ticks. */
+	uint64_t ticks, user_ticks;
 };
 
 /* Returns false if the thread has ended. */
