@@ -62,7 +62,7 @@ classes() {
 
 @test "each event has its field types, and log level INFO" {
 	record
-	diff - <(classes | grep -Ev '^(op|wait|packet|setup|record|count)_') <<-'END'
+	diff - <(classes | grep -Ev '^(op|wait|packet|setup|record|count|mpi)_') <<-'END'
 		data_path_direct_post_recv Info dev_name:string wr_id:u64 qp_num:u32 num_sge:s32
 		data_path_direct_post_send Info dev_name:string wr_id:u64 op_type:enum8 src_qp_num:u32 dst_qp_num:u32 ah_num:u16 length:u32
 		data_path_direct_process_completion Info dev_name:string wr_id:u64 status:s32 opcode:s32 src_qp_num:u32 dst_qp_num:u32 ah_num:u16 length:u32

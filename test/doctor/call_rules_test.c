@@ -125,6 +125,7 @@ TEST(a_rank_outside_mpi_is_at_fault_once_it_has_been_there_for_long)
 	expect_none(find_stuck_calls);
 	has_called(2, EFA_TP_MPI_SEND, 0, 1, 100 * MS);
 	expect_none(find_ranks_outside_mpi);
+	expect(find_stuck_calls, "unfinished_op", 0, SEVERITY_NOTE);
 }
 
 TEST(a_receive_from_any_rank_is_a_deadlock_only_if_all_others_wait)
@@ -140,6 +141,34 @@ TEST(a_receive_from_any_rank_is_a_deadlock_only_if_all_others_wait)
 	expect(find_wildcards_without_sender, "deadlock", 0, SEVERITY_FATAL);
 }
 
+TEST(a_cycle_is_only_inferred_if_another_thread_may_send)
+{
+	start(2);
+	waits_for_message(0, 1, 42);
+	waits_for_message(1, 0, 42);
+	assert_false(expect(find_cycles_of_calls, "deadlock", 0, SEVERITY_FATAL)->is_inferred);
+	fake_mpi_call(1, EFA_TP_MPI_ROLE_RETURNED, EFA_TP_MPI_OTHER, (struct mpi_args){ 0 },
+		      2 * SECOND)
+		->tid++;
+	assert_true(expect(find_cycles_of_calls, "deadlock", 0, SEVERITY_FATAL)->is_inferred);
+}
+
+TEST(a_wait_for_any_request_is_no_deadlock_if_some_are_not_known)
+{
+	struct mpi_call *wait;
+
+	start(2);
+	wait = waits_in(0, EFA_TP_MPI_WAIT, (struct mpi_args){ 0 });
+	((struct mpi_site *)wait->site)->name = "MPI_Waitany";
+	wait->requests = 1;
+	fake_mpi_call(0, EFA_TP_MPI_ROLE_REQUEST, EFA_TP_MPI_RECV, (struct mpi_args){ .peer = 1 },
+		      2 * SECOND);
+	waits_for_message(1, 0, 42);
+	expect(find_cycles_of_calls, "deadlock", 0, SEVERITY_FATAL);
+	mpi_process_get(&fake.model.mpi, fake.processes[0])->calls->requests = 40;
+	expect_none(find_cycles_of_calls);
+}
+
 int test_call_rules(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -150,6 +179,8 @@ int test_call_rules(void)
 		cmocka_unit_test(a_rank_has_finalized_early_only_if_another_needs_it),
 		cmocka_unit_test(a_rank_outside_mpi_is_at_fault_once_it_has_been_there_for_long),
 		cmocka_unit_test(a_receive_from_any_rank_is_a_deadlock_only_if_all_others_wait),
+		cmocka_unit_test(a_cycle_is_only_inferred_if_another_thread_may_send),
+		cmocka_unit_test(a_wait_for_any_request_is_no_deadlock_if_some_are_not_known),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -185,7 +185,7 @@ check_positions() {
 	build_mpi "$HERE/calls_exception.cc"
 	record_mpi 2 --level counters -- "$APP"
 	read_trace trace
-	same "$(sites 0 calls_exception.cc)" "MPI_Barrier 1 0 caught,MPI_Finalize 1 0 end"
+	same "$(sites 0 calls_exception.cc)" "MPI_Reduce 1 4 caught,MPI_Finalize 1 0 end"
 }
 
 @test "mpi4py's calls are traced, also their large-count variants" {

@@ -23,7 +23,7 @@ int main()
 	} catch (const std::runtime_error &) {
 		status = 0;
 	}
-	MPI_Barrier(MPI_COMM_WORLD); /* caught */
+	MPI_Reduce(&status, &value, 1, MPI_INT, MPI_SUM, 0, MPI_COMM_WORLD); /* caught */
 	MPI_Finalize(); /* end */
 	return status;
 }

@@ -137,3 +137,26 @@ positions_are() {
 	diagnose_hang_of computing mpich,mpirun,node
 	problems_are
 }
+
+# calls_are ROWS: checks each rank's calls in `trace`, and that the doctor sees no mismatch in them.
+calls_are() {
+	same "$(efa_trace query trace --format csv "SELECT rank, call FROM mpi_sites WHERE call IN ('MPI_Bcast', 'MPI_Barrier')
+		ORDER BY 1, 2" | tail -n +2 | tr -d '\r' | xargs)" "$1"
+	diagnose trace
+	check_findings 'map(select(.kind == "collective_mismatch")) | length' 0
+}
+
+@test "collectives are not mismatched if the ranks' tracing begins at different calls" {
+	use_mpi openmpi
+	build_mpi "$BATS_TEST_DIRNAME/own_fabric.c" -lfabric
+	record --strict -o trace -- "${MPIRUN_SHM[@]}" -n 2 --mca osc pt2pt --mca mtl ^ofi "$APP" late
+	calls_are "0,MPI_Barrier 0,MPI_Bcast 1,MPI_Barrier"
+}
+
+@test "nor if each process is a world by itself, as under torchrun" {
+	use_mpi openmpi
+	build_mpi "$BATS_TEST_DIRNAME/own_fabric.c" -lfabric
+	OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self WORLD_SIZE=2 record --strict -o trace -- \
+		sh -c 'RANK=0 "$0" alone && RANK=1 "$0" alone' "$APP"
+	calls_are "0,MPI_Barrier"
+}

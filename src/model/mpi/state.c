@@ -106,8 +106,10 @@ struct mpi_site *mpi_site_get(struct mpi_state *mpi, const struct mpi_site *site
 
 	if (kept)
 		return kept;
+	/* A process that is a world by itself has its launcher's rank, but is rank 0 to MPI. */
 	if (!process->site_count && site->process->rank >= 0 &&
-	    hash_table_put(&mpi->by_rank, site->process->rank, 0, (void *)site->process))
+	    hash_table_put(&mpi->by_rank, site->process->mpi.size == 1 ? 0 : site->process->rank, 0,
+			   (void *)site->process))
 		mpi->has_repeated_ranks = true;
 	kept = arena_new(&mpi->arena, struct mpi_site);
 	*kept = *site;

@@ -171,7 +171,8 @@ static int64_t spend(struct calls *calls, const struct process *process, struct 
 
 static bool is_numbered(const struct call_event *call)
 {
-	return call->comm != EFA_TP_MPI_NO_COMM && call->number;
+	/* MPI_Start() may have the number of an earlier request with the same handle. */
+	return call->comm != EFA_TP_MPI_NO_COMM && call->number && call->kind != EFA_TP_MPI_OTHER;
 }
 
 /* MPI_Finalize() mostly releases resources, and a rank that is late for it holds up no work. */

@@ -123,7 +123,8 @@ void collective_enter(struct collective *collective, const struct call_entry *en
 	collective->last = *entry;
 	if (root >= 0 && root == entry->process->rank)
 		collective->root = *entry;
-	if (site)
+	/* A process with untraced calls may have lost count. */
+	if (site && entry->process->mpi.calls != EFA_TP_MPI_FAILED)
 		add_variant(&collective->variants, site, root);
 }
 

@@ -12,6 +12,8 @@
 #include "core/tracer.h"
 
 #define RUNS_PER_EVENT 128
+/* How many members are compared with a guess at a time. */
+#define GUESS_CHUNK 64
 
 struct efa_tp_map efa_tp_mpi_comms;
 
@@ -151,6 +153,51 @@ static bool copy_members(struct efa_tp_mpi_comm *draft, const struct efa_tp_mpi_
 	return draft->members && memcpy(draft->members, parent->members, bytes);
 }
 
+/* Whether the `count` members of `group` that `ranks` names have the world ranks in `guess`. */
+static bool are_members(efa_tp_word group, efa_tp_word world, int count, const int *ranks,
+			const int *guess)
+{
+	const struct efa_tp_mpi_abi *abi = &efa_tp_mpi_abi;
+	efa_tp_word guessed = 0;
+	int found[GUESS_CHUNK];
+	bool is_right;
+
+	if (abi->group_incl(world, count, guess, &guessed))
+		return false;
+	is_right = !abi->group_translate_ranks(group, count, ranks, guessed, found);
+	abi->group_free(&guessed);
+	for (int i = 0; is_right && i < count; i++)
+		is_right = found[i] == i;
+	return is_right;
+}
+
+/*
+ * Open MPI searches the whole of the other group for each rank that it translates. Most
+ * communicators have a constant stride, which can be checked against small groups instead.
+ */
+static bool guess_members(efa_tp_word group, efa_tp_word world, int size, const int *ranks,
+			  int *members)
+{
+	const struct efa_tp_mpi_abi *abi = &efa_tp_mpi_abi;
+	int64_t last;
+	int world_size;
+
+	if (size < 3 || abi->comm_size(abi->comm_world, &world_size) ||
+	    abi->group_translate_ranks(group, 2, ranks, world, members) || members[0] < 0 ||
+	    members[1] < 0)
+		return false;
+	last = members[0] + (int64_t)(size - 1) * (members[1] - members[0]);
+	if (last < 0 || last >= world_size)
+		return false;
+	for (int i = 2; i < size; i++)
+		members[i] = members[i - 1] + (members[1] - members[0]);
+	for (int i = 2; i < size; i += GUESS_CHUNK)
+		if (!are_members(group, world, size - i < GUESS_CHUNK ? size - i : GUESS_CHUNK,
+				 ranks + i, members + i))
+			return false;
+	return true;
+}
+
 /* Both architectures are little-endian, so a word that starts as 0 can receive either handle. */
 static bool translate_ranks(efa_tp_word handle, int size, int *members)
 {
@@ -164,6 +211,7 @@ static bool translate_ranks(efa_tp_word handle, int size, int *members)
 	if (ranks && !abi->comm_group(handle, &group)) {
 		if (!abi->comm_group(abi->comm_world, &world)) {
 			is_translated =
+				guess_members(group, world, size, ranks, members) ||
 				!abi->group_translate_ranks(group, size, ranks, world, members);
 			abi->group_free(&world);
 		}
@@ -239,6 +287,8 @@ void efa_tp_mpi_comm_add(efa_tp_word handle, const struct efa_tp_mpi_function *f
 		return;
 	/* The handle's former communicator may have been freed by a call that was not seen. */
 	efa_tp_mpi_comm_release(efa_tp_mpi_comm_detach(handle));
+	if (efa_tp_mpi.is_late)
+		return;
 	if (function->action == EFA_TP_ACTION_COPY)
 		has_members = parent && copy_members(&draft, parent);
 	else if (function->action == EFA_TP_ACTION_MERGE || (parent && function->action))

@@ -143,6 +143,7 @@ static bool load_functions(void *handle, struct efa_tp_mpi_abi *abi)
 	       (abi->comm_size = dlsym(handle, "PMPI_Comm_size")) &&
 	       (abi->comm_group = dlsym(handle, "PMPI_Comm_group")) &&
 	       (abi->group_translate_ranks = dlsym(handle, "PMPI_Group_translate_ranks")) &&
+	       (abi->group_incl = dlsym(handle, "PMPI_Group_incl")) &&
 	       (abi->group_free = dlsym(handle, "PMPI_Group_free")) &&
 	       (abi->type_size_x = dlsym(handle, "PMPI_Type_size_x")) &&
 	       (abi->test_cancelled = dlsym(handle, "PMPI_Test_cancelled"));

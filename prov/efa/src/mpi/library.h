@@ -44,6 +44,7 @@ struct efa_tp_mpi_abi {
 	int (*comm_group)(efa_tp_word comm, void *group);
 	int (*group_translate_ranks)(efa_tp_word from, int count, const int *ranks, efa_tp_word to,
 				     int *result);
+	int (*group_incl)(efa_tp_word group, int count, const int *ranks, void *result);
 	int (*group_free)(void *group);
 	int (*type_size_x)(efa_tp_word datatype, long long *size);
 	int (*test_cancelled)(const void *status, int *flag);

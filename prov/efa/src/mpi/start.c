@@ -36,12 +36,15 @@ static bool is_turned_off(void)
 
 static enum efa_tp_mpi_tracing prepare(void)
 {
+	int is_initialized = 0;
+
 	efa_tp_mpi_library_find(&efa_tp_mpi.library);
 	dlerror();
 	if (!efa_tp_mpi.library.has_abi)
 		return EFA_TP_MPI_UNSUPPORTED;
 	if (is_turned_off())
 		return EFA_TP_MPI_TURNED_OFF;
+	efa_tp_mpi.is_late = efa_tp_mpi_abi.initialized(&is_initialized) || is_initialized;
 	efa_tp_mpi.table = efa_tp_shared_mpi_open();
 	if (!efa_tp_mpi.table || !efa_tp_mpi_threads_init() ||
 	    pthread_atfork(NULL, NULL, stop_in_child))

@@ -20,6 +20,11 @@ struct efa_tp_mpi_state {
 	atomic_int phase;
 	/* MPI_THREAD_MULTIPLE is in effect. */
 	bool has_concurrent_calls;
+	/*
+	 * Tracing began after MPI_Init(), at a point that may differ between ranks. So collectives
+	 * have no numbers, and new communicators no identities.
+	 */
+	bool is_late;
 	struct efa_tp_mpi_table *table;
 	struct efa_tp_mpi_library_info library;
 };

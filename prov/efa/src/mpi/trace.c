@@ -303,7 +303,7 @@ EFA_TP_INLINE void begin_call(const struct efa_tp_mpi_function *function, struct
 	if (is_collective(function))
 		efa_tp_mpi_intercept_update();
 	open->call.begin = efa_tp_now();
-	if (is_collective(function) && open->comm)
+	if (is_collective(function) && open->comm && !efa_tp_mpi.is_late)
 		begin_collective(open);
 }
 
@@ -314,7 +314,7 @@ EFA_TP_INLINE bool end_call(const struct efa_tp_mpi_function *function, struct o
 	bool found_nothing = !error && function->at.flag && !*(const int *)args[function->at.flag];
 
 	open->call.end = efa_tp_now();
-	if (is_collective(function) && open->comm)
+	if (is_collective(function) && open->comm && !efa_tp_mpi.is_late)
 		end_collective(open);
 	if (error)
 		open->call.bytes = 0;
@@ -341,7 +341,8 @@ EFA_TP_INLINE efa_tp_word trace(const struct efa_tp_mpi_function *function,
 	/* A flag would stay set for good if an error handler left a call by an exception. */
 	if (!thread || frame < thread->frame)
 		return pass_through(binding, args, thread);
-	thread->frame = frame;
+	/* A call within this one has its frame below this one's variables. */
+	thread->frame = frame - sizeof(open);
 	row = thread->row;
 	begin_call(function, &open, binding, args, thread->fortran_caller ?: caller);
 	/* A test of null requests succeeds, but must not end the loop around it. */

@@ -63,12 +63,21 @@ void finding_set_site(const struct rule_ctx *ctx, struct finding *finding,
 	finding_set_place(ctx, finding, &place);
 }
 
+static bool is_busy(const struct rank_state *rank)
+{
+	const struct position *position = &rank->position;
+
+	return position->mpi && !position->call && !position->is_outside && !rank->has_finished &&
+	       !rank->has_crashed;
+}
+
 static void report_stuck_call(const struct rule_ctx *ctx, const struct rank_state *rank)
 {
 	const struct rank_state *root = rank->calls.root;
 	struct finding draft = {
 		.variant = VARIANT_CALLS,
-		.is_fatal = true,
+		/* A rank that still makes calls may yet make the right one. */
+		.is_fatal = !is_busy(root),
 		.process = rank->process,
 		.peer = rank->calls.edge ? rank->calls.edge->peer->process : NULL,
 		.root = root->position.call ? NULL : root->process,
@@ -85,8 +94,7 @@ static void report_stuck_call(const struct rule_ctx *ctx, const struct rank_stat
 	if (draft.root)
 		buffer_format(&finding->evidence, "The chain of waiting ends at %s, which %s.",
 			      NAME(ctx, root->process),
-			      root->has_left ? exit_phrase(root).text :
-					       "has not been still for long");
+			      draft.is_fatal ? STATE(ctx, root) : "still makes calls");
 	else
 		buffer_put(&finding->evidence, "The calls do not show who was to act.");
 	buffer_put(&finding->advice, "compare the call's arguments with those of the other ranks");

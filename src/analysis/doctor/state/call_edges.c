@@ -213,6 +213,15 @@ static void add_part(struct edge_finder *finder, struct rank_state *rank,
 	rank->calls.has_unexplained_part |= !site_receives(part->site) && !site_sends(part->site);
 }
 
+/* MPI_Waitany() and its kin need only one request, which may be one that cannot be followed. */
+static bool may_end_otherwise(const struct rank_state *rank)
+{
+	const struct mpi_call *call = rank->position.call;
+
+	return call && (strstr(call->site->name, "any") || strstr(call->site->name, "some")) &&
+	       (rank->calls.has_unexplained_part || call->requests > rank->position.part_count);
+}
+
 void call_edges_derive(struct job_state *state)
 {
 	struct edge_finder finder = { .state = state };
@@ -220,9 +229,12 @@ void call_edges_derive(struct job_state *state)
 	for_each(rank, state->ranks, state->rank_count)
 		if (rank->position.mpi)
 			index_locks(&finder, rank);
-	for_each(rank, state->ranks, state->rank_count)
+	for_each(rank, state->ranks, state->rank_count) {
 		for_each(part, rank->position.parts, rank->position.part_count)
 			add_part(&finder, rank, part);
+		if (may_end_otherwise(rank))
+			rank->calls = (struct call_chain){ .has_unexplained_part = true };
+	}
 	hash_table_free(&finder.laggards, NULL);
 	hash_table_free(&finder.locks, NULL);
 }

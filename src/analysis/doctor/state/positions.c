@@ -60,6 +60,9 @@ static void set_call(struct rank_state *rank, const struct mpi_call *call)
 	position->age = position->mpi->read_at - call->args.span.begin;
 	position->may_compute = call->tid != rank->process->pid ||
 				(call->polls && call->busy_ns < position->age / 2);
+	for_each(other, position->mpi->calls, position->mpi->call_count)
+		position->may_compute |=
+			other->role == EFA_TP_MPI_ROLE_RETURNED && other->tid != call->tid;
 }
 
 /* Returns when the rank last began or ended a call, other than a test that found nothing. */
@@ -84,6 +87,17 @@ static int64_t find_call(const struct job_state *state, const struct rank_state 
 	return progress;
 }
 
+/* The rank may have gone on after the latest reading. */
+static bool is_reading_current(const struct rank_state *rank, const struct mpi_process *mpi)
+{
+	int64_t latest = rank->activity->last_op;
+
+	for_each(site, mpi->sites, mpi->site_count)
+		if ((*site)->count)
+			latest = MAX(latest, (*site)->latest.span.end);
+	return mpi->read_at != NO_TIME && latest <= mpi->read_at + BRIEF_NS;
+}
+
 static void locate_in_mpi(const struct job_state *state, struct rank_state *rank)
 {
 	const struct mpi_process *mpi = mpi_process_of(mpi_of(state), rank->process);
@@ -91,8 +105,7 @@ static void locate_in_mpi(const struct job_state *state, struct rank_state *rank
 	const struct mpi_call *open = NULL;
 	int64_t progress;
 
-	/* The rank may have gone on after the reading. */
-	if (!mpi || mpi->read_at == NO_TIME || rank->activity->last_op > mpi->read_at + BRIEF_NS)
+	if (!mpi || !is_reading_current(rank, mpi))
 		return;
 	position->mpi = mpi;
 	progress = find_call(state, rank, &open, &position->returned);
