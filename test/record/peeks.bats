@@ -100,7 +100,7 @@ has_few_events() {
 
 @test "MPI_Probe, MPI_Mprobe and a loop of MPI_Iprobe hang in a trace that hardly grows" {
 	for loop in probe:1 mprobe:1 iprobe:6; do
-		start_probing_job "${loop%:*}"
+		start_probing_job "${loop%:*}" --no-mpi-calls
 		sleep 2
 		end_job
 		has_few_events trace "${loop#*:}"
@@ -109,7 +109,7 @@ has_few_events() {
 }
 
 @test "MPI_Probe is a stall, and the smallest flight recorder still has what came before" {
-	start_probing_job probe --flight --stall 1.5 --buffer 256K
+	start_probing_job probe --no-mpi-calls --flight --stall 1.5 --buffer 256K
 	WAIT_SECONDS=60 eventually compgen -G 'trace/.efa-trace/*/saved.1.*'
 	end_job
 	has_few_events trace/snapshot-1 1
@@ -118,7 +118,7 @@ has_few_events() {
 }
 
 @test "counters alone show the deadlocks" {
-	start_probing_job probe --level counters
+	start_probing_job probe --no-mpi-calls --level counters
 	sleep 2
 	end_job
 	has_two_cycles trace
@@ -126,8 +126,9 @@ has_few_events() {
 
 @test "a loop over several sources is not in a deadlock with the ranks that wait for it" {
 	# 10 tags for each of 3 sources are more patterns than the plug-in keeps apart.
-	for each in server:counters server:packets server_of_many_tags:packets; do
-		start_probing_job "${each%:*}" --level "${each#*:}"
+	for each in "server --level=counters --no-mpi-calls" "server --no-mpi-calls" "server_of_many_tags --no-mpi-calls" server; do
+		# shellcheck disable=SC2086
+		start_probing_job $each
 		sleep 2
 		end_job
 		diagnose trace

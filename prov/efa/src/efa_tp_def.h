@@ -1810,7 +1810,8 @@ EFA_TP_SINGLE(count_pending, count_pending,
  * @shared awaits: The kind of the call that made those requests, or `other` if they differ.
  * @shared polls: The number of calls in a loop of tests or probes, or 0 for a single call. The loop
  *   is a thread's series of nonblocking calls that found nothing, and the one that then did.
- *   `begin` is that of the first, and the other fields are those of the latest.
+ *   `begin` is that of the first, and the other fields are those of the latest. While the loop
+ *   lasts, `peer` or `tag` is -2 if its calls have differed in that.
  * @shared busy: The time that such a loop spent inside its calls. The thread may have computed
  *   between them. It is 0 if `polls` is.
  */

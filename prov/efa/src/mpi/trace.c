@@ -215,11 +215,12 @@ EFA_TP_INLINE void note_results(const struct efa_tp_mpi_function *function, stru
 		efa_tp_mpi_lock_add(call);
 }
 
-/* A test or probe continues the thread's loop, if it is in one. */
+/* A test or probe continues the thread's loop, if it is in one. A loop may try several peers. */
 EFA_TP_INLINE void show_begin(const struct efa_tp_mpi_function *function,
 			      struct efa_tp_mpi_thread_row *row, const struct open_call *open)
 {
 	uint64_t loop_begin = row->call.begin, loop_end = row->call.end;
+	int32_t loop_peer = row->call.peer, loop_tag = row->call.tag;
 
 	efa_tp_mpi_row_open(row);
 	row->call = open->call;
@@ -228,6 +229,8 @@ EFA_TP_INLINE void show_begin(const struct efa_tp_mpi_function *function,
 	if (function->at.flag && row->role == EFA_TP_MPI_ROLE_POLLING) {
 		row->call.begin = loop_begin;
 		row->call.end = loop_end;
+		row->call.peer = loop_peer == open->call.peer ? loop_peer : EFA_TP_MPI_ANY;
+		row->call.tag = loop_tag == open->call.tag ? loop_tag : EFA_TP_MPI_ANY;
 	} else {
 		row->role = EFA_TP_MPI_ROLE_INSIDE;
 		row->polls = row->busy = 0;

@@ -19,7 +19,7 @@ static struct place place_of_address(const struct job_state *state, const struct
 	return (struct place){ site->name, { *location }, location->function || location->binary };
 }
 
-/* glibc's symbols are such as __GI___libc_read. */
+/* The symbols are such as __GI___libc_read and PMPI_Barrier. */
 static const char *public_name(const char *function)
 {
 	static const char *const prefixes[] = { "_", "GI_", "libc_" };
@@ -32,7 +32,7 @@ static const char *public_name(const char *function)
 			i = 0;
 		}
 	}
-	return function;
+	return function && !strncmp(function, "PMPI_", strlen("PMPI_")) ? function + 1 : function;
 }
 
 static struct place place_of_stack(const struct job_state *state, const struct thread_stack *stack)
@@ -190,6 +190,11 @@ void finding_set_place(const struct rule_ctx *ctx, struct finding *finding,
 
 void findings_add_places(const struct rule_ctx *ctx)
 {
+	enum finding_stage first_stage = STAGE_SIDE_EFFECT;
+
+	for_each(each, ctx->findings->each, ctx->findings->count)
+		if ((*each)->is_fatal)
+			first_stage = MIN(first_stage, (*each)->stage);
 	for_each(each, ctx->findings->each, ctx->findings->count) {
 		struct finding *finding = *each;
 		const struct rank_state *rank = rank_of(ctx->state, finding->process);
@@ -201,6 +206,8 @@ void findings_add_places(const struct rule_ctx *ctx)
 		if (!place.call && !place.frame_count)
 			continue;
 		finding_set_place(ctx, finding, &place);
+		if (finding->stage > first_stage)
+			continue;
 		buffer_format(&finding->evidence, " %s was in ", NAME(ctx, rank->process));
 		put_place(&place, &finding->evidence);
 		buffer_char(&finding->evidence, '.');

@@ -47,7 +47,7 @@ struct phrase mpi_tag_phrase(int32_t tag);
 void finding_set_place(const struct rule_ctx *ctx, struct finding *finding,
 		       const struct place *place);
 
-/* Gives each finding about stuck work that has no place yet that of its rank, and says so. */
+/* Gives each finding about stuck work that has no place yet that of its rank. A cause says so. */
 void findings_add_places(const struct rule_ctx *ctx);
 
 #endif /* DOCTOR_RULES_PLACES_H */

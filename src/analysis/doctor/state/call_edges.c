@@ -230,7 +230,13 @@ void call_edges_derive(struct job_state *state)
 		if (rank->position.mpi)
 			index_locks(&finder, rank);
 	for_each(rank, state->ranks, state->rank_count) {
-		for_each(part, rank->position.parts, rank->position.part_count)
+		const struct mpi_call *call = rank->position.call;
+
+		/* The parts of a loop over several peers are only those of its latest call. */
+		rank->calls.awaits_anyone =
+			call && call->polls && call->args.peer == EFA_TP_MPI_ANY;
+		for_each(part, rank->position.parts,
+			 rank->calls.awaits_anyone ? 0 : rank->position.part_count)
 			add_part(&finder, rank, part);
 		if (may_end_otherwise(rank))
 			rank->calls = (struct call_chain){ .has_unexplained_part = true };

@@ -218,7 +218,8 @@ static void guess_senders(struct job_state *state)
 static bool has_fault_below_mpi(const struct job_state *state)
 {
 	for_each(rank, state->ranks, state->rank_count)
-		if (rank->stop_cause || rank->has_crashed || rank->has_vanished)
+		if (rank->error_cause || rank->stop_cause == CAUSE_NETWORK || rank->has_crashed ||
+		    rank->has_vanished)
 			return true;
 	return false;
 }

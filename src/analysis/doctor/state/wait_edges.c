@@ -223,7 +223,7 @@ static bool computes_between_tests(const struct rank_state *rank)
 		if (part->args.peer != EFA_TP_MPI_ANY)
 			return false;
 	return position->call && position->call->polls && position->may_compute &&
-	       !rank->process->host->has_stalled;
+	       !rank->edges->peer && !rank->process->host->has_stalled;
 }
 
 void wait_edges_derive(struct job_state *state)
