@@ -96,9 +96,11 @@ build_mpi_scenario() {
 }
 
 # diagnose_mpi_hang RANKS SCENARIO: runs a scenario of scenario_mpi.c, takes a snapshot once it has
-# hung for STALL seconds, and diagnoses that from its operations alone.
+# hung for STALL seconds, and diagnoses that from its operations alone, unless WITH_CALLS is set.
 diagnose_mpi_hang() {
-	in_background "${RECORD[@]}" --strict -o trace --flight --no-mpi-calls -- \
+	local options=(--no-mpi-calls)
+	[[ -z ${WITH_CALLS-} ]] || options=()
+	in_background "${RECORD[@]}" --strict -o trace --flight "${options[@]}" -- \
 		"${MPIRUN[@]}" -n "$1" --mca odls_base_sigkill_timeout 0 "$BATS_FILE_TMPDIR/scenario" "$2"
 	WAIT_SECONDS=90 eventually has_lines "$1" 'under way'
 	sleep "${STALL:-0.8}"

@@ -8,9 +8,9 @@ setup_file() {
 }
 
 @test "64 ranks wait for one, and the diagnosis fits on a screen" {
-	FI_EFA_RX_SIZE=64 FI_EFA_TX_SIZE=64 STALL=3 diagnose_mpi_hang 64 absent
+	WITH_CALLS=1 FI_EFA_RX_SIZE=64 FI_EFA_TX_SIZE=64 STALL=3 diagnose_mpi_hang 64 absent
 	first_finding_is no_progress 62
-	check_findings '.[] | select(.kind == "unfinished_op") | .processes, .cause_rank' "63 62"
-	contains "$(<findings.txt)" "0-61, 63."
+	same "$(jq -c '.positions[0] | [.processes, .call, .waiting_for]' findings.json)" '[63,"MPI_Allreduce",[62]]'
+	contains "$(<findings.txt)" "ranks 0-61, 63 "
 	fits_a_screen
 }

@@ -98,14 +98,16 @@ static void put_finding(const struct job *job, const struct finding_row *row, st
 	buffer_free(&line);
 }
 
-/* If work is stuck or has failed, text only counts the notes on lost time. */
-static bool is_minor_note(const struct diagnosis *diagnosis, const struct finding *finding)
+/* If work is stuck or has failed, text has only the worst problem of lost time, and counts the
+ * rest. */
+static bool is_minor(const struct diagnosis *diagnosis, struct finding *const *at)
 {
-	return diagnosis->findings[0]->is_fatal && !finding->is_problem && finding->cost != NO_COST;
+	return diagnosis->findings[0]->is_fatal && !(*at)->is_fatal && (*at)->cost != NO_COST &&
+	       !((*at)->is_problem && at[-1]->is_fatal);
 }
 
 static void put_last_lines(const struct job *job, const struct diagnosis *diagnosis, size_t hidden,
-			   size_t minor_notes, struct buffer *out)
+			   size_t minor, struct buffer *out)
 {
 	struct buffer line = { 0 };
 	size_t problems = 0;
@@ -122,10 +124,10 @@ static void put_last_lines(const struct job *job, const struct diagnosis *diagno
 			      duration_text(diagnosis->duration).text);
 	else
 		buffer_put(&line, "There was nothing to examine.");
-	if (minor_notes)
+	if (minor)
 		buffer_format(&line,
-			      " For %zu note%s on lost time: --where 'severity == \"note\"'.",
-			      minor_notes, plural(minor_notes, "s"));
+			      " For %zu more finding%s on lost time: --where 'cost_ns >= 0'.",
+			      minor, plural(minor, "s"));
 	if (hidden)
 		buffer_format(&line, " --where hides %zu finding%s.", hidden, plural(hidden, "s"));
 	for (size_t i = 0; i < names_count(&diagnosis->unchecked); i++)
@@ -139,7 +141,7 @@ static void put_last_lines(const struct job *job, const struct diagnosis *diagno
 static void print_text(const struct job *job, const struct diagnosis *diagnosis,
 		       const struct filter *filter, const char *directory)
 {
-	size_t hidden = 0, minor_notes = 0;
+	size_t hidden = 0, minor = 0;
 	struct buffer out = { 0 };
 
 	for_each(finding, diagnosis->findings, diagnosis->count) {
@@ -147,14 +149,14 @@ static void print_text(const struct job *job, const struct diagnosis *diagnosis,
 
 		if (filter && !table_row_passes(&findings_table, filter, &row))
 			hidden++;
-		else if (!filter && is_minor_note(diagnosis, *finding))
-			minor_notes++;
+		else if (!filter && is_minor(diagnosis, finding))
+			minor++;
 		else
 			put_finding(job, &row, &out);
 	}
 	if (!filter)
 		put_positions(job, diagnosis, &out);
-	put_last_lines(job, diagnosis, hidden, minor_notes, &out);
+	put_last_lines(job, diagnosis, hidden, minor, &out);
 	buffer_flush(&out);
 	buffer_free(&out);
 }
