@@ -37,18 +37,6 @@ const struct mpi_site *mpi_site_find(const struct mpi_state *mpi, const struct p
 	return mpi->processes ? site_of(&mpi->processes[process->number], number) : NULL;
 }
 
-const struct mpi_call *mpi_open_call(const struct mpi_state *mpi, const struct process *process)
-{
-	const struct mpi_process *state = mpi_process_of(mpi, process);
-
-	if (!state)
-		return NULL;
-	for_each(call, state->calls, state->call_count)
-		if (mpi_call_is_open(call))
-			return call;
-	return NULL;
-}
-
 bool mpi_has_all_calls(const struct mpi_state *mpi)
 {
 	const struct job *job = mpi->job;

@@ -134,9 +134,6 @@ static inline bool mpi_call_is_open(const struct mpi_call *call)
 	       !(site->count && site->latest.span.begin == call->args.span.begin);
 }
 
-/* Returns the call of the first thread that the latest reading shows inside MPI, or NULL. */
-const struct mpi_call *mpi_open_call(const struct mpi_state *mpi, const struct process *process);
-
 /* `job` must outlive the state, which starts empty. */
 void mpi_state_open(struct mpi_state *mpi, const struct job *job);
 void mpi_state_close(struct mpi_state *mpi);

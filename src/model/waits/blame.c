@@ -179,25 +179,25 @@ static void emit_part(const struct blame *blame, const struct raw_wait *raw,
 	emit_wait(blame->emitter, &wait);
 }
 
-struct blamed_time blame_wait(struct blame *blame, const struct raw_wait *raw)
+int64_t blame_wait(struct blame *blame, const struct raw_wait *raw)
 {
 	struct history *history = &blame->histories[waiter(raw)->number];
 	struct span span = { MAX(raw->span.begin, history_end(history)), raw->span.end };
-	struct blamed_time time = { 0 };
+	int64_t measured_ns = 0;
 	struct wait_parts parts;
 
 	if (length_of(span) < PAUSE_NS || !waiter(raw)->number)
-		return time;
+		return 0;
 	divide_by_cause(blame, raw, span, &parts);
 	for_each(part, parts.each, parts.count) {
 		if (raw->basis == BASIS_POSTED && !part->is_measured)
 			continue;
-		*(part->is_measured ? &time.measured_ns : &time.inferred_ns) +=
-			length_of(part->span);
+		if (part->is_measured)
+			measured_ns += length_of(part->span);
 		history_add(history, part);
 		emit_part(blame, raw, part);
 	}
-	return time;
+	return measured_ns;
 }
 
 void blame_exempt(struct blame *blame, const struct process *process, struct span span)

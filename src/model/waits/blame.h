@@ -44,13 +44,9 @@ struct raw_wait {
 /* Both arguments must outlive the result. */
 struct blame *blame_open(const struct clocks *clocks, const struct emitter *emitter);
 
-/* Of a wait's time, how much was measured as waiting, and how much inferred. */
-struct blamed_time {
-	int64_t measured_ns, inferred_ns;
-};
-
-/* Leaves out what overlaps the process's earlier waits. */
-struct blamed_time blame_wait(struct blame *blame, const struct raw_wait *raw);
+/* Leaves out what overlaps the process's earlier waits. Returns how much of the rest is measured.
+ */
+int64_t blame_wait(struct blame *blame, const struct raw_wait *raw);
 
 /* In this time the process did not wait, but is no cause: it moved data, or cannot be seen. */
 void blame_exempt(struct blame *blame, const struct process *process, struct span span);

@@ -13,11 +13,6 @@
 /* By default, a longer send completes only after the peer has posted its receive. */
 #define MEDIUM_MESSAGE_MAX 65536
 
-static bool wants_waits(const struct emitter *emitter)
-{
-	return emitter->wants.wait || emitter->wants.flow;
-}
-
 static uint32_t number_if_known(const struct endpoint *endpoint)
 {
 	return process_of(endpoint)->number ? endpoint->number : PEER_UNSPEC;
@@ -114,16 +109,18 @@ static bool is_wait(const struct completion_wait *wait)
 
 static void on_completion_wait(void *part, const struct completion_wait *wait)
 {
-	struct wait_event event = new_event(EVENT_COMPLETION_WAIT, wait->span.end, wait->endpoint,
-					    wait->op ? wait->op->peer : NULL);
+	struct wait_event event;
 
+	if (!is_wait(wait))
+		return;
+	event = new_event(EVENT_COMPLETION_WAIT, wait->span.end, wait->endpoint,
+			  wait->op ? wait->op->peer : NULL);
 	event.wait.begin = wait->span.begin;
 	event.wait.ready = needs_peer(wait->op) ? wait->span.end : wait->span.begin;
 	event.wait.message = NO_MESSAGE;
 	event.wait.tag = wait->op ? wait->op->tag : 0;
 	event.is_tagged = wait->op && wait->op->flags & FLAG_TAGGED && op_tag_info(wait->op).is_mpi;
-	if (is_wait(wait))
-		add_event(part, &event);
+	add_event(part, &event);
 }
 
 static struct wait_event new_call_event(enum wait_event_kind kind, const struct mpi_call *call,

@@ -18,6 +18,7 @@
 #ifndef WAITS_EVENT_H
 #define WAITS_EVENT_H
 
+#include "model/sink/emitter.h"
 #include "model/sink/waits.h"
 
 /* Events with the same time are taken in this order. */
@@ -97,5 +98,10 @@ struct wait_event {
 		struct call_event mpi;
 	};
 };
+
+static inline bool wants_waits(const struct emitter *emitter)
+{
+	return emitter->wants.wait || emitter->wants.flow;
+}
 
 #endif /* WAITS_EVENT_H */

@@ -81,7 +81,7 @@ static void take_event(struct sweep *sweep, const struct wait_event *event)
 		return flows_credit(sweep->flows, event);
 	case EVENT_DATA:
 		is_first = !runtime->is_next_stripe || stripe_merger_add(&sweep->merger, event);
-		if (runtime->credits && (sweep->emitter->wants.wait || sweep->emitter->wants.flow))
+		if (runtime->credits && wants_waits(sweep->emitter))
 			flows_data(sweep->flows, event, is_first);
 		return;
 	default:

@@ -44,16 +44,16 @@ void timeline_wait(const struct timeline_ctx *ctx, struct timeline *timeline, st
 {
 	struct activity *totals = &timeline->totals;
 	struct span *span = &raw->span;
-	struct blamed_time time;
+	int64_t measured_ns;
 
 	span->begin = MIN(MAX(span->begin, timeline_free_since(timeline)), span->end);
 	timeline_pause(ctx, timeline, span->begin);
 	timeline->until = MAX(timeline->until, span->end);
-	time = blame_wait(ctx->blame, raw);
+	measured_ns = blame_wait(ctx->blame, raw);
 	if (raw->basis == BASIS_POSTED)
-		add_pause(ctx, timeline, span->end - span->begin - time.measured_ns, span->end);
+		add_pause(ctx, timeline, span->end - span->begin - measured_ns, span->end);
 	if (!emitter_in_range(ctx->emitter, span->begin))
 		return;
-	totals->waited_ns += time.measured_ns;
-	totals->longest_wait = MAX(totals->longest_wait, time.measured_ns);
+	totals->waited_ns += measured_ns;
+	totals->longest_wait = MAX(totals->longest_wait, measured_ns);
 }

@@ -35,64 +35,64 @@ static uint64_t calls_begun(const struct rule_ctx *ctx, const struct mpi_site *s
 }
 
 /* Ranks that call one collective in a loop notice that one has skipped it only after the loop. */
-static void put_counts(const struct rule_ctx *ctx, const struct rank_state *odd,
-		       const struct mpi_site *usual, struct buffer *out)
+static void put_counts(const struct rule_ctx *ctx, const struct rank_state *minority,
+		       const struct mpi_site *majority, struct buffer *out)
 {
-	const struct mpi_process *mpi = mpi_process_of(mpi_of(ctx->state), odd->process);
-	const struct code_location *location = site_location(ctx->evidence->model, usual);
+	const struct mpi_process *mpi = mpi_process_of(mpi_of(ctx->state), minority->process);
+	const struct code_location *location = site_location(ctx->evidence->model, majority);
 
 	for_each(site, mpi->sites, mpi->site_count)
-		if ((*site)->name == usual->name && location->binary &&
+		if ((*site)->name == majority->name && location->binary &&
 		    site_location(ctx->evidence->model, *site) == location && (*site)->has_totals &&
-		    calls_begun(ctx, *site) < calls_begun(ctx, usual))
+		    calls_begun(ctx, *site) < calls_begun(ctx, majority))
 			buffer_format(out, " %s has made that call of %s %s, and %s %" PRIu64 ".",
-				      NAME(ctx, odd->process), usual->name,
+				      NAME(ctx, minority->process), majority->name,
 				      COUNT(calls_begun(ctx, *site), "time"),
-				      NAME(ctx, usual->process), calls_begun(ctx, usual));
+				      NAME(ctx, majority->process), calls_begun(ctx, majority));
 }
 
 static void write_mismatch(const struct rule_ctx *ctx, struct finding *finding,
 			   const struct mpi_comm *comm, const struct rank_state *rank)
 {
-	const struct collective_variant *odd = odd_variant(comm->mismatch);
-	const struct collective_variant *usual = usual_variant(comm->mismatch);
-	bool is_same_call = odd->site->name == usual->site->name;
+	const struct collective_variant *minority = minority_variant(comm->mismatch);
+	const struct collective_variant *majority = majority_variant(comm->mismatch);
+	bool is_same_call = minority->site->name == majority->site->name;
 
-	put_variant(ctx, odd, is_same_call, &finding->summary);
+	put_variant(ctx, minority, is_same_call, &finding->summary);
 	buffer_put(&finding->summary, ", where ");
-	put_variant(ctx, usual, is_same_call, &finding->summary);
+	put_variant(ctx, majority, is_same_call, &finding->summary);
 	buffer_char(&finding->summary, '.');
 	buffer_format(&finding->evidence, "That was collective number %" PRIu64 " on %s.",
 		      comm->mismatch->number, comm_phrase(ctx, comm->id).text);
-	put_counts(ctx, rank, usual->site, &finding->evidence);
+	put_counts(ctx, rank, majority->site, &finding->evidence);
 	if (!finding->process)
 		buffer_put(&finding->evidence, " The trace does not show which side is wrong.");
 	if (!finding->is_fatal)
 		buffer_put(&finding->evidence, " The job went on, but its results may be wrong.");
 	if (is_same_call)
 		buffer_put(&finding->advice, "give the same root on all members");
-	else if (odd->site->kind == EFA_TP_MPI_FINALIZE)
+	else if (minority->site->kind == EFA_TP_MPI_FINALIZE)
 		buffer_put(&finding->advice, "find why it left its work early, or skipped a call");
 	else
 		buffer_put(&finding->advice, ADVICE_SAME_COLLECTIVES);
-	finding_set_site(ctx, finding, odd->site);
+	finding_set_site(ctx, finding, minority->site);
 	detail_sites(finding, NULL);
 }
 
 void find_different_collectives(const struct rule_ctx *ctx)
 {
 	const struct mpi_comm *comm = find_first_mismatch(ctx->state);
-	const struct collective_variant *odd, *usual;
+	const struct collective_variant *minority, *majority;
 	const struct rank_state *rank;
 	struct finding draft, *finding;
 
 	if (!comm)
 		return;
-	odd = odd_variant(comm->mismatch);
-	usual = usual_variant(comm->mismatch);
-	rank = rank_of(ctx->state, odd->site->process);
+	minority = minority_variant(comm->mismatch);
+	majority = majority_variant(comm->mismatch);
+	rank = rank_of(ctx->state, minority->site->process);
 	draft = draft_for_root(ctx, rank);
-	draft.peer = usual->site->process;
+	draft.peer = majority->site->process;
 	draft.time = comm->mismatch->time;
 	draft.is_problem = true;
 	draft.is_inferred = false;
@@ -100,7 +100,8 @@ void find_different_collectives(const struct rule_ctx *ctx)
 			 (rank->has_left && !rank->has_finished);
 	if (!rank->position.call && !rank->calls.waiter_count)
 		draft.cost = NO_COST;
-	if (odd->rank_count == usual->rank_count && odd->site->kind != EFA_TP_MPI_FINALIZE)
+	if (minority->rank_count == majority->rank_count &&
+	    minority->site->kind != EFA_TP_MPI_FINALIZE)
 		draft.process = draft.root = NULL;
 	finding = findings_add(ctx, &draft);
 	if (finding)

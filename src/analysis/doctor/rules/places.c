@@ -83,7 +83,8 @@ struct place place_of_site(const struct job_state *state, const struct mpi_site 
 		       place_of_address(state, site);
 }
 
-void put_frame(const struct code_location *frame, struct buffer *out)
+/* Appends such as "main, heat.c:42". */
+static void put_frame(const struct code_location *frame, struct buffer *out)
 {
 	const char *separator = frame->function ? ", " : "";
 

@@ -23,9 +23,6 @@ struct place place_of_site(const struct job_state *state, const struct mpi_site 
 /* Has neither a call nor a frame if the trace does not show where the rank is. */
 struct place place_of_rank(const struct job_state *state, const struct rank_state *rank);
 
-/* Appends such as "main, heat.c:42". */
-void put_frame(const struct code_location *frame, struct buffer *out);
-
 /* Appends such as "MPI_Barrier (main, heat.c:42)". */
 void put_place(const struct place *place, struct buffer *out);
 

@@ -14,7 +14,7 @@
 #include "analysis/doctor/state/positions.h"
 
 /* The members of a communicator that are furthest behind in its collectives. */
-struct laggards {
+struct absent_members {
 	/* The number of their latest collective. */
 	uint64_t number;
 	size_t count;
@@ -24,8 +24,8 @@ struct laggards {
 
 struct edge_finder {
 	struct job_state *state;
-	/* Of struct laggards, by communicator. */
-	struct hash_table laggards;
+	/* Of struct absent_members, by communicator. */
+	struct hash_table absent;
 	/* The struct mpi_call that took a lock, by window and target. */
 	struct hash_table locks;
 };
@@ -47,17 +47,17 @@ static int suspicion_of(const struct rank_state *rank)
 	return !is_collective_call(rank->position.parts);
 }
 
-static const struct laggards *get_laggards(struct edge_finder *finder, uint64_t comm)
+static const struct absent_members *get_absent_members(struct edge_finder *finder, uint64_t comm)
 {
-	struct laggards *laggards = hash_table_get(&finder->laggards, comm, 0);
+	struct absent_members *absent = hash_table_get(&finder->absent, comm, 0);
 	const struct rank_state **members;
 	size_t count;
 
-	if (laggards)
-		return laggards;
-	laggards = arena_new(&finder->state->arena, struct laggards);
-	hash_table_put(&finder->laggards, comm, 0, laggards);
-	laggards->number = UINT64_MAX;
+	if (absent)
+		return absent;
+	absent = arena_new(&finder->state->arena, struct absent_members);
+	hash_table_put(&finder->absent, comm, 0, absent);
+	absent->number = UINT64_MAX;
 	members = comm_members(finder->state, comm, &count);
 	for_each(member, members, count) {
 		const struct mpi_args *latest;
@@ -67,29 +67,29 @@ static const struct laggards *get_laggards(struct edge_finder *finder, uint64_t 
 			continue;
 		latest = latest_collective(*member, comm);
 		number = latest ? latest->number : 0;
-		if (number < laggards->number)
-			*laggards = (struct laggards){ number, .first = *member };
-		if (number > laggards->number)
+		if (number < absent->number)
+			*absent = (struct absent_members){ number, .first = *member };
+		if (number > absent->number)
 			continue;
-		laggards->count++;
-		if (laggards->first && suspicion_of(*member) > suspicion_of(laggards->first))
-			laggards->first = *member;
+		absent->count++;
+		if (absent->first && suspicion_of(*member) > suspicion_of(absent->first))
+			absent->first = *member;
 	}
 	free(members);
-	return laggards;
+	return absent;
 }
 
 static void add_collective(struct edge_finder *finder, struct rank_state *rank,
 			   const struct mpi_call *part)
 {
-	const struct laggards *laggards = get_laggards(finder, part->args.comm);
+	const struct absent_members *absent = get_absent_members(finder, part->args.comm);
 
 	add_edge(finder->state, rank,
 		 (struct call_edge){
-			 .peer = laggards->number < part->args.number ? laggards->first : NULL,
+			 .peer = absent->number < part->args.number ? absent->first : NULL,
 			 .part = part,
 			 .kind = EDGE_COLLECTIVE,
-			 .absent_count = laggards->count,
+			 .absent_count = absent->count,
 		 });
 }
 
@@ -241,6 +241,6 @@ void call_edges_derive(struct job_state *state)
 		if (may_end_otherwise(rank))
 			rank->calls = (struct call_chain){ .has_unexplained_part = true };
 	}
-	hash_table_free(&finder.laggards, NULL);
+	hash_table_free(&finder.absent, NULL);
 	hash_table_free(&finder.locks, NULL);
 }

@@ -69,17 +69,18 @@ static void search_backwards(struct search *search)
 static void search_from_mismatch(struct search *search, const struct mpi_comm *comm)
 {
 	struct job_state *state = search->state;
-	const struct rank_state *odd = rank_of(state, odd_variant(comm->mismatch)->site->process);
+	const struct rank_state *minority =
+		rank_of(state, minority_variant(comm->mismatch)->site->process);
 	const struct rank_state **members;
 	size_t count;
 
-	if (!odd || odd->calls.root)
+	if (!minority || minority->calls.root)
 		return;
-	start_at(search, rank_to_modify(state, odd), ROOT_MISMATCH);
+	start_at(search, rank_to_modify(state, minority), ROOT_MISMATCH);
 	members = comm_members(state, comm->id, &count);
 	for_each(member, members, count)
 		if ((*member)->position.call && !(*member)->calls.root)
-			join_chain(search, rank_to_modify(state, *member), odd);
+			join_chain(search, rank_to_modify(state, *member), minority);
 	free(members);
 	search_backwards(search);
 }

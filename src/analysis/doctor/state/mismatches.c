@@ -20,18 +20,18 @@ const struct mpi_comm *find_first_mismatch(const struct job_state *state)
 	return first;
 }
 
-const struct collective_variant *odd_variant(const struct collective_variants *variants)
+const struct collective_variant *minority_variant(const struct collective_variants *variants)
 {
-	const struct collective_variant *odd = &variants->each[variants->count - 1];
+	const struct collective_variant *minority = &variants->each[variants->count - 1];
 
 	for_each(variant, variants->each, variants->count)
-		if (variant->rank_count == odd->rank_count &&
+		if (variant->rank_count == minority->rank_count &&
 		    variant->site->kind == EFA_TP_MPI_FINALIZE)
 			return variant;
-	return odd;
+	return minority;
 }
 
-const struct collective_variant *usual_variant(const struct collective_variants *variants)
+const struct collective_variant *majority_variant(const struct collective_variants *variants)
 {
-	return &variants->each[odd_variant(variants) == variants->each];
+	return &variants->each[minority_variant(variants) == variants->each];
 }

@@ -10,9 +10,9 @@
 const struct mpi_comm *find_first_mismatch(const struct job_state *state);
 
 /* The variant that is most likely wrong: the rarest, and of those MPI_Finalize. */
-const struct collective_variant *odd_variant(const struct collective_variants *variants);
+const struct collective_variant *minority_variant(const struct collective_variants *variants);
 
 /* The most frequent of the others. */
-const struct collective_variant *usual_variant(const struct collective_variants *variants);
+const struct collective_variant *majority_variant(const struct collective_variants *variants);
 
 #endif /* DOCTOR_STATE_MISMATCHES_H */
